@@ -1,0 +1,95 @@
+// Package store keeps experiments and their results in one bbolt file.
+package store
+
+import (
+	"time"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A Ledger is the part of the store that scheduling needs. The cluster simulation replaces it.
+type Ledger interface {
+	// Experiments lists every experiment, oldest first.
+	Experiments() ([]Experiment, error)
+	// Progress returns the progress of those replications of an experiment that have any.
+	Progress(experiment uint64) (map[Key]Progress, error)
+	// Checkpoint returns a replication's state and the outputs saved for its next step.
+	// Both are empty for one that has not begun.
+	Checkpoint(Key) (state []byte, saved []Output, err error)
+	// Machines lists the machines in the order of their numbers.
+	Machines() ([]Machine, error)
+	// Commit writes all of a change or none of it. It does not alter the change.
+	Commit(Change) error
+}
+
+// An Experiment is what is stored once for each experiment.
+type Experiment struct {
+	ID   uint64 // above that of any experiment beside it
+	Name string
+	// Definition is the resolved experiment, as experiment.Marshal writes it.
+	Definition   []byte
+	ModelVersion int
+	State        broodv1.State
+	Failure      string
+	Warnings     []string
+	// EvaluatorVersions pins the first version that each external evaluator reported.
+	EvaluatorVersions map[string]string
+	Submitted         time.Time
+	Finished          time.Time
+}
+
+// A Key names a replication.
+type Key struct {
+	Experiment  uint64
+	Condition   string // its hash
+	Replication int
+}
+
+// Progress sums up a replication's committed rows.
+type Progress struct {
+	Rows        int
+	Evaluations uint64
+	WorkSeconds float64
+	// Machines has bit n%8 of byte n/8 set if the machine numbered n computed any of it.
+	Machines []byte
+}
+
+// A Machine is a computer whose results have been used.
+type Machine struct {
+	Number int // from 0, without gaps
+	Name   string
+	// Fault says why the machine is shut out. It is empty for a sound one.
+	Fault string
+}
+
+// An Output is a finished evaluation of a step that is still under way.
+type Output struct {
+	Task  int
+	Value []byte
+}
+
+// A Change is one group commit. Its parts apply in the order of its fields.
+type Change struct {
+	Deleted     []uint64     // experiments to remove, with all that belongs to them
+	Experiments []Experiment // added or replaced
+	Machines    []Machine    // added or replaced
+	Updates     []Update     // in order; a replication may have several
+}
+
+// An Update moves one replication on. Its parts apply in the order of its fields.
+type Update struct {
+	Key Key
+	// Reset removes all that the replication has, its tests included.
+	Reset bool
+	// Rows are appended to its history. Their condition and replication are not set.
+	Rows []*broodv1.Row
+	// Evaluations are appended to its table of that name.
+	Evaluations []*broodv1.Individual
+	// State and Population replace the checkpoint, and drop the saved outputs, whenever there are Rows.
+	State      []byte
+	Population []*broodv1.Individual
+	// Saved is added to the outputs of its next step.
+	Saved []Output
+	// Progress replaces its progress.
+	Progress Progress
+}
