@@ -1,0 +1,114 @@
+package diversity
+
+import (
+	"math"
+	"slices"
+)
+
+// cliques visits the maximal cliques among the given vertices, by Bron and Kerbosch's search with
+// Tomita's pivot. It gives up and returns false if there are more than MaxCastes.
+func (g *graph) cliques(among set, visit func(members set)) bool {
+	members, found := newSet(len(g.robots)), 0
+	var extend func(candidates, tried set) bool
+	extend = func(candidates, tried set) bool {
+		if candidates.empty() {
+			if tried.empty() {
+				visit(members)
+				found++
+			}
+			return found <= MaxCastes
+		}
+		covered := g.neighbours[g.pivot(candidates, tried)]
+		for v := range candidates.all() {
+			if covered.has(v) {
+				continue
+			}
+			members.add(v)
+			if !extend(candidates.intersection(g.neighbours[v]), tried.intersection(g.neighbours[v])) {
+				return false
+			}
+			members.remove(v)
+			candidates.remove(v)
+			tried.add(v)
+		}
+		return true
+	}
+	return extend(slices.Clone(among), newSet(len(g.robots)))
+}
+
+// pivot returns a vertex that leaves few candidates outside its neighbours.
+func (g *graph) pivot(candidates, tried set) int {
+	best, fewest := 0, math.MaxInt
+	for _, vertices := range []set{tried, candidates} {
+		for v := range vertices.all() {
+			if left := candidates.countWithout(g.neighbours[v]); left < fewest {
+				best, fewest = v, left
+			}
+			if fewest <= 1 {
+				return best
+			}
+		}
+	}
+	return best
+}
+
+// A cliqueTally follows the sizes of a graph's maximal cliques as links are added.
+type cliqueTally struct {
+	*graph
+	sizes sizes
+	count int
+}
+
+func newCliqueTally(g *graph, sizes sizes) *cliqueTally {
+	t := &cliqueTally{graph: g, sizes: sizes}
+	for _, robots := range g.robots {
+		t.record(len(robots), 1)
+	}
+	return t
+}
+
+func (t *cliqueTally) entropy() float64 { return t.sizes.entropy() }
+
+func (t *cliqueTally) join(pairs []pair) error {
+	// Links that arrive together are added one by one. The graphs on the way may have more cliques
+	// than the last, so only a fresh count can refuse it.
+	following := len(pairs) < len(t.robots)
+	for _, p := range pairs {
+		following = following && t.anticipate(p.a, p.b)
+		t.link(p.a, p.b)
+	}
+	if !following && !t.recount() {
+		return ErrTooManyCastes
+	}
+	return nil
+}
+
+func (t *cliqueTally) record(size, change int) {
+	t.sizes[size] += change
+	t.count += change
+}
+
+func (t *cliqueTally) recount() bool {
+	clear(t.sizes)
+	t.count = 0
+	return t.cliques(t.everyone(), func(members set) { t.record(t.size(members), 1) })
+}
+
+// anticipate counts the effect of linking a and b. Each maximal clique K of their common
+// neighbours gives the new clique K+a+b, which swallows K+a and K+b where those were maximal.
+func (t *cliqueTally) anticipate(a, b int) bool {
+	complete := t.cliques(t.neighbours[a].intersection(t.neighbours[b]), func(core set) {
+		size := t.size(core)
+		t.record(size+len(t.robots[a])+len(t.robots[b]), 1)
+		outsiders := t.everyone()
+		for v := range core.all() {
+			outsiders.keep(t.neighbours[v])
+		}
+		for _, end := range []int{a, b} {
+			if outsiders.intersection(t.neighbours[end]).empty() {
+				t.record(size+len(t.robots[end]), -1)
+			}
+		}
+	})
+	return complete && t.count <= MaxCastes
+}
