@@ -1,0 +1,136 @@
+package evolve
+
+import (
+	"math"
+
+	"github.com/brood/brood/internal/fmath"
+	"github.com/brood/brood/internal/random"
+)
+
+// sepCMAES is the evolution strategy of Ros and Hansen, "A Simple Modification in CMA-ES Achieving
+// Linear Time and Space Complexity" (2008): CMA-ES with a diagonal covariance matrix, which can
+// learn (n + 2)/3 times as fast as a full one.
+//
+// It centres on the champion of the first generation. The distribution itself is unbounded; a
+// sample is reflected into the bounds to give its genome.
+type sepCMAES struct {
+	space Space
+
+	weights         []float64 // of the parents, best first
+	muEff           float64   // μ_eff, the variance-effective number of parents
+	cSigma, dSigma  float64   // learning rate and damping of the step size
+	cc, c1, cMu     float64   // learning rates of the path, and of the rank-one and rank-μ updates
+	expectedLength  float64   // E‖N(0, I)‖
+	numbers         []float64 // holds the six below
+	sigma, pathBias *float64  // the step size; the variance that p_σ has built up from its start at 0
+	mean, variances []float64 // m, and the diagonal of C
+	pSigma, pc      []float64 // the evolution paths
+
+	normals []float64 // z of the generation last bred, individual after individual
+}
+
+func newSepCMAES(s Settings, space Space) *sepCMAES {
+	dimensions := space.Reals
+	numbers := make([]float64, 2+4*dimensions)
+	vector := func(i int) []float64 { return numbers[2+i*dimensions:][:dimensions] }
+	c := &sepCMAES{
+		space: space, numbers: numbers, sigma: &numbers[0], pathBias: &numbers[1],
+		mean: vector(0), variances: vector(1), pSigma: vector(2), pc: vector(3),
+		normals: make([]float64, s.Population*dimensions),
+	}
+	*c.sigma = s.Sigma * space.width()
+	for i := range c.variances {
+		c.variances[i] = 1
+	}
+
+	c.weights, c.muEff = recombinationWeights(s.Parents)
+	n, mu := float64(dimensions), c.muEff
+	c.cSigma = (mu + 2) / (n + mu + 3)
+	c.dSigma = 1 + float64(2*max(0, math.Sqrt((mu-1)/(n+1))-1)) + c.cSigma
+	c.cc = 4 / (n + 4)
+	speedUp := (n + 2) / 3
+	c.c1 = min(1, speedUp*2/(square(n+1.3)+mu))
+	c.cMu = min(1-c.c1, speedUp*2*(mu-2+1/mu)/(square(n+2)+mu))
+	c.expectedLength = math.Sqrt(n) * (1 - 1/(4*n) + 1/(21*n*n))
+	return c
+}
+
+// recombinationWeights returns weights proportional to ln(μ + ½) − ln i that sum to 1, and μ_eff.
+func recombinationWeights(parents int) (weights []float64, muEff float64) {
+	weights = make([]float64, parents)
+	var sum, squares float64
+	for i := range weights {
+		weights[i] = fmath.Log(float64(parents)+0.5) - fmath.Log(float64(i+1))
+		sum += weights[i]
+	}
+	for i := range weights {
+		weights[i] /= sum
+		squares += square(weights[i])
+	}
+	return weights, 1 / squares
+}
+
+func (c *sepCMAES) state() any { return c.numbers }
+
+// breed samples x = m + σ·√C·z.
+func (c *sepCMAES) breed(genomes [][]byte, stream random.Stream) {
+	for k, genome := range genomes {
+		for i, mean := range c.mean {
+			z := stream.Normal()
+			c.normals[k*len(c.mean)+i] = z
+			setReal(genome, i, c.space.reflect(mean+float64(*c.sigma*math.Sqrt(c.variances[i])*z)))
+		}
+	}
+}
+
+func (c *sepCMAES) learn(generation uint64, genomes [][]byte, ranking []ranked) {
+	if generation == 0 {
+		for i := range c.mean {
+			c.mean[i] = realAt(genomes[ranking[0].index], i)
+		}
+		return
+	}
+	var squaredLength float64
+	for i := range c.mean {
+		z, _ := c.recombine(ranking, i)
+		c.pSigma[i] = c.cumulate(c.pSigma[i], c.cSigma, z)
+		squaredLength += square(c.pSigma[i])
+	}
+	*c.pathBias = float64(square(1-c.cSigma)**c.pathBias) + float64(c.cSigma*(2-c.cSigma))
+	// h_σ: while the step size is still growing fast, p_c is not fed, lest C grow with it.
+	steady := math.Sqrt(squaredLength / *c.pathBias) < (1.4+2/float64(len(c.mean)+1))*c.expectedLength
+
+	var widest float64
+	for i, variance := range c.variances {
+		z, zSquared := c.recombine(ranking, i)
+		step := math.Sqrt(variance) * z
+		c.mean[i] += float64(*c.sigma * step)
+		if !steady {
+			step = 0
+		}
+		c.pc[i] = c.cumulate(c.pc[i], c.cc, step)
+		variance = float64((1-c.c1-c.cMu)*variance) + float64(c.c1*square(c.pc[i])) + float64(c.cMu*variance*zSquared)
+		c.variances[i] = min(max(variance, 1e-100), 1e100)
+		widest = max(widest, c.variances[i])
+	}
+	// The limits on σ and C matter only on a plateau or long after convergence, where both drift.
+	sigma := *c.sigma * fmath.Exp(c.cSigma/c.dSigma*(math.Sqrt(squaredLength)/c.expectedLength-1))
+	*c.sigma = min(max(sigma, 1e-200), c.space.width()/math.Sqrt(widest))
+}
+
+// recombine returns the weighted means of z and z² over the parents, in dimension i.
+func (c *sepCMAES) recombine(ranking []ranked, i int) (z, zSquared float64) {
+	for rank, weight := range c.weights {
+		normal := c.normals[int(ranking[rank].index)*len(c.mean)+i]
+		z += float64(weight * normal)
+		zSquared += float64(weight * square(normal))
+	}
+	return z, zSquared
+}
+
+// cumulate adds a step to an evolution path, so that under random selection its variance holds.
+func (c *sepCMAES) cumulate(path, rate, step float64) float64 {
+	return float64((1-rate)*path) + float64(math.Sqrt(rate*(2-rate)*c.muEff)*step)
+}
+
+func square(x float64) float64 { return float64(x * x) }

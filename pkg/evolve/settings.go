@@ -1,0 +1,78 @@
+package evolve
+
+import (
+	"cmp"
+
+	"github.com/brood/brood/internal/setting"
+)
+
+// The values of Settings.Optimizer.
+const (
+	GA       = "ga"
+	SepCMAES = "sep-cma-es"
+	Random   = "random"
+)
+
+// The values of Settings.Direction.
+const (
+	Maximize = "maximize"
+	Minimize = "minimize"
+)
+
+// Settings choose and tune an optimiser. Each optimiser ignores the keys of the others.
+type Settings struct {
+	Optimizer  string  `json:"optimizer" enum:"ga,sep-cma-es,random" doc:"The search method. sep-cma-es needs a genome of reals; random is the baseline."`
+	Direction  string  `json:"direction" enum:"maximize,minimize" doc:"Whether higher or lower fitness is better."`
+	Population int     `json:"population" min:"2" max:"100000" doc:"Individuals in a generation."`
+	Parents    int     `json:"parents" min:"0" max:"100000" default:"a fifth of the population; half for sep-cma-es" doc:"How many of the best individuals the next generation comes from."`
+	Elites     int     `json:"elites" min:"0" max:"100000" doc:"How many of the best individuals the ga carries over unchanged."`
+	Crossover  float64 `json:"crossover" min:"0" max:"1" doc:"The chance that the ga crosses a pair of offspring."`
+	Cuts       int     `json:"cuts" min:"1" max:"100" doc:"Cut points in a crossover."`
+	Mutation   float64 `json:"mutation" min:"0" max:"1" doc:"The chance that the ga flips each bit, or perturbs each real."`
+	Sigma      float64 `json:"sigma" min:"0" max:"1" default:"0.1; 0.2 for sep-cma-es" doc:"Standard deviation of the ga's perturbation of a real, or of the first steps of sep-cma-es, as a share of the distance between the bounds."`
+}
+
+// DefaultSettings returns the genetic algorithm of van Lankveld, de Croon and Tuyls.
+func DefaultSettings() Settings {
+	return Settings{Optimizer: GA, Direction: Maximize, Population: 100, Crossover: 0.2, Cuts: 2, Mutation: 0.05}
+}
+
+// Resolve fills in Parents and Sigma where they are zero.
+func (s Settings) Resolve() Settings {
+	parents, sigma := s.Population/5, 0.1
+	if s.Optimizer == SepCMAES {
+		parents, sigma = s.Population/2, 0.2
+	}
+	s.Parents, s.Sigma = cmp.Or(s.Parents, parents, 1), cmp.Or(s.Sigma, sigma)
+	return s
+}
+
+// Validate reports the first setting that is out of range or at odds with another.
+func (s Settings) Validate() error {
+	if err := setting.Check(s); err != nil {
+		return err
+	}
+	if s.Parents > s.Population {
+		return setting.Errorf("parents", "%d parents cannot be chosen from a population of %d", s.Parents, s.Population)
+	}
+	if s.Elites >= s.Population {
+		return setting.Errorf("elites", "%d elites leave no room for offspring in a population of %d", s.Elites, s.Population)
+	}
+	return nil
+}
+
+// Suits reports an error if the optimiser cannot search the space.
+func (s Settings) Suits(space Space) error {
+	if s.Optimizer == SepCMAES && space.Reals == 0 {
+		return setting.Errorf("optimizer", "sep-cma-es needs a genome of reals; for bits choose ga or random")
+	}
+	return space.validate()
+}
+
+// Better reports whether fitness a is better than b.
+func (s Settings) Better(a, b float64) bool {
+	if s.Direction == Minimize {
+		return a < b
+	}
+	return a > b
+}
