@@ -113,7 +113,7 @@ func TestCheckpointsResumeToTheSameBits(t *testing.T) {
 		size      int
 		digest    string
 	}{
-		{GA, bits780, 9 + 20*98, "8c29d8feb447e727"},
+		{GA, bits780, 9 + 20*98, "dce92143f2e54d67"},
 		{GA, reals20, 9 + 20*160, "4bd903b323c50fd2"},
 		{SepCMAES, reals20, 9 + 8*(2+4*20), "cb4796ccf226c0e8"},
 		{Random, bits780, 9, "72cf52160fd4038f"},

@@ -1,17 +1,13 @@
 package evolve
 
-import (
-	"encoding/binary"
-	"math"
-
-	"github.com/brood/brood/internal/random"
-)
+import "github.com/brood/brood/internal/random"
 
 // ga is the genetic algorithm of van Lankveld, de Croon and Tuyls: the best individuals are copied
 // equally often, and the copies are shuffled, paired, crossed and mutated.
 type ga struct {
 	Settings
 	space     Space
+	gaps      *geometric
 	survivors []byte // the genomes of the parents and elites, best first
 	copies    []int  // which survivor each offspring starts as
 }
@@ -20,6 +16,7 @@ func newGA(s Settings, space Space) *ga {
 	return &ga{
 		Settings:  s,
 		space:     space,
+		gaps:      newGeometric(s.Mutation),
 		survivors: make([]byte, max(s.Parents, s.Elites)*space.Size()),
 		copies:    make([]int, s.Population-s.Elites),
 	}
@@ -91,37 +88,18 @@ func swapTails(a, b []byte, cut int) {
 	}
 }
 
+// flipBits skips from one flipped bit to the next, and so draws once a flip, not once a bit.
 func (g *ga) flipBits(genome []byte, stream *random.Stream) {
-	chance := uint64(math.MaxUint64)
-	if g.Mutation < 1 {
-		chance = uint64(g.Mutation * 0x1p64)
-	}
-	rest := genome
-	for ; len(rest) >= 8; rest = rest[8:] {
-		binary.LittleEndian.PutUint64(rest, binary.LittleEndian.Uint64(rest)^bernoulli(chance, stream))
-	}
-	if len(rest) > 0 {
-		flips := bernoulli(chance, stream)
-		for i := range rest {
-			rest[i] ^= byte(flips >> (8 * i))
+	for i := 0; ; {
+		gap := g.gaps.draw(stream.Float64())
+		if i += gap; i >= g.space.Bits {
+			return
+		}
+		if gap < longestGap {
+			genome[i>>3] ^= 0x80 >> (i & 7)
+			i++
 		}
 	}
-	genome[len(genome)-1] &^= g.space.spareBits()
-}
-
-// bernoulli returns 64 independent bits, each 1 with probability chance/2⁶⁴.
-//
-// Each bit tosses a coin for every binary digit of chance, and takes the digit of its first head:
-// digit k with probability 2⁻ᵏ. One random word tosses for all, and about seven settle them.
-func bernoulli(chance uint64, stream *random.Stream) (ones uint64) {
-	coins := *stream // a copy stays in a register
-	for unsettled := ^uint64(0); unsettled != 0 && chance != 0; chance <<= 1 {
-		heads, digit := coins.Uint64()&unsettled, -(chance >> 63)
-		ones |= heads & digit
-		unsettled ^= heads
-	}
-	*stream = coins
-	return ones
 }
 
 // perturbReals is Gaussian mutation.
@@ -132,4 +110,39 @@ func (g *ga) perturbReals(genome []byte, stream *random.Stream) {
 			setReal(genome, i, g.space.reflect(realAt(genome, i)+float64(deviation*stream.Normal())))
 		}
 	}
+}
+
+// longestGap stands for any gap of that many bits or more. The distribution has no memory, so the
+// rest of such a gap is a new draw.
+const longestGap = 256
+
+// geometric is the distribution of the number of bits left alone before a flip. It is tabulated
+// because a portable logarithm would cost more than all the rest of breeding.
+type geometric struct {
+	longerThan [longestGap + 1]float64 // the chance that a gap exceeds each length
+	atLeast    [1024]uint16            // the shortest gap in each equal slice of [0, 1)
+}
+
+func newGeometric(chance float64) *geometric {
+	var g geometric
+	for gap, spared := 0, 1-chance; gap < longestGap; gap++ {
+		g.longerThan[gap] = spared
+		spared *= 1 - chance
+	}
+	for slice := range g.atLeast {
+		g.atLeast[slice] = uint16(g.search(0, float64(slice+1)/float64(len(g.atLeast))))
+	}
+	return &g
+}
+
+// draw turns a uniform number in [0, 1) into a gap.
+func (g *geometric) draw(u float64) int {
+	return g.search(int(g.atLeast[int(u*float64(len(g.atLeast)))]), u)
+}
+
+func (g *geometric) search(gap int, u float64) int {
+	for u < g.longerThan[gap] {
+		gap++
+	}
+	return gap
 }

@@ -43,9 +43,9 @@ func TestOnlyElitesSurviveUnchanged(t *testing.T) {
 }
 
 func TestEachBitFlipsAtTheMutationRate(t *testing.T) {
-	const population = 5000
-	space := Space{Bits: 77}
-	for _, rate := range []float64{0, 0.001, 0.05, 0.5, 0.9, 1} {
+	const population = 2000
+	space := Space{Bits: 523}
+	for _, rate := range []float64{0, 0.005, 0.05, 0.5, 0.9, 1} {
 		s := settings(func(s *Settings) { s.Population, s.Parents, s.Mutation = population, 1, rate })
 		o := start(t, s, space, 1, make([]byte, space.Size()))
 		tell(t, o, descending(population))
@@ -61,7 +61,7 @@ func TestEachBitFlipsAtTheMutationRate(t *testing.T) {
 				t.Errorf("rate %g: bit %d flipped %g times in %d", rate, i, count, population)
 			}
 		}
-		if !binomial(total(flips), population*77) {
+		if !binomial(total(flips), population*523) {
 			t.Errorf("rate %g: %g flips in all", rate, total(flips))
 		}
 	}
