@@ -7,9 +7,15 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/internal/version"
 )
 
 // The headings under which `brood help` lists commands.
@@ -39,8 +45,74 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	// A later Ctrl-C aborts a slow exit. A later SIGTERM must not, because Slurm always sends two.
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(time.Second, func() { signal.Reset(os.Interrupt) })
+	})()
 
-	root := &cobra.Command{Use: "brood", SilenceErrors: true, SilenceUsage: true}
+	root, started := newRoot(), false
+	for _, command := range root.Commands() {
+		if run := command.RunE; run != nil {
+			command.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return run(cmd, args)
+			}
+		}
+	}
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !started:
+		fmt.Fprintf(os.Stderr, "brood: %s\nUsage: %s\nSee '%s --help'.\n", strings.TrimSpace(err.Error()), command.UseLine(), command.CommandPath())
+		return 2
+	case errors.Is(err, context.Canceled), ctx.Err() != nil && status.Code(err) == codes.Canceled:
+		fmt.Fprintln(os.Stderr, "brood: interrupted")
+		return 1
+	}
+	fmt.Fprintln(os.Stderr, "brood:", message(err))
+	if code := status.Code(err); errors.As(err, &usageError{}) || code == codes.InvalidArgument || code == codes.NotFound {
+		return 2
+	}
+	return 1
+}
+
+// message is an error's text without gRPC's "rpc error: code = …".
+func message(err error) string {
+	var remote interface {
+		error
+		GRPCStatus() *status.Status
+	}
+	if errors.As(err, &remote) {
+		return strings.Replace(err.Error(), remote.Error(), remote.GRPCStatus().Message(), 1)
+	}
+	return err.Error()
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use: "brood COMMAND",
+		Long: `brood runs evolutionary-robotics and robot-learning experiments on a laptop or a cluster.
+The same experiment file gives the same bits on any number of cores, after any number of crashes.
+
+Any flag can be set as a variable: --join-dir is BROOD_JOIN_DIR.`,
+		Example: `  brood run quick               a first experiment, in a few seconds
+  brood presets                 the built-in experiments, to run or to copy
+  brood run my-experiment.yaml  one of your own`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := readEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			logTo(cmd, cmd.ErrOrStderr())
+			return nil
+		},
+	}
+	root.SetVersionTemplate("brood {{.Version}}\n")
+	addLogFlags(root)
 	for _, group := range []cobra.Group{
 		{ID: groupRun, Title: "Run:"},
 		{ID: groupSteer, Title: "Steer:"},
@@ -54,14 +126,7 @@ func Main(args []string) int {
 			root.AddCommand(command)
 		}
 	}
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
-	if err == nil {
-		return 0
-	}
-	fmt.Fprintln(os.Stderr, "brood:", err)
-	if errors.As(err, &usageError{}) {
-		return 2
-	}
-	return 1
+	root.SetHelpCommandGroupID(groupKeep)
+	root.SetCompletionCommandGroupID(groupKeep)
+	return root
 }

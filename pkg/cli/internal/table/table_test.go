@@ -1,0 +1,52 @@
+package table
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+)
+
+func sample() *Table {
+	t := New("condition", "best_fitness", "=share")
+	t.Add("a=1,b=2", -1.0/3, Percent(0.125))
+	t.Add("=1+1", 3e-9, nil)
+	t.Add("\x1b[2Jé", math.NaN(), json.Number("-5"))
+	return t
+}
+
+func TestTextIsAlignedRoundedAndInert(t *testing.T) {
+	want := `CONDITION  BEST FITNESS  =SHARE
+a=1,b=2          -0.333   12.5%
+=1+1           3.00e-09       -
+ [2Jé                 -      -5
+`
+	if got := sample().String(); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestCSVIsExactAndHoldsNoFormula(t *testing.T) {
+	var got strings.Builder
+	out := NewCSV(&got, sample().Columns)
+	for _, row := range sample().Rows {
+		if err := out.Write(row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := "condition,best_fitness,'=share\n\"a=1,b=2\",-0.3333333333333333,0.125\n'=1+1,3e-09,\n\x1b[2Jé,,-5\n"
+	if err := out.Flush(); err != nil || got.String() != want {
+		t.Errorf("got %q, %v; want %q", got.String(), err, want)
+	}
+}
+
+func TestJSONIsExactAndInOrder(t *testing.T) {
+	var got strings.Builder
+	want := `{"condition":"a=1,b=2","best_fitness":-0.3333333333333333,"=share":0.125}
+{"condition":"=1+1","best_fitness":3e-9,"=share":null}
+{"condition":"\u001b[2Jé","best_fitness":null,"=share":-5}
+`
+	if err := sample().Print(&got, true); err != nil || got.String() != want {
+		t.Errorf("got\n%s%v; want\n%s", got.String(), err, want)
+	}
+}

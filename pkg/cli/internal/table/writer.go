@@ -1,0 +1,89 @@
+package table
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// A Writer streams rows, with numbers that read back exactly.
+type Writer interface {
+	Write(row []any) error
+	Flush() error
+}
+
+// NewCSV returns a Writer of CSV with a header. No value is an empty field. Text that a
+// spreadsheet would run as a formula gets an apostrophe before it.
+func NewCSV(w io.Writer, columns []string) Writer {
+	c := &csvWriter{out: csv.NewWriter(w)}
+	for _, name := range columns {
+		c.fields = append(c.fields, inert(name))
+	}
+	_ = c.out.Write(c.fields) // an error comes back from Flush
+	return c
+}
+
+type csvWriter struct {
+	out    *csv.Writer
+	fields []string
+}
+
+func (c *csvWriter) Write(row []any) error {
+	for i, cell := range row {
+		switch cell := exact(cell).(type) {
+		case nil:
+			c.fields[i] = ""
+		case string:
+			c.fields[i] = inert(cell)
+		default:
+			c.fields[i] = fmt.Sprint(cell)
+		}
+	}
+	return c.out.Write(c.fields)
+}
+
+func (c *csvWriter) Flush() error {
+	c.out.Flush()
+	return c.out.Error()
+}
+
+func inert(text string) string {
+	if strings.IndexAny(strings.TrimLeft(text, " \t\r\n"), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+// NewJSONL returns a Writer of one JSON object a line, with keys in the columns' order.
+func NewJSONL(w io.Writer, columns []string) Writer {
+	j := &jsonWriter{Writer: bufio.NewWriter(w)}
+	for _, name := range columns {
+		key, _ := json.Marshal(name) // a string always marshals
+		j.keys = append(j.keys, append(key, ':'))
+	}
+	return j
+}
+
+type jsonWriter struct {
+	*bufio.Writer
+	keys [][]byte
+}
+
+func (j *jsonWriter) Write(row []any) error {
+	line := append(j.AvailableBuffer(), '{')
+	for i, cell := range row {
+		value, err := json.Marshal(exact(cell))
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line = append(append(line, j.keys[i]...), value...)
+	}
+	_, err := j.Writer.Write(append(line, '}', '\n'))
+	return err
+}
