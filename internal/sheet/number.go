@@ -12,7 +12,8 @@ var (
 	withComma = regexp.MustCompile(`^[-+−]?\d+,\d+([eE][-+]?\d+| ?%)?$`)
 	withPoint = regexp.MustCompile(`^[-+−]?[\d,]*\.\d+([eE][-+]?\d+| ?%)?$`)
 	// grouped is a whole number with a thousands comma, or else one with three decimals.
-	grouped = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
+	grouped   = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
+	thousands = regexp.MustCompile(`^[-+−]?\d{1,3}([.,'’\p{Zs}]\d{3})+([.,]\d+)?$`)
 )
 
 // usesDecimalComma reports whether some number's comma can only be decimal. Semicolons are
@@ -47,8 +48,8 @@ func (s *Sheet) Number(cell Cell) (float64, error) {
 	switch {
 	case cell.Text == "":
 		return 0, s.Errorf(cell, "the cell is empty, and needs a number")
-	case err != nil && (withComma.MatchString(cell.Text) || strings.Contains(text, ",") && withPoint.MatchString(cell.Text)):
-		return 0, s.Errorf(cell, "%q seems to have a thousands separator: save numbers without one, and with a decimal point", cell.Text)
+	case err != nil && thousands.MatchString(cell.Text):
+		return 0, s.Errorf(cell, "%q seems to have a thousands separator: save numbers without one", cell.Text)
 	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
 		return 0, s.Errorf(cell, "%q is not a finite number", cell.Text)
 	case percent:

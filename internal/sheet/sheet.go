@@ -39,7 +39,7 @@ func (r Row) Index(names ...string) int {
 	})
 }
 
-// A Sheet is a file's rows, without those that are blank and without empty cells at their ends.
+// A Sheet is a file's rows, without blank lines, code fences and the empty cells at rows' ends.
 // It has at least one.
 type Sheet struct {
 	Rows         []Row
@@ -113,7 +113,7 @@ func split(text string, separator rune, limit int) ([]Row, error) {
 				filled = i + 1
 			}
 		}
-		if filled > 0 {
+		if filled > 0 && !strings.HasPrefix(row[0].Text, "```") {
 			rows = append(rows, row[:filled])
 		}
 	}

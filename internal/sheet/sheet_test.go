@@ -35,6 +35,7 @@ func TestSpellingsOfOneTable(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":             "name,x,y\né,0.5,-1.125\n",
 		"Excel":             "\ufeffname,x,y,\r\né,50%,-1.125,\r\n,,,\r\n",
+		"pasted":            "```csv\nname,x,y\né,0.5,-1.125\n```\n",
 		"old Mac":           "name,x,y\re\u0301,.5,−1.125",
 		"German Excel":      "sep=;\nname;x;y\né;0,5;-1,125\n",
 		"quoted commas":     "name,x,y\né,\"0,5\",\"-1,125\"\n",
@@ -71,6 +72,7 @@ func TestRefusals(t *testing.T) {
 		"1,,2\n":                "line 1, column 2: the cell is empty",
 		"1,\"1,234\"\n":         "thousands separator",
 		"1\t1,234.5\n":          "thousands separator",
+		"0,5;1.250,25\n":        "thousands separator",
 		"0,5;1.234\n":           "one decimal mark",
 		"1,(2.5)\n":             `"(2.5)" is not a finite number`,
 		"1,1e999\n":             `"1e999" is not a finite number`,
