@@ -24,18 +24,18 @@ type Ledger interface {
 
 // An Experiment is what is stored once for each experiment.
 type Experiment struct {
-	ID   uint64 // above that of any experiment beside it
-	Name string
+	ID   uint64 `json:"id"` // above that of any experiment beside it
+	Name string `json:"name"`
 	// Definition is the resolved experiment, as experiment.Marshal writes it.
-	Definition   []byte
-	ModelVersion int
-	State        broodv1.State
-	Failure      string
-	Warnings     []string
+	Definition   []byte        `json:"-"`
+	ModelVersion int           `json:"model_version"`
+	State        broodv1.State `json:"state"`
+	Failure      string        `json:"failure"`
+	Warnings     []string      `json:"warnings"`
 	// EvaluatorVersions pins the first version that each external evaluator reported.
-	EvaluatorVersions map[string]string
-	Submitted         time.Time
-	Finished          time.Time
+	EvaluatorVersions map[string]string `json:"evaluator_versions"`
+	Submitted         time.Time         `json:"submitted"`
+	Finished          time.Time         `json:"finished"`
 }
 
 // A Key names a replication.
@@ -56,10 +56,10 @@ type Progress struct {
 
 // A Machine is a computer whose results have been used.
 type Machine struct {
-	Number int // from 0, without gaps
-	Name   string
+	Number int    `json:"number"` // from 0, without gaps
+	Name   string `json:"name"`
 	// Fault says why the machine is shut out. It is empty for a sound one.
-	Fault string
+	Fault string `json:"fault"`
 }
 
 // An Output is a finished evaluation of a step that is still under way.

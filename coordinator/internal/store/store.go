@@ -1,0 +1,256 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	bolt "go.etcd.io/bbolt"
+	"golang.org/x/sys/unix"
+)
+
+// FileName is the store's name within a data folder.
+const FileName = "brood.db"
+
+const (
+	// mapSize is the address space mapped at the start. Until the file outgrows it, no reader holds up a commit.
+	mapSize = 1 << 30
+	// growth is how far the file grows at a time.
+	growth = 1 << 20
+)
+
+// A Mode says what a store is opened for.
+type Mode int
+
+const (
+	// Read is for a command. It leaves the folder untouched, and shares the store with other readers.
+	Read Mode = iota
+	// Write is for a command that changes a store.
+	Write
+	// Serve is for a coordinator. It makes the folder and the store if they are missing.
+	Serve
+)
+
+// A Store is an open store. It is safe for concurrent use.
+type Store struct {
+	path string
+	file *os.File // the one that db uses
+	db   *bolt.DB
+
+	writing sync.Mutex // held while the meta pages may change
+	// commit and length are those of the latest commit, to notice a file that is damaged while it is open.
+	commit, length atomic.Int64
+	// broken holds the error after which db must not be touched: bbolt may have panicked with its locks held.
+	broken atomic.Pointer[error]
+
+	release func() // undoes Claim
+	close   func() error
+}
+
+var _ Ledger = (*Store)(nil)
+
+// Open opens the store in a data folder, and waits a while if a command is using it.
+func Open(dir string, mode Mode) (*Store, error) {
+	if err := awaitVacancy(dir, mode); err != nil {
+		return nil, err
+	}
+	if mode == Serve {
+		if _, err := install(dir, create); err != nil {
+			return nil, fmt.Errorf("cannot make a store in %s: %w", dir, err)
+		}
+	}
+	flag := os.O_RDWR
+	if mode == Read {
+		flag = os.O_RDONLY
+	}
+	path := filepath.Join(dir, FileName)
+	file, err := os.OpenFile(path, flag, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is %w in %s; --data names the folder of a run or a coordinator", ErrNoStore, dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := lock(dir, file, mode); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return load(path, file, mode)
+}
+
+// load checks a file and hands it to bbolt. It takes over the file, also when it fails.
+func load(path string, file *os.File, mode Mode) (*Store, error) {
+	s := &Store{path: path, file: file, release: func() {}}
+	m, err := readMeta(file)
+	if err == nil {
+		err = checkPages(file, m, mode != Read)
+	}
+	if err == nil {
+		s.db, err = bolt.Open(path, 0, &bolt.Options{
+			ReadOnly:        mode == Read,
+			InitialMmapSize: mapSize,
+			NoStatistics:    true,
+			OpenFile:        func(string, int, os.FileMode) (*os.File, error) { return file, nil },
+		})
+	}
+	if err != nil {
+		file.Close()
+		return nil, explain(path, err)
+	}
+	s.db.AllocSize = growth
+	s.commit.Store(int64(m.commit))
+	s.length.Store(int64(m.pages * pageSize))
+	if err := s.View(func(v View) error { return v.checkFormat(path) }); err != nil {
+		s.db.Close()
+		return nil, err
+	}
+	s.close = sync.OnceValue(s.shut)
+	return s, nil
+}
+
+// create writes an empty store.
+func create(path string) error {
+	db, err := bolt.Open(path, 0o666, &bolt.Options{PageSize: pageSize})
+	if err != nil {
+		return err
+	}
+	err = db.Update(func(tx *bolt.Tx) error { return writer{View{tx}}.initialise() })
+	return errors.Join(err, db.Close())
+}
+
+// install gives a folder the store that write makes, unless it has one. The store appears whole or not at all,
+// so a short file is always a damaged one.
+func install(dir string, write func(path string) error) (installed bool, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return false, err
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false, err
+	}
+	defer folder.Close()
+	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX); err != nil {
+		return false, fmt.Errorf("locking the folder: %w", err)
+	}
+	path := filepath.Join(dir, FileName)
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	draft := path + ".new"
+	if err := os.RemoveAll(draft); err != nil {
+		return false, err
+	}
+	defer os.Remove(draft)
+	if err := write(draft); err != nil {
+		return false, err
+	}
+	if err := os.Rename(draft, path); err != nil {
+		return false, err
+	}
+	return true, folder.Sync()
+}
+
+// View calls f with the latest commit. It can hold up commits, so f must not wait for anything.
+func (s *Store) View(f func(View) error) error {
+	return explain(s.path, s.view(f))
+}
+
+func (s *Store) view(f func(View) error) error {
+	tx, err := s.begin(false)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // A reader has nothing to undo.
+	return guard(func() error { return f(View{tx}) })
+}
+
+func (s *Store) update(f func(writer) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	tx, err := s.begin(true)
+	if err != nil {
+		return explain(s.path, err)
+	}
+	if err := guard(func() error { return f(writer{View{tx}}) }); err != nil {
+		return errors.Join(explain(s.path, err), tx.Rollback())
+	}
+	if err := s.critical(tx.Commit); err != nil {
+		if errors.As(err, new(damage)) {
+			return explain(s.path, err)
+		}
+		return fmt.Errorf("cannot commit to %s: %w", s.path, err)
+	}
+	return s.View(func(v View) error {
+		s.commit.Store(int64(v.tx.ID()))
+		s.length.Store(v.tx.Size())
+		return nil
+	})
+}
+
+// begin starts a transaction, unless the file has lost its end or its latest commit since it was opened.
+func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
+	if broken := s.broken.Load(); broken != nil {
+		return nil, *broken
+	}
+	commit, length := s.commit.Load(), s.length.Load()
+	if writable {
+		commit++
+	}
+	info, err := s.file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	err = s.critical(func() error {
+		if info.Size() < length {
+			return damagef("it is cut short at %d of %d bytes", info.Size(), length)
+		}
+		if tx, err = s.db.Begin(writable); err == nil && int64(tx.ID()) < commit {
+			return errors.Join(damagef("the meta page of its latest commit is altered"), tx.Rollback())
+		}
+		return err
+	})
+	return tx, err
+}
+
+// critical is guard for a step after whose damage the store cannot be used again.
+func (s *Store) critical(f func() error) error {
+	err := guard(f)
+	if errors.As(err, new(damage)) {
+		s.broken.Store(&err)
+	}
+	return err
+}
+
+// Size returns the bytes that the file needs for its latest commit.
+func (s *Store) Size() int64 { return s.length.Load() }
+
+// Close waits for calls in progress, and gives up the store and any claim.
+func (s *Store) Close() error { return s.close() }
+
+func (s *Store) shut() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.release()
+	if s.broken.Load() != nil {
+		// The map stays, and would keep the lock alive.
+		return errors.Join(unix.Flock(int(s.file.Fd()), unix.LOCK_UN), s.file.Close())
+	}
+	return errors.Join(s.trim(), s.db.Close())
+}
+
+// trim gives back the room that bbolt took in advance, so that every byte lost from a closed store is missed.
+func (s *Store) trim() error {
+	info, err := s.file.Stat()
+	if err != nil || s.db.IsReadOnly() {
+		return err
+	}
+	return s.View(func(v View) error {
+		if info.Size() <= v.tx.Size() {
+			return nil
+		}
+		return s.file.Truncate(v.tx.Size())
+	})
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Verify checks both meta pages, the structure of all other pages, and every record. It counts the records,
+// and lists what is wrong; the last problem ends with the remedy.
+func (s *Store) Verify() (records uint64, problems []string) {
+	found := s.inspect()
+	const mostProblems = 20
+	for i, err := range found.problems[:min(len(found.problems), mostProblems)] {
+		if i == min(len(found.problems), mostProblems)-1 {
+			err = explain(s.path, err)
+		}
+		problems = append(problems, err.Error())
+	}
+	return found.records, problems
+}
+
+// VerifyFile is Verify for the store in a folder. A store that will not open has that as its one problem.
+func VerifyFile(dir string) (records uint64, problems []string) {
+	s, err := Open(dir, Read)
+	if err != nil {
+		return 0, []string{err.Error()}
+	}
+	defer s.Close()
+	return s.Verify()
+}
+
+// An inspection follows the contents down to every record that they imply.
+type inspection struct {
+	View
+	records  uint64
+	problems []error
+}
+
+func (s *Store) inspect() *inspection {
+	found := new(inspection)
+	// No commit may come between reading the meta pages and beginning the view, which then keeps their pages still.
+	s.writing.Lock()
+	m, err := readMeta(s.file)
+	if err == nil {
+		found.tx, err = s.begin(false)
+	}
+	s.writing.Unlock()
+	if err == nil {
+		defer found.tx.Rollback() //nolint:errcheck // A reader has nothing to undo.
+		err = checkPages(s.file, m, true)
+	}
+	if err == nil {
+		err = guard(found.all)
+	}
+	if err != nil {
+		found.problems = append(found.problems, err)
+	}
+	return found
+}
+
+func (in *inspection) all() error {
+	entries, err := in.Entries()
+	if err != nil {
+		return err
+	}
+	machines, err := in.Machines()
+	in.note("the machines", err)
+	in.records = uint64(2 + len(machines)) // with the format and the contents
+	for _, entry := range entries {
+		in.experiment(entry)
+	}
+	var held uint64
+	for _, b := range allBuckets {
+		held += uint64(in.bucket(b).Stats().KeyN)
+	}
+	if len(in.problems) == 0 && held != in.records {
+		return damagef("it holds %d records, and should hold %d", held, in.records)
+	}
+	return nil
+}
+
+func (in *inspection) experiment(entry Entry) {
+	subject := fmt.Sprintf("experiment %q", entry.Name)
+	_, err := in.Experiment(entry)
+	in.note(subject, err)
+	replications, err := in.Replications(entry)
+	in.note(subject, err)
+	in.records += uint64(2 + len(replications)) // with its own record and its definition
+	var problems []string
+	for key, r := range replications {
+		for s := range seriesCount {
+			in.records += uint64(r.records[s])
+			if _, err := in.series(r, s); err != nil {
+				problems = append(problems, fmt.Sprintf("condition %.12s, replication %d: %v", key.Condition, key.Replication, err))
+			}
+		}
+	}
+	slices.Sort(problems)
+	for _, problem := range problems {
+		in.note(subject, errors.New(problem))
+	}
+}
+
+func (in *inspection) note(subject string, err error) {
+	if err != nil {
+		in.problems = append(in.problems, damagef("%s: %v", subject, err))
+	}
+}
