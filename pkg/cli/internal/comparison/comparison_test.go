@@ -68,8 +68,8 @@ func TestFalsePositives(t *testing.T) {
 			}
 			rate := float64(alarms) / trials
 			t.Logf("%s, %+v: %.1f%%", name, size, 100*rate)
-			// The margin is three standard errors of the rate.
-			if rate > Alpha+0.01 || size.replications >= 10 && rate < 0.02 {
+			// The margin is three standard errors. A single pair must not be much too cautious either.
+			if rate > Alpha+0.01 || size.conditions == 2 && size.replications >= 10 && rate < 0.03 {
 				t.Errorf("%s, %+v: %.1f%% false positives", name, size, 100*rate)
 			}
 		}
