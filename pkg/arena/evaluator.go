@@ -1,0 +1,75 @@
+package arena
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/brood/brood/pkg/arena/internal/sim"
+	"github.com/brood/brood/pkg/kernel"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// An Evaluator scores genomes under one set of settings. It keeps its memory from call to call,
+// and is for one goroutine.
+type Evaluator struct {
+	settings Settings
+	plan     *plan
+	runner   sim.Runner
+	earned   []float32
+	usage    sim.Usage
+}
+
+// NewEvaluator validates the settings, and prepares them for a kernel that this processor has.
+func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
+	k, err := kernel.Parse(string(k))
+	if err != nil {
+		return nil, err
+	}
+	s = s.Resolve()
+	p, err := s.plan()
+	if err != nil {
+		return nil, err
+	}
+	network, err := neural.New(s.Network())
+	if err != nil {
+		return nil, err
+	}
+	return &Evaluator{settings: s, plan: p, runner: sim.NewRunner(k, s.scene(p), network, s.Cycles)}, nil
+}
+
+// Evaluate returns each genome's fitness, which is the mean over its epochs, and the number of cycles
+// that the robots lived. Epoch i of a genome depends on that genome, its seed and i, and on nothing
+// else in the batch. Vector lanes are filled across genomes and epochs, so a batch of a hundred
+// epochs or more uses them well.
+func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint64) (fitness []float64, cycles uint64, err error) {
+	if len(seeds) != len(genomes) {
+		return nil, 0, fmt.Errorf("%d genomes need as many seeds, not %d", len(genomes), len(seeds))
+	}
+	epochs := e.settings.Epochs
+	e.earned = slices.Grow(e.earned[:0], len(genomes)*epochs)[:len(genomes)*epochs]
+	usage, err := e.runner.Run(ctx, sim.Batch{
+		Genomes: genomes, Epochs: epochs, Earned: e.earned,
+		Begin: func(genome, epoch int) sim.Beginning { return e.plan.begin(seeds[genome], epoch) },
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	e.usage.Live += usage.Live
+	e.usage.All += usage.All
+	fitness = make([]float64, len(genomes))
+	for i := range fitness {
+		for _, earned := range e.earned[i*epochs:][:epochs] {
+			fitness[i] += e.settings.epochFitness(earned)
+		}
+		fitness[i] /= float64(epochs)
+	}
+	return fitness, usage.Live, nil
+}
+
+// epochFitness is the paper's F = Σ f(c) / C. An epoch that ends early is still divided by all its cycles.
+func (s Settings) epochFitness(earned float32) float64 { return float64(earned) / float64(s.Cycles) }
+
+// LaneCycles returns how many cycles the evaluator's lanes have run so far: with a robot in them, and in all.
+// The ratio of the two is the share of lanes doing live work.
+func (e *Evaluator) LaneCycles() (live, all uint64) { return e.usage.Live, e.usage.All }

@@ -1,0 +1,169 @@
+// Package sim is the arena's model twice over: as plain Go, one robot at a time, and as vector
+// kernels that run an epoch in each lane. The plain model is the specification. Its order of
+// operations is the contract that scripts/kernels/arena follows, file for file.
+//
+// Each product is converted before it is added, which stops the compiler from fusing the two.
+package sim
+
+import "math"
+
+// A Pose is the robot's centre, and the unit vector of its heading.
+type Pose struct{ X, Y, Cos, Sin float32 }
+
+// A Beginning is all that chance decides about an epoch.
+type Beginning struct {
+	Pose
+	Lit     uint32 // a bit for each lamp
+	Noise   uint32 // the state of the sensors' noise
+	Weights uint64 // the seed of a plastic network
+}
+
+// A Robot lives one epoch. A cycle is Sense, a step of its controller, and Drive.
+type Robot struct {
+	Pose
+	Lit     uint32
+	Touched bool    // in the last cycle
+	Earned  float32 // Σ f(c) so far
+
+	scene    *Scene
+	noise    uint32
+	infrared [Rays]float32
+	inputs   []float32
+}
+
+// NewRobot places a robot in a scene.
+func NewRobot(scene *Scene, b Beginning) *Robot {
+	return &Robot{Pose: b.Pose, Lit: b.Lit, scene: scene, noise: b.Noise}
+}
+
+// Ended reports whether a collision has ended the epoch.
+func (r *Robot) Ended() bool { return r.Touched && r.scene.Ends }
+
+// Drive turns and then advances by the motor neurons' activations, and returns what the cycle earned.
+func (r *Robot) Drive(leftMotor, rightMotor float32) float32 {
+	left, right := leftMotor-0.5, rightMotor-0.5
+	r.turn(float32((right - left) * r.scene.Turn))
+	r.advance(float32((left + right) * r.scene.Step))
+	if r.Ended() {
+		return 0
+	}
+	earned := r.enterZones(left, right)
+	r.Earned += earned
+	return earned
+}
+
+// turn rotates the heading by Taylor's series, and takes one step of Newton's towards unit length.
+func (r *Robot) turn(angle float32) {
+	q := float32(angle * angle)
+	series := func(a, b, c float32) float32 { return float32((float32((float32(q*c)+b)*q)+a)*q) + 1 }
+	c := series(-1.0/2, 1.0/24, -1.0/720)
+	s := float32(series(-1.0/6, 1.0/120, -1.0/5040) * angle)
+	cos, sin := cross(r.Cos, r.Sin, s, c), dot(r.Cos, r.Sin, s, c)
+	unit := 1.5 - float32(dot(cos, sin, cos, sin)*0.5)
+	r.Cos, r.Sin = float32(cos*unit), float32(sin*unit)
+}
+
+// advance steps along the heading. Each wall in turn pushes the robot back out; if that does not
+// leave it clear of them all, as in a sharp corner, it stays where it was.
+func (r *Robot) advance(distance float32) {
+	s := r.scene
+	x, y := r.X+float32(r.Cos*distance), r.Y+float32(r.Sin*distance)
+	r.Touched = false
+	for i := range s.Bounds {
+		b := &s.Bounds[i]
+		if depth := b.height(x, y) - b.Limit; depth > 0 {
+			x, y, r.Touched = x-float32(b.NormalX*depth), y-float32(b.NormalY*depth), true
+		}
+	}
+	for i := range s.Segments {
+		dx, dy := s.Segments[i].away(x, y)
+		if d2 := dot(dx, dy, dx, dy); d2 < s.Touch2 {
+			push := s.Radius/sqrt(max(d2, Slack)) - 1
+			x, y, r.Touched = x+float32(dx*push), y+float32(dy*push), true
+		}
+	}
+	if !r.Touched || !s.Stops && !r.jammed(x, y) {
+		r.X, r.Y = x, y
+	}
+}
+
+// jammed reports whether a move to (x, y) would leave the robot in a wall, or might take it through one.
+func (r *Robot) jammed(x, y float32) bool {
+	s := r.scene
+	for i := range s.Bounds {
+		if b := &s.Bounds[i]; b.height(x, y)-b.Limit > Slack {
+			return true
+		}
+	}
+	for i := range s.Segments {
+		if dx, dy := s.Segments[i].away(x, y); dot(dx, dy, dx, dy) < s.Clear2 {
+			return true
+		}
+	}
+	dx, dy := x-r.X, y-r.Y
+	return dot(dx, dy, dx, dy) > s.Leap2
+}
+
+// enterZones switches lamps, and returns the paper's f(c). The wheels' speeds are in [−½, ½].
+func (r *Robot) enterZones(left, right float32) (earned float32) {
+	for i := range r.scene.Zones {
+		z := &r.scene.Zones[i]
+		d2, inside := z.locate(r.X, r.Y)
+		if !inside || r.Lit&z.Needs != z.Needs {
+			continue
+		}
+		r.Lit = r.Lit&^z.Off | z.On
+		if z.Earns {
+			earned += r.fitness(z, d2, left, right)
+		}
+	}
+	return earned
+}
+
+// fitness multiplies a zone's terms.
+func (r *Robot) fitness(z *Zone, d2, left, right float32) float32 {
+	f := z.Weight
+	if z.Nearness {
+		f = float32(f * (1 - float32(sqrt(d2)*z.PerRadius)))
+	}
+	if z.Speed {
+		f = float32(f * (abs(left) + abs(right)))
+	}
+	if z.Straightness {
+		f = float32(f * (1 - sqrt(abs(left-right))))
+	}
+	if z.Clearance {
+		var highest float32
+		for _, reading := range r.infrared {
+			highest = max(highest, reading)
+		}
+		f = float32(f * (1 - highest))
+	}
+	return f
+}
+
+// locate returns the squared distance of a point from the region's centre, and whether it is inside.
+func (g *Region) locate(x, y float32) (d2 float32, inside bool) {
+	dx, dy := x-g.X, y-g.Y
+	d2 = dot(dx, dy, dx, dy)
+	if g.Rectangle {
+		return d2, abs(dx) <= g.HalfWidth && abs(dy) <= g.HalfHeight
+	}
+	return d2, d2 <= g.Radius2
+}
+
+// height returns how far along the line's normal a point is.
+func (l *Line) height(x, y float32) float32 { return dot(l.NormalX, l.NormalY, x, y) }
+
+// away returns the vector to a point from the nearest one of the segment.
+func (g *Segment) away(x, y float32) (dx, dy float32) {
+	dx, dy = x-g.FromX, y-g.FromY
+	along := clamp(dot(g.TangentX, g.TangentY, dx, dy), 0, g.Length)
+	return dx - float32(g.TangentX*along), dy - float32(g.TangentY*along)
+}
+
+func dot(ax, ay, bx, by float32) float32   { return float32(ax*bx) + float32(ay*by) }
+func cross(ax, ay, bx, by float32) float32 { return float32(ax*by) - float32(ay*bx) }
+func clamp(x, low, high float32) float32   { return min(max(x, low), high) }
+func sqrt(x float32) float32               { return float32(math.Sqrt(float64(x))) }
+func abs(x float32) float32                { return float32(math.Abs(float64(x))) }

@@ -1,0 +1,211 @@
+package arena
+
+import (
+	"math"
+	"slices"
+
+	"github.com/brood/brood/pkg/arena/internal/sim"
+)
+
+// scene turns valid settings into the tables that the plain model and the kernels read.
+// It finds the short cuts that the geometry allows.
+func (s Settings) scene(p *plan) *sim.Scene {
+	scene := &sim.Scene{
+		Body:     s.body(),
+		Infrared: simRing(p.Sensors.Infrared), Ambient: simRing(p.Sensors.Ambient), SensesFloor: p.Sensors.Floor,
+		Stops: p.Collision == Stop, Ends: p.Collision == End,
+		Camera: s.camera(p),
+	}
+	inner := s.addWalls(scene, p)
+	for i, l := range p.Lamps {
+		scene.Lamps = append(scene.Lamps, sim.Lamp{
+			X: float32(l.At[0]), Y: float32(l.At[1]), Reach: float32(l.Reach), Bit: 1 << i, Shadows: shadows(l.At, inner),
+		})
+	}
+	for _, shade := range p.Floor {
+		scene.Floor = append(scene.Floor, simShade(shade))
+	}
+	for _, z := range p.Zones {
+		zone := p.simZone(z)
+		scene.Zones = append(scene.Zones, zone)
+		scene.Infrared.Needed = scene.Infrared.Needed || zone.Clearance
+	}
+	return scene
+}
+
+func (s Settings) body() sim.Body {
+	radius, fade := float64(s.Diameter/2), s.SensorRange-s.SensorSaturation
+	square := func(x float64) float32 { return float32(x * x) }
+	return sim.Body{
+		Radius: float32(radius), Touch2: square(radius), Clear2: square(radius - sim.Slack), Leap2: square(1.9 * radius),
+		Step: float32(s.step()), Turn: float32(2 * s.step() / s.WheelBase),
+		Sight: float32(radius + s.SensorRange + 1), Sight2: square(radius + s.SensorRange + 1),
+		FadeFrom: float32((radius + s.SensorRange) / fade), FadeRate: float32(1 / fade),
+		Noise: float32(s.Noise * 0x1p-31),
+	}
+}
+
+func simRing(p Pooling) sim.Ring {
+	return sim.Ring{Needed: p != None, Each: p == Each, Pooled: p == Pairs || p == Groups}
+}
+
+// addWalls sorts the edges into bounds and segments, and returns those that became segments.
+func (s Settings) addWalls(scene *sim.Scene, p *plan) (inner []edge) {
+	scene.Brightness = float32(p.edges[0].brightness * s.WallBrightness)
+	for i, e := range p.edges {
+		brightness := float32(e.brightness * s.WallBrightness)
+		scene.Varied = scene.Varied || brightness != scene.Brightness
+		if i < len(p.outline) && p.outline.supports(e, touching) {
+			line := rightOf(e)
+			scene.Bounds = append(scene.Bounds, sim.Bound{Line: line, Limit: line.Offset - scene.Radius, Brightness: brightness})
+			continue
+		}
+		t := e.tangent()
+		scene.Segments = append(scene.Segments, sim.Segment{
+			Ends: ends(e), TangentX: float32(t[0]), TangentY: float32(t[1]), Length: float32(e.length()), Brightness: brightness,
+		})
+		inner = append(inner, e)
+	}
+	return inner
+}
+
+// supports reports whether all other corners lie more than a margin to the left of an edge.
+func (g polygon) supports(e edge, margin float64) bool {
+	return !slices.ContainsFunc(g, func(f edge) bool {
+		return f.from != e.from && f.from != e.to && e.beside(f.from) <= margin
+	})
+}
+
+// rightOf returns the line through an edge, with its normal to the right.
+func rightOf(e edge) sim.Line {
+	t := e.tangent()
+	normal := Point{t[1], -t[0]}
+	return sim.Line{NormalX: float32(normal[0]), NormalY: float32(normal[1]), Offset: float32(normal.dot(e.from))}
+}
+
+func ends(e edge) sim.Ends {
+	return sim.Ends{FromX: float32(e.from[0]), FromY: float32(e.from[1]), ToX: float32(e.to[0]), ToY: float32(e.to[1])}
+}
+
+// shadows returns the wedge behind each edge, other than one that the lamp is on or in line with.
+func shadows(lamp Point, edges []edge) []sim.Shadow {
+	var wedges []sim.Shadow
+	for _, e := range edges {
+		if e.beside(lamp) < 0 {
+			e = e.reversed()
+		}
+		if e.beside(lamp) > onWall {
+			wedges = append(wedges, sim.Shadow{rightOf(e), opposite(rightOf(edge{from: lamp, to: e.from})), rightOf(edge{from: lamp, to: e.to})})
+		}
+	}
+	return wedges
+}
+
+// opposite turns a line round exactly, so that no light leaks between neighbouring shadows.
+func opposite(l sim.Line) sim.Line {
+	return sim.Line{NormalX: -l.NormalX, NormalY: -l.NormalY, Offset: -l.Offset}
+}
+
+func (s Settings) camera(p *plan) sim.Camera {
+	var c sim.Camera
+	pixels := p.Sensors.Camera
+	if pixels == 0 {
+		return c
+	}
+	// slope gives the tangent of the bearing at so many pixels from the left of the view.
+	slope := func(at float64) float32 {
+		d := direction(float64(s.CameraAngle * (0.5 - at/float64(pixels))))
+		return float32(d[1] / d[0])
+	}
+	for i := range pixels {
+		low, high := slope(float64(i+1)), slope(float64(i))
+		c.Pixels = append(c.Pixels, sim.Pixel{Low: low, High: high, Scale: 1 / (high - low)})
+	}
+	surfaces := p.surfaces()
+	darkness := func(e edge) float32 { return float32(1 - float64(e.brightness*s.WallBrightness)) }
+	plain := !slices.ContainsFunc(surfaces, func(e edge) bool { return e.brightness != surfaces[0].brightness })
+	if plain || p.convex() {
+		c.Background = darkness(p.edges[0])
+		if plain {
+			c.Background = darkness(surfaces[0])
+		}
+	} else {
+		for ray := range pixels * sim.RaysAPixel {
+			c.Rays = append(c.Rays, slope((float64(ray)+0.5)/sim.RaysAPixel))
+		}
+	}
+	for _, e := range surfaces {
+		if len(c.Rays) > 0 || darkness(e) != c.Background {
+			c.Patches = append(c.Patches, sim.Patch{Ends: ends(e), Darkness: darkness(e) - c.Background})
+		}
+	}
+	return c
+}
+
+// convex reports whether every wall can be seen from everywhere.
+func (p *plan) convex() bool {
+	return len(p.Obstacles) == 0 && !slices.ContainsFunc(p.outline, func(e edge) bool { return !p.outline.supports(e, -touching) })
+}
+
+// surfaces cuts the edges where marks begin and end, into pieces of one brightness.
+func (p *plan) surfaces() []edge {
+	var pieces []edge
+	for _, e := range p.edges {
+		cuts := []float64{0, e.length()}
+		for _, m := range p.Marks {
+			if from, to, ok := m.span(e); ok {
+				cuts = append(cuts, from, to)
+			}
+		}
+		slices.Sort(cuts)
+		cuts = slices.Compact(cuts)
+		from := e.from
+		for i, cut := range cuts[1:] {
+			piece := edge{from, e.from.plus(e.tangent().times(cut)), e.brightness}
+			if cut == e.length() {
+				piece.to = e.to
+			}
+			for _, m := range p.Marks {
+				if from, to, ok := m.span(e); ok && from <= cuts[i] && cut <= to {
+					piece.brightness = m.Brightness
+				}
+			}
+			pieces, from = append(pieces, piece), piece.to
+		}
+	}
+	return pieces
+}
+
+func simRegion(r Region) sim.Region {
+	region := sim.Region{X: float32(r.At[0]), Y: float32(r.At[1]), Radius2: math.MaxFloat32}
+	if r.Radius > 0 {
+		region.Radius2 = float32(r.Radius * r.Radius)
+	}
+	if r.Size != (Point{}) {
+		region.Rectangle, region.HalfWidth, region.HalfHeight = true, float32(r.Size[0]/2), float32(r.Size[1]/2)
+	}
+	return region
+}
+
+func simShade(s Shade) sim.Shade {
+	shade := sim.Shade{Region: simRegion(s.Region), Brightness: float32(s.Brightness)}
+	if inner := s.InnerBrightness; inner != nil {
+		shade.Gradient, shade.Brightness, shade.InnerRadius = true, float32(*inner), float32(s.InnerRadius)
+		shade.Slope = float32((s.Brightness - *inner) / (s.Radius - s.InnerRadius))
+	}
+	return shade
+}
+
+func (w World) simZone(z Zone) sim.Zone {
+	has := func(t Term) bool { return slices.Contains(z.Fitness, t) }
+	zone := sim.Zone{
+		Region: simRegion(z.Region),
+		Needs:  w.lampSet(z.WhileLit), On: w.lampSet(z.SwitchOn), Off: w.lampSet(z.SwitchOff),
+		Earns: len(z.Fitness) > 0, Weight: float32(z.Weight),
+		Nearness: has(Nearness), Speed: has(Speed), Straightness: has(Straightness), Clearance: has(Clearance),
+	}
+	if zone.Nearness {
+		zone.PerRadius = float32(1 / z.Radius)
+	}
+	return zone
+}

@@ -1,0 +1,150 @@
+// Package arena simulates a Khepera robot under a neural controller in a walled world, as in
+// "Static versus Plastic Controllers in Evolutionary Robotics" (van Lankveld, de Croon and Tuyls).
+//
+// A [World] is data; the paper's two tasks are built-in worlds. [Settings] add the robot and its
+// network. An [Evaluator] scores genomes, and [Replay] records one epoch cycle by cycle.
+// A score depends on the settings, the genome and the seed alone: every kernel gives the same bits.
+//
+// Lengths are in millimetres. Headings are in degrees, anticlockwise from the x axis.
+package arena
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// ModelVersion changes whenever the same settings, genome and seed could give another score.
+const ModelVersion = 1
+
+// Settings are the keys of an experiment file that describe an evaluation.
+type Settings struct {
+	World          World   `json:"task" doc:"The world: a built-in one by name, or a world file."`
+	WallBrightness float64 `json:"wall_brightness" min:"0" max:"1" doc:"A factor on the brightness of every wall, obstacle and mark. The paper's darker walls are 0.7."`
+
+	Controller neural.Controller `json:"controller" enum:"static,plastic" doc:"Whether genes fix the weights, or choose how they are learned."`
+	Encoding   neural.Encoding   `json:"encoding" enum:"synapse,node" doc:"Whether there is a gene for each synapse or for each neuron."`
+	Hidden     int               `json:"hidden" min:"0" max:"200" doc:"Hidden neurons."`
+	Bias       bool              `json:"bias" doc:"Whether a static network has a bias gene for each neuron. A plastic one never has."`
+	Input      neural.Input      `json:"input" enum:"outside,inside" doc:"Whether a sensor's reading is added outside or inside its neuron's logistic."`
+	Covariance neural.Curve      `json:"covariance" enum:"arctan,tanh" doc:"The curve of the covariance rule."`
+
+	Epochs int `json:"epochs" min:"1" max:"10000" doc:"Epochs in one evaluation, each from a start of its own."`
+	Cycles int `json:"cycles" min:"1" max:"100000" default:"the task's own" doc:"Cycles of sensing and moving in an epoch."`
+
+	Diameter         float64 `json:"diameter" min:"10" max:"1000" unit:"mm" doc:"The robot's width."`
+	WheelBase        float64 `json:"wheel_base" min:"10" max:"1000" unit:"mm" doc:"The distance between the wheels."`
+	Speed            float64 `json:"speed" min:"1" max:"10000" unit:"mm/s" doc:"A wheel's top speed, in either direction."`
+	CycleTime        float64 `json:"cycle_time" min:"1" max:"1000" unit:"ms" doc:"The length of a cycle."`
+	SensorRange      float64 `json:"sensor_range" min:"1" max:"1000" unit:"mm" doc:"The gap from the rim at which an infrared sensor falls to 0."`
+	SensorSaturation float64 `json:"sensor_saturation" min:"0" max:"1000" unit:"mm" doc:"The gap within which an infrared sensor reads its most."`
+	CameraAngle      float64 `json:"camera_angle" min:"1" max:"150" unit:"degrees" doc:"The camera's field of view."`
+	Noise            float64 `json:"noise" min:"0" max:"1" doc:"Each input gets uniform noise of up to this much either way."`
+}
+
+// kheperaDiameter is the width of a Khepera I.
+const kheperaDiameter = 55
+
+// DefaultSettings returns a plastic controller on light switching, as in the paper.
+func DefaultSettings() Settings {
+	return Settings{
+		World: builtIn("light-switching"), WallBrightness: 1,
+		Controller: neural.Plastic, Encoding: neural.SynapseEncoding,
+		Bias: true, Input: neural.Outside, Covariance: neural.Arctan,
+		Epochs:   10,
+		Diameter: kheperaDiameter, WheelBase: 53, Speed: 144, CycleTime: 100,
+		SensorRange: 45, SensorSaturation: 15, CameraAngle: 36, Noise: 0.05,
+	}
+}
+
+// Resolve fills in the defaults that depend on other keys.
+func (s Settings) Resolve() Settings {
+	if s.Cycles == 0 {
+		s.Cycles = s.World.Cycles
+	}
+	return s
+}
+
+// Validate reports the first key that is out of range, or at odds with another.
+func (s Settings) Validate() error {
+	_, err := s.plan()
+	return err
+}
+
+// A cycle is one turn and one straight step, which stands for driving only while both are small.
+const (
+	maxTurn = 1.5 // radians
+	maxStep = 0.9 // diameters; a longer one could clear a thin wall
+)
+
+// plan validates the settings, and returns the geometry that it worked out in doing so.
+func (s Settings) plan() (*plan, error) {
+	if err := setting.Check(s); err != nil {
+		return nil, err
+	}
+	if s.SensorRange < s.SensorSaturation+1 {
+		return nil, setting.Errorf("sensor_range", "must be at least 1 mm more than sensor_saturation, which is %v", s.SensorSaturation)
+	}
+	if most := min(maxStep*s.Diameter, maxTurn*s.WheelBase/2); s.step() > most {
+		return nil, setting.Errorf("speed", "must be at most %v mm/s for this robot and a cycle of %v ms; shorten cycle_time to go faster",
+			math.Floor(most*1000/s.CycleTime), s.CycleTime)
+	}
+	p, err := newPlan(s.World, s.Diameter/2)
+	return p, setting.Within("task", err)
+}
+
+// step returns how far a wheel at top speed goes in a cycle.
+func (s Settings) step() float64 { return s.Speed * s.CycleTime / 1000 }
+
+// Network returns the architecture of the controller, whose Bits are the length of a genome.
+func (s Settings) Network() neural.Architecture {
+	return neural.Architecture{
+		Inputs: len(s.World.Sensors.Names()), Hidden: s.Hidden,
+		Controller: s.Controller, Encoding: s.Encoding,
+		Bias: s.Bias, Input: s.Input, Covariance: s.Covariance,
+	}
+}
+
+// A Pooling says how a ring of eight sensors feeds the network.
+type Pooling string
+
+// The poolings.
+const (
+	None   Pooling = "none"
+	Each   Pooling = "each"   // eight inputs
+	Pairs  Pooling = "pairs"  // infrared: left, front, right and back
+	Groups Pooling = "groups" // ambient light: the left three, the right three and the back two
+)
+
+// Sensors say what feeds the network. The inputs come in the order of these fields.
+type Sensors struct {
+	Infrared Pooling `json:"infrared" enum:"each,pairs,none" doc:"The eight proximity sensors: an input each, or four pairs."`
+	Ambient  Pooling `json:"ambient" enum:"each,groups,none" doc:"The eight light sensors: an input each, or three groups."`
+	Camera   int     `json:"camera" min:"0" max:"16" doc:"Pixels of the camera, which reads how dark the walls ahead are."`
+	Floor    bool    `json:"floor" doc:"Whether the brightness of the floor under the robot's centre is an input."`
+}
+
+// Names returns a name for each input, in order.
+func (s Sensors) Names() []string {
+	parts := map[Pooling][]string{
+		Each:   {"left_90", "left_45", "left_10", "right_10", "right_45", "right_90", "right_170", "left_170"},
+		Pairs:  {"left", "front", "right", "back"},
+		Groups: {"left", "right", "back"},
+	}
+	var names []string
+	for _, part := range parts[s.Infrared] {
+		names = append(names, "infrared_"+part)
+	}
+	for _, part := range parts[s.Ambient] {
+		names = append(names, "ambient_"+part)
+	}
+	for pixel := range s.Camera {
+		names = append(names, "camera_"+strconv.Itoa(pixel))
+	}
+	if s.Floor {
+		names = append(names, "floor")
+	}
+	return names
+}

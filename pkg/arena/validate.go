@@ -1,0 +1,176 @@
+package arena
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/setting"
+)
+
+func (p *plan) checkSensors() error {
+	if len(p.Sensors.Names()) == 0 {
+		return setting.Errorf("sensors", "nothing feeds the network; turn on at least one sensor")
+	}
+	return nil
+}
+
+func (r Region) check() error {
+	switch {
+	case r.Radius > 0 && r.Size != Point{}:
+		return errors.New("has both a radius and a size; keep the radius for a disc, or the size for a rectangle")
+	case (r.Size[0] == 0) != (r.Size[1] == 0):
+		return setting.Errorf("size", "needs both a width and a height above 0")
+	}
+	return nil
+}
+
+// checkArea is check for a region that covers everything when it has no shape.
+func (r Region) checkArea() error {
+	if r.shapeless() && r.At != (Point{}) {
+		return errors.New("has a centre but no extent; add a radius or a size, or leave out at to cover the whole arena")
+	}
+	return r.check()
+}
+
+func (o Obstacle) check() error {
+	if (len(o.Points) == 0) == o.shapeless() || len(o.Points) > 0 && o.At != (Point{}) {
+		return errors.New("needs either points, or at with a radius or a size")
+	}
+	return cmp.Or(o.Region.check(), checkPoints(o.Points))
+}
+
+// onWall is how far, in millimetres, a mark or a lamp may lie off the wall that it is meant to be on.
+const onWall = 1
+
+// span returns the stretch of an edge that the mark covers, if there is one.
+func (m Mark) span(e edge) (from, to float64, ok bool) {
+	a, b := e.along(m.From), e.along(m.To)
+	from, to = max(min(a, b), 0), min(max(a, b), e.length())
+	return from, to, to-from > touching && max(math.Abs(e.beside(m.From)), math.Abs(e.beside(m.To))) <= onWall
+}
+
+func (p *plan) checkMarks() error {
+	return each("marks", p.Marks, func(m Mark) error {
+		for _, e := range p.edges {
+			if _, _, ok := m.span(e); ok {
+				return nil
+			}
+		}
+		return fmt.Errorf("the line from %v to %v does not lie along a wall or an obstacle", m.From, m.To)
+	})
+}
+
+func (p *plan) checkLamps() error {
+	named := map[string]bool{}
+	return each("lamps", p.Lamps, func(l Lamp) error {
+		if l.Name != "" && named[l.Name] {
+			return setting.Errorf("name", "another lamp is called %s already", setting.Quote(l.Name))
+		}
+		named[l.Name] = true
+		if !p.enclosed(l.At) && p.gap(l.At) > onWall {
+			return setting.Errorf("at", "%v is outside the arena or inside an obstacle, where it lights nothing", l.At)
+		}
+		return nil
+	})
+}
+
+// lampSet has a bit for each of the named lamps that exists, the first lamp's lowest.
+func (w World) lampSet(names []string) (set uint32) {
+	for i, l := range w.Lamps {
+		if l.Name != "" && slices.Contains(names, l.Name) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+func (w World) checkLampNames(key string, names []string) error {
+	var known []string
+	for _, l := range w.Lamps {
+		if l.Name != "" {
+			known = append(known, l.Name)
+		}
+	}
+	return each(key, names, func(name string) error {
+		switch {
+		case slices.Contains(known, name):
+			return nil
+		case len(known) == 0:
+			return fmt.Errorf("no lamp is called %s; add one of that name under lamps", setting.Quote(name))
+		}
+		return fmt.Errorf("no lamp is called %s; %s", setting.Quote(name), setting.Suggest(name, known))
+	})
+}
+
+func (p *plan) checkFloor() error {
+	return each("floor", p.Floor, func(s Shade) error {
+		switch {
+		case s.InnerBrightness == nil && s.InnerRadius > 0:
+			return setting.Errorf("inner_radius", "begins a gradient, which needs inner_brightness too")
+		case s.InnerBrightness != nil && s.Radius < s.InnerRadius+1:
+			return setting.Errorf("inner_brightness", "makes a gradient, which needs a radius at least 1 mm beyond inner_radius")
+		}
+		return s.checkArea()
+	})
+}
+
+func (p *plan) checkZone(z Zone) error {
+	switch {
+	case len(z.Fitness)+len(z.SwitchOn)+len(z.SwitchOff) == 0:
+		return errors.New("neither earns fitness nor switches a lamp; add fitness: [presence], switch_on or switch_off")
+	case slices.Contains(z.Fitness, Nearness) && z.Radius < 1:
+		return setting.Errorf("fitness", "nearness needs a zone with a radius of at least 1 mm")
+	case len(slices.Compact(slices.Sorted(slices.Values(z.Fitness)))) < len(z.Fitness):
+		return setting.Errorf("fitness", "names a term twice")
+	case p.lampSet(z.SwitchOn)&p.lampSet(z.SwitchOff) != 0:
+		return errors.New("switches the same lamp both on and off")
+	}
+	return cmp.Or(z.checkArea(), p.checkLampNames("while_lit", z.WhileLit),
+		p.checkLampNames("switch_on", z.SwitchOn), p.checkLampNames("switch_off", z.SwitchOff))
+}
+
+// checkZones looks for a zone that earns fitness, that has room for the robot, and whose lamps can be lit.
+func (p *plan) checkZones() error {
+	if err := each("zones", p.Zones, p.checkZone); err != nil {
+		return err
+	}
+	roomy := make([]bool, len(p.Zones))
+	for i, z := range p.Zones {
+		_, roomy[i] = p.findRoom(z.Region, new(random.Stream))
+	}
+	lightable := p.lightable(roomy)
+	fault := setting.Errorf("zones", "nothing earns fitness; add a zone such as {at: [0, 0], radius: 100, fitness: [presence]}")
+	for i, z := range p.Zones {
+		switch {
+		case len(z.Fitness) == 0:
+		case z.Weight == 0:
+			fault = setting.Errorf(item("zones", i)+".weight", "nothing earns fitness: this weight is 0")
+		case !roomy[i]:
+			fault = setting.Errorf(item("zones", i), "nothing earns fitness: the robot's centre cannot be in this zone")
+		case p.lampSet(z.WhileLit)&^lightable != 0:
+			fault = setting.Errorf(item("zones", i)+".while_lit", "nothing earns fitness: this zone waits for a lamp that nothing switches on")
+		default:
+			return nil
+		}
+	}
+	return fault
+}
+
+// lightable returns the lamps that a start, or a chain of the roomy zones, can switch on.
+func (p *plan) lightable(roomy []bool) (set uint32) {
+	for _, s := range p.starts {
+		set |= s.lit
+	}
+	for range p.Lamps { // each pass that changes anything adds a lamp
+		for i, z := range p.Zones {
+			if roomy[i] && p.lampSet(z.WhileLit)&^set == 0 {
+				set |= p.lampSet(z.SwitchOn)
+			}
+		}
+	}
+	return set
+}

@@ -1,0 +1,181 @@
+package arena
+
+import (
+	"embed"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/brood/brood/internal/setting"
+)
+
+// A World is an arena and the task in it. Its fields are the keys of a world file.
+// To build one in Go, call SetDefaults on it, and on each wall, obstacle, lamp and zone.
+type World struct {
+	Name        string    `json:"name" doc:"What labels call this world. A file's own name by default."`
+	Description string    `json:"description,omitempty" doc:"What the robot is meant to do."`
+	Cycles      int       `json:"cycles" min:"1" max:"100000" doc:"Cycles in an epoch, unless the experiment says otherwise."`
+	Collision   Collision `json:"collision" enum:"slide,stop,end" doc:"What touching a wall does: the robot slides along it, stays where it was, or ends the epoch."`
+	Sensors     Sensors   `json:"sensors" doc:"What feeds the network."`
+
+	Walls     []Wall     `json:"walls" required:"true" max:"1024" doc:"The outline of the arena. Joined end to end, the walls must make one closed loop."`
+	Obstacles []Obstacle `json:"obstacles,omitempty" max:"256" doc:"Solid shapes and thin walls inside the arena."`
+	Marks     []Mark     `json:"marks,omitempty" max:"256" doc:"Paint on walls and obstacles, which only the camera sees. Later marks cover earlier ones."`
+	Lamps     []Lamp     `json:"lamps,omitempty" max:"32" doc:"What the ambient light sensors see."`
+	Floor     []Shade    `json:"floor,omitempty" max:"256" doc:"Paint on the white floor. Later shades cover earlier ones."`
+	Zones     []Zone     `json:"zones,omitempty" max:"64" doc:"Places that switch lamps or earn fitness. They act in order, after each move."`
+	Starts    []Start    `json:"starts,omitempty" max:"256" doc:"Each epoch draws one of these. Without any, the robot starts anywhere, facing any way."`
+}
+
+// SetDefaults gives the keys that a file may leave out their values.
+func (w *World) SetDefaults() {
+	w.Cycles, w.Collision, w.Sensors = 500, Slide, Sensors{Infrared: Each, Ambient: None}
+}
+
+// A Collision is what touching a wall or an obstacle does.
+type Collision string
+
+// The kinds of collision.
+const (
+	Slide Collision = "slide" // the robot loses the part of its step that points into the wall
+	Stop  Collision = "stop"  // it loses the whole step, but still turns
+	End   Collision = "end"   // the epoch ends, and this cycle earns nothing
+)
+
+// A Point is x, to the right, and y, upwards.
+type Point [2]float64
+
+// A Region is a disc if it has a Radius, and a rectangle along the axes if it has a Size.
+type Region struct {
+	At     Point   `json:"at" min:"-10000" max:"10000" unit:"mm" doc:"The centre, as [x, y]."`
+	Radius float64 `json:"radius,omitempty" min:"0" max:"30000" unit:"mm" doc:"Makes a disc."`
+	Size   Point   `json:"size,omitzero" min:"0" max:"20000" unit:"mm" doc:"Makes a rectangle: [width, height]."`
+}
+
+// A Wall is a part of the arena's outline.
+type Wall struct {
+	Points     []Point `json:"points" required:"true" min:"2" max:"1025" doc:"The corners that the wall runs through, each as [x, y]."`
+	Brightness float64 `json:"brightness" min:"0" max:"1" doc:"From black, 0, to white, 1."`
+}
+
+// SetDefaults makes the wall white.
+func (w *Wall) SetDefaults() { w.Brightness = 1 }
+
+// An Obstacle is either its Points or its Region.
+type Obstacle struct {
+	Points []Point `json:"points,omitempty" max:"1025" doc:"The two ends of a thin wall, or the corners of a solid shape."`
+	Region
+	Brightness float64 `json:"brightness" min:"0" max:"1" doc:"From black, 0, to white, 1."`
+}
+
+// SetDefaults makes the obstacle white.
+func (o *Obstacle) SetDefaults() { o.Brightness = 1 }
+
+// A Mark is paint along a straight stretch of wall or obstacle.
+type Mark struct {
+	From       Point   `json:"from" required:"true" min:"-10000" max:"10000" unit:"mm" doc:"One end."`
+	To         Point   `json:"to" required:"true" min:"-10000" max:"10000" unit:"mm" doc:"The other end."`
+	Brightness float64 `json:"brightness" min:"0" max:"1" doc:"From black, 0, to white, 1."`
+}
+
+// A Lamp shines on whatever no wall or obstacle hides from it.
+type Lamp struct {
+	Name  string  `json:"name,omitempty" doc:"What zones and starts call this lamp."`
+	At    Point   `json:"at" required:"true" min:"-10000" max:"10000" unit:"mm" doc:"In the arena, or on a wall."`
+	Lit   bool    `json:"lit" doc:"Whether it is on when an epoch starts."`
+	Reach float64 `json:"reach" min:"1" max:"30000" unit:"mm" doc:"Within this distance it is at its brightest; beyond, it fades as 1/distance."`
+}
+
+// SetDefaults makes a lamp that is on.
+func (l *Lamp) SetDefaults() { l.Lit, l.Reach = true, 200 }
+
+// A Shade is paint on the floor: all of it, if the region has neither radius nor size.
+type Shade struct {
+	Region
+	Brightness      float64  `json:"brightness" min:"0" max:"1" doc:"From black, 0, to white, 1. In a gradient, that of the rim."`
+	InnerBrightness *float64 `json:"inner_brightness,omitempty" min:"0" max:"1" doc:"Makes a disc a gradient, from this brightness at inner_radius."`
+	InnerRadius     float64  `json:"inner_radius,omitempty" min:"0" max:"30000" unit:"mm" doc:"Where a gradient begins."`
+}
+
+// A Zone acts in each cycle that leaves the robot's centre in it: in every cycle, if the region has
+// neither radius nor size.
+type Zone struct {
+	Name string `json:"name,omitempty" doc:"What pictures and messages call this zone."`
+	Region
+	WhileLit  []string `json:"while_lit,omitempty" max:"32" doc:"The zone acts only while all of these lamps are on."`
+	SwitchOn  []string `json:"switch_on,omitempty" max:"32" doc:"Lamps that it switches on."`
+	SwitchOff []string `json:"switch_off,omitempty" max:"32" doc:"Lamps that it switches off."`
+	Fitness   []Term   `json:"fitness,omitempty" enum:"presence,nearness,speed,straightness,clearance" max:"5" doc:"A cycle earns the product of these terms."`
+	Weight    float64  `json:"weight" min:"-1000" max:"1000" doc:"A factor on what it earns. A negative one makes a penalty."`
+}
+
+// SetDefaults gives the zone a weight of 1.
+func (z *Zone) SetDefaults() { z.Weight = 1 }
+
+// A Term is a factor of fitness, in [0, 1].
+type Term string
+
+// The terms. The last three are those of Floreano and Mondada's obstacle avoidance.
+const (
+	Presence     Term = "presence"     // 1
+	Nearness     Term = "nearness"     // 1 − r/R, at a distance r from the centre of a disc of radius R
+	Speed        Term = "speed"        // the mean of the wheels' unsigned speeds, over the top speed
+	Straightness Term = "straightness" // 1 − √Δv, where Δv is 1 with the wheels at top speed in opposite directions
+	Clearance    Term = "clearance"    // 1 − the highest infrared reading, before noise
+)
+
+// A Start is a point or, with a radius or a size, wherever in the region the robot fits.
+type Start struct {
+	Region
+	Heading  *float64 `json:"heading,omitempty" min:"-360" max:"360" unit:"degrees" doc:"Anticlockwise from facing right. Random if left out."`
+	SwitchOn []string `json:"switch_on,omitempty" max:"32" doc:"Lamps that are on from this start, besides those that always are."`
+}
+
+// Validate reports an open arena, a start inside a wall, a world in which nothing earns fitness and
+// whatever else is wrong with it for a robot of the default size.
+func (w World) Validate() error {
+	if err := setting.Check(w); err != nil {
+		return err
+	}
+	_, err := newPlan(w, kheperaDiameter/2.0)
+	return err
+}
+
+// ParseWorld reads and validates a world file, in YAML or JSON. Errors give the name, line and key.
+func ParseWorld(name string, text []byte) (World, error) {
+	w := World{Name: stem(name)}
+	w.SetDefaults()
+	if err := setting.Decode(name, text, &w); err != nil {
+		return World{}, err
+	}
+	return w, nil
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+//go:embed worlds/*.yaml
+var worldFiles embed.FS
+
+// Worlds lists the built-in worlds.
+func Worlds() []string {
+	names, _ := fs.Glob(worldFiles, "worlds/*.yaml") // only a bad pattern fails
+	for i, path := range names {
+		names[i] = stem(path)
+	}
+	return names
+}
+
+// WorldFile returns the text of a built-in world, and whether there is one of that name.
+func WorldFile(name string) ([]byte, bool) {
+	text, err := worldFiles.ReadFile("worlds/" + name + ".yaml")
+	return text, err == nil
+}
+
+func builtIn(name string) World {
+	text, _ := WorldFile(name)
+	w, err := ParseWorld(name, text)
+	if err != nil {
+		panic(err)
+	}
+	return w
+}

@@ -1,0 +1,136 @@
+package neural
+
+import (
+	"slices"
+
+	"github.com/brood/brood/internal/activation"
+)
+
+// A Network is a developed genome with its state. It is for one goroutine.
+//
+// Whatever is listed by synapse has the one from neuron j to neuron i at i·Neurons() + j.
+type Network struct {
+	architecture Architecture
+	meanings     [1 << GeneBits]Synapse // of each gene
+	curve        activation.Odd
+
+	synapses []Synapse
+	biases   []float32
+
+	sizes                 []float32 // of the weights, without their signs
+	activations, previous []float32
+}
+
+// New returns a network that waits for Load to give it a genome.
+func New(a Architecture) (*Network, error) {
+	if err := a.check(); err != nil {
+		return nil, err
+	}
+	n := &Network{
+		architecture: a,
+		curve:        a.Covariance.Coefficients(),
+		synapses:     make([]Synapse, a.Synapses()),
+		biases:       make([]float32, a.Neurons()),
+		sizes:        make([]float32, a.Synapses()),
+		activations:  make([]float32, a.Neurons()),
+		previous:     make([]float32, a.Neurons()),
+	}
+	for g := range gene(len(n.meanings)) {
+		if a.Controller == Plastic {
+			n.meanings[g] = g.plastic()
+		} else {
+			n.meanings[g] = g.static()
+		}
+	}
+	return n, nil
+}
+
+// Reset begins an epoch: activations are 0, and a plastic network draws new weights from the seed.
+func (n *Network) Reset(seed uint64) {
+	clear(n.activations)
+	if n.architecture.Controller == Plastic {
+		DrawWeights(n.sizes, seed)
+		return
+	}
+	for i, s := range n.synapses {
+		n.sizes[i] = s.Strength
+	}
+}
+
+// Step runs one cycle on a reading in [0, 1] for each input neuron. It returns the activations of
+// the motor neurons: 0 is full speed backwards, ½ standstill and 1 full speed ahead.
+func (n *Network) Step(inputs []float32) (left, right float32) {
+	n.previous, n.activations = n.activations, n.previous
+	n.activate(inputs[:n.architecture.Inputs])
+	if n.architecture.Controller == Plastic {
+		n.learn()
+	}
+	motors := n.activations[len(n.activations)-Motors:]
+	return motors[0], motors[1]
+}
+
+// activate gives every neuron its new activation from all the previous ones.
+func (n *Network) activate(inputs []float32) {
+	neurons, inside := len(n.previous), n.architecture.Input == Inside
+	for to, sum := range n.biases {
+		if to < len(inputs) && inside {
+			sum += inputs[to]
+		}
+		synapses, sizes := n.synapses[to*neurons:][:neurons], n.sizes[to*neurons:][:neurons]
+		for from, x := range n.previous {
+			sum += float32(synapses[from].Signed(sizes[from]) * x)
+		}
+		n.activations[to] = activation.Logistic(sum)
+		if to < len(inputs) && !inside {
+			n.activations[to] += inputs[to]
+		}
+	}
+}
+
+// learn changes each weight by its sender's previous and its receiver's new activation.
+func (n *Network) learn() {
+	neurons, halved := len(n.previous), n.architecture.Halved()
+	unit := func(activations []float32, i int) float32 {
+		if i < halved {
+			return float32(activations[i] * 0.5)
+		}
+		return activations[i]
+	}
+	for to := range neurons {
+		y := unit(n.activations, to)
+		synapses, sizes := n.synapses[to*neurons:][:neurons], n.sizes[to*neurons:][:neurons]
+		for from, s := range synapses {
+			sizes[from] = s.learn(sizes[from], unit(n.previous, from), y, &n.curve)
+		}
+	}
+}
+
+// Halved counts the leading neurons whose activations reach 2, because their input is added
+// outside the logistic. The learning rules see these halved, so that all lie in [0, 1].
+func (a Architecture) Halved() int {
+	if a.Input == Inside {
+		return 0
+	}
+	return a.Inputs
+}
+
+// Architecture returns what the network was built to.
+func (n *Network) Architecture() Architecture { return n.architecture }
+
+// Synapses returns what the genome says of each connection. The slice is the network's own.
+func (n *Network) Synapses() []Synapse { return n.synapses }
+
+// Biases returns each neuron's bias, which is 0 without bias genes. The slice is the network's own.
+func (n *Network) Biases() []float32 { return n.biases }
+
+// Weights returns a copy of the present weights, with their signs.
+func (n *Network) Weights() []float32 {
+	weights := make([]float32, len(n.sizes))
+	for i, s := range n.synapses {
+		weights[i] = s.Signed(n.sizes[i])
+	}
+	return weights
+}
+
+// Activations returns a copy of the present activations.
+func (n *Network) Activations() []float32 { return slices.Clone(n.activations) }
