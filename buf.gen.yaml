@@ -1,8 +1,8 @@
 version: v2
 plugins:
-  - local: protoc-gen-go
+  - local: [go, tool, -C, scripts, protoc-gen-go]
     out: proto
     opt: paths=source_relative
-  - local: protoc-gen-go-grpc
+  - local: [go, tool, -C, scripts, protoc-gen-go-grpc]
     out: proto
     opt: paths=source_relative
