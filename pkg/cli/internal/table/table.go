@@ -11,6 +11,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // Shown is a cell that people read as Text, while programs get the exact Value.
@@ -126,4 +129,24 @@ func Printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// MarshalJSON returns the rows as an array of objects, for a table that is part of a document.
+func (t *Table) MarshalJSON() ([]byte, error) {
+	var lines strings.Builder
+	err := t.Print(&lines, true)
+	return []byte("[" + strings.ReplaceAll(strings.TrimSpace(lines.String()), "\n", ",") + "]"), err
+}
+
+// Count writes a number of things, such as "1 game" or "12,000 games".
+func Count[N int | uint32 | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Digits(n) + " " + noun
+}
+
+// Digits writes a whole number with commas between its thousands.
+func Digits[N int | uint32 | uint64](n N) string {
+	return message.NewPrinter(language.English).Sprint(n)
 }
