@@ -45,9 +45,8 @@ func encode(v reflect.Value) *Node {
 	case reflect.Struct:
 		return encodeStruct(v)
 	case reflect.Map:
-		n, keys := &Node{Kind: Block}, v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-		for _, key := range keys {
+		n := &Node{Kind: Block}
+		for _, key := range sortedKeys(v) {
 			n.Keys, n.Items = append(n.Keys, key.String()), append(n.Items, encode(v.MapIndex(key)))
 		}
 		return n

@@ -73,16 +73,24 @@ func (n *Node) With(path string, value *Node) *Node {
 	return block
 }
 
-// Without returns a block like n that lacks the given keys.
-func (n *Node) Without(keys ...string) *Node {
+// Without returns a block like n that lacks the values at the given paths.
+func (n *Node) Without(paths ...string) *Node {
 	block := n.copyBlock()
-	for _, key := range keys {
-		if i := slices.Index(block.Keys, key); i >= 0 {
+	for _, path := range paths {
+		key, rest, nested := strings.Cut(path, ".")
+		switch i := slices.Index(block.Keys, key); {
+		case i < 0:
+		case !nested:
 			block.Keys, block.Items = slices.Delete(block.Keys, i, i+1), slices.Delete(block.Items, i, i+1)
+		case block.Items[i].Kind == Block:
+			block.Items[i] = block.Items[i].Without(rest)
 		}
 	}
 	return block
 }
+
+// FromFlag reports whether n came from ParseValue.
+func (n *Node) FromFlag() bool { return n != nil && n.source != "" && n.line == 0 }
 
 func (n *Node) copyBlock() *Node {
 	block := &Node{Kind: Block}

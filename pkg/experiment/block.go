@@ -1,0 +1,228 @@
+package experiment
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/evolve"
+	"github.com/brood/brood/pkg/soccer"
+)
+
+// This file turns a file's evolution, soccer or census block into a Condition, and back.
+
+const (
+	defaultTask = "light-switching"
+	recordAll   = "all"
+)
+
+// evolutionKeys are those keys of the evolution block that no other package owns.
+type evolutionKeys struct {
+	Generations int           `json:"generations" min:"1" max:"1000000" doc:"Generations in a replication."`
+	Record      string        `json:"record" enum:"champions,all" doc:"Whether to keep only each generation's champion, or all genomes with their seeds, fitness and metrics, as the table evaluations."`
+	Initial     *setting.Node `json:"initial" default:"none" doc:"Genomes for the first generation: the name of an exported champions or population table, or a block that lists them."`
+}
+
+// evolutionBlock holds all that the flat evolution block is decoded into.
+type evolutionBlock struct {
+	own       evolutionKeys
+	optimizer evolve.Settings
+	arena     arena.Settings
+	external  External
+}
+
+func defaultEvolutionBlock() *evolutionBlock {
+	return &evolutionBlock{
+		own:       evolutionKeys{Generations: 200, Record: "champions"},
+		optimizer: evolve.DefaultSettings(),
+		arena:     defaultArena(),
+		external:  External{Bounds: [2]float64{-5, 5}, Timeout: time.Hour, Repeats: 1},
+	}
+}
+
+// defaultArena parses the default world only once. A task replaces it whole, and never writes to it.
+var defaultArena = sync.OnceValue(arena.DefaultSettings)
+
+func (b *evolutionBlock) parts() []any { return []any{&b.own, &b.optimizer, &b.arena, &b.external} }
+
+func defaultSoccer() *Soccer { return &Soccer{Games: 100, Settings: soccer.DefaultSettings()} }
+
+func defaultCensus() *Census { return &Census{Points: 1000, Rules: soccer.DefaultRules()} }
+
+// defaults returns the structs that share the keys of k's block.
+func (k Kind) defaults() []any {
+	switch k {
+	case KindEvolution:
+		return defaultEvolutionBlock().parts()
+	case KindSoccer:
+		return []any{defaultSoccer()}
+	}
+	return []any{defaultCensus()}
+}
+
+func (k Kind) keys() []string { return setting.Keys(k.defaults()...) }
+
+// build resolves a block into a condition that has no label yet.
+func (k Kind) build(block *setting.Node, files *library) (Condition, error) {
+	for _, key := range setting.Keys(topKeys{}) {
+		if value := block.Get(key); value != nil {
+			return Condition{}, value.Errorf("belongs at the top level, not in the %s block", k)
+		}
+	}
+	switch k {
+	case KindEvolution:
+		e, err := buildEvolution(block, files)
+		return Condition{Evolution: e}, block.Locate(err)
+	case KindSoccer:
+		s := defaultSoccer()
+		if err := block.Decode(s); err != nil {
+			return Condition{}, err
+		}
+		return Condition{Soccer: s}, block.Locate(s.Validate())
+	}
+	c := defaultCensus()
+	if err := block.Decode(c); err != nil {
+		return Condition{}, err
+	}
+	return Condition{Census: c}, block.Locate(c.Validate())
+}
+
+func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
+	if bounds := block.At("genome.bounds"); bounds != nil {
+		return nil, bounds.Errorf("belongs beside genome, not in it")
+	}
+	b := defaultEvolutionBlock()
+	if err := block.Without("task").Decode(b.parts()...); err != nil {
+		return nil, err
+	}
+	e := &Evolution{Generations: b.own.Generations, Optimizer: b.optimizer, RecordAll: b.own.Record == recordAll}
+	var err error
+	if block.Get("evaluator") != nil {
+		e.External, err = resolveExternal(b.external, block)
+	} else {
+		e.Arena, err = resolveArena(b.arena, block, files)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	// Keys that only other optimisers read keep their defaults, and so leave the hash alone.
+	used := setting.Encode(b.optimizer).Without(e.idleKeys()...)
+	e.Optimizer = evolve.DefaultSettings()
+	if err := used.Decode(&e.Optimizer); err != nil {
+		return nil, err
+	}
+	e.Optimizer = e.Optimizer.Resolve()
+	if err := cmp.Or(e.Optimizer.Validate(), e.Optimizer.Suits(e.Space()), e.checkPopulationSize()); err != nil {
+		return nil, err
+	}
+	return e, e.resolveInitial(b.own.Initial, files)
+}
+
+// idleKeys lists the optimisers' keys that have no effect on this optimiser and genome.
+func (e Evolution) idleKeys() []string {
+	switch {
+	case e.Optimizer.Optimizer == evolve.Random:
+		return []string{"parents", "elites", "crossover", "cuts", "mutation", "sigma"}
+	case e.Optimizer.Optimizer == evolve.SepCMAES:
+		return []string{"elites", "crossover", "cuts", "mutation"}
+	case e.Space().Reals == 0:
+		return []string{"sigma"}
+	}
+	return nil
+}
+
+// refuse reports the first of the keys that the block has.
+func refuse(block *setting.Node, keys []string, reason string) error {
+	for _, key := range keys {
+		if value := block.Get(key); value != nil {
+			return value.Errorf("%s", reason)
+		}
+	}
+	return nil
+}
+
+func resolveArena(s arena.Settings, block *setting.Node, files *library) (*arena.Settings, error) {
+	err := refuse(block, setting.Keys(External{}), "applies only to an external evaluator; remove it, or add `evaluator: NAME`")
+	if err != nil {
+		return nil, err
+	}
+	if s.World, err = files.world(cmp.Or(block.Get("task"), setting.Encode(defaultTask))); err != nil {
+		return nil, err
+	}
+	s = s.Resolve()
+	return &s, s.Validate()
+}
+
+var parameterName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,63}$`)
+
+func resolveExternal(x External, block *setting.Node) (*External, error) {
+	err := cmp.Or(
+		refuse(block, setting.Keys(arena.Settings{}), "applies only to the built-in robot, not to an evaluator; remove it, or move it under parameters"),
+		checkName("evaluator", x.Evaluator))
+	if err != nil {
+		return nil, err
+	}
+	if !exactlyOne(x.Genome.Reals > 0, x.Genome.Bits > 0) {
+		return nil, setting.Errorf("genome", "an evaluator needs either `genome: {reals: N}` or `genome: {bits: N}`")
+	}
+	for _, name := range slices.Sorted(maps.Keys(x.Parameters)) {
+		if !parameterName.MatchString(name) {
+			return nil, block.Get("parameters").Get(name).Errorf("a parameter's name has up to 64 letters, digits, '_' and '-', and starts with a letter or '_'")
+		}
+	}
+	if len(x.Parameters) == 0 {
+		x.Parameters = nil
+	}
+	if x.Genome.Bits > 0 {
+		x.Bounds = [2]float64{}
+		return &x, refuse(block, []string{"bounds"}, "applies only to a genome of reals; remove it")
+	}
+	if x.Bounds[0] >= x.Bounds[1] {
+		return nil, setting.Errorf("bounds", "the lower bound comes first, and must be below the upper")
+	}
+	return &x, nil
+}
+
+// block returns every key that applies to c, except initial, with its resolved value.
+func (c Condition) block() *setting.Node {
+	switch c.Kind() {
+	case KindSoccer:
+		return setting.Encode(c.Soccer)
+	case KindCensus:
+		return setting.Encode(c.Census)
+	}
+	e := c.Evolution
+	own := defaultEvolutionBlock().own
+	if own.Generations = e.Generations; e.RecordAll {
+		own.Record = recordAll
+	}
+	problem := setting.Encode(e.Arena)
+	if x := e.External; x != nil {
+		problem = setting.Encode(x).With("parameters", setting.Encode(x.Parameters))
+		if x.Genome.Bits > 0 {
+			problem = problem.Without("bounds")
+		}
+	}
+	return setting.Merge(problem, setting.Encode(e.Optimizer).Without(e.idleKeys()...), setting.Encode(own))
+}
+
+// fullBlock returns a block that builds c again, with no other file.
+func (c Condition) fullBlock() *setting.Node {
+	if c.Evolution == nil {
+		return c.block()
+	}
+	return c.block().With("initial", c.Evolution.initialNode())
+}
+
+// isDefault reports whether a key of c's block has the value that it would get if left out.
+func (c Condition) isDefault(key string) bool {
+	block := c.block()
+	without, err := c.Kind().build(block.Without(key), &library{})
+	return err == nil && block.Get(key) != nil && without.block().Get(key).Equal(block.Get(key))
+}

@@ -1,0 +1,207 @@
+// Package experiment reads experiment files, expands their sweeps into conditions, and decides
+// whether one experiment extends another.
+//
+// Read gathers a file and the files that it names into a Source, which can travel. Resolve turns a
+// Source into an Experiment, in which every default is filled in and every named file is read in.
+// An Experiment's results depend on nothing else.
+package experiment
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/evolve"
+	"github.com/brood/brood/pkg/soccer"
+)
+
+// Kind is the name of the block that an experiment file has.
+type Kind string
+
+// The kinds of experiment.
+const (
+	KindEvolution Kind = "evolution"
+	KindSoccer    Kind = "soccer"
+	KindCensus    Kind = "census"
+)
+
+var kinds = []Kind{KindEvolution, KindSoccer, KindCensus}
+
+// An Experiment is one or more conditions of one kind, each run Replications times.
+// Its conditions may share slices and maps, so treat it as read-only.
+type Experiment struct {
+	Name         string      `json:"name"`
+	Description  string      `json:"description,omitempty"`
+	Seed         uint64      `json:"seed"`
+	Replications int         `json:"replications"`
+	Conditions   []Condition `json:"conditions"`
+}
+
+// A Condition is one point of a sweep. Exactly one of Evolution, Soccer and Census is set.
+type Condition struct {
+	// Label is for display: "controller=plastic,hidden=2", or "default" without a sweep.
+	Label string `json:"label"`
+	// Swept holds the label's keys and values. It lacks a swept key that does not apply here.
+	Swept     map[string]string `json:"swept,omitempty"`
+	Evolution *Evolution        `json:"evolution,omitempty"`
+	Soccer    *Soccer           `json:"soccer,omitempty"`
+	Census    *Census           `json:"census,omitempty"`
+}
+
+// Evolution optimises genomes, whose fitness comes from exactly one of Arena and External.
+type Evolution struct {
+	Generations int             `json:"generations" min:"1"`
+	Optimizer   evolve.Settings `json:"optimizer"`
+	Arena       *arena.Settings `json:"arena,omitempty"`
+	External    *External       `json:"external,omitempty"`
+	// RecordAll keeps every evaluation, and not only each generation's champion.
+	RecordAll bool `json:"record_all,omitempty"`
+	// Initial holds genomes for the first generation, no more than the population.
+	Initial [][]byte `json:"initial,omitempty"`
+	// InitialName says where Initial came from, for display.
+	InitialName string `json:"initial_name,omitempty"`
+}
+
+// External describes fitness that a user's own program computes.
+type External struct {
+	Evaluator      string         `json:"evaluator" doc:"The name under which workers offer the program, with --evaluator NAME=COMMAND. It takes the place of task."`
+	Genome         Genome         `json:"genome" doc:"What the evaluator is given: either reals or bits."`
+	Bounds         [2]float64     `json:"bounds,omitzero" min:"-1e100" max:"1e100" doc:"The lowest and highest value of every real."`
+	Timeout        time.Duration  `json:"timeout" min:"1ms" max:"720h" doc:"The longest that one answer may take. A bare number means seconds."`
+	Repeats        int            `json:"repeats" min:"1" max:"10000" doc:"Evaluations of each genome, with different seeds. Its fitness is their mean."`
+	Parameters     map[string]any `json:"parameters,omitempty" doc:"Your own values, passed to the evaluator with every genome. Sweep one as parameters.NAME."`
+	FailedRankLast bool           `json:"failed_rank_last,omitempty" doc:"Whether an individual whose evaluation keeps failing ranks last. Otherwise it fails the experiment."`
+}
+
+// Genome is the length of an external evaluator's genomes. Exactly one of its fields is positive.
+type Genome struct {
+	Reals int `json:"reals,omitempty" min:"1" max:"100000" default:"none" doc:"The number of real numbers."`
+	Bits  int `json:"bits,omitempty" min:"1" max:"1000000" default:"none" doc:"The number of bits."`
+}
+
+// Soccer trains a team of learners, game after game.
+type Soccer struct {
+	Games int `json:"games" min:"1" max:"1000000" doc:"Games in a replication. Learning carries over from each to the next."`
+	soccer.Settings
+}
+
+// Census plays every team of four fixed policies against the opponent.
+type Census struct {
+	Points int `json:"points" min:"1" max:"1000000" doc:"Goals that each team plays for, both sides' together."`
+	soccer.Rules
+}
+
+// censusTeams is the number of ways to choose 4 of 9 policies, with repetition.
+const censusTeams = 495
+
+// Kind returns the kind that all of e's conditions share.
+func (e *Experiment) Kind() Kind { return e.Conditions[0].Kind() }
+
+// SweptKeys returns the keys that appear in any label, sorted.
+func (e *Experiment) SweptKeys() []string {
+	keys := map[string]string{}
+	for _, c := range e.Conditions {
+		maps.Copy(keys, c.Swept)
+	}
+	return slices.Sorted(maps.Keys(keys))
+}
+
+// Kind says which of c's blocks is set.
+func (c Condition) Kind() Kind {
+	switch {
+	case c.Evolution != nil:
+		return KindEvolution
+	case c.Soccer != nil:
+		return KindSoccer
+	}
+	return KindCensus
+}
+
+// Length returns the rows that a replication ends with: its generations, games or teams.
+func (c Condition) Length() int {
+	switch c.Kind() {
+	case KindEvolution:
+		return c.Evolution.Generations
+	case KindSoccer:
+		return c.Soccer.Games
+	}
+	return censusTeams
+}
+
+// withLength returns a copy of c that shares no Evolution or Soccer with it.
+func (c Condition) withLength(n int) Condition {
+	switch c.Kind() {
+	case KindEvolution:
+		c.Evolution = new(*c.Evolution)
+		c.Evolution.Generations = n
+	case KindSoccer:
+		c.Soccer = new(*c.Soccer)
+		c.Soccer.Games = n
+	}
+	return c
+}
+
+// Hash identifies what c computes, in hex. It leaves out the label, the length and the names of
+// files and worlds, so it stays the same when an experiment is extended. The conditions of one
+// experiment have different hashes.
+func (c Condition) Hash() string {
+	c = c.withLength(0)
+	c.Label, c.Swept = "", nil
+	if e := c.Evolution; e != nil {
+		e.InitialName = ""
+		if e.Arena != nil {
+			e.Arena = new(*e.Arena)
+			e.Arena.World.Name, e.Arena.World.Description = "", ""
+		}
+	}
+	sum := sha256.Sum256(setting.Canonical(c))
+	return hex.EncodeToString(sum[:])
+}
+
+// Space returns the set of genomes that is searched.
+func (e Evolution) Space() evolve.Space {
+	if x := e.External; x != nil {
+		return evolve.Space{Bits: x.Genome.Bits, Reals: x.Genome.Reals, Low: x.Bounds[0], High: x.Bounds[1]}
+	}
+	return evolve.Space{Bits: e.Arena.Network().Bits()}
+}
+
+// The purposes of an experiment's random streams. No seed depends on the condition, so a
+// condition gives the same rows alone as in any sweep.
+const (
+	optimizerStream = iota
+	trialStream
+	testStream
+	trainingStream
+	censusStream
+)
+
+// OptimizerSeed seeds a replication's optimiser.
+func (e *Experiment) OptimizerSeed(replication int) uint64 {
+	return random.Derive(e.Seed, optimizerStream, uint64(replication))
+}
+
+// TrialSeed seeds the evaluation of one individual during evolution.
+func (e *Experiment) TrialSeed(replication, generation, individual int) uint64 {
+	return random.Derive(e.Seed, trialStream, uint64(replication), uint64(generation), uint64(individual))
+}
+
+// TestSeed seeds a fresh trial of a replication's champion, which evolution has not seen.
+func (e *Experiment) TestSeed(replication, trial int) uint64 {
+	return random.Derive(e.Seed, testStream, uint64(replication), uint64(trial))
+}
+
+// TrainingSeed seeds a replication of learning soccer teams.
+func (e *Experiment) TrainingSeed(replication int) uint64 {
+	return random.Derive(e.Seed, trainingStream, uint64(replication))
+}
+
+// CensusSeed seeds one game of the team at an index of soccer.Teams.
+func (e *Experiment) CensusSeed(replication, team, game int) uint64 {
+	return random.Derive(e.Seed, censusStream, uint64(replication), uint64(team), uint64(game))
+}

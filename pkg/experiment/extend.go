@@ -1,0 +1,149 @@
+package experiment
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/setting"
+)
+
+// Extend decides what it means to ask for an experiment whose name is already stored. The merged
+// experiment has every stored condition, and no length or number of replications ever goes down.
+//
+//   - If asked has all the stored conditions, its labels, order and description are taken, so that
+//     the result is that of an experiment that was so from the start.
+//   - If it has only stored conditions, at most their lengths and the replications change.
+//   - If both sweep the same keys and differ only in those, its new conditions are appended.
+//
+// Anything else is refused, with the difference. changed is false if merged equals stored.
+func Extend(stored, asked *Experiment) (merged *Experiment, changed bool, err error) {
+	if stored.Kind() != asked.Kind() {
+		return nil, false, conflict(stored, fmt.Sprintf("its block is %s, not %s", stored.Kind(), asked.Kind()))
+	}
+	if stored.Seed != asked.Seed {
+		return nil, false, conflict(stored, fmt.Sprintf("seed is %d, not %d", stored.Seed, asked.Seed))
+	}
+	kept, added := overlay(stored.Conditions, asked.Conditions)
+	taken, dropped := overlay(asked.Conditions, stored.Conditions)
+	switch {
+	case len(dropped) == 0:
+		merged = asked.with(taken)
+	case len(added) == 0:
+		merged = stored.with(kept)
+	default:
+		if differences := differences(stored, asked); len(differences) > 0 {
+			return nil, false, conflict(stored, differences...)
+		}
+		merged = stored.with(append(kept, added...))
+	}
+	merged.Replications = max(stored.Replications, asked.Replications)
+
+	before, err := stored.Marshal()
+	after, err2 := merged.Marshal()
+	if err := cmp.Or(err, err2, merged.checkTotals(), new(volume).add(after), checkLabels(merged.Conditions)); err != nil {
+		return nil, false, fmt.Errorf("experiment %q cannot be extended: %w; to start a new one, add --set name=NEW", stored.Name, err)
+	}
+	return merged, !bytes.Equal(before, after), nil
+}
+
+// overlay returns base, with each condition as long as its equal in other, and the rest of other.
+func overlay(base, other []Condition) (longest, rest []Condition) {
+	longest = slices.Clone(base)
+	position := map[string]int{}
+	for i, c := range base {
+		position[c.Hash()] = i
+	}
+	for _, c := range other {
+		if i, ok := position[c.Hash()]; ok {
+			longest[i] = base[i].withLength(max(base[i].Length(), c.Length()))
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return longest, rest
+}
+
+// with returns e with other conditions. They are labelled again, since a length may be swept.
+func (e *Experiment) with(conditions []Condition) *Experiment {
+	result, keys := *e, e.SweptKeys()
+	result.Conditions = make([]Condition, len(conditions))
+	for i, c := range conditions {
+		result.Conditions[i] = c.labelled(keys)
+	}
+	return &result
+}
+
+func conflict(stored *Experiment, differences ...string) error {
+	return fmt.Errorf("experiment %q exists with other settings: %s. Only more replications, generations, games or conditions extend it; "+
+		"to start a new one, add --set name=NEW", stored.Name, strings.Join(differences, "; "))
+}
+
+// differences says what keeps the conditions of two experiments from being one sweep.
+func differences(stored, asked *Experiment) []string {
+	all := slices.Concat(stored.Conditions, asked.Conditions)
+	blocks := make([]*setting.Node, len(all))
+	for i, c := range all {
+		blocks[i] = c.fullBlock()
+	}
+	var found []string
+	was, now := stored.SweptKeys(), asked.SweptKeys()
+	if !slices.Equal(was, now) {
+		found = append(found, fmt.Sprintf("it sweeps %s, not %s", listKeys(was), listKeys(now)))
+	}
+	swept := slices.Concat(was, now, []string{"generations", "games"})
+	_, varying := common(all, blocks, swept)
+	for _, key := range varying {
+		found = append(found, firstDifference(key, blocks[:len(stored.Conditions)], blocks[len(stored.Conditions):], swept))
+	}
+	if len(found) == 0 && len(was) == 0 {
+		found = append(found, "its only condition is another")
+	}
+	return found
+}
+
+func listKeys(keys []string) string { return cmp.Or(strings.Join(keys, " and "), "nothing") }
+
+// firstDifference describes a key that has different values in two sets of blocks.
+func firstDifference(key string, stored, asked []*setting.Node, swept []string) string {
+	for _, a := range stored {
+		for _, b := range asked {
+			if was, now := a.Without(swept...).Get(key), b.Without(swept...).Get(key); was != nil && now != nil && !sameValue(key, was, now) {
+				return describeChange(key, was, now)
+			}
+		}
+	}
+	return key + " differs"
+}
+
+// describeChange names the innermost value that differs.
+func describeChange(path string, was, now *setting.Node) string {
+	if was != nil && now != nil && was.Kind == now.Kind {
+		if isNamed(path) && !was.Get("name").Equal(now.Get("name")) {
+			return describeChange(path, was.Get("name"), now.Get("name"))
+		}
+		for _, key := range slices.Concat(was.Keys, now.Keys) {
+			if !was.Get(key).Equal(now.Get(key)) && (!isNamed(path) || key != "description") {
+				return describeChange(path+"."+escape(key), was.Get(key), now.Get(key))
+			}
+		}
+		if was.Kind == setting.List && len(was.Items) != len(now.Items) {
+			return fmt.Sprintf("%s has %d entries, not %d", path, len(was.Items), len(now.Items))
+		}
+		for i, item := range was.Items {
+			if was.Kind == setting.List && !item.Equal(now.Items[i]) {
+				return describeChange(fmt.Sprintf("%s[%d]", path, i), item, now.Items[i])
+			}
+		}
+	}
+	return fmt.Sprintf("%s is %s, not %s", path, brief(was), brief(now))
+}
+
+func brief(n *setting.Node) string {
+	if n == nil {
+		return "absent"
+	}
+	return spell(cmp.Or(n.Get("name"), n))
+}

@@ -1,0 +1,126 @@
+package experiment
+
+import (
+	"slices"
+
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/arena"
+)
+
+// File returns an experiment file that resolves to e, with its defaults, worlds and initial genomes
+// written out. There are two exceptions. Initial genomes that would not fit in a file are left in
+// the file that they came from. And conditions that were extended to different lengths gain the
+// length in their labels.
+func (e *Experiment) File() []byte {
+	text := e.file(Condition.fullBlock)
+	if len(text) <= setting.MaxFileSize || e.Kind() != KindEvolution {
+		return text
+	}
+	return e.file(func(c Condition) *setting.Node { return c.block().With("initial", c.labelValues().Get("initial")) })
+}
+
+func (e *Experiment) file(blockOf func(Condition) *setting.Node) []byte {
+	blocks := make([]*setting.Node, len(e.Conditions))
+	for i, c := range e.Conditions {
+		if blocks[i] = blockOf(c); c.usesBuiltInWorld() {
+			blocks[i] = blocks[i].With("task", c.labelValues().Get("task"))
+		}
+	}
+	swept := e.SweptKeys()
+	base, varying := common(e.Conditions, blocks, swept)
+	root := setting.Encode(topKeys{Name: e.Name, Description: e.Description, Seed: e.Seed, Replications: e.Replications})
+	if e.Description == "" {
+		root = root.Without("description")
+	}
+	root = root.With(string(e.Kind()), base)
+	if keys := slices.Sorted(slices.Values(append(swept, varying...))); len(keys) > 0 {
+		root = root.With("sweep", grids(blocks, keys))
+	}
+	return root.YAML()
+}
+
+func (c Condition) usesBuiltInWorld() bool {
+	if c.Evolution == nil || c.Evolution.Arena == nil {
+		return false
+	}
+	w := c.Evolution.Arena.World
+	if !slices.Contains(arena.Worlds(), w.Name) {
+		return false
+	}
+	builtIn, err := new(library).world(setting.Encode(w.Name))
+	return err == nil && setting.Encode(builtIn).Equal(setting.Encode(w))
+}
+
+// common returns the block that, with the swept keys, gives each of the conditions' blocks. varying
+// lists the keys for which there is no such value.
+func common(conditions []Condition, blocks []*setting.Node, swept []string) (base *setting.Node, varying []string) {
+	var keys []string
+	values := map[string][]*setting.Node{}
+	for _, block := range blocks {
+		block = block.Without(swept...)
+		for i, key := range block.Keys {
+			if values[key] == nil {
+				keys = append(keys, key)
+			}
+			values[key] = append(values[key], block.Items[i])
+		}
+	}
+	base = setting.Merge()
+	for _, key := range keys {
+		first := values[key][0]
+		uniform := !slices.ContainsFunc(values[key], func(v *setting.Node) bool { return !sameValue(key, first, v) })
+		switch {
+		case uniform && first.Kind == setting.Block && len(first.Keys) == 0:
+		case uniform && len(values[key]) == len(blocks):
+			base = base.With(key, first)
+		case isAlwaysDefault(conditions, blocks, key): // it follows a swept key, or applies only to some
+		case uniform:
+			base = base.With(key, first)
+		default:
+			varying = append(varying, key)
+		}
+	}
+	return base, varying
+}
+
+func isAlwaysDefault(conditions []Condition, blocks []*setting.Node, key string) bool {
+	for i, c := range conditions {
+		if blocks[i].Get(key) != nil && !c.isDefault(key) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameValue compares two values of a key, leaving out what the hash leaves out.
+func sameValue(key string, a, b *setting.Node) bool {
+	if isNamed(key) && a != nil && b != nil && a.Kind == setting.Block && b.Kind == setting.Block {
+		a, b = a.Without("name", "description"), b.Without("name", "description")
+	}
+	return a.Equal(b)
+}
+
+// grids returns a sweep that gives the blocks in order: one grid if they fill it, or else one each.
+func grids(blocks []*setting.Node, keys []string) *setting.Node {
+	whole, each := grid{}, &setting.Node{Kind: setting.List}
+	for _, block := range blocks {
+		single := grid{}
+		for _, key := range keys {
+			if value := block.At(key); value != nil {
+				single[key] = []*setting.Node{value}
+				if !slices.ContainsFunc(whole[key], value.Equal) {
+					whole[key] = append(whole[key], value)
+				}
+			}
+		}
+		each.Items = append(each.Items, setting.Encode(single))
+	}
+	points, err := whole.cross([]point{{}}, len(blocks), each)
+	filled := err == nil && slices.EqualFunc(points, blocks, func(p point, block *setting.Node) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return !p[key].Equal(block.At(key)) })
+	})
+	if filled {
+		return setting.Encode(whole)
+	}
+	return each
+}

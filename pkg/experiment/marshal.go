@@ -1,0 +1,99 @@
+package experiment
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/brood/brood/internal/setting"
+)
+
+// Marshal returns e as it is stored and sent: JSON, with everything resolved.
+func (e *Experiment) Marshal() ([]byte, error) { return json.Marshal(e) }
+
+// Marshal returns c as it is sent to workers.
+func (c Condition) Marshal() ([]byte, error) { return json.Marshal(c) }
+
+// Unmarshal reads what Experiment.Marshal wrote, and checks it against the limits.
+//
+// A missing key gets its zero value, never today's default, so a new key's zero value must mean the
+// behaviour from before it existed. An unknown key is refused, since ignoring it would change results.
+func Unmarshal(data []byte) (*Experiment, error) {
+	var e Experiment
+	err := unmarshal(data, &e)
+	if err == nil {
+		err = e.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading a resolved experiment: %w", err)
+	}
+	return &e, nil
+}
+
+// UnmarshalCondition reads what Condition.Marshal wrote, by the rules of Unmarshal.
+func UnmarshalCondition(data []byte) (Condition, error) {
+	var c Condition
+	err := unmarshal(data, &c)
+	if err == nil {
+		err = c.check()
+	}
+	if err != nil {
+		return Condition{}, fmt.Errorf("reading a resolved condition: %w", err)
+	}
+	return c, nil
+}
+
+func unmarshal(data []byte, into any) error {
+	if err := new(volume).add(data); err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("it is damaged, or comes from a later version of brood: %w", err)
+	}
+	return nil
+}
+
+func (e *Experiment) check() error {
+	if len(e.Conditions) == 0 || e.Replications < 1 {
+		return errors.New("it has no conditions or no replications")
+	}
+	for _, c := range e.Conditions {
+		if err := c.check(); err != nil {
+			return fmt.Errorf("condition %s: %w", setting.Quote(c.Label), err)
+		}
+		if c.Kind() != e.Kind() {
+			return errors.New("its conditions are of different kinds")
+		}
+	}
+	return cmp.Or(checkName("name", e.Name), e.checkTotals())
+}
+
+// check tests shape and ranges. It leaves out the models' own Validate methods, which are slow,
+// and which could otherwise come to refuse an experiment that is already stored.
+func (c Condition) check() error {
+	e := c.Evolution
+	if !exactlyOne(e != nil, c.Soccer != nil, c.Census != nil) {
+		return errors.New("it needs exactly one of evolution, soccer and census")
+	}
+	if err := setting.Check(c); err != nil || e == nil {
+		return err
+	}
+	if !exactlyOne(e.Arena != nil, e.External != nil) {
+		return errors.New("it needs exactly one of a task and an evaluator")
+	}
+	return cmp.Or(e.checkPopulationSize(), e.Optimizer.Suits(e.Space()))
+}
+
+func exactlyOne(conditions ...bool) bool {
+	n := 0
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n == 1
+}

@@ -1,0 +1,91 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/setting"
+)
+
+// An override is one --set.
+type override struct {
+	level level
+	key   string // a path below the level
+	value *setting.Node
+}
+
+// level is the part of a file that an override changes.
+type level int
+
+const (
+	topLevel level = iota
+	blockLevel
+	sweepLevel
+)
+
+func parseSets(kind Kind, sets []string) ([]override, error) {
+	if len(sets) > maxSets {
+		return nil, fmt.Errorf("--set is given %d times, and the limit is %d", len(sets), maxSets)
+	}
+	overrides := make([]override, len(sets))
+	for i, set := range sets {
+		var err error
+		if overrides[i], err = parseSet(kind, set); err != nil {
+			return nil, err
+		}
+	}
+	return overrides, nil
+}
+
+func parseSet(kind Kind, set string) (override, error) {
+	path, text, ok := strings.Cut(set, "=")
+	if path = strings.TrimSpace(path); !ok || !keyPath.MatchString(path) {
+		return override{}, fmt.Errorf("--set %s: write it as KEY=VALUE, such as seed=2 or evolution.hidden=2", setting.Quote(set))
+	}
+	value, err := setting.ParseValue("--set", path, strings.TrimSpace(text))
+	if err != nil {
+		return override{}, err
+	}
+	first, rest, nested := strings.Cut(path, ".")
+	switch {
+	case slices.Contains(kinds, Kind(first)) && Kind(first) != kind:
+		return override{}, value.Errorf("this experiment has no %s block; its keys start with %q", first, kind+".")
+	case nested && Kind(first) == kind:
+		return override{blockLevel, rest, value}, nil
+	case nested && first == "sweep":
+		return override{sweepLevel, strings.TrimPrefix(rest, string(kind)+"."), value}, nil
+	case slices.Contains(setting.Keys(topKeys{}), path):
+		return override{topLevel, path, value}, nil
+	case slices.Contains(kind.keys(), first):
+		return override{blockLevel, path, value}, nil
+	}
+	return override{}, value.UnknownKey(first, slices.Concat(setting.Keys(topKeys{}), kind.keys()))
+}
+
+// With returns c with overrides such as "evolution.wall_brightness=0.7", under the same label. The
+// block's name may be left out. Defaults that follow from a changed key follow it. A file that an
+// override names is read from disk, relative to the working folder.
+func (c Condition) With(sets []string) (Condition, error) {
+	overrides, err := parseSets(c.Kind(), sets)
+	if err != nil || len(overrides) == 0 {
+		return c, err
+	}
+	block := c.fullBlock()
+	block = block.Without(slices.DeleteFunc(slices.Clone(block.Keys), func(key string) bool { return !c.isDefault(key) })...)
+	for _, o := range overrides {
+		if o.level != blockLevel {
+			return Condition{}, o.value.Errorf("only keys of the %s block can be changed here", c.Kind())
+		}
+		if err := checkPath(c.Kind(), block, o.key, o.value); err != nil {
+			return Condition{}, err
+		}
+		block = block.With(o.key, o.value)
+	}
+	changed, err := c.Kind().build(block, diskLibrary("."))
+	if err != nil {
+		return Condition{}, err
+	}
+	changed.Label, changed.Swept = c.Label, c.Swept
+	return changed, nil
+}

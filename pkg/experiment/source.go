@@ -1,0 +1,71 @@
+package experiment
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/brood/brood/internal/setting"
+)
+
+// A Source is an experiment as a user gave it, with all that is needed to resolve it elsewhere.
+type Source struct {
+	Name  string            // the file or preset, for messages
+	Text  []byte            // YAML or JSON
+	Sets  []string          // overrides such as "evolution.hidden=2"
+	Files map[string][]byte // the files that Text and Sets name, under those names
+}
+
+//go:embed presets
+var presets embed.FS
+
+// Presets returns the names of the built-in experiments, in the order in which to try them.
+func Presets() []string {
+	return []string{"quick", "static-vs-plastic", "encodings", "social-entropy", "soccer-census"}
+}
+
+// PresetFile returns the text of a built-in experiment.
+func PresetFile(name string) ([]byte, bool) {
+	text, err := presets.ReadFile("presets/" + name + ".yaml")
+	return text, err == nil
+}
+
+// Read returns the experiment in the file at spec or, failing that, the preset of that name.
+// It reads the files that the experiment names: relative to its folder, or to the working folder
+// for a name in sets. It fails if the result would not resolve.
+func Read(spec string, sets []string) (Source, error) {
+	text, err := readAtMost(spec, setting.MaxFileSize)
+	if err != nil {
+		var ok bool
+		if text, ok = PresetFile(spec); !ok {
+			if errors.Is(err, fs.ErrNotExist) {
+				err = fmt.Errorf("%q is neither a file nor a preset; %s", spec, setting.Suggest(spec, Presets()))
+			}
+			return Source{}, err
+		}
+	}
+	files := diskLibrary(filepath.Dir(spec))
+	s := Source{Name: spec, Text: text, Sets: sets, Files: files.texts}
+	if _, err := s.resolve(files); err != nil {
+		return Source{}, err
+	}
+	return s, nil
+}
+
+// Resolve applies the overrides, expands the sweep, fills in defaults and checks the result. It
+// never touches the disk. An error names the file, the line, the key and the likely fix.
+func (s Source) Resolve() (*Experiment, error) { return s.resolve(&library{texts: s.Files}) }
+
+// readAtMost reads one byte past the limit, so that the caller can tell a file that passes it.
+func readAtMost(path string, limit int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, int64(limit)+1))
+}

@@ -1,0 +1,326 @@
+package experiment
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/evolve"
+)
+
+// A sweep is a block and the points at which to vary it.
+type sweep struct {
+	kind   Kind
+	base   *setting.Node
+	keys   map[string]bool // the paths that any point sets
+	points []point
+	// folded is set once an override has replaced swept values, which can make points equal
+	// through no fault of the file.
+	folded bool
+}
+
+// A point gives values to some paths of the block.
+type point map[string]*setting.Node
+
+// A grid gives lists of values to some paths of the block.
+type grid map[string][]*setting.Node
+
+// expand lists the points of a file's sweep, which may be nil, after the overrides.
+func expand(kind Kind, block, grids *setting.Node, overrides []override) (*sweep, error) {
+	if block.Kind != setting.Null {
+		if err := block.Expect(setting.Block, "a block of keys"); err != nil {
+			return nil, err
+		}
+	}
+	s := &sweep{kind: kind, base: block, keys: map[string]bool{}}
+	list := []*setting.Node{cmp.Or(grids, &setting.Node{})}
+	if grids != nil && grids.Kind == setting.List && len(grids.Items) > 0 {
+		list = grids.Items
+	}
+	for _, n := range list {
+		g := grid{}
+		if err := s.readGrid(g, "", n); err != nil {
+			return nil, err
+		}
+		points, err := g.cross([]point{{}}, maxConditions-len(s.points), n)
+		if err != nil {
+			return nil, err
+		}
+		s.points = append(s.points, points...)
+	}
+	for _, o := range overrides {
+		if err := s.apply(o); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// readGrid adds the keys of n to g, flattening nested blocks into paths.
+func (s *sweep) readGrid(g grid, prefix string, n *setting.Node) error {
+	if n.Kind == setting.Scalar || n.Kind == setting.List && len(n.Items) > 0 {
+		return n.Expect(setting.Block, "a block of keys with their values, such as {hidden: [0, 2]}")
+	}
+	for i, key := range n.Keys {
+		path, values := strings.TrimPrefix(prefix+key, string(s.kind)+"."), n.Items[i]
+		var err error
+		if values.Kind == setting.Block && !isNamed(path) {
+			err = s.readGrid(g, path+".", values)
+		} else {
+			err = s.addAxis(g, path, values)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addAxis adds a path to g, with a list of values or a single one.
+func (s *sweep) addAxis(g grid, path string, values *setting.Node) error {
+	if slices.Contains(setting.Keys(topKeys{}), path) {
+		return values.Errorf("only keys of the %s block can be swept; replications already differ in their random draws", s.kind)
+	}
+	if err := checkPath(s.kind, s.base, path, values); err != nil {
+		return err
+	}
+	if g[path] != nil {
+		return values.Errorf("duplicate key; remove one of the two")
+	}
+	if s.keys[path] = true; len(s.keys) > maxSweptKeys {
+		return values.Errorf("more keys are swept than the limit of %d", maxSweptKeys)
+	}
+	switch {
+	case values.Kind != setting.List:
+		g[path] = []*setting.Node{values}
+	case len(values.Items) == 0:
+		return values.Errorf("has no values; list some, or remove the key")
+	default:
+		g[path] = values.Items
+	}
+	return nil
+}
+
+// isNamed reports whether a key holds a thing that labels call by name, and whose parts cannot be set.
+func isNamed(key string) bool { return key == "task" || key == "initial" }
+
+var keyPath = regexp.MustCompile(`^[\w-]{1,64}(\.[\w-]{1,64}){0,7}$`)
+
+// checkPath refuses a path that cannot be set in block. The error has the place of at.
+func checkPath(kind Kind, block *setting.Node, path string, at *setting.Node) error {
+	key, rest, nested := strings.Cut(path, ".")
+	switch {
+	case slices.Contains(setting.Keys(topKeys{}), key):
+		return at.Errorf("%s belongs at the top level, not in the %s block", key, kind)
+	case !slices.Contains(kind.keys(), key) || !keyPath.MatchString(path):
+		return at.UnknownKey(key, kind.keys())
+	case nested && isNamed(key):
+		return at.Errorf("%s can only be replaced as a whole; change a copy of its file, and name that", key)
+	case nested && key == "parameters" && block.Get(key) != nil:
+		name, _, _ := strings.Cut(rest, ".")
+		if near, ok := setting.Nearest(name, block.Get(key).Keys); ok && block.Get(key).Get(name) == nil {
+			return at.Errorf("unknown parameter; did you mean %q? If not, give it a value under parameters too", near)
+		}
+	}
+	return nil
+}
+
+// cross returns each point with each combination of g's values, the last key in the alphabet
+// changing fastest. It refuses to make more than room points, with an error at the place of at.
+func (g grid) cross(points []point, room int, at *setting.Node) ([]point, error) {
+	count := float64(len(points))
+	for _, values := range g {
+		count *= float64(len(values))
+	}
+	if count > float64(room) {
+		return nil, at.Errorf("%.0f conditions are more than the limit of %d; split the experiment", count+float64(maxConditions-room), maxConditions)
+	}
+	for _, path := range slices.Sorted(maps.Keys(g)) {
+		var crossed []point
+		for _, p := range points {
+			for _, value := range g[path] {
+				crossed = append(crossed, p.with(path, value))
+			}
+		}
+		points = crossed
+	}
+	return points, nil
+}
+
+func (p point) with(path string, value *setting.Node) point {
+	q := maps.Clone(p)
+	q[path] = value
+	return q
+}
+
+// on returns the block at this point. Sorting puts a block before the paths within it.
+func (p point) on(block *setting.Node) *setting.Node {
+	for _, path := range slices.Sorted(maps.Keys(p)) {
+		block = block.With(path, p[path])
+	}
+	return block
+}
+
+// apply carries out an override. One value for a key that is not swept changes the block. For a
+// swept key it keeps the points that have the value or, if none has, gives it to all of them.
+func (s *sweep) apply(o override) error {
+	if o.level == topLevel {
+		return nil
+	}
+	if err := checkPath(s.kind, s.base, o.key, o.value); err != nil {
+		return err
+	}
+	several := o.level == sweepLevel || o.value.Kind == setting.List && !takesList(o.key)
+	if !several && !s.keys[o.key] {
+		s.base = s.base.With(o.key, o.value)
+		return nil
+	}
+	wasSwept, g := s.keys[o.key], grid{o.key: {o.value}}
+	if several {
+		clear(g)
+		if err := s.addAxis(g, o.key, o.value); err != nil {
+			return err
+		}
+	}
+	if wasSwept && o.level == blockLevel && s.narrow(o.key, g[o.key]) {
+		return nil
+	}
+	s.folded = s.folded || wasSwept
+	var err error
+	s.points, err = g.cross(s.pointsWithout(o.key), maxConditions, o.value)
+	return err
+}
+
+// takesList reports whether a list can be one value of the key at path.
+func takesList(path string) bool {
+	return path == "bounds" || path == "opponent" || strings.HasPrefix(path, "parameters.")
+}
+
+// narrow keeps the points that have one of the values at path, provided that each value has a point.
+func (s *sweep) narrow(path string, values []*setting.Node) bool {
+	fallback := cmp.Or(s.base.At(path), s.kind.defaultValue(path))
+	found := map[string]bool{}
+	for _, value := range values {
+		found[looseSpelling(value)] = false
+	}
+	var kept []point
+	for _, p := range s.points {
+		spelling := looseSpelling(cmp.Or(p[path], fallback))
+		if _, wanted := found[spelling]; wanted {
+			kept, found[spelling] = append(kept, p), true
+		}
+	}
+	if slices.Contains(slices.Collect(maps.Values(found)), false) {
+		return false
+	}
+	s.points = kept
+	return true
+}
+
+// defaultValue returns the value at a path that the file leaves out, or nil.
+func (k Kind) defaultValue(path string) *setting.Node {
+	if path == "task" {
+		return setting.Encode(defaultTask)
+	}
+	for _, part := range k.defaults() {
+		if value := setting.Encode(part).At(path); value != nil {
+			return value
+		}
+	}
+	return nil
+}
+
+// looseSpelling makes 5e-2 and 0.05 alike before their key's type is known.
+func looseSpelling(n *setting.Node) string {
+	text := n.String()
+	if x, err := strconv.ParseFloat(text, 64); err == nil {
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	return text
+}
+
+// pointsWithout returns the distinct points that are left when path is no longer swept.
+func (s *sweep) pointsWithout(path string) []point {
+	var points []point
+	for _, p := range s.points {
+		delete(p, path)
+		if !slices.ContainsFunc(points, func(q point) bool { return maps.Equal(p, q) }) {
+			points = append(points, p)
+		}
+	}
+	return points
+}
+
+// conditions resolves and labels every point. An error without a place has a key from the top of the file.
+func (s *sweep) conditions(files *library) ([]Condition, error) {
+	var (
+		conditions []Condition
+		total      volume
+		keys       = slices.Sorted(maps.Keys(s.keys))
+		byHash     = map[string]Condition{}
+	)
+	for _, p := range s.points {
+		c, err := s.kind.build(p.on(s.base), files)
+		if err != nil {
+			return nil, err
+		}
+		c = c.labelled(keys)
+		hash := c.Hash()
+		if twin, ok := byHash[hash]; ok {
+			if s.folded && twin.Length() == c.Length() {
+				continue
+			}
+			return nil, equalConditions(twin, c)
+		}
+		data, err := c.Marshal()
+		if err := cmp.Or(err, total.add(data)); err != nil {
+			return nil, setting.Within("sweep", err)
+		}
+		conditions, byHash[hash] = append(conditions, c), c
+	}
+	return conditions, cmp.Or(s.checkIdleKeys(conditions), checkLabels(conditions))
+}
+
+func equalConditions(a, b Condition) error {
+	switch {
+	case a.Length() != b.Length():
+		return setting.Errorf("sweep", "conditions %s and %s differ only in length, so one is the start of the other; keep the longer", a.Label, b.Label)
+	case a.Label != b.Label:
+		return setting.Errorf("sweep", "conditions %s and %s are equal; remove one", a.Label, b.Label)
+	}
+	return setting.Errorf("sweep", "condition %s comes twice; remove the repeated value or, if a swept key has no effect on it, use a list of grids", a.Label)
+}
+
+func checkLabels(conditions []Condition) error {
+	seen := map[string]bool{}
+	for _, c := range conditions {
+		if seen[c.Label] {
+			return setting.Errorf("sweep", "two different conditions have the label %s; give their worlds or files different names", c.Label)
+		}
+		seen[c.Label] = true
+	}
+	return nil
+}
+
+// checkIdleKeys refuses a key that no condition's optimiser reads. It lets an override try another
+// optimiser on a file that was written for one.
+func (s *sweep) checkIdleKeys(conditions []Condition) error {
+	if s.kind != KindEvolution || s.base.Get("optimizer").FromFlag() || s.keys["optimizer"] {
+		return nil
+	}
+	e := conditions[0].Evolution
+	for _, key := range e.idleKeys() {
+		used := slices.ContainsFunc(conditions, func(c Condition) bool { return !slices.Contains(c.Evolution.idleKeys(), key) })
+		if value := s.points[0].on(s.base).Get(key); value != nil && !used {
+			if e.Optimizer.Optimizer == evolve.GA {
+				return value.Errorf("has no effect on a genome of bits; remove it")
+			}
+			return value.Errorf("has no effect on the optimizer %s; remove it", e.Optimizer.Optimizer)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package experiment
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/internal/sheet"
+)
+
+// A genomeTable is an exported table of champions, a population or evaluations.
+type genomeTable struct {
+	rows        []*genomeRow
+	byCondition map[string][]*genomeRow
+	hasFitness  bool
+}
+
+type genomeRow struct {
+	index, line int
+	genome      string
+	fitness     float64 // NaN if there is none
+}
+
+// readGenomeTable reads CSV or JSON lines with the column genome, and perhaps condition and fitness.
+func readGenomeTable(name string, data []byte) (*genomeTable, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	count := func(separators string) (n int) {
+		for _, separator := range []byte(separators) {
+			n += bytes.Count(text, []byte{separator})
+		}
+		return n
+	}
+	if max(count("\n"), count("\r"), count("{")) > maxInitialRows+1 || count(",;\t ") > maxInitialValues {
+		return nil, fmt.Errorf("%s has more than the limit of %d rows or %d values; keep only the genomes to start from", name, maxInitialRows, maxInitialValues)
+	}
+	t := &genomeTable{byCondition: map[string][]*genomeRow{}}
+	if start := bytes.TrimSpace(text); bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")) {
+		err = t.readJSON(name, text)
+	} else {
+		err = t.readCSV(name, text)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(t.rows) == 0:
+		return nil, fmt.Errorf("%s has no genomes", name)
+	case len(t.byCondition) > maxConditions:
+		return nil, fmt.Errorf("%s has more than the limit of %d conditions", name, maxConditions)
+	}
+	return t, nil
+}
+
+func (t *genomeTable) add(line int, condition, genome string, fitness float64) {
+	row := &genomeRow{len(t.rows), line, genome, fitness}
+	t.rows, t.byCondition[condition] = append(t.rows, row), append(t.byCondition[condition], row)
+	t.hasFitness = t.hasFitness || !math.IsNaN(fitness)
+}
+
+const exportHint = "`brood export NAME --table champions` writes such a file"
+
+func (t *genomeTable) readCSV(name string, text []byte) error {
+	s, err := sheet.Parse(name, text)
+	if err != nil {
+		return err
+	}
+	top := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return row.Index("genome") >= 0 })
+	if top < 0 {
+		return fmt.Errorf("%s has no column named genome; %s", name, exportHint)
+	}
+	header, rows := s.Rows[top], s.Rows[top+1:]
+	// R's write.table starts each row with its name, and leaves that column out of the header.
+	shift := 0
+	if len(rows) > 0 && len(rows[0]) == len(header)+1 {
+		shift = 1
+	}
+	for _, row := range rows {
+		cell := func(column string) sheet.Cell {
+			if i := header.Index(column); i >= 0 {
+				return row.At(i + shift)
+			}
+			return sheet.Cell{}
+		}
+		genome := cell("genome")
+		if strings.EqualFold(genome.Text, "genome") {
+			continue // the header of a second export, joined to the first
+		}
+		if genome.Text == "" {
+			return s.Errorf(genome, "the genome is missing; remove the row")
+		}
+		fitness := math.NaN()
+		if c := cell("fitness"); !slices.Contains([]string{"", "na", "nan", "null"}, strings.ToLower(c.Text)) {
+			if fitness, err = s.Number(c); err != nil {
+				return err
+			}
+		}
+		t.add(genome.Line, cell("condition").Text, genome.Text, fitness)
+	}
+	return nil
+}
+
+// readJSON reads objects, one after another or in one array.
+func (t *genomeTable) readJSON(name string, text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		_, _ = decoder.Token() // the bracket that was just seen
+	}
+	for line, counted := 1, 0; decoder.More(); {
+		start := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], ", \t\r\n"))
+		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
+		var record struct {
+			Condition string
+			Genome    json.RawMessage // a string, or reals that a script has turned into an array
+			Fitness   *float64
+		}
+		err := decoder.Decode(&record)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("the file ends in the middle of this row")
+		}
+		if err == nil && record.Genome == nil {
+			err = errors.New("the row has no key genome")
+		}
+		if err != nil {
+			return &setting.Error{Source: name, Line: line, Message: err.Error() + "; " + exportHint}
+		}
+		genome, fitness := "", math.NaN()
+		if json.Unmarshal(record.Genome, &genome) != nil {
+			genome = string(record.Genome)
+		}
+		if record.Fitness != nil {
+			fitness = *record.Fitness
+		}
+		t.add(line, record.Condition, genome, fitness)
+	}
+	return nil
+}
