@@ -1,0 +1,39 @@
+package results
+
+import broodv1 "github.com/brood/brood/proto/brood/v1"
+
+// A Replication holds the history of one replication, in the field that suits its kind.
+type Replication struct {
+	Generations []*broodv1.Generation
+	Games       []*broodv1.Game
+	Teams       []*broodv1.Team
+}
+
+// RecentGames is how many of its last games a learning team is judged on.
+const RecentGames = 20
+
+// Recent returns the last games, RecentGames of them if there are so many.
+func (r Replication) Recent() []*broodv1.Game { return r.Games[max(0, len(r.Games)-RecentGames):] }
+
+// RecentShare returns the team's share of the points in its recent games.
+func (r Replication) RecentShare() float64 {
+	var scored, conceded uint32
+	for _, game := range r.Recent() {
+		scored, conceded = scored+game.GetScored(), conceded+game.GetConceded()
+	}
+	return Share(scored, conceded)
+}
+
+// LastChange returns the game since whose end the team's policies have stayed the same.
+func (r Replication) LastChange() int {
+	game := max(0, len(r.Games)-1)
+	for game > 0 && r.Games[game].GetPolicies() == r.Games[game-1].GetPolicies() {
+		game--
+	}
+	return game
+}
+
+// Share returns a side's share of the points, or NaN if nobody scored.
+func Share[N int | uint32 | uint64](scored, conceded N) float64 {
+	return float64(scored) / (float64(scored) + float64(conceded))
+}

@@ -1,0 +1,162 @@
+// Package results reads an experiment and its rows through the control API, and turns them into
+// tidy tables and closing summaries.
+package results
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// An Experiment is a stored experiment, finished or not.
+type Experiment struct {
+	*experiment.Experiment
+	// Status is as it was at Open.
+	Status            *broodv1.ExperimentStatus
+	EvaluatorVersions map[string]string
+	Client            broodv1.ControlServiceClient
+
+	hashes []string // of the conditions
+}
+
+// Open fetches the definition and status of the named experiment.
+func Open(ctx context.Context, client broodv1.ControlServiceClient, name string) (*Experiment, error) {
+	stored, err := client.GetExperiment(ctx, &broodv1.GetExperimentRequest{Name: name})
+	if err != nil {
+		return nil, err
+	}
+	definition, err := experiment.Unmarshal(stored.GetDefinition())
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	e := &Experiment{Experiment: definition, Status: stored.GetStatus(), EvaluatorVersions: stored.GetEvaluatorVersions(), Client: client}
+	for _, condition := range e.Conditions {
+		e.hashes = append(e.hashes, condition.Hash())
+	}
+	return e, nil
+}
+
+// Finished reports whether every replication had ended at Open.
+func (e *Experiment) Finished() bool { return e.Status.GetState() == broodv1.State_STATE_FINISHED }
+
+// Digest returns the experiment's SHA-256 in hex. It fails on an unfinished experiment.
+func (e *Experiment) Digest(ctx context.Context) (string, error) {
+	answer, err := e.Client.GetDigest(ctx, &broodv1.GetDigestRequest{Name: e.Name})
+	return answer.GetDigest(), err
+}
+
+// Find returns the index of the condition with this label, or of the only one whose label has all
+// of its comma-separated parts.
+func (e *Experiment) Find(label string) (int, error) {
+	var labels []string
+	var matches []int
+	for i, condition := range e.Conditions {
+		if condition.Label == label {
+			return i, nil
+		}
+		labels = append(labels, condition.Label)
+		parts := strings.Split(condition.Label, ",")
+		lacks := func(part string) bool { return part != "" && !slices.Contains(parts, strings.TrimSpace(part)) }
+		if !slices.ContainsFunc(strings.Split(label, ","), lacks) {
+			matches = append(matches, i)
+		}
+	}
+	if len(matches) != 1 {
+		return 0, fmt.Errorf("%q matches %d conditions of %s; choose one of:\n  %s", label, len(matches), e.Name, strings.Join(labels, "\n  "))
+	}
+	return matches[0], nil
+}
+
+// A Row is a row of any table, with the index of its condition.
+type Row struct {
+	Condition, Replication int
+	*broodv1.Row
+}
+
+// Rows yields a table by condition, replication and place, holding one page at a time.
+// An error is the last thing that it yields.
+func (e *Experiment) Rows(ctx context.Context, table broodv1.Table) iter.Seq2[Row, error] {
+	return e.list(ctx, table, "", nil)
+}
+
+// RowsOf is Rows for one condition and, unless it is negative, one replication.
+func (e *Experiment) RowsOf(ctx context.Context, table broodv1.Table, condition, replication int) iter.Seq2[Row, error] {
+	if replication < 0 {
+		return e.list(ctx, table, e.hashes[condition], nil)
+	}
+	return e.list(ctx, table, e.hashes[condition], new(uint32(replication)))
+}
+
+func (e *Experiment) list(ctx context.Context, table broodv1.Table, hash string, replication *uint32) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		request := &broodv1.ListRowsRequest{Name: e.Name, Table: table, ConditionHash: hash, Replication: replication}
+		for more := true; more; more = request.GetPageToken() != "" {
+			page, err := e.Client.ListRows(ctx, request)
+			if err != nil {
+				yield(Row{}, err)
+				return
+			}
+			for _, row := range page.GetRows() {
+				r := Row{slices.Index(e.hashes, row.GetConditionHash()), int(row.GetReplication()), row}
+				if r.Condition < 0 || r.Replication >= e.Replications {
+					continue // the experiment has been extended since Open
+				}
+				if !yield(r, nil) {
+					return
+				}
+			}
+			request.PageToken = page.GetNextPageToken()
+		}
+	}
+}
+
+// History returns the generations, games or teams so far, by condition and replication.
+func (e *Experiment) History(ctx context.Context) ([][]Replication, error) {
+	history := make([][]Replication, len(e.Conditions))
+	for i := range history {
+		history[i] = make([]Replication, e.Replications)
+	}
+	for row, err := range e.Rows(ctx, broodv1.Table_TABLE_HISTORY) {
+		if err != nil {
+			return nil, err
+		}
+		switch r := &history[row.Condition][row.Replication]; value := row.GetValue().(type) {
+		case *broodv1.Row_Generation:
+			r.Generations = append(r.Generations, value.Generation)
+		case *broodv1.Row_Game:
+			r.Games = append(r.Games, value.Game)
+		case *broodv1.Row_Team:
+			r.Teams = append(r.Teams, value.Team)
+		}
+	}
+	return history, nil
+}
+
+// Population returns the individuals of a replication's latest generation.
+func (e *Experiment) Population(ctx context.Context, condition, replication int) ([]*broodv1.Individual, error) {
+	var individuals []*broodv1.Individual
+	for row, err := range e.RowsOf(ctx, broodv1.Table_TABLE_POPULATION, condition, replication) {
+		if err != nil {
+			return nil, err
+		}
+		individuals = append(individuals, row.GetIndividual())
+	}
+	return individuals, nil
+}
+
+// Tests returns the stored scores of champions on fresh trials.
+func (e *Experiment) Tests(ctx context.Context) ([]Row, error) {
+	var rows []Row
+	for row, err := range e.Rows(ctx, broodv1.Table_TABLE_TESTS) {
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}

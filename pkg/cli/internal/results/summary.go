@@ -1,0 +1,136 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/brood/brood/pkg/cli/internal/table"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A Summary is the result of a finished experiment, for people (String) or as JSON.
+type Summary struct {
+	Name   string `json:"name"`
+	Kind   string `json:"kind"`
+	Digest string `json:"digest"`
+	// Teams lists each learning team.
+	Teams      *table.Table `json:"teams,omitempty"`
+	Conditions *table.Table `json:"conditions"`
+	// Notes explain the tables, or draw their conclusion.
+	Notes    []string `json:"notes"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Report is the path of the HTML report, if one was written.
+	Report string `json:"report,omitempty"`
+}
+
+// Summarise reads the history of a finished experiment and sums it up.
+func (e *Experiment) Summarise(ctx context.Context) (*Summary, error) {
+	digest, err := e.Digest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	history, err := e.History(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Summary{Name: e.Name, Kind: string(e.Kind()), Digest: digest, Warnings: e.Status.GetWarnings()}
+	switch first := e.Conditions[0]; {
+	case first.Evolution != nil:
+		e.summariseEvolution(s, history)
+	case first.Soccer != nil:
+		e.summariseSoccer(s, history)
+	default:
+		e.summariseCensus(s, history)
+	}
+	return s, nil
+}
+
+func (e *Experiment) summariseEvolution(s *Summary, history [][]Replication) {
+	s.Conditions = table.New("condition", "mean_best", "sd", "top_best", "mean")
+	for i, condition := range e.Conditions {
+		var last []*broodv1.Generation
+		for _, r := range history[i] {
+			last = append(last, r.Generations[len(r.Generations)-1])
+		}
+		bests, top := each(last, (*broodv1.Generation).GetBest), math.NaN()
+		for _, best := range bests {
+			if math.IsNaN(top) || condition.Evolution.Optimizer.Better(best, top) {
+				top = best
+			}
+		}
+		s.Conditions.Add(condition.Label, stat.Mean(bests, nil), deviation(bests), top, stat.Mean(each(last, (*broodv1.Generation).GetMean), nil))
+	}
+	s.Notes = []string{fmt.Sprintf("Fitness in the last generation, over %s: the mean, standard deviation and top\n"+
+		"of the champions, and the mean of the populations.", table.Count(e.Replications, "replication"))}
+}
+
+func (e *Experiment) summariseSoccer(s *Summary, history [][]Replication) {
+	s.Teams = table.New("condition", "replication", "policies", "share", "entropy", "last_change")
+	s.Conditions = table.New("condition", "share", "sd", "entropy", "heterogeneous", "teams")
+	for i, condition := range e.Conditions {
+		var entropies []float64
+		heterogeneous := 0
+		for replication, r := range history[i] {
+			last := r.Games[len(r.Games)-1]
+			s.Teams.Add(condition.Label, replication, last.GetPolicies(), table.Percent(r.RecentShare()), last.GetEntropy(), r.LastChange())
+			entropies = append(entropies, last.GetEntropy())
+			if last.GetEntropy() > 0 {
+				heterogeneous++
+			}
+		}
+		shares := each(history[i], Replication.RecentShare)
+		s.Conditions.Add(condition.Label, table.Percent(stat.Mean(shares, nil)), table.Percent(deviation(shares)),
+			stat.Mean(entropies, nil), heterogeneous, e.Replications)
+	}
+	s.Notes = []string{fmt.Sprintf("Share of the points in each team's last games (up to %d), and social entropy of its final policies.\n"+
+		"A team whose last change of policy came in a late game has not converged.", RecentGames)}
+}
+
+func (e *Experiment) summariseCensus(s *Summary, history [][]Replication) {
+	s.Conditions = table.New("condition", "entropy", "teams", "mean_share", "best_share", "best_team")
+	for i, condition := range e.Conditions {
+		var teams []*broodv1.Team
+		for _, r := range history[i] {
+			teams = append(teams, r.Teams...)
+		}
+		standings := Census(teams)
+		for _, level := range standings.Levels() {
+			best := level[0]
+			s.Conditions.Add(condition.Label, best.Entropy, len(level), table.Percent(level.MeanShare()), table.Percent(best.Share()), best.Team)
+		}
+		question := "Does diversity win games?"
+		if len(e.Conditions) > 1 {
+			question = fmt.Sprintf("Does diversity win games with %s?", condition.Label)
+		}
+		s.Notes = append(s.Notes, question+" "+standings.Verdict())
+	}
+}
+
+// deviation returns the sample standard deviation, or NaN for fewer than two values.
+func deviation(values []float64) float64 {
+	if len(values) < 2 {
+		return math.NaN()
+	}
+	return stat.StdDev(values, nil)
+}
+
+func (s *Summary) String() string {
+	var paragraphs []string
+	if s.Teams != nil {
+		paragraphs = append(paragraphs, s.Teams.String())
+	}
+	paragraphs = append(paragraphs, s.Conditions.String())
+	for _, note := range slices.Concat(s.Notes, s.Warnings) {
+		paragraphs = append(paragraphs, note+"\n")
+	}
+	closing := "Digest: " + s.Digest + "\n"
+	if s.Report != "" {
+		closing += "Report: " + s.Report + "\n"
+	}
+	return strings.Join(append(paragraphs, closing), "\n")
+}
