@@ -1,0 +1,108 @@
+package query
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// GetDigest hashes a finished experiment's history, in the encoding that docs/storage.md defines.
+func (s *Service) GetDigest(ctx context.Context, request *broodv1.GetDigestRequest) (*broodv1.GetDigestResponse, error) {
+	hash := sha256.New()
+	err := s.view(request.GetName(), func(v store.View, e *summary) error {
+		if e.status.GetDone() != e.status.GetTotal() {
+			return e.unfinished()
+		}
+		begun, err := v.Replications(e.entry)
+		if err != nil {
+			return err
+		}
+		hash.Write(encoding(nil).text(string(e.kind)))
+		byLabel := func(a, b condition) int { return cmp.Compare(a.label, b.label) }
+		for _, c := range slices.SortedFunc(slices.Values(e.conditions), byLabel) {
+			for n := range e.replications {
+				if err := cmp.Or(e.encodeHistory(hash, v, c, begun[e.key(c, n)]), ctx.Err()); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &broodv1.GetDigestResponse{Digest: hex.EncodeToString(hash.Sum(nil))}, nil
+}
+
+func (e *summary) unfinished() error {
+	unit := map[experiment.Kind]string{experiment.KindEvolution: "generations", experiment.KindSoccer: "games", experiment.KindCensus: "teams"}
+	state := strings.ToLower(strings.TrimPrefix(e.status.GetState().String(), "STATE_"))
+	return status.Errorf(codes.FailedPrecondition, "%s has no digest until it is finished: %d of %d %s are done, and its state is %s",
+		e.entry.Name, e.status.GetDone(), e.status.GetTotal(), unit[e.kind], state)
+}
+
+// encodeHistory writes a replication's rows. Generations and games are stored in order, and teams are sorted here.
+func (e *summary) encodeHistory(hash io.Writer, v store.View, c condition, r store.Replication) error {
+	var teams [][]byte
+	for n := range c.length {
+		rows, err := v.Block(r, broodv1.Table_TABLE_HISTORY, n)
+		if err != nil {
+			return err
+		}
+		encoded := encodeRow(c.label, rows[0])
+		if e.kind == experiment.KindCensus {
+			teams = append(teams, encoded)
+		} else if _, err := hash.Write(encoded); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(teams, bytes.Compare)
+	_, err := hash.Write(slices.Concat(teams...))
+	return err
+}
+
+func encodeRow(label string, row *broodv1.Row) encoding {
+	b := make(encoding, 0, 256).text(label).integer(row.GetReplication())
+	switch value := row.GetValue().(type) {
+	case *broodv1.Row_Generation:
+		g := value.Generation
+		return b.integer(g.GetGeneration()).real(g.GetBest()).real(g.GetMean()).real(g.GetWorst()).text(string(g.GetChampion()))
+	case *broodv1.Row_Game:
+		return b.integer(value.Game.GetGame()).match(value.Game).text(value.Game.GetPolicies())
+	default:
+		return b.text(row.GetTeam().GetTeam()).match(row.GetTeam())
+	}
+}
+
+// An encoding is a run of fixed-width, big-endian fields.
+type encoding []byte
+
+func (b encoding) integer(n uint32) encoding { return binary.BigEndian.AppendUint64(b, uint64(n)) }
+
+func (b encoding) text(s string) encoding { return append(b.integer(uint32(len(s))), s...) }
+
+func (b encoding) real(x float64) encoding {
+	bits := math.Float64bits(x)
+	if math.IsNaN(x) {
+		bits = 0x7ff8 << 48 // Processors differ in the NaN that they make.
+	}
+	return binary.BigEndian.AppendUint64(b, bits)
+}
+
+func (b encoding) match(m match) encoding {
+	return b.integer(m.GetScored()).integer(m.GetConceded()).real(m.GetEntropy())
+}

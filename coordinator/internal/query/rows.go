@@ -1,0 +1,125 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/brood/brood/coordinator/internal/store"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// ListRows returns a page of a table. A population that is too large for one page, and is replaced between
+// two of them, gives ABORTED rather than a mixture of generations.
+func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) (*broodv1.ListRowsResponse, error) {
+	if _, known := broodv1.Table_name[int32(request.GetTable())]; !known || request.GetTable() == broodv1.Table_TABLE_UNSPECIFIED {
+		return nil, status.Error(codes.InvalidArgument, "the request names no table")
+	}
+	p := page{table: request.GetTable()}
+	err := s.view(request.GetName(), func(v store.View, e *summary) error {
+		keys, err := e.selection(request)
+		if err != nil {
+			return err
+		}
+		var from bookmark
+		if token := request.GetPageToken(); token != "" {
+			from = parseBookmark(token, e.entry.ID)
+			at := slices.Index(keys, from.key)
+			if at < 0 {
+				return status.Error(codes.InvalidArgument, "the page token is not one of this listing")
+			}
+			keys = keys[at:]
+		}
+		begun, err := v.Replications(e.entry)
+		for ; err == nil && len(keys) > 0 && p.next == ""; keys, from = keys[1:], (bookmark{}) {
+			err = p.add(v, begun[keys[0]], from)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &broodv1.ListRowsResponse{Rows: p.rows, NextPageToken: p.next}, nil
+}
+
+// selection lists the replications that a request asks for, in order.
+func (e *summary) selection(request *broodv1.ListRowsRequest) ([]store.Key, error) {
+	first, end := 0, e.replications
+	if request.Replication != nil {
+		first = int(request.GetReplication())
+		if first >= end {
+			return nil, status.Errorf(codes.NotFound, "%s has no replication %d; its replications are 0 to %d", e.entry.Name, first, end-1)
+		}
+		end = first + 1
+	}
+	var keys []store.Key
+	for _, c := range e.conditions {
+		if hash := request.GetConditionHash(); hash == "" || hash == c.hash {
+			for n := first; n < end; n++ {
+				keys = append(keys, e.key(c, n))
+			}
+		}
+	}
+	if keys == nil {
+		return nil, status.Errorf(codes.NotFound, "%s has no condition with the hash %.80q", e.entry.Name, request.GetConditionHash())
+	}
+	return keys, nil
+}
+
+// A bookmark is where a page begins.
+type bookmark struct {
+	key   store.Key
+	block uint32
+	rows  int // of the replication's history, when the bookmark was made
+}
+
+func (b bookmark) token() string {
+	return fmt.Sprintf("%d-%d-%d-%s", b.key.Replication, b.block, b.rows, b.key.Condition)
+}
+
+// parseBookmark gives a bookmark that is in no listing if the token is malformed.
+func parseBookmark(token string, experiment uint64) bookmark {
+	b := bookmark{key: store.Key{Experiment: experiment}}
+	if _, err := fmt.Sscanf(token, "%d-%d-%d-%s", &b.key.Replication, &b.block, &b.rows, &b.key.Condition); err != nil {
+		return bookmark{}
+	}
+	return b
+}
+
+type page struct {
+	table broodv1.Table
+	rows  []*broodv1.Row
+	size  int
+	next  string
+}
+
+// add adds a replication's rows until the page is full.
+func (p *page) add(v store.View, r store.Replication, from bookmark) error {
+	replaced := p.table == broodv1.Table_TABLE_POPULATION
+	if from.block > 0 && (r.Rows < from.rows || replaced && r.Rows != from.rows) {
+		return status.Errorf(codes.Aborted, "replication %d changed while its rows were listed; try again, or pause the experiment first", from.key.Replication)
+	}
+	before := len(p.rows)
+	for n := int(from.block); n < r.Blocks(p.table); n++ {
+		if p.size >= messageSize {
+			if replaced && before > 0 { // A population that can have one page to itself is never cut.
+				p.rows, n = p.rows[:before], 0
+			}
+			p.next = bookmark{r.Key, uint32(n), r.Rows}.token()
+			return nil
+		}
+		rows, err := v.Block(r, p.table, n)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			p.size += proto.Size(row)
+		}
+		p.rows = append(p.rows, rows...)
+	}
+	return nil
+}

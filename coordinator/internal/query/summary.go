@@ -1,0 +1,114 @@
+package query
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// An outline is what reading needs of a definition, which is slow to parse.
+type outline struct {
+	source       [sha256.Size]byte // of the definition
+	kind         experiment.Kind
+	replications int
+	conditions   []condition
+}
+
+type condition struct {
+	label, hash string
+	length      int
+}
+
+func newOutline(record store.Experiment, earlier *outline) (*outline, error) {
+	source := sha256.Sum256(record.Definition)
+	if earlier != nil && earlier.source == source {
+		return earlier, nil
+	}
+	e, err := experiment.Unmarshal(record.Definition)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", record.Name, err)
+	}
+	o := &outline{source: source, kind: e.Kind(), replications: e.Replications}
+	for _, c := range e.Conditions {
+		o.conditions = append(o.conditions, condition{c.Label, c.Hash(), c.Length()})
+	}
+	return o, nil
+}
+
+// A summary is one revision of an experiment. Keeping it means that a status is worked out once a commit,
+// however often it is asked for, and never again for an experiment at rest.
+type summary struct {
+	entry store.Entry
+	*outline
+	status      *broodv1.ExperimentStatus                  // without conditions
+	byCondition atomic.Pointer[[]*broodv1.ConditionStatus] // worked out when first needed
+}
+
+func (s *Service) summary(v store.View, entry store.Entry) (*summary, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var earlier *outline
+	if kept := s.summaries[entry.ID]; kept != nil {
+		if kept.entry == entry {
+			return kept, nil
+		}
+		earlier = kept.outline
+	}
+	record, err := v.Experiment(entry)
+	if err != nil {
+		return nil, err
+	}
+	e := &summary{entry: entry}
+	if e.outline, err = newOutline(record, earlier); err != nil {
+		return nil, err
+	}
+	begun, err := v.Replications(entry)
+	if err != nil {
+		return nil, err
+	}
+	e.status = &broodv1.ExperimentStatus{
+		Name: record.Name, Kind: string(e.kind), State: record.State, Failure: record.Failure, Warnings: record.Warnings,
+		Replications: uint32(e.replications), ModelVersion: uint32(record.ModelVersion),
+		SubmitTime: timestamp(record.Submitted), FinishTime: timestamp(record.Finished),
+	}
+	for _, c := range e.conditions {
+		e.status.Total += uint64(c.length) * uint64(e.replications)
+		for n := range e.replications {
+			r := begun[e.key(c, n)]
+			e.status.Done += uint64(r.Rows)
+			e.status.Evaluations += r.Evaluations
+			e.status.WorkSeconds += r.WorkSeconds
+		}
+	}
+	s.summaries[entry.ID] = e
+	return e, nil
+}
+
+// forgetAllBut drops the summaries of deleted experiments.
+func (s *Service) forgetAllBut(entries []store.Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept := make(map[uint64]*summary, len(entries))
+	for _, entry := range entries {
+		kept[entry.ID] = s.summaries[entry.ID]
+	}
+	s.summaries = kept
+}
+
+func (e *summary) key(c condition, replication int) store.Key {
+	return store.Key{Experiment: e.entry.ID, Condition: c.hash, Replication: replication}
+}
+
+func timestamp(t time.Time) *timestamppb.Timestamp {
+	if t.IsZero() {
+		return nil
+	}
+	return timestamppb.New(t)
+}
