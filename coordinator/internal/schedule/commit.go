@@ -1,0 +1,191 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/coordinator/internal/store"
+)
+
+const (
+	// commitEvery is the most progress that a crash costs. Each commit is two syncs of the disk.
+	commitEvery = 250 * time.Millisecond
+	// retryEvery is the wait after a failed commit.
+	retryEvery = time.Second
+	// stuckCommit is how long a commit may take before work stops, lest results pile up in memory.
+	stuckCommit = 10 * time.Second
+)
+
+// journal tracks how the store differs from memory.
+type journal struct {
+	pending changeSet
+	// writing is the commit that is out, since commitTime.
+	writing    *changeSet
+	commitTime time.Time
+	// urgent says that somebody waits for the next commit.
+	urgent           bool
+	startAfterCommit bool
+	// commitErr is the last commit's, and the next comes no sooner than retryAt.
+	commitErr error
+	retryAt   time.Time
+}
+
+// A changeSet is what one commit covers.
+type changeSet struct {
+	deleted      []uint64
+	experiments  []*experiment
+	machines     []*machine
+	replications []*replication
+	// updates holds one for each replication, once the commit is out.
+	updates []store.Update
+	replies []Reply
+}
+
+func (c *changeSet) empty() bool {
+	return len(c.deleted)+len(c.experiments)+len(c.machines)+len(c.replications) == 0
+}
+
+func (s *Scheduler) saveExperiment(e *experiment) {
+	if e.errand == nil && !slices.Contains(s.pending.experiments, e) {
+		s.pending.experiments = append(s.pending.experiments, e)
+	}
+	s.urgent = true
+}
+
+func (s *Scheduler) saveDeletion(e *experiment) { s.pending.deleted = append(s.pending.deleted, e.ID) }
+
+func (s *Scheduler) saveMachine(m *machine) {
+	if !slices.Contains(s.pending.machines, m) {
+		s.pending.machines = append(s.pending.machines, m)
+	}
+}
+
+func (s *Scheduler) saveUpdate(r *replication, update store.Update) {
+	if r.unsaved == nil {
+		s.pending.replications = append(s.pending.replications, r)
+	} else {
+		update = merge(*r.unsaved, update)
+	}
+	r.unsaved = &update
+}
+
+// merge returns one update with the effect of two, so that a checkpoint that is already outdated is never written.
+func merge(first, second store.Update) store.Update {
+	if second.Reset {
+		return second
+	}
+	if len(second.Rows) > 0 {
+		first.State, first.Population, first.Saved = second.State, second.Population, nil
+	}
+	first.Rows = append(first.Rows, second.Rows...)
+	first.Evaluations = append(first.Evaluations, second.Evaluations...)
+	first.Saved = append(first.Saved, second.Saved...)
+	return first
+}
+
+func (s *Scheduler) replyAfterCommit(r Reply) {
+	s.pending.replies = append(s.pending.replies, r)
+	s.urgent = true
+}
+
+func (s *Scheduler) commitIfDue() {
+	if s.writing != nil {
+		return
+	}
+	if s.pending.empty() {
+		s.out.Replies = append(s.out.Replies, s.pending.replies...)
+		s.pending.replies, s.urgent = nil, false
+		return
+	}
+	due := s.commitTime.Add(commitEvery)
+	if s.urgent || s.commitErr != nil {
+		due = s.retryAt
+	}
+	if s.now.Before(due) {
+		s.wakeBy(due)
+		return
+	}
+	set := s.pending
+	s.pending, s.writing, s.commitTime, s.urgent = changeSet{}, &set, s.now, false
+	set.experiments = slices.DeleteFunc(set.experiments, func(e *experiment) bool { return e.deleted })
+	set.replications = slices.DeleteFunc(set.replications, func(r *replication) bool { return r.pool.experiment.deleted })
+	for _, r := range set.replications {
+		r.unsaved.Key, r.unsaved.Progress = r.key, r.progress
+		set.updates = append(set.updates, *r.unsaved)
+		r.unsaved, r.saving = nil, true
+	}
+	change := &store.Change{Deleted: set.deleted, Updates: set.updates}
+	for _, e := range set.experiments {
+		change.Experiments = append(change.Experiments, e.Experiment)
+	}
+	for _, m := range set.machines {
+		change.Machines = append(change.Machines, m.Machine)
+	}
+	slices.SortFunc(change.Machines, func(a, b store.Machine) int { return a.Number - b.Number })
+	s.out.Commit = change
+}
+
+// Committed reports the outcome of the commit that was out. After an error all of it is tried again.
+func (s *Scheduler) Committed(err error) {
+	set := s.writing
+	for _, r := range set.replications {
+		r.saving = false
+	}
+	if (err == nil) != (s.commitErr == nil) {
+		s.logCommitHealth(err)
+	}
+	s.writing, s.commitErr = nil, err
+	if err != nil {
+		s.takeBack(set)
+		return
+	}
+	s.out.Replies = append(s.out.Replies, set.replies...)
+	s.unstarted, s.startAfterCommit = s.unstarted || s.startAfterCommit, false
+}
+
+func (s *Scheduler) logCommitHealth(err error) {
+	if err != nil {
+		s.Logger.Error("cannot commit, so work pauses until the store can be written; if the disk is full, make room", "error", err)
+	} else {
+		s.Logger.Info("commits succeed again, and work goes on")
+	}
+}
+
+// takeBack puts a failed commit in front of what has come since.
+func (s *Scheduler) takeBack(set *changeSet) {
+	s.counts.CommitsFailed++
+	s.retryAt = s.now.Add(retryEvery)
+	s.pending.deleted = append(set.deleted, s.pending.deleted...)
+	for _, e := range set.experiments {
+		s.saveExperiment(e)
+	}
+	for _, m := range set.machines {
+		s.saveMachine(m)
+	}
+	for i, r := range set.replications {
+		if r.unsaved == nil {
+			s.saveUpdate(r, set.updates[i])
+		} else {
+			*r.unsaved = merge(set.updates[i], *r.unsaved)
+		}
+	}
+	for _, waiting := range set.replies {
+		s.reply(Reply{Request: waiting.Request, Err: status.Errorf(codes.ResourceExhausted,
+			"the store cannot be written (%v): make room on its disk, and a coordinator that still runs will then store this change", s.commitErr)})
+	}
+}
+
+// storeTrouble says why no work is handed out. It is empty while the store keeps up.
+func (s *Scheduler) storeTrouble() string {
+	switch {
+	case s.commitErr != nil:
+		return fmt.Sprintf("work is paused, because the store cannot be written (%v): it goes on by itself once the disk has room", s.commitErr)
+	case s.writing != nil && s.now.Sub(s.commitTime) > stuckCommit:
+		return fmt.Sprintf("work is paused, because a commit has not finished in %v: check the store's disk", stuckCommit)
+	}
+	return ""
+}

@@ -1,0 +1,178 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// longestBatch keeps messages few and lanes full. More would lose more to a pre-emption.
+	longestBatch = 200 * time.Millisecond
+	// sharedBatch takes its place while experiments compete, since each step of a small one waits
+	// for the batches that are ahead of it.
+	sharedBatch = 25 * time.Millisecond
+	// shortestBatch is the least work that is worth a message.
+	shortestBatch = 2 * time.Millisecond
+	// slowTask is the time from which a round trip no longer matters, while a task that is held ahead
+	// may leave another thread idle for long.
+	slowTask = time.Second
+	// The most that one batch may hold, well within gRPC's limit in both directions.
+	mostTasks = 2048
+	mostBytes = 2 << 20
+)
+
+// A round is what one call of dispatch knows about the work at hand.
+type round struct {
+	// pools are those with waiting tasks.
+	pools []*pool
+	// load is the estimated time of all tasks, waiting or leased, by evaluator.
+	load map[string]time.Duration
+	// rivals counts the experiments with any work.
+	rivals int
+}
+
+// dispatch fills idle threads first, then gives each thread a batch to hold while it computes.
+// Threads that stay idle repeat overdue batches.
+func (s *Scheduler) dispatch() {
+	s.leaseAudits()
+	if r := s.survey(); len(r.pools) > 0 {
+		for _, depth := range []int{1, 2} {
+			for more := true; more; {
+				more = false
+				for _, w := range s.workers {
+					if len(w.leases) < depth*w.threads && len(r.pools) > 0 && s.serve(w, r) {
+						more = true
+					}
+				}
+			}
+		}
+	}
+	s.repeatStragglers()
+}
+
+func (s *Scheduler) survey() *round {
+	r := &round{load: map[string]time.Duration{}}
+	for _, e := range s.experiments {
+		if !s.advances(e) {
+			continue
+		}
+		active := false
+		for _, pl := range e.pools {
+			if tasks := pl.waiting() + pl.leased; tasks > 0 {
+				r.load[pl.Evaluator] += pl.pace.of(tasks)
+			}
+			if pl.waiting() > 0 {
+				r.pools = append(r.pools, pl)
+			}
+			active = active || s.threads[pl.Evaluator] > 0
+		}
+		if active {
+			r.rivals++
+		}
+	}
+	return r
+}
+
+// serve leases a worker one batch, of the experiment that has had the least, and there of the
+// oldest step. It says whether there was any.
+func (s *Scheduler) serve(w *worker, r *round) bool {
+	if !w.idle() && slices.ContainsFunc(w.leases, func(l *lease) bool { return !l.batch.pool.quick() }) {
+		return false
+	}
+	var best *pool
+	for _, pl := range r.pools {
+		if s.mayServe(w, pl, r) && (best == nil || s.goesBefore(pl, best)) {
+			best = pl
+		}
+	}
+	if best == nil {
+		return false
+	}
+	b := &batch{pool: best}
+	if at := s.dueRetry(w, best); at >= 0 {
+		s.counts.TasksLeasedAlone++
+		b.tasks = []task{best.retries[at].task}
+		best.retries = slices.Delete(best.retries, at, at+1)
+	} else {
+		n := s.batchSize(w, best, r)
+		b.tasks, best.queue = best.queue[:n:n], best.queue[n:]
+	}
+	if best.waiting() == 0 {
+		r.pools = slices.DeleteFunc(r.pools, func(pl *pool) bool { return pl == best })
+	}
+	best.leased += len(b.tasks)
+	e := best.experiment
+	s.fairTime = max(s.fairTime, e.served)
+	b.charged = max(shortestBatch, best.pace.of(len(b.tasks)))
+	e.served = s.fairTime + b.charged
+	s.lease(w, b)
+	return true
+}
+
+// quick says that the pool's tasks are known to be short enough to hold ahead.
+func (pl *pool) quick() bool { return pl.pace.known() && pl.pace.of(1) < slowTask }
+
+func (s *Scheduler) mayServe(w *worker, pl *pool, r *round) bool {
+	if !w.offers(pl.Evaluator) || !w.idle() && !pl.quick() {
+		return false
+	}
+	// A worker that was outrun holds up a step only while the others have nothing else to do.
+	if s.now.Before(w.benchedUntil) && s.share(pl, r) < longestBatch && s.threads[pl.Evaluator] > w.threads {
+		s.wakeBy(w.benchedUntil)
+		return false
+	}
+	return len(pl.queue) > 0 || s.dueRetry(w, pl) >= 0
+}
+
+// dueRetry returns the place of the first retry that a worker may take now, or -1.
+func (s *Scheduler) dueRetry(w *worker, pl *pool) int {
+	for i, r := range pl.retries {
+		if r.notBefore.After(s.now) {
+			break
+		}
+		if r.avoid != w.id || s.threads[pl.Evaluator] == w.threads {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *Scheduler) goesBefore(a, b *pool) bool {
+	if a.experiment != b.experiment {
+		return a.experiment.served < b.experiment.served
+	}
+	return a.oldest() < b.oldest()
+}
+
+func (pl *pool) oldest() uint64 {
+	if len(pl.retries) > 0 {
+		return pl.retries[0].step.serial
+	}
+	return pl.queue[0].step.serial
+}
+
+// share is the batch time that gives every thread two batches of the work that there is.
+func (s *Scheduler) share(pl *pool, r *round) time.Duration {
+	return r.load[pl.Evaluator] / time.Duration(2*s.threads[pl.Evaluator])
+}
+
+func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
+	n := 1
+	if pace := pl.paceOn(w); pace.known() {
+		longest := longestBatch
+		if r.rivals > 1 {
+			longest = min(longest, max(sharedBatch, 2*w.delay))
+		}
+		target := max(shortestBatch, min(s.share(pl, r), longest))
+		n = int((target + pace.of(1)/2) / pace.of(1))
+		// A few timings say little, and a batch cannot be split once it is out.
+		n = min(n, int(4*pl.pace.tasks)+w.lanes)
+	}
+	if pl.TaskPerLane {
+		threads := s.threads[pl.Evaluator]
+		n = max(n, min(w.lanes, (len(pl.queue)+pl.leased+threads-1)/threads))
+	}
+	first := pl.queue[0]
+	n = min(n, len(pl.queue), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
+	return max(n, 1)
+}

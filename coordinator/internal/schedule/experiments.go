@@ -1,0 +1,248 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/coordinator/internal/store"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+const (
+	running  = broodv1.State_STATE_RUNNING
+	finished = broodv1.State_STATE_FINISHED
+	failed   = broodv1.State_STATE_FAILED
+)
+
+// An experiment is a stored one, or an errand.
+type experiment struct {
+	// Experiment is its record as the next commit will leave it. A commit shares its slices and
+	// maps, so they are replaced, never written to.
+	store.Experiment
+	plan   *plan.Plan
+	errand *errand
+	pools  []*pool
+	// rowsLeft counts down over all its replications.
+	rowsLeft int
+	// audits counts those under way, which may yet send a replication back to its start.
+	audits int
+	// served is the fair-queuing time at which its last batch ends.
+	served   time.Duration
+	forecast forecast
+	deleted  bool
+}
+
+func (s *Scheduler) loadExperiments(ledger store.Ledger) error {
+	records, err := ledger.Experiments()
+	if err != nil {
+		return err
+	}
+	for _, record := range records {
+		p, err := plan.Parse(record.Definition)
+		if err != nil {
+			return fmt.Errorf("reading experiment %s: %w", record.Name, err)
+		}
+		progress, err := ledger.Progress(record.ID)
+		if err != nil {
+			return fmt.Errorf("reading experiment %s: %w", record.Name, err)
+		}
+		e := &experiment{Experiment: record}
+		e.adopt(p, progress)
+		s.experiments, s.lastID = append(s.experiments, e), max(s.lastID, record.ID)
+		s.finishIfDone(e) // a crash may have cut its last audits short
+	}
+	return nil
+}
+
+// adopt makes p the experiment's plan. It keeps the replications that the experiment has.
+func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) {
+	before := map[string]*pool{}
+	for _, pl := range e.pools {
+		before[pl.Hash] = pl
+	}
+	e.plan, e.pools, e.rowsLeft = p, nil, 0
+	for _, condition := range p.Conditions {
+		pl := before[condition.Hash]
+		if pl == nil {
+			pl = &pool{experiment: e, unaudited: 1}
+		}
+		pl.Condition = condition
+		for n := len(pl.replications); n < p.Replications; n++ {
+			key := store.Key{Experiment: e.ID, Condition: condition.Hash, Replication: n}
+			pl.replications = append(pl.replications, &replication{key: key, pool: pl, progress: progress[key]})
+		}
+		for _, r := range pl.replications {
+			e.rowsLeft += pl.Length - r.progress.Rows
+		}
+		e.pools = append(e.pools, pl)
+	}
+}
+
+// Submit adds an experiment, or extends the one of that name.
+func (s *Scheduler) Submit(request Request, asked *plan.Plan) {
+	outcome, err := s.submit(asked)
+	s.answer(Reply{Request: request, Outcome: outcome, Err: err})
+}
+
+func (s *Scheduler) submit(asked *plan.Plan) (broodv1.SubmitResponse_Outcome, error) {
+	e, _ := s.find(asked.Name)
+	outcome := broodv1.SubmitResponse_OUTCOME_CREATED
+	if e == nil {
+		s.lastID++
+		e = &experiment{Experiment: store.Experiment{ID: s.lastID, Name: asked.Name, State: running, Submitted: s.now}}
+		s.experiments = append(s.experiments, e)
+	} else {
+		var err error
+		if asked, err = e.plan.Extend(asked); err != nil {
+			return 0, status.Error(codes.InvalidArgument, err.Error())
+		}
+		if asked == e.plan && e.State == finished {
+			return broodv1.SubmitResponse_OUTCOME_UNCHANGED, nil
+		}
+		if err := e.checkModel(); err != nil {
+			return 0, err
+		}
+		if asked == e.plan {
+			return broodv1.SubmitResponse_OUTCOME_UNCHANGED, nil
+		}
+		outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
+	}
+	e.Definition, e.ModelVersion = asked.Definition, asked.ModelVersion
+	e.adopt(asked, nil)
+	s.saveExperiment(e)
+	s.reopen(e)
+	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", asked.Replications)
+	return outcome, nil
+}
+
+// reopen has an experiment go on after it has gained work.
+func (s *Scheduler) reopen(e *experiment) {
+	if e.State == finished && e.rowsLeft > 0 {
+		s.setState(e, running, "")
+	}
+	s.unstarted = true
+}
+
+// checkModel refuses to mix two versions of a simulator in one experiment.
+func (e *experiment) checkModel() error {
+	if e.ModelVersion == e.plan.ModelVersion {
+		return nil
+	}
+	return status.Errorf(codes.FailedPrecondition,
+		"%s was begun under model version %d, and this build has version %d: go on with the older build, or start anew with --set name=…",
+		e.Name, e.ModelVersion, e.plan.ModelVersion)
+}
+
+// Steer pauses, cancels or resumes an experiment.
+func (s *Scheduler) Steer(request Request, name string, state broodv1.State) {
+	e, err := s.find(name)
+	switch {
+	case err != nil:
+	case e.State == finished && state != running:
+		err = status.Errorf(codes.FailedPrecondition, "%s has already finished", name)
+	case e.State == finished:
+	case state == running:
+		if err = e.checkModel(); err == nil && e.State != running {
+			s.setState(e, running, "")
+			s.finishIfDone(e)
+		}
+	default:
+		s.setState(e, state, "")
+	}
+	s.answer(Reply{Request: request, Err: err})
+}
+
+// Delete removes an experiment with all its results.
+func (s *Scheduler) Delete(request Request, name string) {
+	e, err := s.find(name)
+	if err == nil {
+		s.forget(e)
+		s.saveDeletion(e)
+		s.Logger.Info("experiment deleted", "experiment", name)
+	}
+	s.answer(Reply{Request: request, Err: err})
+}
+
+func (s *Scheduler) forget(e *experiment) {
+	s.halt(e)
+	e.deleted = true
+	s.experiments = slices.DeleteFunc(s.experiments, func(other *experiment) bool { return other == e })
+}
+
+// answer refuses at once, and agrees only after a commit: even a request that changes nothing
+// vouches for what came before it.
+func (s *Scheduler) answer(r Reply) {
+	if r.Err != nil {
+		s.reply(r)
+	} else {
+		s.replyAfterCommit(r)
+	}
+}
+
+func (s *Scheduler) find(name string) (*experiment, error) {
+	for _, e := range s.experiments {
+		if e.errand == nil && e.Name == name {
+			return e, nil
+		}
+	}
+	return nil, status.Errorf(codes.NotFound, "no experiment is called %q; `brood status` lists them", name)
+}
+
+func (s *Scheduler) setState(e *experiment, state broodv1.State, failure string) {
+	e.State, e.Failure, e.Finished, e.forecast = state, failure, time.Time{}, forecast{}
+	if state == finished {
+		e.Finished = s.now
+	}
+	if state == running {
+		s.unstarted = true
+	} else {
+		s.halt(e)
+	}
+	s.saveExperiment(e)
+}
+
+// halt takes back an experiment's work and frees its memory. It goes on later from its checkpoints.
+func (s *Scheduler) halt(e *experiment) {
+	for _, pl := range e.pools {
+		for _, r := range pl.replications {
+			r.unload()
+		}
+		pl.queue, pl.retries = nil, nil
+	}
+	s.cancelBatches(func(b *batch) bool { return b.pool.experiment == e })
+}
+
+func (s *Scheduler) fail(e *experiment, cause string) {
+	if e.errand != nil {
+		s.endErrand(e, Reply{Err: status.Error(codes.Aborted, cause)})
+		return
+	}
+	s.Logger.Error("experiment failed", "experiment", e.Name, "cause", cause)
+	s.setState(e, failed, cause)
+}
+
+func (s *Scheduler) finishIfDone(e *experiment) {
+	if e.State == running && e.errand == nil && !e.deleted && e.rowsLeft == 0 && e.audits == 0 {
+		s.Logger.Info("experiment finished", "experiment", e.Name)
+		s.setState(e, finished, "")
+	}
+}
+
+// warn adds a lasting warning to an experiment, once.
+func (s *Scheduler) warn(e *experiment, warning string) {
+	if !slices.Contains(e.Warnings, warning) {
+		s.Logger.Warn(warning, "experiment", e.Name)
+		e.Warnings = append(slices.Clip(e.Warnings), warning)
+		s.saveExperiment(e)
+	}
+}
+
+// advances says whether this coordinator gives the experiment work.
+func (s *Scheduler) advances(e *experiment) bool {
+	return e.errand != nil || e.State == running && e.ModelVersion == e.plan.ModelVersion && (s.Only == "" || s.Only == e.Name)
+}

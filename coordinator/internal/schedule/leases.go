@@ -1,0 +1,187 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+const (
+	// mostErrors is how often a task may give an error before its experiment fails.
+	mostErrors = 3
+	// suspectLosses is how often a task may be lost before it is suspected of killing workers.
+	suspectLosses  = 3
+	longestBackOff = time.Minute
+)
+
+// A batch is tasks of one pool that travel together. Several workers may hold it; the first answer wins.
+type batch struct {
+	pool  *pool
+	tasks []task
+	// leases are the live ones, the first holder's first.
+	leases []*lease
+	// charged is what its experiment's fair share has paid for it.
+	charged time.Duration
+	// audit is set if the batch only checks an earlier answer.
+	audit *audit
+}
+
+// A lease is one worker's hold on a batch.
+type lease struct {
+	id     uint64
+	batch  *batch
+	worker *worker
+	since  time.Time
+	// behind is how long the batches ahead of it should take.
+	behind time.Duration
+	// revoked says that its answer no longer matters.
+	revoked bool
+}
+
+// An ending is how a lease ends without outputs.
+type ending int
+
+const (
+	handedBack ending = iota
+	lost
+	errored
+)
+
+// trouble counts what went wrong with a task.
+type trouble struct{ losses, errors int }
+
+func (s *Scheduler) lease(w *worker, b *batch) {
+	s.serial++
+	l := &lease{id: s.serial, batch: b, worker: w, since: s.now}
+	if !w.idle() {
+		for _, ahead := range w.leases {
+			l.behind += ahead.batch.pool.pace.of(len(ahead.batch.tasks)) / time.Duration(w.threads)
+		}
+	}
+	w.leases, b.leases = append(w.leases, l), append(b.leases, l)
+	s.watchForStraggling(l)
+
+	message := &broodv1.Batch{
+		Id: l.id, ConditionHash: b.pool.Hash,
+		Inputs: make([][]byte, len(b.tasks)), Seeds: make([]uint64, len(b.tasks)),
+	}
+	for i, t := range b.tasks {
+		message.Inputs[i], message.Seeds[i] = t.step.Inputs[t.index], t.step.Seeds[t.index]
+	}
+	if !w.taught[b.pool.Hash] {
+		w.taught[b.pool.Hash], message.Condition = true, b.pool.Wire
+	}
+	s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Batch{Batch: message}})
+}
+
+// settle takes a batch off the workers: it was answered by winner, or is not needed if that is nil.
+func (s *Scheduler) settle(b *batch, winner *lease) {
+	for _, l := range b.leases {
+		if l != winner {
+			l.revoked = true
+			s.send(l.worker, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Revoke{Revoke: &broodv1.Revoke{BatchId: l.id}}})
+		}
+	}
+	b.leases = nil
+	if b.audit == nil {
+		b.pool.leased -= len(b.tasks)
+	}
+}
+
+// cancelBatches revokes the leased batches, and drops the waiting audits, that match.
+func (s *Scheduler) cancelBatches(match func(*batch) bool) {
+	for _, w := range s.workers {
+		for _, l := range w.leases {
+			if b := l.batch; !l.revoked && match(b) {
+				s.settle(b, nil)
+				if b.audit != nil {
+					b.pool.experiment.audits--
+				}
+			}
+		}
+	}
+	s.audits = slices.DeleteFunc(s.audits, func(b *batch) bool {
+		if match(b) {
+			b.pool.experiment.audits--
+			return true
+		}
+		return false
+	})
+}
+
+// abandon ends a lease that gave no outputs. Its tasks wait again, unless another worker holds them.
+func (s *Scheduler) abandon(l *lease, how ending) {
+	if l.revoked {
+		return
+	}
+	switch how {
+	case lost:
+		s.counts.LeasesLost++
+	case handedBack:
+		s.counts.LeasesReturned++
+	case errored:
+		s.counts.Errors++
+	}
+	b := l.batch
+	b.leases = slices.DeleteFunc(b.leases, func(other *lease) bool { return other == l })
+	if len(b.leases) > 0 {
+		s.watchForStraggling(b.leases[len(b.leases)-1])
+		return
+	}
+	s.settle(b, nil)
+	switch {
+	case b.audit == nil:
+		s.requeue(b, l.worker, how)
+	case how == handedBack:
+		s.audits = append(s.audits, b)
+	default: // an audit is not worth the retries that real work gets
+		s.endAudit(b)
+	}
+}
+
+func (s *Scheduler) requeue(b *batch, w *worker, how ending) {
+	pl := b.pool
+	var together []task
+	for _, t := range b.tasks {
+		if t.closed() {
+			continue
+		}
+		met := t.step.trouble[t.index]
+		switch how {
+		case lost:
+			met.losses++
+		case errored:
+			met.errors++
+		case handedBack:
+		}
+		if t.step.trouble == nil {
+			t.step.trouble = map[int]trouble{}
+		}
+		t.step.trouble[t.index] = met
+		switch {
+		case met.errors >= mostErrors:
+			s.fail(pl.experiment, fmt.Sprintf("%s failed %d times, last on %s", t.describe(), met.errors, pl.lastError))
+			return
+		case how == errored:
+			pl.addRetry(retry{task: t, avoid: w.id})
+		case met.losses >= suspectLosses:
+			backOff := min(longestBackOff, time.Second<<min(met.losses-suspectLosses, 10))
+			pl.addRetry(retry{task: t, notBefore: s.now.Add(backOff)})
+		case met.errors > 0:
+			pl.addRetry(retry{task: t})
+		default:
+			together = append(together, t)
+		}
+	}
+	pl.queue = append(together, pl.queue...)
+}
+
+func (t task) describe() string {
+	r := t.step.replication
+	if r == nil {
+		return fmt.Sprintf("evaluation %d", t.index)
+	}
+	return fmt.Sprintf("evaluation %d after %d rows of %s", t.index, r.progress.Rows, r)
+}

@@ -1,0 +1,96 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"github.com/brood/brood/coordinator/internal/plan"
+)
+
+// A pool is the waiting work of one condition, over all its replications.
+type pool struct {
+	*plan.Condition
+	experiment   *experiment
+	replications []*replication
+	queue        []task
+	// retries are leased one by one. They are in the order of their times.
+	retries []retry
+	// leased counts its tasks that workers hold.
+	leased int
+	// pace is the whole fleet's.
+	pace pace
+	// unaudited is the credit towards the next audit of an external evaluator.
+	unaudited float64
+	// lastError is the latest that a worker reported, at lastErrorTime.
+	lastError     string
+	lastErrorTime time.Time
+}
+
+// A task is one evaluation of a step.
+type task struct {
+	step  *step
+	index int
+}
+
+func (t task) closed() bool { return t.step.closed }
+
+// A retry is a task that may be the cause of the trouble that it met.
+type retry struct {
+	task
+	notBefore time.Time
+	// avoid is the worker that failed on it, which gets it again only if no other can take it.
+	avoid WorkerID
+}
+
+func (pl *pool) waiting() int { return len(pl.queue) + len(pl.retries) }
+
+func (pl *pool) addRetry(r retry) {
+	// Among equal times the newest goes first, so that a task that always fails is found out soon.
+	at, _ := slices.BinarySearchFunc(pl.retries, r.notBefore, func(other retry, t time.Time) int { return other.notBefore.Compare(t) })
+	pl.retries = slices.Insert(pl.retries, at, r)
+}
+
+// purge drops the tasks of closed steps.
+func (pl *pool) purge() {
+	pl.queue = slices.DeleteFunc(pl.queue, task.closed)
+	pl.retries = slices.DeleteFunc(pl.retries, retry.closed)
+}
+
+// A pace is a fading average of the time that a task takes. Since it weighs batches by their tasks,
+// a fleet's pace follows its throughput, and one slow worker moves it little.
+type pace struct{ seconds, tasks float64 }
+
+func (p *pace) observe(took time.Duration, tasks int) {
+	const fade = 0.7
+	p.seconds, p.tasks = fade*p.seconds+took.Seconds(), fade*p.tasks+float64(tasks)
+}
+
+func (p *pace) known() bool { return p.tasks > 0 }
+
+// of returns the time that so many tasks should take, or 0 if none has been timed.
+func (p *pace) of(tasks int) time.Duration {
+	if !p.known() {
+		return 0
+	}
+	return max(1, time.Duration(float64(tasks)*p.seconds/p.tasks*float64(time.Second)))
+}
+
+// paceOn returns a worker's own pace on the pool, or else the fleet's.
+func (pl *pool) paceOn(w *worker) *pace {
+	if own := w.pace[pl]; own != nil {
+		return own
+	}
+	return &pl.pace
+}
+
+func (pl *pool) observe(w *worker, took time.Duration, tasks int) {
+	pl.pace.observe(took, tasks)
+	if w.pace[pl] == nil {
+		const remembered = 256 // so that ended experiments do not pile up
+		if len(w.pace) >= remembered {
+			clear(w.pace)
+		}
+		w.pace[pl] = new(pace)
+	}
+	w.pace[pl].observe(took, tasks)
+}

@@ -1,0 +1,219 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/coordinator/internal/store"
+)
+
+// worthSaving is the computing time from which the outputs of an unfinished step are committed.
+// Less is cheaper to compute again than to write.
+const worthSaving = 100 * time.Millisecond
+
+type replication struct {
+	key  store.Key
+	pool *pool
+	// progress includes what is not committed yet.
+	progress store.Progress
+	// step is nil while the replication is not in memory.
+	step *step
+	// unsaved is what the next commit will write for it; saving says that one is writing it now.
+	unsaved *store.Update
+	saving  bool
+}
+
+// A step is one round of a replication's tasks, or an errand's.
+type step struct {
+	plan.Tasks
+	replication *replication // nil in an errand
+	live        plan.Replication
+	serial      uint64
+	outputs     [][]byte
+	missing     int
+	// trouble holds the few tasks that were lost or gave errors.
+	trouble map[int]trouble
+	// fresh lists the outputs that are not saved, which took freshTime to compute.
+	fresh     []int
+	freshTime time.Duration
+	// closed says that nothing that comes back for this step matters any more.
+	closed bool
+}
+
+// unload drops the replication from memory, and so the outcome of any job that works on it.
+func (r *replication) unload() {
+	if r.step != nil {
+		r.step.closed, r.step = true, nil
+	}
+}
+
+// startReplications loads those that a connected worker could advance.
+func (s *Scheduler) startReplications() {
+	if !s.unstarted {
+		return
+	}
+	s.unstarted = false
+	for _, e := range s.experiments {
+		for _, pl := range e.pools {
+			if !s.advances(e) || s.threads[pl.Evaluator] == 0 {
+				continue
+			}
+			for _, r := range pl.replications {
+				switch {
+				case r.step != nil || r.progress.Rows >= pl.Length:
+				case r.unsaved != nil || r.saving:
+					s.startAfterCommit, s.urgent = true, true // the store's checkpoint is behind
+				default:
+					s.load(r)
+				}
+			}
+		}
+	}
+}
+
+func (s *Scheduler) load(r *replication) {
+	condition, key, rows := r.pool.Condition, r.key, r.progress.Rows
+	var live plan.Replication
+	var tasks plan.Tasks
+	var saved []store.Output
+	r.step = &step{replication: r}
+	r.pool.experiment.forecast.begin(s.now, r.pool.experiment.rowsLeft)
+	s.spawnFor(r, func(ledger store.Ledger) (err error) {
+		var state []byte
+		if state, saved, err = ledger.Checkpoint(key); err != nil {
+			return err
+		}
+		if live, err = condition.Resume(key.Replication, rows, state); err != nil {
+			return err
+		}
+		tasks = live.Tasks(condition.Length)
+		if slices.ContainsFunc(saved, func(o store.Output) bool { return o.Task >= len(tasks.Inputs) }) {
+			saved = nil // from a build that cut steps differently
+		}
+		return nil
+	}, func() {
+		s.counts.OutputsRestored += uint64(len(saved))
+		r.step = s.open(r.pool, &step{Tasks: tasks, replication: r, live: live}, saved)
+		if r.step.missing == 0 {
+			s.advance(r)
+		}
+	})
+}
+
+// spawnFor runs a job on a replication's current step. An error fails its experiment.
+func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done func()) {
+	st := r.step
+	s.spawn(run, func(err error) {
+		switch {
+		case st.closed:
+		case err != nil:
+			s.fail(r.pool.experiment, fmt.Sprintf("%s: %v", r, err))
+		default:
+			done()
+		}
+	})
+}
+
+// open queues those tasks of a step that have no saved output.
+func (s *Scheduler) open(pl *pool, st *step, saved []store.Output) *step {
+	s.serial++
+	st.serial, st.outputs = s.serial, make([][]byte, len(st.Inputs))
+	done := make(map[int]bool, len(saved))
+	for _, output := range saved {
+		st.outputs[output.Task], done[output.Task] = output.Value, true
+	}
+	for i := range st.outputs {
+		if !done[i] {
+			pl.queue = append(pl.queue, task{st, i})
+			st.missing++
+		}
+	}
+	return st
+}
+
+// record keeps the output of a task, which took a worker on machine m the given time.
+func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took time.Duration) {
+	st, r := t.step, t.step.replication
+	st.outputs[t.index] = output
+	st.missing--
+	delete(st.trouble, t.index)
+	if r == nil {
+		if st.missing == 0 {
+			s.endErrand(pl.experiment, Reply{Outputs: st.outputs})
+		}
+		return
+	}
+	r.touch(s.number(m))
+	r.progress.WorkSeconds += took.Seconds()
+	st.fresh, st.freshTime = append(st.fresh, t.index), st.freshTime+took
+	if st.freshTime >= worthSaving {
+		var update store.Update
+		for _, i := range st.fresh {
+			update.Saved = append(update.Saved, store.Output{Task: i, Value: st.outputs[i]})
+		}
+		st.fresh, st.freshTime = st.fresh[:0], 0
+		s.saveUpdate(r, update)
+	}
+	if st.missing == 0 {
+		s.advance(r)
+	}
+}
+
+// advance turns a complete step into rows and the next step.
+func (s *Scheduler) advance(r *replication) {
+	live, outputs, rows, length := r.step.live, r.step.outputs, r.progress.Rows, r.pool.Length
+	var result plan.Step
+	var next plan.Tasks
+	s.spawnFor(r, func(store.Ledger) (err error) {
+		if result, err = live.Advance(outputs); err == nil && rows+len(result.Rows) < length {
+			next = live.Tasks(length)
+		}
+		return err
+	}, func() {
+		e := r.pool.experiment
+		r.progress.Rows += len(result.Rows)
+		r.progress.Evaluations += uint64(result.Evaluated)
+		e.rowsLeft -= len(result.Rows)
+		e.forecast.observe(s.now, e.rowsLeft)
+		s.saveUpdate(r, result.Update)
+		if result.Warning != "" {
+			s.warn(e, result.Warning)
+		}
+		r.unload()
+		if len(next.Inputs) > 0 {
+			r.step = s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil)
+		} else if r.progress.Rows < r.pool.Length {
+			s.unstarted = true // it was extended meanwhile
+		}
+		s.finishIfDone(e)
+	})
+}
+
+// restart throws away all that a replication has done.
+func (s *Scheduler) restart(r *replication) {
+	s.counts.ReplicationsRestarted++
+	r.unload()
+	r.pool.experiment.rowsLeft += r.progress.Rows
+	r.progress = store.Progress{}
+	s.saveUpdate(r, store.Update{Reset: true})
+}
+
+func (r *replication) touchedBy(machine int) bool {
+	return machine/8 < len(r.progress.Machines) && r.progress.Machines[machine/8]&(1<<(machine%8)) != 0
+}
+
+func (r *replication) touch(machine int) {
+	if r.touchedBy(machine) {
+		return
+	}
+	bits := make([]byte, max(len(r.progress.Machines), machine/8+1)) // a commit may be reading the old ones
+	copy(bits, r.progress.Machines)
+	bits[machine/8] |= 1 << (machine % 8)
+	r.progress.Machines = bits
+}
+
+func (r *replication) String() string {
+	return fmt.Sprintf("condition %s, replication %d", r.pool.Label, r.key.Replication)
+}

@@ -1,0 +1,168 @@
+// Package schedule decides who computes what, and what is committed when.
+//
+// A Scheduler is a state machine without clock, network, disk or goroutines. Its owner tells it the
+// time with Tick, reports events through its other methods, and carries out what Decide returns.
+// The same events give the same decisions, so one seed replays any failure of the cluster simulation.
+package schedule
+
+import (
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/brood/brood/coordinator/internal/store"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// longestSleep is the most time that may pass between ticks.
+const longestSleep = 500 * time.Millisecond
+
+// Config is what a coordinator's flags decide about scheduling.
+type Config struct {
+	// Audit is the share of batches that are done twice.
+	Audit float64
+	// Only, if set, names the one experiment to advance.
+	Only string
+	// Readmit names machines that are shut out no longer.
+	Readmit []string
+	Logger  *slog.Logger
+}
+
+// A Scheduler is not safe for concurrent use.
+type Scheduler struct {
+	Config
+	now    time.Time
+	out    Decisions
+	counts Counts
+	// serial numbers steps and leases.
+	serial uint64
+
+	experiments []*experiment // in order of submission, errands included
+	lastID      uint64
+	// unstarted says that some replication may be ready to load.
+	unstarted bool
+	// fairTime is the virtual time of start-time fair queuing between experiments.
+	fairTime time.Duration
+
+	fleet
+	audits []*batch
+	// nextOverdue is no later than the moment at which the next lease falls overdue.
+	nextOverdue time.Time
+	journal
+	stopping bool
+}
+
+// Decisions are what the scheduler's owner must now do.
+type Decisions struct {
+	// Sends go to each worker in order.
+	Sends []Send
+	Drops []Drop
+	// Jobs run on any goroutine, in any order, and come back through Done.
+	Jobs []*Job
+	// Commit goes to the store, and its outcome comes back through Committed. One is out at a time.
+	Commit  *store.Change
+	Replies []Reply
+	// Wake is the latest time for the next Tick.
+	Wake time.Time
+}
+
+// A Send is a message for a worker.
+type Send struct {
+	Worker  WorkerID
+	Message *broodv1.WorkResponse
+}
+
+// A Drop ends the stream of a worker, which the scheduler has already forgotten.
+type Drop struct {
+	Worker WorkerID
+	// Reason is a gRPC status.
+	Reason error
+}
+
+// A Request ties a Reply to the call that asked for it.
+type Request uint64
+
+// A Reply answers a request. One that changed anything is answered after its commit.
+type Reply struct {
+	Request Request
+	// Err is a gRPC status.
+	Err     error
+	Outcome broodv1.SubmitResponse_Outcome
+	Outputs [][]byte
+}
+
+// A Job is computing or reading that must not hold up scheduling, such as breeding.
+type Job struct {
+	run  func(store.Ledger) error
+	done func(error)
+	err  error
+}
+
+// Run does the job. It touches nothing that the scheduler uses meanwhile.
+func (j *Job) Run(ledger store.Ledger) {
+	defer func() {
+		if cause := recover(); cause != nil { // fail one experiment, not the coordinator
+			j.err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	j.err = j.run(ledger)
+}
+
+// New returns a scheduler that takes up whatever the ledger holds.
+func New(config Config, ledger store.Ledger, now time.Time) (*Scheduler, error) {
+	s := &Scheduler{Config: config, now: now}
+	if err := s.loadMachines(ledger); err != nil {
+		return nil, err
+	}
+	return s, s.loadExperiments(ledger)
+}
+
+// Tick sets the time. It comes before each event.
+func (s *Scheduler) Tick(now time.Time) {
+	if gap := now.Sub(s.now); gap > 2*longestSleep {
+		// The coordinator itself stood still, which is not its workers' silence.
+		for _, w := range s.workers {
+			w.heard = w.heard.Add(gap)
+		}
+	}
+	s.now = now
+}
+
+// Done takes back a job that has run.
+func (s *Scheduler) Done(job *Job) { job.done(job.err) }
+
+// Decide returns what follows from the events so far.
+func (s *Scheduler) Decide() Decisions {
+	s.out.Wake = s.now.Add(longestSleep)
+	s.dropSilentWorkers()
+	if !s.stopping && s.storeTrouble() == "" {
+		s.startReplications()
+		s.dispatch()
+	}
+	s.commitIfDue()
+	decisions := s.out
+	s.out = Decisions{}
+	return decisions
+}
+
+// Stop hands out no more work, and replies once all that is finished has been committed.
+func (s *Scheduler) Stop(request Request) {
+	s.stopping, s.retryAt = true, s.now
+	s.replyAfterCommit(Reply{Request: request})
+}
+
+func (s *Scheduler) wakeBy(t time.Time) {
+	if t.Before(s.out.Wake) {
+		s.out.Wake = t
+	}
+}
+
+func (s *Scheduler) reply(r Reply) { s.out.Replies = append(s.out.Replies, r) }
+
+func (s *Scheduler) send(w *worker, message *broodv1.WorkResponse) {
+	s.out.Sends = append(s.out.Sends, Send{w.id, message})
+}
+
+func (s *Scheduler) spawn(run func(store.Ledger) error, done func(error)) {
+	s.out.Jobs = append(s.out.Jobs, &Job{run: run, done: done})
+}

@@ -1,0 +1,139 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// usefulBatch is the least work for which a core on another machine is worth its round trips.
+const usefulBatch = 10 * time.Millisecond
+
+// Counts say how often each path of recovery has been taken since the scheduler started.
+type Counts struct {
+	// Leases that ended with their worker, and those that it handed back.
+	LeasesLost, LeasesReturned uint64
+	// Workers dropped for missing their heartbeats.
+	WorkersSilent uint64
+	// Batches that came back with an error.
+	Errors uint64
+	// Retries of suspect tasks.
+	TasksLeasedAlone uint64
+	// Overdue batches given to a further worker, and answers that came second.
+	BatchesRepeated, ResultsLate uint64
+	// Results that were malformed, or for work that their worker did not hold.
+	ResultsRejected uint64
+	// Batches done twice as a check, and those whose answers differed.
+	Audits, Disagreements uint64
+	// Replications sent back to their start because of a faulty machine.
+	ReplicationsRestarted uint64
+	// Outputs of unfinished steps that were read back from the store.
+	OutputsRestored uint64
+	CommitsFailed   uint64
+}
+
+// A Snapshot is what the scheduler knows and the store does not.
+type Snapshot struct {
+	Experiments map[string]Activity
+	Workers     []*broodv1.WorkerStatus
+	// StoreTrouble says why work is paused. It is empty while the store keeps up.
+	StoreTrouble string
+	// ShutOut has a notice for each faulty machine.
+	ShutOut []string
+	Counts  Counts
+}
+
+// Activity is the live state of an experiment.
+type Activity struct {
+	Queued, Leased, UsableCores int
+	SecondsLeft                 *float64
+	Warnings                    []string
+}
+
+// Snapshot describes the present.
+func (s *Scheduler) Snapshot() Snapshot {
+	snapshot := Snapshot{Experiments: map[string]Activity{}, StoreTrouble: s.storeTrouble(), Counts: s.counts}
+	for _, e := range s.experiments {
+		if e.errand == nil && e.State == running {
+			snapshot.Experiments[e.Name] = s.activity(e)
+		}
+	}
+	for _, w := range s.workers {
+		snapshot.Workers = append(snapshot.Workers, &broodv1.WorkerStatus{
+			Name: w.hello.Name, Machine: w.hello.Machine, Threads: w.hello.Threads, Kernel: w.hello.Kernel,
+			Version: w.hello.Version, Evaluators: w.hello.Evaluators, Leases: uint32(len(w.leases)),
+			Evaluations: w.evaluations, WorkSeconds: w.busy.Seconds(), JoinTime: timestamppb.New(w.joined),
+		})
+	}
+	for _, m := range s.machines {
+		if m.Fault != "" {
+			snapshot.ShutOut = append(snapshot.ShutOut, m.shutOutNotice())
+		}
+	}
+	slices.Sort(snapshot.ShutOut)
+	return snapshot
+}
+
+func (s *Scheduler) activity(e *experiment) Activity {
+	var a Activity
+	if err := e.checkModel(); err != nil {
+		return Activity{Warnings: []string{status.Convert(err).Message()}}
+	}
+	if !s.advances(e) {
+		return Activity{Warnings: []string{"it waits: this coordinator belongs to a `brood run` of " + s.Only}}
+	}
+	suspects, served, latest := 0, false, &pool{}
+	for _, pl := range e.pools {
+		width, unloaded, lost := pl.outlook()
+		a.Queued, a.Leased, suspects = a.Queued+pl.waiting()+unloaded, a.Leased+pl.leased, suspects+lost
+		if pl.pace.known() && width > 0 {
+			width = max(1, min(width, int(pl.pace.of(width)/usefulBatch)))
+		}
+		a.UsableCores += width
+		if s.threads[pl.Evaluator] > 0 {
+			served = true
+		} else if warning := noWorker(pl.Evaluator); width > 0 && !slices.Contains(a.Warnings, warning) {
+			a.Warnings = append(a.Warnings, warning)
+		}
+		if pl.lastErrorTime.After(latest.lastErrorTime) {
+			latest = pl
+		}
+	}
+	if suspects > 0 {
+		a.Warnings = append(a.Warnings, fmt.Sprintf("%d evaluations were lost with their workers %d times or more, and are now leased alone: "+
+			"if workers keep dying, look at their logs and memory", suspects, suspectLosses))
+	}
+	if s.now.Sub(latest.lastErrorTime) < time.Minute {
+		a.Warnings = append(a.Warnings, "work is being tried again after an error on "+latest.lastError)
+	}
+	if served {
+		a.SecondsLeft = e.forecast.secondsLeft(s.now, e.rowsLeft)
+	}
+	return a
+}
+
+// outlook counts the tasks in a step of all unfinished replications, those among them whose
+// replications are not in memory, and those suspected of killing workers.
+func (pl *pool) outlook() (width, unloaded, suspects int) {
+	for _, r := range pl.replications {
+		if r.progress.Rows >= pl.Length {
+			continue
+		}
+		width += pl.Width
+		if r.step == nil {
+			unloaded += pl.Width
+			continue
+		}
+		for _, met := range r.step.trouble {
+			if met.losses >= suspectLosses {
+				suspects++
+			}
+		}
+	}
+	return width, unloaded, suspects
+}

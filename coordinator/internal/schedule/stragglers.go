@@ -1,0 +1,103 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// slack is the lateness that any busy machine shows.
+	slack = 10 * time.Millisecond
+	// untimedBatch is the time allowed to a built-in batch before any has been timed.
+	untimedBatch = 250 * time.Millisecond
+	// mostHolders bounds the work that is wasted on a batch that is slow by nature.
+	mostHolders = 3
+	// The bounds on how long a worker that was outrun sits out.
+	firstPenalty, longestPenalty = 100 * time.Millisecond, 10 * time.Second
+	// searchEvery bounds how often all leases are looked through.
+	searchEvery = 5 * time.Millisecond
+)
+
+// overdueAt returns when a lease has taken twice as long as the fleet would.
+func (s *Scheduler) overdueAt(l *lease) time.Time {
+	pl := l.batch.pool
+	expected := pl.pace.of(len(l.batch.tasks))
+	if pl.TaskPerLane {
+		expected = max(expected, pl.pace.of(l.worker.lanes))
+	}
+	if !pl.pace.known() {
+		if pl.Evaluator != builtIn { // it may take hours, so look again later
+			return s.now.Add(longestSleep)
+		}
+		expected = untimedBatch
+	}
+	return l.since.Add(2*(l.behind+expected+l.worker.delay) + slack)
+}
+
+func (s *Scheduler) watchForStraggling(l *lease) {
+	if due := s.overdueAt(l); due.Before(s.nextOverdue) {
+		s.nextOverdue = due
+	}
+}
+
+// repeatStragglers gives overdue batches to threads that have nothing else to do.
+func (s *Scheduler) repeatStragglers() {
+	if len(s.workers) < 2 || !slices.ContainsFunc(s.workers, (*worker).idle) {
+		return
+	}
+	if !s.now.Before(s.nextOverdue) {
+		s.nextOverdue = s.now.Add(longestSleep)
+		idle := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !w.idle() || s.now.Before(w.benchedUntil) })
+		for _, w := range s.workers {
+			for _, l := range w.leases {
+				s.repeatIfOverdue(l, idle)
+			}
+		}
+		if earliest := s.now.Add(searchEvery); s.nextOverdue.Before(earliest) {
+			s.nextOverdue = earliest
+		}
+	}
+	s.wakeBy(s.nextOverdue)
+}
+
+func (s *Scheduler) repeatIfOverdue(l *lease, idle []*worker) {
+	b := l.batch
+	if l.revoked || l != b.leases[len(b.leases)-1] || len(b.leases) >= mostHolders {
+		return
+	}
+	if first := b.tasks[0]; first.step.trouble[first.index].losses >= suspectLosses {
+		return // it may kill whoever takes it
+	}
+	if s.now.Before(s.overdueAt(l)) {
+		s.watchForStraggling(l)
+		return
+	}
+	for _, w := range idle {
+		holds := slices.ContainsFunc(b.leases, func(held *lease) bool { return held.worker == w })
+		if w.idle() && !holds && w.offers(b.pool.Evaluator) && (b.audit == nil || w != b.audit.worker) {
+			s.counts.BatchesRepeated++
+			s.lease(w, b)
+			return
+		}
+	}
+	// Nobody can take it yet. The longer it has been out, the less a short wait matters.
+	if again := s.now.Add(s.now.Sub(l.since) / 4); again.Before(s.nextOverdue) {
+		s.nextOverdue = again
+	}
+}
+
+// judgeRace benches the workers that held a batch before the one that answered it.
+func (s *Scheduler) judgeRace(winner *lease) {
+	if winner == winner.batch.leases[0] {
+		winner.worker.penalty /= 2
+	}
+	winner.worker.benchedUntil = time.Time{}
+	for _, l := range winner.batch.leases {
+		if l == winner {
+			return
+		}
+		w := l.worker
+		w.penalty = min(max(firstPenalty, 2*w.penalty), longestPenalty)
+		w.benchedUntil = s.now.Add(w.penalty)
+	}
+}

@@ -1,0 +1,200 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/pkg/kernel"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// silenceLimit is five missed heartbeats. Less would drop workers on busy networks; more would leave
+// a dead worker's batches waiting.
+const silenceLimit = 5 * time.Second
+
+// builtIn is the evaluator that every worker offers.
+const builtIn = ""
+
+// A WorkerID names one stream. It is never used again.
+type WorkerID uint64
+
+// fleet is who is connected.
+type fleet struct {
+	workers []*worker // in order of joining
+	byID    map[WorkerID]*worker
+	// threads counts the threads that offer each evaluator.
+	threads  map[string]int
+	machines map[string]*machine
+	// numbered counts the machines that the store knows, or will after the next commit.
+	numbered     int
+	nextRollCall time.Time
+}
+
+type machine struct {
+	store.Machine
+	// known says that it has a number. It gets one with its first result.
+	known bool
+}
+
+type worker struct {
+	id            WorkerID
+	hello         *broodv1.Hello
+	threads       int
+	lanes         int
+	machine       *machine
+	joined, heard time.Time
+	// leases includes revoked ones, which take up a thread until they are answered.
+	leases []*lease
+	// taught holds the hashes of the conditions sent on this stream.
+	taught map[string]bool
+	pace   map[*pool]*pace
+	// delay is what a round trip adds to a batch's own time.
+	delay time.Duration
+	// A worker that was outrun gets no scarce work until benchedUntil; each time doubles the penalty.
+	benchedUntil time.Time
+	penalty      time.Duration
+	// unaudited is the credit that its batches have earned towards its next audit.
+	unaudited   float64
+	evaluations uint64
+	busy        time.Duration
+}
+
+func (w *worker) offers(evaluator string) bool {
+	return evaluator == builtIn || slices.Contains(w.hello.Evaluators, evaluator)
+}
+
+func (w *worker) idle() bool { return len(w.leases) < w.threads }
+
+func (s *Scheduler) loadMachines(ledger store.Ledger) error {
+	stored, err := ledger.Machines()
+	if err != nil {
+		return err
+	}
+	s.fleet = fleet{byID: map[WorkerID]*worker{}, threads: map[string]int{}, machines: map[string]*machine{}, numbered: len(stored)}
+	for _, record := range stored {
+		m := &machine{Machine: record, known: true}
+		s.machines[m.Name] = m
+		if m.Fault != "" && slices.Contains(s.Readmit, m.Name) {
+			m.Fault = ""
+			s.saveMachine(m)
+		}
+	}
+	return nil
+}
+
+// Join adds a worker, or returns the gRPC status that refuses it.
+func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
+	m := s.machines[hello.Machine]
+	if m == nil {
+		m = &machine{Machine: store.Machine{Name: hello.Machine}}
+		s.machines[m.Name] = m
+	}
+	if m.Fault != "" {
+		return m.refusal()
+	}
+	w := &worker{
+		id: id, hello: hello, threads: int(hello.Threads), lanes: kernel.Kernel(hello.Kernel).Lanes(), machine: m,
+		joined: s.now, heard: s.now, taught: map[string]bool{}, pace: map[*pool]*pace{},
+		unaudited: 1, // a machine that is always wrong is caught by its first batch
+	}
+	s.workers, s.byID[id] = append(s.workers, w), w
+	s.countThreads(w, w.threads)
+	s.unstarted = true
+	s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Welcome{Welcome: &broodv1.Welcome{}}})
+	s.Logger.Info("worker joined", "worker", hello.Name, "threads", w.threads, "kernel", hello.Kernel)
+	return nil
+}
+
+func (s *Scheduler) countThreads(w *worker, change int) {
+	for _, evaluator := range append([]string{builtIn}, w.hello.Evaluators...) {
+		if s.threads[evaluator] += change; s.threads[evaluator] == 0 {
+			delete(s.threads, evaluator)
+		}
+	}
+}
+
+// Receive takes a message from a worker. One that has been dropped is not heard.
+func (s *Scheduler) Receive(id WorkerID, message *broodv1.WorkRequest) {
+	w := s.byID[id]
+	if w == nil {
+		return
+	}
+	w.heard = s.now
+	switch {
+	case message.GetResult() != nil:
+		s.receiveResult(w, message.GetResult())
+	case message.GetGoodbye() != nil:
+		s.Logger.Info("worker left", "worker", w.hello.Name)
+		s.drop(w, handedBack, nil)
+	}
+}
+
+// Lost reports that a worker's stream has ended.
+func (s *Scheduler) Lost(id WorkerID) {
+	if w := s.byID[id]; w != nil {
+		if !s.stopping {
+			s.Logger.Warn("worker lost", "worker", w.hello.Name, "batches", len(w.leases))
+		}
+		s.remove(w, lost)
+	}
+}
+
+func (s *Scheduler) dropSilentWorkers() {
+	if s.now.Before(s.nextRollCall) {
+		return
+	}
+	s.nextRollCall = s.now.Add(longestSleep / 2)
+	for _, w := range slices.Clone(s.workers) {
+		if s.now.Sub(w.heard) > silenceLimit {
+			s.counts.WorkersSilent++
+			s.Logger.Warn("worker silent; its work goes to others", "worker", w.hello.Name, "batches", len(w.leases))
+			s.drop(w, lost, status.Errorf(codes.Unavailable, "the coordinator heard no heartbeat for %v", silenceLimit))
+		}
+	}
+}
+
+func (s *Scheduler) drop(w *worker, how ending, reason error) {
+	s.remove(w, how)
+	s.out.Drops = append(s.out.Drops, Drop{w.id, reason})
+}
+
+func (s *Scheduler) remove(w *worker, how ending) {
+	s.workers = slices.DeleteFunc(s.workers, func(other *worker) bool { return other == w })
+	delete(s.byID, w.id)
+	s.countThreads(w, -w.threads)
+	for _, l := range w.leases {
+		s.abandon(l, how)
+	}
+	neighbours := false
+	for _, other := range s.workers {
+		other.benchedUntil = time.Time{} // whoever outran it may be the one that left
+		neighbours = neighbours || other.machine == w.machine
+	}
+	if !w.machine.known && !neighbours {
+		delete(s.machines, w.machine.Name)
+	}
+	s.failStrandedErrands()
+}
+
+// number returns a machine's number, and gives it one if it has none.
+func (s *Scheduler) number(m *machine) int {
+	if !m.known {
+		m.known, m.Number = true, s.numbered
+		s.numbered++
+		s.machines[m.Name] = m
+		s.saveMachine(m)
+	}
+	return m.Number
+}
+
+func (m *machine) refusal() error {
+	return status.Error(codes.FailedPrecondition, m.shutOutNotice())
+}
+
+func (m *machine) shutOutNotice() string {
+	return "machine " + m.Name + " is shut out: " + m.Fault + ". Once it is mended, start the coordinator with --readmit " + m.Name
+}
