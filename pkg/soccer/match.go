@@ -47,7 +47,7 @@ func (l *league) start(f Fixture, team *learners) match {
 		stallsAt:   l.stallSteps,
 		learners:   team,
 	}
-	m.consult(0, 0, true)
+	m.consult(m.teamStates(), 0, 0, true)
 	return m
 }
 
@@ -70,27 +70,32 @@ func (m *match) referee() {
 	case m.game.Steps == m.stallsAt:
 		m.game.Stalls++
 	default:
-		m.consult(0, 0, false)
+		if m.learners != nil {
+			m.consult(m.teamStates(), 0, 0, false)
+		}
 		return
 	}
 	nearest := m.nearestToBall()
 	m.centreBall()
 	m.stallsAt = m.game.Steps + m.stallSteps
-	m.consult(float64(goal), nearest, true)
+	m.consult(m.teamStates(), float64(goal), nearest, true)
 }
 
-// consult gives each learner its state and its share of what the team earned. Until the next call
-// the robot then runs the assemblage that its learner chose, whatever its state.
-func (m *match) consult(earned float64, nearest int, restarted bool) {
+// consult gives each learner its bit of the states seen and its share of what the team earned. Until the next
+// call the robot then runs the assemblage that its learner chose, whatever its state.
+func (m *match) consult(seen uint32, earned float64, nearest int, restarted bool) {
 	if m.learners == nil {
 		return
 	}
 	for i, learner := range &m.learners.robots {
 		reward := m.learners.reward.Share(earned, i == nearest)
-		chosen := Assemblage(learner.Step(m.perceive(i), reward, restarted))
+		chosen := Assemblage(learner.Step(int(seen>>i&1), reward, restarted))
 		m.policies[i] = Policy{chosen, chosen}
 	}
 }
+
+// untilWhistle returns the steps left before a stall or the end of time.
+func (m *match) untilWhistle() int { return min(m.stallsAt, m.lastStep) - m.game.Steps }
 
 func (m *match) over() bool {
 	return m.game.Scored+m.game.Conceded == m.points || m.game.Steps == m.lastStep

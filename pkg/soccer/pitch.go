@@ -95,24 +95,35 @@ func (p *pitch) roll() {
 }
 
 // bump sends the ball away from the robots that touch it, along the sum of their lines of centres,
-// each weighted by its overlap. The robots stop at the ball's rim, so they cannot run over a ball
-// that is trapped.
+// each weighted by its overlap.
 func (p *pitch) bump() {
 	angle := float32(p.noise.one() * p.BumpNoise)
-	var away Point
-	touched := false
-	for i, robot := range &p.robots {
-		toBall := p.ball.minus(robot)
+	away, touched := p.makeRoom()
+	if !touched {
+		return
+	}
+	p.makeRoom() // in case the ball was shifted into another robot
+	p.heading = away.plus(away.left().times(tan(angle))).unit()
+	p.speed = p.BumpSpeed
+}
+
+// makeRoom moves the robots that overlap the ball back to its rim, so that they cannot run over a
+// trapped ball. Where the edge of the field holds a robot, the ball shifts instead. It returns the
+// sum of the overlaps.
+func (p *pitch) makeRoom() (away Point, touched bool) {
+	ball := p.ball
+	for i := range p.robots {
+		toBall := ball.minus(p.robots[i])
 		if d2 := toBall.length2(); d2 < p.BallContact2 {
 			overlap := toBall.times(p.BallContact/root(d2) - 1)
-			p.robots[i] = p.confine(robot.minus(overlap))
+			rim := p.robots[i].minus(overlap)
+			p.robots[i] = p.confine(rim)
+			p.ball = p.ball.plus(p.robots[i].minus(rim))
 			away, touched = away.plus(overlap), true
 		}
 	}
-	if touched {
-		p.heading = away.plus(away.left().times(tan(angle))).unit()
-		p.speed = p.BumpSpeed
-	}
+	p.ball.Y = clamp(p.ball.Y, p.BallLimitY)
+	return away, touched
 }
 
 // tan is the tangent's series to the fifth power: off by 10⁻⁸ at 0.1 rad, and by 0.0005 at 0.5.

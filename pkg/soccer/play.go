@@ -45,7 +45,7 @@ func Play(ctx context.Context, r Rules, k kernel.Kernel, fixtures []Fixture) ([]
 		}
 		all[i] = series{games[i : i+1], func(int) match { return league.start(f, nil) }}
 	}
-	if err := playAll(ctx, k, all); err != nil {
+	if err := league.playAll(ctx, k, all); err != nil {
 		return nil, err
 	}
 	return games, nil

@@ -16,6 +16,14 @@ func (p *pitch) perceive(robot int) int {
 	return NotBehindBall
 }
 
+// teamStates returns the perceptual state of the team's robot i as bit i.
+func (p *pitch) teamStates() (bits uint32) {
+	for i := range TeamSize {
+		bits |= uint32(p.perceive(i)) << i
+	}
+	return bits
+}
+
 // assemble returns the sum of the schemas that are particular to an assemblage.
 func (p *pitch) assemble(robot int, a Assemblage) Point {
 	at, forward := p.robots[robot], attack(robot)
@@ -48,16 +56,19 @@ func (p *pitch) swirl(at Point, forward float32) Point {
 	return toBall.unit().left().times(gain)
 }
 
-// avoidTeamMates is the schema that all assemblages share: each near team-mate repels a robot.
-// It is found for all robots together, since the two of a pair feel opposite forces.
+// avoidTeamMates is the schema that all assemblages share. It points away from the team-mates in
+// range, the nearer counting for more, and is found for all robots at once, pair by pair.
 func (p *pitch) avoidTeamMates(force *[robots]Point) {
 	for i := range robots {
 		for j := i + 1; j%TeamSize != 0; j++ {
 			apart := p.robots[i].minus(p.robots[j])
 			if d2 := apart.length2(); d2 < p.AvoidRange2 {
-				away := apart.times(p.AvoidGain / root(d2))
+				away := apart.times(1 / (d2 + tiny))
 				force[i], force[j] = force[i].plus(away), force[j].minus(away)
 			}
+		}
+		if force[i] != (Point{}) {
+			force[i] = force[i].times(p.AvoidGain / root(force[i].length2()))
 		}
 	}
 }

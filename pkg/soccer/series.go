@@ -49,9 +49,13 @@ func (t *tie) finish(ctx context.Context) error {
 }
 
 // playAll plays every series. None may be empty.
-func playAll(ctx context.Context, k kernel.Kernel, all []series) error {
-	if _, err := kernel.Parse(string(k)); err != nil {
+func (l *league) playAll(ctx context.Context, k kernel.Kernel, all []series) error {
+	k, err := kernel.Parse(string(k))
+	if err != nil {
 		return err
+	}
+	if k != kernel.Portable {
+		return newTournament(k, all).play(ctx, l.constants)
 	}
 	for _, s := range all {
 		t := s.begin()

@@ -60,7 +60,7 @@ func Train(ctx context.Context, s Settings, k kernel.Kernel, jobs []Training) ([
 			}})
 		}
 	}
-	if err := playAll(ctx, k, all); err != nil {
+	if err := league.playAll(ctx, k, all); err != nil {
 		return nil, err
 	}
 	for i, team := range teams {

@@ -1,5 +1,44 @@
 package vector
 
+const (
+	// TeamSize robots of the team come first, then as many of the opponent.
+	TeamSize = 4
+	// Robots counts both sides.
+	Robots = 2 * TeamSize
+	// MaxLanes is the width of the widest kernel.
+	MaxLanes = 16
+)
+
+// The assemblages, as package soccer numbers them.
+const (
+	MoveToBall = iota
+	GetBehindBall
+	MoveToBackField
+)
+
+// The events of a step, as bits. Bit i below TeamSize says that robot i's perceptual state changed.
+const (
+	StateChanged = 1<<TeamSize - 1
+	Goal         = 1 << TeamSize
+	Stepped      = Goal << 1
+)
+
+// Pitches hold a pitch in each lane. The arrays come first, so that each starts on a cache line.
+type Pitches struct {
+	X, Y                             [Robots][MaxLanes]float32
+	Policies                         [Robots][2][MaxLanes]uint32
+	BallX, BallY, HeadingX, HeadingY [MaxLanes]float32
+	Speed                            [MaxLanes]float32
+	Noise                            [4][MaxLanes]uint32
+	Behind                           [TeamSize][MaxLanes]uint32 // counts of steps
+
+	States [MaxLanes]uint32 // bit i is the perceptual state of the team's robot i
+	Watch  [MaxLanes]uint32 // the events at which a kernel stops; none for an idle lane
+	Events [MaxLanes]uint32 // those of them that the last step brought
+
+	Steps int // how many the last call took
+}
+
 // Constants are the rules in the units of the simulation: metres and steps, from the centre spot.
 // A name that ends in 2 holds a square.
 type Constants struct {

@@ -1,0 +1,150 @@
+package soccer
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/pkg/kernel"
+)
+
+func play(t testing.TB, r Rules, k kernel.Kernel, fixtures []Fixture) []Game {
+	t.Helper()
+	games, err := Play(t.Context(), r, k, fixtures)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return games
+}
+
+// share returns the part of the points that a team takes in games of 10, with its standard error.
+// That is found between games, since the points of one game need not be independent.
+func share(t *testing.T, of, against Team, games int, seed uint64) (mean, standardError float64) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("plays millions of steps")
+	}
+	r := DefaultRules()
+	r.Opponent = against
+	fixtures := make([]Fixture, games)
+	for i := range fixtures {
+		fixtures[i] = Fixture{of, 10, random.Derive(seed, uint64(i))}
+	}
+	played := play(t, r, kernel.Best(), fixtures)
+	var scored, points, squares float64
+	for _, g := range played {
+		scored, points = scored+float64(g.Scored), points+float64(g.Scored+g.Conceded)
+	}
+	mean = scored / points
+	for _, g := range played {
+		excess := float64(g.Scored) - mean*float64(g.Scored+g.Conceded)
+		squares += excess * excess
+	}
+	standardError = math.Sqrt(squares) / points
+	t.Logf("%v takes %.2f%% ± %.2f of %.0f points from %v", of, 100*mean, 100*standardError, points, against)
+	return mean, standardError
+}
+
+func TestControlTeamTakesHalfAgainstItself(t *testing.T) {
+	if got, _ := share(t, ControlTeam(), ControlTeam(), 2000, 1); math.Abs(got-0.5) > 0.02 {
+		t.Errorf("it takes %.1f%%", 100*got)
+	}
+}
+
+func TestSwappingSidesChangesNoShare(t *testing.T) {
+	for _, pair := range [][2]string{{"gm gm gm gm", "control"}, {"mm mm bm gg", "gb gb gm mg"}} {
+		a, b := team(t, pair[0]), team(t, pair[1])
+		home, homeError := share(t, a, b, 400, 2)
+		away, awayError := share(t, b, a, 400, 3)
+		if math.Abs(home-(1-away)) > 3*math.Hypot(homeError, awayError) {
+			t.Errorf("%v takes %.1f%% on one side and %.1f%% on the other", a, 100*home, 100*(1-away))
+		}
+	}
+}
+
+func TestGameWithoutGoalsEnds(t *testing.T) {
+	r := DefaultRules()
+	r.Opponent, r.BumpSpeed = team(t, "gg gg gg gg"), 0
+	f := Fixture{r.Opponent, 2, 1}
+	for _, k := range kernel.Available() {
+		for _, g := range play(t, r, k, []Fixture{f, f, f}) {
+			// Two points allow 12,000 steps, which is ten times 60 s.
+			if g.Scored+g.Conceded != 0 || g.Steps != 12_000 || g.Stalls != 10 {
+				t.Errorf("%s: %+v", k, g)
+			}
+		}
+	}
+}
+
+func TestReplayShowsTheGameThatWasPlayed(t *testing.T) {
+	f := Fixture{team(t, "mm gm bg gb"), 10, 4}
+	game, frames, err := Replay(DefaultRules(), f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := play(t, DefaultRules(), kernel.Best(), []Fixture{f, f, f})[0]; game != want || game.Scored+game.Conceded != 10 {
+		t.Fatalf("replayed %+v, played %+v", game, want)
+	}
+	if last := frames[len(frames)-1]; len(frames) != game.Steps+1 || last.Scored != game.Scored || last.Stalls != game.Stalls {
+		t.Errorf("%d frames end in %+v for %+v", len(frames), last, game)
+	}
+	behind := 0
+	for step, now := range frames[1:] {
+		before := frames[step]
+		if before.Assemblages[1] == MoveToBall { // which a forward runs only behind the ball
+			behind++
+		}
+		scored, conceded := now.Scored > before.Scored, now.Conceded > before.Conceded
+		if scored && before.Ball.X < 1.3 || conceded && before.Ball.X > -1.3 || (scored || conceded) && now.Ball != (Point{}) {
+			t.Errorf("step %d: a goal took the ball from %v to %v", step, before.Ball, now.Ball)
+		}
+	}
+	if want := float64(behind) / float64(game.Steps); game.Shares[1] != want {
+		t.Errorf("the forward's share is %g, and %g in the frames", game.Shares[1], want)
+	}
+}
+
+func TestBadFixturesAreRefused(t *testing.T) {
+	for want, f := range map[string]Fixture{
+		"not 0":          {Points: 0},
+		"not 10001":      {Points: maxPoints + 1},
+		"does not exist": {Team: Team{{3, 0}}, Points: 1},
+	} {
+		_, err := Play(t.Context(), DefaultRules(), kernel.Best(), []Fixture{f})
+		_, _, replayErr := Replay(DefaultRules(), f)
+		if err == nil || replayErr == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v gave %v and %v", f, err, replayErr)
+		}
+	}
+	if _, _, err := Replay(DefaultRules(), Fixture{Points: 334}); err == nil || !strings.Contains(err.Error(), "at most 333 points") {
+		t.Errorf("a long replay gave %v", err)
+	}
+	if _, err := Play(t.Context(), DefaultRules(), "sse", nil); err == nil {
+		t.Error("an unknown kernel was accepted")
+	}
+}
+
+// A countdown is a context that is cancelled once it has been asked often enough.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestPlayStopsInMidGameWhenCancelled(t *testing.T) {
+	f := Fixture{ControlTeam(), maxPoints, 1}
+	for _, k := range kernel.Available() {
+		if _, err := Play(&countdown{t.Context(), 3}, DefaultRules(), k, []Fixture{f, f, f}); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: %v", k, err)
+		}
+	}
+}

@@ -1,0 +1,45 @@
+// Soccer generates the vector kernels of package soccer. Each function here has a namesake in the
+// plain model, and does the same operations in the same order, with masks in place of branches.
+package main
+
+import "github.com/brood/brood/scripts/internal/lanes"
+
+func main() {
+	lanes.Main(lanes.Package{
+		Dir:    "../pkg/soccer/internal/vector",
+		Layout: "layout.go",
+		Functions: []lanes.Function{{
+			Name:   "Advance",
+			Doc:    "Advance steps all pitches until a lane has an event that it watches for, at most steps times and at least once.",
+			Params: "c *Constants, p *Pitches, steps int",
+			Body:   advance,
+		}},
+	})
+}
+
+func advance(k *lanes.Kernel) {
+	p := pitch{Kernel: k, constants: k.Param("c"), state: k.Param("p"), teamSize: k.Const("TeamSize"), robots: k.Const("Robots")}
+	taken := lanes.NewVar(k.Scalar(0))
+	k.Loop(func() {
+		p.step()
+		taken.Set(taken.Get().Add(1))
+		k.BreakIf(p.events().Gt(0).Any())
+		k.BreakIf(taken.Get().Ge(k.Count("steps")))
+	})
+	p.state.Field("Steps").StoreScalar(taken.Get())
+}
+
+// events records the team's perceptual states, and returns the events that each lane watches for.
+func (p pitch) events() lanes.Int {
+	p.Comment("events")
+	states := p.Int(0)
+	for i := range p.teamSize {
+		states = states.Or(p.perceive(i).KeepInt(p.Int(1 << i)))
+	}
+	goal := p.ball().x.Abs().Ge(p.constant("GoalLine")).KeepInt(p.Int(uint32(p.Const("Goal"))))
+	changed := states.Xor(p.state.Field("States").LoadInt())
+	events := changed.Or(goal).Or(p.Const("Stepped")).And(p.state.Field("Watch").LoadInt())
+	p.state.Field("States").Store(states)
+	p.state.Field("Events").Store(events)
+	return events
+}
