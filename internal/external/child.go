@@ -1,0 +1,165 @@
+package external
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// guardScript leads the evaluator's process group. It reads the evaluator's process id, and waits for the end of
+// its input, which comes when brood closes it or dies in whatever way. It then kills the group and, where /proc
+// lists them, the descendants that have left it. No system call does this on both Linux and macOS.
+const guardScript = `trap '' HUP INT TERM TSTP TTIN TTOU
+end() {
+	kill -s STOP "$1"
+	for list in /proc/"$1"/task/*/children; do
+		children=; read -r children <"$list"
+		for child in $children; do end "$child"; done
+	done
+	kill -s KILL "$1"
+}
+if read -r evaluator; then read -r _; end "$evaluator"; fi
+kill -s KILL 0`
+
+const (
+	shell = "/bin/sh"
+	// Lines longer than these come in pieces. An answer may well repeat a large genome.
+	maxOutputLine = 32 << 20
+	maxErrorLine  = 4 << 10
+	// drainTime is how long a dead evaluator's pipes are read, in case a daemon of its making holds them open.
+	drainTime = time.Second
+	// pipeRoom is what an empty pipe takes without blocking, on any system.
+	pipeRoom = 4 << 10
+)
+
+// A child is one run of an evaluator's command, with its guard.
+type child struct {
+	lines *bufio.Scanner // of standard output
+	kill  context.CancelFunc
+
+	stdin, stdout pipe
+	unsent        bool // the last request
+	guard         *exec.Cmd
+	lifeline      io.WriteCloser // the guard's input
+
+	running sync.WaitGroup // until all its processes are gone; the next two are then set
+	state   *os.ProcessState
+	stderr  tail
+}
+
+type pipe struct{ r, w *os.File }
+
+func (p *pipe) open() (err error) {
+	p.r, p.w, err = os.Pipe()
+	return err
+}
+
+func (p *pipe) close() {
+	p.r.Close()
+	p.w.Close()
+}
+
+// startChild runs command in a shell, and passes each line of its standard error to report.
+func startChild(command string, report func(line string)) (*child, error) {
+	ctx, kill := context.WithCancel(context.Background())
+	c := &child{kill: kill}
+	var stderr pipe
+	var cmd *exec.Cmd
+	err := errors.Join(c.stdin.open(), c.stdout.open(), stderr.open())
+	if err == nil {
+		cmd, err = c.start(ctx, command, stderr.w)
+	}
+	if err != nil {
+		c.kill()
+		c.stdin.close()
+		c.stdout.close()
+		stderr.close()
+		return nil, err
+	}
+	c.stdout.w.Close()
+	stderr.w.Close()
+	c.lines = scanLines(c.stdout.r, maxOutputLine)
+	c.running.Go(func() { c.reap(cmd, stderr.r) })
+	c.running.Go(func() { c.collect(stderr.r, report) })
+	return c, nil
+}
+
+func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd *exec.Cmd, err error) {
+	c.guard = exec.Command(shell, "-c", guardScript, "brood-guard")
+	c.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if c.lifeline, err = c.guard.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := c.guard.Start(); err != nil {
+		return nil, err
+	}
+	cmd = exec.CommandContext(ctx, shell, "-c", command)
+	cmd.Cancel, cmd.WaitDelay = c.lifeline.Close, drainTime // The delay matters only if somebody has killed the guard.
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin.r, c.stdout.w, stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: c.guard.Process.Pid}
+	if err := cmd.Start(); err != nil {
+		c.killGroup()
+		return nil, err
+	}
+	fmt.Fprintln(c.lifeline, cmd.Process.Pid)
+	return cmd, nil
+}
+
+// killGroup is safe from a reused process id, since the guard holds it until it is waited for here.
+func (c *child) killGroup() {
+	_ = syscall.Kill(-c.guard.Process.Pid, syscall.SIGKILL)
+	_ = c.guard.Wait()
+}
+
+// reap waits for the evaluator, ends what it leaves behind, and wakes whoever waits on its pipes.
+func (c *child) reap(cmd *exec.Cmd, stderr *os.File) {
+	_ = cmd.Wait()
+	c.state = cmd.ProcessState
+	c.killGroup()
+	c.stdin.w.Close()
+	deadline := time.Now().Add(drainTime)
+	_ = c.stdout.r.SetReadDeadline(deadline)
+	_ = stderr.SetReadDeadline(deadline)
+}
+
+func (c *child) collect(stderr *os.File, report func(line string)) {
+	defer stderr.Close()
+	for lines := scanLines(stderr, maxErrorLine); lines.Scan(); {
+		if line := excerpt(lines.Bytes()); line != "" {
+			c.stderr = c.stderr.with(line)
+			report(line)
+		}
+	}
+}
+
+// send writes a request. The write fails only if the evaluator has died, as the end of its output will show.
+func (c *child) send(request []byte) {
+	head := min(len(request), pipeRoom)
+	_, err := c.stdin.w.Write(request[:head])
+	c.unsent = err != nil
+	if head < len(request) { // It may not read on until somebody reads what it prints.
+		rest := bytes.Clone(request[head:])
+		go func() { _, _ = c.stdin.w.Write(rest) }()
+	}
+}
+
+// stop closes the evaluator's input, gives it some time to end by itself, and returns when it is gone.
+// It reports whether a request was left unread.
+func (c *child) stop(grace time.Duration) (unread bool) {
+	c.stdin.w.Close()
+	defer time.AfterFunc(grace, c.kill).Stop()
+	c.running.Wait()
+	c.kill()
+	n, _ := c.stdin.r.Read(make([]byte, 1))
+	c.stdin.r.Close()
+	c.stdout.r.Close()
+	return n > 0 || c.unsent
+}

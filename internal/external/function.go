@@ -1,0 +1,57 @@
+package external
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
+)
+
+// A Request asks a Function for one evaluation.
+type Request struct {
+	Seed       uint32
+	Genome     []float64
+	Parameters map[string]any
+}
+
+// A Function is an evaluator inside this program.
+type Function func(context.Context, Request) (Answer, error)
+
+// Close does nothing.
+func (Function) Close() {}
+
+// ask leaves behind a call that ignores the end of its context, since Go cannot kill one.
+func (f Function) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
+	if t.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(t.Timeout))
+		defer cancel()
+	}
+	var answer Answer
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("panicked: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		var err error
+		if answer, err = f(ctx, Request{seed, t.space.Values(genome), t.Parameters}); err != nil {
+			err = fmt.Errorf("failed: %w", err)
+		} else if !finite(answer.Fitness) {
+			err = fmt.Errorf("answered with no finite fitness: %v", answer.Fitness)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err == nil {
+			return answer, nil
+		}
+		if ctx.Err() == nil {
+			return Answer{Version: answer.Version}, &failure{error: err}
+		}
+	case <-ctx.Done():
+	}
+	return Answer{}, t.timedOut("")
+}

@@ -1,0 +1,83 @@
+package external
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+)
+
+// How much of an evaluator's output is kept and shown.
+const (
+	maxExcerpt = 300 // bytes of a line
+	tailLines  = 12  // of standard error, in a message
+	logLines   = 50  // in each logPeriod, over all threads
+	logPeriod  = time.Minute
+)
+
+// scanLines splits r into lines, and a line of more than limit bytes into pieces.
+func scanLines(r io.Reader, limit int) *bufio.Scanner {
+	scanner := bufio.NewScanner(r)
+	scanner.Buffer(nil, limit)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		return bufio.ScanLines(data, atEOF || len(data) >= limit)
+	})
+	return scanner
+}
+
+// excerpt makes a line fit for a message: short, valid UTF-8, and harmless to a terminal.
+func excerpt(line []byte) string {
+	line = bytes.TrimRightFunc(line, unicode.IsSpace)
+	line = line[bytes.LastIndexByte(line, '\r')+1:] // what a progress bar leaves showing
+	text := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, string(line[:min(len(line), maxExcerpt)]))
+	if len(line) > maxExcerpt {
+		text += "..."
+	}
+	return text
+}
+
+// A tail holds the last lines of standard error.
+type tail []string
+
+func (t tail) with(line string) tail { return append(t[max(0, len(t)+1-tailLines):], line) }
+
+// String gives the end of a message.
+func (t tail) String() string {
+	if len(t) == 0 {
+		return ""
+	}
+	return "\nits last lines of standard error:\n    " + strings.Join(t, "\n    ")
+}
+
+// A throttle logs what an evaluator prints, but not so much that a print in its inner loop fills a disk.
+type throttle struct {
+	log *slog.Logger
+
+	mu    sync.Mutex
+	since time.Time
+	lines int
+}
+
+func (t *throttle) print(message, text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if time.Since(t.since) > logPeriod {
+		t.since, t.lines = time.Now(), 0
+	}
+	t.lines++
+	switch {
+	case t.lines <= logLines:
+		t.log.Warn(message, "text", text)
+	case t.lines == logLines+1:
+		t.log.Warn("evaluator prints too much: the rest of this minute is not logged")
+	}
+}

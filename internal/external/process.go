@@ -1,0 +1,204 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// hintAfter is how long an evaluator that has never answered may be silent before the log suggests why.
+	hintAfter = 10 * time.Second
+	// patience is how long an evaluator gets to finish work that is no longer needed, or to leave when its input
+	// ends. Killing it at once would often cost more, in starting it again.
+	patience = 2 * time.Second
+	// signalLag is how much sooner than its worker an evaluator may get a signal that is sent to both, as
+	// Slurm and systemd do. Its death is then no failure.
+	signalLag = 100 * time.Millisecond
+)
+
+// A Command is an evaluator that runs as a program. It is safe for concurrent use.
+type Command struct {
+	life   context.Context
+	line   string
+	output throttle
+
+	hintAfter time.Duration
+	settled   atomic.Bool // it has answered, or has had its hint
+}
+
+// NewCommand prepares a shell command, and starts nothing yet. The end of ctx interrupts all its evaluations.
+func NewCommand(ctx context.Context, name, line string, log *slog.Logger) *Command {
+	return &Command{life: ctx, line: line, output: throttle{log: log.With("evaluator", name)}, hintAfter: hintAfter}
+}
+
+// Evaluator returns an evaluator for one thread. Its process starts with the first request, and lives until Close.
+func (c *Command) Evaluator() Evaluator { return &process{Command: c} }
+
+// A process speaks the line protocol with a child, and replaces the child when it is gone.
+type process struct {
+	*Command
+	child    *child
+	answered bool   // by this child
+	version  string // the last that this child gave
+	id       uint64
+	request  []byte
+	stray    atomic.Pointer[string] // the last stray line since the request
+}
+
+func (p *process) Close() {
+	if p.child != nil {
+		p.stop(patience)
+	}
+}
+
+func (p *process) stop(grace time.Duration) (unread bool) {
+	unread = p.child.stop(grace)
+	p.child, p.answered, p.version = nil, false, ""
+	return unread
+}
+
+// errLeft marks an evaluator that worked, and then ended between two requests.
+var errLeft = errors.New("ended between requests")
+
+func (p *process) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
+	p.id++
+	p.request = t.appendRequest(p.request[:0], p.id, genome, seed)
+	answer, err := p.exchange(ctx, t)
+	if errors.Is(err, errLeft) {
+		p.output.print("evaluator ended between requests, and is started again", p.line)
+		answer, err = p.exchange(ctx, t)
+	}
+	if _, failed := errors.AsType[*failure](err); failed && t.FailedRankLast && ctx.Err() == nil {
+		p.output.print("evaluation failed", fmt.Sprintf("seed %d: the evaluator %v", seed, err))
+	}
+	return answer, err
+}
+
+// exchange sends the request, and reads up to its answer.
+func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
+	if p.child == nil {
+		var err error
+		p.child, err = startChild(p.line, func(line string) { p.output.print("evaluator wrote to standard error", line) })
+		if err != nil {
+			return Answer{}, fmt.Errorf("could not be started: %w", err)
+		}
+	}
+	p.stray.Store(nil)
+	relax := p.watch(ctx, t)
+	p.child.send(p.request)
+	r, line, found := p.await()
+	timedOut := relax()
+	if !found {
+		return Answer{}, p.explainEnd(ctx, t, timedOut)
+	}
+	p.answered = true
+	p.settled.Store(true)
+	answer, err := r.answer(line)
+	if answer.Version == "" {
+		answer.Version = p.version
+	}
+	p.version = answer.Version
+	if c := p.child; err != nil && !t.FailedRankLast {
+		p.stop(patience)
+		err = fmt.Errorf("%w%v", err, c.stderr)
+	} else if timedOut { // The answer came just as it was killed.
+		p.stop(0)
+	}
+	return answer, err
+}
+
+// watch sets the alarms for one request. The function that it returns clears them.
+func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bool)) {
+	kill, id := p.child.kill, p.id
+	over := make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		select {
+		case <-over:
+			return
+		case <-p.life.Done():
+		case <-time.After(patience):
+		}
+		kill()
+	})
+	var timeout, hint *time.Timer
+	if t.Timeout > 0 {
+		timeout = time.AfterFunc(time.Duration(t.Timeout), kill)
+	}
+	if !p.settled.Load() {
+		hint = time.AfterFunc(p.hintAfter, func() {
+			if !p.settled.Swap(true) {
+				p.output.log.Warn("evaluator has not answered yet", "waited", p.hintAfter, "hint", p.hint(id))
+			}
+		})
+	}
+	return func() bool {
+		close(over)
+		unwatch()
+		if hint != nil {
+			hint.Stop()
+		}
+		return timeout != nil && !timeout.Stop()
+	}
+}
+
+// await reads lines until the answer, or the end of the output, and logs the others.
+func (p *process) await() (r reply, line []byte, found bool) {
+	for !found && p.child.lines.Scan() {
+		line = p.child.lines.Bytes()
+		var stray []byte
+		if r, stray, found = findReply(line, p.id); !found {
+			stray = line
+		}
+		if len(stray) > 0 {
+			p.logStray(excerpt(stray))
+		}
+	}
+	return r, line, found
+}
+
+func (p *process) logStray(text string) {
+	if text != "" {
+		p.stray.Store(&text)
+		p.output.print("evaluator printed a line that is no answer", text)
+	}
+}
+
+func (p *process) hint(id uint64) string {
+	if stray := p.stray.Load(); stray != nil {
+		return silenceHint(*stray, id)
+	}
+	return silenceHint("", id)
+}
+
+// explainEnd says why the output ended with no answer.
+func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error {
+	c, worked := p.child, p.answered
+	unread := p.stop(patience)
+	if c.state.ExitCode() < 0 || c.state.ExitCode() > 128 { // a signal, or a shell's report of one
+		select {
+		case <-ctx.Done():
+		case <-time.After(signalLag):
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case timedOut && worked:
+		return t.timedOut(c.stderr.String())
+	case timedOut && unread:
+		return t.timedOut(", which includes its start, and had not yet read the request" + c.stderr.String())
+	case timedOut:
+		return t.timedOut("; " + p.hint(p.id) + c.stderr.String())
+	case unread && worked:
+		return errLeft
+	case unread:
+		return fmt.Errorf("ended (%v) before it read a request; its command is: %s%v", c.state, p.line, c.stderr)
+	case c.state.Success():
+		return &failure{error: fmt.Errorf("ended (%v) without an answer; it should answer each line until its input ends%v", c.state, c.stderr)}
+	}
+	return &failure{error: fmt.Errorf("crashed (%v)%v", c.state, c.stderr)}
+}
