@@ -88,8 +88,8 @@ func (a *allocator) add(s step) {
 }
 
 func (a *allocator) translate(in instruction) {
+	folded := a.chooseFolded(&in) // this may mirror the operation, so it comes first
 	s := step{op: in.op, imm: in.imm, test: in.test, text: in.text}
-	folded := a.chooseFolded(&in)
 	pinned := in.uses()
 	for _, v := range pinned {
 		if v != folded {

@@ -136,7 +136,7 @@ func runner(t *testing.T, isa ISA) []string {
 }
 
 func TestKernelsEqualPlainGo(t *testing.T) {
-	all := append(operationTwins(), memoryTwins, scalarTwins, controlTwins)
+	all := append(operationTwins(), spilledTwins, memoryTwins, scalarTwins, controlTwins)
 	for seed := range *programs {
 		all = append(all, randomTwins(seed))
 	}

@@ -133,6 +133,29 @@ func operationTwins() []twins {
 	return all
 }
 
+// spilledTwins tries each operation with its first operand on the stack, where x86 would rather have its second.
+var spilledTwins = twins{
+	name: "spilled",
+	kernel: func(k *Kernel, s Ref) {
+		rows := s.Field("Row")
+		waiting := make([]Int, 2*len(operations))
+		for i := range waiting {
+			waiting[i] = rows.At(1 + i).LoadInt().Add(0)
+		}
+		second := rows.At(0).LoadInt().Add(0)
+		for i, first := range waiting {
+			rows.At(1 + i).Store(operations[i%len(operations)].lanes(first, second))
+		}
+	},
+	plain: func(s *state, width int) {
+		for i := range 2 * len(operations) {
+			for l := range width {
+				s.Row[1+i][l] = operations[i%len(operations)].plain(s.Row[1+i][l], s.Row[0][l])
+			}
+		}
+	},
+}
+
 var memoryTwins = twins{
 	name: "memory", interleaved: true,
 	kernel: func(k *Kernel, s Ref) {
