@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -178,7 +180,8 @@ func (p *process) hint(id uint64) string {
 func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error {
 	c, worked := p.child, p.answered
 	unread := p.stop(patience)
-	if c.state.ExitCode() < 0 || c.state.ExitCode() > 128 { // a signal, or a shell's report of one
+	signal := fatalSignal(c.state)
+	if signal != 0 {
 		select {
 		case <-ctx.Done():
 		case <-time.After(signalLag):
@@ -199,6 +202,21 @@ func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error 
 		return fmt.Errorf("ended (%v) before it read a request; its command is: %s%v", c.state, p.line, c.stderr)
 	case c.state.Success():
 		return &failure{error: fmt.Errorf("ended (%v) without an answer; it should answer each line until its input ends%v", c.state, c.stderr)}
+	case signal == syscall.SIGKILL:
+		return &failure{error: fmt.Errorf("crashed (signal: %v), perhaps because the machine ran out of memory%v", signal, c.stderr)}
+	case signal != 0:
+		return &failure{error: fmt.Errorf("crashed (signal: %v)%v", signal, c.stderr)}
 	}
 	return &failure{error: fmt.Errorf("crashed (%v)%v", c.state, c.stderr)}
+}
+
+// fatalSignal returns the signal that ended a process, or that its shell reports as 128 and more, or 0.
+func fatalSignal(state *os.ProcessState) syscall.Signal {
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return status.Signal()
+	}
+	if n := state.ExitCode() - 128; n > 0 && n < 32 {
+		return syscall.Signal(n)
+	}
+	return 0
 }

@@ -1,0 +1,220 @@
+package external
+
+import (
+	"context"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// warmedUp returns a task after e has started and answered, so that a short timeout need not cover the start.
+func warmedUp(t *testing.T, e Evaluator, keys string) *Task {
+	t.Helper()
+	if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
+		t.Fatal(err)
+	}
+	return newTask(keys)
+}
+
+func wantScores(t *testing.T, got []*broodv1.Score, err error, want ...*broodv1.Score) {
+	t.Helper()
+	if err != nil || len(got) != len(want) {
+		t.Fatalf("got %v and %v, want %v", got, err, want)
+	}
+	for i := range want {
+		if !proto.Equal(got[i], want[i]) {
+			t.Errorf("score %d is {%v}, want {%v}", i, got[i], want[i])
+		}
+	}
+}
+
+// sum is the score of the genome [1.5, -4] from the behaviours that work.
+var sum = &broodv1.Score{Fitness: -2.5}
+
+func TestOneProcessServesRequestsUntilItIsKilled(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("pid"))
+	task := newTask(twoReals + ", failed_rank_last: true")
+	before, _, err := score(t, task, e, 1, 2, 3)
+	if err != nil || before[0].Fitness != before[2].Fitness {
+		t.Fatalf("got %v and %v, want one process id", before, err)
+	}
+	if err := syscall.Kill(int(before[0].Fitness), syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	after, _, err := score(t, task, e, 4)
+	if err != nil || after[0].Failed || after[0].Fitness == before[0].Fitness {
+		t.Errorf("got %v and %v, want another process id", after, err)
+	}
+}
+
+func TestRepeatsAverageOverSeedsThatWrapRound(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("seed"))
+	scores, _, err := score(t, newTask(twoReals+", repeats: 2, parameters: {gain: 0.25}"), e, 1<<40+10, 1<<32-1)
+	metrics := []*broodv1.Metric{{Name: "gain", Value: 0.25}, {Name: "odd", Value: 0.5}}
+	wantScores(t, scores, err,
+		&broodv1.Score{Fitness: 10.5, Metrics: metrics}, &broodv1.Score{Fitness: (1<<32 - 1) / 2.0, Metrics: metrics})
+}
+
+func TestLargeGenomeReachesAnEvaluatorThatPrintsBeforeItReads(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, "yes banner | head -n 50000; "+playing("sum"))
+	genome := []byte(strings.Repeat("\x81", 100_000/8))
+	scores, _, err := newTask("genome: {bits: 100000}").Score(t.Context(), e, [][]byte{genome}, []uint64{1})
+	wantScores(t, scores, err, &broodv1.Score{Fitness: 25_000})
+}
+
+func TestStrayPrintsAreLogged(t *testing.T) {
+	t.Parallel()
+	e, log := start(t, playing("chatty"))
+	scores, _, err := score(t, newTask(twoReals), e, 1)
+	wantScores(t, scores, err, sum)
+	e.Close()
+	wantAll(t, log, "evaluator=walker", "loading the model", `{\"step\": 1}`, "a warning", "working...")
+}
+
+func TestAFloodOfPrintsIsCutShort(t *testing.T) {
+	t.Parallel()
+	e, log := start(t, playing("flood"))
+	scores, _, err := score(t, newTask(twoReals), e, 1, 2)
+	wantScores(t, scores, err, sum, sum)
+	wantAll(t, log, "prints too much")
+	if lines := strings.Count(log.String(), "\n"); lines != logLines+1 {
+		t.Errorf("the log has %d lines", lines)
+	}
+}
+
+func TestAnEvaluatorThatAnswersOnceIsStartedAgain(t *testing.T) {
+	t.Parallel()
+	e, log := start(t, playing("one-shot"))
+	scores, _, err := score(t, newTask(twoReals), e, 1, 2, 3)
+	wantScores(t, scores, err, sum, sum, sum)
+	wantAll(t, log, "ended between requests")
+}
+
+func TestMisbehaviourIsNamed(t *testing.T) {
+	t.Parallel()
+	for behaviour, want := range map[string][]string{
+		"crash":        {"crashed (exit status 3)", "Traceback (most recent call last):\n    ZeroDivisionError: division by zero"},
+		"killed":       {"crashed (signal: killed)", "out of memory"},
+		"quit":         {"ended (exit status 0) without an answer"},
+		"nan":          {`no finite number as "fitness"`, `"fitness": NaN`, "RuntimeWarning: overflow"},
+		"infinite":     {`no finite number as "fitness"`, "-Infinity"},
+		"no-fitness":   {`no finite number as "fitness"`, `"score": 1`},
+		"text-fitness": {`no finite number as "fitness"`, `"high"`},
+		"text-metric":  {`gave "trot" for the metric "gait", which should be a number`},
+		"edited":       {`changed its version from "v1" to "v2"`},
+	} {
+		t.Run(behaviour, func(t *testing.T) {
+			t.Parallel()
+			e, _ := start(t, playing(behaviour))
+			_, _, err := score(t, newTask(twoReals), e, 1, troubleSeed)
+			wantAll(t, err, append(want, `evaluator "walker" `)...)
+			if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
+				t.Errorf("the next request: %v", err)
+			}
+		})
+	}
+}
+
+func TestATimeOutIsNamed(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("hang"))
+	_, _, err := score(t, warmedUp(t, e, twoReals+", timeout: 500ms"), e, troubleSeed)
+	wantAll(t, err, "timed out", "timeout of 500ms", "solving contacts")
+}
+
+func TestATimeOutDuringTheStartSaysSo(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, "sleep 3600")
+	_, _, err := score(t, newTask(twoReals+", timeout: 10ms"), e, 1)
+	wantAll(t, err, "timed out", "includes its start")
+}
+
+func TestAFirstTimeOutHintsAtTheCause(t *testing.T) {
+	t.Parallel()
+	for behaviour, hint := range map[string]string{
+		"unflushed": "flush standard output",
+		"wrong-id":  `must repeat its request's "id"`,
+		"repr":      "use json.dumps",
+	} {
+		t.Run(behaviour, func(t *testing.T) {
+			t.Parallel()
+			e, _ := start(t, playing(behaviour))
+			// The timeout grows until it covers the start, however busy the machine is.
+			for task := newTask(twoReals + ", timeout: 200ms"); ; task.Timeout *= 2 {
+				_, _, err := score(t, task, e, 1)
+				if !strings.Contains(err.Error(), "includes its start") {
+					wantAll(t, err, "timed out", hint)
+					break
+				}
+			}
+		})
+	}
+}
+
+func TestALongSilenceGetsAHintAboutFlushing(t *testing.T) {
+	t.Parallel()
+	e, log := start(t, playing("unflushed"))
+	ctx, stop := context.WithCancel(t.Context())
+	e.life, e.hintAfter = ctx, time.Millisecond
+	go func() {
+		log.await("has not answered yet")
+		stop()
+	}()
+	task := newTask(twoReals)
+	_, _, _ = task.Score(ctx, e, genomes(task, 1), []uint64{1})
+	wantAll(t, log, "flush=True")
+}
+
+func TestACommandThatCannotRunIsNeverRankedLast(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, "./no-such-simulator --fast")
+	_, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), e, 1)
+	wantAll(t, err, "exit status 127", "its command is: ./no-such-simulator --fast", "standard error")
+}
+
+func TestFailuresRankLastAfterThreeTries(t *testing.T) {
+	t.Parallel()
+	for _, behaviour := range []string{"crash", "quit", "nan", "no-fitness"} {
+		t.Run(behaviour, func(t *testing.T) {
+			t.Parallel()
+			e, log := start(t, playing(behaviour))
+			scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), e, 1, troubleSeed, 2)
+			wantScores(t, scores, err, sum, &broodv1.Score{Failed: true}, sum)
+			if failures := strings.Count(log.String(), "evaluation failed"); failures != 3 {
+				t.Errorf("%d failures were logged: %v", failures, log)
+			}
+		})
+	}
+}
+
+func TestAPassingFailureChangesNoScore(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("crash-once"))
+	scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), e, 1)
+	wantScores(t, scores, err, sum)
+}
+
+func TestATimeOutThatRanksLastIsMarked(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("hang"))
+	scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true, timeout: 20ms"), e, troubleSeed)
+	wantScores(t, scores, err, &broodv1.Score{Failed: true, TimedOut: true})
+}
+
+func TestAVersionHoldsForTheLifeOfItsProcess(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("version-once"))
+	for range 2 {
+		if _, version, err := score(t, newTask(twoReals), e, 1); version != "7" || err != nil {
+			t.Errorf("got version %q and %v, want 7", version, err)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func TestRequestLine(t *testing.T) {
+	for _, c := range []struct{ keys, genome, want string }{
+		{"genome: {reals: 4}", "[5,0,0.1,-1e-30]", `{"id":7,"seed":4294967295,"genome":[5.0,0.0,0.1,-1e-30],"parameters":{}}`},
+		{"genome: {bits: 3}, parameters: {legs: 4, gait: trot}", "b101", `{"id":7,"seed":4294967295,"genome":[1,0,1],"parameters":{"gait":"trot","legs":4}}`},
+	} {
+		task := newTask(c.keys)
+		genome, err := task.space.Parse(c.genome)
+		if got := string(task.appendRequest(nil, 7, genome, math.MaxUint32)); got != c.want+"\n" || err != nil {
+			t.Errorf("got %s and %v, want %s", got, err, c.want)
+		}
+	}
+}
+
+func TestAnswersAsLanguagesWriteThem(t *testing.T) {
+	for line, want := range map[string]Answer{
+		`{"id":7,"fitness":0.1}`:                                       {Fitness: 0.1},
+		` { "fitness" : 1E-3, "id" : 7.0 } `:                           {Fitness: 0.001},
+		`{"id":"7","fitness":-2,"note":"unknown keys do no harm"}`:     {Fitness: -2},
+		"\ufeff" + `{"id":7,"fitness":1}`:                              {Fitness: 1},
+		`step {1} of 3... {"id":7,"fitness":1}`:                        {Fitness: 1},
+		`{"id":7,"seed":1,"genome":[0],"fitness":1}`:                   {Fitness: 1},
+		`{"id":7,"fitness":1,"metrics":[],"version":null}`:             {Fitness: 1},
+		`{"id":7,"fitness":1,"metrics":null,"version":1.10}`:           {Fitness: 1, Version: "1.10"},
+		`{"id":7,"fitness":1,"metrics":{"a":NaN},"version":"NaN inf"}`: {Fitness: 1, Version: "NaN inf"},
+		`{"id":7,"fitness":1,"metrics":{"a":true,"b":false,"c":2.5}}`:  {Fitness: 1, Metrics: map[string]float64{"a": 1, "b": 0, "c": 2.5}},
+	} {
+		r, _, found := findReply([]byte(line), 7)
+		got, err := r.answer([]byte(line))
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); !found || err != nil || diff != "" {
+			t.Errorf("%s: found %v, error %v\n%s", line, found, err, diff)
+		}
+	}
+}
+
+func TestLinesThatAreNoAnswer(t *testing.T) {
+	for _, line := range []string{
+		"", "7", `{"id":6,"fitness":1}`, `{"fitness":1}`, `{"id":7,"fitness":`,
+		`{"id":7,"seed":1,"genome":[0],"parameters":{}}`, strings.Repeat("{", 1<<16),
+	} {
+		if _, _, found := findReply([]byte(line), 7); found {
+			t.Errorf("%.60s was taken for the answer", line)
+		}
+	}
+}
+
+func TestFitnessThatIsNotFinite(t *testing.T) {
+	for _, fitness := range []string{"NaN", "-nan", "inf", "Infinity", "-Infinity", "1e999", "null", "true", "[1]", `"1"`} {
+		line := []byte(`{"id":7,"fitness":` + fitness + "}")
+		r, _, found := findReply(line, 7)
+		_, err := r.answer(line)
+		if _, failed := errors.AsType[*failure](err); !found || !failed {
+			t.Errorf("%s: found %v, error %v", line, found, err)
+		}
+	}
+}
+
+func TestExcerptIsHarmlessToATerminal(t *testing.T) {
+	for line, want := range map[string]string{
+		"\x1b[2Jred\xff \r\n":    " [2Jred\ufffd",
+		"10%\r50%\r100%":         "100%",
+		strings.Repeat("x", 999): strings.Repeat("x", maxExcerpt) + "...",
+	} {
+		if got := excerpt([]byte(line)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func answering(a Answer, err error) Function {
+	return func(context.Context, Request) (Answer, error) { return a, err }
+}
+
+func TestAFunctionGetsTheRequest(t *testing.T) {
+	var got Request
+	scores, version, err := score(t, newTask(twoReals+", parameters: {gait: trot}"), Function(func(_ context.Context, r Request) (Answer, error) {
+		got = r
+		return Answer{Fitness: 3, Metrics: map[string]float64{"speed": 2, "slip": math.NaN()}, Version: "a"}, nil
+	}), 1<<32+5)
+	wantScores(t, scores, err, &broodv1.Score{Fitness: 3, Metrics: []*broodv1.Metric{{Name: "speed", Value: 2}}})
+	if diff := cmp.Diff(Request{5, []float64{1.5, -4}, map[string]any{"gait": "trot"}}, got); diff != "" || version != "a" {
+		t.Errorf("version %q\n%s", version, diff)
+	}
+}
+
+func TestAFunctionsFailureIsNamedOrRankedLast(t *testing.T) {
+	for cause, f := range map[string]Function{
+		"failed: the robot fell": answering(Answer{}, errors.New("the robot fell")),
+		"no finite fitness: NaN": answering(Answer{Fitness: math.NaN()}, nil),
+		"panicked: out of legs":  func(context.Context, Request) (Answer, error) { panic("out of legs") },
+	} {
+		_, _, err := score(t, newTask(twoReals), f, 1)
+		wantAll(t, err, cause)
+		scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), f, 1)
+		wantScores(t, scores, err, &broodv1.Score{Failed: true})
+	}
+}
+
+func TestAFunctionThatIgnoresItsContextStillTimesOut(t *testing.T) {
+	stuck := Function(func(context.Context, Request) (Answer, error) {
+		<-t.Context().Done()
+		return Answer{}, nil
+	})
+	scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true, timeout: 1ms"), stuck, 1)
+	wantScores(t, scores, err, &broodv1.Score{Failed: true, TimedOut: true})
+}
+
+func TestAnswersPastTheLimitsAreRefused(t *testing.T) {
+	many := map[string]float64{}
+	for i := range 101 {
+		many[fmt.Sprint(i)] = 1
+	}
+	for cause, answer := range map[string]Answer{
+		"101 metrics, and the limit is 100": {Metrics: many},
+		"a name has 1 to 200 bytes":         {Metrics: map[string]float64{"": 1}},
+		"send a hash":                       {Version: strings.Repeat("v", 201)},
+	} {
+		_, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), answering(answer, nil), 1)
+		wantAll(t, err, cause)
+	}
+}
+
+func TestTheMeanOfTheLargestFitnessIsFinite(t *testing.T) {
+	scores, _, err := score(t, newTask(twoReals+", repeats: 3"), answering(Answer{Fitness: -math.MaxFloat64}, nil), 1)
+	wantScores(t, scores, err, &broodv1.Score{Fitness: -math.MaxFloat64})
+}
