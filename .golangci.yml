@@ -1,4 +1,7 @@
 version: "2"
+run:
+  build-tags:
+    - integration
 linters:
   default: standard
   enable:
@@ -14,9 +17,6 @@ linters:
     - unconvert
     - unparam
     - usetesting
-  settings:
-    misspell:
-      locale: ""
   exclusions:
     presets:
       - std-error-handling
