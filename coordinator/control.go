@@ -1,0 +1,44 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/brood/brood/coordinator/internal/query"
+	"github.com/brood/brood/coordinator/internal/schedule"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// control is the part of the control API that needs no workers. Reading comes from the store, and
+// every change goes through the scheduler.
+type control struct {
+	*query.Service
+	// Lying a level deeper than the queries, it answers only what nothing else does.
+	unimplemented
+	engine *engine
+}
+
+type unimplemented struct {
+	broodv1.UnimplementedControlServiceServer
+}
+
+func (c *control) Pause(ctx context.Context, request *broodv1.PauseRequest) (*broodv1.PauseResponse, error) {
+	return new(broodv1.PauseResponse), c.steer(ctx, request.GetName(), broodv1.State_STATE_PAUSED)
+}
+
+func (c *control) Resume(ctx context.Context, request *broodv1.ResumeRequest) (*broodv1.ResumeResponse, error) {
+	return new(broodv1.ResumeResponse), c.steer(ctx, request.GetName(), broodv1.State_STATE_RUNNING)
+}
+
+func (c *control) Cancel(ctx context.Context, request *broodv1.CancelRequest) (*broodv1.CancelResponse, error) {
+	return new(broodv1.CancelResponse), c.steer(ctx, request.GetName(), broodv1.State_STATE_CANCELLED)
+}
+
+func (c *control) steer(ctx context.Context, name string, state broodv1.State) error {
+	_, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) { s.Steer(r, name, state) })
+	return err
+}
+
+func (c *control) Delete(ctx context.Context, request *broodv1.DeleteRequest) (*broodv1.DeleteResponse, error) {
+	_, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) { s.Delete(r, request.GetName()) })
+	return new(broodv1.DeleteResponse), err
+}

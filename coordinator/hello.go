@@ -1,0 +1,75 @@
+package coordinator
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/internal/version"
+	"github.com/brood/brood/internal/workload"
+	"github.com/brood/brood/pkg/kernel"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// What a worker may say of itself. Its words end up in logs, tables and labels.
+const (
+	longestName    = 300
+	mostThreads    = 4096
+	mostEvaluators = 256
+)
+
+// referenceModels are the known answers of the plain models.
+var referenceModels = sync.OnceValues(func() ([]*broodv1.Model, error) { return workload.Models(kernel.Portable) })
+
+// checkHello returns the status that refuses a worker, or nil.
+func checkHello(hello *broodv1.Hello) error {
+	switch {
+	case hello == nil:
+		return refuse("a work stream begins with a hello")
+	case hello.Threads < 1 || hello.Threads > mostThreads:
+		return refuse("a worker has 1 to %d threads, not %d", mostThreads, hello.Threads)
+	case len(hello.Evaluators) > mostEvaluators:
+		return refuse("a worker offers at most %d evaluators, not %d", mostEvaluators, len(hello.Evaluators))
+	}
+	for _, word := range append([]string{hello.Name, hello.Machine, hello.Kernel, hello.Version}, hello.Evaluators...) {
+		if word == "" || len(word) > longestName || strings.ContainsFunc(word, unicode.IsControl) {
+			return refuse("a worker's name, machine, kernel, version and evaluators are each 1 to %d bytes on one line, unlike %.40q", longestName, word)
+		}
+	}
+	slices.Sort(hello.Evaluators)
+	hello.Evaluators = slices.Compact(hello.Evaluators)
+	return checkModels(hello)
+}
+
+func checkModels(hello *broodv1.Hello) error {
+	reference, err := referenceModels()
+	if err != nil {
+		return status.Error(codes.Internal, err.Error())
+	}
+	for _, want := range reference {
+		var got *broodv1.Model
+		if at := slices.IndexFunc(hello.Models, func(m *broodv1.Model) bool { return m.GetName() == want.Name }); at >= 0 {
+			got = hello.Models[at]
+		}
+		if got.GetVersion() != want.Version {
+			return refuse("the worker (brood %s) has version %d of the %s model, and the coordinator (brood %s) version %d: run one version of brood on both",
+				hello.Version, got.GetVersion(), want.Name, version.String(), want.Version)
+		}
+		if !bytes.Equal(got.GetKnownAnswer(), want.KnownAnswer) {
+			return refuse("the worker (brood %s, %s model version %d, kernel %s) fails the known-answer check of the coordinator (brood %s, version %d): "+
+				"if the builds are the same, try --kernel portable, and have the machine checked",
+				hello.Version, want.Name, got.GetVersion(), hello.Kernel, version.String(), want.Version)
+		}
+	}
+	return nil
+}
+
+// refuse returns the status after which a worker does not come back.
+func refuse(format string, args ...any) error {
+	return status.Errorf(codes.FailedPrecondition, format, args...)
+}

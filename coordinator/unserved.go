@@ -1,0 +1,156 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/brood/brood/coordinator/internal/query"
+	"github.com/brood/brood/coordinator/internal/schedule"
+	"github.com/brood/brood/coordinator/internal/store"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+const (
+	// hold is how long a store stays open for further reading, since opening checks every page.
+	hold = 500 * time.Millisecond
+	// gap is long enough for a starting coordinator, which polls, to take the store between two holds.
+	gap = 25 * time.Millisecond
+)
+
+// unserved answers control calls from a folder in which no coordinator runs, one at a time.
+type unserved struct {
+	dir string
+
+	mu sync.Mutex
+	// reading is open until its timer ends.
+	reading *store.Store
+	queries *query.Service
+	timer   *time.Timer
+}
+
+func (u *unserved) invoke(ctx context.Context, method string, request, reply any) error {
+	methods := broodv1.ControlService_ServiceDesc.Methods
+	at := slices.IndexFunc(methods, func(m grpc.MethodDesc) bool { return m.MethodName == path.Base(method) })
+	if at < 0 {
+		return status.Errorf(codes.Unimplemented, "%s is no control call", method)
+	}
+	serve := func(c *control) error {
+		response, err := methods[at].Handler(c, ctx, func(into any) error { return copyMessage(into, request) }, nil)
+		if err != nil {
+			return err
+		}
+		return copyMessage(reply, response)
+	}
+	switch request.(type) {
+	case *broodv1.VerifyRequest: // It has more to say about a store that will not open.
+		records, problems := store.VerifyFile(u.dir)
+		if err := u.read(func(*control) error { return nil }); err != nil && status.Code(err) != codes.DataLoss {
+			return err
+		}
+		return copyMessage(reply, &broodv1.VerifyResponse{Records: records, Problems: problems})
+	case *broodv1.PauseRequest, *broodv1.ResumeRequest, *broodv1.CancelRequest, *broodv1.DeleteRequest, *broodv1.PutTestsRequest:
+		return u.write(serve)
+	}
+	return u.read(serve)
+}
+
+func copyMessage(to, from any) error {
+	proto.Reset(to.(proto.Message))
+	proto.Merge(to.(proto.Message), from.(proto.Message))
+	return nil
+}
+
+func (u *unserved) read(serve func(*control) error) error {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.reading == nil {
+		st, err := store.Open(u.dir, store.Read)
+		if err != nil {
+			return query.Status(err)
+		}
+		u.reading, u.queries = st, query.New(st)
+		u.timer = time.AfterFunc(hold, func() {
+			u.mu.Lock()
+			defer u.mu.Unlock()
+			u.shut()
+			time.Sleep(gap)
+		})
+	}
+	return serve(&control{Service: u.queries})
+}
+
+// write runs a scheduler without workers, so that a change obeys the rules of a running coordinator.
+func (u *unserved) write(serve func(*control) error) error {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.shut()
+	st, err := store.Open(u.dir, store.Write)
+	if err != nil {
+		return query.Status(err)
+	}
+	defer st.Close()
+	e, err := newEngine(schedule.Config{Logger: slog.New(slog.DiscardHandler)}, st)
+	if err != nil {
+		return query.Status(err)
+	}
+	defer e.close()
+	return serve(&control{Service: query.New(st), engine: e})
+}
+
+func (u *unserved) letGo() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.shut()
+}
+
+func (u *unserved) shut() {
+	if u.reading != nil {
+		u.timer.Stop()
+		u.reading.Close()
+		u.reading, u.queries = nil, nil
+	}
+}
+
+func (u *unserved) backup(ctx context.Context) grpc.ClientStream {
+	r, w := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { r.CloseWithError(ctx.Err()) })
+	go func() {
+		defer stop()
+		w.CloseWithError(u.read(func(*control) error { return query.Status(u.reading.Backup(w)) }))
+	}()
+	return backupStream{ctx, r}
+}
+
+// A backupStream gives a reader's bytes the shape of the Backup call.
+type backupStream struct {
+	ctx  context.Context
+	from io.Reader
+}
+
+func (s backupStream) RecvMsg(message any) error {
+	chunk := make([]byte, 1<<20)
+	n, err := io.ReadFull(s.from, chunk)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	message.(*broodv1.BackupResponse).Chunk = chunk[:n]
+	return err
+}
+
+func (s backupStream) Context() context.Context   { return s.ctx }
+func (backupStream) Header() (metadata.MD, error) { return nil, nil }
+func (backupStream) Trailer() metadata.MD         { return nil }
+func (backupStream) SendMsg(any) error            { return nil }
+func (backupStream) CloseSend() error             { return nil }
