@@ -22,20 +22,20 @@ func Logistic(x float32) float32 {
 	return numerator/denominator + 0.5
 }
 
-// An Odd polynomial has the coefficients of z, z³, z⁵, z⁷ and z⁹.
-type Odd [5]float32
+// A Polynomial has the coefficients of t, t², t³, t⁴ and t⁵.
+type Polynomial [5]float32
 
-// The covariance rule's curves, for |z| ≤ ½.
+// The covariance rule's curves, for 0 ≤ t ≤ ½.
 var (
-	Arctan4 = Odd{3.9734988, -18.342074, 98.74809, -320.65069, 426.69334} // arctan 4z, to 1.1e-3
-	Tanh4   = Odd{3.985382, -19.87509, 93.18589, -269.16557, 331.32391}   // tanh 4z, to 6e-4
+	Arctan4 = Polynomial{4.0318032, -0.55254599, -21.969759, 48.131692, -33.059232} // arctan 4t, to 4.8e-4
+	Tanh4   = Polynomial{4.0031102, 0.28614899, -28.688528, 58.379038, -37.50245}   // tanh 4t, to 2.7e-4
 )
 
 // At evaluates the polynomial by Horner's rule.
-func (p *Odd) At(z float32) float32 {
-	q, sum := float32(z*z), p[len(p)-1]
+func (p *Polynomial) At(t float32) float32 {
+	sum := float32(p[len(p)-1] * t)
 	for i := len(p) - 2; i >= 0; i-- {
-		sum = float32(sum*q) + p[i]
+		sum = float32((sum + p[i]) * t)
 	}
-	return float32(sum * z)
+	return sum
 }

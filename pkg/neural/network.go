@@ -12,7 +12,7 @@ import (
 type Network struct {
 	architecture Architecture
 	meanings     [1 << GeneBits]Synapse // of each gene
-	curve        activation.Odd
+	curve        activation.Polynomial
 
 	synapses []Synapse
 	biases   []float32
@@ -73,16 +73,17 @@ func (n *Network) Step(inputs []float32) (left, right float32) {
 func (n *Network) activate(inputs []float32) {
 	neurons, inside := len(n.previous), n.architecture.Input == Inside
 	for to, sum := range n.biases {
-		if to < len(inputs) && inside {
-			sum += inputs[to]
-		}
 		synapses, sizes := n.synapses[to*neurons:][:neurons], n.sizes[to*neurons:][:neurons]
 		for from, x := range n.previous {
 			sum += float32(synapses[from].Signed(sizes[from]) * x)
 		}
-		n.activations[to] = activation.Logistic(sum)
-		if to < len(inputs) && !inside {
-			n.activations[to] += inputs[to]
+		switch {
+		case to >= len(inputs):
+			n.activations[to] = activation.Logistic(sum)
+		case inside:
+			n.activations[to] = activation.Logistic(sum + inputs[to])
+		default:
+			n.activations[to] = activation.Logistic(sum) + inputs[to]
 		}
 	}
 }

@@ -27,39 +27,42 @@ func (r Rule) String() string {
 }
 
 const (
-	// WeightFloor is the least size of a plastic weight. Without it a decaying weight would
-	// reach the denormal numbers, which some processors handle a hundred times more slowly.
+	// WeightFloor is what the covariance rule shrinks a weight towards, in place of 0. Otherwise a weight
+	// would reach the denormal numbers, which some processors handle a hundred times more slowly.
+	// The other rules need no floor: they move a weight towards 1 or an activation.
 	WeightFloor = 1e-9
 	// InitialWeight is the greatest size of a plastic weight at the start of an epoch.
 	InitialWeight = 0.1
 )
 
-// change returns Δw. The first three rules multiply out to xy − w·B, with B as xy, y and x.
-func (r Rule) change(w, x, y float32, curve *activation.Odd) float32 {
-	xy := float32(x * y)
+// pull gives the rule in the form that all four multiply out to: Δw = strength·(target − w).
+// Since η·strength is below 1, a weight never leaves [0, 1].
+func (r Rule) pull(x, y float32, curve *activation.Polynomial) (strength, target float32) {
 	switch r {
 	case PlainHebb:
-		return xy - float32(w*xy)
+		return float32(x * y), 1
 	case PostSynaptic:
-		return xy - float32(w*y)
+		return y, x
 	case PreSynaptic:
-		return xy - float32(w*x)
-	default:
-		f := curve.At(0.5 - float32(math.Abs(float64(x-y))))
-		if f > 0 {
-			return float32((1 - w) * f)
-		}
-		return float32(w * f)
+		return x, y
 	}
+	likeness := 0.5 - abs(x-y) // F = arctan(4·likeness)
+	if likeness > 0 {
+		return curve.At(likeness), 1
+	}
+	return curve.At(-likeness), WeightFloor
 }
+
+func abs(x float32) float32 { return float32(math.Abs(float64(x))) }
 
 // learn returns the size of a weight after one cycle: w + ηΔw.
-func (s Synapse) learn(w, x, y float32, curve *activation.Odd) float32 {
-	return max(w+float32(s.Rate*s.Rule.change(w, x, y, curve)), WeightFloor)
+func (s Synapse) learn(w, x, y float32, curve *activation.Polynomial) float32 {
+	strength, target := s.Rule.pull(x, y, curve)
+	return w + float32(s.Rate*strength*(target-w))
 }
 
-// Coefficients returns the odd polynomial in z = ½ − |x − y|, lowest power first, that stands
-// for the covariance rule's F(x, y).
+// Coefficients returns those of t, t², … t⁵ in the polynomial that stands for the covariance rule's
+// |F(x, y)|, where t = |½ − |x − y||.
 func (c Curve) Coefficients() [5]float32 {
 	if c == Tanh {
 		return activation.Tanh4
@@ -67,12 +70,16 @@ func (c Curve) Coefficients() [5]float32 {
 	return activation.Arctan4
 }
 
-// DrawWeights fills sizes with the weights from which a plastic network starts after Reset(seed).
+// DrawWeights fills sizes with the weights from which a plastic network starts after Reset(seed):
+// uniform in (0, InitialWeight], four from each random word.
 func DrawWeights(sizes []float32, seed uint64) {
 	stream := random.Stream(seed)
+	var word uint64
 	for i := range sizes {
-		if sizes[i] = float32(stream.Float32() * InitialWeight); sizes[i] < WeightFloor {
-			sizes[i] = WeightFloor
+		if i%4 == 0 {
+			word = stream.Uint64()
 		}
+		sizes[i] = float32(int32(word&0xffff+1)) * (InitialWeight / 0x1p16)
+		word >>= 16
 	}
 }
