@@ -50,26 +50,44 @@ func (e *Experiment) Digest(ctx context.Context) (string, error) {
 	return answer.GetDigest(), err
 }
 
-// Find returns the index of the condition with this label, or of the only one whose label has all
-// of its comma-separated parts.
-func (e *Experiment) Find(label string) (int, error) {
-	var labels []string
-	var matches []int
+// Match returns the index of the condition with this label or, failing that, of each whose label
+// has all of its comma-separated parts. An empty label matches all.
+func (e *Experiment) Match(label string) ([]int, error) {
+	var all, matches []int
 	for i, condition := range e.Conditions {
 		if condition.Label == label {
-			return i, nil
+			return []int{i}, nil
 		}
-		labels = append(labels, condition.Label)
-		parts := strings.Split(condition.Label, ",")
-		lacks := func(part string) bool { return part != "" && !slices.Contains(parts, strings.TrimSpace(part)) }
+		all = append(all, i)
+		parts := append(strings.Split(condition.Label, ","), "")
+		lacks := func(part string) bool { return !slices.Contains(parts, strings.TrimSpace(part)) }
 		if !slices.ContainsFunc(strings.Split(label, ","), lacks) {
 			matches = append(matches, i)
 		}
 	}
-	if len(matches) != 1 {
-		return 0, fmt.Errorf("%q matches %d conditions of %s; choose one of:\n  %s", label, len(matches), e.Name, strings.Join(labels, "\n  "))
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("%q matches no condition of %s; it has:%s", label, e.Name, e.labels(all))
+	}
+	return matches, nil
+}
+
+// Find is Match for a label that must single out one condition.
+func (e *Experiment) Find(label string) (int, error) {
+	matches, err := e.Match(label)
+	if err != nil {
+		return 0, err
+	}
+	if len(matches) > 1 {
+		return 0, fmt.Errorf("%q matches %d conditions of %s; choose one of:%s", label, len(matches), e.Name, e.labels(matches))
 	}
 	return matches[0], nil
+}
+
+func (e *Experiment) labels(conditions []int) (lines string) {
+	for _, i := range conditions {
+		lines += "\n  " + e.Conditions[i].Label
+	}
+	return lines
 }
 
 // A Row is a row of any table, with the index of its condition.
