@@ -49,7 +49,7 @@ func (r rules) check(v reflect.Value) error {
 }
 
 func (r rules) checkList(v reflect.Value) error {
-	length, each := r.split(v.Type().Elem())
+	length, each := r.split(v.Type())
 	if err := length.checkLength(v.Len()); err != nil {
 		return err
 	}

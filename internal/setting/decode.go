@@ -120,7 +120,7 @@ func (n *Node) word(r rules) (string, error) {
 		return "", err
 	}
 	for _, choice := range r.enum {
-		if fold(choice) == fold(n.Text) {
+		if Fold(choice) == Fold(n.Text) {
 			return choice, nil
 		}
 	}
@@ -152,10 +152,7 @@ func (n *Node) decodeList(v reflect.Value, r rules) error {
 	if n.Kind != List && n.Kind != Null {
 		return n.mismatch("a list, such as [a, b]")
 	}
-	length, each := r.split(v.Type().Elem())
-	if v.Kind() == reflect.Array {
-		length.min, length.max = strconv.Itoa(v.Len()), strconv.Itoa(v.Len())
-	}
+	length, each := r.split(v.Type())
 	if err := length.checkLength(len(n.Items)); err != nil {
 		return n.Locate(err)
 	}
@@ -208,7 +205,7 @@ func (n *Node) decodeAny(v reflect.Value) error {
 			}
 		}
 		t = reflect.TypeFor[float64]()
-	case !n.quoted && (fold(n.Text) == "true" || fold(n.Text) == "false"):
+	case !n.quoted && (Fold(n.Text) == "true" || Fold(n.Text) == "false"):
 		t = reflect.TypeFor[bool]()
 	default:
 		t = reflect.TypeFor[string]()
@@ -220,7 +217,7 @@ func (n *Node) decodeAny(v reflect.Value) error {
 }
 
 func (n *Node) decodeBool(v reflect.Value) error {
-	switch fold(n.Text) {
+	switch Fold(n.Text) {
 	case "true", "yes", "on":
 		v.SetBool(true)
 	case "false", "no", "off":

@@ -78,13 +78,13 @@ func Suggest(word string, choices []string) string {
 
 // Nearest returns the choice of which word is most likely a misspelling, if there is one.
 func Nearest(word string, choices []string) (best string, ok bool) {
-	word = fold(word)
+	word = Fold(word)
 	least := min(len(word)/3, 3) + 1
 	for _, choice := range choices {
 		if len(word) > 2*len(choice)+8 {
 			continue
 		}
-		if d := editDistance(word, fold(choice)); d < least {
+		if d := editDistance(word, Fold(choice)); d < least {
 			best, least = choice, d
 		}
 	}
@@ -92,7 +92,7 @@ func Nearest(word string, choices []string) (best string, ok bool) {
 		return best, true
 	}
 	for _, choice := range choices {
-		if c := fold(choice); min(len(word), len(c)) >= 3 && (strings.HasPrefix(word, c) || strings.HasPrefix(c, word)) {
+		if c := Fold(choice); min(len(word), len(c)) >= 3 && (strings.HasPrefix(word, c) || strings.HasPrefix(c, word)) {
 			return choice, true
 		}
 	}
@@ -101,8 +101,8 @@ func Nearest(word string, choices []string) (best string, ok bool) {
 
 var separators = strings.NewReplacer("_", "-", " ", "-")
 
-// fold removes the differences between spellings of one word.
-func fold(word string) string { return separators.Replace(strings.ToLower(strings.TrimSpace(word))) }
+// Fold removes the differences between spellings of one word.
+func Fold(word string) string { return separators.Replace(strings.ToLower(strings.TrimSpace(word))) }
 
 // editDistance counts the insertions, deletions, substitutions and swaps of neighbours from a to b.
 func editDistance(a, b string) int {

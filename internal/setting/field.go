@@ -20,8 +20,10 @@ package setting
 
 import (
 	"encoding"
+	"iter"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -81,20 +83,36 @@ func readRules(tag reflect.StructTag) rules {
 }
 
 // split divides the rules of a list into those for its length and those for its elements.
-func (r rules) split(element reflect.Type) (length, each rules) {
-	if isNumber(element) {
-		return rules{}, r
+func (r rules) split(list reflect.Type) (length, each rules) {
+	length, each = rules{min: r.min, max: r.max}, rules{enum: r.enum}
+	if isNumber(list.Elem()) {
+		length, each = rules{}, r
 	}
-	return rules{min: r.min, max: r.max}, rules{enum: r.enum}
+	if list.Kind() == reflect.Array {
+		length.min, length.max = strconv.Itoa(list.Len()), strconv.Itoa(list.Len())
+	}
+	return length, each
+}
+
+// fieldValues yields each key of the given structs, or pointers to structs, with its value.
+func fieldValues(blocks []any) iter.Seq2[field, reflect.Value] {
+	return func(yield func(field, reflect.Value) bool) {
+		for _, block := range blocks {
+			v := reflect.Indirect(reflect.ValueOf(block))
+			for _, f := range fields(v.Type()) {
+				if !yield(f, v.FieldByIndex(f.index)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Keys lists the keys of the given structs, or pointers to structs.
 func Keys(blocks ...any) []string {
 	var keys []string
-	for _, block := range blocks {
-		for _, f := range fields(reflect.Indirect(reflect.ValueOf(block)).Type()) {
-			keys = append(keys, f.key)
-		}
+	for f := range fieldValues(blocks) {
+		keys = append(keys, f.key)
 	}
 	return keys
 }

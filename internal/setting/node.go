@@ -168,6 +168,9 @@ func (n *Node) mismatch(want string) error {
 	case Block:
 		return n.Errorf("must be %s, not a block of keys", want)
 	}
+	if n.FromFlag() && strings.Contains(n.Text, ",") {
+		return n.Errorf("must be %s, not %s; write a decimal point, or several values in brackets: [a,b]", want, Quote(n.Text))
+	}
 	return n.Errorf("must be %s, not %s%s", want, Quote(n.Text), typingHint(n.Text))
 }
 

@@ -15,6 +15,9 @@ import (
 // MaxFileSize is the most bytes of YAML or JSON in one file.
 const MaxFileSize = 1 << 20
 
+// SchemaKey is how a JSON file tells an editor its schema. Parse drops it from the top level.
+const SchemaKey = "$schema"
+
 const (
 	maxDepth = 32
 	// maxExpanded bounds a file with its aliases written out, counting a value's text and one byte more.
@@ -50,7 +53,13 @@ func Parse(name string, text []byte) (*Node, error) {
 		return nil, &Error{Source: name, Line: 1, Message: "the file is empty; `brood presets` lists files to start from"}
 	}
 	root := &Node{source: name, line: content.Line}
-	return root, (&expander{budget: maxExpanded, lines: true}).fill(root, content, 0)
+	if err := (&expander{budget: maxExpanded, lines: true}).fill(root, content, 0); err != nil {
+		return nil, err
+	}
+	if root.Get(SchemaKey) != nil {
+		return root.Without(SchemaKey), nil
+	}
+	return root, nil
 }
 
 // ParseValue reads the value of the key at path from the text of a flag, which source names.

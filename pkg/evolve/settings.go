@@ -24,12 +24,12 @@ type Settings struct {
 	Optimizer  string  `json:"optimizer" enum:"ga,sep-cma-es,random" doc:"The search method. sep-cma-es needs a genome of reals; random is the baseline."`
 	Direction  string  `json:"direction" enum:"maximize,minimize" doc:"Whether higher or lower fitness is better."`
 	Population int     `json:"population" min:"2" max:"100000" doc:"Individuals in a generation."`
-	Parents    int     `json:"parents" min:"0" max:"100000" default:"a fifth of the population; half for sep-cma-es" doc:"How many of the best individuals the next generation comes from."`
+	Parents    int     `json:"parents" min:"1" max:"100000" default:"a fifth of the population; half for sep-cma-es" doc:"How many of the best individuals the next generation comes from."`
 	Elites     int     `json:"elites" min:"0" max:"100000" doc:"How many of the best individuals the ga carries over unchanged."`
 	Crossover  float64 `json:"crossover" min:"0" max:"1" doc:"The chance that the ga crosses a pair of offspring."`
 	Cuts       int     `json:"cuts" min:"1" max:"100" doc:"Cut points in a crossover."`
 	Mutation   float64 `json:"mutation" min:"0" max:"1" doc:"The chance that the ga flips each bit, or perturbs each real."`
-	Sigma      float64 `json:"sigma" min:"0" max:"1" default:"0.1; 0.2 for sep-cma-es" doc:"Standard deviation of the ga's perturbation of a real, or of the first steps of sep-cma-es, as a share of the distance between the bounds."`
+	Sigma      float64 `json:"sigma" above:"0" max:"1" default:"0.1; 0.2 for sep-cma-es" doc:"Standard deviation of the ga's perturbation of a real, or of the first steps of sep-cma-es, as a share of the distance between the bounds."`
 }
 
 // DefaultSettings returns the genetic algorithm of van Lankveld, de Croon and Tuyls.

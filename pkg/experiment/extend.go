@@ -98,10 +98,18 @@ func differences(stored, asked *Experiment) []string {
 	for _, key := range varying {
 		found = append(found, firstDifference(key, blocks[:len(stored.Conditions)], blocks[len(stored.Conditions):], swept))
 	}
-	if len(found) == 0 && len(was) == 0 {
-		found = append(found, "its only condition is another")
+	if len(found) > 0 {
+		return found
 	}
-	return found
+	// A swept world or table keeps its label when its file is edited.
+	for i, old := range stored.Conditions {
+		j := slices.IndexFunc(asked.Conditions, func(c Condition) bool { return c.Label == old.Label })
+		if j >= 0 && asked.Conditions[j].Hash() != old.Hash() {
+			before, after := blocks[i].Without("generations", "games"), blocks[len(stored.Conditions)+j].Without("generations", "games")
+			return []string{describeChange(string(old.Kind()), before, after)}
+		}
+	}
+	return nil
 }
 
 func listKeys(keys []string) string { return cmp.Or(strings.Join(keys, " and "), "nothing") }

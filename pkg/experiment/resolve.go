@@ -72,7 +72,7 @@ func kindOf(root *setting.Node) (Kind, error) {
 		found = Kind(key)
 	}
 	if found == "" && describesWorld(root) {
-		return "", root.Errorf("this is a world, not an experiment; name it as the task of one, or try `brood run quick --set evolution.task=FILE`")
+		return "", root.Errorf("this is a world, not an experiment; name it as the task of one, or try `brood run quick --set evolution.task=WORLD`")
 	}
 	for i, key := range root.Keys {
 		if slices.Contains(setting.Keys(topKeys{}), key) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/arena"
 )
 
 // A Source is an experiment as a user gave it, with all that is needed to resolve it elsewhere.
@@ -36,24 +37,25 @@ func PresetFile(name string) ([]byte, bool) {
 
 // Read returns the experiment in the file at spec or, failing that, the preset of that name.
 // It reads the files that the experiment names: relative to its folder, or to the working folder
-// for a name in sets. It fails if the result would not resolve.
+// for a name in sets. It fails if the result would not resolve, and then still returns the text
+// that it found, which may be a world's.
 func Read(spec string, sets []string) (Source, error) {
 	text, err := readAtMost(spec, setting.MaxFileSize)
 	if err != nil {
 		var ok bool
 		if text, ok = PresetFile(spec); !ok {
-			if errors.Is(err, fs.ErrNotExist) {
-				err = fmt.Errorf("%q is neither a file nor a preset; %s", spec, setting.Suggest(spec, Presets()))
-			}
+			text, ok = arena.WorldFile(spec)
+		}
+		if !ok && errors.Is(err, fs.ErrNotExist) {
+			return Source{}, fmt.Errorf("%q is neither a file nor a preset; %s", spec, setting.Suggest(spec, Presets()))
+		} else if !ok {
 			return Source{}, err
 		}
 	}
 	files := diskLibrary(filepath.Dir(spec))
 	s := Source{Name: spec, Text: text, Sets: sets, Files: files.texts}
-	if _, err := s.resolve(files); err != nil {
-		return Source{}, err
-	}
-	return s, nil
+	_, err = s.resolve(files)
+	return s, err
 }
 
 // Resolve applies the overrides, expands the sweep, fills in defaults and checks the result. It

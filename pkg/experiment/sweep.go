@@ -36,6 +36,11 @@ func expand(kind Kind, block, grids *setting.Node, overrides []override) (*sweep
 			return nil, err
 		}
 	}
+	for i, key := range block.Keys {
+		if value := block.Items[i]; value.Kind == setting.List && !takesList(key) && slices.Contains(kind.keys(), key) {
+			return nil, value.Errorf("takes one value, not a list; to try several, move the key under sweep")
+		}
+	}
 	s := &sweep{kind: kind, base: block, keys: map[string]bool{}}
 	list := []*setting.Node{cmp.Or(grids, &setting.Node{})}
 	if grids != nil && grids.Kind == setting.List && len(grids.Items) > 0 {
@@ -205,11 +210,11 @@ func (s *sweep) narrow(path string, values []*setting.Node) bool {
 	fallback := cmp.Or(s.base.At(path), s.kind.defaultValue(path))
 	found := map[string]bool{}
 	for _, value := range values {
-		found[looseSpelling(value)] = false
+		found[looseSpelling(path, value)] = false
 	}
 	var kept []point
 	for _, p := range s.points {
-		spelling := looseSpelling(cmp.Or(p[path], fallback))
+		spelling := looseSpelling(path, cmp.Or(p[path], fallback))
 		if _, wanted := found[spelling]; wanted {
 			kept, found[spelling] = append(kept, p), true
 		}
@@ -234,13 +239,16 @@ func (k Kind) defaultValue(path string) *setting.Node {
 	return nil
 }
 
-// looseSpelling makes 5e-2 and 0.05 alike before their key's type is known.
-func looseSpelling(n *setting.Node) string {
+// looseSpelling makes 5e-2 and 0.05 alike, and Static and static, before the key's type is known.
+func looseSpelling(path string, n *setting.Node) string {
 	text := n.String()
 	if x, err := strconv.ParseFloat(text, 64); err == nil {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
-	return text
+	if isNamed(path) || path == "evaluator" || strings.HasPrefix(path, "parameters") {
+		return text // the user's own words
+	}
+	return setting.Fold(text)
 }
 
 // pointsWithout returns the distinct points that are left when path is no longer swept.

@@ -1,0 +1,184 @@
+package experiment
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/arena"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated files under docs")
+
+const docs = "../../docs"
+
+func TestGeneratedDocs(t *testing.T) {
+	for name, want := range map[string][]byte{
+		"schema/experiment.schema.json": schemaFile(t, "brood experiment", experimentSchema()),
+		"schema/world.schema.json":      schemaFile(t, "brood world", setting.Schema(defaultWorld())),
+		"reference.md":                  reference(),
+	} {
+		path := filepath.Join(docs, name)
+		if *update {
+			if err := os.WriteFile(path, want, 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("docs/%s is not current; run scripts/generate docs", name)
+		}
+	}
+}
+
+func TestManualsExamplesResolve(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(docs, "experiments.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?s)```yaml\n(name:.*?)```").FindAllSubmatch(text, -1)
+	if len(examples) == 0 {
+		t.Fatal("found no example")
+	}
+	for _, example := range examples {
+		if _, err := (Source{Name: "experiments.md", Text: example[1]}).Resolve(); err != nil {
+			t.Errorf("%v, in\n%s", err, example[1])
+		}
+	}
+}
+
+func defaultWorld() (w arena.World) {
+	w.SetDefaults()
+	return w
+}
+
+type object = setting.Object
+
+func schemaFile(t *testing.T, title string, schema object) []byte {
+	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", title
+	schema["properties"].(object)[setting.SchemaKey] = object{"type": "string"}
+	text, err := json.MarshalIndent(schema, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(text, '\n')
+}
+
+func ref(path string) object { return object{"$ref": "#/" + path} }
+
+func property(schema object, key string) object { return schema["properties"].(object)[key].(object) }
+
+// oneOrList admits a value, or a list of at least one.
+func oneOrList(value object) object {
+	return object{"anyOf": []object{value, {"type": "array", "minItems": 1, "items": value}}}
+}
+
+// experimentSchema adds to the keys' own schemas the rules that join them.
+func experimentSchema() object {
+	root := setting.Schema(defaultTopKeys())
+	property(root, "name")["pattern"] = safeName.String()
+	definitions := object{"world": setting.Schema(defaultWorld())}
+	var oneKind, sweeps []object
+	for _, kind := range kinds {
+		block, name := property(root, string(kind)), string(kind)
+		maps.Copy(block, setting.Schema(kind.defaults()...))
+		block["type"] = []string{"object", "null"}
+		definitions[name+"-grid"] = gridSchema(kind, block)
+		has := object{"required": []string{name}}
+		oneKind = append(oneKind, has)
+		sweeps = append(sweeps, object{"if": has, "then": object{"properties": object{"sweep": oneOrList(ref("definitions/" + name + "-grid"))}}})
+	}
+	root["definitions"], root["oneOf"], root["allOf"] = definitions, oneKind, sweeps
+
+	evolution := property(root, string(KindEvolution))
+	evolution["properties"].(object)["task"] = object{
+		"description": property(evolution, "task")["description"], "default": defaultTask,
+		"anyOf": []object{{"enum": arena.Worlds()}, {"type": "string"}, ref("definitions/world")},
+	}
+	property(evolution, "initial")["anyOf"] = []object{{"type": "string"}, setting.Schema(inlineGenomes{Name: "inline"})}
+	property(evolution, "evaluator")["pattern"] = safeName.String()
+	property(evolution, "parameters")["propertyNames"] = object{"pattern": parameterName.String()}
+	maps.Copy(property(evolution, "genome"), object{"minProperties": 1, "maxProperties": 1})
+	needs := object{}
+	for _, key := range setting.Keys(External{}) {
+		if key != "evaluator" {
+			needs[key] = []string{"evaluator"}
+		}
+	}
+	// A sweep may supply the evaluator.
+	root["if"] = object{"not": object{"required": []string{"sweep"}}}
+	needs["evaluator"] = []string{"genome"}
+	root["then"] = object{"properties": object{"evolution": object{"dependencies": needs}}}
+	return root
+}
+
+// gridSchema admits, for each key of a block, its value or a list of them.
+func gridSchema(kind Kind, block object) object {
+	properties := object{}
+	grid := object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
+	for _, key := range kind.keys() {
+		at := fmt.Sprintf("properties/%s/properties/%s", kind, key)
+		axis := oneOrList(ref(at))
+		axis["description"] = property(block, key)["description"]
+		if key == "genome" {
+			nested := object{}
+			for _, inner := range setting.Keys(Genome{}) {
+				nested[inner] = oneOrList(ref(at + "/properties/" + inner))
+				properties[key+"."+inner] = nested[inner]
+			}
+			axis["anyOf"] = append(axis["anyOf"].([]object), object{"type": "object", "properties": nested, "additionalProperties": false})
+		}
+		properties[key] = axis
+	}
+	// A key may start with its block's name, as it does after --set.
+	prefixed := `^` + string(kind) + `\.`
+	if kind == KindEvolution {
+		prefixed += `|^parameters\.`
+	}
+	grid["patternProperties"] = object{prefixed: object{}}
+	return grid
+}
+
+func reference() []byte {
+	var page bytes.Buffer
+	page.WriteString(`# Reference of keys
+
+Every key of an [experiment file](experiments.md) and of a [world](worlds.md). This page and the [schemas](schema) are generated
+from the definitions that brood reads files with, by ` + "`scripts/generate docs`" + `.
+`)
+	section := func(title, lead string, blocks ...any) {
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n", title, lead)
+		for _, key := range setting.Describe(blocks...) {
+			switch key.Path {
+			case "task":
+				key.Takes, key.Default = "`"+strings.Join(arena.Worlds(), "`, `")+"`, a file or a [world](#world)", "`"+defaultTask+"`"
+			case "initial":
+				key.Takes = "`none`, a file or a [block](#initial-genomes)"
+			case "evolution", "soccer", "census":
+				key.Takes = fmt.Sprintf("[block](#%s)", key.Path)
+			case "sweep":
+				key.Takes = "[grids](experiments.md#sweeps)"
+			}
+			if !strings.HasPrefix(key.Path, "task.") {
+				fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", key.Path, key.Takes, key.Default, key.Doc)
+			}
+		}
+	}
+	b := defaultEvolutionBlock()
+	section("Top level", "A file has exactly one of `evolution`, `soccer` and `census`.", defaultTopKeys())
+	section("Evolution", "Keys of the `evolution` block, for any problem.", b.own, b.optimizer)
+	section("Evolution of the robot", "Keys of the `evolution` block, without `evaluator`.", b.arena)
+	section("Evolution with an evaluator", "Keys of the `evolution` block, for a [program of your own](evaluators.md).", b.external)
+	section("Initial genomes", "Keys of `evolution.initial`, when it lists the genomes itself.", inlineGenomes{Name: "inline"})
+	section("Soccer", "Keys of the `soccer` block.", defaultSoccer())
+	section("Census", "Keys of the `census` block.", defaultCensus())
+	section("World", "Keys of a world file, or of `evolution.task` when it is a block. `walls[].points` is the key `points` of each entry of `walls`.", defaultWorld())
+	return page.Bytes()
+}

@@ -1,0 +1,121 @@
+package experiment
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestExtend(t *testing.T) {
+	resolve := func(sets string) *Experiment {
+		return mustResolve(t, source(evolution("generations: 10")+"replications: 2", strings.Fields(sets)...))
+	}
+	for _, test := range []struct{ stored, asked, merged, refusal string }{
+		{stored: "", asked: "", merged: ""},
+		{stored: "", asked: "generations=20 replications=3", merged: "generations=20 replications=3"},
+		{stored: "", asked: "generations=5 replications=1", merged: ""},
+		{stored: "", asked: "generations=5 replications=3", merged: "replications=3"},
+		{stored: "", asked: "hidden=[2,0]", merged: "hidden=[2,0]"},
+		{stored: "", asked: "description=new", merged: "description=new"},
+		{stored: "hidden=[0,2]", asked: "hidden=2", merged: "hidden=[0,2]"},
+		{stored: "hidden=[0,2]", asked: "hidden=[4]", merged: "hidden=[0,2,4]"},
+		{stored: "population=[10,20]", asked: "population=[30]", merged: "population=[10,20,30]"},
+		{stored: "task=[t-maze]", asked: "task=[gradient-grey]", merged: "task=[t-maze,gradient-grey]"},
+		{asked: "seed=2", refusal: "seed is 1, not 2"},
+		{asked: "mutation=0.1", refusal: "mutation is 0.05, not 0.1"},
+		{asked: "population=50", refusal: "population is 100, not 50"},
+		{asked: "optimizer=random", refusal: "optimizer is ga, not random"},
+		{asked: "task=t-maze", refusal: "task is light-switching, not t-maze"},
+		{asked: "hidden=[2,4]", refusal: "it sweeps nothing, not hidden"},
+		{stored: "hidden=[0,2]", asked: "hidden=[0,2] epochs=3", refusal: "epochs is 10, not 3"},
+		{stored: "hidden=[0,2]", asked: "hidden=[0,2] parents=3", refusal: "parents is 20, not 3"},
+		{stored: "population=[10,20]", asked: "population=[10,20] parents=3", refusal: "parents is 2, not 3"},
+	} {
+		stored := resolve(test.stored)
+		got, changed, err := Extend(stored, resolve(test.asked))
+		switch {
+		case !cmp.Equal(stored, resolve(test.stored)):
+			t.Errorf("%+v: the stored experiment was written to", test)
+		case test.refusal != "":
+			if err == nil || !strings.Contains(err.Error(), test.refusal) || !strings.Contains(err.Error(), "--set name=") {
+				t.Errorf("%+v: got %v", test, err)
+			}
+		case err != nil || changed != (test.merged != test.stored) || !cmp.Equal(got, resolve(test.merged)):
+			t.Errorf("%+v: changed %v, error %v: %s", test, changed, err, cmp.Diff(resolve(test.merged), got))
+		}
+	}
+}
+
+func TestExtendLengthensOnlyTheConditionsAskedFor(t *testing.T) {
+	text := preset("social-entropy")
+	merged, _, err := Extend(mustResolve(t, source(text)), mustResolve(t, source(text, "reward=local", "games=300")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range []*Experiment{merged, mustResolve(t, source(string(merged.File())))} {
+		if a, b := e.Conditions[0].Length(), e.Conditions[1].Length(); a != 100 || b != 300 {
+			t.Errorf("got %d and %d games", a, b)
+		}
+	}
+}
+
+func TestExtendNamesAnEditToAWorld(t *testing.T) {
+	with := func(world string) *Experiment {
+		s := source(evolution() + "sweep: {task: [w.yaml]}")
+		s.Files = map[string][]byte{"w.yaml": []byte(world)}
+		return mustResolve(t, s)
+	}
+	_, _, err := Extend(with(world("light-switching")), with(strings.Replace(world("light-switching"), "reach: 200", "reach: 100", 1)))
+	if err == nil || !strings.Contains(err.Error(), "task.lamps[0].reach is 200, not 100") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFileAndMarshalRoundTrip(t *testing.T) {
+	sources := []Source{
+		source(evolution() + "sweep: {population: [10, 50], optimizer: [ga, random]}"),
+		source(evolution("parents: 5", "cycles: 300")+"sweep: {population: [10, 25], task: [t-maze, gradient-grey]}", "description=<b>\"a\": 1\n=1+1"),
+		source(evolution() + "sweep: {task: [w.yaml, t-maze]}"),
+		source(evolution("task: w.yaml"), "name=007", "seed=18446744073709551615"),
+		source(external("record: all", "parameters: {a: [1, x], b: {c: null}, d: '5'}") + "sweep: {parameters.e: [true, 'true ', 1e-9]}"),
+		source(external() + "sweep: [{mutation: [0.1, 0.2]}, {optimizer: sep-cma-es}, {bounds: [[0, 1]]}]"),
+		source(external() + "sweep: [{parameters.a: [1]}, {parameters.b: [[1, 2], {c: 1}]}]"),
+		source(external() + "sweep: {initial: [none, c.csv]}"),
+		source(evolution("evaluator: sim") + "sweep: [{genome.bits: [8]}, {genome.reals: [8]}]"),
+		source("{name: x, census: {}, sweep: {opponent: [control, mm mm mm mm]}}"),
+	}
+	for _, name := range Presets() {
+		sources = append(sources, source(preset(name)))
+	}
+	for _, s := range sources {
+		s.Files = map[string][]byte{"w.yaml": []byte(world("gradient-grey")), "c.csv": []byte("genome\n\"[1,0.1]\"\n")}
+		e := mustResolve(t, s)
+		if again, err := source(string(e.File())).Resolve(); err != nil || !cmp.Equal(e, again) {
+			t.Errorf("%s\n%v %s", e.File(), err, cmp.Diff(e, again))
+		}
+		data, _ := e.Marshal()
+		if again, err := Unmarshal(data); err != nil || !cmp.Equal(e, again) {
+			t.Errorf("%s\n%v %s", data, err, cmp.Diff(e, again))
+		}
+		data, _ = e.Conditions[0].Marshal()
+		if again, err := UnmarshalCondition(data); err != nil || again.Hash() != e.Conditions[0].Hash() {
+			t.Errorf("%s\ncomes back with another hash, or %v", data, err)
+		}
+	}
+}
+
+func TestUnmarshalRefuses(t *testing.T) {
+	data, _ := mustResolve(t, source(evolution())).Marshal()
+	for _, test := range [][3]string{
+		{`"hidden":0`, `"hidden":0,"gills":1`, "later version of brood"},
+		{`"hidden":0`, `"hidden":100000`, "hidden: must be from 0 to 200"},
+		{`"replications":10`, `"replications":0`, "no replications"},
+		{`"name":"x"`, `"name":"<x>"`, "is no name"},
+		{`"label":"default"`, `"census":{}`, "exactly one of"},
+	} {
+		if _, err := Unmarshal([]byte(strings.Replace(string(data), test[0], test[1], 1))); err == nil || !strings.Contains(err.Error(), test[2]) {
+			t.Errorf("%s: got %v, want %s", test[1], err, test[2])
+		}
+	}
+}

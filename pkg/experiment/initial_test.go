@@ -1,0 +1,67 @@
+package experiment
+
+import (
+	"strings"
+	"testing"
+)
+
+const champions = `condition,replication,generation,fitness,genome
+repeats=1,0,0,0.5,b0001
+repeats=1,0,1,0.25,b0010
+repeats=1,0,2,,b0011
+repeats=1,0,3,0.75,b0100
+repeats=2,0,0,1,b1111
+`
+
+func seeded(table string, sets ...string) Source {
+	s := source(evolution("evaluator: sim", "genome: {bits: 4}", "initial: c.csv"), sets...)
+	s.Files = map[string][]byte{"c.csv": []byte(table)}
+	return s
+}
+
+func TestInitial(t *testing.T) {
+	const all = "b0001 b0010 b0011 b0100"
+	for _, test := range []struct{ name, table, sets, want string }{
+		{"the condition's own rows", champions, "", all},
+		{"the other condition's", champions, "repeats=2", "b1111"},
+		{"all rows for a new condition", champions, "repeats=3", all + " b1111"},
+		{"the best that fit", champions, "population=2", "b0001 b0100"},
+		{"the lowest that fit", champions, "population=2 direction=minimize", "b0001 b0010"},
+		{"from a spreadsheet", "\ufeff" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(champions), "population=2", "b0001 b0100"},
+		{"two exports joined", champions + champions, "repeats=2", "b1111 b1111"},
+		{"one column", "genome\nb0110\n", "", "b0110"},
+		{"JSON lines", `{"genome":"b0001","fitness":null}` + "\n" + `{"genome":"b0010","fitness":1}` + "\n" + `{"genome":"b0011","fitness":-1}`, "population=2", "b0010 b0011"},
+		{"reals", "fitness,genome\n1,\"[0.1,-5]\"\n", "genome={reals: 2}", "[0.1,-5]"},
+		{"reals as arrays", `[{"genome": [0.1, -5]}]`, "genome={reals: 2}", "[0.1,-5]"},
+		{"listed", "", "initial={genomes: [b1000]}", "b1000"},
+		{"none", "", "initial=none", ""},
+	} {
+		sets := strings.Fields(test.sets)
+		if strings.Contains(test.sets, "{") {
+			sets = []string{test.sets}
+		}
+		e := mustResolve(t, seeded(test.table, sets...)).Conditions[0].Evolution
+		var got []string
+		for _, genome := range e.Initial {
+			got = append(got, e.Space().Format(genome))
+		}
+		if strings.Join(got, " ") != test.want {
+			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestBadInitial(t *testing.T) {
+	for table, want := range map[string]string{
+		"":                                "c.csv",
+		"genome\n":                        "c.csv has no genomes",
+		"best,mean\n1,2\n":                "c.csv has no column named genome; `brood export",
+		"genome\nb0001\nb001\n":           "c.csv: line 3: genome: the genome has 3 bits, not 4",
+		"genome,fitness\nb0001,good\n":    "line 2",
+		"genome\nb0001\nb0010\nb0011\n":   "line 5: evolution.initial: 3 genomes do not fit a population of 2",
+		"{\"genome\":\"b0001\"}\n{\"geno": "c.csv: line 2: the file ends in the middle of this row",
+		strings.Repeat("\n", 2*1_000_000): "more than the limit of 1000000 rows",
+	} {
+		wantError(t, seeded(table, "population=2"), want)
+	}
+}

@@ -1,0 +1,75 @@
+package experiment
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/brood/brood/pkg/arena"
+)
+
+// agree checks that an independent validator, given a published schema, judges files as brood does.
+func agree(t *testing.T, name string, read func(text string) error, good, bad []string) {
+	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(docs, "schema", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for valid, texts := range map[bool][]string{true: good, false: bad} {
+		for _, text := range texts {
+			var content any
+			if err := yaml.Unmarshal([]byte(text), &content); err != nil {
+				t.Fatal(err)
+			}
+			if theirs, ours := schema.Validate(content), read(text); (theirs == nil) != valid || (ours == nil) != valid {
+				t.Errorf("%s\nwant valid: %v\nschema: %v\nbrood: %v", text, valid, theirs, ours)
+			}
+		}
+	}
+}
+
+func TestExperimentSchema(t *testing.T) {
+	good := []string{
+		evolution(),
+		evolution("task: {walls: [{points: [[0, 0], [900, 0], [0, 900], [0, 0]]}], zones: [{fitness: [speed]}]}"),
+		external("timeout: 1m30s", "bounds: [0, 1]", "initial: {genomes: ['[0,1]']}", "parameters: {a: [1]}"),
+		external("timeout: 90") + "sweep: {parameters.a: [1, 2], bounds: [[0, 1]], genome: {reals: [2, 3]}, evolution.repeats: 2}",
+		evolution("genome: {bits: 8}") + "sweep: [{evaluator: [a, b], genome.bits: [4]}]",
+		`{"$schema": "experiment.schema.json", "name": "x", "soccer": {}}`,
+		"{name: x, census: {opponent: [mm, mm, mm, mm]}}",
+	}
+	for _, name := range Presets() {
+		good = append(good, preset(name))
+	}
+	for _, text := range good {
+		good = append(good, string(mustResolve(t, source(text)).File()))
+	}
+	bad := []string{
+		"name: x", "evolution: {}", "{name: a b, soccer: {}}", "{name: x, soccer: {}, census: {}}", "{name: x, seed: -1, soccer: {}}",
+		"{name: x, soccer: {}, sweep: {hidden: [1]}}", "{name: x, census: {games: 1}}",
+		evolution("hiden: 2"), evolution("hidden: 2.5"), evolution("mutation: 2"), evolution("parents: 0"), evolution("controller: rigid"),
+		evolution("repeats: 2"), evolution("evaluator: sim"), evolution("task: {cycles: 3}"),
+		evolution("evaluator: sim", "genome: {bits: 1, reals: 1}"), external("timeout: soon"), external("bounds: [1]"),
+		evolution() + "sweep: {hiden: [1]}", evolution() + "sweep: [{hidden: [-1]}]", evolution() + "sweep: {hidden: []}",
+	}
+	agree(t, "experiment.schema.json", func(text string) error {
+		_, err := source(text).Resolve()
+		return err
+	}, good, bad)
+}
+
+func TestWorldSchema(t *testing.T) {
+	var good []string
+	for _, name := range arena.Worlds() {
+		good = append(good, world(name))
+	}
+	bad := []string{"cycles: 3", "walls: [{points: [[0, 0]]}]"}
+	for _, line := range []string{"wals: []", "lamps: [{lit: true}]", "marks: [{from: [0], to: [0, 1]}]", "floor: [{brightness: 2}]"} {
+		bad = append(bad, world("looping-maze")+line)
+	}
+	agree(t, "world.schema.json", func(text string) error {
+		_, err := arena.ParseWorld("w.yaml", []byte(text))
+		return err
+	}, good, bad)
+}
