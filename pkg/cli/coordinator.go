@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"cmp"
+	"log/slog"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/coordinator"
+)
+
+func init() { register(groupRun, newCoordinator) }
+
+func newCoordinator() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "coordinator",
+		Short: "Serve experiments to workers, and resume the unfinished ones",
+		Long: `Serve experiments to workers, and resume the unfinished ones.
+
+At every start the coordinator writes worker.join and admin.join: its address, its certificate's
+pin and a secret. Copy the first to each worker, and the second to whoever submits from elsewhere.`,
+		Example: `  brood coordinator                  for workers on this machine
+  brood coordinator --listen :7411   for workers anywhere`,
+		Args: arguments(),
+	}
+	var config coordinator.Config
+	flags, at := cmd.Flags(), dataFlag(cmd)
+	flags.StringVar(&config.Listen, "listen", "127.0.0.1:7411", "the `address` for workers and commands")
+	flags.StringVar(&config.HTTP, "http", "127.0.0.1:7412", "the `address` for /metrics, /healthz and /readyz; empty for none")
+	flags.StringVar(&config.Advertise, "advertise", "", "the `address` to write into the join files, if others reach this one by another")
+	flags.StringVar(&config.JoinDir, "join-dir", "", "the `folder` for the join files (default: that of --data)")
+	flags.StringVar(&config.Credentials, "credentials", "", "a `folder` made by brood credentials (default: that of --data)")
+	flags.StringVar(&config.Restore, "restore", "", "a backup `file` to start from, if the folder has no store yet")
+	flags.Float64Var(&config.Audit, "audit", coordinator.DefaultAudit, "the `share` of batches done twice, to catch a machine that computes wrongly")
+	flags.StringArrayVar(&config.Readmit, "readmit", nil, "let a `machine` that was shut out back in; may be repeated")
+	completeFlag(cmd, "join-dir", completeFolders)
+	completeFlag(cmd, "credentials", completeFolders)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !(config.Audit >= 0 && config.Audit <= 1) {
+			return usagef("--audit is a share between 0 and 1, not %g", config.Audit)
+		}
+		if err := cmp.Or(checkAddress("listen", config.Listen), checkAddress("http", config.HTTP)); err != nil {
+			return err
+		}
+		config.Data, config.Logger = at.data, slog.Default()
+		server, err := coordinator.Start(config)
+		if err != nil {
+			return err
+		}
+		<-cmd.Context().Done()
+		return server.Close()
+	}
+	return cmd
+}
+
+func checkAddress(flag, address string) error {
+	if _, _, err := net.SplitHostPort(address); err != nil && address != "" {
+		return usagef("--%s takes HOST:PORT or :PORT, not %q", flag, address)
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/pkg/cli/internal/progress"
+	"github.com/brood/brood/pkg/cli/internal/table"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func init() { register(groupSteer, newStatus) }
+
+func newStatus() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Show experiments and workers, or one experiment's conditions",
+		Args:  arguments("[NAME]"),
+	}
+	at, asJSON := clusterFlags(cmd), jsonFlag(cmd)
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		client := at.connect()
+		defer client.Close()
+		name := strings.Join(args, "")
+		status, err := client.GetStatus(cmd.Context(), &broodv1.GetStatusRequest{Name: name})
+		if err != nil {
+			return err
+		}
+		return printStatus(cmd.OutOrStdout(), at, status, name != "", *asJSON)
+	}
+	return cmd
+}
+
+// printStatus prints the status of all experiments or, with its conditions, of a single one.
+func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, single, asJSON bool) error {
+	if asJSON {
+		return printStatusJSON(w, status, single)
+	}
+	paragraphs := []string{progress.Experiments(status).String()}
+	if len(status.GetExperiments()) == 0 {
+		paragraphs[0] = "There are no experiments yet.\n"
+	}
+	if single {
+		paragraphs = append(paragraphs, progress.Conditions(status.GetExperiments()[0]).String())
+	}
+	if len(status.GetWorkers()) > 0 {
+		paragraphs = append(paragraphs, progress.Workers(status, time.Now()).String())
+	}
+	for _, e := range status.GetExperiments() {
+		if e.GetState() == broodv1.State_STATE_FAILED {
+			paragraphs = append(paragraphs, unfinished(at, e).Error()+"\n")
+		}
+	}
+	for _, warning := range progress.Warnings(status) {
+		paragraphs = append(paragraphs, "Warning: "+warning+"\n")
+	}
+	if text := obstacle(at, status); text != "" {
+		paragraphs = append(paragraphs, text+"\n")
+	}
+	_, err := io.WriteString(w, strings.Join(paragraphs, "\n"))
+	return err
+}
+
+func printStatusJSON(w io.Writer, status *broodv1.GetStatusResponse, single bool) error {
+	experiments := progress.Experiments(status)
+	experiments.Columns = append(experiments.Columns, "replications", "queued", "leased", "work_seconds", "model_version", "failure")
+	for i, e := range status.GetExperiments() {
+		experiments.Rows[i] = append(experiments.Rows[i], e.GetReplications(), e.GetQueued(), e.GetLeased(), e.GetWorkSeconds(), e.GetModelVersion(), e.GetFailure())
+	}
+	var conditions *table.Table
+	if single {
+		conditions = progress.Conditions(status.GetExperiments()[0])
+	}
+	return json.NewEncoder(w).Encode(struct {
+		Live        bool         `json:"live"`
+		Experiments *table.Table `json:"experiments"`
+		Conditions  *table.Table `json:"conditions,omitempty"`
+		Workers     *table.Table `json:"workers"`
+		Warnings    []string     `json:"warnings"`
+	}{status.GetLive(), experiments, conditions, progress.Workers(status, time.Now()), progress.Warnings(status)})
+}
+
+// obstacle says what keeps running experiments from advancing, if anything does.
+func obstacle(at *cluster, status *broodv1.GetStatusResponse) string {
+	running := func(e *broodv1.ExperimentStatus) bool { return e.GetState() == broodv1.State_STATE_RUNNING }
+	switch {
+	case !slices.ContainsFunc(status.GetExperiments(), running):
+		return ""
+	case !status.GetLive():
+		return fmt.Sprintf("Nothing advances until you start `%s` and a worker, or `brood run` with the experiment's file.", at.command("coordinator"))
+	case len(status.GetWorkers()) == 0:
+		return "Nothing advances until a worker joins: give `brood worker --join` the coordinator's worker.join."
+	}
+	return ""
+}
