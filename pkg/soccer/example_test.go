@@ -41,6 +41,25 @@ func ExampleTrain() {
 	// after 10 games: bb bg mm gb, entropy 2.000
 }
 
+// The policies that a team has learned play four forwards, step by step.
+func ExampleReplay() {
+	jobs := []soccer.Training{{Seed: 1, Games: 5}}
+	trained, err := soccer.Train(context.Background(), soccer.DefaultSettings(), kernel.Best(), jobs)
+	if err != nil {
+		log.Fatal(err)
+	}
+	rules := soccer.DefaultRules()
+	if rules.Opponent, err = soccer.ParseTeam("gm gm gm gm"); err != nil {
+		log.Fatal(err)
+	}
+	_, frames, err := soccer.Replay(rules, soccer.Fixture{Team: trained[0].Games[4].Team, Points: 1, Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%d frames; at 10 s the ball is at %.2f\n", len(frames), frames[200].Ball)
+	// Output: 1409 frames; at 10 s the ball is at {-0.35 -0.27}
+}
+
 // The paper's section 5 finds this entropy for a goalie and three forwards.
 func ExampleTeam_Entropy() {
 	control := soccer.ControlTeam()

@@ -20,7 +20,7 @@ type tournament struct {
 }
 
 // fewestLanes returns how many lanes must be busy for a kernel to be worth its cost. A step of all
-// lanes takes less than one plain step with AVX2; wider vectors take longer to divide.
+// lanes takes about as long as one plain step with AVX2; wider vectors take longer to divide.
 func fewestLanes(k kernel.Kernel) int {
 	if k == kernel.AVX512 {
 		return 3

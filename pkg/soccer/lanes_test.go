@@ -18,6 +18,14 @@ func forVectorKernels(t *testing.T, test func(t *testing.T, k kernel.Kernel)) {
 	}
 }
 
+// rounds returns how many random cases to try: fewer with -short, which suits an emulator.
+func rounds(n int) int {
+	if testing.Short() {
+		return n / 4
+	}
+	return n
+}
+
 // fullTournament returns a tournament with the match that start makes in every lane.
 func fullTournament(k kernel.Kernel, start func(game int) match) *tournament {
 	all := make([]series, vector.AdvanceWidth(k))
@@ -30,7 +38,7 @@ func fullTournament(k kernel.Kernel, start func(game int) match) *tournament {
 func TestKernelsStepAsThePlainModelDoes(t *testing.T) {
 	forVectorKernels(t, func(t *testing.T, k kernel.Kernel) {
 		stream := random.New(4)
-		for range 60 {
+		for range rounds(60) {
 			r := randomSettings(&stream).Rules
 			league := newLeague(r)
 			lanes := fullTournament(k, func(int) match {
@@ -58,9 +66,10 @@ func TestKernelsStepAsThePlainModelDoes(t *testing.T) {
 func TestKernelsGiveTheSameGames(t *testing.T) {
 	forVectorKernels(t, func(t *testing.T, k kernel.Kernel) {
 		stream := random.New(5)
-		for range 40 {
+		sizes := []int{0, 1, 2, 3, k.Lanes(), k.Lanes() + 1, 2*k.Lanes() + 3} // idle, full and refilled lanes
+		for round := range rounds(40) {
 			s := randomSettings(&stream)
-			n := pick(&stream, 0, 1, 2, 3, k.Lanes(), k.Lanes()+1, 2*k.Lanes()+3)
+			n := sizes[round%len(sizes)]
 			fixtures, jobs := make([]Fixture, n), make([]Training, n)
 			for i := range n {
 				fixtures[i] = Fixture{randomTeam(&stream), 1 + stream.IntN(3), stream.Uint64()}
@@ -82,7 +91,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 		s.Points = maxPoints
 		lanes, constants := fullTournament(k, func(int) match { return *learningMatch(t, s) }), s.constants()
 		allocations := testing.AllocsPerRun(1, func() {
-			for range 1000 {
+			for range rounds(1000) {
 				lanes.advance(constants)
 			}
 		})

@@ -79,6 +79,13 @@ func TestGameWithoutGoalsEnds(t *testing.T) {
 	}
 }
 
+func TestTeamThatNeverScoresFinishes(t *testing.T) {
+	goalies := Fixture{team(t, "gb gb gb gb"), 10, 1}
+	if g := play(t, DefaultRules(), kernel.Best(), []Fixture{goalies})[0]; g.Scored != 0 || g.Conceded != 10 {
+		t.Errorf("four goalies played %+v", g)
+	}
+}
+
 func TestReplayShowsTheGameThatWasPlayed(t *testing.T) {
 	f := Fixture{team(t, "mm gm bg gb"), 10, 4}
 	game, frames, err := Replay(DefaultRules(), f)

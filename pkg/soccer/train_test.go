@@ -112,6 +112,21 @@ func TestFrozenLearnersPlayTheirGreedyPolicies(t *testing.T) {
 	}
 }
 
+func TestGlobalRewardBeatsTheControlTeam(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays millions of steps")
+	}
+	scored, conceded := 0, 0
+	for _, trained := range train(t, DefaultSettings(), kernel.Best(), trainings(10, 100)) {
+		for _, g := range trained.Games[80:] {
+			scored, conceded = scored+g.Scored, conceded+g.Conceded
+		}
+	}
+	if scored <= conceded {
+		t.Errorf("the last 20 games ended %d–%d in all", scored, conceded)
+	}
+}
+
 func TestStepDoesNotAllocate(t *testing.T) {
 	s := DefaultSettings()
 	s.Points = maxPoints
@@ -147,10 +162,12 @@ func TestBadTrainingsAreRefused(t *testing.T) {
 
 // The digest proves nothing about the model. If it changes, stored experiments no longer repeat, and
 // ModelVersion must change with it.
-func TestModelIsUnchanged(t *testing.T) {
+func TestModelIsUnchangedOnEveryKernel(t *testing.T) {
 	const version, want = 1, "330321cdca670b90a9d7451114915645d6fc9d86afb124396ea229eade3541af"
-	got := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, train(t, DefaultSettings(), kernel.Best(), trainings(3, 2)))))
-	if got != want || ModelVersion != version {
-		t.Errorf("model %d gives %s", ModelVersion, got)
+	for _, k := range kernel.Available() {
+		got := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, train(t, DefaultSettings(), k, trainings(3, 2)))))
+		if got != want || ModelVersion != version {
+			t.Errorf("model %d gives %s on %s", ModelVersion, got, k)
+		}
 	}
 }
