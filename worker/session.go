@@ -50,6 +50,9 @@ func (w *worker) serve(ctx context.Context, client broodv1.WorkServiceClient) (w
 	w.Logger.Info("joined the coordinator", "worker", w.Name, "threads", w.Threads, "kernel", w.Kernel, "evaluators", w.hello.GetEvaluators())
 
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(goodbyeTimeout, hangUp) })()
+	// The coordinator counts from a stream's first metrics, so they go before any work is done.
+	// If a send fails, the receiver learns why.
+	_ = s.sendHeartbeat(true)
 	leases, endLeases := context.WithCancel(ctx)
 	var sender sync.WaitGroup
 	sender.Go(func() { s.send(leases) })
@@ -116,11 +119,11 @@ func (s *session) accept(leases context.Context, batch *broodv1.Batch) {
 	}
 }
 
-// send passes up results and heartbeats, and takes leave when leases ends. If it fails, the receiver learns why.
+// send passes up results and heartbeats, and takes leave when leases ends.
 func (s *session) send(leases context.Context) {
 	ticker := time.NewTicker(heartbeatEvery)
 	defer ticker.Stop()
-	err := s.sendHeartbeat(true)
+	var err error
 	for beats := 0; err == nil; {
 		select {
 		case result := <-s.results:
@@ -159,6 +162,7 @@ func (s *session) sayGoodbye() {
 			_ = s.sendResult(result)
 		}
 	}
+	_ = s.sendHeartbeat(true)
 	_ = s.stream.Send(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Goodbye{Goodbye: &broodv1.Goodbye{}}})
 	_ = s.stream.CloseSend()
 }
