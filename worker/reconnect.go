@@ -33,7 +33,7 @@ func (w *worker) stayConnected(ctx context.Context, client broodv1.WorkServiceCl
 	for {
 		welcomed, err := w.serve(ctx, client)
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // Asked to leave, it does not matter how the stream ended.
 		}
 		now, cause := time.Now(), status.Convert(err).Message()
 		if welcomed {

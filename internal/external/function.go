@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"time"
 )
 
 // A Request asks a Function for one evaluation.
@@ -24,7 +23,7 @@ func (Function) Close() {}
 func (f Function) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
 	if t.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(t.Timeout))
+		ctx, cancel = context.WithTimeout(ctx, t.Timeout)
 		defer cancel()
 	}
 	var answer Answer

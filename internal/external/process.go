@@ -128,7 +128,7 @@ func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bo
 	})
 	var timeout, hint *time.Timer
 	if t.Timeout > 0 {
-		timeout = time.AfterFunc(time.Duration(t.Timeout), kill)
+		timeout = time.AfterFunc(t.Timeout, kill)
 	}
 	if !p.settled.Load() {
 		hint = time.AfterFunc(p.hintAfter, func() {

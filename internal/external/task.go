@@ -9,7 +9,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
@@ -158,7 +157,7 @@ func (s *scoring) check(a Answer) error {
 }
 
 func (t *Task) timedOut(detail string) *failure {
-	return &failure{fmt.Errorf("timed out: it gave no answer within its timeout of %v%s", time.Duration(t.Timeout), detail), true}
+	return &failure{fmt.Errorf("timed out: it gave no answer within its timeout of %v%s", t.Timeout, detail), true}
 }
 
 // A mean of finite numbers stays finite, for evaluators that mark a bad genome with the largest float.
