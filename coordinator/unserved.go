@@ -55,10 +55,10 @@ func (u *unserved) invoke(ctx context.Context, method string, request, reply any
 	}
 	switch request.(type) {
 	case *broodv1.VerifyRequest: // It has more to say about a store that will not open.
-		records, problems := store.VerifyFile(u.dir)
-		if err := u.read(func(*control) error { return nil }); err != nil && status.Code(err) != codes.DataLoss {
+		if err := u.read(serve); status.Code(err) != codes.DataLoss {
 			return err
 		}
+		records, problems := store.VerifyFile(u.dir)
 		return copyMessage(reply, &broodv1.VerifyResponse{Records: records, Problems: problems})
 	case *broodv1.PauseRequest, *broodv1.ResumeRequest, *broodv1.CancelRequest, *broodv1.DeleteRequest, *broodv1.PutTestsRequest:
 		return u.write(serve)

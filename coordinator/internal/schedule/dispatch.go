@@ -85,7 +85,8 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 			best = pl
 		}
 	}
-	if best == nil {
+	// Slow work waits for a free thread, and nothing may take its turn, or no thread would ever be free.
+	if best == nil || !w.idle() && !best.quick() {
 		return false
 	}
 	b := &batch{pool: best}
@@ -113,7 +114,7 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 func (pl *pool) quick() bool { return pl.pace.known() && pl.pace.of(1) < slowTask }
 
 func (s *Scheduler) mayServe(w *worker, pl *pool, r *round) bool {
-	if !w.offers(pl.Evaluator) || !w.idle() && !pl.quick() {
+	if !w.offers(pl.Evaluator) {
 		return false
 	}
 	// A worker that was outrun holds up a step only while the others have nothing else to do.

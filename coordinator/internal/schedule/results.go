@@ -91,7 +91,7 @@ func (s *Scheduler) pinVersion(pl *pool, result *broodv1.Result) error {
 		s.saveExperiment(e)
 	case reported != "" || slices.ContainsFunc(result.Outputs, pl.Answered):
 		return fmt.Errorf("evaluator %s reports version %q, but the experiment is pinned to version %q: "+
-			"put that version back, or start anew with --set name=…", pl.Evaluator, reported, pinned)
+			"put that version back and restart its workers, or start anew with --set name=…", pl.Evaluator, reported, pinned)
 	}
 	return nil
 }

@@ -1,0 +1,215 @@
+package schedule_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/coordinator/internal/schedule"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A node is a fake worker on a machine of its own. Like a real one, it comes back after losing its stream.
+type node struct {
+	cluster *cluster
+	hello   *broodv1.Hello
+	// slowdown multiplies the time of its batches.
+	slowdown time.Duration
+	// tamper, if set, may change a result before it is sent.
+	tamper func(*broodv1.Batch, *broodv1.Result)
+	// refusal is why it has left for good.
+	refusal error
+	busy    time.Duration
+
+	stream *stream
+	frozen bool
+	// backlog is what it will do when it thaws.
+	backlog []func()
+}
+
+// A stream delays messages but keeps their order, as TCP does.
+type stream struct {
+	*node
+	id         schedule.WorkerID
+	to         *coordinator
+	upAt       time.Duration
+	downAt     time.Duration
+	cut        bool
+	conditions map[string]bool
+	waiting    []*broodv1.Batch
+	running    []*broodv1.Batch
+}
+
+func (c *cluster) addNode(threads int, evaluators ...string) *node {
+	name := fmt.Sprint("node", len(c.nodes))
+	n := &node{cluster: c, slowdown: 1, hello: &broodv1.Hello{
+		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators,
+	}}
+	c.nodes = append(c.nodes, n)
+	n.connect()
+	return n
+}
+
+func (n *node) after(d time.Duration, do func()) {
+	n.cluster.after(d, func() {
+		if n.frozen {
+			n.backlog = append(n.backlog, do)
+		} else {
+			do()
+		}
+	})
+}
+
+func (n *node) thaw() {
+	backlog := n.backlog
+	n.frozen, n.backlog = false, nil
+	for _, do := range backlog {
+		do()
+	}
+}
+
+func (n *node) connect() {
+	c := n.cluster
+	if c.coordinator == nil {
+		n.after(200*time.Millisecond, n.connect)
+		return
+	}
+	c.serial++
+	s := &stream{node: n, id: schedule.WorkerID(c.serial), to: c.coordinator, conditions: map[string]bool{}}
+	n.stream, s.to.streams = s, append(s.to.streams, s)
+	c.tell(s.to, func() {
+		if err := s.to.Join(s.id, n.hello); err != nil {
+			s.close(err)
+		}
+	})
+	s.beat()
+}
+
+// kill ends the process, and starts another after a while.
+func (n *node) kill(downtime time.Duration) {
+	if s := n.stream; s != nil {
+		n.stream = nil
+		s.deliver(func() { s.to.Lost(s.id) })
+		n.after(downtime, n.connect)
+	}
+}
+
+func (n *node) leave(downtime time.Duration) {
+	if n.stream != nil {
+		n.stream.up(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Goodbye{Goodbye: &broodv1.Goodbye{}}})
+		n.kill(downtime)
+	}
+}
+
+// partition drops all that its stream carries, until its keepalive gives up.
+func (n *node) partition() {
+	if s := n.stream; s != nil {
+		s.cut = true
+		s.later(15*time.Second, func() { n.kill(0) })
+	}
+}
+
+// later has the node do something, if this is still its stream by then.
+func (s *stream) later(d time.Duration, do func()) {
+	s.after(d, func() {
+		if s.stream == s {
+			do()
+		}
+	})
+}
+
+func (s *stream) beat() {
+	s.up(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Heartbeat{Heartbeat: &broodv1.Heartbeat{}}})
+	s.later(time.Second, s.beat)
+}
+
+func (s *stream) up(message *broodv1.WorkRequest) { s.deliver(func() { s.to.Receive(s.id, message) }) }
+
+func (s *stream) answer(result *broodv1.Result) {
+	s.up(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Result{Result: result}})
+}
+
+func (s *stream) deliver(event func()) {
+	if c := s.cluster; !s.cut {
+		s.upAt = max(s.upAt, c.now+c.upTo(c.latency))
+		c.after(s.upAt-c.now, func() { c.tell(s.to, event) })
+	}
+}
+
+func (s *stream) arrive(do func()) {
+	if c := s.cluster; !s.cut {
+		s.downAt = max(s.downAt, c.now+c.upTo(c.latency))
+		s.later(s.downAt-c.now, do)
+	}
+}
+
+func (s *stream) close(reason error) {
+	s.arrive(func() {
+		s.stream = nil
+		if status.Code(reason) == codes.FailedPrecondition {
+			s.refusal = reason
+		} else {
+			s.after(100*time.Millisecond, s.connect)
+		}
+	})
+}
+
+func (s *stream) down(message *broodv1.WorkResponse) {
+	s.arrive(func() {
+		if batch := message.GetBatch(); batch != nil {
+			hash := batch.ConditionHash
+			if s.conditions[hash] = s.conditions[hash] || len(batch.Condition) > 0; !s.conditions[hash] {
+				s.cluster.t.Fatal("a batch came without its condition")
+			}
+			s.waiting = append(s.waiting, batch)
+		} else if revoke := message.GetRevoke(); revoke != nil {
+			// A batch that has begun may run to its end, and be answered late.
+			if id := revoke.BatchId; take(&s.waiting, id) || s.cluster.chance(0.5) && take(&s.running, id) {
+				s.answer(&broodv1.Result{BatchId: id, Returned: true})
+			}
+		}
+		s.work()
+	})
+}
+
+func take(batches *[]*broodv1.Batch, id uint64) bool {
+	before := len(*batches)
+	*batches = slices.DeleteFunc(*batches, func(b *broodv1.Batch) bool { return b.Id == id })
+	return len(*batches) < before
+}
+
+func (s *stream) work() {
+	for len(s.waiting) > 0 && len(s.running) < int(s.hello.Threads) {
+		batch := s.waiting[0]
+		s.waiting, s.running = s.waiting[1:], append(s.running, batch)
+		simulator := simulators[batch.ConditionHash]
+		if simulator.Evaluator != "" && !slices.Contains(s.hello.Evaluators, simulator.Evaluator) {
+			s.cluster.t.Fatalf("%s got work for an evaluator that it does not offer", s.hello.Name)
+		}
+		took := cmp.Or(simulator.cost, time.Microsecond) * time.Duration(len(batch.Inputs)) * s.slowdown
+		s.later(took, func() {
+			if take(&s.running, batch.Id) {
+				s.finish(batch, simulator, took)
+			}
+		})
+	}
+}
+
+func (s *stream) finish(batch *broodv1.Batch, simulator *simulator, took time.Duration) {
+	result := &broodv1.Result{BatchId: batch.Id, Seconds: took.Seconds()}
+	for i, input := range batch.Inputs {
+		result.Outputs = append(result.Outputs, simulator.evaluate(batch.Seeds[i], input))
+	}
+	s.busy += took
+	if s.tamper != nil {
+		s.tamper(batch, result)
+	}
+	if s.stream == s { // tampering may have killed it
+		s.answer(result)
+		s.work()
+	}
+}

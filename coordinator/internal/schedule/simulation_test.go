@@ -1,0 +1,255 @@
+package schedule_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/coordinator/internal/schedule"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+var (
+	firstSeed = flag.Uint64("first-seed", 0, "the simulation's first seed")
+	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
+)
+
+// A story is an experiment that its user submits, and later extends.
+type story struct{ short, long *subject }
+
+var stories = sync.OnceValue(func() []story {
+	tell := func(cost time.Duration, text string, more ...string) story {
+		return story{newSubject(cost, text), newSubject(cost, text, more...)}
+	}
+	return []story{
+		tell(40*time.Millisecond, `{name: maze, replications: 2, evolution: {task: looping-maze, population: 10, generations: 4, epochs: 1, cycles: 8}, sweep: {hidden: [0, 1]}}`,
+			"evolution.generations=9", "replications=3"),
+		tell(300*time.Millisecond, `{name: outside, replications: 2, evolution: {evaluator: sum, genome: {bits: 16}, population: 6, generations: 3}}`,
+			"evolution.generations=6"),
+		tell(time.Second, `{name: learners, replications: 2, soccer: {games: 14, points: 1}}`, "soccer.games=35"),
+		tell(2*time.Millisecond, `{name: all-teams, census: {points: 1}}`, "replications=2"),
+	}
+})
+
+// TestSimulation lets every kind of fault strike at random. The ledger checks each commit, users check
+// each reply, and once the faults stop every experiment must finish with its reference rows.
+func TestSimulation(t *testing.T) {
+	count := *seeds
+	if testing.Short() {
+		count = 20
+	}
+	taken := map[string]uint64{}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+		passed := t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			for _, counts := range simulate(t, seed).retired {
+				for field, n := range reflect.ValueOf(counts).Fields() {
+					taken[field.Name] += n.Uint()
+				}
+			}
+		})
+		if !passed {
+			t.Fatalf("to replay: go test ./coordinator/internal/schedule -run Simulation -first-seed %d -seeds 1", seed)
+		}
+	}
+	t.Log("paths of recovery taken:", taken)
+	for path, n := range taken {
+		if n == 0 && count >= 200 {
+			t.Errorf("no seed led to %s", path)
+		}
+	}
+}
+
+func TestOneSeedGivesOneHistory(t *testing.T) {
+	for seed := range uint64(5) {
+		a, b := simulate(t, seed), simulate(t, seed)
+		if a.now != b.now || a.serial != b.serial || !slices.Equal(a.retired, b.retired) {
+			t.Errorf("seed %d ended at %v with %+v, and then at %v with %+v", seed, a.now, a.retired, b.now, b.retired)
+		}
+	}
+}
+
+func simulate(t *testing.T, seed uint64) *cluster {
+	c := newCluster(t, seed, 0.1)
+	c.addNode(1+c.rand.IntN(3), "sum")
+	for range 1 + c.rand.IntN(3) {
+		c.addNode(1+c.rand.IntN(3), []string{"sum", "other"}[c.rand.IntN(2)])
+	}
+	var wanted []*subject
+	users := 0
+	for i, s := range stories() {
+		if i == int(seed%4) || c.chance(0.5) {
+			wanted, users = append(wanted, s.long), users+1
+			c.perform(c.script(s), func() { users-- })
+		}
+	}
+
+	storm := c.upTo(40 * time.Second)
+	for range c.rand.IntN(40) {
+		c.after(c.upTo(storm), c.strike)
+	}
+	c.runFor(storm)
+	// Sampling can miss a liar whose audits are lost, so this one comes when nothing else goes wrong.
+	c.runUntil(time.Hour, func() bool { return users == 0 && c.calm() })
+	c.runFor(longestFault)
+	if c.chance(0.5) {
+		c.addLiar(wanted)
+	}
+	c.runUntil(time.Hour, func() bool {
+		for _, s := range wanted {
+			if c.ledger.find(s.Name).State == failed && len(c.coordinator.callers) == 0 {
+				c.ask(steer(s, running), func(schedule.Reply) {})
+			}
+		}
+		return !slices.ContainsFunc(wanted, func(s *subject) bool { return !c.ledger.holds(s) })
+	})
+	c.runFor(2 * time.Second)
+	for _, w := range c.coordinator.Snapshot().Workers {
+		if w.Leases > 0 {
+			t.Errorf("%s holds %d leases when all is done", w.Name, w.Leases)
+		}
+	}
+	c.crash()
+	return c
+}
+
+// addLiar has a faulty machine join, with an experiment begun anew for it to spoil.
+func (c *cluster) addLiar(wanted []*subject) {
+	c.runUntil(time.Hour, func() bool {
+		return !slices.ContainsFunc(wanted, func(s *subject) bool { return c.ledger.find(s.Name).State == running })
+	})
+	c.must(remove(wanted[0]))
+	c.must(submit(wanted[0]))
+	c.runFor(c.upTo(time.Second))
+	liar := c.addNode(2)
+	liar.tamper, c.ledger.liar = lie, liar.hello.Machine
+}
+
+func (c *cluster) calm() bool {
+	return c.coordinator != nil && !c.ledger.full && !slices.ContainsFunc(c.nodes, func(n *node) bool { return n.frozen })
+}
+
+// longestFault is the time within which a fault is over, and any worker that it hit is back.
+const longestFault = 20 * time.Second
+
+// strike begins one fault.
+func (c *cluster) strike() {
+	n, lasting := c.nodes[c.rand.IntN(len(c.nodes))], c.upTo([]time.Duration{time.Second, 8 * time.Second}[c.rand.IntN(2)])
+	tamper := func(how func(*broodv1.Batch, *broodv1.Result)) {
+		n.tamper = how
+		c.after(lasting, func() { n.tamper = nil })
+	}
+	switch c.rand.IntN(13) {
+	case 0, 1:
+		if c.coordinator != nil {
+			c.crash()
+			c.after(lasting/4, c.start)
+		}
+	case 2:
+		n.kill(lasting)
+	case 3:
+		n.leave(lasting)
+	case 4:
+		n.frozen = true
+		c.after(lasting, n.thaw)
+	case 5:
+		n.partition()
+	case 6:
+		n.slowdown = 5
+		c.after(lasting, func() { n.slowdown = 1 })
+	case 7:
+		c.latency = 200 * time.Millisecond
+		c.after(lasting, func() { c.latency = time.Millisecond })
+	case 8:
+		c.ledger.full = true
+		c.after(lasting, func() { c.ledger.full = false })
+	case 9: // every result twice
+		tamper(func(_ *broodv1.Batch, r *broodv1.Result) { n.stream.answer(r) })
+	case 10:
+		tamper(func(_ *broodv1.Batch, r *broodv1.Result) { r.Outputs, r.Error = nil, "out of memory" })
+	case 11:
+		tamper(func(_ *broodv1.Batch, r *broodv1.Result) {
+			r.Outputs = r.Outputs[1:]
+			n.stream.answer(r)
+			n.kill(lasting)
+		})
+	case 12:
+		tamper(func(*broodv1.Batch, *broodv1.Result) { n.kill(0) })
+	}
+}
+
+// An act is a call that a user repeats until it is answered. Then kept must hold for the reply and the store.
+type act struct {
+	name    string
+	request request
+	kept    func(schedule.Reply) bool
+}
+
+func (c *cluster) script(s story) []act {
+	name := s.short.Name
+	stored := func(s *subject) act {
+		return act{"submit", submit(s), func(schedule.Reply) bool { return bytes.Equal(c.ledger.find(name).Definition, s.Definition) }}
+	}
+	acts := []act{stored(s.short)}
+	for range c.rand.IntN(3) {
+		switch state := []broodv1.State{paused, cancelled}[c.rand.IntN(2)]; c.rand.IntN(3) {
+		case 0:
+			acts = append(acts,
+				act{"stop", steer(s.short, state), func(schedule.Reply) bool { return c.ledger.find(name).State == state }},
+				act{"resume", steer(s.short, running), func(schedule.Reply) bool { return c.ledger.find(name).State != state }})
+		case 1:
+			acts = append(acts, act{"delete", remove(s.short), func(schedule.Reply) bool { return c.ledger.find(name).ID == 0 }}, stored(s.short))
+		case 2:
+			acts = append(acts, errand(s.short.Conditions[0]))
+		}
+	}
+	return append(acts, stored(s.long))
+}
+
+func errand(condition *plan.Condition) act {
+	tasks := must(condition.Resume(0, 0, nil)).Tasks(condition.Length)
+	return act{
+		"evaluate",
+		func(to *schedule.Scheduler, id schedule.Request) { to.Evaluate(id, condition, tasks, "") },
+		func(reply schedule.Reply) bool {
+			for i, input := range tasks.Inputs {
+				if !bytes.Equal(reply.Outputs[i], simulators[condition.Hash].evaluate(tasks.Seeds[i], input)) {
+					return false
+				}
+			}
+			return true
+		},
+	}
+}
+
+func (c *cluster) perform(acts []act, done func()) {
+	if len(acts) == 0 {
+		done()
+		return
+	}
+	c.after(c.upTo(3*time.Second), func() {
+		c.ask(acts[0].request, func(reply schedule.Reply) {
+			switch status.Code(reply.Err) {
+			case codes.OK:
+				if !acts[0].kept(reply) {
+					c.t.Fatalf("%s was answered, but not as the store or the reference has it", acts[0].name)
+				}
+				c.perform(acts[1:], done)
+			case codes.Unavailable, codes.ResourceExhausted:
+				c.perform(acts, done)
+			case codes.FailedPrecondition, codes.NotFound, codes.Aborted: // finished, deleted by an earlier try, or without sound workers
+				c.perform(acts[1:], done)
+			default:
+				c.t.Fatalf("%s: %v", acts[0].name, reply.Err)
+			}
+		})
+	})
+}

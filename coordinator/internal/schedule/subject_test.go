@@ -1,0 +1,113 @@
+package schedule_test
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A subject is an experiment, with the rows that it gives when it is computed in one plain loop.
+type subject struct {
+	*plan.Plan
+	rows map[string][][]*broodv1.Row // by condition and replication
+}
+
+// A simulator gives a condition's true outputs. It remembers them, since every seed asks for the same.
+type simulator struct {
+	*plan.Condition
+	// cost is the fake time of one task.
+	cost  time.Duration
+	known map[question][]byte
+}
+
+type question struct {
+	seed  uint64
+	input string
+}
+
+// Both are filled by newSubject. No test of this package runs in parallel.
+var (
+	simulators = map[string]*simulator{} // by the condition's hash
+	subjects   = map[string]*subject{}   // by the stored definition
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newSubject(cost time.Duration, text string, sets ...string) *subject {
+	p := must(plan.New(must(experiment.Source{Name: "test", Text: []byte(text), Sets: sets}.Resolve())))
+	s := &subject{Plan: p, rows: map[string][][]*broodv1.Row{}}
+	for _, c := range p.Conditions {
+		if simulators[c.Hash] == nil {
+			simulators[c.Hash] = &simulator{Condition: c, known: map[question][]byte{}}
+		}
+		simulators[c.Hash].cost = cost
+		for n := range p.Replications {
+			s.rows[c.Hash] = append(s.rows[c.Hash], computeAlone(c, n))
+		}
+	}
+	subjects[string(p.Definition)] = s
+	return s
+}
+
+func computeAlone(c *plan.Condition, replication int) (rows []*broodv1.Row) {
+	r := must(c.Resume(replication, 0, nil))
+	for len(rows) < c.Length {
+		tasks := r.Tasks(c.Length)
+		outputs := make([][]byte, len(tasks.Inputs))
+		for i, input := range tasks.Inputs {
+			outputs[i] = simulators[c.Hash].evaluate(tasks.Seeds[i], input)
+		}
+		rows = append(rows, must(r.Advance(outputs)).Rows...)
+	}
+	return rows
+}
+
+func (s *simulator) evaluate(seed uint64, input []byte) []byte {
+	if s.Evaluator != "" {
+		fitness := 1 + float64(seed%1000)/1000
+		for _, b := range input {
+			fitness += float64(b)
+		}
+		return must(proto.Marshal(&broodv1.Score{Fitness: fitness}))
+	}
+	q := question{seed, string(input)}
+	if s.known[q] == nil {
+		s.known[q] = must(s.Reference(seed, input))
+	}
+	return s.known[q]
+}
+
+// lie makes every output wrong, but leaves it well-formed.
+func lie(batch *broodv1.Batch, result *broodv1.Result) {
+	s := simulators[batch.ConditionHash]
+	for i, output := range result.Outputs {
+		var score broodv1.Score
+		var game broodv1.Game
+		var trained broodv1.Trained
+		var wrong proto.Message
+		switch {
+		case !s.TaskPerLane:
+			_ = proto.Unmarshal(output, &score)
+			score.Fitness++
+			wrong = &score
+		case s.Width > 1:
+			_ = proto.Unmarshal(output, &game)
+			game.Stalls++
+			wrong = &game
+		default:
+			_ = proto.Unmarshal(output, &trained)
+			trained.Games[0].Stalls++
+			wrong = &trained
+		}
+		result.Outputs[i] = must(proto.Marshal(wrong))
+	}
+}
