@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/brood/brood/pkg/cli/internal/table"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -22,7 +23,14 @@ type Standing struct {
 // Share returns the team's share of the points.
 func (s Standing) Share() float64 { return Share(s.Scored, s.Conceded) }
 
-// Standings rank teams by their share of the points, best first.
+// Lead returns the team's goal difference.
+func (s Standing) Lead() int { return int(s.Scored) - int(s.Conceded) }
+
+// Score returns the goals for and against, such as "61:39".
+func (s Standing) Score() string { return fmt.Sprintf("%d:%d", s.Scored, s.Conceded) }
+
+// Standings rank teams by goal difference, best first. By share, a team that led 2:0 when it ran
+// out of steps would top one that won 99:1.
 type Standings []Standing
 
 // Census ranks the teams of one condition. It adds up rows of the same team, and leaves out a
@@ -36,7 +44,7 @@ func Census(teams []*broodv1.Team) Standings {
 		}
 	}
 	return slices.SortedFunc(maps.Values(totals), func(a, b Standing) int {
-		return cmp.Or(cmp.Compare(b.Share(), a.Share()), cmp.Compare(a.Team, b.Team))
+		return cmp.Or(cmp.Compare(b.Lead(), a.Lead()), cmp.Compare(b.Share(), a.Share()), cmp.Compare(a.Team, b.Team))
 	})
 }
 
@@ -75,10 +83,10 @@ func (s Standings) Verdict() string {
 	case r < -chance:
 		answer = "No, on average it loses them"
 	}
-	better := slices.IndexFunc(s, func(team Standing) bool { return team.Share() == s[homogeneous].Share() })
+	better := slices.IndexFunc(s, func(team Standing) bool { return team.Lead() == s[homogeneous].Lead() })
 	return fmt.Sprintf("%s: over %d teams, entropy and share of points correlate at r = %.2f.\n"+
-		"The best mixed team, %s, takes %.1f%%. The best homogeneous one, %s, takes %.1f%%, and %d mixed teams take more.",
-		answer, len(s), r, s[mixed].Team, 100*s[mixed].Share(), s[homogeneous].Team, 100*s[homogeneous].Share(), better)
+		"The best mixed team, %s, scores %s. The best homogeneous one, %s, scores %s, behind %s.",
+		answer, len(s), r, s[mixed].Team, s[mixed].Score(), s[homogeneous].Team, s[homogeneous].Score(), table.Count(better, "mixed team"))
 }
 
 // each returns a measure of every item, leaving out NaN.

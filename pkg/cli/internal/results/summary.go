@@ -92,7 +92,8 @@ func (e *Experiment) summariseSoccer(s *Summary, history [][]Replication) {
 }
 
 func (e *Experiment) summariseCensus(s *Summary, history [][]Replication) {
-	s.Conditions = table.New("condition", "entropy", "teams", "mean_share", "best_share", "best_team")
+	s.Conditions = table.New("condition", "entropy", "teams", "mean_share", "best_team", "scored", "conceded")
+	short := 0
 	for i, condition := range e.Conditions {
 		var teams []*broodv1.Team
 		for _, r := range history[i] {
@@ -101,13 +102,22 @@ func (e *Experiment) summariseCensus(s *Summary, history [][]Replication) {
 		standings := Census(teams)
 		for _, level := range standings.Levels() {
 			best := level[0]
-			s.Conditions.Add(condition.Label, best.Entropy, len(level), table.Percent(level.MeanShare()), table.Percent(best.Share()), best.Team)
+			s.Conditions.Add(condition.Label, best.Entropy, len(level), table.Percent(level.MeanShare()), best.Team, best.Scored, best.Conceded)
 		}
 		question := "Does diversity win games?"
 		if len(e.Conditions) > 1 {
 			question = fmt.Sprintf("Does diversity win games with %s?", condition.Label)
 		}
 		s.Notes = append(s.Notes, question+" "+standings.Verdict())
+		for _, team := range teams {
+			if int(team.GetScored()+team.GetConceded()) < condition.Census.Points {
+				short++
+			}
+		}
+	}
+	if short > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s of %s results are short of their points, because play kept stalling. The best team is the one\n"+
+			"with the greatest goal difference, and a team without any goal for or against is left out.", table.Digits(short), table.Digits(e.Status.GetTotal())))
 	}
 }
 
