@@ -2,12 +2,11 @@ package coordinator
 
 import (
 	"net/http"
+	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/grpc"
 
+	"github.com/brood/brood/coordinator/internal/metrics"
 	"github.com/brood/brood/coordinator/internal/query"
 	"github.com/brood/brood/coordinator/internal/schedule"
 	"github.com/brood/brood/coordinator/internal/store"
@@ -15,25 +14,37 @@ import (
 )
 
 // An observer turns what happens into metrics. It is safe for concurrent use.
-type observer struct{ registry *prometheus.Registry }
+type observer struct{ metrics *metrics.Metrics }
 
-func newObserver(*store.Store, *query.Service, func() schedule.Snapshot) *observer {
-	o := &observer{prometheus.NewRegistry()}
-	o.registry.MustRegister(collectors.NewGoCollector())
-	return o
+func newObserver(st *store.Store, queries *query.Service, snapshot func() schedule.Snapshot) *observer {
+	return &observer{metrics.New(metrics.Sources{Status: queries.GetStatus, Snapshot: snapshot, StoreSize: st.Size})}
 }
 
 // ledger returns the store as the scheduler uses it.
-func (o *observer) ledger(st *store.Store) store.Ledger { return st }
+func (o *observer) ledger(st *store.Store) store.Ledger { return timedLedger{st, o.metrics} }
 
-func (o *observer) serverOptions() []grpc.ServerOption { return nil }
+func (o *observer) serverOptions() []grpc.ServerOption { return o.metrics.ServerOptions() }
 
-func (o *observer) handler() http.Handler {
-	return promhttp.HandlerFor(o.registry, promhttp.HandlerOpts{})
-}
+func (o *observer) handler() http.Handler { return o.metrics.Handler() }
 
 // heard sees each message of the worker with a name, which no other connected worker has.
-func (o *observer) heard(string, *broodv1.WorkRequest) {}
+func (o *observer) heard(name string, message *broodv1.WorkRequest) {
+	if report := message.GetHeartbeat().GetMetrics(); len(report) > 0 {
+		o.metrics.Report(name, report)
+	}
+}
 
 // left comes after the last heard of that worker.
-func (o *observer) left(string) {}
+func (o *observer) left(name string) { o.metrics.Forget(name) }
+
+type timedLedger struct {
+	store.Ledger
+	metrics *metrics.Metrics
+}
+
+func (l timedLedger) Commit(change store.Change) error {
+	start := time.Now()
+	err := l.Ledger.Commit(change)
+	l.metrics.Committed(time.Since(start))
+	return err
+}
