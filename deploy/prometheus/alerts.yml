@@ -1,0 +1,51 @@
+groups:
+  - name: brood
+    rules:
+      - alert: BroodCoordinatorDown
+        expr: up{job="brood"} == 0 or absent(up{job="brood"})
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The coordinator does not answer.
+          description: Start it on the same data folder. It resumes, and its workers come back by themselves.
+
+      - alert: BroodNoWorkers
+        expr: brood_workers == 0 and ignoring (state) brood_experiments{state="running"} > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Experiments are running, but no worker is connected.
+          description: Start workers. If some are running, their logs say why they cannot join.
+
+      # Work seconds grow with each committed evaluation, also within a long generation.
+      # Lengthen the range if a single evaluation takes longer.
+      - alert: BroodNoProgress
+        expr: >-
+          changes(brood_experiment_work_seconds_total[15m]) == 0
+          and ignoring (state) brood_experiment_state{state="running"}
+          and on (job, instance) brood_workers > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Experiment {{ $labels.experiment }} has committed nothing for 15 minutes, though workers are connected.
+          description: Read the warnings of "brood status {{ $labels.experiment }}".
+
+      - alert: BroodCommitsFailing
+        expr: brood_store_ready == 0 or increase(brood_store_commits_failed_total[2m]) > 0
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: The store cannot be written or read.
+          description: If its disk is full, make room and work goes on by itself. Otherwise run "brood verify".
+
+      - alert: BroodResultsDisagree
+        expr: brood_machines_shut_out > 0 or increase(brood_audit_disagreements_total[1h]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: Two workers gave different results for the same work.
+          description: Run "brood status", which names any machine that is shut out.
