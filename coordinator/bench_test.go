@@ -1,0 +1,160 @@
+package coordinator_test
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/brood/brood/coordinator"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+	"github.com/brood/brood/worker"
+)
+
+// A puppet is a worker of one thread on a real stream, which computes nothing.
+type puppet struct {
+	// distance delays each message, in each direction.
+	distance time.Duration
+	// cost is the time of one evaluation, which it sleeps if asked, and else only reports.
+	cost  time.Duration
+	sleep bool
+	// busy sums the time of the answers, over all puppets that share it.
+	busy *atomic.Int64
+}
+
+// A parcel is a message on its way.
+type parcel[T any] struct {
+	message T
+	due     time.Time
+}
+
+func (p puppet) join(ctx context.Context, l *lab, name string) {
+	stream, err := l.greet(ctx, l.hello(name))
+	l.check(err)
+	batches, results := make(chan parcel[*broodv1.Batch], 64), make(chan parcel[*broodv1.Result], 64)
+	go func() {
+		defer close(batches)
+		for message, err := stream.Recv(); err == nil; message, err = stream.Recv() {
+			if batch := message.GetBatch(); batch != nil {
+				batches <- parcel[*broodv1.Batch]{batch, time.Now().Add(p.distance)}
+			}
+		}
+	}()
+	go func() {
+		defer close(results)
+		for batch := range batches {
+			time.Sleep(time.Until(batch.due))
+			result := p.evaluate(batch.message)
+			results <- parcel[*broodv1.Result]{result, time.Now().Add(p.distance)}
+		}
+	}()
+	go func() {
+		for beats := time.Tick(time.Second); ; {
+			select {
+			case <-beats:
+				_ = stream.Send(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Heartbeat{Heartbeat: &broodv1.Heartbeat{}}})
+			case result, open := <-results:
+				if !open {
+					return
+				}
+				time.Sleep(time.Until(result.due))
+				_ = stream.Send(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Result{Result: result.message}})
+			}
+		}
+	}()
+}
+
+func (p puppet) evaluate(batch *broodv1.Batch) *broodv1.Result {
+	took := p.cost * time.Duration(len(batch.Seeds))
+	if p.sleep {
+		time.Sleep(took)
+	}
+	p.busy.Add(int64(took))
+	result := &broodv1.Result{BatchId: batch.Id, Seconds: took.Seconds(), Outputs: make([][]byte, len(batch.Seeds))}
+	var score broodv1.Score
+	buffer := make([]byte, 0, 9*len(batch.Seeds))
+	for i, seed := range batch.Seeds {
+		score.Fitness = float64(seed>>11) / (1 << 53)
+		start := len(buffer)
+		buffer, _ = proto.MarshalOptions{}.MarshalAppend(buffer, &score)
+		result.Outputs[i] = buffer[start:]
+	}
+	return result
+}
+
+// BenchmarkFleet has 500 workers, 20 ms away, sleep 50 ms an evaluation. Over the whole run, start and
+// end included, busy is their share of time spent sleeping, and useful that spent on committed results.
+func BenchmarkFleet(b *testing.B) {
+	const workers, cost, evaluations = 500, 50 * time.Millisecond, 40 * 100 * 50
+	for b.Loop() {
+		l := newLab(b).start(coordinator.Config{Audit: coordinator.DefaultAudit})
+		p := puppet{distance: 20 * time.Millisecond, cost: cost, sleep: true, busy: new(atomic.Int64)}
+		ctx, dismiss := context.WithCancel(b.Context())
+		for n := range workers {
+			p.join(ctx, l, fmt.Sprint("puppet", n))
+		}
+		start := time.Now()
+		l.submit(`{name: fleet, replications: 40, evolution: {population: 100, generations: 50}}`)
+		l.finish("fleet")
+		available := workers * time.Since(start).Seconds()
+		dismiss()
+		b.ReportMetric(time.Duration(p.busy.Load()).Seconds()/available, "busy")
+		b.ReportMetric(evaluations*cost.Seconds()/available, "useful")
+	}
+}
+
+// BenchmarkFreeWorkers runs the whole paper on workers that answer at once, so that the coordinator sets
+// the pace. The processor time includes the workers' side of the streams.
+func BenchmarkFreeWorkers(b *testing.B) {
+	paper, _ := experiment.PresetFile("static-vs-plastic")
+	for b.Loop() {
+		l := newLab(b).start(coordinator.Config{Audit: coordinator.DefaultAudit})
+		p := puppet{cost: 100 * time.Microsecond, busy: new(atomic.Int64)}
+		ctx, dismiss := context.WithCancel(b.Context())
+		for n := range 16 {
+			p.join(ctx, l, fmt.Sprint("puppet", n))
+		}
+		start, spent := time.Now(), processorTime()
+		name := l.submit(string(paper)).Experiment.Name
+		l.finish(name)
+		dismiss()
+		evaluations := float64(l.status(name).Experiments[0].Evaluations)
+		b.ReportMetric(evaluations/time.Since(start).Seconds(), "evaluations/s")
+		b.ReportMetric(evaluations/(processorTime()-spent).Seconds(), "evaluations/cpu-s")
+	}
+}
+
+// BenchmarkScale runs one static light-switching replication at the paper's size, and at ten times its
+// generations and its population. The heap is what stays live in the last tenth of the run.
+func BenchmarkScale(b *testing.B) {
+	for _, size := range [][2]int{{200, 100}, {2000, 100}, {200, 1000}} {
+		b.Run(fmt.Sprintf("generations=%d/population=%d", size[0], size[1]), func(b *testing.B) {
+			for b.Loop() {
+				l := newLab(b).start(coordinator.Config{})
+				l.work(worker.Config{Threads: 1})
+				l.until("", func(s *broodv1.GetStatusResponse) bool { return len(s.Workers) > 0 })
+				start := time.Now()
+				l.submit(fmt.Sprintf(`{name: one, replications: 1, evolution: {task: light-switching, controller: static, generations: %d, population: %d}}`, size[0], size[1]))
+				l.until("one", func(s *broodv1.GetStatusResponse) bool { return 10*s.Experiments[0].Done >= 9*s.Experiments[0].Total })
+				var memory runtime.MemStats
+				runtime.GC()
+				runtime.ReadMemStats(&memory)
+				l.finish("one")
+				b.ReportMetric(time.Since(start).Seconds()*1e6/float64(size[0]*size[1]), "µs/evaluation")
+				b.ReportMetric(float64(memory.HeapAlloc)/1e6, "heap-MB")
+			}
+		})
+	}
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
