@@ -1,0 +1,58 @@
+//go:build integration
+
+package controller
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/brood/brood/pkg/arena"
+)
+
+func TestIntegrationCompiledCGivesTheSameBits(t *testing.T) {
+	builds := []string{
+		"-std=c99 -pedantic -Wall -Wextra -Wshadow -Wdouble-promotion -Werror",
+		"-O3 -march=native -ffp-contract=fast", // fuses whatever it may
+	}
+	if runtime.GOARCH == "amd64" {
+		builds = append(builds, "-O2 -mfpmath=387") // keeps extra precision
+	}
+	eachNetwork(t, func(t *testing.T, c *Controller, trace arena.Trace) {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "controller.c"), must(c.C()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		run := func(input, command string) string {
+			words := strings.Fields(command)
+			cmd := exec.Command(words[0], words[1:]...)
+			cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
+			output, err := cmd.CombinedOutput()
+			if err != nil {
+				t.Fatalf("%s: %v\n%s", command, err, output)
+			}
+			return string(output)
+		}
+		// It links with no header and no library at all.
+		run("", "gcc -std=c99 -ffreestanding -nostdinc -nostdlib -fno-stack-protector -e brood_step controller.c")
+
+		var inputs strings.Builder
+		for _, cycle := range trace.Cycles {
+			fmt.Fprintln(&inputs, strings.Trim(fmt.Sprint(cycle.Inputs), "[]"))
+		}
+		for _, flags := range builds {
+			run("", "gcc -DBROOD_MAIN -o controller controller.c "+flags)
+			outputs := strings.NewReader(run(inputs.String(), fmt.Sprint("./controller ", trace.NetworkSeed)))
+			for i, want := range trace.Cycles {
+				var left, right float32
+				if _, err := fmt.Fscanln(outputs, &left, &right); err != nil || left != want.Left || right != want.Right {
+					t.Fatalf("%s: cycle %d gave %v and %v (error: %v), want %v and %v", flags, i, left, right, err, want.Left, want.Right)
+				}
+			}
+		}
+	})
+}
