@@ -22,7 +22,7 @@ import (
 func init() { register(groupAnalyse, newDiversityCommand) }
 
 // societySources are the flags that name a society, in place of policies as arguments.
-var societySources = []string{"policies", "vectors", "matrix"}
+var societySources = []string{"policies", "vectors", "matrix", "experiment"}
 
 func newDiversityCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -33,7 +33,11 @@ of robots that differ by at most epsilon, their social entropy, and its integral
 
 A soccer policy is two letters, for what a robot does when it is not behind the ball and when it is:
 m moves to the ball, g gets behind it, and b moves to the back field. Any other society comes from a
-CSV file, or from standard input as "-".`,
+CSV file, or from standard input as "-".
+
+--experiment is Balch's evaluation chamber: every controller of a replication's latest population is
+fed the same recorded sensor traces, and is measured on its motor outputs. Of a soccer experiment it
+measures each replication's latest team.`,
 		Example: `  brood diversity gb gm gm gm
   brood diversity --vectors gaits.csv --epsilon 0.5 --json
   brood diversity --experiment static-vs-plastic --epsilon 0.1`,
@@ -46,7 +50,7 @@ CSV file, or from standard input as "-".`,
 	epsilon := flags.Float64("epsilon", 0, "the largest difference between equivalent robots")
 	method := choiceFlag(cmd, "method", "auto", "how to find castes; auto is cliques for up to 25 distinct robots, else greedy",
 		"auto", string(diversity.Cliques), string(diversity.Greedy))
-	asJSON := jsonFlag(cmd)
+	stored, asJSON := surveyFlags(cmd), jsonFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *epsilon < 0 || math.IsNaN(*epsilon) || math.IsInf(*epsilon, 0) {
@@ -57,6 +61,9 @@ CSV file, or from standard input as "-".`,
 			return err
 		}
 		chosen := diversity.Method(strings.TrimPrefix(*method, "auto"))
+		if source == "experiment" {
+			return stored.run(cmd, *epsilon, chosen, *asJSON)
+		}
 		metrics, err := interruptible(cmd.Context(), func() (society.Metrics, error) {
 			return measureSociety(cmd, source, args, *epsilon, chosen)
 		})

@@ -3,7 +3,6 @@ package comparison
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/brood/brood/pkg/cli/internal/stats"
@@ -15,12 +14,14 @@ const Alpha = 0.05
 
 // A Measure is what is compared.
 type Measure struct {
+	// Key is one of [Keys].
+	Key string
 	// Name fits in a sentence: "fresh fitness".
 	Name string
 	// Description says how a replication's value comes about.
 	Description string
-	// Step is what curves advance by: "generation" or "game".
-	Step string
+	// Curve says what the samples' curves show, step by step.
+	Curve string
 }
 
 // A Preference says which values of a measure are better.
@@ -109,18 +110,8 @@ func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 }
 
 func summarise(sample Sample) Summary {
-	nan := math.NaN()
 	s := Summary{Sample: sample, LevelsOff: -1}
-	switch len(sample.Values) {
-	case 0:
-		s.Mean = stats.Estimate{Value: nan, Low: nan, High: nan}
-		s.Median = s.Mean
-	case 1:
-		s.Mean = stats.Estimate{Value: sample.Values[0], Low: nan, High: nan}
-		s.Median = s.Mean
-	default:
-		s.Mean, s.Median = stats.Bootstrap(sample.Values)
-	}
+	s.Mean, s.Median = stats.Bootstrap(sample.Values)
 	if step, ok := stats.LevelsOff(sample.Curve); ok {
 		s.LevelsOff = step
 	}

@@ -3,6 +3,7 @@
 package stats
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -45,9 +46,16 @@ type Estimate struct{ Value, Low, High float64 }
 // Resamples is the number of bootstrap resamples behind an [Estimate].
 const Resamples = 10000
 
-// Bootstrap estimates the mean and median of a sample that is not empty. The resamples come from
-// a fixed stream, so a sample always gets the same intervals.
+// Bootstrap estimates the mean and median of a sample. What the sample is too small for is NaN.
+// The resamples come from a fixed stream, so a sample always gets the same intervals.
 func Bootstrap(sample []float64) (ofMean, ofMedian Estimate) {
+	if len(sample) < 2 {
+		alone := Estimate{math.NaN(), math.NaN(), math.NaN()}
+		if len(sample) == 1 {
+			alone.Value = sample[0]
+		}
+		return alone, alone
+	}
 	sample = sorted(sample)
 	draw := random.New(0)
 	means, medians := make([]float64, Resamples), make([]float64, Resamples)
