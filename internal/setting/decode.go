@@ -99,6 +99,10 @@ func (n *Node) decode(v reflect.Value, r rules) error {
 	case reflect.Interface:
 		return n.decodeAny(v)
 	case reflect.String:
+		if n.Kind == Null && len(r.enum) == 0 && r.doc != "" && !r.required {
+			v.SetString("") // a key of free text, left blank
+			return nil
+		}
 		word, err := n.word(r)
 		v.SetString(word)
 		return err

@@ -2,6 +2,7 @@ package setting
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ func Parse(name string, text []byte) (*Node, error) {
 		return nil, &Error{Source: name, Message: fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
 	}
 	var content *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(withoutJSONEscapes(text))); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
@@ -60,6 +61,23 @@ func Parse(name string, text []byte) (*Node, error) {
 		return root.Without(SchemaKey), nil
 	}
 	return root, nil
+}
+
+var jsonEscape = regexp.MustCompile(`(?i)\\\\|\\/|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
+
+// withoutJSONEscapes spells out the two escapes of JSON that the YAML parser lacks: a slash, and
+// the surrogate pair that Python writes for an emoji.
+func withoutJSONEscapes(text []byte) []byte {
+	if !json.Valid(text) {
+		return text
+	}
+	return jsonEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
+		var character string
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &character) != nil || character == `\` {
+			return escape
+		}
+		return []byte(character)
+	})
 }
 
 // ParseValue reads the value of the key at path from the text of a flag, which source names.
@@ -96,9 +114,9 @@ func syntaxError(name string, text []byte, err error) error {
 		return e
 	}
 	for i, line := range strings.Split(string(text), "\n") {
-		indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
-		if i+1 >= e.Line && i <= e.Line && strings.Trim(indent, " ") != "" {
-			e.Line, e.Message = i+1, "the line is indented with a tab or a no-break space; use plain spaces"
+		// The parser may stop a line before or after the one at fault.
+		if slip := syntaxSlip(line); slip != "" && i+2 >= e.Line && i <= e.Line {
+			e.Line, e.Message = i+1, slip
 			return e
 		}
 	}
@@ -106,6 +124,22 @@ func syntaxError(name string, text []byte, err error) error {
 		"that a space follows each key's colon, and that text with a colon in it is quoted"
 	e.Line = max(e.Line, 1)
 	return e
+}
+
+// syntaxSlip names a common way in which a typed or pasted line breaks a file.
+func syntaxSlip(line string) string {
+	content := strings.TrimLeft(line, " \t\u00a0")
+	switch indent := line[:len(line)-len(content)]; {
+	case strings.HasPrefix(content, "```"):
+		return "the line is a Markdown fence; remove it, and the one at the end"
+	case strings.HasPrefix(content, "//"):
+		return "a comment starts with #, not //"
+	case strings.Trim(indent, " ") != "" && !strings.ContainsAny(content[:min(1, len(content))], `"{}[]`): // JSON may have tabs
+		return "the line is indented with a tab or a no-break space; use plain spaces"
+	case strings.Contains(content, ":\u00a0"):
+		return "a no-break space follows the colon; use a plain space"
+	}
+	return ""
 }
 
 // An expander copies a YAML tree into Nodes.

@@ -113,6 +113,9 @@ func TestErrorsNameLineKeyAndFix(t *testing.T) {
 		"address: x":                             "line 1: address: ParseAddr",
 		"door:\n  from:1":                        "a space after the colon",
 		"door:\n\tfrom: 1":                       "line 2: the line is indented with a tab",
+		"```yaml\nseed: 1\n```":                  "line 1: the line is a Markdown fence",
+		"seed:\u00a01\nbias: on":                 "line 1: a no-break space follows the colon",
+		"{\n// why\n\"seed\": 1}":                "line 2: a comment starts with #",
 		"door: {from: [1]}":                      "door.from: must have 2 entries, not 1",
 		"door: {from: [1, 11]}":                  "door.from[1]: must be from -10 to 10",
 		"seed: 1\ndoor: {}":                      "line 2: door.from: is missing",
@@ -150,5 +153,15 @@ func TestCheck(t *testing.T) {
 	s.Walls = []wall{{}, {Brightness: float32(math.NaN())}}
 	if err := setting.Check(&s); err == nil || err.Error() != "walls[1].brightness: must be a finite number, not NaN" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestJSONEscapes(t *testing.T) {
+	n, err := setting.Parse("f", []byte(`{"a": "\ud83d\uDE00 \\ud83d\\ude00 \u00e9\/"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := n.Get("a").Text, `😀 \ud83d\ude00 é/`; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

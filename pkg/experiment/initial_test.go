@@ -54,7 +54,7 @@ func TestInitial(t *testing.T) {
 func TestBadInitial(t *testing.T) {
 	for table, want := range map[string]string{
 		"":                                "c.csv",
-		"genome\n":                        "c.csv has no genomes",
+		"genome\n":                        "line 5: evolution.initial: c.csv has no genomes",
 		"best,mean\n1,2\n":                "c.csv has no column named genome; `brood export",
 		"genome\nb0001\nb001\n":           "c.csv: line 3: genome: the genome has 3 bits, not 4",
 		"genome,fitness\nb0001,good\n":    "line 2",

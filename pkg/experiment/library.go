@@ -112,7 +112,7 @@ func (l *library) table(name *setting.Node) (*genomeTable, error) {
 	}
 	t, err := readGenomeTable(name.Text, text)
 	if err != nil {
-		return nil, err
+		return nil, name.Locate(err)
 	}
 	if l.tables == nil {
 		l.tables = map[string]*genomeTable{}

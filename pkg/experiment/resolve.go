@@ -120,9 +120,6 @@ func decodeTop(root *setting.Node, kind Kind) (*Experiment, error) {
 	if kind == KindCensus {
 		top.Replications = 1
 	}
-	if d := root.Get("description"); d != nil && d.Kind == setting.Null {
-		root = root.Without("description")
-	}
 	if err := root.Decode(&top); err != nil {
 		return nil, err
 	}

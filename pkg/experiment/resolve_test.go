@@ -111,6 +111,7 @@ func TestSpellingChangesNothing(t *testing.T) {
 	clean := evolution("mutation: 0.05", "population: 1000") + "sweep:\n  noise: [0, 0.1]\n"
 	want := mustResolve(t, source(clean))
 	for _, text := range []string{
+		clean + "description:\n",
 		"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		strings.NewReplacer("0.05", "5e-2", "1000", "1e3", "[0, 0.1]", "[-0.0, .10]").Replace(clean),
 		"{\n\t\"name\": \"x\",\n\t\"evolution\": {\"population\":1000,\"parents\":200},\n\t\"sweep\": [{\"evolution.noise\": [0, 1E-1]}]\n}",
