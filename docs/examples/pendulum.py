@@ -38,24 +38,24 @@ def control(weights: list[float], side: float, height: float, spin: float) -> fl
 def simulate(
     weights: list[float], seed: int, motor: float
 ) -> tuple[float, dict[str, float]]:
-    """Return the tip's mean height, between -1 and 1, and some metrics.
+    """Return the tip's mean height, less a penalty for whirling, and some metrics.
 
     The state is the tip's position and not an angle: + - * / and sqrt give the same
     bits on every machine, while math.sin depends on the C library.
     """
     rng = random.Random(seed)  # the only source of chance
     side, height, spin = 0.0, -1.0, 2 * rng.random() - 1
-    heights = effort = upright = 0.0
+    reward = effort = upright = 0.0
     for _ in range(STEPS):
         command = control(weights, side, height, spin)
         spin += STEP * (GRAVITY * side + motor * command - FRICTION * spin)
         side, height = side + STEP * spin * height, height - STEP * spin * side
         length = math.sqrt(side * side + height * height)
         side, height = side / length, height / length
-        heights += height
+        reward += height - 0.02 * spin * spin
         effort += abs(command)
         upright += height > 0.95
-    return heights / STEPS, {"upright": upright / STEPS, "effort": effort / STEPS}
+    return reward / STEPS, {"upright": upright / STEPS, "effort": effort / STEPS}
 
 
 def main() -> None:

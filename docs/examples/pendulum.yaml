@@ -6,7 +6,7 @@ evolution:
   evaluator: pendulum
   genome: {reals: 20}
   population: 20
-  generations: 40
+  generations: 60
   parameters: {motor: 5}
 sweep:
   optimizer: [sep-cma-es, random]

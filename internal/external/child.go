@@ -12,21 +12,22 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // guardScript leads the evaluator's process group. It reads the evaluator's process id, and waits for the end of
 // its input, which comes when brood closes it or dies in whatever way. It then kills the group and, where /proc
 // lists them, the descendants that have left it. No system call does this on both Linux and macOS.
 const guardScript = `trap '' HUP INT TERM TSTP TTIN TTOU
-end() {
-	kill -s STOP "$1"
+family() {
+	found="$found $1"
 	for list in /proc/"$1"/task/*/children; do
 		children=; read -r children <"$list"
-		for child in $children; do end "$child"; done
+		for child in $children; do family "$child"; done
 	done
-	kill -s KILL "$1"
 }
-if read -r evaluator; then read -r _; end "$evaluator"; fi
+if read -r evaluator; then read -r _; found=; family "$evaluator"; kill -s KILL $found; fi
 kill -s KILL 0`
 
 const (
@@ -148,6 +149,22 @@ func (c *child) send(request []byte) {
 	if head < len(request) { // It may not read on until somebody reads what it prints.
 		rest := bytes.Clone(request[head:])
 		go func() { _, _ = c.stdin.w.Write(rest) }()
+	}
+}
+
+// awaitRead returns true once the evaluator has read all that was sent, and false if over is closed first.
+// No event tells a pipe's writer that it is empty.
+func (c *child) awaitRead(over <-chan struct{}) bool {
+	input := []unix.PollFd{{Fd: int32(c.stdin.r.Fd()), Events: unix.POLLIN}}
+	for {
+		select {
+		case <-over:
+			return false
+		case <-time.After(10 * time.Millisecond):
+		}
+		if ready, err := unix.Poll(input, 0); ready == 0 && err == nil {
+			return true
+		}
 	}
 }
 

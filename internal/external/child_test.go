@@ -49,7 +49,7 @@ func TestNothingOutlivesATimeOut(t *testing.T) {
 	t.Parallel()
 	command, awaitAllGone := witness(t, playing("family"))
 	e, _ := start(t, command)
-	_, _, err := score(t, warmedUp(t, e, twoReals+", timeout: 500ms"), e, troubleSeed)
+	_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, troubleSeed)
 	wantAll(t, err, "timed out")
 	awaitAllGone()
 }

@@ -21,11 +21,8 @@ func (Function) Close() {}
 
 // ask leaves behind a call that ignores the end of its context, since Go cannot kill one.
 func (f Function) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
-	if t.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, t.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+	defer cancel()
 	var answer Answer
 	done := make(chan error, 1)
 	go func() {

@@ -19,6 +19,9 @@ const (
 	logPeriod  = time.Minute
 )
 
+// maxShownRequest is the longest request, in bytes, that a message repeats so that the user can try it by hand.
+const maxShownRequest = 2 << 10
+
 // scanLines splits r into lines, and a line of more than limit bytes into pieces.
 func scanLines(r io.Reader, limit int) *bufio.Scanner {
 	scanner := bufio.NewScanner(r)

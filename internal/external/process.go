@@ -1,11 +1,13 @@
 package external
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -14,6 +16,8 @@ import (
 const (
 	// hintAfter is how long an evaluator that has never answered may be silent before the log suggests why.
 	hintAfter = 10 * time.Second
+	// startLimit is how long an evaluator may take to read its first request, unless the timeout is longer.
+	startLimit = 20 * time.Second
 	// patience is how long an evaluator gets to finish work that is no longer needed, or to leave when its input
 	// ends. Killing it at once would often cost more, in starting it again.
 	patience = 2 * time.Second
@@ -28,13 +32,14 @@ type Command struct {
 	line   string
 	output throttle
 
-	hintAfter time.Duration
-	settled   atomic.Bool // it has answered, or has had its hint
+	hintAfter, startLimit time.Duration
+	proven                atomic.Bool // one of its processes has answered
+	hinted                atomic.Bool
 }
 
 // NewCommand prepares a shell command, and starts nothing yet. The end of ctx interrupts all its evaluations.
 func NewCommand(ctx context.Context, name, line string, log *slog.Logger) *Command {
-	return &Command{life: ctx, line: line, output: throttle{log: log.With("evaluator", name)}, hintAfter: hintAfter}
+	return &Command{life: ctx, line: line, output: throttle{log: log.With("evaluator", name)}, hintAfter: hintAfter, startLimit: startLimit}
 }
 
 // Evaluator returns an evaluator for one thread. Its process starts with the first request, and lives until Close.
@@ -74,8 +79,14 @@ func (p *process) ask(ctx context.Context, t *Task, genome []byte, seed uint32) 
 		p.output.print("evaluator ended between requests, and is started again", p.line)
 		answer, err = p.exchange(ctx, t)
 	}
-	if _, failed := errors.AsType[*failure](err); failed && t.FailedRankLast && ctx.Err() == nil {
+	switch _, failed := errors.AsType[*failure](err); {
+	case !failed || ctx.Err() != nil:
+	case t.FailedRankLast:
 		p.output.print("evaluation failed", fmt.Sprintf("seed %d: the evaluator %v", seed, err))
+	case len(p.request) <= maxShownRequest:
+		err = fmt.Errorf("%w\nthe request was:\n    %s", err, bytes.TrimSpace(p.request))
+	default:
+		err = fmt.Errorf("%w\nthe request's seed was %d", err, seed)
 	}
 	return answer, err
 }
@@ -90,15 +101,15 @@ func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 		}
 	}
 	p.stray.Store(nil)
-	relax := p.watch(ctx, t)
 	p.child.send(p.request)
+	relax := p.watch(ctx, t)
 	r, line, found := p.await()
 	timedOut := relax()
 	if !found {
 		return Answer{}, p.explainEnd(ctx, t, timedOut)
 	}
 	p.answered = true
-	p.settled.Store(true)
+	p.proven.Store(true)
 	answer, err := r.answer(line)
 	if answer.Version == "" {
 		answer.Version = p.version
@@ -115,7 +126,7 @@ func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 
 // watch sets the alarms for one request. The function that it returns clears them.
 func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bool)) {
-	kill, id := p.child.kill, p.id
+	c, id := p.child, p.id
 	over := make(chan struct{})
 	unwatch := context.AfterFunc(ctx, func() {
 		select {
@@ -124,26 +135,35 @@ func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bo
 		case <-p.life.Done():
 		case <-time.After(patience):
 		}
-		kill()
+		c.kill()
 	})
-	var timeout, hint *time.Timer
-	if t.Timeout > 0 {
-		timeout = time.AfterFunc(t.Timeout, kill)
-	}
-	if !p.settled.Load() {
-		hint = time.AfterFunc(p.hintAfter, func() {
-			if !p.settled.Swap(true) {
-				p.output.log.Warn("evaluator has not answered yet", "waited", p.hintAfter, "hint", p.hint(id))
+	var timeout *time.Timer
+	var starting sync.WaitGroup
+	if p.answered {
+		timeout = time.AfterFunc(t.Timeout, c.kill)
+	} else {
+		// The time to start is not the genome's: its clock runs from when the request is read.
+		timeout = time.AfterFunc(max(t.Timeout, p.startLimit), c.kill)
+		hint := time.AfterFunc(p.hintAfter, func() { p.logHint(id) })
+		starting.Go(func() {
+			defer hint.Stop()
+			if c.awaitRead(over) && timeout.Stop() {
+				timeout.Reset(t.Timeout)
 			}
+			<-over
 		})
 	}
 	return func() bool {
 		close(over)
 		unwatch()
-		if hint != nil {
-			hint.Stop()
-		}
-		return timeout != nil && !timeout.Stop()
+		starting.Wait()
+		return !timeout.Stop()
+	}
+}
+
+func (p *process) logHint(id uint64) {
+	if !p.proven.Load() && !p.hinted.Swap(true) {
+		p.output.log.Warn("evaluator has not answered yet", "waited", p.hintAfter, "hint", p.hint(id))
 	}
 }
 
@@ -190,10 +210,11 @@ func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error 
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case timedOut && worked:
+	case timedOut && unread && !worked:
+		return fmt.Errorf("timed out: it read no request within %v of its start; if it needs longer, raise the timeout%v",
+			max(t.Timeout, p.startLimit), c.stderr)
+	case timedOut && p.proven.Load():
 		return t.timedOut(c.stderr.String())
-	case timedOut && unread:
-		return t.timedOut(", which includes its start, and had not yet read the request" + c.stderr.String())
 	case timedOut:
 		return t.timedOut("; " + p.hint(p.id) + c.stderr.String())
 	case unread && worked:

@@ -12,15 +12,6 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// warmedUp returns a task after e has started and answered, so that a short timeout need not cover the start.
-func warmedUp(t *testing.T, e Evaluator, keys string) *Task {
-	t.Helper()
-	if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
-		t.Fatal(err)
-	}
-	return newTask(keys)
-}
-
 func wantScores(t *testing.T, got []*broodv1.Score, err error, want ...*broodv1.Score) {
 	t.Helper()
 	if err != nil || len(got) != len(want) {
@@ -126,35 +117,37 @@ func TestMisbehaviourIsNamed(t *testing.T) {
 func TestATimeOutIsNamed(t *testing.T) {
 	t.Parallel()
 	e, _ := start(t, playing("hang"))
-	_, _, err := score(t, warmedUp(t, e, twoReals+", timeout: 500ms"), e, troubleSeed)
-	wantAll(t, err, "timed out", "timeout of 500ms", "solving contacts")
+	_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, troubleSeed)
+	wantAll(t, err, "timed out", "timeout of 500ms", "solving contacts", `{"id":1,"seed":13,"genome":[1.5,-4.0],"parameters":{}}`)
 }
 
-func TestATimeOutDuringTheStartSaysSo(t *testing.T) {
+func TestTheStartDoesNotCountAgainstTheTimeout(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, "sleep 1.5; "+playing("sum"))
+	scores, _, err := score(t, newTask(twoReals+", timeout: 1s"), e, 1)
+	wantScores(t, scores, err, sum)
+}
+
+func TestAnEvaluatorThatNeverReadsIsNeverRankedLast(t *testing.T) {
 	t.Parallel()
 	e, _ := start(t, "sleep 3600")
-	_, _, err := score(t, newTask(twoReals+", timeout: 10ms"), e, 1)
-	wantAll(t, err, "timed out", "includes its start")
+	e.startLimit = 50 * time.Millisecond
+	_, _, err := score(t, newTask(twoReals+", timeout: 10ms, failed_rank_last: true"), e, 1)
+	wantAll(t, err, "timed out: it read no request within 50ms of its start")
 }
 
 func TestAFirstTimeOutHintsAtTheCause(t *testing.T) {
 	t.Parallel()
 	for behaviour, hint := range map[string]string{
 		"unflushed": "flush standard output",
-		"wrong-id":  `must repeat its request's "id"`,
+		"wrong-id":  `must repeat its request's "id", here 1`,
 		"repr":      "use json.dumps",
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
 			e, _ := start(t, playing(behaviour))
-			// The timeout grows until it covers the start, however busy the machine is.
-			for task := newTask(twoReals + ", timeout: 200ms"); ; task.Timeout *= 2 {
-				_, _, err := score(t, task, e, 1)
-				if !strings.Contains(err.Error(), "includes its start") {
-					wantAll(t, err, "timed out", hint)
-					break
-				}
-			}
+			_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, 1)
+			wantAll(t, err, "timed out", hint)
 		})
 	}
 }
