@@ -56,8 +56,7 @@ func (s Settings) addWalls(scene *sim.Scene, p *plan) (inner []edge) {
 		brightness := float32(e.brightness * s.WallBrightness)
 		scene.Varied = scene.Varied || brightness != scene.Brightness
 		if i < len(p.outline) && p.outline.supports(e, touching) {
-			line := rightOf(e)
-			scene.Bounds = append(scene.Bounds, sim.Bound{Line: line, Limit: line.Offset - scene.Radius, Brightness: brightness})
+			addBound(scene, rightOf(e), brightness)
 			continue
 		}
 		t := e.tangent()
@@ -66,7 +65,28 @@ func (s Settings) addWalls(scene *sim.Scene, p *plan) (inner []edge) {
 		})
 		inner = append(inner, e)
 	}
+	scene.Boxed = len(inner) == 0 && !slices.ContainsFunc(scene.Bounds, func(b sim.Bound) bool {
+		return b.NormalX != 0 && b.NormalY != 0
+	})
 	return inner
+}
+
+// addBound makes a wall the opposite of an earlier bound, or else a bound of its own.
+func addBound(scene *sim.Scene, wall sim.Line, brightness float32) {
+	bound := func(l sim.Line, opposite float32) sim.Bound {
+		return sim.Bound{
+			Line: l, Opposite: opposite, Middle: float32((l.Offset + opposite) / 2),
+			Low: opposite + scene.Radius, High: l.Offset - scene.Radius, Brightness: brightness,
+		}
+	}
+	for i, b := range scene.Bounds {
+		faces := b.NormalX == -wall.NormalX && b.NormalY == -wall.NormalY
+		if faces && b.Brightness == brightness && b.Offset+wall.Offset >= 2*scene.Sight {
+			scene.Bounds[i] = bound(b.Line, -wall.Offset)
+			return
+		}
+	}
+	scene.Bounds = append(scene.Bounds, bound(wall, -sim.Unbounded))
 }
 
 // supports reports whether all other corners lie more than a margin to the left of an edge.

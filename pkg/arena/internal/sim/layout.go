@@ -13,7 +13,7 @@ const (
 	Slack = 0.01
 	// Distant is the closeness, which is 1/distance, of a ray that has hit nothing.
 	Distant = 1e-6
-	// Unbounded is the slope of a bearing that is abeam or behind.
+	// Unbounded is beyond any offset, and is the slope of a bearing that is abeam or behind.
 	Unbounded = 1e6
 	// EdgeOn is the distance from a wall's line within which the wall cannot be seen.
 	EdgeOn = 0.01
@@ -36,6 +36,7 @@ type Scene struct {
 
 	Bounds     []Bound
 	Segments   []Segment
+	Boxed      bool    // the walls are bounds along the axes, between which a robot cannot jam
 	Varied     bool    // the walls differ in brightness
 	Brightness float32 // of every wall, unless Varied
 
@@ -69,10 +70,13 @@ type Ring struct {
 type Line struct{ NormalX, NormalY, Offset float32 }
 
 // A Bound is a wall with the whole arena on one side, so that it can be taken as endless.
-// Its normal points out of the arena.
+// Its normal points out of the arena. It stands for the opposite wall too, if that is parallel,
+// as bright, and so far off that the robot never senses both.
 type Bound struct {
 	Line
-	Limit      float32 // the offset of the robot's centre when it touches
+	Opposite   float32 // the offset of the opposite wall, or −Unbounded
+	Middle     float32 // the offset halfway between the two
+	Low, High  float32 // the offsets of the robot's centre when it touches them
 	Brightness float32
 }
 
@@ -142,3 +146,65 @@ type Zone struct {
 
 	Earns, Nearness, Speed, Straightness, Clearance bool
 }
+
+// The rest of this file is the state of the vector kernels.
+
+const (
+	// Lanes is how many robots a kernel runs at once, in as many registers as that takes.
+	Lanes = 16
+	// TileRows is how many neurons a kernel sums at once.
+	TileRows = 4
+)
+
+// A Vector has a number for each lane. It is as long as a cache line.
+type Vector [Lanes]float32
+
+// A Fleet has a Robot in each lane. It holds no pointer, so that the allocator aligns it to a cache line.
+type Fleet struct {
+	X, Y, Cos, Sin, Earned Vector
+	Lit, Noise             [Lanes]uint32
+
+	// What the sensors work on within a cycle.
+	Infrared, Ambient [Rays]Vector
+	Hits              [Rays]Hit // of the infrared; where the walls are not Varied, Shade is their brightness for good
+	CameraHits        [MaxPixels * RaysAPixel]Hit
+
+	Live   uint32 // a bit for each lane whose collision matters
+	Ended  uint32 // set by the kernel: those of them that have collided
+	Cycles int    // set by the kernel: how many it ran
+}
+
+// A Hit is the nearest surface that a ray has met so far.
+type Hit struct{ Closeness, Shade Vector }
+
+// Networks has a neural.Network in each lane.
+type Networks struct {
+	Neurons         []Neuron // followed by spare ones, up to a multiple of TileRows
+	Sensory, Others []Neuron // Neurons, in two parts
+	Motors          *[2]Neuron
+
+	// Weights are signed. They come in tiles of TileRows receivers, and within a tile by sender.
+	Weights []Vector
+
+	Inside, Plastic bool
+	Halving         float32 // what the learning rules multiply a sensory neuron's activation by
+	Curve           [5]float32
+	Rules           [4]Teaching
+}
+
+// A Neuron is one neuron of each lane's network.
+type Neuron struct {
+	Activation, Bias Vector
+	Sum, Reading     Vector // within a cycle
+	X, Y             Vector // the previous and the new activation, as the learning rules see them
+}
+
+// Teaching is the work of one learning rule. Lanes mostly hold epochs of the same two or three
+// genomes, so a rule has to visit well under half of the synapses.
+type Teaching struct {
+	Rates   []Vector // laid out as Weights and with their signs; 0 where a synapse follows another rule
+	Lessons []Lesson // the synapses that have a rate in some lane
+}
+
+// A Lesson is a synapse, as byte offsets into Weights and Neurons.
+type Lesson struct{ Weight, From, To uint32 }

@@ -71,7 +71,7 @@ func (r *Robot) advance(distance float32) {
 	r.Touched = false
 	for i := range s.Bounds {
 		b := &s.Bounds[i]
-		if depth := b.height(x, y) - b.Limit; depth > 0 {
+		if depth := b.depth(x, y); depth != 0 {
 			x, y, r.Touched = x-float32(b.NormalX*depth), y-float32(b.NormalY*depth), true
 		}
 	}
@@ -91,7 +91,7 @@ func (r *Robot) advance(distance float32) {
 func (r *Robot) jammed(x, y float32) bool {
 	s := r.scene
 	for i := range s.Bounds {
-		if b := &s.Bounds[i]; b.height(x, y)-b.Limit > Slack {
+		if abs(s.Bounds[i].depth(x, y)) > Slack {
 			return true
 		}
 	}
@@ -154,6 +154,21 @@ func (g *Region) locate(x, y float32) (d2 float32, inside bool) {
 
 // height returns how far along the line's normal a point is.
 func (l *Line) height(x, y float32) float32 { return dot(l.NormalX, l.NormalY, x, y) }
+
+// depth returns how far along the normal a robot at a point reaches into either wall.
+func (b *Bound) depth(x, y float32) float32 {
+	height := b.height(x, y)
+	return height - clamp(height, b.Low, b.High)
+}
+
+// distance returns how far along the normal it is from a point to the nearer wall.
+func (b *Bound) distance(x, y float32) float32 {
+	height := b.height(x, y)
+	if height < b.Middle {
+		return b.Opposite - height
+	}
+	return b.Offset - height
+}
 
 // away returns the vector to a point from the nearest one of the segment.
 func (g *Segment) away(x, y float32) (dx, dy float32) {

@@ -37,7 +37,10 @@ type Runner interface {
 
 // NewRunner returns a runner of epochs of so many cycles. It keeps the network, to develop genomes in.
 func NewRunner(k kernel.Kernel, scene *Scene, network *neural.Network, cycles int) Runner {
-	return &plain{scene, network, cycles}
+	if k == kernel.Portable {
+		return &plain{scene, network, cycles}
+	}
+	return newVector(k, scene, network, cycles)
 }
 
 // plain runs the plain model.

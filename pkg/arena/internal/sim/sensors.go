@@ -67,7 +67,7 @@ func (r *Robot) senseInfrared() (readings [Rays]float32) {
 	}
 	for i := range s.Bounds {
 		b := &s.Bounds[i]
-		for k, closeness := range r.closeness(b.NormalX, b.NormalY, b.Offset-b.height(r.X, r.Y)) {
+		for k, closeness := range r.closeness(b.NormalX, b.NormalY, b.distance(r.X, r.Y)) {
 			if closeness > nearest[k] {
 				nearest[k], brightness[k] = closeness, b.Brightness
 			}

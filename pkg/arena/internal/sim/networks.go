@@ -1,0 +1,155 @@
+package sim
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/brood/brood/pkg/neural"
+)
+
+// networks copies developed genomes into lanes, and keeps each rule's lessons up to date.
+type networks struct {
+	Networks
+	source *neural.Network
+	rates  []Vector // those of all rules, one after another
+
+	// By synapse, in package neural's order.
+	places  []int32 // in Weights
+	lessons []Lesson
+	sizes   []float32 // of a plastic network's first weights
+
+	// The genome that source holds, by synapse.
+	serial int       // counts the genomes so far
+	values []float32 // a static network's weights, or a plastic one's signed rates
+	signs  []float32
+	slots  []int32 // in rates; the spare one where the rate is 0
+
+	lanes [Lanes]struct {
+		serial int
+		slots  []int32
+	}
+	planned int    // the serial when the lessons were last listed
+	needed  []bool // by slot, while listing them
+}
+
+func newNetworks(source *neural.Network) *networks {
+	a := source.Architecture()
+	count, synapses := a.Neurons(), a.Synapses()
+	rows := (count + TileRows - 1) / TileRows * TileRows
+	neurons := make([]Neuron, rows)[:count]
+	n := &networks{source: source, values: make([]float32, synapses), Networks: Networks{
+		Neurons: neurons, Sensory: neurons[:a.Inputs], Others: neurons[a.Inputs:], Motors: (*[2]Neuron)(neurons[count-neural.Motors:]),
+		Weights: make([]Vector, rows*count),
+		Inside:  a.Input == neural.Inside, Plastic: a.Controller == neural.Plastic,
+		Halving: 1, Curve: a.Covariance.Coefficients(),
+	}}
+	if a.Halved() > 0 {
+		n.Halving = 0.5
+	}
+	for to := range count {
+		for from := range count {
+			n.places = append(n.places, int32((to/TileRows*count+from)*TileRows+to%TileRows))
+		}
+	}
+	if n.Plastic {
+		n.prepareLearning()
+	}
+	return n
+}
+
+func (n *networks) prepareLearning() {
+	const vectorSize, neuronSize = int(unsafe.Sizeof(Vector{})), int(unsafe.Sizeof(Neuron{}))
+	count, synapses, size := len(n.Neurons), len(n.places), len(n.Weights)
+	for i, place := range n.places {
+		n.lessons = append(n.lessons, Lesson{
+			Weight: uint32(int(place) * vectorSize), From: uint32(i % count * neuronSize), To: uint32(i / count * neuronSize),
+		})
+	}
+	n.rates = make([]Vector, len(n.Rules)*size+1)
+	n.needed = make([]bool, len(n.rates))
+	for rule := range n.Rules {
+		n.Rules[rule] = Teaching{Rates: n.rates[rule*size:][:size], Lessons: make([]Lesson, 0, synapses)}
+	}
+	n.sizes, n.signs, n.slots = make([]float32, synapses), make([]float32, synapses), make([]int32, synapses)
+	for lane := range n.lanes {
+		n.lanes[lane].slots = slices.Repeat([]int32{n.spare()}, synapses)
+	}
+}
+
+// spare is the slot of rates that no lesson reads.
+func (n *networks) spare() int32 { return int32(len(n.rates) - 1) }
+
+// adopt takes note of the genome that has just been loaded into source.
+func (n *networks) adopt() {
+	n.serial++
+	if !n.Plastic {
+		for i, s := range n.source.Synapses() {
+			n.values[i] = s.Signed(s.Strength)
+		}
+		return
+	}
+	for i, s := range n.source.Synapses() {
+		slot := int32(int(s.Rule)*len(n.Weights)) + n.places[i]
+		if s.Rate == 0 {
+			slot = n.spare()
+		}
+		n.values[i], n.signs[i], n.slots[i] = s.Signed(s.Rate), s.Signed(1), slot
+	}
+}
+
+// reset is neural.Network.Reset for one lane, with the genome adopted last.
+func (n *networks) reset(lane int, seed uint64) {
+	lane %= Lanes // spares the loops their bounds checks
+	for i, bias := range n.source.Biases() {
+		neuron := &n.Neurons[i]
+		neuron.Activation[lane], neuron.Y[lane], neuron.Bias[lane] = 0, 0, bias
+	}
+	weights, rates, values, held := n.Weights, n.rates, n.values, &n.lanes[lane]
+	switch {
+	case held.serial == n.serial:
+	case n.Plastic:
+		for i, slot := range n.slots {
+			rates[held.slots[i]][lane] = 0
+			rates[slot][lane] = values[i]
+		}
+		copy(held.slots, n.slots)
+	default:
+		for i, place := range n.places {
+			weights[place][lane] = values[i]
+		}
+	}
+	held.serial = n.serial
+	neural.DrawWeights(n.sizes, seed)
+	for i, size := range n.sizes {
+		weights[n.places[i]][lane] = size * n.signs[i]
+	}
+}
+
+// plan lists each rule's lessons for the live lanes, if a genome has come in since the last time.
+// Those of a genome that has left do no harm meanwhile.
+func (n *networks) plan(live uint32) {
+	if !n.Plastic || n.planned == n.serial {
+		return
+	}
+	n.planned = n.serial
+	clear(n.needed)
+	last := 0
+	for lane := range n.lanes {
+		if held := &n.lanes[lane]; live>>lane&1 != 0 && held.serial != last {
+			last = held.serial
+			for _, slot := range held.slots {
+				n.needed[slot] = true
+			}
+		}
+	}
+	for rule := range n.Rules {
+		needed, lessons, count := n.needed[rule*len(n.Weights):], n.Rules[rule].Lessons[:len(n.lessons)], 0
+		for i, place := range n.places {
+			lessons[count] = n.lessons[i] // and overwritten unless needed, which takes no branch
+			if needed[place] {
+				count++
+			}
+		}
+		n.Rules[rule].Lessons = lessons[:count]
+	}
+}

@@ -1,0 +1,114 @@
+package sim
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/brood/brood/pkg/kernel"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// vector runs a kernel. Whenever a lane's epoch ends, the lane takes the batch's next one.
+// With none left it goes on driving its old robot, to no effect.
+type vector struct {
+	kernel   kernel.Kernel
+	scene    *Scene
+	fleet    *Fleet
+	networks *networks
+	cycles   int // of an epoch
+	burst    int // the most cycles in one call of the kernel
+
+	epochs [Lanes]int // where in Batch.Earned each lane's belongs
+	left   [Lanes]int // cycles
+}
+
+// burstWork keeps a call of the kernel to about 100 µs, since Go cannot pre-empt assembly.
+// It counts operations on all lanes.
+const burstWork = 200_000
+
+func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, cycles int) *vector {
+	work := scene.work() + 8*network.Architecture().Synapses()
+	fleet := new(Fleet)
+	for ray := range Rays {
+		for lane := range Lanes {
+			fleet.Hits[ray].Shade[lane] = scene.Brightness
+		}
+	}
+	return &vector{
+		kernel: k, scene: scene, fleet: fleet, networks: newNetworks(network),
+		cycles: cycles, burst: max(1, burstWork/work),
+	}
+}
+
+// work estimates the operations that a cycle of sensing and driving takes at most.
+func (s *Scene) work() int {
+	work := 300 + 50*len(s.Bounds) + 150*len(s.Segments) + 20*(len(s.Floor)+len(s.Zones))
+	for _, l := range s.Lamps {
+		work += 50 + 15*len(l.Shadows)
+	}
+	return work + len(s.Camera.Patches)*(30+12*(len(s.Camera.Rays)+len(s.Camera.Pixels)))
+}
+
+func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
+	var usage Usage
+	f, next := v.fleet, 0
+	for f.Live = 0; ; {
+		for ; f.Live != 1<<Lanes-1 && next < len(b.Earned); next++ {
+			if err := v.begin(bits.TrailingZeros32(^f.Live), &b, next); err != nil {
+				return Usage{}, err
+			}
+		}
+		if f.Live == 0 {
+			return usage, nil
+		}
+		if err := ctx.Err(); err != nil {
+			return Usage{}, err
+		}
+		v.networks.plan(f.Live)
+		runCycles(v.kernel, v.scene, f, &v.networks.Networks, v.untilAnEnd())
+		usage.Live += uint64(f.Cycles * bits.OnesCount32(f.Live))
+		usage.All += uint64(f.Cycles * Lanes)
+		v.collect(b.Earned)
+	}
+}
+
+// begin puts one of the batch's epochs in a lane. They must come in order.
+func (v *vector) begin(lane int, b *Batch, index int) error {
+	genome, epoch := index/b.Epochs, index%b.Epochs
+	if epoch == 0 {
+		if err := b.develop(v.networks.source, genome); err != nil {
+			return err
+		}
+		v.networks.adopt()
+	}
+	start, f := b.Begin(genome, epoch), v.fleet
+	f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
+	f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit, start.Noise, 0
+	f.Live |= 1 << lane
+	v.epochs[lane], v.left[lane] = index, v.cycles
+	v.networks.reset(lane, start.Weights)
+	return nil
+}
+
+// untilAnEnd returns the cycles that the kernel may run before some epoch is out of time.
+func (v *vector) untilAnEnd() int {
+	cycles := v.burst
+	for lane, left := range &v.left {
+		if v.fleet.Live>>lane&1 != 0 {
+			cycles = min(cycles, left)
+		}
+	}
+	return cycles
+}
+
+// collect frees the lanes whose epochs have ended, and records what they earned.
+func (v *vector) collect(earned []float32) {
+	f := v.fleet
+	for lane := range Lanes {
+		v.left[lane] -= f.Cycles
+		if bit := uint32(1) << lane; f.Live&bit != 0 && (v.left[lane] == 0 || f.Ended&bit != 0) {
+			earned[v.epochs[lane]] = f.Earned[lane]
+			f.Live &^= bit
+		}
+	}
+}

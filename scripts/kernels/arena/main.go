@@ -1,0 +1,51 @@
+// Arena generates the vector kernels of package arena. Each function here has a namesake in the
+// plain model (pkg/arena/internal/sim and pkg/neural), and does the same operations in the same
+// order, with masks in place of branches. It skips only work that would change no lane.
+package main
+
+import "github.com/brood/brood/scripts/internal/lanes"
+
+func main() {
+	lanes.Main(lanes.Package{
+		Dir:    "../pkg/arena/internal/sim",
+		Layout: "layout.go",
+		Functions: []lanes.Function{{
+			Name:    "runCycles",
+			Doc:     "runCycles runs all lanes for so many cycles, at least one, or until a collision ends a live lane's epoch.",
+			Params:  "scene *Scene, fleet *Fleet, networks *Networks, cycles int",
+			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
+			Body:    runCycles,
+		}},
+	})
+}
+
+func runCycles(k *lanes.Kernel) {
+	if k.Width() != k.Const("Lanes") {
+		panic("the vectors do not make up the layout's lanes")
+	}
+	r := robots{Kernel: k, scene: k.Param("scene"), fleet: k.Param("fleet")}
+	n := networks{robots: r, Ref: k.Param("networks")}
+	run := lanes.NewVar(k.Scalar(0))
+	k.Comment("cycle")
+	k.Loop(func() {
+		// Driving is one long chain of dependent operations. Learning and the next cycle's sums
+		// do not wait for it, so the processor works on them meanwhile.
+		n.sum()
+		r.sense(n.Field("Sensory").At(0))
+		n.activate()
+		motors := n.Field("Motors")
+		ended := r.drive(motors.At(0).Field("Activation").Load(), motors.At(1).Field("Activation").Load())
+		k.If(is(n.Field("Plastic")), n.learn)
+
+		run.Set(run.Get().Add(1))
+		k.BreakIf(ended.Ne(0))
+		k.BreakIf(run.Get().Ge(k.Count("cycles")))
+	})
+	r.fleet.Field("Cycles").StoreScalar(run.Get())
+}
+
+// is holds if a bool is true.
+func is(flag lanes.Ref) lanes.Cond { return flag.Scalar().Ne(0) }
+
+// number reads a float32 field of a table into every lane.
+func number(table lanes.Ref, field string) lanes.Float { return table.Field(field).Broadcast() }

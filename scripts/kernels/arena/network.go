@@ -1,0 +1,126 @@
+package main
+
+import (
+	"github.com/brood/brood/internal/activation"
+	"github.com/brood/brood/pkg/neural"
+	"github.com/brood/brood/scripts/internal/lanes"
+)
+
+// networks are the sim.Networks of some robots.
+type networks struct {
+	robots
+	lanes.Ref
+}
+
+// sum gives each neuron its bias + Σ w·x. A tile of neurons shares each load of an x,
+// and has enough additions under way to hide their latency.
+func (n networks) sum() {
+	neurons, rows := n.Field("Neurons"), n.Const("TileRows")
+	tile, weight, left := lanes.NewVar(neurons.At(0)), lanes.NewVar(n.Field("Weights").At(0)), lanes.NewVar(neurons.Len())
+	n.Comment("tile of sums")
+	n.Loop(func() {
+		sums := make([]*lanes.Var[lanes.Float], rows)
+		for row := range sums {
+			sums[row] = lanes.NewVar(tile.Get().Skip(row).Field("Bias").Load())
+		}
+		n.Comment("sender to a tile")
+		n.Range(neurons, func(sender lanes.Ref) {
+			x := sender.Field("Activation").Load()
+			for row, sum := range sums {
+				sum.Set(sum.Get().Add(x.Mul(weight.Get().Skip(row).Load())))
+			}
+			weight.Set(weight.Get().Skip(rows))
+		})
+		for row, sum := range sums {
+			tile.Get().Skip(row).Field("Sum").Store(sum.Get())
+		}
+		tile.Set(tile.Get().Skip(rows))
+		left.Set(left.Get().Sub(rows))
+		n.BreakIf(left.Get().Le(0))
+	})
+}
+
+// activate also adds the sensors' noise, whose work fills the waits of the logistic's.
+func (n networks) activate() {
+	sensory := func(output func(sum, input lanes.Float) lanes.Float) func() {
+		return func() {
+			noise, scale := lanes.NewVar(n.fleet.Field("Noise").LoadInt()), number(n.scene, "Noise")
+			n.Comment("activate a sensory neuron")
+			n.Range(n.Field("Sensory"), func(neuron lanes.Ref) {
+				noise.Set(noise.Get().Mul(n.Const("NoiseMultiplier")).Add(n.Const("NoiseIncrement")))
+				input := noise.Get().ToFloat().Mul(scale).Add(neuron.Field("Reading").Load()).Clamp(0, 1)
+				neuron.Field("Activation").Store(output(neuron.Field("Sum").Load(), input))
+			})
+			n.fleet.Field("Noise").Store(noise.Get())
+		}
+	}
+	n.Comment("activate another neuron")
+	n.Range(n.Field("Others"), func(neuron lanes.Ref) {
+		neuron.Field("Activation").Store(logistic(neuron.Field("Sum").Load()))
+	})
+	n.IfElse(is(n.Field("Inside")),
+		sensory(func(sum, input lanes.Float) lanes.Float { return logistic(sum.Add(input)) }),
+		sensory(func(sum, input lanes.Float) lanes.Float { return logistic(sum).Add(input) }))
+}
+
+func logistic(x lanes.Float) lanes.Float {
+	x = x.Clamp(-activation.Limit, activation.Limit)
+	q := x.Mul(x)
+	numerator := q.Add(float32(activation.P1)).Mul(q).Add(float32(activation.P0)).Mul(x)
+	denominator := q.Mul(float32(activation.Q2)).Add(float32(activation.Q1)).Mul(q).Add(float32(activation.Q0))
+	return numerator.Div(denominator).Add(0.5)
+}
+
+func (n networks) learn() {
+	n.Comment("activations for learning")
+	shift := func(neurons string, unit func(lanes.Float) lanes.Float) {
+		n.Range(n.Field(neurons), func(neuron lanes.Ref) {
+			neuron.Field("X").Store(neuron.Field("Y").Load())
+			neuron.Field("Y").Store(unit(neuron.Field("Activation").Load()))
+		})
+	}
+	halving := number(n.Ref, "Halving")
+	shift("Sensory", func(y lanes.Float) lanes.Float { return y.Mul(halving) })
+	shift("Others", func(y lanes.Float) lanes.Float { return y })
+
+	neurons, weights := n.Field("Neurons").At(0), n.Field("Weights").At(0)
+	for rule := range neural.Covariance + 1 {
+		teaching, pull := n.Field("Rules").At(int(rule)), n.pull(rule)
+		rates := teaching.Field("Rates").At(0)
+		n.Comment(rule.String() + " lesson")
+		n.Range(teaching.Field("Lessons"), func(lesson lanes.Ref) {
+			synapse := lesson.Field("Weight").Scalar()
+			x := neurons.Offset(lesson.Field("From").Scalar()).Field("X").Load()
+			y := neurons.Offset(lesson.Field("To").Scalar()).Field("Y").Load()
+			strength, target := pull(x, y)
+			// The rate has the weight's sign, so this is Synapse.learn on either side of 0.
+			weight := weights.Offset(synapse)
+			w := weight.Load()
+			weight.Store(strength.Mul(rates.Offset(synapse).Load()).Mul(target.Sub(w.Abs())).Add(w))
+		})
+	}
+}
+
+func (n networks) pull(rule neural.Rule) func(x, y lanes.Float) (strength, target lanes.Float) {
+	var curve [len(activation.Polynomial{})]lanes.Float
+	for i := range curve {
+		curve[i] = n.Field("Curve").At(i).Broadcast()
+	}
+	return func(x, y lanes.Float) (strength, target lanes.Float) {
+		switch rule {
+		case neural.PlainHebb:
+			return x.Mul(y), n.Float(1)
+		case neural.PostSynaptic:
+			return y, x
+		case neural.PreSynaptic:
+			return x, y
+		}
+		likeness := n.Float(0.5).Sub(x.Sub(y).Abs())
+		t := likeness.Abs()
+		strength = curve[len(curve)-1].Mul(t)
+		for i := len(curve) - 2; i >= 0; i-- {
+			strength = strength.Add(curve[i]).Mul(t)
+		}
+		return strength, likeness.Gt(0).Select(1, float32(neural.WeightFloor))
+	}
+}

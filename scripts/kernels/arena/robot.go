@@ -1,0 +1,133 @@
+package main
+
+import "github.com/brood/brood/scripts/internal/lanes"
+
+// robots are a sim.Fleet in its sim.Scene.
+type robots struct {
+	*lanes.Kernel
+	scene, fleet lanes.Ref
+}
+
+func (r robots) position() point {
+	return point{r.fleet.Field("X").Load(), r.fleet.Field("Y").Load()}
+}
+
+func (r robots) heading() point {
+	return point{r.fleet.Field("Cos").Load(), r.fleet.Field("Sin").Load()}
+}
+
+// drive returns a bit for each live lane whose epoch a collision has ended.
+func (r robots) drive(leftMotor, rightMotor lanes.Float) (ended lanes.Scalar) {
+	left, right := leftMotor.Sub(0.5), rightMotor.Sub(0.5)
+	heading := r.turn(right.Sub(left).Mul(number(r.scene, "Turn")))
+	touched := r.advance(heading.times(left.Add(right).Mul(number(r.scene, "Step"))))
+
+	earned, ends := lanes.NewVar(r.enterZones(left, right)), lanes.NewVar(r.Scalar(0))
+	r.If(is(r.scene.Field("Ends")), func() {
+		earned.Set(touched.Not().Keep(earned.Get()))
+		ends.Set(touched.Bits().And(r.fleet.Field("Live").Scalar()))
+	})
+	accumulate(r.fleet.Field("Earned"), earned.Get())
+	r.fleet.Field("Ended").StoreScalar(ends.Get())
+	return ends.Get()
+}
+
+func accumulate(total lanes.Ref, x lanes.Float) { total.Store(x.Add(total.Load())) }
+
+// turn returns the new heading.
+func (r robots) turn(angle lanes.Float) point {
+	r.Comment("turn")
+	q := angle.Mul(angle)
+	series := func(a, b, c float32) lanes.Float { return q.Mul(c).Add(b).Mul(q).Add(a).Mul(q).Add(1) }
+	c := series(-1.0/2, 1.0/24, -1.0/720)
+	s := series(-1.0/6, 1.0/120, -1.0/5040).Mul(angle)
+	heading := r.heading()
+	heading = point{heading.cross(point{s, c}), heading.dot(point{s, c})}
+	heading = heading.times(r.Float(1.5).Sub(heading.dot(heading).Mul(0.5)))
+	r.fleet.Field("Cos").Store(heading.x)
+	r.fleet.Field("Sin").Store(heading.y)
+	return heading
+}
+
+func (r robots) advance(step point) lanes.Mask {
+	to, touched := newMovable(r.position().plus(step)), lanes.NewVar(r.Mask(false))
+	r.Comment("push back from a bound")
+	r.Range(r.scene.Field("Bounds"), func(bound lanes.Ref) {
+		d := depth(bound, to.get())
+		to.set(to.get().minus(pointOf(bound, "Normal").times(d)))
+		touched.Set(touched.Get().Or(d.Ne(0)))
+	})
+	r.Comment("push back from a segment")
+	r.Range(r.scene.Field("Segments"), func(segment lanes.Ref) {
+		d := away(segment, to.get())
+		d2 := d.dot(d)
+		touches := d2.Lt(number(r.scene, "Touch2"))
+		r.ContinueIf(touches.None())
+		push := number(r.scene, "Radius").Div(d2.Max(r.Number("Slack")).Sqrt()).Sub(1)
+		to.set(to.get().plus(d.times(touches.Keep(push))))
+		touched.Set(touched.Get().Or(touches))
+	})
+	// A robot whose epoch ends may as well stop, which keeps an idle lane's within the walls.
+	stops := r.scene.Field("Stops").Scalar().Or(r.scene.Field("Ends").Scalar())
+	r.IfElse(stops.Ne(0), func() {
+		to.moveWhere(touched.Get(), r.position())
+	}, func() {
+		r.If(is(r.scene.Field("Boxed")).Not(), func() {
+			r.If(touched.Get().Any(), func() { to.moveWhere(touched.Get().And(r.jammed(to.get())), r.position()) })
+		})
+	})
+	r.fleet.Field("X").Store(to.get().x)
+	r.fleet.Field("Y").Store(to.get().y)
+	return touched.Get()
+}
+
+func (r robots) jammed(to point) lanes.Mask {
+	move := to.minus(r.position())
+	jammed := lanes.NewVar(move.dot(move).Gt(number(r.scene, "Leap2")))
+	r.Comment("jam in a bound")
+	r.Range(r.scene.Field("Bounds"), func(bound lanes.Ref) {
+		jammed.Set(jammed.Get().Or(depth(bound, to).Abs().Gt(r.Number("Slack"))))
+	})
+	r.Comment("jam in a segment")
+	r.Range(r.scene.Field("Segments"), func(segment lanes.Ref) {
+		d := away(segment, to)
+		jammed.Set(jammed.Get().Or(d.dot(d).Lt(number(r.scene, "Clear2"))))
+	})
+	return jammed.Get()
+}
+
+func (r robots) enterZones(left, right lanes.Float) lanes.Float {
+	earned, lamps := lanes.NewVar(r.Float(0)), r.fleet.Field("Lit")
+	r.Comment("enter a zone")
+	r.Range(r.scene.Field("Zones"), func(zone lanes.Ref) {
+		d2, inside := r.locate(zone, r.position())
+		acts := inside.And(zone.Field("Needs").BroadcastInt().AndNot(lamps.LoadInt()).Eq(0))
+		on, off := zone.Field("On"), zone.Field("Off")
+		r.If(on.Scalar().Or(off.Scalar()).Ne(0), func() {
+			lit := lamps.LoadInt()
+			lamps.Store(acts.SelectInt(lit.AndNot(off.BroadcastInt()).Or(on.BroadcastInt()), lit))
+		})
+		r.If(is(zone.Field("Earns")), func() {
+			earned.Set(earned.Get().Add(acts.Keep(r.fitness(zone, d2, left, right))))
+		})
+	})
+	return earned.Get()
+}
+
+func (r robots) fitness(zone lanes.Ref, d2, left, right lanes.Float) lanes.Float {
+	f, one := lanes.NewVar(number(zone, "Weight")), r.Float(1)
+	term := func(name string, value func() lanes.Float) {
+		r.If(is(zone.Field(name)), func() { f.Set(f.Get().Mul(value())) })
+	}
+	term("Nearness", func() lanes.Float { return one.Sub(d2.Sqrt().Mul(number(zone, "PerRadius"))) })
+	term("Speed", func() lanes.Float { return left.Abs().Add(right.Abs()) })
+	term("Straightness", func() lanes.Float { return one.Sub(left.Sub(right).Abs().Sqrt()) })
+	term("Clearance", func() lanes.Float {
+		highest := r.fleet.Field("Infrared").At(0).Load()
+		for ray := 1; ray < rays; ray++ {
+			highest = highest.Max(r.fleet.Field("Infrared").At(ray).Load())
+		}
+		return one.Sub(highest)
+	})
+	return f.Get()
+}

@@ -1,0 +1,182 @@
+package main
+
+import "github.com/brood/brood/scripts/internal/lanes"
+
+const rays = 8
+
+// A feed hands readings to the sensory neurons, one after another.
+type feed struct{ next *lanes.Var[lanes.Ref] }
+
+func (f feed) add(readings ...lanes.Float) {
+	for i, reading := range readings {
+		f.next.Get().Skip(i).Field("Reading").Store(reading)
+	}
+	f.next.Set(f.next.Get().Skip(len(readings)))
+}
+
+// sense gives the neurons from first onwards their readings. The noise is left to networks.activate.
+func (r robots) sense(first lanes.Ref) {
+	in := feed{lanes.NewVar(first)}
+	r.ring("Infrared", r.senseInfrared, in, 2, 2, 2, 2)
+	r.ring("Ambient", r.senseAmbient, in, 3, 3, 2)
+	camera := r.scene.Field("Camera")
+	r.IfElse(camera.Field("Rays").Len().Gt(0), func() { r.castPixels(camera, in) }, func() { r.integratePixels(camera, in) })
+	r.If(is(r.scene.Field("SensesFloor")), func() { in.add(r.senseFloor()) })
+}
+
+// ring reads eight sensors if they are needed, and feeds them singly or as the means of pools of the given sizes.
+func (r robots) ring(name string, sense func(readings lanes.Ref), in feed, pools ...int) {
+	ring, readings := r.scene.Field(name), r.fleet.Field(name)
+	r.If(is(ring.Field("Needed")), func() { sense(readings) })
+	r.Comment("feed a sensor")
+	r.If(is(ring.Field("Each")), func() {
+		r.Range(readings, func(reading lanes.Ref) { in.add(reading.Load()) })
+	})
+	r.If(is(ring.Field("Pooled")), func() {
+		var means []lanes.Float
+		ray := 0
+		for _, size := range pools {
+			sum := readings.At(ray).Load()
+			for i := 1; i < size; i++ {
+				sum = sum.Add(readings.At(ray + i).Load())
+			}
+			means, ray = append(means, sum.Mul(1/float32(size))), ray+size
+		}
+		in.add(means...)
+	})
+}
+
+func (r robots) relative(v point) point {
+	heading := r.heading()
+	return point{heading.dot(v), heading.cross(v)}
+}
+
+func (r robots) view(p point) point { return r.relative(p.minus(r.position())) }
+
+// project visits a vector's component along each sensor's ray, in an order that needs few registers.
+func (r robots) project(v point, visit func(ray int, component lanes.Float)) {
+	both := func(ray, opposite int, component lanes.Float) {
+		visit(ray, component)
+		visit(opposite, component.Neg())
+	}
+	both(0, 5, v.y)
+	visit(1, v.x.Add(v.y).Mul(r.Number("Cos45")))
+	visit(4, v.x.Sub(v.y).Mul(r.Number("Cos45")))
+	a, l := v.x.Mul(r.Number("Cos10")), v.y.Mul(r.Number("Sin10"))
+	both(2, 6, a.Add(l))
+	both(3, 7, a.Sub(l))
+}
+
+func (r robots) senseInfrared(readings lanes.Ref) {
+	nearest := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Closeness") }
+	brightness := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Shade") }
+	for ray := range rays {
+		nearest(ray).Store(r.Float(r.Number("Distant")))
+	}
+	r.Comment("infrared of a bound")
+	r.Range(r.scene.Field("Bounds"), r.meetBound)
+	r.Comment("infrared of a segment")
+	r.Range(r.scene.Field("Segments"), r.meetSegment)
+
+	// A ray that has hit nothing has a stale brightness, but multiplies it by 0.
+	r.Comment("infrared readings")
+	from, rate := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate")
+	for ray := range rays {
+		u := from.Sub(rate.Div(nearest(ray).Load())).Clamp(0, 1)
+		readings.At(ray).Store(u.Mul(u).Mul(brightness(ray).Load()))
+	}
+}
+
+func (r robots) meetBound(bound lanes.Ref) {
+	d := distance(bound, r.position())
+	r.ContinueIf(d.Abs().Lt(number(r.scene, "Sight")).None())
+	facing := r.facing(pointOf(bound, "Normal"), d)
+	hits := r.fleet.Field("Hits")
+	r.IfElse(is(r.scene.Field("Varied")), func() {
+		brightness := number(bound, "Brightness")
+		r.project(facing, func(ray int, closeness lanes.Float) { keepNearer(hits.At(ray), closeness, brightness) })
+	}, func() {
+		r.project(facing, func(ray int, closeness lanes.Float) {
+			nearest := hits.At(ray).Field("Closeness")
+			nearest.Store(closeness.Max(nearest.Load()))
+		})
+	})
+}
+
+func (r robots) meetSegment(segment lanes.Ref) {
+	d := away(segment, r.position())
+	inSight := d.dot(d).Lt(number(r.scene, "Sight2"))
+	r.ContinueIf(inSight.None())
+	tangent := pointOf(segment, "Tangent")
+	across := tangent.cross(d)
+	seen := inSight.And(across.Abs().Gt(r.Number("EdgeOn")))
+	facing := r.facing(point{tangent.y, tangent.x.Neg()}, across)
+	facing = point{seen.Keep(facing.x), seen.Keep(facing.y)}
+
+	sides := r.fleet.Field("Infrared") // free until the readings are known
+	r.project(r.sides(pointOf(segment, "From")), func(ray int, side lanes.Float) { sides.At(ray).Store(side) })
+	r.project(r.sides(pointOf(segment, "To")), func(ray int, side lanes.Float) { sides.At(ray).Store(side.Mul(sides.At(ray).Load())) })
+	brightness := number(segment, "Brightness")
+	r.project(facing, func(ray int, closeness lanes.Float) {
+		keepNearer(r.fleet.Field("Hits").At(ray), sides.At(ray).Load().Le(0).Keep(closeness), brightness)
+	})
+}
+
+// keepNearer makes a surface a ray's sim.Hit in the lanes where it is the nearest so far.
+func keepNearer(hit lanes.Ref, closeness, shade lanes.Float) {
+	nearest := hit.Field("Closeness").Load()
+	hit.Field("Shade").Store(closeness.Gt(nearest).Select(shade, hit.Field("Shade").Load()))
+	hit.Field("Closeness").Store(closeness.Max(nearest))
+}
+
+// facing is the vector that Pose.closeness projects.
+func (r robots) facing(normal point, distance lanes.Float) point {
+	scale := r.Float(1).Div(distance)
+	return r.relative(normal).times(scale)
+}
+
+// sides is the vector that Pose.sides projects.
+func (r robots) sides(p point) point {
+	v := r.view(p)
+	return point{v.y, v.x.Neg()}
+}
+
+func (r robots) senseAmbient(readings lanes.Ref) {
+	for ray := range rays {
+		readings.At(ray).Store(r.Float(0))
+	}
+	r.Comment("light of a lamp")
+	r.Range(r.scene.Field("Lamps"), func(lamp lanes.Ref) {
+		bit := lamp.Field("Bit").BroadcastInt()
+		shines := lanes.NewVar(r.fleet.Field("Lit").LoadInt().And(bit).Eq(bit))
+		r.ContinueIf(shines.Get().None())
+		r.Comment("shadow")
+		r.Range(lamp.Field("Shadows"), func(shadow lanes.Ref) { shines.Set(shines.Get().AndNot(r.inShadow(shadow))) })
+
+		d := pointOf(lamp, "").minus(r.position())
+		closeness := r.Float(1).Div(d.dot(d).Max(1).Sqrt())
+		bearing := r.relative(d)
+		glow := shines.Get().Keep(closeness.Mul(number(lamp, "Reach")).Min(1).Mul(closeness))
+		r.project(bearing.times(glow), func(ray int, light lanes.Float) { accumulate(readings.At(ray), light.Max(0)) })
+	})
+}
+
+func (r robots) inShadow(shadow lanes.Ref) lanes.Mask {
+	p := r.position()
+	beyond := func(line int) lanes.Mask { return height(shadow.At(line), p).Ge(number(shadow.At(line), "Offset")) }
+	return beyond(0).And(beyond(1)).And(beyond(2))
+}
+
+func (r robots) senseFloor() lanes.Float {
+	topmost := lanes.NewVar(r.Float(1))
+	r.Comment("shade of the floor")
+	r.Range(r.scene.Field("Floor"), func(shade lanes.Ref) {
+		d2, inside := r.locate(shade, r.position())
+		brightness := lanes.NewVar(number(shade, "Brightness"))
+		r.If(is(shade.Field("Gradient")), func() {
+			brightness.Set(brightness.Get().Add(d2.Sqrt().Sub(number(shade, "InnerRadius")).Max(0).Mul(number(shade, "Slope"))))
+		})
+		topmost.Set(inside.Select(brightness.Get(), topmost.Get()))
+	})
+	return topmost.Get()
+}
