@@ -88,7 +88,7 @@ func startChild(command string, report func(line string)) (*child, error) {
 	c.stdout.w.Close()
 	stderr.w.Close()
 	c.lines = scanLines(c.stdout.r, maxOutputLine)
-	c.running.Go(func() { c.reap(cmd, stderr.r) })
+	c.running.Go(func() { c.reap(ctx, cmd, stderr.r) })
 	c.running.Go(func() { c.collect(stderr.r, report) })
 	return c, nil
 }
@@ -107,24 +107,30 @@ func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin.r, c.stdout.w, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: c.guard.Process.Pid}
 	if err := cmd.Start(); err != nil {
-		c.killGroup()
+		c.killGroup(0)
 		return nil, err
 	}
 	fmt.Fprintln(c.lifeline, cmd.Process.Pid)
 	return cmd, nil
 }
 
-// killGroup is safe from a reused process id, since the guard holds it until it is waited for here.
-func (c *child) killGroup() {
-	_ = syscall.Kill(-c.guard.Process.Pid, syscall.SIGKILL)
+// killGroup gives the guard some time to end by itself, and then kills whatever is left of its group.
+func (c *child) killGroup(grace time.Duration) {
+	kill := func() { _ = syscall.Kill(-c.guard.Process.Pid, syscall.SIGKILL) }
+	defer time.AfterFunc(grace, kill).Stop()
 	_ = c.guard.Wait()
+	kill() // in case somebody has killed the guard alone
 }
 
 // reap waits for the evaluator, ends what it leaves behind, and wakes whoever waits on its pipes.
-func (c *child) reap(cmd *exec.Cmd, stderr *os.File) {
+func (c *child) reap(ctx context.Context, cmd *exec.Cmd, stderr *os.File) {
 	_ = cmd.Wait()
 	c.state = cmd.ProcessState
-	c.killGroup()
+	if ctx.Err() != nil {
+		c.killGroup(drainTime) // The guard may be only part of the way through the family.
+	} else {
+		c.killGroup(0)
+	}
 	c.stdin.w.Close()
 	deadline := time.Now().Add(drainTime)
 	_ = c.stdout.r.SetReadDeadline(deadline)

@@ -39,7 +39,7 @@ func witness(t *testing.T, command string) (witnessed string, awaitAllGone func(
 		select {
 		case text := <-heard:
 			wantAll(t, string(text), "started")
-		case <-time.After(time.Minute):
+		case <-time.After(20 * time.Second):
 			t.Error("a process was left behind")
 		}
 	}
