@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -37,10 +38,8 @@ as ` + storeFile + `. A backup holds no credentials.`,
 	at := clusterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := args[0]
-		if target, err := os.Stat(path); err == nil {
-			if store, _ := os.Stat(filepath.Join(at.data, storeFile)); target.IsDir() || os.SameFile(target, store) {
-				return usagef("%s is a folder or the store itself: name a file for the copy", path)
-			}
+		if err := checkReplaceable(path, filepath.Join(at.data, storeFile)); err != nil {
+			return err
 		}
 		client := at.connect()
 		defer client.Close()
@@ -51,6 +50,33 @@ as ` + storeFile + `. A backup holds no credentials.`,
 		return nil
 	}
 	return cmd
+}
+
+// checkReplaceable lets a backup take the place of nothing but an older one.
+func checkReplaceable(path, store string) error {
+	target, _ := os.Stat(path)
+	if target == nil || target.Mode().IsRegular() && target.Size() == 0 {
+		return nil
+	}
+	if own, _ := os.Stat(store); os.SameFile(target, own) {
+		return usagef("%s is the store itself: name another file for the copy", path)
+	}
+	if !target.Mode().IsRegular() || !isBolt(path) {
+		return usagef("%s exists and is no backup: name another file for the copy", path)
+	}
+	return nil
+}
+
+// isBolt looks for bbolt's magic number, which follows the header of the first page.
+func isBolt(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var magic [4]byte
+	_, err = file.ReadAt(magic[:], 16)
+	return err == nil && binary.LittleEndian.Uint32(magic[:]) == 0xED0CDAED
 }
 
 func download(ctx context.Context, client client, w io.Writer) error {
@@ -74,28 +100,34 @@ func newVerify() *cobra.Command {
 	}
 	at := clusterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 1 {
-			folder, err := folderWith(args[0])
-			defer os.RemoveAll(folder)
-			if err != nil {
-				return err
-			}
-			at = &cluster{data: folder}
+		if len(args) == 0 {
+			return verify(cmd, at)
 		}
-		client := at.connect()
-		defer client.Close()
-		answer, err := client.Verify(cmd.Context(), &broodv1.VerifyRequest{})
+		folder, err := folderWith(args[0])
+		defer os.RemoveAll(folder)
 		if err != nil {
 			return err
 		}
-		if problems := answer.GetProblems(); len(problems) > 0 {
-			return fmt.Errorf("the store is damaged:\n  %s\nRestore a sound backup into a new folder, or run the experiments again there: they give the same results",
-				strings.Join(problems, "\n  "))
+		if err := verify(cmd, &cluster{data: folder}); err != nil {
+			return errors.New(strings.ReplaceAll(message(err), filepath.Join(folder, storeFile), args[0]))
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "The store is sound: %s checked.\n", table.Count(answer.GetRecords(), "record"))
-		return err
+		return nil
 	}
 	return cmd
+}
+
+func verify(cmd *cobra.Command, at *cluster) error {
+	client := at.connect()
+	defer client.Close()
+	answer, err := client.Verify(cmd.Context(), &broodv1.VerifyRequest{})
+	if err != nil {
+		return err
+	}
+	if problems := answer.GetProblems(); len(problems) > 0 {
+		return errors.New(strings.Join(problems, "\n"))
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "The store is sound: %s checked.\n", table.Count(answer.GetRecords(), "record"))
+	return err
 }
 
 // folderWith makes a temporary folder whose store is a link to the backup.

@@ -43,12 +43,11 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs the command that args name and returns the exit status:
 // 0 done, 1 failed, 2 wrong call or bad file.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// A later Ctrl-C aborts a slow exit. A later SIGTERM must not, because Slurm always sends two.
-	defer context.AfterFunc(ctx, func() {
+	// A later Ctrl-C aborts a slow exit. SIGTERM stays caught to the very end, because Slurm always sends two.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
 		time.AfterFunc(time.Second, func() { signal.Reset(os.Interrupt) })
-	})()
+	})
 
 	root, started := newRoot(), false
 	for _, command := range root.Commands() {
@@ -128,5 +127,12 @@ Any flag can be set as a variable: --join-dir is BROOD_JOIN_DIR.`,
 	}
 	root.SetHelpCommandGroupID(groupKeep)
 	root.SetCompletionCommandGroupID(groupKeep)
+	// Left alone, cobra answers an unknown shell with its help, which that shell would then run.
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Short, completion.Args = "Print the script with which a shell completes commands", cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error {
+		return usagef("name a shell: bash, zsh, fish or powershell, as in `source <(brood completion bash)`")
+	}
 	return root
 }

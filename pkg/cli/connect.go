@@ -27,8 +27,8 @@ type cluster struct{ data, join, address string }
 
 // dataFlag adds --data alone, for a command that works on this machine's folder.
 func dataFlag(cmd *cobra.Command) *cluster {
-	at := &cluster{}
-	cmd.Flags().StringVar(&at.data, "data", defaultData, "the coordinator's `folder`")
+	at := &cluster{data: defaultData}
+	cmd.Flags().Var((*folderValue)(&at.data), "data", "the coordinator's `folder`")
 	completeFlag(cmd, "data", completeFolders)
 	return at
 }

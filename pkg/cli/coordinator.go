@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"log/slog"
 	"net"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +13,8 @@ import (
 )
 
 func init() { register(groupRun, newCoordinator) }
+
+const defaultPort = "7411"
 
 func newCoordinator() *cobra.Command {
 	cmd := &cobra.Command{
@@ -26,7 +30,7 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 	}
 	var config coordinator.Config
 	flags, at := cmd.Flags(), dataFlag(cmd)
-	flags.StringVar(&config.Listen, "listen", "127.0.0.1:7411", "the `address` for workers and commands")
+	flags.StringVar(&config.Listen, "listen", "127.0.0.1:"+defaultPort, "the `address` for workers and commands")
 	flags.StringVar(&config.HTTP, "http", "127.0.0.1:7412", "the `address` for /metrics, /healthz and /readyz; empty for none")
 	flags.StringVar(&config.Advertise, "advertise", "", "the `address` to write into the join files, if others reach this one by another")
 	flags.StringVar(&config.JoinDir, "join-dir", "", "the `folder` for the join files (default: that of --data)")
@@ -40,7 +44,8 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 		if !(config.Audit >= 0 && config.Audit <= 1) {
 			return usagef("--audit is a share between 0 and 1, not %g", config.Audit)
 		}
-		if err := cmp.Or(checkAddress("listen", config.Listen), checkAddress("http", config.HTTP)); err != nil {
+		_, err := advertisedAddress(config.Advertise) // the coordinator knows its own port
+		if err := cmp.Or(err, checkAddress("listen", config.Listen), checkAddress("http", config.HTTP)); err != nil {
 			return err
 		}
 		config.Data, config.Logger = at.data, slog.Default()
@@ -55,8 +60,25 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 }
 
 func checkAddress(flag, address string) error {
-	if _, _, err := net.SplitHostPort(address); err != nil && address != "" {
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil && address != "" {
 		return usagef("--%s takes HOST:PORT or :PORT, not %q", flag, address)
 	}
 	return nil
+}
+
+// advertisedAddress checks the value of --advertise, and adds the default port if it names none.
+func advertisedAddress(asked string) (string, error) {
+	if asked == "" {
+		return "", nil
+	}
+	host, port, err := net.SplitHostPort(asked)
+	if err != nil {
+		host, port = strings.Trim(asked, "[]"), defaultPort
+	}
+	number, err := strconv.ParseUint(port, 10, 16)
+	if err != nil || number == 0 || host == "" || strings.ContainsAny(host, "/ ") || net.ParseIP(host).IsUnspecified() {
+		return "", usagef("--advertise takes the HOST or HOST:PORT that workers should dial, not %q", asked)
+	}
+	return net.JoinHostPort(host, port), nil
 }

@@ -25,11 +25,12 @@ or replace them after a leak: every older join file is then refused.`,
 		Args: arguments(),
 	}
 	at := dataFlag(cmd)
-	address := cmd.Flags().String("advertise", "", "the `address` to write into the join files; without one, workers need --coordinator")
+	advertise := cmd.Flags().String("advertise", "", "the `address` to write into the join files; without one, workers need --coordinator")
 	joinDir := cmd.Flags().String("join-dir", "", "the `folder` for the join files (default: that of --data)")
 	completeFlag(cmd, "join-dir", completeFolders)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := checkAddress("advertise", *address); err != nil {
+		address, err := advertisedAddress(*advertise)
+		if err != nil {
 			return err
 		}
 		if at.served(cmd.Context()) {
@@ -40,7 +41,7 @@ or replace them after a leak: every older join file is then refused.`,
 			return err
 		}
 		folder := cmp.Or(*joinDir, at.data)
-		if err := credentials.WriteJoinFiles(folder, *address); err != nil {
+		if err := credentials.WriteJoinFiles(folder, address); err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s for the coordinator, %s for workers and %s for commands.\n",

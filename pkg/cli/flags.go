@@ -77,6 +77,20 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 	}
 }
 
+// folderValue is the value of a flag that names a folder, which need not exist.
+type folderValue string
+
+func (f *folderValue) String() string { return string(*f) }
+func (f *folderValue) Type() string   { return "folder" }
+
+func (f *folderValue) Set(path string) error {
+	if info, _ := os.Stat(path); path == "" || info != nil && !info.IsDir() {
+		return errors.New("name a folder")
+	}
+	*f = folderValue(path)
+	return nil
+}
+
 // jsonFlag adds --json.
 func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print JSON")

@@ -109,7 +109,7 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 	if err := r.begin(ctx, client, source); err != nil {
 		return err
 	}
-	if err := follow(ctx, client, r.at, name, r.display); err != nil {
+	if err := follow(ctx, client, name, commandLine(os.Args[1:]...), r.display); err != nil {
 		return err
 	}
 	e, err := results.Open(ctx, client, name)
@@ -193,5 +193,5 @@ func (r localRun) interrupted(name string) error {
 	if status, err := client.GetStatus(context.Background(), &broodv1.GetStatusRequest{Name: name}); err == nil {
 		saved = " with " + progress.Done(status.GetExperiments()[0]) + " saved"
 	}
-	return fmt.Errorf("stopped%s. To resume, run the same command again:\n  %s", saved, commandLine(os.Args[1:]...))
+	return fmt.Errorf("stopped%s. To resume:\n  %s", saved, commandLine(os.Args[1:]...))
 }

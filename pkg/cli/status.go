@@ -55,7 +55,7 @@ func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, si
 	}
 	for _, e := range status.GetExperiments() {
 		if e.GetState() == broodv1.State_STATE_FAILED {
-			paragraphs = append(paragraphs, unfinished(at, e).Error()+"\n")
+			paragraphs = append(paragraphs, unfinished(e, at.command("resume", e.GetName())).Error()+"\n")
 		}
 	}
 	for _, warning := range progress.Warnings(status) {

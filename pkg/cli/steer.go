@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,16 +42,23 @@ func steering(verb, done, short string, call func(context.Context, client, strin
 				if _, err := call(cmd.Context(), client, name); err != nil {
 					return err
 				}
-				fmt.Fprintf(cmd.ErrOrStderr(), "%s %s.\n", done, name)
-			}
-			if verb == "resume" {
-				status, _ := client.GetStatus(cmd.Context(), &broodv1.GetStatusRequest{}) // only for advice
-				if text := obstacle(at, status); text != "" {
-					fmt.Fprintln(cmd.ErrOrStderr(), text)
+				text := done + " " + name + "."
+				if verb == "resume" {
+					text = afterResume(cmd.Context(), client, at, name, text)
 				}
+				fmt.Fprintln(cmd.ErrOrStderr(), text)
 			}
 			return nil
 		}
 		return cmd
 	}
+}
+
+// afterResume amends the message if the experiment will not advance.
+func afterResume(ctx context.Context, client client, at *cluster, name, text string) string {
+	status, err := client.GetStatus(ctx, &broodv1.GetStatusRequest{Name: name})
+	if err == nil && status.GetExperiments()[0].GetState() == broodv1.State_STATE_FINISHED {
+		return name + " has already finished."
+	}
+	return strings.TrimSpace(text + "\n" + obstacle(at, status))
 }

@@ -45,7 +45,7 @@ The exit status is 1 if an experiment fails or is cancelled.`,
 // watch follows an experiment on a coordinator elsewhere, and prints its result.
 func watch(cmd *cobra.Command, client client, at *cluster, name string, display *progress.Display, asJSON bool) error {
 	ctx := cmd.Context()
-	if err := follow(ctx, client, at, name, display); err != nil {
+	if err := follow(ctx, client, name, at.command("resume", name), display); err != nil {
 		if ctx.Err() != nil {
 			return fmt.Errorf("stopped watching; %s itself goes on. To look again: %s", name, at.command("watch", name))
 		}
@@ -76,21 +76,22 @@ func watchAll(cmd *cobra.Command, client client, at *cluster, display *progress.
 	err = printStatus(cmd.OutOrStdout(), at, status, false, asJSON)
 	for _, e := range status.GetExperiments() {
 		if watched[e.GetName()] {
-			err = errors.Join(err, unfinished(at, e))
+			err = errors.Join(err, unfinished(e, at.command("resume", e.GetName())))
 		}
 	}
 	return err
 }
 
-// follow shows an experiment's progress until it ends. It returns nil only if it finished.
-func follow(ctx context.Context, client client, at *cluster, name string, display *progress.Display) error {
+// follow shows an experiment's progress until it ends. It returns nil only if it finished, and
+// otherwise an error that names the command to resume it with.
+func follow(ctx context.Context, client client, name, resume string, display *progress.Display) error {
 	status, err := poll(ctx, client, name, display, func(e *broodv1.ExperimentStatus) bool {
 		return e.GetState() == broodv1.State_STATE_RUNNING || e.GetState() == broodv1.State_STATE_PAUSED
 	})
 	if err != nil {
 		return err
 	}
-	return unfinished(at, status.GetExperiments()[0])
+	return unfinished(status.GetExperiments()[0], resume)
 }
 
 // poll shows the status for as long as any experiment is pending, and returns the last one.
@@ -117,8 +118,7 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 }
 
 // unfinished explains why an experiment stopped short, if it did.
-func unfinished(at *cluster, e *broodv1.ExperimentStatus) error {
-	resume := at.command("resume", e.GetName())
+func unfinished(e *broodv1.ExperimentStatus, resume string) error {
 	switch e.GetState() {
 	case broodv1.State_STATE_FAILED:
 		return fmt.Errorf("%s failed after %s: %s\nOnce the cause is mended, try again with: %s", e.GetName(), progress.Done(e), e.GetFailure(), resume)

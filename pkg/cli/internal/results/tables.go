@@ -117,9 +117,7 @@ func (e *Experiment) sweptColumns(others []column) (columns []column) {
 	for _, key := range e.SweptKeys() {
 		values := make([]any, len(e.Conditions))
 		for i, condition := range e.Conditions {
-			if text, swept := condition.Swept[key]; swept {
-				values[i] = typed(text)
-			}
+			values[i] = sweptValue(condition, key)
 		}
 		if slices.Contains(names(others), key) {
 			key = "swept." + key
@@ -129,8 +127,17 @@ func (e *Experiment) sweptColumns(others []column) (columns []column) {
 	return columns
 }
 
-// typed returns a swept value as the number or boolean that it spells, or else as text.
-func typed(text string) any {
+// sweptValue returns a key's value as a number, a boolean or text, or nil where the key does not apply.
+func sweptValue(c experiment.Condition, key string) any {
+	text, swept := c.Swept[key]
+	if !swept {
+		return nil
+	}
+	if name, ok := strings.CutPrefix(key, "parameters."); ok {
+		if typed, ok := c.Evolution.External.Parameters[name].(string); ok {
+			return typed // a label escapes and shortens it
+		}
+	}
 	var value any
 	_ = json.Unmarshal([]byte(text), &value) // what is no JSON is text
 	switch value.(type) {
