@@ -122,16 +122,24 @@ func (l *lineage) summarise(scores []evolve.Score, champion int) *broodv1.Genera
 		ChampionIndex: uint32(champion),
 		Best:          math.NaN(), Mean: math.NaN(), Worst: math.NaN(),
 	}
-	sum, low, high := 0.0, math.Inf(1), math.Inf(-1)
+	// Scaling by a power of two is exact. It lets evaluators give the largest number as a penalty.
+	const scale = 0x1p-32
+	sum, scaled, low, high := 0.0, 0.0, math.Inf(1), math.Inf(-1)
 	for _, score := range scores {
 		if score.Failed {
 			row.Failed++
 			continue
 		}
-		sum, low, high = sum+score.Fitness, min(low, score.Fitness), max(high, score.Fitness)
+		sum, scaled = sum+score.Fitness, scaled+float64(score.Fitness*scale)
+		low, high = min(low, score.Fitness), max(high, score.Fitness)
 	}
 	if scored := len(scores) - int(row.Failed); scored > 0 {
-		row.Best, row.Mean, row.Worst = scores[champion].Fitness, sum/float64(scored), low
+		mean := sum / float64(scored)
+		if math.IsInf(mean, 0) {
+			mean = scaled / float64(scored) / scale
+		}
+		// Rounding must not put the mean outside the scores.
+		row.Best, row.Mean, row.Worst = scores[champion].Fitness, min(max(mean, low), high), low
 		if row.Best == low { // whichever the direction, the worst is at the other end
 			row.Worst = high
 		}
