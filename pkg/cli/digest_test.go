@@ -184,3 +184,16 @@ func TestRowsDependOnlyOnTheirConditionAndReplication(t *testing.T) {
 		})
 	}
 }
+
+func TestPrintedWorldGivesTheRowsOfItsTask(t *testing.T) {
+	t.Parallel()
+	builtIn := quick.with("evolution.task=light-switching", "evolution.encoding=synapse", "replications=1")
+	l := ran(t, builtIn)
+	l.write("room.yaml", []byte(l.brood("presets", "light-switching")))
+	l.brood(builtIn.with("evolution.task=room.yaml", "name=copy").args("run")...)
+	want := slices.Sorted(maps.Values(runs(t, l.rows(builtIn))))
+	got := slices.Sorted(maps.Values(runs(t, l.brood("export", "copy"))))
+	if len(want) != 4 || !slices.Equal(got, want) {
+		t.Errorf("the file gives\n%v\nand the task\n%v", got, want)
+	}
+}
