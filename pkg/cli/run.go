@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"time"
 
@@ -95,7 +94,7 @@ func checkEvaluators(e *experiment.Experiment, commands map[string]string) error
 }
 
 func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string) (err error) {
-	server, err := coordinator.Start(coordinator.Config{Data: r.at.data, Listen: "127.0.0.1:0", Only: name, Logger: slog.Default()})
+	server, err := coordinator.Start(coordinator.Config{Data: r.at.data, Only: name, Audit: coordinator.DefaultAudit})
 	if err != nil {
 		return err
 	}
