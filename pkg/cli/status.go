@@ -48,7 +48,7 @@ func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, si
 		paragraphs[0] = "There are no experiments yet.\n"
 	}
 	if single {
-		paragraphs = append(paragraphs, progress.Conditions(status.GetExperiments()[0]).String())
+		paragraphs = append(paragraphs, progress.Conditions(status.GetExperiments()[0]).Within(table.Width(w)))
 	}
 	if len(status.GetWorkers()) > 0 {
 		paragraphs = append(paragraphs, progress.Workers(status, time.Now()).String())

@@ -13,6 +13,7 @@ import (
 
 	"github.com/brood/brood/pkg/cli/internal/progress"
 	"github.com/brood/brood/pkg/cli/internal/results"
+	"github.com/brood/brood/pkg/cli/internal/table"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -134,7 +135,7 @@ func conclude(cmd *cobra.Command, at *cluster, summary *results.Summary, asJSON 
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(summary)
 	}
 	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "\n%s\nNext:\n", summary)
+	fmt.Fprintf(out, "\n%s\nNext:\n", summary.Text(table.Width(cmd.OutOrStdout())))
 	for _, step := range nextSteps[summary.Kind] {
 		if summary.Report == "" || step.args[0] != "report" {
 			fmt.Fprintf(out, "  %s\t# %s\n", at.command(slices.Insert(slices.Clone(step.args), 1, summary.Name)...), step.purpose)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -119,7 +118,7 @@ func picture(status *broodv1.GetStatusResponse, width, height int) string {
 		text := describe(e)
 		lines = append(lines, e.GetName()+" "+bar(e, min(30, width-len(e.GetName())-len(text)-3))+" "+text)
 		if len(e.GetConditions()) > 0 {
-			for row := range strings.Lines(conditionsWithin(e, width-3)) {
+			for row := range strings.Lines(Conditions(e).Within(width - 3)) {
 				lines = append(lines, "  "+strings.TrimSuffix(row, "\n"))
 			}
 		}
@@ -132,19 +131,6 @@ func picture(status *broodv1.GetStatusResponse, width, height int) string {
 		fmt.Fprintf(&text, "%.*s\n", width-1, row)
 	}
 	return text.String()
-}
-
-var labelKey = regexp.MustCompile(`[^,=]+=`)
-
-// conditionsWithin leaves the keys out of labels that would push the results off the screen.
-func conditionsWithin(e *broodv1.ExperimentStatus, width int) string {
-	t := Conditions(e)
-	if header, _, _ := strings.Cut(t.String(), "\n"); len(header) > width {
-		for i, c := range e.GetConditions() {
-			t.Rows[i][0] = labelKey.ReplaceAllString(c.GetLabel(), "")
-		}
-	}
-	return t.String()
 }
 
 func bar(e *broodv1.ExperimentStatus, width int) string {

@@ -13,7 +13,7 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// A Summary is the result of a finished experiment, for people (String) or as JSON.
+// A Summary is the result of a finished experiment, for people (Text) or as JSON.
 type Summary struct {
 	Name   string `json:"name"`
 	Kind   string `json:"kind"`
@@ -65,7 +65,7 @@ func (e *Experiment) summariseEvolution(s *Summary, history [][]Replication) {
 		}
 		s.Conditions.Add(condition.Label, stat.Mean(bests, nil), deviation(bests), top, stat.Mean(each(last, (*broodv1.Generation).GetMean), nil))
 	}
-	s.Notes = []string{fmt.Sprintf("Fitness in the last generation, over %s: the mean, standard deviation and top\n"+
+	s.Notes = []string{fmt.Sprintf("Fitness in the last generation, over %s: the mean, standard deviation and top "+
 		"of the champions, and the mean of the populations.", table.Count(e.Replications, "replication"))}
 }
 
@@ -87,7 +87,7 @@ func (e *Experiment) summariseSoccer(s *Summary, history [][]Replication) {
 		s.Conditions.Add(condition.Label, table.Percent(stat.Mean(shares, nil)), table.Percent(deviation(shares)),
 			stat.Mean(entropies, nil), heterogeneous, e.Replications)
 	}
-	s.Notes = []string{fmt.Sprintf("Share of the points in each team's last games (up to %d), and social entropy of its final policies.\n"+
+	s.Notes = []string{fmt.Sprintf("Share of the points in each team's last games (up to %d), and social entropy of its final policies. "+
 		"A team whose last change of policy came in a late game has not converged.", RecentGames)}
 }
 
@@ -116,7 +116,7 @@ func (e *Experiment) summariseCensus(s *Summary, history [][]Replication) {
 		}
 	}
 	if short > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("%s of %s results are short of their points, because play kept stalling. The best team is the one\n"+
+		s.Notes = append(s.Notes, fmt.Sprintf("%s of %s results are short of their points, because play kept stalling. The best team is the one "+
 			"with the greatest goal difference, and a team without any goal for or against is left out.", table.Digits(short), table.Digits(e.Status.GetTotal())))
 	}
 }
@@ -129,18 +129,35 @@ func deviation(values []float64) float64 {
 	return stat.StdDev(values, nil)
 }
 
-func (s *Summary) String() string {
+// Text returns the summary for a screen of the given width.
+func (s *Summary) Text(width int) string {
 	var paragraphs []string
 	if s.Teams != nil {
-		paragraphs = append(paragraphs, s.Teams.String())
+		paragraphs = append(paragraphs, s.Teams.Within(width))
 	}
-	paragraphs = append(paragraphs, s.Conditions.String())
+	paragraphs = append(paragraphs, s.Conditions.Within(width))
 	for _, note := range slices.Concat(s.Notes, s.Warnings) {
-		paragraphs = append(paragraphs, note+"\n")
+		paragraphs = append(paragraphs, wrap(note, min(width, 100)))
 	}
 	closing := "Digest: " + s.Digest + "\n"
 	if s.Report != "" {
 		closing += "Report: " + s.Report + "\n"
 	}
 	return strings.Join(append(paragraphs, closing), "\n")
+}
+
+// wrap breaks each line of a text between its words.
+func wrap(text string, width int) string {
+	var lines []string
+	for paragraph := range strings.Lines(text) {
+		line := ""
+		for word := range strings.FieldsSeq(paragraph) {
+			if line != "" && len(line)+1+len(word) > width {
+				lines, line = append(lines, line), ""
+			}
+			line = strings.TrimPrefix(line+" "+word, " ")
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -50,3 +50,16 @@ func TestJSONIsExactAndInOrder(t *testing.T) {
 		t.Errorf("got\n%s%v; want\n%s", got.String(), err, want)
 	}
 }
+
+func TestNarrowScreenGetsTheKeysInTheHeading(t *testing.T) {
+	conditions := New("condition", "best")
+	conditions.Add("controller=static,hidden=0", 0.5)
+	conditions.Add("controller=plastic,hidden=2", 0.25)
+	if got := conditions.Within(34); got != conditions.String() {
+		t.Errorf("a table that fits became\n%s", got)
+	}
+	want := "CONTROLLER,HIDDEN   BEST\nstatic,0           0.500\nplastic,2          0.250\n"
+	if got := conditions.Within(33); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
