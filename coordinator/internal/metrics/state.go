@@ -33,9 +33,6 @@ func (s state) Collect(ch chan<- prometheus.Metric) {
 	out.workers(live)
 	out.recoveries(live.Counts)
 	err := s.experiments(out, live)
-	if err != nil {
-		out.fail(err)
-	}
 	out.gauge("store_ready", "1 if the store can be read and commits succeed, and 0 if not.", truth(err == nil && live.StoreTrouble == ""))
 }
 
@@ -174,17 +171,11 @@ func (s subject) optional(name, help string, x *float64) {
 	}
 }
 
+// emit leaves out a series whose labels are not UTF-8.
 func (s subject) emit(name, help string, kind prometheus.ValueType, x float64) {
-	metric, err := prometheus.NewConstMetric(prometheus.NewDesc(name, help, s.names, nil), kind, x, s.values...)
-	if err != nil {
-		s.fail(err)
-		return
+	if metric, err := prometheus.NewConstMetric(prometheus.NewDesc(name, help, s.names, nil), kind, x, s.values...); err == nil {
+		s.ch <- metric
 	}
-	s.ch <- metric
-}
-
-func (s subject) fail(err error) {
-	s.ch <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
 }
 
 func truth(b bool) float64 {

@@ -1,0 +1,229 @@
+package query
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/soccer"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A shelf is a store that holds one experiment, named x, whose rows the test makes up.
+type shelf struct {
+	*Service
+	t          *testing.T
+	conditions []experiment.Condition
+	rows       map[store.Key]int
+}
+
+func newShelf(t *testing.T, file string) shelf {
+	s := shelf{t: t, rows: map[store.Key]int{}}
+	st, err := store.Open(t.TempDir(), store.Serve)
+	s.check(err)
+	t.Cleanup(func() { st.Close() })
+	e, err := experiment.Source{Name: "x.yaml", Text: []byte("{name: x, " + file + "}")}.Resolve()
+	s.check(err)
+	definition, err := e.Marshal()
+	s.check(err)
+	s.check(st.Commit(store.Change{Experiments: []store.Experiment{{ID: 1, Name: "x", Definition: definition, State: broodv1.State_STATE_RUNNING}}}))
+	s.Service, s.conditions = New(st), e.Conditions
+	return s
+}
+
+func (s shelf) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s shelf) commit(condition, replication int, u store.Update) {
+	s.t.Helper()
+	u.Key = store.Key{Experiment: 1, Condition: s.conditions[condition].Hash(), Replication: replication}
+	s.rows[u.Key] += len(u.Rows)
+	u.Progress = store.Progress{Rows: s.rows[u.Key], Evaluations: uint64(10 * s.rows[u.Key])}
+	s.check(s.store.Commit(store.Change{Updates: []store.Update{u}}))
+}
+
+func (s shelf) add(condition, replication int, rows ...*broodv1.Row) {
+	s.t.Helper()
+	s.commit(condition, replication, store.Update{Rows: rows})
+}
+
+func (s shelf) fails(err error, code codes.Code, words string) {
+	s.t.Helper()
+	if status.Code(err) != code || !strings.Contains(err.Error(), words) {
+		s.t.Errorf("got %v, want %v with %q", err, code, words)
+	}
+}
+
+// hashes checks the digest against the bytes that docs/storage.md prescribes, given in hex.
+func (s shelf) hashes(fields ...string) {
+	s.t.Helper()
+	encoded, err := hex.DecodeString(strings.Join(fields, ""))
+	s.check(err)
+	got, err := s.GetDigest(s.t.Context(), &broodv1.GetDigestRequest{Name: "x"})
+	s.check(err)
+	if want := fmt.Sprintf("%x", sha256.Sum256(encoded)); got.GetDigest() != want {
+		s.t.Errorf("the digest is %s, want %s", got.GetDigest(), want)
+	}
+}
+
+func integer(n int) string { return fmt.Sprintf("%016x", n) }
+func text(s string) string { return fmt.Sprintf("%016x%x", len(s), s) }
+
+const one, half, zero, nan = "3ff0000000000000", "3fe0000000000000", "0000000000000000", "7ff8000000000000"
+
+func generation(n int, best, mean, worst float64, champion string) *broodv1.Row {
+	return &broodv1.Row{Value: &broodv1.Row_Generation{Generation: &broodv1.Generation{
+		Generation: uint32(n), Best: best, Mean: mean, Worst: worst, Champion: []byte(champion), Evaluations: 77, ChampionIndex: 3,
+	}}}
+}
+
+func game(n, scored, conceded uint32, entropy float64) *broodv1.Row {
+	return &broodv1.Row{Value: &broodv1.Row_Game{Game: &broodv1.Game{Game: n, Scored: scored, Conceded: conceded, Entropy: entropy, Policies: "gm gb gm gm", Steps: 9}}}
+}
+
+func TestDigestOfEvolution(t *testing.T) {
+	s := newShelf(t, "replications: 2, evolution: {generations: 1}, sweep: {hidden: [2, 10]}")
+	s.add(0, 1, generation(0, 1, 1, 1, "d"))
+	s.add(0, 0, generation(0, 1, 0.5, 0, "c"))
+	s.add(1, 0, generation(0, math.NaN(), math.Float64frombits(0xfff8<<48), 0, ""))
+	_, err := s.GetDigest(t.Context(), &broodv1.GetDigestRequest{Name: "x"})
+	s.fails(err, codes.FailedPrecondition, "3 of 4 generations")
+	s.add(1, 1, generation(0, 0, 0, 0, "ab"))
+	s.hashes(text("evolution"),
+		text("hidden=10"), integer(0), integer(0), nan, nan, zero, text(""),
+		text("hidden=10"), integer(1), integer(0), zero, zero, zero, text("ab"),
+		text("hidden=2"), integer(0), integer(0), one, half, zero, text("c"),
+		text("hidden=2"), integer(1), integer(0), one, one, one, text("d"))
+}
+
+func TestDigestOfSoccer(t *testing.T) {
+	s := newShelf(t, "replications: 1, soccer: {games: 2}")
+	s.add(0, 0, game(0, 3, 7, 0.5), game(1, 6, 4, 1))
+	s.hashes(text("soccer"),
+		text("default"), integer(0), integer(0), integer(3), integer(7), half, text("gm gb gm gm"),
+		text("default"), integer(0), integer(1), integer(6), integer(4), one, text("gm gb gm gm"))
+}
+
+func TestDigestOfACensus(t *testing.T) {
+	s := newShelf(t, "census: {}")
+	var rows []*broodv1.Row
+	var fields []string
+	for _, team := range slices.Backward(soccer.Teams()) {
+		rows = append(rows, &broodv1.Row{Value: &broodv1.Row_Team{Team: &broodv1.Team{Team: team.String(), Scored: 2, Conceded: 5, Entropy: 1}}})
+		fields = append(fields, text("default")+integer(0)+text(team.String())+integer(2)+integer(5)+one)
+	}
+	s.add(0, 0, rows...)
+	slices.Sort(fields)
+	s.hashes(text("census"), strings.Join(fields, ""))
+}
+
+func (s shelf) condition(n int) *broodv1.ConditionStatus {
+	s.t.Helper()
+	response, err := s.GetStatus(s.t.Context(), &broodv1.GetStatusRequest{Name: "x"})
+	s.check(err)
+	c := response.GetExperiments()[0].GetConditions()[n]
+	c.Hash = ""
+	return c
+}
+
+func TestStatusAveragesTheLatestRows(t *testing.T) {
+	s := newShelf(t, "replications: 4, evolution: {generations: 2}")
+	if got := s.condition(0); !proto.Equal(got, &broodv1.ConditionStatus{Label: "default", Total: 8}) {
+		t.Errorf("before any row: %v", got)
+	}
+	s.add(0, 0, generation(0, 100, 100, 100, "a"), generation(1, 4, 2, 0, "b"))
+	s.add(0, 1, generation(0, 2, 1, -1, "c"))
+	s.add(0, 2, generation(0, math.NaN(), math.NaN(), math.NaN(), "d"))
+	want := &broodv1.ConditionStatus{Label: "default", Done: 4, Total: 8, Evaluations: 40, FinishedReplications: 1, Best: new(3.0), Mean: new(1.5), Worst: new(-0.5)}
+	if got := s.condition(0); !proto.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+
+	s = newShelf(t, "replications: 3, soccer: {}")
+	s.add(0, 0, game(0, 1, 3, 2))
+	s.add(0, 1, game(0, 3, 1, 1))
+	s.add(0, 2, game(0, 0, 0, 0))
+	if got := s.condition(0); got.GetShare() != 0.5 || got.GetEntropy() != 1 {
+		t.Errorf("got %v, want a share of 0.5 and 1 bit", got)
+	}
+}
+
+func TestPagesAreSmallAndHoldEachRowOnce(t *testing.T) {
+	s := newShelf(t, "replications: 3, evolution: {generations: 5}, sweep: {hidden: [2, 0]}")
+	var want, got []string
+	for c, condition := range s.conditions {
+		for _, r := range []int{0, 2} {
+			var rows []*broodv1.Row
+			for g := range 5 {
+				rows, want = append(rows, generation(g, 0, 0, 0, strings.Repeat("x", 300_000))), append(want, fmt.Sprint(condition.Hash(), r, g))
+			}
+			s.add(c, r, rows...)
+		}
+	}
+	request := &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_HISTORY}
+	for more := true; more; more = request.PageToken != "" {
+		page, err := s.ListRows(t.Context(), request)
+		s.check(err)
+		if size := proto.Size(page); size > messageSize+300_200 {
+			t.Errorf("a page has %d bytes", size)
+		}
+		for _, row := range page.GetRows() {
+			got = append(got, fmt.Sprint(row.GetConditionHash(), row.GetReplication(), row.GetGeneration().GetGeneration()))
+		}
+		request.PageToken = page.GetNextPageToken()
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAPopulationIsNeverAMixture(t *testing.T) {
+	s := newShelf(t, "replications: 1, evolution: {}")
+	population := slices.Repeat([]*broodv1.Individual{{Genome: make([]byte, 100_000)}}, 20)
+	s.commit(0, 0, store.Update{Rows: []*broodv1.Row{generation(0, 0, 0, 0, "")}, Population: population})
+	request := &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_POPULATION}
+	first, err := s.ListRows(t.Context(), request)
+	s.check(err)
+	s.commit(0, 0, store.Update{Rows: []*broodv1.Row{generation(1, 0, 0, 0, "")}, Population: population})
+	request.PageToken = first.GetNextPageToken()
+	_, err = s.ListRows(t.Context(), request)
+	s.fails(err, codes.Aborted, "changed while")
+}
+
+func TestBadRequestsSayWhatIsWrong(t *testing.T) {
+	s := newShelf(t, "replications: 2, evolution: {}")
+	const history = broodv1.Table_TABLE_HISTORY
+	for _, c := range []struct {
+		request *broodv1.ListRowsRequest
+		code    codes.Code
+		words   string
+	}{
+		{&broodv1.ListRowsRequest{Name: "y", Table: history}, codes.NotFound, "the store holds x"},
+		{&broodv1.ListRowsRequest{Name: "x", Table: 99}, codes.InvalidArgument, "no table"},
+		{&broodv1.ListRowsRequest{Name: "x", Table: history, Replication: new(uint32(2))}, codes.NotFound, "0 to 1"},
+		{&broodv1.ListRowsRequest{Name: "x", Table: history, ConditionHash: "abc"}, codes.NotFound, `"abc"`},
+		{&broodv1.ListRowsRequest{Name: "x", Table: history, PageToken: "next"}, codes.InvalidArgument, "page token"},
+	} {
+		_, err := s.ListRows(t.Context(), c.request)
+		s.fails(err, c.code, c.words)
+	}
+	test := &broodv1.Row{ConditionHash: s.conditions[0].Hash(), Value: &broodv1.Row_Test{Test: &broodv1.Test{}}}
+	for words, row := range map[string]*broodv1.Row{"no champion": test, "must hold a test": game(0, 0, 0, 0)} {
+		_, err := s.PutTests(t.Context(), &broodv1.PutTestsRequest{Name: "x", Rows: []*broodv1.Row{row}})
+		s.fails(err, codes.InvalidArgument, words)
+	}
+}
