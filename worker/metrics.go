@@ -13,10 +13,11 @@ import (
 // metrics is the registry that goes up in heartbeats. Its series are fixed: none depends on an experiment.
 // The coordinator adds the worker's name.
 type metrics struct {
-	registry                             *prometheus.Registry
-	evaluations, robotCycles, matchSteps prometheus.Counter
-	done, failed, returned               prometheus.Counter
-	batchSeconds                         prometheus.Histogram
+	registry                *prometheus.Registry
+	evaluations, matchSteps prometheus.Counter
+	robotCycles, laneCycles prometheus.Counter
+	done, failed, returned  prometheus.Counter
+	batchSeconds            prometheus.Histogram
 }
 
 func newMetrics(hello *broodv1.Hello, l *load) *metrics {
@@ -27,6 +28,7 @@ func newMetrics(hello *broodv1.Hello, l *load) *metrics {
 	}
 	m.evaluations = counter("evaluations_total", "Genomes scored and games played, including work done twice.")
 	m.robotCycles = counter("robot_cycles_total", "Sensory-motor cycles of robots in the arena.")
+	m.laneCycles = counter("lane_cycles_total", "Cycles of the arena's vector lanes, with a robot in them or not.")
 	m.matchSteps = counter("match_steps_total", "Steps of soccer matches.")
 
 	batches := with.NewCounterVec(prometheus.CounterOpts{Name: "batches_total", Help: "Batches answered, by outcome."}, []string{"outcome"})

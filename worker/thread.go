@@ -68,6 +68,14 @@ type simulator struct {
 	condition *condition
 }
 
+// laneCycles returns the cycles that an arena's lanes have run so far, in use or not.
+func (s simulator) laneCycles() uint64 {
+	if arena, ok := s.Evaluator.(interface{ LaneCycles() uint64 }); ok {
+		return arena.LaneCycles()
+	}
+	return 0
+}
+
 func newThread(w *worker) *thread {
 	t := &thread{worker: w, evaluators: map[string]external.Evaluator{}}
 	for name, command := range w.commands {
@@ -176,7 +184,9 @@ func (t *thread) simulate(j *job, p plan) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	before := s.laneCycles()
 	outputs, steps, err := s.Evaluate(j.ctx, j.GetSeeds(), j.GetInputs())
+	t.metrics.laneCycles.Add(float64(s.laneCycles() - before))
 	if p.Evolution != nil {
 		t.metrics.robotCycles.Add(float64(steps))
 	} else {
