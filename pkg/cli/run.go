@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -98,7 +97,7 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, server.Close()) }()
+	defer func() { err = cmp.Or(err, server.Close()) }()
 
 	ctx, stopWorker := startWorker(cmd.Context(), r.worker, server.WorkerJoinFile())
 	defer func() { err = cmp.Or(stopWorker(), err) }()

@@ -58,10 +58,7 @@ func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, si
 			paragraphs = append(paragraphs, unfinished(e, at.command("resume", e.GetName())).Error()+"\n")
 		}
 	}
-	for _, warning := range progress.Warnings(status) {
-		paragraphs = append(paragraphs, "Warning: "+warning+"\n")
-	}
-	if text := obstacle(at, status); text != "" {
+	if text := obstacles(at, status); text != "" {
 		paragraphs = append(paragraphs, text+"\n")
 	}
 	_, err := io.WriteString(w, strings.Join(paragraphs, "\n"))
@@ -87,16 +84,15 @@ func printStatusJSON(w io.Writer, status *broodv1.GetStatusResponse, single bool
 	}{status.GetLive(), experiments, conditions, progress.Workers(status, time.Now()), progress.Warnings(status)})
 }
 
-// obstacle says what keeps running experiments from advancing, if anything does.
-func obstacle(at *cluster, status *broodv1.GetStatusResponse) string {
-	running := func(e *broodv1.ExperimentStatus) bool { return e.GetState() == broodv1.State_STATE_RUNNING }
-	switch {
-	case !slices.ContainsFunc(status.GetExperiments(), running):
-		return ""
-	case !status.GetLive():
-		return fmt.Sprintf("Nothing advances until you start `%s` and a worker, or `brood run` with the experiment's file.", at.command("coordinator"))
-	case len(status.GetWorkers()) == 0:
-		return "Nothing advances until a worker joins: give `brood worker --join` the coordinator's worker.join."
+// obstacles has a line for each warning, and for the lack of a coordinator if anything waits for one.
+func obstacles(at *cluster, status *broodv1.GetStatusResponse) string {
+	var lines []string
+	for _, warning := range progress.Warnings(status) {
+		lines = append(lines, "Warning: "+warning)
 	}
-	return ""
+	running := func(e *broodv1.ExperimentStatus) bool { return e.GetState() == broodv1.State_STATE_RUNNING }
+	if !status.GetLive() && slices.ContainsFunc(status.GetExperiments(), running) {
+		lines = append(lines, fmt.Sprintf("Nothing advances until you start `%s` and a worker, or `brood run` with the experiment's file.", at.command("coordinator")))
+	}
+	return strings.Join(lines, "\n")
 }

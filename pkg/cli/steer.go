@@ -60,5 +60,5 @@ func afterResume(ctx context.Context, client client, at *cluster, name, text str
 	if err == nil && status.GetExperiments()[0].GetState() == broodv1.State_STATE_FINISHED {
 		return name + " has already finished."
 	}
-	return strings.TrimSpace(text + "\n" + obstacle(at, status))
+	return strings.TrimSpace(text + "\n" + obstacles(at, status))
 }

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +53,7 @@ The same file twice is one experiment. More generations, games, replications or 
 			return printStatusJSON(cmd.OutOrStdout(), status, true)
 		}
 		if answer.GetExperiment().GetState() == broodv1.State_STATE_RUNNING {
-			fmt.Fprintln(cmd.ErrOrStderr(), cmp.Or(obstacle(at, status), "Follow it with: "+at.command("watch", name)))
+			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(obstacles(at, status)+"\nFollow it with: "+at.command("watch", name)))
 		}
 		return nil
 	}
