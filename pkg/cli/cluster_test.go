@@ -102,7 +102,7 @@ func TestIdleWorkerLeaves(t *testing.T) {
 	l := newLab(t)
 	l.coordinator()
 	l.brood(quick.args("submit")...)
-	l.worker("--exit-when-idle=1s").exits(0, "no work")
+	l.worker("--exit-when-idle=3s").exits(0, "no work")
 	l.brood("watch", "quick")
 }
 

@@ -46,7 +46,7 @@ func (l lab) write(name string, data []byte) {
 	}
 }
 
-// A process is a running brood, which is killed at the end of its test.
+// A process is a running program, which is killed at the end of its test.
 type process struct {
 	lab
 	cmd            *exec.Cmd
@@ -74,7 +74,12 @@ func (t *transcript) String() string {
 
 func (l lab) start(args ...string) *process {
 	l.Helper()
-	p := &process{lab: l, cmd: exec.Command("brood", args...), ended: make(chan struct{})}
+	return l.startProgram("brood", args...)
+}
+
+func (l lab) startProgram(name string, args ...string) *process {
+	l.Helper()
+	p := &process{lab: l, cmd: exec.Command(name, args...), ended: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = l.dir, &p.stdout, &p.stderr
 	if err := p.cmd.Start(); err != nil {
 		l.Fatal(err)
