@@ -61,6 +61,11 @@ func (e edge) distance(p Point) float64 {
 	return offset.distance(d.times(max(0, min(offset.dot(d)/d.dot(d), 1))))
 }
 
+// spans reports whether the edge comes within a margin of a coordinate along an axis.
+func (e *edge) spans(axis int, x, margin float64) bool {
+	return (e.from[axis]-x)*(e.to[axis]-x) <= 0 || min(math.Abs(e.from[axis]-x), math.Abs(e.to[axis]-x)) <= margin
+}
+
 // crosses reports whether each edge has its ends on either side of the other.
 func (e edge) crosses(f edge) bool {
 	parts := func(e, f edge) bool {

@@ -178,6 +178,16 @@ func (p *plan) gap(at Point) float64 {
 	return least
 }
 
+// clear reports whether gap is at least the robot's radius. Every epoch's start asks, so it is quick.
+func (p *plan) clear(at Point) bool {
+	for i := range p.edges {
+		if e := &p.edges[i]; e.spans(0, at[0], p.radius) && e.spans(1, at[1], p.radius) && e.distance(at) < p.radius {
+			return false
+		}
+	}
+	return true
+}
+
 // checkRoom says why the robot cannot stand at a point.
 func (p *plan) checkRoom(at Point) error {
 	switch gap := p.gap(at); {
@@ -202,7 +212,7 @@ func (p *plan) findRoom(r Region, stream *random.Stream) (Point, bool) {
 	}
 	for range tries {
 		at := b.low.plus(Point{float64(stream.Float64() * size[0]), float64(stream.Float64() * size[1])})
-		if (r.Radius == 0 || at.distance(r.At) <= r.Radius) && p.enclosed(at) && p.gap(at) >= p.radius {
+		if (r.Radius == 0 || at.distance(r.At) <= r.Radius) && p.clear(at) && p.enclosed(at) {
 			return at, true
 		}
 	}

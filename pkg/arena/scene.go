@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -65,9 +66,11 @@ func (s Settings) addWalls(scene *sim.Scene, p *plan) (inner []edge) {
 		})
 		inner = append(inner, e)
 	}
-	scene.Boxed = len(inner) == 0 && !slices.ContainsFunc(scene.Bounds, func(b sim.Bound) bool {
-		return b.NormalX != 0 && b.NormalY != 0
-	})
+	// Two bounds that close the arena have an opposite wall each.
+	if b := scene.Bounds; len(inner) == 0 && len(b) == 2 && !scene.Varied {
+		slices.SortFunc(b, func(a, b sim.Bound) int { return cmp.Compare(b.NormalX, a.NormalX) })
+		scene.Boxed = b[0].NormalX == 1 && b[0].NormalY == 0 && b[1].NormalX == 0 && b[1].NormalY == 1
+	}
 	return inner
 }
 
@@ -82,7 +85,10 @@ func addBound(scene *sim.Scene, wall sim.Line, brightness float32) {
 	for i, b := range scene.Bounds {
 		faces := b.NormalX == -wall.NormalX && b.NormalY == -wall.NormalY
 		if faces && b.Brightness == brightness && b.Offset+wall.Offset >= 2*scene.Sight {
-			scene.Bounds[i] = bound(b.Line, -wall.Offset)
+			if wall.NormalX+wall.NormalY < 0 { // so that a box has the axes as its normals
+				wall, b.Line = b.Line, wall
+			}
+			scene.Bounds[i] = bound(wall, -b.Offset)
 			return
 		}
 	}

@@ -91,7 +91,7 @@ func (p *plan) begin(seed uint64, epoch int) sim.Beginning {
 	}
 	return sim.Beginning{
 		Pose: simPose(at, *facing), Lit: s.lit,
-		Noise: uint32(random.Derive(key, noiseStream)), Weights: random.Derive(key, weightStream),
+		Noise: uint32(random.Derive(key, noiseStream)) | 1, Weights: random.Derive(key, weightStream),
 	}
 }
 

@@ -34,13 +34,12 @@ func (m movable) moveWhere(mask lanes.Mask, p point) {
 
 func height(line lanes.Ref, p point) lanes.Float { return pointOf(line, "Normal").dot(p) }
 
-func depth(bound lanes.Ref, p point) lanes.Float {
-	h := height(bound, p)
+// depth and distance take the height of a point over the bound.
+func depth(bound lanes.Ref, h lanes.Float) lanes.Float {
 	return h.Sub(h.Clamp(number(bound, "Low"), number(bound, "High")))
 }
 
-func distance(bound lanes.Ref, p point) lanes.Float {
-	h := height(bound, p)
+func distance(bound lanes.Ref, h lanes.Float) lanes.Float {
 	return h.Lt(number(bound, "Middle")).Select(number(bound, "Opposite"), number(bound, "Offset")).Sub(h)
 }
 

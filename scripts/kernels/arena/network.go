@@ -47,7 +47,7 @@ func (n networks) activate() {
 			noise, scale := lanes.NewVar(n.fleet.Field("Noise").LoadInt()), number(n.scene, "Noise")
 			n.Comment("activate a sensory neuron")
 			n.Range(n.Field("Sensory"), func(neuron lanes.Ref) {
-				noise.Set(noise.Get().Mul(n.Const("NoiseMultiplier")).Add(n.Const("NoiseIncrement")))
+				noise.Set(noise.Get().Mul(n.Const("NoiseMultiplier")))
 				input := noise.Get().ToFloat().Mul(scale).Add(neuron.Field("Reading").Load()).Clamp(0, 1)
 				neuron.Field("Activation").Store(output(neuron.Field("Sum").Load(), input))
 			})
@@ -83,44 +83,50 @@ func (n networks) learn() {
 	shift("Sensory", func(y lanes.Float) lanes.Float { return y.Mul(halving) })
 	shift("Others", func(y lanes.Float) lanes.Float { return y })
 
-	neurons, weights := n.Field("Neurons").At(0), n.Field("Weights").At(0)
 	for rule := range neural.Covariance + 1 {
-		teaching, pull := n.Field("Rules").At(int(rule)), n.pull(rule)
-		rates := teaching.Field("Rates").At(0)
-		n.Comment(rule.String() + " lesson")
-		n.Range(teaching.Field("Lessons"), func(lesson lanes.Ref) {
-			synapse := lesson.Field("Weight").Scalar()
-			x := neurons.Offset(lesson.Field("From").Scalar()).Field("X").Load()
-			y := neurons.Offset(lesson.Field("To").Scalar()).Field("Y").Load()
-			strength, target := pull(x, y)
-			// The rate has the weight's sign, so this is Synapse.learn on either side of 0.
-			weight := weights.Offset(synapse)
-			w := weight.Load()
-			weight.Store(strength.Mul(rates.Offset(synapse).Load()).Mul(target.Sub(w.Abs())).Add(w))
-		})
+		n.teach(rule)
 	}
 }
 
-func (n networks) pull(rule neural.Rule) func(x, y lanes.Float) (strength, target lanes.Float) {
-	var curve [len(activation.Polynomial{})]lanes.Float
+// teach is Synapse.learn for each of a rule's lessons.
+func (n networks) teach(rule neural.Rule) {
+	n.Comment(rule.String() + " lesson")
+	teaching := n.Field("Rules").At(int(rule))
+	neurons, weights, rates := n.Field("Neurons").At(0), n.Field("Weights").At(0), teaching.Field("Rates").At(0)
+	var curve polynomial
 	for i := range curve {
 		curve[i] = n.Field("Curve").At(i).Broadcast()
 	}
-	return func(x, y lanes.Float) (strength, target lanes.Float) {
-		switch rule {
-		case neural.PlainHebb:
-			return x.Mul(y), n.Float(1)
-		case neural.PostSynaptic:
-			return y, x
-		case neural.PreSynaptic:
-			return x, y
-		}
-		likeness := n.Float(0.5).Sub(x.Sub(y).Abs())
-		t := likeness.Abs()
-		strength = curve[len(curve)-1].Mul(t)
-		for i := len(curve) - 2; i >= 0; i-- {
-			strength = strength.Add(curve[i]).Mul(t)
-		}
-		return strength, likeness.Gt(0).Select(1, float32(neural.WeightFloor))
+	n.Range(teaching.Field("Lessons"), func(lesson lanes.Ref) {
+		synapse, from, to := lesson.Field("Weight").Scalar(), lesson.Field("From").Scalar(), lesson.Field("To").Scalar()
+		strength, target := n.pull(rule, neurons.Offset(from).Field("X").Load(), neurons.Offset(to).Field("Y").Load(), curve)
+		// The rate has the weight's sign, so this is the same on either side of 0. Subtracting
+		// w − target, rather than adding target − w, lets the target stay in memory.
+		weight := weights.Offset(synapse)
+		w := weight.Load()
+		weight.Store(w.Sub(strength.Mul(rates.Offset(synapse).Load()).Mul(w.Abs().Sub(target))))
+	})
+}
+
+func (n networks) pull(rule neural.Rule, x, y lanes.Float, curve polynomial) (strength, target lanes.Float) {
+	switch rule {
+	case neural.PlainHebb:
+		return x.Mul(y), n.Float(1)
+	case neural.PostSynaptic:
+		return y, x
+	case neural.PreSynaptic:
+		return x, y
 	}
+	likeness := n.Float(0.5).Sub(x.Sub(y).Abs())
+	return curve.at(likeness.Abs()), likeness.Gt(0).Select(1, float32(neural.WeightFloor))
+}
+
+type polynomial [len(activation.Polynomial{})]lanes.Float
+
+func (p polynomial) at(t lanes.Float) lanes.Float {
+	sum := p[len(p)-1].Mul(t)
+	for i := len(p) - 2; i >= 0; i-- {
+		sum = sum.Add(p[i]).Mul(t)
+	}
+	return sum
 }

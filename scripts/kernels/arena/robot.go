@@ -51,9 +51,26 @@ func (r robots) turn(angle lanes.Float) point {
 
 func (r robots) advance(step point) lanes.Mask {
 	to, touched := newMovable(r.position().plus(step)), lanes.NewVar(r.Mask(false))
+	// A robot whose epoch ends may as well stop, which keeps an idle lane's within the walls.
+	stops := func() lanes.Cond { return r.scene.Field("Stops").Scalar().Or(r.scene.Field("Ends").Scalar()).Ne(0) }
+	r.IfElse(is(r.scene.Field("Boxed")), func() { touched.Set(r.pushBackInBox(to)) }, func() {
+		touched.Set(r.pushBack(to))
+		r.If(stops().Not(), func() {
+			r.If(touched.Get().Any(), func() { to.moveWhere(touched.Get().And(r.jammed(to.get())), r.position()) })
+		})
+	})
+	r.If(stops(), func() { to.moveWhere(touched.Get(), r.position()) })
+	r.fleet.Field("X").Store(to.get().x)
+	r.fleet.Field("Y").Store(to.get().y)
+	return touched.Get()
+}
+
+// pushBack moves a point out of each wall in turn, and returns the lanes that touched one.
+func (r robots) pushBack(to movable) lanes.Mask {
+	touched := lanes.NewVar(r.Mask(false))
 	r.Comment("push back from a bound")
 	r.Range(r.scene.Field("Bounds"), func(bound lanes.Ref) {
-		d := depth(bound, to.get())
+		d := depth(bound, height(bound, to.get()))
 		to.set(to.get().minus(pointOf(bound, "Normal").times(d)))
 		touched.Set(touched.Get().Or(d.Ne(0)))
 	})
@@ -67,17 +84,6 @@ func (r robots) advance(step point) lanes.Mask {
 		to.set(to.get().plus(d.times(touches.Keep(push))))
 		touched.Set(touched.Get().Or(touches))
 	})
-	// A robot whose epoch ends may as well stop, which keeps an idle lane's within the walls.
-	stops := r.scene.Field("Stops").Scalar().Or(r.scene.Field("Ends").Scalar())
-	r.IfElse(stops.Ne(0), func() {
-		to.moveWhere(touched.Get(), r.position())
-	}, func() {
-		r.If(is(r.scene.Field("Boxed")).Not(), func() {
-			r.If(touched.Get().Any(), func() { to.moveWhere(touched.Get().And(r.jammed(to.get())), r.position()) })
-		})
-	})
-	r.fleet.Field("X").Store(to.get().x)
-	r.fleet.Field("Y").Store(to.get().y)
 	return touched.Get()
 }
 
@@ -86,7 +92,7 @@ func (r robots) jammed(to point) lanes.Mask {
 	jammed := lanes.NewVar(move.dot(move).Gt(number(r.scene, "Leap2")))
 	r.Comment("jam in a bound")
 	r.Range(r.scene.Field("Bounds"), func(bound lanes.Ref) {
-		jammed.Set(jammed.Get().Or(depth(bound, to).Abs().Gt(r.Number("Slack"))))
+		jammed.Set(jammed.Get().Or(depth(bound, height(bound, to)).Abs().Gt(r.Number("Slack"))))
 	})
 	r.Comment("jam in a segment")
 	r.Range(r.scene.Field("Segments"), func(segment lanes.Ref) {

@@ -53,21 +53,36 @@ func (r robots) relative(v point) point {
 
 func (r robots) view(p point) point { return r.relative(p.minus(r.position())) }
 
-// project visits a vector's component along each sensor's ray, in an order that needs few registers.
+// opposites gives the ray that points the other way, for those of the first five that have one.
+var opposites = map[int]int{0: 5, 2: 6, 3: 7}
+
+// projectAhead returns a vector's component along each of the first five rays.
+func (r robots) projectAhead(v point) [5]lanes.Float {
+	a, l, diagonal := v.x.Mul(r.Number("Cos10")), v.y.Mul(r.Number("Sin10")), r.Number("Cos45")
+	return [...]lanes.Float{v.y, v.x.Add(v.y).Mul(diagonal), a.Add(l), a.Sub(l), v.x.Sub(v.y).Mul(diagonal)}
+}
+
+// project visits a vector's component along each sensor's ray.
 func (r robots) project(v point, visit func(ray int, component lanes.Float)) {
-	both := func(ray, opposite int, component lanes.Float) {
+	for ray, component := range r.projectAhead(v) {
 		visit(ray, component)
-		visit(opposite, component.Neg())
+		if opposite, ok := opposites[ray]; ok {
+			visit(opposite, component.Neg())
+		}
 	}
-	both(0, 5, v.y)
-	visit(1, v.x.Add(v.y).Mul(r.Number("Cos45")))
-	visit(4, v.x.Sub(v.y).Mul(r.Number("Cos45")))
-	a, l := v.x.Mul(r.Number("Cos10")), v.y.Mul(r.Number("Sin10"))
-	both(2, 6, a.Add(l))
-	both(3, 7, a.Sub(l))
 }
 
 func (r robots) senseInfrared(readings lanes.Ref) {
+	r.IfElse(is(r.scene.Field("Boxed")), func() { r.senseBox(readings) }, func() { r.senseWalls(readings) })
+}
+
+// fade returns a reading from FadeFrom − FadeRate·distance.
+func fade(u, brightness lanes.Float) lanes.Float {
+	u = u.Clamp(0, 1)
+	return u.Mul(u).Mul(brightness)
+}
+
+func (r robots) senseWalls(readings lanes.Ref) {
 	nearest := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Closeness") }
 	brightness := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Shade") }
 	for ray := range rays {
@@ -82,13 +97,12 @@ func (r robots) senseInfrared(readings lanes.Ref) {
 	r.Comment("infrared readings")
 	from, rate := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate")
 	for ray := range rays {
-		u := from.Sub(rate.Div(nearest(ray).Load())).Clamp(0, 1)
-		readings.At(ray).Store(u.Mul(u).Mul(brightness(ray).Load()))
+		readings.At(ray).Store(fade(from.Sub(rate.Div(nearest(ray).Load())), brightness(ray).Load()))
 	}
 }
 
 func (r robots) meetBound(bound lanes.Ref) {
-	d := distance(bound, r.position())
+	d := distance(bound, height(bound, r.position()))
 	r.ContinueIf(d.Abs().Lt(number(r.scene, "Sight")).None())
 	facing := r.facing(pointOf(bound, "Normal"), d)
 	hits := r.fleet.Field("Hits")

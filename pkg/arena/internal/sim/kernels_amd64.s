@@ -4,7 +4,7 @@
 
 // func runCyclesAVX2(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
 // Requires: AVX, AVX2
-TEXT ·runCyclesAVX2(SB), $288-32
+TEXT ·runCyclesAVX2(SB), $416-32
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -85,7 +85,257 @@ done7:
 	MOVBQZX 44(AX), R8
 	CMPQ    R8, $+0
 	JEQ     endif11
-	VMOVUPS avx2<>+32(SB), Y1
+	MOVBQZX 192(AX), R8
+	CMPQ    R8, $+0
+	JEQ     else12
+
+	// infrared of a box
+	MOVQ         144(AX), R8
+	VMOVUPS      (BX), Y1
+	VMOVUPS      32(BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      96(BX), Y4
+	VMOVUPS      128(BX), Y5
+	VMOVUPS      160(BX), Y6
+	VMOVUPS      192(BX), Y7
+	VMOVUPS      224(BX), Y8
+	VXORPS       avx2<>+32(SB), Y7, Y9
+	VXORPS       avx2<>+32(SB), Y8, Y10
+	VBROADCASTSS 16(R8), Y11
+	VCMPPS       $0x11, Y11, Y1, Y12
+	VCMPPS       $0x11, Y11, Y2, Y11
+	VBROADCASTSS 12(R8), Y13
+	VBROADCASTSS 8(R8), Y14
+	VBLENDVPS    Y12, Y13, Y14, Y12
+	VBLENDVPS    Y11, Y13, Y14, Y11
+	VSUBPS       Y1, Y12, Y1
+	VSUBPS       Y2, Y11, Y2
+	VMOVUPS      avx2<>+64(SB), Y11
+	VDIVPS       Y1, Y11, Y1
+	VDIVPS       Y2, Y11, Y2
+	VMULPS       Y1, Y5, Y12
+	VMULPS       Y2, Y6, Y13
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VMULPS       avx2<>+96(SB), Y12, Y9
+	VMULPS       avx2<>+96(SB), Y13, Y10
+	VMULPS       avx2<>+128(SB), Y1, Y14
+	VMULPS       avx2<>+128(SB), Y2, Y15
+	VADDPS       Y1, Y12, Y0
+	VADDPS       Y2, Y13, Y11
+	VMULPS       avx2<>+160(SB), Y0, Y0
+	VMULPS       avx2<>+160(SB), Y11, Y11
+	VMOVUPS      Y11, (R14)
+	VADDPS       Y14, Y9, Y11
+	VMOVUPS      Y11, 32(R14)
+	VADDPS       Y15, Y10, Y11
+	VSUBPS       Y14, Y9, Y9
+	VSUBPS       Y15, Y10, Y10
+	VSUBPS       Y1, Y12, Y12
+	VSUBPS       Y2, Y13, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VBROADCASTSS 48(R8), Y14
+	VCMPPS       $0x11, Y14, Y3, Y15
+	VCMPPS       $0x11, Y14, Y4, Y14
+	VMOVUPS      Y13, 64(R14)
+	VBROADCASTSS 44(R8), Y13
+	VMOVUPS      Y12, 96(R14)
+	VBROADCASTSS 40(R8), Y12
+	VBLENDVPS    Y15, Y13, Y12, Y15
+	VBLENDVPS    Y14, Y13, Y12, Y12
+	VSUBPS       Y3, Y15, Y3
+	VSUBPS       Y4, Y12, Y4
+	VMOVUPS      avx2<>+64(SB), Y12
+	VDIVPS       Y3, Y12, Y3
+	VDIVPS       Y4, Y12, Y4
+	VMULPS       Y3, Y7, Y7
+	VMULPS       Y4, Y8, Y8
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y4, Y6, Y4
+	VMULPS       avx2<>+96(SB), Y7, Y5
+	VMULPS       avx2<>+96(SB), Y8, Y6
+	VMULPS       avx2<>+128(SB), Y3, Y13
+	VMULPS       avx2<>+128(SB), Y4, Y14
+	VADDPS       Y3, Y7, Y15
+	VADDPS       Y4, Y8, Y12
+	VMULPS       avx2<>+160(SB), Y15, Y15
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMOVUPS      Y10, 128(R14)
+	VADDPS       Y13, Y5, Y10
+	VMOVUPS      Y9, 160(R14)
+	VADDPS       Y14, Y6, Y9
+	VSUBPS       Y13, Y5, Y5
+	VSUBPS       Y14, Y6, Y6
+	VSUBPS       Y3, Y7, Y7
+	VSUBPS       Y4, Y8, Y8
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+160(SB), Y8, Y8
+	VBROADCASTSS 32(AX), Y13
+	VBROADCASTSS 36(AX), Y14
+	VMOVUPS      Y8, 192(R14)
+	VBROADCASTSS 196(AX), Y8
+	VMOVUPS      Y7, 224(R14)
+	VMAXPS       Y3, Y1, Y7
+	VMOVUPS      Y6, 256(R14)
+	VMAXPS       Y4, Y2, Y6
+	VMAXPS       avx2<>+192(SB), Y7, Y7
+	VMAXPS       avx2<>+192(SB), Y6, Y6
+	VDIVPS       Y7, Y14, Y7
+	VDIVPS       Y6, Y14, Y6
+	VSUBPS       Y7, Y13, Y7
+	VSUBPS       Y6, Y13, Y6
+	VMAXPS       avx2<>+0(SB), Y7, Y7
+	VMAXPS       avx2<>+0(SB), Y6, Y6
+	VMINPS       avx2<>+64(SB), Y7, Y7
+	VMINPS       avx2<>+64(SB), Y6, Y6
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y8, Y6, Y6
+	VMOVUPS      Y7, 448(BX)
+	VMOVUPS      Y6, 480(BX)
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y4, Y2, Y2
+	VMOVUPS      avx2<>+224(SB), Y3
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y3, Y2, Y2
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VADDPS       Y1, Y13, Y1
+	VADDPS       Y2, Y13, Y2
+	VMOVUPS      avx2<>+0(SB), Y4
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMOVUPS      avx2<>+64(SB), Y6
+	VMINPS       Y6, Y1, Y1
+	VMINPS       Y6, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 768(BX)
+	VMOVUPS      Y2, 800(BX)
+	VMAXPS       Y15, Y0, Y1
+	VMOVUPS      (R14), Y2
+	VMAXPS       Y12, Y2, Y2
+	VMOVUPS      avx2<>+192(SB), Y7
+	VMAXPS       Y7, Y1, Y1
+	VMAXPS       Y7, Y2, Y2
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VSUBPS       Y1, Y13, Y1
+	VSUBPS       Y2, Y13, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMINPS       Y6, Y1, Y1
+	VMINPS       Y6, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 512(BX)
+	VMOVUPS      Y2, 544(BX)
+	VMOVUPS      32(R14), Y1
+	VMAXPS       Y10, Y1, Y2
+	VMAXPS       Y9, Y11, Y12
+	VMAXPS       Y7, Y2, Y2
+	VMAXPS       Y7, Y12, Y12
+	VDIVPS       Y2, Y14, Y2
+	VDIVPS       Y12, Y14, Y12
+	VSUBPS       Y2, Y13, Y2
+	VSUBPS       Y12, Y13, Y12
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y12, Y12
+	VMINPS       Y6, Y2, Y2
+	VMINPS       Y6, Y12, Y12
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y12, Y12
+	VMOVUPS      Y2, 576(BX)
+	VMOVUPS      Y12, 608(BX)
+	VMINPS       Y10, Y1, Y1
+	VMINPS       Y9, Y11, Y2
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y3, Y2, Y2
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VADDPS       Y1, Y13, Y1
+	VADDPS       Y2, Y13, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMINPS       Y6, Y1, Y1
+	VMINPS       Y6, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 832(BX)
+	VMOVUPS      Y2, 864(BX)
+	VMOVUPS      160(R14), Y1
+	VMAXPS       Y5, Y1, Y2
+	VMOVUPS      256(R14), Y9
+	VMOVUPS      128(R14), Y10
+	VMAXPS       Y9, Y10, Y11
+	VMAXPS       Y7, Y2, Y2
+	VMAXPS       Y7, Y11, Y11
+	VDIVPS       Y2, Y14, Y2
+	VDIVPS       Y11, Y14, Y11
+	VSUBPS       Y2, Y13, Y2
+	VSUBPS       Y11, Y13, Y11
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y11, Y11
+	VMINPS       Y6, Y2, Y2
+	VMINPS       Y6, Y11, Y11
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y11, Y11
+	VMOVUPS      Y2, 640(BX)
+	VMOVUPS      Y11, 672(BX)
+	VMINPS       Y5, Y1, Y1
+	VMINPS       Y9, Y10, Y2
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y3, Y2, Y2
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VADDPS       Y1, Y13, Y1
+	VADDPS       Y2, Y13, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMINPS       Y6, Y1, Y1
+	VMINPS       Y6, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 896(BX)
+	VMOVUPS      Y2, 928(BX)
+	VMOVUPS      96(R14), Y1
+	VMAXPS       224(R14), Y1, Y1
+	VMOVUPS      64(R14), Y2
+	VMAXPS       192(R14), Y2, Y2
+	VMAXPS       Y7, Y1, Y1
+	VMAXPS       Y7, Y2, Y2
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VSUBPS       Y1, Y13, Y1
+	VSUBPS       Y2, Y13, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y4, Y2, Y2
+	VMINPS       Y6, Y1, Y1
+	VMINPS       Y6, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 704(BX)
+	VMOVUPS      Y2, 736(BX)
+	JMP          endif13
+
+else12:
+	VMOVUPS avx2<>+192(SB), Y1
 	VMOVUPS Y1, 1472(BX)
 	VMOVUPS Y1, 1504(BX)
 	VMOVUPS Y1, 1600(BX)
@@ -104,292 +354,288 @@ done7:
 	VMOVUPS Y1, 2400(BX)
 
 	// infrared of a bound
-	MOVQ    144(AX), R8
-	MOVQ    152(AX), R9
-	SHLQ    $0x05, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay87
-	VMOVUPS avx2<>+64(SB), Y0
-	JMP     done14
+	MOVQ 144(AX), R8
+	MOVQ 152(AX), R9
+	SHLQ $0x05, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done16
 
-stay87:
-	VMOVUPS avx2<>+64(SB), Y0
-
-loop12:
+loop14:
+	VBROADCASTSS (R8), Y0
+	VBROADCASTSS 4(R8), Y1
+	VMULPS       (BX), Y0, Y2
+	VMULPS       32(BX), Y0, Y0
+	VMULPS       64(BX), Y1, Y3
+	VMULPS       96(BX), Y1, Y1
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS 16(R8), Y1
+	VCMPPS       $0x11, Y1, Y2, Y3
+	VCMPPS       $0x11, Y1, Y0, Y1
+	VBROADCASTSS 12(R8), Y4
+	VBROADCASTSS 8(R8), Y5
+	VBLENDVPS    Y3, Y4, Y5, Y3
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VSUBPS       Y2, Y3, Y2
+	VSUBPS       Y0, Y1, Y0
+	VANDPS       avx2<>+256(SB), Y2, Y1
+	VANDPS       avx2<>+256(SB), Y0, Y3
+	VBROADCASTSS 24(AX), Y4
+	VCMPPS       $0x11, Y4, Y1, Y1
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VORPS        Y3, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          next15
 	VBROADCASTSS (R8), Y1
-	VBROADCASTSS 4(R8), Y2
-	VMULPS       (BX), Y1, Y3
-	VMULPS       32(BX), Y1, Y1
-	VMULPS       64(BX), Y2, Y4
-	VMULPS       96(BX), Y2, Y2
-	VADDPS       Y4, Y3, Y3
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 16(R8), Y2
-	VCMPPS       $0x11, Y2, Y3, Y4
-	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS 12(R8), Y5
-	VBROADCASTSS 8(R8), Y6
-	VBLENDVPS    Y4, Y5, Y6, Y4
-	VBLENDVPS    Y2, Y5, Y6, Y2
-	VSUBPS       Y3, Y4, Y3
-	VSUBPS       Y1, Y2, Y1
-	VANDPS       Y0, Y3, Y2
-	VANDPS       Y0, Y1, Y4
-	VBROADCASTSS 24(AX), Y5
-	VCMPPS       $0x11, Y5, Y2, Y2
-	VCMPPS       $0x11, Y5, Y4, Y4
-	VORPS        Y4, Y2, Y2
-	VTESTPS      Y2, Y2
-	JEQ          next13
-	VBROADCASTSS (R8), Y2
-	VBROADCASTSS 4(R8), Y4
-	VMOVUPS      avx2<>+96(SB), Y5
-	VDIVPS       Y3, Y5, Y3
-	VDIVPS       Y1, Y5, Y1
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y7
-	VMOVUPS      192(BX), Y8
-	VMOVUPS      224(BX), Y9
-	VMULPS       Y2, Y6, Y10
-	VMULPS       Y2, Y7, Y11
-	VMULPS       Y4, Y8, Y12
-	VMULPS       Y4, Y9, Y13
+	VBROADCASTSS 4(R8), Y3
+	VMOVUPS      avx2<>+64(SB), Y6
+	VDIVPS       Y2, Y6, Y2
+	VDIVPS       Y0, Y6, Y0
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
+	VMOVUPS      192(BX), Y7
+	VMOVUPS      224(BX), Y8
+	VMULPS       Y1, Y4, Y9
+	VMULPS       Y1, Y5, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y3, Y8, Y12
+	VADDPS       Y11, Y9, Y9
 	VADDPS       Y12, Y10, Y10
-	VADDPS       Y13, Y11, Y11
-	VMULPS       Y4, Y6, Y6
-	VMULPS       Y4, Y7, Y4
-	VMULPS       Y2, Y8, Y7
-	VMULPS       Y2, Y9, Y2
-	VSUBPS       Y7, Y6, Y6
-	VSUBPS       Y2, Y4, Y2
-	VMULPS       Y3, Y10, Y4
-	VMULPS       Y1, Y11, Y7
-	VMULPS       Y3, Y6, Y3
-	VMULPS       Y1, Y2, Y1
+	VMULPS       Y3, Y4, Y4
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y1, Y7, Y5
+	VMULPS       Y1, Y8, Y1
+	VSUBPS       Y5, Y4, Y4
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       Y2, Y9, Y3
+	VMULPS       Y0, Y10, Y5
+	VMULPS       Y2, Y4, Y2
+	VMULPS       Y0, Y1, Y0
 	MOVBQZX      193(AX), R10
 	CMPQ         R10, $+0
-	JEQ          else15
-	VBROADCASTSS 28(R8), Y2
-	VMOVUPS      1472(BX), Y6
-	VMOVUPS      1504(BX), Y8
-	VCMPPS       $0x1e, Y6, Y3, Y9
-	VCMPPS       $0x1e, Y8, Y1, Y10
-	VMOVUPS      1536(BX), Y11
-	VMOVUPS      1568(BX), Y12
-	VBLENDVPS    Y9, Y2, Y11, Y9
-	VBLENDVPS    Y10, Y2, Y12, Y10
-	VMOVUPS      Y9, 1536(BX)
-	VMOVUPS      Y10, 1568(BX)
-	VMAXPS       Y6, Y3, Y6
-	VMAXPS       Y8, Y1, Y8
-	VMOVUPS      Y6, 1472(BX)
-	VMOVUPS      Y8, 1504(BX)
-	VMOVUPS      avx2<>+128(SB), Y6
-	VXORPS       Y6, Y3, Y8
-	VXORPS       Y6, Y1, Y9
-	VMOVUPS      2112(BX), Y10
-	VMOVUPS      2144(BX), Y11
-	VCMPPS       $0x1e, Y10, Y8, Y12
-	VCMPPS       $0x1e, Y11, Y9, Y13
+	JEQ          else17
+	VBROADCASTSS 28(R8), Y1
+	VMULPS       avx2<>+96(SB), Y3, Y4
+	VMULPS       avx2<>+96(SB), Y5, Y7
+	VMULPS       avx2<>+128(SB), Y2, Y8
+	VMULPS       avx2<>+128(SB), Y0, Y9
+	VADDPS       Y2, Y3, Y10
+	VADDPS       Y0, Y5, Y11
+	VMULPS       avx2<>+160(SB), Y10, Y10
+	VMULPS       avx2<>+160(SB), Y11, Y11
+	VADDPS       Y8, Y4, Y12
+	VADDPS       Y9, Y7, Y13
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y2, Y3, Y3
+	VSUBPS       Y0, Y5, Y5
+	VMULPS       avx2<>+160(SB), Y3, Y3
+	VMULPS       avx2<>+160(SB), Y5, Y5
+	VMOVUPS      1472(BX), Y8
+	VMOVUPS      1504(BX), Y9
+	VCMPPS       $0x1e, Y8, Y2, Y14
+	VCMPPS       $0x1e, Y9, Y0, Y15
+	VMOVUPS      1536(BX), Y6
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      1568(BX), Y5
+	VBLENDVPS    Y14, Y1, Y6, Y6
+	VBLENDVPS    Y15, Y1, Y5, Y5
+	VMOVUPS      Y6, 1536(BX)
+	VMOVUPS      Y5, 1568(BX)
+	VMAXPS       Y8, Y2, Y5
+	VMAXPS       Y9, Y0, Y6
+	VMOVUPS      Y5, 1472(BX)
+	VMOVUPS      Y6, 1504(BX)
+	VXORPS       avx2<>+32(SB), Y2, Y2
+	VXORPS       avx2<>+32(SB), Y0, Y0
+	VMOVUPS      2112(BX), Y5
+	VMOVUPS      2144(BX), Y6
+	VCMPPS       $0x1e, Y5, Y2, Y8
+	VCMPPS       $0x1e, Y6, Y0, Y9
 	VMOVUPS      2176(BX), Y14
 	VMOVUPS      2208(BX), Y15
-	VBLENDVPS    Y12, Y2, Y14, Y12
-	VBLENDVPS    Y13, Y2, Y15, Y13
-	VMOVUPS      Y12, 2176(BX)
-	VMOVUPS      Y13, 2208(BX)
-	VMAXPS       Y10, Y8, Y8
-	VMAXPS       Y11, Y9, Y9
-	VMOVUPS      Y8, 2112(BX)
-	VMOVUPS      Y9, 2144(BX)
-	VADDPS       Y3, Y4, Y8
-	VADDPS       Y1, Y7, Y9
-	VMOVUPS      avx2<>+160(SB), Y10
-	VMULPS       Y10, Y8, Y8
-	VMULPS       Y10, Y9, Y9
-	VMOVUPS      1600(BX), Y11
-	VMOVUPS      1632(BX), Y12
-	VCMPPS       $0x1e, Y11, Y8, Y13
-	VCMPPS       $0x1e, Y12, Y9, Y14
-	VMOVUPS      1664(BX), Y15
-	VMOVUPS      1696(BX), Y5
-	VBLENDVPS    Y13, Y2, Y15, Y13
-	VBLENDVPS    Y14, Y2, Y5, Y5
-	VMOVUPS      Y13, 1664(BX)
-	VMOVUPS      Y5, 1696(BX)
-	VMAXPS       Y11, Y8, Y5
-	VMAXPS       Y12, Y9, Y8
-	VMOVUPS      Y5, 1600(BX)
-	VMOVUPS      Y8, 1632(BX)
-	VSUBPS       Y3, Y4, Y5
-	VSUBPS       Y1, Y7, Y8
-	VMULPS       Y10, Y5, Y5
-	VMULPS       Y10, Y8, Y8
-	VMOVUPS      1984(BX), Y9
-	VMOVUPS      2016(BX), Y11
-	VCMPPS       $0x1e, Y9, Y5, Y12
-	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      2048(BX), Y14
-	VMOVUPS      2080(BX), Y15
-	VBLENDVPS    Y12, Y2, Y14, Y12
-	VBLENDVPS    Y13, Y2, Y15, Y13
-	VMOVUPS      Y12, 2048(BX)
-	VMOVUPS      Y13, 2080(BX)
-	VMAXPS       Y9, Y5, Y5
-	VMAXPS       Y11, Y8, Y8
-	VMOVUPS      Y5, 1984(BX)
-	VMOVUPS      Y8, 2016(BX)
-	VMULPS       avx2<>+192(SB), Y4, Y4
-	VMULPS       avx2<>+192(SB), Y7, Y5
-	VMULPS       avx2<>+224(SB), Y3, Y3
-	VMULPS       avx2<>+224(SB), Y1, Y1
-	VADDPS       Y3, Y4, Y7
-	VADDPS       Y1, Y5, Y8
-	VMOVUPS      1728(BX), Y9
-	VMOVUPS      1760(BX), Y11
-	VCMPPS       $0x1e, Y9, Y7, Y12
-	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      1792(BX), Y14
-	VMOVUPS      1824(BX), Y15
-	VBLENDVPS    Y12, Y2, Y14, Y12
-	VBLENDVPS    Y13, Y2, Y15, Y13
-	VMOVUPS      Y12, 1792(BX)
-	VMOVUPS      Y13, 1824(BX)
-	VMAXPS       Y9, Y7, Y9
-	VMAXPS       Y11, Y8, Y11
-	VMOVUPS      Y9, 1728(BX)
-	VMOVUPS      Y11, 1760(BX)
-	VXORPS       Y6, Y7, Y7
-	VXORPS       Y6, Y8, Y8
-	VMOVUPS      2240(BX), Y9
-	VMOVUPS      2272(BX), Y11
-	VCMPPS       $0x1e, Y9, Y7, Y12
-	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      2304(BX), Y14
-	VMOVUPS      2336(BX), Y15
-	VBLENDVPS    Y12, Y2, Y14, Y12
-	VBLENDVPS    Y13, Y2, Y15, Y13
-	VMOVUPS      Y12, 2304(BX)
-	VMOVUPS      Y13, 2336(BX)
-	VMAXPS       Y9, Y7, Y7
-	VMAXPS       Y11, Y8, Y8
-	VMOVUPS      Y7, 2240(BX)
-	VMOVUPS      Y8, 2272(BX)
-	VSUBPS       Y3, Y4, Y3
-	VSUBPS       Y1, Y5, Y1
-	VMOVUPS      1856(BX), Y4
+	VBLENDVPS    Y8, Y1, Y14, Y8
+	VBLENDVPS    Y9, Y1, Y15, Y9
+	VMOVUPS      Y8, 2176(BX)
+	VMOVUPS      Y9, 2208(BX)
+	VMAXPS       Y5, Y2, Y2
+	VMAXPS       Y6, Y0, Y0
+	VMOVUPS      Y2, 2112(BX)
+	VMOVUPS      Y0, 2144(BX)
+	VMOVUPS      1600(BX), Y0
+	VMOVUPS      1632(BX), Y2
+	VCMPPS       $0x1e, Y0, Y10, Y5
+	VCMPPS       $0x1e, Y2, Y11, Y6
+	VMOVUPS      1664(BX), Y8
+	VMOVUPS      1696(BX), Y9
+	VBLENDVPS    Y5, Y1, Y8, Y5
+	VBLENDVPS    Y6, Y1, Y9, Y6
+	VMOVUPS      Y5, 1664(BX)
+	VMOVUPS      Y6, 1696(BX)
+	VMAXPS       Y0, Y10, Y0
+	VMAXPS       Y2, Y11, Y2
+	VMOVUPS      Y0, 1600(BX)
+	VMOVUPS      Y2, 1632(BX)
+	VMOVUPS      1728(BX), Y0
+	VMOVUPS      1760(BX), Y2
+	VCMPPS       $0x1e, Y0, Y12, Y5
+	VCMPPS       $0x1e, Y2, Y13, Y6
+	VMOVUPS      1792(BX), Y8
+	VMOVUPS      1824(BX), Y9
+	VBLENDVPS    Y5, Y1, Y8, Y5
+	VBLENDVPS    Y6, Y1, Y9, Y6
+	VMOVUPS      Y5, 1792(BX)
+	VMOVUPS      Y6, 1824(BX)
+	VMAXPS       Y0, Y12, Y0
+	VMAXPS       Y2, Y13, Y2
+	VMOVUPS      Y0, 1728(BX)
+	VMOVUPS      Y2, 1760(BX)
+	VMOVUPS      avx2<>+32(SB), Y0
+	VXORPS       Y0, Y12, Y2
+	VXORPS       Y0, Y13, Y5
+	VMOVUPS      2240(BX), Y6
+	VMOVUPS      2272(BX), Y8
+	VCMPPS       $0x1e, Y6, Y2, Y9
+	VCMPPS       $0x1e, Y8, Y5, Y10
+	VMOVUPS      2304(BX), Y11
+	VMOVUPS      2336(BX), Y12
+	VBLENDVPS    Y9, Y1, Y11, Y9
+	VBLENDVPS    Y10, Y1, Y12, Y10
+	VMOVUPS      Y9, 2304(BX)
+	VMOVUPS      Y10, 2336(BX)
+	VMAXPS       Y6, Y2, Y2
+	VMAXPS       Y8, Y5, Y5
+	VMOVUPS      Y2, 2240(BX)
+	VMOVUPS      Y5, 2272(BX)
+	VMOVUPS      1856(BX), Y2
 	VMOVUPS      1888(BX), Y5
-	VCMPPS       $0x1e, Y4, Y3, Y7
-	VCMPPS       $0x1e, Y5, Y1, Y8
+	VCMPPS       $0x1e, Y2, Y4, Y6
+	VCMPPS       $0x1e, Y5, Y7, Y8
 	VMOVUPS      1920(BX), Y9
-	VMOVUPS      1952(BX), Y11
-	VBLENDVPS    Y7, Y2, Y9, Y7
-	VBLENDVPS    Y8, Y2, Y11, Y8
-	VMOVUPS      Y7, 1920(BX)
+	VMOVUPS      1952(BX), Y10
+	VBLENDVPS    Y6, Y1, Y9, Y6
+	VBLENDVPS    Y8, Y1, Y10, Y8
+	VMOVUPS      Y6, 1920(BX)
 	VMOVUPS      Y8, 1952(BX)
-	VMAXPS       Y4, Y3, Y4
-	VMAXPS       Y5, Y1, Y5
-	VMOVUPS      Y4, 1856(BX)
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y5, Y7, Y5
+	VMOVUPS      Y2, 1856(BX)
 	VMOVUPS      Y5, 1888(BX)
-	VXORPS       Y6, Y3, Y3
-	VXORPS       Y6, Y1, Y1
-	VMOVUPS      2368(BX), Y4
-	VMOVUPS      2400(BX), Y5
-	VCMPPS       $0x1e, Y4, Y3, Y7
-	VCMPPS       $0x1e, Y5, Y1, Y8
+	VXORPS       Y0, Y4, Y2
+	VXORPS       Y0, Y7, Y4
+	VMOVUPS      2368(BX), Y5
+	VMOVUPS      2400(BX), Y6
+	VCMPPS       $0x1e, Y5, Y2, Y7
+	VCMPPS       $0x1e, Y6, Y4, Y8
 	VMOVUPS      2432(BX), Y9
-	VMOVUPS      2464(BX), Y11
-	VBLENDVPS    Y7, Y2, Y9, Y7
-	VBLENDVPS    Y8, Y2, Y11, Y2
+	VMOVUPS      2464(BX), Y10
+	VBLENDVPS    Y7, Y1, Y9, Y7
+	VBLENDVPS    Y8, Y1, Y10, Y8
 	VMOVUPS      Y7, 2432(BX)
-	VMOVUPS      Y2, 2464(BX)
-	VMAXPS       Y4, Y3, Y2
-	VMAXPS       Y5, Y1, Y1
+	VMOVUPS      Y8, 2464(BX)
+	VMAXPS       Y5, Y2, Y2
+	VMAXPS       Y6, Y4, Y4
 	VMOVUPS      Y2, 2368(BX)
-	VMOVUPS      Y1, 2400(BX)
-	JMP          endif16
+	VMOVUPS      Y4, 2400(BX)
+	VMOVUPS      1984(BX), Y2
+	VMOVUPS      2016(BX), Y4
+	VCMPPS       $0x1e, Y2, Y3, Y5
+	VMOVUPS      (R14), Y6
+	VCMPPS       $0x11, Y6, Y4, Y7
+	VMOVUPS      2048(BX), Y8
+	VMOVUPS      2080(BX), Y9
+	VBLENDVPS    Y5, Y1, Y8, Y5
+	VBLENDVPS    Y7, Y1, Y9, Y1
+	VMOVUPS      Y5, 2048(BX)
+	VMOVUPS      Y1, 2080(BX)
+	VMAXPS       Y2, Y3, Y1
+	VMAXPS       Y4, Y6, Y2
+	VMOVUPS      Y1, 1984(BX)
+	VMOVUPS      Y2, 2016(BX)
+	JMP          endif18
 
-else15:
-	VMAXPS  1472(BX), Y3, Y2
-	VMAXPS  1504(BX), Y1, Y6
-	VMOVUPS Y2, 1472(BX)
-	VMOVUPS Y6, 1504(BX)
-	VMOVUPS avx2<>+128(SB), Y6
-	VXORPS  Y6, Y3, Y2
-	VXORPS  Y6, Y1, Y8
+else17:
+	VMOVUPS avx2<>+96(SB), Y1
+	VMULPS  Y1, Y3, Y4
+	VMULPS  Y1, Y5, Y7
+	VMULPS  avx2<>+128(SB), Y2, Y8
+	VMULPS  avx2<>+128(SB), Y0, Y9
+	VADDPS  Y2, Y3, Y10
+	VADDPS  Y0, Y5, Y11
+	VMOVUPS avx2<>+160(SB), Y12
+	VMULPS  Y12, Y10, Y10
+	VMULPS  Y12, Y11, Y11
+	VADDPS  Y8, Y4, Y13
+	VADDPS  Y9, Y7, Y14
+	VSUBPS  Y8, Y4, Y4
+	VSUBPS  Y9, Y7, Y7
+	VSUBPS  Y2, Y3, Y3
+	VSUBPS  Y0, Y5, Y5
+	VMULPS  Y12, Y3, Y3
+	VMULPS  Y12, Y5, Y5
+	VMAXPS  1472(BX), Y2, Y8
+	VMAXPS  1504(BX), Y0, Y9
+	VMOVUPS Y8, 1472(BX)
+	VMOVUPS Y9, 1504(BX)
+	VMOVUPS avx2<>+32(SB), Y8
+	VXORPS  Y8, Y2, Y2
+	VXORPS  Y8, Y0, Y0
 	VMAXPS  2112(BX), Y2, Y2
-	VMAXPS  2144(BX), Y8, Y8
+	VMAXPS  2144(BX), Y0, Y0
 	VMOVUPS Y2, 2112(BX)
-	VMOVUPS Y8, 2144(BX)
-	VADDPS  Y3, Y4, Y2
-	VADDPS  Y1, Y7, Y8
-	VMOVUPS avx2<>+160(SB), Y10
-	VMULPS  Y10, Y2, Y2
-	VMULPS  Y10, Y8, Y8
-	VMAXPS  1600(BX), Y2, Y2
-	VMAXPS  1632(BX), Y8, Y8
-	VMOVUPS Y2, 1600(BX)
-	VMOVUPS Y8, 1632(BX)
-	VSUBPS  Y3, Y4, Y2
-	VSUBPS  Y1, Y7, Y8
-	VMULPS  Y10, Y2, Y2
-	VMULPS  Y10, Y8, Y8
-	VMAXPS  1984(BX), Y2, Y2
-	VMAXPS  2016(BX), Y8, Y8
-	VMOVUPS Y2, 1984(BX)
-	VMOVUPS Y8, 2016(BX)
-	VMOVUPS avx2<>+192(SB), Y2
-	VMULPS  Y2, Y4, Y4
-	VMULPS  Y2, Y7, Y7
-	VMOVUPS avx2<>+224(SB), Y8
-	VMULPS  Y8, Y3, Y3
-	VMULPS  Y8, Y1, Y1
-	VADDPS  Y3, Y4, Y9
-	VADDPS  Y1, Y7, Y11
-	VMAXPS  1728(BX), Y9, Y12
-	VMAXPS  1760(BX), Y11, Y13
-	VMOVUPS Y12, 1728(BX)
-	VMOVUPS Y13, 1760(BX)
-	VXORPS  Y6, Y9, Y9
-	VXORPS  Y6, Y11, Y11
-	VMAXPS  2240(BX), Y9, Y9
-	VMAXPS  2272(BX), Y11, Y11
-	VMOVUPS Y9, 2240(BX)
-	VMOVUPS Y11, 2272(BX)
-	VSUBPS  Y3, Y4, Y3
-	VSUBPS  Y1, Y7, Y1
-	VMAXPS  1856(BX), Y3, Y4
-	VMAXPS  1888(BX), Y1, Y7
-	VMOVUPS Y4, 1856(BX)
-	VMOVUPS Y7, 1888(BX)
-	VXORPS  Y6, Y3, Y3
-	VXORPS  Y6, Y1, Y1
-	VMAXPS  2368(BX), Y3, Y3
-	VMAXPS  2400(BX), Y1, Y1
-	VMOVUPS Y3, 2368(BX)
-	VMOVUPS Y1, 2400(BX)
+	VMOVUPS Y0, 2144(BX)
+	VMAXPS  1600(BX), Y10, Y0
+	VMAXPS  1632(BX), Y11, Y2
+	VMOVUPS Y0, 1600(BX)
+	VMOVUPS Y2, 1632(BX)
+	VMAXPS  1728(BX), Y13, Y0
+	VMAXPS  1760(BX), Y14, Y2
+	VMOVUPS Y0, 1728(BX)
+	VMOVUPS Y2, 1760(BX)
+	VXORPS  Y8, Y13, Y0
+	VXORPS  Y8, Y14, Y2
+	VMAXPS  2240(BX), Y0, Y0
+	VMAXPS  2272(BX), Y2, Y2
+	VMOVUPS Y0, 2240(BX)
+	VMOVUPS Y2, 2272(BX)
+	VMAXPS  1856(BX), Y4, Y0
+	VMAXPS  1888(BX), Y7, Y2
+	VMOVUPS Y0, 1856(BX)
+	VMOVUPS Y2, 1888(BX)
+	VXORPS  Y8, Y4, Y0
+	VXORPS  Y8, Y7, Y2
+	VMAXPS  2368(BX), Y0, Y0
+	VMAXPS  2400(BX), Y2, Y2
+	VMOVUPS Y0, 2368(BX)
+	VMOVUPS Y2, 2400(BX)
+	VMAXPS  1984(BX), Y3, Y0
+	VMAXPS  2016(BX), Y5, Y2
+	VMOVUPS Y0, 1984(BX)
+	VMOVUPS Y2, 2016(BX)
+	VMOVUPS Y8, Y0
 
-endif16:
-next13:
+endif18:
+next15:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop12
+	JNE  loop14
 
-done14:
+done16:
 	// infrared of a segment
 	MOVQ    168(AX), R8
 	MOVQ    176(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay340
+	JNE     stay565
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done19
+	JMP     done21
 
-stay340:
+stay565:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop17:
+loop19:
 	VMOVUPS      (BX), Y1
 	VMOVUPS      32(BX), Y2
 	VMOVUPS      64(BX), Y3
@@ -432,7 +678,7 @@ loop17:
 	VCMPPS       $0x11, Y7, Y6, Y6
 	VORPS        Y6, Y5, Y7
 	VTESTPS      Y7, Y7
-	JEQ          next18
+	JEQ          next20
 	VBROADCASTSS 16(R8), Y7
 	VBROADCASTSS 20(R8), Y8
 	VMULPS       Y3, Y7, Y3
@@ -441,14 +687,14 @@ loop17:
 	VMULPS       Y2, Y8, Y2
 	VSUBPS       Y1, Y3, Y1
 	VSUBPS       Y2, Y4, Y2
-	VANDPS       avx2<>+64(SB), Y1, Y3
-	VANDPS       avx2<>+64(SB), Y2, Y4
-	VCMPPS       $0x1e, avx2<>+256(SB), Y3, Y3
-	VCMPPS       $0x1e, avx2<>+256(SB), Y4, Y4
+	VANDPS       avx2<>+256(SB), Y1, Y3
+	VANDPS       avx2<>+256(SB), Y2, Y4
+	VCMPPS       $0x1e, avx2<>+288(SB), Y3, Y3
+	VCMPPS       $0x1e, avx2<>+288(SB), Y4, Y4
 	VANDPS       Y3, Y5, Y3
 	VANDPS       Y4, Y6, Y4
-	VXORPS       avx2<>+128(SB), Y7, Y5
-	VMOVUPS      avx2<>+96(SB), Y6
+	VXORPS       avx2<>+32(SB), Y7, Y5
+	VMOVUPS      avx2<>+64(SB), Y6
 	VDIVPS       Y1, Y6, Y1
 	VDIVPS       Y2, Y6, Y2
 	VMOVUPS      128(BX), Y7
@@ -497,46 +743,46 @@ loop17:
 	VMULPS       Y3, Y13, Y3
 	VSUBPS       Y8, Y9, Y8
 	VSUBPS       Y3, Y4, Y3
-	VXORPS       avx2<>+128(SB), Y6, Y4
-	VXORPS       avx2<>+128(SB), Y14, Y6
+	VXORPS       avx2<>+32(SB), Y6, Y4
+	VXORPS       avx2<>+32(SB), Y14, Y6
+	VMULPS       avx2<>+96(SB), Y8, Y9
+	VMULPS       avx2<>+96(SB), Y3, Y10
+	VMULPS       avx2<>+128(SB), Y4, Y11
+	VMULPS       avx2<>+128(SB), Y6, Y12
+	VADDPS       Y4, Y8, Y13
+	VADDPS       Y6, Y3, Y14
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VMULPS       avx2<>+160(SB), Y14, Y14
+	VADDPS       Y11, Y9, Y15
+	VADDPS       Y12, Y10, Y0
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y12, Y10, Y10
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y6, Y3, Y3
+	VMULPS       avx2<>+160(SB), Y8, Y8
+	VMULPS       avx2<>+160(SB), Y3, Y3
 	VMOVUPS      Y4, 448(BX)
 	VMOVUPS      Y6, 480(BX)
-	VXORPS       avx2<>+128(SB), Y4, Y9
-	VXORPS       avx2<>+128(SB), Y6, Y10
-	VMOVUPS      Y9, 768(BX)
-	VMOVUPS      Y10, 800(BX)
-	VADDPS       Y4, Y8, Y9
-	VADDPS       Y6, Y3, Y10
-	VMULPS       avx2<>+160(SB), Y9, Y9
-	VMULPS       avx2<>+160(SB), Y10, Y10
-	VMOVUPS      Y9, 512(BX)
-	VMOVUPS      Y10, 544(BX)
-	VSUBPS       Y4, Y8, Y9
-	VSUBPS       Y6, Y3, Y10
-	VMULPS       avx2<>+160(SB), Y9, Y9
-	VMULPS       avx2<>+160(SB), Y10, Y10
-	VMOVUPS      Y9, 704(BX)
-	VMOVUPS      Y10, 736(BX)
-	VMULPS       avx2<>+192(SB), Y8, Y8
-	VMULPS       avx2<>+192(SB), Y3, Y3
-	VMULPS       avx2<>+224(SB), Y4, Y4
-	VMULPS       avx2<>+224(SB), Y6, Y6
-	VADDPS       Y4, Y8, Y9
-	VADDPS       Y6, Y3, Y10
-	VMOVUPS      Y9, 576(BX)
-	VMOVUPS      Y10, 608(BX)
-	VXORPS       avx2<>+128(SB), Y9, Y9
-	VXORPS       avx2<>+128(SB), Y10, Y10
-	VMOVUPS      Y9, 832(BX)
-	VMOVUPS      Y10, 864(BX)
-	VSUBPS       Y4, Y8, Y4
-	VSUBPS       Y6, Y3, Y3
-	VMOVUPS      Y4, 640(BX)
-	VMOVUPS      Y3, 672(BX)
-	VXORPS       avx2<>+128(SB), Y4, Y4
-	VXORPS       avx2<>+128(SB), Y3, Y3
+	VXORPS       avx2<>+32(SB), Y4, Y4
+	VXORPS       avx2<>+32(SB), Y6, Y6
+	VMOVUPS      Y4, 768(BX)
+	VMOVUPS      Y6, 800(BX)
+	VMOVUPS      Y13, 512(BX)
+	VMOVUPS      Y14, 544(BX)
+	VMOVUPS      Y15, 576(BX)
+	VMOVUPS      Y0, 608(BX)
+	VXORPS       avx2<>+32(SB), Y15, Y4
+	VXORPS       avx2<>+32(SB), Y0, Y6
+	VMOVUPS      Y4, 832(BX)
+	VMOVUPS      Y6, 864(BX)
+	VMOVUPS      Y9, 640(BX)
+	VMOVUPS      Y10, 672(BX)
+	VXORPS       avx2<>+32(SB), Y9, Y4
+	VXORPS       avx2<>+32(SB), Y10, Y6
 	VMOVUPS      Y4, 896(BX)
-	VMOVUPS      Y3, 928(BX)
+	VMOVUPS      Y6, 928(BX)
+	VMOVUPS      Y8, 704(BX)
+	VMOVUPS      Y3, 736(BX)
 	VBROADCASTSS 8(R8), Y3
 	VBROADCASTSS 12(R8), Y4
 	VSUBPS       (BX), Y3, Y6
@@ -559,239 +805,244 @@ loop17:
 	VMULPS       Y3, Y12, Y3
 	VSUBPS       Y6, Y8, Y6
 	VSUBPS       Y3, Y4, Y3
-	VMOVUPS      avx2<>+128(SB), Y4
-	VXORPS       Y4, Y13, Y8
-	VXORPS       Y4, Y14, Y9
-	VMULPS       448(BX), Y8, Y10
-	VMULPS       480(BX), Y9, Y11
-	VMOVUPS      Y10, 448(BX)
-	VMOVUPS      Y11, 480(BX)
-	VXORPS       Y4, Y8, Y10
-	VXORPS       Y4, Y9, Y11
-	VMULPS       768(BX), Y10, Y10
-	VMULPS       800(BX), Y11, Y11
-	VMOVUPS      Y10, 768(BX)
-	VMOVUPS      Y11, 800(BX)
-	VADDPS       Y8, Y6, Y10
-	VADDPS       Y9, Y3, Y11
-	VMULPS       avx2<>+160(SB), Y10, Y10
-	VMULPS       avx2<>+160(SB), Y11, Y11
-	VMULPS       512(BX), Y10, Y10
-	VMULPS       544(BX), Y11, Y11
-	VMOVUPS      Y10, 512(BX)
-	VMOVUPS      Y11, 544(BX)
-	VSUBPS       Y8, Y6, Y10
-	VSUBPS       Y9, Y3, Y11
-	VMULPS       avx2<>+160(SB), Y10, Y10
-	VMULPS       avx2<>+160(SB), Y11, Y11
-	VMULPS       704(BX), Y10, Y10
-	VMULPS       736(BX), Y11, Y11
-	VMOVUPS      Y10, 704(BX)
-	VMOVUPS      Y11, 736(BX)
-	VMULPS       avx2<>+192(SB), Y6, Y6
-	VMULPS       avx2<>+192(SB), Y3, Y3
-	VMULPS       avx2<>+224(SB), Y8, Y8
-	VMULPS       avx2<>+224(SB), Y9, Y9
-	VADDPS       Y8, Y6, Y10
-	VADDPS       Y9, Y3, Y11
-	VMULPS       576(BX), Y10, Y12
-	VMULPS       608(BX), Y11, Y13
-	VMOVUPS      Y12, 576(BX)
-	VMOVUPS      Y13, 608(BX)
-	VXORPS       Y4, Y10, Y10
-	VXORPS       Y4, Y11, Y11
-	VMULPS       832(BX), Y10, Y10
-	VMULPS       864(BX), Y11, Y11
-	VMOVUPS      Y10, 832(BX)
-	VMOVUPS      Y11, 864(BX)
-	VSUBPS       Y8, Y6, Y6
-	VSUBPS       Y9, Y3, Y3
-	VMULPS       640(BX), Y6, Y8
-	VMULPS       672(BX), Y3, Y9
-	VMOVUPS      Y8, 640(BX)
-	VMOVUPS      Y9, 672(BX)
-	VXORPS       Y4, Y6, Y6
-	VXORPS       Y4, Y3, Y3
-	VMULPS       896(BX), Y6, Y6
-	VMULPS       928(BX), Y3, Y3
-	VMOVUPS      Y6, 896(BX)
-	VMOVUPS      Y3, 928(BX)
+	VXORPS       avx2<>+32(SB), Y13, Y4
+	VXORPS       avx2<>+32(SB), Y14, Y8
+	VMULPS       avx2<>+96(SB), Y6, Y9
+	VMULPS       avx2<>+96(SB), Y3, Y10
+	VMULPS       avx2<>+128(SB), Y4, Y11
+	VMULPS       avx2<>+128(SB), Y8, Y12
+	VADDPS       Y4, Y6, Y13
+	VADDPS       Y8, Y3, Y14
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VMULPS       avx2<>+160(SB), Y14, Y14
+	VADDPS       Y11, Y9, Y15
+	VADDPS       Y12, Y10, Y0
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y12, Y10, Y10
+	VSUBPS       Y4, Y6, Y6
+	VSUBPS       Y8, Y3, Y3
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	VMULPS       avx2<>+160(SB), Y3, Y3
+	VMULPS       448(BX), Y4, Y11
+	VMULPS       480(BX), Y8, Y12
+	VMOVUPS      Y11, 448(BX)
+	VMOVUPS      Y12, 480(BX)
+	VXORPS       avx2<>+32(SB), Y4, Y4
+	VXORPS       avx2<>+32(SB), Y8, Y8
+	VMULPS       768(BX), Y4, Y4
+	VMULPS       800(BX), Y8, Y8
+	VMOVUPS      Y4, 768(BX)
+	VMOVUPS      Y8, 800(BX)
+	VMULPS       512(BX), Y13, Y4
+	VMULPS       544(BX), Y14, Y8
+	VMOVUPS      Y4, 512(BX)
+	VMOVUPS      Y8, 544(BX)
+	VMULPS       576(BX), Y15, Y4
+	VMULPS       608(BX), Y0, Y8
+	VMOVUPS      Y4, 576(BX)
+	VMOVUPS      Y8, 608(BX)
+	VXORPS       avx2<>+32(SB), Y15, Y4
+	VXORPS       avx2<>+32(SB), Y0, Y8
+	VMULPS       832(BX), Y4, Y4
+	VMULPS       864(BX), Y8, Y8
+	VMOVUPS      Y4, 832(BX)
+	VMOVUPS      Y8, 864(BX)
+	VMULPS       640(BX), Y9, Y4
+	VMULPS       672(BX), Y10, Y8
+	VMOVUPS      Y4, 640(BX)
+	VMOVUPS      Y8, 672(BX)
+	VXORPS       avx2<>+32(SB), Y9, Y4
+	VXORPS       avx2<>+32(SB), Y10, Y8
+	VMULPS       896(BX), Y4, Y4
+	VMULPS       928(BX), Y8, Y8
+	VMOVUPS      Y4, 896(BX)
+	VMOVUPS      Y8, 928(BX)
+	VMULPS       704(BX), Y6, Y4
+	VMULPS       736(BX), Y3, Y3
+	VMOVUPS      Y4, 704(BX)
+	VMOVUPS      Y3, 736(BX)
 	VBROADCASTSS 28(R8), Y3
+	VMULPS       avx2<>+96(SB), Y5, Y4
+	VMULPS       avx2<>+96(SB), Y7, Y6
+	VMULPS       avx2<>+128(SB), Y1, Y8
+	VMULPS       avx2<>+128(SB), Y2, Y9
+	VADDPS       Y1, Y5, Y10
+	VADDPS       Y2, Y7, Y11
+	VMULPS       avx2<>+160(SB), Y10, Y10
+	VMULPS       avx2<>+160(SB), Y11, Y11
+	VADDPS       Y8, Y4, Y12
+	VADDPS       Y9, Y6, Y13
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y6, Y6
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y7, Y7
+	VMULPS       avx2<>+160(SB), Y5, Y5
+	VMULPS       avx2<>+160(SB), Y7, Y7
 	VMOVUPS      avx2<>+0(SB), Y0
-	VCMPPS       $0x1d, 448(BX), Y0, Y6
-	VCMPPS       $0x1d, 480(BX), Y0, Y8
-	VANDPS       Y1, Y6, Y6
-	VANDPS       Y2, Y8, Y8
-	VMOVUPS      1472(BX), Y9
-	VMOVUPS      1504(BX), Y10
-	VCMPPS       $0x1e, Y9, Y6, Y11
-	VCMPPS       $0x1e, Y10, Y8, Y12
-	VMOVUPS      1536(BX), Y13
-	VMOVUPS      1568(BX), Y14
-	VBLENDVPS    Y11, Y3, Y13, Y11
-	VBLENDVPS    Y12, Y3, Y14, Y12
-	VMOVUPS      Y11, 1536(BX)
-	VMOVUPS      Y12, 1568(BX)
-	VMAXPS       Y9, Y6, Y6
-	VMAXPS       Y10, Y8, Y8
-	VMOVUPS      Y6, 1472(BX)
-	VMOVUPS      Y8, 1504(BX)
-	VXORPS       Y4, Y1, Y6
-	VXORPS       Y4, Y2, Y8
-	VCMPPS       $0x1d, 768(BX), Y0, Y9
-	VCMPPS       $0x1d, 800(BX), Y0, Y10
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y8, Y10, Y8
-	VMOVUPS      2112(BX), Y9
-	VMOVUPS      2144(BX), Y10
-	VCMPPS       $0x1e, Y9, Y6, Y11
-	VCMPPS       $0x1e, Y10, Y8, Y12
-	VMOVUPS      2176(BX), Y13
-	VMOVUPS      2208(BX), Y14
-	VBLENDVPS    Y11, Y3, Y13, Y11
-	VBLENDVPS    Y12, Y3, Y14, Y12
-	VMOVUPS      Y11, 2176(BX)
-	VMOVUPS      Y12, 2208(BX)
-	VMAXPS       Y9, Y6, Y6
-	VMAXPS       Y10, Y8, Y8
-	VMOVUPS      Y6, 2112(BX)
-	VMOVUPS      Y8, 2144(BX)
-	VADDPS       Y1, Y5, Y6
-	VADDPS       Y2, Y7, Y8
-	VMULPS       avx2<>+160(SB), Y6, Y6
-	VMULPS       avx2<>+160(SB), Y8, Y8
-	VCMPPS       $0x1d, 512(BX), Y0, Y9
-	VCMPPS       $0x1d, 544(BX), Y0, Y10
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y8, Y10, Y8
-	VMOVUPS      1600(BX), Y9
-	VMOVUPS      1632(BX), Y10
-	VCMPPS       $0x1e, Y9, Y6, Y11
-	VCMPPS       $0x1e, Y10, Y8, Y12
-	VMOVUPS      1664(BX), Y13
-	VMOVUPS      1696(BX), Y14
-	VBLENDVPS    Y11, Y3, Y13, Y11
-	VBLENDVPS    Y12, Y3, Y14, Y12
-	VMOVUPS      Y11, 1664(BX)
-	VMOVUPS      Y12, 1696(BX)
-	VMAXPS       Y9, Y6, Y6
-	VMAXPS       Y10, Y8, Y8
-	VMOVUPS      Y6, 1600(BX)
-	VMOVUPS      Y8, 1632(BX)
-	VSUBPS       Y1, Y5, Y6
-	VSUBPS       Y2, Y7, Y8
-	VMULPS       avx2<>+160(SB), Y6, Y6
-	VMULPS       avx2<>+160(SB), Y8, Y8
-	VCMPPS       $0x1d, 704(BX), Y0, Y9
-	VCMPPS       $0x1d, 736(BX), Y0, Y10
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y8, Y10, Y8
-	VMOVUPS      1984(BX), Y9
-	VMOVUPS      2016(BX), Y10
-	VCMPPS       $0x1e, Y9, Y6, Y11
-	VCMPPS       $0x1e, Y10, Y8, Y12
-	VMOVUPS      2048(BX), Y13
-	VMOVUPS      2080(BX), Y14
-	VBLENDVPS    Y11, Y3, Y13, Y11
-	VBLENDVPS    Y12, Y3, Y14, Y12
-	VMOVUPS      Y11, 2048(BX)
-	VMOVUPS      Y12, 2080(BX)
-	VMAXPS       Y9, Y6, Y6
-	VMAXPS       Y10, Y8, Y8
-	VMOVUPS      Y6, 1984(BX)
-	VMOVUPS      Y8, 2016(BX)
-	VMULPS       avx2<>+192(SB), Y5, Y5
-	VMULPS       avx2<>+192(SB), Y7, Y6
-	VMULPS       avx2<>+224(SB), Y1, Y1
-	VMULPS       avx2<>+224(SB), Y2, Y2
-	VADDPS       Y1, Y5, Y7
-	VADDPS       Y2, Y6, Y8
-	VCMPPS       $0x1d, 576(BX), Y0, Y9
-	VCMPPS       $0x1d, 608(BX), Y0, Y10
-	VANDPS       Y7, Y9, Y9
-	VANDPS       Y8, Y10, Y10
-	VMOVUPS      1728(BX), Y11
-	VMOVUPS      1760(BX), Y12
-	VCMPPS       $0x1e, Y11, Y9, Y13
-	VCMPPS       $0x1e, Y12, Y10, Y14
-	VMOVUPS      1792(BX), Y15
-	VMOVUPS      1824(BX), Y0
-	VBLENDVPS    Y13, Y3, Y15, Y13
-	VBLENDVPS    Y14, Y3, Y0, Y14
-	VMOVUPS      Y13, 1792(BX)
-	VMOVUPS      Y14, 1824(BX)
-	VMAXPS       Y11, Y9, Y9
-	VMAXPS       Y12, Y10, Y10
-	VMOVUPS      Y9, 1728(BX)
-	VMOVUPS      Y10, 1760(BX)
-	VXORPS       Y4, Y7, Y7
-	VXORPS       Y4, Y8, Y8
-	VMOVUPS      avx2<>+0(SB), Y0
-	VCMPPS       $0x1d, 832(BX), Y0, Y9
-	VCMPPS       $0x1d, 864(BX), Y0, Y10
-	VANDPS       Y7, Y9, Y7
-	VANDPS       Y8, Y10, Y8
-	VMOVUPS      2240(BX), Y9
-	VMOVUPS      2272(BX), Y10
-	VCMPPS       $0x1e, Y9, Y7, Y11
-	VCMPPS       $0x1e, Y10, Y8, Y12
-	VMOVUPS      2304(BX), Y13
-	VMOVUPS      2336(BX), Y14
-	VBLENDVPS    Y11, Y3, Y13, Y11
-	VBLENDVPS    Y12, Y3, Y14, Y12
-	VMOVUPS      Y11, 2304(BX)
-	VMOVUPS      Y12, 2336(BX)
-	VMAXPS       Y9, Y7, Y7
-	VMAXPS       Y10, Y8, Y8
-	VMOVUPS      Y7, 2240(BX)
-	VMOVUPS      Y8, 2272(BX)
-	VSUBPS       Y1, Y5, Y1
-	VSUBPS       Y2, Y6, Y2
-	VCMPPS       $0x1d, 640(BX), Y0, Y5
-	VCMPPS       $0x1d, 672(BX), Y0, Y6
-	VANDPS       Y1, Y5, Y5
-	VANDPS       Y2, Y6, Y6
+	VCMPPS       $0x1d, 448(BX), Y0, Y8
+	VCMPPS       $0x1d, 480(BX), Y0, Y9
+	VANDPS       Y1, Y8, Y8
+	VANDPS       Y2, Y9, Y9
+	VMOVUPS      1472(BX), Y14
+	VMOVUPS      1504(BX), Y15
+	VCMPPS       $0x1e, Y14, Y8, Y0
+	VMOVUPS      Y7, (R14)
+	VCMPPS       $0x1e, Y15, Y9, Y7
+	VMOVUPS      Y5, 32(R14)
+	VMOVUPS      1536(BX), Y5
+	VMOVUPS      Y6, 64(R14)
+	VMOVUPS      1568(BX), Y6
+	VBLENDVPS    Y0, Y3, Y5, Y5
+	VBLENDVPS    Y7, Y3, Y6, Y6
+	VMOVUPS      Y5, 1536(BX)
+	VMOVUPS      Y6, 1568(BX)
+	VMAXPS       Y14, Y8, Y5
+	VMAXPS       Y15, Y9, Y6
+	VMOVUPS      Y5, 1472(BX)
+	VMOVUPS      Y6, 1504(BX)
+	VMOVUPS      avx2<>+32(SB), Y0
+	VXORPS       Y0, Y1, Y1
+	VXORPS       Y0, Y2, Y2
+	VMOVUPS      avx2<>+0(SB), Y5
+	VCMPPS       $0x1d, 768(BX), Y5, Y6
+	VCMPPS       $0x1d, 800(BX), Y5, Y7
+	VANDPS       Y1, Y6, Y1
+	VANDPS       Y2, Y7, Y2
+	VMOVUPS      2112(BX), Y6
+	VMOVUPS      2144(BX), Y7
+	VCMPPS       $0x1e, Y6, Y1, Y8
+	VCMPPS       $0x1e, Y7, Y2, Y9
+	VMOVUPS      2176(BX), Y14
+	VMOVUPS      2208(BX), Y15
+	VBLENDVPS    Y8, Y3, Y14, Y8
+	VBLENDVPS    Y9, Y3, Y15, Y9
+	VMOVUPS      Y8, 2176(BX)
+	VMOVUPS      Y9, 2208(BX)
+	VMAXPS       Y6, Y1, Y1
+	VMAXPS       Y7, Y2, Y2
+	VMOVUPS      Y1, 2112(BX)
+	VMOVUPS      Y2, 2144(BX)
+	VCMPPS       $0x1d, 512(BX), Y5, Y1
+	VCMPPS       $0x1d, 544(BX), Y5, Y2
+	VANDPS       Y10, Y1, Y1
+	VANDPS       Y11, Y2, Y2
+	VMOVUPS      1600(BX), Y6
+	VMOVUPS      1632(BX), Y7
+	VCMPPS       $0x1e, Y6, Y1, Y8
+	VCMPPS       $0x1e, Y7, Y2, Y9
+	VMOVUPS      1664(BX), Y10
+	VMOVUPS      1696(BX), Y11
+	VBLENDVPS    Y8, Y3, Y10, Y8
+	VBLENDVPS    Y9, Y3, Y11, Y9
+	VMOVUPS      Y8, 1664(BX)
+	VMOVUPS      Y9, 1696(BX)
+	VMAXPS       Y6, Y1, Y1
+	VMAXPS       Y7, Y2, Y2
+	VMOVUPS      Y1, 1600(BX)
+	VMOVUPS      Y2, 1632(BX)
+	VCMPPS       $0x1d, 576(BX), Y5, Y1
+	VCMPPS       $0x1d, 608(BX), Y5, Y2
+	VANDPS       Y12, Y1, Y1
+	VANDPS       Y13, Y2, Y2
+	VMOVUPS      1728(BX), Y6
+	VMOVUPS      1760(BX), Y7
+	VCMPPS       $0x1e, Y6, Y1, Y8
+	VCMPPS       $0x1e, Y7, Y2, Y9
+	VMOVUPS      1792(BX), Y10
+	VMOVUPS      1824(BX), Y11
+	VBLENDVPS    Y8, Y3, Y10, Y8
+	VBLENDVPS    Y9, Y3, Y11, Y9
+	VMOVUPS      Y8, 1792(BX)
+	VMOVUPS      Y9, 1824(BX)
+	VMAXPS       Y6, Y1, Y1
+	VMAXPS       Y7, Y2, Y2
+	VMOVUPS      Y1, 1728(BX)
+	VMOVUPS      Y2, 1760(BX)
+	VXORPS       Y0, Y12, Y1
+	VXORPS       Y0, Y13, Y2
+	VCMPPS       $0x1d, 832(BX), Y5, Y6
+	VCMPPS       $0x1d, 864(BX), Y5, Y7
+	VANDPS       Y1, Y6, Y1
+	VANDPS       Y2, Y7, Y2
+	VMOVUPS      2240(BX), Y6
+	VMOVUPS      2272(BX), Y7
+	VCMPPS       $0x1e, Y6, Y1, Y8
+	VCMPPS       $0x1e, Y7, Y2, Y9
+	VMOVUPS      2304(BX), Y10
+	VMOVUPS      2336(BX), Y11
+	VBLENDVPS    Y8, Y3, Y10, Y8
+	VBLENDVPS    Y9, Y3, Y11, Y9
+	VMOVUPS      Y8, 2304(BX)
+	VMOVUPS      Y9, 2336(BX)
+	VMAXPS       Y6, Y1, Y1
+	VMAXPS       Y7, Y2, Y2
+	VMOVUPS      Y1, 2240(BX)
+	VMOVUPS      Y2, 2272(BX)
+	VCMPPS       $0x1d, 640(BX), Y5, Y1
+	VCMPPS       $0x1d, 672(BX), Y5, Y2
+	VANDPS       Y4, Y1, Y1
+	VMOVUPS      64(R14), Y6
+	VANDPS       Y6, Y2, Y2
 	VMOVUPS      1856(BX), Y7
 	VMOVUPS      1888(BX), Y8
-	VCMPPS       $0x1e, Y7, Y5, Y9
-	VCMPPS       $0x1e, Y8, Y6, Y10
+	VCMPPS       $0x1e, Y7, Y1, Y9
+	VCMPPS       $0x1e, Y8, Y2, Y10
 	VMOVUPS      1920(BX), Y11
 	VMOVUPS      1952(BX), Y12
 	VBLENDVPS    Y9, Y3, Y11, Y9
 	VBLENDVPS    Y10, Y3, Y12, Y10
 	VMOVUPS      Y9, 1920(BX)
 	VMOVUPS      Y10, 1952(BX)
-	VMAXPS       Y7, Y5, Y5
-	VMAXPS       Y8, Y6, Y6
-	VMOVUPS      Y5, 1856(BX)
-	VMOVUPS      Y6, 1888(BX)
-	VXORPS       Y4, Y1, Y1
-	VXORPS       Y4, Y2, Y2
-	VCMPPS       $0x1d, 896(BX), Y0, Y5
-	VCMPPS       $0x1d, 928(BX), Y0, Y6
-	VANDPS       Y1, Y5, Y1
+	VMAXPS       Y7, Y1, Y1
+	VMAXPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 1856(BX)
+	VMOVUPS      Y2, 1888(BX)
+	VXORPS       Y0, Y4, Y1
+	VXORPS       Y0, Y6, Y2
+	VCMPPS       $0x1d, 896(BX), Y5, Y4
+	VCMPPS       $0x1d, 928(BX), Y5, Y6
+	VANDPS       Y1, Y4, Y1
 	VANDPS       Y2, Y6, Y2
-	VMOVUPS      2368(BX), Y5
+	VMOVUPS      2368(BX), Y4
 	VMOVUPS      2400(BX), Y6
-	VCMPPS       $0x1e, Y5, Y1, Y7
+	VCMPPS       $0x1e, Y4, Y1, Y7
 	VCMPPS       $0x1e, Y6, Y2, Y8
 	VMOVUPS      2432(BX), Y9
 	VMOVUPS      2464(BX), Y10
 	VBLENDVPS    Y7, Y3, Y9, Y7
-	VBLENDVPS    Y8, Y3, Y10, Y3
+	VBLENDVPS    Y8, Y3, Y10, Y8
 	VMOVUPS      Y7, 2432(BX)
-	VMOVUPS      Y3, 2464(BX)
-	VMAXPS       Y5, Y1, Y1
+	VMOVUPS      Y8, 2464(BX)
+	VMAXPS       Y4, Y1, Y1
 	VMAXPS       Y6, Y2, Y2
 	VMOVUPS      Y1, 2368(BX)
 	VMOVUPS      Y2, 2400(BX)
+	VCMPPS       $0x1d, 704(BX), Y5, Y1
+	VCMPPS       $0x1d, 736(BX), Y5, Y2
+	VANDPS       32(R14), Y1, Y1
+	VANDPS       (R14), Y2, Y2
+	VMOVUPS      1984(BX), Y4
+	VMOVUPS      2016(BX), Y6
+	VCMPPS       $0x1e, Y4, Y1, Y7
+	VCMPPS       $0x1e, Y6, Y2, Y8
+	VMOVUPS      2048(BX), Y9
+	VMOVUPS      2080(BX), Y10
+	VBLENDVPS    Y7, Y3, Y9, Y7
+	VBLENDVPS    Y8, Y3, Y10, Y3
+	VMOVUPS      Y7, 2048(BX)
+	VMOVUPS      Y3, 2080(BX)
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      Y1, 1984(BX)
+	VMOVUPS      Y2, 2016(BX)
+	VMOVUPS      Y5, Y0
 
-next18:
+next20:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop17
+	JNE  loop19
 
-done19:
+done21:
 	// infrared readings
 	VBROADCASTSS 32(AX), Y1
 	VBROADCASTSS 36(AX), Y2
@@ -801,9 +1052,9 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMOVUPS      avx2<>+96(SB), Y5
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMOVUPS      avx2<>+64(SB), Y6
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       1536(BX), Y3, Y3
@@ -816,8 +1067,8 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       1664(BX), Y3, Y3
@@ -830,8 +1081,8 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       1792(BX), Y3, Y3
@@ -844,8 +1095,8 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       1920(BX), Y3, Y3
@@ -858,8 +1109,8 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       2048(BX), Y3, Y3
@@ -872,8 +1123,8 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       2176(BX), Y3, Y3
@@ -886,8 +1137,8 @@ done19:
 	VSUBPS       Y4, Y1, Y4
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y4, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y5, Y4, Y4
+	VMINPS       Y6, Y3, Y3
+	VMINPS       Y6, Y4, Y4
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       2304(BX), Y3, Y3
@@ -900,26 +1151,28 @@ done19:
 	VSUBPS       Y2, Y1, Y1
 	VMAXPS       Y0, Y3, Y2
 	VMAXPS       Y0, Y1, Y1
-	VMINPS       Y5, Y2, Y2
-	VMINPS       Y5, Y1, Y1
+	VMINPS       Y6, Y2, Y2
+	VMINPS       Y6, Y1, Y1
 	VMULPS       Y2, Y2, Y2
 	VMULPS       Y1, Y1, Y1
 	VMULPS       2432(BX), Y2, Y2
 	VMULPS       2464(BX), Y1, Y1
 	VMOVUPS      Y2, 896(BX)
 	VMOVUPS      Y1, 928(BX)
+	VMOVUPS      Y0, Y4
 
+endif13:
 endif11:
 	// feed a sensor
 	MOVBQZX 45(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif20
+	JEQ     endif22
 	MOVQ    BX, R8
 	ADDQ    $+448, R8
 	MOVQ    BX, R9
 	ADDQ    $+960, R9
 
-loop21:
+loop23:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS Y0, 192(DI)
@@ -927,18 +1180,18 @@ loop21:
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop21
+	JNE     loop23
 
-done23:
-endif20:
+done25:
+endif22:
 	MOVBQZX 46(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif24
+	JEQ     endif26
 	VMOVUPS 448(BX), Y1
 	VMOVUPS 480(BX), Y2
 	VADDPS  512(BX), Y1, Y1
 	VADDPS  544(BX), Y2, Y2
-	VMOVUPS avx2<>+288(SB), Y3
+	VMOVUPS avx2<>+320(SB), Y3
 	VMULPS  Y3, Y1, Y1
 	VMULPS  Y3, Y2, Y2
 	VMOVUPS 576(BX), Y4
@@ -969,10 +1222,10 @@ endif20:
 	VMOVUPS Y9, 1376(DI)
 	ADDQ    $+1536, DI
 
-endif24:
+endif26:
 	MOVBQZX 47(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif25
+	JEQ     endif27
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS Y0, 960(BX)
 	VMOVUPS Y0, 992(BX)
@@ -997,9 +1250,9 @@ endif24:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done28
+	JEQ    done30
 
-loop26:
+loop28:
 	VBROADCASTSS 12(R8), Y1
 	VANDPS       320(BX), Y1, Y2
 	VANDPS       352(BX), Y1, Y3
@@ -1007,7 +1260,7 @@ loop26:
 	VPCMPEQD     Y1, Y3, Y1
 	VORPS        Y1, Y2, Y3
 	VTESTPS      Y3, Y3
-	JEQ          next27
+	JEQ          next29
 
 	// shadow
 	MOVQ   16(R8), R10
@@ -1015,9 +1268,9 @@ loop26:
 	IMUL3Q $+36, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done31
+	JEQ    done33
 
-loop29:
+loop31:
 	VMOVUPS      (BX), Y3
 	VMOVUPS      32(BX), Y4
 	VMOVUPS      64(BX), Y5
@@ -1063,9 +1316,9 @@ loop29:
 	VANDNPS      Y1, Y4, Y1
 	ADDQ         $+36, R10
 	CMPQ         R10, R11
-	JNE          loop29
+	JNE          loop31
 
-done31:
+done33:
 	VBROADCASTSS (R8), Y3
 	VBROADCASTSS 4(R8), Y4
 	VSUBPS       (BX), Y3, Y5
@@ -1078,11 +1331,11 @@ done31:
 	VMULPS       Y4, Y4, Y10
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y8, Y8
-	VMAXPS       avx2<>+96(SB), Y7, Y7
-	VMAXPS       avx2<>+96(SB), Y8, Y8
+	VMAXPS       avx2<>+64(SB), Y7, Y7
+	VMAXPS       avx2<>+64(SB), Y8, Y8
 	VSQRTPS      Y7, Y7
 	VSQRTPS      Y8, Y8
-	VMOVUPS      avx2<>+96(SB), Y9
+	VMOVUPS      avx2<>+64(SB), Y9
 	VDIVPS       Y7, Y9, Y7
 	VDIVPS       Y8, Y9, Y8
 	VMOVUPS      128(BX), Y10
@@ -1104,7 +1357,7 @@ done31:
 	VBROADCASTSS 8(R8), Y4
 	VMULPS       Y4, Y7, Y6
 	VMULPS       Y4, Y8, Y4
-	VMOVUPS      avx2<>+96(SB), Y10
+	VMOVUPS      avx2<>+64(SB), Y10
 	VMINPS       Y10, Y6, Y6
 	VMINPS       Y10, Y4, Y4
 	VMULPS       Y7, Y6, Y6
@@ -1115,99 +1368,98 @@ done31:
 	VMULPS       Y1, Y9, Y6
 	VMULPS       Y2, Y5, Y2
 	VMULPS       Y1, Y3, Y1
+	VMOVUPS      avx2<>+96(SB), Y3
+	VMULPS       Y3, Y4, Y5
+	VMULPS       Y3, Y6, Y7
+	VMOVUPS      avx2<>+128(SB), Y8
+	VMULPS       Y8, Y2, Y9
+	VMULPS       Y8, Y1, Y11
+	VADDPS       Y2, Y4, Y12
+	VADDPS       Y1, Y6, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VADDPS       Y9, Y5, Y14
+	VADDPS       Y11, Y7, Y15
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       Y11, Y7, Y7
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y1, Y6, Y6
+	VMULPS       avx2<>+160(SB), Y4, Y4
+	VMULPS       avx2<>+160(SB), Y6, Y6
 	VMOVUPS      avx2<>+0(SB), Y0
-	VMAXPS       Y0, Y2, Y3
-	VMAXPS       Y0, Y1, Y5
-	VADDPS       960(BX), Y3, Y3
-	VADDPS       992(BX), Y5, Y5
-	VMOVUPS      Y3, 960(BX)
-	VMOVUPS      Y5, 992(BX)
-	VMOVUPS      avx2<>+128(SB), Y3
-	VXORPS       Y3, Y2, Y5
-	VXORPS       Y3, Y1, Y7
-	VMAXPS       Y0, Y5, Y5
-	VMAXPS       Y0, Y7, Y7
-	VADDPS       1280(BX), Y5, Y5
-	VADDPS       1312(BX), Y7, Y7
-	VMOVUPS      Y5, 1280(BX)
-	VMOVUPS      Y7, 1312(BX)
-	VADDPS       Y2, Y4, Y5
-	VADDPS       Y1, Y6, Y7
-	VMOVUPS      avx2<>+160(SB), Y8
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y7, Y7
-	VMAXPS       Y0, Y5, Y5
-	VMAXPS       Y0, Y7, Y7
-	VADDPS       1024(BX), Y5, Y5
-	VADDPS       1056(BX), Y7, Y7
-	VMOVUPS      Y5, 1024(BX)
-	VMOVUPS      Y7, 1056(BX)
-	VSUBPS       Y2, Y4, Y5
-	VSUBPS       Y1, Y6, Y7
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y7, Y7
-	VMAXPS       Y0, Y5, Y5
-	VMAXPS       Y0, Y7, Y7
-	VADDPS       1216(BX), Y5, Y5
-	VADDPS       1248(BX), Y7, Y7
-	VMOVUPS      Y5, 1216(BX)
-	VMOVUPS      Y7, 1248(BX)
-	VMOVUPS      avx2<>+192(SB), Y5
-	VMULPS       Y5, Y4, Y4
-	VMULPS       Y5, Y6, Y6
-	VMOVUPS      avx2<>+224(SB), Y7
-	VMULPS       Y7, Y2, Y2
-	VMULPS       Y7, Y1, Y1
-	VADDPS       Y2, Y4, Y9
-	VADDPS       Y1, Y6, Y11
-	VMAXPS       Y0, Y9, Y12
-	VMAXPS       Y0, Y11, Y13
-	VADDPS       1088(BX), Y12, Y12
-	VADDPS       1120(BX), Y13, Y13
-	VMOVUPS      Y12, 1088(BX)
-	VMOVUPS      Y13, 1120(BX)
-	VXORPS       Y3, Y9, Y9
-	VXORPS       Y3, Y11, Y11
-	VMAXPS       Y0, Y9, Y9
-	VMAXPS       Y0, Y11, Y11
-	VADDPS       1344(BX), Y9, Y9
-	VADDPS       1376(BX), Y11, Y11
-	VMOVUPS      Y9, 1344(BX)
-	VMOVUPS      Y11, 1376(BX)
-	VSUBPS       Y2, Y4, Y2
-	VSUBPS       Y1, Y6, Y1
-	VMAXPS       Y0, Y2, Y4
-	VMAXPS       Y0, Y1, Y6
-	VADDPS       1152(BX), Y4, Y4
-	VADDPS       1184(BX), Y6, Y6
-	VMOVUPS      Y4, 1152(BX)
-	VMOVUPS      Y6, 1184(BX)
-	VXORPS       Y3, Y2, Y2
-	VXORPS       Y3, Y1, Y1
+	VMAXPS       Y0, Y2, Y9
+	VMAXPS       Y0, Y1, Y11
+	VADDPS       960(BX), Y9, Y9
+	VADDPS       992(BX), Y11, Y11
+	VMOVUPS      Y9, 960(BX)
+	VMOVUPS      Y11, 992(BX)
+	VMOVUPS      avx2<>+32(SB), Y9
+	VXORPS       Y9, Y2, Y2
+	VXORPS       Y9, Y1, Y1
 	VMAXPS       Y0, Y2, Y2
 	VMAXPS       Y0, Y1, Y1
-	VADDPS       1408(BX), Y2, Y2
-	VADDPS       1440(BX), Y1, Y1
-	VMOVUPS      Y2, 1408(BX)
-	VMOVUPS      Y1, 1440(BX)
+	VADDPS       1280(BX), Y2, Y2
+	VADDPS       1312(BX), Y1, Y1
+	VMOVUPS      Y2, 1280(BX)
+	VMOVUPS      Y1, 1312(BX)
+	VMAXPS       Y0, Y12, Y1
+	VMAXPS       Y0, Y13, Y2
+	VADDPS       1024(BX), Y1, Y1
+	VADDPS       1056(BX), Y2, Y2
+	VMOVUPS      Y1, 1024(BX)
+	VMOVUPS      Y2, 1056(BX)
+	VMAXPS       Y0, Y14, Y1
+	VMAXPS       Y0, Y15, Y2
+	VADDPS       1088(BX), Y1, Y1
+	VADDPS       1120(BX), Y2, Y2
+	VMOVUPS      Y1, 1088(BX)
+	VMOVUPS      Y2, 1120(BX)
+	VXORPS       Y9, Y14, Y1
+	VXORPS       Y9, Y15, Y2
+	VMAXPS       Y0, Y1, Y1
+	VMAXPS       Y0, Y2, Y2
+	VADDPS       1344(BX), Y1, Y1
+	VADDPS       1376(BX), Y2, Y2
+	VMOVUPS      Y1, 1344(BX)
+	VMOVUPS      Y2, 1376(BX)
+	VMAXPS       Y0, Y5, Y1
+	VMAXPS       Y0, Y7, Y2
+	VADDPS       1152(BX), Y1, Y1
+	VADDPS       1184(BX), Y2, Y2
+	VMOVUPS      Y1, 1152(BX)
+	VMOVUPS      Y2, 1184(BX)
+	VXORPS       Y9, Y5, Y1
+	VXORPS       Y9, Y7, Y2
+	VMAXPS       Y0, Y1, Y1
+	VMAXPS       Y0, Y2, Y2
+	VADDPS       1408(BX), Y1, Y1
+	VADDPS       1440(BX), Y2, Y2
+	VMOVUPS      Y1, 1408(BX)
+	VMOVUPS      Y2, 1440(BX)
+	VMAXPS       Y0, Y4, Y1
+	VMAXPS       Y0, Y6, Y2
+	VADDPS       1216(BX), Y1, Y1
+	VADDPS       1248(BX), Y2, Y2
+	VMOVUPS      Y1, 1216(BX)
+	VMOVUPS      Y2, 1248(BX)
 
-next27:
+next29:
 	ADDQ $+40, R8
 	CMPQ R8, R9
-	JNE  loop26
+	JNE  loop28
 
-done28:
-endif25:
+done30:
+endif27:
 	// feed a sensor
 	MOVBQZX 48(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif32
+	JEQ     endif34
 	MOVQ    BX, R8
 	ADDQ    $+960, R8
 	MOVQ    BX, R9
 	ADDQ    $+1472, R9
 
-loop33:
+loop35:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS Y0, 192(DI)
@@ -1215,20 +1467,20 @@ loop33:
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop33
+	JNE     loop35
 
-done35:
-endif32:
+done37:
+endif34:
 	MOVBQZX 49(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif36
+	JEQ     endif38
 	VMOVUPS 960(BX), Y1
 	VMOVUPS 992(BX), Y2
 	VADDPS  1024(BX), Y1, Y1
 	VADDPS  1056(BX), Y2, Y2
 	VADDPS  1088(BX), Y1, Y1
 	VADDPS  1120(BX), Y2, Y2
-	VMOVUPS avx2<>+320(SB), Y3
+	VMOVUPS avx2<>+352(SB), Y3
 	VMULPS  Y3, Y1, Y1
 	VMULPS  Y3, Y2, Y2
 	VMOVUPS 1152(BX), Y4
@@ -1243,7 +1495,7 @@ endif32:
 	VMOVUPS 1376(BX), Y7
 	VADDPS  1408(BX), Y6, Y6
 	VADDPS  1440(BX), Y7, Y7
-	VMOVUPS avx2<>+288(SB), Y8
+	VMOVUPS avx2<>+320(SB), Y8
 	VMULPS  Y8, Y6, Y6
 	VMULPS  Y8, Y7, Y7
 	VMOVUPS Y1, 192(DI)
@@ -1254,10 +1506,10 @@ endif32:
 	VMOVUPS Y7, 992(DI)
 	ADDQ    $+1152, DI
 
-endif36:
+endif38:
 	MOVQ 88(AX), R8
 	CMPQ R8, $+0
-	JLE  else37
+	JLE  else39
 
 	// clear a camera ray
 	MOVQ    BX, R8
@@ -1267,14 +1519,14 @@ endif36:
 	SHLQ    $0x02, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay1165
+	JNE     stay1391
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done41
+	JMP     done43
 
-stay1165:
+stay1391:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop39:
+loop41:
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y0, 32(R8)
 	VMOVUPS Y0, 64(R8)
@@ -1282,18 +1534,18 @@ loop39:
 	ADDQ    $+128, R8
 	ADDQ    $+4, R9
 	CMPQ    R9, R10
-	JNE     loop39
+	JNE     loop41
 
-done41:
+done43:
 	// view a patch
 	MOVQ   104(AX), R8
 	MOVQ   112(AX), R9
 	IMUL3Q $+20, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done44
+	JEQ    done46
 
-loop42:
+loop44:
 	VBROADCASTSS (R8), Y0
 	VBROADCASTSS 4(R8), Y1
 	VSUBPS       (BX), Y0, Y2
@@ -1344,13 +1596,13 @@ loop42:
 	VMULPS       Y13, Y0, Y7
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y7, Y5, Y5
-	VANDPS       avx2<>+64(SB), Y3, Y6
-	VMOVUPS      avx2<>+64(SB), Y7
+	VANDPS       avx2<>+256(SB), Y3, Y6
+	VMOVUPS      avx2<>+256(SB), Y7
 	VANDPS       Y7, Y5, Y10
-	VCMPPS       $0x1e, avx2<>+256(SB), Y6, Y6
-	VMOVUPS      avx2<>+256(SB), Y11
+	VCMPPS       $0x1e, avx2<>+288(SB), Y6, Y6
+	VMOVUPS      avx2<>+288(SB), Y11
 	VCMPPS       $0x1e, Y11, Y10, Y10
-	VMOVUPS      avx2<>+96(SB), Y14
+	VMOVUPS      avx2<>+64(SB), Y14
 	VDIVPS       Y3, Y14, Y3
 	VDIVPS       Y5, Y14, Y5
 	VANDPS       Y3, Y6, Y3
@@ -1364,12 +1616,12 @@ loop42:
 	SHLQ    $0x02, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JEQ     done47
+	JEQ     done49
 	VMOVUPS Y1, (R14)
 	VMOVUPS Y3, 32(R14)
 	VMOVUPS Y5, 64(R14)
 
-loop45:
+loop47:
 	VBROADCASTSS (R11), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
@@ -1408,14 +1660,14 @@ loop45:
 	ADDQ         $+128, R10
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop45
+	JNE          loop47
 
-done47:
+done49:
 	ADDQ $+20, R8
 	CMPQ R8, R9
-	JNE  loop42
+	JNE  loop44
 
-done44:
+done46:
 	// mean of a pixel's rays
 	MOVQ    BX, R8
 	ADDQ    $+2496, R8
@@ -1424,14 +1676,14 @@ done44:
 	IMUL3Q  $+12, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay1295
-	VMOVUPS avx2<>+352(SB), Y0
-	JMP     done50
+	JNE     stay1521
+	VMOVUPS avx2<>+384(SB), Y0
+	JMP     done52
 
-stay1295:
-	VMOVUPS avx2<>+352(SB), Y0
+stay1521:
+	VMOVUPS avx2<>+384(SB), Y0
 
-loop48:
+loop50:
 	VMOVUPS 64(R8), Y1
 	VMOVUPS 96(R8), Y2
 	VADDPS  192(R8), Y1, Y1
@@ -1452,12 +1704,12 @@ loop48:
 	ADDQ    $+768, R8
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop48
+	JNE     loop50
 
-done50:
-	JMP endif38
+done52:
+	JMP endif40
 
-else37:
+else39:
 	MOVQ DI, R8
 
 	// background of a pixel
@@ -1466,34 +1718,34 @@ else37:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done53
+	JEQ    done55
 
-loop51:
+loop53:
 	VBROADCASTSS 128(AX), Y0
 	VMOVUPS      Y0, 192(DI)
 	VMOVUPS      Y0, 224(DI)
 	ADDQ         $+384, DI
 	ADDQ         $+12, R9
 	CMPQ         R9, R10
-	JNE          loop51
+	JNE          loop53
 
-done53:
+done55:
 	// slopes of a patch
 	MOVQ    104(AX), R9
 	MOVQ    112(AX), R10
 	IMUL3Q  $+20, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay1340
-	VMOVUPS avx2<>+256(SB), Y0
+	JNE     stay1566
+	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done56
+	JMP     done58
 
-stay1340:
-	VMOVUPS avx2<>+256(SB), Y0
+stay1566:
+	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop54:
+loop56:
 	VBROADCASTSS (R9), Y2
 	VBROADCASTSS 4(R9), Y3
 	VSUBPS       (BX), Y2, Y4
@@ -1520,11 +1772,11 @@ loop54:
 	VCMPPS       $0x1e, Y0, Y11, Y5
 	VDIVPS       Y10, Y4, Y4
 	VDIVPS       Y11, Y2, Y2
-	VMOVUPS      avx2<>+384(SB), Y6
+	VMOVUPS      avx2<>+416(SB), Y6
 	VBLENDVPS    Y3, Y4, Y6, Y4
 	VBLENDVPS    Y5, Y2, Y6, Y2
-	VBLENDVPS    Y3, avx2<>+416(SB), Y6, Y3
-	VBLENDVPS    Y5, avx2<>+416(SB), Y6, Y5
+	VBLENDVPS    Y3, avx2<>+448(SB), Y6, Y3
+	VBLENDVPS    Y5, avx2<>+448(SB), Y6, Y5
 	VBROADCASTSS 8(R9), Y7
 	VBROADCASTSS 12(R9), Y8
 	VSUBPS       (BX), Y7, Y9
@@ -1547,8 +1799,8 @@ loop54:
 	VMULPS       Y7, Y14, Y7
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y7, Y8, Y7
-	VCMPPS       $0x1e, avx2<>+256(SB), Y15, Y8
-	VMOVUPS      avx2<>+256(SB), Y0
+	VCMPPS       $0x1e, avx2<>+288(SB), Y15, Y8
+	VMOVUPS      avx2<>+288(SB), Y0
 	VCMPPS       $0x1e, Y0, Y6, Y10
 	VDIVPS       Y15, Y9, Y9
 	VDIVPS       Y6, Y7, Y6
@@ -1562,14 +1814,14 @@ loop54:
 	IMUL3Q  $+12, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay1406
+	JNE     stay1632
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done59
+	JMP     done61
 
-stay1406:
+stay1632:
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop57:
+loop59:
 	VBROADCASTSS 4(R12), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
@@ -1593,21 +1845,21 @@ loop57:
 	ADDQ         $+384, R11
 	ADDQ         $+12, R12
 	CMPQ         R12, R13
-	JNE          loop57
+	JNE          loop59
 
-done59:
+done61:
 	ADDQ $+20, R9
 	CMPQ R9, R10
-	JNE  loop54
+	JNE  loop56
 
-done56:
-endif38:
+done58:
+endif40:
 	MOVBQZX 136(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif60
-	VMOVUPS avx2<>+96(SB), Y5
-	VMOVUPS Y5, Y1
-	VMOVUPS Y5, Y2
+	JEQ     endif62
+	VMOVUPS avx2<>+64(SB), Y6
+	VMOVUPS Y6, Y1
+	VMOVUPS Y6, Y2
 
 	// shade of the floor
 	MOVQ   224(AX), R8
@@ -1615,23 +1867,23 @@ endif38:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done63
+	JEQ    done65
 
-loop61:
+loop63:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y3
 	VMOVUPS      64(BX), Y4
-	VMOVUPS      96(BX), Y6
+	VMOVUPS      96(BX), Y5
 	VBROADCASTSS (R8), Y7
 	VBROADCASTSS 4(R8), Y8
 	VSUBPS       Y7, Y0, Y0
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y5, Y5
 	VMULPS       Y0, Y0, Y7
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y4, Y4, Y9
-	VMULPS       Y6, Y6, Y10
+	VMULPS       Y5, Y5, Y10
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y8, Y8
 	VBROADCASTSS 8(R8), Y9
@@ -1639,83 +1891,83 @@ loop61:
 	VCMPPS       $0x12, Y9, Y8, Y9
 	MOVBQZX      20(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif64
-	VMOVUPS      avx2<>+64(SB), Y9
+	JEQ          endif66
+	VMOVUPS      avx2<>+256(SB), Y9
 	VANDPS       Y9, Y0, Y0
 	VANDPS       Y9, Y3, Y3
 	VBROADCASTSS 12(R8), Y10
 	VCMPPS       $0x12, Y10, Y0, Y0
 	VCMPPS       $0x12, Y10, Y3, Y3
 	VANDPS       Y9, Y4, Y4
-	VANDPS       Y9, Y6, Y6
+	VANDPS       Y9, Y5, Y5
 	VBROADCASTSS 16(R8), Y10
 	VCMPPS       $0x12, Y10, Y4, Y4
-	VCMPPS       $0x12, Y10, Y6, Y6
+	VCMPPS       $0x12, Y10, Y5, Y5
 	VANDPS       Y4, Y0, Y10
-	VANDPS       Y6, Y3, Y0
+	VANDPS       Y5, Y3, Y0
 	VMOVUPS      Y0, Y9
 
-endif64:
+endif66:
 	VBROADCASTSS 24(R8), Y0
 	VMOVUPS      Y0, Y3
 	MOVBQZX      36(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif65
+	JEQ          endif67
 	VSQRTPS      Y7, Y4
-	VSQRTPS      Y8, Y6
+	VSQRTPS      Y8, Y5
 	VBROADCASTSS 28(R8), Y7
 	VSUBPS       Y7, Y4, Y4
-	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y5, Y5
 	VMOVUPS      avx2<>+0(SB), Y7
 	VMAXPS       Y7, Y4, Y4
-	VMAXPS       Y7, Y6, Y6
+	VMAXPS       Y7, Y5, Y5
 	VBROADCASTSS 32(R8), Y8
 	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y5, Y5
 	VADDPS       Y4, Y0, Y0
-	VADDPS       Y6, Y3, Y3
+	VADDPS       Y5, Y3, Y3
 
-endif65:
+endif67:
 	VBLENDVPS Y10, Y0, Y1, Y1
 	VBLENDVPS Y9, Y3, Y2, Y2
 	ADDQ      $+40, R8
 	CMPQ      R8, R9
-	JNE       loop61
+	JNE       loop63
 
-done63:
+done65:
 	VMOVUPS Y1, 192(DI)
 	VMOVUPS Y2, 224(DI)
 	ADDQ    $+384, DI
 
-endif60:
+endif62:
 	// activate another neuron
 	MOVQ    48(CX), DI
 	MOVQ    56(CX), R8
 	IMUL3Q  $+384, R8, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1512
-	VMOVUPS avx2<>+448(SB), Y0
-	VMOVUPS avx2<>+480(SB), Y1
-	VMOVUPS avx2<>+288(SB), Y2
-	VMOVUPS avx2<>+512(SB), Y3
-	VMOVUPS avx2<>+544(SB), Y4
-	VMOVUPS avx2<>+576(SB), Y5
-	VMOVUPS avx2<>+608(SB), Y6
-	VMOVUPS avx2<>+640(SB), Y7
-	JMP     done68
+	JNE     stay1738
+	VMOVUPS avx2<>+480(SB), Y0
+	VMOVUPS avx2<>+512(SB), Y1
+	VMOVUPS avx2<>+320(SB), Y2
+	VMOVUPS avx2<>+544(SB), Y3
+	VMOVUPS avx2<>+576(SB), Y4
+	VMOVUPS avx2<>+608(SB), Y5
+	VMOVUPS avx2<>+640(SB), Y6
+	VMOVUPS avx2<>+672(SB), Y7
+	JMP     done70
 
-stay1512:
-	VMOVUPS avx2<>+448(SB), Y0
-	VMOVUPS avx2<>+480(SB), Y1
-	VMOVUPS avx2<>+288(SB), Y2
-	VMOVUPS avx2<>+512(SB), Y3
-	VMOVUPS avx2<>+544(SB), Y4
-	VMOVUPS avx2<>+576(SB), Y5
-	VMOVUPS avx2<>+608(SB), Y6
-	VMOVUPS avx2<>+640(SB), Y7
+stay1738:
+	VMOVUPS avx2<>+480(SB), Y0
+	VMOVUPS avx2<>+512(SB), Y1
+	VMOVUPS avx2<>+320(SB), Y2
+	VMOVUPS avx2<>+544(SB), Y3
+	VMOVUPS avx2<>+576(SB), Y4
+	VMOVUPS avx2<>+608(SB), Y5
+	VMOVUPS avx2<>+640(SB), Y6
+	VMOVUPS avx2<>+672(SB), Y7
 
-loop66:
+loop68:
 	VMOVUPS 128(DI), Y8
 	VMOVUPS 160(DI), Y9
 	VMAXPS  Y0, Y8, Y8
@@ -1748,12 +2000,12 @@ loop66:
 	VMOVUPS Y9, 32(DI)
 	ADDQ    $+384, DI
 	CMPQ    DI, R8
-	JNE     loop66
+	JNE     loop68
 
-done68:
+done70:
 	MOVBQZX      104(CX), DI
 	CMPQ         DI, $+0
-	JEQ          else69
+	JEQ          else71
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -1764,54 +2016,50 @@ done68:
 	IMUL3Q  $+384, R8, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1557
-	VMOVUPS avx2<>+672(SB), Y1
-	VMOVUPS avx2<>+704(SB), Y3
-	VMOVUPS avx2<>+0(SB), Y4
-	VMOVUPS avx2<>+96(SB), Y6
-	JMP     done73
+	JNE     stay1783
+	VMOVUPS avx2<>+704(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+64(SB), Y4
+	JMP     done75
 
-stay1557:
-	VMOVUPS avx2<>+672(SB), Y1
-	VMOVUPS avx2<>+704(SB), Y3
-	VMOVUPS avx2<>+0(SB), Y4
-	VMOVUPS avx2<>+96(SB), Y6
+stay1783:
+	VMOVUPS avx2<>+704(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+64(SB), Y4
 
-loop71:
-	VPMULLD   Y1, Y8, Y7
-	VPMULLD   Y1, Y9, Y11
-	VPADDD    Y3, Y7, Y8
-	VPADDD    Y3, Y11, Y9
+loop73:
+	VPMULLD   Y1, Y8, Y8
+	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y7
 	VCVTDQ2PS Y9, Y11
 	VMULPS    Y10, Y7, Y7
 	VMULPS    Y10, Y11, Y11
 	VADDPS    192(DI), Y7, Y7
 	VADDPS    224(DI), Y11, Y11
-	VMAXPS    Y4, Y7, Y7
-	VMAXPS    Y4, Y11, Y11
-	VMINPS    Y6, Y7, Y7
-	VMINPS    Y6, Y11, Y11
+	VMAXPS    Y3, Y7, Y7
+	VMAXPS    Y3, Y11, Y11
+	VMINPS    Y4, Y7, Y7
+	VMINPS    Y4, Y11, Y11
 	VADDPS    128(DI), Y7, Y7
 	VADDPS    160(DI), Y11, Y11
 	VMAXPS    Y0, Y7, Y7
 	VMAXPS    Y0, Y11, Y11
-	VMINPS    avx2<>+480(SB), Y7, Y7
-	VMINPS    avx2<>+480(SB), Y11, Y11
+	VMINPS    avx2<>+512(SB), Y7, Y7
+	VMINPS    avx2<>+512(SB), Y11, Y11
 	VMULPS    Y7, Y7, Y12
 	VMULPS    Y11, Y11, Y13
-	VADDPS    avx2<>+512(SB), Y12, Y14
-	VADDPS    avx2<>+512(SB), Y13, Y15
+	VADDPS    avx2<>+544(SB), Y12, Y14
+	VADDPS    avx2<>+544(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+608(SB), Y14, Y14
-	VADDPS    avx2<>+608(SB), Y15, Y15
+	VADDPS    Y6, Y14, Y14
+	VADDPS    Y6, Y15, Y15
 	VMULPS    Y7, Y14, Y7
 	VMULPS    Y11, Y15, Y11
-	VMULPS    avx2<>+544(SB), Y12, Y14
-	VMULPS    avx2<>+544(SB), Y13, Y15
-	VADDPS    avx2<>+640(SB), Y14, Y14
-	VADDPS    avx2<>+640(SB), Y15, Y15
+	VMULPS    avx2<>+576(SB), Y12, Y14
+	VMULPS    avx2<>+576(SB), Y13, Y15
+	VADDPS    avx2<>+672(SB), Y14, Y14
+	VADDPS    avx2<>+672(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -1824,14 +2072,14 @@ loop71:
 	VMOVUPS   Y11, 32(DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop71
+	JNE       loop73
 
-done73:
+done75:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
-	JMP     endif70
+	JMP     endif72
 
-else69:
+else71:
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -1842,52 +2090,50 @@ else69:
 	IMUL3Q  $+384, R8, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1618
-	VMOVUPS avx2<>+672(SB), Y0
-	VMOVUPS avx2<>+704(SB), Y1
-	VMOVUPS avx2<>+0(SB), Y3
-	JMP     done76
+	JNE     stay1842
+	VMOVUPS avx2<>+704(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+64(SB), Y3
+	JMP     done78
 
-stay1618:
-	VMOVUPS avx2<>+672(SB), Y0
-	VMOVUPS avx2<>+704(SB), Y1
-	VMOVUPS avx2<>+0(SB), Y3
+stay1842:
+	VMOVUPS avx2<>+704(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+64(SB), Y3
 
-loop74:
-	VPMULLD   Y0, Y8, Y4
-	VPMULLD   Y0, Y9, Y6
-	VPADDD    Y1, Y4, Y8
-	VPADDD    Y1, Y6, Y9
+loop76:
+	VPMULLD   Y0, Y8, Y8
+	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y4
 	VCVTDQ2PS Y9, Y6
 	VMULPS    Y10, Y4, Y4
 	VMULPS    Y10, Y6, Y6
 	VADDPS    192(DI), Y4, Y4
 	VADDPS    224(DI), Y6, Y6
-	VMAXPS    Y3, Y4, Y4
-	VMAXPS    Y3, Y6, Y6
-	VMINPS    avx2<>+96(SB), Y4, Y4
-	VMINPS    avx2<>+96(SB), Y6, Y6
+	VMAXPS    Y1, Y4, Y4
+	VMAXPS    Y1, Y6, Y6
+	VMINPS    Y3, Y4, Y4
+	VMINPS    Y3, Y6, Y6
 	VMOVUPS   128(DI), Y7
 	VMOVUPS   160(DI), Y11
-	VMAXPS    avx2<>+448(SB), Y7, Y7
-	VMAXPS    avx2<>+448(SB), Y11, Y11
-	VMINPS    avx2<>+480(SB), Y7, Y7
-	VMINPS    avx2<>+480(SB), Y11, Y11
+	VMAXPS    avx2<>+480(SB), Y7, Y7
+	VMAXPS    avx2<>+480(SB), Y11, Y11
+	VMINPS    avx2<>+512(SB), Y7, Y7
+	VMINPS    avx2<>+512(SB), Y11, Y11
 	VMULPS    Y7, Y7, Y12
 	VMULPS    Y11, Y11, Y13
-	VADDPS    avx2<>+512(SB), Y12, Y14
-	VADDPS    avx2<>+512(SB), Y13, Y15
+	VADDPS    avx2<>+544(SB), Y12, Y14
+	VADDPS    avx2<>+544(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+608(SB), Y14, Y14
-	VADDPS    avx2<>+608(SB), Y15, Y15
-	VMULPS    Y7, Y14, Y7
-	VMULPS    Y11, Y15, Y11
-	VMULPS    avx2<>+544(SB), Y12, Y14
-	VMULPS    avx2<>+544(SB), Y13, Y15
 	VADDPS    avx2<>+640(SB), Y14, Y14
 	VADDPS    avx2<>+640(SB), Y15, Y15
+	VMULPS    Y7, Y14, Y7
+	VMULPS    Y11, Y15, Y11
+	VMULPS    avx2<>+576(SB), Y12, Y14
+	VMULPS    avx2<>+576(SB), Y13, Y15
+	VADDPS    avx2<>+672(SB), Y14, Y14
+	VADDPS    avx2<>+672(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -1902,16 +2148,16 @@ loop74:
 	VMOVUPS   Y6, 32(DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop74
+	JNE       loop76
 
-done76:
+done78:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
 	VMOVUPS Y3, Y4
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif70:
+endif72:
 	MOVQ         72(CX), DI
 	VMOVUPS      (DI), Y6
 	VMOVUPS      32(DI), Y7
@@ -1940,8 +2186,8 @@ endif70:
 	VADDPS       avx2<>+800(SB), Y15, Y15
 	VMULPS       Y12, Y14, Y14
 	VMULPS       Y13, Y15, Y15
-	VADDPS       avx2<>+96(SB), Y14, Y14
-	VADDPS       avx2<>+96(SB), Y15, Y15
+	VADDPS       Y4, Y14, Y14
+	VADDPS       Y4, Y15, Y15
 	VMULPS       avx2<>+832(SB), Y12, Y0
 	VMULPS       avx2<>+832(SB), Y13, Y5
 	VADDPS       avx2<>+864(SB), Y0, Y0
@@ -1952,62 +2198,98 @@ endif70:
 	VADDPS       avx2<>+896(SB), Y5, Y5
 	VMULPS       Y12, Y0, Y12
 	VMULPS       Y13, Y5, Y5
-	VADDPS       avx2<>+96(SB), Y12, Y12
-	VADDPS       avx2<>+96(SB), Y5, Y5
+	VADDPS       Y4, Y12, Y12
+	VADDPS       Y4, Y5, Y5
 	VMULPS       Y10, Y12, Y10
 	VMULPS       Y11, Y5, Y5
 	VMOVUPS      128(BX), Y11
 	VMOVUPS      160(BX), Y12
 	VMOVUPS      192(BX), Y13
 	VMOVUPS      224(BX), Y0
-	VMULPS       Y14, Y11, Y3
-	VMULPS       Y15, Y12, Y1
-	VMULPS       Y10, Y13, Y4
+	VMULPS       Y14, Y11, Y1
+	VMULPS       Y15, Y12, Y4
+	VMULPS       Y10, Y13, Y3
 	VMULPS       Y5, Y0, Y2
-	VSUBPS       Y4, Y3, Y3
-	VSUBPS       Y2, Y1, Y1
-	VMULPS       Y10, Y11, Y2
+	VSUBPS       Y3, Y1, Y1
+	VSUBPS       Y2, Y4, Y2
+	VMULPS       Y10, Y11, Y3
 	VMULPS       Y5, Y12, Y4
 	VMULPS       Y14, Y13, Y5
 	VMULPS       Y15, Y0, Y10
-	VADDPS       Y5, Y2, Y2
+	VADDPS       Y5, Y3, Y3
 	VADDPS       Y10, Y4, Y4
-	VMULPS       Y3, Y3, Y5
-	VMULPS       Y1, Y1, Y10
-	VMULPS       Y2, Y2, Y11
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y2, Y2, Y10
+	VMULPS       Y3, Y3, Y11
 	VMULPS       Y4, Y4, Y12
 	VADDPS       Y11, Y5, Y5
 	VADDPS       Y12, Y10, Y10
-	VMULPS       avx2<>+288(SB), Y5, Y5
-	VMOVUPS      avx2<>+288(SB), Y11
+	VMULPS       avx2<>+320(SB), Y5, Y5
+	VMOVUPS      avx2<>+320(SB), Y11
 	VMULPS       Y11, Y10, Y10
 	VMOVUPS      avx2<>+928(SB), Y12
 	VSUBPS       Y5, Y12, Y5
 	VSUBPS       Y10, Y12, Y10
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y10, Y2, Y2
 	VMULPS       Y5, Y3, Y3
-	VMULPS       Y10, Y1, Y1
-	VMULPS       Y5, Y2, Y2
 	VMULPS       Y10, Y4, Y4
-	VMOVUPS      Y3, 128(BX)
-	VMOVUPS      Y1, 160(BX)
-	VMOVUPS      Y2, 192(BX)
+	VMOVUPS      Y1, 128(BX)
+	VMOVUPS      Y2, 160(BX)
+	VMOVUPS      Y3, 192(BX)
 	VMOVUPS      Y4, 224(BX)
 	VADDPS       Y8, Y6, Y5
 	VADDPS       Y9, Y7, Y10
 	VBROADCASTSS 16(AX), Y13
 	VMULPS       Y13, Y5, Y5
 	VMULPS       Y13, Y10, Y10
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y10, Y2, Y2
 	VMULPS       Y5, Y3, Y3
-	VMULPS       Y10, Y1, Y1
-	VMULPS       Y5, Y2, Y2
 	VMULPS       Y10, Y4, Y4
-	VADDPS       (BX), Y3, Y3
-	VADDPS       32(BX), Y1, Y1
-	VADDPS       64(BX), Y2, Y2
+	VADDPS       (BX), Y1, Y1
+	VADDPS       32(BX), Y2, Y2
+	VADDPS       64(BX), Y3, Y3
 	VADDPS       96(BX), Y4, Y4
 	VMOVUPS      avx2<>+0(SB), Y5
 	VPCMPGTD     Y5, Y5, Y10
-	VMOVUPS      Y10, Y13
+	MOVBQZX      192(AX), DI
+	CMPQ         DI, $+0
+	JEQ          else79
+
+	// push back in a box
+	MOVQ         144(AX), DI
+	VBROADCASTSS 20(DI), Y10
+	VBROADCASTSS 24(DI), Y13
+	VMAXPS       Y10, Y1, Y14
+	VMAXPS       Y10, Y2, Y10
+	VMINPS       Y13, Y14, Y14
+	VMINPS       Y13, Y10, Y10
+	VSUBPS       Y14, Y1, Y13
+	VSUBPS       Y10, Y2, Y10
+	VBROADCASTSS 52(DI), Y14
+	VBROADCASTSS 56(DI), Y15
+	VMAXPS       Y14, Y3, Y0
+	VMAXPS       Y14, Y4, Y14
+	VMINPS       Y15, Y0, Y0
+	VMINPS       Y15, Y14, Y14
+	VSUBPS       Y0, Y3, Y15
+	VSUBPS       Y14, Y4, Y14
+	VSUBPS       Y13, Y1, Y1
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y15, Y3, Y3
+	VSUBPS       Y14, Y4, Y4
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VCMPPS       $0x04, Y5, Y10, Y10
+	VCMPPS       $0x04, Y5, Y15, Y15
+	VCMPPS       $0x04, Y5, Y14, Y14
+	VORPS        Y15, Y13, Y13
+	VORPS        Y14, Y10, Y10
+	JMP          endif80
+
+else79:
+	VPCMPGTD Y5, Y5, Y13
+	VMOVUPS  Y13, Y10
 
 	// push back from a bound
 	MOVQ    144(AX), DI
@@ -2015,19 +2297,19 @@ endif70:
 	SHLQ    $0x05, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1769
+	JNE     stay2025
 	VMOVUPS Y9, (R14)
-	JMP     done79
+	JMP     done83
 
-stay1769:
+stay2025:
 	VMOVUPS Y9, (R14)
 
-loop77:
+loop81:
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS 4(DI), Y9
-	VMULPS       Y3, Y0, Y11
-	VMULPS       Y1, Y0, Y0
-	VMULPS       Y2, Y9, Y12
+	VMULPS       Y1, Y0, Y11
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y3, Y9, Y12
 	VMULPS       Y4, Y9, Y9
 	VADDPS       Y12, Y11, Y11
 	VADDPS       Y9, Y0, Y0
@@ -2045,42 +2327,42 @@ loop77:
 	VMULPS       Y0, Y9, Y9
 	VMULPS       Y11, Y12, Y15
 	VMULPS       Y0, Y12, Y12
-	VSUBPS       Y14, Y3, Y3
-	VSUBPS       Y9, Y1, Y1
-	VSUBPS       Y15, Y2, Y2
+	VSUBPS       Y14, Y1, Y1
+	VSUBPS       Y9, Y2, Y2
+	VSUBPS       Y15, Y3, Y3
 	VSUBPS       Y12, Y4, Y4
 	VCMPPS       $0x04, Y5, Y11, Y9
 	VCMPPS       $0x04, Y5, Y0, Y0
-	VORPS        Y9, Y10, Y10
-	VORPS        Y0, Y13, Y13
+	VORPS        Y9, Y13, Y13
+	VORPS        Y0, Y10, Y10
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop77
+	JNE          loop81
 
-done79:
+done83:
 	// push back from a segment
 	MOVQ    168(AX), DI
 	MOVQ    176(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1809
+	JNE     stay2065
 	VMOVUPS Y6, 32(R14)
 	VMOVUPS Y7, 64(R14)
 	VMOVUPS Y8, 96(R14)
-	JMP     done82
+	JMP     done86
 
-stay1809:
+stay2065:
 	VMOVUPS Y6, 32(R14)
 	VMOVUPS Y7, 64(R14)
 	VMOVUPS Y8, 96(R14)
 
-loop80:
+loop84:
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS 4(DI), Y5
-	VSUBPS       Y0, Y3, Y6
-	VSUBPS       Y0, Y1, Y0
-	VSUBPS       Y5, Y2, Y7
+	VSUBPS       Y0, Y1, Y6
+	VSUBPS       Y0, Y2, Y0
+	VSUBPS       Y5, Y3, Y7
 	VSUBPS       Y5, Y4, Y5
 	VBROADCASTSS 16(DI), Y8
 	VBROADCASTSS 20(DI), Y9
@@ -2114,16 +2396,16 @@ loop80:
 	VCMPPS       $0x11, Y11, Y9, Y11
 	VORPS        Y11, Y12, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next81
+	JEQ          next85
 	VBROADCASTSS (AX), Y14
-	VMOVUPS      avx2<>+256(SB), Y15
+	VMOVUPS      avx2<>+288(SB), Y15
 	VMAXPS       Y15, Y8, Y8
 	VMAXPS       Y15, Y9, Y9
 	VSQRTPS      Y8, Y8
 	VSQRTPS      Y9, Y9
 	VDIVPS       Y8, Y14, Y8
 	VDIVPS       Y9, Y14, Y9
-	VMOVUPS      avx2<>+96(SB), Y14
+	VMOVUPS      avx2<>+64(SB), Y14
 	VSUBPS       Y14, Y8, Y8
 	VSUBPS       Y14, Y9, Y9
 	VANDPS       Y8, Y12, Y8
@@ -2132,40 +2414,30 @@ loop80:
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y9, Y5, Y5
-	VADDPS       Y6, Y3, Y3
-	VADDPS       Y0, Y1, Y1
-	VADDPS       Y7, Y2, Y2
+	VADDPS       Y6, Y1, Y1
+	VADDPS       Y0, Y2, Y2
+	VADDPS       Y7, Y3, Y3
 	VADDPS       Y5, Y4, Y4
-	VORPS        Y12, Y10, Y10
-	VORPS        Y11, Y13, Y13
+	VORPS        Y12, Y13, Y13
+	VORPS        Y11, Y10, Y10
 
-next81:
+next85:
 	ADDQ $+32, DI
 	CMPQ DI, R8
-	JNE  loop80
+	JNE  loop84
 
-done82:
-	MOVBQZX   137(AX), DI
-	MOVBQZX   138(AX), R8
-	ORQ       R8, DI
-	CMPQ      DI, $+0
-	JEQ       else83
-	VBLENDVPS Y10, (BX), Y3, Y3
-	VBLENDVPS Y13, 32(BX), Y1, Y1
-	VBLENDVPS Y10, 64(BX), Y2, Y2
-	VBLENDVPS Y13, 96(BX), Y4, Y4
-	JMP       endif84
-
-else83:
-	MOVBQZX      192(AX), DI
+done86:
+	MOVBQZX      137(AX), DI
+	MOVBQZX      138(AX), R8
+	ORQ          R8, DI
 	CMPQ         DI, $+0
-	JNE          endif85
-	VORPS        Y13, Y10, Y5
+	JNE          endif87
+	VORPS        Y10, Y13, Y5
 	VTESTPS      Y5, Y5
-	JEQ          endif86
-	VSUBPS       (BX), Y3, Y5
-	VSUBPS       32(BX), Y1, Y6
-	VSUBPS       64(BX), Y2, Y7
+	JEQ          endif88
+	VSUBPS       (BX), Y1, Y5
+	VSUBPS       32(BX), Y2, Y6
+	VSUBPS       64(BX), Y3, Y7
 	VSUBPS       96(BX), Y4, Y8
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y6, Y6, Y6
@@ -2183,23 +2455,23 @@ else83:
 	SHLQ    $0x05, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1906
+	JNE     stay2154
 	VMOVUPS 32(R14), Y0
-	VMOVUPS avx2<>+256(SB), Y7
-	VMOVUPS avx2<>+64(SB), Y8
-	JMP     done89
+	VMOVUPS avx2<>+288(SB), Y7
+	VMOVUPS avx2<>+256(SB), Y8
+	JMP     done91
 
-stay1906:
+stay2154:
 	VMOVUPS 32(R14), Y0
-	VMOVUPS avx2<>+256(SB), Y7
-	VMOVUPS avx2<>+64(SB), Y8
+	VMOVUPS avx2<>+288(SB), Y7
+	VMOVUPS avx2<>+256(SB), Y8
 
-loop87:
+loop89:
 	VBROADCASTSS (DI), Y9
 	VBROADCASTSS 4(DI), Y11
-	VMULPS       Y3, Y9, Y12
-	VMULPS       Y1, Y9, Y9
-	VMULPS       Y2, Y11, Y14
+	VMULPS       Y1, Y9, Y12
+	VMULPS       Y2, Y9, Y9
+	VMULPS       Y3, Y11, Y14
 	VMULPS       Y4, Y11, Y11
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y9, Y9
@@ -2219,32 +2491,32 @@ loop87:
 	VORPS        Y9, Y6, Y6
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop87
+	JNE          loop89
 
-done89:
+done91:
 	// jam in a segment
 	MOVQ    168(AX), DI
 	MOVQ    176(AX), R8
 	SHLQ    $0x05, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay1938
+	JNE     stay2186
 	VMOVUPS Y0, 32(R14)
 	VMOVUPS Y10, 128(R14)
 	VMOVUPS Y13, 160(R14)
-	JMP     done92
+	JMP     done94
 
-stay1938:
+stay2186:
 	VMOVUPS Y0, 32(R14)
 	VMOVUPS Y10, 128(R14)
 	VMOVUPS Y13, 160(R14)
 
-loop90:
+loop92:
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS 4(DI), Y7
-	VSUBPS       Y0, Y3, Y8
-	VSUBPS       Y0, Y1, Y0
-	VSUBPS       Y7, Y2, Y9
+	VSUBPS       Y0, Y1, Y8
+	VSUBPS       Y0, Y2, Y0
+	VSUBPS       Y7, Y3, Y9
 	VSUBPS       Y7, Y4, Y7
 	VBROADCASTSS 16(DI), Y10
 	VBROADCASTSS 20(DI), Y11
@@ -2280,24 +2552,40 @@ loop90:
 	VORPS        Y0, Y6, Y6
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop90
+	JNE          loop92
 
-done92:
-	VMOVUPS   128(R14), Y10
-	VANDPS    Y10, Y5, Y5
+done94:
 	VMOVUPS   160(R14), Y13
-	VANDPS    Y13, Y6, Y6
-	VBLENDVPS Y5, (BX), Y3, Y3
-	VBLENDVPS Y6, 32(BX), Y1, Y1
-	VBLENDVPS Y5, 64(BX), Y2, Y2
+	VANDPS    Y13, Y5, Y5
+	VMOVUPS   128(R14), Y10
+	VANDPS    Y10, Y6, Y6
+	VBLENDVPS Y5, (BX), Y1, Y1
+	VBLENDVPS Y6, 32(BX), Y2, Y2
+	VBLENDVPS Y5, 64(BX), Y3, Y3
 	VBLENDVPS Y6, 96(BX), Y4, Y4
 
-endif86:
-endif85:
-endif84:
-	VMOVUPS Y3, (BX)
-	VMOVUPS Y1, 32(BX)
-	VMOVUPS Y2, 64(BX)
+endif88:
+endif87:
+	VMOVUPS 32(R14), Y6
+	VMOVUPS 64(R14), Y7
+	VMOVUPS 96(R14), Y8
+	VMOVUPS (R14), Y9
+
+endif80:
+	MOVBQZX   137(AX), DI
+	MOVBQZX   138(AX), R8
+	ORQ       R8, DI
+	CMPQ      DI, $+0
+	JEQ       endif95
+	VBLENDVPS Y13, (BX), Y1, Y1
+	VBLENDVPS Y10, 32(BX), Y2, Y2
+	VBLENDVPS Y13, 64(BX), Y3, Y3
+	VBLENDVPS Y10, 96(BX), Y4, Y4
+
+endif95:
+	VMOVUPS Y1, (BX)
+	VMOVUPS Y2, 32(BX)
+	VMOVUPS Y3, 64(BX)
 	VMOVUPS Y4, 96(BX)
 	VMOVUPS avx2<>+0(SB), Y5
 	VMOVUPS Y5, Y1
@@ -2309,194 +2597,190 @@ endif84:
 	IMUL3Q  $+52, R8, R8
 	ADDQ    DI, R8
 	CMPQ    DI, R8
-	JNE     stay2001
-	VMOVUPS Y13, 160(R14)
-	JMP     done95
+	JNE     stay2258
+	VMOVUPS Y10, 128(R14)
+	JMP     done98
 
-stay2001:
-	VMOVUPS Y13, 160(R14)
-	VMOVUPS 32(R14), Y0
-	VMOVUPS 64(R14), Y3
-	VMOVUPS 96(R14), Y4
-	VMOVUPS (R14), Y6
+stay2258:
+	VMOVUPS Y10, 128(R14)
 
-loop93:
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VMOVUPS      64(BX), Y9
-	VMOVUPS      96(BX), Y11
-	VBROADCASTSS (DI), Y12
-	VBROADCASTSS 4(DI), Y13
-	VSUBPS       Y12, Y7, Y7
-	VSUBPS       Y12, Y8, Y8
-	VSUBPS       Y13, Y9, Y9
-	VSUBPS       Y13, Y11, Y11
-	VMULPS       Y7, Y7, Y12
-	VMULPS       Y8, Y8, Y13
-	VMULPS       Y9, Y9, Y14
-	VMULPS       Y11, Y11, Y15
-	VADDPS       Y14, Y12, Y12
-	VADDPS       Y15, Y13, Y13
+loop96:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y3
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y10
+	VBROADCASTSS (DI), Y11
+	VBROADCASTSS 4(DI), Y12
+	VSUBPS       Y11, Y0, Y0
+	VSUBPS       Y11, Y3, Y3
+	VSUBPS       Y12, Y4, Y4
+	VSUBPS       Y12, Y10, Y10
+	VMULPS       Y0, Y0, Y11
+	VMULPS       Y3, Y3, Y12
+	VMULPS       Y4, Y4, Y14
+	VMULPS       Y10, Y10, Y15
+	VADDPS       Y14, Y11, Y11
+	VADDPS       Y15, Y12, Y12
 	VBROADCASTSS 8(DI), Y14
-	VCMPPS       $0x12, Y14, Y12, Y15
-	VCMPPS       $0x12, Y14, Y13, Y14
+	VCMPPS       $0x12, Y14, Y11, Y15
+	VCMPPS       $0x12, Y14, Y12, Y14
 	MOVBQZX      20(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif96
-	VMOVUPS      avx2<>+64(SB), Y14
-	VANDPS       Y14, Y7, Y7
-	VANDPS       Y14, Y8, Y8
+	JEQ          endif99
+	VMOVUPS      avx2<>+256(SB), Y14
+	VANDPS       Y14, Y0, Y0
+	VANDPS       Y14, Y3, Y3
 	VBROADCASTSS 12(DI), Y15
-	VCMPPS       $0x12, Y15, Y7, Y7
-	VCMPPS       $0x12, Y15, Y8, Y8
-	VANDPS       Y14, Y9, Y9
-	VANDPS       Y14, Y11, Y11
+	VCMPPS       $0x12, Y15, Y0, Y0
+	VCMPPS       $0x12, Y15, Y3, Y3
+	VANDPS       Y14, Y4, Y4
+	VANDPS       Y14, Y10, Y10
 	VBROADCASTSS 16(DI), Y15
-	VCMPPS       $0x12, Y15, Y9, Y9
-	VCMPPS       $0x12, Y15, Y11, Y11
-	VANDPS       Y9, Y7, Y15
-	VANDPS       Y11, Y8, Y7
-	VMOVUPS      Y7, Y14
+	VCMPPS       $0x12, Y15, Y4, Y4
+	VCMPPS       $0x12, Y15, Y10, Y10
+	VANDPS       Y4, Y0, Y15
+	VANDPS       Y10, Y3, Y0
+	VMOVUPS      Y0, Y14
 
-endif96:
-	VBROADCASTSS 24(DI), Y7
-	VMOVUPS      320(BX), Y8
-	VMOVUPS      352(BX), Y9
-	VANDNPS      Y7, Y8, Y8
-	VANDNPS      Y7, Y9, Y7
-	VPCMPEQD     Y5, Y8, Y8
-	VPCMPEQD     Y5, Y7, Y7
-	VANDPS       Y8, Y15, Y8
-	VANDPS       Y7, Y14, Y7
+endif99:
+	VBROADCASTSS 24(DI), Y0
+	VMOVUPS      320(BX), Y3
+	VMOVUPS      352(BX), Y4
+	VANDNPS      Y0, Y3, Y3
+	VANDNPS      Y0, Y4, Y0
+	VPCMPEQD     Y5, Y3, Y3
+	VPCMPEQD     Y5, Y0, Y0
+	VANDPS       Y3, Y15, Y3
+	VANDPS       Y0, Y14, Y0
 	MOVLQZX      28(DI), R9
 	MOVLQZX      32(DI), R10
 	ORQ          R10, R9
 	CMPQ         R9, $+0
-	JEQ          endif97
-	VMOVUPS      320(BX), Y9
-	VMOVUPS      352(BX), Y11
+	JEQ          endif100
+	VMOVUPS      320(BX), Y4
+	VMOVUPS      352(BX), Y10
 	VBROADCASTSS 32(DI), Y14
-	VANDNPS      Y9, Y14, Y15
-	VANDNPS      Y11, Y14, Y14
-	VMOVUPS      Y10, 128(R14)
-	VBROADCASTSS 28(DI), Y10
-	VORPS        Y10, Y15, Y15
-	VORPS        Y10, Y14, Y14
-	VBLENDVPS    Y8, Y15, Y9, Y9
-	VBLENDVPS    Y7, Y14, Y11, Y11
-	VMOVUPS      Y9, 320(BX)
-	VMOVUPS      Y11, 352(BX)
-	VMOVUPS      128(R14), Y10
-
-endif97:
-	MOVBQZX      44(DI), R9
-	CMPQ         R9, $+0
-	JEQ          endif98
-	VBROADCASTSS 36(DI), Y9
-	VMOVUPS      Y9, Y11
-	MOVBQZX      45(DI), R9
-	CMPQ         R9, $+0
-	JEQ          endif99
-	VSQRTPS      Y12, Y12
-	VSQRTPS      Y13, Y13
-	VBROADCASTSS 40(DI), Y14
-	VMULPS       Y14, Y12, Y12
-	VMULPS       Y14, Y13, Y13
-	VMOVUPS      avx2<>+96(SB), Y14
-	VSUBPS       Y12, Y14, Y12
-	VSUBPS       Y13, Y14, Y13
-	VMULPS       Y12, Y9, Y9
-	VMULPS       Y13, Y11, Y11
-
-endif99:
-	MOVBQZX 46(DI), R9
-	CMPQ    R9, $+0
-	JEQ     endif100
-	VMOVUPS avx2<>+64(SB), Y12
-	VANDPS  Y12, Y0, Y13
-	VANDPS  Y12, Y3, Y14
-	VANDPS  Y12, Y4, Y15
-	VMOVUPS Y10, 128(R14)
-	VANDPS  Y12, Y6, Y10
-	VADDPS  Y15, Y13, Y13
-	VADDPS  Y10, Y14, Y14
-	VMULPS  Y13, Y9, Y9
-	VMULPS  Y14, Y11, Y11
-	VMOVUPS 128(R14), Y10
+	VANDNPS      Y4, Y14, Y15
+	VANDNPS      Y10, Y14, Y14
+	VMOVUPS      Y13, 160(R14)
+	VBROADCASTSS 28(DI), Y13
+	VORPS        Y13, Y15, Y15
+	VORPS        Y13, Y14, Y14
+	VBLENDVPS    Y3, Y15, Y4, Y4
+	VBLENDVPS    Y0, Y14, Y10, Y10
+	VMOVUPS      Y4, 320(BX)
+	VMOVUPS      Y10, 352(BX)
+	VMOVUPS      160(R14), Y13
 
 endif100:
-	MOVBQZX 47(DI), R9
-	CMPQ    R9, $+0
-	JEQ     endif101
-	VSUBPS  Y4, Y0, Y12
-	VSUBPS  Y6, Y3, Y13
-	VMOVUPS avx2<>+64(SB), Y14
-	VANDPS  Y14, Y12, Y12
-	VANDPS  Y14, Y13, Y13
-	VSQRTPS Y12, Y12
-	VSQRTPS Y13, Y13
-	VMOVUPS avx2<>+96(SB), Y15
-	VSUBPS  Y12, Y15, Y12
-	VSUBPS  Y13, Y15, Y13
-	VMULPS  Y12, Y9, Y9
-	VMULPS  Y13, Y11, Y11
-
-endif101:
-	MOVBQZX 48(DI), R9
-	CMPQ    R9, $+0
-	JEQ     endif102
-	VMOVUPS 448(BX), Y12
-	VMOVUPS 480(BX), Y13
-	VMAXPS  512(BX), Y12, Y12
-	VMAXPS  544(BX), Y13, Y13
-	VMAXPS  576(BX), Y12, Y12
-	VMAXPS  608(BX), Y13, Y13
-	VMAXPS  640(BX), Y12, Y12
-	VMAXPS  672(BX), Y13, Y13
-	VMAXPS  704(BX), Y12, Y12
-	VMAXPS  736(BX), Y13, Y13
-	VMAXPS  768(BX), Y12, Y12
-	VMAXPS  800(BX), Y13, Y13
-	VMAXPS  832(BX), Y12, Y12
-	VMAXPS  864(BX), Y13, Y13
-	VMAXPS  896(BX), Y12, Y12
-	VMAXPS  928(BX), Y13, Y13
-	VMOVUPS avx2<>+96(SB), Y14
-	VSUBPS  Y12, Y14, Y12
-	VSUBPS  Y13, Y14, Y13
-	VMULPS  Y12, Y9, Y9
-	VMULPS  Y13, Y11, Y11
+	MOVBQZX      44(DI), R9
+	CMPQ         R9, $+0
+	JEQ          endif101
+	VBROADCASTSS 36(DI), Y4
+	VMOVUPS      Y4, Y10
+	MOVBQZX      45(DI), R9
+	CMPQ         R9, $+0
+	JEQ          endif102
+	VSQRTPS      Y11, Y11
+	VSQRTPS      Y12, Y12
+	VBROADCASTSS 40(DI), Y14
+	VMULPS       Y14, Y11, Y11
+	VMULPS       Y14, Y12, Y12
+	VMOVUPS      avx2<>+64(SB), Y14
+	VSUBPS       Y11, Y14, Y11
+	VSUBPS       Y12, Y14, Y12
+	VMULPS       Y11, Y4, Y4
+	VMULPS       Y12, Y10, Y10
 
 endif102:
-	VANDPS Y9, Y8, Y8
-	VANDPS Y11, Y7, Y7
-	VADDPS Y8, Y1, Y1
-	VADDPS Y7, Y2, Y2
+	MOVBQZX 46(DI), R9
+	CMPQ    R9, $+0
+	JEQ     endif103
+	VMOVUPS avx2<>+256(SB), Y11
+	VANDPS  Y11, Y6, Y12
+	VANDPS  Y11, Y7, Y14
+	VANDPS  Y11, Y8, Y15
+	VMOVUPS Y13, 160(R14)
+	VANDPS  Y11, Y9, Y13
+	VADDPS  Y15, Y12, Y12
+	VADDPS  Y13, Y14, Y14
+	VMULPS  Y12, Y4, Y4
+	VMULPS  Y14, Y10, Y10
+	VMOVUPS 160(R14), Y13
 
-endif98:
+endif103:
+	MOVBQZX 47(DI), R9
+	CMPQ    R9, $+0
+	JEQ     endif104
+	VSUBPS  Y8, Y6, Y11
+	VSUBPS  Y9, Y7, Y12
+	VMOVUPS avx2<>+256(SB), Y14
+	VANDPS  Y14, Y11, Y11
+	VANDPS  Y14, Y12, Y12
+	VSQRTPS Y11, Y11
+	VSQRTPS Y12, Y12
+	VMOVUPS avx2<>+64(SB), Y15
+	VSUBPS  Y11, Y15, Y11
+	VSUBPS  Y12, Y15, Y12
+	VMULPS  Y11, Y4, Y4
+	VMULPS  Y12, Y10, Y10
+
+endif104:
+	MOVBQZX 48(DI), R9
+	CMPQ    R9, $+0
+	JEQ     endif105
+	VMOVUPS 448(BX), Y11
+	VMOVUPS 480(BX), Y12
+	VMAXPS  512(BX), Y11, Y11
+	VMAXPS  544(BX), Y12, Y12
+	VMAXPS  576(BX), Y11, Y11
+	VMAXPS  608(BX), Y12, Y12
+	VMAXPS  640(BX), Y11, Y11
+	VMAXPS  672(BX), Y12, Y12
+	VMAXPS  704(BX), Y11, Y11
+	VMAXPS  736(BX), Y12, Y12
+	VMAXPS  768(BX), Y11, Y11
+	VMAXPS  800(BX), Y12, Y12
+	VMAXPS  832(BX), Y11, Y11
+	VMAXPS  864(BX), Y12, Y12
+	VMAXPS  896(BX), Y11, Y11
+	VMAXPS  928(BX), Y12, Y12
+	VMOVUPS avx2<>+64(SB), Y14
+	VSUBPS  Y11, Y14, Y11
+	VSUBPS  Y12, Y14, Y12
+	VMULPS  Y11, Y4, Y4
+	VMULPS  Y12, Y10, Y10
+
+endif105:
+	VANDPS Y4, Y3, Y3
+	VANDPS Y10, Y0, Y0
+	VADDPS Y3, Y1, Y1
+	VADDPS Y0, Y2, Y2
+
+endif101:
 	ADDQ $+52, DI
 	CMPQ DI, R8
-	JNE  loop93
+	JNE  loop96
 
-done95:
+done98:
 	MOVQ      $+0, DI
 	MOVBQZX   138(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif103
+	JEQ       endif106
 	VMOVUPS   avx2<>+960(SB), Y3
-	VXORPS    Y3, Y10, Y4
-	VMOVUPS   160(R14), Y13
-	VXORPS    Y13, Y3, Y6
+	VXORPS    Y3, Y13, Y4
+	VMOVUPS   128(R14), Y10
+	VXORPS    Y10, Y3, Y6
 	VANDPS    Y1, Y4, Y1
 	VANDPS    Y2, Y6, Y2
-	VMOVMSKPS Y10, DI
-	VMOVMSKPS Y13, R8
+	VMOVMSKPS Y13, DI
+	VMOVMSKPS Y10, R8
 	SHLQ      $0x08, R8
 	ORQ       R8, DI
 	MOVLQZX   14784(BX), R8
 	ANDQ      R8, DI
 
-endif103:
+endif106:
 	VADDPS  256(BX), Y1, Y1
 	VADDPS  288(BX), Y2, Y2
 	VMOVUPS Y1, 256(BX)
@@ -2504,7 +2788,7 @@ endif103:
 	MOVL    DI, 14788(BX)
 	MOVBQZX 105(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif104
+	JEQ     endif107
 
 	// activations for learning
 	VBROADCASTSS 108(CX), Y1
@@ -2513,16 +2797,16 @@ endif103:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay2161
-	VMOVUPS      avx2<>+288(SB), Y0
+	JNE          stay2418
+	VMOVUPS      avx2<>+320(SB), Y0
 	VMOVUPS      avx2<>+928(SB), Y1
-	JMP          done107
+	JMP          done110
 
-stay2161:
-	VMOVUPS avx2<>+288(SB), Y0
+stay2418:
+	VMOVUPS avx2<>+320(SB), Y0
 	VMOVUPS avx2<>+928(SB), Y2
 
-loop105:
+loop108:
 	VMOVUPS 320(R8), Y3
 	VMOVUPS 352(R8), Y4
 	VMOVUPS Y3, 256(R8)
@@ -2533,18 +2817,18 @@ loop105:
 	VMOVUPS Y4, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop105
+	JNE     loop108
 	VMOVUPS Y2, Y1
 
-done107:
+done110:
 	MOVQ   48(CX), R8
 	MOVQ   56(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done110
+	JEQ    done113
 
-loop108:
+loop111:
 	VMOVUPS 320(R8), Y2
 	VMOVUPS 352(R8), Y3
 	VMOVUPS Y2, 256(R8)
@@ -2555,36 +2839,37 @@ loop108:
 	VMOVUPS Y3, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop108
+	JNE     loop111
 
-done110:
-	MOVQ (CX), R8
-	MOVQ 80(CX), R9
-	MOVQ 136(CX), R10
-
+done113:
 	// plain Hebb lesson
+	MOVQ    (CX), R8
+	MOVQ    80(CX), R9
+	MOVQ    136(CX), R10
 	MOVQ    160(CX), R11
 	MOVQ    168(CX), R12
 	IMUL3Q  $+12, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay2199
-	VMOVUPS avx2<>+64(SB), Y2
-	VMOVUPS avx2<>+96(SB), Y3
-	MOVQ    AX, 192(R14)
-	JMP     done113
+	JNE     stay2456
+	VMOVUPS avx2<>+256(SB), Y2
+	VMOVUPS avx2<>+64(SB), Y3
+	MOVQ    AX, 288(R14)
+	MOVQ    BX, 320(R14)
+	JMP     done116
 
-stay2199:
-	VMOVUPS avx2<>+64(SB), Y2
-	VMOVUPS avx2<>+96(SB), Y3
-	MOVQ    AX, 192(R14)
+stay2456:
+	VMOVUPS avx2<>+256(SB), Y2
+	VMOVUPS avx2<>+64(SB), Y3
+	MOVQ    AX, 288(R14)
+	MOVQ    BX, 320(R14)
 
-loop111:
+loop114:
 	MOVLQZX (R11), AX
-	MOVLQZX 4(R11), R13
-	VMOVUPS 256(R8)(R13*1), Y4
-	VMOVUPS 288(R8)(R13*1), Y6
+	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
+	VMOVUPS 256(R8)(BX*1), Y4
+	VMOVUPS 288(R8)(BX*1), Y6
 	VMULPS  320(R8)(R13*1), Y4, Y4
 	VMULPS  352(R8)(R13*1), Y6, Y6
 	VMOVUPS (R9)(AX*1), Y7
@@ -2593,61 +2878,25 @@ loop111:
 	VMULPS  32(R10)(AX*1), Y6, Y6
 	VANDPS  Y2, Y7, Y9
 	VANDPS  Y2, Y8, Y10
-	VSUBPS  Y9, Y3, Y9
-	VSUBPS  Y10, Y3, Y10
+	VSUBPS  Y3, Y9, Y9
+	VSUBPS  Y3, Y10, Y10
 	VMULPS  Y9, Y4, Y4
 	VMULPS  Y10, Y6, Y6
-	VADDPS  Y7, Y4, Y4
-	VADDPS  Y8, Y6, Y6
+	VSUBPS  Y4, Y7, Y4
+	VSUBPS  Y6, Y8, Y6
 	VMOVUPS Y4, (R9)(AX*1)
 	VMOVUPS Y6, 32(R9)(AX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop111
-
-done113:
-	MOVQ 184(CX), R10
-
-	// post-synaptic lesson
-	MOVQ   208(CX), R11
-	MOVQ   216(CX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done116
-
-loop114:
-	MOVLQZX (R11), AX
-	MOVLQZX 4(R11), R13
-	VMOVUPS 256(R8)(R13*1), Y3
-	VMOVUPS 288(R8)(R13*1), Y4
-	MOVLQZX 8(R11), R13
-	VMOVUPS 320(R8)(R13*1), Y6
-	VMOVUPS 352(R8)(R13*1), Y7
-	VMOVUPS (R9)(AX*1), Y8
-	VMOVUPS 32(R9)(AX*1), Y9
-	VMULPS  (R10)(AX*1), Y6, Y6
-	VMULPS  32(R10)(AX*1), Y7, Y7
-	VANDPS  Y2, Y8, Y10
-	VANDPS  Y2, Y9, Y11
-	VSUBPS  Y10, Y3, Y3
-	VSUBPS  Y11, Y4, Y4
-	VMULPS  Y3, Y6, Y3
-	VMULPS  Y4, Y7, Y4
-	VADDPS  Y8, Y3, Y3
-	VADDPS  Y9, Y4, Y4
-	VMOVUPS Y3, (R9)(AX*1)
-	VMOVUPS Y4, 32(R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
 	JNE     loop114
 
 done116:
-	MOVQ 232(CX), R10
-
-	// pre-synaptic lesson
-	MOVQ   256(CX), R11
-	MOVQ   264(CX), R12
+	// post-synaptic lesson
+	MOVQ   (CX), R8
+	MOVQ   80(CX), R9
+	MOVQ   184(CX), R10
+	MOVQ   208(CX), R11
+	MOVQ   216(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
@@ -2655,24 +2904,22 @@ done116:
 
 loop117:
 	MOVLQZX (R11), AX
-	MOVLQZX 4(R11), R13
-	VMOVUPS 256(R8)(R13*1), Y3
-	VMOVUPS 288(R8)(R13*1), Y4
+	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
-	VMOVUPS 320(R8)(R13*1), Y6
-	VMOVUPS 352(R8)(R13*1), Y7
-	VMOVUPS (R9)(AX*1), Y8
-	VMOVUPS 32(R9)(AX*1), Y9
+	VMOVUPS 320(R8)(R13*1), Y3
+	VMOVUPS 352(R8)(R13*1), Y4
+	VMOVUPS (R9)(AX*1), Y6
+	VMOVUPS 32(R9)(AX*1), Y7
 	VMULPS  (R10)(AX*1), Y3, Y3
 	VMULPS  32(R10)(AX*1), Y4, Y4
-	VANDPS  Y2, Y8, Y10
-	VANDPS  Y2, Y9, Y11
-	VSUBPS  Y10, Y6, Y6
-	VSUBPS  Y11, Y7, Y7
-	VMULPS  Y6, Y3, Y3
-	VMULPS  Y7, Y4, Y4
-	VADDPS  Y8, Y3, Y3
-	VADDPS  Y9, Y4, Y4
+	VANDPS  Y2, Y6, Y8
+	VANDPS  Y2, Y7, Y9
+	VSUBPS  256(R8)(BX*1), Y8, Y8
+	VSUBPS  288(R8)(BX*1), Y9, Y9
+	VMULPS  Y8, Y3, Y3
+	VMULPS  Y9, Y4, Y4
+	VSUBPS  Y3, Y6, Y3
+	VSUBPS  Y4, Y7, Y4
 	VMOVUPS Y3, (R9)(AX*1)
 	VMOVUPS Y4, 32(R9)(AX*1)
 	ADDQ    $+12, R11
@@ -2680,27 +2927,64 @@ loop117:
 	JNE     loop117
 
 done119:
-	VBROADCASTSS 112(CX), Y3
-	VBROADCASTSS 116(CX), Y4
-	VBROADCASTSS 120(CX), Y6
-	VBROADCASTSS 124(CX), Y7
-	VBROADCASTSS 128(CX), Y8
-	MOVQ         280(CX), R10
-
-	// covariance lesson
-	MOVQ   304(CX), R11
-	MOVQ   312(CX), R12
+	// pre-synaptic lesson
+	MOVQ   (CX), R8
+	MOVQ   80(CX), R9
+	MOVQ   232(CX), R10
+	MOVQ   256(CX), R11
+	MOVQ   264(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
 	JEQ    done122
 
 loop120:
+	MOVLQZX (R11), AX
+	MOVLQZX 4(R11), BX
+	MOVLQZX 8(R11), R13
+	VMOVUPS 256(R8)(BX*1), Y3
+	VMOVUPS 288(R8)(BX*1), Y4
+	VMOVUPS (R9)(AX*1), Y6
+	VMOVUPS 32(R9)(AX*1), Y7
+	VMULPS  (R10)(AX*1), Y3, Y3
+	VMULPS  32(R10)(AX*1), Y4, Y4
+	VANDPS  Y2, Y6, Y8
+	VANDPS  Y2, Y7, Y9
+	VSUBPS  320(R8)(R13*1), Y8, Y8
+	VSUBPS  352(R8)(R13*1), Y9, Y9
+	VMULPS  Y8, Y3, Y3
+	VMULPS  Y9, Y4, Y4
+	VSUBPS  Y3, Y6, Y3
+	VSUBPS  Y4, Y7, Y4
+	VMOVUPS Y3, (R9)(AX*1)
+	VMOVUPS Y4, 32(R9)(AX*1)
+	ADDQ    $+12, R11
+	CMPQ    R11, R12
+	JNE     loop120
+
+done122:
+	// covariance lesson
+	MOVQ         (CX), R8
+	MOVQ         80(CX), R9
+	MOVQ         280(CX), R10
+	VBROADCASTSS 112(CX), Y3
+	VBROADCASTSS 116(CX), Y4
+	VBROADCASTSS 120(CX), Y6
+	VBROADCASTSS 124(CX), Y7
+	VBROADCASTSS 128(CX), Y8
+	MOVQ         304(CX), R11
+	MOVQ         312(CX), R12
+	IMUL3Q       $+12, R12, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JEQ          done125
+
+loop123:
 	MOVLQZX   (R11), AX
-	MOVLQZX   4(R11), R13
-	VMOVUPS   256(R8)(R13*1), Y1
-	VMOVUPS   288(R8)(R13*1), Y9
+	MOVLQZX   4(R11), BX
 	MOVLQZX   8(R11), R13
+	VMOVUPS   256(R8)(BX*1), Y1
+	VMOVUPS   288(R8)(BX*1), Y9
 	VSUBPS    320(R8)(R13*1), Y1, Y1
 	VSUBPS    352(R8)(R13*1), Y9, Y9
 	VANDPS    Y2, Y1, Y1
@@ -2730,30 +3014,31 @@ loop120:
 	VCMPPS    $0x1e, Y5, Y1, Y1
 	VCMPPS    $0x1e, Y5, Y9, Y9
 	VMOVUPS   avx2<>+992(SB), Y12
-	VBLENDVPS Y1, avx2<>+96(SB), Y12, Y1
-	VBLENDVPS Y9, avx2<>+96(SB), Y12, Y9
+	VBLENDVPS Y1, avx2<>+64(SB), Y12, Y1
+	VBLENDVPS Y9, avx2<>+64(SB), Y12, Y9
 	VMOVUPS   (R9)(AX*1), Y13
 	VMOVUPS   32(R9)(AX*1), Y14
 	VMULPS    (R10)(AX*1), Y10, Y10
 	VMULPS    32(R10)(AX*1), Y11, Y11
 	VANDPS    Y2, Y13, Y15
 	VANDPS    Y2, Y14, Y12
-	VSUBPS    Y15, Y1, Y1
-	VSUBPS    Y12, Y9, Y9
+	VSUBPS    Y1, Y15, Y1
+	VSUBPS    Y9, Y12, Y9
 	VMULPS    Y1, Y10, Y1
 	VMULPS    Y9, Y11, Y9
-	VADDPS    Y13, Y1, Y1
-	VADDPS    Y14, Y9, Y9
+	VSUBPS    Y1, Y13, Y1
+	VSUBPS    Y9, Y14, Y9
 	VMOVUPS   Y1, (R9)(AX*1)
 	VMOVUPS   Y9, 32(R9)(AX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop120
+	JNE       loop123
 
-done122:
-	MOVQ 192(R14), AX
+done125:
+	MOVQ 288(R14), AX
+	MOVQ 320(R14), BX
 
-endif104:
+endif107:
 	ADDQ    $+1, SI
 	CMPQ    DI, $+0
 	JNE     done4
@@ -2769,7 +3054,7 @@ done4:
 
 // func runCyclesAVX512(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·runCyclesAVX512(SB), $128-32
+TEXT ·runCyclesAVX512(SB), $192-32
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -2832,19 +3117,146 @@ done10:
 	JMP     loop5
 
 done7:
-	MOVQ         24(CX), DI
-	MOVBQZX      44(AX), R8
-	CMPQ         R8, $+0
-	JEQ          endif11
-	VBROADCASTSS avx512<>+16(SB), Z4
-	VMOVUPS      Z4, 1472(BX)
-	VMOVUPS      Z4, 1600(BX)
-	VMOVUPS      Z4, 1728(BX)
-	VMOVUPS      Z4, 1856(BX)
-	VMOVUPS      Z4, 1984(BX)
-	VMOVUPS      Z4, 2112(BX)
-	VMOVUPS      Z4, 2240(BX)
-	VMOVUPS      Z4, 2368(BX)
+	MOVQ    24(CX), DI
+	MOVBQZX 44(AX), R8
+	CMPQ    R8, $+0
+	JEQ     endif11
+	MOVBQZX 192(AX), R8
+	CMPQ    R8, $+0
+	JEQ     else12
+
+	// infrared of a box
+	MOVQ           144(AX), R8
+	VMOVUPS        (BX), Z4
+	VMOVUPS        64(BX), Z5
+	VMOVUPS        128(BX), Z6
+	VMOVUPS        192(BX), Z7
+	VBROADCASTSS   avx512<>+16(SB), Z8
+	VXORPS         Z8, Z7, Z9
+	VCMPPS.BCST    $0x11, 16(R8), Z4, K1
+	VBROADCASTSS   8(R8), Z10
+	VBLENDMPS.BCST 12(R8), Z10, K1, Z10
+	VSUBPS         Z4, Z10, Z4
+	VBROADCASTSS   avx512<>+0(SB), Z0
+	VDIVPS         Z4, Z0, Z4
+	VMULPS         Z4, Z6, Z10
+	VMULPS         Z4, Z9, Z4
+	VBROADCASTSS   avx512<>+20(SB), Z9
+	VMULPS         Z9, Z10, Z11
+	VBROADCASTSS   avx512<>+24(SB), Z12
+	VMULPS         Z12, Z4, Z13
+	VADDPS         Z4, Z10, Z14
+	VBROADCASTSS   avx512<>+28(SB), Z15
+	VMULPS         Z15, Z14, Z14
+	VADDPS         Z13, Z11, Z16
+	VSUBPS         Z13, Z11, Z11
+	VSUBPS         Z4, Z10, Z10
+	VMULPS         Z15, Z10, Z10
+	VCMPPS.BCST    $0x11, 48(R8), Z5, K1
+	VBROADCASTSS   40(R8), Z13
+	VBLENDMPS.BCST 44(R8), Z13, K1, Z13
+	VSUBPS         Z5, Z13, Z5
+	VDIVPS         Z5, Z0, Z5
+	VMULPS         Z5, Z7, Z7
+	VMULPS         Z5, Z6, Z5
+	VMULPS         Z9, Z7, Z6
+	VMULPS         Z12, Z5, Z13
+	VADDPS         Z5, Z7, Z17
+	VMULPS         Z15, Z17, Z17
+	VADDPS         Z13, Z6, Z18
+	VSUBPS         Z13, Z6, Z6
+	VSUBPS         Z5, Z7, Z7
+	VMULPS         Z15, Z7, Z7
+	VBROADCASTSS   32(AX), Z13
+	VBROADCASTSS   36(AX), Z19
+	VBROADCASTSS   196(AX), Z20
+	VMAXPS         Z5, Z4, Z21
+	VBROADCASTSS   avx512<>+32(SB), Z22
+	VMAXPS         Z22, Z21, Z21
+	VDIVPS         Z21, Z19, Z21
+	VSUBPS         Z21, Z13, Z21
+	VBROADCASTSS   avx512<>+12(SB), Z3
+	VMAXPS         Z3, Z21, Z21
+	VMINPS         Z0, Z21, Z21
+	VMULPS         Z21, Z21, Z21
+	VMULPS         Z20, Z21, Z21
+	VMOVUPS        Z21, 448(BX)
+	VMINPS         Z5, Z4, Z4
+	VBROADCASTSS   avx512<>+36(SB), Z5
+	VMINPS         Z5, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VADDPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 768(BX)
+	VMAXPS         Z17, Z14, Z4
+	VMAXPS         Z22, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VSUBPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 512(BX)
+	VMAXPS         Z18, Z16, Z4
+	VMAXPS         Z22, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VSUBPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 576(BX)
+	VMINPS         Z18, Z16, Z4
+	VMINPS         Z5, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VADDPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 832(BX)
+	VMAXPS         Z6, Z11, Z4
+	VMAXPS         Z22, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VSUBPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 640(BX)
+	VMINPS         Z6, Z11, Z4
+	VMINPS         Z5, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VADDPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 896(BX)
+	VMAXPS         Z7, Z10, Z4
+	VMAXPS         Z22, Z4, Z4
+	VDIVPS         Z4, Z19, Z4
+	VSUBPS         Z4, Z13, Z4
+	VMAXPS         Z3, Z4, Z4
+	VMINPS         Z0, Z4, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z20, Z4, Z4
+	VMOVUPS        Z4, 704(BX)
+	JMP            endif13
+
+else12:
+	VBROADCASTSS avx512<>+32(SB), Z22
+	VMOVUPS      Z22, 1472(BX)
+	VMOVUPS      Z22, 1600(BX)
+	VMOVUPS      Z22, 1728(BX)
+	VMOVUPS      Z22, 1856(BX)
+	VMOVUPS      Z22, 1984(BX)
+	VMOVUPS      Z22, 2112(BX)
+	VMOVUPS      Z22, 2240(BX)
+	VMOVUPS      Z22, 2368(BX)
 
 	// infrared of a bound
 	MOVQ         144(AX), R8
@@ -2852,14 +3264,14 @@ done7:
 	SHLQ         $0x05, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay62
-	VBROADCASTSS avx512<>+20(SB), Z0
-	JMP          done14
+	JNE          stay178
+	VBROADCASTSS avx512<>+40(SB), Z0
+	JMP          done16
 
-stay62:
-	VBROADCASTSS avx512<>+20(SB), Z0
+stay178:
+	VBROADCASTSS avx512<>+40(SB), Z0
 
-loop12:
+loop14:
 	VBROADCASTSS   (R8), Z1
 	VBROADCASTSS   4(R8), Z2
 	VMULPS         (BX), Z1, Z1
@@ -2872,473 +3284,477 @@ loop12:
 	VANDPS         Z0, Z1, Z2
 	VCMPPS.BCST    $0x11, 24(AX), Z2, K1
 	KORTESTW       K1, K1
-	JEQ            next13
+	JEQ            next15
 	VBROADCASTSS   (R8), Z2
 	VBROADCASTSS   4(R8), Z3
-	VBROADCASTSS   avx512<>+4(SB), Z5
-	VDIVPS         Z1, Z5, Z1
-	VMOVUPS        128(BX), Z6
-	VMOVUPS        192(BX), Z7
-	VMULPS         Z2, Z6, Z8
-	VMULPS         Z3, Z7, Z9
-	VADDPS         Z9, Z8, Z8
-	VMULPS         Z3, Z6, Z3
-	VMULPS         Z2, Z7, Z2
+	VBROADCASTSS   avx512<>+0(SB), Z4
+	VDIVPS         Z1, Z4, Z1
+	VMOVUPS        128(BX), Z5
+	VMOVUPS        192(BX), Z6
+	VMULPS         Z2, Z5, Z7
+	VMULPS         Z3, Z6, Z8
+	VADDPS         Z8, Z7, Z7
+	VMULPS         Z3, Z5, Z3
+	VMULPS         Z2, Z6, Z2
 	VSUBPS         Z2, Z3, Z2
-	VMULPS         Z1, Z8, Z3
+	VMULPS         Z1, Z7, Z3
 	VMULPS         Z1, Z2, Z1
 	MOVBQZX        193(AX), R10
 	CMPQ           R10, $+0
-	JEQ            else15
+	JEQ            else17
 	VBROADCASTSS   28(R8), Z2
-	VMOVUPS        1472(BX), Z6
-	VCMPPS         $0x1e, Z6, Z1, K1
-	VMOVUPS        1536(BX), Z7
-	VBLENDMPS      Z2, Z7, K1, Z7
-	VMOVUPS        Z7, 1536(BX)
-	VMAXPS         Z6, Z1, Z6
-	VMOVUPS        Z6, 1472(BX)
-	VBROADCASTSS   avx512<>+24(SB), Z6
-	VXORPS         Z6, Z1, Z7
-	VMOVUPS        2112(BX), Z8
-	VCMPPS         $0x1e, Z8, Z7, K1
-	VMOVUPS        2176(BX), Z9
+	VBROADCASTSS   avx512<>+20(SB), Z5
+	VMULPS         Z5, Z3, Z6
+	VBROADCASTSS   avx512<>+24(SB), Z7
+	VMULPS         Z7, Z1, Z8
+	VADDPS         Z1, Z3, Z9
+	VBROADCASTSS   avx512<>+28(SB), Z10
+	VMULPS         Z10, Z9, Z9
+	VADDPS         Z8, Z6, Z11
+	VSUBPS         Z8, Z6, Z6
+	VSUBPS         Z1, Z3, Z3
+	VMULPS         Z10, Z3, Z3
+	VMOVUPS        1472(BX), Z8
+	VCMPPS         $0x1e, Z8, Z1, K1
+	VMOVUPS        1536(BX), Z12
+	VBLENDMPS      Z2, Z12, K1, Z12
+	VMOVUPS        Z12, 1536(BX)
+	VMAXPS         Z8, Z1, Z8
+	VMOVUPS        Z8, 1472(BX)
+	VBROADCASTSS   avx512<>+16(SB), Z8
+	VXORPS         Z8, Z1, Z1
+	VMOVUPS        2112(BX), Z12
+	VCMPPS         $0x1e, Z12, Z1, K1
+	VMOVUPS        2176(BX), Z13
+	VBLENDMPS      Z2, Z13, K1, Z13
+	VMOVUPS        Z13, 2176(BX)
+	VMAXPS         Z12, Z1, Z1
+	VMOVUPS        Z1, 2112(BX)
+	VMOVUPS        1600(BX), Z1
+	VCMPPS         $0x1e, Z1, Z9, K1
+	VMOVUPS        1664(BX), Z12
+	VBLENDMPS      Z2, Z12, K1, Z12
+	VMOVUPS        Z12, 1664(BX)
+	VMAXPS         Z1, Z9, Z1
+	VMOVUPS        Z1, 1600(BX)
+	VMOVUPS        1728(BX), Z1
+	VCMPPS         $0x1e, Z1, Z11, K1
+	VMOVUPS        1792(BX), Z9
 	VBLENDMPS      Z2, Z9, K1, Z9
-	VMOVUPS        Z9, 2176(BX)
-	VMAXPS         Z8, Z7, Z7
-	VMOVUPS        Z7, 2112(BX)
-	VADDPS         Z1, Z3, Z7
-	VBROADCASTSS   avx512<>+28(SB), Z8
-	VMULPS         Z8, Z7, Z7
-	VMOVUPS        1600(BX), Z9
-	VCMPPS         $0x1e, Z9, Z7, K1
-	VMOVUPS        1664(BX), Z10
-	VBLENDMPS      Z2, Z10, K1, Z10
-	VMOVUPS        Z10, 1664(BX)
-	VMAXPS         Z9, Z7, Z7
-	VMOVUPS        Z7, 1600(BX)
-	VSUBPS         Z1, Z3, Z7
-	VMULPS         Z8, Z7, Z7
-	VMOVUPS        1984(BX), Z9
-	VCMPPS         $0x1e, Z9, Z7, K1
-	VMOVUPS        2048(BX), Z10
-	VBLENDMPS      Z2, Z10, K1, Z10
-	VMOVUPS        Z10, 2048(BX)
-	VMAXPS         Z9, Z7, Z7
-	VMOVUPS        Z7, 1984(BX)
-	VBROADCASTSS   avx512<>+32(SB), Z7
-	VMULPS         Z7, Z3, Z3
-	VBROADCASTSS   avx512<>+36(SB), Z9
-	VMULPS         Z9, Z1, Z1
-	VADDPS         Z1, Z3, Z10
-	VMOVUPS        1728(BX), Z11
-	VCMPPS         $0x1e, Z11, Z10, K1
-	VMOVUPS        1792(BX), Z12
-	VBLENDMPS      Z2, Z12, K1, Z12
-	VMOVUPS        Z12, 1792(BX)
-	VMAXPS         Z11, Z10, Z11
-	VMOVUPS        Z11, 1728(BX)
-	VXORPS         Z6, Z10, Z10
-	VMOVUPS        2240(BX), Z11
-	VCMPPS         $0x1e, Z11, Z10, K1
-	VMOVUPS        2304(BX), Z12
-	VBLENDMPS      Z2, Z12, K1, Z12
-	VMOVUPS        Z12, 2304(BX)
-	VMAXPS         Z11, Z10, Z10
-	VMOVUPS        Z10, 2240(BX)
-	VSUBPS         Z1, Z3, Z1
-	VMOVUPS        1856(BX), Z3
-	VCMPPS         $0x1e, Z3, Z1, K1
-	VMOVUPS        1920(BX), Z10
-	VBLENDMPS      Z2, Z10, K1, Z10
-	VMOVUPS        Z10, 1920(BX)
-	VMAXPS         Z3, Z1, Z3
-	VMOVUPS        Z3, 1856(BX)
-	VXORPS         Z6, Z1, Z1
-	VMOVUPS        2368(BX), Z3
-	VCMPPS         $0x1e, Z3, Z1, K1
-	VMOVUPS        2432(BX), Z10
-	VBLENDMPS      Z2, Z10, K1, Z2
-	VMOVUPS        Z2, 2432(BX)
-	VMAXPS         Z3, Z1, Z1
+	VMOVUPS        Z9, 1792(BX)
+	VMAXPS         Z1, Z11, Z1
+	VMOVUPS        Z1, 1728(BX)
+	VXORPS         Z8, Z11, Z1
+	VMOVUPS        2240(BX), Z9
+	VCMPPS         $0x1e, Z9, Z1, K1
+	VMOVUPS        2304(BX), Z11
+	VBLENDMPS      Z2, Z11, K1, Z11
+	VMOVUPS        Z11, 2304(BX)
+	VMAXPS         Z9, Z1, Z1
+	VMOVUPS        Z1, 2240(BX)
+	VMOVUPS        1856(BX), Z1
+	VCMPPS         $0x1e, Z1, Z6, K1
+	VMOVUPS        1920(BX), Z9
+	VBLENDMPS      Z2, Z9, K1, Z9
+	VMOVUPS        Z9, 1920(BX)
+	VMAXPS         Z1, Z6, Z1
+	VMOVUPS        Z1, 1856(BX)
+	VXORPS         Z8, Z6, Z1
+	VMOVUPS        2368(BX), Z6
+	VCMPPS         $0x1e, Z6, Z1, K1
+	VMOVUPS        2432(BX), Z9
+	VBLENDMPS      Z2, Z9, K1, Z9
+	VMOVUPS        Z9, 2432(BX)
+	VMAXPS         Z6, Z1, Z1
 	VMOVUPS        Z1, 2368(BX)
-	JMP            endif16
+	VMOVUPS        1984(BX), Z1
+	VCMPPS         $0x1e, Z1, Z3, K1
+	VMOVUPS        2048(BX), Z6
+	VBLENDMPS      Z2, Z6, K1, Z2
+	VMOVUPS        Z2, 2048(BX)
+	VMAXPS         Z1, Z3, Z1
+	VMOVUPS        Z1, 1984(BX)
+	JMP            endif18
 
-else15:
-	VMAXPS       1472(BX), Z1, Z2
-	VMOVUPS      Z2, 1472(BX)
-	VBROADCASTSS avx512<>+24(SB), Z6
-	VXORPS       Z6, Z1, Z2
-	VMAXPS       2112(BX), Z2, Z2
-	VMOVUPS      Z2, 2112(BX)
-	VADDPS       Z1, Z3, Z2
-	VBROADCASTSS avx512<>+28(SB), Z8
-	VMULPS       Z8, Z2, Z2
-	VMAXPS       1600(BX), Z2, Z2
-	VMOVUPS      Z2, 1600(BX)
-	VSUBPS       Z1, Z3, Z2
-	VMULPS       Z8, Z2, Z2
-	VMAXPS       1984(BX), Z2, Z2
-	VMOVUPS      Z2, 1984(BX)
-	VBROADCASTSS avx512<>+32(SB), Z7
-	VMULPS       Z7, Z3, Z2
-	VBROADCASTSS avx512<>+36(SB), Z9
-	VMULPS       Z9, Z1, Z1
-	VADDPS       Z1, Z2, Z3
-	VMAXPS       1728(BX), Z3, Z10
-	VMOVUPS      Z10, 1728(BX)
-	VXORPS       Z6, Z3, Z3
-	VMAXPS       2240(BX), Z3, Z3
-	VMOVUPS      Z3, 2240(BX)
-	VSUBPS       Z1, Z2, Z1
-	VMAXPS       1856(BX), Z1, Z2
-	VMOVUPS      Z2, 1856(BX)
+else17:
+	VBROADCASTSS avx512<>+20(SB), Z5
+	VMULPS       Z5, Z3, Z2
+	VBROADCASTSS avx512<>+24(SB), Z7
+	VMULPS       Z7, Z1, Z6
+	VADDPS       Z1, Z3, Z8
+	VBROADCASTSS avx512<>+28(SB), Z10
+	VMULPS       Z10, Z8, Z8
+	VADDPS       Z6, Z2, Z9
+	VSUBPS       Z6, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VMULPS       Z10, Z3, Z3
+	VMAXPS       1472(BX), Z1, Z6
+	VMOVUPS      Z6, 1472(BX)
+	VBROADCASTSS avx512<>+16(SB), Z6
 	VXORPS       Z6, Z1, Z1
+	VMAXPS       2112(BX), Z1, Z1
+	VMOVUPS      Z1, 2112(BX)
+	VMAXPS       1600(BX), Z8, Z1
+	VMOVUPS      Z1, 1600(BX)
+	VMAXPS       1728(BX), Z9, Z1
+	VMOVUPS      Z1, 1728(BX)
+	VXORPS       Z6, Z9, Z1
+	VMAXPS       2240(BX), Z1, Z1
+	VMOVUPS      Z1, 2240(BX)
+	VMAXPS       1856(BX), Z2, Z1
+	VMOVUPS      Z1, 1856(BX)
+	VXORPS       Z6, Z2, Z1
 	VMAXPS       2368(BX), Z1, Z1
 	VMOVUPS      Z1, 2368(BX)
+	VMAXPS       1984(BX), Z3, Z1
+	VMOVUPS      Z1, 1984(BX)
+	VMOVUPS      Z6, Z8
 
-endif16:
-next13:
+endif18:
+next15:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop12
+	JNE  loop14
 
-done14:
+done16:
 	// infrared of a segment
 	MOVQ         168(AX), R8
 	MOVQ         176(AX), R9
 	SHLQ         $0x05, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay198
-	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done19
+	JNE          stay314
+	VBROADCASTSS avx512<>+12(SB), Z0
+	JMP          done21
 
-stay198:
-	VBROADCASTSS avx512<>+8(SB), Z0
+stay314:
+	VBROADCASTSS avx512<>+12(SB), Z0
 
-loop17:
+loop19:
 	VMOVUPS      (BX), Z1
 	VMOVUPS      64(BX), Z2
 	VSUBPS.BCST  (R8), Z1, Z1
 	VSUBPS.BCST  4(R8), Z2, Z2
 	VBROADCASTSS 16(R8), Z3
-	VBROADCASTSS 20(R8), Z5
-	VMULPS       Z1, Z3, Z6
-	VMULPS       Z2, Z5, Z7
-	VADDPS       Z7, Z6, Z6
-	VMAXPS       Z0, Z6, Z6
-	VMINPS.BCST  24(R8), Z6, Z6
-	VMULPS       Z6, Z3, Z3
-	VMULPS       Z6, Z5, Z5
+	VBROADCASTSS 20(R8), Z4
+	VMULPS       Z1, Z3, Z5
+	VMULPS       Z2, Z4, Z6
+	VADDPS       Z6, Z5, Z5
+	VMAXPS       Z0, Z5, Z5
+	VMINPS.BCST  24(R8), Z5, Z5
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z4
 	VSUBPS       Z3, Z1, Z1
-	VSUBPS       Z5, Z2, Z2
+	VSUBPS       Z4, Z2, Z2
 	VMULPS       Z1, Z1, Z3
-	VMULPS       Z2, Z2, Z5
-	VADDPS       Z5, Z3, Z3
+	VMULPS       Z2, Z2, Z4
+	VADDPS       Z4, Z3, Z3
 	VCMPPS.BCST  $0x11, 28(AX), Z3, K1
 	KORTESTW     K1, K1
-	JEQ          next18
+	JEQ          next20
 	VBROADCASTSS 16(R8), Z3
-	VBROADCASTSS 20(R8), Z5
+	VBROADCASTSS 20(R8), Z4
 	VMULPS       Z2, Z3, Z2
-	VMULPS       Z1, Z5, Z1
+	VMULPS       Z1, Z4, Z1
 	VSUBPS       Z1, Z2, Z1
-	VBROADCASTSS avx512<>+20(SB), Z2
-	VANDPS       Z2, Z1, Z6
-	VBROADCASTSS avx512<>+40(SB), Z7
-	VCMPPS       $0x1e, Z7, Z6, K2
+	VBROADCASTSS avx512<>+40(SB), Z2
+	VANDPS       Z2, Z1, Z5
+	VBROADCASTSS avx512<>+44(SB), Z6
+	VCMPPS       $0x1e, Z6, Z5, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS avx512<>+24(SB), Z6
-	VXORPS       Z6, Z3, Z3
-	VBROADCASTSS avx512<>+4(SB), Z8
-	VDIVPS       Z1, Z8, Z1
+	VBROADCASTSS avx512<>+16(SB), Z8
+	VXORPS       Z8, Z3, Z3
+	VBROADCASTSS avx512<>+0(SB), Z5
+	VDIVPS       Z1, Z5, Z1
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z9
+	VMULPS       Z4, Z7, Z10
+	VMULPS       Z3, Z9, Z11
+	VADDPS       Z11, Z10, Z10
+	VMULPS       Z3, Z7, Z3
+	VMULPS       Z4, Z9, Z4
+	VSUBPS       Z4, Z3, Z3
+	VMULPS       Z1, Z10, Z4
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS.Z    Z4, K1, Z3
+	VMOVUPS.Z    Z1, K1, Z1
+	VBROADCASTSS (R8), Z4
+	VBROADCASTSS 4(R8), Z7
+	VSUBPS       (BX), Z4, Z4
+	VSUBPS       64(BX), Z7, Z7
 	VMOVUPS      128(BX), Z9
 	VMOVUPS      192(BX), Z10
-	VMULPS       Z5, Z9, Z11
-	VMULPS       Z3, Z10, Z12
+	VMULPS       Z4, Z9, Z11
+	VMULPS       Z7, Z10, Z12
 	VADDPS       Z12, Z11, Z11
-	VMULPS       Z3, Z9, Z3
-	VMULPS       Z5, Z10, Z5
-	VSUBPS       Z5, Z3, Z3
-	VMULPS       Z1, Z11, Z5
-	VMULPS       Z1, Z3, Z1
-	VMOVUPS.Z    Z5, K1, Z3
-	VMOVUPS.Z    Z1, K1, Z1
-	VBROADCASTSS (R8), Z5
-	VBROADCASTSS 4(R8), Z9
-	VSUBPS       (BX), Z5, Z5
-	VSUBPS       64(BX), Z9, Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z11
-	VMULPS       Z5, Z10, Z12
-	VMULPS       Z9, Z11, Z13
-	VADDPS       Z13, Z12, Z12
-	VMULPS       Z9, Z10, Z9
-	VMULPS       Z5, Z11, Z5
-	VSUBPS       Z5, Z9, Z5
-	VXORPS       Z6, Z12, Z9
-	VMOVUPS      Z9, 448(BX)
-	VXORPS       Z6, Z9, Z10
-	VMOVUPS      Z10, 768(BX)
-	VADDPS       Z9, Z5, Z10
-	VBROADCASTSS avx512<>+28(SB), Z11
-	VMULPS       Z11, Z10, Z10
-	VMOVUPS      Z10, 512(BX)
-	VSUBPS       Z9, Z5, Z10
-	VMULPS       Z11, Z10, Z10
-	VMOVUPS      Z10, 704(BX)
-	VBROADCASTSS avx512<>+32(SB), Z10
-	VMULPS       Z10, Z5, Z5
-	VBROADCASTSS avx512<>+36(SB), Z12
-	VMULPS       Z12, Z9, Z9
-	VADDPS       Z9, Z5, Z13
-	VMOVUPS      Z13, 576(BX)
-	VXORPS       Z6, Z13, Z13
-	VMOVUPS      Z13, 832(BX)
-	VSUBPS       Z9, Z5, Z5
-	VMOVUPS      Z5, 640(BX)
-	VXORPS       Z6, Z5, Z5
-	VMOVUPS      Z5, 896(BX)
-	VBROADCASTSS 8(R8), Z5
-	VBROADCASTSS 12(R8), Z9
-	VSUBPS       (BX), Z5, Z5
-	VSUBPS       64(BX), Z9, Z9
-	VMOVUPS      128(BX), Z13
-	VMOVUPS      192(BX), Z14
-	VMULPS       Z5, Z13, Z15
-	VMULPS       Z9, Z14, Z16
-	VADDPS       Z16, Z15, Z15
-	VMULPS       Z9, Z13, Z9
-	VMULPS       Z5, Z14, Z5
-	VSUBPS       Z5, Z9, Z5
-	VXORPS       Z6, Z15, Z9
-	VMULPS       448(BX), Z9, Z13
-	VMOVUPS      Z13, 448(BX)
-	VXORPS       Z6, Z9, Z13
-	VMULPS       768(BX), Z13, Z13
-	VMOVUPS      Z13, 768(BX)
-	VADDPS       Z9, Z5, Z13
-	VMULPS       Z11, Z13, Z13
-	VMULPS       512(BX), Z13, Z13
+	VMULPS       Z7, Z9, Z7
+	VMULPS       Z4, Z10, Z4
+	VSUBPS       Z4, Z7, Z4
+	VXORPS       Z8, Z11, Z7
+	VBROADCASTSS avx512<>+20(SB), Z9
+	VMULPS       Z9, Z4, Z10
+	VBROADCASTSS avx512<>+24(SB), Z11
+	VMULPS       Z11, Z7, Z12
+	VADDPS       Z7, Z4, Z13
+	VBROADCASTSS avx512<>+28(SB), Z14
+	VMULPS       Z14, Z13, Z13
+	VADDPS       Z12, Z10, Z15
+	VSUBPS       Z12, Z10, Z10
+	VSUBPS       Z7, Z4, Z4
+	VMULPS       Z14, Z4, Z4
+	VMOVUPS      Z7, 448(BX)
+	VXORPS       Z8, Z7, Z7
+	VMOVUPS      Z7, 768(BX)
 	VMOVUPS      Z13, 512(BX)
-	VSUBPS       Z9, Z5, Z13
-	VMULPS       Z11, Z13, Z13
-	VMULPS       704(BX), Z13, Z13
-	VMOVUPS      Z13, 704(BX)
-	VMULPS       Z10, Z5, Z5
-	VMULPS       Z12, Z9, Z9
-	VADDPS       Z9, Z5, Z13
-	VMULPS       576(BX), Z13, Z14
-	VMOVUPS      Z14, 576(BX)
-	VXORPS       Z6, Z13, Z13
-	VMULPS       832(BX), Z13, Z13
-	VMOVUPS      Z13, 832(BX)
-	VSUBPS       Z9, Z5, Z5
-	VMULPS       640(BX), Z5, Z9
-	VMOVUPS      Z9, 640(BX)
-	VXORPS       Z6, Z5, Z5
-	VMULPS       896(BX), Z5, Z5
-	VMOVUPS      Z5, 896(BX)
-	VBROADCASTSS 28(R8), Z5
+	VMOVUPS      Z15, 576(BX)
+	VXORPS       Z8, Z15, Z7
+	VMOVUPS      Z7, 832(BX)
+	VMOVUPS      Z10, 640(BX)
+	VXORPS       Z8, Z10, Z7
+	VMOVUPS      Z7, 896(BX)
+	VMOVUPS      Z4, 704(BX)
+	VBROADCASTSS 8(R8), Z4
+	VBROADCASTSS 12(R8), Z7
+	VSUBPS       (BX), Z4, Z4
+	VSUBPS       64(BX), Z7, Z7
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z12
+	VMULPS       Z4, Z10, Z13
+	VMULPS       Z7, Z12, Z15
+	VADDPS       Z15, Z13, Z13
+	VMULPS       Z7, Z10, Z7
+	VMULPS       Z4, Z12, Z4
+	VSUBPS       Z4, Z7, Z4
+	VXORPS       Z8, Z13, Z7
+	VMULPS       Z9, Z4, Z10
+	VMULPS       Z11, Z7, Z12
+	VADDPS       Z7, Z4, Z13
+	VMULPS       Z14, Z13, Z13
+	VADDPS       Z12, Z10, Z15
+	VSUBPS       Z12, Z10, Z10
+	VSUBPS       Z7, Z4, Z4
+	VMULPS       Z14, Z4, Z4
+	VMULPS       448(BX), Z7, Z12
+	VMOVUPS      Z12, 448(BX)
+	VXORPS       Z8, Z7, Z7
+	VMULPS       768(BX), Z7, Z7
+	VMOVUPS      Z7, 768(BX)
+	VMULPS       512(BX), Z13, Z7
+	VMOVUPS      Z7, 512(BX)
+	VMULPS       576(BX), Z15, Z7
+	VMOVUPS      Z7, 576(BX)
+	VXORPS       Z8, Z15, Z7
+	VMULPS       832(BX), Z7, Z7
+	VMOVUPS      Z7, 832(BX)
+	VMULPS       640(BX), Z10, Z7
+	VMOVUPS      Z7, 640(BX)
+	VXORPS       Z8, Z10, Z7
+	VMULPS       896(BX), Z7, Z7
+	VMOVUPS      Z7, 896(BX)
+	VMULPS       704(BX), Z4, Z4
+	VMOVUPS      Z4, 704(BX)
+	VBROADCASTSS 28(R8), Z4
+	VMULPS       Z9, Z3, Z7
+	VMULPS       Z11, Z1, Z10
+	VADDPS       Z1, Z3, Z12
+	VMULPS       Z14, Z12, Z12
+	VADDPS       Z10, Z7, Z13
+	VSUBPS       Z10, Z7, Z7
+	VSUBPS       Z1, Z3, Z3
+	VMULPS       Z14, Z3, Z3
 	VCMPPS       $0x1d, 448(BX), Z0, K1
-	VMOVUPS.Z    Z1, K1, Z9
-	VMOVUPS      1472(BX), Z13
-	VCMPPS       $0x1e, Z13, Z9, K1
-	VMOVUPS      1536(BX), Z14
-	VBLENDMPS    Z5, Z14, K1, Z14
-	VMOVUPS      Z14, 1536(BX)
-	VMAXPS       Z13, Z9, Z9
-	VMOVUPS      Z9, 1472(BX)
-	VXORPS       Z6, Z1, Z9
+	VMOVUPS.Z    Z1, K1, Z10
+	VMOVUPS      1472(BX), Z15
+	VCMPPS       $0x1e, Z15, Z10, K1
+	VMOVUPS      1536(BX), Z16
+	VBLENDMPS    Z4, Z16, K1, Z16
+	VMOVUPS      Z16, 1536(BX)
+	VMAXPS       Z15, Z10, Z10
+	VMOVUPS      Z10, 1472(BX)
+	VXORPS       Z8, Z1, Z1
 	VCMPPS       $0x1d, 768(BX), Z0, K1
-	VMOVUPS.Z    Z9, K1, Z9
-	VMOVUPS      2112(BX), Z13
-	VCMPPS       $0x1e, Z13, Z9, K1
-	VMOVUPS      2176(BX), Z14
-	VBLENDMPS    Z5, Z14, K1, Z14
-	VMOVUPS      Z14, 2176(BX)
-	VMAXPS       Z13, Z9, Z9
-	VMOVUPS      Z9, 2112(BX)
-	VADDPS       Z1, Z3, Z9
-	VMULPS       Z11, Z9, Z9
+	VMOVUPS.Z    Z1, K1, Z1
+	VMOVUPS      2112(BX), Z10
+	VCMPPS       $0x1e, Z10, Z1, K1
+	VMOVUPS      2176(BX), Z15
+	VBLENDMPS    Z4, Z15, K1, Z15
+	VMOVUPS      Z15, 2176(BX)
+	VMAXPS       Z10, Z1, Z1
+	VMOVUPS      Z1, 2112(BX)
 	VCMPPS       $0x1d, 512(BX), Z0, K1
-	VMOVUPS.Z    Z9, K1, Z9
-	VMOVUPS      1600(BX), Z13
-	VCMPPS       $0x1e, Z13, Z9, K1
-	VMOVUPS      1664(BX), Z14
-	VBLENDMPS    Z5, Z14, K1, Z14
-	VMOVUPS      Z14, 1664(BX)
-	VMAXPS       Z13, Z9, Z9
-	VMOVUPS      Z9, 1600(BX)
-	VSUBPS       Z1, Z3, Z9
-	VMULPS       Z11, Z9, Z9
-	VCMPPS       $0x1d, 704(BX), Z0, K1
-	VMOVUPS.Z    Z9, K1, Z9
-	VMOVUPS      1984(BX), Z13
-	VCMPPS       $0x1e, Z13, Z9, K1
-	VMOVUPS      2048(BX), Z14
-	VBLENDMPS    Z5, Z14, K1, Z14
-	VMOVUPS      Z14, 2048(BX)
-	VMAXPS       Z13, Z9, Z9
-	VMOVUPS      Z9, 1984(BX)
-	VMULPS       Z10, Z3, Z3
-	VMULPS       Z12, Z1, Z1
-	VADDPS       Z1, Z3, Z9
+	VMOVUPS.Z    Z12, K1, Z1
+	VMOVUPS      1600(BX), Z10
+	VCMPPS       $0x1e, Z10, Z1, K1
+	VMOVUPS      1664(BX), Z12
+	VBLENDMPS    Z4, Z12, K1, Z12
+	VMOVUPS      Z12, 1664(BX)
+	VMAXPS       Z10, Z1, Z1
+	VMOVUPS      Z1, 1600(BX)
 	VCMPPS       $0x1d, 576(BX), Z0, K1
-	VMOVUPS.Z    Z9, K1, Z13
-	VMOVUPS      1728(BX), Z14
-	VCMPPS       $0x1e, Z14, Z13, K1
-	VMOVUPS      1792(BX), Z15
-	VBLENDMPS    Z5, Z15, K1, Z15
-	VMOVUPS      Z15, 1792(BX)
-	VMAXPS       Z14, Z13, Z13
-	VMOVUPS      Z13, 1728(BX)
-	VXORPS       Z6, Z9, Z9
+	VMOVUPS.Z    Z13, K1, Z1
+	VMOVUPS      1728(BX), Z10
+	VCMPPS       $0x1e, Z10, Z1, K1
+	VMOVUPS      1792(BX), Z12
+	VBLENDMPS    Z4, Z12, K1, Z12
+	VMOVUPS      Z12, 1792(BX)
+	VMAXPS       Z10, Z1, Z1
+	VMOVUPS      Z1, 1728(BX)
+	VXORPS       Z8, Z13, Z1
 	VCMPPS       $0x1d, 832(BX), Z0, K1
-	VMOVUPS.Z    Z9, K1, Z9
-	VMOVUPS      2240(BX), Z13
-	VCMPPS       $0x1e, Z13, Z9, K1
-	VMOVUPS      2304(BX), Z14
-	VBLENDMPS    Z5, Z14, K1, Z14
-	VMOVUPS      Z14, 2304(BX)
-	VMAXPS       Z13, Z9, Z9
-	VMOVUPS      Z9, 2240(BX)
-	VSUBPS       Z1, Z3, Z1
+	VMOVUPS.Z    Z1, K1, Z1
+	VMOVUPS      2240(BX), Z10
+	VCMPPS       $0x1e, Z10, Z1, K1
+	VMOVUPS      2304(BX), Z12
+	VBLENDMPS    Z4, Z12, K1, Z12
+	VMOVUPS      Z12, 2304(BX)
+	VMAXPS       Z10, Z1, Z1
+	VMOVUPS      Z1, 2240(BX)
 	VCMPPS       $0x1d, 640(BX), Z0, K1
-	VMOVUPS.Z    Z1, K1, Z3
-	VMOVUPS      1856(BX), Z9
-	VCMPPS       $0x1e, Z9, Z3, K1
-	VMOVUPS      1920(BX), Z13
-	VBLENDMPS    Z5, Z13, K1, Z13
-	VMOVUPS      Z13, 1920(BX)
-	VMAXPS       Z9, Z3, Z3
-	VMOVUPS      Z3, 1856(BX)
-	VXORPS       Z6, Z1, Z1
+	VMOVUPS.Z    Z7, K1, Z1
+	VMOVUPS      1856(BX), Z10
+	VCMPPS       $0x1e, Z10, Z1, K1
+	VMOVUPS      1920(BX), Z12
+	VBLENDMPS    Z4, Z12, K1, Z12
+	VMOVUPS      Z12, 1920(BX)
+	VMAXPS       Z10, Z1, Z1
+	VMOVUPS      Z1, 1856(BX)
+	VXORPS       Z8, Z7, Z1
 	VCMPPS       $0x1d, 896(BX), Z0, K1
 	VMOVUPS.Z    Z1, K1, Z1
-	VMOVUPS      2368(BX), Z3
-	VCMPPS       $0x1e, Z3, Z1, K1
-	VMOVUPS      2432(BX), Z9
-	VBLENDMPS    Z5, Z9, K1, Z5
-	VMOVUPS      Z5, 2432(BX)
-	VMAXPS       Z3, Z1, Z1
+	VMOVUPS      2368(BX), Z7
+	VCMPPS       $0x1e, Z7, Z1, K1
+	VMOVUPS      2432(BX), Z10
+	VBLENDMPS    Z4, Z10, K1, Z10
+	VMOVUPS      Z10, 2432(BX)
+	VMAXPS       Z7, Z1, Z1
 	VMOVUPS      Z1, 2368(BX)
+	VCMPPS       $0x1d, 704(BX), Z0, K1
+	VMOVUPS.Z    Z3, K1, Z1
+	VMOVUPS      1984(BX), Z3
+	VCMPPS       $0x1e, Z3, Z1, K1
+	VMOVUPS      2048(BX), Z7
+	VBLENDMPS    Z4, Z7, K1, Z4
+	VMOVUPS      Z4, 2048(BX)
+	VMAXPS       Z3, Z1, Z1
+	VMOVUPS      Z1, 1984(BX)
 
-next18:
+next20:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop17
+	JNE  loop19
 
-done19:
+done21:
 	// infrared readings
-	VBROADCASTSS 32(AX), Z5
-	VBROADCASTSS 36(AX), Z6
-	VDIVPS       1472(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VBROADCASTSS avx512<>+4(SB), Z8
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       1536(BX), Z7, Z7
-	VMOVUPS      Z7, 448(BX)
-	VDIVPS       1600(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       1664(BX), Z7, Z7
-	VMOVUPS      Z7, 512(BX)
-	VDIVPS       1728(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       1792(BX), Z7, Z7
-	VMOVUPS      Z7, 576(BX)
-	VDIVPS       1856(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       1920(BX), Z7, Z7
-	VMOVUPS      Z7, 640(BX)
-	VDIVPS       1984(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       2048(BX), Z7, Z7
-	VMOVUPS      Z7, 704(BX)
-	VDIVPS       2112(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       2176(BX), Z7, Z7
-	VMOVUPS      Z7, 768(BX)
-	VDIVPS       2240(BX), Z6, Z7
-	VSUBPS       Z7, Z5, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS       Z8, Z7, Z7
-	VMULPS       Z7, Z7, Z7
-	VMULPS       2304(BX), Z7, Z7
-	VMOVUPS      Z7, 832(BX)
-	VDIVPS       2368(BX), Z6, Z6
-	VSUBPS       Z6, Z5, Z5
-	VMAXPS       Z0, Z5, Z5
-	VMINPS       Z8, Z5, Z5
-	VMULPS       Z5, Z5, Z5
-	VMULPS       2432(BX), Z5, Z5
-	VMOVUPS      Z5, 896(BX)
+	VBROADCASTSS 32(AX), Z4
+	VBROADCASTSS 36(AX), Z5
+	VDIVPS       1472(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VBROADCASTSS avx512<>+0(SB), Z7
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       1536(BX), Z6, Z6
+	VMOVUPS      Z6, 448(BX)
+	VDIVPS       1600(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       1664(BX), Z6, Z6
+	VMOVUPS      Z6, 512(BX)
+	VDIVPS       1728(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       1792(BX), Z6, Z6
+	VMOVUPS      Z6, 576(BX)
+	VDIVPS       1856(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       1920(BX), Z6, Z6
+	VMOVUPS      Z6, 640(BX)
+	VDIVPS       1984(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       2048(BX), Z6, Z6
+	VMOVUPS      Z6, 704(BX)
+	VDIVPS       2112(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       2176(BX), Z6, Z6
+	VMOVUPS      Z6, 768(BX)
+	VDIVPS       2240(BX), Z5, Z6
+	VSUBPS       Z6, Z4, Z6
+	VMAXPS       Z0, Z6, Z6
+	VMINPS       Z7, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       2304(BX), Z6, Z6
+	VMOVUPS      Z6, 832(BX)
+	VDIVPS       2368(BX), Z5, Z5
+	VSUBPS       Z5, Z4, Z4
+	VMAXPS       Z0, Z4, Z4
+	VMINPS       Z7, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VMULPS       2432(BX), Z4, Z4
+	VMOVUPS      Z4, 896(BX)
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z7, Z0
 
+endif13:
 endif11:
 	// feed a sensor
 	MOVBQZX 45(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif20
+	JEQ     endif22
 	MOVQ    BX, R8
 	ADDQ    $+448, R8
 	MOVQ    BX, R9
 	ADDQ    $+960, R9
 
-loop21:
+loop23:
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 192(DI)
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop21
+	JNE     loop23
 
-done23:
-endif20:
+done25:
+endif22:
 	MOVBQZX      46(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif24
+	JEQ          endif26
 	VMOVUPS      448(BX), Z4
 	VADDPS       512(BX), Z4, Z4
-	VBROADCASTSS avx512<>+12(SB), Z3
-	VMULPS       Z3, Z4, Z4
+	VBROADCASTSS avx512<>+4(SB), Z1
+	VMULPS       Z1, Z4, Z4
 	VMOVUPS      576(BX), Z5
 	VADDPS       640(BX), Z5, Z5
-	VMULPS       Z3, Z5, Z5
+	VMULPS       Z1, Z5, Z5
 	VMOVUPS      704(BX), Z6
 	VADDPS       768(BX), Z6, Z6
-	VMULPS       Z3, Z6, Z6
+	VMULPS       Z1, Z6, Z6
 	VMOVUPS      832(BX), Z7
 	VADDPS       896(BX), Z7, Z7
-	VMULPS       Z3, Z7, Z7
+	VMULPS       Z1, Z7, Z7
 	VMOVUPS      Z4, 192(DI)
 	VMOVUPS      Z5, 576(DI)
 	VMOVUPS      Z6, 960(DI)
 	VMOVUPS      Z7, 1344(DI)
 	ADDQ         $+1536, DI
 
-endif24:
+endif26:
 	MOVBQZX      47(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif25
-	VBROADCASTSS avx512<>+8(SB), Z0
+	JEQ          endif27
+	VBROADCASTSS avx512<>+12(SB), Z0
 	VMOVUPS      Z0, 960(BX)
 	VMOVUPS      Z0, 1024(BX)
 	VMOVUPS      Z0, 1088(BX)
@@ -3354,14 +3770,14 @@ endif24:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done28
+	JEQ    done30
 
-loop26:
+loop28:
 	VBROADCASTSS 12(R8), Z1
 	VANDPS       320(BX), Z1, Z2
 	VPCMPEQD     Z1, Z2, K1
 	KORTESTW     K1, K1
-	JEQ          next27
+	JEQ          next29
 
 	// shadow
 	MOVQ   16(R8), R10
@@ -3369,9 +3785,9 @@ loop26:
 	IMUL3Q $+36, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done31
+	JEQ    done33
 
-loop29:
+loop31:
 	VMOVUPS     (BX), Z1
 	VMOVUPS     64(BX), Z2
 	VMULPS.BCST (R10), Z1, Z3
@@ -3391,9 +3807,9 @@ loop29:
 	KANDNW      K1, K2, K1
 	ADDQ        $+36, R10
 	CMPQ        R10, R11
-	JNE         loop29
+	JNE         loop31
 
-done31:
+done33:
 	VBROADCASTSS (R8), Z1
 	VBROADCASTSS 4(R8), Z2
 	VSUBPS       (BX), Z1, Z1
@@ -3401,97 +3817,97 @@ done31:
 	VMULPS       Z1, Z1, Z3
 	VMULPS       Z2, Z2, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS avx512<>+4(SB), Z5
-	VMAXPS       Z5, Z3, Z3
+	VBROADCASTSS avx512<>+0(SB), Z4
+	VMAXPS       Z4, Z3, Z3
 	VSQRTPS      Z3, Z3
-	VDIVPS       Z3, Z5, Z3
-	VMOVUPS      128(BX), Z4
+	VDIVPS       Z3, Z4, Z3
+	VMOVUPS      128(BX), Z5
 	VMOVUPS      192(BX), Z6
-	VMULPS       Z1, Z4, Z7
+	VMULPS       Z1, Z5, Z7
 	VMULPS       Z2, Z6, Z8
 	VADDPS       Z8, Z7, Z7
-	VMULPS       Z2, Z4, Z2
+	VMULPS       Z2, Z5, Z2
 	VMULPS       Z1, Z6, Z1
 	VSUBPS       Z1, Z2, Z1
 	VMULPS.BCST  8(R8), Z3, Z2
-	VMINPS       Z5, Z2, Z2
+	VMINPS       Z4, Z2, Z2
 	VMULPS       Z3, Z2, Z2
 	VMOVUPS.Z    Z2, K1, Z2
 	VMULPS       Z2, Z7, Z3
 	VMULPS       Z2, Z1, Z1
-	VMAXPS       Z0, Z1, Z2
-	VADDPS       960(BX), Z2, Z2
-	VMOVUPS      Z2, 960(BX)
-	VBROADCASTSS avx512<>+24(SB), Z6
-	VXORPS       Z6, Z1, Z2
-	VMAXPS       Z0, Z2, Z2
-	VADDPS       1280(BX), Z2, Z2
-	VMOVUPS      Z2, 1280(BX)
-	VADDPS       Z1, Z3, Z2
-	VBROADCASTSS avx512<>+28(SB), Z8
-	VMULPS       Z8, Z2, Z2
-	VMAXPS       Z0, Z2, Z2
-	VADDPS       1024(BX), Z2, Z2
-	VMOVUPS      Z2, 1024(BX)
-	VSUBPS       Z1, Z3, Z2
-	VMULPS       Z8, Z2, Z2
-	VMAXPS       Z0, Z2, Z2
-	VADDPS       1216(BX), Z2, Z2
-	VMOVUPS      Z2, 1216(BX)
-	VBROADCASTSS avx512<>+32(SB), Z7
-	VMULPS       Z7, Z3, Z2
-	VBROADCASTSS avx512<>+36(SB), Z9
-	VMULPS       Z9, Z1, Z1
-	VADDPS       Z1, Z2, Z3
-	VMAXPS       Z0, Z3, Z4
-	VADDPS       1088(BX), Z4, Z4
-	VMOVUPS      Z4, 1088(BX)
-	VXORPS       Z6, Z3, Z3
-	VMAXPS       Z0, Z3, Z3
-	VADDPS       1344(BX), Z3, Z3
-	VMOVUPS      Z3, 1344(BX)
-	VSUBPS       Z1, Z2, Z1
-	VMAXPS       Z0, Z1, Z2
-	VADDPS       1152(BX), Z2, Z2
-	VMOVUPS      Z2, 1152(BX)
+	VBROADCASTSS avx512<>+20(SB), Z5
+	VMULPS       Z5, Z3, Z2
+	VBROADCASTSS avx512<>+24(SB), Z7
+	VMULPS       Z7, Z1, Z6
+	VADDPS       Z1, Z3, Z8
+	VBROADCASTSS avx512<>+28(SB), Z10
+	VMULPS       Z10, Z8, Z8
+	VADDPS       Z6, Z2, Z9
+	VSUBPS       Z6, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VMULPS       Z10, Z3, Z3
+	VMAXPS       Z0, Z1, Z6
+	VADDPS       960(BX), Z6, Z6
+	VMOVUPS      Z6, 960(BX)
+	VBROADCASTSS avx512<>+16(SB), Z6
 	VXORPS       Z6, Z1, Z1
+	VMAXPS       Z0, Z1, Z1
+	VADDPS       1280(BX), Z1, Z1
+	VMOVUPS      Z1, 1280(BX)
+	VMAXPS       Z0, Z8, Z1
+	VADDPS       1024(BX), Z1, Z1
+	VMOVUPS      Z1, 1024(BX)
+	VMAXPS       Z0, Z9, Z1
+	VADDPS       1088(BX), Z1, Z1
+	VMOVUPS      Z1, 1088(BX)
+	VXORPS       Z6, Z9, Z1
+	VMAXPS       Z0, Z1, Z1
+	VADDPS       1344(BX), Z1, Z1
+	VMOVUPS      Z1, 1344(BX)
+	VMAXPS       Z0, Z2, Z1
+	VADDPS       1152(BX), Z1, Z1
+	VMOVUPS      Z1, 1152(BX)
+	VXORPS       Z6, Z2, Z1
 	VMAXPS       Z0, Z1, Z1
 	VADDPS       1408(BX), Z1, Z1
 	VMOVUPS      Z1, 1408(BX)
+	VMAXPS       Z0, Z3, Z1
+	VADDPS       1216(BX), Z1, Z1
+	VMOVUPS      Z1, 1216(BX)
 
-next27:
+next29:
 	ADDQ $+40, R8
 	CMPQ R8, R9
-	JNE  loop26
+	JNE  loop28
 
-done28:
-endif25:
+done30:
+endif27:
 	// feed a sensor
 	MOVBQZX 48(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif32
+	JEQ     endif34
 	MOVQ    BX, R8
 	ADDQ    $+960, R8
 	MOVQ    BX, R9
 	ADDQ    $+1472, R9
 
-loop33:
+loop35:
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 192(DI)
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop33
+	JNE     loop35
 
-done35:
-endif32:
+done37:
+endif34:
 	MOVBQZX      49(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif36
+	JEQ          endif38
 	VMOVUPS      960(BX), Z4
 	VADDPS       1024(BX), Z4, Z4
 	VADDPS       1088(BX), Z4, Z4
-	VBROADCASTSS avx512<>+44(SB), Z5
+	VBROADCASTSS avx512<>+48(SB), Z5
 	VMULPS       Z5, Z4, Z4
 	VMOVUPS      1152(BX), Z6
 	VADDPS       1216(BX), Z6, Z6
@@ -3499,17 +3915,17 @@ endif32:
 	VMULPS       Z5, Z6, Z6
 	VMOVUPS      1344(BX), Z7
 	VADDPS       1408(BX), Z7, Z7
-	VBROADCASTSS avx512<>+12(SB), Z3
-	VMULPS       Z3, Z7, Z7
+	VBROADCASTSS avx512<>+4(SB), Z1
+	VMULPS       Z1, Z7, Z7
 	VMOVUPS      Z4, 192(DI)
 	VMOVUPS      Z6, 576(DI)
 	VMOVUPS      Z7, 960(DI)
 	ADDQ         $+1152, DI
 
-endif36:
+endif38:
 	MOVQ 88(AX), R8
 	CMPQ R8, $+0
-	JLE  else37
+	JLE  else39
 
 	// clear a camera ray
 	MOVQ         BX, R8
@@ -3519,40 +3935,40 @@ endif36:
 	SHLQ         $0x02, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay646
-	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done41
+	JNE          stay763
+	VBROADCASTSS avx512<>+12(SB), Z0
+	JMP          done43
 
-stay646:
-	VBROADCASTSS avx512<>+8(SB), Z0
+stay763:
+	VBROADCASTSS avx512<>+12(SB), Z0
 
-loop39:
+loop41:
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z0, 64(R8)
 	ADDQ    $+128, R8
 	ADDQ    $+4, R9
 	CMPQ    R9, R10
-	JNE     loop39
+	JNE     loop41
 
-done41:
+done43:
 	// view a patch
 	MOVQ         104(AX), R8
 	MOVQ         112(AX), R9
 	IMUL3Q       $+20, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay659
-	VBROADCASTSS avx512<>+20(SB), Z1
-	VBROADCASTSS avx512<>+4(SB), Z2
-	VBROADCASTSS avx512<>+40(SB), Z3
-	JMP          done44
+	JNE          stay776
+	VBROADCASTSS avx512<>+40(SB), Z1
+	VBROADCASTSS avx512<>+0(SB), Z2
+	VBROADCASTSS avx512<>+44(SB), Z3
+	JMP          done46
 
-stay659:
-	VBROADCASTSS avx512<>+20(SB), Z1
-	VBROADCASTSS avx512<>+4(SB), Z2
-	VBROADCASTSS avx512<>+40(SB), Z3
+stay776:
+	VBROADCASTSS avx512<>+40(SB), Z1
+	VBROADCASTSS avx512<>+0(SB), Z2
+	VBROADCASTSS avx512<>+44(SB), Z3
 
-loop42:
+loop44:
 	VBROADCASTSS (R8), Z4
 	VBROADCASTSS 4(R8), Z5
 	VSUBPS       (BX), Z4, Z4
@@ -3593,9 +4009,9 @@ loop42:
 	SHLQ $0x02, R12
 	ADDQ R11, R12
 	CMPQ R11, R12
-	JEQ  done47
+	JEQ  done49
 
-loop45:
+loop47:
 	VBROADCASTSS   (R11), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
@@ -3616,14 +4032,14 @@ loop45:
 	ADDQ           $+128, R10
 	ADDQ           $+4, R11
 	CMPQ           R11, R12
-	JNE            loop45
+	JNE            loop47
 
-done47:
+done49:
 	ADDQ $+20, R8
 	CMPQ R8, R9
-	JNE  loop42
+	JNE  loop44
 
-done44:
+done46:
 	// mean of a pixel's rays
 	MOVQ         BX, R8
 	ADDQ         $+2496, R8
@@ -3632,14 +4048,14 @@ done44:
 	IMUL3Q       $+12, R10, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay730
-	VBROADCASTSS avx512<>+48(SB), Z0
-	JMP          done50
+	JNE          stay847
+	VBROADCASTSS avx512<>+52(SB), Z0
+	JMP          done52
 
-stay730:
-	VBROADCASTSS avx512<>+48(SB), Z0
+stay847:
+	VBROADCASTSS avx512<>+52(SB), Z0
 
-loop48:
+loop50:
 	VMOVUPS 64(R8), Z1
 	VADDPS  192(R8), Z1, Z1
 	VADDPS  320(R8), Z1, Z1
@@ -3652,12 +4068,12 @@ loop48:
 	ADDQ    $+768, R8
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop48
+	JNE     loop50
 
-done50:
-	JMP endif38
+done52:
+	JMP endif40
 
-else37:
+else39:
 	MOVQ DI, R8
 
 	// background of a pixel
@@ -3666,37 +4082,37 @@ else37:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done53
+	JEQ    done55
 
-loop51:
+loop53:
 	VBROADCASTSS 128(AX), Z0
 	VMOVUPS      Z0, 192(DI)
 	ADDQ         $+384, DI
 	ADDQ         $+12, R9
 	CMPQ         R9, R10
-	JNE          loop51
+	JNE          loop53
 
-done53:
+done55:
 	// slopes of a patch
 	MOVQ         104(AX), R9
 	MOVQ         112(AX), R10
 	IMUL3Q       $+20, R10, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay766
-	VBROADCASTSS avx512<>+52(SB), Z0
-	VBROADCASTSS avx512<>+56(SB), Z1
-	VBROADCASTSS avx512<>+40(SB), Z2
-	VBROADCASTSS avx512<>+8(SB), Z3
-	JMP          done56
+	JNE          stay883
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+60(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z2
+	VBROADCASTSS avx512<>+12(SB), Z3
+	JMP          done58
 
-stay766:
-	VBROADCASTSS avx512<>+52(SB), Z0
-	VBROADCASTSS avx512<>+56(SB), Z1
-	VBROADCASTSS avx512<>+40(SB), Z2
-	VBROADCASTSS avx512<>+8(SB), Z3
+stay883:
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+60(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z2
+	VBROADCASTSS avx512<>+12(SB), Z3
 
-loop54:
+loop56:
 	VBROADCASTSS (R9), Z4
 	VBROADCASTSS 4(R9), Z5
 	VSUBPS       (BX), Z4, Z4
@@ -3736,9 +4152,9 @@ loop54:
 	IMUL3Q $+12, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JEQ    done59
+	JEQ    done61
 
-loop57:
+loop59:
 	VMINPS.BCST 4(R12), Z5, Z6
 	VMAXPS.BCST (R12), Z4, Z7
 	VSUBPS      Z7, Z6, Z6
@@ -3750,19 +4166,19 @@ loop57:
 	ADDQ        $+384, R11
 	ADDQ        $+12, R12
 	CMPQ        R12, R13
-	JNE         loop57
+	JNE         loop59
 
-done59:
+done61:
 	ADDQ $+20, R9
 	CMPQ R9, R10
-	JNE  loop54
+	JNE  loop56
 
-done56:
-endif38:
+done58:
+endif40:
 	MOVBQZX      136(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif60
-	VBROADCASTSS avx512<>+4(SB), Z2
+	JEQ          endif62
+	VBROADCASTSS avx512<>+0(SB), Z2
 	VMOVUPS      Z2, Z4
 
 	// shade of the floor
@@ -3771,9 +4187,9 @@ endif38:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done63
+	JEQ    done65
 
-loop61:
+loop63:
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z1
 	VSUBPS.BCST  (R8), Z0, Z0
@@ -3784,65 +4200,65 @@ loop61:
 	VCMPPS.BCST  $0x12, 8(R8), Z3, K1
 	MOVBQZX      20(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif64
-	VBROADCASTSS avx512<>+20(SB), Z5
+	JEQ          endif66
+	VBROADCASTSS avx512<>+40(SB), Z5
 	VANDPS       Z5, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(R8), Z0, K1
 	VANDPS       Z5, Z1, Z0
 	VCMPPS.BCST  $0x12, 16(R8), Z0, K2
 	KANDW        K2, K1, K1
 
-endif64:
+endif66:
 	VBROADCASTSS 24(R8), Z0
 	MOVBQZX      36(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif65
+	JEQ          endif67
 	VSQRTPS      Z3, Z1
 	VSUBPS.BCST  28(R8), Z1, Z1
-	VBROADCASTSS avx512<>+8(SB), Z3
+	VBROADCASTSS avx512<>+12(SB), Z3
 	VMAXPS       Z3, Z1, Z1
 	VMULPS.BCST  32(R8), Z1, Z1
 	VADDPS       Z1, Z0, Z0
 
-endif65:
+endif67:
 	VBLENDMPS Z0, Z4, K1, Z4
 	ADDQ      $+40, R8
 	CMPQ      R8, R9
-	JNE       loop61
+	JNE       loop63
 
-done63:
+done65:
 	VMOVUPS Z4, 192(DI)
 	ADDQ    $+384, DI
 
-endif60:
+endif62:
 	// activate another neuron
 	MOVQ         48(CX), DI
 	MOVQ         56(CX), R8
 	IMUL3Q       $+384, R8, R8
 	ADDQ         DI, R8
 	CMPQ         DI, R8
-	JNE          stay870
-	VBROADCASTSS avx512<>+60(SB), Z0
-	VBROADCASTSS avx512<>+64(SB), Z1
-	VBROADCASTSS avx512<>+12(SB), Z2
-	VBROADCASTSS avx512<>+68(SB), Z3
-	VBROADCASTSS avx512<>+72(SB), Z4
-	VBROADCASTSS avx512<>+76(SB), Z5
-	VBROADCASTSS avx512<>+80(SB), Z6
-	VBROADCASTSS avx512<>+84(SB), Z7
-	JMP          done68
+	JNE          stay987
+	VBROADCASTSS avx512<>+64(SB), Z0
+	VBROADCASTSS avx512<>+68(SB), Z1
+	VBROADCASTSS avx512<>+4(SB), Z2
+	VBROADCASTSS avx512<>+72(SB), Z3
+	VBROADCASTSS avx512<>+76(SB), Z4
+	VBROADCASTSS avx512<>+80(SB), Z5
+	VBROADCASTSS avx512<>+84(SB), Z6
+	VBROADCASTSS avx512<>+88(SB), Z7
+	JMP          done70
 
-stay870:
-	VBROADCASTSS avx512<>+60(SB), Z0
-	VBROADCASTSS avx512<>+64(SB), Z1
-	VBROADCASTSS avx512<>+12(SB), Z2
-	VBROADCASTSS avx512<>+68(SB), Z3
-	VBROADCASTSS avx512<>+72(SB), Z4
-	VBROADCASTSS avx512<>+76(SB), Z5
-	VBROADCASTSS avx512<>+80(SB), Z6
-	VBROADCASTSS avx512<>+84(SB), Z7
+stay987:
+	VBROADCASTSS avx512<>+64(SB), Z0
+	VBROADCASTSS avx512<>+68(SB), Z1
+	VBROADCASTSS avx512<>+4(SB), Z2
+	VBROADCASTSS avx512<>+72(SB), Z3
+	VBROADCASTSS avx512<>+76(SB), Z4
+	VBROADCASTSS avx512<>+80(SB), Z5
+	VBROADCASTSS avx512<>+84(SB), Z6
+	VBROADCASTSS avx512<>+88(SB), Z7
 
-loop66:
+loop68:
 	VMOVUPS 128(DI), Z8
 	VMAXPS  Z0, Z8, Z8
 	VMINPS  Z1, Z8, Z8
@@ -3860,12 +4276,12 @@ loop66:
 	VMOVUPS Z8, (DI)
 	ADDQ    $+384, DI
 	CMPQ    DI, R8
-	JNE     loop66
+	JNE     loop68
 
-done68:
+done70:
 	MOVBQZX      104(CX), DI
 	CMPQ         DI, $+0
-	JEQ          else69
+	JEQ          else71
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -3875,28 +4291,79 @@ done68:
 	IMUL3Q       $+384, R8, R8
 	ADDQ         DI, R8
 	CMPQ         DI, R8
-	JNE          stay899
-	VBROADCASTSS avx512<>+88(SB), Z9
+	JNE          stay1016
+	VBROADCASTSS avx512<>+92(SB), Z9
+	VBROADCASTSS avx512<>+0(SB), Z10
+	VBROADCASTSS avx512<>+12(SB), Z11
+	JMP          done75
+
+stay1016:
 	VBROADCASTSS avx512<>+92(SB), Z10
-	VBROADCASTSS avx512<>+4(SB), Z11
-	VBROADCASTSS avx512<>+8(SB), Z12
-	JMP          done73
+	VBROADCASTSS avx512<>+0(SB), Z11
+	VBROADCASTSS avx512<>+12(SB), Z12
 
-stay899:
-	VBROADCASTSS avx512<>+88(SB), Z10
-	VBROADCASTSS avx512<>+92(SB), Z11
-	VBROADCASTSS avx512<>+4(SB), Z12
-	VBROADCASTSS avx512<>+8(SB), Z13
+loop73:
+	VPMULLD   Z10, Z8, Z8
+	VCVTDQ2PS Z8, Z13
+	VMULPS    Z9, Z13, Z13
+	VADDPS    192(DI), Z13, Z13
+	VMAXPS    Z12, Z13, Z13
+	VMINPS    Z11, Z13, Z13
+	VADDPS    128(DI), Z13, Z13
+	VMAXPS    Z0, Z13, Z13
+	VMINPS    Z1, Z13, Z13
+	VMULPS    Z13, Z13, Z14
+	VADDPS    Z3, Z14, Z15
+	VMULPS    Z14, Z15, Z15
+	VADDPS    Z5, Z15, Z15
+	VMULPS    Z13, Z15, Z13
+	VMULPS    Z4, Z14, Z15
+	VADDPS    Z7, Z15, Z15
+	VMULPS    Z14, Z15, Z14
+	VADDPS    Z6, Z14, Z14
+	VDIVPS    Z14, Z13, Z13
+	VADDPS    Z2, Z13, Z13
+	VMOVUPS   Z13, (DI)
+	ADDQ      $+384, DI
+	CMPQ      DI, R8
+	JNE       loop73
+	VMOVUPS   Z10, Z9
+	VMOVUPS   Z11, Z10
+	VMOVUPS   Z12, Z11
 
-loop71:
-	VPMULLD   Z10, Z8, Z14
-	VPADDD    Z11, Z14, Z8
-	VCVTDQ2PS Z8, Z14
-	VMULPS    Z9, Z14, Z14
-	VADDPS    192(DI), Z14, Z14
-	VMAXPS    Z13, Z14, Z14
-	VMINPS    Z12, Z14, Z14
-	VADDPS    128(DI), Z14, Z14
+done75:
+	VMOVUPS Z8, 384(BX)
+	JMP     endif72
+
+else71:
+	VMOVUPS      384(BX), Z8
+	VBROADCASTSS 40(AX), Z9
+
+	// activate a sensory neuron
+	MOVQ         24(CX), DI
+	MOVQ         32(CX), R8
+	IMUL3Q       $+384, R8, R8
+	ADDQ         DI, R8
+	CMPQ         DI, R8
+	JNE          stay1052
+	VBROADCASTSS avx512<>+92(SB), Z9
+	VBROADCASTSS avx512<>+0(SB), Z10
+	VBROADCASTSS avx512<>+12(SB), Z11
+	JMP          done78
+
+stay1052:
+	VBROADCASTSS avx512<>+92(SB), Z10
+	VBROADCASTSS avx512<>+0(SB), Z11
+	VBROADCASTSS avx512<>+12(SB), Z12
+
+loop76:
+	VPMULLD   Z10, Z8, Z8
+	VCVTDQ2PS Z8, Z13
+	VMULPS    Z9, Z13, Z13
+	VADDPS    192(DI), Z13, Z13
+	VMAXPS    Z12, Z13, Z13
+	VMINPS    Z11, Z13, Z13
+	VMOVUPS   128(DI), Z14
 	VMAXPS    Z0, Z14, Z14
 	VMINPS    Z1, Z14, Z14
 	VMULPS    Z14, Z14, Z15
@@ -3910,126 +4377,88 @@ loop71:
 	VADDPS    Z6, Z15, Z15
 	VDIVPS    Z15, Z14, Z14
 	VADDPS    Z2, Z14, Z14
-	VMOVUPS   Z14, (DI)
+	VADDPS    Z13, Z14, Z13
+	VMOVUPS   Z13, (DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop71
+	JNE       loop76
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
-	VMOVUPS   Z13, Z12
 
-done73:
-	VMOVUPS Z8, 384(BX)
-	JMP     endif70
-
-else69:
-	VMOVUPS      384(BX), Z8
-	VBROADCASTSS 40(AX), Z9
-
-	// activate a sensory neuron
-	MOVQ         24(CX), DI
-	MOVQ         32(CX), R8
-	IMUL3Q       $+384, R8, R8
-	ADDQ         DI, R8
-	CMPQ         DI, R8
-	JNE          stay936
-	VBROADCASTSS avx512<>+88(SB), Z9
-	VBROADCASTSS avx512<>+92(SB), Z10
-	VBROADCASTSS avx512<>+4(SB), Z11
-	VBROADCASTSS avx512<>+8(SB), Z12
-	JMP          done76
-
-stay936:
-	VBROADCASTSS avx512<>+88(SB), Z10
-	VBROADCASTSS avx512<>+92(SB), Z11
-	VBROADCASTSS avx512<>+4(SB), Z12
-	VBROADCASTSS avx512<>+8(SB), Z13
-
-loop74:
-	VPMULLD   Z10, Z8, Z14
-	VPADDD    Z11, Z14, Z8
-	VCVTDQ2PS Z8, Z14
-	VMULPS    Z9, Z14, Z14
-	VADDPS    192(DI), Z14, Z14
-	VMAXPS    Z13, Z14, Z14
-	VMINPS    Z12, Z14, Z14
-	VMOVUPS   128(DI), Z15
-	VMAXPS    Z0, Z15, Z15
-	VMINPS    Z1, Z15, Z15
-	VMULPS    Z15, Z15, Z16
-	VADDPS    Z3, Z16, Z17
-	VMULPS    Z16, Z17, Z17
-	VADDPS    Z5, Z17, Z17
-	VMULPS    Z15, Z17, Z15
-	VMULPS    Z4, Z16, Z17
-	VADDPS    Z7, Z17, Z17
-	VMULPS    Z16, Z17, Z16
-	VADDPS    Z6, Z16, Z16
-	VDIVPS    Z16, Z15, Z15
-	VADDPS    Z2, Z15, Z15
-	VADDPS    Z14, Z15, Z14
-	VMOVUPS   Z14, (DI)
-	ADDQ      $+384, DI
-	CMPQ      DI, R8
-	JNE       loop74
-	VMOVUPS   Z10, Z9
-	VMOVUPS   Z11, Z10
-	VMOVUPS   Z12, Z11
-	VMOVUPS   Z13, Z12
-
-done76:
+done78:
 	VMOVUPS Z8, 384(BX)
 
-endif70:
+endif72:
 	MOVQ        72(CX), DI
 	VMOVUPS     (DI), Z8
-	VMOVUPS     384(DI), Z13
+	VMOVUPS     384(DI), Z12
 	VSUBPS      Z2, Z8, Z8
-	VSUBPS      Z2, Z13, Z13
-	VSUBPS      Z8, Z13, Z14
-	VMULPS.BCST 20(AX), Z14, Z14
+	VSUBPS      Z2, Z12, Z12
+	VSUBPS      Z8, Z12, Z13
+	VMULPS.BCST 20(AX), Z13, Z13
 
 	// turn
-	VMULPS       Z14, Z14, Z15
-	VMULPS.BCST  avx512<>+96(SB), Z15, Z16
-	VADDPS.BCST  avx512<>+100(SB), Z16, Z16
-	VMULPS       Z15, Z16, Z16
-	VADDPS.BCST  avx512<>+104(SB), Z16, Z16
-	VMULPS       Z15, Z16, Z16
-	VADDPS       Z11, Z16, Z16
-	VMULPS.BCST  avx512<>+108(SB), Z15, Z17
-	VADDPS.BCST  avx512<>+112(SB), Z17, Z17
-	VMULPS       Z15, Z17, Z17
-	VADDPS.BCST  avx512<>+116(SB), Z17, Z17
-	VMULPS       Z15, Z17, Z15
-	VADDPS       Z11, Z15, Z15
-	VMULPS       Z14, Z15, Z14
-	VMOVUPS      128(BX), Z15
-	VMOVUPS      192(BX), Z17
-	VMULPS       Z16, Z15, Z18
-	VMULPS       Z14, Z17, Z19
-	VSUBPS       Z19, Z18, Z18
-	VMULPS       Z14, Z15, Z14
-	VMULPS       Z16, Z17, Z15
+	VMULPS       Z13, Z13, Z14
+	VMULPS.BCST  avx512<>+96(SB), Z14, Z15
+	VADDPS.BCST  avx512<>+100(SB), Z15, Z15
+	VMULPS       Z14, Z15, Z15
+	VADDPS.BCST  avx512<>+104(SB), Z15, Z15
+	VMULPS       Z14, Z15, Z15
+	VADDPS       Z10, Z15, Z15
+	VMULPS.BCST  avx512<>+108(SB), Z14, Z16
+	VADDPS.BCST  avx512<>+112(SB), Z16, Z16
+	VMULPS       Z14, Z16, Z16
+	VADDPS.BCST  avx512<>+116(SB), Z16, Z16
+	VMULPS       Z14, Z16, Z14
+	VADDPS       Z10, Z14, Z14
+	VMULPS       Z13, Z14, Z13
+	VMOVUPS      128(BX), Z14
+	VMOVUPS      192(BX), Z16
+	VMULPS       Z15, Z14, Z17
+	VMULPS       Z13, Z16, Z18
+	VSUBPS       Z18, Z17, Z17
+	VMULPS       Z13, Z14, Z13
+	VMULPS       Z15, Z16, Z14
+	VADDPS       Z14, Z13, Z13
+	VMULPS       Z17, Z17, Z14
+	VMULPS       Z13, Z13, Z15
 	VADDPS       Z15, Z14, Z14
-	VMULPS       Z18, Z18, Z15
-	VMULPS       Z14, Z14, Z16
-	VADDPS       Z16, Z15, Z15
-	VMULPS       Z2, Z15, Z15
-	VBROADCASTSS avx512<>+0(SB), Z16
-	VSUBPS       Z15, Z16, Z15
-	VMULPS       Z15, Z18, Z17
-	VMULPS       Z15, Z14, Z14
-	VMOVUPS      Z17, 128(BX)
-	VMOVUPS      Z14, 192(BX)
-	VADDPS       Z13, Z8, Z15
-	VMULPS.BCST  16(AX), Z15, Z15
-	VMULPS       Z15, Z17, Z17
-	VMULPS       Z15, Z14, Z14
-	VADDPS       (BX), Z17, Z15
-	VADDPS       64(BX), Z14, Z14
-	VPCMPGTD     Z12, Z12, K1
+	VMULPS       Z2, Z14, Z14
+	VBROADCASTSS avx512<>+8(SB), Z15
+	VSUBPS       Z14, Z15, Z14
+	VMULPS       Z14, Z17, Z16
+	VMULPS       Z14, Z13, Z13
+	VMOVUPS      Z16, 128(BX)
+	VMOVUPS      Z13, 192(BX)
+	VADDPS       Z12, Z8, Z14
+	VMULPS.BCST  16(AX), Z14, Z14
+	VMULPS       Z14, Z16, Z16
+	VMULPS       Z14, Z13, Z13
+	VADDPS       (BX), Z16, Z14
+	VADDPS       64(BX), Z13, Z13
+	VPCMPGTD     Z11, Z11, K1
+	MOVBQZX      192(AX), DI
+	CMPQ         DI, $+0
+	JEQ          else79
+
+	// push back in a box
+	MOVQ        144(AX), DI
+	VMAXPS.BCST 20(DI), Z14, Z16
+	VMINPS.BCST 24(DI), Z16, Z16
+	VSUBPS      Z16, Z14, Z16
+	VMAXPS.BCST 52(DI), Z13, Z17
+	VMINPS.BCST 56(DI), Z17, Z17
+	VSUBPS      Z17, Z13, Z17
+	VSUBPS      Z16, Z14, Z14
+	VSUBPS      Z17, Z13, Z13
+	VCMPPS      $0x04, Z11, Z16, K1
+	VCMPPS      $0x04, Z11, Z17, K2
+	KORW        K2, K1, K1
+	JMP         endif80
+
+else79:
+	VPCMPGTD Z11, Z11, K1
 
 	// push back from a bound
 	MOVQ 144(AX), DI
@@ -4037,43 +4466,43 @@ endif70:
 	SHLQ $0x05, R8
 	ADDQ DI, R8
 	CMPQ DI, R8
-	JEQ  done79
+	JEQ  done83
 
-loop77:
-	VMULPS.BCST (DI), Z15, Z0
-	VMULPS.BCST 4(DI), Z14, Z1
+loop81:
+	VMULPS.BCST (DI), Z14, Z0
+	VMULPS.BCST 4(DI), Z13, Z1
 	VADDPS      Z1, Z0, Z0
 	VMAXPS.BCST 20(DI), Z0, Z1
 	VMINPS.BCST 24(DI), Z1, Z1
 	VSUBPS      Z1, Z0, Z0
 	VMULPS.BCST (DI), Z0, Z1
 	VMULPS.BCST 4(DI), Z0, Z3
-	VSUBPS      Z1, Z15, Z15
-	VSUBPS      Z3, Z14, Z14
-	VCMPPS      $0x04, Z12, Z0, K2
+	VSUBPS      Z1, Z14, Z14
+	VSUBPS      Z3, Z13, Z13
+	VCMPPS      $0x04, Z11, Z0, K2
 	KORW        K2, K1, K1
 	ADDQ        $+32, DI
 	CMPQ        DI, R8
-	JNE         loop77
+	JNE         loop81
 
-done79:
+done83:
 	// push back from a segment
 	MOVQ 168(AX), DI
 	MOVQ 176(AX), R8
 	SHLQ $0x05, R8
 	ADDQ DI, R8
 	CMPQ DI, R8
-	JEQ  done82
+	JEQ  done86
 
-loop80:
-	VSUBPS.BCST  (DI), Z15, Z0
-	VSUBPS.BCST  4(DI), Z14, Z1
+loop84:
+	VSUBPS.BCST  (DI), Z14, Z0
+	VSUBPS.BCST  4(DI), Z13, Z1
 	VBROADCASTSS 16(DI), Z3
 	VBROADCASTSS 20(DI), Z4
 	VMULPS       Z0, Z3, Z5
 	VMULPS       Z1, Z4, Z6
 	VADDPS       Z6, Z5, Z5
-	VMAXPS       Z12, Z5, Z5
+	VMAXPS       Z11, Z5, Z5
 	VMINPS.BCST  24(DI), Z5, Z5
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z4
@@ -4084,43 +4513,35 @@ loop80:
 	VADDPS       Z4, Z3, Z3
 	VCMPPS.BCST  $0x11, 4(AX), Z3, K2
 	KORTESTW     K2, K2
-	JEQ          next81
+	JEQ          next85
 	VBROADCASTSS (AX), Z4
-	VBROADCASTSS avx512<>+40(SB), Z5
+	VBROADCASTSS avx512<>+44(SB), Z5
 	VMAXPS       Z5, Z3, Z3
 	VSQRTPS      Z3, Z3
 	VDIVPS       Z3, Z4, Z3
-	VSUBPS       Z11, Z3, Z3
+	VSUBPS       Z10, Z3, Z3
 	VMOVUPS.Z    Z3, K2, Z3
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z3, Z1, Z1
-	VADDPS       Z0, Z15, Z15
-	VADDPS       Z1, Z14, Z14
+	VADDPS       Z0, Z14, Z14
+	VADDPS       Z1, Z13, Z13
 	KORW         K2, K1, K1
 
-next81:
+next85:
 	ADDQ $+32, DI
 	CMPQ DI, R8
-	JNE  loop80
+	JNE  loop84
 
-done82:
-	MOVBQZX   137(AX), DI
-	MOVBQZX   138(AX), R8
-	ORQ       R8, DI
-	CMPQ      DI, $+0
-	JEQ       else83
-	VBLENDMPS (BX), Z15, K1, Z15
-	VBLENDMPS 64(BX), Z14, K1, Z14
-	JMP       endif84
-
-else83:
-	MOVBQZX     192(AX), DI
+done86:
+	MOVBQZX     137(AX), DI
+	MOVBQZX     138(AX), R8
+	ORQ         R8, DI
 	CMPQ        DI, $+0
-	JNE         endif85
+	JNE         endif87
 	KORTESTW    K1, K1
-	JEQ         endif86
-	VSUBPS      (BX), Z15, Z4
-	VSUBPS      64(BX), Z14, Z5
+	JEQ         endif88
+	VSUBPS      (BX), Z14, Z4
+	VSUBPS      64(BX), Z13, Z5
 	VMULPS      Z4, Z4, Z4
 	VMULPS      Z5, Z5, Z5
 	VADDPS      Z5, Z4, Z4
@@ -4132,18 +4553,18 @@ else83:
 	SHLQ         $0x05, R8
 	ADDQ         DI, R8
 	CMPQ         DI, R8
-	JNE          stay1096
-	VBROADCASTSS avx512<>+20(SB), Z0
-	VBROADCASTSS avx512<>+40(SB), Z1
-	JMP          done89
+	JNE          stay1223
+	VBROADCASTSS avx512<>+40(SB), Z0
+	VBROADCASTSS avx512<>+44(SB), Z1
+	JMP          done91
 
-stay1096:
-	VBROADCASTSS avx512<>+20(SB), Z0
-	VBROADCASTSS avx512<>+40(SB), Z1
+stay1223:
+	VBROADCASTSS avx512<>+40(SB), Z0
+	VBROADCASTSS avx512<>+44(SB), Z1
 
-loop87:
-	VMULPS.BCST (DI), Z15, Z3
-	VMULPS.BCST 4(DI), Z14, Z4
+loop89:
+	VMULPS.BCST (DI), Z14, Z3
+	VMULPS.BCST 4(DI), Z13, Z4
 	VADDPS      Z4, Z3, Z3
 	VMAXPS.BCST 20(DI), Z3, Z4
 	VMINPS.BCST 24(DI), Z4, Z4
@@ -4153,26 +4574,26 @@ loop87:
 	KORW        K3, K2, K2
 	ADDQ        $+32, DI
 	CMPQ        DI, R8
-	JNE         loop87
+	JNE         loop89
 
-done89:
+done91:
 	// jam in a segment
 	MOVQ 168(AX), DI
 	MOVQ 176(AX), R8
 	SHLQ $0x05, R8
 	ADDQ DI, R8
 	CMPQ DI, R8
-	JEQ  done92
+	JEQ  done94
 
-loop90:
-	VSUBPS.BCST  (DI), Z15, Z0
-	VSUBPS.BCST  4(DI), Z14, Z1
+loop92:
+	VSUBPS.BCST  (DI), Z14, Z0
+	VSUBPS.BCST  4(DI), Z13, Z1
 	VBROADCASTSS 16(DI), Z3
 	VBROADCASTSS 20(DI), Z4
 	VMULPS       Z0, Z3, Z5
 	VMULPS       Z1, Z4, Z6
 	VADDPS       Z6, Z5, Z5
-	VMAXPS       Z12, Z5, Z5
+	VMAXPS       Z11, Z5, Z5
 	VMINPS.BCST  24(DI), Z5, Z5
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z4
@@ -4185,19 +4606,28 @@ loop90:
 	KORW         K3, K2, K2
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop90
+	JNE          loop92
 
-done92:
+done94:
 	KANDW     K2, K1, K2
-	VBLENDMPS (BX), Z15, K2, Z15
-	VBLENDMPS 64(BX), Z14, K2, Z14
+	VBLENDMPS (BX), Z14, K2, Z14
+	VBLENDMPS 64(BX), Z13, K2, Z13
 
-endif86:
-endif85:
-endif84:
-	VMOVUPS Z15, (BX)
-	VMOVUPS Z14, 64(BX)
-	VMOVUPS Z12, Z4
+endif88:
+endif87:
+endif80:
+	MOVBQZX   137(AX), DI
+	MOVBQZX   138(AX), R8
+	ORQ       R8, DI
+	CMPQ      DI, $+0
+	JEQ       endif95
+	VBLENDMPS (BX), Z14, K1, Z14
+	VBLENDMPS 64(BX), Z13, K1, Z13
+
+endif95:
+	VMOVUPS Z14, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z11, Z4
 
 	// enter a zone
 	MOVQ   248(AX), DI
@@ -4205,9 +4635,9 @@ endif84:
 	IMUL3Q $+52, R8, R8
 	ADDQ   DI, R8
 	CMPQ   DI, R8
-	JEQ    done95
+	JEQ    done98
 
-loop93:
+loop96:
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z1
 	VSUBPS.BCST  (DI), Z0, Z0
@@ -4218,24 +4648,24 @@ loop93:
 	VCMPPS.BCST  $0x12, 8(DI), Z3, K2
 	MOVBQZX      20(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif96
-	VBROADCASTSS avx512<>+20(SB), Z5
+	JEQ          endif99
+	VBROADCASTSS avx512<>+40(SB), Z5
 	VANDPS       Z5, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(DI), Z0, K2
 	VANDPS       Z5, Z1, Z0
 	VCMPPS.BCST  $0x12, 16(DI), Z0, K3
 	KANDW        K3, K2, K2
 
-endif96:
+endif99:
 	VMOVUPS      320(BX), Z0
 	VANDNPS.BCST 24(DI), Z0, Z0
-	VPCMPEQD     Z12, Z0, K3
+	VPCMPEQD     Z11, Z0, K3
 	KANDW        K3, K2, K2
 	MOVLQZX      28(DI), R9
 	MOVLQZX      32(DI), R10
 	ORQ          R10, R9
 	CMPQ         R9, $+0
-	JEQ          endif97
+	JEQ          endif100
 	VMOVUPS      320(BX), Z0
 	VBROADCASTSS 32(DI), Z1
 	VANDNPS      Z0, Z1, Z1
@@ -4243,44 +4673,44 @@ endif96:
 	VBLENDMPS    Z1, Z0, K2, Z0
 	VMOVUPS      Z0, 320(BX)
 
-endif97:
+endif100:
 	MOVBQZX      44(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif98
+	JEQ          endif101
 	VBROADCASTSS 36(DI), Z0
 	MOVBQZX      45(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif99
+	JEQ          endif102
 	VSQRTPS      Z3, Z1
 	VMULPS.BCST  40(DI), Z1, Z1
-	VSUBPS       Z1, Z11, Z1
+	VSUBPS       Z1, Z10, Z1
 	VMULPS       Z1, Z0, Z0
 
-endif99:
+endif102:
 	MOVBQZX      46(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif100
-	VBROADCASTSS avx512<>+20(SB), Z1
+	JEQ          endif103
+	VBROADCASTSS avx512<>+40(SB), Z1
 	VANDPS       Z1, Z8, Z3
-	VANDPS       Z1, Z13, Z5
+	VANDPS       Z1, Z12, Z5
 	VADDPS       Z5, Z3, Z3
 	VMULPS       Z3, Z0, Z0
 
-endif100:
+endif103:
 	MOVBQZX      47(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif101
-	VSUBPS       Z13, Z8, Z1
-	VBROADCASTSS avx512<>+20(SB), Z3
+	JEQ          endif104
+	VSUBPS       Z12, Z8, Z1
+	VBROADCASTSS avx512<>+40(SB), Z3
 	VANDPS       Z3, Z1, Z1
 	VSQRTPS      Z1, Z1
-	VSUBPS       Z1, Z11, Z1
+	VSUBPS       Z1, Z10, Z1
 	VMULPS       Z1, Z0, Z0
 
-endif101:
+endif104:
 	MOVBQZX 48(DI), R9
 	CMPQ    R9, $+0
-	JEQ     endif102
+	JEQ     endif105
 	VMOVUPS 448(BX), Z1
 	VMAXPS  512(BX), Z1, Z1
 	VMAXPS  576(BX), Z1, Z1
@@ -4289,36 +4719,36 @@ endif101:
 	VMAXPS  768(BX), Z1, Z1
 	VMAXPS  832(BX), Z1, Z1
 	VMAXPS  896(BX), Z1, Z1
-	VSUBPS  Z1, Z11, Z1
+	VSUBPS  Z1, Z10, Z1
 	VMULPS  Z1, Z0, Z0
 
-endif102:
+endif105:
 	VMOVUPS.Z Z0, K2, Z0
 	VADDPS    Z0, Z4, Z4
 
-endif98:
+endif101:
 	ADDQ $+52, DI
 	CMPQ DI, R8
-	JNE  loop93
+	JNE  loop96
 
-done95:
+done98:
 	MOVQ      $+0, DI
 	MOVBQZX   138(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif103
+	JEQ       endif106
 	KNOTW     K1, K2
 	VMOVUPS.Z Z4, K2, Z4
 	KMOVW     K1, DI
 	MOVLQZX   14784(BX), R8
 	ANDQ      R8, DI
 
-endif103:
+endif106:
 	VADDPS  256(BX), Z4, Z4
 	VMOVUPS Z4, 256(BX)
 	MOVL    DI, 14788(BX)
 	MOVBQZX 105(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif104
+	JEQ     endif107
 
 	// activations for learning
 	VBROADCASTSS 108(CX), Z4
@@ -4327,105 +4757,79 @@ endif103:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done107
+	JEQ          done110
 
-loop105:
+loop108:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMULPS  (R8), Z4, Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop105
+	JNE     loop108
 
-done107:
+done110:
 	MOVQ   48(CX), R8
 	MOVQ   56(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done110
+	JEQ    done113
 
-loop108:
+loop111:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop108
+	JNE     loop111
 
-done110:
-	MOVQ (CX), R8
-	MOVQ 80(CX), R9
-	MOVQ 136(CX), R10
-
+done113:
 	// plain Hebb lesson
+	MOVQ         (CX), R8
+	MOVQ         80(CX), R9
+	MOVQ         136(CX), R10
 	MOVQ         160(CX), R11
 	MOVQ         168(CX), R12
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1279
-	VBROADCASTSS avx512<>+20(SB), Z0
+	JNE          stay1413
+	VBROADCASTSS avx512<>+40(SB), Z0
 	MOVQ         AX, (R14)
-	JMP          done113
+	MOVQ         BX, 64(R14)
+	JMP          done116
 
-stay1279:
-	VBROADCASTSS avx512<>+20(SB), Z0
+stay1413:
+	VBROADCASTSS avx512<>+40(SB), Z0
 	MOVQ         AX, (R14)
+	MOVQ         BX, 64(R14)
 
-loop111:
+loop114:
 	MOVLQZX (R11), AX
-	MOVLQZX 4(R11), R13
-	VMOVUPS 256(R8)(R13*1), Z1
+	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
+	VMOVUPS 256(R8)(BX*1), Z1
 	VMULPS  320(R8)(R13*1), Z1, Z1
 	VMOVUPS (R9)(AX*1), Z3
 	VMULPS  (R10)(AX*1), Z1, Z1
 	VANDPS  Z0, Z3, Z4
-	VSUBPS  Z4, Z11, Z4
+	VSUBPS  Z10, Z4, Z4
 	VMULPS  Z4, Z1, Z1
-	VADDPS  Z3, Z1, Z1
-	VMOVUPS Z1, (R9)(AX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop111
-
-done113:
-	MOVQ 184(CX), R10
-
-	// post-synaptic lesson
-	MOVQ   208(CX), R11
-	MOVQ   216(CX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done116
-
-loop114:
-	MOVLQZX (R11), AX
-	MOVLQZX 4(R11), R13
-	VMOVUPS 256(R8)(R13*1), Z1
-	MOVLQZX 8(R11), R13
-	VMOVUPS 320(R8)(R13*1), Z3
-	VMOVUPS (R9)(AX*1), Z4
-	VMULPS  (R10)(AX*1), Z3, Z3
-	VANDPS  Z0, Z4, Z5
-	VSUBPS  Z5, Z1, Z1
-	VMULPS  Z1, Z3, Z1
-	VADDPS  Z4, Z1, Z1
+	VSUBPS  Z1, Z3, Z1
 	VMOVUPS Z1, (R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
 	JNE     loop114
 
 done116:
-	MOVQ 232(CX), R10
-
-	// pre-synaptic lesson
-	MOVQ   256(CX), R11
-	MOVQ   264(CX), R12
+	// post-synaptic lesson
+	MOVQ   (CX), R8
+	MOVQ   80(CX), R9
+	MOVQ   184(CX), R10
+	MOVQ   208(CX), R11
+	MOVQ   216(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
@@ -4433,86 +4837,115 @@ done116:
 
 loop117:
 	MOVLQZX (R11), AX
-	MOVLQZX 4(R11), R13
-	VMOVUPS 256(R8)(R13*1), Z1
+	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
-	VMOVUPS 320(R8)(R13*1), Z3
-	VMOVUPS (R9)(AX*1), Z4
+	VMOVUPS 320(R8)(R13*1), Z1
+	VMOVUPS (R9)(AX*1), Z3
 	VMULPS  (R10)(AX*1), Z1, Z1
-	VANDPS  Z0, Z4, Z5
-	VSUBPS  Z5, Z3, Z3
-	VMULPS  Z3, Z1, Z1
-	VADDPS  Z4, Z1, Z1
+	VANDPS  Z0, Z3, Z4
+	VSUBPS  256(R8)(BX*1), Z4, Z4
+	VMULPS  Z4, Z1, Z1
+	VSUBPS  Z1, Z3, Z1
 	VMOVUPS Z1, (R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
 	JNE     loop117
 
 done119:
+	// pre-synaptic lesson
+	MOVQ   (CX), R8
+	MOVQ   80(CX), R9
+	MOVQ   232(CX), R10
+	MOVQ   256(CX), R11
+	MOVQ   264(CX), R12
+	IMUL3Q $+12, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done122
+
+loop120:
+	MOVLQZX (R11), AX
+	MOVLQZX 4(R11), BX
+	MOVLQZX 8(R11), R13
+	VMOVUPS 256(R8)(BX*1), Z1
+	VMOVUPS (R9)(AX*1), Z3
+	VMULPS  (R10)(AX*1), Z1, Z1
+	VANDPS  Z0, Z3, Z4
+	VSUBPS  320(R8)(R13*1), Z4, Z4
+	VMULPS  Z4, Z1, Z1
+	VSUBPS  Z1, Z3, Z1
+	VMOVUPS Z1, (R9)(AX*1)
+	ADDQ    $+12, R11
+	CMPQ    R11, R12
+	JNE     loop120
+
+done122:
+	// covariance lesson
+	MOVQ         (CX), R8
+	MOVQ         80(CX), R9
+	MOVQ         280(CX), R10
 	VBROADCASTSS 112(CX), Z4
 	VBROADCASTSS 116(CX), Z5
 	VBROADCASTSS 120(CX), Z6
 	VBROADCASTSS 124(CX), Z7
 	VBROADCASTSS 128(CX), Z8
-	MOVQ         280(CX), R10
-
-	// covariance lesson
 	MOVQ         304(CX), R11
 	MOVQ         312(CX), R12
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1353
+	JNE          stay1491
 	VBROADCASTSS avx512<>+120(SB), Z1
-	JMP          done122
+	JMP          done125
 
-stay1353:
+stay1491:
 	VBROADCASTSS avx512<>+120(SB), Z1
 
-loop120:
+loop123:
 	MOVLQZX   (R11), AX
-	MOVLQZX   4(R11), R13
-	VMOVUPS   256(R8)(R13*1), Z3
+	MOVLQZX   4(R11), BX
 	MOVLQZX   8(R11), R13
+	VMOVUPS   256(R8)(BX*1), Z3
 	VSUBPS    320(R8)(R13*1), Z3, Z3
 	VANDPS    Z0, Z3, Z3
 	VSUBPS    Z3, Z2, Z3
 	VANDPS    Z0, Z3, Z9
-	VMULPS    Z9, Z8, Z10
-	VADDPS    Z7, Z10, Z10
-	VMULPS    Z9, Z10, Z10
-	VADDPS    Z6, Z10, Z10
-	VMULPS    Z9, Z10, Z10
-	VADDPS    Z5, Z10, Z10
-	VMULPS    Z9, Z10, Z10
-	VADDPS    Z4, Z10, Z10
-	VMULPS    Z9, Z10, Z9
-	VCMPPS    $0x1e, Z12, Z3, K1
-	VBLENDMPS Z11, Z1, K1, Z3
-	VMOVUPS   (R9)(AX*1), Z10
+	VMULPS    Z9, Z8, Z12
+	VADDPS    Z7, Z12, Z12
+	VMULPS    Z9, Z12, Z12
+	VADDPS    Z6, Z12, Z12
+	VMULPS    Z9, Z12, Z12
+	VADDPS    Z5, Z12, Z12
+	VMULPS    Z9, Z12, Z12
+	VADDPS    Z4, Z12, Z12
+	VMULPS    Z9, Z12, Z9
+	VCMPPS    $0x1e, Z11, Z3, K1
+	VBLENDMPS Z10, Z1, K1, Z3
+	VMOVUPS   (R9)(AX*1), Z12
 	VMULPS    (R10)(AX*1), Z9, Z9
-	VANDPS    Z0, Z10, Z13
-	VSUBPS    Z13, Z3, Z3
+	VANDPS    Z0, Z12, Z13
+	VSUBPS    Z3, Z13, Z3
 	VMULPS    Z3, Z9, Z3
-	VADDPS    Z10, Z3, Z3
+	VSUBPS    Z3, Z12, Z3
 	VMOVUPS   Z3, (R9)(AX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop120
+	JNE       loop123
 
-done122:
+done125:
 	MOVQ (R14), AX
+	MOVQ 64(R14), BX
 
-endif104:
+endif107:
 	ADDQ    $+1, SI
 	CMPQ    DI, $+0
 	JNE     done4
 	CMPQ    SI, DX
 	JGE     done4
-	VMOVUPS Z2, Z3
-	VMOVUPS Z11, Z1
-	VMOVUPS Z12, Z2
-	VMOVUPS Z16, Z0
+	VMOVUPS Z2, Z1
+	VMOVUPS Z10, Z0
+	VMOVUPS Z11, Z3
+	VMOVUPS Z15, Z2
 	JMP     loop2
 
 done4:
@@ -4524,94 +4957,94 @@ DATA avx2<>+0(SB)/8, $0x0000000000000000
 DATA avx2<>+8(SB)/8, $0x0000000000000000
 DATA avx2<>+16(SB)/8, $0x0000000000000000
 DATA avx2<>+24(SB)/8, $0x0000000000000000
-DATA avx2<>+32(SB)/8, $0x358637bd358637bd
-DATA avx2<>+40(SB)/8, $0x358637bd358637bd
-DATA avx2<>+48(SB)/8, $0x358637bd358637bd
-DATA avx2<>+56(SB)/8, $0x358637bd358637bd
-DATA avx2<>+64(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+72(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+80(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+88(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+96(SB)/8, $0x3f8000003f800000
-DATA avx2<>+104(SB)/8, $0x3f8000003f800000
-DATA avx2<>+112(SB)/8, $0x3f8000003f800000
-DATA avx2<>+120(SB)/8, $0x3f8000003f800000
-DATA avx2<>+128(SB)/8, $0x8000000080000000
-DATA avx2<>+136(SB)/8, $0x8000000080000000
-DATA avx2<>+144(SB)/8, $0x8000000080000000
-DATA avx2<>+152(SB)/8, $0x8000000080000000
+DATA avx2<>+32(SB)/8, $0x8000000080000000
+DATA avx2<>+40(SB)/8, $0x8000000080000000
+DATA avx2<>+48(SB)/8, $0x8000000080000000
+DATA avx2<>+56(SB)/8, $0x8000000080000000
+DATA avx2<>+64(SB)/8, $0x3f8000003f800000
+DATA avx2<>+72(SB)/8, $0x3f8000003f800000
+DATA avx2<>+80(SB)/8, $0x3f8000003f800000
+DATA avx2<>+88(SB)/8, $0x3f8000003f800000
+DATA avx2<>+96(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+104(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+112(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+120(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+128(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+136(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+144(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+152(SB)/8, $0x3e31d0d43e31d0d4
 DATA avx2<>+160(SB)/8, $0x3f3504f33f3504f3
 DATA avx2<>+168(SB)/8, $0x3f3504f33f3504f3
 DATA avx2<>+176(SB)/8, $0x3f3504f33f3504f3
 DATA avx2<>+184(SB)/8, $0x3f3504f33f3504f3
-DATA avx2<>+192(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+200(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+208(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+216(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+224(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+232(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+240(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+248(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+256(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+264(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+272(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+280(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+288(SB)/8, $0x3f0000003f000000
-DATA avx2<>+296(SB)/8, $0x3f0000003f000000
-DATA avx2<>+304(SB)/8, $0x3f0000003f000000
-DATA avx2<>+312(SB)/8, $0x3f0000003f000000
-DATA avx2<>+320(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+328(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+336(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+344(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+352(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+360(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+368(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+376(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+384(SB)/8, $0xc9742400c9742400
-DATA avx2<>+392(SB)/8, $0xc9742400c9742400
-DATA avx2<>+400(SB)/8, $0xc9742400c9742400
-DATA avx2<>+408(SB)/8, $0xc9742400c9742400
-DATA avx2<>+416(SB)/8, $0x4974240049742400
-DATA avx2<>+424(SB)/8, $0x4974240049742400
-DATA avx2<>+432(SB)/8, $0x4974240049742400
-DATA avx2<>+440(SB)/8, $0x4974240049742400
-DATA avx2<>+448(SB)/8, $0xc1100000c1100000
-DATA avx2<>+456(SB)/8, $0xc1100000c1100000
-DATA avx2<>+464(SB)/8, $0xc1100000c1100000
-DATA avx2<>+472(SB)/8, $0xc1100000c1100000
-DATA avx2<>+480(SB)/8, $0x4110000041100000
-DATA avx2<>+488(SB)/8, $0x4110000041100000
-DATA avx2<>+496(SB)/8, $0x4110000041100000
-DATA avx2<>+504(SB)/8, $0x4110000041100000
-DATA avx2<>+512(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+520(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+528(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+536(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+544(SB)/8, $0x42950e4742950e47
-DATA avx2<>+552(SB)/8, $0x42950e4742950e47
-DATA avx2<>+560(SB)/8, $0x42950e4742950e47
-DATA avx2<>+568(SB)/8, $0x42950e4742950e47
-DATA avx2<>+576(SB)/8, $0x47b1564247b15642
-DATA avx2<>+584(SB)/8, $0x47b1564247b15642
-DATA avx2<>+592(SB)/8, $0x47b1564247b15642
-DATA avx2<>+600(SB)/8, $0x47b1564247b15642
-DATA avx2<>+608(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+616(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+624(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+632(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+640(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+648(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+656(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+664(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+672(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+680(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+688(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+696(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+704(SB)/8, $0xac564b05ac564b05
-DATA avx2<>+712(SB)/8, $0xac564b05ac564b05
-DATA avx2<>+720(SB)/8, $0xac564b05ac564b05
-DATA avx2<>+728(SB)/8, $0xac564b05ac564b05
+DATA avx2<>+192(SB)/8, $0x358637bd358637bd
+DATA avx2<>+200(SB)/8, $0x358637bd358637bd
+DATA avx2<>+208(SB)/8, $0x358637bd358637bd
+DATA avx2<>+216(SB)/8, $0x358637bd358637bd
+DATA avx2<>+224(SB)/8, $0xb58637bdb58637bd
+DATA avx2<>+232(SB)/8, $0xb58637bdb58637bd
+DATA avx2<>+240(SB)/8, $0xb58637bdb58637bd
+DATA avx2<>+248(SB)/8, $0xb58637bdb58637bd
+DATA avx2<>+256(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+264(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+272(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+280(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+288(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+296(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+304(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+312(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+320(SB)/8, $0x3f0000003f000000
+DATA avx2<>+328(SB)/8, $0x3f0000003f000000
+DATA avx2<>+336(SB)/8, $0x3f0000003f000000
+DATA avx2<>+344(SB)/8, $0x3f0000003f000000
+DATA avx2<>+352(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+360(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+368(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+376(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+384(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+392(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+400(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+408(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+416(SB)/8, $0xc9742400c9742400
+DATA avx2<>+424(SB)/8, $0xc9742400c9742400
+DATA avx2<>+432(SB)/8, $0xc9742400c9742400
+DATA avx2<>+440(SB)/8, $0xc9742400c9742400
+DATA avx2<>+448(SB)/8, $0x4974240049742400
+DATA avx2<>+456(SB)/8, $0x4974240049742400
+DATA avx2<>+464(SB)/8, $0x4974240049742400
+DATA avx2<>+472(SB)/8, $0x4974240049742400
+DATA avx2<>+480(SB)/8, $0xc1100000c1100000
+DATA avx2<>+488(SB)/8, $0xc1100000c1100000
+DATA avx2<>+496(SB)/8, $0xc1100000c1100000
+DATA avx2<>+504(SB)/8, $0xc1100000c1100000
+DATA avx2<>+512(SB)/8, $0x4110000041100000
+DATA avx2<>+520(SB)/8, $0x4110000041100000
+DATA avx2<>+528(SB)/8, $0x4110000041100000
+DATA avx2<>+536(SB)/8, $0x4110000041100000
+DATA avx2<>+544(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+552(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+560(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+568(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+576(SB)/8, $0x42950e4742950e47
+DATA avx2<>+584(SB)/8, $0x42950e4742950e47
+DATA avx2<>+592(SB)/8, $0x42950e4742950e47
+DATA avx2<>+600(SB)/8, $0x42950e4742950e47
+DATA avx2<>+608(SB)/8, $0x47b1564247b15642
+DATA avx2<>+616(SB)/8, $0x47b1564247b15642
+DATA avx2<>+624(SB)/8, $0x47b1564247b15642
+DATA avx2<>+632(SB)/8, $0x47b1564247b15642
+DATA avx2<>+640(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+648(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+656(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+664(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+672(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+680(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+688(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+696(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+704(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+712(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+720(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+728(SB)/8, $0x2c9277b52c9277b5
 DATA avx2<>+736(SB)/8, $0xbab60b61bab60b61
 DATA avx2<>+744(SB)/8, $0xbab60b61bab60b61
 DATA avx2<>+752(SB)/8, $0xbab60b61bab60b61
@@ -4650,30 +5083,30 @@ DATA avx2<>+1008(SB)/8, $0x3089705f3089705f
 DATA avx2<>+1016(SB)/8, $0x3089705f3089705f
 GLOBL avx2<>(SB), RODATA|NOPTR, $1024
 
-DATA avx512<>+0(SB)/4, $0x3fc00000
-DATA avx512<>+4(SB)/4, $0x3f800000
-DATA avx512<>+8(SB)/4, $0x00000000
-DATA avx512<>+12(SB)/4, $0x3f000000
-DATA avx512<>+16(SB)/4, $0x358637bd
-DATA avx512<>+20(SB)/4, $0x7fffffff
-DATA avx512<>+24(SB)/4, $0x80000000
+DATA avx512<>+0(SB)/4, $0x3f800000
+DATA avx512<>+4(SB)/4, $0x3f000000
+DATA avx512<>+8(SB)/4, $0x3fc00000
+DATA avx512<>+12(SB)/4, $0x00000000
+DATA avx512<>+16(SB)/4, $0x80000000
+DATA avx512<>+20(SB)/4, $0x3f7c1c5c
+DATA avx512<>+24(SB)/4, $0x3e31d0d4
 DATA avx512<>+28(SB)/4, $0x3f3504f3
-DATA avx512<>+32(SB)/4, $0x3f7c1c5c
-DATA avx512<>+36(SB)/4, $0x3e31d0d4
-DATA avx512<>+40(SB)/4, $0x3c23d70a
-DATA avx512<>+44(SB)/4, $0x3eaaaaab
-DATA avx512<>+48(SB)/4, $0x3e2aaaab
-DATA avx512<>+52(SB)/4, $0xc9742400
-DATA avx512<>+56(SB)/4, $0x49742400
-DATA avx512<>+60(SB)/4, $0xc1100000
-DATA avx512<>+64(SB)/4, $0x41100000
-DATA avx512<>+68(SB)/4, $0x4412a01d
-DATA avx512<>+72(SB)/4, $0x42950e47
-DATA avx512<>+76(SB)/4, $0x46b1517d
-DATA avx512<>+80(SB)/4, $0x47b15642
-DATA avx512<>+84(SB)/4, $0x461ac37c
-DATA avx512<>+88(SB)/4, $0x2c9277b5
-DATA avx512<>+92(SB)/4, $0xac564b05
+DATA avx512<>+32(SB)/4, $0x358637bd
+DATA avx512<>+36(SB)/4, $0xb58637bd
+DATA avx512<>+40(SB)/4, $0x7fffffff
+DATA avx512<>+44(SB)/4, $0x3c23d70a
+DATA avx512<>+48(SB)/4, $0x3eaaaaab
+DATA avx512<>+52(SB)/4, $0x3e2aaaab
+DATA avx512<>+56(SB)/4, $0xc9742400
+DATA avx512<>+60(SB)/4, $0x49742400
+DATA avx512<>+64(SB)/4, $0xc1100000
+DATA avx512<>+68(SB)/4, $0x41100000
+DATA avx512<>+72(SB)/4, $0x4412a01d
+DATA avx512<>+76(SB)/4, $0x42950e47
+DATA avx512<>+80(SB)/4, $0x46b1517d
+DATA avx512<>+84(SB)/4, $0x47b15642
+DATA avx512<>+88(SB)/4, $0x461ac37c
+DATA avx512<>+92(SB)/4, $0x2c9277b5
 DATA avx512<>+96(SB)/4, $0xbab60b61
 DATA avx512<>+100(SB)/4, $0x3d2aaaab
 DATA avx512<>+104(SB)/4, $0xbf000000

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·runCyclesNEON(SB), $200-32
+TEXT ·runCyclesNEON(SB), $312-32
 	MOVD $neon<>(SB), R19
 	MOVD scene+0(FP), R0
 	MOVD fleet+8(FP), R1
@@ -133,7 +133,548 @@ done7:
 	MOVBU 44(R0), R6
 	CMP $0, R6
 	BEQ endif11
-	FMOVQ 0(R19), F0
+	MOVBU 192(R0), R6
+	CMP $0, R6
+	BEQ else12
+
+	// infrared of a box
+	MOVD 144(R0), R6
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 128(R1), F8
+	FMOVQ 144(R1), F9
+	FMOVQ 160(R1), F10
+	FMOVQ 176(R1), F11
+	FMOVQ 192(R1), F12
+	FMOVQ 208(R1), F13
+	FMOVQ 224(R1), F14
+	FMOVQ 240(R1), F15
+	FMOVQ 0(R19), F16
+	WORD $0x6e301d91 // eor v17.16b, v12.16b, v16.16b
+	WORD $0x6e301db2 // eor v18.16b, v13.16b, v16.16b
+	WORD $0x6e301dd3 // eor v19.16b, v14.16b, v16.16b
+	WORD $0x6e301df4 // eor v20.16b, v15.16b, v16.16b
+	ADD $16, R6, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6ea0e6b6 // fcmgt v22.4s, v21.4s, v0.4s
+	WORD $0x6ea1e6b7 // fcmgt v23.4s, v21.4s, v1.4s
+	WORD $0x6ea2e6b8 // fcmgt v24.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6b5 // fcmgt v21.4s, v21.4s, v3.4s
+	ADD $12, R6, R16
+	VLD1R (R16), [V25.S4]
+	ADD $8, R6, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6e7a1f36 // bsl v22.16b, v25.16b, v26.16b
+	WORD $0x6e7a1f37 // bsl v23.16b, v25.16b, v26.16b
+	WORD $0x6e7a1f38 // bsl v24.16b, v25.16b, v26.16b
+	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
+	WORD $0x4ea0d6c0 // fsub v0.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6e1 // fsub v1.4s, v23.4s, v1.4s
+	WORD $0x4ea2d702 // fsub v2.4s, v24.4s, v2.4s
+	WORD $0x4ea3d6a3 // fsub v3.4s, v21.4s, v3.4s
+	FMOVQ 16(R19), F21
+	WORD $0x6e20fea0 // fdiv v0.4s, v21.4s, v0.4s
+	WORD $0x6e21fea1 // fdiv v1.4s, v21.4s, v1.4s
+	WORD $0x6e22fea2 // fdiv v2.4s, v21.4s, v2.4s
+	WORD $0x6e23fea3 // fdiv v3.4s, v21.4s, v3.4s
+	WORD $0x6e20dd16 // fmul v22.4s, v8.4s, v0.4s
+	WORD $0x6e21dd37 // fmul v23.4s, v9.4s, v1.4s
+	WORD $0x6e22dd58 // fmul v24.4s, v10.4s, v2.4s
+	WORD $0x6e23dd79 // fmul v25.4s, v11.4s, v3.4s
+	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
+	FMOVQ 32(R19), F17
+	WORD $0x6e31ded2 // fmul v18.4s, v22.4s, v17.4s
+	WORD $0x6e31def3 // fmul v19.4s, v23.4s, v17.4s
+	WORD $0x6e31df14 // fmul v20.4s, v24.4s, v17.4s
+	WORD $0x6e31df3a // fmul v26.4s, v25.4s, v17.4s
+	FMOVQ 48(R19), F27
+	WORD $0x6e3bdc1c // fmul v28.4s, v0.4s, v27.4s
+	WORD $0x6e3bdc3d // fmul v29.4s, v1.4s, v27.4s
+	WORD $0x6e3bdc5e // fmul v30.4s, v2.4s, v27.4s
+	WORD $0x6e3bdc70 // fmul v16.4s, v3.4s, v27.4s
+	WORD $0x4e20d6db // fadd v27.4s, v22.4s, v0.4s
+	WORD $0x4e21d6f1 // fadd v17.4s, v23.4s, v1.4s
+	WORD $0x4e22d715 // fadd v21.4s, v24.4s, v2.4s
+	FMOVQ F11, 16(RSP)
+	WORD $0x4e23d72b // fadd v11.4s, v25.4s, v3.4s
+	FMOVQ F10, 32(RSP)
+	FMOVQ 64(R19), F10
+	WORD $0x6e2adf7b // fmul v27.4s, v27.4s, v10.4s
+	WORD $0x6e2ade31 // fmul v17.4s, v17.4s, v10.4s
+	WORD $0x6e2adeb5 // fmul v21.4s, v21.4s, v10.4s
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	FMOVQ F11, 48(RSP)
+	WORD $0x4e3cd64b // fadd v11.4s, v18.4s, v28.4s
+	FMOVQ F11, 64(RSP)
+	WORD $0x4e3dd66b // fadd v11.4s, v19.4s, v29.4s
+	FMOVQ F11, 80(RSP)
+	WORD $0x4e3ed68b // fadd v11.4s, v20.4s, v30.4s
+	FMOVQ F11, 96(RSP)
+	WORD $0x4e30d74b // fadd v11.4s, v26.4s, v16.4s
+	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
+	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
+	WORD $0x4eb0d750 // fsub v16.4s, v26.4s, v16.4s
+	WORD $0x4ea0d6d6 // fsub v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
+	WORD $0x4ea2d718 // fsub v24.4s, v24.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2adf18 // fmul v24.4s, v24.4s, v10.4s
+	WORD $0x6e2adf39 // fmul v25.4s, v25.4s, v10.4s
+	ADD $48, R6, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6ea4e75c // fcmgt v28.4s, v26.4s, v4.4s
+	WORD $0x6ea5e75d // fcmgt v29.4s, v26.4s, v5.4s
+	WORD $0x6ea6e75e // fcmgt v30.4s, v26.4s, v6.4s
+	WORD $0x6ea7e75a // fcmgt v26.4s, v26.4s, v7.4s
+	FMOVQ F25, 112(RSP)
+	ADD $44, R6, R16
+	VLD1R (R16), [V25.S4]
+	FMOVQ F24, 128(RSP)
+	ADD $40, R6, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e781f3c // bsl v28.16b, v25.16b, v24.16b
+	WORD $0x6e781f3d // bsl v29.16b, v25.16b, v24.16b
+	WORD $0x6e781f3e // bsl v30.16b, v25.16b, v24.16b
+	WORD $0x6eba1f38 // bit v24.16b, v25.16b, v26.16b
+	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
+	WORD $0x4ea5d7a5 // fsub v5.4s, v29.4s, v5.4s
+	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
+	WORD $0x4ea7d707 // fsub v7.4s, v24.4s, v7.4s
+	FMOVQ 16(R19), F24
+	WORD $0x6e24ff04 // fdiv v4.4s, v24.4s, v4.4s
+	WORD $0x6e25ff05 // fdiv v5.4s, v24.4s, v5.4s
+	WORD $0x6e26ff06 // fdiv v6.4s, v24.4s, v6.4s
+	WORD $0x6e27ff07 // fdiv v7.4s, v24.4s, v7.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	FMOVQ 32(RSP), F8
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	FMOVQ 16(RSP), F8
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	FMOVQ 32(R19), F8
+	WORD $0x6e28dd89 // fmul v9.4s, v12.4s, v8.4s
+	WORD $0x6e28ddb9 // fmul v25.4s, v13.4s, v8.4s
+	WORD $0x6e28ddda // fmul v26.4s, v14.4s, v8.4s
+	WORD $0x6e28ddfc // fmul v28.4s, v15.4s, v8.4s
+	FMOVQ 48(R19), F29
+	WORD $0x6e3ddc9e // fmul v30.4s, v4.4s, v29.4s
+	WORD $0x6e3ddca8 // fmul v8.4s, v5.4s, v29.4s
+	FMOVQ F23, 144(RSP)
+	WORD $0x6e3ddcd7 // fmul v23.4s, v6.4s, v29.4s
+	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
+	FMOVQ F22, 160(RSP)
+	WORD $0x4e24d596 // fadd v22.4s, v12.4s, v4.4s
+	FMOVQ F16, 176(RSP)
+	WORD $0x4e25d5b0 // fadd v16.4s, v13.4s, v5.4s
+	FMOVQ F20, 192(RSP)
+	WORD $0x4e26d5d4 // fadd v20.4s, v14.4s, v6.4s
+	FMOVQ F19, 208(RSP)
+	WORD $0x4e27d5f3 // fadd v19.4s, v15.4s, v7.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2ade10 // fmul v16.4s, v16.4s, v10.4s
+	WORD $0x6e2ade94 // fmul v20.4s, v20.4s, v10.4s
+	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
+	FMOVQ F18, 224(RSP)
+	WORD $0x4e3ed532 // fadd v18.4s, v9.4s, v30.4s
+	FMOVQ F11, 240(RSP)
+	WORD $0x4e28d72b // fadd v11.4s, v25.4s, v8.4s
+	FMOVQ F11, 16(RSP)
+	WORD $0x4e37d74b // fadd v11.4s, v26.4s, v23.4s
+	FMOVQ F11, 32(RSP)
+	WORD $0x4e3dd78b // fadd v11.4s, v28.4s, v29.4s
+	WORD $0x4ebed529 // fsub v9.4s, v9.4s, v30.4s
+	WORD $0x4ea8d728 // fsub v8.4s, v25.4s, v8.4s
+	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x4ebdd799 // fsub v25.4s, v28.4s, v29.4s
+	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
+	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	ADD $32, R0, R16
+	VLD1R (R16), [V26.S4]
+	ADD $36, R0, R16
+	VLD1R (R16), [V28.S4]
+	ADD $196, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
+	FMOVQ F15, 256(RSP)
+	WORD $0x6ea6e44f // fcmgt v15.4s, v2.4s, v6.4s
+	FMOVQ F14, 272(RSP)
+	WORD $0x6ea7e46e // fcmgt v14.4s, v3.4s, v7.4s
+	WORD $0x6e641c1e // bsl v30.16b, v0.16b, v4.16b
+	WORD $0x6e651c2a // bsl v10.16b, v1.16b, v5.16b
+	WORD $0x6e661c4f // bsl v15.16b, v2.16b, v6.16b
+	WORD $0x6e671c6e // bsl v14.16b, v3.16b, v7.16b
+	FMOVQ F13, 288(RSP)
+	FMOVQ 80(R19), F13
+	WORD $0x4e2dc7de // fmaxnm v30.4s, v30.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
+	WORD $0x4e2dc5ce // fmaxnm v14.4s, v14.4s, v13.4s
+	WORD $0x6e3eff9e // fdiv v30.4s, v28.4s, v30.4s
+	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
+	WORD $0x6e2fff8f // fdiv v15.4s, v28.4s, v15.4s
+	WORD $0x6e2eff8e // fdiv v14.4s, v28.4s, v14.4s
+	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
+	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
+	WORD $0x4eafd74f // fsub v15.4s, v26.4s, v15.4s
+	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
+	FMOVQ F12, 304(RSP)
+	FMOVQ 96(R19), F12
+	WORD $0x4e2cc7de // fmaxnm v30.4s, v30.4s, v12.4s
+	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
+	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
+	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
+	WORD $0x4eb8c7de // fminnm v30.4s, v30.4s, v24.4s
+	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
+	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
+	WORD $0x4eb8c5ce // fminnm v14.4s, v14.4s, v24.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
+	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	FMOVQ F30, 448(R1)
+	FMOVQ F10, 464(R1)
+	FMOVQ F15, 480(R1)
+	FMOVQ F14, 496(R1)
+	WORD $0x6ea0e48a // fcmgt v10.4s, v4.4s, v0.4s
+	WORD $0x6ea1e4ae // fcmgt v14.4s, v5.4s, v1.4s
+	WORD $0x6ea2e4cf // fcmgt v15.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4fe // fcmgt v30.4s, v7.4s, v3.4s
+	WORD $0x6eea1c80 // bif v0.16b, v4.16b, v10.16b
+	WORD $0x6eee1ca1 // bif v1.16b, v5.16b, v14.16b
+	WORD $0x6eef1cc2 // bif v2.16b, v6.16b, v15.16b
+	WORD $0x6efe1ce3 // bif v3.16b, v7.16b, v30.16b
+	FMOVQ 112(R19), F4
+	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
+	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	FMOVQ F0, 768(R1)
+	FMOVQ F1, 784(R1)
+	FMOVQ F2, 800(R1)
+	FMOVQ F3, 816(R1)
+	WORD $0x6eb6e760 // fcmgt v0.4s, v27.4s, v22.4s
+	WORD $0x6eb0e621 // fcmgt v1.4s, v17.4s, v16.4s
+	WORD $0x6eb4e6a2 // fcmgt v2.4s, v21.4s, v20.4s
+	FMOVQ 48(RSP), F3
+	WORD $0x6eb3e465 // fcmgt v5.4s, v3.4s, v19.4s
+	WORD $0x6e761f60 // bsl v0.16b, v27.16b, v22.16b
+	WORD $0x6e701e21 // bsl v1.16b, v17.16b, v16.16b
+	WORD $0x6e741ea2 // bsl v2.16b, v21.16b, v20.16b
+	WORD $0x6ee51e63 // bif v3.16b, v19.16b, v5.16b
+	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
+	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
+	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
+	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
+	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
+	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
+	WORD $0x4ea0d740 // fsub v0.4s, v26.4s, v0.4s
+	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
+	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
+	WORD $0x4ea3d743 // fsub v3.4s, v26.4s, v3.4s
+	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	FMOVQ F0, 512(R1)
+	FMOVQ F1, 528(R1)
+	FMOVQ F2, 544(R1)
+	FMOVQ F3, 560(R1)
+	FMOVQ 64(RSP), F0
+	WORD $0x6eb2e401 // fcmgt v1.4s, v0.4s, v18.4s
+	FMOVQ 80(RSP), F2
+	FMOVQ 16(RSP), F3
+	WORD $0x6ea3e445 // fcmgt v5.4s, v2.4s, v3.4s
+	FMOVQ 96(RSP), F6
+	FMOVQ 32(RSP), F7
+	WORD $0x6ea7e4ca // fcmgt v10.4s, v6.4s, v7.4s
+	FMOVQ 240(RSP), F14
+	WORD $0x6eabe5cf // fcmgt v15.4s, v14.4s, v11.4s
+	WORD $0x6e721c01 // bsl v1.16b, v0.16b, v18.16b
+	WORD $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
+	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
+	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e25ff85 // fdiv v5.4s, v28.4s, v5.4s
+	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
+	WORD $0x6e2fff8f // fdiv v15.4s, v28.4s, v15.4s
+	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
+	WORD $0x4ea5d745 // fsub v5.4s, v26.4s, v5.4s
+	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
+	WORD $0x4eafd74f // fsub v15.4s, v26.4s, v15.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc4a5 // fmaxnm v5.4s, v5.4s, v12.4s
+	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
+	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
+	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	FMOVQ F1, 576(R1)
+	FMOVQ F5, 592(R1)
+	FMOVQ F10, 608(R1)
+	FMOVQ F15, 624(R1)
+	WORD $0x6ea0e641 // fcmgt v1.4s, v18.4s, v0.4s
+	WORD $0x6ea2e465 // fcmgt v5.4s, v3.4s, v2.4s
+	WORD $0x6ea6e4ea // fcmgt v10.4s, v7.4s, v6.4s
+	WORD $0x6eaee56f // fcmgt v15.4s, v11.4s, v14.4s
+	WORD $0x6ee11e40 // bif v0.16b, v18.16b, v1.16b
+	VMOV V5.B16, V1.B16
+	WORD $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	VMOV V10.B16, V2.B16
+	WORD $0x6e671cc2 // bsl v2.16b, v6.16b, v7.16b
+	VMOV V15.B16, V3.B16
+	WORD $0x6e6b1dc3 // bsl v3.16b, v14.16b, v11.16b
+	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
+	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	FMOVQ F0, 832(R1)
+	FMOVQ F1, 848(R1)
+	FMOVQ F2, 864(R1)
+	FMOVQ F3, 880(R1)
+	FMOVQ 224(RSP), F0
+	WORD $0x6ea9e401 // fcmgt v1.4s, v0.4s, v9.4s
+	FMOVQ 208(RSP), F2
+	WORD $0x6ea8e443 // fcmgt v3.4s, v2.4s, v8.4s
+	FMOVQ 192(RSP), F5
+	WORD $0x6eb7e4a6 // fcmgt v6.4s, v5.4s, v23.4s
+	FMOVQ 176(RSP), F7
+	WORD $0x6eb9e4ea // fcmgt v10.4s, v7.4s, v25.4s
+	WORD $0x6e691c01 // bsl v1.16b, v0.16b, v9.16b
+	WORD $0x6e681c43 // bsl v3.16b, v2.16b, v8.16b
+	WORD $0x6e771ca6 // bsl v6.16b, v5.16b, v23.16b
+	WORD $0x6e791cea // bsl v10.16b, v7.16b, v25.16b
+	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
+	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
+	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
+	WORD $0x6e26ff86 // fdiv v6.4s, v28.4s, v6.4s
+	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
+	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
+	WORD $0x4ea3d743 // fsub v3.4s, v26.4s, v3.4s
+	WORD $0x4ea6d746 // fsub v6.4s, v26.4s, v6.4s
+	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
+	WORD $0x4e2cc4c6 // fmaxnm v6.4s, v6.4s, v12.4s
+	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
+	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddcc6 // fmul v6.4s, v6.4s, v29.4s
+	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
+	FMOVQ F1, 640(R1)
+	FMOVQ F3, 656(R1)
+	FMOVQ F6, 672(R1)
+	FMOVQ F10, 688(R1)
+	WORD $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
+	WORD $0x6ea2e503 // fcmgt v3.4s, v8.4s, v2.4s
+	WORD $0x6ea5e6e6 // fcmgt v6.4s, v23.4s, v5.4s
+	WORD $0x6ea7e72a // fcmgt v10.4s, v25.4s, v7.4s
+	WORD $0x6ee11d20 // bif v0.16b, v9.16b, v1.16b
+	VMOV V3.B16, V1.B16
+	WORD $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
+	VMOV V6.B16, V2.B16
+	WORD $0x6e771ca2 // bsl v2.16b, v5.16b, v23.16b
+	VMOV V10.B16, V3.B16
+	WORD $0x6e791ce3 // bsl v3.16b, v7.16b, v25.16b
+	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
+	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	FMOVQ F0, 896(R1)
+	FMOVQ F1, 912(R1)
+	FMOVQ F2, 928(R1)
+	FMOVQ F3, 944(R1)
+	FMOVQ 160(RSP), F0
+	FMOVQ 304(RSP), F1
+	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
+	FMOVQ 144(RSP), F3
+	FMOVQ 288(RSP), F5
+	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
+	FMOVQ 128(RSP), F7
+	FMOVQ 272(RSP), F8
+	WORD $0x6ea8e4e9 // fcmgt v9.4s, v7.4s, v8.4s
+	FMOVQ 112(RSP), F10
+	FMOVQ 256(RSP), F11
+	WORD $0x6eabe54e // fcmgt v14.4s, v10.4s, v11.4s
+	WORD $0x6ee21c20 // bif v0.16b, v1.16b, v2.16b
+	VMOV V6.B16, V1.B16
+	WORD $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
+	VMOV V9.B16, V2.B16
+	WORD $0x6e681ce2 // bsl v2.16b, v7.16b, v8.16b
+	VMOV V14.B16, V3.B16
+	WORD $0x6e6b1d43 // bsl v3.16b, v10.16b, v11.16b
+	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
+	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
+	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
+	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
+	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
+	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
+	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
+	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
+	WORD $0x4ea0d740 // fsub v0.4s, v26.4s, v0.4s
+	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
+	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
+	WORD $0x4ea3d743 // fsub v3.4s, v26.4s, v3.4s
+	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
+	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
+	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
+	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	FMOVQ F0, 704(R1)
+	FMOVQ F1, 720(R1)
+	FMOVQ F2, 736(R1)
+	FMOVQ F3, 752(R1)
+	B endif13
+
+else12:
+	FMOVQ 80(R19), F0
 	FMOVQ F0, 1472(R1)
 	FMOVQ F0, 1488(R1)
 	FMOVQ F0, 1504(R1)
@@ -173,60 +714,56 @@ done7:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay153
-	FMOVQ 16(R19), F0
-	B done14
+	BEQ done16
 
-stay153:
-	FMOVQ 16(R19), F0
-
-loop12:
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
-	FMOVQ 32(R1), F3
-	FMOVQ 48(R1), F4
-	FMOVQ 64(R1), F5
-	FMOVQ 80(R1), F6
-	FMOVQ 96(R1), F7
-	FMOVQ 112(R1), F8
+loop14:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
 	ADD $0, R6, R16
-	VLD1R (R16), [V9.S4]
+	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
-	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
-	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
+	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
 	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
-	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	ADD $16, R6, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
-	WORD $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
-	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
+	VLD1R (R16), [V4.S4]
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
+	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	ADD $12, R6, R16
-	VLD1R (R16), [V9.S4]
+	VLD1R (R16), [V8.S4]
 	ADD $8, R6, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e6a1d26 // bsl v6.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d25 // bsl v5.16b, v9.16b, v10.16b
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e691d05 // bsl v5.16b, v8.16b, v9.16b
+	WORD $0x6e691d06 // bsl v6.16b, v8.16b, v9.16b
+	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6e691d04 // bsl v4.16b, v8.16b, v9.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
 	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
-	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e201c25 // and v5.16b, v1.16b, v0.16b
-	WORD $0x4e201c46 // and v6.16b, v2.16b, v0.16b
-	WORD $0x4e201c67 // and v7.16b, v3.16b, v0.16b
-	WORD $0x4e201c88 // and v8.16b, v4.16b, v0.16b
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ 128(R19), F4
+	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
+	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
+	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
+	WORD $0x4e241c68 // and v8.16b, v3.16b, v4.16b
 	ADD $24, R0, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
@@ -238,553 +775,560 @@ loop12:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next13
+	CBZ R16, next15
 	ADD $0, R6, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V6.S4]
-	FMOVQ 32(R19), F7
-	WORD $0x6e21fce1 // fdiv v1.4s, v7.4s, v1.4s
-	WORD $0x6e22fce2 // fdiv v2.4s, v7.4s, v2.4s
-	WORD $0x6e23fce3 // fdiv v3.4s, v7.4s, v3.4s
-	WORD $0x6e24fce4 // fdiv v4.4s, v7.4s, v4.4s
-	FMOVQ 128(R1), F8
-	FMOVQ 144(R1), F9
-	FMOVQ 160(R1), F10
-	FMOVQ 176(R1), F11
-	FMOVQ 192(R1), F12
-	FMOVQ 208(R1), F13
-	FMOVQ 224(R1), F14
-	FMOVQ 240(R1), F15
+	FMOVQ 16(R19), F24
+	WORD $0x6e20ff00 // fdiv v0.4s, v24.4s, v0.4s
+	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	WORD $0x6e22ff02 // fdiv v2.4s, v24.4s, v2.4s
+	WORD $0x6e23ff03 // fdiv v3.4s, v24.4s, v3.4s
+	FMOVQ 128(R1), F7
+	FMOVQ 144(R1), F8
+	FMOVQ 160(R1), F9
+	FMOVQ 176(R1), F10
+	FMOVQ 192(R1), F11
+	FMOVQ 208(R1), F12
+	FMOVQ 224(R1), F13
+	FMOVQ 240(R1), F14
+	WORD $0x6e25dcef // fmul v15.4s, v7.4s, v5.4s
 	WORD $0x6e25dd10 // fmul v16.4s, v8.4s, v5.4s
 	WORD $0x6e25dd31 // fmul v17.4s, v9.4s, v5.4s
 	WORD $0x6e25dd52 // fmul v18.4s, v10.4s, v5.4s
-	WORD $0x6e25dd73 // fmul v19.4s, v11.4s, v5.4s
+	WORD $0x6e26dd73 // fmul v19.4s, v11.4s, v6.4s
 	WORD $0x6e26dd94 // fmul v20.4s, v12.4s, v6.4s
 	WORD $0x6e26ddb5 // fmul v21.4s, v13.4s, v6.4s
 	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
-	WORD $0x6e26ddf7 // fmul v23.4s, v15.4s, v6.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
-	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x6e25dd6a // fmul v10.4s, v11.4s, v5.4s
 	WORD $0x6e25dd8b // fmul v11.4s, v12.4s, v5.4s
 	WORD $0x6e25ddac // fmul v12.4s, v13.4s, v5.4s
-	WORD $0x6e25ddcd // fmul v13.4s, v14.4s, v5.4s
-	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x6e21de06 // fmul v6.4s, v16.4s, v1.4s
+	WORD $0x6e20dde6 // fmul v6.4s, v15.4s, v0.4s
+	WORD $0x6e21de0a // fmul v10.4s, v16.4s, v1.4s
 	WORD $0x6e22de2b // fmul v11.4s, v17.4s, v2.4s
 	WORD $0x6e23de4c // fmul v12.4s, v18.4s, v3.4s
-	WORD $0x6e24de6d // fmul v13.4s, v19.4s, v4.4s
+	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
 	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
-	WORD $0x6e23dd43 // fmul v3.4s, v10.4s, v3.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
 	MOVBU 193(R0), R8
 	CMP $0, R8
-	BEQ else15
+	BEQ else17
 	ADD $28, R6, R16
 	VLD1R (R16), [V5.S4]
-	FMOVQ 1472(R1), F8
-	FMOVQ 1488(R1), F9
-	FMOVQ 1504(R1), F10
-	FMOVQ 1520(R1), F14
-	WORD $0x6ea8e42f // fcmgt v15.4s, v1.4s, v8.4s
-	WORD $0x6ea9e450 // fcmgt v16.4s, v2.4s, v9.4s
-	WORD $0x6eaae471 // fcmgt v17.4s, v3.4s, v10.4s
-	WORD $0x6eaee492 // fcmgt v18.4s, v4.4s, v14.4s
-	FMOVQ 1536(R1), F19
-	FMOVQ 1552(R1), F20
-	FMOVQ 1568(R1), F21
-	FMOVQ 1584(R1), F22
+	FMOVQ 32(R19), F7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x6e27dd49 // fmul v9.4s, v10.4s, v7.4s
+	WORD $0x6e27dd6d // fmul v13.4s, v11.4s, v7.4s
+	WORD $0x6e27dd8e // fmul v14.4s, v12.4s, v7.4s
+	FMOVQ 48(R19), F15
+	WORD $0x6e2fdc10 // fmul v16.4s, v0.4s, v15.4s
+	WORD $0x6e2fdc31 // fmul v17.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc52 // fmul v18.4s, v2.4s, v15.4s
+	WORD $0x6e2fdc73 // fmul v19.4s, v3.4s, v15.4s
+	WORD $0x4e20d4d4 // fadd v20.4s, v6.4s, v0.4s
+	WORD $0x4e21d555 // fadd v21.4s, v10.4s, v1.4s
+	WORD $0x4e22d576 // fadd v22.4s, v11.4s, v2.4s
+	WORD $0x4e23d597 // fadd v23.4s, v12.4s, v3.4s
+	FMOVQ 64(R19), F25
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
+	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
+	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
+	WORD $0x4e33d5dd // fadd v29.4s, v14.4s, v19.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
+	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
+	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
+	FMOVQ 1472(R1), F16
+	FMOVQ 1488(R1), F17
+	FMOVQ 1504(R1), F18
+	FMOVQ 1520(R1), F19
+	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
+	WORD $0x6eb1e439 // fcmgt v25.4s, v1.4s, v17.4s
+	WORD $0x6eb2e44f // fcmgt v15.4s, v2.4s, v18.4s
+	WORD $0x6eb3e467 // fcmgt v7.4s, v3.4s, v19.4s
+	FMOVQ 1536(R1), F24
+	FMOVQ 1552(R1), F4
+	FMOVQ F12, 16(RSP)
+	FMOVQ 1568(R1), F12
+	FMOVQ F11, 32(RSP)
+	FMOVQ 1584(R1), F11
+	WORD $0x6ebe1cb8 // bit v24.16b, v5.16b, v30.16b
+	WORD $0x6eb91ca4 // bit v4.16b, v5.16b, v25.16b
+	WORD $0x6eaf1cac // bit v12.16b, v5.16b, v15.16b
+	WORD $0x6e6b1ca7 // bsl v7.16b, v5.16b, v11.16b
+	FMOVQ F24, 1536(R1)
+	FMOVQ F4, 1552(R1)
+	FMOVQ F12, 1568(R1)
+	FMOVQ F7, 1584(R1)
+	WORD $0x6eb0e404 // fcmgt v4.4s, v0.4s, v16.4s
+	WORD $0x6eb1e427 // fcmgt v7.4s, v1.4s, v17.4s
+	WORD $0x6eb2e44b // fcmgt v11.4s, v2.4s, v18.4s
+	WORD $0x6eb3e46c // fcmgt v12.4s, v3.4s, v19.4s
+	WORD $0x6e701c04 // bsl v4.16b, v0.16b, v16.16b
+	WORD $0x6e711c27 // bsl v7.16b, v1.16b, v17.16b
+	WORD $0x6e721c4b // bsl v11.16b, v2.16b, v18.16b
+	WORD $0x6e731c6c // bsl v12.16b, v3.16b, v19.16b
+	FMOVQ F4, 1472(R1)
+	FMOVQ F7, 1488(R1)
+	FMOVQ F11, 1504(R1)
+	FMOVQ F12, 1520(R1)
+	FMOVQ 0(R19), F4
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
+	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
+	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	FMOVQ 2112(R1), F7
+	FMOVQ 2128(R1), F11
+	FMOVQ 2144(R1), F12
+	FMOVQ 2160(R1), F15
+	WORD $0x6ea7e410 // fcmgt v16.4s, v0.4s, v7.4s
+	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
+	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
+	WORD $0x6eafe473 // fcmgt v19.4s, v3.4s, v15.4s
+	FMOVQ 2176(R1), F24
+	FMOVQ 2192(R1), F25
+	FMOVQ 2208(R1), F30
+	FMOVQ F10, 48(RSP)
+	FMOVQ 2224(R1), F10
+	WORD $0x6e781cb0 // bsl v16.16b, v5.16b, v24.16b
+	WORD $0x6e791cb1 // bsl v17.16b, v5.16b, v25.16b
+	WORD $0x6e7e1cb2 // bsl v18.16b, v5.16b, v30.16b
+	WORD $0x6eb31caa // bit v10.16b, v5.16b, v19.16b
+	FMOVQ F16, 2176(R1)
+	FMOVQ F17, 2192(R1)
+	FMOVQ F18, 2208(R1)
+	FMOVQ F10, 2224(R1)
+	WORD $0x6ea7e40a // fcmgt v10.4s, v0.4s, v7.4s
+	WORD $0x6eabe430 // fcmgt v16.4s, v1.4s, v11.4s
+	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
+	WORD $0x6eafe472 // fcmgt v18.4s, v3.4s, v15.4s
+	WORD $0x6eea1ce0 // bif v0.16b, v7.16b, v10.16b
+	WORD $0x6ef01d61 // bif v1.16b, v11.16b, v16.16b
+	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
+	WORD $0x6ef21de3 // bif v3.16b, v15.16b, v18.16b
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
+	FMOVQ 1600(R1), F0
+	FMOVQ 1616(R1), F1
+	FMOVQ 1632(R1), F2
+	FMOVQ 1648(R1), F3
+	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
+	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
+	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
+	WORD $0x6ea3e6ec // fcmgt v12.4s, v23.4s, v3.4s
+	FMOVQ 1664(R1), F15
+	FMOVQ 1680(R1), F16
+	FMOVQ 1696(R1), F17
+	FMOVQ 1712(R1), F18
+	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
+	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
+	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
+	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
+	FMOVQ F7, 1664(R1)
+	FMOVQ F10, 1680(R1)
+	FMOVQ F11, 1696(R1)
+	FMOVQ F12, 1712(R1)
+	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
+	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
+	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
+	WORD $0x6ea3e6ec // fcmgt v12.4s, v23.4s, v3.4s
+	WORD $0x6ea71e80 // bit v0.16b, v20.16b, v7.16b
+	WORD $0x6eaa1ea1 // bit v1.16b, v21.16b, v10.16b
+	WORD $0x6eab1ec2 // bit v2.16b, v22.16b, v11.16b
+	WORD $0x6eac1ee3 // bit v3.16b, v23.16b, v12.16b
+	FMOVQ F0, 1600(R1)
+	FMOVQ F1, 1616(R1)
+	FMOVQ F2, 1632(R1)
+	FMOVQ F3, 1648(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F3
+	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
+	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
+	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
+	WORD $0x6ea3e7ac // fcmgt v12.4s, v29.4s, v3.4s
+	FMOVQ 1792(R1), F15
+	FMOVQ 1808(R1), F16
+	FMOVQ 1824(R1), F17
+	FMOVQ 1840(R1), F18
+	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
+	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
+	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
+	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
+	FMOVQ F7, 1792(R1)
+	FMOVQ F10, 1808(R1)
+	FMOVQ F11, 1824(R1)
+	FMOVQ F12, 1840(R1)
+	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
+	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
+	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
+	WORD $0x6ea3e7ac // fcmgt v12.4s, v29.4s, v3.4s
+	WORD $0x6ea71f40 // bit v0.16b, v26.16b, v7.16b
+	WORD $0x6eaa1f61 // bit v1.16b, v27.16b, v10.16b
+	WORD $0x6eab1f82 // bit v2.16b, v28.16b, v11.16b
+	WORD $0x6eac1fa3 // bit v3.16b, v29.16b, v12.16b
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	WORD $0x6e241f40 // eor v0.16b, v26.16b, v4.16b
+	WORD $0x6e241f61 // eor v1.16b, v27.16b, v4.16b
+	WORD $0x6e241f82 // eor v2.16b, v28.16b, v4.16b
+	WORD $0x6e241fa3 // eor v3.16b, v29.16b, v4.16b
+	FMOVQ 2240(R1), F7
+	FMOVQ 2256(R1), F10
+	FMOVQ 2272(R1), F11
+	FMOVQ 2288(R1), F12
+	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
+	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
+	FMOVQ 2304(R1), F19
+	FMOVQ 2320(R1), F20
+	FMOVQ 2336(R1), F21
+	FMOVQ 2352(R1), F22
 	WORD $0x6e731caf // bsl v15.16b, v5.16b, v19.16b
 	WORD $0x6e741cb0 // bsl v16.16b, v5.16b, v20.16b
 	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
 	WORD $0x6e761cb2 // bsl v18.16b, v5.16b, v22.16b
-	FMOVQ F15, 1536(R1)
-	FMOVQ F16, 1552(R1)
-	FMOVQ F17, 1568(R1)
-	FMOVQ F18, 1584(R1)
-	WORD $0x6ea8e42f // fcmgt v15.4s, v1.4s, v8.4s
-	WORD $0x6ea9e450 // fcmgt v16.4s, v2.4s, v9.4s
-	WORD $0x6eaae471 // fcmgt v17.4s, v3.4s, v10.4s
-	WORD $0x6eaee492 // fcmgt v18.4s, v4.4s, v14.4s
-	WORD $0x6eaf1c28 // bit v8.16b, v1.16b, v15.16b
-	WORD $0x6eb01c49 // bit v9.16b, v2.16b, v16.16b
-	WORD $0x6eb11c6a // bit v10.16b, v3.16b, v17.16b
-	WORD $0x6eb21c8e // bit v14.16b, v4.16b, v18.16b
-	FMOVQ F8, 1472(R1)
-	FMOVQ F9, 1488(R1)
-	FMOVQ F10, 1504(R1)
-	FMOVQ F14, 1520(R1)
-	FMOVQ 48(R19), F8
-	WORD $0x6e281c29 // eor v9.16b, v1.16b, v8.16b
-	WORD $0x6e281c4a // eor v10.16b, v2.16b, v8.16b
-	WORD $0x6e281c6e // eor v14.16b, v3.16b, v8.16b
-	WORD $0x6e281c8f // eor v15.16b, v4.16b, v8.16b
-	FMOVQ 2112(R1), F16
-	FMOVQ 2128(R1), F17
-	FMOVQ 2144(R1), F18
-	FMOVQ 2160(R1), F19
-	WORD $0x6eb0e534 // fcmgt v20.4s, v9.4s, v16.4s
-	WORD $0x6eb1e555 // fcmgt v21.4s, v10.4s, v17.4s
-	WORD $0x6eb2e5d6 // fcmgt v22.4s, v14.4s, v18.4s
-	WORD $0x6eb3e5f7 // fcmgt v23.4s, v15.4s, v19.4s
-	FMOVQ 2176(R1), F24
-	FMOVQ 2192(R1), F25
-	FMOVQ 2208(R1), F26
-	FMOVQ 2224(R1), F27
-	WORD $0x6e781cb4 // bsl v20.16b, v5.16b, v24.16b
-	WORD $0x6e791cb5 // bsl v21.16b, v5.16b, v25.16b
-	WORD $0x6e7a1cb6 // bsl v22.16b, v5.16b, v26.16b
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	FMOVQ F20, 2176(R1)
-	FMOVQ F21, 2192(R1)
-	FMOVQ F22, 2208(R1)
-	FMOVQ F23, 2224(R1)
-	WORD $0x6eb0e534 // fcmgt v20.4s, v9.4s, v16.4s
-	WORD $0x6eb1e555 // fcmgt v21.4s, v10.4s, v17.4s
-	WORD $0x6eb2e5d6 // fcmgt v22.4s, v14.4s, v18.4s
-	WORD $0x6eb3e5f7 // fcmgt v23.4s, v15.4s, v19.4s
-	WORD $0x6ef41e09 // bif v9.16b, v16.16b, v20.16b
-	WORD $0x6ef51e2a // bif v10.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4e // bif v14.16b, v18.16b, v22.16b
-	WORD $0x6ef71e6f // bif v15.16b, v19.16b, v23.16b
-	FMOVQ F9, 2112(R1)
-	FMOVQ F10, 2128(R1)
-	FMOVQ F14, 2144(R1)
-	FMOVQ F15, 2160(R1)
-	WORD $0x4e21d4c9 // fadd v9.4s, v6.4s, v1.4s
-	WORD $0x4e22d56a // fadd v10.4s, v11.4s, v2.4s
-	WORD $0x4e23d58e // fadd v14.4s, v12.4s, v3.4s
-	WORD $0x4e24d5af // fadd v15.4s, v13.4s, v4.4s
-	FMOVQ 64(R19), F16
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	FMOVQ 1600(R1), F17
-	FMOVQ 1616(R1), F18
-	FMOVQ 1632(R1), F19
-	FMOVQ 1648(R1), F20
-	WORD $0x6eb1e535 // fcmgt v21.4s, v9.4s, v17.4s
-	WORD $0x6eb2e556 // fcmgt v22.4s, v10.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	FMOVQ 1664(R1), F25
-	FMOVQ 1680(R1), F26
-	FMOVQ 1696(R1), F27
-	FMOVQ 1712(R1), F28
-	WORD $0x6e791cb5 // bsl v21.16b, v5.16b, v25.16b
-	WORD $0x6e7a1cb6 // bsl v22.16b, v5.16b, v26.16b
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	WORD $0x6e7c1cb8 // bsl v24.16b, v5.16b, v28.16b
-	FMOVQ F21, 1664(R1)
-	FMOVQ F22, 1680(R1)
-	FMOVQ F23, 1696(R1)
-	FMOVQ F24, 1712(R1)
-	WORD $0x6eb1e535 // fcmgt v21.4s, v9.4s, v17.4s
-	WORD $0x6eb2e556 // fcmgt v22.4s, v10.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6ef51e29 // bif v9.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4a // bif v10.16b, v18.16b, v22.16b
-	WORD $0x6ef71e6e // bif v14.16b, v19.16b, v23.16b
-	WORD $0x6ef81e8f // bif v15.16b, v20.16b, v24.16b
-	FMOVQ F9, 1600(R1)
-	FMOVQ F10, 1616(R1)
-	FMOVQ F14, 1632(R1)
-	FMOVQ F15, 1648(R1)
-	WORD $0x4ea1d4c9 // fsub v9.4s, v6.4s, v1.4s
-	WORD $0x4ea2d56a // fsub v10.4s, v11.4s, v2.4s
-	WORD $0x4ea3d58e // fsub v14.4s, v12.4s, v3.4s
-	WORD $0x4ea4d5af // fsub v15.4s, v13.4s, v4.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	FMOVQ 1984(R1), F17
-	FMOVQ 2000(R1), F18
-	FMOVQ 2016(R1), F19
-	FMOVQ 2032(R1), F20
-	WORD $0x6eb1e535 // fcmgt v21.4s, v9.4s, v17.4s
-	WORD $0x6eb2e556 // fcmgt v22.4s, v10.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	FMOVQ 2048(R1), F25
-	FMOVQ 2064(R1), F26
-	FMOVQ 2080(R1), F27
-	FMOVQ 2096(R1), F28
-	WORD $0x6e791cb5 // bsl v21.16b, v5.16b, v25.16b
-	WORD $0x6e7a1cb6 // bsl v22.16b, v5.16b, v26.16b
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	WORD $0x6e7c1cb8 // bsl v24.16b, v5.16b, v28.16b
-	FMOVQ F21, 2048(R1)
-	FMOVQ F22, 2064(R1)
-	FMOVQ F23, 2080(R1)
-	FMOVQ F24, 2096(R1)
-	WORD $0x6eb1e535 // fcmgt v21.4s, v9.4s, v17.4s
-	WORD $0x6eb2e556 // fcmgt v22.4s, v10.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6ef51e29 // bif v9.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4a // bif v10.16b, v18.16b, v22.16b
-	WORD $0x6ef71e6e // bif v14.16b, v19.16b, v23.16b
-	WORD $0x6ef81e8f // bif v15.16b, v20.16b, v24.16b
-	FMOVQ F9, 1984(R1)
-	FMOVQ F10, 2000(R1)
-	FMOVQ F14, 2016(R1)
-	FMOVQ F15, 2032(R1)
-	FMOVQ 80(R19), F9
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x6e29dd6a // fmul v10.4s, v11.4s, v9.4s
-	WORD $0x6e29dd8b // fmul v11.4s, v12.4s, v9.4s
-	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
-	FMOVQ 96(R19), F13
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x4e21d4ce // fadd v14.4s, v6.4s, v1.4s
-	WORD $0x4e22d54f // fadd v15.4s, v10.4s, v2.4s
-	WORD $0x4e23d571 // fadd v17.4s, v11.4s, v3.4s
-	WORD $0x4e24d592 // fadd v18.4s, v12.4s, v4.4s
-	FMOVQ 1728(R1), F19
-	FMOVQ 1744(R1), F20
-	FMOVQ 1760(R1), F21
-	FMOVQ 1776(R1), F22
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6eb5e639 // fcmgt v25.4s, v17.4s, v21.4s
-	WORD $0x6eb6e65a // fcmgt v26.4s, v18.4s, v22.4s
-	FMOVQ 1792(R1), F27
-	FMOVQ 1808(R1), F28
-	FMOVQ 1824(R1), F29
-	FMOVQ 1840(R1), F30
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	WORD $0x6e7c1cb8 // bsl v24.16b, v5.16b, v28.16b
-	WORD $0x6e7d1cb9 // bsl v25.16b, v5.16b, v29.16b
-	WORD $0x6e7e1cba // bsl v26.16b, v5.16b, v30.16b
-	FMOVQ F23, 1792(R1)
-	FMOVQ F24, 1808(R1)
-	FMOVQ F25, 1824(R1)
-	FMOVQ F26, 1840(R1)
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6eb5e639 // fcmgt v25.4s, v17.4s, v21.4s
-	WORD $0x6eb6e65a // fcmgt v26.4s, v18.4s, v22.4s
-	WORD $0x6eb71dd3 // bit v19.16b, v14.16b, v23.16b
-	WORD $0x6eb81df4 // bit v20.16b, v15.16b, v24.16b
-	WORD $0x6eb91e35 // bit v21.16b, v17.16b, v25.16b
-	WORD $0x6eba1e56 // bit v22.16b, v18.16b, v26.16b
-	FMOVQ F19, 1728(R1)
-	FMOVQ F20, 1744(R1)
-	FMOVQ F21, 1760(R1)
-	FMOVQ F22, 1776(R1)
-	WORD $0x6e281dce // eor v14.16b, v14.16b, v8.16b
-	WORD $0x6e281def // eor v15.16b, v15.16b, v8.16b
-	WORD $0x6e281e31 // eor v17.16b, v17.16b, v8.16b
-	WORD $0x6e281e52 // eor v18.16b, v18.16b, v8.16b
-	FMOVQ 2240(R1), F19
-	FMOVQ 2256(R1), F20
-	FMOVQ 2272(R1), F21
-	FMOVQ 2288(R1), F22
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6eb5e639 // fcmgt v25.4s, v17.4s, v21.4s
-	WORD $0x6eb6e65a // fcmgt v26.4s, v18.4s, v22.4s
-	FMOVQ 2304(R1), F27
-	FMOVQ 2320(R1), F28
-	FMOVQ 2336(R1), F29
-	FMOVQ 2352(R1), F30
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	WORD $0x6e7c1cb8 // bsl v24.16b, v5.16b, v28.16b
-	WORD $0x6e7d1cb9 // bsl v25.16b, v5.16b, v29.16b
-	WORD $0x6e7e1cba // bsl v26.16b, v5.16b, v30.16b
-	FMOVQ F23, 2304(R1)
-	FMOVQ F24, 2320(R1)
-	FMOVQ F25, 2336(R1)
-	FMOVQ F26, 2352(R1)
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6eb5e639 // fcmgt v25.4s, v17.4s, v21.4s
-	WORD $0x6eb6e65a // fcmgt v26.4s, v18.4s, v22.4s
-	WORD $0x6ef71e6e // bif v14.16b, v19.16b, v23.16b
-	WORD $0x6ef81e8f // bif v15.16b, v20.16b, v24.16b
-	WORD $0x6ef91eb1 // bif v17.16b, v21.16b, v25.16b
-	WORD $0x6efa1ed2 // bif v18.16b, v22.16b, v26.16b
-	FMOVQ F14, 2240(R1)
-	FMOVQ F15, 2256(R1)
-	FMOVQ F17, 2272(R1)
-	FMOVQ F18, 2288(R1)
-	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
-	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
-	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
-	FMOVQ 1856(R1), F6
-	FMOVQ 1872(R1), F10
-	FMOVQ 1888(R1), F11
-	FMOVQ 1904(R1), F12
-	WORD $0x6ea6e42e // fcmgt v14.4s, v1.4s, v6.4s
-	WORD $0x6eaae44f // fcmgt v15.4s, v2.4s, v10.4s
-	WORD $0x6eabe471 // fcmgt v17.4s, v3.4s, v11.4s
-	WORD $0x6eace492 // fcmgt v18.4s, v4.4s, v12.4s
-	FMOVQ 1920(R1), F19
-	FMOVQ 1936(R1), F20
-	FMOVQ 1952(R1), F21
-	FMOVQ 1968(R1), F22
-	WORD $0x6e731cae // bsl v14.16b, v5.16b, v19.16b
-	WORD $0x6e741caf // bsl v15.16b, v5.16b, v20.16b
-	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
-	WORD $0x6e761cb2 // bsl v18.16b, v5.16b, v22.16b
-	FMOVQ F14, 1920(R1)
-	FMOVQ F15, 1936(R1)
-	FMOVQ F17, 1952(R1)
-	FMOVQ F18, 1968(R1)
-	WORD $0x6ea6e42e // fcmgt v14.4s, v1.4s, v6.4s
-	WORD $0x6eaae44f // fcmgt v15.4s, v2.4s, v10.4s
-	WORD $0x6eabe471 // fcmgt v17.4s, v3.4s, v11.4s
-	WORD $0x6eace492 // fcmgt v18.4s, v4.4s, v12.4s
-	WORD $0x6eae1c26 // bit v6.16b, v1.16b, v14.16b
-	WORD $0x6eaf1c4a // bit v10.16b, v2.16b, v15.16b
-	WORD $0x6eb11c6b // bit v11.16b, v3.16b, v17.16b
-	WORD $0x6eb21c8c // bit v12.16b, v4.16b, v18.16b
-	FMOVQ F6, 1856(R1)
-	FMOVQ F10, 1872(R1)
-	FMOVQ F11, 1888(R1)
-	FMOVQ F12, 1904(R1)
-	WORD $0x6e281c21 // eor v1.16b, v1.16b, v8.16b
-	WORD $0x6e281c42 // eor v2.16b, v2.16b, v8.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
-	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
-	FMOVQ 2368(R1), F6
-	FMOVQ 2384(R1), F10
-	FMOVQ 2400(R1), F11
-	FMOVQ 2416(R1), F12
-	WORD $0x6ea6e42e // fcmgt v14.4s, v1.4s, v6.4s
-	WORD $0x6eaae44f // fcmgt v15.4s, v2.4s, v10.4s
-	WORD $0x6eabe471 // fcmgt v17.4s, v3.4s, v11.4s
-	WORD $0x6eace492 // fcmgt v18.4s, v4.4s, v12.4s
-	FMOVQ 2432(R1), F19
-	FMOVQ 2448(R1), F20
-	FMOVQ 2464(R1), F21
-	FMOVQ 2480(R1), F22
-	WORD $0x6e731cae // bsl v14.16b, v5.16b, v19.16b
-	WORD $0x6e741caf // bsl v15.16b, v5.16b, v20.16b
-	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
-	WORD $0x6ef21ec5 // bif v5.16b, v22.16b, v18.16b
-	FMOVQ F14, 2432(R1)
-	FMOVQ F15, 2448(R1)
-	FMOVQ F17, 2464(R1)
-	FMOVQ F5, 2480(R1)
-	WORD $0x6ea6e425 // fcmgt v5.4s, v1.4s, v6.4s
-	WORD $0x6eaae44e // fcmgt v14.4s, v2.4s, v10.4s
-	WORD $0x6eabe46f // fcmgt v15.4s, v3.4s, v11.4s
-	WORD $0x6eace491 // fcmgt v17.4s, v4.4s, v12.4s
-	WORD $0x6ee51cc1 // bif v1.16b, v6.16b, v5.16b
-	WORD $0x6eee1d42 // bif v2.16b, v10.16b, v14.16b
-	WORD $0x6eef1d63 // bif v3.16b, v11.16b, v15.16b
-	WORD $0x6ef11d84 // bif v4.16b, v12.16b, v17.16b
-	FMOVQ F1, 2368(R1)
-	FMOVQ F2, 2384(R1)
-	FMOVQ F3, 2400(R1)
-	FMOVQ F4, 2416(R1)
-	B endif16
+	FMOVQ F15, 2304(R1)
+	FMOVQ F16, 2320(R1)
+	FMOVQ F17, 2336(R1)
+	FMOVQ F18, 2352(R1)
+	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
+	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
+	WORD $0x6eef1ce0 // bif v0.16b, v7.16b, v15.16b
+	WORD $0x6ef01d41 // bif v1.16b, v10.16b, v16.16b
+	WORD $0x6ef11d62 // bif v2.16b, v11.16b, v17.16b
+	WORD $0x6ef21d83 // bif v3.16b, v12.16b, v18.16b
+	FMOVQ F0, 2240(R1)
+	FMOVQ F1, 2256(R1)
+	FMOVQ F2, 2272(R1)
+	FMOVQ F3, 2288(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
+	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
+	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
+	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
+	WORD $0x6ea3e5cc // fcmgt v12.4s, v14.4s, v3.4s
+	FMOVQ 1920(R1), F15
+	FMOVQ 1936(R1), F16
+	FMOVQ 1952(R1), F17
+	FMOVQ 1968(R1), F18
+	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
+	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
+	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
+	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
+	FMOVQ F7, 1920(R1)
+	FMOVQ F10, 1936(R1)
+	FMOVQ F11, 1952(R1)
+	FMOVQ F12, 1968(R1)
+	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
+	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
+	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
+	WORD $0x6ea3e5cc // fcmgt v12.4s, v14.4s, v3.4s
+	WORD $0x6ea71d00 // bit v0.16b, v8.16b, v7.16b
+	WORD $0x6eaa1d21 // bit v1.16b, v9.16b, v10.16b
+	WORD $0x6eab1da2 // bit v2.16b, v13.16b, v11.16b
+	WORD $0x6eac1dc3 // bit v3.16b, v14.16b, v12.16b
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	WORD $0x6e241d00 // eor v0.16b, v8.16b, v4.16b
+	WORD $0x6e241d21 // eor v1.16b, v9.16b, v4.16b
+	WORD $0x6e241da2 // eor v2.16b, v13.16b, v4.16b
+	WORD $0x6e241dc3 // eor v3.16b, v14.16b, v4.16b
+	FMOVQ 2368(R1), F7
+	FMOVQ 2384(R1), F8
+	FMOVQ 2400(R1), F9
+	FMOVQ 2416(R1), F10
+	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
+	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
+	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
+	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
+	FMOVQ 2432(R1), F15
+	FMOVQ 2448(R1), F16
+	FMOVQ 2464(R1), F17
+	FMOVQ 2480(R1), F18
+	WORD $0x6e6f1cab // bsl v11.16b, v5.16b, v15.16b
+	WORD $0x6e701cac // bsl v12.16b, v5.16b, v16.16b
+	WORD $0x6e711cad // bsl v13.16b, v5.16b, v17.16b
+	WORD $0x6e721cae // bsl v14.16b, v5.16b, v18.16b
+	FMOVQ F11, 2432(R1)
+	FMOVQ F12, 2448(R1)
+	FMOVQ F13, 2464(R1)
+	FMOVQ F14, 2480(R1)
+	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
+	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
+	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
+	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
+	WORD $0x6eeb1ce0 // bif v0.16b, v7.16b, v11.16b
+	WORD $0x6eec1d01 // bif v1.16b, v8.16b, v12.16b
+	WORD $0x6eed1d22 // bif v2.16b, v9.16b, v13.16b
+	WORD $0x6eee1d43 // bif v3.16b, v10.16b, v14.16b
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	FMOVQ 48(RSP), F8
+	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
+	FMOVQ 32(RSP), F10
+	WORD $0x6ea2e54b // fcmgt v11.4s, v10.4s, v2.4s
+	FMOVQ 16(RSP), F12
+	WORD $0x6ea3e58d // fcmgt v13.4s, v12.4s, v3.4s
+	FMOVQ 2048(R1), F14
+	FMOVQ 2064(R1), F15
+	FMOVQ 2080(R1), F16
+	FMOVQ 2096(R1), F17
+	WORD $0x6e6e1ca7 // bsl v7.16b, v5.16b, v14.16b
+	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
+	WORD $0x6e701cab // bsl v11.16b, v5.16b, v16.16b
+	WORD $0x6eed1e25 // bif v5.16b, v17.16b, v13.16b
+	FMOVQ F7, 2048(R1)
+	FMOVQ F9, 2064(R1)
+	FMOVQ F11, 2080(R1)
+	FMOVQ F5, 2096(R1)
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	WORD $0x6ea1e507 // fcmgt v7.4s, v8.4s, v1.4s
+	WORD $0x6ea2e549 // fcmgt v9.4s, v10.4s, v2.4s
+	WORD $0x6ea3e58b // fcmgt v11.4s, v12.4s, v3.4s
+	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
+	WORD $0x6ea71d01 // bit v1.16b, v8.16b, v7.16b
+	WORD $0x6ea91d42 // bit v2.16b, v10.16b, v9.16b
+	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
+	B endif18
 
-else15:
-	FMOVQ 1472(R1), F5
-	FMOVQ 1488(R1), F8
-	FMOVQ 1504(R1), F9
-	FMOVQ 1520(R1), F10
-	WORD $0x6ea5e42e // fcmgt v14.4s, v1.4s, v5.4s
-	WORD $0x6ea8e44f // fcmgt v15.4s, v2.4s, v8.4s
-	WORD $0x6ea9e470 // fcmgt v16.4s, v3.4s, v9.4s
-	WORD $0x6eaae491 // fcmgt v17.4s, v4.4s, v10.4s
-	WORD $0x6eae1c25 // bit v5.16b, v1.16b, v14.16b
-	WORD $0x6eaf1c48 // bit v8.16b, v2.16b, v15.16b
-	WORD $0x6eb01c69 // bit v9.16b, v3.16b, v16.16b
-	WORD $0x6eb11c8a // bit v10.16b, v4.16b, v17.16b
-	FMOVQ F5, 1472(R1)
-	FMOVQ F8, 1488(R1)
-	FMOVQ F9, 1504(R1)
-	FMOVQ F10, 1520(R1)
-	FMOVQ 48(R19), F8
-	WORD $0x6e281c25 // eor v5.16b, v1.16b, v8.16b
-	WORD $0x6e281c49 // eor v9.16b, v2.16b, v8.16b
-	WORD $0x6e281c6a // eor v10.16b, v3.16b, v8.16b
-	WORD $0x6e281c8e // eor v14.16b, v4.16b, v8.16b
+else17:
+	FMOVQ 32(R19), F5
+	WORD $0x6e25dcc7 // fmul v7.4s, v6.4s, v5.4s
+	WORD $0x6e25dd48 // fmul v8.4s, v10.4s, v5.4s
+	WORD $0x6e25dd69 // fmul v9.4s, v11.4s, v5.4s
+	WORD $0x6e25dd8d // fmul v13.4s, v12.4s, v5.4s
+	FMOVQ 48(R19), F14
+	WORD $0x6e2edc0f // fmul v15.4s, v0.4s, v14.4s
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x4e20d4d3 // fadd v19.4s, v6.4s, v0.4s
+	WORD $0x4e21d554 // fadd v20.4s, v10.4s, v1.4s
+	WORD $0x4e22d575 // fadd v21.4s, v11.4s, v2.4s
+	WORD $0x4e23d596 // fadd v22.4s, v12.4s, v3.4s
+	FMOVQ 64(R19), F23
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4e2fd4f9 // fadd v25.4s, v7.4s, v15.4s
+	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
+	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
+	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
+	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
+	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
+	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
+	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	FMOVQ 1472(R1), F15
+	FMOVQ 1488(R1), F16
+	FMOVQ 1504(R1), F17
+	FMOVQ 1520(R1), F18
+	WORD $0x6eafe41d // fcmgt v29.4s, v0.4s, v15.4s
+	WORD $0x6eb0e43e // fcmgt v30.4s, v1.4s, v16.4s
+	WORD $0x6eb1e457 // fcmgt v23.4s, v2.4s, v17.4s
+	WORD $0x6eb2e46e // fcmgt v14.4s, v3.4s, v18.4s
+	WORD $0x6ebd1c0f // bit v15.16b, v0.16b, v29.16b
+	WORD $0x6ebe1c30 // bit v16.16b, v1.16b, v30.16b
+	WORD $0x6eb71c51 // bit v17.16b, v2.16b, v23.16b
+	WORD $0x6e721c6e // bsl v14.16b, v3.16b, v18.16b
+	FMOVQ F15, 1472(R1)
+	FMOVQ F16, 1488(R1)
+	FMOVQ F17, 1504(R1)
+	FMOVQ F14, 1520(R1)
+	FMOVQ 0(R19), F14
+	WORD $0x6e2e1c00 // eor v0.16b, v0.16b, v14.16b
+	WORD $0x6e2e1c21 // eor v1.16b, v1.16b, v14.16b
+	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
+	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
 	FMOVQ 2112(R1), F15
 	FMOVQ 2128(R1), F16
 	FMOVQ 2144(R1), F17
 	FMOVQ 2160(R1), F18
-	WORD $0x6eafe4b3 // fcmgt v19.4s, v5.4s, v15.4s
-	WORD $0x6eb0e534 // fcmgt v20.4s, v9.4s, v16.4s
-	WORD $0x6eb1e555 // fcmgt v21.4s, v10.4s, v17.4s
-	WORD $0x6eb2e5d6 // fcmgt v22.4s, v14.4s, v18.4s
-	WORD $0x6ef31de5 // bif v5.16b, v15.16b, v19.16b
-	WORD $0x6ef41e09 // bif v9.16b, v16.16b, v20.16b
-	WORD $0x6ef51e2a // bif v10.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4e // bif v14.16b, v18.16b, v22.16b
-	FMOVQ F5, 2112(R1)
-	FMOVQ F9, 2128(R1)
-	FMOVQ F10, 2144(R1)
-	FMOVQ F14, 2160(R1)
-	WORD $0x4e21d4c5 // fadd v5.4s, v6.4s, v1.4s
-	WORD $0x4e22d569 // fadd v9.4s, v11.4s, v2.4s
-	WORD $0x4e23d58a // fadd v10.4s, v12.4s, v3.4s
-	WORD $0x4e24d5ae // fadd v14.4s, v13.4s, v4.4s
-	FMOVQ 64(R19), F16
-	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	FMOVQ 1600(R1), F15
-	FMOVQ 1616(R1), F17
-	FMOVQ 1632(R1), F18
-	FMOVQ 1648(R1), F19
-	WORD $0x6eafe4b4 // fcmgt v20.4s, v5.4s, v15.4s
-	WORD $0x6eb1e535 // fcmgt v21.4s, v9.4s, v17.4s
-	WORD $0x6eb2e556 // fcmgt v22.4s, v10.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6ef41de5 // bif v5.16b, v15.16b, v20.16b
-	WORD $0x6ef51e29 // bif v9.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4a // bif v10.16b, v18.16b, v22.16b
-	WORD $0x6ef71e6e // bif v14.16b, v19.16b, v23.16b
-	FMOVQ F5, 1600(R1)
-	FMOVQ F9, 1616(R1)
-	FMOVQ F10, 1632(R1)
-	FMOVQ F14, 1648(R1)
-	WORD $0x4ea1d4c5 // fsub v5.4s, v6.4s, v1.4s
-	WORD $0x4ea2d569 // fsub v9.4s, v11.4s, v2.4s
-	WORD $0x4ea3d58a // fsub v10.4s, v12.4s, v3.4s
-	WORD $0x4ea4d5ae // fsub v14.4s, v13.4s, v4.4s
-	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	FMOVQ 1984(R1), F15
-	FMOVQ 2000(R1), F17
-	FMOVQ 2016(R1), F18
-	FMOVQ 2032(R1), F19
-	WORD $0x6eafe4b4 // fcmgt v20.4s, v5.4s, v15.4s
-	WORD $0x6eb1e535 // fcmgt v21.4s, v9.4s, v17.4s
-	WORD $0x6eb2e556 // fcmgt v22.4s, v10.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6ef41de5 // bif v5.16b, v15.16b, v20.16b
-	WORD $0x6ef51e29 // bif v9.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4a // bif v10.16b, v18.16b, v22.16b
-	WORD $0x6ef71e6e // bif v14.16b, v19.16b, v23.16b
-	FMOVQ F5, 1984(R1)
-	FMOVQ F9, 2000(R1)
-	FMOVQ F10, 2016(R1)
-	FMOVQ F14, 2032(R1)
-	FMOVQ 80(R19), F9
-	WORD $0x6e29dcc5 // fmul v5.4s, v6.4s, v9.4s
-	WORD $0x6e29dd66 // fmul v6.4s, v11.4s, v9.4s
-	WORD $0x6e29dd8a // fmul v10.4s, v12.4s, v9.4s
-	WORD $0x6e29ddab // fmul v11.4s, v13.4s, v9.4s
-	FMOVQ 96(R19), F13
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x4e21d4ac // fadd v12.4s, v5.4s, v1.4s
-	WORD $0x4e22d4ce // fadd v14.4s, v6.4s, v2.4s
-	WORD $0x4e23d54f // fadd v15.4s, v10.4s, v3.4s
-	WORD $0x4e24d571 // fadd v17.4s, v11.4s, v4.4s
-	FMOVQ 1728(R1), F18
-	FMOVQ 1744(R1), F19
-	FMOVQ 1760(R1), F20
-	FMOVQ 1776(R1), F21
-	WORD $0x6eb2e596 // fcmgt v22.4s, v12.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6eb5e639 // fcmgt v25.4s, v17.4s, v21.4s
-	WORD $0x6eb61d92 // bit v18.16b, v12.16b, v22.16b
-	WORD $0x6eb71dd3 // bit v19.16b, v14.16b, v23.16b
-	WORD $0x6eb81df4 // bit v20.16b, v15.16b, v24.16b
-	WORD $0x6eb91e35 // bit v21.16b, v17.16b, v25.16b
-	FMOVQ F18, 1728(R1)
-	FMOVQ F19, 1744(R1)
-	FMOVQ F20, 1760(R1)
-	FMOVQ F21, 1776(R1)
-	WORD $0x6e281d8c // eor v12.16b, v12.16b, v8.16b
-	WORD $0x6e281dce // eor v14.16b, v14.16b, v8.16b
-	WORD $0x6e281def // eor v15.16b, v15.16b, v8.16b
-	WORD $0x6e281e31 // eor v17.16b, v17.16b, v8.16b
-	FMOVQ 2240(R1), F18
-	FMOVQ 2256(R1), F19
-	FMOVQ 2272(R1), F20
-	FMOVQ 2288(R1), F21
-	WORD $0x6eb2e596 // fcmgt v22.4s, v12.4s, v18.4s
-	WORD $0x6eb3e5d7 // fcmgt v23.4s, v14.4s, v19.4s
-	WORD $0x6eb4e5f8 // fcmgt v24.4s, v15.4s, v20.4s
-	WORD $0x6eb5e639 // fcmgt v25.4s, v17.4s, v21.4s
-	WORD $0x6ef61e4c // bif v12.16b, v18.16b, v22.16b
-	WORD $0x6ef71e6e // bif v14.16b, v19.16b, v23.16b
-	WORD $0x6ef81e8f // bif v15.16b, v20.16b, v24.16b
-	WORD $0x6ef91eb1 // bif v17.16b, v21.16b, v25.16b
-	FMOVQ F12, 2240(R1)
-	FMOVQ F14, 2256(R1)
-	FMOVQ F15, 2272(R1)
-	FMOVQ F17, 2288(R1)
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
-	WORD $0x4ea4d564 // fsub v4.4s, v11.4s, v4.4s
-	FMOVQ 1856(R1), F5
-	FMOVQ 1872(R1), F6
-	FMOVQ 1888(R1), F10
-	FMOVQ 1904(R1), F11
-	WORD $0x6ea5e42c // fcmgt v12.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44e // fcmgt v14.4s, v2.4s, v6.4s
-	WORD $0x6eaae46f // fcmgt v15.4s, v3.4s, v10.4s
-	WORD $0x6eabe491 // fcmgt v17.4s, v4.4s, v11.4s
-	WORD $0x6eac1c25 // bit v5.16b, v1.16b, v12.16b
-	WORD $0x6eae1c46 // bit v6.16b, v2.16b, v14.16b
-	WORD $0x6eaf1c6a // bit v10.16b, v3.16b, v15.16b
-	WORD $0x6eb11c8b // bit v11.16b, v4.16b, v17.16b
-	FMOVQ F5, 1856(R1)
-	FMOVQ F6, 1872(R1)
-	FMOVQ F10, 1888(R1)
-	FMOVQ F11, 1904(R1)
-	WORD $0x6e281c21 // eor v1.16b, v1.16b, v8.16b
-	WORD $0x6e281c42 // eor v2.16b, v2.16b, v8.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
-	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
+	WORD $0x6eafe417 // fcmgt v23.4s, v0.4s, v15.4s
+	WORD $0x6eb0e43d // fcmgt v29.4s, v1.4s, v16.4s
+	WORD $0x6eb1e45e // fcmgt v30.4s, v2.4s, v17.4s
+	WORD $0x6eb2e465 // fcmgt v5.4s, v3.4s, v18.4s
+	WORD $0x6ef71de0 // bif v0.16b, v15.16b, v23.16b
+	WORD $0x6efd1e01 // bif v1.16b, v16.16b, v29.16b
+	WORD $0x6efe1e22 // bif v2.16b, v17.16b, v30.16b
+	WORD $0x6ee51e43 // bif v3.16b, v18.16b, v5.16b
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
+	FMOVQ 1600(R1), F0
+	FMOVQ 1616(R1), F1
+	FMOVQ 1632(R1), F2
+	FMOVQ 1648(R1), F3
+	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
+	WORD $0x6ea1e68f // fcmgt v15.4s, v20.4s, v1.4s
+	WORD $0x6ea2e6b0 // fcmgt v16.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6d1 // fcmgt v17.4s, v22.4s, v3.4s
+	WORD $0x6ea51e60 // bit v0.16b, v19.16b, v5.16b
+	WORD $0x6eaf1e81 // bit v1.16b, v20.16b, v15.16b
+	WORD $0x6eb01ea2 // bit v2.16b, v21.16b, v16.16b
+	WORD $0x6eb11ec3 // bit v3.16b, v22.16b, v17.16b
+	FMOVQ F0, 1600(R1)
+	FMOVQ F1, 1616(R1)
+	FMOVQ F2, 1632(R1)
+	FMOVQ F3, 1648(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F3
+	WORD $0x6ea0e725 // fcmgt v5.4s, v25.4s, v0.4s
+	WORD $0x6ea1e74f // fcmgt v15.4s, v26.4s, v1.4s
+	WORD $0x6ea2e770 // fcmgt v16.4s, v27.4s, v2.4s
+	WORD $0x6ea3e791 // fcmgt v17.4s, v28.4s, v3.4s
+	WORD $0x6ea51f20 // bit v0.16b, v25.16b, v5.16b
+	WORD $0x6eaf1f41 // bit v1.16b, v26.16b, v15.16b
+	WORD $0x6eb01f62 // bit v2.16b, v27.16b, v16.16b
+	WORD $0x6eb11f83 // bit v3.16b, v28.16b, v17.16b
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	WORD $0x6e2e1f20 // eor v0.16b, v25.16b, v14.16b
+	WORD $0x6e2e1f41 // eor v1.16b, v26.16b, v14.16b
+	WORD $0x6e2e1f62 // eor v2.16b, v27.16b, v14.16b
+	WORD $0x6e2e1f83 // eor v3.16b, v28.16b, v14.16b
+	FMOVQ 2240(R1), F5
+	FMOVQ 2256(R1), F15
+	FMOVQ 2272(R1), F16
+	FMOVQ 2288(R1), F17
+	WORD $0x6ea5e412 // fcmgt v18.4s, v0.4s, v5.4s
+	WORD $0x6eafe433 // fcmgt v19.4s, v1.4s, v15.4s
+	WORD $0x6eb0e454 // fcmgt v20.4s, v2.4s, v16.4s
+	WORD $0x6eb1e475 // fcmgt v21.4s, v3.4s, v17.4s
+	WORD $0x6ef21ca0 // bif v0.16b, v5.16b, v18.16b
+	WORD $0x6ef31de1 // bif v1.16b, v15.16b, v19.16b
+	WORD $0x6ef41e02 // bif v2.16b, v16.16b, v20.16b
+	WORD $0x6ef51e23 // bif v3.16b, v17.16b, v21.16b
+	FMOVQ F0, 2240(R1)
+	FMOVQ F1, 2256(R1)
+	FMOVQ F2, 2272(R1)
+	FMOVQ F3, 2288(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
+	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
+	WORD $0x6ea1e50f // fcmgt v15.4s, v8.4s, v1.4s
+	WORD $0x6ea2e530 // fcmgt v16.4s, v9.4s, v2.4s
+	WORD $0x6ea3e5b1 // fcmgt v17.4s, v13.4s, v3.4s
+	WORD $0x6ea51ce0 // bit v0.16b, v7.16b, v5.16b
+	WORD $0x6eaf1d01 // bit v1.16b, v8.16b, v15.16b
+	WORD $0x6eb01d22 // bit v2.16b, v9.16b, v16.16b
+	WORD $0x6eb11da3 // bit v3.16b, v13.16b, v17.16b
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	WORD $0x6e2e1ce0 // eor v0.16b, v7.16b, v14.16b
+	WORD $0x6e2e1d01 // eor v1.16b, v8.16b, v14.16b
+	WORD $0x6e2e1d22 // eor v2.16b, v9.16b, v14.16b
+	WORD $0x6e2e1da3 // eor v3.16b, v13.16b, v14.16b
 	FMOVQ 2368(R1), F5
-	FMOVQ 2384(R1), F6
-	FMOVQ 2400(R1), F10
-	FMOVQ 2416(R1), F11
-	WORD $0x6ea5e42c // fcmgt v12.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44e // fcmgt v14.4s, v2.4s, v6.4s
-	WORD $0x6eaae46f // fcmgt v15.4s, v3.4s, v10.4s
-	WORD $0x6eabe491 // fcmgt v17.4s, v4.4s, v11.4s
-	WORD $0x6eec1ca1 // bif v1.16b, v5.16b, v12.16b
-	WORD $0x6eee1cc2 // bif v2.16b, v6.16b, v14.16b
-	WORD $0x6eef1d43 // bif v3.16b, v10.16b, v15.16b
-	WORD $0x6ef11d64 // bif v4.16b, v11.16b, v17.16b
-	FMOVQ F1, 2368(R1)
-	FMOVQ F2, 2384(R1)
-	FMOVQ F3, 2400(R1)
-	FMOVQ F4, 2416(R1)
+	FMOVQ 2384(R1), F7
+	FMOVQ 2400(R1), F8
+	FMOVQ 2416(R1), F9
+	WORD $0x6ea5e40d // fcmgt v13.4s, v0.4s, v5.4s
+	WORD $0x6ea7e42f // fcmgt v15.4s, v1.4s, v7.4s
+	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
+	WORD $0x6ea9e471 // fcmgt v17.4s, v3.4s, v9.4s
+	WORD $0x6eed1ca0 // bif v0.16b, v5.16b, v13.16b
+	WORD $0x6eef1ce1 // bif v1.16b, v7.16b, v15.16b
+	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
+	WORD $0x6ef11d23 // bif v3.16b, v9.16b, v17.16b
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
+	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
+	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
+	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
+	VMOV V14.B16, V4.B16
 
-endif16:
+endif18:
 
-next13:
+next15:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop12
+	BNE loop14
 
-done14:
+done16:
 
 	// infrared of a segment
 	MOVD 168(R0), R6
@@ -792,14 +1336,14 @@ done14:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay738
-	FMOVQ 112(R19), F0
-	B done19
+	BNE stay1205
+	FMOVQ 96(R19), F0
+	B done21
 
-stay738:
-	FMOVQ 112(R19), F0
+stay1205:
+	FMOVQ 96(R19), F0
 
-loop17:
+loop19:
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -889,7 +1433,7 @@ loop17:
 	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next18
+	CBZ R16, next20
 	ADD $16, R6, R16
 	VLD1R (R16), [V13.S4]
 	ADD $20, R6, R16
@@ -906,12 +1450,12 @@ loop17:
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	FMOVQ 16(R19), F5
+	FMOVQ 128(R19), F5
 	WORD $0x4e251c26 // and v6.16b, v1.16b, v5.16b
 	WORD $0x4e251c47 // and v7.16b, v2.16b, v5.16b
 	WORD $0x4e251c68 // and v8.16b, v3.16b, v5.16b
 	WORD $0x4e251c8f // and v15.16b, v4.16b, v5.16b
-	FMOVQ 128(R19), F16
+	FMOVQ 144(R19), F16
 	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
 	WORD $0x6eb0e4e7 // fcmgt v7.4s, v7.4s, v16.4s
 	WORD $0x6eb0e508 // fcmgt v8.4s, v8.4s, v16.4s
@@ -920,57 +1464,57 @@ loop17:
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
 	WORD $0x4e2f1d89 // and v9.16b, v12.16b, v15.16b
-	FMOVQ 48(R19), F10
+	FMOVQ 0(R19), F10
 	WORD $0x6e2a1dab // eor v11.16b, v13.16b, v10.16b
-	FMOVQ 32(R19), F12
-	WORD $0x6e21fd81 // fdiv v1.4s, v12.4s, v1.4s
-	WORD $0x6e22fd82 // fdiv v2.4s, v12.4s, v2.4s
-	WORD $0x6e23fd83 // fdiv v3.4s, v12.4s, v3.4s
-	WORD $0x6e24fd84 // fdiv v4.4s, v12.4s, v4.4s
-	FMOVQ 128(R1), F13
-	FMOVQ 144(R1), F15
-	FMOVQ 160(R1), F17
-	FMOVQ 176(R1), F18
-	FMOVQ 192(R1), F19
-	FMOVQ 208(R1), F20
-	FMOVQ 224(R1), F21
-	FMOVQ 240(R1), F22
+	FMOVQ 16(R19), F24
+	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	WORD $0x6e22ff02 // fdiv v2.4s, v24.4s, v2.4s
+	WORD $0x6e23ff03 // fdiv v3.4s, v24.4s, v3.4s
+	WORD $0x6e24ff04 // fdiv v4.4s, v24.4s, v4.4s
+	FMOVQ 128(R1), F12
+	FMOVQ 144(R1), F13
+	FMOVQ 160(R1), F15
+	FMOVQ 176(R1), F17
+	FMOVQ 192(R1), F18
+	FMOVQ 208(R1), F19
+	FMOVQ 224(R1), F20
+	FMOVQ 240(R1), F21
+	WORD $0x6e2edd96 // fmul v22.4s, v12.4s, v14.4s
 	WORD $0x6e2eddb7 // fmul v23.4s, v13.4s, v14.4s
-	WORD $0x6e2eddf8 // fmul v24.4s, v15.4s, v14.4s
-	WORD $0x6e2ede39 // fmul v25.4s, v17.4s, v14.4s
-	WORD $0x6e2ede5a // fmul v26.4s, v18.4s, v14.4s
-	WORD $0x6e2bde7b // fmul v27.4s, v19.4s, v11.4s
-	WORD $0x6e2bde9c // fmul v28.4s, v20.4s, v11.4s
-	WORD $0x6e2bdebd // fmul v29.4s, v21.4s, v11.4s
-	WORD $0x6e2bdede // fmul v30.4s, v22.4s, v11.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x6e2eddf9 // fmul v25.4s, v15.4s, v14.4s
+	WORD $0x6e2ede3a // fmul v26.4s, v17.4s, v14.4s
+	WORD $0x6e2bde5b // fmul v27.4s, v18.4s, v11.4s
+	WORD $0x6e2bde7c // fmul v28.4s, v19.4s, v11.4s
+	WORD $0x6e2bde9d // fmul v29.4s, v20.4s, v11.4s
+	WORD $0x6e2bdebe // fmul v30.4s, v21.4s, v11.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
 	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
-	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
+	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
 	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
 	WORD $0x6e2ede93 // fmul v19.4s, v20.4s, v14.4s
-	WORD $0x6e2edeb4 // fmul v20.4s, v21.4s, v14.4s
-	WORD $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
+	WORD $0x6e2edeae // fmul v14.4s, v21.4s, v14.4s
+	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
 	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
-	WORD $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
 	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
-	WORD $0x6e21deee // fmul v14.4s, v23.4s, v1.4s
-	WORD $0x6e22df12 // fmul v18.4s, v24.4s, v2.4s
-	WORD $0x6e23df33 // fmul v19.4s, v25.4s, v3.4s
-	WORD $0x6e24df54 // fmul v20.4s, v26.4s, v4.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	WORD $0x6e22dde2 // fmul v2.4s, v15.4s, v2.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e21dece // fmul v14.4s, v22.4s, v1.4s
+	WORD $0x6e22def1 // fmul v17.4s, v23.4s, v2.4s
+	WORD $0x6e23df32 // fmul v18.4s, v25.4s, v3.4s
+	WORD $0x6e24df53 // fmul v19.4s, v26.4s, v4.4s
+	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
+	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
 	WORD $0x4e2e1ccb // and v11.16b, v6.16b, v14.16b
-	WORD $0x4e321ced // and v13.16b, v7.16b, v18.16b
-	WORD $0x4e331d0e // and v14.16b, v8.16b, v19.16b
-	WORD $0x4e341d2f // and v15.16b, v9.16b, v20.16b
+	WORD $0x4e311cec // and v12.16b, v7.16b, v17.16b
+	WORD $0x4e321d0d // and v13.16b, v8.16b, v18.16b
+	WORD $0x4e331d2e // and v14.16b, v9.16b, v19.16b
 	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
 	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
 	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
@@ -981,697 +1525,664 @@ loop17:
 	VLD1R (R16), [V7.S4]
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
-	FMOVQ 32(R1), F17
-	FMOVQ 48(R1), F18
-	FMOVQ 64(R1), F19
-	FMOVQ 80(R1), F20
-	FMOVQ 96(R1), F21
-	FMOVQ 112(R1), F22
+	FMOVQ 32(R1), F15
+	FMOVQ 48(R1), F17
+	FMOVQ 64(R1), F18
+	FMOVQ 80(R1), F19
+	FMOVQ 96(R1), F20
+	FMOVQ 112(R1), F21
 	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
 	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
-	WORD $0x4eb1d4d1 // fsub v17.4s, v6.4s, v17.4s
-	WORD $0x4eb2d4c6 // fsub v6.4s, v6.4s, v18.4s
+	WORD $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	WORD $0x4eb2d4f1 // fsub v17.4s, v7.4s, v18.4s
 	WORD $0x4eb3d4f2 // fsub v18.4s, v7.4s, v19.4s
 	WORD $0x4eb4d4f3 // fsub v19.4s, v7.4s, v20.4s
-	WORD $0x4eb5d4f4 // fsub v20.4s, v7.4s, v21.4s
-	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
-	FMOVQ 128(R1), F21
-	FMOVQ 144(R1), F22
-	FMOVQ 160(R1), F23
-	FMOVQ 176(R1), F24
+	WORD $0x4eb5d4e7 // fsub v7.4s, v7.4s, v21.4s
+	FMOVQ 128(R1), F20
+	FMOVQ 144(R1), F21
+	FMOVQ 160(R1), F22
+	FMOVQ 176(R1), F23
 	FMOVQ 192(R1), F25
 	FMOVQ 208(R1), F26
 	FMOVQ 224(R1), F27
 	FMOVQ 240(R1), F28
-	WORD $0x6e28debd // fmul v29.4s, v21.4s, v8.4s
-	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
-	WORD $0x6e31deec // fmul v12.4s, v23.4s, v17.4s
-	WORD $0x6e26df10 // fmul v16.4s, v24.4s, v6.4s
-	WORD $0x6e32df25 // fmul v5.4s, v25.4s, v18.4s
-	WORD $0x6e33df40 // fmul v0.4s, v26.4s, v19.4s
-	FMOVQ F15, 16(RSP)
-	WORD $0x6e34df6f // fmul v15.4s, v27.4s, v20.4s
-	FMOVQ F14, 32(RSP)
-	WORD $0x6e27df8e // fmul v14.4s, v28.4s, v7.4s
+	WORD $0x6e28de9d // fmul v29.4s, v20.4s, v8.4s
+	WORD $0x6e29debe // fmul v30.4s, v21.4s, v9.4s
+	WORD $0x6e2fded8 // fmul v24.4s, v22.4s, v15.4s
+	WORD $0x6e26def0 // fmul v16.4s, v23.4s, v6.4s
+	WORD $0x6e31df25 // fmul v5.4s, v25.4s, v17.4s
+	WORD $0x6e32df40 // fmul v0.4s, v26.4s, v18.4s
+	FMOVQ F4, 16(RSP)
+	WORD $0x6e33df64 // fmul v4.4s, v27.4s, v19.4s
+	FMOVQ F3, 32(RSP)
+	WORD $0x6e27df83 // fmul v3.4s, v28.4s, v7.4s
 	WORD $0x4e25d7a5 // fadd v5.4s, v29.4s, v5.4s
 	WORD $0x4e20d7dd // fadd v29.4s, v30.4s, v0.4s
-	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
-	WORD $0x4e2ed60e // fadd v14.4s, v16.4s, v14.4s
-	WORD $0x6e32deaf // fmul v15.4s, v21.4s, v18.4s
-	WORD $0x6e33ded0 // fmul v16.4s, v22.4s, v19.4s
-	WORD $0x6e34def2 // fmul v18.4s, v23.4s, v20.4s
-	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
+	WORD $0x4e23d603 // fadd v3.4s, v16.4s, v3.4s
+	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
+	WORD $0x6e32deb1 // fmul v17.4s, v21.4s, v18.4s
+	WORD $0x6e33ded2 // fmul v18.4s, v22.4s, v19.4s
+	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
 	WORD $0x6e28df28 // fmul v8.4s, v25.4s, v8.4s
 	WORD $0x6e29df49 // fmul v9.4s, v26.4s, v9.4s
-	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
 	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
-	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
-	WORD $0x4eb1d64f // fsub v15.4s, v18.4s, v17.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
+	WORD $0x4eafd64f // fsub v15.4s, v18.4s, v15.4s
 	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
 	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
 	WORD $0x6e2a1fa7 // eor v7.16b, v29.16b, v10.16b
-	WORD $0x6e2a1d8c // eor v12.16b, v12.16b, v10.16b
-	WORD $0x6e2a1dce // eor v14.16b, v14.16b, v10.16b
+	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
+	FMOVQ 32(R19), F16
+	WORD $0x6e30dd11 // fmul v17.4s, v8.4s, v16.4s
+	WORD $0x6e30dd32 // fmul v18.4s, v9.4s, v16.4s
+	WORD $0x6e30ddf3 // fmul v19.4s, v15.4s, v16.4s
+	WORD $0x6e30dcd4 // fmul v20.4s, v6.4s, v16.4s
+	FMOVQ 48(R19), F21
+	WORD $0x6e35dcb6 // fmul v22.4s, v5.4s, v21.4s
+	WORD $0x6e35dcf7 // fmul v23.4s, v7.4s, v21.4s
+	WORD $0x6e35dc98 // fmul v24.4s, v4.4s, v21.4s
+	WORD $0x6e35dc79 // fmul v25.4s, v3.4s, v21.4s
+	WORD $0x4e25d51a // fadd v26.4s, v8.4s, v5.4s
+	WORD $0x4e27d53b // fadd v27.4s, v9.4s, v7.4s
+	WORD $0x4e24d5fc // fadd v28.4s, v15.4s, v4.4s
+	WORD $0x4e23d4dd // fadd v29.4s, v6.4s, v3.4s
+	FMOVQ 64(R19), F30
+	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
+	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	WORD $0x6e3edfbd // fmul v29.4s, v29.4s, v30.4s
+	WORD $0x4e36d620 // fadd v0.4s, v17.4s, v22.4s
+	FMOVQ F2, 48(RSP)
+	WORD $0x4e37d642 // fadd v2.4s, v18.4s, v23.4s
+	FMOVQ F1, 64(RSP)
+	WORD $0x4e38d661 // fadd v1.4s, v19.4s, v24.4s
+	FMOVQ F14, 80(RSP)
+	WORD $0x4e39d68e // fadd v14.4s, v20.4s, v25.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb9d694 // fsub v20.4s, v20.4s, v25.4s
+	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
+	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
 	FMOVQ F5, 448(R1)
 	FMOVQ F7, 464(R1)
-	FMOVQ F12, 480(R1)
-	FMOVQ F14, 496(R1)
-	WORD $0x6e2a1cb0 // eor v16.16b, v5.16b, v10.16b
-	WORD $0x6e2a1cf1 // eor v17.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d92 // eor v18.16b, v12.16b, v10.16b
-	WORD $0x6e2a1dd3 // eor v19.16b, v14.16b, v10.16b
-	FMOVQ F16, 768(R1)
-	FMOVQ F17, 784(R1)
-	FMOVQ F18, 800(R1)
-	FMOVQ F19, 816(R1)
-	WORD $0x4e25d510 // fadd v16.4s, v8.4s, v5.4s
-	WORD $0x4e27d531 // fadd v17.4s, v9.4s, v7.4s
-	WORD $0x4e2cd5f2 // fadd v18.4s, v15.4s, v12.4s
-	WORD $0x4e2ed4d3 // fadd v19.4s, v6.4s, v14.4s
-	FMOVQ 64(R19), F20
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	FMOVQ F16, 512(R1)
-	FMOVQ F17, 528(R1)
-	FMOVQ F18, 544(R1)
-	FMOVQ F19, 560(R1)
-	WORD $0x4ea5d510 // fsub v16.4s, v8.4s, v5.4s
-	WORD $0x4ea7d531 // fsub v17.4s, v9.4s, v7.4s
-	WORD $0x4eacd5f2 // fsub v18.4s, v15.4s, v12.4s
-	WORD $0x4eaed4d3 // fsub v19.4s, v6.4s, v14.4s
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	FMOVQ F16, 704(R1)
-	FMOVQ F17, 720(R1)
-	FMOVQ F18, 736(R1)
-	FMOVQ F19, 752(R1)
-	FMOVQ 80(R19), F16
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	FMOVQ 96(R19), F17
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
-	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
-	WORD $0x4e25d512 // fadd v18.4s, v8.4s, v5.4s
-	WORD $0x4e27d533 // fadd v19.4s, v9.4s, v7.4s
-	WORD $0x4e2cd5f5 // fadd v21.4s, v15.4s, v12.4s
-	WORD $0x4e2ed4d6 // fadd v22.4s, v6.4s, v14.4s
-	FMOVQ F18, 576(R1)
-	FMOVQ F19, 592(R1)
-	FMOVQ F21, 608(R1)
-	FMOVQ F22, 624(R1)
-	WORD $0x6e2a1e52 // eor v18.16b, v18.16b, v10.16b
-	WORD $0x6e2a1e73 // eor v19.16b, v19.16b, v10.16b
-	WORD $0x6e2a1eb5 // eor v21.16b, v21.16b, v10.16b
-	WORD $0x6e2a1ed6 // eor v22.16b, v22.16b, v10.16b
-	FMOVQ F18, 832(R1)
-	FMOVQ F19, 848(R1)
-	FMOVQ F21, 864(R1)
-	FMOVQ F22, 880(R1)
-	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	WORD $0x4eacd5e8 // fsub v8.4s, v15.4s, v12.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	FMOVQ F5, 640(R1)
-	FMOVQ F7, 656(R1)
-	FMOVQ F8, 672(R1)
-	FMOVQ F6, 688(R1)
+	FMOVQ F4, 480(R1)
+	FMOVQ F3, 496(R1)
 	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	FMOVQ F5, 896(R1)
-	FMOVQ F7, 912(R1)
-	FMOVQ F8, 928(R1)
-	FMOVQ F6, 944(R1)
+	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
+	FMOVQ F5, 768(R1)
+	FMOVQ F7, 784(R1)
+	FMOVQ F4, 800(R1)
+	FMOVQ F3, 816(R1)
+	FMOVQ F26, 512(R1)
+	FMOVQ F27, 528(R1)
+	FMOVQ F28, 544(R1)
+	FMOVQ F29, 560(R1)
+	FMOVQ F0, 576(R1)
+	FMOVQ F2, 592(R1)
+	FMOVQ F1, 608(R1)
+	FMOVQ F14, 624(R1)
+	WORD $0x6e2a1c03 // eor v3.16b, v0.16b, v10.16b
+	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
+	WORD $0x6e2a1c21 // eor v1.16b, v1.16b, v10.16b
+	WORD $0x6e2a1dc4 // eor v4.16b, v14.16b, v10.16b
+	FMOVQ F3, 832(R1)
+	FMOVQ F2, 848(R1)
+	FMOVQ F1, 864(R1)
+	FMOVQ F4, 880(R1)
+	FMOVQ F17, 640(R1)
+	FMOVQ F18, 656(R1)
+	FMOVQ F19, 672(R1)
+	FMOVQ F20, 688(R1)
+	WORD $0x6e2a1e21 // eor v1.16b, v17.16b, v10.16b
+	WORD $0x6e2a1e42 // eor v2.16b, v18.16b, v10.16b
+	WORD $0x6e2a1e63 // eor v3.16b, v19.16b, v10.16b
+	WORD $0x6e2a1e84 // eor v4.16b, v20.16b, v10.16b
+	FMOVQ F1, 896(R1)
+	FMOVQ F2, 912(R1)
+	FMOVQ F3, 928(R1)
+	FMOVQ F4, 944(R1)
+	FMOVQ F8, 704(R1)
+	FMOVQ F9, 720(R1)
+	FMOVQ F15, 736(R1)
+	FMOVQ F6, 752(R1)
 	ADD $8, R6, R16
-	VLD1R (R16), [V5.S4]
+	VLD1R (R16), [V1.S4]
 	ADD $12, R6, R16
-	VLD1R (R16), [V6.S4]
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F12
-	FMOVQ 64(R1), F14
-	FMOVQ 80(R1), F15
-	FMOVQ 96(R1), F18
-	FMOVQ 112(R1), F19
-	WORD $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
-	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
-	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
-	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
-	WORD $0x4eaed4cc // fsub v12.4s, v6.4s, v14.4s
-	WORD $0x4eafd4ce // fsub v14.4s, v6.4s, v15.4s
-	WORD $0x4eb2d4cf // fsub v15.4s, v6.4s, v18.4s
-	WORD $0x4eb3d4c6 // fsub v6.4s, v6.4s, v19.4s
-	FMOVQ 128(R1), F18
-	FMOVQ 144(R1), F19
-	FMOVQ 160(R1), F21
-	FMOVQ 176(R1), F22
-	FMOVQ 192(R1), F23
-	FMOVQ 208(R1), F24
-	FMOVQ 224(R1), F25
-	FMOVQ 240(R1), F26
-	WORD $0x6e27de5b // fmul v27.4s, v18.4s, v7.4s
-	WORD $0x6e28de7c // fmul v28.4s, v19.4s, v8.4s
-	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
-	WORD $0x6e25dede // fmul v30.4s, v22.4s, v5.4s
-	WORD $0x6e2cdee0 // fmul v0.4s, v23.4s, v12.4s
-	FMOVQ F13, 48(RSP)
-	WORD $0x6e2edf0d // fmul v13.4s, v24.4s, v14.4s
-	FMOVQ F11, 64(RSP)
-	WORD $0x6e2fdf2b // fmul v11.4s, v25.4s, v15.4s
-	WORD $0x6e26df51 // fmul v17.4s, v26.4s, v6.4s
-	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
-	WORD $0x4e2dd78d // fadd v13.4s, v28.4s, v13.4s
-	WORD $0x4e2bd7ab // fadd v11.4s, v29.4s, v11.4s
-	WORD $0x4e31d7d1 // fadd v17.4s, v30.4s, v17.4s
-	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
-	WORD $0x6e2ede6e // fmul v14.4s, v19.4s, v14.4s
-	WORD $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
-	WORD $0x6e26dec6 // fmul v6.4s, v22.4s, v6.4s
-	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e29df29 // fmul v9.4s, v25.4s, v9.4s
-	WORD $0x6e25df45 // fmul v5.4s, v26.4s, v5.4s
-	WORD $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
-	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
-	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x6e2a1f66 // eor v6.16b, v27.16b, v10.16b
-	WORD $0x6e2a1dac // eor v12.16b, v13.16b, v10.16b
-	WORD $0x6e2a1d6b // eor v11.16b, v11.16b, v10.16b
-	WORD $0x6e2a1e2d // eor v13.16b, v17.16b, v10.16b
-	FMOVQ 448(R1), F14
-	FMOVQ 464(R1), F15
-	FMOVQ 480(R1), F17
-	FMOVQ 496(R1), F18
-	WORD $0x6e2edcce // fmul v14.4s, v6.4s, v14.4s
-	WORD $0x6e2fdd8f // fmul v15.4s, v12.4s, v15.4s
-	WORD $0x6e31dd71 // fmul v17.4s, v11.4s, v17.4s
-	WORD $0x6e32ddb2 // fmul v18.4s, v13.4s, v18.4s
-	FMOVQ F14, 448(R1)
-	FMOVQ F15, 464(R1)
-	FMOVQ F17, 480(R1)
-	FMOVQ F18, 496(R1)
-	WORD $0x6e2a1cce // eor v14.16b, v6.16b, v10.16b
-	WORD $0x6e2a1d8f // eor v15.16b, v12.16b, v10.16b
-	WORD $0x6e2a1d71 // eor v17.16b, v11.16b, v10.16b
-	WORD $0x6e2a1db2 // eor v18.16b, v13.16b, v10.16b
-	FMOVQ 768(R1), F19
-	FMOVQ 784(R1), F21
-	FMOVQ 800(R1), F22
-	FMOVQ 816(R1), F23
-	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	FMOVQ F14, 768(R1)
-	FMOVQ F15, 784(R1)
-	FMOVQ F17, 800(R1)
-	FMOVQ F18, 816(R1)
-	WORD $0x4e26d4ee // fadd v14.4s, v7.4s, v6.4s
-	WORD $0x4e2cd50f // fadd v15.4s, v8.4s, v12.4s
-	WORD $0x4e2bd531 // fadd v17.4s, v9.4s, v11.4s
-	WORD $0x4e2dd4b2 // fadd v18.4s, v5.4s, v13.4s
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	FMOVQ 512(R1), F19
-	FMOVQ 528(R1), F21
-	FMOVQ 544(R1), F22
-	FMOVQ 560(R1), F23
-	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	FMOVQ F14, 512(R1)
-	FMOVQ F15, 528(R1)
-	FMOVQ F17, 544(R1)
-	FMOVQ F18, 560(R1)
-	WORD $0x4ea6d4ee // fsub v14.4s, v7.4s, v6.4s
-	WORD $0x4eacd50f // fsub v15.4s, v8.4s, v12.4s
-	WORD $0x4eabd531 // fsub v17.4s, v9.4s, v11.4s
-	WORD $0x4eadd4b2 // fsub v18.4s, v5.4s, v13.4s
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	FMOVQ 704(R1), F19
-	FMOVQ 720(R1), F21
-	FMOVQ 736(R1), F22
-	FMOVQ 752(R1), F23
-	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	FMOVQ F14, 704(R1)
-	FMOVQ F15, 720(R1)
-	FMOVQ F17, 736(R1)
-	FMOVQ F18, 752(R1)
-	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
-	FMOVQ 96(R19), F14
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x4e26d4ef // fadd v15.4s, v7.4s, v6.4s
-	WORD $0x4e2cd511 // fadd v17.4s, v8.4s, v12.4s
-	WORD $0x4e2bd532 // fadd v18.4s, v9.4s, v11.4s
-	WORD $0x4e2dd4b3 // fadd v19.4s, v5.4s, v13.4s
-	FMOVQ 576(R1), F21
-	FMOVQ 592(R1), F22
-	FMOVQ 608(R1), F23
-	FMOVQ 624(R1), F24
-	WORD $0x6e35ddf5 // fmul v21.4s, v15.4s, v21.4s
-	WORD $0x6e36de36 // fmul v22.4s, v17.4s, v22.4s
-	WORD $0x6e37de57 // fmul v23.4s, v18.4s, v23.4s
-	WORD $0x6e38de78 // fmul v24.4s, v19.4s, v24.4s
-	FMOVQ F21, 576(R1)
-	FMOVQ F22, 592(R1)
-	FMOVQ F23, 608(R1)
-	FMOVQ F24, 624(R1)
-	WORD $0x6e2a1def // eor v15.16b, v15.16b, v10.16b
-	WORD $0x6e2a1e31 // eor v17.16b, v17.16b, v10.16b
-	WORD $0x6e2a1e52 // eor v18.16b, v18.16b, v10.16b
-	WORD $0x6e2a1e73 // eor v19.16b, v19.16b, v10.16b
-	FMOVQ 832(R1), F21
-	FMOVQ 848(R1), F22
-	FMOVQ 864(R1), F23
-	FMOVQ 880(R1), F24
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
-	FMOVQ F15, 832(R1)
-	FMOVQ F17, 848(R1)
-	FMOVQ F18, 864(R1)
-	FMOVQ F19, 880(R1)
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x4eacd507 // fsub v7.4s, v8.4s, v12.4s
-	WORD $0x4eabd528 // fsub v8.4s, v9.4s, v11.4s
-	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	FMOVQ 640(R1), F9
-	FMOVQ 656(R1), F11
-	FMOVQ 672(R1), F12
-	FMOVQ 688(R1), F13
-	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
-	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
-	FMOVQ F9, 640(R1)
-	FMOVQ F11, 656(R1)
-	FMOVQ F12, 672(R1)
-	FMOVQ F13, 688(R1)
+	VLD1R (R16), [V2.S4]
+	FMOVQ 0(R1), F3
+	FMOVQ 16(R1), F4
+	FMOVQ 32(R1), F5
+	FMOVQ 48(R1), F6
+	FMOVQ 64(R1), F7
+	FMOVQ 80(R1), F8
+	FMOVQ 96(R1), F9
+	FMOVQ 112(R1), F14
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4ea7d446 // fsub v6.4s, v2.4s, v7.4s
+	WORD $0x4ea8d447 // fsub v7.4s, v2.4s, v8.4s
+	WORD $0x4ea9d448 // fsub v8.4s, v2.4s, v9.4s
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
+	FMOVQ 128(R1), F9
+	FMOVQ 144(R1), F14
+	FMOVQ 160(R1), F15
+	FMOVQ 176(R1), F17
+	FMOVQ 192(R1), F18
+	FMOVQ 208(R1), F19
+	FMOVQ 224(R1), F20
+	FMOVQ 240(R1), F22
+	WORD $0x6e23dd37 // fmul v23.4s, v9.4s, v3.4s
+	WORD $0x6e24ddd8 // fmul v24.4s, v14.4s, v4.4s
+	WORD $0x6e25ddf9 // fmul v25.4s, v15.4s, v5.4s
+	WORD $0x6e21de3a // fmul v26.4s, v17.4s, v1.4s
+	WORD $0x6e26de5b // fmul v27.4s, v18.4s, v6.4s
+	WORD $0x6e27de7c // fmul v28.4s, v19.4s, v7.4s
+	WORD $0x6e28de9d // fmul v29.4s, v20.4s, v8.4s
+	WORD $0x6e22dec0 // fmul v0.4s, v22.4s, v2.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4e20d75a // fadd v26.4s, v26.4s, v0.4s
+	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	WORD $0x6e28dde8 // fmul v8.4s, v15.4s, v8.4s
+	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
+	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x6e2a1ee2 // eor v2.16b, v23.16b, v10.16b
+	WORD $0x6e2a1f06 // eor v6.16b, v24.16b, v10.16b
+	WORD $0x6e2a1f27 // eor v7.16b, v25.16b, v10.16b
+	WORD $0x6e2a1f48 // eor v8.16b, v26.16b, v10.16b
+	WORD $0x6e30dc69 // fmul v9.4s, v3.4s, v16.4s
+	WORD $0x6e30dc8e // fmul v14.4s, v4.4s, v16.4s
+	WORD $0x6e30dcaf // fmul v15.4s, v5.4s, v16.4s
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e35dc52 // fmul v18.4s, v2.4s, v21.4s
+	WORD $0x6e35dcd3 // fmul v19.4s, v6.4s, v21.4s
+	WORD $0x6e35dcf4 // fmul v20.4s, v7.4s, v21.4s
+	WORD $0x6e35dd16 // fmul v22.4s, v8.4s, v21.4s
+	WORD $0x4e22d477 // fadd v23.4s, v3.4s, v2.4s
+	WORD $0x4e26d498 // fadd v24.4s, v4.4s, v6.4s
+	WORD $0x4e27d4b9 // fadd v25.4s, v5.4s, v7.4s
+	WORD $0x4e28d43a // fadd v26.4s, v1.4s, v8.4s
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
+	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
+	WORD $0x6e3edf39 // fmul v25.4s, v25.4s, v30.4s
+	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
+	WORD $0x4e32d53b // fadd v27.4s, v9.4s, v18.4s
+	WORD $0x4e33d5dc // fadd v28.4s, v14.4s, v19.4s
+	WORD $0x4e34d5fd // fadd v29.4s, v15.4s, v20.4s
+	WORD $0x4e36d620 // fadd v0.4s, v17.4s, v22.4s
+	WORD $0x4eb2d529 // fsub v9.4s, v9.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 448(R1), F18
+	FMOVQ 464(R1), F19
+	FMOVQ 480(R1), F20
+	FMOVQ 496(R1), F22
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
+	WORD $0x6e34dcf4 // fmul v20.4s, v7.4s, v20.4s
+	WORD $0x6e36dd16 // fmul v22.4s, v8.4s, v22.4s
+	FMOVQ F18, 448(R1)
+	FMOVQ F19, 464(R1)
+	FMOVQ F20, 480(R1)
+	FMOVQ F22, 496(R1)
+	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
 	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
 	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
+	FMOVQ 768(R1), F18
+	FMOVQ 784(R1), F19
+	FMOVQ 800(R1), F20
+	FMOVQ 816(R1), F22
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
+	FMOVQ F2, 768(R1)
+	FMOVQ F6, 784(R1)
+	FMOVQ F7, 800(R1)
+	FMOVQ F8, 816(R1)
+	FMOVQ 512(R1), F2
+	FMOVQ 528(R1), F6
+	FMOVQ 544(R1), F7
+	FMOVQ 560(R1), F8
+	WORD $0x6e22dee2 // fmul v2.4s, v23.4s, v2.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
+	FMOVQ F2, 512(R1)
+	FMOVQ F6, 528(R1)
+	FMOVQ F7, 544(R1)
+	FMOVQ F8, 560(R1)
+	FMOVQ 576(R1), F2
+	FMOVQ 592(R1), F6
+	FMOVQ 608(R1), F7
+	FMOVQ 624(R1), F8
+	WORD $0x6e22df62 // fmul v2.4s, v27.4s, v2.4s
+	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
+	WORD $0x6e27dfa7 // fmul v7.4s, v29.4s, v7.4s
+	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
+	FMOVQ F2, 576(R1)
+	FMOVQ F6, 592(R1)
+	FMOVQ F7, 608(R1)
+	FMOVQ F8, 624(R1)
+	WORD $0x6e2a1f62 // eor v2.16b, v27.16b, v10.16b
+	WORD $0x6e2a1f86 // eor v6.16b, v28.16b, v10.16b
+	WORD $0x6e2a1fa7 // eor v7.16b, v29.16b, v10.16b
+	WORD $0x6e2a1c08 // eor v8.16b, v0.16b, v10.16b
+	FMOVQ 832(R1), F18
+	FMOVQ 848(R1), F19
+	FMOVQ 864(R1), F20
+	FMOVQ 880(R1), F22
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
+	FMOVQ F2, 832(R1)
+	FMOVQ F6, 848(R1)
+	FMOVQ F7, 864(R1)
+	FMOVQ F8, 880(R1)
+	FMOVQ 640(R1), F2
+	FMOVQ 656(R1), F6
+	FMOVQ 672(R1), F7
+	FMOVQ 688(R1), F8
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	FMOVQ F2, 640(R1)
+	FMOVQ F6, 656(R1)
+	FMOVQ F7, 672(R1)
+	FMOVQ F8, 688(R1)
+	WORD $0x6e2a1d22 // eor v2.16b, v9.16b, v10.16b
+	WORD $0x6e2a1dc6 // eor v6.16b, v14.16b, v10.16b
+	WORD $0x6e2a1de7 // eor v7.16b, v15.16b, v10.16b
+	WORD $0x6e2a1e28 // eor v8.16b, v17.16b, v10.16b
 	FMOVQ 896(R1), F9
-	FMOVQ 912(R1), F11
-	FMOVQ 928(R1), F12
-	FMOVQ 944(R1), F13
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	FMOVQ F6, 896(R1)
-	FMOVQ F7, 912(R1)
-	FMOVQ F8, 928(R1)
-	FMOVQ F5, 944(R1)
+	FMOVQ 912(R1), F14
+	FMOVQ 928(R1), F15
+	FMOVQ 944(R1), F17
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
+	FMOVQ F2, 896(R1)
+	FMOVQ F6, 912(R1)
+	FMOVQ F7, 928(R1)
+	FMOVQ F8, 944(R1)
+	FMOVQ 704(R1), F2
+	FMOVQ 720(R1), F6
+	FMOVQ 736(R1), F7
+	FMOVQ 752(R1), F8
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
+	WORD $0x6e27dca4 // fmul v4.4s, v5.4s, v7.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	FMOVQ F2, 704(R1)
+	FMOVQ F3, 720(R1)
+	FMOVQ F4, 736(R1)
+	FMOVQ F1, 752(R1)
 	ADD $28, R6, R16
-	VLD1R (R16), [V5.S4]
-	FMOVQ 448(R1), F6
-	FMOVQ 464(R1), F7
-	FMOVQ 480(R1), F8
-	FMOVQ 496(R1), F9
-	FMOVQ 112(R19), F0
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
-	FMOVQ 1472(R1), F11
-	FMOVQ 1488(R1), F12
-	FMOVQ 1504(R1), F13
-	FMOVQ 1520(R1), F15
-	WORD $0x6eabe4d1 // fcmgt v17.4s, v6.4s, v11.4s
-	WORD $0x6eace4f2 // fcmgt v18.4s, v7.4s, v12.4s
-	WORD $0x6eade513 // fcmgt v19.4s, v8.4s, v13.4s
-	WORD $0x6eafe535 // fcmgt v21.4s, v9.4s, v15.4s
-	FMOVQ 1536(R1), F22
-	FMOVQ 1552(R1), F23
-	FMOVQ 1568(R1), F24
-	FMOVQ 1584(R1), F25
-	WORD $0x6e761cb1 // bsl v17.16b, v5.16b, v22.16b
-	WORD $0x6e771cb2 // bsl v18.16b, v5.16b, v23.16b
-	WORD $0x6e781cb3 // bsl v19.16b, v5.16b, v24.16b
-	WORD $0x6e791cb5 // bsl v21.16b, v5.16b, v25.16b
-	FMOVQ F17, 1536(R1)
-	FMOVQ F18, 1552(R1)
-	FMOVQ F19, 1568(R1)
-	FMOVQ F21, 1584(R1)
-	WORD $0x6eabe4d1 // fcmgt v17.4s, v6.4s, v11.4s
-	WORD $0x6eace4f2 // fcmgt v18.4s, v7.4s, v12.4s
-	WORD $0x6eade513 // fcmgt v19.4s, v8.4s, v13.4s
-	WORD $0x6eafe535 // fcmgt v21.4s, v9.4s, v15.4s
-	WORD $0x6ef11d66 // bif v6.16b, v11.16b, v17.16b
-	WORD $0x6ef21d87 // bif v7.16b, v12.16b, v18.16b
-	WORD $0x6ef31da8 // bif v8.16b, v13.16b, v19.16b
-	WORD $0x6ef51de9 // bif v9.16b, v15.16b, v21.16b
-	FMOVQ F6, 1472(R1)
-	FMOVQ F7, 1488(R1)
-	FMOVQ F8, 1504(R1)
-	FMOVQ F9, 1520(R1)
-	WORD $0x6e2a1c26 // eor v6.16b, v1.16b, v10.16b
-	WORD $0x6e2a1c47 // eor v7.16b, v2.16b, v10.16b
-	WORD $0x6e2a1c68 // eor v8.16b, v3.16b, v10.16b
-	WORD $0x6e2a1c89 // eor v9.16b, v4.16b, v10.16b
-	FMOVQ 768(R1), F11
-	FMOVQ 784(R1), F12
-	FMOVQ 800(R1), F13
-	FMOVQ 816(R1), F15
-	WORD $0x6e2be40b // fcmge v11.4s, v0.4s, v11.4s
-	WORD $0x6e2ce40c // fcmge v12.4s, v0.4s, v12.4s
+	VLD1R (R16), [V1.S4]
+	WORD $0x6e30dd62 // fmul v2.4s, v11.4s, v16.4s
+	WORD $0x6e30dd83 // fmul v3.4s, v12.4s, v16.4s
+	WORD $0x6e30dda4 // fmul v4.4s, v13.4s, v16.4s
+	FMOVQ 80(RSP), F5
+	WORD $0x6e30dca6 // fmul v6.4s, v5.4s, v16.4s
+	FMOVQ 64(RSP), F7
+	WORD $0x6e35dce8 // fmul v8.4s, v7.4s, v21.4s
+	FMOVQ 48(RSP), F9
+	WORD $0x6e35dd2e // fmul v14.4s, v9.4s, v21.4s
+	FMOVQ 32(RSP), F15
+	WORD $0x6e35ddf1 // fmul v17.4s, v15.4s, v21.4s
+	FMOVQ 16(RSP), F18
+	WORD $0x6e35de53 // fmul v19.4s, v18.4s, v21.4s
+	WORD $0x4e27d574 // fadd v20.4s, v11.4s, v7.4s
+	WORD $0x4e29d596 // fadd v22.4s, v12.4s, v9.4s
+	WORD $0x4e2fd5b7 // fadd v23.4s, v13.4s, v15.4s
+	WORD $0x4e32d4b8 // fadd v24.4s, v5.4s, v18.4s
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	WORD $0x6e3eded6 // fmul v22.4s, v22.4s, v30.4s
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
+	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
+	WORD $0x4e28d459 // fadd v25.4s, v2.4s, v8.4s
+	WORD $0x4e2ed47a // fadd v26.4s, v3.4s, v14.4s
+	WORD $0x4e31d49b // fadd v27.4s, v4.4s, v17.4s
+	WORD $0x4e33d4dc // fadd v28.4s, v6.4s, v19.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4eaed463 // fsub v3.4s, v3.4s, v14.4s
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x4eb3d4c6 // fsub v6.4s, v6.4s, v19.4s
+	WORD $0x4ea7d568 // fsub v8.4s, v11.4s, v7.4s
+	WORD $0x4ea9d58b // fsub v11.4s, v12.4s, v9.4s
+	WORD $0x4eafd5ac // fsub v12.4s, v13.4s, v15.4s
+	WORD $0x4eb2d4a5 // fsub v5.4s, v5.4s, v18.4s
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	FMOVQ 448(R1), F13
+	FMOVQ 464(R1), F14
+	FMOVQ 480(R1), F17
+	FMOVQ 496(R1), F19
+	FMOVQ 96(R19), F0
 	WORD $0x6e2de40d // fcmge v13.4s, v0.4s, v13.4s
-	WORD $0x6e2fe40f // fcmge v15.4s, v0.4s, v15.4s
-	WORD $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD $0x4e291de9 // and v9.16b, v15.16b, v9.16b
-	FMOVQ 2112(R1), F11
-	FMOVQ 2128(R1), F12
-	FMOVQ 2144(R1), F13
-	FMOVQ 2160(R1), F15
-	WORD $0x6eabe4d1 // fcmgt v17.4s, v6.4s, v11.4s
-	WORD $0x6eace4f2 // fcmgt v18.4s, v7.4s, v12.4s
-	WORD $0x6eade513 // fcmgt v19.4s, v8.4s, v13.4s
-	WORD $0x6eafe535 // fcmgt v21.4s, v9.4s, v15.4s
-	FMOVQ 2176(R1), F22
-	FMOVQ 2192(R1), F23
-	FMOVQ 2208(R1), F24
-	FMOVQ 2224(R1), F25
-	WORD $0x6e761cb1 // bsl v17.16b, v5.16b, v22.16b
-	WORD $0x6e771cb2 // bsl v18.16b, v5.16b, v23.16b
-	WORD $0x6e781cb3 // bsl v19.16b, v5.16b, v24.16b
-	WORD $0x6e791cb5 // bsl v21.16b, v5.16b, v25.16b
-	FMOVQ F17, 2176(R1)
-	FMOVQ F18, 2192(R1)
-	FMOVQ F19, 2208(R1)
-	FMOVQ F21, 2224(R1)
-	WORD $0x6eabe4d1 // fcmgt v17.4s, v6.4s, v11.4s
-	WORD $0x6eace4f2 // fcmgt v18.4s, v7.4s, v12.4s
-	WORD $0x6eade513 // fcmgt v19.4s, v8.4s, v13.4s
-	WORD $0x6eafe535 // fcmgt v21.4s, v9.4s, v15.4s
-	WORD $0x6ef11d66 // bif v6.16b, v11.16b, v17.16b
-	WORD $0x6ef21d87 // bif v7.16b, v12.16b, v18.16b
-	WORD $0x6ef31da8 // bif v8.16b, v13.16b, v19.16b
-	WORD $0x6ef51de9 // bif v9.16b, v15.16b, v21.16b
-	FMOVQ F6, 2112(R1)
-	FMOVQ F7, 2128(R1)
-	FMOVQ F8, 2144(R1)
-	FMOVQ F9, 2160(R1)
-	FMOVQ 64(RSP), F6
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	FMOVQ 48(RSP), F8
-	WORD $0x4e22d509 // fadd v9.4s, v8.4s, v2.4s
-	FMOVQ 32(RSP), F11
-	WORD $0x4e23d56c // fadd v12.4s, v11.4s, v3.4s
-	FMOVQ 16(RSP), F13
-	WORD $0x4e24d5af // fadd v15.4s, v13.4s, v4.4s
-	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
-	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	FMOVQ 512(R1), F17
-	FMOVQ 528(R1), F18
-	FMOVQ 544(R1), F19
-	FMOVQ 560(R1), F21
+	WORD $0x6e2ee40e // fcmge v14.4s, v0.4s, v14.4s
 	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
-	WORD $0x6e32e412 // fcmge v18.4s, v0.4s, v18.4s
 	WORD $0x6e33e413 // fcmge v19.4s, v0.4s, v19.4s
-	WORD $0x6e35e415 // fcmge v21.4s, v0.4s, v21.4s
-	WORD $0x4e271e27 // and v7.16b, v17.16b, v7.16b
-	WORD $0x4e291e49 // and v9.16b, v18.16b, v9.16b
-	WORD $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
-	WORD $0x4e2f1eaf // and v15.16b, v21.16b, v15.16b
-	FMOVQ 1600(R1), F17
-	FMOVQ 1616(R1), F18
-	FMOVQ 1632(R1), F19
-	FMOVQ 1648(R1), F21
-	WORD $0x6eb1e4f6 // fcmgt v22.4s, v7.4s, v17.4s
-	WORD $0x6eb2e537 // fcmgt v23.4s, v9.4s, v18.4s
-	WORD $0x6eb3e598 // fcmgt v24.4s, v12.4s, v19.4s
-	WORD $0x6eb5e5f9 // fcmgt v25.4s, v15.4s, v21.4s
-	FMOVQ 1664(R1), F26
-	FMOVQ 1680(R1), F27
-	FMOVQ 1696(R1), F28
-	FMOVQ 1712(R1), F29
-	WORD $0x6e7a1cb6 // bsl v22.16b, v5.16b, v26.16b
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	WORD $0x6e7c1cb8 // bsl v24.16b, v5.16b, v28.16b
-	WORD $0x6e7d1cb9 // bsl v25.16b, v5.16b, v29.16b
-	FMOVQ F22, 1664(R1)
-	FMOVQ F23, 1680(R1)
-	FMOVQ F24, 1696(R1)
-	FMOVQ F25, 1712(R1)
-	WORD $0x6eb1e4f6 // fcmgt v22.4s, v7.4s, v17.4s
-	WORD $0x6eb2e537 // fcmgt v23.4s, v9.4s, v18.4s
-	WORD $0x6eb3e598 // fcmgt v24.4s, v12.4s, v19.4s
-	WORD $0x6eb5e5f9 // fcmgt v25.4s, v15.4s, v21.4s
-	WORD $0x6ef61e27 // bif v7.16b, v17.16b, v22.16b
-	WORD $0x6ef71e49 // bif v9.16b, v18.16b, v23.16b
-	WORD $0x6ef81e6c // bif v12.16b, v19.16b, v24.16b
-	WORD $0x6ef91eaf // bif v15.16b, v21.16b, v25.16b
-	FMOVQ F7, 1600(R1)
-	FMOVQ F9, 1616(R1)
-	FMOVQ F12, 1632(R1)
-	FMOVQ F15, 1648(R1)
-	WORD $0x4ea1d4c7 // fsub v7.4s, v6.4s, v1.4s
-	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
-	WORD $0x4ea3d56c // fsub v12.4s, v11.4s, v3.4s
-	WORD $0x4ea4d5af // fsub v15.4s, v13.4s, v4.4s
-	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
-	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	FMOVQ 704(R1), F17
-	FMOVQ 720(R1), F18
-	FMOVQ 736(R1), F19
-	FMOVQ 752(R1), F21
-	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
-	WORD $0x6e32e412 // fcmge v18.4s, v0.4s, v18.4s
-	WORD $0x6e33e413 // fcmge v19.4s, v0.4s, v19.4s
-	WORD $0x6e35e415 // fcmge v21.4s, v0.4s, v21.4s
-	WORD $0x4e271e27 // and v7.16b, v17.16b, v7.16b
-	WORD $0x4e291e49 // and v9.16b, v18.16b, v9.16b
-	WORD $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
-	WORD $0x4e2f1eaf // and v15.16b, v21.16b, v15.16b
-	FMOVQ 1984(R1), F17
-	FMOVQ 2000(R1), F18
-	FMOVQ 2016(R1), F19
-	FMOVQ 2032(R1), F21
-	WORD $0x6eb1e4f6 // fcmgt v22.4s, v7.4s, v17.4s
-	WORD $0x6eb2e537 // fcmgt v23.4s, v9.4s, v18.4s
-	WORD $0x6eb3e598 // fcmgt v24.4s, v12.4s, v19.4s
-	WORD $0x6eb5e5f9 // fcmgt v25.4s, v15.4s, v21.4s
-	FMOVQ 2048(R1), F26
-	FMOVQ 2064(R1), F27
-	FMOVQ 2080(R1), F28
-	FMOVQ 2096(R1), F29
-	WORD $0x6e7a1cb6 // bsl v22.16b, v5.16b, v26.16b
-	WORD $0x6e7b1cb7 // bsl v23.16b, v5.16b, v27.16b
-	WORD $0x6e7c1cb8 // bsl v24.16b, v5.16b, v28.16b
-	WORD $0x6e7d1cb9 // bsl v25.16b, v5.16b, v29.16b
-	FMOVQ F22, 2048(R1)
-	FMOVQ F23, 2064(R1)
-	FMOVQ F24, 2080(R1)
-	FMOVQ F25, 2096(R1)
-	WORD $0x6eb1e4f6 // fcmgt v22.4s, v7.4s, v17.4s
-	WORD $0x6eb2e537 // fcmgt v23.4s, v9.4s, v18.4s
-	WORD $0x6eb3e598 // fcmgt v24.4s, v12.4s, v19.4s
-	WORD $0x6eb5e5f9 // fcmgt v25.4s, v15.4s, v21.4s
-	WORD $0x6ef61e27 // bif v7.16b, v17.16b, v22.16b
-	WORD $0x6ef71e49 // bif v9.16b, v18.16b, v23.16b
-	WORD $0x6ef81e6c // bif v12.16b, v19.16b, v24.16b
-	WORD $0x6ef91eaf // bif v15.16b, v21.16b, v25.16b
-	FMOVQ F7, 1984(R1)
-	FMOVQ F9, 2000(R1)
-	FMOVQ F12, 2016(R1)
-	FMOVQ F15, 2032(R1)
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e30dd07 // fmul v7.4s, v8.4s, v16.4s
-	WORD $0x6e30dd68 // fmul v8.4s, v11.4s, v16.4s
-	WORD $0x6e30dda9 // fmul v9.4s, v13.4s, v16.4s
-	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
-	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
-	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
-	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
-	WORD $0x4e21d4cb // fadd v11.4s, v6.4s, v1.4s
-	WORD $0x4e22d4ec // fadd v12.4s, v7.4s, v2.4s
-	WORD $0x4e23d50d // fadd v13.4s, v8.4s, v3.4s
-	WORD $0x4e24d52f // fadd v15.4s, v9.4s, v4.4s
-	FMOVQ 576(R1), F17
-	FMOVQ 592(R1), F18
-	FMOVQ 608(R1), F19
-	FMOVQ 624(R1), F21
-	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
-	WORD $0x6e32e412 // fcmge v18.4s, v0.4s, v18.4s
-	WORD $0x6e33e413 // fcmge v19.4s, v0.4s, v19.4s
-	WORD $0x6e35e415 // fcmge v21.4s, v0.4s, v21.4s
-	WORD $0x4e2b1e31 // and v17.16b, v17.16b, v11.16b
-	WORD $0x4e2c1e52 // and v18.16b, v18.16b, v12.16b
-	WORD $0x4e2d1e73 // and v19.16b, v19.16b, v13.16b
-	WORD $0x4e2f1eb5 // and v21.16b, v21.16b, v15.16b
-	FMOVQ 1728(R1), F22
-	FMOVQ 1744(R1), F23
-	FMOVQ 1760(R1), F24
-	FMOVQ 1776(R1), F25
-	WORD $0x6eb6e63a // fcmgt v26.4s, v17.4s, v22.4s
-	WORD $0x6eb7e65b // fcmgt v27.4s, v18.4s, v23.4s
-	WORD $0x6eb8e67c // fcmgt v28.4s, v19.4s, v24.4s
-	WORD $0x6eb9e6bd // fcmgt v29.4s, v21.4s, v25.4s
-	FMOVQ 1792(R1), F30
-	FMOVQ 1808(R1), F14
-	FMOVQ 1824(R1), F16
-	FMOVQ 1840(R1), F20
-	WORD $0x6e7e1cba // bsl v26.16b, v5.16b, v30.16b
-	WORD $0x6ebb1cae // bit v14.16b, v5.16b, v27.16b
-	WORD $0x6ebc1cb0 // bit v16.16b, v5.16b, v28.16b
-	WORD $0x6ebd1cb4 // bit v20.16b, v5.16b, v29.16b
-	FMOVQ F26, 1792(R1)
-	FMOVQ F14, 1808(R1)
-	FMOVQ F16, 1824(R1)
-	FMOVQ F20, 1840(R1)
-	WORD $0x6eb6e62e // fcmgt v14.4s, v17.4s, v22.4s
-	WORD $0x6eb7e650 // fcmgt v16.4s, v18.4s, v23.4s
-	WORD $0x6eb8e674 // fcmgt v20.4s, v19.4s, v24.4s
-	WORD $0x6eb9e6ba // fcmgt v26.4s, v21.4s, v25.4s
-	WORD $0x6e761e2e // bsl v14.16b, v17.16b, v22.16b
-	WORD $0x6e771e50 // bsl v16.16b, v18.16b, v23.16b
-	VMOV V20.B16, V17.B16
-	WORD $0x6e781e71 // bsl v17.16b, v19.16b, v24.16b
-	VMOV V26.B16, V18.B16
-	WORD $0x6e791eb2 // bsl v18.16b, v21.16b, v25.16b
-	FMOVQ F14, 1728(R1)
-	FMOVQ F16, 1744(R1)
-	FMOVQ F17, 1760(R1)
-	FMOVQ F18, 1776(R1)
-	WORD $0x6e2a1d6b // eor v11.16b, v11.16b, v10.16b
-	WORD $0x6e2a1d8c // eor v12.16b, v12.16b, v10.16b
-	WORD $0x6e2a1dad // eor v13.16b, v13.16b, v10.16b
-	WORD $0x6e2a1dee // eor v14.16b, v15.16b, v10.16b
-	FMOVQ 832(R1), F15
-	FMOVQ 848(R1), F16
-	FMOVQ 864(R1), F17
-	FMOVQ 880(R1), F18
-	WORD $0x6e2fe40f // fcmge v15.4s, v0.4s, v15.4s
-	WORD $0x6e30e410 // fcmge v16.4s, v0.4s, v16.4s
-	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
-	WORD $0x6e32e412 // fcmge v18.4s, v0.4s, v18.4s
-	WORD $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
-	WORD $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
-	WORD $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
-	FMOVQ 2240(R1), F15
-	FMOVQ 2256(R1), F16
-	FMOVQ 2272(R1), F17
-	FMOVQ 2288(R1), F18
-	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
-	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
-	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5d6 // fcmgt v22.4s, v14.4s, v18.4s
-	FMOVQ 2304(R1), F23
-	FMOVQ 2320(R1), F24
-	FMOVQ 2336(R1), F25
-	FMOVQ 2352(R1), F26
-	WORD $0x6e771cb3 // bsl v19.16b, v5.16b, v23.16b
-	WORD $0x6e781cb4 // bsl v20.16b, v5.16b, v24.16b
-	WORD $0x6e791cb5 // bsl v21.16b, v5.16b, v25.16b
-	WORD $0x6e7a1cb6 // bsl v22.16b, v5.16b, v26.16b
-	FMOVQ F19, 2304(R1)
-	FMOVQ F20, 2320(R1)
-	FMOVQ F21, 2336(R1)
-	FMOVQ F22, 2352(R1)
-	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
-	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
-	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5d6 // fcmgt v22.4s, v14.4s, v18.4s
-	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
-	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
-	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
-	WORD $0x6ef61e4e // bif v14.16b, v18.16b, v22.16b
-	FMOVQ F11, 2240(R1)
-	FMOVQ F12, 2256(R1)
-	FMOVQ F13, 2272(R1)
-	FMOVQ F14, 2288(R1)
-	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
-	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
-	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	FMOVQ 640(R1), F6
-	FMOVQ 656(R1), F7
-	FMOVQ 672(R1), F8
-	FMOVQ 688(R1), F9
+	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
+	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
+	WORD $0x4e2f1e31 // and v17.16b, v17.16b, v15.16b
+	WORD $0x4e321e73 // and v19.16b, v19.16b, v18.16b
+	FMOVQ 1472(R1), F29
+	FMOVQ 1488(R1), F30
+	FMOVQ 1504(R1), F21
+	FMOVQ 1520(R1), F16
+	FMOVQ F5, 80(RSP)
+	WORD $0x6ebde5a5 // fcmgt v5.4s, v13.4s, v29.4s
+	FMOVQ F12, 96(RSP)
+	WORD $0x6ebee5cc // fcmgt v12.4s, v14.4s, v30.4s
+	FMOVQ F11, 112(RSP)
+	WORD $0x6eb5e62b // fcmgt v11.4s, v17.4s, v21.4s
+	FMOVQ F8, 128(RSP)
+	WORD $0x6eb0e668 // fcmgt v8.4s, v19.4s, v16.4s
+	FMOVQ F6, 144(RSP)
+	FMOVQ 1536(R1), F6
+	FMOVQ F4, 160(RSP)
+	FMOVQ 1552(R1), F4
+	FMOVQ F3, 176(RSP)
+	FMOVQ 1568(R1), F3
+	FMOVQ F2, 192(RSP)
+	FMOVQ 1584(R1), F2
+	WORD $0x6e661c25 // bsl v5.16b, v1.16b, v6.16b
+	WORD $0x6eac1c24 // bit v4.16b, v1.16b, v12.16b
+	WORD $0x6eab1c23 // bit v3.16b, v1.16b, v11.16b
+	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
+	FMOVQ F5, 1536(R1)
+	FMOVQ F4, 1552(R1)
+	FMOVQ F3, 1568(R1)
+	FMOVQ F2, 1584(R1)
+	WORD $0x6ebde5a2 // fcmgt v2.4s, v13.4s, v29.4s
+	WORD $0x6ebee5c3 // fcmgt v3.4s, v14.4s, v30.4s
+	WORD $0x6eb5e624 // fcmgt v4.4s, v17.4s, v21.4s
+	WORD $0x6eb0e665 // fcmgt v5.4s, v19.4s, v16.4s
+	WORD $0x6e7d1da2 // bsl v2.16b, v13.16b, v29.16b
+	WORD $0x6e7e1dc3 // bsl v3.16b, v14.16b, v30.16b
+	WORD $0x6e751e24 // bsl v4.16b, v17.16b, v21.16b
+	WORD $0x6e701e65 // bsl v5.16b, v19.16b, v16.16b
+	FMOVQ F2, 1472(R1)
+	FMOVQ F3, 1488(R1)
+	FMOVQ F4, 1504(R1)
+	FMOVQ F5, 1520(R1)
+	WORD $0x6e2a1ce2 // eor v2.16b, v7.16b, v10.16b
+	WORD $0x6e2a1d23 // eor v3.16b, v9.16b, v10.16b
+	WORD $0x6e2a1de4 // eor v4.16b, v15.16b, v10.16b
+	WORD $0x6e2a1e45 // eor v5.16b, v18.16b, v10.16b
+	FMOVQ 768(R1), F6
+	FMOVQ 784(R1), F7
+	FMOVQ 800(R1), F8
+	FMOVQ 816(R1), F9
 	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
 	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
 	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
 	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 2112(R1), F6
+	FMOVQ 2128(R1), F7
+	FMOVQ 2144(R1), F8
+	FMOVQ 2160(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 2176(R1), F15
+	FMOVQ 2192(R1), F16
+	FMOVQ 2208(R1), F17
+	FMOVQ 2224(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 2176(R1)
+	FMOVQ F12, 2192(R1)
+	FMOVQ F13, 2208(R1)
+	FMOVQ F14, 2224(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 2112(R1)
+	FMOVQ F3, 2128(R1)
+	FMOVQ F4, 2144(R1)
+	FMOVQ F5, 2160(R1)
+	FMOVQ 512(R1), F2
+	FMOVQ 528(R1), F3
+	FMOVQ 544(R1), F4
+	FMOVQ 560(R1), F5
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	WORD $0x4e341c42 // and v2.16b, v2.16b, v20.16b
+	WORD $0x4e361c63 // and v3.16b, v3.16b, v22.16b
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
+	FMOVQ 1600(R1), F6
+	FMOVQ 1616(R1), F7
+	FMOVQ 1632(R1), F8
+	FMOVQ 1648(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 1664(R1), F15
+	FMOVQ 1680(R1), F16
+	FMOVQ 1696(R1), F17
+	FMOVQ 1712(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 1664(R1)
+	FMOVQ F12, 1680(R1)
+	FMOVQ F13, 1696(R1)
+	FMOVQ F14, 1712(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 1600(R1)
+	FMOVQ F3, 1616(R1)
+	FMOVQ F4, 1632(R1)
+	FMOVQ F5, 1648(R1)
+	FMOVQ 576(R1), F2
+	FMOVQ 592(R1), F3
+	FMOVQ 608(R1), F4
+	FMOVQ 624(R1), F5
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
+	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
+	FMOVQ 1728(R1), F6
+	FMOVQ 1744(R1), F7
+	FMOVQ 1760(R1), F8
+	FMOVQ 1776(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 1792(R1), F15
+	FMOVQ 1808(R1), F16
+	FMOVQ 1824(R1), F17
+	FMOVQ 1840(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 1792(R1)
+	FMOVQ F12, 1808(R1)
+	FMOVQ F13, 1824(R1)
+	FMOVQ F14, 1840(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 1728(R1)
+	FMOVQ F3, 1744(R1)
+	FMOVQ F4, 1760(R1)
+	FMOVQ F5, 1776(R1)
+	WORD $0x6e2a1f22 // eor v2.16b, v25.16b, v10.16b
+	WORD $0x6e2a1f43 // eor v3.16b, v26.16b, v10.16b
+	WORD $0x6e2a1f64 // eor v4.16b, v27.16b, v10.16b
+	WORD $0x6e2a1f85 // eor v5.16b, v28.16b, v10.16b
+	FMOVQ 832(R1), F6
+	FMOVQ 848(R1), F7
+	FMOVQ 864(R1), F8
+	FMOVQ 880(R1), F9
+	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
+	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
+	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
+	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 2240(R1), F6
+	FMOVQ 2256(R1), F7
+	FMOVQ 2272(R1), F8
+	FMOVQ 2288(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 2304(R1), F15
+	FMOVQ 2320(R1), F16
+	FMOVQ 2336(R1), F17
+	FMOVQ 2352(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 2304(R1)
+	FMOVQ F12, 2320(R1)
+	FMOVQ F13, 2336(R1)
+	FMOVQ F14, 2352(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 2240(R1)
+	FMOVQ F3, 2256(R1)
+	FMOVQ F4, 2272(R1)
+	FMOVQ F5, 2288(R1)
+	FMOVQ 640(R1), F2
+	FMOVQ 656(R1), F3
+	FMOVQ 672(R1), F4
+	FMOVQ 688(R1), F5
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	FMOVQ 192(RSP), F6
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ 176(RSP), F7
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	FMOVQ 160(RSP), F8
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	FMOVQ 144(RSP), F9
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
 	FMOVQ 1856(R1), F11
 	FMOVQ 1872(R1), F12
 	FMOVQ 1888(R1), F13
 	FMOVQ 1904(R1), F14
-	WORD $0x6eabe4cf // fcmgt v15.4s, v6.4s, v11.4s
-	WORD $0x6eace4f0 // fcmgt v16.4s, v7.4s, v12.4s
-	WORD $0x6eade511 // fcmgt v17.4s, v8.4s, v13.4s
-	WORD $0x6eaee532 // fcmgt v18.4s, v9.4s, v14.4s
+	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
+	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
+	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
+	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
 	FMOVQ 1920(R1), F19
 	FMOVQ 1936(R1), F20
 	FMOVQ 1952(R1), F21
 	FMOVQ 1968(R1), F22
-	WORD $0x6e731caf // bsl v15.16b, v5.16b, v19.16b
-	WORD $0x6e741cb0 // bsl v16.16b, v5.16b, v20.16b
-	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
-	WORD $0x6e761cb2 // bsl v18.16b, v5.16b, v22.16b
+	WORD $0x6e731c2f // bsl v15.16b, v1.16b, v19.16b
+	WORD $0x6e741c30 // bsl v16.16b, v1.16b, v20.16b
+	WORD $0x6e751c31 // bsl v17.16b, v1.16b, v21.16b
+	WORD $0x6e761c32 // bsl v18.16b, v1.16b, v22.16b
 	FMOVQ F15, 1920(R1)
 	FMOVQ F16, 1936(R1)
 	FMOVQ F17, 1952(R1)
 	FMOVQ F18, 1968(R1)
-	WORD $0x6eabe4cf // fcmgt v15.4s, v6.4s, v11.4s
-	WORD $0x6eace4f0 // fcmgt v16.4s, v7.4s, v12.4s
-	WORD $0x6eade511 // fcmgt v17.4s, v8.4s, v13.4s
-	WORD $0x6eaee532 // fcmgt v18.4s, v9.4s, v14.4s
-	WORD $0x6eef1d66 // bif v6.16b, v11.16b, v15.16b
-	WORD $0x6ef01d87 // bif v7.16b, v12.16b, v16.16b
-	WORD $0x6ef11da8 // bif v8.16b, v13.16b, v17.16b
-	WORD $0x6ef21dc9 // bif v9.16b, v14.16b, v18.16b
-	FMOVQ F6, 1856(R1)
-	FMOVQ F7, 1872(R1)
-	FMOVQ F8, 1888(R1)
-	FMOVQ F9, 1904(R1)
-	WORD $0x6e2a1c21 // eor v1.16b, v1.16b, v10.16b
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
+	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
+	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
+	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
+	WORD $0x6eef1d62 // bif v2.16b, v11.16b, v15.16b
+	WORD $0x6ef01d83 // bif v3.16b, v12.16b, v16.16b
+	WORD $0x6ef11da4 // bif v4.16b, v13.16b, v17.16b
+	WORD $0x6ef21dc5 // bif v5.16b, v14.16b, v18.16b
+	FMOVQ F2, 1856(R1)
+	FMOVQ F3, 1872(R1)
+	FMOVQ F4, 1888(R1)
+	FMOVQ F5, 1904(R1)
+	WORD $0x6e2a1cc2 // eor v2.16b, v6.16b, v10.16b
+	WORD $0x6e2a1ce3 // eor v3.16b, v7.16b, v10.16b
+	WORD $0x6e2a1d04 // eor v4.16b, v8.16b, v10.16b
+	WORD $0x6e2a1d25 // eor v5.16b, v9.16b, v10.16b
 	FMOVQ 896(R1), F6
 	FMOVQ 912(R1), F7
 	FMOVQ 928(R1), F8
@@ -1680,49 +2191,100 @@ loop17:
 	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
 	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
 	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 2368(R1), F6
 	FMOVQ 2384(R1), F7
 	FMOVQ 2400(R1), F8
 	FMOVQ 2416(R1), F9
-	WORD $0x6ea6e42b // fcmgt v11.4s, v1.4s, v6.4s
-	WORD $0x6ea7e44c // fcmgt v12.4s, v2.4s, v7.4s
-	WORD $0x6ea8e46d // fcmgt v13.4s, v3.4s, v8.4s
-	WORD $0x6ea9e48e // fcmgt v14.4s, v4.4s, v9.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
 	FMOVQ 2432(R1), F15
 	FMOVQ 2448(R1), F16
 	FMOVQ 2464(R1), F17
 	FMOVQ 2480(R1), F18
-	WORD $0x6e6f1cab // bsl v11.16b, v5.16b, v15.16b
-	WORD $0x6e701cac // bsl v12.16b, v5.16b, v16.16b
-	WORD $0x6e711cad // bsl v13.16b, v5.16b, v17.16b
-	WORD $0x6eee1e45 // bif v5.16b, v18.16b, v14.16b
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
 	FMOVQ F11, 2432(R1)
 	FMOVQ F12, 2448(R1)
 	FMOVQ F13, 2464(R1)
-	FMOVQ F5, 2480(R1)
-	WORD $0x6ea6e425 // fcmgt v5.4s, v1.4s, v6.4s
-	WORD $0x6ea7e44b // fcmgt v11.4s, v2.4s, v7.4s
-	WORD $0x6ea8e46c // fcmgt v12.4s, v3.4s, v8.4s
-	WORD $0x6ea9e48d // fcmgt v13.4s, v4.4s, v9.4s
-	WORD $0x6ee51cc1 // bif v1.16b, v6.16b, v5.16b
-	WORD $0x6eeb1ce2 // bif v2.16b, v7.16b, v11.16b
-	WORD $0x6eec1d03 // bif v3.16b, v8.16b, v12.16b
-	WORD $0x6eed1d24 // bif v4.16b, v9.16b, v13.16b
-	FMOVQ F1, 2368(R1)
-	FMOVQ F2, 2384(R1)
-	FMOVQ F3, 2400(R1)
-	FMOVQ F4, 2416(R1)
+	FMOVQ F14, 2480(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 2368(R1)
+	FMOVQ F3, 2384(R1)
+	FMOVQ F4, 2400(R1)
+	FMOVQ F5, 2416(R1)
+	FMOVQ 704(R1), F2
+	FMOVQ 720(R1), F3
+	FMOVQ 736(R1), F4
+	FMOVQ 752(R1), F5
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	FMOVQ 128(RSP), F6
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ 112(RSP), F6
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	FMOVQ 96(RSP), F6
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 80(RSP), F6
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	FMOVQ 1984(R1), F6
+	FMOVQ 2000(R1), F7
+	FMOVQ 2016(R1), F8
+	FMOVQ 2032(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 2048(R1), F15
+	FMOVQ 2064(R1), F16
+	FMOVQ 2080(R1), F17
+	FMOVQ 2096(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6eee1e41 // bif v1.16b, v18.16b, v14.16b
+	FMOVQ F11, 2048(R1)
+	FMOVQ F12, 2064(R1)
+	FMOVQ F13, 2080(R1)
+	FMOVQ F1, 2096(R1)
+	WORD $0x6ea6e441 // fcmgt v1.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ad // fcmgt v13.4s, v5.4s, v9.4s
+	WORD $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
+	VMOV V11.B16, V2.B16
+	WORD $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
+	VMOV V12.B16, V3.B16
+	WORD $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
+	VMOV V13.B16, V4.B16
+	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
+	FMOVQ F1, 1984(R1)
+	FMOVQ F2, 2000(R1)
+	FMOVQ F3, 2016(R1)
+	FMOVQ F4, 2032(R1)
 
-next18:
+next20:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop17
+	BNE loop19
 
-done19:
+done21:
 
 	// infrared readings
 	ADD $32, R0, R16
@@ -1741,27 +2303,27 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 1536(R1), F7
+	FMOVQ 1552(R1), F8
+	FMOVQ 1568(R1), F9
+	FMOVQ 1584(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	FMOVQ 32(R19), F7
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	FMOVQ 16(R19), F24
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 1536(R1), F8
-	FMOVQ 1552(R1), F9
-	FMOVQ 1568(R1), F10
-	FMOVQ 1584(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 448(R1)
 	FMOVQ F4, 464(R1)
 	FMOVQ F5, 480(R1)
@@ -1778,26 +2340,26 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 1664(R1), F7
+	FMOVQ 1680(R1), F8
+	FMOVQ 1696(R1), F9
+	FMOVQ 1712(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 1664(R1), F8
-	FMOVQ 1680(R1), F9
-	FMOVQ 1696(R1), F10
-	FMOVQ 1712(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 512(R1)
 	FMOVQ F4, 528(R1)
 	FMOVQ F5, 544(R1)
@@ -1814,26 +2376,26 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 1792(R1), F7
+	FMOVQ 1808(R1), F8
+	FMOVQ 1824(R1), F9
+	FMOVQ 1840(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 1792(R1), F8
-	FMOVQ 1808(R1), F9
-	FMOVQ 1824(R1), F10
-	FMOVQ 1840(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 576(R1)
 	FMOVQ F4, 592(R1)
 	FMOVQ F5, 608(R1)
@@ -1850,26 +2412,26 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 1920(R1), F7
+	FMOVQ 1936(R1), F8
+	FMOVQ 1952(R1), F9
+	FMOVQ 1968(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 1920(R1), F8
-	FMOVQ 1936(R1), F9
-	FMOVQ 1952(R1), F10
-	FMOVQ 1968(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 640(R1)
 	FMOVQ F4, 656(R1)
 	FMOVQ F5, 672(R1)
@@ -1886,26 +2448,26 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 2048(R1), F7
+	FMOVQ 2064(R1), F8
+	FMOVQ 2080(R1), F9
+	FMOVQ 2096(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 2048(R1), F8
-	FMOVQ 2064(R1), F9
-	FMOVQ 2080(R1), F10
-	FMOVQ 2096(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 704(R1)
 	FMOVQ F4, 720(R1)
 	FMOVQ F5, 736(R1)
@@ -1922,26 +2484,26 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 2176(R1), F7
+	FMOVQ 2192(R1), F8
+	FMOVQ 2208(R1), F9
+	FMOVQ 2224(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 2176(R1), F8
-	FMOVQ 2192(R1), F9
-	FMOVQ 2208(R1), F10
-	FMOVQ 2224(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 768(R1)
 	FMOVQ F4, 784(R1)
 	FMOVQ F5, 800(R1)
@@ -1958,26 +2520,26 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 2304(R1), F7
+	FMOVQ 2320(R1), F8
+	FMOVQ 2336(R1), F9
+	FMOVQ 2352(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c4a5 // fminnm v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	FMOVQ 2304(R1), F8
-	FMOVQ 2320(R1), F9
-	FMOVQ 2336(R1), F10
-	FMOVQ 2352(R1), F11
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	FMOVQ F3, 832(R1)
 	FMOVQ F4, 848(R1)
 	FMOVQ F5, 864(R1)
@@ -1994,41 +2556,44 @@ done19:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e20c462 // fmaxnm v2.4s, v3.4s, v0.4s
-	WORD $0x4e20c483 // fmaxnm v3.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a4 // fmaxnm v4.4s, v5.4s, v0.4s
+	FMOVQ 2432(R1), F2
+	FMOVQ 2448(R1), F6
+	FMOVQ 2464(R1), F7
+	FMOVQ 2480(R1), F8
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
+	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	WORD $0x4ea7c442 // fminnm v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7c484 // fminnm v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7c421 // fminnm v1.4s, v1.4s, v7.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	FMOVQ 2432(R1), F5
-	FMOVQ 2448(R1), F6
-	FMOVQ 2464(R1), F8
-	FMOVQ 2480(R1), F9
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
+	WORD $0x6e27dca4 // fmul v4.4s, v5.4s, v7.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	FMOVQ F2, 896(R1)
 	FMOVQ F3, 912(R1)
 	FMOVQ F4, 928(R1)
 	FMOVQ F1, 944(R1)
+	VMOV V0.B16, V12.B16
+
+endif13:
 
 endif11:
 
 	// feed a sensor
 	MOVBU 45(R0), R6
 	CMP $0, R6
-	BEQ endif20
+	BEQ endif22
 	ADD $448, R1, R6
 	ADD $960, R1, R7
 
-loop21:
+loop23:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -2040,14 +2605,14 @@ loop21:
 	ADD $384, R5, R5
 	ADD $64, R6, R6
 	CMP R7, R6
-	BNE loop21
+	BNE loop23
 
-done23:
+done25:
 
-endif20:
+endif22:
 	MOVBU 46(R0), R6
 	CMP $0, R6
-	BEQ endif24
+	BEQ endif26
 	FMOVQ 448(R1), F0
 	FMOVQ 464(R1), F1
 	FMOVQ 480(R1), F2
@@ -2060,7 +2625,7 @@ endif20:
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 144(R19), F4
+	FMOVQ 160(R19), F4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -2131,11 +2696,11 @@ endif20:
 	FMOVQ F16, 1392(R5)
 	ADD $1536, R5, R5
 
-endif24:
+endif26:
 	MOVBU 47(R0), R6
 	CMP $0, R6
-	BEQ endif25
-	FMOVQ 112(R19), F0
+	BEQ endif27
+	FMOVQ 96(R19), F0
 	FMOVQ F0, 960(R1)
 	FMOVQ F0, 976(R1)
 	FMOVQ F0, 992(R1)
@@ -2176,9 +2741,9 @@ endif24:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done28
+	BEQ done30
 
-loop26:
+loop28:
 	ADD $12, R6, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 320(R1), F2
@@ -2198,7 +2763,7 @@ loop26:
 	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next27
+	CBZ R16, next29
 
 	// shadow
 	MOVD 16(R6), R8
@@ -2207,9 +2772,9 @@ loop26:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done31
+	BEQ done33
 
-loop29:
+loop31:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -2298,9 +2863,9 @@ loop29:
 	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
 	ADD $36, R8, R8
 	CMP R9, R8
-	BNE loop29
+	BNE loop31
 
-done31:
+done33:
 	ADD $0, R6, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R6, R16
@@ -2333,47 +2898,47 @@ done31:
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	FMOVQ 32(R19), F17
-	WORD $0x4e31c5ad // fmaxnm v13.4s, v13.4s, v17.4s
-	WORD $0x4e31c5ce // fmaxnm v14.4s, v14.4s, v17.4s
-	WORD $0x4e31c5ef // fmaxnm v15.4s, v15.4s, v17.4s
-	WORD $0x4e31c610 // fmaxnm v16.4s, v16.4s, v17.4s
+	FMOVQ 16(R19), F24
+	WORD $0x4e38c5ad // fmaxnm v13.4s, v13.4s, v24.4s
+	WORD $0x4e38c5ce // fmaxnm v14.4s, v14.4s, v24.4s
+	WORD $0x4e38c5ef // fmaxnm v15.4s, v15.4s, v24.4s
+	WORD $0x4e38c610 // fmaxnm v16.4s, v16.4s, v24.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
 	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6e2dfe2d // fdiv v13.4s, v17.4s, v13.4s
-	WORD $0x6e2efe2e // fdiv v14.4s, v17.4s, v14.4s
-	WORD $0x6e2ffe2f // fdiv v15.4s, v17.4s, v15.4s
-	WORD $0x6e30fe30 // fdiv v16.4s, v17.4s, v16.4s
-	FMOVQ 128(R1), F18
-	FMOVQ 144(R1), F19
-	FMOVQ 160(R1), F20
-	FMOVQ 176(R1), F21
-	FMOVQ 192(R1), F22
-	FMOVQ 208(R1), F23
-	FMOVQ 224(R1), F24
+	WORD $0x6e2dff0d // fdiv v13.4s, v24.4s, v13.4s
+	WORD $0x6e2eff0e // fdiv v14.4s, v24.4s, v14.4s
+	WORD $0x6e2fff0f // fdiv v15.4s, v24.4s, v15.4s
+	WORD $0x6e30ff10 // fdiv v16.4s, v24.4s, v16.4s
+	FMOVQ 128(R1), F17
+	FMOVQ 144(R1), F18
+	FMOVQ 160(R1), F19
+	FMOVQ 176(R1), F20
+	FMOVQ 192(R1), F21
+	FMOVQ 208(R1), F22
+	FMOVQ 224(R1), F23
 	FMOVQ 240(R1), F25
-	WORD $0x6e27de5a // fmul v26.4s, v18.4s, v7.4s
-	WORD $0x6e28de7b // fmul v27.4s, v19.4s, v8.4s
-	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
-	WORD $0x6e25debd // fmul v29.4s, v21.4s, v5.4s
-	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
-	WORD $0x6e2bdee0 // fmul v0.4s, v23.4s, v11.4s
-	WORD $0x6e2cdf11 // fmul v17.4s, v24.4s, v12.4s
+	WORD $0x6e27de3a // fmul v26.4s, v17.4s, v7.4s
+	WORD $0x6e28de5b // fmul v27.4s, v18.4s, v8.4s
+	WORD $0x6e29de7c // fmul v28.4s, v19.4s, v9.4s
+	WORD $0x6e25de9d // fmul v29.4s, v20.4s, v5.4s
+	WORD $0x6e2adebe // fmul v30.4s, v21.4s, v10.4s
+	WORD $0x6e2bdec0 // fmul v0.4s, v22.4s, v11.4s
+	WORD $0x6e2cdef8 // fmul v24.4s, v23.4s, v12.4s
 	FMOVQ F1, 16(RSP)
 	WORD $0x6e26df21 // fmul v1.4s, v25.4s, v6.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
 	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
-	WORD $0x4e31d791 // fadd v17.4s, v28.4s, v17.4s
+	WORD $0x4e38d798 // fadd v24.4s, v28.4s, v24.4s
 	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
-	WORD $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
-	WORD $0x6e2cde8c // fmul v12.4s, v20.4s, v12.4s
-	WORD $0x6e26dea6 // fmul v6.4s, v21.4s, v6.4s
-	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
-	WORD $0x6e28dee8 // fmul v8.4s, v23.4s, v8.4s
-	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2ade2a // fmul v10.4s, v17.4s, v10.4s
+	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
+	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
+	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
+	WORD $0x6e27dea7 // fmul v7.4s, v21.4s, v7.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e29dee9 // fmul v9.4s, v23.4s, v9.4s
 	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
 	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
 	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
@@ -2385,11 +2950,11 @@ done31:
 	WORD $0x6e26ddcb // fmul v11.4s, v14.4s, v6.4s
 	WORD $0x6e26ddec // fmul v12.4s, v15.4s, v6.4s
 	WORD $0x6e26de06 // fmul v6.4s, v16.4s, v6.4s
-	FMOVQ 32(R19), F18
-	WORD $0x4eb2c54a // fminnm v10.4s, v10.4s, v18.4s
-	WORD $0x4eb2c56b // fminnm v11.4s, v11.4s, v18.4s
-	WORD $0x4eb2c58c // fminnm v12.4s, v12.4s, v18.4s
-	WORD $0x4eb2c4c6 // fminnm v6.4s, v6.4s, v18.4s
+	FMOVQ 16(R19), F17
+	WORD $0x4eb1c54a // fminnm v10.4s, v10.4s, v17.4s
+	WORD $0x4eb1c56b // fminnm v11.4s, v11.4s, v17.4s
+	WORD $0x4eb1c58c // fminnm v12.4s, v12.4s, v17.4s
+	WORD $0x4eb1c4c6 // fminnm v6.4s, v6.4s, v17.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
@@ -2401,207 +2966,207 @@ done31:
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
 	WORD $0x6e22df4a // fmul v10.4s, v26.4s, v2.4s
 	WORD $0x6e23df6b // fmul v11.4s, v27.4s, v3.4s
-	WORD $0x6e24de2c // fmul v12.4s, v17.4s, v4.4s
+	WORD $0x6e24df0c // fmul v12.4s, v24.4s, v4.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
 	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
 	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FMOVQ 112(R19), F0
-	WORD $0x4e20c446 // fmaxnm v6.4s, v2.4s, v0.4s
-	WORD $0x4e20c467 // fmaxnm v7.4s, v3.4s, v0.4s
-	WORD $0x4e20c488 // fmaxnm v8.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a9 // fmaxnm v9.4s, v5.4s, v0.4s
-	FMOVQ 960(R1), F13
-	FMOVQ 976(R1), F14
-	FMOVQ 992(R1), F15
-	FMOVQ 1008(R1), F16
-	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
-	FMOVQ F6, 960(R1)
-	FMOVQ F7, 976(R1)
-	FMOVQ F8, 992(R1)
-	FMOVQ F9, 1008(R1)
-	FMOVQ 48(R19), F8
-	WORD $0x6e281c46 // eor v6.16b, v2.16b, v8.16b
-	WORD $0x6e281c67 // eor v7.16b, v3.16b, v8.16b
-	WORD $0x6e281c89 // eor v9.16b, v4.16b, v8.16b
-	WORD $0x6e281cad // eor v13.16b, v5.16b, v8.16b
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
-	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	FMOVQ 1280(R1), F14
-	FMOVQ 1296(R1), F15
-	FMOVQ 1312(R1), F16
-	FMOVQ 1328(R1), F17
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ F6, 1280(R1)
-	FMOVQ F7, 1296(R1)
-	FMOVQ F9, 1312(R1)
-	FMOVQ F13, 1328(R1)
-	WORD $0x4e22d546 // fadd v6.4s, v10.4s, v2.4s
-	WORD $0x4e23d567 // fadd v7.4s, v11.4s, v3.4s
-	WORD $0x4e24d589 // fadd v9.4s, v12.4s, v4.4s
-	WORD $0x4e25d42d // fadd v13.4s, v1.4s, v5.4s
-	FMOVQ 64(R19), F16
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
-	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	FMOVQ 1024(R1), F14
-	FMOVQ 1040(R1), F15
-	FMOVQ 1056(R1), F17
-	FMOVQ 1072(R1), F19
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	FMOVQ F6, 1024(R1)
-	FMOVQ F7, 1040(R1)
-	FMOVQ F9, 1056(R1)
-	FMOVQ F13, 1072(R1)
-	WORD $0x4ea2d546 // fsub v6.4s, v10.4s, v2.4s
-	WORD $0x4ea3d567 // fsub v7.4s, v11.4s, v3.4s
-	WORD $0x4ea4d589 // fsub v9.4s, v12.4s, v4.4s
-	WORD $0x4ea5d42d // fsub v13.4s, v1.4s, v5.4s
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
-	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	FMOVQ 1216(R1), F14
-	FMOVQ 1232(R1), F15
-	FMOVQ 1248(R1), F17
-	FMOVQ 1264(R1), F19
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	FMOVQ F6, 1216(R1)
-	FMOVQ F7, 1232(R1)
-	FMOVQ F9, 1248(R1)
-	FMOVQ F13, 1264(R1)
-	FMOVQ 80(R19), F9
-	WORD $0x6e29dd46 // fmul v6.4s, v10.4s, v9.4s
-	WORD $0x6e29dd67 // fmul v7.4s, v11.4s, v9.4s
-	WORD $0x6e29dd8a // fmul v10.4s, v12.4s, v9.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	FMOVQ 96(R19), F13
-	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x4e22d4cb // fadd v11.4s, v6.4s, v2.4s
-	WORD $0x4e23d4ec // fadd v12.4s, v7.4s, v3.4s
-	WORD $0x4e24d54e // fadd v14.4s, v10.4s, v4.4s
-	WORD $0x4e25d42f // fadd v15.4s, v1.4s, v5.4s
-	WORD $0x4e20c571 // fmaxnm v17.4s, v11.4s, v0.4s
-	WORD $0x4e20c593 // fmaxnm v19.4s, v12.4s, v0.4s
-	WORD $0x4e20c5d4 // fmaxnm v20.4s, v14.4s, v0.4s
-	WORD $0x4e20c5f5 // fmaxnm v21.4s, v15.4s, v0.4s
-	FMOVQ 1088(R1), F22
-	FMOVQ 1104(R1), F23
-	FMOVQ 1120(R1), F24
-	FMOVQ 1136(R1), F25
-	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
-	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
-	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
-	FMOVQ F17, 1088(R1)
-	FMOVQ F19, 1104(R1)
-	FMOVQ F20, 1120(R1)
-	FMOVQ F21, 1136(R1)
-	WORD $0x6e281d6b // eor v11.16b, v11.16b, v8.16b
-	WORD $0x6e281d8c // eor v12.16b, v12.16b, v8.16b
-	WORD $0x6e281dce // eor v14.16b, v14.16b, v8.16b
-	WORD $0x6e281def // eor v15.16b, v15.16b, v8.16b
-	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
-	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
-	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
-	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
-	FMOVQ 1344(R1), F17
-	FMOVQ 1360(R1), F19
-	FMOVQ 1376(R1), F20
-	FMOVQ 1392(R1), F21
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
-	FMOVQ F11, 1344(R1)
-	FMOVQ F12, 1360(R1)
-	FMOVQ F14, 1376(R1)
-	FMOVQ F15, 1392(R1)
-	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
+	FMOVQ 32(R19), F6
+	WORD $0x6e26dd47 // fmul v7.4s, v10.4s, v6.4s
+	WORD $0x6e26dd68 // fmul v8.4s, v11.4s, v6.4s
+	WORD $0x6e26dd89 // fmul v9.4s, v12.4s, v6.4s
+	WORD $0x6e26dc2d // fmul v13.4s, v1.4s, v6.4s
+	FMOVQ 48(R19), F14
+	WORD $0x6e2edc4f // fmul v15.4s, v2.4s, v14.4s
+	WORD $0x6e2edc70 // fmul v16.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcb3 // fmul v19.4s, v5.4s, v14.4s
+	WORD $0x4e22d554 // fadd v20.4s, v10.4s, v2.4s
+	WORD $0x4e23d575 // fadd v21.4s, v11.4s, v3.4s
+	WORD $0x4e24d596 // fadd v22.4s, v12.4s, v4.4s
+	WORD $0x4e25d437 // fadd v23.4s, v1.4s, v5.4s
+	FMOVQ 64(R19), F24
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	WORD $0x4e2fd4f9 // fadd v25.4s, v7.4s, v15.4s
+	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
+	WORD $0x4e32d53b // fadd v27.4s, v9.4s, v18.4s
+	WORD $0x4e33d5bc // fadd v28.4s, v13.4s, v19.4s
+	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb2d529 // fsub v9.4s, v9.4s, v18.4s
+	WORD $0x4eb3d5ad // fsub v13.4s, v13.4s, v19.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e20c445 // fmaxnm v5.4s, v2.4s, v0.4s
-	WORD $0x4e20c466 // fmaxnm v6.4s, v3.4s, v0.4s
-	WORD $0x4e20c487 // fmaxnm v7.4s, v4.4s, v0.4s
-	WORD $0x4e20c42a // fmaxnm v10.4s, v1.4s, v0.4s
-	FMOVQ 1152(R1), F11
-	FMOVQ 1168(R1), F12
-	FMOVQ 1184(R1), F14
-	FMOVQ 1200(R1), F15
-	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
-	FMOVQ F5, 1152(R1)
-	FMOVQ F6, 1168(R1)
-	FMOVQ F7, 1184(R1)
-	FMOVQ F10, 1200(R1)
-	WORD $0x6e281c42 // eor v2.16b, v2.16b, v8.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
-	WORD $0x6e281c84 // eor v4.16b, v4.16b, v8.16b
-	WORD $0x6e281c21 // eor v1.16b, v1.16b, v8.16b
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	FMOVQ 96(R19), F0
+	WORD $0x4e20c44f // fmaxnm v15.4s, v2.4s, v0.4s
+	WORD $0x4e20c470 // fmaxnm v16.4s, v3.4s, v0.4s
+	WORD $0x4e20c492 // fmaxnm v18.4s, v4.4s, v0.4s
+	WORD $0x4e20c4b3 // fmaxnm v19.4s, v5.4s, v0.4s
+	FMOVQ 960(R1), F29
+	FMOVQ 976(R1), F30
+	FMOVQ 992(R1), F24
+	FMOVQ 1008(R1), F14
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x4e2ed66e // fadd v14.4s, v19.4s, v14.4s
+	FMOVQ F15, 960(R1)
+	FMOVQ F16, 976(R1)
+	FMOVQ F18, 992(R1)
+	FMOVQ F14, 1008(R1)
+	FMOVQ 0(R19), F14
+	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
+	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
+	WORD $0x6e2e1c84 // eor v4.16b, v4.16b, v14.16b
+	WORD $0x6e2e1ca5 // eor v5.16b, v5.16b, v14.16b
 	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	FMOVQ 1408(R1), F5
-	FMOVQ 1424(R1), F6
-	FMOVQ 1440(R1), F7
-	FMOVQ 1456(R1), F10
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
+	FMOVQ 1280(R1), F15
+	FMOVQ 1296(R1), F16
+	FMOVQ 1312(R1), F18
+	FMOVQ 1328(R1), F19
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F2, 1280(R1)
+	FMOVQ F3, 1296(R1)
+	FMOVQ F4, 1312(R1)
+	FMOVQ F5, 1328(R1)
+	WORD $0x4e20c682 // fmaxnm v2.4s, v20.4s, v0.4s
+	WORD $0x4e20c6a3 // fmaxnm v3.4s, v21.4s, v0.4s
+	WORD $0x4e20c6c4 // fmaxnm v4.4s, v22.4s, v0.4s
+	WORD $0x4e20c6e5 // fmaxnm v5.4s, v23.4s, v0.4s
+	FMOVQ 1024(R1), F15
+	FMOVQ 1040(R1), F16
+	FMOVQ 1056(R1), F18
+	FMOVQ 1072(R1), F19
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F2, 1024(R1)
+	FMOVQ F3, 1040(R1)
+	FMOVQ F4, 1056(R1)
+	FMOVQ F5, 1072(R1)
+	WORD $0x4e20c722 // fmaxnm v2.4s, v25.4s, v0.4s
+	WORD $0x4e20c743 // fmaxnm v3.4s, v26.4s, v0.4s
+	WORD $0x4e20c764 // fmaxnm v4.4s, v27.4s, v0.4s
+	WORD $0x4e20c785 // fmaxnm v5.4s, v28.4s, v0.4s
+	FMOVQ 1088(R1), F15
+	FMOVQ 1104(R1), F16
+	FMOVQ 1120(R1), F18
+	FMOVQ 1136(R1), F19
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F2, 1088(R1)
+	FMOVQ F3, 1104(R1)
+	FMOVQ F4, 1120(R1)
+	FMOVQ F5, 1136(R1)
+	WORD $0x6e2e1f22 // eor v2.16b, v25.16b, v14.16b
+	WORD $0x6e2e1f43 // eor v3.16b, v26.16b, v14.16b
+	WORD $0x6e2e1f64 // eor v4.16b, v27.16b, v14.16b
+	WORD $0x6e2e1f85 // eor v5.16b, v28.16b, v14.16b
+	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
+	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
+	FMOVQ 1344(R1), F15
+	FMOVQ 1360(R1), F16
+	FMOVQ 1376(R1), F18
+	FMOVQ 1392(R1), F19
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F2, 1344(R1)
+	FMOVQ F3, 1360(R1)
+	FMOVQ F4, 1376(R1)
+	FMOVQ F5, 1392(R1)
+	WORD $0x4e20c4e2 // fmaxnm v2.4s, v7.4s, v0.4s
+	WORD $0x4e20c503 // fmaxnm v3.4s, v8.4s, v0.4s
+	WORD $0x4e20c524 // fmaxnm v4.4s, v9.4s, v0.4s
+	WORD $0x4e20c5a5 // fmaxnm v5.4s, v13.4s, v0.4s
+	FMOVQ 1152(R1), F15
+	FMOVQ 1168(R1), F16
+	FMOVQ 1184(R1), F18
+	FMOVQ 1200(R1), F19
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F2, 1152(R1)
+	FMOVQ F3, 1168(R1)
+	FMOVQ F4, 1184(R1)
+	FMOVQ F5, 1200(R1)
+	WORD $0x6e2e1ce2 // eor v2.16b, v7.16b, v14.16b
+	WORD $0x6e2e1d03 // eor v3.16b, v8.16b, v14.16b
+	WORD $0x6e2e1d24 // eor v4.16b, v9.16b, v14.16b
+	WORD $0x6e2e1da5 // eor v5.16b, v13.16b, v14.16b
+	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
+	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
+	FMOVQ 1408(R1), F7
+	FMOVQ 1424(R1), F8
+	FMOVQ 1440(R1), F9
+	FMOVQ 1456(R1), F13
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	FMOVQ F2, 1408(R1)
 	FMOVQ F3, 1424(R1)
 	FMOVQ F4, 1440(R1)
-	FMOVQ F1, 1456(R1)
+	FMOVQ F5, 1456(R1)
+	WORD $0x4e20c542 // fmaxnm v2.4s, v10.4s, v0.4s
+	WORD $0x4e20c563 // fmaxnm v3.4s, v11.4s, v0.4s
+	WORD $0x4e20c584 // fmaxnm v4.4s, v12.4s, v0.4s
+	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
+	FMOVQ 1216(R1), F5
+	FMOVQ 1232(R1), F7
+	FMOVQ 1248(R1), F8
+	FMOVQ 1264(R1), F9
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVQ F2, 1216(R1)
+	FMOVQ F3, 1232(R1)
+	FMOVQ F4, 1248(R1)
+	FMOVQ F1, 1264(R1)
 
-next27:
+next29:
 	ADD $40, R6, R6
 	CMP R7, R6
-	BNE loop26
+	BNE loop28
 
-done28:
+done30:
 
-endif25:
+endif27:
 
 	// feed a sensor
 	MOVBU 48(R0), R6
 	CMP $0, R6
-	BEQ endif32
+	BEQ endif34
 	ADD $960, R1, R6
 	ADD $1472, R1, R7
 
-loop33:
+loop35:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -2613,14 +3178,14 @@ loop33:
 	ADD $384, R5, R5
 	ADD $64, R6, R6
 	CMP R7, R6
-	BNE loop33
+	BNE loop35
 
-done35:
+done37:
 
-endif32:
+endif34:
 	MOVBU 49(R0), R6
 	CMP $0, R6
-	BEQ endif36
+	BEQ endif38
 	FMOVQ 960(R1), F0
 	FMOVQ 976(R1), F1
 	FMOVQ 992(R1), F2
@@ -2641,7 +3206,7 @@ endif32:
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 160(R19), F4
+	FMOVQ 176(R19), F4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -2682,7 +3247,7 @@ endif32:
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	FMOVQ 144(R19), F13
+	FMOVQ 160(R19), F13
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
@@ -2701,10 +3266,10 @@ endif32:
 	FMOVQ F12, 1008(R5)
 	ADD $1152, R5, R5
 
-endif36:
+endif38:
 	MOVD 88(R0), R6
 	CMP $0, R6
-	BLE else37
+	BLE else39
 
 	// clear a camera ray
 	ADD $2496, R1, R6
@@ -2713,14 +3278,14 @@ endif36:
 	LSL $2, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay2549
-	FMOVQ 112(R19), F0
-	B done41
+	BNE stay3017
+	FMOVQ 96(R19), F0
+	B done43
 
-stay2549:
-	FMOVQ 112(R19), F0
+stay3017:
+	FMOVQ 96(R19), F0
 
-loop39:
+loop41:
 	FMOVQ F0, 0(R6)
 	FMOVQ F0, 16(R6)
 	FMOVQ F0, 32(R6)
@@ -2732,9 +3297,9 @@ loop39:
 	ADD $128, R6, R6
 	ADD $4, R7, R7
 	CMP R8, R7
-	BNE loop39
+	BNE loop41
 
-done41:
+done43:
 
 	// view a patch
 	MOVD 104(R0), R6
@@ -2743,9 +3308,9 @@ done41:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done44
+	BEQ done46
 
-loop42:
+loop44:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -2864,17 +3429,17 @@ loop42:
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
-	FMOVQ 16(R19), F12
+	FMOVQ 128(R19), F12
 	WORD $0x4e2c1cad // and v13.16b, v5.16b, v12.16b
 	WORD $0x4e2c1d2e // and v14.16b, v9.16b, v12.16b
 	WORD $0x4e2c1d54 // and v20.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d75 // and v21.16b, v11.16b, v12.16b
-	FMOVQ 128(R19), F22
+	FMOVQ 144(R19), F22
 	WORD $0x6eb6e5ad // fcmgt v13.4s, v13.4s, v22.4s
 	WORD $0x6eb6e5ce // fcmgt v14.4s, v14.4s, v22.4s
 	WORD $0x6eb6e694 // fcmgt v20.4s, v20.4s, v22.4s
 	WORD $0x6eb6e6b5 // fcmgt v21.4s, v21.4s, v22.4s
-	FMOVQ 32(R19), F23
+	FMOVQ 16(R19), F23
 	WORD $0x6e25fee5 // fdiv v5.4s, v23.4s, v5.4s
 	WORD $0x6e29fee9 // fdiv v9.4s, v23.4s, v9.4s
 	WORD $0x6e2afeea // fdiv v10.4s, v23.4s, v10.4s
@@ -2891,14 +3456,14 @@ loop42:
 	LSL $2, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done47
+	BEQ done49
 	FMOVQ F1, 32(RSP)
 	FMOVQ F5, 48(RSP)
 	FMOVQ F9, 64(RSP)
 	FMOVQ F10, 80(RSP)
 	FMOVQ F11, 96(RSP)
 
-loop45:
+loop47:
 	ADD $0, R9, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -2923,7 +3488,7 @@ loop45:
 	WORD $0x6e2edd36 // fmul v22.4s, v9.4s, v14.4s
 	WORD $0x6e2fdd57 // fmul v23.4s, v10.4s, v15.4s
 	WORD $0x6e21dd7b // fmul v27.4s, v11.4s, v1.4s
-	FMOVQ 112(R19), F28
+	FMOVQ 96(R19), F28
 	WORD $0x6e35e795 // fcmge v21.4s, v28.4s, v21.4s
 	WORD $0x6e36e796 // fcmge v22.4s, v28.4s, v22.4s
 	WORD $0x6e37e797 // fcmge v23.4s, v28.4s, v23.4s
@@ -2981,14 +3546,14 @@ loop45:
 	ADD $128, R8, R8
 	ADD $4, R9, R9
 	CMP R10, R9
-	BNE loop45
+	BNE loop47
 
-done47:
+done49:
 	ADD $20, R6, R6
 	CMP R7, R6
-	BNE loop42
+	BNE loop44
 
-done44:
+done46:
 
 	// mean of a pixel's rays
 	ADD $2496, R1, R6
@@ -2998,14 +3563,14 @@ done44:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay2789
-	FMOVQ 176(R19), F0
-	B done50
+	BNE stay3257
+	FMOVQ 192(R19), F0
+	B done52
 
-stay2789:
-	FMOVQ 176(R19), F0
+stay3257:
+	FMOVQ 192(R19), F0
 
-loop48:
+loop50:
 	FMOVQ 64(R6), F1
 	FMOVQ 80(R6), F2
 	FMOVQ 96(R6), F3
@@ -3062,12 +3627,12 @@ loop48:
 	ADD $768, R6, R6
 	ADD $12, R7, R7
 	CMP R8, R7
-	BNE loop48
+	BNE loop50
 
-done50:
-	B endif38
+done52:
+	B endif40
 
-else37:
+else39:
 	MOVD R5, R6
 
 	// background of a pixel
@@ -3077,9 +3642,9 @@ else37:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done53
+	BEQ done55
 
-loop51:
+loop53:
 	ADD $128, R0, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ F0, 192(R5)
@@ -3089,9 +3654,9 @@ loop51:
 	ADD $384, R5, R5
 	ADD $12, R7, R7
 	CMP R8, R7
-	BNE loop51
+	BNE loop53
 
-done53:
+done55:
 
 	// slopes of a patch
 	MOVD 104(R0), R7
@@ -3100,16 +3665,16 @@ done53:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay2872
-	FMOVQ 128(R19), F0
-	FMOVQ 112(R19), F1
-	B done56
+	BNE stay3340
+	FMOVQ 144(R19), F0
+	FMOVQ 96(R19), F1
+	B done58
 
-stay2872:
-	FMOVQ 128(R19), F0
-	FMOVQ 112(R19), F1
+stay3340:
+	FMOVQ 144(R19), F0
+	FMOVQ 96(R19), F1
 
-loop54:
+loop56:
 	ADD $0, R7, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R7, R16
@@ -3170,12 +3735,12 @@ loop54:
 	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
 	WORD $0x6e34fcc6 // fdiv v6.4s, v6.4s, v20.4s
 	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
-	FMOVQ 192(R19), F10
+	FMOVQ 208(R19), F10
 	WORD $0x6ee31d44 // bif v4.16b, v10.16b, v3.16b
 	WORD $0x6ee71d45 // bif v5.16b, v10.16b, v7.16b
 	WORD $0x6ee81d46 // bif v6.16b, v10.16b, v8.16b
 	WORD $0x6ee91d42 // bif v2.16b, v10.16b, v9.16b
-	FMOVQ 208(R19), F11
+	FMOVQ 224(R19), F11
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d67 // bsl v7.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
@@ -3255,16 +3820,16 @@ loop54:
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay3008
-	FMOVQ 112(R19), F1
-	B done59
+	BNE stay3476
+	FMOVQ 96(R19), F1
+	B done61
 
-stay3008:
+stay3476:
 	FMOVQ 32(RSP), F1
 	FMOVQ 16(RSP), F8
-	FMOVQ 112(R19), F9
+	FMOVQ 96(R19), F9
 
-loop57:
+loop59:
 	ADD $4, R10, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -3320,25 +3885,25 @@ loop57:
 	ADD $384, R9, R9
 	ADD $12, R10, R10
 	CMP R11, R10
-	BNE loop57
+	BNE loop59
 	VMOV V9.B16, V1.B16
 
-done59:
+done61:
 	ADD $20, R7, R7
 	CMP R8, R7
-	BNE loop54
+	BNE loop56
 
-done56:
+done58:
 
-endif38:
+endif40:
 	MOVBU 136(R0), R6
 	CMP $0, R6
-	BEQ endif60
-	FMOVQ 32(R19), F7
-	VMOV V7.B16, V0.B16
-	VMOV V7.B16, V1.B16
-	VMOV V7.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	BEQ endif62
+	FMOVQ 16(R19), F24
+	VMOV V24.B16, V0.B16
+	VMOV V24.B16, V1.B16
+	VMOV V24.B16, V2.B16
+	VMOV V24.B16, V3.B16
 
 	// shade of the floor
 	MOVD 224(R0), R6
@@ -3347,129 +3912,129 @@ endif38:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done63
+	BEQ done65
 
-loop61:
+loop63:
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
-	FMOVQ 48(R1), F8
-	FMOVQ 64(R1), F9
-	FMOVQ 80(R1), F10
-	FMOVQ 96(R1), F11
-	FMOVQ 112(R1), F12
+	FMOVQ 48(R1), F7
+	FMOVQ 64(R1), F8
+	FMOVQ 80(R1), F9
+	FMOVQ 96(R1), F10
+	FMOVQ 112(R1), F11
 	ADD $0, R6, R16
-	VLD1R (R16), [V13.S4]
+	VLD1R (R16), [V12.S4]
 	ADD $4, R6, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
-	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
+	VLD1R (R16), [V13.S4]
+	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
 	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
-	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x6e24dc8d // fmul v13.4s, v4.4s, v4.4s
-	WORD $0x6e25dcae // fmul v14.4s, v5.4s, v5.4s
-	WORD $0x6e26dccf // fmul v15.4s, v6.4s, v6.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
+	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
 	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
 	WORD $0x6e29dd31 // fmul v17.4s, v9.4s, v9.4s
 	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	ADD $8, R6, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e2de632 // fcmge v18.4s, v17.4s, v13.4s
-	WORD $0x6e2ee633 // fcmge v19.4s, v17.4s, v14.4s
-	WORD $0x6e2fe634 // fcmge v20.4s, v17.4s, v15.4s
-	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e2ce611 // fcmge v17.4s, v16.4s, v12.4s
+	WORD $0x6e2de612 // fcmge v18.4s, v16.4s, v13.4s
+	WORD $0x6e2ee613 // fcmge v19.4s, v16.4s, v14.4s
+	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
 	MOVBU 20(R6), R8
 	CMP $0, R8
-	BEQ endif64
-	FMOVQ 16(R19), F17
-	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
-	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
-	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
-	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
+	BEQ endif66
+	FMOVQ 128(R19), F16
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	ADD $12, R6, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x6e24e644 // fcmge v4.4s, v18.4s, v4.4s
-	WORD $0x6e25e645 // fcmge v5.4s, v18.4s, v5.4s
-	WORD $0x6e26e646 // fcmge v6.4s, v18.4s, v6.4s
-	WORD $0x6e28e648 // fcmge v8.4s, v18.4s, v8.4s
-	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
-	WORD $0x4e311d4a // and v10.16b, v10.16b, v17.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	VLD1R (R16), [V17.S4]
+	WORD $0x6e24e624 // fcmge v4.4s, v17.4s, v4.4s
+	WORD $0x6e25e625 // fcmge v5.4s, v17.4s, v5.4s
+	WORD $0x6e26e626 // fcmge v6.4s, v17.4s, v6.4s
+	WORD $0x6e27e627 // fcmge v7.4s, v17.4s, v7.4s
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
 	ADD $16, R6, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x6e29e649 // fcmge v9.4s, v18.4s, v9.4s
-	WORD $0x6e2ae64a // fcmge v10.4s, v18.4s, v10.4s
-	WORD $0x6e2be64b // fcmge v11.4s, v18.4s, v11.4s
-	WORD $0x6e2ce64c // fcmge v12.4s, v18.4s, v12.4s
-	WORD $0x4e291c92 // and v18.16b, v4.16b, v9.16b
-	WORD $0x4e2a1cb3 // and v19.16b, v5.16b, v10.16b
-	WORD $0x4e2b1cd4 // and v20.16b, v6.16b, v11.16b
-	WORD $0x4e2c1d04 // and v4.16b, v8.16b, v12.16b
-	VMOV V4.B16, V17.B16
+	VLD1R (R16), [V17.S4]
+	WORD $0x6e28e628 // fcmge v8.4s, v17.4s, v8.4s
+	WORD $0x6e29e629 // fcmge v9.4s, v17.4s, v9.4s
+	WORD $0x6e2ae62a // fcmge v10.4s, v17.4s, v10.4s
+	WORD $0x6e2be62b // fcmge v11.4s, v17.4s, v11.4s
+	WORD $0x4e281c91 // and v17.16b, v4.16b, v8.16b
+	WORD $0x4e291cb2 // and v18.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cd3 // and v19.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ce4 // and v4.16b, v7.16b, v11.16b
+	VMOV V4.B16, V16.B16
 
-endif64:
+endif66:
 	ADD $24, R6, R16
 	VLD1R (R16), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
-	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V7.B16
 	MOVBU 36(R6), R8
 	CMP $0, R8
-	BEQ endif65
+	BEQ endif67
+	WORD $0x6ea1f988 // fsqrt v8.4s, v12.4s
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
-	WORD $0x6ea1fa0c // fsqrt v12.4s, v16.4s
 	ADD $28, R6, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
-	FMOVQ 112(R19), F13
-	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
-	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
-	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
+	VLD1R (R16), [V12.S4]
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ 96(R19), F12
+	WORD $0x4e2cc508 // fmaxnm v8.4s, v8.4s, v12.4s
+	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
+	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
+	WORD $0x4e2cc56b // fmaxnm v11.4s, v11.4s, v12.4s
 	ADD $32, R6, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
-	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 
-endif65:
-	WORD $0x6eb21c80 // bit v0.16b, v4.16b, v18.16b
-	WORD $0x6eb31ca1 // bit v1.16b, v5.16b, v19.16b
-	WORD $0x6eb41cc2 // bit v2.16b, v6.16b, v20.16b
-	WORD $0x6eb11d03 // bit v3.16b, v8.16b, v17.16b
+endif67:
+	WORD $0x6eb11c80 // bit v0.16b, v4.16b, v17.16b
+	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
+	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
+	WORD $0x6eb01ce3 // bit v3.16b, v7.16b, v16.16b
 	ADD $40, R6, R6
 	CMP R7, R6
-	BNE loop61
+	BNE loop63
 
-done63:
+done65:
 	FMOVQ F0, 192(R5)
 	FMOVQ F1, 208(R5)
 	FMOVQ F2, 224(R5)
 	FMOVQ F3, 240(R5)
 	ADD $384, R5, R5
 
-endif60:
+endif62:
 
 	// activate another neuron
 	MOVD 48(R2), R5
@@ -3478,28 +4043,28 @@ endif60:
 	MUL R16, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3186
-	FMOVQ 224(R19), F0
-	FMOVQ 240(R19), F1
-	FMOVQ 144(R19), F2
-	FMOVQ 256(R19), F3
-	FMOVQ 272(R19), F4
-	FMOVQ 288(R19), F5
-	FMOVQ 304(R19), F6
-	FMOVQ 320(R19), F7
-	B done68
+	BNE stay3654
+	FMOVQ 240(R19), F0
+	FMOVQ 256(R19), F1
+	FMOVQ 160(R19), F2
+	FMOVQ 272(R19), F3
+	FMOVQ 288(R19), F4
+	FMOVQ 304(R19), F5
+	FMOVQ 320(R19), F6
+	FMOVQ 336(R19), F7
+	B done70
 
-stay3186:
-	FMOVQ 224(R19), F0
-	FMOVQ 240(R19), F1
-	FMOVQ 144(R19), F2
-	FMOVQ 256(R19), F3
-	FMOVQ 272(R19), F4
-	FMOVQ 288(R19), F5
-	FMOVQ 304(R19), F6
-	FMOVQ 320(R19), F7
+stay3654:
+	FMOVQ 240(R19), F0
+	FMOVQ 256(R19), F1
+	FMOVQ 160(R19), F2
+	FMOVQ 272(R19), F3
+	FMOVQ 288(R19), F4
+	FMOVQ 304(R19), F5
+	FMOVQ 320(R19), F6
+	FMOVQ 336(R19), F7
 
-loop66:
+loop68:
 	FMOVQ 128(R5), F8
 	FMOVQ 144(R5), F9
 	FMOVQ 160(R5), F10
@@ -3562,12 +4127,12 @@ loop66:
 	FMOVQ F11, 48(R5)
 	ADD $384, R5, R5
 	CMP R6, R5
-	BNE loop66
+	BNE loop68
 
-done68:
+done70:
 	MOVBU 104(R2), R5
 	CMP $0, R5
-	BEQ else69
+	BEQ else71
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -3582,132 +4147,125 @@ done68:
 	MUL R16, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3263
-	FMOVQ 336(R19), F12
+	BNE stay3731
+	FMOVQ 352(R19), F12
+	FMOVQ 96(R19), F13
+	FMOVQ 16(R19), F14
+	B done75
+
+stay3731:
 	FMOVQ 352(R19), F13
-	FMOVQ 112(R19), F14
-	FMOVQ 32(R19), F15
-	B done73
+	FMOVQ 96(R19), F14
+	FMOVQ 16(R19), F15
 
-stay3263:
-	FMOVQ 336(R19), F13
-	FMOVQ 352(R19), F14
-	FMOVQ 112(R19), F15
-	FMOVQ 32(R19), F16
-
-loop71:
-	WORD $0x4ead9d11 // mul v17.4s, v8.4s, v13.4s
-	WORD $0x4ead9d32 // mul v18.4s, v9.4s, v13.4s
-	WORD $0x4ead9d53 // mul v19.4s, v10.4s, v13.4s
-	WORD $0x4ead9d74 // mul v20.4s, v11.4s, v13.4s
-	WORD $0x4eae8628 // add v8.4s, v17.4s, v14.4s
-	WORD $0x4eae8649 // add v9.4s, v18.4s, v14.4s
-	WORD $0x4eae866a // add v10.4s, v19.4s, v14.4s
-	WORD $0x4eae868b // add v11.4s, v20.4s, v14.4s
-	WORD $0x4e21d911 // scvtf v17.4s, v8.4s
-	WORD $0x4e21d932 // scvtf v18.4s, v9.4s
-	WORD $0x4e21d953 // scvtf v19.4s, v10.4s
-	WORD $0x4e21d974 // scvtf v20.4s, v11.4s
+loop73:
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
+	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
+	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
+	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
+	WORD $0x4e21d910 // scvtf v16.4s, v8.4s
+	WORD $0x4e21d931 // scvtf v17.4s, v9.4s
+	WORD $0x4e21d952 // scvtf v18.4s, v10.4s
+	WORD $0x4e21d973 // scvtf v19.4s, v11.4s
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
 	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
 	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
-	WORD $0x6e2cde94 // fmul v20.4s, v20.4s, v12.4s
-	FMOVQ 192(R5), F21
-	FMOVQ 208(R5), F22
-	FMOVQ 224(R5), F23
-	FMOVQ 240(R5), F24
+	FMOVQ 192(R5), F20
+	FMOVQ 208(R5), F21
+	FMOVQ 224(R5), F22
+	FMOVQ 240(R5), F23
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
-	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x4e2fc631 // fmaxnm v17.4s, v17.4s, v15.4s
-	WORD $0x4e2fc652 // fmaxnm v18.4s, v18.4s, v15.4s
-	WORD $0x4e2fc673 // fmaxnm v19.4s, v19.4s, v15.4s
-	WORD $0x4e2fc694 // fmaxnm v20.4s, v20.4s, v15.4s
-	WORD $0x4eb0c631 // fminnm v17.4s, v17.4s, v16.4s
-	WORD $0x4eb0c652 // fminnm v18.4s, v18.4s, v16.4s
-	WORD $0x4eb0c673 // fminnm v19.4s, v19.4s, v16.4s
-	WORD $0x4eb0c694 // fminnm v20.4s, v20.4s, v16.4s
-	FMOVQ 128(R5), F21
-	FMOVQ 144(R5), F22
-	FMOVQ 160(R5), F23
-	FMOVQ 176(R5), F24
+	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
+	WORD $0x4e2ec652 // fmaxnm v18.4s, v18.4s, v14.4s
+	WORD $0x4e2ec673 // fmaxnm v19.4s, v19.4s, v14.4s
+	WORD $0x4eafc610 // fminnm v16.4s, v16.4s, v15.4s
+	WORD $0x4eafc631 // fminnm v17.4s, v17.4s, v15.4s
+	WORD $0x4eafc652 // fminnm v18.4s, v18.4s, v15.4s
+	WORD $0x4eafc673 // fminnm v19.4s, v19.4s, v15.4s
+	FMOVQ 128(R5), F20
+	FMOVQ 144(R5), F21
+	FMOVQ 160(R5), F22
+	FMOVQ 176(R5), F23
+	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
 	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
 	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
 	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
+	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
 	WORD $0x4e20c631 // fmaxnm v17.4s, v17.4s, v0.4s
 	WORD $0x4e20c652 // fmaxnm v18.4s, v18.4s, v0.4s
 	WORD $0x4e20c673 // fmaxnm v19.4s, v19.4s, v0.4s
-	WORD $0x4e20c694 // fmaxnm v20.4s, v20.4s, v0.4s
+	WORD $0x4ea1c610 // fminnm v16.4s, v16.4s, v1.4s
 	WORD $0x4ea1c631 // fminnm v17.4s, v17.4s, v1.4s
 	WORD $0x4ea1c652 // fminnm v18.4s, v18.4s, v1.4s
 	WORD $0x4ea1c673 // fminnm v19.4s, v19.4s, v1.4s
-	WORD $0x4ea1c694 // fminnm v20.4s, v20.4s, v1.4s
+	WORD $0x6e30de14 // fmul v20.4s, v16.4s, v16.4s
 	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
 	WORD $0x6e32de56 // fmul v22.4s, v18.4s, v18.4s
 	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
-	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
+	WORD $0x4e23d698 // fadd v24.4s, v20.4s, v3.4s
 	WORD $0x4e23d6b9 // fadd v25.4s, v21.4s, v3.4s
 	WORD $0x4e23d6da // fadd v26.4s, v22.4s, v3.4s
 	WORD $0x4e23d6fb // fadd v27.4s, v23.4s, v3.4s
-	WORD $0x4e23d71c // fadd v28.4s, v24.4s, v3.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
 	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
 	WORD $0x6e36df5a // fmul v26.4s, v26.4s, v22.4s
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
-	WORD $0x6e38df9c // fmul v28.4s, v28.4s, v24.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
 	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
 	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
 	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
-	WORD $0x4e26d79c // fadd v28.4s, v28.4s, v6.4s
+	WORD $0x6e30df10 // fmul v16.4s, v24.4s, v16.4s
 	WORD $0x6e31df31 // fmul v17.4s, v25.4s, v17.4s
 	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
 	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
-	WORD $0x6e34df94 // fmul v20.4s, v28.4s, v20.4s
+	WORD $0x6e24de98 // fmul v24.4s, v20.4s, v4.4s
 	WORD $0x6e24deb9 // fmul v25.4s, v21.4s, v4.4s
 	WORD $0x6e24deda // fmul v26.4s, v22.4s, v4.4s
 	WORD $0x6e24defb // fmul v27.4s, v23.4s, v4.4s
-	WORD $0x6e24df1c // fmul v28.4s, v24.4s, v4.4s
+	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
 	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
 	WORD $0x4e27d75a // fadd v26.4s, v26.4s, v7.4s
 	WORD $0x4e27d77b // fadd v27.4s, v27.4s, v7.4s
-	WORD $0x4e27d79c // fadd v28.4s, v28.4s, v7.4s
+	WORD $0x6e34df14 // fmul v20.4s, v24.4s, v20.4s
 	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
 	WORD $0x6e36df56 // fmul v22.4s, v26.4s, v22.4s
 	WORD $0x6e37df77 // fmul v23.4s, v27.4s, v23.4s
-	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
-	WORD $0x4e25d718 // fadd v24.4s, v24.4s, v5.4s
+	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
 	WORD $0x6e35fe31 // fdiv v17.4s, v17.4s, v21.4s
 	WORD $0x6e36fe52 // fdiv v18.4s, v18.4s, v22.4s
 	WORD $0x6e37fe73 // fdiv v19.4s, v19.4s, v23.4s
-	WORD $0x6e38fe94 // fdiv v20.4s, v20.4s, v24.4s
+	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
 	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
 	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
 	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
-	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
-	FMOVQ F17, 0(R5)
-	FMOVQ F18, 16(R5)
-	FMOVQ F19, 32(R5)
-	FMOVQ F20, 48(R5)
+	FMOVQ F16, 0(R5)
+	FMOVQ F17, 16(R5)
+	FMOVQ F18, 32(R5)
+	FMOVQ F19, 48(R5)
 	ADD $384, R5, R5
 	CMP R6, R5
-	BNE loop71
+	BNE loop73
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
-	VMOV V16.B16, V15.B16
 
-done73:
+done75:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif70
+	B endif72
 
-else69:
+else71:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -3722,28 +4280,22 @@ else69:
 	MUL R16, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3380
-	FMOVQ 336(R19), F1
+	BNE stay3844
 	FMOVQ 352(R19), F3
-	FMOVQ 112(R19), F12
-	FMOVQ 32(R19), F13
-	B done76
+	FMOVQ 96(R19), F12
+	FMOVQ 16(R19), F13
+	B done78
 
-stay3380:
-	FMOVQ 336(R19), F1
+stay3844:
 	FMOVQ 352(R19), F3
-	FMOVQ 112(R19), F13
-	FMOVQ 32(R19), F14
+	FMOVQ 96(R19), F13
+	FMOVQ 16(R19), F14
 
-loop74:
-	WORD $0x4ea19d0f // mul v15.4s, v8.4s, v1.4s
-	WORD $0x4ea19d30 // mul v16.4s, v9.4s, v1.4s
-	WORD $0x4ea19d51 // mul v17.4s, v10.4s, v1.4s
-	WORD $0x4ea19d72 // mul v18.4s, v11.4s, v1.4s
-	WORD $0x4ea385e8 // add v8.4s, v15.4s, v3.4s
-	WORD $0x4ea38609 // add v9.4s, v16.4s, v3.4s
-	WORD $0x4ea3862a // add v10.4s, v17.4s, v3.4s
-	WORD $0x4ea3864b // add v11.4s, v18.4s, v3.4s
+loop76:
+	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
+	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
+	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
+	WORD $0x4ea39d6b // mul v11.4s, v11.4s, v3.4s
 	WORD $0x4e21d90f // scvtf v15.4s, v8.4s
 	WORD $0x4e21d930 // scvtf v16.4s, v9.4s
 	WORD $0x4e21d951 // scvtf v17.4s, v10.4s
@@ -3776,44 +4328,43 @@ loop74:
 	WORD $0x4e20c694 // fmaxnm v20.4s, v20.4s, v0.4s
 	WORD $0x4e20c6b5 // fmaxnm v21.4s, v21.4s, v0.4s
 	WORD $0x4e20c6d6 // fmaxnm v22.4s, v22.4s, v0.4s
-	FMOVQ 240(R19), F23
-	WORD $0x4eb7c673 // fminnm v19.4s, v19.4s, v23.4s
-	WORD $0x4eb7c694 // fminnm v20.4s, v20.4s, v23.4s
-	WORD $0x4eb7c6b5 // fminnm v21.4s, v21.4s, v23.4s
-	WORD $0x4eb7c6d6 // fminnm v22.4s, v22.4s, v23.4s
-	WORD $0x6e33de78 // fmul v24.4s, v19.4s, v19.4s
-	WORD $0x6e34de99 // fmul v25.4s, v20.4s, v20.4s
-	WORD $0x6e35deba // fmul v26.4s, v21.4s, v21.4s
-	WORD $0x6e36dedb // fmul v27.4s, v22.4s, v22.4s
-	FMOVQ 256(R19), F28
-	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
-	WORD $0x4e3cd73e // fadd v30.4s, v25.4s, v28.4s
-	WORD $0x4e3cd757 // fadd v23.4s, v26.4s, v28.4s
-	WORD $0x4e3cd77c // fadd v28.4s, v27.4s, v28.4s
+	WORD $0x4ea1c673 // fminnm v19.4s, v19.4s, v1.4s
+	WORD $0x4ea1c694 // fminnm v20.4s, v20.4s, v1.4s
+	WORD $0x4ea1c6b5 // fminnm v21.4s, v21.4s, v1.4s
+	WORD $0x4ea1c6d6 // fminnm v22.4s, v22.4s, v1.4s
+	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
+	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
+	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
+	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
+	FMOVQ 272(R19), F27
+	WORD $0x4e3bd6fc // fadd v28.4s, v23.4s, v27.4s
+	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
+	WORD $0x4e3bd73e // fadd v30.4s, v25.4s, v27.4s
+	WORD $0x4e3bd75b // fadd v27.4s, v26.4s, v27.4s
+	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
-	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
-	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e3adf7b // fmul v27.4s, v27.4s, v26.4s
+	WORD $0x4e26d79c // fadd v28.4s, v28.4s, v6.4s
 	WORD $0x4e26d7bd // fadd v29.4s, v29.4s, v6.4s
 	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
-	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
-	WORD $0x4e26d79c // fadd v28.4s, v28.4s, v6.4s
-	WORD $0x6e33dfb3 // fmul v19.4s, v29.4s, v19.4s
-	WORD $0x6e34dfd4 // fmul v20.4s, v30.4s, v20.4s
-	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
-	WORD $0x6e36df96 // fmul v22.4s, v28.4s, v22.4s
-	WORD $0x6e24df17 // fmul v23.4s, v24.4s, v4.4s
-	WORD $0x6e24df3c // fmul v28.4s, v25.4s, v4.4s
-	WORD $0x6e24df5d // fmul v29.4s, v26.4s, v4.4s
-	WORD $0x6e24df7e // fmul v30.4s, v27.4s, v4.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
+	WORD $0x6e34dfb4 // fmul v20.4s, v29.4s, v20.4s
+	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
+	WORD $0x6e36df76 // fmul v22.4s, v27.4s, v22.4s
+	WORD $0x6e24defb // fmul v27.4s, v23.4s, v4.4s
+	WORD $0x6e24df1c // fmul v28.4s, v24.4s, v4.4s
+	WORD $0x6e24df3d // fmul v29.4s, v25.4s, v4.4s
+	WORD $0x6e24df5e // fmul v30.4s, v26.4s, v4.4s
+	WORD $0x4e27d77b // fadd v27.4s, v27.4s, v7.4s
 	WORD $0x4e27d79c // fadd v28.4s, v28.4s, v7.4s
 	WORD $0x4e27d7bd // fadd v29.4s, v29.4s, v7.4s
 	WORD $0x4e27d7de // fadd v30.4s, v30.4s, v7.4s
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x6e39df98 // fmul v24.4s, v28.4s, v25.4s
-	WORD $0x6e3adfb9 // fmul v25.4s, v29.4s, v26.4s
-	WORD $0x6e3bdfda // fmul v26.4s, v30.4s, v27.4s
+	WORD $0x6e37df77 // fmul v23.4s, v27.4s, v23.4s
+	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
+	WORD $0x6e39dfb9 // fmul v25.4s, v29.4s, v25.4s
+	WORD $0x6e3adfda // fmul v26.4s, v30.4s, v26.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x4e25d718 // fadd v24.4s, v24.4s, v5.4s
 	WORD $0x4e25d739 // fadd v25.4s, v25.4s, v5.4s
@@ -3836,42 +4387,41 @@ loop74:
 	FMOVQ F18, 48(R5)
 	ADD $384, R5, R5
 	CMP R6, R5
-	BNE loop74
+	BNE loop76
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done76:
+done78:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	VMOV V12.B16, V14.B16
-	VMOV V1.B16, V12.B16
-	VMOV V13.B16, V15.B16
-	VMOV V3.B16, V13.B16
+	VMOV V13.B16, V14.B16
+	VMOV V12.B16, V13.B16
+	VMOV V3.B16, V12.B16
 
-endif70:
+endif72:
 	MOVD 72(R2), R5
-	FMOVQ 0(R5), F1
-	FMOVQ 16(R5), F3
-	FMOVQ 32(R5), F8
-	FMOVQ 48(R5), F9
-	FMOVQ 384(R5), F10
-	FMOVQ 400(R5), F11
+	FMOVQ 0(R5), F3
+	FMOVQ 16(R5), F8
+	FMOVQ 32(R5), F9
+	FMOVQ 48(R5), F10
+	FMOVQ 384(R5), F11
+	FMOVQ 400(R5), F15
 	FMOVQ 416(R5), F16
 	FMOVQ 432(R5), F17
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
 	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
 	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
 	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
 	WORD $0x4ea2d610 // fsub v16.4s, v16.4s, v2.4s
 	WORD $0x4ea2d631 // fsub v17.4s, v17.4s, v2.4s
-	WORD $0x4ea1d552 // fsub v18.4s, v10.4s, v1.4s
-	WORD $0x4ea3d573 // fsub v19.4s, v11.4s, v3.4s
-	WORD $0x4ea8d614 // fsub v20.4s, v16.4s, v8.4s
-	WORD $0x4ea9d635 // fsub v21.4s, v17.4s, v9.4s
+	WORD $0x4ea3d572 // fsub v18.4s, v11.4s, v3.4s
+	WORD $0x4ea8d5f3 // fsub v19.4s, v15.4s, v8.4s
+	WORD $0x4ea9d614 // fsub v20.4s, v16.4s, v9.4s
+	WORD $0x4eaad635 // fsub v21.4s, v17.4s, v10.4s
 	ADD $20, R0, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
@@ -3907,10 +4457,10 @@ endif70:
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
-	WORD $0x4e2fd77b // fadd v27.4s, v27.4s, v15.4s
-	WORD $0x4e2fd79c // fadd v28.4s, v28.4s, v15.4s
-	WORD $0x4e2fd7bd // fadd v29.4s, v29.4s, v15.4s
-	WORD $0x4e2fd7de // fadd v30.4s, v30.4s, v15.4s
+	WORD $0x4e2ed77b // fadd v27.4s, v27.4s, v14.4s
+	WORD $0x4e2ed79c // fadd v28.4s, v28.4s, v14.4s
+	WORD $0x4e2ed7bd // fadd v29.4s, v29.4s, v14.4s
+	WORD $0x4e2ed7de // fadd v30.4s, v30.4s, v14.4s
 	FMOVQ 416(R19), F26
 	WORD $0x6e3adec5 // fmul v5.4s, v22.4s, v26.4s
 	WORD $0x6e3adee7 // fmul v7.4s, v23.4s, v26.4s
@@ -3934,10 +4484,10 @@ endif70:
 	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
 	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
 	WORD $0x6e39df56 // fmul v22.4s, v26.4s, v25.4s
-	WORD $0x4e2fd4a5 // fadd v5.4s, v5.4s, v15.4s
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
-	WORD $0x4e2fd6d6 // fadd v22.4s, v22.4s, v15.4s
+	WORD $0x4e2ed4a5 // fadd v5.4s, v5.4s, v14.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2ed484 // fadd v4.4s, v4.4s, v14.4s
+	WORD $0x4e2ed6d6 // fadd v22.4s, v22.4s, v14.4s
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
 	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
 	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
@@ -3951,108 +4501,196 @@ endif70:
 	FMOVQ 224(R1), F25
 	FMOVQ 240(R1), F26
 	WORD $0x6e3bde66 // fmul v6.4s, v19.4s, v27.4s
-	WORD $0x6e3cde8d // fmul v13.4s, v20.4s, v28.4s
-	WORD $0x6e3ddeac // fmul v12.4s, v21.4s, v29.4s
+	WORD $0x6e3cde8c // fmul v12.4s, v20.4s, v28.4s
+	WORD $0x6e3ddea1 // fmul v1.4s, v21.4s, v29.4s
 	WORD $0x6e3edec0 // fmul v0.4s, v22.4s, v30.4s
-	WORD $0x6e25deef // fmul v15.4s, v23.4s, v5.4s
-	WORD $0x6e27df0e // fmul v14.4s, v24.4s, v7.4s
+	WORD $0x6e25deee // fmul v14.4s, v23.4s, v5.4s
+	WORD $0x6e27df0d // fmul v13.4s, v24.4s, v7.4s
 	WORD $0x6e24df22 // fmul v2.4s, v25.4s, v4.4s
-	FMOVQ F9, 16(RSP)
-	WORD $0x6e32df49 // fmul v9.4s, v26.4s, v18.4s
-	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
-	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
-	WORD $0x4ea2d582 // fsub v2.4s, v12.4s, v2.4s
-	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
-	WORD $0x6e25de65 // fmul v5.4s, v19.4s, v5.4s
-	WORD $0x6e27de87 // fmul v7.4s, v20.4s, v7.4s
+	FMOVQ F10, 16(RSP)
+	WORD $0x6e32df4a // fmul v10.4s, v26.4s, v18.4s
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x6e25de62 // fmul v2.4s, v19.4s, v5.4s
+	WORD $0x6e27de85 // fmul v5.4s, v20.4s, v7.4s
 	WORD $0x6e24dea4 // fmul v4.4s, v21.4s, v4.4s
-	WORD $0x6e32dec9 // fmul v9.4s, v22.4s, v18.4s
-	WORD $0x6e3bdeec // fmul v12.4s, v23.4s, v27.4s
-	WORD $0x6e3cdf0e // fmul v14.4s, v24.4s, v28.4s
-	WORD $0x6e3ddf2f // fmul v15.4s, v25.4s, v29.4s
+	WORD $0x6e32dec7 // fmul v7.4s, v22.4s, v18.4s
+	WORD $0x6e3bdeea // fmul v10.4s, v23.4s, v27.4s
+	WORD $0x6e3cdf0d // fmul v13.4s, v24.4s, v28.4s
+	WORD $0x6e3ddf2e // fmul v14.4s, v25.4s, v29.4s
 	WORD $0x6e3edf52 // fmul v18.4s, v26.4s, v30.4s
-	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	WORD $0x6e26dccc // fmul v12.4s, v6.4s, v6.4s
-	WORD $0x6e2dddae // fmul v14.4s, v13.4s, v13.4s
-	WORD $0x6e22dc4f // fmul v15.4s, v2.4s, v2.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed484 // fadd v4.4s, v4.4s, v14.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
+	WORD $0x6e21dc2e // fmul v14.4s, v1.4s, v1.4s
 	WORD $0x6e20dc12 // fmul v18.4s, v0.4s, v0.4s
-	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
-	WORD $0x6e27dcf4 // fmul v20.4s, v7.4s, v7.4s
+	WORD $0x6e22dc53 // fmul v19.4s, v2.4s, v2.4s
+	WORD $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
 	WORD $0x6e24dc95 // fmul v21.4s, v4.4s, v4.4s
-	WORD $0x6e29dd36 // fmul v22.4s, v9.4s, v9.4s
-	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x6e27dcf6 // fmul v22.4s, v7.4s, v7.4s
+	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	FMOVQ 144(R19), F19
-	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	FMOVQ 160(R19), F19
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 	FMOVQ 464(R19), F20
-	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eaad68a // fsub v10.4s, v20.4s, v10.4s
+	WORD $0x4eadd68d // fsub v13.4s, v20.4s, v13.4s
 	WORD $0x4eaed68e // fsub v14.4s, v20.4s, v14.4s
-	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
 	WORD $0x4eb2d692 // fsub v18.4s, v20.4s, v18.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
-	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
-	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
 	FMOVQ F6, 128(R1)
-	FMOVQ F13, 144(R1)
-	FMOVQ F2, 160(R1)
+	FMOVQ F12, 144(R1)
+	FMOVQ F1, 160(R1)
 	FMOVQ F0, 176(R1)
-	FMOVQ F5, 192(R1)
-	FMOVQ F7, 208(R1)
+	FMOVQ F2, 192(R1)
+	FMOVQ F5, 208(R1)
 	FMOVQ F4, 224(R1)
-	FMOVQ F9, 240(R1)
-	WORD $0x4e2ad42c // fadd v12.4s, v1.4s, v10.4s
-	WORD $0x4e2bd46e // fadd v14.4s, v3.4s, v11.4s
-	WORD $0x4e30d50f // fadd v15.4s, v8.4s, v16.4s
+	FMOVQ F7, 240(R1)
+	WORD $0x4e2bd46a // fadd v10.4s, v3.4s, v11.4s
+	WORD $0x4e2fd50d // fadd v13.4s, v8.4s, v15.4s
+	WORD $0x4e30d52e // fadd v14.4s, v9.4s, v16.4s
 	FMOVQ 16(RSP), F18
 	WORD $0x4e31d655 // fadd v21.4s, v18.4s, v17.4s
 	ADD $16, R0, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
+	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
 	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
 	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
-	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
-	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
-	FMOVQ 0(R1), F12
-	FMOVQ 16(R1), F14
-	FMOVQ 32(R1), F15
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
+	FMOVQ 0(R1), F10
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
 	FMOVQ 48(R1), F21
 	FMOVQ 64(R1), F22
 	FMOVQ 80(R1), F23
 	FMOVQ 96(R1), F24
 	FMOVQ 112(R1), F25
-	WORD $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
-	WORD $0x4e2dd5cc // fadd v12.4s, v14.4s, v13.4s
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x4e2cd5aa // fadd v10.4s, v13.4s, v12.4s
+	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
 	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4e25d6c5 // fadd v5.4s, v22.4s, v5.4s
-	WORD $0x4e27d6e7 // fadd v7.4s, v23.4s, v7.4s
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4e25d6e5 // fadd v5.4s, v23.4s, v5.4s
 	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
-	WORD $0x4e29d729 // fadd v9.4s, v25.4s, v9.4s
-	FMOVQ 112(R19), F13
+	WORD $0x4e27d727 // fadd v7.4s, v25.4s, v7.4s
+	FMOVQ 96(R19), F13
+	WORD $0x4ead35ac // cmgt v12.4s, v13.4s, v13.4s
+	VMOV V12.B16, V14.B16
+	VMOV V12.B16, V14.B16
+	MOVBU 192(R0), R5
+	CMP $0, R5
+	BEQ else79
+
+	// push back in a box
+	MOVD 144(R0), R5
+	ADD $20, R5, R16
+	VLD1R (R16), [V12.S4]
+	ADD $24, R5, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6eace4d5 // fcmgt v21.4s, v6.4s, v12.4s
+	WORD $0x6eace556 // fcmgt v22.4s, v10.4s, v12.4s
+	WORD $0x6eace437 // fcmgt v23.4s, v1.4s, v12.4s
+	WORD $0x6eace418 // fcmgt v24.4s, v0.4s, v12.4s
+	WORD $0x6e6c1cd5 // bsl v21.16b, v6.16b, v12.16b
+	WORD $0x6e6c1d56 // bsl v22.16b, v10.16b, v12.16b
+	WORD $0x6e6c1c37 // bsl v23.16b, v1.16b, v12.16b
+	WORD $0x6eb81c0c // bit v12.16b, v0.16b, v24.16b
+	WORD $0x6eb5e5d8 // fcmgt v24.4s, v14.4s, v21.4s
+	WORD $0x6eb6e5d9 // fcmgt v25.4s, v14.4s, v22.4s
+	WORD $0x6eb7e5da // fcmgt v26.4s, v14.4s, v23.4s
+	WORD $0x6eace5db // fcmgt v27.4s, v14.4s, v12.4s
+	WORD $0x6ef81dd5 // bif v21.16b, v14.16b, v24.16b
+	WORD $0x6ef91dd6 // bif v22.16b, v14.16b, v25.16b
+	WORD $0x6efa1dd7 // bif v23.16b, v14.16b, v26.16b
+	WORD $0x6efb1dcc // bif v12.16b, v14.16b, v27.16b
+	WORD $0x4eb5d4ce // fsub v14.4s, v6.4s, v21.4s
+	WORD $0x4eb6d555 // fsub v21.4s, v10.4s, v22.4s
+	WORD $0x4eb7d436 // fsub v22.4s, v1.4s, v23.4s
+	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
+	ADD $52, R5, R16
+	VLD1R (R16), [V23.S4]
+	ADD $56, R5, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6eb7e459 // fcmgt v25.4s, v2.4s, v23.4s
+	WORD $0x6eb7e4ba // fcmgt v26.4s, v5.4s, v23.4s
+	WORD $0x6eb7e49b // fcmgt v27.4s, v4.4s, v23.4s
+	WORD $0x6eb7e4fc // fcmgt v28.4s, v7.4s, v23.4s
+	WORD $0x6e771c59 // bsl v25.16b, v2.16b, v23.16b
+	WORD $0x6e771cba // bsl v26.16b, v5.16b, v23.16b
+	WORD $0x6e771c9b // bsl v27.16b, v4.16b, v23.16b
+	WORD $0x6ebc1cf7 // bit v23.16b, v7.16b, v28.16b
+	WORD $0x6eb9e71c // fcmgt v28.4s, v24.4s, v25.4s
+	WORD $0x6ebae71d // fcmgt v29.4s, v24.4s, v26.4s
+	WORD $0x6ebbe71e // fcmgt v30.4s, v24.4s, v27.4s
+	WORD $0x6eb7e714 // fcmgt v20.4s, v24.4s, v23.4s
+	WORD $0x6efc1f19 // bif v25.16b, v24.16b, v28.16b
+	WORD $0x6efd1f1a // bif v26.16b, v24.16b, v29.16b
+	WORD $0x6efe1f1b // bif v27.16b, v24.16b, v30.16b
+	WORD $0x6e781ef4 // bsl v20.16b, v23.16b, v24.16b
+	WORD $0x4eb9d457 // fsub v23.4s, v2.4s, v25.4s
+	WORD $0x4ebad4b8 // fsub v24.4s, v5.4s, v26.4s
+	WORD $0x4ebbd499 // fsub v25.4s, v4.4s, v27.4s
+	WORD $0x4eb4d4f4 // fsub v20.4s, v7.4s, v20.4s
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x4eb5d54a // fsub v10.4s, v10.4s, v21.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
+	WORD $0x4eb8d4a5 // fsub v5.4s, v5.4s, v24.4s
+	WORD $0x4eb9d484 // fsub v4.4s, v4.4s, v25.4s
+	WORD $0x4eb4d4e7 // fsub v7.4s, v7.4s, v20.4s
+	WORD $0x4e2de5ce // fcmeq v14.4s, v14.4s, v13.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e2de6b5 // fcmeq v21.4s, v21.4s, v13.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4e2de6d6 // fcmeq v22.4s, v22.4s, v13.4s
+	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD $0x4e2de58c // fcmeq v12.4s, v12.4s, v13.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e2de6f7 // fcmeq v23.4s, v23.4s, v13.4s
+	WORD $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD $0x4e2de718 // fcmeq v24.4s, v24.4s, v13.4s
+	WORD $0x6e205b18 // mvn v24.16b, v24.16b
+	WORD $0x4e2de739 // fcmeq v25.4s, v25.4s, v13.4s
+	WORD $0x6e205b39 // mvn v25.16b, v25.16b
+	WORD $0x4e2de694 // fcmeq v20.4s, v20.4s, v13.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD $0x4eb71dce // orr v14.16b, v14.16b, v23.16b
+	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
+	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
+	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
+	B endif80
+
+else79:
 	WORD $0x4ead35ae // cmgt v14.4s, v13.4s, v13.4s
-	VMOV V14.B16, V15.B16
 	VMOV V14.B16, V21.B16
 	VMOV V14.B16, V22.B16
+	VMOV V14.B16, V12.B16
 
 	// push back from a bound
 	MOVD 144(R0), R5
@@ -4060,28 +4698,28 @@ endif70:
 	LSL $5, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3679
+	BNE stay4213
 	FMOVQ F16, 32(RSP)
 	FMOVQ F17, 48(RSP)
-	B done79
+	B done83
 
-stay3679:
+stay4213:
 	FMOVQ F16, 32(RSP)
 	FMOVQ F17, 48(RSP)
 
-loop77:
+loop81:
 	ADD $0, R5, R16
 	VLD1R (R16), [V16.S4]
 	ADD $4, R5, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e26de12 // fmul v18.4s, v16.4s, v6.4s
-	WORD $0x6e2cde13 // fmul v19.4s, v16.4s, v12.4s
-	WORD $0x6e22de14 // fmul v20.4s, v16.4s, v2.4s
+	WORD $0x6e2ade13 // fmul v19.4s, v16.4s, v10.4s
+	WORD $0x6e21de14 // fmul v20.4s, v16.4s, v1.4s
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e25de37 // fmul v23.4s, v17.4s, v5.4s
-	WORD $0x6e27de38 // fmul v24.4s, v17.4s, v7.4s
+	WORD $0x6e22de37 // fmul v23.4s, v17.4s, v2.4s
+	WORD $0x6e25de38 // fmul v24.4s, v17.4s, v5.4s
 	WORD $0x6e24de39 // fmul v25.4s, v17.4s, v4.4s
-	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
 	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
@@ -4123,13 +4761,13 @@ loop77:
 	WORD $0x6e34defd // fmul v29.4s, v23.4s, v20.4s
 	WORD $0x6e30def7 // fmul v23.4s, v23.4s, v16.4s
 	WORD $0x4eb8d4c6 // fsub v6.4s, v6.4s, v24.4s
-	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4eb9d54a // fsub v10.4s, v10.4s, v25.4s
+	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
 	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
-	WORD $0x4ebbd4a5 // fsub v5.4s, v5.4s, v27.4s
-	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4ebdd484 // fsub v4.4s, v4.4s, v29.4s
-	WORD $0x4eb7d529 // fsub v9.4s, v9.4s, v23.4s
+	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
 	WORD $0x4e2de651 // fcmeq v17.4s, v18.4s, v13.4s
 	WORD $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD $0x4e2de672 // fcmeq v18.4s, v19.4s, v13.4s
@@ -4139,14 +4777,14 @@ loop77:
 	WORD $0x4e2de610 // fcmeq v16.4s, v16.4s, v13.4s
 	WORD $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
-	WORD $0x4eb31eb5 // orr v21.16b, v21.16b, v19.16b
-	WORD $0x4eb01ed6 // orr v22.16b, v22.16b, v16.16b
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
+	WORD $0x4eb31ed6 // orr v22.16b, v22.16b, v19.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop77
+	BNE loop81
 
-done79:
+done83:
 
 	// push back from a segment
 	MOVD 168(R0), R5
@@ -4154,53 +4792,53 @@ done79:
 	LSL $5, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3751
-	FMOVQ F1, 64(RSP)
-	FMOVQ F3, 80(RSP)
-	FMOVQ F8, 96(RSP)
-	FMOVQ F10, 112(RSP)
-	FMOVQ F11, 128(RSP)
-	B done82
+	BNE stay4285
+	FMOVQ F3, 64(RSP)
+	FMOVQ F8, 80(RSP)
+	FMOVQ F9, 96(RSP)
+	FMOVQ F11, 112(RSP)
+	FMOVQ F15, 128(RSP)
+	B done86
 
-stay3751:
-	FMOVQ F1, 64(RSP)
-	FMOVQ F3, 80(RSP)
-	FMOVQ F8, 96(RSP)
-	FMOVQ F10, 112(RSP)
-	FMOVQ F11, 128(RSP)
+stay4285:
+	FMOVQ F3, 64(RSP)
+	FMOVQ F8, 80(RSP)
+	FMOVQ F9, 96(RSP)
+	FMOVQ F11, 112(RSP)
+	FMOVQ F15, 128(RSP)
 
-loop80:
+loop84:
 	ADD $0, R5, R16
-	VLD1R (R16), [V1.S4]
-	ADD $4, R5, R16
 	VLD1R (R16), [V3.S4]
-	WORD $0x4ea1d4c8 // fsub v8.4s, v6.4s, v1.4s
-	WORD $0x4ea1d58a // fsub v10.4s, v12.4s, v1.4s
-	WORD $0x4ea1d44b // fsub v11.4s, v2.4s, v1.4s
-	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
-	WORD $0x4ea3d4ad // fsub v13.4s, v5.4s, v3.4s
-	WORD $0x4ea3d4f0 // fsub v16.4s, v7.4s, v3.4s
-	WORD $0x4ea3d491 // fsub v17.4s, v4.4s, v3.4s
-	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	ADD $4, R5, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x4ea3d4c9 // fsub v9.4s, v6.4s, v3.4s
+	WORD $0x4ea3d54b // fsub v11.4s, v10.4s, v3.4s
+	WORD $0x4ea3d42d // fsub v13.4s, v1.4s, v3.4s
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	WORD $0x4ea8d44f // fsub v15.4s, v2.4s, v8.4s
+	WORD $0x4ea8d4b0 // fsub v16.4s, v5.4s, v8.4s
+	WORD $0x4ea8d491 // fsub v17.4s, v4.4s, v8.4s
+	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	ADD $16, R5, R16
 	VLD1R (R16), [V18.S4]
 	ADD $20, R5, R16
 	VLD1R (R16), [V19.S4]
-	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e2ade57 // fmul v23.4s, v18.4s, v10.4s
-	WORD $0x6e2bde58 // fmul v24.4s, v18.4s, v11.4s
-	WORD $0x6e21de59 // fmul v25.4s, v18.4s, v1.4s
-	WORD $0x6e2dde7a // fmul v26.4s, v19.4s, v13.4s
+	WORD $0x6e29de54 // fmul v20.4s, v18.4s, v9.4s
+	WORD $0x6e2bde57 // fmul v23.4s, v18.4s, v11.4s
+	WORD $0x6e2dde58 // fmul v24.4s, v18.4s, v13.4s
+	WORD $0x6e23de59 // fmul v25.4s, v18.4s, v3.4s
+	WORD $0x6e2fde7a // fmul v26.4s, v19.4s, v15.4s
 	WORD $0x6e30de7b // fmul v27.4s, v19.4s, v16.4s
 	WORD $0x6e31de7c // fmul v28.4s, v19.4s, v17.4s
-	WORD $0x6e23de7d // fmul v29.4s, v19.4s, v3.4s
+	WORD $0x6e28de7d // fmul v29.4s, v19.4s, v8.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	ADD $24, R5, R16
 	VLD1R (R16), [V26.S4]
-	FMOVQ 112(R19), F27
+	FMOVQ 96(R19), F27
 	WORD $0x4e3bc694 // fmaxnm v20.4s, v20.4s, v27.4s
 	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
 	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
@@ -4221,22 +4859,22 @@ loop80:
 	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
 	WORD $0x6e38de78 // fmul v24.4s, v19.4s, v24.4s
 	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x4ebad508 // fsub v8.4s, v8.4s, v26.4s
-	WORD $0x4ebbd54a // fsub v10.4s, v10.4s, v27.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
-	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD $0x4ebad529 // fsub v9.4s, v9.4s, v26.4s
+	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
+	WORD $0x4ebcd5ad // fsub v13.4s, v13.4s, v28.4s
+	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
+	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
 	WORD $0x4eb7d610 // fsub v16.4s, v16.4s, v23.4s
 	WORD $0x4eb8d631 // fsub v17.4s, v17.4s, v24.4s
-	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
-	WORD $0x6e28dd12 // fmul v18.4s, v8.4s, v8.4s
-	WORD $0x6e2add53 // fmul v19.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd74 // fmul v20.4s, v11.4s, v11.4s
-	WORD $0x6e21dc37 // fmul v23.4s, v1.4s, v1.4s
-	WORD $0x6e2dddb8 // fmul v24.4s, v13.4s, v13.4s
+	WORD $0x4eb3d508 // fsub v8.4s, v8.4s, v19.4s
+	WORD $0x6e29dd32 // fmul v18.4s, v9.4s, v9.4s
+	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
+	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
+	WORD $0x6e23dc77 // fmul v23.4s, v3.4s, v3.4s
+	WORD $0x6e2fddf8 // fmul v24.4s, v15.4s, v15.4s
 	WORD $0x6e30de19 // fmul v25.4s, v16.4s, v16.4s
 	WORD $0x6e31de3a // fmul v26.4s, v17.4s, v17.4s
-	WORD $0x6e23dc7b // fmul v27.4s, v3.4s, v3.4s
+	WORD $0x6e28dd1b // fmul v27.4s, v8.4s, v8.4s
 	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
 	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
@@ -4252,10 +4890,10 @@ loop80:
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next81
+	CBZ R16, next85
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
-	FMOVQ 128(R19), F29
+	FMOVQ 144(R19), F29
 	WORD $0x4e3dc652 // fmaxnm v18.4s, v18.4s, v29.4s
 	WORD $0x4e3dc673 // fmaxnm v19.4s, v19.4s, v29.4s
 	WORD $0x4e3dc694 // fmaxnm v20.4s, v20.4s, v29.4s
@@ -4268,7 +4906,7 @@ loop80:
 	WORD $0x6e33ff93 // fdiv v19.4s, v28.4s, v19.4s
 	WORD $0x6e34ff94 // fdiv v20.4s, v28.4s, v20.4s
 	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
-	FMOVQ 32(R19), F28
+	FMOVQ 16(R19), F28
 	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
 	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
@@ -4277,100 +4915,78 @@ loop80:
 	WORD $0x4e331f53 // and v19.16b, v26.16b, v19.16b
 	WORD $0x4e341f74 // and v20.16b, v27.16b, v20.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
-	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
-	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
 	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
-	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
 	WORD $0x4eb91dce // orr v14.16b, v14.16b, v25.16b
-	WORD $0x4eba1def // orr v15.16b, v15.16b, v26.16b
-	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
-	WORD $0x4eb81ed6 // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eba1eb5 // orr v21.16b, v21.16b, v26.16b
+	WORD $0x4ebb1ed6 // orr v22.16b, v22.16b, v27.16b
+	WORD $0x4eb81d8c // orr v12.16b, v12.16b, v24.16b
 
-next81:
+next85:
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop80
+	BNE loop84
 
-done82:
+done86:
 	MOVBU 137(R0), R5
 	MOVBU 138(R0), R6
 	ORR R6, R5, R5
 	CMP $0, R5
-	BEQ else83
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F10
-	FMOVQ 64(R1), F11
-	FMOVQ 80(R1), F13
-	FMOVQ 96(R1), F16
-	FMOVQ 112(R1), F17
-	WORD $0x6eae1c26 // bit v6.16b, v1.16b, v14.16b
-	WORD $0x6eaf1c6c // bit v12.16b, v3.16b, v15.16b
-	WORD $0x6eb51d02 // bit v2.16b, v8.16b, v21.16b
-	WORD $0x6eb61d40 // bit v0.16b, v10.16b, v22.16b
-	WORD $0x6eae1d65 // bit v5.16b, v11.16b, v14.16b
-	WORD $0x6eaf1da7 // bit v7.16b, v13.16b, v15.16b
-	WORD $0x6eb51e04 // bit v4.16b, v16.16b, v21.16b
-	WORD $0x6eb61e29 // bit v9.16b, v17.16b, v22.16b
-	B endif84
-
-else83:
-	MOVBU 192(R0), R5
-	CMP $0, R5
-	BNE endif85
-	WORD $0x4eaf1dc1 // orr v1.16b, v14.16b, v15.16b
-	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
-	WORD $0x4eb61c21 // orr v1.16b, v1.16b, v22.16b
-	WORD $0x0e61283f // xtn v31.4h, v1.4s
+	BNE endif87
+	WORD $0x4eb51dc3 // orr v3.16b, v14.16b, v21.16b
+	WORD $0x4eb61c63 // orr v3.16b, v3.16b, v22.16b
+	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
+	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
-	CBZ R16, endif86
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F10
-	FMOVQ 64(R1), F11
-	FMOVQ 80(R1), F13
+	CBZ R16, endif88
+	FMOVQ 0(R1), F3
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F9
+	FMOVQ 48(R1), F11
+	FMOVQ 64(R1), F13
+	FMOVQ 80(R1), F15
 	FMOVQ 96(R1), F16
 	FMOVQ 112(R1), F17
-	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
-	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd4ab // fsub v11.4s, v5.4s, v11.4s
-	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
+	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
+	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x4eadd44d // fsub v13.4s, v2.4s, v13.4s
+	WORD $0x4eafd4af // fsub v15.4s, v5.4s, v15.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
-	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4eb1d4f1 // fsub v17.4s, v7.4s, v17.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
 	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
-	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
 	ADD $12, R0, R16
-	VLD1R (R16), [V11.S4]
-	WORD $0x6eabe421 // fcmgt v1.4s, v1.4s, v11.4s
-	WORD $0x6eabe463 // fcmgt v3.4s, v3.4s, v11.4s
-	WORD $0x6eabe508 // fcmgt v8.4s, v8.4s, v11.4s
-	WORD $0x6eabe54a // fcmgt v10.4s, v10.4s, v11.4s
+	VLD1R (R16), [V13.S4]
+	WORD $0x6eade463 // fcmgt v3.4s, v3.4s, v13.4s
+	WORD $0x6eade508 // fcmgt v8.4s, v8.4s, v13.4s
+	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
+	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
 
 	// jam in a bound
 	MOVD 144(R0), R5
@@ -4378,28 +4994,28 @@ else83:
 	LSL $5, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3938
-	FMOVQ 128(R19), F11
-	FMOVQ 16(R19), F13
-	B done89
+	BNE stay4452
+	FMOVQ 144(R19), F13
+	FMOVQ 128(R19), F15
+	B done91
 
-stay3938:
-	FMOVQ 128(R19), F11
-	FMOVQ 16(R19), F13
+stay4452:
+	FMOVQ 144(R19), F13
+	FMOVQ 128(R19), F15
 
-loop87:
+loop89:
 	ADD $0, R5, R16
 	VLD1R (R16), [V16.S4]
 	ADD $4, R5, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e26de12 // fmul v18.4s, v16.4s, v6.4s
-	WORD $0x6e2cde13 // fmul v19.4s, v16.4s, v12.4s
-	WORD $0x6e22de14 // fmul v20.4s, v16.4s, v2.4s
+	WORD $0x6e2ade13 // fmul v19.4s, v16.4s, v10.4s
+	WORD $0x6e21de14 // fmul v20.4s, v16.4s, v1.4s
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e25de37 // fmul v23.4s, v17.4s, v5.4s
-	WORD $0x6e27de38 // fmul v24.4s, v17.4s, v7.4s
+	WORD $0x6e22de37 // fmul v23.4s, v17.4s, v2.4s
+	WORD $0x6e25de38 // fmul v24.4s, v17.4s, v5.4s
 	WORD $0x6e24de39 // fmul v25.4s, v17.4s, v4.4s
-	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
 	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
@@ -4428,23 +5044,23 @@ loop87:
 	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
 	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
 	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	WORD $0x4e2d1e51 // and v17.16b, v18.16b, v13.16b
-	WORD $0x4e2d1e72 // and v18.16b, v19.16b, v13.16b
-	WORD $0x4e2d1e93 // and v19.16b, v20.16b, v13.16b
-	WORD $0x4e2d1e10 // and v16.16b, v16.16b, v13.16b
-	WORD $0x6eabe631 // fcmgt v17.4s, v17.4s, v11.4s
-	WORD $0x6eabe652 // fcmgt v18.4s, v18.4s, v11.4s
-	WORD $0x6eabe673 // fcmgt v19.4s, v19.4s, v11.4s
-	WORD $0x6eabe610 // fcmgt v16.4s, v16.4s, v11.4s
-	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
-	WORD $0x4eb21c63 // orr v3.16b, v3.16b, v18.16b
-	WORD $0x4eb31d08 // orr v8.16b, v8.16b, v19.16b
-	WORD $0x4eb01d4a // orr v10.16b, v10.16b, v16.16b
+	WORD $0x4e2f1e51 // and v17.16b, v18.16b, v15.16b
+	WORD $0x4e2f1e72 // and v18.16b, v19.16b, v15.16b
+	WORD $0x4e2f1e93 // and v19.16b, v20.16b, v15.16b
+	WORD $0x4e2f1e10 // and v16.16b, v16.16b, v15.16b
+	WORD $0x6eade631 // fcmgt v17.4s, v17.4s, v13.4s
+	WORD $0x6eade652 // fcmgt v18.4s, v18.4s, v13.4s
+	WORD $0x6eade673 // fcmgt v19.4s, v19.4s, v13.4s
+	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
+	WORD $0x4eb11c63 // orr v3.16b, v3.16b, v17.16b
+	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
+	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
+	WORD $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop87
+	BNE loop89
 
-done89:
+done91:
 
 	// jam in a segment
 	MOVD 168(R0), R5
@@ -4452,32 +5068,32 @@ done89:
 	LSL $5, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay3996
-	FMOVQ F14, 144(RSP)
-	FMOVQ F15, 160(RSP)
+	BNE stay4510
+	FMOVQ F12, 144(RSP)
+	FMOVQ F14, 160(RSP)
 	FMOVQ F21, 176(RSP)
 	FMOVQ F22, 192(RSP)
-	B done92
+	B done94
 
-stay3996:
-	FMOVQ F14, 144(RSP)
-	FMOVQ F15, 160(RSP)
+stay4510:
+	FMOVQ F12, 144(RSP)
+	FMOVQ F14, 160(RSP)
 	FMOVQ F21, 176(RSP)
 	FMOVQ F22, 192(RSP)
 
-loop90:
+loop92:
 	ADD $0, R5, R16
-	VLD1R (R16), [V11.S4]
+	VLD1R (R16), [V12.S4]
 	ADD $4, R5, R16
 	VLD1R (R16), [V13.S4]
-	WORD $0x4eabd4ce // fsub v14.4s, v6.4s, v11.4s
-	WORD $0x4eabd58f // fsub v15.4s, v12.4s, v11.4s
-	WORD $0x4eabd450 // fsub v16.4s, v2.4s, v11.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eadd4b1 // fsub v17.4s, v5.4s, v13.4s
-	WORD $0x4eadd4f2 // fsub v18.4s, v7.4s, v13.4s
+	WORD $0x4eacd4ce // fsub v14.4s, v6.4s, v12.4s
+	WORD $0x4eacd54f // fsub v15.4s, v10.4s, v12.4s
+	WORD $0x4eacd430 // fsub v16.4s, v1.4s, v12.4s
+	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x4eadd451 // fsub v17.4s, v2.4s, v13.4s
+	WORD $0x4eadd4b2 // fsub v18.4s, v5.4s, v13.4s
 	WORD $0x4eadd493 // fsub v19.4s, v4.4s, v13.4s
-	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
+	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	ADD $16, R5, R16
 	VLD1R (R16), [V20.S4]
 	ADD $20, R5, R16
@@ -4485,7 +5101,7 @@ loop90:
 	WORD $0x6e2ede96 // fmul v22.4s, v20.4s, v14.4s
 	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
 	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
-	WORD $0x6e2bde99 // fmul v25.4s, v20.4s, v11.4s
+	WORD $0x6e2cde99 // fmul v25.4s, v20.4s, v12.4s
 	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
 	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
 	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
@@ -4496,7 +5112,7 @@ loop90:
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	ADD $24, R5, R16
 	VLD1R (R16), [V26.S4]
-	FMOVQ 112(R19), F27
+	FMOVQ 96(R19), F27
 	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
 	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
 	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
@@ -4520,7 +5136,7 @@ loop90:
 	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
 	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
+	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
@@ -4528,7 +5144,7 @@ loop90:
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
@@ -4536,65 +5152,95 @@ loop90:
 	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
 	ADD $8, R0, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6eaee5ae // fcmgt v14.4s, v13.4s, v14.4s
 	WORD $0x6eafe5af // fcmgt v15.4s, v13.4s, v15.4s
 	WORD $0x6eb0e5b0 // fcmgt v16.4s, v13.4s, v16.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	WORD $0x4eae1c21 // orr v1.16b, v1.16b, v14.16b
-	WORD $0x4eaf1c63 // orr v3.16b, v3.16b, v15.16b
-	WORD $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x4eae1c63 // orr v3.16b, v3.16b, v14.16b
+	WORD $0x4eaf1d08 // orr v8.16b, v8.16b, v15.16b
+	WORD $0x4eb01d29 // orr v9.16b, v9.16b, v16.16b
+	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop90
+	BNE loop92
 
-done92:
-	FMOVQ 144(RSP), F14
-	WORD $0x4e211dc1 // and v1.16b, v14.16b, v1.16b
-	FMOVQ 160(RSP), F15
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
+done94:
+	FMOVQ 160(RSP), F14
+	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
 	FMOVQ 176(RSP), F21
 	WORD $0x4e281ea8 // and v8.16b, v21.16b, v8.16b
 	FMOVQ 192(RSP), F22
-	WORD $0x4e2a1eca // and v10.16b, v22.16b, v10.16b
-	FMOVQ 0(R1), F11
-	FMOVQ 16(R1), F13
+	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
+	FMOVQ 144(RSP), F12
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 0(R1), F13
+	FMOVQ 16(R1), F15
 	FMOVQ 32(R1), F16
 	FMOVQ 48(R1), F17
 	FMOVQ 64(R1), F18
 	FMOVQ 80(R1), F19
 	FMOVQ 96(R1), F20
 	FMOVQ 112(R1), F23
-	WORD $0x6ea11d66 // bit v6.16b, v11.16b, v1.16b
-	WORD $0x6ea31dac // bit v12.16b, v13.16b, v3.16b
-	WORD $0x6ea81e02 // bit v2.16b, v16.16b, v8.16b
-	WORD $0x6eaa1e20 // bit v0.16b, v17.16b, v10.16b
-	WORD $0x6ea11e45 // bit v5.16b, v18.16b, v1.16b
-	WORD $0x6ea31e67 // bit v7.16b, v19.16b, v3.16b
-	WORD $0x6ea81e84 // bit v4.16b, v20.16b, v8.16b
-	WORD $0x6eaa1ee9 // bit v9.16b, v23.16b, v10.16b
+	WORD $0x6ea31da6 // bit v6.16b, v13.16b, v3.16b
+	WORD $0x6ea81dea // bit v10.16b, v15.16b, v8.16b
+	WORD $0x6ea91e01 // bit v1.16b, v16.16b, v9.16b
+	WORD $0x6eab1e20 // bit v0.16b, v17.16b, v11.16b
+	WORD $0x6ea31e42 // bit v2.16b, v18.16b, v3.16b
+	WORD $0x6ea81e65 // bit v5.16b, v19.16b, v8.16b
+	WORD $0x6ea91e84 // bit v4.16b, v20.16b, v9.16b
+	WORD $0x6eab1ee7 // bit v7.16b, v23.16b, v11.16b
 
-endif86:
+endif88:
 
-endif85:
+endif87:
+	FMOVQ 64(RSP), F3
+	FMOVQ 80(RSP), F8
+	FMOVQ 96(RSP), F9
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(RSP), F15
+	FMOVQ 32(RSP), F16
+	FMOVQ 48(RSP), F17
 
-endif84:
+endif80:
+	MOVBU 137(R0), R5
+	MOVBU 138(R0), R6
+	ORR R6, R5, R5
+	CMP $0, R5
+	BEQ endif95
+	FMOVQ 0(R1), F13
+	FMOVQ 16(R1), F18
+	FMOVQ 32(R1), F19
+	FMOVQ 48(R1), F20
+	FMOVQ 64(R1), F23
+	FMOVQ 80(R1), F24
+	FMOVQ 96(R1), F25
+	FMOVQ 112(R1), F26
+	WORD $0x6eae1da6 // bit v6.16b, v13.16b, v14.16b
+	WORD $0x6eb51e4a // bit v10.16b, v18.16b, v21.16b
+	WORD $0x6eb61e61 // bit v1.16b, v19.16b, v22.16b
+	WORD $0x6eac1e80 // bit v0.16b, v20.16b, v12.16b
+	WORD $0x6eae1ee2 // bit v2.16b, v23.16b, v14.16b
+	WORD $0x6eb51f05 // bit v5.16b, v24.16b, v21.16b
+	WORD $0x6eb61f24 // bit v4.16b, v25.16b, v22.16b
+	WORD $0x6eac1f47 // bit v7.16b, v26.16b, v12.16b
+
+endif95:
 	FMOVQ F6, 0(R1)
-	FMOVQ F12, 16(R1)
-	FMOVQ F2, 32(R1)
+	FMOVQ F10, 16(R1)
+	FMOVQ F1, 32(R1)
 	FMOVQ F0, 48(R1)
-	FMOVQ F5, 64(R1)
-	FMOVQ F7, 80(R1)
+	FMOVQ F2, 64(R1)
+	FMOVQ F5, 80(R1)
 	FMOVQ F4, 96(R1)
-	FMOVQ F9, 112(R1)
-	FMOVQ 112(R19), F13
+	FMOVQ F7, 112(R1)
+	FMOVQ 96(R19), F13
 	VMOV V13.B16, V0.B16
 	VMOV V13.B16, V1.B16
 	VMOV V13.B16, V2.B16
-	VMOV V13.B16, V3.B16
+	VMOV V13.B16, V4.B16
 
 	// enter a zone
 	MOVD 248(R0), R5
@@ -4603,125 +5249,118 @@ endif84:
 	MUL R16, R6, R6
 	ADD R6, R5, R6
 	CMP R6, R5
-	BNE stay4115
-	FMOVQ F21, 176(RSP)
+	BNE stay4650
+	FMOVQ F12, 144(RSP)
 	FMOVQ F22, 192(RSP)
-	B done95
+	B done98
 
-stay4115:
-	FMOVQ F21, 176(RSP)
+stay4650:
+	FMOVQ F12, 144(RSP)
 	FMOVQ F22, 192(RSP)
-	FMOVQ 64(RSP), F4
-	FMOVQ 80(RSP), F5
-	FMOVQ 96(RSP), F6
-	FMOVQ 112(RSP), F7
-	FMOVQ 128(RSP), F8
-	FMOVQ 32(RSP), F9
-	FMOVQ 48(RSP), F10
 
-loop93:
-	FMOVQ 0(R1), F11
-	FMOVQ 16(R1), F12
-	FMOVQ 32(R1), F13
-	FMOVQ 48(R1), F16
-	FMOVQ 64(R1), F17
-	FMOVQ 80(R1), F18
-	FMOVQ 96(R1), F19
-	FMOVQ 112(R1), F20
+loop96:
+	FMOVQ 0(R1), F5
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F7
+	FMOVQ 48(R1), F10
+	FMOVQ 64(R1), F12
+	FMOVQ 80(R1), F13
+	FMOVQ 96(R1), F18
+	FMOVQ 112(R1), F19
 	ADD $0, R5, R16
-	VLD1R (R16), [V21.S4]
+	VLD1R (R16), [V20.S4]
 	ADD $4, R5, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x4eb5d56b // fsub v11.4s, v11.4s, v21.4s
-	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
-	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4eb4d4a5 // fsub v5.4s, v5.4s, v20.4s
+	WORD $0x4eb4d4c6 // fsub v6.4s, v6.4s, v20.4s
+	WORD $0x4eb4d4e7 // fsub v7.4s, v7.4s, v20.4s
+	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
+	WORD $0x4eb6d58c // fsub v12.4s, v12.4s, v22.4s
+	WORD $0x4eb6d5ad // fsub v13.4s, v13.4s, v22.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x6e2bdd75 // fmul v21.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb7 // fmul v23.4s, v13.4s, v13.4s
-	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
-	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
-	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
-	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
-	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd6 // fmul v22.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf7 // fmul v23.4s, v7.4s, v7.4s
+	WORD $0x6e2add58 // fmul v24.4s, v10.4s, v10.4s
+	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
+	WORD $0x6e2dddba // fmul v26.4s, v13.4s, v13.4s
+	WORD $0x6e32de5b // fmul v27.4s, v18.4s, v18.4s
+	WORD $0x6e33de7c // fmul v28.4s, v19.4s, v19.4s
+	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	ADD $8, R5, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e35e73a // fcmge v26.4s, v25.4s, v21.4s
+	WORD $0x6e34e73a // fcmge v26.4s, v25.4s, v20.4s
 	WORD $0x6e36e73b // fcmge v27.4s, v25.4s, v22.4s
 	WORD $0x6e37e73c // fcmge v28.4s, v25.4s, v23.4s
 	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
 	MOVBU 20(R5), R7
 	CMP $0, R7
-	BEQ endif96
-	FMOVQ 16(R19), F25
-	WORD $0x4e391d6b // and v11.16b, v11.16b, v25.16b
-	WORD $0x4e391d8c // and v12.16b, v12.16b, v25.16b
-	WORD $0x4e391dad // and v13.16b, v13.16b, v25.16b
-	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
+	BEQ endif99
+	FMOVQ 128(R19), F25
+	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
+	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
+	WORD $0x4e391ce7 // and v7.16b, v7.16b, v25.16b
+	WORD $0x4e391d4a // and v10.16b, v10.16b, v25.16b
 	ADD $12, R5, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e2be74b // fcmge v11.4s, v26.4s, v11.4s
-	WORD $0x6e2ce74c // fcmge v12.4s, v26.4s, v12.4s
-	WORD $0x6e2de74d // fcmge v13.4s, v26.4s, v13.4s
-	WORD $0x6e30e750 // fcmge v16.4s, v26.4s, v16.4s
-	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
+	WORD $0x6e25e745 // fcmge v5.4s, v26.4s, v5.4s
+	WORD $0x6e26e746 // fcmge v6.4s, v26.4s, v6.4s
+	WORD $0x6e27e747 // fcmge v7.4s, v26.4s, v7.4s
+	WORD $0x6e2ae74a // fcmge v10.4s, v26.4s, v10.4s
+	WORD $0x4e391d8c // and v12.16b, v12.16b, v25.16b
+	WORD $0x4e391dad // and v13.16b, v13.16b, v25.16b
 	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
 	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
-	WORD $0x4e391e94 // and v20.16b, v20.16b, v25.16b
 	ADD $16, R5, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e31e751 // fcmge v17.4s, v26.4s, v17.4s
+	WORD $0x6e2ce74c // fcmge v12.4s, v26.4s, v12.4s
+	WORD $0x6e2de74d // fcmge v13.4s, v26.4s, v13.4s
 	WORD $0x6e32e752 // fcmge v18.4s, v26.4s, v18.4s
 	WORD $0x6e33e753 // fcmge v19.4s, v26.4s, v19.4s
-	WORD $0x6e34e754 // fcmge v20.4s, v26.4s, v20.4s
-	WORD $0x4e311d7a // and v26.16b, v11.16b, v17.16b
-	WORD $0x4e321d9b // and v27.16b, v12.16b, v18.16b
-	WORD $0x4e331dbc // and v28.16b, v13.16b, v19.16b
-	WORD $0x4e341e0b // and v11.16b, v16.16b, v20.16b
-	VMOV V11.B16, V25.B16
+	WORD $0x4e2c1cba // and v26.16b, v5.16b, v12.16b
+	WORD $0x4e2d1cdb // and v27.16b, v6.16b, v13.16b
+	WORD $0x4e321cfc // and v28.16b, v7.16b, v18.16b
+	WORD $0x4e331d45 // and v5.16b, v10.16b, v19.16b
+	VMOV V5.B16, V25.B16
 
-endif96:
+endif99:
 	ADD $24, R5, R16
-	VLD1R (R16), [V11.S4]
-	FMOVQ 320(R1), F12
-	FMOVQ 336(R1), F13
-	FMOVQ 352(R1), F16
-	FMOVQ 368(R1), F17
-	WORD $0x4e6c1d6c // bic v12.16b, v11.16b, v12.16b
-	WORD $0x4e6d1d6d // bic v13.16b, v11.16b, v13.16b
-	WORD $0x4e701d70 // bic v16.16b, v11.16b, v16.16b
-	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
-	FMOVQ 112(R19), F17
-	WORD $0x6eb18d8c // cmeq v12.4s, v12.4s, v17.4s
-	WORD $0x6eb18dad // cmeq v13.4s, v13.4s, v17.4s
-	WORD $0x6eb18e10 // cmeq v16.4s, v16.4s, v17.4s
-	WORD $0x6eb18d6b // cmeq v11.4s, v11.4s, v17.4s
-	WORD $0x4e2c1f4c // and v12.16b, v26.16b, v12.16b
-	WORD $0x4e2d1f6d // and v13.16b, v27.16b, v13.16b
-	WORD $0x4e301f90 // and v16.16b, v28.16b, v16.16b
-	WORD $0x4e2b1f2b // and v11.16b, v25.16b, v11.16b
+	VLD1R (R16), [V5.S4]
+	FMOVQ 320(R1), F6
+	FMOVQ 336(R1), F7
+	FMOVQ 352(R1), F10
+	FMOVQ 368(R1), F12
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x4e671ca7 // bic v7.16b, v5.16b, v7.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	FMOVQ 96(R19), F13
+	WORD $0x6ead8cc6 // cmeq v6.4s, v6.4s, v13.4s
+	WORD $0x6ead8ce7 // cmeq v7.4s, v7.4s, v13.4s
+	WORD $0x6ead8d4a // cmeq v10.4s, v10.4s, v13.4s
+	WORD $0x6ead8ca5 // cmeq v5.4s, v5.4s, v13.4s
+	WORD $0x4e261f46 // and v6.16b, v26.16b, v6.16b
+	WORD $0x4e271f67 // and v7.16b, v27.16b, v7.16b
+	WORD $0x4e2a1f8a // and v10.16b, v28.16b, v10.16b
+	WORD $0x4e251f25 // and v5.16b, v25.16b, v5.16b
 	MOVWU 28(R5), R7
 	MOVWU 32(R5), R8
 	ORR R8, R7, R7
 	CMP $0, R7
-	BEQ endif97
-	FMOVQ 320(R1), F18
-	FMOVQ 336(R1), F19
-	FMOVQ 352(R1), F20
+	BEQ endif100
+	FMOVQ 320(R1), F12
+	FMOVQ 336(R1), F18
+	FMOVQ 352(R1), F19
 	FMOVQ 368(R1), F25
 	ADD $32, R5, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x4e7a1e5b // bic v27.16b, v18.16b, v26.16b
-	WORD $0x4e7a1e7c // bic v28.16b, v19.16b, v26.16b
-	WORD $0x4e7a1e9d // bic v29.16b, v20.16b, v26.16b
+	WORD $0x4e7a1d9b // bic v27.16b, v12.16b, v26.16b
+	WORD $0x4e7a1e5c // bic v28.16b, v18.16b, v26.16b
+	WORD $0x4e7a1e7d // bic v29.16b, v19.16b, v26.16b
 	WORD $0x4e7a1f3a // bic v26.16b, v25.16b, v26.16b
 	ADD $28, R5, R16
 	VLD1R (R16), [V30.S4]
@@ -4729,105 +5368,105 @@ endif96:
 	WORD $0x4ebe1f9c // orr v28.16b, v28.16b, v30.16b
 	WORD $0x4ebe1fbd // orr v29.16b, v29.16b, v30.16b
 	WORD $0x4ebe1f5a // orr v26.16b, v26.16b, v30.16b
-	WORD $0x6eac1f72 // bit v18.16b, v27.16b, v12.16b
-	WORD $0x6ead1f93 // bit v19.16b, v28.16b, v13.16b
-	WORD $0x6eb01fb4 // bit v20.16b, v29.16b, v16.16b
-	WORD $0x6eab1f59 // bit v25.16b, v26.16b, v11.16b
-	FMOVQ F18, 320(R1)
-	FMOVQ F19, 336(R1)
-	FMOVQ F20, 352(R1)
+	WORD $0x6ea61f6c // bit v12.16b, v27.16b, v6.16b
+	WORD $0x6ea71f92 // bit v18.16b, v28.16b, v7.16b
+	WORD $0x6eaa1fb3 // bit v19.16b, v29.16b, v10.16b
+	WORD $0x6ea51f59 // bit v25.16b, v26.16b, v5.16b
+	FMOVQ F12, 320(R1)
+	FMOVQ F18, 336(R1)
+	FMOVQ F19, 352(R1)
 	FMOVQ F25, 368(R1)
 
-endif97:
+endif100:
 	MOVBU 44(R5), R7
 	CMP $0, R7
-	BEQ endif98
+	BEQ endif101
 	ADD $36, R5, R16
-	VLD1R (R16), [V18.S4]
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V25.B16
+	VLD1R (R16), [V12.S4]
+	VMOV V12.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	VMOV V12.B16, V25.B16
 	MOVBU 45(R5), R7
 	CMP $0, R7
-	BEQ endif99
-	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	BEQ endif102
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
 	ADD $40, R5, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
 	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
 	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
-	FMOVQ 32(R19), F26
-	WORD $0x4eb5d755 // fsub v21.4s, v26.4s, v21.4s
+	FMOVQ 16(R19), F26
+	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
 	WORD $0x4eb6d756 // fsub v22.4s, v26.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
 	WORD $0x4eb8d758 // fsub v24.4s, v26.4s, v24.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
 
-endif99:
+endif102:
 	MOVBU 46(R5), R7
 	CMP $0, R7
-	BEQ endif100
-	FMOVQ 16(R19), F21
-	WORD $0x4e351c96 // and v22.16b, v4.16b, v21.16b
-	WORD $0x4e351cb7 // and v23.16b, v5.16b, v21.16b
-	WORD $0x4e351cd8 // and v24.16b, v6.16b, v21.16b
+	BEQ endif103
+	FMOVQ 128(R19), F20
+	WORD $0x4e341c76 // and v22.16b, v3.16b, v20.16b
+	WORD $0x4e341d17 // and v23.16b, v8.16b, v20.16b
+	WORD $0x4e341d38 // and v24.16b, v9.16b, v20.16b
 	FMOVQ 16(RSP), F26
-	WORD $0x4e351f5b // and v27.16b, v26.16b, v21.16b
-	WORD $0x4e351cfc // and v28.16b, v7.16b, v21.16b
-	WORD $0x4e351d1d // and v29.16b, v8.16b, v21.16b
-	WORD $0x4e351d3e // and v30.16b, v9.16b, v21.16b
-	FMOVQ F15, 160(RSP)
-	WORD $0x4e351d4f // and v15.16b, v10.16b, v21.16b
+	WORD $0x4e341f5b // and v27.16b, v26.16b, v20.16b
+	WORD $0x4e341d7c // and v28.16b, v11.16b, v20.16b
+	WORD $0x4e341dfd // and v29.16b, v15.16b, v20.16b
+	WORD $0x4e341e1e // and v30.16b, v16.16b, v20.16b
+	FMOVQ F21, 176(RSP)
+	WORD $0x4e341e35 // and v21.16b, v17.16b, v20.16b
 	WORD $0x4e3cd6d6 // fadd v22.4s, v22.4s, v28.4s
 	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
 	WORD $0x4e3ed718 // fadd v24.4s, v24.4s, v30.4s
-	WORD $0x4e2fd77b // fadd v27.4s, v27.4s, v15.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x4e35d77b // fadd v27.4s, v27.4s, v21.4s
+	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
-	FMOVQ 160(RSP), F15
+	FMOVQ 176(RSP), F21
 
-endif100:
+endif103:
 	MOVBU 47(R5), R7
 	CMP $0, R7
-	BEQ endif101
-	WORD $0x4ea7d495 // fsub v21.4s, v4.4s, v7.4s
-	WORD $0x4ea8d4b6 // fsub v22.4s, v5.4s, v8.4s
-	WORD $0x4ea9d4d7 // fsub v23.4s, v6.4s, v9.4s
+	BEQ endif104
+	WORD $0x4eabd474 // fsub v20.4s, v3.4s, v11.4s
+	WORD $0x4eafd516 // fsub v22.4s, v8.4s, v15.4s
+	WORD $0x4eb0d537 // fsub v23.4s, v9.4s, v16.4s
 	FMOVQ 16(RSP), F24
-	WORD $0x4eaad71a // fsub v26.4s, v24.4s, v10.4s
-	FMOVQ 16(R19), F27
-	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
+	WORD $0x4eb1d71a // fsub v26.4s, v24.4s, v17.4s
+	FMOVQ 128(R19), F27
+	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
 	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
 	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
-	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	FMOVQ 32(R19), F28
-	WORD $0x4eb5d795 // fsub v21.4s, v28.4s, v21.4s
+	FMOVQ 16(R19), F28
+	WORD $0x4eb4d794 // fsub v20.4s, v28.4s, v20.4s
 	WORD $0x4eb6d796 // fsub v22.4s, v28.4s, v22.4s
 	WORD $0x4eb7d797 // fsub v23.4s, v28.4s, v23.4s
 	WORD $0x4ebad79a // fsub v26.4s, v28.4s, v26.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif101:
+endif104:
 	MOVBU 48(R5), R7
 	CMP $0, R7
-	BEQ endif102
-	FMOVQ 448(R1), F21
+	BEQ endif105
+	FMOVQ 448(R1), F20
 	FMOVQ 464(R1), F22
 	FMOVQ 480(R1), F23
 	FMOVQ 496(R1), F24
@@ -4835,138 +5474,138 @@ endif101:
 	FMOVQ 528(R1), F27
 	FMOVQ 544(R1), F28
 	FMOVQ 560(R1), F29
-	WORD $0x6ebae6be // fcmgt v30.4s, v21.4s, v26.4s
-	FMOVQ F15, 160(RSP)
-	WORD $0x6ebbe6cf // fcmgt v15.4s, v22.4s, v27.4s
-	FMOVQ F14, 144(RSP)
+	WORD $0x6ebae69e // fcmgt v30.4s, v20.4s, v26.4s
+	FMOVQ F21, 176(RSP)
+	WORD $0x6ebbe6d5 // fcmgt v21.4s, v22.4s, v27.4s
+	FMOVQ F14, 160(RSP)
 	WORD $0x6ebce6ee // fcmgt v14.4s, v23.4s, v28.4s
-	WORD $0x6ebde711 // fcmgt v17.4s, v24.4s, v29.4s
-	WORD $0x6efe1f55 // bif v21.16b, v26.16b, v30.16b
-	WORD $0x6eef1f76 // bif v22.16b, v27.16b, v15.16b
+	WORD $0x6ebde70d // fcmgt v13.4s, v24.4s, v29.4s
+	WORD $0x6efe1f54 // bif v20.16b, v26.16b, v30.16b
+	WORD $0x6ef51f76 // bif v22.16b, v27.16b, v21.16b
 	WORD $0x6eee1f97 // bif v23.16b, v28.16b, v14.16b
-	WORD $0x6e7d1f11 // bsl v17.16b, v24.16b, v29.16b
+	WORD $0x6e7d1f0d // bsl v13.16b, v24.16b, v29.16b
 	FMOVQ 576(R1), F24
 	FMOVQ 592(R1), F26
 	FMOVQ 608(R1), F27
 	FMOVQ 624(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
+	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6ef // fcmgt v15.4s, v23.4s, v27.4s
-	WORD $0x6ebce62e // fcmgt v14.4s, v17.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
+	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6eef1f77 // bif v23.16b, v27.16b, v15.16b
-	WORD $0x6eee1f91 // bif v17.16b, v28.16b, v14.16b
+	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
+	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
 	FMOVQ 640(R1), F24
 	FMOVQ 656(R1), F26
 	FMOVQ 672(R1), F27
 	FMOVQ 688(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
+	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6ef // fcmgt v15.4s, v23.4s, v27.4s
-	WORD $0x6ebce62e // fcmgt v14.4s, v17.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
+	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6eef1f77 // bif v23.16b, v27.16b, v15.16b
-	WORD $0x6eee1f91 // bif v17.16b, v28.16b, v14.16b
+	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
+	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
 	FMOVQ 704(R1), F24
 	FMOVQ 720(R1), F26
 	FMOVQ 736(R1), F27
 	FMOVQ 752(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
+	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6ef // fcmgt v15.4s, v23.4s, v27.4s
-	WORD $0x6ebce62e // fcmgt v14.4s, v17.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
+	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6eef1f77 // bif v23.16b, v27.16b, v15.16b
-	WORD $0x6eee1f91 // bif v17.16b, v28.16b, v14.16b
+	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
+	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
 	FMOVQ 768(R1), F24
 	FMOVQ 784(R1), F26
 	FMOVQ 800(R1), F27
 	FMOVQ 816(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
+	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6ef // fcmgt v15.4s, v23.4s, v27.4s
-	WORD $0x6ebce62e // fcmgt v14.4s, v17.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
+	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6eef1f77 // bif v23.16b, v27.16b, v15.16b
-	WORD $0x6eee1f91 // bif v17.16b, v28.16b, v14.16b
+	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
+	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
 	FMOVQ 832(R1), F24
 	FMOVQ 848(R1), F26
 	FMOVQ 864(R1), F27
 	FMOVQ 880(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
+	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6ef // fcmgt v15.4s, v23.4s, v27.4s
-	WORD $0x6ebce62e // fcmgt v14.4s, v17.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
+	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6eef1f77 // bif v23.16b, v27.16b, v15.16b
-	WORD $0x6eee1f91 // bif v17.16b, v28.16b, v14.16b
+	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
+	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
 	FMOVQ 896(R1), F24
 	FMOVQ 912(R1), F26
 	FMOVQ 928(R1), F27
 	FMOVQ 944(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
+	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6ef // fcmgt v15.4s, v23.4s, v27.4s
-	WORD $0x6ebce62e // fcmgt v14.4s, v17.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
+	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
+	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6eef1f77 // bif v23.16b, v27.16b, v15.16b
-	WORD $0x6eee1f91 // bif v17.16b, v28.16b, v14.16b
-	FMOVQ 32(R19), F14
-	WORD $0x4eb5d5d5 // fsub v21.4s, v14.4s, v21.4s
+	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
+	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
+	FMOVQ 16(R19), F14
+	WORD $0x4eb4d5d4 // fsub v20.4s, v14.4s, v20.4s
 	WORD $0x4eb6d5d6 // fsub v22.4s, v14.4s, v22.4s
 	WORD $0x4eb7d5d7 // fsub v23.4s, v14.4s, v23.4s
-	WORD $0x4eb1d5d1 // fsub v17.4s, v14.4s, v17.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6e31df39 // fmul v25.4s, v25.4s, v17.4s
-	FMOVQ 144(RSP), F14
-	FMOVQ 160(RSP), F15
+	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	FMOVQ 160(RSP), F14
+	FMOVQ 176(RSP), F21
 
-endif102:
-	WORD $0x4e321d8c // and v12.16b, v12.16b, v18.16b
-	WORD $0x4e331dad // and v13.16b, v13.16b, v19.16b
-	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
-	WORD $0x4e391d6b // and v11.16b, v11.16b, v25.16b
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+endif105:
+	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
+	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
+	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 
-endif98:
+endif101:
 	ADD $52, R5, R5
 	CMP R6, R5
-	BNE loop93
+	BNE loop96
 
-done95:
+done98:
 	MOVD $0, R5
 	MOVBU 138(R0), R6
 	CMP $0, R6
-	BEQ endif103
-	FMOVQ 480(R19), F4
-	WORD $0x6e241dc5 // eor v5.16b, v14.16b, v4.16b
-	WORD $0x6e241de6 // eor v6.16b, v15.16b, v4.16b
-	FMOVQ 176(RSP), F21
-	WORD $0x6e241ea7 // eor v7.16b, v21.16b, v4.16b
+	BEQ endif106
+	FMOVQ 480(R19), F3
+	WORD $0x6e231dc5 // eor v5.16b, v14.16b, v3.16b
+	WORD $0x6e231ea6 // eor v6.16b, v21.16b, v3.16b
 	FMOVQ 192(RSP), F22
-	WORD $0x6e241ec8 // eor v8.16b, v22.16b, v4.16b
+	WORD $0x6e231ec7 // eor v7.16b, v22.16b, v3.16b
+	FMOVQ 144(RSP), F12
+	WORD $0x6e231d88 // eor v8.16b, v12.16b, v3.16b
 	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
 	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
 	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
 	WORD $0x0e6129df // xtn v31.4h, v14.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
 	MUL R17, R16
 	LSR $48, R16, R5
-	WORD $0x0e6129ff // xtn v31.4h, v15.4s
+	WORD $0x0e612abf // xtn v31.4h, v21.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -4974,7 +5613,7 @@ done95:
 	LSR $48, R16, R6
 	LSL $4, R6, R6
 	ORR R6, R5, R5
-	WORD $0x0e612abf // xtn v31.4h, v21.4s
+	WORD $0x0e612adf // xtn v31.4h, v22.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -4982,7 +5621,7 @@ done95:
 	LSR $48, R16, R6
 	LSL $8, R6, R6
 	ORR R6, R5, R5
-	WORD $0x0e612adf // xtn v31.4h, v22.4s
+	WORD $0x0e61299f // xtn v31.4h, v12.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -4993,15 +5632,15 @@ done95:
 	MOVWU 14784(R1), R6
 	AND R6, R5, R5
 
-endif103:
-	FMOVQ 256(R1), F4
+endif106:
+	FMOVQ 256(R1), F3
 	FMOVQ 272(R1), F5
 	FMOVQ 288(R1), F6
 	FMOVQ 304(R1), F7
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e27d483 // fadd v3.4s, v4.4s, v7.4s
 	FMOVQ F0, 256(R1)
 	FMOVQ F1, 272(R1)
 	FMOVQ F2, 288(R1)
@@ -5009,7 +5648,7 @@ endif103:
 	MOVW R5, 14788(R1)
 	MOVBU 105(R2), R6
 	CMP $0, R6
-	BEQ endif104
+	BEQ endif107
 
 	// activations for learning
 	ADD $108, R2, R16
@@ -5020,53 +5659,14 @@ endif103:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4445
-	FMOVQ 144(R19), F0
-	FMOVQ 464(R19), F1
-	FMOVQ 112(R19), F2
-	B done107
+	BNE stay4980
+	FMOVQ 160(R19), F0
+	FMOVQ 96(R19), F1
+	B done110
 
-stay4445:
-	FMOVQ 144(R19), F1
-	FMOVQ 464(R19), F2
-	FMOVQ 112(R19), F3
-
-loop105:
-	FMOVQ 320(R6), F4
-	FMOVQ 336(R6), F5
-	FMOVQ 352(R6), F6
-	FMOVQ 368(R6), F7
-	FMOVQ F4, 256(R6)
-	FMOVQ F5, 272(R6)
-	FMOVQ F6, 288(R6)
-	FMOVQ F7, 304(R6)
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	FMOVQ F4, 320(R6)
-	FMOVQ F5, 336(R6)
-	FMOVQ F6, 352(R6)
-	FMOVQ F7, 368(R6)
-	ADD $384, R6, R6
-	CMP R7, R6
-	BNE loop105
-	VMOV V1.B16, V0.B16
-	VMOV V2.B16, V1.B16
-	VMOV V3.B16, V2.B16
-
-done107:
-	MOVD 48(R2), R6
-	MOVD 56(R2), R7
-	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BEQ done110
+stay4980:
+	FMOVQ 160(R19), F1
+	FMOVQ 96(R19), F2
 
 loop108:
 	FMOVQ 320(R6), F3
@@ -5081,6 +5681,10 @@ loop108:
 	FMOVQ 16(R6), F4
 	FMOVQ 32(R6), F5
 	FMOVQ 48(R6), F6
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	FMOVQ F3, 320(R6)
 	FMOVQ F4, 336(R6)
 	FMOVQ F5, 352(R6)
@@ -5088,140 +5692,108 @@ loop108:
 	ADD $384, R6, R6
 	CMP R7, R6
 	BNE loop108
+	VMOV V1.B16, V0.B16
+	VMOV V2.B16, V1.B16
 
 done110:
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD $384, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done113
+
+loop111:
+	FMOVQ 320(R6), F2
+	FMOVQ 336(R6), F3
+	FMOVQ 352(R6), F4
+	FMOVQ 368(R6), F5
+	FMOVQ F2, 256(R6)
+	FMOVQ F3, 272(R6)
+	FMOVQ F4, 288(R6)
+	FMOVQ F5, 304(R6)
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ F2, 320(R6)
+	FMOVQ F3, 336(R6)
+	FMOVQ F4, 352(R6)
+	FMOVQ F5, 368(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop111
+
+done113:
+
+	// plain Hebb lesson
 	MOVD 0(R2), R6
 	MOVD 80(R2), R7
 	MOVD 136(R2), R8
-
-	// plain Hebb lesson
 	MOVD 160(R2), R9
 	MOVD 168(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4503
+	BNE stay5038
+	FMOVQ 128(R19), F2
 	FMOVQ 16(R19), F3
-	FMOVQ 32(R19), F4
-	B done113
+	B done116
 
-stay4503:
+stay5038:
+	FMOVQ 128(R19), F2
 	FMOVQ 16(R19), F3
-	FMOVQ 32(R19), F4
-
-loop111:
-	MOVWU 0(R9), R11
-	MOVWU 4(R9), R12
-	ADD R12, R6, R12
-	FMOVQ 256(R12), F5
-	FMOVQ 272(R12), F6
-	FMOVQ 288(R12), F7
-	FMOVQ 304(R12), F8
-	MOVWU 8(R9), R12
-	ADD R12, R6, R12
-	FMOVQ 320(R12), F9
-	FMOVQ 336(R12), F10
-	FMOVQ 352(R12), F11
-	FMOVQ 368(R12), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	ADD R11, R7, R12
-	FMOVQ 0(R12), F9
-	FMOVQ 16(R12), F10
-	FMOVQ 32(R12), F11
-	FMOVQ 48(R12), F12
-	ADD R11, R8, R11
-	FMOVQ 0(R11), F13
-	FMOVQ 16(R11), F14
-	FMOVQ 32(R11), F15
-	FMOVQ 48(R11), F16
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x4e231d2d // and v13.16b, v9.16b, v3.16b
-	WORD $0x4e231d4e // and v14.16b, v10.16b, v3.16b
-	WORD $0x4e231d6f // and v15.16b, v11.16b, v3.16b
-	WORD $0x4e231d90 // and v16.16b, v12.16b, v3.16b
-	WORD $0x4eadd48d // fsub v13.4s, v4.4s, v13.4s
-	WORD $0x4eaed48e // fsub v14.4s, v4.4s, v14.4s
-	WORD $0x4eafd48f // fsub v15.4s, v4.4s, v15.4s
-	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	FMOVQ F5, 0(R12)
-	FMOVQ F6, 16(R12)
-	FMOVQ F7, 32(R12)
-	FMOVQ F8, 48(R12)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop111
-
-done113:
-	MOVD 184(R2), R8
-
-	// post-synaptic lesson
-	MOVD 208(R2), R9
-	MOVD 216(R2), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done116
 
 loop114:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
+	MOVWU 8(R9), R13
 	ADD R12, R6, R12
 	FMOVQ 256(R12), F4
 	FMOVQ 272(R12), F5
 	FMOVQ 288(R12), F6
 	FMOVQ 304(R12), F7
-	MOVWU 8(R9), R12
-	ADD R12, R6, R12
+	ADD R13, R6, R12
 	FMOVQ 320(R12), F8
 	FMOVQ 336(R12), F9
 	FMOVQ 352(R12), F10
 	FMOVQ 368(R12), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
 	ADD R11, R7, R12
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
-	FMOVQ 32(R12), F14
-	FMOVQ 48(R12), F15
+	FMOVQ 0(R12), F8
+	FMOVQ 16(R12), F9
+	FMOVQ 32(R12), F10
+	FMOVQ 48(R12), F11
 	ADD R11, R8, R11
-	FMOVQ 0(R11), F16
-	FMOVQ 16(R11), F17
-	FMOVQ 32(R11), F18
-	FMOVQ 48(R11), F19
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
-	WORD $0x4e231d90 // and v16.16b, v12.16b, v3.16b
-	WORD $0x4e231db1 // and v17.16b, v13.16b, v3.16b
-	WORD $0x4e231dd2 // and v18.16b, v14.16b, v3.16b
-	WORD $0x4e231df3 // and v19.16b, v15.16b, v3.16b
-	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
-	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
-	WORD $0x4eb2d4c6 // fsub v6.4s, v6.4s, v18.4s
-	WORD $0x4eb3d4e7 // fsub v7.4s, v7.4s, v19.4s
-	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	FMOVQ 0(R11), F12
+	FMOVQ 16(R11), F13
+	FMOVQ 32(R11), F14
+	FMOVQ 48(R11), F15
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4e221d0c // and v12.16b, v8.16b, v2.16b
+	WORD $0x4e221d2d // and v13.16b, v9.16b, v2.16b
+	WORD $0x4e221d4e // and v14.16b, v10.16b, v2.16b
+	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
 	FMOVQ F4, 0(R12)
 	FMOVQ F5, 16(R12)
 	FMOVQ F6, 32(R12)
@@ -5231,11 +5803,13 @@ loop114:
 	BNE loop114
 
 done116:
-	MOVD 232(R2), R8
 
-	// pre-synaptic lesson
-	MOVD 256(R2), R9
-	MOVD 264(R2), R10
+	// post-synaptic lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 184(R2), R8
+	MOVD 208(R2), R9
+	MOVD 216(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
@@ -5245,201 +5819,269 @@ done116:
 loop117:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
+	MOVWU 8(R9), R13
 	ADD R12, R6, R12
-	FMOVQ 256(R12), F4
-	FMOVQ 272(R12), F5
-	FMOVQ 288(R12), F6
-	FMOVQ 304(R12), F7
-	MOVWU 8(R9), R12
-	ADD R12, R6, R12
-	FMOVQ 320(R12), F8
-	FMOVQ 336(R12), F9
-	FMOVQ 352(R12), F10
-	FMOVQ 368(R12), F11
+	FMOVQ 256(R12), F3
+	FMOVQ 272(R12), F4
+	FMOVQ 288(R12), F5
+	FMOVQ 304(R12), F6
+	ADD R13, R6, R12
+	FMOVQ 320(R12), F7
+	FMOVQ 336(R12), F8
+	FMOVQ 352(R12), F9
+	FMOVQ 368(R12), F10
 	ADD R11, R7, R12
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
-	FMOVQ 32(R12), F14
-	FMOVQ 48(R12), F15
+	FMOVQ 0(R12), F11
+	FMOVQ 16(R12), F12
+	FMOVQ 32(R12), F13
+	FMOVQ 48(R12), F14
 	ADD R11, R8, R11
-	FMOVQ 0(R11), F16
-	FMOVQ 16(R11), F17
-	FMOVQ 32(R11), F18
-	FMOVQ 48(R11), F19
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
-	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
-	WORD $0x4e231d90 // and v16.16b, v12.16b, v3.16b
-	WORD $0x4e231db1 // and v17.16b, v13.16b, v3.16b
-	WORD $0x4e231dd2 // and v18.16b, v14.16b, v3.16b
-	WORD $0x4e231df3 // and v19.16b, v15.16b, v3.16b
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ F4, 0(R12)
-	FMOVQ F5, 16(R12)
-	FMOVQ F6, 32(R12)
-	FMOVQ F7, 48(R12)
+	FMOVQ 0(R11), F15
+	FMOVQ 16(R11), F16
+	FMOVQ 32(R11), F17
+	FMOVQ 48(R11), F18
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
+	WORD $0x4e221d90 // and v16.16b, v12.16b, v2.16b
+	WORD $0x4e221db1 // and v17.16b, v13.16b, v2.16b
+	WORD $0x4e221dd2 // and v18.16b, v14.16b, v2.16b
+	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
+	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	FMOVQ F3, 0(R12)
+	FMOVQ F4, 16(R12)
+	FMOVQ F5, 32(R12)
+	FMOVQ F6, 48(R12)
 	ADD $12, R9, R9
 	CMP R10, R9
 	BNE loop117
 
 done119:
-	ADD $112, R2, R16
-	VLD1R (R16), [V4.S4]
-	ADD $116, R2, R16
-	VLD1R (R16), [V5.S4]
-	ADD $120, R2, R16
-	VLD1R (R16), [V6.S4]
-	ADD $124, R2, R16
-	VLD1R (R16), [V7.S4]
-	ADD $128, R2, R16
-	VLD1R (R16), [V8.S4]
-	MOVD 280(R2), R8
+
+	// pre-synaptic lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 232(R2), R8
+	MOVD 256(R2), R9
+	MOVD 264(R2), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done122
+
+loop120:
+	MOVWU 0(R9), R11
+	MOVWU 4(R9), R12
+	MOVWU 8(R9), R13
+	ADD R12, R6, R12
+	FMOVQ 256(R12), F3
+	FMOVQ 272(R12), F4
+	FMOVQ 288(R12), F5
+	FMOVQ 304(R12), F6
+	ADD R13, R6, R12
+	FMOVQ 320(R12), F7
+	FMOVQ 336(R12), F8
+	FMOVQ 352(R12), F9
+	FMOVQ 368(R12), F10
+	ADD R11, R7, R12
+	FMOVQ 0(R12), F11
+	FMOVQ 16(R12), F12
+	FMOVQ 32(R12), F13
+	FMOVQ 48(R12), F14
+	ADD R11, R8, R11
+	FMOVQ 0(R11), F15
+	FMOVQ 16(R11), F16
+	FMOVQ 32(R11), F17
+	FMOVQ 48(R11), F18
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
+	WORD $0x4e221d90 // and v16.16b, v12.16b, v2.16b
+	WORD $0x4e221db1 // and v17.16b, v13.16b, v2.16b
+	WORD $0x4e221dd2 // and v18.16b, v14.16b, v2.16b
+	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
+	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	FMOVQ F3, 0(R12)
+	FMOVQ F4, 16(R12)
+	FMOVQ F5, 32(R12)
+	FMOVQ F6, 48(R12)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop120
+
+done122:
 
 	// covariance lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 280(R2), R8
+	ADD $112, R2, R16
+	VLD1R (R16), [V3.S4]
+	ADD $116, R2, R16
+	VLD1R (R16), [V4.S4]
+	ADD $120, R2, R16
+	VLD1R (R16), [V5.S4]
+	ADD $124, R2, R16
+	VLD1R (R16), [V6.S4]
+	ADD $128, R2, R16
+	VLD1R (R16), [V7.S4]
 	MOVD 304(R2), R9
 	MOVD 312(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4686
-	FMOVQ 496(R19), F4
-	FMOVQ 32(R19), F5
-	B done122
+	BNE stay5227
+	FMOVQ 496(R19), F3
+	FMOVQ 16(R19), F4
+	B done125
 
-stay4686:
-	FMOVQ 496(R19), F9
-	FMOVQ 32(R19), F10
+stay5227:
+	FMOVQ 496(R19), F8
+	FMOVQ 16(R19), F9
 
-loop120:
+loop123:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
+	MOVWU 8(R9), R13
 	ADD R12, R6, R12
-	FMOVQ 256(R12), F11
-	FMOVQ 272(R12), F12
-	FMOVQ 288(R12), F13
-	FMOVQ 304(R12), F14
-	MOVWU 8(R9), R12
-	ADD R12, R6, R12
-	FMOVQ 320(R12), F15
-	FMOVQ 336(R12), F16
-	FMOVQ 352(R12), F17
-	FMOVQ 368(R12), F18
+	FMOVQ 256(R12), F10
+	FMOVQ 272(R12), F11
+	FMOVQ 288(R12), F12
+	FMOVQ 304(R12), F13
+	ADD R13, R6, R12
+	FMOVQ 320(R12), F14
+	FMOVQ 336(R12), F15
+	FMOVQ 352(R12), F16
+	FMOVQ 368(R12), F17
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
 	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
-	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
-	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
-	WORD $0x4e231dad // and v13.16b, v13.16b, v3.16b
-	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
+	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
+	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
 	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
 	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
 	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
-	WORD $0x4eaed40e // fsub v14.4s, v0.4s, v14.4s
-	WORD $0x4e231d6f // and v15.16b, v11.16b, v3.16b
-	WORD $0x4e231d90 // and v16.16b, v12.16b, v3.16b
-	WORD $0x4e231db1 // and v17.16b, v13.16b, v3.16b
-	WORD $0x4e231dd2 // and v18.16b, v14.16b, v3.16b
-	WORD $0x6e2fdd13 // fmul v19.4s, v8.4s, v15.4s
-	WORD $0x6e30dd14 // fmul v20.4s, v8.4s, v16.4s
-	WORD $0x6e31dd15 // fmul v21.4s, v8.4s, v17.4s
-	WORD $0x6e32dd16 // fmul v22.4s, v8.4s, v18.4s
-	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
-	WORD $0x4e27d694 // fadd v20.4s, v20.4s, v7.4s
-	WORD $0x4e27d6b5 // fadd v21.4s, v21.4s, v7.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
-	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x4e221d4e // and v14.16b, v10.16b, v2.16b
+	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
+	WORD $0x4e221d90 // and v16.16b, v12.16b, v2.16b
+	WORD $0x4e221db1 // and v17.16b, v13.16b, v2.16b
+	WORD $0x6e2edcf2 // fmul v18.4s, v7.4s, v14.4s
+	WORD $0x6e2fdcf3 // fmul v19.4s, v7.4s, v15.4s
+	WORD $0x6e30dcf4 // fmul v20.4s, v7.4s, v16.4s
+	WORD $0x6e31dcf5 // fmul v21.4s, v7.4s, v17.4s
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
 	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
 	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
 	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
 	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x4e25d652 // fadd v18.4s, v18.4s, v5.4s
 	WORD $0x4e25d673 // fadd v19.4s, v19.4s, v5.4s
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
-	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
 	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
 	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
-	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e23d652 // fadd v18.4s, v18.4s, v3.4s
+	WORD $0x4e23d673 // fadd v19.4s, v19.4s, v3.4s
+	WORD $0x4e23d694 // fadd v20.4s, v20.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
 	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
 	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
 	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
-	WORD $0x6ea2e56b // fcmgt v11.4s, v11.4s, v2.4s
-	WORD $0x6ea2e58c // fcmgt v12.4s, v12.4s, v2.4s
-	WORD $0x6ea2e5ad // fcmgt v13.4s, v13.4s, v2.4s
-	WORD $0x6ea2e5ce // fcmgt v14.4s, v14.4s, v2.4s
-	WORD $0x6e691d4b // bsl v11.16b, v10.16b, v9.16b
-	WORD $0x6e691d4c // bsl v12.16b, v10.16b, v9.16b
-	WORD $0x6e691d4d // bsl v13.16b, v10.16b, v9.16b
-	WORD $0x6e691d4e // bsl v14.16b, v10.16b, v9.16b
+	WORD $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
+	WORD $0x6ea1e56b // fcmgt v11.4s, v11.4s, v1.4s
+	WORD $0x6ea1e58c // fcmgt v12.4s, v12.4s, v1.4s
+	WORD $0x6ea1e5ad // fcmgt v13.4s, v13.4s, v1.4s
+	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
+	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
+	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
+	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
 	ADD R11, R7, R12
-	FMOVQ 0(R12), F19
-	FMOVQ 16(R12), F20
-	FMOVQ 32(R12), F21
-	FMOVQ 48(R12), F22
+	FMOVQ 0(R12), F18
+	FMOVQ 16(R12), F19
+	FMOVQ 32(R12), F20
+	FMOVQ 48(R12), F21
 	ADD R11, R8, R11
-	FMOVQ 0(R11), F23
-	FMOVQ 16(R11), F24
-	FMOVQ 32(R11), F25
-	FMOVQ 48(R11), F26
+	FMOVQ 0(R11), F22
+	FMOVQ 16(R11), F23
+	FMOVQ 32(R11), F24
+	FMOVQ 48(R11), F25
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
 	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
-	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
-	WORD $0x4e231e77 // and v23.16b, v19.16b, v3.16b
-	WORD $0x4e231e98 // and v24.16b, v20.16b, v3.16b
-	WORD $0x4e231eb9 // and v25.16b, v21.16b, v3.16b
-	WORD $0x4e231eda // and v26.16b, v22.16b, v3.16b
-	WORD $0x4eb7d56b // fsub v11.4s, v11.4s, v23.4s
-	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
-	WORD $0x4eb9d5ad // fsub v13.4s, v13.4s, v25.4s
-	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
+	WORD $0x4e221e56 // and v22.16b, v18.16b, v2.16b
+	WORD $0x4e221e77 // and v23.16b, v19.16b, v2.16b
+	WORD $0x4e221e98 // and v24.16b, v20.16b, v2.16b
+	WORD $0x4e221eb9 // and v25.16b, v21.16b, v2.16b
+	WORD $0x4eaad6ca // fsub v10.4s, v22.4s, v10.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
+	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
 	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
 	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
 	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
-	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
-	WORD $0x4e36d5ce // fadd v14.4s, v14.4s, v22.4s
-	FMOVQ F11, 0(R12)
-	FMOVQ F12, 16(R12)
-	FMOVQ F13, 32(R12)
-	FMOVQ F14, 48(R12)
+	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	FMOVQ F10, 0(R12)
+	FMOVQ F11, 16(R12)
+	FMOVQ F12, 32(R12)
+	FMOVQ F13, 48(R12)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop120
+	BNE loop123
+	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
-	VMOV V10.B16, V5.B16
 
-done122:
+done125:
 
-endif104:
+endif107:
 	ADD $1, R4, R4
 	CMP $0, R5
 	BNE done4
@@ -5451,52 +6093,52 @@ done4:
 	MOVD R4, 14792(R1)
 	RET
 
-DATA neon<>+0(SB)/8, $0x358637bd358637bd
-DATA neon<>+8(SB)/8, $0x358637bd358637bd
-DATA neon<>+16(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+24(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+32(SB)/8, $0x3f8000003f800000
-DATA neon<>+40(SB)/8, $0x3f8000003f800000
-DATA neon<>+48(SB)/8, $0x8000000080000000
-DATA neon<>+56(SB)/8, $0x8000000080000000
+DATA neon<>+0(SB)/8, $0x8000000080000000
+DATA neon<>+8(SB)/8, $0x8000000080000000
+DATA neon<>+16(SB)/8, $0x3f8000003f800000
+DATA neon<>+24(SB)/8, $0x3f8000003f800000
+DATA neon<>+32(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA neon<>+40(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA neon<>+48(SB)/8, $0x3e31d0d43e31d0d4
+DATA neon<>+56(SB)/8, $0x3e31d0d43e31d0d4
 DATA neon<>+64(SB)/8, $0x3f3504f33f3504f3
 DATA neon<>+72(SB)/8, $0x3f3504f33f3504f3
-DATA neon<>+80(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA neon<>+88(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA neon<>+96(SB)/8, $0x3e31d0d43e31d0d4
-DATA neon<>+104(SB)/8, $0x3e31d0d43e31d0d4
-DATA neon<>+112(SB)/8, $0x0000000000000000
-DATA neon<>+120(SB)/8, $0x0000000000000000
-DATA neon<>+128(SB)/8, $0x3c23d70a3c23d70a
-DATA neon<>+136(SB)/8, $0x3c23d70a3c23d70a
-DATA neon<>+144(SB)/8, $0x3f0000003f000000
-DATA neon<>+152(SB)/8, $0x3f0000003f000000
-DATA neon<>+160(SB)/8, $0x3eaaaaab3eaaaaab
-DATA neon<>+168(SB)/8, $0x3eaaaaab3eaaaaab
-DATA neon<>+176(SB)/8, $0x3e2aaaab3e2aaaab
-DATA neon<>+184(SB)/8, $0x3e2aaaab3e2aaaab
-DATA neon<>+192(SB)/8, $0xc9742400c9742400
-DATA neon<>+200(SB)/8, $0xc9742400c9742400
-DATA neon<>+208(SB)/8, $0x4974240049742400
-DATA neon<>+216(SB)/8, $0x4974240049742400
-DATA neon<>+224(SB)/8, $0xc1100000c1100000
-DATA neon<>+232(SB)/8, $0xc1100000c1100000
-DATA neon<>+240(SB)/8, $0x4110000041100000
-DATA neon<>+248(SB)/8, $0x4110000041100000
-DATA neon<>+256(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+264(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+272(SB)/8, $0x42950e4742950e47
-DATA neon<>+280(SB)/8, $0x42950e4742950e47
-DATA neon<>+288(SB)/8, $0x47b1564247b15642
-DATA neon<>+296(SB)/8, $0x47b1564247b15642
-DATA neon<>+304(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+312(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+320(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+328(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+336(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+344(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+352(SB)/8, $0xac564b05ac564b05
-DATA neon<>+360(SB)/8, $0xac564b05ac564b05
+DATA neon<>+80(SB)/8, $0x358637bd358637bd
+DATA neon<>+88(SB)/8, $0x358637bd358637bd
+DATA neon<>+96(SB)/8, $0x0000000000000000
+DATA neon<>+104(SB)/8, $0x0000000000000000
+DATA neon<>+112(SB)/8, $0xb58637bdb58637bd
+DATA neon<>+120(SB)/8, $0xb58637bdb58637bd
+DATA neon<>+128(SB)/8, $0x7fffffff7fffffff
+DATA neon<>+136(SB)/8, $0x7fffffff7fffffff
+DATA neon<>+144(SB)/8, $0x3c23d70a3c23d70a
+DATA neon<>+152(SB)/8, $0x3c23d70a3c23d70a
+DATA neon<>+160(SB)/8, $0x3f0000003f000000
+DATA neon<>+168(SB)/8, $0x3f0000003f000000
+DATA neon<>+176(SB)/8, $0x3eaaaaab3eaaaaab
+DATA neon<>+184(SB)/8, $0x3eaaaaab3eaaaaab
+DATA neon<>+192(SB)/8, $0x3e2aaaab3e2aaaab
+DATA neon<>+200(SB)/8, $0x3e2aaaab3e2aaaab
+DATA neon<>+208(SB)/8, $0xc9742400c9742400
+DATA neon<>+216(SB)/8, $0xc9742400c9742400
+DATA neon<>+224(SB)/8, $0x4974240049742400
+DATA neon<>+232(SB)/8, $0x4974240049742400
+DATA neon<>+240(SB)/8, $0xc1100000c1100000
+DATA neon<>+248(SB)/8, $0xc1100000c1100000
+DATA neon<>+256(SB)/8, $0x4110000041100000
+DATA neon<>+264(SB)/8, $0x4110000041100000
+DATA neon<>+272(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+280(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+288(SB)/8, $0x42950e4742950e47
+DATA neon<>+296(SB)/8, $0x42950e4742950e47
+DATA neon<>+304(SB)/8, $0x47b1564247b15642
+DATA neon<>+312(SB)/8, $0x47b1564247b15642
+DATA neon<>+320(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+328(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+336(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+344(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+352(SB)/8, $0x2c9277b52c9277b5
+DATA neon<>+360(SB)/8, $0x2c9277b52c9277b5
 DATA neon<>+368(SB)/8, $0xbab60b61bab60b61
 DATA neon<>+376(SB)/8, $0xbab60b61bab60b61
 DATA neon<>+384(SB)/8, $0x3d2aaaab3d2aaaab

@@ -20,8 +20,8 @@ const (
 
 	Cos10, Sin10, Cos45 = 0.984807753, 0.173648178, 0.707106781
 
-	// Sensor noise is a linear congruential sequence modulo 2³², read by its high bits.
-	NoiseMultiplier, NoiseIncrement = 747796405, 2891336453
+	// Sensor noise is a multiplicative congruential sequence of odd numbers modulo 2³², read by its high bits.
+	NoiseMultiplier = 747796405
 )
 
 // A Scene is a world and a robot, as tables. Lengths are in millimetres; a name that ends in 2 is a square.
@@ -36,7 +36,7 @@ type Scene struct {
 
 	Bounds     []Bound
 	Segments   []Segment
-	Boxed      bool    // the walls are bounds along the axes, between which a robot cannot jam
+	Boxed      bool    // the walls are two equally bright bounds, whose normals are the x axis and the y axis
 	Varied     bool    // the walls differ in brightness
 	Brightness float32 // of every wall, unless Varied
 

@@ -14,7 +14,7 @@ type Pose struct{ X, Y, Cos, Sin float32 }
 type Beginning struct {
 	Pose
 	Lit     uint32 // a bit for each lamp
-	Noise   uint32 // the state of the sensors' noise
+	Noise   uint32 // the state of the sensors' noise, which is odd
 	Weights uint64 // the seed of a plastic network
 }
 

@@ -31,7 +31,7 @@ func (r *Robot) Sense() []float32 {
 		in = append(in, r.senseFloor())
 	}
 	for i, reading := range in {
-		r.noise = r.noise*NoiseMultiplier + NoiseIncrement
+		r.noise *= NoiseMultiplier
 		in[i] = clamp(reading+float32(float32(int32(r.noise))*s.Noise), 0, 1)
 	}
 	r.inputs = in

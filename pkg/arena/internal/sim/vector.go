@@ -18,6 +18,7 @@ type vector struct {
 	cycles   int // of an epoch
 	burst    int // the most cycles in one call of the kernel
 
+	order  []int      // in which the batch's genomes take their turns
 	epochs [Lanes]int // where in Batch.Earned each lane's belongs
 	left   [Lanes]int // cycles
 }
@@ -50,6 +51,13 @@ func (s *Scene) work() int {
 }
 
 func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
+	v.order = v.order[:0]
+	for genome := range b.Genomes {
+		v.order = append(v.order, genome)
+	}
+	if v.networks.Plastic {
+		orderByKinship(v.order, b.Genomes)
+	}
 	var usage Usage
 	f, next := v.fleet, 0
 	for f.Live = 0; ; {
@@ -72,9 +80,9 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 	}
 }
 
-// begin puts one of the batch's epochs in a lane. They must come in order.
-func (v *vector) begin(lane int, b *Batch, index int) error {
-	genome, epoch := index/b.Epochs, index%b.Epochs
+// begin puts the epoch whose turn it is in a lane.
+func (v *vector) begin(lane int, b *Batch, turn int) error {
+	genome, epoch := v.order[turn/b.Epochs], turn%b.Epochs
 	if epoch == 0 {
 		if err := b.develop(v.networks.source, genome); err != nil {
 			return err
@@ -85,7 +93,7 @@ func (v *vector) begin(lane int, b *Batch, index int) error {
 	f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
 	f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit, start.Noise, 0
 	f.Live |= 1 << lane
-	v.epochs[lane], v.left[lane] = index, v.cycles
+	v.epochs[lane], v.left[lane] = genome*b.Epochs+epoch, v.cycles
 	v.networks.reset(lane, start.Weights)
 	return nil
 }

@@ -1,0 +1,31 @@
+package main
+
+import "github.com/brood/brood/scripts/internal/lanes"
+
+// In a rectangular room along the axes, the normals' components are 0 and 1, so their products can be
+// left out. One wall cannot push a robot into another there, so none jams.
+
+// pushBackInBox is pushBack.
+func (r robots) pushBackInBox(to movable) lanes.Mask {
+	r.Comment("push back in a box")
+	bounds, p := r.scene.Field("Bounds"), to.get()
+	d := point{depth(bounds.At(0), p.x), depth(bounds.At(1), p.y)}
+	to.set(p.minus(d))
+	return d.x.Ne(0).Or(d.y.Ne(0))
+}
+
+// senseBox is senseWalls.
+func (r robots) senseBox(readings lanes.Ref) {
+	r.Comment("infrared of a box")
+	bounds, p, heading := r.scene.Field("Bounds"), r.position(), r.heading()
+	toX := r.projectAhead(point{heading.x, heading.y.Neg()}.times(r.Float(1).Div(distance(bounds.At(0), p.x))))
+	toY := r.projectAhead(point{heading.y, heading.x}.times(r.Float(1).Div(distance(bounds.At(1), p.y))))
+	from, rate, brightness := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate"), number(r.scene, "Brightness")
+	distant := r.Number("Distant")
+	for ray := range toX {
+		readings.At(ray).Store(fade(from.Sub(rate.Div(toX[ray].Max(toY[ray]).Max(distant))), brightness))
+		if opposite, ok := opposites[ray]; ok { // the same with every sign turned
+			readings.At(opposite).Store(fade(from.Add(rate.Div(toX[ray].Min(toY[ray]).Min(-distant))), brightness))
+		}
+	}
+}
