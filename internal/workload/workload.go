@@ -51,6 +51,12 @@ func (t trials) Evaluate(ctx context.Context, seeds []uint64, genomes [][]byte) 
 	return outputs, cycles, err
 }
 
+// LaneCycles counts the cycles of all lanes so far, with a robot in them or not.
+func (t trials) LaneCycles() uint64 {
+	_, all := t.arena.LaneCycles()
+	return all
+}
+
 // training plays the next games of learning teams.
 type training struct {
 	settings soccer.Settings
