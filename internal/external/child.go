@@ -19,7 +19,8 @@ import (
 // guardScript leads the evaluator's process group. It reads the evaluator's process id, and waits for the end of
 // its input, which comes when brood closes it or dies in whatever way. It then kills the group and, where /proc
 // lists them, the descendants that have left it. No system call does this on both Linux and macOS.
-const guardScript = `trap '' HUP INT TERM TSTP TTIN TTOU
+const guardScript = `# brood-guard: ends an evaluator when its worker does
+trap '' HUP INT TERM TSTP TTIN TTOU
 family() {
 	found="$found $1"
 	for list in /proc/"$1"/task/*/children; do
@@ -48,6 +49,7 @@ type child struct {
 
 	stdin, stdout pipe
 	unsent        bool // the last request
+	lingered      bool // stop had to kill it
 	guard         *exec.Cmd
 	lifeline      io.WriteCloser // the guard's input
 
@@ -94,7 +96,7 @@ func startChild(command string, report func(line string)) (*child, error) {
 }
 
 func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd *exec.Cmd, err error) {
-	c.guard = exec.Command(shell, "-c", guardScript, "brood-guard")
+	c.guard = exec.Command(shell, "-c", guardScript)
 	c.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if c.lifeline, err = c.guard.StdinPipe(); err != nil {
 		return nil, err
@@ -178,8 +180,9 @@ func (c *child) awaitRead(over <-chan struct{}) bool {
 // It reports whether a request was left unread.
 func (c *child) stop(grace time.Duration) (unread bool) {
 	c.stdin.w.Close()
-	defer time.AfterFunc(grace, c.kill).Stop()
+	deadline := time.AfterFunc(grace, c.kill)
 	c.running.Wait()
+	c.lingered = !deadline.Stop()
 	c.kill()
 	n, _ := c.stdin.r.Read(make([]byte, 1))
 	c.stdin.r.Close()

@@ -221,6 +221,8 @@ func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error 
 		return errLeft
 	case unread:
 		return fmt.Errorf("ended (%v) before it read a request; its command is: %s%v", c.state, p.line, c.stderr)
+	case c.lingered:
+		return &failure{error: fmt.Errorf("closed its standard output without an answer%v", c.stderr)}
 	case c.state.Success():
 		return &failure{error: fmt.Errorf("ended (%v) without an answer; it should answer each line until its input ends%v", c.state, c.stderr)}
 	case signal == syscall.SIGKILL:

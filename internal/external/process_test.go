@@ -114,6 +114,13 @@ func TestMisbehaviourIsNamed(t *testing.T) {
 	}
 }
 
+func TestAClosedOutputIsNamed(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, "read -r request; exec >&-; sleep 3600")
+	_, _, err := score(t, newTask(twoReals), e, 1)
+	wantAll(t, err, "closed its standard output")
+}
+
 func TestATimeOutIsNamed(t *testing.T) {
 	t.Parallel()
 	e, _ := start(t, playing("hang"))

@@ -123,5 +123,5 @@ func silenceHint(stray string, id uint64) string {
 	case strings.Contains(stray, "fitness") && strings.Contains(stray, "{"), stray == "}":
 		return "an answer must be JSON on one line (in Python, use json.dumps), but it printed " + stray
 	}
-	return "if it has printed its answer, it must end the line and flush standard output (in Python, print(..., flush=True))"
+	return "it must answer each line as it comes, end the answer's line, and flush standard output (in Python, print(..., flush=True))"
 }
