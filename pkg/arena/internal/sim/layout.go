@@ -18,7 +18,9 @@ const (
 	// EdgeOn is the distance from a wall's line within which the wall cannot be seen.
 	EdgeOn = 0.01
 
-	Cos10, Sin10, Cos45 = 0.984807753, 0.173648178, 0.707106781
+	Cos10 = 0.984807753
+	Sin10 = 0.173648178
+	Cos45 = 0.707106781
 
 	// Sensor noise is a multiplicative congruential sequence of odd numbers modulo 2³², read by its high bits.
 	NoiseMultiplier = 747796405

@@ -1,0 +1,69 @@
+package arena
+
+import (
+	"testing"
+
+	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/pkg/evolve"
+	"github.com/brood/brood/pkg/kernel"
+)
+
+// An evolution is one replication, with a generation to a batch.
+type evolution struct {
+	evaluator *Evaluator
+	optimizer evolve.Optimizer
+	stream    random.Stream
+}
+
+func newEvolution(t testing.TB, s Settings, k kernel.Kernel, optimizer string, seed uint64) *evolution {
+	t.Helper()
+	settings := evolve.DefaultSettings()
+	settings.Optimizer = optimizer
+	o, err := evolve.New(settings, evolve.Space{Bits: s.Network().Bits()}, seed, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &evolution{evaluator(t, s, k), o, random.New(seed)}
+}
+
+// run returns the best fitness in the last of some more generations.
+func (e *evolution) run(t testing.TB, generations int) (best float64) {
+	t.Helper()
+	for range generations {
+		genomes := e.optimizer.Ask()
+		seeds, scores := make([]uint64, len(genomes)), make([]evolve.Score, len(genomes))
+		for i := range seeds {
+			seeds[i] = e.stream.Uint64()
+		}
+		fitness, _ := evaluate(t, e.evaluator, genomes, seeds)
+		for i, f := range fitness {
+			scores[i].Fitness = f
+		}
+		champion, err := e.optimizer.Tell(scores)
+		if err != nil {
+			t.Fatal(err)
+		}
+		best = fitness[champion]
+	}
+	return best
+}
+
+// BenchmarkEvolution times generations of the paper's genetic algorithm, so -benchtime 200x is a whole
+// replication. It reports the robots' cycles a second, and the share of lanes that had a robot in them.
+func BenchmarkEvolution(b *testing.B) {
+	for _, name := range Worlds() {
+		for _, controller := range controllers {
+			for _, k := range kernel.Available() {
+				b.Run(name+"/"+string(controller)+"/"+string(k), func(b *testing.B) {
+					e := newEvolution(b, task(name, controller), k, evolve.GA, 1)
+					for b.Loop() {
+						e.run(b, 1)
+					}
+					live, all := e.evaluator.LaneCycles()
+					b.ReportMetric(float64(live)/b.Elapsed().Seconds(), "cycles/s")
+					b.ReportMetric(100*float64(live)/float64(all), "%live")
+				})
+			}
+		}
+	}
+}

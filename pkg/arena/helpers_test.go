@@ -1,0 +1,105 @@
+package arena
+
+import (
+	"math"
+	"testing"
+
+	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/pkg/arena/internal/sim"
+	"github.com/brood/brood/pkg/kernel"
+	"github.com/brood/brood/pkg/neural"
+)
+
+var controllers = []neural.Controller{neural.Static, neural.Plastic}
+
+// room is a world file's first lines: a white room of 600 by 400 mm about the origin.
+const room = "walls: [{points: [[-300, -200], [300, -200], [300, 200], [-300, 200], [-300, -200]]}]\n"
+
+// earning is a zone that makes a world valid.
+const earning = "zones: [{fitness: [presence]}]\n"
+
+func task(name string, controller neural.Controller) Settings {
+	s := DefaultSettings()
+	s.World, s.Controller = builtIn(name), controller
+	return s
+}
+
+// quiet returns the settings of a built-in world, or of a world file's text, without noise.
+func quiet(t *testing.T, world string) Settings {
+	t.Helper()
+	text, ok := WorldFile(world)
+	if !ok {
+		text = []byte(world)
+	}
+	w, err := ParseWorld("test.yaml", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := DefaultSettings()
+	s.World, s.Noise = w, 0
+	return s
+}
+
+func planOf(t *testing.T, s Settings) *plan {
+	t.Helper()
+	p, err := s.Resolve().plan()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// place puts a robot at a pose, with the lamps of the world's first start.
+func place(t *testing.T, s Settings, at Pose) *sim.Robot {
+	t.Helper()
+	p := planOf(t, s)
+	pose, err := p.chosen(at)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sim.NewRobot(s.scene(p), sim.Beginning{Pose: pose, Lit: p.starts[0].lit, Noise: 1})
+}
+
+func evaluator(t testing.TB, s Settings, k kernel.Kernel) *Evaluator {
+	t.Helper()
+	e, err := NewEvaluator(s, k)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func evaluate(t testing.TB, e *Evaluator, genomes [][]byte, seeds []uint64) (fitness []float64, cycles uint64) {
+	t.Helper()
+	fitness, cycles, err := e.Evaluate(t.Context(), genomes, seeds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fitness, cycles
+}
+
+func randomBatch(stream *random.Stream, s Settings, n int) (genomes [][]byte, seeds []uint64) {
+	for range n {
+		genome := make([]byte, (s.Network().Bits()+7)/8)
+		for i := range genome {
+			genome[i] = byte(stream.Uint64())
+		}
+		genomes, seeds = append(genomes, genome), append(seeds, stream.Uint64())
+	}
+	return genomes, seeds
+}
+
+func near(t *testing.T, what string, got []float32, want []float64, tolerance float64) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("%s: got %d numbers, want %d", what, len(got), len(want))
+	}
+	for i := range got {
+		if !(math.Abs(float64(got[i])-want[i]) <= tolerance) {
+			t.Errorf("%s: got %.4f, want %.4f", what, got, want)
+			return
+		}
+	}
+}
+
+func radians(degrees float64) float64 { return degrees * math.Pi / 180 }

@@ -1,0 +1,150 @@
+package arena
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// A dice makes up settings and worlds for the property tests.
+type dice struct{ random.Stream }
+
+func (d *dice) between(low, high float64) float64 { return low + float64(d.Float64()*(high-low)) }
+func (d *dice) chance(p float64) bool             { return d.Float64() < p }
+func (d *dice) point() Point                      { return Point{d.between(-220, 220), d.between(-160, 160)} }
+
+func pick[T any](d *dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+
+// some makes up to most items.
+func some[T any](d *dice, most int, item func() T) []T {
+	var items []T
+	for range d.IntN(most + 1) {
+		items = append(items, item())
+	}
+	return items
+}
+
+// subset keeps each item with even chances.
+func subset[T any](d *dice, items ...T) []T {
+	var kept []T
+	for _, item := range items {
+		if d.chance(0.5) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// settings returns valid ones, with a robot that is fast enough to meet the walls within a few cycles.
+func (d *dice) settings() Settings {
+	for {
+		s := DefaultSettings()
+		s.World, s.WallBrightness = d.world(), pick(d, 1, 0.7)
+		s.Controller, s.Encoding = pick(d, controllers...), pick(d, neural.SynapseEncoding, neural.SynapseEncoding, neural.NodeEncoding)
+		s.Hidden, s.Bias = pick(d, 0, 0, 1, 2, 3, 7), d.chance(0.5)
+		s.Input, s.Covariance = pick(d, neural.Outside, neural.Inside), pick(d, neural.Arctan, neural.Tanh)
+		s.Epochs, s.Cycles = 1+d.IntN(7), 1+d.IntN(60)
+		s.Diameter, s.WheelBase, s.Speed = pick(d, 55, d.between(20, 90)), d.between(40, 90), d.between(100, 800)
+		s.SensorRange, s.CameraAngle, s.Noise = pick(d, 45, d.between(20, 250)), d.between(10, 150), pick(d, 0, 0.05, 0.5)
+		if s.Validate() == nil {
+			return s
+		}
+	}
+}
+
+func (d *dice) world() World {
+	w := World{Name: "random", Cycles: 1, Collision: pick(d, Slide, Slide, Stop, End), Sensors: Sensors{
+		Infrared: pick(d, Each, Pairs, None), Ambient: pick(d, Each, Groups, None), Camera: pick(d, 0, 1, 3, 16), Floor: d.chance(0.5),
+	}}
+	varied := d.chance(0.4)
+	brightness := func() float64 {
+		if varied {
+			return pick(d, 0, 1, d.Float64())
+		}
+		return 1
+	}
+	corners := d.outline()
+	for i, from := range corners {
+		to := corners[(i+1)%len(corners)]
+		w.Walls = append(w.Walls, Wall{Points: []Point{from, to}, Brightness: brightness()})
+		if along := to.minus(from); d.chance(0.2) {
+			w.Marks = append(w.Marks, Mark{From: from.plus(along.times(d.Float64())), To: from.plus(along.times(d.Float64())), Brightness: d.Float64()})
+		}
+	}
+	if d.chance(0.4) {
+		w.Obstacles = some(d, 4, func() Obstacle { return d.obstacle(brightness()) })
+	}
+	var lamps []string
+	w.Lamps = some(d, 3, func() Lamp {
+		lamps = append(lamps, strconv.Itoa(len(lamps)))
+		return Lamp{Name: lamps[len(lamps)-1], At: pick(d, d.point(), corners[0]), Lit: d.chance(0.6), Reach: d.between(10, 400)}
+	})
+	w.Floor = some(d, 3, d.shade)
+	w.Zones = append(some(d, 3, func() Zone { return d.zone(lamps) }),
+		// This one makes fitness depend on the last bit of every cycle's motors.
+		Zone{Fitness: []Term{Speed}, Weight: 1})
+	w.Starts = some(d, 2, func() Start {
+		return Start{Region: pick(d, Region{At: d.point()}, d.region()), Heading: pick(d, nil, new(90.0)), SwitchOn: subset(d, lamps...)}
+	})
+	return w
+}
+
+// outline returns the corners of a rectangle, a regular polygon, an L or a star.
+func (d *dice) outline() (corners []Point) {
+	x, y, shift := d.between(60, 300), d.between(60, 200), d.point().times(0.2)
+	switch sides := 3 + d.IntN(8); d.IntN(5) {
+	case 0, 1:
+		corners = []Point{{-x, -y}, {x, -y}, {x, y}, {-x, y}}
+	case 2:
+		for i := range sides {
+			corners = append(corners, direction(float64(i*360)/float64(sides)).times(x+60))
+		}
+	case 3:
+		corners = []Point{{-x, -y}, {-x, y}, {0, y}, {0, 0}, {x, 0}, {x, -y}, {0, -y}}
+	default:
+		for i := range sides {
+			corners = append(corners, direction((float64(i)+d.between(0, 0.7))*360/float64(sides)).times(d.between(80, 400)))
+		}
+	}
+	for i := range corners {
+		corners[i] = corners[i].plus(shift)
+	}
+	return corners
+}
+
+func (d *dice) region() Region {
+	if d.chance(0.5) {
+		return Region{At: d.point(), Radius: d.between(20, 200)}
+	}
+	return Region{At: d.point(), Size: Point{d.between(20, 300), d.between(20, 300)}}
+}
+
+func (d *dice) obstacle(brightness float64) Obstacle {
+	if d.chance(0.5) {
+		return Obstacle{Points: append(some(d, 1, d.point), d.point(), d.point()), Brightness: brightness}
+	}
+	r := d.region()
+	return Obstacle{Region: Region{At: r.At, Radius: r.Radius / 4, Size: r.Size.times(0.25)}, Brightness: brightness}
+}
+
+func (d *dice) shade() Shade {
+	s := Shade{Region: pick(d, Region{}, d.region(), d.region()), Brightness: d.Float64()}
+	if s.Radius > 0 && d.chance(0.7) {
+		s.InnerBrightness, s.InnerRadius = new(d.Float64()), math.Floor(s.Radius/3)
+	}
+	return s
+}
+
+func (d *dice) zone(lamps []string) Zone {
+	z := Zone{Region: d.region(), Weight: d.between(-2, 2), Fitness: subset(d, Presence, Speed, Straightness, Clearance)}
+	if z.Radius > 0 && d.chance(0.5) {
+		z.Fitness = append(z.Fitness, Nearness)
+	}
+	for _, lamp := range lamps {
+		list := pick(d, &z.WhileLit, &z.SwitchOn, &z.SwitchOff, new([]string))
+		*list = append(*list, lamp)
+	}
+	return z
+}
