@@ -1,0 +1,51 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: worker
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: worker
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: worker
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: worker
+          image: brood
+          args: [worker]
+          env:
+            - {name: BROOD_JOIN, value: /join/worker.join}
+            - {name: BROOD_LOG_FORMAT, value: json}
+            - name: BROOD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            # Audits blame the node. Under its pod's name, a faulty one would be back with the next pod.
+            - name: BROOD_MACHINE
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            # One thread for each core requested.
+            - name: BROOD_THREADS
+              valueFrom: {resourceFieldRef: {resource: requests.cpu}}
+          resources:
+            requests: {cpu: "2", memory: 256Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: join, mountPath: /join, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: join
+          secret: {secretName: brood-worker, defaultMode: 0440}
+        - name: tmp
+          emptyDir: {}

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Runs an array of workers for as long as the coordinator's job lasts. docs/deploy.md has the recipe and the settings.
+# Usage: sbatch [--array=1-N] [--cpus-per-task=N] workers.sbatch [FLAG of brood worker...]
+#
+#SBATCH --job-name=brood-worker
+#SBATCH --array=1-4
+#SBATCH --ntasks=1
+#SBATCH --cpus-per-task=4
+#SBATCH --time=4:00:00
+#SBATCH --signal=B:USR1@60
+#SBATCH --requeue
+#SBATCH --output=brood-worker-%A_%a.log
+#SBATCH --open-mode=append
+set -uo pipefail
+
+shared=${BROOD_SHARED:-brood-shared}
+# The plain job id of an array's last task would name the whole array.
+task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+
+say() { echo "$(date +%FT%T) $*" >&2; }
+
+# While Slurm does not answer, the coordinator's job counts as present.
+coordinator_gone() {
+  local jobs
+  jobs=$(squeue --noheader --user "$SLURM_JOB_USER" --name "${BROOD_COORDINATOR_JOB:-brood-coordinator}") && [ -z "$jobs" ]
+}
+
+# A task that was cancelled, or that Slurm requeues itself, is no longer RUNNING.
+requeue() {
+  if [ "$(squeue --noheader --jobs "$task" --format %T)" = RUNNING ]; then
+    say "requeueing"
+    scontrol requeue "$task"
+  fi
+  exit
+}
+
+trap requeue TERM USR1
+
+if [ -e "$shared/brood.db" ] && [ ! -e "$shared/worker.join" ] && coordinator_gone; then
+  say "the coordinator's job has ended"
+  exit
+fi
+
+# The shell takes signals only while it waits for a job in the background.
+srun --cpus-per-task "$SLURM_CPUS_PER_TASK" brood worker --join "$shared/worker.join" --name "slurm-$task" \
+  --threads "$SLURM_CPUS_PER_TASK" --exit-when-idle "${BROOD_EXIT_WHEN_IDLE:-2m}" "$@" &
+wait $! || exit
+
+# The worker was idle or pre-empted. It gives its cores back, which a queued coordinator may be waiting for.
+coordinator_gone || requeue
