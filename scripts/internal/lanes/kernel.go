@@ -117,11 +117,21 @@ func (k *Kernel) Count(name string) Scalar {
 
 // Const returns an integer constant of the layout file.
 func (k *Kernel) Const(name string) int {
-	c, ok := k.layout.Scope().Lookup(name).(*types.Const)
-	require(ok, "the layout has no constant %s", name)
-	n, exact := constant.Int64Val(constant.ToInt(c.Val()))
+	n, exact := constant.Int64Val(constant.ToInt(k.declared(name)))
 	require(exact, "constant %s is no integer", name)
 	return int(n)
+}
+
+// Number returns a numeric constant of the layout file, rounded as the compiler rounds it.
+func (k *Kernel) Number(name string) float32 {
+	x, _ := constant.Float32Val(k.declared(name)) // few are exact
+	return x
+}
+
+func (k *Kernel) declared(name string) constant.Value {
+	c, ok := k.layout.Scope().Lookup(name).(*types.Const)
+	require(ok, "the layout has no constant %s", name)
+	return c.Val()
 }
 
 // Float returns x in every lane.
