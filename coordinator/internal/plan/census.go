@@ -43,6 +43,10 @@ func (census) Check(input, output []byte) error {
 	return nil
 }
 
+func (k census) Describe(teams, task int) string {
+	return fmt.Sprintf("game %d of team %s", task%k.gamesPerTeam(), soccer.Teams()[teams+task/k.gamesPerTeam()])
+}
+
 // A survey is one replication of a census.
 type survey struct {
 	census

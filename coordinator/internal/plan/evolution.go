@@ -37,6 +37,9 @@ func (k evolution) Check(_, output []byte) error {
 	if score.Failed && (k.settings.External == nil || !k.settings.External.FailedRankLast) {
 		return errors.New("a failed individual, where none may fail")
 	}
+	if score.TimedOut && !score.Failed {
+		return errors.New("a time-out that is no failure")
+	}
 	if !score.Failed && (math.IsNaN(score.Fitness) || math.IsInf(score.Fitness, 0)) {
 		return fmt.Errorf("a fitness of %v", score.Fitness)
 	}
@@ -50,6 +53,10 @@ func (evolution) Same(a, b []byte) bool {
 }
 
 func (evolution) Answered(output []byte) bool { return !scoreOf(output).Failed }
+
+func (evolution) Describe(generation, individual int) string {
+	return fmt.Sprintf("individual %d of generation %d", individual, generation)
+}
 
 func scoreOf(checked []byte) *broodv1.Score {
 	score := new(broodv1.Score)

@@ -49,6 +49,8 @@ func (learning) Check(input, output []byte) error {
 	return nil
 }
 
+func (learning) Describe(played, _ int) string { return fmt.Sprintf("training from game %d", played) }
+
 func areShares(values []float64, count int) bool {
 	for _, v := range values {
 		if !(v >= 0 && v <= 1) {

@@ -56,6 +56,8 @@ type kind interface {
 	Same(a, b []byte) bool
 	// Answered says whether a checked output came from its evaluator, and is no stand-in for a failure.
 	Answered(output []byte) bool
+	// Describe names, in the user's words, a task of the step that follows so many rows.
+	Describe(rows, task int) string
 }
 
 // A Replication advances by steps: a generation, some games or some teams.

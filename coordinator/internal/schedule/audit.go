@@ -3,9 +3,14 @@ package schedule
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/brood/brood/coordinator/internal/store"
 )
+
+// auditPatience is how long an audit waits for a free auditor, beyond the time of its own work. Without
+// a limit, an auditor that is small or busy for hours would hold up an experiment that is otherwise done.
+const auditPatience = 5 * time.Second
 
 // An answer is one worker's outputs for a batch.
 type answer struct {
@@ -14,7 +19,11 @@ type answer struct {
 }
 
 // An audit holds the answer that was used, while another worker does the batch again.
-type audit = answer
+type audit struct {
+	answer
+	// deadline is when it is given up, unless it has been leased.
+	deadline time.Time
+}
 
 // maybeAudit has every so-manieth batch done again. Built-in work is sampled by worker, since a
 // machine may be at fault; external work by condition, since the evaluator may be.
@@ -30,7 +39,8 @@ func (s *Scheduler) maybeAudit(b *batch, used answer) {
 		}
 		credit = &pl.unaudited
 	}
-	again := &batch{pool: pl, tasks: b.tasks, audit: &used}
+	deadline := s.now.Add(auditPatience + 2*pl.pace.of(len(b.tasks)))
+	again := &batch{pool: pl, tasks: b.tasks, audit: &audit{used, deadline}}
 	if *credit = min(1, *credit+s.Audit); *credit < 1 || len(s.auditors(again)) == 0 {
 		return
 	}
@@ -60,34 +70,28 @@ func (s *Scheduler) leaseAudits() {
 	if len(s.audits) == 0 {
 		return
 	}
-	waiting := s.audits
-	s.audits = nil
+	// Hundreds wait when a fleet joins at once, so each call looks at a few, and they take turns.
+	const considered = 4
+	before, n := len(s.audits), min(considered, len(s.audits))
+	turn := s.audits[:n]
+	s.audits = s.audits[n:]
 	var unchecked []*batch
-	for i, b := range waiting {
-		const considered = 4 // in one call; hundreds wait when a fleet joins at once
-		if i >= considered {
-			s.audits = append(s.audits, waiting[i:]...)
-			break
-		}
+	for _, b := range turn {
 		auditors := s.auditors(b)
-		depth := 1
-		if b.pool.quick() {
-			depth = 2
-		}
-		at := slices.IndexFunc(auditors, func(w *worker) bool { return len(w.leases) < depth*w.threads })
+		at := slices.IndexFunc(auditors, func(w *worker) bool { return w.idle() || b.pool.quick() && w.mayHoldAhead() })
 		switch {
-		case len(auditors) == 0:
-			unchecked = append(unchecked, b)
-		case at < 0:
-			s.audits = append(s.audits, b)
-		default:
+		case at >= 0:
 			s.lease(auditors[at], b)
+		case len(auditors) == 0 || s.now.After(b.audit.deadline):
+			unchecked = append(unchecked, b)
+		default:
+			s.audits = append(s.audits, b)
 		}
 	}
 	for _, b := range unchecked {
 		s.endAudit(b)
 	}
-	if len(s.audits) > 0 && len(s.audits) < len(waiting) {
+	if len(s.audits) > 0 && len(s.audits) < before {
 		s.wakeBy(s.now)
 	}
 }
@@ -101,7 +105,7 @@ func (s *Scheduler) endAudit(b *batch) {
 // evaluates the task a third time, with the plain model.
 func (s *Scheduler) compare(b *batch, second answer) {
 	s.counts.Audits++
-	pl, first := b.pool, *b.audit
+	pl, first := b.pool, b.audit.answer
 	at := 0
 	for at < len(b.tasks) && pl.Same(first.outputs[at], second.outputs[at]) {
 		at++
@@ -183,9 +187,9 @@ func (s *Scheduler) restartTouched(e *experiment, name string, machine int) {
 	switch {
 	case touched == 0:
 	case e.checkModel() != nil:
-		s.warn(e, fmt.Sprintf("%d replications hold results of the faulty machine %s, and this build cannot compute them again", touched, name))
+		s.warn(e, fmt.Sprintf("the faulty machine %s had a part in %d of its replications, which this build cannot compute again", name, touched))
 	default:
-		s.warn(e, fmt.Sprintf("%d replications started again, because they held results of the faulty machine %s", touched, name))
+		s.warn(e, fmt.Sprintf("%d of its replications started again, because they held results of the faulty machine %s", touched, name))
 		e.forecast = forecast{}
 		s.reopen(e)
 	}

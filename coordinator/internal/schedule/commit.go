@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -149,7 +150,7 @@ func (s *Scheduler) Committed(err error) {
 
 func (s *Scheduler) logCommitHealth(err error) {
 	if err != nil {
-		s.Logger.Error("cannot commit, so work pauses until the store can be written; if the disk is full, make room", "error", err)
+		s.Logger.Error(commitTrouble(err))
 	} else {
 		s.Logger.Info("commits succeed again, and work goes on")
 	}
@@ -174,16 +175,35 @@ func (s *Scheduler) takeBack(set *changeSet) {
 		}
 	}
 	for _, waiting := range set.replies {
-		s.reply(Reply{Request: waiting.Request, Err: status.Errorf(codes.ResourceExhausted,
-			"the store cannot be written (%v): make room on its disk, and a coordinator that still runs will then store this change", s.commitErr)})
+		s.reply(Reply{Request: waiting.Request, Err: commitRefusal(s.commitErr)})
 	}
+}
+
+// lasting says that no room on the disk will mend a commit's error, which names its own remedy.
+func lasting(err error) bool {
+	return errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrLocked)
+}
+
+func commitRefusal(err error) error {
+	if lasting(err) {
+		return status.Errorf(codes.DataLoss, "this change is not stored: %v", err)
+	}
+	return status.Errorf(codes.ResourceExhausted,
+		"the store cannot be written (%v): make room on its disk, and a coordinator that still runs will then store this change", err)
+}
+
+func commitTrouble(err error) string {
+	if lasting(err) {
+		return fmt.Sprintf("work has stopped: %v", err)
+	}
+	return fmt.Sprintf("work is paused, because the store cannot be written (%v): it goes on by itself once the disk has room", err)
 }
 
 // storeTrouble says why no work is handed out. It is empty while the store keeps up.
 func (s *Scheduler) storeTrouble() string {
 	switch {
 	case s.commitErr != nil:
-		return fmt.Sprintf("work is paused, because the store cannot be written (%v): it goes on by itself once the disk has room", s.commitErr)
+		return commitTrouble(s.commitErr)
 	case s.writing != nil && s.now.Sub(s.commitTime) > stuckCommit:
 		return fmt.Sprintf("work is paused, because a commit has not finished in %v: check the store's disk", stuckCommit)
 	}

@@ -25,6 +25,8 @@ const (
 type round struct {
 	// pools are those with waiting tasks.
 	pools []*pool
+	// breeding are those of quick tasks that will have more in a moment.
+	breeding []*pool
 	// load is the estimated time of all tasks, waiting or leased, by evaluator.
 	load map[string]time.Duration
 	// rivals counts the experiments with any work.
@@ -52,8 +54,9 @@ func (s *Scheduler) dispatch() {
 
 func (s *Scheduler) survey() *round {
 	r := &round{load: map[string]time.Duration{}}
+	paused := s.storeTrouble() != "" // but not errands, which store nothing
 	for _, e := range s.experiments {
-		if !s.advances(e) {
+		if !s.advances(e) || paused && e.errand == nil {
 			continue
 		}
 		active := false
@@ -63,6 +66,9 @@ func (s *Scheduler) survey() *round {
 			}
 			if pl.waiting() > 0 {
 				r.pools = append(r.pools, pl)
+			}
+			if pl.jobs > 0 && pl.quick() {
+				r.breeding = append(r.breeding, pl)
 			}
 			active = active || s.threads[pl.Evaluator] > 0
 		}
@@ -76,7 +82,7 @@ func (s *Scheduler) survey() *round {
 // serve leases a worker one batch, of the experiment that has had the least, and there of the
 // oldest step. It says whether there was any.
 func (s *Scheduler) serve(w *worker, r *round) bool {
-	if !w.idle() && slices.ContainsFunc(w.leases, func(l *lease) bool { return !l.batch.pool.quick() }) {
+	if !w.idle() && !w.mayHoldAhead() {
 		return false
 	}
 	var best *pool
@@ -86,7 +92,7 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 		}
 	}
 	// Slow work waits for a free thread, and nothing may take its turn, or no thread would ever be free.
-	if best == nil || !w.idle() && !best.quick() {
+	if best == nil || !best.quick() && (!w.idle() || s.keptFor(w, best, r)) {
 		return false
 	}
 	b := &batch{pool: best}
@@ -108,6 +114,15 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 	e.served = s.fairTime + b.charged
 	s.lease(w, b)
 	return true
+}
+
+// keptFor says that the worker has the last free thread for an experiment that is between two steps,
+// and whose turn comes before slow's. Otherwise each of its steps would wait for a slow task.
+func (s *Scheduler) keptFor(w *worker, slow *pool, r *round) bool {
+	return len(w.leases) == w.threads-1 && slices.ContainsFunc(r.breeding, func(pl *pool) bool {
+		return pl.experiment.served < slow.experiment.served && w.offers(pl.Evaluator) &&
+			!slices.ContainsFunc(s.workers, func(other *worker) bool { return other != w && other.idle() && other.offers(pl.Evaluator) })
+	})
 }
 
 // quick says that the pool's tasks are known to be short enough to hold ahead.

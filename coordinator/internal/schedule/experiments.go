@@ -113,7 +113,9 @@ func (s *Scheduler) submit(asked *plan.Plan) (broodv1.SubmitResponse_Outcome, er
 		outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
 	}
 	e.Definition, e.ModelVersion = asked.Definition, asked.ModelVersion
+	rowsLeft := e.rowsLeft
 	e.adopt(asked, nil)
+	e.forecast.extend(e.rowsLeft - rowsLeft)
 	s.saveExperiment(e)
 	s.reopen(e)
 	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", asked.Replications)
@@ -212,7 +214,7 @@ func (s *Scheduler) halt(e *experiment) {
 		for _, r := range pl.replications {
 			r.unload()
 		}
-		pl.queue, pl.retries = nil, nil
+		pl.queue, pl.retries, pl.lastErrorTime = nil, nil, time.Time{}
 	}
 	s.cancelBatches(func(b *batch) bool { return b.pool.experiment == e })
 }

@@ -24,10 +24,26 @@ func (f *forecast) observe(now time.Time, rowsLeft int) {
 	}
 }
 
-// secondsLeft returns nil until rows have been finished.
+// extend takes in further rows, and keeps the rate.
+func (f *forecast) extend(rows int) {
+	for i := range f.marks {
+		f.marks[i].rowsLeft += rows
+	}
+}
+
+// secondsLeft returns nil until rows have been finished. It counts down while the next row is on
+// time, however long rows take, and rises once that row is late.
 func (f *forecast) secondsLeft(now time.Time, rowsLeft int) *float64 {
-	if len(f.marks) == 0 || f.marks[0].rowsLeft <= rowsLeft {
+	marks := f.marks
+	if len(marks) == 1 {
+		marks = []mark{marks[0], {now, rowsLeft}}
+	}
+	if len(marks) == 0 || marks[0].rowsLeft <= marks[len(marks)-1].rowsLeft {
 		return nil
 	}
-	return new(now.Sub(f.marks[0].time).Seconds() * float64(rowsLeft) / float64(f.marks[0].rowsLeft-rowsLeft))
+	first, last := marks[0], marks[len(marks)-1]
+	span, since := last.time.Sub(first.time), now.Sub(last.time)
+	onTime := min(since, span/time.Duration(len(marks)-1))
+	perRow := (span + since - onTime).Seconds() / float64(first.rowsLeft-last.rowsLeft)
+	return new(max(0, perRow*float64(last.rowsLeft)-onTime.Seconds()))
 }

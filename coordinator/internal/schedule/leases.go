@@ -183,5 +183,5 @@ func (t task) describe() string {
 	if r == nil {
 		return fmt.Sprintf("evaluation %d", t.index)
 	}
-	return fmt.Sprintf("evaluation %d after %d rows of %s", t.index, r.progress.Rows, r)
+	return fmt.Sprintf("%s (%s)", r.pool.Describe(r.progress.Rows, t.index), r)
 }

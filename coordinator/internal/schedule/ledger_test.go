@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
@@ -16,6 +17,8 @@ import (
 type ledger struct {
 	t    *testing.T
 	full bool
+	// refusal, if set, takes the place of the full disk's error.
+	refusal error
 	// liar names a machine whose results may be wrong.
 	liar string
 
@@ -63,7 +66,7 @@ func (l *ledger) index(id uint64) int {
 
 func (l *ledger) Commit(change store.Change) error {
 	if l.full {
-		return errDiskFull
+		return cmp.Or(l.refusal, errDiskFull)
 	}
 	for _, id := range change.Deleted {
 		l.experiments = slices.DeleteFunc(l.experiments, func(e store.Experiment) bool { return e.ID == id })

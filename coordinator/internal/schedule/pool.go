@@ -17,6 +17,8 @@ type pool struct {
 	retries []retry
 	// leased counts its tasks that workers hold.
 	leased int
+	// jobs counts its replications that are being loaded or advanced.
+	jobs int
 	// pace is the whole fleet's.
 	pace pace
 	// unaudited is the credit towards the next audit of an external evaluator.

@@ -51,7 +51,7 @@ func (r *replication) unload() {
 
 // startReplications loads those that a connected worker could advance.
 func (s *Scheduler) startReplications() {
-	if !s.unstarted {
+	if !s.unstarted || s.storeTrouble() != "" {
 		return
 	}
 	s.unstarted = false
@@ -105,7 +105,9 @@ func (s *Scheduler) load(r *replication) {
 // spawnFor runs a job on a replication's current step. An error fails its experiment.
 func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done func()) {
 	st := r.step
+	r.pool.jobs++
 	s.spawn(run, func(err error) {
+		r.pool.jobs--
 		switch {
 		case st.closed:
 		case err != nil:

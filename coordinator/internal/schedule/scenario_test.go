@@ -141,6 +141,9 @@ func TestErrorsFailOnlyTheirOwnExperiment(t *testing.T) {
 	}
 	n.tamper = nil
 	c.must(steer(bad, running))
+	if c.warns(bad, "panic") {
+		t.Errorf("the mended error is still shown: %s", c)
+	}
 	c.finish(bad)
 }
 
@@ -157,7 +160,7 @@ func TestWorkThatKillsWorkersIsLeasedAloneAndFailsNothing(t *testing.T) {
 	}
 	c.must(submit(s))
 	c.runFor(5 * time.Minute)
-	if c.ledger.rows(s.Name) != 6 || c.ledger.find(s.Name).State != running || !c.warns(s, "1 evaluations were lost") {
+	if c.ledger.rows(s.Name) != 6 || c.ledger.find(s.Name).State != running || !c.warns(s, "leased alone (evaluations: 1)") {
 		t.Errorf("%d rows are stored, want the 6 of the other replications and a warning: %s", c.ledger.rows(s.Name), c)
 	}
 	if deaths > 15 || company > 0 {
@@ -173,6 +176,7 @@ func TestMalformedResultsAreRejected(t *testing.T) {
 		"outputs for":       func(r *broodv1.Result) { r.Outputs = append(r.Outputs, nil) },
 		"a fitness of NaN":  func(r *broodv1.Result) { r.Outputs[0] = must(proto.Marshal(&broodv1.Score{Fitness: math.NaN()})) },
 		"a failed":          func(r *broodv1.Result) { r.Outputs[0] = must(proto.Marshal(&broodv1.Score{Failed: true})) },
+		"a time-out":        func(r *broodv1.Result) { r.Outputs[0] = must(proto.Marshal(&broodv1.Score{TimedOut: true})) },
 		"wire-format":       func(r *broodv1.Result) { r.Outputs[0] = []byte{0xff} },
 		"a time of -1 seco": func(r *broodv1.Result) { r.Seconds = -1 },
 	} {

@@ -135,7 +135,7 @@ func (s *Scheduler) Done(job *Job) { job.done(job.err) }
 func (s *Scheduler) Decide() Decisions {
 	s.out.Wake = s.now.Add(longestSleep)
 	s.dropSilentWorkers()
-	if !s.stopping && s.storeTrouble() == "" {
+	if !s.stopping {
 		s.startReplications()
 		s.dispatch()
 	}

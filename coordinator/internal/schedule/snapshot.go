@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/status"
@@ -105,11 +106,12 @@ func (s *Scheduler) activity(e *experiment) Activity {
 		}
 	}
 	if suspects > 0 {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("%d evaluations were lost with their workers %d times or more, and are now leased alone: "+
-			"if workers keep dying, look at their logs and memory", suspects, suspectLosses))
+		a.Warnings = append(a.Warnings, fmt.Sprintf("work that was lost with its worker %d times or more is now leased alone (evaluations: %d): "+
+			"if workers keep dying, look at their logs and memory", suspectLosses, suspects))
 	}
 	if s.now.Sub(latest.lastErrorTime) < time.Minute {
-		a.Warnings = append(a.Warnings, "work is being tried again after an error on "+latest.lastError)
+		headline, _, _ := strings.Cut(latest.lastError, "\n")
+		a.Warnings = append(a.Warnings, "work is being tried again after an error on "+headline)
 	}
 	if served {
 		a.SecondsLeft = e.forecast.secondsLeft(s.now, e.rowsLeft)

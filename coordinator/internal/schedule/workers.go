@@ -69,6 +69,11 @@ func (w *worker) offers(evaluator string) bool {
 
 func (w *worker) idle() bool { return len(w.leases) < w.threads }
 
+// mayHoldAhead says that a further batch would soon have its turn.
+func (w *worker) mayHoldAhead() bool {
+	return len(w.leases) < 2*w.threads && !slices.ContainsFunc(w.leases, func(l *lease) bool { return !l.batch.pool.quick() })
+}
+
 func (s *Scheduler) loadMachines(ledger store.Ledger) error {
 	stored, err := ledger.Machines()
 	if err != nil {
@@ -81,6 +86,12 @@ func (s *Scheduler) loadMachines(ledger store.Ledger) error {
 		if m.Fault != "" && slices.Contains(s.Readmit, m.Name) {
 			m.Fault = ""
 			s.saveMachine(m)
+			s.Logger.Info("machine readmitted", "machine", m.Name)
+		}
+	}
+	for _, name := range s.Readmit {
+		if s.machines[name] == nil {
+			s.Logger.Warn("--readmit names an unknown machine; `brood status` lists those that are shut out", "machine", name)
 		}
 	}
 	return nil

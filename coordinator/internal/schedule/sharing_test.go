@@ -1,0 +1,102 @@
+package schedule_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/brood/brood/coordinator/internal/store"
+)
+
+func TestAnAuditDoesNotWaitForAnotherExperimentsEvaluation(t *testing.T) {
+	slow, small := sums("hours", 3*time.Hour, 136, 1, 4, 1), stories()[0].short
+	c := newCluster(t, 1, 0.02)
+	c.addNode(1, "sum")
+	c.must(submit(slow))
+	c.runFor(time.Second)
+	c.addNode(1)
+	c.must(submit(small))
+	// Its 160 evaluations take 6.4 s.
+	if took := c.finish(small); took > 15*time.Second {
+		t.Errorf("the small experiment took %v", took)
+	}
+}
+
+func TestAuditsDoNotPileUpOnASmallMachine(t *testing.T) {
+	s := sums("lopsided", 50*time.Millisecond, 144, 20, 100, 30)
+	run := func(audit float64) time.Duration {
+		c := newCluster(t, 1, audit)
+		c.addNode(64, "sum")
+		c.addNode(1, "sum").slowdown = 5
+		c.must(submit(s))
+		return c.finish(s)
+	}
+	if audited, unaudited := run(0.02), run(0); audited > unaudited+10*time.Second {
+		t.Errorf("it takes %v with audits, and %v without", audited, unaudited)
+	}
+}
+
+func TestASmallExperimentKeepsItsThreadWhileItBreeds(t *testing.T) {
+	slow, small := sums("minutes", 2*time.Minute, 152, 1, 40, 1), sums("brief", time.Millisecond, 160, 1, 10, 20)
+	for _, threads := range []int{1, 3} {
+		c := newCluster(t, 1, 0)
+		c.addNode(threads, "sum")
+		c.must(submit(slow))
+		c.runFor(3 * time.Minute)
+		c.must(submit(small))
+		// It waits once for a free thread, and not once a generation.
+		if took := c.finish(small); took > time.Minute+time.Second {
+			t.Errorf("on %d threads the small experiment took %v", threads, took)
+		}
+		c.runUntil(2*time.Hour, func() bool { return c.ledger.holds(slow) })
+	}
+}
+
+func TestFreshTrialsNeedNoDisk(t *testing.T) {
+	s := sums("cramped", 10*time.Millisecond, 128, 2, 20, 30)
+	c := newCluster(t, 1, 0)
+	c.addNode(1, "sum")
+	c.must(submit(s))
+	c.ledger.full = true
+	c.runFor(2 * time.Second)
+	trials := errand(s.Conditions[0])
+	if reply := c.call(trials.request); reply.Err != nil || !trials.kept(reply) {
+		t.Errorf("on a full disk the reply is %v", reply)
+	}
+}
+
+func TestOnlyAFullDiskIsSaidToNeedRoom(t *testing.T) {
+	s := sums("cramped", 10*time.Millisecond, 128, 2, 20, 30)
+	for cause, needsRoom := range map[error]bool{errDiskFull: true, store.ErrDamaged: false, store.ErrLocked: false} {
+		c := newCluster(t, 1, 0)
+		c.ledger.full, c.ledger.refusal = true, fmt.Errorf("brood.db: %w", cause)
+		for _, text := range []string{c.call(submit(s)).Err.Error(), c.coordinator.Snapshot().StoreTrouble} {
+			if !strings.Contains(text, cause.Error()) || strings.Contains(text, "room") != needsRoom {
+				t.Errorf("after %q the user reads %q", cause, text)
+			}
+		}
+	}
+}
+
+func TestTheTimeLeftCountsDownThroughLongGenerations(t *testing.T) {
+	short, long := sums("steady", time.Minute, 168, 1, 10, 6), sums("steady", time.Minute, 168, 1, 10, 12)
+	c := newCluster(t, 1, 0)
+	c.addNode(1, "sum")
+	c.must(submit(short))
+	check := func(at, want time.Duration) {
+		t.Helper()
+		c.runFor(at - c.now)
+		left := c.coordinator.Snapshot().Experiments[short.Name].SecondsLeft
+		if left == nil {
+			t.Errorf("after %v there is no estimate", at)
+		} else if math.Abs(*left-want.Seconds()) > 5 {
+			t.Errorf("after %v the estimate is %.0f s, want %v", at, *left, want)
+		}
+	}
+	check(11*time.Minute, 49*time.Minute)
+	check(19*time.Minute, 41*time.Minute)
+	c.must(submit(long))
+	check(25*time.Minute, 95*time.Minute)
+}
