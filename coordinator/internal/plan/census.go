@@ -37,8 +37,12 @@ func (census) Check(input, output []byte) error {
 	if err := errors.Join(proto.Unmarshal(input, &fixture), proto.Unmarshal(output, &game)); err != nil {
 		return err
 	}
-	if game.Steps == 0 || uint64(game.Scored)+uint64(game.Conceded) > uint64(fixture.Points) {
-		return fmt.Errorf("a score of %d to %d after %d steps, in a game of %d points", game.Scored, game.Conceded, game.Steps, fixture.Points)
+	return checkScore(&game, int(fixture.Points))
+}
+
+func checkScore(game *broodv1.Game, points int) error {
+	if game.Steps == 0 || uint64(game.Scored)+uint64(game.Conceded) > uint64(points) {
+		return fmt.Errorf("a score of %d to %d after %d steps, in a game of %d points", game.Scored, game.Conceded, game.Steps, points)
 	}
 	return nil
 }

@@ -1,12 +1,15 @@
 package plan
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -19,13 +22,14 @@ const gamesPerStep = 10
 type learning struct {
 	exact
 	experiment *experiment.Experiment
+	settings   soccer.Settings
 }
 
 func (k learning) Resume(replication, rows int, state []byte) (Replication, error) {
 	return &season{seed: k.experiment.TrainingSeed(replication), played: rows, learners: state}, nil
 }
 
-func (learning) Check(input, output []byte) error {
+func (k learning) Check(input, output []byte) error {
 	var asked broodv1.Training
 	var trained broodv1.Trained
 	if err := errors.Join(proto.Unmarshal(input, &asked), proto.Unmarshal(output, &trained)); err != nil {
@@ -34,12 +38,13 @@ func (learning) Check(input, output []byte) error {
 	if len(trained.Games) != int(asked.Games) {
 		return fmt.Errorf("%d games where %d were asked", len(trained.Games), asked.Games)
 	}
-	if len(trained.State) == 0 || len(asked.State) > 0 && len(trained.State) != len(asked.State) {
-		return fmt.Errorf("learners' state of %d bytes", len(trained.State))
+	// Playing no games only reads the state. One that cannot be read would become a checkpoint that nobody can resume.
+	if _, err := soccer.Train(context.Background(), k.settings, kernel.Portable, []soccer.Training{{First: 1, State: trained.State}}); err != nil {
+		return fmt.Errorf("learners' state of %d bytes: %w", len(trained.State), err)
 	}
 	for i, game := range trained.Games {
 		team, err := soccer.ParseTeam(game.Policies)
-		if err != nil {
+		if err := cmp.Or(err, checkScore(game, k.settings.Points)); err != nil {
 			return err
 		}
 		if game.Game != asked.FirstGame+uint32(i) || game.Entropy != team.Entropy() || !areShares(game.BehindBall, len(team)) {

@@ -141,7 +141,7 @@ func newCondition(e *experiment.Experiment, settings experiment.Condition) (*Con
 		lean.Initial = nil
 		settings.Evolution = &lean
 	case settings.Soccer != nil:
-		c.kind, c.Width, c.TaskPerLane = learning{experiment: e}, 1, true
+		c.kind, c.Width, c.TaskPerLane = learning{experiment: e, settings: settings.Soccer.Settings}, 1, true
 	default:
 		kind := census{experiment: e, points: settings.Census.Points}
 		c.kind, c.Width, c.TaskPerLane = kind, kind.teamsPerStep()*kind.gamesPerTeam(), true

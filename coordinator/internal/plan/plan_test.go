@@ -9,6 +9,7 @@ import (
 
 	"github.com/brood/brood/coordinator/internal/plan"
 	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -106,6 +107,8 @@ func TestImpossibleGamesAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*broodv1.Trained){
 		"1 games where 2":  func(r *broodv1.Trained) { r.Games = r.Games[1:] },
 		"state of 0 bytes": func(r *broodv1.Trained) { r.State = nil },
+		"state of 8 bytes": func(r *broodv1.Trained) { r.State = r.State[:8] },
+		"a score of 2 to":  func(r *broodv1.Trained) { r.Games[0].Scored = 2 },
 		"record of game 0": func(r *broodv1.Trained) { r.Games[0].Entropy = math.NaN() },
 		"record of game 1": func(r *broodv1.Trained) { r.Games[1].BehindBall[2] = 1.5 },
 	} {
@@ -116,6 +119,18 @@ func TestImpossibleGamesAreRefused(t *testing.T) {
 		spoil(&trained)
 		if err := c.Check(tasks.Inputs[0], must(proto.Marshal(&trained))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTasksAreNamedInTheUsersWords(t *testing.T) {
+	for block, want := range map[string]string{
+		"evolution: {}":        "individual 7 of generation 10",
+		"soccer: {}":           "training from game 10",
+		"census: {points: 25}": "game 1 of team " + soccer.Teams()[12].String(),
+	} {
+		if got := condition(block).Describe(10, 7); got != want {
+			t.Errorf("%s gives %q, want %q", block, got, want)
 		}
 	}
 }
