@@ -67,7 +67,7 @@ func (c *Conn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method stri
 }
 
 func (c *Conn) absent() error {
-	return status.Errorf(codes.Unavailable, "no coordinator runs in %s: start one with `brood coordinator`", c.dir)
+	return status.Errorf(codes.Unavailable, "no coordinator runs in %s: start one with `brood coordinator --data %[1]s`", c.dir)
 }
 
 // coordinator returns the connection to the folder's owner, or nil if it has none.

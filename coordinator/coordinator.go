@@ -58,6 +58,7 @@ type Config struct {
 type Server struct {
 	config               Config
 	address, httpAddress string
+	lost                 chan error
 	// undo holds what Close must do, in the order of starting.
 	undo  []func() error
 	close func() error
@@ -71,7 +72,7 @@ func Start(config Config) (*Server, error) {
 	config.Listen = cmp.Or(config.Listen, "127.0.0.1:0")
 	config.JoinDir = cmp.Or(config.JoinDir, config.Data)
 	config.Logger = cmp.Or(config.Logger, slog.Default())
-	s := &Server{config: config}
+	s := &Server{config: config, lost: make(chan error, 1)}
 	s.close = sync.OnceValue(s.unwind)
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -119,6 +120,9 @@ func (s *Server) start() error {
 		}
 	}
 	if err := announce(s.config, st, credentials, listener.Addr().(*net.TCPAddr)); err != nil {
+		return err
+	}
+	if err := s.watchFolder(st); err != nil {
 		return err
 	}
 	go rpc.Serve(listener) //nolint:errcheck // It ends with Close.

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator"
+	"github.com/brood/brood/internal/atomicfile"
 	"github.com/brood/brood/internal/join"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -222,4 +223,27 @@ func TestAFailedStartFreesTheFolder(t *testing.T) {
 		t.Errorf("starting on a port in use gives %v", err)
 	}
 	l.start(coordinator.Config{})
+}
+
+func TestALostFolderIsNoticed(t *testing.T) {
+	replace := func(name string) func(string) error {
+		return func(dir string) error { return atomicfile.WriteBytes(filepath.Join(dir, name), 0o600, []byte("{}")) }
+	}
+	for name, c := range map[string]struct {
+		spoil func(dir string) error
+		want  string
+	}{
+		"removed":    {os.RemoveAll, "was removed"},
+		"replaced":   {replace("brood.db"), "or replaced"},
+		"taken over": {replace("owner.json"), "has lost its folder"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l := newLab(t).start(coordinator.Config{})
+			l.check(c.spoil(l.dir))
+			if err := <-l.server.Lost(); !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+		})
+	}
 }

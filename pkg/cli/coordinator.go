@@ -53,8 +53,11 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 		if err != nil {
 			return err
 		}
-		<-cmd.Context().Done()
-		return server.Close()
+		select {
+		case <-cmd.Context().Done():
+		case err = <-server.Lost():
+		}
+		return cmp.Or(err, server.Close())
 	}
 	return cmd
 }
