@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -75,6 +76,13 @@ func TestWatchWaitsThroughPausesAndRestarts(t *testing.T) {
 	l.brood("cancel", league.preset)
 	cancelled.exits(1, "was cancelled(?s:.*)brood resume social-entropy")
 
+	l.brood("resume", league.preset)
+	deleted := l.start("watch", league.preset).says("0 of 72 games")
+	l.brood("delete", league.preset)
+	deleted.exits(1, "social-entropy was deleted")
+	l.start("watch", league.preset).exits(2, "no experiment")
+	l.start("watch", "").exits(2, "NAME is empty")
+
 	left := l.start("watch", "quick").says("quick: 0%")
 	left.signal(syscall.SIGINT)
 	left.exits(1, "quick itself goes on")
@@ -113,6 +121,9 @@ func TestSecondCoordinatorIsRefused(t *testing.T) {
 	joinFile := string(l.read("brood-data/worker.join"))
 	l.start("coordinator", "--listen=127.0.0.1:0", "--http=").exits(1, fmt.Sprintf("process %d ", first.cmd.Process.Pid))
 	l.start("credentials").exits(1, "stop it first")
+	first.signal(syscall.SIGSTOP)
+	l.start("credentials").exits(1, "stop it first")
+	first.signal(syscall.SIGCONT)
 	if !l.status().Live || string(l.read("brood-data/worker.join")) != joinFile {
 		t.Error("the first coordinator was disturbed")
 	}
@@ -136,4 +147,17 @@ func TestCredentialsMadeBeforehand(t *testing.T) {
 	l.start("status", "--join=secrets/worker.join", address).exits(1, "admin.join")
 	l.start("status", "--join=others/admin.join", address).exits(1, "wrong certificate")
 	l.start("submit", "quick", "--wait", "--join=others/admin.join", address).exits(1, "wrong certificate")
+}
+
+func TestCoordinatorStopsWhenItsFolderIsRemoved(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	first := l.coordinator()
+	worker := l.worker().says("joined")
+	if err := os.RemoveAll(l.path("brood-data")); err != nil {
+		t.Fatal(err)
+	}
+	first.exits(1, "brood.db was removed")
+	l.coordinator()
+	worker.says("(?s)joined.*joined")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator"
@@ -74,14 +75,14 @@ func (at *cluster) dial(local func(dir string) *coordinator.Conn) connection {
 	return local(at.data)
 }
 
-// served reports whether a coordinator answers.
+// served reports whether a coordinator runs, even one that is frozen or refuses the call.
 func (at *cluster) served(ctx context.Context) bool {
 	conn := at.dial(coordinator.ConnectLive)
 	defer conn.Close()
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	_, err := broodv1.NewControlServiceClient(conn).GetStatus(ctx, &broodv1.GetStatusRequest{})
-	return err == nil
+	_, err := healthv1.NewHealthClient(conn).Check(ctx, &healthv1.HealthCheckRequest{})
+	return status.Code(err) != codes.Unavailable
 }
 
 // patient repeats a call until a coordinator answers it. Every control call can safely be repeated.
@@ -145,7 +146,7 @@ func commandLine(args ...string) string {
 
 // completeNames completes the names of stored experiments.
 func (at *cluster) completeNames(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if cmd.ValidateArgs(append(args, "")) != nil || readEnvironment(cmd.Flags()) != nil {
+	if cmd.ValidateArgs(append(args, "NAME")) != nil || readEnvironment(cmd.Flags()) != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	client := at.connect()

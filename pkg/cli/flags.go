@@ -43,6 +43,10 @@ func arguments(names ...string) cobra.PositionalArgs {
 		if len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "...") {
 			return fmt.Errorf("unexpected argument %q", args[len(names)])
 		}
+		// An unset shell variable must not come to mean "all".
+		if at := slices.Index(args, ""); at >= 0 {
+			return fmt.Errorf("%s is empty", strings.Trim(names[min(at, len(names)-1)], "[.]"))
+		}
 		return nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
@@ -46,10 +47,13 @@ Ask for more generations, games, replications or conditions, and only those are 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		r := localRun{at: at, display: progress.New(cmd.ErrOrStderr()), asJSON: *asJSON}
 		// The progress says all that the coordinator's and the worker's routine lines would.
-		if level := cmd.Flag("log-level"); !level.Changed {
+		level := cmd.Flag("log-level")
+		if !level.Changed {
 			_ = level.Value.Set("warn")
 		}
-		logTo(cmd, r.display)
+		if logTo(cmd, r.display); !level.Changed {
+			slog.SetDefault(slog.New(newTerse(slog.Default().Handler())))
+		}
 		if r.worker, err = machine.config(); err != nil {
 			return err
 		}

@@ -43,15 +43,16 @@ func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, si
 	if asJSON {
 		return printStatusJSON(w, status, single)
 	}
-	paragraphs := []string{progress.Experiments(status).String()}
+	width := table.Width(w)
+	paragraphs := []string{progress.Experiments(status).Dropping(width, "evaluations", "kind", "total", "done")}
 	if len(status.GetExperiments()) == 0 {
 		paragraphs[0] = "There are no experiments yet.\n"
 	}
 	if single {
-		paragraphs = append(paragraphs, progress.Conditions(status.GetExperiments()[0]).Within(table.Width(w)))
+		paragraphs = append(paragraphs, progress.Conditions(status.GetExperiments()[0]).Within(width))
 	}
 	if len(status.GetWorkers()) > 0 {
-		paragraphs = append(paragraphs, progress.Workers(status, time.Now()).String())
+		paragraphs = append(paragraphs, progress.Workers(status, time.Now()).Dropping(width, "machine", "connected", "batches", "evaluations", "kernel"))
 	}
 	for _, e := range status.GetExperiments() {
 		if e.GetState() == broodv1.State_STATE_FAILED {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	grpcstatus "google.golang.org/grpc/status"
 
 	"github.com/brood/brood/pkg/cli/internal/progress"
 	"github.com/brood/brood/pkg/cli/internal/results"
@@ -98,9 +100,12 @@ func follow(ctx context.Context, client client, name, resume string, display *pr
 // poll shows the status for as long as any experiment is pending, and returns the last one.
 func poll(ctx context.Context, client client, name string, display *progress.Display, pending func(*broodv1.ExperimentStatus) bool) (*broodv1.GetStatusResponse, error) {
 	defer display.Clear()
-	for start := time.Now(); ; {
+	for start, seen := time.Now(), false; ; seen = true {
+		asked := time.Now()
 		status, err := client.GetStatus(ctx, &broodv1.GetStatusRequest{Name: name})
-		if err != nil {
+		if seen && grpcstatus.Code(err) == codes.NotFound {
+			return nil, fmt.Errorf("%s was deleted before it finished", name)
+		} else if err != nil {
 			return nil, err
 		}
 		display.Show(status)
@@ -112,7 +117,9 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 			return status, nil
 		}
 		// A short experiment should not be kept waiting, nor a long one's coordinator busy.
-		if err := sleep(ctx, min(10*time.Millisecond+time.Since(start)/20, 250*time.Millisecond)); err != nil {
+		// The status of very many replications is costly, and is asked for more rarely.
+		pause := max(min(10*time.Millisecond+time.Since(start)/20, 250*time.Millisecond), min(4*time.Since(asked), 2*time.Second))
+		if err := sleep(ctx, pause); err != nil {
 			return nil, err
 		}
 	}

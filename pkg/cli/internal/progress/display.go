@@ -31,6 +31,7 @@ type Display struct {
 
 type line struct {
 	state broodv1.State
+	done  uint64
 	at    time.Time
 }
 
@@ -98,13 +99,15 @@ func (d *Display) newWarnings(status *broodv1.GetStatusResponse) (text string) {
 }
 
 // dueLines keeps a log short: lines come at every change of state, and otherwise ever more rarely.
+// While nothing is gained they come once a minute, as a sign of life.
 func (d *Display) dueLines(status *broodv1.GetStatusResponse, now time.Time) (text string) {
 	interval := min(max(now.Sub(d.start)/4, 2*time.Second), time.Minute)
 	for _, e := range status.GetExperiments() {
 		last, running := d.printed[e.GetName()], e.GetState() == broodv1.State_STATE_RUNNING
-		if last.state != e.GetState() || running && now.Sub(last.at) >= interval {
+		quiet := now.Sub(last.at)
+		if last.state != e.GetState() || running && (quiet >= time.Minute || quiet >= interval && e.GetDone() != last.done) {
 			text += fmt.Sprintf("%s: %s\n", e.GetName(), describe(e))
-			d.printed[e.GetName()] = line{e.GetState(), now}
+			d.printed[e.GetName()] = line{e.GetState(), e.GetDone(), now}
 		}
 	}
 	return text

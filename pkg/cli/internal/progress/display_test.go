@@ -57,13 +57,25 @@ func TestPlainLinesKeepALogShort(t *testing.T) {
 	d, status := New(nil), sweep(1)
 	var log strings.Builder
 	for second := range 3600 {
+		status.Experiments[0].Done = uint64(second / 2)
 		log.WriteString(d.dueLines(status, d.start.Add(time.Duration(second)*time.Second)))
 	}
-	if n := strings.Count(log.String(), "sweep: 99%, 1,999 of 2,000 generations, about 1h02m left\n"); n < 60 || n > 90 {
+	if n := strings.Count(log.String(), " of 2,000 generations, about 1h02m left\n"); n < 60 || n > 90 {
 		t.Errorf("an hour gives %d lines:\n%.200s", n, &log)
 	}
 	status.Experiments[0].State = broodv1.State_STATE_PAUSED
 	if line := d.dueLines(status, d.start.Add(time.Hour)); !strings.HasSuffix(line, ", paused\n") {
 		t.Errorf("a change of state gives %q", line)
+	}
+}
+
+func TestPlainLinesAreNotRepeatedWithinAMinute(t *testing.T) {
+	d, status := New(nil), sweep(1)
+	var log strings.Builder
+	for second := range 61 {
+		log.WriteString(d.dueLines(status, d.start.Add(time.Duration(second)*time.Second)))
+	}
+	if want := strings.Repeat("sweep: 99%, 1,999 of 2,000 generations, about 1h02m left\n", 2); log.String() != want {
+		t.Errorf("a minute without progress gives:\n%s", &log)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -41,4 +42,19 @@ func (t *Table) Within(width int) string {
 		short.Columns[0] = strings.ReplaceAll(headings[0], "=", "")
 	}
 	return short.String()
+}
+
+// Dropping is String without as many of the spare columns, taken in order, as it must lose to fit the width.
+func (t *Table) Dropping(width int, spare ...string) string {
+	text := t.String()
+	fits := !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return utf8.RuneCountInString(line) > width })
+	if fits || len(spare) == 0 {
+		return text
+	}
+	at := slices.Index(t.Columns, spare[0])
+	narrower := New(slices.Concat(t.Columns[:at], t.Columns[at+1:])...)
+	for _, row := range t.Rows {
+		narrower.Add(slices.Concat(row[:at], row[at+1:])...)
+	}
+	return narrower.Dropping(width, spare[1:]...)
 }

@@ -63,3 +63,17 @@ func TestNarrowScreenGetsTheKeysInTheHeading(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestSpareColumnsGoUntilTheTableFits(t *testing.T) {
+	wide := New("name", "kind", "done")
+	wide.Add("quick", "evolution", 12)
+	for width, want := range map[int]string{
+		22: "NAME   KIND       DONE\nquick  evolution    12\n",
+		21: "NAME   DONE\nquick    12\n",
+		3:  "NAME\nquick\n",
+	} {
+		if got := wide.Dropping(width, "kind", "done"); got != want {
+			t.Errorf("%d columns give %q, want %q", width, got, want)
+		}
+	}
+}
