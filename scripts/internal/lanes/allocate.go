@@ -103,9 +103,6 @@ func (a *allocator) translate(in instruction) {
 		a.jump(s, in.label)
 		return
 	}
-	if in.op == opGather {
-		s.dst, s.scratch = a.gatherRegisters(in.dst, pinned)
-	}
 	a.release(in)
 	if in.dst != none {
 		a.result(&s, in.dst)
@@ -137,25 +134,6 @@ func (a *allocator) chooseFolded(in *instruction) value {
 	return v
 }
 
-// gatherRegisters finds a gather its result and x86's mask, which may share no register with its indices.
-func (a *allocator) gatherRegisters(v value, pinned []value) (dst, scratch operand) {
-	if n := a.register(v); n >= 0 && !slices.Contains(pinned, v) {
-		a.state[vectorClass][n] = tenant{}
-	}
-	dst = operand{place: inRegister, n: a.vacate(vectorClass, v, pinned)}
-	if a.isa == NEON {
-		return dst, operand{}
-	}
-	scratch = operand{place: inRegister, class: vectorClass}
-	if a.isa == AVX512 {
-		scratch.class = maskClass
-	}
-	a.state[vectorClass][dst.n].value = v
-	scratch.n = a.vacate(scratch.class, none, append(pinned, v))
-	a.state[vectorClass][dst.n].value = none
-	return dst, scratch
-}
-
 // release frees the registers of the values that the instruction uses for the last time, or overwrites.
 func (a *allocator) release(in instruction) {
 	for _, v := range append(in.uses(), in.dst) {
@@ -169,9 +147,7 @@ func (a *allocator) release(in instruction) {
 
 func (a *allocator) result(s *step, v value) {
 	c := a.values[v].class
-	if s.dst.place == nowhere {
-		s.dst = operand{place: inRegister, class: c, n: a.vacate(c, v, nil)}
-	}
+	s.dst = operand{place: inRegister, class: c, n: a.vacate(c, v, nil)}
 	if _, live := a.live.after[a.position][v]; live {
 		a.state[c][s.dst.n] = tenant{value: v, dirty: true}
 	}

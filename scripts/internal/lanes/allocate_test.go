@@ -60,13 +60,13 @@ func (c composer) assignment() statement {
 	s, t, op, constant := c.IntN(c.scalars), c.IntN(c.scalars), operations[c.IntN(len(operations))], uint32(c.IntN(9))*0x9e3779b9
 	choices := []statement{
 		perLane(func(k *recording) {
-			k.ints[x].Set(op.lanes(k.ints[y].Get(), k.ints[z].Get()).Add(k.ints[x].Get().Rotl(3)))
+			k.ints[x].Set(op.lanes(k.ints[y].Get(), k.ints[z].Get()).Add(k.ints[x].Get().Shl(3).Or(k.ints[x].Get().Shr(29))))
 		},
 			func(r *running, l int) {
 				v := r.ints[x][l]
 				r.ints[x][l] = op.plain(r.ints[y][l], r.ints[z][l]) + (v<<3 | v>>29)
 			}),
-		perLane(func(k *recording) { k.EachVector(func() { k.ints[x].Set(k.Int(constant).Sub(k.ints[x].Get())) }) },
+		perLane(func(k *recording) { k.ints[x].Set(k.Int(constant).Sub(k.ints[x].Get())) },
 			func(r *running, l int) { r.ints[x][l] = constant - r.ints[x][l] }),
 		perLane(func(k *recording) { old := k.ints[x].Get(); k.ints[x].Set(k.ints[y].Get()); k.ints[y].Set(old) },
 			func(r *running, l int) { r.ints[x][l], r.ints[y][l] = r.ints[y][l], r.ints[x][l] }),
@@ -80,8 +80,8 @@ func (c composer) assignment() statement {
 			func(r *running, l int) { r.ints[x][l] = r.Row[r.scalars[s]&7][l] ^ r.ints[y][l] }),
 		perLane(func(k *recording) { k.rows.At(k.scalars[s].Get().And(7)).Store(k.ints[x].Get()) },
 			func(r *running, l int) { r.Row[r.scalars[s]&7][l] = r.ints[x][l] }),
-		perLane(func(k *recording) { k.ints[x].Set(k.table.Gather(k.ints[y].Get().Shr(26)).Bits()) },
-			func(r *running, l int) { r.ints[x][l] = r.Table[r.ints[y][l]>>26] }),
+		perLane(func(k *recording) { k.ints[x].Set(k.table.At(z).BroadcastInt().Add(k.ints[y].Get())) },
+			func(r *running, l int) { r.ints[x][l] = r.Table[z] + r.ints[y][l] }),
 		{func(k *recording) { k.scalars[s].Set(k.scalars[t].Get().Add(1).Sub(k.scalars[s].Get())) },
 			func(r *running) outcome { r.scalars[s] = r.scalars[t] + 1 - r.scalars[s]; return carriesOn }},
 	}

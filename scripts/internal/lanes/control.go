@@ -48,7 +48,7 @@ func (k *Kernel) IfElse(c Cond, then, otherwise func()) {
 	k.place(end)
 }
 
-// Loop runs body until it breaks or returns.
+// Loop runs body until it breaks.
 func (k *Kernel) Loop(body func()) {
 	k.iterate(nil, body, func() Cond { return Cond{test: always} })
 }
@@ -105,9 +105,6 @@ func (k *Kernel) BreakIf(c Cond) { k.jump(c, k.loop.exit) }
 // ContinueIf starts the innermost loop's next round when c holds.
 func (k *Kernel) ContinueIf(c Cond) { k.jump(c, k.loop.next) }
 
-// ReturnIf leaves the function when c holds.
-func (k *Kernel) ReturnIf(c Cond) { k.jump(c, k.end) }
-
 // Variable lists the types that a Var can hold.
 type Variable[T any] interface {
 	Float | Int | Mask | Scalar | Ref
@@ -140,7 +137,7 @@ func (k *Kernel) assign(dst, src value) {
 func (b bundle) copy() bundle { return b.k.each(func(i int) value { return b.k.clone(b.part(i)) }) }
 
 func (b bundle) overwrite(x bundle) {
-	for _, i := range b.k.active {
+	for i := range b.k.vectors {
 		b.k.assign(b.part(i), x.part(i))
 	}
 }

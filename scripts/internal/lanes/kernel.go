@@ -39,12 +39,10 @@ type Kernel struct {
 	counts    map[string]Scalar
 	constants map[uint32]value
 	vectors   int
-	active    []int // the interleaved vectors that operations now act on
 	scope     *scope
 	loop      *loop
 	heading   string
 	labels    int
-	end       *label
 }
 
 // A scope is the body of a loop or branch. Its values die with it.
@@ -57,13 +55,8 @@ func record(f Function, isa ISA, layout *types.Package, signature *types.Signatu
 		layout:  layout, params: map[string]Ref{}, counts: map[string]Scalar{}, constants: map[uint32]value{},
 		vectors: f.vectors(isa), scope: &scope{}, heading: f.Name,
 	}
-	for i := range k.vectors {
-		k.active = append(k.active, i)
-	}
-	k.end = k.newLabel("return")
 	k.declare(signature.Params())
 	f.Body(k)
-	k.place(k.end)
 	k.emit(instruction{op: opReturn})
 	k.optimise()
 	return &k.program
@@ -94,9 +87,6 @@ func require(ok bool, format string, args ...any) {
 		panic("lanes: " + fmt.Sprintf(format, args...))
 	}
 }
-
-// ISA returns the instruction set being recorded.
-func (k *Kernel) ISA() ISA { return k.isa }
 
 // Width returns the number of lanes in a value: those of a register, times the interleaved vectors.
 func (k *Kernel) Width() int { return k.isa.Lanes() * k.vectors }
@@ -160,17 +150,6 @@ func (k *Kernel) Comment(text string) {
 	k.emit(instruction{op: opComment, text: text})
 }
 
-// EachVector runs body for one interleaved vector after another, where there are too few registers to interleave
-// or where a branch should see fewer lanes. Results leave it through variables or stores.
-func (k *Kernel) EachVector(body func()) {
-	all := k.active
-	for _, i := range all {
-		k.active = []int{i}
-		k.nested(body)
-	}
-	k.active = all
-}
-
 func (k *Kernel) nested(body func()) {
 	outer := k.scope
 	k.scope = &scope{}
@@ -206,21 +185,21 @@ type bundle struct {
 
 func (k *Kernel) uniform(v value) bundle { return bundle{k, slices.Repeat([]value{v}, k.vectors)} }
 
-// each makes a bundle from one value for each active vector.
+// each makes a bundle from one value for each interleaved vector.
 func (k *Kernel) each(part func(i int) value) bundle {
 	b := k.uniform(none)
-	for _, i := range k.active {
+	for i := range k.vectors {
 		b.parts[i] = part(i)
 	}
 	return b
 }
 
 func (b bundle) part(i int) value {
-	require(b.k != nil && b.parts[i] != none, "a value is unset, or belongs to another vector of EachVector")
+	require(b.k != nil, "a value is unset")
 	return b.parts[i]
 }
 
-// apply records an operation on each active vector. Arguments that are the same in all of them are worked on once.
+// apply records an operation on each interleaved vector. Arguments that are the same in all of them are worked on once.
 func (k *Kernel) apply(op opcode, result class, imm int, operands ...bundle) bundle {
 	var last instruction
 	return k.each(func(i int) value {

@@ -30,14 +30,13 @@ type operand struct {
 
 // A step is an instruction after register allocation.
 type step struct {
-	op      opcode
-	dst     operand
-	args    []operand
-	scratch operand
-	imm     int
-	test    test
-	text    string // a label, parameter or comment
-	loop    *loop
+	op   opcode
+	dst  operand
+	args []operand
+	imm  int
+	test test
+	text string // a label, parameter or comment
+	loop *loop
 }
 
 // A routine is a function ready to be printed.

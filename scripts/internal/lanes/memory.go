@@ -167,7 +167,7 @@ func (r Ref) Store(x Operand) {
 		panic(fmt.Sprintf("lanes: want a Float or an Int, not %T", x))
 	}
 	size := 4 * r.k.isa.Lanes()
-	for _, i := range r.k.active {
+	for i := range r.k.vectors {
 		r.k.emit(instruction{op: opStore, args: []value{lanes.part(i), none}, mem: r.Offset(i * size).sized(size)})
 	}
 }
@@ -182,30 +182,6 @@ func (r Ref) broadcast(kind types.BasicInfo) bundle {
 	r = r.words(kind, 1)
 	r.at.broadcast = true
 	return r.k.uniform(r.load(vectorClass, opLoad, 4))
-}
-
-// Lookup reads r[i] from a table of eight 32-bit numbers, without touching memory for each lane.
-func (r Ref) Lookup(i Int) Float {
-	r = r.words(types.IsNumeric, 8)
-	permute := func(i Int, table value) Int { return Int{i.with(opPermute, r.k.uniform(table))} }
-	switch r.k.isa {
-	case AVX512:
-		return permute(i, r.load(vectorClass, opLoadTable, 32)).AsFloat()
-	case AVX2:
-		return permute(i, r.load(vectorClass, opLoad, 32)).AsFloat()
-	}
-	// NEON picks bytes from half the table at a time, and gives zero for those of the other half.
-	bytes := i.Mul(0x04040404).Add(0x03020100)
-	low := permute(bytes, r.load(vectorClass, opLoad, 16))
-	return low.Or(permute(bytes.Xor(0x10101010), r.Offset(16).load(vectorClass, opLoad, 16))).AsFloat()
-}
-
-// Gather reads r[i] from a table of 32-bit numbers of any size. It is slow.
-func (r Ref) Gather(i Int) Float {
-	r = r.words(types.IsNumeric, 1).unindexed()
-	return Float{r.k.each(func(n int) value {
-		return r.k.define(vectorClass, instruction{op: opGather, args: []value{i.part(n), none}, mem: r.at})
-	})}
 }
 
 func (r Ref) integer() address {

@@ -160,8 +160,7 @@ var (
 		opAdd: {0x4e20d400, "fadd", "4s", false}, opSub: {0x4ea0d400, "fsub", "4s", false},
 		opMul: {0x6e20dc00, "fmul", "4s", false}, opDiv: {0x6e20fc00, "fdiv", "4s", false},
 		opMin: {0x4ea0c400, "fminnm", "4s", false}, opMax: {0x4e20c400, "fmaxnm", "4s", false},
-		opSqrt: {0x6ea1f800, "fsqrt", "4s", false}, opFloor: {0x4e219800, "frintm", "4s", false},
-		opTrunc: {0x4ea1b800, "fcvtzs", "4s", false}, opToFloat: {0x4e21d800, "scvtf", "4s", false},
+		opSqrt: {0x6ea1f800, "fsqrt", "4s", false}, opToFloat: {0x4e21d800, "scvtf", "4s", false},
 		opGt: {0x6ea0e400, "fcmgt", "4s", false}, opLt: {0x6ea0e400, "fcmgt", "4s", true},
 		opGe: {0x6e20e400, "fcmge", "4s", false}, opLe: {0x6e20e400, "fcmge", "4s", true},
 		opEq:     {0x4e20e400, "fcmeq", "4s", false},
@@ -207,14 +206,10 @@ func (f *neonFile) vector(s step) {
 		f.encode(encodings[opMaskNot], dst, dst)
 	case opSelect:
 		f.blend(dst, first, registers[3], registers[2])
-	case opPermute:
-		f.line("VTBL V%d.B16, [V%d.B16], V%d.B16", first, registers[2], dst)
 	case opShl:
 		f.line("VSHL $%d, V%d.S4, V%d.S4", s.imm, first, dst)
 	case opShr:
 		f.line("VUSHR $%d, V%d.S4, V%d.S4", s.imm, first, dst)
-	case opSar:
-		f.word(0x4f000400|(64-s.imm)<<16|first<<5|dst, "sshr v%d.4s, v%d.4s, #%d", dst, first, s.imm)
 	case opSplat:
 		f.line("VDUP R%d, V%d.S4", first, dst)
 	case opMaskBits:
@@ -224,13 +219,6 @@ func (f *neonFile) vector(s step) {
 		f.line("MOVD $0x0001000100010001, R17")
 		f.line("MUL R17, R16")
 		f.line("LSR $48, R16, R%d", dst)
-	case opGather:
-		for lane := range NEON.Lanes() {
-			f.line("VMOV V%d.S[%d], R16", first, lane)
-			f.line("ADD R16.SXTW<<2, R%d, R16", s.args[1].base)
-			f.line("MOVWU %d(R16), R16", s.args[1].mem.offset)
-			f.line("VMOV R16, V%d.S[%d]", dst, lane)
-		}
 	default:
 		f.encode(encodings[s.op], registers...)
 	}

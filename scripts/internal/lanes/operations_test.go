@@ -3,7 +3,6 @@ package lanes
 import (
 	"fmt"
 	"math"
-	"math/bits"
 )
 
 // An operation has its meaning in plain Go beside it. Floats go in and out as bits.
@@ -59,12 +58,9 @@ var operations = []operation{
 	onFloats(func(a, b Float) Float { return a.Mul(1).Max(b) }, func(a, b float32) float32 { return pick(a > b, a, b) }),
 	onFloats(func(a, _ Float) Float { return a.Mul(1).Clamp(0, 1) }, func(a, _ float32) float32 { return pick(a > 0, min(a, 1), 0) }),
 	onFloats(func(a, _ Float) Float { return a.Sqrt() }, func(a, _ float32) float32 { return float32(math.Sqrt(float64(a))) }),
-	onFloats(func(a, _ Float) Float { return a.Floor() }, func(a, _ float32) float32 { return float32(math.Floor(float64(a))) }),
 	onFloats(func(a, _ Float) Float { return a.Abs() }, func(a, _ float32) float32 { return float32(math.Abs(float64(a))) }),
 	onFloats(func(a, _ Float) Float { return a.Neg() }, func(a, _ float32) float32 { return -a }),
 	onFloats(func(a, b Float) Float { return a.Lt(1).Keep(b) }, func(a, b float32) float32 { return pick(a < 1, b, 0) }),
-	onFloats(func(a, _ Float) Float { return a.Abs().Lt(1e9).Keep(a).Trunc().ToFloat() },
-		func(a, _ float32) float32 { return float32(int32(pick(-1e9 < a && a < 1e9, a, 0))) }),
 	comparison(Float.Lt, func(a, b float32) bool { return a < b }),
 	comparison(Float.Le, func(a, b float32) bool { return a <= b }),
 	comparison(Float.Gt, func(a, b float32) bool { return a > b }),
@@ -90,8 +86,6 @@ var operations = []operation{
 	{func(a, b Int) Int { return a.Lt(5).SelectInt(b, a) }, func(a, b uint32) uint32 { return pick(int32(a) < 5, b, a) }},
 	{func(a, _ Int) Int { return a.Shl(5) }, func(a, _ uint32) uint32 { return a << 5 }},
 	{func(a, _ Int) Int { return a.Shr(9) }, func(a, _ uint32) uint32 { return a >> 9 }},
-	{func(a, _ Int) Int { return a.Sar(13) }, func(a, _ uint32) uint32 { return uint32(int32(a) >> 13) }},
-	{func(a, _ Int) Int { return a.Rotl(7) }, func(a, _ uint32) uint32 { return bits.RotateLeft32(a, 7) }},
 	{func(a, _ Int) Int { return a.ToFloat().Bits() }, func(a, _ uint32) uint32 { return math.Float32bits(float32(int32(a))) }},
 }
 
@@ -161,8 +155,6 @@ var memoryTwins = twins{
 	kernel: func(k *Kernel, s Ref) {
 		rows, three, table := s.Field("Row"), k.Count("three"), s.Field("Table")
 		x := rows.At(0).LoadInt()
-		rows.At(1).Store(table.At(three).Lookup(x.And(7)).Bits())
-		rows.At(2).Store(table.At(three).Gather(x.And(31)).Bits())
 		rows.At(three).Store(s.Field("Triples").At(three).At(three.Sub(1)).BroadcastInt())
 		rows.At(0).Offset(three.Add(1).Shl(6)).Store(k.Param("via").Field("Table").Len().Broadcast())
 		k.Param("via").Field("State").Field("Row").At(k.Const("Rows") - 1).Store(table.At(1).Skip(three).LoadInt())
@@ -174,7 +166,7 @@ var memoryTwins = twins{
 	plain: func(s *state, _ int) {
 		third := s.Float[2]
 		for l, x := range s.Row[0] {
-			s.Row[1][l], s.Row[2][l], s.Row[3][l], s.Row[4][l] = s.Table[3+x&7], s.Table[3+x&31], s.Triples[3][2], 5
+			s.Row[3][l], s.Row[4][l] = s.Triples[3][2], 5
 			s.Row[159][l], s.Row[5][l], s.Row[6][l] = s.Table[4+l], x, x-s.Row[5][l]
 			s.Float[l] -= third
 		}
@@ -231,13 +223,13 @@ var controlTwins = twins{
 		x, out := NewVar(s.Field("Row").LoadInt()), NewVar(s.Field("Row").At(1))
 		for _, list := range []Ref{k.Param("via").Field("Table"), k.Param("empty"), s.Field("Triples").At(1)} {
 			k.Range(list, func(element Ref) {
-				k.EachVector(func() { x.Set(x.Get().Mul(3).Add(element.BroadcastInt())) })
+				x.Set(x.Get().Mul(3).Add(element.BroadcastInt()))
 				out.Get().Store(x.Get())
 				out.Set(out.Get().Skip(1))
 			})
 		}
 		k.Loop(func() {
-			k.ReturnIf(x.Get().Eq(0).All())
+			k.BreakIf(x.Get().Eq(0).Not().None())
 			x.Set(x.Get().Shr(1))
 			out.Get().Store(x.Get())
 			out.Set(out.Get().Skip(1))

@@ -45,8 +45,6 @@ const (
 	opSqrt
 	opMin
 	opMax
-	opFloor
-	opTrunc
 	opToFloat
 	opLt
 	opLe
@@ -64,25 +62,20 @@ const (
 	opAnd
 	opOr
 	opXor
-	opNotAnd  // ^first & second
-	opSelect  // mask, where clear, where set
-	opKeep    // mask, where set
-	opPermute // indices, table
+	opNotAnd // ^first & second
+	opSelect // mask, where clear, where set
+	opKeep   // mask, where set
 	opMove
 
 	opShl
 	opShr
-	opSar
-	opRotl
 	opMaskNot
 	opMaskInt
 	opMaskBits
 	opSplat
 
 	opLoad
-	opLoadTable
-	opGather // indices, memory
-	opStore  // value, memory
+	opStore // value, memory
 
 	opParam
 	opScalarSet

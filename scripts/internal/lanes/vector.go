@@ -75,9 +75,6 @@ func (a Float) Div(b Operand) Float { return Float{a.with(opDiv, a.k.float(b))} 
 // Sqrt is float32(math.Sqrt(float64(a))).
 func (a Float) Sqrt() Float { return Float{a.with(opSqrt)} }
 
-// Floor is float32(math.Floor(float64(a))).
-func (a Float) Floor() Float { return Float{a.with(opFloor)} }
-
 // Min is a if a < b, else b. Unlike Go's min, it gives b for two zeros and for a NaN.
 func (a Float) Min(b Operand) Float { return a.extreme(opMin, opLt, a.k.float(b), signBit) }
 
@@ -87,7 +84,7 @@ func (a Float) Max(b Operand) Float { return a.extreme(opMax, opGt, a.k.float(b)
 // extreme has the meaning of x86's instructions. NEON's agree with it only when b is known
 // to be a number, and if a zero, the one that NEON prefers.
 func (a Float) extreme(op, compare opcode, b bundle, preferredZero uint32) Float {
-	info := a.k.values[b.part(a.k.active[0])]
+	info := a.k.values[b.part(0)]
 	agrees := info.constant && (info.bits == preferredZero || math.Abs(float64(math.Float32frombits(info.bits))) > 0)
 	if a.k.isa == NEON && !agrees {
 		return a.mask(compare, b).Select(a, Float{b})
@@ -112,9 +109,6 @@ func (a Float) And(b Operand) Float { return a.Bits().And(b).AsFloat() }
 
 // Bits is math.Float32bits(a), and costs nothing.
 func (a Float) Bits() Int { return Int(a) }
-
-// Trunc is uint32(int32(a)), for an a within the range of int32.
-func (a Float) Trunc() Int { return Int{a.with(opTrunc)} }
 
 // Lt is a < b.
 func (a Float) Lt(b Operand) Mask { return a.mask(opLt, a.k.float(b)) }
@@ -166,17 +160,6 @@ func (a Int) Shl(n int) Int { return a.shift(opShl, n) }
 
 // Shr is a >> n.
 func (a Int) Shr(n int) Int { return a.shift(opShr, n) }
-
-// Sar is uint32(int32(a) >> n).
-func (a Int) Sar(n int) Int { return a.shift(opSar, n) }
-
-// Rotl is bits.RotateLeft32(a, n).
-func (a Int) Rotl(n int) Int {
-	if a.k.isa == AVX512 || n == 0 {
-		return a.shift(opRotl, n)
-	}
-	return a.Shl(n).Or(a.Shr(32 - n))
-}
 
 func (a Int) shift(op opcode, n int) Int {
 	require(0 <= n && n < 32, "a shift by %d", n)
@@ -249,9 +232,9 @@ func (m Mask) Int() Int {
 // Bits has bit l set where lane l is.
 func (m Mask) Bits() Scalar {
 	var all Scalar
-	for n, i := range m.k.active {
+	for i := range m.k.vectors {
 		bits := Scalar{m.k, m.k.define(scalarClass, instruction{op: opMaskBits, args: []value{m.part(i)}})}.Shl(i * m.k.isa.Lanes())
-		if n > 0 {
+		if i > 0 {
 			bits = all.Or(bits)
 		}
 		all = bits
@@ -261,8 +244,8 @@ func (m Mask) Bits() Scalar {
 
 // Any holds if a lane is set.
 func (m Mask) Any() Cond {
-	union := m.part(m.k.active[0])
-	for _, i := range m.k.active[1:] {
+	union := m.part(0)
+	for i := 1; i < m.k.vectors; i++ {
 		union = m.k.define(m.k.maskClass(), instruction{op: opOr, args: []value{union, m.part(i)}})
 	}
 	return Cond{test: testAny, args: []value{union}}
@@ -270,6 +253,3 @@ func (m Mask) Any() Cond {
 
 // None holds if no lane is set.
 func (m Mask) None() Cond { return m.Any().Not() }
-
-// All holds if every lane is set.
-func (m Mask) All() Cond { return m.Not().None() }

@@ -242,18 +242,15 @@ type constructor = func(...avo.Op) (*ir.Instruction, error)
 // x86Vector gives the instruction for an operation, where AVX2 and AVX-512 share its name.
 var x86Vector = map[opcode]constructor{
 	opAdd: x86.VADDPS, opSub: x86.VSUBPS, opMul: x86.VMULPS, opDiv: x86.VDIVPS, opSqrt: x86.VSQRTPS,
-	opMin: x86.VMINPS, opMax: x86.VMAXPS, opTrunc: x86.VCVTTPS2DQ, opToFloat: x86.VCVTDQ2PS,
+	opMin: x86.VMINPS, opMax: x86.VMAXPS, opToFloat: x86.VCVTDQ2PS,
 	opIntAdd: x86.VPADDD, opIntSub: x86.VPSUBD, opIntMul: x86.VPMULLD,
 	opIntMin: x86.VPMINSD, opIntMax: x86.VPMAXSD, opIntEq: x86.VPCMPEQD, opIntGt: x86.VPCMPGTD,
-	opAnd: x86.VANDPS, opOr: x86.VORPS, opXor: x86.VXORPS, opNotAnd: x86.VANDNPS, opPermute: x86.VPERMPS,
-	opShl: x86.VPSLLD, opShr: x86.VPSRLD, opSar: x86.VPSRAD, opRotl: x86.VPROLD,
+	opAnd: x86.VANDPS, opOr: x86.VORPS, opXor: x86.VXORPS, opNotAnd: x86.VANDNPS,
+	opShl: x86.VPSLLD, opShr: x86.VPSRLD,
 }
 
 // predicates are VCMPPS's quiet comparisons. Only != holds for a NaN, as in Go.
 var predicates = map[opcode]avo.U8{opEq: 0x00, opNe: 0x04, opLt: 0x11, opLe: 0x12, opGe: 0x1d, opGt: 0x1e}
-
-// roundDown is the immediate that makes a rounding instruction a floor, with no exception.
-const roundDown = avo.U8(0x09)
 
 func (f *x86File) vector(s step) {
 	// Go's assembler lists operands from the last argument to the first, then the result.
@@ -281,7 +278,7 @@ func shared(s step, ops []avo.Op) (*ir.Instruction, error) {
 	if predicate, ok := predicates[s.op]; ok {
 		return x86.VCMPPS(slices.Insert(ops, 0, avo.Op(predicate))...)
 	}
-	if opShl <= s.op && s.op <= opRotl {
+	if s.op == opShl || s.op == opShr {
 		ops = slices.Insert(ops, 0, avo.Op(avo.U8(s.imm)))
 	}
 	return x86Vector[s.op](ops...)
@@ -290,8 +287,6 @@ func shared(s step, ops []avo.Op) (*ir.Instruction, error) {
 // avx2 returns the last instruction of an operation that is particular to AVX2, having added any before it.
 func (f *x86File) avx2(s step, ops []avo.Op) (*ir.Instruction, error) {
 	switch s.op {
-	case opFloor:
-		return x86.VROUNDPS(roundDown, ops[0], ops[1])
 	case opSelect:
 		return x86.VBLENDVPS(ops[2], ops[0], ops[1], ops[3])
 	case opMaskBits:
@@ -300,11 +295,6 @@ func (f *x86File) avx2(s step, ops []avo.Op) (*ir.Instruction, error) {
 		low := reg.Vector.Lookup(reg.Index(s.dst.n), reg.S128)
 		f.VMOVD(x86Scalars[s.args[0].n].As32(), low)
 		return x86.VPBROADCASTD(low, ops[1])
-	case opGather:
-		all := f.operand(s.scratch)
-		f.VPCMPEQD(all, all, all)
-		f.VXORPS(ops[2], ops[2], ops[2])
-		return x86.VGATHERDPS(all, ops[0].(avo.Mem).Idx(ops[1].(reg.Register), 4), ops[2])
 	}
 	return nil, nil
 }
@@ -318,8 +308,6 @@ func (f *x86File) avx512(s step, ops []avo.Op) (*ir.Instruction, error) {
 		return logic(ops[0], ops[1], ops[2])
 	}
 	switch s.op {
-	case opFloor:
-		return x86.VRNDSCALEPS(roundDown, ops[0], ops[1])
 	case opSelect:
 		return x86.VBLENDMPS(ops...)
 	case opKeep:
@@ -335,13 +323,6 @@ func (f *x86File) avx512(s step, ops []avo.Op) (*ir.Instruction, error) {
 		return x86.KMOVW(ops[0], x86Scalars[s.dst.n].As32())
 	case opSplat:
 		return x86.VPBROADCASTD(x86Scalars[s.args[0].n].As32(), ops[1])
-	case opLoadTable:
-		return x86.VBROADCASTF32X8(ops...)
-	case opGather:
-		all := f.operand(s.scratch)
-		f.KXNORW(all, all, all)
-		f.VXORPS(ops[2], ops[2], ops[2])
-		return x86.VGATHERDPS(ops[0].(avo.Mem).Idx(ops[1].(reg.Register), 4), all, ops[2])
 	}
 	return nil, nil
 }

@@ -16,7 +16,7 @@ TEXT ·runCyclesAVX2(SB), $416-32
 	// cycle
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop2:
+loop1:
 	MOVQ (CX), DI
 	MOVQ 8(CX), R8
 	MOVQ DI, R9
@@ -24,7 +24,7 @@ loop2:
 	MOVQ R8, R11
 
 	// tile of sums
-loop5:
+loop4:
 	VMOVUPS 64(R9), Y0
 	VMOVUPS 96(R9), Y1
 	VMOVUPS 448(R9), Y2
@@ -39,9 +39,9 @@ loop5:
 	IMUL3Q $+384, R8, R13
 	ADDQ   DI, R13
 	CMPQ   R12, R13
-	JEQ    done10
+	JEQ    done9
 
-loop8:
+loop7:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (R10), Y8, Y10
@@ -63,9 +63,9 @@ loop8:
 	ADDQ    $+256, R10
 	ADDQ    $+384, R12
 	CMPQ    R12, R13
-	JNE     loop8
+	JNE     loop7
 
-done10:
+done9:
 	VMOVUPS Y0, 128(R9)
 	VMOVUPS Y1, 160(R9)
 	VMOVUPS Y2, 512(R9)
@@ -77,17 +77,17 @@ done10:
 	ADDQ    $+1536, R9
 	SUBQ    $+4, R11
 	CMPQ    R11, $+0
-	JLE     done7
-	JMP     loop5
+	JLE     done6
+	JMP     loop4
 
-done7:
+done6:
 	MOVQ    24(CX), DI
 	MOVBQZX 44(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif11
+	JEQ     endif10
 	MOVBQZX 192(AX), R8
 	CMPQ    R8, $+0
-	JEQ     else12
+	JEQ     else11
 
 	// infrared of a box
 	MOVQ         144(AX), R8
@@ -332,9 +332,9 @@ done7:
 	VMULPS       Y8, Y2, Y2
 	VMOVUPS      Y1, 704(BX)
 	VMOVUPS      Y2, 736(BX)
-	JMP          endif13
+	JMP          endif12
 
-else12:
+else11:
 	VMOVUPS avx2<>+192(SB), Y1
 	VMOVUPS Y1, 1472(BX)
 	VMOVUPS Y1, 1504(BX)
@@ -359,9 +359,9 @@ else12:
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done16
+	JEQ  done15
 
-loop14:
+loop13:
 	VBROADCASTSS (R8), Y0
 	VBROADCASTSS 4(R8), Y1
 	VMULPS       (BX), Y0, Y2
@@ -386,7 +386,7 @@ loop14:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VORPS        Y3, Y1, Y1
 	VTESTPS      Y1, Y1
-	JEQ          next15
+	JEQ          next14
 	VBROADCASTSS (R8), Y1
 	VBROADCASTSS 4(R8), Y3
 	VMOVUPS      avx2<>+64(SB), Y6
@@ -414,7 +414,7 @@ loop14:
 	VMULPS       Y0, Y1, Y0
 	MOVBQZX      193(AX), R10
 	CMPQ         R10, $+0
-	JEQ          else17
+	JEQ          else16
 	VBROADCASTSS 28(R8), Y1
 	VMULPS       avx2<>+96(SB), Y3, Y4
 	VMULPS       avx2<>+96(SB), Y5, Y7
@@ -553,9 +553,9 @@ loop14:
 	VMAXPS       Y4, Y6, Y2
 	VMOVUPS      Y1, 1984(BX)
 	VMOVUPS      Y2, 2016(BX)
-	JMP          endif18
+	JMP          endif17
 
-else17:
+else16:
 	VMOVUPS avx2<>+96(SB), Y1
 	VMULPS  Y1, Y3, Y4
 	VMULPS  Y1, Y5, Y7
@@ -615,13 +615,13 @@ else17:
 	VMOVUPS Y2, 2016(BX)
 	VMOVUPS Y8, Y0
 
-endif18:
-next15:
+endif17:
+next14:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop14
+	JNE  loop13
 
-done16:
+done15:
 	// infrared of a segment
 	MOVQ    168(AX), R8
 	MOVQ    176(AX), R9
@@ -630,12 +630,12 @@ done16:
 	CMPQ    R8, R9
 	JNE     stay565
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done21
+	JMP     done20
 
 stay565:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop19:
+loop18:
 	VMOVUPS      (BX), Y1
 	VMOVUPS      32(BX), Y2
 	VMOVUPS      64(BX), Y3
@@ -678,7 +678,7 @@ loop19:
 	VCMPPS       $0x11, Y7, Y6, Y6
 	VORPS        Y6, Y5, Y7
 	VTESTPS      Y7, Y7
-	JEQ          next20
+	JEQ          next19
 	VBROADCASTSS 16(R8), Y7
 	VBROADCASTSS 20(R8), Y8
 	VMULPS       Y3, Y7, Y3
@@ -1037,12 +1037,12 @@ loop19:
 	VMOVUPS      Y2, 2016(BX)
 	VMOVUPS      Y5, Y0
 
-next20:
+next19:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop19
+	JNE  loop18
 
-done21:
+done20:
 	// infrared readings
 	VBROADCASTSS 32(AX), Y1
 	VBROADCASTSS 36(AX), Y2
@@ -1161,18 +1161,18 @@ done21:
 	VMOVUPS      Y1, 928(BX)
 	VMOVUPS      Y0, Y4
 
-endif13:
-endif11:
+endif12:
+endif10:
 	// feed a sensor
 	MOVBQZX 45(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif22
+	JEQ     endif21
 	MOVQ    BX, R8
 	ADDQ    $+448, R8
 	MOVQ    BX, R9
 	ADDQ    $+960, R9
 
-loop23:
+loop22:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS Y0, 192(DI)
@@ -1180,13 +1180,13 @@ loop23:
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop23
+	JNE     loop22
 
-done25:
-endif22:
+done24:
+endif21:
 	MOVBQZX 46(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif26
+	JEQ     endif25
 	VMOVUPS 448(BX), Y1
 	VMOVUPS 480(BX), Y2
 	VADDPS  512(BX), Y1, Y1
@@ -1222,10 +1222,10 @@ endif22:
 	VMOVUPS Y9, 1376(DI)
 	ADDQ    $+1536, DI
 
-endif26:
+endif25:
 	MOVBQZX 47(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif27
+	JEQ     endif26
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS Y0, 960(BX)
 	VMOVUPS Y0, 992(BX)
@@ -1250,9 +1250,9 @@ endif26:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done30
+	JEQ    done29
 
-loop28:
+loop27:
 	VBROADCASTSS 12(R8), Y1
 	VANDPS       320(BX), Y1, Y2
 	VANDPS       352(BX), Y1, Y3
@@ -1260,7 +1260,7 @@ loop28:
 	VPCMPEQD     Y1, Y3, Y1
 	VORPS        Y1, Y2, Y3
 	VTESTPS      Y3, Y3
-	JEQ          next29
+	JEQ          next28
 
 	// shadow
 	MOVQ   16(R8), R10
@@ -1268,9 +1268,9 @@ loop28:
 	IMUL3Q $+36, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done33
+	JEQ    done32
 
-loop31:
+loop30:
 	VMOVUPS      (BX), Y3
 	VMOVUPS      32(BX), Y4
 	VMOVUPS      64(BX), Y5
@@ -1316,9 +1316,9 @@ loop31:
 	VANDNPS      Y1, Y4, Y1
 	ADDQ         $+36, R10
 	CMPQ         R10, R11
-	JNE          loop31
+	JNE          loop30
 
-done33:
+done32:
 	VBROADCASTSS (R8), Y3
 	VBROADCASTSS 4(R8), Y4
 	VSUBPS       (BX), Y3, Y5
@@ -1443,23 +1443,23 @@ done33:
 	VMOVUPS      Y1, 1216(BX)
 	VMOVUPS      Y2, 1248(BX)
 
-next29:
+next28:
 	ADDQ $+40, R8
 	CMPQ R8, R9
-	JNE  loop28
+	JNE  loop27
 
-done30:
-endif27:
+done29:
+endif26:
 	// feed a sensor
 	MOVBQZX 48(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif34
+	JEQ     endif33
 	MOVQ    BX, R8
 	ADDQ    $+960, R8
 	MOVQ    BX, R9
 	ADDQ    $+1472, R9
 
-loop35:
+loop34:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS Y0, 192(DI)
@@ -1467,13 +1467,13 @@ loop35:
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop35
+	JNE     loop34
 
-done37:
-endif34:
+done36:
+endif33:
 	MOVBQZX 49(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif38
+	JEQ     endif37
 	VMOVUPS 960(BX), Y1
 	VMOVUPS 992(BX), Y2
 	VADDPS  1024(BX), Y1, Y1
@@ -1506,10 +1506,10 @@ endif34:
 	VMOVUPS Y7, 992(DI)
 	ADDQ    $+1152, DI
 
-endif38:
+endif37:
 	MOVQ 88(AX), R8
 	CMPQ R8, $+0
-	JLE  else39
+	JLE  else38
 
 	// clear a camera ray
 	MOVQ    BX, R8
@@ -1521,12 +1521,12 @@ endif38:
 	CMPQ    R9, R10
 	JNE     stay1391
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done43
+	JMP     done42
 
 stay1391:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop41:
+loop40:
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y0, 32(R8)
 	VMOVUPS Y0, 64(R8)
@@ -1534,18 +1534,18 @@ loop41:
 	ADDQ    $+128, R8
 	ADDQ    $+4, R9
 	CMPQ    R9, R10
-	JNE     loop41
+	JNE     loop40
 
-done43:
+done42:
 	// view a patch
 	MOVQ   104(AX), R8
 	MOVQ   112(AX), R9
 	IMUL3Q $+20, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done46
+	JEQ    done45
 
-loop44:
+loop43:
 	VBROADCASTSS (R8), Y0
 	VBROADCASTSS 4(R8), Y1
 	VSUBPS       (BX), Y0, Y2
@@ -1616,12 +1616,12 @@ loop44:
 	SHLQ    $0x02, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JEQ     done49
+	JEQ     done48
 	VMOVUPS Y1, (R14)
 	VMOVUPS Y3, 32(R14)
 	VMOVUPS Y5, 64(R14)
 
-loop47:
+loop46:
 	VBROADCASTSS (R11), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
@@ -1660,14 +1660,14 @@ loop47:
 	ADDQ         $+128, R10
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop47
+	JNE          loop46
 
-done49:
+done48:
 	ADDQ $+20, R8
 	CMPQ R8, R9
-	JNE  loop44
+	JNE  loop43
 
-done46:
+done45:
 	// mean of a pixel's rays
 	MOVQ    BX, R8
 	ADDQ    $+2496, R8
@@ -1678,12 +1678,12 @@ done46:
 	CMPQ    R9, R10
 	JNE     stay1521
 	VMOVUPS avx2<>+384(SB), Y0
-	JMP     done52
+	JMP     done51
 
 stay1521:
 	VMOVUPS avx2<>+384(SB), Y0
 
-loop50:
+loop49:
 	VMOVUPS 64(R8), Y1
 	VMOVUPS 96(R8), Y2
 	VADDPS  192(R8), Y1, Y1
@@ -1704,12 +1704,12 @@ loop50:
 	ADDQ    $+768, R8
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop50
+	JNE     loop49
 
-done52:
-	JMP endif40
+done51:
+	JMP endif39
 
-else39:
+else38:
 	MOVQ DI, R8
 
 	// background of a pixel
@@ -1718,18 +1718,18 @@ else39:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done55
+	JEQ    done54
 
-loop53:
+loop52:
 	VBROADCASTSS 128(AX), Y0
 	VMOVUPS      Y0, 192(DI)
 	VMOVUPS      Y0, 224(DI)
 	ADDQ         $+384, DI
 	ADDQ         $+12, R9
 	CMPQ         R9, R10
-	JNE          loop53
+	JNE          loop52
 
-done55:
+done54:
 	// slopes of a patch
 	MOVQ    104(AX), R9
 	MOVQ    112(AX), R10
@@ -1739,13 +1739,13 @@ done55:
 	JNE     stay1566
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done58
+	JMP     done57
 
 stay1566:
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop56:
+loop55:
 	VBROADCASTSS (R9), Y2
 	VBROADCASTSS 4(R9), Y3
 	VSUBPS       (BX), Y2, Y4
@@ -1816,12 +1816,12 @@ loop56:
 	CMPQ    R12, R13
 	JNE     stay1632
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done61
+	JMP     done60
 
 stay1632:
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop59:
+loop58:
 	VBROADCASTSS 4(R12), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
@@ -1845,18 +1845,18 @@ loop59:
 	ADDQ         $+384, R11
 	ADDQ         $+12, R12
 	CMPQ         R12, R13
-	JNE          loop59
+	JNE          loop58
 
-done61:
+done60:
 	ADDQ $+20, R9
 	CMPQ R9, R10
-	JNE  loop56
+	JNE  loop55
 
-done58:
-endif40:
+done57:
+endif39:
 	MOVBQZX 136(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif62
+	JEQ     endif61
 	VMOVUPS avx2<>+64(SB), Y6
 	VMOVUPS Y6, Y1
 	VMOVUPS Y6, Y2
@@ -1867,9 +1867,9 @@ endif40:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done65
+	JEQ    done64
 
-loop63:
+loop62:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y3
 	VMOVUPS      64(BX), Y4
@@ -1891,7 +1891,7 @@ loop63:
 	VCMPPS       $0x12, Y9, Y8, Y9
 	MOVBQZX      20(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif66
+	JEQ          endif65
 	VMOVUPS      avx2<>+256(SB), Y9
 	VANDPS       Y9, Y0, Y0
 	VANDPS       Y9, Y3, Y3
@@ -1907,12 +1907,12 @@ loop63:
 	VANDPS       Y5, Y3, Y0
 	VMOVUPS      Y0, Y9
 
-endif66:
+endif65:
 	VBROADCASTSS 24(R8), Y0
 	VMOVUPS      Y0, Y3
 	MOVBQZX      36(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif67
+	JEQ          endif66
 	VSQRTPS      Y7, Y4
 	VSQRTPS      Y8, Y5
 	VBROADCASTSS 28(R8), Y7
@@ -1927,19 +1927,19 @@ endif66:
 	VADDPS       Y4, Y0, Y0
 	VADDPS       Y5, Y3, Y3
 
-endif67:
+endif66:
 	VBLENDVPS Y10, Y0, Y1, Y1
 	VBLENDVPS Y9, Y3, Y2, Y2
 	ADDQ      $+40, R8
 	CMPQ      R8, R9
-	JNE       loop63
+	JNE       loop62
 
-done65:
+done64:
 	VMOVUPS Y1, 192(DI)
 	VMOVUPS Y2, 224(DI)
 	ADDQ    $+384, DI
 
-endif62:
+endif61:
 	// activate another neuron
 	MOVQ    48(CX), DI
 	MOVQ    56(CX), R8
@@ -1955,7 +1955,7 @@ endif62:
 	VMOVUPS avx2<>+608(SB), Y5
 	VMOVUPS avx2<>+640(SB), Y6
 	VMOVUPS avx2<>+672(SB), Y7
-	JMP     done70
+	JMP     done69
 
 stay1738:
 	VMOVUPS avx2<>+480(SB), Y0
@@ -1967,7 +1967,7 @@ stay1738:
 	VMOVUPS avx2<>+640(SB), Y6
 	VMOVUPS avx2<>+672(SB), Y7
 
-loop68:
+loop67:
 	VMOVUPS 128(DI), Y8
 	VMOVUPS 160(DI), Y9
 	VMAXPS  Y0, Y8, Y8
@@ -2000,12 +2000,12 @@ loop68:
 	VMOVUPS Y9, 32(DI)
 	ADDQ    $+384, DI
 	CMPQ    DI, R8
-	JNE     loop68
+	JNE     loop67
 
-done70:
+done69:
 	MOVBQZX      104(CX), DI
 	CMPQ         DI, $+0
-	JEQ          else71
+	JEQ          else70
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -2020,14 +2020,14 @@ done70:
 	VMOVUPS avx2<>+704(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done75
+	JMP     done74
 
 stay1783:
 	VMOVUPS avx2<>+704(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
 
-loop73:
+loop72:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y7
@@ -2072,14 +2072,14 @@ loop73:
 	VMOVUPS   Y11, 32(DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop73
+	JNE       loop72
 
-done75:
+done74:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
-	JMP     endif72
+	JMP     endif71
 
-else71:
+else70:
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -2094,14 +2094,14 @@ else71:
 	VMOVUPS avx2<>+704(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
-	JMP     done78
+	JMP     done77
 
 stay1842:
 	VMOVUPS avx2<>+704(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
 
-loop76:
+loop75:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y4
@@ -2148,16 +2148,16 @@ loop76:
 	VMOVUPS   Y6, 32(DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop76
+	JNE       loop75
 
-done78:
+done77:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
 	VMOVUPS Y3, Y4
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif72:
+endif71:
 	MOVQ         72(CX), DI
 	VMOVUPS      (DI), Y6
 	VMOVUPS      32(DI), Y7
@@ -2255,7 +2255,7 @@ endif72:
 	VPCMPGTD     Y5, Y5, Y10
 	MOVBQZX      192(AX), DI
 	CMPQ         DI, $+0
-	JEQ          else79
+	JEQ          else78
 
 	// push back in a box
 	MOVQ         144(AX), DI
@@ -2285,9 +2285,9 @@ endif72:
 	VCMPPS       $0x04, Y5, Y14, Y14
 	VORPS        Y15, Y13, Y13
 	VORPS        Y14, Y10, Y10
-	JMP          endif80
+	JMP          endif79
 
-else79:
+else78:
 	VPCMPGTD Y5, Y5, Y13
 	VMOVUPS  Y13, Y10
 
@@ -2299,12 +2299,12 @@ else79:
 	CMPQ    DI, R8
 	JNE     stay2025
 	VMOVUPS Y9, (R14)
-	JMP     done83
+	JMP     done82
 
 stay2025:
 	VMOVUPS Y9, (R14)
 
-loop81:
+loop80:
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS 4(DI), Y9
 	VMULPS       Y1, Y0, Y11
@@ -2337,9 +2337,9 @@ loop81:
 	VORPS        Y0, Y10, Y10
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop81
+	JNE          loop80
 
-done83:
+done82:
 	// push back from a segment
 	MOVQ    168(AX), DI
 	MOVQ    176(AX), R8
@@ -2350,14 +2350,14 @@ done83:
 	VMOVUPS Y6, 32(R14)
 	VMOVUPS Y7, 64(R14)
 	VMOVUPS Y8, 96(R14)
-	JMP     done86
+	JMP     done85
 
 stay2065:
 	VMOVUPS Y6, 32(R14)
 	VMOVUPS Y7, 64(R14)
 	VMOVUPS Y8, 96(R14)
 
-loop84:
+loop83:
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS 4(DI), Y5
 	VSUBPS       Y0, Y1, Y6
@@ -2396,7 +2396,7 @@ loop84:
 	VCMPPS       $0x11, Y11, Y9, Y11
 	VORPS        Y11, Y12, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next85
+	JEQ          next84
 	VBROADCASTSS (AX), Y14
 	VMOVUPS      avx2<>+288(SB), Y15
 	VMAXPS       Y15, Y8, Y8
@@ -2421,20 +2421,20 @@ loop84:
 	VORPS        Y12, Y13, Y13
 	VORPS        Y11, Y10, Y10
 
-next85:
+next84:
 	ADDQ $+32, DI
 	CMPQ DI, R8
-	JNE  loop84
+	JNE  loop83
 
-done86:
+done85:
 	MOVBQZX      137(AX), DI
 	MOVBQZX      138(AX), R8
 	ORQ          R8, DI
 	CMPQ         DI, $+0
-	JNE          endif87
+	JNE          endif86
 	VORPS        Y10, Y13, Y5
 	VTESTPS      Y5, Y5
-	JEQ          endif88
+	JEQ          endif87
 	VSUBPS       (BX), Y1, Y5
 	VSUBPS       32(BX), Y2, Y6
 	VSUBPS       64(BX), Y3, Y7
@@ -2459,14 +2459,14 @@ done86:
 	VMOVUPS 32(R14), Y0
 	VMOVUPS avx2<>+288(SB), Y7
 	VMOVUPS avx2<>+256(SB), Y8
-	JMP     done91
+	JMP     done90
 
 stay2154:
 	VMOVUPS 32(R14), Y0
 	VMOVUPS avx2<>+288(SB), Y7
 	VMOVUPS avx2<>+256(SB), Y8
 
-loop89:
+loop88:
 	VBROADCASTSS (DI), Y9
 	VBROADCASTSS 4(DI), Y11
 	VMULPS       Y1, Y9, Y12
@@ -2491,9 +2491,9 @@ loop89:
 	VORPS        Y9, Y6, Y6
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop89
+	JNE          loop88
 
-done91:
+done90:
 	// jam in a segment
 	MOVQ    168(AX), DI
 	MOVQ    176(AX), R8
@@ -2504,14 +2504,14 @@ done91:
 	VMOVUPS Y0, 32(R14)
 	VMOVUPS Y10, 128(R14)
 	VMOVUPS Y13, 160(R14)
-	JMP     done94
+	JMP     done93
 
 stay2186:
 	VMOVUPS Y0, 32(R14)
 	VMOVUPS Y10, 128(R14)
 	VMOVUPS Y13, 160(R14)
 
-loop92:
+loop91:
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS 4(DI), Y7
 	VSUBPS       Y0, Y1, Y8
@@ -2552,9 +2552,9 @@ loop92:
 	VORPS        Y0, Y6, Y6
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop92
+	JNE          loop91
 
-done94:
+done93:
 	VMOVUPS   160(R14), Y13
 	VANDPS    Y13, Y5, Y5
 	VMOVUPS   128(R14), Y10
@@ -2564,25 +2564,25 @@ done94:
 	VBLENDVPS Y5, 64(BX), Y3, Y3
 	VBLENDVPS Y6, 96(BX), Y4, Y4
 
-endif88:
 endif87:
+endif86:
 	VMOVUPS 32(R14), Y6
 	VMOVUPS 64(R14), Y7
 	VMOVUPS 96(R14), Y8
 	VMOVUPS (R14), Y9
 
-endif80:
+endif79:
 	MOVBQZX   137(AX), DI
 	MOVBQZX   138(AX), R8
 	ORQ       R8, DI
 	CMPQ      DI, $+0
-	JEQ       endif95
+	JEQ       endif94
 	VBLENDVPS Y13, (BX), Y1, Y1
 	VBLENDVPS Y10, 32(BX), Y2, Y2
 	VBLENDVPS Y13, 64(BX), Y3, Y3
 	VBLENDVPS Y10, 96(BX), Y4, Y4
 
-endif95:
+endif94:
 	VMOVUPS Y1, (BX)
 	VMOVUPS Y2, 32(BX)
 	VMOVUPS Y3, 64(BX)
@@ -2599,12 +2599,12 @@ endif95:
 	CMPQ    DI, R8
 	JNE     stay2258
 	VMOVUPS Y10, 128(R14)
-	JMP     done98
+	JMP     done97
 
 stay2258:
 	VMOVUPS Y10, 128(R14)
 
-loop96:
+loop95:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y3
 	VMOVUPS      64(BX), Y4
@@ -2626,7 +2626,7 @@ loop96:
 	VCMPPS       $0x12, Y14, Y12, Y14
 	MOVBQZX      20(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif99
+	JEQ          endif98
 	VMOVUPS      avx2<>+256(SB), Y14
 	VANDPS       Y14, Y0, Y0
 	VANDPS       Y14, Y3, Y3
@@ -2642,7 +2642,7 @@ loop96:
 	VANDPS       Y10, Y3, Y0
 	VMOVUPS      Y0, Y14
 
-endif99:
+endif98:
 	VBROADCASTSS 24(DI), Y0
 	VMOVUPS      320(BX), Y3
 	VMOVUPS      352(BX), Y4
@@ -2656,7 +2656,7 @@ endif99:
 	MOVLQZX      32(DI), R10
 	ORQ          R10, R9
 	CMPQ         R9, $+0
-	JEQ          endif100
+	JEQ          endif99
 	VMOVUPS      320(BX), Y4
 	VMOVUPS      352(BX), Y10
 	VBROADCASTSS 32(DI), Y14
@@ -2672,15 +2672,15 @@ endif99:
 	VMOVUPS      Y10, 352(BX)
 	VMOVUPS      160(R14), Y13
 
-endif100:
+endif99:
 	MOVBQZX      44(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif101
+	JEQ          endif100
 	VBROADCASTSS 36(DI), Y4
 	VMOVUPS      Y4, Y10
 	MOVBQZX      45(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif102
+	JEQ          endif101
 	VSQRTPS      Y11, Y11
 	VSQRTPS      Y12, Y12
 	VBROADCASTSS 40(DI), Y14
@@ -2692,10 +2692,10 @@ endif100:
 	VMULPS       Y11, Y4, Y4
 	VMULPS       Y12, Y10, Y10
 
-endif102:
+endif101:
 	MOVBQZX 46(DI), R9
 	CMPQ    R9, $+0
-	JEQ     endif103
+	JEQ     endif102
 	VMOVUPS avx2<>+256(SB), Y11
 	VANDPS  Y11, Y6, Y12
 	VANDPS  Y11, Y7, Y14
@@ -2708,10 +2708,10 @@ endif102:
 	VMULPS  Y14, Y10, Y10
 	VMOVUPS 160(R14), Y13
 
-endif103:
+endif102:
 	MOVBQZX 47(DI), R9
 	CMPQ    R9, $+0
-	JEQ     endif104
+	JEQ     endif103
 	VSUBPS  Y8, Y6, Y11
 	VSUBPS  Y9, Y7, Y12
 	VMOVUPS avx2<>+256(SB), Y14
@@ -2725,10 +2725,10 @@ endif103:
 	VMULPS  Y11, Y4, Y4
 	VMULPS  Y12, Y10, Y10
 
-endif104:
+endif103:
 	MOVBQZX 48(DI), R9
 	CMPQ    R9, $+0
-	JEQ     endif105
+	JEQ     endif104
 	VMOVUPS 448(BX), Y11
 	VMOVUPS 480(BX), Y12
 	VMAXPS  512(BX), Y11, Y11
@@ -2751,22 +2751,22 @@ endif104:
 	VMULPS  Y11, Y4, Y4
 	VMULPS  Y12, Y10, Y10
 
-endif105:
+endif104:
 	VANDPS Y4, Y3, Y3
 	VANDPS Y10, Y0, Y0
 	VADDPS Y3, Y1, Y1
 	VADDPS Y0, Y2, Y2
 
-endif101:
+endif100:
 	ADDQ $+52, DI
 	CMPQ DI, R8
-	JNE  loop96
+	JNE  loop95
 
-done98:
+done97:
 	MOVQ      $+0, DI
 	MOVBQZX   138(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif106
+	JEQ       endif105
 	VMOVUPS   avx2<>+960(SB), Y3
 	VXORPS    Y3, Y13, Y4
 	VMOVUPS   128(R14), Y10
@@ -2780,7 +2780,7 @@ done98:
 	MOVLQZX   14784(BX), R8
 	ANDQ      R8, DI
 
-endif106:
+endif105:
 	VADDPS  256(BX), Y1, Y1
 	VADDPS  288(BX), Y2, Y2
 	VMOVUPS Y1, 256(BX)
@@ -2788,7 +2788,7 @@ endif106:
 	MOVL    DI, 14788(BX)
 	MOVBQZX 105(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif107
+	JEQ     endif106
 
 	// activations for learning
 	VBROADCASTSS 108(CX), Y1
@@ -2800,13 +2800,13 @@ endif106:
 	JNE          stay2418
 	VMOVUPS      avx2<>+320(SB), Y0
 	VMOVUPS      avx2<>+928(SB), Y1
-	JMP          done110
+	JMP          done109
 
 stay2418:
 	VMOVUPS avx2<>+320(SB), Y0
 	VMOVUPS avx2<>+928(SB), Y2
 
-loop108:
+loop107:
 	VMOVUPS 320(R8), Y3
 	VMOVUPS 352(R8), Y4
 	VMOVUPS Y3, 256(R8)
@@ -2817,18 +2817,18 @@ loop108:
 	VMOVUPS Y4, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop108
+	JNE     loop107
 	VMOVUPS Y2, Y1
 
-done110:
+done109:
 	MOVQ   48(CX), R8
 	MOVQ   56(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done113
+	JEQ    done112
 
-loop111:
+loop110:
 	VMOVUPS 320(R8), Y2
 	VMOVUPS 352(R8), Y3
 	VMOVUPS Y2, 256(R8)
@@ -2839,9 +2839,9 @@ loop111:
 	VMOVUPS Y3, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop111
+	JNE     loop110
 
-done113:
+done112:
 	// plain Hebb lesson
 	MOVQ    (CX), R8
 	MOVQ    80(CX), R9
@@ -2856,7 +2856,7 @@ done113:
 	VMOVUPS avx2<>+64(SB), Y3
 	MOVQ    AX, 288(R14)
 	MOVQ    BX, 320(R14)
-	JMP     done116
+	JMP     done115
 
 stay2456:
 	VMOVUPS avx2<>+256(SB), Y2
@@ -2864,7 +2864,7 @@ stay2456:
 	MOVQ    AX, 288(R14)
 	MOVQ    BX, 320(R14)
 
-loop114:
+loop113:
 	MOVLQZX (R11), AX
 	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
@@ -2888,9 +2888,9 @@ loop114:
 	VMOVUPS Y6, 32(R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop114
+	JNE     loop113
 
-done116:
+done115:
 	// post-synaptic lesson
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -2900,9 +2900,9 @@ done116:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done119
+	JEQ    done118
 
-loop117:
+loop116:
 	MOVLQZX (R11), AX
 	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
@@ -2924,9 +2924,9 @@ loop117:
 	VMOVUPS Y4, 32(R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop117
+	JNE     loop116
 
-done119:
+done118:
 	// pre-synaptic lesson
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -2936,9 +2936,9 @@ done119:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done122
+	JEQ    done121
 
-loop120:
+loop119:
 	MOVLQZX (R11), AX
 	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
@@ -2960,9 +2960,9 @@ loop120:
 	VMOVUPS Y4, 32(R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop120
+	JNE     loop119
 
-done122:
+done121:
 	// covariance lesson
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
@@ -2977,9 +2977,9 @@ done122:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JEQ          done125
+	JEQ          done124
 
-loop123:
+loop122:
 	MOVLQZX   (R11), AX
 	MOVLQZX   4(R11), BX
 	MOVLQZX   8(R11), R13
@@ -3032,22 +3032,22 @@ loop123:
 	VMOVUPS   Y9, 32(R9)(AX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop123
+	JNE       loop122
 
-done125:
+done124:
 	MOVQ 288(R14), AX
 	MOVQ 320(R14), BX
 
-endif107:
+endif106:
 	ADDQ    $+1, SI
 	CMPQ    DI, $+0
-	JNE     done4
+	JNE     done3
 	CMPQ    SI, DX
-	JGE     done4
+	JGE     done3
 	VMOVUPS Y5, Y0
-	JMP     loop2
+	JMP     loop1
 
-done4:
+done3:
 	MOVQ SI, 14792(BX)
 	VZEROUPPER
 	RET
@@ -3069,7 +3069,7 @@ TEXT ·runCyclesAVX512(SB), $192-32
 	VBROADCASTSS avx512<>+8(SB), Z2
 	VBROADCASTSS avx512<>+12(SB), Z3
 
-loop2:
+loop1:
 	MOVQ (CX), DI
 	MOVQ 8(CX), R8
 	MOVQ DI, R9
@@ -3077,7 +3077,7 @@ loop2:
 	MOVQ R8, R11
 
 	// tile of sums
-loop5:
+loop4:
 	VMOVUPS 64(R9), Z0
 	VMOVUPS 448(R9), Z1
 	VMOVUPS 832(R9), Z2
@@ -3088,9 +3088,9 @@ loop5:
 	IMUL3Q $+384, R8, R13
 	ADDQ   DI, R13
 	CMPQ   R12, R13
-	JEQ    done10
+	JEQ    done9
 
-loop8:
+loop7:
 	VMOVUPS (R12), Z4
 	VMULPS  (R10), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -3103,9 +3103,9 @@ loop8:
 	ADDQ    $+256, R10
 	ADDQ    $+384, R12
 	CMPQ    R12, R13
-	JNE     loop8
+	JNE     loop7
 
-done10:
+done9:
 	VMOVUPS Z0, 128(R9)
 	VMOVUPS Z1, 512(R9)
 	VMOVUPS Z2, 896(R9)
@@ -3113,17 +3113,17 @@ done10:
 	ADDQ    $+1536, R9
 	SUBQ    $+4, R11
 	CMPQ    R11, $+0
-	JLE     done7
-	JMP     loop5
+	JLE     done6
+	JMP     loop4
 
-done7:
+done6:
 	MOVQ    24(CX), DI
 	MOVBQZX 44(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif11
+	JEQ     endif10
 	MOVBQZX 192(AX), R8
 	CMPQ    R8, $+0
-	JEQ     else12
+	JEQ     else11
 
 	// infrared of a box
 	MOVQ           144(AX), R8
@@ -3245,9 +3245,9 @@ done7:
 	VMULPS         Z4, Z4, Z4
 	VMULPS         Z20, Z4, Z4
 	VMOVUPS        Z4, 704(BX)
-	JMP            endif13
+	JMP            endif12
 
-else12:
+else11:
 	VBROADCASTSS avx512<>+32(SB), Z22
 	VMOVUPS      Z22, 1472(BX)
 	VMOVUPS      Z22, 1600(BX)
@@ -3266,12 +3266,12 @@ else12:
 	CMPQ         R8, R9
 	JNE          stay178
 	VBROADCASTSS avx512<>+40(SB), Z0
-	JMP          done16
+	JMP          done15
 
 stay178:
 	VBROADCASTSS avx512<>+40(SB), Z0
 
-loop14:
+loop13:
 	VBROADCASTSS   (R8), Z1
 	VBROADCASTSS   4(R8), Z2
 	VMULPS         (BX), Z1, Z1
@@ -3284,7 +3284,7 @@ loop14:
 	VANDPS         Z0, Z1, Z2
 	VCMPPS.BCST    $0x11, 24(AX), Z2, K1
 	KORTESTW       K1, K1
-	JEQ            next15
+	JEQ            next14
 	VBROADCASTSS   (R8), Z2
 	VBROADCASTSS   4(R8), Z3
 	VBROADCASTSS   avx512<>+0(SB), Z4
@@ -3301,7 +3301,7 @@ loop14:
 	VMULPS         Z1, Z2, Z1
 	MOVBQZX        193(AX), R10
 	CMPQ           R10, $+0
-	JEQ            else17
+	JEQ            else16
 	VBROADCASTSS   28(R8), Z2
 	VBROADCASTSS   avx512<>+20(SB), Z5
 	VMULPS         Z5, Z3, Z6
@@ -3374,9 +3374,9 @@ loop14:
 	VMOVUPS        Z2, 2048(BX)
 	VMAXPS         Z1, Z3, Z1
 	VMOVUPS        Z1, 1984(BX)
-	JMP            endif18
+	JMP            endif17
 
-else17:
+else16:
 	VBROADCASTSS avx512<>+20(SB), Z5
 	VMULPS       Z5, Z3, Z2
 	VBROADCASTSS avx512<>+24(SB), Z7
@@ -3410,13 +3410,13 @@ else17:
 	VMOVUPS      Z1, 1984(BX)
 	VMOVUPS      Z6, Z8
 
-endif18:
-next15:
+endif17:
+next14:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop14
+	JNE  loop13
 
-done16:
+done15:
 	// infrared of a segment
 	MOVQ         168(AX), R8
 	MOVQ         176(AX), R9
@@ -3425,12 +3425,12 @@ done16:
 	CMPQ         R8, R9
 	JNE          stay314
 	VBROADCASTSS avx512<>+12(SB), Z0
-	JMP          done21
+	JMP          done20
 
 stay314:
 	VBROADCASTSS avx512<>+12(SB), Z0
 
-loop19:
+loop18:
 	VMOVUPS      (BX), Z1
 	VMOVUPS      64(BX), Z2
 	VSUBPS.BCST  (R8), Z1, Z1
@@ -3451,7 +3451,7 @@ loop19:
 	VADDPS       Z4, Z3, Z3
 	VCMPPS.BCST  $0x11, 28(AX), Z3, K1
 	KORTESTW     K1, K1
-	JEQ          next20
+	JEQ          next19
 	VBROADCASTSS 16(R8), Z3
 	VBROADCASTSS 20(R8), Z4
 	VMULPS       Z2, Z3, Z2
@@ -3638,12 +3638,12 @@ loop19:
 	VMAXPS       Z3, Z1, Z1
 	VMOVUPS      Z1, 1984(BX)
 
-next20:
+next19:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop19
+	JNE  loop18
 
-done21:
+done20:
 	// infrared readings
 	VBROADCASTSS 32(AX), Z4
 	VBROADCASTSS 36(AX), Z5
@@ -3707,30 +3707,30 @@ done21:
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z7, Z0
 
-endif13:
-endif11:
+endif12:
+endif10:
 	// feed a sensor
 	MOVBQZX 45(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif22
+	JEQ     endif21
 	MOVQ    BX, R8
 	ADDQ    $+448, R8
 	MOVQ    BX, R9
 	ADDQ    $+960, R9
 
-loop23:
+loop22:
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 192(DI)
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop23
+	JNE     loop22
 
-done25:
-endif22:
+done24:
+endif21:
 	MOVBQZX      46(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif26
+	JEQ          endif25
 	VMOVUPS      448(BX), Z4
 	VADDPS       512(BX), Z4, Z4
 	VBROADCASTSS avx512<>+4(SB), Z1
@@ -3750,10 +3750,10 @@ endif22:
 	VMOVUPS      Z7, 1344(DI)
 	ADDQ         $+1536, DI
 
-endif26:
+endif25:
 	MOVBQZX      47(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif27
+	JEQ          endif26
 	VBROADCASTSS avx512<>+12(SB), Z0
 	VMOVUPS      Z0, 960(BX)
 	VMOVUPS      Z0, 1024(BX)
@@ -3770,14 +3770,14 @@ endif26:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done30
+	JEQ    done29
 
-loop28:
+loop27:
 	VBROADCASTSS 12(R8), Z1
 	VANDPS       320(BX), Z1, Z2
 	VPCMPEQD     Z1, Z2, K1
 	KORTESTW     K1, K1
-	JEQ          next29
+	JEQ          next28
 
 	// shadow
 	MOVQ   16(R8), R10
@@ -3785,9 +3785,9 @@ loop28:
 	IMUL3Q $+36, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done33
+	JEQ    done32
 
-loop31:
+loop30:
 	VMOVUPS     (BX), Z1
 	VMOVUPS     64(BX), Z2
 	VMULPS.BCST (R10), Z1, Z3
@@ -3807,9 +3807,9 @@ loop31:
 	KANDNW      K1, K2, K1
 	ADDQ        $+36, R10
 	CMPQ        R10, R11
-	JNE         loop31
+	JNE         loop30
 
-done33:
+done32:
 	VBROADCASTSS (R8), Z1
 	VBROADCASTSS 4(R8), Z2
 	VSUBPS       (BX), Z1, Z1
@@ -3875,35 +3875,35 @@ done33:
 	VADDPS       1216(BX), Z1, Z1
 	VMOVUPS      Z1, 1216(BX)
 
-next29:
+next28:
 	ADDQ $+40, R8
 	CMPQ R8, R9
-	JNE  loop28
+	JNE  loop27
 
-done30:
-endif27:
+done29:
+endif26:
 	// feed a sensor
 	MOVBQZX 48(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif34
+	JEQ     endif33
 	MOVQ    BX, R8
 	ADDQ    $+960, R8
 	MOVQ    BX, R9
 	ADDQ    $+1472, R9
 
-loop35:
+loop34:
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 192(DI)
 	ADDQ    $+384, DI
 	ADDQ    $+64, R8
 	CMPQ    R8, R9
-	JNE     loop35
+	JNE     loop34
 
-done37:
-endif34:
+done36:
+endif33:
 	MOVBQZX      49(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif38
+	JEQ          endif37
 	VMOVUPS      960(BX), Z4
 	VADDPS       1024(BX), Z4, Z4
 	VADDPS       1088(BX), Z4, Z4
@@ -3922,10 +3922,10 @@ endif34:
 	VMOVUPS      Z7, 960(DI)
 	ADDQ         $+1152, DI
 
-endif38:
+endif37:
 	MOVQ 88(AX), R8
 	CMPQ R8, $+0
-	JLE  else39
+	JLE  else38
 
 	// clear a camera ray
 	MOVQ         BX, R8
@@ -3937,20 +3937,20 @@ endif38:
 	CMPQ         R9, R10
 	JNE          stay763
 	VBROADCASTSS avx512<>+12(SB), Z0
-	JMP          done43
+	JMP          done42
 
 stay763:
 	VBROADCASTSS avx512<>+12(SB), Z0
 
-loop41:
+loop40:
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z0, 64(R8)
 	ADDQ    $+128, R8
 	ADDQ    $+4, R9
 	CMPQ    R9, R10
-	JNE     loop41
+	JNE     loop40
 
-done43:
+done42:
 	// view a patch
 	MOVQ         104(AX), R8
 	MOVQ         112(AX), R9
@@ -3961,14 +3961,14 @@ done43:
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z3
-	JMP          done46
+	JMP          done45
 
 stay776:
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z3
 
-loop44:
+loop43:
 	VBROADCASTSS (R8), Z4
 	VBROADCASTSS 4(R8), Z5
 	VSUBPS       (BX), Z4, Z4
@@ -4009,9 +4009,9 @@ loop44:
 	SHLQ $0x02, R12
 	ADDQ R11, R12
 	CMPQ R11, R12
-	JEQ  done49
+	JEQ  done48
 
-loop47:
+loop46:
 	VBROADCASTSS   (R11), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
@@ -4032,14 +4032,14 @@ loop47:
 	ADDQ           $+128, R10
 	ADDQ           $+4, R11
 	CMPQ           R11, R12
-	JNE            loop47
+	JNE            loop46
 
-done49:
+done48:
 	ADDQ $+20, R8
 	CMPQ R8, R9
-	JNE  loop44
+	JNE  loop43
 
-done46:
+done45:
 	// mean of a pixel's rays
 	MOVQ         BX, R8
 	ADDQ         $+2496, R8
@@ -4050,12 +4050,12 @@ done46:
 	CMPQ         R9, R10
 	JNE          stay847
 	VBROADCASTSS avx512<>+52(SB), Z0
-	JMP          done52
+	JMP          done51
 
 stay847:
 	VBROADCASTSS avx512<>+52(SB), Z0
 
-loop50:
+loop49:
 	VMOVUPS 64(R8), Z1
 	VADDPS  192(R8), Z1, Z1
 	VADDPS  320(R8), Z1, Z1
@@ -4068,12 +4068,12 @@ loop50:
 	ADDQ    $+768, R8
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop50
+	JNE     loop49
 
-done52:
-	JMP endif40
+done51:
+	JMP endif39
 
-else39:
+else38:
 	MOVQ DI, R8
 
 	// background of a pixel
@@ -4082,17 +4082,17 @@ else39:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done55
+	JEQ    done54
 
-loop53:
+loop52:
 	VBROADCASTSS 128(AX), Z0
 	VMOVUPS      Z0, 192(DI)
 	ADDQ         $+384, DI
 	ADDQ         $+12, R9
 	CMPQ         R9, R10
-	JNE          loop53
+	JNE          loop52
 
-done55:
+done54:
 	// slopes of a patch
 	MOVQ         104(AX), R9
 	MOVQ         112(AX), R10
@@ -4104,7 +4104,7 @@ done55:
 	VBROADCASTSS avx512<>+60(SB), Z1
 	VBROADCASTSS avx512<>+44(SB), Z2
 	VBROADCASTSS avx512<>+12(SB), Z3
-	JMP          done58
+	JMP          done57
 
 stay883:
 	VBROADCASTSS avx512<>+56(SB), Z0
@@ -4112,7 +4112,7 @@ stay883:
 	VBROADCASTSS avx512<>+44(SB), Z2
 	VBROADCASTSS avx512<>+12(SB), Z3
 
-loop56:
+loop55:
 	VBROADCASTSS (R9), Z4
 	VBROADCASTSS 4(R9), Z5
 	VSUBPS       (BX), Z4, Z4
@@ -4152,9 +4152,9 @@ loop56:
 	IMUL3Q $+12, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JEQ    done61
+	JEQ    done60
 
-loop59:
+loop58:
 	VMINPS.BCST 4(R12), Z5, Z6
 	VMAXPS.BCST (R12), Z4, Z7
 	VSUBPS      Z7, Z6, Z6
@@ -4166,18 +4166,18 @@ loop59:
 	ADDQ        $+384, R11
 	ADDQ        $+12, R12
 	CMPQ        R12, R13
-	JNE         loop59
+	JNE         loop58
 
-done61:
+done60:
 	ADDQ $+20, R9
 	CMPQ R9, R10
-	JNE  loop56
+	JNE  loop55
 
-done58:
-endif40:
+done57:
+endif39:
 	MOVBQZX      136(AX), R8
 	CMPQ         R8, $+0
-	JEQ          endif62
+	JEQ          endif61
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VMOVUPS      Z2, Z4
 
@@ -4187,9 +4187,9 @@ endif40:
 	IMUL3Q $+40, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done65
+	JEQ    done64
 
-loop63:
+loop62:
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z1
 	VSUBPS.BCST  (R8), Z0, Z0
@@ -4200,7 +4200,7 @@ loop63:
 	VCMPPS.BCST  $0x12, 8(R8), Z3, K1
 	MOVBQZX      20(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif66
+	JEQ          endif65
 	VBROADCASTSS avx512<>+40(SB), Z5
 	VANDPS       Z5, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(R8), Z0, K1
@@ -4208,11 +4208,11 @@ loop63:
 	VCMPPS.BCST  $0x12, 16(R8), Z0, K2
 	KANDW        K2, K1, K1
 
-endif66:
+endif65:
 	VBROADCASTSS 24(R8), Z0
 	MOVBQZX      36(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif67
+	JEQ          endif66
 	VSQRTPS      Z3, Z1
 	VSUBPS.BCST  28(R8), Z1, Z1
 	VBROADCASTSS avx512<>+12(SB), Z3
@@ -4220,17 +4220,17 @@ endif66:
 	VMULPS.BCST  32(R8), Z1, Z1
 	VADDPS       Z1, Z0, Z0
 
-endif67:
+endif66:
 	VBLENDMPS Z0, Z4, K1, Z4
 	ADDQ      $+40, R8
 	CMPQ      R8, R9
-	JNE       loop63
+	JNE       loop62
 
-done65:
+done64:
 	VMOVUPS Z4, 192(DI)
 	ADDQ    $+384, DI
 
-endif62:
+endif61:
 	// activate another neuron
 	MOVQ         48(CX), DI
 	MOVQ         56(CX), R8
@@ -4246,7 +4246,7 @@ endif62:
 	VBROADCASTSS avx512<>+80(SB), Z5
 	VBROADCASTSS avx512<>+84(SB), Z6
 	VBROADCASTSS avx512<>+88(SB), Z7
-	JMP          done70
+	JMP          done69
 
 stay987:
 	VBROADCASTSS avx512<>+64(SB), Z0
@@ -4258,7 +4258,7 @@ stay987:
 	VBROADCASTSS avx512<>+84(SB), Z6
 	VBROADCASTSS avx512<>+88(SB), Z7
 
-loop68:
+loop67:
 	VMOVUPS 128(DI), Z8
 	VMAXPS  Z0, Z8, Z8
 	VMINPS  Z1, Z8, Z8
@@ -4276,12 +4276,12 @@ loop68:
 	VMOVUPS Z8, (DI)
 	ADDQ    $+384, DI
 	CMPQ    DI, R8
-	JNE     loop68
+	JNE     loop67
 
-done70:
+done69:
 	MOVBQZX      104(CX), DI
 	CMPQ         DI, $+0
-	JEQ          else71
+	JEQ          else70
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -4295,14 +4295,14 @@ done70:
 	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+0(SB), Z10
 	VBROADCASTSS avx512<>+12(SB), Z11
-	JMP          done75
+	JMP          done74
 
 stay1016:
 	VBROADCASTSS avx512<>+92(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
 	VBROADCASTSS avx512<>+12(SB), Z12
 
-loop73:
+loop72:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -4326,16 +4326,16 @@ loop73:
 	VMOVUPS   Z13, (DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop73
+	JNE       loop72
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done75:
+done74:
 	VMOVUPS Z8, 384(BX)
-	JMP     endif72
+	JMP     endif71
 
-else71:
+else70:
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -4349,14 +4349,14 @@ else71:
 	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+0(SB), Z10
 	VBROADCASTSS avx512<>+12(SB), Z11
-	JMP          done78
+	JMP          done77
 
 stay1052:
 	VBROADCASTSS avx512<>+92(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
 	VBROADCASTSS avx512<>+12(SB), Z12
 
-loop76:
+loop75:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -4381,15 +4381,15 @@ loop76:
 	VMOVUPS   Z13, (DI)
 	ADDQ      $+384, DI
 	CMPQ      DI, R8
-	JNE       loop76
+	JNE       loop75
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done78:
+done77:
 	VMOVUPS Z8, 384(BX)
 
-endif72:
+endif71:
 	MOVQ        72(CX), DI
 	VMOVUPS     (DI), Z8
 	VMOVUPS     384(DI), Z12
@@ -4440,7 +4440,7 @@ endif72:
 	VPCMPGTD     Z11, Z11, K1
 	MOVBQZX      192(AX), DI
 	CMPQ         DI, $+0
-	JEQ          else79
+	JEQ          else78
 
 	// push back in a box
 	MOVQ        144(AX), DI
@@ -4455,9 +4455,9 @@ endif72:
 	VCMPPS      $0x04, Z11, Z16, K1
 	VCMPPS      $0x04, Z11, Z17, K2
 	KORW        K2, K1, K1
-	JMP         endif80
+	JMP         endif79
 
-else79:
+else78:
 	VPCMPGTD Z11, Z11, K1
 
 	// push back from a bound
@@ -4466,9 +4466,9 @@ else79:
 	SHLQ $0x05, R8
 	ADDQ DI, R8
 	CMPQ DI, R8
-	JEQ  done83
+	JEQ  done82
 
-loop81:
+loop80:
 	VMULPS.BCST (DI), Z14, Z0
 	VMULPS.BCST 4(DI), Z13, Z1
 	VADDPS      Z1, Z0, Z0
@@ -4483,18 +4483,18 @@ loop81:
 	KORW        K2, K1, K1
 	ADDQ        $+32, DI
 	CMPQ        DI, R8
-	JNE         loop81
+	JNE         loop80
 
-done83:
+done82:
 	// push back from a segment
 	MOVQ 168(AX), DI
 	MOVQ 176(AX), R8
 	SHLQ $0x05, R8
 	ADDQ DI, R8
 	CMPQ DI, R8
-	JEQ  done86
+	JEQ  done85
 
-loop84:
+loop83:
 	VSUBPS.BCST  (DI), Z14, Z0
 	VSUBPS.BCST  4(DI), Z13, Z1
 	VBROADCASTSS 16(DI), Z3
@@ -4513,7 +4513,7 @@ loop84:
 	VADDPS       Z4, Z3, Z3
 	VCMPPS.BCST  $0x11, 4(AX), Z3, K2
 	KORTESTW     K2, K2
-	JEQ          next85
+	JEQ          next84
 	VBROADCASTSS (AX), Z4
 	VBROADCASTSS avx512<>+44(SB), Z5
 	VMAXPS       Z5, Z3, Z3
@@ -4527,19 +4527,19 @@ loop84:
 	VADDPS       Z1, Z13, Z13
 	KORW         K2, K1, K1
 
-next85:
+next84:
 	ADDQ $+32, DI
 	CMPQ DI, R8
-	JNE  loop84
+	JNE  loop83
 
-done86:
+done85:
 	MOVBQZX     137(AX), DI
 	MOVBQZX     138(AX), R8
 	ORQ         R8, DI
 	CMPQ        DI, $+0
-	JNE         endif87
+	JNE         endif86
 	KORTESTW    K1, K1
-	JEQ         endif88
+	JEQ         endif87
 	VSUBPS      (BX), Z14, Z4
 	VSUBPS      64(BX), Z13, Z5
 	VMULPS      Z4, Z4, Z4
@@ -4556,13 +4556,13 @@ done86:
 	JNE          stay1223
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+44(SB), Z1
-	JMP          done91
+	JMP          done90
 
 stay1223:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+44(SB), Z1
 
-loop89:
+loop88:
 	VMULPS.BCST (DI), Z14, Z3
 	VMULPS.BCST 4(DI), Z13, Z4
 	VADDPS      Z4, Z3, Z3
@@ -4574,18 +4574,18 @@ loop89:
 	KORW        K3, K2, K2
 	ADDQ        $+32, DI
 	CMPQ        DI, R8
-	JNE         loop89
+	JNE         loop88
 
-done91:
+done90:
 	// jam in a segment
 	MOVQ 168(AX), DI
 	MOVQ 176(AX), R8
 	SHLQ $0x05, R8
 	ADDQ DI, R8
 	CMPQ DI, R8
-	JEQ  done94
+	JEQ  done93
 
-loop92:
+loop91:
 	VSUBPS.BCST  (DI), Z14, Z0
 	VSUBPS.BCST  4(DI), Z13, Z1
 	VBROADCASTSS 16(DI), Z3
@@ -4606,25 +4606,25 @@ loop92:
 	KORW         K3, K2, K2
 	ADDQ         $+32, DI
 	CMPQ         DI, R8
-	JNE          loop92
+	JNE          loop91
 
-done94:
+done93:
 	KANDW     K2, K1, K2
 	VBLENDMPS (BX), Z14, K2, Z14
 	VBLENDMPS 64(BX), Z13, K2, Z13
 
-endif88:
 endif87:
-endif80:
+endif86:
+endif79:
 	MOVBQZX   137(AX), DI
 	MOVBQZX   138(AX), R8
 	ORQ       R8, DI
 	CMPQ      DI, $+0
-	JEQ       endif95
+	JEQ       endif94
 	VBLENDMPS (BX), Z14, K1, Z14
 	VBLENDMPS 64(BX), Z13, K1, Z13
 
-endif95:
+endif94:
 	VMOVUPS Z14, (BX)
 	VMOVUPS Z13, 64(BX)
 	VMOVUPS Z11, Z4
@@ -4635,9 +4635,9 @@ endif95:
 	IMUL3Q $+52, R8, R8
 	ADDQ   DI, R8
 	CMPQ   DI, R8
-	JEQ    done98
+	JEQ    done97
 
-loop96:
+loop95:
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z1
 	VSUBPS.BCST  (DI), Z0, Z0
@@ -4648,7 +4648,7 @@ loop96:
 	VCMPPS.BCST  $0x12, 8(DI), Z3, K2
 	MOVBQZX      20(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif99
+	JEQ          endif98
 	VBROADCASTSS avx512<>+40(SB), Z5
 	VANDPS       Z5, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(DI), Z0, K2
@@ -4656,7 +4656,7 @@ loop96:
 	VCMPPS.BCST  $0x12, 16(DI), Z0, K3
 	KANDW        K3, K2, K2
 
-endif99:
+endif98:
 	VMOVUPS      320(BX), Z0
 	VANDNPS.BCST 24(DI), Z0, Z0
 	VPCMPEQD     Z11, Z0, K3
@@ -4665,7 +4665,7 @@ endif99:
 	MOVLQZX      32(DI), R10
 	ORQ          R10, R9
 	CMPQ         R9, $+0
-	JEQ          endif100
+	JEQ          endif99
 	VMOVUPS      320(BX), Z0
 	VBROADCASTSS 32(DI), Z1
 	VANDNPS      Z0, Z1, Z1
@@ -4673,33 +4673,33 @@ endif99:
 	VBLENDMPS    Z1, Z0, K2, Z0
 	VMOVUPS      Z0, 320(BX)
 
-endif100:
+endif99:
 	MOVBQZX      44(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif101
+	JEQ          endif100
 	VBROADCASTSS 36(DI), Z0
 	MOVBQZX      45(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif102
+	JEQ          endif101
 	VSQRTPS      Z3, Z1
 	VMULPS.BCST  40(DI), Z1, Z1
 	VSUBPS       Z1, Z10, Z1
 	VMULPS       Z1, Z0, Z0
 
-endif102:
+endif101:
 	MOVBQZX      46(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif103
+	JEQ          endif102
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VANDPS       Z1, Z8, Z3
 	VANDPS       Z1, Z12, Z5
 	VADDPS       Z5, Z3, Z3
 	VMULPS       Z3, Z0, Z0
 
-endif103:
+endif102:
 	MOVBQZX      47(DI), R9
 	CMPQ         R9, $+0
-	JEQ          endif104
+	JEQ          endif103
 	VSUBPS       Z12, Z8, Z1
 	VBROADCASTSS avx512<>+40(SB), Z3
 	VANDPS       Z3, Z1, Z1
@@ -4707,10 +4707,10 @@ endif103:
 	VSUBPS       Z1, Z10, Z1
 	VMULPS       Z1, Z0, Z0
 
-endif104:
+endif103:
 	MOVBQZX 48(DI), R9
 	CMPQ    R9, $+0
-	JEQ     endif105
+	JEQ     endif104
 	VMOVUPS 448(BX), Z1
 	VMAXPS  512(BX), Z1, Z1
 	VMAXPS  576(BX), Z1, Z1
@@ -4722,33 +4722,33 @@ endif104:
 	VSUBPS  Z1, Z10, Z1
 	VMULPS  Z1, Z0, Z0
 
-endif105:
+endif104:
 	VMOVUPS.Z Z0, K2, Z0
 	VADDPS    Z0, Z4, Z4
 
-endif101:
+endif100:
 	ADDQ $+52, DI
 	CMPQ DI, R8
-	JNE  loop96
+	JNE  loop95
 
-done98:
+done97:
 	MOVQ      $+0, DI
 	MOVBQZX   138(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif106
+	JEQ       endif105
 	KNOTW     K1, K2
 	VMOVUPS.Z Z4, K2, Z4
 	KMOVW     K1, DI
 	MOVLQZX   14784(BX), R8
 	ANDQ      R8, DI
 
-endif106:
+endif105:
 	VADDPS  256(BX), Z4, Z4
 	VMOVUPS Z4, 256(BX)
 	MOVL    DI, 14788(BX)
 	MOVBQZX 105(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif107
+	JEQ     endif106
 
 	// activations for learning
 	VBROADCASTSS 108(CX), Z4
@@ -4757,35 +4757,35 @@ endif106:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done110
+	JEQ          done109
 
-loop108:
+loop107:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMULPS  (R8), Z4, Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop108
+	JNE     loop107
 
-done110:
+done109:
 	MOVQ   48(CX), R8
 	MOVQ   56(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done113
+	JEQ    done112
 
-loop111:
+loop110:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop111
+	JNE     loop110
 
-done113:
+done112:
 	// plain Hebb lesson
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
@@ -4799,14 +4799,14 @@ done113:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	MOVQ         AX, (R14)
 	MOVQ         BX, 64(R14)
-	JMP          done116
+	JMP          done115
 
 stay1413:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	MOVQ         AX, (R14)
 	MOVQ         BX, 64(R14)
 
-loop114:
+loop113:
 	MOVLQZX (R11), AX
 	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
@@ -4821,9 +4821,9 @@ loop114:
 	VMOVUPS Z1, (R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop114
+	JNE     loop113
 
-done116:
+done115:
 	// post-synaptic lesson
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -4833,9 +4833,9 @@ done116:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done119
+	JEQ    done118
 
-loop117:
+loop116:
 	MOVLQZX (R11), AX
 	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
@@ -4849,9 +4849,9 @@ loop117:
 	VMOVUPS Z1, (R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop117
+	JNE     loop116
 
-done119:
+done118:
 	// pre-synaptic lesson
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -4861,9 +4861,9 @@ done119:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done122
+	JEQ    done121
 
-loop120:
+loop119:
 	MOVLQZX (R11), AX
 	MOVLQZX 4(R11), BX
 	MOVLQZX 8(R11), R13
@@ -4877,9 +4877,9 @@ loop120:
 	VMOVUPS Z1, (R9)(AX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop120
+	JNE     loop119
 
-done122:
+done121:
 	// covariance lesson
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
@@ -4896,12 +4896,12 @@ done122:
 	CMPQ         R11, R12
 	JNE          stay1491
 	VBROADCASTSS avx512<>+120(SB), Z1
-	JMP          done125
+	JMP          done124
 
 stay1491:
 	VBROADCASTSS avx512<>+120(SB), Z1
 
-loop123:
+loop122:
 	MOVLQZX   (R11), AX
 	MOVLQZX   4(R11), BX
 	MOVLQZX   8(R11), R13
@@ -4930,25 +4930,25 @@ loop123:
 	VMOVUPS   Z3, (R9)(AX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop123
+	JNE       loop122
 
-done125:
+done124:
 	MOVQ (R14), AX
 	MOVQ 64(R14), BX
 
-endif107:
+endif106:
 	ADDQ    $+1, SI
 	CMPQ    DI, $+0
-	JNE     done4
+	JNE     done3
 	CMPQ    SI, DX
-	JGE     done4
+	JGE     done3
 	VMOVUPS Z2, Z1
 	VMOVUPS Z10, Z0
 	VMOVUPS Z11, Z3
 	VMOVUPS Z15, Z2
-	JMP     loop2
+	JMP     loop1
 
-done4:
+done3:
 	MOVQ SI, 14792(BX)
 	VZEROUPPER
 	RET

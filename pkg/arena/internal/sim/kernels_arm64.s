@@ -12,7 +12,7 @@ TEXT ·runCyclesNEON(SB), $312-32
 
 	// cycle
 
-loop2:
+loop1:
 	MOVD 0(R2), R5
 	MOVD 8(R2), R6
 	MOVD R5, R7
@@ -21,7 +21,7 @@ loop2:
 
 	// tile of sums
 
-loop5:
+loop4:
 	FMOVQ 64(R7), F0
 	FMOVQ 80(R7), F1
 	FMOVQ 96(R7), F2
@@ -45,9 +45,9 @@ loop5:
 	MUL R16, R6, R11
 	ADD R11, R5, R11
 	CMP R11, R10
-	BEQ done10
+	BEQ done9
 
-loop8:
+loop7:
 	FMOVQ 0(R10), F16
 	FMOVQ 16(R10), F17
 	FMOVQ 32(R10), F18
@@ -103,9 +103,9 @@ loop8:
 	ADD $256, R8, R8
 	ADD $384, R10, R10
 	CMP R11, R10
-	BNE loop8
+	BNE loop7
 
-done10:
+done9:
 	FMOVQ F0, 128(R7)
 	FMOVQ F1, 144(R7)
 	FMOVQ F2, 160(R7)
@@ -125,17 +125,17 @@ done10:
 	ADD $1536, R7, R7
 	SUB $4, R9, R9
 	CMP $0, R9
-	BLE done7
-	B loop5
+	BLE done6
+	B loop4
 
-done7:
+done6:
 	MOVD 24(R2), R5
 	MOVBU 44(R0), R6
 	CMP $0, R6
-	BEQ endif11
+	BEQ endif10
 	MOVBU 192(R0), R6
 	CMP $0, R6
-	BEQ else12
+	BEQ else11
 
 	// infrared of a box
 	MOVD 144(R0), R6
@@ -671,9 +671,9 @@ done7:
 	FMOVQ F1, 720(R1)
 	FMOVQ F2, 736(R1)
 	FMOVQ F3, 752(R1)
-	B endif13
+	B endif12
 
-else12:
+else11:
 	FMOVQ 80(R19), F0
 	FMOVQ F0, 1472(R1)
 	FMOVQ F0, 1488(R1)
@@ -714,9 +714,9 @@ else12:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done16
+	BEQ done15
 
-loop14:
+loop13:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -775,7 +775,7 @@ loop14:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next15
+	CBZ R16, next14
 	ADD $0, R6, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R6, R16
@@ -827,7 +827,7 @@ loop14:
 	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
 	MOVBU 193(R0), R8
 	CMP $0, R8
-	BEQ else17
+	BEQ else16
 	ADD $28, R6, R16
 	VLD1R (R16), [V5.S4]
 	FMOVQ 32(R19), F7
@@ -1140,9 +1140,9 @@ loop14:
 	FMOVQ F1, 2000(R1)
 	FMOVQ F2, 2016(R1)
 	FMOVQ F3, 2032(R1)
-	B endif18
+	B endif17
 
-else17:
+else16:
 	FMOVQ 32(R19), F5
 	WORD $0x6e25dcc7 // fmul v7.4s, v6.4s, v5.4s
 	WORD $0x6e25dd48 // fmul v8.4s, v10.4s, v5.4s
@@ -1321,14 +1321,14 @@ else17:
 	FMOVQ F3, 2032(R1)
 	VMOV V14.B16, V4.B16
 
-endif18:
+endif17:
 
-next15:
+next14:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop14
+	BNE loop13
 
-done16:
+done15:
 
 	// infrared of a segment
 	MOVD 168(R0), R6
@@ -1338,12 +1338,12 @@ done16:
 	CMP R7, R6
 	BNE stay1205
 	FMOVQ 96(R19), F0
-	B done21
+	B done20
 
 stay1205:
 	FMOVQ 96(R19), F0
 
-loop19:
+loop18:
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -1433,7 +1433,7 @@ loop19:
 	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next20
+	CBZ R16, next19
 	ADD $16, R6, R16
 	VLD1R (R16), [V13.S4]
 	ADD $20, R6, R16
@@ -2279,12 +2279,12 @@ loop19:
 	FMOVQ F3, 2016(R1)
 	FMOVQ F4, 2032(R1)
 
-next20:
+next19:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop19
+	BNE loop18
 
-done21:
+done20:
 
 	// infrared readings
 	ADD $32, R0, R16
@@ -2582,18 +2582,18 @@ done21:
 	FMOVQ F1, 944(R1)
 	VMOV V0.B16, V12.B16
 
-endif13:
+endif12:
 
-endif11:
+endif10:
 
 	// feed a sensor
 	MOVBU 45(R0), R6
 	CMP $0, R6
-	BEQ endif22
+	BEQ endif21
 	ADD $448, R1, R6
 	ADD $960, R1, R7
 
-loop23:
+loop22:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -2605,14 +2605,14 @@ loop23:
 	ADD $384, R5, R5
 	ADD $64, R6, R6
 	CMP R7, R6
-	BNE loop23
+	BNE loop22
 
-done25:
+done24:
 
-endif22:
+endif21:
 	MOVBU 46(R0), R6
 	CMP $0, R6
-	BEQ endif26
+	BEQ endif25
 	FMOVQ 448(R1), F0
 	FMOVQ 464(R1), F1
 	FMOVQ 480(R1), F2
@@ -2696,10 +2696,10 @@ endif22:
 	FMOVQ F16, 1392(R5)
 	ADD $1536, R5, R5
 
-endif26:
+endif25:
 	MOVBU 47(R0), R6
 	CMP $0, R6
-	BEQ endif27
+	BEQ endif26
 	FMOVQ 96(R19), F0
 	FMOVQ F0, 960(R1)
 	FMOVQ F0, 976(R1)
@@ -2741,9 +2741,9 @@ endif26:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done30
+	BEQ done29
 
-loop28:
+loop27:
 	ADD $12, R6, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 320(R1), F2
@@ -2763,7 +2763,7 @@ loop28:
 	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next29
+	CBZ R16, next28
 
 	// shadow
 	MOVD 16(R6), R8
@@ -2772,9 +2772,9 @@ loop28:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done33
+	BEQ done32
 
-loop31:
+loop30:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -2863,9 +2863,9 @@ loop31:
 	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
 	ADD $36, R8, R8
 	CMP R9, R8
-	BNE loop31
+	BNE loop30
 
-done33:
+done32:
 	ADD $0, R6, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R6, R16
@@ -3150,23 +3150,23 @@ done33:
 	FMOVQ F4, 1248(R1)
 	FMOVQ F1, 1264(R1)
 
-next29:
+next28:
 	ADD $40, R6, R6
 	CMP R7, R6
-	BNE loop28
+	BNE loop27
 
-done30:
+done29:
 
-endif27:
+endif26:
 
 	// feed a sensor
 	MOVBU 48(R0), R6
 	CMP $0, R6
-	BEQ endif34
+	BEQ endif33
 	ADD $960, R1, R6
 	ADD $1472, R1, R7
 
-loop35:
+loop34:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -3178,14 +3178,14 @@ loop35:
 	ADD $384, R5, R5
 	ADD $64, R6, R6
 	CMP R7, R6
-	BNE loop35
+	BNE loop34
 
-done37:
+done36:
 
-endif34:
+endif33:
 	MOVBU 49(R0), R6
 	CMP $0, R6
-	BEQ endif38
+	BEQ endif37
 	FMOVQ 960(R1), F0
 	FMOVQ 976(R1), F1
 	FMOVQ 992(R1), F2
@@ -3266,10 +3266,10 @@ endif34:
 	FMOVQ F12, 1008(R5)
 	ADD $1152, R5, R5
 
-endif38:
+endif37:
 	MOVD 88(R0), R6
 	CMP $0, R6
-	BLE else39
+	BLE else38
 
 	// clear a camera ray
 	ADD $2496, R1, R6
@@ -3280,12 +3280,12 @@ endif38:
 	CMP R8, R7
 	BNE stay3017
 	FMOVQ 96(R19), F0
-	B done43
+	B done42
 
 stay3017:
 	FMOVQ 96(R19), F0
 
-loop41:
+loop40:
 	FMOVQ F0, 0(R6)
 	FMOVQ F0, 16(R6)
 	FMOVQ F0, 32(R6)
@@ -3297,9 +3297,9 @@ loop41:
 	ADD $128, R6, R6
 	ADD $4, R7, R7
 	CMP R8, R7
-	BNE loop41
+	BNE loop40
 
-done43:
+done42:
 
 	// view a patch
 	MOVD 104(R0), R6
@@ -3308,9 +3308,9 @@ done43:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done46
+	BEQ done45
 
-loop44:
+loop43:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -3456,14 +3456,14 @@ loop44:
 	LSL $2, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done49
+	BEQ done48
 	FMOVQ F1, 32(RSP)
 	FMOVQ F5, 48(RSP)
 	FMOVQ F9, 64(RSP)
 	FMOVQ F10, 80(RSP)
 	FMOVQ F11, 96(RSP)
 
-loop47:
+loop46:
 	ADD $0, R9, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -3546,14 +3546,14 @@ loop47:
 	ADD $128, R8, R8
 	ADD $4, R9, R9
 	CMP R10, R9
-	BNE loop47
+	BNE loop46
 
-done49:
+done48:
 	ADD $20, R6, R6
 	CMP R7, R6
-	BNE loop44
+	BNE loop43
 
-done46:
+done45:
 
 	// mean of a pixel's rays
 	ADD $2496, R1, R6
@@ -3565,12 +3565,12 @@ done46:
 	CMP R8, R7
 	BNE stay3257
 	FMOVQ 192(R19), F0
-	B done52
+	B done51
 
 stay3257:
 	FMOVQ 192(R19), F0
 
-loop50:
+loop49:
 	FMOVQ 64(R6), F1
 	FMOVQ 80(R6), F2
 	FMOVQ 96(R6), F3
@@ -3627,12 +3627,12 @@ loop50:
 	ADD $768, R6, R6
 	ADD $12, R7, R7
 	CMP R8, R7
-	BNE loop50
+	BNE loop49
 
-done52:
-	B endif40
+done51:
+	B endif39
 
-else39:
+else38:
 	MOVD R5, R6
 
 	// background of a pixel
@@ -3642,9 +3642,9 @@ else39:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done55
+	BEQ done54
 
-loop53:
+loop52:
 	ADD $128, R0, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ F0, 192(R5)
@@ -3654,9 +3654,9 @@ loop53:
 	ADD $384, R5, R5
 	ADD $12, R7, R7
 	CMP R8, R7
-	BNE loop53
+	BNE loop52
 
-done55:
+done54:
 
 	// slopes of a patch
 	MOVD 104(R0), R7
@@ -3668,13 +3668,13 @@ done55:
 	BNE stay3340
 	FMOVQ 144(R19), F0
 	FMOVQ 96(R19), F1
-	B done58
+	B done57
 
 stay3340:
 	FMOVQ 144(R19), F0
 	FMOVQ 96(R19), F1
 
-loop56:
+loop55:
 	ADD $0, R7, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R7, R16
@@ -3822,14 +3822,14 @@ loop56:
 	CMP R11, R10
 	BNE stay3476
 	FMOVQ 96(R19), F1
-	B done61
+	B done60
 
 stay3476:
 	FMOVQ 32(RSP), F1
 	FMOVQ 16(RSP), F8
 	FMOVQ 96(R19), F9
 
-loop59:
+loop58:
 	ADD $4, R10, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -3885,20 +3885,20 @@ loop59:
 	ADD $384, R9, R9
 	ADD $12, R10, R10
 	CMP R11, R10
-	BNE loop59
+	BNE loop58
 	VMOV V9.B16, V1.B16
 
-done61:
+done60:
 	ADD $20, R7, R7
 	CMP R8, R7
-	BNE loop56
+	BNE loop55
 
-done58:
+done57:
 
-endif40:
+endif39:
 	MOVBU 136(R0), R6
 	CMP $0, R6
-	BEQ endif62
+	BEQ endif61
 	FMOVQ 16(R19), F24
 	VMOV V24.B16, V0.B16
 	VMOV V24.B16, V1.B16
@@ -3912,9 +3912,9 @@ endif40:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done65
+	BEQ done64
 
-loop63:
+loop62:
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -3955,7 +3955,7 @@ loop63:
 	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
 	MOVBU 20(R6), R8
 	CMP $0, R8
-	BEQ endif66
+	BEQ endif65
 	FMOVQ 128(R19), F16
 	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
 	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
@@ -3983,7 +3983,7 @@ loop63:
 	WORD $0x4e2b1ce4 // and v4.16b, v7.16b, v11.16b
 	VMOV V4.B16, V16.B16
 
-endif66:
+endif65:
 	ADD $24, R6, R16
 	VLD1R (R16), [V4.S4]
 	VMOV V4.B16, V5.B16
@@ -3991,7 +3991,7 @@ endif66:
 	VMOV V4.B16, V7.B16
 	MOVBU 36(R6), R8
 	CMP $0, R8
-	BEQ endif67
+	BEQ endif66
 	WORD $0x6ea1f988 // fsqrt v8.4s, v12.4s
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
@@ -4018,23 +4018,23 @@ endif66:
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 
-endif67:
+endif66:
 	WORD $0x6eb11c80 // bit v0.16b, v4.16b, v17.16b
 	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb01ce3 // bit v3.16b, v7.16b, v16.16b
 	ADD $40, R6, R6
 	CMP R7, R6
-	BNE loop63
+	BNE loop62
 
-done65:
+done64:
 	FMOVQ F0, 192(R5)
 	FMOVQ F1, 208(R5)
 	FMOVQ F2, 224(R5)
 	FMOVQ F3, 240(R5)
 	ADD $384, R5, R5
 
-endif62:
+endif61:
 
 	// activate another neuron
 	MOVD 48(R2), R5
@@ -4052,7 +4052,7 @@ endif62:
 	FMOVQ 304(R19), F5
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
-	B done70
+	B done69
 
 stay3654:
 	FMOVQ 240(R19), F0
@@ -4064,7 +4064,7 @@ stay3654:
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
 
-loop68:
+loop67:
 	FMOVQ 128(R5), F8
 	FMOVQ 144(R5), F9
 	FMOVQ 160(R5), F10
@@ -4127,12 +4127,12 @@ loop68:
 	FMOVQ F11, 48(R5)
 	ADD $384, R5, R5
 	CMP R6, R5
-	BNE loop68
+	BNE loop67
 
-done70:
+done69:
 	MOVBU 104(R2), R5
 	CMP $0, R5
-	BEQ else71
+	BEQ else70
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4151,14 +4151,14 @@ done70:
 	FMOVQ 352(R19), F12
 	FMOVQ 96(R19), F13
 	FMOVQ 16(R19), F14
-	B done75
+	B done74
 
 stay3731:
 	FMOVQ 352(R19), F13
 	FMOVQ 96(R19), F14
 	FMOVQ 16(R19), F15
 
-loop73:
+loop72:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -4253,19 +4253,19 @@ loop73:
 	FMOVQ F19, 48(R5)
 	ADD $384, R5, R5
 	CMP R6, R5
-	BNE loop73
+	BNE loop72
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done75:
+done74:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif72
+	B endif71
 
-else71:
+else70:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4284,14 +4284,14 @@ else71:
 	FMOVQ 352(R19), F3
 	FMOVQ 96(R19), F12
 	FMOVQ 16(R19), F13
-	B done78
+	B done77
 
 stay3844:
 	FMOVQ 352(R19), F3
 	FMOVQ 96(R19), F13
 	FMOVQ 16(R19), F14
 
-loop76:
+loop75:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -4387,11 +4387,11 @@ loop76:
 	FMOVQ F18, 48(R5)
 	ADD $384, R5, R5
 	CMP R6, R5
-	BNE loop76
+	BNE loop75
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done78:
+done77:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -4400,7 +4400,7 @@ done78:
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
 
-endif72:
+endif71:
 	MOVD 72(R2), R5
 	FMOVQ 0(R5), F3
 	FMOVQ 16(R5), F8
@@ -4604,7 +4604,7 @@ endif72:
 	VMOV V12.B16, V14.B16
 	MOVBU 192(R0), R5
 	CMP $0, R5
-	BEQ else79
+	BEQ else78
 
 	// push back in a box
 	MOVD 144(R0), R5
@@ -4684,9 +4684,9 @@ endif72:
 	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
 	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
 	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
-	B endif80
+	B endif79
 
-else79:
+else78:
 	WORD $0x4ead35ae // cmgt v14.4s, v13.4s, v13.4s
 	VMOV V14.B16, V21.B16
 	VMOV V14.B16, V22.B16
@@ -4701,13 +4701,13 @@ else79:
 	BNE stay4213
 	FMOVQ F16, 32(RSP)
 	FMOVQ F17, 48(RSP)
-	B done83
+	B done82
 
 stay4213:
 	FMOVQ F16, 32(RSP)
 	FMOVQ F17, 48(RSP)
 
-loop81:
+loop80:
 	ADD $0, R5, R16
 	VLD1R (R16), [V16.S4]
 	ADD $4, R5, R16
@@ -4782,9 +4782,9 @@ loop81:
 	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop81
+	BNE loop80
 
-done83:
+done82:
 
 	// push back from a segment
 	MOVD 168(R0), R5
@@ -4798,7 +4798,7 @@ done83:
 	FMOVQ F9, 96(RSP)
 	FMOVQ F11, 112(RSP)
 	FMOVQ F15, 128(RSP)
-	B done86
+	B done85
 
 stay4285:
 	FMOVQ F3, 64(RSP)
@@ -4807,7 +4807,7 @@ stay4285:
 	FMOVQ F11, 112(RSP)
 	FMOVQ F15, 128(RSP)
 
-loop84:
+loop83:
 	ADD $0, R5, R16
 	VLD1R (R16), [V3.S4]
 	ADD $4, R5, R16
@@ -4890,7 +4890,7 @@ loop84:
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next85
+	CBZ R16, next84
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -4936,23 +4936,23 @@ loop84:
 	WORD $0x4ebb1ed6 // orr v22.16b, v22.16b, v27.16b
 	WORD $0x4eb81d8c // orr v12.16b, v12.16b, v24.16b
 
-next85:
+next84:
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop84
+	BNE loop83
 
-done86:
+done85:
 	MOVBU 137(R0), R5
 	MOVBU 138(R0), R6
 	ORR R6, R5, R5
 	CMP $0, R5
-	BNE endif87
+	BNE endif86
 	WORD $0x4eb51dc3 // orr v3.16b, v14.16b, v21.16b
 	WORD $0x4eb61c63 // orr v3.16b, v3.16b, v22.16b
 	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
 	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
-	CBZ R16, endif88
+	CBZ R16, endif87
 	FMOVQ 0(R1), F3
 	FMOVQ 16(R1), F8
 	FMOVQ 32(R1), F9
@@ -4997,13 +4997,13 @@ done86:
 	BNE stay4452
 	FMOVQ 144(R19), F13
 	FMOVQ 128(R19), F15
-	B done91
+	B done90
 
 stay4452:
 	FMOVQ 144(R19), F13
 	FMOVQ 128(R19), F15
 
-loop89:
+loop88:
 	ADD $0, R5, R16
 	VLD1R (R16), [V16.S4]
 	ADD $4, R5, R16
@@ -5058,9 +5058,9 @@ loop89:
 	WORD $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop89
+	BNE loop88
 
-done91:
+done90:
 
 	// jam in a segment
 	MOVD 168(R0), R5
@@ -5073,7 +5073,7 @@ done91:
 	FMOVQ F14, 160(RSP)
 	FMOVQ F21, 176(RSP)
 	FMOVQ F22, 192(RSP)
-	B done94
+	B done93
 
 stay4510:
 	FMOVQ F12, 144(RSP)
@@ -5081,7 +5081,7 @@ stay4510:
 	FMOVQ F21, 176(RSP)
 	FMOVQ F22, 192(RSP)
 
-loop92:
+loop91:
 	ADD $0, R5, R16
 	VLD1R (R16), [V12.S4]
 	ADD $4, R5, R16
@@ -5165,9 +5165,9 @@ loop92:
 	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	ADD $32, R5, R5
 	CMP R6, R5
-	BNE loop92
+	BNE loop91
 
-done94:
+done93:
 	FMOVQ 160(RSP), F14
 	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
 	FMOVQ 176(RSP), F21
@@ -5193,9 +5193,9 @@ done94:
 	WORD $0x6ea91e84 // bit v4.16b, v20.16b, v9.16b
 	WORD $0x6eab1ee7 // bit v7.16b, v23.16b, v11.16b
 
-endif88:
-
 endif87:
+
+endif86:
 	FMOVQ 64(RSP), F3
 	FMOVQ 80(RSP), F8
 	FMOVQ 96(RSP), F9
@@ -5204,12 +5204,12 @@ endif87:
 	FMOVQ 32(RSP), F16
 	FMOVQ 48(RSP), F17
 
-endif80:
+endif79:
 	MOVBU 137(R0), R5
 	MOVBU 138(R0), R6
 	ORR R6, R5, R5
 	CMP $0, R5
-	BEQ endif95
+	BEQ endif94
 	FMOVQ 0(R1), F13
 	FMOVQ 16(R1), F18
 	FMOVQ 32(R1), F19
@@ -5227,7 +5227,7 @@ endif80:
 	WORD $0x6eb61f24 // bit v4.16b, v25.16b, v22.16b
 	WORD $0x6eac1f47 // bit v7.16b, v26.16b, v12.16b
 
-endif95:
+endif94:
 	FMOVQ F6, 0(R1)
 	FMOVQ F10, 16(R1)
 	FMOVQ F1, 32(R1)
@@ -5252,13 +5252,13 @@ endif95:
 	BNE stay4650
 	FMOVQ F12, 144(RSP)
 	FMOVQ F22, 192(RSP)
-	B done98
+	B done97
 
 stay4650:
 	FMOVQ F12, 144(RSP)
 	FMOVQ F22, 192(RSP)
 
-loop96:
+loop95:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -5299,7 +5299,7 @@ loop96:
 	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
 	MOVBU 20(R5), R7
 	CMP $0, R7
-	BEQ endif99
+	BEQ endif98
 	FMOVQ 128(R19), F25
 	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
 	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
@@ -5327,7 +5327,7 @@ loop96:
 	WORD $0x4e331d45 // and v5.16b, v10.16b, v19.16b
 	VMOV V5.B16, V25.B16
 
-endif99:
+endif98:
 	ADD $24, R5, R16
 	VLD1R (R16), [V5.S4]
 	FMOVQ 320(R1), F6
@@ -5351,7 +5351,7 @@ endif99:
 	MOVWU 32(R5), R8
 	ORR R8, R7, R7
 	CMP $0, R7
-	BEQ endif100
+	BEQ endif99
 	FMOVQ 320(R1), F12
 	FMOVQ 336(R1), F18
 	FMOVQ 352(R1), F19
@@ -5377,10 +5377,10 @@ endif99:
 	FMOVQ F19, 352(R1)
 	FMOVQ F25, 368(R1)
 
-endif100:
+endif99:
 	MOVBU 44(R5), R7
 	CMP $0, R7
-	BEQ endif101
+	BEQ endif100
 	ADD $36, R5, R16
 	VLD1R (R16), [V12.S4]
 	VMOV V12.B16, V18.B16
@@ -5388,7 +5388,7 @@ endif100:
 	VMOV V12.B16, V25.B16
 	MOVBU 45(R5), R7
 	CMP $0, R7
-	BEQ endif102
+	BEQ endif101
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
@@ -5409,10 +5409,10 @@ endif100:
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
 
-endif102:
+endif101:
 	MOVBU 46(R5), R7
 	CMP $0, R7
-	BEQ endif103
+	BEQ endif102
 	FMOVQ 128(R19), F20
 	WORD $0x4e341c76 // and v22.16b, v3.16b, v20.16b
 	WORD $0x4e341d17 // and v23.16b, v8.16b, v20.16b
@@ -5434,10 +5434,10 @@ endif102:
 	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
 	FMOVQ 176(RSP), F21
 
-endif103:
+endif102:
 	MOVBU 47(R5), R7
 	CMP $0, R7
-	BEQ endif104
+	BEQ endif103
 	WORD $0x4eabd474 // fsub v20.4s, v3.4s, v11.4s
 	WORD $0x4eafd516 // fsub v22.4s, v8.4s, v15.4s
 	WORD $0x4eb0d537 // fsub v23.4s, v9.4s, v16.4s
@@ -5462,10 +5462,10 @@ endif103:
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif104:
+endif103:
 	MOVBU 48(R5), R7
 	CMP $0, R7
-	BEQ endif105
+	BEQ endif104
 	FMOVQ 448(R1), F20
 	FMOVQ 464(R1), F22
 	FMOVQ 480(R1), F23
@@ -5568,7 +5568,7 @@ endif104:
 	FMOVQ 160(RSP), F14
 	FMOVQ 176(RSP), F21
 
-endif105:
+endif104:
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
 	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
@@ -5578,16 +5578,16 @@ endif105:
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 
-endif101:
+endif100:
 	ADD $52, R5, R5
 	CMP R6, R5
-	BNE loop96
+	BNE loop95
 
-done98:
+done97:
 	MOVD $0, R5
 	MOVBU 138(R0), R6
 	CMP $0, R6
-	BEQ endif106
+	BEQ endif105
 	FMOVQ 480(R19), F3
 	WORD $0x6e231dc5 // eor v5.16b, v14.16b, v3.16b
 	WORD $0x6e231ea6 // eor v6.16b, v21.16b, v3.16b
@@ -5632,7 +5632,7 @@ done98:
 	MOVWU 14784(R1), R6
 	AND R6, R5, R5
 
-endif106:
+endif105:
 	FMOVQ 256(R1), F3
 	FMOVQ 272(R1), F5
 	FMOVQ 288(R1), F6
@@ -5648,7 +5648,7 @@ endif106:
 	MOVW R5, 14788(R1)
 	MOVBU 105(R2), R6
 	CMP $0, R6
-	BEQ endif107
+	BEQ endif106
 
 	// activations for learning
 	ADD $108, R2, R16
@@ -5662,13 +5662,13 @@ endif106:
 	BNE stay4980
 	FMOVQ 160(R19), F0
 	FMOVQ 96(R19), F1
-	B done110
+	B done109
 
 stay4980:
 	FMOVQ 160(R19), F1
 	FMOVQ 96(R19), F2
 
-loop108:
+loop107:
 	FMOVQ 320(R6), F3
 	FMOVQ 336(R6), F4
 	FMOVQ 352(R6), F5
@@ -5691,20 +5691,20 @@ loop108:
 	FMOVQ F6, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop108
+	BNE loop107
 	VMOV V1.B16, V0.B16
 	VMOV V2.B16, V1.B16
 
-done110:
+done109:
 	MOVD 48(R2), R6
 	MOVD 56(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done113
+	BEQ done112
 
-loop111:
+loop110:
 	FMOVQ 320(R6), F2
 	FMOVQ 336(R6), F3
 	FMOVQ 352(R6), F4
@@ -5723,9 +5723,9 @@ loop111:
 	FMOVQ F5, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop111
+	BNE loop110
 
-done113:
+done112:
 
 	// plain Hebb lesson
 	MOVD 0(R2), R6
@@ -5740,13 +5740,13 @@ done113:
 	BNE stay5038
 	FMOVQ 128(R19), F2
 	FMOVQ 16(R19), F3
-	B done116
+	B done115
 
 stay5038:
 	FMOVQ 128(R19), F2
 	FMOVQ 16(R19), F3
 
-loop114:
+loop113:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
 	MOVWU 8(R9), R13
@@ -5800,9 +5800,9 @@ loop114:
 	FMOVQ F7, 48(R12)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop114
+	BNE loop113
 
-done116:
+done115:
 
 	// post-synaptic lesson
 	MOVD 0(R2), R6
@@ -5814,9 +5814,9 @@ done116:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done119
+	BEQ done118
 
-loop117:
+loop116:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
 	MOVWU 8(R9), R13
@@ -5866,9 +5866,9 @@ loop117:
 	FMOVQ F6, 48(R12)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop117
+	BNE loop116
 
-done119:
+done118:
 
 	// pre-synaptic lesson
 	MOVD 0(R2), R6
@@ -5880,9 +5880,9 @@ done119:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done122
+	BEQ done121
 
-loop120:
+loop119:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
 	MOVWU 8(R9), R13
@@ -5932,9 +5932,9 @@ loop120:
 	FMOVQ F6, 48(R12)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop120
+	BNE loop119
 
-done122:
+done121:
 
 	// covariance lesson
 	MOVD 0(R2), R6
@@ -5959,13 +5959,13 @@ done122:
 	BNE stay5227
 	FMOVQ 496(R19), F3
 	FMOVQ 16(R19), F4
-	B done125
+	B done124
 
 stay5227:
 	FMOVQ 496(R19), F8
 	FMOVQ 16(R19), F9
 
-loop123:
+loop122:
 	MOVWU 0(R9), R11
 	MOVWU 4(R9), R12
 	MOVWU 8(R9), R13
@@ -6075,21 +6075,21 @@ loop123:
 	FMOVQ F13, 48(R12)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop123
+	BNE loop122
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done125:
+done124:
 
-endif107:
+endif106:
 	ADD $1, R4, R4
 	CMP $0, R5
-	BNE done4
+	BNE done3
 	CMP R3, R4
-	BGE done4
-	B loop2
+	BGE done3
+	B loop1
 
-done4:
+done3:
 	MOVD R4, 14792(R1)
 	RET
 

@@ -15,7 +15,7 @@ TEXT ·advanceAVX2(SB), $768-24
 	VMOVUPS avx2<>+32(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y2
 
-loop2:
+loop1:
 	VMOVUPS 2368(BX), Y3
 	VMOVUPS 2432(BX), Y4
 	VMOVUPS 2496(BX), Y5
@@ -2665,12 +2665,12 @@ loop2:
 	VMOVUPS      Y4, 3008(BX)
 	VPCMPGTD     avx2<>+128(SB), Y4, Y3
 	VTESTPS      Y3, Y3
-	JNE          done4
+	JNE          done3
 	CMPQ         DX, CX
-	JGE          done4
-	JMP          loop2
+	JGE          done3
+	JMP          loop1
 
-done4:
+done3:
 	MOVQ DX, 3072(BX)
 	VZEROUPPER
 	RET
@@ -2691,7 +2691,7 @@ TEXT ·advanceAVX512(SB), $448-24
 	VBROADCASTSS avx512<>+16(SB), Z4
 	VBROADCASTSS avx512<>+20(SB), Z5
 
-loop2:
+loop1:
 	VMOVUPS 2368(BX), Z6
 	VMOVUPS 2432(BX), Z7
 	VMOVUPS 2496(BX), Z8
@@ -5044,13 +5044,13 @@ loop2:
 	VMOVUPS        Z7, 3008(BX)
 	VPCMPGTD       Z0, Z7, K1
 	KORTESTW       K1, K1
-	JNE            done4
+	JNE            done3
 	CMPQ           DX, CX
-	JGE            done4
+	JGE            done3
 	VMOVUPS        Z18, Z5
-	JMP            loop2
+	JMP            loop1
 
-done4:
+done3:
 	MOVQ DX, 3072(BX)
 	VZEROUPPER
 	RET

@@ -23,7 +23,7 @@ TEXT ·advanceNEON(SB), $168-24
 	FMOVQ 192(R19), F12
 	FMOVQ 208(R19), F13
 
-loop2:
+loop1:
 	FMOVQ 2368(R1), F14
 	FMOVQ 2432(R1), F15
 	FMOVQ 2496(R1), F16
@@ -3066,12 +3066,12 @@ loop2:
 	WORD $0x4eab35ee // cmgt v14.4s, v15.4s, v11.4s
 	WORD $0x0e6129df // xtn v31.4h, v14.4s
 	FMOVD F31, R16
-	CBNZ R16, done4
+	CBNZ R16, done3
 	CMP R2, R3
-	BGE done4
-	B loop2
+	BGE done3
+	B loop1
 
-done4:
+done3:
 	MOVD R3, 3072(R1)
 	RET
 
