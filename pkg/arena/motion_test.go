@@ -45,6 +45,17 @@ func TestDriving(t *testing.T) {
 	near(t, "length of the heading", []float32{robot.Cos*robot.Cos + robot.Sin*robot.Sin}, []float64{1}, 1e-6)
 }
 
+func TestTurningAgainstPackageMath(t *testing.T) {
+	s := quiet(t, room+earning)
+	robot := place(t, s, Pose{})
+	for right := float32(0); right <= 1; right += 1.0 / 512 {
+		before := tracePose(robot.Pose).Heading
+		robot.Drive(1-right, right)
+		turned := math.Remainder(radians(tracePose(robot.Pose).Heading-before), 2*math.Pi)
+		near(t, "radians", []float32{float32(turned)}, []float64{float64(4*right-2) * 14.4 / 53}, 1e-6)
+	}
+}
+
 func TestCollisions(t *testing.T) {
 	// From (260, 0) at 45°, the first step of 10.182 mm along each axis is free, and the second meets x = 272.5.
 	const step = 14.4 * math.Sqrt2 / 2

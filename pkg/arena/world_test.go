@@ -2,6 +2,7 @@ package arena
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -108,5 +109,17 @@ func TestWallsMayComeInAnyOrderAndDirection(t *testing.T) {
 		if got, _ := evaluate(t, evaluator(t, s, kernel.Best()), genomes, seeds); !slices.Equal(got, want) {
 			t.Errorf("%s scores %v, want %v", walls, got, want)
 		}
+	}
+}
+
+func TestTheManualsExampleIsValid(t *testing.T) {
+	page, err := os.ReadFile("../../docs/worlds.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(string(page), "```yaml\n")
+	example, _, _ := strings.Cut(rest, "```")
+	if inputs := quiet(t, example).Network().Inputs; inputs != 4+3+3+1 {
+		t.Errorf("it has %d inputs", inputs)
 	}
 }
