@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/brood/brood/internal/random"
 	"github.com/brood/brood/pkg/kernel"
@@ -124,6 +125,31 @@ func TestGlobalRewardBeatsTheControlTeam(t *testing.T) {
 	}
 	if scored <= conceded {
 		t.Errorf("the last 20 games ended %d–%d in all", scored, conceded)
+	}
+}
+
+// Random policies beat the control team too, so learning shows only beside the same teams without it.
+func TestGlobalRewardImprovesOnTheStartingPolicies(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays millions of steps")
+	}
+	const teams = 64
+	learning, frozen := DefaultSettings(), DefaultSettings()
+	frozen.LearningRate, frozen.Exploration = 0, 0
+	lastLead := func(team Trained) int {
+		last := team.Games[len(team.Games)-1]
+		return last.Scored - last.Conceded
+	}
+	before := train(t, frozen, kernel.Best(), trainings(teams, 1))
+	gains := make([]float64, teams)
+	for i, after := range train(t, learning, kernel.Best(), trainings(teams, 5)) {
+		gains[i] = float64(lastLead(after) - lastLead(before[i]))
+	}
+	gain, deviation := stat.MeanStdDev(gains, nil)
+	standardError := stat.StdErr(deviation, teams)
+	t.Logf("learning adds %.1f ± %.1f goals to a game's lead", gain, standardError)
+	if gain < 3*standardError {
+		t.Error("that could be chance")
 	}
 }
 
