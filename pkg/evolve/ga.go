@@ -60,7 +60,7 @@ func (g *ga) breed(genomes [][]byte, stream random.Stream) {
 	}
 }
 
-// cross is multi-point crossover. Each cut falls between two genes and exchanges all that follows.
+// cross is multi-point crossover. Each cut falls between two bits or reals, and exchanges all that follows.
 func (g *ga) cross(a, b []byte, stream *random.Stream) {
 	genes, bitsPerGene := g.space.Bits, 1
 	if g.space.Reals > 0 {
