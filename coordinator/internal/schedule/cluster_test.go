@@ -119,6 +119,8 @@ func (c *cluster) start() {
 	c.tell(c.coordinator, func() {})
 }
 
+func (c *cluster) setWindow(tasks int) { c.config.Window, c.coordinator.Window = tasks, tasks }
+
 // crash loses the coordinator's memory, with the jobs and the commit that it had under way.
 func (c *cluster) crash() {
 	dead := c.coordinator

@@ -37,6 +37,10 @@ type round struct {
 // Threads that stay idle repeat overdue batches.
 func (s *Scheduler) dispatch() {
 	s.leaseAudits()
+	// Most events free no thread, and a survey of a thousand conditions costs more than they do.
+	if !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.idle() || w.mayHoldAhead() }) {
+		return
+	}
 	if r := s.survey(); len(r.pools) > 0 {
 		for _, depth := range []int{1, 2} {
 			for more := true; more; {

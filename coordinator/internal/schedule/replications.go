@@ -49,28 +49,46 @@ func (r *replication) unload() {
 	}
 }
 
-// startReplications loads those that a connected worker could advance.
+// startReplications loads those that a connected worker could advance, as far as the window has room.
 func (s *Scheduler) startReplications() {
 	if !s.unstarted || s.storeTrouble() != "" {
 		return
 	}
-	s.unstarted = false
+	s.unstarted, s.freed = false, 0
 	for _, e := range s.experiments {
+		if !s.advances(e) {
+			continue
+		}
+		loaded := e.loadedTasks()
 		for _, pl := range e.pools {
-			if !s.advances(e) || s.threads[pl.Evaluator] == 0 {
+			if s.threads[pl.Evaluator] == 0 {
 				continue
 			}
 			for _, r := range pl.replications {
 				switch {
-				case r.step != nil || r.progress.Rows >= pl.Length:
+				case r.step != nil || r.progress.Rows >= pl.Length || loaded[pl.Evaluator] >= s.Window:
 				case r.unsaved != nil || r.saving:
 					s.startAfterCommit, s.urgent = true, true // the store's checkpoint is behind
 				default:
 					s.load(r)
+					loaded[pl.Evaluator] += pl.Width
 				}
 			}
 		}
 	}
+}
+
+// loadedTasks counts, by evaluator, the tasks that the replications in memory have in a step.
+func (e *experiment) loadedTasks() map[string]int {
+	loaded := map[string]int{}
+	for _, pl := range e.pools {
+		for _, r := range pl.replications {
+			if r.step != nil {
+				loaded[pl.Evaluator] += pl.Width
+			}
+		}
+	}
+	return loaded
 }
 
 func (s *Scheduler) load(r *replication) {
@@ -186,8 +204,8 @@ func (s *Scheduler) advance(r *replication) {
 		r.unload()
 		if len(next.Inputs) > 0 {
 			r.step = s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil)
-		} else if r.progress.Rows < r.pool.Length {
-			s.unstarted = true // it was extended meanwhile
+		} else if s.freed += r.pool.Width; s.freed >= s.Window/4 || r.progress.Rows < r.pool.Length {
+			s.unstarted = true // others have room, or it was extended meanwhile
 		}
 		s.finishIfDone(e)
 	})

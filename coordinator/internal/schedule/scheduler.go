@@ -6,6 +6,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"time"
@@ -25,7 +26,10 @@ type Config struct {
 	Only string
 	// Readmit names machines that are shut out no longer.
 	Readmit []string
-	Logger  *slog.Logger
+	// Window is the number of tasks, of one experiment and evaluator, from which further replications wait
+	// to begin. More costs about 300 bytes each; fewer than the fleet's threads leaves some idle. The default is 2²⁰.
+	Window int
+	Logger *slog.Logger
 }
 
 // A Scheduler is not safe for concurrent use.
@@ -41,6 +45,8 @@ type Scheduler struct {
 	lastID      uint64
 	// unstarted says that some replication may be ready to load.
 	unstarted bool
+	// freed counts the tasks by which windows have emptied since they were filled.
+	freed int
 	// fairTime is the virtual time of start-time fair queuing between experiments.
 	fairTime time.Duration
 
@@ -110,6 +116,7 @@ func (j *Job) Run(ledger store.Ledger) {
 
 // New returns a scheduler that takes up whatever the ledger holds.
 func New(config Config, ledger store.Ledger, now time.Time) (*Scheduler, error) {
+	config.Window = cmp.Or(config.Window, 1<<20)
 	s := &Scheduler{Config: config, now: now}
 	if err := s.loadMachines(ledger); err != nil {
 		return nil, err

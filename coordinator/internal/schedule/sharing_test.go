@@ -25,7 +25,7 @@ func TestAnAuditDoesNotWaitForAnotherExperimentsEvaluation(t *testing.T) {
 }
 
 func TestAuditsDoNotPileUpOnASmallMachine(t *testing.T) {
-	s := sums("lopsided", 50*time.Millisecond, 144, 20, 100, 30)
+	s := sums("lopsided", 100*time.Millisecond, 144, 10, 100, 10)
 	run := func(audit float64) time.Duration {
 		c := newCluster(t, 1, audit)
 		c.addNode(64, "sum")
@@ -99,4 +99,20 @@ func TestTheTimeLeftCountsDownThroughLongGenerations(t *testing.T) {
 	check(19*time.Minute, 41*time.Minute)
 	c.must(submit(long))
 	check(25*time.Minute, 95*time.Minute)
+}
+
+func TestOnlyAWindowOfReplicationsIsInMemory(t *testing.T) {
+	s := sums("crowded", 10*time.Millisecond, 176, 30, 10, 2)
+	c := newCluster(t, 1, 0)
+	c.setWindow(40)
+	c.addNode(1000, "sum")
+	c.must(submit(s))
+	most := 0
+	c.runUntil(time.Minute, func() bool {
+		most = max(most, c.coordinator.Snapshot().Experiments[s.Name].Leased)
+		return c.ledger.holds(s)
+	})
+	if most != 40 {
+		t.Errorf("at most %d tasks were leased at once, want the window's 40", most)
+	}
 }

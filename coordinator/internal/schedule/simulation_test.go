@@ -79,6 +79,9 @@ func TestOneSeedGivesOneHistory(t *testing.T) {
 
 func simulate(t *testing.T, seed uint64) *cluster {
 	c := newCluster(t, seed, 0.1)
+	if c.chance(0.3) {
+		c.setWindow(1 + c.rand.IntN(30))
+	}
 	c.addNode(1+c.rand.IntN(3), "sum")
 	for range 1 + c.rand.IntN(3) {
 		c.addNode(1+c.rand.IntN(3), []string{"sum", "other"}[c.rand.IntN(2)])
