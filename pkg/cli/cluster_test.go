@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/brood/brood/pkg/cli/internal/table"
 )
@@ -160,4 +161,13 @@ func TestCoordinatorStopsWhenItsFolderIsRemoved(t *testing.T) {
 	first.exits(1, "brood.db was removed")
 	l.coordinator()
 	worker.says("(?s)joined.*joined")
+}
+
+func TestSubmitWaitsAMomentForItsCoordinator(t *testing.T) {
+	t.Parallel()
+	start := time.Now()
+	newLab(t).start("submit", "quick", "--data=elsewhere").exits(1, "`brood coordinator --data elsewhere`")
+	if waited := time.Since(start); waited < 2*time.Second {
+		t.Errorf("it gave up after %v", waited)
+	}
 }

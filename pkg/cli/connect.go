@@ -85,6 +85,17 @@ func (at *cluster) served(ctx context.Context) bool {
 	return status.Code(err) != codes.Unavailable
 }
 
+// awaitStart gives a coordinator that a script has only just started the time to listen.
+func (at *cluster) awaitStart(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for !at.served(ctx) {
+		if sleep(ctx, 20*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
 // patient repeats a call until a coordinator answers it. Every control call can safely be repeated.
 type patient struct {
 	connection

@@ -37,6 +37,7 @@ The same file twice is one experiment. More generations, games, replications or 
 		if *wait {
 			return submitAndWait(cmd, at, source, *asJSON)
 		}
+		at.awaitStart(cmd.Context())
 		client := at.connect()
 		defer client.Close()
 		answer, err := submit(cmd.Context(), client, source)

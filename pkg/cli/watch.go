@@ -28,7 +28,7 @@ func newWatch() *cobra.Command {
 		Long: `Follow an experiment to its end and print its result, or follow all until none is running.
 
 It waits through pauses and restarts of the coordinator. Stopping it leaves the work running.
-The exit status is 1 if an experiment fails or is cancelled.`,
+The exit status is 1 if an experiment fails or is cancelled, or if the one named is deleted.`,
 		Args: arguments("[NAME]"),
 	}
 	at, asJSON := clusterFlags(cmd), jsonFlag(cmd)

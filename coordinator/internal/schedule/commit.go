@@ -19,6 +19,8 @@ const (
 	retryEvery = time.Second
 	// stuckCommit is how long a commit may take before work stops, lest results pile up in memory.
 	stuckCommit = 10 * time.Second
+	// hungCommit is how long it may take before those who wait for it are told.
+	hungCommit = 30 * time.Second
 )
 
 // journal tracks how the store differs from memory.
@@ -95,6 +97,7 @@ func (s *Scheduler) replyAfterCommit(r Reply) {
 
 func (s *Scheduler) commitIfDue() {
 	if s.writing != nil {
+		s.releaseCallersIfHung()
 		return
 	}
 	if s.pending.empty() {
@@ -128,6 +131,17 @@ func (s *Scheduler) commitIfDue() {
 	}
 	slices.SortFunc(change.Machines, func(a, b store.Machine) int { return a.Number - b.Number })
 	s.out.Commit = change
+}
+
+func (s *Scheduler) releaseCallersIfHung() {
+	if s.now.Sub(s.commitTime) <= hungCommit {
+		return
+	}
+	for _, waiting := range slices.Concat(s.writing.replies, s.pending.replies) {
+		s.reply(Reply{Request: waiting.Request, Err: status.Errorf(codes.DeadlineExceeded,
+			"a commit has not finished in %v: check the store's disk; a coordinator that still runs will store this change once the disk answers", hungCommit)})
+	}
+	s.writing.replies, s.pending.replies = nil, nil
 }
 
 // Committed reports the outcome of the commit that was out. After an error all of it is tried again.

@@ -192,7 +192,7 @@ func (s *Scheduler) find(name string) (*experiment, error) {
 			return e, nil
 		}
 	}
-	return nil, status.Errorf(codes.NotFound, "no experiment is called %q; `brood status` lists them", name)
+	return nil, status.Errorf(codes.NotFound, "no experiment is named %q; `brood status` lists them", name)
 }
 
 func (s *Scheduler) setState(e *experiment, state broodv1.State, failure string) {

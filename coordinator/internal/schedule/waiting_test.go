@@ -116,3 +116,16 @@ func TestOnlyAWindowOfReplicationsIsInMemory(t *testing.T) {
 		t.Errorf("at most %d tasks were leased at once, want the window's 40", most)
 	}
 }
+
+func TestCallersAreToldOfAHungDisk(t *testing.T) {
+	s := sums("cramped", 10*time.Millisecond, 128, 2, 20, 30)
+	c := newCluster(t, 1, 0)
+	c.latency = 5 * time.Minute
+	for _, r := range []request{submit(s), steer(s, paused)} {
+		if err := c.call(r).Err; err == nil || !strings.Contains(err.Error(), "check the store's disk") {
+			t.Errorf("the caller is told %v", err)
+		}
+	}
+	c.latency = time.Millisecond
+	c.await(s, paused)
+}
