@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -122,7 +123,22 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 	if err != nil {
 		return err
 	}
+	summary.Report = r.report(ctx, e)
 	return conclude(cmd, r.at, summary, r.asJSON)
+}
+
+// report writes the report into the folder and returns its path. A run has succeeded even if that fails.
+func (r localRun) report(ctx context.Context, e *results.Experiment) string {
+	out := destination{path: filepath.Join(r.at.data, e.Name+".html")}
+	page, err := newPage(ctx, e, "")
+	if err == nil {
+		err = out.save(page.HTML())
+	}
+	if err != nil {
+		fmt.Fprintln(r.display, "The report was not written:", message(err))
+		return ""
+	}
+	return out.path
 }
 
 // startWorker runs a worker until stop is called. Should it fail sooner, the context ends.

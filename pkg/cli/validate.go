@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/cli/internal/drawing"
+	"github.com/brood/brood/pkg/cli/internal/figure"
 	"github.com/brood/brood/pkg/cli/internal/table"
 	"github.com/brood/brood/pkg/experiment"
 )
@@ -26,14 +29,24 @@ func newValidate() *cobra.Command {
 A bad file ends with exit status 2, and a message with the line, the key and the likely fix.`,
 		Example: `  brood validate mine.yaml
   brood validate static-vs-plastic --set evolution.hidden=2 --resolved
-  brood validate my-world.yaml`,
+  brood validate my-world.yaml --draw my-world.svg`,
 		Args:              arguments("SPEC"),
 		ValidArgsFunction: completeSpec,
 	}
 	sets, asJSON := setFlag(cmd), jsonFlag(cmd)
 	resolved := cmd.Flags().Bool("resolved", false, "print the experiment as a file, with its defaults written out")
+	picture := cmd.Flags().String("draw", "", "also draw the world, or an experiment's worlds, into this `file`: .svg, .png or .pdf")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		out, err := newDestination(cmd, *picture, "", pictureFormats)
+		if err != nil {
+			return err
+		}
 		source, e, err := readSpec(args[0], *sets)
+		if err == nil {
+			if err := drawWorlds(out, e.Name, arenasOf(e)); err != nil {
+				return err
+			}
+		}
 		switch {
 		case err == nil && *resolved:
 			return printYAML(cmd.OutOrStdout(), e.File(), *asJSON)
@@ -48,9 +61,49 @@ A bad file ends with exit status 2, and a message with the line, the key and the
 		if err != nil {
 			return usageError{err}
 		}
+		settings := arena.DefaultSettings()
+		settings.World = world
+		if err := drawWorlds(out, world.Name, []arena.Settings{settings}); err != nil {
+			return err
+		}
 		return printWorld(cmd.OutOrStdout(), world, *asJSON)
 	}
 	return cmd
+}
+
+// mostWorldsDrawn bounds the picture of a sweep over worlds.
+const mostWorldsDrawn = 12
+
+// arenasOf returns the settings of the first condition in each of an experiment's worlds.
+func arenasOf(e *experiment.Experiment) (arenas []arena.Settings) {
+	for _, c := range e.Conditions {
+		if c.Evolution == nil || c.Evolution.Arena == nil || len(arenas) > mostWorldsDrawn {
+			continue
+		}
+		if s := *c.Evolution.Arena; !slices.ContainsFunc(arenas, func(a arena.Settings) bool { return reflect.DeepEqual(a.World, s.World) }) {
+			arenas = append(arenas, s)
+		}
+	}
+	return arenas
+}
+
+func drawWorlds(out destination, name string, arenas []arena.Settings) error {
+	switch {
+	case out.path == "":
+		return nil
+	case len(arenas) == 0:
+		return usagef("%s has no world to draw: only evolution on a task has one", name)
+	case len(arenas) > mostWorldsDrawn:
+		return usagef("%s has more than %d worlds: choose one with --set evolution.task=", name, mostWorldsDrawn)
+	}
+	plans := make([]figure.Figure, len(arenas))
+	for i, s := range arenas {
+		var err error
+		if plans[i], err = drawing.World(s, 1.25*figure.Column); err != nil {
+			return err
+		}
+	}
+	return out.draw(figure.Grid("", 2, plans))
 }
 
 // printPlan says what running an experiment would compute.

@@ -135,21 +135,36 @@ func (e *Experiment) list(ctx context.Context, table broodv1.Table, hash string,
 
 // History returns the generations, games or teams so far, by condition and replication.
 func (e *Experiment) History(ctx context.Context) ([][]Replication, error) {
+	return e.collect(e.Rows(ctx, broodv1.Table_TABLE_HISTORY))
+}
+
+// HistoryOf is History with the rows of only some conditions.
+func (e *Experiment) HistoryOf(ctx context.Context, conditions []int) ([][]Replication, error) {
+	var tables []iter.Seq2[Row, error]
+	for _, condition := range conditions {
+		tables = append(tables, e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, -1))
+	}
+	return e.collect(tables...)
+}
+
+func (e *Experiment) collect(tables ...iter.Seq2[Row, error]) ([][]Replication, error) {
 	history := make([][]Replication, len(e.Conditions))
 	for i := range history {
 		history[i] = make([]Replication, e.Replications)
 	}
-	for row, err := range e.Rows(ctx, broodv1.Table_TABLE_HISTORY) {
-		if err != nil {
-			return nil, err
-		}
-		switch r := &history[row.Condition][row.Replication]; value := row.GetValue().(type) {
-		case *broodv1.Row_Generation:
-			r.Generations = append(r.Generations, value.Generation)
-		case *broodv1.Row_Game:
-			r.Games = append(r.Games, value.Game)
-		case *broodv1.Row_Team:
-			r.Teams = append(r.Teams, value.Team)
+	for _, rows := range tables {
+		for row, err := range rows {
+			if err != nil {
+				return nil, err
+			}
+			switch r := &history[row.Condition][row.Replication]; value := row.GetValue().(type) {
+			case *broodv1.Row_Generation:
+				r.Generations = append(r.Generations, value.Generation)
+			case *broodv1.Row_Game:
+				r.Games = append(r.Games, value.Game)
+			case *broodv1.Row_Team:
+				r.Teams = append(r.Teams, value.Team)
+			}
 		}
 	}
 	return history, nil

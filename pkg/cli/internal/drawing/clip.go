@@ -1,0 +1,104 @@
+package drawing
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+)
+
+// A Clip is a film as the report's player reads it. Lengths are in parts of the backdrop's width,
+// from its top left corner, and each list has an item for each frame.
+type Clip struct {
+	// Parts is how many the width has.
+	Parts int `json:"parts"`
+	// Step is the time between frames, and Length that of the whole, in seconds.
+	Step   float64     `json:"step"`
+	Length float64     `json:"length"`
+	Bodies []clipBody  `json:"bodies"`
+	Lamps  []clipLamp  `json:"lamps,omitempty"`
+	Meters []clipMeter `json:"meters,omitempty"`
+	// Cuts are the frames at which trails begin anew.
+	Cuts []int `json:"cuts,omitempty"`
+	// Status has a text for each frame at which it changes.
+	Status map[int]string `json:"status"`
+}
+
+type clipBody struct {
+	Radius   int    `json:"radius"`
+	Fill     string `json:"fill"`
+	Ink      string `json:"ink"`
+	Wake     string `json:"wake"`
+	Label    string `json:"label,omitempty"`
+	Trail    int    `json:"trail"`
+	X        []int  `json:"x"`
+	Y        []int  `json:"y"`
+	Headings []int  `json:"headings,omitempty"`
+}
+
+type clipLamp struct {
+	X   int    `json:"x"`
+	Y   int    `json:"y"`
+	Lit []byte `json:"lit"`
+}
+
+// A clipMeter's values are in 255ths.
+type clipMeter struct {
+	Name   string  `json:"name"`
+	Zero   float64 `json:"zero"`
+	Values []byte  `json:"values"`
+}
+
+// clipParts keeps a place to three digits, and finer than a screen's pixels.
+const clipParts = 999
+
+// Clip returns the film in so many frames at most, and ten a second at most.
+func (f Film) Clip(mostFrames int) Clip {
+	stride := f.stride(mostFrames, 10)
+	frames := f.sample(stride)
+	parts := func(length float64) int { return int(math.Round(length / f.Stage.size(0) * clipParts)) }
+	across := func(p point) int { return parts(p[0] - f.Stage.low[0]) }
+	down := func(p point) int { return parts(f.Stage.high[1] - p[1]) }
+
+	c := Clip{Parts: clipParts, Step: f.step * float64(stride), Length: f.step * float64(f.Frames()-1), Status: map[int]string{}}
+	for _, b := range f.bodies {
+		c.Bodies = append(c.Bodies, clipBody{
+			Radius: parts(b.radius), Fill: css(b.fill), Ink: css(b.ink), Wake: css(b.wake), Label: b.label, Trail: (b.trail + stride - 1) / stride,
+			X: pick(b.track, frames, across), Y: pick(b.track, frames, down),
+			Headings: pick(b.headings, frames, func(degrees float64) int { return int(math.Round(degrees)) }),
+		})
+	}
+	for _, l := range f.lamps {
+		c.Lamps = append(c.Lamps, clipLamp{across(l.at), down(l.at), pick(l.lit, frames, func(lit bool) byte {
+			if lit {
+				return 1
+			}
+			return 0
+		})})
+	}
+	for _, m := range f.meters {
+		c.Meters = append(c.Meters, clipMeter{m.name, m.zero, pick(m.values, frames, func(v float32) byte { return byte(v*0xff + 0.5) })})
+	}
+	for _, cut := range f.cuts {
+		c.Cuts = append(c.Cuts, (cut+stride-1)/stride)
+	}
+	last := ""
+	for i, frame := range frames {
+		if status := f.status(frame); status != last {
+			c.Status[i], last = status, status
+		}
+	}
+	return c
+}
+
+// pick converts the values at some frames, if there are any values.
+func pick[T, U any](values []T, frames []int, convert func(T) U) (picked []U) {
+	if values == nil {
+		return nil
+	}
+	for _, frame := range frames {
+		picked = append(picked, convert(values[frame]))
+	}
+	return picked
+}
+
+func css(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x%02x", c.R, c.G, c.B, c.A) }

@@ -1,0 +1,88 @@
+// Package figure draws charts with gonum/plot, in one style, and writes any figure as SVG, PDF or PNG.
+package figure
+
+import (
+	"bytes"
+	"fmt"
+	"image/color"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// A Figure is a drawing of a fixed size.
+type Figure struct {
+	// Title says what it shows, to those who cannot see it.
+	Title         string
+	Width, Height vg.Length
+	Draw          func(draw.Canvas)
+}
+
+// Column is the width of a chart: text stays legible in a paper's column, and on a phone.
+const Column vg.Length = 320
+
+// A Format is a kind of file, named by its extension.
+type Format string
+
+// The formats.
+const (
+	SVG Format = "svg"
+	PDF Format = "pdf"
+	PNG Format = "png"
+)
+
+const pngDPI = 200
+
+// Encode returns the figure as a file.
+func (f Figure) Encode(format Format) ([]byte, error) {
+	var canvas vg.CanvasWriterTo
+	switch format {
+	case SVG:
+		canvas = vgsvg.New(f.Width, f.Height)
+	case PDF:
+		canvas = newPDF(f.Width, f.Height)
+	case PNG:
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.Width, f.Height), vgimg.UseDPI(pngDPI))}
+	default:
+		return nil, fmt.Errorf("a figure cannot be written as %s", format)
+	}
+	c := draw.New(canvas)
+	c.SetColor(color.White)
+	c.Fill(c.Path())
+	f.Draw(c)
+	var file bytes.Buffer
+	if _, err := canvas.WriteTo(&file); err != nil {
+		return nil, err
+	}
+	if format != SVG {
+		return file.Bytes(), nil
+	}
+	return []byte(mendSVG.Replace(file.String())), nil
+}
+
+// mendSVG names fonts with the same metrics for readers who lack ours, rounds the corners of paths,
+// and keeps the cells of a heat map sharp.
+var mendSVG = strings.NewReplacer(
+	"font-family:Liberation Sans;font-variant:normal;", "font-family:Liberation Sans,Arial,Helvetica,sans-serif;",
+	`<g transform="scale(1, -1) translate`, `<g stroke-linejoin="round" transform="scale(1, -1) translate`,
+	`xlink:href="data:image/jpg`, `preserveAspectRatio="none" style="image-rendering:pixelated" xlink:href="data:image/png`,
+)
+
+// Grid lays figures out in rows of so many, under a title.
+func Grid(title string, columns int, figures []Figure) Figure {
+	var width, height vg.Length
+	for _, f := range figures {
+		width, height = max(width, f.Width), max(height, f.Height)
+	}
+	columns = min(columns, len(figures))
+	rows := (len(figures) + columns - 1) / columns
+	return Headed(title, nil, vg.Length(columns)*width, vg.Length(rows)*height, func(c draw.Canvas) {
+		for i, f := range figures {
+			corner := vg.Point{X: c.Min.X + vg.Length(i%columns)*width, Y: c.Max.Y - vg.Length(i/columns)*height - f.Height}
+			f.Draw(draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: f.Width, Y: f.Height})}})
+		}
+	})
+}

@@ -1,0 +1,77 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Heat is a map of values between −1 and 1 through time, in bands of equal height.
+type Heat struct {
+	Title, X, Y, Scale string
+	// Columns has the values at each step, from the top down.
+	Columns [][]float32
+	Bands   []string
+}
+
+const (
+	mostColumns = 160
+	shades      = 15 // on either side of 0
+)
+
+// diverging runs from vermilion through white to blue.
+func diverging() (p color.Palette) {
+	for i := -shades; i <= shades; i++ {
+		full, share := Blue, math.Abs(float64(i))/shades
+		if i < 0 {
+			full = Vermilion
+		}
+		mix := func(part uint8) uint8 { return 0xff - uint8(share*float64(0xff-part)) }
+		p = append(p, color.NRGBA{mix(full.R), mix(full.G), mix(full.B), 0xff})
+	}
+	return p
+}
+
+// Figure draws the map, and its scale beside it.
+func (h Heat) Figure() Figure {
+	cells := image.NewPaletted(image.Rect(0, 0, min(len(h.Columns), mostColumns), len(h.Columns[0])), diverging())
+	for x := range cells.Rect.Dx() {
+		for y, value := range h.Columns[x*len(h.Columns)/cells.Rect.Dx()] {
+			cells.SetColorIndex(x, y, uint8(math.Round(float64(1+value)*shades)))
+		}
+	}
+	p := Axes(h.X, h.Y)
+	p.X.Tick.Marker = Ticks{Least: 1, Most: 5}
+	p.Add(plotter.NewImage(cells, 0, -float64(len(h.Bands)), float64(len(h.Columns)), 0))
+	var names plot.ConstantTicks
+	for i, name := range h.Bands {
+		names = append(names, plot.Tick{Value: -0.5 - float64(i), Label: name})
+	}
+	p.Y.Tick.Marker = names
+	p.Add(Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for i := range len(h.Bands) + 1 {
+			c.StrokeLines(draw.LineStyle{Color: Ink, Width: 0.3}, []vg.Point{at(0, -float64(i)), at(p.X.Max, -float64(i))})
+		}
+	}))
+
+	ramp := image.NewPaletted(image.Rect(0, 0, 1, 2*shades+1), cells.Palette)
+	for y := range ramp.Pix {
+		ramp.Pix[y] = uint8(2*shades - y)
+	}
+	scale := Axes("", h.Scale)
+	scale.Add(plotter.NewImage(ramp, 0, -1, 1, 1))
+	scale.HideX()
+	scale.Y.Tick.Marker, scale.Y.Label.Padding = Ticks{Least: 1}, 0
+
+	const scaleWidth = 42
+	return Headed(h.Title, nil, Column, max(chartHeight, 45+vg.Length(len(h.Bands))*lineHeight), func(c draw.Canvas) {
+		c = Inset(c)
+		p.Draw(draw.Crop(c, 0, -scaleWidth, 0, 0))
+		scale.Draw(draw.Crop(c, c.Size().X-scaleWidth+2, 0, 60, -30))
+	})
+}

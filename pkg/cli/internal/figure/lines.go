@@ -1,0 +1,129 @@
+package figure
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Lines is a chart of values against generations, games or another regular step.
+type Lines struct {
+	Title, X, Y string
+	Series      []Series
+	// Step is the distance between values along x, from 0. The default counts.
+	Step float64
+	// Include has values that the y axis must reach.
+	Include []float64
+}
+
+// A Series is one or more lines in one style. NaN leaves a gap.
+type Series struct {
+	Key
+	// Lines after the first are thinner.
+	Lines [][]float64
+	// Deviation, if there is one, puts bars round some points of the first line.
+	Deviation []float64
+}
+
+const (
+	chartHeight vg.Length = 195
+	// mostPoints bounds a line. A longer one shows the means of stretches.
+	mostPoints = 400
+	markers    = 8 // along a line
+)
+
+// Figure draws the chart.
+func (l Lines) Figure() Figure {
+	p, step := Axes(l.X, l.Y), cmp.Or(l.Step, 1)
+	var values, bars span
+	var legend []Key
+	length := 2
+	for _, s := range l.Series {
+		for _, line := range s.Lines {
+			for _, point := range thin(line) {
+				values.add(point.y)
+			}
+			length = max(length, len(line))
+		}
+		for i, deviation := range s.Deviation {
+			bars.add(s.Lines[0][i]-deviation, s.Lines[0][i]+deviation)
+		}
+		if s.Label != "" {
+			legend = append(legend, s.Key)
+		}
+	}
+	values.add(l.Include...)
+	logarithmic := values.logarithmic()
+	if bars.any {
+		values.add(bars.high)
+		if !logarithmic {
+			values.add(bars.low)
+		}
+	}
+	values.fit(&p.Y, logarithmic)
+	p.X.Min, p.X.Max = 0, float64(length-1)*step
+	if l.Step == 0 {
+		p.X.Tick.Marker = Ticks{Least: 1}
+	}
+	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for i, s := range l.Series {
+			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(x*step, y) })
+		}
+	}))
+	return plotted(l.Title, legend, chartHeight, p)
+}
+
+// draw shifts its markers by a share of the distance between them, to keep clear of other series'.
+func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Point) {
+	for n, line := range s.Lines {
+		points, width := thin(line), vg.Length(1.2)
+		if n > 0 {
+			width = 0.7
+		}
+		every := max(1, len(points)/markers)
+		var stretch []vg.Point
+		for i, point := range points {
+			if !drawable(point.y) {
+				continue
+			}
+			stretch = append(stretch, at(point.x, point.y))
+			ends := i == len(points)-1 || !drawable(points[i+1].y)
+			marked := i%every == int(shift*float64(every))
+			if marked || ends && len(stretch) == 1 {
+				c.DrawGlyphNoClip(s.glyph(), at(point.x, point.y))
+			}
+			if marked && n == 0 && s.Deviation != nil {
+				if deviation := s.Deviation[int(point.x)]; drawable(deviation) {
+					bar(c, s.Style, at(point.x, point.y-deviation), at(point.x, point.y+deviation), vg.Point{X: 2})
+				}
+			}
+			if ends {
+				c.StrokeLines(s.Line(width), stretch)
+				stretch = nil
+			}
+		}
+	}
+}
+
+// bar draws an interval, with a serif across either end.
+func bar(c draw.Canvas, s Style, from, to, serif vg.Point) {
+	c.StrokeLines(draw.LineStyle{Color: s.Colour, Width: 0.8},
+		[]vg.Point{from, to}, []vg.Point{from.Sub(serif), from.Add(serif)}, []vg.Point{to.Sub(serif), to.Add(serif)})
+}
+
+type point struct{ x, y float64 }
+
+// thin returns a line's points, which are means over stretches if it is long.
+func thin(line []float64) (points []point) {
+	stretch := 1 + (len(line)-1)/mostPoints
+	for from := 0; from < len(line); from += stretch {
+		part := line[from:min(from+stretch, len(line))]
+		middle := float64(from) + float64(len(part)-1)/2
+		points = append(points, point{middle, stat.Mean(slices.DeleteFunc(slices.Clone(part), math.IsNaN), nil)})
+	}
+	return points
+}

@@ -1,0 +1,171 @@
+// Plays the clips that package drawing makes: a canvas with what moves, over a backdrop that does not.
+
+const bytes = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Draws in a clip's own units, of which a backdrop's width has clip.parts. */
+class Screen {
+  constructor(canvas) {
+    this.canvas = canvas;
+    this.pen = canvas.getContext("2d");
+  }
+
+  /** Shows a moment, which may lie between two frames. */
+  show(clip, lamps, moment) {
+    const { canvas, pen } = this;
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
+    pen.scale(canvas.width / clip.parts, canvas.width / clip.parts);
+    Object.assign(pen, { lineJoin: "round", lineCap: "round", textAlign: "center", textBaseline: "middle" });
+
+    const frame = Math.floor(moment);
+    const cuts = clip.cuts ?? [];
+    const since = cuts.findLast((cut) => cut <= frame) ?? 0;
+    const onward = cuts.includes(frame + 1) ? 0 : moment - frame;
+    const between = (values) => values[frame] + (onward && onward * (values[frame + 1] - values[frame]));
+    const places = clip.bodies.map((body) => [between(body.x), between(body.y)]);
+    clip.bodies.forEach((body, i) => {
+      this.trail(body, Math.max(since, frame - body.trail), frame, places[i]);
+    });
+    for (const lamp of lamps) {
+      if (lamp.lit[frame]) {
+        this.disc([lamp.x, lamp.y], 28, "#f0e44280", "transparent");
+      }
+      this.disc([lamp.x, lamp.y], 14, lamp.lit[frame] ? "#f0e442" : "#888", "#222");
+    }
+    clip.bodies.forEach((body, i) => {
+      this.body(body, frame, places[i]);
+    });
+  }
+
+  trail(body, from, to, end) {
+    if (body.trail === 0) {
+      return;
+    }
+    this.pen.beginPath();
+    for (let frame = from; frame <= to; frame++) {
+      this.pen.lineTo(body.x[frame], body.y[frame]);
+    }
+    this.pen.lineTo(...end);
+    this.stroke("#ffffffb0", 6);
+    this.stroke(body.wake, 3);
+  }
+
+  body(body, frame, [x, y]) {
+    const { pen } = this;
+    const radius = Math.max(body.radius, 6);
+    this.disc([x, y], radius, body.fill, "#222");
+    if (body.headings) {
+      const heading = (body.headings[frame] * Math.PI) / 180;
+      pen.beginPath();
+      pen.moveTo(x, y);
+      pen.lineTo(x + radius * Math.cos(heading), y - radius * Math.sin(heading));
+      this.stroke(body.ink, 4);
+    }
+    if (body.label) {
+      pen.font = `${1.1 * radius}px Arial, sans-serif`;
+      pen.fillStyle = body.ink;
+      pen.fillText(body.label, x, y);
+    }
+  }
+
+  disc([x, y], radius, fill, rim) {
+    this.pen.beginPath();
+    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
+    this.pen.fillStyle = fill;
+    this.pen.fill();
+    this.stroke(rim, 2);
+  }
+
+  stroke(strokeStyle, lineWidth) {
+    Object.assign(this.pen, { strokeStyle, lineWidth }).stroke();
+  }
+}
+
+class Player {
+  constructor(root) {
+    this.clips = JSON.parse(root.querySelector("script").textContent);
+    this.backdrops = root.querySelectorAll(".backdrop");
+    this.screen = new Screen(root.querySelector("canvas"));
+    this.button = root.querySelector(".play");
+    this.seek = root.querySelector(".seek");
+    this.speed = root.querySelector(".speed");
+    this.status = root.querySelector(".status");
+    this.panel = root.querySelector(".meters");
+    this.request = null; // for the next animation frame, while playing
+
+    const scenes = root.querySelector(".scenes");
+    scenes.append(...this.clips.map((clip) => new Option(clip.group ? `${clip.group} · ${clip.name}` : clip.name)));
+    scenes.hidden = this.clips.length === 1;
+    scenes.addEventListener("change", () => this.load(scenes.selectedIndex));
+    this.button.addEventListener("click", () => (this.request === null ? this.play() : this.pause()));
+    this.seek.addEventListener("input", () => this.show(this.seek.valueAsNumber));
+    this.load(0);
+    new ResizeObserver(() => this.show(this.moment)).observe(this.screen.canvas);
+  }
+
+  load(index) {
+    this.clip = this.clips[index];
+    this.backdrops.forEach((backdrop, i) => {
+      backdrop.hidden = i !== this.clip.backdrop;
+    });
+    this.lamps = (this.clip.lamps ?? []).map((lamp) => ({ ...lamp, lit: bytes(lamp.lit) }));
+    this.meters = (this.clip.meters ?? []).map((meter) => ({ ...meter, values: bytes(meter.values), bar: element("i", {}) }));
+    this.panel.replaceChildren(
+      ...this.meters.map((meter) => element("div", {}, element("span", {}, meter.name), element("b", {}, meter.bar))),
+    );
+    this.last = this.clip.bodies[0].x.length - 1;
+    this.seek.max = this.last;
+    this.show(0);
+  }
+
+  play() {
+    if (this.moment === this.last) {
+      this.show(0);
+    }
+    let before = null;
+    const advance = (now) => {
+      // A tab that was hidden goes on from where it was.
+      const seconds = Math.min((now - (before ?? now)) / 1000, 0.25);
+      before = now;
+      this.request = requestAnimationFrame(advance);
+      this.show(Math.min(this.moment + (seconds * this.speed.value) / this.clip.step, this.last));
+      if (this.moment === this.last) {
+        this.pause();
+      }
+    };
+    this.request = requestAnimationFrame(advance);
+    this.button.textContent = "Pause";
+  }
+
+  pause() {
+    cancelAnimationFrame(this.request);
+    this.request = null;
+    this.button.textContent = "Play";
+  }
+
+  show(moment) {
+    const { clip } = this;
+    const frame = Math.floor(moment);
+    this.moment = moment;
+    this.seek.value = frame;
+    this.screen.show(clip, this.lamps, moment);
+    for (const { bar, values, zero } of this.meters) {
+      const value = values[frame] / 255;
+      bar.style.left = `${100 * Math.min(value, zero)}%`;
+      bar.style.width = `${100 * Math.abs(value - zero)}%`;
+    }
+    const changed = Object.keys(clip.status).findLast((at) => at <= frame);
+    const seconds = Math.min(frame * clip.step, clip.length);
+    this.status.value = `${seconds.toFixed(1)} of ${clip.length.toFixed(1)} s, ${clip.status[changed]}`;
+  }
+}
+
+for (const root of document.querySelectorAll(".player")) {
+  new Player(root);
+}

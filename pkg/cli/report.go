@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/pkg/cli/internal/report"
+	"github.com/brood/brood/pkg/cli/internal/results"
+	"github.com/brood/brood/pkg/cli/internal/table"
+)
+
+func init() { register(groupAnalyse, newReport) }
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report NAME",
+		Short: "Write an experiment's figures, statistics and replays as one HTML file",
+		Long: `Write one HTML file, which needs no network, about a finished or a running experiment: the papers'
+figures redrawn from it, the comparison of its conditions, players, and how to repeat it.
+
+The page can save each figure as SVG or PDF, and --figures saves them all.`,
+		Example: `  brood report quick -o quick.html
+  brood report static-vs-plastic --condition task=gradient-grey --figures paper/figures`,
+		Args: arguments("NAME"),
+	}
+	at, label, folder := clusterFlags(cmd), "", ""
+	output := cmd.Flags().StringP("output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
+	conditionFlag(cmd, &label)
+	cmd.Flags().Var((*folderValue)(&folder), "figures", "also save every figure in this `folder`, as SVG and as PDF")
+	completeFlag(cmd, "figures", completeFolders)
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if slices.Contains(pictureFormats, strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), "."))) {
+			return usagef("a report is an HTML file, which %s would not open as. For its figures as SVG and PDF, use --figures FOLDER", *output)
+		}
+		client := at.connect()
+		defer client.Close()
+		e, err := results.Open(cmd.Context(), client, args[0])
+		if err != nil {
+			return err
+		}
+		page, err := newPage(cmd.Context(), e, label)
+		if err != nil {
+			return err
+		}
+		out := destination{path: cmp.Or(*output, e.Name+".html"), stdout: cmd.OutOrStdout()}
+		if err := out.save(page.HTML()); err != nil {
+			return err
+		}
+		if out.path != "-" {
+			cmd.PrintErrln("Report:", out.path)
+		}
+		if folder == "" {
+			return nil
+		}
+		saved, err := page.SaveFigures(folder)
+		if err == nil {
+			cmd.PrintErrf("Saved %s in %s.\n", table.Count(saved, "figure"), folder)
+		}
+		return err
+	}
+	return cmd
+}
+
+// newPage reports on the conditions that match a label.
+func newPage(ctx context.Context, e *results.Experiment, label string) (*report.Page, error) {
+	conditions, err := e.Match(label)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return interruptible(ctx, func() (*report.Page, error) { return report.New(ctx, e, conditions) })
+}
