@@ -147,7 +147,7 @@ func (r *replayer) showGame(rules soccer.Rules, team soccer.Team, frames []socce
 	case "html":
 		return r.out.save(report.Player(title, []report.Scene{{Name: title, Film: film}}).HTML())
 	}
-	frame, length := film.Ending(), float64(len(frames)-1)*rules.TimeStep
+	frame, length := film.Ending, float64(len(frames)-1)*rules.TimeStep
 	if r.cmd.Flags().Changed("at") {
 		if !(r.moment >= 0 && r.moment <= length) {
 			return usagef("--at must lie between 0 and the game's %.2f seconds, not %v", length, r.moment)

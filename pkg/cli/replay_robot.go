@@ -86,7 +86,10 @@ func (r *replayer) robot(e *results.Experiment) error {
 	if err != nil {
 		return err
 	}
-	return r.printRobot(outcome)
+	if err := r.printRobot(outcome); err != nil || !outcome.OwnTrial || outcome.Fitness == outcome.Recorded {
+		return err
+	}
+	return fmt.Errorf("the champion does not score its recorded fitness, so this brood's model is not the one that ran %s", e.Name)
 }
 
 // trial returns the champion's own trial, as the flags change it.
@@ -156,11 +159,11 @@ func (r *replayer) showEpochs(title string, trial replay.Trial, shown []played, 
 	case r.out.format == "html":
 		return r.out.save(report.Player(title, scenes).HTML())
 	case len(scenes) == 1:
-		return r.out.draw(only.Still(title+". "+only.Name, figure.Column, only.Ending()))
+		return r.out.draw(only.Still(title+". "+only.Name, figure.Column, only.Ending))
 	}
 	var stills []figure.Figure
 	for _, s := range scenes {
-		stills = append(stills, s.Still(s.Name, drawing.Narrow, s.Ending()))
+		stills = append(stills, s.Still(s.Name, drawing.Narrow, s.Ending))
 	}
 	columns := 3
 	if len(stills) == 4 || len(stills) > 9 {

@@ -2,6 +2,7 @@ package drawing
 
 import (
 	"image/color"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -12,6 +13,8 @@ import (
 // A Film is an epoch or a game, frame by frame. Frame 0 is the start.
 type Film struct {
 	Stage *Stage
+	// Ending is the frame that sums it up: the last of an epoch, or that before a game's first goal.
+	Ending int
 	// step is the time between frames, in seconds.
 	step   float64
 	bodies []body
@@ -55,16 +58,12 @@ func (f Film) Frames() int { return len(f.bodies[0].track) }
 // Frame returns the last frame that is not later than so many seconds.
 func (f Film) Frame(seconds float64) int { return int(min(seconds/f.step+1e-9, float64(f.Frames()-1))) }
 
-// Ending returns the last frame before anything leaps: the end of an epoch, or of a game's first rally.
-func (f Film) Ending() int {
-	if len(f.cuts) > 0 {
-		return f.cuts[0] - 1
-	}
-	return f.Frames() - 1
-}
-
-// Still returns a picture of one frame, with the trails that lead up to it.
+// Still returns a picture of one frame, with the whole paths since the start, or the last kick-off.
 func (f Film) Still(title string, width vg.Length, frame int) figure.Figure {
+	f.bodies = slices.Clone(f.bodies)
+	for i := range f.bodies {
+		f.bodies[i].trail *= f.Frames()
+	}
 	return f.Stage.picture(title, f.legend, width, func(p pen) { f.draw(p, frame) })
 }
 

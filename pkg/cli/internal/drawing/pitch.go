@@ -3,6 +3,7 @@ package drawing
 import (
 	"fmt"
 	"image/color"
+	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
 
@@ -25,8 +26,8 @@ func Pitch(r soccer.Rules) *Stage {
 	})
 }
 
-// trailSeconds is how long the team and the ball leave their trails.
-const trailSeconds = 6
+// trailSeconds is how long the team and the ball leave their trails in an animation.
+const trailSeconds = 4
 
 // Match returns the film of a team's game against the rules' opponent. The team is dark, as in Balch's Figure 1.
 func Match(stage *Stage, r soccer.Rules, team soccer.Team, frames []soccer.Frame) Film {
@@ -52,6 +53,10 @@ func Match(stage *Stage, r soccer.Rules, team soccer.Team, frames []soccer.Frame
 		if n > 0 && resets(frame) > resets(frames[n-1]) {
 			f.cuts = append(f.cuts, n)
 		}
+	}
+	f.Ending = len(frames) - 1
+	if goal := slices.IndexFunc(frames, func(frame soccer.Frame) bool { return frame.Scored+frame.Conceded > 0 }); goal > 0 {
+		f.Ending = goal - 1
 	}
 	f.status = func(n int) string { return fmt.Sprintf("blue %d, orange %d", frames[n].Scored, frames[n].Conceded) }
 	return f

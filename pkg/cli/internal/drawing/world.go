@@ -19,7 +19,8 @@ var (
 	earningZone = figure.Style{Colour: figure.Green, Dashes: []vg.Length{4, 2}}
 	penaltyZone = figure.Style{Colour: figure.Vermilion, Dashes: []vg.Length{6, 2, 1.5, 2}}
 	switchZone  = figure.Style{Colour: figure.Orange, Dashes: []vg.Length{1.5, 1.5}}
-	startZone   = figure.Style{Colour: figure.Blue}
+	startPlace  = figure.Style{Colour: figure.Blue, Marker: draw.RingGlyph{}}
+	startArea   = figure.Style{Colour: figure.Faded(figure.Blue, 0.18), Marker: draw.BoxGlyph{}}
 )
 
 // A room is a world with its walls joined.
@@ -150,8 +151,12 @@ func (r room) legend() (keys []figure.Key) {
 			add("lamp, off at first", figure.Style{Colour: figure.Grey, Marker: draw.CircleGlyph{}})
 		}
 	}
-	if len(r.World.Starts) > 0 {
-		add("start", startZone)
+	for _, start := range r.World.Starts {
+		if shapeless(start.Region) {
+			add("start", startPlace)
+		} else {
+			add("starts anywhere here", startArea)
+		}
 	}
 	return keys
 }
@@ -161,12 +166,12 @@ func (r room) annotate(p pen) {
 	for _, start := range r.World.Starts {
 		if shapeless(start.Region) {
 			p.fill(figure.Faded(figure.White, 0.8), circle(start.At, radius))
-			p.line(startZone.Colour, 1.2, closed(circle(start.At, radius))...)
+			p.line(startPlace.Colour, 1.2, closed(circle(start.At, radius))...)
 		} else {
-			p.line(startZone.Colour, 1.2, closed(r.within(start.Region))...)
+			p.fill(startArea.Colour, r.within(start.Region))
 		}
 		if start.Heading != nil {
-			p.line(startZone.Colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
+			p.line(startPlace.Colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
 		}
 		if shapeless(start.Region) && start.Heading != nil {
 			p.tag(strconv.Itoa(fixed), p.at(towards(start.At, *start.Heading+90, radius+float64(8/p.scale))))
@@ -184,7 +189,7 @@ func (r room) annotate(p pen) {
 	}
 	for _, l := range r.World.Lamps {
 		p.lamp(l.At, l.Lit)
-		p.tag(cmp.Or(l.Name, "lamp"), p.at(l.At).Add(vg.Point{Y: 3 * lampRadius}))
+		p.tag(cmp.Or(l.Name, "lamp"), p.at(l.At).Add(vg.Point{Y: 3.2 * lampRadius}))
 	}
 }
 
@@ -216,7 +221,7 @@ func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 		earned += c.Fitness
 		fitness = append(fitness, float64(earned)/float64(s.Cycles))
 	}
-	f.bodies = []body{robot}
+	f.bodies, f.Ending = []body{robot}, len(trace.Cycles)
 	f.status = func(frame int) string {
 		if frame == len(trace.Cycles) && frame < s.Cycles {
 			return fmt.Sprintf("fitness %.3f, ended by a collision", fitness[frame])

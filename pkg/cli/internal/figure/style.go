@@ -67,7 +67,7 @@ const (
 func Text(size vg.Length, align text.XAlignment) text.Style {
 	return text.Style{
 		Color: Ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		XAlign: align, YAlign: -0.65, Handler: plot.DefaultTextHandler,
+		XAlign: align, YAlign: -0.4, Handler: plot.DefaultTextHandler,
 	}
 }
 

@@ -122,7 +122,7 @@ func (b *builder) paths(all []showing) error {
 		row := panelRow{Title: Champion(b.e, s.Champion), Narrow: true}
 		for _, scene := range s.scenes {
 			run, _, _ := strings.Cut(scene.Name, ":")
-			row.Panels = append(row.Panels, b.panel("path "+scene.Group+" "+run, scene.Still(scene.Name, drawing.Narrow, scene.Ending())))
+			row.Panels = append(row.Panels, b.panel("path "+scene.Group+" "+run, scene.Still(scene.Name, drawing.Narrow, scene.Ending)))
 		}
 		rows = append(rows, row)
 	}

@@ -79,7 +79,7 @@ func (b *builder) play(pair, sides []replay.Side) error {
 	var scenes []Scene
 	var panels []*panel
 	caption := "A homogeneous team beside a heterogeneous one, each the best of its kind, early in a game. " +
-		"The team is blue and defends the left goal; trails show the last seconds. "
+		"The team is blue and defends the left goal; paths run from the kick-off. "
 	for i, side := range playing {
 		rules := replay.Rules(b.e.Conditions[side.Condition])
 		rules.StepsPerPoint = min(rules.StepsPerPoint, stepsShown/pointsShown)
@@ -91,7 +91,7 @@ func (b *builder) play(pair, sides []replay.Side) error {
 		scenes = append(scenes, Scene{b.origin(side), fmt.Sprintf("%s against %s", side.Team, rules.Opponent), film})
 		if i < len(pair) {
 			title := fmt.Sprintf("%s: entropy %.2f bits", capital(kind(side.Team)), side.Entropy())
-			panels = append(panels, b.panel("team "+kind(side.Team), film.Still(title, figure.Column, min(film.Frame(snapshotSeconds), film.Ending()))))
+			panels = append(panels, b.panel("team "+kind(side.Team), film.Still(title, figure.Column, min(film.Frame(snapshotSeconds), film.Ending))))
 			caption += fmt.Sprintf("The %s team (%s) keeps its robots %.2f m apart on average. ", kind(side.Team), b.origin(side), replay.Spread(frames))
 		}
 	}
