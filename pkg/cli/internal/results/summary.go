@@ -72,6 +72,7 @@ func (e *Experiment) summariseEvolution(s *Summary, history [][]Replication) {
 func (e *Experiment) summariseSoccer(s *Summary, history [][]Replication) {
 	s.Teams = table.New("condition", "replication", "policies", "share", "entropy", "last_change")
 	s.Conditions = table.New("condition", "share", "sd", "entropy", "heterogeneous", "teams")
+	judged, short := 0, 0
 	for i, condition := range e.Conditions {
 		var entropies []float64
 		heterogeneous := 0
@@ -82,13 +83,23 @@ func (e *Experiment) summariseSoccer(s *Summary, history [][]Replication) {
 			if last.GetEntropy() > 0 {
 				heterogeneous++
 			}
+			for _, game := range r.Recent() {
+				if judged++; int(game.GetScored()+game.GetConceded()) < condition.Soccer.Points {
+					short++
+				}
+			}
 		}
 		shares := each(history[i], Replication.RecentShare)
 		s.Conditions.Add(condition.Label, table.Percent(stat.Mean(shares, nil)), table.Percent(deviation(shares)),
 			stat.Mean(entropies, nil), heterogeneous, e.Replications)
 	}
 	s.Notes = []string{fmt.Sprintf("Share of the points in each team's last games (up to %d), and social entropy of its final policies. "+
-		"A team whose last change of policy came in a late game has not converged.", RecentGames)}
+		"A team whose last change of policy came in a late game has not converged. Random policies score and differ too: "+
+		"for that baseline, set soccer.learning_rate=0.", RecentGames)}
+	if short > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("Play stalled in %s of those %s, which ended short of their points.",
+			table.Digits(short), table.Count(judged, "game")))
+	}
 }
 
 func (e *Experiment) summariseCensus(s *Summary, history [][]Replication) {
