@@ -62,11 +62,6 @@ serve() {
     [[ $(status) == *'"state":"running"'* ]] || return 1
   fi
   while alive && owns_folder; do
-    if [ ! -f "$data/brood.db" ]; then
-      say "the store has vanished from $data"
-      interrupted=yes
-      break
-    fi
     if ((SECONDS - saved >= save_every)); then
       save || say "no backup was made; the last one stands"
       saved=$SECONDS
@@ -80,6 +75,8 @@ serve() {
     fi
     sleep 1
   done
+  # A coordinator stops when its disk is wiped. The next start has the backup.
+  [ -f "$data/brood.db" ] || interrupted=yes
   return 1
 }
 
