@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -43,7 +42,7 @@ func (w *worker) stayConnected(ctx context.Context, client broodv1.WorkServiceCl
 		case status.Code(err) == codes.FailedPrecondition:
 			return fmt.Errorf("the coordinator refuses this worker: %s", cause)
 		case o.hopeless(now, status.Code(err)):
-			return errors.New(cause)
+			return err // Its code tells a bad file from a refusal.
 		case welcomed:
 			w.Logger.Warn("lost the coordinator, and will keep trying", "cause", cause)
 			o.logged, o.code = now, codes.Unavailable

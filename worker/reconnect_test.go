@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -72,6 +74,17 @@ func TestAnotherCoordinatorsJoinFileEndsTheWorker(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantAll(t, startWorker(t, other, Config{}).wait(), "wrong certificate")
+}
+
+func TestAFileThatIsNoJoinFileEndsTheWorker(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, join.WorkerFile), []byte("name: mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := startWorker(t, dir, Config{}).wait(); status.Code(err) != codes.InvalidArgument {
+		t.Errorf("got %v, want an invalid argument", err)
+	}
 }
 
 func TestLeavesACoordinatorThatNeverWelcomesIt(t *testing.T) {

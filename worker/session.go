@@ -107,6 +107,9 @@ func (s *session) accept(leases context.Context, batch *broodv1.Batch) {
 	j.answer = func(result *broodv1.Result) {
 		s.held.Delete(batch.GetId())
 		j.revoke()
+		if result.GetReturned() && leases.Err() != nil {
+			return // The goodbye hands it back. Returned before that, it would be leased to this worker again.
+		}
 		select {
 		case s.results <- result:
 		case <-leases.Done():
@@ -157,10 +160,7 @@ func (s *session) sendHeartbeat(withMetrics bool) error {
 // the stream in any case.
 func (s *session) sayGoodbye() {
 	for len(s.results) > 0 {
-		// A returned batch would only be leased to this worker again.
-		if result := <-s.results; !result.GetReturned() {
-			_ = s.sendResult(result)
-		}
+		_ = s.sendResult(<-s.results)
 	}
 	_ = s.sendHeartbeat(true)
 	_ = s.stream.Send(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Goodbye{Goodbye: &broodv1.Goodbye{}}})
