@@ -31,6 +31,9 @@ func TestIntegrationPythonExampleHasOneDigest(t *testing.T) {
 	if text := alone.brood("compare", "pendulum", offer); !strings.Contains(text, "sep-cma-es does better than optimizer=random") {
 		t.Errorf("compare says:\n%s", text)
 	}
+	if page := alone.brood("report", "pendulum", "--output=-"); !strings.Contains(page, "sep-cma-es") || !strings.Contains(page, "<svg") {
+		t.Error("the report lacks the conditions or their figures")
+	}
 	want := alone.brood("digest", "pendulum")
 	t.Log(want)
 
