@@ -130,7 +130,7 @@ func operationTwins() []twins {
 // spilledTwins tries each operation with its first operand on the stack, where x86 would rather have its second.
 var spilledTwins = twins{
 	name: "spilled",
-	kernel: func(k *Kernel, s Ref) {
+	kernel: func(_ *Kernel, s Ref) {
 		rows := s.Field("Row")
 		waiting := make([]Int, 2*len(operations))
 		for i := range waiting {
