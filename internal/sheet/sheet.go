@@ -29,7 +29,7 @@ func (r Row) At(column int) Cell {
 	if column < len(r) {
 		return r[column]
 	}
-	return Cell{Line: r[0].Line, Column: column + 1}
+	return Cell{Line: r[0].Line, Column: r[0].Column + column}
 }
 
 // Index returns the first column that holds one of names, in any letter case, or -1.

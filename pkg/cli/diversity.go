@@ -60,6 +60,11 @@ measures each replication's latest team.`,
 		if err != nil {
 			return err
 		}
+		for _, only := range [][2]string{{"header", "vectors"}, {"cycles", "experiment"}, {"condition", "experiment"}, {"replication", "experiment"}} {
+			if flags.Changed(only[0]) && source != only[1] {
+				return usagef("--%s applies only to --%s", only[0], only[1])
+			}
+		}
 		chosen := diversity.Method(strings.TrimPrefix(*method, "auto"))
 		if source == "experiment" {
 			return stored.run(cmd, *epsilon, chosen, *asJSON)
@@ -108,6 +113,9 @@ func interruptible[T any](ctx context.Context, work func() (T, error)) (none T, 
 	}
 }
 
+// mostMeasuredQuickly is the number of distinct robots whose hierarchic entropy takes some ten seconds.
+const mostMeasuredQuickly = 700
+
 func measureSociety(cmd *cobra.Command, source string, args []string, epsilon float64, method diversity.Method) (society.Metrics, error) {
 	var named society.Named
 	var err error
@@ -122,6 +130,9 @@ func measureSociety(cmd *cobra.Command, source string, args []string, epsilon fl
 	for _, note := range named.Notes {
 		cmd.PrintErrln("brood: note:", note)
 	}
+	if named.Len() > mostMeasuredQuickly {
+		cmd.PrintErrf("brood: note: the hierarchic entropy of %s can take minutes\n", table.Count(named.Len(), "robot"))
+	}
 	metrics, err := named.Measure(epsilon, method)
 	if err != nil {
 		return society.Metrics{}, usageError{err}
@@ -130,6 +141,9 @@ func measureSociety(cmd *cobra.Command, source string, args []string, epsilon fl
 }
 
 func soccerSociety(args []string) (named society.Named, err error) {
+	if len(args) == 1 && strings.EqualFold(args[0], "control") {
+		args = []string{soccer.ControlTeam().String()}
+	}
 	var robots []diversity.Robot
 	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
 		policy, err := soccer.ParsePolicy(word)

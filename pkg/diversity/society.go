@@ -65,8 +65,8 @@ func (e *CellError) Error() string {
 	return fmt.Sprintf("row %d, column %d: %s", e.Row, e.Column, e.Problem)
 }
 
-// FromMatrix returns the society with the given differences. The matrix must be square, finite,
-// not negative and, but for rounding, symmetric with a diagonal of 0. A fault is a [*CellError].
+// FromMatrix returns the society with the given differences. The matrix must be square, finite
+// and, but for rounding, not negative and symmetric with a diagonal of 0. A fault is a [*CellError].
 func FromMatrix(matrix [][]float64) (*Society, error) {
 	n := len(matrix)
 	if err := checkSize(n); err != nil {
@@ -78,13 +78,18 @@ func FromMatrix(matrix [][]float64) (*Society, error) {
 			return nil, &CellError{i, min(len(row), n), fmt.Sprintf("the row has %d cells, but the matrix has %d rows", len(row), n)}
 		}
 		for j, d := range row {
-			if d < 0 || notFinite(d) {
-				return nil, &CellError{i, j, fmt.Sprintf("%v is not a difference, which is finite and not negative", d)}
+			if notFinite(d) {
+				return nil, notADifference(i, j, d)
 			}
 			largest = max(largest, d)
 		}
 	}
 	slack := float64(largest * rounding)
+	for i, row := range matrix {
+		if j := slices.IndexFunc(row, func(d float64) bool { return d < -slack }); j >= 0 {
+			return nil, notADifference(i, j, row[j])
+		}
+	}
 	for i, row := range matrix {
 		if row[i] > slack {
 			return nil, &CellError{i, i, fmt.Sprintf("the diagonal holds %v, but a robot differs from itself by 0", row[i])}
@@ -95,7 +100,11 @@ func FromMatrix(matrix [][]float64) (*Society, error) {
 			}
 		}
 	}
-	return tabulate(n, func(a, b int) float64 { return math.Abs(min(matrix[a][b], matrix[b][a])) })
+	return tabulate(n, func(a, b int) float64 { return max(0, min(matrix[a][b], matrix[b][a])) })
+}
+
+func notADifference(row, column int, d float64) error {
+	return &CellError{row, column, fmt.Sprintf("%v is not a difference, which is finite and not negative", d)}
 }
 
 func checkSize(n int) error {

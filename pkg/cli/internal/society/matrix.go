@@ -11,7 +11,7 @@ import (
 // Matrix reads a square matrix of differences, with or without the names of its rows and columns.
 func Matrix(s *sheet.Sheet) (Named, error) {
 	var header sheet.Row
-	rows := withoutTitle(s.Rows)
+	rows := withoutMargin(withoutTitle(s.Rows))
 	if headsMatrix(rows) {
 		header, rows = rows[0], rows[1:]
 	}
@@ -36,6 +36,23 @@ func Matrix(s *sheet.Sheet) (Named, error) {
 	return Named{Society: society, Names: names}, err
 }
 
+// withoutMargin leaves out what stands to the left of a matrix and its names: empty columns, and
+// row numbers before a column of names.
+func withoutMargin(rows []sheet.Row) []sheet.Row {
+	for all(rows, func(row sheet.Row) bool { return len(row) > 1 }) {
+		body := table{rows: rows[1:]}
+		numbered := rows[0][0].Text == "" && body.countsRows(0) && body.every(1, sheet.Cell.IsWord)
+		if !numbered && !all(rows, func(row sheet.Row) bool { return isEmpty(row[0]) }) {
+			break
+		}
+		rows = slices.Clone(rows)
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
+	}
+	return rows
+}
+
 // headsMatrix reports whether the first row names the columns. Names that are numbers give
 // themselves away by the corner, or by a row too many for a square.
 func headsMatrix(rows []sheet.Row) bool {
@@ -44,7 +61,7 @@ func headsMatrix(rows []sheet.Row) bool {
 	case first[len(first)-1].IsWord() && first[len(first)/2].IsWord():
 		return true
 	case first[0].IsWord():
-		return len(rows) == len(first)
+		return len(rows) == len(first) || len(rows) == len(first)+1
 	case first[0].Text == "":
 		return len(rows) > 1 && (rows[1][0].Text == first[1].Text || counts(first[1:], 0) || rows[1][0].IsWord())
 	}
@@ -60,7 +77,8 @@ func (t *table) matrixLayout() (names []string, columns []int, err error) {
 	}
 	for _, row := range t.rows {
 		if len(row)-start != n {
-			return nil, nil, t.Errorf(row.At(min(len(row), start+n)), "the matrix is not square: it has %d rows, but this one has %d differences", n, len(row)-start)
+			return nil, nil, t.Errorf(row.At(min(len(row), start+n)),
+				"the matrix is not square: each of its %d rows needs as many differences, both sides of the diagonal, and this one has %d", n, len(row)-start)
 		}
 	}
 	for i := range n {
@@ -85,20 +103,28 @@ func (t *table) matrixLayout() (names []string, columns []int, err error) {
 			columns[i] = start + slices.Index(headings, name)
 		}
 	}
+	for i, column := range columns {
+		if heading := t.header[column]; heading.IsWord() && heading.Text != names[i] && slices.Contains(names, heading.Text) {
+			return nil, nil, t.Errorf(heading, "column %q stands in the place of row %q: give rows and columns the same names", heading.Text, names[i])
+		}
+	}
 	if t.every(0, isEmpty) || !t.rows[0][0].IsWord() && t.header[1].IsWord() {
 		names = headings
 	}
 	return names, columns, nil
 }
 
-// hasRowNames reports whether the first column holds names: words, or numbers that the header
-// leaves a corner for.
+// hasRowNames reports whether the first column holds names: words, or numbers that count
+// the rows or that the header leaves a corner for.
 func (t *table) hasRowNames() bool {
 	if t.rows[len(t.rows)-1][0].IsWord() && t.rows[0][0].IsWord() || t.every(0, isEmpty) || t.isIndex(0) {
 		return true
 	}
-	if t.header == nil || t.width != len(t.rows)+1 {
+	if t.width != len(t.rows)+1 {
 		return false
 	}
-	return t.header.Index(nameHeadings...) == 0 || t.header[1].Text == t.rows[0][0].Text
+	if t.header == nil {
+		return t.countsRows(0)
+	}
+	return nameHeadings.MatchString(t.header[0].Text) || t.header[1].Text == t.rows[0][0].Text
 }

@@ -64,6 +64,11 @@ func newPolicyTable(s *sheet.Sheet) (*policyTable, error) {
 	}
 	header := table.header
 	t := &policyTable{table: table, robot: header.Index("robot"), state: header.Index("state"), share: header.Index("share"), action: header.Index("action")}
+	if t.share < 0 {
+		if t.share = header.Index("shares", "weight", "weights", "count", "counts", "visits", "frequency"); t.share >= 0 {
+			t.notes = append(t.notes, fmt.Sprintf("column %q is read as the states' shares", header[t.share].Text))
+		}
+	}
 	// Whole numbers may stand for names, but fractions are outputs.
 	if t.action >= 0 && !t.isLabel(t.action) && t.hasFractions(t.action) {
 		t.action = -1
@@ -79,6 +84,10 @@ func newPolicyTable(s *sheet.Sheet) (*policyTable, error) {
 	}
 	if t.action < 0 && len(t.outputs) == 0 {
 		return nil, s.Errorf(header[0], "policies need a column called action, or columns of numbers")
+	}
+	// Shares under any other name would pass for an output.
+	if len(t.outputs) > 1 && t.share < 0 {
+		t.notes = append(t.notes, fmt.Sprintf("all %d columns of numbers form the output, and the states have equal shares", len(t.outputs)))
 	}
 	return t, t.checkWidths()
 }

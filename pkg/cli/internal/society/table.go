@@ -2,9 +2,9 @@ package society
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/brood/brood/internal/sheet"
 )
@@ -76,7 +76,22 @@ func (t *table) isIndex(column int) bool {
 		return false
 	}
 	heading := t.header.At(column).Text
-	return column == 0 && heading == "" || strings.HasPrefix(heading, "Unnamed: ") || strings.EqualFold(heading, "index")
+	if column > 0 && t.header[0].Text == "" && rereadIndex.MatchString(heading) {
+		return t.countsRows(column)
+	}
+	return column == 0 && heading == "" || indexHeading.MatchString(heading)
+}
+
+var (
+	indexHeading = regexp.MustCompile(`^(Unnamed: .*|\.\.\.\d+|(?i:index))$`)
+	// R's name for the row names of a file that it has read and written again.
+	rereadIndex = regexp.MustCompile(`^X(\.\d+)?$`)
+)
+
+// countsRows reports whether a column numbers the rows, from 0 or from 1.
+func (t *table) countsRows(column int) bool {
+	texts, numbers := t.texts(column), Numbered(len(t.rows)+1)
+	return slices.Equal(texts, numbers[1:]) || slices.Equal(texts, numbers[:len(texts)])
 }
 
 // ignore notes that a column is not used, unless it is a mere row count or gap.

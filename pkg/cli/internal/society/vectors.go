@@ -2,8 +2,8 @@ package society
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/brood/brood/internal/sheet"
 	"github.com/brood/brood/pkg/diversity"
@@ -20,7 +20,10 @@ const (
 )
 
 // nameHeadings mark the column of robots' names, even where those are numbers.
-var nameHeadings = []string{"robot", "name", "id", "individual", "agent", "label"}
+var nameHeadings = regexp.MustCompile(`(?i)^(robot|name|id|individual|agent|label|.*[ ._-](id|name)|(robot|agent)id)$`)
+
+// measurement matches a number with its unit, such as "5 m".
+var measurement = regexp.MustCompile(`^[-+]?[.,]?\d`)
 
 // Vectors reads a row of numbers for each robot, with or without a header and a column of names.
 func Vectors(s *sheet.Sheet, header Header) (Named, error) {
@@ -70,7 +73,7 @@ func headsVectors(first sheet.Row, rest []sheet.Row) bool {
 	if len(rest) == 0 {
 		return all(first, sheet.Cell.IsWord)
 	}
-	if first.Index(nameHeadings...) == 0 || first[0].Text == "" && (counts(first[1:], 0) || counts(first[1:], 1)) {
+	if nameHeadings.MatchString(first[0].Text) || first[0].Text == "" && (counts(first[1:], 0) || counts(first[1:], 1)) {
 		return true
 	}
 	last := rest[len(rest)-1]
@@ -92,7 +95,7 @@ func (t *table) namesAndNumbers() (names []string, columns []int) {
 	var headed, labels, indexes []int
 	for column := range t.width {
 		switch {
-		case t.header != nil && slices.Contains(nameHeadings, strings.ToLower(t.header.At(column).Text)):
+		case t.header != nil && nameHeadings.MatchString(t.header.At(column).Text):
 			headed = append(headed, column)
 		case t.isIndex(column) && !t.isLabel(column):
 			indexes = append(indexes, column)
@@ -105,12 +108,18 @@ func (t *table) namesAndNumbers() (names []string, columns []int) {
 	for _, column := range slices.Concat(headed, labels, indexes) {
 		if names == nil && !slices.Contains(t.texts(column), "") {
 			names = t.texts(column)
+			if slices.Contains(labels, column) && all(names, measurement.MatchString) {
+				t.notes = append(t.notes, fmt.Sprintf("column %d is read as names, since %q is not a number", column+1, names[0]))
+			}
 		} else {
 			t.ignore(column)
 		}
 	}
 	if names == nil {
 		names = Numbered(len(t.rows))
+	}
+	if len(columns) > 1 && len(t.rows) > 2 && t.countsRows(columns[0]) {
+		t.notes = append(t.notes, fmt.Sprintf("column %d counts the rows, and is part of the vectors: if it should not be, head it id", columns[0]+1))
 	}
 	return names, columns
 }
