@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
-	"github.com/brood/brood/internal/atomicfile"
 	"github.com/brood/brood/pkg/cli/internal/champion"
 	"github.com/brood/brood/pkg/cli/internal/controller"
 	"github.com/brood/brood/pkg/cli/internal/results"
@@ -29,10 +25,18 @@ Of the champions that the flags leave, it takes the one with the best recorded f
 		Args: arguments("NAME"),
 	}
 	at, selected, asJSON := clusterFlags(cmd), championFlags(cmd), cmd.Flags().Bool("json", false, "the same as --format json")
-	format := choiceFlag(cmd, "format", "", "what to write (default: c for a file that ends in .c or .h, else json)", "json", "c")
+	formats := []string{"json", "c"}
+	format := choiceFlag(cmd, "format", "", "what to write (default: by the file's ending, else json)", formats...)
 	output := cmd.Flags().StringP("output", "o", "-", "the `file` to write, or - for standard output")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *format == "" && (*asJSON || *output == "-") {
+			*format = "json"
+		}
+		out, err := newDestination(cmd, cmp.Or(*output, "-"), *format, formats)
+		if err != nil {
+			return err
+		}
 		client := at.connect()
 		defer client.Close()
 		e, err := results.Open(cmd.Context(), client, args[0])
@@ -50,22 +54,15 @@ Of the champions that the flags leave, it takes the one with the best recorded f
 		if err != nil {
 			return err
 		}
-		render, namedC := exported.JSON, slices.Contains([]string{".c", ".h"}, strings.ToLower(filepath.Ext(*output)))
-		if *format == "c" || *format == "" && !*asJSON && namedC {
+		render := exported.JSON
+		if out.format == "c" {
 			render = exported.C
 		}
 		text, err := render()
 		if err != nil {
 			return usageError{err}
 		}
-		if *output == "-" {
-			_, err = cmd.OutOrStdout().Write(text)
-			return err
-		}
-		if err := atomicfile.WriteBytes(*output, 0o644, text); err != nil {
-			return fmt.Errorf("writing %s: %w", *output, err)
-		}
-		return nil
+		return out.save(text, nil)
 	}
 	return cmd
 }
