@@ -1,0 +1,57 @@
+"""Runs brood on one data folder, and reads what it prints."""
+
+import json
+import subprocess
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+Row = dict[str, Any]
+
+
+def repeated(flag: str, values: list[str]) -> list[str]:
+    return [word for value in values for word in (flag, value)]
+
+
+@dataclass
+class Lab:
+    program: str
+    data: str
+    threads: int
+    small: bool
+    # The command and the digest of each experiment that has run.
+    experiments: list[tuple[str, str]] = field(default_factory=list)
+
+    def text(self, *args: str) -> str:
+        done = subprocess.run([self.program, *args], capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise SystemExit(f"brood {' '.join(args)} failed:\n{done.stderr}")
+        return done.stdout
+
+    def rows(self, *args: str) -> list[Row]:
+        return [json.loads(line) for line in self.text(*args).splitlines()]
+
+    def read(self, *args: str) -> list[Row]:
+        """Returns the JSON lines of a command on the data folder."""
+        return self.rows(*args, "--data", self.data, "--json")
+
+    def run(self, preset: str, sets: list[str], small: list[str]) -> str:
+        """Runs or resumes an experiment, and returns its name."""
+        args = ["run", preset, *repeated("--set", sets + small if self.small else sets)]
+        done = subprocess.run(
+            [self.program, *args, "--data", self.data, "--threads", str(self.threads), "--json"],
+            stdout=subprocess.PIPE,
+            check=False,
+        )
+        if done.returncode != 0:
+            raise SystemExit(f"brood {' '.join(args)} failed")
+        summary = json.loads(done.stdout)
+        self.experiments.append(("brood " + " ".join(args), summary["digest"]))
+        return str(summary["name"])
+
+    def histories(self, name: str, table: str) -> dict[str, list[list[Row]]]:
+        """Returns a table's rows by condition and replication."""
+        grouped: dict[str, dict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        for row in self.read("export", name, "--table", table):
+            grouped[row["condition"]][row["replication"]].append(row)
+        return {label: list(replications.values()) for label, replications in grouped.items()}

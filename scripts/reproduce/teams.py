@@ -1,0 +1,153 @@
+"""The claims of Balch's "Social Entropy", and whether diversity wins games."""
+
+import math
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import correlation, fmean
+
+import behaviour
+from evidence import Estimate, Finding, Range, Z, bootstrap, judge, proportion, ratio, table
+from lab import Lab, Row
+
+CONTROL, FORWARDS = "gb gm gm gm", "gm gm gm gm"
+POLICIES = [ahead + behind for ahead in "mgb" for behind in "mgb"]
+RECENT = 20  # the games on which a learning team is judged, as in `brood compare`
+MOST = Range(0.5)
+
+
+def share(games: Sequence[Row]) -> float:
+    scored, conceded = (sum(game[side] for game in games) for side in ("scored", "conceded"))
+    return float(scored / (scored + conceded)) if scored + conceded else 0.5
+
+
+def entropy_of_castes(lab: Lab, *sizes: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "robots.csv")
+        path.write_text("".join(f"{caste}\n" * size for caste, size in enumerate(sizes)))
+        return float(lab.rows("diversity", "--vectors", str(path), "--json")[0]["entropy"])
+
+
+def worked_examples(lab: Lab) -> str:
+    def measure(*policies: str) -> Row:
+        return lab.rows("diversity", *policies, "--json")[0]
+
+    exact = [
+        ("The goalie and the forward differ by", 1, measure("gb", "gm")["difference"][0][1]),
+        ("The largest difference of two policies is", 2, max(map(max, measure(*POLICIES)["difference"]))),
+        ("The control team's entropy is", 0.811, measure(CONTROL)["entropy"]),
+        ("A homogeneous team's entropy is", 0, measure(FORWARDS)["entropy"]),
+    ]
+    rows = [(f"{claim} {paper}", f"{value:.6f}", round(value, 3) == paper) for claim, paper, value in exact]
+    even, lopsided = entropy_of_castes(lab, 50, 50), entropy_of_castes(lab, 99, 1)
+    rows.append(("Castes of 50 and 50 are more diverse than 99 and 1", f"{even:.6f} and {lopsided:.6f}", even > lopsided))
+    return table(
+        ["Claim", "Measured", "Verdict"],
+        ([claim, value, "**holds**" if true else "**does not hold**"] for claim, value, true in rows),
+    )
+
+
+def settled(games: list[Row]) -> bool:
+    return len({game["policies"] for game in games[-RECENT:]}) == 1
+
+
+def recent_share(games: list[Row]) -> float:
+    return share(games[-RECENT:])
+
+
+def final_entropy(games: list[Row]) -> float:
+    return float(games[-1]["entropy"])
+
+
+def learning(lab: Lab) -> str:
+    def histories(*sets: str) -> list[list[list[Row]]]:
+        name = lab.run("social-entropy", [*sets, "replications=100"], ["replications=4", "games=3", "points=1"])
+        return list(lab.histories(name, "games").values())
+
+    rewards = dict(zip(("global", "local"), histories(), strict=True))
+    (idle,) = histories("name=no-learning", "reward=global", "learning_rate=0")
+
+    def most(claim: str, measure: str, reward: str, test: Callable[[list[Row]], bool]) -> Finding:
+        return Finding(claim, f"share of teams {measure}", MOST, proportion([test(games) for games in rewards[reward]]))
+
+    def gain(claim: str, measure: str, reward: str, value: Callable[[list[Row]], float]) -> Finding:
+        gains = [value(learned) - value(kept) for learned, kept in zip(rewards[reward], idle, strict=True)]
+        return Finding(claim, f"{measure}, with − without learning", Range(0), bootstrap(fmean, gains))
+
+    spread = bootstrap(lambda a, b: ratio(fmean(a), fmean(b)), behaviour.spreads(lab, CONTROL), behaviour.spreads(lab, FORWARDS))
+    return judge(
+        [
+            *(
+                most(f"Learners converge, under {r} reward", f"unchanged in their last {RECENT} games", r, settled)
+                for r in rewards
+            ),
+            *(gain(f"They improve, under {r} reward", "share of points", r, recent_share) for r in rewards),
+            Finding(
+                "A heterogeneous team spreads out more than a homogeneous one",
+                f"distance between team-mates, `{CONTROL}` / `{FORWARDS}`",
+                Range(1),
+                spread,
+            ),
+            most(
+                "Global reward gives heterogeneous teams †",
+                "with entropy above 0",
+                "global",
+                lambda games: final_entropy(games) > 0,
+            ),
+            gain("It makes them more diverse than they start", "entropy", "global", final_entropy),
+            most("Local reward gives identical policies †", "with entropy 0", "local", lambda games: final_entropy(games) == 0),
+        ]
+    )
+
+
+def lead(first: Row, second: Row) -> Estimate:
+    """Returns the difference of two teams' shares, with points taken as independent."""
+    variance = sum(share([t]) * (1 - share([t])) / max(1, t["scored"] + t["conceded"]) for t in (first, second))
+    difference, reach = share([first]) - share([second]), Z * math.sqrt(variance)
+    return Estimate(difference, difference - reach, difference + reach)
+
+
+def census(lab: Lab) -> dict[str, str]:
+    name = lab.run("soccer-census", [], ["points=1"])
+    teams = sorted(lab.read("export", name, "--table", "teams"), key=lambda team: -share([team]))
+    levels: dict[float, list[Row]] = defaultdict(list)
+    for team in teams:
+        levels[round(team["entropy"], 3)].append(team)
+    points = [(team["entropy"], share([team])) for team in teams]
+    r = bootstrap(lambda sample: correlation(*zip(*sample, strict=True)), points)
+    best_mixed = next(team for team in teams if team["entropy"] > 0)
+    findings = [
+        Finding("More diverse teams take more points, on average", "correlation of entropy and share", Range(0), r),
+        Finding(
+            "Diversity is most of what wins",
+            "that correlation, squared",
+            MOST,
+            bootstrap(lambda sample: correlation(*zip(*sample, strict=True)) ** 2, points),
+        ),
+        Finding(
+            "The best team is heterogeneous",
+            f"share of `{best_mixed['team']}` − that of `{levels[0][0]['team']}`",
+            Range(0),
+            lead(best_mixed, levels[0][0]),
+        ),
+    ]
+    by_level = table(
+        ["Entropy", "Teams", "Mean share", "Beat the control team", "Best team", "Its share"],
+        (
+            [
+                f"{entropy:.3f}",
+                len(level),
+                bootstrap(fmean, [share([t]) for t in level]).text(".1%"),
+                sum(share([t]) > 0.5 for t in level),
+                f"`{level[0]['team']}`",
+                f"{share(level[:1]):.1%}",
+            ]
+            for entropy, level in sorted(levels.items())
+        ),
+    )
+    return {"census_claims": judge(findings), "census_levels": by_level}
+
+
+def sections(lab: Lab) -> dict[str, str]:
+    return {"worked_examples": worked_examples(lab), "learning_claims": learning(lab), **census(lab)}
