@@ -30,8 +30,12 @@ type Sample struct {
 	Mean   stats.Estimate
 }
 
-// mostDots bounds what is drawn of a sample.
-const mostDots = 100
+const (
+	// mostDots bounds what is drawn of a sample.
+	mostDots = 200
+	// rowGap is the height of a label and the space above it, in lines.
+	rowGap = 1.5
+)
 
 // Figure draws the chart.
 func (d Dots) Figure() Figure {
@@ -39,7 +43,7 @@ func (d Dots) Figure() Figure {
 	var values span
 	lines := 0.0
 	for _, row := range d.Rows {
-		lines += 1 + float64(len(row.Samples))
+		lines += rowGap + float64(len(row.Samples))
 		for _, s := range row.Samples {
 			values.add(s.Values...)
 		}
@@ -56,7 +60,7 @@ func (d Dots) Figure() Figure {
 				y--
 				s.draw(c, func(x, rise float64) vg.Point { return at(x, y+rise) })
 			}
-			y--
+			y -= rowGap
 		}
 	}))
 	return plotted(d.Title, d.Legend, 44+vg.Length(lines)*lineHeight, p)
@@ -107,7 +111,7 @@ func (s Clouds) Figure() Figure {
 		xs.add(cloud.X-0.15, cloud.X+0.15)
 		ys.add(cloud.Values...)
 	}
-	ys.add(ys.high + (ys.high-ys.low)/10) // room for the names
+	ys.add(ys.high + (ys.high-ys.low)/8) // room for the names
 	xs.fit(&p.X, false)
 	ys.fit(&p.Y, false)
 	dots, first, mean := Style{Colour: Blue, Marker: draw.CircleGlyph{}}, Style{Colour: Vermilion, Marker: draw.PyramidGlyph{}}, Style{Colour: Ink, Marker: draw.BoxGlyph{}}
@@ -125,7 +129,7 @@ func (s Clouds) Figure() Figure {
 			best := at(cloud.X, cloud.Values[0])
 			c.DrawGlyphNoClip(first.glyph(), best)
 			// Names stand in two staggered rows along the top, clear of the dots and of each other.
-			name := vg.Point{X: best.X, Y: c.Max.Y - vg.Length(i%2)*Normal}
+			name := vg.Point{X: best.X, Y: c.Max.Y - 2 - vg.Length(i%2)*Normal}
 			c.StrokeLine2(draw.LineStyle{Color: Faded(Vermilion, 0.5), Width: 0.5}, best.X, best.Y, name.X, name.Y-4)
 			label := Text(Small-1, draw.XCenter)
 			name.X = min(name.X, c.Max.X+margin/2-label.Width(cloud.First)/2)

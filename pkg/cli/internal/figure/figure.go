@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"image/color"
-	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -60,16 +59,8 @@ func (f Figure) Encode(format Format) ([]byte, error) {
 	if format != SVG {
 		return file.Bytes(), nil
 	}
-	return []byte(mendSVG.Replace(file.String())), nil
+	return []byte(mendSVG(file.String())), nil
 }
-
-// mendSVG names fonts with the same metrics for readers who lack ours, rounds the corners of paths,
-// and keeps the cells of a heat map sharp.
-var mendSVG = strings.NewReplacer(
-	"font-family:Liberation Sans;font-variant:normal;", "font-family:Liberation Sans,Arial,Helvetica,sans-serif;",
-	`<g transform="scale(1, -1) translate`, `<g stroke-linejoin="round" transform="scale(1, -1) translate`,
-	`xlink:href="data:image/jpg`, `preserveAspectRatio="none" style="image-rendering:pixelated" xlink:href="data:image/png`,
-)
 
 // Grid lays figures out in rows of so many, under a title.
 func Grid(title string, columns int, figures []Figure) Figure {

@@ -20,8 +20,9 @@ type Heat struct {
 }
 
 const (
-	mostColumns = 160
-	shades      = 15 // on either side of 0
+	mostColumns           = 250
+	bandHeight  vg.Length = 19
+	shades                = 15 // on either side of 0
 )
 
 // diverging runs from vermilion through white to blue.
@@ -55,7 +56,7 @@ func (h Heat) Figure() Figure {
 	p.Y.Tick.Marker = names
 	p.Add(Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i := range len(h.Bands) + 1 {
-			c.StrokeLines(draw.LineStyle{Color: Ink, Width: 0.3}, []vg.Point{at(0, -float64(i)), at(p.X.Max, -float64(i))})
+			c.StrokeLines(draw.LineStyle{Color: Ink, Width: 0.7}, []vg.Point{at(0, -float64(i)), at(p.X.Max, -float64(i))})
 		}
 	}))
 
@@ -68,10 +69,10 @@ func (h Heat) Figure() Figure {
 	scale.HideX()
 	scale.Y.Tick.Marker, scale.Y.Label.Padding = Ticks{Least: 1}, 0
 
-	const scaleWidth = 42
-	return Headed(h.Title, nil, Column, max(chartHeight, 45+vg.Length(len(h.Bands))*lineHeight), func(c draw.Canvas) {
+	const scaleWidth = 46
+	return Headed(h.Title, nil, Column, max(chartHeight, 45+vg.Length(len(h.Bands))*bandHeight), func(c draw.Canvas) {
 		c = Inset(c)
 		p.Draw(draw.Crop(c, 0, -scaleWidth, 0, 0))
-		scale.Draw(draw.Crop(c, c.Size().X-scaleWidth+2, 0, 60, -30))
+		scale.Draw(draw.Crop(c, c.Size().X-scaleWidth+6, 0, 60, -30))
 	})
 }

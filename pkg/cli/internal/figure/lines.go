@@ -36,6 +36,22 @@ const (
 	markers    = 8 // along a line
 )
 
+// Extremes returns the lowest and the highest value that the series' lines show, if they show any.
+func Extremes(series []Series) []float64 {
+	var values span
+	for _, s := range series {
+		for _, line := range s.Lines {
+			for _, point := range thin(line) {
+				values.add(point.y)
+			}
+		}
+	}
+	if !values.any {
+		return nil
+	}
+	return []float64{values.low, values.high}
+}
+
 // Figure draws the chart.
 func (l Lines) Figure() Figure {
 	p, step := Axes(l.X, l.Y), cmp.Or(l.Step, 1)
@@ -44,9 +60,6 @@ func (l Lines) Figure() Figure {
 	length := 2
 	for _, s := range l.Series {
 		for _, line := range s.Lines {
-			for _, point := range thin(line) {
-				values.add(point.y)
-			}
 			length = max(length, len(line))
 		}
 		for i, deviation := range s.Deviation {
@@ -56,7 +69,7 @@ func (l Lines) Figure() Figure {
 			legend = append(legend, s.Key)
 		}
 	}
-	values.add(l.Include...)
+	values.add(append(Extremes(l.Series), l.Include...)...)
 	logarithmic := values.logarithmic()
 	if bars.any {
 		values.add(bars.high)
@@ -68,6 +81,9 @@ func (l Lines) Figure() Figure {
 	p.X.Min, p.X.Max = 0, float64(length-1)*step
 	if l.Step == 0 {
 		p.X.Tick.Marker = Ticks{Least: 1}
+		if length%10 == 0 {
+			p.X.Max++ // to end on a round number
+		}
 	}
 	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, s := range l.Series {

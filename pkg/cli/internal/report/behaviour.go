@@ -68,7 +68,7 @@ func (b *builder) show(c champion.Champion) (s showing, err error) {
 	return s, nil
 }
 
-func (b *builder) behaviour(ctx context.Context) error {
+func (b *builder) behaviour(context.Context) error {
 	if len(b.robots()) == 0 {
 		return nil
 	}
@@ -79,12 +79,8 @@ func (b *builder) behaviour(ctx context.Context) error {
 	}
 	var all []showing
 	var scenes []Scene
-	for _, condition := range slices.Concat(b.byTask(b.robots())...) {
-		champions := b.champions([]int{condition})
-		if err := ctx.Err(); err != nil || len(champions) == 0 {
-			return err
-		}
-		s, err := b.show(champion.Best(b.e.Experiment, champions))
+	for _, condition := range b.robots() {
+		s, err := b.show(champion.Best(b.e.Experiment, b.champions([]int{condition})))
 		if err != nil {
 			return err
 		}
@@ -95,15 +91,11 @@ func (b *builder) behaviour(ctx context.Context) error {
 		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", table.Count(mostCycles, "cycle"))
 	}
 	b.add(block{Player: &player{scenes, mostFrames}})
-	for rest := all; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && b.task(rest[n].Condition) == b.task(rest[0].Condition) {
-			n++
-		}
-		if err := b.paths(rest[:n]); err != nil {
+	for _, conditions := range b.byTask(b.robots()) {
+		elsewhere := func(s showing) bool { return !slices.Contains(conditions, s.Condition) }
+		if err := b.paths(slices.DeleteFunc(slices.Clone(all), elsewhere)); err != nil {
 			return err
 		}
-		rest = rest[n:]
 	}
 	b.weights(all)
 	return nil

@@ -69,6 +69,9 @@ func (b *builder) compareTeams(ctx context.Context) error {
 func (b *builder) compare(ctx context.Context, options comparison.Options) error {
 	comparisons, err := comparison.Experiments(ctx, []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown}}, options)
 	for _, c := range comparisons {
+		if len(comparisons) > 1 {
+			b.add(block{Heading: capital(c.Name)})
+		}
 		b.text("The measure is %s: %s.", c.Name, c.Description)
 		b.samples(c)
 		b.estimates(c)

@@ -80,7 +80,7 @@ func (b *builder) measure(ctx context.Context, conditions []int) ([]*measured, e
 	for _, condition := range conditions {
 		evolution := b.e.Conditions[condition].Evolution
 		m := &measured{replication: slices.IndexFunc(b.history[condition], func(r results.Replication) bool { return len(r.Generations) > 0 })}
-		if n := evolution.Optimizer.Population; m.replication < 0 || n > mostControllers || n*evolution.Arena.Network().Synapses() > mostSynapses {
+		if n := evolution.Optimizer.Population; n > mostControllers || n*evolution.Arena.Network().Synapses() > mostSynapses {
 			continue
 		}
 		populations[condition] = m

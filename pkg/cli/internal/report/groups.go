@@ -125,18 +125,22 @@ func (b *builder) byTask(conditions []int) (tasks [][]int) {
 
 func (b *builder) task(condition int) string { return task(b.e.Conditions[condition]) }
 
-// charts draws a panel for each group, with a series for each of its conditions.
+// charts draws a panel for each group, with a series for each of its conditions. Panels on one task share their scale.
 func (b *builder) charts(kind string, chart figure.Lines, series func(condition int) figure.Series) (panels []*panel) {
-	for _, g := range b.groups {
-		chart.Title, chart.Series = g.title, nil
+	ofGroup, ofTask := make([][]figure.Series, len(b.groups)), map[string][]figure.Series{}
+	for i, g := range b.groups {
 		for _, m := range g.members {
-			if s := series(m.condition); s.Lines != nil {
+			if s, task := series(m.condition), b.task(m.condition); s.Lines != nil {
 				s.Key = m.Key
-				chart.Series = append(chart.Series, s)
+				ofGroup[i], ofTask[task] = append(ofGroup[i], s), append(ofTask[task], s)
 			}
 		}
-		if chart.Series != nil {
-			panels = append(panels, b.panel(kind+" "+g.title, chart.Figure()))
+	}
+	for i, g := range b.groups {
+		if drawn := chart; ofGroup[i] != nil {
+			drawn.Title, drawn.Series = g.title, ofGroup[i]
+			drawn.Include = append(figure.Extremes(ofTask[b.task(g.members[0].condition)]), chart.Include...)
+			panels = append(panels, b.panel(kind+" "+g.title, drawn.Figure()))
 		}
 	}
 	return panels

@@ -75,10 +75,16 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 	case len(b.shown) > 0 && len(b.shown) < len(e.Conditions):
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows %d of %d conditions; the Method lists them all.", len(b.shown), len(e.Conditions)))
 	}
-	b.groups = groupsOf(e, b.shown)
 	var err error
-	b.history, err = b.e.HistoryOf(ctx, b.shown)
-	return err
+	if b.history, err = b.e.HistoryOf(ctx, b.shown); err != nil {
+		return err
+	}
+	// The replications that have begun may all be past those that are read.
+	b.shown = slices.DeleteFunc(b.shown, func(i int) bool {
+		return !slices.ContainsFunc(b.history[i], func(r results.Replication) bool { return len(r.Generations)+len(r.Games)+len(r.Teams) > 0 })
+	})
+	b.groups = groupsOf(e, b.shown)
+	return nil
 }
 
 func state(e *results.Experiment) string {

@@ -28,7 +28,7 @@ func (b *builder) learning(context.Context) error {
 		panels = append(panels, scores[i], entropy)
 	}
 	b.plate("The learners' share of the points in each game, and the social entropy of their policies after it: 0 bits for four alike, "+
-		"2 for four different ones. Lines are means over replications, and bars reach one standard deviation either way.", panels...)
+		"2 for four different ones, and 1.68 on average for four drawn at random. Lines are means over replications, and bars reach one standard deviation either way.", panels...)
 	return nil
 }
 

@@ -97,6 +97,7 @@ func (b *builder) play(pair, sides []replay.Side) error {
 	}
 	b.plate(caption+"After Balch's Figure 1.", panels...)
 	b.text("The opening of a game of each, with its policies fixed. `brood replay %s` plays whole games, between any two teams.", b.e.Name)
+	scenes[0], scenes[1] = scenes[1], scenes[0] // the heterogeneous team has more to show
 	b.add(block{Player: &player{scenes, stepsShown / 2}})
 	return nil
 }
