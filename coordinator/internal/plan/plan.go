@@ -46,6 +46,19 @@ type Condition struct {
 	settings experiment.Condition
 }
 
+// LeastBatch returns the fewest tasks that keep a kernel of so many lanes busy. A smaller batch takes
+// nearly as long, so its timing would make the tasks seem slow, and the next batch as small.
+func (c *Condition) LeastBatch(lanes int) int {
+	const epochs = 64 // a few for each of the arena's lanes, since the last ones leave some idle
+	switch e := c.settings.Evolution; {
+	case c.TaskPerLane:
+		return lanes
+	case lanes > 1 && e.Arena != nil:
+		return max(1, epochs/e.Arena.Epochs)
+	}
+	return 1
+}
+
 // A kind is what differs between evolution, soccer and the census.
 type kind interface {
 	// Resume rebuilds a replication from its checkpoint, which is empty at row 0.

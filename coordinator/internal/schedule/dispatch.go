@@ -188,10 +188,8 @@ func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 		// A few timings say little, and a batch cannot be split once it is out.
 		n = min(n, int(4*pl.pace.tasks)+w.lanes)
 	}
-	if pl.TaskPerLane {
-		threads := s.threads[pl.Evaluator]
-		n = max(n, min(w.lanes, (len(pl.queue)+pl.leased+threads-1)/threads))
-	}
+	threads := s.threads[pl.Evaluator]
+	n = max(n, min(pl.LeastBatch(w.lanes), (len(pl.queue)+pl.leased+threads-1)/threads))
 	first := pl.queue[0]
 	n = min(n, len(pl.queue), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
 	return max(n, 1)

@@ -21,10 +21,7 @@ const (
 // overdueAt returns when a lease has taken twice as long as the fleet would.
 func (s *Scheduler) overdueAt(l *lease) time.Time {
 	pl := l.batch.pool
-	expected := pl.pace.of(len(l.batch.tasks))
-	if pl.TaskPerLane {
-		expected = max(expected, pl.pace.of(l.worker.lanes))
-	}
+	expected := pl.pace.of(max(len(l.batch.tasks), pl.LeastBatch(l.worker.lanes)))
 	if !pl.pace.known() {
 		if pl.Evaluator != builtIn { // it may take hours, so look again later
 			return s.now.Add(longestSleep)
