@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -284,6 +285,15 @@ func TestDamageWhileOpen(t *testing.T) {
 }
 
 func TestACommitToAFullDiskCanBeRetried(t *testing.T) {
+	// The limit holds for a whole process, and would also fail the log that go test has this one keep.
+	if os.Getenv("LIMITED") == "" {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
+		cmd.Env = append(os.Environ(), "LIMITED=1")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
 	s := open(t, t.TempDir(), Serve)
 	s.db.NoGrowSync = false
 	fill(t, s)
