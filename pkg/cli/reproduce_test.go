@@ -24,5 +24,5 @@ func TestIntegrationReproductionScript(t *testing.T) {
 	if page := string(l.read("docs/reproduction.md")); !strings.Contains(page, "| The control team's entropy is 0.811 | 0.811278 | **holds** |") {
 		t.Errorf("the page lacks Balch's worked example:\n%s", page)
 	}
-	l.read("docs/images/gradient-grey.svg")
+	l.read("docs/images/light-switching.svg")
 }

@@ -3,15 +3,14 @@
 import csv
 import itertools
 import math
-from pathlib import Path
 from statistics import fmean
 
-from evidence import Estimate, bootstrap, ratio
+from evidence import Estimate, bootstrap
 from lab import Lab
 
 # Where the centre of a robot in the light-switching room comes within infrared range of a wall, in mm.
 NEAR_X, NEAR_Y = 300 - 27.5 - 45, 200 - 27.5 - 45
-UPPER_START, OTHER_STARTS = "0,240,0", ("-240,0,0", "0,-240,0")
+STARTS = {"upper": "0,240,0", "left": "-240,0,0", "lower": "0,-240,0"}
 EPOCHS_A_START = 20
 GAMES = 10
 
@@ -36,18 +35,15 @@ def along_walls(lab: Lab, name: str, condition: str, replications: int) -> Estim
     return bootstrap(fmean, shares)
 
 
-def from_upper_start(lab: Lab, name: str, condition: str) -> Estimate:
-    """Returns the best champion's fitness from the upper start, over that from the worse of the others."""
-
-    def scores(start: str) -> list[float]:
-        return [
-            lab.read("replay", name, "--condition", condition, f"--start={start}", "--seed", str(seed))[0]["fitness"]
+def from_each_start(lab: Lab, name: str, condition: str) -> dict[str, list[float]]:
+    """Returns the best champion's fitness in some epochs from each of gradient grey's starts."""
+    return {
+        start: [
+            lab.read("replay", name, "--condition", condition, f"--start={pose}", "--seed", str(seed))[0]["fitness"]
             for seed in range(EPOCHS_A_START)
         ]
-
-    return bootstrap(
-        lambda upper, *others: ratio(fmean(upper), min(map(fmean, others))), *map(scores, (UPPER_START, *OTHER_STARTS))
-    )
+        for start, pose in STARTS.items()
+    }
 
 
 def spreads(lab: Lab, team: str) -> list[float]:
@@ -61,8 +57,3 @@ def spreads(lab: Lab, team: str) -> list[float]:
         fmean(map(spread, replayed(lab, "--team", team, "--seed", str(seed), "--points", "1" if lab.small else "5")))
         for seed in range(GAMES)
     ]
-
-
-def draw(lab: Lab, name: str, condition: str, path: Path) -> None:
-    """Draws the best champion's paths on its own trial."""
-    lab.text("replay", name, "--condition", condition, "-o", str(path), "--data", lab.data)

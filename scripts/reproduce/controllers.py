@@ -1,5 +1,7 @@
 """The claims of "Static versus Plastic Controllers in Evolutionary Robotics"."""
 
+import shutil
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +9,7 @@ from statistics import fmean
 
 import behaviour
 from curves import Curves, against, gain, levels_off, mean_best, read_curves, spread_over_rise, top
-from evidence import Estimate, Finding, Range, bootstrap, judge, ratio, table
+from evidence import Estimate, Finding, Range, bootstrap, judge, ratio, table, tally
 from lab import Lab, Row
 
 PAPER = "static-vs-plastic"
@@ -73,6 +75,13 @@ VARIANTS = (
     ["input=inside", "mutation=0.01"],
 )
 VARIANT_GENERATIONS = 60
+
+FIGURES = (
+    "fitness-light-switching-hidden-0",
+    "fitness-gradient-grey-hidden-0",
+    "fitness-gradient-grey-hidden-2",
+    *(f"path-gradient-grey-controller-plastic-hidden-2-start-{start}" for start in range(3)),
+)
 
 
 def label(key: Key) -> str:
@@ -162,7 +171,7 @@ def light_claims(lab: Lab, run: Run) -> list[Finding]:
     ]
 
 
-def grey_claims(lab: Lab, run: Run) -> list[Finding]:
+def grey_claims(run: Run, starts: dict[str, list[float]]) -> list[Finding]:
     plain, both = (run[GREY_STATIC], run[GREY_PLASTIC]), run[HIDDEN_PLASTIC]
     return [
         Finding(
@@ -194,31 +203,25 @@ def grey_claims(lab: Lab, run: Run) -> list[Finding]:
         ),
         Finding(
             "Its best champion fails from the upper start alone",
-            "fitness from there / from the worse of the others",
-            Range(high=0.5),
-            behaviour.from_upper_start(lab, PAPER, label(HIDDEN_PLASTIC)),
+            "fitness from the worse of the others − from there",
+            Range(SUCCESS / 2),
+            bootstrap(lambda upper, *others: min(map(fmean, others)) - fmean(upper), *starts.values()),
         ),
     ]
 
 
-def tested(comparison: Row) -> list[str]:
+def tested(comparison: Row, first: str, second: str) -> list[str]:
     """Returns the cells for a comparison of two conditions."""
     pair = comparison["pairs"][0]
-    outcome = pair["verdict"]
-    if outcome == "different":
-        outcome = f"**{'first' if pair['a'] > 0.5 else 'second'} is better**"
+    outcome = f"**{first if pair['a'] > 0.5 else second} is better**" if pair["verdict"] == "different" else pair["verdict"]
     return [*(mean_of(c).text() for c in comparison["conditions"]), f"{pair['p']:.2g}", f"{pair['a']:.2f}", outcome]
-
-
-def named(cells: list[str], first: str, second: str) -> list[str]:
-    return [cell.replace("first", first).replace("second", second) for cell in cells]
 
 
 def fresh_pairs(lab: Lab) -> str:
     rows = []
     for task, _, hidden in (LIGHT_STATIC, GREY_STATIC, HIDDEN_STATIC):
-        cells = tested(fresh(lab, PAPER, condition=f"task={task},hidden={hidden}"))
-        rows.append([title((task, "static", hidden)).replace(", static", ""), *named(cells, *CONTROLLERS)])
+        cells = tested(fresh(lab, PAPER, condition=f"task={task},hidden={hidden}"), *CONTROLLERS)
+        rows.append([title((task, "static", hidden)).replace(", static", ""), *cells])
     return table(["Task", "Static", "Plastic", "p", "A", "Outcome"], rows)
 
 
@@ -227,7 +230,7 @@ def node_encoding(lab: Lab, run: Run) -> dict[str, str]:
     node = read_curves(lab, name)
     pairs = table(
         ["Condition", "Synapse", "Node", "p", "A", "Outcome"],
-        ([title(key), *named(tested(fresh(lab, PAPER, name, condition=label(key))), "synapse", "node")] for key in node),
+        ([title(key), *tested(fresh(lab, PAPER, name, condition=label(key)), "synapse", "node")] for key in node),
     )
     findings = [
         Finding(
@@ -274,18 +277,27 @@ def sensitivity(lab: Lab, paper: Run) -> dict[str, str]:
 
 
 def draw(lab: Lab, folder: Path) -> None:
-    for key in (LIGHT_PLASTIC, HIDDEN_PLASTIC):
-        behaviour.draw(lab, PAPER, label(key), folder / f"{key[0]}.svg")
+    """Saves a replay, and the figures of the report that the page shows."""
+    picture = str(folder / "light-switching.svg")
+    lab.text("replay", PAPER, "--condition", label(LIGHT_PLASTIC), "--set", "epochs=6", "-o", picture, "--data", lab.data)
+    with tempfile.TemporaryDirectory() as figures:
+        lab.text("report", PAPER, "-o", f"{figures}/report.html", "--figures", figures, "--data", lab.data)
+        for name in FIGURES:
+            shutil.copy(Path(figures, f"{name}.svg"), folder)
 
 
 def sections(lab: Lab) -> dict[str, str]:
     run = read_curves(lab, lab.run(PAPER, [], SMALL))
+    starts = behaviour.from_each_start(lab, PAPER, label(HIDDEN_PLASTIC))
+    light, grey = light_claims(lab, run), grey_claims(run, starts)
     return {
+        "tally": tally([*(claim.finding(run) for claim in RATIOS), *light, *grey]),
         "heights": heights(lab, run),
         "ratios": ratios(run),
         "fresh_pairs": fresh_pairs(lab),
-        "light_claims": judge(light_claims(lab, run)),
-        "grey_claims": judge(grey_claims(lab, run)),
+        "light_claims": judge(light),
+        "grey_claims": judge(grey),
+        "starts": ", ".join(f"{fmean(scores):.2f} from the {start} start" for start, scores in starts.items()),
         **node_encoding(lab, run),
         **sensitivity(lab, run),
     }

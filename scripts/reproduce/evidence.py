@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+HOLDS, FAILS = "**holds**", "**does not hold**"
 RESAMPLES = 2000
 Z = 1.959964  # the normal quantile of a 95% interval
 
@@ -71,9 +72,9 @@ class Range:
         ['**does not hold**', 'unclear, leans no', 'unclear, leans yes', '**holds**']
         """
         if self.low <= measured.low and measured.high <= self.high:
-            return "**holds**"
+            return HOLDS
         if measured.high < self.low or measured.low > self.high:
-            return "**does not hold**"
+            return FAILS
         return "unclear, leans " + ("yes" if self.low <= measured.value <= self.high else "no")
 
 
@@ -99,3 +100,9 @@ def judge(findings: Iterable[Finding]) -> str:
         ["Claim", "Measure", "True for", "Measured", "Verdict"],
         ([f.claim, f.measure, f.true_for.text(), f.measured.text(f.form), f.verdict()] for f in findings),
     )
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    verdicts = [finding.verdict() for finding in findings]
+    holds, fails = verdicts.count(HOLDS), verdicts.count(FAILS)
+    return f"Of {len(verdicts)} claims, {holds} hold, {fails} do not, and {len(verdicts) - holds - fails} are unclear."

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import correlation, fmean
 
 import behaviour
-from evidence import Estimate, Finding, Range, Z, bootstrap, judge, proportion, ratio, table
+from evidence import FAILS, HOLDS, Estimate, Finding, Range, Z, bootstrap, judge, proportion, ratio, table
 from lab import Lab, Row
 
 CONTROL, FORWARDS = "gb gm gm gm", "gm gm gm gm"
@@ -44,7 +44,7 @@ def worked_examples(lab: Lab) -> str:
     rows.append(("Castes of 50 and 50 are more diverse than 99 and 1", f"{even:.6f} and {lopsided:.6f}", even > lopsided))
     return table(
         ["Claim", "Measured", "Verdict"],
-        ([claim, value, "**holds**" if true else "**does not hold**"] for claim, value, true in rows),
+        ([claim, value, HOLDS if true else FAILS] for claim, value, true in rows),
     )
 
 
