@@ -91,7 +91,7 @@ func TestTheReportOfAnEvaluator(t *testing.T) {
 	l.write("levels.sh", []byte(levels))
 	l.write("levels.yaml", []byte(ownEvaluator))
 	l.brood("run", "levels.yaml", offerLevels)
-	l.shows("brood-data/levels.html", `Fitness \(lower is better\)`, "got no fitness from their evaluator", "Recorded fitness stands in",
+	l.shows("brood-data/levels.html", "Fitness, minimised", "got no fitness from their evaluator", "stands in for fresh scores, until",
 		"parameters.level=1 does better than", "--evaluator levels=", "version &lt;img", `!class="player"`, "!Lankveld")
 	l.brood("test", "levels", "--trials=8", offerLevels)
 	l.brood("report", "levels")

@@ -69,12 +69,11 @@ func number(x float64, digits int) string {
 	return strconv.FormatFloat(x, 'g', max(6, digits), 64)
 }
 
-// decades marks a logarithmic axis at powers of ten.
+// decades marks an axis of logarithms at powers of ten.
 func decades(low, high float64) []plot.Tick {
-	ticks := Ticks{Least: 1}.Ticks(math.Log10(low), math.Log10(high))
+	ticks := Ticks{Least: 1}.Ticks(low, high)
 	for i, tick := range ticks {
-		ticks[i].Value = math.Pow10(int(tick.Value))
-		ticks[i].Label = number(ticks[i].Value, 1)
+		ticks[i].Label = number(math.Pow10(int(tick.Value)), 1)
 	}
 	return ticks
 }
@@ -103,18 +102,20 @@ func (s *span) add(values ...float64) {
 // logarithmic reports whether the values are positive, and span so much that a linear axis would hide their course.
 func (s span) logarithmic() bool { return s.low > 1e-300 && s.high > 1e4*s.low }
 
-// fit gives an axis the span, with a little room at its ends.
-func (s span) fit(axis *plot.Axis, logarithmic bool) {
-	if logarithmic {
-		axis.Min, axis.Max, axis.Scale, axis.Tick.Marker = s.low/1.5, s.high*1.5, plot.LogScale{}, plot.TickerFunc(decades)
+// fit gives an axis the span, with a little room at its ends, and returns where on it a value lies.
+func (s span) fit(axis *plot.Axis, logarithmic bool) (place func(float64) float64) {
+	place = func(x float64) float64 { return x }
+	if logarithmic { // gonum's own log scale squeezes a plot to make room for its label
+		place = func(x float64) float64 { return math.Log10(max(x, 0)) }
+		s.low, s.high, axis.Tick.Marker = place(s.low), place(s.high), plot.TickerFunc(decades)
 		axis.Label.Text += " (log scale)"
-		return
 	}
 	room, size := (s.high-s.low)/30, max(math.Abs(s.low), math.Abs(s.high))
 	if room <= size*1e-12+1e-300 {
 		room = max(size/10, 0.1)
 	}
 	axis.Min, axis.Max = s.low-room, s.high+room
+	return place
 }
 
 // A Painter draws on a plot, at the places that it is given for data.

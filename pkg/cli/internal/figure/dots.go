@@ -48,7 +48,7 @@ func (d Dots) Figure() Figure {
 			values.add(s.Values...)
 		}
 	}
-	values.fit(&p.X, values.logarithmic())
+	place := values.fit(&p.X, values.logarithmic())
 	p.Y.Min, p.Y.Max = -lines, 0
 	p.HideY()
 	p.Y.Color = Faded(White, 0)
@@ -58,7 +58,7 @@ func (d Dots) Figure() Figure {
 			c.FillText(Text(Small, draw.XLeft), at(p.X.Min, y), Fit(row.Label, Small, c.Size().X))
 			for _, s := range row.Samples {
 				y--
-				s.draw(c, func(x, rise float64) vg.Point { return at(x, y+rise) })
+				s.draw(c, func(x, rise float64) vg.Point { return at(place(x), y+rise) })
 			}
 			y -= rowGap
 		}

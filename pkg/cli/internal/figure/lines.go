@@ -77,7 +77,7 @@ func (l Lines) Figure() Figure {
 			values.add(bars.low)
 		}
 	}
-	values.fit(&p.Y, logarithmic)
+	place := values.fit(&p.Y, logarithmic)
 	p.X.Min, p.X.Max = 0, float64(length-1)*step
 	if l.Step == 0 {
 		p.X.Tick.Marker = Ticks{Least: 1}
@@ -87,7 +87,7 @@ func (l Lines) Figure() Figure {
 	}
 	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, s := range l.Series {
-			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(x*step, y) })
+			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(x*step, place(y)) })
 		}
 	}))
 	return plotted(l.Title, legend, chartHeight, p)

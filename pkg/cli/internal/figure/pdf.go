@@ -48,8 +48,14 @@ func (c *pdfCanvas) Scale(x, y float64)              { c.TransformScale(100*x, 1
 func (c *pdfCanvas) Rotate(radians float64) {
 	c.TransformRotate(radians*180/math.Pi, 0, c.height.Points())
 }
-func (c *pdfCanvas) Stroke(path vg.Path) { c.paint(path, "D") }
-func (c *pdfCanvas) Fill(path vg.Path)   { c.paint(path, "F") }
+func (c *pdfCanvas) Fill(path vg.Path) { c.paint(path, "F") }
+
+// Stroke draws nothing at a width of 0, which to PDF means a hairline.
+func (c *pdfCanvas) Stroke(path vg.Path) {
+	if c.GetLineWidth() > 0 {
+		c.paint(path, "D")
+	}
+}
 
 func (c *pdfCanvas) SetLineDash(pattern []vg.Length, offset vg.Length) {
 	var dashes []float64

@@ -16,8 +16,12 @@ import (
 	"github.com/brood/brood/pkg/experiment"
 )
 
-// mostSynapseCycles bounds the work of one round of fresh trials, at about ten times the whole paper's.
-const mostSynapseCycles = 1.5e10
+// The work of a round of fresh trials, in synapses times cycles. The paper's six conditions take 1e9.
+const (
+	littleWork = 2e9
+	// mostWork is taken on only for a run that had manyEvaluations for each trial.
+	mostWork, manyEvaluations = 1.5e10, 50
+)
 
 // champions returns the latest champions of some conditions.
 func (b *builder) champions(conditions []int) []champion.Champion {
@@ -26,28 +30,29 @@ func (b *builder) champions(conditions []int) []champion.Champion {
 	return choice.From(b.history)
 }
 
-// affordable reports whether a report can spare the time for the fresh trials that are not stored.
-func (b *builder) affordable(ctx context.Context, champions []champion.Champion, changes string) (bool, error) {
+// affordable reports whether a report can spare the time for the fresh trials that a tester would not find stored.
+func (b *builder) affordable(ctx context.Context, t fresh.Tester, champions []champion.Champion, changes string) (bool, error) {
 	stored, err := b.e.Tests(ctx)
 	done := map[[3]int]bool{}
 	for _, row := range stored {
-		if test := row.GetTest(); test.GetChanges() == changes {
+		if test := row.GetTest(); test.GetChanges() == changes && (t.Trials == 0 || t.Trials == int(test.GetTrials())) {
 			done[[3]int{row.Condition, row.Replication, int(test.GetGeneration())}] = true
 		}
 	}
-	work := 0.0
+	work, trials := 0.0, uint64(0)
 	for _, c := range champions {
 		if s := b.e.Conditions[c.Condition].Evolution.Arena; s != nil && !done[[3]int{c.Condition, c.Replication, int(c.GetGeneration())}] {
+			trials += fresh.DefaultTrials
 			work += fresh.DefaultTrials * float64(s.Epochs) * float64(s.Resolve().Cycles) * float64(max(100, s.Network().Synapses()))
 		}
 	}
-	return work <= mostSynapseCycles, err
+	return work <= littleWork || work <= mostWork && manyEvaluations*trials <= b.e.Status.GetEvaluations(), err
 }
 
 func (b *builder) compareChampions(ctx context.Context) error {
 	b.section("Comparison")
 	var options comparison.Options
-	affordable, err := b.affordable(ctx, b.champions(b.shown), "")
+	affordable, err := b.affordable(ctx, options.Tester, b.champions(b.shown), "")
 	if err != nil {
 		return err
 	}
@@ -68,6 +73,7 @@ func (b *builder) compareTeams(ctx context.Context) error {
 
 func (b *builder) compare(ctx context.Context, options comparison.Options) error {
 	comparisons, err := comparison.Experiments(ctx, []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown}}, options)
+	var notes []string
 	for _, c := range comparisons {
 		if len(comparisons) > 1 {
 			b.add(block{Heading: capital(c.Name)})
@@ -76,12 +82,14 @@ func (b *builder) compare(ctx context.Context, options comparison.Options) error
 		b.samples(c)
 		b.estimates(c)
 		b.verdicts(c)
-		for _, note := range c.Notes {
-			if strings.HasPrefix(note, "Recorded fitness stands in") && len(b.robots()) == 0 {
-				note = fmt.Sprintf("Recorded fitness stands in for fresh scores. After `brood test %s --evaluator NAME=COMMAND`, the report uses its scores.", b.e.Name)
-			}
-			b.note("%s", note)
+		notes = append(notes, slices.DeleteFunc(c.Notes, func(note string) bool { return slices.Contains(notes, note) })...)
+	}
+	for _, note := range notes {
+		// Its advice is for `brood compare`, which can run an evaluator.
+		if strings.HasPrefix(note, "Recorded fitness stands in") && len(b.robots()) < len(b.shown) {
+			note = fmt.Sprintf("Recorded fitness stands in for fresh scores, until `brood test %s --evaluator NAME=COMMAND` has stored them.", b.e.Name)
 		}
+		b.note("%s", note)
 	}
 	return err
 }

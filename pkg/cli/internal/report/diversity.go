@@ -25,7 +25,7 @@ const (
 // A measured population is that of one replication.
 type measured struct {
 	replication int
-	society.Named
+	society     society.Named
 	society.Metrics
 }
 
@@ -46,8 +46,8 @@ func (b *builder) diversity(ctx context.Context) error {
 	greatest := 0.01
 	for _, condition := range conditions {
 		if m := populations[condition]; m != nil {
-			t.Add(b.e.Conditions[condition].Label, m.replication, len(m.Robots), len(m.Metrics.Castes), m.MeanDifference, m.Entropy, m.Metrics.HierarchicEntropy)
-			greatest = max(greatest, slices.Max(slices.Concat(m.Metrics.Difference...)))
+			t.Add(b.e.Conditions[condition].Label, m.replication, len(m.Robots), len(m.Castes), m.MeanDifference, m.Entropy, m.HierarchicEntropy)
+			greatest = max(greatest, slices.Max(slices.Concat(m.Difference...)))
 		}
 	}
 	chart := figure.Lines{X: "ε, the largest difference within a caste", Y: "Social entropy (bits)", Step: greatest / (epsilons - 1), Include: []float64{0}}
@@ -85,8 +85,8 @@ func (b *builder) measure(ctx context.Context, conditions []int) ([]*measured, e
 		}
 		populations[condition] = m
 		group.Go(func() (err error) {
-			if m.Named, err = chamber.Society(ctx, b.e, condition, m.replication, chamber.DefaultCycles); err == nil {
-				m.Metrics, err = m.Measure(0, diversity.Greedy)
+			if m.society, err = chamber.Society(ctx, b.e, condition, m.replication, chamber.DefaultCycles); err == nil {
+				m.Metrics, err = m.society.Measure(0, diversity.Greedy)
 			}
 			return err
 		})
@@ -97,7 +97,7 @@ func (b *builder) measure(ctx context.Context, conditions []int) ([]*measured, e
 func (m *measured) entropies(step float64) ([]float64, error) {
 	curve := make([]float64, epsilons)
 	for i := range curve {
-		castes, err := m.Named.Castes(float64(i)*step, m.Method)
+		castes, err := m.society.Castes(float64(i)*step, m.Method)
 		if err != nil {
 			return nil, err
 		}

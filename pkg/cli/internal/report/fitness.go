@@ -49,7 +49,7 @@ func (b *builder) fitness(context.Context) error {
 	}
 	switch minimising := len(slices.DeleteFunc(slices.Clone(b.shown), func(i int) bool { return !b.minimises(i) })); {
 	case minimising == len(b.shown):
-		chart.Y = "Fitness (lower is better)"
+		chart.Y = "Fitness, minimised"
 	case minimising > 0:
 		b.text("Lower fitness is better where the direction is `minimize`.")
 	}

@@ -182,8 +182,9 @@ var namespaces = regexp.MustCompile(`\s+xmlns(:xlink)?="[^"]*"`)
 
 // inline drops what only a file of its own needs. The SVG's text has been escaped by its canvas.
 func inline(svg []byte) template.HTML {
-	opening, rest, _ := bytes.Cut(svg[bytes.Index(svg, []byte("<svg")):], []byte(">"))
-	return template.HTML(string(namespaces.ReplaceAll(opening, nil)) + ">" + string(rest))
+	_, element, _ := strings.Cut(string(svg), "<svg")
+	attributes, rest, _ := strings.Cut(element, ">")
+	return template.HTML("<svg" + namespaces.ReplaceAllString(attributes, "") + ">" + rest)
 }
 
 func dataURL(kind string, contents []byte) template.URL {

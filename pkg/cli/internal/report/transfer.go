@@ -54,8 +54,9 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 	if len(conditions) == 0 {
 		return nil
 	}
+	tester := fresh.Tester{Reuse: true, Trials: fresh.DefaultTrials}
 	for _, changes := range []string{"", b.darker(conditions[0])} {
-		if affordable, err := b.affordable(ctx, b.champions(conditions), changes); err != nil || !affordable {
+		if affordable, err := b.affordable(ctx, tester, b.champions(conditions), changes); err != nil || !affordable {
 			b.note("The test with darker walls would take long, and is left to `brood test %s --set %s`.", b.e.Name, b.darker(conditions[0]))
 			return err
 		}
@@ -69,7 +70,7 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 			{Label: "own walls", Style: own, Bare: true}, {Label: "darker walls", Style: dark, Bare: true},
 		}}
 		for _, condition := range sameTask {
-			champions, tester := b.champions([]int{condition}), fresh.Tester{Reuse: true, Trials: fresh.DefaultTrials}
+			champions := b.champions([]int{condition})
 			before, err := tester.Test(ctx, b.e, champions, nil)
 			if err != nil {
 				return err
