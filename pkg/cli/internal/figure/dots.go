@@ -81,7 +81,7 @@ func (s Sample) draw(c draw.Canvas, at func(x, rise float64) vg.Point) {
 }
 
 func dot(s Style) draw.GlyphStyle {
-	return draw.GlyphStyle{Color: Faded(s.Colour, 0.5), Radius: 1.9, Shape: draw.CircleGlyph{}}
+	return draw.GlyphStyle{Color: Faded(s.Colour, 0.55), Radius: 2.2, Shape: draw.CircleGlyph{}}
 }
 
 // scatter spreads successive dots evenly between −½ and ½.

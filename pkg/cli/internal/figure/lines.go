@@ -100,7 +100,7 @@ func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Poin
 		if n > 0 {
 			width = 0.7
 		}
-		every := max(1, len(points)/markers)
+		every := 1 + (len(points)-1)/markers
 		var stretch []vg.Point
 		for i, point := range points {
 			if !drawable(point.y) {
