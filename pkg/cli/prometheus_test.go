@@ -35,6 +35,64 @@ func TestIntegrationPrometheusRules(t *testing.T) {
 	promtool(t, "", "test", "rules", deployed+"prometheus/alerts_test.yml")
 }
 
+// The figures at the top of Cluster, in states that a healthy cluster does not reach.
+func TestIntegrationPrometheusFigures(t *testing.T) {
+	type object = map[string]any
+	type series = map[string]string
+	const none = -1
+	exprs := map[string]string{}
+	for _, panel := range readDashboard(t, deployed+"grafana/dashboards/cluster.json").Panels {
+		exprs[panel.Title] = strings.ReplaceAll(panel.Targets[0].Expr, "$experiment", ".*")
+	}
+	experiment := func(name, state, progress, left, warnings string) series {
+		labels := `{kind="evolution", experiment="` + name + `"`
+		return series{
+			"brood_experiment_state" + labels + `, state="` + state + `"}`: "1",
+			"brood_experiment_progress_ratio" + labels + "}":               progress,
+			"brood_experiment_time_left_seconds" + labels + "}":            left,
+			"brood_experiment_warnings" + labels + "}":                     warnings,
+		}
+	}
+	ready := series{"brood_store_ready": "1", "brood_machines_shut_out": "0", `brood_experiments{state="failed"}`: "0"}
+	finished := experiment("old", "finished", "1", "0", "2")
+	var tests []object
+	for _, c := range []struct {
+		name  string
+		given []series
+		want  map[string]float64
+	}{
+		{"the coordinator is down", nil, map[string]float64{"Problems": none, "Time left": none}},
+		{"the store is damaged", []series{{"brood_store_ready": "0", "brood_machines_shut_out": "0"}}, map[string]float64{"Problems": 1}},
+		{"all is finished", []series{ready, finished}, map[string]float64{"Problems": 0, "Time left": 0}},
+		{"work has no worker", []series{ready, finished, experiment("new", "running", "0.5", "_", "1")}, map[string]float64{"Problems": 1, "Time left": none}},
+		{
+			"one runs and one is paused",
+			[]series{ready, finished, experiment("new", "running", "0.5", "90", "0"), experiment("rests", "paused", "0.5", "_", "0")},
+			map[string]float64{"Problems": 0, "Time left": 90},
+		},
+	} {
+		var input, checks []object
+		for _, group := range c.given {
+			for name, value := range group {
+				input = append(input, object{"series": name, "values": value})
+			}
+		}
+		for title, want := range c.want {
+			check := object{"expr": exprs[title]}
+			if want != none {
+				check["exp_samples"] = []object{{"labels": "{}", "value": want}}
+			}
+			checks = append(checks, check)
+		}
+		tests = append(tests, object{"name": c.name, "interval": "1m", "input_series": input, "promql_expr_test": checks})
+	}
+	text, err := json.Marshal(object{"tests": tests})
+	if err != nil {
+		t.Fatal(err)
+	}
+	promtool(t, string(text), "test", "rules", "/dev/stdin")
+}
+
 func TestIntegrationPrometheusWatchesACluster(t *testing.T) {
 	l := newLab(t)
 	coordinator := l.coordinator()
@@ -167,20 +225,27 @@ func (p prometheusServer) value(expr string) float64 {
 	return math.NaN()
 }
 
+type grafanaDashboard struct {
+	Templating struct {
+		List []struct{ Name, Type, Query, AllValue string }
+	}
+	Panels []struct {
+		Title   string
+		Targets []struct{ Expr string }
+	}
+}
+
+func readDashboard(t testing.TB, file string) (dashboard grafanaDashboard) {
+	t.Helper()
+	if text, err := os.ReadFile(file); err != nil || json.Unmarshal(text, &dashboard) != nil {
+		t.Fatal("cannot read ", file)
+	}
+	return dashboard
+}
+
 // answers checks that each variable and query of a dashboard has data, with All chosen and with one value.
 func (p prometheusServer) answers(file string) {
-	var dashboard struct {
-		Templating struct {
-			List []struct{ Name, Type, Query, AllValue string }
-		}
-		Panels []struct {
-			Title   string
-			Targets []struct{ Expr string }
-		}
-	}
-	if text, err := os.ReadFile(file); err != nil || json.Unmarshal(text, &dashboard) != nil {
-		p.Fatal("cannot read ", file)
-	}
+	dashboard := readDashboard(p, file)
 	for _, all := range []bool{true, false} {
 		chosen := []string{"$__rate_interval", "10s"}
 		for _, v := range dashboard.Templating.List {

@@ -2,6 +2,7 @@ package main
 
 import "github.com/grafana/grafana-foundation-sdk/go/units"
 
+func orZero(expr string) string        { return "(" + expr + " or vector(0))" }
 func totalRate(counter string) string  { return "sum(" + rate(counter) + ")" }
 func workerRate(counter string) string { return "sum by (worker) (" + rate(counter) + ")" }
 
@@ -29,15 +30,16 @@ var cluster = board{
 	lines: [][]panel{
 		{
 			figure{
-				title: "Problems", unit: count, problems: true,
-				expr: `sum(1 - brood_store_ready) + sum(brood_machines_shut_out) + sum(brood_experiments{state="failed"})` +
-					" + (sum(brood_experiment_warnings) or vector(0))",
-				description: "A store that is not ready, machines shut out, failed experiments and warnings; brood status explains each. No data means that the coordinator is down.",
+				title: "Problems", unit: count, problems: true, absent: "Down",
+				// A store that cannot be read has no series of experiments.
+				expr: "sum(1 - brood_store_ready) + sum(brood_machines_shut_out) + " + orZero(`sum(brood_experiments{state="failed"})`) +
+					" + " + orZero(`sum(brood_experiment_warnings and ignoring (state) brood_experiment_state{state="running"})`),
+				description: "A store that is not ready, machines shut out, failed experiments, and warnings of running ones; brood status explains each. Down means that the coordinator does not answer.",
 			},
 			figure{title: "Workers", unit: count, expr: "sum(brood_workers)", description: "Workers that are connected."},
 			figure{title: "Busy", unit: share, expr: fleetBusy, description: "The share of their time that workers' threads spend on batches."},
 			figure{
-				title: "Room for threads", unit: count, expr: "clamp_min((" + usableThreads + " or vector(0)) - " + threads + ", 0)",
+				title: "Room for threads", unit: count, expr: "clamp_min(" + orZero(usableThreads) + " - " + threads + ", 0)",
 				description: "How many more threads the running experiments could keep busy. At 0, more workers will not help.",
 			},
 			progress, timeLeft,

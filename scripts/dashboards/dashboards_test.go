@@ -31,11 +31,16 @@ type tile struct {
 	Type, Title, Description string
 	Datasource               reference
 	GridPos                  struct{ X, Y, W, H int }
-	FieldConfig              struct{ Defaults struct{ Unit string } }
+	FieldConfig              struct{ Defaults fieldDefaults }
 	Targets                  []struct {
 		RefID, Expr, LegendFormat string
 		Datasource                reference
 	}
+}
+
+type fieldDefaults struct {
+	Unit       string
+	Thresholds struct{ Steps []struct{ Color string } }
 }
 
 func (p tile) area() image.Rectangle {
@@ -94,6 +99,17 @@ func TestPanelsAreStockAndExplained(t *testing.T) {
 			}
 			if p.Title == "" || p.Description == "" || p.FieldConfig.Defaults.Unit == "" || len(p.Targets) == 0 || p.area().Empty() {
 				t.Errorf("panel %d lacks a title, description, unit, query or size", p.ID)
+			}
+		}
+	})
+}
+
+// Grafana gives a missing answer the colour of the first threshold.
+func TestNoAnswerIsNeverGreen(t *testing.T) {
+	committed(t, func(t *testing.T, d document) {
+		for _, p := range d.Panels {
+			if steps := p.FieldConfig.Defaults.Thresholds.Steps; p.Type == "stat" && (len(steps) == 0 || steps[0].Color == "green") {
+				t.Errorf("%q looks healthy while the coordinator is down", p.Title)
 			}
 		}
 	})

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
@@ -30,6 +32,8 @@ func (p place) target(n int, expr string) *prometheus.DataqueryBuilder {
 // A figure is a stat panel: one number, as it is now.
 type figure struct {
 	title, description, unit, expr string
+	// absent, if set, is shown when the query has no answer.
+	absent string
 	// problems says that the number counts problems, and so is red unless it is zero.
 	problems bool
 }
@@ -39,10 +43,11 @@ func (figure) height() uint32 { return 4 }
 func (f figure) build(p place) cog.Builder[dashboard.Panel] {
 	steps := []dashboard.Threshold{{Color: "text"}}
 	if f.problems {
-		steps = []dashboard.Threshold{{Color: "green"}, {Color: "red", Value: new(1.0)}}
+		// The first step also colours a missing answer.
+		steps = []dashboard.Threshold{{Color: "red"}, {Color: "green", Value: new(0.0)}, {Color: "red", Value: new(1.0)}}
 	}
 	return stat.NewPanelBuilder().Id(p.id).GridPos(p.grid).Title(f.title).Description(f.description).Datasource(datasource).
-		Unit(f.unit).GraphMode(common.BigValueGraphModeNone).ColorMode(common.BigValueColorModeValue).
+		Unit(f.unit).NoValue(cmp.Or(f.absent, "No data")).GraphMode(common.BigValueGraphModeNone).ColorMode(common.BigValueColorModeValue).
 		ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"})).
 		Thresholds(dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).Steps(steps)).
 		WithTarget(p.target(0, f.expr).Instant())

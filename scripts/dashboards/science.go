@@ -26,8 +26,11 @@ var (
 		description: "The share that is committed, as a mean over the chosen conditions.",
 	}
 	timeLeft = figure{
-		title: "Time left", unit: duration, expr: "max(brood_experiment_time_left_seconds{EXPERIMENT})",
-		description: "Until the last of the chosen experiments ends, at the present pace. Those that are paused or have no worker are left out.",
+		title: "Time left", unit: duration, absent: "Unknown",
+		// The 0 of a finished experiment must not pass for the time of one that has no estimate.
+		expr: "max(brood_experiment_time_left_seconds{EXPERIMENT} > 0) or " +
+			"(max(brood_experiment_time_left_seconds{EXPERIMENT}) unless count(brood_experiment_progress_ratio{EXPERIMENT} < 1))",
+		description: "Until the last of the chosen experiments ends, at the present pace. Those that are stopped or have no worker are left out; if all unfinished ones are, it is unknown.",
 	}
 	committedRate = totalRate("brood_experiment_evaluations_total{EXPERIMENT}")
 )
