@@ -20,13 +20,14 @@ groups:
           description: Start workers. If some are running, their logs say why they cannot join.
 
       # Work seconds grow with each committed evaluation, also within a long generation.
-      # Lengthen the range if a single evaluation takes longer.
+      # The wait is in "for": a range would also count the time before a start or a resume.
+      # Lengthen it if a single evaluation takes longer. Workers that keep dying still count as present.
       - alert: BroodNoProgress
         expr: >-
-          changes(brood_experiment_work_seconds_total[15m]) == 0
+          changes(brood_experiment_work_seconds_total[5m]) == 0
           and ignoring (state) brood_experiment_state{state="running"}
-          and on (job, instance) brood_workers > 0
-        for: 5m
+          and on (job, instance) max_over_time(brood_workers[5m]) > 0
+        for: 15m
         labels:
           severity: warning
         annotations:

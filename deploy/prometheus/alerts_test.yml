@@ -54,7 +54,7 @@ tests:
     interval: 1m
     input_series:
       - series: brood_workers{job="brood", instance="c"}
-        values: 2x39 0x5
+        values: 2x39 0x6
       - series: brood_experiment_work_seconds_total{job="brood", instance="c", experiment="stuck", kind="evolution"}
         values: 0+60x10 600x35
       - series: brood_experiment_state{job="brood", instance="c", experiment="stuck", kind="evolution", state="running"}
@@ -71,12 +71,41 @@ tests:
       - {eval_time: 24m, alertname: BroodNoProgress}
       - eval_time: 31m
         alertname: BroodNoProgress
-        exp_alerts:
+        exp_alerts: &stuck
           - exp_labels: {severity: warning, job: brood, instance: c, experiment: stuck, kind: evolution}
             exp_annotations:
               summary: Experiment stuck has committed nothing for 15 minutes, though workers are connected.
               description: Read the warnings of "brood status stuck".
-      - {eval_time: 41m, alertname: BroodNoProgress}
+      - {eval_time: 45m, alertname: BroodNoProgress}
+
+  - name: evaluations take 12 minutes, in an experiment that is submitted and one that is resumed at 20
+    interval: 1m
+    input_series:
+      - series: brood_workers{job="brood", instance="c"}
+        values: 2x45
+      - series: brood_experiment_work_seconds_total{job="brood", instance="c", experiment="new"}
+        values: _x20 0x11 720x11 1440
+      - series: brood_experiment_state{job="brood", instance="c", experiment="new", state="running"}
+        values: _x20 1x25
+      - series: brood_experiment_work_seconds_total{job="brood", instance="c", experiment="resumed"}
+        values: 720x31 1440x11 2160
+      - series: brood_experiment_state{job="brood", instance="c", experiment="resumed", state="running"}
+        values: _x20 1x25
+    alert_rule_test:
+      - {eval_time: 31m, alertname: BroodNoProgress}
+      - {eval_time: 43m, alertname: BroodNoProgress}
+
+  - name: the only worker keeps dying, and finishes nothing
+    interval: 1m
+    input_series:
+      - series: brood_workers{job="brood", instance="c"}
+        values: 1 1 0 0 1 1 0 0 1 1 0 0 1 1 0 0 1 1 0 0 1
+      - series: brood_experiment_work_seconds_total{job="brood", instance="c", experiment="stuck", kind="evolution"}
+        values: 0x20
+      - series: brood_experiment_state{job="brood", instance="c", experiment="stuck", kind="evolution", state="running"}
+        values: 1x20
+    alert_rule_test:
+      - {eval_time: 19m, alertname: BroodNoProgress, exp_alerts: *stuck}
 
   - name: commits fail between scrapes, and later one hangs
     interval: 1m
