@@ -7,12 +7,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
 type composeService struct {
 	Command     []string
 	Environment map[string]string
+	Tmpfs       []string
 	Healthcheck struct{ Test []string }
 	Deploy      struct{ Replicas int }
 	Ports       []struct {
@@ -30,6 +32,13 @@ func (s composeService) container(t *testing.T, volumes map[string]string) *cont
 	c := newContainer(t)
 	for name, value := range s.Environment {
 		c.env = append(c.env, name+"="+value)
+	}
+	for _, tmpfs := range s.Tmpfs {
+		// runc gives it the mode of the image's folder.
+		target, options, _ := strings.Cut(tmpfs, ":")
+		check(t, os.MkdirAll(c.root+target, 0o755))
+		check(t, syscall.Mount("tmpfs", c.root+target, "tmpfs", 0, "mode=755,"+options))
+		t.Cleanup(func() { check(t, syscall.Unmount(c.root+target, syscall.MNT_DETACH)) })
 	}
 	for _, mount := range s.Volumes {
 		if mount.Volume.Subpath != "" {
@@ -89,6 +98,7 @@ func TestIntegrationCompose(t *testing.T) {
 	start(t, c.brood(coordinator.Command...))
 	await(t, "the coordinator is healthy again", healthy)
 	c.finishQuick(t, worker.Deploy.Replicas)
+	output(t, c.brood("backup", "/tmp/copy.db"))
 
 	await(t, "Prometheus has the workers' metrics", func() bool {
 		return strings.Contains(get(`http://prometheus:9090/api/v1/query?query={job="brood",worker!=""}`), `"worker":`)

@@ -7,7 +7,8 @@ x-brood: &brood
     dockerfile: deploy/Dockerfile
   restart: unless-stopped
   read_only: true
-  tmpfs: [/tmp]
+  # A tmpfs takes the mode of the folder that it covers, but not its owner.
+  tmpfs: ["/tmp:uid=65532,gid=65532"]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
