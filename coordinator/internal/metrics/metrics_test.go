@@ -29,6 +29,7 @@ type world struct {
 	experiments []*broodv1.ExperimentStatus
 	live        schedule.Snapshot
 	damage      error
+	reads       int
 }
 
 func newWorld(t *testing.T) *world {
@@ -38,6 +39,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) status(_ context.Context, request *broodv1.GetStatusRequest) (*broodv1.GetStatusResponse, error) {
+	w.reads++
 	response := new(broodv1.GetStatusResponse)
 	for _, e := range w.experiments {
 		if name := request.GetName(); name == "" || name == e.GetName() {
@@ -179,6 +181,9 @@ func TestSeriesAreBounded(t *testing.T) {
 		if got := strings.Count(text, part); got != want {
 			t.Errorf("%q occurs %d times, want %d", part, got, want)
 		}
+	}
+	if want := 1 + maxConditions/20; w.reads != want {
+		t.Errorf("the scrape asked for %d statuses, want the list and the %d whose conditions it shows", w.reads, want-1)
 	}
 	// The documented bound is 27,000, of which up to 600 are gRPC's.
 	if series := strings.Count(text, "\nbrood_"); series > 26_400 {

@@ -48,14 +48,16 @@ func (s state) experiments(out subject, live schedule.Snapshot) error {
 	slices.Reverse(list)
 	slices.SortStableFunc(list, func(a, b *broodv1.ExperimentStatus) int { return cmp.Compare(truth(running(b)), truth(running(a))) })
 	room := maxConditions
-	for _, listed := range list[:min(len(list), maxExperiments)] {
-		one, err := s.Status(context.Background(), &broodv1.GetStatusRequest{Name: listed.GetName()})
-		if status.Code(err) == codes.NotFound { // deleted since it was listed
-			continue
-		} else if err != nil {
-			return err
+	for _, e := range list[:min(len(list), maxExperiments)] {
+		if room > 0 { // Conditions cost a read for each replication.
+			one, err := s.Status(context.Background(), &broodv1.GetStatusRequest{Name: e.GetName()})
+			if status.Code(err) == codes.NotFound { // deleted since it was listed
+				continue
+			} else if err != nil {
+				return err
+			}
+			e = one.GetExperiments()[0]
 		}
-		e := one.GetExperiments()[0]
 		about := out.with("experiment", e.GetName()).with("kind", e.GetKind())
 		about.experiment(e, live.Experiments[e.GetName()])
 		for _, c := range e.GetConditions()[:min(len(e.GetConditions()), room)] {

@@ -81,7 +81,7 @@ func (s *Service) GetExperiment(_ context.Context, request *broodv1.GetExperimen
 			return err
 		}
 		response.Definition, response.EvaluatorVersions = record.Definition, record.EvaluatorVersions
-		response.Status, err = e.report(v, true)
+		response.Status, err = e.report(v)
 		return err
 	})
 	if err != nil {

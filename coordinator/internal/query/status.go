@@ -15,10 +15,10 @@ func (s *Service) GetStatus(_ context.Context, request *broodv1.GetStatusRequest
 	var list []*broodv1.ExperimentStatus
 	var err error
 	if request.GetName() == "" {
-		list, err = s.Statuses(false)
+		list, err = s.statuses()
 	} else {
 		err = s.view(request.GetName(), func(v store.View, e *summary) error {
-			one, err := e.report(v, true)
+			one, err := e.report(v)
 			list = append(list, one)
 			return err
 		})
@@ -29,8 +29,8 @@ func (s *Service) GetStatus(_ context.Context, request *broodv1.GetStatusRequest
 	return &broodv1.GetStatusResponse{Experiments: list}, nil
 }
 
-// Statuses returns the committed progress of every experiment, oldest first.
-func (s *Service) Statuses(withConditions bool) ([]*broodv1.ExperimentStatus, error) {
+// statuses returns the committed progress of every experiment, oldest first.
+func (s *Service) statuses() ([]*broodv1.ExperimentStatus, error) {
 	var list []*broodv1.ExperimentStatus
 	err := s.store.View(func(v store.View) error {
 		entries, err := v.Entries()
@@ -44,9 +44,7 @@ func (s *Service) Statuses(withConditions bool) ([]*broodv1.ExperimentStatus, er
 			if err != nil {
 				return err
 			}
-			if list[i], err = e.report(v, withConditions); err != nil {
-				return err
-			}
+			list[i] = proto.CloneOf(e.status)
 		}
 		return nil
 	})
@@ -56,12 +54,8 @@ func (s *Service) Statuses(withConditions bool) ([]*broodv1.ExperimentStatus, er
 	return list, nil
 }
 
-// report returns a copy of the status. The view must hold the summary's revision.
-func (e *summary) report(v store.View, withConditions bool) (*broodv1.ExperimentStatus, error) {
-	report := proto.CloneOf(e.status)
-	if !withConditions {
-		return report, nil
-	}
+// report returns a copy of the status, with its conditions. The view must hold the summary's revision.
+func (e *summary) report(v store.View) (*broodv1.ExperimentStatus, error) {
 	if e.byCondition.Load() == nil {
 		begun, err := v.Replications(e.entry)
 		if err != nil {
@@ -75,6 +69,7 @@ func (e *summary) report(v store.View, withConditions bool) (*broodv1.Experiment
 		}
 		e.byCondition.Store(&list)
 	}
+	report := proto.CloneOf(e.status)
 	for _, c := range *e.byCondition.Load() {
 		report.Conditions = append(report.Conditions, proto.CloneOf(c))
 	}
