@@ -5,6 +5,8 @@ package deploy_test
 import (
 	"debug/elf"
 	"debug/macho"
+	"go/version"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -57,6 +59,24 @@ func testImage(t *testing.T) {
 	output(t, c.brood("run", "quick"))
 	expectLocalDigest(t, output(t, c.brood("digest", "quick")))
 	output(t, c.brood("backup", "/tmp/copy.db"))
+}
+
+// The stage that compiles needs an image from a registry, so its command runs here on the files that would reach it.
+func TestIntegrationImageCompiles(t *testing.T) {
+	dir, dockerfile := t.TempDir(), read(t, "Dockerfile")
+	for line := range strings.Lines(read(t, "Dockerfile.dockerignore")) {
+		if path, sent := strings.CutPrefix(strings.TrimSpace(line), "!"); sent && path != "dist" {
+			run(t, "cp", "-r", "../"+path, dir)
+		}
+	}
+	t.Chdir(dir)
+	image := regexp.MustCompile(`FROM golang:(\S+)`).FindStringSubmatch(dockerfile)[1]
+	if needed := run(t, "go", "list", "-m", "-f={{.GoVersion}}"); version.Lang("go"+needed) != "go"+image {
+		t.Errorf("the image has Go %s, and go.mod asks for %s", image, needed)
+	}
+	build := regexp.MustCompile(`RUN (.* go build .*?) &&`).FindStringSubmatch(dockerfile)[1]
+	run(t, "sh", "-c", strings.Replace(build, "-o /brood", "-o brood", 1))
+	run(t, "./brood", "validate", "quick")
 }
 
 func TestIntegrationCompletion(t *testing.T) {
