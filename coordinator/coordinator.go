@@ -16,6 +16,7 @@ import (
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
 
+	"github.com/brood/brood/coordinator/internal/metrics"
 	"github.com/brood/brood/coordinator/internal/query"
 	"github.com/brood/brood/coordinator/internal/schedule"
 	"github.com/brood/brood/coordinator/internal/store"
@@ -92,14 +93,14 @@ func (s *Server) start() error {
 	}
 	queries := query.New(st)
 	var e *engine
-	watch := newObserver(st, queries, func() schedule.Snapshot { return e.snapshot() })
-	e, err = newEngine(schedule.Config{Audit: s.config.Audit, Only: s.config.Only, Readmit: s.config.Readmit, Logger: s.config.Logger}, watch.ledger(st))
+	m := metrics.New(metrics.Sources{Status: queries.GetStatus, Snapshot: func() schedule.Snapshot { return e.snapshot() }, StoreSize: st.Size})
+	e, err = newEngine(schedule.Config{Audit: s.config.Audit, Only: s.config.Only, Readmit: s.config.Readmit, Logger: s.config.Logger}, timedLedger{st, m})
 	if err != nil {
 		return err
 	}
 
-	rpc := grpc.NewServer(append(watch.serverOptions(), credentials.ServerOptions()...)...)
-	broodv1.RegisterWorkServiceServer(rpc, newWorkService(e, watch, s.config.Logger))
+	rpc := grpc.NewServer(append(m.ServerOptions(), credentials.ServerOptions()...)...)
+	broodv1.RegisterWorkServiceServer(rpc, newWorkService(e, m, s.config.Logger))
 	broodv1.RegisterControlServiceServer(rpc, &liveControl{control{Service: queries, engine: e}})
 	healthv1.RegisterHealthServer(rpc, health.NewServer())
 	reflection.Register(rpc)
@@ -115,7 +116,7 @@ func (s *Server) start() error {
 	}
 	s.address = listener.Addr().String()
 	if s.config.HTTP != "" {
-		if err := s.serveHTTP(probes(e, watch.handler())); err != nil {
+		if err := s.serveHTTP(probes(e, queries, m)); err != nil {
 			return err
 		}
 	}
@@ -138,6 +139,9 @@ func openStore(config Config) (*store.Store, error) {
 		}
 		if restored {
 			config.Logger.Info("restored a backup", "file", config.Restore)
+		} else {
+			config.Logger.Info("the backup is not restored, because the folder has a store: to restore it, move that away or choose another --data",
+				"file", config.Restore, "folder", config.Data)
 		}
 	}
 	st, err := store.Open(config.Data, store.Serve)

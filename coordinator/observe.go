@@ -1,42 +1,38 @@
 package coordinator
 
 import (
+	"fmt"
 	"net/http"
 	"time"
 
-	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator/internal/metrics"
 	"github.com/brood/brood/coordinator/internal/query"
-	"github.com/brood/brood/coordinator/internal/schedule"
 	"github.com/brood/brood/coordinator/internal/store"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// An observer turns what happens into metrics. It is safe for concurrent use.
-type observer struct{ metrics *metrics.Metrics }
+const headerTimeout = 10 * time.Second
 
-func newObserver(st *store.Store, queries *query.Service, snapshot func() schedule.Snapshot) *observer {
-	return &observer{metrics.New(metrics.Sources{Status: queries.GetStatus, Snapshot: snapshot, StoreSize: st.Size})}
+// probes serves all that needs no secret.
+func probes(e *engine, queries *query.Service, m *metrics.Metrics) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", m.Handler())
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if trouble := e.snapshot().StoreTrouble; trouble != "" {
+			http.Error(w, trouble, http.StatusServiceUnavailable)
+		} else if _, err := queries.GetStatus(r.Context(), new(broodv1.GetStatusRequest)); err != nil { // Without work, no commit fails.
+			http.Error(w, status.Convert(err).Message(), http.StatusServiceUnavailable)
+		} else {
+			fmt.Fprintln(w, "ok")
+		}
+	})
+	return mux
 }
 
-// ledger returns the store as the scheduler uses it.
-func (o *observer) ledger(st *store.Store) store.Ledger { return timedLedger{st, o.metrics} }
-
-func (o *observer) serverOptions() []grpc.ServerOption { return o.metrics.ServerOptions() }
-
-func (o *observer) handler() http.Handler { return o.metrics.Handler() }
-
-// heard sees each message of the worker with a name, which no other connected worker has.
-func (o *observer) heard(name string, message *broodv1.WorkRequest) {
-	if report := message.GetHeartbeat().GetMetrics(); len(report) > 0 {
-		o.metrics.Report(name, report)
-	}
-}
-
-// left comes after the last heard of that worker.
-func (o *observer) left(name string) { o.metrics.Forget(name) }
-
+// A timedLedger is the store as the scheduler uses it.
 type timedLedger struct {
 	store.Ledger
 	metrics *metrics.Metrics

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,6 +33,19 @@ func (l *lab) scrapeUntil(wanted func(page string) bool) (page string) {
 		return wanted(page)
 	})
 	return page
+}
+
+func TestAnIdleCoordinatorWithADamagedStoreIsNotReady(t *testing.T) {
+	l := newLab(t).start(coordinator.Config{HTTP: "127.0.0.1:0"})
+	l.check(os.Truncate(filepath.Join(l.dir, "brood.db"), 10_000))
+	response, err := http.Get("http://" + l.server.HTTPAddress() + "/readyz")
+	l.check(err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	l.check(err)
+	if response.StatusCode != http.StatusServiceUnavailable || !strings.Contains(string(body), "cut short") {
+		t.Errorf("/readyz gives %s: %s", response.Status, body)
+	}
 }
 
 func TestMetricsShrinkBackAfterAThousandWorkers(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc/status"
 
+	"github.com/brood/brood/coordinator/internal/metrics"
 	"github.com/brood/brood/coordinator/internal/schedule"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -14,16 +15,16 @@ import (
 // workService connects workers' streams to the engine.
 type workService struct {
 	broodv1.UnimplementedWorkServiceServer
-	engine   *engine
-	observer *observer
-	logger   *slog.Logger
+	engine  *engine
+	metrics *metrics.Metrics
+	logger  *slog.Logger
 	// names holds those of the connected workers.
 	names sync.Map
 }
 
-func newWorkService(e *engine, o *observer, logger *slog.Logger) *workService {
+func newWorkService(e *engine, m *metrics.Metrics, logger *slog.Logger) *workService {
 	go referenceModels() //nolint:errcheck // The first worker gets the outcome, and need not wait for it.
-	return &workService{engine: e, observer: o, logger: logger}
+	return &workService{engine: e, metrics: m, logger: logger}
 }
 
 func (s *workService) Work(stream broodv1.WorkService_WorkServer) error {
@@ -70,13 +71,15 @@ func (s *workService) admit(hello *broodv1.Hello, box *outbox) (schedule.WorkerI
 
 func (s *workService) receive(stream broodv1.WorkService_WorkServer, id schedule.WorkerID, name string) error {
 	defer s.names.Delete(name)
-	defer s.observer.left(name)
+	defer s.metrics.Forget(name)
 	for {
 		message, err := stream.Recv()
 		if err != nil {
 			return err
 		}
 		s.engine.do(func(scheduler *schedule.Scheduler) { scheduler.Receive(id, message) })
-		s.observer.heard(name, message)
+		if report := message.GetHeartbeat().GetMetrics(); len(report) > 0 {
+			s.metrics.Report(name, report)
+		}
 	}
 }

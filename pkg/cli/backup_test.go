@@ -23,12 +23,14 @@ func TestBackupResumesElsewhere(t *testing.T) {
 	here.brood("verify", "copy.db")
 
 	there := newLab(t)
-	there.coordinator("--restore", here.path("copy.db"))
+	restored := there.coordinator("--restore", here.path("copy.db"))
 	if e := there.status().Experiments[0]; e.Done == 0 || e.Done == e.Total {
 		t.Fatalf("the backup holds %d of %d rows", e.Done, e.Total)
 	}
 	there.worker()
 	there.brood("watch", "quick")
+	restored.kill()
+	there.coordinator("--restore", here.path("copy.db")).says("the backup is not restored")
 	if there.digest(quick) != here.digest(quick) {
 		t.Error("the backup finishes with another digest")
 	}
