@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// guardScript leads the evaluator's process group. It reads the evaluator's process id, and waits for the end of
-// its input, which comes when brood closes it or dies in whatever way. It then kills the group and, where /proc
-// lists them, the descendants that have left it. No system call does this on both Linux and macOS.
+// guardScript leads the evaluator's process group. It waits for the end of its input, which comes when brood closes
+// it or dies in whatever way, and then kills the group. Where there is a /proc, it first kills those that have left
+// the group: whatever has inherited the variable $1, and its descendants. No system call does this on both Linux and macOS.
 const guardScript = `# brood-guard: ends an evaluator when its worker does
 trap '' HUP INT TERM TSTP TTIN TTOU
 family() {
@@ -28,8 +28,10 @@ family() {
 		for child in $children; do family "$child"; done
 	done
 }
-if read -r evaluator; then read -r _; found=; family "$evaluator"; kill -s KILL $found; fi
-kill -s KILL 0`
+read -r _
+found=
+for heir in $(grep -lsF "$1" /proc/[0-9]*/environ); do heir=${heir#/proc/}; family "${heir%/*}"; done
+kill -s KILL $found 0`
 
 const (
 	shell = "/bin/sh"
@@ -38,6 +40,8 @@ const (
 	maxErrorLine  = 4 << 10
 	// drainTime is how long a dead evaluator's pipes are read, in case a daemon of its making holds them open.
 	drainTime = time.Second
+	// guardTime is how long the guard may take to find an evaluator's processes, on a busy machine.
+	guardTime = 5 * time.Second
 	// pipeRoom is what an empty pipe takes without blocking, on any system.
 	pipeRoom = 4 << 10
 )
@@ -90,13 +94,14 @@ func startChild(command string, report func(line string)) (*child, error) {
 	c.stdout.w.Close()
 	stderr.w.Close()
 	c.lines = scanLines(c.stdout.r, maxOutputLine)
-	c.running.Go(func() { c.reap(ctx, cmd, stderr.r) })
+	c.running.Go(func() { c.reap(cmd, stderr.r) })
 	c.running.Go(func() { c.collect(stderr.r, report) })
 	return c, nil
 }
 
 func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd *exec.Cmd, err error) {
-	c.guard = exec.Command(shell, "-c", guardScript)
+	mark := "BROOD_GUARD=" + rand.Text()
+	c.guard = exec.Command(shell, "-c", guardScript, "brood-guard", mark)
 	c.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if c.lifeline, err = c.guard.StdinPipe(); err != nil {
 		return nil, err
@@ -105,34 +110,31 @@ func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd
 		return nil, err
 	}
 	cmd = exec.CommandContext(ctx, shell, "-c", command)
-	cmd.Cancel, cmd.WaitDelay = c.lifeline.Close, drainTime // The delay matters only if somebody has killed the guard.
+	cmd.Cancel, cmd.WaitDelay = c.lifeline.Close, guardTime // The delay matters only if somebody has killed the guard.
+	cmd.Env = append(os.Environ(), mark)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin.r, c.stdout.w, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: c.guard.Process.Pid}
 	if err := cmd.Start(); err != nil {
-		c.killGroup(0)
+		c.killAll()
 		return nil, err
 	}
-	fmt.Fprintln(c.lifeline, cmd.Process.Pid)
 	return cmd, nil
 }
 
-// killGroup gives the guard some time to end by itself, and then kills whatever is left of its group.
-func (c *child) killGroup(grace time.Duration) {
+// killAll sets off the guard, and then kills whatever is left of its group.
+func (c *child) killAll() {
+	c.lifeline.Close()
 	kill := func() { _ = syscall.Kill(-c.guard.Process.Pid, syscall.SIGKILL) }
-	defer time.AfterFunc(grace, kill).Stop()
+	defer time.AfterFunc(guardTime, kill).Stop()
 	_ = c.guard.Wait()
 	kill() // in case somebody has killed the guard alone
 }
 
 // reap waits for the evaluator, ends what it leaves behind, and wakes whoever waits on its pipes.
-func (c *child) reap(ctx context.Context, cmd *exec.Cmd, stderr *os.File) {
+func (c *child) reap(cmd *exec.Cmd, stderr *os.File) {
 	_ = cmd.Wait()
 	c.state = cmd.ProcessState
-	if ctx.Err() != nil {
-		c.killGroup(drainTime) // The guard may be only part of the way through the family.
-	} else {
-		c.killGroup(0)
-	}
+	c.killAll()
 	c.stdin.w.Close()
 	deadline := time.Now().Add(drainTime)
 	_ = c.stdout.r.SetReadDeadline(deadline)

@@ -90,6 +90,17 @@ func TestCloseEndsAnEvaluatorThatIgnoresTheEndOfItsInput(t *testing.T) {
 	awaitAllGone()
 }
 
+func TestNothingOutlivesAnOrdinaryEnd(t *testing.T) {
+	t.Parallel()
+	command, awaitAllGone := witness(t, playing("daemon"))
+	e, _ := start(t, command)
+	if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
+		t.Fatal(err)
+	}
+	e.Close()
+	awaitAllGone()
+}
+
 func TestCloseLetsAnEvaluatorTidyUp(t *testing.T) {
 	t.Parallel()
 	e, log := start(t, playing("sum")+"; echo tidied >&2")

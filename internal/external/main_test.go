@@ -132,7 +132,8 @@ var behaviours = map[string]func(query){
 		complain("family started")
 		hang()
 	}),
-	"orphans": func(query) { startSleeper(false); syscall.Exit(1) },
+	"orphans": func(query) { startSleeper(false); startSleeper(listsChildren()); syscall.Exit(1) },
+	"daemon":  func(q query) { startSleeper(listsChildren()); q.saySum() },
 }
 
 func hang() { time.Sleep(time.Hour) }
