@@ -123,9 +123,12 @@ var behaviours = map[string]func(query){
 			q.saySum()
 		}
 	},
-	"unflushed": func(query) {},
-	"wrong-id":  func(query) { fmt.Println(`{"id": 0, "fitness": 1}`) },
-	"repr":      func(q query) { fmt.Printf("{'id': %d, 'fitness': 1}\n", q.ID) },
+	"no-newline": func(q query) { fmt.Printf(`{"id": %d, "fitness": %v}`, q.ID, q.sum()) },
+	"bare":       func(q query) { fmt.Println(q.sum()) },
+	"fraction":   sometimes(func(q query) { q.say(`"fitness": -.5`) }),
+	"unflushed":  func(query) {},
+	"wrong-id":   func(query) { fmt.Println(`{"id": 0, "fitness": 1}`) },
+	"repr":       func(q query) { fmt.Printf("{'id': %d, 'fitness': 1}\n", q.ID) },
 	"family": sometimes(func(query) {
 		startSleeper(false)
 		startSleeper(listsChildren())

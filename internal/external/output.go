@@ -22,12 +22,16 @@ const (
 // maxShownRequest is the longest request, in bytes, that a message repeats so that the user can try it by hand.
 const maxShownRequest = 2 << 10
 
-// scanLines splits r into lines, and a line of more than limit bytes into pieces.
+// scanLines splits r into lines, and a line of more than limit bytes into pieces. An answer ends a line even
+// without a newline, which would otherwise be awaited until the timeout.
 func scanLines(r io.Reader, limit int) *bufio.Scanner {
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(nil, limit)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		return bufio.ScanLines(data, atEOF || len(data) >= limit)
+		if advance, line, err := bufio.ScanLines(data, atEOF || len(data) >= limit); advance > 0 || !isAnswer(data) {
+			return advance, line, err
+		}
+		return len(data), data, nil
 	})
 	return scanner
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// hintAfter is how long an evaluator that has never answered may be silent before the log suggests why.
+	// hintAfter is how long an evaluator may be silent before the log suggests why.
 	hintAfter = 10 * time.Second
 	// startLimit is how long an evaluator may take to read its first request, unless the timeout is longer.
 	startLimit = 20 * time.Second
@@ -137,6 +137,7 @@ func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bo
 		}
 		c.kill()
 	})
+	hint := time.AfterFunc(p.hintAfter, func() { p.logHint(id) })
 	var timeout *time.Timer
 	var starting sync.WaitGroup
 	if p.answered {
@@ -144,26 +145,24 @@ func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bo
 	} else {
 		// The time to start is not the genome's: its clock runs from when the request is read.
 		timeout = time.AfterFunc(max(t.Timeout, p.startLimit), c.kill)
-		hint := time.AfterFunc(p.hintAfter, func() { p.logHint(id) })
 		starting.Go(func() {
-			defer hint.Stop()
 			if c.awaitRead(over) && timeout.Stop() {
 				timeout.Reset(t.Timeout)
 			}
-			<-over
 		})
 	}
 	return func() bool {
 		close(over)
 		unwatch()
+		hint.Stop()
 		starting.Wait()
 		return !timeout.Stop()
 	}
 }
 
 func (p *process) logHint(id uint64) {
-	if !p.proven.Load() && !p.hinted.Swap(true) {
-		p.output.log.Warn("evaluator has not answered yet", "waited", p.hintAfter, "hint", p.hint(id))
+	if hint := p.hint(id); hint != "" && !p.hinted.Swap(true) {
+		p.output.log.Warn("evaluator has not answered yet", "waited", p.hintAfter, "hint", hint)
 	}
 }
 
@@ -172,10 +171,7 @@ func (p *process) await() (r reply, line []byte, found bool) {
 	for !found && p.child.lines.Scan() {
 		line = p.child.lines.Bytes()
 		var stray []byte
-		if r, stray, found = findReply(line, p.id); !found {
-			stray = line
-		}
-		if len(stray) > 0 {
+		if r, stray, found = findReply(line, p.id); len(stray) > 0 {
 			p.logStray(excerpt(stray))
 		}
 	}
@@ -189,11 +185,19 @@ func (p *process) logStray(text string) {
 	}
 }
 
+// hint guesses why request id has no answer. Once the command has answered, silence alone may be a long evaluation.
 func (p *process) hint(id uint64) string {
-	if stray := p.stray.Load(); stray != nil {
-		return silenceHint(*stray, id)
+	var stray string
+	if last := p.stray.Load(); last != nil {
+		stray = *last
 	}
-	return silenceHint("", id)
+	if hint := misspelt(stray, id); hint != "" || p.proven.Load() {
+		return hint
+	}
+	if _, bare := number([]byte(stray)); bare {
+		return fmt.Sprintf(`an answer reads {"id": %d, "fitness": %s}, and not the number alone; and %s`, id, stray, flushHint)
+	}
+	return flushHint
 }
 
 // explainEnd says why the output ended with no answer.
@@ -213,7 +217,7 @@ func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error 
 	case timedOut && unread && !worked:
 		return fmt.Errorf("timed out: it read no request within %v of its start; if it needs longer, raise the timeout%v",
 			max(t.Timeout, p.startLimit), c.stderr)
-	case timedOut && p.proven.Load():
+	case timedOut && p.hint(p.id) == "":
 		return t.timedOut(c.stderr.String())
 	case timedOut:
 		return t.timedOut("; " + p.hint(p.id) + c.stderr.String())

@@ -146,9 +146,10 @@ func TestAnEvaluatorThatNeverReadsIsNeverRankedLast(t *testing.T) {
 func TestAFirstTimeOutHintsAtTheCause(t *testing.T) {
 	t.Parallel()
 	for behaviour, hint := range map[string]string{
-		"unflushed": "flush standard output",
+		"unflushed": "on standard output, and flush",
 		"wrong-id":  `must repeat its request's "id", here 1`,
 		"repr":      "use json.dumps",
+		"bare":      `reads {"id": 1, "fitness": -2.5}, and not the number alone`,
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
@@ -171,6 +172,25 @@ func TestALongSilenceGetsAHintAboutFlushing(t *testing.T) {
 	task := newTask(twoReals)
 	_, _, _ = task.Score(ctx, e, genomes(task, 1), []uint64{1})
 	wantAll(t, log, "flush=True")
+}
+
+func TestAMisspeltAnswerAfterGoodOnesGetsAHint(t *testing.T) {
+	t.Parallel()
+	e, log := start(t, playing("fraction"))
+	task := newTask(twoReals + ", timeout: 1s")
+	scores, _, err := score(t, task, e, 1)
+	wantScores(t, scores, err, sum)
+	e.hintAfter = 500 * time.Millisecond
+	_, _, err = score(t, task, e, troubleSeed)
+	wantAll(t, err, "timed out", "a digit before its point")
+	log.await("a digit before its point")
+}
+
+func TestAnAnswerNeedsNoNewline(t *testing.T) {
+	t.Parallel()
+	e, _ := start(t, playing("no-newline"))
+	scores, _, err := score(t, newTask(twoReals), e, 1, 2)
+	wantScores(t, scores, err, sum, sum)
 }
 
 func TestACommandThatCannotRunIsNeverRankedLast(t *testing.T) {

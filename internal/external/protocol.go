@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,8 +39,9 @@ type reply struct {
 // nonFinite matches JSON's strings, and outside them what Python and C print for numbers that JSON lacks.
 var nonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?\b(?i:nan|infinity|inf)\b`)
 
-// findReply looks for the answer to request id in a line. A print that lacked its newline may stand before it.
-func findReply(line []byte, id uint64) (r reply, before []byte, found bool) {
+// findReply looks for the answer to request id in a line, and returns the rest of the line too. Prints may stand on
+// either side of it, where a newline was left out.
+func findReply(line []byte, id uint64) (r reply, stray []byte, found bool) {
 	const maxStarts = 16 // keeps a long line of braces from taking quadratic time
 	start := 0
 	for range maxStarts {
@@ -48,26 +50,44 @@ func findReply(line []byte, id uint64) (r reply, before []byte, found bool) {
 			break
 		}
 		start += skip
-		if r, ok := parseReply(line[start:]); ok {
-			n, isNumber := number(bytes.Trim(r.ID, `"`))
-			return r, line[:start], isNumber && n == float64(id) && (r.Fitness != nil || r.Genome == nil)
+		r, length := parseReply(line[start:])
+		if n, ok := number(bytes.Trim(r.ID, `"`)); ok && n == float64(id) && (r.Fitness != nil || r.Genome == nil) {
+			return r, slices.Concat(line[:start], line[start+length:]), true
 		}
-		start++
+		start += max(length, 1)
 	}
-	return reply{}, nil, false
+	return reply{}, line, false
 }
 
-func parseReply(text []byte) (r reply, ok bool) {
+// parseReply reads the object that text starts with, and returns its length: 0 if there is none.
+func parseReply(text []byte) (r reply, length int) {
 	if json.Unmarshal(text, &r) == nil {
-		return r, true
+		return r, len(text)
 	}
-	text = nonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
+	mended := nonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
 		if token[0] == '"' {
 			return token
 		}
 		return []byte("null")
 	})
-	return r, json.Unmarshal(text, &r) == nil
+	decoder := json.NewDecoder(bytes.NewReader(mended))
+	if decoder.Decode(&r) != nil {
+		return reply{}, 0
+	}
+	// Mending leaves the braces alone, so they tell where the object ends in text.
+	for range bytes.Count(mended[:decoder.InputOffset()], []byte("}")) {
+		length += bytes.IndexByte(text[length:], '}') + 1
+	}
+	return r, length
+}
+
+// isAnswer reports whether text is a whole object with a fitness, and no more.
+func isAnswer(text []byte) bool {
+	if !bytes.HasPrefix(text, []byte("{")) || !bytes.HasSuffix(text, []byte("}")) {
+		return false
+	}
+	r, _ := parseReply(text)
+	return r.Fitness != nil
 }
 
 // answer reads the reply that was found in line.
@@ -114,14 +134,22 @@ func number(text []byte) (float64, bool) {
 	return x, err == nil && finite(x)
 }
 
-// silenceHint guesses why an evaluator has not answered request id, from the last stray line that it printed.
-func silenceHint(stray string, id uint64) string {
-	_, isJSON := parseReply([]byte(stray))
+// flushHint is the likeliest reason for the silence of an evaluator that has never answered.
+const flushHint = "it must answer each line as it comes, on standard output, and flush that (in Python, print(..., flush=True))"
+
+// misspelt says what keeps a stray line from being the answer to request id, or "" if it does not look meant as one.
+func misspelt(stray string, id uint64) string {
+	r, _ := parseReply([]byte(stray))
 	switch {
-	case isJSON && strings.Contains(stray, `"fitness"`):
+	case r.Fitness != nil:
 		return fmt.Sprintf(`an answer must repeat its request's "id", here %d, but it printed %s`, id, stray)
+	case bareFraction.MatchString(stray):
+		return "a number in JSON needs a digit before its point, but it printed " + stray
 	case strings.Contains(stray, "fitness") && strings.Contains(stray, "{"), stray == "}":
-		return "an answer must be JSON on one line (in Python, use json.dumps), but it printed " + stray
+		return "an answer must be JSON on one line (use json.dumps in Python, JSON.stringify in JavaScript), but it printed " + stray
 	}
-	return "it must answer each line as it comes, end the answer's line, and flush standard output (in Python, print(..., flush=True))"
+	return ""
 }
+
+// bareFraction matches a fitness as bc prints it.
+var bareFraction = regexp.MustCompile(`"fitness": *-?\.\d`)

@@ -48,9 +48,16 @@ func TestAnswersAsLanguagesWriteThem(t *testing.T) {
 	}
 }
 
+func TestPrintsBesideAnAnswerAreStray(t *testing.T) {
+	r, stray, found := findReply([]byte(`{"step":1}{"id":7,"metrics":{"}":NaN,"a":-Infinity},"fitness":2} loss nan}`), 7)
+	if !found || string(r.Fitness) != "2" || string(stray) != `{"step":1} loss nan}` {
+		t.Errorf("found %v, fitness %s, stray %s", found, r.Fitness, stray)
+	}
+}
+
 func TestLinesThatAreNoAnswer(t *testing.T) {
 	for _, line := range []string{
-		"", "7", `{"id":6,"fitness":1}`, `{"fitness":1}`, `{"id":7,"fitness":`,
+		"", "7", `{"id":6,"fitness":1}`, `{"fitness":1}`, `{"id":7,"fitness":`, `{"debug":{"id":7,"fitness":1}}`,
 		`{"id":7,"seed":1,"genome":[0],"parameters":{}}`, strings.Repeat("{", 1<<16),
 	} {
 		if _, _, found := findReply([]byte(line), 7); found {
