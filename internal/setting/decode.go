@@ -2,6 +2,7 @@ package setting
 
 import (
 	"encoding"
+	"fmt"
 	"math"
 	"reflect"
 	"regexp"
@@ -39,14 +40,14 @@ func (n *Node) Decode(into ...any) error {
 }
 
 func (n *Node) decodeBlock(blocks ...reflect.Value) error {
-	if n.Kind != Block && n.Kind != Null {
-		return n.mismatch("a block of keys")
-	}
 	var known []string
 	for _, block := range blocks {
 		for _, f := range fields(block.Type()) {
 			known = append(known, f.key)
 		}
+	}
+	if n.Kind != Block && n.Kind != Null {
+		return n.mismatch("a block of keys (" + strings.Join(known, ", ") + ")")
 	}
 	for i, key := range n.Keys {
 		if !slices.Contains(known, key) {
@@ -154,7 +155,7 @@ func (n *Node) decodePointer(v reflect.Value, r rules) error {
 
 func (n *Node) decodeList(v reflect.Value, r rules) error {
 	if n.Kind != List && n.Kind != Null {
-		return n.mismatch("a list, such as [a, b]")
+		return n.mismatch(describeList(v.Type(), r))
 	}
 	length, each := r.split(v.Type())
 	if err := length.checkLength(len(n.Items)); err != nil {
@@ -165,12 +166,26 @@ func (n *Node) decodeList(v reflect.Value, r rules) error {
 		v.Set(reflect.MakeSlice(v.Type(), len(n.Items), len(n.Items)))
 	}
 	for i, item := range n.Items {
+		if item.Kind == Null && v.Type().Elem().Kind() == reflect.Struct {
+			return item.Errorf("is an empty entry; fill it in, or remove it")
+		}
 		v.Index(i).Set(fresh(v.Type().Elem()).Elem())
 		if err := item.decode(v.Index(i), each); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// describeList says what a list of type t holds.
+func describeList(t reflect.Type, r rules) string {
+	switch {
+	case t.Kind() == reflect.Array && (t.Elem().Kind() == reflect.Float64 || t.Elem().Kind() == reflect.Float32):
+		return fmt.Sprintf("a list of %d numbers, in square brackets", t.Len())
+	case len(r.enum) > 0:
+		return fmt.Sprintf("a list such as [%s]", r.enum[0])
+	}
+	return `a list, in square brackets or with "- " before each entry`
 }
 
 func (n *Node) decodeMap(v reflect.Value) error {
@@ -209,6 +224,8 @@ func (n *Node) decodeAny(v reflect.Value) error {
 			}
 		}
 		t = reflect.TypeFor[float64]()
+	case !n.quoted && nearNumber.MatchString(n.Text):
+		return n.Errorf("%s is not a finite number; write one with a decimal point, several in square brackets, or text in quotes", Quote(n.Text))
 	case !n.quoted && (Fold(n.Text) == "true" || Fold(n.Text) == "false"):
 		t = reflect.TypeFor[bool]()
 	default:
@@ -238,6 +255,12 @@ const maxExact = 1 << 53
 // decimal is the form of a number. A leading zero does not mean octal, and 5e-2 needs no point.
 var decimal = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
+// nearNumber matches what was hardly meant as text: numbers with commas, and YAML's infinity and NaN.
+var nearNumber = regexp.MustCompile(`(?i)^([-+]?[\d.]+(, ?[-+]?[\d.]+)+|[-+]?\.inf|\.nan)$`)
+
+// thousands matches a number that is a thousand times larger in much of Europe.
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+
 func (n *Node) decodeNumber(v reflect.Value) error {
 	text := strings.TrimSpace(n.Text)
 	numeric := decimal.MatchString(text)
@@ -260,6 +283,8 @@ func (n *Node) decodeNumber(v reflect.Value) error {
 		v.SetFloat(x + 0) // adding zero turns -0 into 0, so that equal settings are spelt alike
 	case !numeric:
 		return n.mismatch("a whole number")
+	case thousands.MatchString(text):
+		return n.Errorf("must be a whole number, with no point between thousands, not %s", Quote(n.Text))
 	default:
 		return n.decodeWhole(v, strings.TrimPrefix(text, "+"))
 	}

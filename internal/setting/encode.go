@@ -157,7 +157,7 @@ func yamlScalar(text string, isString bool) *yaml.Node {
 	y := &yaml.Node{Kind: yaml.ScalarNode, Value: strings.ToValidUTF8(text, "\ufffd")}
 	if isString {
 		y.Tag = "!!str"
-		if decimal.MatchString(text) || Fold(text) == "true" || Fold(text) == "false" || text == "<<" || strings.Contains(text, "\n") {
+		if decimal.MatchString(text) || nearNumber.MatchString(text) || Fold(text) == "true" || Fold(text) == "false" || text == "<<" || strings.Contains(text, "\n") {
 			y.Style = yaml.DoubleQuotedStyle
 		}
 	}

@@ -186,6 +186,8 @@ func typingHint(text string) string {
 		return "; write a minus sign as -"
 	case strings.Contains(text, ",") && err == nil:
 		return "; write a decimal point, and no comma between thousands"
+	case strings.Contains(text, ", "):
+		return "; put several values in square brackets"
 	case strings.HasSuffix(text, "%"):
 		return "; write a share as a fraction, such as 0.05 for 5%"
 	case strings.ContainsAny(text, ":="):

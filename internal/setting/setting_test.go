@@ -60,7 +60,7 @@ walls:
   - &w {from: [010, -0.0]}
   - {<<: *w, brightness: 0.9}
 door: {from: ["1", 2]}
-parameters: {a: 1e3, b: "1e3", c: [true, "true", ~], d: {e: 2026-01-01}, f: []}
+parameters: {a: 1e3, b: "1e3", c: [true, "true", ~], d: {e: 2026-01-01}, f: [], g: "0,5"}
 `
 
 func TestDecode(t *testing.T) {
@@ -70,7 +70,7 @@ func TestDecode(t *testing.T) {
 		Walls:   []wall{{[2]float32{10, 0}, 0.5}, {[2]float32{10, 0}, 0.9}},
 		Door:    &wall{[2]float32{1, 2}, 0.5},
 		Parameters: map[string]any{
-			"a": 1000.0, "b": "1e3", "c": []any{true, "true", nil}, "d": map[string]any{"e": "2026-01-01"}, "f": []any{},
+			"a": 1000.0, "b": "1e3", "c": []any{true, "true", nil}, "d": map[string]any{"e": "2026-01-01"}, "f": []any{}, "g": "0,5",
 		},
 	}
 	for name, text := range map[string]string{
@@ -105,6 +105,13 @@ func TestErrorsNameLineKeyAndFix(t *testing.T) {
 		"mutation:":                              "has no value",
 		"parents: 0":                             "must be at least 1, not 0",
 		"parents: 2.5":                           "must be a whole number",
+		"parents: 1.000":                         "no point between thousands",
+		"parents: 1, 2":                          "put several values in square brackets",
+		"door: 3":                                "must be a block of keys (from, brightness)",
+		"door: {from: 3}":                        "must be a list of 2 numbers",
+		"walls:\n-\n":                            "line 2: walls[0]: is an empty entry",
+		"parameters:\n  a: 0,5":                  `line 2: parameters.a: "0,5" is not a finite number`,
+		"parameters: {a: -.inf}":                 "is not a finite number",
 		"parents: 1e30":                          "far out of range",
 		"seed: -1":                               "from 0 to 18446744073709551615",
 		"controller: statik":                     `did you mean "static"?`,
