@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -96,6 +97,12 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 	if bounds := block.At("genome.bounds"); bounds != nil {
 		return nil, bounds.Errorf("belongs beside genome, not in it")
 	}
+	known := KindEvolution.keys()
+	for i, key := range block.Keys {
+		if !slices.Contains(known, key) {
+			return nil, unknownKey(KindEvolution, block, key, block.Items[i])
+		}
+	}
 	b := defaultEvolutionBlock()
 	if err := block.Without("task").Decode(b.parts()...); err != nil {
 		return nil, err
@@ -122,6 +129,20 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 		return nil, err
 	}
 	return e, e.resolveInitial(b.own.Initial, files)
+}
+
+// unknownKey returns the error for a key that block cannot have, at the place of at.
+func unknownKey(kind Kind, block *setting.Node, key string, at *setting.Node) error {
+	_, misspelt := setting.Nearest(key, kind.keys())
+	switch {
+	case block.Get("parameters").Get(key) != nil:
+		return at.Errorf("unknown key; did you mean %q?", "parameters."+key)
+	case kind == KindEvolution && key == "world":
+		return at.Errorf(`unknown key; did you mean "task"?`)
+	case block.Get("evaluator") != nil && !misspelt && at.Kind != setting.Null && parameterName.MatchString(key):
+		return at.Errorf("unknown key; values of your own go under parameters, and are swept as parameters.NAME")
+	}
+	return at.UnknownKey(key, kind.keys())
 }
 
 // idleKeys lists the optimisers' keys that have no effect on this optimiser and genome.
@@ -162,6 +183,9 @@ func resolveArena(s arena.Settings, block *setting.Node, files *library) (*arena
 var parameterName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,63}$`)
 
 func resolveExternal(x External, block *setting.Node) (*External, error) {
+	if strings.ContainsAny(x.Evaluator, " /") {
+		return nil, setting.Errorf("evaluator", "%s is no name; write a word such as sim here, and give the command with --evaluator sim='COMMAND'", setting.Quote(x.Evaluator))
+	}
 	err := cmp.Or(
 		refuse(block, setting.Keys(arena.Settings{}), "applies only to the built-in robot, not to an evaluator; remove it, or move it under parameters"),
 		checkName("evaluator", x.Evaluator))

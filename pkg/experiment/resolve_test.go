@@ -156,14 +156,17 @@ func TestBadFilesNameLineKeyAndFix(t *testing.T) {
 		evolution("repeats: 3"):                    "line 3: evolution.repeats: applies only to an external evaluator",
 		evolution("evaluator: sim"):                "evolution.genome: an evaluator needs either",
 
-		evolution("evaluator: python3 sim.py", "genome: {bits: 8}"):        `line 3: evolution.evaluator: "python3 sim.py" is no name`,
+		evolution("evaluator: python3 sim.py", "genome: {bits: 8}"):        `line 3: evolution.evaluator: "python3 sim.py" is no name; write a word such as sim here`,
 		evolution("evaluator: sim", "genome: {bits: 8}", "bounds: [0, 1]"): "line 5: evolution.bounds: applies only to a genome of reals",
 
-		external("hidden: 2"):                        "line 5: evolution.hidden: applies only to the built-in robot",
-		external("bounds: [1, 1]"):                   "line 5: evolution.bounds: the lower bound comes first",
-		external("sigma: 0"):                         "line 5: evolution.sigma: must be above 0",
-		external("optimizer: random", "mutation: 1"): "line 6: evolution.mutation: has no effect on the optimizer random",
-		external("parameters: {a b: 1}"):             "a parameter's name has up to 64 letters",
+		external("slope: 2"): "line 5: evolution.slope: unknown key; values of your own go under parameters",
+		external("parameters: {slope: 1}") + "sweep: {slope: [2]}": `sweep.slope: unknown key; did you mean "parameters.slope"?`,
+		evolution("world: mine.yaml"):                              `did you mean "task"?`,
+		external("hidden: 2"):                                      "line 5: evolution.hidden: applies only to the built-in robot",
+		external("bounds: [1, 1]"):                                 "line 5: evolution.bounds: the lower bound comes first",
+		external("sigma: 0"):                                       "line 5: evolution.sigma: must be above 0",
+		external("optimizer: random", "mutation: 1"):               "line 6: evolution.mutation: has no effect on the optimizer random",
+		external("parameters: {a b: 1}"):                           "a parameter's name has up to 64 letters",
 
 		evolution() + "sweep:\n  hiden: [0, 2]":                            `line 5: sweep.hiden: unknown key; did you mean "hidden"?`,
 		evolution() + "sweep:\n  hidden:\n  - 0\n  - -1":                   "line 7: sweep.hidden[1]: must be from 0 to 200, not -1",
@@ -179,6 +182,10 @@ func TestBadFilesNameLineKeyAndFix(t *testing.T) {
 	} {
 		wantError(t, source(text), want)
 	}
+}
+
+func TestAParameterThatIsSetByItsBareNameGetsItsPath(t *testing.T) {
+	wantError(t, source(external("parameters: {slope: 1}"), "slope=2"), `--set: slope: unknown key; did you mean "parameters.slope"?`)
 }
 
 func TestLimitsAreRefusedBeforeAllocating(t *testing.T) {

@@ -57,10 +57,12 @@ func parseSet(kind Kind, set string) (override, error) {
 		return override{sweepLevel, strings.TrimPrefix(rest, string(kind)+"."), value}, nil
 	case slices.Contains(setting.Keys(topKeys{}), path):
 		return override{topLevel, path, value}, nil
-	case slices.Contains(kind.keys(), first):
-		return override{blockLevel, path, value}, nil
+	case !slices.Contains(kind.keys(), first):
+		if near, ok := setting.Nearest(first, slices.Concat(setting.Keys(topKeys{}), kind.keys())); ok {
+			return override{}, value.Errorf("unknown key; did you mean %q?", near)
+		}
 	}
-	return override{}, value.UnknownKey(first, slices.Concat(setting.Keys(topKeys{}), kind.keys()))
+	return override{blockLevel, path, value}, nil // checkPath refuses an unknown key, and has the block to explain it with
 }
 
 // With returns c with overrides such as "evolution.wall_brightness=0.7", under the same label. The

@@ -122,7 +122,7 @@ func checkPath(kind Kind, block *setting.Node, path string, at *setting.Node) er
 	case slices.Contains(setting.Keys(topKeys{}), key):
 		return at.Errorf("%s belongs at the top level, not in the %s block", key, kind)
 	case !slices.Contains(kind.keys(), key) || !keyPath.MatchString(path):
-		return at.UnknownKey(key, kind.keys())
+		return unknownKey(kind, block, key, at)
 	case nested && isNamed(key):
 		return at.Errorf("%s can only be replaced as a whole; change a copy of its file, and name that", key)
 	case nested && key == "parameters" && block.Get(key) != nil:
@@ -307,7 +307,7 @@ func checkLabels(conditions []Condition) error {
 	seen := map[string]bool{}
 	for _, c := range conditions {
 		if seen[c.Label] {
-			return setting.Errorf("sweep", "two different conditions have the label %s; give their worlds or files different names", c.Label)
+			return setting.Errorf("sweep", "two different conditions have the label %s; give their worlds or files different names, and their values different spellings", c.Label)
 		}
 		seen[c.Label] = true
 	}
