@@ -115,17 +115,33 @@ func (g polygon) contains(p Point) bool {
 	return inside
 }
 
+// insideOut reports whether an anticlockwise loop has its inside only on the right of e, as half of a figure of eight has.
+func (g polygon) insideOut(e edge) bool {
+	t := e.tangent()
+	middle, left := e.from.plus(e.to).times(0.5), Point{-t[1], t[0]}.times(2*touching)
+	return g.contains(middle.minus(left)) && !g.contains(middle.plus(left))
+}
+
 // A box is a rectangle along the axes.
 type box struct{ low, high Point }
 
-func (g polygon) box() box {
-	b := box{g[0].from, g[0].from}
-	for _, e := range g {
-		for axis, x := range e.from {
+// around returns the least box that holds some points.
+func around(points []Point) box {
+	b := box{points[0], points[0]}
+	for _, p := range points {
+		for axis, x := range p {
 			b.low[axis], b.high[axis] = min(b.low[axis], x), max(b.high[axis], x)
 		}
 	}
 	return b
+}
+
+func (g polygon) box() box {
+	corners := make([]Point, len(g))
+	for i, e := range g {
+		corners[i] = e.from
+	}
+	return around(corners)
 }
 
 func (r Region) shapeless() bool { return r.Radius == 0 && r.Size == Point{} }

@@ -109,6 +109,10 @@ func (p *plan) joinWalls() error {
 			p.outline[i] = e.reversed()
 		}
 	}
+	if i := slices.IndexFunc(p.outline, p.outline.insideOut); i >= 0 {
+		return setting.Errorf("walls", "the outline crosses itself at a corner, before or after the wall from %v to %v; list the corners in their order round the arena",
+			p.outline[i].from, p.outline[i].to)
+	}
 	p.box, p.edges = p.outline.box(), slices.Clone(p.outline)
 	return nil
 }

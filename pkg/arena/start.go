@@ -42,12 +42,12 @@ func (p *plan) placeStarts() error {
 			lit |= 1 << i
 		}
 	}
+	anywhere, roomy := p.findRoom(Region{}, new(random.Stream))
+	if size := p.box.high.minus(p.box.low); !roomy && len(p.Starts) == 0 || min(size[0], size[1]) < 2*p.radius {
+		return setting.Errorf("walls", "the arena has no room for a robot %v mm across; lengths are in millimetres", 2*p.radius)
+	}
 	if len(p.Starts) == 0 {
-		room, ok := p.findRoom(Region{}, new(random.Stream))
-		if !ok {
-			return setting.Errorf("walls", "the arena has no room for a robot %v mm across; lengths are in millimetres", 2*p.radius)
-		}
-		p.starts = []start{{room: room, lit: lit}}
+		p.starts = []start{{room: anywhere, lit: lit}}
 	}
 	return each("starts", p.Starts, func(s Start) error {
 		if err := cmp.Or(s.check(), p.checkLampNames("switch_on", s.SwitchOn)); err != nil {

@@ -174,3 +174,20 @@ func (p *plan) lightable(roomy []bool) (set uint32) {
 	}
 	return set
 }
+
+// checkStrays refuses a part that lies wholly beside the arena, as one does that was placed from another origin.
+// It could be simulated, but was hardly meant.
+func (p *plan) checkStrays() error {
+	check := func(part box) error {
+		for axis := range part.low {
+			if part.low[axis] > p.box.high[axis] || part.high[axis] < p.box.low[axis] {
+				return fmt.Errorf("lies outside the arena, which reaches from %v to %v", p.box.low, p.box.high)
+			}
+		}
+		return nil
+	}
+	return cmp.Or(
+		each("obstacles", p.Obstacles, func(o Obstacle) error { return check(around(o.Outline())) }),
+		each("floor", p.Floor, func(s Shade) error { return check(s.within(p.box)) }),
+		each("zones", p.Zones, func(z Zone) error { return check(z.within(p.box)) }))
+}

@@ -137,8 +137,11 @@ func (w World) Validate() error {
 	if err := setting.Check(w); err != nil {
 		return err
 	}
-	_, err := newPlan(w, kheperaDiameter/2.0)
-	return err
+	p, err := newPlan(w, kheperaDiameter/2.0)
+	if err != nil {
+		return err
+	}
+	return p.checkStrays()
 }
 
 // ParseWorld reads and validates a world file, in YAML or JSON. Errors give the name, line and key.
