@@ -124,7 +124,7 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 		return err
 	}
 	summary.Report = r.report(ctx, e)
-	return conclude(cmd, r.at, summary, r.asJSON)
+	return conclude(cmd, r.at, summary, r.worker.Commands, r.asJSON)
 }
 
 // report writes the report into the folder and returns its path. A run has succeeded even if that fails.

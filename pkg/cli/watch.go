@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"text/tabwriter"
 	"time"
@@ -62,7 +63,7 @@ func watch(cmd *cobra.Command, client client, at *cluster, name string, display 
 	if err != nil {
 		return err
 	}
-	return conclude(cmd, at, summary, asJSON)
+	return conclude(cmd, at, summary, nil, asJSON)
 }
 
 // watchAll answers only for the experiments that it saw running.
@@ -136,16 +137,23 @@ func unfinished(e *broodv1.ExperimentStatus, resume string) error {
 	return nil
 }
 
-// conclude prints a finished experiment's result, and the commands to try next.
-func conclude(cmd *cobra.Command, at *cluster, summary *results.Summary, asJSON bool) error {
+// conclude prints a finished experiment's result, and the commands to try next. evaluators are the commands,
+// by name, that this process has offered itself: no worker will be left to offer them to compare.
+func conclude(cmd *cobra.Command, at *cluster, summary *results.Summary, evaluators map[string]string, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(summary)
 	}
 	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintf(out, "\n%s\nNext:\n", summary.Text(table.Width(cmd.OutOrStdout())))
 	for _, step := range nextSteps[summary.Kind] {
-		if summary.Report == "" || step.args[0] != "report" {
-			fmt.Fprintf(out, "  %s\t# %s\n", at.command(slices.Insert(slices.Clone(step.args), 1, summary.Name)...), step.purpose)
+		args := slices.Insert(slices.Clone(step.args), 1, summary.Name)
+		if args[0] == "compare" {
+			for _, name := range slices.Sorted(maps.Keys(evaluators)) {
+				args = append(args, "--evaluator", name+"="+evaluators[name])
+			}
+		}
+		if summary.Report == "" || args[0] != "report" {
+			fmt.Fprintf(out, "  %s\t# %s\n", at.command(args...), step.purpose)
 		}
 	}
 	return out.Flush()

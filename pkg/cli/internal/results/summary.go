@@ -52,9 +52,13 @@ func (e *Experiment) Summarise(ctx context.Context) (*Summary, error) {
 
 func (e *Experiment) summariseEvolution(s *Summary, history [][]Replication) {
 	s.Conditions = table.New("condition", "mean_best", "sd", "top_best", "mean")
+	failed, individuals := 0, 0
 	for i, condition := range e.Conditions {
 		var last []*broodv1.Generation
 		for _, r := range history[i] {
+			for _, g := range r.Generations {
+				failed, individuals = failed+int(g.GetFailed()), individuals+condition.Evolution.Optimizer.Population
+			}
 			last = append(last, r.Generations[len(r.Generations)-1])
 		}
 		bests, top := each(last, (*broodv1.Generation).GetBest), math.NaN()
@@ -67,6 +71,10 @@ func (e *Experiment) summariseEvolution(s *Summary, history [][]Replication) {
 	}
 	s.Notes = []string{fmt.Sprintf("Fitness in the last generation, over %s: the mean, standard deviation and top "+
 		"of the champions, and the mean of the populations.", table.Count(e.Replications, "replication"))}
+	if failed > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s of %s failed and ranked last. The means leave them out, and the workers' logs give the causes.",
+			table.Digits(failed), table.Count(individuals, "individual")))
+	}
 }
 
 func (e *Experiment) summariseSoccer(s *Summary, history [][]Replication) {
