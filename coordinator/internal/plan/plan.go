@@ -49,11 +49,15 @@ type Condition struct {
 // LeastBatch returns the fewest tasks that keep a kernel of so many lanes busy. A smaller batch takes
 // nearly as long, so its timing would make the tasks seem slow, and the next batch as small.
 func (c *Condition) LeastBatch(lanes int) int {
-	const epochs = 64 // a few for each of the arena's lanes, since the last ones leave some idle
+	// Epochs and games differ in length, so lanes idle at a batch's end unless each has had several.
+	const epochs, gamesPerLane = 64, 8
 	switch e := c.settings.Evolution; {
+	case lanes == 1:
+	case c.settings.Census != nil:
+		return gamesPerLane * lanes
 	case c.TaskPerLane:
 		return lanes
-	case lanes > 1 && e.Arena != nil:
+	case e.Arena != nil:
 		return max(1, epochs/e.Arena.Epochs)
 	}
 	return 1
