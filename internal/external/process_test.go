@@ -177,13 +177,12 @@ func TestALongSilenceGetsAHintAboutFlushing(t *testing.T) {
 func TestAMisspeltAnswerAfterGoodOnesGetsAHint(t *testing.T) {
 	t.Parallel()
 	e, log := start(t, playing("fraction"))
-	task := newTask(twoReals + ", timeout: 1s")
-	scores, _, err := score(t, task, e, 1)
+	scores, _, err := score(t, newTask(twoReals), e, 1)
 	wantScores(t, scores, err, sum)
-	e.hintAfter = 500 * time.Millisecond
-	_, _, err = score(t, task, e, troubleSeed)
+	e.hintAfter = time.Second
+	_, _, err = score(t, newTask(twoReals+", timeout: 2s"), e, troubleSeed)
 	wantAll(t, err, "timed out", "a digit before its point")
-	log.await("a digit before its point")
+	wantAll(t, log, "has not answered yet", "a digit before its point")
 }
 
 func TestAnAnswerNeedsNoNewline(t *testing.T) {
