@@ -75,11 +75,12 @@ type graph struct {
 
 // graph returns the society's graph without links, its vertices in the order that method needs.
 func (s *Society) graph(method Method) (*graph, error) {
-	g := &graph{robots: s.clones()}
+	g := &graph{}
 	switch method {
 	case Cliques:
+		g.robots = s.clones()
 	case Greedy:
-		g.robots = s.canonicalOrder(g.robots)
+		g.robots = s.turns()
 	default:
 		return nil, fmt.Errorf("unknown method %q: use %s or %s", method, Cliques, Greedy)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 )
 
 // MaxRobots is the size of the largest society. Hierarchic entropy takes time in proportion to
@@ -19,6 +20,8 @@ const rounding = 1e-12
 // never changes, and is safe for concurrent use.
 type Society struct {
 	difference [][]float64
+	// turns are the groups of clones in canonical order, which takes longer to find than one ε's castes.
+	turns func() [][]int
 }
 
 // FromRobots returns the society of robots that have the same states and outputs. Its differences
@@ -131,7 +134,9 @@ func tabulate(n int, between func(a, b int) float64) (*Society, error) {
 			matrix[a][b], matrix[b][a] = d, d
 		}
 	}
-	return &Society{matrix}, nil
+	s := &Society{difference: matrix}
+	s.turns = sync.OnceValue(func() [][]int { return s.canonicalOrder(s.clones()) })
+	return s, nil
 }
 
 // Len returns the number of robots.
