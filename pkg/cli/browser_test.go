@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -163,14 +165,25 @@ func (p tab) checkSaving() {
 		URL.createObjectURL = (blob) => { const url = create(blob); blobs.set(url, blob); return url; };
 		document.addEventListener("click", (event) => event.preventDefault());
 		for (const panel of document.querySelectorAll(".panel")) {
-			const [svg, pdf] = panel.querySelectorAll("a");
+			const svg = panel.querySelector("a");
 			svg.click();
 			const saved = new DOMParser().parseFromString(await blobs.get(svg.href).text(), "image/svg+xml").documentElement;
 			if (!(saved instanceof SVGSVGElement) || saved.textContent !== panel.querySelector("svg").textContent) return svg.download;
-			if (!atob(pdf.href.split(",")[1]).startsWith("%PDF")) return pdf.download;
 		}
 		return blobs.size > 0;
 	})()`, "true")
+
+	// The PDF link prints one page, as wide as a chart, and the report is then as it was.
+	title := p.text(`document.title`)
+	p.expect(`(window.print = () => {}, $("a[data-prints]").click(), document.title === $("a[data-prints]").dataset.prints)`, "true")
+	printed, err := chromedp.Call(p.ctx, page.PrintToPDF, page.PrintToPDFParams{PreferCSSPageSize: new(true)})
+	if err != nil {
+		p.Fatal(err)
+	}
+	if pages := regexp.MustCompile(`/MediaBox \[0 0 (\d+)`).FindAllSubmatch(printed.Data, -1); len(pages) != 1 || !slices.Contains([]string{"319", "320"}, string(pages[0][1])) {
+		p.Errorf("the PDF has the pages %q", pages)
+	}
+	p.expect(`document.title + $("body > svg")`, title+"null")
 }
 
 func TestIntegrationReportsInABrowser(t *testing.T) {

@@ -23,7 +23,7 @@ func newReport() *cobra.Command {
 		Long: `Write one HTML file, which needs no network, about a finished or a running experiment: the papers'
 figures redrawn from it, the comparison of its conditions, players, and how to repeat it.
 
-The page can save each figure as SVG or PDF, and --figures saves them all.`,
+The page saves each figure as SVG, or prints it alone to PDF. --figures saves them all, as both.`,
 		Example: `  brood report quick -o quick.html
   brood report static-vs-plastic --condition task=gradient-grey --figures paper/figures`,
 		Args: arguments("NAME"),

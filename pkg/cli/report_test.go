@@ -60,7 +60,8 @@ func TestTheReportOfARobot(t *testing.T) {
 	}
 	digest := strings.TrimSpace(l.brood("digest", "own"))
 	page := l.shows("brood-data/own.html", digest, "arena 1", "brood run own.yaml", "Figures 5 and 7", "Figure 8 of", "Figure 9 of", ">Start 1: fitness",
-		"too few replications", "Darker walls", `id="plastic-weights"`, "Hierarchic entropy", `class="player"`, `&lt;script&gt;console`, `!<script>console`)
+		"too few replications", "Darker walls", `id="plastic-weights"`, "Hierarchic entropy", `class="player"`, `&lt;script&gt;console`, `!<script>console`,
+		"--experiment own --cycles 150", "!application/pdf")
 	if tests := l.brood("export", "own", "--table=tests"); strings.Count(tests, "\n") > 1 {
 		t.Errorf("the report stored its trials:\n%s", tests)
 	}

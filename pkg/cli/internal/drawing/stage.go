@@ -103,12 +103,17 @@ func (p pen) line(colour color.Color, width vg.Length, points ...point) {
 	p.StrokeLines(draw.LineStyle{Color: colour, Width: width}, p.all(points))
 }
 
-// disc draws a disc with a dark rim. Its radius is on paper.
-func (p pen) disc(colour color.Color, centre point, radius vg.Length) {
-	var path vg.Path
+// round returns a circle whose radius is on paper.
+func (p pen) round(centre point, radius vg.Length) (path vg.Path) {
 	path.Move(p.at(centre).Add(vg.Point{X: radius}))
 	path.Arc(p.at(centre), radius, 0, 2*math.Pi)
 	path.Close()
+	return path
+}
+
+// disc draws a disc with a dark rim. Its radius is on paper.
+func (p pen) disc(colour color.Color, centre point, radius vg.Length) {
+	path := p.round(centre, radius)
 	p.SetColor(colour)
 	p.Fill(path)
 	p.SetLineStyle(draw.LineStyle{Color: figure.Ink, Width: 0.7})
@@ -133,8 +138,10 @@ func towards(from point, degrees, distance float64) point {
 	return point{from[0] + distance*cos, from[1] + distance*sin}
 }
 
+// sides is how many the polygon of a circle has.
+const sides = 48
+
 func circle(centre point, radius float64) []point {
-	const sides = 48
 	corners := make([]point, sides)
 	for i := range corners {
 		corners[i] = towards(centre, float64(i)*360/sides, radius)

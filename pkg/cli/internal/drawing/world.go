@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,15 +90,27 @@ func (r room) paint(p pen) {
 
 // paintShade draws a gradient as ever smaller discs.
 func (r room) paintShade(p pen, shade arena.Shade) {
-	p.fill(grey(shade.Brightness), r.within(shade.Region))
+	r.fill(p, grey(shade.Brightness), shade.Region)
 	if inner := shade.InnerBrightness; inner != nil {
 		rings := max(6, min(20, 100/len(r.World.Floor)))
 		for ring := 1; ring <= rings; ring++ {
 			share := float64(ring) / float64(rings)
 			disc := arena.Region{At: shade.At, Radius: shade.Radius + (share-0.5/float64(rings))*(shade.InnerRadius-shade.Radius)}
-			p.fill(grey(shade.Brightness+share*(*inner-shade.Brightness)), r.within(disc))
+			r.fill(p, grey(shade.Brightness+share*(*inner-shade.Brightness)), disc)
 		}
 	}
+}
+
+// fill paints a region. A disc that no wall cuts is drawn as one, in a tenth of its polygon's bytes.
+func (r room) fill(p pen, colour color.Color, region arena.Region) {
+	corners := r.within(region)
+	offRim := func(q point) bool { return math.Hypot(q[0]-region.At[0], q[1]-region.At[1]) < region.Radius*(1-1e-9) }
+	if region.Radius == 0 || len(corners) < sides || slices.ContainsFunc(corners, offRim) {
+		p.fill(colour, corners)
+		return
+	}
+	p.SetColor(colour)
+	p.Fill(p.round(region.At, vg.Length(region.Radius)*p.scale))
 }
 
 func zoneStyle(zone arena.Zone) figure.Style {

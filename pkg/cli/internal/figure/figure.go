@@ -59,7 +59,7 @@ func (f Figure) Encode(format Format) ([]byte, error) {
 	if format != SVG {
 		return file.Bytes(), nil
 	}
-	return []byte(mendSVG(file.String())), nil
+	return mendSVG(file.String()), nil
 }
 
 // Grid lays figures out in rows of so many, under a title.

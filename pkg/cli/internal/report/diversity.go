@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -20,6 +21,8 @@ const (
 	mostControllers, mostSynapses = 300, 400_000
 	// Entropy is drawn at so many values of ε, up to the greatest difference between controllers in any panel.
 	epsilons = 50
+	// A run of fewer evaluations a condition than shortRun gets shorter traces, or its report would rival it in time.
+	shortRun, shortTraces = 10_000, 150
 )
 
 // A measured population is that of one replication.
@@ -35,10 +38,14 @@ func (b *builder) diversity(ctx context.Context) error {
 		return nil
 	}
 	b.section("Diversity")
+	cycles, command := chamber.DefaultCycles, "brood diversity --experiment "+b.e.Name
+	if b.e.Status.GetEvaluations() < shortRun*uint64(len(b.e.Conditions)) {
+		cycles, command = shortTraces, fmt.Sprint(command, " --cycles ", shortTraces)
+	}
 	b.text("Balch's evaluation chamber feeds the same %d cycles of recorded sensor readings to every controller of a latest population. "+
 		"Two controllers differ by the mean distance between their motor outputs, from 0 to 2, and those within ε of each other form a caste. "+
-		"Each condition is shown by one replication; `brood diversity --experiment %s` measures them all.", chamber.DefaultCycles, b.e.Name)
-	populations, err := b.measure(ctx, conditions)
+		"Each condition is shown by one replication; `%s` measures them all.", cycles, command)
+	populations, err := b.measure(ctx, conditions, cycles)
 	if err != nil {
 		return err
 	}
@@ -73,7 +80,7 @@ func (b *builder) diversity(ctx context.Context) error {
 }
 
 // measure returns a population for each of the experiment's conditions, or nil where there is none to show.
-func (b *builder) measure(ctx context.Context, conditions []int) ([]*measured, error) {
+func (b *builder) measure(ctx context.Context, conditions []int, cycles int) ([]*measured, error) {
 	populations := make([]*measured, len(b.e.Conditions))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -85,7 +92,7 @@ func (b *builder) measure(ctx context.Context, conditions []int) ([]*measured, e
 		}
 		populations[condition] = m
 		group.Go(func() (err error) {
-			if m.society, err = chamber.Society(ctx, b.e, condition, m.replication, chamber.DefaultCycles); err == nil {
+			if m.society, err = chamber.Society(ctx, b.e, condition, m.replication, cycles); err == nil {
 				m.Metrics, err = m.society.Measure(0, diversity.Greedy)
 			}
 			return err

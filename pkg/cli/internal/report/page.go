@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"os"
@@ -78,8 +77,8 @@ type panelRow struct {
 // A panel is what is saved as one file.
 type panel struct {
 	figure.Figure
-	Name     string
-	svg, pdf []byte
+	Name string
+	SVG  template.HTML
 }
 
 func (p *Page) section(title string) { p.Sections = append(p.Sections, &section{Title: title}) }
@@ -136,47 +135,41 @@ func (p *Page) plateOfRows(caption string, rows []panelRow) {
 	p.add(block{Plate: &plate{p.plates, caption, rows}})
 }
 
-// encode draws the panels that have not been drawn.
-func (p *Page) encode() error {
+// eachPanel does some work for every panel, on all cores.
+func (p *Page) eachPanel(work func(*panel) error) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, panel := range p.panels {
-		if panel.pdf != nil {
-			continue
-		}
-		group.Go(func() (err error) {
-			if panel.svg, err = panel.Encode(figure.SVG); err == nil {
-				panel.pdf, err = panel.Encode(figure.PDF)
-			}
-			return err
-		})
+		group.Go(func() error { return work(panel) })
 	}
 	return group.Wait()
 }
 
 // SaveFigures writes every panel into a folder, as SVG and as PDF, and returns how many there are.
 func (p *Page) SaveFigures(folder string) (int, error) {
-	if err := p.encode(); err != nil {
-		return 0, err
-	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return 0, err
 	}
-	for _, panel := range p.panels {
-		for ending, contents := range map[string][]byte{".svg": panel.svg, ".pdf": panel.pdf} {
-			if err := atomicfile.WriteBytes(filepath.Join(folder, panel.Name+ending), 0o644, contents); err != nil {
-				return 0, err
+	return len(p.panels), p.eachPanel(func(panel *panel) error {
+		for _, format := range []figure.Format{figure.SVG, figure.PDF} {
+			contents, err := panel.Encode(format)
+			if err != nil {
+				return err
+			}
+			if err := atomicfile.WriteBytes(filepath.Join(folder, panel.Name+"."+string(format)), 0o644, contents); err != nil {
+				return err
 			}
 		}
-	}
-	return len(p.panels), nil
+		return nil
+	})
 }
 
-// SVG returns the panel as part of a page.
-func (p *panel) SVG() template.HTML { return inline(p.svg) }
-
-// PDF returns the panel as the target of a link.
-func (p *panel) PDF() template.URL { return dataURL("application/pdf", p.pdf) }
+// draw makes the panel ready to be part of a page.
+func (p *panel) draw() error {
+	svg, err := p.Encode(figure.SVG)
+	p.SVG = inline(svg)
+	return err
+}
 
 var namespaces = regexp.MustCompile(`\s+xmlns(:xlink)?="[^"]*"`)
 
@@ -187,16 +180,12 @@ func inline(svg []byte) template.HTML {
 	return template.HTML("<svg" + namespaces.ReplaceAllString(attributes, "") + ">" + rest)
 }
 
-func dataURL(kind string, contents []byte) template.URL {
-	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(contents))
-}
-
 //go:embed assets
 var assets embed.FS
 
 // HTML returns the page as one file, which asks nothing of the network.
 func (p *Page) HTML() ([]byte, error) {
-	if err := p.encode(); err != nil {
+	if err := p.eachPanel((*panel).draw); err != nil {
 		return nil, err
 	}
 	layout, err := template.New("page.html.tmpl").Funcs(template.FuncMap{

@@ -14,3 +14,23 @@ for (const link of document.querySelectorAll("a[data-saves]")) {
   link.addEventListener("pointerdown", fill);
   link.addEventListener("click", fill);
 }
+
+// The browser makes a figure's PDF, by printing it alone on a page of its size. The title names the file.
+for (const link of document.querySelectorAll("a[data-prints]")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    const svg = link.closest("div").querySelector("svg").cloneNode(true);
+    const paper = document.createElement("style");
+    paper.textContent = `@page { margin: 0; size: ${svg.getAttribute("width")} ${svg.getAttribute("height")} }`;
+    const title = document.title;
+    document.title = link.dataset.prints;
+    document.body.append(svg, paper);
+    const restore = () => {
+      document.title = title;
+      svg.remove();
+      paper.remove();
+    };
+    addEventListener("afterprint", restore, { once: true });
+    print();
+  });
+}
