@@ -128,5 +128,5 @@ func TestTheReportOfManyConditionsIsBounded(t *testing.T) {
 	}
 	l.start("run", "many.yaml", offerLevels).exits(0, "The report was not written")
 	l.brood("report", "many")
-	l.shows("many.html", "the first 24 of 28 conditions", "Of all \\d+ pairs", `level=7,</span><span>parameters.other=4`)
+	l.shows("many.html", "the first 24 of 28 conditions", "too few replications to tell any of the 276 pairs", `level=7,</span><span>parameters.other=4`)
 }

@@ -173,6 +173,24 @@ func replicationsNeeded(pairs int) int {
 	return n
 }
 
+// mostUntold is how many pairs with too few replications are each worth a row and a sentence.
+const mostUntold = 3
+
+// Telling returns the pairs that are worth reading and, if it leaves any out, one sentence for those.
+func (c Comparison) Telling() (pairs []Pair, rest string) {
+	pairs = slices.DeleteFunc(slices.Clone(c.Pairs), func(p Pair) bool { return p.Verdict == TooFew })
+	untold := len(c.Pairs) - len(pairs)
+	if untold <= mostUntold {
+		return c.Pairs, ""
+	}
+	which := "any of the " + table.Count(untold, "pair")
+	if len(pairs) > 0 {
+		which = "the other " + table.Count(untold, "pair")
+	}
+	return pairs, fmt.Sprintf("There are too few replications to tell %s apart: it takes at least %d of each condition, or %d to test one pair alone.",
+		which, replicationsNeeded(len(c.Pairs)), replicationsNeeded(1))
+}
+
 func (c Comparison) sentence(p Pair) string {
 	a, b := c.Conditions[p.First], c.Conditions[p.Second]
 	if p.Verdict == TooFew {

@@ -3,6 +3,7 @@ package comparison
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/brood/brood/internal/random"
@@ -24,6 +25,23 @@ func TestSentences(t *testing.T) {
 		samples := []Sample{{Label: "a", Values: c.a, Better: c.better}, {Label: "b", Values: c.b, Better: c.better}}
 		if got := Compare(Measure{Name: "score"}, samples, false).Pairs[0].Sentence; got != want {
 			t.Errorf(" got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestPairsThatTellNothingShareASentence(t *testing.T) {
+	low, high := []float64{1, 2, 3, 4, 5, 6, 7, 8}, []float64{11, 12, 13, 14, 15, 16, 17, 18}
+	few := Sample{Label: "few", Values: low[:1]}
+	for ending, samples := range map[string][]Sample{
+		"\n\nThere are too few replications to tell any of the 6 pairs apart: it takes at least 5 of each condition, or 4 to test one pair alone.\n":              {few, few, few, few},
+		"a large effect).\nThere are too few replications to tell the other 5 pairs apart: it takes at least 5 of each condition, or 4 to test one pair alone.\n": {{Values: low}, {Values: high}, few, few},
+	} {
+		c := Compare(Measure{}, samples, false)
+		if text := c.String(); !strings.HasSuffix(text, ending) || strings.Count(text, "too few") != 1 {
+			t.Errorf("got\n%s\nwant the ending %q", text, ending)
+		}
+		if whole, err := c.MarshalJSON(); err != nil || strings.Count(string(whole), `"sentence"`) != 6 {
+			t.Errorf("the JSON lacks pairs: %s, %v", whole, err)
 		}
 	}
 }

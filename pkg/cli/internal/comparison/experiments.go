@@ -125,7 +125,7 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 		m.Description += fmt.Sprintf(", with the run cut after %s %d", m.step, o.Length-1)
 	}
 	if len(samples) == 1 {
-		notes = append(notes, "There is only one condition, so nothing is tested. Name another experiment, or sweep a key.")
+		notes = append(notes, "There is only one condition, so nothing is tested. Sweep a key, or give brood compare several experiments.")
 	}
 	c := Compare(m.Measure, samples, o.AllPairs)
 	c.Notes = append(c.Notes, notes...)

@@ -19,7 +19,7 @@ func Interval(e stats.Estimate) string {
 	return table.Round(e.Low) + " to " + table.Round(e.High)
 }
 
-// String returns the comparison for people. It ends in a sentence for each pair.
+// String returns the comparison for people. It ends in a sentence for each pair that tells something.
 func (c Comparison) String() string {
 	conditions := table.New("#", "condition", "n", "mean", "95%_interval", "median", "95%_interval", "levels_off")
 	for i, s := range c.Conditions {
@@ -34,11 +34,15 @@ func (c Comparison) String() string {
 	paragraphs := []string{fmt.Sprintf("Measure: %s, %s.\n", c.Name, table.Printable(c.Description)), conditions.String(), method + "\n"}
 
 	pairs, sentences := table.New("pair", "u", "p", "corrected_p", "a", "effect", "verdict"), ""
-	for _, p := range c.Pairs {
+	telling, rest := c.Telling()
+	for _, p := range telling {
 		pairs.Add(fmt.Sprintf("%d and %d", p.First, p.Second), table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), stats.Magnitude(p.A), string(p.Verdict))
 		sentences += p.Sentence + "\n"
 	}
-	if len(c.Pairs) > 0 {
+	if rest != "" {
+		sentences += rest + "\n"
+	}
+	if len(telling) > 0 {
 		paragraphs = append(paragraphs, pairs.String(), fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level.\n"+
 			"A is Vargha and Delaney's effect size: the chance that the first has the higher value.\n", table.Count(len(c.Pairs), "pair"), 100*Alpha))
 	}

@@ -144,17 +144,21 @@ func (b *builder) verdicts(c comparison.Comparison) {
 		return
 	}
 	t := table.New("First", "Second", "U", "p", "Corrected p", "A", "Verdict")
-	sentences := map[comparison.Verdict][]string{}
 	for _, p := range c.Pairs {
 		t.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), string(p.Verdict))
+	}
+	telling, rest := c.Telling()
+	sentences := map[comparison.Verdict][]string{}
+	for _, p := range telling {
 		sentences[p.Verdict] = append(sentences[p.Verdict], p.Sentence)
 	}
-	tooFew := sentences[comparison.TooFew]
-	told := slices.Concat(sentences[comparison.Different], sentences[comparison.Undecided], tooFew[:min(1, len(tooFew))])
-	told = told[:min(len(told), mostSentences)]
-	if len(told) < len(c.Pairs) {
-		told = append(told, fmt.Sprintf("Of all %d pairs, %d differ, %d show no difference, and %d have too few replications to tell.",
-			len(c.Pairs), len(sentences[comparison.Different]), len(sentences[comparison.Undecided]), len(tooFew)))
+	told := slices.Concat(sentences[comparison.Different], sentences[comparison.Undecided], sentences[comparison.TooFew])
+	if len(told) > mostSentences {
+		told = append(told[:mostSentences], fmt.Sprintf("Of all %d pairs, %d differ and %d show no difference.",
+			len(c.Pairs), len(sentences[comparison.Different]), len(sentences[comparison.Undecided])))
+	}
+	if rest != "" {
+		told = append(told, rest)
 	}
 	b.add(block{List: told})
 	b.add(block{Aside: fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level. "+
