@@ -44,20 +44,20 @@ func (p place) Set(text string) error {
 
 // A selection is the part of an experiment that a command's flags name.
 type selection struct {
-	condition               string
+	labels                  []string
 	replication, generation int
 }
 
 // selectionFlags adds --condition and --replication.
 func selectionFlags(cmd *cobra.Command) *selection {
 	s := &selection{replication: champion.All, generation: champion.Latest}
-	conditionFlag(cmd, &s.condition)
+	conditionFlag(cmd, &s.labels)
 	cmd.Flags().Var(place{value: &s.replication}, "replication", "only this replication, from 0")
 	return s
 }
 
-func conditionFlag(cmd *cobra.Command, label *string) {
-	cmd.Flags().StringVar(label, "condition", "", "only the conditions whose `label` has these parts, as in controller=plastic,hidden=2")
+func conditionFlag(cmd *cobra.Command, labels *[]string) {
+	cmd.Flags().StringArrayVar(labels, "condition", nil, "only the conditions whose `label` has these parts, as in controller=plastic,hidden=2; repeat it for more")
 }
 
 // championFlags adds --condition, --replication and --generation.
@@ -69,7 +69,7 @@ func championFlags(cmd *cobra.Command) *selection {
 
 // choice checks the selection against an experiment.
 func (s *selection) choice(e *results.Experiment) (champion.Choice, error) {
-	conditions, err := e.Match(s.condition)
+	conditions, err := e.Match(s.labels...)
 	if err != nil {
 		return champion.Choice{}, usageError{err}
 	}

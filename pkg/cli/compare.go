@@ -38,8 +38,9 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 	at, trials, asJSON := clusterFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
 	measure := choiceFlag(cmd, "measure", "", "the `measure` to compare", comparison.Keys...)
 	allPairs := cmd.Flags().Bool("all-pairs", false, "also test pairs of conditions on different tasks")
-	label, last := "", champion.Latest
-	conditionFlag(cmd, &label)
+	var labels []string
+	last := champion.Latest
+	conditionFlag(cmd, &labels)
 	cmd.Flags().Var(place{value: &last}, "generation", "compare as if the run had ended with this generation, from 0")
 	cmd.Flags().Var(place{value: &last}, "game", "the same for soccer")
 	cmd.ValidArgsFunction = at.completeNames
@@ -50,7 +51,7 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 		}
 		client := at.connect()
 		defer client.Close()
-		sources, err := comparedSources(cmd.Context(), client, args, label)
+		sources, err := comparedSources(cmd.Context(), client, args, labels)
 		if err != nil {
 			return err
 		}
@@ -80,7 +81,7 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 // mostCompared keeps the pairs, which grow with the square of the conditions, to some twenty thousand.
 const mostCompared = 200
 
-func comparedSources(ctx context.Context, client client, names []string, label string) (sources []comparison.Source, err error) {
+func comparedSources(ctx context.Context, client client, names, labels []string) (sources []comparison.Source, err error) {
 	conditions := 0
 	for i, name := range names {
 		if slices.Index(names, name) < i {
@@ -93,13 +94,13 @@ func comparedSources(ctx context.Context, client client, names []string, label s
 		// A label says nothing of an experiment that sweeps no key.
 		if len(names) > 1 && len(s.Conditions) == 1 {
 			s.Chosen = []int{0}
-		} else if s.Chosen, err = s.Match(label); err != nil {
+		} else if s.Chosen, err = s.Match(labels...); err != nil {
 			return nil, usageError{err}
 		}
 		if conditions += len(s.Chosen); conditions > mostCompared {
 			return nil, usagef("these are more than the limit of %s: narrow them with --condition", table.Count(mostCompared, "condition"))
 		}
-		if s.History, err = s.Experiment.History(ctx); err != nil {
+		if s.History, err = s.HistoryOf(ctx, s.Chosen); err != nil {
 			return nil, err
 		}
 		sources = append(sources, s)

@@ -76,7 +76,7 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 	flags.Var(place{value: &r.selected.generation}, "game", "the learned team as it was after this game, from 0 (default: the latest)")
 	flags.StringVar(&r.team, "team", "", "four `policies`, as in 'gb gm gm gm', in place of a learned team")
 	flags.StringVar(&r.opponent, "opponent", "", "the other `team`: four policies, control, or the name of an experiment")
-	flags.StringVar(&r.opposing.condition, "opponent-condition", "", "like --condition, with a `label` of the opponent's experiment")
+	flags.StringArrayVar(&r.opposing.labels, "opponent-condition", nil, "like --condition, with a `label` of the opponent's experiment")
 	flags.Var(place{value: &r.opposing.replication}, "opponent-replication", "like --replication, for the opponent")
 	flags.Var(place{value: &r.opposing.generation}, "opponent-game", "like --game, for the opponent")
 	flags.IntVar(&r.points, "points", 0, "the `goals` that end the game, both sides' together (default: the experiment's, or 10)")

@@ -70,7 +70,7 @@ func (r *replayer) homeTeam(e *results.Experiment) (team soccer.Team, c experime
 	if e == nil {
 		return team, experiment.Condition{Soccer: &experiment.Soccer{Games: 1, Settings: soccer.DefaultSettings()}}, nil
 	}
-	i, err := e.Find(r.selected.condition)
+	i, err := e.Find(r.selected.labels...)
 	if err != nil {
 		return team, c, usagef("choose the rules with --condition: %w", err)
 	}

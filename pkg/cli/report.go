@@ -28,9 +28,10 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
   brood report static-vs-plastic --condition task=gradient-grey --figures paper/figures`,
 		Args: arguments("NAME"),
 	}
-	at, label, folder := clusterFlags(cmd), "", ""
+	var labels []string
+	at, folder := clusterFlags(cmd), ""
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
-	conditionFlag(cmd, &label)
+	conditionFlag(cmd, &labels)
 	cmd.Flags().Var((*folderValue)(&folder), "figures", "also save every figure in this `folder`, as SVG and as PDF")
 	completeFlag(cmd, "figures", completeFolders)
 	cmd.ValidArgsFunction = at.completeNames
@@ -44,7 +45,7 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		if err != nil {
 			return err
 		}
-		page, err := newPage(cmd.Context(), e, label)
+		page, err := newPage(cmd.Context(), e, labels...)
 		if err != nil {
 			return err
 		}
@@ -67,9 +68,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 	return cmd
 }
 
-// newPage reports on the conditions that match a label.
-func newPage(ctx context.Context, e *results.Experiment, label string) (*report.Page, error) {
-	conditions, err := e.Match(label)
+// newPage reports on the conditions that match any of the labels, or on all.
+func newPage(ctx context.Context, e *results.Experiment, labels ...string) (*report.Page, error) {
+	conditions, err := e.Match(labels...)
 	if err != nil {
 		return nil, usageError{err}
 	}

@@ -130,7 +130,7 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 // report writes the report into the folder and returns its path. A run has succeeded even if that fails.
 func (r localRun) report(ctx context.Context, e *results.Experiment) string {
 	out := destination{path: filepath.Join(r.at.data, e.Name+".html")}
-	page, err := newPage(ctx, e, "")
+	page, err := newPage(ctx, e)
 	if err == nil {
 		err = out.save(page.HTML())
 	}

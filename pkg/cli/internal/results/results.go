@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,35 +51,46 @@ func (e *Experiment) Digest(ctx context.Context) (string, error) {
 	return answer.GetDigest(), err
 }
 
-// Match returns the index of the condition with this label or, failing that, of each whose label
-// has all of its comma-separated parts. An empty label matches all.
-func (e *Experiment) Match(label string) ([]int, error) {
-	var all, matches []int
+// Match returns the indices, in order, of the conditions that any of the labels names. With no label it returns all.
+func (e *Experiment) Match(labels ...string) (matches []int, _ error) {
+	if len(labels) == 0 {
+		return e.match(""), nil
+	}
+	for _, label := range labels {
+		named := e.match(label)
+		if len(named) == 0 {
+			return nil, fmt.Errorf("%q matches no condition of %s; it has:%s", label, e.Name, e.labels(e.match("")))
+		}
+		matches = append(matches, named...)
+	}
+	slices.Sort(matches)
+	return slices.Compact(matches), nil
+}
+
+// match returns the condition with this label or, failing that, each that has all of its
+// comma-separated parts. A part is key=value, or the value alone.
+func (e *Experiment) match(label string) (matches []int) {
 	for i, condition := range e.Conditions {
 		if condition.Label == label {
-			return []int{i}, nil
+			return []int{i}
 		}
-		all = append(all, i)
-		parts := append(strings.Split(condition.Label, ","), "")
+		parts := slices.AppendSeq(append(strings.Split(condition.Label, ","), ""), maps.Values(condition.Swept))
 		lacks := func(part string) bool { return !slices.Contains(parts, strings.TrimSpace(part)) }
 		if !slices.ContainsFunc(strings.Split(label, ","), lacks) {
 			matches = append(matches, i)
 		}
 	}
-	if len(matches) == 0 {
-		return nil, fmt.Errorf("%q matches no condition of %s; it has:%s", label, e.Name, e.labels(all))
-	}
-	return matches, nil
+	return matches
 }
 
-// Find is Match for a label that must single out one condition.
-func (e *Experiment) Find(label string) (int, error) {
-	matches, err := e.Match(label)
+// Find is Match for labels that must single out one condition.
+func (e *Experiment) Find(labels ...string) (int, error) {
+	matches, err := e.Match(labels...)
 	if err != nil {
 		return 0, err
 	}
 	if len(matches) > 1 {
-		return 0, fmt.Errorf("%q matches %d conditions of %s; choose one of:%s", label, len(matches), e.Name, e.labels(matches))
+		return 0, fmt.Errorf("%q matches %d conditions of %s; choose one of:%s", strings.Join(labels, " or "), len(matches), e.Name, e.labels(matches))
 	}
 	return matches[0], nil
 }
