@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -109,23 +110,23 @@ func trialError(err error) error {
 
 // runTests scores and stores the champions as they are and, if there are overrides, under those too.
 func runTests(cmd *cobra.Command, e *results.Experiment, tester fresh.Tester, champions []champion.Champion, sets []string) (plain, changed []fresh.Score, err error) {
-	test := func(sets []string) ([]fresh.Score, error) {
+	test := func(sets []string, store func(context.Context, *results.Experiment, []fresh.Score) error) ([]fresh.Score, error) {
 		scores, err := tester.Test(cmd.Context(), e, champions, sets)
 		if err != nil {
 			return nil, err
 		}
-		return scores, fresh.Store(cmd.Context(), e, scores)
+		return scores, store(cmd.Context(), e, scores)
 	}
 	if len(sets) == 0 {
-		plain, err = test(nil)
+		plain, err = test(nil, fresh.Store)
 		return plain, nil, err
 	}
-	if changed, err = test(sets); err != nil {
+	if changed, err = test(sets, fresh.Store); err != nil {
 		return nil, nil, err
 	}
 	// A stored score will do only if it is of the very same trials.
 	tester.Reuse, tester.Trials = true, int(changed[0].GetTrials())+changed[0].Failed
-	if plain, err = test(nil); err != nil {
+	if plain, err = test(nil, fresh.Supplement); err != nil {
 		return nil, nil, fmt.Errorf("the scores under --set are stored, but not those to set beside them: %w", err)
 	}
 	return plain, changed, nil

@@ -146,6 +146,17 @@ func (t Tester) run(ctx context.Context, e *results.Experiment, b *batch) error 
 	return nil
 }
 
+// Supplement is Store, except that it keeps a stored score which has more trials.
+func Supplement(ctx context.Context, e *results.Experiment, scores []Score) error {
+	stored, err := Tester{Reuse: true}.stored(ctx, e)
+	if err != nil {
+		return err
+	}
+	return Store(ctx, e, slices.DeleteFunc(slices.Clone(scores), func(s Score) bool {
+		return stored[place{s.Champion.Condition, s.Champion.Replication, s.GetGeneration(), s.GetChanges()}].GetTrials() > s.GetTrials()
+	}))
+}
+
 // Store keeps scores as the table tests, in place of any of the same champion and changes.
 func Store(ctx context.Context, e *results.Experiment, scores []Score) error {
 	const rowsInCall = 2000
