@@ -76,7 +76,7 @@ func TestTheReportOfARobot(t *testing.T) {
 
 	l.brood("test", "own", "--set=noise=0.2", "--trials=2")
 	l.brood("report", "own", "--condition=controller=static", "--figures=figures")
-	l.shows("own.html", "shows 1 of 2 conditions", "noise=0.2", `!id="plastic-weights"`)
+	l.shows("own.html", "shows 1 of 2 conditions", `noise=0.2</span></td>(<td class="number">2</td>){2}`, `!id="plastic-weights"`)
 	l.shows("figures/fitness-img-src-x-svg.svg", ">Generation<", ">Fitness<")
 	l.shows("figures/path-img-src-x-svg-controller-static-start-1.svg", `>x \(mm\)<`)
 	if pdf := l.read("figures/fitness-img-src-x-svg.pdf"); !strings.HasPrefix(string(pdf), "%PDF") {
@@ -128,5 +128,5 @@ func TestTheReportOfManyConditionsIsBounded(t *testing.T) {
 	}
 	l.start("run", "many.yaml", offerLevels).exits(0, "The report was not written")
 	l.brood("report", "many")
-	l.shows("many.html", "the first 24 of 28 conditions", "too few replications to tell any of the 276 pairs", `level=7,</span><span>parameters.other=4`)
+	l.shows("many.html", "the first 24 of 28 conditions", "no spread to show", "too few replications to tell any of the 276 pairs", `level=7,</span><span>parameters.other=4`)
 }

@@ -156,6 +156,9 @@ func summariseTests(e *results.Experiment, plain, changed []fresh.Score, asJSON 
 		}
 		add("fresh", s.Fresh, changed == nil)
 		if changed != nil {
+			if !asJSON {
+				s.Effect = s.ShownEffect()
+			}
 			add("changed", s.Changed, false)
 			add("effect", s.Effect, true)
 		}

@@ -91,6 +91,15 @@ func TestAWideRangeGetsALogScale(t *testing.T) {
 	}
 }
 
+func TestChartsShareAScaleWithItsBars(t *testing.T) {
+	both := []Series{{Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 1}}, {Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 7}}}
+	for i := range both {
+		if got, _ := (Lines{Series: both[i : i+1], Beside: both}).scale(); got.low != -5 || got.high != 9 {
+			t.Errorf("chart %d reaches from %v to %v, want -5 to 9", i, got.low, got.high)
+		}
+	}
+}
+
 func TestALongLineShowsMeans(t *testing.T) {
 	line := make([]float64, 3*mostPoints)
 	for i := range line {

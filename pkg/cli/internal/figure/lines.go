@@ -18,6 +18,8 @@ type Lines struct {
 	Step float64
 	// Include has values that the y axis must reach.
 	Include []float64
+	// Beside has the series of other charts, with which this one shares its y axis.
+	Beside []Series
 }
 
 // A Series is one or more lines in one style. NaN leaves a gap.
@@ -36,47 +38,43 @@ const (
 	markers    = 8 // along a line
 )
 
-// Extremes returns the lowest and the highest value that the series' lines show, if they show any.
-func Extremes(series []Series) []float64 {
-	var values span
-	for _, s := range series {
+// scale returns what the y axis must reach. Bars have no say in whether it is logarithmic.
+func (l Lines) scale() (values span, logarithmic bool) {
+	var bars span
+	values.add(l.Include...)
+	for _, s := range slices.Concat(l.Series, l.Beside) {
 		for _, line := range s.Lines {
 			for _, point := range thin(line) {
 				values.add(point.y)
 			}
 		}
+		for i, deviation := range s.Deviation {
+			bars.add(s.Lines[0][i]-deviation, s.Lines[0][i]+deviation)
+		}
 	}
-	if !values.any {
-		return nil
+	if logarithmic = values.logarithmic(); bars.any {
+		values.add(bars.high)
+		if !logarithmic {
+			values.add(bars.low)
+		}
 	}
-	return []float64{values.low, values.high}
+	return values, logarithmic
 }
 
 // Figure draws the chart.
 func (l Lines) Figure() Figure {
 	p, step := Axes(l.X, l.Y), cmp.Or(l.Step, 1)
-	var values, bars span
 	var legend []Key
 	length := 2
 	for _, s := range l.Series {
 		for _, line := range s.Lines {
 			length = max(length, len(line))
 		}
-		for i, deviation := range s.Deviation {
-			bars.add(s.Lines[0][i]-deviation, s.Lines[0][i]+deviation)
-		}
 		if s.Label != "" {
 			legend = append(legend, s.Key)
 		}
 	}
-	values.add(append(Extremes(l.Series), l.Include...)...)
-	logarithmic := values.logarithmic()
-	if bars.any {
-		values.add(bars.high)
-		if !logarithmic {
-			values.add(bars.low)
-		}
-	}
+	values, logarithmic := l.scale()
 	place := values.fit(&p.Y, logarithmic)
 	p.X.Min, p.X.Max = 0, float64(length-1)*step
 	if l.Step == 0 {

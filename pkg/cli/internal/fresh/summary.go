@@ -17,6 +17,20 @@ type Summary struct {
 	Changed, Effect stats.Estimate
 }
 
+// ShownEffect is Effect for people, to the thousandth that shows of the scores beside it, unless those are tiny too.
+func (s Summary) ShownEffect() stats.Estimate {
+	if math.Abs(s.Fresh.Value) < 0.01 {
+		return s.Effect
+	}
+	round := func(x float64) float64 {
+		if math.Abs(x) >= 1e-3 {
+			return x
+		}
+		return math.Round(x*1e3)/1e3 + 0 // adding 0 makes −0 into 0
+	}
+	return stats.Estimate{Value: round(s.Effect.Value), Low: round(s.Effect.Low), High: round(s.Effect.High)}
+}
+
 // Summarise groups scores by condition. For a transfer test, changed has the scores of the same
 // champions under overrides; otherwise it is nil.
 func Summarise(plain, changed []Score) (summaries []Summary) {

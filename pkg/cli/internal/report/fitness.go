@@ -56,7 +56,7 @@ func (b *builder) fitness(context.Context) error {
 	b.plate("Fitness by generation. Each condition has three lines: the best individual of all replications (thick), the mean, and the worst of all."+
 		b.after("Figures 5 and 7"), b.charts("fitness", chart, b.envelope)...)
 	chart.Y = "Mean best f" + chart.Y[1:]
-	b.plate("The best fitness of each generation, averaged over replications. Bars reach one standard deviation either way."+b.after("Figure 9"),
+	b.plate("The best fitness of each generation. "+b.spread()+b.after("Figure 9"),
 		b.charts("mean best", chart, func(condition int) figure.Series {
 			return meanAndDeviation(b.generations(condition), generation.GetBest)
 		})...)

@@ -138,8 +138,7 @@ func (b *builder) charts(kind string, chart figure.Lines, series func(condition 
 	}
 	for i, g := range b.groups {
 		if drawn := chart; ofGroup[i] != nil {
-			drawn.Title, drawn.Series = g.title, ofGroup[i]
-			drawn.Include = append(figure.Extremes(ofTask[b.task(g.members[0].condition)]), chart.Include...)
+			drawn.Title, drawn.Series, drawn.Beside = g.title, ofGroup[i], ofTask[b.task(g.members[0].condition)]
 			panels = append(panels, b.panel(kind+" "+g.title, drawn.Figure()))
 		}
 	}
@@ -174,6 +173,14 @@ func meanAndDeviation[Row any](replications [][]Row, value func(Row) float64) fi
 		s.Deviation = across(replications, value, stats.Deviation)
 	}
 	return s
+}
+
+// spread says in a caption what meanAndDeviation draws.
+func (b *builder) spread() string {
+	if b.e.Replications == 1 {
+		return "With one replication there is no spread to show."
+	}
+	return "Lines are means over replications, and bars reach one standard deviation either way."
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {

@@ -28,7 +28,7 @@ func (b *builder) learning(context.Context) error {
 		panels = append(panels, scores[i], entropy)
 	}
 	b.plate("The learners' share of the points in each game, and the social entropy of their policies after it: 0 bits for four alike, "+
-		"2 for four different ones, and 1.68 on average for four drawn at random. Lines are means over replications, and bars reach one standard deviation either way.", panels...)
+		"2 for four different ones, and 1.68 on average for four drawn at random. "+b.spread(), panels...)
 	return nil
 }
 
@@ -95,7 +95,8 @@ func (b *builder) census(context.Context) error {
 			chart.Clouds = append(chart.Clouds, figure.Cloud{X: best.Entropy, First: best.Team, Values: each(level, func(s results.Standing) float64 { return 100 * s.Share() })})
 			levels.Add(best.Entropy, len(level), table.Percent(level.MeanShare()), best.Team, table.Shown{Value: best.Lead(), Text: best.Score()})
 		}
-		b.plate(fmt.Sprintf("Score against entropy, for %s against %s. Four robots have one of five entropies, so the dots are spread sideways.",
+		b.plate(fmt.Sprintf("Score against entropy, for %s against %s. Four robots have one of five entropies, so the dots are spread sideways. "+
+			"The best is the one with the greatest goal difference.",
 			table.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, chart.Figure()))
 		b.table(levels)
 		best := table.New("Place", "Team", "Entropy", "Scored", "Conceded", "Share of points")

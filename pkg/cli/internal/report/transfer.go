@@ -61,7 +61,7 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 			return err
 		}
 	}
-	b.text("The latest champions meet walls that are 30%% darker than those they evolved with, on the same fresh trials as with their own walls.")
+	b.text("The latest champions meet walls that are 30%% darker than those they evolved with, on the same %d fresh trials as with their own walls.", tester.Trials)
 	t := table.New("Condition", "Recorded", "Own walls", "Darker walls", "Change (95% interval)")
 	own, dark := figure.Styles[2], figure.Styles[3]
 	var panels []*panel
@@ -80,7 +80,7 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 				return err
 			}
 			for _, s := range fresh.Summarise(before, after) {
-				t.Add(b.e.Conditions[condition].Label, s.Recorded, s.Fresh.Value, s.Changed.Value, estimate(s.Effect))
+				t.Add(b.e.Conditions[condition].Label, s.Recorded, s.Fresh.Value, s.Changed.Value, estimate(s.ShownEffect()))
 				chart.Rows = append(chart.Rows, figure.Row{Label: nameInTask(b.e, condition), Samples: []figure.Sample{
 					{Style: own, Values: each(before, fresh.Score.GetFitness), Mean: s.Fresh},
 					{Style: dark, Values: each(after, fresh.Score.GetFitness), Mean: s.Changed},
@@ -107,20 +107,20 @@ func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
 		changes   string
 	}
 	rows, err := b.e.Tests(ctx)
-	scores := map[variant][]float64{}
+	scores, trials := map[variant][]float64{}, map[variant]uint32{}
 	for _, row := range rows {
 		test, generations := row.GetTest(), b.history[row.Condition][row.Replication].Generations
 		if v := (variant{row.Condition, test.GetChanges()}); v.changes != "" && int(test.GetGeneration()) == len(generations)-1 && !math.IsNaN(test.GetFitness()) {
-			scores[v] = append(scores[v], test.GetFitness())
+			scores[v], trials[v] = append(scores[v], test.GetFitness()), max(trials[v], test.GetTrials())
 		}
 	}
 	variants := slices.SortedFunc(maps.Keys(scores), func(v, w variant) int {
 		return cmp.Or(cmp.Compare(v.changes, w.changes), cmp.Compare(v.condition, w.condition))
 	})
-	t := table.New("Condition", "Changes", "n", "Mean fitness (95% interval)")
+	t := table.New("Condition", "Changes", "n", "Trials", "Mean fitness (95% interval)")
 	for _, v := range variants[:min(len(variants), mostStoredTests)] {
 		mean, _ := stats.Bootstrap(scores[v])
-		t.Add(b.e.Conditions[v.condition].Label, v.changes, len(scores[v]), estimate(mean))
+		t.Add(b.e.Conditions[v.condition].Label, v.changes, len(scores[v]), trials[v], estimate(mean))
 	}
 	return t, err
 }
