@@ -20,6 +20,11 @@ type place struct {
 	words map[string]int
 }
 
+// step is the place of a generation or a game, which may be the latest.
+func step(value *int) place {
+	return place{value, map[string]int{"last": champion.Latest, "latest": champion.Latest, "final": champion.Latest}}
+}
+
 func (p place) Type() string { return "number" }
 
 func (p place) String() string {
@@ -63,7 +68,7 @@ func conditionFlag(cmd *cobra.Command, labels *[]string) {
 // championFlags adds --condition, --replication and --generation.
 func championFlags(cmd *cobra.Command) *selection {
 	s := selectionFlags(cmd)
-	cmd.Flags().Var(place{value: &s.generation}, "generation", "the champion of this generation, from 0 (default: the latest)")
+	cmd.Flags().Var(step(&s.generation), "generation", "the champion of this generation, from 0 (default: the latest)")
 	return s
 }
 

@@ -41,8 +41,8 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 	var labels []string
 	last := champion.Latest
 	conditionFlag(cmd, &labels)
-	cmd.Flags().Var(place{value: &last}, "generation", "compare as if the run had ended with this generation, from 0")
-	cmd.Flags().Var(place{value: &last}, "game", "the same for soccer")
+	cmd.Flags().Var(step(&last), "generation", "compare as if the run had ended with this generation, from 0")
+	cmd.Flags().Var(step(&last), "game", "the same for soccer")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tester, err := trials.tester(cmd)

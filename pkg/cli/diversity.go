@@ -148,7 +148,7 @@ func soccerSociety(args []string) (named society.Named, err error) {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
 		policy, err := soccer.ParsePolicy(word)
 		if err != nil {
-			return named, fmt.Errorf("%w; a file needs --policies, --vectors or --matrix", err)
+			return named, fmt.Errorf("%w; a file needs --policies, --vectors or --matrix, and an experiment --experiment", err)
 		}
 		robots, named.Names = append(robots, policy.Robot()), append(named.Names, policy.String())
 	}

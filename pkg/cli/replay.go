@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/pkg/cli/internal/champion"
 	"github.com/brood/brood/pkg/cli/internal/results"
 	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/soccer"
 )
 
 func init() { register(groupAnalyse, newReplay) }
@@ -62,7 +63,7 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
   brood replay social-entropy --condition reward=global -o game.html
   brood replay --team 'gm gm gm gm' --opponent control -o game.png
   brood replay social-entropy --replication 0 --opponent social-entropy --opponent-replication 1`,
-		Args: arguments("[NAME]"),
+		Args: cobra.MatchAll(noTypedTeam, arguments("[NAME]")),
 	}
 	at, flags := clusterFlags(cmd), cmd.Flags()
 	r := &replayer{cmd: cmd, selected: championFlags(cmd), asJSON: jsonFlag(cmd), epoch: champion.All,
@@ -73,12 +74,12 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 	format := choiceFlag(cmd, "format", "", "what to write, in one `format` of "+strings.Join(replayFormats, ", ")+" (default: by the file's ending)", replayFormats...)
 	flags.Var(place{value: &r.epoch}, "epoch", "only this epoch of the trial, from 0")
 	flags.StringVar(&r.start, "start", "", "start from `x,y,heading` in millimetres and degrees, or from the world's fixed start of this number")
-	flags.Var(place{value: &r.selected.generation}, "game", "the learned team as it was after this game, from 0 (default: the latest)")
+	flags.Var(step(&r.selected.generation), "game", "the learned team as it was after this game, from 0 (default: the latest)")
 	flags.StringVar(&r.team, "team", "", "four `policies`, as in 'gb gm gm gm', in place of a learned team")
 	flags.StringVar(&r.opponent, "opponent", "", "the other `team`: four policies, control, or the name of an experiment")
 	flags.StringArrayVar(&r.opposing.labels, "opponent-condition", nil, "like --condition, with a `label` of the opponent's experiment")
 	flags.Var(place{value: &r.opposing.replication}, "opponent-replication", "like --replication, for the opponent")
-	flags.Var(place{value: &r.opposing.generation}, "opponent-game", "like --game, for the opponent")
+	flags.Var(step(&r.opposing.generation), "opponent-game", "like --game, for the opponent")
 	flags.IntVar(&r.points, "points", 0, "the `goals` that end the game, both sides' together (default: the experiment's, or 10)")
 	flags.Float64Var(&r.moment, "at", 0, "the moment of a game that a picture shows, in `seconds` (default: just before the first goal)")
 	cmd.ValidArgsFunction = at.completeNames
@@ -92,6 +93,16 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 		return err
 	}
 	return cmd
+}
+
+// noTypedTeam catches policies in the place of an experiment's name, which is how brood diversity takes them.
+func noTypedTeam(_ *cobra.Command, args []string) error {
+	for n := range args {
+		if team, err := soccer.ParseTeam(strings.Join(args[:n+1], " ")); err == nil && strings.ContainsAny(strings.Join(args, " "), " ,") {
+			return fmt.Errorf("a typed team goes after --team or --opponent, as in --team '%s'", team)
+		}
+	}
+	return nil
 }
 
 func (r *replayer) run(args []string) error {

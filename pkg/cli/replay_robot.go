@@ -151,7 +151,11 @@ func (r *replayer) showEpochs(title string, trial replay.Trial, shown []played, 
 	}
 	var scenes []report.Scene
 	for _, p := range shown {
-		scenes = append(scenes, report.Scene{Name: fmt.Sprintf("Epoch %d: fitness %s", p.epoch, table.Round(p.Fitness)), Film: drawing.Epoch(stage, trial.Settings, p.Trace)})
+		name := fmt.Sprint("Epoch ", p.epoch)
+		if r.start != "" {
+			name = "Start " + r.start
+		}
+		scenes = append(scenes, report.Scene{Name: name + ": fitness " + table.Round(p.Fitness), Film: drawing.Epoch(stage, trial.Settings, p.Trace)})
 	}
 	switch only := scenes[0]; {
 	case r.out.format == "gif":

@@ -35,8 +35,9 @@ An external evaluator runs here if --evaluator offers it, and else on the coordi
 		Args: arguments("NAME"),
 	}
 	at, selected, trials, asJSON := clusterFlags(cmd), selectionFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
-	cmd.Flags().Var(place{&selected.generation, map[string]int{"all": champion.All}}, "generation",
-		`the champions of this generation, from 0, or of "all" (default: the latest)`)
+	generation := step(&selected.generation)
+	generation.words["all"] = champion.All
+	cmd.Flags().Var(generation, "generation", `the champions of this generation, from 0, or of "all" (default: the latest)`)
 	each := cmd.Flags().Bool("each", false, "print a row for each champion, and not for each condition")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
