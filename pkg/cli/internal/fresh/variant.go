@@ -20,6 +20,12 @@ type variant struct {
 	changes string
 }
 
+// Vary returns an evolution condition under overrides that its champions can be tested with, or a [SetError].
+func Vary(c experiment.Condition, sets []string) (experiment.Condition, error) {
+	v, err := vary(c, sets)
+	return v.Condition, err
+}
+
 func vary(c experiment.Condition, sets []string) (variant, error) {
 	changed, err := c.With(sets)
 	if err != nil {
