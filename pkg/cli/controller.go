@@ -30,6 +30,9 @@ Of the champions that the flags leave, it takes the one with the best recorded f
 	output := cmd.Flags().StringP("output", "o", "-", "the `file` to write, or - for standard output")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *asJSON && *format == "c" {
+			return usagef("--json and --format c ask for different files")
+		}
 		if *format == "" && (*asJSON || *output == "-") {
 			*format = "json"
 		}

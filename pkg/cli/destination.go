@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +42,15 @@ func (d destination) stream(fill func(io.Writer) error) error {
 	if d.path == "-" {
 		return fill(d.stdout)
 	}
-	return atomicfile.Write(d.path, 0o644, fill)
+	if info, err := os.Lstat(d.path); err != nil || info.Mode().IsRegular() {
+		return atomicfile.Write(d.path, 0o644, fill)
+	}
+	// A link, a pipe or a device such as /dev/stdout is written through, and not replaced.
+	file, err := os.OpenFile(d.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(file), file.Close())
 }
 
 // save writes a file's contents, unless making them failed.
