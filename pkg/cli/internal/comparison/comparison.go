@@ -97,7 +97,7 @@ func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 	switch {
 	case len(sameTask) == len(pairs):
 	case allPairs || len(sameTask) == 0:
-		c.Notes = append(c.Notes, "Some pairs are on different tasks, whose fitness may not be on one scale.")
+		c.Notes = append(c.Notes, "Some pairs are on different tasks or parameters, whose fitness may not be on one scale.")
 	default:
 		pairs = sameTask
 		c.Notes = append(c.Notes, "Only conditions on the same task are tested against each other.")
@@ -123,6 +123,8 @@ func (s Summary) Levelling() string {
 	switch {
 	case s.LevelsOff >= 0:
 		return fmt.Sprint(s.LevelsOff)
+	case len(s.Values) == 0:
+		return "-"
 	case len(s.Curve) < stats.ShortestCurve:
 		return "too short"
 	}
@@ -204,7 +206,11 @@ func (c Comparison) sentence(p Pair) string {
 	if p.Verdict == Different && (p.A < 0.5) != lowerLeads {
 		a, b = b, a
 	}
-	evidence := fmt.Sprintf("median %s %s against %s, corrected p = %.2g", c.Name, table.Round(a.Median.Value), table.Round(b.Median.Value), p.Adjusted)
+	first, second := table.Round(a.Median.Value), table.Round(b.Median.Value)
+	for decimals := 4; first == second && a.Median.Value != b.Median.Value && decimals <= 12; decimals++ {
+		first, second = table.Fixed(a.Median.Value, decimals).Text, table.Fixed(b.Median.Value, decimals).Text
+	}
+	evidence := fmt.Sprintf("median %s %s against %s, corrected p = %.2g", c.Name, first, second, p.Adjusted)
 	if p.Verdict == Undecided {
 		return fmt.Sprintf("No difference is shown between %s and %s (%s).", a.Label, b.Label, evidence)
 	}

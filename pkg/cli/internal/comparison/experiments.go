@@ -108,7 +108,9 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 			if len(sources) > 1 {
 				sample.Label = strings.TrimSuffix(s.Name+":"+sample.Label, ":default")
 			}
-			if n := len(sample.Values); n < s.Replications {
+			if n := len(sample.Values); n == 0 {
+				notes = append(notes, sample.Label+" has no value in any replication.")
+			} else if n < s.Replications {
 				notes = append(notes, fmt.Sprintf("%s has a value for only %d of %s.", sample.Label, n, table.Count(s.Replications, "replication")))
 			}
 			samples = append(samples, sample)

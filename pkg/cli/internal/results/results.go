@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -75,6 +76,11 @@ func (e *Experiment) match(label string) (matches []int) {
 			return []int{i}
 		}
 		parts := slices.AppendSeq(append(strings.Split(condition.Label, ","), ""), maps.Values(condition.Swept))
+		for _, part := range slices.Clone(parts) {
+			if typed, err := url.PathUnescape(part); err == nil { // as the experiment file has it
+				parts = append(parts, typed)
+			}
+		}
 		lacks := func(part string) bool { return !slices.Contains(parts, strings.TrimSpace(part)) }
 		if !slices.ContainsFunc(strings.Split(label, ","), lacks) {
 			matches = append(matches, i)

@@ -30,3 +30,10 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestMatchTakesAValueAsItWasTyped(t *testing.T) {
+	e := &Experiment{Experiment: &experiment.Experiment{Conditions: []experiment.Condition{{Label: "parameters.f=x"}, {Label: "parameters.f=sin%28x%29"}}}}
+	if got, err := e.Find("parameters.f=sin(x)"); got != 1 {
+		t.Errorf("found condition %d: %v", got, err)
+	}
+}
