@@ -36,7 +36,10 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 	completeFlag(cmd, "figures", completeFolders)
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if slices.Contains(pictureFormats, strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), "."))) {
+		switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), ".")); {
+		case slices.Contains([]string{"db", "yaml", "yml", "json", "csv", "join"}, ending):
+			return usagef("a report is an HTML file, and %s is named like data that it would replace: end the name in .html", *output)
+		case slices.Contains(pictureFormats, ending):
 			return usagef("a report is an HTML file, which %s would not open as. For its figures as SVG and PDF, use --figures FOLDER", *output)
 		}
 		client := at.connect()

@@ -82,6 +82,7 @@ func TestTheReportOfARobot(t *testing.T) {
 	if pdf := l.read("figures/fitness-img-src-x-svg.pdf"); !strings.HasPrefix(string(pdf), "%PDF") {
 		t.Error("the figure is no PDF")
 	}
+	l.start("report", "own", "-o", "own.yaml").exits(2, "would replace")
 	l.start("report", "own", "-o", "own.pdf").exits(2, "use --figures")
 	l.start("report", "own", "-o", "nowhere/own.html").exits(1, "nowhere/own.html: no such")
 }
