@@ -108,6 +108,11 @@ def lead(first: Row, second: Row) -> Estimate:
     return Estimate(difference, difference - reach, difference + reach)
 
 
+def best(teams: list[Row]) -> Row:
+    """Returns the team with the greatest goal difference, as brood ranks them."""
+    return min(teams, key=lambda team: (team["conceded"] - team["scored"], -share([team]), team["team"]))
+
+
 def census(lab: Lab) -> dict[str, str]:
     name = lab.run("soccer-census", [], ["points=1"])
     teams = sorted(lab.read("export", name, "--table", "teams"), key=lambda team: -share([team]))
@@ -116,7 +121,7 @@ def census(lab: Lab) -> dict[str, str]:
         levels[round(team["entropy"], 3)].append(team)
     points = [(team["entropy"], share([team])) for team in teams]
     r = bootstrap(lambda sample: correlation(*zip(*sample, strict=True)), points)
-    best_mixed = next(team for team in teams if team["entropy"] > 0)
+    best_mixed, best_alike = best([team for team in teams if team["entropy"] > 0]), best(levels[0])
     findings = [
         Finding("More diverse teams take more points, on average", "correlation of entropy and share", Range(0), r),
         Finding(
@@ -127,9 +132,9 @@ def census(lab: Lab) -> dict[str, str]:
         ),
         Finding(
             "The best team is heterogeneous",
-            f"share of `{best_mixed['team']}` − that of `{levels[0][0]['team']}`",
+            f"share of `{best_mixed['team']}` − that of `{best_alike['team']}`",
             Range(0),
-            lead(best_mixed, levels[0][0]),
+            lead(best_mixed, best_alike),
         ),
     ]
     by_level = table(
@@ -140,8 +145,8 @@ def census(lab: Lab) -> dict[str, str]:
                 len(level),
                 bootstrap(fmean, [share([t]) for t in level]).text(".1%"),
                 sum(share([t]) > 0.5 for t in level),
-                f"`{level[0]['team']}`",
-                f"{share(level[:1]):.1%}",
+                f"`{best(level)['team']}`",
+                f"{share([best(level)]):.1%}",
             ]
             for entropy, level in sorted(levels.items())
         ),
