@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"log/slog"
 	"net"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -47,6 +49,9 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 		_, err := advertisedAddress(config.Advertise) // the coordinator knows its own port
 		if err := cmp.Or(err, checkAddress("listen", config.Listen), checkAddress("http", config.HTTP)); err != nil {
 			return err
+		}
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(300) // the heap is small and turns over fast, so Go's 100 would collect all the time
 		}
 		config.Data, config.Logger = at.data, slog.Default()
 		server, err := coordinator.Start(config)

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// commitEvery is the most progress that a crash costs. Each commit is two syncs of the disk.
-	commitEvery = 250 * time.Millisecond
+	// The time between commits is the most progress that a crash costs. Each writes the population of
+	// every replication that has moved, so they come often only at first, when a run may be short.
+	commitSoonest, commitLatest = 250 * time.Millisecond, 900 * time.Millisecond
 	// retryEvery is the wait after a failed commit.
 	retryEvery = time.Second
 	// stuckCommit is how long a commit may take before work stops, lest results pile up in memory.
@@ -25,6 +26,7 @@ const (
 
 // journal tracks how the store differs from memory.
 type journal struct {
+	opened  time.Time
 	pending changeSet
 	// writing is the commit that is out, since commitTime.
 	writing    *changeSet
@@ -105,7 +107,7 @@ func (s *Scheduler) commitIfDue() {
 		s.pending.replies, s.urgent = nil, false
 		return
 	}
-	due := s.commitTime.Add(commitEvery)
+	due := s.commitTime.Add(max(commitSoonest, min(s.commitTime.Sub(s.opened)/10, commitLatest)))
 	if s.urgent || s.commitErr != nil {
 		due = s.retryAt
 	}
