@@ -129,5 +129,5 @@ func (t table) String() string {
 
 func millions(x float64) string { return fmt.Sprintf("%.3g million", x/1e6) }
 func times(x float64) string    { return fmt.Sprintf("%.3g ×", x) }
-func percent(x float64) string  { return fmt.Sprintf("%.0f%%", 100*x) }
+func percent(x float64) string  { return fmt.Sprintf("%.1f%%", 100*x) }
 func whole(x float64) string    { return fmt.Sprintf("%.0f", x) }
