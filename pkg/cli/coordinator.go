@@ -4,17 +4,28 @@ import (
 	"cmp"
 	"log/slog"
 	"net"
-	"os"
-	"runtime/debug"
+	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/experimental"
+	"google.golang.org/grpc/mem"
 
 	"github.com/brood/brood/coordinator"
 )
 
-func init() { register(groupRun, newCoordinator) }
+func init() {
+	register(groupRun, newCoordinator)
+	// gRPC's own pool has no size between 32 KiB and 1 MiB, and would clear a mebibyte for each batch.
+	if pool, err := mem.NewBinaryTieredBufferPool(8, 12, 14, 15, 16, 17, 18, 19, 20); err == nil {
+		experimental.SetDefaultBufferPool(pool)
+	}
+}
+
+// ballast is memory that is never touched. With only the few megabytes that a coordinator keeps, the
+// garbage collector would run several times a second.
+const ballast = 32 << 20
 
 const defaultPort = "7411"
 
@@ -50,9 +61,7 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 		if err := cmp.Or(err, checkAddress("listen", config.Listen), checkAddress("http", config.HTTP)); err != nil {
 			return err
 		}
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(300) // the heap is small and turns over fast, so Go's 100 would collect all the time
-		}
+		defer runtime.KeepAlive(make([]byte, ballast))
 		config.Data, config.Logger = at.data, slog.Default()
 		server, err := coordinator.Start(config)
 		if err != nil {

@@ -119,7 +119,7 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 		}
 		// A short experiment should not be kept waiting, nor a long one's coordinator busy.
 		// The status of very many replications is costly, and is asked for more rarely.
-		pause := max(min(10*time.Millisecond+time.Since(start)/20, 250*time.Millisecond), min(4*time.Since(asked), 2*time.Second))
+		pause := max(min(10*time.Millisecond+time.Since(start)/20, 500*time.Millisecond), min(4*time.Since(asked), 2*time.Second))
 		if err := sleep(ctx, pause); err != nil {
 			return nil, err
 		}

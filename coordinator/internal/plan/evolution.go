@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/pkg/evolve"
@@ -30,6 +32,9 @@ func (k evolution) Resume(replication, rows int, state []byte) (Replication, err
 }
 
 func (k evolution) Check(_, output []byte) error {
+	if _, ok := bareFitness(output); ok {
+		return nil
+	}
 	var score broodv1.Score
 	if err := proto.Unmarshal(output, &score); err != nil {
 		return err
@@ -44,6 +49,17 @@ func (k evolution) Check(_, output []byte) error {
 		return fmt.Errorf("a fitness of %v", score.Fitness)
 	}
 	return nil
+}
+
+// bareFitness reads a Score that holds a finite fitness and nothing else, as all built-in ones do.
+// It spares the coordinator two general decodings an evaluation.
+func bareFitness(output []byte) (fitness float64, ok bool) {
+	const fitnessTag = 1<<3 | byte(protowire.Fixed64Type)
+	if len(output) != 9 || output[0] != fitnessTag {
+		return 0, len(output) == 0
+	}
+	fitness = math.Float64frombits(binary.LittleEndian.Uint64(output[1:]))
+	return fitness, math.Abs(fitness) <= math.MaxFloat64
 }
 
 // Same leaves out metrics, which may be timings, and time-outs, which get a warning of their own.
@@ -96,7 +112,9 @@ func (l *lineage) Advance(outputs [][]byte) (Step, error) {
 	scores := make([]evolve.Score, len(outputs))
 	for i, output := range outputs {
 		individual, score := &members[i].individual, &members[i].score
-		if err := proto.Unmarshal(output, score); err != nil {
+		if fitness, ok := bareFitness(output); ok {
+			score.Fitness = fitness
+		} else if err := proto.Unmarshal(output, score); err != nil {
 			return Step{}, err
 		}
 		individual.Generation, individual.Index = uint32(l.generation), uint32(i)

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// The time between commits is the most progress that a crash costs. Each writes the population of
-	// every replication that has moved, so they come often only at first, when a run may be short.
-	commitSoonest, commitLatest = 250 * time.Millisecond, 900 * time.Millisecond
+	// The gap between commits is what a crash costs. It is short while work is young, so that a short run
+	// shows progress, and then grows, since each commit rewrites the population of every replication that moved.
+	shortestGap, longestGap = 100 * time.Millisecond, 800 * time.Millisecond
 	// retryEvery is the wait after a failed commit.
 	retryEvery = time.Second
 	// stuckCommit is how long a commit may take before work stops, lest results pile up in memory.
@@ -26,11 +26,12 @@ const (
 
 // journal tracks how the store differs from memory.
 type journal struct {
-	opened  time.Time
 	pending changeSet
 	// writing is the commit that is out, since commitTime.
 	writing    *changeSet
 	commitTime time.Time
+	// loadTime is when a replication was last taken up.
+	loadTime time.Time
 	// urgent says that somebody waits for the next commit.
 	urgent           bool
 	startAfterCommit bool
@@ -107,7 +108,7 @@ func (s *Scheduler) commitIfDue() {
 		s.pending.replies, s.urgent = nil, false
 		return
 	}
-	due := s.commitTime.Add(max(commitSoonest, min(s.commitTime.Sub(s.opened)/10, commitLatest)))
+	due := s.commitTime.Add(min(max(shortestGap, s.commitTime.Sub(s.loadTime)/4), longestGap))
 	if s.urgent || s.commitErr != nil {
 		due = s.retryAt
 	}

@@ -96,7 +96,7 @@ func (s *Scheduler) load(r *replication) {
 	var live plan.Replication
 	var tasks plan.Tasks
 	var saved []store.Output
-	r.step = &step{replication: r}
+	r.step, s.loadTime = &step{replication: r}, s.now
 	r.pool.experiment.forecast.begin(s.now, r.pool.experiment.rowsLeft)
 	s.spawnFor(r, func(ledger store.Ledger) (err error) {
 		var state []byte

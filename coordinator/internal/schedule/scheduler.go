@@ -117,7 +117,7 @@ func (j *Job) Run(ledger store.Ledger) {
 // New returns a scheduler that takes up whatever the ledger holds.
 func New(config Config, ledger store.Ledger, now time.Time) (*Scheduler, error) {
 	config.Window = cmp.Or(config.Window, 1<<20)
-	s := &Scheduler{Config: config, now: now, journal: journal{opened: now}}
+	s := &Scheduler{Config: config, now: now}
 	if err := s.loadMachines(ledger); err != nil {
 		return nil, err
 	}
