@@ -29,8 +29,9 @@ func (s Settings) scene(p *plan) *sim.Scene {
 	for _, z := range p.Zones {
 		zone := p.simZone(z)
 		scene.Zones = append(scene.Zones, zone)
-		scene.Infrared.Needed = scene.Infrared.Needed || zone.Clearance
+		scene.Clearance = scene.Clearance || zone.Clearance
 	}
+	scene.Infrared.Needed = scene.Infrared.Needed || scene.Clearance
 	return scene
 }
 

@@ -15,7 +15,7 @@ func (r robots) pushBackInBox(to movable) lanes.Mask {
 }
 
 // senseBox is senseWalls.
-func (r robots) senseBox(readings lanes.Ref) {
+func (r robots) senseBox(readings ring) {
 	r.Comment("infrared of a box")
 	bounds, p, heading := r.scene.Field("Bounds"), r.position(), r.heading()
 	toX := r.projectAhead(point{heading.x, heading.y.Neg()}.times(r.Float(1).Div(distance(bounds.At(0), p.x))))
@@ -23,9 +23,9 @@ func (r robots) senseBox(readings lanes.Ref) {
 	from, rate, brightness := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate"), number(r.scene, "Brightness")
 	distant := r.Number("Distant")
 	for ray := range toX {
-		readings.At(ray).Store(fade(from.Sub(rate.Div(toX[ray].Max(toY[ray]).Max(distant))), brightness))
+		readings[ray].Set(fade(from.Sub(rate.Div(toX[ray].Max(toY[ray]).Max(distant))), brightness))
 		if opposite, ok := opposites[ray]; ok { // the same with every sign turned
-			readings.At(opposite).Store(fade(from.Add(rate.Div(toX[ray].Min(toY[ray]).Min(-distant))), brightness))
+			readings[opposite].Set(fade(from.Add(rate.Div(toX[ray].Min(toY[ray]).Min(-distant))), brightness))
 		}
 	}
 }

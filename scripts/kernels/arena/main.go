@@ -24,18 +24,26 @@ func runCycles(k *lanes.Kernel) {
 		panic("the vectors do not make up the layout's lanes")
 	}
 	r := robots{Kernel: k, scene: k.Param("scene"), fleet: k.Param("fleet")}
-	n := networks{robots: r, Ref: k.Param("networks")}
+	n := networks{robots: r, Ref: k.Param("networks"), summed: lanes.NewVar(k.Scalar(0))}
 	run := lanes.NewVar(k.Scalar(0))
 	k.Comment("cycle")
 	k.Loop(func() {
-		// Driving is one long chain of dependent operations. Learning and the next cycle's sums
-		// do not wait for it, so the processor works on them meanwhile.
-		n.sum()
-		r.sense(n.Field("Sensory").At(0))
+		// From the motors round to the sensors is one long chain of dependent operations. The next cycle's
+		// sums do not wait for it, so their tiles are set between its links, where the processor would idle.
+		in := feed{lanes.NewVar(n.Field("Sensory").At(0))}
+		r.senseRings(in)
+		n.finishSums()
+		r.senseCameraAndFloor(in)
 		n.activate()
-		motors := n.Field("Motors")
-		ended := r.drive(motors.At(0).Field("Activation").Load(), motors.At(1).Field("Activation").Load())
 		k.If(is(n.Field("Plastic")), n.learn)
+
+		n.summed.Set(k.Scalar(0))
+		left, right := n.wheel(0), n.wheel(1)
+		heading := r.turn(right.Sub(left).Mul(number(r.scene, "Turn")))
+		n.advanceSums()
+		touched := r.advance(heading, left.Add(right).Mul(number(r.scene, "Step")))
+		ended := r.earn(left, right, touched)
+		n.advanceSums()
 
 		run.Set(run.Get().Add(1))
 		k.BreakIf(ended.Ne(0))

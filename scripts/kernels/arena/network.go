@@ -10,34 +10,49 @@ import (
 type networks struct {
 	robots
 	lanes.Ref
+	summed *lanes.Var[lanes.Scalar] // how many neurons have their sum for the coming activation
 }
 
-// sum gives each neuron its bias + Σ w·x. A tile of neurons shares each load of an x,
-// and has enough additions under way to hide their latency.
-func (n networks) sum() {
-	neurons, rows := n.Field("Neurons"), n.Const("TileRows")
-	tile, weight, left := lanes.NewVar(neurons.At(0)), lanes.NewVar(n.Field("Weights").At(0)), lanes.NewVar(neurons.Len())
-	n.Comment("tile of sums")
+func (n networks) unsummed() lanes.Cond { return n.summed.Get().Lt(n.Field("Neurons").Len()) }
+
+// advanceSums sums one more tile, if any is left.
+func (n networks) advanceSums() { n.If(n.unsummed(), n.sumTile) }
+
+func (n networks) finishSums() {
+	n.Comment("remaining sums")
 	n.Loop(func() {
-		sums := make([]*lanes.Var[lanes.Float], rows)
-		for row := range sums {
-			sums[row] = lanes.NewVar(tile.Get().Skip(row).Field("Bias").Load())
-		}
-		n.Comment("sender to a tile")
-		n.Range(neurons, func(sender lanes.Ref) {
-			x := sender.Field("Activation").Load()
-			for row, sum := range sums {
-				sum.Set(sum.Get().Add(x.Mul(weight.Get().Skip(row).Load())))
-			}
-			weight.Set(weight.Get().Skip(rows))
-		})
-		for row, sum := range sums {
-			tile.Get().Skip(row).Field("Sum").Store(sum.Get())
-		}
-		tile.Set(tile.Get().Skip(rows))
-		left.Set(left.Get().Sub(rows))
-		n.BreakIf(left.Get().Le(0))
+		n.BreakIf(n.unsummed().Not())
+		n.sumTile()
 	})
+}
+
+// sumTile gives each of the next neurons its bias + Σ w·x. They share each load of an x,
+// and have enough additions under way to hide their latency.
+func (n networks) sumTile() {
+	n.Comment("tile of sums")
+	neurons, rows := n.Field("Neurons"), n.Const("TileRows")
+	tile, weight := neurons.At(n.summed.Get()), lanes.NewVar(n.Field("Weights").At(n.summed.Get().Mul(neurons.Len())))
+	sums := make([]*lanes.Var[lanes.Float], rows)
+	for row := range sums {
+		sums[row] = lanes.NewVar(tile.Skip(row).Field("Bias").Load())
+	}
+	n.Comment("sender to a tile")
+	n.Range(neurons, func(sender lanes.Ref) {
+		x := sender.Field("Activation").Load()
+		for row, sum := range sums {
+			sum.Set(sum.Get().Add(x.Mul(weight.Get().Skip(row).Load())))
+		}
+		weight.Set(weight.Get().Skip(rows))
+	})
+	for row, sum := range sums {
+		tile.Skip(row).Field("Sum").Store(sum.Get())
+	}
+	n.summed.Set(n.summed.Get().Add(rows))
+}
+
+// wheel returns a wheel's speed, from −0.5 to 0.5.
+func (n networks) wheel(motor int) lanes.Float {
+	return n.Field("Motors").At(motor).Field("Activation").Load().Sub(0.5)
 }
 
 // activate also adds the sensors' noise, whose work fills the waits of the logistic's.

@@ -16,12 +16,8 @@ func (r robots) heading() point {
 	return point{r.fleet.Field("Cos").Load(), r.fleet.Field("Sin").Load()}
 }
 
-// drive returns a bit for each live lane whose epoch a collision has ended.
-func (r robots) drive(leftMotor, rightMotor lanes.Float) (ended lanes.Scalar) {
-	left, right := leftMotor.Sub(0.5), rightMotor.Sub(0.5)
-	heading := r.turn(right.Sub(left).Mul(number(r.scene, "Turn")))
-	touched := r.advance(heading.times(left.Add(right).Mul(number(r.scene, "Step"))))
-
+// earn is the end of Robot.Drive. It returns a bit for each live lane whose epoch a collision has ended.
+func (r robots) earn(left, right lanes.Float, touched lanes.Mask) (ended lanes.Scalar) {
 	earned, ends := lanes.NewVar(r.enterZones(left, right)), lanes.NewVar(r.Scalar(0))
 	r.If(is(r.scene.Field("Ends")), func() {
 		earned.Set(touched.Not().Keep(earned.Get()))
@@ -43,14 +39,15 @@ func (r robots) turn(angle lanes.Float) point {
 	s := series(-1.0/6, 1.0/120, -1.0/5040).Mul(angle)
 	heading := r.heading()
 	heading = point{heading.cross(point{s, c}), heading.dot(point{s, c})}
-	heading = heading.times(r.Float(1.5).Sub(heading.dot(heading).Mul(0.5)))
-	r.fleet.Field("Cos").Store(heading.x)
-	r.fleet.Field("Sin").Store(heading.y)
-	return heading
+	return heading.times(r.Float(1.5).Sub(heading.dot(heading).Mul(0.5)))
 }
 
-func (r robots) advance(step point) lanes.Mask {
-	to, touched := newMovable(r.position().plus(step)), lanes.NewVar(r.Mask(false))
+// advance takes up a heading and moves along it. It returns the lanes that touched a wall.
+func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
+	r.Comment("advance")
+	r.fleet.Field("Cos").Store(heading.x)
+	r.fleet.Field("Sin").Store(heading.y)
+	to, touched := newMovable(r.position().plus(heading.times(step))), lanes.NewVar(r.Mask(false))
 	// A robot whose epoch ends may as well stop, which keeps an idle lane's within the walls.
 	stops := func() lanes.Cond { return r.scene.Field("Stops").Scalar().Or(r.scene.Field("Ends").Scalar()).Ne(0) }
 	r.IfElse(is(r.scene.Field("Boxed")), func() { touched.Set(r.pushBackInBox(to)) }, func() {

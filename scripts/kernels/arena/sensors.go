@@ -14,36 +14,51 @@ func (f feed) add(readings ...lanes.Float) {
 	f.next.Set(f.next.Get().Skip(len(readings)))
 }
 
-// sense gives the neurons from first onwards their readings. The noise is left to networks.activate.
-func (r robots) sense(first lanes.Ref) {
-	in := feed{lanes.NewVar(first)}
-	r.ring("Infrared", r.senseInfrared, in, 2, 2, 2, 2)
-	r.ring("Ambient", r.senseAmbient, in, 3, 3, 2)
+// A ring has a reading for each ray, in registers as far as they last.
+type ring [rays]*lanes.Var[lanes.Float]
+
+// senseRings and senseCameraAndFloor are the halves of Robot.Sense. The noise is left to networks.activate.
+func (r robots) senseRings(in feed) {
+	r.feedRing("Infrared", r.senseInfrared, in, 2, 2, 2, 2)
+	r.feedRing("Ambient", r.senseAmbient, in, 3, 3, 2)
+}
+
+func (r robots) senseCameraAndFloor(in feed) {
 	camera := r.scene.Field("Camera")
 	r.IfElse(camera.Field("Rays").Len().Gt(0), func() { r.castPixels(camera, in) }, func() { r.integratePixels(camera, in) })
 	r.If(is(r.scene.Field("SensesFloor")), func() { in.add(r.senseFloor()) })
 }
 
-// ring reads eight sensors if they are needed, and feeds them singly or as the means of pools of the given sizes.
-func (r robots) ring(name string, sense func(readings lanes.Ref), in feed, pools ...int) {
-	ring, readings := r.scene.Field(name), r.fleet.Field(name)
-	r.If(is(ring.Field("Needed")), func() { sense(readings) })
-	r.Comment("feed a sensor")
-	r.If(is(ring.Field("Each")), func() {
-		r.Range(readings, func(reading lanes.Ref) { in.add(reading.Load()) })
-	})
-	r.If(is(ring.Field("Pooled")), func() {
-		var means []lanes.Float
-		ray := 0
-		for _, size := range pools {
-			sum := readings.At(ray).Load()
-			for i := 1; i < size; i++ {
-				sum = sum.Add(readings.At(ray + i).Load())
-			}
-			means, ray = append(means, sum.Mul(1/float32(size))), ray+size
+// feedRing reads eight sensors if they are needed, and feeds them singly or as the means of pools of the given sizes.
+// The readings are 0 until sense sets them.
+func (r robots) feedRing(name string, sense func(readings ring), in feed, pools ...int) {
+	use := r.scene.Field(name)
+	r.If(is(use.Field("Needed")), func() {
+		var readings ring
+		for ray := range readings {
+			readings[ray] = lanes.NewVar(r.Float(0))
 		}
-		in.add(means...)
+		sense(readings)
+		r.Comment("feed a ring")
+		r.If(is(use.Field("Each")), func() {
+			for _, reading := range readings {
+				in.add(reading.Get())
+			}
+		})
+		r.If(is(use.Field("Pooled")), func() { in.add(readings.means(pools)...) })
 	})
+}
+
+func (readings ring) means(pools []int) (means []lanes.Float) {
+	rest := readings[:]
+	for _, size := range pools {
+		sum := rest[0].Get()
+		for _, reading := range rest[1:size] {
+			sum = sum.Add(reading.Get())
+		}
+		means, rest = append(means, sum.Mul(1/float32(size))), rest[size:]
+	}
+	return means
 }
 
 func (r robots) relative(v point) point {
@@ -72,8 +87,13 @@ func (r robots) project(v point, visit func(ray int, component lanes.Float)) {
 	}
 }
 
-func (r robots) senseInfrared(readings lanes.Ref) {
+func (r robots) senseInfrared(readings ring) {
 	r.IfElse(is(r.scene.Field("Boxed")), func() { r.senseBox(readings) }, func() { r.senseWalls(readings) })
+	r.If(is(r.scene.Field("Clearance")), func() {
+		for ray, reading := range readings {
+			r.fleet.Field("Infrared").At(ray).Store(reading.Get())
+		}
+	})
 }
 
 // fade returns a reading from FadeFrom − FadeRate·distance.
@@ -82,7 +102,7 @@ func fade(u, brightness lanes.Float) lanes.Float {
 	return u.Mul(u).Mul(brightness)
 }
 
-func (r robots) senseWalls(readings lanes.Ref) {
+func (r robots) senseWalls(readings ring) {
 	nearest := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Closeness") }
 	brightness := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Shade") }
 	for ray := range rays {
@@ -97,7 +117,7 @@ func (r robots) senseWalls(readings lanes.Ref) {
 	r.Comment("infrared readings")
 	from, rate := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate")
 	for ray := range rays {
-		readings.At(ray).Store(fade(from.Sub(rate.Div(nearest(ray).Load())), brightness(ray).Load()))
+		readings[ray].Set(fade(from.Sub(rate.Div(nearest(ray).Load())), brightness(ray).Load()))
 	}
 }
 
@@ -155,10 +175,7 @@ func (r robots) sides(p point) point {
 	return point{v.y, v.x.Neg()}
 }
 
-func (r robots) senseAmbient(readings lanes.Ref) {
-	for ray := range rays {
-		readings.At(ray).Store(r.Float(0))
-	}
+func (r robots) senseAmbient(readings ring) {
 	r.Comment("light of a lamp")
 	r.Range(r.scene.Field("Lamps"), func(lamp lanes.Ref) {
 		bit := lamp.Field("Bit").BroadcastInt()
@@ -171,7 +188,7 @@ func (r robots) senseAmbient(readings lanes.Ref) {
 		closeness := r.Float(1).Div(d.dot(d).Max(1).Sqrt())
 		bearing := r.relative(d)
 		glow := shines.Get().Keep(closeness.Mul(number(lamp, "Reach")).Min(1).Mul(closeness))
-		r.project(bearing.times(glow), func(ray int, light lanes.Float) { accumulate(readings.At(ray), light.Max(0)) })
+		r.project(bearing.times(glow), func(ray int, light lanes.Float) { readings[ray].Set(readings[ray].Get().Add(light.Max(0))) })
 	})
 }
 

@@ -2,721 +2,614 @@
 
 #include "textflag.h"
 
-TEXT ·runCyclesNEON(SB), $312-32
+TEXT ·runCyclesNEON(SB), $536-32
 	MOVD $neon<>(SB), R19
 	MOVD scene+0(FP), R0
 	MOVD fleet+8(FP), R1
 	MOVD networks+16(FP), R2
 	MOVD cycles+24(FP), R3
 	MOVD $0, R4
+	MOVD $0, R5
 
 	// cycle
+	FMOVQ 0(R19), F0
 
 loop1:
-	MOVD 0(R2), R5
-	MOVD 8(R2), R6
-	MOVD R5, R7
-	MOVD 80(R2), R8
-	MOVD R6, R9
-
-	// tile of sums
-
-loop4:
-	FMOVQ 64(R7), F0
-	FMOVQ 80(R7), F1
-	FMOVQ 96(R7), F2
-	FMOVQ 112(R7), F3
-	FMOVQ 448(R7), F4
-	FMOVQ 464(R7), F5
-	FMOVQ 480(R7), F6
-	FMOVQ 496(R7), F7
-	FMOVQ 832(R7), F8
-	FMOVQ 848(R7), F9
-	FMOVQ 864(R7), F10
-	FMOVQ 880(R7), F11
-	FMOVQ 1216(R7), F12
-	FMOVQ 1232(R7), F13
-	FMOVQ 1248(R7), F14
-	FMOVQ 1264(R7), F15
-
-	// sender to a tile
-	MOVD R5, R10
-	MOVD $384, R16
-	MUL R16, R6, R11
-	ADD R11, R5, R11
-	CMP R11, R10
-	BEQ done9
-
-loop7:
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
-	FMOVQ 32(R10), F18
-	FMOVQ 48(R10), F19
-	FMOVQ 0(R8), F20
-	FMOVQ 16(R8), F21
-	FMOVQ 32(R8), F22
-	FMOVQ 48(R8), F23
-	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
-	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
-	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
-	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
-	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
-	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
-	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
-	FMOVQ 64(R8), F20
-	FMOVQ 80(R8), F21
-	FMOVQ 96(R8), F22
-	FMOVQ 112(R8), F23
-	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
-	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
-	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
-	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
-	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
-	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVQ 128(R8), F20
-	FMOVQ 144(R8), F21
-	FMOVQ 160(R8), F22
-	FMOVQ 176(R8), F23
-	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
-	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
-	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
-	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
-	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
-	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
-	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
-	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
-	FMOVQ 192(R8), F20
-	FMOVQ 208(R8), F21
-	FMOVQ 224(R8), F22
-	FMOVQ 240(R8), F23
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $256, R8, R8
-	ADD $384, R10, R10
-	CMP R11, R10
-	BNE loop7
-
-done9:
-	FMOVQ F0, 128(R7)
-	FMOVQ F1, 144(R7)
-	FMOVQ F2, 160(R7)
-	FMOVQ F3, 176(R7)
-	FMOVQ F4, 512(R7)
-	FMOVQ F5, 528(R7)
-	FMOVQ F6, 544(R7)
-	FMOVQ F7, 560(R7)
-	FMOVQ F8, 896(R7)
-	FMOVQ F9, 912(R7)
-	FMOVQ F10, 928(R7)
-	FMOVQ F11, 944(R7)
-	FMOVQ F12, 1280(R7)
-	FMOVQ F13, 1296(R7)
-	FMOVQ F14, 1312(R7)
-	FMOVQ F15, 1328(R7)
-	ADD $1536, R7, R7
-	SUB $4, R9, R9
-	CMP $0, R9
-	BLE done6
-	B loop4
-
-done6:
-	MOVD 24(R2), R5
-	MOVBU 44(R0), R6
-	CMP $0, R6
-	BEQ endif10
-	MOVBU 192(R0), R6
-	CMP $0, R6
-	BEQ else11
+	MOVD 24(R2), R6
+	MOVBU 44(R0), R7
+	CMP $0, R7
+	BEQ endif4
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V1.B16
+	MOVBU 192(R0), R7
+	CMP $0, R7
+	BEQ else5
 
 	// infrared of a box
-	MOVD 144(R0), R6
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 64(R1), F4
-	FMOVQ 80(R1), F5
-	FMOVQ 96(R1), F6
-	FMOVQ 112(R1), F7
-	FMOVQ 128(R1), F8
-	FMOVQ 144(R1), F9
-	FMOVQ 160(R1), F10
-	FMOVQ 176(R1), F11
-	FMOVQ 192(R1), F12
-	FMOVQ 208(R1), F13
-	FMOVQ 224(R1), F14
-	FMOVQ 240(R1), F15
-	FMOVQ 0(R19), F16
-	WORD $0x6e301d91 // eor v17.16b, v12.16b, v16.16b
-	WORD $0x6e301db2 // eor v18.16b, v13.16b, v16.16b
-	WORD $0x6e301dd3 // eor v19.16b, v14.16b, v16.16b
-	WORD $0x6e301df4 // eor v20.16b, v15.16b, v16.16b
-	ADD $16, R6, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x6ea0e6b6 // fcmgt v22.4s, v21.4s, v0.4s
-	WORD $0x6ea1e6b7 // fcmgt v23.4s, v21.4s, v1.4s
-	WORD $0x6ea2e6b8 // fcmgt v24.4s, v21.4s, v2.4s
-	WORD $0x6ea3e6b5 // fcmgt v21.4s, v21.4s, v3.4s
-	ADD $12, R6, R16
-	VLD1R (R16), [V25.S4]
-	ADD $8, R6, R16
+	MOVD 144(R0), R7
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F2
+	FMOVQ 32(R1), F3
+	FMOVQ 48(R1), F4
+	FMOVQ 64(R1), F5
+	FMOVQ 80(R1), F6
+	FMOVQ 96(R1), F7
+	FMOVQ 112(R1), F8
+	FMOVQ 128(R1), F9
+	FMOVQ 144(R1), F10
+	FMOVQ 160(R1), F11
+	FMOVQ 176(R1), F12
+	FMOVQ 192(R1), F13
+	FMOVQ 208(R1), F14
+	FMOVQ 224(R1), F15
+	FMOVQ 240(R1), F16
+	FMOVQ 16(R19), F17
+	WORD $0x6e311db2 // eor v18.16b, v13.16b, v17.16b
+	WORD $0x6e311dd3 // eor v19.16b, v14.16b, v17.16b
+	WORD $0x6e311df4 // eor v20.16b, v15.16b, v17.16b
+	WORD $0x6e311e15 // eor v21.16b, v16.16b, v17.16b
+	ADD $16, R7, R16
+	VLD1R (R16), [V22.S4]
+	WORD $0x6ea1e6d7 // fcmgt v23.4s, v22.4s, v1.4s
+	WORD $0x6ea2e6d8 // fcmgt v24.4s, v22.4s, v2.4s
+	WORD $0x6ea3e6d9 // fcmgt v25.4s, v22.4s, v3.4s
+	WORD $0x6ea4e6d6 // fcmgt v22.4s, v22.4s, v4.4s
+	ADD $12, R7, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e7a1f36 // bsl v22.16b, v25.16b, v26.16b
-	WORD $0x6e7a1f37 // bsl v23.16b, v25.16b, v26.16b
-	WORD $0x6e7a1f38 // bsl v24.16b, v25.16b, v26.16b
-	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
-	WORD $0x4ea0d6c0 // fsub v0.4s, v22.4s, v0.4s
+	ADD $8, R7, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e7b1f57 // bsl v23.16b, v26.16b, v27.16b
+	WORD $0x6e7b1f58 // bsl v24.16b, v26.16b, v27.16b
+	WORD $0x6e7b1f59 // bsl v25.16b, v26.16b, v27.16b
+	WORD $0x6e7b1f56 // bsl v22.16b, v26.16b, v27.16b
 	WORD $0x4ea1d6e1 // fsub v1.4s, v23.4s, v1.4s
 	WORD $0x4ea2d702 // fsub v2.4s, v24.4s, v2.4s
-	WORD $0x4ea3d6a3 // fsub v3.4s, v21.4s, v3.4s
-	FMOVQ 16(R19), F21
-	WORD $0x6e20fea0 // fdiv v0.4s, v21.4s, v0.4s
-	WORD $0x6e21fea1 // fdiv v1.4s, v21.4s, v1.4s
-	WORD $0x6e22fea2 // fdiv v2.4s, v21.4s, v2.4s
-	WORD $0x6e23fea3 // fdiv v3.4s, v21.4s, v3.4s
-	WORD $0x6e20dd16 // fmul v22.4s, v8.4s, v0.4s
+	WORD $0x4ea3d723 // fsub v3.4s, v25.4s, v3.4s
+	WORD $0x4ea4d6c4 // fsub v4.4s, v22.4s, v4.4s
+	FMOVQ 32(R19), F22
+	WORD $0x6e21fec1 // fdiv v1.4s, v22.4s, v1.4s
+	WORD $0x6e22fec2 // fdiv v2.4s, v22.4s, v2.4s
+	WORD $0x6e23fec3 // fdiv v3.4s, v22.4s, v3.4s
+	WORD $0x6e24fec4 // fdiv v4.4s, v22.4s, v4.4s
 	WORD $0x6e21dd37 // fmul v23.4s, v9.4s, v1.4s
 	WORD $0x6e22dd58 // fmul v24.4s, v10.4s, v2.4s
 	WORD $0x6e23dd79 // fmul v25.4s, v11.4s, v3.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
+	WORD $0x6e24dd9a // fmul v26.4s, v12.4s, v4.4s
 	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
 	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
 	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
-	FMOVQ 32(R19), F17
-	WORD $0x6e31ded2 // fmul v18.4s, v22.4s, v17.4s
-	WORD $0x6e31def3 // fmul v19.4s, v23.4s, v17.4s
-	WORD $0x6e31df14 // fmul v20.4s, v24.4s, v17.4s
-	WORD $0x6e31df3a // fmul v26.4s, v25.4s, v17.4s
-	FMOVQ 48(R19), F27
-	WORD $0x6e3bdc1c // fmul v28.4s, v0.4s, v27.4s
-	WORD $0x6e3bdc3d // fmul v29.4s, v1.4s, v27.4s
-	WORD $0x6e3bdc5e // fmul v30.4s, v2.4s, v27.4s
-	WORD $0x6e3bdc70 // fmul v16.4s, v3.4s, v27.4s
-	WORD $0x4e20d6db // fadd v27.4s, v22.4s, v0.4s
-	WORD $0x4e21d6f1 // fadd v17.4s, v23.4s, v1.4s
-	WORD $0x4e22d715 // fadd v21.4s, v24.4s, v2.4s
-	FMOVQ F11, 16(RSP)
-	WORD $0x4e23d72b // fadd v11.4s, v25.4s, v3.4s
-	FMOVQ F10, 32(RSP)
-	FMOVQ 64(R19), F10
-	WORD $0x6e2adf7b // fmul v27.4s, v27.4s, v10.4s
-	WORD $0x6e2ade31 // fmul v17.4s, v17.4s, v10.4s
-	WORD $0x6e2adeb5 // fmul v21.4s, v21.4s, v10.4s
-	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
-	FMOVQ F11, 48(RSP)
-	WORD $0x4e3cd64b // fadd v11.4s, v18.4s, v28.4s
-	FMOVQ F11, 64(RSP)
-	WORD $0x4e3dd66b // fadd v11.4s, v19.4s, v29.4s
-	FMOVQ F11, 80(RSP)
-	WORD $0x4e3ed68b // fadd v11.4s, v20.4s, v30.4s
-	FMOVQ F11, 96(RSP)
-	WORD $0x4e30d74b // fadd v11.4s, v26.4s, v16.4s
-	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x6e24dea4 // fmul v4.4s, v21.4s, v4.4s
+	FMOVQ 48(R19), F18
+	WORD $0x6e32def3 // fmul v19.4s, v23.4s, v18.4s
+	WORD $0x6e32df14 // fmul v20.4s, v24.4s, v18.4s
+	WORD $0x6e32df35 // fmul v21.4s, v25.4s, v18.4s
+	WORD $0x6e32df5b // fmul v27.4s, v26.4s, v18.4s
+	FMOVQ 64(R19), F28
+	WORD $0x6e3cdc3d // fmul v29.4s, v1.4s, v28.4s
+	WORD $0x6e3cdc5e // fmul v30.4s, v2.4s, v28.4s
+	WORD $0x6e3cdc71 // fmul v17.4s, v3.4s, v28.4s
+	WORD $0x6e3cdc80 // fmul v0.4s, v4.4s, v28.4s
+	WORD $0x4e21d6fc // fadd v28.4s, v23.4s, v1.4s
+	WORD $0x4e22d712 // fadd v18.4s, v24.4s, v2.4s
+	WORD $0x4e23d736 // fadd v22.4s, v25.4s, v3.4s
+	FMOVQ F12, 16(RSP)
+	WORD $0x4e24d74c // fadd v12.4s, v26.4s, v4.4s
+	FMOVQ F11, 32(RSP)
+	FMOVQ 80(R19), F11
+	WORD $0x6e2bdf9c // fmul v28.4s, v28.4s, v11.4s
+	WORD $0x6e2bde52 // fmul v18.4s, v18.4s, v11.4s
+	WORD $0x6e2bded6 // fmul v22.4s, v22.4s, v11.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	FMOVQ F12, 48(RSP)
+	WORD $0x4e3dd66c // fadd v12.4s, v19.4s, v29.4s
+	FMOVQ F12, 64(RSP)
+	WORD $0x4e3ed68c // fadd v12.4s, v20.4s, v30.4s
+	FMOVQ F12, 80(RSP)
+	WORD $0x4e31d6ac // fadd v12.4s, v21.4s, v17.4s
+	FMOVQ F12, 96(RSP)
+	WORD $0x4e20d76c // fadd v12.4s, v27.4s, v0.4s
 	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
 	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
-	WORD $0x4eb0d750 // fsub v16.4s, v26.4s, v16.4s
-	WORD $0x4ea0d6d6 // fsub v22.4s, v22.4s, v0.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	WORD $0x4ea0d775 // fsub v21.4s, v27.4s, v0.4s
 	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
 	WORD $0x4ea2d718 // fsub v24.4s, v24.4s, v2.4s
 	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
-	WORD $0x6e2adf18 // fmul v24.4s, v24.4s, v10.4s
-	WORD $0x6e2adf39 // fmul v25.4s, v25.4s, v10.4s
-	ADD $48, R6, R16
+	WORD $0x4ea4d75a // fsub v26.4s, v26.4s, v4.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2bdf39 // fmul v25.4s, v25.4s, v11.4s
+	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
+	ADD $48, R7, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6ea5e77d // fcmgt v29.4s, v27.4s, v5.4s
+	WORD $0x6ea6e77e // fcmgt v30.4s, v27.4s, v6.4s
+	WORD $0x6ea7e760 // fcmgt v0.4s, v27.4s, v7.4s
+	WORD $0x6ea8e77b // fcmgt v27.4s, v27.4s, v8.4s
+	FMOVQ F26, 112(RSP)
+	ADD $44, R7, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6ea4e75c // fcmgt v28.4s, v26.4s, v4.4s
-	WORD $0x6ea5e75d // fcmgt v29.4s, v26.4s, v5.4s
-	WORD $0x6ea6e75e // fcmgt v30.4s, v26.4s, v6.4s
-	WORD $0x6ea7e75a // fcmgt v26.4s, v26.4s, v7.4s
-	FMOVQ F25, 112(RSP)
-	ADD $44, R6, R16
+	FMOVQ F25, 128(RSP)
+	ADD $40, R7, R16
 	VLD1R (R16), [V25.S4]
-	FMOVQ F24, 128(RSP)
-	ADD $40, R6, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e781f3c // bsl v28.16b, v25.16b, v24.16b
-	WORD $0x6e781f3d // bsl v29.16b, v25.16b, v24.16b
-	WORD $0x6e781f3e // bsl v30.16b, v25.16b, v24.16b
-	WORD $0x6eba1f38 // bit v24.16b, v25.16b, v26.16b
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
+	WORD $0x6e791f5d // bsl v29.16b, v26.16b, v25.16b
+	WORD $0x6e791f5e // bsl v30.16b, v26.16b, v25.16b
+	WORD $0x6e791f40 // bsl v0.16b, v26.16b, v25.16b
+	WORD $0x6ebb1f59 // bit v25.16b, v26.16b, v27.16b
 	WORD $0x4ea5d7a5 // fsub v5.4s, v29.4s, v5.4s
 	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
-	WORD $0x4ea7d707 // fsub v7.4s, v24.4s, v7.4s
-	FMOVQ 16(R19), F24
-	WORD $0x6e24ff04 // fdiv v4.4s, v24.4s, v4.4s
-	WORD $0x6e25ff05 // fdiv v5.4s, v24.4s, v5.4s
-	WORD $0x6e26ff06 // fdiv v6.4s, v24.4s, v6.4s
-	WORD $0x6e27ff07 // fdiv v7.4s, v24.4s, v7.4s
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD $0x4ea8d728 // fsub v8.4s, v25.4s, v8.4s
+	FMOVQ 32(R19), F25
+	WORD $0x6e25ff25 // fdiv v5.4s, v25.4s, v5.4s
+	WORD $0x6e26ff26 // fdiv v6.4s, v25.4s, v6.4s
+	WORD $0x6e27ff27 // fdiv v7.4s, v25.4s, v7.4s
+	WORD $0x6e28ff28 // fdiv v8.4s, v25.4s, v8.4s
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
 	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
 	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	FMOVQ 32(RSP), F8
-	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
-	FMOVQ 16(RSP), F8
-	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
-	FMOVQ 32(R19), F8
-	WORD $0x6e28dd89 // fmul v9.4s, v12.4s, v8.4s
-	WORD $0x6e28ddb9 // fmul v25.4s, v13.4s, v8.4s
-	WORD $0x6e28ddda // fmul v26.4s, v14.4s, v8.4s
-	WORD $0x6e28ddfc // fmul v28.4s, v15.4s, v8.4s
-	FMOVQ 48(R19), F29
-	WORD $0x6e3ddc9e // fmul v30.4s, v4.4s, v29.4s
-	WORD $0x6e3ddca8 // fmul v8.4s, v5.4s, v29.4s
-	FMOVQ F23, 144(RSP)
-	WORD $0x6e3ddcd7 // fmul v23.4s, v6.4s, v29.4s
-	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
-	FMOVQ F22, 160(RSP)
-	WORD $0x4e24d596 // fadd v22.4s, v12.4s, v4.4s
-	FMOVQ F16, 176(RSP)
-	WORD $0x4e25d5b0 // fadd v16.4s, v13.4s, v5.4s
-	FMOVQ F20, 192(RSP)
-	WORD $0x4e26d5d4 // fadd v20.4s, v14.4s, v6.4s
-	FMOVQ F19, 208(RSP)
-	WORD $0x4e27d5f3 // fadd v19.4s, v15.4s, v7.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2ade10 // fmul v16.4s, v16.4s, v10.4s
-	WORD $0x6e2ade94 // fmul v20.4s, v20.4s, v10.4s
-	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
-	FMOVQ F18, 224(RSP)
-	WORD $0x4e3ed532 // fadd v18.4s, v9.4s, v30.4s
-	FMOVQ F11, 240(RSP)
-	WORD $0x4e28d72b // fadd v11.4s, v25.4s, v8.4s
-	FMOVQ F11, 16(RSP)
-	WORD $0x4e37d74b // fadd v11.4s, v26.4s, v23.4s
-	FMOVQ F11, 32(RSP)
-	WORD $0x4e3dd78b // fadd v11.4s, v28.4s, v29.4s
-	WORD $0x4ebed529 // fsub v9.4s, v9.4s, v30.4s
-	WORD $0x4ea8d728 // fsub v8.4s, v25.4s, v8.4s
-	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
-	WORD $0x4ebdd799 // fsub v25.4s, v28.4s, v29.4s
-	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	FMOVQ 32(RSP), F9
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	FMOVQ 16(RSP), F9
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	FMOVQ 48(R19), F9
+	WORD $0x6e29ddaa // fmul v10.4s, v13.4s, v9.4s
+	WORD $0x6e29ddda // fmul v26.4s, v14.4s, v9.4s
+	WORD $0x6e29ddfb // fmul v27.4s, v15.4s, v9.4s
+	WORD $0x6e29de1d // fmul v29.4s, v16.4s, v9.4s
+	FMOVQ 64(R19), F30
+	WORD $0x6e3edca0 // fmul v0.4s, v5.4s, v30.4s
+	WORD $0x6e3edcc9 // fmul v9.4s, v6.4s, v30.4s
+	FMOVQ F24, 144(RSP)
+	WORD $0x6e3edcf8 // fmul v24.4s, v7.4s, v30.4s
+	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
+	FMOVQ F23, 160(RSP)
+	WORD $0x4e25d5b7 // fadd v23.4s, v13.4s, v5.4s
+	FMOVQ F21, 176(RSP)
+	WORD $0x4e26d5d5 // fadd v21.4s, v14.4s, v6.4s
+	FMOVQ F17, 192(RSP)
+	WORD $0x4e27d5f1 // fadd v17.4s, v15.4s, v7.4s
+	FMOVQ F20, 208(RSP)
+	WORD $0x4e28d614 // fadd v20.4s, v16.4s, v8.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2bdeb5 // fmul v21.4s, v21.4s, v11.4s
+	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
+	WORD $0x6e2bde94 // fmul v20.4s, v20.4s, v11.4s
+	FMOVQ F19, 224(RSP)
+	WORD $0x4e20d553 // fadd v19.4s, v10.4s, v0.4s
+	FMOVQ F12, 240(RSP)
+	WORD $0x4e29d74c // fadd v12.4s, v26.4s, v9.4s
+	FMOVQ F12, 16(RSP)
+	WORD $0x4e38d76c // fadd v12.4s, v27.4s, v24.4s
+	FMOVQ F12, 32(RSP)
+	WORD $0x4e3ed7ac // fadd v12.4s, v29.4s, v30.4s
+	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
+	WORD $0x4ea9d749 // fsub v9.4s, v26.4s, v9.4s
+	WORD $0x4eb8d778 // fsub v24.4s, v27.4s, v24.4s
+	WORD $0x4ebed7ba // fsub v26.4s, v29.4s, v30.4s
 	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
 	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
 	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
-	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
-	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
-	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
-	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
 	ADD $32, R0, R16
-	VLD1R (R16), [V26.S4]
+	VLD1R (R16), [V27.S4]
 	ADD $36, R0, R16
-	VLD1R (R16), [V28.S4]
-	ADD $196, R0, R16
 	VLD1R (R16), [V29.S4]
-	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
-	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
-	FMOVQ F15, 256(RSP)
-	WORD $0x6ea6e44f // fcmgt v15.4s, v2.4s, v6.4s
-	FMOVQ F14, 272(RSP)
-	WORD $0x6ea7e46e // fcmgt v14.4s, v3.4s, v7.4s
-	WORD $0x6e641c1e // bsl v30.16b, v0.16b, v4.16b
-	WORD $0x6e651c2a // bsl v10.16b, v1.16b, v5.16b
-	WORD $0x6e661c4f // bsl v15.16b, v2.16b, v6.16b
-	WORD $0x6e671c6e // bsl v14.16b, v3.16b, v7.16b
-	FMOVQ F13, 288(RSP)
-	FMOVQ 80(R19), F13
-	WORD $0x4e2dc7de // fmaxnm v30.4s, v30.4s, v13.4s
-	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
-	WORD $0x4e2dc5ce // fmaxnm v14.4s, v14.4s, v13.4s
-	WORD $0x6e3eff9e // fdiv v30.4s, v28.4s, v30.4s
-	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
-	WORD $0x6e2fff8f // fdiv v15.4s, v28.4s, v15.4s
-	WORD $0x6e2eff8e // fdiv v14.4s, v28.4s, v14.4s
-	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
-	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
-	WORD $0x4eafd74f // fsub v15.4s, v26.4s, v15.4s
-	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
-	FMOVQ F12, 304(RSP)
-	FMOVQ 96(R19), F12
-	WORD $0x4e2cc7de // fmaxnm v30.4s, v30.4s, v12.4s
-	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
-	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
-	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
-	WORD $0x4eb8c7de // fminnm v30.4s, v30.4s, v24.4s
-	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
-	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
-	WORD $0x4eb8c5ce // fminnm v14.4s, v14.4s, v24.4s
-	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
-	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
-	FMOVQ F30, 448(R1)
-	FMOVQ F10, 464(R1)
-	FMOVQ F15, 480(R1)
-	FMOVQ F14, 496(R1)
-	WORD $0x6ea0e48a // fcmgt v10.4s, v4.4s, v0.4s
-	WORD $0x6ea1e4ae // fcmgt v14.4s, v5.4s, v1.4s
-	WORD $0x6ea2e4cf // fcmgt v15.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4fe // fcmgt v30.4s, v7.4s, v3.4s
-	WORD $0x6eea1c80 // bif v0.16b, v4.16b, v10.16b
-	WORD $0x6eee1ca1 // bif v1.16b, v5.16b, v14.16b
-	WORD $0x6eef1cc2 // bif v2.16b, v6.16b, v15.16b
-	WORD $0x6efe1ce3 // bif v3.16b, v7.16b, v30.16b
-	FMOVQ 112(R19), F4
-	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
-	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
-	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
-	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
-	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
-	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
-	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
-	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
-	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	FMOVQ F0, 768(R1)
-	FMOVQ F1, 784(R1)
-	FMOVQ F2, 800(R1)
-	FMOVQ F3, 816(R1)
-	WORD $0x6eb6e760 // fcmgt v0.4s, v27.4s, v22.4s
-	WORD $0x6eb0e621 // fcmgt v1.4s, v17.4s, v16.4s
-	WORD $0x6eb4e6a2 // fcmgt v2.4s, v21.4s, v20.4s
-	FMOVQ 48(RSP), F3
-	WORD $0x6eb3e465 // fcmgt v5.4s, v3.4s, v19.4s
-	WORD $0x6e761f60 // bsl v0.16b, v27.16b, v22.16b
-	WORD $0x6e701e21 // bsl v1.16b, v17.16b, v16.16b
-	WORD $0x6e741ea2 // bsl v2.16b, v21.16b, v20.16b
-	WORD $0x6ee51e63 // bif v3.16b, v19.16b, v5.16b
+	ADD $196, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x6ea5e420 // fcmgt v0.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	FMOVQ F16, 256(RSP)
+	WORD $0x6ea7e470 // fcmgt v16.4s, v3.4s, v7.4s
+	FMOVQ F15, 272(RSP)
+	WORD $0x6ea8e48f // fcmgt v15.4s, v4.4s, v8.4s
+	WORD $0x6e651c20 // bsl v0.16b, v1.16b, v5.16b
+	WORD $0x6e661c4b // bsl v11.16b, v2.16b, v6.16b
+	WORD $0x6e671c70 // bsl v16.16b, v3.16b, v7.16b
+	WORD $0x6e681c8f // bsl v15.16b, v4.16b, v8.16b
+	FMOVQ F14, 288(RSP)
+	FMOVQ 96(R19), F14
+	WORD $0x4e2ec400 // fmaxnm v0.4s, v0.4s, v14.4s
+	WORD $0x4e2ec56b // fmaxnm v11.4s, v11.4s, v14.4s
+	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
+	WORD $0x6e20ffa0 // fdiv v0.4s, v29.4s, v0.4s
+	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
+	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
+	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
+	WORD $0x4ea0d760 // fsub v0.4s, v27.4s, v0.4s
+	WORD $0x4eabd76b // fsub v11.4s, v27.4s, v11.4s
+	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
+	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	FMOVQ F13, 304(RSP)
+	FMOVQ 0(R19), F13
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dc610 // fmaxnm v16.4s, v16.4s, v13.4s
+	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
+	WORD $0x4eb9c400 // fminnm v0.4s, v0.4s, v25.4s
+	WORD $0x4eb9c56b // fminnm v11.4s, v11.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	FMOVQ F15, 320(RSP)
+	WORD $0x6ea1e4af // fcmgt v15.4s, v5.4s, v1.4s
+	FMOVQ F16, 336(RSP)
+	WORD $0x6ea2e4d0 // fcmgt v16.4s, v6.4s, v2.4s
+	FMOVQ F11, 352(RSP)
+	WORD $0x6ea3e4eb // fcmgt v11.4s, v7.4s, v3.4s
+	FMOVQ F0, 368(RSP)
+	WORD $0x6ea4e500 // fcmgt v0.4s, v8.4s, v4.4s
+	WORD $0x6eef1ca1 // bif v1.16b, v5.16b, v15.16b
+	WORD $0x6ef01cc2 // bif v2.16b, v6.16b, v16.16b
+	WORD $0x6eeb1ce3 // bif v3.16b, v7.16b, v11.16b
+	WORD $0x6ee01d04 // bif v4.16b, v8.16b, v0.16b
+	FMOVQ 112(R19), F5
+	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
+	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
+	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
+	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
 	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
 	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
-	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
-	WORD $0x4ea0d740 // fsub v0.4s, v26.4s, v0.4s
-	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
-	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
-	WORD $0x4ea3d743 // fsub v3.4s, v26.4s, v3.4s
-	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
-	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
+	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
+	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	FMOVQ F0, 512(R1)
-	FMOVQ F1, 528(R1)
-	FMOVQ F2, 544(R1)
-	FMOVQ F3, 560(R1)
-	FMOVQ 64(RSP), F0
-	WORD $0x6eb2e401 // fcmgt v1.4s, v0.4s, v18.4s
-	FMOVQ 80(RSP), F2
-	FMOVQ 16(RSP), F3
-	WORD $0x6ea3e445 // fcmgt v5.4s, v2.4s, v3.4s
-	FMOVQ 96(RSP), F6
-	FMOVQ 32(RSP), F7
-	WORD $0x6ea7e4ca // fcmgt v10.4s, v6.4s, v7.4s
-	FMOVQ 240(RSP), F14
-	WORD $0x6eabe5cf // fcmgt v15.4s, v14.4s, v11.4s
-	WORD $0x6e721c01 // bsl v1.16b, v0.16b, v18.16b
-	WORD $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e6b1dcf // bsl v15.16b, v14.16b, v11.16b
-	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
-	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e25ff85 // fdiv v5.4s, v28.4s, v5.4s
-	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
-	WORD $0x6e2fff8f // fdiv v15.4s, v28.4s, v15.4s
-	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
-	WORD $0x4ea5d745 // fsub v5.4s, v26.4s, v5.4s
-	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
-	WORD $0x4eafd74f // fsub v15.4s, v26.4s, v15.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc4a5 // fmaxnm v5.4s, v5.4s, v12.4s
-	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
-	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
-	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
-	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	FMOVQ F1, 576(R1)
-	FMOVQ F5, 592(R1)
-	FMOVQ F10, 608(R1)
-	FMOVQ F15, 624(R1)
-	WORD $0x6ea0e641 // fcmgt v1.4s, v18.4s, v0.4s
-	WORD $0x6ea2e465 // fcmgt v5.4s, v3.4s, v2.4s
-	WORD $0x6ea6e4ea // fcmgt v10.4s, v7.4s, v6.4s
-	WORD $0x6eaee56f // fcmgt v15.4s, v11.4s, v14.4s
-	WORD $0x6ee11e40 // bif v0.16b, v18.16b, v1.16b
-	VMOV V5.B16, V1.B16
-	WORD $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
-	VMOV V10.B16, V2.B16
-	WORD $0x6e671cc2 // bsl v2.16b, v6.16b, v7.16b
-	VMOV V15.B16, V3.B16
-	WORD $0x6e6b1dc3 // bsl v3.16b, v14.16b, v11.16b
-	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
-	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
-	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
-	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
-	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
-	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
-	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
-	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
-	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	FMOVQ F0, 832(R1)
-	FMOVQ F1, 848(R1)
-	FMOVQ F2, 864(R1)
-	FMOVQ F3, 880(R1)
-	FMOVQ 224(RSP), F0
-	WORD $0x6ea9e401 // fcmgt v1.4s, v0.4s, v9.4s
-	FMOVQ 208(RSP), F2
-	WORD $0x6ea8e443 // fcmgt v3.4s, v2.4s, v8.4s
-	FMOVQ 192(RSP), F5
-	WORD $0x6eb7e4a6 // fcmgt v6.4s, v5.4s, v23.4s
-	FMOVQ 176(RSP), F7
-	WORD $0x6eb9e4ea // fcmgt v10.4s, v7.4s, v25.4s
-	WORD $0x6e691c01 // bsl v1.16b, v0.16b, v9.16b
-	WORD $0x6e681c43 // bsl v3.16b, v2.16b, v8.16b
-	WORD $0x6e771ca6 // bsl v6.16b, v5.16b, v23.16b
-	WORD $0x6e791cea // bsl v10.16b, v7.16b, v25.16b
-	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	WORD $0x6eb7e786 // fcmgt v6.4s, v28.4s, v23.4s
+	WORD $0x6eb5e647 // fcmgt v7.4s, v18.4s, v21.4s
+	WORD $0x6eb1e6c8 // fcmgt v8.4s, v22.4s, v17.4s
+	FMOVQ 48(RSP), F11
+	WORD $0x6eb4e56f // fcmgt v15.4s, v11.4s, v20.4s
+	WORD $0x6e771f86 // bsl v6.16b, v28.16b, v23.16b
+	WORD $0x6e751e47 // bsl v7.16b, v18.16b, v21.16b
+	WORD $0x6e711ec8 // bsl v8.16b, v22.16b, v17.16b
+	WORD $0x6eef1e8b // bif v11.16b, v20.16b, v15.16b
+	WORD $0x4e2ec4c6 // fmaxnm v6.4s, v6.4s, v14.4s
+	WORD $0x4e2ec4e7 // fmaxnm v7.4s, v7.4s, v14.4s
+	WORD $0x4e2ec508 // fmaxnm v8.4s, v8.4s, v14.4s
+	WORD $0x4e2ec56b // fmaxnm v11.4s, v11.4s, v14.4s
+	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
+	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
+	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
+	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
+	WORD $0x4ea6d766 // fsub v6.4s, v27.4s, v6.4s
+	WORD $0x4ea7d767 // fsub v7.4s, v27.4s, v7.4s
+	WORD $0x4ea8d768 // fsub v8.4s, v27.4s, v8.4s
+	WORD $0x4eabd76b // fsub v11.4s, v27.4s, v11.4s
 	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
-	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
-	WORD $0x6e26ff86 // fdiv v6.4s, v28.4s, v6.4s
-	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
-	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
-	WORD $0x4ea3d743 // fsub v3.4s, v26.4s, v3.4s
-	WORD $0x4ea6d746 // fsub v6.4s, v26.4s, v6.4s
-	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
-	WORD $0x4e2cc4c6 // fmaxnm v6.4s, v6.4s, v12.4s
-	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
+	WORD $0x4e2dc508 // fmaxnm v8.4s, v8.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
+	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c56b // fminnm v11.4s, v11.4s, v25.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x6e3ddcc6 // fmul v6.4s, v6.4s, v29.4s
-	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
-	FMOVQ F1, 640(R1)
-	FMOVQ F3, 656(R1)
-	FMOVQ F6, 672(R1)
-	FMOVQ F10, 688(R1)
-	WORD $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
-	WORD $0x6ea2e503 // fcmgt v3.4s, v8.4s, v2.4s
-	WORD $0x6ea5e6e6 // fcmgt v6.4s, v23.4s, v5.4s
-	WORD $0x6ea7e72a // fcmgt v10.4s, v25.4s, v7.4s
-	WORD $0x6ee11d20 // bif v0.16b, v9.16b, v1.16b
-	VMOV V3.B16, V1.B16
-	WORD $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
-	VMOV V6.B16, V2.B16
-	WORD $0x6e771ca2 // bsl v2.16b, v5.16b, v23.16b
-	VMOV V10.B16, V3.B16
-	WORD $0x6e791ce3 // bsl v3.16b, v7.16b, v25.16b
-	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
-	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
-	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
-	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
-	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
-	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
-	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
-	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
-	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
-	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	FMOVQ F0, 896(R1)
-	FMOVQ F1, 912(R1)
-	FMOVQ F2, 928(R1)
-	FMOVQ F3, 944(R1)
-	FMOVQ 160(RSP), F0
-	FMOVQ 304(RSP), F1
-	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
-	FMOVQ 144(RSP), F3
-	FMOVQ 288(RSP), F5
-	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
-	FMOVQ 128(RSP), F7
-	FMOVQ 272(RSP), F8
-	WORD $0x6ea8e4e9 // fcmgt v9.4s, v7.4s, v8.4s
-	FMOVQ 112(RSP), F10
-	FMOVQ 256(RSP), F11
-	WORD $0x6eabe54e // fcmgt v14.4s, v10.4s, v11.4s
-	WORD $0x6ee21c20 // bif v0.16b, v1.16b, v2.16b
-	VMOV V6.B16, V1.B16
-	WORD $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
-	VMOV V9.B16, V2.B16
-	WORD $0x6e681ce2 // bsl v2.16b, v7.16b, v8.16b
-	VMOV V14.B16, V3.B16
-	WORD $0x6e6b1d43 // bsl v3.16b, v10.16b, v11.16b
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	FMOVQ 64(RSP), F15
+	WORD $0x6eb3e5f0 // fcmgt v16.4s, v15.4s, v19.4s
+	FMOVQ 80(RSP), F17
+	FMOVQ 16(RSP), F18
+	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
+	FMOVQ 96(RSP), F21
+	FMOVQ 32(RSP), F22
+	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
+	FMOVQ 240(RSP), F28
+	WORD $0x6eace780 // fcmgt v0.4s, v28.4s, v12.4s
+	WORD $0x6e731df0 // bsl v16.16b, v15.16b, v19.16b
+	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6e6c1f80 // bsl v0.16b, v28.16b, v12.16b
+	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
+	WORD $0x4e2ec6f7 // fmaxnm v23.4s, v23.4s, v14.4s
+	WORD $0x4e2ec400 // fmaxnm v0.4s, v0.4s, v14.4s
+	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
+	WORD $0x6e34ffb4 // fdiv v20.4s, v29.4s, v20.4s
+	WORD $0x6e37ffb7 // fdiv v23.4s, v29.4s, v23.4s
+	WORD $0x6e20ffa0 // fdiv v0.4s, v29.4s, v0.4s
+	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
+	WORD $0x4eb4d774 // fsub v20.4s, v27.4s, v20.4s
+	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
+	WORD $0x4ea0d760 // fsub v0.4s, v27.4s, v0.4s
+	WORD $0x4e2dc610 // fmaxnm v16.4s, v16.4s, v13.4s
+	WORD $0x4e2dc694 // fmaxnm v20.4s, v20.4s, v13.4s
+	WORD $0x4e2dc6f7 // fmaxnm v23.4s, v23.4s, v13.4s
 	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c694 // fminnm v20.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6f7 // fminnm v23.4s, v23.4s, v25.4s
+	WORD $0x4eb9c400 // fminnm v0.4s, v0.4s, v25.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	FMOVQ F4, 384(RSP)
+	WORD $0x6eafe664 // fcmgt v4.4s, v19.4s, v15.4s
+	FMOVQ F3, 400(RSP)
+	WORD $0x6eb1e643 // fcmgt v3.4s, v18.4s, v17.4s
+	FMOVQ F2, 416(RSP)
+	WORD $0x6eb5e6c2 // fcmgt v2.4s, v22.4s, v21.4s
+	FMOVQ F1, 432(RSP)
+	WORD $0x6ebce581 // fcmgt v1.4s, v12.4s, v28.4s
+	WORD $0x6e731de4 // bsl v4.16b, v15.16b, v19.16b
+	WORD $0x6e721e23 // bsl v3.16b, v17.16b, v18.16b
+	WORD $0x6e761ea2 // bsl v2.16b, v21.16b, v22.16b
+	WORD $0x6e6c1f81 // bsl v1.16b, v28.16b, v12.16b
+	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
+	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
+	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
+	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
+	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
+	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
+	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
+	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
+	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
+	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
+	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FMOVQ 224(RSP), F12
+	WORD $0x6eaae58f // fcmgt v15.4s, v12.4s, v10.4s
+	FMOVQ 208(RSP), F17
+	WORD $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
+	FMOVQ 192(RSP), F19
+	WORD $0x6eb8e675 // fcmgt v21.4s, v19.4s, v24.4s
+	FMOVQ 176(RSP), F22
+	WORD $0x6ebae6dc // fcmgt v28.4s, v22.4s, v26.4s
+	WORD $0x6e6a1d8f // bsl v15.16b, v12.16b, v10.16b
+	WORD $0x6e691e32 // bsl v18.16b, v17.16b, v9.16b
+	WORD $0x6e781e75 // bsl v21.16b, v19.16b, v24.16b
+	WORD $0x6e7a1edc // bsl v28.16b, v22.16b, v26.16b
+	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
+	WORD $0x4e2ec652 // fmaxnm v18.4s, v18.4s, v14.4s
+	WORD $0x4e2ec6b5 // fmaxnm v21.4s, v21.4s, v14.4s
+	WORD $0x4e2ec79c // fmaxnm v28.4s, v28.4s, v14.4s
+	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
+	WORD $0x6e32ffb2 // fdiv v18.4s, v29.4s, v18.4s
+	WORD $0x6e35ffb5 // fdiv v21.4s, v29.4s, v21.4s
+	WORD $0x6e3cffbc // fdiv v28.4s, v29.4s, v28.4s
+	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	WORD $0x4eb2d772 // fsub v18.4s, v27.4s, v18.4s
+	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
+	WORD $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
+	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
+	WORD $0x4e2dc652 // fmaxnm v18.4s, v18.4s, v13.4s
+	WORD $0x4e2dc6b5 // fmaxnm v21.4s, v21.4s, v13.4s
+	WORD $0x4e2dc79c // fmaxnm v28.4s, v28.4s, v13.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
+	WORD $0x4eb9c79c // fminnm v28.4s, v28.4s, v25.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	WORD $0x6e3ede52 // fmul v18.4s, v18.4s, v30.4s
+	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
+	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
+	FMOVQ F1, 16(RSP)
+	WORD $0x6eace541 // fcmgt v1.4s, v10.4s, v12.4s
+	FMOVQ F2, 32(RSP)
+	WORD $0x6eb1e522 // fcmgt v2.4s, v9.4s, v17.4s
+	FMOVQ F3, 48(RSP)
+	WORD $0x6eb3e703 // fcmgt v3.4s, v24.4s, v19.4s
+	FMOVQ F4, 64(RSP)
+	WORD $0x6eb6e744 // fcmgt v4.4s, v26.4s, v22.4s
+	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	WORD $0x6e691e22 // bsl v2.16b, v17.16b, v9.16b
+	WORD $0x6e781e63 // bsl v3.16b, v19.16b, v24.16b
+	WORD $0x6e7a1ec4 // bsl v4.16b, v22.16b, v26.16b
+	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
+	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
+	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
+	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
 	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
 	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
 	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x6e20ff80 // fdiv v0.4s, v28.4s, v0.4s
-	WORD $0x6e21ff81 // fdiv v1.4s, v28.4s, v1.4s
-	WORD $0x6e22ff82 // fdiv v2.4s, v28.4s, v2.4s
-	WORD $0x6e23ff83 // fdiv v3.4s, v28.4s, v3.4s
-	WORD $0x4ea0d740 // fsub v0.4s, v26.4s, v0.4s
-	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
-	WORD $0x4ea2d742 // fsub v2.4s, v26.4s, v2.4s
-	WORD $0x4ea3d743 // fsub v3.4s, v26.4s, v3.4s
-	WORD $0x4e2cc400 // fmaxnm v0.4s, v0.4s, v12.4s
-	WORD $0x4e2cc421 // fmaxnm v1.4s, v1.4s, v12.4s
-	WORD $0x4e2cc442 // fmaxnm v2.4s, v2.4s, v12.4s
-	WORD $0x4e2cc463 // fmaxnm v3.4s, v3.4s, v12.4s
-	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
+	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
+	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	FMOVQ F0, 704(R1)
-	FMOVQ F1, 720(R1)
-	FMOVQ F2, 736(R1)
-	FMOVQ F3, 752(R1)
-	B endif12
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	FMOVQ 160(RSP), F9
+	FMOVQ 304(RSP), F10
+	WORD $0x6eaae52c // fcmgt v12.4s, v9.4s, v10.4s
+	FMOVQ 144(RSP), F17
+	FMOVQ 288(RSP), F19
+	WORD $0x6eb3e636 // fcmgt v22.4s, v17.4s, v19.4s
+	FMOVQ 128(RSP), F24
+	FMOVQ 272(RSP), F26
+	WORD $0x6ebae705 // fcmgt v5.4s, v24.4s, v26.4s
+	FMOVQ F4, 80(RSP)
+	FMOVQ 112(RSP), F4
+	FMOVQ F3, 96(RSP)
+	FMOVQ 256(RSP), F3
+	FMOVQ F2, 176(RSP)
+	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
+	WORD $0x6eec1d49 // bif v9.16b, v10.16b, v12.16b
+	VMOV V22.B16, V10.B16
+	WORD $0x6e731e2a // bsl v10.16b, v17.16b, v19.16b
+	WORD $0x6e7a1f05 // bsl v5.16b, v24.16b, v26.16b
+	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	WORD $0x4e2ec523 // fmaxnm v3.4s, v9.4s, v14.4s
+	WORD $0x4e2ec544 // fmaxnm v4.4s, v10.4s, v14.4s
+	WORD $0x4e2ec4a5 // fmaxnm v5.4s, v5.4s, v14.4s
+	WORD $0x4e2ec442 // fmaxnm v2.4s, v2.4s, v14.4s
+	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
+	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
+	WORD $0x6e25ffa5 // fdiv v5.4s, v29.4s, v5.4s
+	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
+	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
+	WORD $0x4ea4d764 // fsub v4.4s, v27.4s, v4.4s
+	WORD $0x4ea5d765 // fsub v5.4s, v27.4s, v5.4s
+	WORD $0x4ea2d762 // fsub v2.4s, v27.4s, v2.4s
+	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
+	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
+	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
+	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
+	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
+	WORD $0x4eb9c4a5 // fminnm v5.4s, v5.4s, v25.4s
+	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	B endif6
 
-else11:
-	FMOVQ 80(R19), F0
-	FMOVQ F0, 1472(R1)
-	FMOVQ F0, 1488(R1)
-	FMOVQ F0, 1504(R1)
-	FMOVQ F0, 1520(R1)
-	FMOVQ F0, 1600(R1)
-	FMOVQ F0, 1616(R1)
-	FMOVQ F0, 1632(R1)
-	FMOVQ F0, 1648(R1)
-	FMOVQ F0, 1728(R1)
-	FMOVQ F0, 1744(R1)
-	FMOVQ F0, 1760(R1)
-	FMOVQ F0, 1776(R1)
-	FMOVQ F0, 1856(R1)
-	FMOVQ F0, 1872(R1)
-	FMOVQ F0, 1888(R1)
-	FMOVQ F0, 1904(R1)
-	FMOVQ F0, 1984(R1)
-	FMOVQ F0, 2000(R1)
-	FMOVQ F0, 2016(R1)
-	FMOVQ F0, 2032(R1)
-	FMOVQ F0, 2112(R1)
-	FMOVQ F0, 2128(R1)
-	FMOVQ F0, 2144(R1)
-	FMOVQ F0, 2160(R1)
-	FMOVQ F0, 2240(R1)
-	FMOVQ F0, 2256(R1)
-	FMOVQ F0, 2272(R1)
-	FMOVQ F0, 2288(R1)
-	FMOVQ F0, 2368(R1)
-	FMOVQ F0, 2384(R1)
-	FMOVQ F0, 2400(R1)
-	FMOVQ F0, 2416(R1)
+else5:
+	FMOVQ 96(R19), F1
+	FMOVQ F1, 960(R1)
+	FMOVQ F1, 976(R1)
+	FMOVQ F1, 992(R1)
+	FMOVQ F1, 1008(R1)
+	FMOVQ F1, 1088(R1)
+	FMOVQ F1, 1104(R1)
+	FMOVQ F1, 1120(R1)
+	FMOVQ F1, 1136(R1)
+	FMOVQ F1, 1216(R1)
+	FMOVQ F1, 1232(R1)
+	FMOVQ F1, 1248(R1)
+	FMOVQ F1, 1264(R1)
+	FMOVQ F1, 1344(R1)
+	FMOVQ F1, 1360(R1)
+	FMOVQ F1, 1376(R1)
+	FMOVQ F1, 1392(R1)
+	FMOVQ F1, 1472(R1)
+	FMOVQ F1, 1488(R1)
+	FMOVQ F1, 1504(R1)
+	FMOVQ F1, 1520(R1)
+	FMOVQ F1, 1600(R1)
+	FMOVQ F1, 1616(R1)
+	FMOVQ F1, 1632(R1)
+	FMOVQ F1, 1648(R1)
+	FMOVQ F1, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F1, 1760(R1)
+	FMOVQ F1, 1776(R1)
+	FMOVQ F1, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F1, 1888(R1)
+	FMOVQ F1, 1904(R1)
 
 	// infrared of a bound
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
-	LSL $5, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BEQ done15
+	MOVD 144(R0), R7
+	MOVD 152(R0), R8
+	LSL $5, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BEQ done9
 
-loop13:
+loop7:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -725,9 +618,9 @@ loop13:
 	FMOVQ 80(R1), F5
 	FMOVQ 96(R1), F6
 	FMOVQ 112(R1), F7
-	ADD $0, R6, R16
+	ADD $0, R7, R16
 	VLD1R (R16), [V8.S4]
-	ADD $4, R6, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
@@ -741,15 +634,15 @@ loop13:
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	ADD $16, R6, R16
+	ADD $16, R7, R16
 	VLD1R (R16), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
 	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
 	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	ADD $12, R6, R16
+	ADD $12, R7, R16
 	VLD1R (R16), [V8.S4]
-	ADD $8, R6, R16
+	ADD $8, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e691d05 // bsl v5.16b, v8.16b, v9.16b
 	WORD $0x6e691d06 // bsl v6.16b, v8.16b, v9.16b
@@ -775,16 +668,16 @@ loop13:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next14
-	ADD $0, R6, R16
+	CBZ R16, next8
+	ADD $0, R7, R16
 	VLD1R (R16), [V5.S4]
-	ADD $4, R6, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V6.S4]
-	FMOVQ 16(R19), F24
-	WORD $0x6e20ff00 // fdiv v0.4s, v24.4s, v0.4s
-	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
-	WORD $0x6e22ff02 // fdiv v2.4s, v24.4s, v2.4s
-	WORD $0x6e23ff03 // fdiv v3.4s, v24.4s, v3.4s
+	FMOVQ 32(R19), F25
+	WORD $0x6e20ff20 // fdiv v0.4s, v25.4s, v0.4s
+	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
+	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
+	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
 	FMOVQ 128(R1), F7
 	FMOVQ 144(R1), F8
 	FMOVQ 160(R1), F9
@@ -825,17 +718,17 @@ loop13:
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
 	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	MOVBU 193(R0), R8
-	CMP $0, R8
-	BEQ else16
-	ADD $28, R6, R16
+	MOVBU 193(R0), R9
+	CMP $0, R9
+	BEQ else10
+	ADD $28, R7, R16
 	VLD1R (R16), [V5.S4]
-	FMOVQ 32(R19), F7
+	FMOVQ 48(R19), F7
 	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
 	WORD $0x6e27dd49 // fmul v9.4s, v10.4s, v7.4s
 	WORD $0x6e27dd6d // fmul v13.4s, v11.4s, v7.4s
 	WORD $0x6e27dd8e // fmul v14.4s, v12.4s, v7.4s
-	FMOVQ 48(R19), F15
+	FMOVQ 64(R19), F15
 	WORD $0x6e2fdc10 // fmul v16.4s, v0.4s, v15.4s
 	WORD $0x6e2fdc31 // fmul v17.4s, v1.4s, v15.4s
 	WORD $0x6e2fdc52 // fmul v18.4s, v2.4s, v15.4s
@@ -844,11 +737,11 @@ loop13:
 	WORD $0x4e21d555 // fadd v21.4s, v10.4s, v1.4s
 	WORD $0x4e22d576 // fadd v22.4s, v11.4s, v2.4s
 	WORD $0x4e23d597 // fadd v23.4s, v12.4s, v3.4s
-	FMOVQ 64(R19), F25
-	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
-	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	FMOVQ 80(R19), F24
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
 	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
 	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
@@ -861,32 +754,32 @@ loop13:
 	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
 	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
-	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
-	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
-	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
-	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
-	FMOVQ 1472(R1), F16
-	FMOVQ 1488(R1), F17
-	FMOVQ 1504(R1), F18
-	FMOVQ 1520(R1), F19
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	FMOVQ 960(R1), F16
+	FMOVQ 976(R1), F17
+	FMOVQ 992(R1), F18
+	FMOVQ 1008(R1), F19
 	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
-	WORD $0x6eb1e439 // fcmgt v25.4s, v1.4s, v17.4s
+	WORD $0x6eb1e438 // fcmgt v24.4s, v1.4s, v17.4s
 	WORD $0x6eb2e44f // fcmgt v15.4s, v2.4s, v18.4s
 	WORD $0x6eb3e467 // fcmgt v7.4s, v3.4s, v19.4s
-	FMOVQ 1536(R1), F24
-	FMOVQ 1552(R1), F4
+	FMOVQ 1024(R1), F25
+	FMOVQ 1040(R1), F4
 	FMOVQ F12, 16(RSP)
-	FMOVQ 1568(R1), F12
+	FMOVQ 1056(R1), F12
 	FMOVQ F11, 32(RSP)
-	FMOVQ 1584(R1), F11
-	WORD $0x6ebe1cb8 // bit v24.16b, v5.16b, v30.16b
-	WORD $0x6eb91ca4 // bit v4.16b, v5.16b, v25.16b
+	FMOVQ 1072(R1), F11
+	WORD $0x6ebe1cb9 // bit v25.16b, v5.16b, v30.16b
+	WORD $0x6eb81ca4 // bit v4.16b, v5.16b, v24.16b
 	WORD $0x6eaf1cac // bit v12.16b, v5.16b, v15.16b
 	WORD $0x6e6b1ca7 // bsl v7.16b, v5.16b, v11.16b
-	FMOVQ F24, 1536(R1)
-	FMOVQ F4, 1552(R1)
-	FMOVQ F12, 1568(R1)
-	FMOVQ F7, 1584(R1)
+	FMOVQ F25, 1024(R1)
+	FMOVQ F4, 1040(R1)
+	FMOVQ F12, 1056(R1)
+	FMOVQ F7, 1072(R1)
 	WORD $0x6eb0e404 // fcmgt v4.4s, v0.4s, v16.4s
 	WORD $0x6eb1e427 // fcmgt v7.4s, v1.4s, v17.4s
 	WORD $0x6eb2e44b // fcmgt v11.4s, v2.4s, v18.4s
@@ -895,36 +788,36 @@ loop13:
 	WORD $0x6e711c27 // bsl v7.16b, v1.16b, v17.16b
 	WORD $0x6e721c4b // bsl v11.16b, v2.16b, v18.16b
 	WORD $0x6e731c6c // bsl v12.16b, v3.16b, v19.16b
-	FMOVQ F4, 1472(R1)
-	FMOVQ F7, 1488(R1)
-	FMOVQ F11, 1504(R1)
-	FMOVQ F12, 1520(R1)
-	FMOVQ 0(R19), F4
+	FMOVQ F4, 960(R1)
+	FMOVQ F7, 976(R1)
+	FMOVQ F11, 992(R1)
+	FMOVQ F12, 1008(R1)
+	FMOVQ 16(R19), F4
 	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
 	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
 	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	FMOVQ 2112(R1), F7
-	FMOVQ 2128(R1), F11
-	FMOVQ 2144(R1), F12
-	FMOVQ 2160(R1), F15
+	FMOVQ 1600(R1), F7
+	FMOVQ 1616(R1), F11
+	FMOVQ 1632(R1), F12
+	FMOVQ 1648(R1), F15
 	WORD $0x6ea7e410 // fcmgt v16.4s, v0.4s, v7.4s
 	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
 	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
 	WORD $0x6eafe473 // fcmgt v19.4s, v3.4s, v15.4s
-	FMOVQ 2176(R1), F24
-	FMOVQ 2192(R1), F25
-	FMOVQ 2208(R1), F30
+	FMOVQ 1664(R1), F24
+	FMOVQ 1680(R1), F25
+	FMOVQ 1696(R1), F30
 	FMOVQ F10, 48(RSP)
-	FMOVQ 2224(R1), F10
+	FMOVQ 1712(R1), F10
 	WORD $0x6e781cb0 // bsl v16.16b, v5.16b, v24.16b
 	WORD $0x6e791cb1 // bsl v17.16b, v5.16b, v25.16b
 	WORD $0x6e7e1cb2 // bsl v18.16b, v5.16b, v30.16b
 	WORD $0x6eb31caa // bit v10.16b, v5.16b, v19.16b
-	FMOVQ F16, 2176(R1)
-	FMOVQ F17, 2192(R1)
-	FMOVQ F18, 2208(R1)
-	FMOVQ F10, 2224(R1)
+	FMOVQ F16, 1664(R1)
+	FMOVQ F17, 1680(R1)
+	FMOVQ F18, 1696(R1)
+	FMOVQ F10, 1712(R1)
 	WORD $0x6ea7e40a // fcmgt v10.4s, v0.4s, v7.4s
 	WORD $0x6eabe430 // fcmgt v16.4s, v1.4s, v11.4s
 	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
@@ -933,30 +826,30 @@ loop13:
 	WORD $0x6ef01d61 // bif v1.16b, v11.16b, v16.16b
 	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
 	WORD $0x6ef21de3 // bif v3.16b, v15.16b, v18.16b
-	FMOVQ F0, 2112(R1)
-	FMOVQ F1, 2128(R1)
-	FMOVQ F2, 2144(R1)
-	FMOVQ F3, 2160(R1)
-	FMOVQ 1600(R1), F0
-	FMOVQ 1616(R1), F1
-	FMOVQ 1632(R1), F2
-	FMOVQ 1648(R1), F3
+	FMOVQ F0, 1600(R1)
+	FMOVQ F1, 1616(R1)
+	FMOVQ F2, 1632(R1)
+	FMOVQ F3, 1648(R1)
+	FMOVQ 1088(R1), F0
+	FMOVQ 1104(R1), F1
+	FMOVQ 1120(R1), F2
+	FMOVQ 1136(R1), F3
 	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
 	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
 	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
 	WORD $0x6ea3e6ec // fcmgt v12.4s, v23.4s, v3.4s
-	FMOVQ 1664(R1), F15
-	FMOVQ 1680(R1), F16
-	FMOVQ 1696(R1), F17
-	FMOVQ 1712(R1), F18
+	FMOVQ 1152(R1), F15
+	FMOVQ 1168(R1), F16
+	FMOVQ 1184(R1), F17
+	FMOVQ 1200(R1), F18
 	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
 	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
 	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
 	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1664(R1)
-	FMOVQ F10, 1680(R1)
-	FMOVQ F11, 1696(R1)
-	FMOVQ F12, 1712(R1)
+	FMOVQ F7, 1152(R1)
+	FMOVQ F10, 1168(R1)
+	FMOVQ F11, 1184(R1)
+	FMOVQ F12, 1200(R1)
 	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
 	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
 	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
@@ -965,30 +858,30 @@ loop13:
 	WORD $0x6eaa1ea1 // bit v1.16b, v21.16b, v10.16b
 	WORD $0x6eab1ec2 // bit v2.16b, v22.16b, v11.16b
 	WORD $0x6eac1ee3 // bit v3.16b, v23.16b, v12.16b
-	FMOVQ F0, 1600(R1)
-	FMOVQ F1, 1616(R1)
-	FMOVQ F2, 1632(R1)
-	FMOVQ F3, 1648(R1)
-	FMOVQ 1728(R1), F0
-	FMOVQ 1744(R1), F1
-	FMOVQ 1760(R1), F2
-	FMOVQ 1776(R1), F3
+	FMOVQ F0, 1088(R1)
+	FMOVQ F1, 1104(R1)
+	FMOVQ F2, 1120(R1)
+	FMOVQ F3, 1136(R1)
+	FMOVQ 1216(R1), F0
+	FMOVQ 1232(R1), F1
+	FMOVQ 1248(R1), F2
+	FMOVQ 1264(R1), F3
 	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
 	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
 	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
 	WORD $0x6ea3e7ac // fcmgt v12.4s, v29.4s, v3.4s
-	FMOVQ 1792(R1), F15
-	FMOVQ 1808(R1), F16
-	FMOVQ 1824(R1), F17
-	FMOVQ 1840(R1), F18
+	FMOVQ 1280(R1), F15
+	FMOVQ 1296(R1), F16
+	FMOVQ 1312(R1), F17
+	FMOVQ 1328(R1), F18
 	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
 	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
 	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
 	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1792(R1)
-	FMOVQ F10, 1808(R1)
-	FMOVQ F11, 1824(R1)
-	FMOVQ F12, 1840(R1)
+	FMOVQ F7, 1280(R1)
+	FMOVQ F10, 1296(R1)
+	FMOVQ F11, 1312(R1)
+	FMOVQ F12, 1328(R1)
 	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
 	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
 	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
@@ -997,34 +890,34 @@ loop13:
 	WORD $0x6eaa1f61 // bit v1.16b, v27.16b, v10.16b
 	WORD $0x6eab1f82 // bit v2.16b, v28.16b, v11.16b
 	WORD $0x6eac1fa3 // bit v3.16b, v29.16b, v12.16b
-	FMOVQ F0, 1728(R1)
-	FMOVQ F1, 1744(R1)
-	FMOVQ F2, 1760(R1)
-	FMOVQ F3, 1776(R1)
+	FMOVQ F0, 1216(R1)
+	FMOVQ F1, 1232(R1)
+	FMOVQ F2, 1248(R1)
+	FMOVQ F3, 1264(R1)
 	WORD $0x6e241f40 // eor v0.16b, v26.16b, v4.16b
 	WORD $0x6e241f61 // eor v1.16b, v27.16b, v4.16b
 	WORD $0x6e241f82 // eor v2.16b, v28.16b, v4.16b
 	WORD $0x6e241fa3 // eor v3.16b, v29.16b, v4.16b
-	FMOVQ 2240(R1), F7
-	FMOVQ 2256(R1), F10
-	FMOVQ 2272(R1), F11
-	FMOVQ 2288(R1), F12
+	FMOVQ 1728(R1), F7
+	FMOVQ 1744(R1), F10
+	FMOVQ 1760(R1), F11
+	FMOVQ 1776(R1), F12
 	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
 	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
 	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
 	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
-	FMOVQ 2304(R1), F19
-	FMOVQ 2320(R1), F20
-	FMOVQ 2336(R1), F21
-	FMOVQ 2352(R1), F22
+	FMOVQ 1792(R1), F19
+	FMOVQ 1808(R1), F20
+	FMOVQ 1824(R1), F21
+	FMOVQ 1840(R1), F22
 	WORD $0x6e731caf // bsl v15.16b, v5.16b, v19.16b
 	WORD $0x6e741cb0 // bsl v16.16b, v5.16b, v20.16b
 	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
 	WORD $0x6e761cb2 // bsl v18.16b, v5.16b, v22.16b
-	FMOVQ F15, 2304(R1)
-	FMOVQ F16, 2320(R1)
-	FMOVQ F17, 2336(R1)
-	FMOVQ F18, 2352(R1)
+	FMOVQ F15, 1792(R1)
+	FMOVQ F16, 1808(R1)
+	FMOVQ F17, 1824(R1)
+	FMOVQ F18, 1840(R1)
 	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
 	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
 	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
@@ -1033,30 +926,30 @@ loop13:
 	WORD $0x6ef01d41 // bif v1.16b, v10.16b, v16.16b
 	WORD $0x6ef11d62 // bif v2.16b, v11.16b, v17.16b
 	WORD $0x6ef21d83 // bif v3.16b, v12.16b, v18.16b
-	FMOVQ F0, 2240(R1)
-	FMOVQ F1, 2256(R1)
-	FMOVQ F2, 2272(R1)
-	FMOVQ F3, 2288(R1)
-	FMOVQ 1856(R1), F0
-	FMOVQ 1872(R1), F1
-	FMOVQ 1888(R1), F2
-	FMOVQ 1904(R1), F3
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1344(R1), F0
+	FMOVQ 1360(R1), F1
+	FMOVQ 1376(R1), F2
+	FMOVQ 1392(R1), F3
 	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
 	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
 	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
 	WORD $0x6ea3e5cc // fcmgt v12.4s, v14.4s, v3.4s
-	FMOVQ 1920(R1), F15
-	FMOVQ 1936(R1), F16
-	FMOVQ 1952(R1), F17
-	FMOVQ 1968(R1), F18
+	FMOVQ 1408(R1), F15
+	FMOVQ 1424(R1), F16
+	FMOVQ 1440(R1), F17
+	FMOVQ 1456(R1), F18
 	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
 	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
 	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
 	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1920(R1)
-	FMOVQ F10, 1936(R1)
-	FMOVQ F11, 1952(R1)
-	FMOVQ F12, 1968(R1)
+	FMOVQ F7, 1408(R1)
+	FMOVQ F10, 1424(R1)
+	FMOVQ F11, 1440(R1)
+	FMOVQ F12, 1456(R1)
 	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
 	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
 	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
@@ -1065,34 +958,34 @@ loop13:
 	WORD $0x6eaa1d21 // bit v1.16b, v9.16b, v10.16b
 	WORD $0x6eab1da2 // bit v2.16b, v13.16b, v11.16b
 	WORD $0x6eac1dc3 // bit v3.16b, v14.16b, v12.16b
-	FMOVQ F0, 1856(R1)
-	FMOVQ F1, 1872(R1)
-	FMOVQ F2, 1888(R1)
-	FMOVQ F3, 1904(R1)
+	FMOVQ F0, 1344(R1)
+	FMOVQ F1, 1360(R1)
+	FMOVQ F2, 1376(R1)
+	FMOVQ F3, 1392(R1)
 	WORD $0x6e241d00 // eor v0.16b, v8.16b, v4.16b
 	WORD $0x6e241d21 // eor v1.16b, v9.16b, v4.16b
 	WORD $0x6e241da2 // eor v2.16b, v13.16b, v4.16b
 	WORD $0x6e241dc3 // eor v3.16b, v14.16b, v4.16b
-	FMOVQ 2368(R1), F7
-	FMOVQ 2384(R1), F8
-	FMOVQ 2400(R1), F9
-	FMOVQ 2416(R1), F10
+	FMOVQ 1856(R1), F7
+	FMOVQ 1872(R1), F8
+	FMOVQ 1888(R1), F9
+	FMOVQ 1904(R1), F10
 	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
 	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
 	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
 	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
-	FMOVQ 2432(R1), F15
-	FMOVQ 2448(R1), F16
-	FMOVQ 2464(R1), F17
-	FMOVQ 2480(R1), F18
+	FMOVQ 1920(R1), F15
+	FMOVQ 1936(R1), F16
+	FMOVQ 1952(R1), F17
+	FMOVQ 1968(R1), F18
 	WORD $0x6e6f1cab // bsl v11.16b, v5.16b, v15.16b
 	WORD $0x6e701cac // bsl v12.16b, v5.16b, v16.16b
 	WORD $0x6e711cad // bsl v13.16b, v5.16b, v17.16b
 	WORD $0x6e721cae // bsl v14.16b, v5.16b, v18.16b
-	FMOVQ F11, 2432(R1)
-	FMOVQ F12, 2448(R1)
-	FMOVQ F13, 2464(R1)
-	FMOVQ F14, 2480(R1)
+	FMOVQ F11, 1920(R1)
+	FMOVQ F12, 1936(R1)
+	FMOVQ F13, 1952(R1)
+	FMOVQ F14, 1968(R1)
 	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
 	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
 	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
@@ -1101,14 +994,14 @@ loop13:
 	WORD $0x6eec1d01 // bif v1.16b, v8.16b, v12.16b
 	WORD $0x6eed1d22 // bif v2.16b, v9.16b, v13.16b
 	WORD $0x6eee1d43 // bif v3.16b, v10.16b, v14.16b
-	FMOVQ F0, 2368(R1)
-	FMOVQ F1, 2384(R1)
-	FMOVQ F2, 2400(R1)
-	FMOVQ F3, 2416(R1)
-	FMOVQ 1984(R1), F0
-	FMOVQ 2000(R1), F1
-	FMOVQ 2016(R1), F2
-	FMOVQ 2032(R1), F3
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	FMOVQ 1472(R1), F0
+	FMOVQ 1488(R1), F1
+	FMOVQ 1504(R1), F2
+	FMOVQ 1520(R1), F3
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	FMOVQ 48(RSP), F8
 	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
@@ -1116,18 +1009,18 @@ loop13:
 	WORD $0x6ea2e54b // fcmgt v11.4s, v10.4s, v2.4s
 	FMOVQ 16(RSP), F12
 	WORD $0x6ea3e58d // fcmgt v13.4s, v12.4s, v3.4s
-	FMOVQ 2048(R1), F14
-	FMOVQ 2064(R1), F15
-	FMOVQ 2080(R1), F16
-	FMOVQ 2096(R1), F17
+	FMOVQ 1536(R1), F14
+	FMOVQ 1552(R1), F15
+	FMOVQ 1568(R1), F16
+	FMOVQ 1584(R1), F17
 	WORD $0x6e6e1ca7 // bsl v7.16b, v5.16b, v14.16b
 	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
 	WORD $0x6e701cab // bsl v11.16b, v5.16b, v16.16b
 	WORD $0x6eed1e25 // bif v5.16b, v17.16b, v13.16b
-	FMOVQ F7, 2048(R1)
-	FMOVQ F9, 2064(R1)
-	FMOVQ F11, 2080(R1)
-	FMOVQ F5, 2096(R1)
+	FMOVQ F7, 1536(R1)
+	FMOVQ F9, 1552(R1)
+	FMOVQ F11, 1568(R1)
+	FMOVQ F5, 1584(R1)
 	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
 	WORD $0x6ea1e507 // fcmgt v7.4s, v8.4s, v1.4s
 	WORD $0x6ea2e549 // fcmgt v9.4s, v10.4s, v2.4s
@@ -1136,19 +1029,19 @@ loop13:
 	WORD $0x6ea71d01 // bit v1.16b, v8.16b, v7.16b
 	WORD $0x6ea91d42 // bit v2.16b, v10.16b, v9.16b
 	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
-	FMOVQ F0, 1984(R1)
-	FMOVQ F1, 2000(R1)
-	FMOVQ F2, 2016(R1)
-	FMOVQ F3, 2032(R1)
-	B endif17
+	FMOVQ F0, 1472(R1)
+	FMOVQ F1, 1488(R1)
+	FMOVQ F2, 1504(R1)
+	FMOVQ F3, 1520(R1)
+	B endif11
 
-else16:
-	FMOVQ 32(R19), F5
+else10:
+	FMOVQ 48(R19), F5
 	WORD $0x6e25dcc7 // fmul v7.4s, v6.4s, v5.4s
 	WORD $0x6e25dd48 // fmul v8.4s, v10.4s, v5.4s
 	WORD $0x6e25dd69 // fmul v9.4s, v11.4s, v5.4s
 	WORD $0x6e25dd8d // fmul v13.4s, v12.4s, v5.4s
-	FMOVQ 48(R19), F14
+	FMOVQ 64(R19), F14
 	WORD $0x6e2edc0f // fmul v15.4s, v0.4s, v14.4s
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
 	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
@@ -1157,12 +1050,12 @@ else16:
 	WORD $0x4e21d554 // fadd v20.4s, v10.4s, v1.4s
 	WORD $0x4e22d575 // fadd v21.4s, v11.4s, v2.4s
 	WORD $0x4e23d596 // fadd v22.4s, v12.4s, v3.4s
-	FMOVQ 64(R19), F23
+	FMOVQ 80(R19), F23
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
 	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4e2fd4f9 // fadd v25.4s, v7.4s, v15.4s
+	WORD $0x4e2fd4f8 // fadd v24.4s, v7.4s, v15.4s
 	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
 	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
 	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
@@ -1178,10 +1071,10 @@ else16:
 	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
 	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	FMOVQ 1472(R1), F15
-	FMOVQ 1488(R1), F16
-	FMOVQ 1504(R1), F17
-	FMOVQ 1520(R1), F18
+	FMOVQ 960(R1), F15
+	FMOVQ 976(R1), F16
+	FMOVQ 992(R1), F17
+	FMOVQ 1008(R1), F18
 	WORD $0x6eafe41d // fcmgt v29.4s, v0.4s, v15.4s
 	WORD $0x6eb0e43e // fcmgt v30.4s, v1.4s, v16.4s
 	WORD $0x6eb1e457 // fcmgt v23.4s, v2.4s, v17.4s
@@ -1190,19 +1083,19 @@ else16:
 	WORD $0x6ebe1c30 // bit v16.16b, v1.16b, v30.16b
 	WORD $0x6eb71c51 // bit v17.16b, v2.16b, v23.16b
 	WORD $0x6e721c6e // bsl v14.16b, v3.16b, v18.16b
-	FMOVQ F15, 1472(R1)
-	FMOVQ F16, 1488(R1)
-	FMOVQ F17, 1504(R1)
-	FMOVQ F14, 1520(R1)
-	FMOVQ 0(R19), F14
+	FMOVQ F15, 960(R1)
+	FMOVQ F16, 976(R1)
+	FMOVQ F17, 992(R1)
+	FMOVQ F14, 1008(R1)
+	FMOVQ 16(R19), F14
 	WORD $0x6e2e1c00 // eor v0.16b, v0.16b, v14.16b
 	WORD $0x6e2e1c21 // eor v1.16b, v1.16b, v14.16b
 	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
 	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
-	FMOVQ 2112(R1), F15
-	FMOVQ 2128(R1), F16
-	FMOVQ 2144(R1), F17
-	FMOVQ 2160(R1), F18
+	FMOVQ 1600(R1), F15
+	FMOVQ 1616(R1), F16
+	FMOVQ 1632(R1), F17
+	FMOVQ 1648(R1), F18
 	WORD $0x6eafe417 // fcmgt v23.4s, v0.4s, v15.4s
 	WORD $0x6eb0e43d // fcmgt v29.4s, v1.4s, v16.4s
 	WORD $0x6eb1e45e // fcmgt v30.4s, v2.4s, v17.4s
@@ -1211,14 +1104,14 @@ else16:
 	WORD $0x6efd1e01 // bif v1.16b, v16.16b, v29.16b
 	WORD $0x6efe1e22 // bif v2.16b, v17.16b, v30.16b
 	WORD $0x6ee51e43 // bif v3.16b, v18.16b, v5.16b
-	FMOVQ F0, 2112(R1)
-	FMOVQ F1, 2128(R1)
-	FMOVQ F2, 2144(R1)
-	FMOVQ F3, 2160(R1)
-	FMOVQ 1600(R1), F0
-	FMOVQ 1616(R1), F1
-	FMOVQ 1632(R1), F2
-	FMOVQ 1648(R1), F3
+	FMOVQ F0, 1600(R1)
+	FMOVQ F1, 1616(R1)
+	FMOVQ F2, 1632(R1)
+	FMOVQ F3, 1648(R1)
+	FMOVQ 1088(R1), F0
+	FMOVQ 1104(R1), F1
+	FMOVQ 1120(R1), F2
+	FMOVQ 1136(R1), F3
 	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
 	WORD $0x6ea1e68f // fcmgt v15.4s, v20.4s, v1.4s
 	WORD $0x6ea2e6b0 // fcmgt v16.4s, v21.4s, v2.4s
@@ -1227,34 +1120,34 @@ else16:
 	WORD $0x6eaf1e81 // bit v1.16b, v20.16b, v15.16b
 	WORD $0x6eb01ea2 // bit v2.16b, v21.16b, v16.16b
 	WORD $0x6eb11ec3 // bit v3.16b, v22.16b, v17.16b
-	FMOVQ F0, 1600(R1)
-	FMOVQ F1, 1616(R1)
-	FMOVQ F2, 1632(R1)
-	FMOVQ F3, 1648(R1)
-	FMOVQ 1728(R1), F0
-	FMOVQ 1744(R1), F1
-	FMOVQ 1760(R1), F2
-	FMOVQ 1776(R1), F3
-	WORD $0x6ea0e725 // fcmgt v5.4s, v25.4s, v0.4s
+	FMOVQ F0, 1088(R1)
+	FMOVQ F1, 1104(R1)
+	FMOVQ F2, 1120(R1)
+	FMOVQ F3, 1136(R1)
+	FMOVQ 1216(R1), F0
+	FMOVQ 1232(R1), F1
+	FMOVQ 1248(R1), F2
+	FMOVQ 1264(R1), F3
+	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
 	WORD $0x6ea1e74f // fcmgt v15.4s, v26.4s, v1.4s
 	WORD $0x6ea2e770 // fcmgt v16.4s, v27.4s, v2.4s
 	WORD $0x6ea3e791 // fcmgt v17.4s, v28.4s, v3.4s
-	WORD $0x6ea51f20 // bit v0.16b, v25.16b, v5.16b
+	WORD $0x6ea51f00 // bit v0.16b, v24.16b, v5.16b
 	WORD $0x6eaf1f41 // bit v1.16b, v26.16b, v15.16b
 	WORD $0x6eb01f62 // bit v2.16b, v27.16b, v16.16b
 	WORD $0x6eb11f83 // bit v3.16b, v28.16b, v17.16b
-	FMOVQ F0, 1728(R1)
-	FMOVQ F1, 1744(R1)
-	FMOVQ F2, 1760(R1)
-	FMOVQ F3, 1776(R1)
-	WORD $0x6e2e1f20 // eor v0.16b, v25.16b, v14.16b
+	FMOVQ F0, 1216(R1)
+	FMOVQ F1, 1232(R1)
+	FMOVQ F2, 1248(R1)
+	FMOVQ F3, 1264(R1)
+	WORD $0x6e2e1f00 // eor v0.16b, v24.16b, v14.16b
 	WORD $0x6e2e1f41 // eor v1.16b, v26.16b, v14.16b
 	WORD $0x6e2e1f62 // eor v2.16b, v27.16b, v14.16b
 	WORD $0x6e2e1f83 // eor v3.16b, v28.16b, v14.16b
-	FMOVQ 2240(R1), F5
-	FMOVQ 2256(R1), F15
-	FMOVQ 2272(R1), F16
-	FMOVQ 2288(R1), F17
+	FMOVQ 1728(R1), F5
+	FMOVQ 1744(R1), F15
+	FMOVQ 1760(R1), F16
+	FMOVQ 1776(R1), F17
 	WORD $0x6ea5e412 // fcmgt v18.4s, v0.4s, v5.4s
 	WORD $0x6eafe433 // fcmgt v19.4s, v1.4s, v15.4s
 	WORD $0x6eb0e454 // fcmgt v20.4s, v2.4s, v16.4s
@@ -1263,14 +1156,14 @@ else16:
 	WORD $0x6ef31de1 // bif v1.16b, v15.16b, v19.16b
 	WORD $0x6ef41e02 // bif v2.16b, v16.16b, v20.16b
 	WORD $0x6ef51e23 // bif v3.16b, v17.16b, v21.16b
-	FMOVQ F0, 2240(R1)
-	FMOVQ F1, 2256(R1)
-	FMOVQ F2, 2272(R1)
-	FMOVQ F3, 2288(R1)
-	FMOVQ 1856(R1), F0
-	FMOVQ 1872(R1), F1
-	FMOVQ 1888(R1), F2
-	FMOVQ 1904(R1), F3
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1344(R1), F0
+	FMOVQ 1360(R1), F1
+	FMOVQ 1376(R1), F2
+	FMOVQ 1392(R1), F3
 	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
 	WORD $0x6ea1e50f // fcmgt v15.4s, v8.4s, v1.4s
 	WORD $0x6ea2e530 // fcmgt v16.4s, v9.4s, v2.4s
@@ -1279,18 +1172,18 @@ else16:
 	WORD $0x6eaf1d01 // bit v1.16b, v8.16b, v15.16b
 	WORD $0x6eb01d22 // bit v2.16b, v9.16b, v16.16b
 	WORD $0x6eb11da3 // bit v3.16b, v13.16b, v17.16b
-	FMOVQ F0, 1856(R1)
-	FMOVQ F1, 1872(R1)
-	FMOVQ F2, 1888(R1)
-	FMOVQ F3, 1904(R1)
+	FMOVQ F0, 1344(R1)
+	FMOVQ F1, 1360(R1)
+	FMOVQ F2, 1376(R1)
+	FMOVQ F3, 1392(R1)
 	WORD $0x6e2e1ce0 // eor v0.16b, v7.16b, v14.16b
 	WORD $0x6e2e1d01 // eor v1.16b, v8.16b, v14.16b
 	WORD $0x6e2e1d22 // eor v2.16b, v9.16b, v14.16b
 	WORD $0x6e2e1da3 // eor v3.16b, v13.16b, v14.16b
-	FMOVQ 2368(R1), F5
-	FMOVQ 2384(R1), F7
-	FMOVQ 2400(R1), F8
-	FMOVQ 2416(R1), F9
+	FMOVQ 1856(R1), F5
+	FMOVQ 1872(R1), F7
+	FMOVQ 1888(R1), F8
+	FMOVQ 1904(R1), F9
 	WORD $0x6ea5e40d // fcmgt v13.4s, v0.4s, v5.4s
 	WORD $0x6ea7e42f // fcmgt v15.4s, v1.4s, v7.4s
 	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
@@ -1299,14 +1192,14 @@ else16:
 	WORD $0x6eef1ce1 // bif v1.16b, v7.16b, v15.16b
 	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
 	WORD $0x6ef11d23 // bif v3.16b, v9.16b, v17.16b
-	FMOVQ F0, 2368(R1)
-	FMOVQ F1, 2384(R1)
-	FMOVQ F2, 2400(R1)
-	FMOVQ F3, 2416(R1)
-	FMOVQ 1984(R1), F0
-	FMOVQ 2000(R1), F1
-	FMOVQ 2016(R1), F2
-	FMOVQ 2032(R1), F3
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	FMOVQ 1472(R1), F0
+	FMOVQ 1488(R1), F1
+	FMOVQ 1504(R1), F2
+	FMOVQ 1520(R1), F3
 	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
 	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
 	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
@@ -1315,35 +1208,35 @@ else16:
 	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
 	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
 	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
-	FMOVQ F0, 1984(R1)
-	FMOVQ F1, 2000(R1)
-	FMOVQ F2, 2016(R1)
-	FMOVQ F3, 2032(R1)
+	FMOVQ F0, 1472(R1)
+	FMOVQ F1, 1488(R1)
+	FMOVQ F2, 1504(R1)
+	FMOVQ F3, 1520(R1)
 	VMOV V14.B16, V4.B16
 
-endif17:
+endif11:
 
-next14:
-	ADD $32, R6, R6
-	CMP R7, R6
-	BNE loop13
+next8:
+	ADD $32, R7, R7
+	CMP R8, R7
+	BNE loop7
 
-done15:
+done9:
 
 	// infrared of a segment
-	MOVD 168(R0), R6
-	MOVD 176(R0), R7
-	LSL $5, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BNE stay1205
-	FMOVQ 96(R19), F0
-	B done20
+	MOVD 168(R0), R7
+	MOVD 176(R0), R8
+	LSL $5, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BNE stay1100
+	FMOVQ 0(R19), F0
+	B done14
 
-stay1205:
-	FMOVQ 96(R19), F0
+stay1100:
+	FMOVQ 0(R19), F0
 
-loop18:
+loop12:
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -1352,9 +1245,9 @@ loop18:
 	FMOVQ 80(R1), F6
 	FMOVQ 96(R1), F7
 	FMOVQ 112(R1), F8
-	ADD $0, R6, R16
+	ADD $0, R7, R16
 	VLD1R (R16), [V9.S4]
-	ADD $4, R6, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
@@ -1364,9 +1257,9 @@ loop18:
 	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
 	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	ADD $16, R6, R16
+	ADD $16, R7, R16
 	VLD1R (R16), [V9.S4]
-	ADD $20, R6, R16
+	ADD $20, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd2b // fmul v11.4s, v9.4s, v1.4s
 	WORD $0x6e22dd2c // fmul v12.4s, v9.4s, v2.4s
@@ -1380,7 +1273,7 @@ loop18:
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	ADD $24, R6, R16
+	ADD $24, R7, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
 	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
@@ -1433,10 +1326,10 @@ loop18:
 	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next19
-	ADD $16, R6, R16
+	CBZ R16, next13
+	ADD $16, R7, R16
 	VLD1R (R16), [V13.S4]
-	ADD $20, R6, R16
+	ADD $20, R7, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
 	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
@@ -1464,13 +1357,13 @@ loop18:
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
 	WORD $0x4e2f1d89 // and v9.16b, v12.16b, v15.16b
-	FMOVQ 0(R19), F10
+	FMOVQ 16(R19), F10
 	WORD $0x6e2a1dab // eor v11.16b, v13.16b, v10.16b
-	FMOVQ 16(R19), F24
-	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
-	WORD $0x6e22ff02 // fdiv v2.4s, v24.4s, v2.4s
-	WORD $0x6e23ff03 // fdiv v3.4s, v24.4s, v3.4s
-	WORD $0x6e24ff04 // fdiv v4.4s, v24.4s, v4.4s
+	FMOVQ 32(R19), F25
+	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
+	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
+	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
+	WORD $0x6e24ff24 // fdiv v4.4s, v25.4s, v4.4s
 	FMOVQ 128(R1), F12
 	FMOVQ 144(R1), F13
 	FMOVQ 160(R1), F15
@@ -1481,7 +1374,7 @@ loop18:
 	FMOVQ 240(R1), F21
 	WORD $0x6e2edd96 // fmul v22.4s, v12.4s, v14.4s
 	WORD $0x6e2eddb7 // fmul v23.4s, v13.4s, v14.4s
-	WORD $0x6e2eddf9 // fmul v25.4s, v15.4s, v14.4s
+	WORD $0x6e2eddf8 // fmul v24.4s, v15.4s, v14.4s
 	WORD $0x6e2ede3a // fmul v26.4s, v17.4s, v14.4s
 	WORD $0x6e2bde5b // fmul v27.4s, v18.4s, v11.4s
 	WORD $0x6e2bde7c // fmul v28.4s, v19.4s, v11.4s
@@ -1489,7 +1382,7 @@ loop18:
 	WORD $0x6e2bdebe // fmul v30.4s, v21.4s, v11.4s
 	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
 	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
@@ -1505,7 +1398,7 @@ loop18:
 	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
 	WORD $0x6e21dece // fmul v14.4s, v22.4s, v1.4s
 	WORD $0x6e22def1 // fmul v17.4s, v23.4s, v2.4s
-	WORD $0x6e23df32 // fmul v18.4s, v25.4s, v3.4s
+	WORD $0x6e23df12 // fmul v18.4s, v24.4s, v3.4s
 	WORD $0x6e24df53 // fmul v19.4s, v26.4s, v4.4s
 	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
 	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
@@ -1519,9 +1412,9 @@ loop18:
 	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
 	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
 	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
-	ADD $0, R6, R16
+	ADD $0, R7, R16
 	VLD1R (R16), [V6.S4]
-	ADD $4, R6, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V7.S4]
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
@@ -1543,15 +1436,15 @@ loop18:
 	FMOVQ 144(R1), F21
 	FMOVQ 160(R1), F22
 	FMOVQ 176(R1), F23
-	FMOVQ 192(R1), F25
+	FMOVQ 192(R1), F24
 	FMOVQ 208(R1), F26
 	FMOVQ 224(R1), F27
 	FMOVQ 240(R1), F28
 	WORD $0x6e28de9d // fmul v29.4s, v20.4s, v8.4s
 	WORD $0x6e29debe // fmul v30.4s, v21.4s, v9.4s
-	WORD $0x6e2fded8 // fmul v24.4s, v22.4s, v15.4s
+	WORD $0x6e2fded9 // fmul v25.4s, v22.4s, v15.4s
 	WORD $0x6e26def0 // fmul v16.4s, v23.4s, v6.4s
-	WORD $0x6e31df25 // fmul v5.4s, v25.4s, v17.4s
+	WORD $0x6e31df05 // fmul v5.4s, v24.4s, v17.4s
 	WORD $0x6e32df40 // fmul v0.4s, v26.4s, v18.4s
 	FMOVQ F4, 16(RSP)
 	WORD $0x6e33df64 // fmul v4.4s, v27.4s, v19.4s
@@ -1559,13 +1452,13 @@ loop18:
 	WORD $0x6e27df83 // fmul v3.4s, v28.4s, v7.4s
 	WORD $0x4e25d7a5 // fadd v5.4s, v29.4s, v5.4s
 	WORD $0x4e20d7dd // fadd v29.4s, v30.4s, v0.4s
-	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
 	WORD $0x4e23d603 // fadd v3.4s, v16.4s, v3.4s
 	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
 	WORD $0x6e32deb1 // fmul v17.4s, v21.4s, v18.4s
 	WORD $0x6e33ded2 // fmul v18.4s, v22.4s, v19.4s
 	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
-	WORD $0x6e28df28 // fmul v8.4s, v25.4s, v8.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
 	WORD $0x6e29df49 // fmul v9.4s, v26.4s, v9.4s
 	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
 	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
@@ -1577,12 +1470,12 @@ loop18:
 	WORD $0x6e2a1fa7 // eor v7.16b, v29.16b, v10.16b
 	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
 	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	FMOVQ 32(R19), F16
+	FMOVQ 48(R19), F16
 	WORD $0x6e30dd11 // fmul v17.4s, v8.4s, v16.4s
 	WORD $0x6e30dd32 // fmul v18.4s, v9.4s, v16.4s
 	WORD $0x6e30ddf3 // fmul v19.4s, v15.4s, v16.4s
 	WORD $0x6e30dcd4 // fmul v20.4s, v6.4s, v16.4s
-	FMOVQ 48(R19), F21
+	FMOVQ 64(R19), F21
 	WORD $0x6e35dcb6 // fmul v22.4s, v5.4s, v21.4s
 	WORD $0x6e35dcf7 // fmul v23.4s, v7.4s, v21.4s
 	WORD $0x6e35dc98 // fmul v24.4s, v4.4s, v21.4s
@@ -1591,7 +1484,7 @@ loop18:
 	WORD $0x4e27d53b // fadd v27.4s, v9.4s, v7.4s
 	WORD $0x4e24d5fc // fadd v28.4s, v15.4s, v4.4s
 	WORD $0x4e23d4dd // fadd v29.4s, v6.4s, v3.4s
-	FMOVQ 64(R19), F30
+	FMOVQ 80(R19), F30
 	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
 	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
 	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
@@ -1659,9 +1552,9 @@ loop18:
 	FMOVQ F9, 720(R1)
 	FMOVQ F15, 736(R1)
 	FMOVQ F6, 752(R1)
-	ADD $8, R6, R16
+	ADD $8, R7, R16
 	VLD1R (R16), [V1.S4]
-	ADD $12, R6, R16
+	ADD $12, R7, R16
 	VLD1R (R16), [V2.S4]
 	FMOVQ 0(R1), F3
 	FMOVQ 16(R1), F4
@@ -1855,7 +1748,7 @@ loop18:
 	FMOVQ F3, 720(R1)
 	FMOVQ F4, 736(R1)
 	FMOVQ F1, 752(R1)
-	ADD $28, R6, R16
+	ADD $28, R7, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e30dd62 // fmul v2.4s, v11.4s, v16.4s
 	WORD $0x6e30dd83 // fmul v3.4s, v12.4s, v16.4s
@@ -1898,7 +1791,7 @@ loop18:
 	FMOVQ 464(R1), F14
 	FMOVQ 480(R1), F17
 	FMOVQ 496(R1), F19
-	FMOVQ 96(R19), F0
+	FMOVQ 0(R19), F0
 	WORD $0x6e2de40d // fcmge v13.4s, v0.4s, v13.4s
 	WORD $0x6e2ee40e // fcmge v14.4s, v0.4s, v14.4s
 	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
@@ -1907,10 +1800,10 @@ loop18:
 	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
 	WORD $0x4e2f1e31 // and v17.16b, v17.16b, v15.16b
 	WORD $0x4e321e73 // and v19.16b, v19.16b, v18.16b
-	FMOVQ 1472(R1), F29
-	FMOVQ 1488(R1), F30
-	FMOVQ 1504(R1), F21
-	FMOVQ 1520(R1), F16
+	FMOVQ 960(R1), F29
+	FMOVQ 976(R1), F30
+	FMOVQ 992(R1), F21
+	FMOVQ 1008(R1), F16
 	FMOVQ F5, 80(RSP)
 	WORD $0x6ebde5a5 // fcmgt v5.4s, v13.4s, v29.4s
 	FMOVQ F12, 96(RSP)
@@ -1920,21 +1813,21 @@ loop18:
 	FMOVQ F8, 128(RSP)
 	WORD $0x6eb0e668 // fcmgt v8.4s, v19.4s, v16.4s
 	FMOVQ F6, 144(RSP)
-	FMOVQ 1536(R1), F6
+	FMOVQ 1024(R1), F6
 	FMOVQ F4, 160(RSP)
-	FMOVQ 1552(R1), F4
+	FMOVQ 1040(R1), F4
 	FMOVQ F3, 176(RSP)
-	FMOVQ 1568(R1), F3
+	FMOVQ 1056(R1), F3
 	FMOVQ F2, 192(RSP)
-	FMOVQ 1584(R1), F2
+	FMOVQ 1072(R1), F2
 	WORD $0x6e661c25 // bsl v5.16b, v1.16b, v6.16b
 	WORD $0x6eac1c24 // bit v4.16b, v1.16b, v12.16b
 	WORD $0x6eab1c23 // bit v3.16b, v1.16b, v11.16b
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
-	FMOVQ F5, 1536(R1)
-	FMOVQ F4, 1552(R1)
-	FMOVQ F3, 1568(R1)
-	FMOVQ F2, 1584(R1)
+	FMOVQ F5, 1024(R1)
+	FMOVQ F4, 1040(R1)
+	FMOVQ F3, 1056(R1)
+	FMOVQ F2, 1072(R1)
 	WORD $0x6ebde5a2 // fcmgt v2.4s, v13.4s, v29.4s
 	WORD $0x6ebee5c3 // fcmgt v3.4s, v14.4s, v30.4s
 	WORD $0x6eb5e624 // fcmgt v4.4s, v17.4s, v21.4s
@@ -1943,10 +1836,10 @@ loop18:
 	WORD $0x6e7e1dc3 // bsl v3.16b, v14.16b, v30.16b
 	WORD $0x6e751e24 // bsl v4.16b, v17.16b, v21.16b
 	WORD $0x6e701e65 // bsl v5.16b, v19.16b, v16.16b
-	FMOVQ F2, 1472(R1)
-	FMOVQ F3, 1488(R1)
-	FMOVQ F4, 1504(R1)
-	FMOVQ F5, 1520(R1)
+	FMOVQ F2, 960(R1)
+	FMOVQ F3, 976(R1)
+	FMOVQ F4, 992(R1)
+	FMOVQ F5, 1008(R1)
 	WORD $0x6e2a1ce2 // eor v2.16b, v7.16b, v10.16b
 	WORD $0x6e2a1d23 // eor v3.16b, v9.16b, v10.16b
 	WORD $0x6e2a1de4 // eor v4.16b, v15.16b, v10.16b
@@ -1963,50 +1856,6 @@ loop18:
 	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
 	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 2112(R1), F6
-	FMOVQ 2128(R1), F7
-	FMOVQ 2144(R1), F8
-	FMOVQ 2160(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2176(R1), F15
-	FMOVQ 2192(R1), F16
-	FMOVQ 2208(R1), F17
-	FMOVQ 2224(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 2176(R1)
-	FMOVQ F12, 2192(R1)
-	FMOVQ F13, 2208(R1)
-	FMOVQ F14, 2224(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 2112(R1)
-	FMOVQ F3, 2128(R1)
-	FMOVQ F4, 2144(R1)
-	FMOVQ F5, 2160(R1)
-	FMOVQ 512(R1), F2
-	FMOVQ 528(R1), F3
-	FMOVQ 544(R1), F4
-	FMOVQ 560(R1), F5
-	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	WORD $0x4e341c42 // and v2.16b, v2.16b, v20.16b
-	WORD $0x4e361c63 // and v3.16b, v3.16b, v22.16b
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
-	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
 	FMOVQ 1600(R1), F6
 	FMOVQ 1616(R1), F7
 	FMOVQ 1632(R1), F8
@@ -2039,6 +1888,50 @@ loop18:
 	FMOVQ F3, 1616(R1)
 	FMOVQ F4, 1632(R1)
 	FMOVQ F5, 1648(R1)
+	FMOVQ 512(R1), F2
+	FMOVQ 528(R1), F3
+	FMOVQ 544(R1), F4
+	FMOVQ 560(R1), F5
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	WORD $0x4e341c42 // and v2.16b, v2.16b, v20.16b
+	WORD $0x4e361c63 // and v3.16b, v3.16b, v22.16b
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
+	FMOVQ 1088(R1), F6
+	FMOVQ 1104(R1), F7
+	FMOVQ 1120(R1), F8
+	FMOVQ 1136(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 1152(R1), F15
+	FMOVQ 1168(R1), F16
+	FMOVQ 1184(R1), F17
+	FMOVQ 1200(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 1152(R1)
+	FMOVQ F12, 1168(R1)
+	FMOVQ F13, 1184(R1)
+	FMOVQ F14, 1200(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 1088(R1)
+	FMOVQ F3, 1104(R1)
+	FMOVQ F4, 1120(R1)
+	FMOVQ F5, 1136(R1)
 	FMOVQ 576(R1), F2
 	FMOVQ 592(R1), F3
 	FMOVQ 608(R1), F4
@@ -2051,6 +1944,54 @@ loop18:
 	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
 	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
 	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
+	FMOVQ 1216(R1), F6
+	FMOVQ 1232(R1), F7
+	FMOVQ 1248(R1), F8
+	FMOVQ 1264(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 1280(R1), F15
+	FMOVQ 1296(R1), F16
+	FMOVQ 1312(R1), F17
+	FMOVQ 1328(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 1280(R1)
+	FMOVQ F12, 1296(R1)
+	FMOVQ F13, 1312(R1)
+	FMOVQ F14, 1328(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 1216(R1)
+	FMOVQ F3, 1232(R1)
+	FMOVQ F4, 1248(R1)
+	FMOVQ F5, 1264(R1)
+	WORD $0x6e2a1f22 // eor v2.16b, v25.16b, v10.16b
+	WORD $0x6e2a1f43 // eor v3.16b, v26.16b, v10.16b
+	WORD $0x6e2a1f64 // eor v4.16b, v27.16b, v10.16b
+	WORD $0x6e2a1f85 // eor v5.16b, v28.16b, v10.16b
+	FMOVQ 832(R1), F6
+	FMOVQ 848(R1), F7
+	FMOVQ 864(R1), F8
+	FMOVQ 880(R1), F9
+	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
+	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
+	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
+	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 1728(R1), F6
 	FMOVQ 1744(R1), F7
 	FMOVQ 1760(R1), F8
@@ -2083,54 +2024,6 @@ loop18:
 	FMOVQ F3, 1744(R1)
 	FMOVQ F4, 1760(R1)
 	FMOVQ F5, 1776(R1)
-	WORD $0x6e2a1f22 // eor v2.16b, v25.16b, v10.16b
-	WORD $0x6e2a1f43 // eor v3.16b, v26.16b, v10.16b
-	WORD $0x6e2a1f64 // eor v4.16b, v27.16b, v10.16b
-	WORD $0x6e2a1f85 // eor v5.16b, v28.16b, v10.16b
-	FMOVQ 832(R1), F6
-	FMOVQ 848(R1), F7
-	FMOVQ 864(R1), F8
-	FMOVQ 880(R1), F9
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 2240(R1), F6
-	FMOVQ 2256(R1), F7
-	FMOVQ 2272(R1), F8
-	FMOVQ 2288(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2304(R1), F15
-	FMOVQ 2320(R1), F16
-	FMOVQ 2336(R1), F17
-	FMOVQ 2352(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 2304(R1)
-	FMOVQ F12, 2320(R1)
-	FMOVQ F13, 2336(R1)
-	FMOVQ F14, 2352(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 2240(R1)
-	FMOVQ F3, 2256(R1)
-	FMOVQ F4, 2272(R1)
-	FMOVQ F5, 2288(R1)
 	FMOVQ 640(R1), F2
 	FMOVQ 656(R1), F3
 	FMOVQ 672(R1), F4
@@ -2147,26 +2040,26 @@ loop18:
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	FMOVQ 144(RSP), F9
 	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1856(R1), F11
-	FMOVQ 1872(R1), F12
-	FMOVQ 1888(R1), F13
-	FMOVQ 1904(R1), F14
+	FMOVQ 1344(R1), F11
+	FMOVQ 1360(R1), F12
+	FMOVQ 1376(R1), F13
+	FMOVQ 1392(R1), F14
 	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
 	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
 	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
 	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
-	FMOVQ 1920(R1), F19
-	FMOVQ 1936(R1), F20
-	FMOVQ 1952(R1), F21
-	FMOVQ 1968(R1), F22
+	FMOVQ 1408(R1), F19
+	FMOVQ 1424(R1), F20
+	FMOVQ 1440(R1), F21
+	FMOVQ 1456(R1), F22
 	WORD $0x6e731c2f // bsl v15.16b, v1.16b, v19.16b
 	WORD $0x6e741c30 // bsl v16.16b, v1.16b, v20.16b
 	WORD $0x6e751c31 // bsl v17.16b, v1.16b, v21.16b
 	WORD $0x6e761c32 // bsl v18.16b, v1.16b, v22.16b
-	FMOVQ F15, 1920(R1)
-	FMOVQ F16, 1936(R1)
-	FMOVQ F17, 1952(R1)
-	FMOVQ F18, 1968(R1)
+	FMOVQ F15, 1408(R1)
+	FMOVQ F16, 1424(R1)
+	FMOVQ F17, 1440(R1)
+	FMOVQ F18, 1456(R1)
 	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
 	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
 	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
@@ -2175,10 +2068,10 @@ loop18:
 	WORD $0x6ef01d83 // bif v3.16b, v12.16b, v16.16b
 	WORD $0x6ef11da4 // bif v4.16b, v13.16b, v17.16b
 	WORD $0x6ef21dc5 // bif v5.16b, v14.16b, v18.16b
-	FMOVQ F2, 1856(R1)
-	FMOVQ F3, 1872(R1)
-	FMOVQ F4, 1888(R1)
-	FMOVQ F5, 1904(R1)
+	FMOVQ F2, 1344(R1)
+	FMOVQ F3, 1360(R1)
+	FMOVQ F4, 1376(R1)
+	FMOVQ F5, 1392(R1)
 	WORD $0x6e2a1cc2 // eor v2.16b, v6.16b, v10.16b
 	WORD $0x6e2a1ce3 // eor v3.16b, v7.16b, v10.16b
 	WORD $0x6e2a1d04 // eor v4.16b, v8.16b, v10.16b
@@ -2195,26 +2088,26 @@ loop18:
 	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
 	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 2368(R1), F6
-	FMOVQ 2384(R1), F7
-	FMOVQ 2400(R1), F8
-	FMOVQ 2416(R1), F9
+	FMOVQ 1856(R1), F6
+	FMOVQ 1872(R1), F7
+	FMOVQ 1888(R1), F8
+	FMOVQ 1904(R1), F9
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
 	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2432(R1), F15
-	FMOVQ 2448(R1), F16
-	FMOVQ 2464(R1), F17
-	FMOVQ 2480(R1), F18
+	FMOVQ 1920(R1), F15
+	FMOVQ 1936(R1), F16
+	FMOVQ 1952(R1), F17
+	FMOVQ 1968(R1), F18
 	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
 	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
 	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
 	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 2432(R1)
-	FMOVQ F12, 2448(R1)
-	FMOVQ F13, 2464(R1)
-	FMOVQ F14, 2480(R1)
+	FMOVQ F11, 1920(R1)
+	FMOVQ F12, 1936(R1)
+	FMOVQ F13, 1952(R1)
+	FMOVQ F14, 1968(R1)
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
@@ -2223,10 +2116,10 @@ loop18:
 	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
 	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
 	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 2368(R1)
-	FMOVQ F3, 2384(R1)
-	FMOVQ F4, 2400(R1)
-	FMOVQ F5, 2416(R1)
+	FMOVQ F2, 1856(R1)
+	FMOVQ F3, 1872(R1)
+	FMOVQ F4, 1888(R1)
+	FMOVQ F5, 1904(R1)
 	FMOVQ 704(R1), F2
 	FMOVQ 720(R1), F3
 	FMOVQ 736(R1), F4
@@ -2243,26 +2136,26 @@ loop18:
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 80(RSP), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 1984(R1), F6
-	FMOVQ 2000(R1), F7
-	FMOVQ 2016(R1), F8
-	FMOVQ 2032(R1), F9
+	FMOVQ 1472(R1), F6
+	FMOVQ 1488(R1), F7
+	FMOVQ 1504(R1), F8
+	FMOVQ 1520(R1), F9
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
 	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2048(R1), F15
-	FMOVQ 2064(R1), F16
-	FMOVQ 2080(R1), F17
-	FMOVQ 2096(R1), F18
+	FMOVQ 1536(R1), F15
+	FMOVQ 1552(R1), F16
+	FMOVQ 1568(R1), F17
+	FMOVQ 1584(R1), F18
 	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
 	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
 	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
 	WORD $0x6eee1e41 // bif v1.16b, v18.16b, v14.16b
-	FMOVQ F11, 2048(R1)
-	FMOVQ F12, 2064(R1)
-	FMOVQ F13, 2080(R1)
-	FMOVQ F1, 2096(R1)
+	FMOVQ F11, 1536(R1)
+	FMOVQ F12, 1552(R1)
+	FMOVQ F13, 1568(R1)
+	FMOVQ F1, 1584(R1)
 	WORD $0x6ea6e441 // fcmgt v1.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
@@ -2274,27 +2167,27 @@ loop18:
 	WORD $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	VMOV V13.B16, V4.B16
 	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
-	FMOVQ F1, 1984(R1)
-	FMOVQ F2, 2000(R1)
-	FMOVQ F3, 2016(R1)
-	FMOVQ F4, 2032(R1)
+	FMOVQ F1, 1472(R1)
+	FMOVQ F2, 1488(R1)
+	FMOVQ F3, 1504(R1)
+	FMOVQ F4, 1520(R1)
 
-next19:
-	ADD $32, R6, R6
-	CMP R7, R6
-	BNE loop18
+next13:
+	ADD $32, R7, R7
+	CMP R8, R7
+	BNE loop12
 
-done20:
+done14:
 
 	// infrared readings
 	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	ADD $36, R0, R16
 	VLD1R (R16), [V2.S4]
-	FMOVQ 1472(R1), F3
-	FMOVQ 1488(R1), F4
-	FMOVQ 1504(R1), F5
-	FMOVQ 1520(R1), F6
+	FMOVQ 960(R1), F3
+	FMOVQ 976(R1), F4
+	FMOVQ 992(R1), F5
+	FMOVQ 1008(R1), F6
 	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
 	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
 	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
@@ -2303,19 +2196,19 @@ done20:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 1536(R1), F7
-	FMOVQ 1552(R1), F8
-	FMOVQ 1568(R1), F9
-	FMOVQ 1584(R1), F10
+	FMOVQ 1024(R1), F7
+	FMOVQ 1040(R1), F8
+	FMOVQ 1056(R1), F9
+	FMOVQ 1072(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
 	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	FMOVQ 16(R19), F24
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
+	FMOVQ 32(R19), F25
+	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
+	WORD $0x4eb9c4a5 // fminnm v5.4s, v5.4s, v25.4s
+	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
@@ -2324,457 +2217,579 @@ done20:
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 448(R1)
-	FMOVQ F4, 464(R1)
-	FMOVQ F5, 480(R1)
-	FMOVQ F6, 496(R1)
-	FMOVQ 1600(R1), F3
-	FMOVQ 1616(R1), F4
-	FMOVQ 1632(R1), F5
-	FMOVQ 1648(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 1664(R1), F7
-	FMOVQ 1680(R1), F8
-	FMOVQ 1696(R1), F9
-	FMOVQ 1712(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 512(R1)
-	FMOVQ F4, 528(R1)
-	FMOVQ F5, 544(R1)
-	FMOVQ F6, 560(R1)
-	FMOVQ 1728(R1), F3
-	FMOVQ 1744(R1), F4
-	FMOVQ 1760(R1), F5
-	FMOVQ 1776(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 1792(R1), F7
-	FMOVQ 1808(R1), F8
-	FMOVQ 1824(R1), F9
-	FMOVQ 1840(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 576(R1)
-	FMOVQ F4, 592(R1)
-	FMOVQ F5, 608(R1)
-	FMOVQ F6, 624(R1)
-	FMOVQ 1856(R1), F3
-	FMOVQ 1872(R1), F4
-	FMOVQ 1888(R1), F5
-	FMOVQ 1904(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 1920(R1), F7
-	FMOVQ 1936(R1), F8
-	FMOVQ 1952(R1), F9
-	FMOVQ 1968(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 640(R1)
-	FMOVQ F4, 656(R1)
-	FMOVQ F5, 672(R1)
-	FMOVQ F6, 688(R1)
-	FMOVQ 1984(R1), F3
-	FMOVQ 2000(R1), F4
-	FMOVQ 2016(R1), F5
-	FMOVQ 2032(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 2048(R1), F7
-	FMOVQ 2064(R1), F8
-	FMOVQ 2080(R1), F9
-	FMOVQ 2096(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	FMOVQ 1088(R1), F7
+	FMOVQ 1104(R1), F8
+	FMOVQ 1120(R1), F9
+	FMOVQ 1136(R1), F10
+	WORD $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
+	WORD $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
+	WORD $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
+	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
+	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
+	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	FMOVQ 1152(R1), F11
+	FMOVQ 1168(R1), F12
+	FMOVQ 1184(R1), F13
+	FMOVQ 1200(R1), F14
+	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
+	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
+	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c529 // fminnm v9.4s, v9.4s, v25.4s
+	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4b // fmul v11.4s, v10.4s, v14.4s
+	FMOVQ 1216(R1), F10
+	FMOVQ 1232(R1), F12
+	FMOVQ 1248(R1), F13
+	FMOVQ 1264(R1), F14
+	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
+	WORD $0x6e2cfc4c // fdiv v12.4s, v2.4s, v12.4s
+	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
+	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
+	FMOVQ 1280(R1), F15
+	FMOVQ 1296(R1), F16
+	FMOVQ 1312(R1), F17
+	FMOVQ 1328(R1), F18
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
+	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
+	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
+	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
+	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e30dd94 // fmul v20.4s, v12.4s, v16.4s
+	WORD $0x6e31ddb7 // fmul v23.4s, v13.4s, v17.4s
+	WORD $0x6e32ddcc // fmul v12.4s, v14.4s, v18.4s
+	FMOVQ 1344(R1), F13
+	FMOVQ 1360(R1), F14
+	FMOVQ 1376(R1), F15
+	FMOVQ 1392(R1), F16
+	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
+	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
+	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
+	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
+	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
+	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
+	FMOVQ 1408(R1), F17
+	FMOVQ 1424(R1), F18
+	FMOVQ 1440(R1), F19
+	FMOVQ 1456(R1), F21
+	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
+	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
+	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
+	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
+	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
+	WORD $0x6e33ddee // fmul v14.4s, v15.4s, v19.4s
+	WORD $0x6e35de1c // fmul v28.4s, v16.4s, v21.4s
+	FMOVQ 1472(R1), F15
+	FMOVQ 1488(R1), F16
+	FMOVQ 1504(R1), F17
+	FMOVQ 1520(R1), F19
+	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
+	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
+	WORD $0x6e31fc51 // fdiv v17.4s, v2.4s, v17.4s
+	WORD $0x6e33fc53 // fdiv v19.4s, v2.4s, v19.4s
+	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
+	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
+	WORD $0x4eb1d431 // fsub v17.4s, v1.4s, v17.4s
+	WORD $0x4eb3d433 // fsub v19.4s, v1.4s, v19.4s
+	FMOVQ 1536(R1), F21
+	FMOVQ 1552(R1), F22
+	FMOVQ 1568(R1), F24
+	FMOVQ 1584(R1), F26
+	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
+	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
+	WORD $0x4e20c631 // fmaxnm v17.4s, v17.4s, v0.4s
+	WORD $0x4e20c673 // fmaxnm v19.4s, v19.4s, v0.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c673 // fminnm v19.4s, v19.4s, v25.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	FMOVQ 1600(R1), F21
+	FMOVQ 1616(R1), F22
+	FMOVQ 1632(R1), F24
+	FMOVQ 1648(R1), F26
+	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
+	WORD $0x6e36fc56 // fdiv v22.4s, v2.4s, v22.4s
+	WORD $0x6e38fc58 // fdiv v24.4s, v2.4s, v24.4s
+	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
+	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
+	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	WORD $0x4eb8d438 // fsub v24.4s, v1.4s, v24.4s
+	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
+	FMOVQ 1664(R1), F27
+	FMOVQ 1680(R1), F29
+	FMOVQ 1696(R1), F30
+	FMOVQ F19, 112(RSP)
+	FMOVQ 1712(R1), F19
+	WORD $0x4e20c6b5 // fmaxnm v21.4s, v21.4s, v0.4s
+	WORD $0x4e20c6d6 // fmaxnm v22.4s, v22.4s, v0.4s
+	WORD $0x4e20c718 // fmaxnm v24.4s, v24.4s, v0.4s
+	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
+	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
+	WORD $0x4eb9c718 // fminnm v24.4s, v24.4s, v25.4s
+	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
+	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
+	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	FMOVQ 1728(R1), F26
+	FMOVQ 1744(R1), F27
+	FMOVQ 1760(R1), F29
+	FMOVQ 1776(R1), F30
+	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
+	WORD $0x6e3bfc5b // fdiv v27.4s, v2.4s, v27.4s
+	WORD $0x6e3dfc5d // fdiv v29.4s, v2.4s, v29.4s
+	WORD $0x6e3efc5e // fdiv v30.4s, v2.4s, v30.4s
+	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
+	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
+	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
+	WORD $0x4ebed43e // fsub v30.4s, v1.4s, v30.4s
+	FMOVQ F19, 384(RSP)
+	FMOVQ 1792(R1), F19
+	FMOVQ F24, 400(RSP)
+	FMOVQ 1808(R1), F24
+	FMOVQ F22, 416(RSP)
+	FMOVQ 1824(R1), F22
+	FMOVQ F21, 432(RSP)
+	FMOVQ 1840(R1), F21
+	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
+	WORD $0x4e20c77b // fmaxnm v27.4s, v27.4s, v0.4s
+	WORD $0x4e20c7bd // fmaxnm v29.4s, v29.4s, v0.4s
+	WORD $0x4e20c7de // fmaxnm v30.4s, v30.4s, v0.4s
+	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
+	WORD $0x4eb9c77b // fminnm v27.4s, v27.4s, v25.4s
+	WORD $0x4eb9c7bd // fminnm v29.4s, v29.4s, v25.4s
+	WORD $0x4eb9c7de // fminnm v30.4s, v30.4s, v25.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
+	WORD $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
+	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
+	FMOVQ 1856(R1), F26
+	FMOVQ 1872(R1), F27
+	FMOVQ 1888(R1), F29
+	FMOVQ 1904(R1), F30
+	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
+	WORD $0x6e3bfc5b // fdiv v27.4s, v2.4s, v27.4s
+	WORD $0x6e3dfc5d // fdiv v29.4s, v2.4s, v29.4s
+	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
+	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
+	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
+	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVQ 1920(R1), F2
+	FMOVQ 1936(R1), F30
+	FMOVQ F21, 16(RSP)
+	FMOVQ 1952(R1), F21
+	FMOVQ F22, 32(RSP)
+	FMOVQ 1968(R1), F22
+	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
+	WORD $0x4e20c77b // fmaxnm v27.4s, v27.4s, v0.4s
+	WORD $0x4e20c7bd // fmaxnm v29.4s, v29.4s, v0.4s
+	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
+	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
+	WORD $0x4eb9c77b // fminnm v27.4s, v27.4s, v25.4s
+	WORD $0x4eb9c7bd // fminnm v29.4s, v29.4s, v25.4s
+	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22df42 // fmul v2.4s, v26.4s, v2.4s
+	WORD $0x6e3edf7a // fmul v26.4s, v27.4s, v30.4s
+	WORD $0x6e35dfb5 // fmul v21.4s, v29.4s, v21.4s
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	FMOVQ F1, 80(RSP)
+	FMOVQ F3, 368(RSP)
+	FMOVQ F4, 352(RSP)
+	FMOVQ F5, 336(RSP)
+	FMOVQ F6, 320(RSP)
+	FMOVQ F19, 64(RSP)
+	FMOVQ F21, 96(RSP)
+	FMOVQ F24, 48(RSP)
+	FMOVQ F26, 176(RSP)
+	VMOV V2.B16, V1.B16
+	VMOV V7.B16, V6.B16
+	VMOV V8.B16, V7.B16
+	VMOV V9.B16, V8.B16
+	VMOV V14.B16, V21.B16
+	VMOV V15.B16, V3.B16
+	VMOV V13.B16, V15.B16
+	VMOV V0.B16, V13.B16
+	VMOV V12.B16, V0.B16
+	VMOV V16.B16, V4.B16
+	VMOV V10.B16, V16.B16
+	VMOV V17.B16, V5.B16
+	FMOVQ 112(RSP), F2
+
+endif6:
+	MOVBU 137(R0), R7
+	CMP $0, R7
+	BEQ endif15
+	FMOVQ 368(RSP), F9
+	FMOVQ F9, 448(R1)
+	FMOVQ 352(RSP), F10
+	FMOVQ F10, 464(R1)
+	FMOVQ 336(RSP), F12
+	FMOVQ F12, 480(R1)
+	FMOVQ 320(RSP), F14
+	FMOVQ F14, 496(R1)
+	FMOVQ F6, 512(R1)
+	FMOVQ F7, 528(R1)
+	FMOVQ F8, 544(R1)
+	FMOVQ F11, 560(R1)
+	FMOVQ F16, 576(R1)
+	FMOVQ F20, 592(R1)
+	FMOVQ F23, 608(R1)
+	FMOVQ F0, 624(R1)
+	FMOVQ F15, 640(R1)
+	FMOVQ F18, 656(R1)
+	FMOVQ F21, 672(R1)
+	FMOVQ F28, 688(R1)
 	FMOVQ F3, 704(R1)
 	FMOVQ F4, 720(R1)
 	FMOVQ F5, 736(R1)
-	FMOVQ F6, 752(R1)
-	FMOVQ 2112(R1), F3
-	FMOVQ 2128(R1), F4
-	FMOVQ 2144(R1), F5
-	FMOVQ 2160(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 2176(R1), F7
-	FMOVQ 2192(R1), F8
-	FMOVQ 2208(R1), F9
-	FMOVQ 2224(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	FMOVQ F2, 752(R1)
+	FMOVQ 432(RSP), F17
+	FMOVQ F17, 768(R1)
+	FMOVQ 416(RSP), F19
+	FMOVQ F19, 784(R1)
+	FMOVQ 400(RSP), F22
+	FMOVQ F22, 800(R1)
+	FMOVQ 384(RSP), F24
+	FMOVQ F24, 816(R1)
+	FMOVQ 64(RSP), F26
+	FMOVQ F26, 832(R1)
+	FMOVQ 48(RSP), F27
+	FMOVQ F27, 848(R1)
+	FMOVQ 32(RSP), F29
+	FMOVQ F29, 864(R1)
+	FMOVQ 16(RSP), F30
+	FMOVQ F30, 880(R1)
+	FMOVQ F1, 896(R1)
+	FMOVQ 176(RSP), F25
+	FMOVQ F25, 912(R1)
+	FMOVQ 96(RSP), F30
+	FMOVQ F30, 928(R1)
+	FMOVQ 80(RSP), F29
+	FMOVQ F29, 944(R1)
+
+endif15:
+
+	// feed a ring
+	MOVBU 45(R0), R7
+	CMP $0, R7
+	BEQ endif16
+	FMOVQ 368(RSP), F9
+	FMOVQ F9, 192(R6)
+	FMOVQ 352(RSP), F10
+	FMOVQ F10, 208(R6)
+	FMOVQ 336(RSP), F12
+	FMOVQ F12, 224(R6)
+	FMOVQ 320(RSP), F14
+	FMOVQ F14, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F6, 192(R6)
+	FMOVQ F7, 208(R6)
+	FMOVQ F8, 224(R6)
+	FMOVQ F11, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F16, 192(R6)
+	FMOVQ F20, 208(R6)
+	FMOVQ F23, 224(R6)
+	FMOVQ F0, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F15, 192(R6)
+	FMOVQ F18, 208(R6)
+	FMOVQ F21, 224(R6)
+	FMOVQ F28, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F3, 192(R6)
+	FMOVQ F4, 208(R6)
+	FMOVQ F5, 224(R6)
+	FMOVQ F2, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ 432(RSP), F17
+	FMOVQ F17, 192(R6)
+	FMOVQ 416(RSP), F19
+	FMOVQ F19, 208(R6)
+	FMOVQ 400(RSP), F22
+	FMOVQ F22, 224(R6)
+	FMOVQ 384(RSP), F24
+	FMOVQ F24, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ 64(RSP), F25
+	FMOVQ F25, 192(R6)
+	FMOVQ 48(RSP), F26
+	FMOVQ F26, 208(R6)
+	FMOVQ 32(RSP), F27
+	FMOVQ F27, 224(R6)
+	FMOVQ 16(RSP), F29
+	FMOVQ F29, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F1, 192(R6)
+	FMOVQ 176(RSP), F30
+	FMOVQ F30, 208(R6)
+	FMOVQ 96(RSP), F29
+	FMOVQ F29, 224(R6)
+	FMOVQ 80(RSP), F27
+	FMOVQ F27, 240(R6)
+	ADD $384, R6, R6
+
+endif16:
+	MOVBU 46(R0), R7
+	CMP $0, R7
+	BEQ endif17
+	FMOVQ 368(RSP), F9
+	WORD $0x4e26d526 // fadd v6.4s, v9.4s, v6.4s
+	FMOVQ 352(RSP), F9
+	WORD $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
+	FMOVQ 336(RSP), F9
+	WORD $0x4e28d528 // fadd v8.4s, v9.4s, v8.4s
+	FMOVQ 320(RSP), F9
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	FMOVQ 160(R19), F10
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 768(R1)
-	FMOVQ F4, 784(R1)
-	FMOVQ F5, 800(R1)
-	FMOVQ F6, 816(R1)
-	FMOVQ 2240(R1), F3
-	FMOVQ 2256(R1), F4
-	FMOVQ 2272(R1), F5
-	FMOVQ 2288(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 2304(R1), F7
-	FMOVQ 2320(R1), F8
-	FMOVQ 2336(R1), F9
-	FMOVQ 2352(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 832(R1)
-	FMOVQ F4, 848(R1)
-	FMOVQ F5, 864(R1)
-	FMOVQ F6, 880(R1)
-	FMOVQ 2368(R1), F3
-	FMOVQ 2384(R1), F4
-	FMOVQ 2400(R1), F5
-	FMOVQ 2416(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ 2432(R1), F2
-	FMOVQ 2448(R1), F6
-	FMOVQ 2464(R1), F7
-	FMOVQ 2480(R1), F8
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
-	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
-	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
-	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
-	WORD $0x6e27dca4 // fmul v4.4s, v5.4s, v7.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	FMOVQ F2, 896(R1)
-	FMOVQ F3, 912(R1)
-	FMOVQ F4, 928(R1)
-	FMOVQ F1, 944(R1)
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x4e2fd60b // fadd v11.4s, v16.4s, v15.4s
+	WORD $0x4e32d68c // fadd v12.4s, v20.4s, v18.4s
+	WORD $0x4e35d6ee // fadd v14.4s, v23.4s, v21.4s
+	WORD $0x4e3cd40f // fadd v15.4s, v0.4s, v28.4s
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	FMOVQ 432(RSP), F16
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	FMOVQ 416(RSP), F16
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	FMOVQ 400(RSP), F16
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	FMOVQ 384(RSP), F16
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	FMOVQ 64(RSP), F16
+	WORD $0x4e21d601 // fadd v1.4s, v16.4s, v1.4s
+	FMOVQ 48(RSP), F16
+	FMOVQ 176(RSP), F17
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	FMOVQ 32(RSP), F17
+	FMOVQ 96(RSP), F18
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	FMOVQ 16(RSP), F18
+	FMOVQ 80(RSP), F19
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2ade10 // fmul v16.4s, v16.4s, v10.4s
+	WORD $0x6e2ade31 // fmul v17.4s, v17.4s, v10.4s
+	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
+	FMOVQ F6, 192(R6)
+	FMOVQ F7, 208(R6)
+	FMOVQ F8, 224(R6)
+	FMOVQ F9, 240(R6)
+	FMOVQ F11, 576(R6)
+	FMOVQ F12, 592(R6)
+	FMOVQ F14, 608(R6)
+	FMOVQ F15, 624(R6)
+	FMOVQ F3, 960(R6)
+	FMOVQ F4, 976(R6)
+	FMOVQ F5, 992(R6)
+	FMOVQ F2, 1008(R6)
+	FMOVQ F1, 1344(R6)
+	FMOVQ F16, 1360(R6)
+	FMOVQ F17, 1376(R6)
+	FMOVQ F18, 1392(R6)
+	ADD $1536, R6, R6
+
+endif17:
+	VMOV V13.B16, V0.B16
+
+endif4:
+	MOVBU 47(R0), R7
+	CMP $0, R7
+	BEQ endif18
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
-
-endif12:
-
-endif10:
-
-	// feed a sensor
-	MOVBU 45(R0), R6
-	CMP $0, R6
-	BEQ endif21
-	ADD $448, R1, R6
-	ADD $960, R1, R7
-
-loop22:
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ F0, 192(R5)
-	FMOVQ F1, 208(R5)
-	FMOVQ F2, 224(R5)
-	FMOVQ F3, 240(R5)
-	ADD $384, R5, R5
-	ADD $64, R6, R6
-	CMP R7, R6
-	BNE loop22
-
-done24:
-
-endif21:
-	MOVBU 46(R0), R6
-	CMP $0, R6
-	BEQ endif25
-	FMOVQ 448(R1), F0
-	FMOVQ 464(R1), F1
-	FMOVQ 480(R1), F2
-	FMOVQ 496(R1), F3
-	FMOVQ 512(R1), F4
-	FMOVQ 528(R1), F5
-	FMOVQ 544(R1), F6
-	FMOVQ 560(R1), F7
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 160(R19), F4
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 576(R1), F5
-	FMOVQ 592(R1), F6
-	FMOVQ 608(R1), F7
-	FMOVQ 624(R1), F8
-	FMOVQ 640(R1), F9
-	FMOVQ 656(R1), F10
-	FMOVQ 672(R1), F11
-	FMOVQ 688(R1), F12
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	FMOVQ 704(R1), F9
-	FMOVQ 720(R1), F10
-	FMOVQ 736(R1), F11
-	FMOVQ 752(R1), F12
-	FMOVQ 768(R1), F13
-	FMOVQ 784(R1), F14
-	FMOVQ 800(R1), F15
-	FMOVQ 816(R1), F16
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	FMOVQ 832(R1), F13
-	FMOVQ 848(R1), F14
-	FMOVQ 864(R1), F15
-	FMOVQ 880(R1), F16
-	FMOVQ 896(R1), F17
-	FMOVQ 912(R1), F18
-	FMOVQ 928(R1), F19
-	FMOVQ 944(R1), F20
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
-	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	FMOVQ F0, 192(R5)
-	FMOVQ F1, 208(R5)
-	FMOVQ F2, 224(R5)
-	FMOVQ F3, 240(R5)
-	FMOVQ F5, 576(R5)
-	FMOVQ F6, 592(R5)
-	FMOVQ F7, 608(R5)
-	FMOVQ F8, 624(R5)
-	FMOVQ F9, 960(R5)
-	FMOVQ F10, 976(R5)
-	FMOVQ F11, 992(R5)
-	FMOVQ F12, 1008(R5)
-	FMOVQ F13, 1344(R5)
-	FMOVQ F14, 1360(R5)
-	FMOVQ F15, 1376(R5)
-	FMOVQ F16, 1392(R5)
-	ADD $1536, R5, R5
-
-endif25:
-	MOVBU 47(R0), R6
-	CMP $0, R6
-	BEQ endif26
-	FMOVQ 96(R19), F0
-	FMOVQ F0, 960(R1)
-	FMOVQ F0, 976(R1)
-	FMOVQ F0, 992(R1)
-	FMOVQ F0, 1008(R1)
-	FMOVQ F0, 1024(R1)
-	FMOVQ F0, 1040(R1)
-	FMOVQ F0, 1056(R1)
-	FMOVQ F0, 1072(R1)
-	FMOVQ F0, 1088(R1)
-	FMOVQ F0, 1104(R1)
-	FMOVQ F0, 1120(R1)
-	FMOVQ F0, 1136(R1)
-	FMOVQ F0, 1152(R1)
-	FMOVQ F0, 1168(R1)
-	FMOVQ F0, 1184(R1)
-	FMOVQ F0, 1200(R1)
-	FMOVQ F0, 1216(R1)
-	FMOVQ F0, 1232(R1)
-	FMOVQ F0, 1248(R1)
-	FMOVQ F0, 1264(R1)
-	FMOVQ F0, 1280(R1)
-	FMOVQ F0, 1296(R1)
-	FMOVQ F0, 1312(R1)
-	FMOVQ F0, 1328(R1)
-	FMOVQ F0, 1344(R1)
-	FMOVQ F0, 1360(R1)
-	FMOVQ F0, 1376(R1)
-	FMOVQ F0, 1392(R1)
-	FMOVQ F0, 1408(R1)
-	FMOVQ F0, 1424(R1)
-	FMOVQ F0, 1440(R1)
-	FMOVQ F0, 1456(R1)
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	VMOV V0.B16, V24.B16
+	VMOV V0.B16, V25.B16
+	VMOV V0.B16, V26.B16
+	VMOV V0.B16, V27.B16
+	VMOV V0.B16, V28.B16
+	VMOV V0.B16, V29.B16
+	VMOV V0.B16, V30.B16
+	FMOVQ F28, 16(RSP)
+	VMOV V0.B16, V28.B16
 
 	// light of a lamp
-	MOVD 200(R0), R6
-	MOVD 208(R0), R7
+	MOVD 200(R0), R7
+	MOVD 208(R0), R8
 	MOVD $40, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BEQ done29
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BNE stay2419
+	FMOVQ F0, 32(RSP)
+	FMOVQ F17, 48(RSP)
+	FMOVQ F18, 64(RSP)
+	FMOVQ F19, 80(RSP)
+	FMOVQ F20, 96(RSP)
+	B done21
 
-loop27:
-	ADD $12, R6, R16
-	VLD1R (R16), [V1.S4]
-	FMOVQ 320(R1), F2
-	FMOVQ 336(R1), F3
-	FMOVQ 352(R1), F4
-	FMOVQ 368(R1), F5
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
-	WORD $0x6ea18c63 // cmeq v3.4s, v3.4s, v1.4s
-	WORD $0x6ea18c84 // cmeq v4.4s, v4.4s, v1.4s
-	WORD $0x6ea18ca1 // cmeq v1.4s, v5.4s, v1.4s
-	WORD $0x4ea31c45 // orr v5.16b, v2.16b, v3.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
-	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+stay2419:
+	FMOVQ F0, 32(RSP)
+	FMOVQ F17, 48(RSP)
+	FMOVQ F18, 64(RSP)
+	FMOVQ F19, 80(RSP)
+	FMOVQ F20, 96(RSP)
+
+loop19:
+	ADD $12, R7, R16
+	VLD1R (R16), [V0.S4]
+	FMOVQ 320(R1), F17
+	FMOVQ 336(R1), F18
+	FMOVQ 352(R1), F19
+	FMOVQ 368(R1), F20
+	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
+	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
+	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
+	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
+	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6ea08e80 // cmeq v0.4s, v20.4s, v0.4s
+	WORD $0x4eb21e34 // orr v20.16b, v17.16b, v18.16b
+	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
+	WORD $0x4ea01e94 // orr v20.16b, v20.16b, v0.16b
+	WORD $0x0e612a9f // xtn v31.4h, v20.4s
 	FMOVD F31, R16
-	CBZ R16, next28
+	CBZ R16, next20
 
 	// shadow
-	MOVD 16(R6), R8
-	MOVD 24(R6), R9
+	MOVD 16(R7), R9
+	MOVD 24(R7), R10
 	MOVD $36, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BEQ done32
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay2443
+	FMOVQ F5, 112(RSP)
+	FMOVQ F6, 128(RSP)
+	FMOVQ F7, 144(RSP)
+	FMOVQ F8, 160(RSP)
+	FMOVQ F9, 176(RSP)
+	FMOVQ F10, 192(RSP)
+	FMOVQ F11, 208(RSP)
+	FMOVQ F12, 224(RSP)
+	FMOVQ F13, 240(RSP)
+	FMOVQ F14, 256(RSP)
+	FMOVQ F15, 272(RSP)
+	FMOVQ F16, 288(RSP)
+	FMOVQ F24, 304(RSP)
+	FMOVQ F25, 320(RSP)
+	FMOVQ F26, 336(RSP)
+	FMOVQ F27, 352(RSP)
+	FMOVQ F28, 368(RSP)
+	FMOVQ F29, 384(RSP)
+	FMOVQ F30, 400(RSP)
+	B done24
 
-loop30:
+stay2443:
+	FMOVQ F5, 112(RSP)
+	FMOVQ F6, 128(RSP)
+	FMOVQ F7, 144(RSP)
+	FMOVQ F8, 160(RSP)
+	FMOVQ F9, 176(RSP)
+	FMOVQ F10, 192(RSP)
+	FMOVQ F11, 208(RSP)
+	FMOVQ F12, 224(RSP)
+	FMOVQ F13, 240(RSP)
+	FMOVQ F14, 256(RSP)
+	FMOVQ F15, 272(RSP)
+	FMOVQ F16, 288(RSP)
+	FMOVQ F24, 304(RSP)
+	FMOVQ F25, 320(RSP)
+	FMOVQ F26, 336(RSP)
+	FMOVQ F27, 352(RSP)
+	FMOVQ F28, 368(RSP)
+	FMOVQ F29, 384(RSP)
+	FMOVQ F30, 400(RSP)
+
+loop22:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -2783,71 +2798,71 @@ loop30:
 	FMOVQ 80(R1), F10
 	FMOVQ 96(R1), F11
 	FMOVQ 112(R1), F12
-	ADD $0, R8, R16
+	ADD $0, R9, R16
 	VLD1R (R16), [V13.S4]
-	ADD $4, R8, R16
+	ADD $4, R9, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e25ddaf // fmul v15.4s, v13.4s, v5.4s
 	WORD $0x6e26ddb0 // fmul v16.4s, v13.4s, v6.4s
-	WORD $0x6e27ddb1 // fmul v17.4s, v13.4s, v7.4s
+	WORD $0x6e27ddb4 // fmul v20.4s, v13.4s, v7.4s
 	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
-	WORD $0x6e29ddd2 // fmul v18.4s, v14.4s, v9.4s
-	WORD $0x6e2addd3 // fmul v19.4s, v14.4s, v10.4s
-	WORD $0x6e2bddd4 // fmul v20.4s, v14.4s, v11.4s
+	WORD $0x6e29ddd8 // fmul v24.4s, v14.4s, v9.4s
+	WORD $0x6e2addd9 // fmul v25.4s, v14.4s, v10.4s
+	WORD $0x6e2bddda // fmul v26.4s, v14.4s, v11.4s
 	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
-	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
+	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	ADD $8, R8, R16
+	ADD $8, R9, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2ee5ef // fcmge v15.4s, v15.4s, v14.4s
 	WORD $0x6e2ee610 // fcmge v16.4s, v16.4s, v14.4s
-	WORD $0x6e2ee631 // fcmge v17.4s, v17.4s, v14.4s
+	WORD $0x6e2ee694 // fcmge v20.4s, v20.4s, v14.4s
 	WORD $0x6e2ee5ad // fcmge v13.4s, v13.4s, v14.4s
-	ADD $12, R8, R16
+	ADD $12, R9, R16
 	VLD1R (R16), [V14.S4]
-	ADD $16, R8, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x6e25ddd3 // fmul v19.4s, v14.4s, v5.4s
-	WORD $0x6e26ddd4 // fmul v20.4s, v14.4s, v6.4s
-	WORD $0x6e27ddd5 // fmul v21.4s, v14.4s, v7.4s
+	ADD $16, R9, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e25ddd9 // fmul v25.4s, v14.4s, v5.4s
+	WORD $0x6e26ddda // fmul v26.4s, v14.4s, v6.4s
+	WORD $0x6e27dddb // fmul v27.4s, v14.4s, v7.4s
 	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
-	WORD $0x6e29de56 // fmul v22.4s, v18.4s, v9.4s
-	WORD $0x6e2ade57 // fmul v23.4s, v18.4s, v10.4s
-	WORD $0x6e2bde58 // fmul v24.4s, v18.4s, v11.4s
-	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
-	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	ADD $20, R8, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x6e32e673 // fcmge v19.4s, v19.4s, v18.4s
-	WORD $0x6e32e694 // fcmge v20.4s, v20.4s, v18.4s
-	WORD $0x6e32e6b5 // fcmge v21.4s, v21.4s, v18.4s
-	WORD $0x6e32e5ce // fcmge v14.4s, v14.4s, v18.4s
-	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
-	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
-	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e2adf1d // fmul v29.4s, v24.4s, v10.4s
+	WORD $0x6e2bdf1e // fmul v30.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
+	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
+	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
+	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	ADD $20, R9, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
+	WORD $0x6e38e75a // fcmge v26.4s, v26.4s, v24.4s
+	WORD $0x6e38e77b // fcmge v27.4s, v27.4s, v24.4s
+	WORD $0x6e38e5ce // fcmge v14.4s, v14.4s, v24.4s
+	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
+	WORD $0x4e3a1e10 // and v16.16b, v16.16b, v26.16b
+	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	ADD $24, R8, R16
+	ADD $24, R9, R16
 	VLD1R (R16), [V14.S4]
-	ADD $28, R8, R16
-	VLD1R (R16), [V18.S4]
+	ADD $28, R9, R16
+	VLD1R (R16), [V24.S4]
 	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
 	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
 	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
 	WORD $0x6e28ddc8 // fmul v8.4s, v14.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	WORD $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
-	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
-	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adf0a // fmul v10.4s, v24.4s, v10.4s
+	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	ADD $32, R8, R16
+	ADD $32, R9, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e29e4a5 // fcmge v5.4s, v5.4s, v9.4s
 	WORD $0x6e29e4c6 // fcmge v6.4s, v6.4s, v9.4s
@@ -2855,465 +2870,595 @@ loop30:
 	WORD $0x6e29e508 // fcmge v8.4s, v8.4s, v9.4s
 	WORD $0x4e251de5 // and v5.16b, v15.16b, v5.16b
 	WORD $0x4e261e06 // and v6.16b, v16.16b, v6.16b
-	WORD $0x4e271e27 // and v7.16b, v17.16b, v7.16b
+	WORD $0x4e271e87 // and v7.16b, v20.16b, v7.16b
 	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
-	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
-	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
-	ADD $36, R8, R8
-	CMP R9, R8
-	BNE loop30
+	WORD $0x4e651e31 // bic v17.16b, v17.16b, v5.16b
+	WORD $0x4e661e52 // bic v18.16b, v18.16b, v6.16b
+	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
+	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	ADD $36, R9, R9
+	CMP R10, R9
+	BNE loop22
 
-done32:
-	ADD $0, R6, R16
-	VLD1R (R16), [V5.S4]
-	ADD $4, R6, R16
-	VLD1R (R16), [V6.S4]
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F10
-	FMOVQ 64(R1), F11
-	FMOVQ 80(R1), F12
-	FMOVQ 96(R1), F13
-	FMOVQ 112(R1), F14
-	WORD $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
-	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
-	WORD $0x4ea9d4a9 // fsub v9.4s, v5.4s, v9.4s
-	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
-	WORD $0x4eabd4ca // fsub v10.4s, v6.4s, v11.4s
-	WORD $0x4eacd4cb // fsub v11.4s, v6.4s, v12.4s
-	WORD $0x4eadd4cc // fsub v12.4s, v6.4s, v13.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
-	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
-	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
-	WORD $0x6e25dcb0 // fmul v16.4s, v5.4s, v5.4s
-	WORD $0x6e2add51 // fmul v17.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd72 // fmul v18.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd93 // fmul v19.4s, v12.4s, v12.4s
-	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	FMOVQ 16(R19), F24
-	WORD $0x4e38c5ad // fmaxnm v13.4s, v13.4s, v24.4s
-	WORD $0x4e38c5ce // fmaxnm v14.4s, v14.4s, v24.4s
-	WORD $0x4e38c5ef // fmaxnm v15.4s, v15.4s, v24.4s
-	WORD $0x4e38c610 // fmaxnm v16.4s, v16.4s, v24.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
-	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+done24:
+	ADD $0, R7, R16
+	VLD1R (R16), [V20.S4]
+	ADD $4, R7, R16
+	VLD1R (R16), [V30.S4]
+	FMOVQ 0(R1), F29
+	FMOVQ 16(R1), F28
+	FMOVQ 32(R1), F27
+	FMOVQ 48(R1), F26
+	FMOVQ 64(R1), F25
+	FMOVQ 80(R1), F24
+	FMOVQ 96(R1), F16
+	FMOVQ 112(R1), F15
+	WORD $0x4ebdd69d // fsub v29.4s, v20.4s, v29.4s
+	WORD $0x4ebcd69c // fsub v28.4s, v20.4s, v28.4s
+	WORD $0x4ebbd69b // fsub v27.4s, v20.4s, v27.4s
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4eb9d7da // fsub v26.4s, v30.4s, v25.4s
+	WORD $0x4eb8d7d9 // fsub v25.4s, v30.4s, v24.4s
+	WORD $0x4eb0d7d8 // fsub v24.4s, v30.4s, v16.4s
+	WORD $0x4eafd7de // fsub v30.4s, v30.4s, v15.4s
+	WORD $0x6e3ddfb0 // fmul v16.4s, v29.4s, v29.4s
+	WORD $0x6e3cdf8f // fmul v15.4s, v28.4s, v28.4s
+	WORD $0x6e3bdf6e // fmul v14.4s, v27.4s, v27.4s
+	WORD $0x6e34de8d // fmul v13.4s, v20.4s, v20.4s
+	WORD $0x6e3adf4c // fmul v12.4s, v26.4s, v26.4s
+	WORD $0x6e39df2b // fmul v11.4s, v25.4s, v25.4s
+	WORD $0x6e38df0a // fmul v10.4s, v24.4s, v24.4s
+	WORD $0x6e3edfc9 // fmul v9.4s, v30.4s, v30.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
+	WORD $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
+	FMOVQ 32(R19), F12
+	WORD $0x4e2cc610 // fmaxnm v16.4s, v16.4s, v12.4s
+	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
+	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
+	WORD $0x4e2cc5ad // fmaxnm v13.4s, v13.4s, v12.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6e2dff0d // fdiv v13.4s, v24.4s, v13.4s
-	WORD $0x6e2eff0e // fdiv v14.4s, v24.4s, v14.4s
-	WORD $0x6e2fff0f // fdiv v15.4s, v24.4s, v15.4s
-	WORD $0x6e30ff10 // fdiv v16.4s, v24.4s, v16.4s
-	FMOVQ 128(R1), F17
-	FMOVQ 144(R1), F18
-	FMOVQ 160(R1), F19
-	FMOVQ 176(R1), F20
-	FMOVQ 192(R1), F21
-	FMOVQ 208(R1), F22
-	FMOVQ 224(R1), F23
-	FMOVQ 240(R1), F25
-	WORD $0x6e27de3a // fmul v26.4s, v17.4s, v7.4s
-	WORD $0x6e28de5b // fmul v27.4s, v18.4s, v8.4s
-	WORD $0x6e29de7c // fmul v28.4s, v19.4s, v9.4s
-	WORD $0x6e25de9d // fmul v29.4s, v20.4s, v5.4s
-	WORD $0x6e2adebe // fmul v30.4s, v21.4s, v10.4s
-	WORD $0x6e2bdec0 // fmul v0.4s, v22.4s, v11.4s
-	WORD $0x6e2cdef8 // fmul v24.4s, v23.4s, v12.4s
-	FMOVQ F1, 16(RSP)
-	WORD $0x6e26df21 // fmul v1.4s, v25.4s, v6.4s
-	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
-	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
-	WORD $0x4e38d798 // fadd v24.4s, v28.4s, v24.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x6e2ade2a // fmul v10.4s, v17.4s, v10.4s
-	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
-	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
-	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
-	WORD $0x6e27dea7 // fmul v7.4s, v21.4s, v7.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e29dee9 // fmul v9.4s, v23.4s, v9.4s
-	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
-	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
-	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
-	WORD $0x4ea9d589 // fsub v9.4s, v12.4s, v9.4s
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	ADD $8, R6, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e26ddaa // fmul v10.4s, v13.4s, v6.4s
-	WORD $0x6e26ddcb // fmul v11.4s, v14.4s, v6.4s
-	WORD $0x6e26ddec // fmul v12.4s, v15.4s, v6.4s
-	WORD $0x6e26de06 // fmul v6.4s, v16.4s, v6.4s
-	FMOVQ 16(R19), F17
-	WORD $0x4eb1c54a // fminnm v10.4s, v10.4s, v17.4s
-	WORD $0x4eb1c56b // fminnm v11.4s, v11.4s, v17.4s
-	WORD $0x4eb1c58c // fminnm v12.4s, v12.4s, v17.4s
-	WORD $0x4eb1c4c6 // fminnm v6.4s, v6.4s, v17.4s
-	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	FMOVQ 16(RSP), F10
-	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD $0x6e22df4a // fmul v10.4s, v26.4s, v2.4s
-	WORD $0x6e23df6b // fmul v11.4s, v27.4s, v3.4s
-	WORD $0x6e24df0c // fmul v12.4s, v24.4s, v4.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
-	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FMOVQ 32(R19), F6
-	WORD $0x6e26dd47 // fmul v7.4s, v10.4s, v6.4s
-	WORD $0x6e26dd68 // fmul v8.4s, v11.4s, v6.4s
-	WORD $0x6e26dd89 // fmul v9.4s, v12.4s, v6.4s
-	WORD $0x6e26dc2d // fmul v13.4s, v1.4s, v6.4s
-	FMOVQ 48(R19), F14
-	WORD $0x6e2edc4f // fmul v15.4s, v2.4s, v14.4s
-	WORD $0x6e2edc70 // fmul v16.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcb3 // fmul v19.4s, v5.4s, v14.4s
-	WORD $0x4e22d554 // fadd v20.4s, v10.4s, v2.4s
-	WORD $0x4e23d575 // fadd v21.4s, v11.4s, v3.4s
-	WORD $0x4e24d596 // fadd v22.4s, v12.4s, v4.4s
-	WORD $0x4e25d437 // fadd v23.4s, v1.4s, v5.4s
-	FMOVQ 64(R19), F24
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x4e2fd4f9 // fadd v25.4s, v7.4s, v15.4s
-	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
-	WORD $0x4e32d53b // fadd v27.4s, v9.4s, v18.4s
-	WORD $0x4e33d5bc // fadd v28.4s, v13.4s, v19.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x4eb2d529 // fsub v9.4s, v9.4s, v18.4s
-	WORD $0x4eb3d5ad // fsub v13.4s, v13.4s, v19.4s
-	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
-	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
-	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
-	FMOVQ 96(R19), F0
-	WORD $0x4e20c44f // fmaxnm v15.4s, v2.4s, v0.4s
-	WORD $0x4e20c470 // fmaxnm v16.4s, v3.4s, v0.4s
-	WORD $0x4e20c492 // fmaxnm v18.4s, v4.4s, v0.4s
-	WORD $0x4e20c4b3 // fmaxnm v19.4s, v5.4s, v0.4s
-	FMOVQ 960(R1), F29
-	FMOVQ 976(R1), F30
-	FMOVQ 992(R1), F24
-	FMOVQ 1008(R1), F14
-	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
-	WORD $0x4e2ed66e // fadd v14.4s, v19.4s, v14.4s
-	FMOVQ F15, 960(R1)
-	FMOVQ F16, 976(R1)
-	FMOVQ F18, 992(R1)
-	FMOVQ F14, 1008(R1)
-	FMOVQ 0(R19), F14
-	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
-	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
-	WORD $0x6e2e1c84 // eor v4.16b, v4.16b, v14.16b
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e30fd90 // fdiv v16.4s, v12.4s, v16.4s
+	WORD $0x6e2ffd8f // fdiv v15.4s, v12.4s, v15.4s
+	WORD $0x6e2efd8e // fdiv v14.4s, v12.4s, v14.4s
+	WORD $0x6e2dfd8d // fdiv v13.4s, v12.4s, v13.4s
+	FMOVQ 128(R1), F11
+	FMOVQ 144(R1), F10
+	FMOVQ 160(R1), F9
+	FMOVQ 176(R1), F8
+	FMOVQ 192(R1), F7
+	FMOVQ 208(R1), F6
+	FMOVQ 224(R1), F5
+	FMOVQ F23, 416(RSP)
+	FMOVQ 240(R1), F23
+	FMOVQ F22, 432(RSP)
+	WORD $0x6e3ddd76 // fmul v22.4s, v11.4s, v29.4s
+	FMOVQ F21, 448(RSP)
+	WORD $0x6e3cdd55 // fmul v21.4s, v10.4s, v28.4s
+	FMOVQ F4, 464(RSP)
+	WORD $0x6e3bdd24 // fmul v4.4s, v9.4s, v27.4s
+	FMOVQ F3, 480(RSP)
+	WORD $0x6e34dd03 // fmul v3.4s, v8.4s, v20.4s
+	FMOVQ F2, 496(RSP)
+	WORD $0x6e3adce2 // fmul v2.4s, v7.4s, v26.4s
+	FMOVQ F1, 512(RSP)
+	WORD $0x6e39dcc1 // fmul v1.4s, v6.4s, v25.4s
+	WORD $0x6e38dcac // fmul v12.4s, v5.4s, v24.4s
+	FMOVQ F0, 528(RSP)
+	WORD $0x6e3edee0 // fmul v0.4s, v23.4s, v30.4s
+	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e2cd48c // fadd v12.4s, v4.4s, v12.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x6e3add7a // fmul v26.4s, v11.4s, v26.4s
+	WORD $0x6e39dd59 // fmul v25.4s, v10.4s, v25.4s
+	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
+	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
+	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
+	WORD $0x6e3cdcdc // fmul v28.4s, v6.4s, v28.4s
+	WORD $0x6e3bdcbb // fmul v27.4s, v5.4s, v27.4s
+	WORD $0x6e34def4 // fmul v20.4s, v23.4s, v20.4s
+	WORD $0x4ebdd75d // fsub v29.4s, v26.4s, v29.4s
+	WORD $0x4ebcd73c // fsub v28.4s, v25.4s, v28.4s
+	WORD $0x4ebbd71b // fsub v27.4s, v24.4s, v27.4s
+	WORD $0x4eb4d7d4 // fsub v20.4s, v30.4s, v20.4s
+	ADD $8, R7, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x6e3ede1a // fmul v26.4s, v16.4s, v30.4s
+	WORD $0x6e3eddf9 // fmul v25.4s, v15.4s, v30.4s
+	WORD $0x6e3eddd8 // fmul v24.4s, v14.4s, v30.4s
+	WORD $0x6e3eddbe // fmul v30.4s, v13.4s, v30.4s
+	FMOVQ 32(R19), F23
+	WORD $0x4eb7c75a // fminnm v26.4s, v26.4s, v23.4s
+	WORD $0x4eb7c739 // fminnm v25.4s, v25.4s, v23.4s
+	WORD $0x4eb7c718 // fminnm v24.4s, v24.4s, v23.4s
+	WORD $0x4eb7c7de // fminnm v30.4s, v30.4s, v23.4s
+	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
+	WORD $0x6e2fdf39 // fmul v25.4s, v25.4s, v15.4s
+	WORD $0x6e2edf18 // fmul v24.4s, v24.4s, v14.4s
+	WORD $0x6e2ddfde // fmul v30.4s, v30.4s, v13.4s
+	WORD $0x4e3a1e31 // and v17.16b, v17.16b, v26.16b
+	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
+	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
+	FMOVQ 528(RSP), F26
+	WORD $0x4e3e1f5e // and v30.16b, v26.16b, v30.16b
+	WORD $0x6e31deda // fmul v26.4s, v22.4s, v17.4s
+	WORD $0x6e32deb9 // fmul v25.4s, v21.4s, v18.4s
+	WORD $0x6e33dd98 // fmul v24.4s, v12.4s, v19.4s
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
+	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
+	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	FMOVQ 48(R19), F30
+	WORD $0x6e3edf5d // fmul v29.4s, v26.4s, v30.4s
+	WORD $0x6e3edf3c // fmul v28.4s, v25.4s, v30.4s
+	WORD $0x6e3edf1b // fmul v27.4s, v24.4s, v30.4s
+	WORD $0x6e3edc16 // fmul v22.4s, v0.4s, v30.4s
+	FMOVQ 64(R19), F21
+	WORD $0x6e35de30 // fmul v16.4s, v17.4s, v21.4s
+	WORD $0x6e35de4f // fmul v15.4s, v18.4s, v21.4s
+	WORD $0x6e35de6e // fmul v14.4s, v19.4s, v21.4s
+	WORD $0x6e35de8d // fmul v13.4s, v20.4s, v21.4s
+	WORD $0x4e31d74c // fadd v12.4s, v26.4s, v17.4s
+	WORD $0x4e32d72b // fadd v11.4s, v25.4s, v18.4s
+	WORD $0x4e33d70a // fadd v10.4s, v24.4s, v19.4s
+	WORD $0x4e34d409 // fadd v9.4s, v0.4s, v20.4s
+	FMOVQ 80(R19), F8
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4e30d7a7 // fadd v7.4s, v29.4s, v16.4s
+	WORD $0x4e2fd786 // fadd v6.4s, v28.4s, v15.4s
+	WORD $0x4e2ed765 // fadd v5.4s, v27.4s, v14.4s
+	WORD $0x4e2dd6c4 // fadd v4.4s, v22.4s, v13.4s
+	WORD $0x4eb0d7bd // fsub v29.4s, v29.4s, v16.4s
+	WORD $0x4eafd79c // fsub v28.4s, v28.4s, v15.4s
+	WORD $0x4eaed77b // fsub v27.4s, v27.4s, v14.4s
+	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
+	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
+	WORD $0x4eb2d739 // fsub v25.4s, v25.4s, v18.4s
+	WORD $0x4eb3d718 // fsub v24.4s, v24.4s, v19.4s
+	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x6e28df5a // fmul v26.4s, v26.4s, v8.4s
+	WORD $0x6e28df39 // fmul v25.4s, v25.4s, v8.4s
+	WORD $0x6e28df18 // fmul v24.4s, v24.4s, v8.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	FMOVQ 0(R19), F13
+	WORD $0x4e2dc630 // fmaxnm v16.4s, v17.4s, v13.4s
+	WORD $0x4e2dc64f // fmaxnm v15.4s, v18.4s, v13.4s
+	WORD $0x4e2dc66e // fmaxnm v14.4s, v19.4s, v13.4s
+	WORD $0x4e2dc683 // fmaxnm v3.4s, v20.4s, v13.4s
+	FMOVQ 512(RSP), F1
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	FMOVQ 496(RSP), F2
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	FMOVQ 480(RSP), F16
+	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
+	FMOVQ 464(RSP), F15
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	FMOVQ 16(R19), F14
+	WORD $0x6e2e1e31 // eor v17.16b, v17.16b, v14.16b
+	WORD $0x6e2e1e52 // eor v18.16b, v18.16b, v14.16b
+	WORD $0x6e2e1e73 // eor v19.16b, v19.16b, v14.16b
+	WORD $0x6e2e1e94 // eor v20.16b, v20.16b, v14.16b
+	WORD $0x4e2dc631 // fmaxnm v17.4s, v17.4s, v13.4s
+	WORD $0x4e2dc652 // fmaxnm v18.4s, v18.4s, v13.4s
+	WORD $0x4e2dc673 // fmaxnm v19.4s, v19.4s, v13.4s
+	WORD $0x4e2dc694 // fmaxnm v20.4s, v20.4s, v13.4s
+	FMOVQ 448(RSP), F3
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	FMOVQ 432(RSP), F3
+	WORD $0x4e32d472 // fadd v18.4s, v3.4s, v18.4s
+	FMOVQ 416(RSP), F3
+	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
+	FMOVQ 304(RSP), F3
+	WORD $0x4e34d474 // fadd v20.4s, v3.4s, v20.4s
+	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
+	FMOVQ 112(RSP), F3
+	WORD $0x4e2cd46c // fadd v12.4s, v3.4s, v12.4s
+	FMOVQ 128(RSP), F3
+	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
+	FMOVQ 144(RSP), F3
+	WORD $0x4e2ad46a // fadd v10.4s, v3.4s, v10.4s
+	FMOVQ 160(RSP), F3
+	WORD $0x4e29d469 // fadd v9.4s, v3.4s, v9.4s
+	WORD $0x4e2dc4e3 // fmaxnm v3.4s, v7.4s, v13.4s
+	WORD $0x4e2dc4c8 // fmaxnm v8.4s, v6.4s, v13.4s
+	WORD $0x4e2dc4b5 // fmaxnm v21.4s, v5.4s, v13.4s
+	WORD $0x4e2dc49e // fmaxnm v30.4s, v4.4s, v13.4s
+	FMOVQ F9, 160(RSP)
+	FMOVQ 176(RSP), F9
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	FMOVQ 192(RSP), F3
+	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
+	FMOVQ 208(RSP), F3
+	WORD $0x4e35d475 // fadd v21.4s, v3.4s, v21.4s
+	FMOVQ 224(RSP), F3
+	WORD $0x4e3ed47e // fadd v30.4s, v3.4s, v30.4s
+	WORD $0x6e2e1ce7 // eor v7.16b, v7.16b, v14.16b
+	WORD $0x6e2e1cc6 // eor v6.16b, v6.16b, v14.16b
 	WORD $0x6e2e1ca5 // eor v5.16b, v5.16b, v14.16b
-	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	FMOVQ 1280(R1), F15
-	FMOVQ 1296(R1), F16
-	FMOVQ 1312(R1), F18
-	FMOVQ 1328(R1), F19
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	FMOVQ F2, 1280(R1)
-	FMOVQ F3, 1296(R1)
-	FMOVQ F4, 1312(R1)
-	FMOVQ F5, 1328(R1)
-	WORD $0x4e20c682 // fmaxnm v2.4s, v20.4s, v0.4s
-	WORD $0x4e20c6a3 // fmaxnm v3.4s, v21.4s, v0.4s
-	WORD $0x4e20c6c4 // fmaxnm v4.4s, v22.4s, v0.4s
-	WORD $0x4e20c6e5 // fmaxnm v5.4s, v23.4s, v0.4s
-	FMOVQ 1024(R1), F15
-	FMOVQ 1040(R1), F16
-	FMOVQ 1056(R1), F18
-	FMOVQ 1072(R1), F19
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	FMOVQ F2, 1024(R1)
-	FMOVQ F3, 1040(R1)
-	FMOVQ F4, 1056(R1)
-	FMOVQ F5, 1072(R1)
-	WORD $0x4e20c722 // fmaxnm v2.4s, v25.4s, v0.4s
-	WORD $0x4e20c743 // fmaxnm v3.4s, v26.4s, v0.4s
-	WORD $0x4e20c764 // fmaxnm v4.4s, v27.4s, v0.4s
-	WORD $0x4e20c785 // fmaxnm v5.4s, v28.4s, v0.4s
-	FMOVQ 1088(R1), F15
-	FMOVQ 1104(R1), F16
-	FMOVQ 1120(R1), F18
-	FMOVQ 1136(R1), F19
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	FMOVQ F2, 1088(R1)
-	FMOVQ F3, 1104(R1)
-	FMOVQ F4, 1120(R1)
-	FMOVQ F5, 1136(R1)
-	WORD $0x6e2e1f22 // eor v2.16b, v25.16b, v14.16b
-	WORD $0x6e2e1f43 // eor v3.16b, v26.16b, v14.16b
-	WORD $0x6e2e1f64 // eor v4.16b, v27.16b, v14.16b
-	WORD $0x6e2e1f85 // eor v5.16b, v28.16b, v14.16b
-	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	FMOVQ 1344(R1), F15
-	FMOVQ 1360(R1), F16
-	FMOVQ 1376(R1), F18
-	FMOVQ 1392(R1), F19
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	FMOVQ F2, 1344(R1)
-	FMOVQ F3, 1360(R1)
-	FMOVQ F4, 1376(R1)
-	FMOVQ F5, 1392(R1)
-	WORD $0x4e20c4e2 // fmaxnm v2.4s, v7.4s, v0.4s
-	WORD $0x4e20c503 // fmaxnm v3.4s, v8.4s, v0.4s
-	WORD $0x4e20c524 // fmaxnm v4.4s, v9.4s, v0.4s
-	WORD $0x4e20c5a5 // fmaxnm v5.4s, v13.4s, v0.4s
-	FMOVQ 1152(R1), F15
-	FMOVQ 1168(R1), F16
-	FMOVQ 1184(R1), F18
-	FMOVQ 1200(R1), F19
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	FMOVQ F2, 1152(R1)
-	FMOVQ F3, 1168(R1)
-	FMOVQ F4, 1184(R1)
-	FMOVQ F5, 1200(R1)
-	WORD $0x6e2e1ce2 // eor v2.16b, v7.16b, v14.16b
-	WORD $0x6e2e1d03 // eor v3.16b, v8.16b, v14.16b
-	WORD $0x6e2e1d24 // eor v4.16b, v9.16b, v14.16b
-	WORD $0x6e2e1da5 // eor v5.16b, v13.16b, v14.16b
-	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	FMOVQ 1408(R1), F7
-	FMOVQ 1424(R1), F8
-	FMOVQ 1440(R1), F9
-	FMOVQ 1456(R1), F13
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FMOVQ F2, 1408(R1)
-	FMOVQ F3, 1424(R1)
-	FMOVQ F4, 1440(R1)
-	FMOVQ F5, 1456(R1)
-	WORD $0x4e20c542 // fmaxnm v2.4s, v10.4s, v0.4s
-	WORD $0x4e20c563 // fmaxnm v3.4s, v11.4s, v0.4s
-	WORD $0x4e20c584 // fmaxnm v4.4s, v12.4s, v0.4s
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	FMOVQ 1216(R1), F5
-	FMOVQ 1232(R1), F7
-	FMOVQ 1248(R1), F8
-	FMOVQ 1264(R1), F9
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x6e2e1c84 // eor v4.16b, v4.16b, v14.16b
+	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
+	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
+	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
+	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
+	FMOVQ 320(RSP), F3
+	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
+	FMOVQ 336(RSP), F3
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	FMOVQ 352(RSP), F3
+	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
+	FMOVQ 16(RSP), F3
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e2dc7a3 // fmaxnm v3.4s, v29.4s, v13.4s
+	FMOVQ F4, 16(RSP)
+	WORD $0x4e2dc784 // fmaxnm v4.4s, v28.4s, v13.4s
+	FMOVQ F5, 352(RSP)
+	WORD $0x4e2dc765 // fmaxnm v5.4s, v27.4s, v13.4s
+	FMOVQ F6, 336(RSP)
+	WORD $0x4e2dc6c6 // fmaxnm v6.4s, v22.4s, v13.4s
+	FMOVQ F7, 320(RSP)
+	FMOVQ 240(RSP), F7
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	FMOVQ 256(RSP), F3
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	FMOVQ 272(RSP), F3
+	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
+	FMOVQ 288(RSP), F3
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x6e2e1fbd // eor v29.16b, v29.16b, v14.16b
+	WORD $0x6e2e1f9c // eor v28.16b, v28.16b, v14.16b
+	WORD $0x6e2e1f7b // eor v27.16b, v27.16b, v14.16b
+	WORD $0x6e2e1ed6 // eor v22.16b, v22.16b, v14.16b
+	WORD $0x4e2dc7bd // fmaxnm v29.4s, v29.4s, v13.4s
+	WORD $0x4e2dc79c // fmaxnm v28.4s, v28.4s, v13.4s
+	WORD $0x4e2dc77b // fmaxnm v27.4s, v27.4s, v13.4s
+	WORD $0x4e2dc6d6 // fmaxnm v22.4s, v22.4s, v13.4s
+	FMOVQ 384(RSP), F3
+	WORD $0x4e3dd47d // fadd v29.4s, v3.4s, v29.4s
+	FMOVQ 400(RSP), F3
+	WORD $0x4e3cd47c // fadd v28.4s, v3.4s, v28.4s
+	FMOVQ 368(RSP), F3
+	WORD $0x4e3bd47b // fadd v27.4s, v3.4s, v27.4s
+	FMOVQ 32(RSP), F3
+	WORD $0x4e36d476 // fadd v22.4s, v3.4s, v22.4s
+	WORD $0x4e2dc75a // fmaxnm v26.4s, v26.4s, v13.4s
+	WORD $0x4e2dc739 // fmaxnm v25.4s, v25.4s, v13.4s
+	WORD $0x4e2dc718 // fmaxnm v24.4s, v24.4s, v13.4s
+	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
+	FMOVQ 48(RSP), F3
+	WORD $0x4e3ad47a // fadd v26.4s, v3.4s, v26.4s
+	FMOVQ 64(RSP), F3
+	WORD $0x4e39d479 // fadd v25.4s, v3.4s, v25.4s
+	FMOVQ 80(RSP), F3
+	WORD $0x4e38d478 // fadd v24.4s, v3.4s, v24.4s
+	FMOVQ 96(RSP), F3
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 96(RSP)
+	FMOVQ F22, 32(RSP)
+	FMOVQ F24, 80(RSP)
+	FMOVQ F25, 64(RSP)
+	FMOVQ F26, 48(RSP)
+	VMOV V4.B16, V14.B16
+	VMOV V7.B16, V13.B16
+	VMOV V10.B16, V7.B16
+	VMOV V8.B16, V10.B16
+	VMOV V15.B16, V4.B16
+	VMOV V5.B16, V15.B16
+	VMOV V12.B16, V5.B16
+	VMOV V16.B16, V3.B16
+	VMOV V6.B16, V16.B16
+	VMOV V11.B16, V6.B16
+	VMOV V18.B16, V22.B16
+	VMOV V19.B16, V23.B16
+	VMOV V20.B16, V24.B16
+	VMOV V21.B16, V11.B16
+	VMOV V17.B16, V21.B16
+	VMOV V30.B16, V12.B16
+	VMOV V28.B16, V30.B16
+	VMOV V27.B16, V28.B16
+	FMOVQ 160(RSP), F8
+	FMOVQ 320(RSP), F25
+	FMOVQ 336(RSP), F26
+	FMOVQ 352(RSP), F27
+
+next20:
+	ADD $40, R7, R7
+	CMP R8, R7
+	BNE loop19
+
+done21:
+
+	// feed a ring
+	MOVBU 48(R0), R7
+	CMP $0, R7
+	BEQ endif25
+	FMOVQ F1, 192(R6)
+	FMOVQ F2, 208(R6)
+	FMOVQ F3, 224(R6)
+	FMOVQ F4, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F5, 192(R6)
+	FMOVQ F6, 208(R6)
+	FMOVQ F7, 224(R6)
+	FMOVQ F8, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F9, 192(R6)
+	FMOVQ F10, 208(R6)
+	FMOVQ F11, 224(R6)
+	FMOVQ F12, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F13, 192(R6)
+	FMOVQ F14, 208(R6)
+	FMOVQ F15, 224(R6)
+	FMOVQ F16, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ 48(RSP), F17
+	FMOVQ F17, 192(R6)
+	FMOVQ 64(RSP), F18
+	FMOVQ F18, 208(R6)
+	FMOVQ 80(RSP), F19
+	FMOVQ F19, 224(R6)
+	FMOVQ 96(RSP), F20
+	FMOVQ F20, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F21, 192(R6)
+	FMOVQ F22, 208(R6)
+	FMOVQ F23, 224(R6)
+	FMOVQ F24, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F25, 192(R6)
+	FMOVQ F26, 208(R6)
+	FMOVQ F27, 224(R6)
+	FMOVQ 16(RSP), F0
+	FMOVQ F0, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F29, 192(R6)
+	FMOVQ F30, 208(R6)
+	FMOVQ F28, 224(R6)
+	FMOVQ 32(RSP), F0
+	FMOVQ F0, 240(R6)
+	ADD $384, R6, R6
+
+endif25:
+	MOVBU 49(R0), R7
+	CMP $0, R7
+	BEQ endif26
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	FMOVQ F2, 1216(R1)
-	FMOVQ F3, 1232(R1)
-	FMOVQ F4, 1248(R1)
-	FMOVQ F1, 1264(R1)
-
-next28:
-	ADD $40, R6, R6
-	CMP R7, R6
-	BNE loop27
-
-done29:
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	FMOVQ 176(R19), F5
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	FMOVQ 48(RSP), F6
+	WORD $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
+	FMOVQ 64(RSP), F7
+	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
+	FMOVQ 80(RSP), F8
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	FMOVQ 96(RSP), F9
+	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
+	WORD $0x4e37d508 // fadd v8.4s, v8.4s, v23.4s
+	WORD $0x4e38d529 // fadd v9.4s, v9.4s, v24.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x4e3dd72a // fadd v10.4s, v25.4s, v29.4s
+	WORD $0x4e3ed74b // fadd v11.4s, v26.4s, v30.4s
+	WORD $0x4e3cd76c // fadd v12.4s, v27.4s, v28.4s
+	FMOVQ 16(RSP), F13
+	FMOVQ 32(RSP), F14
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	FMOVQ 160(R19), F14
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	FMOVQ F1, 192(R6)
+	FMOVQ F2, 208(R6)
+	FMOVQ F3, 224(R6)
+	FMOVQ F4, 240(R6)
+	FMOVQ F6, 576(R6)
+	FMOVQ F7, 592(R6)
+	FMOVQ F8, 608(R6)
+	FMOVQ F9, 624(R6)
+	FMOVQ F10, 960(R6)
+	FMOVQ F11, 976(R6)
+	FMOVQ F12, 992(R6)
+	FMOVQ F13, 1008(R6)
+	ADD $1152, R6, R6
 
 endif26:
 
-	// feed a sensor
-	MOVBU 48(R0), R6
-	CMP $0, R6
-	BEQ endif33
-	ADD $960, R1, R6
-	ADD $1472, R1, R7
+endif18:
 
-loop34:
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ F0, 192(R5)
-	FMOVQ F1, 208(R5)
-	FMOVQ F2, 224(R5)
-	FMOVQ F3, 240(R5)
-	ADD $384, R5, R5
-	ADD $64, R6, R6
-	CMP R7, R6
-	BNE loop34
+	// remaining sums
 
-done36:
+loop27:
+	MOVD 8(R2), R7
+	CMP R7, R4
+	BGE done29
 
-endif33:
-	MOVBU 49(R0), R6
-	CMP $0, R6
-	BEQ endif37
-	FMOVQ 960(R1), F0
-	FMOVQ 976(R1), F1
-	FMOVQ 992(R1), F2
-	FMOVQ 1008(R1), F3
-	FMOVQ 1024(R1), F4
-	FMOVQ 1040(R1), F5
-	FMOVQ 1056(R1), F6
-	FMOVQ 1072(R1), F7
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 1088(R1), F4
-	FMOVQ 1104(R1), F5
-	FMOVQ 1120(R1), F6
-	FMOVQ 1136(R1), F7
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 176(R19), F4
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 1152(R1), F5
-	FMOVQ 1168(R1), F6
-	FMOVQ 1184(R1), F7
-	FMOVQ 1200(R1), F8
-	FMOVQ 1216(R1), F9
-	FMOVQ 1232(R1), F10
-	FMOVQ 1248(R1), F11
-	FMOVQ 1264(R1), F12
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	FMOVQ 1280(R1), F9
-	FMOVQ 1296(R1), F10
-	FMOVQ 1312(R1), F11
-	FMOVQ 1328(R1), F12
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	FMOVQ 1344(R1), F9
-	FMOVQ 1360(R1), F10
-	FMOVQ 1376(R1), F11
-	FMOVQ 1392(R1), F12
-	FMOVQ 1408(R1), F13
-	FMOVQ 1424(R1), F14
-	FMOVQ 1440(R1), F15
-	FMOVQ 1456(R1), F16
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	FMOVQ 160(R19), F13
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	FMOVQ F0, 192(R5)
-	FMOVQ F1, 208(R5)
-	FMOVQ F2, 224(R5)
-	FMOVQ F3, 240(R5)
-	FMOVQ F5, 576(R5)
-	FMOVQ F6, 592(R5)
-	FMOVQ F7, 608(R5)
-	FMOVQ F8, 624(R5)
-	FMOVQ F9, 960(R5)
-	FMOVQ F10, 976(R5)
-	FMOVQ F11, 992(R5)
-	FMOVQ F12, 1008(R5)
-	ADD $1152, R5, R5
+	// tile of sums
+	MOVD 0(R2), R7
+	MOVD 8(R2), R8
+	MOVD $384, R16
+	MUL R16, R4, R9
+	ADD R9, R7, R9
+	MOVD 80(R2), R10
+	MUL R8, R4, R11
+	LSL $6, R11, R11
+	ADD R11, R10, R10
+	FMOVQ 64(R9), F0
+	FMOVQ 80(R9), F1
+	FMOVQ 96(R9), F2
+	FMOVQ 112(R9), F3
+	FMOVQ 448(R9), F4
+	FMOVQ 464(R9), F5
+	FMOVQ 480(R9), F6
+	FMOVQ 496(R9), F7
+	FMOVQ 832(R9), F8
+	FMOVQ 848(R9), F9
+	FMOVQ 864(R9), F10
+	FMOVQ 880(R9), F11
+	FMOVQ 1216(R9), F12
+	FMOVQ 1232(R9), F13
+	FMOVQ 1248(R9), F14
+	FMOVQ 1264(R9), F15
 
-endif37:
-	MOVD 88(R0), R6
-	CMP $0, R6
-	BLE else38
-
-	// clear a camera ray
-	ADD $2496, R1, R6
-	MOVD 80(R0), R7
-	MOVD 88(R0), R8
-	LSL $2, R8, R8
+	// sender to a tile
+	MOVD $384, R16
+	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay3017
-	FMOVQ 96(R19), F0
-	B done42
+	BEQ done32
 
-stay3017:
-	FMOVQ 96(R19), F0
-
-loop40:
-	FMOVQ F0, 0(R6)
-	FMOVQ F0, 16(R6)
-	FMOVQ F0, 32(R6)
-	FMOVQ F0, 48(R6)
-	FMOVQ F0, 64(R6)
-	FMOVQ F0, 80(R6)
-	FMOVQ F0, 96(R6)
-	FMOVQ F0, 112(R6)
-	ADD $128, R6, R6
-	ADD $4, R7, R7
+loop30:
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	FMOVQ 0(R10), F20
+	FMOVQ 16(R10), F21
+	FMOVQ 32(R10), F22
+	FMOVQ 48(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R10), F20
+	FMOVQ 80(R10), F21
+	FMOVQ 96(R10), F22
+	FMOVQ 112(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 128(R10), F20
+	FMOVQ 144(R10), F21
+	FMOVQ 160(R10), F22
+	FMOVQ 176(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 192(R10), F20
+	FMOVQ 208(R10), F21
+	FMOVQ 224(R10), F22
+	FMOVQ 240(R10), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $256, R10, R10
+	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop40
+	BNE loop30
 
-done42:
+done32:
+	FMOVQ F0, 128(R9)
+	FMOVQ F1, 144(R9)
+	FMOVQ F2, 160(R9)
+	FMOVQ F3, 176(R9)
+	FMOVQ F4, 512(R9)
+	FMOVQ F5, 528(R9)
+	FMOVQ F6, 544(R9)
+	FMOVQ F7, 560(R9)
+	FMOVQ F8, 896(R9)
+	FMOVQ F9, 912(R9)
+	FMOVQ F10, 928(R9)
+	FMOVQ F11, 944(R9)
+	FMOVQ F12, 1280(R9)
+	FMOVQ F13, 1296(R9)
+	FMOVQ F14, 1312(R9)
+	FMOVQ F15, 1328(R9)
+	ADD $4, R4, R4
+	B loop27
+
+done29:
+	MOVD 88(R0), R7
+	CMP $0, R7
+	BLE else33
+
+	// clear a camera ray
+	ADD $1984, R1, R7
+	MOVD 80(R0), R8
+	MOVD 88(R0), R9
+	LSL $2, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay2946
+	FMOVQ 0(R19), F0
+	B done37
+
+stay2946:
+	FMOVQ 0(R19), F0
+
+loop35:
+	FMOVQ F0, 0(R7)
+	FMOVQ F0, 16(R7)
+	FMOVQ F0, 32(R7)
+	FMOVQ F0, 48(R7)
+	FMOVQ F0, 64(R7)
+	FMOVQ F0, 80(R7)
+	FMOVQ F0, 96(R7)
+	FMOVQ F0, 112(R7)
+	ADD $128, R7, R7
+	ADD $4, R8, R8
+	CMP R9, R8
+	BNE loop35
+
+done37:
 
 	// view a patch
-	MOVD 104(R0), R6
-	MOVD 112(R0), R7
+	MOVD 104(R0), R7
+	MOVD 112(R0), R8
 	MOVD $20, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BEQ done45
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BEQ done40
 
-loop43:
-	ADD $0, R6, R16
+loop38:
+	ADD $0, R7, R16
 	VLD1R (R16), [V0.S4]
-	ADD $4, R6, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 0(R1), F2
 	FMOVQ 16(R1), F3
@@ -3363,9 +3508,9 @@ loop43:
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	ADD $8, R6, R16
+	ADD $8, R7, R16
 	VLD1R (R16), [V1.S4]
-	ADD $12, R6, R16
+	ADD $12, R7, R16
 	VLD1R (R16), [V5.S4]
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
@@ -3439,7 +3584,7 @@ loop43:
 	WORD $0x6eb6e5ce // fcmgt v14.4s, v14.4s, v22.4s
 	WORD $0x6eb6e694 // fcmgt v20.4s, v20.4s, v22.4s
 	WORD $0x6eb6e6b5 // fcmgt v21.4s, v21.4s, v22.4s
-	FMOVQ 16(R19), F23
+	FMOVQ 32(R19), F23
 	WORD $0x6e25fee5 // fdiv v5.4s, v23.4s, v5.4s
 	WORD $0x6e29fee9 // fdiv v9.4s, v23.4s, v9.4s
 	WORD $0x6e2afeea // fdiv v10.4s, v23.4s, v10.4s
@@ -3450,20 +3595,20 @@ loop43:
 	WORD $0x4e2b1eab // and v11.16b, v21.16b, v11.16b
 
 	// cast a camera ray
-	ADD $2496, R1, R8
+	ADD $1984, R1, R4
 	MOVD 80(R0), R9
 	MOVD 88(R0), R10
 	LSL $2, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done48
+	BEQ done43
 	FMOVQ F1, 32(RSP)
 	FMOVQ F5, 48(RSP)
 	FMOVQ F9, 64(RSP)
 	FMOVQ F10, 80(RSP)
 	FMOVQ F11, 96(RSP)
 
-loop46:
+loop41:
 	ADD $0, R9, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -3488,7 +3633,7 @@ loop46:
 	WORD $0x6e2edd36 // fmul v22.4s, v9.4s, v14.4s
 	WORD $0x6e2fdd57 // fmul v23.4s, v10.4s, v15.4s
 	WORD $0x6e21dd7b // fmul v27.4s, v11.4s, v1.4s
-	FMOVQ 96(R19), F28
+	FMOVQ 0(R19), F28
 	WORD $0x6e35e795 // fcmge v21.4s, v28.4s, v21.4s
 	WORD $0x6e36e796 // fcmge v22.4s, v28.4s, v22.4s
 	WORD $0x6e37e797 // fcmge v23.4s, v28.4s, v23.4s
@@ -3509,28 +3654,28 @@ loop46:
 	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
 	WORD $0x4e2a1eea // and v10.16b, v23.16b, v10.16b
 	WORD $0x4e211f61 // and v1.16b, v27.16b, v1.16b
-	ADD $16, R6, R16
+	ADD $16, R7, R16
 	VLD1R (R16), [V21.S4]
-	FMOVQ 0(R8), F22
-	FMOVQ 16(R8), F23
-	FMOVQ 32(R8), F27
-	FMOVQ 48(R8), F29
+	FMOVQ 0(R4), F22
+	FMOVQ 16(R4), F23
+	FMOVQ 32(R4), F27
+	FMOVQ 48(R4), F29
 	WORD $0x6eb6e4be // fcmgt v30.4s, v5.4s, v22.4s
 	WORD $0x6eb7e52f // fcmgt v15.4s, v9.4s, v23.4s
 	WORD $0x6ebbe54e // fcmgt v14.4s, v10.4s, v27.4s
 	WORD $0x6ebde42d // fcmgt v13.4s, v1.4s, v29.4s
-	FMOVQ 64(R8), F11
-	FMOVQ 80(R8), F28
-	FMOVQ 96(R8), F20
-	FMOVQ 112(R8), F12
+	FMOVQ 64(R4), F11
+	FMOVQ 80(R4), F28
+	FMOVQ 96(R4), F20
+	FMOVQ 112(R4), F12
 	WORD $0x6ebe1eab // bit v11.16b, v21.16b, v30.16b
 	WORD $0x6e7c1eaf // bsl v15.16b, v21.16b, v28.16b
 	WORD $0x6e741eae // bsl v14.16b, v21.16b, v20.16b
 	WORD $0x6ead1eac // bit v12.16b, v21.16b, v13.16b
-	FMOVQ F11, 64(R8)
-	FMOVQ F15, 80(R8)
-	FMOVQ F14, 96(R8)
-	FMOVQ F12, 112(R8)
+	FMOVQ F11, 64(R4)
+	FMOVQ F15, 80(R4)
+	FMOVQ F14, 96(R4)
+	FMOVQ F12, 112(R4)
 	WORD $0x6eb6e4ab // fcmgt v11.4s, v5.4s, v22.4s
 	WORD $0x6eb7e52c // fcmgt v12.4s, v9.4s, v23.4s
 	WORD $0x6ebbe54d // fcmgt v13.4s, v10.4s, v27.4s
@@ -3539,78 +3684,78 @@ loop46:
 	WORD $0x6eec1ee9 // bif v9.16b, v23.16b, v12.16b
 	WORD $0x6eed1f6a // bif v10.16b, v27.16b, v13.16b
 	WORD $0x6eee1fa1 // bif v1.16b, v29.16b, v14.16b
-	FMOVQ F5, 0(R8)
-	FMOVQ F9, 16(R8)
-	FMOVQ F10, 32(R8)
-	FMOVQ F1, 48(R8)
-	ADD $128, R8, R8
+	FMOVQ F5, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVQ F1, 48(R4)
+	ADD $128, R4, R4
 	ADD $4, R9, R9
 	CMP R10, R9
-	BNE loop46
+	BNE loop41
 
-done48:
-	ADD $20, R6, R6
-	CMP R7, R6
-	BNE loop43
+done43:
+	ADD $20, R7, R7
+	CMP R8, R7
+	BNE loop38
 
-done45:
+done40:
 
 	// mean of a pixel's rays
-	ADD $2496, R1, R6
-	MOVD 56(R0), R7
-	MOVD 64(R0), R8
+	ADD $1984, R1, R7
+	MOVD 56(R0), R8
+	MOVD 64(R0), R9
 	MOVD $12, R16
-	MUL R16, R8, R8
-	ADD R8, R7, R8
-	CMP R8, R7
-	BNE stay3257
+	MUL R16, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay3186
 	FMOVQ 192(R19), F0
-	B done51
+	B done46
 
-stay3257:
+stay3186:
 	FMOVQ 192(R19), F0
 
-loop49:
-	FMOVQ 64(R6), F1
-	FMOVQ 80(R6), F2
-	FMOVQ 96(R6), F3
-	FMOVQ 112(R6), F4
-	FMOVQ 192(R6), F5
-	FMOVQ 208(R6), F6
-	FMOVQ 224(R6), F7
-	FMOVQ 240(R6), F8
+loop44:
+	FMOVQ 64(R7), F1
+	FMOVQ 80(R7), F2
+	FMOVQ 96(R7), F3
+	FMOVQ 112(R7), F4
+	FMOVQ 192(R7), F5
+	FMOVQ 208(R7), F6
+	FMOVQ 224(R7), F7
+	FMOVQ 240(R7), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 320(R6), F5
-	FMOVQ 336(R6), F6
-	FMOVQ 352(R6), F7
-	FMOVQ 368(R6), F8
+	FMOVQ 320(R7), F5
+	FMOVQ 336(R7), F6
+	FMOVQ 352(R7), F7
+	FMOVQ 368(R7), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 448(R6), F5
-	FMOVQ 464(R6), F6
-	FMOVQ 480(R6), F7
-	FMOVQ 496(R6), F8
+	FMOVQ 448(R7), F5
+	FMOVQ 464(R7), F6
+	FMOVQ 480(R7), F7
+	FMOVQ 496(R7), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 576(R6), F5
-	FMOVQ 592(R6), F6
-	FMOVQ 608(R6), F7
-	FMOVQ 624(R6), F8
+	FMOVQ 576(R7), F5
+	FMOVQ 592(R7), F6
+	FMOVQ 608(R7), F7
+	FMOVQ 624(R7), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 704(R6), F5
-	FMOVQ 720(R6), F6
-	FMOVQ 736(R6), F7
-	FMOVQ 752(R6), F8
+	FMOVQ 704(R7), F5
+	FMOVQ 720(R7), F6
+	FMOVQ 736(R7), F7
+	FMOVQ 752(R7), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -3619,65 +3764,65 @@ loop49:
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ F1, 192(R5)
-	FMOVQ F2, 208(R5)
-	FMOVQ F3, 224(R5)
-	FMOVQ F4, 240(R5)
-	ADD $384, R5, R5
-	ADD $768, R6, R6
-	ADD $12, R7, R7
-	CMP R8, R7
-	BNE loop49
+	FMOVQ F1, 192(R6)
+	FMOVQ F2, 208(R6)
+	FMOVQ F3, 224(R6)
+	FMOVQ F4, 240(R6)
+	ADD $384, R6, R6
+	ADD $768, R7, R7
+	ADD $12, R8, R8
+	CMP R9, R8
+	BNE loop44
 
-done51:
-	B endif39
+done46:
+	B endif34
 
-else38:
-	MOVD R5, R6
+else33:
+	MOVD R6, R7
 
 	// background of a pixel
-	MOVD 56(R0), R7
-	MOVD 64(R0), R8
+	MOVD 56(R0), R8
+	MOVD 64(R0), R9
 	MOVD $12, R16
-	MUL R16, R8, R8
-	ADD R8, R7, R8
-	CMP R8, R7
-	BEQ done54
+	MUL R16, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BEQ done49
 
-loop52:
+loop47:
 	ADD $128, R0, R16
 	VLD1R (R16), [V0.S4]
-	FMOVQ F0, 192(R5)
-	FMOVQ F0, 208(R5)
-	FMOVQ F0, 224(R5)
-	FMOVQ F0, 240(R5)
-	ADD $384, R5, R5
-	ADD $12, R7, R7
-	CMP R8, R7
-	BNE loop52
+	FMOVQ F0, 192(R6)
+	FMOVQ F0, 208(R6)
+	FMOVQ F0, 224(R6)
+	FMOVQ F0, 240(R6)
+	ADD $384, R6, R6
+	ADD $12, R8, R8
+	CMP R9, R8
+	BNE loop47
 
-done54:
+done49:
 
 	// slopes of a patch
-	MOVD 104(R0), R7
-	MOVD 112(R0), R8
+	MOVD 104(R0), R8
+	MOVD 112(R0), R9
 	MOVD $20, R16
-	MUL R16, R8, R8
-	ADD R8, R7, R8
-	CMP R8, R7
-	BNE stay3340
+	MUL R16, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay3269
 	FMOVQ 144(R19), F0
-	FMOVQ 96(R19), F1
-	B done57
+	FMOVQ 0(R19), F1
+	B done52
 
-stay3340:
+stay3269:
 	FMOVQ 144(R19), F0
-	FMOVQ 96(R19), F1
+	FMOVQ 0(R19), F1
 
-loop55:
-	ADD $0, R7, R16
+loop50:
+	ADD $0, R8, R16
 	VLD1R (R16), [V2.S4]
-	ADD $4, R7, R16
+	ADD $4, R8, R16
 	VLD1R (R16), [V3.S4]
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
@@ -3745,9 +3890,9 @@ loop55:
 	WORD $0x6e6a1d67 // bsl v7.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
-	ADD $8, R7, R16
+	ADD $8, R8, R16
 	VLD1R (R16), [V12.S4]
-	ADD $12, R7, R16
+	ADD $12, R8, R16
 	VLD1R (R16), [V13.S4]
 	FMOVQ 0(R1), F14
 	FMOVQ 16(R1), F15
@@ -3811,7 +3956,7 @@ loop55:
 	WORD $0x6eb01d67 // bit v7.16b, v11.16b, v16.16b
 	WORD $0x6ef11d02 // bif v2.16b, v8.16b, v17.16b
 	WORD $0x6ef21d26 // bif v6.16b, v9.16b, v18.16b
-	MOVD R6, R9
+	MOVD R7, R4
 
 	// patch in a pixel
 	MOVD 56(R0), R10
@@ -3820,16 +3965,16 @@ loop55:
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay3476
-	FMOVQ 96(R19), F1
-	B done60
+	BNE stay3405
+	FMOVQ 0(R19), F1
+	B done55
 
-stay3476:
-	FMOVQ 32(RSP), F1
-	FMOVQ 16(RSP), F8
-	FMOVQ 96(R19), F9
+stay3405:
+	FMOVQ 0(R19), F1
+	FMOVQ 32(RSP), F8
+	FMOVQ 16(RSP), F9
 
-loop58:
+loop53:
 	ADD $4, R10, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -3844,78 +3989,77 @@ loop58:
 	VLD1R (R16), [V14.S4]
 	WORD $0x6eaee48f // fcmgt v15.4s, v4.4s, v14.4s
 	WORD $0x6eaee4b0 // fcmgt v16.4s, v5.4s, v14.4s
-	WORD $0x6eaee431 // fcmgt v17.4s, v1.4s, v14.4s
-	WORD $0x6eaee512 // fcmgt v18.4s, v8.4s, v14.4s
+	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
+	WORD $0x6eaee532 // fcmgt v18.4s, v9.4s, v14.4s
 	WORD $0x6e6e1c8f // bsl v15.16b, v4.16b, v14.16b
 	WORD $0x6e6e1cb0 // bsl v16.16b, v5.16b, v14.16b
-	WORD $0x6e6e1c31 // bsl v17.16b, v1.16b, v14.16b
-	WORD $0x6eb21d0e // bit v14.16b, v8.16b, v18.16b
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
+	WORD $0x6eb21d2e // bit v14.16b, v9.16b, v18.16b
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
 	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	WORD $0x4e29c56b // fmaxnm v11.4s, v11.4s, v9.4s
-	WORD $0x4e29c58c // fmaxnm v12.4s, v12.4s, v9.4s
-	WORD $0x4e29c5ad // fmaxnm v13.4s, v13.4s, v9.4s
-	WORD $0x4e29c54a // fmaxnm v10.4s, v10.4s, v9.4s
+	WORD $0x4e21c56b // fmaxnm v11.4s, v11.4s, v1.4s
+	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
+	WORD $0x4e21c5ad // fmaxnm v13.4s, v13.4s, v1.4s
+	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
 	ADD $8, R10, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	ADD $16, R7, R16
+	ADD $16, R8, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	FMOVQ 192(R9), F14
-	FMOVQ 208(R9), F15
-	FMOVQ 224(R9), F16
-	FMOVQ 240(R9), F17
+	FMOVQ 192(R4), F14
+	FMOVQ 208(R4), F15
+	FMOVQ 224(R4), F16
+	FMOVQ 240(R4), F17
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
 	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
-	FMOVQ F11, 192(R9)
-	FMOVQ F12, 208(R9)
-	FMOVQ F13, 224(R9)
-	FMOVQ F10, 240(R9)
-	ADD $384, R9, R9
+	FMOVQ F11, 192(R4)
+	FMOVQ F12, 208(R4)
+	FMOVQ F13, 224(R4)
+	FMOVQ F10, 240(R4)
+	ADD $384, R4, R4
 	ADD $12, R10, R10
 	CMP R11, R10
-	BNE loop58
-	VMOV V9.B16, V1.B16
+	BNE loop53
 
-done60:
-	ADD $20, R7, R7
-	CMP R8, R7
-	BNE loop55
+done55:
+	ADD $20, R8, R8
+	CMP R9, R8
+	BNE loop50
 
-done57:
+done52:
 
-endif39:
-	MOVBU 136(R0), R6
-	CMP $0, R6
-	BEQ endif61
-	FMOVQ 16(R19), F24
-	VMOV V24.B16, V0.B16
-	VMOV V24.B16, V1.B16
-	VMOV V24.B16, V2.B16
-	VMOV V24.B16, V3.B16
+endif34:
+	MOVBU 136(R0), R7
+	CMP $0, R7
+	BEQ endif56
+	FMOVQ 32(R19), F25
+	VMOV V25.B16, V1.B16
+	VMOV V25.B16, V2.B16
+	VMOV V25.B16, V3.B16
+	VMOV V25.B16, V4.B16
 
 	// shade of the floor
-	MOVD 224(R0), R6
-	MOVD 232(R0), R7
+	MOVD 224(R0), R7
+	MOVD 232(R0), R8
 	MOVD $40, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BEQ done64
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BEQ done59
 
-loop62:
-	FMOVQ 0(R1), F4
+loop57:
+	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
 	FMOVQ 48(R1), F7
@@ -3923,11 +4067,11 @@ loop62:
 	FMOVQ 80(R1), F9
 	FMOVQ 96(R1), F10
 	FMOVQ 112(R1), F11
-	ADD $0, R6, R16
+	ADD $0, R7, R16
 	VLD1R (R16), [V12.S4]
-	ADD $4, R6, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V13.S4]
-	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
 	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
 	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
@@ -3935,7 +4079,7 @@ loop62:
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
 	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
 	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
 	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
@@ -3947,23 +4091,23 @@ loop62:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $8, R6, R16
+	ADD $8, R7, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e2ce611 // fcmge v17.4s, v16.4s, v12.4s
 	WORD $0x6e2de612 // fcmge v18.4s, v16.4s, v13.4s
 	WORD $0x6e2ee613 // fcmge v19.4s, v16.4s, v14.4s
 	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
-	MOVBU 20(R6), R8
-	CMP $0, R8
-	BEQ endif65
+	MOVBU 20(R7), R4
+	CMP $0, R4
+	BEQ endif60
 	FMOVQ 128(R19), F16
-	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
 	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
 	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
-	ADD $12, R6, R16
+	ADD $12, R7, R16
 	VLD1R (R16), [V17.S4]
-	WORD $0x6e24e624 // fcmge v4.4s, v17.4s, v4.4s
+	WORD $0x6e20e620 // fcmge v0.4s, v17.4s, v0.4s
 	WORD $0x6e25e625 // fcmge v5.4s, v17.4s, v5.4s
 	WORD $0x6e26e626 // fcmge v6.4s, v17.4s, v6.4s
 	WORD $0x6e27e627 // fcmge v7.4s, v17.4s, v7.4s
@@ -3971,79 +4115,79 @@ loop62:
 	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
 	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
 	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
-	ADD $16, R6, R16
+	ADD $16, R7, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e28e628 // fcmge v8.4s, v17.4s, v8.4s
 	WORD $0x6e29e629 // fcmge v9.4s, v17.4s, v9.4s
 	WORD $0x6e2ae62a // fcmge v10.4s, v17.4s, v10.4s
 	WORD $0x6e2be62b // fcmge v11.4s, v17.4s, v11.4s
-	WORD $0x4e281c91 // and v17.16b, v4.16b, v8.16b
+	WORD $0x4e281c11 // and v17.16b, v0.16b, v8.16b
 	WORD $0x4e291cb2 // and v18.16b, v5.16b, v9.16b
 	WORD $0x4e2a1cd3 // and v19.16b, v6.16b, v10.16b
-	WORD $0x4e2b1ce4 // and v4.16b, v7.16b, v11.16b
-	VMOV V4.B16, V16.B16
+	WORD $0x4e2b1ce0 // and v0.16b, v7.16b, v11.16b
+	VMOV V0.B16, V16.B16
 
-endif65:
-	ADD $24, R6, R16
-	VLD1R (R16), [V4.S4]
-	VMOV V4.B16, V5.B16
-	VMOV V4.B16, V6.B16
-	VMOV V4.B16, V7.B16
-	MOVBU 36(R6), R8
-	CMP $0, R8
-	BEQ endif66
+endif60:
+	ADD $24, R7, R16
+	VLD1R (R16), [V0.S4]
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	MOVBU 36(R7), R4
+	CMP $0, R4
+	BEQ endif61
 	WORD $0x6ea1f988 // fsqrt v8.4s, v12.4s
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
-	ADD $28, R6, R16
+	ADD $28, R7, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 96(R19), F12
+	FMOVQ 0(R19), F12
 	WORD $0x4e2cc508 // fmaxnm v8.4s, v8.4s, v12.4s
 	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
 	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
 	WORD $0x4e2cc56b // fmaxnm v11.4s, v11.4s, v12.4s
-	ADD $32, R6, R16
+	ADD $32, R7, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 
-endif66:
-	WORD $0x6eb11c80 // bit v0.16b, v4.16b, v17.16b
-	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
-	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
-	WORD $0x6eb01ce3 // bit v3.16b, v7.16b, v16.16b
-	ADD $40, R6, R6
-	CMP R7, R6
-	BNE loop62
-
-done64:
-	FMOVQ F0, 192(R5)
-	FMOVQ F1, 208(R5)
-	FMOVQ F2, 224(R5)
-	FMOVQ F3, 240(R5)
-	ADD $384, R5, R5
-
 endif61:
+	WORD $0x6eb11c01 // bit v1.16b, v0.16b, v17.16b
+	WORD $0x6eb21ca2 // bit v2.16b, v5.16b, v18.16b
+	WORD $0x6eb31cc3 // bit v3.16b, v6.16b, v19.16b
+	WORD $0x6eb01ce4 // bit v4.16b, v7.16b, v16.16b
+	ADD $40, R7, R7
+	CMP R8, R7
+	BNE loop57
+
+done59:
+	FMOVQ F1, 192(R6)
+	FMOVQ F2, 208(R6)
+	FMOVQ F3, 224(R6)
+	FMOVQ F4, 240(R6)
+	ADD $384, R6, R6
+
+endif56:
 
 	// activate another neuron
-	MOVD 48(R2), R5
-	MOVD 56(R2), R6
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
 	MOVD $384, R16
-	MUL R16, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay3654
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay3583
 	FMOVQ 240(R19), F0
 	FMOVQ 256(R19), F1
 	FMOVQ 160(R19), F2
@@ -4052,9 +4196,9 @@ endif61:
 	FMOVQ 304(R19), F5
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
-	B done69
+	B done64
 
-stay3654:
+stay3583:
 	FMOVQ 240(R19), F0
 	FMOVQ 256(R19), F1
 	FMOVQ 160(R19), F2
@@ -4064,11 +4208,11 @@ stay3654:
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
 
-loop67:
-	FMOVQ 128(R5), F8
-	FMOVQ 144(R5), F9
-	FMOVQ 160(R5), F10
-	FMOVQ 176(R5), F11
+loop62:
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
 	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
 	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
 	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
@@ -4121,18 +4265,18 @@ loop67:
 	WORD $0x4e22d529 // fadd v9.4s, v9.4s, v2.4s
 	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
 	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
-	FMOVQ F8, 0(R5)
-	FMOVQ F9, 16(R5)
-	FMOVQ F10, 32(R5)
-	FMOVQ F11, 48(R5)
-	ADD $384, R5, R5
-	CMP R6, R5
-	BNE loop67
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop62
 
-done69:
-	MOVBU 104(R2), R5
-	CMP $0, R5
-	BEQ else70
+done64:
+	MOVBU 104(R2), R6
+	CMP $0, R6
+	BEQ else65
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4141,24 +4285,24 @@ done69:
 	VLD1R (R16), [V12.S4]
 
 	// activate a sensory neuron
-	MOVD 24(R2), R5
-	MOVD 32(R2), R6
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
 	MOVD $384, R16
-	MUL R16, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay3731
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay3660
 	FMOVQ 352(R19), F12
-	FMOVQ 96(R19), F13
-	FMOVQ 16(R19), F14
-	B done74
+	FMOVQ 0(R19), F13
+	FMOVQ 32(R19), F14
+	B done69
 
-stay3731:
+stay3660:
 	FMOVQ 352(R19), F13
-	FMOVQ 96(R19), F14
-	FMOVQ 16(R19), F15
+	FMOVQ 0(R19), F14
+	FMOVQ 32(R19), F15
 
-loop72:
+loop67:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -4171,10 +4315,10 @@ loop72:
 	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
 	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
 	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
-	FMOVQ 192(R5), F20
-	FMOVQ 208(R5), F21
-	FMOVQ 224(R5), F22
-	FMOVQ 240(R5), F23
+	FMOVQ 192(R6), F20
+	FMOVQ 208(R6), F21
+	FMOVQ 224(R6), F22
+	FMOVQ 240(R6), F23
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
@@ -4187,10 +4331,10 @@ loop72:
 	WORD $0x4eafc631 // fminnm v17.4s, v17.4s, v15.4s
 	WORD $0x4eafc652 // fminnm v18.4s, v18.4s, v15.4s
 	WORD $0x4eafc673 // fminnm v19.4s, v19.4s, v15.4s
-	FMOVQ 128(R5), F20
-	FMOVQ 144(R5), F21
-	FMOVQ 160(R5), F22
-	FMOVQ 176(R5), F23
+	FMOVQ 128(R6), F20
+	FMOVQ 144(R6), F21
+	FMOVQ 160(R6), F22
+	FMOVQ 176(R6), F23
 	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
 	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
 	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
@@ -4247,25 +4391,25 @@ loop72:
 	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
 	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
 	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
-	FMOVQ F16, 0(R5)
-	FMOVQ F17, 16(R5)
-	FMOVQ F18, 32(R5)
-	FMOVQ F19, 48(R5)
-	ADD $384, R5, R5
-	CMP R6, R5
-	BNE loop72
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F19, 48(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop67
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done74:
+done69:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif71
+	B endif66
 
-else70:
+else65:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4274,24 +4418,24 @@ else70:
 	VLD1R (R16), [V12.S4]
 
 	// activate a sensory neuron
-	MOVD 24(R2), R5
-	MOVD 32(R2), R6
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
 	MOVD $384, R16
-	MUL R16, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay3844
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay3773
 	FMOVQ 352(R19), F3
-	FMOVQ 96(R19), F12
-	FMOVQ 16(R19), F13
-	B done77
+	FMOVQ 0(R19), F12
+	FMOVQ 32(R19), F13
+	B done72
 
-stay3844:
+stay3773:
 	FMOVQ 352(R19), F3
-	FMOVQ 96(R19), F13
-	FMOVQ 16(R19), F14
+	FMOVQ 0(R19), F13
+	FMOVQ 32(R19), F14
 
-loop75:
+loop70:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -4304,10 +4448,10 @@ loop75:
 	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
 	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
-	FMOVQ 192(R5), F19
-	FMOVQ 208(R5), F20
-	FMOVQ 224(R5), F21
-	FMOVQ 240(R5), F22
+	FMOVQ 192(R6), F19
+	FMOVQ 208(R6), F20
+	FMOVQ 224(R6), F21
+	FMOVQ 240(R6), F22
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
@@ -4320,10 +4464,10 @@ loop75:
 	WORD $0x4eaec610 // fminnm v16.4s, v16.4s, v14.4s
 	WORD $0x4eaec631 // fminnm v17.4s, v17.4s, v14.4s
 	WORD $0x4eaec652 // fminnm v18.4s, v18.4s, v14.4s
-	FMOVQ 128(R5), F19
-	FMOVQ 144(R5), F20
-	FMOVQ 160(R5), F21
-	FMOVQ 176(R5), F22
+	FMOVQ 128(R6), F19
+	FMOVQ 144(R6), F20
+	FMOVQ 160(R6), F21
+	FMOVQ 176(R6), F22
 	WORD $0x4e20c673 // fmaxnm v19.4s, v19.4s, v0.4s
 	WORD $0x4e20c694 // fmaxnm v20.4s, v20.4s, v0.4s
 	WORD $0x4e20c6b5 // fmaxnm v21.4s, v21.4s, v0.4s
@@ -4381,17 +4525,17 @@ loop75:
 	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
 	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
 	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
-	FMOVQ F15, 0(R5)
-	FMOVQ F16, 16(R5)
-	FMOVQ F17, 32(R5)
-	FMOVQ F18, 48(R5)
-	ADD $384, R5, R5
-	CMP R6, R5
-	BNE loop75
+	FMOVQ F15, 0(R6)
+	FMOVQ F16, 16(R6)
+	FMOVQ F17, 32(R6)
+	FMOVQ F18, 48(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop70
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done77:
+done72:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -4400,719 +4544,1302 @@ done77:
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
 
-endif71:
-	MOVD 72(R2), R5
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
-	FMOVQ 48(R5), F10
-	FMOVQ 384(R5), F11
-	FMOVQ 400(R5), F15
-	FMOVQ 416(R5), F16
-	FMOVQ 432(R5), F17
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
-	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
-	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x4ea2d610 // fsub v16.4s, v16.4s, v2.4s
-	WORD $0x4ea2d631 // fsub v17.4s, v17.4s, v2.4s
-	WORD $0x4ea3d572 // fsub v18.4s, v11.4s, v3.4s
-	WORD $0x4ea8d5f3 // fsub v19.4s, v15.4s, v8.4s
-	WORD $0x4ea9d614 // fsub v20.4s, v16.4s, v9.4s
-	WORD $0x4eaad635 // fsub v21.4s, v17.4s, v10.4s
-	ADD $20, R0, R16
-	VLD1R (R16), [V22.S4]
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+endif66:
+	MOVBU 105(R2), R6
+	CMP $0, R6
+	BEQ endif73
 
-	// turn
-	WORD $0x6e32de56 // fmul v22.4s, v18.4s, v18.4s
-	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
-	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
-	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
-	FMOVQ 368(R19), F26
-	WORD $0x6e3adedb // fmul v27.4s, v22.4s, v26.4s
-	WORD $0x6e3adefc // fmul v28.4s, v23.4s, v26.4s
-	WORD $0x6e3adf1d // fmul v29.4s, v24.4s, v26.4s
-	WORD $0x6e3adf3e // fmul v30.4s, v25.4s, v26.4s
-	FMOVQ 384(R19), F26
-	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
-	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
-	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
-	WORD $0x4e3ad7de // fadd v30.4s, v30.4s, v26.4s
-	WORD $0x6e36df7b // fmul v27.4s, v27.4s, v22.4s
-	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
-	WORD $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
-	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
-	FMOVQ 400(R19), F26
-	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
-	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
-	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
-	WORD $0x4e3ad7de // fadd v30.4s, v30.4s, v26.4s
-	WORD $0x6e36df7b // fmul v27.4s, v27.4s, v22.4s
-	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
-	WORD $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
-	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
-	WORD $0x4e2ed77b // fadd v27.4s, v27.4s, v14.4s
-	WORD $0x4e2ed79c // fadd v28.4s, v28.4s, v14.4s
-	WORD $0x4e2ed7bd // fadd v29.4s, v29.4s, v14.4s
-	WORD $0x4e2ed7de // fadd v30.4s, v30.4s, v14.4s
-	FMOVQ 416(R19), F26
-	WORD $0x6e3adec5 // fmul v5.4s, v22.4s, v26.4s
-	WORD $0x6e3adee7 // fmul v7.4s, v23.4s, v26.4s
-	WORD $0x6e3adf04 // fmul v4.4s, v24.4s, v26.4s
-	WORD $0x6e3adf3a // fmul v26.4s, v25.4s, v26.4s
-	FMOVQ 432(R19), F6
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
-	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
-	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
-	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
-	WORD $0x6e39df5a // fmul v26.4s, v26.4s, v25.4s
-	FMOVQ 448(R19), F6
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
-	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
-	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
-	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
-	WORD $0x6e39df56 // fmul v22.4s, v26.4s, v25.4s
-	WORD $0x4e2ed4a5 // fadd v5.4s, v5.4s, v14.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2ed484 // fadd v4.4s, v4.4s, v14.4s
-	WORD $0x4e2ed6d6 // fadd v22.4s, v22.4s, v14.4s
-	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
-	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6e35ded2 // fmul v18.4s, v22.4s, v21.4s
-	FMOVQ 128(R1), F19
-	FMOVQ 144(R1), F20
-	FMOVQ 160(R1), F21
-	FMOVQ 176(R1), F22
-	FMOVQ 192(R1), F23
-	FMOVQ 208(R1), F24
-	FMOVQ 224(R1), F25
-	FMOVQ 240(R1), F26
-	WORD $0x6e3bde66 // fmul v6.4s, v19.4s, v27.4s
-	WORD $0x6e3cde8c // fmul v12.4s, v20.4s, v28.4s
-	WORD $0x6e3ddea1 // fmul v1.4s, v21.4s, v29.4s
-	WORD $0x6e3edec0 // fmul v0.4s, v22.4s, v30.4s
-	WORD $0x6e25deee // fmul v14.4s, v23.4s, v5.4s
-	WORD $0x6e27df0d // fmul v13.4s, v24.4s, v7.4s
-	WORD $0x6e24df22 // fmul v2.4s, v25.4s, v4.4s
-	FMOVQ F10, 16(RSP)
-	WORD $0x6e32df4a // fmul v10.4s, v26.4s, v18.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x6e25de62 // fmul v2.4s, v19.4s, v5.4s
-	WORD $0x6e27de85 // fmul v5.4s, v20.4s, v7.4s
-	WORD $0x6e24dea4 // fmul v4.4s, v21.4s, v4.4s
-	WORD $0x6e32dec7 // fmul v7.4s, v22.4s, v18.4s
-	WORD $0x6e3bdeea // fmul v10.4s, v23.4s, v27.4s
-	WORD $0x6e3cdf0d // fmul v13.4s, v24.4s, v28.4s
-	WORD $0x6e3ddf2e // fmul v14.4s, v25.4s, v29.4s
-	WORD $0x6e3edf52 // fmul v18.4s, v26.4s, v30.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD $0x4e2ed484 // fadd v4.4s, v4.4s, v14.4s
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
-	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
-	WORD $0x6e21dc2e // fmul v14.4s, v1.4s, v1.4s
-	WORD $0x6e20dc12 // fmul v18.4s, v0.4s, v0.4s
-	WORD $0x6e22dc53 // fmul v19.4s, v2.4s, v2.4s
-	WORD $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
-	WORD $0x6e24dc95 // fmul v21.4s, v4.4s, v4.4s
-	WORD $0x6e27dcf6 // fmul v22.4s, v7.4s, v7.4s
-	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
-	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
-	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
-	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	FMOVQ 160(R19), F19
-	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
-	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	FMOVQ 464(R19), F20
-	WORD $0x4eaad68a // fsub v10.4s, v20.4s, v10.4s
-	WORD $0x4eadd68d // fsub v13.4s, v20.4s, v13.4s
-	WORD $0x4eaed68e // fsub v14.4s, v20.4s, v14.4s
-	WORD $0x4eb2d692 // fsub v18.4s, v20.4s, v18.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
-	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
-	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
-	FMOVQ F6, 128(R1)
-	FMOVQ F12, 144(R1)
-	FMOVQ F1, 160(R1)
-	FMOVQ F0, 176(R1)
-	FMOVQ F2, 192(R1)
-	FMOVQ F5, 208(R1)
-	FMOVQ F4, 224(R1)
-	FMOVQ F7, 240(R1)
-	WORD $0x4e2bd46a // fadd v10.4s, v3.4s, v11.4s
-	WORD $0x4e2fd50d // fadd v13.4s, v8.4s, v15.4s
-	WORD $0x4e30d52e // fadd v14.4s, v9.4s, v16.4s
-	FMOVQ 16(RSP), F18
-	WORD $0x4e31d655 // fadd v21.4s, v18.4s, v17.4s
-	ADD $16, R0, R16
-	VLD1R (R16), [V22.S4]
-	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
-	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
-	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
-	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
-	FMOVQ 0(R1), F10
-	FMOVQ 16(R1), F13
-	FMOVQ 32(R1), F14
-	FMOVQ 48(R1), F21
-	FMOVQ 64(R1), F22
-	FMOVQ 80(R1), F23
-	FMOVQ 96(R1), F24
-	FMOVQ 112(R1), F25
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x4e2cd5aa // fadd v10.4s, v13.4s, v12.4s
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
-	WORD $0x4e25d6e5 // fadd v5.4s, v23.4s, v5.4s
-	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
-	WORD $0x4e27d727 // fadd v7.4s, v25.4s, v7.4s
-	FMOVQ 96(R19), F13
-	WORD $0x4ead35ac // cmgt v12.4s, v13.4s, v13.4s
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V14.B16
-	MOVBU 192(R0), R5
-	CMP $0, R5
-	BEQ else78
+	// activations for learning
+	ADD $108, R2, R16
+	VLD1R (R16), [V3.S4]
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD $384, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done76
 
-	// push back in a box
-	MOVD 144(R0), R5
-	ADD $20, R5, R16
-	VLD1R (R16), [V12.S4]
-	ADD $24, R5, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6eace4d5 // fcmgt v21.4s, v6.4s, v12.4s
-	WORD $0x6eace556 // fcmgt v22.4s, v10.4s, v12.4s
-	WORD $0x6eace437 // fcmgt v23.4s, v1.4s, v12.4s
-	WORD $0x6eace418 // fcmgt v24.4s, v0.4s, v12.4s
-	WORD $0x6e6c1cd5 // bsl v21.16b, v6.16b, v12.16b
-	WORD $0x6e6c1d56 // bsl v22.16b, v10.16b, v12.16b
-	WORD $0x6e6c1c37 // bsl v23.16b, v1.16b, v12.16b
-	WORD $0x6eb81c0c // bit v12.16b, v0.16b, v24.16b
-	WORD $0x6eb5e5d8 // fcmgt v24.4s, v14.4s, v21.4s
-	WORD $0x6eb6e5d9 // fcmgt v25.4s, v14.4s, v22.4s
-	WORD $0x6eb7e5da // fcmgt v26.4s, v14.4s, v23.4s
-	WORD $0x6eace5db // fcmgt v27.4s, v14.4s, v12.4s
-	WORD $0x6ef81dd5 // bif v21.16b, v14.16b, v24.16b
-	WORD $0x6ef91dd6 // bif v22.16b, v14.16b, v25.16b
-	WORD $0x6efa1dd7 // bif v23.16b, v14.16b, v26.16b
-	WORD $0x6efb1dcc // bif v12.16b, v14.16b, v27.16b
-	WORD $0x4eb5d4ce // fsub v14.4s, v6.4s, v21.4s
-	WORD $0x4eb6d555 // fsub v21.4s, v10.4s, v22.4s
-	WORD $0x4eb7d436 // fsub v22.4s, v1.4s, v23.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	ADD $52, R5, R16
-	VLD1R (R16), [V23.S4]
-	ADD $56, R5, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6eb7e459 // fcmgt v25.4s, v2.4s, v23.4s
-	WORD $0x6eb7e4ba // fcmgt v26.4s, v5.4s, v23.4s
-	WORD $0x6eb7e49b // fcmgt v27.4s, v4.4s, v23.4s
-	WORD $0x6eb7e4fc // fcmgt v28.4s, v7.4s, v23.4s
-	WORD $0x6e771c59 // bsl v25.16b, v2.16b, v23.16b
-	WORD $0x6e771cba // bsl v26.16b, v5.16b, v23.16b
-	WORD $0x6e771c9b // bsl v27.16b, v4.16b, v23.16b
-	WORD $0x6ebc1cf7 // bit v23.16b, v7.16b, v28.16b
-	WORD $0x6eb9e71c // fcmgt v28.4s, v24.4s, v25.4s
-	WORD $0x6ebae71d // fcmgt v29.4s, v24.4s, v26.4s
-	WORD $0x6ebbe71e // fcmgt v30.4s, v24.4s, v27.4s
-	WORD $0x6eb7e714 // fcmgt v20.4s, v24.4s, v23.4s
-	WORD $0x6efc1f19 // bif v25.16b, v24.16b, v28.16b
-	WORD $0x6efd1f1a // bif v26.16b, v24.16b, v29.16b
-	WORD $0x6efe1f1b // bif v27.16b, v24.16b, v30.16b
-	WORD $0x6e781ef4 // bsl v20.16b, v23.16b, v24.16b
-	WORD $0x4eb9d457 // fsub v23.4s, v2.4s, v25.4s
-	WORD $0x4ebad4b8 // fsub v24.4s, v5.4s, v26.4s
-	WORD $0x4ebbd499 // fsub v25.4s, v4.4s, v27.4s
-	WORD $0x4eb4d4f4 // fsub v20.4s, v7.4s, v20.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x4eb5d54a // fsub v10.4s, v10.4s, v21.4s
-	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
-	WORD $0x4eb8d4a5 // fsub v5.4s, v5.4s, v24.4s
-	WORD $0x4eb9d484 // fsub v4.4s, v4.4s, v25.4s
-	WORD $0x4eb4d4e7 // fsub v7.4s, v7.4s, v20.4s
-	WORD $0x4e2de5ce // fcmeq v14.4s, v14.4s, v13.4s
-	WORD $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD $0x4e2de6b5 // fcmeq v21.4s, v21.4s, v13.4s
-	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x4e2de6d6 // fcmeq v22.4s, v22.4s, v13.4s
-	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD $0x4e2de58c // fcmeq v12.4s, v12.4s, v13.4s
-	WORD $0x6e20598c // mvn v12.16b, v12.16b
-	WORD $0x4e2de6f7 // fcmeq v23.4s, v23.4s, v13.4s
-	WORD $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD $0x4e2de718 // fcmeq v24.4s, v24.4s, v13.4s
-	WORD $0x6e205b18 // mvn v24.16b, v24.16b
-	WORD $0x4e2de739 // fcmeq v25.4s, v25.4s, v13.4s
-	WORD $0x6e205b39 // mvn v25.16b, v25.16b
-	WORD $0x4e2de694 // fcmeq v20.4s, v20.4s, v13.4s
-	WORD $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD $0x4eb71dce // orr v14.16b, v14.16b, v23.16b
-	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
-	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
-	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
-	B endif79
+loop74:
+	FMOVQ 320(R6), F0
+	FMOVQ 336(R6), F1
+	FMOVQ 352(R6), F2
+	FMOVQ 368(R6), F4
+	FMOVQ F0, 256(R6)
+	FMOVQ F1, 272(R6)
+	FMOVQ F2, 288(R6)
+	FMOVQ F4, 304(R6)
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	FMOVQ F0, 320(R6)
+	FMOVQ F1, 336(R6)
+	FMOVQ F2, 352(R6)
+	FMOVQ F4, 368(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop74
 
-else78:
-	WORD $0x4ead35ae // cmgt v14.4s, v13.4s, v13.4s
-	VMOV V14.B16, V21.B16
-	VMOV V14.B16, V22.B16
-	VMOV V14.B16, V12.B16
+done76:
+	MOVD 48(R2), R6
+	MOVD 56(R2), R7
+	MOVD $384, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done79
 
-	// push back from a bound
-	MOVD 144(R0), R5
-	MOVD 152(R0), R6
-	LSL $5, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay4213
-	FMOVQ F16, 32(RSP)
-	FMOVQ F17, 48(RSP)
+loop77:
+	FMOVQ 320(R6), F0
+	FMOVQ 336(R6), F1
+	FMOVQ 352(R6), F2
+	FMOVQ 368(R6), F3
+	FMOVQ F0, 256(R6)
+	FMOVQ F1, 272(R6)
+	FMOVQ F2, 288(R6)
+	FMOVQ F3, 304(R6)
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ F0, 320(R6)
+	FMOVQ F1, 336(R6)
+	FMOVQ F2, 352(R6)
+	FMOVQ F3, 368(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop77
+
+done79:
+
+	// plain Hebb lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 136(R2), R8
+	MOVD 160(R2), R9
+	MOVD 168(R2), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay3941
+	FMOVQ 128(R19), F0
+	FMOVQ 32(R19), F1
 	B done82
 
-stay4213:
-	FMOVQ F16, 32(RSP)
-	FMOVQ F17, 48(RSP)
+stay3941:
+	FMOVQ 128(R19), F0
+	FMOVQ 32(R19), F1
 
 loop80:
-	ADD $0, R5, R16
-	VLD1R (R16), [V16.S4]
-	ADD $4, R5, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e26de12 // fmul v18.4s, v16.4s, v6.4s
-	WORD $0x6e2ade13 // fmul v19.4s, v16.4s, v10.4s
-	WORD $0x6e21de14 // fmul v20.4s, v16.4s, v1.4s
-	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e22de37 // fmul v23.4s, v17.4s, v2.4s
-	WORD $0x6e25de38 // fmul v24.4s, v17.4s, v5.4s
-	WORD $0x6e24de39 // fmul v25.4s, v17.4s, v4.4s
-	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
-	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
-	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
-	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	ADD $20, R5, R16
-	VLD1R (R16), [V17.S4]
-	ADD $24, R5, R16
-	VLD1R (R16), [V23.S4]
-	WORD $0x6eb1e658 // fcmgt v24.4s, v18.4s, v17.4s
-	WORD $0x6eb1e679 // fcmgt v25.4s, v19.4s, v17.4s
-	WORD $0x6eb1e69a // fcmgt v26.4s, v20.4s, v17.4s
-	WORD $0x6eb1e61b // fcmgt v27.4s, v16.4s, v17.4s
-	WORD $0x6e711e58 // bsl v24.16b, v18.16b, v17.16b
-	WORD $0x6e711e79 // bsl v25.16b, v19.16b, v17.16b
-	WORD $0x6e711e9a // bsl v26.16b, v20.16b, v17.16b
-	WORD $0x6ebb1e11 // bit v17.16b, v16.16b, v27.16b
-	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
-	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
-	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
-	WORD $0x6eb1e6fe // fcmgt v30.4s, v23.4s, v17.4s
-	WORD $0x6efb1ef8 // bif v24.16b, v23.16b, v27.16b
-	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
-	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
-	WORD $0x6efe1ef1 // bif v17.16b, v23.16b, v30.16b
-	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
-	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	ADD $0, R5, R16
-	VLD1R (R16), [V17.S4]
-	ADD $4, R5, R16
-	VLD1R (R16), [V23.S4]
-	WORD $0x6e32de38 // fmul v24.4s, v17.4s, v18.4s
-	WORD $0x6e33de39 // fmul v25.4s, v17.4s, v19.4s
-	WORD $0x6e34de3a // fmul v26.4s, v17.4s, v20.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
-	WORD $0x6e32defb // fmul v27.4s, v23.4s, v18.4s
-	WORD $0x6e33defc // fmul v28.4s, v23.4s, v19.4s
-	WORD $0x6e34defd // fmul v29.4s, v23.4s, v20.4s
-	WORD $0x6e30def7 // fmul v23.4s, v23.4s, v16.4s
-	WORD $0x4eb8d4c6 // fsub v6.4s, v6.4s, v24.4s
-	WORD $0x4eb9d54a // fsub v10.4s, v10.4s, v25.4s
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
-	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
-	WORD $0x4ebdd484 // fsub v4.4s, v4.4s, v29.4s
-	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	WORD $0x4e2de651 // fcmeq v17.4s, v18.4s, v13.4s
-	WORD $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD $0x4e2de672 // fcmeq v18.4s, v19.4s, v13.4s
-	WORD $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD $0x4e2de693 // fcmeq v19.4s, v20.4s, v13.4s
-	WORD $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD $0x4e2de610 // fcmeq v16.4s, v16.4s, v13.4s
-	WORD $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
-	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
-	WORD $0x4eb31ed6 // orr v22.16b, v22.16b, v19.16b
-	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
-	ADD $32, R5, R5
-	CMP R6, R5
+	MOVWU 0(R9), R4
+	MOVWU 4(R9), R11
+	MOVWU 8(R9), R12
+	ADD R11, R6, R11
+	FMOVQ 256(R11), F2
+	FMOVQ 272(R11), F3
+	FMOVQ 288(R11), F4
+	FMOVQ 304(R11), F5
+	ADD R12, R6, R11
+	FMOVQ 320(R11), F6
+	FMOVQ 336(R11), F7
+	FMOVQ 352(R11), F8
+	FMOVQ 368(R11), F9
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	ADD R4, R7, R11
+	FMOVQ 0(R11), F6
+	FMOVQ 16(R11), F7
+	FMOVQ 32(R11), F8
+	FMOVQ 48(R11), F9
+	ADD R4, R8, R4
+	FMOVQ 0(R4), F10
+	FMOVQ 16(R4), F11
+	FMOVQ 32(R4), F12
+	FMOVQ 48(R4), F13
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
+	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
+	WORD $0x4e201d0c // and v12.16b, v8.16b, v0.16b
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ F2, 0(R11)
+	FMOVQ F3, 16(R11)
+	FMOVQ F4, 32(R11)
+	FMOVQ F5, 48(R11)
+	ADD $12, R9, R9
+	CMP R10, R9
 	BNE loop80
 
 done82:
 
-	// push back from a segment
-	MOVD 168(R0), R5
-	MOVD 176(R0), R6
-	LSL $5, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay4285
-	FMOVQ F3, 64(RSP)
-	FMOVQ F8, 80(RSP)
-	FMOVQ F9, 96(RSP)
-	FMOVQ F11, 112(RSP)
-	FMOVQ F15, 128(RSP)
-	B done85
-
-stay4285:
-	FMOVQ F3, 64(RSP)
-	FMOVQ F8, 80(RSP)
-	FMOVQ F9, 96(RSP)
-	FMOVQ F11, 112(RSP)
-	FMOVQ F15, 128(RSP)
+	// post-synaptic lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 184(R2), R8
+	MOVD 208(R2), R9
+	MOVD 216(R2), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done85
 
 loop83:
-	ADD $0, R5, R16
+	MOVWU 0(R9), R4
+	MOVWU 4(R9), R11
+	MOVWU 8(R9), R12
+	ADD R11, R6, R11
+	FMOVQ 256(R11), F1
+	FMOVQ 272(R11), F2
+	FMOVQ 288(R11), F3
+	FMOVQ 304(R11), F4
+	ADD R12, R6, R11
+	FMOVQ 320(R11), F5
+	FMOVQ 336(R11), F6
+	FMOVQ 352(R11), F7
+	FMOVQ 368(R11), F8
+	ADD R4, R7, R11
+	FMOVQ 0(R11), F9
+	FMOVQ 16(R11), F10
+	FMOVQ 32(R11), F11
+	FMOVQ 48(R11), F12
+	ADD R4, R8, R4
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
+	FMOVQ 48(R4), F16
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ F1, 0(R11)
+	FMOVQ F2, 16(R11)
+	FMOVQ F3, 32(R11)
+	FMOVQ F4, 48(R11)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop83
+
+done85:
+
+	// pre-synaptic lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 232(R2), R8
+	MOVD 256(R2), R9
+	MOVD 264(R2), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done88
+
+loop86:
+	MOVWU 0(R9), R4
+	MOVWU 4(R9), R11
+	MOVWU 8(R9), R12
+	ADD R11, R6, R11
+	FMOVQ 256(R11), F1
+	FMOVQ 272(R11), F2
+	FMOVQ 288(R11), F3
+	FMOVQ 304(R11), F4
+	ADD R12, R6, R11
+	FMOVQ 320(R11), F5
+	FMOVQ 336(R11), F6
+	FMOVQ 352(R11), F7
+	FMOVQ 368(R11), F8
+	ADD R4, R7, R11
+	FMOVQ 0(R11), F9
+	FMOVQ 16(R11), F10
+	FMOVQ 32(R11), F11
+	FMOVQ 48(R11), F12
+	ADD R4, R8, R4
+	FMOVQ 0(R4), F13
+	FMOVQ 16(R4), F14
+	FMOVQ 32(R4), F15
+	FMOVQ 48(R4), F16
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ F1, 0(R11)
+	FMOVQ F2, 16(R11)
+	FMOVQ F3, 32(R11)
+	FMOVQ F4, 48(R11)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop86
+
+done88:
+
+	// covariance lesson
+	MOVD 0(R2), R6
+	MOVD 80(R2), R7
+	MOVD 280(R2), R8
+	ADD $112, R2, R16
+	VLD1R (R16), [V1.S4]
+	ADD $116, R2, R16
+	VLD1R (R16), [V2.S4]
+	ADD $120, R2, R16
 	VLD1R (R16), [V3.S4]
-	ADD $4, R5, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x4ea3d4c9 // fsub v9.4s, v6.4s, v3.4s
-	WORD $0x4ea3d54b // fsub v11.4s, v10.4s, v3.4s
-	WORD $0x4ea3d42d // fsub v13.4s, v1.4s, v3.4s
-	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
-	WORD $0x4ea8d44f // fsub v15.4s, v2.4s, v8.4s
-	WORD $0x4ea8d4b0 // fsub v16.4s, v5.4s, v8.4s
-	WORD $0x4ea8d491 // fsub v17.4s, v4.4s, v8.4s
-	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
-	ADD $16, R5, R16
+	ADD $124, R2, R16
+	VLD1R (R16), [V4.S4]
+	ADD $128, R2, R16
+	VLD1R (R16), [V5.S4]
+	MOVD 304(R2), R9
+	MOVD 312(R2), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay4130
+	FMOVQ 160(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 368(R19), F3
+	FMOVQ 32(R19), F4
+	B done91
+
+stay4130:
+	FMOVQ 160(R19), F6
+	FMOVQ 0(R19), F7
+	FMOVQ 368(R19), F8
+	FMOVQ 32(R19), F9
+
+loop89:
+	MOVWU 0(R9), R4
+	MOVWU 4(R9), R11
+	MOVWU 8(R9), R12
+	ADD R11, R6, R11
+	FMOVQ 256(R11), F10
+	FMOVQ 272(R11), F11
+	FMOVQ 288(R11), F12
+	FMOVQ 304(R11), F13
+	ADD R12, R6, R11
+	FMOVQ 320(R11), F14
+	FMOVQ 336(R11), F15
+	FMOVQ 352(R11), F16
+	FMOVQ 368(R11), F17
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x4eaad4ca // fsub v10.4s, v6.4s, v10.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4e201db1 // and v17.16b, v13.16b, v0.16b
+	WORD $0x6e2edcb2 // fmul v18.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e30dcb4 // fmul v20.4s, v5.4s, v16.4s
+	WORD $0x6e31dcb5 // fmul v21.4s, v5.4s, v17.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e23d652 // fadd v18.4s, v18.4s, v3.4s
+	WORD $0x4e23d673 // fadd v19.4s, v19.4s, v3.4s
+	WORD $0x4e23d694 // fadd v20.4s, v20.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
+	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e21d652 // fadd v18.4s, v18.4s, v1.4s
+	WORD $0x4e21d673 // fadd v19.4s, v19.4s, v1.4s
+	WORD $0x4e21d694 // fadd v20.4s, v20.4s, v1.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
+	WORD $0x6ea7e54a // fcmgt v10.4s, v10.4s, v7.4s
+	WORD $0x6ea7e56b // fcmgt v11.4s, v11.4s, v7.4s
+	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
+	WORD $0x6ea7e5ad // fcmgt v13.4s, v13.4s, v7.4s
+	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
+	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
+	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
+	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
+	ADD R4, R7, R11
+	FMOVQ 0(R11), F18
+	FMOVQ 16(R11), F19
+	FMOVQ 32(R11), F20
+	FMOVQ 48(R11), F21
+	ADD R4, R8, R4
+	FMOVQ 0(R4), F22
+	FMOVQ 16(R4), F23
+	FMOVQ 32(R4), F24
+	FMOVQ 48(R4), F25
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x4e201e56 // and v22.16b, v18.16b, v0.16b
+	WORD $0x4e201e77 // and v23.16b, v19.16b, v0.16b
+	WORD $0x4e201e98 // and v24.16b, v20.16b, v0.16b
+	WORD $0x4e201eb9 // and v25.16b, v21.16b, v0.16b
+	WORD $0x4eaad6ca // fsub v10.4s, v22.4s, v10.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
+	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	FMOVQ F10, 0(R11)
+	FMOVQ F11, 16(R11)
+	FMOVQ F12, 32(R11)
+	FMOVQ F13, 48(R11)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop89
+	VMOV V6.B16, V1.B16
+	VMOV V7.B16, V2.B16
+	VMOV V8.B16, V3.B16
+	VMOV V9.B16, V4.B16
+
+done91:
+	VMOV V2.B16, V13.B16
+	VMOV V1.B16, V2.B16
+	VMOV V4.B16, V14.B16
+
+endif73:
+	MOVD $0, R4
+	MOVD 72(R2), R6
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	MOVD 72(R2), R6
+	FMOVQ 384(R6), F6
+	FMOVQ 400(R6), F7
+	FMOVQ 416(R6), F8
+	FMOVQ 432(R6), F9
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea1d4ca // fsub v10.4s, v6.4s, v1.4s
+	WORD $0x4ea3d4eb // fsub v11.4s, v7.4s, v3.4s
+	WORD $0x4ea4d50c // fsub v12.4s, v8.4s, v4.4s
+	WORD $0x4ea5d52f // fsub v15.4s, v9.4s, v5.4s
+	ADD $20, R0, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+
+	// turn
+	WORD $0x6e2add50 // fmul v16.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd71 // fmul v17.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
+	WORD $0x6e2fddf3 // fmul v19.4s, v15.4s, v15.4s
+	FMOVQ 384(R19), F20
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de78 // fmul v24.4s, v19.4s, v20.4s
+	FMOVQ 400(R19), F25
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	WORD $0x6e33df18 // fmul v24.4s, v24.4s, v19.4s
+	FMOVQ 416(R19), F26
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	WORD $0x6e33df18 // fmul v24.4s, v24.4s, v19.4s
+	WORD $0x4e2ed6b5 // fadd v21.4s, v21.4s, v14.4s
+	WORD $0x4e2ed6d6 // fadd v22.4s, v22.4s, v14.4s
+	WORD $0x4e2ed6f7 // fadd v23.4s, v23.4s, v14.4s
+	WORD $0x4e2ed718 // fadd v24.4s, v24.4s, v14.4s
+	FMOVQ 432(R19), F27
+	WORD $0x6e3bde1c // fmul v28.4s, v16.4s, v27.4s
+	WORD $0x6e3bde3d // fmul v29.4s, v17.4s, v27.4s
+	WORD $0x6e3bde5e // fmul v30.4s, v18.4s, v27.4s
+	WORD $0x6e3bde60 // fmul v0.4s, v19.4s, v27.4s
+	FMOVQ 448(R19), F27
+	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
+	WORD $0x4e3bd7bd // fadd v29.4s, v29.4s, v27.4s
+	WORD $0x4e3bd7de // fadd v30.4s, v30.4s, v27.4s
+	WORD $0x4e3bd400 // fadd v0.4s, v0.4s, v27.4s
+	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
+	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
+	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
+	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
+	FMOVQ 464(R19), F27
+	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
+	WORD $0x4e3bd7bd // fadd v29.4s, v29.4s, v27.4s
+	WORD $0x4e3bd7de // fadd v30.4s, v30.4s, v27.4s
+	WORD $0x4e3bd400 // fadd v0.4s, v0.4s, v27.4s
+	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
+	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
+	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
+	WORD $0x6e33dc13 // fmul v19.4s, v0.4s, v19.4s
+	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
+	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e2ed673 // fadd v19.4s, v19.4s, v14.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
+	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	FMOVQ 128(R1), F16
+	FMOVQ 144(R1), F17
+	FMOVQ 160(R1), F18
+	FMOVQ 176(R1), F19
+	FMOVQ 192(R1), F28
+	FMOVQ 208(R1), F29
+	FMOVQ 224(R1), F30
+	FMOVQ 240(R1), F0
+	WORD $0x6e35de1b // fmul v27.4s, v16.4s, v21.4s
+	WORD $0x6e36de3a // fmul v26.4s, v17.4s, v22.4s
+	WORD $0x6e37de59 // fmul v25.4s, v18.4s, v23.4s
+	WORD $0x6e38de74 // fmul v20.4s, v19.4s, v24.4s
+	WORD $0x6e2adf8e // fmul v14.4s, v28.4s, v10.4s
+	WORD $0x6e2bdfad // fmul v13.4s, v29.4s, v11.4s
+	WORD $0x6e2cdfc2 // fmul v2.4s, v30.4s, v12.4s
+	FMOVQ F5, 16(RSP)
+	WORD $0x6e2fdc05 // fmul v5.4s, v0.4s, v15.4s
+	WORD $0x4eaed76e // fsub v14.4s, v27.4s, v14.4s
+	WORD $0x4eadd74d // fsub v13.4s, v26.4s, v13.4s
+	WORD $0x4ea2d722 // fsub v2.4s, v25.4s, v2.4s
+	WORD $0x4ea5d685 // fsub v5.4s, v20.4s, v5.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
+	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e35df90 // fmul v16.4s, v28.4s, v21.4s
+	WORD $0x6e36dfb1 // fmul v17.4s, v29.4s, v22.4s
+	WORD $0x6e37dfd2 // fmul v18.4s, v30.4s, v23.4s
+	WORD $0x6e38dc13 // fmul v19.4s, v0.4s, v24.4s
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e22dc52 // fmul v18.4s, v2.4s, v2.4s
+	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e2add54 // fmul v20.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd75 // fmul v21.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	FMOVQ 160(R19), F20
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	FMOVQ 480(R19), F21
+	WORD $0x4eb0d6b0 // fsub v16.4s, v21.4s, v16.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	WORD $0x4eb2d6b2 // fsub v18.4s, v21.4s, v18.4s
+	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	MOVD 8(R2), R6
+	CMP R6, R4
+	BGE endif92
+
+	// tile of sums
+	MOVD 0(R2), R6
+	MOVD 8(R2), R7
+	MOVD $384, R16
+	MUL R16, R4, R8
+	ADD R8, R6, R8
+	MOVD 80(R2), R9
+	MUL R7, R4, R10
+	LSL $6, R10, R10
+	ADD R10, R9, R9
+	FMOVQ 64(R8), F16
+	FMOVQ 80(R8), F17
+	FMOVQ 96(R8), F18
+	FMOVQ 112(R8), F19
+	FMOVQ 448(R8), F22
+	FMOVQ 464(R8), F23
+	FMOVQ 480(R8), F24
+	FMOVQ 496(R8), F25
+	FMOVQ 832(R8), F26
+	FMOVQ 848(R8), F27
+	FMOVQ 864(R8), F28
+	FMOVQ 880(R8), F29
+	FMOVQ 1216(R8), F30
+	FMOVQ 1232(R8), F0
+	FMOVQ 1248(R8), F21
+	FMOVQ 1264(R8), F20
+
+	// sender to a tile
+	MOVD $384, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay4418
+	FMOVQ F2, 32(RSP)
+	FMOVQ F5, 48(RSP)
+	FMOVQ F10, 64(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 144(RSP)
+	B done95
+
+stay4418:
+	FMOVQ F2, 32(RSP)
+	FMOVQ F5, 48(RSP)
+	FMOVQ F10, 64(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 144(RSP)
+
+loop93:
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
+	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e2fd673 // fadd v19.4s, v19.4s, v15.4s
+	FMOVQ 64(R9), F12
+	FMOVQ 80(R9), F13
+	FMOVQ 96(R9), F14
+	FMOVQ 112(R9), F15
+	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
+	WORD $0x4e2ed718 // fadd v24.4s, v24.4s, v14.4s
+	WORD $0x4e2fd739 // fadd v25.4s, v25.4s, v15.4s
+	FMOVQ 128(R9), F12
+	FMOVQ 144(R9), F13
+	FMOVQ 160(R9), F14
+	FMOVQ 176(R9), F15
+	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
+	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
+	WORD $0x4e2ed79c // fadd v28.4s, v28.4s, v14.4s
+	WORD $0x4e2fd7bd // fadd v29.4s, v29.4s, v15.4s
+	FMOVQ 192(R9), F12
+	FMOVQ 208(R9), F13
+	FMOVQ 224(R9), F14
+	FMOVQ 240(R9), F15
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x4e22d7de // fadd v30.4s, v30.4s, v2.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e2ad6b5 // fadd v21.4s, v21.4s, v10.4s
+	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
+	ADD $256, R9, R9
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop93
+
+done95:
+	FMOVQ F16, 128(R8)
+	FMOVQ F17, 144(R8)
+	FMOVQ F18, 160(R8)
+	FMOVQ F19, 176(R8)
+	FMOVQ F22, 512(R8)
+	FMOVQ F23, 528(R8)
+	FMOVQ F24, 544(R8)
+	FMOVQ F25, 560(R8)
+	FMOVQ F26, 896(R8)
+	FMOVQ F27, 912(R8)
+	FMOVQ F28, 928(R8)
+	FMOVQ F29, 944(R8)
+	FMOVQ F30, 1280(R8)
+	FMOVQ F0, 1296(R8)
+	FMOVQ F21, 1312(R8)
+	FMOVQ F20, 1328(R8)
+	ADD $4, R4, R4
+	FMOVQ 32(RSP), F2
+	FMOVQ 48(RSP), F5
+	FMOVQ 64(RSP), F10
+	FMOVQ 80(RSP), F11
+	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F13
+	FMOVQ 128(RSP), F14
+	FMOVQ 144(RSP), F15
+
+endif92:
+	WORD $0x4e26d430 // fadd v16.4s, v1.4s, v6.4s
+	WORD $0x4e27d471 // fadd v17.4s, v3.4s, v7.4s
+	WORD $0x4e28d492 // fadd v18.4s, v4.4s, v8.4s
+	FMOVQ 16(RSP), F19
+	WORD $0x4e29d674 // fadd v20.4s, v19.4s, v9.4s
+	ADD $16, R0, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+
+	// advance
+	FMOVQ F14, 128(R1)
+	FMOVQ F13, 144(R1)
+	FMOVQ F2, 160(R1)
+	FMOVQ F5, 176(R1)
+	FMOVQ F10, 192(R1)
+	FMOVQ F11, 208(R1)
+	FMOVQ F12, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ 0(R1), F21
+	FMOVQ 16(R1), F22
+	FMOVQ 32(R1), F23
+	FMOVQ 48(R1), F24
+	FMOVQ 64(R1), F25
+	FMOVQ 80(R1), F26
+	FMOVQ 96(R1), F27
+	FMOVQ 112(R1), F28
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ed6ae // fadd v14.4s, v21.4s, v14.4s
+	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
+	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
+	WORD $0x4e2bd74b // fadd v11.4s, v26.4s, v11.4s
+	WORD $0x4e2cd76c // fadd v12.4s, v27.4s, v12.4s
+	WORD $0x4e2fd78f // fadd v15.4s, v28.4s, v15.4s
+	FMOVQ 0(R19), F16
+	WORD $0x4eb03611 // cmgt v17.4s, v16.4s, v16.4s
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V18.B16
+	MOVBU 192(R0), R6
+	CMP $0, R6
+	BEQ else96
+
+	// push back in a box
+	MOVD 144(R0), R6
+	ADD $20, R6, R16
+	VLD1R (R16), [V17.S4]
+	ADD $24, R6, R16
 	VLD1R (R16), [V18.S4]
-	ADD $20, R5, R16
+	WORD $0x6eb1e5d4 // fcmgt v20.4s, v14.4s, v17.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6eb1e456 // fcmgt v22.4s, v2.4s, v17.4s
+	WORD $0x6eb1e4b7 // fcmgt v23.4s, v5.4s, v17.4s
+	WORD $0x6e711dd4 // bsl v20.16b, v14.16b, v17.16b
+	WORD $0x6e711db5 // bsl v21.16b, v13.16b, v17.16b
+	WORD $0x6e711c56 // bsl v22.16b, v2.16b, v17.16b
+	WORD $0x6eb71cb1 // bit v17.16b, v5.16b, v23.16b
+	WORD $0x6eb4e657 // fcmgt v23.4s, v18.4s, v20.4s
+	WORD $0x6eb5e658 // fcmgt v24.4s, v18.4s, v21.4s
+	WORD $0x6eb6e659 // fcmgt v25.4s, v18.4s, v22.4s
+	WORD $0x6eb1e65a // fcmgt v26.4s, v18.4s, v17.4s
+	WORD $0x6ef71e54 // bif v20.16b, v18.16b, v23.16b
+	WORD $0x6ef81e55 // bif v21.16b, v18.16b, v24.16b
+	WORD $0x6ef91e56 // bif v22.16b, v18.16b, v25.16b
+	WORD $0x6efa1e51 // bif v17.16b, v18.16b, v26.16b
+	WORD $0x4eb4d5d2 // fsub v18.4s, v14.4s, v20.4s
+	WORD $0x4eb5d5b4 // fsub v20.4s, v13.4s, v21.4s
+	WORD $0x4eb6d455 // fsub v21.4s, v2.4s, v22.4s
+	WORD $0x4eb1d4b1 // fsub v17.4s, v5.4s, v17.4s
+	ADD $52, R6, R16
+	VLD1R (R16), [V22.S4]
+	ADD $56, R6, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x6eb6e558 // fcmgt v24.4s, v10.4s, v22.4s
+	WORD $0x6eb6e579 // fcmgt v25.4s, v11.4s, v22.4s
+	WORD $0x6eb6e59a // fcmgt v26.4s, v12.4s, v22.4s
+	WORD $0x6eb6e5fb // fcmgt v27.4s, v15.4s, v22.4s
+	WORD $0x6e761d58 // bsl v24.16b, v10.16b, v22.16b
+	WORD $0x6e761d79 // bsl v25.16b, v11.16b, v22.16b
+	WORD $0x6e761d9a // bsl v26.16b, v12.16b, v22.16b
+	WORD $0x6ebb1df6 // bit v22.16b, v15.16b, v27.16b
+	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
+	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
+	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
+	WORD $0x6eb6e6fe // fcmgt v30.4s, v23.4s, v22.4s
+	WORD $0x6efb1ef8 // bif v24.16b, v23.16b, v27.16b
+	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
+	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
+	WORD $0x6efe1ef6 // bif v22.16b, v23.16b, v30.16b
+	WORD $0x4eb8d557 // fsub v23.4s, v10.4s, v24.4s
+	WORD $0x4eb9d578 // fsub v24.4s, v11.4s, v25.4s
+	WORD $0x4ebad599 // fsub v25.4s, v12.4s, v26.4s
+	WORD $0x4eb6d5f6 // fsub v22.4s, v15.4s, v22.4s
+	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
+	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD $0x4eb7d54a // fsub v10.4s, v10.4s, v23.4s
+	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
+	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
+	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
+	WORD $0x4e30e652 // fcmeq v18.4s, v18.4s, v16.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4e30e694 // fcmeq v20.4s, v20.4s, v16.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD $0x4e30e6b5 // fcmeq v21.4s, v21.4s, v16.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4e30e631 // fcmeq v17.4s, v17.4s, v16.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e30e6f7 // fcmeq v23.4s, v23.4s, v16.4s
+	WORD $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD $0x4e30e718 // fcmeq v24.4s, v24.4s, v16.4s
+	WORD $0x6e205b18 // mvn v24.16b, v24.16b
+	WORD $0x4e30e739 // fcmeq v25.4s, v25.4s, v16.4s
+	WORD $0x6e205b39 // mvn v25.16b, v25.16b
+	WORD $0x4e30e6d6 // fcmeq v22.4s, v22.4s, v16.4s
+	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD $0x4eb71e52 // orr v18.16b, v18.16b, v23.16b
+	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
+	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
+	WORD $0x4eb61e31 // orr v17.16b, v17.16b, v22.16b
+	B endif97
+
+else96:
+	WORD $0x4eb03612 // cmgt v18.4s, v16.4s, v16.4s
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	VMOV V18.B16, V17.B16
+
+	// push back from a bound
+	MOVD 144(R0), R6
+	MOVD 152(R0), R7
+	LSL $5, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay4619
+	FMOVQ F8, 160(RSP)
+	FMOVQ F9, 176(RSP)
+	B done100
+
+stay4619:
+	FMOVQ F8, 160(RSP)
+	FMOVQ F9, 176(RSP)
+
+loop98:
+	ADD $0, R6, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R6, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e2edc09 // fmul v9.4s, v0.4s, v14.4s
+	WORD $0x6e2ddc13 // fmul v19.4s, v0.4s, v13.4s
+	WORD $0x6e22dc16 // fmul v22.4s, v0.4s, v2.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e2add17 // fmul v23.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd18 // fmul v24.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd19 // fmul v25.4s, v8.4s, v12.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
+	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	ADD $20, R6, R16
+	VLD1R (R16), [V8.S4]
+	ADD $24, R6, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x6ea8e538 // fcmgt v24.4s, v9.4s, v8.4s
+	WORD $0x6ea8e679 // fcmgt v25.4s, v19.4s, v8.4s
+	WORD $0x6ea8e6da // fcmgt v26.4s, v22.4s, v8.4s
+	WORD $0x6ea8e41b // fcmgt v27.4s, v0.4s, v8.4s
+	WORD $0x6e681d38 // bsl v24.16b, v9.16b, v8.16b
+	WORD $0x6e681e79 // bsl v25.16b, v19.16b, v8.16b
+	WORD $0x6e681eda // bsl v26.16b, v22.16b, v8.16b
+	WORD $0x6ebb1c08 // bit v8.16b, v0.16b, v27.16b
+	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
+	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
+	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
+	WORD $0x6ea8e6fe // fcmgt v30.4s, v23.4s, v8.4s
+	WORD $0x6efb1ef8 // bif v24.16b, v23.16b, v27.16b
+	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
+	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
+	WORD $0x6efe1ee8 // bif v8.16b, v23.16b, v30.16b
+	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
+	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	ADD $0, R6, R16
+	VLD1R (R16), [V8.S4]
+	ADD $4, R6, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x6e29dd18 // fmul v24.4s, v8.4s, v9.4s
+	WORD $0x6e33dd19 // fmul v25.4s, v8.4s, v19.4s
+	WORD $0x6e36dd1a // fmul v26.4s, v8.4s, v22.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e29defb // fmul v27.4s, v23.4s, v9.4s
+	WORD $0x6e33defc // fmul v28.4s, v23.4s, v19.4s
+	WORD $0x6e36defd // fmul v29.4s, v23.4s, v22.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
+	WORD $0x4eb9d5ad // fsub v13.4s, v13.4s, v25.4s
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x4ebbd54a // fsub v10.4s, v10.4s, v27.4s
+	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
+	WORD $0x4ebdd58c // fsub v12.4s, v12.4s, v29.4s
+	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
+	WORD $0x4e30e528 // fcmeq v8.4s, v9.4s, v16.4s
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	WORD $0x4e30e669 // fcmeq v9.4s, v19.4s, v16.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	WORD $0x4e30e6d3 // fcmeq v19.4s, v22.4s, v16.4s
+	WORD $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD $0x4e30e400 // fcmeq v0.4s, v0.4s, v16.4s
+	WORD $0x6e205800 // mvn v0.16b, v0.16b
+	WORD $0x4ea81e52 // orr v18.16b, v18.16b, v8.16b
+	WORD $0x4ea91e94 // orr v20.16b, v20.16b, v9.16b
+	WORD $0x4eb31eb5 // orr v21.16b, v21.16b, v19.16b
+	WORD $0x4ea01e31 // orr v17.16b, v17.16b, v0.16b
+	ADD $32, R6, R6
+	CMP R7, R6
+	BNE loop98
+
+done100:
+
+	// push back from a segment
+	MOVD 168(R0), R6
+	MOVD 176(R0), R7
+	LSL $5, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay4691
+	FMOVQ F1, 192(RSP)
+	FMOVQ F3, 208(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F6, 240(RSP)
+	FMOVQ F7, 256(RSP)
+	B done103
+
+stay4691:
+	FMOVQ F1, 192(RSP)
+	FMOVQ F3, 208(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F6, 240(RSP)
+	FMOVQ F7, 256(RSP)
+
+loop101:
+	ADD $0, R6, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R6, R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x4ea0d5c3 // fsub v3.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5a4 // fsub v4.4s, v13.4s, v0.4s
+	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d547 // fsub v7.4s, v10.4s, v1.4s
+	WORD $0x4ea1d568 // fsub v8.4s, v11.4s, v1.4s
+	WORD $0x4ea1d589 // fsub v9.4s, v12.4s, v1.4s
+	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
+	ADD $16, R6, R16
+	VLD1R (R16), [V16.S4]
+	ADD $20, R6, R16
 	VLD1R (R16), [V19.S4]
-	WORD $0x6e29de54 // fmul v20.4s, v18.4s, v9.4s
-	WORD $0x6e2bde57 // fmul v23.4s, v18.4s, v11.4s
-	WORD $0x6e2dde58 // fmul v24.4s, v18.4s, v13.4s
-	WORD $0x6e23de59 // fmul v25.4s, v18.4s, v3.4s
-	WORD $0x6e2fde7a // fmul v26.4s, v19.4s, v15.4s
-	WORD $0x6e30de7b // fmul v27.4s, v19.4s, v16.4s
-	WORD $0x6e31de7c // fmul v28.4s, v19.4s, v17.4s
-	WORD $0x6e28de7d // fmul v29.4s, v19.4s, v8.4s
-	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
+	WORD $0x6e23de16 // fmul v22.4s, v16.4s, v3.4s
+	WORD $0x6e24de17 // fmul v23.4s, v16.4s, v4.4s
+	WORD $0x6e26de18 // fmul v24.4s, v16.4s, v6.4s
+	WORD $0x6e20de19 // fmul v25.4s, v16.4s, v0.4s
+	WORD $0x6e27de7a // fmul v26.4s, v19.4s, v7.4s
+	WORD $0x6e28de7b // fmul v27.4s, v19.4s, v8.4s
+	WORD $0x6e29de7c // fmul v28.4s, v19.4s, v9.4s
+	WORD $0x6e21de7d // fmul v29.4s, v19.4s, v1.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $24, R5, R16
+	ADD $24, R6, R16
 	VLD1R (R16), [V26.S4]
-	FMOVQ 96(R19), F27
-	WORD $0x4e3bc694 // fmaxnm v20.4s, v20.4s, v27.4s
+	FMOVQ 0(R19), F27
+	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
 	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
 	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
 	WORD $0x4e3bc739 // fmaxnm v25.4s, v25.4s, v27.4s
-	WORD $0x6eb4e75c // fcmgt v28.4s, v26.4s, v20.4s
+	WORD $0x6eb6e75c // fcmgt v28.4s, v26.4s, v22.4s
 	WORD $0x6eb7e75d // fcmgt v29.4s, v26.4s, v23.4s
 	WORD $0x6eb8e75e // fcmgt v30.4s, v26.4s, v24.4s
 	WORD $0x6eb9e75b // fcmgt v27.4s, v26.4s, v25.4s
-	WORD $0x6efc1f54 // bif v20.16b, v26.16b, v28.16b
+	WORD $0x6efc1f56 // bif v22.16b, v26.16b, v28.16b
 	WORD $0x6efd1f57 // bif v23.16b, v26.16b, v29.16b
 	WORD $0x6efe1f58 // bif v24.16b, v26.16b, v30.16b
 	WORD $0x6efb1f59 // bif v25.16b, v26.16b, v27.16b
-	WORD $0x6e34de5a // fmul v26.4s, v18.4s, v20.4s
-	WORD $0x6e37de5b // fmul v27.4s, v18.4s, v23.4s
-	WORD $0x6e38de5c // fmul v28.4s, v18.4s, v24.4s
-	WORD $0x6e39de52 // fmul v18.4s, v18.4s, v25.4s
-	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x6e36de1a // fmul v26.4s, v16.4s, v22.4s
+	WORD $0x6e37de1b // fmul v27.4s, v16.4s, v23.4s
+	WORD $0x6e38de1c // fmul v28.4s, v16.4s, v24.4s
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
+	WORD $0x6e36de76 // fmul v22.4s, v19.4s, v22.4s
 	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
 	WORD $0x6e38de78 // fmul v24.4s, v19.4s, v24.4s
 	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x4ebad529 // fsub v9.4s, v9.4s, v26.4s
-	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
-	WORD $0x4ebcd5ad // fsub v13.4s, v13.4s, v28.4s
-	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
-	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
-	WORD $0x4eb7d610 // fsub v16.4s, v16.4s, v23.4s
-	WORD $0x4eb8d631 // fsub v17.4s, v17.4s, v24.4s
-	WORD $0x4eb3d508 // fsub v8.4s, v8.4s, v19.4s
-	WORD $0x6e29dd32 // fmul v18.4s, v9.4s, v9.4s
-	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
-	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
-	WORD $0x6e23dc77 // fmul v23.4s, v3.4s, v3.4s
-	WORD $0x6e2fddf8 // fmul v24.4s, v15.4s, v15.4s
-	WORD $0x6e30de19 // fmul v25.4s, v16.4s, v16.4s
-	WORD $0x6e31de3a // fmul v26.4s, v17.4s, v17.4s
-	WORD $0x6e28dd1b // fmul v27.4s, v8.4s, v8.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
+	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
+	WORD $0x4eb7d508 // fsub v8.4s, v8.4s, v23.4s
+	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
+	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x6e23dc70 // fmul v16.4s, v3.4s, v3.4s
+	WORD $0x6e24dc93 // fmul v19.4s, v4.4s, v4.4s
+	WORD $0x6e26dcd6 // fmul v22.4s, v6.4s, v6.4s
+	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
+	WORD $0x6e27dcf8 // fmul v24.4s, v7.4s, v7.4s
+	WORD $0x6e28dd19 // fmul v25.4s, v8.4s, v8.4s
+	WORD $0x6e29dd3a // fmul v26.4s, v9.4s, v9.4s
+	WORD $0x6e21dc3b // fmul v27.4s, v1.4s, v1.4s
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
 	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
-	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	ADD $4, R0, R16
 	VLD1R (R16), [V24.S4]
-	WORD $0x6eb2e719 // fcmgt v25.4s, v24.4s, v18.4s
+	WORD $0x6eb0e719 // fcmgt v25.4s, v24.4s, v16.4s
 	WORD $0x6eb3e71a // fcmgt v26.4s, v24.4s, v19.4s
-	WORD $0x6eb4e71b // fcmgt v27.4s, v24.4s, v20.4s
+	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next84
+	CBZ R16, next102
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
-	WORD $0x4e3dc652 // fmaxnm v18.4s, v18.4s, v29.4s
+	WORD $0x4e3dc610 // fmaxnm v16.4s, v16.4s, v29.4s
 	WORD $0x4e3dc673 // fmaxnm v19.4s, v19.4s, v29.4s
-	WORD $0x4e3dc694 // fmaxnm v20.4s, v20.4s, v29.4s
+	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
 	WORD $0x4e3dc6f7 // fmaxnm v23.4s, v23.4s, v29.4s
-	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
 	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
-	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	WORD $0x6e32ff92 // fdiv v18.4s, v28.4s, v18.4s
+	WORD $0x6e30ff90 // fdiv v16.4s, v28.4s, v16.4s
 	WORD $0x6e33ff93 // fdiv v19.4s, v28.4s, v19.4s
-	WORD $0x6e34ff94 // fdiv v20.4s, v28.4s, v20.4s
+	WORD $0x6e36ff96 // fdiv v22.4s, v28.4s, v22.4s
 	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
-	FMOVQ 16(R19), F28
-	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	FMOVQ 32(R19), F28
+	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
 	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
-	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
 	WORD $0x4ebcd6f7 // fsub v23.4s, v23.4s, v28.4s
-	WORD $0x4e321f32 // and v18.16b, v25.16b, v18.16b
+	WORD $0x4e301f30 // and v16.16b, v25.16b, v16.16b
 	WORD $0x4e331f53 // and v19.16b, v26.16b, v19.16b
-	WORD $0x4e341f74 // and v20.16b, v27.16b, v20.16b
+	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
-	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
-	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
-	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
-	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4eb91dce // orr v14.16b, v14.16b, v25.16b
-	WORD $0x4eba1eb5 // orr v21.16b, v21.16b, v26.16b
-	WORD $0x4ebb1ed6 // orr v22.16b, v22.16b, v27.16b
-	WORD $0x4eb81d8c // orr v12.16b, v12.16b, v24.16b
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
+	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x4e23d5ce // fadd v14.4s, v14.4s, v3.4s
+	WORD $0x4e24d5ad // fadd v13.4s, v13.4s, v4.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
+	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
+	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
+	WORD $0x4eb81e31 // orr v17.16b, v17.16b, v24.16b
 
-next84:
-	ADD $32, R5, R5
-	CMP R6, R5
-	BNE loop83
+next102:
+	ADD $32, R6, R6
+	CMP R7, R6
+	BNE loop101
 
-done85:
-	MOVBU 137(R0), R5
+done103:
 	MOVBU 138(R0), R6
-	ORR R6, R5, R5
-	CMP $0, R5
-	BNE endif86
-	WORD $0x4eb51dc3 // orr v3.16b, v14.16b, v21.16b
-	WORD $0x4eb61c63 // orr v3.16b, v3.16b, v22.16b
-	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
-	WORD $0x0e61287f // xtn v31.4h, v3.4s
+	MOVBU 139(R0), R7
+	ORR R7, R6, R6
+	CMP $0, R6
+	BNE endif104
+	WORD $0x4eb41e41 // orr v1.16b, v18.16b, v20.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
+	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
+	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif87
-	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F11
-	FMOVQ 64(R1), F13
-	FMOVQ 80(R1), F15
-	FMOVQ 96(R1), F16
-	FMOVQ 112(R1), F17
-	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
-	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
-	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eadd44d // fsub v13.4s, v2.4s, v13.4s
-	WORD $0x4eafd4af // fsub v15.4s, v5.4s, v15.4s
-	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
-	WORD $0x4eb1d4f1 // fsub v17.4s, v7.4s, v17.4s
+	CBZ R16, endif105
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F3
+	FMOVQ 32(R1), F4
+	FMOVQ 48(R1), F6
+	FMOVQ 64(R1), F7
+	FMOVQ 80(R1), F8
+	FMOVQ 96(R1), F9
+	FMOVQ 112(R1), F16
+	WORD $0x4ea1d5c1 // fsub v1.4s, v14.4s, v1.4s
+	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
+	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
+	WORD $0x4ea9d589 // fsub v9.4s, v12.4s, v9.4s
+	WORD $0x4eb0d5f0 // fsub v16.4s, v15.4s, v16.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
 	ADD $12, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6eade463 // fcmgt v3.4s, v3.4s, v13.4s
-	WORD $0x6eade508 // fcmgt v8.4s, v8.4s, v13.4s
-	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ea7e421 // fcmgt v1.4s, v1.4s, v7.4s
+	WORD $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
+	WORD $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
+	WORD $0x6ea7e4c6 // fcmgt v6.4s, v6.4s, v7.4s
 
 	// jam in a bound
-	MOVD 144(R0), R5
-	MOVD 152(R0), R6
-	LSL $5, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay4452
-	FMOVQ 144(R19), F13
-	FMOVQ 128(R19), F15
-	B done90
+	MOVD 144(R0), R6
+	MOVD 152(R0), R7
+	LSL $5, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay4858
+	FMOVQ 144(R19), F0
+	FMOVQ 128(R19), F7
+	B done108
 
-stay4452:
-	FMOVQ 144(R19), F13
-	FMOVQ 128(R19), F15
+stay4858:
+	FMOVQ 144(R19), F0
+	FMOVQ 128(R19), F7
 
-loop88:
-	ADD $0, R5, R16
-	VLD1R (R16), [V16.S4]
-	ADD $4, R5, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e26de12 // fmul v18.4s, v16.4s, v6.4s
-	WORD $0x6e2ade13 // fmul v19.4s, v16.4s, v10.4s
-	WORD $0x6e21de14 // fmul v20.4s, v16.4s, v1.4s
-	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e22de37 // fmul v23.4s, v17.4s, v2.4s
-	WORD $0x6e25de38 // fmul v24.4s, v17.4s, v5.4s
-	WORD $0x6e24de39 // fmul v25.4s, v17.4s, v4.4s
-	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
-	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
+loop106:
+	ADD $0, R6, R16
+	VLD1R (R16), [V8.S4]
+	ADD $4, R6, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
+	WORD $0x6e2ddd13 // fmul v19.4s, v8.4s, v13.4s
+	WORD $0x6e22dd16 // fmul v22.4s, v8.4s, v2.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e2add37 // fmul v23.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd38 // fmul v24.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd39 // fmul v25.4s, v9.4s, v12.4s
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
-	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	ADD $20, R5, R16
-	VLD1R (R16), [V17.S4]
-	ADD $24, R5, R16
+	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $20, R6, R16
+	VLD1R (R16), [V9.S4]
+	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
-	WORD $0x6eb1e658 // fcmgt v24.4s, v18.4s, v17.4s
-	WORD $0x6eb1e679 // fcmgt v25.4s, v19.4s, v17.4s
-	WORD $0x6eb1e69a // fcmgt v26.4s, v20.4s, v17.4s
-	WORD $0x6eb1e61b // fcmgt v27.4s, v16.4s, v17.4s
-	WORD $0x6e711e58 // bsl v24.16b, v18.16b, v17.16b
-	WORD $0x6e711e79 // bsl v25.16b, v19.16b, v17.16b
-	WORD $0x6e711e9a // bsl v26.16b, v20.16b, v17.16b
-	WORD $0x6ebb1e11 // bit v17.16b, v16.16b, v27.16b
+	WORD $0x6ea9e618 // fcmgt v24.4s, v16.4s, v9.4s
+	WORD $0x6ea9e679 // fcmgt v25.4s, v19.4s, v9.4s
+	WORD $0x6ea9e6da // fcmgt v26.4s, v22.4s, v9.4s
+	WORD $0x6ea9e51b // fcmgt v27.4s, v8.4s, v9.4s
+	WORD $0x6e691e18 // bsl v24.16b, v16.16b, v9.16b
+	WORD $0x6e691e79 // bsl v25.16b, v19.16b, v9.16b
+	WORD $0x6e691eda // bsl v26.16b, v22.16b, v9.16b
+	WORD $0x6ebb1d09 // bit v9.16b, v8.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
 	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
 	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
-	WORD $0x6eb1e6fe // fcmgt v30.4s, v23.4s, v17.4s
+	WORD $0x6ea9e6fe // fcmgt v30.4s, v23.4s, v9.4s
 	WORD $0x6efb1ef8 // bif v24.16b, v23.16b, v27.16b
 	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
-	WORD $0x6efe1ef1 // bif v17.16b, v23.16b, v30.16b
-	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
+	WORD $0x6efe1ee9 // bif v9.16b, v23.16b, v30.16b
+	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
 	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	WORD $0x4e2f1e51 // and v17.16b, v18.16b, v15.16b
-	WORD $0x4e2f1e72 // and v18.16b, v19.16b, v15.16b
-	WORD $0x4e2f1e93 // and v19.16b, v20.16b, v15.16b
-	WORD $0x4e2f1e10 // and v16.16b, v16.16b, v15.16b
-	WORD $0x6eade631 // fcmgt v17.4s, v17.4s, v13.4s
-	WORD $0x6eade652 // fcmgt v18.4s, v18.4s, v13.4s
-	WORD $0x6eade673 // fcmgt v19.4s, v19.4s, v13.4s
-	WORD $0x6eade610 // fcmgt v16.4s, v16.4s, v13.4s
-	WORD $0x4eb11c63 // orr v3.16b, v3.16b, v17.16b
-	WORD $0x4eb21d08 // orr v8.16b, v8.16b, v18.16b
-	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
-	WORD $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
-	ADD $32, R5, R5
-	CMP R6, R5
-	BNE loop88
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e271e09 // and v9.16b, v16.16b, v7.16b
+	WORD $0x4e271e70 // and v16.16b, v19.16b, v7.16b
+	WORD $0x4e271ed3 // and v19.16b, v22.16b, v7.16b
+	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
+	WORD $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
+	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
+	WORD $0x6ea0e673 // fcmgt v19.4s, v19.4s, v0.4s
+	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
+	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
+	WORD $0x4eb01c63 // orr v3.16b, v3.16b, v16.16b
+	WORD $0x4eb31c84 // orr v4.16b, v4.16b, v19.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	ADD $32, R6, R6
+	CMP R7, R6
+	BNE loop106
 
-done90:
+done108:
 
 	// jam in a segment
-	MOVD 168(R0), R5
-	MOVD 176(R0), R6
-	LSL $5, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay4510
-	FMOVQ F12, 144(RSP)
-	FMOVQ F14, 160(RSP)
-	FMOVQ F21, 176(RSP)
-	FMOVQ F22, 192(RSP)
-	B done93
+	MOVD 168(R0), R6
+	MOVD 176(R0), R7
+	LSL $5, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay4916
+	FMOVQ F17, 32(RSP)
+	FMOVQ F18, 48(RSP)
+	FMOVQ F20, 64(RSP)
+	FMOVQ F21, 80(RSP)
+	B done111
 
-stay4510:
-	FMOVQ F12, 144(RSP)
-	FMOVQ F14, 160(RSP)
-	FMOVQ F21, 176(RSP)
-	FMOVQ F22, 192(RSP)
+stay4916:
+	FMOVQ F17, 32(RSP)
+	FMOVQ F18, 48(RSP)
+	FMOVQ F20, 64(RSP)
+	FMOVQ F21, 80(RSP)
 
-loop91:
-	ADD $0, R5, R16
-	VLD1R (R16), [V12.S4]
-	ADD $4, R5, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x4eacd4ce // fsub v14.4s, v6.4s, v12.4s
-	WORD $0x4eacd54f // fsub v15.4s, v10.4s, v12.4s
-	WORD $0x4eacd430 // fsub v16.4s, v1.4s, v12.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eadd451 // fsub v17.4s, v2.4s, v13.4s
-	WORD $0x4eadd4b2 // fsub v18.4s, v5.4s, v13.4s
-	WORD $0x4eadd493 // fsub v19.4s, v4.4s, v13.4s
-	WORD $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
-	ADD $16, R5, R16
+loop109:
+	ADD $0, R6, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R6, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x4ea0d5c8 // fsub v8.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5a9 // fsub v9.4s, v13.4s, v0.4s
+	WORD $0x4ea0d450 // fsub v16.4s, v2.4s, v0.4s
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
+	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
+	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
+	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
+	ADD $16, R6, R16
 	VLD1R (R16), [V20.S4]
-	ADD $20, R5, R16
+	ADD $20, R6, R16
 	VLD1R (R16), [V21.S4]
-	WORD $0x6e2ede96 // fmul v22.4s, v20.4s, v14.4s
-	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
+	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
+	WORD $0x6e29de97 // fmul v23.4s, v20.4s, v9.4s
 	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
-	WORD $0x6e2cde99 // fmul v25.4s, v20.4s, v12.4s
+	WORD $0x6e20de99 // fmul v25.4s, v20.4s, v0.4s
 	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
 	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
 	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
-	WORD $0x6e2ddebd // fmul v29.4s, v21.4s, v13.4s
+	WORD $0x6e27debd // fmul v29.4s, v21.4s, v7.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $24, R5, R16
+	ADD $24, R6, R16
 	VLD1R (R16), [V26.S4]
-	FMOVQ 96(R19), F27
+	FMOVQ 0(R19), F27
 	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
 	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
 	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
@@ -5133,340 +5860,340 @@ loop91:
 	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
 	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
-	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
+	WORD $0x4ebad508 // fsub v8.4s, v8.4s, v26.4s
+	WORD $0x4ebbd529 // fsub v9.4s, v9.4s, v27.4s
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x4eb5d4e7 // fsub v7.4s, v7.4s, v21.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
-	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
 	ADD $8, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6eaee5ae // fcmgt v14.4s, v13.4s, v14.4s
-	WORD $0x6eafe5af // fcmgt v15.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5b0 // fcmgt v16.4s, v13.4s, v16.4s
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x4eae1c63 // orr v3.16b, v3.16b, v14.16b
-	WORD $0x4eaf1d08 // orr v8.16b, v8.16b, v15.16b
-	WORD $0x4eb01d29 // orr v9.16b, v9.16b, v16.16b
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	ADD $32, R5, R5
-	CMP R6, R5
-	BNE loop91
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ea8e4e8 // fcmgt v8.4s, v7.4s, v8.4s
+	WORD $0x6ea9e4e9 // fcmgt v9.4s, v7.4s, v9.4s
+	WORD $0x6eb0e4f0 // fcmgt v16.4s, v7.4s, v16.4s
+	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
+	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
+	WORD $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
+	WORD $0x4eb01c84 // orr v4.16b, v4.16b, v16.16b
+	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
+	ADD $32, R6, R6
+	CMP R7, R6
+	BNE loop109
 
-done93:
-	FMOVQ 160(RSP), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	FMOVQ 176(RSP), F21
-	WORD $0x4e281ea8 // and v8.16b, v21.16b, v8.16b
-	FMOVQ 192(RSP), F22
-	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
-	FMOVQ 144(RSP), F12
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 0(R1), F13
-	FMOVQ 16(R1), F15
-	FMOVQ 32(R1), F16
-	FMOVQ 48(R1), F17
-	FMOVQ 64(R1), F18
-	FMOVQ 80(R1), F19
-	FMOVQ 96(R1), F20
-	FMOVQ 112(R1), F23
-	WORD $0x6ea31da6 // bit v6.16b, v13.16b, v3.16b
-	WORD $0x6ea81dea // bit v10.16b, v15.16b, v8.16b
-	WORD $0x6ea91e01 // bit v1.16b, v16.16b, v9.16b
-	WORD $0x6eab1e20 // bit v0.16b, v17.16b, v11.16b
-	WORD $0x6ea31e42 // bit v2.16b, v18.16b, v3.16b
-	WORD $0x6ea81e65 // bit v5.16b, v19.16b, v8.16b
-	WORD $0x6ea91e84 // bit v4.16b, v20.16b, v9.16b
-	WORD $0x6eab1ee7 // bit v7.16b, v23.16b, v11.16b
+done111:
+	FMOVQ 48(RSP), F18
+	WORD $0x4e211e41 // and v1.16b, v18.16b, v1.16b
+	FMOVQ 64(RSP), F20
+	WORD $0x4e231e83 // and v3.16b, v20.16b, v3.16b
+	FMOVQ 80(RSP), F21
+	WORD $0x4e241ea4 // and v4.16b, v21.16b, v4.16b
+	FMOVQ 32(RSP), F17
+	WORD $0x4e261e26 // and v6.16b, v17.16b, v6.16b
+	FMOVQ 0(R1), F7
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F9
+	FMOVQ 48(R1), F16
+	FMOVQ 64(R1), F19
+	FMOVQ 80(R1), F22
+	FMOVQ 96(R1), F23
+	FMOVQ 112(R1), F24
+	WORD $0x6ea11cee // bit v14.16b, v7.16b, v1.16b
+	WORD $0x6ea31d0d // bit v13.16b, v8.16b, v3.16b
+	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
+	WORD $0x6ea61e05 // bit v5.16b, v16.16b, v6.16b
+	WORD $0x6ea11e6a // bit v10.16b, v19.16b, v1.16b
+	WORD $0x6ea31ecb // bit v11.16b, v22.16b, v3.16b
+	WORD $0x6ea41eec // bit v12.16b, v23.16b, v4.16b
+	WORD $0x6ea61f0f // bit v15.16b, v24.16b, v6.16b
 
-endif87:
+endif105:
 
-endif86:
-	FMOVQ 64(RSP), F3
-	FMOVQ 80(RSP), F8
-	FMOVQ 96(RSP), F9
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(RSP), F15
-	FMOVQ 32(RSP), F16
-	FMOVQ 48(RSP), F17
+endif104:
+	FMOVQ 192(RSP), F1
+	FMOVQ 208(RSP), F3
+	FMOVQ 224(RSP), F4
+	FMOVQ 240(RSP), F6
+	FMOVQ 256(RSP), F7
+	FMOVQ 160(RSP), F8
+	FMOVQ 176(RSP), F9
 
-endif79:
-	MOVBU 137(R0), R5
+endif97:
 	MOVBU 138(R0), R6
-	ORR R6, R5, R5
-	CMP $0, R5
-	BEQ endif94
-	FMOVQ 0(R1), F13
-	FMOVQ 16(R1), F18
-	FMOVQ 32(R1), F19
-	FMOVQ 48(R1), F20
-	FMOVQ 64(R1), F23
-	FMOVQ 80(R1), F24
-	FMOVQ 96(R1), F25
-	FMOVQ 112(R1), F26
-	WORD $0x6eae1da6 // bit v6.16b, v13.16b, v14.16b
-	WORD $0x6eb51e4a // bit v10.16b, v18.16b, v21.16b
-	WORD $0x6eb61e61 // bit v1.16b, v19.16b, v22.16b
-	WORD $0x6eac1e80 // bit v0.16b, v20.16b, v12.16b
-	WORD $0x6eae1ee2 // bit v2.16b, v23.16b, v14.16b
-	WORD $0x6eb51f05 // bit v5.16b, v24.16b, v21.16b
-	WORD $0x6eb61f24 // bit v4.16b, v25.16b, v22.16b
-	WORD $0x6eac1f47 // bit v7.16b, v26.16b, v12.16b
+	MOVBU 139(R0), R7
+	ORR R7, R6, R6
+	CMP $0, R6
+	BEQ endif112
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F19
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	FMOVQ 64(R1), F24
+	FMOVQ 80(R1), F25
+	FMOVQ 96(R1), F26
+	FMOVQ 112(R1), F27
+	WORD $0x6eb21e0e // bit v14.16b, v16.16b, v18.16b
+	WORD $0x6eb41e6d // bit v13.16b, v19.16b, v20.16b
+	WORD $0x6eb51ec2 // bit v2.16b, v22.16b, v21.16b
+	WORD $0x6eb11ee5 // bit v5.16b, v23.16b, v17.16b
+	WORD $0x6eb21f0a // bit v10.16b, v24.16b, v18.16b
+	WORD $0x6eb41f2b // bit v11.16b, v25.16b, v20.16b
+	WORD $0x6eb51f4c // bit v12.16b, v26.16b, v21.16b
+	WORD $0x6eb11f6f // bit v15.16b, v27.16b, v17.16b
 
-endif94:
-	FMOVQ F6, 0(R1)
-	FMOVQ F10, 16(R1)
-	FMOVQ F1, 32(R1)
-	FMOVQ F0, 48(R1)
-	FMOVQ F2, 64(R1)
-	FMOVQ F5, 80(R1)
-	FMOVQ F4, 96(R1)
-	FMOVQ F7, 112(R1)
-	FMOVQ 96(R19), F13
-	VMOV V13.B16, V0.B16
-	VMOV V13.B16, V1.B16
-	VMOV V13.B16, V2.B16
-	VMOV V13.B16, V4.B16
+endif112:
+	FMOVQ F14, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F5, 48(R1)
+	FMOVQ F10, 64(R1)
+	FMOVQ F11, 80(R1)
+	FMOVQ F12, 96(R1)
+	FMOVQ F15, 112(R1)
+	FMOVQ 0(R19), F16
+	VMOV V16.B16, V2.B16
+	VMOV V16.B16, V5.B16
+	VMOV V16.B16, V10.B16
+	VMOV V16.B16, V11.B16
 
 	// enter a zone
-	MOVD 248(R0), R5
-	MOVD 256(R0), R6
+	MOVD 248(R0), R6
+	MOVD 256(R0), R7
 	MOVD $52, R16
-	MUL R16, R6, R6
-	ADD R6, R5, R6
-	CMP R6, R5
-	BNE stay4650
-	FMOVQ F12, 144(RSP)
-	FMOVQ F22, 192(RSP)
-	B done97
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay5056
+	FMOVQ F17, 32(RSP)
+	FMOVQ F21, 80(RSP)
+	B done115
 
-stay4650:
-	FMOVQ F12, 144(RSP)
-	FMOVQ F22, 192(RSP)
+stay5056:
+	FMOVQ F17, 32(RSP)
+	FMOVQ F21, 80(RSP)
 
-loop95:
-	FMOVQ 0(R1), F5
-	FMOVQ 16(R1), F6
-	FMOVQ 32(R1), F7
-	FMOVQ 48(R1), F10
-	FMOVQ 64(R1), F12
-	FMOVQ 80(R1), F13
-	FMOVQ 96(R1), F18
+loop113:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F12
+	FMOVQ 32(R1), F13
+	FMOVQ 48(R1), F14
+	FMOVQ 64(R1), F15
+	FMOVQ 80(R1), F16
+	FMOVQ 96(R1), F17
 	FMOVQ 112(R1), F19
-	ADD $0, R5, R16
-	VLD1R (R16), [V20.S4]
-	ADD $4, R5, R16
+	ADD $0, R6, R16
+	VLD1R (R16), [V21.S4]
+	ADD $4, R6, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x4eb4d4a5 // fsub v5.4s, v5.4s, v20.4s
-	WORD $0x4eb4d4c6 // fsub v6.4s, v6.4s, v20.4s
-	WORD $0x4eb4d4e7 // fsub v7.4s, v7.4s, v20.4s
-	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
-	WORD $0x4eb6d58c // fsub v12.4s, v12.4s, v22.4s
-	WORD $0x4eb6d5ad // fsub v13.4s, v13.4s, v22.4s
-	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
+	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
+	WORD $0x4eb5d5ce // fsub v14.4s, v14.4s, v21.4s
+	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
+	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
-	WORD $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
-	WORD $0x6e26dcd6 // fmul v22.4s, v6.4s, v6.4s
-	WORD $0x6e27dcf7 // fmul v23.4s, v7.4s, v7.4s
-	WORD $0x6e2add58 // fmul v24.4s, v10.4s, v10.4s
-	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
-	WORD $0x6e2dddba // fmul v26.4s, v13.4s, v13.4s
-	WORD $0x6e32de5b // fmul v27.4s, v18.4s, v18.4s
+	WORD $0x6e20dc15 // fmul v21.4s, v0.4s, v0.4s
+	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb7 // fmul v23.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd8 // fmul v24.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf9 // fmul v25.4s, v15.4s, v15.4s
+	WORD $0x6e30de1a // fmul v26.4s, v16.4s, v16.4s
+	WORD $0x6e31de3b // fmul v27.4s, v17.4s, v17.4s
 	WORD $0x6e33de7c // fmul v28.4s, v19.4s, v19.4s
-	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	ADD $8, R5, R16
+	ADD $8, R6, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e34e73a // fcmge v26.4s, v25.4s, v20.4s
+	WORD $0x6e35e73a // fcmge v26.4s, v25.4s, v21.4s
 	WORD $0x6e36e73b // fcmge v27.4s, v25.4s, v22.4s
 	WORD $0x6e37e73c // fcmge v28.4s, v25.4s, v23.4s
 	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
-	MOVBU 20(R5), R7
-	CMP $0, R7
-	BEQ endif98
+	MOVBU 20(R6), R8
+	CMP $0, R8
+	BEQ endif116
 	FMOVQ 128(R19), F25
-	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
-	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
-	WORD $0x4e391ce7 // and v7.16b, v7.16b, v25.16b
-	WORD $0x4e391d4a // and v10.16b, v10.16b, v25.16b
-	ADD $12, R5, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x6e25e745 // fcmge v5.4s, v26.4s, v5.4s
-	WORD $0x6e26e746 // fcmge v6.4s, v26.4s, v6.4s
-	WORD $0x6e27e747 // fcmge v7.4s, v26.4s, v7.4s
-	WORD $0x6e2ae74a // fcmge v10.4s, v26.4s, v10.4s
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
 	WORD $0x4e391d8c // and v12.16b, v12.16b, v25.16b
 	WORD $0x4e391dad // and v13.16b, v13.16b, v25.16b
-	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
-	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
-	ADD $16, R5, R16
+	WORD $0x4e391dce // and v14.16b, v14.16b, v25.16b
+	ADD $12, R6, R16
 	VLD1R (R16), [V26.S4]
+	WORD $0x6e20e740 // fcmge v0.4s, v26.4s, v0.4s
 	WORD $0x6e2ce74c // fcmge v12.4s, v26.4s, v12.4s
 	WORD $0x6e2de74d // fcmge v13.4s, v26.4s, v13.4s
-	WORD $0x6e32e752 // fcmge v18.4s, v26.4s, v18.4s
+	WORD $0x6e2ee74e // fcmge v14.4s, v26.4s, v14.4s
+	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
+	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
+	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	ADD $16, R6, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6e2fe74f // fcmge v15.4s, v26.4s, v15.4s
+	WORD $0x6e30e750 // fcmge v16.4s, v26.4s, v16.4s
+	WORD $0x6e31e751 // fcmge v17.4s, v26.4s, v17.4s
 	WORD $0x6e33e753 // fcmge v19.4s, v26.4s, v19.4s
-	WORD $0x4e2c1cba // and v26.16b, v5.16b, v12.16b
-	WORD $0x4e2d1cdb // and v27.16b, v6.16b, v13.16b
-	WORD $0x4e321cfc // and v28.16b, v7.16b, v18.16b
-	WORD $0x4e331d45 // and v5.16b, v10.16b, v19.16b
-	VMOV V5.B16, V25.B16
+	WORD $0x4e2f1c1a // and v26.16b, v0.16b, v15.16b
+	WORD $0x4e301d9b // and v27.16b, v12.16b, v16.16b
+	WORD $0x4e311dbc // and v28.16b, v13.16b, v17.16b
+	WORD $0x4e331dc0 // and v0.16b, v14.16b, v19.16b
+	VMOV V0.B16, V25.B16
 
-endif98:
-	ADD $24, R5, R16
-	VLD1R (R16), [V5.S4]
-	FMOVQ 320(R1), F6
-	FMOVQ 336(R1), F7
-	FMOVQ 352(R1), F10
-	FMOVQ 368(R1), F12
-	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
-	WORD $0x4e671ca7 // bic v7.16b, v5.16b, v7.16b
-	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
-	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
-	FMOVQ 96(R19), F13
-	WORD $0x6ead8cc6 // cmeq v6.4s, v6.4s, v13.4s
-	WORD $0x6ead8ce7 // cmeq v7.4s, v7.4s, v13.4s
-	WORD $0x6ead8d4a // cmeq v10.4s, v10.4s, v13.4s
-	WORD $0x6ead8ca5 // cmeq v5.4s, v5.4s, v13.4s
-	WORD $0x4e261f46 // and v6.16b, v26.16b, v6.16b
-	WORD $0x4e271f67 // and v7.16b, v27.16b, v7.16b
-	WORD $0x4e2a1f8a // and v10.16b, v28.16b, v10.16b
-	WORD $0x4e251f25 // and v5.16b, v25.16b, v5.16b
-	MOVWU 28(R5), R7
-	MOVWU 32(R5), R8
-	ORR R8, R7, R7
-	CMP $0, R7
-	BEQ endif99
+endif116:
+	ADD $24, R6, R16
+	VLD1R (R16), [V0.S4]
 	FMOVQ 320(R1), F12
-	FMOVQ 336(R1), F18
+	FMOVQ 336(R1), F13
+	FMOVQ 352(R1), F14
+	FMOVQ 368(R1), F15
+	WORD $0x4e6c1c0c // bic v12.16b, v0.16b, v12.16b
+	WORD $0x4e6d1c0d // bic v13.16b, v0.16b, v13.16b
+	WORD $0x4e6e1c0e // bic v14.16b, v0.16b, v14.16b
+	WORD $0x4e6f1c00 // bic v0.16b, v0.16b, v15.16b
+	FMOVQ 0(R19), F16
+	WORD $0x6eb08d8c // cmeq v12.4s, v12.4s, v16.4s
+	WORD $0x6eb08dad // cmeq v13.4s, v13.4s, v16.4s
+	WORD $0x6eb08dce // cmeq v14.4s, v14.4s, v16.4s
+	WORD $0x6eb08c00 // cmeq v0.4s, v0.4s, v16.4s
+	WORD $0x4e2c1f4c // and v12.16b, v26.16b, v12.16b
+	WORD $0x4e2d1f6d // and v13.16b, v27.16b, v13.16b
+	WORD $0x4e2e1f8e // and v14.16b, v28.16b, v14.16b
+	WORD $0x4e201f20 // and v0.16b, v25.16b, v0.16b
+	MOVWU 28(R6), R8
+	MOVWU 32(R6), R9
+	ORR R9, R8, R8
+	CMP $0, R8
+	BEQ endif117
+	FMOVQ 320(R1), F15
+	FMOVQ 336(R1), F17
 	FMOVQ 352(R1), F19
 	FMOVQ 368(R1), F25
-	ADD $32, R5, R16
+	ADD $32, R6, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x4e7a1d9b // bic v27.16b, v12.16b, v26.16b
-	WORD $0x4e7a1e5c // bic v28.16b, v18.16b, v26.16b
+	WORD $0x4e7a1dfb // bic v27.16b, v15.16b, v26.16b
+	WORD $0x4e7a1e3c // bic v28.16b, v17.16b, v26.16b
 	WORD $0x4e7a1e7d // bic v29.16b, v19.16b, v26.16b
 	WORD $0x4e7a1f3a // bic v26.16b, v25.16b, v26.16b
-	ADD $28, R5, R16
+	ADD $28, R6, R16
 	VLD1R (R16), [V30.S4]
 	WORD $0x4ebe1f7b // orr v27.16b, v27.16b, v30.16b
 	WORD $0x4ebe1f9c // orr v28.16b, v28.16b, v30.16b
 	WORD $0x4ebe1fbd // orr v29.16b, v29.16b, v30.16b
 	WORD $0x4ebe1f5a // orr v26.16b, v26.16b, v30.16b
-	WORD $0x6ea61f6c // bit v12.16b, v27.16b, v6.16b
-	WORD $0x6ea71f92 // bit v18.16b, v28.16b, v7.16b
-	WORD $0x6eaa1fb3 // bit v19.16b, v29.16b, v10.16b
-	WORD $0x6ea51f59 // bit v25.16b, v26.16b, v5.16b
-	FMOVQ F12, 320(R1)
-	FMOVQ F18, 336(R1)
+	WORD $0x6eac1f6f // bit v15.16b, v27.16b, v12.16b
+	WORD $0x6ead1f91 // bit v17.16b, v28.16b, v13.16b
+	WORD $0x6eae1fb3 // bit v19.16b, v29.16b, v14.16b
+	WORD $0x6ea01f59 // bit v25.16b, v26.16b, v0.16b
+	FMOVQ F15, 320(R1)
+	FMOVQ F17, 336(R1)
 	FMOVQ F19, 352(R1)
 	FMOVQ F25, 368(R1)
 
-endif99:
-	MOVBU 44(R5), R7
-	CMP $0, R7
-	BEQ endif100
-	ADD $36, R5, R16
-	VLD1R (R16), [V12.S4]
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	VMOV V12.B16, V25.B16
-	MOVBU 45(R5), R7
-	CMP $0, R7
-	BEQ endif101
-	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+endif117:
+	MOVBU 44(R6), R8
+	CMP $0, R8
+	BEQ endif118
+	ADD $36, R6, R16
+	VLD1R (R16), [V15.S4]
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V19.B16
+	VMOV V15.B16, V25.B16
+	MOVBU 45(R6), R8
+	CMP $0, R8
+	BEQ endif119
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
-	ADD $40, R5, R16
+	ADD $40, R6, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
 	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
-	FMOVQ 16(R19), F26
-	WORD $0x4eb4d754 // fsub v20.4s, v26.4s, v20.4s
+	FMOVQ 32(R19), F26
+	WORD $0x4eb5d755 // fsub v21.4s, v26.4s, v21.4s
 	WORD $0x4eb6d756 // fsub v22.4s, v26.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
 	WORD $0x4eb8d758 // fsub v24.4s, v26.4s, v24.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
 
-endif101:
-	MOVBU 46(R5), R7
-	CMP $0, R7
-	BEQ endif102
-	FMOVQ 128(R19), F20
-	WORD $0x4e341c76 // and v22.16b, v3.16b, v20.16b
-	WORD $0x4e341d17 // and v23.16b, v8.16b, v20.16b
-	WORD $0x4e341d38 // and v24.16b, v9.16b, v20.16b
+endif119:
+	MOVBU 46(R6), R8
+	CMP $0, R8
+	BEQ endif120
+	FMOVQ 128(R19), F21
+	WORD $0x4e351c36 // and v22.16b, v1.16b, v21.16b
+	WORD $0x4e351c77 // and v23.16b, v3.16b, v21.16b
+	WORD $0x4e351c98 // and v24.16b, v4.16b, v21.16b
 	FMOVQ 16(RSP), F26
-	WORD $0x4e341f5b // and v27.16b, v26.16b, v20.16b
-	WORD $0x4e341d7c // and v28.16b, v11.16b, v20.16b
-	WORD $0x4e341dfd // and v29.16b, v15.16b, v20.16b
-	WORD $0x4e341e1e // and v30.16b, v16.16b, v20.16b
-	FMOVQ F21, 176(RSP)
-	WORD $0x4e341e35 // and v21.16b, v17.16b, v20.16b
+	WORD $0x4e351f5b // and v27.16b, v26.16b, v21.16b
+	WORD $0x4e351cdc // and v28.16b, v6.16b, v21.16b
+	WORD $0x4e351cfd // and v29.16b, v7.16b, v21.16b
+	WORD $0x4e351d1e // and v30.16b, v8.16b, v21.16b
+	FMOVQ F20, 64(RSP)
+	WORD $0x4e351d34 // and v20.16b, v9.16b, v21.16b
 	WORD $0x4e3cd6d6 // fadd v22.4s, v22.4s, v28.4s
 	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
 	WORD $0x4e3ed718 // fadd v24.4s, v24.4s, v30.4s
-	WORD $0x4e35d77b // fadd v27.4s, v27.4s, v21.4s
-	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
+	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
+	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
 	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
-	FMOVQ 176(RSP), F21
+	FMOVQ 64(RSP), F20
 
-endif102:
-	MOVBU 47(R5), R7
-	CMP $0, R7
-	BEQ endif103
-	WORD $0x4eabd474 // fsub v20.4s, v3.4s, v11.4s
-	WORD $0x4eafd516 // fsub v22.4s, v8.4s, v15.4s
-	WORD $0x4eb0d537 // fsub v23.4s, v9.4s, v16.4s
+endif120:
+	MOVBU 47(R6), R8
+	CMP $0, R8
+	BEQ endif121
+	WORD $0x4ea6d435 // fsub v21.4s, v1.4s, v6.4s
+	WORD $0x4ea7d476 // fsub v22.4s, v3.4s, v7.4s
+	WORD $0x4ea8d497 // fsub v23.4s, v4.4s, v8.4s
 	FMOVQ 16(RSP), F24
-	WORD $0x4eb1d71a // fsub v26.4s, v24.4s, v17.4s
+	WORD $0x4ea9d71a // fsub v26.4s, v24.4s, v9.4s
 	FMOVQ 128(R19), F27
-	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
+	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
 	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
 	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
-	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	FMOVQ 16(R19), F28
-	WORD $0x4eb4d794 // fsub v20.4s, v28.4s, v20.4s
+	FMOVQ 32(R19), F28
+	WORD $0x4eb5d795 // fsub v21.4s, v28.4s, v21.4s
 	WORD $0x4eb6d796 // fsub v22.4s, v28.4s, v22.4s
 	WORD $0x4eb7d797 // fsub v23.4s, v28.4s, v23.4s
 	WORD $0x4ebad79a // fsub v26.4s, v28.4s, v26.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif103:
-	MOVBU 48(R5), R7
-	CMP $0, R7
-	BEQ endif104
-	FMOVQ 448(R1), F20
+endif121:
+	MOVBU 48(R6), R8
+	CMP $0, R8
+	BEQ endif122
+	FMOVQ 448(R1), F21
 	FMOVQ 464(R1), F22
 	FMOVQ 480(R1), F23
 	FMOVQ 496(R1), F24
@@ -5474,639 +6201,327 @@ endif103:
 	FMOVQ 528(R1), F27
 	FMOVQ 544(R1), F28
 	FMOVQ 560(R1), F29
-	WORD $0x6ebae69e // fcmgt v30.4s, v20.4s, v26.4s
-	FMOVQ F21, 176(RSP)
-	WORD $0x6ebbe6d5 // fcmgt v21.4s, v22.4s, v27.4s
-	FMOVQ F14, 160(RSP)
-	WORD $0x6ebce6ee // fcmgt v14.4s, v23.4s, v28.4s
-	WORD $0x6ebde70d // fcmgt v13.4s, v24.4s, v29.4s
-	WORD $0x6efe1f54 // bif v20.16b, v26.16b, v30.16b
-	WORD $0x6ef51f76 // bif v22.16b, v27.16b, v21.16b
-	WORD $0x6eee1f97 // bif v23.16b, v28.16b, v14.16b
-	WORD $0x6e7d1f0d // bsl v13.16b, v24.16b, v29.16b
+	WORD $0x6ebae6be // fcmgt v30.4s, v21.4s, v26.4s
+	FMOVQ F20, 64(RSP)
+	WORD $0x6ebbe6d4 // fcmgt v20.4s, v22.4s, v27.4s
+	FMOVQ F18, 48(RSP)
+	WORD $0x6ebce6f2 // fcmgt v18.4s, v23.4s, v28.4s
+	WORD $0x6ebde710 // fcmgt v16.4s, v24.4s, v29.4s
+	WORD $0x6efe1f55 // bif v21.16b, v26.16b, v30.16b
+	WORD $0x6ef41f76 // bif v22.16b, v27.16b, v20.16b
+	WORD $0x6ef21f97 // bif v23.16b, v28.16b, v18.16b
+	WORD $0x6e7d1f10 // bsl v16.16b, v24.16b, v29.16b
 	FMOVQ 576(R1), F24
 	FMOVQ 592(R1), F26
 	FMOVQ 608(R1), F27
 	FMOVQ 624(R1), F28
-	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
+	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
-	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
+	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
-	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
+	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
+	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
 	FMOVQ 640(R1), F24
 	FMOVQ 656(R1), F26
 	FMOVQ 672(R1), F27
 	FMOVQ 688(R1), F28
-	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
+	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
-	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
+	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
-	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
+	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
+	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
 	FMOVQ 704(R1), F24
 	FMOVQ 720(R1), F26
 	FMOVQ 736(R1), F27
 	FMOVQ 752(R1), F28
-	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
+	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
-	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
+	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
-	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
+	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
+	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
 	FMOVQ 768(R1), F24
 	FMOVQ 784(R1), F26
 	FMOVQ 800(R1), F27
 	FMOVQ 816(R1), F28
-	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
+	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
-	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
+	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
-	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
+	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
+	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
 	FMOVQ 832(R1), F24
 	FMOVQ 848(R1), F26
 	FMOVQ 864(R1), F27
 	FMOVQ 880(R1), F28
-	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
+	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
-	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
+	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
-	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
+	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
+	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
 	FMOVQ 896(R1), F24
 	FMOVQ 912(R1), F26
 	FMOVQ 928(R1), F27
 	FMOVQ 944(R1), F28
-	WORD $0x6eb8e69d // fcmgt v29.4s, v20.4s, v24.4s
+	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f5 // fcmgt v21.4s, v23.4s, v27.4s
-	WORD $0x6ebce5ae // fcmgt v14.4s, v13.4s, v28.4s
-	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
+	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
+	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef51f77 // bif v23.16b, v27.16b, v21.16b
-	WORD $0x6eee1f8d // bif v13.16b, v28.16b, v14.16b
-	FMOVQ 16(R19), F14
-	WORD $0x4eb4d5d4 // fsub v20.4s, v14.4s, v20.4s
-	WORD $0x4eb6d5d6 // fsub v22.4s, v14.4s, v22.4s
-	WORD $0x4eb7d5d7 // fsub v23.4s, v14.4s, v23.4s
-	WORD $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
+	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	FMOVQ 32(R19), F24
+	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
+	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
+	WORD $0x4eb7d717 // fsub v23.4s, v24.4s, v23.4s
+	WORD $0x4eb0d710 // fsub v16.4s, v24.4s, v16.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
-	FMOVQ 160(RSP), F14
-	FMOVQ 176(RSP), F21
+	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
+	FMOVQ 48(RSP), F18
+	FMOVQ 64(RSP), F20
 
-endif104:
-	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
-	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
-	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
-	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+endif122:
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
 
-endif100:
-	ADD $52, R5, R5
-	CMP R6, R5
-	BNE loop95
+endif118:
+	ADD $52, R6, R6
+	CMP R7, R6
+	BNE loop113
 
-done97:
-	MOVD $0, R5
-	MOVBU 138(R0), R6
-	CMP $0, R6
-	BEQ endif105
-	FMOVQ 480(R19), F3
-	WORD $0x6e231dc5 // eor v5.16b, v14.16b, v3.16b
-	WORD $0x6e231ea6 // eor v6.16b, v21.16b, v3.16b
-	FMOVQ 192(RSP), F22
-	WORD $0x6e231ec7 // eor v7.16b, v22.16b, v3.16b
-	FMOVQ 144(RSP), F12
-	WORD $0x6e231d88 // eor v8.16b, v12.16b, v3.16b
-	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x0e6129df // xtn v31.4h, v14.4s
+done115:
+	MOVD $0, R6
+	MOVBU 139(R0), R7
+	CMP $0, R7
+	BEQ endif123
+	FMOVQ 496(R19), F1
+	WORD $0x6e211e43 // eor v3.16b, v18.16b, v1.16b
+	WORD $0x6e211e84 // eor v4.16b, v20.16b, v1.16b
+	FMOVQ 80(RSP), F21
+	WORD $0x6e211ea6 // eor v6.16b, v21.16b, v1.16b
+	FMOVQ 32(RSP), F17
+	WORD $0x6e211e27 // eor v7.16b, v17.16b, v1.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x4e251c85 // and v5.16b, v4.16b, v5.16b
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
+	WORD $0x0e612a5f // xtn v31.4h, v18.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
 	MUL R17, R16
-	LSR $48, R16, R5
+	LSR $48, R16, R6
+	WORD $0x0e612a9f // xtn v31.4h, v20.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R7
+	LSL $4, R7, R7
+	ORR R7, R6, R6
 	WORD $0x0e612abf // xtn v31.4h, v21.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
 	MUL R17, R16
-	LSR $48, R16, R6
-	LSL $4, R6, R6
-	ORR R6, R5, R5
-	WORD $0x0e612adf // xtn v31.4h, v22.4s
+	LSR $48, R16, R7
+	LSL $8, R7, R7
+	ORR R7, R6, R6
+	WORD $0x0e612a3f // xtn v31.4h, v17.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
 	MUL R17, R16
-	LSR $48, R16, R6
-	LSL $8, R6, R6
-	ORR R6, R5, R5
-	WORD $0x0e61299f // xtn v31.4h, v12.4s
-	FMOVD F31, R16
-	AND $0x0008000400020001, R16
-	MOVD $0x0001000100010001, R17
-	MUL R17, R16
-	LSR $48, R16, R6
-	LSL $12, R6, R6
-	ORR R6, R5, R5
-	MOVWU 14784(R1), R6
-	AND R6, R5, R5
+	LSR $48, R16, R7
+	LSL $12, R7, R7
+	ORR R7, R6, R6
+	MOVWU 14272(R1), R7
+	AND R7, R6, R6
 
-endif105:
-	FMOVQ 256(R1), F3
-	FMOVQ 272(R1), F5
-	FMOVQ 288(R1), F6
-	FMOVQ 304(R1), F7
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d483 // fadd v3.4s, v4.4s, v7.4s
-	FMOVQ F0, 256(R1)
-	FMOVQ F1, 272(R1)
-	FMOVQ F2, 288(R1)
-	FMOVQ F3, 304(R1)
-	MOVW R5, 14788(R1)
-	MOVBU 105(R2), R6
-	CMP $0, R6
-	BEQ endif106
+endif123:
+	FMOVQ 256(R1), F1
+	FMOVQ 272(R1), F3
+	FMOVQ 288(R1), F4
+	FMOVQ 304(R1), F6
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
+	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
+	WORD $0x4e24d543 // fadd v3.4s, v10.4s, v4.4s
+	WORD $0x4e26d564 // fadd v4.4s, v11.4s, v6.4s
+	FMOVQ F1, 256(R1)
+	FMOVQ F2, 272(R1)
+	FMOVQ F3, 288(R1)
+	FMOVQ F4, 304(R1)
+	MOVW R6, 14276(R1)
+	MOVD 8(R2), R7
+	CMP R7, R4
+	BGE endif124
 
-	// activations for learning
-	ADD $108, R2, R16
-	VLD1R (R16), [V0.S4]
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
+	// tile of sums
+	MOVD 0(R2), R7
+	MOVD 8(R2), R8
 	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BNE stay4980
+	MUL R16, R4, R9
+	ADD R9, R7, R9
+	MOVD 80(R2), R10
+	MUL R8, R4, R11
+	LSL $6, R11, R11
+	ADD R11, R10, R10
+	FMOVQ 64(R9), F1
+	FMOVQ 80(R9), F2
+	FMOVQ 96(R9), F3
+	FMOVQ 112(R9), F4
+	FMOVQ 448(R9), F5
+	FMOVQ 464(R9), F6
+	FMOVQ 480(R9), F7
+	FMOVQ 496(R9), F8
+	FMOVQ 832(R9), F9
+	FMOVQ 848(R9), F10
+	FMOVQ 864(R9), F11
+	FMOVQ 880(R9), F12
+	FMOVQ 1216(R9), F13
+	FMOVQ 1232(R9), F14
+	FMOVQ 1248(R9), F15
+	FMOVQ 1264(R9), F16
+
+	// sender to a tile
+	MOVD $384, R16
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BNE stay5408
 	FMOVQ 160(R19), F0
-	FMOVQ 96(R19), F1
-	B done109
+	FMOVQ 0(R19), F17
+	B done127
 
-stay4980:
-	FMOVQ 160(R19), F1
-	FMOVQ 96(R19), F2
+stay5408:
+	FMOVQ 160(R19), F0
+	FMOVQ 0(R19), F17
 
-loop107:
-	FMOVQ 320(R6), F3
-	FMOVQ 336(R6), F4
-	FMOVQ 352(R6), F5
-	FMOVQ 368(R6), F6
-	FMOVQ F3, 256(R6)
-	FMOVQ F4, 272(R6)
-	FMOVQ F5, 288(R6)
-	FMOVQ F6, 304(R6)
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
-	FMOVQ 32(R6), F5
-	FMOVQ 48(R6), F6
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	FMOVQ F3, 320(R6)
-	FMOVQ F4, 336(R6)
-	FMOVQ F5, 352(R6)
-	FMOVQ F6, 368(R6)
-	ADD $384, R6, R6
-	CMP R7, R6
-	BNE loop107
-	VMOV V1.B16, V0.B16
-	VMOV V2.B16, V1.B16
+loop125:
+	FMOVQ 0(R7), F18
+	FMOVQ 16(R7), F19
+	FMOVQ 32(R7), F20
+	FMOVQ 48(R7), F21
+	FMOVQ 0(R10), F22
+	FMOVQ 16(R10), F23
+	FMOVQ 32(R10), F24
+	FMOVQ 48(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
+	WORD $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
+	FMOVQ 64(R10), F22
+	FMOVQ 80(R10), F23
+	FMOVQ 96(R10), F24
+	FMOVQ 112(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x4e38d4e7 // fadd v7.4s, v7.4s, v24.4s
+	WORD $0x4e39d508 // fadd v8.4s, v8.4s, v25.4s
+	FMOVQ 128(R10), F22
+	FMOVQ 144(R10), F23
+	FMOVQ 160(R10), F24
+	FMOVQ 176(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
+	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
+	WORD $0x4e38d56b // fadd v11.4s, v11.4s, v24.4s
+	WORD $0x4e39d58c // fadd v12.4s, v12.4s, v25.4s
+	FMOVQ 192(R10), F22
+	FMOVQ 208(R10), F23
+	FMOVQ 224(R10), F24
+	FMOVQ 240(R10), F25
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
+	ADD $256, R10, R10
+	ADD $384, R7, R7
+	CMP R8, R7
+	BNE loop125
 
-done109:
-	MOVD 48(R2), R6
-	MOVD 56(R2), R7
-	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BEQ done112
+done127:
+	FMOVQ F1, 128(R9)
+	FMOVQ F2, 144(R9)
+	FMOVQ F3, 160(R9)
+	FMOVQ F4, 176(R9)
+	FMOVQ F5, 512(R9)
+	FMOVQ F6, 528(R9)
+	FMOVQ F7, 544(R9)
+	FMOVQ F8, 560(R9)
+	FMOVQ F9, 896(R9)
+	FMOVQ F10, 912(R9)
+	FMOVQ F11, 928(R9)
+	FMOVQ F12, 944(R9)
+	FMOVQ F13, 1280(R9)
+	FMOVQ F14, 1296(R9)
+	FMOVQ F15, 1312(R9)
+	FMOVQ F16, 1328(R9)
+	ADD $4, R4, R4
 
-loop110:
-	FMOVQ 320(R6), F2
-	FMOVQ 336(R6), F3
-	FMOVQ 352(R6), F4
-	FMOVQ 368(R6), F5
-	FMOVQ F2, 256(R6)
-	FMOVQ F3, 272(R6)
-	FMOVQ F4, 288(R6)
-	FMOVQ F5, 304(R6)
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
-	FMOVQ 48(R6), F5
-	FMOVQ F2, 320(R6)
-	FMOVQ F3, 336(R6)
-	FMOVQ F4, 352(R6)
-	FMOVQ F5, 368(R6)
-	ADD $384, R6, R6
-	CMP R7, R6
-	BNE loop110
-
-done112:
-
-	// plain Hebb lesson
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 136(R2), R8
-	MOVD 160(R2), R9
-	MOVD 168(R2), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay5038
-	FMOVQ 128(R19), F2
-	FMOVQ 16(R19), F3
-	B done115
-
-stay5038:
-	FMOVQ 128(R19), F2
-	FMOVQ 16(R19), F3
-
-loop113:
-	MOVWU 0(R9), R11
-	MOVWU 4(R9), R12
-	MOVWU 8(R9), R13
-	ADD R12, R6, R12
-	FMOVQ 256(R12), F4
-	FMOVQ 272(R12), F5
-	FMOVQ 288(R12), F6
-	FMOVQ 304(R12), F7
-	ADD R13, R6, R12
-	FMOVQ 320(R12), F8
-	FMOVQ 336(R12), F9
-	FMOVQ 352(R12), F10
-	FMOVQ 368(R12), F11
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	ADD R11, R7, R12
-	FMOVQ 0(R12), F8
-	FMOVQ 16(R12), F9
-	FMOVQ 32(R12), F10
-	FMOVQ 48(R12), F11
-	ADD R11, R8, R11
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVQ 32(R11), F14
-	FMOVQ 48(R11), F15
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4e221d0c // and v12.16b, v8.16b, v2.16b
-	WORD $0x4e221d2d // and v13.16b, v9.16b, v2.16b
-	WORD $0x4e221d4e // and v14.16b, v10.16b, v2.16b
-	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
-	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
-	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
-	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
-	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
-	FMOVQ F4, 0(R12)
-	FMOVQ F5, 16(R12)
-	FMOVQ F6, 32(R12)
-	FMOVQ F7, 48(R12)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop113
-
-done115:
-
-	// post-synaptic lesson
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 184(R2), R8
-	MOVD 208(R2), R9
-	MOVD 216(R2), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done118
-
-loop116:
-	MOVWU 0(R9), R11
-	MOVWU 4(R9), R12
-	MOVWU 8(R9), R13
-	ADD R12, R6, R12
-	FMOVQ 256(R12), F3
-	FMOVQ 272(R12), F4
-	FMOVQ 288(R12), F5
-	FMOVQ 304(R12), F6
-	ADD R13, R6, R12
-	FMOVQ 320(R12), F7
-	FMOVQ 336(R12), F8
-	FMOVQ 352(R12), F9
-	FMOVQ 368(R12), F10
-	ADD R11, R7, R12
-	FMOVQ 0(R12), F11
-	FMOVQ 16(R12), F12
-	FMOVQ 32(R12), F13
-	FMOVQ 48(R12), F14
-	ADD R11, R8, R11
-	FMOVQ 0(R11), F15
-	FMOVQ 16(R11), F16
-	FMOVQ 32(R11), F17
-	FMOVQ 48(R11), F18
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
-	WORD $0x4e221d90 // and v16.16b, v12.16b, v2.16b
-	WORD $0x4e221db1 // and v17.16b, v13.16b, v2.16b
-	WORD $0x4e221dd2 // and v18.16b, v14.16b, v2.16b
-	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
-	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
-	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
-	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
-	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
-	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
-	FMOVQ F3, 0(R12)
-	FMOVQ F4, 16(R12)
-	FMOVQ F5, 32(R12)
-	FMOVQ F6, 48(R12)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop116
-
-done118:
-
-	// pre-synaptic lesson
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 232(R2), R8
-	MOVD 256(R2), R9
-	MOVD 264(R2), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done121
-
-loop119:
-	MOVWU 0(R9), R11
-	MOVWU 4(R9), R12
-	MOVWU 8(R9), R13
-	ADD R12, R6, R12
-	FMOVQ 256(R12), F3
-	FMOVQ 272(R12), F4
-	FMOVQ 288(R12), F5
-	FMOVQ 304(R12), F6
-	ADD R13, R6, R12
-	FMOVQ 320(R12), F7
-	FMOVQ 336(R12), F8
-	FMOVQ 352(R12), F9
-	FMOVQ 368(R12), F10
-	ADD R11, R7, R12
-	FMOVQ 0(R12), F11
-	FMOVQ 16(R12), F12
-	FMOVQ 32(R12), F13
-	FMOVQ 48(R12), F14
-	ADD R11, R8, R11
-	FMOVQ 0(R11), F15
-	FMOVQ 16(R11), F16
-	FMOVQ 32(R11), F17
-	FMOVQ 48(R11), F18
-	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
-	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
-	WORD $0x4e221d90 // and v16.16b, v12.16b, v2.16b
-	WORD $0x4e221db1 // and v17.16b, v13.16b, v2.16b
-	WORD $0x4e221dd2 // and v18.16b, v14.16b, v2.16b
-	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
-	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
-	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
-	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
-	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
-	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
-	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
-	FMOVQ F3, 0(R12)
-	FMOVQ F4, 16(R12)
-	FMOVQ F5, 32(R12)
-	FMOVQ F6, 48(R12)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop119
-
-done121:
-
-	// covariance lesson
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 280(R2), R8
-	ADD $112, R2, R16
-	VLD1R (R16), [V3.S4]
-	ADD $116, R2, R16
-	VLD1R (R16), [V4.S4]
-	ADD $120, R2, R16
-	VLD1R (R16), [V5.S4]
-	ADD $124, R2, R16
-	VLD1R (R16), [V6.S4]
-	ADD $128, R2, R16
-	VLD1R (R16), [V7.S4]
-	MOVD 304(R2), R9
-	MOVD 312(R2), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay5227
-	FMOVQ 496(R19), F3
-	FMOVQ 16(R19), F4
-	B done124
-
-stay5227:
-	FMOVQ 496(R19), F8
-	FMOVQ 16(R19), F9
-
-loop122:
-	MOVWU 0(R9), R11
-	MOVWU 4(R9), R12
-	MOVWU 8(R9), R13
-	ADD R12, R6, R12
-	FMOVQ 256(R12), F10
-	FMOVQ 272(R12), F11
-	FMOVQ 288(R12), F12
-	FMOVQ 304(R12), F13
-	ADD R13, R6, R12
-	FMOVQ 320(R12), F14
-	FMOVQ 336(R12), F15
-	FMOVQ 352(R12), F16
-	FMOVQ 368(R12), F17
-	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
-	WORD $0x4e221d4e // and v14.16b, v10.16b, v2.16b
-	WORD $0x4e221d6f // and v15.16b, v11.16b, v2.16b
-	WORD $0x4e221d90 // and v16.16b, v12.16b, v2.16b
-	WORD $0x4e221db1 // and v17.16b, v13.16b, v2.16b
-	WORD $0x6e2edcf2 // fmul v18.4s, v7.4s, v14.4s
-	WORD $0x6e2fdcf3 // fmul v19.4s, v7.4s, v15.4s
-	WORD $0x6e30dcf4 // fmul v20.4s, v7.4s, v16.4s
-	WORD $0x6e31dcf5 // fmul v21.4s, v7.4s, v17.4s
-	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
-	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
-	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
-	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
-	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
-	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x4e25d652 // fadd v18.4s, v18.4s, v5.4s
-	WORD $0x4e25d673 // fadd v19.4s, v19.4s, v5.4s
-	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
-	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
-	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
-	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
-	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
-	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
-	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
-	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x4e23d652 // fadd v18.4s, v18.4s, v3.4s
-	WORD $0x4e23d673 // fadd v19.4s, v19.4s, v3.4s
-	WORD $0x4e23d694 // fadd v20.4s, v20.4s, v3.4s
-	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
-	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
-	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
-	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	WORD $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
-	WORD $0x6ea1e56b // fcmgt v11.4s, v11.4s, v1.4s
-	WORD $0x6ea1e58c // fcmgt v12.4s, v12.4s, v1.4s
-	WORD $0x6ea1e5ad // fcmgt v13.4s, v13.4s, v1.4s
-	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
-	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
-	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
-	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
-	ADD R11, R7, R12
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
-	ADD R11, R8, R11
-	FMOVQ 0(R11), F22
-	FMOVQ 16(R11), F23
-	FMOVQ 32(R11), F24
-	FMOVQ 48(R11), F25
-	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
-	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
-	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
-	WORD $0x4e221e56 // and v22.16b, v18.16b, v2.16b
-	WORD $0x4e221e77 // and v23.16b, v19.16b, v2.16b
-	WORD $0x4e221e98 // and v24.16b, v20.16b, v2.16b
-	WORD $0x4e221eb9 // and v25.16b, v21.16b, v2.16b
-	WORD $0x4eaad6ca // fsub v10.4s, v22.4s, v10.4s
-	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
-	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
-	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
-	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
-	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
-	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
-	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
-	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
-	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
-	FMOVQ F10, 0(R12)
-	FMOVQ F11, 16(R12)
-	FMOVQ F12, 32(R12)
-	FMOVQ F13, 48(R12)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop122
-	VMOV V8.B16, V3.B16
-	VMOV V9.B16, V4.B16
-
-done124:
-
-endif106:
-	ADD $1, R4, R4
-	CMP $0, R5
+endif124:
+	ADD $1, R5, R5
+	CMP $0, R6
 	BNE done3
-	CMP R3, R4
+	CMP R3, R5
 	BGE done3
+	FMOVQ 0(R19), F0
 	B loop1
 
 done3:
-	MOVD R4, 14792(R1)
+	MOVD R5, 14280(R1)
 	RET
 
-DATA neon<>+0(SB)/8, $0x8000000080000000
-DATA neon<>+8(SB)/8, $0x8000000080000000
-DATA neon<>+16(SB)/8, $0x3f8000003f800000
-DATA neon<>+24(SB)/8, $0x3f8000003f800000
-DATA neon<>+32(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA neon<>+40(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA neon<>+48(SB)/8, $0x3e31d0d43e31d0d4
-DATA neon<>+56(SB)/8, $0x3e31d0d43e31d0d4
-DATA neon<>+64(SB)/8, $0x3f3504f33f3504f3
-DATA neon<>+72(SB)/8, $0x3f3504f33f3504f3
-DATA neon<>+80(SB)/8, $0x358637bd358637bd
-DATA neon<>+88(SB)/8, $0x358637bd358637bd
-DATA neon<>+96(SB)/8, $0x0000000000000000
-DATA neon<>+104(SB)/8, $0x0000000000000000
+DATA neon<>+0(SB)/8, $0x0000000000000000
+DATA neon<>+8(SB)/8, $0x0000000000000000
+DATA neon<>+16(SB)/8, $0x8000000080000000
+DATA neon<>+24(SB)/8, $0x8000000080000000
+DATA neon<>+32(SB)/8, $0x3f8000003f800000
+DATA neon<>+40(SB)/8, $0x3f8000003f800000
+DATA neon<>+48(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA neon<>+56(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA neon<>+64(SB)/8, $0x3e31d0d43e31d0d4
+DATA neon<>+72(SB)/8, $0x3e31d0d43e31d0d4
+DATA neon<>+80(SB)/8, $0x3f3504f33f3504f3
+DATA neon<>+88(SB)/8, $0x3f3504f33f3504f3
+DATA neon<>+96(SB)/8, $0x358637bd358637bd
+DATA neon<>+104(SB)/8, $0x358637bd358637bd
 DATA neon<>+112(SB)/8, $0xb58637bdb58637bd
 DATA neon<>+120(SB)/8, $0xb58637bdb58637bd
 DATA neon<>+128(SB)/8, $0x7fffffff7fffffff
@@ -6139,22 +6554,22 @@ DATA neon<>+336(SB)/8, $0x461ac37c461ac37c
 DATA neon<>+344(SB)/8, $0x461ac37c461ac37c
 DATA neon<>+352(SB)/8, $0x2c9277b52c9277b5
 DATA neon<>+360(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+368(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+376(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+384(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+392(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+400(SB)/8, $0xbf000000bf000000
-DATA neon<>+408(SB)/8, $0xbf000000bf000000
-DATA neon<>+416(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+424(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+432(SB)/8, $0x3c0888893c088889
-DATA neon<>+440(SB)/8, $0x3c0888893c088889
-DATA neon<>+448(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+456(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+464(SB)/8, $0x3fc000003fc00000
-DATA neon<>+472(SB)/8, $0x3fc000003fc00000
-DATA neon<>+480(SB)/8, $0xffffffffffffffff
-DATA neon<>+488(SB)/8, $0xffffffffffffffff
-DATA neon<>+496(SB)/8, $0x3089705f3089705f
-DATA neon<>+504(SB)/8, $0x3089705f3089705f
+DATA neon<>+368(SB)/8, $0x3089705f3089705f
+DATA neon<>+376(SB)/8, $0x3089705f3089705f
+DATA neon<>+384(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+392(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+400(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+408(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+416(SB)/8, $0xbf000000bf000000
+DATA neon<>+424(SB)/8, $0xbf000000bf000000
+DATA neon<>+432(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+440(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+448(SB)/8, $0x3c0888893c088889
+DATA neon<>+456(SB)/8, $0x3c0888893c088889
+DATA neon<>+464(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+472(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+480(SB)/8, $0x3fc000003fc00000
+DATA neon<>+488(SB)/8, $0x3fc000003fc00000
+DATA neon<>+496(SB)/8, $0xffffffffffffffff
+DATA neon<>+504(SB)/8, $0xffffffffffffffff
 GLOBL neon<>(SB), RODATA|NOPTR, $512

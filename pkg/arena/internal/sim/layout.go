@@ -33,6 +33,7 @@ type Scene struct {
 	Infrared, Ambient Ring
 	Camera            Camera
 	SensesFloor       bool
+	Clearance         bool // some zone's fitness reads the infrared
 
 	Stops, Ends bool // what a collision does, if not to slide
 
@@ -167,9 +168,9 @@ type Fleet struct {
 	Lit, Noise             [Lanes]uint32
 
 	// What the sensors work on within a cycle.
-	Infrared, Ambient [Rays]Vector
-	Hits              [Rays]Hit // of the infrared; where the walls are not Varied, Shade is their brightness for good
-	CameraHits        [MaxPixels * RaysAPixel]Hit
+	Infrared   [Rays]Vector // has the readings only if the scene has Clearance
+	Hits       [Rays]Hit    // of the infrared; where the walls are not Varied, Shade is their brightness for good
+	CameraHits [MaxPixels * RaysAPixel]Hit
 
 	Live   uint32 // a bit for each lane whose collision matters
 	Ended  uint32 // set by the kernel: those of them that have collided
