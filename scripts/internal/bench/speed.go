@@ -43,13 +43,13 @@ func (b *bench) speed(ctx context.Context) (table, error) {
 		[]string{"Points of the soccer census", whole(s.median("vector")), whole(s.median("plain")), times(s.ratio("vector", "plain"))}), nil
 }
 
-// evolve runs one replication of the paper's, on one thread.
+// evolve runs one of the paper's conditions, on one thread.
 func (b *bench) evolve(workload string) probe {
-	const cycles = 200 * 100 * 10 * 500 // no epoch of light switching ends early
+	const cycles = 10 * 200 * 100 * 10 * 500 // no epoch of light switching ends early
 	task, controller, _ := strings.Cut(workload, "/")
 	return func(ctx context.Context, s samples) error {
 		done, _, err := b.runAfresh(ctx, "static-vs-plastic", "--threads", "1",
-			"--set", "replications=1", "--set", "evolution.task="+task, "--set", "evolution.controller="+controller)
+			"--set", "evolution.task="+task, "--set", "evolution.controller="+controller)
 		s.add(workload, cycles/done.cpu)
 		return err
 	}
