@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator"
-	"github.com/brood/brood/internal/join"
-	"github.com/brood/brood/internal/workload"
+	"github.com/brood/brood/internal/base/join"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/kernel"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 	"github.com/brood/brood/worker"
@@ -102,7 +102,7 @@ func (l *lab) finish(name string) string {
 	return response.Digest
 }
 
-var soundModels = sync.OnceValues(func() ([]*broodv1.Model, error) { return workload.Models(kernel.Best()) })
+var soundModels = sync.OnceValues(func() ([]*broodv1.Model, error) { return problem.Models(kernel.Best()) })
 
 func (l *lab) hello(name string) *broodv1.Hello {
 	models, err := soundModels()

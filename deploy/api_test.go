@@ -8,10 +8,10 @@ import (
 	"testing"
 )
 
-// example returns the first block of code in a language from docs/api.md.
+// example returns the first block of code in a language from docs/reference/api.md.
 func example(t *testing.T, language string) string {
 	t.Helper()
-	_, rest, _ := strings.Cut(read(t, "../docs/api.md"), "```"+language+"\n")
+	_, rest, _ := strings.Cut(read(t, "../docs/reference/api.md"), "```"+language+"\n")
 	code, _, _ := strings.Cut(rest, "```")
 	return code
 }

@@ -1,6 +1,6 @@
 //go:build integration && linux
 
-// These tests run the recipes of docs/deploy.md. They need root: they work in network and mount namespaces
+// These tests run the recipes of docs/guides/deploy.md. They need root: they work in network and mount namespaces
 // of their own, where the recipes' ports and host names are free, and nothing is in reach from outside.
 package deploy_test
 

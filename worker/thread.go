@@ -11,9 +11,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/brood/brood/internal/external"
-	"github.com/brood/brood/internal/join"
-	"github.com/brood/brood/internal/workload"
+	"github.com/brood/brood/internal/base/join"
+	"github.com/brood/brood/internal/work/external"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -64,7 +64,7 @@ type thread struct {
 }
 
 type simulator struct {
-	workload.Evaluator
+	problem.Evaluator
 	condition *condition
 }
 
@@ -200,7 +200,7 @@ func (t *thread) simulator(c *condition, p plan) (s simulator, err error) {
 	if i := slices.IndexFunc(t.simulators, func(s simulator) bool { return s.condition == c }); i >= 0 {
 		s = t.simulators[i]
 		t.simulators = slices.Delete(t.simulators, i, i+1)
-	} else if s.Evaluator, err = workload.New(p.Condition, t.Kernel); err != nil {
+	} else if s.Evaluator, err = problem.New(p.Condition, t.Kernel); err != nil {
 		return s, err
 	}
 	if len(t.simulators) == maxSimulators {

@@ -16,10 +16,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/brood/brood/internal/external"
-	"github.com/brood/brood/internal/join"
-	"github.com/brood/brood/internal/version"
-	"github.com/brood/brood/internal/workload"
+	"github.com/brood/brood/internal/base/join"
+	"github.com/brood/brood/internal/base/version"
+	"github.com/brood/brood/internal/work/external"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/kernel"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -125,7 +125,7 @@ func newWorker(ctx context.Context, c Config) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	models, err := workload.Models(c.Kernel)
+	models, err := problem.Models(c.Kernel)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/brood/brood/internal/workload"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/kernel"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -26,7 +26,7 @@ func TestHelloSaysWhatTheWorkerOffers(t *testing.T) {
 		!slices.Equal(h.GetEvaluators(), []string{"swimmer", "walker"}) {
 		t.Errorf("hello: %v", h)
 	}
-	if want := must(workload.Models(kernel.Best())); !proto.Equal(&broodv1.Hello{Models: h.GetModels()}, &broodv1.Hello{Models: want}) {
+	if want := must(problem.Models(kernel.Best())); !proto.Equal(&broodv1.Hello{Models: h.GetModels()}, &broodv1.Hello{Models: want}) {
 		t.Errorf("models: got %v, want %v", h.GetModels(), want)
 	}
 }

@@ -1,4 +1,4 @@
-# A coordinator, workers, Prometheus and Grafana on one machine. docs/deploy.md has the recipe.
+# A coordinator, workers, Prometheus and Grafana on one machine. docs/guides/deploy.md has the recipe.
 name: brood
 
 x-brood: &brood

@@ -1,4 +1,4 @@
-# The secrets brood-credentials and brood-worker are made beforehand. docs/deploy.md has the recipe.
+# The secrets brood-credentials and brood-worker are made beforehand. docs/guides/deploy.md has the recipe.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: brood

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the coordinator until no experiment is running. docs/deploy.md has the recipe and the settings.
+# Runs the coordinator until no experiment is running. docs/guides/deploy.md has the recipe and the settings.
 # Usage: sbatch coordinator.sbatch [SPEC [--set KEY=VALUE]...]
 #
 #SBATCH --job-name=brood-coordinator

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs an array of workers for as long as the coordinator's job lasts. docs/deploy.md has the recipe and the settings.
+# Runs an array of workers for as long as the coordinator's job lasts. docs/guides/deploy.md has the recipe and the settings.
 # Usage: sbatch [--array=1-N] [--cpus-per-task=N] workers.sbatch [FLAG of brood worker...]
 #
 #SBATCH --job-name=brood-worker

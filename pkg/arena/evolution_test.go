@@ -3,7 +3,7 @@ package arena
 import (
 	"testing"
 
-	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/kernel"
 )

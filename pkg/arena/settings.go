@@ -12,7 +12,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/neural"
 )
 

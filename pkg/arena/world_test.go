@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/neural"
 )
@@ -118,7 +118,7 @@ func TestWallsMayComeInAnyOrderAndDirection(t *testing.T) {
 }
 
 func TestTheManualsExampleIsValid(t *testing.T) {
-	page, err := os.ReadFile("../../docs/worlds.md")
+	page, err := os.ReadFile("../../docs/reference/worlds.md")
 	if err != nil {
 		t.Fatal(err)
 	}

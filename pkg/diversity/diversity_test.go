@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/base/random"
 )
 
 var methods = []Method{Cliques, Greedy}

@@ -13,7 +13,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/base/random"
 )
 
 // A Score is the outcome of one evaluation. A failed one ranks below all others, whatever its Fitness.

@@ -1,6 +1,6 @@
 package evolve
 
-import "github.com/brood/brood/internal/random"
+import "github.com/brood/brood/internal/base/random"
 
 // ga is the genetic algorithm of van Lankveld, de Croon and Tuyls: the best individuals are copied
 // equally often, and the copies are shuffled, paired, crossed and mutated.

@@ -3,8 +3,8 @@ package evolve
 import (
 	"math"
 
-	"github.com/brood/brood/internal/fmath"
-	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/internal/base/fmath"
+	"github.com/brood/brood/internal/base/random"
 )
 
 // sepCMAES is the evolution strategy of Ros and Hansen, "A Simple Modification in CMA-ES Achieving

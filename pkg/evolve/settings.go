@@ -3,7 +3,7 @@ package evolve
 import (
 	"cmp"
 
-	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/internal/base/setting"
 )
 
 // The values of Settings.Optimizer.

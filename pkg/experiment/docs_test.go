@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/arena"
 )
 
@@ -24,7 +24,7 @@ func TestGeneratedDocs(t *testing.T) {
 	for name, want := range map[string][]byte{
 		"schema/experiment.schema.json": schemaFile(t, "brood experiment", experimentSchema()),
 		"schema/world.schema.json":      schemaFile(t, "brood world", setting.Schema(defaultWorld())),
-		"reference.md":                  reference(),
+		"reference/keys.md":             reference(),
 	} {
 		path := filepath.Join(docs, name)
 		if *update {
@@ -39,7 +39,7 @@ func TestGeneratedDocs(t *testing.T) {
 }
 
 func TestManualsExamplesResolve(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(docs, "experiments.md"))
+	text, err := os.ReadFile(filepath.Join(docs, "guides/experiments.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -150,7 +150,7 @@ func reference() []byte {
 	var page bytes.Buffer
 	page.WriteString(`# Reference of keys
 
-Every key of an [experiment file](experiments.md) and of a [world](worlds.md). This page and the [schemas](schema) are generated
+Every key of an [experiment file](../guides/experiments.md) and of a [world](worlds.md). This page and the [schemas](../schema) are generated
 from the definitions that brood reads files with, by ` + "`scripts/generate docs`" + `.
 `)
 	section := func(title, lead string, blocks ...any) {
@@ -164,7 +164,7 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 			case "evolution", "soccer", "census":
 				key.Takes = fmt.Sprintf("[block](#%s)", key.Path)
 			case "sweep":
-				key.Takes = "[grids](experiments.md#sweeps)"
+				key.Takes = "[grids](../guides/experiments.md#sweeps)"
 			}
 			if !strings.HasPrefix(key.Path, "task.") {
 				fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", key.Path, key.Takes, key.Default, key.Doc)

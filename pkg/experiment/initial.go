@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/internal/base/setting"
 )
 
 // noInitial lets a sweep compare a fresh start with a seeded one.

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/internal/base/setting"
 )
 
 // Marshal returns e as it is stored and sent: JSON, with everything resolved.

@@ -122,7 +122,7 @@ var (
 )
 
 func TestReferencesResolve(t *testing.T) {
-	manual := read(t, "docs/monitoring.md")
+	manual := read(t, "docs/guides/monitoring.md")
 	committed(t, func(t *testing.T, d document) {
 		used := map[string]bool{} // has a key for each variable defined so far
 		check := func(source reference, query string) {

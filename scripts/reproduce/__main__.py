@@ -1,4 +1,4 @@
-"""Runs both papers' experiments, and writes docs/reproduction.md with its pictures.
+"""Runs both papers' experiments, and writes docs/design/reproduction.md with its pictures.
 
 Stop it at any time: run again, it resumes from its data folder.
 """
@@ -37,10 +37,11 @@ def main() -> None:
         ["Experiment", "Digest"], ([f"`{command}`", f"`{digest[:16]}`"] for command, digest in lab.experiments)
     )
     (docs / "images").mkdir(parents=True, exist_ok=True)
+    (docs / "design").mkdir(exist_ok=True)
     controllers.draw(lab, docs / "images")
     page = string.Template((HERE / "page.md").read_text(encoding="utf-8")).substitute(sections)
-    (docs / "reproduction.md").write_text(page, encoding="utf-8")
-    print("Wrote", docs / "reproduction.md")
+    (docs / "design" / "reproduction.md").write_text(page, encoding="utf-8")
+    print("Wrote", docs / "design" / "reproduction.md")
 
 
 if __name__ == "__main__":

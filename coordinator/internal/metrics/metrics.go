@@ -1,4 +1,4 @@
-// Package metrics serves the coordinator's and its workers' Prometheus metrics, as docs/monitoring.md lists them.
+// Package metrics serves the coordinator's and its workers' Prometheus metrics, as docs/guides/monitoring.md lists them.
 // Series about an experiment or a worker are made anew for each scrape, so they vanish with their subject.
 package metrics
 
@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/brood/brood/coordinator/internal/schedule"
-	"github.com/brood/brood/internal/version"
+	"github.com/brood/brood/internal/base/version"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 

@@ -244,14 +244,14 @@ func TestBadReportsChangeNothing(t *testing.T) {
 }
 
 func TestEveryMetricIsOursAndDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/monitoring.md")
+	manual, err := os.ReadFile("../../../docs/guides/monitoring.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	stock := regexp.MustCompile(`^brood_(go|process)_`)
 	for _, match := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(busyWorld(t).scrape(), -1) {
 		if name := match[1]; !strings.HasPrefix(name, "brood_") || !stock.MatchString(name) && !bytes.Contains(manual, []byte("`"+name+"`")) {
-			t.Errorf("docs/monitoring.md does not list %s", name)
+			t.Errorf("docs/guides/monitoring.md does not list %s", name)
 		}
 	}
 }

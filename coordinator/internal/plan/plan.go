@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/brood/brood/coordinator/internal/store"
-	"github.com/brood/brood/internal/workload"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
@@ -170,7 +170,7 @@ func newCondition(e *experiment.Experiment, settings experiment.Condition) (*Con
 
 // Reference evaluates one task of a built-in simulator with the plain model, which is the specification.
 func (c *Condition) Reference(seed uint64, input []byte) ([]byte, error) {
-	evaluator, err := workload.New(c.settings, kernel.Portable)
+	evaluator, err := problem.New(c.settings, kernel.Portable)
 	if err != nil {
 		return nil, err
 	}

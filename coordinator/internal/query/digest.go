@@ -20,7 +20,7 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// GetDigest hashes a finished experiment's history, in the encoding that docs/storage.md defines.
+// GetDigest hashes a finished experiment's history, in the encoding that docs/reference/storage.md defines.
 func (s *Service) GetDigest(ctx context.Context, request *broodv1.GetDigestRequest) (*broodv1.GetDigestResponse, error) {
 	hash := sha256.New()
 	err := s.view(request.GetName(), func(v store.View, e *summary) error {

@@ -68,7 +68,7 @@ func (s shelf) fails(err error, code codes.Code, words string) {
 	}
 }
 
-// hashes checks the digest against the bytes that docs/storage.md prescribes, given in hex.
+// hashes checks the digest against the bytes that docs/reference/storage.md prescribes, given in hex.
 func (s shelf) hashes(fields ...string) {
 	s.t.Helper()
 	encoded, err := hex.DecodeString(strings.Join(fields, ""))

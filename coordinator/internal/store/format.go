@@ -12,7 +12,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// formatVersion is the version of the layout in docs/storage.md.
+// formatVersion is the version of the layout in docs/reference/storage.md.
 const formatVersion = 1
 
 // A bucket names one of the file's buckets.

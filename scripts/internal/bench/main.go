@@ -1,4 +1,4 @@
-// Bench measures the figures of docs/performance.md. scripts/bench starts it in the repository's root.
+// Bench measures the figures of docs/design/performance.md. scripts/bench starts it in the repository's root.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/brood/brood/pkg/kernel"
 )
 
-const doc = "docs/performance.md"
+const doc = "docs/design/performance.md"
 
 // A part measures one table of the doc.
 type part struct {

@@ -1,0 +1,147 @@
+// Package chamber is Balch's evaluation chamber: it puts every controller of a population through
+// the same recorded situations, and measures diversity on their responses.
+package chamber
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/society"
+	"github.com/brood/brood/internal/base/random"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/diversity"
+	"github.com/brood/brood/pkg/evolve"
+	"github.com/brood/brood/pkg/neural"
+	"github.com/brood/brood/pkg/soccer"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// DefaultCycles is the total length of the traces, unless the user chooses another.
+const DefaultCycles = 600
+
+// MaxCycles bounds the memory of the responses, at 160 kB a controller.
+const MaxCycles = 10_000
+
+// ErrNoSociety is the error for a replication that has no results yet.
+var ErrNoSociety = errors.New("no generation or game has finished yet")
+
+// Society returns a replication's latest society. A population is put through traces of so many
+// cycles in all, and keeps the order of the table population. A soccer team needs no chamber, since
+// its policies can be read. The condition must not be a census, nor have an external evaluator.
+func Society(ctx context.Context, e *results.Experiment, condition, replication, cycles int) (society.Named, error) {
+	if e.Conditions[condition].Soccer != nil {
+		return team(ctx, e, condition, replication)
+	}
+	return population(ctx, e, condition, replication, cycles)
+}
+
+// team returns the policies after the latest game, with the state shares that were measured in it.
+func team(ctx context.Context, e *results.Experiment, condition, replication int) (named society.Named, err error) {
+	var last *broodv1.Game
+	for row, err := range e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, replication) {
+		if err != nil {
+			return named, err
+		}
+		last = row.GetGame()
+	}
+	if last == nil {
+		return named, ErrNoSociety
+	}
+	var game soccer.Game
+	if game.Team, err = soccer.ParseTeam(last.GetPolicies()); err != nil {
+		return named, err
+	}
+	copy(game.Shares[:], last.GetBehindBall())
+	named.Names = strings.Fields(last.GetPolicies())
+	named.Society, err = game.Society()
+	return named, err
+}
+
+func population(ctx context.Context, e *results.Experiment, condition, replication, cycles int) (society.Named, error) {
+	if err := champion.CheckModel(e); err != nil {
+		return society.Named{}, err
+	}
+	individuals, err := e.Population(ctx, condition, replication)
+	if err != nil {
+		return society.Named{}, err
+	}
+	if len(individuals) == 0 {
+		return society.Named{}, ErrNoSociety
+	}
+	if len(individuals) > diversity.MaxRobots {
+		return society.Named{}, fmt.Errorf("a population of %d is past the limit of %d robots", len(individuals), diversity.MaxRobots)
+	}
+	evolution := e.Conditions[condition].Evolution
+	ranked := slices.Clone(individuals)
+	slices.SortStableFunc(ranked, func(a, b *broodv1.Individual) int {
+		if evolution.Optimizer.Direction == evolve.Minimize {
+			a, b = b, a
+		}
+		return cmp.Compare(b.GetScore().GetFitness(), a.GetScore().GetFitness())
+	})
+	traces, err := record(*evolution.Arena, genomesOf(ranked), e.TestSeed(replication, 0), cycles)
+	if err != nil {
+		return society.Named{}, err
+	}
+	exposed, err := expose(evolution.Arena.Network(), genomesOf(individuals), traces)
+	return society.Named{Society: exposed, Names: society.Numbered(len(individuals))}, err
+}
+
+func genomesOf(individuals []*broodv1.Individual) (genomes [][]byte) {
+	for _, individual := range individuals {
+		genomes = append(genomes, individual.GetGenome())
+	}
+	return genomes
+}
+
+// fewestTraces keeps one long epoch from being all that the controllers meet.
+const fewestTraces = 3
+
+// record has the genomes drive in turn, an epoch each, until their traces have so many cycles in all.
+func record(s arena.Settings, genomes [][]byte, seed uint64, cycles int) ([]arena.Trace, error) {
+	longest := min(s.Resolve().Cycles, (cycles+fewestTraces-1)/fewestTraces)
+	var traces []arena.Trace
+	for left := cycles; left > 0; left -= len(traces[len(traces)-1].Cycles) {
+		s.Cycles = min(longest, left)
+		trace, err := arena.Replay(s, genomes[len(traces)%len(genomes)], random.Derive(seed, uint64(len(traces))), 0, nil)
+		if err != nil {
+			return nil, err
+		}
+		traces = append(traces, trace)
+	}
+	return traces, nil
+}
+
+// expose feeds the traces to every genome's controller. Each cycle is a perceptual state with an
+// equal share, so equation 1 is the Manhattan distance between outputs that are scaled by that share.
+func expose(a neural.Architecture, genomes [][]byte, traces []arena.Trace) (*diversity.Society, error) {
+	network, err := neural.New(a)
+	if err != nil {
+		return nil, err
+	}
+	cycles := 0
+	for _, trace := range traces {
+		cycles += len(trace.Cycles)
+	}
+	responses := make([][]float64, len(genomes))
+	for i, genome := range genomes {
+		if err := network.Load(genome); err != nil {
+			return nil, err
+		}
+		responses[i] = make([]float64, 0, neural.Motors*cycles)
+		for _, trace := range traces {
+			network.Reset(trace.NetworkSeed)
+			for _, cycle := range trace.Cycles {
+				left, right := network.Step(cycle.Inputs)
+				responses[i] = append(responses[i], float64(left)/float64(cycles), float64(right)/float64(cycles))
+			}
+		}
+	}
+	return diversity.FromVectors(responses)
+}

@@ -1,0 +1,218 @@
+// Package comparison sets conditions side by side over their replications, and says what differs.
+package comparison
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/table"
+)
+
+// Alpha is the chance, over all pairs of a comparison, of calling any difference that is not there.
+const Alpha = 0.05
+
+// A Measure is what is compared.
+type Measure struct {
+	// Key is one of [Keys].
+	Key string
+	// Name fits in a sentence: "fresh fitness".
+	Name string
+	// Description says how a replication's value comes about.
+	Description string
+	// Curve says what the samples' curves show, step by step.
+	Curve string
+}
+
+// A Preference says which values of a measure are better.
+type Preference int
+
+// Entropy, for one, is neither better nor worse for being higher.
+const (
+	Neither Preference = iota
+	Higher
+	Lower
+)
+
+// A Sample is one condition's results.
+type Sample struct {
+	Label string
+	// Task names what the values were earned on. Those of different tasks are not on one scale.
+	Task   string
+	Better Preference
+	// Values has one number for each replication that has a result.
+	Values []float64
+	// Curve is the mean over replications at each step.
+	Curve []float64
+}
+
+// A Summary describes a sample. What the sample is too small for is NaN.
+type Summary struct {
+	Sample
+	Mean, Median stats.Estimate
+	// LevelsOff is the step at which the curve levels off by [stats.LevelRule], or -1.
+	LevelsOff int
+}
+
+// A Verdict is the outcome of a pair's test.
+type Verdict string
+
+// A pair has too few replications if even samples that did not overlap would leave it undecided.
+const (
+	Different Verdict = "different"
+	Undecided Verdict = "no difference shown"
+	TooFew    Verdict = "too few replications"
+)
+
+// A Pair is the test of two conditions. Its effect size is the chance that a replication of First
+// has a higher value than one of Second.
+type Pair struct {
+	// First and Second are places in the comparison's Conditions.
+	First, Second int
+	stats.RankTest
+	// Adjusted is the p-value after Holm's correction over all the comparison's pairs.
+	Adjusted float64
+	Verdict  Verdict
+	Sentence string
+}
+
+// A Comparison sets conditions side by side on one measure.
+type Comparison struct {
+	Measure
+	Conditions []Summary
+	Pairs      []Pair
+	// Notes are sentences on what a reader must know to trust it.
+	Notes []string
+}
+
+// Compare summarises the samples and tests their pairs. It leaves out pairs on different tasks,
+// unless allPairs is set or there are no others.
+func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
+	c := Comparison{Measure: measure}
+	for _, sample := range samples {
+		c.Conditions = append(c.Conditions, summarise(sample))
+	}
+	pairs := pairsOf(samples)
+	sameTask := slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return samples[p.First].Task != samples[p.Second].Task })
+	switch {
+	case len(sameTask) == len(pairs):
+	case allPairs || len(sameTask) == 0:
+		c.Notes = append(c.Notes, "Some pairs are on different tasks or parameters, whose fitness may not be on one scale.")
+	default:
+		pairs = sameTask
+		c.Notes = append(c.Notes, "Only conditions on the same task are tested against each other.")
+	}
+	c.Pairs = judge(samples, pairs)
+	for i, pair := range c.Pairs {
+		c.Pairs[i].Sentence = c.sentence(pair)
+	}
+	return c
+}
+
+func summarise(sample Sample) Summary {
+	s := Summary{Sample: sample, LevelsOff: -1}
+	s.Mean, s.Median = stats.Bootstrap(sample.Values)
+	if step, ok := stats.LevelsOff(sample.Curve); ok {
+		s.LevelsOff = step
+	}
+	return s
+}
+
+// Levelling gives LevelsOff in words: the step, or why there is none.
+func (s Summary) Levelling() string {
+	switch {
+	case s.LevelsOff >= 0:
+		return fmt.Sprint(s.LevelsOff)
+	case len(s.Values) == 0:
+		return "-"
+	case len(s.Curve) < stats.ShortestCurve:
+		return "too short"
+	}
+	return "still changing"
+}
+
+// pairsOf returns every pair of samples that have values.
+func pairsOf(samples []Sample) (pairs []Pair) {
+	for first := range samples {
+		for second := first + 1; second < len(samples); second++ {
+			if len(samples[first].Values) > 0 && len(samples[second].Values) > 0 {
+				pairs = append(pairs, Pair{First: first, Second: second})
+			}
+		}
+	}
+	return pairs
+}
+
+// judge tests the pairs as one family.
+func judge(samples []Sample, pairs []Pair) []Pair {
+	p, least := make([]float64, len(pairs)), make([]float64, len(pairs))
+	for i, pair := range pairs {
+		a, b := samples[pair.First].Values, samples[pair.Second].Values
+		pairs[i].RankTest = stats.MannWhitney(a, b)
+		p[i], least[i] = pairs[i].P, stats.LeastP(len(a), len(b))
+	}
+	p, least = stats.Holm(p), stats.Holm(least)
+	for i := range pairs {
+		pairs[i].Adjusted = p[i]
+		switch {
+		case least[i] > Alpha:
+			pairs[i].Verdict = TooFew
+		case p[i] <= Alpha:
+			pairs[i].Verdict = Different
+		default:
+			pairs[i].Verdict = Undecided
+		}
+	}
+	return pairs
+}
+
+// replicationsNeeded returns the fewest replications a condition that can decide so many pairs.
+func replicationsNeeded(pairs int) int {
+	n := 1
+	for stats.LeastP(n, n)*float64(pairs) > Alpha {
+		n++
+	}
+	return n
+}
+
+// mostUntold is how many pairs with too few replications are each worth a row and a sentence.
+const mostUntold = 3
+
+// Telling returns the pairs that are worth reading and, if it leaves any out, one sentence for those.
+func (c Comparison) Telling() (pairs []Pair, rest string) {
+	pairs = slices.DeleteFunc(slices.Clone(c.Pairs), func(p Pair) bool { return p.Verdict == TooFew })
+	untold := len(c.Pairs) - len(pairs)
+	if untold <= mostUntold {
+		return c.Pairs, ""
+	}
+	which := "any of the " + table.Count(untold, "pair")
+	if len(pairs) > 0 {
+		which = "the other " + table.Count(untold, "pair")
+	}
+	return pairs, fmt.Sprintf("There are too few replications to tell %s apart: it takes at least %d of each condition, or %d to test one pair alone.",
+		which, replicationsNeeded(len(c.Pairs)), replicationsNeeded(1))
+}
+
+func (c Comparison) sentence(p Pair) string {
+	a, b := c.Conditions[p.First], c.Conditions[p.Second]
+	if p.Verdict == TooFew {
+		return fmt.Sprintf("There are too few replications (%d and %d) to tell %s from %s: it takes at least %d of each.",
+			len(a.Values), len(b.Values), a.Label, b.Label, replicationsNeeded(len(c.Pairs)))
+	}
+	relation, lowerLeads := "has higher "+c.Name+" than", a.Better == Lower && b.Better == Lower
+	if a.Better == b.Better && a.Better != Neither {
+		relation = "does better than"
+	}
+	if p.Verdict == Different && (p.A < 0.5) != lowerLeads {
+		a, b = b, a
+	}
+	first, second := table.Round(a.Median.Value), table.Round(b.Median.Value)
+	for decimals := 4; first == second && a.Median.Value != b.Median.Value && decimals <= 12; decimals++ {
+		first, second = table.Fixed(a.Median.Value, decimals).Text, table.Fixed(b.Median.Value, decimals).Text
+	}
+	evidence := fmt.Sprintf("median %s %s against %s, corrected p = %.2g", c.Name, first, second, p.Adjusted)
+	if p.Verdict == Undecided {
+		return fmt.Sprintf("No difference is shown between %s and %s (%s).", a.Label, b.Label, evidence)
+	}
+	return fmt.Sprintf("%s %s %s (%s, a %s effect).", a.Label, relation, b.Label, evidence, stats.Magnitude(p.A))
+}

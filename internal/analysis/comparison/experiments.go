@@ -1,0 +1,253 @@
+package comparison
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/fresh"
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/setting"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/evolve"
+	"github.com/brood/brood/pkg/experiment"
+)
+
+// A Source is an experiment to compare.
+type Source struct {
+	*results.Experiment
+	History [][]results.Replication
+	// Chosen are places in its Conditions, or nil for all.
+	Chosen []int
+}
+
+// Options say how experiments are compared. The zero value gives the defaults.
+type Options struct {
+	// Measure is one of [Keys]. By default evolution is compared on fresh scores or, if those cannot
+	// be had, on recorded ones; soccer on share and on entropy.
+	Measure string
+	// Length, if positive, cuts each replication to so many generations or games, and leaves out shorter ones.
+	Length   int
+	AllPairs bool
+	// Tester and Sets give the fresh scores. Stored ones are always reused.
+	Tester fresh.Tester
+	Sets   []string
+}
+
+// A RequestError is a comparison that makes no sense.
+type RequestError struct{ error }
+
+// Experiments compares the conditions of one or more experiments of one kind, once for each measure.
+func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison, error) {
+	chosen, err := o.measures(sources)
+	if err != nil {
+		return nil, RequestError{err}
+	}
+	var comparisons []Comparison
+	for _, m := range chosen {
+		c, err := o.compare(ctx, sources, m)
+		if errors.As(err, &fresh.UnavailableError{}) && o.Measure == "" && len(o.Sets) == 0 && o.Tester.Trials == 0 {
+			note := fmt.Sprintf("Recorded fitness stands in for fresh scores (%v).", err)
+			c, err = o.compare(ctx, sources, bestFitness)
+			c.Notes = append(c.Notes, note)
+		}
+		if err != nil {
+			return nil, err
+		}
+		comparisons = append(comparisons, c)
+	}
+	return comparisons, nil
+}
+
+func (o Options) measures(sources []Source) ([]measure, error) {
+	first := sources[0]
+	for _, s := range sources {
+		if s.Kind() != first.Kind() {
+			return nil, fmt.Errorf("%s (%s) and %s (%s) are of different kinds, and have no measure in common", first.Name, first.Kind(), s.Name, s.Kind())
+		}
+	}
+	var keys []string
+	var chosen []measure
+	for _, m := range measures[first.Kind()] {
+		if keys = append(keys, m.Key); m.Key == o.Measure || o.Measure == "" && m.byDefault {
+			chosen = append(chosen, m)
+		}
+	}
+	switch {
+	case len(chosen) == 0:
+		return nil, fmt.Errorf("%s has no measure %s; it has %s", first.Name, o.Measure, strings.Join(keys, ", "))
+	case chosen[0].Key != freshFitness.Key && (len(o.Sets) > 0 || o.Tester.Trials > 0):
+		return nil, errors.New("--set and --trials apply only to the fresh scores of evolved champions")
+	case first.Kind() == experiment.KindCensus && o.Length > 0:
+		return nil, errors.New("a census has neither generations nor games in order")
+	}
+	return chosen, nil
+}
+
+func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comparison, error) {
+	var samples []Sample
+	var notes []string
+	var scores []fresh.Score
+	for _, s := range sources {
+		s = s.cut(o.Length)
+		value := func(condition, replication int) float64 { return m.value(s.History[condition][replication]) }
+		if m.Key == freshFitness.Key {
+			tested, lookUp, err := o.freshScores(ctx, s)
+			if err != nil {
+				return Comparison{}, err
+			}
+			scores, value = append(scores, tested...), lookUp
+		}
+		for _, condition := range s.Chosen {
+			sample := s.sample(condition, m, value)
+			if len(sources) > 1 {
+				sample.Label = strings.TrimSuffix(s.Name+":"+sample.Label, ":default")
+			}
+			if n := len(sample.Values); n == 0 {
+				notes = append(notes, sample.Label+" has no value in any replication.")
+			} else if n < s.Replications {
+				notes = append(notes, fmt.Sprintf("%s has a value for only %d of %s.", sample.Label, n, table.Count(s.Replications, "replication")))
+			}
+			samples = append(samples, sample)
+		}
+		if !s.Finished() && o.Length == 0 {
+			notes = append(notes, s.Name+" is unfinished: each replication counts as far as it has come.")
+		}
+	}
+	if !slices.ContainsFunc(samples, func(s Sample) bool { return len(s.Values) > 0 }) && o.Length > 0 {
+		return Comparison{}, RequestError{fmt.Errorf("no replication has reached generation or game %d; they count from 0", o.Length-1)}
+	}
+	m.Description += describeTrials(scores, o.Sets)
+	if o.Length > 0 {
+		m.Description += fmt.Sprintf(", with the run cut after %s %d", m.step, o.Length-1)
+	}
+	if len(samples) == 1 {
+		notes = append(notes, "There is only one condition, so nothing is tested. Sweep a key, or give brood compare several experiments.")
+	}
+	c := Compare(m.Measure, samples, o.AllPairs)
+	c.Notes = append(c.Notes, notes...)
+	return c, nil
+}
+
+// cut returns s with its conditions listed, and with histories of the given length, if that is positive.
+func (s Source) cut(length int) Source {
+	if s.Chosen == nil {
+		for i := range s.Conditions {
+			s.Chosen = append(s.Chosen, i)
+		}
+	}
+	if length <= 0 {
+		return s
+	}
+	whole := s.History
+	s.History = make([][]results.Replication, len(whole))
+	for condition, replications := range whole {
+		for _, r := range replications {
+			s.History[condition] = append(s.History[condition], results.Replication{Generations: first(r.Generations, length), Games: first(r.Games, length)})
+		}
+	}
+	return s
+}
+
+func first[T any](rows []T, n int) []T {
+	if len(rows) < n {
+		return nil
+	}
+	return rows[:n]
+}
+
+func (o Options) freshScores(ctx context.Context, s Source) ([]fresh.Score, func(condition, replication int) float64, error) {
+	choice, tester := champion.Final(), o.Tester
+	choice.Conditions, tester.Reuse = s.Chosen, true
+	scores, err := tester.Test(ctx, s.Experiment, choice.From(s.History), o.Sets)
+	byPlace := map[[2]int]float64{}
+	for _, score := range scores {
+		byPlace[[2]int{score.Champion.Condition, score.Champion.Replication}] = score.GetFitness()
+	}
+	return scores, func(condition, replication int) float64 {
+		if fitness, ok := byPlace[[2]int{condition, replication}]; ok {
+			return fitness
+		}
+		return math.NaN()
+	}, err
+}
+
+func describeTrials(scores []fresh.Score, sets []string) string {
+	if len(scores) == 0 {
+		return ""
+	}
+	fewest, most := scores[0].GetTrials(), scores[0].GetTrials()
+	for _, s := range scores {
+		fewest, most = min(fewest, s.GetTrials()), max(most, s.GetTrials())
+	}
+	text := table.Count(most, "fresh trial")
+	if fewest < most {
+		text = table.Digits(fewest) + " to " + text
+	}
+	if len(sets) > 0 {
+		text += " with " + strings.Join(sets, " and ")
+	}
+	return " on " + text
+}
+
+func (s Source) sample(condition int, m measure, value func(condition, replication int) float64) Sample {
+	c := s.Conditions[condition]
+	sample := Sample{Label: c.Label, Task: taskOf(c), Better: m.better}
+	if c.Evolution != nil && c.Evolution.Optimizer.Direction == evolve.Minimize {
+		sample.Better = Lower
+	}
+	var curves [][]float64
+	for replication, r := range s.History[condition] {
+		if len(r.Generations)+len(r.Games)+len(r.Teams) == 0 {
+			continue
+		}
+		if v := value(condition, replication); finite(v) {
+			sample.Values, curves = append(sample.Values, v), append(curves, m.curve(r))
+		}
+	}
+	sample.Curve = meanCurve(curves)
+	return sample
+}
+
+// taskOf identifies what fitness is earned on. A team's share and entropy have one scale everywhere.
+func taskOf(c experiment.Condition) string {
+	switch e := c.Evolution; {
+	case e == nil:
+		return ""
+	case e.Arena != nil:
+		return e.Arena.World.Name
+	default:
+		return e.External.Evaluator + " " + e.Optimizer.Direction + string(setting.Canonical(e.External.Parameters))
+	}
+}
+
+// meanCurve averages the curves as far as all of them go. A step where none has a value repeats the one before.
+func meanCurve(curves [][]float64) (mean []float64) {
+	if len(curves) == 0 {
+		return nil
+	}
+	for step := range slices.MinFunc(curves, func(a, b []float64) int { return len(a) - len(b) }) {
+		var values []float64
+		for _, curve := range curves {
+			if finite(curve[step]) {
+				values = append(values, curve[step])
+			}
+		}
+		switch {
+		case len(values) > 0:
+			for average := stats.Mean(values); len(mean) <= step; {
+				mean = append(mean, average)
+			}
+		case len(mean) > 0:
+			mean = append(mean, mean[step-1])
+		}
+	}
+	return mean
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -1,0 +1,77 @@
+package comparison
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/table"
+)
+
+// Interval writes an estimate's interval for people.
+func Interval(e stats.Estimate) string {
+	if math.IsNaN(e.Low) {
+		return "-"
+	}
+	return table.Round(e.Low) + " to " + table.Round(e.High)
+}
+
+// String returns the comparison for people. It ends in a sentence for each pair that tells something.
+func (c Comparison) String() string {
+	conditions := table.New("#", "condition", "n", "mean", "95%_interval", "median", "95%_interval", "levels_off")
+	for i, s := range c.Conditions {
+		conditions.Add(i, s.Label, len(s.Values), s.Mean.Value, Interval(s.Mean), s.Median.Value, Interval(s.Median), table.Shown{Value: s.LevelsOff, Text: s.Levelling()})
+	}
+	method := "Intervals are bootstrapped over replications."
+	if c.Curve == "" {
+		conditions.Columns = conditions.Columns[:len(conditions.Columns)-1]
+	} else {
+		method += fmt.Sprintf(" Curves show %s, averaged over replications.\n%s", c.Curve, strings.Replace(stats.LevelRule, " from its", "\nfrom its", 1))
+	}
+	paragraphs := []string{fmt.Sprintf("Measure: %s, %s.\n", c.Name, table.Printable(c.Description)), conditions.String(), method + "\n"}
+
+	pairs, sentences := table.New("pair", "u", "p", "corrected_p", "a", "effect", "verdict"), ""
+	telling, rest := c.Telling()
+	for _, p := range telling {
+		pairs.Add(fmt.Sprintf("%d and %d", p.First, p.Second), table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), stats.Magnitude(p.A), string(p.Verdict))
+		sentences += p.Sentence + "\n"
+	}
+	if rest != "" {
+		sentences += rest + "\n"
+	}
+	if len(telling) > 0 {
+		paragraphs = append(paragraphs, pairs.String(), fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level.\n"+
+			"A is Vargha and Delaney's effect size: the chance that the first has the higher value.\n", table.Count(len(c.Pairs), "pair"), 100*Alpha))
+	}
+	if len(c.Notes) > 0 {
+		paragraphs = append(paragraphs, strings.Join(c.Notes, "\n")+"\n")
+	}
+	return strings.Join(slices.DeleteFunc(append(paragraphs, sentences), func(text string) bool { return text == "" }), "\n")
+}
+
+// MarshalJSON returns the comparison for programs, with null for what a sample is too small for.
+func (c Comparison) MarshalJSON() ([]byte, error) {
+	conditions := table.New("condition", "n", "mean", "mean_low", "mean_high", "median", "median_low", "median_high", "levels_off", "values")
+	for _, s := range c.Conditions {
+		var levelsOff any
+		if s.LevelsOff >= 0 {
+			levelsOff = s.LevelsOff
+		}
+		conditions.Add(s.Label, len(s.Values), s.Mean.Value, s.Mean.Low, s.Mean.High, s.Median.Value, s.Median.Low, s.Median.High,
+			levelsOff, append([]float64{}, s.Values...))
+	}
+	pairs := table.New("first", "second", "u", "p", "corrected_p", "a", "effect", "verdict", "sentence")
+	for _, p := range c.Pairs {
+		pairs.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, p.U, p.P, p.Adjusted, p.A, stats.Magnitude(p.A), string(p.Verdict), p.Sentence)
+	}
+	return json.Marshal(struct {
+		Measure     string       `json:"measure"`
+		Description string       `json:"description"`
+		Conditions  *table.Table `json:"conditions"`
+		Pairs       *table.Table `json:"pairs"`
+		Notes       []string     `json:"notes"`
+	}{c.Key, c.Description, conditions, pairs, append([]string{}, c.Notes...)})
+}

@@ -1,0 +1,116 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/soccer"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A Side is a team of an experiment.
+type Side struct {
+	soccer.Team
+	Condition int
+	// Origin says where in its condition the team comes from.
+	Origin string
+	// Share is what it took of the points: in its recent games, or in the census.
+	Share float64
+	merit float64
+}
+
+// Sides returns the chosen teams of a soccer experiment or a census, best first. A choice's Generation counts games.
+func Sides(history [][]results.Replication, choice champion.Choice) (sides []Side, err error) {
+	add := func(policies string, side Side) {
+		if err == nil {
+			side.Team, err = soccer.ParseTeam(policies)
+			sides = append(sides, side)
+		}
+	}
+	for _, condition := range choice.Conditions {
+		var surveyed []*broodv1.Team
+		for replication, r := range history[condition] {
+			if choice.Replication != champion.All && choice.Replication != replication {
+				continue
+			}
+			surveyed = append(surveyed, r.Teams...)
+			game := choice.Generation
+			if game == champion.Latest {
+				game = len(r.Games) - 1
+			}
+			if 0 <= game && game < len(r.Games) {
+				share := results.Replication{Games: r.Games[:game+1]}.RecentShare()
+				add(r.Games[game].GetPolicies(), Side{Condition: condition, Origin: fmt.Sprintf("replication %d, game %d", replication, game), Share: share, merit: share})
+			}
+		}
+		for rank, s := range results.Census(surveyed) {
+			add(s.Team, Side{Condition: condition, Origin: fmt.Sprintf("place %d in the census", rank+1), Share: s.Share(), merit: float64(s.Lead())})
+		}
+	}
+	slices.SortStableFunc(sides, func(a, b Side) int { return cmp.Compare(b.merit, a.merit) })
+	return sides, err
+}
+
+// Rules returns the rules of a soccer or census condition.
+func Rules(c experiment.Condition) soccer.Rules {
+	if c.Soccer != nil {
+		return c.Soccer.Rules
+	}
+	return c.Census.Rules
+}
+
+// CheckModel refuses an experiment whose games this program's soccer model would play differently.
+func CheckModel(e *results.Experiment) error {
+	if version := e.Status.GetModelVersion(); version != soccer.ModelVersion {
+		return fmt.Errorf("%s was played under version %d of the soccer model, and this brood has version %d: use the brood that ran it",
+			e.Name, version, soccer.ModelVersion)
+	}
+	return nil
+}
+
+// GameColumns names what TabulateGame writes.
+func GameColumns() []string {
+	columns := []string{"step", "scored", "conceded", "stalls", "ball_x", "ball_y"}
+	for _, side := range []string{"team", "opponent"} {
+		for robot := range soccer.TeamSize {
+			for _, part := range []string{"x", "y", "assemblage"} {
+				columns = append(columns, fmt.Sprintf("%s_%d_%s", side, robot, part))
+			}
+		}
+	}
+	return columns
+}
+
+// TabulateGame writes a row for the kick-off, and one after each step.
+func TabulateGame(out table.Writer, frames []soccer.Frame) error {
+	var row []any
+	for step, f := range frames {
+		row = append(row[:0], step, f.Scored, f.Conceded, f.Stalls, f.Ball.X, f.Ball.Y)
+		for i, at := range f.Robots {
+			row = append(row, at.X, at.Y, f.Assemblages[i].String())
+		}
+		if err := out.Write(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Spread returns the mean distance between the team's robots over a game, in metres.
+func Spread(frames []soccer.Frame) float64 {
+	sum, pairs := 0.0, 0.0
+	for _, f := range frames {
+		for i, a := range f.Robots[:soccer.TeamSize] {
+			for _, b := range f.Robots[:i] {
+				sum, pairs = sum+math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)), pairs+1
+			}
+		}
+	}
+	return sum / pairs
+}

@@ -1,0 +1,109 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/comparison"
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/present/table"
+)
+
+func init() { register(groupAnalyse, newCompare) }
+
+func newCompare() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare NAME...",
+		Short: "Set conditions side by side, and test what differs",
+		Long: `Set the conditions of one or more experiments side by side, over their replications: means and
+medians with intervals, where each curve levels off, and a rank test of each pair.
+
+  fresh    the final champions' scores on fresh trials (the default for evolution)
+  best     the best recorded fitness of the last generation
+  mean     the mean fitness of the last generation
+  share    a soccer team's share of the points in its last games
+  entropy  the social entropy of its final policies (soccer gets both by default)
+
+Fresh scores come from brood test where it has stored them. Others are computed, and not stored.`,
+		Example: `  brood compare static-vs-plastic
+  brood compare static-vs-plastic low-mutation --condition task=gradient-grey,hidden=2
+  brood compare social-entropy --measure entropy --json`,
+		Args: arguments("NAME..."),
+	}
+	at, trials, asJSON := clusterFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
+	measure := choiceFlag(cmd, "measure", "", "the `measure` to compare", comparison.Keys...)
+	allPairs := cmd.Flags().Bool("all-pairs", false, "also test pairs of conditions on different tasks")
+	var labels []string
+	last := champion.Latest
+	conditionFlag(cmd, &labels)
+	cmd.Flags().Var(step(&last), "generation", "compare as if the run had ended with this generation, from 0")
+	cmd.Flags().Var(step(&last), "game", "the same for soccer")
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		tester, err := trials.tester(cmd)
+		if err != nil {
+			return err
+		}
+		client := at.connect()
+		defer client.Close()
+		sources, err := comparedSources(cmd.Context(), client, args, labels)
+		if err != nil {
+			return err
+		}
+		comparisons, err := comparison.Experiments(cmd.Context(), sources,
+			comparison.Options{Measure: *measure, Length: last + 1, AllPairs: *allPairs, Tester: tester, Sets: *trials.sets})
+		if err != nil {
+			return trialError(err)
+		}
+		for i, c := range comparisons {
+			switch {
+			case *asJSON:
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(c)
+			case i > 0:
+				_, err = fmt.Fprint(cmd.OutOrStdout(), "\n", c)
+			default:
+				_, err = fmt.Fprint(cmd.OutOrStdout(), c)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return cmd
+}
+
+// mostCompared keeps the pairs, which grow with the square of the conditions, to some twenty thousand.
+const mostCompared = 200
+
+func comparedSources(ctx context.Context, client client, names, labels []string) (sources []comparison.Source, err error) {
+	conditions := 0
+	for i, name := range names {
+		if slices.Index(names, name) < i {
+			return nil, usagef("%s is named twice. To compare it with itself, run it again with --set name=again --set seed=2", name)
+		}
+		var s comparison.Source
+		if s.Experiment, err = results.Open(ctx, client, name); err != nil {
+			return nil, err
+		}
+		// A label says nothing of an experiment that sweeps no key.
+		if len(names) > 1 && len(s.Conditions) == 1 {
+			s.Chosen = []int{0}
+		} else if s.Chosen, err = s.Match(labels...); err != nil {
+			return nil, usageError{err}
+		}
+		if conditions += len(s.Chosen); conditions > mostCompared {
+			return nil, usagef("these are more than the limit of %s: narrow them with --condition", table.Count(mostCompared, "condition"))
+		}
+		if s.History, err = s.HistoryOf(ctx, s.Chosen); err != nil {
+			return nil, err
+		}
+		sources = append(sources, s)
+	}
+	return sources, nil
+}

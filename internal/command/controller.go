@@ -1,0 +1,71 @@
+package command
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/present/controller"
+)
+
+func init() { register(groupAnalyse, newController) }
+
+func newController() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "controller NAME",
+		Short: "Export a champion as JSON, or as a C file for a real robot",
+		Long: `Export a champion as JSON, or as one C99 file that needs no library and gives the same motor
+outputs as the simulation, bit for bit.
+
+Of the champions that the flags leave, it takes the one with the best recorded fitness.`,
+		Example: `  brood controller quick --condition controller=plastic -o controller.c
+  brood controller walker --replication 3 --generation 50 > champion.json`,
+		Args: arguments("NAME"),
+	}
+	at, selected, asJSON := clusterFlags(cmd), championFlags(cmd), cmd.Flags().Bool("json", false, "the same as --format json")
+	formats := []string{"json", "c"}
+	format := choiceFlag(cmd, "format", "", "what to write (default: by the file's ending, else json)", formats...)
+	output := cmd.Flags().StringP("output", "o", "-", "the `file` to write, or - for standard output")
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *asJSON && *format == "c" {
+			return usagef("--json and --format c ask for different files")
+		}
+		if *format == "" && (*asJSON || *output == "-") {
+			*format = "json"
+		}
+		out, err := newDestination(cmd, cmp.Or(*output, "-"), *format, formats)
+		if err != nil {
+			return err
+		}
+		client := at.connect()
+		defer client.Close()
+		e, err := results.Open(cmd.Context(), client, args[0])
+		if err != nil {
+			return err
+		}
+		chosen, err := selected.best(cmd, e)
+		if err != nil {
+			return err
+		}
+		if err := champion.CheckModel(e); err != nil {
+			return err
+		}
+		exported, err := controller.New(e.Experiment, chosen)
+		if err != nil {
+			return err
+		}
+		render := exported.JSON
+		if out.format == "c" {
+			render = exported.C
+		}
+		text, err := render()
+		if err != nil {
+			return usageError{err}
+		}
+		return out.save(text, nil)
+	}
+	return cmd
+}

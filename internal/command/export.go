@@ -1,0 +1,94 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/present/progress"
+	"github.com/brood/brood/internal/present/table"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func init() {
+	register(groupAnalyse, newExport)
+	register(groupAnalyse, newDigest)
+}
+
+func newExport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export NAME",
+		Short: "Print a table of an experiment as tidy data",
+		Long: `Print a table of an experiment as tidy data, with numbers that read back exactly.
+
+  generations  best, mean and worst fitness of each generation (the default for evolution)
+  champions    each generation's best genome
+  population   the genomes of the latest generation
+  evaluations  every genome ever scored, if the experiment has "record: all"
+  tests        champions' scores on fresh trials, from brood test
+  games        score, entropy and policies of each game (the default for soccer)
+  teams        each team's score and entropy (the default for a census)`,
+		Example: `  brood export quick --table generations > generations.csv
+  brood export social-entropy --table games --format jsonl`,
+		Args: arguments("NAME"),
+	}
+	at, asJSON := clusterFlags(cmd), cmd.Flags().Bool("json", false, "the same as --format jsonl")
+	chosen := choiceFlag(cmd, "table", "", "the `table` to print", results.TableNames...)
+	format := choiceFlag(cmd, "format", "csv", "the form of the rows", "csv", "jsonl")
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		client := at.connect()
+		defer client.Close()
+		e, err := results.Open(cmd.Context(), client, args[0])
+		if err != nil {
+			return err
+		}
+		name := cmp.Or(*chosen, e.Tables()[0])
+		if err := e.Has(name); err != nil {
+			return usageError{err}
+		}
+		rows, err := e.Export(cmd.Context(), name, func(columns []string) table.Writer {
+			if *asJSON || *format == "jsonl" {
+				return table.NewJSONL(cmd.OutOrStdout(), columns)
+			}
+			return table.NewCSV(cmd.OutOrStdout(), columns)
+		})
+		switch {
+		case err != nil:
+			return err
+		case name == "tests" && rows == 0:
+			fmt.Fprintln(cmd.ErrOrStderr(), "There are no tests yet. Run:", at.command("test", e.Name))
+		case !e.Finished():
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s is unfinished: it had %s when this export began.\n", e.Name, progress.Done(e.Status))
+		}
+		return nil
+	}
+	return cmd
+}
+
+func newDigest() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "digest NAME",
+		Short: "Print the SHA-256 of a finished experiment's results",
+		Long: `Print the SHA-256 of a finished experiment's results.
+
+The same file gives the same digest on any machine or cluster. The experiment's name, timings,
+workers and tests are no part of it.`,
+		Args: arguments("NAME"),
+	}
+	at := clusterFlags(cmd)
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		client := at.connect()
+		defer client.Close()
+		answer, err := client.GetDigest(cmd.Context(), &broodv1.GetDigestRequest{Name: args[0]})
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), answer.GetDigest())
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,81 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/present/report"
+	"github.com/brood/brood/internal/present/table"
+)
+
+func init() { register(groupAnalyse, newReport) }
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report NAME",
+		Short: "Write an experiment's figures, statistics and replays as one HTML file",
+		Long: `Write one HTML file, which needs no network, about a finished or a running experiment: the papers'
+figures redrawn from it, the comparison of its conditions, players, and how to repeat it.
+
+The page saves each figure as SVG, or prints it alone to PDF. --figures saves them all, as both.`,
+		Example: `  brood report quick -o quick.html
+  brood report static-vs-plastic --condition task=gradient-grey --figures paper/figures`,
+		Args: arguments("NAME"),
+	}
+	var labels []string
+	at, folder := clusterFlags(cmd), ""
+	output := cmd.Flags().StringP("output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
+	conditionFlag(cmd, &labels)
+	cmd.Flags().Var((*folderValue)(&folder), "figures", "also save every figure in this `folder`, as SVG and as PDF")
+	completeFlag(cmd, "figures", completeFolders)
+	cmd.ValidArgsFunction = at.completeNames
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), ".")); {
+		case slices.Contains([]string{"db", "yaml", "yml", "json", "csv", "join"}, ending):
+			return usagef("a report is an HTML file, and %s is named like data that it would replace: end the name in .html", *output)
+		case slices.Contains(pictureFormats, ending):
+			return usagef("a report is an HTML file, which %s would not open as. For its figures as SVG and PDF, use --figures FOLDER", *output)
+		}
+		client := at.connect()
+		defer client.Close()
+		e, err := results.Open(cmd.Context(), client, args[0])
+		if err != nil {
+			return err
+		}
+		page, err := newPage(cmd.Context(), e, labels...)
+		if err != nil {
+			return err
+		}
+		out := destination{path: cmp.Or(*output, e.Name+".html"), stdout: cmd.OutOrStdout()}
+		if err := out.save(page.HTML()); err != nil {
+			return err
+		}
+		if out.path != "-" {
+			cmd.PrintErrln("Report:", out.path)
+		}
+		if folder == "" {
+			return nil
+		}
+		saved, err := page.SaveFigures(folder)
+		if err == nil {
+			cmd.PrintErrf("Saved %s in %s.\n", table.Count(saved, "figure"), folder)
+		}
+		return err
+	}
+	return cmd
+}
+
+// newPage reports on the conditions that match any of the labels, or on all.
+func newPage(ctx context.Context, e *results.Experiment, labels ...string) (*report.Page, error) {
+	conditions, err := e.Match(labels...)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return interruptible(ctx, func() (*report.Page, error) { return report.New(ctx, e, conditions) })
+}

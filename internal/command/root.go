@@ -1,0 +1,138 @@
+// Package command holds the commands of the brood program.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/brood/brood/internal/base/version"
+)
+
+// The headings under which `brood help` lists commands.
+const (
+	groupRun     = "run"
+	groupSteer   = "steer"
+	groupAnalyse = "analyse"
+	groupKeep    = "keep"
+)
+
+// commands holds each group's constructors. A command's file adds its own with register.
+var commands = map[string][]func() *cobra.Command{}
+
+func register(group string, command func() *cobra.Command) {
+	commands[group] = append(commands[group], command)
+}
+
+// usageError is a wrong call or a bad file, which ends with exit status 2.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command that args name and returns the exit status:
+// 0 done, 1 failed, 2 wrong call or bad file.
+func Main(args []string) int {
+	// A later Ctrl-C aborts a slow exit. SIGTERM stays caught to the very end, because Slurm always sends two.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		time.AfterFunc(time.Second, func() { signal.Reset(os.Interrupt) })
+	})
+
+	root, started := newRoot(), false
+	for _, command := range root.Commands() {
+		if run := command.RunE; run != nil {
+			command.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return run(cmd, args)
+			}
+		}
+	}
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !started:
+		fmt.Fprintf(os.Stderr, "brood: %s\nUsage: %s\nSee '%s --help'.\n", strings.TrimSpace(err.Error()), command.UseLine(), command.CommandPath())
+		return 2
+	case errors.Is(err, context.Canceled), ctx.Err() != nil && status.Code(err) == codes.Canceled:
+		fmt.Fprintln(os.Stderr, "brood: interrupted")
+		return 1
+	}
+	fmt.Fprintln(os.Stderr, "brood:", message(err))
+	if code := status.Code(err); errors.As(err, &usageError{}) || code == codes.InvalidArgument || code == codes.NotFound {
+		return 2
+	}
+	return 1
+}
+
+// message is an error's text without gRPC's "rpc error: code = …".
+func message(err error) string {
+	var remote interface {
+		error
+		GRPCStatus() *status.Status
+	}
+	if errors.As(err, &remote) {
+		return strings.Replace(err.Error(), remote.Error(), remote.GRPCStatus().Message(), 1)
+	}
+	return err.Error()
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use: "brood COMMAND",
+		Long: `brood runs evolutionary-robotics and robot-learning experiments on a laptop or a cluster.
+The same experiment file gives the same bits on any number of cores, after any number of crashes.
+
+Any flag can be set as a variable: --join-dir is BROOD_JOIN_DIR.`,
+		Example: `  brood run quick               a first experiment, in a few seconds
+  brood presets                 the built-in experiments, to run or to copy
+  brood run my-experiment.yaml  one of your own`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := readEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			logTo(cmd, cmd.ErrOrStderr())
+			return nil
+		},
+	}
+	root.SetVersionTemplate("brood {{.Version}}\n")
+	addLogFlags(root)
+	for _, group := range []cobra.Group{
+		{ID: groupRun, Title: "Run:"},
+		{ID: groupSteer, Title: "Steer:"},
+		{ID: groupAnalyse, Title: "Analyse:"},
+		{ID: groupKeep, Title: "Housekeeping:"},
+	} {
+		root.AddGroup(&group)
+		for _, build := range commands[group.ID] {
+			command := build()
+			command.GroupID = group.ID
+			root.AddCommand(command)
+		}
+	}
+	root.SetHelpCommandGroupID(groupKeep)
+	root.SetCompletionCommandGroupID(groupKeep)
+	// Left alone, cobra answers an unknown shell with its help, which that shell would then run.
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Short, completion.Args = "Print the script with which a shell completes commands", cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error {
+		return usagef("name a shell: bash, zsh, fish or powershell, as in `source <(brood completion bash)`")
+	}
+	return root
+}

@@ -1,0 +1,98 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brood/brood/internal/present/progress"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func init() { register(groupRun, newSubmit) }
+
+func newSubmit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "submit SPEC",
+		Short: "Hand an experiment to the coordinator",
+		Long: `Hand an experiment to the coordinator. SPEC is a file or the name of a preset.
+
+The same file twice is one experiment. More generations, games, replications or conditions extend it.`,
+		Example: `  brood submit static-vs-plastic --wait
+  brood submit static-vs-plastic --set replications=30 --join admin.join`,
+		Args:              arguments("SPEC"),
+		ValidArgsFunction: completeSpec,
+	}
+	at, sets, asJSON := clusterFlags(cmd), setFlag(cmd), jsonFlag(cmd)
+	wait := cmd.Flags().Bool("wait", false, "show progress, through any restart of the coordinator, and then the result")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		source, _, err := readSpec(args[0], *sets)
+		if err != nil {
+			return err
+		}
+		if *wait {
+			return submitAndWait(cmd, at, source, *asJSON)
+		}
+		at.awaitStart(cmd.Context())
+		client := at.connect()
+		defer client.Close()
+		answer, err := submit(cmd.Context(), client, source)
+		if err != nil {
+			return err
+		}
+		name := answer.GetExperiment().GetName()
+		fmt.Fprintln(cmd.ErrOrStderr(), receipt(at, answer))
+		status, err := client.GetStatus(cmd.Context(), &broodv1.GetStatusRequest{Name: name})
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printStatusJSON(cmd.OutOrStdout(), status, true)
+		}
+		if answer.GetExperiment().GetState() == broodv1.State_STATE_RUNNING {
+			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(obstacles(at, status)+"\nFollow it with: "+at.command("watch", name)))
+		}
+		return nil
+	}
+	return cmd
+}
+
+func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, asJSON bool) error {
+	display := progress.New(cmd.ErrOrStderr())
+	client := at.await(display)
+	defer client.Close()
+	answer, err := submit(cmd.Context(), client, source)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(display, receipt(at, answer))
+	return watch(cmd, client, at, answer.GetExperiment().GetName(), display, asJSON)
+}
+
+func submit(ctx context.Context, client client, source experiment.Source) (*broodv1.SubmitResponse, error) {
+	return client.Submit(ctx, &broodv1.SubmitRequest{Text: string(source.Text), FileName: source.Name, Sets: source.Sets, Files: source.Files})
+}
+
+// receipt says what a submission did.
+func receipt(at *cluster, answer *broodv1.SubmitResponse) string {
+	e := answer.GetExperiment()
+	text := fmt.Sprintf("%s was already there, with %s done.", e.GetName(), progress.Done(e))
+	switch answer.GetOutcome() {
+	case broodv1.SubmitResponse_OUTCOME_CREATED:
+		text = fmt.Sprintf("Submitted %s: %s.", e.GetName(), shape(e))
+	case broodv1.SubmitResponse_OUTCOME_EXTENDED:
+		text = fmt.Sprintf("Extended %s to %s, with %s done.", e.GetName(), shape(e), progress.Done(e))
+	}
+	if state := e.GetState(); state != broodv1.State_STATE_RUNNING && state != broodv1.State_STATE_FINISHED {
+		text += fmt.Sprintf("\nIts state is %s. Continue it with: %s", progress.State(e), at.command("resume", e.GetName()))
+	}
+	return text
+}
+
+func shape(e *broodv1.ExperimentStatus) string {
+	return table.Count(len(e.GetConditions()), "condition") + " × " + table.Count(e.GetReplications(), "replication")
+}

@@ -1,0 +1,71 @@
+package command
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+)
+
+// levels is an evaluator whose fitness is the parameter level, or ten more on an odd seed.
+// Level 99 gives no fitness on an odd seed.
+const levels = `while read -r line; do
+  field() { value=${line#*\"$1\":}; value=${value%%[,\}]*}; }
+  field id; id=$value
+  field seed; odd=$((value % 2))
+  field level; fitness=$((value + 10 * odd))
+  [ "$fitness" = 109 ] && fitness=null
+  echo "{\"id\":$id,\"fitness\":$fitness,\"version\":\"$1\"}"
+done
+`
+
+func TestTrialsWithAnEvaluator(t *testing.T) {
+	t.Parallel()
+	l, offer := newLab(t), "--evaluator=levels=sh levels.sh v1"
+	l.write("levels.sh", []byte(levels))
+	l.write("own.yaml", []byte(`
+name: own
+replications: 4
+evolution: {evaluator: levels, genome: {reals: 2}, direction: minimize, population: 4, generations: 2, failed_rank_last: true}
+sweep: {parameters.level: [1, 20]}`))
+	l.brood("run", "own.yaml", offer)
+	expect := func(output string, wanted ...string) {
+		t.Helper()
+		for _, want := range wanted {
+			if !strings.Contains(output, want) {
+				t.Errorf("no %q in:\n%s", want, output)
+			}
+		}
+	}
+
+	const verdict = "parameters.level=1 does better than parameters.level=20"
+	l.start("test", "own").exits(2, "need the evaluator levels: add --evaluator")
+	l.start("compare", "own", "--measure=fresh").exits(2, "need the evaluator levels")
+	expect(l.brood("compare", "own"), "Measure: best fitness", "Recorded fitness stands in", verdict)
+	l.start("test", "own", "--evaluator=levels=sh levels.sh v2").exits(1, `version "v2", and the champions evolved under "v1"`)
+	l.start("test", "own", "--evaluator=levels=echo broken >&2; exit 3").exits(1, "broken")
+	l.start("controller", "own", "--format=c").exits(2, "export it as JSON")
+	l.start("diversity", "--experiment=own").exits(2, "needs robots of a built-in task")
+	expect(l.brood("controller", "own"), `"fitness":1,"genome":[`, `"parameters":{"level":1}`)
+
+	transfer := []string{"test", "own", "--json", "--set=parameters.level=3"}
+	here := l.brood(append(transfer, offer)...)
+	var first struct{ Recorded, Fresh, Effect float64 }
+	if err := json.NewDecoder(strings.NewReader(here)).Decode(&first); err != nil {
+		t.Fatal(err)
+	}
+	// Half of the seeds are odd; 1.5 is over three standard errors.
+	if math.Abs(first.Fresh-6) > 1.5 || first.Recorded >= first.Fresh || math.Abs(first.Effect-2) > 1e-9 {
+		t.Errorf("%+v, want a fresh fitness near 6, a lucky recorded one, and an effect of 2", first)
+	}
+	expect(l.brood("compare", "own"), "Measure: fresh fitness", verdict)
+	failing := l.start("test", "own", "--json", "--trials=12", "--set=parameters.level=99", offer)
+	expect(failing.exits(0, `leave out \d+ trials that gave no fitness`), `"changed":99,`)
+
+	coordinator := l.coordinator()
+	l.worker(offer)
+	coordinator.until(func() bool { return len(l.status().Workers) == 1 })
+	if there := l.brood(transfer...); there != here {
+		t.Errorf("a worker gave\n%swhere this machine gave\n%s", there, here)
+	}
+}

@@ -1,0 +1,113 @@
+// Package controller exports a champion for use outside brood: as JSON, or as a C file.
+package controller
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// A Controller is a champion with all that it takes to run it elsewhere.
+type Controller struct {
+	Experiment  string  `json:"experiment"`
+	Condition   string  `json:"condition"`
+	Replication int     `json:"replication"`
+	Generation  uint32  `json:"generation"`
+	Fitness     float64 `json:"fitness"`
+	// Genome is as an evaluator gets it: the reals, or the bits as 0 and 1.
+	Genome []float64 `json:"genome"`
+
+	// An external evaluator's champion has these two, and a robot's the rest.
+	Evaluator  string         `json:"evaluator,omitempty"`
+	Parameters map[string]any `json:"parameters,omitempty"`
+
+	Task         string   `json:"task,omitempty"`
+	ModelVersion int      `json:"model_version,omitempty"`
+	Robot        *robot   `json:"robot,omitempty"`
+	Network      *network `json:"network,omitempty"`
+}
+
+// A robot is the body that the network evolved in, in the units of the experiment file.
+type robot struct {
+	Diameter         float64 `json:"diameter"`
+	WheelBase        float64 `json:"wheel_base"`
+	Speed            float64 `json:"speed"`
+	CycleTime        float64 `json:"cycle_time"`
+	SensorRange      float64 `json:"sensor_range"`
+	SensorSaturation float64 `json:"sensor_saturation"`
+	CameraAngle      float64 `json:"camera_angle"`
+}
+
+// A network is a developed genome. Its matrices have a row for each receiving neuron.
+type network struct {
+	Controller neural.Controller `json:"controller"`
+	Encoding   neural.Encoding   `json:"encoding"`
+	Input      neural.Input      `json:"input"`
+	Inputs     int               `json:"inputs"`
+	Neurons    []string          `json:"neurons"`
+
+	Weights [][]float32 `json:"weights,omitempty"`
+	Biases  []float32   `json:"biases,omitempty"`
+
+	Signs      [][]int      `json:"signs,omitempty"`
+	Rates      [][]float32  `json:"rates,omitempty"`
+	Rules      [][]int      `json:"rules,omitempty"`
+	Covariance neural.Curve `json:"covariance,omitempty"`
+}
+
+// New develops a champion of an experiment.
+func New(e *experiment.Experiment, c champion.Champion) (*Controller, error) {
+	condition := e.Conditions[c.Condition]
+	exported := &Controller{
+		Experiment: e.Name, Condition: condition.Label, Replication: c.Replication, Generation: c.GetGeneration(),
+		Fitness: c.GetBest(), Genome: condition.Evolution.Space().Values(c.GetChampion()),
+	}
+	if x := condition.Evolution.External; x != nil {
+		exported.Evaluator, exported.Parameters = x.Evaluator, x.Parameters
+		return exported, nil
+	}
+	s := *condition.Evolution.Arena
+	developed, err := neural.Develop(s.Network(), c.GetChampion())
+	if err != nil {
+		return nil, err
+	}
+	exported.Task, exported.ModelVersion, exported.Network = s.World.Name, arena.ModelVersion, describe(s, developed)
+	exported.Robot = &robot{s.Diameter, s.WheelBase, s.Speed, s.CycleTime, s.SensorRange, s.SensorSaturation, s.CameraAngle}
+	return exported, nil
+}
+
+func describe(s arena.Settings, developed *neural.Network) *network {
+	n := &network{Controller: s.Controller, Encoding: s.Encoding, Input: s.Input, Inputs: s.Network().Inputs, Neurons: s.World.Sensors.Names()}
+	for i := range s.Hidden {
+		n.Neurons = append(n.Neurons, fmt.Sprint("hidden_", i))
+	}
+	n.Neurons = append(n.Neurons, "motor_left", "motor_right")
+	if s.Controller == neural.Static {
+		n.Weights, n.Biases = matrix(developed, func(s neural.Synapse) float32 { return s.Signed(s.Strength) }), developed.Biases()
+		return n
+	}
+	n.Signs = matrix(developed, func(s neural.Synapse) int { return int(s.Signed(1)) })
+	n.Rates = matrix(developed, func(s neural.Synapse) float32 { return s.Rate })
+	n.Rules = matrix(developed, func(s neural.Synapse) int { return int(s.Rule) })
+	n.Covariance = s.Covariance
+	return n
+}
+
+func matrix[T any](n *neural.Network, field func(neural.Synapse) T) [][]T {
+	values := make([]T, len(n.Synapses()))
+	for i, s := range n.Synapses() {
+		values[i] = field(s)
+	}
+	return slices.Collect(slices.Chunk(values, n.Architecture().Neurons()))
+}
+
+// JSON returns the controller as one line of JSON.
+func (c *Controller) JSON() ([]byte, error) {
+	text, err := json.Marshal(c)
+	return append(text, '\n'), err
+}

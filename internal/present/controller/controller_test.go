@@ -1,0 +1,115 @@
+package controller
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/base/random"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// eachNetwork runs a test on a random genome of every kind of network, with an epoch that it drove.
+func eachNetwork(t *testing.T, test func(*testing.T, *Controller, arena.Trace)) {
+	e := must(experiment.Source{Text: []byte(`
+name: networks
+evolution: {task: light-switching}
+sweep:
+  - {controller: [static, plastic], encoding: [synapse, node], hidden: [0, 2]}
+  - {controller: [static], bias: [false], input: [inside]}
+  - {controller: [plastic], covariance: [tanh], input: [inside]}`)}.Resolve())
+	for i, condition := range e.Conditions {
+		t.Run(condition.Label, func(t *testing.T) {
+			t.Parallel()
+			draw, genome := random.New(1, uint64(i)), make([]byte, condition.Evolution.Space().Size())
+			for b := range genome {
+				genome[b] = byte(draw.Uint64())
+			}
+			exported := must(New(e, champion.Champion{Condition: i, Generation: &broodv1.Generation{Champion: genome}}))
+			test(t, exported, must(arena.Replay(*condition.Evolution.Arena, genome, 1, 0, nil)))
+		})
+	}
+}
+
+// A reader who holds the paper can run the JSON. Fitted curves differ a little from the paper's, so
+// only the first cycles are compared.
+func TestJSONRunsByThePapersEquations(t *testing.T) {
+	eachNetwork(t, func(t *testing.T, c *Controller, trace arena.Trace) {
+		var file struct {
+			Network struct {
+				Input, Covariance            string
+				Inputs                       int
+				Neurons                      []string
+				Biases                       []float64
+				Weights, Signs, Rates, Rules [][]float64
+			}
+		}
+		if err := json.Unmarshal(must(c.JSON()), &file); err != nil {
+			t.Fatal(err)
+		}
+		n, size := file.Network, len(file.Network.Neurons)
+		if n.Signs != nil {
+			n.Biases, n.Weights = make([]float64, size), make([][]float64, size)
+			for i, w := range trace.Weights {
+				n.Weights[i/size] = append(n.Weights[i/size], math.Abs(float64(w))*n.Signs[i/size][i%size])
+			}
+		}
+		unit := func(activations []float64, i int) float64 {
+			if i < n.Inputs && n.Input == "outside" {
+				return activations[i] / 2
+			}
+			return activations[i]
+		}
+		now := make([]float64, size)
+		for cycle, want := range trace.Cycles[:6] {
+			before := slices.Clone(now)
+			for to, sum := range n.Biases {
+				input := map[string]float64{}
+				if to < n.Inputs {
+					input[n.Input] = float64(want.Inputs[to])
+				}
+				for from, x := range before {
+					sum += n.Weights[to][from] * x
+				}
+				now[to] = 1/(1+math.Exp(-sum-input["inside"])) + input["outside"]
+			}
+			for to, rules := range n.Rules {
+				for from, rule := range rules {
+					w := math.Abs(n.Weights[to][from])
+					w += n.Rates[to][from] * papersRules(w, unit(before, from), unit(now, to), n.Covariance)[int(rule)]
+					n.Weights[to][from] = w * n.Signs[to][from]
+				}
+			}
+			if math.Abs(now[size-2]-float64(want.Left))+math.Abs(now[size-1]-float64(want.Right)) > 0.005 {
+				t.Fatalf("cycle %d: motors %v, want %v and %v", cycle, now[size-2:], want.Left, want.Right)
+			}
+		}
+	})
+}
+
+func papersRules(w, x, y float64, curve string) [4]float64 {
+	f := map[string]func(float64) float64{"arctan": math.Atan, "tanh": math.Tanh}[curve](4*(1-math.Abs(x-y)) - 2)
+	hebb := (1 - w) * x * y
+	return [4]float64{hebb, w*(x-1)*y + hebb, w*x*(y-1) + hebb, (1-w)*max(f, 0) + w*min(f, 0)}
+}
+
+func TestNamesStayInTheirComment(t *testing.T) {
+	eachNetwork(t, func(t *testing.T, c *Controller, _ arena.Trace) {
+		c.Task = "maze\n#error no\\"
+		if text := string(must(c.C())); !strings.Contains(text, `task "maze\n#error no\\".`+"\n") {
+			t.Errorf("the task's name is not quoted:\n%.200s", text)
+		}
+	})
+}

@@ -1,0 +1,128 @@
+package drawing
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/gif"
+	"image/png"
+	"math"
+	"testing"
+
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/soccer"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func builtIn(name string) arena.Settings {
+	s := arena.DefaultSettings()
+	text, _ := arena.WorldFile(name)
+	s.World = must(arena.ParseWorld(name, text))
+	return s
+}
+
+func TestClipKeepsWhatIsInBoth(t *testing.T) {
+	maze := must(builtIn("t-maze").World.Outline())
+	for _, c := range []struct {
+		window []point
+		area   float64
+	}{
+		{rectangle(point{0, 0}, 2000, 2000), 160*400 + 800*160},
+		{rectangle(point{0, 100}, 400, 100), 160*50 + 400*50},
+		{rectangle(point{300, -200}, 100, 100), 0},
+	} {
+		kept, area := clip(maze, c.window), 0.0
+		for i, a := range kept {
+			b := kept[(i+1)%len(kept)]
+			area += (a[0]*b[1] - a[1]*b[0]) / 2
+		}
+		if math.Abs(area-c.area) > 1e-6 {
+			t.Errorf("%v leaves an area of %v, want %v", c.window, area, c.area)
+		}
+	}
+}
+
+func TestTheFloorIsAsBrightAsTheRobotFindsIt(t *testing.T) {
+	stage := must(Arena(builtIn("gradient-grey")))
+	picture := must(png.Decode(bytes.NewReader(must(stage.Backdrop().Encode(figure.PNG)))))
+	for x, want := range map[float64]float64{0: 1, 90: 1, 112: 0.06, 200: 0.5, 280: 0.9} {
+		column := (x - stage.low[0]) / stage.size(0) * float64(picture.Bounds().Dx())
+		got := float64(color.GrayModel.Convert(picture.At(int(column), picture.Bounds().Dy()/2)).(color.Gray).Y) / 0xff
+		if math.Abs(got-want) > 0.05 {
+			t.Errorf("the floor at %v mm has brightness %.2f, want %v", x, got, want)
+		}
+	}
+}
+
+func TestAPictureHasOneScale(t *testing.T) {
+	for _, name := range arena.Worlds() {
+		stage := must(Arena(builtIn(name)))
+		var drawn pen
+		must(stage.picture(name, nil, Narrow, func(p pen) { drawn = p }).Encode(figure.SVG))
+		if miss := drawn.at(stage.high).Sub(drawn.Max); math.Hypot(float64(miss.X), float64(miss.Y)) > 1 {
+			t.Errorf("%s: the stage's corner is %v points from that of its axes", name, miss)
+		}
+	}
+}
+
+// rally is a game in which the ball crosses the field in 40 steps, for a goal, and then lies still.
+func rally() Film {
+	rules, frames := soccer.DefaultRules(), make([]soccer.Frame, 51)
+	for step := range frames {
+		for robot := range frames[step].Robots {
+			frames[step].Robots[robot] = soccer.Point{X: -1, Y: 0.15 * float32(robot-4)}
+		}
+		if step <= 40 {
+			frames[step].Ball = soccer.Point{X: 1.37 * float32(step) / 40, Y: 0.5}
+		} else {
+			frames[step].Scored = 1
+		}
+	}
+	return Match(Pitch(rules), rules, soccer.ControlTeam(), frames)
+}
+
+func TestAClipFollowsItsFilm(t *testing.T) {
+	film := rally()
+	c := film.Clip(1000)
+	ball := c.Bodies[2*soccer.TeamSize]
+	// The field is 2.74 m by 1.525, and its margin is a 28th of its length: 14 + 1 of 15 parts to a side.
+	const perMetre = clipParts / (2.74 * 15 / 14)
+	if film.Ending != 40 || c.Step != 0.1 || c.Length != 2.5 || len(ball.X) != 26 || c.Cuts[0] != 21 || c.Status[21] != "blue 1, orange 0" {
+		t.Errorf("the goal follows frame %d of the film, and the clip is %+v", film.Ending, c)
+	}
+	if x, y := float64(ball.X[20]), float64(ball.Y[20]); math.Abs(x-clipParts*29/30.0) > 1 || math.Abs(y-perMetre*(2.74/28+0.7625-0.5)) > 1 {
+		t.Errorf("the ball meets the goal line at %v, %v", x, y)
+	}
+	if short := film.Clip(10); len(short.Bodies[0].X) > 11 {
+		t.Errorf("%d frames, where 10 and the last were allowed", len(short.Bodies[0].X))
+	}
+}
+
+func TestAnAnimationMovesAndLeavesNothingBehind(t *testing.T) {
+	animation := must(gif.DecodeAll(bytes.NewReader(must(rally().GIF("A rally")))))
+	screen := image.NewRGBA(animation.Image[0].Rect)
+	var inks []int // in the upper right of the field, which only the ball visits
+	for _, frame := range animation.Image {
+		draw.Draw(screen, frame.Rect, frame, frame.Rect.Min, draw.Over)
+		ink := 0
+		for y := screen.Rect.Dy() / 5; y < screen.Rect.Dy()/3; y++ {
+			for x := screen.Rect.Dx() * 2 / 3; x < screen.Rect.Dx()*9/10; x++ {
+				if screen.RGBAAt(x, y).G < 0x80 {
+					ink++
+				}
+			}
+		}
+		inks = append(inks, ink)
+	}
+	if len(inks) != 26 || inks[0] != 0 || inks[20] == 0 || inks[25] != 0 {
+		t.Errorf("dark pixels by frame: %v; want a trail that grows until the goal, and then goes", inks)
+	}
+}

@@ -1,0 +1,113 @@
+package drawing
+
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/brood/brood/internal/present/figure"
+)
+
+// A Film is an epoch or a game, frame by frame. Frame 0 is the start.
+type Film struct {
+	Stage *Stage
+	// Ending is the frame that sums it up: the last of an epoch, or that before a game's first goal.
+	Ending int
+	// step is the time between frames, in seconds.
+	step   float64
+	bodies []body
+	lamps  []lamp
+	meters []meter
+	legend []figure.Key
+	// cuts are the frames at which something leaps, so that trails begin anew.
+	cuts   []int
+	status func(frame int) string
+}
+
+// A body is a robot or a ball.
+type body struct {
+	radius    float64
+	fill, ink color.NRGBA
+	track     []point
+	headings  []float64 // in degrees; nil for a body without a front
+	label     string
+	trail     int // how many frames of its track show behind it, in the colour of its wake
+	wake      color.NRGBA
+}
+
+type lamp struct {
+	at  point
+	lit []bool
+}
+
+// A meter is a sensor or a motor, whose values lie in [0, 1] and rest at its zero.
+type meter struct {
+	name   string
+	zero   float64
+	values []float32
+}
+
+// Narrow is the width of a still that stands in a row with others.
+const Narrow vg.Length = 220
+
+// Frames returns the length of the film.
+func (f Film) Frames() int { return len(f.bodies[0].track) }
+
+// Frame returns the last frame that is not later than so many seconds.
+func (f Film) Frame(seconds float64) int { return int(min(seconds/f.step+1e-9, float64(f.Frames()-1))) }
+
+// Still returns a picture of one frame, with the whole paths since the start, or the last kick-off.
+func (f Film) Still(title string, width vg.Length, frame int) figure.Figure {
+	f.bodies = slices.Clone(f.bodies)
+	for i := range f.bodies {
+		f.bodies[i].trail *= f.Frames()
+	}
+	return f.Stage.picture(title, f.legend, width, func(p pen) { f.draw(p, frame) })
+}
+
+func (f Film) draw(p pen, frame int) {
+	since := 0
+	for _, cut := range f.cuts {
+		if cut <= frame {
+			since = cut
+		}
+	}
+	for _, b := range f.bodies {
+		if b.trail > 0 {
+			trail := b.track[max(since, frame-b.trail) : frame+1]
+			p.line(figure.Faded(figure.White, 0.7), 2, trail...)
+			p.line(b.wake, 1, trail...)
+			p.DrawGlyphNoClip(draw.GlyphStyle{Color: b.wake, Radius: 2, Shape: draw.CircleGlyph{}}, p.at(trail[0]))
+		}
+	}
+	for _, l := range f.lamps {
+		p.lamp(l.at, l.lit[frame])
+	}
+	for _, b := range f.bodies {
+		at, radius := b.track[frame], max(2, vg.Length(b.radius)*p.scale)
+		p.disc(b.fill, at, radius)
+		if b.headings != nil {
+			p.line(b.ink, 1.2, at, towards(at, b.headings[frame], b.radius))
+		}
+		if b.label != "" {
+			style := figure.Text(min(1.15*radius, figure.Large), draw.XCenter)
+			style.Color = b.ink
+			p.FillText(style, p.at(at), b.label)
+		}
+	}
+}
+
+// stride returns the least step, in frames, that shows the film in so many frames and no faster than a rate.
+func (f Film) stride(mostFrames int, perSecond float64) int {
+	return max(1+(f.Frames()-1)/mostFrames, int(1/(perSecond*f.step)+1e-9))
+}
+
+// sample returns every so manyth frame, and the last.
+func (f Film) sample(stride int) (frames []int) {
+	for frame := 0; frame < f.Frames()-1; frame += stride {
+		frames = append(frames, frame)
+	}
+	return append(frames, f.Frames()-1)
+}

@@ -1,0 +1,245 @@
+package drawing
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/pkg/arena"
+)
+
+var (
+	earningZone = figure.Style{Colour: figure.Green, Dashes: []vg.Length{4, 2}}
+	penaltyZone = figure.Style{Colour: figure.Vermilion, Dashes: []vg.Length{6, 2, 1.5, 2}}
+	switchZone  = figure.Style{Colour: figure.Orange, Dashes: []vg.Length{1.5, 1.5}}
+	startPlace  = figure.Style{Colour: figure.Blue, Marker: draw.RingGlyph{}}
+	startArea   = figure.Style{Colour: figure.Faded(figure.Blue, 0.18), Marker: draw.BoxGlyph{}}
+)
+
+// A room is a world with its walls joined.
+type room struct {
+	arena.Settings
+	outline []point
+}
+
+func newRoom(s arena.Settings) (room, *Stage, error) {
+	outline, err := s.World.Outline()
+	if err != nil {
+		return room{}, nil, err
+	}
+	r := room{s, outline}
+	return r, newStage(outline, "mm", r.paint), nil
+}
+
+// Arena returns the stage of a world.
+func Arena(s arena.Settings) (*Stage, error) {
+	_, stage, err := newRoom(s)
+	return stage, err
+}
+
+// within returns the part of the arena that a region covers.
+func (r room) within(region arena.Region) []point {
+	switch {
+	case region.Radius > 0:
+		return clip(r.outline, circle(region.At, region.Radius))
+	case region.Size != point{}:
+		return clip(r.outline, rectangle(region.At, region.Size[0], region.Size[1]))
+	}
+	return r.outline
+}
+
+func shapeless(region arena.Region) bool { return region.Radius == 0 && region.Size == point{} }
+
+func grey(brightness float64) color.Gray { return color.Gray{uint8(0xff * brightness)} }
+
+func (r room) paint(p pen) {
+	p.SetColor(figure.Pale)
+	p.Fill(p.Path())
+	p.fill(figure.White, r.outline)
+	for _, shade := range r.World.Floor {
+		r.paintShade(p, shade)
+	}
+	for _, zone := range r.World.Zones {
+		if !shapeless(zone.Region) {
+			p.StrokeLines(zoneStyle(zone).Line(1.2), p.all(closed(r.within(zone.Region))))
+		}
+	}
+	// A wall is a band of its own brightness between dark edges, so that a white one shows.
+	p.line(figure.Ink, 3.4, closed(r.outline)...)
+	for _, wall := range r.World.Walls {
+		p.line(grey(wall.Brightness*r.WallBrightness), 2, wall.Points...)
+	}
+	for _, o := range r.World.Obstacles {
+		p.fill(figure.Pale, o.Outline())
+		p.line(figure.Ink, 3.4, closed(o.Outline())...)
+		p.line(grey(o.Brightness*r.WallBrightness), 2, closed(o.Outline())...)
+	}
+	for _, mark := range r.World.Marks {
+		p.line(figure.Grey, 6.4, mark.From, mark.To)
+		p.line(grey(mark.Brightness*r.WallBrightness), 5, mark.From, mark.To)
+	}
+}
+
+// paintShade draws a gradient as ever smaller discs.
+func (r room) paintShade(p pen, shade arena.Shade) {
+	r.fill(p, grey(shade.Brightness), shade.Region)
+	if inner := shade.InnerBrightness; inner != nil {
+		rings := max(6, min(20, 100/len(r.World.Floor)))
+		for ring := 1; ring <= rings; ring++ {
+			share := float64(ring) / float64(rings)
+			disc := arena.Region{At: shade.At, Radius: shade.Radius + (share-0.5/float64(rings))*(shade.InnerRadius-shade.Radius)}
+			r.fill(p, grey(shade.Brightness+share*(*inner-shade.Brightness)), disc)
+		}
+	}
+}
+
+// fill paints a region. A disc that no wall cuts is drawn as one, in a tenth of its polygon's bytes.
+func (r room) fill(p pen, colour color.Color, region arena.Region) {
+	corners := r.within(region)
+	offRim := func(q point) bool { return math.Hypot(q[0]-region.At[0], q[1]-region.At[1]) < region.Radius*(1-1e-9) }
+	if region.Radius == 0 || len(corners) < sides || slices.ContainsFunc(corners, offRim) {
+		p.fill(colour, corners)
+		return
+	}
+	p.SetColor(colour)
+	p.Fill(p.round(region.At, vg.Length(region.Radius)*p.scale))
+}
+
+func zoneStyle(zone arena.Zone) figure.Style {
+	switch {
+	case len(zone.Fitness) == 0:
+		return switchZone
+	case zone.Weight < 0:
+		return penaltyZone
+	}
+	return earningZone
+}
+
+const lampRadius = 4.5
+
+func (p pen) lamp(at point, lit bool) {
+	if !lit {
+		p.disc(figure.Grey, at, lampRadius)
+		return
+	}
+	p.fill(figure.Faded(figure.Yellow, 0.5), circle(at, float64(2*lampRadius/p.scale)))
+	p.disc(figure.Yellow, at, lampRadius)
+}
+
+// World returns a plan of a world, with its zones, lamps and starts named.
+func World(s arena.Settings, width vg.Length) (figure.Figure, error) {
+	r, stage, err := newRoom(s)
+	if err != nil {
+		return figure.Figure{}, err
+	}
+	return stage.picture(s.World.Name, r.legend(), width, r.annotate), nil
+}
+
+func (r room) legend() (keys []figure.Key) {
+	add := func(label string, style figure.Style) {
+		if !slices.ContainsFunc(keys, func(k figure.Key) bool { return k.Label == label }) {
+			keys = append(keys, figure.Key{Label: label, Style: style, Bare: style.Marker != nil})
+		}
+	}
+	for _, zone := range r.World.Zones {
+		style := zoneStyle(zone)
+		label := map[color.NRGBA]string{earningZone.Colour: "earns fitness", penaltyZone.Colour: "costs fitness", switchZone.Colour: "switches lamps"}[style.Colour]
+		if shapeless(zone.Region) {
+			label += " (everywhere)"
+		}
+		add(label, style)
+	}
+	for _, l := range r.World.Lamps {
+		if l.Lit {
+			add("lamp, on at first", figure.Style{Colour: figure.Yellow, Marker: draw.CircleGlyph{}})
+		} else {
+			add("lamp, off at first", figure.Style{Colour: figure.Grey, Marker: draw.CircleGlyph{}})
+		}
+	}
+	for _, start := range r.World.Starts {
+		if shapeless(start.Region) {
+			add("start", startPlace)
+		} else {
+			add("starts anywhere here", startArea)
+		}
+	}
+	return keys
+}
+
+func (r room) annotate(p pen) {
+	fixed, radius := 0, r.Diameter/2
+	for _, start := range r.World.Starts {
+		if shapeless(start.Region) {
+			p.fill(figure.Faded(figure.White, 0.8), circle(start.At, radius))
+			p.line(startPlace.Colour, 1.2, closed(circle(start.At, radius))...)
+		} else {
+			p.fill(startArea.Colour, r.within(start.Region))
+		}
+		if start.Heading != nil {
+			p.line(startPlace.Colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
+		}
+		if shapeless(start.Region) && start.Heading != nil {
+			p.tag(strconv.Itoa(fixed), p.at(towards(start.At, *start.Heading+90, radius+float64(8/p.scale))))
+			fixed++
+		}
+	}
+	for _, zone := range r.World.Zones {
+		corners := r.within(zone.Region)
+		if shapeless(zone.Region) {
+			p.StrokeLines(zoneStyle(zone).Line(1.2), p.all(closed(corners)))
+		} else if zone.Name != "" && len(corners) > 0 {
+			part := newStage(corners, "", nil)
+			p.tag(zone.Name, p.at(point{(part.low[0] + part.high[0]) / 2, (part.low[1] + part.high[1]) / 2}))
+		}
+	}
+	for _, l := range r.World.Lamps {
+		p.lamp(l.At, l.Lit)
+		p.tag(cmp.Or(l.Name, "lamp"), p.at(l.At).Add(vg.Point{Y: 3.2 * lampRadius}))
+	}
+}
+
+// Epoch returns the film of a trace on its world's stage.
+func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
+	s = s.Resolve()
+	robot := body{radius: s.Diameter / 2, fill: figure.Faded(figure.White, 0.85), ink: figure.Ink, trail: len(trace.Cycles), wake: figure.Blue}
+	f := Film{Stage: stage, step: s.CycleTime / 1000}
+	for _, l := range s.World.Lamps {
+		f.lamps = append(f.lamps, lamp{at: l.At})
+	}
+	inputs := s.World.Sensors.Names()
+	for _, name := range inputs {
+		f.meters = append(f.meters, meter{name: strings.ReplaceAll(name, "_", " ")})
+	}
+	f.meters = append(f.meters, meter{name: "left motor", zero: 0.5}, meter{name: "right motor", zero: 0.5})
+
+	atRest := arena.Cycle{Inputs: make([]float32, len(inputs)), Left: 0.5, Right: 0.5, Pose: trace.Start, Lit: trace.Lit}
+	var fitness []float64
+	var earned float32
+	for _, c := range slices.Concat([]arena.Cycle{atRest}, trace.Cycles) {
+		robot.track, robot.headings = append(robot.track, point{c.Pose.X, c.Pose.Y}), append(robot.headings, c.Pose.Heading)
+		for i := range f.lamps {
+			f.lamps[i].lit = append(f.lamps[i].lit, c.Lit.Has(i))
+		}
+		for i, value := range slices.Concat(c.Inputs, []float32{c.Left, c.Right}) {
+			f.meters[i].values = append(f.meters[i].values, value)
+		}
+		earned += c.Fitness
+		fitness = append(fitness, float64(earned)/float64(s.Cycles))
+	}
+	f.bodies, f.Ending = []body{robot}, len(trace.Cycles)
+	f.status = func(frame int) string {
+		if frame == len(trace.Cycles) && frame < s.Cycles {
+			return fmt.Sprintf("fitness %.3f, ended by a collision", fitness[frame])
+		}
+		return fmt.Sprintf("fitness %.3f", fitness[frame])
+	}
+	return f
+}

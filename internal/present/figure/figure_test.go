@@ -1,0 +1,129 @@
+package figure
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/brood/brood/internal/analysis/stats"
+)
+
+// texts returns what an SVG says. It fails on one that is malformed, or has a place that is no number.
+func texts(t *testing.T, f Figure) (all []string) {
+	t.Helper()
+	svg, err := f.Encode(SVG)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
+		t.Fatalf("not a number in:\n%s", svg)
+	}
+	for decoder := xml.NewDecoder(bytes.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return all
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text, ok := token.(xml.CharData); ok && len(bytes.TrimSpace(text)) > 0 {
+			all = append(all, string(text))
+		}
+	}
+}
+
+func lines(title string, values ...float64) Figure {
+	series := Series{Key: Key{Label: title, Style: Styles[0]}, Lines: [][]float64{values}, Deviation: values}
+	return Lines{Title: title, X: "Generation", Y: "Fitness", Series: []Series{series}}.Figure()
+}
+
+func TestTicks(t *testing.T) {
+	for _, c := range []struct {
+		ticks     Ticks
+		low, high float64
+		want      string
+	}{
+		{Ticks{}, 0, 200, "0 50 100 150 200"},
+		{Ticks{}, -0.02, 0.61, "0 0.2 0.4 0.6"},
+		{Ticks{}, -320, 320, "-200 0 200"},
+		{Ticks{Least: 1}, 0, 2, "0 1 2"},
+		{Ticks{}, 1000.0001, 1000.00035, "1000.0001 1000.00015 1000.0002 1000.00025 1000.0003 1000.00035"},
+		{Ticks{}, 0, 3e9, "0 5e+08 1e+09 1.5e+09 2e+09 2.5e+09 3e+09"},
+	} {
+		var labels []string
+		for _, tick := range c.ticks.Ticks(c.low, c.high) {
+			labels = append(labels, tick.Label)
+		}
+		if got := strings.Join(labels, " "); got != c.want {
+			t.Errorf("%v to %v: %s, want %s", c.low, c.high, got, c.want)
+		}
+	}
+}
+
+// An evaluator may answer with any finite number, and a failed generation has none.
+func TestAnyValuesAreDrawn(t *testing.T) {
+	nan := math.NaN()
+	for _, values := range [][]float64{
+		{}, {0}, {nan, nan}, {nan, 1, nan, 2, 3}, {5, 5, 5}, {1, math.Nextafter(1, 2)}, {-1e299, 1e299}, {-math.MaxFloat64, 0, math.MaxFloat64},
+		{5e-324, 1e-323}, {1e-290, 1e290}, {0, 1e-30, 1e3}, {1e299, 1e299},
+	} {
+		mean, _ := stats.Bootstrap(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
+		dots := Dots{X: "Fitness", Rows: []Row{{"a", []Sample{{Styles[1], values, mean}}}}}.Figure()
+		for _, f := range []Figure{lines("a", values...), dots} {
+			if said := texts(t, f); len(said) < 4 || len(said) > 30 {
+				t.Errorf("%v: the chart says %q", values, said)
+			}
+		}
+	}
+}
+
+func TestAWideRangeGetsALogScale(t *testing.T) {
+	if said := texts(t, lines("sphere", 100, 1, 1e-4, 1e-8)); !slices.Contains(said, "Fitness (log scale)") || !slices.Contains(said, "1e-08") {
+		t.Errorf("the chart says %q", said)
+	}
+	if said := texts(t, lines("sphere", 100, 1, 0)); !slices.Contains(said, "Fitness") {
+		t.Errorf("with a 0, the chart says %q", said)
+	}
+}
+
+func TestChartsShareAScaleWithItsBars(t *testing.T) {
+	both := []Series{{Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 1}}, {Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 7}}}
+	for i := range both {
+		if got, _ := (Lines{Series: both[i : i+1], Beside: both}).scale(); got.low != -5 || got.high != 9 {
+			t.Errorf("chart %d reaches from %v to %v, want -5 to 9", i, got.low, got.high)
+		}
+	}
+}
+
+func TestALongLineShowsMeans(t *testing.T) {
+	line := make([]float64, 3*mostPoints)
+	for i := range line {
+		line[i] = float64(i)
+	}
+	line[5] = math.NaN()
+	if got := thin(line); len(got) != mostPoints || got[0] != (point{1, 1}) || got[1] != (point{4, 3.5}) {
+		t.Errorf("%d points, from %v", len(got), got[:2])
+	}
+}
+
+func TestTextStaysText(t *testing.T) {
+	const hostile = `</text><script>a&b"</script> ε±`
+	if said := texts(t, lines(hostile, 1, 2)); said[0] != hostile {
+		t.Errorf("the title is %q", said[0])
+	}
+	odd := lines("bell\a \xff 🤖 (a\\ "+strings.Repeat("long", 500), 1, 2)
+	for _, text := range texts(t, odd) {
+		if Text(Small, 0).Width(text) > Column {
+			t.Errorf("%q overruns the figure", text)
+		}
+	}
+	pdf, err := odd.Encode(PDF)
+	if err != nil || !bytes.HasPrefix(pdf, []byte("%PDF-")) || !bytes.Contains(pdf, []byte("/FontFile2")) || len(pdf) > 30_000 {
+		t.Errorf("a PDF of %d bytes, want a small one with its font: %v", len(pdf), err)
+	}
+}

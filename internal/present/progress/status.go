@@ -1,0 +1,124 @@
+package progress
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/brood/brood/internal/present/table"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// State returns an experiment's state as one word, such as "running".
+func State(e *broodv1.ExperimentStatus) string {
+	return strings.ToLower(strings.TrimPrefix(e.GetState().String(), "STATE_"))
+}
+
+// Done says how much of an experiment is committed, such as "30 of 1,200 generations".
+func Done(e *broodv1.ExperimentStatus) string {
+	unit := map[string]string{"evolution": "generation", "soccer": "game", "census": "team"}[e.GetKind()]
+	return table.Digits(e.GetDone()) + " of " + table.Count(e.GetTotal(), unit)
+}
+
+// Duration writes a span of time with no more precision than an estimate has.
+func Duration(seconds float64) string {
+	switch s := int64(seconds + 0.5); {
+	case s < 60:
+		return fmt.Sprintf("%ds", s)
+	case s < 3600:
+		return fmt.Sprintf("%dm%02ds", s/60, s%60)
+	case s < 48*3600:
+		return fmt.Sprintf("%dh%02dm", s/3600, s/60%60)
+	default:
+		return fmt.Sprintf("%dd%02dh", s/86400, s/3600%24)
+	}
+}
+
+func describe(e *broodv1.ExperimentStatus) string {
+	text := fmt.Sprintf("%d%%, %s", percent(e.GetDone(), e.GetTotal()), Done(e))
+	switch {
+	case e.GetState() != broodv1.State_STATE_RUNNING:
+		return text + ", " + State(e)
+	case e.SecondsLeft != nil:
+		return text + ", about " + Duration(max(1, e.GetSecondsLeft())) + " left"
+	}
+	return text
+}
+
+// percent rounds down, so that 100 means finished.
+func percent(done, total uint64) uint64 { return min(100, 100*done/max(total, 1)) }
+
+func share(done, total uint64) table.Shown {
+	return table.Shown{Value: float64(done) / float64(total), Text: fmt.Sprintf("%d%%", percent(done, total))}
+}
+
+// optional makes a cell of a number that may be absent.
+func optional[Cell any](x *float64, cell func(float64) Cell) any {
+	if x == nil {
+		return nil
+	}
+	return cell(*x)
+}
+
+func plain(x float64) float64 { return x }
+
+func span(seconds float64) table.Shown { return table.Shown{Value: seconds, Text: Duration(seconds)} }
+
+// Warnings gathers what the user should know about the cluster and each experiment.
+func Warnings(status *broodv1.GetStatusResponse) []string {
+	warnings := append([]string{}, status.GetWarnings()...)
+	for _, e := range status.GetExperiments() {
+		for _, warning := range e.GetWarnings() {
+			warnings = append(warnings, e.GetName()+": "+warning)
+		}
+	}
+	return warnings
+}
+
+// Experiments lists experiments with their progress.
+func Experiments(status *broodv1.GetStatusResponse) *table.Table {
+	t := table.New("name", "kind", "state", "progress", "done", "total", "evaluations", "time_left", "usable_cores")
+	for _, e := range status.GetExperiments() {
+		var cores any
+		if e.GetUsableCores() > 0 {
+			cores = e.GetUsableCores()
+		}
+		t.Add(e.GetName(), e.GetKind(), State(e), share(e.GetDone(), e.GetTotal()), e.GetDone(), e.GetTotal(),
+			e.GetEvaluations(), optional(e.SecondsLeft, span), cores)
+	}
+	return t
+}
+
+// Conditions lists an experiment's conditions with their latest results, averaged over replications.
+func Conditions(e *broodv1.ExperimentStatus) *table.Table {
+	t := table.New("condition", "progress")
+	switch e.GetKind() {
+	case "evolution":
+		t.Columns = append(t.Columns, "best", "mean")
+	case "soccer":
+		t.Columns = append(t.Columns, "share", "entropy")
+	}
+	for _, c := range e.GetConditions() {
+		row := []any{c.GetLabel(), share(c.GetDone(), c.GetTotal())}
+		switch e.GetKind() {
+		case "evolution":
+			row = append(row, optional(c.Best, plain), optional(c.Mean, plain))
+		case "soccer":
+			row = append(row, optional(c.Share, table.Percent), optional(c.Entropy, plain))
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+// Workers lists the connected workers. Busy is the share of their threads' time since they joined.
+func Workers(status *broodv1.GetStatusResponse, now time.Time) *table.Table {
+	t := table.New("worker", "machine", "threads", "kernel", "batches", "evaluations", "busy", "connected", "evaluators")
+	for _, w := range status.GetWorkers() {
+		connected := max(0, now.Sub(w.GetJoinTime().AsTime()).Seconds())
+		busy := min(1, w.GetWorkSeconds()/(connected*float64(w.GetThreads())))
+		t.Add(w.GetName(), w.GetMachine(), w.GetThreads(), w.GetKernel(), w.GetLeases(), w.GetEvaluations(),
+			table.Percent(busy), span(connected), strings.Join(w.GetEvaluators(), " "))
+	}
+	return t
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/comparison"
+	"github.com/brood/brood/internal/analysis/fresh"
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
+)
+
+// The work of a round of fresh trials, in synapses times cycles. The paper's six conditions take 1e9.
+const (
+	littleWork = 2e9
+	// mostWork is taken on only for a run that had manyEvaluations for each trial.
+	mostWork, manyEvaluations = 1.5e10, 50
+)
+
+// champions returns the latest champions of some conditions.
+func (b *builder) champions(conditions []int) []champion.Champion {
+	choice := champion.Final()
+	choice.Conditions = append([]int{}, conditions...)
+	return choice.From(b.history)
+}
+
+// affordable reports whether a report can spare the time for the fresh trials that a tester would not find stored.
+func (b *builder) affordable(ctx context.Context, t fresh.Tester, champions []champion.Champion, changes string) (bool, error) {
+	stored, err := b.e.Tests(ctx)
+	done := map[[3]int]bool{}
+	for _, row := range stored {
+		if test := row.GetTest(); test.GetChanges() == changes && (t.Trials == 0 || t.Trials == int(test.GetTrials())) {
+			done[[3]int{row.Condition, row.Replication, int(test.GetGeneration())}] = true
+		}
+	}
+	work, trials := 0.0, uint64(0)
+	for _, c := range champions {
+		if s := b.e.Conditions[c.Condition].Evolution.Arena; s != nil && !done[[3]int{c.Condition, c.Replication, int(c.GetGeneration())}] {
+			trials += fresh.DefaultTrials
+			work += fresh.DefaultTrials * float64(s.Epochs) * float64(s.Resolve().Cycles) * float64(max(100, s.Network().Synapses()))
+		}
+	}
+	return work <= littleWork || work <= mostWork && manyEvaluations*trials <= b.e.Status.GetEvaluations(), err
+}
+
+func (b *builder) compareChampions(ctx context.Context) error {
+	b.section("Comparison")
+	var options comparison.Options
+	affordable, err := b.affordable(ctx, options.Tester, b.champions(b.shown), "")
+	if err != nil {
+		return err
+	}
+	if !affordable {
+		options.Measure = "best"
+		b.note("Fresh trials would take long, so recorded fitness stands in. After `brood test %s`, the report uses its scores.", b.e.Name)
+	}
+	return b.compare(ctx, options)
+}
+
+func (b *builder) compareTeams(ctx context.Context) error {
+	if b.e.Kind() == experiment.KindCensus && len(b.shown) == 1 {
+		return nil
+	}
+	b.section("Comparison")
+	return b.compare(ctx, comparison.Options{})
+}
+
+func (b *builder) compare(ctx context.Context, options comparison.Options) error {
+	comparisons, err := comparison.Experiments(ctx, []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown}}, options)
+	var notes []string
+	for _, c := range comparisons {
+		if len(comparisons) > 1 {
+			b.add(block{Heading: capital(c.Name)})
+		}
+		b.text("The measure is %s: %s.", c.Name, c.Description)
+		b.samples(c)
+		b.estimates(c)
+		b.verdicts(c)
+		notes = append(notes, slices.DeleteFunc(c.Notes, func(note string) bool { return slices.Contains(notes, note) })...)
+	}
+	for _, note := range notes {
+		// Its advice is for `brood compare`, which can run an evaluator.
+		if strings.HasPrefix(note, "Recorded fitness stands in") && len(b.robots()) < len(b.shown) {
+			note = fmt.Sprintf("Recorded fitness stands in for fresh scores, until `brood test %s --evaluator NAME=COMMAND` has stored them.", b.e.Name)
+		}
+		b.note("%s", note)
+	}
+	return err
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func (b *builder) samples(c comparison.Comparison) {
+	var panels []*panel
+	for _, conditions := range b.byTask(b.shown) {
+		chart := figure.Dots{Title: cmp.Or(b.task(conditions[0]), b.e.Name), X: capital(c.Name)}
+		for _, condition := range conditions {
+			if s := c.Conditions[slices.Index(b.shown, condition)]; len(s.Values) > 0 {
+				sample := figure.Sample{Style: b.style(condition), Values: s.Values, Mean: s.Mean}
+				chart.Rows = append(chart.Rows, figure.Row{Label: nameInTask(b.e, condition), Samples: []figure.Sample{sample}})
+			}
+		}
+		if chart.Rows != nil {
+			panels = append(panels, b.panel("comparison "+c.Key+" "+chart.Title, chart.Figure()))
+		}
+	}
+	b.plate(capital(c.Name)+" by condition. A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
+}
+
+// estimate writes a value with its interval.
+func estimate(e stats.Estimate) table.Shown {
+	if interval := comparison.Interval(e); interval != "-" {
+		return table.Shown{Value: e.Value, Text: fmt.Sprintf("%s (%s)", table.Round(e.Value), interval)}
+	}
+	return table.Shown{Value: e.Value, Text: table.Round(e.Value)}
+}
+
+func (b *builder) estimates(c comparison.Comparison) {
+	t := table.New("Condition", "n", "Mean (95% interval)", "Median (95% interval)", "Levels off at")
+	if c.Curve == "" {
+		t.Columns = t.Columns[:4]
+	}
+	for _, s := range c.Conditions {
+		row := []any{s.Label, len(s.Values), estimate(s.Mean), estimate(s.Median), table.Shown{Value: s.LevelsOff, Text: s.Levelling()}}
+		t.Add(row[:len(t.Columns)]...)
+	}
+	b.table(t)
+	if c.Curve != "" {
+		b.add(block{Aside: fmt.Sprintf("The curve is %s, averaged over replications. %s", c.Curve, stats.LevelRule)})
+	}
+}
+
+// mostSentences is how many verdicts are spelt out. The table has them all.
+const mostSentences = 10
+
+func (b *builder) verdicts(c comparison.Comparison) {
+	if len(c.Pairs) == 0 {
+		return
+	}
+	t := table.New("First", "Second", "U", "p", "Corrected p", "A", "Verdict")
+	for _, p := range c.Pairs {
+		t.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), string(p.Verdict))
+	}
+	telling, rest := c.Telling()
+	sentences := map[comparison.Verdict][]string{}
+	for _, p := range telling {
+		sentences[p.Verdict] = append(sentences[p.Verdict], p.Sentence)
+	}
+	told := slices.Concat(sentences[comparison.Different], sentences[comparison.Undecided], sentences[comparison.TooFew])
+	if len(told) > mostSentences {
+		told = append(told[:mostSentences], fmt.Sprintf("Of all %d pairs, %d differ and %d show no difference.",
+			len(c.Pairs), len(sentences[comparison.Different]), len(sentences[comparison.Undecided])))
+	}
+	if rest != "" {
+		told = append(told, rest)
+	}
+	b.add(block{List: told})
+	b.add(block{Aside: fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level. "+
+		"A is Vargha and Delaney's effect size: the chance that the first has the higher value.", table.Count(len(c.Pairs), "pair"), 100*comparison.Alpha)})
+	b.fold("The test of every pair", tabulate(t))
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/brood/brood/internal/analysis/chamber"
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/society"
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/diversity"
+)
+
+const (
+	// A report puts a population through the chamber if it has no more controllers, and synapses in all, than these.
+	mostControllers, mostSynapses = 300, 400_000
+	// Entropy is drawn at so many values of ε, up to the greatest difference between controllers in any panel.
+	epsilons = 50
+	// A run of fewer evaluations a condition than shortRun gets shorter traces, or its report would rival it in time.
+	shortRun, shortTraces = 10_000, 150
+)
+
+// A measured population is that of one replication.
+type measured struct {
+	replication int
+	society     society.Named
+	society.Metrics
+}
+
+func (b *builder) diversity(ctx context.Context) error {
+	conditions := b.simulable()
+	if len(conditions) == 0 {
+		return nil
+	}
+	b.section("Diversity")
+	cycles, command := chamber.DefaultCycles, "brood diversity --experiment "+b.e.Name
+	if b.e.Status.GetEvaluations() < shortRun*uint64(len(b.e.Conditions)) {
+		cycles, command = shortTraces, fmt.Sprint(command, " --cycles ", shortTraces)
+	}
+	b.text("Balch's evaluation chamber feeds the same %d cycles of recorded sensor readings to every controller of a latest population. "+
+		"Two controllers differ by the mean distance between their motor outputs, from 0 to 2, and those within ε of each other form a caste. "+
+		"Each condition is shown by one replication; `%s` measures them all.", cycles, command)
+	populations, err := b.measure(ctx, conditions, cycles)
+	if err != nil {
+		return err
+	}
+	t := table.New("Condition", "Replication", "Controllers", "Distinct", "Mean difference", "Entropy at ε = 0", "Hierarchic entropy")
+	greatest := 0.01
+	for _, condition := range conditions {
+		if m := populations[condition]; m != nil {
+			t.Add(b.e.Conditions[condition].Label, m.replication, len(m.Robots), len(m.Castes), m.MeanDifference, m.Entropy, m.HierarchicEntropy)
+			greatest = max(greatest, slices.Max(slices.Concat(m.Difference...)))
+		}
+	}
+	chart := figure.Lines{X: "ε, the largest difference within a caste", Y: "Social entropy (bits)", Step: greatest / (epsilons - 1), Include: []float64{0}}
+	curves := map[int][][]float64{}
+	for condition, m := range populations {
+		if m != nil {
+			curve, err := m.entropies(chart.Step)
+			if err != nil {
+				return err
+			}
+			curves[condition] = [][]float64{curve}
+		}
+	}
+	b.plate("Social entropy of a population as castes are drawn more widely. Castes come from Balch's greedy clustering, and the area under a curve is its hierarchic social entropy.",
+		b.charts("diversity", chart, func(condition int) figure.Series { return figure.Series{Lines: curves[condition]} })...)
+	if len(t.Rows) > 0 {
+		b.table(t)
+	}
+	if len(t.Rows) < len(conditions) {
+		b.note("Populations of more than %d controllers, or of %s synapses in all, take long and are left to `brood diversity`.", mostControllers, table.Digits(mostSynapses))
+	}
+	return nil
+}
+
+// measure returns a population for each of the experiment's conditions, or nil where there is none to show.
+func (b *builder) measure(ctx context.Context, conditions []int, cycles int) ([]*measured, error) {
+	populations := make([]*measured, len(b.e.Conditions))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, condition := range conditions {
+		evolution := b.e.Conditions[condition].Evolution
+		m := &measured{replication: slices.IndexFunc(b.history[condition], func(r results.Replication) bool { return len(r.Generations) > 0 })}
+		if n := evolution.Optimizer.Population; n > mostControllers || n*evolution.Arena.Network().Synapses() > mostSynapses {
+			continue
+		}
+		populations[condition] = m
+		group.Go(func() (err error) {
+			if m.society, err = chamber.Society(ctx, b.e, condition, m.replication, cycles); err == nil {
+				m.Metrics, err = m.society.Measure(0, diversity.Greedy)
+			}
+			return err
+		})
+	}
+	return populations, group.Wait()
+}
+
+func (m *measured) entropies(step float64) ([]float64, error) {
+	curve := make([]float64, epsilons)
+	for i := range curve {
+		castes, err := m.society.Castes(float64(i)*step, m.Method)
+		if err != nil {
+			return nil, err
+		}
+		curve[i] = diversity.Entropy(castes)
+	}
+	return curve, nil
+}

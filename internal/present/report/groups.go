@@ -1,0 +1,192 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/pkg/experiment"
+)
+
+// A group is conditions that share a panel: they differ in one key, as the paper's two controllers do.
+type group struct {
+	title   string
+	members []member
+}
+
+type member struct {
+	condition int
+	figure.Key
+}
+
+// task names what a condition's fitness is earned on. Soccer has no task.
+func task(c experiment.Condition) string {
+	switch {
+	case c.Evolution == nil:
+		return ""
+	case c.Evolution.Arena != nil:
+		return c.Evolution.Arena.World.Name
+	}
+	return c.Evolution.External.Evaluator
+}
+
+// taskKeys change what fitness means, so conditions that differ in one never share a panel.
+var taskKeys = []string{"task", "evaluator", "direction"}
+
+// describe gives a condition's task and swept values, less those of some keys, with room to break a line.
+func describe(c experiment.Condition, without ...string) string {
+	parts := []string{task(c)}
+	if slices.Contains(without, "task") || parts[0] == "" {
+		parts = nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.Swept)) {
+		if !slices.Contains(without, key) && c.Swept[key] != task(c) {
+			parts = append(parts, key+"="+c.Swept[key])
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// name is what titles call a condition.
+func name(e *results.Experiment, condition int) string {
+	return cmp.Or(describe(e.Conditions[condition]), e.Name)
+}
+
+// nameInTask is what a condition is called where its task goes without saying.
+func nameInTask(e *results.Experiment, condition int) string {
+	return cmp.Or(describe(e.Conditions[condition], "task"), e.Name)
+}
+
+// contrast returns the key whose values share a panel: the controller if it is swept, or else the key with the most values.
+func contrast(e *results.Experiment, conditions []int) (key string, values []string) {
+	for _, candidate := range e.SweptKeys() {
+		var seen []string
+		for _, i := range conditions {
+			if value := e.Conditions[i].Swept[candidate]; !slices.Contains(seen, value) {
+				seen = append(seen, value)
+			}
+		}
+		if candidate == "controller" && len(seen) > 1 {
+			return candidate, []string{"static", "plastic"} // in the order of their styles
+		}
+		if len(seen) > len(values) && !slices.Contains(taskKeys, candidate) {
+			key, values = candidate, seen
+		}
+	}
+	return key, values
+}
+
+func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
+	key, values := contrast(e, conditions)
+	for _, i := range conditions {
+		c := e.Conditions[i]
+		m := member{i, figure.Key{Style: figure.Styles[max(0, slices.Index(values, c.Swept[key]))%len(figure.Styles)]}}
+		if value, ok := c.Swept[key]; ok {
+			m.Label = key + "=" + value
+		}
+		title := cmp.Or(describe(c, key), e.Name)
+		at := slices.IndexFunc(groups, func(g group) bool {
+			return g.title == title && !slices.ContainsFunc(g.members, func(other member) bool { return other.Colour == m.Colour })
+		})
+		if at < 0 {
+			at, groups = len(groups), append(groups, group{title: title})
+		}
+		groups[at].members = append(groups[at].members, m)
+	}
+	return groups
+}
+
+// style returns the style that a condition has in its group.
+func (b *builder) style(condition int) figure.Style {
+	for _, g := range b.groups {
+		if i := slices.IndexFunc(g.members, func(m member) bool { return m.condition == condition }); i >= 0 {
+			return g.members[i].Style
+		}
+	}
+	return figure.Styles[0]
+}
+
+// byTask sorts conditions by their task, in the order in which the tasks first appear.
+func (b *builder) byTask(conditions []int) (tasks [][]int) {
+	for _, i := range conditions {
+		at := slices.IndexFunc(tasks, func(same []int) bool { return b.task(same[0]) == b.task(i) })
+		if at < 0 {
+			at, tasks = len(tasks), append(tasks, nil)
+		}
+		tasks[at] = append(tasks[at], i)
+	}
+	return tasks
+}
+
+func (b *builder) task(condition int) string { return task(b.e.Conditions[condition]) }
+
+// charts draws a panel for each group, with a series for each of its conditions. Panels on one task share their scale.
+func (b *builder) charts(kind string, chart figure.Lines, series func(condition int) figure.Series) (panels []*panel) {
+	ofGroup, ofTask := make([][]figure.Series, len(b.groups)), map[string][]figure.Series{}
+	for i, g := range b.groups {
+		for _, m := range g.members {
+			if s, task := series(m.condition), b.task(m.condition); s.Lines != nil {
+				s.Key = m.Key
+				ofGroup[i], ofTask[task] = append(ofGroup[i], s), append(ofTask[task], s)
+			}
+		}
+	}
+	for i, g := range b.groups {
+		if drawn := chart; ofGroup[i] != nil {
+			drawn.Title, drawn.Series, drawn.Beside = g.title, ofGroup[i], ofTask[b.task(g.members[0].condition)]
+			panels = append(panels, b.panel(kind+" "+g.title, drawn.Figure()))
+		}
+	}
+	return panels
+}
+
+// across sums up the replications at each step, as far as all that have begun have come. It leaves NaN
+// out, and gives NaN where there is nothing else.
+func across[Row any](replications [][]Row, value func(Row) float64, summary func([]float64) float64) (curve []float64) {
+	replications = slices.DeleteFunc(slices.Clone(replications), func(rows []Row) bool { return len(rows) == 0 })
+	for step := 0; len(replications) > 0; step++ {
+		var values []float64
+		for _, rows := range replications {
+			if step == len(rows) {
+				return curve
+			}
+			if x := value(rows[step]); !math.IsNaN(x) {
+				values = append(values, x)
+			}
+		}
+		if curve = append(curve, math.NaN()); len(values) > 0 {
+			curve[step] = summary(values)
+		}
+	}
+	return nil
+}
+
+// meanAndDeviation returns the mean over replications at each step, with its bars.
+func meanAndDeviation[Row any](replications [][]Row, value func(Row) float64) figure.Series {
+	s := figure.Series{Lines: [][]float64{across(replications, value, stats.Mean)}}
+	if len(replications) > 1 {
+		s.Deviation = across(replications, value, stats.Deviation)
+	}
+	return s
+}
+
+// spread says in a caption what meanAndDeviation draws.
+func (b *builder) spread() string {
+	if b.e.Replications == 1 {
+		return "With one replication there is no spread to show."
+	}
+	return "Lines are means over replications, and bars reach one standard deviation either way."
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,210 @@
+package report
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"html/template"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/brood/brood/internal/base/atomicfile"
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/table"
+)
+
+// A Page is a report, ready to be written.
+type Page struct {
+	Title, Lead string
+	Facts       []fact
+	Warnings    []string
+	Sections    []*section
+
+	panels []*panel
+	plates int
+}
+
+type fact struct{ Name, Value string }
+
+type section struct {
+	Title  string
+	Blocks []block
+}
+
+// A block has one of its fields set. In prose, `backquotes` mark what is typed.
+type block struct {
+	// A Note qualifies what is shown, and an Aside explains it in small print.
+	Text, Note, Aside string
+	Heading           string
+	List              []string
+	Facts             []fact
+	Listing           *listing
+	Table             *grid
+	Plate             *plate
+	Player            *player
+	// Folded is a block that opens with a click on its Summary.
+	Folded  *block
+	Summary string
+}
+
+// A listing is text to be copied. One with a File can be saved under that name.
+type listing struct{ Text, File string }
+
+type grid struct {
+	Head []table.Cell
+	Rows [][]table.Cell
+}
+
+// A plate is a numbered figure, made of rows of panels.
+type plate struct {
+	Number  int
+	Caption string
+	Rows    []panelRow
+}
+
+type panelRow struct {
+	Title  string
+	Narrow bool
+	Panels []*panel
+}
+
+// A panel is what is saved as one file.
+type panel struct {
+	figure.Figure
+	Name string
+	SVG  template.HTML
+}
+
+func (p *Page) section(title string) { p.Sections = append(p.Sections, &section{Title: title}) }
+
+func (p *Page) add(b block) {
+	last := p.Sections[len(p.Sections)-1]
+	last.Blocks = append(last.Blocks, b)
+}
+
+func (p *Page) text(format string, args ...any) { p.add(block{Text: fmt.Sprintf(format, args...)}) }
+func (p *Page) note(format string, args ...any) { p.add(block{Note: fmt.Sprintf(format, args...)}) }
+
+// tabulate lays out a table, whose columns are named as people read them.
+func tabulate(t *table.Table) block {
+	g := &grid{Rows: t.Cells()}
+	for column, name := range t.Columns {
+		hasText := slices.ContainsFunc(g.Rows, func(row []table.Cell) bool { return !row[column].Numeric })
+		g.Head = append(g.Head, table.Cell{Text: name, Numeric: !hasText})
+	}
+	return block{Table: g}
+}
+
+func (p *Page) table(t *table.Table) { p.add(tabulate(t)) }
+
+// fold adds a block that stays out of the way until it is wanted.
+func (p *Page) fold(summary string, b block) { p.add(block{Summary: summary, Folded: &b}) }
+
+var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
+
+func slug(text string) string {
+	name := unfitForName.ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(name[:min(len(name), 100)], "-")
+}
+
+// panel names a figure for saving.
+func (p *Page) panel(name string, f figure.Figure) *panel {
+	made := &panel{Figure: f, Name: slug(name)}
+	for n := 2; slices.ContainsFunc(p.panels, func(other *panel) bool { return other.Name == made.Name }); n++ {
+		made.Name = fmt.Sprintf("%s-%d", slug(name), n)
+	}
+	p.panels = append(p.panels, made)
+	return made
+}
+
+// plate adds a figure of one row, if it has any panels.
+func (p *Page) plate(caption string, panels ...*panel) {
+	if len(panels) > 0 {
+		p.plateOfRows(caption, []panelRow{{Panels: panels}})
+	}
+}
+
+func (p *Page) plateOfRows(caption string, rows []panelRow) {
+	p.plates++
+	p.add(block{Plate: &plate{p.plates, caption, rows}})
+}
+
+// eachPanel does some work for every panel, on all cores.
+func (p *Page) eachPanel(work func(*panel) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, panel := range p.panels {
+		group.Go(func() error { return work(panel) })
+	}
+	return group.Wait()
+}
+
+// SaveFigures writes every panel into a folder, as SVG and as PDF, and returns how many there are.
+func (p *Page) SaveFigures(folder string) (int, error) {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return 0, err
+	}
+	return len(p.panels), p.eachPanel(func(panel *panel) error {
+		for _, format := range []figure.Format{figure.SVG, figure.PDF} {
+			contents, err := panel.Encode(format)
+			if err != nil {
+				return err
+			}
+			if err := atomicfile.WriteBytes(filepath.Join(folder, panel.Name+"."+string(format)), 0o644, contents); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// draw makes the panel ready to be part of a page.
+func (p *panel) draw() error {
+	svg, err := p.Encode(figure.SVG)
+	p.SVG = inline(svg)
+	return err
+}
+
+var namespaces = regexp.MustCompile(`\s+xmlns(:xlink)?="[^"]*"`)
+
+// inline drops what only a file of its own needs. The SVG's text has been escaped by its canvas.
+func inline(svg []byte) template.HTML {
+	_, element, _ := strings.Cut(string(svg), "<svg")
+	attributes, rest, _ := strings.Cut(element, ">")
+	return template.HTML("<svg" + namespaces.ReplaceAllString(attributes, "") + ">" + rest)
+}
+
+//go:embed assets
+var assets embed.FS
+
+// HTML returns the page as one file, which asks nothing of the network.
+func (p *Page) HTML() ([]byte, error) {
+	if err := p.eachPanel((*panel).draw); err != nil {
+		return nil, err
+	}
+	layout, err := template.New("page.html.tmpl").Funcs(template.FuncMap{
+		"slug":   slug,
+		"split":  strings.Split,
+		"odd":    func(i int) bool { return i%2 == 1 },
+		"commas": func(text string) []string { return strings.SplitAfter(text, ",") },
+		"style":  asset[template.CSS],
+		"script": asset[template.JS],
+	}).ParseFS(assets, "assets/page.html.tmpl")
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	err = layout.Execute(&file, p)
+	return file.Bytes(), err
+}
+
+func asset[T ~string](name string) (T, error) {
+	contents, err := assets.ReadFile("assets/" + name)
+	return T(contents), err
+}

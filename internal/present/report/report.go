@@ -1,0 +1,172 @@
+// Package report presents an experiment as one HTML file: the figures of the two papers redrawn from
+// its results, their statistics, players, and what it takes to repeat the run.
+package report
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/version"
+	"github.com/brood/brood/internal/present/progress"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
+)
+
+// These bound a report's size, and the time that it takes.
+const (
+	mostConditions   = 24
+	mostReplications = 200
+)
+
+// A builder adds an experiment's sections to a page.
+type builder struct {
+	*Page
+	// e has no more than mostReplications.
+	e       *results.Experiment
+	history [][]results.Replication
+	// shown are the conditions that the report is about, of which each has begun.
+	shown  []int
+	groups []group
+}
+
+// New reads an experiment, finished or not, and reports on some of its conditions.
+func New(ctx context.Context, e *results.Experiment, conditions []int) (*Page, error) {
+	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e), Warnings: warnings(e)}}
+	if err := b.read(ctx, e, conditions); err != nil {
+		return nil, err
+	}
+	parts := map[experiment.Kind][]func(context.Context) error{
+		experiment.KindEvolution: {b.fitness, b.compareChampions, b.transfer, b.behaviour, b.diversity},
+		experiment.KindSoccer:    {b.learning, b.compareTeams, b.learnedTeams, b.societies},
+		experiment.KindCensus:    {b.census, b.compareTeams, b.societies},
+	}[e.Kind()]
+	if len(b.shown) == 0 {
+		b.section("Results")
+		b.note("There are no results yet. Run `brood report %s` again when there are.", e.Name)
+		parts = nil
+	}
+	for _, part := range parts {
+		if err := part(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return b.Page, b.method(ctx, e)
+}
+
+// read fetches the history of as many conditions and replications as a report shows.
+func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []int) error {
+	b.e = new(*e)
+	b.e.Experiment = new(*e.Experiment)
+	if e.Replications > mostReplications {
+		b.e.Replications = mostReplications
+		b.Warnings = append(b.Warnings, fmt.Sprintf("This report draws on the first %d of %s. `brood compare` and `brood export` take them all.",
+			mostReplications, table.Count(e.Replications, "replication")))
+	}
+	begun := slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return e.Status.GetConditions()[i].GetDone() == 0 })
+	b.shown = begun[:min(len(begun), mostConditions)]
+	switch {
+	case len(b.shown) < len(begun):
+		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows the first %d of %s. Choose others with `brood report %s --condition`; the Method lists them all.",
+			len(b.shown), table.Count(len(begun), "condition"), e.Name))
+	case len(b.shown) > 0 && len(b.shown) < len(e.Conditions):
+		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows %d of %d conditions; the Method lists them all.", len(b.shown), len(e.Conditions)))
+	}
+	var err error
+	if b.history, err = b.e.HistoryOf(ctx, b.shown); err != nil {
+		return err
+	}
+	// The replications that have begun may all be past those that are read.
+	b.shown = slices.DeleteFunc(b.shown, func(i int) bool {
+		return !slices.ContainsFunc(b.history[i], func(r results.Replication) bool { return len(r.Generations)+len(r.Games)+len(r.Teams) > 0 })
+	})
+	b.groups = groupsOf(e, b.shown)
+	return nil
+}
+
+func state(e *results.Experiment) string {
+	return strings.ToLower(strings.TrimPrefix(e.Status.GetState().String(), "STATE_"))
+}
+
+func overview(e *results.Experiment) []fact {
+	work := "Games"
+	if e.Kind() == experiment.KindEvolution {
+		work = "Evaluations"
+	}
+	return []fact{
+		{"Kind", string(e.Kind())},
+		{"State", state(e)},
+		{"Conditions", table.Digits(len(e.Conditions))},
+		{"Replications", table.Digits(e.Replications)},
+		{work, table.Digits(e.Status.GetEvaluations())},
+	}
+}
+
+func warnings(e *results.Experiment) (all []string) {
+	if !e.Finished() {
+		all = append(all, fmt.Sprintf("This experiment is unfinished: it is %s, with %s done. A curve ends where its slowest replication has come to.",
+			strings.Replace(state(e), "failed", "stopped by a failure", 1), progress.Done(e.Status)))
+	}
+	if failure := e.Status.GetFailure(); failure != "" {
+		all = append(all, failure)
+	}
+	return append(all, e.Status.GetWarnings()...)
+}
+
+func (b *builder) method(ctx context.Context, e *results.Experiment) error {
+	b.section("Method")
+	digest := "none until the experiment has finished"
+	if e.Finished() {
+		var err error
+		if digest, err = e.Digest(ctx); err != nil {
+			return err
+		}
+	}
+	facts := []fact{{"Digest", digest}}
+	if model := e.Status.GetModelVersion(); model > 0 && e.Kind() == experiment.KindEvolution {
+		facts = append(facts, fact{"Model version", fmt.Sprint("arena ", model)})
+	} else if model > 0 {
+		facts = append(facts, fact{"Model version", fmt.Sprint("soccer ", model)})
+	}
+	file, evaluators := e.Name+".yaml", map[string]bool{}
+	command := "brood run " + file
+	for _, c := range e.Conditions {
+		if c.Evolution != nil && c.Evolution.External != nil {
+			evaluators[c.Evolution.External.Evaluator] = true
+		}
+	}
+	for _, evaluator := range slices.Sorted(maps.Keys(evaluators)) {
+		command += " --evaluator " + evaluator + "='COMMAND'"
+		pinned := "gave no version"
+		if v := e.EvaluatorVersions[evaluator]; v != "" {
+			pinned = "version " + v
+		}
+		facts = append(facts, fact{"Evaluator " + evaluator, pinned})
+	}
+	b.add(block{Facts: append(facts,
+		fact{"Seed", fmt.Sprint(e.Seed)},
+		fact{"Work", progress.Duration(e.Status.GetWorkSeconds()) + " of threads' time"},
+		fact{"Reported by", "brood " + version.String()})})
+
+	proviso := ""
+	if len(evaluators) > 0 {
+		proviso = ", if the evaluator's answers depend only on what it is sent"
+	}
+	b.text("To repeat the run, save the experiment file below and type this. Any machine or cluster gives the same digest%s.", proviso)
+	b.add(block{Listing: &listing{Text: command}})
+	b.add(block{Listing: &listing{Text: string(e.File()), File: file}})
+	b.fold("All conditions, and their progress", tabulate(progressTable(e)))
+	return nil
+}
+
+func progressTable(e *results.Experiment) *table.Table {
+	rows := map[experiment.Kind]string{experiment.KindEvolution: "Generations", experiment.KindSoccer: "Games", experiment.KindCensus: "Teams"}
+	t := table.New("Condition", rows[e.Kind()], "Of", "Finished replications")
+	for _, c := range e.Status.GetConditions() {
+		t.Add(c.GetLabel(), c.GetDone(), c.GetTotal(), c.GetFinishedReplications())
+	}
+	return t
+}

@@ -1,0 +1,126 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/fresh"
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/table"
+)
+
+// robots returns the shown conditions that have a built-in robot, and not an external evaluator.
+func (b *builder) robots() []int {
+	return slices.DeleteFunc(slices.Clone(b.shown), func(i int) bool { return b.e.Conditions[i].Evolution.Arena == nil })
+}
+
+// simulable returns the conditions whose robots this program can run as they ran in evolution.
+func (b *builder) simulable() []int {
+	if champion.CheckModel(b.e) != nil {
+		return nil
+	}
+	return b.robots()
+}
+
+func (b *builder) transfer(ctx context.Context) error {
+	stored, err := b.storedTests(ctx)
+	if err != nil || len(b.simulable()) == 0 && len(stored.Rows) == 0 {
+		return err
+	}
+	b.section("Transfer")
+	if err := b.darkerWalls(ctx); err != nil {
+		return err
+	}
+	if len(stored.Rows) > 0 {
+		b.text("These tests of the latest champions were stored by `brood test --set`.")
+		b.table(stored)
+	}
+	return nil
+}
+
+// darker returns the override that takes 30% off a condition's walls, as the paper does.
+func (b *builder) darker(condition int) string {
+	return fmt.Sprintf("wall_brightness=%.6g", 0.7*b.e.Conditions[condition].Evolution.Arena.WallBrightness)
+}
+
+func (b *builder) darkerWalls(ctx context.Context) error {
+	conditions := b.simulable()
+	if len(conditions) == 0 {
+		return nil
+	}
+	tester := fresh.Tester{Reuse: true, Trials: fresh.DefaultTrials}
+	for _, changes := range []string{"", b.darker(conditions[0])} {
+		if affordable, err := b.affordable(ctx, tester, b.champions(conditions), changes); err != nil || !affordable {
+			b.note("The test with darker walls would take long, and is left to `brood test %s --set %s`.", b.e.Name, b.darker(conditions[0]))
+			return err
+		}
+	}
+	b.text("The latest champions meet walls that are 30%% darker than those they evolved with, on the same %d fresh trials as with their own walls.", tester.Trials)
+	t := table.New("Condition", "Recorded", "Own walls", "Darker walls", "Change (95% interval)")
+	own, dark := figure.Styles[2], figure.Styles[3]
+	var panels []*panel
+	for _, sameTask := range b.byTask(conditions) {
+		chart := figure.Dots{Title: b.task(sameTask[0]), X: "Fresh fitness", Legend: []figure.Key{
+			{Label: "own walls", Style: own, Bare: true}, {Label: "darker walls", Style: dark, Bare: true},
+		}}
+		for _, condition := range sameTask {
+			champions := b.champions([]int{condition})
+			before, err := tester.Test(ctx, b.e, champions, nil)
+			if err != nil {
+				return err
+			}
+			after, err := tester.Test(ctx, b.e, champions, []string{b.darker(condition)})
+			if err != nil {
+				return err
+			}
+			for _, s := range fresh.Summarise(before, after) {
+				t.Add(b.e.Conditions[condition].Label, s.Recorded, s.Fresh.Value, s.Changed.Value, estimate(s.ShownEffect()))
+				chart.Rows = append(chart.Rows, figure.Row{Label: nameInTask(b.e, condition), Samples: []figure.Sample{
+					{Style: own, Values: each(before, fresh.Score.GetFitness), Mean: s.Fresh},
+					{Style: dark, Values: each(after, fresh.Score.GetFitness), Mean: s.Changed},
+				}})
+			}
+		}
+		if chart.Rows != nil {
+			panels = append(panels, b.panel("transfer "+chart.Title, chart.Figure()))
+		}
+	}
+	b.plate("The transfer test. A dot is a replication's champion; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
+	b.table(t)
+	b.add(block{Aside: "Means over replications. The recorded fitness is the best of a population's noisy scores, which luck inflates. The change is paired by champion."})
+	return nil
+}
+
+// mostStoredTests bounds their table.
+const mostStoredTests = 200
+
+// storedTests sums up the user's own transfer tests of the latest champions.
+func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
+	type variant struct {
+		condition int
+		changes   string
+	}
+	rows, err := b.e.Tests(ctx)
+	scores, trials := map[variant][]float64{}, map[variant]uint32{}
+	for _, row := range rows {
+		test, generations := row.GetTest(), b.history[row.Condition][row.Replication].Generations
+		if v := (variant{row.Condition, test.GetChanges()}); v.changes != "" && int(test.GetGeneration()) == len(generations)-1 && !math.IsNaN(test.GetFitness()) {
+			scores[v], trials[v] = append(scores[v], test.GetFitness()), max(trials[v], test.GetTrials())
+		}
+	}
+	variants := slices.SortedFunc(maps.Keys(scores), func(v, w variant) int {
+		return cmp.Or(cmp.Compare(v.changes, w.changes), cmp.Compare(v.condition, w.condition))
+	})
+	t := table.New("Condition", "Changes", "n", "Trials", "Mean fitness (95% interval)")
+	for _, v := range variants[:min(len(variants), mostStoredTests)] {
+		mean, _ := stats.Bootstrap(scores[v])
+		t.Add(b.e.Conditions[v.condition].Label, v.changes, len(scores[v]), trials[v], estimate(mean))
+	}
+	return t, err
+}
