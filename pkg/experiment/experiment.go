@@ -32,6 +32,9 @@ const (
 
 var kinds = []Kind{KindEvolution, KindSoccer, KindCensus}
 
+// Kinds returns every kind of experiment.
+func Kinds() []Kind { return slices.Clone(kinds) }
+
 // An Experiment is one or more conditions of one kind, each run Replications times.
 // Its conditions may share slices and maps, so treat it as read-only.
 type Experiment struct {
