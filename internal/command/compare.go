@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
 )
 
@@ -63,11 +64,11 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 		for i, c := range comparisons {
 			switch {
 			case *asJSON:
-				err = json.NewEncoder(cmd.OutOrStdout()).Encode(c)
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(summary.ComparisonJSON(c))
 			case i > 0:
-				_, err = fmt.Fprint(cmd.OutOrStdout(), "\n", c)
+				_, err = fmt.Fprint(cmd.OutOrStdout(), "\n", summary.Comparison(c))
 			default:
-				_, err = fmt.Fprint(cmd.OutOrStdout(), c)
+				_, err = fmt.Fprint(cmd.OutOrStdout(), summary.Comparison(c))
 			}
 			if err != nil {
 				return err

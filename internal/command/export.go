@@ -49,16 +49,19 @@ func newExport() *cobra.Command {
 		if err := e.Has(name); err != nil {
 			return usageError{err}
 		}
-		rows, err := e.Export(cmd.Context(), name, func(columns []string) table.Writer {
-			if *asJSON || *format == "jsonl" {
-				return table.NewJSONL(cmd.OutOrStdout(), columns)
-			}
-			return table.NewCSV(cmd.OutOrStdout(), columns)
-		})
+		columns, rows, err := e.Table(cmd.Context(), name)
+		if err != nil {
+			return err
+		}
+		open := table.NewCSV
+		if *asJSON || *format == "jsonl" {
+			open = table.NewJSONL
+		}
+		written, err := table.WriteAll(open(cmd.OutOrStdout(), columns), rows)
 		switch {
 		case err != nil:
 			return err
-		case name == "tests" && rows == 0:
+		case name == "tests" && written == 0:
 			fmt.Fprintln(cmd.ErrOrStderr(), "There are no tests yet. Run:", at.command("test", e.Name))
 		case !e.Finished():
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s is unfinished: it had %s when this export began.\n", e.Name, progress.Done(e.Status))

@@ -14,6 +14,7 @@ import (
 	"github.com/brood/brood/coordinator"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/present/progress"
+	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -119,12 +120,12 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 	if err != nil {
 		return err
 	}
-	summary, err := e.Summarise(ctx)
+	closing, err := summary.Closing(ctx, e)
 	if err != nil {
 		return err
 	}
-	summary.Report = r.report(ctx, e)
-	return conclude(cmd, r.at, summary, r.worker.Commands, r.asJSON)
+	closing.Report = r.report(ctx, e)
+	return conclude(cmd, r.at, closing, r.worker.Commands, r.asJSON)
 }
 
 // report writes the report into the folder and returns its path. A run has succeeded even if that fails.

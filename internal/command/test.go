@@ -13,6 +13,7 @@ import (
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
 )
 
@@ -152,7 +153,7 @@ func summariseTests(e *results.Experiment, plain, changed []fresh.Score, asJSON 
 			if asJSON {
 				columns, cells = append(columns, name+"_low", name+"_high"), append(cells, estimate.Low, estimate.High)
 			} else if interval {
-				columns, cells = append(columns, "95%_interval"), append(cells, comparison.Interval(estimate))
+				columns, cells = append(columns, "95%_interval"), append(cells, summary.Interval(estimate))
 			}
 		}
 		add("fresh", s.Fresh, changed == nil)

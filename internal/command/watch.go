@@ -16,6 +16,7 @@ import (
 
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/present/progress"
+	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -59,11 +60,11 @@ func watch(cmd *cobra.Command, client client, at *cluster, name string, display 
 	if err != nil {
 		return err
 	}
-	summary, err := e.Summarise(ctx)
+	closing, err := summary.Closing(ctx, e)
 	if err != nil {
 		return err
 	}
-	return conclude(cmd, at, summary, nil, asJSON)
+	return conclude(cmd, at, closing, nil, asJSON)
 }
 
 // watchAll answers only for the experiments that it saw running.
@@ -139,20 +140,20 @@ func unfinished(e *broodv1.ExperimentStatus, resume string) error {
 
 // conclude prints a finished experiment's result, and the commands to try next. evaluators are the commands,
 // by name, that this process has offered itself: no worker will be left to offer them to compare.
-func conclude(cmd *cobra.Command, at *cluster, summary *results.Summary, evaluators map[string]string, asJSON bool) error {
+func conclude(cmd *cobra.Command, at *cluster, closing *summary.Summary, evaluators map[string]string, asJSON bool) error {
 	if asJSON {
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(summary)
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(closing)
 	}
 	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "\n%s\nNext:\n", summary.Text(table.Width(cmd.OutOrStdout())))
-	for _, step := range nextSteps[summary.Kind] {
-		args := slices.Insert(slices.Clone(step.args), 1, summary.Name)
+	fmt.Fprintf(out, "\n%s\nNext:\n", closing.Text(table.Width(cmd.OutOrStdout())))
+	for _, step := range nextSteps[closing.Kind] {
+		args := slices.Insert(slices.Clone(step.args), 1, closing.Name)
 		if args[0] == "compare" {
 			for _, name := range slices.Sorted(maps.Keys(evaluators)) {
 				args = append(args, "--evaluator", name+"="+evaluators[name])
 			}
 		}
-		if summary.Report == "" || args[0] != "report" {
+		if closing.Report == "" || args[0] != "report" {
 			fmt.Fprintf(out, "  %s\t# %s\n", at.command(args...), step.purpose)
 		}
 	}

@@ -4,9 +4,10 @@ package comparison
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/brood/brood/internal/analysis/stats"
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/words"
 )
 
 // Alpha is the chance, over all pairs of a comparison, of calling any difference that is not there.
@@ -102,7 +103,7 @@ func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 		pairs = sameTask
 		c.Notes = append(c.Notes, "Only conditions on the same task are tested against each other.")
 	}
-	c.Pairs = judge(samples, pairs)
+	c.Pairs = testPairs(samples, pairs)
 	for i, pair := range c.Pairs {
 		c.Pairs[i].Sentence = c.sentence(pair)
 	}
@@ -118,8 +119,8 @@ func summarise(sample Sample) Summary {
 	return s
 }
 
-// Levelling gives LevelsOff in words: the step, or why there is none.
-func (s Summary) Levelling() string {
+// LevelsOffText gives LevelsOff in words: the step, or why there is none.
+func (s Summary) LevelsOffText() string {
 	switch {
 	case s.LevelsOff >= 0:
 		return fmt.Sprint(s.LevelsOff)
@@ -143,8 +144,8 @@ func pairsOf(samples []Sample) (pairs []Pair) {
 	return pairs
 }
 
-// judge tests the pairs as one family.
-func judge(samples []Sample, pairs []Pair) []Pair {
+// testPairs tests the pairs as one family.
+func testPairs(samples []Sample, pairs []Pair) []Pair {
 	p, least := make([]float64, len(pairs)), make([]float64, len(pairs))
 	for i, pair := range pairs {
 		a, b := samples[pair.First].Values, samples[pair.Second].Values
@@ -175,19 +176,20 @@ func replicationsNeeded(pairs int) int {
 	return n
 }
 
-// mostUntold is how many pairs with too few replications are each worth a row and a sentence.
-const mostUntold = 3
+// maxUntestable is how many pairs with too few replications are still listed one by one.
+const maxUntestable = 3
 
-// Telling returns the pairs that are worth reading and, if it leaves any out, one sentence for those.
-func (c Comparison) Telling() (pairs []Pair, rest string) {
+// Testable returns the pairs that have enough replications for a verdict, and one sentence about the rest.
+// If only a few have too few, it returns those too.
+func (c Comparison) Testable() (pairs []Pair, rest string) {
 	pairs = slices.DeleteFunc(slices.Clone(c.Pairs), func(p Pair) bool { return p.Verdict == TooFew })
-	untold := len(c.Pairs) - len(pairs)
-	if untold <= mostUntold {
+	untestable := len(c.Pairs) - len(pairs)
+	if untestable <= maxUntestable {
 		return c.Pairs, ""
 	}
-	which := "any of the " + table.Count(untold, "pair")
+	which := "any of the " + words.Count(untestable, "pair")
 	if len(pairs) > 0 {
-		which = "the other " + table.Count(untold, "pair")
+		which = "the other " + words.Count(untestable, "pair")
 	}
 	return pairs, fmt.Sprintf("There are too few replications to tell %s apart: it takes at least %d of each condition, or %d to test one pair alone.",
 		which, replicationsNeeded(len(c.Pairs)), replicationsNeeded(1))
@@ -206,9 +208,9 @@ func (c Comparison) sentence(p Pair) string {
 	if p.Verdict == Different && (p.A < 0.5) != lowerLeads {
 		a, b = b, a
 	}
-	first, second := table.Round(a.Median.Value), table.Round(b.Median.Value)
+	first, second := words.Round(a.Median.Value), words.Round(b.Median.Value)
 	for decimals := 4; first == second && a.Median.Value != b.Median.Value && decimals <= 12; decimals++ {
-		first, second = table.Fixed(a.Median.Value, decimals).Text, table.Fixed(b.Median.Value, decimals).Text
+		first, second = strconv.FormatFloat(a.Median.Value, 'f', decimals, 64), strconv.FormatFloat(b.Median.Value, 'f', decimals, 64)
 	}
 	evidence := fmt.Sprintf("median %s %s against %s, corrected p = %.2g", c.Name, first, second, p.Adjusted)
 	if p.Verdict == Undecided {

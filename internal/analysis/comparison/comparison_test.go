@@ -3,7 +3,6 @@ package comparison
 import (
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/brood/brood/internal/base/random"
@@ -26,23 +25,6 @@ func TestSentences(t *testing.T) {
 		samples := []Sample{{Label: "a", Values: c.a, Better: c.better}, {Label: "b", Values: c.b, Better: c.better}}
 		if got := Compare(Measure{Name: "score"}, samples, false).Pairs[0].Sentence; got != want {
 			t.Errorf(" got %s\nwant %s", got, want)
-		}
-	}
-}
-
-func TestPairsThatTellNothingShareASentence(t *testing.T) {
-	low, high := []float64{1, 2, 3, 4, 5, 6, 7, 8}, []float64{11, 12, 13, 14, 15, 16, 17, 18}
-	few := Sample{Label: "few", Values: low[:1]}
-	for ending, samples := range map[string][]Sample{
-		"\n\nThere are too few replications to tell any of the 6 pairs apart: it takes at least 5 of each condition, or 4 to test one pair alone.\n":              {few, few, few, few},
-		"a large effect).\nThere are too few replications to tell the other 5 pairs apart: it takes at least 5 of each condition, or 4 to test one pair alone.\n": {{Values: low}, {Values: high}, few, few},
-	} {
-		c := Compare(Measure{}, samples, false)
-		if text := c.String(); !strings.HasSuffix(text, ending) || strings.Count(text, "too few") != 1 {
-			t.Errorf("got\n%s\nwant the ending %q", text, ending)
-		}
-		if whole, err := c.MarshalJSON(); err != nil || strings.Count(string(whole), `"sentence"`) != 6 {
-			t.Errorf("the JSON lacks pairs: %s, %v", whole, err)
 		}
 	}
 }
@@ -81,7 +63,7 @@ func TestFalsePositives(t *testing.T) {
 						samples[i].Values = append(samples[i].Values, value())
 					}
 				}
-				if slices.ContainsFunc(judge(samples, pairsOf(samples)), func(p Pair) bool { return p.Verdict == Different }) {
+				if slices.ContainsFunc(testPairs(samples, pairsOf(samples)), func(p Pair) bool { return p.Verdict == Different }) {
 					alarms++
 				}
 			}

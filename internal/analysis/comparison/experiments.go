@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/base/setting"
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 )
@@ -111,7 +110,7 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 			if n := len(sample.Values); n == 0 {
 				notes = append(notes, sample.Label+" has no value in any replication.")
 			} else if n < s.Replications {
-				notes = append(notes, fmt.Sprintf("%s has a value for only %d of %s.", sample.Label, n, table.Count(s.Replications, "replication")))
+				notes = append(notes, fmt.Sprintf("%s has a value for only %d of %s.", sample.Label, n, words.Count(s.Replications, "replication")))
 			}
 			samples = append(samples, sample)
 		}
@@ -159,40 +158,6 @@ func first[T any](rows []T, n int) []T {
 		return nil
 	}
 	return rows[:n]
-}
-
-func (o Options) freshScores(ctx context.Context, s Source) ([]fresh.Score, func(condition, replication int) float64, error) {
-	choice, tester := champion.Final(), o.Tester
-	choice.Conditions, tester.Reuse = s.Chosen, true
-	scores, err := tester.Test(ctx, s.Experiment, choice.From(s.History), o.Sets)
-	byPlace := map[[2]int]float64{}
-	for _, score := range scores {
-		byPlace[[2]int{score.Champion.Condition, score.Champion.Replication}] = score.GetFitness()
-	}
-	return scores, func(condition, replication int) float64 {
-		if fitness, ok := byPlace[[2]int{condition, replication}]; ok {
-			return fitness
-		}
-		return math.NaN()
-	}, err
-}
-
-func describeTrials(scores []fresh.Score, sets []string) string {
-	if len(scores) == 0 {
-		return ""
-	}
-	fewest, most := scores[0].GetTrials(), scores[0].GetTrials()
-	for _, s := range scores {
-		fewest, most = min(fewest, s.GetTrials()), max(most, s.GetTrials())
-	}
-	text := table.Count(most, "fresh trial")
-	if fewest < most {
-		text = table.Digits(fewest) + " to " + text
-	}
-	if len(sets) > 0 {
-		text += " with " + strings.Join(sets, " and ")
-	}
-	return " on " + text
 }
 
 func (s Source) sample(condition int, m measure, value func(condition, replication int) float64) Sample {

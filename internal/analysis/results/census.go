@@ -9,7 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/words"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -58,11 +59,11 @@ func (s Standings) Levels() []Standings {
 }
 
 // MeanShare returns the mean of the teams' shares.
-func (s Standings) MeanShare() float64 { return stat.Mean(each(s, Standing.Share), nil) }
+func (s Standings) MeanShare() float64 { return stats.Mean(known(s, Standing.Share)) }
 
 // Correlation returns Pearson's r between the teams' entropies and their shares.
 func (s Standings) Correlation() float64 {
-	return stat.Correlation(each(s, func(team Standing) float64 { return team.Entropy }), each(s, Standing.Share), nil)
+	return stat.Correlation(known(s, func(team Standing) float64 { return team.Entropy }), known(s, Standing.Share), nil)
 }
 
 // Verdict answers the question "does diversity win games?" in a few sentences.
@@ -86,11 +87,11 @@ func (s Standings) Verdict() string {
 	better := slices.IndexFunc(s, func(team Standing) bool { return team.Lead() == s[homogeneous].Lead() })
 	return fmt.Sprintf("%s: over %d teams, entropy and share of points correlate at r = %.2f.\n"+
 		"The best mixed team, %s, scores %s. The best homogeneous one, %s, scores %s, behind %s.",
-		answer, len(s), r, s[mixed].Team, s[mixed].Score(), s[homogeneous].Team, s[homogeneous].Score(), table.Count(better, "mixed team"))
+		answer, len(s), r, s[mixed].Team, s[mixed].Score(), s[homogeneous].Team, s[homogeneous].Score(), words.Count(better, "mixed team"))
 }
 
-// each returns a measure of every item, leaving out NaN.
-func each[T any](items []T, measure func(T) float64) []float64 {
+// known returns a measure of every item, leaving out NaN.
+func known[T any](items []T, measure func(T) float64) []float64 {
 	var values []float64
 	for _, item := range items {
 		if x := measure(item); !math.IsNaN(x) {

@@ -1,5 +1,5 @@
 // Package results reads an experiment and its rows through the control API, and turns them into
-// tidy tables and closing summaries.
+// tidy tables and outcomes.
 package results
 
 import (

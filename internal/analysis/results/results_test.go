@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/brood/brood/internal/base/tabletest"
 	"github.com/brood/brood/pkg/experiment"
 )
 
@@ -36,4 +37,8 @@ func TestMatchTakesAValueAsItWasTyped(t *testing.T) {
 	if got, err := e.Find("parameters.f=sin(x)"); got != 1 {
 		t.Errorf("found condition %d: %v", got, err)
 	}
+}
+
+func TestEveryKindHasTables(t *testing.T) {
+	tabletest.Complete(t, "results.kinds", kinds, experiment.Kinds())
 }

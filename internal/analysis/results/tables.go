@@ -5,29 +5,51 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
+// A tableType is a table that an experiment can be exported as.
+type tableType struct {
+	name   string
+	layout func(context.Context, *Experiment) (layout, error)
+}
+
+// kinds has the tables of each kind of experiment, the main one first.
+var kinds = map[experiment.Kind][]tableType{
+	experiment.KindEvolution: {
+		{"generations", generationsTable},
+		{"champions", championsTable},
+		{"population", individualsTable(broodv1.Table_TABLE_POPULATION)},
+		{"evaluations", individualsTable(broodv1.Table_TABLE_EVALUATIONS)},
+		{"tests", testsTable},
+	},
+	experiment.KindSoccer: {{"games", gamesTable}},
+	experiment.KindCensus: {{"teams", teamsTable}},
+}
+
 // TableNames lists the tables of all kinds of experiment.
-var TableNames = []string{"generations", "champions", "population", "evaluations", "tests", "games", "teams"}
+var TableNames = tableNames(experiment.Kinds()...)
+
+func tableNames(of ...experiment.Kind) (names []string) {
+	for _, kind := range of {
+		for _, t := range kinds[kind] {
+			if !slices.Contains(names, t.name) {
+				names = append(names, t.name)
+			}
+		}
+	}
+	return names
+}
 
 // Tables lists the experiment's own tables, the main one first.
-func (e *Experiment) Tables() []string {
-	switch first := e.Conditions[0]; {
-	case first.Soccer != nil:
-		return []string{"games"}
-	case first.Census != nil:
-		return []string{"teams"}
-	}
-	return []string{"generations", "champions", "population", "evaluations", "tests"}
-}
+func (e *Experiment) Tables() []string { return tableNames(e.Kind()) }
 
 // Has says why the experiment lacks a table, if it does.
 func (e *Experiment) Has(name string) error {
@@ -40,28 +62,32 @@ func (e *Experiment) Has(name string) error {
 	return nil
 }
 
-// Export writes one of the experiment's tables to the writer that open returns for its columns.
-// It returns the number of rows.
-func (e *Experiment) Export(ctx context.Context, name string, open func(columns []string) table.Writer) (int, error) {
-	l, err := e.layout(ctx, name)
+// Table returns the columns and rows of one of the experiment's tables. A cell is a string, a bool, a number or nil.
+// The rows share one slice, and an error is the last thing that they yield.
+func (e *Experiment) Table(ctx context.Context, name string) (header []string, rows iter.Seq2[[]any, error], _ error) {
+	if err := e.Has(name); err != nil {
+		return nil, nil, err
+	}
+	l, err := kinds[e.Kind()][slices.Index(e.Tables(), name)].layout(ctx, e)
 	if err != nil {
-		return 0, err
+		return nil, nil, err
 	}
 	columns := slices.Concat(l.fixed, e.sweptColumns(slices.Concat(l.fixed, l.extra)), l.extra)
-	out, cells, count := open(names(columns)), make([]any, len(columns)), 0
-	for row, err := range e.Rows(ctx, l.source) {
-		if err != nil {
-			return count, err
+	return names(columns), func(yield func([]any, error) bool) {
+		cells := make([]any, len(columns))
+		for row, err := range e.Rows(ctx, l.source) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i, c := range columns {
+				cells[i] = c.cell(row)
+			}
+			if !yield(cells, nil) {
+				return
+			}
 		}
-		for i, c := range columns {
-			cells[i] = c.cell(row)
-		}
-		if err := out.Write(cells); err != nil {
-			return count, err
-		}
-		count++
-	}
-	return count, out.Flush()
+	}, nil
 }
 
 type column struct {
@@ -87,26 +113,8 @@ func field[Message, Value any](name string, part func(Row) Message, get func(Mes
 	return column{name, func(r Row) any { return get(part(r)) }}
 }
 
-func (e *Experiment) layout(ctx context.Context, name string) (layout, error) {
-	switch name {
-	case "generations":
-		return e.generations(), nil
-	case "champions":
-		return e.champions(), nil
-	case "population":
-		return e.individuals(ctx, broodv1.Table_TABLE_POPULATION)
-	case "evaluations":
-		return e.individuals(ctx, broodv1.Table_TABLE_EVALUATIONS)
-	case "tests":
-		return e.tests(), nil
-	case "games":
-		return e.games(), nil
-	}
-	return e.teams(), nil
-}
-
-// placed puts the condition and the replication before other columns.
-func (e *Experiment) placed(columns ...column) []column {
+// withReplication puts the columns condition and replication before other columns.
+func (e *Experiment) withReplication(columns ...column) []column {
 	return append([]column{
 		{"condition", func(r Row) any { return e.Conditions[r.Condition].Label }},
 		{"replication", func(r Row) any { return r.Replication }},
@@ -157,11 +165,11 @@ func (e *Experiment) genome(get func(Row) []byte) column {
 	return column{"genome", func(r Row) any { return e.Conditions[r.Condition].Evolution.Space().Format(get(r)) }}
 }
 
-func (e *Experiment) generations() layout {
+func generationsTable(_ context.Context, e *Experiment) (layout, error) {
 	type g = *broodv1.Generation
 	l := layout{
 		source: broodv1.Table_TABLE_HISTORY,
-		fixed: e.placed(
+		fixed: e.withReplication(
 			field("generation", Row.GetGeneration, g.GetGeneration),
 			field("best", Row.GetGeneration, g.GetBest),
 			field("mean", Row.GetGeneration, g.GetMean),
@@ -171,14 +179,14 @@ func (e *Experiment) generations() layout {
 	if e.external() {
 		l.extra = append(l.extra, field("failed", Row.GetGeneration, g.GetFailed))
 	}
-	return l
+	return l, nil
 }
 
-func (e *Experiment) champions() layout {
+func championsTable(_ context.Context, e *Experiment) (layout, error) {
 	type g = *broodv1.Generation
 	return layout{
 		source: broodv1.Table_TABLE_HISTORY,
-		fixed: e.placed(
+		fixed: e.withReplication(
 			field("generation", Row.GetGeneration, g.GetGeneration),
 			field("individual", Row.GetGeneration, g.GetChampionIndex),
 			field("fitness", Row.GetGeneration, g.GetBest)),
@@ -186,14 +194,18 @@ func (e *Experiment) champions() layout {
 			field("evaluations", Row.GetGeneration, g.GetEvaluations),
 			e.genome(func(r Row) []byte { return r.GetGeneration().GetChampion() }),
 		},
-	}
+	}, nil
+}
+
+func individualsTable(source broodv1.Table) func(context.Context, *Experiment) (layout, error) {
+	return func(ctx context.Context, e *Experiment) (layout, error) { return e.individuals(ctx, source) }
 }
 
 func (e *Experiment) individuals(ctx context.Context, source broodv1.Table) (layout, error) {
 	type i = *broodv1.Individual
 	l := layout{
 		source: source,
-		fixed: e.placed(
+		fixed: e.withReplication(
 			field("generation", Row.GetIndividual, i.GetGeneration),
 			field("individual", Row.GetIndividual, i.GetIndex),
 			field("fitness", scoreOf, fitness)),
@@ -251,25 +263,25 @@ func (e *Experiment) metricColumns(ctx context.Context, source broodv1.Table) (c
 	return columns, nil
 }
 
-func (e *Experiment) tests() layout {
+func testsTable(_ context.Context, e *Experiment) (layout, error) {
 	type t = *broodv1.Test
 	return layout{
 		source: broodv1.Table_TABLE_TESTS,
-		fixed: e.placed(
+		fixed: e.withReplication(
 			field("generation", Row.GetTest, t.GetGeneration),
 			field("changes", Row.GetTest, t.GetChanges),
 			field("trials", Row.GetTest, t.GetTrials),
 			field("fitness", Row.GetTest, t.GetFitness),
 			field("deviation", Row.GetTest, t.GetDeviation),
 			field("recorded", Row.GetTest, t.GetRecorded)),
-	}
+	}, nil
 }
 
-func (e *Experiment) games() layout {
+func gamesTable(_ context.Context, e *Experiment) (layout, error) {
 	type g = *broodv1.Game
 	l := layout{
 		source: broodv1.Table_TABLE_HISTORY,
-		fixed: e.placed(
+		fixed: e.withReplication(
 			field("game", Row.GetGame, g.GetGame),
 			field("scored", Row.GetGame, g.GetScored),
 			field("conceded", Row.GetGame, g.GetConceded),
@@ -283,10 +295,10 @@ func (e *Experiment) games() layout {
 	for robot := range soccer.TeamSize {
 		l.extra = append(l.extra, column{fmt.Sprint("behind_ball_", robot), func(r Row) any { return r.GetGame().GetBehindBall()[robot] }})
 	}
-	return l
+	return l, nil
 }
 
-func (e *Experiment) teams() layout {
+func teamsTable(_ context.Context, e *Experiment) (layout, error) {
 	type t = *broodv1.Team
 	return layout{
 		source: broodv1.Table_TABLE_HISTORY,
@@ -296,6 +308,6 @@ func (e *Experiment) teams() layout {
 			field("conceded", Row.GetTeam, t.GetConceded),
 			field("entropy", Row.GetTeam, t.GetEntropy),
 		},
-		extra: e.placed(field("stalls", Row.GetTeam, t.GetStalls)),
-	}
+		extra: e.withReplication(field("stalls", Row.GetTeam, t.GetStalls)),
+	}, nil
 }

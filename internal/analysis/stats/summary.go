@@ -11,7 +11,7 @@ import (
 	"github.com/brood/brood/internal/base/random"
 )
 
-// Mean returns the mean of a sample that is not empty.
+// Mean returns the mean of a sample, or NaN if it is empty.
 func Mean(sample []float64) float64 { return mean(sorted(sample)) }
 
 // Median returns the median of a sample that is not empty.
@@ -29,6 +29,9 @@ func sorted(sample []float64) []float64 { return slices.Sorted(slices.Values(sam
 
 // mean sums the excess over the first number, so that the mean of equal numbers is exact.
 func mean(sample []float64) float64 {
+	if len(sample) == 0 {
+		return math.NaN()
+	}
 	excess := 0.0
 	for _, x := range sample {
 		excess += x - sample[0]

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/words"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -127,7 +127,7 @@ func picture(status *broodv1.GetStatusResponse, width, height int) string {
 		}
 	}
 	if room := max(height-2, 1); len(lines) > room+1 {
-		lines = append(lines[:room], "  and "+table.Count(len(lines)-room, "more line"))
+		lines = append(lines[:room], "  and "+words.Count(len(lines)-room, "more line"))
 	}
 	var text strings.Builder
 	for _, row := range lines {

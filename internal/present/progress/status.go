@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/table"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -17,7 +18,7 @@ func State(e *broodv1.ExperimentStatus) string {
 // Done says how much of an experiment is committed, such as "30 of 1,200 generations".
 func Done(e *broodv1.ExperimentStatus) string {
 	unit := map[string]string{"evolution": "generation", "soccer": "game", "census": "team"}[e.GetKind()]
-	return table.Digits(e.GetDone()) + " of " + table.Count(e.GetTotal(), unit)
+	return words.Digits(e.GetDone()) + " of " + words.Count(e.GetTotal(), unit)
 }
 
 // Duration writes a span of time with no more precision than an estimate has.

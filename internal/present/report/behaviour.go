@@ -8,9 +8,9 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/replay"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/drawing"
 	"github.com/brood/brood/internal/present/figure"
-	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/neural"
 )
@@ -63,7 +63,7 @@ func (b *builder) show(c champion.Champion) (s showing, err error) {
 		if len(trace.Cycles) > len(s.longest.Cycles) {
 			s.longest = trace
 		}
-		s.scenes = append(s.scenes, Scene{name(b.e, c.Condition), title + ": fitness " + table.Round(trace.Fitness), drawing.Epoch(stage, s.trial.Settings, trace)})
+		s.scenes = append(s.scenes, Scene{name(b.e, c.Condition), title + ": fitness " + words.Round(trace.Fitness), drawing.Epoch(stage, s.trial.Settings, trace)})
 	}
 	return s, nil
 }
@@ -88,7 +88,7 @@ func (b *builder) behaviour(context.Context) error {
 	}
 	b.text("Each condition is shown by the best of its replications' latest champions. `brood replay %s` plays any other.", b.e.Name)
 	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > mostCycles }) {
-		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", table.Count(mostCycles, "cycle"))
+		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(mostCycles, "cycle"))
 	}
 	b.add(block{Player: &player{scenes, mostFrames}})
 	for _, conditions := range b.byTask(b.robots()) {

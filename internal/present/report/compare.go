@@ -11,7 +11,9 @@ import (
 	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 )
@@ -115,10 +117,10 @@ func (b *builder) samples(c comparison.Comparison) {
 
 // estimate writes a value with its interval.
 func estimate(e stats.Estimate) table.Shown {
-	if interval := comparison.Interval(e); interval != "-" {
-		return table.Shown{Value: e.Value, Text: fmt.Sprintf("%s (%s)", table.Round(e.Value), interval)}
+	if interval := summary.Interval(e); interval != "-" {
+		return table.Shown{Value: e.Value, Text: fmt.Sprintf("%s (%s)", words.Round(e.Value), interval)}
 	}
-	return table.Shown{Value: e.Value, Text: table.Round(e.Value)}
+	return table.Shown{Value: e.Value, Text: words.Round(e.Value)}
 }
 
 func (b *builder) estimates(c comparison.Comparison) {
@@ -127,7 +129,7 @@ func (b *builder) estimates(c comparison.Comparison) {
 		t.Columns = t.Columns[:4]
 	}
 	for _, s := range c.Conditions {
-		row := []any{s.Label, len(s.Values), estimate(s.Mean), estimate(s.Median), table.Shown{Value: s.LevelsOff, Text: s.Levelling()}}
+		row := []any{s.Label, len(s.Values), estimate(s.Mean), estimate(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()}}
 		t.Add(row[:len(t.Columns)]...)
 	}
 	b.table(t)
@@ -147,9 +149,9 @@ func (b *builder) verdicts(c comparison.Comparison) {
 	for _, p := range c.Pairs {
 		t.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), string(p.Verdict))
 	}
-	telling, rest := c.Telling()
+	testable, rest := c.Testable()
 	sentences := map[comparison.Verdict][]string{}
-	for _, p := range telling {
+	for _, p := range testable {
 		sentences[p.Verdict] = append(sentences[p.Verdict], p.Sentence)
 	}
 	told := slices.Concat(sentences[comparison.Different], sentences[comparison.Undecided], sentences[comparison.TooFew])
@@ -162,6 +164,6 @@ func (b *builder) verdicts(c comparison.Comparison) {
 	}
 	b.add(block{List: told})
 	b.add(block{Aside: fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level. "+
-		"A is Vargha and Delaney's effect size: the chance that the first has the higher value.", table.Count(len(c.Pairs), "pair"), 100*comparison.Alpha)})
+		"A is Vargha and Delaney's effect size: the chance that the first has the higher value.", words.Count(len(c.Pairs), "pair"), 100*comparison.Alpha)})
 	b.fold("The test of every pair", tabulate(t))
 }

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
-	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/diversity"
 	"github.com/brood/brood/pkg/soccer"
 )
@@ -80,7 +80,7 @@ func ninePolicies(title string, teams []soccer.Team) figure.Figure {
 	return figure.Headed(title, nil, figure.Column, 3*lookupHeight+4, func(c draw.Canvas) {
 		down := vg.Length(10)
 		for policies := range slices.Chunk(soccer.Policies(), 3) {
-			names := each(policies, func(p soccer.Policy) string { return p.String() + ": " + table.Count(robots[p], "robot") })
+			names := each(policies, func(p soccer.Policy) string { return p.String() + ": " + words.Count(robots[p], "robot") })
 			sheet{c}.lookups(down, policies, names, func(p soccer.Policy) bool { return robots[p] > 0 })
 			down += lookupHeight
 		}

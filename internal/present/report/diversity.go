@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/internal/analysis/chamber"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/society"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/diversity"
@@ -74,7 +75,7 @@ func (b *builder) diversity(ctx context.Context) error {
 		b.table(t)
 	}
 	if len(t.Rows) < len(conditions) {
-		b.note("Populations of more than %d controllers, or of %s synapses in all, take long and are left to `brood diversity`.", mostControllers, table.Digits(mostSynapses))
+		b.note("Populations of more than %d controllers, or of %s synapses in all, take long and are left to `brood diversity`.", mostControllers, words.Digits(mostSynapses))
 	}
 	return nil
 }

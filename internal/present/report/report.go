@@ -11,6 +11,7 @@ import (
 
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/version"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
@@ -64,14 +65,14 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 	if e.Replications > mostReplications {
 		b.e.Replications = mostReplications
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report draws on the first %d of %s. `brood compare` and `brood export` take them all.",
-			mostReplications, table.Count(e.Replications, "replication")))
+			mostReplications, words.Count(e.Replications, "replication")))
 	}
 	begun := slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return e.Status.GetConditions()[i].GetDone() == 0 })
 	b.shown = begun[:min(len(begun), mostConditions)]
 	switch {
 	case len(b.shown) < len(begun):
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows the first %d of %s. Choose others with `brood report %s --condition`; the Method lists them all.",
-			len(b.shown), table.Count(len(begun), "condition"), e.Name))
+			len(b.shown), words.Count(len(begun), "condition"), e.Name))
 	case len(b.shown) > 0 && len(b.shown) < len(e.Conditions):
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows %d of %d conditions; the Method lists them all.", len(b.shown), len(e.Conditions)))
 	}
@@ -99,9 +100,9 @@ func overview(e *results.Experiment) []fact {
 	return []fact{
 		{"Kind", string(e.Kind())},
 		{"State", state(e)},
-		{"Conditions", table.Digits(len(e.Conditions))},
-		{"Replications", table.Digits(e.Replications)},
-		{work, table.Digits(e.Status.GetEvaluations())},
+		{"Conditions", words.Digits(len(e.Conditions))},
+		{"Replications", words.Digits(e.Replications)},
+		{work, words.Digits(e.Status.GetEvaluations())},
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/soccer"
@@ -97,7 +98,7 @@ func (b *builder) census(context.Context) error {
 		}
 		b.plate(fmt.Sprintf("Score against entropy, for %s against %s. Four robots have one of five entropies, so the dots are spread sideways. "+
 			"The best is the one with the greatest goal difference.",
-			table.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, chart.Figure()))
+			words.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, chart.Figure()))
 		b.table(levels)
 		best := table.New("Place", "Team", "Entropy", "Scored", "Conceded", "Share of points")
 		for i, s := range standings[:min(len(standings), bestTeams)] {

@@ -9,11 +9,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/brood/brood/internal/base/words"
 )
 
 // Shown is a cell that people read as Text, while programs get the exact Value.
@@ -87,13 +85,13 @@ func show(cell any) string {
 	}
 	switch cell := cell.(type) {
 	case Shown:
-		return Printable(cell.Text)
+		return words.Printable(cell.Text)
 	case float32:
-		return Round(float64(cell))
+		return words.Round(float64(cell))
 	case float64:
-		return Round(cell)
+		return words.Round(cell)
 	}
-	return Printable(fmt.Sprint(cell))
+	return words.Printable(fmt.Sprint(cell))
 }
 
 // exact returns what programs get for a cell. NaN and the infinities are no value.
@@ -113,40 +111,9 @@ func exact(cell any) any {
 	return cell
 }
 
-// Round writes a number for people: three decimals, or an exponent where those would not do.
-func Round(x float64) string {
-	if size := math.Abs(x); size != 0 && (size < 1e-3 || size >= 1e7) {
-		return strconv.FormatFloat(x, 'e', 2, 64)
-	}
-	return strconv.FormatFloat(x, 'f', 3, 64)
-}
-
-// Printable replaces the control characters in a user's text, which a terminal would obey.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
 // MarshalJSON returns the rows as an array of objects, for a table that is part of a document.
 func (t *Table) MarshalJSON() ([]byte, error) {
 	var lines strings.Builder
 	err := t.Print(&lines, true)
 	return []byte("[" + strings.ReplaceAll(strings.TrimSpace(lines.String()), "\n", ",") + "]"), err
-}
-
-// Count writes a number of things, such as "1 game" or "12,000 games".
-func Count[N int | uint32 | uint64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Digits(n) + " " + noun
-}
-
-// Digits writes a whole number with commas between its thousands.
-func Digits[N int | uint32 | uint64](n N) string {
-	return message.NewPrinter(language.English).Sprint(n)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 )
 
@@ -13,6 +14,20 @@ import (
 type Writer interface {
 	Write(row []any) error
 	Flush() error
+}
+
+// WriteAll writes rows and flushes the writer. It returns how many it wrote.
+func WriteAll(out Writer, rows iter.Seq2[[]any, error]) (written int, _ error) {
+	for row, err := range rows {
+		if err == nil {
+			err = out.Write(row)
+		}
+		if err != nil {
+			return written, err
+		}
+		written++
+	}
+	return written, out.Flush()
 }
 
 // NewCSV returns a Writer of CSV with a header. No value is an empty field. Text that a

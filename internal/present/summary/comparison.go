@@ -1,13 +1,14 @@
-package comparison
+package summary
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/table"
 )
 
@@ -16,14 +17,14 @@ func Interval(e stats.Estimate) string {
 	if math.IsNaN(e.Low) {
 		return "-"
 	}
-	return table.Round(e.Low) + " to " + table.Round(e.High)
+	return words.Round(e.Low) + " to " + words.Round(e.High)
 }
 
-// String returns the comparison for people. It ends in a sentence for each pair that tells something.
-func (c Comparison) String() string {
+// Comparison returns a comparison as text. It ends with a sentence for each pair that could be tested.
+func Comparison(c comparison.Comparison) string {
 	conditions := table.New("#", "condition", "n", "mean", "95%_interval", "median", "95%_interval", "levels_off")
 	for i, s := range c.Conditions {
-		conditions.Add(i, s.Label, len(s.Values), s.Mean.Value, Interval(s.Mean), s.Median.Value, Interval(s.Median), table.Shown{Value: s.LevelsOff, Text: s.Levelling()})
+		conditions.Add(i, s.Label, len(s.Values), s.Mean.Value, Interval(s.Mean), s.Median.Value, Interval(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()})
 	}
 	method := "Intervals are bootstrapped over replications."
 	if c.Curve == "" {
@@ -31,20 +32,20 @@ func (c Comparison) String() string {
 	} else {
 		method += fmt.Sprintf(" Curves show %s, averaged over replications.\n%s", c.Curve, strings.Replace(stats.LevelRule, " from its", "\nfrom its", 1))
 	}
-	paragraphs := []string{fmt.Sprintf("Measure: %s, %s.\n", c.Name, table.Printable(c.Description)), conditions.String(), method + "\n"}
+	paragraphs := []string{fmt.Sprintf("Measure: %s, %s.\n", c.Name, words.Printable(c.Description)), conditions.String(), method + "\n"}
 
 	pairs, sentences := table.New("pair", "u", "p", "corrected_p", "a", "effect", "verdict"), ""
-	telling, rest := c.Telling()
-	for _, p := range telling {
+	tested, rest := c.Testable()
+	for _, p := range tested {
 		pairs.Add(fmt.Sprintf("%d and %d", p.First, p.Second), table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), stats.Magnitude(p.A), string(p.Verdict))
 		sentences += p.Sentence + "\n"
 	}
 	if rest != "" {
 		sentences += rest + "\n"
 	}
-	if len(telling) > 0 {
+	if len(tested) > 0 {
 		paragraphs = append(paragraphs, pairs.String(), fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level.\n"+
-			"A is Vargha and Delaney's effect size: the chance that the first has the higher value.\n", table.Count(len(c.Pairs), "pair"), 100*Alpha))
+			"A is Vargha and Delaney's effect size: the chance that the first has the higher value.\n", words.Count(len(c.Pairs), "pair"), 100*comparison.Alpha))
 	}
 	if len(c.Notes) > 0 {
 		paragraphs = append(paragraphs, strings.Join(c.Notes, "\n")+"\n")
@@ -52,8 +53,8 @@ func (c Comparison) String() string {
 	return strings.Join(slices.DeleteFunc(append(paragraphs, sentences), func(text string) bool { return text == "" }), "\n")
 }
 
-// MarshalJSON returns the comparison for programs, with null for what a sample is too small for.
-func (c Comparison) MarshalJSON() ([]byte, error) {
+// ComparisonJSON returns a comparison as a value to encode as JSON, with null for what a sample is too small for.
+func ComparisonJSON(c comparison.Comparison) any {
 	conditions := table.New("condition", "n", "mean", "mean_low", "mean_high", "median", "median_low", "median_high", "levels_off", "values")
 	for _, s := range c.Conditions {
 		var levelsOff any
@@ -67,11 +68,11 @@ func (c Comparison) MarshalJSON() ([]byte, error) {
 	for _, p := range c.Pairs {
 		pairs.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, p.U, p.P, p.Adjusted, p.A, stats.Magnitude(p.A), string(p.Verdict), p.Sentence)
 	}
-	return json.Marshal(struct {
+	return struct {
 		Measure     string       `json:"measure"`
 		Description string       `json:"description"`
 		Conditions  *table.Table `json:"conditions"`
 		Pairs       *table.Table `json:"pairs"`
 		Notes       []string     `json:"notes"`
-	}{c.Key, c.Description, conditions, pairs, append([]string{}, c.Notes...)})
+	}{c.Key, c.Description, conditions, pairs, append([]string{}, c.Notes...)}
 }

@@ -1,0 +1,101 @@
+package results
+
+import (
+	"math"
+	"slices"
+
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/pkg/evolve"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// An EvolutionOutcome sums up the last generations of one condition's replications.
+type EvolutionOutcome struct {
+	// MeanBest, Deviation and TopBest describe the last champions, and Mean the last populations.
+	MeanBest, Deviation, TopBest, Mean float64
+	// Failed counts those of all generations' Individuals that got no fitness.
+	Failed, Individuals uint64
+}
+
+// EvolutionOutcome sums up the replications of a condition that have begun.
+func (e *Experiment) EvolutionOutcome(condition int, replications []Replication) (o EvolutionOutcome) {
+	var last []*broodv1.Generation
+	for _, r := range replications {
+		for i, g := range r.Generations {
+			o.Failed += uint64(g.GetFailed())
+			if i == len(r.Generations)-1 {
+				last, o.Individuals = append(last, g), o.Individuals+g.GetEvaluations()
+			}
+		}
+	}
+	bests := known(last, (*broodv1.Generation).GetBest)
+	o.MeanBest, o.Deviation, o.TopBest = stats.Mean(bests), deviation(bests), e.best(condition, bests)
+	o.Mean = stats.Mean(known(last, (*broodv1.Generation).GetMean))
+	return o
+}
+
+// Minimises reports whether lower fitness is better in a condition of an evolution experiment.
+func (e *Experiment) Minimises(condition int) bool {
+	return e.Conditions[condition].Evolution.Optimizer.Direction == evolve.Minimize
+}
+
+// best returns the best of some fitness values in the condition's direction, or NaN if there are none.
+func (e *Experiment) best(condition int, fitness []float64) float64 {
+	switch {
+	case len(fitness) == 0:
+		return math.NaN()
+	case e.Minimises(condition):
+		return slices.Min(fitness)
+	}
+	return slices.Max(fitness)
+}
+
+// A SoccerOutcome sums up the learning teams of one condition.
+type SoccerOutcome struct {
+	// Share and Deviation describe the teams' recent shares of the points, and Entropy their final policies.
+	Share, Deviation, Entropy float64
+	Heterogeneous             int
+	// Stalled counts those of the RecentGames that ended short of their points.
+	Stalled, RecentGames int
+}
+
+// SoccerOutcome sums up the finished replications of a condition.
+func (e *Experiment) SoccerOutcome(condition int, replications []Replication) (o SoccerOutcome) {
+	var entropies []float64
+	for _, r := range replications {
+		entropy := r.Games[len(r.Games)-1].GetEntropy()
+		if entropies = append(entropies, entropy); entropy > 0 {
+			o.Heterogeneous++
+		}
+		for _, game := range r.Recent() {
+			if o.RecentGames++; int(game.GetScored()+game.GetConceded()) < e.Conditions[condition].Soccer.Points {
+				o.Stalled++
+			}
+		}
+	}
+	shares := known(replications, Replication.RecentShare)
+	o.Share, o.Deviation, o.Entropy = stats.Mean(shares), deviation(shares), stats.Mean(entropies)
+	return o
+}
+
+// CensusOutcome ranks a condition's teams over all replications, and counts the results that ended short of their points.
+func (e *Experiment) CensusOutcome(condition int, replications []Replication) (_ Standings, stalled int) {
+	var teams []*broodv1.Team
+	for _, r := range replications {
+		teams = append(teams, r.Teams...)
+	}
+	for _, team := range teams {
+		if int(team.GetScored()+team.GetConceded()) < e.Conditions[condition].Census.Points {
+			stalled++
+		}
+	}
+	return Census(teams), stalled
+}
+
+// deviation returns the sample standard deviation, or NaN for fewer than two values.
+func deviation(values []float64) float64 {
+	if len(values) < 2 {
+		return math.NaN()
+	}
+	return stats.Deviation(values)
+}
