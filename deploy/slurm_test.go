@@ -98,7 +98,7 @@ func (s slurm) awaitEnd() {
 	await(s.T, "the queue is empty", func() bool { return run(s.T, "squeue", "--noheader") == "" })
 }
 
-func (s slurm) live() standing {
+func (s slurm) live() clusterStatus {
 	return status(s.T, exec.Command("brood", "status", "--json", "--join", sharedFolder+"/admin.join"))
 }
 

@@ -12,7 +12,7 @@ import (
 func Matrix(s *sheet.Sheet) (Named, error) {
 	var header sheet.Row
 	rows := withoutMargin(withoutTitle(s.Rows))
-	if headsMatrix(rows) {
+	if isMatrixHeader(rows) {
 		header, rows = rows[0], rows[1:]
 	}
 	t, err := newTable(s, header, rows)
@@ -53,9 +53,9 @@ func withoutMargin(rows []sheet.Row) []sheet.Row {
 	return rows
 }
 
-// headsMatrix reports whether the first row names the columns. Names that are numbers give
-// themselves away by the corner, or by a row too many for a square.
-func headsMatrix(rows []sheet.Row) bool {
+// isMatrixHeader reports whether the first row names the columns. A row of numbers is a header
+// if its first cell is empty or a word, or if the matrix would otherwise have one row too many.
+func isMatrixHeader(rows []sheet.Row) bool {
 	first := rows[0]
 	switch {
 	case first[len(first)-1].IsWord() && first[len(first)/2].IsWord():

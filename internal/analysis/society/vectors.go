@@ -12,7 +12,7 @@ import (
 // A Header says whether the first row of a file of vectors names its columns.
 type Header int
 
-// Words in the first row mark a header by themselves; numbers need the user to say.
+// By default a first row of words is a header. For a row of numbers, the user has to say which it is.
 const (
 	HeaderIfWords Header = iota
 	HeaderPresent
@@ -49,7 +49,7 @@ func vectorTable(s *sheet.Sheet, header Header) (*table, error) {
 	rows := withoutTitle(s.Rows)
 	first, rest := rows[0], rows[1:]
 	var heading sheet.Row
-	if header == HeaderPresent || header == HeaderIfWords && headsVectors(first, rest) {
+	if header == HeaderPresent || header == HeaderIfWords && isVectorsHeader(first, rest) {
 		heading, rows = first, rest
 	}
 	t, err := newTable(s, heading, rows)
@@ -67,9 +67,9 @@ func vectorTable(s *sheet.Sheet, header Header) (*table, error) {
 	return t, t.checkWidths()
 }
 
-// headsVectors reports whether first can only be a header: it numbers the columns after an empty
+// isVectorsHeader reports whether first can only be a header: it numbers the columns after an empty
 // corner, or has words where the last row has numbers. A word among numbers is a faulty cell.
-func headsVectors(first sheet.Row, rest []sheet.Row) bool {
+func isVectorsHeader(first sheet.Row, rest []sheet.Row) bool {
 	if len(rest) == 0 {
 		return all(first, sheet.Cell.IsWord)
 	}

@@ -12,18 +12,18 @@ import (
 // Write replaces the file at path with what fill writes. If fill fails, the file stays as it was.
 func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 	dir := filepath.Dir(path)
-	draft, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
+	temp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
 	if err != nil {
-		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)} // The draft's name would puzzle.
+		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)} // The user does not know the temporary name.
 	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(fill(draft), draft.Chmod(perm), draft.Sync(), draft.Close()); err != nil {
+	defer os.Remove(temp.Name())
+	if err := errors.Join(fill(temp), temp.Chmod(perm), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
+	if err := os.Rename(temp.Name(), path); err != nil {
 		return err
 	}
-	// The new name lasts once its folder is on disk. Some network file systems cannot sync a folder.
+	// The rename is durable once the folder is synced. Some network file systems cannot sync a folder.
 	if folder, err := os.Open(dir); err == nil {
 		_ = folder.Sync()
 		folder.Close()

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// rereadEvery is how often a call that waits on a silent address looks whether the join file names a new one.
+// rereadEvery is how often a call that is still connecting checks the join file for a new address.
 const rereadEvery = 250 * time.Millisecond
 
 // A Conn is a gRPC connection to whichever coordinator a join file names. It is safe for concurrent use.
@@ -22,9 +22,9 @@ const rereadEvery = 250 * time.Millisecond
 type Conn struct {
 	path, address string
 
-	mu     sync.Mutex
-	link   *link
-	closed bool
+	mu      sync.Mutex
+	channel *channel
+	closed  bool
 }
 
 // Connect returns a connection that dials on first use. An address, if given, overrides the file's.
@@ -32,24 +32,24 @@ func Connect(path, address string) *Conn { return &Conn{path: path, address: add
 
 // Invoke makes a unary call.
 func (c *Conn) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
-	l, err := c.ready(ctx)
+	ch, err := c.ready(ctx)
 	if err != nil {
 		return err
 	}
-	return l.observe(l.Invoke(ctx, method, request, reply, options...))
+	return ch.observe(ch.Invoke(ctx, method, request, reply, options...))
 }
 
 // NewStream begins a streaming call.
 func (c *Conn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
-	l, err := c.ready(ctx)
+	ch, err := c.ready(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stream, err := l.NewStream(ctx, desc, method, options...)
+	stream, err := ch.NewStream(ctx, desc, method, options...)
 	if err != nil {
-		return nil, l.observe(err)
+		return nil, ch.observe(err)
 	}
-	return observedStream{stream, l}, nil
+	return observedStream{stream, ch}, nil
 }
 
 // Close ends the connection and the calls on it.
@@ -61,63 +61,63 @@ func (c *Conn) Close() error {
 	return nil
 }
 
-// ready returns a link that is up.
-func (c *Conn) ready(ctx context.Context) (*link, error) {
+// ready returns a channel that is up.
+func (c *Conn) ready(ctx context.Context) (*channel, error) {
 	for {
-		l, err := c.current()
+		ch, err := c.current()
 		if err != nil {
 			return nil, err
 		}
-		if l.GetState() == connectivity.Connecting {
+		if ch.GetState() == connectivity.Connecting {
 			wait, cancel := context.WithTimeout(ctx, rereadEvery)
-			l.WaitForStateChange(wait, connectivity.Connecting)
+			ch.WaitForStateChange(wait, connectivity.Connecting)
 			cancel()
 		}
-		switch state := l.GetState(); {
+		switch state := ch.GetState(); {
 		case state == connectivity.Ready:
-			return l, nil
+			return ch, nil
 		case ctx.Err() != nil:
 			return nil, status.Errorf(status.FromContextError(ctx.Err()).Code(),
-				"%v while dialling the coordinator at %s", ctx.Err(), l.ticket.Address)
+				"%v while dialling the coordinator at %s", ctx.Err(), ch.file.Address)
 		case state == connectivity.TransientFailure || state == connectivity.Idle:
-			return nil, l.failure(c.path)
+			return nil, ch.failure(c.path)
 		}
 	}
 }
 
-// current returns the link, after replacing one that has failed or that still dials what the file no longer names.
-func (c *Conn) current() (*link, error) {
+// current returns the channel, after replacing one that has failed or that still dials what the file no longer names.
+func (c *Conn) current() (*channel, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
 		return nil, status.Error(codes.Canceled, "the connection to the coordinator is closed")
 	}
-	if c.link != nil && c.link.GetState() == connectivity.Ready && !c.link.refused.Load() {
-		return c.link, nil
+	if c.channel != nil && c.channel.GetState() == connectivity.Ready && !c.channel.refused.Load() {
+		return c.channel, nil
 	}
-	t, err := readTicket(c.path, c.address)
+	file, err := readJoinFile(c.path, c.address)
 	if err != nil {
 		return nil, err
 	}
-	if c.link != nil && c.link.ticket == t && c.link.usable() {
-		return c.link, nil
+	if c.channel != nil && c.channel.file == file && c.channel.usable() {
+		return c.channel, nil
 	}
 	c.drop()
-	c.link, err = dial(t)
-	return c.link, err
+	c.channel, err = dial(file)
+	return c.channel, err
 }
 
 func (c *Conn) drop() {
-	if c.link != nil {
-		c.link.Close()
-		c.link = nil
+	if c.channel != nil {
+		c.channel.Close()
+		c.channel = nil
 	}
 }
 
-// An observedStream lets its link see how it ends.
+// An observedStream reports its errors to its channel.
 type observedStream struct {
 	grpc.ClientStream
-	link *link
+	channel *channel
 }
 
-func (s observedStream) RecvMsg(m any) error { return s.link.observe(s.ClientStream.RecvMsg(m)) }
+func (s observedStream) RecvMsg(m any) error { return s.channel.observe(s.ClientStream.RecvMsg(m)) }

@@ -96,8 +96,8 @@ func (c *Credentials) WriteJoinFiles(dir, address string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	host, _ := os.Hostname() // It serves only a hint.
-	worker := ticket{formatVersion, address, host, pin(c.certificate.Certificate[0]), c.stored.WorkerSecret}
+	host, _ := os.Hostname() // The name is used only in an error message.
+	worker := joinFile{formatVersion, address, host, pin(c.certificate.Certificate[0]), c.stored.WorkerSecret}
 	admin := worker
 	admin.Secret = c.stored.AdminSecret
 	return errors.Join(
@@ -107,14 +107,14 @@ func (c *Credentials) WriteJoinFiles(dir, address string) error {
 	)
 }
 
-// String keeps the secrets out of any log that the credentials stray into.
+// String leaves out the secrets, in case the credentials are ever logged.
 func (c *Credentials) String() string { return "credentials for " + pin(c.certificate.Certificate[0]) }
 
 // pin identifies a DER certificate.
 func pin(certificate []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(certificate)) }
 
-// selfSign returns a certificate and its key, in PEM. It is valid at all times, so that no run of months and
-// no machine's wrong clock is stopped by it.
+// selfSign returns a certificate and its key, in PEM. The certificate never expires, so neither a long run
+// nor a wrong clock can make it invalid.
 func selfSign() (certificate, key []byte, err error) {
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {

@@ -112,7 +112,7 @@ func TestJoinFilesAsUsersCopyThem(t *testing.T) {
 	dir := t.TempDir()
 	c, _ := serve(t, dir)
 	path := filepath.Join(dir, AdminFile)
-	good, text := must(readTicket(path, "")), string(must(os.ReadFile(path)))
+	good, text := must(readJoinFile(path, "")), string(must(os.ReadFile(path)))
 	edit := func(old, with string) string { return strings.Replace(text, old, with, 1) }
 	for name, test := range map[string]struct {
 		text  string
@@ -194,7 +194,7 @@ func TestRereadsARefusedSecret(t *testing.T) {
 func TestAPlainClientNeedsOnlyTheCertificateAndAHeader(t *testing.T) {
 	dir := t.TempDir()
 	serve(t, dir)
-	admin := must(readTicket(filepath.Join(dir, AdminFile), ""))
+	admin := must(readJoinFile(filepath.Join(dir, AdminFile), ""))
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(must(os.ReadFile(filepath.Join(dir, CertificateFile))))
 	conn := must(grpc.NewClient(admin.Address, grpc.WithTransportCredentials(credentials.NewTLS(&tls.Config{RootCAs: roots, ServerName: "brood"}))))
@@ -239,7 +239,7 @@ func TestCredentialsOnDisk(t *testing.T) {
 }
 
 func TestHintsAtALoopbackAddressFromAnotherMachine(t *testing.T) {
-	if hint := (ticket{Address: "127.0.0.1:7411", Host: "elsewhere"}).hint(); !strings.Contains(hint, "--listen") {
+	if hint := (joinFile{Address: "127.0.0.1:7411", Host: "elsewhere"}).hint(); !strings.Contains(hint, "--listen") {
 		t.Errorf("got %q", hint)
 	}
 }

@@ -49,7 +49,7 @@ func (c *Credentials) ServerOptions() []grpc.ServerOption {
 	}
 }
 
-// authorise lets anybody ask about health, a worker's secret work, and the admin's secret do everything.
+// authorise allows health checks to anybody, the work service to the worker's secret, and all calls to the admin's.
 func (c *Credentials) authorise(ctx context.Context, method string) error {
 	if strings.HasPrefix(method, "/grpc.health.v1.Health/") {
 		return nil

@@ -75,7 +75,7 @@ func (r rules) checkLength(n int) error {
 	if r.holds(float64(n), reflect.TypeFor[int]()) {
 		return nil
 	}
-	return Errorf("", "must have %s entries, not %d", strings.TrimPrefix(r.span(), "from "), n)
+	return Errorf("", "must have %s entries, not %d", strings.TrimPrefix(r.describeBounds(), "from "), n)
 }
 
 func (r rules) checkNumber(v reflect.Value) error {
@@ -86,7 +86,7 @@ func (r rules) checkNumber(v reflect.Value) error {
 	if r.holds(x, v.Type()) {
 		return nil
 	}
-	return Errorf("", "must be %s, not %v", strings.TrimSpace(r.span()+" "+r.unit), v.Interface())
+	return Errorf("", "must be %s, not %v", strings.TrimSpace(r.describeBounds()+" "+r.unit), v.Interface())
 }
 
 // holds reports whether x, a number of type t, lies within the bounds.
@@ -112,8 +112,8 @@ func bound(tag string, t reflect.Type) float64 {
 	return x
 }
 
-// span puts the bounds in words.
-func (r rules) span() string {
+// describeBounds puts the bounds in words.
+func (r rules) describeBounds() string {
 	if r.min != "" && r.min == r.max {
 		return r.min
 	}

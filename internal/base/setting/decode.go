@@ -145,7 +145,7 @@ func (n *Node) decodePointer(v reflect.Value, r rules) error {
 		v.SetZero()
 		return nil
 	}
-	target := fresh(v.Type().Elem())
+	target := newWithDefaults(v.Type().Elem())
 	if !v.IsNil() {
 		target.Elem().Set(v.Elem())
 	}
@@ -169,7 +169,7 @@ func (n *Node) decodeList(v reflect.Value, r rules) error {
 		if item.Kind == Null && v.Type().Elem().Kind() == reflect.Struct {
 			return item.Errorf("is an empty entry; fill it in, or remove it")
 		}
-		v.Index(i).Set(fresh(v.Type().Elem()).Elem())
+		v.Index(i).Set(newWithDefaults(v.Type().Elem()).Elem())
 		if err := item.decode(v.Index(i), each); err != nil {
 			return err
 		}
@@ -194,7 +194,7 @@ func (n *Node) decodeMap(v reflect.Value) error {
 	}
 	v.Set(reflect.MakeMap(v.Type()))
 	for i, key := range n.Keys {
-		value := fresh(v.Type().Elem()).Elem()
+		value := newWithDefaults(v.Type().Elem()).Elem()
 		if err := n.Items[i].decode(value, rules{}); err != nil {
 			return err
 		}
@@ -249,16 +249,16 @@ func (n *Node) decodeBool(v reflect.Value) error {
 	return nil
 }
 
-// maxExact is the end of the whole numbers that a float64 holds without gaps.
+// maxExact is the limit up to which a float64 holds every whole number exactly.
 const maxExact = 1 << 53
 
 // decimal is the form of a number. A leading zero does not mean octal, and 5e-2 needs no point.
 var decimal = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
-// nearNumber matches what was hardly meant as text: numbers with commas, and YAML's infinity and NaN.
+// nearNumber matches values that were probably meant as numbers: numbers with commas, and YAML's infinity and NaN.
 var nearNumber = regexp.MustCompile(`(?i)^([-+]?[\d.]+(, ?[-+]?[\d.]+)+|[-+]?\.inf|\.nan)$`)
 
-// thousands matches a number that is a thousand times larger in much of Europe.
+// thousands matches a number such as 1.000, which means a thousand in much of Europe.
 var thousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
 
 func (n *Node) decodeNumber(v reflect.Value) error {

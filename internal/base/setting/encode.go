@@ -62,7 +62,7 @@ func encode(v reflect.Value) *Node {
 }
 
 func encodeStruct(v reflect.Value) *Node {
-	n, defaults := &Node{Kind: Block}, fresh(v.Type()).Elem()
+	n, defaults := &Node{Kind: Block}, newWithDefaults(v.Type()).Elem()
 	for _, f := range fields(v.Type()) {
 		value := v.FieldByIndex(f.index)
 		nilable := slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, value.Kind())

@@ -125,8 +125,8 @@ func isNumber(t reflect.Type) bool {
 	return t.Kind() >= reflect.Int && t.Kind() <= reflect.Float64 && !isText(t)
 }
 
-// fresh returns a pointer to a new value of type t, holding its defaults.
-func fresh(t reflect.Type) reflect.Value {
+// newWithDefaults returns a pointer to a new value of type t, holding its defaults.
+func newWithDefaults(t reflect.Type) reflect.Value {
 	v := reflect.New(t)
 	if d, ok := v.Interface().(interface{ SetDefaults() }); ok {
 		d.SetDefaults()

@@ -20,7 +20,7 @@ const (
 )
 
 // A Node is a value in a file, not yet decoded. It remembers where it was written, wherever it is
-// moved, so that a fault is shown in the place that the user must mend. Nodes are never changed:
+// moved, so that an error points at the line to correct. Nodes are never changed:
 // With and Without return copies. A nil Node stands for an absent key.
 type Node struct {
 	Kind  Kind
@@ -174,7 +174,7 @@ func (n *Node) mismatch(want string) error {
 	return n.Errorf("must be %s, not %s%s", want, Quote(n.Text), typingHint(n.Text))
 }
 
-// typingHint names the slip that most likely turned something else into this text.
+// typingHint names the typing mistake that most likely turned something else into this text.
 func typingHint(text string) string {
 	_, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	switch {

@@ -103,7 +103,7 @@ func ParseValue(source, path, text string) (*Node, error) {
 
 var yamlPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-// syntaxError words a parser's error for the person who typed the file.
+// syntaxError rewords the parser's error for the person who typed the file.
 func syntaxError(name string, text []byte, err error) error {
 	e := &Error{Source: name, Message: yamlPrefix.ReplaceAllString(err.Error(), "")}
 	if match := yamlPrefix.FindStringSubmatch(err.Error()); match != nil {
@@ -115,8 +115,8 @@ func syntaxError(name string, text []byte, err error) error {
 	}
 	for i, line := range strings.Split(string(text), "\n") {
 		// The parser may stop a line before or after the one at fault.
-		if slip := syntaxSlip(line); slip != "" && i+2 >= e.Line && i <= e.Line {
-			e.Line, e.Message = i+1, slip
+		if mistake := syntaxMistake(line); mistake != "" && i+2 >= e.Line && i <= e.Line {
+			e.Line, e.Message = i+1, mistake
 			return e
 		}
 	}
@@ -126,8 +126,8 @@ func syntaxError(name string, text []byte, err error) error {
 	return e
 }
 
-// syntaxSlip names a common way in which a typed or pasted line breaks a file.
-func syntaxSlip(line string) string {
+// syntaxMistake names a common way in which a typed or pasted line breaks a file.
+func syntaxMistake(line string) string {
 	content := strings.TrimLeft(line, " \t\u00a0")
 	switch indent := line[:len(line)-len(content)]; {
 	case strings.HasPrefix(content, "```"):

@@ -65,7 +65,7 @@ func (r rules) schema(v reflect.Value) Object {
 	case reflect.Struct:
 		return Schema(v.Interface())
 	case reflect.Pointer:
-		return r.schema(fresh(t.Elem()).Elem())
+		return r.schema(newWithDefaults(t.Elem()).Elem())
 	case reflect.Slice, reflect.Array:
 		return r.listSchema(t)
 	}
@@ -80,7 +80,7 @@ func (r rules) schema(v reflect.Value) Object {
 
 func (r rules) listSchema(t reflect.Type) Object {
 	length, each := r.split(t)
-	return withBounds(Object{"type": "array", "items": each.schema(fresh(t.Elem()).Elem())},
+	return withBounds(Object{"type": "array", "items": each.schema(newWithDefaults(t.Elem()).Elem())},
 		map[string]string{"minItems": length.min, "maxItems": length.max})
 }
 
@@ -124,7 +124,7 @@ func Describe(blocks ...any) []Key {
 
 		prefix := f.key + "."
 		if f.typ.Kind() == reflect.Slice {
-			prefix, value = f.key+"[].", fresh(f.typ.Elem()).Elem()
+			prefix, value = f.key+"[].", newWithDefaults(f.typ.Elem()).Elem()
 		}
 		if value.Kind() == reflect.Struct {
 			for _, inner := range Describe(value.Interface()) {
@@ -145,7 +145,7 @@ func (r rules) takes(t reflect.Type) string {
 	case len(r.enum) > 0 && t.Kind() != reflect.Slice:
 		return "`" + strings.Join(r.enum, "`, `") + "`"
 	case t == durationType:
-		return words("time", r.span())
+		return words("time", r.describeBounds())
 	case isText(t) || t.Kind() == reflect.String:
 		return "text"
 	}
@@ -161,9 +161,9 @@ func (r rules) takes(t reflect.Type) string {
 		return words(strconv.Itoa(t.Len()), "×", each.takes(t.Elem()))
 	case reflect.Slice:
 		length, each := r.split(t)
-		return words("list of", strings.TrimPrefix(length.span(), "from ")) + ", each: " + each.takes(t.Elem())
+		return words("list of", strings.TrimPrefix(length.describeBounds(), "from ")) + ", each: " + each.takes(t.Elem())
 	case reflect.Float32, reflect.Float64:
-		return words("number", r.span(), r.unit)
+		return words("number", r.describeBounds(), r.unit)
 	}
-	return words("whole number", r.span(), r.unit)
+	return words("whole number", r.describeBounds(), r.unit)
 }

@@ -47,7 +47,7 @@ type Sheet struct {
 	decimalComma bool
 }
 
-// Parse reads UTF-8, or UTF-16 with a byte-order mark, whose fields are parted by tabs, semicolons,
+// Parse reads UTF-8, or UTF-16 with a byte-order mark, whose fields are separated by tabs, semicolons,
 // commas or spaces. Errors call the file name.
 func Parse(name string, data []byte) (*Sheet, error) {
 	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(data))
@@ -69,10 +69,10 @@ func Parse(name string, data []byte) (*Sheet, error) {
 	return &Sheet{Rows: rows, name: name, decimalComma: usesDecimalComma(rows, separator)}, nil
 }
 
-// findSeparator returns the separator that parts most of the first rows. Commas lose a tie, as
-// they may be decimal. Spaces count only if nothing else parts any row and they part all.
+// findSeparator returns the separator that splits most of the first rows. Commas lose a tie, as
+// they may be decimal. Spaces count only if nothing else splits any row and they split all.
 func findSeparator(text string) rune {
-	parted := func(separator rune) (count, of int) {
+	splitRows := func(separator rune) (count, of int) {
 		rows, _ := split(text, separator, 50) // the wrong separator may well fail
 		for _, row := range rows {
 			if len(row) > 1 {
@@ -83,11 +83,11 @@ func findSeparator(text string) rune {
 	}
 	best, most := ',', 0
 	for _, separator := range "\t;," {
-		if count, _ := parted(separator); count > most {
+		if count, _ := splitRows(separator); count > most {
 			best, most = separator, count
 		}
 	}
-	if count, of := parted(' '); most == 0 && count > 0 && count == of {
+	if count, of := splitRows(' '); most == 0 && count > 0 && count == of {
 		return ' '
 	}
 	return best

@@ -21,16 +21,16 @@ import (
 // the group: whatever has inherited the variable $1, and its descendants. No system call does this on both Linux and macOS.
 const guardScript = `# brood-guard: ends an evaluator when its worker does
 trap '' HUP INT TERM TSTP TTIN TTOU
-family() {
+add_tree() {
 	found="$found $1"
 	for list in /proc/"$1"/task/*/children; do
 		children=; read -r children <"$list"
-		for child in $children; do family "$child"; done
+		for child in $children; do add_tree "$child"; done
 	done
 }
 read -r _
 found=
-for heir in $(grep -lsF "$1" /proc/[0-9]*/environ); do heir=${heir#/proc/}; family "${heir%/*}"; done
+for marked in $(grep -lsF "$1" /proc/[0-9]*/environ); do marked=${marked#/proc/}; add_tree "${marked%/*}"; done
 kill -s KILL $found 0`
 
 const (
@@ -38,12 +38,12 @@ const (
 	// Lines longer than these come in pieces. An answer may well repeat a large genome.
 	maxOutputLine = 32 << 20
 	maxErrorLine  = 4 << 10
-	// drainTime is how long a dead evaluator's pipes are read, in case a daemon of its making holds them open.
+	// drainTime is how long a dead evaluator's pipes are read, in case a daemon that it started holds them open.
 	drainTime = time.Second
 	// guardTime is how long the guard may take to find an evaluator's processes, on a busy machine.
 	guardTime = 5 * time.Second
-	// pipeRoom is what an empty pipe takes without blocking, on any system.
-	pipeRoom = 4 << 10
+	// pipeCapacity is what an empty pipe takes without blocking, on any system.
+	pipeCapacity = 4 << 10
 )
 
 // A child is one run of an evaluator's command, with its guard.
@@ -52,10 +52,10 @@ type child struct {
 	kill  context.CancelFunc
 
 	stdin, stdout pipe
-	unsent        bool // the last request
-	lingered      bool // stop had to kill it
+	writeFailed   bool // the last request could not be written
+	killed        bool // stop had to kill it
 	guard         *exec.Cmd
-	lifeline      io.WriteCloser // the guard's input
+	guardInput    io.WriteCloser // the guard's input
 
 	running sync.WaitGroup // until all its processes are gone; the next two are then set
 	state   *os.ProcessState
@@ -103,14 +103,14 @@ func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd
 	mark := "BROOD_GUARD=" + rand.Text()
 	c.guard = exec.Command(shell, "-c", guardScript, "brood-guard", mark)
 	c.guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if c.lifeline, err = c.guard.StdinPipe(); err != nil {
+	if c.guardInput, err = c.guard.StdinPipe(); err != nil {
 		return nil, err
 	}
 	if err := c.guard.Start(); err != nil {
 		return nil, err
 	}
 	cmd = exec.CommandContext(ctx, shell, "-c", command)
-	cmd.Cancel, cmd.WaitDelay = c.lifeline.Close, guardTime // The delay matters only if somebody has killed the guard.
+	cmd.Cancel, cmd.WaitDelay = c.guardInput.Close, guardTime // The delay matters only if somebody has killed the guard.
 	cmd.Env = append(os.Environ(), mark)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin.r, c.stdout.w, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: c.guard.Process.Pid}
@@ -121,9 +121,9 @@ func (c *child) start(ctx context.Context, command string, stderr *os.File) (cmd
 	return cmd, nil
 }
 
-// killAll sets off the guard, and then kills whatever is left of its group.
+// killAll triggers the guard, and then kills whatever is left of its group.
 func (c *child) killAll() {
-	c.lifeline.Close()
+	c.guardInput.Close()
 	kill := func() { _ = syscall.Kill(-c.guard.Process.Pid, syscall.SIGKILL) }
 	defer time.AfterFunc(guardTime, kill).Stop()
 	_ = c.guard.Wait()
@@ -153,22 +153,22 @@ func (c *child) collect(stderr *os.File, report func(line string)) {
 
 // send writes a request. The write fails only if the evaluator has died, as the end of its output will show.
 func (c *child) send(request []byte) {
-	head := min(len(request), pipeRoom)
+	head := min(len(request), pipeCapacity)
 	_, err := c.stdin.w.Write(request[:head])
-	c.unsent = err != nil
-	if head < len(request) { // It may not read on until somebody reads what it prints.
+	c.writeFailed = err != nil
+	if head < len(request) { // The evaluator may block on its output before it reads the rest.
 		rest := bytes.Clone(request[head:])
 		go func() { _, _ = c.stdin.w.Write(rest) }()
 	}
 }
 
-// awaitRead returns true once the evaluator has read all that was sent, and false if over is closed first.
-// No event tells a pipe's writer that it is empty.
-func (c *child) awaitRead(over <-chan struct{}) bool {
+// awaitRead returns true once the evaluator has read all that was sent, and false if done is closed first.
+// It polls, because no event tells a writer that its pipe is empty.
+func (c *child) awaitRead(done <-chan struct{}) bool {
 	input := []unix.PollFd{{Fd: int32(c.stdin.r.Fd()), Events: unix.POLLIN}}
 	for {
 		select {
-		case <-over:
+		case <-done:
 			return false
 		case <-time.After(10 * time.Millisecond):
 		}
@@ -184,10 +184,10 @@ func (c *child) stop(grace time.Duration) (unread bool) {
 	c.stdin.w.Close()
 	deadline := time.AfterFunc(grace, c.kill)
 	c.running.Wait()
-	c.lingered = !deadline.Stop()
+	c.killed = !deadline.Stop()
 	c.kill()
 	n, _ := c.stdin.r.Read(make([]byte, 1))
 	c.stdin.r.Close()
 	c.stdout.r.Close()
-	return n > 0 || c.unsent
+	return n > 0 || c.writeFailed
 }

@@ -47,16 +47,16 @@ func witness(t *testing.T, command string) (witnessed string, awaitAllGone func(
 
 func TestNothingOutlivesATimeOut(t *testing.T) {
 	t.Parallel()
-	command, awaitAllGone := witness(t, playing("family"))
+	command, awaitAllGone := witness(t, commandFor("family"))
 	e, _ := start(t, command)
-	_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, troubleSeed)
+	_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, failingSeed)
 	wantAll(t, err, "timed out")
 	awaitAllGone()
 }
 
 func TestNothingOutlivesACrash(t *testing.T) {
 	t.Parallel()
-	command, awaitAllGone := witness(t, playing("orphans"))
+	command, awaitAllGone := witness(t, commandFor("orphans"))
 	e, _ := start(t, command)
 	_, _, err := score(t, newTask(twoReals), e, 1)
 	wantAll(t, err, "crashed")
@@ -65,7 +65,7 @@ func TestNothingOutlivesACrash(t *testing.T) {
 
 func TestNothingOutlivesWorkThatIsNoLongerNeeded(t *testing.T) {
 	t.Parallel()
-	command, awaitAllGone := witness(t, playing("family"))
+	command, awaitAllGone := witness(t, commandFor("family"))
 	e, log := start(t, command)
 	ctx, revoke := context.WithCancel(t.Context())
 	go func() {
@@ -73,7 +73,7 @@ func TestNothingOutlivesWorkThatIsNoLongerNeeded(t *testing.T) {
 		revoke()
 	}()
 	task := newTask(twoReals + ", failed_rank_last: true")
-	if scores, _, err := task.Score(ctx, e, genomes(task, 1), []uint64{troubleSeed}); !errors.Is(err, context.Canceled) {
+	if scores, _, err := task.Score(ctx, e, genomes(task, 1), []uint64{failingSeed}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v and %v, want only the context's error", scores, err)
 	}
 	awaitAllGone()
@@ -81,7 +81,7 @@ func TestNothingOutlivesWorkThatIsNoLongerNeeded(t *testing.T) {
 
 func TestCloseEndsAnEvaluatorThatIgnoresTheEndOfItsInput(t *testing.T) {
 	t.Parallel()
-	command, awaitAllGone := witness(t, "trap '' TERM; "+playing("sum")+"; sleep 3600")
+	command, awaitAllGone := witness(t, "trap '' TERM; "+commandFor("sum")+"; sleep 3600")
 	e, _ := start(t, command)
 	if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
 		t.Fatal(err)
@@ -92,7 +92,7 @@ func TestCloseEndsAnEvaluatorThatIgnoresTheEndOfItsInput(t *testing.T) {
 
 func TestNothingOutlivesAnOrdinaryEnd(t *testing.T) {
 	t.Parallel()
-	command, awaitAllGone := witness(t, playing("daemon"))
+	command, awaitAllGone := witness(t, commandFor("daemon"))
 	e, _ := start(t, command)
 	if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
 		t.Fatal(err)
@@ -103,7 +103,7 @@ func TestNothingOutlivesAnOrdinaryEnd(t *testing.T) {
 
 func TestCloseLetsAnEvaluatorTidyUp(t *testing.T) {
 	t.Parallel()
-	e, log := start(t, playing("sum")+"; echo tidied >&2")
+	e, log := start(t, commandFor("sum")+"; echo tidied >&2")
 	if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
 		t.Fatal(err)
 	}
@@ -111,16 +111,16 @@ func TestCloseLetsAnEvaluatorTidyUp(t *testing.T) {
 	wantAll(t, log, "tidied")
 }
 
-// playWorker asks for one evaluation that never ends, and logs to standard output.
-func playWorker(command string) {
+// actAsWorker asks for one evaluation that never ends, and logs to standard output.
+func actAsWorker(command string) {
 	ctx, task := context.Background(), newTask(twoReals)
 	e := NewCommand(ctx, "walker", command, slog.New(slog.NewTextHandler(os.Stdout, nil))).Evaluator()
-	fmt.Println(task.Score(ctx, e, genomes(task, 1), []uint64{troubleSeed}))
+	fmt.Println(task.Score(ctx, e, genomes(task, 1), []uint64{failingSeed}))
 }
 
 func TestNothingOutlivesAKilledWorker(t *testing.T) {
 	t.Parallel()
-	command, awaitAllGone := witness(t, playing("family"))
+	command, awaitAllGone := witness(t, commandFor("family"))
 	worker := exec.CommandContext(t.Context(), os.Args[0], "worker", command)
 	log, err := worker.StdoutPipe()
 	if err = errors.Join(err, worker.Start()); err != nil {

@@ -19,7 +19,7 @@ type Function func(context.Context, Request) (Answer, error)
 // Close does nothing.
 func (Function) Close() {}
 
-// ask leaves behind a call that ignores the end of its context, since Go cannot kill one.
+// ask calls f. A call that ignores the end of its context is left running, since Go cannot kill a goroutine.
 func (f Function) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()

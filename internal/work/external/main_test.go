@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) == 3 && os.Args[1] == "evaluator":
 		serve(behaviours[os.Args[2]])
 	case len(os.Args) == 3 && os.Args[1] == "worker":
-		playWorker(os.Args[2])
+		actAsWorker(os.Args[2])
 	default:
 		os.Exit(m.Run())
 	}
@@ -62,14 +62,14 @@ func (q query) sum() (sum float64) {
 
 func (q query) saySum() { q.say(`"fitness": %v`, q.sum()) }
 
-func complain(lines ...string) { fmt.Fprintln(os.Stderr, strings.Join(lines, "\n")) }
+func printErrors(lines ...string) { fmt.Fprintln(os.Stderr, strings.Join(lines, "\n")) }
 
-// troubleSeed is the seed on which the behaviours that sometimes work go wrong.
-const troubleSeed = 13
+// failingSeed is the seed on which the behaviours that sometimes work go wrong.
+const failingSeed = 13
 
 func sometimes(misbehave func(query)) func(query) {
 	return func(q query) {
-		if q.Seed == troubleSeed {
+		if q.Seed == failingSeed {
 			misbehave(q)
 		} else {
 			q.saySum()
@@ -86,7 +86,7 @@ var behaviours = map[string]func(query){
 	"chatty": func(q query) {
 		fmt.Println("loading the model")
 		fmt.Println(`{"step": 1}`)
-		complain("a warning")
+		printErrors("a warning")
 		fmt.Print("working...")
 		q.saySum()
 	},
@@ -97,7 +97,7 @@ var behaviours = map[string]func(query){
 	},
 	"one-shot": func(q query) { q.saySum(); syscall.Exit(0) },
 	"crash": sometimes(func(query) {
-		complain("Traceback (most recent call last):", "ZeroDivisionError: division by zero")
+		printErrors("Traceback (most recent call last):", "ZeroDivisionError: division by zero")
 		syscall.Exit(3)
 	}),
 	"crash-once": func(q query) {
@@ -109,8 +109,8 @@ var behaviours = map[string]func(query){
 	},
 	"killed":       sometimes(func(query) { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL); hang() }),
 	"quit":         sometimes(func(query) { syscall.Exit(0) }),
-	"hang":         sometimes(func(query) { complain("solving contacts"); hang() }),
-	"nan":          sometimes(func(q query) { complain("RuntimeWarning: overflow"); q.say(`"fitness": NaN`) }),
+	"hang":         sometimes(func(query) { printErrors("solving contacts"); hang() }),
+	"nan":          sometimes(func(q query) { printErrors("RuntimeWarning: overflow"); q.say(`"fitness": NaN`) }),
 	"infinite":     sometimes(func(q query) { q.say(`"fitness": -Infinity`) }),
 	"no-fitness":   sometimes(func(q query) { q.say(`"score": 1`) }),
 	"text-fitness": sometimes(func(q query) { q.say(`"fitness": "high"`) }),
@@ -132,7 +132,7 @@ var behaviours = map[string]func(query){
 	"family": sometimes(func(query) {
 		startSleeper(false)
 		startSleeper(listsChildren())
-		complain("family started")
+		printErrors("family started")
 		hang()
 	}),
 	"orphans": func(query) { startSleeper(false); startSleeper(listsChildren()); syscall.Exit(1) },
@@ -150,8 +150,10 @@ func startSleeper(ownSession bool) {
 	}
 }
 
-// playing returns the command that runs a behaviour.
-func playing(behaviour string) string { return fmt.Sprintf("'%s' evaluator %s", os.Args[0], behaviour) }
+// commandFor returns the command that runs a behaviour.
+func commandFor(behaviour string) string {
+	return fmt.Sprintf("'%s' evaluator %s", os.Args[0], behaviour)
+}
 
 // newTask resolves the keys of an evolution block.
 func newTask(keys string) *Task {
@@ -185,14 +187,14 @@ func genomes(task *Task, n int) (all [][]byte) {
 	return all
 }
 
-// A journal is a log that a test can read and wait for.
-type journal struct {
+// A testLog is a log that a test can read and wait for.
+type testLog struct {
 	mu      sync.Mutex
 	text    bytes.Buffer
 	changed chan struct{}
 }
 
-func (j *journal) Write(p []byte) (int, error) {
+func (j *testLog) Write(p []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	select {
@@ -202,20 +204,20 @@ func (j *journal) Write(p []byte) (int, error) {
 	return j.text.Write(p)
 }
 
-func (j *journal) String() string {
+func (j *testLog) String() string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.text.String()
 }
 
-func (j *journal) await(text string) {
+func (j *testLog) await(text string) {
 	for !strings.Contains(j.String(), text) {
 		<-j.changed
 	}
 }
 
-func start(t *testing.T, command string) (*process, *journal) {
-	log := &journal{changed: make(chan struct{}, 1)}
+func start(t *testing.T, command string) (*process, *testLog) {
+	log := &testLog{changed: make(chan struct{}, 1)}
 	e := NewCommand(t.Context(), "walker", command, slog.New(slog.NewTextHandler(log, nil))).Evaluator()
 	t.Cleanup(e.Close)
 	return e.(*process), log

@@ -18,9 +18,9 @@ const (
 	hintAfter = 10 * time.Second
 	// startLimit is how long an evaluator may take to read its first request, unless the timeout is longer.
 	startLimit = 20 * time.Second
-	// patience is how long an evaluator gets to finish work that is no longer needed, or to leave when its input
+	// gracePeriod is how long an evaluator gets to finish work that is no longer needed, or to exit when its input
 	// ends. Killing it at once would often cost more, in starting it again.
-	patience = 2 * time.Second
+	gracePeriod = 2 * time.Second
 	// signalLag is how much sooner than its worker an evaluator may get a signal that is sent to both, as
 	// Slurm and systemd do. Its death is then no failure.
 	signalLag = 100 * time.Millisecond
@@ -28,18 +28,18 @@ const (
 
 // A Command is an evaluator that runs as a program. It is safe for concurrent use.
 type Command struct {
-	life   context.Context
-	line   string
-	output throttle
+	workerCtx context.Context
+	line      string
+	output    throttle
 
 	hintAfter, startLimit time.Duration
-	proven                atomic.Bool // one of its processes has answered
+	everAnswered          atomic.Bool // one of its processes has answered
 	hinted                atomic.Bool
 }
 
 // NewCommand prepares a shell command, and starts nothing yet. The end of ctx interrupts all its evaluations.
 func NewCommand(ctx context.Context, name, line string, log *slog.Logger) *Command {
-	return &Command{life: ctx, line: line, output: throttle{log: log.With("evaluator", name)}, hintAfter: hintAfter, startLimit: startLimit}
+	return &Command{workerCtx: ctx, line: line, output: throttle{log: log.With("evaluator", name)}, hintAfter: hintAfter, startLimit: startLimit}
 }
 
 // Evaluator returns an evaluator for one thread. Its process starts with the first request, and lives until Close.
@@ -58,7 +58,7 @@ type process struct {
 
 func (p *process) Close() {
 	if p.child != nil {
-		p.stop(patience)
+		p.stop(gracePeriod)
 	}
 }
 
@@ -68,14 +68,14 @@ func (p *process) stop(grace time.Duration) (unread bool) {
 	return unread
 }
 
-// errLeft marks an evaluator that worked, and then ended between two requests.
-var errLeft = errors.New("ended between requests")
+// errEndedWhileIdle marks an evaluator that worked, and then ended between two requests.
+var errEndedWhileIdle = errors.New("ended between requests")
 
 func (p *process) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
 	p.id++
 	p.request = t.appendRequest(p.request[:0], p.id, genome, seed)
 	answer, err := p.exchange(ctx, t)
-	if errors.Is(err, errLeft) {
+	if errors.Is(err, errEndedWhileIdle) {
 		p.output.print("evaluator ended between requests, and is started again", p.line)
 		answer, err = p.exchange(ctx, t)
 	}
@@ -102,21 +102,21 @@ func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 	}
 	p.stray.Store(nil)
 	p.child.send(p.request)
-	relax := p.watch(ctx, t)
+	stopTimers := p.watch(ctx, t)
 	r, line, found := p.await()
-	timedOut := relax()
+	timedOut := stopTimers()
 	if !found {
 		return Answer{}, p.explainEnd(ctx, t, timedOut)
 	}
 	p.answered = true
-	p.proven.Store(true)
+	p.everAnswered.Store(true)
 	answer, err := r.answer(line)
 	if answer.Version == "" {
 		answer.Version = p.version
 	}
 	p.version = answer.Version
 	if c := p.child; err != nil && !t.FailedRankLast {
-		p.stop(patience)
+		p.stop(gracePeriod)
 		err = fmt.Errorf("%w%v", err, c.stderr)
 	} else if timedOut { // The answer came just as it was killed.
 		p.stop(0)
@@ -124,16 +124,16 @@ func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 	return answer, err
 }
 
-// watch sets the alarms for one request. The function that it returns clears them.
-func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bool)) {
+// watch starts the timers of one request, and returns a function that stops them.
+func (p *process) watch(ctx context.Context, t *Task) (stopTimers func() (timedOut bool)) {
 	c, id := p.child, p.id
-	over := make(chan struct{})
+	done := make(chan struct{})
 	unwatch := context.AfterFunc(ctx, func() {
 		select {
-		case <-over:
+		case <-done:
 			return
-		case <-p.life.Done():
-		case <-time.After(patience):
+		case <-p.workerCtx.Done():
+		case <-time.After(gracePeriod):
 		}
 		c.kill()
 	})
@@ -143,16 +143,16 @@ func (p *process) watch(ctx context.Context, t *Task) (relax func() (timedOut bo
 	if p.answered {
 		timeout = time.AfterFunc(t.Timeout, c.kill)
 	} else {
-		// The time to start is not the genome's: its clock runs from when the request is read.
+		// Start-up does not count against the timeout, which runs from when the first request is read.
 		timeout = time.AfterFunc(max(t.Timeout, p.startLimit), c.kill)
 		starting.Go(func() {
-			if c.awaitRead(over) && timeout.Stop() {
+			if c.awaitRead(done) && timeout.Stop() {
 				timeout.Reset(t.Timeout)
 			}
 		})
 	}
 	return func() bool {
-		close(over)
+		close(done)
 		unwatch()
 		hint.Stop()
 		starting.Wait()
@@ -191,7 +191,7 @@ func (p *process) hint(id uint64) string {
 	if last := p.stray.Load(); last != nil {
 		stray = *last
 	}
-	if hint := misspelt(stray, id); hint != "" || p.proven.Load() {
+	if hint := malformedHint(stray, id); hint != "" || p.everAnswered.Load() {
 		return hint
 	}
 	if _, bare := number([]byte(stray)); bare {
@@ -203,7 +203,7 @@ func (p *process) hint(id uint64) string {
 // explainEnd says why the output ended with no answer.
 func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error {
 	c, worked := p.child, p.answered
-	unread := p.stop(patience)
+	unread := p.stop(gracePeriod)
 	signal := fatalSignal(c.state)
 	if signal != 0 {
 		select {
@@ -222,10 +222,10 @@ func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error 
 	case timedOut:
 		return t.timedOut("; " + p.hint(p.id) + c.stderr.String())
 	case unread && worked:
-		return errLeft
+		return errEndedWhileIdle
 	case unread:
 		return fmt.Errorf("ended (%v) before it read a request; its command is: %s%v", c.state, p.line, c.stderr)
-	case c.lingered:
+	case c.killed:
 		return &failure{error: fmt.Errorf("closed its standard output without an answer%v", c.stderr)}
 	case c.state.Success():
 		return &failure{error: fmt.Errorf("ended (%v) without an answer; it should answer each line until its input ends%v", c.state, c.stderr)}

@@ -29,7 +29,7 @@ var sum = &broodv1.Score{Fitness: -2.5}
 
 func TestOneProcessServesRequestsUntilItIsKilled(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("pid"))
+	e, _ := start(t, commandFor("pid"))
 	task := newTask(twoReals + ", failed_rank_last: true")
 	before, _, err := score(t, task, e, 1, 2, 3)
 	if err != nil || before[0].Fitness != before[2].Fitness {
@@ -46,7 +46,7 @@ func TestOneProcessServesRequestsUntilItIsKilled(t *testing.T) {
 
 func TestRepeatsAverageOverSeedsThatWrapRound(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("seed"))
+	e, _ := start(t, commandFor("seed"))
 	scores, _, err := score(t, newTask(twoReals+", repeats: 2, parameters: {gain: 0.25}"), e, 1<<40+10, 1<<32-1)
 	metrics := []*broodv1.Metric{{Name: "gain", Value: 0.25}, {Name: "odd", Value: 0.5}}
 	wantScores(t, scores, err,
@@ -55,7 +55,7 @@ func TestRepeatsAverageOverSeedsThatWrapRound(t *testing.T) {
 
 func TestLargeGenomeReachesAnEvaluatorThatPrintsBeforeItReads(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, "yes banner | head -n 50000; "+playing("sum"))
+	e, _ := start(t, "yes banner | head -n 50000; "+commandFor("sum"))
 	genome := []byte(strings.Repeat("\x81", 100_000/8))
 	scores, _, err := newTask("genome: {bits: 100000}").Score(t.Context(), e, [][]byte{genome}, []uint64{1})
 	wantScores(t, scores, err, &broodv1.Score{Fitness: 25_000})
@@ -63,7 +63,7 @@ func TestLargeGenomeReachesAnEvaluatorThatPrintsBeforeItReads(t *testing.T) {
 
 func TestStrayPrintsAreLogged(t *testing.T) {
 	t.Parallel()
-	e, log := start(t, playing("chatty"))
+	e, log := start(t, commandFor("chatty"))
 	scores, _, err := score(t, newTask(twoReals), e, 1)
 	wantScores(t, scores, err, sum)
 	e.Close()
@@ -72,7 +72,7 @@ func TestStrayPrintsAreLogged(t *testing.T) {
 
 func TestAFloodOfPrintsIsCutShort(t *testing.T) {
 	t.Parallel()
-	e, log := start(t, playing("flood"))
+	e, log := start(t, commandFor("flood"))
 	scores, _, err := score(t, newTask(twoReals), e, 1, 2)
 	wantScores(t, scores, err, sum, sum)
 	wantAll(t, log, "prints too much")
@@ -83,7 +83,7 @@ func TestAFloodOfPrintsIsCutShort(t *testing.T) {
 
 func TestAnEvaluatorThatAnswersOnceIsStartedAgain(t *testing.T) {
 	t.Parallel()
-	e, log := start(t, playing("one-shot"))
+	e, log := start(t, commandFor("one-shot"))
 	scores, _, err := score(t, newTask(twoReals), e, 1, 2, 3)
 	wantScores(t, scores, err, sum, sum, sum)
 	wantAll(t, log, "ended between requests")
@@ -104,8 +104,8 @@ func TestMisbehaviourIsNamed(t *testing.T) {
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
-			e, _ := start(t, playing(behaviour))
-			_, _, err := score(t, newTask(twoReals), e, 1, troubleSeed)
+			e, _ := start(t, commandFor(behaviour))
+			_, _, err := score(t, newTask(twoReals), e, 1, failingSeed)
 			wantAll(t, err, append(want, `evaluator "walker" `)...)
 			if _, _, err := score(t, newTask(twoReals), e, 1); err != nil {
 				t.Errorf("the next request: %v", err)
@@ -123,14 +123,14 @@ func TestAClosedOutputIsNamed(t *testing.T) {
 
 func TestATimeOutIsNamed(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("hang"))
-	_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, troubleSeed)
+	e, _ := start(t, commandFor("hang"))
+	_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, failingSeed)
 	wantAll(t, err, "timed out", "timeout of 500ms", "solving contacts", `{"id":1,"seed":13,"genome":[1.5,-4.0],"parameters":{}}`)
 }
 
 func TestTheStartDoesNotCountAgainstTheTimeout(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, "sleep 1.5; "+playing("sum"))
+	e, _ := start(t, "sleep 1.5; "+commandFor("sum"))
 	scores, _, err := score(t, newTask(twoReals+", timeout: 1s"), e, 1)
 	wantScores(t, scores, err, sum)
 }
@@ -153,7 +153,7 @@ func TestAFirstTimeOutHintsAtTheCause(t *testing.T) {
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
-			e, _ := start(t, playing(behaviour))
+			e, _ := start(t, commandFor(behaviour))
 			_, _, err := score(t, newTask(twoReals+", timeout: 500ms"), e, 1)
 			wantAll(t, err, "timed out", hint)
 		})
@@ -162,9 +162,9 @@ func TestAFirstTimeOutHintsAtTheCause(t *testing.T) {
 
 func TestALongSilenceGetsAHintAboutFlushing(t *testing.T) {
 	t.Parallel()
-	e, log := start(t, playing("unflushed"))
+	e, log := start(t, commandFor("unflushed"))
 	ctx, stop := context.WithCancel(t.Context())
-	e.life, e.hintAfter = ctx, time.Millisecond
+	e.workerCtx, e.hintAfter = ctx, time.Millisecond
 	go func() {
 		log.await("has not answered yet")
 		stop()
@@ -176,18 +176,18 @@ func TestALongSilenceGetsAHintAboutFlushing(t *testing.T) {
 
 func TestAMisspeltAnswerAfterGoodOnesGetsAHint(t *testing.T) {
 	t.Parallel()
-	e, log := start(t, playing("fraction"))
+	e, log := start(t, commandFor("fraction"))
 	scores, _, err := score(t, newTask(twoReals), e, 1)
 	wantScores(t, scores, err, sum)
 	e.hintAfter = time.Second
-	_, _, err = score(t, newTask(twoReals+", timeout: 2s"), e, troubleSeed)
+	_, _, err = score(t, newTask(twoReals+", timeout: 2s"), e, failingSeed)
 	wantAll(t, err, "timed out", "a digit before its point")
 	wantAll(t, log, "has not answered yet", "a digit before its point")
 }
 
 func TestAnAnswerNeedsNoNewline(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("no-newline"))
+	e, _ := start(t, commandFor("no-newline"))
 	scores, _, err := score(t, newTask(twoReals), e, 1, 2)
 	wantScores(t, scores, err, sum, sum)
 }
@@ -204,8 +204,8 @@ func TestFailuresRankLastAfterThreeTries(t *testing.T) {
 	for _, behaviour := range []string{"crash", "quit", "nan", "no-fitness"} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
-			e, log := start(t, playing(behaviour))
-			scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), e, 1, troubleSeed, 2)
+			e, log := start(t, commandFor(behaviour))
+			scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), e, 1, failingSeed, 2)
 			wantScores(t, scores, err, sum, &broodv1.Score{Failed: true}, sum)
 			if failures := strings.Count(log.String(), "evaluation failed"); failures != 3 {
 				t.Errorf("%d failures were logged: %v", failures, log)
@@ -216,21 +216,21 @@ func TestFailuresRankLastAfterThreeTries(t *testing.T) {
 
 func TestAPassingFailureChangesNoScore(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("crash-once"))
+	e, _ := start(t, commandFor("crash-once"))
 	scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true"), e, 1)
 	wantScores(t, scores, err, sum)
 }
 
 func TestATimeOutThatRanksLastIsMarked(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("hang"))
-	scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true, timeout: 20ms"), e, troubleSeed)
+	e, _ := start(t, commandFor("hang"))
+	scores, _, err := score(t, newTask(twoReals+", failed_rank_last: true, timeout: 20ms"), e, failingSeed)
 	wantScores(t, scores, err, &broodv1.Score{Failed: true, TimedOut: true})
 }
 
 func TestAVersionHoldsForTheLifeOfItsProcess(t *testing.T) {
 	t.Parallel()
-	e, _ := start(t, playing("version-once"))
+	e, _ := start(t, commandFor("version-once"))
 	for range 2 {
 		if _, version, err := score(t, newTask(twoReals), e, 1); version != "7" || err != nil {
 			t.Errorf("got version %q and %v, want 7", version, err)

@@ -33,7 +33,7 @@ func (t *Task) appendRequest(line []byte, id uint64, genome []byte, seed uint32)
 // A reply is a JSON object from an evaluator, with its values still as they were written.
 type reply struct {
 	ID, Fitness, Metrics, Version json.RawMessage
-	Genome                        json.RawMessage // shows a request that was merely printed back
+	Genome                        json.RawMessage // marks a request that the evaluator only echoed
 }
 
 // nonFinite matches JSON's strings, and outside them what Python and C print for numbers that JSON lacks.
@@ -64,18 +64,18 @@ func parseReply(text []byte) (r reply, length int) {
 	if json.Unmarshal(text, &r) == nil {
 		return r, len(text)
 	}
-	mended := nonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
+	valid := nonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
 		if token[0] == '"' {
 			return token
 		}
 		return []byte("null")
 	})
-	decoder := json.NewDecoder(bytes.NewReader(mended))
+	decoder := json.NewDecoder(bytes.NewReader(valid))
 	if decoder.Decode(&r) != nil {
 		return reply{}, 0
 	}
-	// Mending leaves the braces alone, so they tell where the object ends in text.
-	for range bytes.Count(mended[:decoder.InputOffset()], []byte("}")) {
+	// The replacement leaves the braces alone, so they tell where the object ends in text.
+	for range bytes.Count(valid[:decoder.InputOffset()], []byte("}")) {
 		length += bytes.IndexByte(text[length:], '}') + 1
 	}
 	return r, length
@@ -137,8 +137,8 @@ func number(text []byte) (float64, bool) {
 // flushHint is the likeliest reason for the silence of an evaluator that has never answered.
 const flushHint = "it must answer each line as it comes, on standard output, and flush that (in Python, print(..., flush=True))"
 
-// misspelt says what keeps a stray line from being the answer to request id, or "" if it does not look meant as one.
-func misspelt(stray string, id uint64) string {
+// malformedHint says what keeps a stray line from being the answer to request id, or "" if it does not look meant as one.
+func malformedHint(stray string, id uint64) string {
 	r, _ := parseReply([]byte(stray))
 	switch {
 	case r.Fitness != nil:

@@ -33,7 +33,7 @@ type Answer struct {
 
 // An Evaluator answers one request at a time.
 type Evaluator interface {
-	// ask gives a *failure for what the genome may be to blame for. The answer may then still hold a version.
+	// ask returns a *failure if the genome may have caused the error. The answer may then still hold a version.
 	ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error)
 	// Close frees what the evaluator holds. A later request starts it afresh.
 	Close()
@@ -76,7 +76,7 @@ func (t *Task) Score(ctx context.Context, e Evaluator, genomes [][]byte, seeds [
 		if ctx.Err() != nil {
 			return nil, "", ctx.Err()
 		}
-		e.Close() // so that the next try runs the evaluator as its author has mended it
+		e.Close() // so that the next try starts the program again, with any fixes
 		return nil, "", fmt.Errorf("evaluator %q %w", t.Evaluator, err)
 	}
 	return scores, s.version, nil
@@ -97,7 +97,7 @@ func (s *scoring) score(ctx context.Context, genome []byte, seed uint64) (*brood
 	var fitness mean
 	metrics := map[string]mean{}
 	for repeat := range max(s.Repeats, 1) {
-		answer, err := s.persist(ctx, genome, uint32(seed)+uint32(repeat))
+		answer, err := s.askWithRetries(ctx, genome, uint32(seed)+uint32(repeat))
 		if f, ok := errors.AsType[*failure](err); ok && s.FailedRankLast {
 			return &broodv1.Score{Failed: true, TimedOut: f.timedOut}, nil
 		}
@@ -120,8 +120,8 @@ func (s *scoring) score(ctx context.Context, genome []byte, seed uint64) (*brood
 	return score, nil
 }
 
-// persist retries a failure that would rank last, since a killed process must not change a result.
-func (s *scoring) persist(ctx context.Context, genome []byte, seed uint32) (Answer, error) {
+// askWithRetries retries a failure that would rank last, since a killed process must not change a result.
+func (s *scoring) askWithRetries(ctx context.Context, genome []byte, seed uint32) (Answer, error) {
 	for try := 1; ; try++ {
 		if err := ctx.Err(); err != nil {
 			return Answer{}, err

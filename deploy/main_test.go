@@ -23,8 +23,8 @@ import (
 
 var all = flag.Bool("all", false, "also run the checks that take minutes: Slurm, the release and the image")
 
-// patience bounds every wait.
-const patience = 3 * time.Minute
+// waitLimit bounds every wait.
+const waitLimit = 3 * time.Minute
 
 // binVariable names the folder of the brood under test. It is set once the tests are in their namespaces.
 const binVariable = "DEPLOY_TEST_BIN"
@@ -144,17 +144,17 @@ func start(t *testing.T, cmd *exec.Cmd) (kill func()) {
 
 func await(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !happened(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
+			t.Fatalf("timed out waiting until %s", what)
 		}
 	}
 }
 
 func succeeds(cmd *exec.Cmd) bool { return cmd.Run() == nil }
 
-// A standing is what `brood status --json` says.
-type standing struct {
+// A clusterStatus is what `brood status --json` says.
+type clusterStatus struct {
 	Experiments []struct{ Done, Total int }
 	Workers     []struct {
 		Worker, Machine string
@@ -163,13 +163,13 @@ type standing struct {
 }
 
 // status runs `brood status --json`, and is empty if that fails.
-func status(t *testing.T, cmd *exec.Cmd) standing {
+func status(t *testing.T, cmd *exec.Cmd) clusterStatus {
 	t.Helper()
 	text, err := try(cmd)
 	if err != nil {
-		return standing{}
+		return clusterStatus{}
 	}
-	return decode[standing](t, text)
+	return decode[clusterStatus](t, text)
 }
 
 var localDigest = sync.OnceValues(func() (string, error) {
