@@ -19,7 +19,7 @@ const (
 	Cliques Method = "cliques"
 	// Greedy is Balch's clustering, which finds at most one of those sets for each robot: starting
 	// from that robot, it admits each other in turn who is equivalent to all members so far. The
-	// turns are derived from the differences, not from the robots' numbers.
+	// order of the turns depends on the differences, not on the robots' numbers.
 	Greedy Method = "greedy"
 )
 
@@ -58,7 +58,7 @@ func (s *Society) Castes(epsilon float64, method Method) ([]Caste, error) {
 	collect := func(members set) { castes = append(castes, g.caste(members)) }
 	if method == Greedy {
 		for seed := range g.robots {
-			collect(g.grow(seed))
+			collect(g.greedyCaste(seed))
 		}
 	} else if !g.cliques(g.everyone(), collect) {
 		return nil, fmt.Errorf("at ε = %v: %w", epsilon, ErrTooManyCastes)
@@ -80,7 +80,7 @@ func (s *Society) graph(method Method) (*graph, error) {
 	case Cliques:
 		g.robots = s.clones()
 	case Greedy:
-		g.robots = s.turns()
+		g.robots = s.greedyOrder()
 	default:
 		return nil, fmt.Errorf("unknown method %q: use %s or %s", method, Cliques, Greedy)
 	}

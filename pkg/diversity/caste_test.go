@@ -34,7 +34,7 @@ func small(draw *random.Stream) *Society {
 		return must(FromRobots(robots))
 	}
 	values := 2 + draw.IntN(12)
-	return must(tabulate(n, func(_, _ int) float64 { return float64(draw.IntN(values)) }))
+	return must(newSociety(n, func(_, _ int) float64 { return float64(draw.IntN(values)) }))
 }
 
 // levels returns 0 and each distinct difference, rising.
@@ -101,7 +101,7 @@ func TestHierarchicEntropyIsTheIntegral(t *testing.T) {
 	draw := random.New(3)
 	societies := []*Society{
 		cloud(&draw, 24, 4),
-		must(tabulate(70, func(a, b int) float64 { return float64((a-b)*(a-b)/9 + draw.IntN(6)) })),
+		must(newSociety(70, func(a, b int) float64 { return float64((a-b)*(a-b)/9 + draw.IntN(6)) })),
 	}
 	for range 300 {
 		societies = append(societies, small(&draw))
@@ -129,7 +129,7 @@ func regular(draw *random.Stream) *Society {
 		length = append(length, n)
 	}
 	chord := 2 + draw.IntN(2)
-	return must(tabulate(len(ring), func(a, b int) float64 {
+	return must(newSociety(len(ring), func(a, b int) float64 {
 		switch apart := min(a-b, length[ring[a]]-(a-b)); {
 		case ring[a] != ring[b]:
 			return 2
@@ -145,7 +145,7 @@ func regular(draw *random.Stream) *Society {
 func TestOrderOfRobotsDoesNotMatter(t *testing.T) {
 	draw := random.New(4)
 	societies := []*Society{
-		must(tabulate(64, func(a, b int) float64 { return float64(bits.OnesCount(uint(a ^ b))) })),
+		must(newSociety(64, func(a, b int) float64 { return float64(bits.OnesCount(uint(a ^ b))) })),
 	}
 	for range 100 {
 		societies = append(societies, small(&draw), small(&draw), regular(&draw))
@@ -156,7 +156,7 @@ func TestOrderOfRobotsDoesNotMatter(t *testing.T) {
 			order[i] = i
 		}
 		random.Shuffle(&draw, order)
-		shuffled := must(tabulate(len(order), func(a, b int) float64 { return society.Difference(order[a], order[b]) }))
+		shuffled := must(newSociety(len(order), func(a, b int) float64 { return society.Difference(order[a], order[b]) }))
 		for _, method := range methods {
 			if method == Cliques && society.DefaultMethod() != Cliques {
 				continue

@@ -52,57 +52,57 @@ func (g *graph) pivot(candidates, tried set) int {
 	return best
 }
 
-// A cliqueTally follows the sizes of a graph's maximal cliques as links are added.
-type cliqueTally struct {
+// A cliqueCounter updates the sizes of a graph's maximal cliques as links are added.
+type cliqueCounter struct {
 	*graph
 	sizes sizes
 	count int
 }
 
-func newCliqueTally(g *graph, sizes sizes) *cliqueTally {
-	t := &cliqueTally{graph: g, sizes: sizes}
+func newCliqueCounter(g *graph, sizes sizes) *cliqueCounter {
+	t := &cliqueCounter{graph: g, sizes: sizes}
 	for _, robots := range g.robots {
 		t.record(len(robots), 1)
 	}
 	return t
 }
 
-func (t *cliqueTally) entropy() float64 { return t.sizes.entropy() }
+func (t *cliqueCounter) entropy() float64 { return t.sizes.entropy() }
 
-func (t *cliqueTally) join(pairs []pair) error {
-	// Links that arrive together are added one by one. The graphs on the way may have more cliques
-	// than the last, so only a fresh count can refuse it.
-	following := len(pairs) < len(t.robots)
+func (t *cliqueCounter) addLinks(pairs []pair) error {
+	// Links that arrive together are added one by one. A graph on the way may have too many cliques
+	// although the final one does not, so only a full recount can give ErrTooManyCastes.
+	incremental := len(pairs) < len(t.robots)
 	for _, p := range pairs {
-		following = following && t.anticipate(p.a, p.b)
+		incremental = incremental && t.countLink(p.a, p.b)
 		t.link(p.a, p.b)
 	}
-	if !following && !t.recount() {
+	if !incremental && !t.recount() {
 		return ErrTooManyCastes
 	}
 	return nil
 }
 
-func (t *cliqueTally) record(size, change int) {
+func (t *cliqueCounter) record(size, change int) {
 	t.sizes[size] += change
 	t.count += change
 }
 
-func (t *cliqueTally) recount() bool {
+func (t *cliqueCounter) recount() bool {
 	clear(t.sizes)
 	t.count = 0
 	return t.cliques(t.everyone(), func(members set) { t.record(t.size(members), 1) })
 }
 
-// anticipate counts the effect of linking a and b. Each maximal clique K of their common
-// neighbours gives the new clique K+a+b, which swallows K+a and K+b where those were maximal.
-func (t *cliqueTally) anticipate(a, b int) bool {
+// countLink counts the effect of linking a and b. Each maximal clique K of their common
+// neighbours gives the new clique K+a+b, which replaces K+a and K+b where those were maximal.
+func (t *cliqueCounter) countLink(a, b int) bool {
 	complete := t.cliques(t.neighbours[a].intersection(t.neighbours[b]), func(core set) {
 		size := t.size(core)
 		t.record(size+len(t.robots[a])+len(t.robots[b]), 1)
 		outsiders := t.everyone()
 		for v := range core.all() {
-			outsiders.keep(t.neighbours[v])
+			outsiders.intersect(t.neighbours[v])
 		}
 		for _, end := range []int{a, b} {
 			if outsiders.intersection(t.neighbours[end]).empty() {

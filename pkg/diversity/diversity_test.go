@@ -146,7 +146,7 @@ func TestEquivalenceForgivesRounding(t *testing.T) {
 func TestTooManyCastes(t *testing.T) {
 	// Moon and Moser's graph: k trios of rivals have 3ᵏ maximal cliques.
 	trios := func(k int) *Society {
-		return must(tabulate(3*k, func(a, b int) float64 {
+		return must(newSociety(3*k, func(a, b int) float64 {
 			if a/3 == b/3 {
 				return 2
 			}

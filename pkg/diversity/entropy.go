@@ -50,9 +50,9 @@ type pair struct {
 	difference float64
 }
 
-// A tally follows a graph's castes as ε grows.
-type tally interface {
-	join(equivalent []pair) error
+// A casteCounter updates a graph's castes as ε grows.
+type casteCounter interface {
+	addLinks(equivalent []pair) error
 	entropy() float64
 }
 
@@ -64,11 +64,11 @@ func (s *Society) HierarchicEntropy(method Method) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	var castes tally
+	var castes casteCounter
 	if counts := make(sizes, s.Len()+1); method == Greedy {
-		castes = newGreedyTally(g, counts)
+		castes = newGreedyCounter(g, counts)
 	} else {
-		castes = newCliqueTally(g, counts)
+		castes = newCliqueCounter(g, counts)
 	}
 	integral, epsilon := 0.0, 0.0
 	for pairs := s.pairs(g); len(pairs) > 0; {
@@ -79,7 +79,7 @@ func (s *Society) HierarchicEntropy(method Method) (float64, error) {
 		for tied < len(pairs) && pairs[tied].difference == epsilon {
 			tied++
 		}
-		if err := castes.join(pairs[:tied]); err != nil {
+		if err := castes.addLinks(pairs[:tied]); err != nil {
 			return 0, fmt.Errorf("at ε = %.6g: %w", epsilon, err)
 		}
 		pairs = pairs[tied:]

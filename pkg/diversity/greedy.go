@@ -5,53 +5,53 @@ import (
 	"slices"
 )
 
-// grow returns the caste that Balch's clustering builds round seed.
-func (g *graph) grow(seed int) set {
+// greedyCaste returns the caste that Balch's clustering builds round seed.
+func (g *graph) greedyCaste(seed int) set {
 	members := slices.Clone(g.neighbours[seed])
 	for v := range members.all() {
-		members.keep(g.neighbours[v])
+		members.intersect(g.neighbours[v])
 		members.add(v)
 	}
 	members.add(seed)
 	return members
 }
 
-// A greedyTally follows the sizes of a graph's greedy castes as links are added.
-type greedyTally struct {
+// A greedyCounter updates the sizes of a graph's greedy castes as links are added.
+type greedyCounter struct {
 	*graph
 	sizes  sizes
 	castes []set          // grown from each seed
 	seeds  map[string]int // how many seeds grow each distinct caste
 }
 
-func newGreedyTally(g *graph, sizes sizes) *greedyTally {
-	t := &greedyTally{graph: g, sizes: sizes, seeds: map[string]int{}}
+func newGreedyCounter(g *graph, sizes sizes) *greedyCounter {
+	t := &greedyCounter{graph: g, sizes: sizes, seeds: map[string]int{}}
 	for seed := range g.robots {
-		t.castes = append(t.castes, g.grow(seed))
+		t.castes = append(t.castes, g.greedyCaste(seed))
 		t.record(t.castes[seed], 1)
 	}
 	return t
 }
 
-func (t *greedyTally) entropy() float64 { return t.sizes.entropy() }
+func (t *greedyCounter) entropy() float64 { return t.sizes.entropy() }
 
-func (t *greedyTally) join(pairs []pair) error {
+func (t *greedyCounter) addLinks(pairs []pair) error {
 	stale := newSet(len(t.robots))
 	for _, p := range pairs {
 		t.link(p.a, p.b)
-		t.markAdmissions(stale, p.a, p.b)
-		t.markAdmissions(stale, p.b, p.a)
+		t.markStaleSeeds(stale, p.a, p.b)
+		t.markStaleSeeds(stale, p.b, p.a)
 	}
 	for seed := range stale.all() {
 		t.record(t.castes[seed], -1)
-		t.castes[seed] = t.grow(seed)
+		t.castes[seed] = t.greedyCaste(seed)
 		t.record(t.castes[seed], 1)
 	}
 	return nil
 }
 
-// markAdmissions marks the seeds whose castes refused newcomer only for want of its link to member.
-func (t *greedyTally) markAdmissions(stale set, member, newcomer int) {
+// markStaleSeeds marks the seeds whose castes left newcomer out only because it had no link to member.
+func (t *greedyCounter) markStaleSeeds(stale set, member, newcomer int) {
 	links := t.neighbours[newcomer]
 	if t.castes[member].withinBelow(links, newcomer) {
 		stale.add(member)
@@ -67,7 +67,7 @@ func (t *greedyTally) markAdmissions(stale set, member, newcomer int) {
 }
 
 // record notes that one seed more, or one fewer, grows caste.
-func (t *greedyTally) record(caste set, change int) {
+func (t *greedyCounter) record(caste set, change int) {
 	bytes, _ := binary.Append(nil, binary.LittleEndian, []uint64(caste)) // words always encode
 	key := string(bytes)
 	before := t.seeds[key]

@@ -13,8 +13,8 @@ const searchBudget = 300_000_000
 
 // canonicalOrder sorts groups of clones by their differences alone: whatever order they come in,
 // the matrix of differences reads the same in the order returned. Those with the nearest neighbours
-// come first. Ties are broken as in McKay's canonical labelling of graphs: tell vertices apart by
-// whom they are near to, and where that fails, try each in turn and keep the least matrix.
+// come first. Ties are broken as in McKay's canonical labelling of graphs: vertices are told apart by
+// their neighbours, and where that fails, each is tried first and the smallest matrix is kept.
 func (s *Society) canonicalOrder(groups [][]int) [][]int {
 	search := orderSearch{ranks: s.ranks(groups)}
 	nearest := make([][]int, len(groups))
@@ -114,15 +114,15 @@ func (s *orderSearch) separateTwins(colours colouring) colouring {
 // refine breaks the ties between vertices that stand at different distances from some colour.
 func (s *orderSearch) refine(colours colouring) colouring {
 	for colours.firstTie() != nil {
-		outlook := make([]uint64, len(colours))
+		signature := make([]uint64, len(colours))
 		for a, row := range s.ranks {
 			for b, rank := range row {
-				outlook[a] += random.Derive(uint64(rank), uint64(colours[b]))
+				signature[a] += random.Derive(uint64(rank), uint64(colours[b]))
 			}
 		}
 		s.work += len(colours) * len(colours)
 		finer := colourBy(len(colours), func(a, b int) int {
-			return cmp.Or(colours[a]-colours[b], cmp.Compare(outlook[a], outlook[b]))
+			return cmp.Or(colours[a]-colours[b], cmp.Compare(signature[a], signature[b]))
 		})
 		if slices.Equal(finer, colours) {
 			break
@@ -138,13 +138,13 @@ func (s *orderSearch) descend(colours colouring, path []int) int {
 	colours = s.refine(colours)
 	tied := colours.firstTie()
 	if tied == nil {
-		return s.consider(colours, path)
+		return s.visitLeaf(colours, path)
 	}
 	for i, chosen := range tied {
 		if i > 0 && s.work > searchBudget {
 			break
 		}
-		if s.mirrorsEarlier(chosen, path) {
+		if s.symmetricToTried(chosen, path) {
 			continue
 		}
 		next := slices.Clone(colours)
@@ -160,9 +160,9 @@ func (s *orderSearch) descend(colours colouring, path []int) int {
 	return len(path)
 }
 
-// mirrorsEarlier reports whether the symmetries that keep path in place can take chosen to a lower
+// symmetricToTried reports whether the symmetries that keep path in place can take chosen to a lower
 // vertex, which has been tried.
-func (s *orderSearch) mirrorsEarlier(chosen int, path []int) bool {
+func (s *orderSearch) symmetricToTried(chosen int, path []int) bool {
 	keeping := slices.DeleteFunc(slices.Clone(s.symmetries), func(image []int) bool {
 		return slices.ContainsFunc(path, func(v int) bool { return image[v] != v })
 	})
@@ -179,9 +179,9 @@ func (s *orderSearch) mirrorsEarlier(chosen int, path []int) bool {
 	return false
 }
 
-// consider compares a colouring without ties with the best so far. If their matrices are equal,
-// the rest of this branch mirrors one already searched, so the search goes back to where they part.
-func (s *orderSearch) consider(colours colouring, path []int) int {
+// visitLeaf compares a colouring without ties with the best so far. If their matrices are equal,
+// the rest of this branch mirrors one already searched, so the search goes back to where they diverge.
+func (s *orderSearch) visitLeaf(colours colouring, path []int) int {
 	order := make([]int, len(colours))
 	for v, place := range colours {
 		order[place] = v

@@ -19,8 +19,8 @@ func (s set) empty() bool {
 	return !slices.ContainsFunc(s, func(word uint64) bool { return word != 0 })
 }
 
-// keep removes the vertices that other lacks.
-func (s set) keep(other set) {
+// intersect removes the vertices that other lacks.
+func (s set) intersect(other set) {
 	for i := range s {
 		s[i] &= other[i]
 	}
@@ -28,7 +28,7 @@ func (s set) keep(other set) {
 
 func (s set) intersection(other set) set {
 	both := slices.Clone(s)
-	both.keep(other)
+	both.intersect(other)
 	return both
 }
 

@@ -20,8 +20,8 @@ const rounding = 1e-12
 // never changes, and is safe for concurrent use.
 type Society struct {
 	difference [][]float64
-	// turns are the groups of clones in canonical order, which takes longer to find than one ε's castes.
-	turns func() [][]int
+	// greedyOrder returns the groups of clones in canonical order, which takes longer to find than one ε's castes.
+	greedyOrder func() [][]int
 }
 
 // FromRobots returns the society of robots that have the same states and outputs. Its differences
@@ -41,7 +41,7 @@ func FromRobots(robots []Robot) (*Society, error) {
 		}
 		scaled[i] = Robot{robot.Actions, shares}
 	}
-	return tabulate(len(robots), func(a, b int) float64 { return difference(scaled[a], scaled[b]) })
+	return newSociety(len(robots), func(a, b int) float64 { return difference(scaled[a], scaled[b]) })
 }
 
 // FromVectors returns the society of robots that are each described by one vector. Their
@@ -55,7 +55,7 @@ func FromVectors(vectors [][]float64) (*Society, error) {
 			return nil, fmt.Errorf("robot %d: %w", i, err)
 		}
 	}
-	return tabulate(len(vectors), func(a, b int) float64 { return manhattan(vectors[a], vectors[b]) })
+	return newSociety(len(vectors), func(a, b int) float64 { return manhattan(vectors[a], vectors[b]) })
 }
 
 // A CellError is a fault in one cell of a matrix of differences.
@@ -103,7 +103,7 @@ func FromMatrix(matrix [][]float64) (*Society, error) {
 			}
 		}
 	}
-	return tabulate(n, func(a, b int) float64 { return max(0, min(matrix[a][b], matrix[b][a])) })
+	return newSociety(n, func(a, b int) float64 { return max(0, min(matrix[a][b], matrix[b][a])) })
 }
 
 func notADifference(row, column int, d float64) error {
@@ -120,7 +120,7 @@ func checkSize(n int) error {
 	return nil
 }
 
-func tabulate(n int, between func(a, b int) float64) (*Society, error) {
+func newSociety(n int, between func(a, b int) float64) (*Society, error) {
 	// Entropy is below 16 bits, so the hierarchic entropy of such differences is finite.
 	const largest = math.MaxFloat64 / 16
 	matrix := make([][]float64, n)
@@ -135,7 +135,7 @@ func tabulate(n int, between func(a, b int) float64) (*Society, error) {
 		}
 	}
 	s := &Society{difference: matrix}
-	s.turns = sync.OnceValue(func() [][]int { return s.canonicalOrder(s.clones()) })
+	s.greedyOrder = sync.OnceValue(func() [][]int { return s.canonicalOrder(s.clones()) })
 	return s, nil
 }
 

@@ -2,7 +2,7 @@
 // selector has: given the present state and reward it returns an action, and it keeps track of the
 // previous state and action itself. No state is terminal.
 //
-// A learner's course depends on its seed and its inputs alone, on every processor, and its whole
+// What a learner does depends only on its seed and its inputs, on every processor, and its whole
 // state can be saved and restored.
 package qlearn
 
@@ -18,7 +18,7 @@ import (
 const (
 	// maxValues bounds a Q-table, at 128 MiB.
 	maxValues = 1 << 24
-	// leastExploration is the finest chance that a draw resolves. Below it exploration stops, where
+	// leastExploration is the smallest probability that a draw can resolve. Below it exploration stops, where
 	// it would otherwise sink into the slow denormal numbers.
 	leastExploration = 0x1p-53
 	// none stands for the previous state before the first query.
@@ -131,17 +131,17 @@ func greedy(values []float64, stream *random.Stream) int {
 	return 0 // a reward was NaN
 }
 
-// saved is the head of a learner's encoding. The Q-values follow it.
-type saved struct {
+// savedHeader is the start of a learner's encoding. The Q-values follow it.
+type savedHeader struct {
 	Exploration   float64
 	Stream        uint64
 	State, Action int32
 }
 
-// MarshalBinary returns all that the learner has come to hold, but not its settings: 24 bytes and 8
+// MarshalBinary returns the learner's state, but not its settings: 24 bytes and 8
 // for each Q-value, little-endian.
 func (l *Learner) MarshalBinary() ([]byte, error) {
-	head, err := binary.Append(nil, binary.LittleEndian, saved{l.exploration, uint64(l.stream), int32(l.state), int32(l.action)})
+	head, err := binary.Append(nil, binary.LittleEndian, savedHeader{l.exploration, uint64(l.stream), int32(l.state), int32(l.action)})
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (l *Learner) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary restores what a learner with a table of the same shape saved. After an error the
 // learner is as it was.
 func (l *Learner) UnmarshalBinary(data []byte) error {
-	var head saved
+	var head savedHeader
 	values := make([]float64, len(l.values))
 	if want := binary.Size(head) + binary.Size(values); len(data) != want {
 		return fmt.Errorf("a saved learner of this shape has %d bytes, not %d", want, len(data))
@@ -164,12 +164,12 @@ func (l *Learner) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	state, action := int(head.State), int(head.Action)
-	sound := state >= none && state < len(values)/l.actions && action >= 0 && action < l.actions &&
+	valid := state >= none && state < len(values)/l.actions && action >= 0 && action < l.actions &&
 		head.Exploration >= 0 && head.Exploration <= 1
 	for _, v := range values {
-		sound = sound && math.Abs(v) <= math.MaxFloat64
+		valid = valid && math.Abs(v) <= math.MaxFloat64
 	}
-	if !sound {
+	if !valid {
 		return errors.New("the saved learner is damaged: it holds a value out of range")
 	}
 	l.values, l.exploration, l.stream = values, head.Exploration, random.Stream(head.Stream)

@@ -8,99 +8,99 @@ import (
 	"github.com/brood/brood/pkg/soccer/internal/vector"
 )
 
-// A tournament plays a series in each lane of a vector kernel. The kernel only steps the pitches. At a
-// goal, a stall or a learner's query it stops, and the plain model's referee and learners take over
-// for that lane, so that they exist once.
-type tournament struct {
-	pitches *vector.Pitches // allocated apart, which aligns its vectors
+// A batch plays one series in each lane of a vector kernel. The kernel only steps the pitches. At a
+// goal, a stall or a learner's query it stops, and the plain model's referee and learners handle
+// that lane, so neither has to be written as vector code.
+type batch struct {
+	pitches *vector.Pitches // a separate allocation, so that its vectors are aligned
 	kernel  kernel.Kernel
-	ties    [vector.MaxLanes]tie
+	runs    [vector.MaxLanes]seriesRun
 	busy    []int // the lanes in use
 	waiting []series
 }
 
-// fewestLanes returns how many lanes must be busy for a kernel to be worth its cost. A step of all
+// minBusyLanes returns how many lanes must be busy for a kernel to be worth its cost. A step of all
 // lanes takes about as long as one plain step with AVX2; wider vectors take longer to divide.
-func fewestLanes(k kernel.Kernel) int {
+func minBusyLanes(k kernel.Kernel) int {
 	if k == kernel.AVX512 {
 		return 3
 	}
 	return 2
 }
 
-func newTournament(k kernel.Kernel, all []series) *tournament {
-	t := &tournament{pitches: new(vector.Pitches), kernel: k, waiting: all}
+func newBatch(k kernel.Kernel, all []series) *batch {
+	b := &batch{pitches: new(vector.Pitches), kernel: k, waiting: all}
 	for lane := range min(vector.AdvanceWidth(k), len(all)) {
-		t.busy = append(t.busy, lane)
-		t.seat(lane)
+		b.busy = append(b.busy, lane)
+		b.startNextSeries(lane)
 	}
-	return t
+	return b
 }
 
 // play plays every series. A lane takes the next as soon as its own has ended, and the last few
 // finish on the plain model.
-func (t *tournament) play(ctx context.Context, c *vector.Constants) error {
-	for unchecked := stepsBetweenChecks; len(t.busy) >= fewestLanes(t.kernel); unchecked += t.pitches.Steps {
+func (b *batch) play(ctx context.Context, c *vector.Constants) error {
+	for unchecked := stepsBetweenChecks; len(b.busy) >= minBusyLanes(b.kernel); unchecked += b.pitches.Steps {
 		if unchecked >= stepsBetweenChecks {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			unchecked = 0
 		}
-		t.advance(c)
+		b.advance(c)
 	}
-	for _, lane := range t.busy {
-		t.fetch(lane)
-		if err := t.ties[lane].finish(ctx); err != nil {
+	for _, lane := range b.busy {
+		b.loadLane(lane)
+		if err := b.runs[lane].finish(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// advance steps all lanes up to the next event in any of them, and deals with it.
-func (t *tournament) advance(c *vector.Constants) {
+// advance steps all lanes until one of them has an event, and handles the event.
+func (b *batch) advance(c *vector.Constants) {
 	steps := stepsBetweenChecks
-	for _, lane := range t.busy {
-		steps = min(steps, t.ties[lane].untilWhistle())
+	for _, lane := range b.busy {
+		steps = min(steps, b.runs[lane].stepsToTimeout())
 	}
-	vector.Advance(t.kernel, c, t.pitches, steps)
-	busy := t.busy[:0]
-	for _, lane := range t.busy {
-		if t.attend(lane) {
+	vector.Advance(b.kernel, c, b.pitches, steps)
+	busy := b.busy[:0]
+	for _, lane := range b.busy {
+		if b.handleEvents(lane) {
 			busy = append(busy, lane)
 		}
 	}
-	t.busy = busy
+	b.busy = busy
 }
 
-// attend does for a lane what the referee does after a step. It reports whether the lane is still in use.
-func (t *tournament) attend(lane int) bool {
-	tie, events := &t.ties[lane], t.pitches.Events[lane]
-	tie.game.Steps += t.pitches.Steps
+// handleEvents does for a lane what the referee does after a step. It reports whether the lane is still in use.
+func (b *batch) handleEvents(lane int) bool {
+	run, events := &b.runs[lane], b.pitches.Events[lane]
+	run.game.Steps += b.pitches.Steps
 	switch {
-	case events&vector.Goal != 0 || tie.untilWhistle() == 0:
-		t.fetch(lane)
-		tie.referee()
-		if !tie.carryOn() {
-			return t.seat(lane)
+	case events&vector.Goal != 0 || run.stepsToTimeout() == 0:
+		b.loadLane(lane)
+		run.referee()
+		if !run.nextMatchIfOver() {
+			return b.startNextSeries(lane)
 		}
-		t.put(lane)
+		b.storeLane(lane)
 	case events != 0:
-		tie.consult(t.pitches.States[lane], 0, 0, false)
-		t.putPolicies(lane, TeamSize)
+		run.queryLearners(b.pitches.States[lane], 0, 0, false)
+		b.storePolicies(lane, TeamSize)
 	}
 	return true
 }
 
-// seat starts the next waiting series in a lane, and reports whether there was one.
-func (t *tournament) seat(lane int) bool {
-	if len(t.waiting) == 0 {
-		t.pitches.Watch[lane] = 0
+// startNextSeries starts the next waiting series in a lane, and reports whether there was one.
+func (b *batch) startNextSeries(lane int) bool {
+	if len(b.waiting) == 0 {
+		b.pitches.Watch[lane] = 0
 		return false
 	}
-	t.ties[lane], t.waiting = t.waiting[0].begin(), t.waiting[1:]
-	t.put(lane)
+	b.runs[lane], b.waiting = b.waiting[0].begin(), b.waiting[1:]
+	b.storeLane(lane)
 	return true
 }
 
@@ -116,13 +116,13 @@ func (m *match) watch() uint32 {
 	}
 }
 
-// put copies a lane's match into the vectors.
-func (t *tournament) put(lane int) {
-	v, m := t.pitches, &t.ties[lane].match
+// storeLane copies a lane's match into the vectors.
+func (b *batch) storeLane(lane int) {
+	v, m := b.pitches, &b.runs[lane].match
 	for i, robot := range m.robots {
 		v.X[i][lane], v.Y[i][lane] = robot.X, robot.Y
 	}
-	t.putPolicies(lane, robots)
+	b.storePolicies(lane, robots)
 	v.BallX[lane], v.BallY[lane] = m.ball.X, m.ball.Y
 	v.HeadingX[lane], v.HeadingY[lane], v.Speed[lane] = m.heading.X, m.heading.Y, m.speed
 	v.Noise[0][lane], v.Noise[1][lane], v.Noise[2][lane], v.Noise[3][lane] = m.noise.x, m.noise.y, m.noise.z, m.noise.w
@@ -132,18 +132,18 @@ func (t *tournament) put(lane int) {
 	}
 }
 
-// putPolicies copies the policies of a lane's first n robots into the vectors.
-func (t *tournament) putPolicies(lane, n int) {
-	for i, policy := range t.ties[lane].policies[:n] {
+// storePolicies copies the policies of a lane's first n robots into the vectors.
+func (b *batch) storePolicies(lane, n int) {
+	for i, policy := range b.runs[lane].policies[:n] {
 		for state, assemblage := range policy {
-			t.pitches.Policies[i][state][lane] = uint32(assemblage)
+			b.pitches.Policies[i][state][lane] = uint32(assemblage)
 		}
 	}
 }
 
-// fetch copies what the kernel has changed since put back into a lane's match.
-func (t *tournament) fetch(lane int) {
-	v, m := t.pitches, &t.ties[lane].match
+// loadLane copies what the kernel has changed since storeLane back into a lane's match.
+func (b *batch) loadLane(lane int) {
+	v, m := b.pitches, &b.runs[lane].match
 	for i := range m.robots {
 		m.robots[i] = Point{v.X[i][lane], v.Y[i][lane]}
 	}

@@ -26,13 +26,13 @@ func rounds(n int) int {
 	return n
 }
 
-// fullTournament returns a tournament with the match that start makes in every lane.
-func fullTournament(k kernel.Kernel, start func(game int) match) *tournament {
+// fullBatch returns a batch with the match that start makes in every lane.
+func fullBatch(k kernel.Kernel, start func(game int) match) *batch {
 	all := make([]series, vector.AdvanceWidth(k))
 	for i := range all {
 		all[i] = series{make([]Game, 1), start}
 	}
-	return newTournament(k, all)
+	return newBatch(k, all)
 }
 
 func TestKernelsStepAsThePlainModelDoes(t *testing.T) {
@@ -40,23 +40,23 @@ func TestKernelsStepAsThePlainModelDoes(t *testing.T) {
 		stream := random.New(4)
 		for range rounds(60) {
 			r := randomSettings(&stream).Rules
-			league := newLeague(r)
-			lanes := fullTournament(k, func(int) match {
-				return league.start(Fixture{randomTeam(&stream), 1, stream.Uint64()}, nil)
+			rules := newMatchRules(r)
+			lanes := fullBatch(k, func(int) match {
+				return rules.start(Fixture{randomTeam(&stream), 1, stream.Uint64()}, nil)
 			})
-			plain := lanes.ties
+			plain := lanes.runs
 			for steps := 0; steps < 500; steps += lanes.pitches.Steps {
-				vector.Advance(k, league.constants, lanes.pitches, 1+stream.IntN(20))
+				vector.Advance(k, rules.constants, lanes.pitches, 1+stream.IntN(20))
 				for _, lane := range lanes.busy {
 					want := &plain[lane].pitch
 					for range lanes.pitches.Steps {
 						want.step()
 					}
-					lanes.fetch(lane)
-					if got := lanes.ties[lane].pitch; got != *want || lanes.pitches.States[lane] != want.teamStates() {
+					lanes.loadLane(lane)
+					if got := lanes.runs[lane].pitch; got != *want || lanes.pitches.States[lane] != want.teamStates() {
 						t.Fatalf("lane %d after %d steps under %+v:\n got %+v\nwant %+v", lane, steps, r, got, *want)
 					}
-					lanes.put(lane)
+					lanes.storeLane(lane)
 				}
 			}
 		}
@@ -89,7 +89,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 	forVectorKernels(t, func(t *testing.T, k kernel.Kernel) {
 		s := DefaultSettings()
 		s.Points = maxPoints
-		lanes, constants := fullTournament(k, func(int) match { return *learningMatch(t, s) }), s.constants()
+		lanes, constants := fullBatch(k, func(int) match { return *learningMatch(t, s) }), s.constants()
 		allocations := testing.AllocsPerRun(1, func() {
 			for range rounds(1000) {
 				lanes.advance(constants)

@@ -5,7 +5,7 @@ import "github.com/brood/brood/pkg/soccer/internal/vector"
 // A Game is the outcome of a match, from the side of the team that played the opponent.
 type Game struct {
 	Scored, Conceded int
-	// Stalls counts the times that the ball returned to the centre for want of a goal.
+	// Stalls counts the times that the ball returned to the centre because no goal was scored in time.
 	Stalls int
 	Steps  int
 	// Team holds the policies in the robots' order: for learners, the greedy ones at the end.
@@ -14,15 +14,15 @@ type Game struct {
 	Shares [TeamSize]float64
 }
 
-// A league holds what all matches under one set of rules have in common.
-type league struct {
+// matchRules are the Rules in the form that a match needs, converted once for many matches.
+type matchRules struct {
 	constants                 *vector.Constants
 	opponent                  Team
 	stallSteps, stepsPerPoint int
 }
 
-func newLeague(r Rules) *league {
-	return &league{r.constants(), r.Opponent, r.stallSteps(), r.StepsPerPoint}
+func newMatchRules(r Rules) *matchRules {
+	return &matchRules{r.constants(), r.Opponent, r.stallSteps(), r.StepsPerPoint}
 }
 
 // A match is a game in progress: the pitch, the referee's counts and the team's selectors.
@@ -30,24 +30,24 @@ type match struct {
 	pitch
 	game       Game
 	points     int // the goals that end it
-	lastStep   int // the step that ends it otherwise
+	lastStep   int // the step that ends it if too few goals are scored
 	stallSteps int
 	stallsAt   int       // the step at which the ball is centred unless a goal comes first
 	learners   *learners // nil for a team with fixed selectors
 }
 
 // start returns a match at its kick-off.
-func (l *league) start(f Fixture, team *learners) match {
+func (r *matchRules) start(f Fixture, team *learners) match {
 	m := match{
-		pitch:      kickOff(l.constants, f.Team, l.opponent, f.Seed),
+		pitch:      kickOff(r.constants, f.Team, r.opponent, f.Seed),
 		game:       Game{Team: f.Team},
 		points:     f.Points,
-		lastStep:   f.Points * l.stepsPerPoint,
-		stallSteps: l.stallSteps,
-		stallsAt:   l.stallSteps,
+		lastStep:   f.Points * r.stepsPerPoint,
+		stallSteps: r.stallSteps,
+		stallsAt:   r.stallSteps,
 		learners:   team,
 	}
-	m.consult(m.teamStates(), 0, 0, true)
+	m.queryLearners(m.teamStates(), 0, 0, true)
 	return m
 }
 
@@ -71,19 +71,19 @@ func (m *match) referee() {
 		m.game.Stalls++
 	default:
 		if m.learners != nil {
-			m.consult(m.teamStates(), 0, 0, false)
+			m.queryLearners(m.teamStates(), 0, 0, false)
 		}
 		return
 	}
 	nearest := m.nearestToBall()
 	m.centreBall()
 	m.stallsAt = m.game.Steps + m.stallSteps
-	m.consult(m.teamStates(), float64(goal), nearest, true)
+	m.queryLearners(m.teamStates(), float64(goal), nearest, true)
 }
 
-// consult gives each learner its bit of the states seen and its share of what the team earned. Until the next
-// call the robot then runs the assemblage that its learner chose, whatever its state.
-func (m *match) consult(seen uint32, earned float64, nearest int, restarted bool) {
+// queryLearners gives learner i its state, which is bit i of seen, and its share of the team's reward. Until
+// the next call its robot runs the assemblage that its learner chose, whatever its state.
+func (m *match) queryLearners(seen uint32, earned float64, nearest int, restarted bool) {
 	if m.learners == nil {
 		return
 	}
@@ -94,8 +94,8 @@ func (m *match) consult(seen uint32, earned float64, nearest int, restarted bool
 	}
 }
 
-// untilWhistle returns the steps left before a stall or the end of time.
-func (m *match) untilWhistle() int { return min(m.stallsAt, m.lastStep) - m.game.Steps }
+// stepsToTimeout returns the steps left before a stall or the game's step limit.
+func (m *match) stepsToTimeout() int { return min(m.stallsAt, m.lastStep) - m.game.Steps }
 
 func (m *match) over() bool {
 	return m.game.Scored+m.game.Conceded == m.points || m.game.Steps == m.lastStep

@@ -16,11 +16,11 @@ func (n *noise) next() uint32 {
 	return n.w
 }
 
-// one returns a uniform number within ±2³¹.
-func (n *noise) one() float32 { return float32(int32(n.next())) }
+// uniform returns a uniform number within ±2³¹.
+func (n *noise) uniform() float32 { return float32(int32(n.next())) }
 
-// two returns two such numbers, led by the two halves of one word.
-func (n *noise) two() Point {
+// uniformPair returns two such numbers from one draw: each takes its high bits from one half of the word.
+func (n *noise) uniformPair() Point {
 	word := n.next()
 	return Point{float32(int32(word)), float32(int32(word << 16))}
 }

@@ -29,7 +29,7 @@ func kickOff(c *vector.Constants, team, opponent Team, seed uint64) pitch {
 	for i := range p.robots {
 		depth := c.BallContact + float32(stream.Float32()*(c.RobotLimitX-c.BallContact))
 		across := float32(2*stream.Float32()) - 1
-		p.robots[i] = p.confine(Point{-attack(i) * depth, across * c.RobotLimitY})
+		p.robots[i] = p.confine(Point{-attackDirection(i) * depth, across * c.RobotLimitY})
 	}
 	return p
 }
@@ -38,7 +38,7 @@ func kickOff(c *vector.Constants, team, opponent Team, seed uint64) pitch {
 // that no robot and no side is favoured by coming first.
 func (p *pitch) step() {
 	p.drive()
-	p.jostle()
+	p.separateRobots()
 	p.roll()
 	p.bump()
 }
@@ -57,12 +57,12 @@ func (p *pitch) drive() {
 		if f2 := force.length2(); f2 > 1 {
 			stride /= root(f2)
 		}
-		p.robots[i] = p.robots[i].plus(force.times(stride)).plus(p.noise.two().times(p.MotorNoise))
+		p.robots[i] = p.robots[i].plus(force.times(stride)).plus(p.noise.uniformPair().times(p.MotorNoise))
 	}
 }
 
-// jostle moves each of two robots that overlap back by half the overlap, and keeps all on the field.
-func (p *pitch) jostle() {
+// separateRobots moves each of two robots that overlap back by half the overlap, and keeps all on the field.
+func (p *pitch) separateRobots() {
 	moved := p.robots
 	for i := range robots {
 		for j := i + 1; j < robots; j++ {
@@ -97,20 +97,20 @@ func (p *pitch) roll() {
 // bump sends the ball away from the robots that touch it, along the sum of their lines of centres,
 // each weighted by its overlap.
 func (p *pitch) bump() {
-	angle := float32(p.noise.one() * p.BumpNoise)
-	away, touched := p.makeRoom()
+	angle := float32(p.noise.uniform() * p.BumpNoise)
+	away, touched := p.separateFromBall()
 	if !touched {
 		return
 	}
-	p.makeRoom() // in case the ball was shifted into another robot
+	p.separateFromBall() // in case the ball was shifted into another robot
 	p.heading = away.plus(away.left().times(tan(angle))).unit()
 	p.speed = p.BumpSpeed
 }
 
-// makeRoom moves the robots that overlap the ball back to its rim, so that they cannot run over a
+// separateFromBall moves the robots that overlap the ball back to its rim, so that they cannot run over a
 // trapped ball. Where the edge of the field holds a robot, the ball shifts instead. It returns the
 // sum of the overlaps.
-func (p *pitch) makeRoom() (away Point, touched bool) {
+func (p *pitch) separateFromBall() (away Point, touched bool) {
 	ball := p.ball
 	for i := range p.robots {
 		toBall := ball.minus(p.robots[i])

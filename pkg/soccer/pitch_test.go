@@ -21,7 +21,7 @@ func wantNear(t *testing.T, what string, got, want Point) {
 func emptyPitch(r Rules) *pitch {
 	p := kickOff(r.constants(), ControlTeam(), ControlTeam(), 1)
 	for i := range p.robots {
-		p.robots[i] = Point{float32(i%TeamSize)*0.8 - 1.2, 0.7 * attack(i)}
+		p.robots[i] = Point{float32(i%TeamSize)*0.8 - 1.2, 0.7 * attackDirection(i)}
 	}
 	return &p
 }
@@ -89,7 +89,7 @@ func TestMotorNoiseIsUniformAndIndependent(t *testing.T) {
 	p := emptyPitch(DefaultRules())
 	var cells [4][4]int
 	for range n {
-		slip := p.noise.two().times(p.MotorNoise)
+		slip := p.noise.uniformPair().times(p.MotorNoise)
 		if max(slip.X, -slip.X, slip.Y, -slip.Y) > limit*1.000001 {
 			t.Fatalf("a robot slips by %v", slip)
 		}
@@ -115,7 +115,7 @@ func TestNoiseIsXorshift128(t *testing.T) {
 func TestOverlappingRobotsYieldEqually(t *testing.T) {
 	p := emptyPitch(DefaultRules())
 	p.robots[0], p.robots[1], p.robots[7] = Point{-0.1, 0}, Point{}, Point{0.1, 0}
-	p.jostle()
+	p.separateRobots()
 	wantNear(t, "the left robot", p.robots[0], Point{-0.11, 0})
 	wantNear(t, "the middle robot", p.robots[1], Point{})
 	wantNear(t, "the right robot", p.robots[7], Point{0.11, 0})
@@ -172,7 +172,7 @@ func TestStepFavoursNoSide(t *testing.T) {
 		q.ball, q.heading = p.ball.times(-1), p.heading.times(-1)
 		return q
 	}
-	m := newLeague(quietRules()).start(Fixture{team(t, "mm gm bg gb"), 3, 1}, nil)
+	m := newMatchRules(quietRules()).start(Fixture{team(t, "mm gm bg gb"), 3, 1}, nil)
 	for !m.over() && !t.Failed() {
 		got, want := turned(m.pitch), m.pitch
 		got.step()
@@ -255,7 +255,7 @@ func TestRobotsStartInTheirOwnHalf(t *testing.T) {
 	var mean Point
 	for seed := range uint64(500) {
 		for i, robot := range kickOff(c, ControlTeam(), ControlTeam(), seed).robots {
-			if robot = robot.times(attack(i)); robot.X > -0.06 {
+			if robot = robot.times(attackDirection(i)); robot.X > -0.06 {
 				t.Fatalf("robot %d starts at %v", i, robot)
 			}
 			mean = mean.plus(robot.times(1.0 / 4000))

@@ -36,16 +36,16 @@ func Play(ctx context.Context, r Rules, k kernel.Kernel, fixtures []Fixture) ([]
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
-	league := newLeague(r)
+	rules := newMatchRules(r)
 	games := make([]Game, len(fixtures))
 	all := make([]series, len(fixtures))
 	for i, f := range fixtures {
 		if err := f.validate(); err != nil {
 			return nil, fmt.Errorf("fixture %d: %w", i, err)
 		}
-		all[i] = series{games[i : i+1], func(int) match { return league.start(f, nil) }}
+		all[i] = series{games[i : i+1], func(int) match { return rules.start(f, nil) }}
 	}
-	if err := league.playAll(ctx, k, all); err != nil {
+	if err := rules.playAll(ctx, k, all); err != nil {
 		return nil, err
 	}
 	return games, nil
@@ -74,7 +74,7 @@ func Replay(r Rules, f Fixture) (Game, []Frame, error) {
 	if most := maxFrames / r.StepsPerPoint; f.Points > most {
 		return Game{}, nil, fmt.Errorf("a replay holds at most %d points of %d steps, not %d", most, r.StepsPerPoint, f.Points)
 	}
-	m := newLeague(r).start(f, nil)
+	m := newMatchRules(r).start(f, nil)
 	frames := []Frame{m.frame()}
 	for !m.over() {
 		m.advance()

@@ -6,7 +6,7 @@ import "math"
 // plays attacks towards positive X, and its opponent towards negative X.
 type Point struct{ X, Y float32 }
 
-// tiny, added to a squared length, keeps its root above zero. It is lost in rounding from 10 µm up.
+// tiny is added to a squared length so that its root is never zero. It changes no length above 10 µm.
 const tiny = 1e-18
 
 func (p Point) plus(q Point) Point  { return Point{p.X + q.X, p.Y + q.Y} }

@@ -1,7 +1,7 @@
 package soccer
 
-// attack returns the sign of X in the direction in which a robot plays.
-func attack(robot int) float32 {
+// attackDirection returns the sign of X in the direction in which a robot plays.
+func attackDirection(robot int) float32 {
 	if robot < TeamSize {
 		return 1
 	}
@@ -10,7 +10,7 @@ func attack(robot int) float32 {
 
 // perceive returns a robot's perceptual state: the paper's behind_ball.
 func (p *pitch) perceive(robot int) int {
-	if (p.ball.X-p.robots[robot].X)*attack(robot) >= p.BehindMargin {
+	if (p.ball.X-p.robots[robot].X)*attackDirection(robot) >= p.BehindMargin {
 		return BehindBall
 	}
 	return NotBehindBall
@@ -26,7 +26,7 @@ func (p *pitch) teamStates() (bits uint32) {
 
 // assemble returns the sum of the schemas that are particular to an assemblage.
 func (p *pitch) assemble(robot int, a Assemblage) Point {
-	at, forward := p.robots[robot], attack(robot)
+	at, forward := p.robots[robot], attackDirection(robot)
 	switch a {
 	case GetBehindBall:
 		midway := Point{float32((p.ball.X - float32(forward*p.GoalLine)) * 0.5), p.ball.Y}

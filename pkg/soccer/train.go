@@ -43,7 +43,7 @@ func Train(ctx context.Context, s Settings, k kernel.Kernel, jobs []Training) ([
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	league := newLeague(s.Rules)
+	rules := newMatchRules(s.Rules)
 	trained := make([]Trained, len(jobs))
 	teams := make([]*learners, len(jobs))
 	var all []series
@@ -56,11 +56,11 @@ func Train(ctx context.Context, s Settings, k kernel.Kernel, jobs []Training) ([
 		if job.Games > 0 {
 			all = append(all, series{trained[i].Games, func(game int) match {
 				seed := random.Derive(job.Seed, gameStream, uint64(job.First+game))
-				return league.start(Fixture{Points: s.Points, Seed: seed}, team)
+				return rules.start(Fixture{Points: s.Points, Seed: seed}, team)
 			}})
 		}
 	}
-	if err := league.playAll(ctx, k, all); err != nil {
+	if err := rules.playAll(ctx, k, all); err != nil {
 		return nil, err
 	}
 	for i, team := range teams {

@@ -37,12 +37,12 @@ func learningMatch(t *testing.T, s Settings) *match {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := newLeague(s.Rules).start(Fixture{Points: s.Points, Seed: 1}, team)
+	m := newMatchRules(s.Rules).start(Fixture{Points: s.Points, Seed: 1}, team)
 	return &m
 }
 
 // Each round gives a random few of the teams a random few of their games, on a random kernel.
-func TestTrainingDoesNotDependOnCallsOrCompany(t *testing.T) {
+func TestTrainingDoesNotDependOnCallsOrBatching(t *testing.T) {
 	const teams, games = 6, 6
 	stream := random.New(3)
 	for _, query := range []qlearn.QueryMode{qlearn.OnChange, qlearn.EveryStep} {

@@ -1,5 +1,5 @@
-// Soccer generates the vector kernels of package soccer. Each function here has a namesake in the
-// plain model, and does the same operations in the same order, with masks in place of branches.
+// Soccer generates the vector kernels of package soccer. Each function here mirrors the one of the same name
+// in the plain model: it does the same operations in the same order, with masks in place of branches.
 package main
 
 import "github.com/brood/brood/scripts/internal/lanes"

@@ -38,9 +38,9 @@ func (p pitch) confine(robot point) point {
 func (p pitch) step() {
 	noise := loadNoise(p.state.Field("Noise"))
 	p.drive(noise)
-	angle := noise.one().Mul(p.constant("BumpNoise"))
+	angle := noise.uniform().Mul(p.constant("BumpNoise"))
 	noise.store(p.state.Field("Noise"))
-	p.jostle()
+	p.separateRobots()
 	p.roll()
 	p.bump(angle)
 }
@@ -48,13 +48,13 @@ func (p pitch) step() {
 func (p pitch) drive(noise *noise) {
 	p.Comment("drive")
 	forces := p.avoidTeamMates()
-	stagger(p.robots, func(i int, wait func()) { forces[i] = p.assemble(i, wait).plus(forces[i]) })
-	stagger(p.robots, func(i int, wait func()) {
+	pipeline(p.robots, func(i int, wait func()) { forces[i] = p.assemble(i, wait).plus(forces[i]) })
+	pipeline(p.robots, func(i int, wait func()) {
 		length := forces[i].length2().Max(1).Sqrt()
 		wait()
 		stride := p.constant("Stride").Div(length)
 		wait()
-		slip := noise.two().times(p.constant("MotorNoise"))
+		slip := noise.uniformPair().times(p.constant("MotorNoise"))
 		p.place(i, p.robot(i).plus(forces[i].times(stride)).plus(slip))
 	})
 }
@@ -68,7 +68,7 @@ func (p pitch) repel(sums []point, group int, within2 string, strength func(d2 l
 			pairs = append(pairs, [2]int{i, j})
 		}
 	}
-	stagger(len(pairs), func(n int, wait func()) {
+	pipeline(len(pairs), func(n int, wait func()) {
 		i, j := pairs[n][0], pairs[n][1]
 		apart := p.robot(i).minus(p.robot(j))
 		d2 := apart.length2()
@@ -80,8 +80,8 @@ func (p pitch) repel(sums []point, group int, within2 string, strength func(d2 l
 	})
 }
 
-func (p pitch) jostle() {
-	p.Comment("jostle")
+func (p pitch) separateRobots() {
+	p.Comment("separateRobots")
 	moved := make([]point, p.robots)
 	for i := range moved {
 		moved[i] = p.robot(i)
@@ -115,19 +115,19 @@ func (p pitch) roll() {
 
 func (p pitch) bump(angle lanes.Float) {
 	p.Comment("bump")
-	away, touched := p.makeRoom()
-	p.makeRoom()
+	away, touched := p.separateFromBall()
+	p.separateFromBall()
 	heading := choose(touched, p.unit(away.plus(away.left().times(tan(angle)))), p.heading())
 	p.state.Field("HeadingX").Store(heading.x)
 	p.state.Field("HeadingY").Store(heading.y)
 	p.state.Field("Speed").Store(touched.Select(p.constant("BumpSpeed"), p.state.Field("Speed").Load()))
 }
 
-func (p pitch) makeRoom() (away point, touched lanes.Mask) {
+func (p pitch) separateFromBall() (away point, touched lanes.Mask) {
 	ball := p.ball()
 	shifted := ball
 	away, touched = point{p.Float(0), p.Float(0)}, p.Mask(false)
-	stagger(p.robots, func(i int, wait func()) {
+	pipeline(p.robots, func(i int, wait func()) {
 		d2 := ball.minus(p.robot(i)).length2()
 		distance := root(d2)
 		wait()

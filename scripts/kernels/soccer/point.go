@@ -2,7 +2,7 @@ package main
 
 import "github.com/brood/brood/scripts/internal/lanes"
 
-// tiny is the plain model's: it keeps a root above zero.
+// tiny keeps a root above zero, as in the plain model.
 const tiny = 1e-18
 
 // A point holds a place or a displacement in each lane.
@@ -37,9 +37,9 @@ func (n *noise) next() lanes.Int {
 	return n.w
 }
 
-func (n *noise) one() lanes.Float { return n.next().ToFloat() }
+func (n *noise) uniform() lanes.Float { return n.next().ToFloat() }
 
-func (n *noise) two() point {
+func (n *noise) uniformPair() point {
 	word := n.next()
 	return point{word.ToFloat(), word.Shl(16).ToFloat()}
 }

@@ -60,7 +60,7 @@ func (p pitch) avoidTeamMates() []point {
 	p.repel(forces, p.teamSize, "AvoidRange2", func(d2 lanes.Float, _ func()) lanes.Float {
 		return p.Float(1).Div(d2.Add(tiny))
 	})
-	stagger(p.robots, func(i int, wait func()) {
+	pipeline(p.robots, func(i int, wait func()) {
 		length := root(forces[i].length2())
 		wait()
 		scale := p.constant("AvoidGain").Div(length)

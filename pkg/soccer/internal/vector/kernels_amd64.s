@@ -1142,7 +1142,7 @@ loop1:
 	VMOVUPS      Y4, 2496(BX)
 	VMOVUPS      Y3, 2560(BX)
 
-	// jostle
+	// separateRobots
 	VMOVUPS      64(BX), Y3
 	VMOVUPS      576(BX), Y4
 	VMOVUPS      128(BX), Y6
@@ -3704,7 +3704,7 @@ loop1:
 	VMOVUPS       Z8, 2496(BX)
 	VMOVUPS       Z6, 2560(BX)
 
-	// jostle
+	// separateRobots
 	VMOVUPS      64(BX), Z6
 	VMOVUPS      576(BX), Z8
 	VMOVUPS      128(BX), Z10

@@ -1274,7 +1274,7 @@ loop1:
 	FMOVQ F15, 2496(R1)
 	FMOVQ F14, 2560(R1)
 
-	// jostle
+	// separateRobots
 	FMOVQ 0(R1), F14
 	FMOVQ 512(R1), F15
 	FMOVQ 64(R1), F17

@@ -2,11 +2,11 @@ package main
 
 import "iter"
 
-// stagger writes the code of n tasks as a software pipeline. Task i starts one round after task i−1,
+// pipeline writes the code of n tasks as a software pipeline. Task i starts one round after task i−1,
 // and each round writes every running task up to its next call of wait. So the instructions that
-// need a root or a quotient stand far behind it, with other tasks' work between, and do not clog the
-// processor's scheduler. Tasks pass each wait in order, which keeps sums in the plain model's order.
-func stagger(n int, task func(i int, wait func())) {
+// need a root or a quotient come long after it, with other tasks' work between, and do not stall the
+// processor. Tasks pass each wait in order, which keeps sums in the plain model's order.
+func pipeline(n int, task func(i int, wait func())) {
 	var running []func() (struct{}, bool)
 	for i := 0; i < n || len(running) > 0; i++ {
 		if i < n {
