@@ -8,19 +8,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/base/atomicfile"
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/usage"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
-
-func init() {
-	register(groupKeep, newBackup)
-	register(groupKeep, newVerify)
-}
 
 // storeFile is the store's name in the coordinator's folder.
 const storeFile = "brood.db"
@@ -52,17 +46,17 @@ as ` + storeFile + `. A backup holds no credentials.`,
 	return cmd
 }
 
-// checkReplaceable lets a backup take the place of nothing but an older one.
+// checkReplaceable refuses to overwrite any file except an empty one or an older backup.
 func checkReplaceable(path, store string) error {
 	target, _ := os.Stat(path)
 	if target == nil || target.Mode().IsRegular() && target.Size() == 0 {
 		return nil
 	}
 	if own, _ := os.Stat(store); os.SameFile(target, own) {
-		return usagef("%s is the store itself: name another file for the copy", path)
+		return usage.Errorf("%s is the store itself: name another file for the copy", path)
 	}
 	if !target.Mode().IsRegular() || !isBolt(path) {
-		return usagef("%s exists and is no backup: name another file for the copy", path)
+		return usage.Errorf("%s exists and is no backup: name another file for the copy", path)
 	}
 	return nil
 }
@@ -90,60 +84,4 @@ func download(ctx context.Context, client client, w io.Writer) error {
 		}
 	}
 	return err
-}
-
-func newVerify() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "verify [FILE]",
-		Short: "Check every record of the store, or of a backup",
-		Args:  arguments("[FILE]"),
-	}
-	at := clusterFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return verify(cmd, at)
-		}
-		folder, err := folderWith(args[0])
-		defer os.RemoveAll(folder)
-		if err != nil {
-			return err
-		}
-		if err := verify(cmd, &cluster{data: folder}); err != nil {
-			return errors.New(strings.ReplaceAll(message(err), filepath.Join(folder, storeFile), args[0]))
-		}
-		return nil
-	}
-	return cmd
-}
-
-func verify(cmd *cobra.Command, at *cluster) error {
-	client := at.connect()
-	defer client.Close()
-	answer, err := client.Verify(cmd.Context(), &broodv1.VerifyRequest{})
-	if err != nil {
-		return err
-	}
-	if problems := answer.GetProblems(); len(problems) > 0 {
-		return errors.New(strings.Join(problems, "\n"))
-	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "The store is sound: %s checked.\n", table.Count(answer.GetRecords(), "record"))
-	return err
-}
-
-// folderWith makes a temporary folder whose store is a link to the backup.
-func folderWith(backup string) (string, error) {
-	if info, err := os.Stat(backup); err != nil {
-		return "", usageError{err}
-	} else if info.IsDir() {
-		return "", usagef("%s is a folder: name it with --data", backup)
-	}
-	path, err := filepath.Abs(backup)
-	if err != nil {
-		return "", err
-	}
-	folder, err := os.MkdirTemp("", "brood-verify")
-	if err != nil {
-		return "", err
-	}
-	return folder, os.Symlink(path, filepath.Join(folder, storeFile))
 }

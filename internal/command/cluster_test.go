@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/words"
 )
 
 // endless outlasts any test.
@@ -47,7 +47,7 @@ func TestInterruptedRunSaysHowToResume(t *testing.T) {
 	l.start(args...).exits(1, "is using ./brood-data(?s:.*)brood submit quick --wait --set")
 	run.signal(syscall.SIGINT)
 	run.wait()
-	run.exits(1, fmt.Sprintf("stopped with %s of .* saved.*\n  brood %s\n", table.Digits(l.status().Experiments[0].Done), strings.Join(args, " ")))
+	run.exits(1, fmt.Sprintf("stopped with %s of .* saved.*\n  brood %s\n", words.Digits(l.status().Experiments[0].Done), strings.Join(args, " ")))
 	l.start(args...).says("Resuming quick")
 }
 

@@ -11,11 +11,10 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/summary"
-	"github.com/brood/brood/internal/present/table"
 )
-
-func init() { register(groupAnalyse, newCompare) }
 
 func newCompare() *cobra.Command {
 	cmd := &cobra.Command{
@@ -42,8 +41,8 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 	var labels []string
 	last := champion.Latest
 	conditionFlag(cmd, &labels)
-	cmd.Flags().Var(step(&last), "generation", "compare as if the run had ended with this generation, from 0")
-	cmd.Flags().Var(step(&last), "game", "the same for soccer")
+	cmd.Flags().Var(indexOrLatest(&last), "generation", "compare as if the run had ended with this generation, from 0")
+	cmd.Flags().Var(indexOrLatest(&last), "game", "the same for soccer")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tester, err := trials.tester(cmd)
@@ -79,14 +78,14 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 	return cmd
 }
 
-// mostCompared keeps the pairs, which grow with the square of the conditions, to some twenty thousand.
-const mostCompared = 200
+// maxCompared keeps the pairs, which grow with the square of the conditions, to some twenty thousand.
+const maxCompared = 200
 
 func comparedSources(ctx context.Context, client client, names, labels []string) (sources []comparison.Source, err error) {
 	conditions := 0
 	for i, name := range names {
 		if slices.Index(names, name) < i {
-			return nil, usagef("%s is named twice. To compare it with itself, run it again with --set name=again --set seed=2", name)
+			return nil, usage.Errorf("%s is named twice. To compare it with itself, run it again with --set name=again --set seed=2", name)
 		}
 		var s comparison.Source
 		if s.Experiment, err = results.Open(ctx, client, name); err != nil {
@@ -96,10 +95,10 @@ func comparedSources(ctx context.Context, client client, names, labels []string)
 		if len(names) > 1 && len(s.Conditions) == 1 {
 			s.Chosen = []int{0}
 		} else if s.Chosen, err = s.Match(labels...); err != nil {
-			return nil, usageError{err}
+			return nil, usage.Wrap(err)
 		}
-		if conditions += len(s.Chosen); conditions > mostCompared {
-			return nil, usagef("these are more than the limit of %s: narrow them with --condition", table.Count(mostCompared, "condition"))
+		if conditions += len(s.Chosen); conditions > maxCompared {
+			return nil, usage.Errorf("these are more than the limit of %s: narrow them with --condition", words.Count(maxCompared, "condition"))
 		}
 		if s.History, err = s.HistoryOf(ctx, s.Chosen); err != nil {
 			return nil, err

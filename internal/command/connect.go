@@ -64,7 +64,7 @@ func (at *cluster) connect() client {
 
 // await returns a client that never opens the store. Its calls wait for a coordinator, and say so.
 func (at *cluster) await(notices io.Writer) client {
-	conn := patient{at.dial(coordinator.ConnectLive), notices}
+	conn := retryingConn{at.dial(coordinator.ConnectLive), notices}
 	return client{broodv1.NewControlServiceClient(conn), conn}
 }
 
@@ -75,8 +75,8 @@ func (at *cluster) dial(local func(dir string) *coordinator.Conn) connection {
 	return local(at.data)
 }
 
-// served reports whether a coordinator runs, even one that is frozen or refuses the call.
-func (at *cluster) served(ctx context.Context) bool {
+// hasCoordinator reports whether a coordinator runs, even one that is frozen or refuses the call.
+func (at *cluster) hasCoordinator(ctx context.Context) bool {
 	conn := at.dial(coordinator.ConnectLive)
 	defer conn.Close()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
@@ -89,20 +89,20 @@ func (at *cluster) served(ctx context.Context) bool {
 func (at *cluster) awaitStart(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	for !at.served(ctx) {
+	for !at.hasCoordinator(ctx) {
 		if sleep(ctx, 20*time.Millisecond) != nil {
 			return
 		}
 	}
 }
 
-// patient repeats a call until a coordinator answers it. Every control call can safely be repeated.
-type patient struct {
+// retryingConn repeats a call until a coordinator answers it. Every control call can safely be repeated.
+type retryingConn struct {
 	connection
 	notices io.Writer
 }
 
-func (p patient) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
+func (p retryingConn) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
 	for attempt := 0; ; attempt++ {
 		err := p.connection.Invoke(ctx, method, request, reply, options...)
 		if status.Code(err) != codes.Unavailable {
@@ -145,14 +145,14 @@ func (at *cluster) command(args ...string) string {
 var shellWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 func commandLine(args ...string) string {
-	words := []string{"brood"}
+	parts := []string{"brood"}
 	for _, arg := range args {
 		if !shellWord.MatchString(arg) {
 			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 		}
-		words = append(words, arg)
+		parts = append(parts, arg)
 	}
-	return strings.Join(words, " ")
+	return strings.Join(parts, " ")
 }
 
 // completeNames completes the names of stored experiments.

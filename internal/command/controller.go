@@ -7,10 +7,9 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/present/controller"
 )
-
-func init() { register(groupAnalyse, newController) }
 
 func newController() *cobra.Command {
 	cmd := &cobra.Command{
@@ -31,7 +30,7 @@ Of the champions that the flags leave, it takes the one with the best recorded f
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *asJSON && *format == "c" {
-			return usagef("--json and --format c ask for different files")
+			return usage.Errorf("--json and --format c ask for different files")
 		}
 		if *format == "" && (*asJSON || *output == "-") {
 			*format = "json"
@@ -63,7 +62,7 @@ Of the champions that the flags leave, it takes the one with the best recorded f
 		}
 		text, err := render()
 		if err != nil {
-			return usageError{err}
+			return usage.Wrap(err)
 		}
 		return out.save(text, nil)
 	}

@@ -13,10 +13,10 @@ import (
 	"google.golang.org/grpc/mem"
 
 	"github.com/brood/brood/coordinator"
+	"github.com/brood/brood/internal/base/usage"
 )
 
 func init() {
-	register(groupRun, newCoordinator)
 	// gRPC's own pool has no size between 32 KiB and 1 MiB, and would clear a mebibyte for each batch.
 	if pool, err := mem.NewBinaryTieredBufferPool(8, 12, 14, 15, 16, 17, 18, 19, 20); err == nil {
 		experimental.SetDefaultBufferPool(pool)
@@ -55,7 +55,7 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 	completeFlag(cmd, "credentials", completeFolders)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !(config.Audit >= 0 && config.Audit <= 1) {
-			return usagef("--audit is a share between 0 and 1, not %g", config.Audit)
+			return usage.Errorf("--audit is a share between 0 and 1, not %g", config.Audit)
 		}
 		_, err := advertisedAddress(config.Advertise) // the coordinator knows its own port
 		if err := cmp.Or(err, checkAddress("listen", config.Listen), checkAddress("http", config.HTTP)); err != nil {
@@ -79,7 +79,7 @@ pin and a secret. Copy the first to each worker, and the second to whoever submi
 func checkAddress(flag, address string) error {
 	_, port, _ := net.SplitHostPort(address)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil && address != "" {
-		return usagef("--%s takes HOST:PORT or :PORT, not %q", flag, address)
+		return usage.Errorf("--%s takes HOST:PORT or :PORT, not %q", flag, address)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func advertisedAddress(asked string) (string, error) {
 	}
 	number, err := strconv.ParseUint(port, 10, 16)
 	if err != nil || number == 0 || host == "" || strings.ContainsAny(host, "/ ") || net.ParseIP(host).IsUnspecified() {
-		return "", usagef("--advertise takes the HOST or HOST:PORT that workers should dial, not %q", asked)
+		return "", usage.Errorf("--advertise takes the HOST or HOST:PORT that workers should dial, not %q", asked)
 	}
 	return net.JoinHostPort(host, port), nil
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/brood/brood/internal/base/join"
 )
 
-func init() { register(groupKeep, newCredentials) }
-
 func newCredentials() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "credentials",
@@ -33,7 +31,7 @@ or replace them after a leak: every older join file is then refused.`,
 		if err != nil {
 			return err
 		}
-		if at.served(cmd.Context()) {
+		if at.hasCoordinator(cmd.Context()) {
 			return fmt.Errorf("a coordinator is using the credentials in %s: stop it first", at.data)
 		}
 		credentials, err := join.Create(at.data)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/base/atomicfile"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
 )
@@ -30,7 +31,7 @@ func newDestination(cmd *cobra.Command, path, format string, formats []string) (
 		path = "-"
 	case format == "":
 		if format = strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); !slices.Contains(formats, format) {
-			return destination{}, usagef("cannot tell what to write to %s: end its name in .%s", path, strings.Join(formats, ", ."))
+			return destination{}, usage.Errorf("cannot tell what to write to %s: end its name in .%s", path, strings.Join(formats, ", ."))
 		}
 	}
 	return destination{path, format, cmd.OutOrStdout()}, nil
@@ -64,7 +65,13 @@ func (d destination) save(contents []byte, err error) error {
 	})
 }
 
-func (d destination) draw(f figure.Figure) error { return d.save(f.Encode(figure.Format(d.format))) }
+// draw writes a figure, unless making it failed.
+func (d destination) draw(f figure.Figure, err error) error {
+	if err != nil {
+		return err
+	}
+	return d.save(f.Encode(figure.Format(d.format)))
+}
 
 func (d destination) tabulate(columns []string, rows func(table.Writer) error) error {
 	return d.stream(func(w io.Writer) error {

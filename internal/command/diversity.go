@@ -1,7 +1,6 @@
 package command
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,19 +11,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/analysis/chamber"
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/society"
 	"github.com/brood/brood/internal/base/sheet"
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/internal/present/societies"
 	"github.com/brood/brood/pkg/diversity"
-	"github.com/brood/brood/pkg/soccer"
+	"github.com/brood/brood/pkg/experiment"
 )
-
-func init() { register(groupAnalyse, newDiversityCommand) }
 
 // societySources are the flags that name a society, in place of policies as arguments.
 var societySources = []string{"policies", "vectors", "matrix", "experiment"}
 
-func newDiversityCommand() *cobra.Command {
+func newDiversity() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diversity [POLICY...]",
 		Short: "Measure behavioural differences, castes and social entropy",
@@ -50,11 +51,14 @@ measures each replication's latest team.`,
 	epsilon := flags.Float64("epsilon", 0, "the largest difference between equivalent robots")
 	method := choiceFlag(cmd, "method", "auto", "how to find castes; auto is cliques for up to 25 distinct robots, else greedy",
 		"auto", string(diversity.Cliques), string(diversity.Greedy))
-	stored, asJSON := surveyFlags(cmd), jsonFlag(cmd)
+	at, selected, asJSON := clusterFlags(cmd), selectionFlags(cmd), jsonFlag(cmd)
+	name := flags.String("experiment", "", "the `name` of an experiment, whose latest populations go through the evaluation chamber")
+	cycles := flags.Int("cycles", chamber.DefaultCycles, "with --experiment: the total length of the sensor traces")
+	completeFlag(cmd, "experiment", at.completeNames)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *epsilon < 0 || math.IsNaN(*epsilon) || math.IsInf(*epsilon, 0) {
-			return usagef("--epsilon is %v, and must be finite and not negative", *epsilon)
+			return usage.Errorf("--epsilon is %v, and must be finite and not negative", *epsilon)
 		}
 		source, err := societySource(cmd, args)
 		if err != nil {
@@ -62,12 +66,12 @@ measures each replication's latest team.`,
 		}
 		for _, only := range [][2]string{{"header", "vectors"}, {"cycles", "experiment"}, {"condition", "experiment"}, {"replication", "experiment"}} {
 			if flags.Changed(only[0]) && source != only[1] {
-				return usagef("--%s applies only to --%s", only[0], only[1])
+				return usage.Errorf("--%s applies only to --%s", only[0], only[1])
 			}
 		}
 		chosen := diversity.Method(strings.TrimPrefix(*method, "auto"))
 		if source == "experiment" {
-			return stored.run(cmd, *epsilon, chosen, *asJSON)
+			return measureExperiment(cmd, at, *name, selected, chamber.Options{Cycles: *cycles, Epsilon: *epsilon, Method: chosen}, *asJSON)
 		}
 		metrics, err := interruptible(cmd.Context(), func() (society.Metrics, error) {
 			return measureSociety(cmd, source, args, *epsilon, chosen)
@@ -78,7 +82,7 @@ measures each replication's latest team.`,
 		if *asJSON {
 			return json.NewEncoder(cmd.OutOrStdout()).Encode(metrics)
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), describeSociety(metrics))
+		_, err = io.WriteString(cmd.OutOrStdout(), societies.Describe(metrics))
 		return err
 	}
 	return cmd
@@ -93,67 +97,81 @@ func societySource(cmd *cobra.Command, args []string) (string, error) {
 	case len(given) == 0 && len(args) > 0:
 		return "", nil
 	}
-	return "", usagef("give one society: policies such as gb gm gm gm, or one of --%s", strings.Join(societySources, ", --"))
+	return "", usage.Errorf("give one society: policies such as gb gm gm gm, or one of --%s", strings.Join(societySources, ", --"))
 }
 
-// interruptible returns early when ctx ends, though work itself does not heed it.
-func interruptible[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
-	var result T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return none, ctx.Err()
+// measureExperiment measures the latest population or team of each selected replication.
+func measureExperiment(cmd *cobra.Command, at *cluster, name string, selected *selection, options chamber.Options, asJSON bool) error {
+	if options.Cycles < 1 || options.Cycles > chamber.MaxCycles {
+		return usage.Errorf("--cycles must lie between 1 and %s, not %d", words.Digits(chamber.MaxCycles), options.Cycles)
 	}
+	client := at.connect()
+	defer client.Close()
+	e, err := results.Open(cmd.Context(), client, name)
+	if err != nil {
+		return err
+	}
+	choice, err := selected.choice(e)
+	if err != nil {
+		return err
+	}
+	if e.Kind() == experiment.KindCensus {
+		return usage.Errorf("%s is a census, whose teams are fixed. For their entropies: %s", e.Name, at.command("export", e.Name, "--table", "teams"))
+	}
+	var all []chamber.Measured
+	for _, condition := range choice.Conditions {
+		measured, err := interruptible(cmd.Context(), func() ([]chamber.Measured, error) {
+			return chamber.Measure(cmd.Context(), e, condition, choice.Replication, options)
+		})
+		if err != nil {
+			return err
+		}
+		for _, m := range measured {
+			if asJSON {
+				if err := json.NewEncoder(cmd.OutOrStdout()).Encode(m); err != nil {
+					return err
+				}
+			}
+			if len(all) > 0 {
+				m.Difference = nil // large, and shown only for a lone society
+			}
+			all = append(all, m)
+		}
+	}
+	if len(all) == 0 {
+		return fmt.Errorf("%s has no society to measure: %w", e.Name, chamber.ErrNoSociety)
+	}
+	if !asJSON {
+		_, err = io.WriteString(cmd.OutOrStdout(), societies.DescribeAll(all))
+	}
+	return err
 }
 
-// mostMeasuredQuickly is the number of distinct robots whose hierarchic entropy takes some ten seconds.
-const mostMeasuredQuickly = 700
+// slowSociety is the number of distinct robots whose hierarchic entropy takes some ten seconds.
+const slowSociety = 700
 
 func measureSociety(cmd *cobra.Command, source string, args []string, epsilon float64, method diversity.Method) (society.Metrics, error) {
 	var named society.Named
 	var err error
 	if source == "" {
-		named, err = soccerSociety(args)
+		named, err = society.Team(args)
 	} else {
 		named, err = readSociety(cmd, source)
 	}
 	if err != nil {
-		return society.Metrics{}, usageError{err}
+		return society.Metrics{}, usage.Wrap(err)
 	}
 	for _, note := range named.Notes {
 		cmd.PrintErrln("brood: note:", note)
 	}
-	if named.Len() > mostMeasuredQuickly {
-		cmd.PrintErrf("brood: note: the hierarchic entropy of %s can take minutes\n", table.Count(named.Len(), "robot"))
+	if named.Len() > slowSociety {
+		cmd.PrintErrf("brood: note: the hierarchic entropy of %s can take minutes\n", words.Count(named.Len(), "robot"))
 	}
 	metrics, err := named.Measure(epsilon, method)
 	if err != nil {
-		return society.Metrics{}, usageError{err}
+		return society.Metrics{}, usage.Wrap(err)
 	}
 	return metrics, nil
-}
-
-func soccerSociety(args []string) (named society.Named, err error) {
-	if len(args) == 1 && strings.EqualFold(args[0], "control") {
-		args = []string{soccer.ControlTeam().String()}
-	}
-	var robots []diversity.Robot
-	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args, " "), ",", " ")) {
-		policy, err := soccer.ParsePolicy(word)
-		if err != nil {
-			return named, fmt.Errorf("%w; a file needs --policies, --vectors or --matrix, and an experiment --experiment", err)
-		}
-		robots, named.Names = append(robots, policy.Robot()), append(named.Names, policy.String())
-	}
-	named.Society, err = diversity.FromRobots(robots)
-	return named, err
 }
 
 // largestSocietyFile holds a matrix of the most robots at full precision.
@@ -191,48 +209,4 @@ func readSociety(cmd *cobra.Command, kind string) (society.Named, error) {
 		return society.Vectors(parsed, society.HeaderPresent)
 	}
 	return society.Vectors(parsed, society.HeaderAbsent)
-}
-
-// mostShown is the number of robots, castes and members of a caste that text output lists.
-const mostShown = 12
-
-func describeSociety(m society.Metrics) string {
-	var text strings.Builder
-	if len(m.Robots) <= mostShown {
-		differences := table.New(slices.Concat([]string{"", "robot"}, society.Numbered(len(m.Robots)))...)
-		for i, row := range m.Difference {
-			cells := []any{i, m.Robots[i]}
-			for _, difference := range row {
-				cells = append(cells, difference)
-			}
-			differences.Add(cells...)
-		}
-		fmt.Fprintf(&text, "Behavioural differences:\n%s\n", differences)
-	} else {
-		fmt.Fprintf(&text, "%d robots differ by %s on average; --json prints every difference and caste.\n\n", len(m.Robots), table.Round(m.MeanDifference))
-	}
-
-	castes := table.New("size", "robots")
-	for _, caste := range m.Castes[:min(len(m.Castes), mostShown)] {
-		var names []string
-		for _, robot := range caste[:min(len(caste), mostShown)] {
-			names = append(names, m.Robots[robot])
-		}
-		if len(caste) > mostShown {
-			names = append(names, "…")
-		}
-		castes.Add(len(caste), strings.Join(names, ", "))
-	}
-	fmt.Fprintf(&text, "Castes at ε = %v, by method %s:\n%s", m.Epsilon, m.Method, castes)
-	if len(m.Castes) > mostShown {
-		fmt.Fprintf(&text, "and %d more\n", len(m.Castes)-mostShown)
-	}
-
-	kind := "heterogeneous"
-	if m.Homogeneous {
-		kind = "homogeneous"
-	}
-	fmt.Fprintf(&text, "\nSocial entropy:             %.6f bits (%s)\n", m.Entropy, kind)
-	fmt.Fprintf(&text, "Hierarchic social entropy:  %.6f\n", m.HierarchicEntropy)
-	return text.String()
 }

@@ -7,15 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/table"
-	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
-
-func init() {
-	register(groupAnalyse, newExport)
-	register(groupAnalyse, newDigest)
-}
 
 func newExport() *cobra.Command {
 	cmd := &cobra.Command{
@@ -47,7 +42,7 @@ func newExport() *cobra.Command {
 		}
 		name := cmp.Or(*chosen, e.Tables()[0])
 		if err := e.Has(name); err != nil {
-			return usageError{err}
+			return usage.Wrap(err)
 		}
 		columns, rows, err := e.Table(cmd.Context(), name)
 		if err != nil {
@@ -67,31 +62,6 @@ func newExport() *cobra.Command {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s is unfinished: it had %s when this export began.\n", e.Name, progress.Done(e.Status))
 		}
 		return nil
-	}
-	return cmd
-}
-
-func newDigest() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "digest NAME",
-		Short: "Print the SHA-256 of a finished experiment's results",
-		Long: `Print the SHA-256 of a finished experiment's results.
-
-The same file gives the same digest on any machine or cluster. The experiment's name, timings,
-workers and tests are no part of it.`,
-		Args: arguments("NAME"),
-	}
-	at := clusterFlags(cmd)
-	cmd.ValidArgsFunction = at.completeNames
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		client := at.connect()
-		defer client.Close()
-		answer, err := client.GetDigest(cmd.Context(), &broodv1.GetDigestRequest{Name: args[0]})
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), answer.GetDigest())
-		return err
 	}
 	return cmd
 }

@@ -3,8 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -69,8 +67,8 @@ func (c choice) Set(value string) error {
 }
 
 // choiceFlag adds a flag that takes one of the options, which the shell completes.
-func choiceFlag(cmd *cobra.Command, name, value, usage string, options ...string) *string {
-	cmd.PersistentFlags().Var(choice{&value, options}, name, usage)
+func choiceFlag(cmd *cobra.Command, name, value, help string, options ...string) *string {
+	cmd.PersistentFlags().Var(choice{&value, options}, name, help)
 	completeFlag(cmd, name, cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp))
 	return &value
 }
@@ -124,19 +122,10 @@ func kernelFlag(cmd *cobra.Command) *kernel.Kernel {
 	return &chosen
 }
 
-var logLevels = map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
-
-func addLogFlags(root *cobra.Command) {
-	choiceFlag(root, "log-level", "info", "the least that is logged", "debug", "info", "warn", "error")
-	choiceFlag(root, "log-format", "text", "the form of the log, on standard error", "text", "json")
-}
-
-// logTo points the default logger at w.
-func logTo(cmd *cobra.Command, w io.Writer) {
-	options := &slog.HandlerOptions{Level: logLevels[cmd.Flag("log-level").Value.String()]}
-	if cmd.Flag("log-format").Value.String() == "json" {
-		slog.SetDefault(slog.New(slog.NewJSONHandler(w, options)))
-	} else {
-		slog.SetDefault(slog.New(slog.NewTextHandler(w, options)))
+// ifGiven returns the value of a flag, or nil if the flag was not given.
+func ifGiven[T any](cmd *cobra.Command, flag string, value T) *T {
+	if !cmd.Flags().Changed(flag) {
+		return nil
 	}
+	return &value
 }

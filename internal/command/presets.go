@@ -10,12 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/brood/brood/internal/base/setting"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 )
-
-func init() { register(groupKeep, newPresets) }
 
 func newPresets() *cobra.Command {
 	names := slices.Concat(experiment.Presets(), arena.Worlds())
@@ -39,7 +38,7 @@ func newPresets() *cobra.Command {
 			text, ok = arena.WorldFile(args[0])
 		}
 		if !ok {
-			return usagef("no preset is called %s; %s", setting.Quote(args[0]), setting.Suggest(args[0], names))
+			return usage.Errorf("no preset is called %s; %s", setting.Quote(args[0]), setting.Suggest(args[0], names))
 		}
 		return printYAML(cmd.OutOrStdout(), text, *asJSON)
 	}

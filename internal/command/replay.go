@@ -9,12 +9,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/present/replays"
+	"github.com/brood/brood/internal/present/report"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 )
-
-func init() { register(groupAnalyse, newReplay) }
 
 var (
 	pictureFormats = []string{"svg", "png", "pdf"}
@@ -25,6 +29,16 @@ var (
 	robotFlags = []string{"generation", "epoch", "start"}
 	gameFlags  = []string{"game", "team", "opponent", "opponent-condition", "opponent-replication", "opponent-game", "points", "at"}
 )
+
+// replayKinds says how each kind of experiment is replayed.
+var replayKinds = map[experiment.Kind]struct {
+	play         func(*replayer, *results.Experiment) error
+	refusedFlags []string
+}{
+	experiment.KindEvolution: {(*replayer).robot, gameFlags},
+	experiment.KindSoccer:    {(*replayer).game, robotFlags},
+	experiment.KindCensus:    {(*replayer).game, append([]string{"game"}, robotFlags...)},
+}
 
 // A replayer holds what the flags of `brood replay` ask for.
 type replayer struct {
@@ -72,14 +86,14 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 	flags.Uint64Var(&r.seed, "seed", 0, "other starts and noise (default: a champion's own; 0 for a game)")
 	flags.StringVarP(&r.out.path, "output", "o", "", "the `file` to write, or - for standard output")
 	format := choiceFlag(cmd, "format", "", "what to write, in one `format` of "+strings.Join(replayFormats, ", ")+" (default: by the file's ending)", replayFormats...)
-	flags.Var(place{value: &r.epoch}, "epoch", "only this epoch of the trial, from 0")
+	flags.Var(indexValue{value: &r.epoch}, "epoch", "only this epoch of the trial, from 0")
 	flags.StringVar(&r.start, "start", "", "start from `x,y,heading` in millimetres and degrees, or from the world's fixed start of this number")
-	flags.Var(step(&r.selected.generation), "game", "the learned team as it was after this game, from 0 (default: the latest)")
+	flags.Var(indexOrLatest(&r.selected.generation), "game", "the learned team as it was after this game, from 0 (default: the latest)")
 	flags.StringVar(&r.team, "team", "", "four `policies`, as in 'gb gm gm gm', in place of a learned team")
 	flags.StringVar(&r.opponent, "opponent", "", "the other `team`: four policies, control, or the name of an experiment")
 	flags.StringArrayVar(&r.opposing.labels, "opponent-condition", nil, "like --condition, with a `label` of the opponent's experiment")
-	flags.Var(place{value: &r.opposing.replication}, "opponent-replication", "like --replication, for the opponent")
-	flags.Var(step(&r.opposing.generation), "opponent-game", "like --game, for the opponent")
+	flags.Var(indexValue{value: &r.opposing.replication}, "opponent-replication", "like --replication, for the opponent")
+	flags.Var(indexOrLatest(&r.opposing.generation), "opponent-game", "like --game, for the opponent")
 	flags.IntVar(&r.points, "points", 0, "the `goals` that end the game, both sides' together (default: the experiment's, or 10)")
 	flags.Float64Var(&r.moment, "at", 0, "the moment of a game that a picture shows, in `seconds` (default: just before the first goal)")
 	cmd.ValidArgsFunction = at.completeNames
@@ -108,7 +122,7 @@ func noTypedTeam(_ *cobra.Command, args []string) error {
 func (r *replayer) run(args []string) error {
 	if len(args) == 0 {
 		if r.team == "" {
-			return usagef("name an experiment, or type a team as in --team 'gb gm gm gm'")
+			return usage.Errorf("name an experiment, or type a team as in --team 'gb gm gm gm'")
 		}
 		if err := r.refuse("a typed team", slices.Concat(robotFlags, []string{"condition"})); err != nil {
 			return err
@@ -119,23 +133,58 @@ func (r *replayer) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	misfits, play := robotFlags, r.game
-	switch e.Kind() {
-	case experiment.KindEvolution:
-		misfits, play = gameFlags, r.robot
-	case experiment.KindCensus:
-		misfits = append([]string{"game"}, misfits...)
-	}
-	if err := r.refuse(fmt.Sprintf("%s (%s)", e.Name, e.Kind()), misfits); err != nil {
+	kind := replayKinds[e.Kind()]
+	if err := r.refuse(fmt.Sprintf("%s (%s)", e.Name, e.Kind()), kind.refusedFlags); err != nil {
 		return err
 	}
-	return play(e)
+	return kind.play(r, e)
+}
+
+// robot replays a champion.
+func (r *replayer) robot(e *results.Experiment) error {
+	c, err := r.selected.best(r.cmd, e)
+	if err != nil {
+		return err
+	}
+	playback, err := replay.NewPlayback(e, c, replay.Changes{Sets: *r.sets, Seed: ifGiven(r.cmd, "seed", r.seed), Epoch: r.epoch, Start: r.start})
+	if err != nil {
+		return usage.Wrap(err)
+	}
+	outcome := replays.Outcome{Condition: e.Conditions[c.Condition].Label, Replication: c.Replication, Generation: c.GetGeneration(), Recorded: c.GetBest()}
+	var shown []arena.Trace
+	if r.out.isOneOf(tableFormats) {
+		err = r.out.tabulate(replays.RobotColumns(playback.Trial), func(out table.Writer) error {
+			return outcome.Play(playback, func(epoch int, trace arena.Trace) error {
+				return replays.TabulateEpoch(out, playback.Trial, epoch, trace)
+			})
+		})
+	} else {
+		err = outcome.Play(playback, func(_ int, trace arena.Trace) error {
+			if r.out.format != "" && len(shown) < replays.MaxEpochs(r.out.format) {
+				shown = append(shown, trace)
+			}
+			return nil
+		})
+	}
+	if err == nil && len(shown) > 0 {
+		if epochs := len(outcome.Epochs.Rows); len(shown) < epochs {
+			r.cmd.PrintErrf("The file shows %d of %d epochs. Choose another with --epoch.\n", len(shown), epochs)
+		}
+		err = r.out.save(replays.DrawEpochs(r.out.format, report.Champion(e, c), playback, shown))
+	}
+	if err != nil {
+		return err
+	}
+	if err := outcome.Print(r.scoreOutput(), *r.asJSON); err != nil || !outcome.OwnTrial || outcome.Fitness == outcome.Recorded {
+		return err
+	}
+	return fmt.Errorf("the champion does not score its recorded fitness, so this brood's model is not the one that ran %s", e.Name)
 }
 
 // refuse fails if any of these flags was given.
 func (r *replayer) refuse(subject string, flags []string) error {
 	if i := slices.IndexFunc(flags, r.cmd.Flags().Changed); i >= 0 {
-		return usagef("--%s does not apply to %s", flags[i], subject)
+		return usage.Errorf("--%s does not apply to %s", flags[i], subject)
 	}
 	return nil
 }

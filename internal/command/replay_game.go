@@ -11,9 +11,9 @@ import (
 
 	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/internal/present/drawing"
-	"github.com/brood/brood/internal/present/figure"
-	"github.com/brood/brood/internal/present/report"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/internal/present/replays"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
@@ -26,7 +26,7 @@ func (r *replayer) game(e *results.Experiment) error {
 		return err
 	}
 	if condition, err = condition.With(*r.sets); err != nil {
-		return usageError{err}
+		return usage.Wrap(err)
 	}
 	rules, fixture := replay.Rules(condition), soccer.Fixture{Team: team, Points: soccer.DefaultSettings().Points, Seed: r.seed}
 	if rules.Opponent, err = r.awayTeam(rules.Opponent); err != nil {
@@ -39,9 +39,14 @@ func (r *replayer) game(e *results.Experiment) error {
 	}
 	game, frames, err := soccer.Replay(rules, fixture)
 	if err != nil {
-		return usagef("%w; see --points", err)
+		return usage.Errorf("%w; see --points", err)
 	}
-	if err := r.showGame(rules, team, frames); err != nil {
+	if r.out.isOneOf(tableFormats) {
+		err = r.out.tabulate(replays.GameColumns(), func(out table.Writer) error { return replays.TabulateGame(out, frames) })
+	} else if r.out.format != "" {
+		err = r.out.save(replays.DrawGame(r.out.format, rules, team, frames, ifGiven(r.cmd, "at", r.moment)))
+	}
+	if err != nil {
 		return err
 	}
 	if *r.asJSON {
@@ -51,7 +56,7 @@ func (r *replayer) game(e *results.Experiment) error {
 		})
 	}
 	_, err = fmt.Fprintf(r.scoreOutput(), "%s against %s: %d:%d, after %s and %s.\n",
-		team, rules.Opponent, game.Scored, game.Conceded, table.Count(game.Steps, "step"), table.Count(game.Stalls, "stall"))
+		team, rules.Opponent, game.Scored, game.Conceded, words.Count(game.Steps, "step"), words.Count(game.Stalls, "stall"))
 	return err
 }
 
@@ -65,33 +70,33 @@ func (r *replayer) homeTeam(e *results.Experiment) (team soccer.Team, c experime
 		return team, c, err
 	}
 	if team, err = soccer.ParseTeam(r.team); err != nil {
-		return team, c, usagef("--team: %w", err)
+		return team, c, usage.Errorf("--team: %w", err)
 	}
 	if e == nil {
 		return team, experiment.Condition{Soccer: &experiment.Soccer{Games: 1, Settings: soccer.DefaultSettings()}}, nil
 	}
 	i, err := e.Find(r.selected.labels...)
 	if err != nil {
-		return team, c, usagef("choose the rules with --condition: %w", err)
+		return team, c, usage.Errorf("choose the rules with --condition: %w", err)
 	}
 	return team, e.Conditions[i], nil
 }
 
 func (r *replayer) awayTeam(usual soccer.Team) (soccer.Team, error) {
-	team, untyped := soccer.ParseTeam(r.opponent)
+	team, notATeam := soccer.ParseTeam(r.opponent)
 	if r.opponent == "" {
-		team, untyped = usual, nil
+		team, notATeam = usual, nil
 	}
-	if untyped == nil {
+	if notATeam == nil {
 		return team, r.refuse("an opponent with fixed policies; give --opponent the name of an experiment",
 			[]string{"opponent-condition", "opponent-replication", "opponent-game"})
 	}
 	if strings.ContainsAny(r.opponent, " ,") {
-		return team, usagef("--opponent: %w", untyped)
+		return team, usage.Errorf("--opponent: %w", notATeam)
 	}
 	e, err := results.Open(r.cmd.Context(), r.client, r.opponent)
 	if status.Code(err) == codes.NotFound {
-		return team, usagef("--opponent is neither a team nor an experiment: %w", errors.Join(untyped, err))
+		return team, usage.Errorf("--opponent is neither a team nor an experiment: %w", errors.Join(notATeam, err))
 	}
 	if err != nil {
 		return team, err
@@ -103,7 +108,7 @@ func (r *replayer) awayTeam(usual soccer.Team) (soccer.Team, error) {
 // learned returns the best of an experiment's selected teams, and names it on standard error.
 func (r *replayer) learned(role string, e *results.Experiment, s *selection) (replay.Side, error) {
 	if e.Kind() == experiment.KindEvolution {
-		return replay.Side{}, usagef("%s evolves robots, and has no soccer teams", e.Name)
+		return replay.Side{}, usage.Errorf("%s evolves robots, and has no soccer teams", e.Name)
 	}
 	choice, err := s.choice(e)
 	if err != nil {
@@ -121,7 +126,7 @@ func (r *replayer) learned(role string, e *results.Experiment, s *selection) (re
 	case err != nil:
 		return replay.Side{}, err
 	case len(sides) == 0 && s.generation >= 0:
-		return replay.Side{}, usagef("%s has no game %d there; games count from 0", e.Name, s.generation)
+		return replay.Side{}, usage.Errorf("%s has no game %d there; games count from 0", e.Name, s.generation)
 	case len(sides) == 0:
 		return replay.Side{}, fmt.Errorf("%s has no team there yet", e.Name)
 	}
@@ -129,30 +134,6 @@ func (r *replayer) learned(role string, e *results.Experiment, s *selection) (re
 	if len(sides) > 1 {
 		among = fmt.Sprintf(", the best of %d", len(sides))
 	}
-	r.cmd.PrintErrf("%s is %s, of %s, %s%s.\n", role, best.Team, table.Printable(e.Conditions[best.Condition].Label), best.Origin, among)
+	r.cmd.PrintErrf("%s is %s, of %s, %s%s.\n", role, best.Team, words.Printable(e.Conditions[best.Condition].Label), best.Origin, among)
 	return best, nil
-}
-
-func (r *replayer) showGame(rules soccer.Rules, team soccer.Team, frames []soccer.Frame) error {
-	if r.out.format == "" {
-		return nil
-	}
-	if r.out.isOneOf(tableFormats) {
-		return r.out.tabulate(replay.GameColumns(), func(out table.Writer) error { return replay.TabulateGame(out, frames) })
-	}
-	film, title := drawing.Match(drawing.Pitch(rules), rules, team, frames), fmt.Sprintf("%s against %s", team, rules.Opponent)
-	switch r.out.format {
-	case "gif":
-		return r.out.save(film.GIF(title))
-	case "html":
-		return r.out.save(report.Player(title, []report.Scene{{Name: title, Film: film}}).HTML())
-	}
-	frame, length := film.Ending, float64(len(frames)-1)*rules.TimeStep
-	if r.cmd.Flags().Changed("at") {
-		if !(r.moment >= 0 && r.moment <= length) {
-			return usagef("--at must lie between 0 and the game's %.2f seconds, not %v", length, r.moment)
-		}
-		frame = film.Frame(r.moment)
-	}
-	return r.out.draw(film.Still(fmt.Sprintf("%s, after %.1f s", title, float64(frame)*rules.TimeStep), figure.Column, frame))
 }

@@ -10,11 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/report"
-	"github.com/brood/brood/internal/present/table"
 )
-
-func init() { register(groupAnalyse, newReport) }
 
 func newReport() *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,9 +37,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), ".")); {
 		case slices.Contains([]string{"db", "yaml", "yml", "json", "csv", "join"}, ending):
-			return usagef("a report is an HTML file, and %s is named like data that it would replace: end the name in .html", *output)
+			return usage.Errorf("a report is an HTML file, and %s is named like data that it would replace: end the name in .html", *output)
 		case slices.Contains(pictureFormats, ending):
-			return usagef("a report is an HTML file, which %s would not open as. For its figures as SVG and PDF, use --figures FOLDER", *output)
+			return usage.Errorf("a report is an HTML file, which %s would not open as. For its figures as SVG and PDF, use --figures FOLDER", *output)
 		}
 		client := at.connect()
 		defer client.Close()
@@ -64,7 +63,7 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		}
 		saved, err := page.SaveFigures(folder)
 		if err == nil {
-			cmd.PrintErrf("Saved %s in %s.\n", table.Count(saved, "figure"), folder)
+			cmd.PrintErrf("Saved %s in %s.\n", words.Count(saved, "figure"), folder)
 		}
 		return err
 	}
@@ -75,7 +74,7 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 func newPage(ctx context.Context, e *results.Experiment, labels ...string) (*report.Page, error) {
 	conditions, err := e.Match(labels...)
 	if err != nil {
-		return nil, usageError{err}
+		return nil, usage.Wrap(err)
 	}
 	return interruptible(ctx, func() (*report.Page, error) { return report.New(ctx, e, conditions) })
 }

@@ -15,30 +15,22 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/version"
 )
 
-// The headings under which `brood help` lists commands.
-const (
-	groupRun     = "run"
-	groupSteer   = "steer"
-	groupAnalyse = "analyse"
-	groupKeep    = "keep"
-)
-
-// commands holds each group's constructors. A command's file adds its own with register.
-var commands = map[string][]func() *cobra.Command{}
-
-func register(group string, command func() *cobra.Command) {
-	commands[group] = append(commands[group], command)
+// groups lists every command, under its heading in `brood help`.
+var groups = []struct {
+	id, title string
+	commands  []func() *cobra.Command
+}{
+	{"run", "Run:", []func() *cobra.Command{newRun, newCoordinator, newWorker, newSubmit}},
+	{"steer", "Steer:", []func() *cobra.Command{newStatus, newWatch, newPause, newResume, newCancel, newDelete}},
+	{"analyse", "Analyse:", []func() *cobra.Command{newExport, newDigest, newTest, newCompare, newReplay, newReport, newController, newDiversity}},
+	{housekeeping, "Housekeeping:", []func() *cobra.Command{newPresets, newValidate, newBackup, newVerify, newCredentials, newBench, newVersion}},
 }
 
-// usageError is a wrong call or a bad file, which ends with exit status 2.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+const housekeeping = "keep"
 
 // Main runs the command that args name and returns the exit status:
 // 0 done, 1 failed, 2 wrong call or bad file.
@@ -71,7 +63,7 @@ func Main(args []string) int {
 		return 1
 	}
 	fmt.Fprintln(os.Stderr, "brood:", message(err))
-	if code := status.Code(err); errors.As(err, &usageError{}) || code == codes.InvalidArgument || code == codes.NotFound {
+	if code := status.Code(err); usage.Is(err) || code == codes.InvalidArgument || code == codes.NotFound {
 		return 2
 	}
 	return 1
@@ -112,27 +104,39 @@ Any flag can be set as a variable: --join-dir is BROOD_JOIN_DIR.`,
 	}
 	root.SetVersionTemplate("brood {{.Version}}\n")
 	addLogFlags(root)
-	for _, group := range []cobra.Group{
-		{ID: groupRun, Title: "Run:"},
-		{ID: groupSteer, Title: "Steer:"},
-		{ID: groupAnalyse, Title: "Analyse:"},
-		{ID: groupKeep, Title: "Housekeeping:"},
-	} {
-		root.AddGroup(&group)
-		for _, build := range commands[group.ID] {
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
+		for _, build := range group.commands {
 			command := build()
-			command.GroupID = group.ID
+			command.GroupID = group.id
 			root.AddCommand(command)
 		}
 	}
-	root.SetHelpCommandGroupID(groupKeep)
-	root.SetCompletionCommandGroupID(groupKeep)
-	// Left alone, cobra answers an unknown shell with its help, which that shell would then run.
+	root.SetHelpCommandGroupID(housekeeping)
+	root.SetCompletionCommandGroupID(housekeeping)
+	// By default cobra prints its help for an unknown shell, and `source <(…)` would run that text.
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Short, completion.Args = "Print the script with which a shell completes commands", cobra.ArbitraryArgs
 	completion.RunE = func(*cobra.Command, []string) error {
-		return usagef("name a shell: bash, zsh, fish or powershell, as in `source <(brood completion bash)`")
+		return usage.Errorf("name a shell: bash, zsh, fish or powershell, as in `source <(brood completion bash)`")
 	}
 	return root
+}
+
+// interruptible returns early when ctx ends, even if work ignores ctx.
+func interruptible[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }

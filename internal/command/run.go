@@ -13,15 +13,14 @@ import (
 
 	"github.com/brood/brood/coordinator"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/summary"
-	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 	"github.com/brood/brood/worker"
 )
-
-func init() { register(groupRun, newRun) }
 
 // A localRun is a coordinator and a worker in this process, for one experiment.
 type localRun struct {
@@ -54,7 +53,7 @@ Ask for more generations, games, replications or conditions, and only those are 
 			_ = level.Value.Set("warn")
 		}
 		if logTo(cmd, r.display); !level.Changed {
-			slog.SetDefault(slog.New(newTerse(slog.Default().Handler())))
+			slog.SetDefault(slog.New(newQuietHandler(slog.Default().Handler())))
 		}
 		if r.worker, err = machine.config(); err != nil {
 			return err
@@ -66,7 +65,7 @@ Ask for more generations, games, replications or conditions, and only those are 
 		if err := checkEvaluators(e, r.worker.Commands); err != nil {
 			return err
 		}
-		if at.served(cmd.Context()) {
+		if at.hasCoordinator(cmd.Context()) {
 			return fmt.Errorf("a coordinator or another run is using %s. Choose another folder with --data, or hand it the experiment:\n  %s",
 				at.data, at.command(withSets([]string{"submit", args[0], "--wait"}, *sets)...))
 		}
@@ -91,7 +90,7 @@ func checkEvaluators(e *experiment.Experiment, commands map[string]string) error
 	for _, c := range e.Conditions {
 		if c.Evolution != nil && c.Evolution.External != nil {
 			if name := c.Evolution.External.Evaluator; commands[name] == "" {
-				return usagef("%s needs the evaluator %s: add --evaluator %[2]s='COMMAND'", e.Name, name)
+				return usage.Errorf("%s needs the evaluator %s: add --evaluator %[2]s='COMMAND'", e.Name, name)
 			}
 		}
 	}
@@ -125,7 +124,7 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 		return err
 	}
 	closing.Report = r.report(ctx, e)
-	return conclude(cmd, r.at, closing, r.worker.Commands, r.asJSON)
+	return printSummary(cmd, r.at, closing, r.worker.Commands, r.asJSON)
 }
 
 // report writes the report into the folder and returns its path. A run has succeeded even if that fails.
@@ -184,7 +183,7 @@ func (r localRun) begin(ctx context.Context, client client, source experiment.So
 		broodv1.SubmitResponse_OUTCOME_UNCHANGED: "Resuming",
 	}[answer.GetOutcome()]
 	fmt.Fprintf(r.display, "%s %s: %s, on %s (%s), in %s.\n",
-		verb, e.GetName(), shape(e), table.Count(worker.GetThreads(), "thread"), worker.GetKernel(), r.at.data)
+		verb, e.GetName(), describeSize(e), words.Count(worker.GetThreads(), "thread"), worker.GetKernel(), r.at.data)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/pkg/experiment"
 )
 
@@ -13,15 +14,8 @@ func setFlag(cmd *cobra.Command) *[]string {
 
 // readSpec reads and checks an experiment file or a preset.
 func readSpec(spec string, sets []string) (experiment.Source, *experiment.Experiment, error) {
-	source, err := experiment.Read(spec, sets)
-	if err != nil {
-		return source, nil, usageError{err}
-	}
-	e, err := source.Resolve()
-	if err != nil {
-		return source, nil, usageError{err}
-	}
-	return source, e, nil
+	source, e, err := experiment.Load(spec, sets)
+	return source, e, usage.Wrap(err)
 }
 
 // completeSpec completes presets and, where none fits, leaves files to the shell.

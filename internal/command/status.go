@@ -15,8 +15,6 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-func init() { register(groupSteer, newStatus) }
-
 func newStatus() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [NAME]",
@@ -56,10 +54,10 @@ func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, si
 	}
 	for _, e := range status.GetExperiments() {
 		if e.GetState() == broodv1.State_STATE_FAILED {
-			paragraphs = append(paragraphs, unfinished(e, at.command("resume", e.GetName())).Error()+"\n")
+			paragraphs = append(paragraphs, stoppedError(e, at.command("resume", e.GetName())).Error()+"\n")
 		}
 	}
-	if text := obstacles(at, status); text != "" {
+	if text := describeBlockers(at, status); text != "" {
 		paragraphs = append(paragraphs, text+"\n")
 	}
 	_, err := io.WriteString(w, strings.Join(paragraphs, "\n"))
@@ -85,8 +83,8 @@ func printStatusJSON(w io.Writer, status *broodv1.GetStatusResponse, single bool
 	}{status.GetLive(), experiments, conditions, progress.Workers(status, time.Now()), progress.Warnings(status)})
 }
 
-// obstacles has a line for each warning, and for the lack of a coordinator if anything waits for one.
-func obstacles(at *cluster, status *broodv1.GetStatusResponse) string {
+// describeBlockers returns a line for each warning, and for the lack of a coordinator if anything waits for one.
+func describeBlockers(at *cluster, status *broodv1.GetStatusResponse) string {
 	var lines []string
 	for _, warning := range progress.Warnings(status) {
 		lines = append(lines, "Warning: "+warning)

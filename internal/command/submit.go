@@ -7,13 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
-	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
-
-func init() { register(groupRun, newSubmit) }
 
 func newSubmit() *cobra.Command {
 	cmd := &cobra.Command{
@@ -45,7 +43,7 @@ The same file twice is one experiment. More generations, games, replications or 
 			return err
 		}
 		name := answer.GetExperiment().GetName()
-		fmt.Fprintln(cmd.ErrOrStderr(), receipt(at, answer))
+		fmt.Fprintln(cmd.ErrOrStderr(), describeSubmission(at, answer))
 		status, err := client.GetStatus(cmd.Context(), &broodv1.GetStatusRequest{Name: name})
 		if err != nil {
 			return err
@@ -54,7 +52,7 @@ The same file twice is one experiment. More generations, games, replications or 
 			return printStatusJSON(cmd.OutOrStdout(), status, true)
 		}
 		if answer.GetExperiment().GetState() == broodv1.State_STATE_RUNNING {
-			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(obstacles(at, status)+"\nFollow it with: "+at.command("watch", name)))
+			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(describeBlockers(at, status)+"\nFollow it with: "+at.command("watch", name)))
 		}
 		return nil
 	}
@@ -69,7 +67,7 @@ func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, as
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(display, receipt(at, answer))
+	fmt.Fprintln(display, describeSubmission(at, answer))
 	return watch(cmd, client, at, answer.GetExperiment().GetName(), display, asJSON)
 }
 
@@ -77,15 +75,15 @@ func submit(ctx context.Context, client client, source experiment.Source) (*broo
 	return client.Submit(ctx, &broodv1.SubmitRequest{Text: string(source.Text), FileName: source.Name, Sets: source.Sets, Files: source.Files})
 }
 
-// receipt says what a submission did.
-func receipt(at *cluster, answer *broodv1.SubmitResponse) string {
+// describeSubmission says what a submission did.
+func describeSubmission(at *cluster, answer *broodv1.SubmitResponse) string {
 	e := answer.GetExperiment()
 	text := fmt.Sprintf("%s was already there, with %s done.", e.GetName(), progress.Done(e))
 	switch answer.GetOutcome() {
 	case broodv1.SubmitResponse_OUTCOME_CREATED:
-		text = fmt.Sprintf("Submitted %s: %s.", e.GetName(), shape(e))
+		text = fmt.Sprintf("Submitted %s: %s.", e.GetName(), describeSize(e))
 	case broodv1.SubmitResponse_OUTCOME_EXTENDED:
-		text = fmt.Sprintf("Extended %s to %s, with %s done.", e.GetName(), shape(e), progress.Done(e))
+		text = fmt.Sprintf("Extended %s to %s, with %s done.", e.GetName(), describeSize(e), progress.Done(e))
 	}
 	if state := e.GetState(); state != broodv1.State_STATE_RUNNING && state != broodv1.State_STATE_FINISHED {
 		text += fmt.Sprintf("\nIts state is %s. Continue it with: %s", progress.State(e), at.command("resume", e.GetName()))
@@ -93,6 +91,6 @@ func receipt(at *cluster, answer *broodv1.SubmitResponse) string {
 	return text
 }
 
-func shape(e *broodv1.ExperimentStatus) string {
-	return table.Count(len(e.GetConditions()), "condition") + " × " + table.Count(e.GetReplications(), "replication")
+func describeSize(e *broodv1.ExperimentStatus) string {
+	return words.Count(len(e.GetConditions()), "condition") + " × " + words.Count(e.GetReplications(), "replication")
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
 )
-
-func init() { register(groupAnalyse, newTest) }
 
 func newTest() *cobra.Command {
 	cmd := &cobra.Command{
@@ -36,7 +36,7 @@ An external evaluator runs here if --evaluator offers it, and else on the coordi
 		Args: arguments("NAME"),
 	}
 	at, selected, trials, asJSON := clusterFlags(cmd), selectionFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
-	generation := step(&selected.generation)
+	generation := indexOrLatest(&selected.generation)
 	generation.words["all"] = champion.All
 	cmd.Flags().Var(generation, "generation", `the champions of this generation, from 0, or of "all" (default: the latest)`)
 	each := cmd.Flags().Bool("each", false, "print a row for each champion, and not for each condition")
@@ -92,7 +92,7 @@ func trialFlags(cmd *cobra.Command) trialOptions {
 
 func (o trialOptions) tester(cmd *cobra.Command) (fresh.Tester, error) {
 	if *o.trials < 1 || *o.trials > fresh.MaxTrials {
-		return fresh.Tester{}, usagef("--trials must lie between 1 and %s, not %d", table.Digits(fresh.MaxTrials), *o.trials)
+		return fresh.Tester{}, usage.Errorf("--trials must lie between 1 and %s, not %d", words.Digits(fresh.MaxTrials), *o.trials)
 	}
 	config, err := o.config()
 	tester := fresh.Tester{Threads: config.Threads, Kernel: config.Kernel, Commands: config.Commands, Workers: true}
@@ -105,7 +105,7 @@ func (o trialOptions) tester(cmd *cobra.Command) (fresh.Tester, error) {
 // trialError marks the errors that another call would avoid.
 func trialError(err error) error {
 	if errors.As(err, &fresh.SetError{}) || errors.As(err, &fresh.UnavailableError{}) || errors.As(err, &comparison.RequestError{}) {
-		return usageError{err}
+		return usage.Wrap(err)
 	}
 	return err
 }
@@ -196,14 +196,14 @@ func explainTests(cmd *cobra.Command, scores []fresh.Score, transfer, each bool)
 	if each {
 		subject = "Each champion's fitness"
 	}
-	cmd.PrintErrf("\n%s: as recorded in evolution, and on %s.\n", subject, table.Count(trials, "fresh trial"))
+	cmd.PrintErrf("\n%s: as recorded in evolution, and on %s.\n", subject, words.Count(trials, "fresh trial"))
 	switch {
 	case changes != "":
-		cmd.PrintErrf("Changed is on the same trials with %s.\n", table.Printable(changes))
+		cmd.PrintErrf("Changed is on the same trials with %s.\n", words.Printable(changes))
 	case transfer:
 		cmd.PrintErrln("--set changed nothing: the conditions have those values already.")
 	}
 	if failed > 0 {
-		cmd.PrintErrf("The means leave out %s that gave no fitness.\n", table.Count(failed, "trial"))
+		cmd.PrintErrf("The means leave out %s that gave no fitness.\n", words.Count(failed, "trial"))
 	}
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/brood/brood/pkg/soccer"
 )
 
-func init() { register(groupKeep, newVersion) }
-
 func newVersion() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "version",

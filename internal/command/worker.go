@@ -6,11 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/worker"
 )
-
-func init() { register(groupRun, newWorker) }
 
 func newWorker() *cobra.Command {
 	cmd := &cobra.Command{
@@ -36,9 +35,9 @@ restarts. Stop or kill it at any time: its work goes to another.`,
 		case err != nil:
 			return err
 		case *joinFile == "":
-			return usagef("a worker needs --join FILE: the worker.join that the coordinator writes into its folder")
+			return usage.Errorf("a worker needs --join FILE: the worker.join that the coordinator writes into its folder")
 		case *idle < 0:
-			return usagef("--exit-when-idle cannot be negative")
+			return usage.Errorf("--exit-when-idle cannot be negative")
 		}
 		config.Join, config.Coordinator, config.Name, config.Machine, config.ExitWhenIdle = *joinFile, *address, *name, *host, *idle
 		return worker.Run(cmd.Context(), config)
@@ -67,15 +66,15 @@ func workerFlags(cmd *cobra.Command) workerOptions {
 func (o workerOptions) config() (worker.Config, error) {
 	config := worker.Config{Threads: *o.threads, Kernel: *o.kernel, Commands: map[string]string{}, Logger: slog.Default()}
 	if config.Threads < 0 || config.Threads > maxThreads {
-		return config, usagef("--threads must lie between 1 and %d, not %d", maxThreads, config.Threads)
+		return config, usage.Errorf("--threads must lie between 1 and %d, not %d", maxThreads, config.Threads)
 	}
 	for _, offer := range *o.evaluators {
 		name, command, _ := strings.Cut(offer, "=")
 		if name == "" || strings.ContainsAny(name, " \t") || strings.TrimSpace(command) == "" {
-			return config, usagef("--evaluator takes NAME=COMMAND, such as walker='python3 walker.py', not %q", offer)
+			return config, usage.Errorf("--evaluator takes NAME=COMMAND, such as walker='python3 walker.py', not %q", offer)
 		}
 		if _, twice := config.Commands[name]; twice {
-			return config, usagef("--evaluator names %s twice", name)
+			return config, usage.Errorf("--evaluator names %s twice", name)
 		}
 		config.Commands[name] = command
 	}

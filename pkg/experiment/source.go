@@ -40,6 +40,12 @@ func PresetFile(name string) ([]byte, bool) {
 // for a name in sets. It fails if the result would not resolve, and then still returns the text
 // that it found, which may be a world's.
 func Read(spec string, sets []string) (Source, error) {
+	s, _, err := Load(spec, sets)
+	return s, err
+}
+
+// Load is Read, and also returns the resolved experiment.
+func Load(spec string, sets []string) (Source, *Experiment, error) {
 	text, err := readAtMost(spec, setting.MaxFileSize)
 	if err != nil {
 		var ok bool
@@ -47,15 +53,15 @@ func Read(spec string, sets []string) (Source, error) {
 			text, ok = arena.WorldFile(spec)
 		}
 		if !ok && errors.Is(err, fs.ErrNotExist) {
-			return Source{}, fmt.Errorf("%q is neither a file nor a preset; %s", spec, setting.Suggest(spec, Presets()))
+			return Source{}, nil, fmt.Errorf("%q is neither a file nor a preset; %s", spec, setting.Suggest(spec, Presets()))
 		} else if !ok {
-			return Source{}, err
+			return Source{}, nil, err
 		}
 	}
 	files := diskLibrary(filepath.Dir(spec))
 	s := Source{Name: spec, Text: text, Sets: sets, Files: files.texts}
-	_, err = s.resolve(files)
-	return s, err
+	e, err := s.resolve(files)
+	return s, e, err
 }
 
 // Resolve applies the overrides, expands the sweep, fills in defaults and checks the result. It

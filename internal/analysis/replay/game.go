@@ -8,7 +8,6 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -21,8 +20,8 @@ type Side struct {
 	// Origin says where in its condition the team comes from.
 	Origin string
 	// Share is what it took of the points: in its recent games, or in the census.
-	Share float64
-	merit float64
+	Share  float64
+	rankBy float64
 }
 
 // Sides returns the chosen teams of a soccer experiment or a census, best first. A choice's Generation counts games.
@@ -34,26 +33,26 @@ func Sides(history [][]results.Replication, choice champion.Choice) (sides []Sid
 		}
 	}
 	for _, condition := range choice.Conditions {
-		var surveyed []*broodv1.Team
+		var censusRows []*broodv1.Team
 		for replication, r := range history[condition] {
 			if choice.Replication != champion.All && choice.Replication != replication {
 				continue
 			}
-			surveyed = append(surveyed, r.Teams...)
+			censusRows = append(censusRows, r.Teams...)
 			game := choice.Generation
 			if game == champion.Latest {
 				game = len(r.Games) - 1
 			}
 			if 0 <= game && game < len(r.Games) {
 				share := results.Replication{Games: r.Games[:game+1]}.RecentShare()
-				add(r.Games[game].GetPolicies(), Side{Condition: condition, Origin: fmt.Sprintf("replication %d, game %d", replication, game), Share: share, merit: share})
+				add(r.Games[game].GetPolicies(), Side{Condition: condition, Origin: fmt.Sprintf("replication %d, game %d", replication, game), Share: share, rankBy: share})
 			}
 		}
-		for rank, s := range results.Census(surveyed) {
-			add(s.Team, Side{Condition: condition, Origin: fmt.Sprintf("place %d in the census", rank+1), Share: s.Share(), merit: float64(s.Lead())})
+		for rank, s := range results.Census(censusRows) {
+			add(s.Team, Side{Condition: condition, Origin: fmt.Sprintf("place %d in the census", rank+1), Share: s.Share(), rankBy: float64(s.Lead())})
 		}
 	}
-	slices.SortStableFunc(sides, func(a, b Side) int { return cmp.Compare(b.merit, a.merit) })
+	slices.SortStableFunc(sides, func(a, b Side) int { return cmp.Compare(b.rankBy, a.rankBy) })
 	return sides, err
 }
 
@@ -70,34 +69,6 @@ func CheckModel(e *results.Experiment) error {
 	if version := e.Status.GetModelVersion(); version != soccer.ModelVersion {
 		return fmt.Errorf("%s was played under version %d of the soccer model, and this brood has version %d: use the brood that ran it",
 			e.Name, version, soccer.ModelVersion)
-	}
-	return nil
-}
-
-// GameColumns names what TabulateGame writes.
-func GameColumns() []string {
-	columns := []string{"step", "scored", "conceded", "stalls", "ball_x", "ball_y"}
-	for _, side := range []string{"team", "opponent"} {
-		for robot := range soccer.TeamSize {
-			for _, part := range []string{"x", "y", "assemblage"} {
-				columns = append(columns, fmt.Sprintf("%s_%d_%s", side, robot, part))
-			}
-		}
-	}
-	return columns
-}
-
-// TabulateGame writes a row for the kick-off, and one after each step.
-func TabulateGame(out table.Writer, frames []soccer.Frame) error {
-	var row []any
-	for step, f := range frames {
-		row = append(row[:0], step, f.Scored, f.Conceded, f.Stalls, f.Ball.X, f.Ball.Y)
-		for i, at := range f.Robots {
-			row = append(row, at.X, at.Y, f.Assemblages[i].String())
-		}
-		if err := out.Write(row); err != nil {
-			return err
-		}
 	}
 	return nil
 }

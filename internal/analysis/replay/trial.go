@@ -1,4 +1,4 @@
-// Package replay plays champions and teams again on the plain models, and tabulates what they do.
+// Package replay plays champions and teams again on the plain models.
 package replay
 
 import (
@@ -8,9 +8,8 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/pkg/arena"
-	"github.com/brood/brood/pkg/neural"
 )
 
 // A Trial is one evaluation of a genome.
@@ -44,7 +43,7 @@ func (t Trial) From(start int) (Trial, error) {
 		return len(arena.World{Starts: []arena.Start{s}}.FixedStarts()) == 0
 	})
 	if start >= len(fixed) {
-		return t, fmt.Errorf("%s has %s, counted from 0", table.Printable(t.World.Name), table.Count(len(fixed), "fixed start"))
+		return t, fmt.Errorf("%s has %s, counted from 0", words.Printable(t.World.Name), words.Count(len(fixed), "fixed start"))
 	}
 	t.World.Starts = fixed[start : start+1]
 	return t, nil
@@ -57,49 +56,4 @@ func (t Trial) Neurons() []string {
 		names = append(names, "hidden_"+strconv.Itoa(i))
 	}
 	return append(names, "motor_left", "motor_right")
-}
-
-// Columns names what Tabulate writes.
-func (t Trial) Columns() []string {
-	neurons := t.Neurons()
-	columns := slices.Concat([]string{"epoch", "cycle", "x", "y", "heading", "fitness", "touched"},
-		t.World.Sensors.Names(), neurons[len(neurons)-neural.Motors:])
-	for i := range t.World.Lamps {
-		columns = append(columns, "lamp_"+strconv.Itoa(i))
-	}
-	for _, to := range neurons {
-		for _, from := range neurons {
-			columns = append(columns, "w_"+from+"_to_"+to)
-		}
-	}
-	return columns
-}
-
-// Tabulate writes a row for each cycle of an epoch: what the robot sensed and did, and where that left it.
-func (t Trial) Tabulate(out table.Writer, epoch int, trace arena.Trace) error {
-	// A long trace of a large network renews its weights only now and then, so the network is run again.
-	network, err := neural.Develop(t.Network(), t.Genome)
-	if err != nil {
-		return err
-	}
-	network.Reset(trace.NetworkSeed)
-	var row []any
-	for cycle, c := range trace.Cycles {
-		row = append(row[:0], epoch, cycle, float32(c.Pose.X), float32(c.Pose.Y), float32(c.Pose.Heading), c.Fitness, c.Touched)
-		for _, input := range c.Inputs {
-			row = append(row, input)
-		}
-		row = append(row, c.Left, c.Right)
-		for i := range t.World.Lamps {
-			row = append(row, c.Lit.Has(i))
-		}
-		network.Step(c.Inputs)
-		for _, weight := range network.Weights() {
-			row = append(row, weight)
-		}
-		if err := out.Write(row); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -10,31 +10,32 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/pkg/experiment"
 )
 
-// A place is the value of a flag that takes a number from 0, or a word for a negative one.
-type place struct {
+// An indexValue is the value of a flag that takes a number from 0, or a word for a negative one.
+type indexValue struct {
 	value *int
 	words map[string]int
 }
 
-// step is the place of a generation or a game, which may be the latest.
-func step(value *int) place {
-	return place{value, map[string]int{"last": champion.Latest, "latest": champion.Latest, "final": champion.Latest}}
+// indexOrLatest is the value of a flag that names a generation or a game.
+func indexOrLatest(value *int) indexValue {
+	return indexValue{value, map[string]int{"last": champion.Latest, "latest": champion.Latest, "final": champion.Latest}}
 }
 
-func (p place) Type() string { return "number" }
+func (p indexValue) Type() string { return "number" }
 
-func (p place) String() string {
+func (p indexValue) String() string {
 	if p.value == nil || *p.value < 0 {
 		return ""
 	}
 	return strconv.Itoa(*p.value)
 }
 
-func (p place) Set(text string) error {
+func (p indexValue) Set(text string) error {
 	if value, ok := p.words[text]; ok {
 		*p.value = value
 		return nil
@@ -57,7 +58,7 @@ type selection struct {
 func selectionFlags(cmd *cobra.Command) *selection {
 	s := &selection{replication: champion.All, generation: champion.Latest}
 	conditionFlag(cmd, &s.labels)
-	cmd.Flags().Var(place{value: &s.replication}, "replication", "only this replication, from 0")
+	cmd.Flags().Var(indexValue{value: &s.replication}, "replication", "only this replication, from 0")
 	return s
 }
 
@@ -68,7 +69,7 @@ func conditionFlag(cmd *cobra.Command, labels *[]string) {
 // championFlags adds --condition, --replication and --generation.
 func championFlags(cmd *cobra.Command) *selection {
 	s := selectionFlags(cmd)
-	cmd.Flags().Var(step(&s.generation), "generation", "the champion of this generation, from 0 (default: the latest)")
+	cmd.Flags().Var(indexOrLatest(&s.generation), "generation", "the champion of this generation, from 0 (default: the latest)")
 	return s
 }
 
@@ -76,10 +77,10 @@ func championFlags(cmd *cobra.Command) *selection {
 func (s *selection) choice(e *results.Experiment) (champion.Choice, error) {
 	conditions, err := e.Match(s.labels...)
 	if err != nil {
-		return champion.Choice{}, usageError{err}
+		return champion.Choice{}, usage.Wrap(err)
 	}
 	if s.replication >= e.Replications {
-		return champion.Choice{}, usagef("%s has no replication %d: it has %d, counted from 0", e.Name, s.replication, e.Replications)
+		return champion.Choice{}, usage.Errorf("%s has no replication %d: it has %d, counted from 0", e.Name, s.replication, e.Replications)
 	}
 	return champion.Choice{Conditions: conditions, Replication: s.replication, Generation: s.generation}, nil
 }
@@ -87,7 +88,7 @@ func (s *selection) choice(e *results.Experiment) (champion.Choice, error) {
 // champions returns the selected champions, of which there is at least one.
 func (s *selection) champions(ctx context.Context, e *results.Experiment) ([]champion.Champion, error) {
 	if e.Kind() != experiment.KindEvolution {
-		return nil, usagef("%s is a %s experiment, and only evolution has champions; its teams are in table %s", e.Name, e.Kind(), e.Tables()[0])
+		return nil, usage.Errorf("%s is a %s experiment, and only evolution has champions; its teams are in table %s", e.Name, e.Kind(), e.Tables()[0])
 	}
 	choice, err := s.choice(e)
 	if err != nil {
@@ -106,7 +107,7 @@ func (s *selection) champions(ctx context.Context, e *results.Experiment) ([]cha
 		latest = max(latest, int(c.GetGeneration()))
 	}
 	if latest >= 0 && s.generation > latest {
-		return nil, usagef("%s has no generation %d: its latest is %d", e.Name, s.generation, latest)
+		return nil, usage.Errorf("%s has no generation %d: its latest is %d", e.Name, s.generation, latest)
 	}
 	return nil, fmt.Errorf("%s has no champion there: that generation has not finished, or all its individuals failed", e.Name)
 }
@@ -119,7 +120,7 @@ func (s *selection) best(cmd *cobra.Command, e *results.Experiment) (champion.Ch
 	}
 	c := champion.Best(e.Experiment, champions)
 	cmd.PrintErrf("The champion of %s, replication %d, generation %d, with fitness %s.\n",
-		e.Conditions[c.Condition].Label, c.Replication, c.GetGeneration(), table.Round(c.GetBest()))
+		e.Conditions[c.Condition].Label, c.Replication, c.GetGeneration(), words.Round(c.GetBest()))
 	if len(champions) > 1 {
 		cmd.PrintErrf("It is the best of %d. Choose another with --condition, --replication and --generation.\n", len(champions))
 	}

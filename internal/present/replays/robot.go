@@ -1,0 +1,145 @@
+// Package replays turns the replay of a champion or a game into tables, pictures, animations and players.
+package replays
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/brood/brood/internal/analysis/replay"
+	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/internal/present/drawing"
+	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/report"
+	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// An Outcome is the score of a champion's replay.
+type Outcome struct {
+	Condition   string `json:"condition"`
+	Replication int    `json:"replication"`
+	Generation  uint32 `json:"generation"`
+	// OwnTrial says that the whole trial was the one on which it earned its recorded fitness.
+	OwnTrial bool         `json:"own_trial"`
+	Recorded float64      `json:"recorded"`
+	Fitness  float64      `json:"fitness"`
+	Epochs   *table.Table `json:"epochs"`
+}
+
+// Play plays the epochs, hands each to visit, and fills in their scores.
+func (o *Outcome) Play(p replay.Playback, visit func(epoch int, trace arena.Trace) error) (err error) {
+	o.OwnTrial, o.Epochs = p.Unchanged(), table.New("epoch", "start_x", "start_y", "start_heading", "cycles", "fitness")
+	o.Fitness, err = p.Play(func(epoch int, trace arena.Trace) error {
+		start := trace.Start
+		o.Epochs.Add(epoch, table.Fixed(start.X, 0), table.Fixed(start.Y, 0), table.Fixed(start.Heading, 0), len(trace.Cycles), trace.Fitness)
+		return visit(epoch, trace)
+	})
+	return err
+}
+
+// Print writes the score of each epoch, and of the whole trial.
+func (o *Outcome) Print(w io.Writer, asJSON bool) error {
+	if asJSON {
+		return json.NewEncoder(w).Encode(o)
+	}
+	verdict := fmt.Sprintf("Fitness %v. On its own trial it scored %v.", o.Fitness, o.Recorded)
+	if o.OwnTrial && o.Fitness == o.Recorded {
+		verdict = fmt.Sprintf("Fitness %v, exactly as recorded.", o.Fitness)
+	}
+	_, err := fmt.Fprintf(w, "%s\n%s\n", o.Epochs, verdict)
+	return err
+}
+
+// MaxEpochs returns how many epochs a file of this format shows.
+func MaxEpochs(format string) int {
+	if format == "gif" {
+		return 1
+	}
+	return 12
+}
+
+// DrawEpochs returns a picture, an animation or a player of the first epochs of a playback.
+func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) ([]byte, error) {
+	stage, err := drawing.Arena(p.Settings)
+	if err != nil {
+		return nil, err
+	}
+	if len(p.Changes.Sets) > 0 {
+		title += ", with " + strings.Join(p.Changes.Sets, " and ")
+	}
+	var scenes []report.Scene
+	for i, trace := range traces {
+		name := fmt.Sprint("Epoch ", p.First+i)
+		if p.Changes.Start != "" {
+			name = "Start " + p.Changes.Start
+		}
+		scenes = append(scenes, report.Scene{Name: name + ": fitness " + words.Round(trace.Fitness), Film: drawing.Epoch(stage, p.Settings, trace)})
+	}
+	switch only := scenes[0]; {
+	case format == "gif":
+		return only.GIF(title)
+	case format == "html":
+		return report.Player(title, scenes).HTML()
+	case len(scenes) == 1:
+		return only.Still(title+". "+only.Name, figure.Column, only.Ending).Encode(figure.Format(format))
+	}
+	var stills []figure.Figure
+	for _, s := range scenes {
+		stills = append(stills, s.Still(s.Name, drawing.Narrow, s.Ending))
+	}
+	columns := 3
+	if len(stills) == 4 || len(stills) > 9 {
+		columns = 4
+	}
+	return figure.Grid(title, columns, stills).Encode(figure.Format(format))
+}
+
+// RobotColumns names what TabulateEpoch writes.
+func RobotColumns(t replay.Trial) []string {
+	neurons := t.Neurons()
+	columns := slices.Concat([]string{"epoch", "cycle", "x", "y", "heading", "fitness", "touched"},
+		t.World.Sensors.Names(), neurons[len(neurons)-neural.Motors:])
+	for i := range t.World.Lamps {
+		columns = append(columns, "lamp_"+strconv.Itoa(i))
+	}
+	for _, to := range neurons {
+		for _, from := range neurons {
+			columns = append(columns, "w_"+from+"_to_"+to)
+		}
+	}
+	return columns
+}
+
+// TabulateEpoch writes a row for each cycle of an epoch: what the robot sensed and did, and where that left it.
+func TabulateEpoch(out table.Writer, t replay.Trial, epoch int, trace arena.Trace) error {
+	// A long trace of a large network does not hold the weights of every cycle, so the network is run again.
+	network, err := neural.Develop(t.Network(), t.Genome)
+	if err != nil {
+		return err
+	}
+	network.Reset(trace.NetworkSeed)
+	var row []any
+	for cycle, c := range trace.Cycles {
+		row = append(row[:0], epoch, cycle, float32(c.Pose.X), float32(c.Pose.Y), float32(c.Pose.Heading), c.Fitness, c.Touched)
+		for _, input := range c.Inputs {
+			row = append(row, input)
+		}
+		row = append(row, c.Left, c.Right)
+		for i := range t.World.Lamps {
+			row = append(row, c.Lit.Has(i))
+		}
+		network.Step(c.Inputs)
+		for _, weight := range network.Weights() {
+			row = append(row, weight)
+		}
+		if err := out.Write(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
