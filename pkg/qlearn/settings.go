@@ -33,15 +33,15 @@ func (r Reward) Share(earned float64, responsible bool) float64 {
 
 // Settings are a learner's parameters.
 type Settings struct {
-	LearningRate     float64   `json:"learning_rate" min:"0" max:"1" doc:"α, the part of its error by which a Q-value moves at a query."`
-	Discount         float64   `json:"discount" min:"0" max:"1" doc:"γ, applied once a query."`
+	LearningRate     float64   `json:"learning_rate" min:"0" max:"1" doc:"α, the part of its error by which a Q-value moves at a query. Under model simple the default is 0.1."`
+	Discount         float64   `json:"discount" min:"0" max:"1" doc:"γ, applied once a query. Under model simple the default is 0.99."`
 	InitialValue     float64   `json:"initial_value" min:"0" max:"1000" doc:"Q-values start uniformly between minus and plus this."`
 	Exploration      float64   `json:"exploration" min:"0" max:"1" doc:"The chance of a random action at the first query."`
 	ExplorationDecay float64   `json:"exploration_decay" min:"0" max:"1" doc:"The factor by which that chance shrinks at each query."`
 	Query            QueryMode `json:"query" enum:"change,step" doc:"When a learner is queried: on a change of state, a reward or a restart, or at every step, which needs a slower exploration_decay."`
 }
 
-// DefaultSettings returns the parameters of the soccer learners.
+// DefaultSettings returns the parameters of the learners in the simple soccer model.
 func DefaultSettings() Settings {
 	return Settings{
 		LearningRate:     0.1,

@@ -28,16 +28,18 @@ func BenchmarkCensus(b *testing.B) {
 		fixtures = append(fixtures, Fixture{team, 10, uint64(i)})
 	}
 	for _, n := range []int{1, 2, 8, len(fixtures)} {
-		benchmark(b, fmt.Sprint("teams=", n), func(b *testing.B, k kernel.Kernel) []Game {
-			return play(b, DefaultRules(), k, fixtures[len(fixtures)-n:])
-		})
+		for _, m := range []Model{TeamBots, Simple} {
+			benchmark(b, fmt.Sprint(m, "/teams=", n), func(b *testing.B, k kernel.Kernel) []Game {
+				return play(b, m.DefaultSettings().Rules, k, fixtures[len(fixtures)-n:])
+			})
+		}
 	}
 }
 
 func BenchmarkTraining(b *testing.B) {
 	for _, n := range []int{1, 2, 8} {
 		benchmark(b, fmt.Sprint("teams=", n), func(b *testing.B, k kernel.Kernel) (games []Game) {
-			for _, trained := range train(b, DefaultSettings(), k, trainings(n, 10)) {
+			for _, trained := range train(b, TeamBots.DefaultSettings(), k, trainings(n, 10)) {
 				games = append(games, trained.Games...)
 			}
 			return games

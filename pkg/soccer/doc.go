@@ -4,8 +4,8 @@
 //
 // A robot perceives one bit, behind_ball, by which its selector activates one of three assemblages of
 // motor schemas. [Play] sets teams with fixed selectors against an opponent, [Train] teams of
-// Q-learners, and [Replay] shows a game step by step. The paper gives no sizes, speeds or gains; those
-// of [DefaultRules] are brood's own, and docs/design/model-soccer.md gives the reasons.
+// Q-learners, and [Replay] shows a game step by step. The paper gives no sizes, speeds or gains.
+// A [Model] supplies the schemas, and docs/design/model-soccer.md gives the source of each value.
 //
 // A game is a function of its rules and its seed: every kernel and every processor gives the same bits.
 package soccer

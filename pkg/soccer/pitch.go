@@ -45,14 +45,21 @@ func (p *pitch) step() {
 
 // drive moves each robot by the assemblage that its policy selects.
 func (p *pitch) drive() {
-	var avoid [robots]Point
-	p.avoidTeamMates(&avoid)
+	var running [robots]Assemblage
 	for i := range p.robots {
 		state := p.perceive(i)
 		if i < TeamSize {
 			p.behind[i] += state
 		}
-		force := p.assemble(i, p.policies[i][state]).plus(avoid[i])
+		running[i] = p.policies[i][state]
+	}
+	var forces [robots]Point
+	if p.Model == vector.TeamBots {
+		p.teamBotsForces(&running, &forces)
+	} else {
+		p.simpleForces(&running, &forces)
+	}
+	for i, force := range forces {
 		stride := p.Stride
 		if f2 := force.length2(); f2 > 1 {
 			stride /= root(f2)

@@ -226,7 +226,7 @@ func TestBallStaysOnTheFieldAndOutOfRobots(t *testing.T) {
 	stream := random.New(2)
 	for game := range 300 {
 		// Contact is at 0.08 m. Odd rules, such as a tiny ball that bumps do not move, squeeze harder.
-		r, least := DefaultRules(), 0.07
+		r, least := Model(game%2).DefaultSettings().Rules, 0.07
 		if r.Opponent = randomTeam(&stream); game >= 100 {
 			r = randomSettings(&stream).Rules
 			least = r.RobotRadius / 2

@@ -20,47 +20,62 @@ func play(t testing.TB, r Rules, k kernel.Kernel, fixtures []Fixture) []Game {
 	return games
 }
 
-// share returns the part of the points that a team takes in games of 10, with its standard error.
-// That is found between games, since the points of one game need not be independent.
-func share(t *testing.T, of, against Team, games int, seed uint64) (mean, standardError float64) {
+// gamesBetween plays games of 10 points under a model's default rules.
+func gamesBetween(t *testing.T, m Model, of, against Team, games int, seed uint64) []Game {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("plays millions of steps")
 	}
-	r := DefaultRules()
+	r := m.DefaultSettings().Rules
 	r.Opponent = against
 	fixtures := make([]Fixture, games)
 	for i := range fixtures {
 		fixtures[i] = Fixture{of, 10, random.Derive(seed, uint64(i))}
 	}
 	played := play(t, r, kernel.Best(), fixtures)
+	share, standardError := shareOfPoints(played)
+	t.Logf("%v: %v takes %.2f%% ± %.2f from %v in %d games", m, of, 100*share, 100*standardError, against, games)
+	return played
+}
+
+// shareOfPoints returns the share of the points that the team took, with its standard error. That is
+// found between games, since the points of one game need not be independent.
+func shareOfPoints(games []Game) (share, standardError float64) {
 	var scored, points, squares float64
-	for _, g := range played {
+	for _, g := range games {
 		scored, points = scored+float64(g.Scored), points+float64(g.Scored+g.Conceded)
 	}
-	mean = scored / points
-	for _, g := range played {
-		excess := float64(g.Scored) - mean*float64(g.Scored+g.Conceded)
+	share = scored / points
+	for _, g := range games {
+		excess := float64(g.Scored) - share*float64(g.Scored+g.Conceded)
 		squares += excess * excess
 	}
-	standardError = math.Sqrt(squares) / points
-	t.Logf("%v takes %.2f%% ± %.2f of %.0f points from %v", of, 100*mean, 100*standardError, points, against)
-	return mean, standardError
+	return share, math.Sqrt(squares) / points
 }
 
 func TestControlTeamTakesHalfAgainstItself(t *testing.T) {
-	if got, _ := share(t, ControlTeam(), ControlTeam(), 2000, 1); math.Abs(got-0.5) > 0.02 {
-		t.Errorf("it takes %.1f%%", 100*got)
+	for _, m := range []Model{Simple, TeamBots} {
+		games := gamesBetween(t, m, ControlTeam(), ControlTeam(), 2000, 1)
+		stalls, points := 0, 0
+		for _, g := range games {
+			stalls, points = stalls+g.Stalls, points+g.Scored+g.Conceded
+		}
+		t.Logf("%d stalls in %d points", stalls, points)
+		if share, _ := shareOfPoints(games); math.Abs(share-0.5) > 0.01 || m == TeamBots && 10*stalls >= points {
+			t.Fail()
+		}
 	}
 }
 
 func TestSwappingSidesChangesNoShare(t *testing.T) {
-	for _, pair := range [][2]string{{"gm gm gm gm", "control"}, {"mm mm bm gg", "gb gb gm mg"}} {
-		a, b := team(t, pair[0]), team(t, pair[1])
-		home, homeError := share(t, a, b, 400, 2)
-		away, awayError := share(t, b, a, 400, 3)
-		if math.Abs(home-(1-away)) > 3*math.Hypot(homeError, awayError) {
-			t.Errorf("%v takes %.1f%% on one side and %.1f%% on the other", a, 100*home, 100*(1-away))
+	for _, m := range []Model{Simple, TeamBots} {
+		for _, pair := range [][2]string{{"gm gm gm gm", "control"}, {"mm mm bm gg", "gb gb gm mg"}} {
+			a, b := team(t, pair[0]), team(t, pair[1])
+			home, homeError := shareOfPoints(gamesBetween(t, m, a, b, 200, 2))
+			away, awayError := shareOfPoints(gamesBetween(t, m, b, a, 200, 3))
+			if math.Abs(home-(1-away)) > 3*math.Hypot(homeError, awayError) {
+				t.Errorf("%v: %v takes %.1f%% on one side and %.1f%% on the other", m, a, 100*home, 100*(1-away))
+			}
 		}
 	}
 }

@@ -17,6 +17,8 @@ func (p Point) times(k float32) Point { return Point{float32(p.X * k), float32(p
 
 func (p Point) length2() float32 { return float32(p.X*p.X) + float32(p.Y*p.Y) }
 
+func (p Point) dot(q Point) float32 { return float32(p.X*q.X) + float32(p.Y*q.Y) }
+
 // left returns p turned a quarter anticlockwise.
 func (p Point) left() Point { return Point{-p.Y, p.X} }
 

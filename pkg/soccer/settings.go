@@ -10,7 +10,8 @@ import (
 
 // Rules are the opponent and all that the paper leaves open about the game.
 type Rules struct {
-	Opponent Team `json:"opponent" doc:"The four policies of the other side, or control."`
+	Model    Model `json:"model,omitzero" enum:"teambots,simple" doc:"The motor schemas: those of Balch's TeamBots, or simple ones under which a team can pin the ball. It sets the defaults of avoid_range, learning_rate and discount."`
+	Opponent Team  `json:"opponent" doc:"The four policies of the other side, or control."`
 
 	FieldLength float64 `json:"field_length" min:"0.1" max:"100" unit:"m" doc:"From goal line to goal line."`
 	FieldWidth  float64 `json:"field_width" min:"0.1" max:"100" unit:"m" doc:"From sideline to sideline."`
@@ -31,11 +32,12 @@ type Rules struct {
 	BehindMargin float64 `json:"behind_margin" min:"0" max:"100" unit:"m" doc:"A robot is behind the ball when the ball is at least this much nearer the opponents' goal line."`
 	SwirlGain    float64 `json:"swirl_gain" min:"0" max:"100" doc:"The weight of the swirl round the ball in get_behind_ball."`
 	SwirlRange   float64 `json:"swirl_range" min:"0" max:"100" unit:"m" doc:"The distance from the ball within which a robot swirls."`
-	AvoidGain    float64 `json:"avoid_gain" min:"0" max:"100" doc:"The weight of avoiding a team-mate, in every assemblage."`
-	AvoidRange   float64 `json:"avoid_range" min:"0" max:"100" unit:"m" doc:"The distance within which a robot avoids a team-mate."`
+	AvoidGain    float64 `json:"avoid_gain" min:"0" max:"100" doc:"The weight of avoiding team-mates."`
+	AvoidRange   float64 `json:"avoid_range" min:"0" max:"100" unit:"m" doc:"The distance within which a robot avoids a team-mate: to its rim under teambots, and to its centre under simple, where the default is 0.4."`
 }
 
-// DefaultRules returns a game against the control team, with the sizes of Balch's TeamBots.
+// DefaultRules returns a game of the [Simple] model against the control team. [Model.DefaultSettings]
+// gives the defaults of any model.
 func DefaultRules() Rules {
 	return Rules{
 		Opponent:         ControlTeam(),
@@ -89,7 +91,9 @@ func (r Rules) stallSteps() int { return int(math.Round(r.StallTime / r.TimeStep
 // constants returns the rules in the units of the simulation: metres and steps.
 func (r Rules) constants() *vector.Constants {
 	stride := r.RobotSpeed * r.TimeStep
+	safetyGap := r.RobotRadius + safetyMargin
 	return &vector.Constants{
+		Model:         int(r.Model),
 		GoalLine:      float32(r.FieldLength / 2),
 		BackField:     float32(r.FieldLength / 3),
 		RobotLimitX:   float32(float64(r.FieldLength/2) - r.RobotRadius),
@@ -109,6 +113,11 @@ func (r Rules) constants() *vector.Constants {
 		SwirlRange2:   float32(r.SwirlRange * r.SwirlRange),
 		AvoidGain:     float32(r.AvoidGain),
 		AvoidRange2:   float32(r.AvoidRange * r.AvoidRange),
+		SwirlRange:    float32(r.SwirlRange),
+		SwirlSlope:    float32(r.SwirlGain / r.SwirlRange),
+		AvoidRange:    float32(r.AvoidRange),
+		AvoidSlope:    float32(1 / (r.AvoidRange - safetyGap)),
+		SafetyGap:     float32(safetyGap),
 	}
 }
 
@@ -120,7 +129,7 @@ type Settings struct {
 	qlearn.Settings
 }
 
-// DefaultSettings returns games of 10 points with global reward.
+// DefaultSettings returns games of the [Simple] model, of 10 points with global reward.
 func DefaultSettings() Settings {
 	return Settings{Rules: DefaultRules(), Reward: qlearn.Global, Points: 10, Settings: qlearn.DefaultSettings()}
 }

@@ -24,7 +24,7 @@ func randomSettings(s *random.Stream) Settings {
 	for {
 		drawn := Settings{
 			Rules: Rules{
-				Opponent:    randomTeam(s),
+				Model: pick(s, Simple, TeamBots), Opponent: randomTeam(s),
 				FieldLength: pick(s, 1, 2.74, 9), FieldWidth: pick(s, 0.5, 1.525, 6), TimeStep: pick(s, 0.02, 0.05, 0.077),
 				RobotRadius: pick(s, 0.03, 0.06, 0.1), RobotSpeed: pick(s, 0.1, 0.3, 0.5), MotorNoise: pick(s, 0, 0.05, 1),
 				BallRadius: pick(s, 0.001, 0.02, 0.06), BallDeceleration: pick(s, 0, 0.1, 100),
@@ -32,7 +32,7 @@ func randomSettings(s *random.Stream) Settings {
 				StallTime: pick(s, 1.0, 7, 60), StepsPerPoint: pick(s, 1, 150, 400, 700),
 				BehindMargin: pick(s, 0, 0.03, 0.5),
 				SwirlGain:    pick(s, 0, 1.2, 100), SwirlRange: pick(s, 0, 0.5, 100),
-				AvoidGain: pick(s, 0, 0.8, 3), AvoidRange: pick(s, 0, 0.4, 100),
+				AvoidGain: pick(s, 0, 0.8, 3), AvoidRange: pick(s, 0, 0.16, 0.4, 1, 100),
 			},
 			Reward: pick(s, qlearn.Global, qlearn.Local),
 			Points: pick(s, 1, 2, 3),
@@ -64,6 +64,7 @@ func TestSettingsRoundTripThroughAFile(t *testing.T) {
 func TestBadSettingsNameTheirKey(t *testing.T) {
 	for text, want := range map[string]string{
 		"opponent: gb gm":    "write 4 policies",
+		"model: teambot":     `did you mean "teambots"`,
 		"reward: shared":     "reward",
 		"query: often":       "query",
 		"points: 0":          "points",

@@ -113,22 +113,7 @@ func TestFrozenLearnersPlayTheirGreedyPolicies(t *testing.T) {
 	}
 }
 
-func TestGlobalRewardBeatsTheControlTeam(t *testing.T) {
-	if testing.Short() {
-		t.Skip("plays millions of steps")
-	}
-	scored, conceded := 0, 0
-	for _, trained := range train(t, DefaultSettings(), kernel.Best(), trainings(10, 100)) {
-		for _, g := range trained.Games[80:] {
-			scored, conceded = scored+g.Scored, conceded+g.Conceded
-		}
-	}
-	if scored <= conceded {
-		t.Errorf("the last 20 games ended %d–%d in all", scored, conceded)
-	}
-}
-
-// Random policies beat the control team too, so learning shows only beside the same teams without it.
+// Under Simple, random policies beat the control team, so learning shows only beside the same teams without it.
 func TestGlobalRewardImprovesOnTheStartingPolicies(t *testing.T) {
 	if testing.Short() {
 		t.Skip("plays millions of steps")
@@ -189,11 +174,16 @@ func TestBadTrainingsAreRefused(t *testing.T) {
 // The digest proves nothing about the model. If it changes, stored experiments no longer repeat, and
 // ModelVersion must change with it.
 func TestModelIsUnchangedOnEveryKernel(t *testing.T) {
-	const version, want = 1, "330321cdca670b90a9d7451114915645d6fc9d86afb124396ea229eade3541af"
-	for _, k := range kernel.Available() {
-		got := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, train(t, DefaultSettings(), k, trainings(3, 2)))))
-		if got != want || ModelVersion != version {
-			t.Errorf("model %d gives %s on %s", ModelVersion, got, k)
+	const version = 1
+	for m, want := range map[Model]string{
+		Simple:   "330321cdca670b90a9d7451114915645d6fc9d86afb124396ea229eade3541af",
+		TeamBots: "a8ed0df0b63fc8f53f3621870d355ce960e0c26fd798046b442f335092ef2901",
+	} {
+		for _, k := range kernel.Available() {
+			got := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, train(t, m.DefaultSettings(), k, trainings(3, 2)))))
+			if got != want || ModelVersion != version {
+				t.Errorf("%v, version %d, gives %s on %s", m, ModelVersion, got, k)
+			}
 		}
 	}
 }

@@ -36,8 +36,11 @@ func (p pitch) confine(robot point) point {
 }
 
 func (p pitch) step() {
+	p.Comment("drive")
+	p.IfElse(p.constants.Field("Model").Scalar().Eq(p.Const("TeamBots")),
+		func() { p.drive(p.teamBotsForces()) },
+		func() { p.drive(p.simpleForces()) })
 	noise := loadNoise(p.state.Field("Noise"))
-	p.drive(noise)
 	angle := noise.uniform().Mul(p.constant("BumpNoise"))
 	noise.store(p.state.Field("Noise"))
 	p.separateRobots()
@@ -45,10 +48,8 @@ func (p pitch) step() {
 	p.bump(angle)
 }
 
-func (p pitch) drive(noise *noise) {
-	p.Comment("drive")
-	forces := p.avoidTeamMates()
-	pipeline(p.robots, func(i int, wait func()) { forces[i] = p.assemble(i, wait).plus(forces[i]) })
+func (p pitch) drive(forces []point) {
+	noise := loadNoise(p.state.Field("Noise"))
 	pipeline(p.robots, func(i int, wait func()) {
 		length := forces[i].length2().Max(1).Sqrt()
 		wait()
@@ -57,17 +58,23 @@ func (p pitch) drive(noise *noise) {
 		slip := noise.uniformPair().times(p.constant("MotorNoise"))
 		p.place(i, p.robot(i).plus(forces[i].times(stride)).plus(slip))
 	})
+	noise.store(p.state.Field("Noise"))
+}
+
+// pairs lists the pairs within each group of consecutive robots, in the plain model's order.
+func (p pitch) pairs(group int) (pairs [][2]int) {
+	for i := range p.robots {
+		for j := i + 1; j%group != 0; j++ {
+			pairs = append(pairs, [2]int{i, j})
+		}
+	}
+	return pairs
 }
 
 // repel adds to each robot's sum the forces from the others in its group of consecutive robots. A
 // pair feels strength times its offset while its squared distance is below the named constant.
 func (p pitch) repel(sums []point, group int, within2 string, strength func(d2 lanes.Float, wait func()) lanes.Float) {
-	var pairs [][2]int
-	for i := range sums {
-		for j := i + 1; j%group != 0; j++ {
-			pairs = append(pairs, [2]int{i, j})
-		}
-	}
+	pairs := p.pairs(group)
 	pipeline(len(pairs), func(n int, wait func()) {
 		i, j := pairs[n][0], pairs[n][1]
 		apart := p.robot(i).minus(p.robot(j))

@@ -12,6 +12,7 @@ func (p point) plus(q point) point        { return point{p.x.Add(q.x), p.y.Add(q
 func (p point) minus(q point) point       { return point{p.x.Sub(q.x), p.y.Sub(q.y)} }
 func (p point) times(k lanes.Float) point { return point{p.x.Mul(k), p.y.Mul(k)} }
 func (p point) length2() lanes.Float      { return p.x.Mul(p.x).Add(p.y.Mul(p.y)) }
+func (p point) dot(q point) lanes.Float   { return p.x.Mul(q.x).Add(p.y.Mul(q.y)) }
 func (p point) left() point               { return point{p.y.Neg(), p.x} }
 
 func choose(m lanes.Mask, p, q point) point { return point{m.Select(p.x, q.x), m.Select(p.y, q.y)} }

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·advanceNEON(SB), $168-24
+TEXT ·advanceNEON(SB), $248-24
 	MOVD $neon<>(SB), R19
 	MOVD c+0(FP), R0
 	MOVD p+8(FP), R1
@@ -24,899 +24,2772 @@ TEXT ·advanceNEON(SB), $168-24
 	FMOVQ 208(R19), F13
 
 loop1:
-	FMOVQ 2368(R1), F14
-	FMOVQ 2432(R1), F15
-	FMOVQ 2496(R1), F16
-	FMOVQ 2560(R1), F17
 
 	// drive
+	MOVD 0(R0), R4
+	CMP $1, R4
+	BNE else4
+	FMOVQ 2048(R1), F14
+	FMOVQ 2112(R1), F15
+	ADD $8, R0, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e291e10 // eor v16.16b, v16.16b, v9.16b
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e2ad5ef // fadd v15.4s, v15.4s, v10.4s
+	FMOVQ 2048(R1), F16
+	FMOVQ 2112(R1), F17
+	ADD $28, R0, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e2eddd3 // fmul v19.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf4 // fmul v20.4s, v15.4s, v15.4s
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	WORD $0x6e33fe52 // fdiv v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x4e2ed60e // fadd v14.4s, v16.4s, v14.4s
+	WORD $0x4e2fd62f // fadd v15.4s, v17.4s, v15.4s
+	FMOVQ 2048(R1), F16
+	FMOVQ 2112(R1), F17
+	ADD $8, R0, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e291e52 // eor v18.16b, v18.16b, v9.16b
+	WORD $0x6e291e52 // eor v18.16b, v18.16b, v9.16b
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
+	FMOVQ 2048(R1), F18
+	FMOVQ 2112(R1), F19
+	ADD $28, R0, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e30de15 // fmul v21.4s, v16.4s, v16.4s
+	WORD $0x6e31de36 // fmul v22.4s, v17.4s, v17.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6e35fe94 // fdiv v20.4s, v20.4s, v21.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD $0x4e31d671 // fadd v17.4s, v19.4s, v17.4s
 	FMOVQ 0(R1), F18
 	FMOVQ 512(R1), F19
 	FMOVQ 64(R1), F20
 	FMOVQ 576(R1), F21
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
-	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
-	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
-	WORD $0x4e27d695 // fadd v21.4s, v20.4s, v7.4s
-	WORD $0x6e35fd35 // fdiv v21.4s, v9.4s, v21.4s
-	FMOVQ 0(R1), F22
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x4eb3d653 // fsub v19.4s, v18.4s, v19.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x4eb3d694 // fsub v20.4s, v20.4s, v19.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6eb3e6b5 // fcmgt v21.4s, v21.4s, v19.4s
+	FMOVQ 224(R19), F22
+	WORD $0x6eb51ed4 // bit v20.16b, v22.16b, v21.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x6e32fe72 // fdiv v18.4s, v19.4s, v18.4s
+	WORD $0x6eb3e554 // fcmgt v20.4s, v10.4s, v19.4s
+	WORD $0x6e731d54 // bsl v20.16b, v10.16b, v19.16b
+	WORD $0x6eb3e555 // fcmgt v21.4s, v10.4s, v19.4s
+	WORD $0x6eb51d53 // bit v19.16b, v10.16b, v21.16b
+	FMOVQ 0(R1), F21
 	FMOVQ 512(R1), F23
 	FMOVQ 128(R1), F24
 	FMOVQ 640(R1), F25
+	WORD $0x4eb8d6b5 // fsub v21.4s, v21.4s, v24.4s
+	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	FMOVQ 0(R1), F23
+	FMOVQ 512(R1), F24
+	FMOVQ 64(R1), F25
+	FMOVQ 576(R1), F26
+	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
+	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	WORD $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
+	WORD $0x4e37d558 // fadd v24.4s, v10.4s, v23.4s
+	WORD $0x4e32d559 // fadd v25.4s, v10.4s, v18.4s
+	WORD $0x4eb7d557 // fsub v23.4s, v10.4s, v23.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x4ebad6ba // fsub v26.4s, v21.4s, v26.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x4ebad77b // fsub v27.4s, v27.4s, v26.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e3cdf7b // fmul v27.4s, v27.4s, v28.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6ebae79c // fcmgt v28.4s, v28.4s, v26.4s
+	WORD $0x6ebc1edb // bit v27.16b, v22.16b, v28.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6ebae79a // fcmgt v26.4s, v28.4s, v26.4s
+	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
+	WORD $0x6e35ff55 // fdiv v21.4s, v26.4s, v21.4s
+	WORD $0x6ebae69b // fcmgt v27.4s, v20.4s, v26.4s
+	WORD $0x6efb1f54 // bif v20.16b, v26.16b, v27.16b
+	WORD $0x6ebae55b // fcmgt v27.4s, v10.4s, v26.4s
+	WORD $0x6ebb1d5a // bit v26.16b, v10.16b, v27.16b
+	FMOVQ 0(R1), F27
+	FMOVQ 512(R1), F28
+	FMOVQ 192(R1), F29
+	FMOVQ 704(R1), F30
+	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
+	WORD $0x4ebed79c // fsub v28.4s, v28.4s, v30.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x6ea1fb7b // fsqrt v27.4s, v27.4s
+	FMOVQ 0(R1), F28
+	FMOVQ 512(R1), F29
+	FMOVQ 128(R1), F30
+	FMOVQ 640(R1), F13
+	WORD $0x4ebed79c // fsub v28.4s, v28.4s, v30.4s
+	WORD $0x4eadd7bd // fsub v29.4s, v29.4s, v13.4s
+	WORD $0x6e35df9c // fmul v28.4s, v28.4s, v21.4s
+	WORD $0x6e35dfb5 // fmul v21.4s, v29.4s, v21.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e35d739 // fadd v25.4s, v25.4s, v21.4s
+	WORD $0x4ebcd55c // fsub v28.4s, v10.4s, v28.4s
+	WORD $0x4eb5d555 // fsub v21.4s, v10.4s, v21.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x4ebdd77d // fsub v29.4s, v27.4s, v29.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x4ebdd7de // fsub v30.4s, v30.4s, v29.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2ddfde // fmul v30.4s, v30.4s, v13.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6ebde5ad // fcmgt v13.4s, v13.4s, v29.4s
+	WORD $0x6ead1ede // bit v30.16b, v22.16b, v13.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6ebde5bd // fcmgt v29.4s, v13.4s, v29.4s
+	WORD $0x4e3e1fbd // and v29.16b, v29.16b, v30.16b
+	WORD $0x6e3bffbb // fdiv v27.4s, v29.4s, v27.4s
+	WORD $0x6ebde69e // fcmgt v30.4s, v20.4s, v29.4s
+	WORD $0x6efe1fb4 // bif v20.16b, v29.16b, v30.16b
+	WORD $0x6ebde55e // fcmgt v30.4s, v10.4s, v29.4s
+	WORD $0x6ebe1d5d // bit v29.16b, v10.16b, v30.16b
+	FMOVQ 64(R1), F30
+	FMOVQ 576(R1), F13
+	FMOVQ 128(R1), F3
+	FMOVQ 640(R1), F2
+	WORD $0x4ea3d7de // fsub v30.4s, v30.4s, v3.4s
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x4e2dd7de // fadd v30.4s, v30.4s, v13.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
+	FMOVQ 0(R1), F13
+	FMOVQ 512(R1), F3
+	FMOVQ 192(R1), F2
+	FMOVQ 704(R1), F12
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4eacd46c // fsub v12.4s, v3.4s, v12.4s
+	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
+	WORD $0x6e3bdd9b // fmul v27.4s, v12.4s, v27.4s
+	WORD $0x4e2dd718 // fadd v24.4s, v24.4s, v13.4s
+	WORD $0x4e3bd739 // fadd v25.4s, v25.4s, v27.4s
+	WORD $0x4eadd54d // fsub v13.4s, v10.4s, v13.4s
+	WORD $0x4ebbd55b // fsub v27.4s, v10.4s, v27.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x4eacd7cc // fsub v12.4s, v30.4s, v12.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6eace442 // fcmgt v2.4s, v2.4s, v12.4s
+	WORD $0x6ea21ec3 // bit v3.16b, v22.16b, v2.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6eace44c // fcmgt v12.4s, v2.4s, v12.4s
+	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
+	WORD $0x6e3efd9e // fdiv v30.4s, v12.4s, v30.4s
+	WORD $0x6eace663 // fcmgt v3.4s, v19.4s, v12.4s
+	WORD $0x6ee31d93 // bif v19.16b, v12.16b, v3.16b
+	WORD $0x6eace743 // fcmgt v3.4s, v26.4s, v12.4s
+	WORD $0x6ee31d9a // bif v26.16b, v12.16b, v3.16b
+	FMOVQ 64(R1), F12
+	FMOVQ 576(R1), F3
+	FMOVQ 192(R1), F2
+	FMOVQ 704(R1), F11
+	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	WORD $0x4eabd46b // fsub v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 64(R1), F11
+	FMOVQ 576(R1), F3
+	FMOVQ 128(R1), F2
+	FMOVQ 640(R1), F7
+	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4ea7d467 // fsub v7.4s, v3.4s, v7.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3edcfe // fmul v30.4s, v7.4s, v30.4s
+	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4e3ed652 // fadd v18.4s, v18.4s, v30.4s
+	WORD $0x4eabd79c // fsub v28.4s, v28.4s, v11.4s
+	WORD $0x4ebed6b5 // fsub v21.4s, v21.4s, v30.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x4ebed59e // fsub v30.4s, v12.4s, v30.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x4ebed56b // fsub v11.4s, v11.4s, v30.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ebee4e7 // fcmgt v7.4s, v7.4s, v30.4s
+	WORD $0x6ea71ecb // bit v11.16b, v22.16b, v7.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ebee4fe // fcmgt v30.4s, v7.4s, v30.4s
+	WORD $0x4e2b1fde // and v30.16b, v30.16b, v11.16b
+	WORD $0x6e2cffcc // fdiv v12.4s, v30.4s, v12.4s
+	WORD $0x6ebee66b // fcmgt v11.4s, v19.4s, v30.4s
+	WORD $0x6eeb1fd3 // bif v19.16b, v30.16b, v11.16b
+	WORD $0x6ebee7ab // fcmgt v11.4s, v29.4s, v30.4s
+	WORD $0x6eeb1fdd // bif v29.16b, v30.16b, v11.16b
+	FMOVQ 128(R1), F30
+	FMOVQ 640(R1), F11
+	FMOVQ 192(R1), F7
+	FMOVQ 704(R1), F3
+	WORD $0x4ea7d7de // fsub v30.4s, v30.4s, v7.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd7de // fadd v30.4s, v30.4s, v11.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
+	FMOVQ 64(R1), F11
+	FMOVQ 576(R1), F7
+	FMOVQ 192(R1), F3
+	FMOVQ 704(R1), F2
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2cdcec // fmul v12.4s, v7.4s, v12.4s
+	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4e2cd652 // fadd v18.4s, v18.4s, v12.4s
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
+	WORD $0x4eacd77b // fsub v27.4s, v27.4s, v12.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x4eacd7cc // fsub v12.4s, v30.4s, v12.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6eace4e7 // fcmgt v7.4s, v7.4s, v12.4s
+	WORD $0x6ea71ecb // bit v11.16b, v22.16b, v7.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6eace4ec // fcmgt v12.4s, v7.4s, v12.4s
+	WORD $0x4e2b1d8c // and v12.16b, v12.16b, v11.16b
+	WORD $0x6e3efd9e // fdiv v30.4s, v12.4s, v30.4s
+	WORD $0x6eace74b // fcmgt v11.4s, v26.4s, v12.4s
+	WORD $0x6eeb1d9a // bif v26.16b, v12.16b, v11.16b
+	WORD $0x6eace7ab // fcmgt v11.4s, v29.4s, v12.4s
+	WORD $0x6eeb1d9d // bif v29.16b, v12.16b, v11.16b
+	FMOVQ 256(R1), F12
+	FMOVQ 768(R1), F11
+	FMOVQ 320(R1), F7
+	FMOVQ 832(R1), F3
+	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 128(R1), F11
+	FMOVQ 640(R1), F7
+	FMOVQ 192(R1), F3
+	FMOVQ 704(R1), F2
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3edcfe // fmul v30.4s, v7.4s, v30.4s
+	WORD $0x4e2bd79c // fadd v28.4s, v28.4s, v11.4s
+	WORD $0x4e3ed6b5 // fadd v21.4s, v21.4s, v30.4s
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
+	WORD $0x4ebed77b // fsub v27.4s, v27.4s, v30.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x4ebed59e // fsub v30.4s, v12.4s, v30.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x4ebed56b // fsub v11.4s, v11.4s, v30.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ebee4e7 // fcmgt v7.4s, v7.4s, v30.4s
+	WORD $0x6ea71ecb // bit v11.16b, v22.16b, v7.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ebee4fe // fcmgt v30.4s, v7.4s, v30.4s
+	WORD $0x4e2b1fde // and v30.16b, v30.16b, v11.16b
+	WORD $0x6e2cffcc // fdiv v12.4s, v30.4s, v12.4s
+	WORD $0x6ebee54b // fcmgt v11.4s, v10.4s, v30.4s
+	WORD $0x6e7e1d4b // bsl v11.16b, v10.16b, v30.16b
+	WORD $0x6ebee547 // fcmgt v7.4s, v10.4s, v30.4s
+	WORD $0x6ea71d5e // bit v30.16b, v10.16b, v7.16b
+	FMOVQ 256(R1), F7
+	FMOVQ 768(R1), F3
+	FMOVQ 384(R1), F2
+	FMOVQ 896(R1), F4
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 256(R1), F4
+	FMOVQ 768(R1), F3
+	FMOVQ 320(R1), F2
+	FMOVQ F17, 16(RSP)
+	FMOVQ 832(R1), F17
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4eb1d471 // fsub v17.4s, v3.4s, v17.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
+	WORD $0x4e24d54c // fadd v12.4s, v10.4s, v4.4s
+	WORD $0x4e31d543 // fadd v3.4s, v10.4s, v17.4s
+	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
+	WORD $0x4eb1d551 // fsub v17.4s, v10.4s, v17.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ F16, 32(RSP)
+	ADD $92, R0, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x4ea2d610 // fsub v16.4s, v16.4s, v2.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6ea2e508 // fcmgt v8.4s, v8.4s, v2.4s
+	WORD $0x6ea81ed0 // bit v16.16b, v22.16b, v8.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6ea2e508 // fcmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4e301d10 // and v16.16b, v8.16b, v16.16b
+	WORD $0x6e27fe08 // fdiv v8.4s, v16.4s, v7.4s
+	WORD $0x6eb0e567 // fcmgt v7.4s, v11.4s, v16.4s
+	WORD $0x6ee71e0b // bif v11.16b, v16.16b, v7.16b
+	WORD $0x6eb0e547 // fcmgt v7.4s, v10.4s, v16.4s
+	WORD $0x6ea71d50 // bit v16.16b, v10.16b, v7.16b
+	FMOVQ 256(R1), F7
+	FMOVQ 768(R1), F2
+	FMOVQ 448(R1), F5
+	FMOVQ 960(R1), F0
+	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
+	WORD $0x4ea0d445 // fsub v5.4s, v2.4s, v0.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 256(R1), F5
+	FMOVQ 768(R1), F2
+	FMOVQ 384(R1), F0
+	FMOVQ 896(R1), F9
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea9d449 // fsub v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x4e29d468 // fadd v8.4s, v3.4s, v9.4s
+	WORD $0x4ea5d545 // fsub v5.4s, v10.4s, v5.4s
+	WORD $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V0.S4]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V0.S4]
+	WORD $0x6ea3e400 // fcmgt v0.4s, v0.4s, v3.4s
+	WORD $0x6ea01ec2 // bit v2.16b, v22.16b, v0.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V0.S4]
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD $0x6e27fc67 // fdiv v7.4s, v3.4s, v7.4s
+	WORD $0x6ea3e562 // fcmgt v2.4s, v11.4s, v3.4s
+	WORD $0x6ee21c6b // bif v11.16b, v3.16b, v2.16b
+	WORD $0x6ea3e542 // fcmgt v2.4s, v10.4s, v3.4s
+	WORD $0x6ea21d43 // bit v3.16b, v10.16b, v2.16b
+	FMOVQ 320(R1), F2
+	FMOVQ 832(R1), F0
+	FMOVQ 384(R1), F1
+	FMOVQ F15, 48(RSP)
+	FMOVQ 896(R1), F15
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4eafd40f // fsub v15.4s, v0.4s, v15.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x4e2fd44f // fadd v15.4s, v2.4s, v15.4s
+	WORD $0x4e26d5ef // fadd v15.4s, v15.4s, v6.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	FMOVQ 256(R1), F2
+	FMOVQ 768(R1), F1
+	FMOVQ 448(R1), F0
+	FMOVQ F14, 64(RSP)
+	FMOVQ 960(R1), F14
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x4e22d58c // fadd v12.4s, v12.4s, v2.4s
+	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
+	WORD $0x4ea2d547 // fsub v7.4s, v10.4s, v2.4s
+	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4ea2d5e2 // fsub v2.4s, v15.4s, v2.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V0.S4]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V0.S4]
+	WORD $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
+	WORD $0x6ea01ec1 // bit v1.16b, v22.16b, v0.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V0.S4]
+	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
+	WORD $0x6ea2e7c1 // fcmgt v1.4s, v30.4s, v2.4s
+	WORD $0x6ee11c5e // bif v30.16b, v2.16b, v1.16b
+	WORD $0x6ea2e601 // fcmgt v1.4s, v16.4s, v2.4s
+	WORD $0x6ee11c50 // bif v16.16b, v2.16b, v1.16b
+	FMOVQ 320(R1), F2
+	FMOVQ 832(R1), F1
+	FMOVQ 448(R1), F0
+	FMOVQ 960(R1), F10
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e2ad44a // fadd v10.4s, v2.4s, v10.4s
+	WORD $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 320(R1), F2
+	FMOVQ 832(R1), F1
+	FMOVQ 384(R1), F0
+	FMOVQ F11, 80(RSP)
+	FMOVQ 896(R1), F11
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x4e22d48b // fadd v11.4s, v4.4s, v2.4s
+	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x4eafd52f // fsub v15.4s, v9.4s, v15.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6ea9e442 // fcmgt v2.4s, v2.4s, v9.4s
+	WORD $0x6ea21ec4 // bit v4.16b, v22.16b, v2.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	WORD $0x6e2afd2a // fdiv v10.4s, v9.4s, v10.4s
+	WORD $0x6ea9e7c4 // fcmgt v4.4s, v30.4s, v9.4s
+	WORD $0x6ee41d3e // bif v30.16b, v9.16b, v4.16b
+	WORD $0x6ea9e464 // fcmgt v4.4s, v3.4s, v9.4s
+	WORD $0x6ea41c69 // bit v9.16b, v3.16b, v4.16b
+	FMOVQ 384(R1), F4
+	FMOVQ 896(R1), F3
+	FMOVQ 448(R1), F2
+	FMOVQ 960(R1), F1
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 320(R1), F3
+	FMOVQ 832(R1), F2
+	FMOVQ 448(R1), F1
+	FMOVQ 960(R1), F0
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x4e23d56b // fadd v11.4s, v11.4s, v3.4s
+	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	ADD $92, R0, R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	ADD $96, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	ADD $100, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6eaae442 // fcmgt v2.4s, v2.4s, v10.4s
+	WORD $0x6ea21ec3 // bit v3.16b, v22.16b, v2.16b
+	ADD $92, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x6e24fd44 // fdiv v4.4s, v10.4s, v4.4s
+	WORD $0x6eaae603 // fcmgt v3.4s, v16.4s, v10.4s
+	WORD $0x6ee31d50 // bif v16.16b, v10.16b, v3.16b
+	WORD $0x6eaae523 // fcmgt v3.4s, v9.4s, v10.4s
+	WORD $0x6ea31d2a // bit v10.16b, v9.16b, v3.16b
+	FMOVQ 384(R1), F9
+	FMOVQ 896(R1), F3
+	FMOVQ 448(R1), F2
+	FMOVQ 960(R1), F1
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
+	WORD $0x4ea9d4e9 // fsub v9.4s, v7.4s, v9.4s
+	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
+	WORD $0x6e38df07 // fmul v7.4s, v24.4s, v24.4s
+	WORD $0x6e39df24 // fmul v4.4s, v25.4s, v25.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e26d4e4 // fadd v4.4s, v7.4s, v6.4s
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	WORD $0x6e24fe94 // fdiv v20.4s, v20.4s, v4.4s
+	WORD $0x6e37dee4 // fmul v4.4s, v23.4s, v23.4s
+	WORD $0x6e32de43 // fmul v3.4s, v18.4s, v18.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x4e26d483 // fadd v3.4s, v4.4s, v6.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V2.S4]
+	FMOVQ 16(R19), F1
+	WORD $0x6ea1e4e7 // fcmgt v7.4s, v7.4s, v1.4s
+	WORD $0x6ee71c34 // bif v20.16b, v1.16b, v7.16b
+	WORD $0x6e34dc54 // fmul v20.4s, v2.4s, v20.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e34df34 // fmul v20.4s, v25.4s, v20.4s
+	WORD $0x6e23fe73 // fdiv v19.4s, v19.4s, v3.4s
+	WORD $0x6e3cdf99 // fmul v25.4s, v28.4s, v28.4s
+	WORD $0x6e35dea7 // fmul v7.4s, v21.4s, v21.4s
+	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
+	WORD $0x4e26d727 // fadd v7.4s, v25.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD $0x6ee41c33 // bif v19.16b, v1.16b, v4.16b
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
+	WORD $0x6e27ff53 // fdiv v19.4s, v26.4s, v7.4s
+	WORD $0x6e2dddba // fmul v26.4s, v13.4s, v13.4s
+	WORD $0x6e3bdf67 // fmul v7.4s, v27.4s, v27.4s
+	WORD $0x4e27d75a // fadd v26.4s, v26.4s, v7.4s
+	WORD $0x4e26d747 // fadd v7.4s, v26.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6ea1e739 // fcmgt v25.4s, v25.4s, v1.4s
+	WORD $0x6ef91c33 // bif v19.16b, v1.16b, v25.16b
+	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e33df99 // fmul v25.4s, v28.4s, v19.4s
+	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
+	WORD $0x6e27ffb5 // fdiv v21.4s, v29.4s, v7.4s
+	WORD $0x6e2cdd9c // fmul v28.4s, v12.4s, v12.4s
+	WORD $0x6e28dd1d // fmul v29.4s, v8.4s, v8.4s
+	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x4e26d79d // fadd v29.4s, v28.4s, v6.4s
+	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ea1e75a // fcmgt v26.4s, v26.4s, v1.4s
+	WORD $0x6efa1c35 // bif v21.16b, v1.16b, v26.16b
+	WORD $0x6e35dcf5 // fmul v21.4s, v7.4s, v21.4s
+	WORD $0x6e35ddba // fmul v26.4s, v13.4s, v21.4s
+	WORD $0x6e35df75 // fmul v21.4s, v27.4s, v21.4s
+	FMOVQ 80(RSP), F27
+	WORD $0x6e3dff7b // fdiv v27.4s, v27.4s, v29.4s
+	WORD $0x6e2bdd7d // fmul v29.4s, v11.4s, v11.4s
+	WORD $0x6e31de2d // fmul v13.4s, v17.4s, v17.4s
+	WORD $0x4e2dd7bd // fadd v29.4s, v29.4s, v13.4s
+	WORD $0x4e26d7ad // fadd v13.4s, v29.4s, v6.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ea1e79c // fcmgt v28.4s, v28.4s, v1.4s
+	WORD $0x6efc1c3b // bif v27.16b, v1.16b, v28.16b
+	WORD $0x6e3bdcfb // fmul v27.4s, v7.4s, v27.4s
+	WORD $0x6e3bdd9c // fmul v28.4s, v12.4s, v27.4s
+	WORD $0x6e3bdd1b // fmul v27.4s, v8.4s, v27.4s
+	WORD $0x6e2dffde // fdiv v30.4s, v30.4s, v13.4s
+	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
+	WORD $0x6e2fddec // fmul v12.4s, v15.4s, v15.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ac // fadd v12.4s, v13.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6ea1e7bd // fcmgt v29.4s, v29.4s, v1.4s
+	WORD $0x6e611fdd // bsl v29.16b, v30.16b, v1.16b
+	WORD $0x6e3ddd1d // fmul v29.4s, v8.4s, v29.4s
+	WORD $0x6e3ddd7e // fmul v30.4s, v11.4s, v29.4s
+	WORD $0x6e3dde31 // fmul v17.4s, v17.4s, v29.4s
+	WORD $0x6e2cfe10 // fdiv v16.4s, v16.4s, v12.4s
+	WORD $0x6e29dd3d // fmul v29.4s, v9.4s, v9.4s
+	WORD $0x6e2eddcc // fmul v12.4s, v14.4s, v14.4s
+	WORD $0x4e2cd7bd // fadd v29.4s, v29.4s, v12.4s
+	WORD $0x4e26d7ac // fadd v12.4s, v29.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6ea1e5ad // fcmgt v13.4s, v13.4s, v1.4s
+	WORD $0x6eed1c30 // bif v16.16b, v1.16b, v13.16b
+	WORD $0x6e30dd70 // fmul v16.4s, v11.4s, v16.4s
+	WORD $0x6e30dcad // fmul v13.4s, v5.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e2cfd50 // fdiv v16.4s, v10.4s, v12.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6ea1e7bd // fcmgt v29.4s, v29.4s, v1.4s
+	WORD $0x6efd1c30 // bif v16.16b, v1.16b, v29.16b
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x6e30dd3d // fmul v29.4s, v9.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	FMOVQ 2048(R1), F16
+	FMOVQ 0(R1), F12
+	WORD $0x4eacd610 // fsub v16.4s, v16.4s, v12.4s
+	ADD $64, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2ce610 // fcmge v16.4s, v16.4s, v12.4s
+	FMOVQ 2624(R1), F12
+	WORD $0x6eb0858c // sub v12.4s, v12.4s, v16.4s
+	FMOVQ F12, 2624(R1)
+	FMOVQ 1088(R1), F12
+	FMOVQ 1024(R1), F11
+	WORD $0x6e6b1d90 // bsl v16.16b, v12.16b, v11.16b
+	FMOVQ 2048(R1), F12
+	FMOVQ 2112(R1), F11
+	ADD $8, R0, R16
+	VLD1R (R16), [V10.S4]
+	FMOVQ 144(R19), F9
+	WORD $0x6e291d4a // eor v10.16b, v10.16b, v9.16b
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	FMOVQ 160(R19), F10
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	FMOVQ 0(R19), F0
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6eaa8e08 // cmeq v8.4s, v16.4s, v10.4s
+	FMOVQ 80(R19), F5
+	WORD $0x6ea58e07 // cmeq v7.4s, v16.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6ee71c8c // bif v12.16b, v4.16b, v7.16b
+	WORD $0x6ee71d4b // bif v11.16b, v10.16b, v7.16b
+	FMOVQ 64(RSP), F7
+	WORD $0x6ea81cec // bit v12.16b, v7.16b, v8.16b
+	FMOVQ 48(RSP), F4
+	WORD $0x6ea81c8b // bit v11.16b, v4.16b, v8.16b
+	FMOVQ 0(R1), F8
+	FMOVQ 512(R1), F3
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x6e2cdd88 // fmul v8.4s, v12.4s, v12.4s
+	WORD $0x6e2bdd63 // fmul v3.4s, v11.4s, v11.4s
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 2048(R1), F3
+	FMOVQ 2112(R1), F2
+	FMOVQ 0(R1), F22
+	FMOVQ F14, 80(RSP)
+	FMOVQ 512(R1), F14
+	WORD $0x4eb6d476 // fsub v22.4s, v3.4s, v22.4s
+	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x4e2ed6ce // fadd v14.4s, v22.4s, v14.4s
+	WORD $0x4e26d5ce // fadd v14.4s, v14.4s, v6.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	FMOVQ 128(R19), F22
+	WORD $0x6eb68e03 // cmeq v3.4s, v16.4s, v22.4s
+	FMOVQ 2048(R1), F2
+	FMOVQ F29, 96(RSP)
+	FMOVQ 2112(R1), F29
+	FMOVQ F15, 112(RSP)
+	FMOVQ 0(R1), F15
+	FMOVQ F13, 128(RSP)
+	FMOVQ 512(R1), F13
+	WORD $0x4eafd44f // fsub v15.4s, v2.4s, v15.4s
+	WORD $0x4eadd7bd // fsub v29.4s, v29.4s, v13.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V13.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x6e291fa2 // eor v2.16b, v29.16b, v9.16b
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	FMOVQ F17, 144(RSP)
+	WORD $0x6e2bddf1 // fmul v17.4s, v15.4s, v11.4s
+	WORD $0x4e31d451 // fadd v17.4s, v2.4s, v17.4s
+	WORD $0x6eb1e551 // fcmgt v17.4s, v10.4s, v17.4s
+	WORD $0x6e291da2 // eor v2.16b, v13.16b, v9.16b
+	WORD $0x6e6d1c51 // bsl v17.16b, v2.16b, v13.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6eaee5ad // fcmgt v13.4s, v13.4s, v14.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6e2bdfbd // fmul v29.4s, v29.4s, v11.4s
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	WORD $0x6e2ae5ef // fcmge v15.4s, v15.4s, v10.4s
+	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	FMOVQ 240(R19), F17
+	WORD $0x4eb1d51d // fsub v29.4s, v8.4s, v17.4s
+	FMOVQ 256(R19), F13
+	WORD $0x6e2ddfbd // fmul v29.4s, v29.4s, v13.4s
+	WORD $0x4e2ac7bd // fmaxnm v29.4s, v29.4s, v10.4s
+	FMOVQ 272(R19), F2
+	WORD $0x4ea2c7bd // fminnm v29.4s, v29.4s, v2.4s
+	WORD $0x6ee31c3d // bif v29.16b, v1.16b, v3.16b
+	WORD $0x6e28ffbd // fdiv v29.4s, v29.4s, v8.4s
+	WORD $0x6ea58e08 // cmeq v8.4s, v16.4s, v5.4s
+	WORD $0x4e2f1d0f // and v15.16b, v8.16b, v15.16b
+	WORD $0x6ea31c2f // bit v15.16b, v1.16b, v3.16b
+	WORD $0x6e2efdee // fdiv v14.4s, v15.4s, v14.4s
+	FMOVQ 2048(R1), F15
+	FMOVQ 64(R1), F8
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	ADD $64, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e28e5ef // fcmge v15.4s, v15.4s, v8.4s
+	FMOVQ 2688(R1), F8
+	WORD $0x6eaf8508 // sub v8.4s, v8.4s, v15.4s
+	FMOVQ F8, 2688(R1)
+	FMOVQ 1216(R1), F8
+	FMOVQ 1152(R1), F3
+	WORD $0x6e631d0f // bsl v15.16b, v8.16b, v3.16b
+	FMOVQ 2048(R1), F8
+	FMOVQ 2112(R1), F3
+	FMOVQ F30, 160(RSP)
+	ADD $8, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x6e291fde // eor v30.16b, v30.16b, v9.16b
+	WORD $0x4e3ed51e // fadd v30.4s, v8.4s, v30.4s
+	WORD $0x4e2ad468 // fadd v8.4s, v3.4s, v10.4s
+	WORD $0x6e20dfde // fmul v30.4s, v30.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6eaa8de3 // cmeq v3.4s, v15.4s, v10.4s
+	FMOVQ F27, 176(RSP)
+	WORD $0x6ea58dfb // cmeq v27.4s, v15.4s, v5.4s
+	FMOVQ F28, 192(RSP)
+	ADD $8, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e291f9c // eor v28.16b, v28.16b, v9.16b
+	WORD $0x6ebb1fdc // bit v28.16b, v30.16b, v27.16b
+	WORD $0x6e6a1d1b // bsl v27.16b, v8.16b, v10.16b
+	WORD $0x6ea31cfc // bit v28.16b, v7.16b, v3.16b
+	WORD $0x6ea31c9b // bit v27.16b, v4.16b, v3.16b
+	FMOVQ 64(R1), F30
+	FMOVQ 576(R1), F8
+	WORD $0x4ebed79c // fsub v28.4s, v28.4s, v30.4s
+	WORD $0x4ea8d77b // fsub v27.4s, v27.4s, v8.4s
+	WORD $0x6e3cdf9e // fmul v30.4s, v28.4s, v28.4s
+	WORD $0x6e3bdf68 // fmul v8.4s, v27.4s, v27.4s
+	WORD $0x4e28d7de // fadd v30.4s, v30.4s, v8.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
+	FMOVQ 2048(R1), F8
+	FMOVQ 2112(R1), F3
+	FMOVQ F21, 208(RSP)
+	FMOVQ 64(R1), F21
+	FMOVQ F26, 224(RSP)
+	FMOVQ 576(R1), F26
+	WORD $0x4eb5d515 // fsub v21.4s, v8.4s, v21.4s
+	WORD $0x4ebad47a // fsub v26.4s, v3.4s, v26.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6eb68e10 // cmeq v16.4s, v16.4s, v22.4s
+	FMOVQ 2048(R1), F26
+	FMOVQ 2112(R1), F8
+	FMOVQ 0(R1), F3
+	FMOVQ F19, 240(RSP)
+	FMOVQ 512(R1), F19
+	WORD $0x4ea3d75a // fsub v26.4s, v26.4s, v3.4s
+	WORD $0x4eb3d513 // fsub v19.4s, v8.4s, v19.4s
+	WORD $0x6e3ddd8c // fmul v12.4s, v12.4s, v29.4s
+	WORD $0x6e3ddd7d // fmul v29.4s, v11.4s, v29.4s
+	WORD $0x6e291e6b // eor v11.16b, v19.16b, v9.16b
+	WORD $0x6eb01f4b // bit v11.16b, v26.16b, v16.16b
+	WORD $0x6ef01f53 // bif v19.16b, v26.16b, v16.16b
+	WORD $0x6e2edd7a // fmul v26.4s, v11.4s, v14.4s
+	WORD $0x6e2ede6e // fmul v14.4s, v19.4s, v14.4s
+	WORD $0x4e3ad593 // fadd v19.4s, v12.4s, v26.4s
+	WORD $0x4e2ed7ae // fadd v14.4s, v29.4s, v14.4s
+	WORD $0x4e38d678 // fadd v24.4s, v19.4s, v24.4s
+	WORD $0x4e34d5d4 // fadd v20.4s, v14.4s, v20.4s
+	WORD $0x6ef01f13 // bif v19.16b, v24.16b, v16.16b
+	WORD $0x6ef01e8e // bif v14.16b, v20.16b, v16.16b
+	WORD $0x6eb68df0 // cmeq v16.4s, v15.4s, v22.4s
+	FMOVQ 2048(R1), F20
+	FMOVQ 2112(R1), F24
+	FMOVQ 64(R1), F26
+	FMOVQ 576(R1), F29
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4ebdd718 // fsub v24.4s, v24.4s, v29.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V26.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e3ddebd // fmul v29.4s, v21.4s, v29.4s
+	WORD $0x4ebdd75a // fsub v26.4s, v26.4s, v29.4s
+	WORD $0x6e291f1d // eor v29.16b, v24.16b, v9.16b
+	WORD $0x6e3cdfbd // fmul v29.4s, v29.4s, v28.4s
+	WORD $0x6e3bde8c // fmul v12.4s, v20.4s, v27.4s
+	WORD $0x4e2cd7bd // fadd v29.4s, v29.4s, v12.4s
+	WORD $0x6ebde55d // fcmgt v29.4s, v10.4s, v29.4s
+	WORD $0x6e291f4c // eor v12.16b, v26.16b, v9.16b
+	WORD $0x6ebd1d9a // bit v26.16b, v12.16b, v29.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6eb5e7bd // fcmgt v29.4s, v29.4s, v21.4s
+	WORD $0x6e3cde94 // fmul v20.4s, v20.4s, v28.4s
+	WORD $0x6e3bdf18 // fmul v24.4s, v24.4s, v27.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x6e2ae694 // fcmge v20.4s, v20.4s, v10.4s
+	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
+	WORD $0x4e3a1e94 // and v20.16b, v20.16b, v26.16b
+	WORD $0x4eb1d7d8 // fsub v24.4s, v30.4s, v17.4s
+	WORD $0x6e2ddf18 // fmul v24.4s, v24.4s, v13.4s
+	WORD $0x4e2ac718 // fmaxnm v24.4s, v24.4s, v10.4s
+	WORD $0x4ea2c718 // fminnm v24.4s, v24.4s, v2.4s
+	WORD $0x6ef01c38 // bif v24.16b, v1.16b, v16.16b
+	WORD $0x6e3eff18 // fdiv v24.4s, v24.4s, v30.4s
+	WORD $0x6ea58dfa // cmeq v26.4s, v15.4s, v5.4s
+	WORD $0x4e341f54 // and v20.16b, v26.16b, v20.16b
+	WORD $0x6e741c30 // bsl v16.16b, v1.16b, v20.16b
+	WORD $0x6e35fe10 // fdiv v16.4s, v16.4s, v21.4s
+	FMOVQ 2048(R1), F20
+	FMOVQ 128(R1), F21
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	ADD $64, R0, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e35e694 // fcmge v20.4s, v20.4s, v21.4s
+	FMOVQ 2752(R1), F21
+	WORD $0x6eb486b5 // sub v21.4s, v21.4s, v20.4s
+	FMOVQ F21, 2752(R1)
+	FMOVQ 1344(R1), F21
+	FMOVQ 1280(R1), F26
+	WORD $0x6e7a1eb4 // bsl v20.16b, v21.16b, v26.16b
+	FMOVQ 2048(R1), F21
+	FMOVQ 2112(R1), F26
+	ADD $8, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e291fbd // eor v29.16b, v29.16b, v9.16b
+	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
+	WORD $0x4e2ad75a // fadd v26.4s, v26.4s, v10.4s
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x6eaa8e9d // cmeq v29.4s, v20.4s, v10.4s
+	WORD $0x6ea58e9e // cmeq v30.4s, v20.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e291d8c // eor v12.16b, v12.16b, v9.16b
+	WORD $0x6efe1d95 // bif v21.16b, v12.16b, v30.16b
+	WORD $0x6efe1d5a // bif v26.16b, v10.16b, v30.16b
+	WORD $0x6ebd1cf5 // bit v21.16b, v7.16b, v29.16b
+	WORD $0x6ebd1c9a // bit v26.16b, v4.16b, v29.16b
+	FMOVQ 128(R1), F29
+	FMOVQ 640(R1), F30
+	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
+	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
+	WORD $0x6e3adf5e // fmul v30.4s, v26.4s, v26.4s
+	WORD $0x4e3ed7bd // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x4e26d7bd // fadd v29.4s, v29.4s, v6.4s
+	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
+	FMOVQ 2048(R1), F30
+	FMOVQ 2112(R1), F12
+	FMOVQ 128(R1), F11
+	FMOVQ 640(R1), F8
+	WORD $0x4eabd7de // fsub v30.4s, v30.4s, v11.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd7de // fadd v30.4s, v30.4s, v12.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
+	WORD $0x6eb68def // cmeq v15.4s, v15.4s, v22.4s
+	FMOVQ 2048(R1), F12
+	FMOVQ 2112(R1), F11
+	FMOVQ 64(R1), F8
+	FMOVQ 576(R1), F3
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x6e38df9c // fmul v28.4s, v28.4s, v24.4s
+	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
+	WORD $0x6e291d7b // eor v27.16b, v11.16b, v9.16b
+	WORD $0x6eaf1d9b // bit v27.16b, v12.16b, v15.16b
+	WORD $0x6eaf1d6c // bit v12.16b, v11.16b, v15.16b
+	WORD $0x6e30df7b // fmul v27.4s, v27.4s, v16.4s
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x4e3bd79b // fadd v27.4s, v28.4s, v27.4s
+	WORD $0x4e30d710 // fadd v16.4s, v24.4s, v16.4s
+	WORD $0x4e37d777 // fadd v23.4s, v27.4s, v23.4s
+	WORD $0x4e32d612 // fadd v18.4s, v16.4s, v18.4s
+	WORD $0x6eaf1f77 // bit v23.16b, v27.16b, v15.16b
+	WORD $0x6e721e0f // bsl v15.16b, v16.16b, v18.16b
+	WORD $0x6eb68e90 // cmeq v16.4s, v20.4s, v22.4s
+	FMOVQ 2048(R1), F18
+	FMOVQ 2112(R1), F24
+	FMOVQ 128(R1), F27
+	FMOVQ 640(R1), F28
+	WORD $0x4ebbd652 // fsub v18.4s, v18.4s, v27.4s
+	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V27.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e3cdfdc // fmul v28.4s, v30.4s, v28.4s
+	WORD $0x4ebcd77b // fsub v27.4s, v27.4s, v28.4s
+	WORD $0x6e291f1c // eor v28.16b, v24.16b, v9.16b
+	WORD $0x6e35df9c // fmul v28.4s, v28.4s, v21.4s
+	WORD $0x6e3ade4c // fmul v12.4s, v18.4s, v26.4s
+	WORD $0x4e2cd79c // fadd v28.4s, v28.4s, v12.4s
+	WORD $0x6ebce55c // fcmgt v28.4s, v10.4s, v28.4s
+	WORD $0x6e291f6c // eor v12.16b, v27.16b, v9.16b
+	WORD $0x6ebc1d9b // bit v27.16b, v12.16b, v28.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6ebee79c // fcmgt v28.4s, v28.4s, v30.4s
+	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x6e2ae652 // fcmge v18.4s, v18.4s, v10.4s
+	WORD $0x4e321f92 // and v18.16b, v28.16b, v18.16b
+	WORD $0x4e3b1e52 // and v18.16b, v18.16b, v27.16b
+	WORD $0x4eb1d7b8 // fsub v24.4s, v29.4s, v17.4s
+	WORD $0x6e2ddf18 // fmul v24.4s, v24.4s, v13.4s
+	WORD $0x4e2ac718 // fmaxnm v24.4s, v24.4s, v10.4s
+	WORD $0x4ea2c718 // fminnm v24.4s, v24.4s, v2.4s
+	WORD $0x6ef01c38 // bif v24.16b, v1.16b, v16.16b
+	WORD $0x6e3dff18 // fdiv v24.4s, v24.4s, v29.4s
+	WORD $0x6ea58e9b // cmeq v27.4s, v20.4s, v5.4s
+	WORD $0x4e321f72 // and v18.16b, v27.16b, v18.16b
+	WORD $0x6e721c30 // bsl v16.16b, v1.16b, v18.16b
+	WORD $0x6e3efe10 // fdiv v16.4s, v16.4s, v30.4s
+	FMOVQ 2048(R1), F18
+	FMOVQ 192(R1), F27
+	WORD $0x4ebbd652 // fsub v18.4s, v18.4s, v27.4s
+	ADD $64, R0, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e3be652 // fcmge v18.4s, v18.4s, v27.4s
+	FMOVQ 2816(R1), F27
+	WORD $0x6eb2877b // sub v27.4s, v27.4s, v18.4s
+	FMOVQ F27, 2816(R1)
+	FMOVQ 1472(R1), F27
+	FMOVQ 1408(R1), F28
+	WORD $0x6e7c1f72 // bsl v18.16b, v27.16b, v28.16b
+	FMOVQ 2048(R1), F27
+	FMOVQ 2112(R1), F28
+	ADD $8, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e291fbd // eor v29.16b, v29.16b, v9.16b
+	WORD $0x4e3dd77b // fadd v27.4s, v27.4s, v29.4s
+	WORD $0x4e2ad79c // fadd v28.4s, v28.4s, v10.4s
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
+	WORD $0x6eaa8e5d // cmeq v29.4s, v18.4s, v10.4s
+	WORD $0x6ea58e5e // cmeq v30.4s, v18.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e291d8c // eor v12.16b, v12.16b, v9.16b
+	WORD $0x6efe1d9b // bif v27.16b, v12.16b, v30.16b
+	WORD $0x6efe1d5c // bif v28.16b, v10.16b, v30.16b
+	WORD $0x6ebd1cfb // bit v27.16b, v7.16b, v29.16b
+	WORD $0x6ebd1c9c // bit v28.16b, v4.16b, v29.16b
+	FMOVQ 192(R1), F29
+	FMOVQ 704(R1), F30
+	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
+	WORD $0x4ebed79c // fsub v28.4s, v28.4s, v30.4s
+	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
+	WORD $0x6e3cdf9e // fmul v30.4s, v28.4s, v28.4s
+	WORD $0x4e3ed7bd // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x4e26d7bd // fadd v29.4s, v29.4s, v6.4s
+	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
+	FMOVQ 2048(R1), F30
+	FMOVQ 2112(R1), F12
+	FMOVQ 192(R1), F11
+	FMOVQ 704(R1), F8
+	WORD $0x4eabd7de // fsub v30.4s, v30.4s, v11.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2cd7de // fadd v30.4s, v30.4s, v12.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
+	WORD $0x6eb68e94 // cmeq v20.4s, v20.4s, v22.4s
+	FMOVQ 2048(R1), F12
+	FMOVQ 2112(R1), F11
+	FMOVQ 128(R1), F8
+	FMOVQ 640(R1), F7
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38df58 // fmul v24.4s, v26.4s, v24.4s
+	WORD $0x6e291d7a // eor v26.16b, v11.16b, v9.16b
+	WORD $0x6eb41d9a // bit v26.16b, v12.16b, v20.16b
+	WORD $0x6eb41d6c // bit v12.16b, v11.16b, v20.16b
+	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e30d710 // fadd v16.4s, v24.4s, v16.4s
+	WORD $0x4e39d6b8 // fadd v24.4s, v21.4s, v25.4s
+	FMOVQ 240(RSP), F25
+	WORD $0x4e39d619 // fadd v25.4s, v16.4s, v25.4s
+	WORD $0x6ef41f15 // bif v21.16b, v24.16b, v20.16b
+	WORD $0x6ef41f30 // bif v16.16b, v25.16b, v20.16b
+	WORD $0x6eb68e54 // cmeq v20.4s, v18.4s, v22.4s
+	FMOVQ 2048(R1), F24
+	FMOVQ 2112(R1), F25
+	FMOVQ 192(R1), F26
+	FMOVQ 704(R1), F12
+	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
+	WORD $0x4eacd739 // fsub v25.4s, v25.4s, v12.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V26.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdfcc // fmul v12.4s, v30.4s, v12.4s
+	WORD $0x4eacd75a // fsub v26.4s, v26.4s, v12.4s
+	WORD $0x6e291f2c // eor v12.16b, v25.16b, v9.16b
+	WORD $0x6e3bdd8c // fmul v12.4s, v12.4s, v27.4s
+	WORD $0x6e3cdf0b // fmul v11.4s, v24.4s, v28.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
+	WORD $0x6e291f4b // eor v11.16b, v26.16b, v9.16b
+	WORD $0x6eac1d7a // bit v26.16b, v11.16b, v12.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6ebee58c // fcmgt v12.4s, v12.4s, v30.4s
+	WORD $0x6e3bdf18 // fmul v24.4s, v24.4s, v27.4s
+	WORD $0x6e3cdf39 // fmul v25.4s, v25.4s, v28.4s
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e2ae718 // fcmge v24.4s, v24.4s, v10.4s
+	WORD $0x4e381d98 // and v24.16b, v12.16b, v24.16b
+	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
+	WORD $0x4eb1d7b9 // fsub v25.4s, v29.4s, v17.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	WORD $0x4e2ac739 // fmaxnm v25.4s, v25.4s, v10.4s
+	WORD $0x4ea2c739 // fminnm v25.4s, v25.4s, v2.4s
+	WORD $0x6ef41c39 // bif v25.16b, v1.16b, v20.16b
+	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
+	WORD $0x6ea58e5a // cmeq v26.4s, v18.4s, v5.4s
+	WORD $0x4e381f58 // and v24.16b, v26.16b, v24.16b
+	WORD $0x6e781c34 // bsl v20.16b, v1.16b, v24.16b
+	WORD $0x6e3efe94 // fdiv v20.4s, v20.4s, v30.4s
+	FMOVQ 2048(R1), F24
+	FMOVQ 256(R1), F26
+	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
+	WORD $0x6e291f18 // eor v24.16b, v24.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6e3ae718 // fcmge v24.4s, v24.4s, v26.4s
+	FMOVQ 1600(R1), F26
+	FMOVQ 1536(R1), F29
+	WORD $0x6e7d1f58 // bsl v24.16b, v26.16b, v29.16b
+	FMOVQ 2048(R1), F26
+	FMOVQ 2112(R1), F29
+	ADD $8, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x6e291fde // eor v30.16b, v30.16b, v9.16b
+	WORD $0x6e291fde // eor v30.16b, v30.16b, v9.16b
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x4e2ad7bd // fadd v29.4s, v29.4s, v10.4s
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x6e20dfbd // fmul v29.4s, v29.4s, v0.4s
+	WORD $0x6eaa8f1e // cmeq v30.4s, v24.4s, v10.4s
+	WORD $0x6ea58f0c // cmeq v12.4s, v24.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6eec1d7a // bif v26.16b, v11.16b, v12.16b
+	WORD $0x6eec1d5d // bif v29.16b, v10.16b, v12.16b
+	FMOVQ 32(RSP), F12
+	WORD $0x6ebe1d9a // bit v26.16b, v12.16b, v30.16b
+	FMOVQ 16(RSP), F11
+	WORD $0x6ebe1d7d // bit v29.16b, v11.16b, v30.16b
+	FMOVQ 256(R1), F30
+	FMOVQ 768(R1), F8
+	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
+	WORD $0x4ea8d7bd // fsub v29.4s, v29.4s, v8.4s
+	WORD $0x6e3adf5e // fmul v30.4s, v26.4s, v26.4s
+	WORD $0x6e3ddfa8 // fmul v8.4s, v29.4s, v29.4s
+	WORD $0x4e28d7de // fadd v30.4s, v30.4s, v8.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
+	FMOVQ 2048(R1), F8
+	FMOVQ 2112(R1), F7
+	FMOVQ 256(R1), F4
+	FMOVQ 768(R1), F3
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6eb68e52 // cmeq v18.4s, v18.4s, v22.4s
+	FMOVQ 2048(R1), F7
+	FMOVQ 2112(R1), F4
+	FMOVQ 192(R1), F3
+	FMOVQ F16, 48(RSP)
+	FMOVQ 704(R1), F16
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x6e39df7b // fmul v27.4s, v27.4s, v25.4s
+	WORD $0x6e39df99 // fmul v25.4s, v28.4s, v25.4s
+	WORD $0x6e291e1c // eor v28.16b, v16.16b, v9.16b
+	WORD $0x6eb21cfc // bit v28.16b, v7.16b, v18.16b
+	WORD $0x6ef21cf0 // bif v16.16b, v7.16b, v18.16b
+	WORD $0x6e34df9c // fmul v28.4s, v28.4s, v20.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x4e3cd774 // fadd v20.4s, v27.4s, v28.4s
+	WORD $0x4e30d730 // fadd v16.4s, v25.4s, v16.4s
+	FMOVQ 224(RSP), F25
+	WORD $0x4e39d699 // fadd v25.4s, v20.4s, v25.4s
+	FMOVQ 208(RSP), F27
+	WORD $0x4e3bd61b // fadd v27.4s, v16.4s, v27.4s
+	WORD $0x6ef21f34 // bif v20.16b, v25.16b, v18.16b
+	WORD $0x6ef21f70 // bif v16.16b, v27.16b, v18.16b
+	WORD $0x6eb68f12 // cmeq v18.4s, v24.4s, v22.4s
+	FMOVQ 2048(R1), F25
+	FMOVQ 2112(R1), F27
+	FMOVQ 256(R1), F28
+	FMOVQ 768(R1), F7
+	WORD $0x4ebcd739 // fsub v25.4s, v25.4s, v28.4s
+	WORD $0x4ea7d77b // fsub v27.4s, v27.4s, v7.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V28.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	WORD $0x4ea7d79c // fsub v28.4s, v28.4s, v7.4s
+	WORD $0x6e291f67 // eor v7.16b, v27.16b, v9.16b
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
+	WORD $0x6e3ddf24 // fmul v4.4s, v25.4s, v29.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD $0x6e291f84 // eor v4.16b, v28.16b, v9.16b
+	WORD $0x6ea71c9c // bit v28.16b, v4.16b, v7.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6ea8e4e7 // fcmgt v7.4s, v7.4s, v8.4s
+	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
+	WORD $0x4e3bd739 // fadd v25.4s, v25.4s, v27.4s
+	WORD $0x6e2ae739 // fcmge v25.4s, v25.4s, v10.4s
+	WORD $0x4e391cf9 // and v25.16b, v7.16b, v25.16b
+	WORD $0x4e3c1f39 // and v25.16b, v25.16b, v28.16b
+	WORD $0x4eb1d7db // fsub v27.4s, v30.4s, v17.4s
+	WORD $0x6e2ddf7b // fmul v27.4s, v27.4s, v13.4s
+	WORD $0x4e2ac77b // fmaxnm v27.4s, v27.4s, v10.4s
+	WORD $0x4ea2c77b // fminnm v27.4s, v27.4s, v2.4s
+	WORD $0x6ef21c3b // bif v27.16b, v1.16b, v18.16b
+	WORD $0x6e3eff7b // fdiv v27.4s, v27.4s, v30.4s
+	WORD $0x6ea58f1c // cmeq v28.4s, v24.4s, v5.4s
+	WORD $0x4e391f99 // and v25.16b, v28.16b, v25.16b
+	WORD $0x6e791c32 // bsl v18.16b, v1.16b, v25.16b
+	WORD $0x6e28fe52 // fdiv v18.4s, v18.4s, v8.4s
+	FMOVQ 2048(R1), F25
+	FMOVQ 320(R1), F28
+	WORD $0x4ebcd739 // fsub v25.4s, v25.4s, v28.4s
+	WORD $0x6e291f39 // eor v25.16b, v25.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e3ce739 // fcmge v25.4s, v25.4s, v28.4s
+	FMOVQ 1728(R1), F28
+	FMOVQ 1664(R1), F30
+	WORD $0x6e7e1f99 // bsl v25.16b, v28.16b, v30.16b
+	FMOVQ 2048(R1), F28
+	FMOVQ 2112(R1), F30
+	ADD $8, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4e28d79c // fadd v28.4s, v28.4s, v8.4s
+	WORD $0x4e2ad7de // fadd v30.4s, v30.4s, v10.4s
+	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
+	WORD $0x6e20dfde // fmul v30.4s, v30.4s, v0.4s
+	WORD $0x6eaa8f28 // cmeq v8.4s, v25.4s, v10.4s
+	WORD $0x6ea58f27 // cmeq v7.4s, v25.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6ee71c9c // bif v28.16b, v4.16b, v7.16b
+	WORD $0x6ee71d5e // bif v30.16b, v10.16b, v7.16b
+	WORD $0x6ea81d9c // bit v28.16b, v12.16b, v8.16b
+	WORD $0x6ea81d7e // bit v30.16b, v11.16b, v8.16b
+	FMOVQ 320(R1), F8
+	FMOVQ 832(R1), F7
+	WORD $0x4ea8d79c // fsub v28.4s, v28.4s, v8.4s
+	WORD $0x4ea7d7de // fsub v30.4s, v30.4s, v7.4s
+	WORD $0x6e3cdf88 // fmul v8.4s, v28.4s, v28.4s
+	WORD $0x6e3edfc7 // fmul v7.4s, v30.4s, v30.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 2048(R1), F7
+	FMOVQ 2112(R1), F4
+	FMOVQ 320(R1), F3
+	FMOVQ F16, 64(RSP)
+	FMOVQ 832(R1), F16
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30d4f0 // fadd v16.4s, v7.4s, v16.4s
+	WORD $0x4e26d610 // fadd v16.4s, v16.4s, v6.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	WORD $0x6eb68f18 // cmeq v24.4s, v24.4s, v22.4s
+	FMOVQ 2048(R1), F7
+	FMOVQ 2112(R1), F4
+	FMOVQ 256(R1), F3
+	FMOVQ F20, 208(RSP)
+	FMOVQ 768(R1), F20
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
+	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x6e3bdfbb // fmul v27.4s, v29.4s, v27.4s
+	WORD $0x6e291e9d // eor v29.16b, v20.16b, v9.16b
+	WORD $0x6eb81cfd // bit v29.16b, v7.16b, v24.16b
+	WORD $0x6ef81cf4 // bif v20.16b, v7.16b, v24.16b
+	WORD $0x6e32dfbd // fmul v29.4s, v29.4s, v18.4s
+	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
+	WORD $0x4e3dd754 // fadd v20.4s, v26.4s, v29.4s
+	WORD $0x4e32d772 // fadd v18.4s, v27.4s, v18.4s
+	FMOVQ 192(RSP), F26
+	WORD $0x4e3ad69a // fadd v26.4s, v20.4s, v26.4s
+	FMOVQ 176(RSP), F27
+	WORD $0x4e3bd65b // fadd v27.4s, v18.4s, v27.4s
+	WORD $0x6ef81f54 // bif v20.16b, v26.16b, v24.16b
+	WORD $0x6ef81f72 // bif v18.16b, v27.16b, v24.16b
+	WORD $0x6eb68f38 // cmeq v24.4s, v25.4s, v22.4s
+	FMOVQ 2048(R1), F26
+	FMOVQ 2112(R1), F27
+	FMOVQ 320(R1), F29
+	FMOVQ 832(R1), F7
+	WORD $0x4ebdd75a // fsub v26.4s, v26.4s, v29.4s
+	WORD $0x4ea7d77b // fsub v27.4s, v27.4s, v7.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V29.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x4ea7d7bd // fsub v29.4s, v29.4s, v7.4s
+	WORD $0x6e291f67 // eor v7.16b, v27.16b, v9.16b
+	WORD $0x6e3cdce7 // fmul v7.4s, v7.4s, v28.4s
+	WORD $0x6e3edf44 // fmul v4.4s, v26.4s, v30.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD $0x6e291fa4 // eor v4.16b, v29.16b, v9.16b
+	WORD $0x6ea71c9d // bit v29.16b, v4.16b, v7.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6eb0e4e7 // fcmgt v7.4s, v7.4s, v16.4s
+	WORD $0x6e3cdf5a // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
+	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6e2ae75a // fcmge v26.4s, v26.4s, v10.4s
+	WORD $0x4e3a1cfa // and v26.16b, v7.16b, v26.16b
+	WORD $0x4e3d1f5a // and v26.16b, v26.16b, v29.16b
+	WORD $0x4eb1d51b // fsub v27.4s, v8.4s, v17.4s
+	WORD $0x6e2ddf7b // fmul v27.4s, v27.4s, v13.4s
+	WORD $0x4e2ac77b // fmaxnm v27.4s, v27.4s, v10.4s
+	WORD $0x4ea2c77b // fminnm v27.4s, v27.4s, v2.4s
+	WORD $0x6ef81c3b // bif v27.16b, v1.16b, v24.16b
+	WORD $0x6e28ff7b // fdiv v27.4s, v27.4s, v8.4s
+	WORD $0x6ea58f3d // cmeq v29.4s, v25.4s, v5.4s
+	WORD $0x4e3a1fba // and v26.16b, v29.16b, v26.16b
+	WORD $0x6e7a1c38 // bsl v24.16b, v1.16b, v26.16b
+	WORD $0x6e30ff10 // fdiv v16.4s, v24.4s, v16.4s
+	FMOVQ 2048(R1), F24
+	FMOVQ 384(R1), F26
+	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
+	WORD $0x6e291f18 // eor v24.16b, v24.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6e3ae718 // fcmge v24.4s, v24.4s, v26.4s
+	FMOVQ 1856(R1), F26
+	FMOVQ 1792(R1), F29
+	WORD $0x6e7d1f58 // bsl v24.16b, v26.16b, v29.16b
+	FMOVQ 2048(R1), F26
+	FMOVQ 2112(R1), F29
+	ADD $8, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4e28d75a // fadd v26.4s, v26.4s, v8.4s
+	WORD $0x4e2ad7bd // fadd v29.4s, v29.4s, v10.4s
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x6e20dfbd // fmul v29.4s, v29.4s, v0.4s
+	WORD $0x6eaa8f08 // cmeq v8.4s, v24.4s, v10.4s
+	WORD $0x6ea58f07 // cmeq v7.4s, v24.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6ee71c9a // bif v26.16b, v4.16b, v7.16b
+	WORD $0x6ee71d5d // bif v29.16b, v10.16b, v7.16b
+	WORD $0x6ea81d9a // bit v26.16b, v12.16b, v8.16b
+	WORD $0x6ea81d7d // bit v29.16b, v11.16b, v8.16b
+	FMOVQ 384(R1), F8
+	FMOVQ 896(R1), F7
+	WORD $0x4ea8d75a // fsub v26.4s, v26.4s, v8.4s
+	WORD $0x4ea7d7bd // fsub v29.4s, v29.4s, v7.4s
+	WORD $0x6e3adf48 // fmul v8.4s, v26.4s, v26.4s
+	WORD $0x6e3ddfa7 // fmul v7.4s, v29.4s, v29.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 2048(R1), F7
+	FMOVQ 2112(R1), F4
+	FMOVQ 384(R1), F3
+	FMOVQ F18, 176(RSP)
+	FMOVQ 896(R1), F18
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x4e32d4f2 // fadd v18.4s, v7.4s, v18.4s
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6eb68f39 // cmeq v25.4s, v25.4s, v22.4s
+	FMOVQ 2048(R1), F7
+	FMOVQ 2112(R1), F4
+	FMOVQ 320(R1), F3
+	FMOVQ F20, 192(RSP)
+	FMOVQ 832(R1), F20
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfdb // fmul v27.4s, v30.4s, v27.4s
+	WORD $0x6e291e9e // eor v30.16b, v20.16b, v9.16b
+	WORD $0x6eb91cfe // bit v30.16b, v7.16b, v25.16b
+	WORD $0x6ef91cf4 // bif v20.16b, v7.16b, v25.16b
+	WORD $0x6e30dfde // fmul v30.4s, v30.4s, v16.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x4e3ed794 // fadd v20.4s, v28.4s, v30.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	FMOVQ 160(RSP), F27
+	WORD $0x4e3bd69b // fadd v27.4s, v20.4s, v27.4s
+	FMOVQ 144(RSP), F28
+	WORD $0x4e3cd61c // fadd v28.4s, v16.4s, v28.4s
+	WORD $0x6ef91f74 // bif v20.16b, v27.16b, v25.16b
+	WORD $0x6ef91f90 // bif v16.16b, v28.16b, v25.16b
+	WORD $0x6eb68f19 // cmeq v25.4s, v24.4s, v22.4s
+	FMOVQ 2048(R1), F27
+	FMOVQ 2112(R1), F28
+	FMOVQ 384(R1), F30
+	FMOVQ 896(R1), F7
+	WORD $0x4ebed77b // fsub v27.4s, v27.4s, v30.4s
+	WORD $0x4ea7d79c // fsub v28.4s, v28.4s, v7.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V30.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27de47 // fmul v7.4s, v18.4s, v7.4s
+	WORD $0x4ea7d7de // fsub v30.4s, v30.4s, v7.4s
+	WORD $0x6e291f87 // eor v7.16b, v28.16b, v9.16b
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
+	WORD $0x6e3ddf64 // fmul v4.4s, v27.4s, v29.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD $0x6e291fc4 // eor v4.16b, v30.16b, v9.16b
+	WORD $0x6ea71c9e // bit v30.16b, v4.16b, v7.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6eb2e4e7 // fcmgt v7.4s, v7.4s, v18.4s
+	WORD $0x6e3adf7b // fmul v27.4s, v27.4s, v26.4s
+	WORD $0x6e3ddf9c // fmul v28.4s, v28.4s, v29.4s
+	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x6e2ae77b // fcmge v27.4s, v27.4s, v10.4s
+	WORD $0x4e3b1cfb // and v27.16b, v7.16b, v27.16b
+	WORD $0x4e3e1f7b // and v27.16b, v27.16b, v30.16b
+	WORD $0x4eb1d51c // fsub v28.4s, v8.4s, v17.4s
+	WORD $0x6e2ddf9c // fmul v28.4s, v28.4s, v13.4s
+	WORD $0x4e2ac79c // fmaxnm v28.4s, v28.4s, v10.4s
+	WORD $0x4ea2c79c // fminnm v28.4s, v28.4s, v2.4s
+	WORD $0x6ef91c3c // bif v28.16b, v1.16b, v25.16b
+	WORD $0x6e28ff9c // fdiv v28.4s, v28.4s, v8.4s
+	WORD $0x6ea58f1e // cmeq v30.4s, v24.4s, v5.4s
+	WORD $0x4e3b1fdb // and v27.16b, v30.16b, v27.16b
+	WORD $0x6e7b1c39 // bsl v25.16b, v1.16b, v27.16b
+	WORD $0x6e32ff32 // fdiv v18.4s, v25.4s, v18.4s
+	FMOVQ 2048(R1), F25
+	FMOVQ 448(R1), F27
+	WORD $0x4ebbd739 // fsub v25.4s, v25.4s, v27.4s
+	WORD $0x6e291f39 // eor v25.16b, v25.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e3be739 // fcmge v25.4s, v25.4s, v27.4s
+	FMOVQ 1984(R1), F27
+	FMOVQ 1920(R1), F30
+	WORD $0x6e7e1f79 // bsl v25.16b, v27.16b, v30.16b
+	FMOVQ 2048(R1), F27
+	FMOVQ 2112(R1), F30
+	ADD $8, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4e28d77b // fadd v27.4s, v27.4s, v8.4s
+	WORD $0x4e2ad7de // fadd v30.4s, v30.4s, v10.4s
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	WORD $0x6e20dfde // fmul v30.4s, v30.4s, v0.4s
+	WORD $0x6eaa8f28 // cmeq v8.4s, v25.4s, v10.4s
+	WORD $0x6ea58f27 // cmeq v7.4s, v25.4s, v5.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6ee71c9b // bif v27.16b, v4.16b, v7.16b
+	WORD $0x6ee71d5e // bif v30.16b, v10.16b, v7.16b
+	WORD $0x6ea81d9b // bit v27.16b, v12.16b, v8.16b
+	WORD $0x6ea81d7e // bit v30.16b, v11.16b, v8.16b
+	FMOVQ 448(R1), F12
+	FMOVQ 960(R1), F11
+	WORD $0x4eacd77b // fsub v27.4s, v27.4s, v12.4s
+	WORD $0x4eabd7de // fsub v30.4s, v30.4s, v11.4s
+	WORD $0x6e3bdf6c // fmul v12.4s, v27.4s, v27.4s
+	WORD $0x6e3edfcb // fmul v11.4s, v30.4s, v30.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 2048(R1), F11
+	FMOVQ 2112(R1), F8
+	FMOVQ 448(R1), F7
+	FMOVQ 960(R1), F4
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6eb68f18 // cmeq v24.4s, v24.4s, v22.4s
+	FMOVQ 2048(R1), F8
+	FMOVQ 2112(R1), F7
+	FMOVQ 384(R1), F4
+	FMOVQ 896(R1), F3
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e3cdf5a // fmul v26.4s, v26.4s, v28.4s
+	WORD $0x6e3cdfbc // fmul v28.4s, v29.4s, v28.4s
+	WORD $0x6e291cfd // eor v29.16b, v7.16b, v9.16b
+	WORD $0x6eb81d1d // bit v29.16b, v8.16b, v24.16b
+	WORD $0x6eb81ce8 // bit v8.16b, v7.16b, v24.16b
+	WORD $0x6e32dfbd // fmul v29.4s, v29.4s, v18.4s
+	WORD $0x6e32dd12 // fmul v18.4s, v8.4s, v18.4s
+	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
+	WORD $0x4e32d792 // fadd v18.4s, v28.4s, v18.4s
+	FMOVQ 128(RSP), F28
+	WORD $0x4e3cd75c // fadd v28.4s, v26.4s, v28.4s
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3dd65d // fadd v29.4s, v18.4s, v29.4s
+	WORD $0x6ef81f9a // bif v26.16b, v28.16b, v24.16b
+	WORD $0x6ef81fb2 // bif v18.16b, v29.16b, v24.16b
+	WORD $0x6eb68f38 // cmeq v24.4s, v25.4s, v22.4s
+	FMOVQ 2048(R1), F28
+	FMOVQ 2112(R1), F29
+	FMOVQ 448(R1), F8
+	FMOVQ 960(R1), F7
+	WORD $0x4ea8d79c // fsub v28.4s, v28.4s, v8.4s
+	WORD $0x4ea7d7bd // fsub v29.4s, v29.4s, v7.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V8.S4]
+	ADD $88, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x6e291fa7 // eor v7.16b, v29.16b, v9.16b
+	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
+	WORD $0x6e3edf84 // fmul v4.4s, v28.4s, v30.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD $0x6e291d04 // eor v4.16b, v8.16b, v9.16b
+	WORD $0x6ea71c88 // bit v8.16b, v4.16b, v7.16b
+	ADD $84, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	WORD $0x6e3edfbd // fmul v29.4s, v29.4s, v30.4s
+	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x6e2ae79c // fcmge v28.4s, v28.4s, v10.4s
+	WORD $0x4e3c1cfc // and v28.16b, v7.16b, v28.16b
+	WORD $0x4e281f9c // and v28.16b, v28.16b, v8.16b
+	WORD $0x4eb1d59d // fsub v29.4s, v12.4s, v17.4s
+	WORD $0x6e2ddfbd // fmul v29.4s, v29.4s, v13.4s
+	WORD $0x4e2ac7bd // fmaxnm v29.4s, v29.4s, v10.4s
+	WORD $0x4ea2c7bd // fminnm v29.4s, v29.4s, v2.4s
+	WORD $0x6ef81c3d // bif v29.16b, v1.16b, v24.16b
+	WORD $0x6e2cffbd // fdiv v29.4s, v29.4s, v12.4s
+	WORD $0x6ea58f2c // cmeq v12.4s, v25.4s, v5.4s
+	WORD $0x4e3c1d9c // and v28.16b, v12.16b, v28.16b
+	WORD $0x6e7c1c38 // bsl v24.16b, v1.16b, v28.16b
+	WORD $0x6e2bff18 // fdiv v24.4s, v24.4s, v11.4s
+	WORD $0x6eb68f39 // cmeq v25.4s, v25.4s, v22.4s
+	FMOVQ 2048(R1), F28
+	FMOVQ 2112(R1), F12
+	FMOVQ 448(R1), F11
+	FMOVQ 960(R1), F8
+	WORD $0x4eabd79c // fsub v28.4s, v28.4s, v11.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
+	WORD $0x6e3ddfdd // fmul v29.4s, v30.4s, v29.4s
+	WORD $0x6e291d9e // eor v30.16b, v12.16b, v9.16b
+	WORD $0x6eb91f9e // bit v30.16b, v28.16b, v25.16b
+	WORD $0x6eb91d9c // bit v28.16b, v12.16b, v25.16b
+	WORD $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
+	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
+	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
+	WORD $0x4e38d7b8 // fadd v24.4s, v29.4s, v24.4s
+	FMOVQ 96(RSP), F28
+	WORD $0x4e3cd77c // fadd v28.4s, v27.4s, v28.4s
+	FMOVQ 80(RSP), F29
+	WORD $0x4e3dd71d // fadd v29.4s, v24.4s, v29.4s
+	WORD $0x6ef91f9b // bif v27.16b, v28.16b, v25.16b
+	WORD $0x6ef91fb8 // bif v24.16b, v29.16b, v25.16b
+	FMOVQ 2368(R1), F25
+	FMOVQ 2432(R1), F28
+	FMOVQ 2496(R1), F29
+	FMOVQ 2560(R1), F30
+	WORD $0x6e33de6c // fmul v12.4s, v19.4s, v19.4s
+	WORD $0x6e2eddcb // fmul v11.4s, v14.4s, v14.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	ADD $44, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e2cfd6c // fdiv v12.4s, v11.4s, v12.4s
+	WORD $0x6e37deeb // fmul v11.4s, v23.4s, v23.4s
+	WORD $0x6e2fdde8 // fmul v8.4s, v15.4s, v15.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
+	WORD $0x4e21c56b // fmaxnm v11.4s, v11.4s, v1.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	VSHL $11, V25.S4, V8.S4
+	WORD $0x6e281f39 // eor v25.16b, v25.16b, v8.16b
+	VUSHR $8, V25.S4, V8.S4
+	WORD $0x6e281f39 // eor v25.16b, v25.16b, v8.16b
+	VUSHR $19, V30.S4, V8.S4
+	WORD $0x6e281fc8 // eor v8.16b, v30.16b, v8.16b
+	WORD $0x6e281f39 // eor v25.16b, v25.16b, v8.16b
+	WORD $0x4e21db28 // scvtf v8.4s, v25.4s
+	VSHL $16, V25.S4, V7.S4
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
+	FMOVQ 0(R1), F4
+	FMOVQ 512(R1), F3
+	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
+	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
+	WORD $0x4e33d493 // fadd v19.4s, v4.4s, v19.4s
+	WORD $0x4e2ed46e // fadd v14.4s, v3.4s, v14.4s
+	WORD $0x4e28d673 // fadd v19.4s, v19.4s, v8.4s
+	WORD $0x4e27d5ce // fadd v14.4s, v14.4s, v7.4s
+	FMOVQ F19, 0(R1)
+	FMOVQ F14, 512(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2bfdce // fdiv v14.4s, v14.4s, v11.4s
+	WORD $0x6e35deb3 // fmul v19.4s, v21.4s, v21.4s
+	FMOVQ 48(RSP), F12
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
+	WORD $0x4e21c673 // fmaxnm v19.4s, v19.4s, v1.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	VSHL $11, V28.S4, V11.S4
+	WORD $0x6e2b1f9c // eor v28.16b, v28.16b, v11.16b
+	VUSHR $8, V28.S4, V11.S4
+	WORD $0x6e2b1f9c // eor v28.16b, v28.16b, v11.16b
+	VUSHR $19, V25.S4, V11.S4
+	WORD $0x6e2b1f2b // eor v11.16b, v25.16b, v11.16b
+	WORD $0x6e2b1f9c // eor v28.16b, v28.16b, v11.16b
+	WORD $0x4e21db8b // scvtf v11.4s, v28.4s
+	VSHL $16, V28.S4, V8.S4
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	FMOVQ 64(R1), F7
+	FMOVQ 576(R1), F4
+	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
+	WORD $0x6e2eddee // fmul v14.4s, v15.4s, v14.4s
+	WORD $0x4e37d4ef // fadd v15.4s, v7.4s, v23.4s
+	WORD $0x4e2ed48e // fadd v14.4s, v4.4s, v14.4s
+	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x4e28d5ce // fadd v14.4s, v14.4s, v8.4s
+	FMOVQ F15, 64(R1)
+	FMOVQ F14, 576(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e33fdce // fdiv v14.4s, v14.4s, v19.4s
+	FMOVQ 208(RSP), F15
+	WORD $0x6e2fddf3 // fmul v19.4s, v15.4s, v15.4s
+	FMOVQ 64(RSP), F23
+	WORD $0x6e37deeb // fmul v11.4s, v23.4s, v23.4s
+	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
+	WORD $0x4e21c673 // fmaxnm v19.4s, v19.4s, v1.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	VSHL $11, V29.S4, V11.S4
+	WORD $0x6e2b1fbd // eor v29.16b, v29.16b, v11.16b
+	VUSHR $8, V29.S4, V11.S4
+	WORD $0x6e2b1fbd // eor v29.16b, v29.16b, v11.16b
+	VUSHR $19, V28.S4, V11.S4
+	WORD $0x6e2b1f8b // eor v11.16b, v28.16b, v11.16b
+	WORD $0x6e2b1fbd // eor v29.16b, v29.16b, v11.16b
+	WORD $0x4e21dbab // scvtf v11.4s, v29.4s
+	VSHL $16, V29.S4, V8.S4
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	FMOVQ 128(R1), F7
+	FMOVQ 640(R1), F4
+	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
+	WORD $0x6e2edd8e // fmul v14.4s, v12.4s, v14.4s
+	WORD $0x4e35d4f5 // fadd v21.4s, v7.4s, v21.4s
+	WORD $0x4e2ed48e // fadd v14.4s, v4.4s, v14.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x4e28d5ce // fadd v14.4s, v14.4s, v8.4s
+	FMOVQ F21, 128(R1)
+	FMOVQ F14, 640(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e33fdce // fdiv v14.4s, v14.4s, v19.4s
+	FMOVQ 192(RSP), F19
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	FMOVQ 176(RSP), F12
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x4e21c6b5 // fmaxnm v21.4s, v21.4s, v1.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	VSHL $11, V30.S4, V11.S4
+	WORD $0x6e2b1fde // eor v30.16b, v30.16b, v11.16b
+	VUSHR $8, V30.S4, V11.S4
+	WORD $0x6e2b1fde // eor v30.16b, v30.16b, v11.16b
+	VUSHR $19, V29.S4, V11.S4
+	WORD $0x6e2b1fab // eor v11.16b, v29.16b, v11.16b
+	WORD $0x6e2b1fde // eor v30.16b, v30.16b, v11.16b
+	WORD $0x4e21dbcb // scvtf v11.4s, v30.4s
+	VSHL $16, V30.S4, V8.S4
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	FMOVQ 192(R1), F7
+	FMOVQ 704(R1), F4
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fd4ef // fadd v15.4s, v7.4s, v15.4s
+	WORD $0x4e2ed48e // fadd v14.4s, v4.4s, v14.4s
+	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x4e28d5ce // fadd v14.4s, v14.4s, v8.4s
+	FMOVQ F15, 192(R1)
+	FMOVQ F14, 704(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e35fdce // fdiv v14.4s, v14.4s, v21.4s
+	WORD $0x6e34de8f // fmul v15.4s, v20.4s, v20.4s
+	WORD $0x6e30de15 // fmul v21.4s, v16.4s, v16.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	VSHL $11, V25.S4, V21.S4
+	WORD $0x6e351f35 // eor v21.16b, v25.16b, v21.16b
+	VUSHR $8, V21.S4, V23.S4
+	WORD $0x6e371eb5 // eor v21.16b, v21.16b, v23.16b
+	VUSHR $19, V30.S4, V23.S4
+	WORD $0x6e371fd7 // eor v23.16b, v30.16b, v23.16b
+	WORD $0x6e371eb5 // eor v21.16b, v21.16b, v23.16b
+	WORD $0x4e21dab7 // scvtf v23.4s, v21.4s
+	VSHL $16, V21.S4, V25.S4
+	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2bdf39 // fmul v25.4s, v25.4s, v11.4s
+	FMOVQ 256(R1), F11
+	FMOVQ 768(R1), F8
+	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
+	WORD $0x6e2edd8e // fmul v14.4s, v12.4s, v14.4s
+	WORD $0x4e33d573 // fadd v19.4s, v11.4s, v19.4s
+	WORD $0x4e2ed50e // fadd v14.4s, v8.4s, v14.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e39d5ce // fadd v14.4s, v14.4s, v25.4s
+	FMOVQ F19, 256(R1)
+	FMOVQ F14, 768(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
+	WORD $0x6e3adf4f // fmul v15.4s, v26.4s, v26.4s
+	WORD $0x6e32de53 // fmul v19.4s, v18.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	VSHL $11, V28.S4, V19.S4
+	WORD $0x6e331f93 // eor v19.16b, v28.16b, v19.16b
+	VUSHR $8, V19.S4, V23.S4
+	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
+	VUSHR $19, V21.S4, V23.S4
+	WORD $0x6e371eb7 // eor v23.16b, v21.16b, v23.16b
+	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
+	WORD $0x4e21da77 // scvtf v23.4s, v19.4s
+	VSHL $16, V19.S4, V25.S4
+	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
+	WORD $0x6e3cdf39 // fmul v25.4s, v25.4s, v28.4s
+	FMOVQ 320(R1), F28
+	FMOVQ 832(R1), F12
+	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
+	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
+	WORD $0x4e34d790 // fadd v16.4s, v28.4s, v20.4s
+	WORD $0x4e2ed58e // fadd v14.4s, v12.4s, v14.4s
+	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
+	WORD $0x4e39d5ce // fadd v14.4s, v14.4s, v25.4s
+	FMOVQ F16, 320(R1)
+	FMOVQ F14, 832(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
+	WORD $0x6e3bdf6f // fmul v15.4s, v27.4s, v27.4s
+	WORD $0x6e38df10 // fmul v16.4s, v24.4s, v24.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	VSHL $11, V29.S4, V16.S4
+	WORD $0x6e301fb0 // eor v16.16b, v29.16b, v16.16b
+	VUSHR $8, V16.S4, V20.S4
+	WORD $0x6e341e10 // eor v16.16b, v16.16b, v20.16b
+	VUSHR $19, V19.S4, V20.S4
+	WORD $0x6e341e74 // eor v20.16b, v19.16b, v20.16b
+	WORD $0x6e341e10 // eor v16.16b, v16.16b, v20.16b
+	WORD $0x4e21da14 // scvtf v20.4s, v16.4s
+	VSHL $16, V16.S4, V23.S4
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V25.S4]
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	FMOVQ 384(R1), F25
+	FMOVQ 896(R1), F28
+	WORD $0x6e2edf5a // fmul v26.4s, v26.4s, v14.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x4e3ad732 // fadd v18.4s, v25.4s, v26.4s
+	WORD $0x4e2ed78e // fadd v14.4s, v28.4s, v14.4s
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	FMOVQ F18, 384(R1)
+	FMOVQ F14, 896(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
+	VSHL $11, V30.S4, V15.S4
+	WORD $0x6e2f1fcf // eor v15.16b, v30.16b, v15.16b
+	VUSHR $8, V15.S4, V18.S4
+	WORD $0x6e321def // eor v15.16b, v15.16b, v18.16b
+	VUSHR $19, V16.S4, V18.S4
+	WORD $0x6e321e12 // eor v18.16b, v16.16b, v18.16b
+	WORD $0x6e321def // eor v15.16b, v15.16b, v18.16b
+	WORD $0x4e21d9f2 // scvtf v18.4s, v15.4s
+	VSHL $16, V15.S4, V20.S4
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	FMOVQ 448(R1), F23
+	FMOVQ 960(R1), F25
+	WORD $0x6e2edf7a // fmul v26.4s, v27.4s, v14.4s
+	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
+	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x4e2ed72e // fadd v14.4s, v25.4s, v14.4s
+	WORD $0x4e32d6f2 // fadd v18.4s, v23.4s, v18.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	FMOVQ F18, 448(R1)
+	FMOVQ F14, 960(R1)
+	FMOVQ F21, 2368(R1)
+	FMOVQ F19, 2432(R1)
+	FMOVQ F16, 2496(R1)
+	FMOVQ F15, 2560(R1)
+	B endif5
+
+else4:
+	FMOVQ 0(R1), F14
+	FMOVQ 512(R1), F15
+	FMOVQ 64(R1), F16
+	FMOVQ 576(R1), F17
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4e26d611 // fadd v17.4s, v16.4s, v6.4s
+	WORD $0x6e31fc31 // fdiv v17.4s, v1.4s, v17.4s
+	FMOVQ 0(R1), F18
+	FMOVQ 512(R1), F19
+	FMOVQ 128(R1), F20
+	FMOVQ 640(R1), F21
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
+	ADD $80, R0, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6eb0e6b0 // fcmgt v16.4s, v21.4s, v16.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
+	WORD $0x4e2fd551 // fadd v17.4s, v10.4s, v15.4s
+	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
+	WORD $0x4eafd54f // fsub v15.4s, v10.4s, v15.4s
+	WORD $0x4e26d695 // fadd v21.4s, v20.4s, v6.4s
+	WORD $0x6e35fc35 // fdiv v21.4s, v1.4s, v21.4s
+	FMOVQ 0(R1), F22
+	FMOVQ 512(R1), F23
+	FMOVQ 192(R1), F24
+	FMOVQ 704(R1), F25
 	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
 	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
 	WORD $0x6e36ded8 // fmul v24.4s, v22.4s, v22.4s
 	WORD $0x6e37def9 // fmul v25.4s, v23.4s, v23.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	ADD $72, R0, R16
+	ADD $80, R0, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6eb4e734 // fcmgt v20.4s, v25.4s, v20.4s
 	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x4e32d574 // fadd v20.4s, v11.4s, v18.4s
-	WORD $0x4e33d575 // fadd v21.4s, v11.4s, v19.4s
-	WORD $0x4eb2d572 // fsub v18.4s, v11.4s, v18.4s
-	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
-	WORD $0x4e27d719 // fadd v25.4s, v24.4s, v7.4s
-	WORD $0x6e39fd39 // fdiv v25.4s, v9.4s, v25.4s
-	FMOVQ 0(R1), F26
-	FMOVQ 512(R1), F27
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4eb3d553 // fsub v19.4s, v10.4s, v19.4s
+	WORD $0x4e26d714 // fadd v20.4s, v24.4s, v6.4s
+	WORD $0x6e34fc34 // fdiv v20.4s, v1.4s, v20.4s
+	FMOVQ 64(R1), F21
+	FMOVQ 576(R1), F25
+	FMOVQ 128(R1), F26
+	FMOVQ 640(R1), F27
+	WORD $0x4ebad6b5 // fsub v21.4s, v21.4s, v26.4s
+	WORD $0x4ebbd739 // fsub v25.4s, v25.4s, v27.4s
+	WORD $0x6e35deba // fmul v26.4s, v21.4s, v21.4s
+	WORD $0x6e39df3b // fmul v27.4s, v25.4s, v25.4s
+	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	ADD $80, R0, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6eb8e778 // fcmgt v24.4s, v27.4s, v24.4s
+	WORD $0x4e341f14 // and v20.16b, v24.16b, v20.16b
+	WORD $0x6e34ded6 // fmul v22.4s, v22.4s, v20.4s
+	WORD $0x6e34def4 // fmul v20.4s, v23.4s, v20.4s
+	WORD $0x4e36d610 // fadd v16.4s, v16.4s, v22.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4eb6d556 // fsub v22.4s, v10.4s, v22.4s
+	WORD $0x4eb4d554 // fsub v20.4s, v10.4s, v20.4s
+	WORD $0x4e26d757 // fadd v23.4s, v26.4s, v6.4s
+	WORD $0x6e37fc37 // fdiv v23.4s, v1.4s, v23.4s
+	FMOVQ 64(R1), F24
+	FMOVQ 576(R1), F27
 	FMOVQ 192(R1), F28
 	FMOVQ 704(R1), F29
-	WORD $0x4ebcd75a // fsub v26.4s, v26.4s, v28.4s
+	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
-	WORD $0x6e3adf5c // fmul v28.4s, v26.4s, v26.4s
+	WORD $0x6e38df1c // fmul v28.4s, v24.4s, v24.4s
 	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
 	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
-	ADD $72, R0, R16
+	ADD $80, R0, R16
 	VLD1R (R16), [V29.S4]
-	WORD $0x6eb8e7b8 // fcmgt v24.4s, v29.4s, v24.4s
-	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4eb6d576 // fsub v22.4s, v11.4s, v22.4s
-	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
-	WORD $0x4e27d798 // fadd v24.4s, v28.4s, v7.4s
-	WORD $0x6e38fd38 // fdiv v24.4s, v9.4s, v24.4s
-	FMOVQ 64(R1), F25
-	FMOVQ 576(R1), F29
-	FMOVQ 128(R1), F30
-	FMOVQ 640(R1), F8
-	WORD $0x4ebed739 // fsub v25.4s, v25.4s, v30.4s
-	WORD $0x4ea8d7bd // fsub v29.4s, v29.4s, v8.4s
-	WORD $0x6e39df3e // fmul v30.4s, v25.4s, v25.4s
-	WORD $0x6e3ddfa8 // fmul v8.4s, v29.4s, v29.4s
-	WORD $0x4e28d7de // fadd v30.4s, v30.4s, v8.4s
-	ADD $72, R0, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x6ebce51c // fcmgt v28.4s, v8.4s, v28.4s
-	WORD $0x4e381f98 // and v24.16b, v28.16b, v24.16b
-	WORD $0x6e38df5a // fmul v26.4s, v26.4s, v24.4s
-	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
-	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
-	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
-	WORD $0x4ebad57a // fsub v26.4s, v11.4s, v26.4s
-	WORD $0x4eb8d578 // fsub v24.4s, v11.4s, v24.4s
-	WORD $0x4e27d7db // fadd v27.4s, v30.4s, v7.4s
-	WORD $0x6e3bfd3b // fdiv v27.4s, v9.4s, v27.4s
-	FMOVQ 64(R1), F28
-	FMOVQ 576(R1), F8
-	FMOVQ 192(R1), F12
-	FMOVQ 704(R1), F6
-	WORD $0x4eacd79c // fsub v28.4s, v28.4s, v12.4s
-	WORD $0x4ea6d50c // fsub v12.4s, v8.4s, v6.4s
-	WORD $0x6e3cdf88 // fmul v8.4s, v28.4s, v28.4s
-	WORD $0x6e2cdd86 // fmul v6.4s, v12.4s, v12.4s
-	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	ADD $72, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6ebee4de // fcmgt v30.4s, v6.4s, v30.4s
-	WORD $0x4e3b1fdb // and v27.16b, v30.16b, v27.16b
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
-	WORD $0x6e3bdfbb // fmul v27.4s, v29.4s, v27.4s
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
-	WORD $0x4e3bd673 // fadd v19.4s, v19.4s, v27.4s
-	WORD $0x4eb9d6d6 // fsub v22.4s, v22.4s, v25.4s
-	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
-	WORD $0x4e27d519 // fadd v25.4s, v8.4s, v7.4s
-	WORD $0x6e39fd39 // fdiv v25.4s, v9.4s, v25.4s
-	FMOVQ 128(R1), F27
-	FMOVQ 640(R1), F29
-	FMOVQ 192(R1), F30
-	FMOVQ 704(R1), F6
-	WORD $0x4ebed77b // fsub v27.4s, v27.4s, v30.4s
-	WORD $0x4ea6d7bd // fsub v29.4s, v29.4s, v6.4s
-	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
-	WORD $0x6e3ddfa6 // fmul v6.4s, v29.4s, v29.4s
-	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
-	ADD $72, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6ea8e4c8 // fcmgt v8.4s, v6.4s, v8.4s
-	WORD $0x4e391d19 // and v25.16b, v8.16b, v25.16b
-	WORD $0x6e39df9c // fmul v28.4s, v28.4s, v25.4s
-	WORD $0x6e39dd99 // fmul v25.4s, v12.4s, v25.4s
-	WORD $0x4e3cd652 // fadd v18.4s, v18.4s, v28.4s
-	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
-	WORD $0x4ebcd75a // fsub v26.4s, v26.4s, v28.4s
-	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x4e27d7d9 // fadd v25.4s, v30.4s, v7.4s
-	WORD $0x6e39fd39 // fdiv v25.4s, v9.4s, v25.4s
-	FMOVQ 256(R1), F28
-	FMOVQ 768(R1), F12
-	FMOVQ 320(R1), F8
-	FMOVQ 832(R1), F6
-	WORD $0x4ea8d79c // fsub v28.4s, v28.4s, v8.4s
-	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	WORD $0x6e3cdf88 // fmul v8.4s, v28.4s, v28.4s
-	WORD $0x6e2cdd86 // fmul v6.4s, v12.4s, v12.4s
-	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	ADD $72, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6ebee4de // fcmgt v30.4s, v6.4s, v30.4s
-	WORD $0x4e391fd9 // and v25.16b, v30.16b, v25.16b
-	WORD $0x6e39df7b // fmul v27.4s, v27.4s, v25.4s
-	WORD $0x6e39dfb9 // fmul v25.4s, v29.4s, v25.4s
-	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
-	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x4e27d519 // fadd v25.4s, v8.4s, v7.4s
-	WORD $0x6e39fd39 // fdiv v25.4s, v9.4s, v25.4s
-	FMOVQ 256(R1), F27
-	FMOVQ 768(R1), F29
-	FMOVQ 384(R1), F30
-	FMOVQ 896(R1), F6
-	WORD $0x4ebed77b // fsub v27.4s, v27.4s, v30.4s
-	WORD $0x4ea6d7bd // fsub v29.4s, v29.4s, v6.4s
-	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
-	WORD $0x6e3ddfa6 // fmul v6.4s, v29.4s, v29.4s
-	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
-	ADD $72, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6ea8e4c8 // fcmgt v8.4s, v6.4s, v8.4s
-	WORD $0x4e391d19 // and v25.16b, v8.16b, v25.16b
-	WORD $0x6e39df9c // fmul v28.4s, v28.4s, v25.4s
-	WORD $0x6e39dd99 // fmul v25.4s, v12.4s, v25.4s
-	WORD $0x4e3cd56c // fadd v12.4s, v11.4s, v28.4s
-	WORD $0x4e39d568 // fadd v8.4s, v11.4s, v25.4s
-	WORD $0x4ebcd57c // fsub v28.4s, v11.4s, v28.4s
-	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
-	WORD $0x4e27d7c6 // fadd v6.4s, v30.4s, v7.4s
-	WORD $0x6e26fd26 // fdiv v6.4s, v9.4s, v6.4s
-	FMOVQ 256(R1), F4
-	FMOVQ 768(R1), F3
-	FMOVQ 448(R1), F2
-	FMOVQ 960(R1), F13
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4eadd46d // fsub v13.4s, v3.4s, v13.4s
-	WORD $0x6e24dc83 // fmul v3.4s, v4.4s, v4.4s
+	WORD $0x6ebae7ba // fcmgt v26.4s, v29.4s, v26.4s
+	WORD $0x4e371f57 // and v23.16b, v26.16b, v23.16b
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e37df37 // fmul v23.4s, v25.4s, v23.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	WORD $0x4e37d5ef // fadd v15.4s, v15.4s, v23.4s
+	WORD $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4e26d795 // fadd v21.4s, v28.4s, v6.4s
+	WORD $0x6e35fc35 // fdiv v21.4s, v1.4s, v21.4s
+	FMOVQ 128(R1), F23
+	FMOVQ 640(R1), F25
+	FMOVQ 192(R1), F26
+	FMOVQ 704(R1), F29
+	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
+	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
+	WORD $0x6e39df3d // fmul v29.4s, v25.4s, v25.4s
+	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
+	ADD $80, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6ebce7bc // fcmgt v28.4s, v29.4s, v28.4s
+	WORD $0x4e351f95 // and v21.16b, v28.16b, v21.16b
+	WORD $0x6e35df18 // fmul v24.4s, v24.4s, v21.4s
+	WORD $0x6e35df75 // fmul v21.4s, v27.4s, v21.4s
+	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4e26d755 // fadd v21.4s, v26.4s, v6.4s
+	WORD $0x6e35fc35 // fdiv v21.4s, v1.4s, v21.4s
+	FMOVQ 256(R1), F24
+	FMOVQ 768(R1), F27
+	FMOVQ 320(R1), F28
+	FMOVQ 832(R1), F29
+	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
+	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
+	WORD $0x6e38df1c // fmul v28.4s, v24.4s, v24.4s
+	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
+	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
+	ADD $80, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6ebae7ba // fcmgt v26.4s, v29.4s, v26.4s
+	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
+	WORD $0x6e35def7 // fmul v23.4s, v23.4s, v21.4s
+	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
+	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4e26d795 // fadd v21.4s, v28.4s, v6.4s
+	WORD $0x6e35fc35 // fdiv v21.4s, v1.4s, v21.4s
+	FMOVQ 256(R1), F23
+	FMOVQ 768(R1), F25
+	FMOVQ 384(R1), F26
+	FMOVQ 896(R1), F29
+	WORD $0x4ebad6f7 // fsub v23.4s, v23.4s, v26.4s
+	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
+	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
+	WORD $0x6e39df3d // fmul v29.4s, v25.4s, v25.4s
+	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
+	ADD $80, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6ebce7bc // fcmgt v28.4s, v29.4s, v28.4s
+	WORD $0x4e351f95 // and v21.16b, v28.16b, v21.16b
+	WORD $0x6e35df18 // fmul v24.4s, v24.4s, v21.4s
+	WORD $0x6e35df75 // fmul v21.4s, v27.4s, v21.4s
+	WORD $0x4e38d55b // fadd v27.4s, v10.4s, v24.4s
+	WORD $0x4e35d55c // fadd v28.4s, v10.4s, v21.4s
+	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
+	WORD $0x4eb5d555 // fsub v21.4s, v10.4s, v21.4s
+	WORD $0x4e26d75d // fadd v29.4s, v26.4s, v6.4s
+	WORD $0x6e3dfc3d // fdiv v29.4s, v1.4s, v29.4s
+	FMOVQ 256(R1), F30
+	FMOVQ 768(R1), F13
+	FMOVQ 448(R1), F3
+	FMOVQ 960(R1), F2
+	WORD $0x4ea3d7de // fsub v30.4s, v30.4s, v3.4s
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x6e3edfc3 // fmul v3.4s, v30.4s, v30.4s
 	WORD $0x6e2ddda2 // fmul v2.4s, v13.4s, v13.4s
 	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	ADD $72, R0, R16
+	ADD $80, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6ebee45e // fcmgt v30.4s, v2.4s, v30.4s
-	WORD $0x4e261fde // and v30.16b, v30.16b, v6.16b
-	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
-	WORD $0x6e3edfbd // fmul v29.4s, v29.4s, v30.4s
-	WORD $0x4e3bd59e // fadd v30.4s, v12.4s, v27.4s
-	WORD $0x4e3dd50c // fadd v12.4s, v8.4s, v29.4s
-	WORD $0x4ebbd57b // fsub v27.4s, v11.4s, v27.4s
-	WORD $0x4ebdd57d // fsub v29.4s, v11.4s, v29.4s
-	WORD $0x4e27d468 // fadd v8.4s, v3.4s, v7.4s
-	WORD $0x6e28fd28 // fdiv v8.4s, v9.4s, v8.4s
-	FMOVQ 320(R1), F6
+	WORD $0x6ebae45a // fcmgt v26.4s, v2.4s, v26.4s
+	WORD $0x4e3d1f5a // and v26.16b, v26.16b, v29.16b
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
+	WORD $0x4e37d77a // fadd v26.4s, v27.4s, v23.4s
+	WORD $0x4e39d79b // fadd v27.4s, v28.4s, v25.4s
+	WORD $0x4eb7d557 // fsub v23.4s, v10.4s, v23.4s
+	WORD $0x4eb9d559 // fsub v25.4s, v10.4s, v25.4s
+	WORD $0x4e26d47c // fadd v28.4s, v3.4s, v6.4s
+	WORD $0x6e3cfc3c // fdiv v28.4s, v1.4s, v28.4s
+	FMOVQ 320(R1), F29
 	FMOVQ 832(R1), F2
-	FMOVQ 384(R1), F5
-	FMOVQ F16, 16(RSP)
-	FMOVQ 896(R1), F16
-	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
-	WORD $0x4eb0d450 // fsub v16.4s, v2.4s, v16.4s
-	WORD $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
-	WORD $0x6e30de02 // fmul v2.4s, v16.4s, v16.4s
-	WORD $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
-	ADD $72, R0, R16
+	FMOVQ 384(R1), F12
+	FMOVQ 896(R1), F11
+	WORD $0x4eacd7bd // fsub v29.4s, v29.4s, v12.4s
+	WORD $0x4eabd44c // fsub v12.4s, v2.4s, v11.4s
+	WORD $0x6e3ddfab // fmul v11.4s, v29.4s, v29.4s
+	WORD $0x6e2cdd82 // fmul v2.4s, v12.4s, v12.4s
+	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
+	ADD $80, R0, R16
 	VLD1R (R16), [V2.S4]
 	WORD $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
-	WORD $0x4e281c68 // and v8.16b, v3.16b, v8.16b
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
-	WORD $0x4e24d7de // fadd v30.4s, v30.4s, v4.4s
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	WORD $0x4ea4d568 // fsub v8.4s, v11.4s, v4.4s
-	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
-	WORD $0x4e27d4a4 // fadd v4.4s, v5.4s, v7.4s
-	WORD $0x6e24fd24 // fdiv v4.4s, v9.4s, v4.4s
+	WORD $0x4e3c1c7c // and v28.16b, v3.16b, v28.16b
+	WORD $0x6e3cdfde // fmul v30.4s, v30.4s, v28.4s
+	WORD $0x6e3cddbc // fmul v28.4s, v13.4s, v28.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x4ebed55e // fsub v30.4s, v10.4s, v30.4s
+	WORD $0x4ebcd55c // fsub v28.4s, v10.4s, v28.4s
+	WORD $0x4e26d56d // fadd v13.4s, v11.4s, v6.4s
+	WORD $0x6e2dfc2d // fdiv v13.4s, v1.4s, v13.4s
 	FMOVQ 320(R1), F3
 	FMOVQ 832(R1), F2
-	FMOVQ F15, 32(RSP)
-	FMOVQ 448(R1), F15
-	FMOVQ F17, 48(RSP)
-	FMOVQ 960(R1), F17
-	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
-	WORD $0x4eb1d451 // fsub v17.4s, v2.4s, v17.4s
-	WORD $0x6e2fdde3 // fmul v3.4s, v15.4s, v15.4s
-	WORD $0x6e31de22 // fmul v2.4s, v17.4s, v17.4s
+	FMOVQ 448(R1), F8
+	FMOVQ 960(R1), F7
+	WORD $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
+	WORD $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD $0x6e28dd03 // fmul v3.4s, v8.4s, v8.4s
+	WORD $0x6e27dce2 // fmul v2.4s, v7.4s, v7.4s
 	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	ADD $72, R0, R16
+	ADD $80, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6ea5e445 // fcmgt v5.4s, v2.4s, v5.4s
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
-	WORD $0x4e26d79c // fadd v28.4s, v28.4s, v6.4s
-	WORD $0x4e30d739 // fadd v25.4s, v25.4s, v16.4s
-	WORD $0x4ea6d77b // fsub v27.4s, v27.4s, v6.4s
-	WORD $0x4eb0d7b0 // fsub v16.4s, v29.4s, v16.4s
-	WORD $0x4e27d47d // fadd v29.4s, v3.4s, v7.4s
-	WORD $0x6e3dfd3d // fdiv v29.4s, v9.4s, v29.4s
-	FMOVQ 384(R1), F6
-	FMOVQ 896(R1), F5
-	FMOVQ 448(R1), F4
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x4e2d1d6d // and v13.16b, v11.16b, v13.16b
+	WORD $0x6e2ddfbd // fmul v29.4s, v29.4s, v13.4s
+	WORD $0x6e2ddd8d // fmul v13.4s, v12.4s, v13.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	WORD $0x4e2dd6b5 // fadd v21.4s, v21.4s, v13.4s
+	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
+	WORD $0x4eadd739 // fsub v25.4s, v25.4s, v13.4s
+	WORD $0x4e26d47d // fadd v29.4s, v3.4s, v6.4s
+	WORD $0x6e3dfc3d // fdiv v29.4s, v1.4s, v29.4s
+	FMOVQ 384(R1), F13
+	FMOVQ 896(R1), F12
+	FMOVQ 448(R1), F11
 	FMOVQ 960(R1), F2
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x6e26dcc4 // fmul v4.4s, v6.4s, v6.4s
-	WORD $0x6e25dca2 // fmul v2.4s, v5.4s, v5.4s
-	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
-	ADD $72, R0, R16
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
+	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	WORD $0x6e2dddab // fmul v11.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd82 // fmul v2.4s, v12.4s, v12.4s
+	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
+	ADD $80, R0, R16
 	VLD1R (R16), [V2.S4]
 	WORD $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
 	WORD $0x4e3d1c7d // and v29.16b, v3.16b, v29.16b
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	WORD $0x6e3dde31 // fmul v17.4s, v17.4s, v29.4s
-	WORD $0x4e2fd79c // fadd v28.4s, v28.4s, v15.4s
-	WORD $0x4e31d739 // fadd v25.4s, v25.4s, v17.4s
-	WORD $0x4eafd50f // fsub v15.4s, v8.4s, v15.4s
-	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	WORD $0x4e27d49d // fadd v29.4s, v4.4s, v7.4s
-	WORD $0x6e3dfd3d // fdiv v29.4s, v9.4s, v29.4s
-	ADD $72, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x4e3d1dbd // and v29.16b, v13.16b, v29.16b
-	WORD $0x6e3ddccd // fmul v13.4s, v6.4s, v29.4s
-	WORD $0x6e3ddcbd // fmul v29.4s, v5.4s, v29.4s
-	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
-	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	WORD $0x4eadd5ef // fsub v15.4s, v15.4s, v13.4s
-	WORD $0x4ebdd631 // fsub v17.4s, v17.4s, v29.4s
-	WORD $0x6e34de9d // fmul v29.4s, v20.4s, v20.4s
-	WORD $0x6e35dead // fmul v13.4s, v21.4s, v21.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
+	WORD $0x4e28d718 // fadd v24.4s, v24.4s, v8.4s
+	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
+	WORD $0x4ea8d7de // fsub v30.4s, v30.4s, v8.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x4e26d57d // fadd v29.4s, v11.4s, v6.4s
+	WORD $0x6e3dfc3d // fdiv v29.4s, v1.4s, v29.4s
+	ADD $80, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6eabe50b // fcmgt v11.4s, v8.4s, v11.4s
+	WORD $0x4e3d1d7d // and v29.16b, v11.16b, v29.16b
+	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
+	WORD $0x6e3ddd9d // fmul v29.4s, v12.4s, v29.4s
+	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4eadd7de // fsub v30.4s, v30.4s, v13.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	WORD $0x6e30de1d // fmul v29.4s, v16.4s, v16.4s
+	WORD $0x6e31de2d // fmul v13.4s, v17.4s, v17.4s
 	WORD $0x4e2dd7bd // fadd v29.4s, v29.4s, v13.4s
-	WORD $0x4e27d7bd // fadd v29.4s, v29.4s, v7.4s
+	WORD $0x4e26d7bd // fadd v29.4s, v29.4s, v6.4s
 	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
-	ADD $68, R0, R16
+	ADD $76, R0, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e3dfdbd // fdiv v29.4s, v13.4s, v29.4s
-	WORD $0x6e32de4d // fmul v13.4s, v18.4s, v18.4s
-	WORD $0x6e33de68 // fmul v8.4s, v19.4s, v19.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4e27d5ad // fadd v13.4s, v13.4s, v7.4s
+	WORD $0x6e2eddcd // fmul v13.4s, v14.4s, v14.4s
+	WORD $0x6e2fddec // fmul v12.4s, v15.4s, v15.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
-	WORD $0x6e3ddeb5 // fmul v21.4s, v21.4s, v29.4s
-	ADD $68, R0, R16
+	WORD $0x6e3dde10 // fmul v16.4s, v16.4s, v29.4s
+	WORD $0x6e3dde31 // fmul v17.4s, v17.4s, v29.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
+	WORD $0x6e32de4d // fmul v13.4s, v18.4s, v18.4s
+	WORD $0x6e33de6c // fmul v12.4s, v19.4s, v19.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	ADD $76, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
 	WORD $0x6e36decd // fmul v13.4s, v22.4s, v22.4s
-	WORD $0x6e37dee8 // fmul v8.4s, v23.4s, v23.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4e27d5ad // fadd v13.4s, v13.4s, v7.4s
+	WORD $0x6e34de8c // fmul v12.4s, v20.4s, v20.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6e3dde52 // fmul v18.4s, v18.4s, v29.4s
 	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
-	ADD $68, R0, R16
+	ADD $76, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
 	WORD $0x6e3adf4d // fmul v13.4s, v26.4s, v26.4s
-	WORD $0x6e38df08 // fmul v8.4s, v24.4s, v24.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4e27d5ad // fadd v13.4s, v13.4s, v7.4s
+	WORD $0x6e3bdf6c // fmul v12.4s, v27.4s, v27.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
-	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
-	ADD $68, R0, R16
+	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
+	WORD $0x6e38df0d // fmul v13.4s, v24.4s, v24.4s
+	WORD $0x6e35deac // fmul v12.4s, v21.4s, v21.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e3ddf5a // fmul v26.4s, v26.4s, v29.4s
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
+	ADD $76, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
+	WORD $0x6e37deed // fmul v13.4s, v23.4s, v23.4s
+	WORD $0x6e39df2c // fmul v12.4s, v25.4s, v25.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e3ddf18 // fmul v24.4s, v24.4s, v29.4s
+	WORD $0x6e3ddeb5 // fmul v21.4s, v21.4s, v29.4s
+	ADD $76, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
 	WORD $0x6e3edfcd // fmul v13.4s, v30.4s, v30.4s
-	WORD $0x6e2cdd88 // fmul v8.4s, v12.4s, v12.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4e27d5ad // fadd v13.4s, v13.4s, v7.4s
+	WORD $0x6e3cdf8c // fmul v12.4s, v28.4s, v28.4s
+	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d5ad // fadd v13.4s, v13.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e3ddf5a // fmul v26.4s, v26.4s, v29.4s
-	WORD $0x6e3ddf18 // fmul v24.4s, v24.4s, v29.4s
-	ADD $68, R0, R16
+	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
+	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	ADD $76, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
-	WORD $0x6e3cdf8d // fmul v13.4s, v28.4s, v28.4s
-	WORD $0x6e39df28 // fmul v8.4s, v25.4s, v25.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4e27d5ad // fadd v13.4s, v13.4s, v7.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
-	WORD $0x6e3ddd9d // fmul v29.4s, v12.4s, v29.4s
-	ADD $68, R0, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x6e2dfd8d // fdiv v13.4s, v12.4s, v13.4s
-	WORD $0x6e3bdf6c // fmul v12.4s, v27.4s, v27.4s
-	WORD $0x6e30de08 // fmul v8.4s, v16.4s, v16.4s
-	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
-	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
-	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	WORD $0x6e2ddf9c // fmul v28.4s, v28.4s, v13.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
-	ADD $68, R0, R16
+	WORD $0x6e3ddf9c // fmul v28.4s, v28.4s, v29.4s
+	FMOVQ 2048(R1), F29
+	FMOVQ 0(R1), F13
+	WORD $0x4eadd7bd // fsub v29.4s, v29.4s, v13.4s
+	ADD $64, R0, R16
 	VLD1R (R16), [V13.S4]
-	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
-	WORD $0x6e2fddec // fmul v12.4s, v15.4s, v15.4s
-	WORD $0x6e31de28 // fmul v8.4s, v17.4s, v17.4s
-	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
-	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
-	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	WORD $0x6e2ddf7b // fmul v27.4s, v27.4s, v13.4s
-	WORD $0x6e2dde10 // fmul v16.4s, v16.4s, v13.4s
-	ADD $68, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
-	WORD $0x6e2dddef // fmul v15.4s, v15.4s, v13.4s
-	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
-	FMOVQ 2048(R1), F13
-	FMOVQ 0(R1), F12
-	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
-	ADD $56, R0, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x6e2ce5ad // fcmge v13.4s, v13.4s, v12.4s
-	FMOVQ 2624(R1), F12
-	WORD $0x6ead858c // sub v12.4s, v12.4s, v13.4s
-	FMOVQ F12, 2624(R1)
-	FMOVQ 1088(R1), F12
-	FMOVQ 1024(R1), F8
-	WORD $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
-	WORD $0x6ea18dac // cmeq v12.4s, v13.4s, v1.4s
+	WORD $0x6e2de7bd // fcmge v29.4s, v29.4s, v13.4s
+	FMOVQ 2624(R1), F13
+	WORD $0x6ebd85ad // sub v13.4s, v13.4s, v29.4s
+	FMOVQ F13, 2624(R1)
+	FMOVQ 1088(R1), F13
+	FMOVQ 1024(R1), F12
+	WORD $0x6e6c1dbd // bsl v29.16b, v13.16b, v12.16b
+	WORD $0x6ea58fad // cmeq v13.4s, v29.4s, v5.4s
+	FMOVQ 2048(R1), F12
+	FMOVQ 2112(R1), F11
+	ADD $8, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	ADD $12, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6eed1d0c // bif v12.16b, v8.16b, v13.16b
+	WORD $0x4e2b1dad // and v13.16b, v13.16b, v11.16b
+	FMOVQ 0(R1), F11
+	FMOVQ 512(R1), F8
+	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
+	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	WORD $0x6e2ddda8 // fmul v8.4s, v13.4s, v13.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	FMOVQ 2048(R1), F8
-	FMOVQ 2112(R1), F6
-	ADD $0, R0, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	ADD $4, R0, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
-	WORD $0x6eec1ca8 // bif v8.16b, v5.16b, v12.16b
-	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
-	FMOVQ 0(R1), F6
-	FMOVQ 512(R1), F5
-	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
-	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	WORD $0x6e28dd06 // fmul v6.4s, v8.4s, v8.4s
-	WORD $0x6e2cdd85 // fmul v5.4s, v12.4s, v12.4s
-	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 2048(R1), F5
-	FMOVQ 2112(R1), F4
+	FMOVQ 2112(R1), F7
 	FMOVQ 0(R1), F3
 	FMOVQ 512(R1), F2
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e27d4a4 // fadd v4.4s, v5.4s, v7.4s
-	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
-	WORD $0x6e26fd26 // fdiv v6.4s, v9.4s, v6.4s
-	WORD $0x6e24fd24 // fdiv v4.4s, v9.4s, v4.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e26d507 // fadd v7.4s, v8.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6e2bfc2b // fdiv v11.4s, v1.4s, v11.4s
+	WORD $0x6e27fc27 // fdiv v7.4s, v1.4s, v7.4s
 	FMOVQ 2048(R1), F3
 	FMOVQ 64(R1), F2
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	ADD $56, R0, R16
+	ADD $64, R0, R16
 	VLD1R (R16), [V2.S4]
 	WORD $0x6e22e463 // fcmge v3.4s, v3.4s, v2.4s
 	FMOVQ 2688(R1), F2
 	WORD $0x6ea38442 // sub v2.4s, v2.4s, v3.4s
 	FMOVQ F2, 2688(R1)
 	FMOVQ 1216(R1), F2
-	FMOVQ F14, 64(RSP)
-	FMOVQ 1152(R1), F14
-	WORD $0x6ea31c4e // bit v14.16b, v2.16b, v3.16b
-	WORD $0x6ea18dc3 // cmeq v3.4s, v14.4s, v1.4s
+	FMOVQ 1152(R1), F4
+	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
+	WORD $0x6ea58c83 // cmeq v3.4s, v4.4s, v5.4s
 	FMOVQ 2048(R1), F2
-	FMOVQ F17, 80(RSP)
-	FMOVQ 2112(R1), F17
-	FMOVQ F15, 96(RSP)
-	ADD $0, R0, R16
-	VLD1R (R16), [V15.S4]
-	WORD $0x4eafd44f // fsub v15.4s, v2.4s, v15.4s
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	ADD $4, R0, R16
+	FMOVQ F28, 16(RSP)
+	FMOVQ 2112(R1), F28
+	FMOVQ F30, 32(RSP)
+	ADD $8, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x4ebed45e // fsub v30.4s, v2.4s, v30.4s
+	WORD $0x6e20dfde // fmul v30.4s, v30.4s, v0.4s
+	ADD $12, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	WORD $0x6ee31c4f // bif v15.16b, v2.16b, v3.16b
-	WORD $0x4e311c71 // and v17.16b, v3.16b, v17.16b
+	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
+	WORD $0x6ee31c5e // bif v30.16b, v2.16b, v3.16b
+	WORD $0x4e3c1c7c // and v28.16b, v3.16b, v28.16b
 	FMOVQ 64(R1), F3
 	FMOVQ 576(R1), F2
-	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
-	WORD $0x4ea2d631 // fsub v17.4s, v17.4s, v2.4s
-	WORD $0x6e2fdde3 // fmul v3.4s, v15.4s, v15.4s
-	WORD $0x6e31de22 // fmul v2.4s, v17.4s, v17.4s
+	WORD $0x4ea3d7de // fsub v30.4s, v30.4s, v3.4s
+	WORD $0x4ea2d79c // fsub v28.4s, v28.4s, v2.4s
+	WORD $0x6e3edfc3 // fmul v3.4s, v30.4s, v30.4s
+	WORD $0x6e3cdf82 // fmul v2.4s, v28.4s, v28.4s
 	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	FMOVQ 2048(R1), F2
-	FMOVQ F16, 112(RSP)
-	FMOVQ 2112(R1), F16
-	FMOVQ F27, 128(RSP)
-	FMOVQ 64(R1), F27
-	FMOVQ F25, 144(RSP)
-	FMOVQ 576(R1), F25
-	WORD $0x4ebbd45b // fsub v27.4s, v2.4s, v27.4s
-	WORD $0x4eb9d610 // fsub v16.4s, v16.4s, v25.4s
-	WORD $0x6e3bdf79 // fmul v25.4s, v27.4s, v27.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x4e30d730 // fadd v16.4s, v25.4s, v16.4s
-	WORD $0x4e27d619 // fadd v25.4s, v16.4s, v7.4s
-	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
-	WORD $0x4eab35bb // cmgt v27.4s, v13.4s, v11.4s
-	WORD $0x4e261f7b // and v27.16b, v27.16b, v6.16b
-	WORD $0x6e3bdd08 // fmul v8.4s, v8.4s, v27.4s
-	WORD $0x6e3bdd9b // fmul v27.4s, v12.4s, v27.4s
-	FMOVQ 2048(R1), F12
-	FMOVQ 2112(R1), F6
+	FMOVQ F25, 48(RSP)
+	FMOVQ 2112(R1), F25
+	FMOVQ F23, 64(RSP)
+	FMOVQ 64(R1), F23
+	FMOVQ F21, 80(RSP)
+	FMOVQ 576(R1), F21
+	WORD $0x4eb7d457 // fsub v23.4s, v2.4s, v23.4s
+	WORD $0x4eb5d735 // fsub v21.4s, v25.4s, v21.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x4e35d6f5 // fadd v21.4s, v23.4s, v21.4s
+	WORD $0x4e26d6b7 // fadd v23.4s, v21.4s, v6.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	WORD $0x4eaa37b9 // cmgt v25.4s, v29.4s, v10.4s
+	WORD $0x4e2b1f39 // and v25.16b, v25.16b, v11.16b
+	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
+	WORD $0x6e39ddb9 // fmul v25.4s, v13.4s, v25.4s
+	FMOVQ 2048(R1), F13
+	FMOVQ 2112(R1), F11
 	FMOVQ 0(R1), F2
-	FMOVQ F28, 160(RSP)
-	FMOVQ 512(R1), F28
-	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
-	WORD $0x4ebcd4dc // fsub v28.4s, v6.4s, v28.4s
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x6e24df86 // fmul v6.4s, v28.4s, v4.4s
-	ADD $60, R0, R16
-	VLD1R (R16), [V4.S4]
-	ADD $64, R0, R16
+	FMOVQ F24, 96(RSP)
+	FMOVQ 512(R1), F24
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4eb8d578 // fsub v24.4s, v11.4s, v24.4s
+	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
+	WORD $0x6e27df0b // fmul v11.4s, v24.4s, v7.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V7.S4]
+	ADD $72, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6ea5e445 // fcmgt v5.4s, v2.4s, v5.4s
-	WORD $0x6ebce57c // fcmgt v28.4s, v11.4s, v28.4s
-	WORD $0x6e2a1c82 // eor v2.16b, v4.16b, v10.16b
-	WORD $0x6e641c5c // bsl v28.16b, v2.16b, v4.16b
-	WORD $0x4e3c1cbc // and v28.16b, v5.16b, v28.16b
-	WORD $0x6ea18dad // cmeq v13.4s, v13.4s, v1.4s
-	WORD $0x6e2a1cc5 // eor v5.16b, v6.16b, v10.16b
-	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
-	WORD $0x6e3cdd9c // fmul v28.4s, v12.4s, v28.4s
-	WORD $0x6ead1cac // bit v12.16b, v5.16b, v13.16b
-	WORD $0x6eed1cdc // bif v28.16b, v6.16b, v13.16b
-	WORD $0x4e2cd50d // fadd v13.4s, v8.4s, v12.4s
-	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x4e34d5b4 // fadd v20.4s, v13.4s, v20.4s
-	WORD $0x4e35d775 // fadd v21.4s, v27.4s, v21.4s
-	WORD $0x6e23fd3b // fdiv v27.4s, v9.4s, v3.4s
-	WORD $0x6e39fd39 // fdiv v25.4s, v9.4s, v25.4s
-	FMOVQ 2048(R1), F28
-	FMOVQ 128(R1), F13
-	WORD $0x4eadd79c // fsub v28.4s, v28.4s, v13.4s
-	ADD $56, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6e2de79c // fcmge v28.4s, v28.4s, v13.4s
-	FMOVQ 2752(R1), F13
-	WORD $0x6ebc85ad // sub v13.4s, v13.4s, v28.4s
-	FMOVQ F13, 2752(R1)
-	FMOVQ 1344(R1), F13
-	FMOVQ 1280(R1), F12
-	WORD $0x6e6c1dbc // bsl v28.16b, v13.16b, v12.16b
-	WORD $0x6ea18f8d // cmeq v13.4s, v28.4s, v1.4s
-	FMOVQ 2048(R1), F12
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6eb8e558 // fcmgt v24.4s, v10.4s, v24.4s
+	WORD $0x6e291ce2 // eor v2.16b, v7.16b, v9.16b
+	WORD $0x6e671c58 // bsl v24.16b, v2.16b, v7.16b
+	WORD $0x4e381d18 // and v24.16b, v8.16b, v24.16b
+	WORD $0x6ea58fbd // cmeq v29.4s, v29.4s, v5.4s
+	WORD $0x6e291d68 // eor v8.16b, v11.16b, v9.16b
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38ddb8 // fmul v24.4s, v13.4s, v24.4s
+	WORD $0x6ebd1d0d // bit v13.16b, v8.16b, v29.16b
+	WORD $0x6efd1d78 // bif v24.16b, v11.16b, v29.16b
+	WORD $0x4e2dd59d // fadd v29.4s, v12.4s, v13.4s
+	WORD $0x4e38d738 // fadd v24.4s, v25.4s, v24.4s
+	WORD $0x4e30d7b0 // fadd v16.4s, v29.4s, v16.4s
+	WORD $0x4e31d711 // fadd v17.4s, v24.4s, v17.4s
+	WORD $0x6e23fc38 // fdiv v24.4s, v1.4s, v3.4s
+	WORD $0x6e37fc37 // fdiv v23.4s, v1.4s, v23.4s
+	FMOVQ 2048(R1), F25
+	FMOVQ 128(R1), F29
+	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
+	ADD $64, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e3de739 // fcmge v25.4s, v25.4s, v29.4s
+	FMOVQ 2752(R1), F29
+	WORD $0x6eb987bd // sub v29.4s, v29.4s, v25.4s
+	FMOVQ F29, 2752(R1)
+	FMOVQ 1344(R1), F29
+	FMOVQ 1280(R1), F13
+	WORD $0x6e6d1fb9 // bsl v25.16b, v29.16b, v13.16b
+	WORD $0x6ea58f3d // cmeq v29.4s, v25.4s, v5.4s
+	FMOVQ 2048(R1), F13
+	FMOVQ 2112(R1), F12
+	ADD $8, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	ADD $12, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6efd1d6d // bif v13.16b, v11.16b, v29.16b
+	WORD $0x4e2c1fbd // and v29.16b, v29.16b, v12.16b
+	FMOVQ 128(R1), F12
+	FMOVQ 640(R1), F11
+	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
+	WORD $0x4eabd7bd // fsub v29.4s, v29.4s, v11.4s
+	WORD $0x6e2dddac // fmul v12.4s, v13.4s, v13.4s
+	WORD $0x6e3ddfab // fmul v11.4s, v29.4s, v29.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 2048(R1), F11
 	FMOVQ 2112(R1), F8
-	ADD $0, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
-	ADD $4, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6eed1ccc // bif v12.16b, v6.16b, v13.16b
-	WORD $0x4e281dad // and v13.16b, v13.16b, v8.16b
-	FMOVQ 128(R1), F8
-	FMOVQ 640(R1), F6
-	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
-	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
-	WORD $0x6e2cdd88 // fmul v8.4s, v12.4s, v12.4s
-	WORD $0x6e2ddda6 // fmul v6.4s, v13.4s, v13.4s
-	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 2048(R1), F6
-	FMOVQ 2112(R1), F5
-	FMOVQ 128(R1), F4
+	FMOVQ 128(R1), F7
 	FMOVQ 640(R1), F3
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x4eab35c4 // cmgt v4.4s, v14.4s, v11.4s
-	WORD $0x4e3b1c9b // and v27.16b, v4.16b, v27.16b
-	WORD $0x6e3bddef // fmul v15.4s, v15.4s, v27.4s
-	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
-	FMOVQ 2048(R1), F27
-	FMOVQ 2112(R1), F4
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
+	WORD $0x4e26d568 // fadd v8.4s, v11.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x4eaa3487 // cmgt v7.4s, v4.4s, v10.4s
+	WORD $0x4e381cf8 // and v24.16b, v7.16b, v24.16b
+	WORD $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
+	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
+	FMOVQ 2048(R1), F28
+	FMOVQ 2112(R1), F7
 	FMOVQ 64(R1), F3
 	FMOVQ 576(R1), F2
-	WORD $0x4ea3d77b // fsub v27.4s, v27.4s, v3.4s
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e39df7b // fmul v27.4s, v27.4s, v25.4s
-	WORD $0x6e39dc99 // fmul v25.4s, v4.4s, v25.4s
-	ADD $60, R0, R16
+	WORD $0x4ea3d79c // fsub v28.4s, v28.4s, v3.4s
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
+	WORD $0x6e37dcf7 // fmul v23.4s, v7.4s, v23.4s
+	ADD $68, R0, R16
 	VLD1R (R16), [V3.S4]
-	ADD $64, R0, R16
+	ADD $72, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
-	WORD $0x6ea4e564 // fcmgt v4.4s, v11.4s, v4.4s
-	WORD $0x6e2a1c62 // eor v2.16b, v3.16b, v10.16b
-	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
-	WORD $0x4e241e10 // and v16.16b, v16.16b, v4.16b
-	WORD $0x6ea18dce // cmeq v14.4s, v14.4s, v1.4s
-	WORD $0x6e2a1f24 // eor v4.16b, v25.16b, v10.16b
-	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6e30df70 // fmul v16.4s, v27.4s, v16.4s
-	WORD $0x6eae1c9b // bit v27.16b, v4.16b, v14.16b
-	WORD $0x6e791e0e // bsl v14.16b, v16.16b, v25.16b
-	WORD $0x4e3bd5ef // fadd v15.4s, v15.4s, v27.4s
-	WORD $0x4e2ed62e // fadd v14.4s, v17.4s, v14.4s
-	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
-	WORD $0x6e28fd30 // fdiv v16.4s, v9.4s, v8.4s
-	WORD $0x6e25fd31 // fdiv v17.4s, v9.4s, v5.4s
-	FMOVQ 2048(R1), F18
-	FMOVQ 192(R1), F19
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	ADD $56, R0, R16
-	VLD1R (R16), [V19.S4]
-	WORD $0x6e33e652 // fcmge v18.4s, v18.4s, v19.4s
-	FMOVQ 2816(R1), F19
-	WORD $0x6eb28673 // sub v19.4s, v19.4s, v18.4s
-	FMOVQ F19, 2816(R1)
-	FMOVQ 1472(R1), F19
-	FMOVQ 1408(R1), F25
-	WORD $0x6e791e72 // bsl v18.16b, v19.16b, v25.16b
-	WORD $0x6ea18e53 // cmeq v19.4s, v18.4s, v1.4s
-	FMOVQ 2048(R1), F25
-	FMOVQ 2112(R1), F27
-	ADD $0, R0, R16
+	WORD $0x6eb5e455 // fcmgt v21.4s, v2.4s, v21.4s
+	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD $0x6e291c62 // eor v2.16b, v3.16b, v9.16b
+	WORD $0x6e631c47 // bsl v7.16b, v2.16b, v3.16b
+	WORD $0x4e271eb5 // and v21.16b, v21.16b, v7.16b
+	WORD $0x6ea58c87 // cmeq v7.4s, v4.4s, v5.4s
+	WORD $0x6e291ee4 // eor v4.16b, v23.16b, v9.16b
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
+	WORD $0x6e35df95 // fmul v21.4s, v28.4s, v21.4s
+	WORD $0x6ea71c9c // bit v28.16b, v4.16b, v7.16b
+	WORD $0x6ee71ef5 // bif v21.16b, v23.16b, v7.16b
+	WORD $0x4e3cd7d7 // fadd v23.4s, v30.4s, v28.4s
+	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
+	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fd6af // fadd v15.4s, v21.4s, v15.4s
+	WORD $0x6e2cfc35 // fdiv v21.4s, v1.4s, v12.4s
+	WORD $0x6e28fc37 // fdiv v23.4s, v1.4s, v8.4s
+	FMOVQ 2048(R1), F24
+	FMOVQ 192(R1), F28
+	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
+	ADD $64, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e3ce718 // fcmge v24.4s, v24.4s, v28.4s
+	FMOVQ 2816(R1), F28
+	WORD $0x6eb8879c // sub v28.4s, v28.4s, v24.4s
+	FMOVQ F28, 2816(R1)
+	FMOVQ 1472(R1), F28
+	FMOVQ 1408(R1), F30
+	WORD $0x6e7e1f98 // bsl v24.16b, v28.16b, v30.16b
+	WORD $0x6ea58f1c // cmeq v28.4s, v24.4s, v5.4s
+	FMOVQ 2048(R1), F30
+	FMOVQ 2112(R1), F12
+	ADD $8, R0, R16
 	VLD1R (R16), [V8.S4]
-	WORD $0x4ea8d739 // fsub v25.4s, v25.4s, v8.4s
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
-	ADD $4, R0, R16
+	WORD $0x4ea8d7de // fsub v30.4s, v30.4s, v8.4s
+	WORD $0x6e20dfde // fmul v30.4s, v30.4s, v0.4s
+	ADD $12, R0, R16
 	VLD1R (R16), [V8.S4]
-	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6ef31d19 // bif v25.16b, v8.16b, v19.16b
-	WORD $0x4e3b1e73 // and v19.16b, v19.16b, v27.16b
-	FMOVQ 192(R1), F27
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6efc1d1e // bif v30.16b, v8.16b, v28.16b
+	WORD $0x4e2c1f9c // and v28.16b, v28.16b, v12.16b
+	FMOVQ 192(R1), F12
 	FMOVQ 704(R1), F8
-	WORD $0x4ebbd739 // fsub v25.4s, v25.4s, v27.4s
-	WORD $0x4ea8d673 // fsub v19.4s, v19.4s, v8.4s
-	WORD $0x6e39df3b // fmul v27.4s, v25.4s, v25.4s
-	WORD $0x6e33de68 // fmul v8.4s, v19.4s, v19.4s
-	WORD $0x4e28d77b // fadd v27.4s, v27.4s, v8.4s
-	WORD $0x4e27d77b // fadd v27.4s, v27.4s, v7.4s
-	WORD $0x6ea1fb7b // fsqrt v27.4s, v27.4s
+	WORD $0x4eacd7de // fsub v30.4s, v30.4s, v12.4s
+	WORD $0x4ea8d79c // fsub v28.4s, v28.4s, v8.4s
+	WORD $0x6e3edfcc // fmul v12.4s, v30.4s, v30.4s
+	WORD $0x6e3cdf88 // fmul v8.4s, v28.4s, v28.4s
+	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
+	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
 	FMOVQ 2048(R1), F8
-	FMOVQ 2112(R1), F5
+	FMOVQ 2112(R1), F7
 	FMOVQ 192(R1), F4
 	FMOVQ 704(R1), F3
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x4e27d505 // fadd v5.4s, v8.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x4eab3784 // cmgt v4.4s, v28.4s, v11.4s
-	WORD $0x4e301c90 // and v16.16b, v4.16b, v16.16b
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e30ddb0 // fmul v16.4s, v13.4s, v16.4s
-	FMOVQ 2048(R1), F13
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e26d507 // fadd v7.4s, v8.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x4eaa3724 // cmgt v4.4s, v25.4s, v10.4s
+	WORD $0x4e351c95 // and v21.16b, v4.16b, v21.16b
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e35dfb5 // fmul v21.4s, v29.4s, v21.4s
+	FMOVQ 2048(R1), F29
 	FMOVQ 2112(R1), F4
 	FMOVQ 128(R1), F3
 	FMOVQ 640(R1), F2
-	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
+	WORD $0x4ea3d7bd // fsub v29.4s, v29.4s, v3.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
-	ADD $60, R0, R16
+	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
+	WORD $0x6e37dc97 // fmul v23.4s, v4.4s, v23.4s
+	ADD $68, R0, R16
 	VLD1R (R16), [V3.S4]
-	ADD $64, R0, R16
+	ADD $72, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6ea6e446 // fcmgt v6.4s, v2.4s, v6.4s
-	WORD $0x6ea4e564 // fcmgt v4.4s, v11.4s, v4.4s
-	WORD $0x6e2a1c62 // eor v2.16b, v3.16b, v10.16b
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
+	WORD $0x6e291c62 // eor v2.16b, v3.16b, v9.16b
 	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x6ea18f9c // cmeq v28.4s, v28.4s, v1.4s
-	WORD $0x6e2a1e24 // eor v4.16b, v17.16b, v10.16b
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6ebc1c8d // bit v13.16b, v4.16b, v28.16b
-	WORD $0x6ebc1cd1 // bit v17.16b, v6.16b, v28.16b
-	WORD $0x4e2dd59c // fadd v28.4s, v12.4s, v13.4s
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x4e36d791 // fadd v17.4s, v28.4s, v22.4s
-	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
-	WORD $0x6e3bfd36 // fdiv v22.4s, v9.4s, v27.4s
-	WORD $0x6e25fd37 // fdiv v23.4s, v9.4s, v5.4s
-	FMOVQ 2048(R1), F27
-	FMOVQ 256(R1), F28
-	WORD $0x4ebcd77b // fsub v27.4s, v27.4s, v28.4s
-	WORD $0x6e2a1f7b // eor v27.16b, v27.16b, v10.16b
-	ADD $56, R0, R16
-	VLD1R (R16), [V28.S4]
-	WORD $0x6e3ce77b // fcmge v27.4s, v27.4s, v28.4s
-	FMOVQ 1600(R1), F28
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
+	WORD $0x6ea58f39 // cmeq v25.4s, v25.4s, v5.4s
+	WORD $0x6e291ee4 // eor v4.16b, v23.16b, v9.16b
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x6e2bdfab // fmul v11.4s, v29.4s, v11.4s
+	WORD $0x6eb91c9d // bit v29.16b, v4.16b, v25.16b
+	WORD $0x6eb91d77 // bit v23.16b, v11.16b, v25.16b
+	WORD $0x4e3dd5b9 // fadd v25.4s, v13.4s, v29.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e32d732 // fadd v18.4s, v25.4s, v18.4s
+	WORD $0x4e33d6b3 // fadd v19.4s, v21.4s, v19.4s
+	WORD $0x6e2cfc35 // fdiv v21.4s, v1.4s, v12.4s
+	WORD $0x6e27fc37 // fdiv v23.4s, v1.4s, v7.4s
+	FMOVQ 2048(R1), F25
+	FMOVQ 256(R1), F29
+	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
+	WORD $0x6e291f39 // eor v25.16b, v25.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e3de739 // fcmge v25.4s, v25.4s, v29.4s
+	FMOVQ 1600(R1), F29
 	FMOVQ 1536(R1), F13
-	WORD $0x6e6d1f9b // bsl v27.16b, v28.16b, v13.16b
-	WORD $0x6ea18f7c // cmeq v28.4s, v27.4s, v1.4s
+	WORD $0x6e6d1fb9 // bsl v25.16b, v29.16b, v13.16b
+	WORD $0x6ea58f3d // cmeq v29.4s, v25.4s, v5.4s
 	FMOVQ 2048(R1), F13
 	FMOVQ 2112(R1), F12
-	ADD $0, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	ADD $4, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6efc1ccd // bif v13.16b, v6.16b, v28.16b
-	WORD $0x4e2c1f9c // and v28.16b, v28.16b, v12.16b
+	ADD $12, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6efd1d6d // bif v13.16b, v11.16b, v29.16b
+	WORD $0x4e2c1fbd // and v29.16b, v29.16b, v12.16b
 	FMOVQ 256(R1), F12
-	FMOVQ 768(R1), F6
+	FMOVQ 768(R1), F11
 	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
-	WORD $0x4ea6d79c // fsub v28.4s, v28.4s, v6.4s
+	WORD $0x4eabd7bd // fsub v29.4s, v29.4s, v11.4s
 	WORD $0x6e2dddac // fmul v12.4s, v13.4s, v13.4s
-	WORD $0x6e3cdf86 // fmul v6.4s, v28.4s, v28.4s
+	WORD $0x6e3ddfab // fmul v11.4s, v29.4s, v29.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
 	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
-	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	FMOVQ 2048(R1), F6
-	FMOVQ 2112(R1), F5
+	FMOVQ 2048(R1), F11
+	FMOVQ 2112(R1), F7
 	FMOVQ 256(R1), F4
 	FMOVQ 768(R1), F3
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x4eab3644 // cmgt v4.4s, v18.4s, v11.4s
-	WORD $0x4e361c96 // and v22.16b, v4.16b, v22.16b
-	WORD $0x6e36df39 // fmul v25.4s, v25.4s, v22.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	FMOVQ 2048(R1), F22
+	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
+	WORD $0x4e26d567 // fadd v7.4s, v11.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x4eaa3704 // cmgt v4.4s, v24.4s, v10.4s
+	WORD $0x4e351c95 // and v21.16b, v4.16b, v21.16b
+	WORD $0x6e35dfde // fmul v30.4s, v30.4s, v21.4s
+	WORD $0x6e35df95 // fmul v21.4s, v28.4s, v21.4s
+	FMOVQ 2048(R1), F28
 	FMOVQ 2112(R1), F4
 	FMOVQ 192(R1), F3
 	FMOVQ 704(R1), F2
-	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x6e37dc97 // fmul v23.4s, v4.4s, v23.4s
-	ADD $60, R0, R16
-	VLD1R (R16), [V3.S4]
-	ADD $64, R0, R16
-	VLD1R (R16), [V2.S4]
-	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea4e564 // fcmgt v4.4s, v11.4s, v4.4s
-	WORD $0x6e2a1c62 // eor v2.16b, v3.16b, v10.16b
-	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
-	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x6ea18e52 // cmeq v18.4s, v18.4s, v1.4s
-	WORD $0x6e2a1ee4 // eor v4.16b, v23.16b, v10.16b
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6eb21c96 // bit v22.16b, v4.16b, v18.16b
-	WORD $0x6e771d12 // bsl v18.16b, v8.16b, v23.16b
-	WORD $0x4e36d736 // fadd v22.4s, v25.4s, v22.4s
-	WORD $0x4e32d672 // fadd v18.4s, v19.4s, v18.4s
-	WORD $0x4e3ad6d3 // fadd v19.4s, v22.4s, v26.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
-	WORD $0x6e2cfd36 // fdiv v22.4s, v9.4s, v12.4s
-	WORD $0x6e25fd37 // fdiv v23.4s, v9.4s, v5.4s
-	FMOVQ 2048(R1), F24
-	FMOVQ 320(R1), F25
-	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x6e2a1f18 // eor v24.16b, v24.16b, v10.16b
-	ADD $56, R0, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x6e39e718 // fcmge v24.4s, v24.4s, v25.4s
-	FMOVQ 1728(R1), F25
-	FMOVQ 1664(R1), F26
-	WORD $0x6e7a1f38 // bsl v24.16b, v25.16b, v26.16b
-	WORD $0x6ea18f19 // cmeq v25.4s, v24.4s, v1.4s
-	FMOVQ 2048(R1), F26
-	FMOVQ 2112(R1), F12
-	ADD $0, R0, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x4ea8d75a // fsub v26.4s, v26.4s, v8.4s
-	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
-	ADD $4, R0, R16
-	VLD1R (R16), [V8.S4]
-	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6ef91d1a // bif v26.16b, v8.16b, v25.16b
-	WORD $0x4e2c1f39 // and v25.16b, v25.16b, v12.16b
-	FMOVQ 320(R1), F12
-	FMOVQ 832(R1), F8
-	WORD $0x4eacd75a // fsub v26.4s, v26.4s, v12.4s
-	WORD $0x4ea8d739 // fsub v25.4s, v25.4s, v8.4s
-	WORD $0x6e3adf4c // fmul v12.4s, v26.4s, v26.4s
-	WORD $0x6e39df28 // fmul v8.4s, v25.4s, v25.4s
-	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
-	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
-	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	FMOVQ 2048(R1), F8
-	FMOVQ 2112(R1), F5
-	FMOVQ 320(R1), F4
-	FMOVQ 832(R1), F3
-	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x4e27d505 // fadd v5.4s, v8.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x4eab3764 // cmgt v4.4s, v27.4s, v11.4s
-	WORD $0x4e361c96 // and v22.16b, v4.16b, v22.16b
-	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
-	WORD $0x6e36df96 // fmul v22.4s, v28.4s, v22.4s
-	FMOVQ 2048(R1), F28
-	FMOVQ 2112(R1), F4
-	FMOVQ 256(R1), F3
-	FMOVQ 768(R1), F2
 	WORD $0x4ea3d79c // fsub v28.4s, v28.4s, v3.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
 	WORD $0x6e37dc97 // fmul v23.4s, v4.4s, v23.4s
-	ADD $60, R0, R16
+	ADD $68, R0, R16
 	VLD1R (R16), [V3.S4]
-	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	ADD $64, R0, R16
+	ADD $72, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6ea6e446 // fcmgt v6.4s, v2.4s, v6.4s
-	WORD $0x6ea4e564 // fcmgt v4.4s, v11.4s, v4.4s
-	WORD $0x6e2a1c62 // eor v2.16b, v3.16b, v10.16b
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
+	WORD $0x6e291c62 // eor v2.16b, v3.16b, v9.16b
 	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x6ea18f7b // cmeq v27.4s, v27.4s, v1.4s
-	WORD $0x6e2a1ee4 // eor v4.16b, v23.16b, v10.16b
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x6ebb1c9c // bit v28.16b, v4.16b, v27.16b
-	WORD $0x6ebb1cd7 // bit v23.16b, v6.16b, v27.16b
-	WORD $0x4e3cd5bb // fadd v27.4s, v13.4s, v28.4s
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x4e3ed777 // fadd v23.4s, v27.4s, v30.4s
-	WORD $0x4e3dd6d6 // fadd v22.4s, v22.4s, v29.4s
-	WORD $0x6e2cfd3b // fdiv v27.4s, v9.4s, v12.4s
-	WORD $0x6e25fd3c // fdiv v28.4s, v9.4s, v5.4s
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x6ea58f18 // cmeq v24.4s, v24.4s, v5.4s
+	WORD $0x6e291ee4 // eor v4.16b, v23.16b, v9.16b
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28df88 // fmul v8.4s, v28.4s, v8.4s
+	WORD $0x6eb81c9c // bit v28.16b, v4.16b, v24.16b
+	WORD $0x6eb81d17 // bit v23.16b, v8.16b, v24.16b
+	WORD $0x4e3cd7d8 // fadd v24.4s, v30.4s, v28.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e36d716 // fadd v22.4s, v24.4s, v22.4s
+	WORD $0x4e34d6b4 // fadd v20.4s, v21.4s, v20.4s
+	WORD $0x6e2cfc35 // fdiv v21.4s, v1.4s, v12.4s
+	WORD $0x6e27fc37 // fdiv v23.4s, v1.4s, v7.4s
+	FMOVQ 2048(R1), F24
+	FMOVQ 320(R1), F28
+	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
+	WORD $0x6e291f18 // eor v24.16b, v24.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V28.S4]
+	WORD $0x6e3ce718 // fcmge v24.4s, v24.4s, v28.4s
+	FMOVQ 1728(R1), F28
+	FMOVQ 1664(R1), F30
+	WORD $0x6e7e1f98 // bsl v24.16b, v28.16b, v30.16b
+	WORD $0x6ea58f1c // cmeq v28.4s, v24.4s, v5.4s
+	FMOVQ 2048(R1), F30
+	FMOVQ 2112(R1), F12
+	ADD $8, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x4ea8d7de // fsub v30.4s, v30.4s, v8.4s
+	WORD $0x6e20dfde // fmul v30.4s, v30.4s, v0.4s
+	ADD $12, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	WORD $0x6efc1d1e // bif v30.16b, v8.16b, v28.16b
+	WORD $0x4e2c1f9c // and v28.16b, v28.16b, v12.16b
+	FMOVQ 320(R1), F12
+	FMOVQ 832(R1), F8
+	WORD $0x4eacd7de // fsub v30.4s, v30.4s, v12.4s
+	WORD $0x4ea8d79c // fsub v28.4s, v28.4s, v8.4s
+	WORD $0x6e3edfcc // fmul v12.4s, v30.4s, v30.4s
+	WORD $0x6e3cdf88 // fmul v8.4s, v28.4s, v28.4s
+	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
+	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 2048(R1), F8
+	FMOVQ 2112(R1), F7
+	FMOVQ 320(R1), F4
+	FMOVQ 832(R1), F3
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e26d507 // fadd v7.4s, v8.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x4eaa3724 // cmgt v4.4s, v25.4s, v10.4s
+	WORD $0x4e351c95 // and v21.16b, v4.16b, v21.16b
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e35dfb5 // fmul v21.4s, v29.4s, v21.4s
 	FMOVQ 2048(R1), F29
-	FMOVQ 384(R1), F30
-	WORD $0x4ebed7bd // fsub v29.4s, v29.4s, v30.4s
-	WORD $0x6e2a1fbd // eor v29.16b, v29.16b, v10.16b
-	ADD $56, R0, R16
-	VLD1R (R16), [V30.S4]
-	WORD $0x6e3ee7bd // fcmge v29.4s, v29.4s, v30.4s
-	FMOVQ 1856(R1), F30
+	FMOVQ 2112(R1), F4
+	FMOVQ 256(R1), F3
+	FMOVQ 768(R1), F2
+	WORD $0x4ea3d7bd // fsub v29.4s, v29.4s, v3.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
+	WORD $0x6e37dc97 // fmul v23.4s, v4.4s, v23.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x6e291c63 // eor v3.16b, v3.16b, v9.16b
+	ADD $72, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
+	WORD $0x6e291c62 // eor v2.16b, v3.16b, v9.16b
+	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
+	WORD $0x6ea58f39 // cmeq v25.4s, v25.4s, v5.4s
+	WORD $0x6e291ee4 // eor v4.16b, v23.16b, v9.16b
+	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x6e2bdfab // fmul v11.4s, v29.4s, v11.4s
+	WORD $0x6eb91c9d // bit v29.16b, v4.16b, v25.16b
+	WORD $0x6eb91d77 // bit v23.16b, v11.16b, v25.16b
+	WORD $0x4e3dd5b9 // fadd v25.4s, v13.4s, v29.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e3ad737 // fadd v23.4s, v25.4s, v26.4s
+	WORD $0x4e3bd6b5 // fadd v21.4s, v21.4s, v27.4s
+	WORD $0x6e2cfc39 // fdiv v25.4s, v1.4s, v12.4s
+	WORD $0x6e27fc3a // fdiv v26.4s, v1.4s, v7.4s
+	FMOVQ 2048(R1), F27
+	FMOVQ 384(R1), F29
+	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
+	WORD $0x6e291f7b // eor v27.16b, v27.16b, v9.16b
+	ADD $64, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e3de77b // fcmge v27.4s, v27.4s, v29.4s
+	FMOVQ 1856(R1), F29
 	FMOVQ 1792(R1), F13
-	WORD $0x6e6d1fdd // bsl v29.16b, v30.16b, v13.16b
-	WORD $0x6ea18fbe // cmeq v30.4s, v29.4s, v1.4s
+	WORD $0x6e6d1fbb // bsl v27.16b, v29.16b, v13.16b
+	WORD $0x6ea58f7d // cmeq v29.4s, v27.4s, v5.4s
 	FMOVQ 2048(R1), F13
 	FMOVQ 2112(R1), F12
-	ADD $0, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x4ea6d5ad // fsub v13.4s, v13.4s, v6.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	ADD $4, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6efe1ccd // bif v13.16b, v6.16b, v30.16b
-	WORD $0x4e2c1fde // and v30.16b, v30.16b, v12.16b
+	ADD $12, R0, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6e291d6b // eor v11.16b, v11.16b, v9.16b
+	WORD $0x6efd1d6d // bif v13.16b, v11.16b, v29.16b
+	WORD $0x4e2c1fbd // and v29.16b, v29.16b, v12.16b
 	FMOVQ 384(R1), F12
-	FMOVQ 896(R1), F6
+	FMOVQ 896(R1), F11
 	WORD $0x4eacd5ad // fsub v13.4s, v13.4s, v12.4s
-	WORD $0x4ea6d7de // fsub v30.4s, v30.4s, v6.4s
+	WORD $0x4eabd7bd // fsub v29.4s, v29.4s, v11.4s
 	WORD $0x6e2dddac // fmul v12.4s, v13.4s, v13.4s
-	WORD $0x6e3edfc6 // fmul v6.4s, v30.4s, v30.4s
+	WORD $0x6e3ddfab // fmul v11.4s, v29.4s, v29.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
 	WORD $0x4e26d58c // fadd v12.4s, v12.4s, v6.4s
-	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	FMOVQ 2048(R1), F6
-	FMOVQ 2112(R1), F5
+	FMOVQ 2048(R1), F11
+	FMOVQ 2112(R1), F7
 	FMOVQ 384(R1), F4
 	FMOVQ 896(R1), F3
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x4eab3704 // cmgt v4.4s, v24.4s, v11.4s
-	WORD $0x4e3b1c9b // and v27.16b, v4.16b, v27.16b
-	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
-	FMOVQ 2048(R1), F27
+	WORD $0x4ea4d56b // fsub v11.4s, v11.4s, v4.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
+	WORD $0x4e26d567 // fadd v7.4s, v11.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x4eaa3704 // cmgt v4.4s, v24.4s, v10.4s
+	WORD $0x4e391c99 // and v25.16b, v4.16b, v25.16b
+	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
+	WORD $0x6e39df99 // fmul v25.4s, v28.4s, v25.4s
+	FMOVQ 2048(R1), F28
 	FMOVQ 2112(R1), F4
 	FMOVQ 320(R1), F3
 	FMOVQ 832(R1), F2
-	WORD $0x4ea3d77b // fsub v27.4s, v27.4s, v3.4s
+	WORD $0x4ea3d79c // fsub v28.4s, v28.4s, v3.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e3cdf7b // fmul v27.4s, v27.4s, v28.4s
-	WORD $0x6e3cdc9c // fmul v28.4s, v4.4s, v28.4s
-	ADD $60, R0, R16
+	WORD $0x6e3adf9c // fmul v28.4s, v28.4s, v26.4s
+	WORD $0x6e3adc9a // fmul v26.4s, v4.4s, v26.4s
+	ADD $68, R0, R16
 	VLD1R (R16), [V3.S4]
-	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	ADD $64, R0, R16
+	WORD $0x6e291c63 // eor v3.16b, v3.16b, v9.16b
+	ADD $72, R0, R16
 	VLD1R (R16), [V2.S4]
 	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea4e564 // fcmgt v4.4s, v11.4s, v4.4s
-	WORD $0x6e2a1c62 // eor v2.16b, v3.16b, v10.16b
+	WORD $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
+	WORD $0x6e291c62 // eor v2.16b, v3.16b, v9.16b
 	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
 	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	WORD $0x6ea18f18 // cmeq v24.4s, v24.4s, v1.4s
-	WORD $0x6e2a1f84 // eor v4.16b, v28.16b, v10.16b
+	WORD $0x6ea58f18 // cmeq v24.4s, v24.4s, v5.4s
+	WORD $0x6e291f44 // eor v4.16b, v26.16b, v9.16b
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e28df68 // fmul v8.4s, v27.4s, v8.4s
-	WORD $0x6eb81c9b // bit v27.16b, v4.16b, v24.16b
-	WORD $0x6e7c1d18 // bsl v24.16b, v8.16b, v28.16b
-	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6e28df88 // fmul v8.4s, v28.4s, v8.4s
+	WORD $0x6eb81c9c // bit v28.16b, v4.16b, v24.16b
+	WORD $0x6e7a1d18 // bsl v24.16b, v8.16b, v26.16b
+	WORD $0x4e3cd7da // fadd v26.4s, v30.4s, v28.4s
 	WORD $0x4e38d738 // fadd v24.4s, v25.4s, v24.4s
-	FMOVQ 160(RSP), F25
+	FMOVQ 96(RSP), F25
 	WORD $0x4e39d759 // fadd v25.4s, v26.4s, v25.4s
-	FMOVQ 144(RSP), F26
+	FMOVQ 80(RSP), F26
 	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x6e2cfd3a // fdiv v26.4s, v9.4s, v12.4s
-	WORD $0x6e25fd3b // fdiv v27.4s, v9.4s, v5.4s
-	FMOVQ 2048(R1), F28
+	WORD $0x6e2cfc3a // fdiv v26.4s, v1.4s, v12.4s
+	WORD $0x6e27fc3c // fdiv v28.4s, v1.4s, v7.4s
+	FMOVQ 2048(R1), F30
 	FMOVQ 448(R1), F12
-	WORD $0x4eacd79c // fsub v28.4s, v28.4s, v12.4s
-	WORD $0x6e2a1f9c // eor v28.16b, v28.16b, v10.16b
-	ADD $56, R0, R16
+	WORD $0x4eacd7de // fsub v30.4s, v30.4s, v12.4s
+	WORD $0x6e291fde // eor v30.16b, v30.16b, v9.16b
+	ADD $64, R0, R16
 	VLD1R (R16), [V12.S4]
-	WORD $0x6e2ce79c // fcmge v28.4s, v28.4s, v12.4s
+	WORD $0x6e2ce7de // fcmge v30.4s, v30.4s, v12.4s
 	FMOVQ 1984(R1), F12
 	FMOVQ 1920(R1), F8
-	WORD $0x6e681d9c // bsl v28.16b, v12.16b, v8.16b
-	WORD $0x6ea18f8c // cmeq v12.4s, v28.4s, v1.4s
+	WORD $0x6e681d9e // bsl v30.16b, v12.16b, v8.16b
+	WORD $0x6ea58fcc // cmeq v12.4s, v30.4s, v5.4s
 	FMOVQ 2048(R1), F8
-	FMOVQ 2112(R1), F5
-	ADD $0, R0, R16
+	FMOVQ 2112(R1), F7
+	ADD $8, R0, R16
 	VLD1R (R16), [V4.S4]
-	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	ADD $4, R0, R16
+	ADD $12, R0, R16
 	VLD1R (R16), [V4.S4]
-	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
-	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
 	WORD $0x6eec1c88 // bif v8.16b, v4.16b, v12.16b
-	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	FMOVQ 448(R1), F5
+	WORD $0x4e271d8c // and v12.16b, v12.16b, v7.16b
+	FMOVQ 448(R1), F7
 	FMOVQ 960(R1), F4
-	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
 	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
-	WORD $0x6e28dd05 // fmul v5.4s, v8.4s, v8.4s
+	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
 	WORD $0x6e2cdd84 // fmul v4.4s, v12.4s, v12.4s
-	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	FMOVQ 2048(R1), F4
 	FMOVQ 2112(R1), F3
 	FMOVQ 448(R1), F2
@@ -926,225 +2799,193 @@ loop1:
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
-	WORD $0x4e27d483 // fadd v3.4s, v4.4s, v7.4s
+	WORD $0x4e26d483 // fadd v3.4s, v4.4s, v6.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
-	WORD $0x4eab37a2 // cmgt v2.4s, v29.4s, v11.4s
+	WORD $0x4eaa3762 // cmgt v2.4s, v27.4s, v10.4s
 	WORD $0x4e3a1c5a // and v26.16b, v2.16b, v26.16b
 	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
-	WORD $0x6e3adfda // fmul v26.4s, v30.4s, v26.4s
-	FMOVQ 2048(R1), F30
+	WORD $0x6e3adfba // fmul v26.4s, v29.4s, v26.4s
+	FMOVQ 2048(R1), F29
 	FMOVQ 2112(R1), F2
 	FMOVQ 384(R1), F0
-	FMOVQ 896(R1), F7
-	WORD $0x4ea0d7de // fsub v30.4s, v30.4s, v0.4s
-	WORD $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
-	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
-	WORD $0x6e3bdcfb // fmul v27.4s, v7.4s, v27.4s
-	ADD $60, R0, R16
+	FMOVQ 896(R1), F6
+	WORD $0x4ea0d7bd // fsub v29.4s, v29.4s, v0.4s
+	WORD $0x4ea6d446 // fsub v6.4s, v2.4s, v6.4s
+	WORD $0x6e3cdfbd // fmul v29.4s, v29.4s, v28.4s
+	WORD $0x6e3cdcdc // fmul v28.4s, v6.4s, v28.4s
+	ADD $68, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	ADD $64, R0, R16
+	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
+	ADD $72, R0, R16
 	VLD1R (R16), [V0.S4]
-	WORD $0x6ea6e406 // fcmgt v6.4s, v0.4s, v6.4s
-	WORD $0x6ea7e567 // fcmgt v7.4s, v11.4s, v7.4s
-	WORD $0x6e2a1c40 // eor v0.16b, v2.16b, v10.16b
-	WORD $0x6e621c07 // bsl v7.16b, v0.16b, v2.16b
-	WORD $0x4e271cc7 // and v7.16b, v6.16b, v7.16b
-	WORD $0x6ea18fbd // cmeq v29.4s, v29.4s, v1.4s
-	WORD $0x6e2a1f66 // eor v6.16b, v27.16b, v10.16b
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6e27dfc7 // fmul v7.4s, v30.4s, v7.4s
-	WORD $0x6ebd1cde // bit v30.16b, v6.16b, v29.16b
-	WORD $0x6ebd1cfb // bit v27.16b, v7.16b, v29.16b
-	WORD $0x4e3ed5bd // fadd v29.4s, v13.4s, v30.4s
+	WORD $0x6eabe40b // fcmgt v11.4s, v0.4s, v11.4s
+	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
+	WORD $0x6e291c40 // eor v0.16b, v2.16b, v9.16b
+	WORD $0x6e621c06 // bsl v6.16b, v0.16b, v2.16b
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	WORD $0x6ea58f7b // cmeq v27.4s, v27.4s, v5.4s
+	WORD $0x6e291f86 // eor v6.16b, v28.16b, v9.16b
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e2bdfab // fmul v11.4s, v29.4s, v11.4s
+	WORD $0x6ebb1cdd // bit v29.16b, v6.16b, v27.16b
+	WORD $0x6e7c1d7b // bsl v27.16b, v11.16b, v28.16b
+	WORD $0x4e3dd5bc // fadd v28.4s, v13.4s, v29.4s
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
-	FMOVQ 128(RSP), F27
-	WORD $0x4e3bd7bb // fadd v27.4s, v29.4s, v27.4s
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
-	WORD $0x6e25fd3d // fdiv v29.4s, v9.4s, v5.4s
-	WORD $0x6e23fd3e // fdiv v30.4s, v9.4s, v3.4s
-	WORD $0x4eab378d // cmgt v13.4s, v28.4s, v11.4s
-	WORD $0x4e3d1dbd // and v29.16b, v13.16b, v29.16b
-	WORD $0x6e3ddd0d // fmul v13.4s, v8.4s, v29.4s
-	WORD $0x6e3ddd9d // fmul v29.4s, v12.4s, v29.4s
+	FMOVQ 64(RSP), F27
+	WORD $0x4e3bd79b // fadd v27.4s, v28.4s, v27.4s
+	FMOVQ 48(RSP), F28
+	WORD $0x4e3cd75a // fadd v26.4s, v26.4s, v28.4s
+	WORD $0x6e27fc3c // fdiv v28.4s, v1.4s, v7.4s
+	WORD $0x6e23fc3d // fdiv v29.4s, v1.4s, v3.4s
+	WORD $0x4eaa37cd // cmgt v13.4s, v30.4s, v10.4s
+	WORD $0x4e3c1dbc // and v28.16b, v13.16b, v28.16b
+	WORD $0x6e3cdd0d // fmul v13.4s, v8.4s, v28.4s
+	WORD $0x6e3cdd9c // fmul v28.4s, v12.4s, v28.4s
 	FMOVQ 2048(R1), F12
-	FMOVQ 2112(R1), F8
-	FMOVQ 448(R1), F7
-	FMOVQ 960(R1), F6
-	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
-	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
-	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
-	ADD $60, R0, R16
+	FMOVQ 2112(R1), F11
+	FMOVQ 448(R1), F8
+	FMOVQ 960(R1), F7
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
+	WORD $0x6e3ddd8c // fmul v12.4s, v12.4s, v29.4s
+	WORD $0x6e3ddd7d // fmul v29.4s, v11.4s, v29.4s
+	ADD $68, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e291d08 // eor v8.16b, v8.16b, v9.16b
+	ADD $72, R0, R16
 	VLD1R (R16), [V7.S4]
-	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	ADD $64, R0, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6ea4e4c6 // fcmgt v6.4s, v6.4s, v4.4s
-	WORD $0x6ea8e568 // fcmgt v8.4s, v11.4s, v8.4s
-	WORD $0x6e2a1ce5 // eor v5.16b, v7.16b, v10.16b
-	WORD $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
-	WORD $0x4e281cc8 // and v8.16b, v6.16b, v8.16b
-	WORD $0x6ea18f9c // cmeq v28.4s, v28.4s, v1.4s
-	WORD $0x6e2a1fc7 // eor v7.16b, v30.16b, v10.16b
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
-	WORD $0x6ebc1cec // bit v12.16b, v7.16b, v28.16b
-	WORD $0x6e7e1d1c // bsl v28.16b, v8.16b, v30.16b
+	WORD $0x6ea4e4e7 // fcmgt v7.4s, v7.4s, v4.4s
+	WORD $0x6eabe54b // fcmgt v11.4s, v10.4s, v11.4s
+	WORD $0x6e291d06 // eor v6.16b, v8.16b, v9.16b
+	WORD $0x6e681ccb // bsl v11.16b, v6.16b, v8.16b
+	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
+	WORD $0x6ea58fde // cmeq v30.4s, v30.4s, v5.4s
+	WORD $0x6e291fa8 // eor v8.16b, v29.16b, v9.16b
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
+	WORD $0x6ebe1d0c // bit v12.16b, v8.16b, v30.16b
+	WORD $0x6ebe1d7d // bit v29.16b, v11.16b, v30.16b
 	WORD $0x4e2cd5be // fadd v30.4s, v13.4s, v12.4s
-	WORD $0x4e3cd7bc // fadd v28.4s, v29.4s, v28.4s
-	FMOVQ 96(RSP), F29
+	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
+	FMOVQ 32(RSP), F29
 	WORD $0x4e3dd7dd // fadd v29.4s, v30.4s, v29.4s
-	FMOVQ 80(RSP), F30
+	FMOVQ 16(RSP), F30
 	WORD $0x4e3ed79c // fadd v28.4s, v28.4s, v30.4s
-	WORD $0x6e34de9e // fmul v30.4s, v20.4s, v20.4s
-	WORD $0x6e35dead // fmul v13.4s, v21.4s, v21.4s
-	WORD $0x4e2dd7de // fadd v30.4s, v30.4s, v13.4s
-	WORD $0x4e29c7de // fmaxnm v30.4s, v30.4s, v9.4s
-	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
-	ADD $36, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6e3efdbe // fdiv v30.4s, v13.4s, v30.4s
-	WORD $0x6e2fdded // fmul v13.4s, v15.4s, v15.4s
-	WORD $0x6e2eddcc // fmul v12.4s, v14.4s, v14.4s
-	WORD $0x4e2cd5ad // fadd v13.4s, v13.4s, v12.4s
-	WORD $0x4e29c5ad // fmaxnm v13.4s, v13.4s, v9.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	FMOVQ 64(RSP), F12
-	VSHL $11, V12.S4, V8.S4
-	WORD $0x6e281d8c // eor v12.16b, v12.16b, v8.16b
-	VUSHR $8, V12.S4, V8.S4
-	WORD $0x6e281d8c // eor v12.16b, v12.16b, v8.16b
-	FMOVQ 48(RSP), F8
-	VUSHR $19, V8.S4, V7.S4
-	WORD $0x6e271d07 // eor v7.16b, v8.16b, v7.16b
-	WORD $0x6e271d8c // eor v12.16b, v12.16b, v7.16b
-	WORD $0x4e21d987 // scvtf v7.4s, v12.4s
-	VSHL $16, V12.S4, V6.S4
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	ADD $48, R0, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
-	FMOVQ 0(R1), F5
-	FMOVQ 512(R1), F4
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
-	WORD $0x4e34d4b4 // fadd v20.4s, v5.4s, v20.4s
-	WORD $0x4e35d495 // fadd v21.4s, v4.4s, v21.4s
-	WORD $0x4e27d694 // fadd v20.4s, v20.4s, v7.4s
-	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
-	FMOVQ F20, 0(R1)
-	FMOVQ F21, 512(R1)
-	ADD $36, R0, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x6e2dfe94 // fdiv v20.4s, v20.4s, v13.4s
-	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
-	WORD $0x6e30de1e // fmul v30.4s, v16.4s, v16.4s
-	WORD $0x4e3ed6b5 // fadd v21.4s, v21.4s, v30.4s
-	WORD $0x4e29c6b5 // fmaxnm v21.4s, v21.4s, v9.4s
-	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
-	FMOVQ 32(RSP), F30
-	VSHL $11, V30.S4, V13.S4
-	WORD $0x6e2d1fde // eor v30.16b, v30.16b, v13.16b
-	VUSHR $8, V30.S4, V13.S4
-	WORD $0x6e2d1fde // eor v30.16b, v30.16b, v13.16b
-	VUSHR $19, V12.S4, V13.S4
-	WORD $0x6e2d1d8d // eor v13.16b, v12.16b, v13.16b
-	WORD $0x6e2d1fde // eor v30.16b, v30.16b, v13.16b
-	WORD $0x4e21dbcd // scvtf v13.4s, v30.4s
-	VSHL $16, V30.S4, V7.S4
+	FMOVQ 2368(R1), F30
+	FMOVQ 2432(R1), F13
+	FMOVQ 2496(R1), F12
+	FMOVQ 2560(R1), F11
+	WORD $0x6e30de08 // fmul v8.4s, v16.4s, v16.4s
+	WORD $0x6e31de27 // fmul v7.4s, v17.4s, v17.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x4e21c508 // fmaxnm v8.4s, v8.4s, v1.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	ADD $44, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e28fce8 // fdiv v8.4s, v7.4s, v8.4s
+	WORD $0x6e2eddc7 // fmul v7.4s, v14.4s, v14.4s
+	WORD $0x6e2fdde6 // fmul v6.4s, v15.4s, v15.4s
+	WORD $0x4e26d4e7 // fadd v7.4s, v7.4s, v6.4s
+	WORD $0x4e21c4e7 // fmaxnm v7.4s, v7.4s, v1.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	VSHL $11, V30.S4, V6.S4
+	WORD $0x6e261fde // eor v30.16b, v30.16b, v6.16b
+	VUSHR $8, V30.S4, V6.S4
+	WORD $0x6e261fde // eor v30.16b, v30.16b, v6.16b
+	VUSHR $19, V11.S4, V6.S4
+	WORD $0x6e261d66 // eor v6.16b, v11.16b, v6.16b
+	WORD $0x6e261fde // eor v30.16b, v30.16b, v6.16b
+	WORD $0x4e21dbc6 // scvtf v6.4s, v30.4s
+	VSHL $16, V30.S4, V4.S4
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	FMOVQ 0(R1), F3
+	FMOVQ 512(R1), F2
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
+	WORD $0x4e30d470 // fadd v16.4s, v3.4s, v16.4s
+	WORD $0x4e31d451 // fadd v17.4s, v2.4s, v17.4s
+	WORD $0x4e26d610 // fadd v16.4s, v16.4s, v6.4s
+	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	FMOVQ F16, 0(R1)
+	FMOVQ F17, 512(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e27fe10 // fdiv v16.4s, v16.4s, v7.4s
+	WORD $0x6e32de51 // fmul v17.4s, v18.4s, v18.4s
+	WORD $0x6e33de68 // fmul v8.4s, v19.4s, v19.4s
+	WORD $0x4e28d631 // fadd v17.4s, v17.4s, v8.4s
+	WORD $0x4e21c631 // fmaxnm v17.4s, v17.4s, v1.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
+	VSHL $11, V13.S4, V8.S4
+	WORD $0x6e281dad // eor v13.16b, v13.16b, v8.16b
+	VUSHR $8, V13.S4, V8.S4
+	WORD $0x6e281dad // eor v13.16b, v13.16b, v8.16b
+	VUSHR $19, V30.S4, V8.S4
+	WORD $0x6e281fc8 // eor v8.16b, v30.16b, v8.16b
+	WORD $0x6e281dad // eor v13.16b, v13.16b, v8.16b
+	WORD $0x4e21d9a8 // scvtf v8.4s, v13.4s
+	VSHL $16, V13.S4, V7.S4
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	ADD $48, R0, R16
+	ADD $56, R0, R16
 	VLD1R (R16), [V6.S4]
-	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	FMOVQ 64(R1), F6
-	FMOVQ 576(R1), F5
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x4e2fd4cf // fadd v15.4s, v6.4s, v15.4s
-	WORD $0x4e2ed4ae // fadd v14.4s, v5.4s, v14.4s
-	WORD $0x4e2dd5ef // fadd v15.4s, v15.4s, v13.4s
-	WORD $0x4e27d5ce // fadd v14.4s, v14.4s, v7.4s
-	FMOVQ F15, 64(R1)
-	FMOVQ F14, 576(R1)
-	ADD $36, R0, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e35fdce // fdiv v14.4s, v14.4s, v21.4s
-	WORD $0x6e33de6f // fmul v15.4s, v19.4s, v19.4s
-	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
-	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
-	WORD $0x4e29c5ef // fmaxnm v15.4s, v15.4s, v9.4s
-	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	FMOVQ 16(RSP), F20
-	VSHL $11, V20.S4, V21.S4
-	WORD $0x6e351e94 // eor v20.16b, v20.16b, v21.16b
-	VUSHR $8, V20.S4, V21.S4
-	WORD $0x6e351e94 // eor v20.16b, v20.16b, v21.16b
-	VUSHR $19, V30.S4, V21.S4
-	WORD $0x6e351fd5 // eor v21.16b, v30.16b, v21.16b
-	WORD $0x6e351e94 // eor v20.16b, v20.16b, v21.16b
-	WORD $0x4e21da95 // scvtf v21.4s, v20.4s
-	VSHL $16, V20.S4, V13.S4
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	ADD $48, R0, R16
-	VLD1R (R16), [V7.S4]
-	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	FMOVQ 128(R1), F7
-	FMOVQ 640(R1), F6
-	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
-	WORD $0x6e2ede0e // fmul v14.4s, v16.4s, v14.4s
-	WORD $0x4e31d4f0 // fadd v16.4s, v7.4s, v17.4s
+	FMOVQ 576(R1), F4
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 	WORD $0x4e2ed4ce // fadd v14.4s, v6.4s, v14.4s
-	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
-	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
-	FMOVQ F16, 128(R1)
+	WORD $0x4e2fd48f // fadd v15.4s, v4.4s, v15.4s
+	WORD $0x4e28d5ce // fadd v14.4s, v14.4s, v8.4s
+	WORD $0x4e27d5ef // fadd v15.4s, v15.4s, v7.4s
+	FMOVQ F14, 64(R1)
+	FMOVQ F15, 576(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e31fdce // fdiv v14.4s, v14.4s, v17.4s
+	WORD $0x6e36decf // fmul v15.4s, v22.4s, v22.4s
+	WORD $0x6e34de90 // fmul v16.4s, v20.4s, v20.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	VSHL $11, V12.S4, V16.S4
+	WORD $0x6e301d90 // eor v16.16b, v12.16b, v16.16b
+	VUSHR $8, V16.S4, V17.S4
+	WORD $0x6e311e10 // eor v16.16b, v16.16b, v17.16b
+	VUSHR $19, V13.S4, V17.S4
+	WORD $0x6e311db1 // eor v17.16b, v13.16b, v17.16b
+	WORD $0x6e311e10 // eor v16.16b, v16.16b, v17.16b
+	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
+	VSHL $16, V16.S4, V12.S4
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	FMOVQ 128(R1), F8
+	FMOVQ 640(R1), F7
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2ede6e // fmul v14.4s, v19.4s, v14.4s
+	WORD $0x4e32d512 // fadd v18.4s, v8.4s, v18.4s
+	WORD $0x4e2ed4ee // fadd v14.4s, v7.4s, v14.4s
+	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
+	FMOVQ F17, 128(R1)
 	FMOVQ F14, 640(R1)
-	ADD $36, R0, R16
+	ADD $44, R0, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
 	WORD $0x6e37deef // fmul v15.4s, v23.4s, v23.4s
-	WORD $0x6e36ded0 // fmul v16.4s, v22.4s, v22.4s
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e29c5ef // fmaxnm v15.4s, v15.4s, v9.4s
-	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	VSHL $11, V8.S4, V16.S4
-	WORD $0x6e301d10 // eor v16.16b, v8.16b, v16.16b
-	VUSHR $8, V16.S4, V17.S4
-	WORD $0x6e311e10 // eor v16.16b, v16.16b, v17.16b
-	VUSHR $19, V20.S4, V17.S4
-	WORD $0x6e311e91 // eor v17.16b, v20.16b, v17.16b
-	WORD $0x6e311e10 // eor v16.16b, v16.16b, v17.16b
-	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
-	VSHL $16, V16.S4, V21.S4
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	ADD $48, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
-	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
-	FMOVQ 192(R1), F13
-	FMOVQ 704(R1), F8
-	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
-	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
-	WORD $0x4e33d5b2 // fadd v18.4s, v13.4s, v19.4s
-	WORD $0x4e2ed50e // fadd v14.4s, v8.4s, v14.4s
-	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
-	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
-	FMOVQ F17, 192(R1)
-	FMOVQ F14, 704(R1)
-	ADD $36, R0, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
-	WORD $0x6e39df2f // fmul v15.4s, v25.4s, v25.4s
-	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	WORD $0x6e35deb1 // fmul v17.4s, v21.4s, v21.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e29c5ef // fmaxnm v15.4s, v15.4s, v9.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
 	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	VSHL $11, V12.S4, V17.S4
-	WORD $0x6e311d91 // eor v17.16b, v12.16b, v17.16b
+	VSHL $11, V11.S4, V17.S4
+	WORD $0x6e311d71 // eor v17.16b, v11.16b, v17.16b
 	VUSHR $8, V17.S4, V18.S4
 	WORD $0x6e321e31 // eor v17.16b, v17.16b, v18.16b
 	VUSHR $19, V16.S4, V18.S4
@@ -1153,27 +2994,27 @@ loop1:
 	WORD $0x4e21da32 // scvtf v18.4s, v17.4s
 	VSHL $16, V17.S4, V19.S4
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	ADD $48, R0, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	FMOVQ 256(R1), F21
-	FMOVQ 768(R1), F13
-	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
-	WORD $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e2ed5ae // fadd v14.4s, v13.4s, v14.4s
-	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
+	ADD $56, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
+	FMOVQ 192(R1), F12
+	FMOVQ 704(R1), F11
+	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
+	WORD $0x6e2ede8e // fmul v14.4s, v20.4s, v14.4s
+	WORD $0x4e36d594 // fadd v20.4s, v12.4s, v22.4s
+	WORD $0x4e2ed56e // fadd v14.4s, v11.4s, v14.4s
+	WORD $0x4e32d692 // fadd v18.4s, v20.4s, v18.4s
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
-	FMOVQ F18, 256(R1)
-	FMOVQ F14, 768(R1)
-	ADD $36, R0, R16
+	FMOVQ F18, 192(R1)
+	FMOVQ F14, 704(R1)
+	ADD $44, R0, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
-	WORD $0x6e3bdf6f // fmul v15.4s, v27.4s, v27.4s
-	WORD $0x6e3adf52 // fmul v18.4s, v26.4s, v26.4s
+	WORD $0x6e39df2f // fmul v15.4s, v25.4s, v25.4s
+	WORD $0x6e38df12 // fmul v18.4s, v24.4s, v24.4s
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	WORD $0x4e29c5ef // fmaxnm v15.4s, v15.4s, v9.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
 	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
 	VSHL $11, V30.S4, V18.S4
 	WORD $0x6e321fd2 // eor v18.16b, v30.16b, v18.16b
@@ -1183,32 +3024,32 @@ loop1:
 	WORD $0x6e331e33 // eor v19.16b, v17.16b, v19.16b
 	WORD $0x6e331e52 // eor v18.16b, v18.16b, v19.16b
 	WORD $0x4e21da53 // scvtf v19.4s, v18.4s
-	VSHL $16, V18.S4, V21.S4
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	ADD $48, R0, R16
+	VSHL $16, V18.S4, V20.S4
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	ADD $56, R0, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FMOVQ 320(R1), F22
-	FMOVQ 832(R1), F23
-	WORD $0x6e2edf39 // fmul v25.4s, v25.4s, v14.4s
-	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
-	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
-	WORD $0x4e33d6d3 // fadd v19.4s, v22.4s, v19.4s
-	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
-	FMOVQ F19, 320(R1)
-	FMOVQ F14, 832(R1)
-	ADD $36, R0, R16
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	FMOVQ 256(R1), F22
+	FMOVQ 768(R1), F30
+	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
+	WORD $0x6e2edeae // fmul v14.4s, v21.4s, v14.4s
+	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
+	WORD $0x4e2ed7ce // fadd v14.4s, v30.4s, v14.4s
+	WORD $0x4e33d6b3 // fadd v19.4s, v21.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	FMOVQ F19, 256(R1)
+	FMOVQ F14, 768(R1)
+	ADD $44, R0, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
-	WORD $0x6e3ddfaf // fmul v15.4s, v29.4s, v29.4s
-	WORD $0x6e3cdf93 // fmul v19.4s, v28.4s, v28.4s
+	WORD $0x6e3bdf6f // fmul v15.4s, v27.4s, v27.4s
+	WORD $0x6e3adf53 // fmul v19.4s, v26.4s, v26.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4e29c5ef // fmaxnm v15.4s, v15.4s, v9.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
 	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	VSHL $11, V20.S4, V19.S4
-	WORD $0x6e331e93 // eor v19.16b, v20.16b, v19.16b
+	VSHL $11, V13.S4, V19.S4
+	WORD $0x6e331db3 // eor v19.16b, v13.16b, v19.16b
 	VUSHR $8, V19.S4, V20.S4
 	WORD $0x6e341e73 // eor v19.16b, v19.16b, v20.16b
 	VUSHR $19, V18.S4, V20.S4
@@ -1217,7 +3058,39 @@ loop1:
 	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
 	VSHL $16, V19.S4, V21.S4
 	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	ADD $48, R0, R16
+	ADD $56, R0, R16
+	VLD1R (R16), [V22.S4]
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FMOVQ 320(R1), F22
+	FMOVQ 832(R1), F23
+	WORD $0x6e2edf39 // fmul v25.4s, v25.4s, v14.4s
+	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
+	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
+	WORD $0x4e34d6d4 // fadd v20.4s, v22.4s, v20.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	FMOVQ F20, 320(R1)
+	FMOVQ F14, 832(R1)
+	ADD $44, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
+	WORD $0x6e3ddfaf // fmul v15.4s, v29.4s, v29.4s
+	WORD $0x6e3cdf94 // fmul v20.4s, v28.4s, v28.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e21c5ef // fmaxnm v15.4s, v15.4s, v1.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	VSHL $11, V16.S4, V20.S4
+	WORD $0x6e341e10 // eor v16.16b, v16.16b, v20.16b
+	VUSHR $8, V16.S4, V20.S4
+	WORD $0x6e341e10 // eor v16.16b, v16.16b, v20.16b
+	VUSHR $19, V19.S4, V20.S4
+	WORD $0x6e341e74 // eor v20.16b, v19.16b, v20.16b
+	WORD $0x6e341e10 // eor v16.16b, v16.16b, v20.16b
+	WORD $0x4e21da14 // scvtf v20.4s, v16.4s
+	VSHL $16, V16.S4, V21.S4
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	ADD $56, R0, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
@@ -1231,22 +3104,22 @@ loop1:
 	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
 	FMOVQ F20, 384(R1)
 	FMOVQ F14, 896(R1)
-	ADD $36, R0, R16
+	ADD $44, R0, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2ffdce // fdiv v14.4s, v14.4s, v15.4s
-	VSHL $11, V16.S4, V15.S4
-	WORD $0x6e2f1e0f // eor v15.16b, v16.16b, v15.16b
-	VUSHR $8, V15.S4, V16.S4
-	WORD $0x6e301def // eor v15.16b, v15.16b, v16.16b
-	VUSHR $19, V19.S4, V16.S4
-	WORD $0x6e301e70 // eor v16.16b, v19.16b, v16.16b
-	WORD $0x6e301def // eor v15.16b, v15.16b, v16.16b
-	WORD $0x4e21d9f0 // scvtf v16.4s, v15.4s
+	VSHL $11, V17.S4, V15.S4
+	WORD $0x6e2f1e2f // eor v15.16b, v17.16b, v15.16b
+	VUSHR $8, V15.S4, V17.S4
+	WORD $0x6e311def // eor v15.16b, v15.16b, v17.16b
+	VUSHR $19, V16.S4, V17.S4
+	WORD $0x6e311e11 // eor v17.16b, v16.16b, v17.16b
+	WORD $0x6e311def // eor v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d9f1 // scvtf v17.4s, v15.4s
 	VSHL $16, V15.S4, V20.S4
 	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
-	ADD $48, R0, R16
+	ADD $56, R0, R16
 	VLD1R (R16), [V21.S4]
-	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
 	FMOVQ 448(R1), F21
 	FMOVQ 960(R1), F22
@@ -1254,31 +3127,41 @@ loop1:
 	WORD $0x6e2edf8e // fmul v14.4s, v28.4s, v14.4s
 	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
 	WORD $0x4e2ed6ce // fadd v14.4s, v22.4s, v14.4s
-	WORD $0x4e30d6b0 // fadd v16.4s, v21.4s, v16.4s
+	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	FMOVQ F16, 448(R1)
+	FMOVQ F17, 448(R1)
 	FMOVQ F14, 960(R1)
-	VSHL $11, V17.S4, V14.S4
-	WORD $0x6e2e1e2e // eor v14.16b, v17.16b, v14.16b
-	VUSHR $8, V14.S4, V16.S4
-	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
-	VUSHR $19, V15.S4, V16.S4
-	WORD $0x6e301df0 // eor v16.16b, v15.16b, v16.16b
-	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4e21d9d0 // scvtf v16.4s, v14.4s
-	ADD $52, R0, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e31de10 // fmul v16.4s, v16.4s, v17.4s
 	FMOVQ F18, 2368(R1)
 	FMOVQ F19, 2432(R1)
-	FMOVQ F15, 2496(R1)
+	FMOVQ F16, 2496(R1)
+	FMOVQ F15, 2560(R1)
+
+endif5:
+	FMOVQ 2368(R1), F14
+	FMOVQ 2432(R1), F15
+	FMOVQ 2496(R1), F16
+	FMOVQ 2560(R1), F17
+	VSHL $11, V14.S4, V18.S4
+	WORD $0x6e321dce // eor v14.16b, v14.16b, v18.16b
+	VUSHR $8, V14.S4, V18.S4
+	WORD $0x6e321dce // eor v14.16b, v14.16b, v18.16b
+	VUSHR $19, V17.S4, V18.S4
+	WORD $0x6e321e32 // eor v18.16b, v17.16b, v18.16b
+	WORD $0x6e321dce // eor v14.16b, v14.16b, v18.16b
+	WORD $0x4e21d9d2 // scvtf v18.4s, v14.4s
+	ADD $60, R0, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
+	FMOVQ F15, 2368(R1)
+	FMOVQ F16, 2432(R1)
+	FMOVQ F17, 2496(R1)
 	FMOVQ F14, 2560(R1)
 
 	// separateRobots
 	FMOVQ 0(R1), F14
 	FMOVQ 512(R1), F15
-	FMOVQ 64(R1), F17
-	FMOVQ 576(R1), F18
+	FMOVQ 64(R1), F16
+	FMOVQ 576(R1), F17
 	FMOVQ 128(R1), F19
 	FMOVQ 640(R1), F20
 	FMOVQ 192(R1), F21
@@ -1293,135 +3176,135 @@ loop1:
 	FMOVQ 960(R1), F30
 	FMOVQ 0(R1), F13
 	FMOVQ 512(R1), F12
-	FMOVQ 64(R1), F8
-	FMOVQ 576(R1), F7
-	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
-	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	WORD $0x6e2ddda8 // fmul v8.4s, v13.4s, v13.4s
-	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
-	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
-	FMOVQ 112(R19), F7
-	WORD $0x4e27d506 // fadd v6.4s, v8.4s, v7.4s
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 0(R1), F5
+	FMOVQ 64(R1), F11
+	FMOVQ 576(R1), F8
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x6e2dddab // fmul v11.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd88 // fmul v8.4s, v12.4s, v12.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
+	FMOVQ 96(R19), F6
+	WORD $0x4e26d568 // fadd v8.4s, v11.4s, v6.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 0(R1), F7
 	FMOVQ 512(R1), F4
 	FMOVQ 128(R1), F3
 	FMOVQ 640(R1), F2
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e25dca3 // fmul v3.4s, v5.4s, v5.4s
+	WORD $0x6e27dce3 // fmul v3.4s, v7.4s, v7.4s
 	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
 	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4e27d462 // fadd v2.4s, v3.4s, v7.4s
+	WORD $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
+	WORD $0x4e26d462 // fadd v2.4s, v3.4s, v6.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
 	FMOVQ 0(R1), F0
-	FMOVQ 512(R1), F1
-	FMOVQ 192(R1), F9
-	FMOVQ 704(R1), F11
-	WORD $0x4ea9d409 // fsub v9.4s, v0.4s, v9.4s
-	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
-	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
-	WORD $0x6e2bdd60 // fmul v0.4s, v11.4s, v11.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	FMOVQ 512(R1), F5
+	FMOVQ 192(R1), F1
+	FMOVQ 704(R1), F10
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
+	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD $0x6e2add40 // fmul v0.4s, v10.4s, v10.4s
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
 	FMOVQ 0(R19), F0
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	FMOVQ F16, 16(RSP)
-	ADD $20, R0, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x6e22fe10 // fdiv v16.4s, v16.4s, v2.4s
-	WORD $0x4e27d422 // fadd v2.4s, v1.4s, v7.4s
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	FMOVQ F18, 16(RSP)
+	ADD $28, R0, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e22fe52 // fdiv v18.4s, v18.4s, v2.4s
+	WORD $0x4e26d4a2 // fadd v2.4s, v5.4s, v6.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 0(R1), F10
+	FMOVQ 0(R1), F9
 	FMOVQ F30, 32(RSP)
 	FMOVQ 512(R1), F30
 	FMOVQ F29, 48(RSP)
 	FMOVQ 256(R1), F29
 	FMOVQ F28, 64(RSP)
 	FMOVQ 768(R1), F28
-	WORD $0x4ebdd55d // fsub v29.4s, v10.4s, v29.4s
+	WORD $0x4ebdd53d // fsub v29.4s, v9.4s, v29.4s
 	WORD $0x4ebcd7dc // fsub v28.4s, v30.4s, v28.4s
 	WORD $0x6e3ddfbe // fmul v30.4s, v29.4s, v29.4s
-	WORD $0x6e3cdf8a // fmul v10.4s, v28.4s, v28.4s
-	WORD $0x4e2ad7de // fadd v30.4s, v30.4s, v10.4s
-	ADD $24, R0, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6ea8e54a // fcmgt v10.4s, v10.4s, v8.4s
-	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
-	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e3cdf89 // fmul v9.4s, v28.4s, v28.4s
+	WORD $0x4e29d7de // fadd v30.4s, v30.4s, v9.4s
+	ADD $32, R0, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6eabe52b // fcmgt v11.4s, v9.4s, v11.4s
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
 	WORD $0x4e2cd5ef // fadd v15.4s, v15.4s, v12.4s
-	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
-	ADD $20, R0, R16
+	WORD $0x4eadd610 // fsub v16.4s, v16.4s, v13.4s
+	WORD $0x4eacd631 // fsub v17.4s, v17.4s, v12.4s
+	WORD $0x4ea0d652 // fsub v18.4s, v18.4s, v0.4s
+	ADD $28, R0, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
-	WORD $0x4e27d7cc // fadd v12.4s, v30.4s, v7.4s
-	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	FMOVQ 0(R1), F10
-	FMOVQ 512(R1), F8
-	FMOVQ 320(R1), F6
-	FMOVQ 832(R1), F2
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
-	WORD $0x6e2add46 // fmul v6.4s, v10.4s, v10.4s
-	WORD $0x6e28dd02 // fmul v2.4s, v8.4s, v8.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	ADD $24, R0, R16
-	VLD1R (R16), [V2.S4]
-	WORD $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
-	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
-	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
-	WORD $0x6e30dc90 // fmul v16.4s, v4.4s, v16.4s
-	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4ea5d673 // fsub v19.4s, v19.4s, v5.4s
-	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4ea0d5b4 // fsub v20.4s, v13.4s, v0.4s
-	ADD $20, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
-	WORD $0x4e27d4cc // fadd v12.4s, v6.4s, v7.4s
-	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	FMOVQ 0(R1), F5
-	FMOVQ 512(R1), F4
-	FMOVQ 384(R1), F3
-	FMOVQ 896(R1), F2
-	WORD $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x6e25dca3 // fmul v3.4s, v5.4s, v5.4s
-	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	ADD $24, R0, R16
-	VLD1R (R16), [V2.S4]
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
-	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD $0x6e34dd74 // fmul v20.4s, v11.4s, v20.4s
-	WORD $0x4e29d5ce // fadd v14.4s, v14.4s, v9.4s
-	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
-	WORD $0x4ea9d6b5 // fsub v21.4s, v21.4s, v9.4s
-	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
-	WORD $0x4ea0d5b6 // fsub v22.4s, v13.4s, v0.4s
-	ADD $20, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
-	WORD $0x4e27d46c // fadd v12.4s, v3.4s, v7.4s
+	WORD $0x4e26d7cc // fadd v12.4s, v30.4s, v6.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
 	FMOVQ 0(R1), F11
 	FMOVQ 512(R1), F9
+	FMOVQ 320(R1), F8
+	FMOVQ 832(R1), F2
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6e2bdd68 // fmul v8.4s, v11.4s, v11.4s
+	WORD $0x6e29dd22 // fmul v2.4s, v9.4s, v9.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	ADD $32, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
+	WORD $0x4e321c72 // and v18.16b, v3.16b, v18.16b
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e32dc92 // fmul v18.4s, v4.4s, v18.4s
+	WORD $0x4e27d5ce // fadd v14.4s, v14.4s, v7.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4ea7d673 // fsub v19.4s, v19.4s, v7.4s
+	WORD $0x4eb2d692 // fsub v18.4s, v20.4s, v18.4s
+	WORD $0x4ea0d5b4 // fsub v20.4s, v13.4s, v0.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d50c // fadd v12.4s, v8.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 0(R1), F7
+	FMOVQ 512(R1), F4
+	FMOVQ 384(R1), F3
+	FMOVQ 896(R1), F2
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x6e27dce3 // fmul v3.4s, v7.4s, v7.4s
+	WORD $0x6e24dc82 // fmul v2.4s, v4.4s, v4.4s
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	ADD $32, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x6ea5e445 // fcmgt v5.4s, v2.4s, v5.4s
+	WORD $0x4e341cb4 // and v20.16b, v5.16b, v20.16b
+	WORD $0x6e34dc25 // fmul v5.4s, v1.4s, v20.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4ea5d6b5 // fsub v21.4s, v21.4s, v5.4s
+	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
+	WORD $0x4ea0d5b6 // fsub v22.4s, v13.4s, v0.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2cfdad // fdiv v13.4s, v13.4s, v12.4s
+	WORD $0x4e26d46c // fadd v12.4s, v3.4s, v6.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 0(R1), F10
+	FMOVQ 512(R1), F5
 	FMOVQ 448(R1), F2
 	FMOVQ 960(R1), F1
-	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	WORD $0x6e2bdd62 // fmul v2.4s, v11.4s, v11.4s
-	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x6e2add42 // fmul v2.4s, v10.4s, v10.4s
+	WORD $0x6e25dca1 // fmul v1.4s, v5.4s, v5.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ebee43e // fcmgt v30.4s, v1.4s, v30.4s
 	WORD $0x4e361fd6 // and v22.16b, v30.16b, v22.16b
@@ -1432,10 +3315,10 @@ loop1:
 	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
 	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
 	WORD $0x4ea0d5b8 // fsub v24.4s, v13.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e2cff9c // fdiv v28.4s, v28.4s, v12.4s
-	WORD $0x4e27d45d // fadd v29.4s, v2.4s, v7.4s
+	WORD $0x4e26d45d // fadd v29.4s, v2.4s, v6.4s
 	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
 	FMOVQ 64(R1), F30
 	FMOVQ 576(R1), F13
@@ -1446,48 +3329,48 @@ loop1:
 	WORD $0x6e3edfcc // fmul v12.4s, v30.4s, v30.4s
 	WORD $0x6e2ddda1 // fmul v1.4s, v13.4s, v13.4s
 	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
-	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x6e38dd18 // fmul v24.4s, v8.4s, v24.4s
-	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4e381d18 // and v24.16b, v8.16b, v24.16b
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
+	WORD $0x4e2bd5ce // fadd v14.4s, v14.4s, v11.4s
 	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
-	WORD $0x4eaad739 // fsub v25.4s, v25.4s, v10.4s
+	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
 	WORD $0x4eb8d758 // fsub v24.4s, v26.4s, v24.4s
 	WORD $0x4ea0d79a // fsub v26.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e3dff9c // fdiv v28.4s, v28.4s, v29.4s
-	WORD $0x4e27d59d // fadd v29.4s, v12.4s, v7.4s
+	WORD $0x4e26d59d // fadd v29.4s, v12.4s, v6.4s
 	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
-	FMOVQ 64(R1), F10
-	FMOVQ 576(R1), F8
-	FMOVQ 192(R1), F6
+	FMOVQ 64(R1), F11
+	FMOVQ 576(R1), F9
+	FMOVQ 192(R1), F8
 	FMOVQ 704(R1), F1
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x6e2add46 // fmul v6.4s, v10.4s, v10.4s
-	WORD $0x6e28dd01 // fmul v1.4s, v8.4s, v8.4s
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	ADD $24, R0, R16
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x6e2bdd68 // fmul v8.4s, v11.4s, v11.4s
+	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
 	WORD $0x4e3a1c7a // and v26.16b, v3.16b, v26.16b
-	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
 	WORD $0x6e3adc9a // fmul v26.4s, v4.4s, v26.4s
-	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
+	WORD $0x4e27d5ce // fadd v14.4s, v14.4s, v7.4s
 	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
-	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
-	FMOVQ 64(RSP), F5
-	WORD $0x4ebad4ba // fsub v26.4s, v5.4s, v26.4s
+	WORD $0x4ea7d77b // fsub v27.4s, v27.4s, v7.4s
+	FMOVQ 64(RSP), F7
+	WORD $0x4ebad4fa // fsub v26.4s, v7.4s, v26.4s
 	WORD $0x4ea0d79c // fsub v28.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x6e3dfcbd // fdiv v29.4s, v5.4s, v29.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x6e3dfcfd // fdiv v29.4s, v7.4s, v29.4s
+	WORD $0x4e26d507 // fadd v7.4s, v8.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	FMOVQ 64(R1), F4
 	FMOVQ 576(R1), F3
 	FMOVQ 256(R1), F1
@@ -1498,23 +3381,23 @@ loop1:
 	WORD $0x6e24dc83 // fmul v3.4s, v4.4s, v4.4s
 	WORD $0x6e3adf41 // fmul v1.4s, v26.4s, v26.4s
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
 	WORD $0x4e3c1c5c // and v28.16b, v2.16b, v28.16b
-	WORD $0x6e3cdd6b // fmul v11.4s, v11.4s, v28.4s
-	WORD $0x6e3cdd3c // fmul v28.4s, v9.4s, v28.4s
-	WORD $0x4e2bd5ce // fadd v14.4s, v14.4s, v11.4s
+	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
+	WORD $0x6e3cdcbc // fmul v28.4s, v5.4s, v28.4s
+	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
 	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-	FMOVQ 48(RSP), F9
-	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
-	FMOVQ 32(RSP), F9
-	WORD $0x4ebcd53c // fsub v28.4s, v9.4s, v28.4s
+	FMOVQ 48(RSP), F5
+	WORD $0x4eaad4aa // fsub v10.4s, v5.4s, v10.4s
+	FMOVQ 32(RSP), F5
+	WORD $0x4ebcd4bc // fsub v28.4s, v5.4s, v28.4s
 	WORD $0x4ea0d7bd // fsub v29.4s, v29.4s, v0.4s
-	ADD $20, R0, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
-	WORD $0x4e27d465 // fadd v5.4s, v3.4s, v7.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x6e27fca7 // fdiv v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d465 // fadd v5.4s, v3.4s, v6.4s
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
 	FMOVQ 64(R1), F2
 	FMOVQ 576(R1), F1
@@ -1527,71 +3410,71 @@ loop1:
 	WORD $0x6e2fdde2 // fmul v2.4s, v15.4s, v15.4s
 	WORD $0x6e2eddc1 // fmul v1.4s, v14.4s, v14.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6eace42c // fcmgt v12.4s, v1.4s, v12.4s
 	WORD $0x4e3d1d9d // and v29.16b, v12.16b, v29.16b
 	WORD $0x6e3ddfde // fmul v30.4s, v30.4s, v29.4s
 	WORD $0x6e3dddbd // fmul v29.4s, v13.4s, v29.4s
-	WORD $0x4e3ed631 // fadd v17.4s, v17.4s, v30.4s
-	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
+	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
+	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
 	WORD $0x4ebed673 // fsub v19.4s, v19.4s, v30.4s
-	WORD $0x4ebdd610 // fsub v16.4s, v16.4s, v29.4s
-	WORD $0x4ea0d53d // fsub v29.4s, v9.4s, v0.4s
-	ADD $20, R0, R16
+	WORD $0x4ebdd652 // fsub v18.4s, v18.4s, v29.4s
+	WORD $0x4ea0d4fd // fsub v29.4s, v7.4s, v0.4s
+	ADD $28, R0, R16
 	VLD1R (R16), [V30.S4]
 	WORD $0x6e25ffde // fdiv v30.4s, v30.4s, v5.4s
-	WORD $0x4e27d44d // fadd v13.4s, v2.4s, v7.4s
+	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	FMOVQ 64(R1), F12
-	FMOVQ 576(R1), F9
+	FMOVQ 576(R1), F7
 	FMOVQ 384(R1), F5
 	FMOVQ 896(R1), F1
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	WORD $0x6e2cdd85 // fmul v5.4s, v12.4s, v12.4s
-	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x6e27dce1 // fmul v1.4s, v7.4s, v7.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	WORD $0x4e3d1cdd // and v29.16b, v6.16b, v29.16b
-	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
-	WORD $0x6e3ddd1d // fmul v29.4s, v8.4s, v29.4s
-	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
-	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	WORD $0x4eaad6b5 // fsub v21.4s, v21.4s, v10.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
+	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
+	WORD $0x6e3ddd3d // fmul v29.4s, v9.4s, v29.4s
+	WORD $0x4e2bd610 // fadd v16.4s, v16.4s, v11.4s
+	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
+	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
 	WORD $0x4ebdd694 // fsub v20.4s, v20.4s, v29.4s
 	WORD $0x4ea0d7dd // fsub v29.4s, v30.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V30.S4]
 	WORD $0x6e2dffde // fdiv v30.4s, v30.4s, v13.4s
-	WORD $0x4e27d4ad // fadd v13.4s, v5.4s, v7.4s
+	WORD $0x4e26d4ad // fadd v13.4s, v5.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	FMOVQ 64(R1), F10
-	FMOVQ 576(R1), F8
-	FMOVQ 448(R1), F6
+	FMOVQ 64(R1), F11
+	FMOVQ 576(R1), F9
+	FMOVQ 448(R1), F8
 	FMOVQ 960(R1), F1
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x6e2add46 // fmul v6.4s, v10.4s, v10.4s
-	WORD $0x6e28dd01 // fmul v1.4s, v8.4s, v8.4s
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	ADD $24, R0, R16
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x6e2bdd68 // fmul v8.4s, v11.4s, v11.4s
+	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
 	WORD $0x4e3d1c7d // and v29.16b, v3.16b, v29.16b
 	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
 	WORD $0x6e3ddf5a // fmul v26.4s, v26.4s, v29.4s
-	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
-	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e3ad631 // fadd v17.4s, v17.4s, v26.4s
 	WORD $0x4ea4d6f7 // fsub v23.4s, v23.4s, v4.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea0d7da // fsub v26.4s, v30.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x6e2dffbd // fdiv v29.4s, v29.4s, v13.4s
-	WORD $0x4e27d4de // fadd v30.4s, v6.4s, v7.4s
+	WORD $0x4e26d51e // fadd v30.4s, v8.4s, v6.4s
 	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
 	FMOVQ 128(R1), F13
 	FMOVQ 640(R1), F4
@@ -1602,21 +3485,21 @@ loop1:
 	WORD $0x6e2ddda3 // fmul v3.4s, v13.4s, v13.4s
 	WORD $0x6e24dc81 // fmul v1.4s, v4.4s, v4.4s
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
 	WORD $0x4e3a1c5a // and v26.16b, v2.16b, v26.16b
 	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
 	WORD $0x6e3addce // fmul v14.4s, v14.4s, v26.4s
-	WORD $0x4e2fd631 // fadd v17.4s, v17.4s, v15.4s
-	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
+	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
 	WORD $0x4eafd72f // fsub v15.4s, v25.4s, v15.4s
 	WORD $0x4eaed70e // fsub v14.4s, v24.4s, v14.4s
 	WORD $0x4ea0d7b8 // fsub v24.4s, v29.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6e3eff39 // fdiv v25.4s, v25.4s, v30.4s
-	WORD $0x4e27d47a // fadd v26.4s, v3.4s, v7.4s
+	WORD $0x4e26d47a // fadd v26.4s, v3.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
 	FMOVQ 128(R1), F29
 	FMOVQ 640(R1), F30
@@ -1627,73 +3510,73 @@ loop1:
 	WORD $0x6e3ddfa2 // fmul v2.4s, v29.4s, v29.4s
 	WORD $0x6e3edfc1 // fmul v1.4s, v30.4s, v30.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
 	WORD $0x4e381cb8 // and v24.16b, v5.16b, v24.16b
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
-	WORD $0x4e2cd631 // fadd v17.4s, v17.4s, v12.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x6e38dcf8 // fmul v24.4s, v7.4s, v24.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
 	WORD $0x4eacd77b // fsub v27.4s, v27.4s, v12.4s
 	FMOVQ 80(RSP), F12
 	WORD $0x4eb8d598 // fsub v24.4s, v12.4s, v24.4s
 	WORD $0x4ea0d739 // fsub v25.4s, v25.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e3afd9a // fdiv v26.4s, v12.4s, v26.4s
-	WORD $0x4e27d44c // fadd v12.4s, v2.4s, v7.4s
+	WORD $0x4e26d44c // fadd v12.4s, v2.4s, v6.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	FMOVQ 128(R1), F9
+	FMOVQ 128(R1), F7
 	FMOVQ 640(R1), F5
 	FMOVQ 320(R1), F1
 	FMOVQ F24, 32(RSP)
 	FMOVQ 832(R1), F24
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	WORD $0x4eb8d4b8 // fsub v24.4s, v5.4s, v24.4s
-	WORD $0x6e29dd25 // fmul v5.4s, v9.4s, v9.4s
+	WORD $0x6e27dce5 // fmul v5.4s, v7.4s, v7.4s
 	WORD $0x6e38df01 // fmul v1.4s, v24.4s, v24.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	WORD $0x4e391cd9 // and v25.16b, v6.16b, v25.16b
-	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
-	WORD $0x6e39dd19 // fmul v25.4s, v8.4s, v25.4s
-	WORD $0x4e2ad631 // fadd v17.4s, v17.4s, v10.4s
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
-	WORD $0x4eaad56b // fsub v11.4s, v11.4s, v10.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4e391d19 // and v25.16b, v8.16b, v25.16b
+	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
+	WORD $0x6e39dd39 // fmul v25.4s, v9.4s, v25.4s
+	WORD $0x4e2bd610 // fadd v16.4s, v16.4s, v11.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
 	WORD $0x4eb9d799 // fsub v25.4s, v28.4s, v25.4s
 	WORD $0x4ea0d75a // fsub v26.4s, v26.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e2cff9c // fdiv v28.4s, v28.4s, v12.4s
-	WORD $0x4e27d4ac // fadd v12.4s, v5.4s, v7.4s
+	WORD $0x4e26d4ac // fadd v12.4s, v5.4s, v6.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
 	FMOVQ 128(R1), F10
-	FMOVQ 640(R1), F8
-	FMOVQ 384(R1), F6
+	FMOVQ 640(R1), F9
+	FMOVQ 384(R1), F8
 	FMOVQ 896(R1), F1
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x6e2add46 // fmul v6.4s, v10.4s, v10.4s
-	WORD $0x6e28dd01 // fmul v1.4s, v8.4s, v8.4s
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	ADD $24, R0, R16
+	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x6e2add48 // fmul v8.4s, v10.4s, v10.4s
+	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
 	WORD $0x4e3a1c7a // and v26.16b, v3.16b, v26.16b
 	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
 	WORD $0x6e3adc9a // fmul v26.4s, v4.4s, v26.4s
 	WORD $0x4e2dd673 // fadd v19.4s, v19.4s, v13.4s
-	WORD $0x4e3ad610 // fadd v16.4s, v16.4s, v26.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
 	WORD $0x4eadd6b5 // fsub v21.4s, v21.4s, v13.4s
 	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
 	WORD $0x4ea0d79a // fsub v26.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e2cff9c // fdiv v28.4s, v28.4s, v12.4s
-	WORD $0x4e27d4cd // fadd v13.4s, v6.4s, v7.4s
+	WORD $0x4e26d50d // fadd v13.4s, v8.4s, v6.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	FMOVQ 128(R1), F12
 	FMOVQ 640(R1), F4
@@ -1704,21 +3587,21 @@ loop1:
 	WORD $0x6e2cdd83 // fmul v3.4s, v12.4s, v12.4s
 	WORD $0x6e24dc81 // fmul v1.4s, v4.4s, v4.4s
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
 	WORD $0x4e3a1c5a // and v26.16b, v2.16b, v26.16b
 	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
 	WORD $0x6e3adfda // fmul v26.4s, v30.4s, v26.4s
 	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
-	WORD $0x4e3ad610 // fadd v16.4s, v16.4s, v26.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
 	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea0d79a // fsub v26.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e2dff9c // fdiv v28.4s, v28.4s, v13.4s
-	WORD $0x4e27d47d // fadd v29.4s, v3.4s, v7.4s
+	WORD $0x4e26d47d // fadd v29.4s, v3.4s, v6.4s
 	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
 	FMOVQ 192(R1), F30
 	FMOVQ 704(R1), F13
@@ -1729,73 +3612,73 @@ loop1:
 	WORD $0x6e3edfc2 // fmul v2.4s, v30.4s, v30.4s
 	WORD $0x6e2ddda1 // fmul v1.4s, v13.4s, v13.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
 	WORD $0x4e3a1cba // and v26.16b, v5.16b, v26.16b
-	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
-	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
-	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
 	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
 	WORD $0x4ea0d798 // fsub v24.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6e3dff5a // fdiv v26.4s, v26.4s, v29.4s
-	WORD $0x4e27d45c // fadd v28.4s, v2.4s, v7.4s
+	WORD $0x4e26d45c // fadd v28.4s, v2.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
 	FMOVQ 192(R1), F29
-	FMOVQ 704(R1), F9
+	FMOVQ 704(R1), F7
 	FMOVQ 320(R1), F5
 	FMOVQ 832(R1), F1
 	WORD $0x4ea5d7bd // fsub v29.4s, v29.4s, v5.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	WORD $0x6e3ddfa5 // fmul v5.4s, v29.4s, v29.4s
-	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x6e27dce1 // fmul v1.4s, v7.4s, v7.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4e381d18 // and v24.16b, v8.16b, v24.16b
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x6e38dd18 // fmul v24.4s, v8.4s, v24.4s
+	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
 	WORD $0x4e2ad673 // fadd v19.4s, v19.4s, v10.4s
-	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
 	WORD $0x4eaad77b // fsub v27.4s, v27.4s, v10.4s
 	FMOVQ 32(RSP), F10
 	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
 	WORD $0x4ea0d75a // fsub v26.4s, v26.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e3cfd5c // fdiv v28.4s, v10.4s, v28.4s
-	WORD $0x4e27d4aa // fadd v10.4s, v5.4s, v7.4s
+	WORD $0x4e26d4aa // fadd v10.4s, v5.4s, v6.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
-	FMOVQ 192(R1), F8
-	FMOVQ 704(R1), F6
+	FMOVQ 192(R1), F9
+	FMOVQ 704(R1), F8
 	FMOVQ 384(R1), F1
-	FMOVQ F18, 48(RSP)
-	FMOVQ 896(R1), F18
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4eb2d4d2 // fsub v18.4s, v6.4s, v18.4s
-	WORD $0x6e28dd06 // fmul v6.4s, v8.4s, v8.4s
-	WORD $0x6e32de41 // fmul v1.4s, v18.4s, v18.4s
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	ADD $24, R0, R16
+	FMOVQ F17, 48(RSP)
+	FMOVQ 896(R1), F17
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4eb1d511 // fsub v17.4s, v8.4s, v17.4s
+	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
+	WORD $0x6e31de21 // fmul v1.4s, v17.4s, v17.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
 	WORD $0x4e3a1c7a // and v26.16b, v3.16b, v26.16b
 	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
 	WORD $0x6e3adc9a // fmul v26.4s, v4.4s, v26.4s
 	WORD $0x4e2cd673 // fadd v19.4s, v19.4s, v12.4s
-	WORD $0x4e3ad610 // fadd v16.4s, v16.4s, v26.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
 	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
 	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x4ea0d79a // fsub v26.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e2aff9c // fdiv v28.4s, v28.4s, v10.4s
-	WORD $0x4e27d4cb // fadd v11.4s, v6.4s, v7.4s
+	WORD $0x4e26d50b // fadd v11.4s, v8.4s, v6.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	FMOVQ 192(R1), F10
 	FMOVQ 704(R1), F4
@@ -1806,7 +3689,7 @@ loop1:
 	WORD $0x6e2add43 // fmul v3.4s, v10.4s, v10.4s
 	WORD $0x6e24dc81 // fmul v1.4s, v4.4s, v4.4s
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
 	WORD $0x4e3a1c5a // and v26.16b, v2.16b, v26.16b
@@ -1817,10 +3700,10 @@ loop1:
 	WORD $0x4ebed6f7 // fsub v23.4s, v23.4s, v30.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea0d79a // fsub v26.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e2bff9c // fdiv v28.4s, v28.4s, v11.4s
-	WORD $0x4e27d47e // fadd v30.4s, v3.4s, v7.4s
+	WORD $0x4e26d47e // fadd v30.4s, v3.4s, v6.4s
 	WORD $0x6ea1fbde // fsqrt v30.4s, v30.4s
 	FMOVQ 256(R1), F13
 	FMOVQ 768(R1), F11
@@ -1831,57 +3714,57 @@ loop1:
 	WORD $0x6e2ddda2 // fmul v2.4s, v13.4s, v13.4s
 	WORD $0x6e2bdd61 // fmul v1.4s, v11.4s, v11.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
 	WORD $0x4e3a1cba // and v26.16b, v5.16b, v26.16b
 	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
-	WORD $0x6e3add3a // fmul v26.4s, v9.4s, v26.4s
+	WORD $0x6e3adcfa // fmul v26.4s, v7.4s, v26.4s
 	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
 	WORD $0x4ebdd5ef // fsub v15.4s, v15.4s, v29.4s
 	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
 	WORD $0x4ea0d79a // fsub v26.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6e3eff9c // fdiv v28.4s, v28.4s, v30.4s
-	WORD $0x4e27d45d // fadd v29.4s, v2.4s, v7.4s
+	WORD $0x4e26d45d // fadd v29.4s, v2.4s, v6.4s
 	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
 	FMOVQ 256(R1), F30
-	FMOVQ 768(R1), F9
+	FMOVQ 768(R1), F7
 	FMOVQ 384(R1), F5
 	FMOVQ 896(R1), F1
 	WORD $0x4ea5d7de // fsub v30.4s, v30.4s, v5.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	WORD $0x6e3edfc5 // fmul v5.4s, v30.4s, v30.4s
-	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x6e27dce1 // fmul v1.4s, v7.4s, v7.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	WORD $0x4e3a1cda // and v26.16b, v6.16b, v26.16b
-	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
-	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
-	WORD $0x4e28d6b5 // fadd v21.4s, v21.4s, v8.4s
-	WORD $0x4e32d694 // fadd v20.4s, v20.4s, v18.4s
-	WORD $0x4ea8d77a // fsub v26.4s, v27.4s, v8.4s
-	WORD $0x4eb2d712 // fsub v18.4s, v24.4s, v18.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4e3a1d1a // and v26.16b, v8.16b, v26.16b
+	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
+	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x4e29d6b5 // fadd v21.4s, v21.4s, v9.4s
+	WORD $0x4e31d694 // fadd v20.4s, v20.4s, v17.4s
+	WORD $0x4ea9d77a // fsub v26.4s, v27.4s, v9.4s
+	WORD $0x4eb1d711 // fsub v17.4s, v24.4s, v17.4s
 	WORD $0x4ea0d798 // fsub v24.4s, v28.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3dff7b // fdiv v27.4s, v27.4s, v29.4s
-	WORD $0x4e27d4bc // fadd v28.4s, v5.4s, v7.4s
+	WORD $0x4e26d4bc // fadd v28.4s, v5.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
 	FMOVQ 256(R1), F29
-	FMOVQ 768(R1), F8
-	FMOVQ 448(R1), F6
+	FMOVQ 768(R1), F9
+	FMOVQ 448(R1), F8
 	FMOVQ 960(R1), F1
-	WORD $0x4ea6d7bd // fsub v29.4s, v29.4s, v6.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x6e3ddfa6 // fmul v6.4s, v29.4s, v29.4s
-	WORD $0x6e28dd01 // fmul v1.4s, v8.4s, v8.4s
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	ADD $24, R0, R16
+	WORD $0x4ea8d7bd // fsub v29.4s, v29.4s, v8.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x6e3ddfa8 // fmul v8.4s, v29.4s, v29.4s
+	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
 	WORD $0x4e381c78 // and v24.16b, v3.16b, v24.16b
@@ -1892,10 +3775,10 @@ loop1:
 	WORD $0x4eaad58c // fsub v12.4s, v12.4s, v10.4s
 	WORD $0x4eb8d738 // fsub v24.4s, v25.4s, v24.4s
 	WORD $0x4ea0d779 // fsub v25.4s, v27.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3cff7b // fdiv v27.4s, v27.4s, v28.4s
-	WORD $0x4e27d4dc // fadd v28.4s, v6.4s, v7.4s
+	WORD $0x4e26d51c // fadd v28.4s, v8.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
 	FMOVQ 320(R1), F10
 	FMOVQ 832(R1), F4
@@ -1906,7 +3789,7 @@ loop1:
 	WORD $0x6e2add43 // fmul v3.4s, v10.4s, v10.4s
 	WORD $0x6e24dc81 // fmul v1.4s, v4.4s, v4.4s
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
 	WORD $0x4e391c59 // and v25.16b, v2.16b, v25.16b
@@ -1917,10 +3800,10 @@ loop1:
 	WORD $0x4eadd5ef // fsub v15.4s, v15.4s, v13.4s
 	WORD $0x4eb9d5ce // fsub v14.4s, v14.4s, v25.4s
 	WORD $0x4ea0d779 // fsub v25.4s, v27.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3cff7b // fdiv v27.4s, v27.4s, v28.4s
-	WORD $0x4e27d47c // fadd v28.4s, v3.4s, v7.4s
+	WORD $0x4e26d47c // fadd v28.4s, v3.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
 	FMOVQ 320(R1), F13
 	FMOVQ 832(R1), F11
@@ -1931,48 +3814,48 @@ loop1:
 	WORD $0x6e2ddda2 // fmul v2.4s, v13.4s, v13.4s
 	WORD $0x6e2bdd61 // fmul v1.4s, v11.4s, v11.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
 	WORD $0x4e391cb9 // and v25.16b, v5.16b, v25.16b
 	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
-	WORD $0x6e39dd39 // fmul v25.4s, v9.4s, v25.4s
+	WORD $0x6e39dcf9 // fmul v25.4s, v7.4s, v25.4s
 	WORD $0x4e3ed6f7 // fadd v23.4s, v23.4s, v30.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	WORD $0x4ea0d779 // fsub v25.4s, v27.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3cff7b // fdiv v27.4s, v27.4s, v28.4s
-	WORD $0x4e27d45c // fadd v28.4s, v2.4s, v7.4s
+	WORD $0x4e26d45c // fadd v28.4s, v2.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
 	FMOVQ 384(R1), F30
-	FMOVQ 896(R1), F9
+	FMOVQ 896(R1), F7
 	FMOVQ 448(R1), F5
 	FMOVQ 960(R1), F1
 	WORD $0x4ea5d7de // fsub v30.4s, v30.4s, v5.4s
-	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	WORD $0x6e3edfc5 // fmul v5.4s, v30.4s, v30.4s
-	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
+	WORD $0x6e27dce1 // fmul v1.4s, v7.4s, v7.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	WORD $0x4e391cd9 // and v25.16b, v6.16b, v25.16b
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x4e391d19 // and v25.16b, v8.16b, v25.16b
 	WORD $0x6e39dfbd // fmul v29.4s, v29.4s, v25.4s
-	WORD $0x6e39dd19 // fmul v25.4s, v8.4s, v25.4s
+	WORD $0x6e39dd39 // fmul v25.4s, v9.4s, v25.4s
 	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4ebdd59d // fsub v29.4s, v12.4s, v29.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	WORD $0x4ea0d779 // fsub v25.4s, v27.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3cff7b // fdiv v27.4s, v27.4s, v28.4s
-	WORD $0x4e27d4bc // fadd v28.4s, v5.4s, v7.4s
+	WORD $0x4e26d4bc // fadd v28.4s, v5.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6ea3e58c // fcmgt v12.4s, v12.4s, v3.4s
 	WORD $0x4e391d99 // and v25.16b, v12.16b, v25.16b
@@ -1981,12 +3864,12 @@ loop1:
 	WORD $0x4e2cd5ef // fadd v15.4s, v15.4s, v12.4s
 	WORD $0x4e39d5ce // fadd v14.4s, v14.4s, v25.4s
 	WORD $0x4eacd75a // fsub v26.4s, v26.4s, v12.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	WORD $0x4ea0d779 // fsub v25.4s, v27.4s, v0.4s
-	ADD $20, R0, R16
+	ADD $28, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3cff7b // fdiv v27.4s, v27.4s, v28.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V28.S4]
 	WORD $0x6ea2e79c // fcmgt v28.4s, v28.4s, v2.4s
 	WORD $0x4e391f99 // and v25.16b, v28.16b, v25.16b
@@ -1997,28 +3880,28 @@ loop1:
 	WORD $0x4ebcd7bc // fsub v28.4s, v29.4s, v28.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	WORD $0x4ea0d779 // fsub v25.4s, v27.4s, v0.4s
-	ADD $24, R0, R16
+	ADD $32, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6ea5e77b // fcmgt v27.4s, v27.4s, v5.4s
 	WORD $0x4e391f79 // and v25.16b, v27.16b, v25.16b
 	WORD $0x6e39dfdb // fmul v27.4s, v30.4s, v25.4s
-	WORD $0x6e39dd39 // fmul v25.4s, v9.4s, v25.4s
+	WORD $0x6e39dcf9 // fmul v25.4s, v7.4s, v25.4s
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
 	WORD $0x4ebbd79b // fsub v27.4s, v28.4s, v27.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V25.S4]
-	FMOVQ 160(R19), F10
-	WORD $0x6e2a1f3c // eor v28.16b, v25.16b, v10.16b
+	FMOVQ 144(R19), F9
+	WORD $0x6e291f3c // eor v28.16b, v25.16b, v9.16b
 	FMOVQ 96(RSP), F29
 	WORD $0x6ebce7be // fcmgt v30.4s, v29.4s, v28.4s
 	WORD $0x6ebe1fbc // bit v28.16b, v29.16b, v30.16b
 	WORD $0x6ebce73d // fcmgt v29.4s, v25.4s, v28.4s
 	WORD $0x6ebd1f99 // bit v25.16b, v28.16b, v29.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V28.S4]
-	WORD $0x6e2a1f9d // eor v29.16b, v28.16b, v10.16b
+	WORD $0x6e291f9d // eor v29.16b, v28.16b, v9.16b
 	FMOVQ 64(RSP), F30
 	WORD $0x6ebde7cd // fcmgt v13.4s, v30.4s, v29.4s
 	WORD $0x6ead1fdd // bit v29.16b, v30.16b, v13.16b
@@ -2026,113 +3909,113 @@ loop1:
 	WORD $0x6ebe1fbc // bit v28.16b, v29.16b, v30.16b
 	FMOVQ F25, 0(R1)
 	FMOVQ F28, 512(R1)
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e2a1f3c // eor v28.16b, v25.16b, v10.16b
-	WORD $0x6ebce63d // fcmgt v29.4s, v17.4s, v28.4s
-	WORD $0x6efd1f91 // bif v17.16b, v28.16b, v29.16b
-	WORD $0x6eb1e73c // fcmgt v28.4s, v25.4s, v17.4s
-	WORD $0x6efc1f31 // bif v17.16b, v25.16b, v28.16b
-	ADD $12, R0, R16
+	WORD $0x6e291f3c // eor v28.16b, v25.16b, v9.16b
+	WORD $0x6ebce61d // fcmgt v29.4s, v16.4s, v28.4s
+	WORD $0x6efd1f90 // bif v16.16b, v28.16b, v29.16b
+	WORD $0x6eb0e73c // fcmgt v28.4s, v25.4s, v16.4s
+	WORD $0x6efc1f30 // bif v16.16b, v25.16b, v28.16b
+	ADD $20, R0, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e2a1f3c // eor v28.16b, v25.16b, v10.16b
+	WORD $0x6e291f3c // eor v28.16b, v25.16b, v9.16b
 	FMOVQ 48(RSP), F29
 	WORD $0x6ebce7be // fcmgt v30.4s, v29.4s, v28.4s
 	WORD $0x6ebe1fbc // bit v28.16b, v29.16b, v30.16b
 	WORD $0x6ebce73d // fcmgt v29.4s, v25.4s, v28.4s
 	WORD $0x6ebd1f99 // bit v25.16b, v28.16b, v29.16b
-	FMOVQ F17, 64(R1)
+	FMOVQ F16, 64(R1)
 	FMOVQ F25, 576(R1)
-	ADD $8, R0, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e2a1e39 // eor v25.16b, v17.16b, v10.16b
+	ADD $16, R0, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e291e19 // eor v25.16b, v16.16b, v9.16b
 	WORD $0x6eb9e67c // fcmgt v28.4s, v19.4s, v25.4s
 	WORD $0x6efc1f33 // bif v19.16b, v25.16b, v28.16b
-	WORD $0x6eb3e639 // fcmgt v25.4s, v17.4s, v19.4s
-	WORD $0x6eb91e71 // bit v17.16b, v19.16b, v25.16b
-	ADD $12, R0, R16
+	WORD $0x6eb3e619 // fcmgt v25.4s, v16.4s, v19.4s
+	WORD $0x6eb91e70 // bit v16.16b, v19.16b, v25.16b
+	ADD $20, R0, R16
 	VLD1R (R16), [V19.S4]
-	WORD $0x6e2a1e79 // eor v25.16b, v19.16b, v10.16b
-	WORD $0x6eb9e61c // fcmgt v28.4s, v16.4s, v25.4s
-	WORD $0x6efc1f30 // bif v16.16b, v25.16b, v28.16b
-	WORD $0x6eb0e679 // fcmgt v25.4s, v19.4s, v16.4s
-	WORD $0x6ef91e70 // bif v16.16b, v19.16b, v25.16b
-	FMOVQ F17, 128(R1)
-	FMOVQ F16, 640(R1)
-	ADD $8, R0, R16
+	WORD $0x6e291e79 // eor v25.16b, v19.16b, v9.16b
+	WORD $0x6eb9e65c // fcmgt v28.4s, v18.4s, v25.4s
+	WORD $0x6efc1f32 // bif v18.16b, v25.16b, v28.16b
+	WORD $0x6eb2e679 // fcmgt v25.4s, v19.4s, v18.4s
+	WORD $0x6ef91e72 // bif v18.16b, v19.16b, v25.16b
+	FMOVQ F16, 128(R1)
+	FMOVQ F18, 640(R1)
+	ADD $16, R0, R16
 	VLD1R (R16), [V16.S4]
-	WORD $0x6e2a1e11 // eor v17.16b, v16.16b, v10.16b
-	WORD $0x6eb1e6b3 // fcmgt v19.4s, v21.4s, v17.4s
-	WORD $0x6eb31eb1 // bit v17.16b, v21.16b, v19.16b
-	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6eb31e30 // bit v16.16b, v17.16b, v19.16b
-	ADD $12, R0, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e2a1e33 // eor v19.16b, v17.16b, v10.16b
+	WORD $0x6e291e12 // eor v18.16b, v16.16b, v9.16b
+	WORD $0x6eb2e6b3 // fcmgt v19.4s, v21.4s, v18.4s
+	WORD $0x6eb31eb2 // bit v18.16b, v21.16b, v19.16b
+	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
+	WORD $0x6eb31e50 // bit v16.16b, v18.16b, v19.16b
+	ADD $20, R0, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e291e53 // eor v19.16b, v18.16b, v9.16b
 	WORD $0x6eb3e695 // fcmgt v21.4s, v20.4s, v19.4s
 	WORD $0x6eb51e93 // bit v19.16b, v20.16b, v21.16b
-	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
-	WORD $0x6eb41e71 // bit v17.16b, v19.16b, v20.16b
+	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
+	WORD $0x6eb41e72 // bit v18.16b, v19.16b, v20.16b
 	FMOVQ F16, 192(R1)
-	FMOVQ F17, 704(R1)
-	ADD $8, R0, R16
+	FMOVQ F18, 704(R1)
+	ADD $16, R0, R16
 	VLD1R (R16), [V16.S4]
-	WORD $0x6e2a1e11 // eor v17.16b, v16.16b, v10.16b
-	WORD $0x6eb1e6f3 // fcmgt v19.4s, v23.4s, v17.4s
-	WORD $0x6eb31ef1 // bit v17.16b, v23.16b, v19.16b
-	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6eb31e30 // bit v16.16b, v17.16b, v19.16b
-	ADD $12, R0, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e2a1e33 // eor v19.16b, v17.16b, v10.16b
+	WORD $0x6e291e12 // eor v18.16b, v16.16b, v9.16b
+	WORD $0x6eb2e6f3 // fcmgt v19.4s, v23.4s, v18.4s
+	WORD $0x6eb31ef2 // bit v18.16b, v23.16b, v19.16b
+	WORD $0x6eb2e613 // fcmgt v19.4s, v16.4s, v18.4s
+	WORD $0x6eb31e50 // bit v16.16b, v18.16b, v19.16b
+	ADD $20, R0, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e291e53 // eor v19.16b, v18.16b, v9.16b
 	WORD $0x6eb3e6d4 // fcmgt v20.4s, v22.4s, v19.4s
 	WORD $0x6eb41ed3 // bit v19.16b, v22.16b, v20.16b
-	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
-	WORD $0x6eb41e71 // bit v17.16b, v19.16b, v20.16b
+	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
+	WORD $0x6eb41e72 // bit v18.16b, v19.16b, v20.16b
 	FMOVQ F16, 256(R1)
-	FMOVQ F17, 768(R1)
-	ADD $8, R0, R16
+	FMOVQ F18, 768(R1)
+	ADD $16, R0, R16
 	VLD1R (R16), [V16.S4]
-	WORD $0x6e2a1e11 // eor v17.16b, v16.16b, v10.16b
-	WORD $0x6eb1e5f3 // fcmgt v19.4s, v15.4s, v17.4s
-	WORD $0x6ef31e2f // bif v15.16b, v17.16b, v19.16b
-	WORD $0x6eafe611 // fcmgt v17.4s, v16.4s, v15.4s
-	WORD $0x6ef11e0f // bif v15.16b, v16.16b, v17.16b
-	ADD $12, R0, R16
+	WORD $0x6e291e12 // eor v18.16b, v16.16b, v9.16b
+	WORD $0x6eb2e5f3 // fcmgt v19.4s, v15.4s, v18.4s
+	WORD $0x6ef31e4f // bif v15.16b, v18.16b, v19.16b
+	WORD $0x6eafe612 // fcmgt v18.4s, v16.4s, v15.4s
+	WORD $0x6ef21e0f // bif v15.16b, v16.16b, v18.16b
+	ADD $20, R0, R16
 	VLD1R (R16), [V16.S4]
-	WORD $0x6e2a1e11 // eor v17.16b, v16.16b, v10.16b
-	WORD $0x6eb1e5d3 // fcmgt v19.4s, v14.4s, v17.4s
-	WORD $0x6ef31e2e // bif v14.16b, v17.16b, v19.16b
-	WORD $0x6eaee611 // fcmgt v17.4s, v16.4s, v14.4s
-	WORD $0x6ef11e0e // bif v14.16b, v16.16b, v17.16b
+	WORD $0x6e291e12 // eor v18.16b, v16.16b, v9.16b
+	WORD $0x6eb2e5d3 // fcmgt v19.4s, v14.4s, v18.4s
+	WORD $0x6ef31e4e // bif v14.16b, v18.16b, v19.16b
+	WORD $0x6eaee612 // fcmgt v18.4s, v16.4s, v14.4s
+	WORD $0x6ef21e0e // bif v14.16b, v16.16b, v18.16b
 	FMOVQ F15, 320(R1)
 	FMOVQ F14, 832(R1)
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V14.S4]
-	WORD $0x6e2a1dcf // eor v15.16b, v14.16b, v10.16b
+	WORD $0x6e291dcf // eor v15.16b, v14.16b, v9.16b
 	WORD $0x6eafe750 // fcmgt v16.4s, v26.4s, v15.4s
 	WORD $0x6eb01f4f // bit v15.16b, v26.16b, v16.16b
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
 	WORD $0x6eb01dee // bit v14.16b, v15.16b, v16.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V15.S4]
-	WORD $0x6e2a1df0 // eor v16.16b, v15.16b, v10.16b
-	WORD $0x6eb0e651 // fcmgt v17.4s, v18.4s, v16.4s
-	WORD $0x6eb11e50 // bit v16.16b, v18.16b, v17.16b
+	WORD $0x6e291df0 // eor v16.16b, v15.16b, v9.16b
+	WORD $0x6eb0e632 // fcmgt v18.4s, v17.4s, v16.4s
+	WORD $0x6eb21e30 // bit v16.16b, v17.16b, v18.16b
 	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
 	WORD $0x6eb11e0f // bit v15.16b, v16.16b, v17.16b
 	FMOVQ F14, 384(R1)
 	FMOVQ F15, 896(R1)
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V14.S4]
-	WORD $0x6e2a1dcf // eor v15.16b, v14.16b, v10.16b
+	WORD $0x6e291dcf // eor v15.16b, v14.16b, v9.16b
 	WORD $0x6eafe770 // fcmgt v16.4s, v27.4s, v15.4s
 	WORD $0x6eb01f6f // bit v15.16b, v27.16b, v16.16b
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
 	WORD $0x6eb01dee // bit v14.16b, v15.16b, v16.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V15.S4]
-	WORD $0x6e2a1df0 // eor v16.16b, v15.16b, v10.16b
+	WORD $0x6e291df0 // eor v16.16b, v15.16b, v9.16b
 	WORD $0x6eb0e711 // fcmgt v17.4s, v24.4s, v16.4s
 	WORD $0x6eb11f10 // bit v16.16b, v24.16b, v17.16b
 	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
@@ -2150,9 +4033,9 @@ loop1:
 	WORD $0x6e30ddf3 // fmul v19.4s, v15.4s, v16.4s
 	WORD $0x4e2ed62e // fadd v14.4s, v17.4s, v14.4s
 	WORD $0x4e33d651 // fadd v17.4s, v18.4s, v19.4s
-	ADD $16, R0, R16
+	ADD $24, R0, R16
 	VLD1R (R16), [V18.S4]
-	WORD $0x6e2a1e53 // eor v19.16b, v18.16b, v10.16b
+	WORD $0x6e291e53 // eor v19.16b, v18.16b, v9.16b
 	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
 	WORD $0x6eb41e33 // bit v19.16b, v17.16b, v20.16b
 	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
@@ -2163,20 +4046,20 @@ loop1:
 	FMOVQ F14, 2112(R1)
 	WORD $0x4e31e64e // fcmeq v14.4s, v18.4s, v17.4s
 	WORD $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD $0x6e2a1df1 // eor v17.16b, v15.16b, v10.16b
+	WORD $0x6e291df1 // eor v17.16b, v15.16b, v9.16b
 	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
 	FMOVQ F14, 2240(R1)
-	ADD $44, R0, R16
+	ADD $52, R0, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x4eaed60e // fsub v14.4s, v16.4s, v14.4s
-	FMOVQ 176(R19), F11
-	WORD $0x4e2bc5ce // fmaxnm v14.4s, v14.4s, v11.4s
+	FMOVQ 160(R19), F10
+	WORD $0x4e2ac5ce // fmaxnm v14.4s, v14.4s, v10.4s
 	FMOVQ F14, 2304(R1)
 
 	// bump
 	FMOVQ 2048(R1), F14
 	FMOVQ 2112(R1), F15
-	WORD $0x4eab3570 // cmgt v16.4s, v11.4s, v11.4s
+	WORD $0x4eaa3550 // cmgt v16.4s, v10.4s, v10.4s
 	FMOVQ 0(R1), F17
 	FMOVQ 512(R1), F18
 	WORD $0x4eb1d5d1 // fsub v17.4s, v14.4s, v17.4s
@@ -2184,9 +4067,9 @@ loop1:
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e27d632 // fadd v18.4s, v17.4s, v7.4s
+	WORD $0x4e26d632 // fadd v18.4s, v17.4s, v6.4s
 	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e32fe72 // fdiv v18.4s, v19.4s, v18.4s
 	FMOVQ 64(R1), F19
@@ -2196,9 +4079,9 @@ loop1:
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e27d674 // fadd v20.4s, v19.4s, v7.4s
+	WORD $0x4e26d674 // fadd v20.4s, v19.4s, v6.4s
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6e34feb4 // fdiv v20.4s, v21.4s, v20.4s
 	FMOVQ 128(R1), F21
@@ -2208,17 +4091,17 @@ loop1:
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e27d6b6 // fadd v22.4s, v21.4s, v7.4s
+	WORD $0x4e26d6b6 // fadd v22.4s, v21.4s, v6.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6eb1e6f1 // fcmgt v17.4s, v23.4s, v17.4s
 	FMOVQ 0(R1), F23
 	FMOVQ 512(R1), F24
 	WORD $0x4eb7d5d7 // fsub v23.4s, v14.4s, v23.4s
 	WORD $0x4eb8d5f8 // fsub v24.4s, v15.4s, v24.4s
-	FMOVQ 144(R19), F9
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
+	FMOVQ 16(R19), F1
+	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
 	WORD $0x4e321e32 // and v18.16b, v17.16b, v18.16b
 	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
 	WORD $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
@@ -2226,10 +4109,10 @@ loop1:
 	FMOVQ 512(R1), F25
 	WORD $0x4eb7d718 // fsub v24.4s, v24.4s, v23.4s
 	WORD $0x4eb2d739 // fsub v25.4s, v25.4s, v18.4s
-	WORD $0x4e37d577 // fadd v23.4s, v11.4s, v23.4s
-	WORD $0x4e32d572 // fadd v18.4s, v11.4s, v18.4s
+	WORD $0x4e37d557 // fadd v23.4s, v10.4s, v23.4s
+	WORD $0x4e32d552 // fadd v18.4s, v10.4s, v18.4s
 	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e36fe31 // fdiv v17.4s, v17.4s, v22.4s
 	FMOVQ 192(R1), F22
@@ -2239,18 +4122,18 @@ loop1:
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e27d6da // fadd v26.4s, v22.4s, v7.4s
+	WORD $0x4e26d6da // fadd v26.4s, v22.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e2a1f7c // eor v28.16b, v27.16b, v10.16b
+	WORD $0x6e291f7c // eor v28.16b, v27.16b, v9.16b
 	WORD $0x6ebce71d // fcmgt v29.4s, v24.4s, v28.4s
 	WORD $0x6ebd1f1c // bit v28.16b, v24.16b, v29.16b
 	WORD $0x6ebce77d // fcmgt v29.4s, v27.4s, v28.4s
 	WORD $0x6ebd1f9b // bit v27.16b, v28.16b, v29.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V28.S4]
-	WORD $0x6e2a1f9d // eor v29.16b, v28.16b, v10.16b
+	WORD $0x6e291f9d // eor v29.16b, v28.16b, v9.16b
 	WORD $0x6ebde73e // fcmgt v30.4s, v25.4s, v29.4s
 	WORD $0x6ebe1f3d // bit v29.16b, v25.16b, v30.16b
 	WORD $0x6ebde79e // fcmgt v30.4s, v28.4s, v29.4s
@@ -2261,14 +4144,14 @@ loop1:
 	WORD $0x4eb9d799 // fsub v25.4s, v28.4s, v25.4s
 	WORD $0x4e38d5d8 // fadd v24.4s, v14.4s, v24.4s
 	WORD $0x4e39d5f9 // fadd v25.4s, v15.4s, v25.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb3e773 // fcmgt v19.4s, v27.4s, v19.4s
 	FMOVQ 64(R1), F27
 	FMOVQ 576(R1), F28
 	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
 	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
-	WORD $0x4ea9d694 // fsub v20.4s, v20.4s, v9.4s
+	WORD $0x4ea1d694 // fsub v20.4s, v20.4s, v1.4s
 	WORD $0x4e341e74 // and v20.16b, v19.16b, v20.16b
 	WORD $0x6e34df7b // fmul v27.4s, v27.4s, v20.4s
 	WORD $0x6e34df94 // fmul v20.4s, v28.4s, v20.4s
@@ -2279,7 +4162,7 @@ loop1:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
 	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e3afe73 // fdiv v19.4s, v19.4s, v26.4s
 	FMOVQ 256(R1), F20
@@ -2289,18 +4172,18 @@ loop1:
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
-	WORD $0x4e27d69a // fadd v26.4s, v20.4s, v7.4s
+	WORD $0x4e26d69a // fadd v26.4s, v20.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e2a1f7e // eor v30.16b, v27.16b, v10.16b
+	WORD $0x6e291f7e // eor v30.16b, v27.16b, v9.16b
 	WORD $0x6ebee78d // fcmgt v13.4s, v28.4s, v30.4s
 	WORD $0x6ead1f9e // bit v30.16b, v28.16b, v13.16b
 	WORD $0x6ebee76d // fcmgt v13.4s, v27.4s, v30.4s
 	WORD $0x6ead1fdb // bit v27.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade7ac // fcmgt v12.4s, v29.4s, v13.4s
 	WORD $0x6eac1fad // bit v13.16b, v29.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2311,14 +4194,14 @@ loop1:
 	WORD $0x4ebdd7dc // fsub v28.4s, v30.4s, v29.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
 	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb5e775 // fcmgt v21.4s, v27.4s, v21.4s
 	FMOVQ 128(R1), F27
 	FMOVQ 640(R1), F28
 	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
 	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
-	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	WORD $0x4ea1d631 // fsub v17.4s, v17.4s, v1.4s
 	WORD $0x4e311eb1 // and v17.16b, v21.16b, v17.16b
 	WORD $0x6e31df7b // fmul v27.4s, v27.4s, v17.4s
 	WORD $0x6e31df91 // fmul v17.4s, v28.4s, v17.4s
@@ -2329,7 +4212,7 @@ loop1:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
 	WORD $0x4eb51e10 // orr v16.16b, v16.16b, v21.16b
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x6e3afe52 // fdiv v18.4s, v18.4s, v26.4s
 	FMOVQ 320(R1), F21
@@ -2339,18 +4222,18 @@ loop1:
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
-	WORD $0x4e27d6ba // fadd v26.4s, v21.4s, v7.4s
+	WORD $0x4e26d6ba // fadd v26.4s, v21.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e2a1f7e // eor v30.16b, v27.16b, v10.16b
+	WORD $0x6e291f7e // eor v30.16b, v27.16b, v9.16b
 	WORD $0x6ebee78d // fcmgt v13.4s, v28.4s, v30.4s
 	WORD $0x6ead1f9e // bit v30.16b, v28.16b, v13.16b
 	WORD $0x6ebee76d // fcmgt v13.4s, v27.4s, v30.4s
 	WORD $0x6ead1fdb // bit v27.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade7ac // fcmgt v12.4s, v29.4s, v13.4s
 	WORD $0x6eac1fad // bit v13.16b, v29.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2361,14 +4244,14 @@ loop1:
 	WORD $0x4ebdd7dc // fsub v28.4s, v30.4s, v29.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
 	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb6e776 // fcmgt v22.4s, v27.4s, v22.4s
 	FMOVQ 192(R1), F27
 	FMOVQ 704(R1), F28
 	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
 	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
-	WORD $0x4ea9d673 // fsub v19.4s, v19.4s, v9.4s
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
 	WORD $0x4e331ed3 // and v19.16b, v22.16b, v19.16b
 	WORD $0x6e33df7b // fmul v27.4s, v27.4s, v19.4s
 	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
@@ -2379,7 +4262,7 @@ loop1:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
 	WORD $0x4eb61e10 // orr v16.16b, v16.16b, v22.16b
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e3afe73 // fdiv v19.4s, v19.4s, v26.4s
 	FMOVQ 384(R1), F22
@@ -2389,18 +4272,18 @@ loop1:
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e27d6da // fadd v26.4s, v22.4s, v7.4s
+	WORD $0x4e26d6da // fadd v26.4s, v22.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e2a1f7e // eor v30.16b, v27.16b, v10.16b
+	WORD $0x6e291f7e // eor v30.16b, v27.16b, v9.16b
 	WORD $0x6ebee78d // fcmgt v13.4s, v28.4s, v30.4s
 	WORD $0x6ead1f9e // bit v30.16b, v28.16b, v13.16b
 	WORD $0x6ebee76d // fcmgt v13.4s, v27.4s, v30.4s
 	WORD $0x6ead1fdb // bit v27.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade7ac // fcmgt v12.4s, v29.4s, v13.4s
 	WORD $0x6eac1fad // bit v13.16b, v29.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2411,14 +4294,14 @@ loop1:
 	WORD $0x4ebdd7dc // fsub v28.4s, v30.4s, v29.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
 	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb4e774 // fcmgt v20.4s, v27.4s, v20.4s
 	FMOVQ 256(R1), F27
 	FMOVQ 768(R1), F28
 	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
 	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
+	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
 	WORD $0x4e321e92 // and v18.16b, v20.16b, v18.16b
 	WORD $0x6e32df7b // fmul v27.4s, v27.4s, v18.4s
 	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
@@ -2429,7 +4312,7 @@ loop1:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x6e3afe52 // fdiv v18.4s, v18.4s, v26.4s
 	FMOVQ 448(R1), F20
@@ -2439,18 +4322,18 @@ loop1:
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
-	WORD $0x4e27d69a // fadd v26.4s, v20.4s, v7.4s
+	WORD $0x4e26d69a // fadd v26.4s, v20.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e2a1f7e // eor v30.16b, v27.16b, v10.16b
+	WORD $0x6e291f7e // eor v30.16b, v27.16b, v9.16b
 	WORD $0x6ebee78d // fcmgt v13.4s, v28.4s, v30.4s
 	WORD $0x6ead1f9e // bit v30.16b, v28.16b, v13.16b
 	WORD $0x6ebee76d // fcmgt v13.4s, v27.4s, v30.4s
 	WORD $0x6ead1fdb // bit v27.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade7ac // fcmgt v12.4s, v29.4s, v13.4s
 	WORD $0x6eac1fad // bit v13.16b, v29.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2461,14 +4344,14 @@ loop1:
 	WORD $0x4ebdd7dc // fsub v28.4s, v30.4s, v29.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
 	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb5e775 // fcmgt v21.4s, v27.4s, v21.4s
 	FMOVQ 320(R1), F27
 	FMOVQ 832(R1), F28
 	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
 	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
-	WORD $0x4ea9d673 // fsub v19.4s, v19.4s, v9.4s
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
 	WORD $0x4e331eb3 // and v19.16b, v21.16b, v19.16b
 	WORD $0x6e33df7b // fmul v27.4s, v27.4s, v19.4s
 	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
@@ -2479,19 +4362,19 @@ loop1:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
 	WORD $0x4eb51e10 // orr v16.16b, v16.16b, v21.16b
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e3afe73 // fdiv v19.4s, v19.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V21.S4]
-	WORD $0x6e2a1eba // eor v26.16b, v21.16b, v10.16b
+	WORD $0x6e291eba // eor v26.16b, v21.16b, v9.16b
 	WORD $0x6ebae79b // fcmgt v27.4s, v28.4s, v26.4s
 	WORD $0x6ebb1f9a // bit v26.16b, v28.16b, v27.16b
 	WORD $0x6ebae6bb // fcmgt v27.4s, v21.4s, v26.4s
 	WORD $0x6ebb1f55 // bit v21.16b, v26.16b, v27.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e2a1f5b // eor v27.16b, v26.16b, v10.16b
+	WORD $0x6e291f5b // eor v27.16b, v26.16b, v9.16b
 	WORD $0x6ebbe7be // fcmgt v30.4s, v29.4s, v27.4s
 	WORD $0x6ebe1fbb // bit v27.16b, v29.16b, v30.16b
 	WORD $0x6ebbe75e // fcmgt v30.4s, v26.4s, v27.4s
@@ -2502,14 +4385,14 @@ loop1:
 	WORD $0x4ebdd75a // fsub v26.4s, v26.4s, v29.4s
 	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
 	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6eb6e736 // fcmgt v22.4s, v25.4s, v22.4s
 	FMOVQ 384(R1), F25
 	FMOVQ 896(R1), F26
 	WORD $0x4eb9d5d9 // fsub v25.4s, v14.4s, v25.4s
 	WORD $0x4ebad5fa // fsub v26.4s, v15.4s, v26.4s
-	WORD $0x4ea9d652 // fsub v18.4s, v18.4s, v9.4s
+	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
 	WORD $0x4e321ed2 // and v18.16b, v22.16b, v18.16b
 	WORD $0x6e32df39 // fmul v25.4s, v25.4s, v18.4s
 	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
@@ -2520,16 +4403,16 @@ loop1:
 	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4eb61e10 // orr v16.16b, v16.16b, v22.16b
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V18.S4]
-	WORD $0x6e2a1e56 // eor v22.16b, v18.16b, v10.16b
+	WORD $0x6e291e56 // eor v22.16b, v18.16b, v9.16b
 	WORD $0x6eb6e759 // fcmgt v25.4s, v26.4s, v22.4s
 	WORD $0x6eb91f56 // bit v22.16b, v26.16b, v25.16b
 	WORD $0x6eb6e659 // fcmgt v25.4s, v18.4s, v22.4s
 	WORD $0x6eb91ed2 // bit v18.16b, v22.16b, v25.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x6e2a1ed9 // eor v25.16b, v22.16b, v10.16b
+	WORD $0x6e291ed9 // eor v25.16b, v22.16b, v9.16b
 	WORD $0x6eb9e77c // fcmgt v28.4s, v27.4s, v25.4s
 	WORD $0x6ebc1f79 // bit v25.16b, v27.16b, v28.16b
 	WORD $0x6eb9e6dc // fcmgt v28.4s, v22.4s, v25.4s
@@ -2540,14 +4423,14 @@ loop1:
 	WORD $0x4ebbd6d6 // fsub v22.4s, v22.4s, v27.4s
 	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
 	WORD $0x4e36d715 // fadd v21.4s, v24.4s, v22.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6eb4e6d4 // fcmgt v20.4s, v22.4s, v20.4s
 	FMOVQ 448(R1), F22
 	FMOVQ 960(R1), F24
 	WORD $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
 	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
-	WORD $0x4ea9d673 // fsub v19.4s, v19.4s, v9.4s
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
 	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
@@ -2558,16 +4441,16 @@ loop1:
 	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
 	WORD $0x4e2fd62f // fadd v15.4s, v17.4s, v15.4s
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V17.S4]
-	WORD $0x6e2a1e34 // eor v20.16b, v17.16b, v10.16b
+	WORD $0x6e291e34 // eor v20.16b, v17.16b, v9.16b
 	WORD $0x6eb4e677 // fcmgt v23.4s, v19.4s, v20.4s
 	WORD $0x6eb71e74 // bit v20.16b, v19.16b, v23.16b
 	WORD $0x6eb4e637 // fcmgt v23.4s, v17.4s, v20.4s
 	WORD $0x6eb71e91 // bit v17.16b, v20.16b, v23.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V20.S4]
-	WORD $0x6e2a1e97 // eor v23.16b, v20.16b, v10.16b
+	WORD $0x6e291e97 // eor v23.16b, v20.16b, v9.16b
 	WORD $0x6eb7e6d8 // fcmgt v24.4s, v22.4s, v23.4s
 	WORD $0x6eb81ed7 // bit v23.16b, v22.16b, v24.16b
 	WORD $0x6eb7e698 // fcmgt v24.4s, v20.4s, v23.4s
@@ -2579,9 +4462,9 @@ loop1:
 	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
 	WORD $0x4e33d6b2 // fadd v18.4s, v21.4s, v19.4s
 	FMOVQ F17, 2048(R1)
-	ADD $16, R0, R16
+	ADD $24, R0, R16
 	VLD1R (R16), [V17.S4]
-	WORD $0x6e2a1e33 // eor v19.16b, v17.16b, v10.16b
+	WORD $0x6e291e33 // eor v19.16b, v17.16b, v9.16b
 	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
 	WORD $0x6ef41e72 // bif v18.16b, v19.16b, v20.16b
 	WORD $0x6eb2e633 // fcmgt v19.4s, v17.4s, v18.4s
@@ -2596,9 +4479,9 @@ loop1:
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e27d674 // fadd v20.4s, v19.4s, v7.4s
+	WORD $0x4e26d674 // fadd v20.4s, v19.4s, v6.4s
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6e34feb4 // fdiv v20.4s, v21.4s, v20.4s
 	FMOVQ 64(R1), F21
@@ -2608,9 +4491,9 @@ loop1:
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e27d6b6 // fadd v22.4s, v21.4s, v7.4s
+	WORD $0x4e26d6b6 // fadd v22.4s, v21.4s, v6.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e36fef6 // fdiv v22.4s, v23.4s, v22.4s
 	FMOVQ 128(R1), F23
@@ -2620,16 +4503,16 @@ loop1:
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4e27d6f8 // fadd v24.4s, v23.4s, v7.4s
+	WORD $0x4e26d6f8 // fadd v24.4s, v23.4s, v6.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6eb3e733 // fcmgt v19.4s, v25.4s, v19.4s
 	FMOVQ 0(R1), F25
 	FMOVQ 512(R1), F26
 	WORD $0x4eb9d639 // fsub v25.4s, v17.4s, v25.4s
 	WORD $0x4ebad65a // fsub v26.4s, v18.4s, v26.4s
-	WORD $0x4ea9d694 // fsub v20.4s, v20.4s, v9.4s
+	WORD $0x4ea1d694 // fsub v20.4s, v20.4s, v1.4s
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x6e33df34 // fmul v20.4s, v25.4s, v19.4s
 	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
@@ -2637,7 +4520,7 @@ loop1:
 	FMOVQ 512(R1), F26
 	WORD $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
 	WORD $0x4eb3d753 // fsub v19.4s, v26.4s, v19.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6e38ff38 // fdiv v24.4s, v25.4s, v24.4s
 	FMOVQ 192(R1), F25
@@ -2647,18 +4530,18 @@ loop1:
 	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4e27d73a // fadd v26.4s, v25.4s, v7.4s
+	WORD $0x4e26d73a // fadd v26.4s, v25.4s, v6.4s
 	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e2a1f7c // eor v28.16b, v27.16b, v10.16b
+	WORD $0x6e291f7c // eor v28.16b, v27.16b, v9.16b
 	WORD $0x6ebce69d // fcmgt v29.4s, v20.4s, v28.4s
 	WORD $0x6ebd1e9c // bit v28.16b, v20.16b, v29.16b
 	WORD $0x6ebce77d // fcmgt v29.4s, v27.4s, v28.4s
 	WORD $0x6ebd1f9b // bit v27.16b, v28.16b, v29.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V28.S4]
-	WORD $0x6e2a1f9d // eor v29.16b, v28.16b, v10.16b
+	WORD $0x6e291f9d // eor v29.16b, v28.16b, v9.16b
 	WORD $0x6ebde67e // fcmgt v30.4s, v19.4s, v29.4s
 	WORD $0x6ebe1e7d // bit v29.16b, v19.16b, v30.16b
 	WORD $0x6ebde79e // fcmgt v30.4s, v28.4s, v29.4s
@@ -2669,14 +4552,14 @@ loop1:
 	WORD $0x4eb3d793 // fsub v19.4s, v28.4s, v19.4s
 	WORD $0x4e34d634 // fadd v20.4s, v17.4s, v20.4s
 	WORD $0x4e33d653 // fadd v19.4s, v18.4s, v19.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb5e775 // fcmgt v21.4s, v27.4s, v21.4s
 	FMOVQ 64(R1), F27
 	FMOVQ 576(R1), F28
 	WORD $0x4ebbd63b // fsub v27.4s, v17.4s, v27.4s
 	WORD $0x4ebcd65c // fsub v28.4s, v18.4s, v28.4s
-	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
 	WORD $0x6e35df76 // fmul v22.4s, v27.4s, v21.4s
 	WORD $0x6e35df95 // fmul v21.4s, v28.4s, v21.4s
@@ -2684,7 +4567,7 @@ loop1:
 	FMOVQ 576(R1), F28
 	WORD $0x4eb6d776 // fsub v22.4s, v27.4s, v22.4s
 	WORD $0x4eb5d795 // fsub v21.4s, v28.4s, v21.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3aff7a // fdiv v26.4s, v27.4s, v26.4s
 	FMOVQ 256(R1), F27
@@ -2694,18 +4577,18 @@ loop1:
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x4e27d77c // fadd v28.4s, v27.4s, v7.4s
+	WORD $0x4e26d77c // fadd v28.4s, v27.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V29.S4]
-	WORD $0x6e2a1fbe // eor v30.16b, v29.16b, v10.16b
+	WORD $0x6e291fbe // eor v30.16b, v29.16b, v9.16b
 	WORD $0x6ebee6cd // fcmgt v13.4s, v22.4s, v30.4s
 	WORD $0x6ead1ede // bit v30.16b, v22.16b, v13.16b
 	WORD $0x6ebee7ad // fcmgt v13.4s, v29.4s, v30.4s
 	WORD $0x6ead1fdd // bit v29.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade6ac // fcmgt v12.4s, v21.4s, v13.4s
 	WORD $0x6eac1ead // bit v13.16b, v21.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2716,14 +4599,14 @@ loop1:
 	WORD $0x4eb5d7d5 // fsub v21.4s, v30.4s, v21.4s
 	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6eb7e6b5 // fcmgt v21.4s, v21.4s, v23.4s
 	FMOVQ 128(R1), F22
 	FMOVQ 640(R1), F23
 	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
 	WORD $0x4eb7d657 // fsub v23.4s, v18.4s, v23.4s
-	WORD $0x4ea9d718 // fsub v24.4s, v24.4s, v9.4s
+	WORD $0x4ea1d718 // fsub v24.4s, v24.4s, v1.4s
 	WORD $0x4e381eb5 // and v21.16b, v21.16b, v24.16b
 	WORD $0x6e35ded6 // fmul v22.4s, v22.4s, v21.4s
 	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
@@ -2731,7 +4614,7 @@ loop1:
 	FMOVQ 640(R1), F24
 	WORD $0x4eb6d6f6 // fsub v22.4s, v23.4s, v22.4s
 	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e3cfef7 // fdiv v23.4s, v23.4s, v28.4s
 	FMOVQ 320(R1), F24
@@ -2741,18 +4624,18 @@ loop1:
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e27d71c // fadd v28.4s, v24.4s, v7.4s
+	WORD $0x4e26d71c // fadd v28.4s, v24.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V29.S4]
-	WORD $0x6e2a1fbe // eor v30.16b, v29.16b, v10.16b
+	WORD $0x6e291fbe // eor v30.16b, v29.16b, v9.16b
 	WORD $0x6ebee6cd // fcmgt v13.4s, v22.4s, v30.4s
 	WORD $0x6ead1ede // bit v30.16b, v22.16b, v13.16b
 	WORD $0x6ebee7ad // fcmgt v13.4s, v29.4s, v30.4s
 	WORD $0x6ead1fdd // bit v29.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade6ac // fcmgt v12.4s, v21.4s, v13.4s
 	WORD $0x6eac1ead // bit v13.16b, v21.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2763,14 +4646,14 @@ loop1:
 	WORD $0x4eb5d7d5 // fsub v21.4s, v30.4s, v21.4s
 	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6eb9e6b5 // fcmgt v21.4s, v21.4s, v25.4s
 	FMOVQ 192(R1), F22
 	FMOVQ 704(R1), F25
 	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
 	WORD $0x4eb9d659 // fsub v25.4s, v18.4s, v25.4s
-	WORD $0x4ea9d75a // fsub v26.4s, v26.4s, v9.4s
+	WORD $0x4ea1d75a // fsub v26.4s, v26.4s, v1.4s
 	WORD $0x4e3a1eb5 // and v21.16b, v21.16b, v26.16b
 	WORD $0x6e35ded6 // fmul v22.4s, v22.4s, v21.4s
 	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
@@ -2778,7 +4661,7 @@ loop1:
 	FMOVQ 704(R1), F26
 	WORD $0x4eb6d736 // fsub v22.4s, v25.4s, v22.4s
 	WORD $0x4eb5d755 // fsub v21.4s, v26.4s, v21.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6e3cff39 // fdiv v25.4s, v25.4s, v28.4s
 	FMOVQ 384(R1), F26
@@ -2788,18 +4671,18 @@ loop1:
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x4e3cd75a // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x4e27d75c // fadd v28.4s, v26.4s, v7.4s
+	WORD $0x4e26d75c // fadd v28.4s, v26.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V29.S4]
-	WORD $0x6e2a1fbe // eor v30.16b, v29.16b, v10.16b
+	WORD $0x6e291fbe // eor v30.16b, v29.16b, v9.16b
 	WORD $0x6ebee6cd // fcmgt v13.4s, v22.4s, v30.4s
 	WORD $0x6ead1ede // bit v30.16b, v22.16b, v13.16b
 	WORD $0x6ebee7ad // fcmgt v13.4s, v29.4s, v30.4s
 	WORD $0x6ead1fdd // bit v29.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade6ac // fcmgt v12.4s, v21.4s, v13.4s
 	WORD $0x6eac1ead // bit v13.16b, v21.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2810,14 +4693,14 @@ loop1:
 	WORD $0x4eb5d7d5 // fsub v21.4s, v30.4s, v21.4s
 	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6ebbe6b5 // fcmgt v21.4s, v21.4s, v27.4s
 	FMOVQ 256(R1), F22
 	FMOVQ 768(R1), F27
 	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
 	WORD $0x4ebbd65b // fsub v27.4s, v18.4s, v27.4s
-	WORD $0x4ea9d6f7 // fsub v23.4s, v23.4s, v9.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
 	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
 	WORD $0x6e35ded6 // fmul v22.4s, v22.4s, v21.4s
 	WORD $0x6e35df75 // fmul v21.4s, v27.4s, v21.4s
@@ -2825,7 +4708,7 @@ loop1:
 	FMOVQ 768(R1), F27
 	WORD $0x4eb6d6f6 // fsub v22.4s, v23.4s, v22.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e3cfef7 // fdiv v23.4s, v23.4s, v28.4s
 	FMOVQ 448(R1), F27
@@ -2835,18 +4718,18 @@ loop1:
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x4e27d77c // fadd v28.4s, v27.4s, v7.4s
+	WORD $0x4e26d77c // fadd v28.4s, v27.4s, v6.4s
 	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V29.S4]
-	WORD $0x6e2a1fbe // eor v30.16b, v29.16b, v10.16b
+	WORD $0x6e291fbe // eor v30.16b, v29.16b, v9.16b
 	WORD $0x6ebee6cd // fcmgt v13.4s, v22.4s, v30.4s
 	WORD $0x6ead1ede // bit v30.16b, v22.16b, v13.16b
 	WORD $0x6ebee7ad // fcmgt v13.4s, v29.4s, v30.4s
 	WORD $0x6ead1fdd // bit v29.16b, v30.16b, v13.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6e2a1fcd // eor v13.16b, v30.16b, v10.16b
+	WORD $0x6e291fcd // eor v13.16b, v30.16b, v9.16b
 	WORD $0x6eade6ac // fcmgt v12.4s, v21.4s, v13.4s
 	WORD $0x6eac1ead // bit v13.16b, v21.16b, v12.16b
 	WORD $0x6eade7cc // fcmgt v12.4s, v30.4s, v13.4s
@@ -2857,14 +4740,14 @@ loop1:
 	WORD $0x4eb5d7d5 // fsub v21.4s, v30.4s, v21.4s
 	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6eb8e6b5 // fcmgt v21.4s, v21.4s, v24.4s
 	FMOVQ 320(R1), F22
 	FMOVQ 832(R1), F24
 	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
 	WORD $0x4eb8d658 // fsub v24.4s, v18.4s, v24.4s
-	WORD $0x4ea9d739 // fsub v25.4s, v25.4s, v9.4s
+	WORD $0x4ea1d739 // fsub v25.4s, v25.4s, v1.4s
 	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
 	WORD $0x6e35ded6 // fmul v22.4s, v22.4s, v21.4s
 	WORD $0x6e35df15 // fmul v21.4s, v24.4s, v21.4s
@@ -2872,19 +4755,19 @@ loop1:
 	FMOVQ 832(R1), F25
 	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
 	WORD $0x4eb5d735 // fsub v21.4s, v25.4s, v21.4s
-	ADD $28, R0, R16
+	ADD $36, R0, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e2a1f3c // eor v28.16b, v25.16b, v10.16b
+	WORD $0x6e291f3c // eor v28.16b, v25.16b, v9.16b
 	WORD $0x6ebce6dd // fcmgt v29.4s, v22.4s, v28.4s
 	WORD $0x6ebd1edc // bit v28.16b, v22.16b, v29.16b
 	WORD $0x6ebce73d // fcmgt v29.4s, v25.4s, v28.4s
 	WORD $0x6ebd1f99 // bit v25.16b, v28.16b, v29.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V28.S4]
-	WORD $0x6e2a1f9d // eor v29.16b, v28.16b, v10.16b
+	WORD $0x6e291f9d // eor v29.16b, v28.16b, v9.16b
 	WORD $0x6ebde6be // fcmgt v30.4s, v21.4s, v29.4s
 	WORD $0x6ebe1ebd // bit v29.16b, v21.16b, v30.16b
 	WORD $0x6ebde79e // fcmgt v30.4s, v28.4s, v29.4s
@@ -2895,14 +4778,14 @@ loop1:
 	WORD $0x4eb5d795 // fsub v21.4s, v28.4s, v21.4s
 	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6ebae6b5 // fcmgt v21.4s, v21.4s, v26.4s
 	FMOVQ 384(R1), F22
 	FMOVQ 896(R1), F25
 	WORD $0x4eb6d636 // fsub v22.4s, v17.4s, v22.4s
 	WORD $0x4eb9d659 // fsub v25.4s, v18.4s, v25.4s
-	WORD $0x4ea9d6f7 // fsub v23.4s, v23.4s, v9.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
 	WORD $0x4e371eb5 // and v21.16b, v21.16b, v23.16b
 	WORD $0x6e35ded6 // fmul v22.4s, v22.4s, v21.4s
 	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
@@ -2910,16 +4793,16 @@ loop1:
 	FMOVQ 896(R1), F25
 	WORD $0x4eb6d6f6 // fsub v22.4s, v23.4s, v22.4s
 	WORD $0x4eb5d735 // fsub v21.4s, v25.4s, v21.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V23.S4]
-	WORD $0x6e2a1ef9 // eor v25.16b, v23.16b, v10.16b
+	WORD $0x6e291ef9 // eor v25.16b, v23.16b, v9.16b
 	WORD $0x6eb9e6da // fcmgt v26.4s, v22.4s, v25.4s
 	WORD $0x6eba1ed9 // bit v25.16b, v22.16b, v26.16b
 	WORD $0x6eb9e6fa // fcmgt v26.4s, v23.4s, v25.4s
 	WORD $0x6eba1f37 // bit v23.16b, v25.16b, v26.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e2a1f3a // eor v26.16b, v25.16b, v10.16b
+	WORD $0x6e291f3a // eor v26.16b, v25.16b, v9.16b
 	WORD $0x6ebae6bc // fcmgt v28.4s, v21.4s, v26.4s
 	WORD $0x6ebc1eba // bit v26.16b, v21.16b, v28.16b
 	WORD $0x6ebae73c // fcmgt v28.4s, v25.4s, v26.4s
@@ -2930,14 +4813,14 @@ loop1:
 	WORD $0x4eb5d735 // fsub v21.4s, v25.4s, v21.4s
 	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	ADD $32, R0, R16
+	ADD $40, R0, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6ebbe6b5 // fcmgt v21.4s, v21.4s, v27.4s
 	FMOVQ 448(R1), F22
 	FMOVQ 960(R1), F23
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
-	WORD $0x4ea9d716 // fsub v22.4s, v24.4s, v9.4s
+	WORD $0x4ea1d716 // fsub v22.4s, v24.4s, v1.4s
 	WORD $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
@@ -2945,16 +4828,16 @@ loop1:
 	FMOVQ 960(R1), F22
 	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
 	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
-	ADD $8, R0, R16
+	ADD $16, R0, R16
 	VLD1R (R16), [V21.S4]
-	WORD $0x6e2a1eb6 // eor v22.16b, v21.16b, v10.16b
+	WORD $0x6e291eb6 // eor v22.16b, v21.16b, v9.16b
 	WORD $0x6eb6e637 // fcmgt v23.4s, v17.4s, v22.4s
 	WORD $0x6eb71e36 // bit v22.16b, v17.16b, v23.16b
 	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
 	WORD $0x6eb71ed5 // bit v21.16b, v22.16b, v23.16b
-	ADD $12, R0, R16
+	ADD $20, R0, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x6e2a1ed7 // eor v23.16b, v22.16b, v10.16b
+	WORD $0x6e291ed7 // eor v23.16b, v22.16b, v9.16b
 	WORD $0x6eb7e658 // fcmgt v24.4s, v18.4s, v23.4s
 	WORD $0x6eb81e57 // bit v23.16b, v18.16b, v24.16b
 	WORD $0x6eb7e6d8 // fcmgt v24.4s, v22.4s, v23.4s
@@ -2966,23 +4849,23 @@ loop1:
 	WORD $0x4e31d691 // fadd v17.4s, v20.4s, v17.4s
 	WORD $0x4e32d672 // fadd v18.4s, v19.4s, v18.4s
 	FMOVQ F17, 2048(R1)
-	ADD $16, R0, R16
+	ADD $24, R0, R16
 	VLD1R (R16), [V17.S4]
-	WORD $0x6e2a1e33 // eor v19.16b, v17.16b, v10.16b
+	WORD $0x6e291e33 // eor v19.16b, v17.16b, v9.16b
 	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
 	WORD $0x6ef41e72 // bif v18.16b, v19.16b, v20.16b
 	WORD $0x6eb2e633 // fcmgt v19.4s, v17.4s, v18.4s
 	WORD $0x6eb31e51 // bit v17.16b, v18.16b, v19.16b
 	FMOVQ F17, 2112(R1)
-	WORD $0x6e2a1df1 // eor v17.16b, v15.16b, v10.16b
+	WORD $0x6e291df1 // eor v17.16b, v15.16b, v9.16b
 	FMOVQ 16(RSP), F18
 	WORD $0x6e32de53 // fmul v19.4s, v18.4s, v18.4s
-	FMOVQ 80(R19), F5
-	WORD $0x6e25de74 // fmul v20.4s, v19.4s, v5.4s
-	FMOVQ 208(R19), F13
-	WORD $0x4e2dd694 // fadd v20.4s, v20.4s, v13.4s
+	FMOVQ 64(R19), F4
+	WORD $0x6e24de74 // fmul v20.4s, v19.4s, v4.4s
+	FMOVQ 112(R19), F7
+	WORD $0x4e27d694 // fadd v20.4s, v20.4s, v7.4s
 	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e21d673 // fadd v19.4s, v19.4s, v1.4s
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
@@ -2991,9 +4874,9 @@ loop1:
 	WORD $0x6e2eddd1 // fmul v17.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf2 // fmul v18.4s, v15.4s, v15.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e27d631 // fadd v17.4s, v17.4s, v7.4s
+	WORD $0x4e26d631 // fadd v17.4s, v17.4s, v6.4s
 	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e31fd31 // fdiv v17.4s, v9.4s, v17.4s
+	WORD $0x6e31fc31 // fdiv v17.4s, v1.4s, v17.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	FMOVQ 2176(R1), F17
@@ -3002,7 +4885,7 @@ loop1:
 	WORD $0x6ef01e4f // bif v15.16b, v18.16b, v16.16b
 	FMOVQ F14, 2176(R1)
 	FMOVQ F15, 2240(R1)
-	ADD $40, R0, R16
+	ADD $48, R0, R16
 	VLD1R (R16), [V14.S4]
 	FMOVQ 2304(R1), F15
 	WORD $0x6ef01dee // bif v14.16b, v15.16b, v16.16b
@@ -3013,57 +4896,57 @@ loop1:
 	FMOVQ 2048(R1), F14
 	FMOVQ 0(R1), F15
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	ADD $56, R0, R16
+	ADD $64, R0, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2fe5ce // fcmge v14.4s, v14.4s, v15.4s
-	FMOVQ 16(R19), F1
-	WORD $0x4e211dce // and v14.16b, v14.16b, v1.16b
-	WORD $0x4eae1d6e // orr v14.16b, v11.16b, v14.16b
+	FMOVQ 80(R19), F5
+	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
+	WORD $0x4eae1d4e // orr v14.16b, v10.16b, v14.16b
 	FMOVQ 2048(R1), F15
 	FMOVQ 64(R1), F16
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD $56, R0, R16
+	ADD $64, R0, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30e5ef // fcmge v15.4s, v15.4s, v16.4s
-	FMOVQ 32(R19), F2
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	FMOVQ 128(R19), F8
+	WORD $0x4e281def // and v15.16b, v15.16b, v8.16b
 	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
 	FMOVQ 2048(R1), F15
 	FMOVQ 128(R1), F16
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD $56, R0, R16
+	ADD $64, R0, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30e5ef // fcmge v15.4s, v15.4s, v16.4s
-	FMOVQ 48(R19), F3
-	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
+	FMOVQ 176(R19), F11
+	WORD $0x4e2b1def // and v15.16b, v15.16b, v11.16b
 	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
 	FMOVQ 2048(R1), F15
 	FMOVQ 192(R1), F16
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD $56, R0, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x6e30e5ef // fcmge v15.4s, v15.4s, v16.4s
-	FMOVQ 64(R19), F4
-	WORD $0x4e241def // and v15.16b, v15.16b, v4.16b
-	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 2048(R1), F15
-	FMOVQ 96(R19), F6
-	WORD $0x4e261def // and v15.16b, v15.16b, v6.16b
-	ADD $0, R0, R16
+	ADD $64, R0, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30e5ef // fcmge v15.4s, v15.4s, v16.4s
 	FMOVQ 192(R19), F12
 	WORD $0x4e2c1def // and v15.16b, v15.16b, v12.16b
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 2048(R1), F15
+	FMOVQ 32(R19), F2
+	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
+	ADD $8, R0, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e30e5ef // fcmge v15.4s, v15.4s, v16.4s
+	FMOVQ 48(R19), F3
+	WORD $0x4e231def // and v15.16b, v15.16b, v3.16b
 	FMOVQ 2880(R1), F16
 	WORD $0x6e301dd0 // eor v16.16b, v14.16b, v16.16b
 	WORD $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
-	FMOVQ 128(R19), F8
-	WORD $0x4ea81def // orr v15.16b, v15.16b, v8.16b
+	FMOVQ 208(R19), F13
+	WORD $0x4ead1def // orr v15.16b, v15.16b, v13.16b
 	FMOVQ 2944(R1), F16
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	FMOVQ F14, 2880(R1)
 	FMOVQ F15, 3008(R1)
-	WORD $0x4eab35ee // cmgt v14.4s, v15.4s, v11.4s
+	WORD $0x4eaa35ee // cmgt v14.4s, v15.4s, v10.4s
 	WORD $0x0e6129df // xtn v31.4h, v14.4s
 	FMOVD F31, R16
 	CBNZ R16, done3
@@ -3077,30 +4960,38 @@ done3:
 
 DATA neon<>+0(SB)/8, $0x3f0000003f000000
 DATA neon<>+8(SB)/8, $0x3f0000003f000000
-DATA neon<>+16(SB)/8, $0x0000000100000001
-DATA neon<>+24(SB)/8, $0x0000000100000001
-DATA neon<>+32(SB)/8, $0x0000000200000002
-DATA neon<>+40(SB)/8, $0x0000000200000002
-DATA neon<>+48(SB)/8, $0x0000000400000004
-DATA neon<>+56(SB)/8, $0x0000000400000004
-DATA neon<>+64(SB)/8, $0x0000000800000008
-DATA neon<>+72(SB)/8, $0x0000000800000008
-DATA neon<>+80(SB)/8, $0x3e0888893e088889
-DATA neon<>+88(SB)/8, $0x3e0888893e088889
-DATA neon<>+96(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+104(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+112(SB)/8, $0x219392ef219392ef
-DATA neon<>+120(SB)/8, $0x219392ef219392ef
-DATA neon<>+128(SB)/8, $0x0000002000000020
-DATA neon<>+136(SB)/8, $0x0000002000000020
-DATA neon<>+144(SB)/8, $0x3f8000003f800000
-DATA neon<>+152(SB)/8, $0x3f8000003f800000
-DATA neon<>+160(SB)/8, $0x8000000080000000
-DATA neon<>+168(SB)/8, $0x8000000080000000
-DATA neon<>+176(SB)/8, $0x0000000000000000
-DATA neon<>+184(SB)/8, $0x0000000000000000
-DATA neon<>+192(SB)/8, $0x0000001000000010
-DATA neon<>+200(SB)/8, $0x0000001000000010
-DATA neon<>+208(SB)/8, $0x3eaaaaab3eaaaaab
-DATA neon<>+216(SB)/8, $0x3eaaaaab3eaaaaab
-GLOBL neon<>(SB), RODATA|NOPTR, $224
+DATA neon<>+16(SB)/8, $0x3f8000003f800000
+DATA neon<>+24(SB)/8, $0x3f8000003f800000
+DATA neon<>+32(SB)/8, $0x7fffffff7fffffff
+DATA neon<>+40(SB)/8, $0x7fffffff7fffffff
+DATA neon<>+48(SB)/8, $0x0000001000000010
+DATA neon<>+56(SB)/8, $0x0000001000000010
+DATA neon<>+64(SB)/8, $0x3e0888893e088889
+DATA neon<>+72(SB)/8, $0x3e0888893e088889
+DATA neon<>+80(SB)/8, $0x0000000100000001
+DATA neon<>+88(SB)/8, $0x0000000100000001
+DATA neon<>+96(SB)/8, $0x219392ef219392ef
+DATA neon<>+104(SB)/8, $0x219392ef219392ef
+DATA neon<>+112(SB)/8, $0x3eaaaaab3eaaaaab
+DATA neon<>+120(SB)/8, $0x3eaaaaab3eaaaaab
+DATA neon<>+128(SB)/8, $0x0000000200000002
+DATA neon<>+136(SB)/8, $0x0000000200000002
+DATA neon<>+144(SB)/8, $0x8000000080000000
+DATA neon<>+152(SB)/8, $0x8000000080000000
+DATA neon<>+160(SB)/8, $0x0000000000000000
+DATA neon<>+168(SB)/8, $0x0000000000000000
+DATA neon<>+176(SB)/8, $0x0000000400000004
+DATA neon<>+184(SB)/8, $0x0000000400000004
+DATA neon<>+192(SB)/8, $0x0000000800000008
+DATA neon<>+200(SB)/8, $0x0000000800000008
+DATA neon<>+208(SB)/8, $0x0000002000000020
+DATA neon<>+216(SB)/8, $0x0000002000000020
+DATA neon<>+224(SB)/8, $0x4974240049742400
+DATA neon<>+232(SB)/8, $0x4974240049742400
+DATA neon<>+240(SB)/8, $0x3e4ccccd3e4ccccd
+DATA neon<>+248(SB)/8, $0x3e4ccccd3e4ccccd
+DATA neon<>+256(SB)/8, $0x4140000041400000
+DATA neon<>+264(SB)/8, $0x4140000041400000
+DATA neon<>+272(SB)/8, $0x3f99999a3f99999a
+DATA neon<>+280(SB)/8, $0x3f99999a3f99999a
+GLOBL neon<>(SB), RODATA|NOPTR, $288

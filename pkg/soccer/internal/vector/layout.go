@@ -16,6 +16,22 @@ const (
 	MoveToBackField
 )
 
+// The models, as package soccer numbers them.
+const (
+	Simple = iota
+	TeamBots
+)
+
+// The fixed numbers of the TeamBots schemas.
+const (
+	// UnlimitedPush is the push of a very near team-mate. It outweighs all other schemas.
+	UnlimitedPush = 1e6
+	// GoalGain is the pull of the own goal in move_to_back_field. It is zero up to GoalDeadZone metres
+	// from the goal's centre, and then rises by GoalSlope a metre, to the full gain at 0.3 m.
+	GoalGain, GoalDeadZone = 1.2, 0.2
+	GoalSlope              = GoalGain / (0.3 - GoalDeadZone)
+)
+
 // The events of a step, as bits. Bit i below TeamSize says that robot i's perceptual state changed.
 const (
 	StateChanged = 1<<TeamSize - 1
@@ -42,6 +58,8 @@ type Pitches struct {
 // Constants are the rules in the units of the simulation: metres and steps, from the centre spot.
 // A name that ends in 2 holds a square.
 type Constants struct {
+	Model int
+
 	GoalLine, BackField      float32 // how far these lie behind the centre
 	RobotLimitX, RobotLimitY float32 // how far a robot's centre can go
 	BallLimitY               float32
@@ -55,4 +73,9 @@ type Constants struct {
 	BehindMargin           float32
 	SwirlGain, SwirlRange2 float32
 	AvoidGain, AvoidRange2 float32
+
+	// Under TeamBots a strength falls linearly, by its slope a metre, to zero at its range.
+	SwirlRange, SwirlSlope float32
+	AvoidRange, AvoidSlope float32
+	SafetyGap              float32 // below which a team-mate's push is unlimited
 }

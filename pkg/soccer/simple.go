@@ -1,27 +1,13 @@
 package soccer
 
-// attackDirection returns the sign of X in the direction in which a robot plays.
-func attackDirection(robot int) float32 {
-	if robot < TeamSize {
-		return 1
-	}
-	return -1
-}
+// This file holds the motor schemas of the Simple model.
 
-// perceive returns a robot's perceptual state: the paper's behind_ball.
-func (p *pitch) perceive(robot int) int {
-	if (p.ball.X-p.robots[robot].X)*attackDirection(robot) >= p.BehindMargin {
-		return BehindBall
+// simpleForces sets each robot's force to the sum of the schemas of the assemblage that it runs.
+func (p *pitch) simpleForces(running *[robots]Assemblage, force *[robots]Point) {
+	p.avoidTeamMates(force)
+	for i, a := range running {
+		force[i] = p.assemble(i, a).plus(force[i])
 	}
-	return NotBehindBall
-}
-
-// teamStates returns the perceptual state of the team's robot i as bit i.
-func (p *pitch) teamStates() (bits uint32) {
-	for i := range TeamSize {
-		bits |= uint32(p.perceive(i)) << i
-	}
-	return bits
 }
 
 // assemble returns the sum of the schemas that are particular to an assemblage.

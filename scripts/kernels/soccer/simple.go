@@ -1,28 +1,15 @@
 package main
 
-import "github.com/brood/brood/scripts/internal/lanes"
+import (
+	"slices"
 
-// forward returns x with the sign of the direction in which a robot plays.
-func (p pitch) forward(robot int, x lanes.Float) lanes.Float {
-	if robot < p.teamSize {
-		return x
-	}
-	return x.Neg()
-}
+	"github.com/brood/brood/scripts/internal/lanes"
+)
 
-// perceive returns where a robot is behind the ball.
-func (p pitch) perceive(robot int) lanes.Mask {
-	return p.forward(robot, p.ball().x.Sub(p.robot(robot).x)).Ge(p.constant("BehindMargin"))
-}
-
-// selected returns the assemblage that a robot's policy selects, and counts its steps behind the ball.
-func (p pitch) selected(robot int) lanes.Int {
-	behind, policy := p.perceive(robot), p.state.Field("Policies").At(robot)
-	if robot < p.teamSize {
-		count := p.state.Field("Behind").At(robot)
-		count.Store(count.LoadInt().Sub(behind.Int()))
-	}
-	return behind.SelectInt(policy.At(1).LoadInt(), policy.At(0).LoadInt())
+func (p pitch) simpleForces() []point {
+	forces := p.avoidTeamMates()
+	pipeline(p.robots, func(i int, wait func()) { forces[i] = p.assemble(i, wait).plus(forces[i]) })
+	return forces
 }
 
 // toPlace returns the offset to the place that an assemblage draws a robot to, if it has one.
@@ -53,10 +40,7 @@ func (p pitch) assemble(robot int, wait func()) point {
 }
 
 func (p pitch) avoidTeamMates() []point {
-	forces := make([]point, p.robots)
-	for i := range forces {
-		forces[i] = point{p.Float(0), p.Float(0)}
-	}
+	forces := slices.Repeat([]point{{p.Float(0), p.Float(0)}}, p.robots)
 	p.repel(forces, p.teamSize, "AvoidRange2", func(d2 lanes.Float, _ func()) lanes.Float {
 		return p.Float(1).Div(d2.Add(tiny))
 	})
