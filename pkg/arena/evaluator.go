@@ -14,7 +14,7 @@ import (
 // and is for one goroutine.
 type Evaluator struct {
 	settings Settings
-	plan     *plan
+	plan     *floorPlan
 	runner   sim.Runner
 	earned   []float32
 	usage    sim.Usage
@@ -27,7 +27,7 @@ func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
 		return nil, err
 	}
 	s = s.Resolve()
-	p, err := s.plan()
+	p, err := s.floorPlan()
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint
 	e.earned = slices.Grow(e.earned[:0], len(genomes)*epochs)[:len(genomes)*epochs]
 	usage, err := e.runner.Run(ctx, sim.Batch{
 		Genomes: genomes, Epochs: epochs, Earned: e.earned,
-		Begin: func(genome, epoch int) sim.Beginning { return e.plan.begin(seeds[genome], epoch) },
+		Draw: func(genome, epoch int) sim.EpochStart { return e.plan.drawEpoch(seeds[genome], epoch) },
 	})
 	if err != nil {
 		return nil, 0, err

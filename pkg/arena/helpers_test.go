@@ -40,9 +40,9 @@ func quiet(t *testing.T, world string) Settings {
 	return s
 }
 
-func planOf(t *testing.T, s Settings) *plan {
+func planOf(t *testing.T, s Settings) *floorPlan {
 	t.Helper()
-	p, err := s.Resolve().plan()
+	p, err := s.Resolve().floorPlan()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,11 +53,11 @@ func planOf(t *testing.T, s Settings) *plan {
 func place(t *testing.T, s Settings, at Pose) *sim.Robot {
 	t.Helper()
 	p := planOf(t, s)
-	pose, err := p.chosen(at)
+	pose, err := p.checkedPose(at)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sim.NewRobot(s.scene(p), sim.Beginning{Pose: pose, Lit: p.starts[0].lit, Noise: 1})
+	return sim.NewRobot(s.scene(p), sim.EpochStart{Pose: pose, Lit: p.starts[0].lit, Noise: 1})
 }
 
 func evaluator(t testing.TB, s Settings, k kernel.Kernel) *Evaluator {

@@ -78,7 +78,7 @@ func TestKernelsEqualThePlainModelInRandomWorlds(t *testing.T) {
 	}
 	reached := map[string]bool{}
 	for seed := range uint64(worlds) {
-		d := dice{random.New(seed)}
+		d := generator{random.New(seed)}
 		s := d.settings()
 		compareKernels(t, &d.Stream, s, 1+d.IntN(8), 1+d.IntN(3))
 		for path, taken := range paths(s, s.scene(planOf(t, s))) {
@@ -105,7 +105,7 @@ func TestKernelsTakeTheLargestNetwork(t *testing.T) {
 func TestKernelsGiveTheModelVersionsDigest(t *testing.T) {
 	want := map[int]string{1: "e207491351f72424"}[ModelVersion]
 	for _, k := range kernel.Available() {
-		hash, d := sha256.New(), dice{random.New(3)}
+		hash, d := sha256.New(), generator{random.New(3)}
 		for range 30 {
 			s := d.settings()
 			genomes, seeds := randomBatch(&d.Stream, s, 2)

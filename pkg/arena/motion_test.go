@@ -81,13 +81,13 @@ func TestCollisions(t *testing.T) {
 func TestNoRobotPassesThroughAWall(t *testing.T) {
 	touches := 0
 	for seed := range uint64(200) {
-		d := dice{random.New(seed)}
+		d := generator{random.New(seed)}
 		s := d.settings()
 		s.World.Collision, s.World.Sensors = pick(&d, Slide, Slide, Stop), Sensors{Infrared: None, Ambient: None, Floor: true}
 		s.WheelBase = 2 * s.Diameter
 		s.Speed = pick(&d, 144.0/55, maxStep*9.999) * s.Diameter
 		p := planOf(t, s)
-		robot := sim.NewRobot(s.scene(p), p.begin(seed, 0))
+		robot := sim.NewRobot(s.scene(p), p.drawEpoch(seed, 0))
 		position := func() Point { return Point{float64(robot.X), float64(robot.Y)} }
 		for range 40 {
 			left, right := pick(&d, 0, 1, 1, d.Float32()), pick(&d, 1, d.Float32())
@@ -181,7 +181,7 @@ func TestStartsAreUniform(t *testing.T) {
 	shares := func(name string, classes int, class func(Pose) int) []float32 {
 		p, counts := planOf(t, quiet(t, name)), make([]float32, classes)
 		for i := range draws {
-			b := p.begin(uint64(i/10), i%10)
+			b := p.drawEpoch(uint64(i/10), i%10)
 			if p.gap(Point{float64(b.X), float64(b.Y)}) < 27.499 {
 				t.Fatalf("%s starts at %v", name, b.Pose)
 			}

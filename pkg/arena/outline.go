@@ -2,7 +2,7 @@ package arena
 
 // Outline returns the corners of a valid world's walls, joined into one anticlockwise loop.
 func (w World) Outline() ([]Point, error) {
-	p := plan{World: w}
+	p := floorPlan{World: w}
 	if err := p.joinWalls(); err != nil {
 		return nil, err
 	}

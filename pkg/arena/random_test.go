@@ -8,17 +8,17 @@ import (
 	"github.com/brood/brood/pkg/neural"
 )
 
-// A dice makes up settings and worlds for the property tests.
-type dice struct{ random.Stream }
+// A generator makes up settings and worlds for the property tests.
+type generator struct{ random.Stream }
 
-func (d *dice) between(low, high float64) float64 { return low + float64(d.Float64()*(high-low)) }
-func (d *dice) chance(p float64) bool             { return d.Float64() < p }
-func (d *dice) point() Point                      { return Point{d.between(-220, 220), d.between(-160, 160)} }
+func (d *generator) between(low, high float64) float64 { return low + float64(d.Float64()*(high-low)) }
+func (d *generator) chance(p float64) bool             { return d.Float64() < p }
+func (d *generator) point() Point                      { return Point{d.between(-220, 220), d.between(-160, 160)} }
 
-func pick[T any](d *dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+func pick[T any](d *generator, choices ...T) T { return choices[d.IntN(len(choices))] }
 
 // some makes up to most items.
-func some[T any](d *dice, most int, item func() T) []T {
+func some[T any](d *generator, most int, item func() T) []T {
 	var items []T
 	for range d.IntN(most + 1) {
 		items = append(items, item())
@@ -27,7 +27,7 @@ func some[T any](d *dice, most int, item func() T) []T {
 }
 
 // subset keeps each item with even chances.
-func subset[T any](d *dice, items ...T) []T {
+func subset[T any](d *generator, items ...T) []T {
 	var kept []T
 	for _, item := range items {
 		if d.chance(0.5) {
@@ -38,7 +38,7 @@ func subset[T any](d *dice, items ...T) []T {
 }
 
 // settings returns valid ones, with a robot that is fast enough to meet the walls within a few cycles.
-func (d *dice) settings() Settings {
+func (d *generator) settings() Settings {
 	for {
 		s := DefaultSettings()
 		s.World, s.WallBrightness = d.world(), pick(d, 1, 0.7)
@@ -54,7 +54,7 @@ func (d *dice) settings() Settings {
 	}
 }
 
-func (d *dice) world() World {
+func (d *generator) world() World {
 	w := World{Name: "random", Cycles: 1, Collision: pick(d, Slide, Slide, Stop, End), Sensors: Sensors{
 		Infrared: pick(d, Each, Pairs, None), Ambient: pick(d, Each, Groups, None), Camera: pick(d, 0, 1, 3, 16), Floor: d.chance(0.5),
 	}}
@@ -92,7 +92,7 @@ func (d *dice) world() World {
 }
 
 // outline returns the corners of a rectangle, a regular polygon, an L or a star.
-func (d *dice) outline() (corners []Point) {
+func (d *generator) outline() (corners []Point) {
 	x, y, shift := d.between(60, 300), d.between(60, 200), d.point().times(0.2)
 	switch sides := 3 + d.IntN(8); d.IntN(5) {
 	case 0, 1:
@@ -114,14 +114,14 @@ func (d *dice) outline() (corners []Point) {
 	return corners
 }
 
-func (d *dice) region() Region {
+func (d *generator) region() Region {
 	if d.chance(0.5) {
 		return Region{At: d.point(), Radius: d.between(20, 200)}
 	}
 	return Region{At: d.point(), Size: Point{d.between(20, 300), d.between(20, 300)}}
 }
 
-func (d *dice) obstacle(brightness float64) Obstacle {
+func (d *generator) obstacle(brightness float64) Obstacle {
 	if d.chance(0.5) {
 		return Obstacle{Points: append(some(d, 1, d.point), d.point(), d.point()), Brightness: brightness}
 	}
@@ -129,7 +129,7 @@ func (d *dice) obstacle(brightness float64) Obstacle {
 	return Obstacle{Region: Region{At: r.At, Radius: r.Radius / 4, Size: r.Size.times(0.25)}, Brightness: brightness}
 }
 
-func (d *dice) shade() Shade {
+func (d *generator) shade() Shade {
 	s := Shade{Region: pick(d, Region{}, d.region(), d.region()), Brightness: d.Float64()}
 	if s.Radius > 0 && d.chance(0.7) {
 		s.InnerBrightness, s.InnerRadius = new(d.Float64()), math.Floor(s.Radius/3)
@@ -137,7 +137,7 @@ func (d *dice) shade() Shade {
 	return s
 }
 
-func (d *dice) zone(lamps []string) Zone {
+func (d *generator) zone(lamps []string) Zone {
 	z := Zone{Region: d.region(), Weight: d.between(-2, 2), Fitness: subset(d, Presence, Speed, Straightness, Clearance)}
 	if z.Radius > 0 && d.chance(0.5) {
 		z.Fitness = append(z.Fitness, Nearness)

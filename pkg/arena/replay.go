@@ -44,7 +44,7 @@ const maxTracedWeights = 1 << 24
 // replaces the pose that the epoch would draw; its lamps, noise and initial weights stay as drawn.
 func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Trace, error) {
 	s = s.Resolve()
-	p, err := s.plan()
+	p, err := s.floorPlan()
 	if err != nil {
 		return Trace{}, err
 	}
@@ -55,16 +55,16 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 	if epoch < 0 {
 		return Trace{}, fmt.Errorf("there is no epoch %d: they count from 0", epoch)
 	}
-	beginning := p.begin(seed, epoch)
+	drawn := p.drawEpoch(seed, epoch)
 	if start != nil {
-		if beginning.Pose, err = p.chosen(*start); err != nil {
+		if drawn.Pose, err = p.checkedPose(*start); err != nil {
 			return Trace{}, fmt.Errorf("cannot start there: %w", err)
 		}
 	}
-	return s.record(sim.NewRobot(s.scene(p), beginning), network, beginning.Weights), nil
+	return s.record(sim.NewRobot(s.scene(p), drawn), network, drawn.Weights), nil
 }
 
-func (p *plan) chosen(start Pose) (sim.Pose, error) {
+func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
 	if sum := start.X + start.Y + start.Heading; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return sim.Pose{}, fmt.Errorf("x, y and heading must be finite, not %v", start)
 	}
@@ -96,7 +96,7 @@ func tracePose(p sim.Pose) Pose {
 	return Pose{float64(p.X), float64(p.Y), math.Atan2(float64(p.Sin), float64(p.Cos)) * (180 / math.Pi)}
 }
 
-// MeanFitness totals the traces of epochs 0, 1, … to the very bits that [Evaluator.Evaluate] gives.
+// MeanFitness totals the traces of epochs 0, 1, … to exactly the fitness that [Evaluator.Evaluate] gives.
 func MeanFitness(traces []Trace) float64 {
 	sum := 0.0
 	for _, t := range traces {

@@ -22,7 +22,7 @@ func replay(t *testing.T, s Settings, genome []byte, seed uint64, epoch int, sta
 
 func TestReplayEqualsTheRecordedFitness(t *testing.T) {
 	for seed := range uint64(60) {
-		d := dice{random.New(seed)}
+		d := generator{random.New(seed)}
 		s := d.settings()
 		genomes, seeds := randomBatch(&d.Stream, s, 1)
 		want, wantCycles := evaluate(t, evaluator(t, s, kernel.Best()), genomes, seeds)

@@ -10,7 +10,7 @@ import (
 
 // scene turns valid settings into the tables that the plain model and the kernels read.
 // It finds the short cuts that the geometry allows.
-func (s Settings) scene(p *plan) *sim.Scene {
+func (s Settings) scene(p *floorPlan) *sim.Scene {
 	scene := &sim.Scene{
 		Body:     s.body(),
 		Infrared: simRing(p.Sensors.Infrared), Ambient: simRing(p.Sensors.Ambient), SensesFloor: p.Sensors.Floor,
@@ -39,7 +39,7 @@ func (s Settings) body() sim.Body {
 	radius, fade := float64(s.Diameter/2), s.SensorRange-s.SensorSaturation
 	square := func(x float64) float32 { return float32(x * x) }
 	return sim.Body{
-		Radius: float32(radius), Touch2: square(radius), Clear2: square(radius - sim.Slack), Leap2: square(1.9 * radius),
+		Radius: float32(radius), Touch2: square(radius), Clear2: square(radius - sim.Slack), MaxMove2: square(1.9 * radius),
 		Step: float32(s.step()), Turn: float32(2 * s.step() / s.WheelBase),
 		Sight: float32(radius + s.SensorRange + 1), Sight2: square(radius + s.SensorRange + 1),
 		FadeFrom: float32((radius + s.SensorRange) / fade), FadeRate: float32(1 / fade),
@@ -52,7 +52,7 @@ func simRing(p Pooling) sim.Ring {
 }
 
 // addWalls sorts the edges into bounds and segments, and returns those that became segments.
-func (s Settings) addWalls(scene *sim.Scene, p *plan) (inner []edge) {
+func (s Settings) addWalls(scene *sim.Scene, p *floorPlan) (inner []edge) {
 	scene.Brightness = float32(p.edges[0].brightness * s.WallBrightness)
 	for i, e := range p.edges {
 		brightness := float32(e.brightness * s.WallBrightness)
@@ -133,7 +133,7 @@ func opposite(l sim.Line) sim.Line {
 	return sim.Line{NormalX: -l.NormalX, NormalY: -l.NormalY, Offset: -l.Offset}
 }
 
-func (s Settings) camera(p *plan) sim.Camera {
+func (s Settings) camera(p *floorPlan) sim.Camera {
 	var c sim.Camera
 	pixels := p.Sensors.Camera
 	if pixels == 0 {
@@ -170,12 +170,12 @@ func (s Settings) camera(p *plan) sim.Camera {
 }
 
 // convex reports whether every wall can be seen from everywhere.
-func (p *plan) convex() bool {
+func (p *floorPlan) convex() bool {
 	return len(p.Obstacles) == 0 && !slices.ContainsFunc(p.outline, func(e edge) bool { return !p.outline.supports(e, -touching) })
 }
 
 // surfaces cuts the edges where marks begin and end, into pieces of one brightness.
-func (p *plan) surfaces() []edge {
+func (p *floorPlan) surfaces() []edge {
 	var pieces []edge
 	for _, e := range p.edges {
 		cuts := []float64{0, e.length()}

@@ -68,7 +68,7 @@ func cast(edges []edge, at Pose, bearing float64) (distance, brightness float64)
 func TestSensorsAgainstRayCasting(t *testing.T) {
 	const pixels, samples = 3, 120
 	for seed := range uint64(80) {
-		d := dice{random.New(seed)}
+		d := generator{random.New(seed)}
 		s := DefaultSettings()
 		s.World, s.Noise = d.settings().World, 0
 		s.World.Sensors, s.World.Starts = Sensors{Infrared: Each, Ambient: Each, Camera: pixels}, nil
@@ -81,7 +81,7 @@ func TestSensorsAgainstRayCasting(t *testing.T) {
 			cameraTolerance = 0.25 // six rays a pixel
 		}
 		for epoch := range 8 {
-			at := tracePose(p.begin(seed, epoch).Pose)
+			at := tracePose(p.drawEpoch(seed, epoch).Pose)
 			if p.checkRoom(Point{at.X, at.Y}) != nil {
 				continue // by rounding
 			}
@@ -110,7 +110,7 @@ func TestSensorsAgainstRayCasting(t *testing.T) {
 }
 
 // light sums what the lamps that are lit and in plain view give a sensor.
-func light(p *plan, at Pose, bearing float64) (sum float64) {
+func light(p *floorPlan, at Pose, bearing float64) (sum float64) {
 	for _, l := range p.Lamps {
 		to := l.At.minus(Point{at.X, at.Y})
 		angle := math.Atan2(to[1], to[0])*180/math.Pi - at.Heading

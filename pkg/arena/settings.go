@@ -69,18 +69,18 @@ func (s Settings) Resolve() Settings {
 
 // Validate reports the first key that is out of range, or at odds with another.
 func (s Settings) Validate() error {
-	_, err := s.plan()
+	_, err := s.floorPlan()
 	return err
 }
 
-// A cycle is one turn and one straight step, which stands for driving only while both are small.
+// A cycle is one turn and one straight step. That approximates an arc only while both are small.
 const (
 	maxTurn = 1.5 // radians
 	maxStep = 0.9 // diameters; a longer one could clear a thin wall
 )
 
-// plan validates the settings, and returns the geometry that it worked out in doing so.
-func (s Settings) plan() (*plan, error) {
+// floorPlan validates the settings, and returns the geometry that it worked out in doing so.
+func (s Settings) floorPlan() (*floorPlan, error) {
 	if err := setting.Check(s); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (s Settings) plan() (*plan, error) {
 		return nil, setting.Errorf("speed", "must be at most %v mm/s for this robot and a cycle of %v ms; shorten cycle_time to go faster",
 			math.Floor(most*1000/s.CycleTime), s.CycleTime)
 	}
-	p, err := newPlan(s.World, s.Diameter/2)
+	p, err := newFloorPlan(s.World, s.Diameter/2)
 	return p, setting.Within("task", err)
 }
 

@@ -15,7 +15,7 @@ type Pose struct {
 	Heading float64 // degrees, anticlockwise from the x axis
 }
 
-// FixedStarts returns the poses of the starts that leave nothing to chance.
+// FixedStarts returns the poses of the starts that have both a fixed place and a fixed heading.
 func (w World) FixedStarts() []Pose {
 	var poses []Pose
 	for _, s := range w.Starts {
@@ -35,15 +35,15 @@ type start struct {
 	lit    uint32
 }
 
-func (p *plan) placeStarts() error {
+func (p *floorPlan) placeStarts() error {
 	var lit uint32
 	for i, l := range p.Lamps {
 		if l.Lit {
 			lit |= 1 << i
 		}
 	}
-	anywhere, roomy := p.findRoom(Region{}, new(random.Stream))
-	if size := p.box.high.minus(p.box.low); !roomy && len(p.Starts) == 0 || min(size[0], size[1]) < 2*p.radius {
+	anywhere, hasRoom := p.findRoom(Region{}, new(random.Stream))
+	if size := p.box.high.minus(p.box.low); !hasRoom && len(p.Starts) == 0 || min(size[0], size[1]) < 2*p.radius {
 		return setting.Errorf("walls", "the arena has no room for a robot %v mm across; lengths are in millimetres", 2*p.radius)
 	}
 	if len(p.Starts) == 0 {
@@ -75,8 +75,8 @@ const (
 	weightStream
 )
 
-// begin draws all that chance decides about an epoch.
-func (p *plan) begin(seed uint64, epoch int) sim.Beginning {
+// drawEpoch makes an epoch's random draws.
+func (p *floorPlan) drawEpoch(seed uint64, epoch int) sim.EpochStart {
 	key := random.Derive(seed, uint64(epoch))
 	stream := random.New(key, startStream)
 	s := &p.starts[stream.IntN(len(p.starts))]
@@ -89,7 +89,7 @@ func (p *plan) begin(seed uint64, epoch int) sim.Beginning {
 	if facing == nil {
 		facing = new(direction(float64(stream.Float64() * 360)))
 	}
-	return sim.Beginning{
+	return sim.EpochStart{
 		Pose: simPose(at, *facing), Lit: s.lit,
 		Noise: uint32(random.Derive(key, noiseStream)) | 1, Weights: random.Derive(key, weightStream),
 	}

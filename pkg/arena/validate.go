@@ -11,7 +11,7 @@ import (
 	"github.com/brood/brood/internal/base/setting"
 )
 
-func (p *plan) checkSensors() error {
+func (p *floorPlan) checkSensors() error {
 	if len(p.Sensors.Names()) == 0 {
 		return setting.Errorf("sensors", "nothing feeds the network; turn on at least one sensor")
 	}
@@ -53,7 +53,7 @@ func (m Mark) span(e edge) (from, to float64, ok bool) {
 	return from, to, to-from > touching && max(math.Abs(e.beside(m.From)), math.Abs(e.beside(m.To))) <= onWall
 }
 
-func (p *plan) checkMarks() error {
+func (p *floorPlan) checkMarks() error {
 	return each("marks", p.Marks, func(m Mark) error {
 		for _, e := range p.edges {
 			if _, _, ok := m.span(e); ok {
@@ -64,7 +64,7 @@ func (p *plan) checkMarks() error {
 	})
 }
 
-func (p *plan) checkLamps() error {
+func (p *floorPlan) checkLamps() error {
 	named := map[string]bool{}
 	return each("lamps", p.Lamps, func(l Lamp) error {
 		if l.Name != "" && named[l.Name] {
@@ -106,7 +106,7 @@ func (w World) checkLampNames(key string, names []string) error {
 	})
 }
 
-func (p *plan) checkFloor() error {
+func (p *floorPlan) checkFloor() error {
 	return each("floor", p.Floor, func(s Shade) error {
 		switch {
 		case s.InnerBrightness == nil && s.InnerRadius > 0:
@@ -118,7 +118,7 @@ func (p *plan) checkFloor() error {
 	})
 }
 
-func (p *plan) checkZone(z Zone) error {
+func (p *floorPlan) checkZone(z Zone) error {
 	switch {
 	case len(z.Fitness)+len(z.SwitchOn)+len(z.SwitchOff) == 0:
 		return errors.New("neither earns fitness nor switches a lamp; add fitness: [presence], switch_on or switch_off")
@@ -134,40 +134,40 @@ func (p *plan) checkZone(z Zone) error {
 }
 
 // checkZones looks for a zone that earns fitness, that has room for the robot, and whose lamps can be lit.
-func (p *plan) checkZones() error {
+func (p *floorPlan) checkZones() error {
 	if err := each("zones", p.Zones, p.checkZone); err != nil {
 		return err
 	}
-	roomy := make([]bool, len(p.Zones))
+	hasRoom := make([]bool, len(p.Zones))
 	for i, z := range p.Zones {
-		_, roomy[i] = p.findRoom(z.Region, new(random.Stream))
+		_, hasRoom[i] = p.findRoom(z.Region, new(random.Stream))
 	}
-	lightable := p.lightable(roomy)
-	fault := setting.Errorf("zones", "nothing earns fitness; add a zone such as {at: [0, 0], radius: 100, fitness: [presence]}")
+	lightable := p.lightable(hasRoom)
+	problem := setting.Errorf("zones", "nothing earns fitness; add a zone such as {at: [0, 0], radius: 100, fitness: [presence]}")
 	for i, z := range p.Zones {
 		switch {
 		case len(z.Fitness) == 0:
 		case z.Weight == 0:
-			fault = setting.Errorf(item("zones", i)+".weight", "nothing earns fitness: this weight is 0")
-		case !roomy[i]:
-			fault = setting.Errorf(item("zones", i), "nothing earns fitness: the robot's centre cannot be in this zone")
+			problem = setting.Errorf(item("zones", i)+".weight", "nothing earns fitness: this weight is 0")
+		case !hasRoom[i]:
+			problem = setting.Errorf(item("zones", i), "nothing earns fitness: the robot's centre cannot be in this zone")
 		case p.lampSet(z.WhileLit)&^lightable != 0:
-			fault = setting.Errorf(item("zones", i)+".while_lit", "nothing earns fitness: this zone waits for a lamp that nothing switches on")
+			problem = setting.Errorf(item("zones", i)+".while_lit", "nothing earns fitness: this zone waits for a lamp that nothing switches on")
 		default:
 			return nil
 		}
 	}
-	return fault
+	return problem
 }
 
-// lightable returns the lamps that a start, or a chain of the roomy zones, can switch on.
-func (p *plan) lightable(roomy []bool) (set uint32) {
+// lightable returns the lamps that a start, or a chain of zones with room for the robot, can switch on.
+func (p *floorPlan) lightable(hasRoom []bool) (set uint32) {
 	for _, s := range p.starts {
 		set |= s.lit
 	}
 	for range p.Lamps { // each pass that changes anything adds a lamp
 		for i, z := range p.Zones {
-			if roomy[i] && p.lampSet(z.WhileLit)&^set == 0 {
+			if hasRoom[i] && p.lampSet(z.WhileLit)&^set == 0 {
 				set |= p.lampSet(z.SwitchOn)
 			}
 		}
@@ -175,9 +175,9 @@ func (p *plan) lightable(roomy []bool) (set uint32) {
 	return set
 }
 
-// checkStrays refuses a part that lies wholly beside the arena, as one does that was placed from another origin.
-// It could be simulated, but was hardly meant.
-func (p *plan) checkStrays() error {
+// checkOutside refuses a part that lies wholly beside the arena, as one does that was placed from another origin.
+// Such a world could be simulated, but is almost certainly a mistake.
+func (p *floorPlan) checkOutside() error {
 	check := func(part box) error {
 		for axis := range part.low {
 			if part.low[axis] > p.box.high[axis] || part.high[axis] < p.box.low[axis] {

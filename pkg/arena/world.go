@@ -137,11 +137,11 @@ func (w World) Validate() error {
 	if err := setting.Check(w); err != nil {
 		return err
 	}
-	p, err := newPlan(w, kheperaDiameter/2.0)
+	p, err := newFloorPlan(w, kheperaDiameter/2.0)
 	if err != nil {
 		return err
 	}
-	return p.checkStrays()
+	return p.checkOutside()
 }
 
 // ParseWorld reads and validates a world file, in YAML or JSON. Errors give the name, line and key.

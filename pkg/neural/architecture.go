@@ -56,7 +56,7 @@ const (
 	maxNeurons = 1024
 )
 
-// An Architecture is all that a network has besides its genome.
+// An Architecture holds the settings of a network, which its genome does not change.
 type Architecture struct {
 	Inputs, Hidden int
 	Controller     Controller

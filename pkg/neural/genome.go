@@ -2,12 +2,12 @@ package neural
 
 import "fmt"
 
-// A Synapse is what the genome says of one connection.
+// A Synapse is the decoded gene of one connection.
 type Synapse struct {
 	Strength   float32 // static: the size of the weight, in [0, 1)
 	Rate       float32 // plastic: the learning rate η
 	Rule       Rule    // plastic
-	Inhibitory bool    // the weight is negative, for good
+	Inhibitory bool    // the weight is negative, and learning never changes that
 }
 
 // Signed gives a weight of the given size this synapse's sign.
@@ -72,16 +72,16 @@ func (n *Network) Load(genome []byte) error {
 		row := n.synapses[to*neurons:][:neurons]
 		for from := range row {
 			if a.Encoding == NodeEncoding {
-				row[from] = n.meanings[geneAt(genome, to)&^signBit|geneAt(genome, from)&signBit]
+				row[from] = n.decoded[geneAt(genome, to)&^signBit|geneAt(genome, from)&signBit]
 			} else {
-				row[from] = n.meanings[geneAt(genome, to*neurons+from)]
+				row[from] = n.decoded[geneAt(genome, to*neurons+from)]
 			}
 		}
 	}
 	if a.biased() {
 		first := a.synapseGenes()
 		for to := range n.biases {
-			s := n.meanings[geneAt(genome, first+to)]
+			s := n.decoded[geneAt(genome, first+to)]
 			n.biases[to] = s.Signed(s.Strength)
 		}
 	}

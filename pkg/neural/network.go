@@ -11,7 +11,7 @@ import (
 // Whatever is listed by synapse has the one from neuron j to neuron i at i·Neurons() + j.
 type Network struct {
 	architecture Architecture
-	meanings     [1 << GeneBits]Synapse // of each gene
+	decoded      [1 << GeneBits]Synapse // of each gene
 	curve        activation.Polynomial
 
 	synapses []Synapse
@@ -35,11 +35,11 @@ func New(a Architecture) (*Network, error) {
 		activations:  make([]float32, a.Neurons()),
 		previous:     make([]float32, a.Neurons()),
 	}
-	for g := range gene(len(n.meanings)) {
+	for g := range gene(len(n.decoded)) {
 		if a.Controller == Plastic {
-			n.meanings[g] = g.plastic()
+			n.decoded[g] = g.plastic()
 		} else {
-			n.meanings[g] = g.static()
+			n.decoded[g] = g.static()
 		}
 	}
 	return n, nil
@@ -115,10 +115,10 @@ func (a Architecture) Halved() int {
 	return a.Inputs
 }
 
-// Architecture returns what the network was built to.
+// Architecture returns the architecture that New was given.
 func (n *Network) Architecture() Architecture { return n.architecture }
 
-// Synapses returns what the genome says of each connection. The slice is the network's own.
+// Synapses returns the decoded gene of each connection. The slice is the network's own.
 func (n *Network) Synapses() []Synapse { return n.synapses }
 
 // Biases returns each neuron's bias, which is 0 without bias genes. The slice is the network's own.

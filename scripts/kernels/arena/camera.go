@@ -30,7 +30,7 @@ func (r robots) slopes(patch lanes.Ref) (low, high lanes.Float) {
 
 func (r robots) castPixels(camera lanes.Ref, in feed) {
 	eachRay := func(body func(slope, hit lanes.Ref)) {
-		hit := lanes.NewVar(r.fleet.Field("CameraHits").At(0))
+		hit := lanes.NewVar(r.state.Field("CameraHits").At(0))
 		r.Range(camera.Field("Rays"), func(slope lanes.Ref) {
 			body(slope, hit.Get())
 			hit.Set(hit.Get().Skip(1))
@@ -54,7 +54,7 @@ func (r robots) castPixels(camera lanes.Ref, in feed) {
 		})
 	})
 	r.Comment("mean of a pixel's rays")
-	hit, count := lanes.NewVar(r.fleet.Field("CameraHits").At(0)), r.Const("RaysAPixel")
+	hit, count := lanes.NewVar(r.state.Field("CameraHits").At(0)), r.Const("RaysAPixel")
 	r.Range(camera.Field("Pixels"), func(lanes.Ref) {
 		sum := hit.Get().Field("Shade").Load()
 		for ray := 1; ray < count; ray++ {

@@ -12,7 +12,7 @@ func main() {
 		Functions: []lanes.Function{{
 			Name:    "runCycles",
 			Doc:     "runCycles runs all lanes for so many cycles, at least one, or until a collision ends a live lane's epoch.",
-			Params:  "scene *Scene, fleet *Fleet, networks *Networks, cycles int",
+			Params:  "scene *Scene, robots *Robots, networks *Networks, cycles int",
 			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
 			Body:    runCycles,
 		}},
@@ -23,7 +23,7 @@ func runCycles(k *lanes.Kernel) {
 	if k.Width() != k.Const("Lanes") {
 		panic("the vectors do not make up the layout's lanes")
 	}
-	r := robots{Kernel: k, scene: k.Param("scene"), fleet: k.Param("fleet")}
+	r := robots{Kernel: k, scene: k.Param("scene"), state: k.Param("robots")}
 	n := networks{robots: r, Ref: k.Param("networks"), summed: lanes.NewVar(k.Scalar(0))}
 	run := lanes.NewVar(k.Scalar(0))
 	k.Comment("cycle")
@@ -49,7 +49,7 @@ func runCycles(k *lanes.Kernel) {
 		k.BreakIf(ended.Ne(0))
 		k.BreakIf(run.Get().Ge(k.Count("cycles")))
 	})
-	r.fleet.Field("Cycles").StoreScalar(run.Get())
+	r.state.Field("Cycles").StoreScalar(run.Get())
 }
 
 // is holds if a bool is true.

@@ -59,14 +59,14 @@ func (n networks) wheel(motor int) lanes.Float {
 func (n networks) activate() {
 	sensory := func(output func(sum, input lanes.Float) lanes.Float) func() {
 		return func() {
-			noise, scale := lanes.NewVar(n.fleet.Field("Noise").LoadInt()), number(n.scene, "Noise")
+			noise, scale := lanes.NewVar(n.state.Field("Noise").LoadInt()), number(n.scene, "Noise")
 			n.Comment("activate a sensory neuron")
 			n.Range(n.Field("Sensory"), func(neuron lanes.Ref) {
 				noise.Set(noise.Get().Mul(n.Const("NoiseMultiplier")))
 				input := noise.Get().ToFloat().Mul(scale).Add(neuron.Field("Reading").Load()).Clamp(0, 1)
 				neuron.Field("Activation").Store(output(neuron.Field("Sum").Load(), input))
 			})
-			n.fleet.Field("Noise").Store(noise.Get())
+			n.state.Field("Noise").Store(noise.Get())
 		}
 	}
 	n.Comment("activate another neuron")
@@ -99,21 +99,21 @@ func (n networks) learn() {
 	shift("Others", func(y lanes.Float) lanes.Float { return y })
 
 	for rule := range neural.Covariance + 1 {
-		n.teach(rule)
+		n.applyRule(rule)
 	}
 }
 
-// teach is Synapse.learn for each of a rule's lessons.
-func (n networks) teach(rule neural.Rule) {
-	n.Comment(rule.String() + " lesson")
-	teaching := n.Field("Rules").At(int(rule))
-	neurons, weights, rates := n.Field("Neurons").At(0), n.Field("Weights").At(0), teaching.Field("Rates").At(0)
+// applyRule is Synapse.learn for each of a rule's updates.
+func (n networks) applyRule(rule neural.Rule) {
+	n.Comment(rule.String() + " update")
+	updates := n.Field("Rules").At(int(rule))
+	neurons, weights, rates := n.Field("Neurons").At(0), n.Field("Weights").At(0), updates.Field("Rates").At(0)
 	var curve polynomial
 	for i := range curve {
 		curve[i] = n.Field("Curve").At(i).Broadcast()
 	}
-	n.Range(teaching.Field("Lessons"), func(lesson lanes.Ref) {
-		synapse, from, to := lesson.Field("Weight").Scalar(), lesson.Field("From").Scalar(), lesson.Field("To").Scalar()
+	n.Range(updates.Field("Updates"), func(update lanes.Ref) {
+		synapse, from, to := update.Field("Weight").Scalar(), update.Field("From").Scalar(), update.Field("To").Scalar()
 		strength, target := n.pull(rule, neurons.Offset(from).Field("X").Load(), neurons.Offset(to).Field("Y").Load(), curve)
 		// The rate has the weight's sign, so this is the same on either side of 0. Subtracting
 		// w − target, rather than adding target − w, lets the target stay in memory.

@@ -2,18 +2,18 @@ package main
 
 import "github.com/brood/brood/scripts/internal/lanes"
 
-// robots are a sim.Fleet in its sim.Scene.
+// robots are the sim.Robots in a sim.Scene.
 type robots struct {
 	*lanes.Kernel
-	scene, fleet lanes.Ref
+	scene, state lanes.Ref
 }
 
 func (r robots) position() point {
-	return point{r.fleet.Field("X").Load(), r.fleet.Field("Y").Load()}
+	return point{r.state.Field("X").Load(), r.state.Field("Y").Load()}
 }
 
 func (r robots) heading() point {
-	return point{r.fleet.Field("Cos").Load(), r.fleet.Field("Sin").Load()}
+	return point{r.state.Field("Cos").Load(), r.state.Field("Sin").Load()}
 }
 
 // earn is the end of Robot.Drive. It returns a bit for each live lane whose epoch a collision has ended.
@@ -21,10 +21,10 @@ func (r robots) earn(left, right lanes.Float, touched lanes.Mask) (ended lanes.S
 	earned, ends := lanes.NewVar(r.enterZones(left, right)), lanes.NewVar(r.Scalar(0))
 	r.If(is(r.scene.Field("Ends")), func() {
 		earned.Set(touched.Not().Keep(earned.Get()))
-		ends.Set(touched.Bits().And(r.fleet.Field("Live").Scalar()))
+		ends.Set(touched.Bits().And(r.state.Field("Live").Scalar()))
 	})
-	accumulate(r.fleet.Field("Earned"), earned.Get())
-	r.fleet.Field("Ended").StoreScalar(ends.Get())
+	accumulate(r.state.Field("Earned"), earned.Get())
+	r.state.Field("Ended").StoreScalar(ends.Get())
 	return ends.Get()
 }
 
@@ -45,8 +45,8 @@ func (r robots) turn(angle lanes.Float) point {
 // advance takes up a heading and moves along it. It returns the lanes that touched a wall.
 func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 	r.Comment("advance")
-	r.fleet.Field("Cos").Store(heading.x)
-	r.fleet.Field("Sin").Store(heading.y)
+	r.state.Field("Cos").Store(heading.x)
+	r.state.Field("Sin").Store(heading.y)
 	to, touched := newMovable(r.position().plus(heading.times(step))), lanes.NewVar(r.Mask(false))
 	// A robot whose epoch ends may as well stop, which keeps an idle lane's within the walls.
 	stops := func() lanes.Cond { return r.scene.Field("Stops").Scalar().Or(r.scene.Field("Ends").Scalar()).Ne(0) }
@@ -57,8 +57,8 @@ func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 		})
 	})
 	r.If(stops(), func() { to.moveWhere(touched.Get(), r.position()) })
-	r.fleet.Field("X").Store(to.get().x)
-	r.fleet.Field("Y").Store(to.get().y)
+	r.state.Field("X").Store(to.get().x)
+	r.state.Field("Y").Store(to.get().y)
 	return touched.Get()
 }
 
@@ -86,7 +86,7 @@ func (r robots) pushBack(to movable) lanes.Mask {
 
 func (r robots) jammed(to point) lanes.Mask {
 	move := to.minus(r.position())
-	jammed := lanes.NewVar(move.dot(move).Gt(number(r.scene, "Leap2")))
+	jammed := lanes.NewVar(move.dot(move).Gt(number(r.scene, "MaxMove2")))
 	r.Comment("jam in a bound")
 	r.Range(r.scene.Field("Bounds"), func(bound lanes.Ref) {
 		jammed.Set(jammed.Get().Or(depth(bound, height(bound, to)).Abs().Gt(r.Number("Slack"))))
@@ -100,7 +100,7 @@ func (r robots) jammed(to point) lanes.Mask {
 }
 
 func (r robots) enterZones(left, right lanes.Float) lanes.Float {
-	earned, lamps := lanes.NewVar(r.Float(0)), r.fleet.Field("Lit")
+	earned, lamps := lanes.NewVar(r.Float(0)), r.state.Field("Lit")
 	r.Comment("enter a zone")
 	r.Range(r.scene.Field("Zones"), func(zone lanes.Ref) {
 		d2, inside := r.locate(zone, r.position())
@@ -126,9 +126,9 @@ func (r robots) fitness(zone lanes.Ref, d2, left, right lanes.Float) lanes.Float
 	term("Speed", func() lanes.Float { return left.Abs().Add(right.Abs()) })
 	term("Straightness", func() lanes.Float { return one.Sub(left.Sub(right).Abs().Sqrt()) })
 	term("Clearance", func() lanes.Float {
-		highest := r.fleet.Field("Infrared").At(0).Load()
+		highest := r.state.Field("Infrared").At(0).Load()
 		for ray := 1; ray < rays; ray++ {
-			highest = highest.Max(r.fleet.Field("Infrared").At(ray).Load())
+			highest = highest.Max(r.state.Field("Infrared").At(ray).Load())
 		}
 		return one.Sub(highest)
 	})

@@ -91,7 +91,7 @@ func (r robots) senseInfrared(readings ring) {
 	r.IfElse(is(r.scene.Field("Boxed")), func() { r.senseBox(readings) }, func() { r.senseWalls(readings) })
 	r.If(is(r.scene.Field("Clearance")), func() {
 		for ray, reading := range readings {
-			r.fleet.Field("Infrared").At(ray).Store(reading.Get())
+			r.state.Field("Infrared").At(ray).Store(reading.Get())
 		}
 	})
 }
@@ -103,8 +103,8 @@ func fade(u, brightness lanes.Float) lanes.Float {
 }
 
 func (r robots) senseWalls(readings ring) {
-	nearest := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Closeness") }
-	brightness := func(ray int) lanes.Ref { return r.fleet.Field("Hits").At(ray).Field("Shade") }
+	nearest := func(ray int) lanes.Ref { return r.state.Field("Hits").At(ray).Field("Closeness") }
+	brightness := func(ray int) lanes.Ref { return r.state.Field("Hits").At(ray).Field("Shade") }
 	for ray := range rays {
 		nearest(ray).Store(r.Float(r.Number("Distant")))
 	}
@@ -125,7 +125,7 @@ func (r robots) meetBound(bound lanes.Ref) {
 	d := distance(bound, height(bound, r.position()))
 	r.ContinueIf(d.Abs().Lt(number(r.scene, "Sight")).None())
 	facing := r.facing(pointOf(bound, "Normal"), d)
-	hits := r.fleet.Field("Hits")
+	hits := r.state.Field("Hits")
 	r.IfElse(is(r.scene.Field("Varied")), func() {
 		brightness := number(bound, "Brightness")
 		r.project(facing, func(ray int, closeness lanes.Float) { keepNearer(hits.At(ray), closeness, brightness) })
@@ -147,12 +147,12 @@ func (r robots) meetSegment(segment lanes.Ref) {
 	facing := r.facing(point{tangent.y, tangent.x.Neg()}, across)
 	facing = point{seen.Keep(facing.x), seen.Keep(facing.y)}
 
-	sides := r.fleet.Field("Infrared") // free until the readings are known
+	sides := r.state.Field("Infrared") // free until the readings are known
 	r.project(r.sides(pointOf(segment, "From")), func(ray int, side lanes.Float) { sides.At(ray).Store(side) })
 	r.project(r.sides(pointOf(segment, "To")), func(ray int, side lanes.Float) { sides.At(ray).Store(side.Mul(sides.At(ray).Load())) })
 	brightness := number(segment, "Brightness")
 	r.project(facing, func(ray int, closeness lanes.Float) {
-		keepNearer(r.fleet.Field("Hits").At(ray), sides.At(ray).Load().Le(0).Keep(closeness), brightness)
+		keepNearer(r.state.Field("Hits").At(ray), sides.At(ray).Load().Le(0).Keep(closeness), brightness)
 	})
 }
 
@@ -179,7 +179,7 @@ func (r robots) senseAmbient(readings ring) {
 	r.Comment("light of a lamp")
 	r.Range(r.scene.Field("Lamps"), func(lamp lanes.Ref) {
 		bit := lamp.Field("Bit").BroadcastInt()
-		shines := lanes.NewVar(r.fleet.Field("Lit").LoadInt().And(bit).Eq(bit))
+		shines := lanes.NewVar(r.state.Field("Lit").LoadInt().And(bit).Eq(bit))
 		r.ContinueIf(shines.Get().None())
 		r.Comment("shadow")
 		r.Range(lamp.Field("Shadows"), func(shadow lanes.Ref) { shines.Set(shines.Get().AndNot(r.inShadow(shadow))) })

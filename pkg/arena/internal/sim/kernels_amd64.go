@@ -5,12 +5,12 @@ package sim
 import "github.com/brood/brood/pkg/kernel"
 
 // runCycles runs all lanes for so many cycles, at least one, or until a collision ends a live lane's epoch.
-func runCycles(k kernel.Kernel, scene *Scene, fleet *Fleet, networks *Networks, cycles int) {
+func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, networks *Networks, cycles int) {
 	switch k {
 	case kernel.AVX2:
-		runCyclesAVX2(scene, fleet, networks, cycles)
+		runCyclesAVX2(scene, robots, networks, cycles)
 	case kernel.AVX512:
-		runCyclesAVX512(scene, fleet, networks, cycles)
+		runCyclesAVX512(scene, robots, networks, cycles)
 	default:
 		panic("no vector code for kernel " + k)
 	}
@@ -29,7 +29,7 @@ func runCyclesWidth(k kernel.Kernel) int {
 }
 
 //go:noescape
-func runCyclesAVX2(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
+func runCyclesAVX2(scene *Scene, robots *Robots, networks *Networks, cycles int)
 
 //go:noescape
-func runCyclesAVX512(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
+func runCyclesAVX512(scene *Scene, robots *Robots, networks *Networks, cycles int)

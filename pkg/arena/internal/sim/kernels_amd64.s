@@ -2,13 +2,13 @@
 
 #include "textflag.h"
 
-// func runCyclesAVX2(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
+// func runCyclesAVX2(scene *Scene, robots *Robots, networks *Networks, cycles int)
 // Requires: AVX, AVX2
 TEXT ·runCyclesAVX2(SB), $608-32
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
-	MOVQ fleet+8(FP), BX
+	MOVQ robots+8(FP), BX
 	MOVQ networks+16(FP), CX
 	MOVQ cycles+24(FP), DX
 	MOVQ $+0, SI
@@ -2280,7 +2280,7 @@ loop77:
 	JNE     loop77
 
 done79:
-	// plain Hebb lesson
+	// plain Hebb update
 	MOVQ    (CX), R8
 	MOVQ    80(CX), R9
 	MOVQ    136(CX), R10
@@ -2327,7 +2327,7 @@ loop80:
 	JNE     loop80
 
 done82:
-	// post-synaptic lesson
+	// post-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
 	MOVQ   184(CX), R10
@@ -2363,7 +2363,7 @@ loop83:
 	JNE     loop83
 
 done85:
-	// pre-synaptic lesson
+	// pre-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
 	MOVQ   232(CX), R10
@@ -2399,7 +2399,7 @@ loop86:
 	JNE     loop86
 
 done88:
-	// covariance lesson
+	// covariance update
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
 	MOVQ         280(CX), R10
@@ -3281,13 +3281,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func runCyclesAVX512(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
+// func runCyclesAVX512(scene *Scene, robots *Robots, networks *Networks, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·runCyclesAVX512(SB), $128-32
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
-	MOVQ fleet+8(FP), BX
+	MOVQ robots+8(FP), BX
 	MOVQ networks+16(FP), CX
 	MOVQ cycles+24(FP), DX
 	MOVQ $+0, SI
@@ -4653,7 +4653,7 @@ loop77:
 	JNE     loop77
 
 done79:
-	// plain Hebb lesson
+	// plain Hebb update
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
 	MOVQ         136(CX), R10
@@ -4691,7 +4691,7 @@ loop80:
 	JNE     loop80
 
 done82:
-	// post-synaptic lesson
+	// post-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
 	MOVQ   184(CX), R10
@@ -4719,7 +4719,7 @@ loop83:
 	JNE     loop83
 
 done85:
-	// pre-synaptic lesson
+	// pre-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
 	MOVQ   232(CX), R10
@@ -4747,7 +4747,7 @@ loop86:
 	JNE     loop86
 
 done88:
-	// covariance lesson
+	// covariance update
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
 	MOVQ         280(CX), R10

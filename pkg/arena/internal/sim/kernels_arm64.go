@@ -5,10 +5,10 @@ package sim
 import "github.com/brood/brood/pkg/kernel"
 
 // runCycles runs all lanes for so many cycles, at least one, or until a collision ends a live lane's epoch.
-func runCycles(k kernel.Kernel, scene *Scene, fleet *Fleet, networks *Networks, cycles int) {
+func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, networks *Networks, cycles int) {
 	switch k {
 	case kernel.NEON:
-		runCyclesNEON(scene, fleet, networks, cycles)
+		runCyclesNEON(scene, robots, networks, cycles)
 	default:
 		panic("no vector code for kernel " + k)
 	}
@@ -25,4 +25,4 @@ func runCyclesWidth(k kernel.Kernel) int {
 }
 
 //go:noescape
-func runCyclesNEON(scene *Scene, fleet *Fleet, networks *Networks, cycles int)
+func runCyclesNEON(scene *Scene, robots *Robots, networks *Networks, cycles int)

@@ -5,7 +5,7 @@
 TEXT ·runCyclesNEON(SB), $536-32
 	MOVD $neon<>(SB), R19
 	MOVD scene+0(FP), R0
-	MOVD fleet+8(FP), R1
+	MOVD robots+8(FP), R1
 	MOVD networks+16(FP), R2
 	MOVD cycles+24(FP), R3
 	MOVD $0, R4
@@ -4617,7 +4617,7 @@ loop77:
 
 done79:
 
-	// plain Hebb lesson
+	// plain Hebb update
 	MOVD 0(R2), R6
 	MOVD 80(R2), R7
 	MOVD 136(R2), R8
@@ -4694,7 +4694,7 @@ loop80:
 
 done82:
 
-	// post-synaptic lesson
+	// post-synaptic update
 	MOVD 0(R2), R6
 	MOVD 80(R2), R7
 	MOVD 184(R2), R8
@@ -4760,7 +4760,7 @@ loop83:
 
 done85:
 
-	// pre-synaptic lesson
+	// pre-synaptic update
 	MOVD 0(R2), R6
 	MOVD 80(R2), R7
 	MOVD 232(R2), R8
@@ -4826,7 +4826,7 @@ loop86:
 
 done88:
 
-	// covariance lesson
+	// covariance update
 	MOVD 0(R2), R6
 	MOVD 80(R2), R7
 	MOVD 280(R2), R8

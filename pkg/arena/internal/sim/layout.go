@@ -50,10 +50,10 @@ type Scene struct {
 
 // A Body is the robot.
 type Body struct {
-	Radius float32
-	Touch2 float32 // nearer to a wall than this, the centre has run into it
-	Clear2 float32 // Touch2, less Slack
-	Leap2  float32 // a move shorter than this cannot have crossed a wall
+	Radius   float32
+	Touch2   float32 // nearer to a wall than this, the centre has run into it
+	Clear2   float32 // Touch2, less Slack
+	MaxMove2 float32 // a move shorter than this cannot have crossed a wall
 
 	Step float32 // millimetres a cycle at top speed
 	Turn float32 // radians a cycle, with the wheels at top speed in opposite directions
@@ -162,14 +162,14 @@ const (
 // A Vector has a number for each lane. It is as long as a cache line.
 type Vector [Lanes]float32
 
-// A Fleet has a Robot in each lane. It holds no pointer, so that the allocator aligns it to a cache line.
-type Fleet struct {
+// Robots has a Robot in each lane. It holds no pointer, so that the allocator aligns it to a cache line.
+type Robots struct {
 	X, Y, Cos, Sin, Earned Vector
 	Lit, Noise             [Lanes]uint32
 
 	// What the sensors work on within a cycle.
 	Infrared   [Rays]Vector // has the readings only if the scene has Clearance
-	Hits       [Rays]Hit    // of the infrared; where the walls are not Varied, Shade is their brightness for good
+	Hits       [Rays]Hit    // of the infrared; where the walls are not Varied, Shade always holds their brightness
 	CameraHits [MaxPixels * RaysAPixel]Hit
 
 	Live   uint32 // a bit for each lane whose collision matters
@@ -192,7 +192,7 @@ type Networks struct {
 	Inside, Plastic bool
 	Halving         float32 // what the learning rules multiply a sensory neuron's activation by
 	Curve           [5]float32
-	Rules           [4]Teaching
+	Rules           [4]WeightUpdates
 }
 
 // A Neuron is one neuron of each lane's network.
@@ -202,12 +202,12 @@ type Neuron struct {
 	X, Y             Vector // the previous and the new activation, as the learning rules see them
 }
 
-// Teaching is the work of one learning rule. Lanes mostly hold epochs of the same two or three
-// genomes, so a rule has to visit well under half of the synapses.
-type Teaching struct {
-	Rates   []Vector // laid out as Weights and with their signs; 0 where a synapse follows another rule
-	Lessons []Lesson // the synapses that have a rate in some lane
+// WeightUpdates lists the synapses that one learning rule changes. Lanes mostly hold epochs of the
+// same two or three genomes, so these are well under half of all synapses.
+type WeightUpdates struct {
+	Rates   []Vector       // laid out as Weights and with their signs; 0 where a synapse follows another rule
+	Updates []WeightUpdate // the synapses that have a rate in some lane
 }
 
-// A Lesson is a synapse, as byte offsets into Weights and Neurons.
-type Lesson struct{ Weight, From, To uint32 }
+// A WeightUpdate is a synapse, as byte offsets into Weights and Neurons.
+type WeightUpdate struct{ Weight, From, To uint32 }

@@ -7,7 +7,7 @@ import (
 	"github.com/brood/brood/pkg/neural"
 )
 
-// networks copies developed genomes into lanes, and keeps each rule's lessons up to date.
+// networks copies developed genomes into lanes, and keeps each rule's list of weight updates current.
 type networks struct {
 	Networks
 	source *neural.Network
@@ -15,7 +15,7 @@ type networks struct {
 
 	// By synapse, in package neural's order.
 	places  []int32 // in Weights
-	lessons []Lesson
+	updates []WeightUpdate
 	sizes   []float32 // of a plastic network's first weights
 
 	// The genome that source holds, by synapse.
@@ -28,8 +28,8 @@ type networks struct {
 		serial int
 		slots  []int32
 	}
-	planned int    // the serial when the lessons were last listed
-	needed  []bool // by slot, while listing them
+	listed int    // the serial when the updates were last listed
+	needed []bool // by slot, while listing them
 }
 
 func newNetworks(source *neural.Network) *networks {
@@ -61,14 +61,14 @@ func (n *networks) prepareLearning() {
 	const vectorSize, neuronSize = int(unsafe.Sizeof(Vector{})), int(unsafe.Sizeof(Neuron{}))
 	count, synapses, size := len(n.Neurons), len(n.places), len(n.Weights)
 	for i, place := range n.places {
-		n.lessons = append(n.lessons, Lesson{
+		n.updates = append(n.updates, WeightUpdate{
 			Weight: uint32(int(place) * vectorSize), From: uint32(i % count * neuronSize), To: uint32(i / count * neuronSize),
 		})
 	}
 	n.rates = make([]Vector, len(n.Rules)*size+1)
 	n.needed = make([]bool, len(n.rates))
 	for rule := range n.Rules {
-		n.Rules[rule] = Teaching{Rates: n.rates[rule*size:][:size], Lessons: make([]Lesson, 0, synapses)}
+		n.Rules[rule] = WeightUpdates{Rates: n.rates[rule*size:][:size], Updates: make([]WeightUpdate, 0, synapses)}
 	}
 	n.sizes, n.signs, n.slots = make([]float32, synapses), make([]float32, synapses), make([]int32, synapses)
 	for lane := range n.lanes {
@@ -76,11 +76,11 @@ func (n *networks) prepareLearning() {
 	}
 }
 
-// spare is the slot of rates that no lesson reads.
+// spare is the slot of rates that no update reads.
 func (n *networks) spare() int32 { return int32(len(n.rates) - 1) }
 
-// adopt takes note of the genome that has just been loaded into source.
-func (n *networks) adopt() {
+// takeGenome prepares the genome that has just been loaded into source for copying into lanes.
+func (n *networks) takeGenome() {
 	n.serial++
 	if !n.Plastic {
 		for i, s := range n.source.Synapses() {
@@ -97,7 +97,7 @@ func (n *networks) adopt() {
 	}
 }
 
-// reset is neural.Network.Reset for one lane, with the genome adopted last.
+// reset is neural.Network.Reset for one lane, with the genome that was taken last.
 func (n *networks) reset(lane int, seed uint64) {
 	lane %= Lanes // spares the loops their bounds checks
 	for i, bias := range n.source.Biases() {
@@ -125,13 +125,13 @@ func (n *networks) reset(lane int, seed uint64) {
 	}
 }
 
-// plan lists each rule's lessons for the live lanes, if a genome has come in since the last time.
-// Those of a genome that has left do no harm meanwhile.
-func (n *networks) plan(live uint32) {
-	if !n.Plastic || n.planned == n.serial {
+// listUpdates lists each rule's updates for the live lanes, if a genome has come in since the last time.
+// Until then, the updates of a genome that has left stay in the list, and change no live lane.
+func (n *networks) listUpdates(live uint32) {
+	if !n.Plastic || n.listed == n.serial {
 		return
 	}
-	n.planned = n.serial
+	n.listed = n.serial
 	clear(n.needed)
 	last := 0
 	for lane := range n.lanes {
@@ -143,13 +143,13 @@ func (n *networks) plan(live uint32) {
 		}
 	}
 	for rule := range n.Rules {
-		needed, lessons, count := n.needed[rule*len(n.Weights):], n.Rules[rule].Lessons[:len(n.lessons)], 0
+		needed, updates, count := n.needed[rule*len(n.Weights):], n.Rules[rule].Updates[:len(n.updates)], 0
 		for i, place := range n.places {
-			lessons[count] = n.lessons[i] // and overwritten unless needed, which takes no branch
+			updates[count] = n.updates[i] // and overwritten unless needed, which takes no branch
 			if needed[place] {
 				count++
 			}
 		}
-		n.Rules[rule].Lessons = lessons[:count]
+		n.Rules[rule].Updates = updates[:count]
 	}
 }

@@ -1,4 +1,4 @@
-// Package sim is the arena's model twice over: as plain Go, one robot at a time, and as vector
+// Package sim implements the arena's model twice: as plain Go, one robot at a time, and as vector
 // kernels that run an epoch in each lane. The plain model is the specification. Its order of
 // operations is the contract that scripts/kernels/arena follows, file for file.
 //
@@ -10,15 +10,15 @@ import "math"
 // A Pose is the robot's centre, and the unit vector of its heading.
 type Pose struct{ X, Y, Cos, Sin float32 }
 
-// A Beginning is all that chance decides about an epoch.
-type Beginning struct {
+// An EpochStart holds an epoch's random draws.
+type EpochStart struct {
 	Pose
 	Lit     uint32 // a bit for each lamp
 	Noise   uint32 // the state of the sensors' noise, which is odd
 	Weights uint64 // the seed of a plastic network
 }
 
-// A Robot lives one epoch. A cycle is Sense, a step of its controller, and Drive.
+// A Robot runs one epoch. A cycle is Sense, a step of its controller, and Drive.
 type Robot struct {
 	Pose
 	Lit     uint32
@@ -32,7 +32,7 @@ type Robot struct {
 }
 
 // NewRobot places a robot in a scene.
-func NewRobot(scene *Scene, b Beginning) *Robot {
+func NewRobot(scene *Scene, b EpochStart) *Robot {
 	return &Robot{Pose: b.Pose, Lit: b.Lit, scene: scene, noise: b.Noise}
 }
 
@@ -101,7 +101,7 @@ func (r *Robot) jammed(x, y float32) bool {
 		}
 	}
 	dx, dy := x-r.X, y-r.Y
-	return dot(dx, dy, dx, dy) > s.Leap2
+	return dot(dx, dy, dx, dy) > s.MaxMove2
 }
 
 // enterZones switches lamps, and returns the paper's f(c). The wheels' speeds are in [−½, ½].

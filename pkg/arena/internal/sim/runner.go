@@ -12,7 +12,7 @@ import (
 type Batch struct {
 	Genomes [][]byte
 	Epochs  int
-	Begin   func(genome, epoch int) Beginning
+	Draw    func(genome, epoch int) EpochStart
 	Earned  []float32 // receives Σ f(c) of each epoch, at genome·Epochs + epoch
 }
 
@@ -58,9 +58,9 @@ func (p *plain) Run(ctx context.Context, b Batch) (Usage, error) {
 			return Usage{}, err
 		}
 		for epoch := range b.Epochs {
-			beginning := b.Begin(genome, epoch)
-			robot := NewRobot(p.scene, beginning)
-			p.network.Reset(beginning.Weights)
+			drawn := b.Draw(genome, epoch)
+			robot := NewRobot(p.scene, drawn)
+			p.network.Reset(drawn.Weights)
 			for cycle := 0; cycle < p.cycles && !robot.Ended(); cycle++ {
 				if lived%cyclesBetweenChecks == 0 && ctx.Err() != nil {
 					return Usage{}, ctx.Err()

@@ -9,35 +9,35 @@ import (
 )
 
 // vector runs a kernel. Whenever a lane's epoch ends, the lane takes the batch's next one.
-// With none left it goes on driving its old robot, to no effect.
+// When none is left, the lane keeps driving its old robot, and the result is ignored.
 type vector struct {
-	kernel   kernel.Kernel
-	scene    *Scene
-	fleet    *Fleet
-	networks *networks
-	cycles   int // of an epoch
-	burst    int // the most cycles in one call of the kernel
+	kernel    kernel.Kernel
+	scene     *Scene
+	robots    *Robots
+	networks  *networks
+	cycles    int // of an epoch
+	maxCycles int // the most cycles in one call of the kernel
 
 	order  []int      // in which the batch's genomes take their turns
 	epochs [Lanes]int // where in Batch.Earned each lane's belongs
 	left   [Lanes]int // cycles
 }
 
-// burstWork keeps a call of the kernel to about 100 µs, since Go cannot pre-empt assembly.
+// workPerCall keeps a call of the kernel to about 100 µs, since Go cannot pre-empt assembly.
 // It counts operations on all lanes.
-const burstWork = 200_000
+const workPerCall = 200_000
 
 func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, cycles int) *vector {
 	work := scene.work() + 8*network.Architecture().Synapses()
-	fleet := new(Fleet)
+	robots := new(Robots)
 	for ray := range Rays {
 		for lane := range Lanes {
-			fleet.Hits[ray].Shade[lane] = scene.Brightness
+			robots.Hits[ray].Shade[lane] = scene.Brightness
 		}
 	}
 	return &vector{
-		kernel: k, scene: scene, fleet: fleet, networks: newNetworks(network),
-		cycles: cycles, burst: max(1, burstWork/work),
+		kernel: k, scene: scene, robots: robots, networks: newNetworks(network),
+		cycles: cycles, maxCycles: max(1, workPerCall/work),
 	}
 }
 
@@ -56,10 +56,10 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 		v.order = append(v.order, genome)
 	}
 	if v.networks.Plastic {
-		orderByKinship(v.order, b.Genomes)
+		orderBySimilarity(v.order, b.Genomes)
 	}
 	var usage Usage
-	f, next := v.fleet, 0
+	f, next := v.robots, 0
 	for f.Live = 0; ; {
 		for ; f.Live != 1<<Lanes-1 && next < len(b.Earned); next++ {
 			if err := v.begin(bits.TrailingZeros32(^f.Live), &b, next); err != nil {
@@ -72,8 +72,8 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 		if err := ctx.Err(); err != nil {
 			return Usage{}, err
 		}
-		v.networks.plan(f.Live)
-		runCycles(v.kernel, v.scene, f, &v.networks.Networks, v.untilAnEnd())
+		v.networks.listUpdates(f.Live)
+		runCycles(v.kernel, v.scene, f, &v.networks.Networks, v.cyclesToRun())
 		usage.Live += uint64(f.Cycles * bits.OnesCount32(f.Live))
 		usage.All += uint64(f.Cycles * Lanes)
 		v.collect(b.Earned)
@@ -87,9 +87,9 @@ func (v *vector) begin(lane int, b *Batch, turn int) error {
 		if err := b.develop(v.networks.source, genome); err != nil {
 			return err
 		}
-		v.networks.adopt()
+		v.networks.takeGenome()
 	}
-	start, f := b.Begin(genome, epoch), v.fleet
+	start, f := b.Draw(genome, epoch), v.robots
 	f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
 	f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit, start.Noise, 0
 	f.Live |= 1 << lane
@@ -98,11 +98,11 @@ func (v *vector) begin(lane int, b *Batch, turn int) error {
 	return nil
 }
 
-// untilAnEnd returns the cycles that the kernel may run before some epoch is out of time.
-func (v *vector) untilAnEnd() int {
-	cycles := v.burst
+// cyclesToRun returns the cycles that the kernel may run before some epoch is out of time.
+func (v *vector) cyclesToRun() int {
+	cycles := v.maxCycles
 	for lane, left := range &v.left {
-		if v.fleet.Live>>lane&1 != 0 {
+		if v.robots.Live>>lane&1 != 0 {
 			cycles = min(cycles, left)
 		}
 	}
@@ -111,7 +111,7 @@ func (v *vector) untilAnEnd() int {
 
 // collect frees the lanes whose epochs have ended, and records what they earned.
 func (v *vector) collect(earned []float32) {
-	f := v.fleet
+	f := v.robots
 	for lane := range Lanes {
 		v.left[lane] -= f.Cycles
 		if bit := uint32(1) << lane; f.Live&bit != 0 && (v.left[lane] == 0 || f.Ended&bit != 0) {

@@ -5,9 +5,9 @@ import (
 	"math/bits"
 )
 
-// orderByKinship rearranges indices of genomes so that each is followed by the most alike of those
-// still to come. Siblings in neighbouring lanes have most of their lessons in common.
-func orderByKinship(order []int, genomes [][]byte) {
+// orderBySimilarity rearranges indices of genomes so that each is followed by the most alike of those
+// still to come. Similar genomes in neighbouring lanes share most of their weight updates.
+func orderBySimilarity(order []int, genomes [][]byte) {
 	const window = 128 // holds the paper's population, and keeps the search linear
 	for i := 1; i < len(order); i++ {
 		last, candidates := genomes[order[i-1]], order[i:min(i+window, len(order))]

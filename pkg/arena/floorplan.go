@@ -15,8 +15,8 @@ const (
 	maxCoordinate = 10000 // mm; a float32 resolves a micrometre there
 )
 
-// A plan is the geometry of a valid world, for a robot of some size.
-type plan struct {
+// A floorPlan is the geometry of a valid world, for a robot of some size.
+type floorPlan struct {
 	World
 	radius  float64
 	outline polygon // anticlockwise, so that the arena is on the left of each edge
@@ -26,9 +26,9 @@ type plan struct {
 	starts  []start
 }
 
-// newPlan checks all that the tags of a world cannot.
-func newPlan(w World, radius float64) (*plan, error) {
-	p := &plan{World: w, radius: radius}
+// newFloorPlan makes the checks of a world that its struct tags cannot express.
+func newFloorPlan(w World, radius float64) (*floorPlan, error) {
+	p := &floorPlan{World: w, radius: radius}
 	for _, step := range []func() error{
 		p.checkSensors, p.joinWalls, p.placeObstacles, p.checkMarks, p.checkLamps, p.checkFloor, p.placeStarts, p.checkZones,
 	} {
@@ -41,7 +41,7 @@ func newPlan(w World, radius float64) (*plan, error) {
 
 func item(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) }
 
-// each checks the items of a list, and puts the first fault under its key.
+// each checks the items of a list, and puts the first problem under its key.
 func each[T any](list string, items []T, check func(T) error) error {
 	for i, it := range items {
 		if err := check(it); err != nil {
@@ -76,7 +76,7 @@ type piece struct {
 }
 
 // joinWalls makes the outline, from walls in any order and direction.
-func (p *plan) joinWalls() error {
+func (p *floorPlan) joinWalls() error {
 	var loose []piece
 	for i, wall := range p.Walls {
 		if err := checkPoints(wall.Points); err != nil {
@@ -148,7 +148,7 @@ func closeLoop(loose []piece) ([]piece, error) {
 	return loop, nil
 }
 
-func (p *plan) placeObstacles() error {
+func (p *floorPlan) placeObstacles() error {
 	return each("obstacles", p.Obstacles, func(o Obstacle) error {
 		if err := o.check(); err != nil {
 			return err
@@ -169,12 +169,12 @@ func (p *plan) placeObstacles() error {
 }
 
 // enclosed reports whether a point is in the arena and in no obstacle.
-func (p *plan) enclosed(at Point) bool {
+func (p *floorPlan) enclosed(at Point) bool {
 	return p.outline.contains(at) && !slices.ContainsFunc(p.solids, func(g polygon) bool { return g.contains(at) })
 }
 
 // gap returns the distance to the nearest wall or obstacle.
-func (p *plan) gap(at Point) float64 {
+func (p *floorPlan) gap(at Point) float64 {
 	least := math.Inf(1)
 	for _, e := range p.edges {
 		least = min(least, e.distance(at))
@@ -182,8 +182,8 @@ func (p *plan) gap(at Point) float64 {
 	return least
 }
 
-// clear reports whether gap is at least the robot's radius. Every epoch's start asks, so it is quick.
-func (p *plan) clear(at Point) bool {
+// clear reports whether gap is at least the robot's radius. It skips distant edges, because every epoch's start calls it.
+func (p *floorPlan) clear(at Point) bool {
 	for i := range p.edges {
 		if e := &p.edges[i]; e.spans(0, at[0], p.radius) && e.spans(1, at[1], p.radius) && e.distance(at) < p.radius {
 			return false
@@ -192,8 +192,8 @@ func (p *plan) clear(at Point) bool {
 	return true
 }
 
-// checkRoom says why the robot cannot stand at a point.
-func (p *plan) checkRoom(at Point) error {
+// checkRoom returns an error if the robot cannot stand at a point.
+func (p *floorPlan) checkRoom(at Point) error {
 	switch gap := p.gap(at); {
 	case gap < p.radius:
 		return fmt.Errorf("a robot at %v is inside a wall: its centre is %.4g mm from one, and its radius is %v mm", at, gap, p.radius)
@@ -207,7 +207,7 @@ func (p *plan) checkRoom(at Point) error {
 
 // findRoom draws a place for the robot, uniformly from those in a region. It gives up on a region
 // of which less than about a thousandth is free.
-func (p *plan) findRoom(r Region, stream *random.Stream) (Point, bool) {
+func (p *floorPlan) findRoom(r Region, stream *random.Stream) (Point, bool) {
 	const tries = 5000
 	b := r.within(p.box)
 	size := b.high.minus(b.low)
