@@ -17,32 +17,32 @@ import (
 	"github.com/brood/brood/worker"
 )
 
-// A puppet is a worker of one thread on a real stream, which computes nothing.
-type puppet struct {
+// A fakeWorker is a worker of one thread on a real stream, which computes nothing.
+type fakeWorker struct {
 	// distance delays each message, in each direction.
 	distance time.Duration
 	// cost is the time of one evaluation, which it sleeps if asked, and else only reports.
 	cost  time.Duration
 	sleep bool
-	// busy sums the time of the answers, over all puppets that share it.
+	// busy sums the time of the answers, over all fake workers that share it.
 	busy *atomic.Int64
 }
 
-// A parcel is a message on its way.
-type parcel[T any] struct {
+// A delayed holds a message until it is due.
+type delayed[T any] struct {
 	message T
 	due     time.Time
 }
 
-func (p puppet) join(ctx context.Context, l *lab, name string) {
+func (p fakeWorker) join(ctx context.Context, l *lab, name string) {
 	stream, err := l.greet(ctx, l.hello(name))
 	l.check(err)
-	batches, results := make(chan parcel[*broodv1.Batch], 64), make(chan parcel[*broodv1.Result], 64)
+	batches, results := make(chan delayed[*broodv1.Batch], 64), make(chan delayed[*broodv1.Result], 64)
 	go func() {
 		defer close(batches)
 		for message, err := stream.Recv(); err == nil; message, err = stream.Recv() {
 			if batch := message.GetBatch(); batch != nil {
-				batches <- parcel[*broodv1.Batch]{batch, time.Now().Add(p.distance)}
+				batches <- delayed[*broodv1.Batch]{batch, time.Now().Add(p.distance)}
 			}
 		}
 	}()
@@ -51,7 +51,7 @@ func (p puppet) join(ctx context.Context, l *lab, name string) {
 		for batch := range batches {
 			time.Sleep(time.Until(batch.due))
 			result := p.evaluate(batch.message)
-			results <- parcel[*broodv1.Result]{result, time.Now().Add(p.distance)}
+			results <- delayed[*broodv1.Result]{result, time.Now().Add(p.distance)}
 		}
 	}()
 	go func() {
@@ -70,7 +70,7 @@ func (p puppet) join(ctx context.Context, l *lab, name string) {
 	}()
 }
 
-func (p puppet) evaluate(batch *broodv1.Batch) *broodv1.Result {
+func (p fakeWorker) evaluate(batch *broodv1.Batch) *broodv1.Result {
 	took := p.cost * time.Duration(len(batch.Seeds))
 	if p.sleep {
 		time.Sleep(took)
@@ -94,10 +94,10 @@ func BenchmarkFleet(b *testing.B) {
 	const workers, cost, evaluations = 500, 50 * time.Millisecond, 40 * 100 * 50
 	for b.Loop() {
 		l := newLab(b).start(coordinator.Config{Audit: coordinator.DefaultAudit})
-		p := puppet{distance: 20 * time.Millisecond, cost: cost, sleep: true, busy: new(atomic.Int64)}
+		p := fakeWorker{distance: 20 * time.Millisecond, cost: cost, sleep: true, busy: new(atomic.Int64)}
 		ctx, dismiss := context.WithCancel(b.Context())
 		for n := range workers {
-			p.join(ctx, l, fmt.Sprint("puppet", n))
+			p.join(ctx, l, fmt.Sprint("fakeWorker", n))
 		}
 		start := time.Now()
 		l.submit(`{name: fleet, replications: 40, evolution: {population: 100, generations: 50}}`)
@@ -115,10 +115,10 @@ func BenchmarkFreeWorkers(b *testing.B) {
 	paper, _ := experiment.PresetFile("static-vs-plastic")
 	for b.Loop() {
 		l := newLab(b).start(coordinator.Config{Audit: coordinator.DefaultAudit})
-		p := puppet{cost: 100 * time.Microsecond, busy: new(atomic.Int64)}
+		p := fakeWorker{cost: 100 * time.Microsecond, busy: new(atomic.Int64)}
 		ctx, dismiss := context.WithCancel(b.Context())
 		for n := range 16 {
-			p.join(ctx, l, fmt.Sprint("puppet", n))
+			p.join(ctx, l, fmt.Sprint("fakeWorker", n))
 		}
 		start, spent := time.Now(), processorTime()
 		name := l.submit(string(paper)).Experiment.Name

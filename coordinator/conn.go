@@ -19,8 +19,8 @@ import (
 // runs there, and is safe for concurrent use.
 type Conn struct {
 	dir string
-	// unserved answers while no coordinator runs. It may be nil.
-	unserved *unserved
+	// offline answers while no coordinator runs. It may be nil.
+	offline *offlineServer
 
 	mu    sync.Mutex
 	owner store.Owner
@@ -29,7 +29,7 @@ type Conn struct {
 
 // Connect returns a connection to the coordinator that runs in a folder. While none does, it reads
 // and steers the store itself, and lets go of it between calls; Submit and Evaluate are then Unavailable.
-func Connect(dir string) *Conn { return &Conn{dir: dir, unserved: &unserved{dir: dir}} }
+func Connect(dir string) *Conn { return &Conn{dir: dir, offline: &offlineServer{dir: dir}} }
 
 // ConnectLive returns a connection that never opens the store. Without a coordinator its calls are Unavailable.
 func ConnectLive(dir string) *Conn { return &Conn{dir: dir} }
@@ -43,10 +43,10 @@ func (c *Conn) Invoke(ctx context.Context, method string, request, reply any, op
 		switch {
 		case live != nil:
 			err = live.Invoke(ctx, method, request, reply, options...)
-		case c.unserved == nil || needsWorkers:
+		case c.offline == nil || needsWorkers:
 			return c.absent()
 		default:
-			err = c.unserved.invoke(ctx, method, request, reply)
+			err = c.offline.invoke(ctx, method, request, reply)
 		}
 		// A coordinator may have started or stopped under the call.
 		if status.Code(err) != codes.Unavailable || c.coordinator() == live {
@@ -60,10 +60,10 @@ func (c *Conn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method stri
 	if live := c.coordinator(); live != nil {
 		return live.NewStream(ctx, desc, method, options...)
 	}
-	if c.unserved == nil || method != broodv1.ControlService_Backup_FullMethodName {
+	if c.offline == nil || method != broodv1.ControlService_Backup_FullMethodName {
 		return nil, c.absent()
 	}
-	return c.unserved.backup(ctx), nil
+	return c.offline.backup(ctx), nil
 }
 
 func (c *Conn) absent() error {
@@ -79,7 +79,7 @@ func (c *Conn) coordinator() *join.Conn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.live == nil || !owner.Since.Equal(c.owner.Since) {
-		c.hangUp()
+		c.closeLive()
 		file, address := owner.AdminJoin, ""
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(c.dir, file)
@@ -93,7 +93,7 @@ func (c *Conn) coordinator() *join.Conn {
 	return c.live
 }
 
-func (c *Conn) hangUp() {
+func (c *Conn) closeLive() {
 	if c.live != nil {
 		c.live.Close()
 	}
@@ -103,9 +103,9 @@ func (c *Conn) hangUp() {
 func (c *Conn) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.hangUp()
-	if c.unserved != nil {
-		c.unserved.letGo()
+	c.closeLive()
+	if c.offline != nil {
+		c.offline.close()
 	}
 	return nil
 }

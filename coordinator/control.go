@@ -12,7 +12,7 @@ import (
 // every change goes through the scheduler.
 type control struct {
 	*query.Service
-	// Lying a level deeper than the queries, it answers only what nothing else does.
+	// unimplemented is embedded one level deeper than the Service, so its methods answer only the calls that nothing else does.
 	unimplemented
 	engine *engine
 }

@@ -74,7 +74,7 @@ func Start(config Config) (*Server, error) {
 	config.JoinDir = cmp.Or(config.JoinDir, config.Data)
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 	s := &Server{config: config, lost: make(chan error, 1)}
-	s.close = sync.OnceValue(s.unwind)
+	s.close = sync.OnceValue(s.undoAll)
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -185,7 +185,7 @@ func (s *Server) HTTPAddress() string { return s.httpAddress }
 // Close commits what is finished, ends all streams and frees the folder.
 func (s *Server) Close() error { return s.close() }
 
-func (s *Server) unwind() (err error) {
+func (s *Server) undoAll() (err error) {
 	for i := len(s.undo) - 1; i >= 0; i-- {
 		err = errors.Join(err, s.undo[i]())
 	}

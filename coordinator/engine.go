@@ -20,8 +20,8 @@ const flushTimeout = 20 * time.Second
 
 var errStopping = status.Error(codes.Unavailable, "the coordinator is stopping")
 
-// An engine gives the scheduler a clock, a disk, streams and cores. Whoever has an event runs the
-// scheduler under a lock, which spares each result a hop between goroutines. Nothing under it blocks.
+// An engine gives the scheduler a clock, a disk, streams and cores. The goroutine that has an event runs
+// the scheduler under a lock, so that a result need not pass to another goroutine. Nothing blocks while the lock is held.
 type engine struct {
 	ledger     store.Ledger
 	background sync.WaitGroup

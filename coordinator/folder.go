@@ -51,7 +51,7 @@ func (s *Server) watchFolder(st *store.Store) error {
 	return nil
 }
 
-// checkFolder lets other errors pass: a network disk's may be brief, and commits report the rest.
+// checkFolder fails only if the store is lost. Other errors may be brief on a network disk, and commits report those that last.
 func checkFolder(st *store.Store, path string, ours fs.FileInfo) error {
 	if there, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(there, ours) {
 		return fmt.Errorf("%s was removed, moved or replaced while the coordinator used it: "+

@@ -15,7 +15,7 @@ import (
 
 const headerTimeout = 10 * time.Second
 
-// probes serves all that needs no secret.
+// probes serves the metrics and the health checks, which need no secret.
 func probes(e *engine, queries *query.Service, m *metrics.Metrics) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", m.Handler())
@@ -32,7 +32,7 @@ func probes(e *engine, queries *query.Service, m *metrics.Metrics) http.Handler 
 	return mux
 }
 
-// A timedLedger is the store as the scheduler uses it.
+// A timedLedger records how long each commit takes.
 type timedLedger struct {
 	store.Ledger
 	metrics *metrics.Metrics

@@ -22,8 +22,8 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// A world stands in for the store and the scheduler.
-type world struct {
+// A fakeCluster stands in for the store and the scheduler.
+type fakeCluster struct {
 	*Metrics
 	t           *testing.T
 	experiments []*broodv1.ExperimentStatus
@@ -32,13 +32,13 @@ type world struct {
 	reads       int
 }
 
-func newWorld(t *testing.T) *world {
-	w := &world{t: t}
+func newFakeCluster(t *testing.T) *fakeCluster {
+	w := &fakeCluster{t: t}
 	w.Metrics = New(Sources{Status: w.status, Snapshot: func() schedule.Snapshot { return w.live }, StoreSize: func() int64 { return 4096 }})
 	return w
 }
 
-func (w *world) status(_ context.Context, request *broodv1.GetStatusRequest) (*broodv1.GetStatusResponse, error) {
+func (w *fakeCluster) status(_ context.Context, request *broodv1.GetStatusRequest) (*broodv1.GetStatusResponse, error) {
 	w.reads++
 	response := new(broodv1.GetStatusResponse)
 	for _, e := range w.experiments {
@@ -49,14 +49,14 @@ func (w *world) status(_ context.Context, request *broodv1.GetStatusRequest) (*b
 	return response, w.damage
 }
 
-func (w *world) get() string {
+func (w *fakeCluster) get() string {
 	answer := httptest.NewRecorder()
 	w.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	return answer.Body.String()
 }
 
 // scrape is get for a page that must pass Prometheus's linter, whose time is quadratic in the series.
-func (w *world) scrape() string {
+func (w *fakeCluster) scrape() string {
 	w.t.Helper()
 	text := w.get()
 	if problems, err := promlint.New(strings.NewReader(text)).Lint(); err != nil || len(problems) > 0 {
@@ -65,7 +65,7 @@ func (w *world) scrape() string {
 	return text
 }
 
-func (w *world) serves(lines ...string) {
+func (w *fakeCluster) serves(lines ...string) {
 	w.t.Helper()
 	text := w.scrape()
 	for _, line := range lines {
@@ -75,7 +75,7 @@ func (w *world) serves(lines ...string) {
 	}
 }
 
-func (w *world) count(want int, part string) {
+func (w *fakeCluster) count(want int, part string) {
 	w.t.Helper()
 	if got := strings.Count(w.scrape(), part); got != want {
 		w.t.Errorf("%s occurs %d times, want %d", part, got, want)
@@ -123,8 +123,8 @@ func evolving(name string, state broodv1.State, conditions int) *broodv1.Experim
 	return e
 }
 
-func busyWorld(t *testing.T) *world {
-	w := newWorld(t)
+func busyCluster(t *testing.T) *fakeCluster {
+	w := newFakeCluster(t)
 	w.experiments = []*broodv1.ExperimentStatus{evolving("a", broodv1.State_STATE_RUNNING, 1), {
 		Name: "b", Kind: "soccer", State: broodv1.State_STATE_FINISHED, Replications: 2, Done: 6, Total: 6,
 		Conditions: []*broodv1.ConditionStatus{{Label: "x=\"}\\\n", Done: 6, Total: 6, Share: new(0.6), Entropy: new(1.5)}},
@@ -138,7 +138,7 @@ func busyWorld(t *testing.T) *world {
 }
 
 func TestSeriesComeAndGoWithTheirExperiment(t *testing.T) {
-	w := busyWorld(t)
+	w := busyCluster(t)
 	w.serves(
 		`brood_experiment_progress_ratio{experiment="a",kind="evolution"} 0.25`,
 		`brood_experiment_evaluations_total{experiment="a",kind="evolution"} 1000`,
@@ -155,7 +155,7 @@ func TestSeriesComeAndGoWithTheirExperiment(t *testing.T) {
 }
 
 func TestAStoreInTroubleIsNotReady(t *testing.T) {
-	w := busyWorld(t)
+	w := busyCluster(t)
 	w.live.StoreTrouble = "the disk is full"
 	w.serves("brood_store_ready 0")
 	w.live.StoreTrouble, w.damage = "", errors.New("damaged")
@@ -163,7 +163,7 @@ func TestAStoreInTroubleIsNotReady(t *testing.T) {
 }
 
 func TestSeriesAreBounded(t *testing.T) {
-	w := newWorld(t)
+	w := newFakeCluster(t)
 	w.experiments = append(w.experiments, evolving("oldest", broodv1.State_STATE_RUNNING, 20))
 	for n := range 2 * maxExperiments {
 		w.experiments = append(w.experiments, evolving(fmt.Sprint("e", n), broodv1.State_STATE_FINISHED, 20))
@@ -192,7 +192,7 @@ func TestSeriesAreBounded(t *testing.T) {
 }
 
 func TestTotalsHoldThroughReconnectsAndRestarts(t *testing.T) {
-	w := newWorld(t)
+	w := newFakeCluster(t)
 	for _, stream := range [][]float64{{0, 10, 30}, {30, 45}, {0, 5}} { // a reconnect, then a restart
 		w.Forget("w")
 		w.count(0, `worker="w"`)
@@ -204,7 +204,7 @@ func TestTotalsHoldThroughReconnectsAndRestarts(t *testing.T) {
 }
 
 func TestWorkersOfDifferentVersionsShareAScrape(t *testing.T) {
-	w := newWorld(t)
+	w := newFakeCluster(t)
 	w.Report("old", report(t, evaluated(1)))
 	w.Report("reworded", report(t, `name: "brood_worker_evaluations_total" help: "Other." type: COUNTER metric {counter {value: 2} timestamp_ms: 1}`))
 	w.Report("retyped", report(t, gauges("brood_worker_evaluations_total", "gauge {value: 3}")))
@@ -234,7 +234,7 @@ func TestBadReportsChangeNothing(t *testing.T) {
 		"not UTF-8":           label("x", "\xff"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
+			w := newFakeCluster(t)
 			w.Report("w", report(t, evaluated(7)))
 			w.Report("w", bad)
 			w.serves("brood_fleet_reports_refused_total 1", `brood_worker_evaluations_total{worker="w"} 7`, "brood_workers 0")
@@ -249,7 +249,7 @@ func TestEveryMetricIsOursAndDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	stock := regexp.MustCompile(`^brood_(go|process)_`)
-	for _, match := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(busyWorld(t).scrape(), -1) {
+	for _, match := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(busyCluster(t).scrape(), -1) {
 		if name := match[1]; !strings.HasPrefix(name, "brood_") || !stock.MatchString(name) && !bytes.Contains(manual, []byte("`"+name+"`")) {
 			t.Errorf("docs/guides/monitoring.md does not list %s", name)
 		}

@@ -22,6 +22,15 @@ const (
 	maxConditions  = 1000
 )
 
+// rowGauges has, for each kind of experiment, the gauge that counts a condition's rows.
+var rowGauges = map[experiment.Kind]struct{ name, help string }{
+	experiment.KindEvolution: {"condition_generations", "Generations committed, as a mean over replications."},
+	experiment.KindSoccer:    {"condition_games", gamesHelp},
+	experiment.KindCensus:    {"condition_games", gamesHelp},
+}
+
+const gamesHelp = "Games, or a census's teams, committed, as a mean over replications."
+
 // state collects what the store and the scheduler hold at the moment of a scrape.
 type state struct{ Sources }
 
@@ -29,14 +38,14 @@ type state struct{ Sources }
 func (state) Describe(chan<- *prometheus.Desc) {}
 
 func (s state) Collect(ch chan<- prometheus.Metric) {
-	out, live := subject{ch: ch}, s.Snapshot()
+	out, live := emitter{ch: ch}, s.Snapshot()
 	out.workers(live)
 	out.recoveries(live.Counts)
 	err := s.experiments(out, live)
-	out.gauge("store_ready", "1 if the store can be read and commits succeed, and 0 if not.", truth(err == nil && live.StoreTrouble == ""))
+	out.gauge("store_ready", "1 if the store can be read and commits succeed, and 0 if not.", oneIf(err == nil && live.StoreTrouble == ""))
 }
 
-func (s state) experiments(out subject, live schedule.Snapshot) error {
+func (s state) experiments(out emitter, live schedule.Snapshot) error {
 	all, err := s.Status(context.Background(), new(broodv1.GetStatusRequest))
 	if err != nil {
 		return err
@@ -46,7 +55,7 @@ func (s state) experiments(out subject, live schedule.Snapshot) error {
 
 	// Running experiments come first, and the latest first among equals.
 	slices.Reverse(list)
-	slices.SortStableFunc(list, func(a, b *broodv1.ExperimentStatus) int { return cmp.Compare(truth(running(b)), truth(running(a))) })
+	slices.SortStableFunc(list, func(a, b *broodv1.ExperimentStatus) int { return cmp.Compare(oneIf(running(b)), oneIf(running(a))) })
 	room := maxConditions
 	for _, e := range list[:min(len(list), maxExperiments)] {
 		if room > 0 { // Conditions cost a read for each replication.
@@ -74,7 +83,7 @@ func stateLabel(s broodv1.State) string {
 	return strings.ToLower(strings.TrimPrefix(s.String(), "STATE_"))
 }
 
-func (s subject) states(list []*broodv1.ExperimentStatus) {
+func (s emitter) states(list []*broodv1.ExperimentStatus) {
 	counts := map[broodv1.State]float64{}
 	for _, e := range list {
 		counts[e.GetState()]++
@@ -86,7 +95,7 @@ func (s subject) states(list []*broodv1.ExperimentStatus) {
 	}
 }
 
-func (s subject) experiment(e *broodv1.ExperimentStatus, live schedule.Activity) {
+func (s emitter) experiment(e *broodv1.ExperimentStatus, live schedule.Activity) {
 	s.with("state", stateLabel(e.GetState())).gauge("experiment_state", "1, under the experiment's present state.", 1)
 	s.gauge("experiment_progress_ratio", "Share of all generations, games or teams that is committed.", float64(e.GetDone())/float64(e.GetTotal()))
 	s.counter("experiment_evaluations_total", "Committed evaluations: genomes scored or games played.", float64(e.GetEvaluations()))
@@ -101,13 +110,10 @@ func (s subject) experiment(e *broodv1.ExperimentStatus, live schedule.Activity)
 	s.optional("experiment_time_left_seconds", "Estimated time until it is finished.", live.SecondsLeft)
 }
 
-func (s subject) condition(e *broodv1.ExperimentStatus, c *broodv1.ConditionStatus) {
+func (s emitter) condition(e *broodv1.ExperimentStatus, c *broodv1.ConditionStatus) {
 	s.gauge("condition_progress_ratio", "Share of the condition's generations, games or teams that is committed.", float64(c.GetDone())/float64(c.GetTotal()))
-	done := float64(c.GetDone()) / float64(e.GetReplications())
-	if experiment.Kind(e.GetKind()) == experiment.KindEvolution {
-		s.gauge("condition_generations", "Generations committed, as a mean over replications.", done)
-	} else {
-		s.gauge("condition_games", "Games, or a census's teams, committed, as a mean over replications.", done)
+	if rows, ok := rowGauges[experiment.Kind(e.GetKind())]; ok {
+		s.gauge(rows.name, rows.help, float64(c.GetDone())/float64(e.GetReplications()))
 	}
 	s.optional("condition_best_fitness", "Best fitness of the latest generation, as a mean over replications.", c.Best)
 	s.optional("condition_mean_fitness", "Mean fitness of the latest generation, as a mean over replications.", c.Mean)
@@ -116,7 +122,7 @@ func (s subject) condition(e *broodv1.ExperimentStatus, c *broodv1.ConditionStat
 	s.optional("condition_social_entropy", "Social entropy of the latest team in bits, as a mean over replications.", c.Entropy)
 }
 
-func (s subject) workers(live schedule.Snapshot) {
+func (s emitter) workers(live schedule.Snapshot) {
 	threads := map[kernel.Kernel]float64{kernel.AVX512: 0, kernel.AVX2: 0, kernel.NEON: 0, kernel.Portable: 0}
 	leases := 0.0
 	for _, w := range live.Workers {
@@ -135,7 +141,7 @@ func (s subject) workers(live schedule.Snapshot) {
 	s.gauge("machines_shut_out", "Machines that are shut out for wrong results.", float64(len(live.ShutOut)))
 }
 
-func (s subject) recoveries(c schedule.Counts) {
+func (s emitter) recoveries(c schedule.Counts) {
 	count := func(name, help string, n uint64) { s.counter(name, help, float64(n)) }
 	count("leases_lost_total", "Leases that ended with their worker.", c.LeasesLost)
 	count("leases_returned_total", "Leases that a worker handed back.", c.LeasesReturned)
@@ -151,36 +157,36 @@ func (s subject) recoveries(c schedule.Counts) {
 	count("store_commits_failed_total", "Commits that failed.", c.CommitsFailed)
 }
 
-// A subject emits series that share labels.
-type subject struct {
+// An emitter sends series that share labels.
+type emitter struct {
 	ch            chan<- prometheus.Metric
 	names, values []string
 }
 
-func (s subject) with(name, value string) subject {
-	return subject{s.ch, append(slices.Clip(s.names), name), append(slices.Clip(s.values), value)}
+func (s emitter) with(name, value string) emitter {
+	return emitter{s.ch, append(slices.Clip(s.names), name), append(slices.Clip(s.values), value)}
 }
 
-func (s subject) gauge(name, help string, x float64) { s.emit(name, help, prometheus.GaugeValue, x) }
-func (s subject) counter(name, help string, x float64) {
+func (s emitter) gauge(name, help string, x float64) { s.emit(name, help, prometheus.GaugeValue, x) }
+func (s emitter) counter(name, help string, x float64) {
 	s.emit(name, help, prometheus.CounterValue, x)
 }
 
 // optional emits a gauge, unless its value is unknown.
-func (s subject) optional(name, help string, x *float64) {
+func (s emitter) optional(name, help string, x *float64) {
 	if x != nil {
 		s.gauge(name, help, *x)
 	}
 }
 
 // emit leaves out a series whose labels are not UTF-8.
-func (s subject) emit(name, help string, kind prometheus.ValueType, x float64) {
+func (s emitter) emit(name, help string, kind prometheus.ValueType, x float64) {
 	if metric, err := prometheus.NewConstMetric(prometheus.NewDesc(name, help, s.names, nil), kind, x, s.values...); err == nil {
 		s.ch <- metric
 	}
 }
 
-func truth(b bool) float64 {
+func oneIf(b bool) float64 {
 	if b {
 		return 1
 	}

@@ -16,7 +16,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator/internal/store"
-	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -31,7 +30,7 @@ func (s *Service) GetDigest(ctx context.Context, request *broodv1.GetDigestReque
 		if err != nil {
 			return err
 		}
-		hash.Write(encoding(nil).text(string(e.kind)))
+		hash.Write(encoding(nil).text(string(e.kindName)))
 		byLabel := func(a, b condition) int { return cmp.Compare(a.label, b.label) }
 		for _, c := range slices.SortedFunc(slices.Values(e.conditions), byLabel) {
 			for n := range e.replications {
@@ -49,43 +48,29 @@ func (s *Service) GetDigest(ctx context.Context, request *broodv1.GetDigestReque
 }
 
 func (e *summary) unfinished() error {
-	unit := map[experiment.Kind]string{experiment.KindEvolution: "generations", experiment.KindSoccer: "games", experiment.KindCensus: "teams"}
 	state := strings.ToLower(strings.TrimPrefix(e.status.GetState().String(), "STATE_"))
 	return status.Errorf(codes.FailedPrecondition, "%s has no digest until it is finished: %d of %d %s are done, and its state is %s",
-		e.entry.Name, e.status.GetDone(), e.status.GetTotal(), unit[e.kind], state)
+		e.entry.Name, e.status.GetDone(), e.status.GetTotal(), e.kind.unit, state)
 }
 
-// encodeHistory writes a replication's rows. Generations and games are stored in order, and teams are sorted here.
+// encodeHistory writes a replication's rows. Those that are not stored in the digest's order are sorted here.
 func (e *summary) encodeHistory(hash io.Writer, v store.View, c condition, r store.Replication) error {
-	var teams [][]byte
+	var unsorted [][]byte
 	for n := range c.length {
 		rows, err := v.Block(r, broodv1.Table_TABLE_HISTORY, n)
 		if err != nil {
 			return err
 		}
-		encoded := encodeRow(c.label, rows[0])
-		if e.kind == experiment.KindCensus {
-			teams = append(teams, encoded)
+		encoded := e.kind.encode(make(encoding, 0, 256).text(c.label).integer(rows[0].GetReplication()), rows[0])
+		if e.kind.unordered {
+			unsorted = append(unsorted, encoded)
 		} else if _, err := hash.Write(encoded); err != nil {
 			return err
 		}
 	}
-	slices.SortFunc(teams, bytes.Compare)
-	_, err := hash.Write(slices.Concat(teams...))
+	slices.SortFunc(unsorted, bytes.Compare)
+	_, err := hash.Write(slices.Concat(unsorted...))
 	return err
-}
-
-func encodeRow(label string, row *broodv1.Row) encoding {
-	b := make(encoding, 0, 256).text(label).integer(row.GetReplication())
-	switch value := row.GetValue().(type) {
-	case *broodv1.Row_Generation:
-		g := value.Generation
-		return b.integer(g.GetGeneration()).real(g.GetBest()).real(g.GetMean()).real(g.GetWorst()).text(string(g.GetChampion()))
-	case *broodv1.Row_Game:
-		return b.integer(value.Game.GetGame()).match(value.Game).text(value.Game.GetPolicies())
-	default:
-		return b.text(row.GetTeam().GetTeam()).match(row.GetTeam())
-	}
 }
 
 // An encoding is a run of fixed-width, big-endian fields.
@@ -105,4 +90,12 @@ func (b encoding) real(x float64) encoding {
 
 func (b encoding) match(m match) encoding {
 	return b.integer(m.GetScored()).integer(m.GetConceded()).real(m.GetEntropy())
+}
+
+func (b encoding) game(g *broodv1.Game) encoding {
+	return b.integer(g.GetGame()).match(g).text(g.GetPolicies())
+}
+
+func (b encoding) generation(g *broodv1.Generation) encoding {
+	return b.integer(g.GetGeneration()).real(g.GetBest()).real(g.GetMean()).real(g.GetWorst()).text(string(g.GetChampion()))
 }

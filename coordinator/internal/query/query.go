@@ -14,7 +14,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator/internal/store"
-	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -93,8 +92,8 @@ func (s *Service) GetExperiment(_ context.Context, request *broodv1.GetExperimen
 // PutTests stores test rows, in place of those with the same champion and changes.
 func (s *Service) PutTests(_ context.Context, request *broodv1.PutTestsRequest) (*broodv1.PutTestsResponse, error) {
 	err := s.view(request.GetName(), func(_ store.View, e *summary) error {
-		if e.kind != experiment.KindEvolution {
-			return status.Errorf(codes.FailedPrecondition, "%s is a %s experiment, and has no champions to test", e.entry.Name, e.kind)
+		if !e.kind.testable {
+			return status.Errorf(codes.FailedPrecondition, "%s is a %s experiment, and has no champions to test", e.entry.Name, e.kindName)
 		}
 		if slices.ContainsFunc(request.GetRows(), func(row *broodv1.Row) bool { return row.GetTest() == nil }) {
 			return status.Error(codes.InvalidArgument, "every row must hold a test")

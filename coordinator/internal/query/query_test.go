@@ -14,21 +14,22 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/internal/base/tabletest"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// A shelf is a store that holds one experiment, named x, whose rows the test makes up.
-type shelf struct {
+// A testStore is a store that holds one experiment, named x, whose rows the test makes up.
+type testStore struct {
 	*Service
 	t          *testing.T
 	conditions []experiment.Condition
 	rows       map[store.Key]int
 }
 
-func newShelf(t *testing.T, file string) shelf {
-	s := shelf{t: t, rows: map[store.Key]int{}}
+func newTestStore(t *testing.T, file string) testStore {
+	s := testStore{t: t, rows: map[store.Key]int{}}
 	st, err := store.Open(t.TempDir(), store.Serve)
 	s.check(err)
 	t.Cleanup(func() { st.Close() })
@@ -41,14 +42,14 @@ func newShelf(t *testing.T, file string) shelf {
 	return s
 }
 
-func (s shelf) check(err error) {
+func (s testStore) check(err error) {
 	s.t.Helper()
 	if err != nil {
 		s.t.Fatal(err)
 	}
 }
 
-func (s shelf) commit(condition, replication int, u store.Update) {
+func (s testStore) commit(condition, replication int, u store.Update) {
 	s.t.Helper()
 	u.Key = store.Key{Experiment: 1, Condition: s.conditions[condition].Hash(), Replication: replication}
 	s.rows[u.Key] += len(u.Rows)
@@ -56,12 +57,12 @@ func (s shelf) commit(condition, replication int, u store.Update) {
 	s.check(s.store.Commit(store.Change{Updates: []store.Update{u}}))
 }
 
-func (s shelf) add(condition, replication int, rows ...*broodv1.Row) {
+func (s testStore) add(condition, replication int, rows ...*broodv1.Row) {
 	s.t.Helper()
 	s.commit(condition, replication, store.Update{Rows: rows})
 }
 
-func (s shelf) fails(err error, code codes.Code, words string) {
+func (s testStore) fails(err error, code codes.Code, words string) {
 	s.t.Helper()
 	if status.Code(err) != code || !strings.Contains(err.Error(), words) {
 		s.t.Errorf("got %v, want %v with %q", err, code, words)
@@ -69,7 +70,7 @@ func (s shelf) fails(err error, code codes.Code, words string) {
 }
 
 // hashes checks the digest against the bytes that docs/reference/storage.md prescribes, given in hex.
-func (s shelf) hashes(fields ...string) {
+func (s testStore) hashes(fields ...string) {
 	s.t.Helper()
 	encoded, err := hex.DecodeString(strings.Join(fields, ""))
 	s.check(err)
@@ -95,8 +96,12 @@ func game(n, scored, conceded uint32, entropy float64) *broodv1.Row {
 	return &broodv1.Row{Value: &broodv1.Row_Game{Game: &broodv1.Game{Game: n, Scored: scored, Conceded: conceded, Entropy: entropy, Policies: "gm gb gm gm", Steps: 9}}}
 }
 
+func TestEveryKindIsInTheTable(t *testing.T) {
+	tabletest.Complete(t, "query.kinds", kinds, experiment.Kinds())
+}
+
 func TestDigestOfEvolution(t *testing.T) {
-	s := newShelf(t, "replications: 2, evolution: {generations: 1}, sweep: {hidden: [2, 10]}")
+	s := newTestStore(t, "replications: 2, evolution: {generations: 1}, sweep: {hidden: [2, 10]}")
 	s.add(0, 1, generation(0, 1, 1, 1, "d"))
 	s.add(0, 0, generation(0, 1, 0.5, 0, "c"))
 	s.add(1, 0, generation(0, math.NaN(), math.Float64frombits(0xfff8<<48), 0, ""))
@@ -111,7 +116,7 @@ func TestDigestOfEvolution(t *testing.T) {
 }
 
 func TestDigestOfSoccer(t *testing.T) {
-	s := newShelf(t, "replications: 1, soccer: {games: 2}")
+	s := newTestStore(t, "replications: 1, soccer: {games: 2}")
 	s.add(0, 0, game(0, 3, 7, 0.5), game(1, 6, 4, 1))
 	s.hashes(text("soccer"),
 		text("default"), integer(0), integer(0), integer(3), integer(7), half, text("gm gb gm gm"),
@@ -119,7 +124,7 @@ func TestDigestOfSoccer(t *testing.T) {
 }
 
 func TestDigestOfACensus(t *testing.T) {
-	s := newShelf(t, "census: {}")
+	s := newTestStore(t, "census: {}")
 	var rows []*broodv1.Row
 	var fields []string
 	for _, team := range slices.Backward(soccer.Teams()) {
@@ -131,7 +136,7 @@ func TestDigestOfACensus(t *testing.T) {
 	s.hashes(text("census"), strings.Join(fields, ""))
 }
 
-func (s shelf) condition(n int) *broodv1.ConditionStatus {
+func (s testStore) condition(n int) *broodv1.ConditionStatus {
 	s.t.Helper()
 	response, err := s.GetStatus(s.t.Context(), &broodv1.GetStatusRequest{Name: "x"})
 	s.check(err)
@@ -141,7 +146,7 @@ func (s shelf) condition(n int) *broodv1.ConditionStatus {
 }
 
 func TestStatusAveragesTheLatestRows(t *testing.T) {
-	s := newShelf(t, "replications: 4, evolution: {generations: 2}")
+	s := newTestStore(t, "replications: 4, evolution: {generations: 2}")
 	if got := s.condition(0); !proto.Equal(got, &broodv1.ConditionStatus{Label: "default", Total: 8}) {
 		t.Errorf("before any row: %v", got)
 	}
@@ -153,7 +158,7 @@ func TestStatusAveragesTheLatestRows(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 
-	s = newShelf(t, "replications: 3, soccer: {}")
+	s = newTestStore(t, "replications: 3, soccer: {}")
 	s.add(0, 0, game(0, 1, 3, 2))
 	s.add(0, 1, game(0, 3, 1, 1))
 	s.add(0, 2, game(0, 0, 0, 0))
@@ -163,7 +168,7 @@ func TestStatusAveragesTheLatestRows(t *testing.T) {
 }
 
 func TestPagesAreSmallAndHoldEachRowOnce(t *testing.T) {
-	s := newShelf(t, "replications: 3, evolution: {generations: 5}, sweep: {hidden: [2, 0]}")
+	s := newTestStore(t, "replications: 3, evolution: {generations: 5}, sweep: {hidden: [2, 0]}")
 	var want, got []string
 	for c, condition := range s.conditions {
 		for _, r := range []int{0, 2} {
@@ -192,7 +197,7 @@ func TestPagesAreSmallAndHoldEachRowOnce(t *testing.T) {
 }
 
 func TestAPopulationIsNeverAMixture(t *testing.T) {
-	s := newShelf(t, "replications: 1, evolution: {}")
+	s := newTestStore(t, "replications: 1, evolution: {}")
 	population := slices.Repeat([]*broodv1.Individual{{Genome: make([]byte, 100_000)}}, 20)
 	s.commit(0, 0, store.Update{Rows: []*broodv1.Row{generation(0, 0, 0, 0, "")}, Population: population})
 	request := &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_POPULATION}
@@ -205,7 +210,7 @@ func TestAPopulationIsNeverAMixture(t *testing.T) {
 }
 
 func TestBadRequestsSayWhatIsWrong(t *testing.T) {
-	s := newShelf(t, "replications: 2, evolution: {}")
+	s := newTestStore(t, "replications: 2, evolution: {}")
 	const history = broodv1.Table_TABLE_HISTORY
 	for _, c := range []struct {
 		request *broodv1.ListRowsRequest

@@ -25,9 +25,9 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 		if err != nil {
 			return err
 		}
-		var from bookmark
+		var from position
 		if token := request.GetPageToken(); token != "" {
-			from = parseBookmark(token, e.entry.ID)
+			from = parsePosition(token, e.entry.ID)
 			at := slices.Index(keys, from.key)
 			if at < 0 {
 				return status.Error(codes.InvalidArgument, "the page token is not one of this listing")
@@ -35,7 +35,7 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 			keys = keys[at:]
 		}
 		begun, err := v.Replications(e.entry)
-		for ; err == nil && len(keys) > 0 && p.next == ""; keys, from = keys[1:], (bookmark{}) {
+		for ; err == nil && len(keys) > 0 && p.next == ""; keys, from = keys[1:], (position{}) {
 			err = p.add(v, begun[keys[0]], from)
 		}
 		return err
@@ -70,22 +70,22 @@ func (e *summary) selection(request *broodv1.ListRowsRequest) ([]store.Key, erro
 	return keys, nil
 }
 
-// A bookmark is where a page begins.
-type bookmark struct {
+// A position is where a page begins.
+type position struct {
 	key   store.Key
 	block uint32
-	rows  int // of the replication's history, when the bookmark was made
+	rows  int // of the replication's history, when the position was made
 }
 
-func (b bookmark) token() string {
+func (b position) token() string {
 	return fmt.Sprintf("%d-%d-%d-%s", b.key.Replication, b.block, b.rows, b.key.Condition)
 }
 
-// parseBookmark gives a bookmark that is in no listing if the token is malformed.
-func parseBookmark(token string, experiment uint64) bookmark {
-	b := bookmark{key: store.Key{Experiment: experiment}}
+// parsePosition gives a position that is in no listing if the token is malformed.
+func parsePosition(token string, experiment uint64) position {
+	b := position{key: store.Key{Experiment: experiment}}
 	if _, err := fmt.Sscanf(token, "%d-%d-%d-%s", &b.key.Replication, &b.block, &b.rows, &b.key.Condition); err != nil {
-		return bookmark{}
+		return position{}
 	}
 	return b
 }
@@ -98,7 +98,7 @@ type page struct {
 }
 
 // add adds a replication's rows until the page is full.
-func (p *page) add(v store.View, r store.Replication, from bookmark) error {
+func (p *page) add(v store.View, r store.Replication, from position) error {
 	replaced := p.table == broodv1.Table_TABLE_POPULATION
 	if from.block > 0 && (r.Rows < from.rows || replaced && r.Rows != from.rows) {
 		return status.Errorf(codes.Aborted, "replication %d changed while its rows were listed; try again, or pause the experiment first", from.key.Replication)
@@ -109,7 +109,7 @@ func (p *page) add(v store.View, r store.Replication, from bookmark) error {
 			if replaced && before > 0 { // A population that can have one page to itself is never cut.
 				p.rows, n = p.rows[:before], 0
 			}
-			p.next = bookmark{r.Key, uint32(n), r.Rows}.token()
+			p.next = position{r.Key, uint32(n), r.Rows}.token()
 			return nil
 		}
 		rows, err := v.Block(r, p.table, n)

@@ -78,7 +78,7 @@ func (e *summary) report(v store.View) (*broodv1.ExperimentStatus, error) {
 
 func (e *summary) conditionStatus(v store.View, c condition, begun map[store.Key]store.Replication) (*broodv1.ConditionStatus, error) {
 	status := &broodv1.ConditionStatus{Label: c.label, Hash: c.hash, Total: uint64(c.length) * uint64(e.replications)}
-	var best, mean, worst, share, entropy average
+	var means latestMeans
 	for n := range e.replications {
 		r := begun[e.key(c, n)]
 		status.Done += uint64(r.Rows)
@@ -93,35 +93,25 @@ func (e *summary) conditionStatus(v store.View, c condition, begun map[store.Key
 		if err != nil {
 			return nil, err
 		}
-		if g := latest[0].GetGeneration(); g != nil {
-			best.add(g.GetBest())
-			mean.add(g.GetMean())
-			worst.add(g.GetWorst())
-		} else if m := matchIn(latest[0]); m != nil {
-			share.add(float64(m.GetScored()) / float64(m.GetScored()+m.GetConceded()))
-			entropy.add(m.GetEntropy())
-		}
+		e.kind.addLatest(&means, latest[0])
 	}
-	status.Best, status.Mean, status.Worst = best.value(), mean.value(), worst.value()
-	status.Share, status.Entropy = share.value(), entropy.value()
+	status.Best, status.Mean, status.Worst = means.best.value(), means.mean.value(), means.worst.value()
+	status.Share, status.Entropy = means.share.value(), means.entropy.value()
 	return status, nil
 }
 
-// A match is what a game and a census's team have in common.
-type match interface {
-	GetScored() uint32
-	GetConceded() uint32
-	GetEntropy() float64
+// latestMeans are the means over a condition's replications of their latest rows.
+type latestMeans struct{ best, mean, worst, share, entropy average }
+
+func (l *latestMeans) addGeneration(g *broodv1.Generation) {
+	l.best.add(g.GetBest())
+	l.mean.add(g.GetMean())
+	l.worst.add(g.GetWorst())
 }
 
-func matchIn(row *broodv1.Row) match {
-	switch value := row.GetValue().(type) {
-	case *broodv1.Row_Game:
-		return value.Game
-	case *broodv1.Row_Team:
-		return value.Team
-	}
-	return nil
+func (l *latestMeans) addMatch(m match) {
+	l.share.add(float64(m.GetScored()) / float64(m.GetScored()+m.GetConceded()))
+	l.entropy.add(m.GetEntropy())
 }
 
 // An average leaves out NaN: the fitness of a generation that failed throughout, and the share of a goalless game.

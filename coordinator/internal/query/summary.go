@@ -13,10 +13,11 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// An outline is what reading needs of a definition, which is slow to parse.
-type outline struct {
-	source       [sha256.Size]byte // of the definition
-	kind         experiment.Kind
+// A definition is what queries need of an experiment's stored definition. It is cached, because parsing is slow.
+type definition struct {
+	source       [sha256.Size]byte // of the stored text
+	kindName     experiment.Kind
+	kind         kind
 	replications int
 	conditions   []condition
 }
@@ -26,7 +27,7 @@ type condition struct {
 	length      int
 }
 
-func newOutline(record store.Experiment, earlier *outline) (*outline, error) {
+func parseDefinition(record store.Experiment, earlier *definition) (*definition, error) {
 	source := sha256.Sum256(record.Definition)
 	if earlier != nil && earlier.source == source {
 		return earlier, nil
@@ -35,18 +36,22 @@ func newOutline(record store.Experiment, earlier *outline) (*outline, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", record.Name, err)
 	}
-	o := &outline{source: source, kind: e.Kind(), replications: e.Replications}
-	for _, c := range e.Conditions {
-		o.conditions = append(o.conditions, condition{c.Label, c.Hash(), c.Length()})
+	k, ok := kinds[e.Kind()]
+	if !ok {
+		return nil, fmt.Errorf("%s: the table query.kinds has no entry for %s", record.Name, e.Kind())
 	}
-	return o, nil
+	d := &definition{source: source, kindName: e.Kind(), kind: k, replications: e.Replications}
+	for _, c := range e.Conditions {
+		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), c.Length()})
+	}
+	return d, nil
 }
 
 // A summary is one revision of an experiment. Keeping it means that a status is worked out once a commit,
 // however often it is asked for, and never again for an experiment at rest.
 type summary struct {
 	entry store.Entry
-	*outline
+	*definition
 	status      *broodv1.ExperimentStatus                  // without conditions
 	byCondition atomic.Pointer[[]*broodv1.ConditionStatus] // worked out when first needed
 }
@@ -54,19 +59,19 @@ type summary struct {
 func (s *Service) summary(v store.View, entry store.Entry) (*summary, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var earlier *outline
+	var earlier *definition
 	if kept := s.summaries[entry.ID]; kept != nil {
 		if kept.entry == entry {
 			return kept, nil
 		}
-		earlier = kept.outline
+		earlier = kept.definition
 	}
 	record, err := v.Experiment(entry)
 	if err != nil {
 		return nil, err
 	}
 	e := &summary{entry: entry}
-	if e.outline, err = newOutline(record, earlier); err != nil {
+	if e.definition, err = parseDefinition(record, earlier); err != nil {
 		return nil, err
 	}
 	begun, err := v.Replications(entry)
@@ -74,7 +79,7 @@ func (s *Service) summary(v store.View, entry store.Entry) (*summary, error) {
 		return nil, err
 	}
 	e.status = &broodv1.ExperimentStatus{
-		Name: record.Name, Kind: string(e.kind), State: record.State, Failure: record.Failure, Warnings: record.Warnings,
+		Name: record.Name, Kind: string(e.kindName), State: record.State, Failure: record.Failure, Warnings: record.Warnings,
 		Replications: uint32(e.replications), ModelVersion: uint32(record.ModelVersion),
 		SubmitTime: timestamp(record.Submitted), FinishTime: timestamp(record.Finished),
 	}

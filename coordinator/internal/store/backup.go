@@ -50,7 +50,7 @@ func loadVerified(path string, file *os.File) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found := s.inspect(); len(found.problems) > 0 {
+	if found := s.verify(); len(found.problems) > 0 {
 		s.Close()
 		return nil, explain(path, found.problems[0])
 	}

@@ -21,7 +21,7 @@ func (w busyWriter) Write(p []byte) (int, error) {
 func TestABackupOfABusyStoreGoesOnElsewhere(t *testing.T) {
 	s := open(t, t.TempDir(), Serve)
 	fill(t, s)
-	want := pictureOf(t, s)
+	want := contentsOf(t, s)
 	var copied bytes.Buffer
 	must(t, s.Backup(busyWriter{&copied, func() {
 		must(t, s.Commit(Change{Deleted: []uint64{1}}))
@@ -36,7 +36,7 @@ func TestABackupOfABusyStoreGoesOnElsewhere(t *testing.T) {
 	must(t, err)
 	same(t, true, restored)
 	moved := open(t, dir, Serve)
-	same(t, want, pictureOf(t, moved))
+	same(t, want, contentsOf(t, moved))
 	change := Change{Updates: []Update{generation(replicationKey(1, 0), 12, 6, 120)}}
 	must(t, moved.Commit(change))
 	must(t, moved.Close())
@@ -45,7 +45,7 @@ func TestABackupOfABusyStoreGoesOnElsewhere(t *testing.T) {
 	must(t, err)
 	same(t, false, restored)
 	want.apply(change)
-	same(t, want, pictureOf(t, open(t, dir, Read)))
+	same(t, want, contentsOf(t, open(t, dir, Read)))
 }
 
 func TestADamagedBackupLeavesNoStore(t *testing.T) {

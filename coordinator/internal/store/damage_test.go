@@ -36,11 +36,11 @@ func fill(t *testing.T, s *Store) {
 }
 
 // sample returns the file of a filled store, and what it holds.
-func sample(t *testing.T) ([]byte, picture) {
+func sample(t *testing.T) ([]byte, contentsCopy) {
 	t.Helper()
 	s := open(t, t.TempDir(), Serve)
 	fill(t, s)
-	p := pictureOf(t, s)
+	p := contentsOf(t, s)
 	must(t, s.Close())
 	file, err := os.ReadFile(s.path)
 	must(t, err)
@@ -131,7 +131,7 @@ func TestFlippedBytes(t *testing.T) {
 }
 
 // use reads all of a store and, if it may, writes to it.
-func use(dir string, mode Mode, want picture) error {
+func use(dir string, mode Mode, want contentsCopy) error {
 	s, err := Open(dir, mode)
 	if err != nil {
 		return err
@@ -297,7 +297,7 @@ func TestACommitToAFullDiskCanBeRetried(t *testing.T) {
 	s := open(t, t.TempDir(), Serve)
 	s.db.NoGrowSync = false
 	fill(t, s)
-	want := pictureOf(t, s)
+	want := contentsOf(t, s)
 	change := Change{Updates: []Update{generation(replicationKey(1, 0), 12, 2000, 640)}}
 
 	var limit syscall.Rlimit
@@ -312,10 +312,10 @@ func TestACommitToAFullDiskCanBeRetried(t *testing.T) {
 		}
 	}
 	sound(t, s)
-	same(t, want, pictureOf(t, s))
+	same(t, want, contentsOf(t, s))
 
 	must(t, s.Commit(change))
 	want.apply(change)
 	sound(t, s)
-	same(t, want, pictureOf(t, s))
+	same(t, want, contentsOf(t, s))
 }

@@ -18,7 +18,7 @@ var (
 
 const remedy = "put a backup in its place, or move it away and run the experiments again, which gives the same results"
 
-// A damage says what is wrong with the file. It leaves the package through explain.
+// A damage says what is wrong with the file. Callers see it as explain wraps it.
 type damage string
 
 func (d damage) Error() string { return string(d) }

@@ -31,28 +31,28 @@ var (
 	contentsKey = []byte("contents")
 )
 
-// A series is one of a replication's lists. It is stored in a bucket of its own, as records numbered from 0.
-type series int
+// A list is one of the sequences of records that a replication has, numbered from 0. Each list has a bucket of its own.
+type list int
 
 const (
-	history series = iota
+	history list = iota
 	evaluations
 	population
 	tests
 	state
 	saved
-	seriesCount
+	listCount
 )
 
-var seriesBuckets = [seriesCount]bucket{"history", "evaluations", "population", "tests", "state", "saved"}
+var listBuckets = [listCount]bucket{"history", "evaluations", "population", "tests", "state", "saved"}
 
 var (
 	// ownedBuckets hold the records whose keys begin with an experiment's ID.
-	ownedBuckets = append([]bucket{experimentsBucket, definitionsBucket, replicationsBucket}, seriesBuckets[:]...)
+	ownedBuckets = append([]bucket{experimentsBucket, definitionsBucket, replicationsBucket}, listBuckets[:]...)
 	allBuckets   = append([]bucket{metaBucket, machinesBucket}, ownedBuckets...)
 )
 
-// The contents count what the other buckets hold, so that a lost record is missed.
+// The contents count what the other buckets hold, so that the loss of a record is noticed.
 type contents struct {
 	Experiments []Entry `json:"experiments"` // by ID
 	Machines    int     `json:"machines"`
@@ -94,11 +94,11 @@ func parseKey(b []byte) Key {
 	return Key{order.Uint64(b), string(b[8 : len(b)-5]), int(order.Uint32(b[len(b)-4:]))}
 }
 
-// A Replication is a replication's own record: its progress, and the length of each of its series.
+// A Replication is a replication's own record: its progress, and the length of each of its lists.
 type Replication struct {
 	Key Key
 	Progress
-	records [seriesCount]int
+	records [listCount]int
 }
 
 func (r Replication) marshal() []byte {
@@ -126,7 +126,7 @@ const checksumSize = 4
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// checksum covers a record's place as well as its value, so that it holds nowhere else.
+// checksum covers a record's place as well as its value, so that a misplaced record fails it.
 func checksum(b bucket, key, value []byte) uint32 {
 	place := append(make([]byte, 0, 1+len(b)+2+len(key)), byte(len(b)))
 	place = order.AppendUint16(append(place, b...), uint16(len(key)))
@@ -141,8 +141,8 @@ type View struct {
 
 func (v View) bucket(b bucket) *bolt.Bucket { return v.tx.Bucket([]byte(b)) }
 
-// unseal returns the value in a record, if its checksum holds.
-func (v View) unseal(b bucket, key, record []byte) ([]byte, error) {
+// checkedValue returns the value in a record, if its checksum holds.
+func (v View) checkedValue(b bucket, key, record []byte) ([]byte, error) {
 	size := len(record) - checksumSize
 	if size < 0 || int64(size) > v.tx.Size() || len(key) > bolt.MaxKeySize ||
 		order.Uint32(record[size:]) != checksum(b, key, record[:size]) {
@@ -157,7 +157,7 @@ func (v View) get(b bucket, key []byte) ([]byte, error) {
 	if record == nil {
 		return nil, missing(b)
 	}
-	return v.unseal(b, key, record)
+	return v.checkedValue(b, key, record)
 }
 
 func missing(b bucket) error { return damagef("a record in %q is missing", b) }

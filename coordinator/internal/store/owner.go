@@ -24,9 +24,9 @@ const (
 	clockSkew = 5 * time.Minute
 	// handover is how long a starting coordinator waits for one that may be stopping.
 	handover = 2 * time.Second
-	// commandPatience is how long anyone waits for a command to finish with the store.
-	commandPatience = 20 * time.Second
-	pollEvery       = 10 * time.Millisecond
+	// commandTimeout is how long anyone waits for a command to finish with the store.
+	commandTimeout = 20 * time.Second
+	pollEvery      = 10 * time.Millisecond
 )
 
 // An Owner is the coordinator that serves a folder.
@@ -38,29 +38,29 @@ type Owner struct {
 	Since     time.Time `json:"since"`
 }
 
-func (o Owner) holds(dir string) error {
+func (o Owner) lockedError(dir string) error {
 	return fmt.Errorf("%s is %w by the coordinator at %s (process %d on %s, since %s); use that one, stop it, or choose another --data",
 		dir, ErrLocked, o.Address, o.PID, o.Host, o.Since.Local().Format(time.DateTime))
 }
 
-// A sighting is one look at the owner file. It is zero if there is none.
-type sighting struct {
+// An ownerState is what the owner file shows at one moment. It is zero if there is no such file.
+type ownerState struct {
 	Owner
 	locked    bool
 	foreign   bool
 	refreshed time.Time
 }
 
-func sight(dir string) sighting {
+func readOwner(dir string) ownerState {
 	file, err := os.Open(filepath.Join(dir, ownerFile))
 	if err != nil {
-		return sighting{}
+		return ownerState{}
 	}
 	defer file.Close()
-	var s sighting
+	var s ownerState
 	info, err := file.Stat()
 	if err != nil || json.NewDecoder(file).Decode(&s.Owner) != nil {
-		return sighting{}
+		return ownerState{}
 	}
 	s.locked = errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
 	s.foreign, s.refreshed = s.Host != hostname(), info.ModTime()
@@ -73,33 +73,33 @@ func hostname() string {
 }
 
 // freshWithin says whether an owner on another host gave a sign of life at most d from now.
-func (s sighting) freshWithin(d time.Duration) bool {
+func (s ownerState) freshWithin(d time.Duration) bool {
 	return s.foreign && time.Since(s.refreshed).Abs() < d
 }
 
 // CurrentOwner returns the last coordinator to claim a folder, and whether it still runs. One on this host is
 // known to be dead at once, and one on another host after some seconds.
 func CurrentOwner(dir string) (o Owner, alive bool) {
-	s := sight(dir)
+	s := readOwner(dir)
 	return s.Owner, s.locked || s.freshWithin(staleAfter)
 }
 
-// awaitVacancy fails if a coordinator runs in a folder. Whoever will write does not trust another host's clock,
-// and watches whether the owner file changes.
-func awaitVacancy(dir string, mode Mode) error {
+// waitForOwner fails if a coordinator runs in a folder. Before writing, it does not trust another host's clock,
+// but watches whether the owner file changes.
+func waitForOwner(dir string, mode Mode) error {
 	if o, alive := CurrentOwner(dir); alive && mode != Serve {
-		return o.holds(dir)
+		return o.lockedError(dir)
 	}
 	if mode == Read {
 		return nil
 	}
-	first, start := sight(dir), time.Now()
-	for now := first; ; now = sight(dir) {
+	first, start := readOwner(dir), time.Now()
+	for now := first; ; now = readOwner(dir) {
 		waited := time.Since(start)
 		switch {
 		case now.locked || now.foreign && !now.refreshed.Equal(first.refreshed):
 			if waited >= handover {
-				return now.holds(dir)
+				return now.lockedError(dir)
 			}
 		case !now.freshWithin(clockSkew) || waited >= staleAfter:
 			return nil
@@ -114,7 +114,7 @@ func lock(dir string, file *os.File, mode Mode) error {
 	if mode == Read {
 		how = unix.LOCK_SH
 	}
-	for start := time.Now(); time.Since(start) < commandPatience; time.Sleep(pollEvery) {
+	for start := time.Now(); time.Since(start) < commandTimeout; time.Sleep(pollEvery) {
 		err := unix.Flock(int(file.Fd()), how|unix.LOCK_NB)
 		if !errors.Is(err, unix.EWOULDBLOCK) {
 			if err != nil {
@@ -122,11 +122,11 @@ func lock(dir string, file *os.File, mode Mode) error {
 			}
 			return nil
 		}
-		if s := sight(dir); s.locked {
-			return s.holds(dir)
+		if s := readOwner(dir); s.locked {
+			return s.lockedError(dir)
 		}
 	}
-	return fmt.Errorf("%s is still %w by another process after %v; try again when that has finished", file.Name(), ErrLocked, commandPatience)
+	return fmt.Errorf("%s is still %w by another process after %v; try again when that has finished", file.Name(), ErrLocked, commandTimeout)
 }
 
 // Claim records who serves the folder, and keeps the record fresh until Close. An empty Host stands for this one.
@@ -170,7 +170,7 @@ func (s *Store) refresh(path string, file *os.File, stop <-chan struct{}) {
 		case now := <-ticks:
 			if displaced(path, file) {
 				dir := filepath.Dir(path)
-				err := sight(dir).holds(dir)
+				err := readOwner(dir).lockedError(dir)
 				s.broken.Store(&err)
 				return
 			}

@@ -53,7 +53,7 @@ func TestASecondCoordinatorIsToldOfTheFirst(t *testing.T) {
 		same(t, []any{owner, true}, []any{got, alive})
 
 		time.Sleep(time.Minute)
-		if age := time.Since(sight(dir).refreshed); age > refreshEvery {
+		if age := time.Since(readOwner(dir).refreshed); age > refreshEvery {
 			t.Errorf("the claim is %v old", age)
 		}
 		must(t, first.Close())
@@ -115,6 +115,6 @@ func TestADisplacedCoordinatorStopsWriting(t *testing.T) {
 		time.Sleep(2 * refreshEvery)
 		isLocked(t, s.Commit(Change{}), "on far")
 		must(t, s.Close())
-		same(t, "far", sight(dir).Host)
+		same(t, "far", readOwner(dir).Host)
 	})
 }

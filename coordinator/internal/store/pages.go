@@ -125,8 +125,8 @@ func (p page) elements(list []element) ([]element, bool) {
 	return list, true
 }
 
-// A survey walks the pages of one commit, and sees that none has two uses.
-type survey struct {
+// A pageChecker walks the pages of one commit, and sees that none has two uses.
+type pageChecker struct {
 	data []byte
 	used []bool
 	// thorough includes the leaves that hold records, nearly all of the file. A reader can do without:
@@ -141,7 +141,7 @@ func checkPages(file *os.File, m meta, thorough bool) error {
 		return fmt.Errorf("mapping %s: %w", file.Name(), err)
 	}
 	defer unix.Munmap(data) //nolint:errcheck // It fails only on an address that was never mapped.
-	s := survey{data: data, used: make([]bool, m.pages), thorough: thorough}
+	s := pageChecker{data: data, used: make([]bool, m.pages), thorough: thorough}
 	return guard(func() error {
 		if err := s.freelist(m.freelist); err != nil {
 			return err
@@ -158,7 +158,7 @@ func checkPages(file *os.File, m meta, thorough bool) error {
 	})
 }
 
-func (s *survey) claim(id uint64) error {
+func (s *pageChecker) claim(id uint64) error {
 	if id < 2 || id >= uint64(len(s.used)) || s.used[id] {
 		return damagef("a pointer to page %d is wrong", id)
 	}
@@ -167,7 +167,7 @@ func (s *survey) claim(id uint64) error {
 }
 
 // page claims a page, with those that it overflows into.
-func (s *survey) page(id uint64) (page, error) {
+func (s *pageChecker) page(id uint64) (page, error) {
 	if err := s.claim(id); err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (s *survey) page(id uint64) (page, error) {
 
 func alteredPage(id uint64) error { return damagef("page %d is altered", id) }
 
-func (s *survey) freelist(id uint64) error {
+func (s *pageChecker) freelist(id uint64) error {
 	p, err := s.page(id)
 	if err != nil {
 		return err
@@ -217,7 +217,7 @@ func (b span) holds(list []element) bool {
 }
 
 // tree checks the pages from id down. The top tree holds the buckets, and the others hold records.
-func (s *survey) tree(id uint64, bounds span, top bool) error {
+func (s *pageChecker) tree(id uint64, bounds span, top bool) error {
 	p, err := s.page(id)
 	if err != nil {
 		return err
@@ -243,7 +243,7 @@ func (s *survey) tree(id uint64, bounds span, top bool) error {
 	return nil
 }
 
-func (s *survey) children(list []element, limit []byte, top bool) error {
+func (s *pageChecker) children(list []element, limit []byte, top bool) error {
 	leaves := false // all leaves lie at one depth, so the first child speaks for the others
 	for i, e := range list {
 		if leaves && !top && !s.thorough {
@@ -265,7 +265,7 @@ func (s *survey) children(list []element, limit []byte, top bool) error {
 }
 
 // bucket checks a bucket's tree or, if it is small, the one leaf that follows its header.
-func (s *survey) bucket(e element) error {
+func (s *pageChecker) bucket(e element) error {
 	if root := native.Uint64(e.value); root != 0 {
 		return s.tree(root, span{}, false)
 	}

@@ -54,11 +54,11 @@ func (s *Store) Checkpoint(key Key) (checkpoint []byte, outputs []Output, err er
 		if err != nil {
 			return err
 		}
-		pieces, err := v.series(r, state)
+		pieces, err := v.list(r, state)
 		if err != nil {
 			return err
 		}
-		blocks, err := v.series(r, saved)
+		blocks, err := v.list(r, saved)
 		checkpoint = append(checkpoint, slices.Concat(pieces...)...)
 		for _, block := range blocks {
 			for _, item := range items(block) {
@@ -145,7 +145,7 @@ func (v View) Replications(entry Entry) (map[Key]Replication, error) {
 	prefix := numberKey(entry.ID)
 	cursor := v.bucket(replicationsBucket).Cursor()
 	for k, record := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, record = cursor.Next() {
-		value, err := v.unseal(replicationsBucket, k, record)
+		value, err := v.checkedValue(replicationsBucket, k, record)
 		if err != nil {
 			return nil, err
 		}
@@ -161,26 +161,26 @@ func (v View) Replications(entry Entry) (map[Key]Replication, error) {
 // replication reads one replication. One that has not begun is empty.
 func (v View) replication(key Key) (r Replication, begun bool, err error) {
 	if record := v.bucket(replicationsBucket).Get(key.bytes()); record != nil {
-		value, err := v.unseal(replicationsBucket, key.bytes(), record)
+		value, err := v.checkedValue(replicationsBucket, key.bytes(), record)
 		if err != nil {
 			return r, false, err
 		}
 		return parseReplication(key, value), true, nil
 	}
-	for _, s := range []series{history, saved} {
-		if v.bucket(seriesBuckets[s]).Get(key.record(0)) != nil {
+	for _, s := range []list{history, saved} {
+		if v.bucket(listBuckets[s]).Get(key.record(0)) != nil {
 			return r, false, missing(replicationsBucket)
 		}
 	}
 	return Replication{Key: key}, false, nil
 }
 
-// series returns all the values of a series, which die with the transaction.
-func (v View) series(r Replication, s series) ([][]byte, error) {
+// list returns all the values of a list, which die with the transaction.
+func (v View) list(r Replication, s list) ([][]byte, error) {
 	values := make([][]byte, r.records[s])
 	for n := range values {
 		var err error
-		if values[n], err = v.get(seriesBuckets[s], r.Key.record(n)); err != nil {
+		if values[n], err = v.get(listBuckets[s], r.Key.record(n)); err != nil {
 			return nil, err
 		}
 	}
@@ -197,7 +197,7 @@ func items(block []byte) [][]byte {
 	return list
 }
 
-var tableSeries = map[broodv1.Table]series{
+var tableLists = map[broodv1.Table]list{
 	broodv1.Table_TABLE_HISTORY:     history,
 	broodv1.Table_TABLE_POPULATION:  population,
 	broodv1.Table_TABLE_EVALUATIONS: evaluations,
@@ -206,7 +206,7 @@ var tableSeries = map[broodv1.Table]series{
 
 // Blocks counts the blocks that hold the replication's rows of a table. In the history, each row is a block.
 func (r Replication) Blocks(table broodv1.Table) int {
-	s, ok := tableSeries[table]
+	s, ok := tableLists[table]
 	if !ok {
 		return 0
 	}
@@ -215,8 +215,8 @@ func (r Replication) Blocks(table broodv1.Table) int {
 
 // Block reads the rows in one block of a table, with their condition and replication set.
 func (v View) Block(r Replication, table broodv1.Table, n int) ([]*broodv1.Row, error) {
-	s := tableSeries[table]
-	block, err := v.get(seriesBuckets[s], r.Key.record(n))
+	s := tableLists[table]
+	block, err := v.get(listBuckets[s], r.Key.record(n))
 	if err != nil {
 		return nil, err
 	}

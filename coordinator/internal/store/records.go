@@ -58,7 +58,7 @@ type Progress struct {
 type Machine struct {
 	Number int    `json:"number"` // from 0, without gaps
 	Name   string `json:"name"`
-	// Fault says why the machine is shut out. It is empty for a sound one.
+	// Fault says why the machine is closeFile out. It is empty for a sound one.
 	Fault string `json:"fault"`
 }
 

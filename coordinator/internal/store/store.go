@@ -55,7 +55,7 @@ var _ Ledger = (*Store)(nil)
 
 // Open opens the store in a data folder, and waits a while if a command is using it.
 func Open(dir string, mode Mode) (*Store, error) {
-	if err := awaitVacancy(dir, mode); err != nil {
+	if err := waitForOwner(dir, mode); err != nil {
 		return nil, err
 	}
 	if mode == Serve {
@@ -107,7 +107,7 @@ func load(path string, file *os.File, mode Mode) (*Store, error) {
 		s.db.Close()
 		return nil, err
 	}
-	s.close = sync.OnceValue(s.shut)
+	s.close = sync.OnceValue(s.closeFile)
 	return s, nil
 }
 
@@ -177,7 +177,7 @@ func (s *Store) update(f func(writer) error) error {
 	if err := guard(func() error { return f(writer{View{tx}}) }); err != nil {
 		return errors.Join(explain(s.path, err), tx.Rollback())
 	}
-	if err := s.critical(tx.Commit); err != nil {
+	if err := s.guardOrBreak(tx.Commit); err != nil {
 		if errors.As(err, new(damage)) {
 			return explain(s.path, err)
 		}
@@ -203,7 +203,7 @@ func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = s.critical(func() error {
+	err = s.guardOrBreak(func() error {
 		if info.Size() < length {
 			return damagef("it is cut short at %d of %d bytes", info.Size(), length)
 		}
@@ -215,8 +215,8 @@ func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
 	return tx, err
 }
 
-// critical is guard for a step after whose damage the store cannot be used again.
-func (s *Store) critical(f func() error) error {
+// guardOrBreak runs f under guard. If f meets damage, the store refuses all further use.
+func (s *Store) guardOrBreak(f func() error) error {
 	err := guard(f)
 	if errors.As(err, new(damage)) {
 		s.broken.Store(&err)
@@ -230,7 +230,7 @@ func (s *Store) Size() int64 { return s.length.Load() }
 // Close waits for calls in progress, and gives up the store and any claim.
 func (s *Store) Close() error { return s.close() }
 
-func (s *Store) shut() error {
+func (s *Store) closeFile() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	s.release()
@@ -241,7 +241,7 @@ func (s *Store) shut() error {
 	return errors.Join(s.trim(), s.db.Close())
 }
 
-// trim gives back the room that bbolt took in advance, so that every byte lost from a closed store is missed.
+// trim gives back the room that bbolt took in advance, so that any byte cut from a closed store is noticed.
 func (s *Store) trim() error {
 	info, err := s.file.Stat()
 	if err != nil || s.db.IsReadOnly() {

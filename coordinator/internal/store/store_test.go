@@ -81,14 +81,14 @@ func testRow(key Key, g uint32, changes string, fitness float64) *broodv1.Row {
 		Value: &broodv1.Row_Test{Test: &broodv1.Test{Generation: g, Changes: changes, Fitness: fitness}}}
 }
 
-// A picture is all that can be read from a store. Its apply method is the naive twin of Commit.
-type picture struct {
+// A contentsCopy is all that can be read from a store. Its apply method is a naive Commit, to check the real one against.
+type contentsCopy struct {
 	Experiments  []Experiment
 	Machines     []Machine
-	Replications map[Key]kept
+	Replications map[Key]storedReplication
 }
 
-type kept struct {
+type storedReplication struct {
 	Progress Progress
 	State    []byte
 	Saved    []Output
@@ -110,7 +110,7 @@ func describeAll(individuals []*broodv1.Individual) (rows []string) {
 	return rows
 }
 
-func (p *picture) apply(c Change) {
+func (p *contentsCopy) apply(c Change) {
 	for _, id := range c.Deleted {
 		p.Experiments = slices.DeleteFunc(p.Experiments, func(e Experiment) bool { return e.ID == id })
 		for key := range p.Replications {
@@ -124,7 +124,7 @@ func (p *picture) apply(c Change) {
 	for _, u := range c.Updates {
 		k := p.Replications[u.Key]
 		if u.Reset {
-			k = kept{}
+			k = storedReplication{}
 		}
 		for _, row := range u.Rows {
 			k.Tables[broodv1.Table_TABLE_HISTORY] = append(k.Tables[broodv1.Table_TABLE_HISTORY], describe(row))
@@ -136,8 +136,8 @@ func (p *picture) apply(c Change) {
 	}
 }
 
-func readAll(s *Store) (p picture, err error) {
-	p.Replications = map[Key]kept{}
+func readAll(s *Store) (p contentsCopy, err error) {
+	p.Replications = map[Key]storedReplication{}
 	if p.Experiments, err = s.Experiments(); err != nil {
 		return p, err
 	}
@@ -147,11 +147,11 @@ func readAll(s *Store) (p picture, err error) {
 			return p, err
 		}
 		for key := range progress {
-			k := kept{Progress: progress[key]}
+			k := storedReplication{Progress: progress[key]}
 			if k.State, k.Saved, err = s.Checkpoint(key); err != nil {
 				return p, err
 			}
-			for table := range tableSeries {
+			for table := range tableLists {
 				if k.Tables[table], err = readTable(s, key, table); err != nil {
 					return p, err
 				}
@@ -178,7 +178,7 @@ func readTable(s *Store, key Key, table broodv1.Table) (rows []string, err error
 	return rows, err
 }
 
-func pictureOf(tb testing.TB, s *Store) picture {
+func contentsOf(tb testing.TB, s *Store) contentsCopy {
 	tb.Helper()
 	p, err := readAll(s)
 	must(tb, err)
@@ -189,7 +189,7 @@ func TestRandomChangesMatchANaiveStore(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, Serve)
 	random := rand.New(rand.NewPCG(1, 1))
-	want := picture{Replications: map[Key]kept{}}
+	want := contentsCopy{Replications: map[Key]storedReplication{}}
 	for step := range 150 {
 		var change Change
 		add := func(part Change) {
@@ -221,7 +221,7 @@ func TestRandomChangesMatchANaiveStore(t *testing.T) {
 		sound(t, s)
 	}
 	must(t, s.Close())
-	same(t, want, pictureOf(t, open(t, dir, Read)))
+	same(t, want, contentsOf(t, open(t, dir, Read)))
 }
 
 func TestCommitIsAllOrNothing(t *testing.T) {
@@ -230,7 +230,7 @@ func TestCommitIsAllOrNothing(t *testing.T) {
 	if err := s.Commit(Change{Experiments: []Experiment{experiment(1)}, Updates: []Update{skipped}}); err == nil {
 		t.Fatal("a history with a gap was accepted")
 	}
-	same(t, 0, len(pictureOf(t, s).Experiments))
+	same(t, 0, len(contentsOf(t, s).Experiments))
 }
 
 func TestCommitLeavesTheChangeAlone(t *testing.T) {
@@ -256,7 +256,7 @@ func TestTestsReplaceTheirLikes(t *testing.T) {
 	same(t, []string{describe(testRow(key, 0, "dark", 4)), describe(testRow(key, 1, "", 2)), describe(testRow(key, 1, "dark", 3))}, got)
 
 	must(t, s.Commit(Change{Updates: []Update{{Key: key, Reset: true}}}))
-	same(t, kept{}, pictureOf(t, s).Replications[key])
+	same(t, storedReplication{}, contentsOf(t, s).Replications[key])
 	sound(t, s)
 }
 

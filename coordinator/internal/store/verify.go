@@ -9,7 +9,7 @@ import (
 // Verify checks both meta pages, the structure of all other pages, and every record. It counts the records,
 // and lists what is wrong; the last problem ends with the remedy.
 func (s *Store) Verify() (records uint64, problems []string) {
-	found := s.inspect()
+	found := s.verify()
 	const mostProblems = 20
 	for i, err := range found.problems[:min(len(found.problems), mostProblems)] {
 		if i == min(len(found.problems), mostProblems)-1 {
@@ -30,15 +30,15 @@ func VerifyFile(dir string) (records uint64, problems []string) {
 	return s.Verify()
 }
 
-// An inspection follows the contents down to every record that they imply.
-type inspection struct {
+// A verification follows the contents down to every record that they imply.
+type verification struct {
 	View
 	records  uint64
 	problems []error
 }
 
-func (s *Store) inspect() *inspection {
-	found := new(inspection)
+func (s *Store) verify() *verification {
+	found := new(verification)
 	// No commit may come between reading the meta pages and beginning the view, which then keeps their pages still.
 	s.writing.Lock()
 	m, err := readMeta(s.file)
@@ -59,51 +59,51 @@ func (s *Store) inspect() *inspection {
 	return found
 }
 
-func (in *inspection) all() error {
-	entries, err := in.Entries()
+func (v *verification) all() error {
+	entries, err := v.Entries()
 	if err != nil {
 		return err
 	}
-	machines, err := in.Machines()
-	in.note("the machines", err)
-	in.records = uint64(2 + len(machines)) // with the format and the contents
+	machines, err := v.Machines()
+	v.note("the machines", err)
+	v.records = uint64(2 + len(machines)) // with the format and the contents
 	for _, entry := range entries {
-		in.experiment(entry)
+		v.experiment(entry)
 	}
 	var held uint64
 	for _, b := range allBuckets {
-		held += uint64(in.bucket(b).Stats().KeyN)
+		held += uint64(v.bucket(b).Stats().KeyN)
 	}
-	if len(in.problems) == 0 && held != in.records {
-		return damagef("it holds %d records, and should hold %d", held, in.records)
+	if len(v.problems) == 0 && held != v.records {
+		return damagef("it holds %d records, and should hold %d", held, v.records)
 	}
 	return nil
 }
 
-func (in *inspection) experiment(entry Entry) {
+func (v *verification) experiment(entry Entry) {
 	subject := fmt.Sprintf("experiment %q", entry.Name)
-	_, err := in.Experiment(entry)
-	in.note(subject, err)
-	replications, err := in.Replications(entry)
-	in.note(subject, err)
-	in.records += uint64(2 + len(replications)) // with its own record and its definition
+	_, err := v.Experiment(entry)
+	v.note(subject, err)
+	replications, err := v.Replications(entry)
+	v.note(subject, err)
+	v.records += uint64(2 + len(replications)) // with its own record and its definition
 	var problems []string
 	for key, r := range replications {
-		for s := range seriesCount {
-			in.records += uint64(r.records[s])
-			if _, err := in.series(r, s); err != nil {
+		for s := range listCount {
+			v.records += uint64(r.records[s])
+			if _, err := v.list(r, s); err != nil {
 				problems = append(problems, fmt.Sprintf("condition %.12s, replication %d: %v", key.Condition, key.Replication, err))
 			}
 		}
 	}
 	slices.Sort(problems)
 	for _, problem := range problems {
-		in.note(subject, errors.New(problem))
+		v.note(subject, errors.New(problem))
 	}
 }
 
-func (in *inspection) note(subject string, err error) {
+func (v *verification) note(subject string, err error) {
 	if err != nil {
-		in.problems = append(in.problems, damagef("%s: %v", subject, err))
+		v.problems = append(v.problems, damagef("%s: %v", subject, err))
 	}
 }

@@ -12,7 +12,7 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// blockSize is about the most that one record of a series holds. bbolt rewrites a record's neighbours with it,
+// blockSize is about the most that one record of a list holds. bbolt rewrites a record's neighbours with it,
 // and needs adjacent free pages for them all, so large values would cost time and waste the file.
 const blockSize = 32 << 10
 
@@ -101,13 +101,13 @@ func (w writer) applyUpdates(c *contents, updates []Update) error {
 }
 
 func (w writer) apply(r *Replication, u Update) error {
-	var dropped []series
+	var dropped []list
 	if u.Reset {
-		dropped = []series{history, evaluations, population, tests, state, saved}
+		dropped = []list{history, evaluations, population, tests, state, saved}
 	} else if len(u.Rows) > 0 {
-		dropped = []series{population, state, saved}
+		dropped = []list{population, state, saved}
 	}
-	var added [seriesCount][][]byte
+	var added [listCount][][]byte
 	var err error
 	for i := range u.Rows {
 		if added[history], err = appendBlocks(added[history], u.Rows[i:i+1]); err != nil {
@@ -125,7 +125,7 @@ func (w writer) apply(r *Replication, u Update) error {
 	}
 	added[saved] = outputBlocks(u.Saved)
 
-	for s := range seriesCount {
+	for s := range listCount {
 		from := r.records[s]
 		if slices.Contains(dropped, s) {
 			from = 0
@@ -142,16 +142,16 @@ func (w writer) apply(r *Replication, u Update) error {
 	return w.put(replicationsBucket, r.Key.bytes(), r.marshal())
 }
 
-// splice makes values the records of a series from the number from on.
-func (w writer) splice(r *Replication, s series, from int, values [][]byte) error {
+// splice makes values the records of a list from the number from on.
+func (w writer) splice(r *Replication, s list, from int, values [][]byte) error {
 	for i, value := range values {
-		if err := w.put(seriesBuckets[s], r.Key.record(from+i), value); err != nil {
+		if err := w.put(listBuckets[s], r.Key.record(from+i), value); err != nil {
 			return err
 		}
 	}
 	end := from + len(values)
 	for n := end; n < r.records[s]; n++ {
-		if err := w.bucket(seriesBuckets[s]).Delete(r.Key.record(n)); err != nil {
+		if err := w.bucket(listBuckets[s]).Delete(r.Key.record(n)); err != nil {
 			return err
 		}
 	}

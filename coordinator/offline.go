@@ -23,24 +23,24 @@ import (
 )
 
 const (
-	// hold is how long a store stays open for further reading, since opening checks every page.
-	hold = 500 * time.Millisecond
-	// gap is long enough for a starting coordinator, which polls, to take the store between two holds.
-	gap = 25 * time.Millisecond
+	// keepOpen is how long a store stays open for further reading, since opening checks every page.
+	keepOpen = 500 * time.Millisecond
+	// keepClosed is how long it then stays closed, so that a starting coordinator, which polls, can take it.
+	keepClosed = 25 * time.Millisecond
 )
 
-// unserved answers control calls from a folder in which no coordinator runs, one at a time.
-type unserved struct {
+// An offlineServer answers control calls from a folder in which no coordinator runs, one at a time.
+type offlineServer struct {
 	dir string
 
 	mu sync.Mutex
-	// reading is open until its timer ends.
+	// reading is the store while it is open for reading. The timer closes it.
 	reading *store.Store
 	queries *query.Service
 	timer   *time.Timer
 }
 
-func (u *unserved) invoke(ctx context.Context, method string, request, reply any) error {
+func (o *offlineServer) invoke(ctx context.Context, method string, request, reply any) error {
 	methods := broodv1.ControlService_ServiceDesc.Methods
 	at := slices.IndexFunc(methods, func(m grpc.MethodDesc) bool { return m.MethodName == path.Base(method) })
 	if at < 0 {
@@ -54,16 +54,16 @@ func (u *unserved) invoke(ctx context.Context, method string, request, reply any
 		return copyMessage(reply, response)
 	}
 	switch request.(type) {
-	case *broodv1.VerifyRequest: // It has more to say about a store that will not open.
-		if err := u.read(serve); status.Code(err) != codes.DataLoss {
+	case *broodv1.VerifyRequest: // A store that will not open is a finding to report, not an error.
+		if err := o.read(serve); status.Code(err) != codes.DataLoss {
 			return err
 		}
-		records, problems := store.VerifyFile(u.dir)
+		records, problems := store.VerifyFile(o.dir)
 		return copyMessage(reply, &broodv1.VerifyResponse{Records: records, Problems: problems})
 	case *broodv1.PauseRequest, *broodv1.ResumeRequest, *broodv1.CancelRequest, *broodv1.DeleteRequest, *broodv1.PutTestsRequest:
-		return u.write(serve)
+		return o.write(serve)
 	}
-	return u.read(serve)
+	return o.read(serve)
 }
 
 func copyMessage(to, from any) error {
@@ -72,31 +72,31 @@ func copyMessage(to, from any) error {
 	return nil
 }
 
-func (u *unserved) read(serve func(*control) error) error {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.reading == nil {
-		st, err := store.Open(u.dir, store.Read)
+func (o *offlineServer) read(serve func(*control) error) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.reading == nil {
+		st, err := store.Open(o.dir, store.Read)
 		if err != nil {
 			return query.Status(err)
 		}
-		u.reading, u.queries = st, query.New(st)
-		u.timer = time.AfterFunc(hold, func() {
-			u.mu.Lock()
-			defer u.mu.Unlock()
-			u.shut()
-			time.Sleep(gap)
+		o.reading, o.queries = st, query.New(st)
+		o.timer = time.AfterFunc(keepOpen, func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.closeStore()
+			time.Sleep(keepClosed)
 		})
 	}
-	return serve(&control{Service: u.queries})
+	return serve(&control{Service: o.queries})
 }
 
 // write runs a scheduler without workers, so that a change obeys the rules of a running coordinator.
-func (u *unserved) write(serve func(*control) error) error {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.shut()
-	st, err := store.Open(u.dir, store.Write)
+func (o *offlineServer) write(serve func(*control) error) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closeStore()
+	st, err := store.Open(o.dir, store.Write)
 	if err != nil {
 		return query.Status(err)
 	}
@@ -109,26 +109,26 @@ func (u *unserved) write(serve func(*control) error) error {
 	return serve(&control{Service: query.New(st), engine: e})
 }
 
-func (u *unserved) letGo() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.shut()
+func (o *offlineServer) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closeStore()
 }
 
-func (u *unserved) shut() {
-	if u.reading != nil {
-		u.timer.Stop()
-		u.reading.Close()
-		u.reading, u.queries = nil, nil
+func (o *offlineServer) closeStore() {
+	if o.reading != nil {
+		o.timer.Stop()
+		o.reading.Close()
+		o.reading, o.queries = nil, nil
 	}
 }
 
-func (u *unserved) backup(ctx context.Context) grpc.ClientStream {
+func (o *offlineServer) backup(ctx context.Context) grpc.ClientStream {
 	r, w := io.Pipe()
 	stop := context.AfterFunc(ctx, func() { r.CloseWithError(ctx.Err()) })
 	go func() {
 		defer stop()
-		w.CloseWithError(u.read(func(*control) error { return query.Status(u.reading.Backup(w)) }))
+		w.CloseWithError(o.read(func(*control) error { return query.Status(o.reading.Backup(w)) }))
 	}()
 	return backupStream{ctx, r}
 }
