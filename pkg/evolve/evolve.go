@@ -36,17 +36,6 @@ type Optimizer interface {
 	UnmarshalBinary(checkpoint []byte) error
 }
 
-// A strategy is what sets one optimiser apart. All start from the same first generation.
-type strategy interface {
-	// learn updates the state from a generation and its ranking, best first.
-	learn(generation uint64, genomes [][]byte, ranking []ranked)
-	// breed fills in a generation from the state, which it leaves alone. A checkpoint therefore
-	// needs only the state, which is much smaller than the genomes.
-	breed(genomes [][]byte, stream random.Stream)
-	// state returns the fixed-size data that learn changes, in a form that encoding/binary takes.
-	state() any
-}
-
 // The purposes of an optimiser's random streams.
 const (
 	breeding = iota
@@ -81,14 +70,7 @@ func New(s Settings, space Space, seed uint64, initial [][]byte) (Optimizer, err
 		}
 		copy(o.initial[i], genome)
 	}
-	switch s.Optimizer {
-	case GA:
-		o.strategy = newGA(s, space)
-	case SepCMAES:
-		o.strategy = newSepCMAES(s, space)
-	default:
-		o.strategy = randomSearch{space}
-	}
+	o.strategy = s.method().newStrategy(s, space)
 	return o, nil
 }
 
@@ -119,17 +101,17 @@ func (o *search) Tell(scores []Score) (int, error) {
 	return int(o.ranking[0].index), nil
 }
 
-// ranked is an individual's place in a ranking: lowest cost first, then by lot.
+// ranked is an individual's place in a ranking: the lowest cost comes first, and tieBreak settles ties.
 type ranked struct {
-	cost       float64
-	lot, index uint32
+	cost            float64
+	tieBreak, index uint32
 }
 
 func (o *search) rank(scores []Score) error {
 	if len(scores) != o.settings.Population {
 		return fmt.Errorf("%d scores for a population of %d", len(scores), o.settings.Population)
 	}
-	lots := random.New(o.seed, tieBreaking, o.generation)
+	ties := random.New(o.seed, tieBreaking, o.generation)
 	minimize := o.settings.Direction == Minimize
 	o.ranking = o.ranking[:0]
 	for i, score := range scores {
@@ -142,7 +124,7 @@ func (o *search) rank(scores []Score) error {
 		case minimize:
 			cost = score.Fitness
 		}
-		o.ranking = append(o.ranking, ranked{cost, uint32(lots.Uint64()), uint32(i)})
+		o.ranking = append(o.ranking, ranked{cost, uint32(ties.Uint64()), uint32(i)})
 	}
 	// The order is total, so it does not depend on the sorting algorithm.
 	slices.SortFunc(o.ranking, func(a, b ranked) int {
@@ -152,7 +134,7 @@ func (o *search) rank(scores []Score) error {
 		case a.cost > b.cost:
 			return 1
 		}
-		return cmp.Or(cmp.Compare(a.lot, b.lot), cmp.Compare(a.index, b.index))
+		return cmp.Or(cmp.Compare(a.tieBreak, b.tieBreak), cmp.Compare(a.index, b.index))
 	})
 	return nil
 }
@@ -179,16 +161,3 @@ func (o *search) UnmarshalBinary(checkpoint []byte) error {
 	o.generation, o.genomes = binary.LittleEndian.Uint64(checkpoint[1:]), nil
 	return nil
 }
-
-// randomSearch draws every generation afresh.
-type randomSearch struct{ space Space }
-
-func (randomSearch) learn(uint64, [][]byte, []ranked) {}
-
-func (r randomSearch) breed(genomes [][]byte, stream random.Stream) {
-	for _, genome := range genomes {
-		r.space.randomise(genome, &stream)
-	}
-}
-
-func (randomSearch) state() any { return []byte{} }

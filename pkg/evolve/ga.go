@@ -2,6 +2,14 @@ package evolve
 
 import "github.com/brood/brood/internal/base/random"
 
+var gaMethod = method{
+	name:         GA,
+	onBits:       []string{"population", "parents", "elites", "crossover", "cuts", "mutation"},
+	onReals:      []string{"population", "parents", "elites", "crossover", "cuts", "mutation", "sigma"},
+	lastIsResult: true,
+	newStrategy:  newGA,
+}
+
 // ga is the genetic algorithm of van Lankveld, de Croon and Tuyls: the best individuals are copied
 // equally often, and the copies are shuffled, paired, crossed and mutated.
 type ga struct {
@@ -12,7 +20,7 @@ type ga struct {
 	copies    []int  // which survivor each offspring starts as
 }
 
-func newGA(s Settings, space Space) *ga {
+func newGA(s Settings, space Space) strategy {
 	return &ga{
 		Settings:  s,
 		space:     space,
@@ -125,9 +133,9 @@ type geometric struct {
 
 func newGeometric(chance float64) *geometric {
 	var g geometric
-	for gap, spared := 0, 1-chance; gap < longestGap; gap++ {
-		g.longerThan[gap] = spared
-		spared *= 1 - chance
+	for gap, unflipped := 0, 1-chance; gap < longestGap; gap++ {
+		g.longerThan[gap] = unflipped
+		unflipped *= 1 - chance
 	}
 	for slice := range g.atLeast {
 		g.atLeast[slice] = uint16(g.search(0, float64(slice+1)/float64(len(g.atLeast))))

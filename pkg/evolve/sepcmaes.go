@@ -7,6 +7,15 @@ import (
 	"github.com/brood/brood/internal/base/random"
 )
 
+var sepCMAESMethod = method{
+	name:               SepCMAES,
+	onReals:            []string{"population", "parents", "sigma"},
+	sigma:              0.2,
+	offspringPerParent: 2,
+	lastIsResult:       true,
+	newStrategy:        newSepCMAES,
+}
+
 // sepCMAES is the evolution strategy of Ros and Hansen, "A Simple Modification in CMA-ES Achieving
 // Linear Time and Space Complexity" (2008): CMA-ES with a diagonal covariance matrix, which can
 // learn (n + 2)/3 times as fast as a full one.
@@ -29,7 +38,7 @@ type sepCMAES struct {
 	normals []float64 // z of the generation last bred, individual after individual
 }
 
-func newSepCMAES(s Settings, space Space) *sepCMAES {
+func newSepCMAES(s Settings, space Space) strategy {
 	dimensions := space.Reals
 	numbers := make([]float64, 2+4*dimensions)
 	vector := func(i int) []float64 { return numbers[2+i*dimensions:][:dimensions] }
@@ -97,7 +106,7 @@ func (c *sepCMAES) learn(generation uint64, genomes [][]byte, ranking []ranked) 
 		squaredLength += square(c.pSigma[i])
 	}
 	*c.pathBias = float64(square(1-c.cSigma)**c.pathBias) + float64(c.cSigma*(2-c.cSigma))
-	// h_σ: while the step size is still growing fast, p_c is not fed, lest C grow with it.
+	// h_σ: while the step size is still growing fast, the step is left out of p_c, or C would grow too.
 	steady := math.Sqrt(squaredLength / *c.pathBias) < (1.4+2/float64(len(c.mean)+1))*c.expectedLength
 
 	var widest float64

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/evolve"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated files under docs")
@@ -103,6 +105,7 @@ func experimentSchema() object {
 		"anyOf": []object{{"enum": arena.Worlds()}, {"type": "string"}, ref("definitions/world")},
 	}
 	property(evolution, "initial")["anyOf"] = []object{{"type": "string"}, setting.Schema(inlineGenomes{Name: "inline"})}
+	property(evolution, "optimizer")["enum"] = evolve.Optimizers()
 	property(evolution, "evaluator")["pattern"] = safeName.String()
 	property(evolution, "parameters")["propertyNames"] = object{"pattern": parameterName.String()}
 	maps.Copy(property(evolution, "genome"), object{"minProperties": 1, "maxProperties": 1})
@@ -159,6 +162,8 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 			switch key.Path {
 			case "task":
 				key.Takes, key.Default = "`"+strings.Join(arena.Worlds(), "`, `")+"`, a file or a [world](#world)", "`"+defaultTask+"`"
+			case "optimizer":
+				key.Takes = "`" + strings.Join(evolve.Optimizers(), "`, `") + "`"
 			case "initial":
 				key.Takes = "`none`, a file or a [block](#initial-genomes)"
 			case "evolution", "soccer", "census":
@@ -174,6 +179,7 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 	b := defaultEvolutionBlock()
 	section("Top level", "A file has exactly one of `evolution`, `soccer` and `census`.", defaultTopKeys())
 	section("Evolution", "Keys of the `evolution` block, for any problem.", b.own, b.optimizer)
+	optimizerTable(&page)
 	section("Evolution of the robot", "Keys of the `evolution` block, without `evaluator`.", b.arena)
 	section("Evolution with an evaluator", "Keys of the `evolution` block, for a [program of your own](evaluators.md).", b.external)
 	section("Initial genomes", "Keys of `evolution.initial`, when it lists the genomes itself.", inlineGenomes{Name: "inline"})
@@ -181,4 +187,38 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 	section("Census", "Keys of the `census` block.", defaultCensus())
 	section("World", "Keys of a world file, or of `evolution.task` when it is a block. `walls[].points` is the key `points` of each entry of `walls`.", defaultWorld())
 	return page.Bytes()
+}
+
+// optimizerTable lists the keys that each optimiser reads on each kind of genome, with their defaults.
+func optimizerTable(page *bytes.Buffer) {
+	page.WriteString(`
+## Optimisers
+
+The keys that each [optimiser](../guides/optimizers.md) reads, with their defaults for a genome of 10 bits or reals.
+
+| Optimiser | Genome | Keys | Its result is |
+|---|---|---|---|
+`)
+	for _, name := range evolve.Optimizers() {
+		for i, space := range []evolve.Space{{Bits: 10}, {Reals: 10, High: 1}} {
+			s := evolve.DefaultSettings()
+			s.Optimizer = name
+			unused, values := s.UnusedKeys(space), setting.Encode(s.Resolve())
+			if slices.Contains(unused, "population") {
+				continue
+			}
+			var keys []string
+			for _, key := range setting.Keys(s) {
+				switch value := values.Get(key); {
+				case key == "optimizer" || key == "direction" || slices.Contains(unused, key):
+				case value == nil:
+					keys = append(keys, "`"+key+"`")
+				default:
+					keys = append(keys, fmt.Sprintf("`%s: %s`", key, value))
+				}
+			}
+			result := map[bool]string{true: "its last generation", false: "its best of any generation"}[s.LastGenerationIsResult()]
+			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", name, []string{"bits", "reals"}[i], strings.Join(keys, ", "), result)
+		}
+	}
 }

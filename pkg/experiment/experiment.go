@@ -20,21 +20,6 @@ import (
 	"github.com/brood/brood/pkg/soccer"
 )
 
-// Kind is the name of the block that an experiment file has.
-type Kind string
-
-// The kinds of experiment.
-const (
-	KindEvolution Kind = "evolution"
-	KindSoccer    Kind = "soccer"
-	KindCensus    Kind = "census"
-)
-
-var kinds = []Kind{KindEvolution, KindSoccer, KindCensus}
-
-// Kinds returns every kind of experiment.
-func Kinds() []Kind { return slices.Clone(kinds) }
-
 // An Experiment is one or more conditions of one kind, each run Replications times.
 // Its conditions may share slices and maps, so treat it as read-only.
 type Experiment struct {
@@ -99,9 +84,6 @@ type Census struct {
 	soccer.Rules
 }
 
-// censusTeams is the number of ways to choose 4 of 9 policies, with repetition.
-const censusTeams = 495
-
 // Kind returns the kind that all of e's conditions share.
 func (e *Experiment) Kind() Kind { return e.Conditions[0].Kind() }
 
@@ -112,41 +94,6 @@ func (e *Experiment) SweptKeys() []string {
 		maps.Copy(keys, c.Swept)
 	}
 	return slices.Sorted(maps.Keys(keys))
-}
-
-// Kind says which of c's blocks is set.
-func (c Condition) Kind() Kind {
-	switch {
-	case c.Evolution != nil:
-		return KindEvolution
-	case c.Soccer != nil:
-		return KindSoccer
-	}
-	return KindCensus
-}
-
-// Length returns the rows that a replication ends with: its generations, games or teams.
-func (c Condition) Length() int {
-	switch c.Kind() {
-	case KindEvolution:
-		return c.Evolution.Generations
-	case KindSoccer:
-		return c.Soccer.Games
-	}
-	return censusTeams
-}
-
-// withLength returns a copy of c that shares no Evolution or Soccer with it.
-func (c Condition) withLength(n int) Condition {
-	switch c.Kind() {
-	case KindEvolution:
-		c.Evolution = new(*c.Evolution)
-		c.Evolution.Generations = n
-	case KindSoccer:
-		c.Soccer = new(*c.Soccer)
-		c.Soccer.Games = n
-	}
-	return c
 }
 
 // Hash identifies what c computes, in hex. It leaves out the label, the length and the names of

@@ -26,7 +26,7 @@ const (
 	individualOverhead = 64
 )
 
-// checkTotals refuses an experiment that the coordinator could not hold. Keys are a file's.
+// checkTotals refuses an experiment that the coordinator could not hold. Its errors name keys of the file.
 func (e *Experiment) checkTotals() error {
 	if n := len(e.Conditions); n > maxConditions {
 		return setting.Errorf("sweep", "%d conditions are more than the limit of %d", n, maxConditions)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/brood/brood/internal/base/setting"
 )
@@ -76,24 +77,14 @@ func (e *Experiment) check() error {
 // and which could otherwise come to refuse an experiment that is already stored.
 func (c Condition) check() error {
 	e := c.Evolution
-	if !exactlyOne(e != nil, c.Soccer != nil, c.Census != nil) {
-		return errors.New("it needs exactly one of evolution, soccer and census")
+	if len(slices.DeleteFunc(Kinds(), func(k Kind) bool { return !kindTable[k].has(c) })) != 1 {
+		return fmt.Errorf("it needs exactly one of %v", kinds)
 	}
 	if err := setting.Check(c); err != nil || e == nil {
 		return err
 	}
-	if !exactlyOne(e.Arena != nil, e.External != nil) {
+	if (e.Arena == nil) == (e.External == nil) {
 		return errors.New("it needs exactly one of a task and an evaluator")
 	}
 	return cmp.Or(e.checkPopulationSize(), e.Optimizer.Suits(e.Space()))
-}
-
-func exactlyOne(conditions ...bool) bool {
-	n := 0
-	for _, holds := range conditions {
-		if holds {
-			n++
-		}
-	}
-	return n == 1
 }

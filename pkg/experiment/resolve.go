@@ -99,27 +99,24 @@ func IsWorld(text []byte) bool {
 
 func describesWorld(root *setting.Node) bool {
 	experimentKeys, worldKeys := setting.Keys(topKeys{}), setting.Keys(arena.World{})
-	lead := 0
+	worldVotes := 0
 	for _, key := range root.Keys {
 		if slices.Contains(kinds, Kind(key)) {
 			return false
 		}
 		if slices.Contains(worldKeys, key) {
-			lead++
+			worldVotes++
 		}
 		if slices.Contains(experimentKeys, key) || slices.Contains(KindEvolution.keys(), key) {
-			lead--
+			worldVotes--
 		}
 	}
-	return lead > 0
+	return worldVotes > 0
 }
 
 func decodeTop(root *setting.Node, kind Kind) (*Experiment, error) {
 	top := defaultTopKeys()
-	top.Replications = 10
-	if kind == KindCensus {
-		top.Replications = 1
-	}
+	top.Replications = kindTable[kind].replications()
 	if err := root.Decode(&top); err != nil {
 		return nil, err
 	}

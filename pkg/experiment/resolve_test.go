@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/brood/brood/internal/base/tabletest"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/evolve"
 )
@@ -152,6 +153,7 @@ func TestBadFilesNameLineKeyAndFix(t *testing.T) {
 		evolution("task: /etc/passwd.yaml"):        "did not come with the experiment",
 		evolution("task:", "  wals: []"):           `line 4: evolution.task.wals: unknown key; did you mean "walls"?`,
 		evolution("optimizer: sep-cma-es"):         "line 3: evolution.optimizer: sep-cma-es needs a genome of reals",
+		evolution("optimizer: gaa"):                `line 3: evolution.optimizer: unknown value "gaa"; did you mean "ga"?`,
 		evolution("sigma: 0.3"):                    "line 3: evolution.sigma: has no effect on a genome of bits",
 		evolution("repeats: 3"):                    "line 3: evolution.repeats: applies only to an external evaluator",
 		evolution("evaluator: sim"):                "evolution.genome: an evaluator needs either",
@@ -275,5 +277,14 @@ func TestSeedsDiffer(t *testing.T) {
 	}
 	if distinct := slices.Compact(slices.Sorted(slices.Values(seeds))); len(distinct) != len(seeds) {
 		t.Errorf("%d of %d seeds are distinct", len(distinct), len(seeds))
+	}
+}
+
+func TestEveryKindHasRules(t *testing.T) {
+	tabletest.Complete(t, "experiment.kindTable", kindTable, Kinds())
+	for _, kind := range Kinds() {
+		if got := mustResolve(t, source(fmt.Sprintf("{name: x, %s: {}}", kind))).Kind(); got != kind {
+			t.Errorf("a %s block gives a condition of the kind %q", kind, got)
+		}
 	}
 }

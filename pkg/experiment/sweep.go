@@ -18,9 +18,9 @@ type sweep struct {
 	base   *setting.Node
 	keys   map[string]bool // the paths that any point sets
 	points []point
-	// folded is set once an override has replaced swept values, which can make points equal
-	// through no fault of the file.
-	folded bool
+	// overridden is set once --set has replaced swept values. That can make points equal, which is
+	// then no error in the file.
+	overridden bool
 }
 
 // A point gives values to some paths of the block.
@@ -194,7 +194,7 @@ func (s *sweep) apply(o override) error {
 	if wasSwept && o.level == blockLevel && s.narrow(o.key, g[o.key]) {
 		return nil
 	}
-	s.folded = s.folded || wasSwept
+	s.overridden = s.overridden || wasSwept
 	var err error
 	s.points, err = g.cross(s.pointsWithout(o.key), maxConditions, o.value)
 	return err
@@ -278,11 +278,11 @@ func (s *sweep) conditions(files *library) ([]Condition, error) {
 		}
 		c = c.labelled(keys)
 		hash := c.Hash()
-		if twin, ok := byHash[hash]; ok {
-			if s.folded && twin.Length() == c.Length() {
+		if earlier, ok := byHash[hash]; ok {
+			if s.overridden && earlier.Length() == c.Length() {
 				continue
 			}
-			return nil, equalConditions(twin, c)
+			return nil, equalConditions(earlier, c)
 		}
 		data, err := c.Marshal()
 		if err := cmp.Or(err, total.add(data)); err != nil {
@@ -290,7 +290,7 @@ func (s *sweep) conditions(files *library) ([]Condition, error) {
 		}
 		conditions, byHash[hash] = append(conditions, c), c
 	}
-	return conditions, cmp.Or(s.checkIdleKeys(conditions), checkLabels(conditions))
+	return conditions, cmp.Or(s.checkUnusedKeys(conditions), checkLabels(conditions))
 }
 
 func equalConditions(a, b Condition) error {
@@ -314,19 +314,22 @@ func checkLabels(conditions []Condition) error {
 	return nil
 }
 
-// checkIdleKeys refuses a key that no condition's optimiser reads. It lets an override try another
-// optimiser on a file that was written for one.
-func (s *sweep) checkIdleKeys(conditions []Condition) error {
-	if s.kind != KindEvolution || s.base.Get("optimizer").FromFlag() || s.keys["optimizer"] {
+// checkUnusedKeys refuses a key that no condition's optimiser reads. The check is left out where the
+// optimiser is swept or comes from --set, so that a file written for one optimiser can try another.
+func (s *sweep) checkUnusedKeys(conditions []Condition) error {
+	e := conditions[0].Evolution
+	if e == nil || s.base.Get("optimizer").FromFlag() || s.keys["optimizer"] {
 		return nil
 	}
-	e := conditions[0].Evolution
-	for _, key := range e.idleKeys() {
-		used := slices.ContainsFunc(conditions, func(c Condition) bool { return !slices.Contains(c.Evolution.idleKeys(), key) })
-		if value := s.points[0].on(s.base).Get(key); value != nil && !used {
-			if e.Optimizer.Optimizer == evolve.GA {
-				return value.Errorf("has no effect on a genome of bits; remove it")
-			}
+	for _, key := range e.unusedKeys() {
+		used := slices.ContainsFunc(conditions, func(c Condition) bool { return !slices.Contains(c.Evolution.unusedKeys(), key) })
+		switch value := s.points[0].on(s.base).Get(key); {
+		case value == nil || used:
+		case !slices.Contains(e.Optimizer.UnusedKeys(evolve.Space{Reals: 1}), key):
+			return value.Errorf("has no effect on a genome of bits; remove it")
+		case !slices.Contains(e.Optimizer.UnusedKeys(evolve.Space{Bits: 1}), key):
+			return value.Errorf("has no effect on a genome of reals with the optimizer %s; remove it", e.Optimizer.Optimizer)
+		default:
 			return value.Errorf("has no effect on the optimizer %s; remove it", e.Optimizer.Optimizer)
 		}
 	}

@@ -12,10 +12,7 @@ import (
 	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/evolve"
-	"github.com/brood/brood/pkg/soccer"
 )
-
-// This file turns a file's evolution, soccer or census block into a Condition, and back.
 
 const (
 	defaultTask = "light-switching"
@@ -51,46 +48,22 @@ var defaultArena = sync.OnceValue(arena.DefaultSettings)
 
 func (b *evolutionBlock) parts() []any { return []any{&b.own, &b.optimizer, &b.arena, &b.external} }
 
-func defaultSoccer() *Soccer { return &Soccer{Games: 100, Settings: soccer.DefaultSettings()} }
+type evolutionRules struct{}
 
-func defaultCensus() *Census { return &Census{Points: 1000, Rules: soccer.DefaultRules()} }
+func (evolutionRules) has(c Condition) bool   { return c.Evolution != nil }
+func (evolutionRules) replications() int      { return 10 }
+func (evolutionRules) defaults() []any        { return defaultEvolutionBlock().parts() }
+func (evolutionRules) length(c Condition) int { return c.Evolution.Generations }
 
-// defaults returns the structs that share the keys of k's block.
-func (k Kind) defaults() []any {
-	switch k {
-	case KindEvolution:
-		return defaultEvolutionBlock().parts()
-	case KindSoccer:
-		return []any{defaultSoccer()}
-	}
-	return []any{defaultCensus()}
+func (evolutionRules) withLength(c Condition, n int) Condition {
+	c.Evolution = new(*c.Evolution)
+	c.Evolution.Generations = n
+	return c
 }
 
-func (k Kind) keys() []string { return setting.Keys(k.defaults()...) }
-
-// build resolves a block into a condition that has no label yet.
-func (k Kind) build(block *setting.Node, files *library) (Condition, error) {
-	for _, key := range setting.Keys(topKeys{}) {
-		if value := block.Get(key); value != nil {
-			return Condition{}, value.Errorf("belongs at the top level, not in the %s block", k)
-		}
-	}
-	switch k {
-	case KindEvolution:
-		e, err := buildEvolution(block, files)
-		return Condition{Evolution: e}, block.Locate(err)
-	case KindSoccer:
-		s := defaultSoccer()
-		if err := block.Decode(s); err != nil {
-			return Condition{}, err
-		}
-		return Condition{Soccer: s}, block.Locate(s.Validate())
-	}
-	c := defaultCensus()
-	if err := block.Decode(c); err != nil {
-		return Condition{}, err
-	}
-	return Condition{Census: c}, block.Locate(c.Validate())
+func (evolutionRules) build(block *setting.Node, files *library) (Condition, error) {
+	e, err := buildEvolution(block, files)
+	return Condition{Evolution: e}, err
 }
 
 func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
@@ -107,6 +80,7 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 	if err := block.Without("task").Decode(b.parts()...); err != nil {
 		return nil, err
 	}
+	b.optimizer.Optimizer = setting.Fold(b.optimizer.Optimizer)
 	e := &Evolution{Generations: b.own.Generations, Optimizer: b.optimizer, RecordAll: b.own.Record == recordAll}
 	var err error
 	if block.Get("evaluator") != nil {
@@ -118,14 +92,17 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 		return nil, err
 	}
 
+	if err := e.Optimizer.Suits(e.Space()); err != nil {
+		return nil, err
+	}
 	// Keys that only other optimisers read keep their defaults, and so leave the hash alone.
-	used := setting.Encode(b.optimizer).Without(e.idleKeys()...)
+	used := setting.Encode(b.optimizer).Without(e.unusedKeys()...)
 	e.Optimizer = evolve.DefaultSettings()
 	if err := used.Decode(&e.Optimizer); err != nil {
 		return nil, err
 	}
 	e.Optimizer = e.Optimizer.Resolve()
-	if err := cmp.Or(e.Optimizer.Validate(), e.Optimizer.Suits(e.Space()), e.checkPopulationSize()); err != nil {
+	if err := cmp.Or(e.Optimizer.Validate(), e.checkPopulationSize()); err != nil {
 		return nil, err
 	}
 	return e, e.resolveInitial(b.own.Initial, files)
@@ -145,18 +122,8 @@ func unknownKey(kind Kind, block *setting.Node, key string, at *setting.Node) er
 	return at.UnknownKey(key, kind.keys())
 }
 
-// idleKeys lists the optimisers' keys that have no effect on this optimiser and genome.
-func (e Evolution) idleKeys() []string {
-	switch {
-	case e.Optimizer.Optimizer == evolve.Random:
-		return []string{"parents", "elites", "crossover", "cuts", "mutation", "sigma"}
-	case e.Optimizer.Optimizer == evolve.SepCMAES:
-		return []string{"elites", "crossover", "cuts", "mutation"}
-	case e.Space().Reals == 0:
-		return []string{"sigma"}
-	}
-	return nil
-}
+// unusedKeys lists the optimisers' keys that have no effect on this optimiser and genome.
+func (e Evolution) unusedKeys() []string { return e.Optimizer.UnusedKeys(e.Space()) }
 
 // refuse reports the first of the keys that the block has.
 func refuse(block *setting.Node, keys []string, reason string) error {
@@ -192,7 +159,7 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !exactlyOne(x.Genome.Reals > 0, x.Genome.Bits > 0) {
+	if (x.Genome.Reals > 0) == (x.Genome.Bits > 0) {
 		return nil, setting.Errorf("genome", "an evaluator needs either `genome: {reals: N}` or `genome: {bits: N}`")
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.Parameters)) {
@@ -213,14 +180,7 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 	return &x, nil
 }
 
-// block returns every key that applies to c, except initial, with its resolved value.
-func (c Condition) block() *setting.Node {
-	switch c.Kind() {
-	case KindSoccer:
-		return setting.Encode(c.Soccer)
-	case KindCensus:
-		return setting.Encode(c.Census)
-	}
+func (evolutionRules) block(c Condition) *setting.Node {
 	e := c.Evolution
 	own := defaultEvolutionBlock().own
 	if own.Generations = e.Generations; e.RecordAll {
@@ -233,7 +193,7 @@ func (c Condition) block() *setting.Node {
 			problem = problem.Without("bounds")
 		}
 	}
-	return setting.Merge(problem, setting.Encode(e.Optimizer).Without(e.idleKeys()...), setting.Encode(own))
+	return setting.Merge(problem, setting.Encode(e.Optimizer).Without(e.unusedKeys()...), setting.Encode(own))
 }
 
 // fullBlock returns a block that builds c again, with no other file.
@@ -242,11 +202,4 @@ func (c Condition) fullBlock() *setting.Node {
 		return c.block()
 	}
 	return c.block().With("initial", c.Evolution.initialNode())
-}
-
-// isDefault reports whether a key of c's block has the value that it would get if left out.
-func (c Condition) isDefault(key string) bool {
-	block := c.block()
-	without, err := c.Kind().build(block.Without(key), &library{})
-	return err == nil && block.Get(key) != nil && without.block().Get(key).Equal(block.Get(key))
 }

@@ -1,0 +1,23 @@
+package evolve
+
+import "github.com/brood/brood/internal/base/random"
+
+var randomMethod = method{
+	name:        Random,
+	onBits:      []string{"population"},
+	onReals:     []string{"population"},
+	newStrategy: func(_ Settings, space Space) strategy { return randomSearch{space} },
+}
+
+// randomSearch draws every generation afresh.
+type randomSearch struct{ space Space }
+
+func (randomSearch) learn(uint64, [][]byte, []ranked) {}
+
+func (r randomSearch) breed(genomes [][]byte, stream random.Stream) {
+	for _, genome := range genomes {
+		r.space.randomise(genome, &stream)
+	}
+}
+
+func (randomSearch) state() any { return []byte{} }
