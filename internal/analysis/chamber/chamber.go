@@ -16,7 +16,7 @@ import (
 	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/diversity"
-	"github.com/brood/brood/pkg/evolve"
+	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/neural"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -31,18 +31,36 @@ const MaxCycles = 10_000
 // ErrNoSociety is the error for a replication that has no results yet.
 var ErrNoSociety = errors.New("no generation or game has finished yet")
 
-// Society returns a replication's latest society. A population is put through traces of so many
-// cycles in all, and keeps the order of the table population. A soccer team needs no chamber, since
-// its policies can be read. The condition must not be a census, nor have an external evaluator.
+// Society returns a replication's latest society. A population is put through traces with a total length
+// of cycles, and keeps the order of the table population. The condition must not have an external evaluator.
 func Society(ctx context.Context, e *results.Experiment, condition, replication, cycles int) (society.Named, error) {
-	if e.Conditions[condition].Soccer != nil {
-		return team(ctx, e, condition, replication)
+	return kinds[e.Kind()](ctx, e, condition, replication, cycles)
+}
+
+var kinds = map[experiment.Kind]func(ctx context.Context, e *results.Experiment, condition, replication, cycles int) (society.Named, error){
+	experiment.KindEvolution: population,
+	experiment.KindSoccer:    team,
+	experiment.KindCensus: func(context.Context, *results.Experiment, int, int, int) (society.Named, error) {
+		return society.Named{}, errors.New("a census has fixed teams, and no society of its own")
+	},
+}
+
+// Entropies returns a society's social entropy at n values of ε, which start at 0 and are a step apart.
+func Entropies(s society.Named, method diversity.Method, step float64, n int) ([]float64, error) {
+	curve := make([]float64, n)
+	for i := range curve {
+		castes, err := s.Castes(float64(i)*step, method)
+		if err != nil {
+			return nil, err
+		}
+		curve[i] = diversity.Entropy(castes)
 	}
-	return population(ctx, e, condition, replication, cycles)
+	return curve, nil
 }
 
 // team returns the policies after the latest game, with the state shares that were measured in it.
-func team(ctx context.Context, e *results.Experiment, condition, replication int) (named society.Named, err error) {
+// A soccer team needs no chamber, since its policies can be read.
+func team(ctx context.Context, e *results.Experiment, condition, replication, _ int) (named society.Named, err error) {
 	var last *broodv1.Game
 	for row, err := range e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, replication) {
 		if err != nil {
@@ -80,7 +98,7 @@ func population(ctx context.Context, e *results.Experiment, condition, replicati
 	evolution := e.Conditions[condition].Evolution
 	ranked := slices.Clone(individuals)
 	slices.SortStableFunc(ranked, func(a, b *broodv1.Individual) int {
-		if evolution.Optimizer.Direction == evolve.Minimize {
+		if e.Minimises(condition) {
 			a, b = b, a
 		}
 		return cmp.Compare(b.GetScore().GetFitness(), a.GetScore().GetFitness())
@@ -100,12 +118,12 @@ func genomesOf(individuals []*broodv1.Individual) (genomes [][]byte) {
 	return genomes
 }
 
-// fewestTraces keeps one long epoch from being all that the controllers meet.
-const fewestTraces = 3
+// minTraces ensures that the controllers meet more than one long epoch.
+const minTraces = 3
 
-// record has the genomes drive in turn, an epoch each, until their traces have so many cycles in all.
+// record lets the genomes drive in turn, for an epoch each, until the traces add up to the given cycles.
 func record(s arena.Settings, genomes [][]byte, seed uint64, cycles int) ([]arena.Trace, error) {
-	longest := min(s.Resolve().Cycles, (cycles+fewestTraces-1)/fewestTraces)
+	longest := min(s.Resolve().Cycles, (cycles+minTraces-1)/minTraces)
 	var traces []arena.Trace
 	for left := cycles; left > 0; left -= len(traces[len(traces)-1].Cycles) {
 		s.Cycles = min(longest, left)

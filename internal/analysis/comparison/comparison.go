@@ -17,7 +17,7 @@ const Alpha = 0.05
 type Measure struct {
 	// Key is one of [Keys].
 	Key string
-	// Name fits in a sentence: "fresh fitness".
+	// Name is for use in a sentence, such as "fresh fitness".
 	Name string
 	// Description says how a replication's value comes about.
 	Description string
@@ -28,7 +28,7 @@ type Measure struct {
 // A Preference says which values of a measure are better.
 type Preference int
 
-// Entropy, for one, is neither better nor worse for being higher.
+// Neither is for a measure such as entropy, where higher is not better or worse.
 const (
 	Neither Preference = iota
 	Higher
@@ -68,7 +68,7 @@ const (
 // A Pair is the test of two conditions. Its effect size is the chance that a replication of First
 // has a higher value than one of Second.
 type Pair struct {
-	// First and Second are places in the comparison's Conditions.
+	// First and Second are indices into the comparison's Conditions.
 	First, Second int
 	stats.RankTest
 	// Adjusted is the p-value after Holm's correction over all the comparison's pairs.

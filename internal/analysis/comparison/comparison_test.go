@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/brood/brood/internal/base/random"
+	"github.com/brood/brood/internal/base/tabletest"
+	"github.com/brood/brood/pkg/experiment"
 )
 
 func TestSentences(t *testing.T) {
@@ -75,4 +77,8 @@ func TestFalsePositives(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryKindHasMeasures(t *testing.T) {
+	tabletest.Complete(t, "comparison.kinds", kinds, experiment.Kinds())
 }

@@ -11,17 +11,14 @@ import (
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
-	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/internal/base/words"
-	"github.com/brood/brood/pkg/evolve"
-	"github.com/brood/brood/pkg/experiment"
 )
 
 // A Source is an experiment to compare.
 type Source struct {
 	*results.Experiment
 	History [][]results.Replication
-	// Chosen are places in its Conditions, or nil for all.
+	// Chosen are indices into its Conditions, or nil for all.
 	Chosen []int
 }
 
@@ -72,7 +69,7 @@ func (o Options) measures(sources []Source) ([]measure, error) {
 	}
 	var keys []string
 	var chosen []measure
-	for _, m := range measures[first.Kind()] {
+	for _, m := range kinds[first.Kind()].measures {
 		if keys = append(keys, m.Key); m.Key == o.Measure || o.Measure == "" && m.byDefault {
 			chosen = append(chosen, m)
 		}
@@ -82,7 +79,7 @@ func (o Options) measures(sources []Source) ([]measure, error) {
 		return nil, fmt.Errorf("%s has no measure %s; it has %s", first.Name, o.Measure, strings.Join(keys, ", "))
 	case chosen[0].Key != freshFitness.Key && (len(o.Sets) > 0 || o.Tester.Trials > 0):
 		return nil, errors.New("--set and --trials apply only to the fresh scores of evolved champions")
-	case first.Kind() == experiment.KindCensus && o.Length > 0:
+	case kinds[first.Kind()].step == "" && o.Length > 0:
 		return nil, errors.New("a census has neither generations nor games in order")
 	}
 	return chosen, nil
@@ -123,7 +120,7 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 	}
 	m.Description += describeTrials(scores, o.Sets)
 	if o.Length > 0 {
-		m.Description += fmt.Sprintf(", with the run cut after %s %d", m.step, o.Length-1)
+		m.Description += fmt.Sprintf(", with the run cut after %s %d", kinds[sources[0].Kind()].step, o.Length-1)
 	}
 	if len(samples) == 1 {
 		notes = append(notes, "There is only one condition, so nothing is tested. Sweep a key, or give brood compare several experiments.")
@@ -162,57 +159,35 @@ func first[T any](rows []T, n int) []T {
 
 func (s Source) sample(condition int, m measure, value func(condition, replication int) float64) Sample {
 	c := s.Conditions[condition]
-	sample := Sample{Label: c.Label, Task: taskOf(c), Better: m.better}
-	if c.Evolution != nil && c.Evolution.Optimizer.Direction == evolve.Minimize {
+	sample := Sample{Label: c.Label, Task: kinds[s.Kind()].task(c), Better: m.better}
+	if c.Evolution != nil && s.Minimises(condition) {
 		sample.Better = Lower
 	}
-	var curves [][]float64
+	var counted []results.Replication
 	for replication, r := range s.History[condition] {
-		if len(r.Generations)+len(r.Games)+len(r.Teams) == 0 {
+		if r.Len() == 0 {
 			continue
 		}
-		if v := value(condition, replication); finite(v) {
-			sample.Values, curves = append(sample.Values, v), append(curves, m.curve(r))
+		if v := value(condition, replication); !math.IsNaN(v) && !math.IsInf(v, 0) {
+			sample.Values, counted = append(sample.Values, v), append(counted, r)
 		}
 	}
-	sample.Curve = meanCurve(curves)
+	sample.Curve = fillGaps(m.curve.Across(counted, stats.Mean))
 	return sample
 }
 
-// taskOf identifies what fitness is earned on. A team's share and entropy have one scale everywhere.
-func taskOf(c experiment.Condition) string {
-	switch e := c.Evolution; {
-	case e == nil:
-		return ""
-	case e.Arena != nil:
-		return e.Arena.World.Name
-	default:
-		return e.External.Evaluator + " " + e.Optimizer.Direction + string(setting.Canonical(e.External.Parameters))
-	}
-}
-
-// meanCurve averages the curves as far as all of them go. A step where none has a value repeats the one before.
-func meanCurve(curves [][]float64) (mean []float64) {
-	if len(curves) == 0 {
+// fillGaps replaces NaN with the value before it or, at the start of the curve, with the first value.
+func fillGaps(curve []float64) []float64 {
+	first := slices.IndexFunc(curve, func(y float64) bool { return !math.IsNaN(y) })
+	if first < 0 {
 		return nil
 	}
-	for step := range slices.MinFunc(curves, func(a, b []float64) int { return len(a) - len(b) }) {
-		var values []float64
-		for _, curve := range curves {
-			if finite(curve[step]) {
-				values = append(values, curve[step])
-			}
+	previous := curve[first]
+	for i, y := range curve {
+		if !math.IsNaN(y) {
+			previous = y
 		}
-		switch {
-		case len(values) > 0:
-			for average := stats.Mean(values); len(mean) <= step; {
-				mean = append(mean, average)
-			}
-		case len(mean) > 0:
-			mean = append(mean, mean[step-1])
-		}
+		curve[i] = previous
 	}
-	return mean
+	return curve
 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -89,14 +89,3 @@ func (s Standings) Verdict() string {
 		"The best mixed team, %s, scores %s. The best homogeneous one, %s, scores %s, behind %s.",
 		answer, len(s), r, s[mixed].Team, s[mixed].Score(), s[homogeneous].Team, s[homogeneous].Score(), words.Count(better, "mixed team"))
 }
-
-// known returns a measure of every item, leaving out NaN.
-func known[T any](items []T, measure func(T) float64) []float64 {
-	var values []float64
-	for _, item := range items {
-		if x := measure(item); !math.IsNaN(x) {
-			values = append(values, x)
-		}
-	}
-	return values
-}

@@ -9,6 +9,9 @@ type Replication struct {
 	Teams       []*broodv1.Team
 }
 
+// Len returns the number of its generations, games or teams.
+func (r Replication) Len() int { return len(r.Generations) + len(r.Games) + len(r.Teams) }
+
 // RecentGames is how many of its last games a learning team is judged on.
 const RecentGames = 20
 
@@ -24,7 +27,7 @@ func (r Replication) RecentShare() float64 {
 	return Share(scored, conceded)
 }
 
-// LastChange returns the game since whose end the team's policies have stayed the same.
+// LastChange returns the last game that changed the team's policies.
 func (r Replication) LastChange() int {
 	game := max(0, len(r.Games)-1)
 	for game > 0 && r.Games[game].GetPolicies() == r.Games[game-1].GetPolicies() {

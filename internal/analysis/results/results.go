@@ -68,8 +68,8 @@ func (e *Experiment) Match(labels ...string) (matches []int, _ error) {
 	return slices.Compact(matches), nil
 }
 
-// match returns the condition with this label or, failing that, each that has all of its
-// comma-separated parts. A part is key=value, or the value alone.
+// match returns the condition with exactly this label. If there is none, it returns every condition
+// that has all the comma-separated parts of the label. A part is key=value, or the value alone.
 func (e *Experiment) match(label string) (matches []int) {
 	for i, condition := range e.Conditions {
 		if condition.Label == label {
@@ -114,7 +114,7 @@ type Row struct {
 	*broodv1.Row
 }
 
-// Rows yields a table by condition, replication and place, holding one page at a time.
+// Rows yields a table in the order of condition, replication and row number, holding one page at a time.
 // An error is the last thing that it yields.
 func (e *Experiment) Rows(ctx context.Context, table broodv1.Table) iter.Seq2[Row, error] {
 	return e.list(ctx, table, "", nil)

@@ -9,7 +9,7 @@ import (
 // A Clip is a film as the report's player reads it. Lengths are in parts of the backdrop's width,
 // from its top left corner, and each list has an item for each frame.
 type Clip struct {
-	// Parts is how many the width has.
+	// Parts is the number of length units in the width.
 	Parts int `json:"parts"`
 	// Step is the time between frames, and Length that of the whole, in seconds.
 	Step   float64     `json:"step"`
@@ -24,15 +24,15 @@ type Clip struct {
 }
 
 type clipBody struct {
-	Radius   int    `json:"radius"`
-	Fill     string `json:"fill"`
-	Ink      string `json:"ink"`
-	Wake     string `json:"wake"`
-	Label    string `json:"label,omitempty"`
-	Trail    int    `json:"trail"`
-	X        []int  `json:"x"`
-	Y        []int  `json:"y"`
-	Headings []int  `json:"headings,omitempty"`
+	Radius      int    `json:"radius"`
+	Fill        string `json:"fill"`
+	Ink         string `json:"ink"`
+	TrailColour string `json:"trailColour"`
+	Label       string `json:"label,omitempty"`
+	Trail       int    `json:"trail"`
+	X           []int  `json:"x"`
+	Y           []int  `json:"y"`
+	Headings    []int  `json:"headings,omitempty"`
 }
 
 type clipLamp struct {
@@ -48,12 +48,12 @@ type clipMeter struct {
 	Values []byte  `json:"values"`
 }
 
-// clipParts keeps a place to three digits, and finer than a screen's pixels.
+// clipParts keeps a coordinate to three digits, which is still finer than a screen's pixels.
 const clipParts = 999
 
-// Clip returns the film in so many frames at most, and ten a second at most.
-func (f Film) Clip(mostFrames int) Clip {
-	stride := f.stride(mostFrames, 10)
+// Clip samples the film, with at most maxFrames in all and ten a second.
+func (f Film) Clip(maxFrames int) Clip {
+	stride := f.stride(maxFrames, 10)
 	frames := f.sample(stride)
 	parts := func(length float64) int { return int(math.Round(length / f.Stage.size(0) * clipParts)) }
 	across := func(p point) int { return parts(p[0] - f.Stage.low[0]) }
@@ -62,7 +62,7 @@ func (f Film) Clip(mostFrames int) Clip {
 	c := Clip{Parts: clipParts, Step: f.step * float64(stride), Length: f.step * float64(f.Frames()-1), Status: map[int]string{}}
 	for _, b := range f.bodies {
 		c.Bodies = append(c.Bodies, clipBody{
-			Radius: parts(b.radius), Fill: css(b.fill), Ink: css(b.ink), Wake: css(b.wake), Label: b.label, Trail: (b.trail + stride - 1) / stride,
+			Radius: parts(b.radius), Fill: css(b.fill), Ink: css(b.ink), TrailColour: css(b.trailColour), Label: b.label, Trail: (b.trail + stride - 1) / stride,
 			X: pick(b.track, frames, across), Y: pick(b.track, frames, down),
 			Headings: pick(b.headings, frames, func(degrees float64) int { return int(math.Round(degrees)) }),
 		})

@@ -13,7 +13,7 @@ import (
 // A Film is an epoch or a game, frame by frame. Frame 0 is the start.
 type Film struct {
 	Stage *Stage
-	// Ending is the frame that sums it up: the last of an epoch, or that before a game's first goal.
+	// Ending is the frame that a picture shows by default: the last of an epoch, or that before a game's first goal.
 	Ending int
 	// step is the time between frames, in seconds.
 	step   float64
@@ -21,20 +21,20 @@ type Film struct {
 	lamps  []lamp
 	meters []meter
 	legend []figure.Key
-	// cuts are the frames at which something leaps, so that trails begin anew.
+	// cuts are the frames at which a body is moved to a new place, so that trails start again.
 	cuts   []int
 	status func(frame int) string
 }
 
 // A body is a robot or a ball.
 type body struct {
-	radius    float64
-	fill, ink color.NRGBA
-	track     []point
-	headings  []float64 // in degrees; nil for a body without a front
-	label     string
-	trail     int // how many frames of its track show behind it, in the colour of its wake
-	wake      color.NRGBA
+	radius      float64
+	fill, ink   color.NRGBA
+	track       []point
+	headings    []float64 // in degrees; nil for a body without a front
+	label       string
+	trail       int // how many frames of its track show behind it, in trailColour
+	trailColour color.NRGBA
 }
 
 type lamp struct {
@@ -49,13 +49,13 @@ type meter struct {
 	values []float32
 }
 
-// Narrow is the width of a still that stands in a row with others.
+// Narrow is the width of a picture in a row of several.
 const Narrow vg.Length = 220
 
 // Frames returns the length of the film.
 func (f Film) Frames() int { return len(f.bodies[0].track) }
 
-// Frame returns the last frame that is not later than so many seconds.
+// Frame returns the last frame at or before a time.
 func (f Film) Frame(seconds float64) int { return int(min(seconds/f.step+1e-9, float64(f.Frames()-1))) }
 
 // Still returns a picture of one frame, with the whole paths since the start, or the last kick-off.
@@ -78,8 +78,8 @@ func (f Film) draw(p pen, frame int) {
 		if b.trail > 0 {
 			trail := b.track[max(since, frame-b.trail) : frame+1]
 			p.line(figure.Faded(figure.White, 0.7), 2, trail...)
-			p.line(b.wake, 1, trail...)
-			p.DrawGlyphNoClip(draw.GlyphStyle{Color: b.wake, Radius: 2, Shape: draw.CircleGlyph{}}, p.at(trail[0]))
+			p.line(b.trailColour, 1, trail...)
+			p.DrawGlyphNoClip(draw.GlyphStyle{Color: b.trailColour, Radius: 2, Shape: draw.CircleGlyph{}}, p.at(trail[0]))
 		}
 	}
 	for _, l := range f.lamps {
@@ -99,12 +99,12 @@ func (f Film) draw(p pen, frame int) {
 	}
 }
 
-// stride returns the least step, in frames, that shows the film in so many frames and no faster than a rate.
-func (f Film) stride(mostFrames int, perSecond float64) int {
-	return max(1+(f.Frames()-1)/mostFrames, int(1/(perSecond*f.step)+1e-9))
+// stride returns the smallest step between frames that keeps to maxFrames in all, and to perSecond.
+func (f Film) stride(maxFrames int, perSecond float64) int {
+	return max(1+(f.Frames()-1)/maxFrames, int(1/(perSecond*f.step)+1e-9))
 }
 
-// sample returns every so manyth frame, and the last.
+// sample returns the frames that are a stride apart, and the last.
 func (f Film) sample(stride int) (frames []int) {
 	for frame := 0; frame < f.Frames()-1; frame += stride {
 		frames = append(frames, frame)

@@ -18,7 +18,7 @@ import (
 const (
 	gifFrames = 500
 	gifDPI    = 120
-	// gifSpeed is how much faster than life an animation plays, unless the film is so long that it must skip more.
+	// gifSpeed is how much faster than real time an animation plays. A very long film plays faster still.
 	gifSpeed = 3
 	// The delays are in hundredths of a second.
 	longestDelay, lastDelay = 10, 150

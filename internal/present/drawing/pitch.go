@@ -38,12 +38,12 @@ func Match(stage *Stage, r soccer.Rules, team soccer.Team, frames []soccer.Frame
 		{Label: "ball", Style: figure.Style{Colour: figure.Ink}},
 	}}
 	for _, policy := range team {
-		f.bodies = append(f.bodies, body{radius: r.RobotRadius, fill: figure.Blue, ink: figure.White, label: policy.String(), trail: trail, wake: figure.Blue})
+		f.bodies = append(f.bodies, body{radius: r.RobotRadius, fill: figure.Blue, ink: figure.White, label: policy.String(), trail: trail, trailColour: figure.Blue})
 	}
 	for _, policy := range r.Opponent {
 		f.bodies = append(f.bodies, body{radius: r.RobotRadius, fill: figure.Orange, ink: figure.Ink, label: policy.String()})
 	}
-	f.bodies = append(f.bodies, body{radius: r.BallRadius, fill: figure.White, trail: trail, wake: figure.Ink})
+	f.bodies = append(f.bodies, body{radius: r.BallRadius, fill: figure.White, trail: trail, trailColour: figure.Ink})
 
 	resets := func(frame soccer.Frame) int { return frame.Scored + frame.Conceded + frame.Stalls }
 	for n, frame := range frames {

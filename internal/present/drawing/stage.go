@@ -57,7 +57,7 @@ func (s *Stage) Backdrop() figure.Figure {
 	return figure.Figure{Width: size.X, Height: size.Y, Draw: func(c draw.Canvas) { s.paint(s.pen(c)) }}
 }
 
-// picture puts the stage between axes of one scale, and lets more be drawn on it.
+// picture draws the stage between axes of equal scale, and then calls more to draw on it.
 func (s *Stage) picture(title string, legend []figure.Key, width vg.Length, more func(pen)) figure.Figure {
 	p := figure.Axes("x ("+s.unit+")", "y ("+s.unit+")")
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = s.low[0], s.high[0], s.low[1], s.high[1]
@@ -69,7 +69,7 @@ func (s *Stage) picture(title string, legend []figure.Key, width vg.Length, more
 		s.paint(s.pen(c))
 		more(s.pen(c))
 	}))
-	// What the axes take is measured on a square, and the rest is the stage's.
+	// Measure the space that the axes need on a square canvas, and give the stage the rest.
 	square := vg.Point{X: width, Y: width}
 	frame := square.Sub(p.DataCanvas(figure.Inset(draw.Canvas{Rectangle: vg.Rectangle{Max: square}})).Size())
 	size := s.fit(width - frame.X).Add(frame)
@@ -103,7 +103,7 @@ func (p pen) line(colour color.Color, width vg.Length, points ...point) {
 	p.StrokeLines(draw.LineStyle{Color: colour, Width: width}, p.all(points))
 }
 
-// round returns a circle whose radius is on paper.
+// round returns a circle. Its radius is in the page's units, not the stage's.
 func (p pen) round(centre point, radius vg.Length) (path vg.Path) {
 	path.Move(p.at(centre).Add(vg.Point{X: radius}))
 	path.Arc(p.at(centre), radius, 0, 2*math.Pi)
@@ -111,7 +111,7 @@ func (p pen) round(centre point, radius vg.Length) (path vg.Path) {
 	return path
 }
 
-// disc draws a disc with a dark rim. Its radius is on paper.
+// disc draws a disc with a dark rim. Its radius is in the page's units.
 func (p pen) disc(colour color.Color, centre point, radius vg.Length) {
 	path := p.round(centre, radius)
 	p.SetColor(colour)
@@ -138,7 +138,7 @@ func towards(from point, degrees, distance float64) point {
 	return point{from[0] + distance*cos, from[1] + distance*sin}
 }
 
-// sides is how many the polygon of a circle has.
+// sides is the number of sides of the polygon that stands for a circle.
 const sides = 48
 
 func circle(centre point, radius float64) []point {

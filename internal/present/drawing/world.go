@@ -24,29 +24,29 @@ var (
 	startArea   = figure.Style{Colour: figure.Faded(figure.Blue, 0.18), Marker: draw.BoxGlyph{}}
 )
 
-// A room is a world with its walls joined.
-type room struct {
+// A floorPlan is a world with its walls joined into one outline.
+type floorPlan struct {
 	arena.Settings
 	outline []point
 }
 
-func newRoom(s arena.Settings) (room, *Stage, error) {
+func newFloorPlan(s arena.Settings) (floorPlan, *Stage, error) {
 	outline, err := s.World.Outline()
 	if err != nil {
-		return room{}, nil, err
+		return floorPlan{}, nil, err
 	}
-	r := room{s, outline}
+	r := floorPlan{s, outline}
 	return r, newStage(outline, "mm", r.paint), nil
 }
 
 // Arena returns the stage of a world.
 func Arena(s arena.Settings) (*Stage, error) {
-	_, stage, err := newRoom(s)
+	_, stage, err := newFloorPlan(s)
 	return stage, err
 }
 
 // within returns the part of the arena that a region covers.
-func (r room) within(region arena.Region) []point {
+func (r floorPlan) within(region arena.Region) []point {
 	switch {
 	case region.Radius > 0:
 		return clip(r.outline, circle(region.At, region.Radius))
@@ -56,11 +56,11 @@ func (r room) within(region arena.Region) []point {
 	return r.outline
 }
 
-func shapeless(region arena.Region) bool { return region.Radius == 0 && region.Size == point{} }
+func hasNoArea(region arena.Region) bool { return region.Radius == 0 && region.Size == point{} }
 
 func grey(brightness float64) color.Gray { return color.Gray{uint8(0xff * brightness)} }
 
-func (r room) paint(p pen) {
+func (r floorPlan) paint(p pen) {
 	p.SetColor(figure.Pale)
 	p.Fill(p.Path())
 	p.fill(figure.White, r.outline)
@@ -68,7 +68,7 @@ func (r room) paint(p pen) {
 		r.paintShade(p, shade)
 	}
 	for _, zone := range r.World.Zones {
-		if !shapeless(zone.Region) {
+		if !hasNoArea(zone.Region) {
 			p.StrokeLines(zoneStyle(zone).Line(1.2), p.all(closed(r.within(zone.Region))))
 		}
 	}
@@ -89,7 +89,7 @@ func (r room) paint(p pen) {
 }
 
 // paintShade draws a gradient as ever smaller discs.
-func (r room) paintShade(p pen, shade arena.Shade) {
+func (r floorPlan) paintShade(p pen, shade arena.Shade) {
 	r.fill(p, grey(shade.Brightness), shade.Region)
 	if inner := shade.InnerBrightness; inner != nil {
 		rings := max(6, min(20, 100/len(r.World.Floor)))
@@ -102,7 +102,7 @@ func (r room) paintShade(p pen, shade arena.Shade) {
 }
 
 // fill paints a region. A disc that no wall cuts is drawn as one, in a tenth of its polygon's bytes.
-func (r room) fill(p pen, colour color.Color, region arena.Region) {
+func (r floorPlan) fill(p pen, colour color.Color, region arena.Region) {
 	corners := r.within(region)
 	offRim := func(q point) bool { return math.Hypot(q[0]-region.At[0], q[1]-region.At[1]) < region.Radius*(1-1e-9) }
 	if region.Radius == 0 || len(corners) < sides || slices.ContainsFunc(corners, offRim) {
@@ -136,14 +136,14 @@ func (p pen) lamp(at point, lit bool) {
 
 // World returns a plan of a world, with its zones, lamps and starts named.
 func World(s arena.Settings, width vg.Length) (figure.Figure, error) {
-	r, stage, err := newRoom(s)
+	r, stage, err := newFloorPlan(s)
 	if err != nil {
 		return figure.Figure{}, err
 	}
 	return stage.picture(s.World.Name, r.legend(), width, r.annotate), nil
 }
 
-func (r room) legend() (keys []figure.Key) {
+func (r floorPlan) legend() (keys []figure.Key) {
 	add := func(label string, style figure.Style) {
 		if !slices.ContainsFunc(keys, func(k figure.Key) bool { return k.Label == label }) {
 			keys = append(keys, figure.Key{Label: label, Style: style, Bare: style.Marker != nil})
@@ -152,7 +152,7 @@ func (r room) legend() (keys []figure.Key) {
 	for _, zone := range r.World.Zones {
 		style := zoneStyle(zone)
 		label := map[color.NRGBA]string{earningZone.Colour: "earns fitness", penaltyZone.Colour: "costs fitness", switchZone.Colour: "switches lamps"}[style.Colour]
-		if shapeless(zone.Region) {
+		if hasNoArea(zone.Region) {
 			label += " (everywhere)"
 		}
 		add(label, style)
@@ -165,7 +165,7 @@ func (r room) legend() (keys []figure.Key) {
 		}
 	}
 	for _, start := range r.World.Starts {
-		if shapeless(start.Region) {
+		if hasNoArea(start.Region) {
 			add("start", startPlace)
 		} else {
 			add("starts anywhere here", startArea)
@@ -174,10 +174,10 @@ func (r room) legend() (keys []figure.Key) {
 	return keys
 }
 
-func (r room) annotate(p pen) {
+func (r floorPlan) annotate(p pen) {
 	fixed, radius := 0, r.Diameter/2
 	for _, start := range r.World.Starts {
-		if shapeless(start.Region) {
+		if hasNoArea(start.Region) {
 			p.fill(figure.Faded(figure.White, 0.8), circle(start.At, radius))
 			p.line(startPlace.Colour, 1.2, closed(circle(start.At, radius))...)
 		} else {
@@ -186,14 +186,14 @@ func (r room) annotate(p pen) {
 		if start.Heading != nil {
 			p.line(startPlace.Colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
 		}
-		if shapeless(start.Region) && start.Heading != nil {
+		if hasNoArea(start.Region) && start.Heading != nil {
 			p.tag(strconv.Itoa(fixed), p.at(towards(start.At, *start.Heading+90, radius+float64(8/p.scale))))
 			fixed++
 		}
 	}
 	for _, zone := range r.World.Zones {
 		corners := r.within(zone.Region)
-		if shapeless(zone.Region) {
+		if hasNoArea(zone.Region) {
 			p.StrokeLines(zoneStyle(zone).Line(1.2), p.all(closed(corners)))
 		} else if zone.Name != "" && len(corners) > 0 {
 			part := newStage(corners, "", nil)
@@ -209,7 +209,7 @@ func (r room) annotate(p pen) {
 // Epoch returns the film of a trace on its world's stage.
 func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 	s = s.Resolve()
-	robot := body{radius: s.Diameter / 2, fill: figure.Faded(figure.White, 0.85), ink: figure.Ink, trail: len(trace.Cycles), wake: figure.Blue}
+	robot := body{radius: s.Diameter / 2, fill: figure.Faded(figure.White, 0.85), ink: figure.Ink, trail: len(trace.Cycles), trailColour: figure.Blue}
 	f := Film{Stage: stage, step: s.CycleTime / 1000}
 	for _, l := range s.World.Lamps {
 		f.lamps = append(f.lamps, lamp{at: l.At})

@@ -84,7 +84,7 @@ type span struct {
 	any       bool
 }
 
-// drawable leaves out NaN, and what is so large that its differences would overflow.
+// drawable is false for NaN, and for a value so large that differences would overflow.
 func drawable(x float64) bool { return math.Abs(x) < 1e300 }
 
 func (s *span) add(values ...float64) {
@@ -118,7 +118,7 @@ func (s span) fit(axis *plot.Axis, logarithmic bool) (place func(float64) float6
 	return place
 }
 
-// A Painter draws on a plot, at the places that it is given for data.
+// A Painter draws on a plot. The function at converts data coordinates into a point on the canvas.
 type Painter func(c draw.Canvas, at func(x, y float64) vg.Point)
 
 // Plot implements [plot.Plotter].

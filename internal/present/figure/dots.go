@@ -31,8 +31,8 @@ type Sample struct {
 }
 
 const (
-	// mostDots bounds what is drawn of a sample.
-	mostDots = 200
+	// maxDots bounds what is drawn of a sample.
+	maxDots = 200
 	// rowGap is the height of a label and the space above it, in lines.
 	rowGap = 1.5
 )
@@ -67,7 +67,7 @@ func (d Dots) Figure() Figure {
 }
 
 func (s Sample) draw(c draw.Canvas, at func(x, rise float64) vg.Point) {
-	for i, x := range s.Values[:min(len(s.Values), mostDots)] {
+	for i, x := range s.Values[:min(len(s.Values), maxDots)] {
 		if drawable(x) {
 			c.DrawGlyphNoClip(dot(s.Style), at(x, 0.6*scatter(i)))
 		}

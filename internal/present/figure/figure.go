@@ -59,10 +59,10 @@ func (f Figure) Encode(format Format) ([]byte, error) {
 	if format != SVG {
 		return file.Bytes(), nil
 	}
-	return mendSVG(file.String()), nil
+	return portableSVG(file.String()), nil
 }
 
-// Grid lays figures out in rows of so many, under a title.
+// Grid lays figures out in rows of the given number of columns, under a title.
 func Grid(title string, columns int, figures []Figure) Figure {
 	var width, height vg.Length
 	for _, f := range figures {

@@ -101,12 +101,12 @@ func TestChartsShareAScaleWithItsBars(t *testing.T) {
 }
 
 func TestALongLineShowsMeans(t *testing.T) {
-	line := make([]float64, 3*mostPoints)
+	line := make([]float64, 3*maxPoints)
 	for i := range line {
 		line[i] = float64(i)
 	}
 	line[5] = math.NaN()
-	if got := thin(line); len(got) != mostPoints || got[0] != (point{1, 1}) || got[1] != (point{4, 3.5}) {
+	if got := downsample(line); len(got) != maxPoints || got[0] != (point{1, 1}) || got[1] != (point{4, 3.5}) {
 		t.Errorf("%d points, from %v", len(got), got[:2])
 	}
 }

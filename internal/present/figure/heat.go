@@ -20,9 +20,9 @@ type Heat struct {
 }
 
 const (
-	mostColumns           = 250
-	bandHeight  vg.Length = 19
-	shades                = 15 // on either side of 0
+	maxColumns           = 250
+	bandHeight vg.Length = 19
+	shades               = 15 // on either side of 0
 )
 
 // diverging runs from vermilion through white to blue.
@@ -40,7 +40,7 @@ func diverging() (p color.Palette) {
 
 // Figure draws the map, and its scale beside it.
 func (h Heat) Figure() Figure {
-	cells := image.NewPaletted(image.Rect(0, 0, min(len(h.Columns), mostColumns), len(h.Columns[0])), diverging())
+	cells := image.NewPaletted(image.Rect(0, 0, min(len(h.Columns), maxColumns), len(h.Columns[0])), diverging())
 	for x := range cells.Rect.Dx() {
 		for y, value := range h.Columns[x*len(h.Columns)/cells.Rect.Dx()] {
 			cells.SetColorIndex(x, y, uint8(math.Round(float64(1+value)*shades)))

@@ -33,18 +33,18 @@ type Series struct {
 
 const (
 	chartHeight vg.Length = 195
-	// mostPoints bounds a line. A longer one shows the means of stretches.
-	mostPoints = 400
-	markers    = 8 // along a line
+	// maxPoints bounds a line. A longer one shows the means of runs of points.
+	maxPoints = 400
+	markers   = 8 // along a line
 )
 
-// scale returns what the y axis must reach. Bars have no say in whether it is logarithmic.
+// scale returns what the y axis must reach. The bars do not affect whether it is logarithmic.
 func (l Lines) scale() (values span, logarithmic bool) {
 	var bars span
 	values.add(l.Include...)
 	for _, s := range slices.Concat(l.Series, l.Beside) {
 		for _, line := range s.Lines {
-			for _, point := range thin(line) {
+			for _, point := range downsample(line) {
 				values.add(point.y)
 			}
 		}
@@ -91,23 +91,23 @@ func (l Lines) Figure() Figure {
 	return plotted(l.Title, legend, chartHeight, p)
 }
 
-// draw shifts its markers by a share of the distance between them, to keep clear of other series'.
+// draw shifts the markers by a share of the distance between them, so that those of different series do not overlap.
 func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Point) {
 	for n, line := range s.Lines {
-		points, width := thin(line), vg.Length(1.2)
+		points, width := downsample(line), vg.Length(1.2)
 		if n > 0 {
 			width = 0.7
 		}
 		every := 1 + (len(points)-1)/markers
-		var stretch []vg.Point
+		var run []vg.Point
 		for i, point := range points {
 			if !drawable(point.y) {
 				continue
 			}
-			stretch = append(stretch, at(point.x, point.y))
+			run = append(run, at(point.x, point.y))
 			ends := i == len(points)-1 || !drawable(points[i+1].y)
 			marked := i%every == int(shift*float64(every))
-			if marked || ends && len(stretch) == 1 {
+			if marked || ends && len(run) == 1 {
 				c.DrawGlyphNoClip(s.glyph(), at(point.x, point.y))
 			}
 			if marked && n == 0 && s.Deviation != nil {
@@ -116,8 +116,8 @@ func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Poin
 				}
 			}
 			if ends {
-				c.StrokeLines(s.Line(width), stretch)
-				stretch = nil
+				c.StrokeLines(s.Line(width), run)
+				run = nil
 			}
 		}
 	}
@@ -131,11 +131,11 @@ func bar(c draw.Canvas, s Style, from, to, serif vg.Point) {
 
 type point struct{ x, y float64 }
 
-// thin returns a line's points, which are means over stretches if it is long.
-func thin(line []float64) (points []point) {
-	stretch := 1 + (len(line)-1)/mostPoints
-	for from := 0; from < len(line); from += stretch {
-		part := line[from:min(from+stretch, len(line))]
+// downsample returns a line's points, which are means over runs of points if it is long.
+func downsample(line []float64) (points []point) {
+	run := 1 + (len(line)-1)/maxPoints
+	for from := 0; from < len(line); from += run {
+		part := line[from:min(from+run, len(line))]
 		middle := float64(from) + float64(len(part)-1)/2
 		points = append(points, point{middle, stat.Mean(slices.DeleteFunc(slices.Clone(part), math.IsNaN), nil)})
 	}

@@ -22,11 +22,11 @@ type Display struct {
 	out  io.Writer
 	size func() (width, height int) // nil unless out is a terminal
 
-	mutex    sync.Mutex
-	picture  string // on the terminal now
-	start    time.Time
-	printed  map[string]line // the last plain line of each experiment
-	standing map[string]bool // the warnings that have been shown and still apply
+	mutex   sync.Mutex
+	picture string // on the terminal now
+	start   time.Time
+	printed map[string]line // the last plain line of each experiment
+	warned  map[string]bool // the warnings that have been shown and still apply
 }
 
 type line struct {
@@ -63,7 +63,7 @@ func (d *Display) draw(above, picture string) {
 		erase = fmt.Sprintf("\r\x1b[%dA\x1b[J", strings.Count(d.picture, "\n"))
 	}
 	if above != "" || picture != d.picture {
-		_, _ = io.WriteString(d.out, erase+above+picture) // work goes on unseen
+		_, _ = io.WriteString(d.out, erase+above+picture) // a closed terminal must not stop the run
 	}
 	d.picture = picture
 }
@@ -88,18 +88,18 @@ func (d *Display) Show(status *broodv1.GetStatusResponse) {
 }
 
 func (d *Display) newWarnings(status *broodv1.GetStatusResponse) (text string) {
-	standing := map[string]bool{}
+	warned := map[string]bool{}
 	for _, warning := range Warnings(status) {
-		if standing[warning] = true; !d.standing[warning] {
+		if warned[warning] = true; !d.warned[warning] {
 			text += "Warning: " + warning + "\n"
 		}
 	}
-	d.standing = standing
+	d.warned = warned
 	return text
 }
 
-// dueLines keeps a log short: lines come at every change of state, and otherwise ever more rarely.
-// While nothing is gained they come once a minute, as a sign of life.
+// dueLines returns the lines for a log. To keep it short, a line comes at each change of state, and otherwise at
+// growing intervals. Without progress, one comes every minute to show that the program is alive.
 func (d *Display) dueLines(status *broodv1.GetStatusResponse, now time.Time) (text string) {
 	interval := min(max(now.Sub(d.start)/4, 2*time.Second), time.Minute)
 	for _, e := range status.GetExperiments() {

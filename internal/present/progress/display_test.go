@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/brood/brood/internal/base/tabletest"
+	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -78,4 +80,8 @@ func TestPlainLinesAreNotRepeatedWithinAMinute(t *testing.T) {
 	if want := strings.Repeat("sweep: 99%, 1,999 of 2,000 generations, about 1h02m left\n", 2); log.String() != want {
 		t.Errorf("a minute without progress gives:\n%s", &log)
 	}
+}
+
+func TestEveryKindHasProgress(t *testing.T) {
+	tabletest.Complete(t, "progress.kinds", kinds, experiment.Kinds())
 }

@@ -7,8 +7,31 @@ import (
 
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
+
+// A kind says how the progress of one kind of experiment is shown.
+type kind struct {
+	// unit names what is counted.
+	unit string
+	// columns and cells give a condition's latest results.
+	columns []string
+	cells   func(*broodv1.ConditionStatus) []any
+}
+
+var kinds = map[experiment.Kind]kind{
+	experiment.KindEvolution: {"generation", []string{"best", "mean"}, func(c *broodv1.ConditionStatus) []any {
+		return []any{optional(c.Best, plain), optional(c.Mean, plain)}
+	}},
+	experiment.KindSoccer: {"game", []string{"share", "entropy"}, func(c *broodv1.ConditionStatus) []any {
+		return []any{optional(c.Share, table.Percent), optional(c.Entropy, plain)}
+	}},
+	experiment.KindCensus: {unit: "team"},
+}
+
+// Unit names what an experiment's progress counts, such as "generation".
+func Unit(e *broodv1.ExperimentStatus) string { return kinds[experiment.Kind(e.GetKind())].unit }
 
 // State returns an experiment's state as one word, such as "running".
 func State(e *broodv1.ExperimentStatus) string {
@@ -17,8 +40,7 @@ func State(e *broodv1.ExperimentStatus) string {
 
 // Done says how much of an experiment is committed, such as "30 of 1,200 generations".
 func Done(e *broodv1.ExperimentStatus) string {
-	unit := map[string]string{"evolution": "generation", "soccer": "game", "census": "team"}[e.GetKind()]
-	return words.Digits(e.GetDone()) + " of " + words.Count(e.GetTotal(), unit)
+	return words.Digits(e.GetDone()) + " of " + words.Count(e.GetTotal(), Unit(e))
 }
 
 // Duration writes a span of time with no more precision than an estimate has.
@@ -63,7 +85,9 @@ func optional[Cell any](x *float64, cell func(float64) Cell) any {
 
 func plain(x float64) float64 { return x }
 
-func span(seconds float64) table.Shown { return table.Shown{Value: seconds, Text: Duration(seconds)} }
+func durationCell(seconds float64) table.Shown {
+	return table.Shown{Value: seconds, Text: Duration(seconds)}
+}
 
 // Warnings gathers what the user should know about the cluster and each experiment.
 func Warnings(status *broodv1.GetStatusResponse) []string {
@@ -85,27 +109,19 @@ func Experiments(status *broodv1.GetStatusResponse) *table.Table {
 			cores = e.GetUsableCores()
 		}
 		t.Add(e.GetName(), e.GetKind(), State(e), share(e.GetDone(), e.GetTotal()), e.GetDone(), e.GetTotal(),
-			e.GetEvaluations(), optional(e.SecondsLeft, span), cores)
+			e.GetEvaluations(), optional(e.SecondsLeft, durationCell), cores)
 	}
 	return t
 }
 
 // Conditions lists an experiment's conditions with their latest results, averaged over replications.
 func Conditions(e *broodv1.ExperimentStatus) *table.Table {
-	t := table.New("condition", "progress")
-	switch e.GetKind() {
-	case "evolution":
-		t.Columns = append(t.Columns, "best", "mean")
-	case "soccer":
-		t.Columns = append(t.Columns, "share", "entropy")
-	}
+	k := kinds[experiment.Kind(e.GetKind())]
+	t := table.New(append([]string{"condition", "progress"}, k.columns...)...)
 	for _, c := range e.GetConditions() {
 		row := []any{c.GetLabel(), share(c.GetDone(), c.GetTotal())}
-		switch e.GetKind() {
-		case "evolution":
-			row = append(row, optional(c.Best, plain), optional(c.Mean, plain))
-		case "soccer":
-			row = append(row, optional(c.Share, table.Percent), optional(c.Entropy, plain))
+		if k.cells != nil {
+			row = append(row, k.cells(c)...)
 		}
 		t.Add(row...)
 	}
@@ -119,7 +135,7 @@ func Workers(status *broodv1.GetStatusResponse, now time.Time) *table.Table {
 		connected := max(0, now.Sub(w.GetJoinTime().AsTime()).Seconds())
 		busy := min(1, w.GetWorkSeconds()/(connected*float64(w.GetThreads())))
 		t.Add(w.GetName(), w.GetMachine(), w.GetThreads(), w.GetKernel(), w.GetLeases(), w.GetEvaluations(),
-			table.Percent(busy), span(connected), strings.Join(w.GetEvaluators(), " "))
+			table.Percent(busy), durationCell(connected), strings.Join(w.GetEvaluators(), " "))
 	}
 	return t
 }

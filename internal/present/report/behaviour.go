@@ -16,37 +16,37 @@ import (
 )
 
 const (
-	// Of a champion, the report shows so many epochs or fixed starts, each for so many cycles at most.
-	mostEpochs, mostStarts, mostCycles = 3, 6, 2000
-	// mostFrames is what a report's player holds of a scene.
-	mostFrames = 1000
-	// mostNeurons is the size of the largest network whose weights are all drawn.
-	mostNeurons = 24
+	// These limit the epochs or fixed starts that are shown of a champion, and the cycles of each.
+	maxEpochs, maxStarts, maxCycles = 3, 6, 2000
+	// maxFrames limits each scene in the report's player.
+	maxFrames = 1000
+	// maxNeurons is the size of the largest network whose weights are all drawn.
+	maxNeurons = 24
 )
 
-// A showing is a condition's best champion, and some of its epochs.
-type showing struct {
+// A championReplay is a condition's best champion, and some of its epochs.
+type championReplay struct {
 	champion.Champion
 	trial  replay.Trial
 	scenes []Scene
-	// longest is the epoch that has the most to show of the weights.
+	// longest is the epoch whose weights are drawn.
 	longest arena.Trace
 }
 
-// show replays a condition's best champion: from each fixed start of its world or, without any, on its first epochs.
-func (b *builder) show(c champion.Champion) (s showing, err error) {
+// replayChampion replays a condition's best champion: from each fixed start of its world or, without any, on its first epochs.
+func (b *builder) replayChampion(c champion.Champion) (s championReplay, err error) {
 	s.Champion = c
 	if s.trial, err = replay.Own(b.e, c); err != nil {
 		return s, err
 	}
-	s.trial.Cycles = min(s.trial.Cycles, mostCycles)
+	s.trial.Cycles = min(s.trial.Cycles, maxCycles)
 	stage, err := drawing.Arena(s.trial.Settings)
 	if err != nil {
 		return s, err
 	}
-	starts, runs := s.trial.World.FixedStarts(), min(s.trial.Epochs, mostEpochs)
+	starts, runs := s.trial.World.FixedStarts(), min(s.trial.Epochs, maxEpochs)
 	if len(starts) > 0 {
-		runs = min(len(starts), mostStarts)
+		runs = min(len(starts), maxStarts)
 	}
 	for i := range runs {
 		trial, epoch, title := s.trial, i, fmt.Sprint("Epoch ", i)
@@ -77,22 +77,22 @@ func (b *builder) behaviour(context.Context) error {
 		b.note("No robot is shown, since %v.", err)
 		return nil
 	}
-	var all []showing
+	var all []championReplay
 	var scenes []Scene
 	for _, condition := range b.robots() {
-		s, err := b.show(champion.Best(b.e.Experiment, b.champions([]int{condition})))
+		s, err := b.replayChampion(champion.Best(b.e.Experiment, b.champions([]int{condition})))
 		if err != nil {
 			return err
 		}
 		all, scenes = append(all, s), append(scenes, s.scenes...)
 	}
 	b.text("Each condition is shown by the best of its replications' latest champions. `brood replay %s` plays any other.", b.e.Name)
-	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > mostCycles }) {
-		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(mostCycles, "cycle"))
+	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > maxCycles }) {
+		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
 	}
-	b.add(block{Player: &player{scenes, mostFrames}})
+	b.add(block{Player: &player{scenes, maxFrames}})
 	for _, conditions := range b.byTask(b.robots()) {
-		elsewhere := func(s showing) bool { return !slices.Contains(conditions, s.Condition) }
+		elsewhere := func(s championReplay) bool { return !slices.Contains(conditions, s.Condition) }
 		if err := b.paths(slices.DeleteFunc(slices.Clone(all), elsewhere)); err != nil {
 			return err
 		}
@@ -102,13 +102,13 @@ func (b *builder) behaviour(context.Context) error {
 }
 
 // paths draws a world, and the paths of the champions that evolved in it.
-func (b *builder) paths(all []showing) error {
+func (b *builder) paths(all []championReplay) error {
 	world := all[0].trial.World
 	plan, err := drawing.World(all[0].trial.Settings, figure.Column)
 	if err != nil {
 		return err
 	}
-	b.plate(strings.TrimSpace("The world "+world.Name+". "+world.Description), b.panel("world "+world.Name, plan))
+	b.figure(strings.TrimSpace("The world "+world.Name+". "+world.Description), b.panel("world "+world.Name, plan))
 	var rows []panelRow
 	for _, s := range all {
 		row := panelRow{Title: Champion(b.e, s.Champion), Narrow: true}
@@ -119,17 +119,17 @@ func (b *builder) paths(all []showing) error {
 		rows = append(rows, row)
 	}
 	from, original := "in the first epochs of their own trials", "Figure 6"
-	if starts := len(world.FixedStarts()); starts > mostStarts {
-		from, original = fmt.Sprintf("from the first %d of %d fixed starts", mostStarts, starts), "Figure 8"
+	if starts := len(world.FixedStarts()); starts > maxStarts {
+		from, original = fmt.Sprintf("from the first %d of %d fixed starts", maxStarts, starts), "Figure 8"
 	} else if starts > 0 {
 		from, original = "from each fixed start", "Figure 8"
 	}
-	b.plateOfRows(fmt.Sprintf("The champions' paths in %s, %s. A path runs from the dot to the robot, whose line shows where it faces.%s",
-		world.Name, from, b.after(original)), rows)
+	b.figureOfRows(fmt.Sprintf("The champions' paths in %s, %s. A path runs from the dot to the robot, whose line shows where it faces.%s",
+		world.Name, from, b.credit(original)), rows)
 	return nil
 }
 
-func (b *builder) weights(all []showing) {
+func (b *builder) weights(all []championReplay) {
 	var panels []*panel
 	for _, s := range all {
 		if s.trial.Controller != neural.Plastic {
@@ -137,7 +137,7 @@ func (b *builder) weights(all []showing) {
 		}
 		neurons := s.trial.Neurons()
 		receivers := neurons
-		if len(neurons) > mostNeurons {
+		if len(neurons) > maxNeurons {
 			receivers = neurons[len(neurons)-neural.Motors:]
 		}
 		skipped := (len(neurons) - len(receivers)) * len(neurons)
@@ -153,7 +153,7 @@ func (b *builder) weights(all []showing) {
 	}
 	if len(panels) > 0 {
 		b.section("Plastic weights")
-		b.plate("How the plastic champions' weights change over an epoch, the longest of those above. Each stripe is a synapse, "+
+		b.figure("How the plastic champions' weights change over an epoch, the longest of those above. Each stripe is a synapse, "+
 			"in the band of the neuron that it leads to, with the senders in the neurons' order. Blue excites and vermilion inhibits.", panels...)
 	}
 }

@@ -15,14 +15,13 @@ import (
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
-	"github.com/brood/brood/pkg/experiment"
 )
 
 // The work of a round of fresh trials, in synapses times cycles. The paper's six conditions take 1e9.
 const (
 	littleWork = 2e9
-	// mostWork is taken on only for a run that had manyEvaluations for each trial.
-	mostWork, manyEvaluations = 1.5e10, 50
+	// maxWork is taken on only for a run that had manyEvaluations for each trial.
+	maxWork, manyEvaluations = 1.5e10, 50
 )
 
 // champions returns the latest champions of some conditions.
@@ -48,7 +47,7 @@ func (b *builder) affordable(ctx context.Context, t fresh.Tester, champions []ch
 			work += fresh.DefaultTrials * float64(s.Epochs) * float64(s.Resolve().Cycles) * float64(max(100, s.Network().Synapses()))
 		}
 	}
-	return work <= littleWork || work <= mostWork && manyEvaluations*trials <= b.e.Status.GetEvaluations(), err
+	return work <= littleWork || work <= maxWork && manyEvaluations*trials <= b.e.Status.GetEvaluations(), err
 }
 
 func (b *builder) compareChampions(ctx context.Context) error {
@@ -65,10 +64,15 @@ func (b *builder) compareChampions(ctx context.Context) error {
 	return b.compare(ctx, options)
 }
 
-func (b *builder) compareTeams(ctx context.Context) error {
-	if b.e.Kind() == experiment.KindCensus && len(b.shown) == 1 {
+// compareCensuses adds no section for one condition, since the census has already said all about it.
+func (b *builder) compareCensuses(ctx context.Context) error {
+	if len(b.shown) == 1 {
 		return nil
 	}
+	return b.compareTeams(ctx)
+}
+
+func (b *builder) compareTeams(ctx context.Context) error {
 	b.section("Comparison")
 	return b.compare(ctx, comparison.Options{})
 }
@@ -112,7 +116,7 @@ func (b *builder) samples(c comparison.Comparison) {
 			panels = append(panels, b.panel("comparison "+c.Key+" "+chart.Title, chart.Figure()))
 		}
 	}
-	b.plate(capital(c.Name)+" by condition. A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
+	b.figure(capital(c.Name)+" by condition. A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
 }
 
 // estimate writes a value with its interval.
@@ -138,8 +142,8 @@ func (b *builder) estimates(c comparison.Comparison) {
 	}
 }
 
-// mostSentences is how many verdicts are spelt out. The table has them all.
-const mostSentences = 10
+// maxSentences is how many verdicts are written as sentences. The table has them all.
+const maxSentences = 10
 
 func (b *builder) verdicts(c comparison.Comparison) {
 	if len(c.Pairs) == 0 {
@@ -154,15 +158,15 @@ func (b *builder) verdicts(c comparison.Comparison) {
 	for _, p := range testable {
 		sentences[p.Verdict] = append(sentences[p.Verdict], p.Sentence)
 	}
-	told := slices.Concat(sentences[comparison.Different], sentences[comparison.Undecided], sentences[comparison.TooFew])
-	if len(told) > mostSentences {
-		told = append(told[:mostSentences], fmt.Sprintf("Of all %d pairs, %d differ and %d show no difference.",
+	listed := slices.Concat(sentences[comparison.Different], sentences[comparison.Undecided], sentences[comparison.TooFew])
+	if len(listed) > maxSentences {
+		listed = append(listed[:maxSentences], fmt.Sprintf("Of all %d pairs, %d differ and %d show no difference.",
 			len(c.Pairs), len(sentences[comparison.Different]), len(sentences[comparison.Undecided])))
 	}
 	if rest != "" {
-		told = append(told, rest)
+		listed = append(listed, rest)
 	}
-	b.add(block{List: told})
+	b.add(block{List: listed})
 	b.add(block{Aside: fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level. "+
 		"A is Vargha and Delaney's effect size: the chance that the first has the higher value.", words.Count(len(c.Pairs), "pair"), 100*comparison.Alpha)})
 	b.fold("The test of every pair", tabulate(t))

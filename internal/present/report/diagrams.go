@@ -15,14 +15,14 @@ import (
 	"github.com/brood/brood/pkg/soccer"
 )
 
-// A sheet places things from the top left corner of a canvas.
-type sheet struct{ draw.Canvas }
+// A diagram places things from the top left corner of a canvas.
+type diagram struct{ draw.Canvas }
 
-func (s sheet) at(right, down vg.Length) vg.Point {
+func (s diagram) at(right, down vg.Length) vg.Point {
 	return vg.Point{X: s.Min.X + right, Y: s.Max.Y - down}
 }
 
-func (s sheet) write(at vg.Point, align draw.XAlignment, colour color.Color, text string) {
+func (s diagram) write(at vg.Point, align draw.XAlignment, colour color.Color, text string) {
 	style := figure.Text(figure.Small, align)
 	style.Color = colour
 	s.FillText(style, at, text)
@@ -32,7 +32,7 @@ func (s sheet) write(at vg.Point, align draw.XAlignment, colour color.Color, tex
 const cellWidth, cellHeight, stateWidth vg.Length = 17, 14, 84
 
 // lookups draws a row of policies as Balch does, each under a name.
-func (s sheet) lookups(down vg.Length, policies []soccer.Policy, names []string, used func(soccer.Policy) bool) {
+func (s diagram) lookups(down vg.Length, policies []soccer.Policy, names []string, used func(soccer.Policy) bool) {
 	for state, label := range []string{soccer.NotBehindBall: "not behind_ball", soccer.BehindBall: "behind_ball"} {
 		s.write(s.at(stateWidth-10, down+(2+vg.Length(state))*cellHeight), draw.XRight, figure.Ink, label)
 	}
@@ -65,7 +65,7 @@ const lookupHeight = 4.7 * cellHeight
 // teamTables draws a team's policies, as Balch's Figure 2.
 func teamTables(title string, team soccer.Team) figure.Figure {
 	return figure.Headed(title, nil, figure.Column, lookupHeight+4, func(c draw.Canvas) {
-		sheet{c}.lookups(10, team[:], each(team[:], soccer.Policy.String), func(soccer.Policy) bool { return true })
+		diagram{c}.lookups(10, team[:], each(team[:], soccer.Policy.String), func(soccer.Policy) bool { return true })
 	})
 }
 
@@ -81,7 +81,7 @@ func ninePolicies(title string, teams []soccer.Team) figure.Figure {
 		down := vg.Length(10)
 		for policies := range slices.Chunk(soccer.Policies(), 3) {
 			names := each(policies, func(p soccer.Policy) string { return p.String() + ": " + words.Count(robots[p], "robot") })
-			sheet{c}.lookups(down, policies, names, func(p soccer.Policy) bool { return robots[p] > 0 })
+			diagram{c}.lookups(down, policies, names, func(p soccer.Policy) bool { return robots[p] > 0 })
 			down += lookupHeight
 		}
 	})
@@ -100,11 +100,11 @@ func partitions() []soccer.Team {
 	return []soccer.Team{{p[0], p[0], p[0], p[0]}, {p[0], p[0], p[0], p[1]}, {p[0], p[0], p[1], p[1]}, {p[0], p[0], p[1], p[2]}, {p[0], p[1], p[2], p[3]}}
 }
 
-// casteChart draws Balch's Figure 4, with the number of teams that are so divided. The first such team lends its policies.
+// casteChart draws Balch's Figure 4, with the number of teams that are so divided. The policies shown are those of the first such team.
 func casteChart(title string, teams []soccer.Team) figure.Figure {
 	const rowHeight, entropyColumn, barColumn, barLength vg.Length = 32, 168, 200, 88
 	return figure.Headed(title, nil, figure.Column, 22+5*rowHeight, func(c draw.Canvas) {
-		s := sheet{c}
+		s := diagram{c}
 		s.write(s.at(8, 10), draw.XLeft, figure.Grey, "Castes")
 		s.write(s.at(entropyColumn, 10), draw.XCenter, figure.Grey, "Entropy (bits)")
 		s.write(s.at(barColumn+6, 10), draw.XLeft, figure.Grey, "Teams")
@@ -125,7 +125,7 @@ func casteChart(title string, teams []soccer.Team) figure.Figure {
 }
 
 // ovals draws a team's robots from a place to the right, with an oval round each caste.
-func (s sheet) ovals(at vg.Point, team soccer.Team, named bool) {
+func (s diagram) ovals(at vg.Point, team soccer.Team, named bool) {
 	const robotRadius, ovalRadius, pitch vg.Length = 9, 12.5, 22
 	for _, caste := range bySize(team) {
 		last := at.Add(vg.Point{X: vg.Length(len(caste)-1) * pitch})

@@ -19,15 +19,15 @@ import (
 
 const (
 	// A report puts a population through the chamber if it has no more controllers, and synapses in all, than these.
-	mostControllers, mostSynapses = 300, 400_000
-	// Entropy is drawn at so many values of ε, up to the greatest difference between controllers in any panel.
+	maxControllers, maxSynapses = 300, 400_000
+	// epsilons is the number of values of ε at which entropy is drawn. They reach the greatest difference between controllers in any panel.
 	epsilons = 50
-	// A run of fewer evaluations a condition than shortRun gets shorter traces, or its report would rival it in time.
+	// A run with fewer than shortRun evaluations for each condition gets shorter traces, so that its report takes less time than it did.
 	shortRun, shortTraces = 10_000, 150
 )
 
-// A measured population is that of one replication.
-type measured struct {
+// A population is that of one replication, with its diversity.
+type population struct {
 	replication int
 	society     society.Named
 	society.Metrics
@@ -46,7 +46,7 @@ func (b *builder) diversity(ctx context.Context) error {
 	b.text("Balch's evaluation chamber feeds the same %d cycles of recorded sensor readings to every controller of a latest population. "+
 		"Two controllers differ by the mean distance between their motor outputs, from 0 to 2, and those within ε of each other form a caste. "+
 		"Each condition is shown by one replication; `%s` measures them all.", cycles, command)
-	populations, err := b.measure(ctx, conditions, cycles)
+	populations, err := b.measurePopulations(ctx, conditions, cycles)
 	if err != nil {
 		return err
 	}
@@ -62,33 +62,33 @@ func (b *builder) diversity(ctx context.Context) error {
 	curves := map[int][][]float64{}
 	for condition, m := range populations {
 		if m != nil {
-			curve, err := m.entropies(chart.Step)
+			curve, err := chamber.Entropies(m.society, m.Method, chart.Step, epsilons)
 			if err != nil {
 				return err
 			}
 			curves[condition] = [][]float64{curve}
 		}
 	}
-	b.plate("Social entropy of a population as castes are drawn more widely. Castes come from Balch's greedy clustering, and the area under a curve is its hierarchic social entropy.",
+	b.figure("Social entropy of a population as castes are drawn more widely. Castes come from Balch's greedy clustering, and the area under a curve is its hierarchic social entropy.",
 		b.charts("diversity", chart, func(condition int) figure.Series { return figure.Series{Lines: curves[condition]} })...)
 	if len(t.Rows) > 0 {
 		b.table(t)
 	}
 	if len(t.Rows) < len(conditions) {
-		b.note("Populations of more than %d controllers, or of %s synapses in all, take long and are left to `brood diversity`.", mostControllers, words.Digits(mostSynapses))
+		b.note("Populations of more than %d controllers, or of %s synapses in all, take long and are left to `brood diversity`.", maxControllers, words.Digits(maxSynapses))
 	}
 	return nil
 }
 
-// measure returns a population for each of the experiment's conditions, or nil where there is none to show.
-func (b *builder) measure(ctx context.Context, conditions []int, cycles int) ([]*measured, error) {
-	populations := make([]*measured, len(b.e.Conditions))
+// measurePopulations returns a population for each of the experiment's conditions, or nil where there is none to show.
+func (b *builder) measurePopulations(ctx context.Context, conditions []int, cycles int) ([]*population, error) {
+	populations := make([]*population, len(b.e.Conditions))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, condition := range conditions {
 		evolution := b.e.Conditions[condition].Evolution
-		m := &measured{replication: slices.IndexFunc(b.history[condition], func(r results.Replication) bool { return len(r.Generations) > 0 })}
-		if n := evolution.Optimizer.Population; n > mostControllers || n*evolution.Arena.Network().Synapses() > mostSynapses {
+		m := &population{replication: slices.IndexFunc(b.history[condition], func(r results.Replication) bool { return r.Len() > 0 })}
+		if n := evolution.Optimizer.Population; n > maxControllers || n*evolution.Arena.Network().Synapses() > maxSynapses {
 			continue
 		}
 		populations[condition] = m
@@ -100,16 +100,4 @@ func (b *builder) measure(ctx context.Context, conditions []int, cycles int) ([]
 		})
 	}
 	return populations, group.Wait()
-}
-
-func (m *measured) entropies(step float64) ([]float64, error) {
-	curve := make([]float64, epsilons)
-	for i := range curve {
-		castes, err := m.society.Castes(float64(i)*step, m.Method)
-		if err != nil {
-			return nil, err
-		}
-		curve[i] = diversity.Entropy(castes)
-	}
-	return curve, nil
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func task(c experiment.Condition) string {
 // taskKeys change what fitness means, so conditions that differ in one never share a panel.
 var taskKeys = []string{"task", "evaluator", "direction"}
 
-// describe gives a condition's task and swept values, less those of some keys, with room to break a line.
+// describe lists a condition's task and swept values, without some keys. Spaces after the commas let a title wrap.
 func describe(c experiment.Condition, without ...string) string {
 	parts := []string{task(c)}
 	if slices.Contains(without, "task") || parts[0] == "" {
@@ -57,13 +56,13 @@ func name(e *results.Experiment, condition int) string {
 	return cmp.Or(describe(e.Conditions[condition]), e.Name)
 }
 
-// nameInTask is what a condition is called where its task goes without saying.
+// nameInTask is the name of a condition in a figure whose title gives the task.
 func nameInTask(e *results.Experiment, condition int) string {
 	return cmp.Or(describe(e.Conditions[condition], "task"), e.Name)
 }
 
-// contrast returns the key whose values share a panel: the controller if it is swept, or else the key with the most values.
-func contrast(e *results.Experiment, conditions []int) (key string, values []string) {
+// contrastKey returns the key whose values share a panel: the controller if it is swept, or else the key with the most values.
+func contrastKey(e *results.Experiment, conditions []int) (key string, values []string) {
 	for _, candidate := range e.SweptKeys() {
 		var seen []string
 		for _, i := range conditions {
@@ -82,7 +81,7 @@ func contrast(e *results.Experiment, conditions []int) (key string, values []str
 }
 
 func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
-	key, values := contrast(e, conditions)
+	key, values := contrastKey(e, conditions)
 	for _, i := range conditions {
 		c := e.Conditions[i]
 		m := member{i, figure.Key{Style: figure.Styles[max(0, slices.Index(values, c.Swept[key]))%len(figure.Styles)]}}
@@ -145,38 +144,17 @@ func (b *builder) charts(kind string, chart figure.Lines, series func(condition 
 	return panels
 }
 
-// across sums up the replications at each step, as far as all that have begun have come. It leaves NaN
-// out, and gives NaN where there is nothing else.
-func across[Row any](replications [][]Row, value func(Row) float64, summary func([]float64) float64) (curve []float64) {
-	replications = slices.DeleteFunc(slices.Clone(replications), func(rows []Row) bool { return len(rows) == 0 })
-	for step := 0; len(replications) > 0; step++ {
-		var values []float64
-		for _, rows := range replications {
-			if step == len(rows) {
-				return curve
-			}
-			if x := value(rows[step]); !math.IsNaN(x) {
-				values = append(values, x)
-			}
-		}
-		if curve = append(curve, math.NaN()); len(values) > 0 {
-			curve[step] = summary(values)
-		}
-	}
-	return nil
-}
-
 // meanAndDeviation returns the mean over replications at each step, with its bars.
-func meanAndDeviation[Row any](replications [][]Row, value func(Row) float64) figure.Series {
-	s := figure.Series{Lines: [][]float64{across(replications, value, stats.Mean)}}
+func meanAndDeviation(series results.Series, replications []results.Replication) figure.Series {
+	s := figure.Series{Lines: [][]float64{series.Across(replications, stats.Mean)}}
 	if len(replications) > 1 {
-		s.Deviation = across(replications, value, stats.Deviation)
+		s.Deviation = series.Across(replications, stats.Deviation)
 	}
 	return s
 }
 
-// spread says in a caption what meanAndDeviation draws.
-func (b *builder) spread() string {
+// spreadCaption says in a caption what meanAndDeviation draws.
+func (b *builder) spreadCaption() string {
 	if b.e.Replications == 1 {
 		return "With one replication there is no spread to show."
 	}

@@ -26,8 +26,8 @@ type Page struct {
 	Warnings    []string
 	Sections    []*section
 
-	panels []*panel
-	plates int
+	panels  []*panel
+	figures int
 }
 
 type fact struct{ Name, Value string }
@@ -45,8 +45,8 @@ type block struct {
 	List              []string
 	Facts             []fact
 	Listing           *listing
-	Table             *grid
-	Plate             *plate
+	Table             *htmlTable
+	Figure            *numberedFigure
 	Player            *player
 	// Folded is a block that opens with a click on its Summary.
 	Folded  *block
@@ -56,13 +56,13 @@ type block struct {
 // A listing is text to be copied. One with a File can be saved under that name.
 type listing struct{ Text, File string }
 
-type grid struct {
+type htmlTable struct {
 	Head []table.Cell
 	Rows [][]table.Cell
 }
 
-// A plate is a numbered figure, made of rows of panels.
-type plate struct {
+// A numberedFigure has a caption and rows of panels.
+type numberedFigure struct {
 	Number  int
 	Caption string
 	Rows    []panelRow
@@ -93,7 +93,7 @@ func (p *Page) note(format string, args ...any) { p.add(block{Note: fmt.Sprintf(
 
 // tabulate lays out a table, whose columns are named as people read them.
 func tabulate(t *table.Table) block {
-	g := &grid{Rows: t.Cells()}
+	g := &htmlTable{Rows: t.Cells()}
 	for column, name := range t.Columns {
 		hasText := slices.ContainsFunc(g.Rows, func(row []table.Cell) bool { return !row[column].Numeric })
 		g.Head = append(g.Head, table.Cell{Text: name, Numeric: !hasText})
@@ -103,13 +103,13 @@ func tabulate(t *table.Table) block {
 
 func (p *Page) table(t *table.Table) { p.add(tabulate(t)) }
 
-// fold adds a block that stays out of the way until it is wanted.
+// fold adds a block that is collapsed until the reader opens it.
 func (p *Page) fold(summary string, b block) { p.add(block{Summary: summary, Folded: &b}) }
 
-var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
+var nonAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
 
 func slug(text string) string {
-	name := unfitForName.ReplaceAllString(strings.ToLower(text), "-")
+	name := nonAlphanumeric.ReplaceAllString(strings.ToLower(text), "-")
 	return strings.Trim(name[:min(len(name), 100)], "-")
 }
 
@@ -123,16 +123,16 @@ func (p *Page) panel(name string, f figure.Figure) *panel {
 	return made
 }
 
-// plate adds a figure of one row, if it has any panels.
-func (p *Page) plate(caption string, panels ...*panel) {
+// figure adds a figure of one row, if it has any panels.
+func (p *Page) figure(caption string, panels ...*panel) {
 	if len(panels) > 0 {
-		p.plateOfRows(caption, []panelRow{{Panels: panels}})
+		p.figureOfRows(caption, []panelRow{{Panels: panels}})
 	}
 }
 
-func (p *Page) plateOfRows(caption string, rows []panelRow) {
-	p.plates++
-	p.add(block{Plate: &plate{p.plates, caption, rows}})
+func (p *Page) figureOfRows(caption string, rows []panelRow) {
+	p.figures++
+	p.add(block{Figure: &numberedFigure{p.figures, caption, rows}})
 }
 
 // eachPanel does some work for every panel, on all cores.
@@ -173,7 +173,7 @@ func (p *panel) draw() error {
 
 var namespaces = regexp.MustCompile(`\s+xmlns(:xlink)?="[^"]*"`)
 
-// inline drops what only a file of its own needs. The SVG's text has been escaped by its canvas.
+// inline drops the XML header and namespaces, which only a separate file needs. The SVG's text has been escaped by its canvas.
 func inline(svg []byte) template.HTML {
 	_, element, _ := strings.Cut(string(svg), "<svg")
 	attributes, rest, _ := strings.Cut(element, ">")

@@ -18,12 +18,12 @@ type Scene struct {
 }
 
 type player struct {
-	scenes     []Scene
-	mostFrames int // of each scene
+	scenes    []Scene
+	maxFrames int // of each scene
 }
 
-// A programme is what the page holds of a player.
-type programme struct {
+// A playlist is the data that the page holds for a player.
+type playlist struct {
 	Backdrops []template.HTML
 	Clips     []clip
 }
@@ -35,8 +35,8 @@ type clip struct {
 	drawing.Clip
 }
 
-// Programme draws the scenes' stages, each once, and samples their films.
-func (p *player) Programme() (made programme, err error) {
+// Playlist draws the scenes' stages, each once, and samples their films.
+func (p *player) Playlist() (made playlist, err error) {
 	drawn := map[*drawing.Stage]int{}
 	for _, s := range p.scenes {
 		if _, ok := drawn[s.Stage]; !ok {
@@ -49,7 +49,7 @@ func (p *player) Programme() (made programme, err error) {
 			}
 			drawn[s.Stage] = slices.Index(made.Backdrops, inline(svg))
 		}
-		made.Clips = append(made.Clips, clip{s.Group, s.Name, drawn[s.Stage], s.Clip(p.mostFrames)})
+		made.Clips = append(made.Clips, clip{s.Group, s.Name, drawn[s.Stage], s.Clip(p.maxFrames)})
 	}
 	return made, nil
 }

@@ -19,17 +19,36 @@ import (
 
 // These bound a report's size, and the time that it takes.
 const (
-	mostConditions   = 24
-	mostReplications = 200
+	maxConditions   = 24
+	maxReplications = 200
 )
+
+// A kind holds what a report needs to know about one kind of experiment.
+type kind struct {
+	// work names what its evaluations are, and model the model whose version it records.
+	work, model string
+	sections    []func(*builder, context.Context) error
+}
+
+var kinds = map[experiment.Kind]kind{
+	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
+		(*builder).fitness, (*builder).compareChampions, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
+	}},
+	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
+		(*builder).learning, (*builder).compareTeams, (*builder).learnedTeams, (*builder).learnedSocieties,
+	}},
+	experiment.KindCensus: {"Games", "soccer", []func(*builder, context.Context) error{
+		(*builder).census, (*builder).compareCensuses, (*builder).censusSocieties,
+	}},
+}
 
 // A builder adds an experiment's sections to a page.
 type builder struct {
 	*Page
-	// e has no more than mostReplications.
+	// e is cut to at most maxReplications.
 	e       *results.Experiment
 	history [][]results.Replication
-	// shown are the conditions that the report is about, of which each has begun.
+	// shown are the conditions in the report. Each has some results.
 	shown  []int
 	groups []group
 }
@@ -40,18 +59,14 @@ func New(ctx context.Context, e *results.Experiment, conditions []int) (*Page, e
 	if err := b.read(ctx, e, conditions); err != nil {
 		return nil, err
 	}
-	parts := map[experiment.Kind][]func(context.Context) error{
-		experiment.KindEvolution: {b.fitness, b.compareChampions, b.transfer, b.behaviour, b.diversity},
-		experiment.KindSoccer:    {b.learning, b.compareTeams, b.learnedTeams, b.societies},
-		experiment.KindCensus:    {b.census, b.compareTeams, b.societies},
-	}[e.Kind()]
+	sections := kinds[e.Kind()].sections
 	if len(b.shown) == 0 {
 		b.section("Results")
 		b.note("There are no results yet. Run `brood report %s` again when there are.", e.Name)
-		parts = nil
+		sections = nil
 	}
-	for _, part := range parts {
-		if err := part(ctx); err != nil {
+	for _, add := range sections {
+		if err := add(b, ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -62,13 +77,13 @@ func New(ctx context.Context, e *results.Experiment, conditions []int) (*Page, e
 func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []int) error {
 	b.e = new(*e)
 	b.e.Experiment = new(*e.Experiment)
-	if e.Replications > mostReplications {
-		b.e.Replications = mostReplications
+	if e.Replications > maxReplications {
+		b.e.Replications = maxReplications
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report draws on the first %d of %s. `brood compare` and `brood export` take them all.",
-			mostReplications, words.Count(e.Replications, "replication")))
+			maxReplications, words.Count(e.Replications, "replication")))
 	}
 	begun := slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return e.Status.GetConditions()[i].GetDone() == 0 })
-	b.shown = begun[:min(len(begun), mostConditions)]
+	b.shown = begun[:min(len(begun), maxConditions)]
 	switch {
 	case len(b.shown) < len(begun):
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows the first %d of %s. Choose others with `brood report %s --condition`; the Method lists them all.",
@@ -82,34 +97,26 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 	}
 	// The replications that have begun may all be past those that are read.
 	b.shown = slices.DeleteFunc(b.shown, func(i int) bool {
-		return !slices.ContainsFunc(b.history[i], func(r results.Replication) bool { return len(r.Generations)+len(r.Games)+len(r.Teams) > 0 })
+		return !slices.ContainsFunc(b.history[i], func(r results.Replication) bool { return r.Len() > 0 })
 	})
 	b.groups = groupsOf(e, b.shown)
 	return nil
 }
 
-func state(e *results.Experiment) string {
-	return strings.ToLower(strings.TrimPrefix(e.Status.GetState().String(), "STATE_"))
-}
-
 func overview(e *results.Experiment) []fact {
-	work := "Games"
-	if e.Kind() == experiment.KindEvolution {
-		work = "Evaluations"
-	}
 	return []fact{
 		{"Kind", string(e.Kind())},
-		{"State", state(e)},
+		{"State", progress.State(e.Status)},
 		{"Conditions", words.Digits(len(e.Conditions))},
 		{"Replications", words.Digits(e.Replications)},
-		{work, words.Digits(e.Status.GetEvaluations())},
+		{kinds[e.Kind()].work, words.Digits(e.Status.GetEvaluations())},
 	}
 }
 
 func warnings(e *results.Experiment) (all []string) {
 	if !e.Finished() {
 		all = append(all, fmt.Sprintf("This experiment is unfinished: it is %s, with %s done. A curve ends where its slowest replication has come to.",
-			strings.Replace(state(e), "failed", "stopped by a failure", 1), progress.Done(e.Status)))
+			strings.Replace(progress.State(e.Status), "failed", "stopped by a failure", 1), progress.Done(e.Status)))
 	}
 	if failure := e.Status.GetFailure(); failure != "" {
 		all = append(all, failure)
@@ -127,10 +134,8 @@ func (b *builder) method(ctx context.Context, e *results.Experiment) error {
 		}
 	}
 	facts := []fact{{"Digest", digest}}
-	if model := e.Status.GetModelVersion(); model > 0 && e.Kind() == experiment.KindEvolution {
-		facts = append(facts, fact{"Model version", fmt.Sprint("arena ", model)})
-	} else if model > 0 {
-		facts = append(facts, fact{"Model version", fmt.Sprint("soccer ", model)})
+	if model := e.Status.GetModelVersion(); model > 0 {
+		facts = append(facts, fact{"Model version", fmt.Sprint(kinds[e.Kind()].model, " ", model)})
 	}
 	file, evaluators := e.Name+".yaml", map[string]bool{}
 	command := "brood run " + file
@@ -164,8 +169,7 @@ func (b *builder) method(ctx context.Context, e *results.Experiment) error {
 }
 
 func progressTable(e *results.Experiment) *table.Table {
-	rows := map[experiment.Kind]string{experiment.KindEvolution: "Generations", experiment.KindSoccer: "Games", experiment.KindCensus: "Teams"}
-	t := table.New("Condition", rows[e.Kind()], "Of", "Finished replications")
+	t := table.New("Condition", capital(progress.Unit(e.Status))+"s", "Of", "Finished replications")
 	for _, c := range e.Status.GetConditions() {
 		t.Add(c.GetLabel(), c.GetDone(), c.GetTotal(), c.GetFinishedReplications())
 	}

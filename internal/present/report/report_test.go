@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/tabletest"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
@@ -53,8 +54,8 @@ func TestLinesAreThePapers(t *testing.T) {
 	nan := math.NaN()
 	failed := &broodv1.Generation{Best: nan, Mean: nan, Worst: nan}
 	history := [][]results.Replication{{
-		{Generations: []generation{{Best: 5, Mean: 3, Worst: 1}, failed, failed, {Best: 9}}},
-		{Generations: []generation{{Best: 7, Mean: 4, Worst: 2}, {Best: 8, Mean: 6, Worst: 4}, failed}},
+		{Generations: []*broodv1.Generation{{Best: 5, Mean: 3, Worst: 1}, failed, failed, {Best: 9}}},
+		{Generations: []*broodv1.Generation{{Best: 7, Mean: 4, Worst: 2}, {Best: 8, Mean: 6, Worst: 4}, failed}},
 		{}, // it has not begun
 	}}
 	for direction, want := range map[string][][]float64{
@@ -62,11 +63,11 @@ func TestLinesAreThePapers(t *testing.T) {
 		"minimize": {{5, 8, nan}, {3.5, 6, nan}, {2, 4, nan}},
 	} {
 		b := builder{history: history, e: resolve(t, fmt.Sprintf("{name: a, evolution: {evaluator: b, genome: {bits: 1}, direction: %s}}", direction))}
-		if diff := cmp.Diff(want, b.envelope(0).Lines, cmpopts.EquateNaNs()); diff != "" {
+		if diff := cmp.Diff(want, b.e.Envelope(0, history[0]), cmpopts.EquateNaNs()); diff != "" {
 			t.Errorf("best, mean and worst under %s:\n%s", direction, diff)
 		}
 		bests := figure.Series{Lines: [][]float64{{6, 8, nan}}, Deviation: []float64{math.Sqrt2, 0, nan}}
-		if diff := cmp.Diff(bests, meanAndDeviation(b.generations(0), generation.GetBest), cmpopts.EquateNaNs(), cmpopts.EquateApprox(0, 1e-12)); diff != "" {
+		if diff := cmp.Diff(bests, meanAndDeviation(results.Best, history[0]), cmpopts.EquateNaNs(), cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 			t.Errorf("the mean of bests:\n%s", diff)
 		}
 	}
@@ -88,4 +89,8 @@ func TestPanelsHaveSafeAndDistinctNames(t *testing.T) {
 	if want := []string{"path-a-b-1", "path-a-b-1-2", "path-a-b-1-3"}; !slices.Equal(names, want) {
 		t.Errorf("%q, want %q", names, want)
 	}
+}
+
+func TestEveryKindHasSections(t *testing.T) {
+	tabletest.Complete(t, "report.kinds", kinds, experiment.Kinds())
 }

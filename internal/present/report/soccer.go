@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/brood/brood/internal/analysis/results"
@@ -11,25 +10,24 @@ import (
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/soccer"
-	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
-
-type game = *broodv1.Game
 
 func (b *builder) learning(context.Context) error {
 	b.section("Learning")
-	curves := func(kind, y string, top float64, value func(game) float64) []*panel {
+	curves := func(kind, y string, top float64, series results.Series) []*panel {
 		return b.charts(kind, figure.Lines{X: "Game", Y: y, Include: []float64{0, top}}, func(condition int) figure.Series {
-			return meanAndDeviation(each(b.history[condition], func(r results.Replication) []game { return r.Games }), value)
+			return meanAndDeviation(series, b.history[condition])
 		})
 	}
-	scores := curves("score", "Share of points (%)", 100, func(g game) float64 { return 100 * results.Share(g.GetScored(), g.GetConceded()) })
+	scores := curves("score", "Share of points (%)", 100, func(r results.Replication) []float64 {
+		return each(results.GameShare(r), func(share float64) float64 { return 100 * share })
+	})
 	var panels []*panel
-	for i, entropy := range curves("entropy", "Social entropy (bits)", 2, game.GetEntropy) {
+	for i, entropy := range curves("entropy", "Social entropy (bits)", 2, results.Entropy) {
 		panels = append(panels, scores[i], entropy)
 	}
-	b.plate("The learners' share of the points in each game, and the social entropy of their policies after it: 0 bits for four alike, "+
-		"2 for four different ones, and 1.68 on average for four drawn at random. "+b.spread(), panels...)
+	b.figure("The learners' share of the points in each game, and the social entropy of their policies after it: 0 bits for four alike, "+
+		"2 for four different ones, and 1.68 on average for four drawn at random. "+b.spreadCaption(), panels...)
 	return nil
 }
 
@@ -45,7 +43,7 @@ func castes(team soccer.Team) string {
 const policyLetters = "A policy names what a robot does when it is not behind the ball, then when it is: " +
 	"m is move_to_ball, g get_behind_ball and b move_to_back_field."
 
-// longTable is the most rows that stand unfolded.
+// A table with more rows than longTable is folded.
 const longTable = 30
 
 func (b *builder) learnedTeams(context.Context) error {
@@ -80,7 +78,7 @@ const bestTeams = 10
 func (b *builder) census(context.Context) error {
 	b.section("Does diversity win games?")
 	for _, condition := range b.shown {
-		standings := results.Census(slices.Concat(each(b.history[condition], func(r results.Replication) []*broodv1.Team { return r.Teams })...))
+		standings, _ := b.e.CensusOutcome(condition, b.history[condition])
 		title := name(b.e, condition)
 		if len(b.e.Conditions) > 1 {
 			b.add(block{Heading: title})
@@ -96,7 +94,7 @@ func (b *builder) census(context.Context) error {
 			chart.Clouds = append(chart.Clouds, figure.Cloud{X: best.Entropy, First: best.Team, Values: each(level, func(s results.Standing) float64 { return 100 * s.Share() })})
 			levels.Add(best.Entropy, len(level), table.Percent(level.MeanShare()), best.Team, table.Shown{Value: best.Lead(), Text: best.Score()})
 		}
-		b.plate(fmt.Sprintf("Score against entropy, for %s against %s. Four robots have one of five entropies, so the dots are spread sideways. "+
+		b.figure(fmt.Sprintf("Score against entropy, for %s against %s. Four robots have one of five entropies, so the dots are spread sideways. "+
 			"The best is the one with the greatest goal difference.",
 			words.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, chart.Figure()))
 		b.table(levels)

@@ -9,33 +9,40 @@ import (
 	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/present/drawing"
 	"github.com/brood/brood/internal/present/figure"
-	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 )
 
 const (
-	// The player has so many games at most, each of so many points or steps.
-	mostGames, pointsShown, stepsShown = 10, 3, 2400
+	// These limit the games in the player, and the points and steps of each.
+	maxGames, pointsShown, stepsShown = 10, 3, 2400
 	// snapshotSeconds is when two teams are pictured, unless a goal falls sooner.
 	snapshotSeconds = 10
 )
 
-// societies redraws Balch's figures with this experiment's teams.
-func (b *builder) societies(context.Context) error {
+func (b *builder) learnedSocieties(context.Context) error {
+	return b.societies("the latest teams", maxReplications)
+}
+
+func (b *builder) censusSocieties(context.Context) error {
+	return b.societies(fmt.Sprintf("the %d best teams", 5*bestTeams), 5*bestTeams)
+}
+
+// societies redraws Balch's figures with the best teams of each condition, up to a limit. The subject names those teams.
+func (b *builder) societies(subject string, limit int) error {
 	choice := champion.Final()
 	choice.Conditions = b.shown
 	sides, err := replay.Sides(b.history, choice)
 	if err != nil || len(sides) == 0 {
 		return err
 	}
-	// Where the experiment has no team of a kind, one of Balch's own stands in.
+	// If the experiment lacks a homogeneous or a heterogeneous team, one of Balch's takes its place.
 	forward := soccer.ControlTeam()[1]
 	pair := []replay.Side{
 		{Team: soccer.Team{forward, forward, forward, forward}, Condition: sides[0].Condition},
 		{Team: soccer.ControlTeam(), Condition: sides[0].Condition},
 	}
 	for i := range pair {
-		if best := slices.IndexFunc(sides, func(s replay.Side) bool { return kind(s.Team) == kind(pair[i].Team) }); best >= 0 {
+		if best := slices.IndexFunc(sides, func(s replay.Side) bool { return composition(s.Team) == composition(pair[i].Team) }); best >= 0 {
 			pair[i] = sides[best]
 		}
 	}
@@ -45,11 +52,11 @@ func (b *builder) societies(context.Context) error {
 	} else if err := b.play(pair, sides); err != nil {
 		return err
 	}
-	b.policies(pair, sides)
+	b.policies(pair, sides, subject, limit)
 	return nil
 }
 
-func kind(team soccer.Team) string {
+func composition(team soccer.Team) string {
 	if team.Entropy() == 0 {
 		return "homogeneous"
 	}
@@ -60,19 +67,19 @@ func kind(team soccer.Team) string {
 func (b *builder) origin(s replay.Side) string {
 	switch {
 	case s.Origin == "":
-		return fmt.Sprintf("Balch's own, since no team here is %s", kind(s.Team))
+		return fmt.Sprintf("Balch's own, since no team here is %s", composition(s.Team))
 	case len(b.e.Conditions) == 1:
 		return s.Origin
 	}
 	return name(b.e, s.Condition) + ", " + s.Origin
 }
 
-// play pictures the pair, and gives a player their games and those of each condition's best team.
+// play draws the pair of teams, and adds a player with their games and those of each condition's best team.
 func (b *builder) play(pair, sides []replay.Side) error {
 	playing := slices.Clone(pair)
 	for _, condition := range b.shown {
 		best := slices.IndexFunc(sides, func(s replay.Side) bool { return s.Condition == condition })
-		if best >= 0 && len(playing) < mostGames && !slices.ContainsFunc(playing, func(s replay.Side) bool { return s.Condition == condition && s.Team == sides[best].Team }) {
+		if best >= 0 && len(playing) < maxGames && !slices.ContainsFunc(playing, func(s replay.Side) bool { return s.Condition == condition && s.Team == sides[best].Team }) {
 			playing = append(playing, sides[best])
 		}
 	}
@@ -90,12 +97,12 @@ func (b *builder) play(pair, sides []replay.Side) error {
 		film := drawing.Match(drawing.Pitch(rules), rules, side.Team, frames)
 		scenes = append(scenes, Scene{b.origin(side), fmt.Sprintf("%s against %s", side.Team, rules.Opponent), film})
 		if i < len(pair) {
-			title := fmt.Sprintf("%s: entropy %.2f bits", capital(kind(side.Team)), side.Entropy())
-			panels = append(panels, b.panel("team "+kind(side.Team), film.Still(title, figure.Column, min(film.Frame(snapshotSeconds), film.Ending))))
-			caption += fmt.Sprintf("The %s team (%s) keeps its robots %.2f m apart on average. ", kind(side.Team), b.origin(side), replay.Spread(frames))
+			title := fmt.Sprintf("%s: entropy %.2f bits", capital(composition(side.Team)), side.Entropy())
+			panels = append(panels, b.panel("team "+composition(side.Team), film.Still(title, figure.Column, min(film.Frame(snapshotSeconds), film.Ending))))
+			caption += fmt.Sprintf("The %s team (%s) keeps its robots %.2f m apart on average. ", composition(side.Team), b.origin(side), replay.Spread(frames))
 		}
 	}
-	b.plate(caption+"After Balch's Figure 1.", panels...)
+	b.figure(caption+"After Balch's Figure 1.", panels...)
 	b.text("The opening of a game of each, with its policies fixed. `brood replay %s` plays whole games, between any two teams.", b.e.Name)
 	scenes[0], scenes[1] = scenes[1], scenes[0] // the heterogeneous team has more to show
 	b.add(block{Player: &player{scenes, stepsShown / 2}})
@@ -103,7 +110,7 @@ func (b *builder) play(pair, sides []replay.Side) error {
 }
 
 // policies redraws Balch's Figures 2 to 4.
-func (b *builder) policies(pair, sides []replay.Side) {
+func (b *builder) policies(pair, sides []replay.Side, subject string, limit int) {
 	b.section("Policies and castes")
 	opponent := replay.Rules(b.e.Conditions[pair[1].Condition]).Opponent
 	title := "The opponent"
@@ -112,19 +119,15 @@ func (b *builder) policies(pair, sides []replay.Side) {
 	}
 	tables := []*panel{b.panel("policies opponent", teamTables(title, opponent))}
 	for _, side := range pair {
-		tables = append(tables, b.panel("policies "+kind(side.Team), teamTables("The "+kind(side.Team)+" team", side.Team)))
+		tables = append(tables, b.panel("policies "+composition(side.Team), teamTables("The "+composition(side.Team)+" team", side.Team)))
 	}
-	b.plate("Policies as lookup tables: the 1 in each row marks the assemblage that a robot selects in that state. After Balch's Figure 2.", tables...)
+	b.figure("Policies as lookup tables: the 1 in each row marks the assemblage that a robot selects in that state. After Balch's Figure 2.", tables...)
 
 	var nine, partitions []*panel
-	subject := "the latest teams"
-	if b.e.Kind() == experiment.KindCensus {
-		subject = fmt.Sprintf("the %d best teams", 5*bestTeams)
-	}
 	for _, condition := range b.shown {
 		var teams []soccer.Team
 		for _, s := range sides {
-			if s.Condition == condition && (b.e.Kind() == experiment.KindSoccer || len(teams) < 5*bestTeams) {
+			if s.Condition == condition && len(teams) < limit {
 				teams = append(teams, s.Team)
 			}
 		}
@@ -133,7 +136,7 @@ func (b *builder) policies(pair, sides []replay.Side) {
 			partitions = append(partitions, b.panel("castes "+title, casteChart(title, teams)))
 		}
 	}
-	b.plate("The nine possible policies, and how many robots of "+subject+" have each. Rows and columns are as above. After Balch's Figure 3.", nine...)
-	b.plate("The five ways in which four robots fall into castes, with the social entropy of each, and how many of "+subject+
+	b.figure("The nine possible policies, and how many robots of "+subject+" have each. Rows and columns are as above. After Balch's Figure 3.", nine...)
+	b.figure("The five ways in which four robots fall into castes, with the social entropy of each, and how many of "+subject+
 		" are so divided. An oval holds robots with the same policy, those of the best such team. After Balch's Figure 4.", partitions...)
 }

@@ -44,7 +44,7 @@ func (b *builder) transfer(ctx context.Context) error {
 	return nil
 }
 
-// darker returns the override that takes 30% off a condition's walls, as the paper does.
+// darker returns the override that makes a condition's walls 30% darker, as the paper does.
 func (b *builder) darker(condition int) string {
 	return fmt.Sprintf("wall_brightness=%.6g", 0.7*b.e.Conditions[condition].Evolution.Arena.WallBrightness)
 }
@@ -91,14 +91,14 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 			panels = append(panels, b.panel("transfer "+chart.Title, chart.Figure()))
 		}
 	}
-	b.plate("The transfer test. A dot is a replication's champion; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
+	b.figure("The transfer test. A dot is a replication's champion; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
 	b.table(t)
 	b.add(block{Aside: "Means over replications. The recorded fitness is the best of a population's noisy scores, which luck inflates. The change is paired by champion."})
 	return nil
 }
 
-// mostStoredTests bounds their table.
-const mostStoredTests = 200
+// maxStoredTests bounds their table.
+const maxStoredTests = 200
 
 // storedTests sums up the user's own transfer tests of the latest champions.
 func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
@@ -118,7 +118,7 @@ func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
 		return cmp.Or(cmp.Compare(v.changes, w.changes), cmp.Compare(v.condition, w.condition))
 	})
 	t := table.New("Condition", "Changes", "n", "Trials", "Mean fitness (95% interval)")
-	for _, v := range variants[:min(len(variants), mostStoredTests)] {
+	for _, v := range variants[:min(len(variants), maxStoredTests)] {
 		mean, _ := stats.Bootstrap(scores[v])
 		t.Add(b.e.Conditions[v.condition].Label, v.changes, len(scores[v]), trials[v], estimate(mean))
 	}

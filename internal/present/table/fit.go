@@ -44,7 +44,7 @@ func (t *Table) Within(width int) string {
 	return short.String()
 }
 
-// Dropping is String without as many of the spare columns, taken in order, as it must lose to fit the width.
+// Dropping is String for a limited width. It drops the spare columns, in the order given, until the table fits.
 func (t *Table) Dropping(width int, spare ...string) string {
 	text := t.String()
 	fits := !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return utf8.RuneCountInString(line) > width })

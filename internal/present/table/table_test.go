@@ -15,7 +15,7 @@ func sample() *Table {
 	return t
 }
 
-func TestTextIsAlignedRoundedAndInert(t *testing.T) {
+func TestTextIsAlignedRoundedAndEscaped(t *testing.T) {
 	want := `CONDITION  BEST FITNESS  =SHARE
 a=1,b=2          -0.333   12.5%
 =1+1           3.00e-09       -

@@ -35,7 +35,7 @@ func WriteAll(out Writer, rows iter.Seq2[[]any, error]) (written int, _ error) {
 func NewCSV(w io.Writer, columns []string) Writer {
 	c := &csvWriter{out: csv.NewWriter(w)}
 	for _, name := range columns {
-		c.fields = append(c.fields, inert(name))
+		c.fields = append(c.fields, escapeFormula(name))
 	}
 	_ = c.out.Write(c.fields) // an error comes back from Flush
 	return c
@@ -52,7 +52,7 @@ func (c *csvWriter) Write(row []any) error {
 		case nil:
 			c.fields[i] = ""
 		case string:
-			c.fields[i] = inert(cell)
+			c.fields[i] = escapeFormula(cell)
 		default:
 			c.fields[i] = fmt.Sprint(cell)
 		}
@@ -65,7 +65,7 @@ func (c *csvWriter) Flush() error {
 	return c.out.Error()
 }
 
-func inert(text string) string {
+func escapeFormula(text string) string {
 	if strings.IndexAny(strings.TrimLeft(text, " \t\r\n"), "=+-@") == 0 {
 		return "'" + text
 	}

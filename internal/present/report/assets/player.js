@@ -53,7 +53,7 @@ class Screen {
     }
     this.pen.lineTo(...end);
     this.stroke("#ffffffb0", 6);
-    this.stroke(body.wake, 3);
+    this.stroke(body.trailColour, 3);
   }
 
   body(body, frame, [x, y]) {
