@@ -30,7 +30,7 @@ func newDiversity() *cobra.Command {
 		Use:   "diversity [POLICY...]",
 		Short: "Measure behavioural differences, castes and social entropy",
 		Long: `Measure a society by Balch's metrics: the behavioural difference of each pair of robots, the castes
-of robots that differ by at most epsilon, their social entropy, and its integral over epsilon.
+of robots that differ by less than epsilon, their social entropy, and its integral over epsilon.
 
 A soccer policy is two letters, for what a robot does when it is not behind the ball and when it is:
 m moves to the ball, g gets behind it, and b moves to the back field. Any other society comes from a
@@ -48,7 +48,7 @@ measures each replication's latest team.`,
 	flags.String("vectors", "", "CSV `file` with a row of numbers for each robot")
 	flags.String("matrix", "", "CSV `file` with the difference of each pair")
 	flags.Bool("header", false, "whether the first row of --vectors names the columns, where it holds numbers")
-	epsilon := flags.Float64("epsilon", 0, "the largest difference between equivalent robots")
+	epsilon := flags.Float64("epsilon", 0, "robots are equivalent if they differ by less than this, or not at all")
 	method := choiceFlag(cmd, "method", "auto", "how to find castes; auto is cliques for up to 25 distinct robots, else greedy",
 		"auto", string(diversity.Cliques), string(diversity.Greedy))
 	at, selected, asJSON := clusterFlags(cmd), selectionFlags(cmd), jsonFlag(cmd)

@@ -48,7 +48,7 @@ func bruteForce(s *Society, epsilon float64) (castes []Caste) {
 	friends := make([]uint, n)
 	for a := range n {
 		for b := range n {
-			if s.Difference(a, b) <= epsilon {
+			if d := s.Difference(a, b); d < epsilon || d == 0 {
 				friends[a] |= 1 << b
 			}
 		}
@@ -110,7 +110,7 @@ func TestHierarchicEntropyIsTheIntegral(t *testing.T) {
 		for _, method := range methods {
 			want, steps := 0.0, levels(society)
 			for i, epsilon := range steps[:len(steps)-1] {
-				want += Entropy(must(society.Castes(epsilon, method))) * (steps[i+1] - epsilon)
+				want += Entropy(must(society.Castes((epsilon+steps[i+1])/2, method))) * (steps[i+1] - epsilon)
 			}
 			if got := must(society.HierarchicEntropy(method)); !near(got, want) {
 				t.Fatalf("%v by %s: %v, want %v", society.difference, method, got, want)

@@ -6,8 +6,8 @@
 // the hierarchic social entropy. Every result has the same bits on every processor, and no entropy
 // depends on the order of the robots.
 //
-// It departs from the paper in one place: ε-equivalence is D ≤ ε. The paper writes D < ε and then
-// uses ε = 0, at which no two robots would be equivalent.
+// Two robots are ε-equivalent if D < ε, as in the paper's definition 1, or if D = 0. The second case
+// is needed because the paper goes on to use ε = 0 for robots with identical policies.
 package diversity
 
 import (

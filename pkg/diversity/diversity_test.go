@@ -42,15 +42,17 @@ func TestKnownValues(t *testing.T) {
 	line := must(FromVectors([][]float64{{0}, {1}, {2}}))
 	for _, method := range methods {
 		for name, c := range map[string]struct{ got, want float64 }{
-			"D(gm, gb)":               {must(Difference(gm, gb)), 1},
-			"largest difference":      {must(Difference(policy(0), policy(4))), 2},
-			"control team":            {Entropy(must(control.Castes(0, method))), 0.811278},
-			"homogeneous":             {Entropy(must(disjoint(4).Castes(0, method))), 0},
-			"99 and 1":                {Entropy(must(disjoint(99, 1).Castes(0, method))), 0.080793},
-			"50 and 50":               {Entropy(must(disjoint(50, 50).Castes(0, method))), 1},
-			"hierarchic control team": {must(control.HierarchicEntropy(method)), 0.811278},
-			"hierarchic line":         {must(line.HierarchicEntropy(method)), 2.584963},
-			"hierarchic lone robot":   {must(disjoint(1).HierarchicEntropy(method)), 0},
+			"D(gm, gb)":                 {must(Difference(gm, gb)), 1},
+			"largest difference":        {must(Difference(policy(0), policy(4))), 2},
+			"control team":              {Entropy(must(control.Castes(0, method))), 0.811278},
+			"control team at ε = 1":     {Entropy(must(control.Castes(1, method))), 0.811278},
+			"control team at ε = 1.001": {Entropy(must(control.Castes(1.001, method))), 0},
+			"homogeneous":               {Entropy(must(disjoint(4).Castes(0, method))), 0},
+			"99 and 1":                  {Entropy(must(disjoint(99, 1).Castes(0, method))), 0.080793},
+			"50 and 50":                 {Entropy(must(disjoint(50, 50).Castes(0, method))), 1},
+			"hierarchic control team":   {must(control.HierarchicEntropy(method)), 0.811278},
+			"hierarchic line":           {must(line.HierarchicEntropy(method)), 2.584963},
+			"hierarchic lone robot":     {must(disjoint(1).HierarchicEntropy(method)), 0},
 		} {
 			if math.Abs(c.got-c.want) > 5e-7 || math.Signbit(c.got) {
 				t.Errorf("%s by %s = %v, want %v", name, method, c.got, c.want)
@@ -136,10 +138,13 @@ func TestMeasuredShares(t *testing.T) {
 	}
 }
 
+// In floating point 0.3 − 0.1 is a little below 0.2, and 0.4 − 0.1 a little above 0.3.
 func TestEquivalenceForgivesRounding(t *testing.T) {
-	society := must(FromVectors([][]float64{{0.1}, {0.4}}))
-	if !society.Homogeneous(0.3) || society.Homogeneous(0.2999999) {
-		t.Errorf("0.1 and 0.4, which differ by %v, must be equivalent from ε = 0.3", society.Difference(0, 1))
+	for _, c := range [][2]float64{{0.3, 0.2}, {0.4, 0.3}} {
+		society, difference := must(FromVectors([][]float64{{0.1}, {c[0]}})), c[1]
+		if society.Homogeneous(difference) || !society.Homogeneous(difference+1e-7) {
+			t.Errorf("robots %v apart must be equivalent only above that", difference)
+		}
 	}
 }
 
@@ -153,11 +158,11 @@ func TestTooManyCastes(t *testing.T) {
 			return 1
 		}))
 	}
-	if castes := must(trios(8).Castes(1, trios(8).DefaultMethod())); len(castes) != 6561 {
+	if castes := must(trios(8).Castes(1.5, trios(8).DefaultMethod())); len(castes) != 6561 {
 		t.Errorf("8 trios have %d castes, want 6561", len(castes))
 	}
 	large := trios(30)
-	if _, err := large.Castes(1, Cliques); !errors.Is(err, ErrTooManyCastes) {
+	if _, err := large.Castes(1.5, Cliques); !errors.Is(err, ErrTooManyCastes) {
 		t.Errorf("castes: error %v", err)
 	}
 	if _, err := large.HierarchicEntropy(Cliques); !errors.Is(err, ErrTooManyCastes) {

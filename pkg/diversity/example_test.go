@@ -62,7 +62,7 @@ func ExampleSociety_HierarchicEntropy() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(society.Castes(1, diversity.Cliques))
+	fmt.Println(society.Castes(1.5, diversity.Cliques))
 	entropy, err := society.HierarchicEntropy(society.DefaultMethod())
 	if err != nil {
 		log.Fatal(err)

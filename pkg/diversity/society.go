@@ -12,8 +12,8 @@ import (
 // the cube of the size.
 const MaxRobots = 2000
 
-// rounding is the relative error that is forgiven in a difference, so that 0.1 and 0.4 are
-// 0.3-equivalent, and a matrix that another tool computed twice over is symmetric.
+// rounding is the relative error that is forgiven in a difference, so that 0.1 and 0.3 count as
+// 0.2 apart and no less, and a matrix that another tool computed twice over is symmetric.
 const rounding = 1e-12
 
 // A Society is a set of robots, numbered from 0, with the behavioural difference of each pair. It
@@ -155,9 +155,11 @@ func (s *Society) Matrix() [][]float64 {
 }
 
 // Equivalent reports whether robots a and b are ε-equivalent (the paper's definition 1): whether
-// they differ by at most epsilon, give or take one part in 10¹².
+// they differ by less than epsilon, or not at all. A difference within one part in 10¹² of epsilon
+// counts as equal to it.
 func (s *Society) Equivalent(a, b int, epsilon float64) bool {
-	return s.difference[a][b] <= epsilon*(1+rounding)
+	d := s.difference[a][b]
+	return d == 0 || d < epsilon*(1-rounding)
 }
 
 // Homogeneous reports whether the society is ε-homogeneous (definition 3): whether all its robots
