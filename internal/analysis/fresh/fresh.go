@@ -46,8 +46,8 @@ type Score struct {
 	Failed int
 }
 
-// A place identifies a stored score.
-type place struct {
+// A scoreKey identifies a stored score.
+type scoreKey struct {
 	condition, replication int
 	generation             uint32
 	changes                string
@@ -61,7 +61,7 @@ func (t Tester) Test(ctx context.Context, e *results.Experiment, champions []cha
 	if err != nil {
 		return nil, err
 	}
-	// Whatever can be refused is, before any trial runs.
+	// Every condition is checked before the first trial runs, so that a refusal comes at once.
 	scores := make([]Score, len(champions))
 	var variant variant
 	var batches []*batch
@@ -71,7 +71,7 @@ func (t Tester) Test(ctx context.Context, e *results.Experiment, champions []cha
 				return nil, err
 			}
 		}
-		scores[i] = Score{Champion: c, Test: stored[place{c.Condition, c.Replication, c.GetGeneration(), variant.changes}]}
+		scores[i] = Score{Champion: c, Test: stored[scoreKey{c.Condition, c.Replication, c.GetGeneration(), variant.changes}]}
 		if scores[i].Test != nil {
 			continue
 		}
@@ -95,15 +95,15 @@ func (t Tester) Test(ctx context.Context, e *results.Experiment, champions []cha
 
 func (t Tester) trials() int { return cmp.Or(t.Trials, DefaultTrials) }
 
-func (t Tester) stored(ctx context.Context, e *results.Experiment) (map[place]*broodv1.Test, error) {
+func (t Tester) stored(ctx context.Context, e *results.Experiment) (map[scoreKey]*broodv1.Test, error) {
 	if !t.Reuse {
 		return nil, nil
 	}
 	rows, err := e.Tests(ctx)
-	stored := map[place]*broodv1.Test{}
+	stored := map[scoreKey]*broodv1.Test{}
 	for _, row := range rows {
 		if test := row.GetTest(); t.Trials == 0 || t.Trials == int(test.GetTrials()) {
-			stored[place{row.Condition, row.Replication, test.GetGeneration(), test.GetChanges()}] = test
+			stored[scoreKey{row.Condition, row.Replication, test.GetGeneration(), test.GetChanges()}] = test
 		}
 	}
 	return stored, err
@@ -141,39 +141,6 @@ func (t Tester) run(ctx context.Context, e *results.Experiment, b *batch) error 
 		}
 		if len(fitness) > 0 {
 			s.Fitness = stats.Mean(fitness)
-		}
-	}
-	return nil
-}
-
-// Supplement is Store, except that it keeps a stored score which has more trials.
-func Supplement(ctx context.Context, e *results.Experiment, scores []Score) error {
-	stored, err := Tester{Reuse: true}.stored(ctx, e)
-	if err != nil {
-		return err
-	}
-	return Store(ctx, e, slices.DeleteFunc(slices.Clone(scores), func(s Score) bool {
-		return stored[place{s.Champion.Condition, s.Champion.Replication, s.GetGeneration(), s.GetChanges()}].GetTrials() > s.GetTrials()
-	}))
-}
-
-// Store keeps scores as the table tests, in place of any of the same champion and changes.
-func Store(ctx context.Context, e *results.Experiment, scores []Score) error {
-	const rowsInCall = 2000
-	hashes := map[int]string{}
-	for chunk := range slices.Chunk(scores, rowsInCall) {
-		request := &broodv1.PutTestsRequest{Name: e.Name}
-		for _, s := range chunk {
-			c := s.Champion
-			if hashes[c.Condition] == "" {
-				hashes[c.Condition] = e.Conditions[c.Condition].Hash()
-			}
-			request.Rows = append(request.Rows, &broodv1.Row{
-				ConditionHash: hashes[c.Condition], Replication: uint32(c.Replication), Value: &broodv1.Row_Test{Test: s.Test},
-			})
-		}
-		if _, err := e.Client.PutTests(ctx, request); err != nil {
-			return err
 		}
 	}
 	return nil

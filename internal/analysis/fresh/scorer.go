@@ -15,6 +15,7 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/join"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/work/external"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
@@ -24,6 +25,8 @@ import (
 
 // An UnavailableError says that nothing at hand can run a condition's trials.
 type UnavailableError struct{ error }
+
+func (e UnavailableError) Unwrap() error { return usage.Wrap(e.error) }
 
 // A scorer returns the fitness of each genome with its seed, or NaN where a trial failed.
 type scorer func(ctx context.Context, genomes [][]byte, seeds []uint64) ([]float64, error)

@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"github.com/brood/brood/internal/base/setting"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/pkg/experiment"
 )
-
-// A SetError is an override that no test can take.
-type SetError struct{ error }
 
 // A variant is a condition as it is tested.
 type variant struct {
@@ -20,7 +18,7 @@ type variant struct {
 	changes string
 }
 
-// Vary returns an evolution condition under overrides that its champions can be tested with, or a [SetError].
+// Vary returns an evolution condition under overrides that its champions can be tested with. It refuses any other.
 func Vary(c experiment.Condition, sets []string) (experiment.Condition, error) {
 	v, err := vary(c, sets)
 	return v.Condition, err
@@ -29,25 +27,25 @@ func Vary(c experiment.Condition, sets []string) (experiment.Condition, error) {
 func vary(c experiment.Condition, sets []string) (variant, error) {
 	changed, err := c.With(sets)
 	if err != nil {
-		return variant{}, SetError{err}
+		return variant{}, usage.Wrap(err)
 	}
 	before, after := c.Evolution, changed.Evolution
-	if before.Space() != after.Space() || layout(before) != layout(after) {
-		return variant{}, SetError{fmt.Errorf("--set changes what the genomes of %s mean: a test keeps the controller, encoding, "+
-			"neurons and number of inputs, or an evaluator's genome. To test only some conditions, use --condition", c.Label)}
+	if before.Space() != after.Space() || geneLayout(before) != geneLayout(after) {
+		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the controller, encoding, "+
+			"neurons and number of inputs, or an evaluator's genome. To test only some conditions, use --condition", c.Label)
 	}
 	if keys := differences("", setting.Encode(before.Optimizer), setting.Encode(after.Optimizer)); len(keys) > 0 ||
 		before.Generations != after.Generations || before.RecordAll != after.RecordAll || before.InitialName != after.InitialName {
-		return variant{}, SetError{fmt.Errorf("--set changes how %s evolves, which no test depends on: change the world, "+
-			"the robot or an evaluator's parameters. For an earlier champion, use --generation", c.Label)}
+		return variant{}, usage.Errorf("--set changes how %s evolves, which no test depends on: change the world, "+
+			"the robot or an evaluator's parameters. For an earlier champion, use --generation", c.Label)
 	}
-	changes := differences("", problem(before), problem(after))
+	changes := differences("", fitnessSettings(before), fitnessSettings(after))
 	slices.Sort(changes)
 	return variant{changed, strings.Join(changes, ",")}, nil
 }
 
-// layout returns what decides the meaning of each gene of a robot's genome.
-func layout(e *experiment.Evolution) any {
+// geneLayout returns what decides the meaning of each gene of a robot's genome.
+func geneLayout(e *experiment.Evolution) any {
 	if e.Arena == nil {
 		return nil
 	}
@@ -55,8 +53,8 @@ func layout(e *experiment.Evolution) any {
 	return [...]any{network.Inputs, network.Hidden, network.Controller, network.Encoding}
 }
 
-// problem returns the settings that a fitness depends on.
-func problem(e *experiment.Evolution) *setting.Node {
+// fitnessSettings returns the settings that a fitness depends on.
+func fitnessSettings(e *experiment.Evolution) *setting.Node {
 	if e.External != nil {
 		return setting.Encode(e.External)
 	}
