@@ -30,7 +30,7 @@ type Settings struct {
 	Elites     int     `json:"elites" min:"0" max:"100000" doc:"How many of the best individuals the ga carries over unchanged."`
 	Crossover  float64 `json:"crossover" min:"0" max:"1" doc:"The chance that the ga crosses a pair of offspring."`
 	Cuts       int     `json:"cuts" min:"1" max:"100" doc:"Cut points in a crossover."`
-	Mutation   float64 `json:"mutation" min:"0" max:"1" doc:"The chance that the ga flips each bit, or perturbs each real."`
+	Mutation   float64 `json:"mutation" min:"0" max:"1" doc:"The chance that each bit flips, or each real is perturbed. 3/L means 3 over the genome's length."`
 	Sigma      float64 `json:"sigma" above:"0" max:"1" default:"the optimiser's own" doc:"Standard deviation of the ga's perturbation of a real, or of the first steps of sep-cma-es, as a share of the distance between the bounds."`
 }
 

@@ -106,6 +106,8 @@ func experimentSchema() object {
 	}
 	property(evolution, "initial")["anyOf"] = []object{{"type": "string"}, setting.Schema(inlineGenomes{Name: "inline"})}
 	property(evolution, "optimizer")["enum"] = evolve.Optimizers()
+	mutation := property(evolution, "mutation")
+	mutation["type"], mutation["pattern"] = []string{"number", "string"}, perLength.String()
 	property(evolution, "evaluator")["pattern"] = safeName.String()
 	property(evolution, "parameters")["propertyNames"] = object{"pattern": parameterName.String()}
 	maps.Copy(property(evolution, "genome"), object{"minProperties": 1, "maxProperties": 1})
@@ -164,6 +166,8 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 				key.Takes, key.Default = "`"+strings.Join(arena.Worlds(), "`, `")+"`, a file or a [world](#world)", "`"+defaultTask+"`"
 			case "optimizer":
 				key.Takes = "`" + strings.Join(evolve.Optimizers(), "`, `") + "`"
+			case "mutation":
+				key.Takes += ", or `N/L`"
 			case "initial":
 				key.Takes = "`none`, a file or a [block](#initial-genomes)"
 			case "evolution", "soccer", "census":

@@ -76,13 +76,17 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 			return nil, unknownKey(KindEvolution, block, key, block.Items[i])
 		}
 	}
+	e := new(Evolution)
+	block, err := e.takeMutatedGenes(block)
+	if err != nil {
+		return nil, err
+	}
 	b := defaultEvolutionBlock()
 	if err := block.Without("task").Decode(b.parts()...); err != nil {
 		return nil, err
 	}
 	b.optimizer.Optimizer = setting.Fold(b.optimizer.Optimizer)
-	e := &Evolution{Generations: b.own.Generations, Optimizer: b.optimizer, RecordAll: b.own.Record == recordAll}
-	var err error
+	e.Generations, e.Optimizer, e.RecordAll = b.own.Generations, b.optimizer, b.own.Record == recordAll
 	if block.Get("evaluator") != nil {
 		e.External, err = resolveExternal(b.external, block)
 	} else {
@@ -102,7 +106,7 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 		return nil, err
 	}
 	e.Optimizer = e.Optimizer.Resolve()
-	if err := cmp.Or(e.Optimizer.Validate(), e.checkPopulationSize()); err != nil {
+	if err := cmp.Or(e.resolveMutation(used.Get("mutation") != nil), e.Optimizer.Validate(), e.checkPopulationSize()); err != nil {
 		return nil, err
 	}
 	return e, e.resolveInitial(b.own.Initial, files)
@@ -193,7 +197,7 @@ func (evolutionRules) block(c Condition) *setting.Node {
 			problem = problem.Without("bounds")
 		}
 	}
-	return setting.Merge(problem, setting.Encode(e.Optimizer).Without(e.unusedKeys()...), setting.Encode(own))
+	return setting.Merge(problem, e.withMutatedGenes(setting.Encode(e.Optimizer)).Without(e.unusedKeys()...), setting.Encode(own))
 }
 
 // fullBlock returns a block that builds c again, with no other file.

@@ -53,6 +53,8 @@ type Evolution struct {
 	Initial [][]byte `json:"initial,omitempty"`
 	// InitialName says where Initial came from, for display.
 	InitialName string `json:"initial_name,omitempty"`
+	// MutatedGenes is the 3 of `mutation: 3/L`, for display. Optimizer.Mutation holds the resolved rate.
+	MutatedGenes float64 `json:"mutated_genes,omitempty"`
 }
 
 // External describes fitness that a user's own program computes.
@@ -103,7 +105,7 @@ func (c Condition) Hash() string {
 	c = c.withLength(0)
 	c.Label, c.Swept = "", nil
 	if e := c.Evolution; e != nil {
-		e.InitialName = ""
+		e.InitialName, e.MutatedGenes = "", 0
 		if e.Arena != nil {
 			e.Arena = new(*e.Arena)
 			e.Arena.World.Name, e.Arena.World.Description = "", ""

@@ -28,6 +28,9 @@ func (e *Experiment) file(blockOf func(Condition) *setting.Node) []byte {
 	}
 	swept := e.SweptKeys()
 	base, varying := common(e.Conditions, blocks, swept)
+	if base.Get("mutation") != nil && e.hasOneMutationRate() {
+		base = base.With("mutation", setting.Encode(e.Conditions[0].Evolution.Optimizer.Mutation))
+	}
 	root := setting.Encode(topKeys{Name: e.Name, Description: e.Description, Seed: e.Seed, Replications: e.Replications})
 	if e.Description == "" {
 		root = root.Without("description")

@@ -32,6 +32,7 @@ func agree(t *testing.T, name string, read func(text string) error, good, bad []
 func TestExperimentSchema(t *testing.T) {
 	good := []string{
 		evolution(),
+		evolution("mutation: 3/L") + "sweep: {hidden: [0, 2]}",
 		evolution("task: {walls: [{points: [[0, 0], [900, 0], [0, 900], [0, 0]]}], zones: [{fitness: [speed]}]}"),
 		external("timeout: 1m30s", "bounds: [0, 1]", "initial: {genomes: ['[0,1]']}", "parameters: {a: [1]}"),
 		external("timeout: 90") + "sweep: {parameters.a: [1, 2], bounds: [[0, 1]], genome: {reals: [2, 3]}, evolution.repeats: 2}",
