@@ -20,7 +20,7 @@ import (
 // The work of a round of fresh trials, in synapses times cycles. The paper's six conditions take 1e9.
 const (
 	littleWork = 2e9
-	// maxWork is taken on only for a run that had manyEvaluations for each trial.
+	// Up to maxWork is allowed if the run itself made at least manyEvaluations for each fresh trial.
 	maxWork, manyEvaluations = 1.5e10, 50
 )
 
@@ -33,20 +33,7 @@ func (b *builder) champions(conditions []int) []champion.Champion {
 
 // affordable reports whether a report can spare the time for the fresh trials that a tester would not find stored.
 func (b *builder) affordable(ctx context.Context, t fresh.Tester, champions []champion.Champion, changes string) (bool, error) {
-	stored, err := b.e.Tests(ctx)
-	done := map[[3]int]bool{}
-	for _, row := range stored {
-		if test := row.GetTest(); test.GetChanges() == changes && (t.Trials == 0 || t.Trials == int(test.GetTrials())) {
-			done[[3]int{row.Condition, row.Replication, int(test.GetGeneration())}] = true
-		}
-	}
-	work, trials := 0.0, uint64(0)
-	for _, c := range champions {
-		if s := b.e.Conditions[c.Condition].Evolution.Arena; s != nil && !done[[3]int{c.Condition, c.Replication, int(c.GetGeneration())}] {
-			trials += fresh.DefaultTrials
-			work += fresh.DefaultTrials * float64(s.Epochs) * float64(s.Resolve().Cycles) * float64(max(100, s.Network().Synapses()))
-		}
-	}
+	trials, work, err := t.Cost(ctx, b.e, champions, changes)
 	return work <= littleWork || work <= maxWork && manyEvaluations*trials <= b.e.Status.GetEvaluations(), err
 }
 

@@ -20,7 +20,7 @@ import (
 const (
 	// A report puts a population through the chamber if it has no more controllers, and synapses in all, than these.
 	maxControllers, maxSynapses = 300, 400_000
-	// epsilons is the number of values of ε at which entropy is drawn. They reach the greatest difference between controllers in any panel.
+	// epsilons is the number of values of ε at which entropy is drawn. They reach just past the greatest difference between controllers in any panel.
 	epsilons = 50
 	// A run with fewer than shortRun evaluations for each condition gets shorter traces, so that its report takes less time than it did.
 	shortRun, shortTraces = 10_000, 150
@@ -44,7 +44,7 @@ func (b *builder) diversity(ctx context.Context) error {
 		cycles, command = shortTraces, fmt.Sprint(command, " --cycles ", shortTraces)
 	}
 	b.text("Balch's evaluation chamber feeds the same %d cycles of recorded sensor readings to every controller of a latest population. "+
-		"Two controllers differ by the mean distance between their motor outputs, from 0 to 2, and those within ε of each other form a caste. "+
+		"Two controllers differ by the mean distance between their motor outputs, from 0 to 2, and those that differ by less than ε, or not at all, form a caste. "+
 		"Each condition is shown by one replication; `%s` measures them all.", cycles, command)
 	populations, err := b.measurePopulations(ctx, conditions, cycles)
 	if err != nil {
@@ -58,7 +58,7 @@ func (b *builder) diversity(ctx context.Context) error {
 			greatest = max(greatest, slices.Max(slices.Concat(m.Difference...)))
 		}
 	}
-	chart := figure.Lines{X: "ε, the largest difference within a caste", Y: "Social entropy (bits)", Step: greatest / (epsilons - 1), Include: []float64{0}}
+	chart := figure.Lines{X: "ε, the bound on differences within a caste", Y: "Social entropy (bits)", Step: greatest / (epsilons - 2), Include: []float64{0}}
 	curves := map[int][][]float64{}
 	for condition, m := range populations {
 		if m != nil {

@@ -1,11 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/brood/brood/internal/analysis/champion"
@@ -102,25 +99,11 @@ const maxStoredTests = 200
 
 // storedTests sums up the user's own transfer tests of the latest champions.
 func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
-	type variant struct {
-		condition int
-		changes   string
-	}
-	rows, err := b.e.Tests(ctx)
-	scores, trials := map[variant][]float64{}, map[variant]uint32{}
-	for _, row := range rows {
-		test, generations := row.GetTest(), b.history[row.Condition][row.Replication].Generations
-		if v := (variant{row.Condition, test.GetChanges()}); v.changes != "" && int(test.GetGeneration()) == len(generations)-1 && !math.IsNaN(test.GetFitness()) {
-			scores[v], trials[v] = append(scores[v], test.GetFitness()), max(trials[v], test.GetTrials())
-		}
-	}
-	variants := slices.SortedFunc(maps.Keys(scores), func(v, w variant) int {
-		return cmp.Or(cmp.Compare(v.changes, w.changes), cmp.Compare(v.condition, w.condition))
-	})
+	transfers, err := fresh.Transfers(ctx, b.e, b.champions(b.shown))
 	t := table.New("Condition", "Changes", "n", "Trials", "Mean fitness (95% interval)")
-	for _, v := range variants[:min(len(variants), maxStoredTests)] {
-		mean, _ := stats.Bootstrap(scores[v])
-		t.Add(b.e.Conditions[v.condition].Label, v.changes, len(scores[v]), trials[v], estimate(mean))
+	for _, s := range transfers[:min(len(transfers), maxStoredTests)] {
+		mean, _ := stats.Bootstrap(s.Fitness)
+		t.Add(b.e.Conditions[s.Condition].Label, s.Changes, len(s.Fitness), s.Trials, estimate(mean))
 	}
 	return t, err
 }
