@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +17,7 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// What a worker may say of itself. Its words end up in logs, tables and labels.
+// Limits on a hello, whose text ends up in logs, tables and metric labels.
 const (
 	longestName    = 300
 	mostThreads    = 4096
@@ -46,25 +47,36 @@ func checkHello(hello *broodv1.Hello) error {
 	return checkModels(hello)
 }
 
+// checkModels removes from a hello the models that this build lacks or has in another version, so that the worker
+// gets no work for them. A wrong known answer shows a faulty machine or build, and so refuses the worker.
 func checkModels(hello *broodv1.Hello) error {
 	reference, err := referenceModels()
 	if err != nil {
 		return status.Error(codes.Internal, err.Error())
 	}
+	var usable []*broodv1.Model
+	var mismatch error
 	for _, want := range reference {
 		var got *broodv1.Model
 		if at := slices.IndexFunc(hello.Models, func(m *broodv1.Model) bool { return m.GetName() == want.Name }); at >= 0 {
 			got = hello.Models[at]
 		}
-		if got.GetVersion() != want.Version {
-			return refuse("the worker (brood %s) has version %d of the %s model, and the coordinator (brood %s) version %d: run one version of brood on both",
-				hello.Version, got.GetVersion(), want.Name, version.String(), want.Version)
-		}
-		if !bytes.Equal(got.GetKnownAnswer(), want.KnownAnswer) {
+		switch {
+		case got == nil || got.Version != want.Version:
+			mismatch = cmp.Or(mismatch, refuse("the worker (brood %s) has version %d of the %s model, and the coordinator (brood %s) version %d: run one version of brood on both",
+				hello.Version, got.GetVersion(), want.Name, version.String(), want.Version))
+		case !bytes.Equal(got.KnownAnswer, want.KnownAnswer):
 			return refuse("the worker (brood %s, %s model version %d, kernel %s) fails the known-answer check of the coordinator (brood %s, version %d): "+
 				"if the builds are the same, try --kernel portable, and have the machine checked",
-				hello.Version, want.Name, got.GetVersion(), hello.Kernel, version.String(), want.Version)
+				hello.Version, want.Name, got.Version, hello.Kernel, version.String(), want.Version)
+		default:
+			usable = append(usable, got)
 		}
+	}
+	hello.Models = usable
+	// A worker that could never take any work would only hold its machine.
+	if len(hello.Evaluators) == 0 && !slices.ContainsFunc(usable, func(m *broodv1.Model) bool { return slices.Contains(problem.Names(), problem.Name(m.Name)) }) {
+		return mismatch
 	}
 	return nil
 }

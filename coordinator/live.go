@@ -6,7 +6,6 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/plan"
 	"github.com/brood/brood/coordinator/internal/schedule"
@@ -71,49 +70,4 @@ func addActivity(e *broodv1.ExperimentStatus, live schedule.Snapshot) {
 		e.Queued, e.Leased, e.UsableCores = uint64(a.Queued), uint64(a.Leased), uint64(a.UsableCores)
 		e.SecondsLeft, e.Warnings = a.SecondsLeft, append(e.Warnings, a.Warnings...)
 	}
-}
-
-func (c *liveControl) Evaluate(ctx context.Context, request *broodv1.EvaluateRequest) (*broodv1.EvaluateResponse, error) {
-	condition, err := checkEvaluation(request)
-	if err != nil {
-		return nil, err
-	}
-	tasks := plan.Tasks{Inputs: request.Genomes, Seeds: request.Seeds}
-	reply, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) {
-		s.Evaluate(r, condition, tasks, request.EvaluatorVersion)
-	})
-	if err != nil {
-		return nil, err
-	}
-	response := &broodv1.EvaluateResponse{Scores: make([]*broodv1.Score, len(reply.Outputs))}
-	for i, output := range reply.Outputs {
-		response.Scores[i] = new(broodv1.Score)
-		if err := proto.Unmarshal(output, response.Scores[i]); err != nil {
-			return nil, status.Error(codes.Internal, err.Error())
-		}
-	}
-	return response, nil
-}
-
-func checkEvaluation(request *broodv1.EvaluateRequest) (*plan.Condition, error) {
-	settings, err := experiment.UnmarshalCondition(request.GetCondition())
-	switch {
-	case err != nil:
-		return nil, invalid(err)
-	case settings.Evolution == nil:
-		return nil, status.Errorf(codes.InvalidArgument, "a %s condition has no genomes to score", settings.Kind())
-	case len(request.Genomes) == 0 || len(request.Genomes) != len(request.Seeds):
-		return nil, status.Errorf(codes.InvalidArgument, "%d genomes and %d seeds: give at least one genome, and a seed for each", len(request.Genomes), len(request.Seeds))
-	}
-	size := settings.Evolution.Space().Size()
-	for i, genome := range request.Genomes {
-		if len(genome) != size {
-			return nil, status.Errorf(codes.InvalidArgument, "genome %d has %d bytes, where the condition's have %d", i, len(genome), size)
-		}
-	}
-	condition, err := plan.Alone(settings)
-	if err != nil {
-		return nil, invalid(err)
-	}
-	return condition, nil
 }

@@ -6,8 +6,8 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// An outbox stands between the scheduler, which must not wait, and a stream, which waits for a slow
-// worker. It stays short, because a worker gets no more batches until it answers some.
+// An outbox queues a worker's messages, because the scheduler must not block and a send to a slow worker
+// does. It stays short, because a worker gets no more batches until it answers some.
 type outbox struct {
 	// end takes the status with which the stream is to end, once.
 	end   chan error

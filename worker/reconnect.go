@@ -15,8 +15,8 @@ import (
 // The pauses between tries start short, so that a restarted coordinator has its workers back at once.
 const (
 	firstPause = 20 * time.Millisecond
-	eagerPause = 400 * time.Millisecond // the longest, for a minute
-	calmPause  = 1500 * time.Millisecond
+	eagerPause = 400 * time.Millisecond  // the longest in the first minute
+	calmPause  = 1500 * time.Millisecond // after that
 )
 
 // A join file may lag behind a coordinator's new credentials: by a moment on its own disk, by a minute on a
@@ -41,7 +41,7 @@ func (w *worker) stayConnected(ctx context.Context, client broodv1.WorkServiceCl
 		switch {
 		case status.Code(err) == codes.FailedPrecondition:
 			return fmt.Errorf("the coordinator refuses this worker: %s", cause)
-		case o.hopeless(now, status.Code(err)):
+		case o.shouldGiveUp(now, status.Code(err)):
 			return err // Its code tells a bad file from a refusal.
 		case welcomed:
 			w.Logger.Warn("lost the coordinator, and will keep trying", "cause", cause)
@@ -65,8 +65,8 @@ type outage struct {
 	code         codes.Code // of the last failure that was logged
 }
 
-// hopeless reports whether every try for too long has met a fault that waiting does not mend.
-func (o *outage) hopeless(now time.Time, code codes.Code) bool {
+// shouldGiveUp reports whether every try for too long has met a fault that waiting does not mend.
+func (o *outage) shouldGiveUp(now time.Time, code codes.Code) bool {
 	switch code {
 	case codes.Unauthenticated, codes.PermissionDenied, codes.InvalidArgument, codes.Unimplemented:
 		if o.refusedSince.IsZero() {

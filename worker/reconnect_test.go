@@ -113,7 +113,7 @@ func TestOnlyUnbrokenRefusalsAreHopeless(t *testing.T) {
 		{9001, codes.Unauthenticated, false},
 		{9061, codes.InvalidArgument, true},
 	} {
-		if got := o.hopeless(start.Add(time.Duration(try.second)*time.Second), try.code); got != try.want {
+		if got := o.shouldGiveUp(start.Add(time.Duration(try.second)*time.Second), try.code); got != try.want {
 			t.Errorf("%+v: got %v", try, got)
 		}
 	}

@@ -25,10 +25,10 @@ const (
 // A session is one stream, and the leases that end with it. One goroutine sends and one receives.
 type session struct {
 	*worker
-	stream     broodv1.WorkService_WorkClient
-	results    chan *broodv1.Result
-	conditions map[string]*condition // by hash; the receiver's own
-	held       sync.Map              // of *job, by batch id
+	stream   broodv1.WorkService_WorkClient
+	results  chan *broodv1.Result
+	problems map[string]lazyProblem // by condition hash; only the receiver uses it
+	held     sync.Map               // of *job, by batch id
 }
 
 // serve runs one stream to its end.
@@ -36,7 +36,7 @@ func (w *worker) serve(ctx context.Context, client broodv1.WorkServiceClient) (w
 	// The stream outlives ctx, to say goodbye.
 	streamCtx, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	s := &session{worker: w, results: make(chan *broodv1.Result, cap(w.queue)), conditions: map[string]*condition{}}
+	s := &session{worker: w, results: make(chan *broodv1.Result, cap(w.queue)), problems: map[string]lazyProblem{}}
 
 	unwatch, timeout := context.AfterFunc(ctx, hangUp), time.AfterFunc(welcomeTimeout, hangUp)
 	err = s.greet(streamCtx, client)
@@ -95,14 +95,17 @@ func (s *session) receive(leases context.Context) error {
 				j.(*job).revoke()
 			}
 		}
+		for _, hash := range message.GetForget().GetConditionHashes() {
+			delete(s.problems, hash)
+		}
 	}
 }
 
 func (s *session) accept(leases context.Context, batch *broodv1.Batch) {
 	if text := batch.GetCondition(); len(text) > 0 {
-		s.conditions[batch.GetConditionHash()] = newCondition(text)
+		s.problems[batch.GetConditionHash()] = newLazyProblem(text)
 	}
-	j := &job{Batch: batch, condition: s.conditions[batch.GetConditionHash()]}
+	j := &job{Batch: batch, problem: s.problems[batch.GetConditionHash()]}
 	j.ctx, j.revoke = context.WithCancel(leases)
 	j.answer = func(result *broodv1.Result) {
 		s.held.Delete(batch.GetId())
@@ -122,7 +125,7 @@ func (s *session) accept(leases context.Context, batch *broodv1.Batch) {
 	}
 }
 
-// send passes up results and heartbeats, and takes leave when leases ends.
+// send passes up results and heartbeats, and says goodbye when leases ends.
 func (s *session) send(leases context.Context) {
 	ticker := time.NewTicker(heartbeatEvery)
 	defer ticker.Stop()
@@ -156,7 +159,7 @@ func (s *session) sendHeartbeat(withMetrics bool) error {
 	return s.stream.Send(&broodv1.WorkRequest{Message: &broodv1.WorkRequest_Heartbeat{Heartbeat: beat}})
 }
 
-// sayGoodbye delivers what is finished, and hands back the rest. Its errors matter to nobody: leases end with
+// sayGoodbye delivers what is finished, and hands back the rest. It ignores errors, since leases end with
 // the stream in any case.
 func (s *session) sayGoodbye() {
 	for len(s.results) > 0 {

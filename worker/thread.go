@@ -14,80 +14,52 @@ import (
 	"github.com/brood/brood/internal/base/join"
 	"github.com/brood/brood/internal/work/external"
 	"github.com/brood/brood/internal/work/problem"
-	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// maxSimulators is how many conditions' simulators, with their buffers, a thread keeps ready.
-const maxSimulators = 8
+// maxPrepared is how many problems' evaluators, with their buffers, a thread keeps ready.
+const maxPrepared = 8
 
 // A job is a leased batch.
 type job struct {
 	*broodv1.Batch
-	condition *condition
-	ctx       context.Context // ends when the batch is no longer needed
-	revoke    context.CancelFunc
-	answer    func(*broodv1.Result)
+	problem lazyProblem     // nil if the coordinator has not sent it
+	ctx     context.Context // ends when the batch is no longer needed
+	revoke  context.CancelFunc
+	answer  func(*broodv1.Result)
 }
 
-// A condition is read by the first thread that needs it, so that a bad one fails only its own batches.
-type condition struct {
-	read func() (plan, error)
-}
+// A lazyProblem is decoded by the first thread that needs it, so that a bad one fails only its own batches.
+type lazyProblem func() (*problem.Problem, error)
 
-// A plan says how to evaluate a condition.
-type plan struct {
-	experiment.Condition
-	task *external.Task // nil for the built-in simulators
-}
-
-func newCondition(text []byte) *condition {
-	return &condition{sync.OnceValues(func() (p plan, err error) {
-		if p.Condition, err = experiment.UnmarshalCondition(text); err != nil {
-			return p, fmt.Errorf("cannot read the condition: %w", err)
-		}
-		if e := p.Evolution; e != nil {
-			e.Initial = nil // large, and of no use here
-			if e.External != nil {
-				p.task, err = external.NewTask(e)
-			}
-		}
-		return p, err
-	})}
+func newLazyProblem(text []byte) lazyProblem {
+	return sync.OnceValues(func() (*problem.Problem, error) { return problem.Unmarshal(text) })
 }
 
 // A thread evaluates one batch at a time.
 type thread struct {
 	*worker
-	simulators []simulator // the last used comes last
-	evaluators map[string]external.Evaluator
+	tools    problem.Tools
+	prepared []preparedProblem // the last used comes last
 }
 
-type simulator struct {
-	problem.Evaluator
-	condition *condition
-}
-
-// laneCycles returns the cycles that an arena's lanes have run so far, in use or not.
-func (s simulator) laneCycles() uint64 {
-	if arena, ok := s.Evaluator.(interface{ LaneCycles() uint64 }); ok {
-		return arena.LaneCycles()
-	}
-	return 0
+type preparedProblem struct {
+	problem  *problem.Problem
+	evaluate problem.Evaluator
 }
 
 func newThread(w *worker) *thread {
-	t := &thread{worker: w, evaluators: map[string]external.Evaluator{}}
+	evaluators := map[string]external.Evaluator{}
 	for name, command := range w.commands {
-		t.evaluators[name] = command.Evaluator()
+		evaluators[name] = command.Evaluator()
 	}
 	for name, evaluate := range w.Evaluators {
-		t.evaluators[name] = external.Function(func(ctx context.Context, r external.Request) (external.Answer, error) {
+		evaluators[name] = external.Function(func(ctx context.Context, r external.Request) (external.Answer, error) {
 			answer, err := evaluate(ctx, Request(r))
 			return external.Answer(answer), err
 		})
 	}
-	return t
+	return &thread{worker: w, tools: problem.Tools{Kernel: w.Kernel, External: evaluators}}
 }
 
 func (t *thread) run(ctx context.Context) {
@@ -96,7 +68,7 @@ func (t *thread) run(ctx context.Context) {
 		case j := <-t.queue:
 			j.answer(t.work(j))
 		case <-ctx.Done():
-			for _, e := range t.evaluators {
+			for _, e := range t.tools.External {
 				e.Close()
 			}
 			return
@@ -132,95 +104,53 @@ func (t *thread) work(j *job) *broodv1.Result {
 func (t *thread) evaluate(j *job, result *broodv1.Result) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.simulators = nil // in an unknown state
+			t.prepared = nil // in an unknown state
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	switch {
 	case j.ctx.Err() != nil:
 		return j.ctx.Err()
-	case j.condition == nil:
+	case j.problem == nil:
 		return fmt.Errorf("the coordinator has not sent condition %s", j.GetConditionHash())
 	case len(j.GetSeeds()) != len(j.GetInputs()):
 		return fmt.Errorf("the batch has %d inputs and %d seeds", len(j.GetInputs()), len(j.GetSeeds()))
 	}
-	p, err := j.condition.read()
+	p, err := j.problem()
+	if err != nil {
+		return fmt.Errorf("cannot read the condition: %w", err)
+	}
+	evaluate, err := t.prepare(p)
 	if err != nil {
 		return err
 	}
-	if p.task != nil {
-		result.Outputs, result.EvaluatorVersion, err = t.score(j, p.task)
-	} else {
-		result.Outputs, err = t.simulate(j, p)
-	}
+	computed, err := evaluate(j.ctx, j.GetInputs(), j.GetSeeds())
+	t.metrics.robotCycles.Add(float64(computed.RobotCycles))
+	t.metrics.laneCycles.Add(float64(computed.LaneCycles))
+	t.metrics.matchSteps.Add(float64(computed.MatchSteps))
 	if err != nil {
 		return err
 	}
+	result.Outputs, result.EvaluatorVersion = computed.Outputs, strings.ToValidUTF8(computed.EvaluatorVersion, "?")
 	const envelope = 64 // bytes, for the fields that are still to be set
 	if size := proto.Size(result); size > join.MaxMessage-envelope {
 		return fmt.Errorf("the batch's results take %d bytes, and a message holds %d", size, join.MaxMessage)
 	}
-	t.metrics.evaluations.Add(float64(evaluations(j, p)))
+	t.metrics.evaluations.Add(float64(computed.Evaluations))
 	return nil
 }
 
-// score asks an external evaluator.
-func (t *thread) score(j *job, task *external.Task) (outputs [][]byte, version string, err error) {
-	evaluator := t.evaluators[task.Evaluator]
-	if evaluator == nil {
-		return nil, "", fmt.Errorf("this worker offers no evaluator %q", task.Evaluator)
-	}
-	scores, version, err := task.Score(j.ctx, evaluator, j.GetInputs(), j.GetSeeds())
-	outputs = make([][]byte, len(scores))
-	for i := 0; i < len(scores) && err == nil; i++ {
-		outputs[i], err = proto.Marshal(scores[i])
-	}
-	return outputs, strings.ToValidUTF8(version, "?"), err
-}
-
-// simulate runs a built-in simulator.
-func (t *thread) simulate(j *job, p plan) ([][]byte, error) {
-	s, err := t.simulator(j.condition, p)
-	if err != nil {
+// prepare returns the thread's evaluator for p. A new one takes the place of the one that has gone unused for longest.
+func (t *thread) prepare(p *problem.Problem) (evaluate problem.Evaluator, err error) {
+	if i := slices.IndexFunc(t.prepared, func(ready preparedProblem) bool { return ready.problem == p }); i >= 0 {
+		evaluate = t.prepared[i].evaluate
+		t.prepared = slices.Delete(t.prepared, i, i+1)
+	} else if evaluate, err = p.NewEvaluator(t.tools); err != nil {
 		return nil, err
 	}
-	before := s.laneCycles()
-	outputs, steps, err := s.Evaluate(j.ctx, j.GetSeeds(), j.GetInputs())
-	t.metrics.laneCycles.Add(float64(s.laneCycles() - before))
-	if p.Evolution != nil {
-		t.metrics.robotCycles.Add(float64(steps))
-	} else {
-		t.metrics.matchSteps.Add(float64(steps))
+	if len(t.prepared) == maxPrepared {
+		t.prepared = slices.Delete(t.prepared, 0, 1)
 	}
-	return outputs, err
-}
-
-// simulator returns the thread's simulator for c, in place of the one that has gone unused for longest.
-func (t *thread) simulator(c *condition, p plan) (s simulator, err error) {
-	if i := slices.IndexFunc(t.simulators, func(s simulator) bool { return s.condition == c }); i >= 0 {
-		s = t.simulators[i]
-		t.simulators = slices.Delete(t.simulators, i, i+1)
-	} else if s.Evaluator, err = problem.New(p.Condition, t.Kernel); err != nil {
-		return s, err
-	}
-	if len(t.simulators) == maxSimulators {
-		t.simulators = slices.Delete(t.simulators, 0, 1)
-	}
-	s.condition = c
-	t.simulators = append(t.simulators, s)
-	return s, nil
-}
-
-// evaluations counts a finished job's genomes or games.
-func evaluations(j *job, p plan) int {
-	if p.Soccer == nil {
-		return len(j.GetInputs())
-	}
-	games := 0
-	for _, input := range j.GetInputs() {
-		var training broodv1.Training
-		_ = proto.Unmarshal(input, &training) // The simulator has just read it.
-		games += int(training.GetGames())
-	}
-	return games
+	t.prepared = append(t.prepared, preparedProblem{p, evaluate})
+	return evaluate, nil
 }

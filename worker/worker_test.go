@@ -205,9 +205,7 @@ func TestBadBatchesFailAlone(t *testing.T) {
 	}
 }
 
-type panicking struct{}
-
-func (panicking) Evaluate(context.Context, []uint64, [][]byte) ([][]byte, uint64, error) {
+func panicking(context.Context, [][]byte, []uint64) (problem.Result, error) {
 	panic("a bug in a simulator")
 }
 
@@ -215,9 +213,9 @@ func TestASimulatorsPanicBecomesAnError(t *testing.T) {
 	t.Parallel()
 	c := resolve("evolution: {epochs: 1, cycles: 1}")
 	b := newBatch(1, c, make([]byte, c.Evolution.Space().Size()))
-	j := &job{Batch: b, condition: newCondition(b.GetCondition()), ctx: t.Context()}
+	j := &job{Batch: b, problem: newLazyProblem(b.GetCondition()), ctx: t.Context()}
 	thread := newThread(must(newWorker(t.Context(), Config{Join: "unused"})))
-	thread.simulators = []simulator{{panicking{}, j.condition}}
+	thread.prepared = []preparedProblem{{must(j.problem()), panicking}}
 	wantAll(t, thread.work(j).GetError(), "panic: a bug in a simulator", "worker_test.go")
 	fitness(t, thread.work(j))
 }

@@ -28,7 +28,7 @@ func (k census) gamesPerTeam() int { return (k.points + pointsPerGame - 1) / poi
 func (k census) teamsPerStep() int { return max(1, min(99, 10_000/k.gamesPerTeam())) }
 
 func (k census) Resume(replication, rows int, _ []byte) (Replication, error) {
-	return &survey{census: k, replication: replication, teams: soccer.Teams(), done: rows}, nil
+	return &censusRun{census: k, replication: replication, teams: soccer.Teams(), done: rows}, nil
 }
 
 func (census) Check(input, output []byte) error {
@@ -51,15 +51,15 @@ func (k census) Describe(teams, task int) string {
 	return fmt.Sprintf("game %d of team %s", task%k.gamesPerTeam(), soccer.Teams()[teams+task/k.gamesPerTeam()])
 }
 
-// A survey is one replication of a census.
-type survey struct {
+// A censusRun is one replication of a census.
+type censusRun struct {
 	census
 	replication int
 	teams       []soccer.Team
 	done        int
 }
 
-func (s *survey) Tasks(length int) Tasks {
+func (s *censusRun) Tasks(length int) Tasks {
 	var tasks Tasks
 	for team := s.done; team < min(s.done+s.teamsPerStep(), length); team++ {
 		for game := range s.gamesPerTeam() {
@@ -71,7 +71,7 @@ func (s *survey) Tasks(length int) Tasks {
 	return tasks
 }
 
-func (s *survey) Advance(outputs [][]byte) (Step, error) {
+func (s *censusRun) Advance(outputs [][]byte) (Step, error) {
 	step := Step{Evaluated: len(outputs)}
 	for games := range slices.Chunk(outputs, s.gamesPerTeam()) {
 		team := s.teams[s.done]

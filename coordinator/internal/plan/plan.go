@@ -9,10 +9,8 @@ import (
 
 	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/internal/work/problem"
-	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
-	"github.com/brood/brood/pkg/soccer"
 )
 
 // A Plan is an experiment ready to be scheduled. It never changes.
@@ -34,44 +32,37 @@ type Condition struct {
 	// Length is the number of rows that a replication ends with.
 	Length int
 	// Width is the most tasks that a step has.
-	Width int
-	// Evaluator is what a worker must offer. It is empty for the built-in simulators.
-	Evaluator string
-	// TaskPerLane says that a task takes one lane of a vector, so that few cost as much as a full vector.
-	TaskPerLane bool
-	// Wire is the condition as workers get it.
+	Width   int
+	Problem *problem.Problem
+	problem.Needs
+	// Wire is the problem as workers get it.
 	Wire []byte
 	kind
-
-	settings experiment.Condition
 }
 
-// LeastBatch returns the fewest tasks that keep a kernel of so many lanes busy. A smaller batch takes
-// nearly as long, so its timing would make the tasks seem slow, and the next batch as small.
-func (c *Condition) LeastBatch(lanes int) int {
-	// Epochs and games differ in length, so lanes idle at a batch's end unless each has had several.
-	const epochs, gamesPerLane = 64, 8
-	switch e := c.settings.Evolution; {
-	case lanes == 1:
-	case c.settings.Census != nil:
-		return gamesPerLane * lanes
-	case c.TaskPerLane:
-		return lanes
-	case e.Arena != nil:
-		return max(1, epochs/e.Arena.Epochs)
-	}
-	return 1
+// kinds builds the kind of a condition, and gives the most tasks that one of its steps has.
+var kinds = map[experiment.Kind]func(*experiment.Experiment, experiment.Condition) (k kind, width int){
+	experiment.KindEvolution: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
+		return evolution{experiment: e, settings: c.Evolution}, c.Evolution.Optimizer.Population
+	},
+	experiment.KindSoccer: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
+		return learning{experiment: e, settings: c.Soccer.Settings}, 1
+	},
+	experiment.KindCensus: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
+		k := census{experiment: e, points: c.Census.Points}
+		return k, k.teamsPerStep() * k.gamesPerTeam()
+	},
 }
 
 // A kind is what differs between evolution, soccer and the census.
 type kind interface {
 	// Resume rebuilds a replication from its checkpoint, which is empty at row 0.
 	Resume(replication, rows int, state []byte) (Replication, error)
-	// Check refuses an output that no sound worker gives for the input.
+	// Check refuses an output that no correct worker could give for the input.
 	Check(input, output []byte) error
 	// Same says whether two checked outputs lead to the same results.
 	Same(a, b []byte) bool
-	// Answered says whether a checked output came from its evaluator, and is no stand-in for a failure.
+	// Answered says whether a checked output holds a result, and not the mark of a failed evaluation.
 	Answered(output []byte) bool
 	// Describe names, in the user's words, a task of the step that follows so many rows.
 	Describe(rows, task int) string
@@ -113,13 +104,7 @@ func New(e *experiment.Experiment) (*Plan, error) {
 		if err != nil {
 			return nil, fmt.Errorf("condition %s: %w", settings.Label, err)
 		}
-		p.Conditions = append(p.Conditions, c)
-		switch {
-		case settings.Evolution == nil:
-			p.ModelVersion = soccer.ModelVersion
-		case settings.Evolution.Arena != nil:
-			p.ModelVersion = arena.ModelVersion
-		}
+		p.Conditions, p.ModelVersion = append(p.Conditions, c), max(p.ModelVersion, c.Problem.Version())
 	}
 	return p, nil
 }
@@ -142,46 +127,36 @@ func (p *Plan) Extend(asked *Plan) (*Plan, error) {
 	return New(merged)
 }
 
-// Alone returns a condition outside any experiment. It checks outputs, but has no replications.
-func Alone(settings experiment.Condition) (*Condition, error) { return newCondition(nil, settings) }
+// Standalone returns a condition outside any experiment. It checks outputs, but has no replications.
+func Standalone(settings experiment.Condition) (*Condition, error) {
+	return newCondition(nil, settings)
+}
 
 func newCondition(e *experiment.Experiment, settings experiment.Condition) (*Condition, error) {
-	c := &Condition{Hash: settings.Hash(), Label: settings.Label, Length: settings.Length(), settings: settings}
-	switch {
-	case settings.Evolution != nil:
-		c.kind, c.Width = evolution{e, settings.Evolution}, settings.Evolution.Optimizer.Population
-		if external := settings.Evolution.External; external != nil {
-			c.Evaluator = external.Evaluator
-		}
-		// The first population can be large, and only the coordinator reads it.
-		lean := *settings.Evolution
-		lean.Initial = nil
-		settings.Evolution = &lean
-	case settings.Soccer != nil:
-		c.kind, c.Width, c.TaskPerLane = learning{experiment: e, settings: settings.Soccer.Settings}, 1, true
-	default:
-		kind := census{experiment: e, points: settings.Census.Points}
-		c.kind, c.Width, c.TaskPerLane = kind, kind.teamsPerStep()*kind.gamesPerTeam(), true
+	p, err := problem.New(settings)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	c.Wire, err = settings.Marshal()
+	c := &Condition{Hash: settings.Hash(), Label: settings.Label, Length: settings.Length(), Problem: p, Needs: p.Needs}
+	c.kind, c.Width = kinds[settings.Kind()](e, settings)
+	c.Wire, err = p.Marshal()
 	return c, err
 }
 
 // Reference evaluates one task of a built-in simulator with the plain model, which is the specification.
 func (c *Condition) Reference(seed uint64, input []byte) ([]byte, error) {
-	evaluator, err := problem.New(c.settings, kernel.Portable)
+	evaluate, err := c.Problem.NewEvaluator(problem.Tools{Kernel: kernel.Portable})
 	if err != nil {
 		return nil, err
 	}
-	outputs, _, err := evaluator.Evaluate(context.Background(), []uint64{seed}, [][]byte{input})
+	result, err := evaluate(context.Background(), [][]byte{input}, []uint64{seed})
 	if err != nil {
 		return nil, err
 	}
-	return outputs[0], nil
+	return result.Outputs[0], nil
 }
 
-// exact is the part of a kind whose outputs are all results, and never fail.
+// exact is embedded in the kinds whose tasks cannot fail, and whose outputs must match byte for byte.
 type exact struct{}
 
 func (exact) Same(a, b []byte) bool { return bytes.Equal(a, b) }

@@ -134,14 +134,3 @@ func TestTasksAreNamedInTheUsersWords(t *testing.T) {
 		}
 	}
 }
-
-func TestTheLeastBatchFillsTheLanes(t *testing.T) {
-	for block, want := range map[string]int{
-		"census: {}": 64, "soccer: {}": 8, "evolution: {evaluator: e, genome: {reals: 2}}": 1,
-		"evolution: {epochs: 1}": 64, "evolution: {epochs: 10}": 6, "evolution: {epochs: 100}": 1,
-	} {
-		if c := condition(block); c.LeastBatch(8) != want || c.LeastBatch(1) != 1 {
-			t.Errorf("%s: %d tasks for 8 lanes and %d for 1, want %d and 1", block, c.LeastBatch(8), c.LeastBatch(1), want)
-		}
-	}
-}

@@ -29,15 +29,15 @@ type audit struct {
 // machine may be at fault; external work by condition, since the evaluator may be.
 func (s *Scheduler) maybeAudit(b *batch, used answer) {
 	pl := b.pool
-	if s.Audit == 0 || pl.experiment.errand != nil {
+	if s.Audit == 0 || pl.experiment.request != nil {
 		return
 	}
-	credit := &used.worker.unaudited
-	if pl.Evaluator != builtIn {
+	credit := &used.worker.auditCredit
+	if !pl.BuiltIn() {
 		if slices.Contains(pl.experiment.Warnings, notAFunction(pl.Evaluator)) {
 			return
 		}
-		credit = &pl.unaudited
+		credit = &pl.auditCredit
 	}
 	deadline := s.now.Add(auditPatience + 2*pl.pace.of(len(b.tasks)))
 	again := &batch{pool: pl, tasks: b.tasks, audit: &audit{used, deadline}}
@@ -52,13 +52,13 @@ func (s *Scheduler) maybeAudit(b *batch, used answer) {
 // auditors returns the workers whose second answer would say most: those on other machines, or else
 // other processes. An external evaluator's randomness shows on a lone worker too.
 func (s *Scheduler) auditors(b *batch) []*worker {
-	author, evaluator := b.audit.worker, b.pool.Evaluator
+	author := b.audit.worker
 	for _, suits := range []func(*worker) bool{
 		func(w *worker) bool { return w.machine != author.machine },
 		func(w *worker) bool { return w != author },
-		func(*worker) bool { return evaluator != builtIn },
+		func(*worker) bool { return !b.pool.BuiltIn() },
 	} {
-		if found := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !w.offers(evaluator) || !suits(w) }); len(found) > 0 {
+		if found := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !b.pool.MetBy(w.offer) || !suits(w) }); len(found) > 0 {
 			return found
 		}
 	}
@@ -115,7 +115,7 @@ func (s *Scheduler) compare(b *batch, second answer) {
 		return
 	}
 	s.counts.Disagreements++
-	if pl.Evaluator != builtIn {
+	if !pl.BuiltIn() {
 		s.warn(pl.experiment, notAFunction(pl.Evaluator))
 		s.endAudit(b)
 		return
@@ -161,7 +161,7 @@ func (s *Scheduler) shutOut(m *machine, fault string) {
 	s.Logger.Error(m.shutOutNotice())
 	for _, w := range slices.Clone(s.workers) {
 		if w.machine == m {
-			s.drop(w, handedBack, m.refusal())
+			s.drop(w, returned, m.refusal())
 		}
 	}
 	for _, e := range s.experiments {

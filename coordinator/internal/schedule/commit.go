@@ -56,7 +56,7 @@ func (c *changeSet) empty() bool {
 }
 
 func (s *Scheduler) saveExperiment(e *experiment) {
-	if e.errand == nil && !slices.Contains(s.pending.experiments, e) {
+	if e.request == nil && !slices.Contains(s.pending.experiments, e) {
 		s.pending.experiments = append(s.pending.experiments, e)
 	}
 	s.urgent = true

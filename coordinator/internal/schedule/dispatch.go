@@ -29,19 +29,19 @@ type round struct {
 	breeding []*pool
 	// load is the estimated time of all tasks, waiting or leased, by evaluator.
 	load map[string]time.Duration
-	// rivals counts the experiments with any work.
-	rivals int
+	// competitors counts the experiments with any work.
+	competitors int
 }
 
 // dispatch fills idle threads first, then gives each thread a batch to hold while it computes.
 // Threads that stay idle repeat overdue batches.
 func (s *Scheduler) dispatch() {
 	s.leaseAudits()
-	// Most events free no thread, and a survey of a thousand conditions costs more than they do.
+	// Most events free no thread, and a look at a thousand conditions costs more than they do.
 	if !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.idle() || w.mayHoldAhead() }) {
 		return
 	}
-	if r := s.survey(); len(r.pools) > 0 {
+	if r := s.newRound(); len(r.pools) > 0 {
 		for _, depth := range []int{1, 2} {
 			for more := true; more; {
 				more = false
@@ -56,11 +56,11 @@ func (s *Scheduler) dispatch() {
 	s.repeatStragglers()
 }
 
-func (s *Scheduler) survey() *round {
+func (s *Scheduler) newRound() *round {
 	r := &round{load: map[string]time.Duration{}}
-	paused := s.storeTrouble() != "" // but not errands, which store nothing
+	paused := s.storeTrouble() != "" // but not evaluation requests, which store nothing
 	for _, e := range s.experiments {
-		if !s.advances(e) || paused && e.errand == nil {
+		if !s.advances(e) || paused && e.request == nil {
 			continue
 		}
 		active := false
@@ -74,10 +74,10 @@ func (s *Scheduler) survey() *round {
 			if pl.jobs > 0 && pl.quick() {
 				r.breeding = append(r.breeding, pl)
 			}
-			active = active || s.threads[pl.Evaluator] > 0
+			active = active || s.threadsFor(pl) > 0
 		}
 		if active {
-			r.rivals++
+			r.competitors++
 		}
 	}
 	return r
@@ -124,8 +124,8 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 // and whose turn comes before slow's. Otherwise each of its steps would wait for a slow task.
 func (s *Scheduler) keptFor(w *worker, slow *pool, r *round) bool {
 	return len(w.leases) == w.threads-1 && slices.ContainsFunc(r.breeding, func(pl *pool) bool {
-		return pl.experiment.served < slow.experiment.served && w.offers(pl.Evaluator) &&
-			!slices.ContainsFunc(s.workers, func(other *worker) bool { return other != w && other.idle() && other.offers(pl.Evaluator) })
+		return pl.experiment.served < slow.experiment.served && pl.MetBy(w.offer) &&
+			!slices.ContainsFunc(s.workers, func(other *worker) bool { return other != w && other.idle() && pl.MetBy(other.offer) })
 	})
 }
 
@@ -133,12 +133,12 @@ func (s *Scheduler) keptFor(w *worker, slow *pool, r *round) bool {
 func (pl *pool) quick() bool { return pl.pace.known() && pl.pace.of(1) < slowTask }
 
 func (s *Scheduler) mayServe(w *worker, pl *pool, r *round) bool {
-	if !w.offers(pl.Evaluator) {
+	if !pl.MetBy(w.offer) {
 		return false
 	}
 	// A worker that was outrun holds up a step only while the others have nothing else to do.
-	if s.now.Before(w.benchedUntil) && s.share(pl, r) < longestBatch && s.threads[pl.Evaluator] > w.threads {
-		s.wakeBy(w.benchedUntil)
+	if s.now.Before(w.sitOutUntil) && s.share(pl, r) < longestBatch && s.threadsFor(pl) > w.threads {
+		s.wakeBy(w.sitOutUntil)
 		return false
 	}
 	return len(pl.queue) > 0 || s.dueRetry(w, pl) >= 0
@@ -150,7 +150,7 @@ func (s *Scheduler) dueRetry(w *worker, pl *pool) int {
 		if r.notBefore.After(s.now) {
 			break
 		}
-		if r.avoid != w.id || s.threads[pl.Evaluator] == w.threads {
+		if r.avoid != w.id || s.threadsFor(pl) == w.threads {
 			return i
 		}
 	}
@@ -173,14 +173,14 @@ func (pl *pool) oldest() uint64 {
 
 // share is the batch time that gives every thread two batches of the work that there is.
 func (s *Scheduler) share(pl *pool, r *round) time.Duration {
-	return r.load[pl.Evaluator] / time.Duration(2*s.threads[pl.Evaluator])
+	return r.load[pl.Evaluator] / time.Duration(2*s.threadsFor(pl))
 }
 
 func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 	n := 1
 	if pace := pl.paceOn(w); pace.known() {
 		longest := longestBatch
-		if r.rivals > 1 {
+		if r.competitors > 1 {
 			longest = min(longest, max(sharedBatch, 2*w.delay))
 		}
 		target := max(shortestBatch, min(s.share(pl, r), longest))
@@ -188,8 +188,8 @@ func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 		// A few timings say little, and a batch cannot be split once it is out.
 		n = min(n, int(4*pl.pace.tasks)+w.lanes)
 	}
-	threads := s.threads[pl.Evaluator]
-	n = max(n, min(pl.LeastBatch(w.lanes), (len(pl.queue)+pl.leased+threads-1)/threads))
+	threads := s.threadsFor(pl)
+	n = max(n, min(pl.Problem.LeastBatch(w.lanes), (len(pl.queue)+pl.leased+threads-1)/threads))
 	first := pl.queue[0]
 	n = min(n, len(pl.queue), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
 	return max(n, 1)

@@ -19,14 +19,14 @@ const (
 	failed   = broodv1.State_STATE_FAILED
 )
 
-// An experiment is a stored one, or an errand.
+// An experiment is a stored one, or an evaluation request.
 type experiment struct {
 	// Experiment is its record as the next commit will leave it. A commit shares its slices and
 	// maps, so they are replaced, never written to.
 	store.Experiment
-	plan   *plan.Plan
-	errand *errand
-	pools  []*pool
+	plan    *plan.Plan
+	request *evaluationRequest
+	pools   []*pool
 	// rowsLeft counts down over all its replications.
 	rowsLeft int
 	// audits counts those under way, which may yet send a replication back to its start.
@@ -69,7 +69,7 @@ func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) 
 	for _, condition := range p.Conditions {
 		pl := before[condition.Hash]
 		if pl == nil {
-			pl = &pool{experiment: e, unaudited: 1}
+			pl = &pool{experiment: e, auditCredit: 1}
 		}
 		pl.Condition = condition
 		for n := len(pl.replications); n < p.Replications; n++ {
@@ -188,7 +188,7 @@ func (s *Scheduler) answer(r Reply) {
 
 func (s *Scheduler) find(name string) (*experiment, error) {
 	for _, e := range s.experiments {
-		if e.errand == nil && e.Name == name {
+		if e.request == nil && e.Name == name {
 			return e, nil
 		}
 	}
@@ -217,11 +217,12 @@ func (s *Scheduler) halt(e *experiment) {
 		pl.queue, pl.retries, pl.lastErrorTime = nil, nil, time.Time{}
 	}
 	s.cancelBatches(func(b *batch) bool { return b.pool.experiment == e })
+	s.forgetConditions(e)
 }
 
 func (s *Scheduler) fail(e *experiment, cause string) {
-	if e.errand != nil {
-		s.endErrand(e, Reply{Err: status.Error(codes.Aborted, cause)})
+	if e.request != nil {
+		s.endRequest(e, Reply{Err: status.Error(codes.Aborted, cause)})
 		return
 	}
 	s.Logger.Error("experiment failed", "experiment", e.Name, "cause", cause)
@@ -229,7 +230,7 @@ func (s *Scheduler) fail(e *experiment, cause string) {
 }
 
 func (s *Scheduler) finishIfDone(e *experiment) {
-	if e.State == running && e.errand == nil && !e.deleted && e.rowsLeft == 0 && e.audits == 0 {
+	if e.State == running && e.request == nil && !e.deleted && e.rowsLeft == 0 && e.audits == 0 {
 		s.Logger.Info("experiment finished", "experiment", e.Name)
 		s.setState(e, finished, "")
 	}
@@ -246,5 +247,5 @@ func (s *Scheduler) warn(e *experiment, warning string) {
 
 // advances says whether this coordinator gives the experiment work.
 func (s *Scheduler) advances(e *experiment) bool {
-	return e.errand != nil || e.State == running && e.ModelVersion == e.plan.ModelVersion && (s.Only == "" || s.Only == e.Name)
+	return e.request != nil || e.State == running && e.ModelVersion == e.plan.ModelVersion && (s.Only == "" || s.Only == e.Name)
 }

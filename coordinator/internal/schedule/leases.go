@@ -44,7 +44,7 @@ type lease struct {
 type ending int
 
 const (
-	handedBack ending = iota
+	returned ending = iota
 	lost
 	errored
 )
@@ -70,14 +70,14 @@ func (s *Scheduler) lease(w *worker, b *batch) {
 	for i, t := range b.tasks {
 		message.Inputs[i], message.Seeds[i] = t.step.Inputs[t.index], t.step.Seeds[t.index]
 	}
-	if !w.taught[b.pool.Hash] {
-		w.taught[b.pool.Hash], message.Condition = true, b.pool.Wire
+	if !w.conditions[b.pool.Hash] {
+		w.conditions[b.pool.Hash], message.Condition = true, b.pool.Wire
 	}
 	s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Batch{Batch: message}})
 }
 
-// settle takes a batch off the workers: it was answered by winner, or is not needed if that is nil.
-func (s *Scheduler) settle(b *batch, winner *lease) {
+// withdrawBatch takes a batch off the workers: it was answered by winner, or is not needed if that is nil.
+func (s *Scheduler) withdrawBatch(b *batch, winner *lease) {
 	for _, l := range b.leases {
 		if l != winner {
 			l.revoked = true
@@ -95,7 +95,7 @@ func (s *Scheduler) cancelBatches(match func(*batch) bool) {
 	for _, w := range s.workers {
 		for _, l := range w.leases {
 			if b := l.batch; !l.revoked && match(b) {
-				s.settle(b, nil)
+				s.withdrawBatch(b, nil)
 				if b.audit != nil {
 					b.pool.experiment.audits--
 				}
@@ -119,7 +119,7 @@ func (s *Scheduler) abandon(l *lease, how ending) {
 	switch how {
 	case lost:
 		s.counts.LeasesLost++
-	case handedBack:
+	case returned:
 		s.counts.LeasesReturned++
 	case errored:
 		s.counts.Errors++
@@ -130,11 +130,11 @@ func (s *Scheduler) abandon(l *lease, how ending) {
 		s.watchForStraggling(b.leases[len(b.leases)-1])
 		return
 	}
-	s.settle(b, nil)
+	s.withdrawBatch(b, nil)
 	switch {
 	case b.audit == nil:
 		s.requeue(b, l.worker, how)
-	case how == handedBack:
+	case how == returned:
 		s.audits = append(s.audits, b)
 	default: // an audit is not worth the retries that real work gets
 		s.endAudit(b)
@@ -154,7 +154,7 @@ func (s *Scheduler) requeue(b *batch, w *worker, how ending) {
 			met.losses++
 		case errored:
 			met.errors++
-		case handedBack:
+		case returned:
 		}
 		if t.step.trouble == nil {
 			t.step.trouble = map[int]trouble{}

@@ -48,6 +48,7 @@ func (c *cluster) addNode(threads int, evaluators ...string) *node {
 	name := fmt.Sprint("node", len(c.nodes))
 	n := &node{cluster: c, slowdown: 1, hello: &broodv1.Hello{
 		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators,
+		Models: []*broodv1.Model{{Name: "arena"}, {Name: "soccer"}},
 	}}
 	c.nodes = append(c.nodes, n)
 	n.connect()
@@ -171,6 +172,9 @@ func (s *stream) down(message *broodv1.WorkResponse) {
 			if id := revoke.BatchId; take(&s.waiting, id) || s.cluster.chance(0.5) && take(&s.running, id) {
 				s.answer(&broodv1.Result{BatchId: id, Returned: true})
 			}
+		}
+		for _, hash := range message.GetForget().GetConditionHashes() {
+			delete(s.conditions, hash)
 		}
 		s.work()
 	})

@@ -21,8 +21,8 @@ type pool struct {
 	jobs int
 	// pace is the whole fleet's.
 	pace pace
-	// unaudited is the credit towards the next audit of an external evaluator.
-	unaudited float64
+	// auditCredit is the credit towards the next audit of an external evaluator.
+	auditCredit float64
 	// lastError is the latest that a worker reported, at lastErrorTime.
 	lastError     string
 	lastErrorTime time.Time

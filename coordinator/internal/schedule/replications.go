@@ -25,10 +25,10 @@ type replication struct {
 	saving  bool
 }
 
-// A step is one round of a replication's tasks, or an errand's.
+// A step is one round of a replication's tasks, or an evaluation request's.
 type step struct {
 	plan.Tasks
-	replication *replication // nil in an errand
+	replication *replication // nil in an evaluation request
 	live        plan.Replication
 	serial      uint64
 	outputs     [][]byte
@@ -61,7 +61,7 @@ func (s *Scheduler) startReplications() {
 		}
 		loaded := e.loadedTasks()
 		for _, pl := range e.pools {
-			if s.threads[pl.Evaluator] == 0 {
+			if s.threadsFor(pl) == 0 {
 				continue
 			}
 			for _, r := range pl.replications {
@@ -161,7 +161,7 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 	delete(st.trouble, t.index)
 	if r == nil {
 		if st.missing == 0 {
-			s.endErrand(pl.experiment, Reply{Outputs: st.outputs})
+			s.endRequest(pl.experiment, Reply{Outputs: st.outputs})
 		}
 		return
 	}

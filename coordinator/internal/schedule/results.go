@@ -37,7 +37,7 @@ func (s *Scheduler) receiveResult(w *worker, result *broodv1.Result) {
 			s.counts.ResultsLate++
 		}
 	case result.Returned:
-		s.abandon(l, handedBack)
+		s.abandon(l, returned)
 	case result.Error != "":
 		s.receiveError(l, result.Error)
 	default:
@@ -83,7 +83,7 @@ func (s *Scheduler) pinVersion(pl *pool, result *broodv1.Result) error {
 	e, reported := pl.experiment, result.EvaluatorVersion
 	pinned := e.EvaluatorVersions[pl.Evaluator]
 	switch {
-	case pl.Evaluator == builtIn || reported == pinned:
+	case pl.BuiltIn() || reported == pinned:
 	case pinned == "":
 		versions := map[string]string{pl.Evaluator: reported}
 		maps.Copy(versions, e.EvaluatorVersions)
@@ -104,8 +104,8 @@ func (s *Scheduler) accept(l *lease, result *broodv1.Result) {
 	if delay := max(0, s.now.Sub(l.since)-took); l.behind == 0 && (w.delay == 0 || delay < w.delay) {
 		w.delay = delay // the least, since the rest is the worker's own slowness
 	}
-	s.judgeRace(l)
-	s.settle(b, l)
+	s.penalizeOutrun(l)
+	s.withdrawBatch(b, l)
 	if b.audit != nil {
 		s.compare(b, answer{w, result.Outputs})
 		return

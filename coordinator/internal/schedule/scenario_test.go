@@ -266,6 +266,22 @@ func TestWorkWaitsForItsEvaluator(t *testing.T) {
 	c.finish(s)
 }
 
+func TestWorkGoesOnlyToWorkersWithItsModel(t *testing.T) {
+	robots, teams := stories()[0].short, stories()[2].short
+	c := newCluster(t, 1, 0.1)
+	n := c.addNode(1)
+	n.hello.Models = n.hello.Models[:1]
+	n.kill(0)
+	c.runFor(time.Second)
+	c.must(submit(teams))
+	c.must(submit(robots))
+	if c.finish(robots); c.ledger.rows(teams.Name) > 0 || !c.warns(teams, "no worker has version 1 of the soccer model") {
+		t.Errorf("a worker without the soccer model gave %d rows: %s", c.ledger.rows(teams.Name), c)
+	}
+	c.addNode(1)
+	c.finish(teams)
+}
+
 func TestAFullDiskPausesWork(t *testing.T) {
 	s := sums("cramped", 10*time.Millisecond, 128, 2, 20, 30)
 	c := newCluster(t, 1, 0)

@@ -41,7 +41,7 @@ type Scheduler struct {
 	// serial numbers steps and leases.
 	serial uint64
 
-	experiments []*experiment // in order of submission, errands included
+	experiments []*experiment // in order of submission, evaluation requests included
 	lastID      uint64
 	// unstarted says that some replication may be ready to load.
 	unstarted bool

@@ -120,6 +120,11 @@ func simulate(t *testing.T, seed uint64) *cluster {
 			t.Errorf("%s holds %d leases when all is done", w.Name, w.Leases)
 		}
 	}
+	for _, n := range c.nodes {
+		if n.stream != nil && len(n.stream.conditions) > 0 {
+			t.Errorf("%s holds %d conditions when all is done", n.hello.Name, len(n.stream.conditions))
+		}
+	}
 	c.crash()
 	return c
 }
@@ -211,13 +216,13 @@ func (c *cluster) script(s story) []act {
 		case 1:
 			acts = append(acts, act{"delete", remove(s.short), func(schedule.Reply) bool { return c.ledger.find(name).ID == 0 }}, stored(s.short))
 		case 2:
-			acts = append(acts, errand(s.short.Conditions[0]))
+			acts = append(acts, evaluate(s.short.Conditions[0]))
 		}
 	}
 	return append(acts, stored(s.long))
 }
 
-func errand(condition *plan.Condition) act {
+func evaluate(condition *plan.Condition) act {
 	tasks := must(condition.Resume(0, 0, nil)).Tasks(condition.Length)
 	return act{
 		"evaluate",

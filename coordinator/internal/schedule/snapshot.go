@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/brood/brood/internal/work/problem"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -60,14 +61,14 @@ type Activity struct {
 func (s *Scheduler) Snapshot() Snapshot {
 	snapshot := Snapshot{Experiments: map[string]Activity{}, StoreTrouble: s.storeTrouble(), Counts: s.counts}
 	for _, e := range s.experiments {
-		if e.errand == nil && e.State == running {
+		if e.request == nil && e.State == running {
 			snapshot.Experiments[e.Name] = s.activity(e)
 		}
 	}
 	for _, w := range s.workers {
 		snapshot.Workers = append(snapshot.Workers, &broodv1.WorkerStatus{
 			Name: w.hello.Name, Machine: w.hello.Machine, Threads: w.hello.Threads, Kernel: w.hello.Kernel,
-			Version: w.hello.Version, Evaluators: w.hello.Evaluators, Leases: uint32(len(w.leases)),
+			Version: w.hello.Version, Models: w.offer.Models, Evaluators: w.hello.Evaluators, Leases: uint32(len(w.leases)),
 			Evaluations: w.evaluations, WorkSeconds: w.busy.Seconds(), JoinTime: timestamppb.New(w.joined),
 		})
 	}
@@ -88,6 +89,7 @@ func (s *Scheduler) activity(e *experiment) Activity {
 	if !s.advances(e) {
 		return Activity{Warnings: []string{"it waits: this coordinator belongs to a `brood run` of " + s.Only}}
 	}
+	var unmet []problem.Needs
 	suspects, served, latest := 0, false, &pool{}
 	for _, pl := range e.pools {
 		width, unloaded, lost := pl.outlook()
@@ -96,10 +98,10 @@ func (s *Scheduler) activity(e *experiment) Activity {
 			width = max(1, min(width, int(pl.pace.of(width)/usefulBatch)))
 		}
 		a.UsableCores += width
-		if s.threads[pl.Evaluator] > 0 {
+		if s.threadsFor(pl) > 0 {
 			served = true
-		} else if warning := noWorker(pl.Evaluator); width > 0 && !slices.Contains(a.Warnings, warning) {
-			a.Warnings = append(a.Warnings, warning)
+		} else if width > 0 && !slices.Contains(unmet, pl.Needs) {
+			unmet, a.Warnings = append(unmet, pl.Needs), append(a.Warnings, s.whyUnmet(pl))
 		}
 		if pl.lastErrorTime.After(latest.lastErrorTime) {
 			latest = pl

@@ -21,9 +21,9 @@ const (
 // overdueAt returns when a lease has taken twice as long as the fleet would.
 func (s *Scheduler) overdueAt(l *lease) time.Time {
 	pl := l.batch.pool
-	expected := pl.pace.of(max(len(l.batch.tasks), pl.LeastBatch(l.worker.lanes)))
+	expected := pl.pace.of(max(len(l.batch.tasks), pl.Problem.LeastBatch(l.worker.lanes)))
 	if !pl.pace.known() {
-		if pl.Evaluator != builtIn { // it may take hours, so look again later
+		if !pl.BuiltIn() { // it may take hours, so look again later
 			return s.now.Add(longestSleep)
 		}
 		expected = untimedBatch
@@ -44,7 +44,7 @@ func (s *Scheduler) repeatStragglers() {
 	}
 	if !s.now.Before(s.nextOverdue) {
 		s.nextOverdue = s.now.Add(longestSleep)
-		idle := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !w.idle() || s.now.Before(w.benchedUntil) })
+		idle := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !w.idle() || s.now.Before(w.sitOutUntil) })
 		for _, w := range s.workers {
 			for _, l := range w.leases {
 				s.repeatIfOverdue(l, idle)
@@ -71,7 +71,7 @@ func (s *Scheduler) repeatIfOverdue(l *lease, idle []*worker) {
 	}
 	for _, w := range idle {
 		holds := slices.ContainsFunc(b.leases, func(held *lease) bool { return held.worker == w })
-		if w.idle() && !holds && w.offers(b.pool.Evaluator) && (b.audit == nil || w != b.audit.worker) {
+		if w.idle() && !holds && b.pool.MetBy(w.offer) && (b.audit == nil || w != b.audit.worker) {
 			s.counts.BatchesRepeated++
 			s.lease(w, b)
 			return
@@ -83,18 +83,18 @@ func (s *Scheduler) repeatIfOverdue(l *lease, idle []*worker) {
 	}
 }
 
-// judgeRace benches the workers that held a batch before the one that answered it.
-func (s *Scheduler) judgeRace(winner *lease) {
+// penalizeOutrun sets a penalty for the workers that held a batch before the one that answered it.
+func (s *Scheduler) penalizeOutrun(winner *lease) {
 	if winner == winner.batch.leases[0] {
 		winner.worker.penalty /= 2
 	}
-	winner.worker.benchedUntil = time.Time{}
+	winner.worker.sitOutUntil = time.Time{}
 	for _, l := range winner.batch.leases {
 		if l == winner {
 			return
 		}
 		w := l.worker
 		w.penalty = min(max(firstPenalty, 2*w.penalty), longestPenalty)
-		w.benchedUntil = s.now.Add(w.penalty)
+		w.sitOutUntil = s.now.Add(w.penalty)
 	}
 }

@@ -95,11 +95,11 @@ func lie(batch *broodv1.Batch, result *broodv1.Result) {
 		var trained broodv1.Trained
 		var wrong proto.Message
 		switch {
-		case !s.TaskPerLane:
+		case s.Problem.Condition.Evolution != nil:
 			_ = proto.Unmarshal(output, &score)
 			score.Fitness++
 			wrong = &score
-		case s.Width > 1:
+		case s.Problem.Condition.Census != nil:
 			_ = proto.Unmarshal(output, &game)
 			game.Stalls++
 			wrong = &game

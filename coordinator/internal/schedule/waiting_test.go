@@ -61,7 +61,7 @@ func TestFreshTrialsNeedNoDisk(t *testing.T) {
 	c.must(submit(s))
 	c.ledger.full = true
 	c.runFor(2 * time.Second)
-	trials := errand(s.Conditions[0])
+	trials := evaluate(s.Conditions[0])
 	if reply := c.call(trials.request); reply.Err != nil || !trials.kept(reply) {
 		t.Errorf("on a full disk the reply is %v", reply)
 	}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/kernel"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -16,22 +17,19 @@ import (
 // a dead worker's batches waiting.
 const silenceLimit = 5 * time.Second
 
-// builtIn is the evaluator that every worker offers.
-const builtIn = ""
-
 // A WorkerID names one stream. It is never used again.
 type WorkerID uint64
 
-// fleet is who is connected.
+// fleet holds the connected workers and the known machines.
 type fleet struct {
 	workers []*worker // in order of joining
 	byID    map[WorkerID]*worker
-	// threads counts the threads that offer each evaluator.
-	threads  map[string]int
+	// threads caches threadsFor, until a worker joins or leaves.
+	threads  map[problem.Needs]int
 	machines map[string]*machine
 	// numbered counts the machines that the store knows, or will after the next commit.
-	numbered     int
-	nextRollCall time.Time
+	numbered         int
+	nextSilenceCheck time.Time
 }
 
 type machine struct {
@@ -43,28 +41,25 @@ type machine struct {
 type worker struct {
 	id            WorkerID
 	hello         *broodv1.Hello
+	offer         problem.Offer
 	threads       int
 	lanes         int
 	machine       *machine
 	joined, heard time.Time
 	// leases includes revoked ones, which take up a thread until they are answered.
 	leases []*lease
-	// taught holds the hashes of the conditions sent on this stream.
-	taught map[string]bool
-	pace   map[*pool]*pace
+	// conditions holds the hashes of the conditions that it has been sent, and not told to forget.
+	conditions map[string]bool
+	pace       map[*pool]*pace
 	// delay is what a round trip adds to a batch's own time.
 	delay time.Duration
-	// A worker that was outrun gets no scarce work until benchedUntil; each time doubles the penalty.
-	benchedUntil time.Time
-	penalty      time.Duration
-	// unaudited is the credit that its batches have earned towards its next audit.
-	unaudited   float64
+	// A worker that was outrun gets no scarce work until sitOutUntil; each time doubles the penalty.
+	sitOutUntil time.Time
+	penalty     time.Duration
+	// auditCredit is the credit that its batches have earned towards its next audit.
+	auditCredit float64
 	evaluations uint64
 	busy        time.Duration
-}
-
-func (w *worker) offers(evaluator string) bool {
-	return evaluator == builtIn || slices.Contains(w.hello.Evaluators, evaluator)
 }
 
 func (w *worker) idle() bool { return len(w.leases) < w.threads }
@@ -79,7 +74,7 @@ func (s *Scheduler) loadMachines(ledger store.Ledger) error {
 	if err != nil {
 		return err
 	}
-	s.fleet = fleet{byID: map[WorkerID]*worker{}, threads: map[string]int{}, machines: map[string]*machine{}, numbered: len(stored)}
+	s.fleet = fleet{byID: map[WorkerID]*worker{}, threads: map[problem.Needs]int{}, machines: map[string]*machine{}, numbered: len(stored)}
 	for _, record := range stored {
 		m := &machine{Machine: record, known: true}
 		s.machines[m.Name] = m
@@ -97,7 +92,8 @@ func (s *Scheduler) loadMachines(ledger store.Ledger) error {
 	return nil
 }
 
-// Join adds a worker, or returns the gRPC status that refuses it.
+// Join adds a worker, whose hello lists only models that match this build, or returns
+// the gRPC status that refuses it.
 func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
 	m := s.machines[hello.Machine]
 	if m == nil {
@@ -109,21 +105,56 @@ func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
 	}
 	w := &worker{
 		id: id, hello: hello, threads: int(hello.Threads), lanes: kernel.Kernel(hello.Kernel).Lanes(), machine: m,
-		joined: s.now, heard: s.now, taught: map[string]bool{}, pace: map[*pool]*pace{},
-		unaudited: 1, // a machine that is always wrong is caught by its first batch
+		joined: s.now, heard: s.now, conditions: map[string]bool{}, pace: map[*pool]*pace{},
+		auditCredit: 1, // a machine that is always wrong is caught by its first batch
+	}
+	w.offer.Evaluators = hello.Evaluators
+	for _, model := range hello.Models {
+		w.offer.Models = append(w.offer.Models, model.Name)
 	}
 	s.workers, s.byID[id] = append(s.workers, w), w
-	s.countThreads(w, w.threads)
+	clear(s.threads)
 	s.unstarted = true
 	s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Welcome{Welcome: &broodv1.Welcome{}}})
 	s.Logger.Info("worker joined", "worker", hello.Name, "threads", w.threads, "kernel", hello.Kernel)
 	return nil
 }
 
-func (s *Scheduler) countThreads(w *worker, change int) {
-	for _, evaluator := range append([]string{builtIn}, w.hello.Evaluators...) {
-		if s.threads[evaluator] += change; s.threads[evaluator] == 0 {
-			delete(s.threads, evaluator)
+// threadsFor counts the threads that can take a pool's tasks.
+func (s *Scheduler) threadsFor(pl *pool) int {
+	threads, counted := s.threads[pl.Needs]
+	if !counted {
+		for _, w := range s.workers {
+			if pl.MetBy(w.offer) {
+				threads += w.threads
+			}
+		}
+		s.threads[pl.Needs] = threads
+	}
+	return threads
+}
+
+// whyUnmet tells a user why no worker can take a pool's tasks.
+func (s *Scheduler) whyUnmet(pl *pool) string {
+	offers := make([]problem.Offer, len(s.workers))
+	for i, w := range s.workers {
+		offers[i] = w.offer
+	}
+	return pl.WhyUnmet(offers)
+}
+
+// forgetConditions lets the workers drop the conditions of an experiment that has no work for them.
+func (s *Scheduler) forgetConditions(e *experiment) {
+	for _, w := range s.workers {
+		forget := new(broodv1.Forget)
+		for _, pl := range e.pools {
+			if w.conditions[pl.Hash] {
+				delete(w.conditions, pl.Hash)
+				forget.ConditionHashes = append(forget.ConditionHashes, pl.Hash)
+			}
+		}
+		if len(forget.ConditionHashes) > 0 {
+			s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Forget{Forget: forget}})
 		}
 	}
 }
@@ -140,7 +171,7 @@ func (s *Scheduler) Receive(id WorkerID, message *broodv1.WorkRequest) {
 		s.receiveResult(w, message.GetResult())
 	case message.GetGoodbye() != nil:
 		s.Logger.Info("worker left", "worker", w.hello.Name)
-		s.drop(w, handedBack, nil)
+		s.drop(w, returned, nil)
 	}
 }
 
@@ -155,10 +186,10 @@ func (s *Scheduler) Lost(id WorkerID) {
 }
 
 func (s *Scheduler) dropSilentWorkers() {
-	if s.now.Before(s.nextRollCall) {
+	if s.now.Before(s.nextSilenceCheck) {
 		return
 	}
-	s.nextRollCall = s.now.Add(longestSleep / 2)
+	s.nextSilenceCheck = s.now.Add(longestSleep / 2)
 	for _, w := range slices.Clone(s.workers) {
 		if s.now.Sub(w.heard) > silenceLimit {
 			s.counts.WorkersSilent++
@@ -176,19 +207,19 @@ func (s *Scheduler) drop(w *worker, how ending, reason error) {
 func (s *Scheduler) remove(w *worker, how ending) {
 	s.workers = slices.DeleteFunc(s.workers, func(other *worker) bool { return other == w })
 	delete(s.byID, w.id)
-	s.countThreads(w, -w.threads)
+	clear(s.threads)
 	for _, l := range w.leases {
 		s.abandon(l, how)
 	}
 	neighbours := false
 	for _, other := range s.workers {
-		other.benchedUntil = time.Time{} // whoever outran it may be the one that left
+		other.sitOutUntil = time.Time{} // whoever outran it may be the one that left
 		neighbours = neighbours || other.machine == w.machine
 	}
 	if !w.machine.known && !neighbours {
 		delete(s.machines, w.machine.Name)
 	}
-	s.failStrandedErrands()
+	s.failUnmetRequests()
 }
 
 // number returns a machine's number, and gives it one if it has none.

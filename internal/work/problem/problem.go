@@ -1,138 +1,181 @@
-// Package problem puts the built-in simulators behind the inputs and outputs of the work stream.
+// Package problem describes what a worker evaluates: genomes in the arena, soccer matches, or genomes for an
+// external evaluator. It knows what each problem needs of a worker, how it is sent, and how it is computed.
 package problem
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/brood/brood/internal/work/external"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/soccer"
-	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// An Evaluator computes batches of one condition, on one goroutine.
-type Evaluator interface {
-	// Evaluate returns an output for each input and its seed, and the robot cycles or match steps spent.
-	Evaluate(ctx context.Context, seeds []uint64, inputs [][]byte) (outputs [][]byte, steps uint64, err error)
+// A Name identifies a problem. The names of the built-in problems are those of the models in a worker's hello.
+type Name string
+
+// The problems.
+const (
+	Arena    Name = "arena"
+	Soccer   Name = "soccer"
+	External Name = "external"
+)
+
+// Names returns every problem.
+func Names() []Name { return []Name{Arena, Soccer, External} }
+
+// A definition holds all that differs between problems.
+type definition struct {
+	// posedBy reports whether a condition's tasks are of this problem.
+	posedBy      func(experiment.Condition) bool
+	newEvaluator func(experiment.Condition, Tools) (Evaluator, error)
+
+	// Only the built-in problems have the fields below.
+	version     uint32
+	knownAnswer func(kernel.Kernel) ([]byte, error)
+	// sampleInput returns an input for the known answer of a feature.
+	sampleInput func(c experiment.Condition, seed uint64) []byte
+	leastBatch  func(c experiment.Condition, lanes int) int
 }
 
-// New returns the evaluator of a condition that runs on a built-in simulator.
-func New(c experiment.Condition, k kernel.Kernel) (Evaluator, error) {
-	switch {
-	case c.Soccer != nil:
-		return training{c.Soccer.Settings, k}, nil
-	case c.Census != nil:
-		return fixtures{c.Census.Rules, k}, nil
-	case c.Evolution != nil && c.Evolution.Arena != nil:
-		evaluator, err := arena.NewEvaluator(*c.Evolution.Arena, k)
-		return trials{evaluator}, err
+var definitions = map[Name]definition{
+	Arena: {
+		posedBy:      func(c experiment.Condition) bool { return c.Evolution != nil && c.Evolution.Arena != nil },
+		newEvaluator: newArenaEvaluator,
+		version:      arena.ModelVersion, knownAnswer: arenaKnownAnswer, sampleInput: sampleGenome, leastBatch: leastArenaBatch,
+	},
+	Soccer: {
+		posedBy:      func(c experiment.Condition) bool { return c.Soccer != nil || c.Census != nil },
+		newEvaluator: newSoccerEvaluator,
+		version:      soccer.ModelVersion, knownAnswer: soccerKnownAnswer, sampleInput: sampleMatch, leastBatch: leastSoccerBatch,
+	},
+	External: {
+		posedBy:      func(c experiment.Condition) bool { return c.Evolution != nil && c.Evolution.External != nil },
+		newEvaluator: newExternalEvaluator,
+	},
+}
+
+// A Problem is the part of a condition that decides the output for an input and a seed. It never changes.
+type Problem struct {
+	Needs Needs
+	// Condition has the problem's settings alone: no label, optimiser, length or first population.
+	Condition experiment.Condition
+}
+
+// New returns the problem that a condition poses.
+func New(c experiment.Condition) (*Problem, error) {
+	p := &Problem{Condition: experiment.Condition{Soccer: c.Soccer, Census: c.Census}}
+	if e := c.Evolution; e != nil {
+		p.Condition.Evolution = &experiment.Evolution{Arena: e.Arena, External: e.External}
+		if e.External != nil {
+			p.Needs.Evaluator = e.External.Evaluator
+		}
 	}
-	return nil, errors.New("the condition names no built-in simulator")
+	for name, d := range definitions {
+		if d.posedBy(c) {
+			p.Needs.Problem, p.Needs.features = name, featuresUsed(name, p.Condition)
+			return p, nil
+		}
+	}
+	return nil, errors.New("the condition names no simulator or evaluator")
 }
 
-// trials scores genomes in the arena.
-type trials struct{ arena *arena.Evaluator }
+// placeholderOptimizer is sent in place of a condition's optimiser. Workers of the first release refuse a condition
+// without a valid one, and any key that they do not know, so this text must never change.
+const placeholderOptimizer = `{"optimizer":"random","direction":"maximize","population":2,"parents":1,"elites":0,` +
+	`"crossover":0,"cuts":1,"mutation":0,"sigma":0.1}`
 
-func (t trials) Evaluate(ctx context.Context, seeds []uint64, genomes [][]byte) ([][]byte, uint64, error) {
-	fitness, cycles, err := t.arena.Evaluate(ctx, genomes, seeds)
+// Marshal returns the problem as it is sent, in the form of a resolved condition.
+func (p *Problem) Marshal() ([]byte, error) {
+	e := p.Condition.Evolution
+	if e == nil {
+		return p.Condition.Marshal()
+	}
+	return json.Marshal(map[string]any{"evolution": struct {
+		Generations int                  `json:"generations"`
+		Optimizer   json.RawMessage      `json:"optimizer"`
+		Arena       *arena.Settings      `json:"arena,omitempty"`
+		External    *experiment.External `json:"external,omitempty"`
+	}{1, json.RawMessage(placeholderOptimizer), e.Arena, e.External}})
+}
+
+// Unmarshal reads what Marshal wrote, or the problem of a whole resolved condition.
+func Unmarshal(data []byte) (*Problem, error) {
+	c, err := experiment.UnmarshalCondition(data)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	var score broodv1.Score
-	outputs, err := encodeAll(fitness, func(_ int, f float64) proto.Message {
-		score.Fitness = f
-		return &score
-	})
-	return outputs, cycles, err
+	return New(c)
 }
 
-// LaneCycles counts the cycles of all lanes so far, with a robot in them or not.
-func (t trials) LaneCycles() uint64 {
-	_, all := t.arena.LaneCycles()
-	return all
-}
+// Version returns this build's version of the problem's model, or 0 for an external evaluator.
+func (p *Problem) Version() int { return int(definitions[p.Needs.Problem].version) }
 
-// training plays the next games of learning teams.
-type training struct {
-	settings soccer.Settings
-	kernel   kernel.Kernel
-}
-
-func (t training) Evaluate(ctx context.Context, seeds []uint64, inputs [][]byte) ([][]byte, uint64, error) {
-	jobs := make([]soccer.Training, len(inputs))
-	for i, input := range inputs {
-		var asked broodv1.Training
-		if err := proto.Unmarshal(input, &asked); err != nil {
-			return nil, 0, fmt.Errorf("reading a team's schedule: %w", err)
-		}
-		jobs[i] = soccer.Training{Seed: seeds[i], First: int(asked.FirstGame), Games: int(asked.Games), State: asked.State}
+// LeastBatch returns the fewest tasks that keep a kernel of so many lanes busy. A smaller batch takes nearly
+// as long, so its timing would make the tasks seem slow, and the next batch would be as small.
+func (p *Problem) LeastBatch(lanes int) int {
+	if lanes == 1 || !p.Needs.BuiltIn() {
+		return 1
 	}
-	results, err := soccer.Train(ctx, t.settings, t.kernel, jobs)
-	if err != nil {
-		return nil, 0, err
+	return definitions[p.Needs.Problem].leastBatch(p.Condition, lanes)
+}
+
+// Tools are what one thread evaluates with.
+type Tools struct {
+	Kernel kernel.Kernel
+	// External holds the thread's external evaluators, by name.
+	External map[string]external.Evaluator
+}
+
+// An Evaluator computes an output for each input and its seed. It is not safe for concurrent use.
+type Evaluator func(ctx context.Context, inputs [][]byte, seeds []uint64) (Result, error)
+
+// A Result is the outcome of one call of an Evaluator. After an error, it only counts the cycles that were spent.
+type Result struct {
+	Outputs [][]byte
+	// EvaluatorVersion is what an external evaluator reported, if anything.
+	EvaluatorVersion string
+	// Evaluations counts the genomes scored or the games played.
+	Evaluations int
+	// LaneCycles counts the cycles of all the arena's lanes, with a robot in them or not.
+	RobotCycles, LaneCycles, MatchSteps uint64
+}
+
+// NewEvaluator prepares the problem for one thread.
+func (p *Problem) NewEvaluator(tools Tools) (Evaluator, error) {
+	return definitions[p.Needs.Problem].newEvaluator(p.Condition, tools)
+}
+
+func newExternalEvaluator(c experiment.Condition, tools Tools) (Evaluator, error) {
+	evaluator := tools.External[c.Evolution.External.Evaluator]
+	if evaluator == nil {
+		return nil, fmt.Errorf("this worker offers no evaluator %q", c.Evolution.External.Evaluator)
 	}
-	var steps uint64
-	outputs, err := encodeAll(results, func(i int, result soccer.Trained) proto.Message {
-		trained := &broodv1.Trained{State: result.State}
-		for n, game := range result.Games {
-			record := score(game)
-			record.Game, record.BehindBall = uint32(jobs[i].First+n), game.Shares[:]
-			record.Policies, record.Entropy = game.Team.String(), game.Team.Entropy()
-			trained.Games, steps = append(trained.Games, record), steps+record.Steps
-		}
-		return trained
-	})
-	return outputs, steps, err
-}
-
-// fixtures plays the games of a census.
-type fixtures struct {
-	rules  soccer.Rules
-	kernel kernel.Kernel
-}
-
-func (f fixtures) Evaluate(ctx context.Context, seeds []uint64, inputs [][]byte) ([][]byte, uint64, error) {
-	schedule := make([]soccer.Fixture, len(inputs))
-	for i, input := range inputs {
-		var asked broodv1.Fixture
-		if err := proto.Unmarshal(input, &asked); err != nil {
-			return nil, 0, fmt.Errorf("reading a fixture: %w", err)
-		}
-		team, err := soccer.ParseTeam(asked.Team)
+	task, err := external.NewTask(c.Evolution)
+	return func(ctx context.Context, genomes [][]byte, seeds []uint64) (Result, error) {
+		scores, version, err := task.Score(ctx, evaluator, genomes, seeds)
 		if err != nil {
-			return nil, 0, err
+			return Result{}, err
 		}
-		schedule[i] = soccer.Fixture{Team: team, Points: int(asked.Points), Seed: seeds[i]}
-	}
-	games, err := soccer.Play(ctx, f.rules, f.kernel, schedule)
-	if err != nil {
-		return nil, 0, err
-	}
-	var steps uint64
-	outputs, err := encodeAll(games, func(_ int, game soccer.Game) proto.Message {
-		steps += uint64(game.Steps)
-		return score(game)
-	})
-	return outputs, steps, err
+		outputs, err := encodeAll(len(scores), func(i int) proto.Message { return scores[i] })
+		return Result{Outputs: outputs, EvaluatorVersion: version, Evaluations: len(scores)}, err
+	}, err
 }
 
-func score(g soccer.Game) *broodv1.Game {
-	return &broodv1.Game{Scored: uint32(g.Scored), Conceded: uint32(g.Conceded), Stalls: uint32(g.Stalls), Steps: uint64(g.Steps)}
-}
-
-// encodeAll marshals a message for each result, into shared memory so as to allocate little.
-func encodeAll[T any](results []T, message func(int, T) proto.Message) ([][]byte, error) {
-	outputs := make([][]byte, len(results))
-	buffer := make([]byte, 0, 16*len(results))
-	for i, result := range results {
+// encodeAll marshals n messages into shared memory, so as to allocate little.
+func encodeAll(n int, message func(int) proto.Message) ([][]byte, error) {
+	outputs := make([][]byte, n)
+	buffer := make([]byte, 0, 16*n)
+	for i := range outputs {
 		start := len(buffer)
 		var err error
-		if buffer, err = (proto.MarshalOptions{}).MarshalAppend(buffer, message(i, result)); err != nil {
+		if buffer, err = (proto.MarshalOptions{}).MarshalAppend(buffer, message(i)); err != nil {
 			return nil, err
 		}
 		outputs[i] = buffer[start:len(buffer):len(buffer)]

@@ -1,45 +1,140 @@
-package problem_test
+package problem
 
 import (
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/brood/brood/internal/work/problem"
+	"github.com/brood/brood/internal/base/tabletest"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
 )
 
-func TestEveryKernelGivesTheKnownAnswers(t *testing.T) {
-	want, err := problem.Models(kernel.Portable)
+func must[T any](value T, err error) T {
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
+	}
+	return value
+}
+
+func problemOf(body string) *Problem { return must(New(must(resolveProbe(body)).Conditions[0])) }
+
+// released is what a worker of the first release offers.
+var released = Offer{Models: []string{"arena", "soccer"}, Evaluators: []string{"e"}}
+
+func TestEveryProblemIsDefined(t *testing.T) {
+	tabletest.Complete(t, "problem.definitions", definitions, Names())
+	for _, kind := range experiment.Kinds() {
+		if _, err := New(must(resolveProbe(string(kind) + ": {}")).Conditions[0]); err != nil {
+			t.Errorf("the table problem.definitions has no problem for the kind %s", kind)
+		}
+	}
+}
+
+func TestEveryKernelGivesTheKnownAnswers(t *testing.T) {
+	want := must(Models(kernel.Portable))
+	for i, answer := range []string{
+		"6e16a9f940c54d8f5db66741e5f9e4bad3b2fd6d2959d720fcc291e2c5b612b2",
+		"f98d6003c96dcd73f4f03c3a6fbe9bef9245a3084ff568ed5704a493724ea4be",
+	} {
+		if got := hex.EncodeToString(want[i].KnownAnswer); got != answer {
+			t.Errorf("the known answer of %s is %s, which would refuse the workers of the first release", want[i].Name, got)
+		}
 	}
 	for _, k := range kernel.Available() {
-		got, err := problem.Models(k)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i := range want {
-			if !proto.Equal(got[i], want[i]) {
-				t.Errorf("kernel %s gives %v, and the plain model %v", k, got[i], want[i])
+		for i, got := range must(Models(k)) {
+			if !proto.Equal(got, want[i]) {
+				t.Errorf("kernel %s gives %v, and the plain model %v", k, got, want[i])
 			}
 		}
 	}
 }
 
+func TestAFeatureKeepsItsWorkFromReleasedWorkers(t *testing.T) {
+	var current Offer
+	for _, model := range must(Models(kernel.Best())) {
+		if slices.Contains(current.Models, model.Name) {
+			t.Errorf("two models or features are named %s", model.Name)
+		}
+		current.Models = append(current.Models, model.Name)
+	}
+	for _, f := range features {
+		if f.probe == "" {
+			continue
+		}
+		needs := problemOf(f.probe).Needs
+		if !needs.MetBy(current) || needs.MetBy(released) || !strings.Contains(needs.WhyUnmet([]Offer{released}), f.name) {
+			t.Errorf("the probe of %s needs %+v, and a user reads %q", f.name, needs, needs.WhyUnmet([]Offer{released}))
+		}
+	}
+}
+
+// The first release wrote these conditions. Its workers refuse any key that is not in them.
+func TestReleasedProblemsAreSentInTheReleasedFormat(t *testing.T) {
+	for line := range strings.Lines(string(must(os.ReadFile("testdata/released-conditions.jsonl")))) {
+		p := must(Unmarshal([]byte(line)))
+		if !p.Needs.MetBy(released) {
+			t.Errorf("a released worker would not get %.80s", line)
+		}
+		sent := must(p.Marshal())
+		got, want := problemKeys(t, sent), problemKeys(t, []byte(line))
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("workers are sent\n%v\nwant\n%v", got, want)
+		}
+		if again := must(Unmarshal(sent)); !reflect.DeepEqual(again, p) {
+			t.Errorf("%s is read back as %+v", sent, again)
+		}
+	}
+}
+
+// problemKeys decodes a condition, without the values that are no part of its problem.
+func problemKeys(t *testing.T, text []byte) (condition map[string]any) {
+	t.Helper()
+	if err := json.Unmarshal(text, &condition); err != nil {
+		t.Fatal(err)
+	}
+	delete(condition, "label")
+	if evolution, ok := condition["evolution"].(map[string]any); ok {
+		evolution["generations"] = nil
+		optimizer := evolution["optimizer"].(map[string]any)
+		for key := range optimizer {
+			optimizer[key] = nil
+		}
+	}
+	return condition
+}
+
+func TestWorkersLearnNothingOfTheOptimizer(t *testing.T) {
+	const problem = "evolution: {evaluator: e, genome: {reals: 2}"
+	plain := must(problemOf(problem + "}").Marshal())
+	other := must(problemOf(problem + ", optimizer: sep-cma-es, population: 7, generations: 9, direction: minimize, record: all}").Marshal())
+	if string(plain) != string(other) {
+		t.Errorf("one problem is sent as %s and as %s", plain, other)
+	}
+}
+
 func TestBadInputsAreErrors(t *testing.T) {
-	for _, block := range []string{"evolution: {}", "soccer: {}", "census: {}"} {
-		e, err := experiment.Source{Text: []byte("{name: test, " + block + "}")}.Resolve()
-		if err != nil {
-			t.Fatal(err)
+	for _, body := range []string{"evolution: {}", "soccer: {}", "census: {}"} {
+		evaluate := must(problemOf(body).NewEvaluator(Tools{Kernel: kernel.Best()}))
+		if _, err := evaluate(t.Context(), [][]byte{{0xff}}, []uint64{1}); err == nil {
+			t.Errorf("%s takes a byte of noise as its input", body)
 		}
-		evaluator, err := problem.New(e.Conditions[0], kernel.Best())
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, _, err := evaluator.Evaluate(t.Context(), []uint64{1}, [][]byte{{0xff}}); err == nil {
-			t.Errorf("%s takes a byte of noise as its input", block)
+	}
+}
+
+func TestTheLeastBatchFillsTheLanes(t *testing.T) {
+	for body, want := range map[string]int{
+		"census: {}": 64, "soccer: {}": 8, "evolution: {evaluator: e, genome: {reals: 2}}": 1,
+		"evolution: {epochs: 1}": 64, "evolution: {epochs: 10}": 6, "evolution: {epochs: 100}": 1,
+	} {
+		if p := problemOf(body); p.LeastBatch(8) != want || p.LeastBatch(1) != 1 {
+			t.Errorf("%s: %d tasks for 8 lanes and %d for 1, want %d and 1", body, p.LeastBatch(8), p.LeastBatch(1), want)
 		}
 	}
 }

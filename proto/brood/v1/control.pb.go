@@ -327,9 +327,13 @@ type WorkerStatus struct {
 	// The batches that it holds.
 	Leases uint32 `protobuf:"varint,7,opt,name=leases,proto3" json:"leases,omitempty"`
 	// Evaluations returned and time spent on them, since it joined.
-	Evaluations   uint64                 `protobuf:"varint,8,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
-	WorkSeconds   float64                `protobuf:"fixed64,9,opt,name=work_seconds,json=workSeconds,proto3" json:"work_seconds,omitempty"`
-	JoinTime      *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=join_time,json=joinTime,proto3" json:"join_time,omitempty"`
+	Evaluations uint64                 `protobuf:"varint,8,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
+	WorkSeconds float64                `protobuf:"fixed64,9,opt,name=work_seconds,json=workSeconds,proto3" json:"work_seconds,omitempty"`
+	JoinTime    *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=join_time,json=joinTime,proto3" json:"join_time,omitempty"`
+	// The built-in simulators and the features that it has in the coordinator's version.
+	Models []string `protobuf:"bytes,11,rep,name=models,proto3" json:"models,omitempty"`
+	// The evaluators on which it failed requests that were answered elsewhere. It is resting from their work.
+	Resting       []string `protobuf:"bytes,12,rep,name=resting,proto3" json:"resting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -430,6 +434,20 @@ func (x *WorkerStatus) GetWorkSeconds() float64 {
 func (x *WorkerStatus) GetJoinTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.JoinTime
+	}
+	return nil
+}
+
+func (x *WorkerStatus) GetModels() []string {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *WorkerStatus) GetResting() []string {
+	if x != nil {
+		return x.Resting
 	}
 	return nil
 }
@@ -1083,13 +1101,14 @@ func (x *GetDigestResponse) GetDigest() string {
 
 type EvaluateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A resolved evolution condition, as JSON.
+	// A resolved condition, as JSON: an evolution for genomes, or a census for fixtures.
 	Condition []byte   `protobuf:"bytes,1,opt,name=condition,proto3" json:"condition,omitempty"`
 	Genomes   [][]byte `protobuf:"bytes,2,rep,name=genomes,proto3" json:"genomes,omitempty"`
-	// One for each genome.
+	// One for each genome or fixture.
 	Seeds []uint64 `protobuf:"fixed64,3,rep,packed,name=seeds,proto3" json:"seeds,omitempty"`
 	// If set, the version that the condition's evaluator must report.
-	EvaluatorVersion string `protobuf:"bytes,4,opt,name=evaluator_version,json=evaluatorVersion,proto3" json:"evaluator_version,omitempty"`
+	EvaluatorVersion string     `protobuf:"bytes,4,opt,name=evaluator_version,json=evaluatorVersion,proto3" json:"evaluator_version,omitempty"`
+	Fixtures         []*Fixture `protobuf:"bytes,5,rep,name=fixtures,proto3" json:"fixtures,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -1152,9 +1171,19 @@ func (x *EvaluateRequest) GetEvaluatorVersion() string {
 	return ""
 }
 
+func (x *EvaluateRequest) GetFixtures() []*Fixture {
+	if x != nil {
+		return x.Fixtures
+	}
+	return nil
+}
+
 type EvaluateResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Scores        []*Score               `protobuf:"bytes,1,rep,name=scores,proto3" json:"scores,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each genome.
+	Scores []*Score `protobuf:"bytes,1,rep,name=scores,proto3" json:"scores,omitempty"`
+	// One for each fixture.
+	Games         []*Game `protobuf:"bytes,2,rep,name=games,proto3" json:"games,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1192,6 +1221,13 @@ func (*EvaluateResponse) Descriptor() ([]byte, []int) {
 func (x *EvaluateResponse) GetScores() []*Score {
 	if x != nil {
 		return x.Scores
+	}
+	return nil
+}
+
+func (x *EvaluateResponse) GetGames() []*Game {
+	if x != nil {
+		return x.Games
 	}
 	return nil
 }
@@ -1457,7 +1493,7 @@ var File_brood_v1_control_proto protoreflect.FileDescriptor
 
 const file_brood_v1_control_proto_rawDesc = "" +
 	"\n" +
-	"\x16brood/v1/control.proto\x12\bbrood.v1\x1a\x19brood/v1/experiment.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x01\n" +
+	"\x16brood/v1/control.proto\x12\bbrood.v1\x1a\x19brood/v1/experiment.proto\x1a\x13brood/v1/work.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x01\n" +
 	"\rSubmitRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1b\n" +
 	"\tfile_name\x18\x02 \x01(\tR\bfileName\x12\x12\n" +
@@ -1483,7 +1519,7 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\vexperiments\x18\x01 \x03(\v2\x1a.brood.v1.ExperimentStatusR\vexperiments\x120\n" +
 	"\aworkers\x18\x02 \x03(\v2\x16.brood.v1.WorkerStatusR\aworkers\x12\x12\n" +
 	"\x04live\x18\x03 \x01(\bR\x04live\x12\x1a\n" +
-	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\xbe\x02\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\xf0\x02\n" +
 	"\fWorkerStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\amachine\x18\x02 \x01(\tR\amachine\x12\x18\n" +
@@ -1497,7 +1533,9 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\vevaluations\x18\b \x01(\x04R\vevaluations\x12!\n" +
 	"\fwork_seconds\x18\t \x01(\x01R\vworkSeconds\x127\n" +
 	"\tjoin_time\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\bjoinTime\"*\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\bjoinTime\x12\x16\n" +
+	"\x06models\x18\v \x03(\tR\x06models\x12\x18\n" +
+	"\aresting\x18\f \x03(\tR\aresting\"*\n" +
 	"\x14GetExperimentRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x98\x02\n" +
 	"\x15GetExperimentResponse\x12\x1e\n" +
@@ -1535,14 +1573,16 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\x10GetDigestRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"+\n" +
 	"\x11GetDigestResponse\x12\x16\n" +
-	"\x06digest\x18\x01 \x01(\tR\x06digest\"\x8c\x01\n" +
+	"\x06digest\x18\x01 \x01(\tR\x06digest\"\xbb\x01\n" +
 	"\x0fEvaluateRequest\x12\x1c\n" +
 	"\tcondition\x18\x01 \x01(\fR\tcondition\x12\x18\n" +
 	"\agenomes\x18\x02 \x03(\fR\agenomes\x12\x14\n" +
 	"\x05seeds\x18\x03 \x03(\x06R\x05seeds\x12+\n" +
-	"\x11evaluator_version\x18\x04 \x01(\tR\x10evaluatorVersion\";\n" +
+	"\x11evaluator_version\x18\x04 \x01(\tR\x10evaluatorVersion\x12-\n" +
+	"\bfixtures\x18\x05 \x03(\v2\x11.brood.v1.FixtureR\bfixtures\"a\n" +
 	"\x10EvaluateResponse\x12'\n" +
-	"\x06scores\x18\x01 \x03(\v2\x0f.brood.v1.ScoreR\x06scores\"H\n" +
+	"\x06scores\x18\x01 \x03(\v2\x0f.brood.v1.ScoreR\x06scores\x12$\n" +
+	"\x05games\x18\x02 \x03(\v2\x0e.brood.v1.GameR\x05games\"H\n" +
 	"\x0fPutTestsRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
 	"\x04rows\x18\x02 \x03(\v2\r.brood.v1.RowR\x04rows\"\x12\n" +
@@ -1618,7 +1658,9 @@ var file_brood_v1_control_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
 	(Table)(0),                    // 32: brood.v1.Table
 	(*Row)(nil),                   // 33: brood.v1.Row
-	(*Score)(nil),                 // 34: brood.v1.Score
+	(*Fixture)(nil),               // 34: brood.v1.Fixture
+	(*Score)(nil),                 // 35: brood.v1.Score
+	(*Game)(nil),                  // 36: brood.v1.Game
 }
 var file_brood_v1_control_proto_depIdxs = []int32{
 	28, // 0: brood.v1.SubmitRequest.files:type_name -> brood.v1.SubmitRequest.FilesEntry
@@ -1631,39 +1673,41 @@ var file_brood_v1_control_proto_depIdxs = []int32{
 	29, // 7: brood.v1.GetExperimentResponse.evaluator_versions:type_name -> brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
 	32, // 8: brood.v1.ListRowsRequest.table:type_name -> brood.v1.Table
 	33, // 9: brood.v1.ListRowsResponse.rows:type_name -> brood.v1.Row
-	34, // 10: brood.v1.EvaluateResponse.scores:type_name -> brood.v1.Score
-	33, // 11: brood.v1.PutTestsRequest.rows:type_name -> brood.v1.Row
-	1,  // 12: brood.v1.ControlService.Submit:input_type -> brood.v1.SubmitRequest
-	3,  // 13: brood.v1.ControlService.GetStatus:input_type -> brood.v1.GetStatusRequest
-	6,  // 14: brood.v1.ControlService.GetExperiment:input_type -> brood.v1.GetExperimentRequest
-	8,  // 15: brood.v1.ControlService.Pause:input_type -> brood.v1.PauseRequest
-	10, // 16: brood.v1.ControlService.Resume:input_type -> brood.v1.ResumeRequest
-	12, // 17: brood.v1.ControlService.Cancel:input_type -> brood.v1.CancelRequest
-	14, // 18: brood.v1.ControlService.Delete:input_type -> brood.v1.DeleteRequest
-	16, // 19: brood.v1.ControlService.ListRows:input_type -> brood.v1.ListRowsRequest
-	18, // 20: brood.v1.ControlService.GetDigest:input_type -> brood.v1.GetDigestRequest
-	20, // 21: brood.v1.ControlService.Evaluate:input_type -> brood.v1.EvaluateRequest
-	22, // 22: brood.v1.ControlService.PutTests:input_type -> brood.v1.PutTestsRequest
-	24, // 23: brood.v1.ControlService.Backup:input_type -> brood.v1.BackupRequest
-	26, // 24: brood.v1.ControlService.Verify:input_type -> brood.v1.VerifyRequest
-	2,  // 25: brood.v1.ControlService.Submit:output_type -> brood.v1.SubmitResponse
-	4,  // 26: brood.v1.ControlService.GetStatus:output_type -> brood.v1.GetStatusResponse
-	7,  // 27: brood.v1.ControlService.GetExperiment:output_type -> brood.v1.GetExperimentResponse
-	9,  // 28: brood.v1.ControlService.Pause:output_type -> brood.v1.PauseResponse
-	11, // 29: brood.v1.ControlService.Resume:output_type -> brood.v1.ResumeResponse
-	13, // 30: brood.v1.ControlService.Cancel:output_type -> brood.v1.CancelResponse
-	15, // 31: brood.v1.ControlService.Delete:output_type -> brood.v1.DeleteResponse
-	17, // 32: brood.v1.ControlService.ListRows:output_type -> brood.v1.ListRowsResponse
-	19, // 33: brood.v1.ControlService.GetDigest:output_type -> brood.v1.GetDigestResponse
-	21, // 34: brood.v1.ControlService.Evaluate:output_type -> brood.v1.EvaluateResponse
-	23, // 35: brood.v1.ControlService.PutTests:output_type -> brood.v1.PutTestsResponse
-	25, // 36: brood.v1.ControlService.Backup:output_type -> brood.v1.BackupResponse
-	27, // 37: brood.v1.ControlService.Verify:output_type -> brood.v1.VerifyResponse
-	25, // [25:38] is the sub-list for method output_type
-	12, // [12:25] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	34, // 10: brood.v1.EvaluateRequest.fixtures:type_name -> brood.v1.Fixture
+	35, // 11: brood.v1.EvaluateResponse.scores:type_name -> brood.v1.Score
+	36, // 12: brood.v1.EvaluateResponse.games:type_name -> brood.v1.Game
+	33, // 13: brood.v1.PutTestsRequest.rows:type_name -> brood.v1.Row
+	1,  // 14: brood.v1.ControlService.Submit:input_type -> brood.v1.SubmitRequest
+	3,  // 15: brood.v1.ControlService.GetStatus:input_type -> brood.v1.GetStatusRequest
+	6,  // 16: brood.v1.ControlService.GetExperiment:input_type -> brood.v1.GetExperimentRequest
+	8,  // 17: brood.v1.ControlService.Pause:input_type -> brood.v1.PauseRequest
+	10, // 18: brood.v1.ControlService.Resume:input_type -> brood.v1.ResumeRequest
+	12, // 19: brood.v1.ControlService.Cancel:input_type -> brood.v1.CancelRequest
+	14, // 20: brood.v1.ControlService.Delete:input_type -> brood.v1.DeleteRequest
+	16, // 21: brood.v1.ControlService.ListRows:input_type -> brood.v1.ListRowsRequest
+	18, // 22: brood.v1.ControlService.GetDigest:input_type -> brood.v1.GetDigestRequest
+	20, // 23: brood.v1.ControlService.Evaluate:input_type -> brood.v1.EvaluateRequest
+	22, // 24: brood.v1.ControlService.PutTests:input_type -> brood.v1.PutTestsRequest
+	24, // 25: brood.v1.ControlService.Backup:input_type -> brood.v1.BackupRequest
+	26, // 26: brood.v1.ControlService.Verify:input_type -> brood.v1.VerifyRequest
+	2,  // 27: brood.v1.ControlService.Submit:output_type -> brood.v1.SubmitResponse
+	4,  // 28: brood.v1.ControlService.GetStatus:output_type -> brood.v1.GetStatusResponse
+	7,  // 29: brood.v1.ControlService.GetExperiment:output_type -> brood.v1.GetExperimentResponse
+	9,  // 30: brood.v1.ControlService.Pause:output_type -> brood.v1.PauseResponse
+	11, // 31: brood.v1.ControlService.Resume:output_type -> brood.v1.ResumeResponse
+	13, // 32: brood.v1.ControlService.Cancel:output_type -> brood.v1.CancelResponse
+	15, // 33: brood.v1.ControlService.Delete:output_type -> brood.v1.DeleteResponse
+	17, // 34: brood.v1.ControlService.ListRows:output_type -> brood.v1.ListRowsResponse
+	19, // 35: brood.v1.ControlService.GetDigest:output_type -> brood.v1.GetDigestResponse
+	21, // 36: brood.v1.ControlService.Evaluate:output_type -> brood.v1.EvaluateResponse
+	23, // 37: brood.v1.ControlService.PutTests:output_type -> brood.v1.PutTestsResponse
+	25, // 38: brood.v1.ControlService.Backup:output_type -> brood.v1.BackupResponse
+	27, // 39: brood.v1.ControlService.Verify:output_type -> brood.v1.VerifyResponse
+	27, // [27:40] is the sub-list for method output_type
+	14, // [14:27] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_control_proto_init() }
@@ -1672,6 +1716,7 @@ func file_brood_v1_control_proto_init() {
 		return
 	}
 	file_brood_v1_experiment_proto_init()
+	file_brood_v1_work_proto_init()
 	file_brood_v1_control_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -56,7 +56,7 @@ type ControlServiceClient interface {
 	ListRows(ctx context.Context, in *ListRowsRequest, opts ...grpc.CallOption) (*ListRowsResponse, error)
 	// Fails on an unfinished experiment.
 	GetDigest(ctx context.Context, in *GetDigestRequest, opts ...grpc.CallOption) (*GetDigestResponse, error)
-	// Has the workers score genomes, and stores nothing.
+	// Has the workers score genomes or play games, and stores nothing. FAILED_PRECONDITION says that no worker can.
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
 	// Stores test rows, in place of those with the same champion and changes.
 	PutTests(ctx context.Context, in *PutTestsRequest, opts ...grpc.CallOption) (*PutTestsResponse, error)
@@ -233,7 +233,7 @@ type ControlServiceServer interface {
 	ListRows(context.Context, *ListRowsRequest) (*ListRowsResponse, error)
 	// Fails on an unfinished experiment.
 	GetDigest(context.Context, *GetDigestRequest) (*GetDigestResponse, error)
-	// Has the workers score genomes, and stores nothing.
+	// Has the workers score genomes or play games, and stores nothing. FAILED_PRECONDITION says that no worker can.
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
 	// Stores test rows, in place of those with the same champion and changes.
 	PutTests(context.Context, *PutTestsRequest) (*PutTestsResponse, error)

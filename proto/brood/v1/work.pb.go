@@ -146,6 +146,7 @@ type WorkResponse struct {
 	//	*WorkResponse_Welcome
 	//	*WorkResponse_Batch
 	//	*WorkResponse_Revoke
+	//	*WorkResponse_Forget
 	Message       isWorkResponse_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -215,6 +216,15 @@ func (x *WorkResponse) GetRevoke() *Revoke {
 	return nil
 }
 
+func (x *WorkResponse) GetForget() *Forget {
+	if x != nil {
+		if x, ok := x.Message.(*WorkResponse_Forget); ok {
+			return x.Forget
+		}
+	}
+	return nil
+}
+
 type isWorkResponse_Message interface {
 	isWorkResponse_Message()
 }
@@ -231,11 +241,17 @@ type WorkResponse_Revoke struct {
 	Revoke *Revoke `protobuf:"bytes,3,opt,name=revoke,proto3,oneof"`
 }
 
+type WorkResponse_Forget struct {
+	Forget *Forget `protobuf:"bytes,4,opt,name=forget,proto3,oneof"`
+}
+
 func (*WorkResponse_Welcome) isWorkResponse_Message() {}
 
 func (*WorkResponse_Batch) isWorkResponse_Message() {}
 
 func (*WorkResponse_Revoke) isWorkResponse_Message() {}
+
+func (*WorkResponse_Forget) isWorkResponse_Message() {}
 
 // Who a worker is, and what it can evaluate.
 type Hello struct {
@@ -247,8 +263,9 @@ type Hello struct {
 	Threads uint32 `protobuf:"varint,3,opt,name=threads,proto3" json:"threads,omitempty"`
 	Kernel  string `protobuf:"bytes,4,opt,name=kernel,proto3" json:"kernel,omitempty"`
 	// Of the program.
-	Version string   `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
-	Models  []*Model `protobuf:"bytes,6,rep,name=models,proto3" json:"models,omitempty"`
+	Version string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
+	// It is given only work whose models it has in the coordinator's version.
+	Models []*Model `protobuf:"bytes,6,rep,name=models,proto3" json:"models,omitempty"`
 	// The names of its external evaluators.
 	Evaluators    []string `protobuf:"bytes,7,rep,name=evaluators,proto3" json:"evaluators,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -334,13 +351,13 @@ func (x *Hello) GetEvaluators() []string {
 	return nil
 }
 
-// A built-in simulator, with proof that the worker computes it rightly.
+// A built-in simulator, or a feature of a problem, with proof that the worker computes it rightly.
 type Model struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "arena" or "soccer".
+	// "arena", "soccer", or a feature such as "teambots".
 	Name    string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Version uint32 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
-	// The SHA-256 of the outputs of a fixed set of evaluations.
+	// The SHA-256 of the outputs of a fixed set of evaluations. It is empty for a feature of external evaluators.
 	KnownAnswer   []byte `protobuf:"bytes,3,opt,name=known_answer,json=knownAnswer,proto3" json:"known_answer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -443,7 +460,8 @@ type Batch struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	ConditionHash string                 `protobuf:"bytes,2,opt,name=condition_hash,json=conditionHash,proto3" json:"condition_hash,omitempty"`
-	// The resolved condition, as JSON, the first time that this stream names the hash.
+	// The problem's settings, if the worker does not hold this hash. They have the form of a resolved condition in
+	// JSON, whose optimiser is a placeholder.
 	Condition []byte   `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
 	Inputs    [][]byte `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// One for each input.
@@ -562,6 +580,51 @@ func (x *Revoke) GetBatchId() uint64 {
 	return 0
 }
 
+// The worker may drop these conditions. A later batch of one of them brings it again.
+type Forget struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	ConditionHashes []string               `protobuf:"bytes,1,rep,name=condition_hashes,json=conditionHashes,proto3" json:"condition_hashes,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Forget) Reset() {
+	*x = Forget{}
+	mi := &file_brood_v1_work_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Forget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Forget) ProtoMessage() {}
+
+func (x *Forget) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_work_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Forget.ProtoReflect.Descriptor instead.
+func (*Forget) Descriptor() ([]byte, []int) {
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Forget) GetConditionHashes() []string {
+	if x != nil {
+		return x.ConditionHashes
+	}
+	return nil
+}
+
 // The answer to a batch: outputs, an error, or neither when it is returned.
 type Result struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -574,13 +637,15 @@ type Result struct {
 	Seconds float64 `protobuf:"fixed64,5,opt,name=seconds,proto3" json:"seconds,omitempty"`
 	// The version that an external evaluator reported for all these outputs.
 	EvaluatorVersion string `protobuf:"bytes,6,opt,name=evaluator_version,json=evaluatorVersion,proto3" json:"evaluator_version,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Why the first of the outputs that failed did so, if any did.
+	Failure       string `protobuf:"bytes,7,opt,name=failure,proto3" json:"failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_brood_v1_work_proto_msgTypes[7]
+	mi := &file_brood_v1_work_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +657,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[7]
+	mi := &file_brood_v1_work_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +670,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{7}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Result) GetBatchId() uint64 {
@@ -650,6 +715,13 @@ func (x *Result) GetEvaluatorVersion() string {
 	return ""
 }
 
+func (x *Result) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
 // Sent every second. A worker that is silent for five loses its leases.
 type Heartbeat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -661,7 +733,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_brood_v1_work_proto_msgTypes[8]
+	mi := &file_brood_v1_work_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -673,7 +745,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[8]
+	mi := &file_brood_v1_work_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -686,7 +758,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{8}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Heartbeat) GetMetrics() []byte {
@@ -705,7 +777,7 @@ type Goodbye struct {
 
 func (x *Goodbye) Reset() {
 	*x = Goodbye{}
-	mi := &file_brood_v1_work_proto_msgTypes[9]
+	mi := &file_brood_v1_work_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -717,7 +789,7 @@ func (x *Goodbye) String() string {
 func (*Goodbye) ProtoMessage() {}
 
 func (x *Goodbye) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[9]
+	mi := &file_brood_v1_work_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -730,7 +802,7 @@ func (x *Goodbye) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goodbye.ProtoReflect.Descriptor instead.
 func (*Goodbye) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{9}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{10}
 }
 
 // The next games of a learning team.
@@ -746,7 +818,7 @@ type Training struct {
 
 func (x *Training) Reset() {
 	*x = Training{}
-	mi := &file_brood_v1_work_proto_msgTypes[10]
+	mi := &file_brood_v1_work_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +830,7 @@ func (x *Training) String() string {
 func (*Training) ProtoMessage() {}
 
 func (x *Training) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[10]
+	mi := &file_brood_v1_work_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +843,7 @@ func (x *Training) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Training.ProtoReflect.Descriptor instead.
 func (*Training) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{10}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Training) GetFirstGame() uint32 {
@@ -806,7 +878,7 @@ type Trained struct {
 
 func (x *Trained) Reset() {
 	*x = Trained{}
-	mi := &file_brood_v1_work_proto_msgTypes[11]
+	mi := &file_brood_v1_work_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -818,7 +890,7 @@ func (x *Trained) String() string {
 func (*Trained) ProtoMessage() {}
 
 func (x *Trained) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[11]
+	mi := &file_brood_v1_work_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -831,7 +903,7 @@ func (x *Trained) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trained.ProtoReflect.Descriptor instead.
 func (*Trained) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{11}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Trained) GetGames() []*Game {
@@ -848,7 +920,7 @@ func (x *Trained) GetState() []byte {
 	return nil
 }
 
-// One game of a census.
+// One game of a team that does not learn.
 type Fixture struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Team          string                 `protobuf:"bytes,1,opt,name=team,proto3" json:"team,omitempty"`
@@ -859,7 +931,7 @@ type Fixture struct {
 
 func (x *Fixture) Reset() {
 	*x = Fixture{}
-	mi := &file_brood_v1_work_proto_msgTypes[12]
+	mi := &file_brood_v1_work_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +943,7 @@ func (x *Fixture) String() string {
 func (*Fixture) ProtoMessage() {}
 
 func (x *Fixture) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[12]
+	mi := &file_brood_v1_work_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +956,7 @@ func (x *Fixture) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fixture.ProtoReflect.Descriptor instead.
 func (*Fixture) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{12}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Fixture) GetTeam() string {
@@ -911,11 +983,12 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x06result\x18\x02 \x01(\v2\x10.brood.v1.ResultH\x00R\x06result\x123\n" +
 	"\theartbeat\x18\x03 \x01(\v2\x13.brood.v1.HeartbeatH\x00R\theartbeat\x12-\n" +
 	"\agoodbye\x18\x04 \x01(\v2\x11.brood.v1.GoodbyeH\x00R\agoodbyeB\t\n" +
-	"\amessage\"\x9d\x01\n" +
+	"\amessage\"\xc9\x01\n" +
 	"\fWorkResponse\x12-\n" +
 	"\awelcome\x18\x01 \x01(\v2\x11.brood.v1.WelcomeH\x00R\awelcome\x12'\n" +
 	"\x05batch\x18\x02 \x01(\v2\x0f.brood.v1.BatchH\x00R\x05batch\x12*\n" +
-	"\x06revoke\x18\x03 \x01(\v2\x10.brood.v1.RevokeH\x00R\x06revokeB\t\n" +
+	"\x06revoke\x18\x03 \x01(\v2\x10.brood.v1.RevokeH\x00R\x06revoke\x12*\n" +
+	"\x06forget\x18\x04 \x01(\v2\x10.brood.v1.ForgetH\x00R\x06forgetB\t\n" +
 	"\amessage\"\xca\x01\n" +
 	"\x05Hello\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -939,14 +1012,17 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x06inputs\x18\x04 \x03(\fR\x06inputs\x12\x14\n" +
 	"\x05seeds\x18\x05 \x03(\x06R\x05seeds\"#\n" +
 	"\x06Revoke\x12\x19\n" +
-	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\"\xb6\x01\n" +
+	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\"3\n" +
+	"\x06Forget\x12)\n" +
+	"\x10condition_hashes\x18\x01 \x03(\tR\x0fconditionHashes\"\xd0\x01\n" +
 	"\x06Result\x12\x19\n" +
 	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\x12\x18\n" +
 	"\aoutputs\x18\x02 \x03(\fR\aoutputs\x12\x14\n" +
 	"\x05error\x18\x03 \x01(\tR\x05error\x12\x1a\n" +
 	"\breturned\x18\x04 \x01(\bR\breturned\x12\x18\n" +
 	"\aseconds\x18\x05 \x01(\x01R\aseconds\x12+\n" +
-	"\x11evaluator_version\x18\x06 \x01(\tR\x10evaluatorVersion\"%\n" +
+	"\x11evaluator_version\x18\x06 \x01(\tR\x10evaluatorVersion\x12\x18\n" +
+	"\afailure\x18\a \x01(\tR\afailure\"%\n" +
 	"\tHeartbeat\x12\x18\n" +
 	"\ametrics\x18\x01 \x01(\fR\ametrics\"\t\n" +
 	"\aGoodbye\"U\n" +
@@ -976,7 +1052,7 @@ func file_brood_v1_work_proto_rawDescGZIP() []byte {
 	return file_brood_v1_work_proto_rawDescData
 }
 
-var file_brood_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_brood_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_brood_v1_work_proto_goTypes = []any{
 	(*WorkRequest)(nil),  // 0: brood.v1.WorkRequest
 	(*WorkResponse)(nil), // 1: brood.v1.WorkResponse
@@ -985,31 +1061,33 @@ var file_brood_v1_work_proto_goTypes = []any{
 	(*Welcome)(nil),      // 4: brood.v1.Welcome
 	(*Batch)(nil),        // 5: brood.v1.Batch
 	(*Revoke)(nil),       // 6: brood.v1.Revoke
-	(*Result)(nil),       // 7: brood.v1.Result
-	(*Heartbeat)(nil),    // 8: brood.v1.Heartbeat
-	(*Goodbye)(nil),      // 9: brood.v1.Goodbye
-	(*Training)(nil),     // 10: brood.v1.Training
-	(*Trained)(nil),      // 11: brood.v1.Trained
-	(*Fixture)(nil),      // 12: brood.v1.Fixture
-	(*Game)(nil),         // 13: brood.v1.Game
+	(*Forget)(nil),       // 7: brood.v1.Forget
+	(*Result)(nil),       // 8: brood.v1.Result
+	(*Heartbeat)(nil),    // 9: brood.v1.Heartbeat
+	(*Goodbye)(nil),      // 10: brood.v1.Goodbye
+	(*Training)(nil),     // 11: brood.v1.Training
+	(*Trained)(nil),      // 12: brood.v1.Trained
+	(*Fixture)(nil),      // 13: brood.v1.Fixture
+	(*Game)(nil),         // 14: brood.v1.Game
 }
 var file_brood_v1_work_proto_depIdxs = []int32{
 	2,  // 0: brood.v1.WorkRequest.hello:type_name -> brood.v1.Hello
-	7,  // 1: brood.v1.WorkRequest.result:type_name -> brood.v1.Result
-	8,  // 2: brood.v1.WorkRequest.heartbeat:type_name -> brood.v1.Heartbeat
-	9,  // 3: brood.v1.WorkRequest.goodbye:type_name -> brood.v1.Goodbye
+	8,  // 1: brood.v1.WorkRequest.result:type_name -> brood.v1.Result
+	9,  // 2: brood.v1.WorkRequest.heartbeat:type_name -> brood.v1.Heartbeat
+	10, // 3: brood.v1.WorkRequest.goodbye:type_name -> brood.v1.Goodbye
 	4,  // 4: brood.v1.WorkResponse.welcome:type_name -> brood.v1.Welcome
 	5,  // 5: brood.v1.WorkResponse.batch:type_name -> brood.v1.Batch
 	6,  // 6: brood.v1.WorkResponse.revoke:type_name -> brood.v1.Revoke
-	3,  // 7: brood.v1.Hello.models:type_name -> brood.v1.Model
-	13, // 8: brood.v1.Trained.games:type_name -> brood.v1.Game
-	0,  // 9: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
-	1,  // 10: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
-	10, // [10:11] is the sub-list for method output_type
-	9,  // [9:10] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	7,  // 7: brood.v1.WorkResponse.forget:type_name -> brood.v1.Forget
+	3,  // 8: brood.v1.Hello.models:type_name -> brood.v1.Model
+	14, // 9: brood.v1.Trained.games:type_name -> brood.v1.Game
+	0,  // 10: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
+	1,  // 11: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
+	11, // [11:12] is the sub-list for method output_type
+	10, // [10:11] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_work_proto_init() }
@@ -1028,6 +1106,7 @@ func file_brood_v1_work_proto_init() {
 		(*WorkResponse_Welcome)(nil),
 		(*WorkResponse_Batch)(nil),
 		(*WorkResponse_Revoke)(nil),
+		(*WorkResponse_Forget)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1035,7 +1114,7 @@ func file_brood_v1_work_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_brood_v1_work_proto_rawDesc), len(file_brood_v1_work_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,7 +26,7 @@ type learning struct {
 }
 
 func (k learning) Resume(replication, rows int, state []byte) (Replication, error) {
-	return &season{seed: k.experiment.TrainingSeed(replication), played: rows, learners: state}, nil
+	return &soccerRun{seed: k.experiment.TrainingSeed(replication), played: rows, learners: state}, nil
 }
 
 func (k learning) Check(input, output []byte) error {
@@ -65,19 +65,19 @@ func areShares(values []float64, count int) bool {
 	return len(values) == count
 }
 
-// A season is one replication of a learning team.
-type season struct {
+// A soccerRun is one replication of a learning team.
+type soccerRun struct {
 	seed     uint64
 	played   int
 	learners []byte
 }
 
-func (s *season) Tasks(length int) Tasks {
+func (s *soccerRun) Tasks(length int) Tasks {
 	next := &broodv1.Training{FirstGame: uint32(s.played), Games: uint32(min(gamesPerStep, length-s.played)), State: s.learners}
 	return Tasks{Inputs: [][]byte{encode(next)}, Seeds: []uint64{s.seed}}
 }
 
-func (s *season) Advance(outputs [][]byte) (Step, error) {
+func (s *soccerRun) Advance(outputs [][]byte) (Step, error) {
 	var trained broodv1.Trained
 	if err := proto.Unmarshal(outputs[0], &trained); err != nil {
 		return Step{}, err

@@ -1,0 +1,33 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/coordinator/internal/schedule"
+	"github.com/brood/brood/internal/work/evaluation"
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func (c *liveControl) Evaluate(ctx context.Context, request *broodv1.EvaluateRequest) (*broodv1.EvaluateResponse, error) {
+	settings, err := experiment.UnmarshalCondition(request.GetCondition())
+	if err != nil {
+		return nil, invalid(err)
+	}
+	condition, err := plan.Standalone(settings)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	inputs, err := evaluation.Inputs(condition.Problem, request)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	reply, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) {
+		s.Evaluate(r, condition, plan.Tasks{Inputs: inputs, Seeds: request.Seeds}, request.EvaluatorVersion)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return evaluation.Response(condition.Problem, reply.Outputs)
+}

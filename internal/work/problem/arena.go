@@ -1,0 +1,87 @@
+package problem
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/brood/brood/internal/base/random"
+	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/kernel"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+func newArenaEvaluator(c experiment.Condition, tools Tools) (Evaluator, error) {
+	simulator, err := arena.NewEvaluator(*c.Evolution.Arena, tools.Kernel)
+	return func(ctx context.Context, genomes [][]byte, seeds []uint64) (Result, error) {
+		_, before := simulator.LaneCycles()
+		fitness, cycles, err := simulator.Evaluate(ctx, genomes, seeds)
+		_, after := simulator.LaneCycles()
+		result := Result{Evaluations: len(genomes), RobotCycles: cycles, LaneCycles: after - before}
+		if err != nil {
+			return result, err
+		}
+		var score broodv1.Score
+		result.Outputs, err = encodeAll(len(fitness), func(i int) proto.Message {
+			score.Fitness = fitness[i]
+			return &score
+		})
+		return result, err
+	}, err
+}
+
+// Epochs differ in length, so lanes idle at the end of a batch unless each has had several.
+func leastArenaBatch(c experiment.Condition, _ int) int { return max(1, 64/c.Evolution.Arena.Epochs) }
+
+// sampleGenome returns random bits, or reals between -1 and 1.
+func sampleGenome(c experiment.Condition, seed uint64) []byte {
+	space, stream := c.Evolution.Space(), random.New(seed)
+	genome := randomBits(space.Bits, &stream)
+	for range space.Reals {
+		genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(stream.Float64()-stream.Float64()))
+	}
+	return genome
+}
+
+// randomBits leaves the bits of an incomplete last byte zero.
+func randomBits(bits int, stream *random.Stream) []byte {
+	genome := make([]byte, (bits+7)/8)
+	for b := range bits / 8 {
+		genome[b] = byte(stream.Uint64())
+	}
+	return genome
+}
+
+// Walls and the goal are within reach of these few cycles, so that most of the answers are not zero.
+const arenaProbe = `evolution: {hidden: 2, epochs: 4, cycles: 60},
+  sweep: {task: [light-switching, gradient-grey, looping-maze], controller: [static, plastic]}`
+
+// arenaKnownAnswer must give the same bytes for as long as the model keeps its version.
+func arenaKnownAnswer(k kernel.Kernel) ([]byte, error) {
+	probe, err := resolveProbe(arenaProbe)
+	if err != nil {
+		return nil, err
+	}
+	hash, stream := sha256.New(), random.New(1)
+	for _, c := range probe.Conditions {
+		genomes, seeds := make([][]byte, probeInputs), make([]uint64, probeInputs)
+		for i := range genomes {
+			seeds[i] = stream.Uint64()
+			genomes[i] = randomBits(c.Evolution.Space().Bits, &stream)
+		}
+		evaluator, err := arena.NewEvaluator(*c.Evolution.Arena, k)
+		if err != nil {
+			return nil, err
+		}
+		fitness, cycles, err := evaluator.Evaluate(context.Background(), genomes, seeds)
+		if err != nil {
+			return nil, err
+		}
+		_ = binary.Write(hash, binary.LittleEndian, append(fitness, float64(cycles))) // writing to a hash cannot fail
+	}
+	return hash.Sum(nil), nil
+}
