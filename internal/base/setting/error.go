@@ -76,27 +76,41 @@ func Suggest(word string, choices []string) string {
 	return "choose from " + strings.Join(choices, ", ")
 }
 
-// Nearest returns the choice of which word is most likely a misspelling, if there is one.
+// Nearest returns the choice that word most likely stands for, if there is one. The word may misspell
+// the choice, shorten it, or add another word to it, as in mutation_rate.
 func Nearest(word string, choices []string) (best string, ok bool) {
 	word = Fold(word)
-	least := min(len(word)/3, 3) + 1
+	least := allowedEdits(word) + 1
+	var related []string
 	for _, choice := range choices {
-		if len(word) > 2*len(choice)+8 {
+		c := Fold(choice)
+		if min(len(word), len(c)) >= 3 && (strings.HasPrefix(word, c+"-") || strings.HasPrefix(c, word)) {
+			related = append(related, choice)
+		}
+		// Short words with another first letter, such as mask and task, are different words.
+		if len(word) > len(c)+least || len(word) <= 4 && word != "" && !strings.Contains(c[:min(2, len(c))], word[:1]) {
 			continue
 		}
-		if d := editDistance(word, Fold(choice)); d < least {
+		if d := editDistance(word, c); d < least {
 			best, least = choice, d
 		}
 	}
-	if best != "" {
-		return best, true
+	if best == "" && len(related) == 1 {
+		best = related[0]
 	}
-	for _, choice := range choices {
-		if c := Fold(choice); min(len(word), len(c)) >= 3 && (strings.HasPrefix(word, c) || strings.HasPrefix(c, word)) {
-			return choice, true
-		}
+	return best, best != ""
+}
+
+// allowedEdits is how many typing mistakes a word may have. With more, unrelated words start to
+// match, such as selection and direction.
+func allowedEdits(word string) int {
+	switch {
+	case len(word) < 3:
+		return 0
+	case len(word) < 7:
+		return 1
 	}
-	return "", false
+	return 2
 }
 
 var separators = strings.NewReplacer("_", "-", " ", "-")

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxFileSize is the most bytes of YAML or JSON in one file.
@@ -32,8 +34,13 @@ func Parse(name string, text []byte) (*Node, error) {
 	if len(text) > MaxFileSize {
 		return nil, &Error{Source: name, Message: fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
 	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, &Error{Source: name, Message: "the file cannot be decoded; save it as UTF-8 text"}
+	}
+	text = withoutJSONEscapes(versionDirective.ReplaceAll(text, []byte("${1}1.1")))
 	var content *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(withoutJSONEscapes(text))); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
@@ -62,6 +69,10 @@ func Parse(name string, text []byte) (*Node, error) {
 	}
 	return root, nil
 }
+
+// versionDirective matches %YAML 1.2 at the top of a file. The parser accepts only 1.1 there. The two
+// versions differ in how they type scalars, which this package does itself.
+var versionDirective = regexp.MustCompile(`\A((?:[ \t]*(?:(?:#|%TAG)[^\r\n]*)?[\r\n])*%YAML[ \t]+)1\.2\b`)
 
 var jsonEscape = regexp.MustCompile(`(?i)\\\\|\\/|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
 
@@ -95,7 +106,7 @@ func ParseValue(source, path, text string) (*Node, error) {
 		return n, nil
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	if err := yaml.Unmarshal(withoutJSONEscapes([]byte(text)), &document); err != nil {
 		return nil, n.Errorf("%s", yamlPrefix.ReplaceAllString(err.Error(), ""))
 	}
 	return n, (&expander{budget: maxExpanded}).fill(n, document.Content[0], 0)
@@ -108,6 +119,14 @@ func syntaxError(name string, text []byte, err error) error {
 	e := &Error{Source: name, Message: yamlPrefix.ReplaceAllString(err.Error(), "")}
 	if match := yamlPrefix.FindStringSubmatch(err.Error()); match != nil {
 		e.Line, _ = strconv.Atoi(match[1])
+	}
+	if strings.Contains(e.Message, "escape") || strings.Contains(e.Message, "hexdecimal") { // the parser's spelling
+		e.Line, e.Message = max(e.Line, 1), e.Message+"; a backslash in double quotes starts an escape, so double it or remove it"
+		return e
+	}
+	if strings.Contains(e.Message, "incompatible YAML") {
+		e.Line, e.Message = max(e.Line, 1), "the %YAML line must name version 1.1 or 1.2; correct it or remove it"
+		return e
 	}
 	if strings.Contains(e.Message, "UTF-") || strings.Contains(e.Message, "Unicode") || strings.Contains(e.Message, "control characters") {
 		e.Message += "; save the file as UTF-8 text"

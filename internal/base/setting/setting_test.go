@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/brood/brood/internal/base/setting"
 )
@@ -74,10 +75,12 @@ func TestDecode(t *testing.T) {
 		},
 	}
 	for name, text := range map[string]string{
-		"plain":   full,
-		"Windows": "\ufeff" + strings.ReplaceAll(full, "\n", "\r\n"),
-		"fenced":  "---\n" + full + "---\n",
-		"encoded": string(setting.Encode(want).YAML()),
+		"plain":                   full,
+		"Windows":                 "\ufeff" + strings.ReplaceAll(full, "\n", "\r\n"),
+		"fenced":                  "---\n" + full + "---\n",
+		"version":                 "%YAML 1.2\n---\n" + full + "...\n",
+		"version below a comment": "\ufeff# a note\r\n\r\n%YAML 1.2 # another\r\n---\r\n" + full,
+		"encoded":                 string(setting.Encode(want).YAML()),
 	} {
 		got := defaults()
 		if err := setting.Decode("f", []byte(text), &got); err != nil {
@@ -128,6 +131,10 @@ func TestErrorsNameLineKeyAndFix(t *testing.T) {
 		"seed: 1\ndoor: {}":                      "line 2: door.from: is missing",
 		"walls: [{}, {}, {}, {}]":                "must have at most 3 entries",
 		"seed: 1\n---\nseed: 2":                  "line 2: a second document",
+		"%YAML 2.0\n---\nseed: 1":                "line 1: the %YAML line must name version 1.1 or 1.2",
+		"%YAML 1.2\n---\nseed: x":                "line 3: seed: must be a whole number",
+		"seed: 1\naddress: \"C:\\worlds\"":       "line 2: found unknown escape character; a backslash in double quotes",
+		`address: "C:\Users"`:                    "a backslash in double quotes",
 		"seed: \xe9\n":                           "save the file as UTF-8",
 		"walls: &a [*a]":                         "nested more than",
 		"parameters: {n: 9007199254740993}":      "put it in quotes",
@@ -164,11 +171,27 @@ func TestCheck(t *testing.T) {
 }
 
 func TestJSONEscapes(t *testing.T) {
-	n, err := setting.Parse("f", []byte(`{"a": "\ud83d\uDE00 \\ud83d\\ude00 \u00e9\/"}`))
-	if err != nil {
-		t.Fatal(err)
+	const text, want = `{"a": "\ud83d\uDE00 \\ud83d\\ude00 \u00e9\/"}`, `😀 \ud83d\ude00 é/`
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	for _, saved := range []string{text, "\ufeff" + text, utf16} {
+		if n, err := setting.Parse("f", []byte(saved)); err != nil || n.Get("a").Text != want {
+			t.Errorf("%q: got %v and %v, want %s", saved, n, err, want)
+		}
 	}
-	if got, want := n.Get("a").Text, `😀 \ud83d\ude00 é/`; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	if n, err := setting.ParseValue("--set", "key", text); err != nil || n.Get("a").Text != want {
+		t.Errorf("in a flag: got %v and %v, want %s", n, err, want)
+	}
+}
+
+func TestSuggestionsAreNotFarFetched(t *testing.T) {
+	keys := []string{"direction", "generations", "genome", "mutation", "population", "record", "repeats", "seed", "task", "elites", "input"}
+	for word, want := range map[string]string{
+		"mutaiton": "mutation", "Generation": "generations", "popualtoin": "population", "atsk": "task", "seeds": "seed",
+		"elitism": "elites", "pop": "population", "mutation_rate": "mutation",
+		"selection": "", "duration_s": "", "reward": "", "mask": "", "gen": "", "seedling": "", "recorder_port": "", "output": "", "": "",
+	} {
+		if got, ok := setting.Nearest(word, keys); got != want || ok != (want != "") {
+			t.Errorf("%q: got %q, want %q", word, got, want)
+		}
 	}
 }
