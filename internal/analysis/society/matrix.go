@@ -126,5 +126,5 @@ func (t *table) hasRowNames() bool {
 	if t.header == nil {
 		return t.countsRows(0)
 	}
-	return nameHeadings.MatchString(t.header[0].Text) || t.header[1].Text == t.rows[0][0].Text
+	return t.isNumericLabel(0) || t.header[1].Text == t.rows[0][0].Text
 }

@@ -76,7 +76,7 @@ func newPolicyTable(s *sheet.Sheet) (*policyTable, error) {
 	for column := range t.width {
 		switch {
 		case slices.Contains([]int{t.robot, t.state, t.share, t.action}, column):
-		case t.action >= 0 || t.isIndex(column) || t.isLabel(column):
+		case t.action >= 0 || t.isIndex(column) || t.isLabel(column) || t.isNumericLabel(column):
 			t.ignore(column)
 		default:
 			t.outputs = append(t.outputs, column)
@@ -87,16 +87,12 @@ func newPolicyTable(s *sheet.Sheet) (*policyTable, error) {
 	}
 	// Shares under any other name would pass for an output.
 	if len(t.outputs) > 1 && t.share < 0 {
-		t.notes = append(t.notes, fmt.Sprintf("all %d columns of numbers form the output, and the states have equal shares", len(t.outputs)))
+		t.notes = append(t.notes, fmt.Sprintf("all %d columns of numbers form the output (%s), and the states have equal shares",
+			len(t.outputs), t.describe(t.outputs...)))
+	} else {
+		t.noteDoubts(t.outputs, true)
 	}
 	return t, t.checkWidths()
-}
-
-func (t *policyTable) hasFractions(column int) bool {
-	return !t.every(column, func(cell sheet.Cell) bool {
-		number, err := t.Number(cell)
-		return err != nil || number == float64(int64(number))
-	})
 }
 
 // byRobotAndState returns the robots' names, and each robot's rows in the order of the states' names.

@@ -58,6 +58,9 @@ func TestMatrix(t *testing.T) {
 		",Unnamed: 0,a,b,c|0,a,0,1,2|1,b,1,0,1|2,c,2,1,0":  "[a b c]" + line,
 		",name,a,b,c|1,a,0,1,2|2,b,1,0,1|3,c,2,1,0":        "[a b c]" + line,
 		",,,|,,a,b,c|,a,0,1,2|,b,1,0,1|,c,2,1,0":           "[a b c]" + line,
+		"# p q r|0 1 2|1 0 1|2 1 0":                        "[p q r]" + line, // NumPy, with a header
+		"# how far apart they are|0 1 2|1 0 1|2 1 0":       "[0 1 2]" + line,
+		"# id p q r|7 0 1 2|8 1 0 1|9 2 1 0":               "[p q r]" + line,
 		"a,2,3|0,1,2|1,0,1|2,1,0":                          "[a 2 3]" + line,
 		"1.1e-16,0.5|0.5,-2.2e-16":                         "[[0 0.5] [0.5 0]]", // 1 − cosine
 		"0":                                                "[0] [[0]]",
@@ -96,7 +99,15 @@ func TestVectors(t *testing.T) {
 		"...1,x|1,1|2,4.5":                 "[1 2]" + apart + "[]",
 		"robot_id,x|1,1|2,4.5":             "[1 2]" + apart + "[]",
 		"x,y|1,5 m|4.5,6 m":                apart + `[column 2 is read as names, since "5 m" is not a number]`,
-		"no,x|1,5|2,5|3,5":                 "[column 1 counts the rows",
+		"no,x|1,5|2,5|3,5":                 `[[0 0 0] [0 0 0] [0 0 0]] [column "no" is not used]`,
+		"name,seed,x|a,11,1|b,97,4.5":      "[a b]" + apart + `[column "seed" is not used]`,
+		"Robot No.,x|11,1|97,4.5":          "[11 97]" + apart + "[]",
+		"run,x|0.5,1|1,4":                  apart,
+		"# robot x y|7 1 2|30 0.5 -1":      "[7 30]" + apart + "[]",
+		"# id,x|7.000000000000000000e+00,1|3.000000000000000000e+01,4.5": "[7 30]" + apart + "[]",
+		"7,0.5|30,0.25":                    "[columns 1, 2 are used as data: if column 1 only labels the rows",
+		"name,x,k|a,4,1|b,2,2|c,9,3":       `[columns "x", "k" are used as data: if column "k" only`,
+		"name,batch,x|a,1,0.5|b,1,2|c,2,1": `[columns "batch", "x" are used as data: if column "batch" only`,
 		"x|1|4.5":                          "[0 1]" + apart + "[]",
 		"0|3.5":                            apart + "[line 1 is read as a robot",
 
@@ -122,6 +133,9 @@ func TestPolicies(t *testing.T) {
 		"robot,state,m,g,b|g,no,0,1,0|g,yes,0,0,1|f,no,0,1,0|f,yes,1,0,0":                    goalieAndForward + "[all 3 columns of numbers form the output",
 		"robot,state,m,b,shares|g,0,0,0,1|g,1,0,1,3|f,0,0,0,1|f,1,1,0,3":                     `[[0 1.5] [1.5 0]] [column "shares" is read as`,
 		"robot,state,action|g,0,1|g,1,2|f,0,1|f,1,0":                                         goalieAndForward + "[the numbers in column",
+		"robot,state,trial,push|g,0,1,0.25|f,0,9,1.25":                                       goalieAndForward + `[column "trial" is not used]`,
+		"# robot state action|g 0 0.25|f 0 1.25":                                             goalieAndForward + "[]",
+		"# robot state action|g near kick|f near wait":                                       "[g f] [[0 2] [2 0]] []",
 		"robot,state,action|g,0,0.25|f,0,1.25":                                               goalieAndForward + "[]",
 		"robot,state,action,share|g,0,gbb,0|g,1,mtbf,9|f,0,gbb,50%|f,1,mtb,50%":              "[[0 1.5] [1.5 0]]",
 
@@ -135,5 +149,22 @@ func TestPolicies(t *testing.T) {
 		"robot,state,action,share|g,0,a,-1":       "line 2, column 4: a share cannot be negative",
 		"robot,state,action,share|g,0,a,0":        `all shares of robot "g" are 0`,
 		"robot,state,action,share|g,0,a,1|f,0,a,": "line 3, column 4: the cell is empty",
+	})
+}
+
+func FuzzSociety(f *testing.F) {
+	for _, text := range []string{",a,b|a,0,1|b,1,0", "# id x|1 0.5|2 3", "robot,state,action,share|g,0,a,1|f,0,b,2", "Title||x;y|0,5;1"} {
+		f.Add(strings.ReplaceAll(text, "|", "\n"))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := sheet.Parse("f.csv", []byte(text))
+		if err != nil {
+			return
+		}
+		for _, read := range []reader{Matrix, Policies, vectors(HeaderIfWords), vectors(HeaderPresent), vectors(HeaderAbsent)} {
+			if society, err := read(s); err == nil && len(society.Names) != len(society.Matrix()) {
+				t.Errorf("%d robots have the names %q", len(society.Matrix()), society.Names)
+			}
+		}
 	})
 }

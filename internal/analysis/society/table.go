@@ -57,10 +57,17 @@ func (t *table) every(column int, test func(sheet.Cell) bool) bool {
 	return all(t.rows, func(row sheet.Row) bool { return test(row.At(column)) })
 }
 
+// wholeAsFloat matches how NumPy and pandas write whole numbers in an array of floats: 1.01e+02 and 101.0.
+var wholeAsFloat = regexp.MustCompile(`^(\d\.\d+e\+\d\d|\d+\.0)$`)
+
+// texts returns a column's cells as names.
 func (t *table) texts(column int) []string {
 	texts := make([]string, len(t.rows))
 	for i, row := range t.rows {
 		texts[i] = row.At(column).Text
+		if x, _ := strconv.ParseFloat(texts[i], 64); wholeAsFloat.MatchString(texts[i]) && x < 1e15 {
+			texts[i] = strconv.FormatFloat(x, 'f', -1, 64)
+		}
 	}
 	return texts
 }
@@ -96,12 +103,8 @@ func (t *table) countsRows(column int) bool {
 
 // ignore notes that a column is not used, unless it is a mere row count or gap.
 func (t *table) ignore(column int) {
-	switch {
-	case t.isIndex(column):
-	case t.header != nil && t.header.At(column).Text != "":
-		t.notes = append(t.notes, fmt.Sprintf("column %q is not used", t.header[column].Text))
-	case !t.every(column, isEmpty):
-		t.notes = append(t.notes, fmt.Sprintf("column %d is not used", column+1))
+	if headed := t.header != nil && t.header.At(column).Text != ""; !t.isIndex(column) && (headed || !t.every(column, isEmpty)) {
+		t.notes = append(t.notes, fmt.Sprintf("column %s is not used", t.describe(column)))
 	}
 }
 

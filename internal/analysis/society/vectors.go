@@ -19,9 +19,6 @@ const (
 	HeaderAbsent
 )
 
-// nameHeadings mark the column of robots' names, even where those are numbers.
-var nameHeadings = regexp.MustCompile(`(?i)^(robot|name|id|individual|agent|label|.*[ ._-](id|name)|(robot|agent)id)$`)
-
 // measurement matches a number with its unit, such as "5 m".
 var measurement = regexp.MustCompile(`^[-+]?[.,]?\d`)
 
@@ -92,7 +89,7 @@ func isVectorsHeader(first sheet.Row, rest []sheet.Row) bool {
 
 // namesAndNumbers returns the robots' names and the columns that describe them.
 func (t *table) namesAndNumbers() (names []string, columns []int) {
-	var headed, labels, indexes []int
+	var headed, labels, indexes, numericLabels []int
 	for column := range t.width {
 		switch {
 		case t.header != nil && nameHeadings.MatchString(t.header.At(column).Text):
@@ -101,25 +98,28 @@ func (t *table) namesAndNumbers() (names []string, columns []int) {
 			indexes = append(indexes, column)
 		case t.isLabel(column):
 			labels = append(labels, column)
+		case t.isNumericLabel(column):
+			numericLabels = append(numericLabels, column)
 		default:
 			columns = append(columns, column)
 		}
 	}
 	for _, column := range slices.Concat(headed, labels, indexes) {
-		if names == nil && !slices.Contains(t.texts(column), "") {
-			names = t.texts(column)
-			if slices.Contains(labels, column) && all(names, measurement.MatchString) {
-				t.notes = append(t.notes, fmt.Sprintf("column %d is read as names, since %q is not a number", column+1, names[0]))
-			}
-		} else {
+		if names != nil || slices.Contains(t.texts(column), "") {
 			t.ignore(column)
+			continue
+		}
+		names = t.texts(column)
+		if slices.Contains(labels, column) && all(names, measurement.MatchString) {
+			t.notes = append(t.notes, fmt.Sprintf("column %d is read as names, since %q is not a number", column+1, names[0]))
 		}
 	}
+	for _, column := range numericLabels {
+		t.ignore(column)
+	}
+	t.noteDoubts(columns, names != nil)
 	if names == nil {
 		names = Numbered(len(t.rows))
-	}
-	if len(columns) > 1 && len(t.rows) > 2 && t.countsRows(columns[0]) {
-		t.notes = append(t.notes, fmt.Sprintf("column %d counts the rows, and is part of the vectors: if it should not be, head it id", columns[0]+1))
 	}
 	return names, columns
 }

@@ -39,8 +39,8 @@ func (r Row) Index(names ...string) int {
 	})
 }
 
-// A Sheet is a file's rows, without blank lines, code fences and the empty cells at rows' ends.
-// It has at least one.
+// A Sheet is a file's rows, without blank lines, comments, code fences and the empty cells at rows' ends.
+// It has at least one. A comment that names the columns is its first row.
 type Sheet struct {
 	Rows         []Row
 	name         string
@@ -58,6 +58,7 @@ func Parse(name string, data []byte) (*Sheet, error) {
 	if hint, _, _ := strings.Cut(text, "\n"); len(hint) == len("sep=;") && strings.HasPrefix(hint, "sep=") {
 		text = text[len(hint):]
 	}
+	text, comments := cutComments(text)
 	separator := findSeparator(text)
 	rows, err := split(text, separator, -1)
 	if err != nil {
@@ -66,7 +67,11 @@ func Parse(name string, data []byte) (*Sheet, error) {
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("%s is empty", name)
 	}
-	return &Sheet{Rows: rows, name: name, decimalComma: usesDecimalComma(rows, separator)}, nil
+	s := &Sheet{Rows: rows, name: name, decimalComma: usesDecimalComma(rows, separator)}
+	if header := headerIn(comments, rows); header != nil {
+		s.Rows = slices.Insert(rows, 0, header)
+	}
+	return s, nil
 }
 
 // findSeparator returns the separator that splits most of the first rows. Commas lose a tie, as
