@@ -3,9 +3,9 @@ package external
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -50,6 +50,7 @@ const (
 type child struct {
 	lines *bufio.Scanner // of standard output
 	kill  context.CancelFunc
+	pid   int // of the shell that runs the command
 
 	stdin, stdout pipe
 	writeFailed   bool // the last request could not be written
@@ -75,12 +76,13 @@ func (p *pipe) close() {
 }
 
 // startChild runs command in a shell, and passes each line of its standard error to report.
-func startChild(command string, report func(line string)) (*child, error) {
+// It cuts lines of output at maxLine bytes.
+func startChild(command string, maxLine int, report func(line string)) (*child, error) {
 	ctx, kill := context.WithCancel(context.Background())
 	c := &child{kill: kill}
 	var stderr pipe
 	var cmd *exec.Cmd
-	err := errors.Join(c.stdin.open(), c.stdout.open(), stderr.open())
+	err := cmp.Or(c.stdin.open(), c.stdout.open(), stderr.open())
 	if err == nil {
 		cmd, err = c.start(ctx, command, stderr.w)
 	}
@@ -93,7 +95,7 @@ func startChild(command string, report func(line string)) (*child, error) {
 	}
 	c.stdout.w.Close()
 	stderr.w.Close()
-	c.lines = scanLines(c.stdout.r, maxOutputLine)
+	c.pid, c.lines = cmd.Process.Pid, scanLines(c.stdout.r, maxLine)
 	c.running.Go(func() { c.reap(cmd, stderr.r) })
 	c.running.Go(func() { c.collect(stderr.r, report) })
 	return c, nil

@@ -136,3 +136,12 @@ func TestNothingOutlivesAKilledWorker(t *testing.T) {
 	_ = worker.Wait()
 	awaitAllGone()
 }
+
+func TestAWorkerOutOfFileDescriptorsSaysSo(t *testing.T) {
+	t.Parallel()
+	for _, limit := range []string{"10", "12", "14"} {
+		const script = `ulimit -n "$1" && exec "$0" worker true`
+		output, _ := exec.CommandContext(t.Context(), shell, "-c", script, os.Args[0], limit).CombinedOutput()
+		wantAll(t, string(output), "the worker has run out of file descriptors", "lower --threads")
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,6 +17,9 @@ import (
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
+
+// An evaluator that has not flushed is recognised by its main thread, so the tests' evaluators read on theirs.
+func init() { runtime.LockOSThread() }
 
 // TestMain lets this binary play an evaluator, `BINARY evaluator BEHAVIOUR`, or a worker, `BINARY worker COMMAND`.
 func TestMain(m *testing.M) {
@@ -114,7 +118,10 @@ var behaviours = map[string]func(query){
 	"infinite":     sometimes(func(q query) { q.say(`"fitness": -Infinity`) }),
 	"no-fitness":   sometimes(func(q query) { q.say(`"score": 1`) }),
 	"text-fitness": sometimes(func(q query) { q.say(`"fitness": "high"`) }),
-	"text-metric":  sometimes(func(q query) { q.say(`"fitness": 1, "metrics": {"gait": "trot"}`) }),
+	"text-metric":  func(q query) { q.say(`"fitness": 1, "metrics": {"gait": "trot", "falls": 2, "feet": [1], "at": {}}`) },
+	"long-answer":  sometimes(func(q query) { q.say(`"fitness": 1, "trace": "%s"`, strings.Repeat("x", 1<<20)) }),
+	"late-fitness": sometimes(func(q query) { q.say(`"trace": "%s", "fitness": 1`, strings.Repeat("x", 1<<20)) }),
+	"long-print":   func(q query) { fmt.Print(strings.Repeat(".", 3<<19)); q.saySum() },
 	"edited":       func(q query) { q.say(`"fitness": 1, "version": "v%d"`, q.ID) },
 	"version-once": func(q query) {
 		if q.ID == 1 {

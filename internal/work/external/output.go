@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -69,9 +70,25 @@ func (t tail) String() string {
 type throttle struct {
 	log *slog.Logger
 
-	mu    sync.Mutex
-	since time.Time
-	lines int
+	mu      sync.Mutex
+	since   time.Time
+	lines   int
+	skipped []string // the metrics that warnSkipped has named
+}
+
+// warnSkipped names the metrics that are not numbers, each once, however many threads and answers have them.
+func (t *throttle) warnSkipped(metrics []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	known := len(t.skipped)
+	for _, name := range slices.Sorted(slices.Values(metrics)) {
+		if name = excerpt([]byte(name)); len(t.skipped) < maxMetrics && !slices.Contains(t.skipped, name) {
+			t.skipped = append(t.skipped, name)
+		}
+	}
+	if len(t.skipped) > known {
+		t.log.Warn("evaluator gave metrics that are not numbers, so they are not recorded", "metrics", strings.Join(t.skipped[known:], ", "))
+	}
 }
 
 func (t *throttle) print(message, text string) {

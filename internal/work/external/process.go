@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"sync"
@@ -33,13 +34,17 @@ type Command struct {
 	output    throttle
 
 	hintAfter, startLimit time.Duration
+	maxLine               int         // of output, in bytes
 	everAnswered          atomic.Bool // one of its processes has answered
 	hinted                atomic.Bool
 }
 
 // NewCommand prepares a shell command, and starts nothing yet. The end of ctx interrupts all its evaluations.
 func NewCommand(ctx context.Context, name, line string, log *slog.Logger) *Command {
-	return &Command{workerCtx: ctx, line: line, output: throttle{log: log.With("evaluator", name)}, hintAfter: hintAfter, startLimit: startLimit}
+	return &Command{
+		workerCtx: ctx, line: line, output: throttle{log: log.With("evaluator", name)},
+		hintAfter: hintAfter, startLimit: startLimit, maxLine: maxOutputLine,
+	}
 }
 
 // Evaluator returns an evaluator for one thread. Its process starts with the first request, and lives until Close.
@@ -95,22 +100,28 @@ func (p *process) ask(ctx context.Context, t *Task, genome []byte, seed uint32) 
 func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 	if p.child == nil {
 		var err error
-		p.child, err = startChild(p.line, func(line string) { p.output.print("evaluator wrote to standard error", line) })
+		p.child, err = startChild(p.line, p.maxLine, func(line string) { p.output.print("evaluator wrote to standard error", line) })
 		if err != nil {
-			return Answer{}, fmt.Errorf("could not be started: %w", err)
+			return Answer{}, startError(err)
 		}
 	}
 	p.stray.Store(nil)
 	p.child.send(p.request)
 	stopTimers := p.watch(ctx, t)
-	r, line, found := p.await()
-	timedOut := stopTimers()
-	if !found {
-		return Answer{}, p.explainEnd(ctx, t, timedOut)
+	r, line, err := p.await()
+	timedOut, hint := stopTimers()
+	if errors.Is(err, io.EOF) {
+		return Answer{}, p.explainEnd(ctx, t, timedOut, hint)
+	} else if err != nil {
+		p.stop(0)
+		return Answer{}, err
 	}
 	p.answered = true
 	p.everAnswered.Store(true)
-	answer, err := r.answer(line)
+	answer, skipped, err := r.answer(line)
+	if len(skipped) > 0 {
+		p.output.warnSkipped(skipped)
+	}
 	if answer.Version == "" {
 		answer.Version = p.version
 	}
@@ -124,8 +135,21 @@ func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 	return answer, err
 }
 
-// watch starts the timers of one request, and returns a function that stops them.
-func (p *process) watch(ctx context.Context, t *Task) (stopTimers func() (timedOut bool)) {
+// startError words the failure to start a child. A lack of descriptors or processes is the worker's, not the evaluator's.
+func startError(err error) error {
+	switch {
+	case errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE):
+		return fmt.Errorf("could not be started, because the worker has run out of file descriptors (%w); "+
+			"each thread needs about 10, so lower --threads, or raise `ulimit -n` (LimitNOFILE under systemd)", err)
+	case errors.Is(err, syscall.EAGAIN):
+		return fmt.Errorf("could not be started, because the worker may start no more processes (%w); lower --threads, or raise `ulimit -u`", err)
+	}
+	return fmt.Errorf("could not be started: %w", err)
+}
+
+// watch starts the timers of one request, and returns a function that stops them. After a time-out
+// that function also returns the likely cause, if there is one.
+func (p *process) watch(ctx context.Context, t *Task) (stopTimers func() (timedOut bool, hint string)) {
 	c, id := p.child, p.id
 	done := make(chan struct{})
 	unwatch := context.AfterFunc(ctx, func() {
@@ -137,45 +161,72 @@ func (p *process) watch(ctx context.Context, t *Task) (stopTimers func() (timedO
 		}
 		c.kill()
 	})
-	hint := time.AfterFunc(p.hintAfter, func() { p.logHint(id) })
+	hint := time.AfterFunc(p.hintAfter, func() { p.logHint(c, id, done) })
+	lastHint := make(chan string, 1)
+	expire := func() {
+		lastHint <- p.hint(c, id) // while the evaluator can still be inspected
+		c.kill()
+	}
 	var timeout *time.Timer
 	var starting sync.WaitGroup
 	if p.answered {
-		timeout = time.AfterFunc(t.Timeout, c.kill)
+		timeout = time.AfterFunc(t.Timeout, expire)
 	} else {
 		// Start-up does not count against the timeout, which runs from when the first request is read.
-		timeout = time.AfterFunc(max(t.Timeout, p.startLimit), c.kill)
+		timeout = time.AfterFunc(max(t.Timeout, p.startLimit), expire)
 		starting.Go(func() {
 			if c.awaitRead(done) && timeout.Stop() {
 				timeout.Reset(t.Timeout)
 			}
 		})
 	}
-	return func() bool {
+	return func() (bool, string) {
 		close(done)
 		unwatch()
 		hint.Stop()
 		starting.Wait()
-		return !timeout.Stop()
-	}
-}
-
-func (p *process) logHint(id uint64) {
-	if hint := p.hint(id); hint != "" && !p.hinted.Swap(true) {
-		p.output.log.Warn("evaluator has not answered yet", "waited", p.hintAfter, "hint", hint)
-	}
-}
-
-// await reads lines until the answer, or the end of the output, and logs the others.
-func (p *process) await() (r reply, line []byte, found bool) {
-	for !found && p.child.lines.Scan() {
-		line = p.child.lines.Bytes()
-		var stray []byte
-		if r, stray, found = findReply(line, p.id); len(stray) > 0 {
-			p.logStray(excerpt(stray))
+		if timeout.Stop() {
+			return false, ""
 		}
+		return true, <-lastHint
 	}
-	return r, line, found
+}
+
+// logHint logs the first hint of the command. It keeps looking until done is closed, since a slow
+// evaluator may also forget to flush.
+func (p *process) logHint(c *child, id uint64, done <-chan struct{}) {
+	for waited := p.hintAfter; !p.hinted.Load(); waited += p.hintAfter {
+		hint := p.hint(c, id)
+		select {
+		case <-done:
+			return
+		default:
+		}
+		if hint != "" && !p.hinted.Swap(true) {
+			p.output.log.Warn("evaluator has not answered yet", "waited", waited, "hint", hint)
+		}
+		time.Sleep(p.hintAfter)
+	}
+}
+
+// await reads lines until the answer, and logs the others. The error is io.EOF at the end of the output.
+func (p *process) await() (r reply, line []byte, err error) {
+	for cut := false; p.child.lines.Scan(); {
+		line = p.child.lines.Bytes()
+		// A line past the limit comes in full pieces and a remainder. A full piece holds no whole answer.
+		stray, found, full := line, false, len(line) >= p.maxLine
+		if !full {
+			r, stray, found = findReply(line, p.id)
+		}
+		if !found && (full || cut) && bytes.Contains(line, []byte(`"fitness"`)) {
+			return r, nil, fmt.Errorf("gave an answer longer than the limit of %d MiB; write large results to files", p.maxLine>>20)
+		}
+		if p.logStray(excerpt(stray)); found {
+			return r, line, nil
+		}
+		cut = full
+	}
+	return r, nil, io.EOF
 }
 
 func (p *process) logStray(text string) {
@@ -186,7 +237,7 @@ func (p *process) logStray(text string) {
 }
 
 // hint guesses why request id has no answer. Once the command has answered, silence alone may be a long evaluation.
-func (p *process) hint(id uint64) string {
+func (p *process) hint(c *child, id uint64) string {
 	var stray string
 	if last := p.stray.Load(); last != nil {
 		stray = *last
@@ -197,11 +248,17 @@ func (p *process) hint(id uint64) string {
 	if _, bare := number([]byte(stray)); bare {
 		return fmt.Sprintf(`an answer reads {"id": %d, "fitness": %s}, and not the number alone; and %s`, id, stray, flushHint)
 	}
-	return flushHint
+	switch c.activity() {
+	case awaitingInput:
+		return flushHint
+	case unknown:
+		return "it may only be slow; if not, " + flushHint
+	}
+	return ""
 }
 
 // explainEnd says why the output ended with no answer.
-func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error {
+func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool, hint string) error {
 	c, worked := p.child, p.answered
 	unread := p.stop(gracePeriod)
 	signal := fatalSignal(c.state)
@@ -217,10 +274,10 @@ func (p *process) explainEnd(ctx context.Context, t *Task, timedOut bool) error 
 	case timedOut && unread && !worked:
 		return fmt.Errorf("timed out: it read no request within %v of its start; if it needs longer, raise the timeout%v",
 			max(t.Timeout, p.startLimit), c.stderr)
-	case timedOut && p.hint(p.id) == "":
+	case timedOut && hint == "":
 		return t.timedOut(c.stderr.String())
 	case timedOut:
-		return t.timedOut("; " + p.hint(p.id) + c.stderr.String())
+		return t.timedOut("; " + hint + c.stderr.String())
 	case unread && worked:
 		return errEndedWhileIdle
 	case unread:

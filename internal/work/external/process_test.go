@@ -2,6 +2,7 @@ package external
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"syscall"
 	"testing"
@@ -99,7 +100,6 @@ func TestMisbehaviourIsNamed(t *testing.T) {
 		"infinite":     {`no finite number as "fitness"`, "-Infinity"},
 		"no-fitness":   {`no finite number as "fitness"`, `"score": 1`},
 		"text-fitness": {`no finite number as "fitness"`, `"high"`},
-		"text-metric":  {`gave "trot" for the metric "gait", which should be a number`},
 		"edited":       {`changed its version from "v1" to "v2"`},
 	} {
 		t.Run(behaviour, func(t *testing.T) {
@@ -235,5 +235,43 @@ func TestAVersionHoldsForTheLifeOfItsProcess(t *testing.T) {
 		if _, version, err := score(t, newTask(twoReals), e, 1); version != "7" || err != nil {
 			t.Errorf("got version %q and %v, want 7", version, err)
 		}
+	}
+}
+
+func TestASlowEvaluatorGetsNoHintAboutFlushing(t *testing.T) {
+	if !listsChildren() {
+		t.Skip("only Linux says what a process waits for")
+	}
+	t.Parallel()
+	e, log := start(t, "read -r request; sleep 3600")
+	e.hintAfter = 50 * time.Millisecond
+	_, _, err := score(t, newTask(twoReals+", timeout: 300ms"), e, 1)
+	if wantAll(t, err, "timed out"); strings.Contains(fmt.Sprint(err, log), "flush") {
+		t.Errorf("got %v, and the log %v", err, log)
+	}
+}
+
+func TestMetricsThatAreNotNumbersGetOneWarning(t *testing.T) {
+	t.Parallel()
+	e, log := start(t, commandFor("text-metric"))
+	scores, _, err := score(t, newTask(twoReals), e, 1, 2)
+	want := &broodv1.Score{Fitness: 1, Metrics: []*broodv1.Metric{{Name: "falls", Value: 2}}}
+	wantScores(t, scores, err, want, want)
+	if wantAll(t, log, "not numbers", `"at, feet, gait"`); strings.Count(log.String(), "\n") != 1 {
+		t.Errorf("the log is %v", log)
+	}
+}
+
+func TestAnAnswerPastTheLimitIsNamed(t *testing.T) {
+	t.Parallel()
+	for _, behaviour := range []string{"long-answer", "late-fitness", "long-print"} {
+		e, _ := start(t, commandFor(behaviour))
+		e.maxLine = 1 << 20
+		task := newTask(twoReals + ", failed_rank_last: true")
+		if _, _, err := score(t, task, e, failingSeed); behaviour != "long-print" {
+			wantAll(t, err, "an answer longer than the limit of 1 MiB")
+		}
+		scores, _, err := score(t, task, e, 1)
+		wantScores(t, scores, err, sum)
 	}
 }

@@ -90,33 +90,34 @@ func isAnswer(text []byte) bool {
 	return r.Fitness != nil
 }
 
-// answer reads the reply that was found in line.
-func (r reply) answer(line []byte) (a Answer, err error) {
+// answer reads the reply that was found in line. It also returns the names of the metrics that are not numbers.
+func (r reply) answer(line []byte) (a Answer, skipped []string, err error) {
 	if r.Version != nil && json.Unmarshal(r.Version, &a.Version) != nil {
 		a.Version = string(r.Version)
 	}
 	var ok bool
 	if a.Fitness, ok = number(r.Fitness); !ok {
-		return a, &failure{error: fmt.Errorf(`answered with no finite number as "fitness": %s`, excerpt(line))}
+		return a, nil, &failure{error: fmt.Errorf(`answered with no finite number as "fitness": %s`, excerpt(line))}
 	}
-	a.Metrics, err = parseMetrics(r.Metrics)
-	return a, err
+	a.Metrics, skipped, err = parseMetrics(r.Metrics)
+	return a, skipped, err
 }
 
 // parseMetrics takes true and false for 1 and 0, and leaves out a metric that has no finite value.
-func parseMetrics(text json.RawMessage) (map[string]float64, error) {
+// skipped names those that hold text, a list or an object.
+func parseMetrics(text json.RawMessage) (metrics map[string]float64, skipped []string, err error) {
 	if text == nil || string(text) == "[]" { // the empty table of Lua, PHP and R
-		return nil, nil
+		return nil, nil, nil
 	}
 	var values map[string]json.RawMessage
 	if json.Unmarshal(text, &values) != nil {
-		return nil, fmt.Errorf(`gave %s as "metrics", which should be names with numbers, as in {"distance": 1.5}`, excerpt(text))
+		return nil, nil, fmt.Errorf(`gave %s as "metrics", which should be names with numbers, as in {"distance": 1.5}`, excerpt(text))
 	}
-	metrics := make(map[string]float64, len(values))
+	metrics = make(map[string]float64, len(values))
 	for name, value := range values {
 		switch value[0] {
 		case '"', '[', '{':
-			return nil, fmt.Errorf("gave %s for the metric %q, which should be a number", excerpt(value), name)
+			skipped = append(skipped, name)
 		case 't':
 			metrics[name] = 1
 		case 'f':
@@ -126,7 +127,7 @@ func parseMetrics(text json.RawMessage) (map[string]float64, error) {
 			metrics[name] = x
 		}
 	}
-	return metrics, nil
+	return metrics, skipped, nil
 }
 
 func number(text []byte) (float64, bool) {
@@ -134,7 +135,7 @@ func number(text []byte) (float64, bool) {
 	return x, err == nil && finite(x)
 }
 
-// flushHint is the likeliest reason for the silence of an evaluator that has never answered.
+// flushHint is for an evaluator that waits for its next request, though no answer to this one has arrived.
 const flushHint = "it must answer each line as it comes, on standard output, and flush that (in Python, print(..., flush=True))"
 
 // malformedHint says what keeps a stray line from being the answer to request id, or "" if it does not look meant as one.

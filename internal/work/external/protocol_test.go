@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +43,7 @@ func TestAnswersAsLanguagesWriteThem(t *testing.T) {
 		`{"id":7,"fitness":1,"metrics":{"a":true,"b":false,"c":2.5}}`:  {Fitness: 1, Metrics: map[string]float64{"a": 1, "b": 0, "c": 2.5}},
 	} {
 		r, _, found := findReply([]byte(line), 7)
-		got, err := r.answer([]byte(line))
+		got, _, err := r.answer([]byte(line))
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); !found || err != nil || diff != "" {
 			t.Errorf("%s: found %v, error %v\n%s", line, found, err, diff)
 		}
@@ -70,7 +72,7 @@ func TestFitnessThatIsNotFinite(t *testing.T) {
 	for _, fitness := range []string{"NaN", "-nan", "inf", "Infinity", "-Infinity", "1e999", "null", "true", "[1]", `"1"`} {
 		line := []byte(`{"id":7,"fitness":` + fitness + "}")
 		r, _, found := findReply(line, 7)
-		_, err := r.answer(line)
+		_, _, err := r.answer(line)
 		if _, failed := errors.AsType[*failure](err); !found || !failed {
 			t.Errorf("%s: found %v, error %v", line, found, err)
 		}
@@ -145,4 +147,20 @@ func TestAnswersPastTheLimitsAreRefused(t *testing.T) {
 func TestTheMeanOfTheLargestFitnessIsFinite(t *testing.T) {
 	scores, _, err := score(t, newTask(twoReals+", repeats: 3"), answering(Answer{Fitness: -math.MaxFloat64}, nil), 1)
 	wantScores(t, scores, err, &broodv1.Score{Fitness: -math.MaxFloat64})
+}
+
+func FuzzAnswer(f *testing.F) {
+	f.Add([]byte(`{"id":7,"fitness":0.5,"metrics":{"a":true,"b":"x","c":[1]},"version":2}`))
+	f.Add([]byte(`step {1}{"id":"7","metrics":{"}":NaN},"fitness":-Infinity} loss nan}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		malformedHint(excerpt(line), 7)
+		r, stray, found := findReply(line, 7)
+		if found == (len(stray) == len(line)) {
+			t.Fatalf("found is %v, with %q left over", found, stray)
+		}
+		answer, _, err := r.answer(line)
+		if err == nil && !finite(answer.Fitness) || slices.ContainsFunc(slices.Collect(maps.Values(answer.Metrics)), func(x float64) bool { return !finite(x) }) {
+			t.Errorf("%+v holds a number that is not finite", answer)
+		}
+	})
 }
