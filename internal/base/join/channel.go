@@ -1,11 +1,13 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"net"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
@@ -17,8 +19,12 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// connectTimeout bounds the look-up, the TCP connection and the handshakes together.
-const connectTimeout = 5 * time.Second
+const (
+	// connectTimeout bounds the TCP connection, and then the TLS handshake.
+	connectTimeout = 5 * time.Second
+	// lookupTimeout is added for a host name. A resolver waits 5 s for each dead name server, and tries up to three.
+	lookupTimeout = 15 * time.Second
+)
 
 // A channel is one gRPC connection made from one join file. Conn replaces it when it fails, so gRPC's back-off never applies.
 type channel struct {
@@ -26,6 +32,7 @@ type channel struct {
 	file joinFile
 
 	dialError atomic.Pointer[error] // kept here because gRPC passes a dial's error on only as text
+	socket    atomic.Pointer[net.Conn]
 	wrongPin  atomic.Bool
 	refused   atomic.Bool // the coordinator turned down the secret
 }
@@ -35,6 +42,7 @@ func dial(file joinFile) (*channel, error) {
 	var err error
 	// The passthrough resolver and a dialler of our own keep out gRPC's TXT look-ups and HTTPS_PROXY.
 	ch.ClientConn, err = grpc.NewClient("passthrough:///"+serverName,
+		grpc.WithAuthority(cmp.Or(file.hostName(), serverName)), // An ingress routes by this name.
 		grpc.WithContextDialer(ch.dialTCP),
 		grpc.WithDisableServiceConfig(),
 		grpc.WithTransportCredentials(credentials.NewTLS(&tls.Config{
@@ -43,7 +51,7 @@ func dial(file joinFile) (*channel, error) {
 			VerifyConnection:   ch.checkPin,
 		})),
 		grpc.WithPerRPCCredentials(token(file.Secret)),
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: connectTimeout}),
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: lookupTimeout + 2*connectTimeout}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingTimeout, PermitWithoutStream: true}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxMessage), grpc.MaxCallSendMsgSize(MaxMessage)),
 	)
@@ -55,11 +63,20 @@ func dial(file joinFile) (*channel, error) {
 }
 
 func (ch *channel) dialTCP(ctx context.Context, _ string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", ch.file.Address)
+	dialer := net.Dialer{Timeout: connectTimeout}
+	if ch.file.hostName() != "" {
+		dialer.Timeout += lookupTimeout
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", ch.file.Address)
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		ch.dialError.Store(&op.Err)
 	}
-	return conn, err
+	if err != nil {
+		return nil, err
+	}
+	// A frozen coordinator accepts the connection and then stays silent. checkPin lifts the deadline.
+	ch.socket.Store(&conn)
+	return conn, conn.SetDeadline(time.Now().Add(connectTimeout))
 }
 
 func (ch *channel) checkPin(state tls.ConnectionState) error {
@@ -67,7 +84,7 @@ func (ch *channel) checkPin(state tls.ConnectionState) error {
 		ch.wrongPin.Store(true)
 		return errors.New("wrong certificate")
 	}
-	return nil
+	return (*ch.socket.Load()).SetDeadline(time.Time{})
 }
 
 // usable reports whether the channel is up, or on its way there.
@@ -85,6 +102,9 @@ func (ch *channel) failure(path string) error {
 			address, path)
 	}
 	if err := ch.dialError.Load(); err != nil {
+		if errors.Is(*err, syscall.EMFILE) {
+			return errNoDescriptors
+		}
 		return status.Errorf(codes.Unavailable, "no coordinator answers at %s (%v)%s", address, *err, ch.file.hint())
 	}
 	return status.Errorf(codes.Unavailable, "no coordinator answers at %s: what listens there is frozen, or is not a coordinator's gRPC port", address)

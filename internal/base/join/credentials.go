@@ -33,7 +33,8 @@ const (
 	CertificateFile = "coordinator.crt"
 )
 
-// serverName is the one name in the certificate, wherever the coordinator runs.
+// serverName is the one name in the certificate, wherever the coordinator runs. A client that dials
+// an IP address sends it as the TLS server name.
 const serverName = "brood"
 
 // formatVersion is that of join files and of the credentials file.

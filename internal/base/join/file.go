@@ -7,8 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"net/netip"
 	"os"
 	"strings"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,6 +20,9 @@ import (
 
 // maxFileSize is far more than a join file holds. It keeps a large file that is named by mistake out of memory.
 const maxFileSize = 16 << 10
+
+var errNoDescriptors = status.Error(codes.Unavailable,
+	"this process has run out of file descriptors, so it cannot connect: raise `ulimit -n`, or lower a worker's --threads")
 
 // A joinFile is the contents of a join file.
 type joinFile struct {
@@ -33,16 +38,24 @@ type joinFile struct {
 // and never quote the file, which holds a secret.
 func readJoinFile(path, address string) (joinFile, error) {
 	var f joinFile
-	text, err := readText(path)
+	text, err := readStart(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return f, status.Errorf(codes.Unavailable, "there is no join file at %s: a coordinator writes it when it starts", path)
 	case errors.Is(err, fs.ErrPermission):
 		return f, status.Errorf(codes.PermissionDenied, "this user may not read the join file %s", path)
+	case errors.Is(err, syscall.EMFILE):
+		return f, errNoDescriptors
 	case err != nil:
 		return f, readError(path, err)
 	}
-	err = json.Unmarshal(text, &f)
+	return parseJoinFile(path, text, address)
+}
+
+func parseJoinFile(path string, text []byte, address string) (joinFile, error) {
+	var f joinFile
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // What cannot be decoded is no JSON either.
+	err := json.Unmarshal(text, &f)
 	if f.Version > formatVersion {
 		return f, status.Errorf(codes.InvalidArgument,
 			"%s is from a newer brood (version %d, and this one reads %d): install the coordinator's version here", path, f.Version, formatVersion)
@@ -64,13 +77,13 @@ func readJoinFile(path, address string) (joinFile, error) {
 	return f, nil
 }
 
-func readText(path string) ([]byte, error) {
+func readStart(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(transform.NewReader(io.LimitReader(file, maxFileSize), unicode.BOMOverride(transform.Nop)))
+	return io.ReadAll(io.LimitReader(file, maxFileSize))
 }
 
 // readError separates a wrong path from a fault worth retrying, such as a stale handle on a network file system.
@@ -79,6 +92,15 @@ func readError(path string, err error) error {
 		return status.Errorf(codes.InvalidArgument, "%s is a folder: name the %s or %s in it", path, WorkerFile, AdminFile)
 	}
 	return status.Errorf(codes.Unavailable, "cannot read the join file: %v", err)
+}
+
+// hostName returns the host of the address, or "" if that is an IP address.
+func (f joinFile) hostName() string {
+	host, _, _ := net.SplitHostPort(f.Address)
+	if _, err := netip.ParseAddr(host); err == nil {
+		return ""
+	}
+	return host
 }
 
 // hint explains the commonest reason why nothing answers at the address in a copied join file.

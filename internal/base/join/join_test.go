@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -242,4 +244,58 @@ func TestHintsAtALoopbackAddressFromAnotherMachine(t *testing.T) {
 	if hint := (joinFile{Address: "127.0.0.1:7411", Host: "elsewhere"}).hint(); !strings.Contains(hint, "--listen") {
 		t.Errorf("got %q", hint)
 	}
+}
+
+func TestTheTLSServerNameIsTheHostThatIsDialled(t *testing.T) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	for host, want := range map[string]string{"localhost": "localhost", "127.0.0.1": "brood"} {
+		dir, name := t.TempDir(), make(chan string, 1)
+		if err := must(Create(dir)).WriteJoinFiles(dir, host+":"+port); err != nil {
+			t.Fatal(err)
+		}
+		go func() {
+			socket := must(listener.Accept())
+			defer socket.Close()
+			_ = tls.Server(socket, &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+				name <- hello.ServerName
+				return nil, errors.New("no route")
+			}}).Handshake()
+		}()
+		conn := connect(t, filepath.Join(dir, AdminFile), "")
+		expect(t, control(t.Context(), conn), codes.Unavailable, "")
+		if conn.Close(); <-name != want {
+			t.Errorf("dialling %s did not send the name %s", host, want)
+		}
+	}
+}
+
+func TestCredentialsMadeByRootBelongToTheFoldersOwner(t *testing.T) {
+	const service = 61234
+	dir := t.TempDir()
+	if err := os.Chown(dir, service, service); err != nil {
+		t.Skip("needs root")
+	}
+	serve(t, dir)
+	for _, name := range []string{CredentialsFile, WorkerFile, AdminFile, CertificateFile} {
+		if owner := must(os.Stat(filepath.Join(dir, name))).Sys().(*syscall.Stat_t); owner.Uid != service || owner.Gid != service {
+			t.Errorf("%s belongs to %d:%d", name, owner.Uid, owner.Gid)
+		}
+	}
+}
+
+func FuzzJoinFile(f *testing.F) {
+	f.Add([]byte(`{"version": 1, "address": "node1:7411", "host": "node1", "pin": "sha256:00", "secret": "KEEPOUT"}`))
+	f.Add([]byte("\ufeff" + `{"version": 1, "address": "[::1]:1", "pin": "p"}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		file, err := parseJoinFile("f.join", text, "")
+		if err != nil {
+			expect(t, err, codes.InvalidArgument, "")
+			return
+		}
+		if again, err := parseJoinFile("f.join", must(json.Marshal(file)), ""); err != nil || again != file {
+			t.Errorf("%+v was read back as %+v, with %v", file, again, err)
+		}
+	})
 }
