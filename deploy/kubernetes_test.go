@@ -124,6 +124,11 @@ func TestIntegrationKubernetes(t *testing.T) {
 	if succeeds(exec.Command("kubectl", "--warnings-as-errors", "create", "deployment", "careless", "--image=brood", "--dry-run=server")) {
 		t.Fatal("the namespace does not warn of a pod that may run as root")
 	}
+	kubectl(t, "scale", "deployment/worker", "--replicas=50")
+	kubectl(t, "apply", "--kustomize=kubernetes")
+	if replicas := kubectl(t, "get", "deployment/worker", "--output=jsonpath={.spec.replicas}"); replicas != "50" {
+		t.Errorf("applying again scaled 50 workers to %s", replicas)
+	}
 	secrets := t.TempDir()
 	run(t, "brood", "credentials", "--data", secrets, "--advertise", "coordinator")
 	kubectl(t, "create", "secret", "generic", "brood-credentials", "--from-file="+secrets+"/credentials.json")

@@ -12,6 +12,7 @@ import (
 )
 
 // slurmConf describes one node, and a partition whose jobs pre-empt all others. A requeued job waits out cred_expire.
+// A job that asks for no memory gets all of the node's, and so keeps the other jobs waiting.
 const slurmConf = `ClusterName=test
 SlurmctldHost=$HOST(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -28,10 +29,10 @@ TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
-NodeName=$HOST NodeAddr=127.0.0.1 CPUs=4
+NodeName=$HOST NodeAddr=127.0.0.1 CPUs=4 RealMemory=8192
 PartitionName=usual Nodes=ALL Default=YES PriorityTier=1
 PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF
 `
@@ -139,6 +140,8 @@ func TestIntegrationSlurmRequeues(t *testing.T) {
 	t.Setenv("BROOD_AUDIT", "1") // With the portable kernel, this makes quick last for the faults.
 	coordinator := s.submit(nil, "coordinator.sbatch", "quick")
 	workers := s.submit([]string{"--array=1-2", "--cpus-per-task=1"}, "workers.sbatch", "--kernel=portable")
+	s.expect(coordinator, "MinMemoryNode=2G")
+	s.expect(workers+"_1", "MinMemoryNode=2G")
 	done := s.advance(0)
 
 	t.Log("the workers are requeued")

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: worker
 spec:
-  replicas: 2
+  # There is no replicas key, so that `kubectl apply` keeps the number that you or an autoscaler set.
   selector:
     matchLabels:
       app.kubernetes.io/component: worker

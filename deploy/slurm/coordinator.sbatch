@@ -6,6 +6,7 @@
 #SBATCH --dependency=singleton
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=1
+#SBATCH --mem=2G
 #SBATCH --time=4:00:00
 #SBATCH --signal=B:USR1@180
 #SBATCH --requeue

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Runs an array of workers for as long as the coordinator's job lasts. docs/guides/deploy.md has the recipe and the settings.
-# Usage: sbatch [--array=1-N] [--cpus-per-task=N] workers.sbatch [FLAG of brood worker...]
+# Usage: sbatch [--array=1-N] [--cpus-per-task=N] [--mem=SIZE] workers.sbatch [FLAG of brood worker...]
 #
 #SBATCH --job-name=brood-worker
 #SBATCH --array=1-4
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=4
+#SBATCH --mem=2G
 #SBATCH --time=4:00:00
 #SBATCH --signal=B:USR1@60
 #SBATCH --requeue
