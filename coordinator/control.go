@@ -22,23 +22,31 @@ type unimplemented struct {
 }
 
 func (c *control) Pause(ctx context.Context, request *broodv1.PauseRequest) (*broodv1.PauseResponse, error) {
-	return new(broodv1.PauseResponse), c.steer(ctx, request.GetName(), broodv1.State_STATE_PAUSED)
+	return new(broodv1.PauseResponse), c.steer(ctx, request, broodv1.State_STATE_PAUSED)
 }
 
 func (c *control) Resume(ctx context.Context, request *broodv1.ResumeRequest) (*broodv1.ResumeResponse, error) {
-	return new(broodv1.ResumeResponse), c.steer(ctx, request.GetName(), broodv1.State_STATE_RUNNING)
+	return new(broodv1.ResumeResponse), c.steer(ctx, request, broodv1.State_STATE_RUNNING)
 }
 
 func (c *control) Cancel(ctx context.Context, request *broodv1.CancelRequest) (*broodv1.CancelResponse, error) {
-	return new(broodv1.CancelResponse), c.steer(ctx, request.GetName(), broodv1.State_STATE_CANCELLED)
+	return new(broodv1.CancelResponse), c.steer(ctx, request, broodv1.State_STATE_CANCELLED)
 }
 
-func (c *control) steer(ctx context.Context, name string, state broodv1.State) error {
-	_, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) { s.Steer(r, name, state) })
-	return err
+func (c *control) steer(ctx context.Context, request query.ExperimentRequest, state broodv1.State) error {
+	return c.change(ctx, request, func(s *schedule.Scheduler, r schedule.Request) { s.Steer(r, request.GetName(), state) })
 }
 
 func (c *control) Delete(ctx context.Context, request *broodv1.DeleteRequest) (*broodv1.DeleteResponse, error) {
-	_, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) { s.Delete(r, request.GetName()) })
-	return new(broodv1.DeleteResponse), err
+	return new(broodv1.DeleteResponse), c.change(ctx, request, func(s *schedule.Scheduler, r schedule.Request) { s.Delete(r, request.GetName()) })
+}
+
+// change asks the scheduler to change an experiment, unless the request means an earlier one of that name.
+func (c *control) change(ctx context.Context, request query.ExperimentRequest, ask func(*schedule.Scheduler, schedule.Request)) error {
+	_, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) {
+		if s.Confirm(r, request.GetName(), request.GetExperimentId()) {
+			ask(s, r)
+		}
+	})
+	return err
 }

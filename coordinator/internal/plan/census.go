@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -27,8 +28,8 @@ func (k census) gamesPerTeam() int { return (k.points + pointsPerGame - 1) / poi
 // teamsPerStep gives a step enough games for a cluster, and the census enough steps to show progress.
 func (k census) teamsPerStep() int { return max(1, min(99, 10_000/k.gamesPerTeam())) }
 
-func (k census) Resume(replication, rows int, _ []byte) (Replication, error) {
-	return &censusRun{census: k, replication: replication, teams: soccer.Teams(), done: rows}, nil
+func (k census) Resume(replication int, from store.Checkpoint) (Replication, error) {
+	return &censusRun{census: k, replication: replication, teams: soccer.Teams(), done: from.Rows}, nil
 }
 
 func (census) Check(input, output []byte) error {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -22,13 +23,13 @@ type evolution struct {
 	settings   *experiment.Evolution
 }
 
-func (k evolution) Resume(replication, rows int, state []byte) (Replication, error) {
+func (k evolution) Resume(replication int, from store.Checkpoint) (Replication, error) {
 	s := k.settings
 	optimizer, err := evolve.New(s.Optimizer, s.Space(), k.experiment.OptimizerSeed(replication), s.Initial)
-	if err == nil && rows > 0 {
-		err = optimizer.UnmarshalBinary(state)
+	if err == nil && from.Rows > 0 {
+		err = optimizer.UnmarshalBinary(from.State)
 	}
-	return &lineage{evolution: k, replication: replication, generation: rows, optimizer: optimizer}, err
+	return &lineage{evolution: k, replication: replication, generation: from.Rows, optimizer: optimizer}, err
 }
 
 func (k evolution) Check(_, output []byte) error {

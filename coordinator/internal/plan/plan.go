@@ -29,9 +29,8 @@ type Plan struct {
 // A Condition is the work that the replications of one condition share.
 type Condition struct {
 	Hash, Label string
-	// Length is the number of rows that a replication ends with.
-	Length int
-	// Width is the most tasks that a step has.
+	Limits
+	// Width is the most tasks that a step has, unless its population grows.
 	Width   int
 	Problem *problem.Problem
 	problem.Needs
@@ -57,7 +56,7 @@ var kinds = map[experiment.Kind]func(*experiment.Experiment, experiment.Conditio
 // A kind is what differs between evolution, soccer and the census.
 type kind interface {
 	// Resume rebuilds a replication from its checkpoint, which is empty at row 0.
-	Resume(replication, rows int, state []byte) (Replication, error)
+	Resume(replication int, from store.Checkpoint) (Replication, error)
 	// Check refuses an output that no correct worker could give for the input.
 	Check(input, output []byte) error
 	// Same says whether two checked outputs lead to the same results.
@@ -137,7 +136,7 @@ func newCondition(e *experiment.Experiment, settings experiment.Condition) (*Con
 	if err != nil {
 		return nil, err
 	}
-	c := &Condition{Hash: settings.Hash(), Label: settings.Label, Length: settings.Length(), Problem: p, Needs: p.Needs}
+	c := &Condition{Hash: settings.Hash(), Label: settings.Label, Limits: LimitsOf(settings), Problem: p, Needs: p.Needs}
 	c.kind, c.Width = kinds[settings.Kind()](e, settings)
 	c.Wire, err = p.Marshal()
 	return c, err

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -37,7 +38,7 @@ func TestAGenerationsRow(t *testing.T) {
 		{"minimize", []float64{failed, 5, failed, 1}, 1, 3, 5, 3, 2},
 		{"maximize", []float64{failed, failed, -4, failed}, -4, -4, -4, 2, 3},
 	} {
-		r := must(condition("evolution: {evaluator: e, genome: {reals: 2}, population: 4, failed_rank_last: true, direction: "+c.direction+"}").Resume(0, 0, nil))
+		r := must(condition("evolution: {evaluator: e, genome: {reals: 2}, population: 4, failed_rank_last: true, direction: "+c.direction+"}").Resume(0, store.Checkpoint{}))
 		tasks := r.Tasks(1)
 		var outputs [][]byte
 		for _, f := range c.fitness {
@@ -54,7 +55,7 @@ func TestAGenerationsRow(t *testing.T) {
 }
 
 func TestTheMeanOfHugeFitnessIsFinite(t *testing.T) {
-	r := must(condition("evolution: {evaluator: e, genome: {reals: 2}, population: 4}").Resume(0, 0, nil))
+	r := must(condition("evolution: {evaluator: e, genome: {reals: 2}, population: 4}").Resume(0, store.Checkpoint{}))
 	r.Tasks(1)
 	penalty := must(proto.Marshal(&broodv1.Score{Fitness: -math.MaxFloat64}))
 	row := must(r.Advance([][]byte{penalty, penalty, nil, nil})).Rows[0].GetGeneration()
@@ -64,7 +65,7 @@ func TestTheMeanOfHugeFitnessIsFinite(t *testing.T) {
 }
 
 func TestTheMeanOfEqualFitnessIsThatFitness(t *testing.T) {
-	r := must(condition("evolution: {evaluator: e, genome: {reals: 2}, population: 3}").Resume(0, 0, nil))
+	r := must(condition("evolution: {evaluator: e, genome: {reals: 2}, population: 3}").Resume(0, store.Checkpoint{}))
 	r.Tasks(1)
 	tenth := must(proto.Marshal(&broodv1.Score{Fitness: 0.1}))
 	if row := must(r.Advance([][]byte{tenth, tenth, tenth})).Rows[0].GetGeneration(); row.Mean != 0.1 {
@@ -74,7 +75,7 @@ func TestTheMeanOfEqualFitnessIsThatFitness(t *testing.T) {
 
 func TestACensusPlaysEachTeamForItsPoints(t *testing.T) {
 	c := condition("census: {points: 25}")
-	r, teams := must(c.Resume(0, 0, nil)), map[string]bool{}
+	r, teams := must(c.Resume(0, store.Checkpoint{})), map[string]bool{}
 	for len(teams) < c.Length {
 		var outputs [][]byte
 		for _, input := range r.Tasks(c.Length).Inputs {
@@ -99,7 +100,7 @@ func TestACensusPlaysEachTeamForItsPoints(t *testing.T) {
 
 func TestImpossibleGamesAreRefused(t *testing.T) {
 	c := condition("soccer: {games: 2, points: 1}")
-	tasks := must(c.Resume(0, 0, nil)).Tasks(c.Length)
+	tasks := must(c.Resume(0, store.Checkpoint{})).Tasks(c.Length)
 	sound := must(c.Reference(tasks.Seeds[0], tasks.Inputs[0]))
 	if err := c.Check(tasks.Inputs[0], sound); err != nil {
 		t.Fatal(err)

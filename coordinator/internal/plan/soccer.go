@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/soccer"
@@ -25,8 +26,8 @@ type learning struct {
 	settings   soccer.Settings
 }
 
-func (k learning) Resume(replication, rows int, state []byte) (Replication, error) {
-	return &soccerRun{seed: k.experiment.TrainingSeed(replication), played: rows, learners: state}, nil
+func (k learning) Resume(replication int, from store.Checkpoint) (Replication, error) {
+	return &soccerRun{seed: k.experiment.TrainingSeed(replication), played: from.Rows, learners: from.State}, nil
 }
 
 func (k learning) Check(input, output []byte) error {

@@ -22,7 +22,7 @@ import (
 // GetDigest hashes a finished experiment's history, in the encoding that docs/reference/storage.md defines.
 func (s *Service) GetDigest(ctx context.Context, request *broodv1.GetDigestRequest) (*broodv1.GetDigestResponse, error) {
 	hash := sha256.New()
-	err := s.view(request.GetName(), func(v store.View, e *summary) error {
+	err := s.view(request, func(v store.View, e *summary) error {
 		if e.status.GetDone() != e.status.GetTotal() {
 			return e.unfinished()
 		}
@@ -56,7 +56,7 @@ func (e *summary) unfinished() error {
 // encodeHistory writes a replication's rows. Those that are not stored in the digest's order are sorted here.
 func (e *summary) encodeHistory(hash io.Writer, v store.View, c condition, r store.Replication) error {
 	var unsorted [][]byte
-	for n := range c.length {
+	for n := range r.Rows {
 		rows, err := v.Block(r, broodv1.Table_TABLE_HISTORY, n)
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ var kinds = map[experiment.Kind]kind{
 		addLatest: func(m *latestMeans, row *broodv1.Row) { m.addGeneration(row.GetGeneration()) },
 	},
 	experiment.KindSoccer: {
-		unit:      "games",
+		unit: "games", testable: true,
 		encode:    func(b encoding, row *broodv1.Row) encoding { return b.game(row.GetGame()) },
 		addLatest: func(m *latestMeans, row *broodv1.Row) { m.addMatch(row.GetGame()) },
 	},

@@ -56,10 +56,16 @@ func Status(err error) error {
 	return status.Error(code, err.Error())
 }
 
+// An ExperimentRequest names an experiment, and may give its identity too.
+type ExperimentRequest interface {
+	GetName() string
+	GetExperimentId() string
+}
+
 // view calls f with the latest commit, and the summary of an experiment in it.
-func (s *Service) view(name string, f func(store.View, *summary) error) error {
+func (s *Service) view(request ExperimentRequest, f func(store.View, *summary) error) error {
 	return Status(s.store.View(func(v store.View) error {
-		entry, err := v.Find(name)
+		entry, err := v.Find(request.GetName(), request.GetExperimentId())
 		if err != nil {
 			return err
 		}
@@ -74,7 +80,7 @@ func (s *Service) view(name string, f func(store.View, *summary) error) error {
 // GetExperiment returns an experiment's definition and status.
 func (s *Service) GetExperiment(_ context.Context, request *broodv1.GetExperimentRequest) (*broodv1.GetExperimentResponse, error) {
 	response := new(broodv1.GetExperimentResponse)
-	err := s.view(request.GetName(), func(v store.View, e *summary) error {
+	err := s.view(request, func(v store.View, e *summary) error {
 		record, err := v.Experiment(e.entry)
 		if err != nil {
 			return err
@@ -89,9 +95,9 @@ func (s *Service) GetExperiment(_ context.Context, request *broodv1.GetExperimen
 	return response, nil
 }
 
-// PutTests stores test rows, in place of those with the same champion and changes.
+// PutTests stores test rows, in place of those with the same champion or cell, and the same changes.
 func (s *Service) PutTests(_ context.Context, request *broodv1.PutTestsRequest) (*broodv1.PutTestsResponse, error) {
-	err := s.view(request.GetName(), func(_ store.View, e *summary) error {
+	err := s.view(request, func(_ store.View, e *summary) error {
 		if !e.kind.testable {
 			return status.Errorf(codes.FailedPrecondition, "%s is a %s experiment, and has no champions to test", e.entry.Name, e.kindName)
 		}
@@ -101,7 +107,7 @@ func (s *Service) PutTests(_ context.Context, request *broodv1.PutTestsRequest) 
 		return nil
 	})
 	if err == nil {
-		err = Status(s.store.PutTests(request.GetName(), request.GetRows()))
+		err = Status(s.store.PutTests(request.GetName(), request.GetExperimentId(), request.GetRows()))
 	}
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 		return nil, status.Error(codes.InvalidArgument, "the request names no table")
 	}
 	p := page{table: request.GetTable()}
-	err := s.view(request.GetName(), func(v store.View, e *summary) error {
+	err := s.view(request, func(v store.View, e *summary) error {
 		keys, err := e.selection(request)
 		if err != nil {
 			return err
@@ -104,7 +104,10 @@ func (p *page) add(v store.View, r store.Replication, from position) error {
 		return status.Errorf(codes.Aborted, "replication %d changed while its rows were listed; try again, or pause the experiment first", from.key.Replication)
 	}
 	before := len(p.rows)
-	for n := int(from.block); n < r.Blocks(p.table); n++ {
+	for n, err := range v.Blocks(r, p.table, int(from.block)) {
+		if err != nil {
+			return err
+		}
 		if p.size >= messageSize {
 			if replaced && before > 0 { // A population that can have one page to itself is never cut.
 				p.rows, n = p.rows[:before], 0

@@ -2,7 +2,9 @@ package query
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -17,7 +19,7 @@ func (s *Service) GetStatus(_ context.Context, request *broodv1.GetStatusRequest
 	if request.GetName() == "" {
 		list, err = s.statuses()
 	} else {
-		err = s.view(request.GetName(), func(v store.View, e *summary) error {
+		err = s.view(request, func(v store.View, e *summary) error {
 			one, err := e.report(v)
 			list = append(list, one)
 			return err
@@ -77,14 +79,22 @@ func (e *summary) report(v store.View) (*broodv1.ExperimentStatus, error) {
 }
 
 func (e *summary) conditionStatus(v store.View, c condition, begun map[store.Key]store.Replication) (*broodv1.ConditionStatus, error) {
-	status := &broodv1.ConditionStatus{Label: c.label, Hash: c.hash, Total: uint64(c.length) * uint64(e.replications)}
-	var means latestMeans
+	status := &broodv1.ConditionStatus{Label: c.label, Hash: c.hash}
+	if c.Reaches != nil {
+		status.ReachedTarget = new(uint32)
+	}
+	means := latestMeans{series: map[string]*average{}}
 	for n := range e.replications {
 		r := begun[e.key(c, n)]
 		status.Done += uint64(r.Rows)
 		status.Evaluations += r.Evaluations
-		if r.Rows >= c.length {
+		left := c.RowsLeft(r.Progress)
+		status.Total += uint64(r.Rows + left)
+		if left == 0 {
 			status.FinishedReplications++
+		}
+		if c.Reached(r.Progress) {
+			*status.ReachedTarget++
 		}
 		if r.Rows == 0 {
 			continue
@@ -97,16 +107,30 @@ func (e *summary) conditionStatus(v store.View, c condition, begun map[store.Key
 	}
 	status.Best, status.Mean, status.Worst = means.best.value(), means.mean.value(), means.worst.value()
 	status.Share, status.Entropy = means.share.value(), means.entropy.value()
+	for _, name := range slices.Sorted(maps.Keys(means.series)) {
+		if mean := means.series[name].value(); mean != nil {
+			status.Series = append(status.Series, &broodv1.Metric{Name: name, Value: *mean})
+		}
+	}
 	return status, nil
 }
 
 // latestMeans are the means over a condition's replications of their latest rows.
-type latestMeans struct{ best, mean, worst, share, entropy average }
+type latestMeans struct {
+	best, mean, worst, share, entropy average
+	series                            map[string]*average
+}
 
 func (l *latestMeans) addGeneration(g *broodv1.Generation) {
 	l.best.add(g.GetBest())
 	l.mean.add(g.GetMean())
 	l.worst.add(g.GetWorst())
+	for _, s := range g.GetSeries() {
+		if l.series[s.GetName()] == nil {
+			l.series[s.GetName()] = new(average)
+		}
+		l.series[s.GetName()].add(s.GetValue())
+	}
 }
 
 func (l *latestMeans) addMatch(m match) {
@@ -116,13 +140,17 @@ func (l *latestMeans) addMatch(m match) {
 
 // An average leaves out NaN: the fitness of a generation that failed throughout, and the share of a goalless game.
 type average struct {
-	sum   float64
-	count int
+	// scaled is the sum times averageScale, for penalties so large that the sum itself overflows.
+	sum, scaled float64
+	count       int
 }
+
+const averageScale = 0x1p-32
 
 func (a *average) add(x float64) {
 	if !math.IsNaN(x) {
 		a.sum += x
+		a.scaled += x * averageScale
 		a.count++
 	}
 }
@@ -130,6 +158,9 @@ func (a *average) add(x float64) {
 func (a *average) value() *float64 {
 	if a.count == 0 {
 		return nil
+	}
+	if math.IsInf(a.sum, 0) {
+		return new(max(-math.MaxFloat64, min(a.scaled/float64(a.count)/averageScale, math.MaxFloat64)))
 	}
 	return new(a.sum / float64(a.count))
 }

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/brood/brood/coordinator/internal/plan"
 	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -24,7 +25,7 @@ type definition struct {
 
 type condition struct {
 	label, hash string
-	length      int
+	plan.Limits
 }
 
 func parseDefinition(record store.Experiment, earlier *definition) (*definition, error) {
@@ -42,7 +43,7 @@ func parseDefinition(record store.Experiment, earlier *definition) (*definition,
 	}
 	d := &definition{source: source, kindName: e.Kind(), kind: k, replications: e.Replications}
 	for _, c := range e.Conditions {
-		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), c.Length()})
+		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), plan.LimitsOf(c)})
 	}
 	return d, nil
 }
@@ -79,14 +80,15 @@ func (s *Service) summary(v store.View, entry store.Entry) (*summary, error) {
 		return nil, err
 	}
 	e.status = &broodv1.ExperimentStatus{
-		Name: record.Name, Kind: string(e.kindName), State: record.State, Failure: record.Failure, Warnings: record.Warnings,
+		Id: record.Identity(), Name: record.Name, Kind: string(e.kindName), State: record.State, Failure: record.Failure, Warnings: record.Warnings,
 		Replications: uint32(e.replications), ModelVersion: uint32(record.ModelVersion),
 		SubmitTime: timestamp(record.Submitted), FinishTime: timestamp(record.Finished),
 	}
 	for _, c := range e.conditions {
-		e.status.Total += uint64(c.length) * uint64(e.replications)
+		e.status.MayEndEarly = e.status.MayEndEarly || c.MayEndEarly()
 		for n := range e.replications {
 			r := begun[e.key(c, n)]
+			e.status.Total += uint64(r.Rows + c.RowsLeft(r.Progress))
 			e.status.Done += uint64(r.Rows)
 			e.status.Evaluations += r.Evaluations
 			e.status.WorkSeconds += r.WorkSeconds

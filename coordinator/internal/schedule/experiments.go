@@ -27,8 +27,8 @@ type experiment struct {
 	plan    *plan.Plan
 	request *evaluationRequest
 	pools   []*pool
-	// rowsLeft counts down over all its replications.
-	rowsLeft int
+	// workLeft sums that of its replications. It is 0 once they have all ended.
+	workLeft int
 	// audits counts those under way, which may yet send a replication back to its start.
 	audits int
 	// served is the fair-queuing time at which its last batch ends.
@@ -65,7 +65,7 @@ func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) 
 	for _, pl := range e.pools {
 		before[pl.Hash] = pl
 	}
-	e.plan, e.pools, e.rowsLeft = p, nil, 0
+	e.plan, e.pools, e.workLeft = p, nil, 0
 	for _, condition := range p.Conditions {
 		pl := before[condition.Hash]
 		if pl == nil {
@@ -77,7 +77,7 @@ func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) 
 			pl.replications = append(pl.replications, &replication{key: key, pool: pl, progress: progress[key]})
 		}
 		for _, r := range pl.replications {
-			e.rowsLeft += pl.Length - r.progress.Rows
+			e.workLeft += r.workLeft()
 		}
 		e.pools = append(e.pools, pl)
 	}
@@ -113,9 +113,7 @@ func (s *Scheduler) submit(asked *plan.Plan) (broodv1.SubmitResponse_Outcome, er
 		outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
 	}
 	e.Definition, e.ModelVersion = asked.Definition, asked.ModelVersion
-	rowsLeft := e.rowsLeft
 	e.adopt(asked, nil)
-	e.forecast.extend(e.rowsLeft - rowsLeft)
 	s.saveExperiment(e)
 	s.reopen(e)
 	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", asked.Replications)
@@ -124,7 +122,7 @@ func (s *Scheduler) submit(asked *plan.Plan) (broodv1.SubmitResponse_Outcome, er
 
 // reopen has an experiment go on after it has gained work.
 func (s *Scheduler) reopen(e *experiment) {
-	if e.State == finished && e.rowsLeft > 0 {
+	if e.State == finished && e.workLeft > 0 {
 		s.setState(e, running, "")
 	}
 	s.unstarted = true
@@ -174,6 +172,20 @@ func (s *Scheduler) forget(e *experiment) {
 	s.halt(e)
 	e.deleted = true
 	s.experiments = slices.DeleteFunc(s.experiments, func(other *experiment) bool { return other == e })
+}
+
+// Confirm says whether the experiment of this name has the given identity, and refuses the request if not.
+// An empty identity matches any.
+func (s *Scheduler) Confirm(request Request, name, identity string) bool {
+	e, _ := s.find(name)
+	if e == nil {
+		return true // The request itself says that there is none.
+	}
+	err := e.CheckIdentity(identity)
+	if err != nil {
+		s.reply(Reply{Request: request, Err: status.Error(codes.NotFound, err.Error())})
+	}
+	return err == nil
 }
 
 // answer refuses at once, and agrees only after a commit: even a request that changes nothing
@@ -230,7 +242,7 @@ func (s *Scheduler) fail(e *experiment, cause string) {
 }
 
 func (s *Scheduler) finishIfDone(e *experiment) {
-	if e.State == running && e.request == nil && !e.deleted && e.rowsLeft == 0 && e.audits == 0 {
+	if e.State == running && e.request == nil && !e.deleted && e.workLeft == 0 && e.audits == 0 {
 		s.Logger.Info("experiment finished", "experiment", e.Name)
 		s.setState(e, finished, "")
 	}

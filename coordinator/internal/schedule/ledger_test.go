@@ -48,8 +48,9 @@ func (l *ledger) Progress(uint64) (map[store.Key]store.Progress, error) {
 	return all, nil
 }
 
-func (l *ledger) Checkpoint(key store.Key) ([]byte, []store.Output, error) {
-	return l.replications[key].state, l.replications[key].saved, nil
+func (l *ledger) Checkpoint(key store.Key) (store.Checkpoint, error) {
+	r := l.replications[key]
+	return store.Checkpoint{Progress: r.Progress, State: r.state, Saved: r.saved}, nil
 }
 
 // find returns the zero experiment for a name that is not stored.

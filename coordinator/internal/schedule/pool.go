@@ -17,6 +17,8 @@ type pool struct {
 	retries []retry
 	// leased counts its tasks that workers hold.
 	leased int
+	// loaded counts the tasks in a step of its replications that are in memory.
+	loaded int
 	// jobs counts its replications that are being loaded or advanced.
 	jobs int
 	// pace is the whole fleet's.

@@ -40,11 +40,38 @@ type step struct {
 	freshTime time.Duration
 	// closed says that nothing that comes back for this step matters any more.
 	closed bool
+	// width is what it counts for in its pool's loaded tasks.
+	width int
+}
+
+// rowsLeft returns the most rows that the replication may yet gain. It is 0 once it has ended.
+func (r *replication) rowsLeft() int { return r.pool.RowsLeft(r.progress) }
+
+// width returns the number of tasks that its next step is expected to have.
+func (r *replication) width() int { return max(r.pool.Width, r.progress.Population) }
+
+// workLeft weighs the rows that are left by their width, since a larger population takes longer.
+func (r *replication) workLeft() int { return r.rowsLeft() * r.width() }
+
+// setProgress changes how far the replication is, and keeps its experiment's sum in step.
+func (r *replication) setProgress(p store.Progress) {
+	e := r.pool.experiment
+	e.workLeft -= r.workLeft()
+	r.progress = p
+	e.workLeft += r.workLeft()
+}
+
+// setStep makes st the replication's step in memory, in place of any other.
+func (r *replication) setStep(st *step) {
+	r.unload()
+	r.step, st.width = st, max(r.width(), len(st.Inputs))
+	r.pool.loaded += st.width
 }
 
 // unload drops the replication from memory, and so the outcome of any job that works on it.
 func (r *replication) unload() {
 	if r.step != nil {
+		r.pool.loaded -= r.step.width
 		r.step.closed, r.step = true, nil
 	}
 }
@@ -66,12 +93,12 @@ func (s *Scheduler) startReplications() {
 			}
 			for _, r := range pl.replications {
 				switch {
-				case r.step != nil || r.progress.Rows >= pl.Length || loaded[pl.Evaluator] >= s.Window:
+				case r.step != nil || r.rowsLeft() == 0 || loaded[pl.Evaluator] >= s.Window:
 				case r.unsaved != nil || r.saving:
 					s.startAfterCommit, s.urgent = true, true // the store's checkpoint is behind
 				default:
 					s.load(r)
-					loaded[pl.Evaluator] += pl.Width
+					loaded[pl.Evaluator] += r.width()
 				}
 			}
 		}
@@ -82,38 +109,35 @@ func (s *Scheduler) startReplications() {
 func (e *experiment) loadedTasks() map[string]int {
 	loaded := map[string]int{}
 	for _, pl := range e.pools {
-		for _, r := range pl.replications {
-			if r.step != nil {
-				loaded[pl.Evaluator] += pl.Width
-			}
-		}
+		loaded[pl.Evaluator] += pl.loaded
 	}
 	return loaded
 }
 
 func (s *Scheduler) load(r *replication) {
-	condition, key, rows := r.pool.Condition, r.key, r.progress.Rows
+	condition, key := r.pool.Condition, r.key
 	var live plan.Replication
 	var tasks plan.Tasks
 	var saved []store.Output
-	r.step, s.loadTime = &step{replication: r}, s.now
-	r.pool.experiment.forecast.begin(s.now, r.pool.experiment.rowsLeft)
-	s.spawnFor(r, func(ledger store.Ledger) (err error) {
-		var state []byte
-		if state, saved, err = ledger.Checkpoint(key); err != nil {
+	r.setStep(&step{replication: r})
+	s.loadTime = s.now
+	r.pool.experiment.forecast.begin(s.now)
+	s.spawnFor(r, func(ledger store.Ledger) error {
+		from, err := ledger.Checkpoint(key)
+		if err != nil {
 			return err
 		}
-		if live, err = condition.Resume(key.Replication, rows, state); err != nil {
+		if live, err = condition.Resume(key.Replication, from); err != nil {
 			return err
 		}
-		tasks = live.Tasks(condition.Length)
+		tasks, saved = live.Tasks(condition.Length), from.Saved
 		if slices.ContainsFunc(saved, func(o store.Output) bool { return o.Task >= len(tasks.Inputs) }) {
 			saved = nil // from a build that cut steps differently
 		}
 		return nil
 	}, func() {
 		s.counts.OutputsRestored += uint64(len(saved))
-		r.step = s.open(r.pool, &step{Tasks: tasks, replication: r, live: live}, saved)
+		r.setStep(s.open(r.pool, &step{Tasks: tasks, replication: r, live: live}, saved))
 		if r.step.missing == 0 {
 			s.advance(r)
 		}
@@ -183,29 +207,29 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 
 // advance turns a complete step into rows and the next step.
 func (s *Scheduler) advance(r *replication) {
-	live, outputs, rows, length := r.step.live, r.step.outputs, r.progress.Rows, r.pool.Length
+	live, outputs, before, limits := r.step.live, r.step.outputs, r.progress, r.pool.Limits
 	var result plan.Step
 	var next plan.Tasks
 	s.spawnFor(r, func(store.Ledger) (err error) {
-		if result, err = live.Advance(outputs); err == nil && rows+len(result.Rows) < length {
-			next = live.Tasks(length)
+		if result, err = live.Advance(outputs); err == nil && limits.RowsLeft(result.After(before)) > 0 {
+			next = live.Tasks(limits.Length)
 		}
 		return err
 	}, func() {
-		e := r.pool.experiment
-		r.progress.Rows += len(result.Rows)
-		r.progress.Evaluations += uint64(result.Evaluated)
-		e.rowsLeft -= len(result.Rows)
-		e.forecast.observe(s.now, e.rowsLeft)
+		e, width := r.pool.experiment, r.step.width
+		r.setProgress(result.After(r.progress))
+		e.forecast.observe(s.now, len(result.Rows)*r.width())
 		s.saveUpdate(r, result.Update)
 		if result.Warning != "" {
 			s.warn(e, result.Warning)
 		}
 		r.unload()
-		if len(next.Inputs) > 0 {
-			r.step = s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil)
-		} else if s.freed += r.pool.Width; s.freed >= s.Window/4 || r.progress.Rows < r.pool.Length {
-			s.unstarted = true // others have room, or it was extended meanwhile
+		// Populations that grow must not outgrow the window: the replication then waits its turn again.
+		crowded := len(next.Inputs) > max(width, r.width()) && e.loadedTasks()[r.pool.Evaluator] >= 2*s.Window
+		if len(next.Inputs) > 0 && !crowded {
+			r.setStep(s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil))
+		} else if s.freed += width; s.freed >= s.Window/4 || r.rowsLeft() > 0 {
+			s.unstarted = true // others have room, or it has more to do
 		}
 		s.finishIfDone(e)
 	})
@@ -215,8 +239,7 @@ func (s *Scheduler) advance(r *replication) {
 func (s *Scheduler) restart(r *replication) {
 	s.counts.ReplicationsRestarted++
 	r.unload()
-	r.pool.experiment.rowsLeft += r.progress.Rows
-	r.progress = store.Progress{}
+	r.setProgress(store.Progress{})
 	s.saveUpdate(r, store.Update{Reset: true})
 }
 

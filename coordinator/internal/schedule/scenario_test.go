@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/schedule"
+	"github.com/brood/brood/coordinator/internal/store"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -149,7 +150,7 @@ func TestErrorsFailOnlyTheirOwnExperiment(t *testing.T) {
 
 func TestWorkThatKillsWorkersIsLeasedAloneAndFailsNothing(t *testing.T) {
 	s := sums("deadly", time.Millisecond, 88, 3, 20, 3)
-	poison := must(s.Conditions[0].Resume(1, 0, nil)).Tasks(3).Seeds[7]
+	poison := must(s.Conditions[0].Resume(1, store.Checkpoint{})).Tasks(3).Seeds[7]
 	c := newCluster(t, 1, 0)
 	n, deaths, company := c.addNode(1, "sum"), 0, 0
 	n.tamper = func(b *broodv1.Batch, _ *broodv1.Result) {

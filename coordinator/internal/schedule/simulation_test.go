@@ -15,6 +15,7 @@ import (
 
 	"github.com/brood/brood/coordinator/internal/plan"
 	"github.com/brood/brood/coordinator/internal/schedule"
+	"github.com/brood/brood/coordinator/internal/store"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -223,7 +224,7 @@ func (c *cluster) script(s story) []act {
 }
 
 func evaluate(condition *plan.Condition) act {
-	tasks := must(condition.Resume(0, 0, nil)).Tasks(condition.Length)
+	tasks := must(condition.Resume(0, store.Checkpoint{})).Tasks(condition.Length)
 	return act{
 		"evaluate",
 		func(to *schedule.Scheduler, id schedule.Request) { to.Evaluate(id, condition, tasks, "") },

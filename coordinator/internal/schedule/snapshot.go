@@ -116,7 +116,7 @@ func (s *Scheduler) activity(e *experiment) Activity {
 		a.Warnings = append(a.Warnings, "work is being tried again after an error on "+headline)
 	}
 	if served {
-		a.SecondsLeft = e.forecast.secondsLeft(s.now, e.rowsLeft)
+		a.SecondsLeft = e.forecast.secondsLeft(s.now, e.workLeft)
 	}
 	return a
 }
@@ -125,12 +125,12 @@ func (s *Scheduler) activity(e *experiment) Activity {
 // replications are not in memory, and those suspected of killing workers.
 func (pl *pool) outlook() (width, unloaded, suspects int) {
 	for _, r := range pl.replications {
-		if r.progress.Rows >= pl.Length {
+		if r.rowsLeft() == 0 {
 			continue
 		}
-		width += pl.Width
+		width += r.width()
 		if r.step == nil {
-			unloaded += pl.Width
+			unloaded += r.width()
 			continue
 		}
 		for _, met := range r.step.trouble {

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/plan"
+	"github.com/brood/brood/coordinator/internal/store"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -59,7 +60,7 @@ func newSubject(cost time.Duration, text string, sets ...string) *subject {
 }
 
 func computeAlone(c *plan.Condition, replication int) (rows []*broodv1.Row) {
-	r := must(c.Resume(replication, 0, nil))
+	r := must(c.Resume(replication, store.Checkpoint{}))
 	for len(rows) < c.Length {
 		tasks := r.Tasks(c.Length)
 		outputs := make([][]byte, len(tasks.Inputs))

@@ -28,11 +28,12 @@ func fill(t *testing.T, s *Store) {
 		for n := range 6 {
 			u := generation(replicationKey(uint64(1+n%2), n), g, 6, 120)
 			u.Evaluations, u.Saved = u.Population[:1], []Output{{2, []byte("saved")}}
+			u.Cells = []*broodv1.Cell{{Cell: uint32(7 * (g % 3)), Individual: u.Population[1]}}
 			change.Updates = append(change.Updates, u)
 		}
 		must(t, s.Commit(change))
 	}
-	must(t, s.PutTests("e1", []*broodv1.Row{testRow(replicationKey(1, 0), 3, "dark", 0.5)}))
+	must(t, s.PutTests("e1", "", []*broodv1.Row{testRow(replicationKey(1, 0), 3, "dark", 0.5)}))
 }
 
 // sample returns the file of a filled store, and what it holds.
@@ -231,6 +232,7 @@ func TestLostAndMisplacedRecords(t *testing.T) {
 		"population":    lose("population", key.record(0)),
 		"state":         lose("state", key.record(0)),
 		"saved outputs": lose("saved", key.record(0)),
+		"cell":          lose("archive", key.record(7)),
 		"tests":         lose("tests", key.record(0)),
 		"replication":   lose(replicationsBucket, key.bytes()),
 		"definition":    lose(definitionsBucket, numberKey(2)),

@@ -16,6 +16,12 @@ var (
 	ErrNoChampion   = errors.New("no champion")
 )
 
+// A goneError is an ErrNoExperiment for one that existed when its caller began.
+type goneError string
+
+func (e goneError) Error() string { return string(e) }
+func (goneError) Unwrap() error   { return ErrNoExperiment }
+
 const remedy = "put a backup in its place, or move it away and run the experiments again, which gives the same results"
 
 // A damage says what is wrong with the file. Callers see it as explain wraps it.

@@ -2,18 +2,19 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
-	"math"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
 
-// formatVersion is the version of the layout in docs/reference/storage.md.
-const formatVersion = 1
+// formatVersion is the version of the layout in docs/reference/storage.md. It includes every record of format 1,
+// so a store of that format is read as it is, and upgraded by its first commit.
+const formatVersion = 2
 
 // A bucket names one of the file's buckets.
 type bucket string
@@ -41,10 +42,12 @@ const (
 	tests
 	state
 	saved
+	// archive is the one list with gaps: each record has the number of its cell. Format 1 lacks it.
+	archive
 	listCount
 )
 
-var listBuckets = [listCount]bucket{"history", "evaluations", "population", "tests", "state", "saved"}
+var listBuckets = [listCount]bucket{"history", "evaluations", "population", "tests", "state", "saved", "archive"}
 
 var (
 	// ownedBuckets hold the records whose keys begin with an experiment's ID.
@@ -88,39 +91,11 @@ func (k Key) bytes() []byte {
 	return order.AppendUint32(b, uint32(k.Replication))
 }
 
+func (k Key) compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Experiment, other.Experiment), cmp.Compare(k.Condition, other.Condition), cmp.Compare(k.Replication, other.Replication))
+}
+
 func (k Key) record(n int) []byte { return order.AppendUint32(k.bytes(), uint32(n)) }
-
-func parseKey(b []byte) Key {
-	return Key{order.Uint64(b), string(b[8 : len(b)-5]), int(order.Uint32(b[len(b)-4:]))}
-}
-
-// A Replication is a replication's own record: its progress, and the length of each of its lists.
-type Replication struct {
-	Key Key
-	Progress
-	records [listCount]int
-}
-
-func (r Replication) marshal() []byte {
-	b := order.AppendUint64(nil, r.Evaluations)
-	b = order.AppendUint64(b, math.Float64bits(r.WorkSeconds))
-	for _, n := range r.records {
-		b = order.AppendUint32(b, uint32(n))
-	}
-	return append(b, r.Machines...)
-}
-
-func parseReplication(key Key, b []byte) Replication {
-	r := Replication{Key: key}
-	r.Evaluations, r.WorkSeconds = order.Uint64(b), math.Float64frombits(order.Uint64(b[8:]))
-	b = b[16:]
-	for s := range r.records {
-		r.records[s], b = int(order.Uint32(b)), b[4:]
-	}
-	r.Rows = r.records[history]
-	r.Machines = append(r.Machines, b...)
-	return r
-}
 
 const checksumSize = 4
 
@@ -162,12 +137,17 @@ func (v View) get(b bucket, key []byte) ([]byte, error) {
 
 func missing(b bucket) error { return damagef("a record in %q is missing", b) }
 
+func malformed(b bucket) error { return damagef("a record in %q cannot be decoded", b) }
+
 func (v View) getJSON(b bucket, key []byte, into any) error {
 	value, err := v.get(b, key)
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(value, into)
+	if json.Unmarshal(value, into) != nil {
+		return malformed(b)
+	}
+	return nil
 }
 
 // checkFormat refuses a file that is not a store, or not one that this build understands.
@@ -184,7 +164,7 @@ func (v View) checkFormat(path string) error {
 			path, ErrNewer, version, formatVersion)
 	}
 	for _, b := range allBuckets {
-		if v.bucket(b) == nil {
+		if v.bucket(b) == nil && (version > 1 || b != listBuckets[archive]) {
 			return damagef("the bucket %q is missing", b)
 		}
 	}
@@ -199,7 +179,9 @@ type writer struct {
 // put takes over value, and may append to it.
 func (w writer) put(b bucket, key, value []byte) error {
 	target := w.bucket(b)
-	target.FillPercent = 1 // Records are appended or replaced, so room left in a page would stay empty.
+	if b != listBuckets[archive] {
+		target.FillPercent = 1 // Records are appended or replaced, so room left in a page would stay empty.
+	}
 	return target.Put(key, order.AppendUint32(value, checksum(b, key, value)))
 }
 
@@ -220,6 +202,17 @@ func (w writer) deletePrefix(b bucket, prefix []byte) error {
 		}
 	}
 	return nil
+}
+
+// upgrade brings a store of format 1 to the present format, which older builds refuse.
+func (w writer) upgrade() error {
+	if w.bucket(listBuckets[archive]) != nil {
+		return nil
+	}
+	if _, err := w.tx.CreateBucket([]byte(listBuckets[archive])); err != nil {
+		return err
+	}
+	return w.putJSON(metaBucket, formatKey, formatVersion)
 }
 
 // initialise makes a store of an empty database.

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
-
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -47,27 +44,42 @@ func (s *Store) Progress(experiment uint64) (map[Key]Progress, error) {
 	return progress, err
 }
 
-// Checkpoint returns a replication's state and the outputs saved for its next step.
-func (s *Store) Checkpoint(key Key) (checkpoint []byte, outputs []Output, err error) {
+// Checkpoint returns what a replication goes on from.
+func (s *Store) Checkpoint(key Key) (c Checkpoint, err error) {
 	err = s.View(func(v View) error {
 		r, _, err := v.replication(key)
 		if err != nil {
 			return err
 		}
-		pieces, err := v.list(r, state)
+		pieces, err := v.values(r, state)
 		if err != nil {
 			return err
 		}
-		blocks, err := v.list(r, saved)
-		checkpoint = append(checkpoint, slices.Concat(pieces...)...)
-		for _, block := range blocks {
-			for _, item := range items(block) {
-				outputs = append(outputs, Output{Task: int(order.Uint32(item)), Value: bytes.Clone(item[4:])})
-			}
+		c.Progress, c.State = r.Progress, append(c.State, slices.Concat(pieces...)...)
+		if c.Saved, err = v.savedOutputs(r); err != nil {
+			return err
+		}
+		cells, err := v.Table(r, broodv1.Table_TABLE_ARCHIVE)
+		for _, row := range cells {
+			c.Archive = append(c.Archive, row.GetCell())
 		}
 		return err
 	})
-	return checkpoint, outputs, err
+	return c, err
+}
+
+func (v View) savedOutputs(r Replication) (outputs []Output, err error) {
+	blocks, err := v.values(r, saved)
+	for _, block := range blocks {
+		list, ok := items(block)
+		if !ok || slices.ContainsFunc(list, func(item []byte) bool { return len(item) < 4 }) {
+			return nil, malformed(listBuckets[saved])
+		}
+		for _, item := range list {
+			outputs = append(outputs, Output{Task: int(order.Uint32(item)), Value: bytes.Clone(item[4:])})
+		}
+	}
+	return outputs, err
 }
 
 // Machines lists the machines in the order of their numbers.
@@ -85,11 +97,13 @@ func (v View) Machines() ([]Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := make([]Machine, c.Machines)
-	for n := range list {
-		if err := v.getJSON(machinesBucket, numberKey(uint64(n)), &list[n]); err != nil {
+	var list []Machine
+	for n := range c.Machines {
+		var m Machine
+		if err := v.getJSON(machinesBucket, numberKey(uint64(n)), &m); err != nil {
 			return nil, err
 		}
+		list = append(list, m)
 	}
 	return list, nil
 }
@@ -105,8 +119,8 @@ func (v View) Entries() ([]Entry, error) {
 	return c.Experiments, err
 }
 
-// Find returns the entry of the experiment with a name, or ErrNoExperiment.
-func (v View) Find(name string) (Entry, error) {
+// Find returns the entry of the experiment with a name, or ErrNoExperiment. The identity may be empty.
+func (v View) Find(name, identity string) (Entry, error) {
 	entries, err := v.Entries()
 	if err != nil {
 		return Entry{}, err
@@ -114,9 +128,12 @@ func (v View) Find(name string) (Entry, error) {
 	var names []string
 	for _, entry := range entries {
 		if entry.Name == name {
-			return entry, nil
+			return entry, v.checkIdentity(entry, identity)
 		}
 		names = append(names, entry.Name)
+	}
+	if identity != "" {
+		return Entry{}, goneError(fmt.Sprintf("experiment %q was deleted meanwhile", name))
 	}
 	const mostNames = 10
 	hint := "there are none yet"
@@ -126,6 +143,17 @@ func (v View) Find(name string) (Entry, error) {
 		hint = "the store holds " + strings.Join(names, ", ")
 	}
 	return Entry{}, fmt.Errorf("%w is named %q; %s", ErrNoExperiment, name, hint)
+}
+
+func (v View) checkIdentity(entry Entry, identity string) error {
+	if identity == "" {
+		return nil
+	}
+	var e Experiment
+	if err := v.getJSON(experimentsBucket, numberKey(entry.ID), &e); err != nil {
+		return err
+	}
+	return e.CheckIdentity(identity)
 }
 
 // Experiment reads an experiment.
@@ -141,7 +169,7 @@ func (v View) Experiment(entry Entry) (Experiment, error) {
 
 // Replications reads those replications of an experiment that have begun.
 func (v View) Replications(entry Entry) (map[Key]Replication, error) {
-	found := make(map[Key]Replication, entry.Replications)
+	found := map[Key]Replication{}
 	prefix := numberKey(entry.ID)
 	cursor := v.bucket(replicationsBucket).Cursor()
 	for k, record := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, record = cursor.Next() {
@@ -149,8 +177,13 @@ func (v View) Replications(entry Entry) (map[Key]Replication, error) {
 		if err != nil {
 			return nil, err
 		}
-		key := parseKey(k)
-		found[key] = parseReplication(key, value)
+		key, err := parseKey(k)
+		if err != nil {
+			return nil, err
+		}
+		if found[key], err = parseReplication(key, value); err != nil {
+			return nil, err
+		}
 	}
 	if len(found) != entry.Replications {
 		return nil, damagef("it holds %d replications of %q, and should hold %d", len(found), entry.Name, entry.Replications)
@@ -165,7 +198,8 @@ func (v View) replication(key Key) (r Replication, begun bool, err error) {
 		if err != nil {
 			return r, false, err
 		}
-		return parseReplication(key, value), true, nil
+		r, err = parseReplication(key, value)
+		return r, true, err
 	}
 	for _, s := range []list{history, saved} {
 		if v.bucket(listBuckets[s]).Get(key.record(0)) != nil {
@@ -173,68 +207,4 @@ func (v View) replication(key Key) (r Replication, begun bool, err error) {
 		}
 	}
 	return Replication{Key: key}, false, nil
-}
-
-// list returns all the values of a list, which die with the transaction.
-func (v View) list(r Replication, s list) ([][]byte, error) {
-	values := make([][]byte, r.records[s])
-	for n := range values {
-		var err error
-		if values[n], err = v.get(listBuckets[s], r.Key.record(n)); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
-
-// items splits a block into its length-prefixed items.
-func items(block []byte) [][]byte {
-	var list [][]byte
-	for len(block) > 0 {
-		item, size := protowire.ConsumeBytes(block)
-		list, block = append(list, item), block[size:]
-	}
-	return list
-}
-
-var tableLists = map[broodv1.Table]list{
-	broodv1.Table_TABLE_HISTORY:     history,
-	broodv1.Table_TABLE_POPULATION:  population,
-	broodv1.Table_TABLE_EVALUATIONS: evaluations,
-	broodv1.Table_TABLE_TESTS:       tests,
-}
-
-// Blocks counts the blocks that hold the replication's rows of a table. In the history, each row is a block.
-func (r Replication) Blocks(table broodv1.Table) int {
-	s, ok := tableLists[table]
-	if !ok {
-		return 0
-	}
-	return r.records[s]
-}
-
-// Block reads the rows in one block of a table, with their condition and replication set.
-func (v View) Block(r Replication, table broodv1.Table, n int) ([]*broodv1.Row, error) {
-	s := tableLists[table]
-	block, err := v.get(listBuckets[s], r.Key.record(n))
-	if err != nil {
-		return nil, err
-	}
-	var rows []*broodv1.Row
-	for _, item := range items(block) {
-		row := new(broodv1.Row)
-		if s == population || s == evaluations {
-			individual := new(broodv1.Individual)
-			row.Value = &broodv1.Row_Individual{Individual: individual}
-			err = proto.Unmarshal(item, individual)
-		} else {
-			err = proto.Unmarshal(item, row)
-		}
-		if err != nil {
-			return nil, err
-		}
-		row.ConditionHash, row.Replication = r.Key.Condition, uint32(r.Key.Replication)
-		rows = append(rows, row)
-	}
-	return rows, nil
 }

@@ -2,6 +2,7 @@
 package store
 
 import (
+	"fmt"
 	"time"
 
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -13,9 +14,8 @@ type Ledger interface {
 	Experiments() ([]Experiment, error)
 	// Progress returns the progress of those replications of an experiment that have any.
 	Progress(experiment uint64) (map[Key]Progress, error)
-	// Checkpoint returns a replication's state and the outputs saved for its next step.
-	// Both are empty for one that has not begun.
-	Checkpoint(Key) (state []byte, saved []Output, err error)
+	// Checkpoint returns what a replication goes on from. It is zero for one that has not begun.
+	Checkpoint(Key) (Checkpoint, error)
 	// Machines lists the machines in the order of their numbers.
 	Machines() ([]Machine, error)
 	// Commit writes all of a change or none of it. It does not alter the change.
@@ -38,6 +38,18 @@ type Experiment struct {
 	Finished          time.Time         `json:"finished"`
 }
 
+// Identity tells the experiment from any other that had or will have its name. Its ID alone would not do,
+// since the ID of a deleted experiment can be given out again after a restart.
+func (e Experiment) Identity() string { return fmt.Sprintf("%x.%x", e.Submitted.UnixNano(), e.ID) }
+
+// CheckIdentity gives ErrNoExperiment if a caller means another experiment of this name. Asking for "" means any.
+func (e Experiment) CheckIdentity(asked string) error {
+	if asked == "" || asked == e.Identity() {
+		return nil
+	}
+	return goneError(fmt.Sprintf("experiment %q was deleted meanwhile, and another one was submitted under its name", e.Name))
+}
+
 // A Key names a replication.
 type Key struct {
 	Experiment  uint64
@@ -50,8 +62,25 @@ type Progress struct {
 	Rows        int
 	Evaluations uint64
 	WorkSeconds float64
+	// Best and Population are the best fitness and the size of its latest generation. Population is 0 if they are
+	// not known, as for other kinds of row.
+	Best       float64
+	Population int
+	// Exhausted says that its optimiser cannot go on, whatever the limits.
+	Exhausted bool
 	// Machines has bit n%8 of byte n/8 set if the machine numbered n computed any of it.
 	Machines []byte
+}
+
+// A Checkpoint is what a replication goes on from.
+type Checkpoint struct {
+	Progress
+	// State is that of its optimiser or its learners.
+	State []byte
+	// Archive holds the latest version of each of its cells, by their numbers.
+	Archive []*broodv1.Cell
+	// Saved holds the outputs that its next step already has.
+	Saved []Output
 }
 
 // A Machine is a computer whose results have been used.
@@ -88,6 +117,8 @@ type Update struct {
 	// State and Population replace the checkpoint, and drop the saved outputs, whenever there are Rows.
 	State      []byte
 	Population []*broodv1.Individual
+	// Cells replace those of the same numbers in its archive, in order. The other cells are not written again.
+	Cells []*broodv1.Cell
 	// Saved is added to the outputs of its next step.
 	Saved []Output
 	// Progress replaces its progress.

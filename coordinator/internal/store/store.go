@@ -174,7 +174,13 @@ func (s *Store) update(f func(writer) error) error {
 	if err != nil {
 		return explain(s.path, err)
 	}
-	if err := guard(func() error { return f(writer{View{tx}}) }); err != nil {
+	if err := guard(func() error {
+		w := writer{View{tx}}
+		if err := w.upgrade(); err != nil {
+			return err
+		}
+		return f(w)
+	}); err != nil {
 		return errors.Join(explain(s.path, err), tx.Rollback())
 	}
 	if err := s.guardOrBreak(tx.Commit); err != nil {

@@ -62,7 +62,9 @@ func replicationKey(id uint64, n int) Key {
 
 // generation is the update that ends generation g of a population.
 func generation(key Key, g, size, genomeBytes int) Update {
-	u := Update{Key: key, Progress: Progress{g + 1, uint64((g + 1) * size), float64(g) / 4, []byte{5}}}
+	u := Update{Key: key, Progress: Progress{
+		Rows: g + 1, Evaluations: uint64((g + 1) * size), WorkSeconds: float64(g) / 4, Best: -1.5, Population: size, Exhausted: g%2 == 1, Machines: []byte{5},
+	}}
 	for i := range size {
 		genome := bytes.Repeat([]byte{byte(g + i + key.Replication)}, genomeBytes)
 		u.State = append(u.State, genome...)
@@ -92,15 +94,24 @@ type storedReplication struct {
 	Progress Progress
 	State    []byte
 	Saved    []Output
-	Tables   [broodv1.Table_TABLE_TESTS + 1][]string
+	Archive  []string
+	Tables   [broodv1.Table_TABLE_ARCHIVE + 1][]string
 }
 
 // describe is quicker to compare than a message.
 func describe(row *broodv1.Row) string {
+	if cell := row.GetCell(); cell != nil {
+		return describeCell(cell)
+	}
 	g, i, t := row.GetGeneration(), row.GetIndividual(), row.GetTest()
 	return fmt.Sprint(g.GetGeneration(), g.GetBest(), g.GetMean(), g.GetWorst(), string(g.GetChampion()),
 		i.GetGeneration(), i.GetIndex(), string(i.GetGenome()), i.GetSeed(), i.GetScore().GetFitness(),
 		t.GetGeneration(), " ", t.GetChanges(), " ", t.GetFitness())
+}
+
+// describeCell begins with the cell's number, in five digits.
+func describeCell(c *broodv1.Cell) string {
+	return fmt.Sprintf("%05d %v %s", c.GetCell(), c.GetDescriptors(), describeAll([]*broodv1.Individual{c.GetIndividual()}))
 }
 
 func describeAll(individuals []*broodv1.Individual) (rows []string) {
@@ -131,6 +142,12 @@ func (p *contentsCopy) apply(c Change) {
 			k.State, k.Saved, k.Tables[broodv1.Table_TABLE_POPULATION] = u.State, nil, describeAll(u.Population)
 		}
 		k.Tables[broodv1.Table_TABLE_EVALUATIONS] = append(k.Tables[broodv1.Table_TABLE_EVALUATIONS], describeAll(u.Evaluations)...)
+		for _, cell := range u.Cells {
+			line := describeCell(cell)
+			k.Archive = append(slices.DeleteFunc(slices.Clone(k.Archive), func(old string) bool { return old[:5] == line[:5] }), line)
+			slices.Sort(k.Archive)
+		}
+		k.Tables[broodv1.Table_TABLE_ARCHIVE] = k.Archive
 		k.Saved, k.Progress = append(k.Saved, u.Saved...), u.Progress
 		p.Replications[u.Key] = k
 	}
@@ -147,9 +164,13 @@ func readAll(s *Store) (p contentsCopy, err error) {
 			return p, err
 		}
 		for key := range progress {
-			k := storedReplication{Progress: progress[key]}
-			if k.State, k.Saved, err = s.Checkpoint(key); err != nil {
+			c, err := s.Checkpoint(key)
+			if err != nil {
 				return p, err
+			}
+			k := storedReplication{Progress: progress[key], State: c.State, Saved: c.Saved}
+			for _, cell := range c.Archive {
+				k.Archive = append(k.Archive, describeCell(cell))
 			}
 			for table := range tableLists {
 				if k.Tables[table], err = readTable(s, key, table); err != nil {
@@ -166,12 +187,12 @@ func readAll(s *Store) (p contentsCopy, err error) {
 func readTable(s *Store, key Key, table broodv1.Table) (rows []string, err error) {
 	err = s.View(func(v View) error {
 		r, _, err := v.replication(key)
-		for n := 0; err == nil && n < r.Blocks(table); n++ {
-			var block []*broodv1.Row
-			block, err = v.Block(r, table, n)
-			for _, row := range block {
-				rows = append(rows, describe(row))
-			}
+		if err != nil {
+			return err
+		}
+		read, err := v.Table(r, table)
+		for _, row := range read {
+			rows = append(rows, describe(row))
 		}
 		return err
 	})
@@ -214,6 +235,10 @@ func TestRandomChangesMatchANaiveStore(t *testing.T) {
 				u = Update{Key: key, Progress: progress, Saved: []Output{{step, u.State}, {step + 1, []byte{1}}}}
 			case 4, 5:
 				u.Evaluations, u.Saved = u.Population, []Output{{3, []byte{4}}}
+			case 6, 7, 8, 9:
+				for _, i := range u.Population {
+					u.Cells = append(u.Cells, &broodv1.Cell{Cell: 100 * random.Uint32N(12), Individual: i, Descriptors: []float64{random.Float64()}})
+				}
 			}
 			add(Change{Updates: []Update{u}})
 		}
@@ -246,9 +271,9 @@ func TestTestsReplaceTheirLikes(t *testing.T) {
 	s := open(t, t.TempDir(), Serve)
 	key := replicationKey(1, 0)
 	must(t, s.Commit(Change{Experiments: []Experiment{experiment(1)}, Updates: []Update{generation(key, 0, 2, 2), generation(key, 1, 2, 2)}}))
-	must(t, s.PutTests("e1", []*broodv1.Row{testRow(key, 1, "dark", 1), testRow(key, 1, "", 2)}))
-	must(t, s.PutTests("e1", []*broodv1.Row{testRow(key, 1, "dark", 3), testRow(key, 0, "dark", 4)}))
-	if err := s.PutTests("e1", []*broodv1.Row{testRow(key, 0, "", 5), testRow(key, 2, "", 6)}); !errors.Is(err, ErrNoChampion) {
+	must(t, s.PutTests("e1", "", []*broodv1.Row{testRow(key, 1, "dark", 1), testRow(key, 1, "", 2)}))
+	must(t, s.PutTests("e1", "", []*broodv1.Row{testRow(key, 1, "dark", 3), testRow(key, 0, "dark", 4)}))
+	if err := s.PutTests("e1", "", []*broodv1.Row{testRow(key, 0, "", 5), testRow(key, 2, "", 6)}); !errors.Is(err, ErrNoChampion) {
 		t.Errorf("a test of a generation to come: %v", err)
 	}
 	got, err := readTable(s, key, broodv1.Table_TABLE_TESTS)
@@ -282,10 +307,9 @@ func TestSizeOfThePaper(t *testing.T) {
 	for g := 0; g < 200; g += 5 {
 		var change Change
 		for n := range 60 {
-			for i := range 4 {
-				change.Updates = append(change.Updates, generation(replicationKey(1, n), g+i, 1, 106))
-			}
-			change.Updates = append(change.Updates, generation(replicationKey(1, n), g+4, 100, 106))
+			u := generation(replicationKey(1, n), g+4, 100, 106)
+			u.Rows = slices.Repeat(u.Rows, 5)
+			change.Updates = append(change.Updates, u)
 		}
 		must(t, s.Commit(change))
 	}

@@ -72,7 +72,9 @@ func (v *verification) all() error {
 	}
 	var held uint64
 	for _, b := range allBuckets {
-		held += uint64(v.bucket(b).Stats().KeyN)
+		if present := v.bucket(b); present != nil { // Format 1 has no archive.
+			held += uint64(present.Stats().KeyN)
+		}
 	}
 	if len(v.problems) == 0 && held != v.records {
 		return damagef("it holds %d records, and should hold %d", held, v.records)
@@ -91,7 +93,7 @@ func (v *verification) experiment(entry Entry) {
 	for key, r := range replications {
 		for s := range listCount {
 			v.records += uint64(r.records[s])
-			if _, err := v.list(r, s); err != nil {
+			if _, err := v.values(r, s); err != nil {
 				problems = append(problems, fmt.Sprintf("condition %.12s, replication %d: %v", key.Condition, key.Replication, err))
 			}
 		}

@@ -71,19 +71,16 @@ func (w writer) putExperiment(c *contents, e Experiment) error {
 }
 
 func (w writer) applyUpdates(c *contents, updates []Update) error {
-	lastCheckpoint := make(map[Key]int, len(updates))
-	for i, u := range updates {
-		if len(u.Rows) > 0 {
-			lastCheckpoint[u.Key] = i
-		}
+	// bbolt splits its nodes only when it commits, so keys that come out of order would cost quadratic time.
+	sorted := make([]*Update, len(updates))
+	for i := range updates {
+		sorted[i] = &updates[i]
 	}
-	for i, u := range updates {
+	slices.SortStableFunc(sorted, func(a, b *Update) int { return a.Key.compare(b.Key) })
+	for _, u := range sorted {
 		entry := c.entry(u.Key.Experiment)
 		if entry == nil {
 			continue
-		}
-		if i < lastCheckpoint[u.Key] { // It would be replaced within this commit.
-			u.State, u.Population, u.Saved = nil, nil, nil
 		}
 		r, begun, err := w.replication(u.Key)
 		if err != nil {
@@ -93,7 +90,7 @@ func (w writer) applyUpdates(c *contents, updates []Update) error {
 			entry.Replications++
 		}
 		entry.Revision = w.tx.ID()
-		if err := w.apply(&r, u); err != nil {
+		if err := w.apply(&r, *u); err != nil {
 			return err
 		}
 	}
@@ -101,36 +98,24 @@ func (w writer) applyUpdates(c *contents, updates []Update) error {
 }
 
 func (w writer) apply(r *Replication, u Update) error {
-	var dropped []list
 	if u.Reset {
-		dropped = []list{history, evaluations, population, tests, state, saved}
-	} else if len(u.Rows) > 0 {
-		dropped = []list{population, state, saved}
-	}
-	var added [listCount][][]byte
-	var err error
-	for i := range u.Rows {
-		if added[history], err = appendBlocks(added[history], u.Rows[i:i+1]); err != nil {
-			return err
+		for _, b := range listBuckets {
+			if err := w.deletePrefix(b, r.Key.bytes()); err != nil {
+				return err
+			}
 		}
+		*r = Replication{Key: r.Key}
 	}
-	if added[evaluations], err = appendBlocks(nil, u.Evaluations); err != nil {
+	added, err := u.newRecords(r.Rows)
+	if err != nil {
 		return err
 	}
-	if len(u.Rows) > 0 {
-		added[state] = slices.Collect(slices.Chunk(u.State, blockSize))
-		if added[population], err = appendBlocks(nil, u.Population); err != nil {
-			return err
-		}
-	}
-	added[saved] = outputBlocks(u.Saved)
-
-	for s := range listCount {
-		from := r.records[s]
-		if slices.Contains(dropped, s) {
+	for l := range archive {
+		from := r.records[l]
+		if len(u.Rows) > 0 && (l == population || l == state || l == saved) {
 			from = 0
 		}
-		if err := w.splice(r, s, from, added[s]); err != nil {
+		if err := w.splice(r, l, from, added[l]); err != nil {
 			return err
 		}
 	}
@@ -138,8 +123,56 @@ func (w writer) apply(r *Replication, u Update) error {
 		return fmt.Errorf("replication %d of condition %s would have %d rows, but its progress says %d",
 			u.Key.Replication, u.Key.Condition, r.records[history], u.Progress.Rows)
 	}
+	if err := w.putCells(r, u.Cells); err != nil {
+		return err
+	}
 	r.Progress = u.Progress
 	return w.put(replicationsBucket, r.Key.bytes(), r.marshal())
+}
+
+// newRecords encodes an update for a replication that has so many rows. It leaves out the rows and evaluations
+// that are already stored, as they are after a commit that failed only in its last sync.
+func (u Update) newRecords(stored int) (added [archive][][]byte, err error) {
+	known := min(max(0, stored-(u.Progress.Rows-len(u.Rows))), len(u.Rows))
+	for i := known; i < len(u.Rows); i++ {
+		if added[history], err = appendBlocks(added[history], u.Rows[i:i+1]); err != nil {
+			return added, err
+		}
+	}
+	for len(u.Evaluations) > 0 && int(u.Evaluations[0].GetGeneration()) < stored {
+		u.Evaluations = u.Evaluations[1:]
+	}
+	if added[evaluations], err = appendBlocks(nil, u.Evaluations); err != nil {
+		return added, err
+	}
+	added[saved] = outputBlocks(u.Saved)
+	if len(u.Rows) > 0 {
+		added[state] = slices.Collect(slices.Chunk(u.State, blockSize))
+		added[population], err = appendBlocks(nil, u.Population)
+	}
+	return added, err
+}
+
+// putCells writes the last version of each of the given cells.
+func (w writer) putCells(r *Replication, cells []*broodv1.Cell) error {
+	latest := make(map[uint32]*broodv1.Cell, len(cells))
+	for _, cell := range cells {
+		latest[cell.GetCell()] = cell
+	}
+	for _, n := range slices.Sorted(maps.Keys(latest)) {
+		blocks, err := appendBlocks(nil, []*broodv1.Row{{Value: &broodv1.Row_Cell{Cell: latest[n]}}})
+		if err != nil {
+			return err
+		}
+		key := r.Key.record(int(n))
+		if w.bucket(listBuckets[archive]).Get(key) == nil {
+			r.records[archive]++
+		}
+		if err := w.put(listBuckets[archive], key, blocks[0]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // splice makes values the records of a list from the number from on.
@@ -192,11 +225,11 @@ func outputBlocks(outputs []Output) (blocks [][]byte) {
 	return blocks
 }
 
-// PutTests stores rows that each hold a Test, in place of those with the same champion and changes.
+// PutTests stores rows that each hold a Test, in place of those with the same testKey.
 // It gives ErrNoChampion, and stores nothing, if a row names a generation that is not committed.
-func (s *Store) PutTests(name string, rows []*broodv1.Row) error {
+func (s *Store) PutTests(name, identity string, rows []*broodv1.Row) error {
 	return s.update(func(w writer) error {
-		entry, err := w.Find(name)
+		entry, err := w.Find(name, identity)
 		if err != nil {
 			return err
 		}
@@ -205,8 +238,8 @@ func (s *Store) PutTests(name string, rows []*broodv1.Row) error {
 			key := Key{entry.ID, row.GetConditionHash(), int(row.GetReplication())}
 			grouped[key] = append(grouped[key], row)
 		}
-		for key, group := range grouped {
-			if err := w.mergeTests(key, group); err != nil {
+		for _, key := range slices.SortedFunc(maps.Keys(grouped), Key.compare) {
+			if err := w.mergeTests(key, grouped[key]); err != nil {
 				return err
 			}
 		}
@@ -219,15 +252,10 @@ func (w writer) mergeTests(key Key, added []*broodv1.Row) error {
 	if err != nil {
 		return err
 	}
-	var rows []*broodv1.Row
-	for n := range r.records[tests] {
-		block, err := w.Block(r, broodv1.Table_TABLE_TESTS, n)
-		if err != nil {
-			return err
-		}
-		rows = append(rows, block...)
+	rows, err := w.Table(r, broodv1.Table_TABLE_TESTS)
+	if err != nil {
+		return err
 	}
-	// Keys of this map sort by generation, then changes.
 	latest := map[string]*broodv1.Row{}
 	for _, row := range append(rows, added...) {
 		test := row.GetTest()
@@ -235,7 +263,7 @@ func (w writer) mergeTests(key Key, added []*broodv1.Row) error {
 			return fmt.Errorf("%w is stored for generation %d of replication %d of condition %q",
 				ErrNoChampion, test.GetGeneration(), key.Replication, key.Condition)
 		}
-		latest[string(order.AppendUint32(nil, test.GetGeneration()))+test.GetChanges()] = &broodv1.Row{Value: row.GetValue()}
+		latest[testKey(test)] = &broodv1.Row{Value: row.GetValue()}
 	}
 	var merged []*broodv1.Row
 	for _, place := range slices.Sorted(maps.Keys(latest)) {
@@ -249,4 +277,14 @@ func (w writer) mergeTests(key Key, added []*broodv1.Row) error {
 		return err
 	}
 	return w.put(replicationsBucket, key.bytes(), r.marshal())
+}
+
+// testKey says what was tested. Keys sort champions by their generations, and then cells by their numbers.
+// A cell's test replaces that of an earlier occupant.
+func testKey(test *broodv1.Test) string {
+	subject := order.AppendUint32([]byte{0}, test.GetGeneration())
+	if test.Cell != nil {
+		subject = order.AppendUint32([]byte{1}, test.GetCell())
+	}
+	return string(subject) + test.GetChanges()
 }

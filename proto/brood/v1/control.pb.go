@@ -204,6 +204,7 @@ type GetStatusRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty for all experiments.
 	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -241,6 +242,13 @@ func (*GetStatusRequest) Descriptor() ([]byte, []int) {
 func (x *GetStatusRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *GetStatusRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -455,6 +463,7 @@ func (x *WorkerStatus) GetResting() []string {
 type GetExperimentRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -492,6 +501,13 @@ func (*GetExperimentRequest) Descriptor() ([]byte, []int) {
 func (x *GetExperimentRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *GetExperimentRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -561,6 +577,7 @@ func (x *GetExperimentResponse) GetEvaluatorVersions() map[string]string {
 type PauseRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -598,6 +615,13 @@ func (*PauseRequest) Descriptor() ([]byte, []int) {
 func (x *PauseRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *PauseRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -641,6 +665,7 @@ func (*PauseResponse) Descriptor() ([]byte, []int) {
 type ResumeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -678,6 +703,13 @@ func (*ResumeRequest) Descriptor() ([]byte, []int) {
 func (x *ResumeRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *ResumeRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -721,6 +753,7 @@ func (*ResumeResponse) Descriptor() ([]byte, []int) {
 type CancelRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -758,6 +791,13 @@ func (*CancelRequest) Descriptor() ([]byte, []int) {
 func (x *CancelRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *CancelRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -801,6 +841,7 @@ func (*CancelResponse) Descriptor() ([]byte, []int) {
 type DeleteRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -838,6 +879,13 @@ func (*DeleteRequest) Descriptor() ([]byte, []int) {
 func (x *DeleteRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *DeleteRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -887,6 +935,7 @@ type ListRowsRequest struct {
 	Replication   *uint32 `protobuf:"varint,4,opt,name=replication,proto3,oneof" json:"replication,omitempty"`
 	// The last answer's next_page_token.
 	PageToken     string `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	ExperimentId  string `protobuf:"bytes,6,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -956,6 +1005,13 @@ func (x *ListRowsRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListRowsRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
+	}
+	return ""
+}
+
 type ListRowsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// About a mebibyte of rows.
@@ -1013,6 +1069,7 @@ func (x *ListRowsResponse) GetNextPageToken() string {
 type GetDigestRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,2,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1050,6 +1107,13 @@ func (*GetDigestRequest) Descriptor() ([]byte, []int) {
 func (x *GetDigestRequest) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *GetDigestRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
 	}
 	return ""
 }
@@ -1236,6 +1300,7 @@ type PutTestsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Rows          []*Row                 `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
+	ExperimentId  string                 `protobuf:"bytes,3,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1282,6 +1347,13 @@ func (x *PutTestsRequest) GetRows() []*Row {
 		return x.Rows
 	}
 	return nil
+}
+
+func (x *PutTestsRequest) GetExperimentId() string {
+	if x != nil {
+		return x.ExperimentId
+	}
+	return ""
 }
 
 type PutTestsResponse struct {
@@ -1512,9 +1584,10 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUTCOME_CREATED\x10\x01\x12\x14\n" +
 	"\x10OUTCOME_EXTENDED\x10\x02\x12\x15\n" +
-	"\x11OUTCOME_UNCHANGED\x10\x03\"&\n" +
+	"\x11OUTCOME_UNCHANGED\x10\x03\"K\n" +
 	"\x10GetStatusRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\xb3\x01\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\xb3\x01\n" +
 	"\x11GetStatusResponse\x12<\n" +
 	"\vexperiments\x18\x01 \x03(\v2\x1a.brood.v1.ExperimentStatusR\vexperiments\x120\n" +
 	"\aworkers\x18\x02 \x03(\v2\x16.brood.v1.WorkerStatusR\aworkers\x12\x12\n" +
@@ -1535,9 +1608,10 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\tjoin_time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\bjoinTime\x12\x16\n" +
 	"\x06models\x18\v \x03(\tR\x06models\x12\x18\n" +
-	"\aresting\x18\f \x03(\tR\aresting\"*\n" +
+	"\aresting\x18\f \x03(\tR\aresting\"O\n" +
 	"\x14GetExperimentRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x98\x02\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x98\x02\n" +
 	"\x15GetExperimentResponse\x12\x1e\n" +
 	"\n" +
 	"definition\x18\x01 \x01(\fR\n" +
@@ -1546,32 +1620,38 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\x12evaluator_versions\x18\x03 \x03(\v26.brood.v1.GetExperimentResponse.EvaluatorVersionsEntryR\x11evaluatorVersions\x1aD\n" +
 	"\x16EvaluatorVersionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\"\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"G\n" +
 	"\fPauseRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x0f\n" +
-	"\rPauseResponse\"#\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x0f\n" +
+	"\rPauseResponse\"H\n" +
 	"\rResumeRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x10\n" +
-	"\x0eResumeResponse\"#\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x10\n" +
+	"\x0eResumeResponse\"H\n" +
 	"\rCancelRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x10\n" +
-	"\x0eCancelResponse\"#\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x10\n" +
+	"\x0eCancelResponse\"H\n" +
 	"\rDeleteRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x10\n" +
-	"\x0eDeleteResponse\"\xc9\x01\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x10\n" +
+	"\x0eDeleteResponse\"\xee\x01\n" +
 	"\x0fListRowsRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
 	"\x05table\x18\x02 \x01(\x0e2\x0f.brood.v1.TableR\x05table\x12%\n" +
 	"\x0econdition_hash\x18\x03 \x01(\tR\rconditionHash\x12%\n" +
 	"\vreplication\x18\x04 \x01(\rH\x00R\vreplication\x88\x01\x01\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageTokenB\x0e\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\x12#\n" +
+	"\rexperiment_id\x18\x06 \x01(\tR\fexperimentIdB\x0e\n" +
 	"\f_replication\"]\n" +
 	"\x10ListRowsResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.brood.v1.RowR\x04rows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"K\n" +
 	"\x10GetDigestRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"+\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"+\n" +
 	"\x11GetDigestResponse\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\"\xbb\x01\n" +
 	"\x0fEvaluateRequest\x12\x1c\n" +
@@ -1582,10 +1662,11 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\bfixtures\x18\x05 \x03(\v2\x11.brood.v1.FixtureR\bfixtures\"a\n" +
 	"\x10EvaluateResponse\x12'\n" +
 	"\x06scores\x18\x01 \x03(\v2\x0f.brood.v1.ScoreR\x06scores\x12$\n" +
-	"\x05games\x18\x02 \x03(\v2\x0e.brood.v1.GameR\x05games\"H\n" +
+	"\x05games\x18\x02 \x03(\v2\x0e.brood.v1.GameR\x05games\"m\n" +
 	"\x0fPutTestsRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
-	"\x04rows\x18\x02 \x03(\v2\r.brood.v1.RowR\x04rows\"\x12\n" +
+	"\x04rows\x18\x02 \x03(\v2\r.brood.v1.RowR\x04rows\x12#\n" +
+	"\rexperiment_id\x18\x03 \x01(\tR\fexperimentId\"\x12\n" +
 	"\x10PutTestsResponse\"\x0f\n" +
 	"\rBackupRequest\"&\n" +
 	"\x0eBackupResponse\x12\x14\n" +

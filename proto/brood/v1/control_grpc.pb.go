@@ -42,6 +42,9 @@ const (
 //
 // A change is answered, and a result shown, only once it is on disk. A bad file or request gives INVALID_ARGUMENT,
 // an unknown name NOT_FOUND, a wrong state FAILED_PRECONDITION, and a damaged store DATA_LOSS.
+//
+// A name can be used again after Delete. To be sure of meaning the same experiment in several calls, give the id of
+// its status as experiment_id: the call then fails with NOT_FOUND if that experiment is gone.
 type ControlServiceClient interface {
 	// Adds an experiment, or extends the one of that name. The same file twice changes nothing.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
@@ -58,7 +61,7 @@ type ControlServiceClient interface {
 	GetDigest(ctx context.Context, in *GetDigestRequest, opts ...grpc.CallOption) (*GetDigestResponse, error)
 	// Has the workers score genomes or play games, and stores nothing. FAILED_PRECONDITION says that no worker can.
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
-	// Stores test rows, in place of those with the same champion and changes.
+	// Stores test rows, in place of those with the same champion or cell, and the same changes.
 	PutTests(ctx context.Context, in *PutTestsRequest, opts ...grpc.CallOption) (*PutTestsResponse, error)
 	// Streams a consistent copy of the store.
 	Backup(ctx context.Context, in *BackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BackupResponse], error)
@@ -219,6 +222,9 @@ func (c *controlServiceClient) Verify(ctx context.Context, in *VerifyRequest, op
 //
 // A change is answered, and a result shown, only once it is on disk. A bad file or request gives INVALID_ARGUMENT,
 // an unknown name NOT_FOUND, a wrong state FAILED_PRECONDITION, and a damaged store DATA_LOSS.
+//
+// A name can be used again after Delete. To be sure of meaning the same experiment in several calls, give the id of
+// its status as experiment_id: the call then fails with NOT_FOUND if that experiment is gone.
 type ControlServiceServer interface {
 	// Adds an experiment, or extends the one of that name. The same file twice changes nothing.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
@@ -235,7 +241,7 @@ type ControlServiceServer interface {
 	GetDigest(context.Context, *GetDigestRequest) (*GetDigestResponse, error)
 	// Has the workers score genomes or play games, and stores nothing. FAILED_PRECONDITION says that no worker can.
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
-	// Stores test rows, in place of those with the same champion and changes.
+	// Stores test rows, in place of those with the same champion or cell, and the same changes.
 	PutTests(context.Context, *PutTestsRequest) (*PutTestsResponse, error)
 	// Streams a consistent copy of the store.
 	Backup(*BackupRequest, grpc.ServerStreamingServer[BackupResponse]) error

@@ -98,6 +98,8 @@ const (
 	Table_TABLE_EVALUATIONS Table = 3
 	// Champions' scores on fresh trials.
 	Table_TABLE_TESTS Table = 4
+	// The filled cells of each replication's archive, by their numbers.
+	Table_TABLE_ARCHIVE Table = 5
 )
 
 // Enum value maps for Table.
@@ -108,6 +110,7 @@ var (
 		2: "TABLE_POPULATION",
 		3: "TABLE_EVALUATIONS",
 		4: "TABLE_TESTS",
+		5: "TABLE_ARCHIVE",
 	}
 	Table_value = map[string]int32{
 		"TABLE_UNSPECIFIED": 0,
@@ -115,6 +118,7 @@ var (
 		"TABLE_POPULATION":  2,
 		"TABLE_EVALUATIONS": 3,
 		"TABLE_TESTS":       4,
+		"TABLE_ARCHIVE":     5,
 	}
 )
 
@@ -157,7 +161,8 @@ type ExperimentStatus struct {
 	// What its user should know: no worker offers its evaluator, work keeps getting lost, and the like.
 	Warnings     []string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	Replications uint32   `protobuf:"varint,6,opt,name=replications,proto3" json:"replications,omitempty"`
-	// Generations, games or teams, over all conditions and replications.
+	// Generations, games or teams, over all conditions and replications. The two are equal once every replication
+	// has ended. The total falls when one ends early, or spends its budget of evaluations on a larger population.
 	Done  uint64 `protobuf:"varint,7,opt,name=done,proto3" json:"done,omitempty"`
 	Total uint64 `protobuf:"varint,8,opt,name=total,proto3" json:"total,omitempty"`
 	// Genomes scored or games played.
@@ -177,7 +182,11 @@ type ExperimentStatus struct {
 	// The version of the arena or soccer model; 0 with external evaluators alone.
 	ModelVersion uint32 `protobuf:"varint,17,opt,name=model_version,json=modelVersion,proto3" json:"model_version,omitempty"`
 	// Left out when all experiments are listed.
-	Conditions    []*ConditionStatus `protobuf:"bytes,18,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	Conditions []*ConditionStatus `protobuf:"bytes,18,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	// Tells it from any other experiment that had or will have its name. Extending it keeps its id.
+	Id string `protobuf:"bytes,19,opt,name=id,proto3" json:"id,omitempty"`
+	// Replications may end before their limits, at a target for instance, so total and seconds_left are upper bounds.
+	MayEndEarly   bool `protobuf:"varint,20,opt,name=may_end_early,json=mayEndEarly,proto3" json:"may_end_early,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -338,6 +347,20 @@ func (x *ExperimentStatus) GetConditions() []*ConditionStatus {
 	return nil
 }
 
+func (x *ExperimentStatus) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ExperimentStatus) GetMayEndEarly() bool {
+	if x != nil {
+		return x.MayEndEarly
+	}
+	return false
+}
+
 // A condition's committed progress.
 type ConditionStatus struct {
 	state                protoimpl.MessageState `protogen:"open.v1"`
@@ -352,8 +375,12 @@ type ConditionStatus struct {
 	Mean  *float64 `protobuf:"fixed64,8,opt,name=mean,proto3,oneof" json:"mean,omitempty"`
 	Worst *float64 `protobuf:"fixed64,9,opt,name=worst,proto3,oneof" json:"worst,omitempty"`
 	// Means over replications of their latest game or team: its share of the points, and its entropy.
-	Share         *float64 `protobuf:"fixed64,10,opt,name=share,proto3,oneof" json:"share,omitempty"`
-	Entropy       *float64 `protobuf:"fixed64,11,opt,name=entropy,proto3,oneof" json:"entropy,omitempty"`
+	Share   *float64 `protobuf:"fixed64,10,opt,name=share,proto3,oneof" json:"share,omitempty"`
+	Entropy *float64 `protobuf:"fixed64,11,opt,name=entropy,proto3,oneof" json:"entropy,omitempty"`
+	// Means over replications of their latest generation's series, sorted by name.
+	Series []*Metric `protobuf:"bytes,12,rep,name=series,proto3" json:"series,omitempty"`
+	// The replications that have reached the target. Absent if the condition has none.
+	ReachedTarget *uint32 `protobuf:"varint,13,opt,name=reached_target,json=reachedTarget,proto3,oneof" json:"reached_target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -465,6 +492,20 @@ func (x *ConditionStatus) GetEntropy() float64 {
 	return 0
 }
 
+func (x *ConditionStatus) GetSeries() []*Metric {
+	if x != nil {
+		return x.Series
+	}
+	return nil
+}
+
+func (x *ConditionStatus) GetReachedTarget() uint32 {
+	if x != nil && x.ReachedTarget != nil {
+		return *x.ReachedTarget
+	}
+	return 0
+}
+
 // One row of a table.
 type Row struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -477,6 +518,7 @@ type Row struct {
 	//	*Row_Team
 	//	*Row_Individual
 	//	*Row_Test
+	//	*Row_Cell
 	Value         isRow_Value `protobuf_oneof:"value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -578,6 +620,15 @@ func (x *Row) GetTest() *Test {
 	return nil
 }
 
+func (x *Row) GetCell() *Cell {
+	if x != nil {
+		if x, ok := x.Value.(*Row_Cell); ok {
+			return x.Cell
+		}
+	}
+	return nil
+}
+
 type isRow_Value interface {
 	isRow_Value()
 }
@@ -602,6 +653,10 @@ type Row_Test struct {
 	Test *Test `protobuf:"bytes,7,opt,name=test,proto3,oneof"`
 }
 
+type Row_Cell struct {
+	Cell *Cell `protobuf:"bytes,8,opt,name=cell,proto3,oneof"`
+}
+
 func (*Row_Generation) isRow_Value() {}
 
 func (*Row_Game) isRow_Value() {}
@@ -611,6 +666,8 @@ func (*Row_Team) isRow_Value() {}
 func (*Row_Individual) isRow_Value() {}
 
 func (*Row_Test) isRow_Value() {}
+
+func (*Row_Cell) isRow_Value() {}
 
 // A generation's statistics. Best and worst follow the direction, and failed individuals count in none of
 // the three: all are NaN if every individual failed.
@@ -626,6 +683,12 @@ type Generation struct {
 	// The champion's place in the population, which fixes its trials.
 	ChampionIndex uint32 `protobuf:"varint,7,opt,name=champion_index,json=championIndex,proto3" json:"champion_index,omitempty"`
 	Failed        uint32 `protobuf:"varint,8,opt,name=failed,proto3" json:"failed,omitempty"`
+	// What the optimiser adds, such as step_size, restart, coverage and qd_score, sorted by name.
+	Series []*Metric `protobuf:"bytes,9,rep,name=series,proto3" json:"series,omitempty"`
+	// The metrics of the champion's score, sorted by name. Like the series, they are no part of the digest.
+	ChampionMetrics []*Metric `protobuf:"bytes,10,rep,name=champion_metrics,json=championMetrics,proto3" json:"champion_metrics,omitempty"`
+	// The optimiser cannot go on after this generation, so the replication ends whatever its limits.
+	Exhausted     bool `protobuf:"varint,11,opt,name=exhausted,proto3" json:"exhausted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -716,6 +779,91 @@ func (x *Generation) GetFailed() uint32 {
 	return 0
 }
 
+func (x *Generation) GetSeries() []*Metric {
+	if x != nil {
+		return x.Series
+	}
+	return nil
+}
+
+func (x *Generation) GetChampionMetrics() []*Metric {
+	if x != nil {
+		return x.ChampionMetrics
+	}
+	return nil
+}
+
+func (x *Generation) GetExhausted() bool {
+	if x != nil {
+		return x.Exhausted
+	}
+	return false
+}
+
+// One entry of an optimiser's archive.
+type Cell struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its place in the grid, row-major from 0. An archive without a grid numbers its entries as they join.
+	Cell uint32 `protobuf:"varint,1,opt,name=cell,proto3" json:"cell,omitempty"`
+	// Its occupant, with the generation, index and seed under which it was scored.
+	Individual *Individual `protobuf:"bytes,2,opt,name=individual,proto3" json:"individual,omitempty"`
+	// The occupant's behaviour, in the order of the condition's `descriptor` key.
+	Descriptors   []float64 `protobuf:"fixed64,3,rep,packed,name=descriptors,proto3" json:"descriptors,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cell) Reset() {
+	*x = Cell{}
+	mi := &file_brood_v1_experiment_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cell) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cell) ProtoMessage() {}
+
+func (x *Cell) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_experiment_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cell.ProtoReflect.Descriptor instead.
+func (*Cell) Descriptor() ([]byte, []int) {
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Cell) GetCell() uint32 {
+	if x != nil {
+		return x.Cell
+	}
+	return 0
+}
+
+func (x *Cell) GetIndividual() *Individual {
+	if x != nil {
+		return x.Individual
+	}
+	return nil
+}
+
+func (x *Cell) GetDescriptors() []float64 {
+	if x != nil {
+		return x.Descriptors
+	}
+	return nil
+}
+
 // A genome and its score.
 type Individual struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -731,7 +879,7 @@ type Individual struct {
 
 func (x *Individual) Reset() {
 	*x = Individual{}
-	mi := &file_brood_v1_experiment_proto_msgTypes[4]
+	mi := &file_brood_v1_experiment_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -743,7 +891,7 @@ func (x *Individual) String() string {
 func (*Individual) ProtoMessage() {}
 
 func (x *Individual) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_experiment_proto_msgTypes[4]
+	mi := &file_brood_v1_experiment_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -756,7 +904,7 @@ func (x *Individual) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Individual.ProtoReflect.Descriptor instead.
 func (*Individual) Descriptor() ([]byte, []int) {
-	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{4}
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Individual) GetGeneration() uint32 {
@@ -810,7 +958,7 @@ type Score struct {
 
 func (x *Score) Reset() {
 	*x = Score{}
-	mi := &file_brood_v1_experiment_proto_msgTypes[5]
+	mi := &file_brood_v1_experiment_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +970,7 @@ func (x *Score) String() string {
 func (*Score) ProtoMessage() {}
 
 func (x *Score) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_experiment_proto_msgTypes[5]
+	mi := &file_brood_v1_experiment_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +983,7 @@ func (x *Score) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Score.ProtoReflect.Descriptor instead.
 func (*Score) Descriptor() ([]byte, []int) {
-	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{5}
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Score) GetFitness() float64 {
@@ -866,7 +1014,7 @@ func (x *Score) GetMetrics() []*Metric {
 	return nil
 }
 
-// A number that an evaluator reports beside the fitness.
+// A named number, such as one that an evaluator reports beside the fitness.
 type Metric struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -877,7 +1025,7 @@ type Metric struct {
 
 func (x *Metric) Reset() {
 	*x = Metric{}
-	mi := &file_brood_v1_experiment_proto_msgTypes[6]
+	mi := &file_brood_v1_experiment_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -889,7 +1037,7 @@ func (x *Metric) String() string {
 func (*Metric) ProtoMessage() {}
 
 func (x *Metric) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_experiment_proto_msgTypes[6]
+	mi := &file_brood_v1_experiment_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -902,7 +1050,7 @@ func (x *Metric) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metric.ProtoReflect.Descriptor instead.
 func (*Metric) Descriptor() ([]byte, []int) {
-	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{6}
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Metric) GetName() string {
@@ -938,7 +1086,7 @@ type Game struct {
 
 func (x *Game) Reset() {
 	*x = Game{}
-	mi := &file_brood_v1_experiment_proto_msgTypes[7]
+	mi := &file_brood_v1_experiment_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -950,7 +1098,7 @@ func (x *Game) String() string {
 func (*Game) ProtoMessage() {}
 
 func (x *Game) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_experiment_proto_msgTypes[7]
+	mi := &file_brood_v1_experiment_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -963,7 +1111,7 @@ func (x *Game) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Game.ProtoReflect.Descriptor instead.
 func (*Game) Descriptor() ([]byte, []int) {
-	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{7}
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Game) GetGame() uint32 {
@@ -1037,7 +1185,7 @@ type Team struct {
 
 func (x *Team) Reset() {
 	*x = Team{}
-	mi := &file_brood_v1_experiment_proto_msgTypes[8]
+	mi := &file_brood_v1_experiment_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1197,7 @@ func (x *Team) String() string {
 func (*Team) ProtoMessage() {}
 
 func (x *Team) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_experiment_proto_msgTypes[8]
+	mi := &file_brood_v1_experiment_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1210,7 @@ func (x *Team) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Team.ProtoReflect.Descriptor instead.
 func (*Team) Descriptor() ([]byte, []int) {
-	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{8}
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Team) GetTeam() string {
@@ -1111,14 +1259,20 @@ type Test struct {
 	Fitness   float64 `protobuf:"fixed64,4,opt,name=fitness,proto3" json:"fitness,omitempty"`
 	Deviation float64 `protobuf:"fixed64,5,opt,name=deviation,proto3" json:"deviation,omitempty"`
 	// Its fitness when it became champion.
-	Recorded      float64 `protobuf:"fixed64,6,opt,name=recorded,proto3" json:"recorded,omitempty"`
+	Recorded float64 `protobuf:"fixed64,6,opt,name=recorded,proto3" json:"recorded,omitempty"`
+	// If not 0, this champion won the validation trials among the first best_of generations.
+	BestOf uint32 `protobuf:"varint,7,opt,name=best_of,json=bestOf,proto3" json:"best_of,omitempty"`
+	// Further figures of the trials, such as the means of the metrics, sorted by name.
+	Series []*Metric `protobuf:"bytes,8,rep,name=series,proto3" json:"series,omitempty"`
+	// Set if the trials were of this cell's occupant, and not of the generation's champion.
+	Cell          *uint32 `protobuf:"varint,9,opt,name=cell,proto3,oneof" json:"cell,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Test) Reset() {
 	*x = Test{}
-	mi := &file_brood_v1_experiment_proto_msgTypes[9]
+	mi := &file_brood_v1_experiment_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1130,7 +1284,7 @@ func (x *Test) String() string {
 func (*Test) ProtoMessage() {}
 
 func (x *Test) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_experiment_proto_msgTypes[9]
+	mi := &file_brood_v1_experiment_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1143,7 +1297,7 @@ func (x *Test) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Test.ProtoReflect.Descriptor instead.
 func (*Test) Descriptor() ([]byte, []int) {
-	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{9}
+	return file_brood_v1_experiment_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Test) GetGeneration() uint32 {
@@ -1188,11 +1342,32 @@ func (x *Test) GetRecorded() float64 {
 	return 0
 }
 
+func (x *Test) GetBestOf() uint32 {
+	if x != nil {
+		return x.BestOf
+	}
+	return 0
+}
+
+func (x *Test) GetSeries() []*Metric {
+	if x != nil {
+		return x.Series
+	}
+	return nil
+}
+
+func (x *Test) GetCell() uint32 {
+	if x != nil && x.Cell != nil {
+		return *x.Cell
+	}
+	return 0
+}
+
 var File_brood_v1_experiment_proto protoreflect.FileDescriptor
 
 const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\n" +
-	"\x19brood/v1/experiment.proto\x12\bbrood.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x90\x05\n" +
+	"\x19brood/v1/experiment.proto\x12\bbrood.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x05\n" +
 	"\x10ExperimentStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12%\n" +
@@ -1216,8 +1391,10 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\rmodel_version\x18\x11 \x01(\rR\fmodelVersion\x129\n" +
 	"\n" +
 	"conditions\x18\x12 \x03(\v2\x19.brood.v1.ConditionStatusR\n" +
-	"conditionsB\x0f\n" +
-	"\r_seconds_left\"\xf5\x02\n" +
+	"conditions\x12\x0e\n" +
+	"\x02id\x18\x13 \x01(\tR\x02id\x12\"\n" +
+	"\rmay_end_early\x18\x14 \x01(\bR\vmayEndEarlyB\x0f\n" +
+	"\r_seconds_left\"\xde\x03\n" +
 	"\x0fConditionStatus\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\tR\x04hash\x12\x12\n" +
@@ -1230,13 +1407,16 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x05worst\x18\t \x01(\x01H\x02R\x05worst\x88\x01\x01\x12\x19\n" +
 	"\x05share\x18\n" +
 	" \x01(\x01H\x03R\x05share\x88\x01\x01\x12\x1d\n" +
-	"\aentropy\x18\v \x01(\x01H\x04R\aentropy\x88\x01\x01B\a\n" +
+	"\aentropy\x18\v \x01(\x01H\x04R\aentropy\x88\x01\x01\x12(\n" +
+	"\x06series\x18\f \x03(\v2\x10.brood.v1.MetricR\x06series\x12*\n" +
+	"\x0ereached_target\x18\r \x01(\rH\x05R\rreachedTarget\x88\x01\x01B\a\n" +
 	"\x05_bestB\a\n" +
 	"\x05_meanB\b\n" +
 	"\x06_worstB\b\n" +
 	"\x06_shareB\n" +
 	"\n" +
-	"\b_entropy\"\xb9\x02\n" +
+	"\b_entropyB\x11\n" +
+	"\x0f_reached_target\"\xdf\x02\n" +
 	"\x03Row\x12%\n" +
 	"\x0econdition_hash\x18\x01 \x01(\tR\rconditionHash\x12 \n" +
 	"\vreplication\x18\x02 \x01(\rR\vreplication\x126\n" +
@@ -1248,8 +1428,9 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\n" +
 	"individual\x18\x06 \x01(\v2\x14.brood.v1.IndividualH\x00R\n" +
 	"individual\x12$\n" +
-	"\x04test\x18\a \x01(\v2\x0e.brood.v1.TestH\x00R\x04testB\a\n" +
-	"\x05value\"\xe7\x01\n" +
+	"\x04test\x18\a \x01(\v2\x0e.brood.v1.TestH\x00R\x04test\x12$\n" +
+	"\x04cell\x18\b \x01(\v2\x0e.brood.v1.CellH\x00R\x04cellB\a\n" +
+	"\x05value\"\xec\x02\n" +
 	"\n" +
 	"Generation\x12\x1e\n" +
 	"\n" +
@@ -1261,7 +1442,17 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\vevaluations\x18\x05 \x01(\x04R\vevaluations\x12\x1a\n" +
 	"\bchampion\x18\x06 \x01(\fR\bchampion\x12%\n" +
 	"\x0echampion_index\x18\a \x01(\rR\rchampionIndex\x12\x16\n" +
-	"\x06failed\x18\b \x01(\rR\x06failed\"\x95\x01\n" +
+	"\x06failed\x18\b \x01(\rR\x06failed\x12(\n" +
+	"\x06series\x18\t \x03(\v2\x10.brood.v1.MetricR\x06series\x12;\n" +
+	"\x10champion_metrics\x18\n" +
+	" \x03(\v2\x10.brood.v1.MetricR\x0fchampionMetrics\x12\x1c\n" +
+	"\texhausted\x18\v \x01(\bR\texhausted\"r\n" +
+	"\x04Cell\x12\x12\n" +
+	"\x04cell\x18\x01 \x01(\rR\x04cell\x124\n" +
+	"\n" +
+	"individual\x18\x02 \x01(\v2\x14.brood.v1.IndividualR\n" +
+	"individual\x12 \n" +
+	"\vdescriptors\x18\x03 \x03(\x01R\vdescriptors\"\x95\x01\n" +
 	"\n" +
 	"Individual\x12\x1e\n" +
 	"\n" +
@@ -1294,7 +1485,7 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x06scored\x18\x02 \x01(\rR\x06scored\x12\x1a\n" +
 	"\bconceded\x18\x03 \x01(\rR\bconceded\x12\x16\n" +
 	"\x06stalls\x18\x04 \x01(\rR\x06stalls\x12\x18\n" +
-	"\aentropy\x18\x05 \x01(\x01R\aentropy\"\xac\x01\n" +
+	"\aentropy\x18\x05 \x01(\x01R\aentropy\"\x91\x02\n" +
 	"\x04Test\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -1303,20 +1494,25 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x06trials\x18\x03 \x01(\rR\x06trials\x12\x18\n" +
 	"\afitness\x18\x04 \x01(\x01R\afitness\x12\x1c\n" +
 	"\tdeviation\x18\x05 \x01(\x01R\tdeviation\x12\x1a\n" +
-	"\brecorded\x18\x06 \x01(\x01R\brecorded*~\n" +
+	"\brecorded\x18\x06 \x01(\x01R\brecorded\x12\x17\n" +
+	"\abest_of\x18\a \x01(\rR\x06bestOf\x12(\n" +
+	"\x06series\x18\b \x03(\v2\x10.brood.v1.MetricR\x06series\x12\x17\n" +
+	"\x04cell\x18\t \x01(\rH\x00R\x04cell\x88\x01\x01B\a\n" +
+	"\x05_cell*~\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_RUNNING\x10\x01\x12\x10\n" +
 	"\fSTATE_PAUSED\x10\x02\x12\x12\n" +
 	"\x0eSTATE_FINISHED\x10\x03\x12\x10\n" +
 	"\fSTATE_FAILED\x10\x04\x12\x13\n" +
-	"\x0fSTATE_CANCELLED\x10\x05*o\n" +
+	"\x0fSTATE_CANCELLED\x10\x05*\x82\x01\n" +
 	"\x05Table\x12\x15\n" +
 	"\x11TABLE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rTABLE_HISTORY\x10\x01\x12\x14\n" +
 	"\x10TABLE_POPULATION\x10\x02\x12\x15\n" +
 	"\x11TABLE_EVALUATIONS\x10\x03\x12\x0f\n" +
-	"\vTABLE_TESTS\x10\x04B7Z5github.com/brood/brood/proto/brood/v1;broodv1b\x06proto3"
+	"\vTABLE_TESTS\x10\x04\x12\x11\n" +
+	"\rTABLE_ARCHIVE\x10\x05B7Z5github.com/brood/brood/proto/brood/v1;broodv1b\x06proto3"
 
 var (
 	file_brood_v1_experiment_proto_rawDescOnce sync.Once
@@ -1331,7 +1527,7 @@ func file_brood_v1_experiment_proto_rawDescGZIP() []byte {
 }
 
 var file_brood_v1_experiment_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_brood_v1_experiment_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_brood_v1_experiment_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_brood_v1_experiment_proto_goTypes = []any{
 	(State)(0),                    // 0: brood.v1.State
 	(Table)(0),                    // 1: brood.v1.Table
@@ -1339,31 +1535,38 @@ var file_brood_v1_experiment_proto_goTypes = []any{
 	(*ConditionStatus)(nil),       // 3: brood.v1.ConditionStatus
 	(*Row)(nil),                   // 4: brood.v1.Row
 	(*Generation)(nil),            // 5: brood.v1.Generation
-	(*Individual)(nil),            // 6: brood.v1.Individual
-	(*Score)(nil),                 // 7: brood.v1.Score
-	(*Metric)(nil),                // 8: brood.v1.Metric
-	(*Game)(nil),                  // 9: brood.v1.Game
-	(*Team)(nil),                  // 10: brood.v1.Team
-	(*Test)(nil),                  // 11: brood.v1.Test
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*Cell)(nil),                  // 6: brood.v1.Cell
+	(*Individual)(nil),            // 7: brood.v1.Individual
+	(*Score)(nil),                 // 8: brood.v1.Score
+	(*Metric)(nil),                // 9: brood.v1.Metric
+	(*Game)(nil),                  // 10: brood.v1.Game
+	(*Team)(nil),                  // 11: brood.v1.Team
+	(*Test)(nil),                  // 12: brood.v1.Test
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
 }
 var file_brood_v1_experiment_proto_depIdxs = []int32{
 	0,  // 0: brood.v1.ExperimentStatus.state:type_name -> brood.v1.State
-	12, // 1: brood.v1.ExperimentStatus.submit_time:type_name -> google.protobuf.Timestamp
-	12, // 2: brood.v1.ExperimentStatus.finish_time:type_name -> google.protobuf.Timestamp
+	13, // 1: brood.v1.ExperimentStatus.submit_time:type_name -> google.protobuf.Timestamp
+	13, // 2: brood.v1.ExperimentStatus.finish_time:type_name -> google.protobuf.Timestamp
 	3,  // 3: brood.v1.ExperimentStatus.conditions:type_name -> brood.v1.ConditionStatus
-	5,  // 4: brood.v1.Row.generation:type_name -> brood.v1.Generation
-	9,  // 5: brood.v1.Row.game:type_name -> brood.v1.Game
-	10, // 6: brood.v1.Row.team:type_name -> brood.v1.Team
-	6,  // 7: brood.v1.Row.individual:type_name -> brood.v1.Individual
-	11, // 8: brood.v1.Row.test:type_name -> brood.v1.Test
-	7,  // 9: brood.v1.Individual.score:type_name -> brood.v1.Score
-	8,  // 10: brood.v1.Score.metrics:type_name -> brood.v1.Metric
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	9,  // 4: brood.v1.ConditionStatus.series:type_name -> brood.v1.Metric
+	5,  // 5: brood.v1.Row.generation:type_name -> brood.v1.Generation
+	10, // 6: brood.v1.Row.game:type_name -> brood.v1.Game
+	11, // 7: brood.v1.Row.team:type_name -> brood.v1.Team
+	7,  // 8: brood.v1.Row.individual:type_name -> brood.v1.Individual
+	12, // 9: brood.v1.Row.test:type_name -> brood.v1.Test
+	6,  // 10: brood.v1.Row.cell:type_name -> brood.v1.Cell
+	9,  // 11: brood.v1.Generation.series:type_name -> brood.v1.Metric
+	9,  // 12: brood.v1.Generation.champion_metrics:type_name -> brood.v1.Metric
+	7,  // 13: brood.v1.Cell.individual:type_name -> brood.v1.Individual
+	8,  // 14: brood.v1.Individual.score:type_name -> brood.v1.Score
+	9,  // 15: brood.v1.Score.metrics:type_name -> brood.v1.Metric
+	9,  // 16: brood.v1.Test.series:type_name -> brood.v1.Metric
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_experiment_proto_init() }
@@ -1379,14 +1582,16 @@ func file_brood_v1_experiment_proto_init() {
 		(*Row_Team)(nil),
 		(*Row_Individual)(nil),
 		(*Row_Test)(nil),
+		(*Row_Cell)(nil),
 	}
+	file_brood_v1_experiment_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_brood_v1_experiment_proto_rawDesc), len(file_brood_v1_experiment_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

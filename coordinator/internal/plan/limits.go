@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/pkg/experiment"
+)
+
+// Limits say when the replications of a condition end. Nothing marks a replication as ended: that follows from
+// its progress and the limits, so it goes on when an extension moves them.
+type Limits struct {
+	// Length is the most rows that a replication has.
+	Length int
+	// Budget, if not 0, ends a replication with the generation that uses up so many evaluations.
+	Budget uint64
+	// Reaches, if set, says whether a generation's best fitness meets the target, which ends the replication.
+	Reaches func(best float64) bool
+	// MayExhaust says that the optimiser may stop by itself, or grow its population.
+	MayExhaust bool
+	// Population is the size of the first generation.
+	Population int
+}
+
+// LimitsOf returns the limits of a condition.
+func LimitsOf(c experiment.Condition) Limits {
+	l := Limits{Length: c.Length()}
+	if e := c.Evolution; e != nil {
+		l.Population = e.Optimizer.Population
+	}
+	return l
+}
+
+// MayEndEarly says that RowsLeft is only an upper bound.
+func (l Limits) MayEndEarly() bool { return l.Reaches != nil || l.MayExhaust }
+
+// Reached says whether a replication has reached the target. Its latest generation tells, since it ends with
+// the first that does, and a target only ever gets harder.
+func (l Limits) Reached(p store.Progress) bool {
+	return l.Reaches != nil && p.Population > 0 && l.Reaches(p.Best)
+}
+
+// RowsLeft returns the most rows that a replication may yet gain. It is 0 once the replication has ended.
+func (l Limits) RowsLeft(p store.Progress) int {
+	if p.Exhausted || l.Reached(p) {
+		return 0
+	}
+	left := max(0, l.Length-p.Rows)
+	if l.Budget > 0 {
+		population, unspent := uint64(max(1, l.Population, p.Population)), l.Budget-min(l.Budget, p.Evaluations)
+		left = int(min(uint64(left), (unspent+population-1)/population))
+	}
+	return left
+}
+
+// After returns a replication's progress once it has taken the step.
+func (s *Step) After(p store.Progress) store.Progress {
+	p.Rows += len(s.Rows)
+	p.Evaluations += uint64(s.Evaluated)
+	if n := len(s.Rows); n > 0 && s.Rows[n-1].GetGeneration() != nil {
+		latest := s.Rows[n-1].GetGeneration()
+		p.Best, p.Population, p.Exhausted = latest.GetBest(), len(s.Population), latest.GetExhausted()
+	}
+	return p
+}
