@@ -68,6 +68,9 @@ func paths(s Settings, scene *sim.Scene) map[string]bool {
 		"nearness": zone(func(z sim.Zone) bool { return z.Nearness }), "clearance": zone(func(z sim.Zone) bool { return z.Clearance }),
 		"switching off":         zone(func(z sim.Zone) bool { return z.Off != 0 }),
 		"plastic, input inside": s.Controller == neural.Plastic && s.Input == neural.Inside,
+		"carried weights":       s.Controller == neural.Plastic && s.CarryWeights && s.Epochs > 1,
+		"clipped learning":      s.Controller == neural.Plastic && s.ClipLearning && s.Input == neural.Outside && !s.ClampOutput,
+		"clamped output":        s.ClampOutput && s.Input == neural.Outside, "thresholded pixels": scene.Camera.Thresholded && len(scene.Camera.Patches) > 0,
 	}
 }
 
@@ -79,7 +82,7 @@ func TestKernelsEqualThePlainModelInRandomWorlds(t *testing.T) {
 	reached := map[string]bool{}
 	for seed := range uint64(worlds) {
 		d := generator{random.New(seed)}
-		s := d.settings()
+		s := d.extended()
 		compareKernels(t, &d.Stream, s, 1+d.IntN(8), 1+d.IntN(3))
 		for path, taken := range paths(s, s.scene(planOf(t, s))) {
 			reached[path] = reached[path] || taken

@@ -37,6 +37,14 @@ func subset[T any](d *generator, items ...T) []T {
 	return kept
 }
 
+// extended returns settings that also use the keys which the first model version's digest leaves out.
+func (d *generator) extended() Settings {
+	s := d.settings()
+	s.CarryWeights, s.ClipLearning, s.ClampOutput = d.chance(0.3), d.chance(0.3), d.chance(0.3)
+	s.CameraThreshold = pick(d, 0, 0, 0.2, 0.5)
+	return s
+}
+
 // settings returns valid ones, with a robot that is fast enough to meet the walls within a few cycles.
 func (d *generator) settings() Settings {
 	for {

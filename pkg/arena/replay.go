@@ -13,7 +13,7 @@ import (
 type Trace struct {
 	Start       Pose
 	Lit         Lamps     // at the start
-	NetworkSeed uint64    // what the network was reset with
+	NetworkSeed uint64    // what the network was reset with, unless it carried its weights over
 	Weights     []float32 // at the start, as [neural.Network.Weights] lists them
 	Cycles      []Cycle   // fewer than the settings' if a collision ended the epoch
 	Fitness     float64   // what the cycles earned, over the number that the settings allow
@@ -42,6 +42,7 @@ const maxTracedWeights = 1 << 24
 
 // Replay runs one epoch of an evaluation on the plain model, and records it. A start other than nil
 // replaces the pose that the epoch would draw; its lamps, noise and initial weights stay as drawn.
+// Under CarryWeights the epochs before it run first, unrecorded, and also from that start.
 func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Trace, error) {
 	s = s.Resolve()
 	p, err := s.floorPlan()
@@ -55,13 +56,26 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 	if epoch < 0 {
 		return Trace{}, fmt.Errorf("there is no epoch %d: they count from 0", epoch)
 	}
-	drawn := p.drawEpoch(seed, epoch)
-	if start != nil {
-		if drawn.Pose, err = p.checkedPose(*start); err != nil {
-			return Trace{}, fmt.Errorf("cannot start there: %w", err)
+	first, scene := epoch, s.scene(p)
+	if s.CarryWeights && s.Controller == neural.Plastic {
+		first = 0
+	}
+	for i := first; ; i++ {
+		drawn := p.drawEpoch(seed, i)
+		if start != nil {
+			if drawn.Pose, err = p.checkedPose(*start); err != nil {
+				return Trace{}, fmt.Errorf("cannot start there: %w", err)
+			}
+		}
+		robot := sim.NewRobot(scene, drawn)
+		network.BeginEpoch(i-first, drawn.Weights)
+		if i == epoch {
+			return s.record(robot, network, drawn.Weights), nil
+		}
+		for cycle := 0; cycle < s.Cycles && !robot.Ended(); cycle++ {
+			robot.Drive(network.Step(robot.Sense()))
 		}
 	}
-	return s.record(sim.NewRobot(s.scene(p), drawn), network, drawn.Weights), nil
 }
 
 func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
@@ -73,7 +87,6 @@ func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
 }
 
 func (s Settings) record(robot *sim.Robot, network *neural.Network, networkSeed uint64) Trace {
-	network.Reset(networkSeed)
 	weights := network.Weights()
 	trace := Trace{Start: tracePose(robot.Pose), Lit: Lamps(robot.Lit), NetworkSeed: networkSeed, Weights: weights}
 	renewal := 1 + s.Cycles*len(weights)/maxTracedWeights

@@ -139,6 +139,7 @@ func (s Settings) camera(p *floorPlan) sim.Camera {
 	if pixels == 0 {
 		return c
 	}
+	c.Thresholded, c.Threshold = s.CameraThreshold > 0, float32(s.CameraThreshold)
 	// slope gives the tangent of the bearing at so many pixels from the left of the view.
 	slope := func(at float64) float32 {
 		d := direction(float64(s.CameraAngle * (0.5 - at/float64(pixels))))

@@ -31,6 +31,12 @@ type Settings struct {
 	Input      neural.Input      `json:"input" enum:"outside,inside" doc:"Whether a sensor's reading is added outside or inside its neuron's logistic."`
 	Covariance neural.Curve      `json:"covariance" enum:"arctan,tanh" doc:"The curve of the covariance rule."`
 
+	// Other readings of the paper. Each one's zero value is the default, and is not stored.
+	CarryWeights    bool    `json:"carry_weights,omitempty" doc:"Whether a plastic network keeps its learned weights from one epoch of an evaluation to the next. Otherwise each epoch draws new ones."`
+	ClipLearning    bool    `json:"clip_learning,omitempty" doc:"Whether the paper's learning rules see a sensory neuron's activation clipped to 1. Otherwise they see it halved."`
+	ClampOutput     bool    `json:"clamp_output,omitempty" doc:"Whether a sensory neuron's activation is clamped to 1, for other neurons and the learning rules alike. Otherwise it reaches 2."`
+	CameraThreshold float64 `json:"camera_threshold,omitempty" min:"0" max:"1" doc:"A pixel reads 1 if it is at least this dark, and otherwise 0. With 0 it reads the darkness itself."`
+
 	Epochs int `json:"epochs" min:"1" max:"10000" doc:"Epochs in one evaluation, each from a start of its own."`
 	Cycles int `json:"cycles" min:"1" max:"100000" default:"the task's own" doc:"Cycles of sensing and moving in an epoch."`
 
@@ -104,6 +110,7 @@ func (s Settings) Network() neural.Architecture {
 		Inputs: len(s.World.Sensors.Names()), Hidden: s.Hidden,
 		Controller: s.Controller, Encoding: s.Encoding,
 		Bias: s.Bias, Input: s.Input, Covariance: s.Covariance,
+		CarryWeights: s.CarryWeights, ClipLearning: s.ClipLearning, ClampOutput: s.ClampOutput,
 	}
 }
 

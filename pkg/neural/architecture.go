@@ -64,6 +64,10 @@ type Architecture struct {
 	Bias           bool // a static network has one more gene a neuron; a plastic one never has
 	Input          Input
 	Covariance     Curve
+
+	CarryWeights bool // learned weights last through all epochs of an evaluation; see [Network.BeginEpoch]
+	ClipLearning bool // the learning rules see a sensory neuron's activation clipped to 1, and not halved
+	ClampOutput  bool // a sensory neuron's activation is at most 1
 }
 
 // Neurons counts the input, hidden and motor neurons.

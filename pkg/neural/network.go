@@ -57,6 +57,24 @@ func (n *Network) Reset(seed uint64) {
 	}
 }
 
+// BeginEpoch is Reset for an epoch of an evaluation, counted from 0. Under CarryWeights, each epoch
+// after the first keeps the weights that the one before it left.
+func (n *Network) BeginEpoch(epoch int, seed uint64) {
+	if epoch > 0 && n.architecture.CarryWeights {
+		clear(n.activations)
+		return
+	}
+	n.Reset(seed)
+}
+
+// Resume begins an epoch from weights that [Network.Weights] returned for the same genome.
+func (n *Network) Resume(weights []float32) {
+	clear(n.activations)
+	for i := range n.sizes {
+		n.sizes[i] = abs(weights[i])
+	}
+}
+
 // Step runs one cycle on a reading in [0, 1] for each input neuron. It returns the activations of
 // the motor neurons: 0 is full speed backwards, ½ standstill and 1 full speed ahead.
 func (n *Network) Step(inputs []float32) (left, right float32) {
@@ -82,6 +100,8 @@ func (n *Network) activate(inputs []float32) {
 			n.activations[to] = activation.Logistic(sum)
 		case inside:
 			n.activations[to] = activation.Logistic(sum + inputs[to])
+		case n.architecture.ClampOutput:
+			n.activations[to] = min(activation.Logistic(sum)+inputs[to], 1)
 		default:
 			n.activations[to] = activation.Logistic(sum) + inputs[to]
 		}
@@ -95,7 +115,7 @@ func (n *Network) learn() {
 		if i < halved {
 			return float32(activations[i] * 0.5)
 		}
-		return activations[i]
+		return min(activations[i], 1)
 	}
 	for to := range neurons {
 		y := unit(n.activations, to)
@@ -106,10 +126,10 @@ func (n *Network) learn() {
 	}
 }
 
-// Halved counts the leading neurons whose activations reach 2, because their input is added
-// outside the logistic. The learning rules see these halved, so that all lie in [0, 1].
+// Halved counts the leading neurons whose activations the learning rules see halved. The rules need
+// activations in [0, 1], and a sensory neuron's reaches 2 when its input is added outside the logistic.
 func (a Architecture) Halved() int {
-	if a.Input == Inside {
+	if a.Input == Inside || a.ClipLearning || a.ClampOutput {
 		return 0
 	}
 	return a.Inputs

@@ -133,9 +133,9 @@ func TestDecayStopsAtTheFloor(t *testing.T) {
 func TestStepAgainstTheEquations(t *testing.T) {
 	stream := random.New(1)
 	for _, controller := range []Controller{Static, Plastic} {
-		for _, input := range []Input{Outside, Inside} {
+		for _, reading := range []Architecture{{Input: Outside}, {Input: Inside}, {Input: Outside, ClipLearning: true}, {Input: Outside, ClampOutput: true}} {
 			a := architecture(4, controller, SynapseEncoding)
-			a.Hidden, a.Input = 2, input
+			a.Hidden, a.Input, a.ClipLearning, a.ClampOutput = 2, reading.Input, reading.ClipLearning, reading.ClampOutput
 			n := randomNetwork(t, a, &stream)
 			if slices.Max(n.Activations()) != 0 {
 				t.Fatalf("activations start at %v", n.Activations())
@@ -156,10 +156,10 @@ func checkStep(t *testing.T, n *Network, inputs []float32) {
 		t.Fatalf("the motors are %v and %v of %v", left, right, after)
 	}
 	unit := func(activations []float32, i int) float64 {
-		if i < a.Inputs && a.Input == Outside {
+		if i < a.Inputs && a.Input == Outside && !a.ClipLearning && !a.ClampOutput {
 			return float64(activations[i]) / 2
 		}
-		return float64(activations[i])
+		return min(float64(activations[i]), 1)
 	}
 	for to := range after {
 		sum, outside := float64(n.Biases()[to]), 0.0
@@ -179,7 +179,11 @@ func checkStep(t *testing.T, n *Network, inputs []float32) {
 				t.Fatalf("%+v: %+v goes from %v to %v, want %v", a, s, size, got, want)
 			}
 		}
-		if want := 1/(1+math.Exp(-sum)) + outside; math.Abs(float64(after[to])-want) > 1.3e-4 {
+		want := 1/(1+math.Exp(-sum)) + outside
+		if a.ClampOutput {
+			want = min(want, 1)
+		}
+		if math.Abs(float64(after[to])-want) > 1.3e-4 {
 			t.Fatalf("%+v: neuron %d is %v, want %v", a, to, after[to], want)
 		}
 	}

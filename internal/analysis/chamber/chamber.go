@@ -153,8 +153,8 @@ func expose(a neural.Architecture, genomes [][]byte, traces []arena.Trace) (*div
 			return nil, err
 		}
 		responses[i] = make([]float64, 0, neural.Motors*cycles)
-		for _, trace := range traces {
-			network.Reset(trace.NetworkSeed)
+		for epoch, trace := range traces {
+			network.BeginEpoch(epoch, trace.NetworkSeed)
 			for _, cycle := range trace.Cycles {
 				left, right := network.Step(cycle.Inputs)
 				responses[i] = append(responses[i], float64(left)/float64(cycles), float64(right)/float64(cycles))

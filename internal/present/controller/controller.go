@@ -41,6 +41,7 @@ type robot struct {
 	SensorRange      float64 `json:"sensor_range"`
 	SensorSaturation float64 `json:"sensor_saturation"`
 	CameraAngle      float64 `json:"camera_angle"`
+	CameraThreshold  float64 `json:"camera_threshold,omitempty"`
 }
 
 // A network is a developed genome. Its matrices have a row for each receiving neuron.
@@ -50,6 +51,10 @@ type network struct {
 	Input      neural.Input      `json:"input"`
 	Inputs     int               `json:"inputs"`
 	Neurons    []string          `json:"neurons"`
+
+	CarryWeights bool `json:"carry_weights,omitempty"`
+	ClipLearning bool `json:"clip_learning,omitempty"`
+	ClampOutput  bool `json:"clamp_output,omitempty"`
 
 	Weights [][]float32 `json:"weights,omitempty"`
 	Biases  []float32   `json:"biases,omitempty"`
@@ -77,12 +82,13 @@ func New(e *experiment.Experiment, c champion.Champion) (*Controller, error) {
 		return nil, err
 	}
 	exported.Task, exported.ModelVersion, exported.Network = s.World.Name, arena.ModelVersion, describe(s, developed)
-	exported.Robot = &robot{s.Diameter, s.WheelBase, s.Speed, s.CycleTime, s.SensorRange, s.SensorSaturation, s.CameraAngle}
+	exported.Robot = &robot{s.Diameter, s.WheelBase, s.Speed, s.CycleTime, s.SensorRange, s.SensorSaturation, s.CameraAngle, s.CameraThreshold}
 	return exported, nil
 }
 
 func describe(s arena.Settings, developed *neural.Network) *network {
 	n := &network{Controller: s.Controller, Encoding: s.Encoding, Input: s.Input, Inputs: s.Network().Inputs, Neurons: s.World.Sensors.Names()}
+	n.ClampOutput = s.ClampOutput
 	for i := range s.Hidden {
 		n.Neurons = append(n.Neurons, fmt.Sprint("hidden_", i))
 	}
@@ -94,7 +100,7 @@ func describe(s arena.Settings, developed *neural.Network) *network {
 	n.Signs = matrix(developed, func(s neural.Synapse) int { return int(s.Signed(1)) })
 	n.Rates = matrix(developed, func(s neural.Synapse) float32 { return s.Rate })
 	n.Rules = matrix(developed, func(s neural.Synapse) int { return int(s.Rule) })
-	n.Covariance = s.Covariance
+	n.Covariance, n.CarryWeights, n.ClipLearning = s.Covariance, s.CarryWeights, s.ClipLearning
 	return n
 }
 

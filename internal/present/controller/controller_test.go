@@ -29,6 +29,8 @@ evolution: {task: light-switching}
 sweep:
   - {controller: [static, plastic], encoding: [synapse, node], hidden: [0, 2]}
   - {controller: [static], bias: [false], input: [inside]}
+  - {controller: [plastic], clip_learning: [true], carry_weights: [true]}
+  - {controller: [plastic], clamp_output: [true], camera_threshold: [0.5]}
   - {controller: [plastic], covariance: [tanh], input: [inside]}`)}.Resolve())
 	for i, condition := range e.Conditions {
 		t.Run(condition.Label, func(t *testing.T) {
@@ -54,6 +56,8 @@ func TestJSONRunsByThePapersEquations(t *testing.T) {
 				Neurons                      []string
 				Biases                       []float64
 				Weights, Signs, Rates, Rules [][]float64
+				Clip                         bool `json:"clip_learning"`
+				Clamp                        bool `json:"clamp_output"`
 			}
 		}
 		if err := json.Unmarshal(must(c.JSON()), &file); err != nil {
@@ -67,10 +71,10 @@ func TestJSONRunsByThePapersEquations(t *testing.T) {
 			}
 		}
 		unit := func(activations []float64, i int) float64 {
-			if i < n.Inputs && n.Input == "outside" {
+			if i < n.Inputs && n.Input == "outside" && !n.Clip && !n.Clamp {
 				return activations[i] / 2
 			}
-			return activations[i]
+			return min(activations[i], 1)
 		}
 		now := make([]float64, size)
 		for cycle, want := range trace.Cycles[:6] {
@@ -84,6 +88,9 @@ func TestJSONRunsByThePapersEquations(t *testing.T) {
 					sum += n.Weights[to][from] * x
 				}
 				now[to] = 1/(1+math.Exp(-sum-input["inside"])) + input["outside"]
+				if n.Clamp {
+					now[to] = min(now[to], 1)
+				}
 			}
 			for to, rules := range n.Rules {
 				for from, rule := range rules {

@@ -122,7 +122,7 @@ func TabulateEpoch(out table.Writer, t replay.Trial, epoch int, trace arena.Trac
 	if err != nil {
 		return err
 	}
-	network.Reset(trace.NetworkSeed)
+	network.Resume(trace.Weights)
 	var row []any
 	for cycle, c := range trace.Cycles {
 		row = append(row[:0], epoch, cycle, float32(c.Pose.X), float32(c.Pose.Y), float32(c.Pose.Heading), c.Fitness, c.Touched)

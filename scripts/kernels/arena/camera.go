@@ -19,6 +19,15 @@ func (r robots) integratePixels(camera lanes.Ref, in feed) {
 	})
 }
 
+// threshold changes the readings of the pixels, which start at a sensory neuron.
+func (r robots) threshold(camera, first lanes.Ref) {
+	r.Comment("threshold of a pixel")
+	r.Repeat(camera.Field("Pixels").Len(), func(pixel lanes.Scalar) {
+		reading := first.Skip(pixel).Field("Reading")
+		reading.Store(reading.Load().Ge(number(camera, "Threshold")).Keep(1))
+	})
+}
+
 func (r robots) slopes(patch lanes.Ref) (low, high lanes.Float) {
 	unbounded, edgeOn := r.Number("Unbounded"), r.Number("EdgeOn")
 	from := r.view(pointOf(patch, "From"))

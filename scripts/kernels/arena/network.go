@@ -76,6 +76,10 @@ func (n networks) activate() {
 	n.IfElse(is(n.Field("Inside")),
 		sensory(func(sum, input lanes.Float) lanes.Float { return logistic(sum.Add(input)) }),
 		sensory(func(sum, input lanes.Float) lanes.Float { return logistic(sum).Add(input) }))
+	n.If(is(n.Field("Clamped")), func() {
+		n.Comment("clamp a sensory neuron")
+		n.Range(n.Field("Sensory"), func(neuron lanes.Ref) { neuron.Field("Activation").Store(neuron.Field("Activation").Load().Min(1)) })
+	})
 }
 
 func logistic(x lanes.Float) lanes.Float {
@@ -95,7 +99,7 @@ func (n networks) learn() {
 		})
 	}
 	halving := number(n.Ref, "Halving")
-	shift("Sensory", func(y lanes.Float) lanes.Float { return y.Mul(halving) })
+	shift("Sensory", func(y lanes.Float) lanes.Float { return y.Mul(halving).Min(1) })
 	shift("Others", func(y lanes.Float) lanes.Float { return y })
 
 	for rule := range neural.Covariance + 1 {

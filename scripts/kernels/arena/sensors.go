@@ -25,7 +25,9 @@ func (r robots) senseRings(in feed) {
 
 func (r robots) senseCameraAndFloor(in feed) {
 	camera := r.scene.Field("Camera")
+	first := in.next.Get()
 	r.IfElse(camera.Field("Rays").Len().Gt(0), func() { r.castPixels(camera, in) }, func() { r.integratePixels(camera, in) })
+	r.If(is(camera.Field("Thresholded")), func() { r.threshold(camera, first) })
 	r.If(is(r.scene.Field("SensesFloor")), func() { in.add(r.senseFloor()) })
 }
 

@@ -19,6 +19,15 @@ func (r *Robot) integratePixels(in []float32) []float32 {
 	return in
 }
 
+// threshold turns each pixel's darkness into 0 or 1.
+func (c *Camera) threshold(pixels []float32) {
+	for i, darkness := range pixels {
+		if pixels[i] = 0; darkness >= c.Threshold {
+			pixels[i] = 1
+		}
+	}
+}
+
 // slopes returns the bearings of a patch of the outline, cut off where it passes behind the robot.
 func (p *Pose) slopes(e *Ends) (low, high float32) {
 	low, high = -Unbounded, -Unbounded

@@ -38,12 +38,12 @@ loop1:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
-	MOVBQZX 192(AX), R9
+	MOVBQZX 200(AX), R9
 	CMPQ    R9, $+0
 	JEQ     else5
 
 	// infrared of a box
-	MOVQ         144(AX), R9
+	MOVQ         152(AX), R9
 	VMOVUPS      (BX), Y1
 	VMOVUPS      32(BX), Y2
 	VMOVUPS      64(BX), Y3
@@ -127,7 +127,7 @@ loop1:
 	VBROADCASTSS 32(AX), Y13
 	VBROADCASTSS 36(AX), Y14
 	VMOVUPS      Y8, 192(R14)
-	VBROADCASTSS 196(AX), Y8
+	VBROADCASTSS 204(AX), Y8
 	VMOVUPS      Y7, 224(R14)
 	VMAXPS       Y3, Y1, Y7
 	VMOVUPS      Y6, 256(R14)
@@ -292,8 +292,8 @@ else5:
 	VMOVUPS Y1, 1888(BX)
 
 	// infrared of a bound
-	MOVQ 144(AX), R9
-	MOVQ 152(AX), R10
+	MOVQ 152(AX), R9
+	MOVQ 160(AX), R10
 	SHLQ $0x05, R10
 	ADDQ R9, R10
 	CMPQ R9, R10
@@ -350,7 +350,7 @@ loop7:
 	VMULPS       Y0, Y10, Y6
 	VMULPS       Y2, Y5, Y2
 	VMULPS       Y0, Y1, Y0
-	MOVBQZX      193(AX), R11
+	MOVBQZX      201(AX), R11
 	CMPQ         R11, $+0
 	JEQ          else10
 	VBROADCASTSS 28(R9), Y1
@@ -562,8 +562,8 @@ next8:
 
 done9:
 	// infrared of a segment
-	MOVQ    168(AX), R9
-	MOVQ    176(AX), R10
+	MOVQ    176(AX), R9
+	MOVQ    184(AX), R10
 	SHLQ    $0x05, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
@@ -1096,7 +1096,7 @@ done14:
 	VMOVUPS      Y9, Y0
 
 endif6:
-	MOVBQZX 137(AX), R9
+	MOVBQZX 145(AX), R9
 	CMPQ    R9, $+0
 	JEQ     endif15
 	VMOVUPS Y7, 448(BX)
@@ -1209,8 +1209,8 @@ endif4:
 	VMOVUPS Y0, Y15
 
 	// light of a lamp
-	MOVQ    200(AX), R9
-	MOVQ    208(AX), R10
+	MOVQ    208(AX), R9
+	MOVQ    216(AX), R10
 	IMUL3Q  $+40, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
@@ -1581,47 +1581,48 @@ done32:
 	JMP     loop27
 
 done29:
-	MOVQ 88(AX), R9
-	CMPQ R9, $+0
+	MOVQ R8, R9
+	MOVQ 88(AX), R10
+	CMPQ R10, $+0
 	JLE  else33
 
 	// clear a camera ray
-	MOVQ    BX, R9
-	ADDQ    $+1984, R9
-	MOVQ    80(AX), R10
-	MOVQ    88(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay1394
+	MOVQ    BX, R10
+	ADDQ    $+1984, R10
+	MOVQ    80(AX), R11
+	MOVQ    88(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay1395
 	VMOVUPS avx2<>+0(SB), Y0
 	JMP     done37
 
-stay1394:
+stay1395:
 	VMOVUPS avx2<>+0(SB), Y0
 
 loop35:
-	VMOVUPS Y0, (R9)
-	VMOVUPS Y0, 32(R9)
-	VMOVUPS Y0, 64(R9)
-	VMOVUPS Y0, 96(R9)
-	ADDQ    $+128, R9
-	ADDQ    $+4, R10
-	CMPQ    R10, R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y0, 32(R10)
+	VMOVUPS Y0, 64(R10)
+	VMOVUPS Y0, 96(R10)
+	ADDQ    $+128, R10
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
 	JNE     loop35
 
 done37:
 	// view a patch
-	MOVQ   104(AX), R9
-	MOVQ   112(AX), R10
-	IMUL3Q $+20, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
+	MOVQ   104(AX), R10
+	MOVQ   112(AX), R11
+	IMUL3Q $+20, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
 	JEQ    done40
 
 loop38:
-	VBROADCASTSS (R9), Y0
-	VBROADCASTSS 4(R9), Y1
+	VBROADCASTSS (R10), Y0
+	VBROADCASTSS 4(R10), Y1
 	VSUBPS       (BX), Y0, Y2
 	VSUBPS       32(BX), Y0, Y0
 	VSUBPS       64(BX), Y1, Y3
@@ -1642,8 +1643,8 @@ loop38:
 	VMULPS       Y0, Y7, Y0
 	VSUBPS       Y2, Y3, Y2
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS 8(R9), Y1
-	VBROADCASTSS 12(R9), Y3
+	VBROADCASTSS 8(R10), Y1
+	VBROADCASTSS 12(R10), Y3
 	VSUBPS       (BX), Y1, Y4
 	VSUBPS       32(BX), Y1, Y1
 	VSUBPS       64(BX), Y3, Y5
@@ -1685,18 +1686,18 @@ loop38:
 	// cast a camera ray
 	MOVQ    BX, SI
 	ADDQ    $+1984, SI
-	MOVQ    80(AX), R11
-	MOVQ    88(AX), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
+	MOVQ    80(AX), R12
+	MOVQ    88(AX), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
 	JEQ     done43
 	VMOVUPS Y1, (R14)
 	VMOVUPS Y3, 32(R14)
 	VMOVUPS Y5, 64(R14)
 
 loop41:
-	VBROADCASTSS (R11), Y1
+	VBROADCASTSS (R12), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
 	VSUBPS       Y3, Y2, Y3
@@ -1716,7 +1717,7 @@ loop41:
 	VMULPS       64(R14), Y1, Y1
 	VANDPS       Y3, Y10, Y3
 	VANDPS       Y1, Y11, Y1
-	VBROADCASTSS 16(R9), Y5
+	VBROADCASTSS 16(R10), Y5
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y10
 	VCMPPS       $0x1e, Y6, Y3, Y11
@@ -1732,66 +1733,66 @@ loop41:
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+128, SI
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
 	JNE          loop41
 
 done43:
-	ADDQ $+20, R9
-	CMPQ R9, R10
+	ADDQ $+20, R10
+	CMPQ R10, R11
 	JNE  loop38
 
 done40:
 	// mean of a pixel's rays
-	MOVQ    BX, R9
-	ADDQ    $+1984, R9
-	MOVQ    56(AX), R10
-	MOVQ    64(AX), R11
-	IMUL3Q  $+12, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay1524
+	MOVQ    BX, R10
+	ADDQ    $+1984, R10
+	MOVQ    56(AX), R11
+	MOVQ    64(AX), R12
+	IMUL3Q  $+12, R12, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay1525
 	VMOVUPS avx2<>+384(SB), Y0
 	JMP     done46
 
-stay1524:
+stay1525:
 	VMOVUPS avx2<>+384(SB), Y0
 
 loop44:
-	VMOVUPS 64(R9), Y1
-	VMOVUPS 96(R9), Y2
-	VADDPS  192(R9), Y1, Y1
-	VADDPS  224(R9), Y2, Y2
-	VADDPS  320(R9), Y1, Y1
-	VADDPS  352(R9), Y2, Y2
-	VADDPS  448(R9), Y1, Y1
-	VADDPS  480(R9), Y2, Y2
-	VADDPS  576(R9), Y1, Y1
-	VADDPS  608(R9), Y2, Y2
-	VADDPS  704(R9), Y1, Y1
-	VADDPS  736(R9), Y2, Y2
+	VMOVUPS 64(R10), Y1
+	VMOVUPS 96(R10), Y2
+	VADDPS  192(R10), Y1, Y1
+	VADDPS  224(R10), Y2, Y2
+	VADDPS  320(R10), Y1, Y1
+	VADDPS  352(R10), Y2, Y2
+	VADDPS  448(R10), Y1, Y1
+	VADDPS  480(R10), Y2, Y2
+	VADDPS  576(R10), Y1, Y1
+	VADDPS  608(R10), Y2, Y2
+	VADDPS  704(R10), Y1, Y1
+	VADDPS  736(R10), Y2, Y2
 	VMULPS  Y0, Y1, Y1
 	VMULPS  Y0, Y2, Y2
 	VMOVUPS Y1, 192(R8)
 	VMOVUPS Y2, 224(R8)
 	ADDQ    $+384, R8
-	ADDQ    $+768, R9
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
+	ADDQ    $+768, R10
+	ADDQ    $+12, R11
+	CMPQ    R11, R12
 	JNE     loop44
 
 done46:
 	JMP endif34
 
 else33:
-	MOVQ R8, R9
+	MOVQ R8, R10
 
 	// background of a pixel
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	IMUL3Q $+12, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
+	MOVQ   56(AX), R11
+	MOVQ   64(AX), R12
+	IMUL3Q $+12, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
 	JEQ    done49
 
 loop47:
@@ -1799,29 +1800,31 @@ loop47:
 	VMOVUPS      Y0, 192(R8)
 	VMOVUPS      Y0, 224(R8)
 	ADDQ         $+384, R8
-	ADDQ         $+12, R10
-	CMPQ         R10, R11
+	ADDQ         $+12, R11
+	CMPQ         R11, R12
 	JNE          loop47
 
 done49:
 	// slopes of a patch
-	MOVQ    104(AX), R10
-	MOVQ    112(AX), R11
-	IMUL3Q  $+20, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay1569
+	MOVQ    104(AX), R11
+	MOVQ    112(AX), R12
+	IMUL3Q  $+20, R12, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay1570
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
+	MOVQ    DX, 512(R14)
 	JMP     done52
 
-stay1569:
+stay1570:
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
+	MOVQ    DX, 512(R14)
 
 loop50:
-	VBROADCASTSS (R10), Y2
-	VBROADCASTSS 4(R10), Y3
+	VBROADCASTSS (R11), Y2
+	VBROADCASTSS 4(R11), Y3
 	VSUBPS       (BX), Y2, Y4
 	VSUBPS       32(BX), Y2, Y2
 	VSUBPS       64(BX), Y3, Y5
@@ -1851,8 +1854,8 @@ loop50:
 	VBLENDVPS    Y5, Y2, Y6, Y2
 	VBLENDVPS    Y3, avx2<>+448(SB), Y6, Y3
 	VBLENDVPS    Y5, avx2<>+448(SB), Y6, Y5
-	VBROADCASTSS 8(R10), Y7
-	VBROADCASTSS 12(R10), Y8
+	VBROADCASTSS 8(R11), Y7
+	VBROADCASTSS 12(R11), Y8
 	VSUBPS       (BX), Y7, Y9
 	VSUBPS       32(BX), Y7, Y7
 	VSUBPS       64(BX), Y8, Y10
@@ -1880,82 +1883,114 @@ loop50:
 	VDIVPS       Y6, Y7, Y6
 	VBLENDVPS    Y8, Y9, Y3, Y3
 	VBLENDVPS    Y10, Y6, Y5, Y5
-	MOVQ         R9, SI
+	MOVQ         R10, DX
 
 	// patch in a pixel
-	MOVQ    56(AX), R12
+	MOVQ    56(AX), SI
 	MOVQ    64(AX), R13
 	IMUL3Q  $+12, R13, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay1635
+	ADDQ    SI, R13
+	CMPQ    SI, R13
+	JNE     stay1636
 	VMOVUPS avx2<>+0(SB), Y1
 	JMP     done55
 
-stay1635:
+stay1636:
 	VMOVUPS avx2<>+0(SB), Y1
 
 loop53:
-	VBROADCASTSS 4(R12), Y6
+	VBROADCASTSS 4(SI), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
-	VBROADCASTSS (R12), Y8
+	VBROADCASTSS (SI), Y8
 	VMAXPS       Y8, Y4, Y9
 	VMAXPS       Y8, Y2, Y8
 	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
 	VMAXPS       Y1, Y7, Y7
 	VMAXPS       Y1, Y6, Y6
-	VBROADCASTSS 8(R12), Y8
+	VBROADCASTSS 8(SI), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
-	VBROADCASTSS 16(R10), Y8
+	VBROADCASTSS 16(R11), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
-	VADDPS       192(SI), Y7, Y7
-	VADDPS       224(SI), Y6, Y6
-	VMOVUPS      Y7, 192(SI)
-	VMOVUPS      Y6, 224(SI)
-	ADDQ         $+384, SI
-	ADDQ         $+12, R12
-	CMPQ         R12, R13
+	VADDPS       192(DX), Y7, Y7
+	VADDPS       224(DX), Y6, Y6
+	VMOVUPS      Y7, 192(DX)
+	VMOVUPS      Y6, 224(DX)
+	ADDQ         $+384, DX
+	ADDQ         $+12, SI
+	CMPQ         SI, R13
 	JNE          loop53
 
 done55:
-	ADDQ $+20, R10
-	CMPQ R10, R11
+	ADDQ $+20, R11
+	CMPQ R11, R12
 	JNE  loop50
 
 done52:
+	MOVQ 512(R14), DX
+
 endif34:
-	MOVBQZX 136(AX), R9
-	CMPQ    R9, $+0
+	MOVBQZX 132(AX), R10
+	CMPQ    R10, $+0
 	JEQ     endif56
-	VMOVUPS avx2<>+64(SB), Y4
-	VMOVUPS Y4, Y1
-	VMOVUPS Y4, Y2
+
+	// threshold of a pixel
+	MOVQ    64(AX), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLT     stay1671
+	VMOVUPS avx2<>+64(SB), Y0
+	JMP     done59
+
+stay1671:
+	VMOVUPS avx2<>+64(SB), Y0
+
+loop57:
+	IMUL3Q       $+384, R11, SI
+	VBROADCASTSS 136(AX), Y1
+	VCMPPS       $0x12, 192(R9)(SI*1), Y1, Y2
+	VCMPPS       $0x12, 224(R9)(SI*1), Y1, Y1
+	VANDPS       Y0, Y2, Y2
+	VANDPS       Y0, Y1, Y1
+	VMOVUPS      Y2, 192(R9)(SI*1)
+	VMOVUPS      Y1, 224(R9)(SI*1)
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JLT          loop57
+
+done59:
+endif56:
+	MOVBQZX 144(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif60
+	VMOVUPS avx2<>+64(SB), Y0
+	VMOVUPS Y0, Y1
+	VMOVUPS Y0, Y2
 
 	// shade of the floor
-	MOVQ   224(AX), R9
-	MOVQ   232(AX), R10
+	MOVQ   232(AX), R9
+	MOVQ   240(AX), R10
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done59
+	JEQ    done63
 
-loop57:
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y3
+loop61:
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
 	VMOVUPS      64(BX), Y5
 	VMOVUPS      96(BX), Y6
 	VBROADCASTSS (R9), Y7
 	VBROADCASTSS 4(R9), Y8
-	VSUBPS       Y7, Y0, Y0
 	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y8, Y5, Y5
 	VSUBPS       Y8, Y6, Y6
-	VMULPS       Y0, Y0, Y7
-	VMULPS       Y3, Y3, Y8
+	VMULPS       Y3, Y3, Y7
+	VMULPS       Y4, Y4, Y8
 	VMULPS       Y5, Y5, Y9
 	VMULPS       Y6, Y6, Y10
 	VADDPS       Y9, Y7, Y7
@@ -1965,28 +2000,28 @@ loop57:
 	VCMPPS       $0x12, Y9, Y8, Y9
 	MOVBQZX      20(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif60
+	JEQ          endif64
 	VMOVUPS      avx2<>+256(SB), Y9
-	VANDPS       Y9, Y0, Y0
 	VANDPS       Y9, Y3, Y3
+	VANDPS       Y9, Y4, Y4
 	VBROADCASTSS 12(R9), Y10
-	VCMPPS       $0x12, Y10, Y0, Y0
 	VCMPPS       $0x12, Y10, Y3, Y3
+	VCMPPS       $0x12, Y10, Y4, Y4
 	VANDPS       Y9, Y5, Y5
 	VANDPS       Y9, Y6, Y6
 	VBROADCASTSS 16(R9), Y10
 	VCMPPS       $0x12, Y10, Y5, Y5
 	VCMPPS       $0x12, Y10, Y6, Y6
-	VANDPS       Y5, Y0, Y10
-	VANDPS       Y6, Y3, Y0
-	VMOVUPS      Y0, Y9
+	VANDPS       Y5, Y3, Y10
+	VANDPS       Y6, Y4, Y3
+	VMOVUPS      Y3, Y9
 
-endif60:
-	VBROADCASTSS 24(R9), Y0
-	VMOVUPS      Y0, Y3
+endif64:
+	VBROADCASTSS 24(R9), Y3
+	VMOVUPS      Y3, Y4
 	MOVBQZX      36(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif61
+	JEQ          endif65
 	VSQRTPS      Y7, Y5
 	VSQRTPS      Y8, Y6
 	VBROADCASTSS 28(R9), Y7
@@ -1998,29 +2033,29 @@ endif60:
 	VBROADCASTSS 32(R9), Y8
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
-	VADDPS       Y5, Y0, Y0
-	VADDPS       Y6, Y3, Y3
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y4, Y4
 
-endif61:
-	VBLENDVPS Y10, Y0, Y1, Y1
-	VBLENDVPS Y9, Y3, Y2, Y2
+endif65:
+	VBLENDVPS Y10, Y3, Y1, Y1
+	VBLENDVPS Y9, Y4, Y2, Y2
 	ADDQ      $+40, R9
 	CMPQ      R9, R10
-	JNE       loop57
+	JNE       loop61
 
-done59:
+done63:
 	VMOVUPS Y1, 192(R8)
 	VMOVUPS Y2, 224(R8)
 	ADDQ    $+384, R8
 
-endif56:
+endif60:
 	// activate another neuron
 	MOVQ    48(CX), R8
 	MOVQ    56(CX), R9
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay1741
+	JNE     stay1761
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+512(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
@@ -2029,9 +2064,9 @@ endif56:
 	VMOVUPS avx2<>+608(SB), Y5
 	VMOVUPS avx2<>+640(SB), Y6
 	VMOVUPS avx2<>+672(SB), Y7
-	JMP     done64
+	JMP     done68
 
-stay1741:
+stay1761:
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+512(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
@@ -2041,7 +2076,7 @@ stay1741:
 	VMOVUPS avx2<>+640(SB), Y6
 	VMOVUPS avx2<>+672(SB), Y7
 
-loop62:
+loop66:
 	VMOVUPS 128(R8), Y8
 	VMOVUPS 160(R8), Y9
 	VMAXPS  Y0, Y8, Y8
@@ -2074,12 +2109,12 @@ loop62:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop62
+	JNE     loop66
 
-done64:
+done68:
 	MOVBQZX      104(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else65
+	JEQ          else69
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -2090,18 +2125,18 @@ done64:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay1786
+	JNE     stay1806
 	VMOVUPS avx2<>+704(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done69
+	JMP     done73
 
-stay1786:
+stay1806:
 	VMOVUPS avx2<>+704(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
 
-loop67:
+loop71:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y7
@@ -2146,14 +2181,14 @@ loop67:
 	VMOVUPS   Y11, 32(R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop67
+	JNE       loop71
 
-done69:
+done73:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
-	JMP     endif66
+	JMP     endif70
 
-else65:
+else69:
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -2164,18 +2199,18 @@ else65:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay1845
+	JNE     stay1865
 	VMOVUPS avx2<>+704(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
-	JMP     done72
+	JMP     done76
 
-stay1845:
+stay1865:
 	VMOVUPS avx2<>+704(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
 
-loop70:
+loop74:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y4
@@ -2222,51 +2257,78 @@ loop70:
 	VMOVUPS   Y6, 32(R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop70
+	JNE       loop74
 
-done72:
+done76:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
 	VMOVUPS Y3, Y4
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif66:
+endif70:
 	MOVBQZX 105(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif73
+	JEQ     endif77
+
+	// clamp a sensory neuron
+	MOVQ   24(CX), R8
+	MOVQ   32(CX), R9
+	IMUL3Q $+384, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done80
+
+loop78:
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMINPS  Y4, Y0, Y0
+	VMINPS  Y4, Y1, Y1
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    $+384, R8
+	CMPQ    R8, R9
+	JNE     loop78
+
+done80:
+endif77:
+	MOVBQZX 106(CX), R8
+	CMPQ    R8, $+0
+	JEQ     endif81
 
 	// activations for learning
-	VBROADCASTSS 108(CX), Y6
+	VBROADCASTSS 108(CX), Y1
 	MOVQ         24(CX), R8
 	MOVQ         32(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done76
+	JEQ          done84
 
-loop74:
+loop82:
 	VMOVUPS 320(R8), Y0
-	VMOVUPS 352(R8), Y1
+	VMOVUPS 352(R8), Y2
 	VMOVUPS Y0, 256(R8)
-	VMOVUPS Y1, 288(R8)
-	VMULPS  (R8), Y6, Y0
-	VMULPS  32(R8), Y6, Y1
+	VMOVUPS Y2, 288(R8)
+	VMULPS  (R8), Y1, Y0
+	VMULPS  32(R8), Y1, Y2
+	VMINPS  Y4, Y0, Y0
+	VMINPS  Y4, Y2, Y2
 	VMOVUPS Y0, 320(R8)
-	VMOVUPS Y1, 352(R8)
+	VMOVUPS Y2, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop74
+	JNE     loop82
 
-done76:
+done84:
 	MOVQ   48(CX), R8
 	MOVQ   56(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done79
+	JEQ    done87
 
-loop77:
+loop85:
 	VMOVUPS 320(R8), Y0
 	VMOVUPS 352(R8), Y1
 	VMOVUPS Y0, 256(R8)
@@ -2277,9 +2339,9 @@ loop77:
 	VMOVUPS Y1, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop77
+	JNE     loop85
 
-done79:
+done87:
 	// plain Hebb update
 	MOVQ    (CX), R8
 	MOVQ    80(CX), R9
@@ -2289,18 +2351,18 @@ done79:
 	IMUL3Q  $+12, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay1943
+	JNE     stay1984
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 	MOVQ    DX, 512(R14)
-	JMP     done82
+	JMP     done90
 
-stay1943:
+stay1984:
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 	MOVQ    DX, 512(R14)
 
-loop80:
+loop88:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -2324,9 +2386,9 @@ loop80:
 	VMOVUPS Y3, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop80
+	JNE     loop88
 
-done82:
+done90:
 	// post-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -2336,9 +2398,9 @@ done82:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done85
+	JEQ    done93
 
-loop83:
+loop91:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -2360,9 +2422,9 @@ loop83:
 	VMOVUPS Y2, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop83
+	JNE     loop91
 
-done85:
+done93:
 	// pre-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -2372,9 +2434,9 @@ done85:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done88
+	JEQ    done96
 
-loop86:
+loop94:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -2396,9 +2458,9 @@ loop86:
 	VMOVUPS Y2, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop86
+	JNE     loop94
 
-done88:
+done96:
 	// covariance update
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
@@ -2413,16 +2475,16 @@ done88:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay2046
+	JNE          stay2087
 	VMOVUPS      avx2<>+320(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done91
+	JMP          done99
 
-stay2046:
+stay2087:
 	VMOVUPS avx2<>+320(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop89:
+loop97:
 	MOVLQZX   (R11), DX
 	MOVLQZX   4(R11), SI
 	MOVLQZX   8(R11), R13
@@ -2475,96 +2537,94 @@ loop89:
 	VMOVUPS   Y9, 32(R9)(DX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop89
+	JNE       loop97
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done91:
-	VMOVUPS Y2, Y3
-	VMOVUPS Y1, Y2
-	MOVQ    512(R14), DX
+done99:
+	MOVQ 512(R14), DX
 
-endif73:
+endif81:
 	MOVQ         $+0, SI
 	MOVQ         72(CX), R8
 	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y4
-	VSUBPS       Y2, Y1, Y1
-	VSUBPS       Y2, Y4, Y4
+	VMOVUPS      32(R8), Y2
+	VSUBPS       avx2<>+320(SB), Y1, Y1
+	VSUBPS       avx2<>+320(SB), Y2, Y2
 	MOVQ         72(CX), R8
-	VMOVUPS      384(R8), Y5
-	VMOVUPS      416(R8), Y6
-	VSUBPS       Y2, Y5, Y5
-	VSUBPS       Y2, Y6, Y6
-	VSUBPS       Y1, Y5, Y7
-	VSUBPS       Y4, Y6, Y8
-	VBROADCASTSS 20(AX), Y9
-	VMULPS       Y9, Y7, Y7
-	VMULPS       Y9, Y8, Y8
+	VMOVUPS      384(R8), Y3
+	VMOVUPS      416(R8), Y4
+	VSUBPS       avx2<>+320(SB), Y3, Y3
+	VSUBPS       avx2<>+320(SB), Y4, Y4
+	VSUBPS       Y1, Y3, Y5
+	VSUBPS       Y2, Y4, Y6
+	VBROADCASTSS 20(AX), Y7
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y7, Y6, Y6
 
 	// turn
-	VMULPS  Y7, Y7, Y9
-	VMULPS  Y8, Y8, Y10
-	VMULPS  avx2<>+768(SB), Y9, Y11
-	VMULPS  avx2<>+768(SB), Y10, Y12
-	VADDPS  avx2<>+800(SB), Y11, Y11
-	VADDPS  avx2<>+800(SB), Y12, Y12
-	VMULPS  Y9, Y11, Y11
-	VMULPS  Y10, Y12, Y12
-	VADDPS  avx2<>+832(SB), Y11, Y11
-	VADDPS  avx2<>+832(SB), Y12, Y12
-	VMULPS  Y9, Y11, Y11
-	VMULPS  Y10, Y12, Y12
-	VADDPS  avx2<>+64(SB), Y11, Y11
-	VADDPS  avx2<>+64(SB), Y12, Y12
-	VMULPS  avx2<>+864(SB), Y9, Y13
-	VMULPS  avx2<>+864(SB), Y10, Y14
-	VADDPS  avx2<>+896(SB), Y13, Y13
-	VADDPS  avx2<>+896(SB), Y14, Y14
-	VMULPS  Y9, Y13, Y13
-	VMULPS  Y10, Y14, Y14
-	VADDPS  avx2<>+928(SB), Y13, Y13
-	VADDPS  avx2<>+928(SB), Y14, Y14
-	VMULPS  Y9, Y13, Y9
-	VMULPS  Y10, Y14, Y10
+	VMULPS  Y5, Y5, Y7
+	VMULPS  Y6, Y6, Y8
+	VMULPS  avx2<>+768(SB), Y7, Y9
+	VMULPS  avx2<>+768(SB), Y8, Y10
+	VADDPS  avx2<>+800(SB), Y9, Y9
+	VADDPS  avx2<>+800(SB), Y10, Y10
+	VMULPS  Y7, Y9, Y9
+	VMULPS  Y8, Y10, Y10
+	VADDPS  avx2<>+832(SB), Y9, Y9
+	VADDPS  avx2<>+832(SB), Y10, Y10
+	VMULPS  Y7, Y9, Y9
+	VMULPS  Y8, Y10, Y10
 	VADDPS  avx2<>+64(SB), Y9, Y9
 	VADDPS  avx2<>+64(SB), Y10, Y10
-	VMULPS  Y7, Y9, Y7
-	VMULPS  Y8, Y10, Y8
-	VMOVUPS 128(BX), Y9
-	VMOVUPS 160(BX), Y10
-	VMOVUPS 192(BX), Y13
-	VMOVUPS 224(BX), Y14
-	VMULPS  Y11, Y9, Y15
-	VMULPS  Y12, Y10, Y0
-	VMULPS  Y7, Y13, Y3
-	VMULPS  Y8, Y14, Y2
-	VSUBPS  Y3, Y15, Y3
-	VSUBPS  Y2, Y0, Y2
-	VMULPS  Y7, Y9, Y7
-	VMULPS  Y8, Y10, Y8
-	VMULPS  Y11, Y13, Y9
-	VMULPS  Y12, Y14, Y10
+	VMULPS  avx2<>+864(SB), Y7, Y11
+	VMULPS  avx2<>+864(SB), Y8, Y12
+	VADDPS  avx2<>+896(SB), Y11, Y11
+	VADDPS  avx2<>+896(SB), Y12, Y12
+	VMULPS  Y7, Y11, Y11
+	VMULPS  Y8, Y12, Y12
+	VADDPS  avx2<>+928(SB), Y11, Y11
+	VADDPS  avx2<>+928(SB), Y12, Y12
+	VMULPS  Y7, Y11, Y7
+	VMULPS  Y8, Y12, Y8
+	VADDPS  avx2<>+64(SB), Y7, Y7
+	VADDPS  avx2<>+64(SB), Y8, Y8
+	VMULPS  Y5, Y7, Y5
+	VMULPS  Y6, Y8, Y6
+	VMOVUPS 128(BX), Y7
+	VMOVUPS 160(BX), Y8
+	VMOVUPS 192(BX), Y11
+	VMOVUPS 224(BX), Y12
+	VMULPS  Y9, Y7, Y13
+	VMULPS  Y10, Y8, Y14
+	VMULPS  Y5, Y11, Y15
+	VMULPS  Y6, Y12, Y0
+	VSUBPS  Y15, Y13, Y13
+	VSUBPS  Y0, Y14, Y14
+	VMULPS  Y5, Y7, Y5
+	VMULPS  Y6, Y8, Y6
+	VMULPS  Y9, Y11, Y7
+	VMULPS  Y10, Y12, Y8
+	VADDPS  Y7, Y5, Y5
+	VADDPS  Y8, Y6, Y6
+	VMULPS  Y13, Y13, Y7
+	VMULPS  Y14, Y14, Y8
+	VMULPS  Y5, Y5, Y9
+	VMULPS  Y6, Y6, Y10
 	VADDPS  Y9, Y7, Y7
 	VADDPS  Y10, Y8, Y8
-	VMULPS  Y3, Y3, Y9
-	VMULPS  Y2, Y2, Y10
-	VMULPS  Y7, Y7, Y11
-	VMULPS  Y8, Y8, Y12
-	VADDPS  Y11, Y9, Y9
-	VADDPS  Y12, Y10, Y10
-	VMULPS  avx2<>+320(SB), Y9, Y9
-	VMULPS  avx2<>+320(SB), Y10, Y10
-	VMOVUPS avx2<>+960(SB), Y11
-	VSUBPS  Y9, Y11, Y9
-	VSUBPS  Y10, Y11, Y10
-	VMULPS  Y9, Y3, Y3
-	VMULPS  Y10, Y2, Y2
-	VMULPS  Y9, Y7, Y7
-	VMULPS  Y10, Y8, Y8
+	VMULPS  avx2<>+320(SB), Y7, Y7
+	VMULPS  avx2<>+320(SB), Y8, Y8
+	VMOVUPS avx2<>+960(SB), Y9
+	VSUBPS  Y7, Y9, Y7
+	VSUBPS  Y8, Y9, Y8
+	VMULPS  Y7, Y13, Y10
+	VMULPS  Y8, Y14, Y11
+	VMULPS  Y7, Y5, Y5
+	VMULPS  Y8, Y6, Y6
 	MOVQ    8(CX), R8
 	CMPQ    SI, R8
-	JGE     endif92
+	JGE     endif100
 
 	// tile of sums
 	MOVQ    (CX), R8
@@ -2575,210 +2635,210 @@ endif73:
 	IMULQ   R9, R12
 	SHLQ    $0x06, R12
 	ADDQ    R12, R11
-	VMOVUPS 64(R8)(R10*1), Y9
-	VMOVUPS 96(R8)(R10*1), Y10
+	VMOVUPS 64(R8)(R10*1), Y7
+	VMOVUPS 96(R8)(R10*1), Y8
 	VMOVUPS 448(R8)(R10*1), Y12
 	VMOVUPS 480(R8)(R10*1), Y13
 	VMOVUPS 832(R8)(R10*1), Y14
 	VMOVUPS 864(R8)(R10*1), Y15
 	VMOVUPS 1216(R8)(R10*1), Y0
-	VMOVUPS 1248(R8)(R10*1), Y11
+	VMOVUPS 1248(R8)(R10*1), Y9
 
 	// sender to a tile
 	MOVQ    R8, R12
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R12, R9
-	JNE     stay2198
-	VMOVUPS Y2, (R14)
-	VMOVUPS Y3, 32(R14)
-	VMOVUPS Y7, 64(R14)
-	VMOVUPS Y8, 96(R14)
-	JMP     done95
+	JNE     stay2239
+	VMOVUPS Y5, (R14)
+	VMOVUPS Y6, 32(R14)
+	VMOVUPS Y10, 64(R14)
+	VMOVUPS Y11, 96(R14)
+	JMP     done103
 
-stay2198:
-	VMOVUPS Y2, (R14)
-	VMOVUPS Y3, 32(R14)
-	VMOVUPS Y7, 64(R14)
-	VMOVUPS Y8, 96(R14)
+stay2239:
+	VMOVUPS Y5, (R14)
+	VMOVUPS Y6, 32(R14)
+	VMOVUPS Y10, 64(R14)
+	VMOVUPS Y11, 96(R14)
 
-loop93:
-	VMOVUPS (R12), Y2
-	VMOVUPS 32(R12), Y3
-	VMULPS  (R11), Y2, Y7
-	VMULPS  32(R11), Y3, Y8
-	VADDPS  Y7, Y9, Y9
-	VADDPS  Y8, Y10, Y10
-	VMULPS  64(R11), Y2, Y7
-	VMULPS  96(R11), Y3, Y8
-	VADDPS  Y7, Y12, Y12
-	VADDPS  Y8, Y13, Y13
-	VMULPS  128(R11), Y2, Y7
-	VMULPS  160(R11), Y3, Y8
-	VADDPS  Y7, Y14, Y14
-	VADDPS  Y8, Y15, Y15
-	VMULPS  192(R11), Y2, Y2
-	VMULPS  224(R11), Y3, Y3
-	VADDPS  Y2, Y0, Y0
-	VADDPS  Y3, Y11, Y11
+loop101:
+	VMOVUPS (R12), Y5
+	VMOVUPS 32(R12), Y6
+	VMULPS  (R11), Y5, Y10
+	VMULPS  32(R11), Y6, Y11
+	VADDPS  Y10, Y7, Y7
+	VADDPS  Y11, Y8, Y8
+	VMULPS  64(R11), Y5, Y10
+	VMULPS  96(R11), Y6, Y11
+	VADDPS  Y10, Y12, Y12
+	VADDPS  Y11, Y13, Y13
+	VMULPS  128(R11), Y5, Y10
+	VMULPS  160(R11), Y6, Y11
+	VADDPS  Y10, Y14, Y14
+	VADDPS  Y11, Y15, Y15
+	VMULPS  192(R11), Y5, Y5
+	VMULPS  224(R11), Y6, Y6
+	VADDPS  Y5, Y0, Y0
+	VADDPS  Y6, Y9, Y9
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
 	CMPQ    R12, R9
-	JNE     loop93
+	JNE     loop101
 
-done95:
-	VMOVUPS Y9, 128(R8)(R10*1)
-	VMOVUPS Y10, 160(R8)(R10*1)
+done103:
+	VMOVUPS Y7, 128(R8)(R10*1)
+	VMOVUPS Y8, 160(R8)(R10*1)
 	VMOVUPS Y12, 512(R8)(R10*1)
 	VMOVUPS Y13, 544(R8)(R10*1)
 	VMOVUPS Y14, 896(R8)(R10*1)
 	VMOVUPS Y15, 928(R8)(R10*1)
 	VMOVUPS Y0, 1280(R8)(R10*1)
-	VMOVUPS Y11, 1312(R8)(R10*1)
+	VMOVUPS Y9, 1312(R8)(R10*1)
 	ADDQ    $+4, SI
-	VMOVUPS (R14), Y2
-	VMOVUPS 32(R14), Y3
-	VMOVUPS 64(R14), Y7
-	VMOVUPS 96(R14), Y8
+	VMOVUPS (R14), Y5
+	VMOVUPS 32(R14), Y6
+	VMOVUPS 64(R14), Y10
+	VMOVUPS 96(R14), Y11
 
-endif92:
-	VADDPS       Y5, Y1, Y9
-	VADDPS       Y6, Y4, Y10
-	VBROADCASTSS 16(AX), Y11
-	VMULPS       Y11, Y9, Y9
-	VMULPS       Y11, Y10, Y10
+endif100:
+	VADDPS       Y3, Y1, Y7
+	VADDPS       Y4, Y2, Y8
+	VBROADCASTSS 16(AX), Y9
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y9, Y8, Y8
 
 	// advance
-	VMOVUPS  Y3, 128(BX)
-	VMOVUPS  Y2, 160(BX)
-	VMOVUPS  Y7, 192(BX)
-	VMOVUPS  Y8, 224(BX)
-	VMULPS   Y9, Y3, Y3
-	VMULPS   Y10, Y2, Y2
-	VMULPS   Y9, Y7, Y7
-	VMULPS   Y10, Y8, Y8
-	VADDPS   (BX), Y3, Y3
-	VADDPS   32(BX), Y2, Y2
-	VADDPS   64(BX), Y7, Y7
-	VADDPS   96(BX), Y8, Y8
+	VMOVUPS  Y10, 128(BX)
+	VMOVUPS  Y11, 160(BX)
+	VMOVUPS  Y5, 192(BX)
+	VMOVUPS  Y6, 224(BX)
+	VMULPS   Y7, Y10, Y9
+	VMULPS   Y8, Y11, Y10
+	VMULPS   Y7, Y5, Y5
+	VMULPS   Y8, Y6, Y6
+	VADDPS   (BX), Y9, Y7
+	VADDPS   32(BX), Y10, Y8
+	VADDPS   64(BX), Y5, Y5
+	VADDPS   96(BX), Y6, Y6
 	VMOVUPS  avx2<>+0(SB), Y9
 	VPCMPGTD Y9, Y9, Y10
-	MOVBQZX  192(AX), R8
+	MOVBQZX  200(AX), R8
 	CMPQ     R8, $+0
-	JEQ      else96
+	JEQ      else104
 
 	// push back in a box
-	MOVQ         144(AX), R8
+	MOVQ         152(AX), R8
 	VBROADCASTSS 20(R8), Y10
 	VBROADCASTSS 24(R8), Y11
-	VMAXPS       Y10, Y3, Y12
-	VMAXPS       Y10, Y2, Y10
+	VMAXPS       Y10, Y7, Y12
+	VMAXPS       Y10, Y8, Y10
 	VMINPS       Y11, Y12, Y12
 	VMINPS       Y11, Y10, Y10
-	VSUBPS       Y12, Y3, Y11
-	VSUBPS       Y10, Y2, Y10
+	VSUBPS       Y12, Y7, Y11
+	VSUBPS       Y10, Y8, Y10
 	VBROADCASTSS 52(R8), Y12
 	VBROADCASTSS 56(R8), Y13
-	VMAXPS       Y12, Y7, Y14
-	VMAXPS       Y12, Y8, Y12
+	VMAXPS       Y12, Y5, Y14
+	VMAXPS       Y12, Y6, Y12
 	VMINPS       Y13, Y14, Y14
 	VMINPS       Y13, Y12, Y12
-	VSUBPS       Y14, Y7, Y13
-	VSUBPS       Y12, Y8, Y12
-	VSUBPS       Y11, Y3, Y3
-	VSUBPS       Y10, Y2, Y2
-	VSUBPS       Y13, Y7, Y7
-	VSUBPS       Y12, Y8, Y8
+	VSUBPS       Y14, Y5, Y13
+	VSUBPS       Y12, Y6, Y12
+	VSUBPS       Y11, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y13, Y5, Y5
+	VSUBPS       Y12, Y6, Y6
 	VCMPPS       $0x04, Y9, Y11, Y11
 	VCMPPS       $0x04, Y9, Y10, Y10
 	VCMPPS       $0x04, Y9, Y13, Y13
 	VCMPPS       $0x04, Y9, Y12, Y12
 	VORPS        Y13, Y11, Y11
 	VORPS        Y12, Y10, Y10
-	JMP          endif97
+	JMP          endif105
 
-else96:
+else104:
 	VPCMPGTD Y9, Y9, Y11
 	VMOVUPS  Y11, Y10
 
 	// push back from a bound
-	MOVQ    144(AX), R8
-	MOVQ    152(AX), R9
+	MOVQ    152(AX), R8
+	MOVQ    160(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2291
-	VMOVUPS Y6, 128(R14)
-	JMP     done100
+	JNE     stay2332
+	VMOVUPS Y4, 128(R14)
+	JMP     done108
 
-stay2291:
-	VMOVUPS Y6, 128(R14)
+stay2332:
+	VMOVUPS Y4, 128(R14)
 
-loop98:
+loop106:
 	VBROADCASTSS (R8), Y0
-	VBROADCASTSS 4(R8), Y6
-	VMULPS       Y3, Y0, Y12
-	VMULPS       Y2, Y0, Y0
-	VMULPS       Y7, Y6, Y13
-	VMULPS       Y8, Y6, Y6
+	VBROADCASTSS 4(R8), Y4
+	VMULPS       Y7, Y0, Y12
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y5, Y4, Y13
+	VMULPS       Y6, Y4, Y4
 	VADDPS       Y13, Y12, Y12
-	VADDPS       Y6, Y0, Y0
-	VBROADCASTSS 20(R8), Y6
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS 20(R8), Y4
 	VBROADCASTSS 24(R8), Y13
-	VMAXPS       Y6, Y12, Y14
-	VMAXPS       Y6, Y0, Y6
+	VMAXPS       Y4, Y12, Y14
+	VMAXPS       Y4, Y0, Y4
 	VMINPS       Y13, Y14, Y14
-	VMINPS       Y13, Y6, Y6
+	VMINPS       Y13, Y4, Y4
 	VSUBPS       Y14, Y12, Y12
-	VSUBPS       Y6, Y0, Y0
-	VBROADCASTSS (R8), Y6
+	VSUBPS       Y4, Y0, Y0
+	VBROADCASTSS (R8), Y4
 	VBROADCASTSS 4(R8), Y13
-	VMULPS       Y12, Y6, Y14
-	VMULPS       Y0, Y6, Y6
+	VMULPS       Y12, Y4, Y14
+	VMULPS       Y0, Y4, Y4
 	VMULPS       Y12, Y13, Y15
 	VMULPS       Y0, Y13, Y13
-	VSUBPS       Y14, Y3, Y3
-	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y15, Y7, Y7
-	VSUBPS       Y13, Y8, Y8
-	VCMPPS       $0x04, Y9, Y12, Y6
+	VSUBPS       Y14, Y7, Y7
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y15, Y5, Y5
+	VSUBPS       Y13, Y6, Y6
+	VCMPPS       $0x04, Y9, Y12, Y4
 	VCMPPS       $0x04, Y9, Y0, Y0
-	VORPS        Y6, Y11, Y11
+	VORPS        Y4, Y11, Y11
 	VORPS        Y0, Y10, Y10
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop98
+	JNE          loop106
 
-done100:
+done108:
 	// push back from a segment
-	MOVQ    168(AX), R8
-	MOVQ    176(AX), R9
+	MOVQ    176(AX), R8
+	MOVQ    184(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2331
+	JNE     stay2372
 	VMOVUPS Y1, 160(R14)
-	VMOVUPS Y4, 192(R14)
-	VMOVUPS Y5, 224(R14)
-	JMP     done103
+	VMOVUPS Y2, 192(R14)
+	VMOVUPS Y3, 224(R14)
+	JMP     done111
 
-stay2331:
+stay2372:
 	VMOVUPS Y1, 160(R14)
-	VMOVUPS Y4, 192(R14)
-	VMOVUPS Y5, 224(R14)
+	VMOVUPS Y2, 192(R14)
+	VMOVUPS Y3, 224(R14)
 
-loop101:
+loop109:
 	VBROADCASTSS (R8), Y0
 	VBROADCASTSS 4(R8), Y1
-	VSUBPS       Y0, Y3, Y4
-	VSUBPS       Y0, Y2, Y0
-	VSUBPS       Y1, Y7, Y5
-	VSUBPS       Y1, Y8, Y1
-	VBROADCASTSS 16(R8), Y6
+	VSUBPS       Y0, Y7, Y2
+	VSUBPS       Y0, Y8, Y0
+	VSUBPS       Y1, Y5, Y3
+	VSUBPS       Y1, Y6, Y1
+	VBROADCASTSS 16(R8), Y4
 	VBROADCASTSS 20(R8), Y9
-	VMULPS       Y4, Y6, Y12
-	VMULPS       Y0, Y6, Y13
-	VMULPS       Y5, Y9, Y14
+	VMULPS       Y2, Y4, Y12
+	VMULPS       Y0, Y4, Y13
+	VMULPS       Y3, Y9, Y14
 	VMULPS       Y1, Y9, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
@@ -2787,102 +2847,102 @@ loop101:
 	VMAXPS       avx2<>+0(SB), Y13, Y13
 	VMINPS       Y14, Y12, Y12
 	VMINPS       Y14, Y13, Y13
-	VMULPS       Y12, Y6, Y14
-	VMULPS       Y13, Y6, Y6
+	VMULPS       Y12, Y4, Y14
+	VMULPS       Y13, Y4, Y4
 	VMULPS       Y12, Y9, Y12
 	VMULPS       Y13, Y9, Y9
-	VSUBPS       Y14, Y4, Y4
-	VSUBPS       Y6, Y0, Y0
-	VSUBPS       Y12, Y5, Y5
+	VSUBPS       Y14, Y2, Y2
+	VSUBPS       Y4, Y0, Y0
+	VSUBPS       Y12, Y3, Y3
 	VSUBPS       Y9, Y1, Y1
-	VMULPS       Y4, Y4, Y6
+	VMULPS       Y2, Y2, Y4
 	VMULPS       Y0, Y0, Y9
-	VMULPS       Y5, Y5, Y12
+	VMULPS       Y3, Y3, Y12
 	VMULPS       Y1, Y1, Y13
-	VADDPS       Y12, Y6, Y6
+	VADDPS       Y12, Y4, Y4
 	VADDPS       Y13, Y9, Y9
 	VBROADCASTSS 4(AX), Y12
-	VCMPPS       $0x11, Y12, Y6, Y13
+	VCMPPS       $0x11, Y12, Y4, Y13
 	VCMPPS       $0x11, Y12, Y9, Y12
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next102
+	JEQ          next110
 	VBROADCASTSS (AX), Y14
 	VMOVUPS      avx2<>+288(SB), Y15
-	VMAXPS       Y15, Y6, Y6
+	VMAXPS       Y15, Y4, Y4
 	VMAXPS       Y15, Y9, Y9
-	VSQRTPS      Y6, Y6
+	VSQRTPS      Y4, Y4
 	VSQRTPS      Y9, Y9
-	VDIVPS       Y6, Y14, Y6
+	VDIVPS       Y4, Y14, Y4
 	VDIVPS       Y9, Y14, Y9
 	VMOVUPS      avx2<>+64(SB), Y14
-	VSUBPS       Y14, Y6, Y6
+	VSUBPS       Y14, Y4, Y4
 	VSUBPS       Y14, Y9, Y9
-	VANDPS       Y6, Y13, Y6
+	VANDPS       Y4, Y13, Y4
 	VANDPS       Y9, Y12, Y9
-	VMULPS       Y6, Y4, Y4
+	VMULPS       Y4, Y2, Y2
 	VMULPS       Y9, Y0, Y0
-	VMULPS       Y6, Y5, Y5
+	VMULPS       Y4, Y3, Y3
 	VMULPS       Y9, Y1, Y1
-	VADDPS       Y4, Y3, Y3
-	VADDPS       Y0, Y2, Y2
-	VADDPS       Y5, Y7, Y7
-	VADDPS       Y1, Y8, Y8
+	VADDPS       Y2, Y7, Y7
+	VADDPS       Y0, Y8, Y8
+	VADDPS       Y3, Y5, Y5
+	VADDPS       Y1, Y6, Y6
 	VORPS        Y13, Y11, Y11
 	VORPS        Y12, Y10, Y10
 
-next102:
+next110:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop101
+	JNE  loop109
 
-done103:
-	MOVBQZX      138(AX), R8
-	MOVBQZX      139(AX), R9
+done111:
+	MOVBQZX      146(AX), R8
+	MOVBQZX      147(AX), R9
 	ORQ          R9, R8
 	CMPQ         R8, $+0
-	JNE          endif104
+	JNE          endif112
 	VORPS        Y10, Y11, Y1
 	VTESTPS      Y1, Y1
-	JEQ          endif105
-	VSUBPS       (BX), Y3, Y1
-	VSUBPS       32(BX), Y2, Y4
-	VSUBPS       64(BX), Y7, Y5
-	VSUBPS       96(BX), Y8, Y6
+	JEQ          endif113
+	VSUBPS       (BX), Y7, Y1
+	VSUBPS       32(BX), Y8, Y2
+	VSUBPS       64(BX), Y5, Y3
+	VSUBPS       96(BX), Y6, Y4
 	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
-	VMULPS       Y5, Y5, Y5
-	VMULPS       Y6, Y6, Y6
-	VADDPS       Y5, Y1, Y1
-	VADDPS       Y6, Y4, Y4
-	VBROADCASTSS 12(AX), Y5
-	VCMPPS       $0x1e, Y5, Y1, Y1
-	VCMPPS       $0x1e, Y5, Y4, Y4
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS 12(AX), Y3
+	VCMPPS       $0x1e, Y3, Y1, Y1
+	VCMPPS       $0x1e, Y3, Y2, Y2
 
 	// jam in a bound
-	MOVQ    144(AX), R8
-	MOVQ    152(AX), R9
+	MOVQ    152(AX), R8
+	MOVQ    160(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2420
+	JNE     stay2461
 	VMOVUPS 160(R14), Y0
-	VMOVUPS avx2<>+288(SB), Y5
-	VMOVUPS avx2<>+256(SB), Y6
-	JMP     done108
+	VMOVUPS avx2<>+288(SB), Y3
+	VMOVUPS avx2<>+256(SB), Y4
+	JMP     done116
 
-stay2420:
+stay2461:
 	VMOVUPS 160(R14), Y0
-	VMOVUPS avx2<>+288(SB), Y5
-	VMOVUPS avx2<>+256(SB), Y6
+	VMOVUPS avx2<>+288(SB), Y3
+	VMOVUPS avx2<>+256(SB), Y4
 
-loop106:
+loop114:
 	VBROADCASTSS (R8), Y9
 	VBROADCASTSS 4(R8), Y12
-	VMULPS       Y3, Y9, Y13
-	VMULPS       Y2, Y9, Y9
-	VMULPS       Y7, Y12, Y14
-	VMULPS       Y8, Y12, Y12
+	VMULPS       Y7, Y9, Y13
+	VMULPS       Y8, Y9, Y9
+	VMULPS       Y5, Y12, Y14
+	VMULPS       Y6, Y12, Y12
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y9, Y9
 	VBROADCASTSS 20(R8), Y12
@@ -2893,47 +2953,47 @@ loop106:
 	VMINPS       Y14, Y12, Y12
 	VSUBPS       Y15, Y13, Y13
 	VSUBPS       Y12, Y9, Y9
-	VANDPS       Y6, Y13, Y12
-	VANDPS       Y6, Y9, Y9
-	VCMPPS       $0x1e, Y5, Y12, Y12
-	VCMPPS       $0x1e, Y5, Y9, Y9
+	VANDPS       Y4, Y13, Y12
+	VANDPS       Y4, Y9, Y9
+	VCMPPS       $0x1e, Y3, Y12, Y12
+	VCMPPS       $0x1e, Y3, Y9, Y9
 	VORPS        Y12, Y1, Y1
-	VORPS        Y9, Y4, Y4
+	VORPS        Y9, Y2, Y2
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop106
+	JNE          loop114
 
-done108:
+done116:
 	// jam in a segment
-	MOVQ    168(AX), R8
-	MOVQ    176(AX), R9
+	MOVQ    176(AX), R8
+	MOVQ    184(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2452
+	JNE     stay2493
 	VMOVUPS Y0, 160(R14)
 	VMOVUPS Y10, (R14)
 	VMOVUPS Y11, 32(R14)
-	JMP     done111
+	JMP     done119
 
-stay2452:
+stay2493:
 	VMOVUPS Y0, 160(R14)
 	VMOVUPS Y10, (R14)
 	VMOVUPS Y11, 32(R14)
 
-loop109:
+loop117:
 	VBROADCASTSS (R8), Y0
-	VBROADCASTSS 4(R8), Y5
-	VSUBPS       Y0, Y3, Y6
-	VSUBPS       Y0, Y2, Y0
-	VSUBPS       Y5, Y7, Y9
-	VSUBPS       Y5, Y8, Y5
+	VBROADCASTSS 4(R8), Y3
+	VSUBPS       Y0, Y7, Y4
+	VSUBPS       Y0, Y8, Y0
+	VSUBPS       Y3, Y5, Y9
+	VSUBPS       Y3, Y6, Y3
 	VBROADCASTSS 16(R8), Y10
 	VBROADCASTSS 20(R8), Y11
-	VMULPS       Y6, Y10, Y12
+	VMULPS       Y4, Y10, Y12
 	VMULPS       Y0, Y10, Y13
 	VMULPS       Y9, Y11, Y14
-	VMULPS       Y5, Y11, Y15
+	VMULPS       Y3, Y11, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
 	VBROADCASTSS 24(R8), Y14
@@ -2945,76 +3005,76 @@ loop109:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y12, Y11, Y12
 	VMULPS       Y13, Y11, Y11
-	VSUBPS       Y14, Y6, Y6
+	VSUBPS       Y14, Y4, Y4
 	VSUBPS       Y10, Y0, Y0
 	VSUBPS       Y12, Y9, Y9
-	VSUBPS       Y11, Y5, Y5
-	VMULPS       Y6, Y6, Y6
+	VSUBPS       Y11, Y3, Y3
+	VMULPS       Y4, Y4, Y4
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y9, Y9, Y9
-	VMULPS       Y5, Y5, Y5
-	VADDPS       Y9, Y6, Y6
-	VADDPS       Y5, Y0, Y0
-	VBROADCASTSS 8(AX), Y5
-	VCMPPS       $0x11, Y5, Y6, Y6
-	VCMPPS       $0x11, Y5, Y0, Y0
-	VORPS        Y6, Y1, Y1
-	VORPS        Y0, Y4, Y4
+	VMULPS       Y3, Y3, Y3
+	VADDPS       Y9, Y4, Y4
+	VADDPS       Y3, Y0, Y0
+	VBROADCASTSS 8(AX), Y3
+	VCMPPS       $0x11, Y3, Y4, Y4
+	VCMPPS       $0x11, Y3, Y0, Y0
+	VORPS        Y4, Y1, Y1
+	VORPS        Y0, Y2, Y2
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop109
+	JNE          loop117
 
-done111:
+done119:
 	VMOVUPS   32(R14), Y11
 	VANDPS    Y11, Y1, Y1
 	VMOVUPS   (R14), Y10
-	VANDPS    Y10, Y4, Y4
-	VBLENDVPS Y1, (BX), Y3, Y3
-	VBLENDVPS Y4, 32(BX), Y2, Y2
-	VBLENDVPS Y1, 64(BX), Y7, Y7
-	VBLENDVPS Y4, 96(BX), Y8, Y8
+	VANDPS    Y10, Y2, Y2
+	VBLENDVPS Y1, (BX), Y7, Y7
+	VBLENDVPS Y2, 32(BX), Y8, Y8
+	VBLENDVPS Y1, 64(BX), Y5, Y5
+	VBLENDVPS Y2, 96(BX), Y6, Y6
+
+endif113:
+endif112:
+	VMOVUPS 160(R14), Y1
+	VMOVUPS 192(R14), Y2
+	VMOVUPS 224(R14), Y3
+	VMOVUPS 128(R14), Y4
 
 endif105:
-endif104:
-	VMOVUPS 160(R14), Y1
-	VMOVUPS 192(R14), Y4
-	VMOVUPS 224(R14), Y5
-	VMOVUPS 128(R14), Y6
-
-endif97:
-	MOVBQZX   138(AX), R8
-	MOVBQZX   139(AX), R9
+	MOVBQZX   146(AX), R8
+	MOVBQZX   147(AX), R9
 	ORQ       R9, R8
 	CMPQ      R8, $+0
-	JEQ       endif112
-	VBLENDVPS Y11, (BX), Y3, Y3
-	VBLENDVPS Y10, 32(BX), Y2, Y2
-	VBLENDVPS Y11, 64(BX), Y7, Y7
-	VBLENDVPS Y10, 96(BX), Y8, Y8
+	JEQ       endif120
+	VBLENDVPS Y11, (BX), Y7, Y7
+	VBLENDVPS Y10, 32(BX), Y8, Y8
+	VBLENDVPS Y11, 64(BX), Y5, Y5
+	VBLENDVPS Y10, 96(BX), Y6, Y6
 
-endif112:
-	VMOVUPS Y3, (BX)
-	VMOVUPS Y2, 32(BX)
-	VMOVUPS Y7, 64(BX)
-	VMOVUPS Y8, 96(BX)
+endif120:
+	VMOVUPS Y7, (BX)
+	VMOVUPS Y8, 32(BX)
+	VMOVUPS Y5, 64(BX)
+	VMOVUPS Y6, 96(BX)
 	VMOVUPS avx2<>+0(SB), Y9
-	VMOVUPS Y9, Y2
-	VMOVUPS Y9, Y3
+	VMOVUPS Y9, Y5
+	VMOVUPS Y9, Y6
 
 	// enter a zone
-	MOVQ    248(AX), R8
-	MOVQ    256(AX), R9
+	MOVQ    256(AX), R8
+	MOVQ    264(AX), R9
 	IMUL3Q  $+52, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2524
+	JNE     stay2565
 	VMOVUPS Y10, (R14)
-	JMP     done115
+	JMP     done123
 
-stay2524:
+stay2565:
 	VMOVUPS Y10, (R14)
 
-loop113:
+loop121:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y7
 	VMOVUPS      64(BX), Y8
@@ -3036,7 +3096,7 @@ loop113:
 	VCMPPS       $0x12, Y14, Y13, Y14
 	MOVBQZX      20(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif116
+	JEQ          endif124
 	VMOVUPS      avx2<>+256(SB), Y14
 	VANDPS       Y14, Y0, Y0
 	VANDPS       Y14, Y7, Y7
@@ -3052,7 +3112,7 @@ loop113:
 	VANDPS       Y10, Y7, Y0
 	VMOVUPS      Y0, Y14
 
-endif116:
+endif124:
 	VBROADCASTSS 24(R8), Y0
 	VMOVUPS      320(BX), Y7
 	VMOVUPS      352(BX), Y8
@@ -3066,7 +3126,7 @@ endif116:
 	MOVLQZX      32(R8), R11
 	ORQ          R11, R10
 	CMPQ         R10, $+0
-	JEQ          endif117
+	JEQ          endif125
 	VMOVUPS      320(BX), Y8
 	VMOVUPS      352(BX), Y10
 	VBROADCASTSS 32(R8), Y14
@@ -3082,15 +3142,15 @@ endif116:
 	VMOVUPS      Y10, 352(BX)
 	VMOVUPS      32(R14), Y11
 
-endif117:
+endif125:
 	MOVBQZX      44(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif118
+	JEQ          endif126
 	VBROADCASTSS 36(R8), Y8
 	VMOVUPS      Y8, Y10
 	MOVBQZX      45(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif119
+	JEQ          endif127
 	VSQRTPS      Y12, Y12
 	VSQRTPS      Y13, Y13
 	VBROADCASTSS 40(R8), Y14
@@ -3102,28 +3162,28 @@ endif117:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y13, Y10, Y10
 
-endif119:
+endif127:
 	MOVBQZX 46(R8), R10
 	CMPQ    R10, $+0
-	JEQ     endif120
+	JEQ     endif128
 	VMOVUPS avx2<>+256(SB), Y12
 	VANDPS  Y12, Y1, Y13
-	VANDPS  Y12, Y4, Y14
-	VANDPS  Y12, Y5, Y15
+	VANDPS  Y12, Y2, Y14
+	VANDPS  Y12, Y3, Y15
 	VMOVUPS Y11, 32(R14)
-	VANDPS  Y12, Y6, Y11
+	VANDPS  Y12, Y4, Y11
 	VADDPS  Y15, Y13, Y13
 	VADDPS  Y11, Y14, Y14
 	VMULPS  Y13, Y8, Y8
 	VMULPS  Y14, Y10, Y10
 	VMOVUPS 32(R14), Y11
 
-endif120:
+endif128:
 	MOVBQZX 47(R8), R10
 	CMPQ    R10, $+0
-	JEQ     endif121
-	VSUBPS  Y5, Y1, Y12
-	VSUBPS  Y6, Y4, Y13
+	JEQ     endif129
+	VSUBPS  Y3, Y1, Y12
+	VSUBPS  Y4, Y2, Y13
 	VMOVUPS avx2<>+256(SB), Y14
 	VANDPS  Y14, Y12, Y12
 	VANDPS  Y14, Y13, Y13
@@ -3135,10 +3195,10 @@ endif120:
 	VMULPS  Y12, Y8, Y8
 	VMULPS  Y13, Y10, Y10
 
-endif121:
+endif129:
 	MOVBQZX 48(R8), R10
 	CMPQ    R10, $+0
-	JEQ     endif122
+	JEQ     endif130
 	VMOVUPS 448(BX), Y12
 	VMOVUPS 480(BX), Y13
 	VMAXPS  512(BX), Y12, Y12
@@ -3161,28 +3221,28 @@ endif121:
 	VMULPS  Y12, Y8, Y8
 	VMULPS  Y13, Y10, Y10
 
-endif122:
+endif130:
 	VANDPS Y8, Y7, Y7
 	VANDPS Y10, Y0, Y0
-	VADDPS Y7, Y2, Y2
-	VADDPS Y0, Y3, Y3
+	VADDPS Y7, Y5, Y5
+	VADDPS Y0, Y6, Y6
 
-endif118:
+endif126:
 	ADDQ $+52, R8
 	CMPQ R8, R9
-	JNE  loop113
+	JNE  loop121
 
-done115:
+done123:
 	MOVQ      $+0, R8
-	MOVBQZX   139(AX), R9
+	MOVBQZX   147(AX), R9
 	CMPQ      R9, $+0
-	JEQ       endif123
+	JEQ       endif131
 	VMOVUPS   avx2<>+992(SB), Y1
-	VXORPS    Y1, Y11, Y4
+	VXORPS    Y1, Y11, Y2
 	VMOVUPS   (R14), Y10
-	VXORPS    Y10, Y1, Y5
-	VANDPS    Y2, Y4, Y2
-	VANDPS    Y3, Y5, Y3
+	VXORPS    Y10, Y1, Y3
+	VANDPS    Y5, Y2, Y5
+	VANDPS    Y6, Y3, Y6
 	VMOVMSKPS Y11, R8
 	VMOVMSKPS Y10, R9
 	SHLQ      $0x08, R9
@@ -3190,15 +3250,15 @@ done115:
 	MOVLQZX   14272(BX), R9
 	ANDQ      R9, R8
 
-endif123:
-	VADDPS  256(BX), Y2, Y1
-	VADDPS  288(BX), Y3, Y2
+endif131:
+	VADDPS  256(BX), Y5, Y1
+	VADDPS  288(BX), Y6, Y2
 	VMOVUPS Y1, 256(BX)
 	VMOVUPS Y2, 288(BX)
 	MOVL    R8, 14276(BX)
 	MOVQ    8(CX), R9
 	CMPQ    SI, R9
-	JGE     endif124
+	JGE     endif132
 
 	// tile of sums
 	MOVQ    (CX), R9
@@ -3223,16 +3283,16 @@ endif123:
 	IMUL3Q  $+384, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R13, R10
-	JNE     stay2698
+	JNE     stay2739
 	VMOVUPS avx2<>+320(SB), Y0
 	VMOVUPS avx2<>+960(SB), Y10
-	JMP     done127
+	JMP     done135
 
-stay2698:
+stay2739:
 	VMOVUPS avx2<>+320(SB), Y0
 	VMOVUPS avx2<>+960(SB), Y10
 
-loop125:
+loop133:
 	VMOVUPS (R13), Y11
 	VMOVUPS 32(R13), Y12
 	VMULPS  (R12), Y11, Y13
@@ -3254,9 +3314,9 @@ loop125:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop125
+	JNE     loop133
 
-done127:
+done135:
 	VMOVUPS Y1, 128(R9)(R11*1)
 	VMOVUPS Y2, 160(R9)(R11*1)
 	VMOVUPS Y3, 512(R9)(R11*1)
@@ -3267,7 +3327,7 @@ done127:
 	VMOVUPS Y8, 1312(R9)(R11*1)
 	ADDQ    $+4, SI
 
-endif124:
+endif132:
 	ADDQ    $+1, DI
 	CMPQ    R8, $+0
 	JNE     done3
@@ -3312,12 +3372,12 @@ loop1:
 	VMOVUPS Z2, Z4
 	VMOVUPS Z2, Z4
 	VMOVUPS Z2, Z4
-	MOVBQZX 192(AX), R9
+	MOVBQZX 200(AX), R9
 	CMPQ    R9, $+0
 	JEQ     else5
 
 	// infrared of a box
-	MOVQ           144(AX), R9
+	MOVQ           152(AX), R9
 	VMOVUPS        (BX), Z4
 	VMOVUPS        64(BX), Z5
 	VMOVUPS        128(BX), Z6
@@ -3359,7 +3419,7 @@ loop1:
 	VMULPS         Z15, Z7, Z7
 	VBROADCASTSS   32(AX), Z13
 	VBROADCASTSS   36(AX), Z19
-	VBROADCASTSS   196(AX), Z20
+	VBROADCASTSS   204(AX), Z20
 	VMAXPS         Z5, Z4, Z21
 	VBROADCASTSS   avx512<>+32(SB), Z22
 	VMAXPS         Z22, Z21, Z21
@@ -3440,8 +3500,8 @@ else5:
 	VMOVUPS      Z22, 1856(BX)
 
 	// infrared of a bound
-	MOVQ         144(AX), R9
-	MOVQ         152(AX), R10
+	MOVQ         152(AX), R9
+	MOVQ         160(AX), R10
 	SHLQ         $0x05, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
@@ -3480,7 +3540,7 @@ loop7:
 	VSUBPS         Z3, Z4, Z3
 	VMULPS         Z1, Z8, Z4
 	VMULPS         Z1, Z3, Z1
-	MOVBQZX        193(AX), R11
+	MOVBQZX        201(AX), R11
 	CMPQ           R11, $+0
 	JEQ            else10
 	VBROADCASTSS   28(R9), Z3
@@ -3599,8 +3659,8 @@ next8:
 
 done9:
 	// infrared of a segment
-	MOVQ 168(AX), R9
-	MOVQ 176(AX), R10
+	MOVQ 176(AX), R9
+	MOVQ 184(AX), R10
 	SHLQ $0x05, R10
 	ADDQ R9, R10
 	CMPQ R9, R10
@@ -3878,7 +3938,7 @@ done14:
 	VMOVUPS      Z8, Z4
 
 endif6:
-	MOVBQZX 137(AX), R9
+	MOVBQZX 145(AX), R9
 	CMPQ    R9, $+0
 	JEQ     endif15
 	VMOVUPS Z21, 448(BX)
@@ -3946,8 +4006,8 @@ endif4:
 	VMOVUPS Z2, Z11
 
 	// light of a lamp
-	MOVQ   200(AX), R9
-	MOVQ   208(AX), R10
+	MOVQ   208(AX), R9
+	MOVQ   216(AX), R10
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
@@ -4146,54 +4206,55 @@ done32:
 	JMP     loop27
 
 done29:
-	MOVQ 88(AX), R9
-	CMPQ R9, $+0
+	MOVQ R8, R9
+	MOVQ 88(AX), R10
+	CMPQ R10, $+0
 	JLE  else33
 
 	// clear a camera ray
-	MOVQ         BX, R9
-	ADDQ         $+1984, R9
-	MOVQ         80(AX), R10
-	MOVQ         88(AX), R11
-	SHLQ         $0x02, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay769
+	MOVQ         BX, R10
+	ADDQ         $+1984, R10
+	MOVQ         80(AX), R11
+	MOVQ         88(AX), R12
+	SHLQ         $0x02, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay770
 	VBROADCASTSS avx512<>+8(SB), Z0
 	JMP          done37
 
-stay769:
+stay770:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
 loop35:
-	VMOVUPS Z0, (R9)
-	VMOVUPS Z0, 64(R9)
-	ADDQ    $+128, R9
-	ADDQ    $+4, R10
-	CMPQ    R10, R11
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z0, 64(R10)
+	ADDQ    $+128, R10
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
 	JNE     loop35
 
 done37:
 	// view a patch
-	MOVQ         104(AX), R9
-	MOVQ         112(AX), R10
-	IMUL3Q       $+20, R10, R10
-	ADDQ         R9, R10
-	CMPQ         R9, R10
-	JNE          stay782
+	MOVQ         104(AX), R10
+	MOVQ         112(AX), R11
+	IMUL3Q       $+20, R11, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay783
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z3
 	JMP          done40
 
-stay782:
+stay783:
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z3
 
 loop38:
-	VBROADCASTSS (R9), Z4
-	VBROADCASTSS 4(R9), Z5
+	VBROADCASTSS (R10), Z4
+	VBROADCASTSS 4(R10), Z5
 	VSUBPS       (BX), Z4, Z4
 	VSUBPS       64(BX), Z5, Z5
 	VMOVUPS      128(BX), Z6
@@ -4204,8 +4265,8 @@ loop38:
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z7, Z4
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS 8(R9), Z5
-	VBROADCASTSS 12(R9), Z6
+	VBROADCASTSS 8(R10), Z5
+	VBROADCASTSS 12(R10), Z6
 	VSUBPS       (BX), Z5, Z5
 	VSUBPS       64(BX), Z6, Z6
 	VMOVUPS      128(BX), Z7
@@ -4227,15 +4288,15 @@ loop38:
 	// cast a camera ray
 	MOVQ BX, SI
 	ADDQ $+1984, SI
-	MOVQ 80(AX), R11
-	MOVQ 88(AX), R12
-	SHLQ $0x02, R12
-	ADDQ R11, R12
-	CMPQ R11, R12
+	MOVQ 80(AX), R12
+	MOVQ 88(AX), R13
+	SHLQ $0x02, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
 	JEQ  done43
 
 loop41:
-	VBROADCASTSS   (R11), Z7
+	VBROADCASTSS   (R12), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
 	VMULPS         Z7, Z10, Z7
@@ -4248,96 +4309,98 @@ loop41:
 	VMOVUPS        (SI), Z9
 	VCMPPS         $0x1e, Z9, Z7, K1
 	VMOVUPS        64(SI), Z11
-	VBLENDMPS.BCST 16(R9), Z11, K1, Z11
+	VBLENDMPS.BCST 16(R10), Z11, K1, Z11
 	VMOVUPS        Z11, 64(SI)
 	VMAXPS         Z9, Z7, Z7
 	VMOVUPS        Z7, (SI)
 	ADDQ           $+128, SI
-	ADDQ           $+4, R11
-	CMPQ           R11, R12
+	ADDQ           $+4, R12
+	CMPQ           R12, R13
 	JNE            loop41
 
 done43:
-	ADDQ $+20, R9
-	CMPQ R9, R10
+	ADDQ $+20, R10
+	CMPQ R10, R11
 	JNE  loop38
 
 done40:
 	// mean of a pixel's rays
-	MOVQ         BX, R9
-	ADDQ         $+1984, R9
-	MOVQ         56(AX), R10
-	MOVQ         64(AX), R11
-	IMUL3Q       $+12, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay853
+	MOVQ         BX, R10
+	ADDQ         $+1984, R10
+	MOVQ         56(AX), R11
+	MOVQ         64(AX), R12
+	IMUL3Q       $+12, R12, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay854
 	VBROADCASTSS avx512<>+52(SB), Z0
 	JMP          done46
 
-stay853:
+stay854:
 	VBROADCASTSS avx512<>+52(SB), Z0
 
 loop44:
-	VMOVUPS 64(R9), Z1
-	VADDPS  192(R9), Z1, Z1
-	VADDPS  320(R9), Z1, Z1
-	VADDPS  448(R9), Z1, Z1
-	VADDPS  576(R9), Z1, Z1
-	VADDPS  704(R9), Z1, Z1
+	VMOVUPS 64(R10), Z1
+	VADDPS  192(R10), Z1, Z1
+	VADDPS  320(R10), Z1, Z1
+	VADDPS  448(R10), Z1, Z1
+	VADDPS  576(R10), Z1, Z1
+	VADDPS  704(R10), Z1, Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, 192(R8)
 	ADDQ    $+384, R8
-	ADDQ    $+768, R9
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
+	ADDQ    $+768, R10
+	ADDQ    $+12, R11
+	CMPQ    R11, R12
 	JNE     loop44
 
 done46:
 	JMP endif34
 
 else33:
-	MOVQ R8, R9
+	MOVQ R8, R10
 
 	// background of a pixel
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	IMUL3Q $+12, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
+	MOVQ   56(AX), R11
+	MOVQ   64(AX), R12
+	IMUL3Q $+12, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
 	JEQ    done49
 
 loop47:
 	VBROADCASTSS 128(AX), Z0
 	VMOVUPS      Z0, 192(R8)
 	ADDQ         $+384, R8
-	ADDQ         $+12, R10
-	CMPQ         R10, R11
+	ADDQ         $+12, R11
+	CMPQ         R11, R12
 	JNE          loop47
 
 done49:
 	// slopes of a patch
-	MOVQ         104(AX), R10
-	MOVQ         112(AX), R11
-	IMUL3Q       $+20, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay889
+	MOVQ         104(AX), R11
+	MOVQ         112(AX), R12
+	IMUL3Q       $+20, R12, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay890
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+60(SB), Z1
 	VBROADCASTSS avx512<>+44(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
+	MOVQ         DX, (R14)
 	JMP          done52
 
-stay889:
+stay890:
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+60(SB), Z1
 	VBROADCASTSS avx512<>+44(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
+	MOVQ         DX, (R14)
 
 loop50:
-	VBROADCASTSS (R10), Z4
-	VBROADCASTSS 4(R10), Z5
+	VBROADCASTSS (R11), Z4
+	VBROADCASTSS 4(R11), Z5
 	VSUBPS       (BX), Z4, Z4
 	VSUBPS       64(BX), Z5, Z5
 	VMOVUPS      128(BX), Z6
@@ -4352,8 +4415,8 @@ loop50:
 	VDIVPS       Z8, Z4, Z4
 	VBLENDMPS    Z4, Z0, K1, Z4
 	VBLENDMPS    Z1, Z0, K1, Z5
-	VBROADCASTSS 8(R10), Z6
-	VBROADCASTSS 12(R10), Z7
+	VBROADCASTSS 8(R11), Z6
+	VBROADCASTSS 12(R11), Z7
 	VSUBPS       (BX), Z6, Z6
 	VSUBPS       64(BX), Z7, Z7
 	VMOVUPS      128(BX), Z8
@@ -4367,100 +4430,129 @@ loop50:
 	VCMPPS       $0x1e, Z2, Z10, K1
 	VDIVPS       Z10, Z6, Z6
 	VBLENDMPS    Z6, Z5, K1, Z5
-	MOVQ         R9, SI
+	MOVQ         R10, DX
 
 	// patch in a pixel
-	MOVQ   56(AX), R12
+	MOVQ   56(AX), SI
 	MOVQ   64(AX), R13
 	IMUL3Q $+12, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
+	ADDQ   SI, R13
+	CMPQ   SI, R13
 	JEQ    done55
 
 loop53:
-	VMINPS.BCST 4(R12), Z5, Z6
-	VMAXPS.BCST (R12), Z4, Z7
+	VMINPS.BCST 4(SI), Z5, Z6
+	VMAXPS.BCST (SI), Z4, Z7
 	VSUBPS      Z7, Z6, Z6
 	VMAXPS      Z3, Z6, Z6
-	VMULPS.BCST 8(R12), Z6, Z6
-	VMULPS.BCST 16(R10), Z6, Z6
-	VADDPS      192(SI), Z6, Z6
-	VMOVUPS     Z6, 192(SI)
-	ADDQ        $+384, SI
-	ADDQ        $+12, R12
-	CMPQ        R12, R13
+	VMULPS.BCST 8(SI), Z6, Z6
+	VMULPS.BCST 16(R11), Z6, Z6
+	VADDPS      192(DX), Z6, Z6
+	VMOVUPS     Z6, 192(DX)
+	ADDQ        $+384, DX
+	ADDQ        $+12, SI
+	CMPQ        SI, R13
 	JNE         loop53
 
 done55:
-	ADDQ $+20, R10
-	CMPQ R10, R11
+	ADDQ $+20, R11
+	CMPQ R11, R12
 	JNE  loop50
 
 done52:
+	MOVQ (R14), DX
+
 endif34:
-	MOVBQZX      136(AX), R9
+	MOVBQZX 132(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif56
+
+	// threshold of a pixel
+	MOVQ         64(AX), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, R10
+	JLT          stay952
+	VBROADCASTSS avx512<>+0(SB), Z0
+	JMP          done59
+
+stay952:
+	VBROADCASTSS avx512<>+0(SB), Z0
+
+loop57:
+	IMUL3Q      $+384, R11, SI
+	VMOVUPS     192(R9)(SI*1), Z1
+	VCMPPS.BCST $0x1d, 136(AX), Z1, K1
+	VMOVUPS.Z   Z0, K1, Z1
+	VMOVUPS     Z1, 192(R9)(SI*1)
+	ADDQ        $+1, R11
+	CMPQ        R11, R10
+	JLT         loop57
+
+done59:
+endif56:
+	MOVBQZX      144(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif56
-	VBROADCASTSS avx512<>+0(SB), Z2
-	VMOVUPS      Z2, Z4
+	JEQ          endif60
+	VBROADCASTSS avx512<>+0(SB), Z0
+	VMOVUPS      Z0, Z4
 
 	// shade of the floor
-	MOVQ   224(AX), R9
-	MOVQ   232(AX), R10
+	MOVQ   232(AX), R9
+	MOVQ   240(AX), R10
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done59
+	JEQ    done63
 
-loop57:
-	VMOVUPS      (BX), Z0
-	VMOVUPS      64(BX), Z1
-	VSUBPS.BCST  (R9), Z0, Z0
-	VSUBPS.BCST  4(R9), Z1, Z1
-	VMULPS       Z0, Z0, Z3
-	VMULPS       Z1, Z1, Z5
+loop61:
+	VMOVUPS      (BX), Z1
+	VMOVUPS      64(BX), Z2
+	VSUBPS.BCST  (R9), Z1, Z1
+	VSUBPS.BCST  4(R9), Z2, Z2
+	VMULPS       Z1, Z1, Z3
+	VMULPS       Z2, Z2, Z5
 	VADDPS       Z5, Z3, Z3
 	VCMPPS.BCST  $0x12, 8(R9), Z3, K1
 	MOVBQZX      20(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif60
+	JEQ          endif64
 	VBROADCASTSS avx512<>+40(SB), Z5
-	VANDPS       Z5, Z0, Z0
-	VCMPPS.BCST  $0x12, 12(R9), Z0, K1
-	VANDPS       Z5, Z1, Z0
-	VCMPPS.BCST  $0x12, 16(R9), Z0, K2
+	VANDPS       Z5, Z1, Z1
+	VCMPPS.BCST  $0x12, 12(R9), Z1, K1
+	VANDPS       Z5, Z2, Z1
+	VCMPPS.BCST  $0x12, 16(R9), Z1, K2
 	KANDW        K2, K1, K1
 
-endif60:
-	VBROADCASTSS 24(R9), Z0
+endif64:
+	VBROADCASTSS 24(R9), Z1
 	MOVBQZX      36(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif61
-	VSQRTPS      Z3, Z1
-	VSUBPS.BCST  28(R9), Z1, Z1
+	JEQ          endif65
+	VSQRTPS      Z3, Z2
+	VSUBPS.BCST  28(R9), Z2, Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	VMAXPS       Z3, Z1, Z1
-	VMULPS.BCST  32(R9), Z1, Z1
-	VADDPS       Z1, Z0, Z0
+	VMAXPS       Z3, Z2, Z2
+	VMULPS.BCST  32(R9), Z2, Z2
+	VADDPS       Z2, Z1, Z1
 
-endif61:
-	VBLENDMPS Z0, Z4, K1, Z4
+endif65:
+	VBLENDMPS Z1, Z4, K1, Z4
 	ADDQ      $+40, R9
 	CMPQ      R9, R10
-	JNE       loop57
+	JNE       loop61
 
-done59:
+done63:
 	VMOVUPS Z4, 192(R8)
 	ADDQ    $+384, R8
 
-endif56:
+endif60:
 	// activate another neuron
 	MOVQ         48(CX), R8
 	MOVQ         56(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay993
+	JNE          stay1010
 	VBROADCASTSS avx512<>+64(SB), Z0
 	VBROADCASTSS avx512<>+68(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
@@ -4469,9 +4561,9 @@ endif56:
 	VBROADCASTSS avx512<>+80(SB), Z5
 	VBROADCASTSS avx512<>+84(SB), Z6
 	VBROADCASTSS avx512<>+88(SB), Z7
-	JMP          done64
+	JMP          done68
 
-stay993:
+stay1010:
 	VBROADCASTSS avx512<>+64(SB), Z0
 	VBROADCASTSS avx512<>+68(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
@@ -4481,7 +4573,7 @@ stay993:
 	VBROADCASTSS avx512<>+84(SB), Z6
 	VBROADCASTSS avx512<>+88(SB), Z7
 
-loop62:
+loop66:
 	VMOVUPS 128(R8), Z8
 	VMAXPS  Z0, Z8, Z8
 	VMINPS  Z1, Z8, Z8
@@ -4499,12 +4591,12 @@ loop62:
 	VMOVUPS Z8, (R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop62
+	JNE     loop66
 
-done64:
+done68:
 	MOVBQZX      104(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else65
+	JEQ          else69
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -4514,18 +4606,18 @@ done64:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1022
+	JNE          stay1039
 	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done69
+	JMP          done73
 
-stay1022:
+stay1039:
 	VBROADCASTSS avx512<>+92(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop67:
+loop71:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -4549,16 +4641,16 @@ loop67:
 	VMOVUPS   Z13, (R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop67
+	JNE       loop71
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done69:
+done73:
 	VMOVUPS Z8, 384(BX)
-	JMP     endif66
+	JMP     endif70
 
-else65:
+else69:
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -4568,18 +4660,18 @@ else65:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1058
+	JNE          stay1075
 	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done72
+	JMP          done76
 
-stay1058:
+stay1075:
 	VBROADCASTSS avx512<>+92(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop70:
+loop74:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -4604,55 +4696,78 @@ loop70:
 	VMOVUPS   Z13, (R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop70
+	JNE       loop74
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done72:
+done76:
 	VMOVUPS Z8, 384(BX)
 
-endif66:
+endif70:
 	MOVBQZX 105(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif73
+	JEQ     endif77
+
+	// clamp a sensory neuron
+	MOVQ   24(CX), R8
+	MOVQ   32(CX), R9
+	IMUL3Q $+384, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done80
+
+loop78:
+	VMOVUPS (R8), Z0
+	VMINPS  Z11, Z0, Z0
+	VMOVUPS Z0, (R8)
+	ADDQ    $+384, R8
+	CMPQ    R8, R9
+	JNE     loop78
+
+done80:
+endif77:
+	MOVBQZX 106(CX), R8
+	CMPQ    R8, $+0
+	JEQ     endif81
 
 	// activations for learning
-	VBROADCASTSS 108(CX), Z8
+	VBROADCASTSS 108(CX), Z4
 	MOVQ         24(CX), R8
 	MOVQ         32(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done76
+	JEQ          done84
 
-loop74:
+loop82:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
-	VMULPS  (R8), Z8, Z0
+	VMULPS  (R8), Z4, Z0
+	VMINPS  Z11, Z0, Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop74
+	JNE     loop82
 
-done76:
+done84:
 	MOVQ   48(CX), R8
 	MOVQ   56(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done79
+	JEQ    done87
 
-loop77:
+loop85:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop77
+	JNE     loop85
 
-done79:
+done87:
 	// plain Hebb update
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
@@ -4662,18 +4777,18 @@ done79:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1125
+	JNE          stay1159
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+0(SB), Z1
 	MOVQ         DX, (R14)
-	JMP          done82
+	JMP          done90
 
-stay1125:
+stay1159:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+0(SB), Z1
 	MOVQ         DX, (R14)
 
-loop80:
+loop88:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -4688,9 +4803,9 @@ loop80:
 	VMOVUPS Z2, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop80
+	JNE     loop88
 
-done82:
+done90:
 	// post-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -4700,9 +4815,9 @@ done82:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done85
+	JEQ    done93
 
-loop83:
+loop91:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -4716,9 +4831,9 @@ loop83:
 	VMOVUPS Z1, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop83
+	JNE     loop91
 
-done85:
+done93:
 	// pre-synaptic update
 	MOVQ   (CX), R8
 	MOVQ   80(CX), R9
@@ -4728,9 +4843,9 @@ done85:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done88
+	JEQ    done96
 
-loop86:
+loop94:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -4744,9 +4859,9 @@ loop86:
 	VMOVUPS Z1, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop86
+	JNE     loop94
 
-done88:
+done96:
 	// covariance update
 	MOVQ         (CX), R8
 	MOVQ         80(CX), R9
@@ -4761,20 +4876,20 @@ done88:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1203
+	JNE          stay1237
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+96(SB), Z4
-	JMP          done91
+	JMP          done99
 
-stay1203:
+stay1237:
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+96(SB), Z9
 
-loop89:
+loop97:
 	MOVLQZX   (R11), DX
 	MOVLQZX   4(R11), SI
 	MOVLQZX   8(R11), R13
@@ -4803,24 +4918,24 @@ loop89:
 	VMOVUPS   Z10, (R9)(DX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop89
+	JNE       loop97
 	VMOVUPS   Z9, Z4
 
-done91:
+done99:
 	VMOVUPS Z1, Z11
-	VMOVUPS Z3, Z10
 	MOVQ    (R14), DX
 
-endif73:
-	MOVQ        $+0, SI
-	MOVQ        72(CX), R8
-	VMOVUPS     (R8), Z4
-	VSUBPS      Z2, Z4, Z4
-	MOVQ        72(CX), R8
-	VMOVUPS     384(R8), Z5
-	VSUBPS      Z2, Z5, Z5
-	VSUBPS      Z4, Z5, Z6
-	VMULPS.BCST 20(AX), Z6, Z6
+endif81:
+	MOVQ         $+0, SI
+	MOVQ         72(CX), R8
+	VMOVUPS      (R8), Z4
+	VBROADCASTSS avx512<>+4(SB), Z2
+	VSUBPS       Z2, Z4, Z4
+	MOVQ         72(CX), R8
+	VMOVUPS      384(R8), Z5
+	VSUBPS       Z2, Z5, Z5
+	VSUBPS       Z4, Z5, Z6
+	VMULPS.BCST  20(AX), Z6, Z6
 
 	// turn
 	VMULPS       Z6, Z6, Z7
@@ -4839,23 +4954,23 @@ endif73:
 	VMULPS       Z6, Z7, Z6
 	VMOVUPS      128(BX), Z7
 	VMOVUPS      192(BX), Z9
-	VMULPS       Z8, Z7, Z12
-	VMULPS       Z6, Z9, Z13
-	VSUBPS       Z13, Z12, Z12
+	VMULPS       Z8, Z7, Z10
+	VMULPS       Z6, Z9, Z12
+	VSUBPS       Z12, Z10, Z10
 	VMULPS       Z6, Z7, Z6
 	VMULPS       Z8, Z9, Z7
 	VADDPS       Z7, Z6, Z6
-	VMULPS       Z12, Z12, Z7
+	VMULPS       Z10, Z10, Z7
 	VMULPS       Z6, Z6, Z8
 	VADDPS       Z8, Z7, Z7
 	VMULPS       Z2, Z7, Z7
 	VBROADCASTSS avx512<>+12(SB), Z3
 	VSUBPS       Z7, Z3, Z7
-	VMULPS       Z7, Z12, Z8
+	VMULPS       Z7, Z10, Z8
 	VMULPS       Z7, Z6, Z6
 	MOVQ         8(CX), R8
 	CMPQ         SI, R8
-	JGE          endif92
+	JGE          endif100
 
 	// tile of sums
 	MOVQ    (CX), R8
@@ -4868,39 +4983,39 @@ endif73:
 	ADDQ    R12, R11
 	VMOVUPS 64(R8)(R10*1), Z7
 	VMOVUPS 448(R8)(R10*1), Z9
-	VMOVUPS 832(R8)(R10*1), Z12
-	VMOVUPS 1216(R8)(R10*1), Z13
+	VMOVUPS 832(R8)(R10*1), Z10
+	VMOVUPS 1216(R8)(R10*1), Z12
 
 	// sender to a tile
 	MOVQ   R8, R12
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R12, R9
-	JEQ    done95
+	JEQ    done103
 
-loop93:
+loop101:
 	VMOVUPS (R12), Z0
 	VMULPS  (R11), Z0, Z1
 	VADDPS  Z1, Z7, Z7
 	VMULPS  64(R11), Z0, Z1
 	VADDPS  Z1, Z9, Z9
 	VMULPS  128(R11), Z0, Z1
-	VADDPS  Z1, Z12, Z12
+	VADDPS  Z1, Z10, Z10
 	VMULPS  192(R11), Z0, Z0
-	VADDPS  Z0, Z13, Z13
+	VADDPS  Z0, Z12, Z12
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
 	CMPQ    R12, R9
-	JNE     loop93
+	JNE     loop101
 
-done95:
+done103:
 	VMOVUPS Z7, 128(R8)(R10*1)
 	VMOVUPS Z9, 512(R8)(R10*1)
-	VMOVUPS Z12, 896(R8)(R10*1)
-	VMOVUPS Z13, 1280(R8)(R10*1)
+	VMOVUPS Z10, 896(R8)(R10*1)
+	VMOVUPS Z12, 1280(R8)(R10*1)
 	ADDQ    $+4, SI
 
-endif92:
+endif100:
 	VADDPS      Z5, Z4, Z7
 	VMULPS.BCST 16(AX), Z7, Z7
 
@@ -4913,12 +5028,12 @@ endif92:
 	VADDPS       64(BX), Z6, Z6
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VPCMPGTD     Z8, Z8, K1
-	MOVBQZX      192(AX), R8
+	MOVBQZX      200(AX), R8
 	CMPQ         R8, $+0
-	JEQ          else96
+	JEQ          else104
 
 	// push back in a box
-	MOVQ        144(AX), R8
+	MOVQ        152(AX), R8
 	VMAXPS.BCST 20(R8), Z7, Z9
 	VMINPS.BCST 24(R8), Z9, Z9
 	VSUBPS      Z9, Z7, Z9
@@ -4930,20 +5045,20 @@ endif92:
 	VCMPPS      $0x04, Z8, Z9, K1
 	VCMPPS      $0x04, Z8, Z10, K2
 	KORW        K2, K1, K1
-	JMP         endif97
+	JMP         endif105
 
-else96:
+else104:
 	VPCMPGTD Z8, Z8, K1
 
 	// push back from a bound
-	MOVQ 144(AX), R8
-	MOVQ 152(AX), R9
+	MOVQ 152(AX), R8
+	MOVQ 160(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done100
+	JEQ  done108
 
-loop98:
+loop106:
 	VMULPS.BCST (R8), Z7, Z0
 	VMULPS.BCST 4(R8), Z6, Z1
 	VADDPS      Z1, Z0, Z0
@@ -4958,18 +5073,18 @@ loop98:
 	KORW        K2, K1, K1
 	ADDQ        $+32, R8
 	CMPQ        R8, R9
-	JNE         loop98
+	JNE         loop106
 
-done100:
+done108:
 	// push back from a segment
-	MOVQ 168(AX), R8
-	MOVQ 176(AX), R9
+	MOVQ 176(AX), R8
+	MOVQ 184(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done103
+	JEQ  done111
 
-loop101:
+loop109:
 	VSUBPS.BCST  (R8), Z7, Z0
 	VSUBPS.BCST  4(R8), Z6, Z1
 	VBROADCASTSS 16(R8), Z9
@@ -4988,7 +5103,7 @@ loop101:
 	VADDPS       Z10, Z9, Z9
 	VCMPPS.BCST  $0x11, 4(AX), Z9, K2
 	KORTESTW     K2, K2
-	JEQ          next102
+	JEQ          next110
 	VBROADCASTSS (AX), Z10
 	VBROADCASTSS avx512<>+44(SB), Z12
 	VMAXPS       Z12, Z9, Z9
@@ -5002,19 +5117,19 @@ loop101:
 	VADDPS       Z1, Z6, Z6
 	KORW         K2, K1, K1
 
-next102:
+next110:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop101
+	JNE  loop109
 
-done103:
-	MOVBQZX     138(AX), R8
-	MOVBQZX     139(AX), R9
+done111:
+	MOVBQZX     146(AX), R8
+	MOVBQZX     147(AX), R9
 	ORQ         R9, R8
 	CMPQ        R8, $+0
-	JNE         endif104
+	JNE         endif112
 	KORTESTW    K1, K1
-	JEQ         endif105
+	JEQ         endif113
 	VSUBPS      (BX), Z7, Z9
 	VSUBPS      64(BX), Z6, Z10
 	VMULPS      Z9, Z9, Z9
@@ -5023,21 +5138,21 @@ done103:
 	VCMPPS.BCST $0x1e, 12(AX), Z9, K2
 
 	// jam in a bound
-	MOVQ         144(AX), R8
-	MOVQ         152(AX), R9
+	MOVQ         152(AX), R8
+	MOVQ         160(AX), R9
 	SHLQ         $0x05, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1419
+	JNE          stay1453
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+44(SB), Z1
-	JMP          done108
+	JMP          done116
 
-stay1419:
+stay1453:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+44(SB), Z1
 
-loop106:
+loop114:
 	VMULPS.BCST (R8), Z7, Z9
 	VMULPS.BCST 4(R8), Z6, Z10
 	VADDPS      Z10, Z9, Z9
@@ -5049,18 +5164,18 @@ loop106:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R8
 	CMPQ        R8, R9
-	JNE         loop106
+	JNE         loop114
 
-done108:
+done116:
 	// jam in a segment
-	MOVQ 168(AX), R8
-	MOVQ 176(AX), R9
+	MOVQ 176(AX), R8
+	MOVQ 184(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done111
+	JEQ  done119
 
-loop109:
+loop117:
 	VSUBPS.BCST  (R8), Z7, Z0
 	VSUBPS.BCST  4(R8), Z6, Z1
 	VBROADCASTSS 16(R8), Z9
@@ -5081,38 +5196,38 @@ loop109:
 	KORW         K3, K2, K2
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop109
+	JNE          loop117
 
-done111:
+done119:
 	KANDW     K2, K1, K2
 	VBLENDMPS (BX), Z7, K2, Z7
 	VBLENDMPS 64(BX), Z6, K2, Z6
 
+endif113:
+endif112:
 endif105:
-endif104:
-endif97:
-	MOVBQZX   138(AX), R8
-	MOVBQZX   139(AX), R9
+	MOVBQZX   146(AX), R8
+	MOVBQZX   147(AX), R9
 	ORQ       R9, R8
 	CMPQ      R8, $+0
-	JEQ       endif112
+	JEQ       endif120
 	VBLENDMPS (BX), Z7, K1, Z7
 	VBLENDMPS 64(BX), Z6, K1, Z6
 
-endif112:
+endif120:
 	VMOVUPS Z7, (BX)
 	VMOVUPS Z6, 64(BX)
 	VMOVUPS Z8, Z6
 
 	// enter a zone
-	MOVQ   248(AX), R8
-	MOVQ   256(AX), R9
+	MOVQ   256(AX), R8
+	MOVQ   264(AX), R9
 	IMUL3Q $+52, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done115
+	JEQ    done123
 
-loop113:
+loop121:
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z1
 	VSUBPS.BCST  (R8), Z0, Z0
@@ -5123,7 +5238,7 @@ loop113:
 	VCMPPS.BCST  $0x12, 8(R8), Z7, K2
 	MOVBQZX      20(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif116
+	JEQ          endif124
 	VBROADCASTSS avx512<>+40(SB), Z9
 	VANDPS       Z9, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(R8), Z0, K2
@@ -5131,7 +5246,7 @@ loop113:
 	VCMPPS.BCST  $0x12, 16(R8), Z0, K3
 	KANDW        K3, K2, K2
 
-endif116:
+endif124:
 	VMOVUPS      320(BX), Z0
 	VANDNPS.BCST 24(R8), Z0, Z0
 	VPCMPEQD     Z8, Z0, K3
@@ -5140,7 +5255,7 @@ endif116:
 	MOVLQZX      32(R8), R11
 	ORQ          R11, R10
 	CMPQ         R10, $+0
-	JEQ          endif117
+	JEQ          endif125
 	VMOVUPS      320(BX), Z0
 	VBROADCASTSS 32(R8), Z1
 	VANDNPS      Z0, Z1, Z1
@@ -5148,33 +5263,33 @@ endif116:
 	VBLENDMPS    Z1, Z0, K2, Z0
 	VMOVUPS      Z0, 320(BX)
 
-endif117:
+endif125:
 	MOVBQZX      44(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif118
+	JEQ          endif126
 	VBROADCASTSS 36(R8), Z0
 	MOVBQZX      45(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif119
+	JEQ          endif127
 	VSQRTPS      Z7, Z1
 	VMULPS.BCST  40(R8), Z1, Z1
 	VSUBPS       Z1, Z11, Z1
 	VMULPS       Z1, Z0, Z0
 
-endif119:
+endif127:
 	MOVBQZX      46(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif120
+	JEQ          endif128
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VANDPS       Z1, Z4, Z7
 	VANDPS       Z1, Z5, Z9
 	VADDPS       Z9, Z7, Z7
 	VMULPS       Z7, Z0, Z0
 
-endif120:
+endif128:
 	MOVBQZX      47(R8), R10
 	CMPQ         R10, $+0
-	JEQ          endif121
+	JEQ          endif129
 	VSUBPS       Z5, Z4, Z1
 	VBROADCASTSS avx512<>+40(SB), Z7
 	VANDPS       Z7, Z1, Z1
@@ -5182,10 +5297,10 @@ endif120:
 	VSUBPS       Z1, Z11, Z1
 	VMULPS       Z1, Z0, Z0
 
-endif121:
+endif129:
 	MOVBQZX 48(R8), R10
 	CMPQ    R10, $+0
-	JEQ     endif122
+	JEQ     endif130
 	VMOVUPS 448(BX), Z1
 	VMAXPS  512(BX), Z1, Z1
 	VMAXPS  576(BX), Z1, Z1
@@ -5197,33 +5312,33 @@ endif121:
 	VSUBPS  Z1, Z11, Z1
 	VMULPS  Z1, Z0, Z0
 
-endif122:
+endif130:
 	VMOVUPS.Z Z0, K2, Z0
 	VADDPS    Z0, Z6, Z6
 
-endif118:
+endif126:
 	ADDQ $+52, R8
 	CMPQ R8, R9
-	JNE  loop113
+	JNE  loop121
 
-done115:
+done123:
 	MOVQ      $+0, R8
-	MOVBQZX   139(AX), R9
+	MOVBQZX   147(AX), R9
 	CMPQ      R9, $+0
-	JEQ       endif123
+	JEQ       endif131
 	KNOTW     K1, K2
 	VMOVUPS.Z Z6, K2, Z6
 	KMOVW     K1, R8
 	MOVLQZX   14272(BX), R9
 	ANDQ      R9, R8
 
-endif123:
+endif131:
 	VADDPS  256(BX), Z6, Z4
 	VMOVUPS Z4, 256(BX)
 	MOVL    R8, 14276(BX)
 	MOVQ    8(CX), R9
 	CMPQ    SI, R9
-	JGE     endif124
+	JGE     endif132
 
 	// tile of sums
 	MOVQ    (CX), R9
@@ -5244,9 +5359,9 @@ endif123:
 	IMUL3Q $+384, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R13, R10
-	JEQ    done127
+	JEQ    done135
 
-loop125:
+loop133:
 	VMOVUPS (R13), Z0
 	VMULPS  (R12), Z0, Z1
 	VADDPS  Z1, Z4, Z4
@@ -5259,16 +5374,16 @@ loop125:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop125
+	JNE     loop133
 
-done127:
+done135:
 	VMOVUPS Z4, 128(R9)(R11*1)
 	VMOVUPS Z5, 512(R9)(R11*1)
 	VMOVUPS Z6, 896(R9)(R11*1)
 	VMOVUPS Z7, 1280(R9)(R11*1)
 	ADDQ    $+4, SI
 
-endif124:
+endif132:
 	ADDQ    $+1, DI
 	CMPQ    R8, $+0
 	JNE     done3

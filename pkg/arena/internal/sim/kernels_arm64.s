@@ -51,12 +51,12 @@ loop1:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
-	MOVBU 192(R0), R7
+	MOVBU 200(R0), R7
 	CMP $0, R7
 	BEQ else5
 
 	// infrared of a box
-	MOVD 144(R0), R7
+	MOVD 152(R0), R7
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -232,7 +232,7 @@ loop1:
 	VLD1R (R16), [V27.S4]
 	ADD $36, R0, R16
 	VLD1R (R16), [V29.S4]
-	ADD $196, R0, R16
+	ADD $204, R0, R16
 	VLD1R (R16), [V30.S4]
 	WORD $0x6ea5e420 // fcmgt v0.4s, v1.4s, v5.4s
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
@@ -602,8 +602,8 @@ else5:
 	FMOVQ F1, 1904(R1)
 
 	// infrared of a bound
-	MOVD 144(R0), R7
-	MOVD 152(R0), R8
+	MOVD 152(R0), R7
+	MOVD 160(R0), R8
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
@@ -718,7 +718,7 @@ loop7:
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
 	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	MOVBU 193(R0), R9
+	MOVBU 201(R0), R9
 	CMP $0, R9
 	BEQ else10
 	ADD $28, R7, R16
@@ -1224,8 +1224,8 @@ next8:
 done9:
 
 	// infrared of a segment
-	MOVD 168(R0), R7
-	MOVD 176(R0), R8
+	MOVD 176(R0), R7
+	MOVD 184(R0), R8
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
@@ -2472,7 +2472,7 @@ done14:
 	FMOVQ 112(RSP), F2
 
 endif6:
-	MOVBU 137(R0), R7
+	MOVBU 145(R0), R7
 	CMP $0, R7
 	BEQ endif15
 	FMOVQ 368(RSP), F9
@@ -2696,8 +2696,8 @@ endif4:
 	VMOV V0.B16, V28.B16
 
 	// light of a lamp
-	MOVD 200(R0), R7
-	MOVD 208(R0), R8
+	MOVD 208(R0), R7
+	MOVD 216(R0), R8
 	MOVD $40, R16
 	MUL R16, R8, R8
 	ADD R8, R7, R8
@@ -3412,53 +3412,54 @@ done32:
 	B loop27
 
 done29:
-	MOVD 88(R0), R7
-	CMP $0, R7
+	MOVD R6, R7
+	MOVD 88(R0), R8
+	CMP $0, R8
 	BLE else33
 
 	// clear a camera ray
-	ADD $1984, R1, R7
-	MOVD 80(R0), R8
-	MOVD 88(R0), R9
-	LSL $2, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay2946
+	ADD $1984, R1, R8
+	MOVD 80(R0), R9
+	MOVD 88(R0), R10
+	LSL $2, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay2947
 	FMOVQ 0(R19), F0
 	B done37
 
-stay2946:
+stay2947:
 	FMOVQ 0(R19), F0
 
 loop35:
-	FMOVQ F0, 0(R7)
-	FMOVQ F0, 16(R7)
-	FMOVQ F0, 32(R7)
-	FMOVQ F0, 48(R7)
-	FMOVQ F0, 64(R7)
-	FMOVQ F0, 80(R7)
-	FMOVQ F0, 96(R7)
-	FMOVQ F0, 112(R7)
-	ADD $128, R7, R7
-	ADD $4, R8, R8
-	CMP R9, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F0, 16(R8)
+	FMOVQ F0, 32(R8)
+	FMOVQ F0, 48(R8)
+	FMOVQ F0, 64(R8)
+	FMOVQ F0, 80(R8)
+	FMOVQ F0, 96(R8)
+	FMOVQ F0, 112(R8)
+	ADD $128, R8, R8
+	ADD $4, R9, R9
+	CMP R10, R9
 	BNE loop35
 
 done37:
 
 	// view a patch
-	MOVD 104(R0), R7
-	MOVD 112(R0), R8
+	MOVD 104(R0), R8
+	MOVD 112(R0), R9
 	MOVD $20, R16
-	MUL R16, R8, R8
-	ADD R8, R7, R8
-	CMP R8, R7
+	MUL R16, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
 	BEQ done40
 
 loop38:
-	ADD $0, R7, R16
+	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
-	ADD $4, R7, R16
+	ADD $4, R8, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 0(R1), F2
 	FMOVQ 16(R1), F3
@@ -3508,9 +3509,9 @@ loop38:
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	ADD $8, R7, R16
+	ADD $8, R8, R16
 	VLD1R (R16), [V1.S4]
-	ADD $12, R7, R16
+	ADD $12, R8, R16
 	VLD1R (R16), [V5.S4]
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
@@ -3596,11 +3597,11 @@ loop38:
 
 	// cast a camera ray
 	ADD $1984, R1, R4
-	MOVD 80(R0), R9
-	MOVD 88(R0), R10
-	LSL $2, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
+	MOVD 80(R0), R10
+	MOVD 88(R0), R11
+	LSL $2, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
 	BEQ done43
 	FMOVQ F1, 32(RSP)
 	FMOVQ F5, 48(RSP)
@@ -3609,7 +3610,7 @@ loop38:
 	FMOVQ F11, 96(RSP)
 
 loop41:
-	ADD $0, R9, R16
+	ADD $0, R10, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
 	WORD $0x6e21de29 // fmul v9.4s, v17.4s, v1.4s
@@ -3654,7 +3655,7 @@ loop41:
 	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
 	WORD $0x4e2a1eea // and v10.16b, v23.16b, v10.16b
 	WORD $0x4e211f61 // and v1.16b, v27.16b, v1.16b
-	ADD $16, R7, R16
+	ADD $16, R8, R16
 	VLD1R (R16), [V21.S4]
 	FMOVQ 0(R4), F22
 	FMOVQ 16(R4), F23
@@ -3689,73 +3690,73 @@ loop41:
 	FMOVQ F10, 32(R4)
 	FMOVQ F1, 48(R4)
 	ADD $128, R4, R4
-	ADD $4, R9, R9
-	CMP R10, R9
+	ADD $4, R10, R10
+	CMP R11, R10
 	BNE loop41
 
 done43:
-	ADD $20, R7, R7
-	CMP R8, R7
+	ADD $20, R8, R8
+	CMP R9, R8
 	BNE loop38
 
 done40:
 
 	// mean of a pixel's rays
-	ADD $1984, R1, R7
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
+	ADD $1984, R1, R8
+	MOVD 56(R0), R9
+	MOVD 64(R0), R10
 	MOVD $12, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay3186
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay3187
 	FMOVQ 192(R19), F0
 	B done46
 
-stay3186:
+stay3187:
 	FMOVQ 192(R19), F0
 
 loop44:
-	FMOVQ 64(R7), F1
-	FMOVQ 80(R7), F2
-	FMOVQ 96(R7), F3
-	FMOVQ 112(R7), F4
-	FMOVQ 192(R7), F5
-	FMOVQ 208(R7), F6
-	FMOVQ 224(R7), F7
-	FMOVQ 240(R7), F8
+	FMOVQ 64(R8), F1
+	FMOVQ 80(R8), F2
+	FMOVQ 96(R8), F3
+	FMOVQ 112(R8), F4
+	FMOVQ 192(R8), F5
+	FMOVQ 208(R8), F6
+	FMOVQ 224(R8), F7
+	FMOVQ 240(R8), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 320(R7), F5
-	FMOVQ 336(R7), F6
-	FMOVQ 352(R7), F7
-	FMOVQ 368(R7), F8
+	FMOVQ 320(R8), F5
+	FMOVQ 336(R8), F6
+	FMOVQ 352(R8), F7
+	FMOVQ 368(R8), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 448(R7), F5
-	FMOVQ 464(R7), F6
-	FMOVQ 480(R7), F7
-	FMOVQ 496(R7), F8
+	FMOVQ 448(R8), F5
+	FMOVQ 464(R8), F6
+	FMOVQ 480(R8), F7
+	FMOVQ 496(R8), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 576(R7), F5
-	FMOVQ 592(R7), F6
-	FMOVQ 608(R7), F7
-	FMOVQ 624(R7), F8
+	FMOVQ 576(R8), F5
+	FMOVQ 592(R8), F6
+	FMOVQ 608(R8), F7
+	FMOVQ 624(R8), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 704(R7), F5
-	FMOVQ 720(R7), F6
-	FMOVQ 736(R7), F7
-	FMOVQ 752(R7), F8
+	FMOVQ 704(R8), F5
+	FMOVQ 720(R8), F6
+	FMOVQ 736(R8), F7
+	FMOVQ 752(R8), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -3769,24 +3770,24 @@ loop44:
 	FMOVQ F3, 224(R6)
 	FMOVQ F4, 240(R6)
 	ADD $384, R6, R6
-	ADD $768, R7, R7
-	ADD $12, R8, R8
-	CMP R9, R8
+	ADD $768, R8, R8
+	ADD $12, R9, R9
+	CMP R10, R9
 	BNE loop44
 
 done46:
 	B endif34
 
 else33:
-	MOVD R6, R7
+	MOVD R6, R8
 
 	// background of a pixel
-	MOVD 56(R0), R8
-	MOVD 64(R0), R9
+	MOVD 56(R0), R9
+	MOVD 64(R0), R10
 	MOVD $12, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
 	BEQ done49
 
 loop47:
@@ -3797,32 +3798,32 @@ loop47:
 	FMOVQ F0, 224(R6)
 	FMOVQ F0, 240(R6)
 	ADD $384, R6, R6
-	ADD $12, R8, R8
-	CMP R9, R8
+	ADD $12, R9, R9
+	CMP R10, R9
 	BNE loop47
 
 done49:
 
 	// slopes of a patch
-	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 104(R0), R9
+	MOVD 112(R0), R10
 	MOVD $20, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay3269
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay3270
 	FMOVQ 144(R19), F0
 	FMOVQ 0(R19), F1
 	B done52
 
-stay3269:
+stay3270:
 	FMOVQ 144(R19), F0
 	FMOVQ 0(R19), F1
 
 loop50:
-	ADD $0, R8, R16
+	ADD $0, R9, R16
 	VLD1R (R16), [V2.S4]
-	ADD $4, R8, R16
+	ADD $4, R9, R16
 	VLD1R (R16), [V3.S4]
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
@@ -3890,9 +3891,9 @@ loop50:
 	WORD $0x6e6a1d67 // bsl v7.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
-	ADD $8, R8, R16
+	ADD $8, R9, R16
 	VLD1R (R16), [V12.S4]
-	ADD $12, R8, R16
+	ADD $12, R9, R16
 	VLD1R (R16), [V13.S4]
 	FMOVQ 0(R1), F14
 	FMOVQ 16(R1), F15
@@ -3956,26 +3957,26 @@ loop50:
 	WORD $0x6eb01d67 // bit v7.16b, v11.16b, v16.16b
 	WORD $0x6ef11d02 // bif v2.16b, v8.16b, v17.16b
 	WORD $0x6ef21d26 // bif v6.16b, v9.16b, v18.16b
-	MOVD R7, R4
+	MOVD R8, R4
 
 	// patch in a pixel
-	MOVD 56(R0), R10
-	MOVD 64(R0), R11
+	MOVD 56(R0), R11
+	MOVD 64(R0), R12
 	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R10, R11
-	CMP R11, R10
-	BNE stay3405
+	MUL R16, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
+	BNE stay3406
 	FMOVQ 0(R19), F1
 	B done55
 
-stay3405:
+stay3406:
 	FMOVQ 0(R19), F1
 	FMOVQ 32(RSP), F8
 	FMOVQ 16(RSP), F9
 
 loop53:
-	ADD $4, R10, R16
+	ADD $4, R11, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
 	WORD $0x6ea7e54c // fcmgt v12.4s, v10.4s, v7.4s
@@ -3985,7 +3986,7 @@ loop53:
 	WORD $0x6e6a1cec // bsl v12.16b, v7.16b, v10.16b
 	WORD $0x6e6a1c4d // bsl v13.16b, v2.16b, v10.16b
 	WORD $0x6eae1cca // bit v10.16b, v6.16b, v14.16b
-	ADD $0, R10, R16
+	ADD $0, R11, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6eaee48f // fcmgt v15.4s, v4.4s, v14.4s
 	WORD $0x6eaee4b0 // fcmgt v16.4s, v5.4s, v14.4s
@@ -4003,13 +4004,13 @@ loop53:
 	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
 	WORD $0x4e21c5ad // fmaxnm v13.4s, v13.4s, v1.4s
 	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
-	ADD $8, R10, R16
+	ADD $8, R11, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	ADD $16, R8, R16
+	ADD $16, R9, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
@@ -4028,58 +4029,101 @@ loop53:
 	FMOVQ F13, 224(R4)
 	FMOVQ F10, 240(R4)
 	ADD $384, R4, R4
-	ADD $12, R10, R10
-	CMP R11, R10
+	ADD $12, R11, R11
+	CMP R12, R11
 	BNE loop53
 
 done55:
-	ADD $20, R8, R8
-	CMP R9, R8
+	ADD $20, R9, R9
+	CMP R10, R9
 	BNE loop50
 
 done52:
 
 endif34:
-	MOVBU 136(R0), R7
-	CMP $0, R7
+	MOVBU 132(R0), R8
+	CMP $0, R8
 	BEQ endif56
-	FMOVQ 32(R19), F25
-	VMOV V25.B16, V1.B16
-	VMOV V25.B16, V2.B16
-	VMOV V25.B16, V3.B16
-	VMOV V25.B16, V4.B16
+
+	// threshold of a pixel
+	MOVD 64(R0), R8
+	MOVD $0, R9
+	CMP R8, R9
+	BLT stay3469
+	FMOVQ 32(R19), F0
+	B done59
+
+stay3469:
+	FMOVQ 32(R19), F0
+
+loop57:
+	MOVD $384, R16
+	MUL R16, R9, R4
+	ADD R4, R7, R4
+	FMOVQ 192(R4), F1
+	FMOVQ 208(R4), F2
+	FMOVQ 224(R4), F3
+	FMOVQ 240(R4), F4
+	ADD $136, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x6e25e421 // fcmge v1.4s, v1.4s, v5.4s
+	WORD $0x6e25e442 // fcmge v2.4s, v2.4s, v5.4s
+	WORD $0x6e25e463 // fcmge v3.4s, v3.4s, v5.4s
+	WORD $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	FMOVQ F1, 192(R4)
+	FMOVQ F2, 208(R4)
+	FMOVQ F3, 224(R4)
+	FMOVQ F4, 240(R4)
+	ADD $1, R9, R9
+	CMP R8, R9
+	BLT loop57
+
+done59:
+
+endif56:
+	MOVBU 144(R0), R7
+	CMP $0, R7
+	BEQ endif60
+	FMOVQ 32(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 
 	// shade of the floor
-	MOVD 224(R0), R7
-	MOVD 232(R0), R8
+	MOVD 232(R0), R7
+	MOVD 240(R0), R8
 	MOVD $40, R16
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done59
+	BEQ done63
 
-loop57:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F5
-	FMOVQ 32(R1), F6
-	FMOVQ 48(R1), F7
-	FMOVQ 64(R1), F8
-	FMOVQ 80(R1), F9
-	FMOVQ 96(R1), F10
-	FMOVQ 112(R1), F11
+loop61:
+	FMOVQ 0(R1), F5
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F7
+	FMOVQ 48(R1), F8
+	FMOVQ 64(R1), F9
+	FMOVQ 80(R1), F10
+	FMOVQ 96(R1), F11
+	FMOVQ 112(R1), F12
 	ADD $0, R7, R16
-	VLD1R (R16), [V12.S4]
-	ADD $4, R7, R16
 	VLD1R (R16), [V13.S4]
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
+	ADD $4, R7, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
 	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
+	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
 	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
 	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
 	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
@@ -4087,98 +4131,99 @@ loop57:
 	WORD $0x6e29dd31 // fmul v17.4s, v9.4s, v9.4s
 	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	ADD $8, R7, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x6e2ce611 // fcmge v17.4s, v16.4s, v12.4s
-	WORD $0x6e2de612 // fcmge v18.4s, v16.4s, v13.4s
-	WORD $0x6e2ee613 // fcmge v19.4s, v16.4s, v14.4s
-	WORD $0x6e2fe610 // fcmge v16.4s, v16.4s, v15.4s
+	VLD1R (R16), [V17.S4]
+	WORD $0x6e2de632 // fcmge v18.4s, v17.4s, v13.4s
+	WORD $0x6e2ee633 // fcmge v19.4s, v17.4s, v14.4s
+	WORD $0x6e2fe634 // fcmge v20.4s, v17.4s, v15.4s
+	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
 	MOVBU 20(R7), R4
 	CMP $0, R4
-	BEQ endif60
-	FMOVQ 128(R19), F16
-	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
-	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
-	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	BEQ endif64
+	FMOVQ 128(R19), F17
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
+	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
+	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
 	ADD $12, R7, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e20e620 // fcmge v0.4s, v17.4s, v0.4s
-	WORD $0x6e25e625 // fcmge v5.4s, v17.4s, v5.4s
-	WORD $0x6e26e626 // fcmge v6.4s, v17.4s, v6.4s
-	WORD $0x6e27e627 // fcmge v7.4s, v17.4s, v7.4s
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e25e645 // fcmge v5.4s, v18.4s, v5.4s
+	WORD $0x6e26e646 // fcmge v6.4s, v18.4s, v6.4s
+	WORD $0x6e27e647 // fcmge v7.4s, v18.4s, v7.4s
+	WORD $0x6e28e648 // fcmge v8.4s, v18.4s, v8.4s
+	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
+	WORD $0x4e311d4a // and v10.16b, v10.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
 	ADD $16, R7, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e28e628 // fcmge v8.4s, v17.4s, v8.4s
-	WORD $0x6e29e629 // fcmge v9.4s, v17.4s, v9.4s
-	WORD $0x6e2ae62a // fcmge v10.4s, v17.4s, v10.4s
-	WORD $0x6e2be62b // fcmge v11.4s, v17.4s, v11.4s
-	WORD $0x4e281c11 // and v17.16b, v0.16b, v8.16b
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e29e649 // fcmge v9.4s, v18.4s, v9.4s
+	WORD $0x6e2ae64a // fcmge v10.4s, v18.4s, v10.4s
+	WORD $0x6e2be64b // fcmge v11.4s, v18.4s, v11.4s
+	WORD $0x6e2ce64c // fcmge v12.4s, v18.4s, v12.4s
 	WORD $0x4e291cb2 // and v18.16b, v5.16b, v9.16b
 	WORD $0x4e2a1cd3 // and v19.16b, v6.16b, v10.16b
-	WORD $0x4e2b1ce0 // and v0.16b, v7.16b, v11.16b
-	VMOV V0.B16, V16.B16
+	WORD $0x4e2b1cf4 // and v20.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
+	VMOV V5.B16, V17.B16
 
-endif60:
+endif64:
 	ADD $24, R7, R16
-	VLD1R (R16), [V0.S4]
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
+	VLD1R (R16), [V5.S4]
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V8.B16
 	MOVBU 36(R7), R4
 	CMP $0, R4
-	BEQ endif61
-	WORD $0x6ea1f988 // fsqrt v8.4s, v12.4s
+	BEQ endif65
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
+	WORD $0x6ea1fa0c // fsqrt v12.4s, v16.4s
 	ADD $28, R7, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
-	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 0(R19), F12
-	WORD $0x4e2cc508 // fmaxnm v8.4s, v8.4s, v12.4s
-	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
-	WORD $0x4e2cc54a // fmaxnm v10.4s, v10.4s, v12.4s
-	WORD $0x4e2cc56b // fmaxnm v11.4s, v11.4s, v12.4s
-	ADD $32, R7, R16
 	VLD1R (R16), [V13.S4]
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ 0(R19), F13
+	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
+	ADD $32, R7, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 
-endif61:
-	WORD $0x6eb11c01 // bit v1.16b, v0.16b, v17.16b
-	WORD $0x6eb21ca2 // bit v2.16b, v5.16b, v18.16b
-	WORD $0x6eb31cc3 // bit v3.16b, v6.16b, v19.16b
-	WORD $0x6eb01ce4 // bit v4.16b, v7.16b, v16.16b
+endif65:
+	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
+	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
+	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
+	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
 	ADD $40, R7, R7
 	CMP R8, R7
-	BNE loop57
+	BNE loop61
 
-done59:
+done63:
 	FMOVQ F1, 192(R6)
 	FMOVQ F2, 208(R6)
 	FMOVQ F3, 224(R6)
 	FMOVQ F4, 240(R6)
 	ADD $384, R6, R6
 
-endif56:
+endif60:
 
 	// activate another neuron
 	MOVD 48(R2), R6
@@ -4187,7 +4232,7 @@ endif56:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3583
+	BNE stay3614
 	FMOVQ 240(R19), F0
 	FMOVQ 256(R19), F1
 	FMOVQ 160(R19), F2
@@ -4196,9 +4241,9 @@ endif56:
 	FMOVQ 304(R19), F5
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
-	B done64
+	B done68
 
-stay3583:
+stay3614:
 	FMOVQ 240(R19), F0
 	FMOVQ 256(R19), F1
 	FMOVQ 160(R19), F2
@@ -4208,7 +4253,7 @@ stay3583:
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
 
-loop62:
+loop66:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -4271,12 +4316,12 @@ loop62:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop62
+	BNE loop66
 
-done64:
+done68:
 	MOVBU 104(R2), R6
 	CMP $0, R6
-	BEQ else65
+	BEQ else69
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4291,18 +4336,18 @@ done64:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3660
+	BNE stay3691
 	FMOVQ 352(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done69
+	B done73
 
-stay3660:
+stay3691:
 	FMOVQ 352(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop67:
+loop71:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -4397,19 +4442,19 @@ loop67:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop67
+	BNE loop71
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done69:
+done73:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif66
+	B endif70
 
-else65:
+else69:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4424,18 +4469,18 @@ else65:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3773
+	BNE stay3804
 	FMOVQ 352(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done72
+	B done76
 
-stay3773:
+stay3804:
 	FMOVQ 352(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop70:
+loop74:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -4531,11 +4576,11 @@ loop70:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop70
+	BNE loop74
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done72:
+done76:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -4544,57 +4589,94 @@ done72:
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
 
-endif66:
+endif70:
 	MOVBU 105(R2), R6
 	CMP $0, R6
-	BEQ endif73
+	BEQ endif77
 
-	// activations for learning
-	ADD $108, R2, R16
-	VLD1R (R16), [V3.S4]
+	// clamp a sensory neuron
 	MOVD 24(R2), R6
 	MOVD 32(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done76
+	BEQ done80
 
-loop74:
-	FMOVQ 320(R6), F0
-	FMOVQ 336(R6), F1
-	FMOVQ 352(R6), F2
-	FMOVQ 368(R6), F4
-	FMOVQ F0, 256(R6)
-	FMOVQ F1, 272(R6)
-	FMOVQ F2, 288(R6)
-	FMOVQ F4, 304(R6)
+loop78:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
+	WORD $0x4eaec421 // fminnm v1.4s, v1.4s, v14.4s
+	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
+	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	ADD $384, R6, R6
+	CMP R7, R6
+	BNE loop78
+
+done80:
+
+endif77:
+	MOVBU 106(R2), R6
+	CMP $0, R6
+	BEQ endif81
+
+	// activations for learning
+	ADD $108, R2, R16
+	VLD1R (R16), [V1.S4]
+	MOVD 24(R2), R6
+	MOVD 32(R2), R7
+	MOVD $384, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done84
+
+loop82:
+	FMOVQ 320(R6), F0
+	FMOVQ 336(R6), F2
+	FMOVQ 352(R6), F3
+	FMOVQ 368(R6), F4
+	FMOVQ F0, 256(R6)
+	FMOVQ F2, 272(R6)
+	FMOVQ F3, 288(R6)
+	FMOVQ F4, 304(R6)
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F2
+	FMOVQ 32(R6), F3
 	FMOVQ 48(R6), F4
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
+	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
+	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
+	WORD $0x4eaec484 // fminnm v4.4s, v4.4s, v14.4s
 	FMOVQ F0, 320(R6)
-	FMOVQ F1, 336(R6)
-	FMOVQ F2, 352(R6)
+	FMOVQ F2, 336(R6)
+	FMOVQ F3, 352(R6)
 	FMOVQ F4, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop74
+	BNE loop82
 
-done76:
+done84:
 	MOVD 48(R2), R6
 	MOVD 56(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done79
+	BEQ done87
 
-loop77:
+loop85:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F1
 	FMOVQ 352(R6), F2
@@ -4613,9 +4695,9 @@ loop77:
 	FMOVQ F3, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop77
+	BNE loop85
 
-done79:
+done87:
 
 	// plain Hebb update
 	MOVD 0(R2), R6
@@ -4627,16 +4709,16 @@ done79:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay3941
+	BNE stay4001
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
-	B done82
+	B done90
 
-stay3941:
+stay4001:
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 
-loop80:
+loop88:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4690,9 +4772,9 @@ loop80:
 	FMOVQ F5, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop80
+	BNE loop88
 
-done82:
+done90:
 
 	// post-synaptic update
 	MOVD 0(R2), R6
@@ -4704,9 +4786,9 @@ done82:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done85
+	BEQ done93
 
-loop83:
+loop91:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4756,9 +4838,9 @@ loop83:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop83
+	BNE loop91
 
-done85:
+done93:
 
 	// pre-synaptic update
 	MOVD 0(R2), R6
@@ -4770,9 +4852,9 @@ done85:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done88
+	BEQ done96
 
-loop86:
+loop94:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4822,9 +4904,9 @@ loop86:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop86
+	BNE loop94
 
-done88:
+done96:
 
 	// covariance update
 	MOVD 0(R2), R6
@@ -4846,20 +4928,20 @@ done88:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4130
+	BNE stay4190
 	FMOVQ 160(R19), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 368(R19), F3
 	FMOVQ 32(R19), F4
-	B done91
+	B done99
 
-stay4130:
+stay4190:
 	FMOVQ 160(R19), F6
 	FMOVQ 0(R19), F7
 	FMOVQ 368(R19), F8
 	FMOVQ 32(R19), F9
 
-loop89:
+loop97:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4969,177 +5051,176 @@ loop89:
 	FMOVQ F13, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop89
+	BNE loop97
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done91:
-	VMOV V2.B16, V13.B16
-	VMOV V1.B16, V2.B16
+done99:
 	VMOV V4.B16, V14.B16
 
-endif73:
+endif81:
 	MOVD $0, R4
 	MOVD 72(R2), R6
 	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
-	FMOVQ 48(R6), F5
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	FMOVQ 16(R6), F2
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	FMOVQ 160(R19), F6
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	MOVD 72(R2), R6
-	FMOVQ 384(R6), F6
+	FMOVQ 384(R6), F5
 	FMOVQ 400(R6), F7
 	FMOVQ 416(R6), F8
 	FMOVQ 432(R6), F9
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x4ea1d4ca // fsub v10.4s, v6.4s, v1.4s
-	WORD $0x4ea3d4eb // fsub v11.4s, v7.4s, v3.4s
-	WORD $0x4ea4d50c // fsub v12.4s, v8.4s, v4.4s
-	WORD $0x4ea5d52f // fsub v15.4s, v9.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
+	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
+	WORD $0x4ea1d4aa // fsub v10.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d50c // fsub v12.4s, v8.4s, v3.4s
+	WORD $0x4ea4d52d // fsub v13.4s, v9.4s, v4.4s
 	ADD $20, R0, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 
 	// turn
-	WORD $0x6e2add50 // fmul v16.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd71 // fmul v17.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
-	WORD $0x6e2fddf3 // fmul v19.4s, v15.4s, v15.4s
-	FMOVQ 384(R19), F20
-	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
-	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
-	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
-	WORD $0x6e34de78 // fmul v24.4s, v19.4s, v20.4s
-	FMOVQ 400(R19), F25
+	WORD $0x6e2add4f // fmul v15.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd70 // fmul v16.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb2 // fmul v18.4s, v13.4s, v13.4s
+	FMOVQ 384(R19), F19
+	WORD $0x6e33ddf4 // fmul v20.4s, v15.4s, v19.4s
+	WORD $0x6e33de15 // fmul v21.4s, v16.4s, v19.4s
+	WORD $0x6e33de36 // fmul v22.4s, v17.4s, v19.4s
+	WORD $0x6e33de57 // fmul v23.4s, v18.4s, v19.4s
+	FMOVQ 400(R19), F24
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
+	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	FMOVQ 416(R19), F25
+	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
 	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
 	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
 	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
-	WORD $0x6e33df18 // fmul v24.4s, v24.4s, v19.4s
-	FMOVQ 416(R19), F26
-	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
-	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
-	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
-	WORD $0x6e33df18 // fmul v24.4s, v24.4s, v19.4s
+	WORD $0x4e2ed694 // fadd v20.4s, v20.4s, v14.4s
 	WORD $0x4e2ed6b5 // fadd v21.4s, v21.4s, v14.4s
 	WORD $0x4e2ed6d6 // fadd v22.4s, v22.4s, v14.4s
 	WORD $0x4e2ed6f7 // fadd v23.4s, v23.4s, v14.4s
-	WORD $0x4e2ed718 // fadd v24.4s, v24.4s, v14.4s
-	FMOVQ 432(R19), F27
-	WORD $0x6e3bde1c // fmul v28.4s, v16.4s, v27.4s
-	WORD $0x6e3bde3d // fmul v29.4s, v17.4s, v27.4s
-	WORD $0x6e3bde5e // fmul v30.4s, v18.4s, v27.4s
-	WORD $0x6e3bde60 // fmul v0.4s, v19.4s, v27.4s
-	FMOVQ 448(R19), F27
-	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
-	WORD $0x4e3bd7bd // fadd v29.4s, v29.4s, v27.4s
-	WORD $0x4e3bd7de // fadd v30.4s, v30.4s, v27.4s
-	WORD $0x4e3bd400 // fadd v0.4s, v0.4s, v27.4s
+	FMOVQ 432(R19), F26
+	WORD $0x6e3addfb // fmul v27.4s, v15.4s, v26.4s
+	WORD $0x6e3ade1c // fmul v28.4s, v16.4s, v26.4s
+	WORD $0x6e3ade3d // fmul v29.4s, v17.4s, v26.4s
+	WORD $0x6e3ade5e // fmul v30.4s, v18.4s, v26.4s
+	FMOVQ 448(R19), F0
+	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
+	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
+	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
+	WORD $0x4e20d7de // fadd v30.4s, v30.4s, v0.4s
+	WORD $0x6e2fdf7b // fmul v27.4s, v27.4s, v15.4s
 	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
 	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
 	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
-	WORD $0x6e33dc00 // fmul v0.4s, v0.4s, v19.4s
-	FMOVQ 464(R19), F27
-	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
-	WORD $0x4e3bd7bd // fadd v29.4s, v29.4s, v27.4s
-	WORD $0x4e3bd7de // fadd v30.4s, v30.4s, v27.4s
-	WORD $0x4e3bd400 // fadd v0.4s, v0.4s, v27.4s
+	FMOVQ 464(R19), F0
+	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
+	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
+	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
+	WORD $0x4e20d7de // fadd v30.4s, v30.4s, v0.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
 	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
 	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
 	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
-	WORD $0x6e33dc13 // fmul v19.4s, v0.4s, v19.4s
+	WORD $0x4e2ed5ef // fadd v15.4s, v15.4s, v14.4s
 	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
 	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
 	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
-	WORD $0x4e2ed673 // fadd v19.4s, v19.4s, v14.4s
-	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
-	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
-	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
-	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	FMOVQ 128(R1), F16
-	FMOVQ 144(R1), F17
-	FMOVQ 160(R1), F18
-	FMOVQ 176(R1), F19
-	FMOVQ 192(R1), F28
-	FMOVQ 208(R1), F29
-	FMOVQ 224(R1), F30
-	FMOVQ 240(R1), F0
-	WORD $0x6e35de1b // fmul v27.4s, v16.4s, v21.4s
-	WORD $0x6e36de3a // fmul v26.4s, v17.4s, v22.4s
-	WORD $0x6e37de59 // fmul v25.4s, v18.4s, v23.4s
-	WORD $0x6e38de74 // fmul v20.4s, v19.4s, v24.4s
-	WORD $0x6e2adf8e // fmul v14.4s, v28.4s, v10.4s
-	WORD $0x6e2bdfad // fmul v13.4s, v29.4s, v11.4s
-	WORD $0x6e2cdfc2 // fmul v2.4s, v30.4s, v12.4s
-	FMOVQ F5, 16(RSP)
-	WORD $0x6e2fdc05 // fmul v5.4s, v0.4s, v15.4s
-	WORD $0x4eaed76e // fsub v14.4s, v27.4s, v14.4s
-	WORD $0x4eadd74d // fsub v13.4s, v26.4s, v13.4s
-	WORD $0x4ea2d722 // fsub v2.4s, v25.4s, v2.4s
-	WORD $0x4ea5d685 // fsub v5.4s, v20.4s, v5.4s
-	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
-	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
-	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
-	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
+	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
+	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
+	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
+	FMOVQ 128(R1), F15
+	FMOVQ 144(R1), F16
+	FMOVQ 160(R1), F17
+	FMOVQ 176(R1), F18
+	FMOVQ 192(R1), F27
+	FMOVQ 208(R1), F28
+	FMOVQ 224(R1), F29
+	FMOVQ 240(R1), F30
+	WORD $0x6e34dde0 // fmul v0.4s, v15.4s, v20.4s
+	WORD $0x6e35de1a // fmul v26.4s, v16.4s, v21.4s
+	WORD $0x6e36de39 // fmul v25.4s, v17.4s, v22.4s
+	WORD $0x6e37de58 // fmul v24.4s, v18.4s, v23.4s
+	WORD $0x6e2adf73 // fmul v19.4s, v27.4s, v10.4s
+	WORD $0x6e2bdf8e // fmul v14.4s, v28.4s, v11.4s
+	WORD $0x6e2cdfa6 // fmul v6.4s, v29.4s, v12.4s
+	FMOVQ F4, 16(RSP)
+	WORD $0x6e2ddfc4 // fmul v4.4s, v30.4s, v13.4s
+	WORD $0x4eb3d413 // fsub v19.4s, v0.4s, v19.4s
+	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
+	WORD $0x4ea6d726 // fsub v6.4s, v25.4s, v6.4s
+	WORD $0x4ea4d704 // fsub v4.4s, v24.4s, v4.4s
+	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
+	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
+	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
+	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
+	WORD $0x6e34df6f // fmul v15.4s, v27.4s, v20.4s
 	WORD $0x6e35df90 // fmul v16.4s, v28.4s, v21.4s
 	WORD $0x6e36dfb1 // fmul v17.4s, v29.4s, v22.4s
 	WORD $0x6e37dfd2 // fmul v18.4s, v30.4s, v23.4s
-	WORD $0x6e38dc13 // fmul v19.4s, v0.4s, v24.4s
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	WORD $0x6e33de6f // fmul v15.4s, v19.4s, v19.4s
 	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
-	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
-	WORD $0x6e22dc52 // fmul v18.4s, v2.4s, v2.4s
-	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd1 // fmul v17.4s, v6.4s, v6.4s
+	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
 	WORD $0x6e2add54 // fmul v20.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd75 // fmul v21.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
-	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
-	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x6e2dddb7 // fmul v23.4s, v13.4s, v13.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
+	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
+	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
 	FMOVQ 160(R19), F20
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 	FMOVQ 480(R19), F21
+	WORD $0x4eafd6af // fsub v15.4s, v21.4s, v15.4s
 	WORD $0x4eb0d6b0 // fsub v16.4s, v21.4s, v16.4s
 	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
 	WORD $0x4eb2d6b2 // fsub v18.4s, v21.4s, v18.4s
-	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
 	MOVD 8(R2), R6
 	CMP R6, R4
-	BGE endif92
+	BGE endif100
 
 	// tile of sums
 	MOVD 0(R2), R6
@@ -5151,10 +5232,10 @@ endif73:
 	MUL R7, R4, R10
 	LSL $6, R10, R10
 	ADD R10, R9, R9
-	FMOVQ 64(R8), F16
-	FMOVQ 80(R8), F17
-	FMOVQ 96(R8), F18
-	FMOVQ 112(R8), F19
+	FMOVQ 64(R8), F15
+	FMOVQ 80(R8), F16
+	FMOVQ 96(R8), F17
+	FMOVQ 112(R8), F18
 	FMOVQ 448(R8), F22
 	FMOVQ 464(R8), F23
 	FMOVQ 480(R8), F24
@@ -5173,90 +5254,90 @@ endif73:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4418
-	FMOVQ F2, 32(RSP)
-	FMOVQ F5, 48(RSP)
+	BNE stay4478
+	FMOVQ F4, 32(RSP)
+	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
 	FMOVQ F11, 80(RSP)
 	FMOVQ F12, 96(RSP)
 	FMOVQ F13, 112(RSP)
 	FMOVQ F14, 128(RSP)
-	FMOVQ F15, 144(RSP)
-	B done95
+	FMOVQ F19, 144(RSP)
+	B done103
 
-stay4418:
-	FMOVQ F2, 32(RSP)
-	FMOVQ F5, 48(RSP)
+stay4478:
+	FMOVQ F4, 32(RSP)
+	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
 	FMOVQ F11, 80(RSP)
 	FMOVQ F12, 96(RSP)
 	FMOVQ F13, 112(RSP)
 	FMOVQ F14, 128(RSP)
-	FMOVQ F15, 144(RSP)
+	FMOVQ F19, 144(RSP)
 
-loop93:
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
+loop101:
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F6
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
 	FMOVQ 0(R9), F12
 	FMOVQ 16(R9), F13
 	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
-	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
-	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 48(R9), F19
+	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
-	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
-	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
-	WORD $0x4e2fd673 // fadd v19.4s, v19.4s, v15.4s
+	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
+	WORD $0x4e2cd5ef // fadd v15.4s, v15.4s, v12.4s
+	WORD $0x4e2dd610 // fadd v16.4s, v16.4s, v13.4s
+	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
 	FMOVQ 64(R9), F12
 	FMOVQ 80(R9), F13
 	FMOVQ 96(R9), F14
-	FMOVQ 112(R9), F15
-	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
-	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 112(R9), F19
+	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
 	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
 	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
 	WORD $0x4e2ed718 // fadd v24.4s, v24.4s, v14.4s
-	WORD $0x4e2fd739 // fadd v25.4s, v25.4s, v15.4s
+	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
 	FMOVQ 128(R9), F12
 	FMOVQ 144(R9), F13
 	FMOVQ 160(R9), F14
-	FMOVQ 176(R9), F15
-	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
-	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 176(R9), F19
+	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
 	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
 	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
 	WORD $0x4e2ed79c // fadd v28.4s, v28.4s, v14.4s
-	WORD $0x4e2fd7bd // fadd v29.4s, v29.4s, v15.4s
+	WORD $0x4e33d7bd // fadd v29.4s, v29.4s, v19.4s
 	FMOVQ 192(R9), F12
 	FMOVQ 208(R9), F13
 	FMOVQ 224(R9), F14
-	FMOVQ 240(R9), F15
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	FMOVQ 240(R9), F19
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x4e22d7de // fadd v30.4s, v30.4s, v2.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e24d7de // fadd v30.4s, v30.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 	WORD $0x4e2ad6b5 // fadd v21.4s, v21.4s, v10.4s
 	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
 	ADD $256, R9, R9
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop93
+	BNE loop101
 
-done95:
-	FMOVQ F16, 128(R8)
-	FMOVQ F17, 144(R8)
-	FMOVQ F18, 160(R8)
-	FMOVQ F19, 176(R8)
+done103:
+	FMOVQ F15, 128(R8)
+	FMOVQ F16, 144(R8)
+	FMOVQ F17, 160(R8)
+	FMOVQ F18, 176(R8)
 	FMOVQ F22, 512(R8)
 	FMOVQ F23, 528(R8)
 	FMOVQ F24, 544(R8)
@@ -5270,37 +5351,37 @@ done95:
 	FMOVQ F21, 1312(R8)
 	FMOVQ F20, 1328(R8)
 	ADD $4, R4, R4
-	FMOVQ 32(RSP), F2
-	FMOVQ 48(RSP), F5
+	FMOVQ 32(RSP), F4
+	FMOVQ 48(RSP), F6
 	FMOVQ 64(RSP), F10
 	FMOVQ 80(RSP), F11
 	FMOVQ 96(RSP), F12
 	FMOVQ 112(RSP), F13
 	FMOVQ 128(RSP), F14
-	FMOVQ 144(RSP), F15
+	FMOVQ 144(RSP), F19
 
-endif92:
-	WORD $0x4e26d430 // fadd v16.4s, v1.4s, v6.4s
-	WORD $0x4e27d471 // fadd v17.4s, v3.4s, v7.4s
-	WORD $0x4e28d492 // fadd v18.4s, v4.4s, v8.4s
-	FMOVQ 16(RSP), F19
-	WORD $0x4e29d674 // fadd v20.4s, v19.4s, v9.4s
+endif100:
+	WORD $0x4e25d42f // fadd v15.4s, v1.4s, v5.4s
+	WORD $0x4e27d450 // fadd v16.4s, v2.4s, v7.4s
+	WORD $0x4e28d471 // fadd v17.4s, v3.4s, v8.4s
+	FMOVQ 16(RSP), F18
+	WORD $0x4e29d654 // fadd v20.4s, v18.4s, v9.4s
 	ADD $16, R0, R16
 	VLD1R (R16), [V21.S4]
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
 	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
 
 	// advance
-	FMOVQ F14, 128(R1)
-	FMOVQ F13, 144(R1)
-	FMOVQ F2, 160(R1)
-	FMOVQ F5, 176(R1)
+	FMOVQ F19, 128(R1)
+	FMOVQ F14, 144(R1)
+	FMOVQ F6, 160(R1)
+	FMOVQ F4, 176(R1)
 	FMOVQ F10, 192(R1)
 	FMOVQ F11, 208(R1)
 	FMOVQ F12, 224(R1)
-	FMOVQ F15, 240(R1)
+	FMOVQ F13, 240(R1)
 	FMOVQ 0(R1), F21
 	FMOVQ 16(R1), F22
 	FMOVQ 32(R1), F23
@@ -5309,56 +5390,56 @@ endif92:
 	FMOVQ 80(R1), F26
 	FMOVQ 96(R1), F27
 	FMOVQ 112(R1), F28
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x4e2ed6ae // fadd v14.4s, v21.4s, v14.4s
-	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
-	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
-	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x4e33d6af // fadd v15.4s, v21.4s, v19.4s
+	WORD $0x4e2ed6ce // fadd v14.4s, v22.4s, v14.4s
+	WORD $0x4e26d6e6 // fadd v6.4s, v23.4s, v6.4s
+	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
 	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
 	WORD $0x4e2bd74b // fadd v11.4s, v26.4s, v11.4s
 	WORD $0x4e2cd76c // fadd v12.4s, v27.4s, v12.4s
-	WORD $0x4e2fd78f // fadd v15.4s, v28.4s, v15.4s
+	WORD $0x4e2dd78d // fadd v13.4s, v28.4s, v13.4s
 	FMOVQ 0(R19), F16
 	WORD $0x4eb03611 // cmgt v17.4s, v16.4s, v16.4s
-	VMOV V17.B16, V18.B16
-	VMOV V17.B16, V18.B16
-	MOVBU 192(R0), R6
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V19.B16
+	MOVBU 200(R0), R6
 	CMP $0, R6
-	BEQ else96
+	BEQ else104
 
 	// push back in a box
-	MOVD 144(R0), R6
+	MOVD 152(R0), R6
 	ADD $20, R6, R16
 	VLD1R (R16), [V17.S4]
 	ADD $24, R6, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x6eb1e5d4 // fcmgt v20.4s, v14.4s, v17.4s
-	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
-	WORD $0x6eb1e456 // fcmgt v22.4s, v2.4s, v17.4s
-	WORD $0x6eb1e4b7 // fcmgt v23.4s, v5.4s, v17.4s
-	WORD $0x6e711dd4 // bsl v20.16b, v14.16b, v17.16b
-	WORD $0x6e711db5 // bsl v21.16b, v13.16b, v17.16b
-	WORD $0x6e711c56 // bsl v22.16b, v2.16b, v17.16b
-	WORD $0x6eb71cb1 // bit v17.16b, v5.16b, v23.16b
-	WORD $0x6eb4e657 // fcmgt v23.4s, v18.4s, v20.4s
-	WORD $0x6eb5e658 // fcmgt v24.4s, v18.4s, v21.4s
-	WORD $0x6eb6e659 // fcmgt v25.4s, v18.4s, v22.4s
-	WORD $0x6eb1e65a // fcmgt v26.4s, v18.4s, v17.4s
-	WORD $0x6ef71e54 // bif v20.16b, v18.16b, v23.16b
-	WORD $0x6ef81e55 // bif v21.16b, v18.16b, v24.16b
-	WORD $0x6ef91e56 // bif v22.16b, v18.16b, v25.16b
-	WORD $0x6efa1e51 // bif v17.16b, v18.16b, v26.16b
-	WORD $0x4eb4d5d2 // fsub v18.4s, v14.4s, v20.4s
-	WORD $0x4eb5d5b4 // fsub v20.4s, v13.4s, v21.4s
-	WORD $0x4eb6d455 // fsub v21.4s, v2.4s, v22.4s
-	WORD $0x4eb1d4b1 // fsub v17.4s, v5.4s, v17.4s
+	VLD1R (R16), [V19.S4]
+	WORD $0x6eb1e5f4 // fcmgt v20.4s, v15.4s, v17.4s
+	WORD $0x6eb1e5d5 // fcmgt v21.4s, v14.4s, v17.4s
+	WORD $0x6eb1e4d6 // fcmgt v22.4s, v6.4s, v17.4s
+	WORD $0x6eb1e497 // fcmgt v23.4s, v4.4s, v17.4s
+	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
+	WORD $0x6e711dd5 // bsl v21.16b, v14.16b, v17.16b
+	WORD $0x6e711cd6 // bsl v22.16b, v6.16b, v17.16b
+	WORD $0x6eb71c91 // bit v17.16b, v4.16b, v23.16b
+	WORD $0x6eb4e677 // fcmgt v23.4s, v19.4s, v20.4s
+	WORD $0x6eb5e678 // fcmgt v24.4s, v19.4s, v21.4s
+	WORD $0x6eb6e679 // fcmgt v25.4s, v19.4s, v22.4s
+	WORD $0x6eb1e67a // fcmgt v26.4s, v19.4s, v17.4s
+	WORD $0x6ef71e74 // bif v20.16b, v19.16b, v23.16b
+	WORD $0x6ef81e75 // bif v21.16b, v19.16b, v24.16b
+	WORD $0x6ef91e76 // bif v22.16b, v19.16b, v25.16b
+	WORD $0x6efa1e71 // bif v17.16b, v19.16b, v26.16b
+	WORD $0x4eb4d5f3 // fsub v19.4s, v15.4s, v20.4s
+	WORD $0x4eb5d5d4 // fsub v20.4s, v14.4s, v21.4s
+	WORD $0x4eb6d4d5 // fsub v21.4s, v6.4s, v22.4s
+	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
 	ADD $52, R6, R16
 	VLD1R (R16), [V22.S4]
 	ADD $56, R6, R16
@@ -5366,11 +5447,11 @@ endif92:
 	WORD $0x6eb6e558 // fcmgt v24.4s, v10.4s, v22.4s
 	WORD $0x6eb6e579 // fcmgt v25.4s, v11.4s, v22.4s
 	WORD $0x6eb6e59a // fcmgt v26.4s, v12.4s, v22.4s
-	WORD $0x6eb6e5fb // fcmgt v27.4s, v15.4s, v22.4s
+	WORD $0x6eb6e5bb // fcmgt v27.4s, v13.4s, v22.4s
 	WORD $0x6e761d58 // bsl v24.16b, v10.16b, v22.16b
 	WORD $0x6e761d79 // bsl v25.16b, v11.16b, v22.16b
 	WORD $0x6e761d9a // bsl v26.16b, v12.16b, v22.16b
-	WORD $0x6ebb1df6 // bit v22.16b, v15.16b, v27.16b
+	WORD $0x6ebb1db6 // bit v22.16b, v13.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
 	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
 	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
@@ -5382,17 +5463,17 @@ endif92:
 	WORD $0x4eb8d557 // fsub v23.4s, v10.4s, v24.4s
 	WORD $0x4eb9d578 // fsub v24.4s, v11.4s, v25.4s
 	WORD $0x4ebad599 // fsub v25.4s, v12.4s, v26.4s
-	WORD $0x4eb6d5f6 // fsub v22.4s, v15.4s, v22.4s
-	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
-	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
-	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
-	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD $0x4eb6d5b6 // fsub v22.4s, v13.4s, v22.4s
+	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4eb5d4c6 // fsub v6.4s, v6.4s, v21.4s
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
 	WORD $0x4eb7d54a // fsub v10.4s, v10.4s, v23.4s
 	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
 	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
-	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
-	WORD $0x4e30e652 // fcmeq v18.4s, v18.4s, v16.4s
-	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4eb6d5ad // fsub v13.4s, v13.4s, v22.4s
+	WORD $0x4e30e673 // fcmeq v19.4s, v19.4s, v16.4s
+	WORD $0x6e205a73 // mvn v19.16b, v19.16b
 	WORD $0x4e30e694 // fcmeq v20.4s, v20.4s, v16.4s
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
 	WORD $0x4e30e6b5 // fcmeq v21.4s, v21.4s, v16.4s
@@ -5407,48 +5488,48 @@ endif92:
 	WORD $0x6e205b39 // mvn v25.16b, v25.16b
 	WORD $0x4e30e6d6 // fcmeq v22.4s, v22.4s, v16.4s
 	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD $0x4eb71e52 // orr v18.16b, v18.16b, v23.16b
+	WORD $0x4eb71e73 // orr v19.16b, v19.16b, v23.16b
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
 	WORD $0x4eb61e31 // orr v17.16b, v17.16b, v22.16b
-	B endif97
+	B endif105
 
-else96:
-	WORD $0x4eb03612 // cmgt v18.4s, v16.4s, v16.4s
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	VMOV V18.B16, V17.B16
+else104:
+	WORD $0x4eb03613 // cmgt v19.4s, v16.4s, v16.4s
+	VMOV V19.B16, V20.B16
+	VMOV V19.B16, V21.B16
+	VMOV V19.B16, V17.B16
 
 	// push back from a bound
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
+	MOVD 152(R0), R6
+	MOVD 160(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4619
+	BNE stay4679
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
-	B done100
+	B done108
 
-stay4619:
+stay4679:
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
 
-loop98:
+loop106:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V8.S4]
-	WORD $0x6e2edc09 // fmul v9.4s, v0.4s, v14.4s
-	WORD $0x6e2ddc13 // fmul v19.4s, v0.4s, v13.4s
-	WORD $0x6e22dc16 // fmul v22.4s, v0.4s, v2.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e2fdc09 // fmul v9.4s, v0.4s, v15.4s
+	WORD $0x6e2edc12 // fmul v18.4s, v0.4s, v14.4s
+	WORD $0x6e26dc16 // fmul v22.4s, v0.4s, v6.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e2add17 // fmul v23.4s, v8.4s, v10.4s
 	WORD $0x6e2bdd18 // fmul v24.4s, v8.4s, v11.4s
 	WORD $0x6e2cdd19 // fmul v25.4s, v8.4s, v12.4s
-	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
-	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	ADD $20, R6, R16
@@ -5456,11 +5537,11 @@ loop98:
 	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6ea8e538 // fcmgt v24.4s, v9.4s, v8.4s
-	WORD $0x6ea8e679 // fcmgt v25.4s, v19.4s, v8.4s
+	WORD $0x6ea8e659 // fcmgt v25.4s, v18.4s, v8.4s
 	WORD $0x6ea8e6da // fcmgt v26.4s, v22.4s, v8.4s
 	WORD $0x6ea8e41b // fcmgt v27.4s, v0.4s, v8.4s
 	WORD $0x6e681d38 // bsl v24.16b, v9.16b, v8.16b
-	WORD $0x6e681e79 // bsl v25.16b, v19.16b, v8.16b
+	WORD $0x6e681e59 // bsl v25.16b, v18.16b, v8.16b
 	WORD $0x6e681eda // bsl v26.16b, v22.16b, v8.16b
 	WORD $0x6ebb1c08 // bit v8.16b, v0.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
@@ -5472,7 +5553,7 @@ loop98:
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
 	WORD $0x6efe1ee8 // bif v8.16b, v23.16b, v30.16b
 	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
+	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
 	ADD $0, R6, R16
@@ -5480,85 +5561,85 @@ loop98:
 	ADD $4, R6, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e29dd18 // fmul v24.4s, v8.4s, v9.4s
-	WORD $0x6e33dd19 // fmul v25.4s, v8.4s, v19.4s
+	WORD $0x6e32dd19 // fmul v25.4s, v8.4s, v18.4s
 	WORD $0x6e36dd1a // fmul v26.4s, v8.4s, v22.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e29defb // fmul v27.4s, v23.4s, v9.4s
-	WORD $0x6e33defc // fmul v28.4s, v23.4s, v19.4s
+	WORD $0x6e32defc // fmul v28.4s, v23.4s, v18.4s
 	WORD $0x6e36defd // fmul v29.4s, v23.4s, v22.4s
 	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
-	WORD $0x4eb9d5ad // fsub v13.4s, v13.4s, v25.4s
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	WORD $0x4eb9d5ce // fsub v14.4s, v14.4s, v25.4s
+	WORD $0x4ebad4c6 // fsub v6.4s, v6.4s, v26.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ebbd54a // fsub v10.4s, v10.4s, v27.4s
 	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
 	WORD $0x4ebdd58c // fsub v12.4s, v12.4s, v29.4s
-	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
+	WORD $0x4eb7d5ad // fsub v13.4s, v13.4s, v23.4s
 	WORD $0x4e30e528 // fcmeq v8.4s, v9.4s, v16.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	WORD $0x4e30e669 // fcmeq v9.4s, v19.4s, v16.4s
+	WORD $0x4e30e649 // fcmeq v9.4s, v18.4s, v16.4s
 	WORD $0x6e205929 // mvn v9.16b, v9.16b
-	WORD $0x4e30e6d3 // fcmeq v19.4s, v22.4s, v16.4s
-	WORD $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD $0x4e30e6d2 // fcmeq v18.4s, v22.4s, v16.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD $0x4e30e400 // fcmeq v0.4s, v0.4s, v16.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	WORD $0x4ea81e52 // orr v18.16b, v18.16b, v8.16b
+	WORD $0x4ea81e73 // orr v19.16b, v19.16b, v8.16b
 	WORD $0x4ea91e94 // orr v20.16b, v20.16b, v9.16b
-	WORD $0x4eb31eb5 // orr v21.16b, v21.16b, v19.16b
+	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
 	WORD $0x4ea01e31 // orr v17.16b, v17.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop98
+	BNE loop106
 
-done100:
+done108:
 
 	// push back from a segment
-	MOVD 168(R0), R6
-	MOVD 176(R0), R7
+	MOVD 176(R0), R6
+	MOVD 184(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4691
+	BNE stay4751
 	FMOVQ F1, 192(RSP)
-	FMOVQ F3, 208(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F6, 240(RSP)
+	FMOVQ F2, 208(RSP)
+	FMOVQ F3, 224(RSP)
+	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
-	B done103
+	B done111
 
-stay4691:
+stay4751:
 	FMOVQ F1, 192(RSP)
-	FMOVQ F3, 208(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F6, 240(RSP)
+	FMOVQ F2, 208(RSP)
+	FMOVQ F3, 224(RSP)
+	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
 
-loop101:
+loop109:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V1.S4]
+	WORD $0x4ea0d5e2 // fsub v2.4s, v15.4s, v0.4s
 	WORD $0x4ea0d5c3 // fsub v3.4s, v14.4s, v0.4s
-	WORD $0x4ea0d5a4 // fsub v4.4s, v13.4s, v0.4s
-	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
-	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea0d4c5 // fsub v5.4s, v6.4s, v0.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d547 // fsub v7.4s, v10.4s, v1.4s
 	WORD $0x4ea1d568 // fsub v8.4s, v11.4s, v1.4s
 	WORD $0x4ea1d589 // fsub v9.4s, v12.4s, v1.4s
-	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
 	ADD $16, R6, R16
 	VLD1R (R16), [V16.S4]
 	ADD $20, R6, R16
-	VLD1R (R16), [V19.S4]
-	WORD $0x6e23de16 // fmul v22.4s, v16.4s, v3.4s
-	WORD $0x6e24de17 // fmul v23.4s, v16.4s, v4.4s
-	WORD $0x6e26de18 // fmul v24.4s, v16.4s, v6.4s
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e22de16 // fmul v22.4s, v16.4s, v2.4s
+	WORD $0x6e23de17 // fmul v23.4s, v16.4s, v3.4s
+	WORD $0x6e25de18 // fmul v24.4s, v16.4s, v5.4s
 	WORD $0x6e20de19 // fmul v25.4s, v16.4s, v0.4s
-	WORD $0x6e27de7a // fmul v26.4s, v19.4s, v7.4s
-	WORD $0x6e28de7b // fmul v27.4s, v19.4s, v8.4s
-	WORD $0x6e29de7c // fmul v28.4s, v19.4s, v9.4s
-	WORD $0x6e21de7d // fmul v29.4s, v19.4s, v1.4s
+	WORD $0x6e27de5a // fmul v26.4s, v18.4s, v7.4s
+	WORD $0x6e28de5b // fmul v27.4s, v18.4s, v8.4s
+	WORD $0x6e29de5c // fmul v28.4s, v18.4s, v9.4s
+	WORD $0x6e21de5d // fmul v29.4s, v18.4s, v1.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
@@ -5582,34 +5663,34 @@ loop101:
 	WORD $0x6e37de1b // fmul v27.4s, v16.4s, v23.4s
 	WORD $0x6e38de1c // fmul v28.4s, v16.4s, v24.4s
 	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
-	WORD $0x6e36de76 // fmul v22.4s, v19.4s, v22.4s
-	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
-	WORD $0x6e38de78 // fmul v24.4s, v19.4s, v24.4s
-	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
-	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
-	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de57 // fmul v23.4s, v18.4s, v23.4s
+	WORD $0x6e38de58 // fmul v24.4s, v18.4s, v24.4s
+	WORD $0x6e39de52 // fmul v18.4s, v18.4s, v25.4s
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
 	WORD $0x4eb7d508 // fsub v8.4s, v8.4s, v23.4s
 	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
-	WORD $0x6e23dc70 // fmul v16.4s, v3.4s, v3.4s
-	WORD $0x6e24dc93 // fmul v19.4s, v4.4s, v4.4s
-	WORD $0x6e26dcd6 // fmul v22.4s, v6.4s, v6.4s
+	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
+	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
+	WORD $0x6e23dc72 // fmul v18.4s, v3.4s, v3.4s
+	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
 	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
 	WORD $0x6e27dcf8 // fmul v24.4s, v7.4s, v7.4s
 	WORD $0x6e28dd19 // fmul v25.4s, v8.4s, v8.4s
 	WORD $0x6e29dd3a // fmul v26.4s, v9.4s, v9.4s
 	WORD $0x6e21dc3b // fmul v27.4s, v1.4s, v1.4s
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	ADD $4, R0, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x6eb0e719 // fcmgt v25.4s, v24.4s, v16.4s
-	WORD $0x6eb3e71a // fcmgt v26.4s, v24.4s, v19.4s
+	WORD $0x6eb2e71a // fcmgt v26.4s, v24.4s, v18.4s
 	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
@@ -5617,134 +5698,134 @@ loop101:
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next102
+	CBZ R16, next110
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
 	WORD $0x4e3dc610 // fmaxnm v16.4s, v16.4s, v29.4s
-	WORD $0x4e3dc673 // fmaxnm v19.4s, v19.4s, v29.4s
+	WORD $0x4e3dc652 // fmaxnm v18.4s, v18.4s, v29.4s
 	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
 	WORD $0x4e3dc6f7 // fmaxnm v23.4s, v23.4s, v29.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6e30ff90 // fdiv v16.4s, v28.4s, v16.4s
-	WORD $0x6e33ff93 // fdiv v19.4s, v28.4s, v19.4s
+	WORD $0x6e32ff92 // fdiv v18.4s, v28.4s, v18.4s
 	WORD $0x6e36ff96 // fdiv v22.4s, v28.4s, v22.4s
 	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
 	FMOVQ 32(R19), F28
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
+	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
 	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
 	WORD $0x4ebcd6f7 // fsub v23.4s, v23.4s, v28.4s
 	WORD $0x4e301f30 // and v16.16b, v25.16b, v16.16b
-	WORD $0x4e331f53 // and v19.16b, v26.16b, v19.16b
+	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
-	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
 	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
 	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
 	WORD $0x4e23d5ce // fadd v14.4s, v14.4s, v3.4s
-	WORD $0x4e24d5ad // fadd v13.4s, v13.4s, v4.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
 	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
-	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
-	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	WORD $0x4e21d5ad // fadd v13.4s, v13.4s, v1.4s
+	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
 	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
 	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
 	WORD $0x4eb81e31 // orr v17.16b, v17.16b, v24.16b
 
-next102:
+next110:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop101
+	BNE loop109
 
-done103:
-	MOVBU 138(R0), R6
-	MOVBU 139(R0), R7
+done111:
+	MOVBU 146(R0), R6
+	MOVBU 147(R0), R7
 	ORR R7, R6, R6
 	CMP $0, R6
-	BNE endif104
-	WORD $0x4eb41e41 // orr v1.16b, v18.16b, v20.16b
+	BNE endif112
+	WORD $0x4eb41e61 // orr v1.16b, v19.16b, v20.16b
 	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif105
+	CBZ R16, endif113
 	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F4
-	FMOVQ 48(R1), F6
+	FMOVQ 16(R1), F2
+	FMOVQ 32(R1), F3
+	FMOVQ 48(R1), F5
 	FMOVQ 64(R1), F7
 	FMOVQ 80(R1), F8
 	FMOVQ 96(R1), F9
 	FMOVQ 112(R1), F16
-	WORD $0x4ea1d5c1 // fsub v1.4s, v14.4s, v1.4s
-	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
-	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
 	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
 	WORD $0x4ea9d589 // fsub v9.4s, v12.4s, v9.4s
-	WORD $0x4eb0d5f0 // fsub v16.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5b0 // fsub v16.4s, v13.4s, v16.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
-	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
 	ADD $12, R0, R16
 	VLD1R (R16), [V7.S4]
 	WORD $0x6ea7e421 // fcmgt v1.4s, v1.4s, v7.4s
+	WORD $0x6ea7e442 // fcmgt v2.4s, v2.4s, v7.4s
 	WORD $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	WORD $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
-	WORD $0x6ea7e4c6 // fcmgt v6.4s, v6.4s, v7.4s
+	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
 
 	// jam in a bound
-	MOVD 144(R0), R6
-	MOVD 152(R0), R7
+	MOVD 152(R0), R6
+	MOVD 160(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4858
+	BNE stay4918
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
-	B done108
+	B done116
 
-stay4858:
+stay4918:
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
 
-loop106:
+loop114:
 	ADD $0, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V9.S4]
-	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
-	WORD $0x6e2ddd13 // fmul v19.4s, v8.4s, v13.4s
-	WORD $0x6e22dd16 // fmul v22.4s, v8.4s, v2.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e2fdd10 // fmul v16.4s, v8.4s, v15.4s
+	WORD $0x6e2edd12 // fmul v18.4s, v8.4s, v14.4s
+	WORD $0x6e26dd16 // fmul v22.4s, v8.4s, v6.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
 	WORD $0x6e2add37 // fmul v23.4s, v9.4s, v10.4s
 	WORD $0x6e2bdd38 // fmul v24.4s, v9.4s, v11.4s
 	WORD $0x6e2cdd39 // fmul v25.4s, v9.4s, v12.4s
-	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
-	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	ADD $20, R6, R16
@@ -5752,11 +5833,11 @@ loop106:
 	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6ea9e618 // fcmgt v24.4s, v16.4s, v9.4s
-	WORD $0x6ea9e679 // fcmgt v25.4s, v19.4s, v9.4s
+	WORD $0x6ea9e659 // fcmgt v25.4s, v18.4s, v9.4s
 	WORD $0x6ea9e6da // fcmgt v26.4s, v22.4s, v9.4s
 	WORD $0x6ea9e51b // fcmgt v27.4s, v8.4s, v9.4s
 	WORD $0x6e691e18 // bsl v24.16b, v16.16b, v9.16b
-	WORD $0x6e691e79 // bsl v25.16b, v19.16b, v9.16b
+	WORD $0x6e691e59 // bsl v25.16b, v18.16b, v9.16b
 	WORD $0x6e691eda // bsl v26.16b, v22.16b, v9.16b
 	WORD $0x6ebb1d09 // bit v9.16b, v8.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
@@ -5768,59 +5849,59 @@ loop106:
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
 	WORD $0x6efe1ee9 // bif v9.16b, v23.16b, v30.16b
 	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
-	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
+	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x4e271e09 // and v9.16b, v16.16b, v7.16b
-	WORD $0x4e271e70 // and v16.16b, v19.16b, v7.16b
-	WORD $0x4e271ed3 // and v19.16b, v22.16b, v7.16b
+	WORD $0x4e271e50 // and v16.16b, v18.16b, v7.16b
+	WORD $0x4e271ed2 // and v18.16b, v22.16b, v7.16b
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
 	WORD $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
 	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
-	WORD $0x6ea0e673 // fcmgt v19.4s, v19.4s, v0.4s
+	WORD $0x6ea0e652 // fcmgt v18.4s, v18.4s, v0.4s
 	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
 	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
-	WORD $0x4eb01c63 // orr v3.16b, v3.16b, v16.16b
-	WORD $0x4eb31c84 // orr v4.16b, v4.16b, v19.16b
-	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
+	WORD $0x4eb21c63 // orr v3.16b, v3.16b, v18.16b
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop106
+	BNE loop114
 
-done108:
+done116:
 
 	// jam in a segment
-	MOVD 168(R0), R6
-	MOVD 176(R0), R7
+	MOVD 176(R0), R6
+	MOVD 184(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4916
+	BNE stay4976
 	FMOVQ F17, 32(RSP)
-	FMOVQ F18, 48(RSP)
+	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
-	B done111
+	B done119
 
-stay4916:
+stay4976:
 	FMOVQ F17, 32(RSP)
-	FMOVQ F18, 48(RSP)
+	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
 
-loop109:
+loop117:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V7.S4]
-	WORD $0x4ea0d5c8 // fsub v8.4s, v14.4s, v0.4s
-	WORD $0x4ea0d5a9 // fsub v9.4s, v13.4s, v0.4s
-	WORD $0x4ea0d450 // fsub v16.4s, v2.4s, v0.4s
-	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea0d5e8 // fsub v8.4s, v15.4s, v0.4s
+	WORD $0x4ea0d5c9 // fsub v9.4s, v14.4s, v0.4s
+	WORD $0x4ea0d4d0 // fsub v16.4s, v6.4s, v0.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
 	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
 	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
+	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
 	ADD $16, R6, R16
 	VLD1R (R16), [V20.S4]
 	ADD $20, R6, R16
@@ -5887,105 +5968,105 @@ loop109:
 	WORD $0x6eb0e4f0 // fcmgt v16.4s, v7.4s, v16.4s
 	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
 	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	WORD $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
-	WORD $0x4eb01c84 // orr v4.16b, v4.16b, v16.16b
-	WORD $0x4ea01cc6 // orr v6.16b, v6.16b, v0.16b
+	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
+	WORD $0x4eb01c63 // orr v3.16b, v3.16b, v16.16b
+	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop109
+	BNE loop117
 
-done111:
-	FMOVQ 48(RSP), F18
-	WORD $0x4e211e41 // and v1.16b, v18.16b, v1.16b
+done119:
+	FMOVQ 48(RSP), F19
+	WORD $0x4e211e61 // and v1.16b, v19.16b, v1.16b
 	FMOVQ 64(RSP), F20
-	WORD $0x4e231e83 // and v3.16b, v20.16b, v3.16b
+	WORD $0x4e221e82 // and v2.16b, v20.16b, v2.16b
 	FMOVQ 80(RSP), F21
-	WORD $0x4e241ea4 // and v4.16b, v21.16b, v4.16b
+	WORD $0x4e231ea3 // and v3.16b, v21.16b, v3.16b
 	FMOVQ 32(RSP), F17
-	WORD $0x4e261e26 // and v6.16b, v17.16b, v6.16b
+	WORD $0x4e251e25 // and v5.16b, v17.16b, v5.16b
 	FMOVQ 0(R1), F7
 	FMOVQ 16(R1), F8
 	FMOVQ 32(R1), F9
 	FMOVQ 48(R1), F16
-	FMOVQ 64(R1), F19
+	FMOVQ 64(R1), F18
 	FMOVQ 80(R1), F22
 	FMOVQ 96(R1), F23
 	FMOVQ 112(R1), F24
-	WORD $0x6ea11cee // bit v14.16b, v7.16b, v1.16b
-	WORD $0x6ea31d0d // bit v13.16b, v8.16b, v3.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-	WORD $0x6ea61e05 // bit v5.16b, v16.16b, v6.16b
-	WORD $0x6ea11e6a // bit v10.16b, v19.16b, v1.16b
-	WORD $0x6ea31ecb // bit v11.16b, v22.16b, v3.16b
-	WORD $0x6ea41eec // bit v12.16b, v23.16b, v4.16b
-	WORD $0x6ea61f0f // bit v15.16b, v24.16b, v6.16b
+	WORD $0x6ea11cef // bit v15.16b, v7.16b, v1.16b
+	WORD $0x6ea21d0e // bit v14.16b, v8.16b, v2.16b
+	WORD $0x6ea31d26 // bit v6.16b, v9.16b, v3.16b
+	WORD $0x6ea51e04 // bit v4.16b, v16.16b, v5.16b
+	WORD $0x6ea11e4a // bit v10.16b, v18.16b, v1.16b
+	WORD $0x6ea21ecb // bit v11.16b, v22.16b, v2.16b
+	WORD $0x6ea31eec // bit v12.16b, v23.16b, v3.16b
+	WORD $0x6ea51f0d // bit v13.16b, v24.16b, v5.16b
 
-endif105:
+endif113:
 
-endif104:
+endif112:
 	FMOVQ 192(RSP), F1
-	FMOVQ 208(RSP), F3
-	FMOVQ 224(RSP), F4
-	FMOVQ 240(RSP), F6
+	FMOVQ 208(RSP), F2
+	FMOVQ 224(RSP), F3
+	FMOVQ 240(RSP), F5
 	FMOVQ 256(RSP), F7
 	FMOVQ 160(RSP), F8
 	FMOVQ 176(RSP), F9
 
-endif97:
-	MOVBU 138(R0), R6
-	MOVBU 139(R0), R7
+endif105:
+	MOVBU 146(R0), R6
+	MOVBU 147(R0), R7
 	ORR R7, R6, R6
 	CMP $0, R6
-	BEQ endif112
+	BEQ endif120
 	FMOVQ 0(R1), F16
-	FMOVQ 16(R1), F19
+	FMOVQ 16(R1), F18
 	FMOVQ 32(R1), F22
 	FMOVQ 48(R1), F23
 	FMOVQ 64(R1), F24
 	FMOVQ 80(R1), F25
 	FMOVQ 96(R1), F26
 	FMOVQ 112(R1), F27
-	WORD $0x6eb21e0e // bit v14.16b, v16.16b, v18.16b
-	WORD $0x6eb41e6d // bit v13.16b, v19.16b, v20.16b
-	WORD $0x6eb51ec2 // bit v2.16b, v22.16b, v21.16b
-	WORD $0x6eb11ee5 // bit v5.16b, v23.16b, v17.16b
-	WORD $0x6eb21f0a // bit v10.16b, v24.16b, v18.16b
+	WORD $0x6eb31e0f // bit v15.16b, v16.16b, v19.16b
+	WORD $0x6eb41e4e // bit v14.16b, v18.16b, v20.16b
+	WORD $0x6eb51ec6 // bit v6.16b, v22.16b, v21.16b
+	WORD $0x6eb11ee4 // bit v4.16b, v23.16b, v17.16b
+	WORD $0x6eb31f0a // bit v10.16b, v24.16b, v19.16b
 	WORD $0x6eb41f2b // bit v11.16b, v25.16b, v20.16b
 	WORD $0x6eb51f4c // bit v12.16b, v26.16b, v21.16b
-	WORD $0x6eb11f6f // bit v15.16b, v27.16b, v17.16b
+	WORD $0x6eb11f6d // bit v13.16b, v27.16b, v17.16b
 
-endif112:
-	FMOVQ F14, 0(R1)
-	FMOVQ F13, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F5, 48(R1)
+endif120:
+	FMOVQ F15, 0(R1)
+	FMOVQ F14, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F4, 48(R1)
 	FMOVQ F10, 64(R1)
 	FMOVQ F11, 80(R1)
 	FMOVQ F12, 96(R1)
-	FMOVQ F15, 112(R1)
+	FMOVQ F13, 112(R1)
 	FMOVQ 0(R19), F16
-	VMOV V16.B16, V2.B16
-	VMOV V16.B16, V5.B16
+	VMOV V16.B16, V4.B16
+	VMOV V16.B16, V6.B16
 	VMOV V16.B16, V10.B16
 	VMOV V16.B16, V11.B16
 
 	// enter a zone
-	MOVD 248(R0), R6
-	MOVD 256(R0), R7
+	MOVD 256(R0), R6
+	MOVD 264(R0), R7
 	MOVD $52, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5056
+	BNE stay5116
 	FMOVQ F17, 32(RSP)
 	FMOVQ F21, 80(RSP)
-	B done115
+	B done123
 
-stay5056:
+stay5116:
 	FMOVQ F17, 32(RSP)
 	FMOVQ F21, 80(RSP)
 
-loop113:
+loop121:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F12
 	FMOVQ 32(R1), F13
@@ -5993,7 +6074,7 @@ loop113:
 	FMOVQ 64(R1), F15
 	FMOVQ 80(R1), F16
 	FMOVQ 96(R1), F17
-	FMOVQ 112(R1), F19
+	FMOVQ 112(R1), F18
 	ADD $0, R6, R16
 	VLD1R (R16), [V21.S4]
 	ADD $4, R6, R16
@@ -6005,7 +6086,7 @@ loop113:
 	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
 	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
-	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x6e20dc15 // fmul v21.4s, v0.4s, v0.4s
 	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
 	WORD $0x6e2dddb7 // fmul v23.4s, v13.4s, v13.4s
@@ -6013,7 +6094,7 @@ loop113:
 	WORD $0x6e2fddf9 // fmul v25.4s, v15.4s, v15.4s
 	WORD $0x6e30de1a // fmul v26.4s, v16.4s, v16.4s
 	WORD $0x6e31de3b // fmul v27.4s, v17.4s, v17.4s
-	WORD $0x6e33de7c // fmul v28.4s, v19.4s, v19.4s
+	WORD $0x6e32de5c // fmul v28.4s, v18.4s, v18.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
@@ -6026,7 +6107,7 @@ loop113:
 	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
 	MOVBU 20(R6), R8
 	CMP $0, R8
-	BEQ endif116
+	BEQ endif124
 	FMOVQ 128(R19), F25
 	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
 	WORD $0x4e391d8c // and v12.16b, v12.16b, v25.16b
@@ -6041,20 +6122,20 @@ loop113:
 	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
 	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
 	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
-	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
 	ADD $16, R6, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6e2fe74f // fcmge v15.4s, v26.4s, v15.4s
 	WORD $0x6e30e750 // fcmge v16.4s, v26.4s, v16.4s
 	WORD $0x6e31e751 // fcmge v17.4s, v26.4s, v17.4s
-	WORD $0x6e33e753 // fcmge v19.4s, v26.4s, v19.4s
+	WORD $0x6e32e752 // fcmge v18.4s, v26.4s, v18.4s
 	WORD $0x4e2f1c1a // and v26.16b, v0.16b, v15.16b
 	WORD $0x4e301d9b // and v27.16b, v12.16b, v16.16b
 	WORD $0x4e311dbc // and v28.16b, v13.16b, v17.16b
-	WORD $0x4e331dc0 // and v0.16b, v14.16b, v19.16b
+	WORD $0x4e321dc0 // and v0.16b, v14.16b, v18.16b
 	VMOV V0.B16, V25.B16
 
-endif116:
+endif124:
 	ADD $24, R6, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ 320(R1), F12
@@ -6078,16 +6159,16 @@ endif116:
 	MOVWU 32(R6), R9
 	ORR R9, R8, R8
 	CMP $0, R8
-	BEQ endif117
+	BEQ endif125
 	FMOVQ 320(R1), F15
 	FMOVQ 336(R1), F17
-	FMOVQ 352(R1), F19
+	FMOVQ 352(R1), F18
 	FMOVQ 368(R1), F25
 	ADD $32, R6, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x4e7a1dfb // bic v27.16b, v15.16b, v26.16b
 	WORD $0x4e7a1e3c // bic v28.16b, v17.16b, v26.16b
-	WORD $0x4e7a1e7d // bic v29.16b, v19.16b, v26.16b
+	WORD $0x4e7a1e5d // bic v29.16b, v18.16b, v26.16b
 	WORD $0x4e7a1f3a // bic v26.16b, v25.16b, v26.16b
 	ADD $28, R6, R16
 	VLD1R (R16), [V30.S4]
@@ -6097,25 +6178,25 @@ endif116:
 	WORD $0x4ebe1f5a // orr v26.16b, v26.16b, v30.16b
 	WORD $0x6eac1f6f // bit v15.16b, v27.16b, v12.16b
 	WORD $0x6ead1f91 // bit v17.16b, v28.16b, v13.16b
-	WORD $0x6eae1fb3 // bit v19.16b, v29.16b, v14.16b
+	WORD $0x6eae1fb2 // bit v18.16b, v29.16b, v14.16b
 	WORD $0x6ea01f59 // bit v25.16b, v26.16b, v0.16b
 	FMOVQ F15, 320(R1)
 	FMOVQ F17, 336(R1)
-	FMOVQ F19, 352(R1)
+	FMOVQ F18, 352(R1)
 	FMOVQ F25, 368(R1)
 
-endif117:
+endif125:
 	MOVBU 44(R6), R8
 	CMP $0, R8
-	BEQ endif118
+	BEQ endif126
 	ADD $36, R6, R16
 	VLD1R (R16), [V15.S4]
 	VMOV V15.B16, V17.B16
-	VMOV V15.B16, V19.B16
+	VMOV V15.B16, V18.B16
 	VMOV V15.B16, V25.B16
 	MOVBU 45(R6), R8
 	CMP $0, R8
-	BEQ endif119
+	BEQ endif127
 	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
@@ -6133,20 +6214,20 @@ endif117:
 	WORD $0x4eb8d758 // fsub v24.4s, v26.4s, v24.4s
 	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
 	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
 
-endif119:
+endif127:
 	MOVBU 46(R6), R8
 	CMP $0, R8
-	BEQ endif120
+	BEQ endif128
 	FMOVQ 128(R19), F21
 	WORD $0x4e351c36 // and v22.16b, v1.16b, v21.16b
-	WORD $0x4e351c77 // and v23.16b, v3.16b, v21.16b
-	WORD $0x4e351c98 // and v24.16b, v4.16b, v21.16b
+	WORD $0x4e351c57 // and v23.16b, v2.16b, v21.16b
+	WORD $0x4e351c78 // and v24.16b, v3.16b, v21.16b
 	FMOVQ 16(RSP), F26
 	WORD $0x4e351f5b // and v27.16b, v26.16b, v21.16b
-	WORD $0x4e351cdc // and v28.16b, v6.16b, v21.16b
+	WORD $0x4e351cbc // and v28.16b, v5.16b, v21.16b
 	WORD $0x4e351cfd // and v29.16b, v7.16b, v21.16b
 	WORD $0x4e351d1e // and v30.16b, v8.16b, v21.16b
 	FMOVQ F20, 64(RSP)
@@ -6157,17 +6238,17 @@ endif119:
 	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
 	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
 	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
-	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
 	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
 	FMOVQ 64(RSP), F20
 
-endif120:
+endif128:
 	MOVBU 47(R6), R8
 	CMP $0, R8
-	BEQ endif121
-	WORD $0x4ea6d435 // fsub v21.4s, v1.4s, v6.4s
-	WORD $0x4ea7d476 // fsub v22.4s, v3.4s, v7.4s
-	WORD $0x4ea8d497 // fsub v23.4s, v4.4s, v8.4s
+	BEQ endif129
+	WORD $0x4ea5d435 // fsub v21.4s, v1.4s, v5.4s
+	WORD $0x4ea7d456 // fsub v22.4s, v2.4s, v7.4s
+	WORD $0x4ea8d477 // fsub v23.4s, v3.4s, v8.4s
 	FMOVQ 16(RSP), F24
 	WORD $0x4ea9d71a // fsub v26.4s, v24.4s, v9.4s
 	FMOVQ 128(R19), F27
@@ -6186,13 +6267,13 @@ endif120:
 	WORD $0x4ebad79a // fsub v26.4s, v28.4s, v26.4s
 	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif121:
+endif129:
 	MOVBU 48(R6), R8
 	CMP $0, R8
-	BEQ endif122
+	BEQ endif130
 	FMOVQ 448(R1), F21
 	FMOVQ 464(R1), F22
 	FMOVQ 480(R1), F23
@@ -6204,12 +6285,12 @@ endif121:
 	WORD $0x6ebae6be // fcmgt v30.4s, v21.4s, v26.4s
 	FMOVQ F20, 64(RSP)
 	WORD $0x6ebbe6d4 // fcmgt v20.4s, v22.4s, v27.4s
-	FMOVQ F18, 48(RSP)
-	WORD $0x6ebce6f2 // fcmgt v18.4s, v23.4s, v28.4s
+	FMOVQ F19, 48(RSP)
+	WORD $0x6ebce6f3 // fcmgt v19.4s, v23.4s, v28.4s
 	WORD $0x6ebde710 // fcmgt v16.4s, v24.4s, v29.4s
 	WORD $0x6efe1f55 // bif v21.16b, v26.16b, v30.16b
 	WORD $0x6ef41f76 // bif v22.16b, v27.16b, v20.16b
-	WORD $0x6ef21f97 // bif v23.16b, v28.16b, v18.16b
+	WORD $0x6ef31f97 // bif v23.16b, v28.16b, v19.16b
 	WORD $0x6e7d1f10 // bsl v16.16b, v24.16b, v29.16b
 	FMOVQ 576(R1), F24
 	FMOVQ 592(R1), F26
@@ -6218,11 +6299,11 @@ endif121:
 	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
 	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
 	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
 	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
 	FMOVQ 640(R1), F24
 	FMOVQ 656(R1), F26
 	FMOVQ 672(R1), F27
@@ -6230,11 +6311,11 @@ endif121:
 	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
 	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
 	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
 	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
 	FMOVQ 704(R1), F24
 	FMOVQ 720(R1), F26
 	FMOVQ 736(R1), F27
@@ -6242,11 +6323,11 @@ endif121:
 	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
 	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
 	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
 	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
 	FMOVQ 768(R1), F24
 	FMOVQ 784(R1), F26
 	FMOVQ 800(R1), F27
@@ -6254,11 +6335,11 @@ endif121:
 	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
 	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
 	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
 	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
 	FMOVQ 832(R1), F24
 	FMOVQ 848(R1), F26
 	FMOVQ 864(R1), F27
@@ -6266,11 +6347,11 @@ endif121:
 	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
 	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
 	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
 	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
 	FMOVQ 896(R1), F24
 	FMOVQ 912(R1), F26
 	FMOVQ 928(R1), F27
@@ -6278,11 +6359,11 @@ endif121:
 	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
 	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce612 // fcmgt v18.4s, v16.4s, v28.4s
+	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
 	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
 	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef21f90 // bif v16.16b, v28.16b, v18.16b
+	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
 	FMOVQ 32(R19), F24
 	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
 	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
@@ -6290,43 +6371,43 @@ endif121:
 	WORD $0x4eb0d710 // fsub v16.4s, v24.4s, v16.4s
 	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
 	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
-	FMOVQ 48(RSP), F18
+	FMOVQ 48(RSP), F19
 	FMOVQ 64(RSP), F20
 
-endif122:
+endif130:
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
 	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
 
-endif118:
+endif126:
 	ADD $52, R6, R6
 	CMP R7, R6
-	BNE loop113
+	BNE loop121
 
-done115:
+done123:
 	MOVD $0, R6
-	MOVBU 139(R0), R7
+	MOVBU 147(R0), R7
 	CMP $0, R7
-	BEQ endif123
+	BEQ endif131
 	FMOVQ 496(R19), F1
-	WORD $0x6e211e43 // eor v3.16b, v18.16b, v1.16b
-	WORD $0x6e211e84 // eor v4.16b, v20.16b, v1.16b
+	WORD $0x6e211e62 // eor v2.16b, v19.16b, v1.16b
+	WORD $0x6e211e83 // eor v3.16b, v20.16b, v1.16b
 	FMOVQ 80(RSP), F21
-	WORD $0x6e211ea6 // eor v6.16b, v21.16b, v1.16b
+	WORD $0x6e211ea5 // eor v5.16b, v21.16b, v1.16b
 	FMOVQ 32(RSP), F17
 	WORD $0x6e211e27 // eor v7.16b, v17.16b, v1.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x4e241c44 // and v4.16b, v2.16b, v4.16b
+	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
+	WORD $0x4e2a1caa // and v10.16b, v5.16b, v10.16b
 	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
-	WORD $0x0e612a5f // xtn v31.4h, v18.4s
+	WORD $0x0e612a7f // xtn v31.4h, v19.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -6359,15 +6440,15 @@ done115:
 	MOVWU 14272(R1), R7
 	AND R7, R6, R6
 
-endif123:
+endif131:
 	FMOVQ 256(R1), F1
-	FMOVQ 272(R1), F3
-	FMOVQ 288(R1), F4
-	FMOVQ 304(R1), F6
-	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	WORD $0x4e24d543 // fadd v3.4s, v10.4s, v4.4s
-	WORD $0x4e26d564 // fadd v4.4s, v11.4s, v6.4s
+	FMOVQ 272(R1), F2
+	FMOVQ 288(R1), F3
+	FMOVQ 304(R1), F5
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
+	WORD $0x4e23d543 // fadd v3.4s, v10.4s, v3.4s
+	WORD $0x4e25d564 // fadd v4.4s, v11.4s, v5.4s
 	FMOVQ F1, 256(R1)
 	FMOVQ F2, 272(R1)
 	FMOVQ F3, 288(R1)
@@ -6375,7 +6456,7 @@ endif123:
 	MOVW R6, 14276(R1)
 	MOVD 8(R2), R7
 	CMP R7, R4
-	BGE endif124
+	BGE endif132
 
 	// tile of sums
 	MOVD 0(R2), R7
@@ -6409,16 +6490,16 @@ endif123:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay5408
+	BNE stay5468
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
-	B done127
+	B done135
 
-stay5408:
+stay5468:
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
 
-loop125:
+loop133:
 	FMOVQ 0(R7), F18
 	FMOVQ 16(R7), F19
 	FMOVQ 32(R7), F20
@@ -6474,9 +6555,9 @@ loop125:
 	ADD $256, R10, R10
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop125
+	BNE loop133
 
-done127:
+done135:
 	FMOVQ F1, 128(R9)
 	FMOVQ F2, 144(R9)
 	FMOVQ F3, 160(R9)
@@ -6495,7 +6576,7 @@ done127:
 	FMOVQ F16, 1328(R9)
 	ADD $4, R4, R4
 
-endif124:
+endif132:
 	ADD $1, R5, R5
 	CMP $0, R6
 	BNE done3

@@ -102,6 +102,9 @@ type Camera struct {
 	Rays       []float32 // RaysAPixel slopes for each pixel
 	Patches    []Patch
 	Background float32
+
+	Thresholded bool // a pixel reads 1 from a darkness of Threshold on, and otherwise 0
+	Threshold   float32
 }
 
 // A Pixel spans the slopes from Low to High.
@@ -189,10 +192,10 @@ type Networks struct {
 	// Weights are signed. They come in tiles of TileRows receivers, and within a tile by sender.
 	Weights []Vector
 
-	Inside, Plastic bool
-	Halving         float32 // what the learning rules multiply a sensory neuron's activation by
-	Curve           [5]float32
-	Rules           [4]WeightUpdates
+	Inside, Clamped, Plastic bool
+	Halving                  float32 // what the learning rules multiply a sensory neuron's activation by, before they clip it to 1
+	Curve                    [5]float32
+	Rules                    [4]WeightUpdates
 }
 
 // A Neuron is one neuron of each lane's network.

@@ -40,7 +40,7 @@ func newNetworks(source *neural.Network) *networks {
 	n := &networks{source: source, values: make([]float32, synapses), Networks: Networks{
 		Neurons: neurons, Sensory: neurons[:a.Inputs], Others: neurons[a.Inputs:], Motors: (*[2]Neuron)(neurons[count-neural.Motors:]),
 		Weights: make([]Vector, rows*count),
-		Inside:  a.Input == neural.Inside, Plastic: a.Controller == neural.Plastic,
+		Inside:  a.Input == neural.Inside, Clamped: a.ClampOutput, Plastic: a.Controller == neural.Plastic,
 		Halving: 1, Curve: a.Covariance.Coefficients(),
 	}}
 	if a.Halved() > 0 {
@@ -94,6 +94,13 @@ func (n *networks) takeGenome() {
 			slot = n.spare()
 		}
 		n.values[i], n.signs[i], n.slots[i] = s.Signed(s.Rate), s.Signed(1), slot
+	}
+}
+
+// clearActivations begins an epoch in one lane, with the weights that it has.
+func (n *networks) clearActivations(lane int) {
+	for i := range n.Neurons {
+		n.Neurons[i].Activation[lane], n.Neurons[i].Y[lane] = 0, 0
 	}
 }
 

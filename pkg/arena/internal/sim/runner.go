@@ -60,7 +60,7 @@ func (p *plain) Run(ctx context.Context, b Batch) (Usage, error) {
 		for epoch := range b.Epochs {
 			drawn := b.Draw(genome, epoch)
 			robot := NewRobot(p.scene, drawn)
-			p.network.Reset(drawn.Weights)
+			p.network.BeginEpoch(epoch, drawn.Weights)
 			for cycle := 0; cycle < p.cycles && !robot.Ended(); cycle++ {
 				if lived%cyclesBetweenChecks == 0 && ctx.Err() != nil {
 					return Usage{}, ctx.Err()

@@ -27,6 +27,9 @@ func (r *Robot) Sense() []float32 {
 	} else {
 		in = r.integratePixels(in)
 	}
+	if s.Camera.Thresholded {
+		s.Camera.threshold(in[len(in)-len(s.Camera.Pixels):])
+	}
 	if s.SensesFloor {
 		in = append(in, r.senseFloor())
 	}

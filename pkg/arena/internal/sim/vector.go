@@ -15,8 +15,9 @@ type vector struct {
 	scene     *Scene
 	robots    *Robots
 	networks  *networks
-	cycles    int // of an epoch
-	maxCycles int // the most cycles in one call of the kernel
+	cycles    int  // of an epoch
+	maxCycles int  // the most cycles in one call of the kernel
+	serial    bool // a genome's epochs run one after another in one lane, which keeps its learned weights
 
 	order  []int      // in which the batch's genomes take their turns
 	epochs [Lanes]int // where in Batch.Earned each lane's belongs
@@ -28,7 +29,8 @@ type vector struct {
 const workPerCall = 200_000
 
 func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, cycles int) *vector {
-	work := scene.work() + 8*network.Architecture().Synapses()
+	a := network.Architecture()
+	work := scene.work() + 8*a.Synapses()
 	robots := new(Robots)
 	for ray := range Rays {
 		for lane := range Lanes {
@@ -37,7 +39,7 @@ func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, cycles in
 	}
 	return &vector{
 		kernel: k, scene: scene, robots: robots, networks: newNetworks(network),
-		cycles: cycles, maxCycles: max(1, workPerCall/work),
+		cycles: cycles, maxCycles: max(1, workPerCall/work), serial: a.CarryWeights && a.Controller == neural.Plastic,
 	}
 }
 
@@ -59,9 +61,12 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 		orderBySimilarity(v.order, b.Genomes)
 	}
 	var usage Usage
-	f, next := v.robots, 0
+	f, next, stride := v.robots, 0, 1
+	if v.serial {
+		stride = b.Epochs
+	}
 	for f.Live = 0; ; {
-		for ; f.Live != 1<<Lanes-1 && next < len(b.Earned); next++ {
+		for ; f.Live != 1<<Lanes-1 && next < len(b.Earned); next += stride {
 			if err := v.begin(bits.TrailingZeros32(^f.Live), &b, next); err != nil {
 				return Usage{}, err
 			}
@@ -76,7 +81,7 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 		runCycles(v.kernel, v.scene, f, &v.networks.Networks, v.cyclesToRun())
 		usage.Live += uint64(f.Cycles * bits.OnesCount32(f.Live))
 		usage.All += uint64(f.Cycles * Lanes)
-		v.collect(b.Earned)
+		v.collect(&b)
 	}
 }
 
@@ -89,13 +94,18 @@ func (v *vector) begin(lane int, b *Batch, turn int) error {
 		}
 		v.networks.takeGenome()
 	}
+	v.networks.reset(lane, v.place(lane, b, genome, epoch))
+	return nil
+}
+
+// place puts an epoch's robot in a lane, and returns the seed of its network.
+func (v *vector) place(lane int, b *Batch, genome, epoch int) uint64 {
 	start, f := b.Draw(genome, epoch), v.robots
 	f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
 	f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit, start.Noise, 0
 	f.Live |= 1 << lane
 	v.epochs[lane], v.left[lane] = genome*b.Epochs+epoch, v.cycles
-	v.networks.reset(lane, start.Weights)
-	return nil
+	return start.Weights
 }
 
 // cyclesToRun returns the cycles that the kernel may run before some epoch is out of time.
@@ -110,13 +120,17 @@ func (v *vector) cyclesToRun() int {
 }
 
 // collect frees the lanes whose epochs have ended, and records what they earned.
-func (v *vector) collect(earned []float32) {
+func (v *vector) collect(b *Batch) {
 	f := v.robots
 	for lane := range Lanes {
 		v.left[lane] -= f.Cycles
 		if bit := uint32(1) << lane; f.Live&bit != 0 && (v.left[lane] == 0 || f.Ended&bit != 0) {
-			earned[v.epochs[lane]] = f.Earned[lane]
+			b.Earned[v.epochs[lane]] = f.Earned[lane]
 			f.Live &^= bit
+			if next := v.epochs[lane] + 1; v.serial && next%b.Epochs != 0 {
+				v.place(lane, b, next/b.Epochs, next%b.Epochs)
+				v.networks.clearActivations(lane)
+			}
 		}
 	}
 }
