@@ -12,6 +12,7 @@ import (
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/trials"
+	"github.com/brood/brood/internal/work/evaluation"
 )
 
 func newTest() *cobra.Command {
@@ -90,7 +91,7 @@ func (o trialOptions) tester(cmd *cobra.Command) (fresh.Tester, error) {
 		return fresh.Tester{}, usage.Errorf("--trials must lie between 1 and %s, not %d", words.Digits(fresh.MaxTrials), *o.trials)
 	}
 	config, err := o.config()
-	tester := fresh.Tester{Threads: config.Threads, Kernel: config.Kernel, Commands: config.Commands, Workers: true}
+	tester := fresh.Tester{Local: evaluation.Local{Threads: config.Threads, Kernel: config.Kernel, Commands: config.Commands}, Workers: true}
 	if cmd.Flags().Changed("trials") {
 		tester.Trials = *o.trials
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
-	"github.com/brood/brood/pkg/kernel"
+	"github.com/brood/brood/internal/work/evaluation"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -29,11 +29,8 @@ type Tester struct {
 	// Reuse takes a stored score, where there is one, in place of computing it.
 	Reuse bool
 
-	Threads int
-	Kernel  kernel.Kernel
-	// Commands has a shell command for each external evaluator that may run here.
-	Commands map[string]string
-	// Workers lets the running coordinator's workers run any other.
+	Local evaluation.Local
+	// Workers lets the running coordinator's workers run the trials that they can.
 	Workers bool
 }
 
