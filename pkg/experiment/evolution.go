@@ -174,6 +174,7 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 	if len(x.Parameters) == 0 {
 		x.Parameters = nil
 	}
+	x.Floats = block.Get("parameters").WholeFloats()
 	if x.Genome.Bits > 0 {
 		x.Bounds = [2]float64{}
 		return &x, refuse(block, []string{"bounds"}, "applies only to a genome of reals; remove it")
@@ -192,7 +193,7 @@ func (evolutionRules) block(c Condition) *setting.Node {
 	}
 	problem := setting.Encode(e.Arena)
 	if x := e.External; x != nil {
-		problem = setting.Encode(x).With("parameters", setting.Encode(x.Parameters))
+		problem = setting.Encode(x).With("parameters", setting.Encode(setting.WithFloats(x.Parameters, x.Floats)))
 		if x.Genome.Bits > 0 {
 			problem = problem.Without("bounds")
 		}

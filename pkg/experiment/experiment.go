@@ -66,6 +66,9 @@ type External struct {
 	Repeats        int            `json:"repeats" min:"1" max:"10000" doc:"Evaluations of each genome, with different seeds. Its fitness is their mean."`
 	Parameters     map[string]any `json:"parameters,omitempty" doc:"Your own values, passed to the evaluator with every genome. Sweep one as parameters.NAME."`
 	FailedRankLast bool           `json:"failed_rank_last,omitempty" doc:"Whether an individual whose evaluation keeps failing ranks last. Otherwise it fails the experiment."`
+	// Floats has the sorted paths, such as /gains/0, of the whole numbers in Parameters that the file wrote
+	// as floats. An evaluator is sent those as 1.0, and the others as 1.
+	Floats []string `json:"floats,omitempty" file:"-"`
 }
 
 // Genome is the length of an external evaluator's genomes. Exactly one of its fields is positive.

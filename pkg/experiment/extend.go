@@ -26,6 +26,7 @@ func Extend(stored, asked *Experiment) (merged *Experiment, changed bool, err er
 	if stored.Seed != asked.Seed {
 		return nil, false, conflict(stored, fmt.Sprintf("seed is %d, not %d", stored.Seed, asked.Seed))
 	}
+	asked = asked.withFloatsAsStored(stored)
 	kept, added := overlay(stored.Conditions, asked.Conditions)
 	taken, dropped := overlay(asked.Conditions, stored.Conditions)
 	switch {

@@ -16,7 +16,7 @@ const defaultLabel = "default"
 func (c Condition) labelled(keys []string) Condition {
 	c.Label, c.Swept = defaultLabel, nil
 	var pairs []string
-	values := c.labelValues()
+	values := c.withoutFloats().labelValues() // 1.0 is labelled 1
 	for _, key := range keys {
 		if value := values.At(key); value != nil {
 			if c.Swept == nil {

@@ -57,7 +57,7 @@ func appendStruct(b []byte, v reflect.Value) []byte {
 	}
 	b = append(b, '{')
 	byKey := func(f, g field) int { return strings.Compare(f.key, g.key) }
-	for _, f := range slices.SortedFunc(slices.Values(fields(v.Type())), byKey) {
+	for _, f := range slices.SortedFunc(slices.Values(storedFields(v.Type())), byKey) {
 		value := v.FieldByIndex(f.index)
 		if value.IsZero() || (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0 {
 			continue

@@ -31,6 +31,8 @@ func encode(v reflect.Value) *Node {
 		return &Node{}
 	case v.Type() == nodeType && !v.IsNil():
 		return v.Interface().(*Node)
+	case v.Type() == reflect.TypeFor[json.Number]():
+		return &Node{Kind: Scalar, Text: v.String()}
 	case v.Type() == durationType:
 		return &Node{Kind: Scalar, Text: fmt.Sprint(v.Interface()), quoted: true}
 	case isText(v.Type()):

@@ -12,6 +12,7 @@
 //	below     an exclusive upper bound
 //	required  "true" if a file must give it
 //	default   in words, a default that depends on other keys; the zero value stands for it
+//	file      "-" if files cannot give it: it is stored and hashed, but is no key
 //
 // Values are booleans, numbers, strings, durations, types that unmarshal from text, and structs,
 // pointers, arrays, slices and string-keyed maps of these. A field of type any takes what JSON can
@@ -31,9 +32,10 @@ import (
 
 // A field is one key of a block.
 type field struct {
-	key   string
-	index []int
-	typ   reflect.Type
+	key      string
+	index    []int
+	typ      reflect.Type
+	internal bool // no key of a file
 	rules
 }
 
@@ -53,6 +55,15 @@ var (
 
 // fields lists the keys of a struct type in the order of their declaration.
 func fields(t reflect.Type) []field {
+	all, isInternal := storedFields(t), func(f field) bool { return f.internal }
+	if !slices.ContainsFunc(all, isInternal) {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), isInternal)
+}
+
+// storedFields also lists the fields that files cannot give.
+func storedFields(t reflect.Type) []field {
 	if cached, ok := fieldCache.Load(t); ok {
 		return cached.([]field)
 	}
@@ -61,12 +72,12 @@ func fields(t reflect.Type) []field {
 		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case f.Anonymous && key == "" && f.Type.Kind() == reflect.Struct:
-			for _, inner := range fields(f.Type) {
+			for _, inner := range storedFields(f.Type) {
 				inner.index = slices.Concat(f.Index, inner.index)
 				all = append(all, inner)
 			}
 		case key != "" && key != "-":
-			all = append(all, field{key, f.Index, f.Type, readRules(f.Tag)})
+			all = append(all, field{key, f.Index, f.Type, f.Tag.Get("file") == "-", readRules(f.Tag)})
 		}
 	}
 	fieldCache.Store(t, all)

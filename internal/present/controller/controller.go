@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/neural"
@@ -73,7 +74,7 @@ func New(e *experiment.Experiment, c champion.Champion) (*Controller, error) {
 		Fitness: c.GetBest(), Genome: condition.Evolution.Space().Values(c.GetChampion()),
 	}
 	if x := condition.Evolution.External; x != nil {
-		exported.Evaluator, exported.Parameters = x.Evaluator, x.Parameters
+		exported.Evaluator, exported.Parameters = x.Evaluator, setting.WithFloats(x.Parameters, x.Floats)
 		return exported, nil
 	}
 	s := *condition.Evolution.Arena

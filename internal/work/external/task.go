@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -57,7 +58,7 @@ func NewTask(e *experiment.Evolution) (*Task, error) {
 	t := &Task{External: *e.External, space: e.Space(), parameters: []byte("{}")}
 	var err error
 	if len(t.Parameters) > 0 {
-		t.parameters, err = json.Marshal(t.Parameters)
+		t.parameters, err = json.Marshal(setting.WithFloats(t.Parameters, t.Floats))
 	}
 	return t, err
 }

@@ -138,3 +138,12 @@ func TestTheLeastBatchFillsTheLanes(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAWholeFloatParameterNeedsANewWorker(t *testing.T) {
+	for gain, want := range map[string]bool{"1": true, "0.5": true, "'1.0'": true, "1.0": false, "[{a: 1e3}]": false} {
+		p := problemOf("evolution: {evaluator: e, genome: {reals: 2}, parameters: {gain: " + gain + "}}")
+		if received := must(Unmarshal(must(p.Marshal()))); p.Needs.MetBy(released) != want || !reflect.DeepEqual(received, p) {
+			t.Errorf("gain %s needs %+v, and arrives as %+v", gain, p.Needs, received.Condition.Evolution.External)
+		}
+	}
+}
