@@ -24,7 +24,7 @@ var errStopping = status.Error(codes.Unavailable, "the coordinator is stopping")
 // the scheduler under a lock, so that a result need not pass to another goroutine. Nothing blocks while the lock is held.
 type engine struct {
 	ledger     store.Ledger
-	background sync.WaitGroup
+	committing sync.WaitGroup
 	closed     chan struct{}
 
 	mu        sync.Mutex
@@ -32,12 +32,17 @@ type engine struct {
 	serial    uint64
 	outboxes  map[schedule.WorkerID]*outbox
 	callers   map[schedule.Request]chan<- schedule.Reply
-	// jobs wait for one of the runners, of which there is at most one a core.
-	jobs    []*schedule.Job
-	runners int
-	alarm   *time.Timer
+	// jobs has a queue for each experiment, so that one whose breeding takes seconds holds up no other.
+	jobs  map[uint64]*jobQueue
+	alarm *time.Timer
 	// alarmAt is when the alarm rings, or zero if it is not set.
 	alarmAt time.Time
+}
+
+// A jobQueue holds the jobs that wait for one of its runners, of which there is at most one a core.
+type jobQueue struct {
+	waiting []*schedule.Job
+	runners int
 }
 
 func newEngine(config schedule.Config, ledger store.Ledger) (*engine, error) {
@@ -46,7 +51,7 @@ func newEngine(config schedule.Config, ledger store.Ledger) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{
-		ledger: ledger, scheduler: scheduler, closed: make(chan struct{}),
+		ledger: ledger, scheduler: scheduler, closed: make(chan struct{}), jobs: map[uint64]*jobQueue{},
 		outboxes: map[schedule.WorkerID]*outbox{}, callers: map[schedule.Request]chan<- schedule.Reply{},
 	}
 	e.alarm = time.AfterFunc(time.Hour, e.wake)
@@ -80,14 +85,13 @@ func (e *engine) do(event func(*schedule.Scheduler)) {
 		delete(e.callers, reply.Request)
 	}
 	if change := d.Commit; change != nil {
-		e.background.Go(func() {
+		e.committing.Go(func() {
 			err := e.ledger.Commit(*change)
 			e.do(func(s *schedule.Scheduler) { s.Committed(err) })
 		})
 	}
-	for e.jobs = append(e.jobs, d.Jobs...); len(e.jobs) > 0 && e.runners < runtime.GOMAXPROCS(0); e.runners++ {
-		job := e.nextJob()
-		e.background.Go(func() { e.run(job) })
+	for _, job := range d.Jobs {
+		e.enqueue(job)
 	}
 	if e.alarmAt.IsZero() || d.Wake.Before(e.alarmAt) {
 		e.alarmAt = d.Wake
@@ -95,23 +99,32 @@ func (e *engine) do(event func(*schedule.Scheduler)) {
 	}
 }
 
-func (e *engine) nextJob() (job *schedule.Job) {
-	job, e.jobs[0], e.jobs = e.jobs[0], nil, e.jobs[1:]
-	return job
+func (e *engine) enqueue(job *schedule.Job) {
+	q := e.jobs[job.Experiment]
+	if q == nil {
+		q = new(jobQueue)
+		e.jobs[job.Experiment] = q
+	}
+	if q.runners >= runtime.GOMAXPROCS(0) {
+		q.waiting = append(q.waiting, job)
+		return
+	}
+	q.runners++
+	go e.run(q, job)
 }
 
 // run does a job, and those that wait after it.
-func (e *engine) run(job *schedule.Job) {
+func (e *engine) run(q *jobQueue, job *schedule.Job) {
 	for job != nil {
 		done := job
 		done.Run(e.ledger)
 		job = nil
 		e.do(func(s *schedule.Scheduler) {
 			s.Done(done)
-			if len(e.jobs) > 0 {
-				job = e.nextJob()
-			} else {
-				e.runners--
+			if len(q.waiting) > 0 {
+				job, q.waiting[0], q.waiting = q.waiting[0], nil, q.waiting[1:]
+			} else if q.runners--; q.runners == 0 {
+				delete(e.jobs, done.Experiment)
 			}
 		})
 	}
@@ -174,11 +187,11 @@ func (e *engine) flush() error {
 	return nil
 }
 
-// close waits for the jobs and the commit that are under way.
+// close waits for the commit that is under way. It does not wait for jobs, which may be long and change nothing.
 func (e *engine) close() {
 	e.mu.Lock()
 	close(e.closed)
 	e.alarm.Stop()
 	e.mu.Unlock()
-	e.background.Wait()
+	e.committing.Wait()
 }

@@ -22,12 +22,15 @@ const (
 	stuckCommit = 10 * time.Second
 	// hungCommit is how long it may take before those who wait for it are told.
 	hungCommit = 30 * time.Second
+	// longestBacklog is how many full commits may wait before work pauses. It bounds what a crash loses,
+	// and how long a stop takes.
+	longestBacklog = 3
 )
 
 // journal tracks how the store differs from memory.
 type journal struct {
 	pending changeSet
-	// writing is the commit that is out, since commitTime.
+	// writing is the set that is being committed. Its latest commit went out at commitTime.
 	writing    *changeSet
 	commitTime time.Time
 	// loadTime is when a replication was last taken up.
@@ -40,15 +43,21 @@ type journal struct {
 	retryAt   time.Time
 }
 
-// A changeSet is what one commit covers.
+// A changeSet is all that changed in one stretch of time. It is one commit or, if it is large, several in a row.
 type changeSet struct {
 	deleted      []uint64
 	experiments  []*experiment
 	machines     []*machine
 	replications []*replication
-	// updates holds one for each replication, once the commit is out.
+	replies      []Reply
+	// backlog is the cost of its updates, without their checkpoints, which later ones replace.
+	backlog int
+
+	// Once it is being written, records holds the experiments' and machines' records as they were then, and
+	// updates has one for each replication. The commit that is out holds the first so many of those as out says.
+	records store.Change
 	updates []store.Update
-	replies []Reply
+	out     int
 }
 
 func (c *changeSet) empty() bool {
@@ -71,8 +80,10 @@ func (s *Scheduler) saveMachine(m *machine) {
 }
 
 func (s *Scheduler) saveUpdate(r *replication, update store.Update) {
+	s.pending.backlog += update.AppendedCost()
 	if r.unsaved == nil {
 		s.pending.replications = append(s.pending.replications, r)
+		s.pending.backlog += store.UpdateCost
 	} else {
 		update = merge(*r.unsaved, update)
 	}
@@ -110,15 +121,18 @@ func (s *Scheduler) commitIfDue() {
 		return
 	}
 	due := s.commitTime.Add(min(max(shortestGap, s.commitTime.Sub(s.loadTime)/4), longestGap))
-	if s.urgent || s.commitErr != nil {
+	if s.urgent || s.commitErr != nil || s.pending.backlog >= s.CommitCost {
 		due = s.retryAt
 	}
 	if s.now.Before(due) {
 		s.wakeBy(due)
 		return
 	}
+	if s.storeIsBehind() {
+		s.wakeBy(s.now) // Work can go on once the backlog is being written.
+	}
 	set := s.pending
-	s.pending, s.writing, s.commitTime, s.urgent = changeSet{}, &set, s.now, false
+	s.pending, s.writing, s.urgent = changeSet{}, &set, false
 	set.experiments = slices.DeleteFunc(set.experiments, func(e *experiment) bool { return e.deleted })
 	set.replications = slices.DeleteFunc(set.replications, func(r *replication) bool { return r.pool.experiment.deleted })
 	for _, r := range set.replications {
@@ -126,7 +140,8 @@ func (s *Scheduler) commitIfDue() {
 		set.updates = append(set.updates, *r.unsaved)
 		r.unsaved, r.saving = nil, true
 	}
-	change := &store.Change{Deleted: set.deleted, Updates: set.updates}
+	change := &set.records
+	change.Deleted = set.deleted
 	for _, e := range set.experiments {
 		change.Experiments = append(change.Experiments, e.Experiment)
 	}
@@ -134,7 +149,31 @@ func (s *Scheduler) commitIfDue() {
 		change.Machines = append(change.Machines, m.Machine)
 	}
 	slices.SortFunc(change.Machines, func(a, b store.Machine) int { return a.Number - b.Number })
-	s.out.Commit = change
+	s.commitNextPart()
+}
+
+// commitNextPart sends out as much of the set that is being written as one commit should hold. A crash may come
+// between two parts, so the first has the records that updates rely on, and the last says what is finished.
+func (s *Scheduler) commitNextPart() {
+	set := s.writing
+	change := set.records
+	// A faulty machine must not be on record before all that follows from its fault.
+	whole := slices.ContainsFunc(change.Machines, func(m store.Machine) bool { return m.Fault != "" })
+	set.out, set.records = 0, store.Change{}
+	for cost := 0; set.out < len(set.updates) && (whole || cost < s.CommitCost); set.out++ {
+		cost += set.updates[set.out].Cost()
+	}
+	change.Updates = set.updates[:set.out:set.out]
+	if set.out < len(set.updates) {
+		change.Experiments = slices.Clone(change.Experiments)
+		for i, e := range change.Experiments {
+			if e.State == finished {
+				set.records.Experiments = append(set.records.Experiments, e)
+				change.Experiments[i].State, change.Experiments[i].Finished = running, time.Time{}
+			}
+		}
+	}
+	s.out.Commit, s.commitTime = &change, s.now
 }
 
 func (s *Scheduler) releaseCallersIfHung() {
@@ -148,20 +187,26 @@ func (s *Scheduler) releaseCallersIfHung() {
 	s.writing.replies, s.pending.replies = nil, nil
 }
 
-// Committed reports the outcome of the commit that was out. After an error all of it is tried again.
+// Committed reports the outcome of the commit that was out. After an error, all that is not stored is tried again.
 func (s *Scheduler) Committed(err error) {
 	set := s.writing
-	for _, r := range set.replications {
-		r.saving = false
-	}
 	if (err == nil) != (s.commitErr == nil) {
 		s.logCommitHealth(err)
 	}
-	s.writing, s.commitErr = nil, err
-	if err != nil {
+	if s.commitErr = err; err != nil {
+		s.writing = nil
 		s.takeBack(set)
 		return
 	}
+	for _, r := range set.replications[:set.out] {
+		r.saving = false
+	}
+	set.deleted, set.replications, set.updates = nil, set.replications[set.out:], set.updates[set.out:]
+	if len(set.updates) > 0 {
+		s.commitNextPart()
+		return
+	}
+	s.writing = nil
 	s.out.Replies = append(s.out.Replies, set.replies...)
 	s.unstarted, s.startAfterCommit = s.unstarted || s.startAfterCommit, false
 }
@@ -186,7 +231,7 @@ func (s *Scheduler) takeBack(set *changeSet) {
 		s.saveMachine(m)
 	}
 	for i, r := range set.replications {
-		if r.unsaved == nil {
+		if r.saving = false; r.unsaved == nil {
 			s.saveUpdate(r, set.updates[i])
 		} else {
 			*r.unsaved = merge(set.updates[i], *r.unsaved)
@@ -197,13 +242,13 @@ func (s *Scheduler) takeBack(set *changeSet) {
 	}
 }
 
-// lasting says that no room on the disk will mend a commit's error, which names its own remedy.
-func lasting(err error) bool {
+// needsMoreThanRoom says that room on the disk will not mend a commit's error. Such an error names its own remedy.
+func needsMoreThanRoom(err error) bool {
 	return errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrLocked)
 }
 
 func commitRefusal(err error) error {
-	if lasting(err) {
+	if needsMoreThanRoom(err) {
 		return status.Errorf(codes.DataLoss, "this change is not stored: %v", err)
 	}
 	return status.Errorf(codes.ResourceExhausted,
@@ -211,13 +256,18 @@ func commitRefusal(err error) error {
 }
 
 func commitTrouble(err error) string {
-	if lasting(err) {
+	if needsMoreThanRoom(err) {
 		return fmt.Sprintf("work has stopped: %v", err)
 	}
 	return fmt.Sprintf("work is paused, because the store cannot be written (%v): it goes on by itself once the disk has room", err)
 }
 
-// storeTrouble says why no work is handed out. It is empty while the store keeps up.
+// storeIsBehind says that no work should be handed out, lest results pile up in memory.
+func (s *Scheduler) storeIsBehind() bool {
+	return s.pending.backlog > longestBacklog*s.CommitCost || s.storeTrouble() != ""
+}
+
+// storeTrouble says what is wrong with the store. It is empty while commits succeed in good time.
 func (s *Scheduler) storeTrouble() string {
 	switch {
 	case s.commitErr != nil:

@@ -58,7 +58,7 @@ func (s *Scheduler) dispatch() {
 
 func (s *Scheduler) newRound() *round {
 	r := &round{load: map[string]time.Duration{}}
-	paused := s.storeTrouble() != "" // but not evaluation requests, which store nothing
+	paused := s.storeIsBehind() // but not evaluation requests, which store nothing
 	for _, e := range s.experiments {
 		if !s.advances(e) || paused && e.request == nil {
 			continue

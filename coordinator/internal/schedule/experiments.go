@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"time"
@@ -85,39 +86,55 @@ func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) 
 
 // Submit adds an experiment, or extends the one of that name.
 func (s *Scheduler) Submit(request Request, asked *plan.Plan) {
-	outcome, err := s.submit(asked)
-	s.answer(Reply{Request: request, Outcome: outcome, Err: err})
-}
-
-func (s *Scheduler) submit(asked *plan.Plan) (broodv1.SubmitResponse_Outcome, error) {
 	e, _ := s.find(asked.Name)
-	outcome := broodv1.SubmitResponse_OUTCOME_CREATED
-	if e == nil {
+	switch {
+	case e == nil:
 		s.lastID++
 		e = &experiment{Experiment: store.Experiment{ID: s.lastID, Name: asked.Name, State: running, Submitted: s.now}}
 		s.experiments = append(s.experiments, e)
-	} else {
-		var err error
-		if asked, err = e.plan.Extend(asked); err != nil {
-			return 0, status.Error(codes.InvalidArgument, err.Error())
-		}
-		if asked == e.plan && e.State == finished {
-			return broodv1.SubmitResponse_OUTCOME_UNCHANGED, nil
-		}
-		if err := e.checkModel(); err != nil {
-			return 0, err
-		}
-		if asked == e.plan {
-			return broodv1.SubmitResponse_OUTCOME_UNCHANGED, nil
-		}
-		outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
+		s.setPlan(e, asked)
+		s.answer(Reply{Request: request, Outcome: broodv1.SubmitResponse_OUTCOME_CREATED})
+	case bytes.Equal(e.plan.Definition, asked.Definition):
+		s.extend(request, e, e.plan)
+	default:
+		// Merging a large sweep takes seconds, so it is a job.
+		stored := e.plan
+		var merged *plan.Plan
+		s.spawn(func(store.Ledger) (err error) {
+			merged, err = stored.Extend(asked)
+			return err
+		}, func(err error) {
+			switch {
+			case e.deleted || e.plan != stored: // It changed meanwhile.
+				s.Submit(request, asked)
+			case err != nil:
+				s.answer(Reply{Request: request, Err: status.Error(codes.InvalidArgument, err.Error())})
+			default:
+				s.extend(request, e, merged)
+			}
+		})
 	}
-	e.Definition, e.ModelVersion = asked.Definition, asked.ModelVersion
-	e.adopt(asked, nil)
+}
+
+// extend answers a submission to an existing experiment. merged is its own plan if the submission adds nothing.
+func (s *Scheduler) extend(request Request, e *experiment, merged *plan.Plan) {
+	reply := Reply{Request: request, Outcome: broodv1.SubmitResponse_OUTCOME_UNCHANGED}
+	if merged != e.plan || e.State != finished {
+		reply.Err = e.checkModel()
+	}
+	if merged != e.plan && reply.Err == nil {
+		reply.Outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
+		s.setPlan(e, merged)
+	}
+	s.answer(reply)
+}
+
+func (s *Scheduler) setPlan(e *experiment, p *plan.Plan) {
+	e.Definition, e.ModelVersion = p.Definition, p.ModelVersion
+	e.adopt(p, nil)
 	s.saveExperiment(e)
 	s.reopen(e)
-	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", asked.Replications)
-	return outcome, nil
+	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", p.Replications)
 }
 
 // reopen has an experiment go on after it has gained work.

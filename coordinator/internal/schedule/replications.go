@@ -78,7 +78,7 @@ func (r *replication) unload() {
 
 // startReplications loads those that a connected worker could advance, as far as the window has room.
 func (s *Scheduler) startReplications() {
-	if !s.unstarted || s.storeTrouble() != "" {
+	if !s.unstarted || s.storeIsBehind() {
 		return
 	}
 	s.unstarted, s.freed = false, 0
@@ -148,7 +148,7 @@ func (s *Scheduler) load(r *replication) {
 func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done func()) {
 	st := r.step
 	r.pool.jobs++
-	s.spawn(run, func(err error) {
+	job := s.spawn(run, func(err error) {
 		r.pool.jobs--
 		switch {
 		case st.closed:
@@ -158,6 +158,7 @@ func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done 
 			done()
 		}
 	})
+	job.Experiment = r.key.Experiment
 }
 
 // open queues those tasks of a step that have no saved output.

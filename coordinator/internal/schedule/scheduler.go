@@ -29,7 +29,10 @@ type Config struct {
 	// Window is the number of tasks, of one experiment and evaluator, from which further replications wait
 	// to begin. More costs about 300 bytes each; fewer than the fleet's threads leaves some idle. The default is 2²⁰.
 	Window int
-	Logger *slog.Logger
+	// CommitCost is the store.Update.Cost from which a commit takes no further update. More makes each commit
+	// longer, and less spends more time on syncs. The default is 32 MiB, or about 7,000 small replications.
+	CommitCost int
+	Logger     *slog.Logger
 }
 
 // A Scheduler is not safe for concurrent use.
@@ -99,6 +102,9 @@ type Reply struct {
 
 // A Job is computing or reading that must not hold up scheduling, such as breeding.
 type Job struct {
+	// Experiment is the ID of the experiment that it works for, or 0. A job should not wait for another experiment's.
+	Experiment uint64
+
 	run  func(store.Ledger) error
 	done func(error)
 	err  error
@@ -117,6 +123,7 @@ func (j *Job) Run(ledger store.Ledger) {
 // New returns a scheduler that takes up whatever the ledger holds.
 func New(config Config, ledger store.Ledger, now time.Time) (*Scheduler, error) {
 	config.Window = cmp.Or(config.Window, 1<<20)
+	config.CommitCost = cmp.Or(config.CommitCost, 32<<20)
 	s := &Scheduler{Config: config, now: now}
 	if err := s.loadMachines(ledger); err != nil {
 		return nil, err
@@ -170,6 +177,8 @@ func (s *Scheduler) send(w *worker, message *broodv1.WorkResponse) {
 	s.out.Sends = append(s.out.Sends, Send{w.id, message})
 }
 
-func (s *Scheduler) spawn(run func(store.Ledger) error, done func(error)) {
-	s.out.Jobs = append(s.out.Jobs, &Job{run: run, done: done})
+func (s *Scheduler) spawn(run func(store.Ledger) error, done func(error)) *Job {
+	job := &Job{run: run, done: done}
+	s.out.Jobs = append(s.out.Jobs, job)
+	return job
 }

@@ -83,6 +83,9 @@ func simulate(t *testing.T, seed uint64) *cluster {
 	if c.chance(0.3) {
 		c.setWindow(1 + c.rand.IntN(30))
 	}
+	if c.chance(0.3) {
+		c.setCommitCost(1 + c.rand.IntN(4*store.UpdateCost))
+	}
 	c.addNode(1+c.rand.IntN(3), "sum")
 	for range 1 + c.rand.IntN(3) {
 		c.addNode(1+c.rand.IntN(3), []string{"sum", "other"}[c.rand.IntN(2)])
