@@ -49,8 +49,8 @@ var fixtureKinds = []struct{ name, file, extension string }{
 		sweep: {task: [light-switching, gradient-grey], controller: [static, plastic]}}`, "evolution.generations=4"},
 	{"external", `{name: x, replications: 1, evolution: {evaluator: sphere, genome: {reals: 3}, direction: minimize, record: all, population: 8, generations: 2},
 		sweep: {optimizer: [ga, sep-cma-es, random]}}`, "evolution.generations=4"},
-	{"soccer", `{name: x, replications: 1, soccer: {games: 2, points: 2}, sweep: {reward: [global, local]}}`, "soccer.games=4"},
-	{"census", `{name: x, census: {points: 1}}`, "replications=2"},
+	{"soccer", `{name: x, replications: 1, soccer: {model: simple, games: 2, points: 2}, sweep: {reward: [global, local]}}`, "soccer.games=4"},
+	{"census", `{name: x, census: {model: simple, points: 1}}`, "replications=2"},
 }
 
 // interrupted is stored in the middle of its second generation, with some evaluations saved.

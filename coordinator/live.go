@@ -20,7 +20,12 @@ func (c *liveControl) Submit(ctx context.Context, request *broodv1.SubmitRequest
 	source := experiment.Source{
 		Name: cmp.Or(request.GetFileName(), "the experiment"), Text: []byte(request.GetText()), Sets: request.GetSets(), Files: request.GetFiles(),
 	}
-	e, err := source.Resolve()
+	e, _, err := source.ResolveIn(func(name string) *experiment.Experiment {
+		// If it is missing the file gets today's defaults. If it cannot be read, Submit refuses any conflict.
+		stored, _ := c.control.GetExperiment(ctx, &broodv1.GetExperimentRequest{Name: name})
+		e, _ := experiment.Unmarshal(stored.GetDefinition())
+		return e
+	})
 	if err != nil {
 		return nil, invalid(err)
 	}

@@ -73,7 +73,7 @@ func (r *replayer) homeTeam(e *results.Experiment) (team soccer.Team, c experime
 		return team, c, usage.Errorf("--team: %w", err)
 	}
 	if e == nil {
-		return team, experiment.Condition{Soccer: &experiment.Soccer{Games: 1, Settings: soccer.DefaultSettings()}}, nil
+		return team, experiment.Condition{Soccer: &experiment.Soccer{Games: 1, Settings: soccer.TeamBots.DefaultSettings()}}, nil
 	}
 	i, err := e.Find(r.selected.labels...)
 	if err != nil {

@@ -58,7 +58,7 @@ Ask for more generations, games, replications or conditions, and only those are 
 		if r.worker, err = machine.config(); err != nil {
 			return err
 		}
-		source, e, err := readSpec(args[0], *sets)
+		source, e, err := readSubmission(cmd.Context(), at, args[0], *sets)
 		if err != nil {
 			return err
 		}
@@ -163,7 +163,7 @@ func (r localRun) begin(ctx context.Context, client client, source experiment.So
 	if err != nil {
 		return err
 	}
-	answer, err := submit(ctx, client, source)
+	answer, err := submit(ctx, client, source, r.display)
 	if err != nil {
 		return err
 	}

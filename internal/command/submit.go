@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ The same file twice is one experiment. More generations, games, replications or 
 	at, sets, asJSON := clusterFlags(cmd), setFlag(cmd), jsonFlag(cmd)
 	wait := cmd.Flags().Bool("wait", false, "show progress, through any restart of the coordinator, and then the result")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		source, _, err := readSpec(args[0], *sets)
+		source, _, err := readSubmission(cmd.Context(), at, args[0], *sets)
 		if err != nil {
 			return err
 		}
@@ -38,7 +39,7 @@ The same file twice is one experiment. More generations, games, replications or 
 		at.awaitStart(cmd.Context())
 		client := at.connect()
 		defer client.Close()
-		answer, err := submit(cmd.Context(), client, source)
+		answer, err := submit(cmd.Context(), client, source, cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}
@@ -63,7 +64,7 @@ func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, as
 	display := progress.New(cmd.ErrOrStderr())
 	client := at.await(display)
 	defer client.Close()
-	answer, err := submit(cmd.Context(), client, source)
+	answer, err := submit(cmd.Context(), client, source, display)
 	if err != nil {
 		return err
 	}
@@ -71,8 +72,17 @@ func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, as
 	return watch(cmd, client, at, answer.GetExperiment().GetName(), display, asJSON)
 }
 
-func submit(ctx context.Context, client client, source experiment.Source) (*broodv1.SubmitResponse, error) {
-	return client.Submit(ctx, &broodv1.SubmitRequest{Text: string(source.Text), FileName: source.Name, Sets: source.Sets, Files: source.Files})
+// submit hands the source to the coordinator, and says so if it did not get the default soccer model.
+func submit(ctx context.Context, client client, source experiment.Source, notices io.Writer) (*broodv1.SubmitResponse, error) {
+	answer, err := client.Submit(ctx, &broodv1.SubmitRequest{Text: string(source.Text), FileName: source.Name, Sets: source.Sets, Files: source.Files})
+	if err != nil || answer.GetOutcome() == broodv1.SubmitResponse_OUTCOME_CREATED {
+		return answer, err
+	}
+	if e, keptSimple, _ := source.ResolveIn(storedExperiments(ctx, client)); keptSimple {
+		fmt.Fprintf(notices, "%s keeps the soccer model that it was stored with, model: simple. "+
+			"For the default model, teambots, start a new experiment with --set name=NEW.\n", e.Name)
+	}
+	return answer, nil
 }
 
 // describeSubmission says what a submission did.

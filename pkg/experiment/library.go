@@ -19,6 +19,8 @@ type library struct {
 	dir    string // where to look for a file that texts lacks; empty for nowhere
 	worlds map[string]arena.World
 	tables map[string]*genomeTable
+	// simpleSoccer makes simple the soccer model of a file that names none.
+	simpleSoccer bool
 }
 
 func diskLibrary(dir string) *library { return &library{texts: map[string][]byte{}, dir: dir} }

@@ -43,7 +43,11 @@ func (s Source) resolve(files *library) (*Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	sweep, err := expand(kind, root.Get(string(kind)), root.Get("sweep"), overrides)
+	block := root.Get(string(kind))
+	if files.simpleSoccer {
+		block = kind.withSimpleSoccer(block)
+	}
+	sweep, err := expand(kind, block, root.Get("sweep"), overrides)
 	if err != nil {
 		return nil, err
 	}

@@ -207,14 +207,13 @@ func takesList(path string) bool {
 
 // narrow keeps the points that have one of the values at path, provided that each value has a point.
 func (s *sweep) narrow(path string, values []*setting.Node) bool {
-	fallback := cmp.Or(s.base.At(path), s.kind.defaultValue(path))
 	found := map[string]bool{}
 	for _, value := range values {
 		found[looseSpelling(path, value)] = false
 	}
 	var kept []point
 	for _, p := range s.points {
-		spelling := looseSpelling(path, cmp.Or(p[path], fallback))
+		spelling := looseSpelling(path, cmp.Or(p[path], s.base.At(path), s.kind.defaultValue(path, cmp.Or(p[modelKey], s.base.Get(modelKey)))))
 		if _, wanted := found[spelling]; wanted {
 			kept, found[spelling] = append(kept, p), true
 		}
@@ -226,8 +225,14 @@ func (s *sweep) narrow(path string, values []*setting.Node) bool {
 	return true
 }
 
-// defaultValue returns the value at a path that the file leaves out, or nil.
-func (k Kind) defaultValue(path string) *setting.Node {
+// defaultValue returns the value at a path that the file leaves out, or nil. model is the soccer model
+// that the file names, or nil.
+func (k Kind) defaultValue(path string, model *setting.Node) *setting.Node {
+	if model != nil {
+		if c, err := k.build(setting.Merge().With(modelKey, model), &library{}); err == nil {
+			return c.block().At(path)
+		}
+	}
 	if path == "task" {
 		return setting.Encode(defaultTask)
 	}

@@ -92,7 +92,7 @@ func matches(k kernel.Kernel) (round, error) {
 		for i := range fixtures {
 			fixtures[i] = soccer.Fixture{Team: teams[stream.IntN(len(teams))], Points: 10, Seed: stream.Uint64()}
 		}
-		games, err := soccer.Play(ctx, soccer.DefaultRules(), k, fixtures)
+		games, err := soccer.Play(ctx, soccer.TeamBots.DefaultSettings().Rules, k, fixtures)
 		for _, game := range games {
 			steps += uint64(game.Steps)
 		}

@@ -121,6 +121,10 @@ func warnings(e *results.Experiment) (all []string) {
 	if failure := e.Status.GetFailure(); failure != "" {
 		all = append(all, failure)
 	}
+	if slices.ContainsFunc(e.Conditions, playsSimpleSoccer) {
+		all = append(all, "This experiment uses the soccer model simple, under which teams that have learned nothing beat the control team "+
+			"by pinning the ball. The default model, teambots, follows Balch's own schemas.")
+	}
 	return append(all, e.Status.GetWarnings()...)
 }
 

@@ -9,8 +9,13 @@ import (
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 )
+
+func playsSimpleSoccer(c experiment.Condition) bool {
+	return c.Soccer != nil && c.Soccer.Model == soccer.Simple || c.Census != nil && c.Census.Model == soccer.Simple
+}
 
 func (b *builder) learning(context.Context) error {
 	b.section("Learning")
