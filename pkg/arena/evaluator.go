@@ -3,6 +3,7 @@ package arena
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/brood/brood/pkg/arena/internal/sim"
@@ -16,7 +17,9 @@ type Evaluator struct {
 	settings Settings
 	plan     *floorPlan
 	runner   sim.Runner
-	earned   []float32
+	scene    *sim.Scene
+	measures []measure
+	outcomes []sim.Outcome // of the last batch
 	usage    sim.Usage
 }
 
@@ -35,7 +38,9 @@ func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Evaluator{settings: s, plan: p, runner: sim.NewRunner(k, s.scene(p), network, s.Cycles)}, nil
+	measures, err := s.measures()
+	scene := s.scene(p)
+	return &Evaluator{settings: s, plan: p, scene: scene, measures: measures, runner: sim.NewRunner(k, scene, network, s.Cycles)}, err
 }
 
 // Evaluate returns each genome's fitness, which is the mean over its epochs, and the number of cycles
@@ -47,9 +52,9 @@ func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint
 		return nil, 0, fmt.Errorf("%d genomes need as many seeds, not %d", len(genomes), len(seeds))
 	}
 	epochs := e.settings.Epochs
-	e.earned = slices.Grow(e.earned[:0], len(genomes)*epochs)[:len(genomes)*epochs]
+	e.outcomes = slices.Grow(e.outcomes[:0], len(genomes)*epochs)[:len(genomes)*epochs]
 	usage, err := e.runner.Run(ctx, sim.Batch{
-		Genomes: genomes, Epochs: epochs, Earned: e.earned,
+		Genomes: genomes, Epochs: epochs, Outcomes: e.outcomes,
 		Draw: func(genome, epoch int) sim.EpochStart { return e.plan.drawEpoch(seeds[genome], epoch) },
 	})
 	if err != nil {
@@ -59,16 +64,36 @@ func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint
 	e.usage.All += usage.All
 	fitness = make([]float64, len(genomes))
 	for i := range fitness {
-		for _, earned := range e.earned[i*epochs:][:epochs] {
-			fitness[i] += e.settings.epochFitness(earned)
+		for epoch := range epochs {
+			fitness[i] += epochFitness(e.scene, &e.outcomes[i*epochs+epoch], e.settings.Cycles)
 		}
 		fitness[i] /= float64(epochs)
 	}
 	return fitness, usage.Live, nil
 }
 
-// epochFitness is the paper's F = Σ f(c) / C. An epoch that ends early is still divided by all its cycles.
-func (s Settings) epochFitness(earned float32) float64 { return float64(earned) / float64(s.Cycles) }
+// epochFitness is the paper's F = Σ f(c) / C, plus what was earned once. An epoch that ends early is still
+// divided by all its cycles.
+func epochFitness(scene *sim.Scene, o *sim.Outcome, cycles int) float64 {
+	return float64(o.Earned)/float64(cycles) + float64(o.Once) + float64(scene.EarnedAtEnd(o))
+}
+
+// Measures yields the name and the value of each of the settings' measures, sorted by name, for a genome of
+// the last call of Evaluate. A value is the mean over the genome's epochs.
+func (e *Evaluator) Measures(genome int) iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		epochs := e.outcomes[genome*e.settings.Epochs:][:e.settings.Epochs]
+		for i, of := range e.measures {
+			sum := 0.0
+			for epoch := range epochs {
+				sum += float64(of(&epochs[epoch]))
+			}
+			if !yield(e.settings.Measures[i], sum/float64(len(epochs))) {
+				return
+			}
+		}
+	}
+}
 
 // LaneCycles returns how many cycles the evaluator's lanes have run so far: with a robot in them, and in all.
 // The ratio of the two is the share of lanes doing live work.

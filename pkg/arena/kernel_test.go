@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,11 @@ func compareKernels(t *testing.T, stream *random.Stream, s Settings, sizes ...in
 		for k, e := range evaluators {
 			if got, cycles := evaluate(t, e, genomes, seeds); !slices.Equal(got, want) || cycles != wantCycles {
 				t.Fatalf("%s gives %v in %d cycles, and the plain model %v in %d, with\n%+v", k, got, cycles, want, wantCycles, s)
+			}
+			for i := range genomes {
+				if got, want := maps.Collect(e.Measures(i)), maps.Collect(plain.Measures(i)); !maps.Equal(got, want) {
+					t.Fatalf("%s measures %v, and the plain model %v, with\n%+v", k, got, want, s)
+				}
 			}
 		}
 	}
@@ -68,9 +74,13 @@ func paths(s Settings, scene *sim.Scene) map[string]bool {
 		"nearness": zone(func(z sim.Zone) bool { return z.Nearness }), "clearance": zone(func(z sim.Zone) bool { return z.Clearance }),
 		"switching off":         zone(func(z sim.Zone) bool { return z.Off != 0 }),
 		"plastic, input inside": s.Controller == neural.Plastic && s.Input == neural.Inside,
-		"carried weights":       s.Controller == neural.Plastic && s.CarryWeights && s.Epochs > 1,
-		"clipped learning":      s.Controller == neural.Plastic && s.ClipLearning && s.Input == neural.Outside && !s.ClampOutput,
-		"clamped output":        s.ClampOutput && s.Input == neural.Outside, "thresholded pixels": scene.Camera.Thresholded && len(scene.Camera.Patches) > 0,
+		"finishing":             zone(func(z sim.Zone) bool { return z.Finish }), "restarting": zone(func(z sim.Zone) bool { return z.Restart }),
+		"forward": zone(func(z sim.Zone) bool { return z.Forward }), "a reached zone": zone(func(z sim.Zone) bool { return z.Measure != 0 }),
+		"an end by collision in a zone": scene.Ends && len(scene.EndZones) > 0, "toggles": len(scene.Toggles) > 1,
+		"the reward sensor": scene.SensesReward, "the odometer": scene.Odometer,
+		"carried weights":  s.Controller == neural.Plastic && s.CarryWeights && s.Epochs > 1,
+		"clipped learning": s.Controller == neural.Plastic && s.ClipLearning && s.Input == neural.Outside && !s.ClampOutput,
+		"clamped output":   s.ClampOutput && s.Input == neural.Outside, "thresholded pixels": scene.Camera.Thresholded && len(scene.Camera.Patches) > 0,
 	}
 }
 

@@ -2,6 +2,7 @@ package arena
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/brood/brood/internal/base/random"
@@ -42,7 +43,31 @@ func (d *generator) extended() Settings {
 	s := d.settings()
 	s.CarryWeights, s.ClipLearning, s.ClampOutput = d.chance(0.3), d.chance(0.3), d.chance(0.3)
 	s.CameraThreshold = pick(d, 0, 0, 0.2, 0.5)
+	d.addGoals(&s.World)
+	s.Measures = subset(d, "final_x", "final_y", "distance", "collisions", "reached.0", "reached.1")
 	return s
+}
+
+// addGoals adds at least two zones, named by their numbers, and toggles and the reward sensor.
+func (d *generator) addGoals(w *World) {
+	w.Sensors.Reward = d.chance(0.4)
+	var lamps []string
+	for i, l := range w.Lamps {
+		from := d.IntN(20)
+		w.Lamps[i].ToggleAt, lamps = pick(d, nil, &[2]int{0, 5}, &[2]int{from, from + d.IntN(30)}), append(lamps, l.Name)
+	}
+	for i := range 2 + d.IntN(2) {
+		z := d.zone(lamps)
+		z.Name, z.Fitness = strconv.Itoa(i), append(z.Fitness, pick(d, Forward, Presence))
+		z.Fitness = slices.Compact(slices.Sorted(slices.Values(z.Fitness)))
+		if *pick(d, &z.AtEnd, &z.Finish, &z.Restart, new(bool), new(bool)) = true; z.AtEnd {
+			z.SwitchOn, z.SwitchOff, z.Fitness = nil, nil, []Term{Presence}
+			if z.Radius > 0 {
+				z.Fitness = []Term{Nearness}
+			}
+		}
+		w.Zones = slices.Insert(w.Zones, d.IntN(len(w.Zones)+1), z)
+	}
 }
 
 // settings returns valid ones, with a robot that is fast enough to meet the walls within a few cycles.

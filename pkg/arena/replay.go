@@ -15,8 +15,8 @@ type Trace struct {
 	Lit         Lamps     // at the start
 	NetworkSeed uint64    // what the network was reset with, unless it carried its weights over
 	Weights     []float32 // at the start, as [neural.Network.Weights] lists them
-	Cycles      []Cycle   // fewer than the settings' if a collision ended the epoch
-	Fitness     float64   // what the cycles earned, over the number that the settings allow
+	Cycles      []Cycle   // fewer than the settings' if a collision or a finish ended the epoch
+	Fitness     float64   // what the cycles earned, over the number that the settings allow, plus what they earned once
 }
 
 // A Cycle is what the robot sensed and did, and where that left it.
@@ -29,7 +29,11 @@ type Cycle struct {
 	Pose    Pose
 	Touched bool // the robot ran into a wall or an obstacle
 	Lit     Lamps
-	Fitness float32 // earned in this cycle
+	Fitness float32 // earned in this cycle, and divided by the epoch's cycles in its fitness
+	// Once is what zones that finish or restart gave in this cycle and, in the last cycle, those that act at the end.
+	Once float32
+	// Restarted is set if a zone put the robot back at its start, which Pose then holds.
+	Restarted bool
 }
 
 // Lamps is a set of a world's lamps.
@@ -70,7 +74,7 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 		robot := sim.NewRobot(scene, drawn)
 		network.BeginEpoch(i-first, drawn.Weights)
 		if i == epoch {
-			return s.record(robot, network, drawn.Weights), nil
+			return s.record(scene, robot, network, drawn.Weights), nil
 		}
 		for cycle := 0; cycle < s.Cycles && !robot.Ended(); cycle++ {
 			robot.Drive(network.Step(robot.Sense()))
@@ -86,21 +90,23 @@ func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
 	return simPose(at, direction(math.Mod(start.Heading, 360))), p.checkRoom(at)
 }
 
-func (s Settings) record(robot *sim.Robot, network *neural.Network, networkSeed uint64) Trace {
+func (s Settings) record(scene *sim.Scene, robot *sim.Robot, network *neural.Network, networkSeed uint64) Trace {
 	weights := network.Weights()
 	trace := Trace{Start: tracePose(robot.Pose), Lit: Lamps(robot.Lit), NetworkSeed: networkSeed, Weights: weights}
 	renewal := 1 + s.Cycles*len(weights)/maxTracedWeights
 	for len(trace.Cycles) < s.Cycles && !robot.Ended() {
 		c := Cycle{Inputs: slices.Clone(robot.Sense())}
 		c.Left, c.Right = network.Step(c.Inputs)
-		c.Fitness = robot.Drive(c.Left, c.Right)
+		c.Fitness, c.Once = robot.Drive(c.Left, c.Right)
 		if s.Controller == neural.Plastic && len(trace.Cycles)%renewal == 0 {
 			weights = network.Weights()
 		}
-		c.Weights, c.Pose, c.Touched, c.Lit = weights, tracePose(robot.Pose), robot.Touched, Lamps(robot.Lit)
+		c.Weights, c.Pose, c.Lit = weights, tracePose(robot.Pose), Lamps(robot.Lit)
+		c.Touched, c.Restarted = robot.Touched, robot.Restarted
 		trace.Cycles = append(trace.Cycles, c)
 	}
-	trace.Fitness = s.epochFitness(robot.Earned)
+	trace.Cycles[len(trace.Cycles)-1].Once += scene.EarnedAtEnd(&robot.Outcome)
+	trace.Fitness = epochFitness(scene, &robot.Outcome, s.Cycles)
 	return trace
 }
 

@@ -13,23 +13,26 @@ import (
 func (s Settings) scene(p *floorPlan) *sim.Scene {
 	scene := &sim.Scene{
 		Body:     s.body(),
-		Infrared: simRing(p.Sensors.Infrared), Ambient: simRing(p.Sensors.Ambient), SensesFloor: p.Sensors.Floor,
-		Stops: p.Collision == Stop, Ends: p.Collision == End,
-		Camera: s.camera(p),
+		Infrared: simRing(p.Sensors.Infrared), Ambient: simRing(p.Sensors.Ambient),
+		SensesFloor: p.Sensors.Floor, SensesReward: p.Sensors.Reward,
+		Stops: p.Collision == Stop, Ends: p.Collision == End, EndsEarly: p.Collision == End, Rewards: p.Sensors.Reward,
+		Odometer: slices.Contains(s.Measures, distance) || slices.Contains(s.Measures, collisions),
+		Camera:   s.camera(p),
 	}
 	inner := s.addWalls(scene, p)
 	for i, l := range p.Lamps {
 		scene.Lamps = append(scene.Lamps, sim.Lamp{
 			X: float32(l.At[0]), Y: float32(l.At[1]), Reach: float32(l.Reach), Bit: 1 << i, Shadows: shadows(l.At, inner),
 		})
+		if at := l.ToggleAt; at != nil {
+			scene.Toggles = append(scene.Toggles, sim.Toggle{From: at[0], To: at[1], Bit: 1 << i})
+		}
 	}
 	for _, shade := range p.Floor {
 		scene.Floor = append(scene.Floor, simShade(shade))
 	}
 	for _, z := range p.Zones {
-		zone := p.simZone(z)
-		scene.Zones = append(scene.Zones, zone)
-		scene.Clearance = scene.Clearance || zone.Clearance
+		s.addZone(scene, z)
 	}
 	scene.Infrared.Needed = scene.Infrared.Needed || scene.Clearance
 	return scene
@@ -224,13 +227,30 @@ func simShade(s Shade) sim.Shade {
 	return shade
 }
 
+// addZone adds a zone to the scene's tables, and turns on the parts of a cycle that it needs.
+func (s Settings) addZone(scene *sim.Scene, z Zone) {
+	zone := s.World.simZone(z)
+	if i := slices.Index(s.Measures, reached+z.Name); i >= 0 {
+		zone.Measure = 1 << i
+	}
+	if z.AtEnd {
+		scene.EndZones = append(scene.EndZones, zone)
+		if zone.Earns = false; zone.Measure == 0 {
+			return
+		}
+	}
+	scene.Zones = append(scene.Zones, zone)
+	scene.Clearance, scene.EndsEarly, scene.Rewards = scene.Clearance || zone.Clearance, scene.EndsEarly || zone.Finish, scene.Rewards || zone.Once
+}
+
 func (w World) simZone(z Zone) sim.Zone {
 	has := func(t Term) bool { return slices.Contains(z.Fitness, t) }
 	zone := sim.Zone{
 		Region: simRegion(z.Region),
 		Needs:  w.lampSet(z.WhileLit), On: w.lampSet(z.SwitchOn), Off: w.lampSet(z.SwitchOff),
 		Earns: len(z.Fitness) > 0, Weight: float32(z.Weight),
-		Nearness: has(Nearness), Speed: has(Speed), Straightness: has(Straightness), Clearance: has(Clearance),
+		Nearness: has(Nearness), Speed: has(Speed), Forward: has(Forward), Straightness: has(Straightness), Clearance: has(Clearance),
+		Finish: z.Finish, Restart: z.Restart, Once: z.Finish || z.Restart,
 	}
 	if zone.Nearness {
 		zone.PerRadius = float32(1 / z.Radius)

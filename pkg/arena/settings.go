@@ -10,6 +10,7 @@ package arena
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/brood/brood/internal/base/setting"
@@ -40,6 +41,8 @@ type Settings struct {
 	Epochs int `json:"epochs" min:"1" max:"10000" doc:"Epochs in one evaluation, each from a start of its own."`
 	Cycles int `json:"cycles" min:"1" max:"100000" default:"the task's own" doc:"Cycles of sensing and moving in an epoch."`
 
+	Measures []string `json:"measures,omitempty" max:"32" doc:"What to record of the robot's behaviour, as metrics.NAME: final_x, final_y, distance, collisions or reached.ZONE. Each is a mean over the epochs."`
+
 	Diameter         float64 `json:"diameter" min:"10" max:"1000" unit:"mm" doc:"The robot's width."`
 	WheelBase        float64 `json:"wheel_base" min:"10" max:"1000" unit:"mm" doc:"The distance between the wheels."`
 	Speed            float64 `json:"speed" min:"1" max:"10000" unit:"mm/s" doc:"A wheel's top speed, in either direction."`
@@ -65,11 +68,12 @@ func DefaultSettings() Settings {
 	}
 }
 
-// Resolve fills in the defaults that depend on other keys.
+// Resolve fills in the defaults that depend on other keys, and sorts the measures.
 func (s Settings) Resolve() Settings {
 	if s.Cycles == 0 {
 		s.Cycles = s.World.Cycles
 	}
+	s.Measures = slices.Compact(slices.Sorted(slices.Values(s.Measures)))
 	return s
 }
 
@@ -96,6 +100,9 @@ func (s Settings) floorPlan() (*floorPlan, error) {
 	if most := min(maxStep*s.Diameter, maxTurn*s.WheelBase/2); s.step() > most {
 		return nil, setting.Errorf("speed", "must be at most %v mm/s for this robot and a cycle of %v ms; shorten cycle_time to go faster",
 			math.Floor(most*1000/s.CycleTime), s.CycleTime)
+	}
+	if _, err := s.measures(); err != nil {
+		return nil, err
 	}
 	p, err := newFloorPlan(s.World, s.Diameter/2)
 	return p, setting.Within("task", err)
@@ -131,6 +138,7 @@ type Sensors struct {
 	Ambient  Pooling `json:"ambient" enum:"each,groups,none" doc:"The eight light sensors: an input each, or three groups."`
 	Camera   int     `json:"camera" min:"0" max:"16" doc:"Pixels of the camera, which reads how dark the walls ahead are."`
 	Floor    bool    `json:"floor" doc:"Whether the brightness of the floor under the robot's centre is an input."`
+	Reward   bool    `json:"reward,omitempty" doc:"Whether what the robot earned in the last cycle, held to [0, 1], is an input."`
 }
 
 // Names returns a name for each input, in order.
@@ -152,6 +160,9 @@ func (s Sensors) Names() []string {
 	}
 	if s.Floor {
 		names = append(names, "floor")
+	}
+	if s.Reward {
+		names = append(names, "reward")
 	}
 	return names
 }

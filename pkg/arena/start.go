@@ -73,6 +73,7 @@ const (
 	startStream = iota
 	noiseStream
 	weightStream
+	toggleStream
 )
 
 // drawEpoch makes an epoch's random draws.
@@ -92,6 +93,7 @@ func (p *floorPlan) drawEpoch(seed uint64, epoch int) sim.EpochStart {
 	return sim.EpochStart{
 		Pose: simPose(at, *facing), Lit: s.lit,
 		Noise: uint32(random.Derive(key, noiseStream)) | 1, Weights: random.Derive(key, weightStream),
+		Toggles: random.Derive(key, toggleStream),
 	}
 }
 

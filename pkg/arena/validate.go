@@ -71,6 +71,9 @@ func (p *floorPlan) checkLamps() error {
 			return setting.Errorf("name", "another lamp is called %s already", setting.Quote(l.Name))
 		}
 		named[l.Name] = true
+		if at := l.ToggleAt; at != nil && at[0] > at[1] {
+			return setting.Errorf("toggle_at", "the earlier cycle comes first, as in [%d, %d]", at[1], at[0])
+		}
 		if !p.enclosed(l.At) && p.gap(l.At) > onWall {
 			return setting.Errorf("at", "%v is outside the arena or inside an obstacle, where it lights nothing", l.At)
 		}
@@ -120,7 +123,7 @@ func (p *floorPlan) checkFloor() error {
 
 func (p *floorPlan) checkZone(z Zone) error {
 	switch {
-	case len(z.Fitness)+len(z.SwitchOn)+len(z.SwitchOff) == 0:
+	case len(z.Fitness)+len(z.SwitchOn)+len(z.SwitchOff) == 0 && !z.Finish && !z.Restart:
 		return errors.New("neither earns fitness nor switches a lamp; add fitness: [presence], switch_on or switch_off")
 	case slices.Contains(z.Fitness, Nearness) && z.Radius < 1:
 		return setting.Errorf("fitness", "nearness needs a zone with a radius of at least 1 mm")
@@ -128,6 +131,12 @@ func (p *floorPlan) checkZone(z Zone) error {
 		return setting.Errorf("fitness", "names a term twice")
 	case p.lampSet(z.SwitchOn)&p.lampSet(z.SwitchOff) != 0:
 		return errors.New("switches the same lamp both on and off")
+	case z.Finish && z.Restart || z.AtEnd && (z.Finish || z.Restart):
+		return errors.New("can have only one of at_end, finish and restart; use two zones in the same place for two of them")
+	case z.AtEnd && len(z.SwitchOn)+len(z.SwitchOff) > 0:
+		return setting.Errorf("at_end", "makes the zone act when the epoch is over, which is too late to switch a lamp")
+	case z.AtEnd && slices.ContainsFunc(z.Fitness, func(t Term) bool { return t != Presence && t != Nearness }):
+		return setting.Errorf("fitness", "at the end of an epoch the robot has only a place, so at_end takes only presence and nearness")
 	}
 	return cmp.Or(z.checkArea(), p.checkLampNames("while_lit", z.WhileLit),
 		p.checkLampNames("switch_on", z.SwitchOn), p.checkLampNames("switch_off", z.SwitchOff))
@@ -160,10 +169,15 @@ func (p *floorPlan) checkZones() error {
 	return problem
 }
 
-// lightable returns the lamps that a start, or a chain of zones with room for the robot, can switch on.
+// lightable returns the lamps that a start, a toggle or a chain of zones with room for the robot can switch on.
 func (p *floorPlan) lightable(hasRoom []bool) (set uint32) {
 	for _, s := range p.starts {
 		set |= s.lit
+	}
+	for i, l := range p.Lamps {
+		if l.ToggleAt != nil {
+			set |= 1 << i
+		}
 	}
 	for range p.Lamps { // each pass that changes anything adds a lamp
 		for i, z := range p.Zones {

@@ -23,7 +23,7 @@ type World struct {
 	Marks     []Mark     `json:"marks,omitempty" max:"256" doc:"Paint on walls and obstacles, which only the camera sees. Later marks cover earlier ones."`
 	Lamps     []Lamp     `json:"lamps,omitempty" max:"32" doc:"What the ambient light sensors see."`
 	Floor     []Shade    `json:"floor,omitempty" max:"256" doc:"Paint on the white floor. Later shades cover earlier ones."`
-	Zones     []Zone     `json:"zones,omitempty" max:"64" doc:"Places that switch lamps or earn fitness. They act in order, after each move."`
+	Zones     []Zone     `json:"zones,omitempty" max:"64" doc:"Places that switch lamps, earn fitness, or end an epoch or a trial. They act in order, after each move."`
 	Starts    []Start    `json:"starts,omitempty" max:"256" doc:"Each epoch draws one of these. Without any, the robot starts anywhere, facing any way."`
 }
 
@@ -84,6 +84,8 @@ type Lamp struct {
 	At    Point   `json:"at" required:"true" min:"-10000" max:"10000" unit:"mm" doc:"In the arena, or on a wall."`
 	Lit   bool    `json:"lit" doc:"Whether it is on when an epoch starts."`
 	Reach float64 `json:"reach" min:"1" max:"30000" unit:"mm" doc:"Within this distance it is at its brightest; beyond, it fades as 1/distance."`
+
+	ToggleAt *[2]int `json:"toggle_at,omitempty" min:"0" max:"100000" doc:"[from, to]: it switches over once, at a cycle that each epoch draws from this range. Lamps with equal ranges share the draw."`
 }
 
 // SetDefaults makes a lamp that is on.
@@ -100,13 +102,18 @@ type Shade struct {
 // A Zone acts in each cycle that leaves the robot's centre in it: in every cycle, if the region has
 // neither radius nor size.
 type Zone struct {
-	Name string `json:"name,omitempty" doc:"What pictures and messages call this zone."`
+	Name string `json:"name,omitempty" doc:"What pictures, messages and measures call this zone."`
 	Region
 	WhileLit  []string `json:"while_lit,omitempty" max:"32" doc:"The zone acts only while all of these lamps are on."`
 	SwitchOn  []string `json:"switch_on,omitempty" max:"32" doc:"Lamps that it switches on."`
 	SwitchOff []string `json:"switch_off,omitempty" max:"32" doc:"Lamps that it switches off."`
-	Fitness   []Term   `json:"fitness,omitempty" enum:"presence,nearness,speed,straightness,clearance" max:"5" doc:"A cycle earns the product of these terms."`
+	Fitness   []Term   `json:"fitness,omitempty" enum:"presence,nearness,speed,forward,straightness,clearance" max:"6" doc:"A cycle earns the product of these terms."`
 	Weight    float64  `json:"weight" min:"-1000" max:"1000" doc:"A factor on what it earns. A negative one makes a penalty."`
+
+	// A zone with one of these earns once, and that is not divided by the cycles.
+	AtEnd   bool `json:"at_end,omitempty" doc:"It earns once, by where the robot is when its epoch ends, however that ends."`
+	Finish  bool `json:"finish,omitempty" doc:"It earns once, when the robot enters it, and ends the epoch."`
+	Restart bool `json:"restart,omitempty" doc:"It earns once, when the robot enters it, and puts the robot back at its start. Weights, activations and lamps stay as they are."`
 }
 
 // SetDefaults gives the zone a weight of 1.
@@ -115,11 +122,12 @@ func (z *Zone) SetDefaults() { z.Weight = 1 }
 // A Term is a factor of fitness, in [0, 1].
 type Term string
 
-// The terms. The last three are those of Floreano and Mondada's obstacle avoidance.
+// The terms. Speed, straightness and clearance are those of Floreano and Mondada's obstacle avoidance.
 const (
 	Presence     Term = "presence"     // 1
 	Nearness     Term = "nearness"     // 1 − r/R, at a distance r from the centre of a disc of radius R
 	Speed        Term = "speed"        // the mean of the wheels' unsigned speeds, over the top speed
+	Forward      Term = "forward"      // the mean of the wheels' signed speeds, over the top speed, or 0 if that is negative
 	Straightness Term = "straightness" // 1 − √Δv, where Δv is 1 with the wheels at top speed in opposite directions
 	Clearance    Term = "clearance"    // 1 − the highest infrared reading, before noise
 )

@@ -222,7 +222,7 @@ func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 
 	atRest := arena.Cycle{Inputs: make([]float32, len(inputs)), Left: 0.5, Right: 0.5, Pose: trace.Start, Lit: trace.Lit}
 	var fitness []float64
-	var earned float32
+	var earned, once float32
 	for _, c := range slices.Concat([]arena.Cycle{atRest}, trace.Cycles) {
 		robot.track, robot.headings = append(robot.track, point{c.Pose.X, c.Pose.Y}), append(robot.headings, c.Pose.Heading)
 		for i := range f.lamps {
@@ -231,15 +231,18 @@ func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 		for i, value := range slices.Concat(c.Inputs, []float32{c.Left, c.Right}) {
 			f.meters[i].values = append(f.meters[i].values, value)
 		}
-		earned += c.Fitness
-		fitness = append(fitness, float64(earned)/float64(s.Cycles))
+		earned, once = earned+c.Fitness, once+c.Once
+		fitness = append(fitness, float64(earned)/float64(s.Cycles)+float64(once))
 	}
 	f.bodies, f.Ending = []body{robot}, len(trace.Cycles)
 	f.status = func(frame int) string {
-		if frame == len(trace.Cycles) && frame < s.Cycles {
+		switch {
+		case frame < len(trace.Cycles) || frame == s.Cycles:
+			return fmt.Sprintf("fitness %.3f", fitness[frame])
+		case s.World.Collision == arena.End && trace.Cycles[frame-1].Touched:
 			return fmt.Sprintf("fitness %.3f, ended by a collision", fitness[frame])
 		}
-		return fmt.Sprintf("fitness %.3f", fitness[frame])
+		return fmt.Sprintf("fitness %.3f, finished", fitness[frame])
 	}
 	return f
 }

@@ -107,12 +107,19 @@ func RobotColumns(t replay.Trial) []string {
 	for i := range t.World.Lamps {
 		columns = append(columns, "lamp_"+strconv.Itoa(i))
 	}
+	if earnsOnce(t.World) {
+		columns = append(columns, "earned_once", "restarted")
+	}
 	for _, to := range neurons {
 		for _, from := range neurons {
 			columns = append(columns, "w_"+from+"_to_"+to)
 		}
 	}
 	return columns
+}
+
+func earnsOnce(w arena.World) bool {
+	return slices.ContainsFunc(w.Zones, func(z arena.Zone) bool { return z.AtEnd || z.Finish || z.Restart })
 }
 
 // TabulateEpoch writes a row for each cycle of an epoch: what the robot sensed and did, and where that left it.
@@ -132,6 +139,9 @@ func TabulateEpoch(out table.Writer, t replay.Trial, epoch int, trace arena.Trac
 		row = append(row, c.Left, c.Right)
 		for i := range t.World.Lamps {
 			row = append(row, c.Lit.Has(i))
+		}
+		if earnsOnce(t.World) {
+			row = append(row, c.Once, c.Restarted)
 		}
 		network.Step(c.Inputs)
 		for _, weight := range network.Weights() {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
+	"github.com/brood/brood/pkg/neural"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -26,8 +28,14 @@ func newArenaEvaluator(c experiment.Condition, tools Tools) (Evaluator, error) {
 			return result, err
 		}
 		var score broodv1.Score
+		metrics := make([]broodv1.Metric, len(c.Evolution.Arena.Measures))
 		result.Outputs, err = encodeAll(len(fitness), func(i int) proto.Message {
-			score.Fitness = fitness[i]
+			score.Fitness, score.Metrics = fitness[i], score.Metrics[:0]
+			for name, value := range simulator.Measures(i) {
+				metric := &metrics[len(score.Metrics)]
+				metric.Name, metric.Value = name, value
+				score.Metrics = append(score.Metrics, metric)
+			}
 			return &score
 		})
 		return result, err
@@ -35,7 +43,39 @@ func newArenaEvaluator(c experiment.Condition, tools Tools) (Evaluator, error) {
 }
 
 // Epochs differ in length, so lanes idle at the end of a batch unless each has had several.
-func leastArenaBatch(c experiment.Condition, _ int) int { return max(1, 64/c.Evolution.Arena.Epochs) }
+func leastArenaBatch(c experiment.Condition, _ int) int {
+	s := c.Evolution.Arena
+	if s.CarryWeights && s.Controller == neural.Plastic { // a genome's epochs then share one lane
+		return 32
+	}
+	return max(1, 64/s.Epochs)
+}
+
+func usesReadings(c experiment.Condition) bool {
+	s := c.Evolution.Arena
+	return s.CarryWeights || s.ClipLearning || s.ClampOutput || s.CameraThreshold > 0
+}
+
+const readingsProbe = `evolution: {epochs: 2, cycles: 20, carry_weights: true, clip_learning: true, camera_threshold: 0.5,
+  task: {sensors: {infrared: none, camera: 2}, zones: [{fitness: [speed]}],
+    walls: [{points: [[0, 0], [200, 0], [0, 200]]}, {points: [[0, 200], [0, 0]], brightness: 0}]}},
+  sweep: {clamp_output: [false, true]}`
+
+// usesGoals covers the measures too.
+func usesGoals(c experiment.Condition) bool {
+	s := c.Evolution.Arena
+	return len(s.Measures) > 0 || s.World.Sensors.Reward ||
+		slices.ContainsFunc(s.World.Lamps, func(l arena.Lamp) bool { return l.ToggleAt != nil }) ||
+		slices.ContainsFunc(s.World.Zones, func(z arena.Zone) bool {
+			return z.AtEnd || z.Finish || z.Restart || slices.Contains(z.Fitness, arena.Forward)
+		})
+}
+
+const goalsProbe = `evolution: {controller: static, epochs: 2, cycles: 30, measures: [collisions, distance, final_x, reached.goal],
+  task: {sensors: {infrared: none, reward: true}, walls: [{points: [[0, 0], [200, 0], [0, 200], [0, 0]]}],
+    lamps: [{name: open, at: [0, 0], lit: false, toggle_at: [5, 20]}],
+    zones: [{fitness: [forward]}, {at: [0, 0], radius: 60, restart: true, fitness: [presence]},
+      {name: goal, at: [100, 50], radius: 30, while_lit: [open], finish: true}, {at: [0, 0], radius: 200, at_end: true, fitness: [nearness]}]}}`
 
 // sampleGenome returns random bits, or reals between -1 and 1.
 func sampleGenome(c experiment.Condition, seed uint64) []byte {

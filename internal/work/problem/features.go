@@ -23,6 +23,8 @@ type feature struct {
 var features = []feature{
 	{"teambots", Soccer, usesTeamBots, "soccer: {model: teambots, points: 1, steps_per_point: 300}"},
 	{"float-parameters", External, func(c experiment.Condition) bool { return len(c.Evolution.External.Floats) > 0 }, ""},
+	{"readings", Arena, usesReadings, readingsProbe},
+	{"goals", Arena, usesGoals, goalsProbe},
 }
 
 func usesTeamBots(c experiment.Condition) bool {

@@ -11,7 +11,7 @@ func main() {
 		Layout: "layout.go",
 		Functions: []lanes.Function{{
 			Name:    "runCycles",
-			Doc:     "runCycles runs all lanes for so many cycles, at least one, or until a collision ends a live lane's epoch.",
+			Doc:     "runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.",
 			Params:  "scene *Scene, robots *Robots, networks *Networks, cycles int",
 			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
 			Body:    runCycles,
@@ -33,7 +33,7 @@ func runCycles(k *lanes.Kernel) {
 		in := feed{lanes.NewVar(n.Field("Sensory").At(0))}
 		r.senseRings(in)
 		n.finishSums()
-		r.senseCameraAndFloor(in)
+		r.senseRest(in)
 		n.activate()
 		k.If(is(n.Field("Plastic")), n.learn)
 

@@ -16,18 +16,6 @@ func (r robots) heading() point {
 	return point{r.state.Field("Cos").Load(), r.state.Field("Sin").Load()}
 }
 
-// earn is the end of Robot.Drive. It returns a bit for each live lane whose epoch a collision has ended.
-func (r robots) earn(left, right lanes.Float, touched lanes.Mask) (ended lanes.Scalar) {
-	earned, ends := lanes.NewVar(r.enterZones(left, right)), lanes.NewVar(r.Scalar(0))
-	r.If(is(r.scene.Field("Ends")), func() {
-		earned.Set(touched.Not().Keep(earned.Get()))
-		ends.Set(touched.Bits().And(r.state.Field("Live").Scalar()))
-	})
-	accumulate(r.state.Field("Earned"), earned.Get())
-	r.state.Field("Ended").StoreScalar(ends.Get())
-	return ends.Get()
-}
-
 func accumulate(total lanes.Ref, x lanes.Float) { total.Store(x.Add(total.Load())) }
 
 // turn returns the new heading.
@@ -48,8 +36,7 @@ func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 	r.state.Field("Cos").Store(heading.x)
 	r.state.Field("Sin").Store(heading.y)
 	to, touched := newMovable(r.position().plus(heading.times(step))), lanes.NewVar(r.Mask(false))
-	// A robot whose epoch ends may as well stop, which keeps an idle lane's within the walls.
-	stops := func() lanes.Cond { return r.scene.Field("Stops").Scalar().Or(r.scene.Field("Ends").Scalar()).Ne(0) }
+	stops := func() lanes.Cond { return is(r.scene.Field("Stops")) }
 	r.IfElse(is(r.scene.Field("Boxed")), func() { touched.Set(r.pushBackInBox(to)) }, func() {
 		touched.Set(r.pushBack(to))
 		r.If(stops().Not(), func() {
@@ -57,6 +44,11 @@ func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 		})
 	})
 	r.If(stops(), func() { to.moveWhere(touched.Get(), r.position()) })
+	r.If(is(r.scene.Field("Odometer")), func() {
+		move := to.get().minus(r.position())
+		accumulate(r.state.Field("Distance"), move.dot(move).Sqrt())
+		accumulate(r.state.Field("Collisions"), touched.Get().Keep(1))
+	})
 	r.state.Field("X").Store(to.get().x)
 	r.state.Field("Y").Store(to.get().y)
 	return touched.Get()
@@ -97,40 +89,4 @@ func (r robots) jammed(to point) lanes.Mask {
 		jammed.Set(jammed.Get().Or(d.dot(d).Lt(number(r.scene, "Clear2"))))
 	})
 	return jammed.Get()
-}
-
-func (r robots) enterZones(left, right lanes.Float) lanes.Float {
-	earned, lamps := lanes.NewVar(r.Float(0)), r.state.Field("Lit")
-	r.Comment("enter a zone")
-	r.Range(r.scene.Field("Zones"), func(zone lanes.Ref) {
-		d2, inside := r.locate(zone, r.position())
-		acts := inside.And(zone.Field("Needs").BroadcastInt().AndNot(lamps.LoadInt()).Eq(0))
-		on, off := zone.Field("On"), zone.Field("Off")
-		r.If(on.Scalar().Or(off.Scalar()).Ne(0), func() {
-			lit := lamps.LoadInt()
-			lamps.Store(acts.SelectInt(lit.AndNot(off.BroadcastInt()).Or(on.BroadcastInt()), lit))
-		})
-		r.If(is(zone.Field("Earns")), func() {
-			earned.Set(earned.Get().Add(acts.Keep(r.fitness(zone, d2, left, right))))
-		})
-	})
-	return earned.Get()
-}
-
-func (r robots) fitness(zone lanes.Ref, d2, left, right lanes.Float) lanes.Float {
-	f, one := lanes.NewVar(number(zone, "Weight")), r.Float(1)
-	term := func(name string, value func() lanes.Float) {
-		r.If(is(zone.Field(name)), func() { f.Set(f.Get().Mul(value())) })
-	}
-	term("Nearness", func() lanes.Float { return one.Sub(d2.Sqrt().Mul(number(zone, "PerRadius"))) })
-	term("Speed", func() lanes.Float { return left.Abs().Add(right.Abs()) })
-	term("Straightness", func() lanes.Float { return one.Sub(left.Sub(right).Abs().Sqrt()) })
-	term("Clearance", func() lanes.Float {
-		highest := r.state.Field("Infrared").At(0).Load()
-		for ray := 1; ray < rays; ray++ {
-			highest = highest.Max(r.state.Field("Infrared").At(ray).Load())
-		}
-		return one.Sub(highest)
-	})
-	return f.Get()
 }

@@ -17,18 +17,19 @@ func (f feed) add(readings ...lanes.Float) {
 // A ring has a reading for each ray, in registers as far as they last.
 type ring [rays]*lanes.Var[lanes.Float]
 
-// senseRings and senseCameraAndFloor are the halves of Robot.Sense. The noise is left to networks.activate.
+// senseRings and senseRest are the halves of Robot.Sense. The noise is left to networks.activate.
 func (r robots) senseRings(in feed) {
 	r.feedRing("Infrared", r.senseInfrared, in, 2, 2, 2, 2)
 	r.feedRing("Ambient", r.senseAmbient, in, 3, 3, 2)
 }
 
-func (r robots) senseCameraAndFloor(in feed) {
+func (r robots) senseRest(in feed) {
 	camera := r.scene.Field("Camera")
 	first := in.next.Get()
 	r.IfElse(camera.Field("Rays").Len().Gt(0), func() { r.castPixels(camera, in) }, func() { r.integratePixels(camera, in) })
 	r.If(is(camera.Field("Thresholded")), func() { r.threshold(camera, first) })
 	r.If(is(r.scene.Field("SensesFloor")), func() { in.add(r.senseFloor()) })
+	r.If(is(r.scene.Field("SensesReward")), func() { in.add(r.state.Field("Reward").Load().Clamp(0, 1)) })
 }
 
 // feedRing reads eight sensors if they are needed, and feeds them singly or as the means of pools of the given sizes.

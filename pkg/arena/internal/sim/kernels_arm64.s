@@ -568,26 +568,6 @@ loop1:
 
 else5:
 	FMOVQ 96(R19), F1
-	FMOVQ F1, 960(R1)
-	FMOVQ F1, 976(R1)
-	FMOVQ F1, 992(R1)
-	FMOVQ F1, 1008(R1)
-	FMOVQ F1, 1088(R1)
-	FMOVQ F1, 1104(R1)
-	FMOVQ F1, 1120(R1)
-	FMOVQ F1, 1136(R1)
-	FMOVQ F1, 1216(R1)
-	FMOVQ F1, 1232(R1)
-	FMOVQ F1, 1248(R1)
-	FMOVQ F1, 1264(R1)
-	FMOVQ F1, 1344(R1)
-	FMOVQ F1, 1360(R1)
-	FMOVQ F1, 1376(R1)
-	FMOVQ F1, 1392(R1)
-	FMOVQ F1, 1472(R1)
-	FMOVQ F1, 1488(R1)
-	FMOVQ F1, 1504(R1)
-	FMOVQ F1, 1520(R1)
 	FMOVQ F1, 1600(R1)
 	FMOVQ F1, 1616(R1)
 	FMOVQ F1, 1632(R1)
@@ -600,6 +580,26 @@ else5:
 	FMOVQ F1, 1872(R1)
 	FMOVQ F1, 1888(R1)
 	FMOVQ F1, 1904(R1)
+	FMOVQ F1, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F1, 2016(R1)
+	FMOVQ F1, 2032(R1)
+	FMOVQ F1, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F1, 2144(R1)
+	FMOVQ F1, 2160(R1)
+	FMOVQ F1, 2240(R1)
+	FMOVQ F1, 2256(R1)
+	FMOVQ F1, 2272(R1)
+	FMOVQ F1, 2288(R1)
+	FMOVQ F1, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F1, 2400(R1)
+	FMOVQ F1, 2416(R1)
+	FMOVQ F1, 2496(R1)
+	FMOVQ F1, 2512(R1)
+	FMOVQ F1, 2528(R1)
+	FMOVQ F1, 2544(R1)
 
 	// infrared of a bound
 	MOVD 152(R0), R7
@@ -758,28 +758,28 @@ loop7:
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	FMOVQ 960(R1), F16
-	FMOVQ 976(R1), F17
-	FMOVQ 992(R1), F18
-	FMOVQ 1008(R1), F19
+	FMOVQ 1600(R1), F16
+	FMOVQ 1616(R1), F17
+	FMOVQ 1632(R1), F18
+	FMOVQ 1648(R1), F19
 	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
 	WORD $0x6eb1e438 // fcmgt v24.4s, v1.4s, v17.4s
 	WORD $0x6eb2e44f // fcmgt v15.4s, v2.4s, v18.4s
 	WORD $0x6eb3e467 // fcmgt v7.4s, v3.4s, v19.4s
-	FMOVQ 1024(R1), F25
-	FMOVQ 1040(R1), F4
+	FMOVQ 1664(R1), F25
+	FMOVQ 1680(R1), F4
 	FMOVQ F12, 16(RSP)
-	FMOVQ 1056(R1), F12
+	FMOVQ 1696(R1), F12
 	FMOVQ F11, 32(RSP)
-	FMOVQ 1072(R1), F11
+	FMOVQ 1712(R1), F11
 	WORD $0x6ebe1cb9 // bit v25.16b, v5.16b, v30.16b
 	WORD $0x6eb81ca4 // bit v4.16b, v5.16b, v24.16b
 	WORD $0x6eaf1cac // bit v12.16b, v5.16b, v15.16b
 	WORD $0x6e6b1ca7 // bsl v7.16b, v5.16b, v11.16b
-	FMOVQ F25, 1024(R1)
-	FMOVQ F4, 1040(R1)
-	FMOVQ F12, 1056(R1)
-	FMOVQ F7, 1072(R1)
+	FMOVQ F25, 1664(R1)
+	FMOVQ F4, 1680(R1)
+	FMOVQ F12, 1696(R1)
+	FMOVQ F7, 1712(R1)
 	WORD $0x6eb0e404 // fcmgt v4.4s, v0.4s, v16.4s
 	WORD $0x6eb1e427 // fcmgt v7.4s, v1.4s, v17.4s
 	WORD $0x6eb2e44b // fcmgt v11.4s, v2.4s, v18.4s
@@ -788,36 +788,36 @@ loop7:
 	WORD $0x6e711c27 // bsl v7.16b, v1.16b, v17.16b
 	WORD $0x6e721c4b // bsl v11.16b, v2.16b, v18.16b
 	WORD $0x6e731c6c // bsl v12.16b, v3.16b, v19.16b
-	FMOVQ F4, 960(R1)
-	FMOVQ F7, 976(R1)
-	FMOVQ F11, 992(R1)
-	FMOVQ F12, 1008(R1)
+	FMOVQ F4, 1600(R1)
+	FMOVQ F7, 1616(R1)
+	FMOVQ F11, 1632(R1)
+	FMOVQ F12, 1648(R1)
 	FMOVQ 16(R19), F4
 	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
 	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
 	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	FMOVQ 1600(R1), F7
-	FMOVQ 1616(R1), F11
-	FMOVQ 1632(R1), F12
-	FMOVQ 1648(R1), F15
+	FMOVQ 2240(R1), F7
+	FMOVQ 2256(R1), F11
+	FMOVQ 2272(R1), F12
+	FMOVQ 2288(R1), F15
 	WORD $0x6ea7e410 // fcmgt v16.4s, v0.4s, v7.4s
 	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
 	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
 	WORD $0x6eafe473 // fcmgt v19.4s, v3.4s, v15.4s
-	FMOVQ 1664(R1), F24
-	FMOVQ 1680(R1), F25
-	FMOVQ 1696(R1), F30
+	FMOVQ 2304(R1), F24
+	FMOVQ 2320(R1), F25
+	FMOVQ 2336(R1), F30
 	FMOVQ F10, 48(RSP)
-	FMOVQ 1712(R1), F10
+	FMOVQ 2352(R1), F10
 	WORD $0x6e781cb0 // bsl v16.16b, v5.16b, v24.16b
 	WORD $0x6e791cb1 // bsl v17.16b, v5.16b, v25.16b
 	WORD $0x6e7e1cb2 // bsl v18.16b, v5.16b, v30.16b
 	WORD $0x6eb31caa // bit v10.16b, v5.16b, v19.16b
-	FMOVQ F16, 1664(R1)
-	FMOVQ F17, 1680(R1)
-	FMOVQ F18, 1696(R1)
-	FMOVQ F10, 1712(R1)
+	FMOVQ F16, 2304(R1)
+	FMOVQ F17, 2320(R1)
+	FMOVQ F18, 2336(R1)
+	FMOVQ F10, 2352(R1)
 	WORD $0x6ea7e40a // fcmgt v10.4s, v0.4s, v7.4s
 	WORD $0x6eabe430 // fcmgt v16.4s, v1.4s, v11.4s
 	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
@@ -826,30 +826,30 @@ loop7:
 	WORD $0x6ef01d61 // bif v1.16b, v11.16b, v16.16b
 	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
 	WORD $0x6ef21de3 // bif v3.16b, v15.16b, v18.16b
-	FMOVQ F0, 1600(R1)
-	FMOVQ F1, 1616(R1)
-	FMOVQ F2, 1632(R1)
-	FMOVQ F3, 1648(R1)
-	FMOVQ 1088(R1), F0
-	FMOVQ 1104(R1), F1
-	FMOVQ 1120(R1), F2
-	FMOVQ 1136(R1), F3
+	FMOVQ F0, 2240(R1)
+	FMOVQ F1, 2256(R1)
+	FMOVQ F2, 2272(R1)
+	FMOVQ F3, 2288(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F3
 	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
 	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
 	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
 	WORD $0x6ea3e6ec // fcmgt v12.4s, v23.4s, v3.4s
-	FMOVQ 1152(R1), F15
-	FMOVQ 1168(R1), F16
-	FMOVQ 1184(R1), F17
-	FMOVQ 1200(R1), F18
+	FMOVQ 1792(R1), F15
+	FMOVQ 1808(R1), F16
+	FMOVQ 1824(R1), F17
+	FMOVQ 1840(R1), F18
 	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
 	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
 	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
 	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1152(R1)
-	FMOVQ F10, 1168(R1)
-	FMOVQ F11, 1184(R1)
-	FMOVQ F12, 1200(R1)
+	FMOVQ F7, 1792(R1)
+	FMOVQ F10, 1808(R1)
+	FMOVQ F11, 1824(R1)
+	FMOVQ F12, 1840(R1)
 	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
 	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
 	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
@@ -858,30 +858,30 @@ loop7:
 	WORD $0x6eaa1ea1 // bit v1.16b, v21.16b, v10.16b
 	WORD $0x6eab1ec2 // bit v2.16b, v22.16b, v11.16b
 	WORD $0x6eac1ee3 // bit v3.16b, v23.16b, v12.16b
-	FMOVQ F0, 1088(R1)
-	FMOVQ F1, 1104(R1)
-	FMOVQ F2, 1120(R1)
-	FMOVQ F3, 1136(R1)
-	FMOVQ 1216(R1), F0
-	FMOVQ 1232(R1), F1
-	FMOVQ 1248(R1), F2
-	FMOVQ 1264(R1), F3
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
 	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
 	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
 	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
 	WORD $0x6ea3e7ac // fcmgt v12.4s, v29.4s, v3.4s
-	FMOVQ 1280(R1), F15
-	FMOVQ 1296(R1), F16
-	FMOVQ 1312(R1), F17
-	FMOVQ 1328(R1), F18
+	FMOVQ 1920(R1), F15
+	FMOVQ 1936(R1), F16
+	FMOVQ 1952(R1), F17
+	FMOVQ 1968(R1), F18
 	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
 	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
 	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
 	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1280(R1)
-	FMOVQ F10, 1296(R1)
-	FMOVQ F11, 1312(R1)
-	FMOVQ F12, 1328(R1)
+	FMOVQ F7, 1920(R1)
+	FMOVQ F10, 1936(R1)
+	FMOVQ F11, 1952(R1)
+	FMOVQ F12, 1968(R1)
 	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
 	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
 	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
@@ -890,34 +890,34 @@ loop7:
 	WORD $0x6eaa1f61 // bit v1.16b, v27.16b, v10.16b
 	WORD $0x6eab1f82 // bit v2.16b, v28.16b, v11.16b
 	WORD $0x6eac1fa3 // bit v3.16b, v29.16b, v12.16b
-	FMOVQ F0, 1216(R1)
-	FMOVQ F1, 1232(R1)
-	FMOVQ F2, 1248(R1)
-	FMOVQ F3, 1264(R1)
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
 	WORD $0x6e241f40 // eor v0.16b, v26.16b, v4.16b
 	WORD $0x6e241f61 // eor v1.16b, v27.16b, v4.16b
 	WORD $0x6e241f82 // eor v2.16b, v28.16b, v4.16b
 	WORD $0x6e241fa3 // eor v3.16b, v29.16b, v4.16b
-	FMOVQ 1728(R1), F7
-	FMOVQ 1744(R1), F10
-	FMOVQ 1760(R1), F11
-	FMOVQ 1776(R1), F12
+	FMOVQ 2368(R1), F7
+	FMOVQ 2384(R1), F10
+	FMOVQ 2400(R1), F11
+	FMOVQ 2416(R1), F12
 	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
 	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
 	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
 	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
-	FMOVQ 1792(R1), F19
-	FMOVQ 1808(R1), F20
-	FMOVQ 1824(R1), F21
-	FMOVQ 1840(R1), F22
+	FMOVQ 2432(R1), F19
+	FMOVQ 2448(R1), F20
+	FMOVQ 2464(R1), F21
+	FMOVQ 2480(R1), F22
 	WORD $0x6e731caf // bsl v15.16b, v5.16b, v19.16b
 	WORD $0x6e741cb0 // bsl v16.16b, v5.16b, v20.16b
 	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
 	WORD $0x6e761cb2 // bsl v18.16b, v5.16b, v22.16b
-	FMOVQ F15, 1792(R1)
-	FMOVQ F16, 1808(R1)
-	FMOVQ F17, 1824(R1)
-	FMOVQ F18, 1840(R1)
+	FMOVQ F15, 2432(R1)
+	FMOVQ F16, 2448(R1)
+	FMOVQ F17, 2464(R1)
+	FMOVQ F18, 2480(R1)
 	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
 	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
 	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
@@ -926,30 +926,30 @@ loop7:
 	WORD $0x6ef01d41 // bif v1.16b, v10.16b, v16.16b
 	WORD $0x6ef11d62 // bif v2.16b, v11.16b, v17.16b
 	WORD $0x6ef21d83 // bif v3.16b, v12.16b, v18.16b
-	FMOVQ F0, 1728(R1)
-	FMOVQ F1, 1744(R1)
-	FMOVQ F2, 1760(R1)
-	FMOVQ F3, 1776(R1)
-	FMOVQ 1344(R1), F0
-	FMOVQ 1360(R1), F1
-	FMOVQ 1376(R1), F2
-	FMOVQ 1392(R1), F3
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
 	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
 	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
 	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
 	WORD $0x6ea3e5cc // fcmgt v12.4s, v14.4s, v3.4s
-	FMOVQ 1408(R1), F15
-	FMOVQ 1424(R1), F16
-	FMOVQ 1440(R1), F17
-	FMOVQ 1456(R1), F18
+	FMOVQ 2048(R1), F15
+	FMOVQ 2064(R1), F16
+	FMOVQ 2080(R1), F17
+	FMOVQ 2096(R1), F18
 	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
 	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
 	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
 	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1408(R1)
-	FMOVQ F10, 1424(R1)
-	FMOVQ F11, 1440(R1)
-	FMOVQ F12, 1456(R1)
+	FMOVQ F7, 2048(R1)
+	FMOVQ F10, 2064(R1)
+	FMOVQ F11, 2080(R1)
+	FMOVQ F12, 2096(R1)
 	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
 	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
 	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
@@ -958,34 +958,34 @@ loop7:
 	WORD $0x6eaa1d21 // bit v1.16b, v9.16b, v10.16b
 	WORD $0x6eab1da2 // bit v2.16b, v13.16b, v11.16b
 	WORD $0x6eac1dc3 // bit v3.16b, v14.16b, v12.16b
-	FMOVQ F0, 1344(R1)
-	FMOVQ F1, 1360(R1)
-	FMOVQ F2, 1376(R1)
-	FMOVQ F3, 1392(R1)
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
 	WORD $0x6e241d00 // eor v0.16b, v8.16b, v4.16b
 	WORD $0x6e241d21 // eor v1.16b, v9.16b, v4.16b
 	WORD $0x6e241da2 // eor v2.16b, v13.16b, v4.16b
 	WORD $0x6e241dc3 // eor v3.16b, v14.16b, v4.16b
-	FMOVQ 1856(R1), F7
-	FMOVQ 1872(R1), F8
-	FMOVQ 1888(R1), F9
-	FMOVQ 1904(R1), F10
+	FMOVQ 2496(R1), F7
+	FMOVQ 2512(R1), F8
+	FMOVQ 2528(R1), F9
+	FMOVQ 2544(R1), F10
 	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
 	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
 	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
 	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
-	FMOVQ 1920(R1), F15
-	FMOVQ 1936(R1), F16
-	FMOVQ 1952(R1), F17
-	FMOVQ 1968(R1), F18
+	FMOVQ 2560(R1), F15
+	FMOVQ 2576(R1), F16
+	FMOVQ 2592(R1), F17
+	FMOVQ 2608(R1), F18
 	WORD $0x6e6f1cab // bsl v11.16b, v5.16b, v15.16b
 	WORD $0x6e701cac // bsl v12.16b, v5.16b, v16.16b
 	WORD $0x6e711cad // bsl v13.16b, v5.16b, v17.16b
 	WORD $0x6e721cae // bsl v14.16b, v5.16b, v18.16b
-	FMOVQ F11, 1920(R1)
-	FMOVQ F12, 1936(R1)
-	FMOVQ F13, 1952(R1)
-	FMOVQ F14, 1968(R1)
+	FMOVQ F11, 2560(R1)
+	FMOVQ F12, 2576(R1)
+	FMOVQ F13, 2592(R1)
+	FMOVQ F14, 2608(R1)
 	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
 	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
 	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
@@ -994,14 +994,14 @@ loop7:
 	WORD $0x6eec1d01 // bif v1.16b, v8.16b, v12.16b
 	WORD $0x6eed1d22 // bif v2.16b, v9.16b, v13.16b
 	WORD $0x6eee1d43 // bif v3.16b, v10.16b, v14.16b
-	FMOVQ F0, 1856(R1)
-	FMOVQ F1, 1872(R1)
-	FMOVQ F2, 1888(R1)
-	FMOVQ F3, 1904(R1)
-	FMOVQ 1472(R1), F0
-	FMOVQ 1488(R1), F1
-	FMOVQ 1504(R1), F2
-	FMOVQ 1520(R1), F3
+	FMOVQ F0, 2496(R1)
+	FMOVQ F1, 2512(R1)
+	FMOVQ F2, 2528(R1)
+	FMOVQ F3, 2544(R1)
+	FMOVQ 2112(R1), F0
+	FMOVQ 2128(R1), F1
+	FMOVQ 2144(R1), F2
+	FMOVQ 2160(R1), F3
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	FMOVQ 48(RSP), F8
 	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
@@ -1009,18 +1009,18 @@ loop7:
 	WORD $0x6ea2e54b // fcmgt v11.4s, v10.4s, v2.4s
 	FMOVQ 16(RSP), F12
 	WORD $0x6ea3e58d // fcmgt v13.4s, v12.4s, v3.4s
-	FMOVQ 1536(R1), F14
-	FMOVQ 1552(R1), F15
-	FMOVQ 1568(R1), F16
-	FMOVQ 1584(R1), F17
+	FMOVQ 2176(R1), F14
+	FMOVQ 2192(R1), F15
+	FMOVQ 2208(R1), F16
+	FMOVQ 2224(R1), F17
 	WORD $0x6e6e1ca7 // bsl v7.16b, v5.16b, v14.16b
 	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
 	WORD $0x6e701cab // bsl v11.16b, v5.16b, v16.16b
 	WORD $0x6eed1e25 // bif v5.16b, v17.16b, v13.16b
-	FMOVQ F7, 1536(R1)
-	FMOVQ F9, 1552(R1)
-	FMOVQ F11, 1568(R1)
-	FMOVQ F5, 1584(R1)
+	FMOVQ F7, 2176(R1)
+	FMOVQ F9, 2192(R1)
+	FMOVQ F11, 2208(R1)
+	FMOVQ F5, 2224(R1)
 	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
 	WORD $0x6ea1e507 // fcmgt v7.4s, v8.4s, v1.4s
 	WORD $0x6ea2e549 // fcmgt v9.4s, v10.4s, v2.4s
@@ -1029,10 +1029,10 @@ loop7:
 	WORD $0x6ea71d01 // bit v1.16b, v8.16b, v7.16b
 	WORD $0x6ea91d42 // bit v2.16b, v10.16b, v9.16b
 	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
-	FMOVQ F0, 1472(R1)
-	FMOVQ F1, 1488(R1)
-	FMOVQ F2, 1504(R1)
-	FMOVQ F3, 1520(R1)
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
 	B endif11
 
 else10:
@@ -1071,10 +1071,10 @@ else10:
 	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
 	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	FMOVQ 960(R1), F15
-	FMOVQ 976(R1), F16
-	FMOVQ 992(R1), F17
-	FMOVQ 1008(R1), F18
+	FMOVQ 1600(R1), F15
+	FMOVQ 1616(R1), F16
+	FMOVQ 1632(R1), F17
+	FMOVQ 1648(R1), F18
 	WORD $0x6eafe41d // fcmgt v29.4s, v0.4s, v15.4s
 	WORD $0x6eb0e43e // fcmgt v30.4s, v1.4s, v16.4s
 	WORD $0x6eb1e457 // fcmgt v23.4s, v2.4s, v17.4s
@@ -1083,19 +1083,19 @@ else10:
 	WORD $0x6ebe1c30 // bit v16.16b, v1.16b, v30.16b
 	WORD $0x6eb71c51 // bit v17.16b, v2.16b, v23.16b
 	WORD $0x6e721c6e // bsl v14.16b, v3.16b, v18.16b
-	FMOVQ F15, 960(R1)
-	FMOVQ F16, 976(R1)
-	FMOVQ F17, 992(R1)
-	FMOVQ F14, 1008(R1)
+	FMOVQ F15, 1600(R1)
+	FMOVQ F16, 1616(R1)
+	FMOVQ F17, 1632(R1)
+	FMOVQ F14, 1648(R1)
 	FMOVQ 16(R19), F14
 	WORD $0x6e2e1c00 // eor v0.16b, v0.16b, v14.16b
 	WORD $0x6e2e1c21 // eor v1.16b, v1.16b, v14.16b
 	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
 	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
-	FMOVQ 1600(R1), F15
-	FMOVQ 1616(R1), F16
-	FMOVQ 1632(R1), F17
-	FMOVQ 1648(R1), F18
+	FMOVQ 2240(R1), F15
+	FMOVQ 2256(R1), F16
+	FMOVQ 2272(R1), F17
+	FMOVQ 2288(R1), F18
 	WORD $0x6eafe417 // fcmgt v23.4s, v0.4s, v15.4s
 	WORD $0x6eb0e43d // fcmgt v29.4s, v1.4s, v16.4s
 	WORD $0x6eb1e45e // fcmgt v30.4s, v2.4s, v17.4s
@@ -1104,14 +1104,14 @@ else10:
 	WORD $0x6efd1e01 // bif v1.16b, v16.16b, v29.16b
 	WORD $0x6efe1e22 // bif v2.16b, v17.16b, v30.16b
 	WORD $0x6ee51e43 // bif v3.16b, v18.16b, v5.16b
-	FMOVQ F0, 1600(R1)
-	FMOVQ F1, 1616(R1)
-	FMOVQ F2, 1632(R1)
-	FMOVQ F3, 1648(R1)
-	FMOVQ 1088(R1), F0
-	FMOVQ 1104(R1), F1
-	FMOVQ 1120(R1), F2
-	FMOVQ 1136(R1), F3
+	FMOVQ F0, 2240(R1)
+	FMOVQ F1, 2256(R1)
+	FMOVQ F2, 2272(R1)
+	FMOVQ F3, 2288(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F3
 	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
 	WORD $0x6ea1e68f // fcmgt v15.4s, v20.4s, v1.4s
 	WORD $0x6ea2e6b0 // fcmgt v16.4s, v21.4s, v2.4s
@@ -1120,14 +1120,14 @@ else10:
 	WORD $0x6eaf1e81 // bit v1.16b, v20.16b, v15.16b
 	WORD $0x6eb01ea2 // bit v2.16b, v21.16b, v16.16b
 	WORD $0x6eb11ec3 // bit v3.16b, v22.16b, v17.16b
-	FMOVQ F0, 1088(R1)
-	FMOVQ F1, 1104(R1)
-	FMOVQ F2, 1120(R1)
-	FMOVQ F3, 1136(R1)
-	FMOVQ 1216(R1), F0
-	FMOVQ 1232(R1), F1
-	FMOVQ 1248(R1), F2
-	FMOVQ 1264(R1), F3
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
 	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
 	WORD $0x6ea1e74f // fcmgt v15.4s, v26.4s, v1.4s
 	WORD $0x6ea2e770 // fcmgt v16.4s, v27.4s, v2.4s
@@ -1136,18 +1136,18 @@ else10:
 	WORD $0x6eaf1f41 // bit v1.16b, v26.16b, v15.16b
 	WORD $0x6eb01f62 // bit v2.16b, v27.16b, v16.16b
 	WORD $0x6eb11f83 // bit v3.16b, v28.16b, v17.16b
-	FMOVQ F0, 1216(R1)
-	FMOVQ F1, 1232(R1)
-	FMOVQ F2, 1248(R1)
-	FMOVQ F3, 1264(R1)
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
 	WORD $0x6e2e1f00 // eor v0.16b, v24.16b, v14.16b
 	WORD $0x6e2e1f41 // eor v1.16b, v26.16b, v14.16b
 	WORD $0x6e2e1f62 // eor v2.16b, v27.16b, v14.16b
 	WORD $0x6e2e1f83 // eor v3.16b, v28.16b, v14.16b
-	FMOVQ 1728(R1), F5
-	FMOVQ 1744(R1), F15
-	FMOVQ 1760(R1), F16
-	FMOVQ 1776(R1), F17
+	FMOVQ 2368(R1), F5
+	FMOVQ 2384(R1), F15
+	FMOVQ 2400(R1), F16
+	FMOVQ 2416(R1), F17
 	WORD $0x6ea5e412 // fcmgt v18.4s, v0.4s, v5.4s
 	WORD $0x6eafe433 // fcmgt v19.4s, v1.4s, v15.4s
 	WORD $0x6eb0e454 // fcmgt v20.4s, v2.4s, v16.4s
@@ -1156,14 +1156,14 @@ else10:
 	WORD $0x6ef31de1 // bif v1.16b, v15.16b, v19.16b
 	WORD $0x6ef41e02 // bif v2.16b, v16.16b, v20.16b
 	WORD $0x6ef51e23 // bif v3.16b, v17.16b, v21.16b
-	FMOVQ F0, 1728(R1)
-	FMOVQ F1, 1744(R1)
-	FMOVQ F2, 1760(R1)
-	FMOVQ F3, 1776(R1)
-	FMOVQ 1344(R1), F0
-	FMOVQ 1360(R1), F1
-	FMOVQ 1376(R1), F2
-	FMOVQ 1392(R1), F3
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
 	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
 	WORD $0x6ea1e50f // fcmgt v15.4s, v8.4s, v1.4s
 	WORD $0x6ea2e530 // fcmgt v16.4s, v9.4s, v2.4s
@@ -1172,18 +1172,18 @@ else10:
 	WORD $0x6eaf1d01 // bit v1.16b, v8.16b, v15.16b
 	WORD $0x6eb01d22 // bit v2.16b, v9.16b, v16.16b
 	WORD $0x6eb11da3 // bit v3.16b, v13.16b, v17.16b
-	FMOVQ F0, 1344(R1)
-	FMOVQ F1, 1360(R1)
-	FMOVQ F2, 1376(R1)
-	FMOVQ F3, 1392(R1)
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
 	WORD $0x6e2e1ce0 // eor v0.16b, v7.16b, v14.16b
 	WORD $0x6e2e1d01 // eor v1.16b, v8.16b, v14.16b
 	WORD $0x6e2e1d22 // eor v2.16b, v9.16b, v14.16b
 	WORD $0x6e2e1da3 // eor v3.16b, v13.16b, v14.16b
-	FMOVQ 1856(R1), F5
-	FMOVQ 1872(R1), F7
-	FMOVQ 1888(R1), F8
-	FMOVQ 1904(R1), F9
+	FMOVQ 2496(R1), F5
+	FMOVQ 2512(R1), F7
+	FMOVQ 2528(R1), F8
+	FMOVQ 2544(R1), F9
 	WORD $0x6ea5e40d // fcmgt v13.4s, v0.4s, v5.4s
 	WORD $0x6ea7e42f // fcmgt v15.4s, v1.4s, v7.4s
 	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
@@ -1192,14 +1192,14 @@ else10:
 	WORD $0x6eef1ce1 // bif v1.16b, v7.16b, v15.16b
 	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
 	WORD $0x6ef11d23 // bif v3.16b, v9.16b, v17.16b
-	FMOVQ F0, 1856(R1)
-	FMOVQ F1, 1872(R1)
-	FMOVQ F2, 1888(R1)
-	FMOVQ F3, 1904(R1)
-	FMOVQ 1472(R1), F0
-	FMOVQ 1488(R1), F1
-	FMOVQ 1504(R1), F2
-	FMOVQ 1520(R1), F3
+	FMOVQ F0, 2496(R1)
+	FMOVQ F1, 2512(R1)
+	FMOVQ F2, 2528(R1)
+	FMOVQ F3, 2544(R1)
+	FMOVQ 2112(R1), F0
+	FMOVQ 2128(R1), F1
+	FMOVQ 2144(R1), F2
+	FMOVQ 2160(R1), F3
 	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
 	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
 	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
@@ -1208,10 +1208,10 @@ else10:
 	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
 	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
 	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
-	FMOVQ F0, 1472(R1)
-	FMOVQ F1, 1488(R1)
-	FMOVQ F2, 1504(R1)
-	FMOVQ F3, 1520(R1)
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
 	VMOV V14.B16, V4.B16
 
 endif11:
@@ -1508,50 +1508,50 @@ loop12:
 	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
 	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
 	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
-	FMOVQ F5, 448(R1)
-	FMOVQ F7, 464(R1)
-	FMOVQ F4, 480(R1)
-	FMOVQ F3, 496(R1)
+	FMOVQ F5, 1088(R1)
+	FMOVQ F7, 1104(R1)
+	FMOVQ F4, 1120(R1)
+	FMOVQ F3, 1136(R1)
 	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
 	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
 	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	FMOVQ F5, 768(R1)
-	FMOVQ F7, 784(R1)
-	FMOVQ F4, 800(R1)
-	FMOVQ F3, 816(R1)
-	FMOVQ F26, 512(R1)
-	FMOVQ F27, 528(R1)
-	FMOVQ F28, 544(R1)
-	FMOVQ F29, 560(R1)
-	FMOVQ F0, 576(R1)
-	FMOVQ F2, 592(R1)
-	FMOVQ F1, 608(R1)
-	FMOVQ F14, 624(R1)
+	FMOVQ F5, 1408(R1)
+	FMOVQ F7, 1424(R1)
+	FMOVQ F4, 1440(R1)
+	FMOVQ F3, 1456(R1)
+	FMOVQ F26, 1152(R1)
+	FMOVQ F27, 1168(R1)
+	FMOVQ F28, 1184(R1)
+	FMOVQ F29, 1200(R1)
+	FMOVQ F0, 1216(R1)
+	FMOVQ F2, 1232(R1)
+	FMOVQ F1, 1248(R1)
+	FMOVQ F14, 1264(R1)
 	WORD $0x6e2a1c03 // eor v3.16b, v0.16b, v10.16b
 	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
 	WORD $0x6e2a1c21 // eor v1.16b, v1.16b, v10.16b
 	WORD $0x6e2a1dc4 // eor v4.16b, v14.16b, v10.16b
-	FMOVQ F3, 832(R1)
-	FMOVQ F2, 848(R1)
-	FMOVQ F1, 864(R1)
-	FMOVQ F4, 880(R1)
-	FMOVQ F17, 640(R1)
-	FMOVQ F18, 656(R1)
-	FMOVQ F19, 672(R1)
-	FMOVQ F20, 688(R1)
+	FMOVQ F3, 1472(R1)
+	FMOVQ F2, 1488(R1)
+	FMOVQ F1, 1504(R1)
+	FMOVQ F4, 1520(R1)
+	FMOVQ F17, 1280(R1)
+	FMOVQ F18, 1296(R1)
+	FMOVQ F19, 1312(R1)
+	FMOVQ F20, 1328(R1)
 	WORD $0x6e2a1e21 // eor v1.16b, v17.16b, v10.16b
 	WORD $0x6e2a1e42 // eor v2.16b, v18.16b, v10.16b
 	WORD $0x6e2a1e63 // eor v3.16b, v19.16b, v10.16b
 	WORD $0x6e2a1e84 // eor v4.16b, v20.16b, v10.16b
-	FMOVQ F1, 896(R1)
-	FMOVQ F2, 912(R1)
-	FMOVQ F3, 928(R1)
-	FMOVQ F4, 944(R1)
-	FMOVQ F8, 704(R1)
-	FMOVQ F9, 720(R1)
-	FMOVQ F15, 736(R1)
-	FMOVQ F6, 752(R1)
+	FMOVQ F1, 1536(R1)
+	FMOVQ F2, 1552(R1)
+	FMOVQ F3, 1568(R1)
+	FMOVQ F4, 1584(R1)
+	FMOVQ F8, 1344(R1)
+	FMOVQ F9, 1360(R1)
+	FMOVQ F15, 1376(R1)
+	FMOVQ F6, 1392(R1)
 	ADD $8, R7, R16
 	VLD1R (R16), [V1.S4]
 	ADD $12, R7, R16
@@ -1640,114 +1640,114 @@ loop12:
 	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
 	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
 	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	FMOVQ 448(R1), F18
-	FMOVQ 464(R1), F19
-	FMOVQ 480(R1), F20
-	FMOVQ 496(R1), F22
+	FMOVQ 1088(R1), F18
+	FMOVQ 1104(R1), F19
+	FMOVQ 1120(R1), F20
+	FMOVQ 1136(R1), F22
 	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
 	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
 	WORD $0x6e34dcf4 // fmul v20.4s, v7.4s, v20.4s
 	WORD $0x6e36dd16 // fmul v22.4s, v8.4s, v22.4s
-	FMOVQ F18, 448(R1)
-	FMOVQ F19, 464(R1)
-	FMOVQ F20, 480(R1)
-	FMOVQ F22, 496(R1)
+	FMOVQ F18, 1088(R1)
+	FMOVQ F19, 1104(R1)
+	FMOVQ F20, 1120(R1)
+	FMOVQ F22, 1136(R1)
 	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
 	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
 	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	FMOVQ 768(R1), F18
-	FMOVQ 784(R1), F19
-	FMOVQ 800(R1), F20
-	FMOVQ 816(R1), F22
+	FMOVQ 1408(R1), F18
+	FMOVQ 1424(R1), F19
+	FMOVQ 1440(R1), F20
+	FMOVQ 1456(R1), F22
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
 	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
 	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
-	FMOVQ F2, 768(R1)
-	FMOVQ F6, 784(R1)
-	FMOVQ F7, 800(R1)
-	FMOVQ F8, 816(R1)
-	FMOVQ 512(R1), F2
-	FMOVQ 528(R1), F6
-	FMOVQ 544(R1), F7
-	FMOVQ 560(R1), F8
+	FMOVQ F2, 1408(R1)
+	FMOVQ F6, 1424(R1)
+	FMOVQ F7, 1440(R1)
+	FMOVQ F8, 1456(R1)
+	FMOVQ 1152(R1), F2
+	FMOVQ 1168(R1), F6
+	FMOVQ 1184(R1), F7
+	FMOVQ 1200(R1), F8
 	WORD $0x6e22dee2 // fmul v2.4s, v23.4s, v2.4s
 	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
 	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
 	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
-	FMOVQ F2, 512(R1)
-	FMOVQ F6, 528(R1)
-	FMOVQ F7, 544(R1)
-	FMOVQ F8, 560(R1)
-	FMOVQ 576(R1), F2
-	FMOVQ 592(R1), F6
-	FMOVQ 608(R1), F7
-	FMOVQ 624(R1), F8
+	FMOVQ F2, 1152(R1)
+	FMOVQ F6, 1168(R1)
+	FMOVQ F7, 1184(R1)
+	FMOVQ F8, 1200(R1)
+	FMOVQ 1216(R1), F2
+	FMOVQ 1232(R1), F6
+	FMOVQ 1248(R1), F7
+	FMOVQ 1264(R1), F8
 	WORD $0x6e22df62 // fmul v2.4s, v27.4s, v2.4s
 	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
 	WORD $0x6e27dfa7 // fmul v7.4s, v29.4s, v7.4s
 	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
-	FMOVQ F2, 576(R1)
-	FMOVQ F6, 592(R1)
-	FMOVQ F7, 608(R1)
-	FMOVQ F8, 624(R1)
+	FMOVQ F2, 1216(R1)
+	FMOVQ F6, 1232(R1)
+	FMOVQ F7, 1248(R1)
+	FMOVQ F8, 1264(R1)
 	WORD $0x6e2a1f62 // eor v2.16b, v27.16b, v10.16b
 	WORD $0x6e2a1f86 // eor v6.16b, v28.16b, v10.16b
 	WORD $0x6e2a1fa7 // eor v7.16b, v29.16b, v10.16b
 	WORD $0x6e2a1c08 // eor v8.16b, v0.16b, v10.16b
-	FMOVQ 832(R1), F18
-	FMOVQ 848(R1), F19
-	FMOVQ 864(R1), F20
-	FMOVQ 880(R1), F22
+	FMOVQ 1472(R1), F18
+	FMOVQ 1488(R1), F19
+	FMOVQ 1504(R1), F20
+	FMOVQ 1520(R1), F22
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
 	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
 	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
-	FMOVQ F2, 832(R1)
-	FMOVQ F6, 848(R1)
-	FMOVQ F7, 864(R1)
-	FMOVQ F8, 880(R1)
-	FMOVQ 640(R1), F2
-	FMOVQ 656(R1), F6
-	FMOVQ 672(R1), F7
-	FMOVQ 688(R1), F8
+	FMOVQ F2, 1472(R1)
+	FMOVQ F6, 1488(R1)
+	FMOVQ F7, 1504(R1)
+	FMOVQ F8, 1520(R1)
+	FMOVQ 1280(R1), F2
+	FMOVQ 1296(R1), F6
+	FMOVQ 1312(R1), F7
+	FMOVQ 1328(R1), F8
 	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
 	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	FMOVQ F2, 640(R1)
-	FMOVQ F6, 656(R1)
-	FMOVQ F7, 672(R1)
-	FMOVQ F8, 688(R1)
+	FMOVQ F2, 1280(R1)
+	FMOVQ F6, 1296(R1)
+	FMOVQ F7, 1312(R1)
+	FMOVQ F8, 1328(R1)
 	WORD $0x6e2a1d22 // eor v2.16b, v9.16b, v10.16b
 	WORD $0x6e2a1dc6 // eor v6.16b, v14.16b, v10.16b
 	WORD $0x6e2a1de7 // eor v7.16b, v15.16b, v10.16b
 	WORD $0x6e2a1e28 // eor v8.16b, v17.16b, v10.16b
-	FMOVQ 896(R1), F9
-	FMOVQ 912(R1), F14
-	FMOVQ 928(R1), F15
-	FMOVQ 944(R1), F17
+	FMOVQ 1536(R1), F9
+	FMOVQ 1552(R1), F14
+	FMOVQ 1568(R1), F15
+	FMOVQ 1584(R1), F17
 	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
 	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
-	FMOVQ F2, 896(R1)
-	FMOVQ F6, 912(R1)
-	FMOVQ F7, 928(R1)
-	FMOVQ F8, 944(R1)
-	FMOVQ 704(R1), F2
-	FMOVQ 720(R1), F6
-	FMOVQ 736(R1), F7
-	FMOVQ 752(R1), F8
+	FMOVQ F2, 1536(R1)
+	FMOVQ F6, 1552(R1)
+	FMOVQ F7, 1568(R1)
+	FMOVQ F8, 1584(R1)
+	FMOVQ 1344(R1), F2
+	FMOVQ 1360(R1), F6
+	FMOVQ 1376(R1), F7
+	FMOVQ 1392(R1), F8
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
 	WORD $0x6e27dca4 // fmul v4.4s, v5.4s, v7.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	FMOVQ F2, 704(R1)
-	FMOVQ F3, 720(R1)
-	FMOVQ F4, 736(R1)
-	FMOVQ F1, 752(R1)
+	FMOVQ F2, 1344(R1)
+	FMOVQ F3, 1360(R1)
+	FMOVQ F4, 1376(R1)
+	FMOVQ F1, 1392(R1)
 	ADD $28, R7, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e30dd62 // fmul v2.4s, v11.4s, v16.4s
@@ -1787,10 +1787,10 @@ loop12:
 	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
 	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
 	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	FMOVQ 448(R1), F13
-	FMOVQ 464(R1), F14
-	FMOVQ 480(R1), F17
-	FMOVQ 496(R1), F19
+	FMOVQ 1088(R1), F13
+	FMOVQ 1104(R1), F14
+	FMOVQ 1120(R1), F17
+	FMOVQ 1136(R1), F19
 	FMOVQ 0(R19), F0
 	WORD $0x6e2de40d // fcmge v13.4s, v0.4s, v13.4s
 	WORD $0x6e2ee40e // fcmge v14.4s, v0.4s, v14.4s
@@ -1800,10 +1800,10 @@ loop12:
 	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
 	WORD $0x4e2f1e31 // and v17.16b, v17.16b, v15.16b
 	WORD $0x4e321e73 // and v19.16b, v19.16b, v18.16b
-	FMOVQ 960(R1), F29
-	FMOVQ 976(R1), F30
-	FMOVQ 992(R1), F21
-	FMOVQ 1008(R1), F16
+	FMOVQ 1600(R1), F29
+	FMOVQ 1616(R1), F30
+	FMOVQ 1632(R1), F21
+	FMOVQ 1648(R1), F16
 	FMOVQ F5, 80(RSP)
 	WORD $0x6ebde5a5 // fcmgt v5.4s, v13.4s, v29.4s
 	FMOVQ F12, 96(RSP)
@@ -1813,21 +1813,21 @@ loop12:
 	FMOVQ F8, 128(RSP)
 	WORD $0x6eb0e668 // fcmgt v8.4s, v19.4s, v16.4s
 	FMOVQ F6, 144(RSP)
-	FMOVQ 1024(R1), F6
+	FMOVQ 1664(R1), F6
 	FMOVQ F4, 160(RSP)
-	FMOVQ 1040(R1), F4
+	FMOVQ 1680(R1), F4
 	FMOVQ F3, 176(RSP)
-	FMOVQ 1056(R1), F3
+	FMOVQ 1696(R1), F3
 	FMOVQ F2, 192(RSP)
-	FMOVQ 1072(R1), F2
+	FMOVQ 1712(R1), F2
 	WORD $0x6e661c25 // bsl v5.16b, v1.16b, v6.16b
 	WORD $0x6eac1c24 // bit v4.16b, v1.16b, v12.16b
 	WORD $0x6eab1c23 // bit v3.16b, v1.16b, v11.16b
 	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
-	FMOVQ F5, 1024(R1)
-	FMOVQ F4, 1040(R1)
-	FMOVQ F3, 1056(R1)
-	FMOVQ F2, 1072(R1)
+	FMOVQ F5, 1664(R1)
+	FMOVQ F4, 1680(R1)
+	FMOVQ F3, 1696(R1)
+	FMOVQ F2, 1712(R1)
 	WORD $0x6ebde5a2 // fcmgt v2.4s, v13.4s, v29.4s
 	WORD $0x6ebee5c3 // fcmgt v3.4s, v14.4s, v30.4s
 	WORD $0x6eb5e624 // fcmgt v4.4s, v17.4s, v21.4s
@@ -1836,18 +1836,18 @@ loop12:
 	WORD $0x6e7e1dc3 // bsl v3.16b, v14.16b, v30.16b
 	WORD $0x6e751e24 // bsl v4.16b, v17.16b, v21.16b
 	WORD $0x6e701e65 // bsl v5.16b, v19.16b, v16.16b
-	FMOVQ F2, 960(R1)
-	FMOVQ F3, 976(R1)
-	FMOVQ F4, 992(R1)
-	FMOVQ F5, 1008(R1)
+	FMOVQ F2, 1600(R1)
+	FMOVQ F3, 1616(R1)
+	FMOVQ F4, 1632(R1)
+	FMOVQ F5, 1648(R1)
 	WORD $0x6e2a1ce2 // eor v2.16b, v7.16b, v10.16b
 	WORD $0x6e2a1d23 // eor v3.16b, v9.16b, v10.16b
 	WORD $0x6e2a1de4 // eor v4.16b, v15.16b, v10.16b
 	WORD $0x6e2a1e45 // eor v5.16b, v18.16b, v10.16b
-	FMOVQ 768(R1), F6
-	FMOVQ 784(R1), F7
-	FMOVQ 800(R1), F8
-	FMOVQ 816(R1), F9
+	FMOVQ 1408(R1), F6
+	FMOVQ 1424(R1), F7
+	FMOVQ 1440(R1), F8
+	FMOVQ 1456(R1), F9
 	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
 	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
 	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
@@ -1856,26 +1856,26 @@ loop12:
 	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
 	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 1600(R1), F6
-	FMOVQ 1616(R1), F7
-	FMOVQ 1632(R1), F8
-	FMOVQ 1648(R1), F9
+	FMOVQ 2240(R1), F6
+	FMOVQ 2256(R1), F7
+	FMOVQ 2272(R1), F8
+	FMOVQ 2288(R1), F9
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
 	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 1664(R1), F15
-	FMOVQ 1680(R1), F16
-	FMOVQ 1696(R1), F17
-	FMOVQ 1712(R1), F18
+	FMOVQ 2304(R1), F15
+	FMOVQ 2320(R1), F16
+	FMOVQ 2336(R1), F17
+	FMOVQ 2352(R1), F18
 	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
 	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
 	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
 	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 1664(R1)
-	FMOVQ F12, 1680(R1)
-	FMOVQ F13, 1696(R1)
-	FMOVQ F14, 1712(R1)
+	FMOVQ F11, 2304(R1)
+	FMOVQ F12, 2320(R1)
+	FMOVQ F13, 2336(R1)
+	FMOVQ F14, 2352(R1)
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
@@ -1884,14 +1884,14 @@ loop12:
 	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
 	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
 	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 1600(R1)
-	FMOVQ F3, 1616(R1)
-	FMOVQ F4, 1632(R1)
-	FMOVQ F5, 1648(R1)
-	FMOVQ 512(R1), F2
-	FMOVQ 528(R1), F3
-	FMOVQ 544(R1), F4
-	FMOVQ 560(R1), F5
+	FMOVQ F2, 2240(R1)
+	FMOVQ F3, 2256(R1)
+	FMOVQ F4, 2272(R1)
+	FMOVQ F5, 2288(R1)
+	FMOVQ 1152(R1), F2
+	FMOVQ 1168(R1), F3
+	FMOVQ 1184(R1), F4
+	FMOVQ 1200(R1), F5
 	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
 	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
 	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
@@ -1900,98 +1900,6 @@ loop12:
 	WORD $0x4e361c63 // and v3.16b, v3.16b, v22.16b
 	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
 	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
-	FMOVQ 1088(R1), F6
-	FMOVQ 1104(R1), F7
-	FMOVQ 1120(R1), F8
-	FMOVQ 1136(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 1152(R1), F15
-	FMOVQ 1168(R1), F16
-	FMOVQ 1184(R1), F17
-	FMOVQ 1200(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 1152(R1)
-	FMOVQ F12, 1168(R1)
-	FMOVQ F13, 1184(R1)
-	FMOVQ F14, 1200(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 1088(R1)
-	FMOVQ F3, 1104(R1)
-	FMOVQ F4, 1120(R1)
-	FMOVQ F5, 1136(R1)
-	FMOVQ 576(R1), F2
-	FMOVQ 592(R1), F3
-	FMOVQ 608(R1), F4
-	FMOVQ 624(R1), F5
-	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
-	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
-	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
-	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
-	FMOVQ 1216(R1), F6
-	FMOVQ 1232(R1), F7
-	FMOVQ 1248(R1), F8
-	FMOVQ 1264(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 1280(R1), F15
-	FMOVQ 1296(R1), F16
-	FMOVQ 1312(R1), F17
-	FMOVQ 1328(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 1280(R1)
-	FMOVQ F12, 1296(R1)
-	FMOVQ F13, 1312(R1)
-	FMOVQ F14, 1328(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 1216(R1)
-	FMOVQ F3, 1232(R1)
-	FMOVQ F4, 1248(R1)
-	FMOVQ F5, 1264(R1)
-	WORD $0x6e2a1f22 // eor v2.16b, v25.16b, v10.16b
-	WORD $0x6e2a1f43 // eor v3.16b, v26.16b, v10.16b
-	WORD $0x6e2a1f64 // eor v4.16b, v27.16b, v10.16b
-	WORD $0x6e2a1f85 // eor v5.16b, v28.16b, v10.16b
-	FMOVQ 832(R1), F6
-	FMOVQ 848(R1), F7
-	FMOVQ 864(R1), F8
-	FMOVQ 880(R1), F9
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 1728(R1), F6
 	FMOVQ 1744(R1), F7
 	FMOVQ 1760(R1), F8
@@ -2024,70 +1932,18 @@ loop12:
 	FMOVQ F3, 1744(R1)
 	FMOVQ F4, 1760(R1)
 	FMOVQ F5, 1776(R1)
-	FMOVQ 640(R1), F2
-	FMOVQ 656(R1), F3
-	FMOVQ 672(R1), F4
-	FMOVQ 688(R1), F5
+	FMOVQ 1216(R1), F2
+	FMOVQ 1232(R1), F3
+	FMOVQ 1248(R1), F4
+	FMOVQ 1264(R1), F5
 	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
 	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
 	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
 	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	FMOVQ 192(RSP), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	FMOVQ 176(RSP), F7
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	FMOVQ 160(RSP), F8
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	FMOVQ 144(RSP), F9
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1344(R1), F11
-	FMOVQ 1360(R1), F12
-	FMOVQ 1376(R1), F13
-	FMOVQ 1392(R1), F14
-	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
-	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
-	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
-	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
-	FMOVQ 1408(R1), F19
-	FMOVQ 1424(R1), F20
-	FMOVQ 1440(R1), F21
-	FMOVQ 1456(R1), F22
-	WORD $0x6e731c2f // bsl v15.16b, v1.16b, v19.16b
-	WORD $0x6e741c30 // bsl v16.16b, v1.16b, v20.16b
-	WORD $0x6e751c31 // bsl v17.16b, v1.16b, v21.16b
-	WORD $0x6e761c32 // bsl v18.16b, v1.16b, v22.16b
-	FMOVQ F15, 1408(R1)
-	FMOVQ F16, 1424(R1)
-	FMOVQ F17, 1440(R1)
-	FMOVQ F18, 1456(R1)
-	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
-	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
-	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
-	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
-	WORD $0x6eef1d62 // bif v2.16b, v11.16b, v15.16b
-	WORD $0x6ef01d83 // bif v3.16b, v12.16b, v16.16b
-	WORD $0x6ef11da4 // bif v4.16b, v13.16b, v17.16b
-	WORD $0x6ef21dc5 // bif v5.16b, v14.16b, v18.16b
-	FMOVQ F2, 1344(R1)
-	FMOVQ F3, 1360(R1)
-	FMOVQ F4, 1376(R1)
-	FMOVQ F5, 1392(R1)
-	WORD $0x6e2a1cc2 // eor v2.16b, v6.16b, v10.16b
-	WORD $0x6e2a1ce3 // eor v3.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d04 // eor v4.16b, v8.16b, v10.16b
-	WORD $0x6e2a1d25 // eor v5.16b, v9.16b, v10.16b
-	FMOVQ 896(R1), F6
-	FMOVQ 912(R1), F7
-	FMOVQ 928(R1), F8
-	FMOVQ 944(R1), F9
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
+	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
 	FMOVQ 1856(R1), F6
 	FMOVQ 1872(R1), F7
 	FMOVQ 1888(R1), F8
@@ -2120,10 +1976,154 @@ loop12:
 	FMOVQ F3, 1872(R1)
 	FMOVQ F4, 1888(R1)
 	FMOVQ F5, 1904(R1)
-	FMOVQ 704(R1), F2
-	FMOVQ 720(R1), F3
-	FMOVQ 736(R1), F4
-	FMOVQ 752(R1), F5
+	WORD $0x6e2a1f22 // eor v2.16b, v25.16b, v10.16b
+	WORD $0x6e2a1f43 // eor v3.16b, v26.16b, v10.16b
+	WORD $0x6e2a1f64 // eor v4.16b, v27.16b, v10.16b
+	WORD $0x6e2a1f85 // eor v5.16b, v28.16b, v10.16b
+	FMOVQ 1472(R1), F6
+	FMOVQ 1488(R1), F7
+	FMOVQ 1504(R1), F8
+	FMOVQ 1520(R1), F9
+	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
+	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
+	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
+	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 2368(R1), F6
+	FMOVQ 2384(R1), F7
+	FMOVQ 2400(R1), F8
+	FMOVQ 2416(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 2432(R1), F15
+	FMOVQ 2448(R1), F16
+	FMOVQ 2464(R1), F17
+	FMOVQ 2480(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 2432(R1)
+	FMOVQ F12, 2448(R1)
+	FMOVQ F13, 2464(R1)
+	FMOVQ F14, 2480(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 2368(R1)
+	FMOVQ F3, 2384(R1)
+	FMOVQ F4, 2400(R1)
+	FMOVQ F5, 2416(R1)
+	FMOVQ 1280(R1), F2
+	FMOVQ 1296(R1), F3
+	FMOVQ 1312(R1), F4
+	FMOVQ 1328(R1), F5
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
+	FMOVQ 192(RSP), F6
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ 176(RSP), F7
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	FMOVQ 160(RSP), F8
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	FMOVQ 144(RSP), F9
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ 1984(R1), F11
+	FMOVQ 2000(R1), F12
+	FMOVQ 2016(R1), F13
+	FMOVQ 2032(R1), F14
+	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
+	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
+	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
+	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
+	FMOVQ 2048(R1), F19
+	FMOVQ 2064(R1), F20
+	FMOVQ 2080(R1), F21
+	FMOVQ 2096(R1), F22
+	WORD $0x6e731c2f // bsl v15.16b, v1.16b, v19.16b
+	WORD $0x6e741c30 // bsl v16.16b, v1.16b, v20.16b
+	WORD $0x6e751c31 // bsl v17.16b, v1.16b, v21.16b
+	WORD $0x6e761c32 // bsl v18.16b, v1.16b, v22.16b
+	FMOVQ F15, 2048(R1)
+	FMOVQ F16, 2064(R1)
+	FMOVQ F17, 2080(R1)
+	FMOVQ F18, 2096(R1)
+	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
+	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
+	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
+	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
+	WORD $0x6eef1d62 // bif v2.16b, v11.16b, v15.16b
+	WORD $0x6ef01d83 // bif v3.16b, v12.16b, v16.16b
+	WORD $0x6ef11da4 // bif v4.16b, v13.16b, v17.16b
+	WORD $0x6ef21dc5 // bif v5.16b, v14.16b, v18.16b
+	FMOVQ F2, 1984(R1)
+	FMOVQ F3, 2000(R1)
+	FMOVQ F4, 2016(R1)
+	FMOVQ F5, 2032(R1)
+	WORD $0x6e2a1cc2 // eor v2.16b, v6.16b, v10.16b
+	WORD $0x6e2a1ce3 // eor v3.16b, v7.16b, v10.16b
+	WORD $0x6e2a1d04 // eor v4.16b, v8.16b, v10.16b
+	WORD $0x6e2a1d25 // eor v5.16b, v9.16b, v10.16b
+	FMOVQ 1536(R1), F6
+	FMOVQ 1552(R1), F7
+	FMOVQ 1568(R1), F8
+	FMOVQ 1584(R1), F9
+	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
+	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
+	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
+	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 2496(R1), F6
+	FMOVQ 2512(R1), F7
+	FMOVQ 2528(R1), F8
+	FMOVQ 2544(R1), F9
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	FMOVQ 2560(R1), F15
+	FMOVQ 2576(R1), F16
+	FMOVQ 2592(R1), F17
+	FMOVQ 2608(R1), F18
+	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
+	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
+	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
+	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ F11, 2560(R1)
+	FMOVQ F12, 2576(R1)
+	FMOVQ F13, 2592(R1)
+	FMOVQ F14, 2608(R1)
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
+	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
+	FMOVQ F2, 2496(R1)
+	FMOVQ F3, 2512(R1)
+	FMOVQ F4, 2528(R1)
+	FMOVQ F5, 2544(R1)
+	FMOVQ 1344(R1), F2
+	FMOVQ 1360(R1), F3
+	FMOVQ 1376(R1), F4
+	FMOVQ 1392(R1), F5
 	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
 	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
 	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
@@ -2136,26 +2136,26 @@ loop12:
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 80(RSP), F6
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 1472(R1), F6
-	FMOVQ 1488(R1), F7
-	FMOVQ 1504(R1), F8
-	FMOVQ 1520(R1), F9
+	FMOVQ 2112(R1), F6
+	FMOVQ 2128(R1), F7
+	FMOVQ 2144(R1), F8
+	FMOVQ 2160(R1), F9
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
 	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 1536(R1), F15
-	FMOVQ 1552(R1), F16
-	FMOVQ 1568(R1), F17
-	FMOVQ 1584(R1), F18
+	FMOVQ 2176(R1), F15
+	FMOVQ 2192(R1), F16
+	FMOVQ 2208(R1), F17
+	FMOVQ 2224(R1), F18
 	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
 	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
 	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
 	WORD $0x6eee1e41 // bif v1.16b, v18.16b, v14.16b
-	FMOVQ F11, 1536(R1)
-	FMOVQ F12, 1552(R1)
-	FMOVQ F13, 1568(R1)
-	FMOVQ F1, 1584(R1)
+	FMOVQ F11, 2176(R1)
+	FMOVQ F12, 2192(R1)
+	FMOVQ F13, 2208(R1)
+	FMOVQ F1, 2224(R1)
 	WORD $0x6ea6e441 // fcmgt v1.4s, v2.4s, v6.4s
 	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
 	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
@@ -2167,10 +2167,10 @@ loop12:
 	WORD $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	VMOV V13.B16, V4.B16
 	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
-	FMOVQ F1, 1472(R1)
-	FMOVQ F2, 1488(R1)
-	FMOVQ F3, 1504(R1)
-	FMOVQ F4, 1520(R1)
+	FMOVQ F1, 2112(R1)
+	FMOVQ F2, 2128(R1)
+	FMOVQ F3, 2144(R1)
+	FMOVQ F4, 2160(R1)
 
 next13:
 	ADD $32, R7, R7
@@ -2184,10 +2184,10 @@ done14:
 	VLD1R (R16), [V1.S4]
 	ADD $36, R0, R16
 	VLD1R (R16), [V2.S4]
-	FMOVQ 960(R1), F3
-	FMOVQ 976(R1), F4
-	FMOVQ 992(R1), F5
-	FMOVQ 1008(R1), F6
+	FMOVQ 1600(R1), F3
+	FMOVQ 1616(R1), F4
+	FMOVQ 1632(R1), F5
+	FMOVQ 1648(R1), F6
 	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
 	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
 	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
@@ -2196,10 +2196,10 @@ done14:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 1024(R1), F7
-	FMOVQ 1040(R1), F8
-	FMOVQ 1056(R1), F9
-	FMOVQ 1072(R1), F10
+	FMOVQ 1664(R1), F7
+	FMOVQ 1680(R1), F8
+	FMOVQ 1696(R1), F9
+	FMOVQ 1712(R1), F10
 	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
 	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
@@ -2217,10 +2217,10 @@ done14:
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ 1088(R1), F7
-	FMOVQ 1104(R1), F8
-	FMOVQ 1120(R1), F9
-	FMOVQ 1136(R1), F10
+	FMOVQ 1728(R1), F7
+	FMOVQ 1744(R1), F8
+	FMOVQ 1760(R1), F9
+	FMOVQ 1776(R1), F10
 	WORD $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
 	WORD $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
 	WORD $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
@@ -2229,10 +2229,10 @@ done14:
 	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
 	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
 	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
-	FMOVQ 1152(R1), F11
-	FMOVQ 1168(R1), F12
-	FMOVQ 1184(R1), F13
-	FMOVQ 1200(R1), F14
+	FMOVQ 1792(R1), F11
+	FMOVQ 1808(R1), F12
+	FMOVQ 1824(R1), F13
+	FMOVQ 1840(R1), F14
 	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
 	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
 	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
@@ -2249,10 +2249,10 @@ done14:
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4b // fmul v11.4s, v10.4s, v14.4s
-	FMOVQ 1216(R1), F10
-	FMOVQ 1232(R1), F12
-	FMOVQ 1248(R1), F13
-	FMOVQ 1264(R1), F14
+	FMOVQ 1856(R1), F10
+	FMOVQ 1872(R1), F12
+	FMOVQ 1888(R1), F13
+	FMOVQ 1904(R1), F14
 	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
 	WORD $0x6e2cfc4c // fdiv v12.4s, v2.4s, v12.4s
 	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
@@ -2261,10 +2261,10 @@ done14:
 	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
 	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
 	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
-	FMOVQ 1280(R1), F15
-	FMOVQ 1296(R1), F16
-	FMOVQ 1312(R1), F17
-	FMOVQ 1328(R1), F18
+	FMOVQ 1920(R1), F15
+	FMOVQ 1936(R1), F16
+	FMOVQ 1952(R1), F17
+	FMOVQ 1968(R1), F18
 	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
 	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
 	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
@@ -2281,10 +2281,10 @@ done14:
 	WORD $0x6e30dd94 // fmul v20.4s, v12.4s, v16.4s
 	WORD $0x6e31ddb7 // fmul v23.4s, v13.4s, v17.4s
 	WORD $0x6e32ddcc // fmul v12.4s, v14.4s, v18.4s
-	FMOVQ 1344(R1), F13
-	FMOVQ 1360(R1), F14
-	FMOVQ 1376(R1), F15
-	FMOVQ 1392(R1), F16
+	FMOVQ 1984(R1), F13
+	FMOVQ 2000(R1), F14
+	FMOVQ 2016(R1), F15
+	FMOVQ 2032(R1), F16
 	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
 	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
 	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
@@ -2293,10 +2293,10 @@ done14:
 	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
 	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
 	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
-	FMOVQ 1408(R1), F17
-	FMOVQ 1424(R1), F18
-	FMOVQ 1440(R1), F19
-	FMOVQ 1456(R1), F21
+	FMOVQ 2048(R1), F17
+	FMOVQ 2064(R1), F18
+	FMOVQ 2080(R1), F19
+	FMOVQ 2096(R1), F21
 	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
 	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
 	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
@@ -2313,10 +2313,10 @@ done14:
 	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
 	WORD $0x6e33ddee // fmul v14.4s, v15.4s, v19.4s
 	WORD $0x6e35de1c // fmul v28.4s, v16.4s, v21.4s
-	FMOVQ 1472(R1), F15
-	FMOVQ 1488(R1), F16
-	FMOVQ 1504(R1), F17
-	FMOVQ 1520(R1), F19
+	FMOVQ 2112(R1), F15
+	FMOVQ 2128(R1), F16
+	FMOVQ 2144(R1), F17
+	FMOVQ 2160(R1), F19
 	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
 	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
 	WORD $0x6e31fc51 // fdiv v17.4s, v2.4s, v17.4s
@@ -2325,10 +2325,10 @@ done14:
 	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
 	WORD $0x4eb1d431 // fsub v17.4s, v1.4s, v17.4s
 	WORD $0x4eb3d433 // fsub v19.4s, v1.4s, v19.4s
-	FMOVQ 1536(R1), F21
-	FMOVQ 1552(R1), F22
-	FMOVQ 1568(R1), F24
-	FMOVQ 1584(R1), F26
+	FMOVQ 2176(R1), F21
+	FMOVQ 2192(R1), F22
+	FMOVQ 2208(R1), F24
+	FMOVQ 2224(R1), F26
 	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
 	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
 	WORD $0x4e20c631 // fmaxnm v17.4s, v17.4s, v0.4s
@@ -2345,10 +2345,10 @@ done14:
 	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
-	FMOVQ 1600(R1), F21
-	FMOVQ 1616(R1), F22
-	FMOVQ 1632(R1), F24
-	FMOVQ 1648(R1), F26
+	FMOVQ 2240(R1), F21
+	FMOVQ 2256(R1), F22
+	FMOVQ 2272(R1), F24
+	FMOVQ 2288(R1), F26
 	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
 	WORD $0x6e36fc56 // fdiv v22.4s, v2.4s, v22.4s
 	WORD $0x6e38fc58 // fdiv v24.4s, v2.4s, v24.4s
@@ -2357,11 +2357,11 @@ done14:
 	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
 	WORD $0x4eb8d438 // fsub v24.4s, v1.4s, v24.4s
 	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
-	FMOVQ 1664(R1), F27
-	FMOVQ 1680(R1), F29
-	FMOVQ 1696(R1), F30
+	FMOVQ 2304(R1), F27
+	FMOVQ 2320(R1), F29
+	FMOVQ 2336(R1), F30
 	FMOVQ F19, 112(RSP)
-	FMOVQ 1712(R1), F19
+	FMOVQ 2352(R1), F19
 	WORD $0x4e20c6b5 // fmaxnm v21.4s, v21.4s, v0.4s
 	WORD $0x4e20c6d6 // fmaxnm v22.4s, v22.4s, v0.4s
 	WORD $0x4e20c718 // fmaxnm v24.4s, v24.4s, v0.4s
@@ -2378,10 +2378,10 @@ done14:
 	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
 	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
 	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
-	FMOVQ 1728(R1), F26
-	FMOVQ 1744(R1), F27
-	FMOVQ 1760(R1), F29
-	FMOVQ 1776(R1), F30
+	FMOVQ 2368(R1), F26
+	FMOVQ 2384(R1), F27
+	FMOVQ 2400(R1), F29
+	FMOVQ 2416(R1), F30
 	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
 	WORD $0x6e3bfc5b // fdiv v27.4s, v2.4s, v27.4s
 	WORD $0x6e3dfc5d // fdiv v29.4s, v2.4s, v29.4s
@@ -2391,13 +2391,13 @@ done14:
 	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
 	WORD $0x4ebed43e // fsub v30.4s, v1.4s, v30.4s
 	FMOVQ F19, 384(RSP)
-	FMOVQ 1792(R1), F19
+	FMOVQ 2432(R1), F19
 	FMOVQ F24, 400(RSP)
-	FMOVQ 1808(R1), F24
+	FMOVQ 2448(R1), F24
 	FMOVQ F22, 416(RSP)
-	FMOVQ 1824(R1), F22
+	FMOVQ 2464(R1), F22
 	FMOVQ F21, 432(RSP)
-	FMOVQ 1840(R1), F21
+	FMOVQ 2480(R1), F21
 	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
 	WORD $0x4e20c77b // fmaxnm v27.4s, v27.4s, v0.4s
 	WORD $0x4e20c7bd // fmaxnm v29.4s, v29.4s, v0.4s
@@ -2414,10 +2414,10 @@ done14:
 	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
 	WORD $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
 	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
-	FMOVQ 1856(R1), F26
-	FMOVQ 1872(R1), F27
-	FMOVQ 1888(R1), F29
-	FMOVQ 1904(R1), F30
+	FMOVQ 2496(R1), F26
+	FMOVQ 2512(R1), F27
+	FMOVQ 2528(R1), F29
+	FMOVQ 2544(R1), F30
 	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
 	WORD $0x6e3bfc5b // fdiv v27.4s, v2.4s, v27.4s
 	WORD $0x6e3dfc5d // fdiv v29.4s, v2.4s, v29.4s
@@ -2426,12 +2426,12 @@ done14:
 	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
 	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ 1920(R1), F2
-	FMOVQ 1936(R1), F30
+	FMOVQ 2560(R1), F2
+	FMOVQ 2576(R1), F30
 	FMOVQ F21, 16(RSP)
-	FMOVQ 1952(R1), F21
+	FMOVQ 2592(R1), F21
 	FMOVQ F22, 32(RSP)
-	FMOVQ 1968(R1), F22
+	FMOVQ 2608(R1), F22
 	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
 	WORD $0x4e20c77b // fmaxnm v27.4s, v27.4s, v0.4s
 	WORD $0x4e20c7bd // fmaxnm v29.4s, v29.4s, v0.4s
@@ -2472,56 +2472,56 @@ done14:
 	FMOVQ 112(RSP), F2
 
 endif6:
-	MOVBU 145(R0), R7
+	MOVBU 146(R0), R7
 	CMP $0, R7
 	BEQ endif15
 	FMOVQ 368(RSP), F9
-	FMOVQ F9, 448(R1)
+	FMOVQ F9, 1088(R1)
 	FMOVQ 352(RSP), F10
-	FMOVQ F10, 464(R1)
+	FMOVQ F10, 1104(R1)
 	FMOVQ 336(RSP), F12
-	FMOVQ F12, 480(R1)
+	FMOVQ F12, 1120(R1)
 	FMOVQ 320(RSP), F14
-	FMOVQ F14, 496(R1)
-	FMOVQ F6, 512(R1)
-	FMOVQ F7, 528(R1)
-	FMOVQ F8, 544(R1)
-	FMOVQ F11, 560(R1)
-	FMOVQ F16, 576(R1)
-	FMOVQ F20, 592(R1)
-	FMOVQ F23, 608(R1)
-	FMOVQ F0, 624(R1)
-	FMOVQ F15, 640(R1)
-	FMOVQ F18, 656(R1)
-	FMOVQ F21, 672(R1)
-	FMOVQ F28, 688(R1)
-	FMOVQ F3, 704(R1)
-	FMOVQ F4, 720(R1)
-	FMOVQ F5, 736(R1)
-	FMOVQ F2, 752(R1)
+	FMOVQ F14, 1136(R1)
+	FMOVQ F6, 1152(R1)
+	FMOVQ F7, 1168(R1)
+	FMOVQ F8, 1184(R1)
+	FMOVQ F11, 1200(R1)
+	FMOVQ F16, 1216(R1)
+	FMOVQ F20, 1232(R1)
+	FMOVQ F23, 1248(R1)
+	FMOVQ F0, 1264(R1)
+	FMOVQ F15, 1280(R1)
+	FMOVQ F18, 1296(R1)
+	FMOVQ F21, 1312(R1)
+	FMOVQ F28, 1328(R1)
+	FMOVQ F3, 1344(R1)
+	FMOVQ F4, 1360(R1)
+	FMOVQ F5, 1376(R1)
+	FMOVQ F2, 1392(R1)
 	FMOVQ 432(RSP), F17
-	FMOVQ F17, 768(R1)
+	FMOVQ F17, 1408(R1)
 	FMOVQ 416(RSP), F19
-	FMOVQ F19, 784(R1)
+	FMOVQ F19, 1424(R1)
 	FMOVQ 400(RSP), F22
-	FMOVQ F22, 800(R1)
+	FMOVQ F22, 1440(R1)
 	FMOVQ 384(RSP), F24
-	FMOVQ F24, 816(R1)
+	FMOVQ F24, 1456(R1)
 	FMOVQ 64(RSP), F26
-	FMOVQ F26, 832(R1)
+	FMOVQ F26, 1472(R1)
 	FMOVQ 48(RSP), F27
-	FMOVQ F27, 848(R1)
+	FMOVQ F27, 1488(R1)
 	FMOVQ 32(RSP), F29
-	FMOVQ F29, 864(R1)
+	FMOVQ F29, 1504(R1)
 	FMOVQ 16(RSP), F30
-	FMOVQ F30, 880(R1)
-	FMOVQ F1, 896(R1)
+	FMOVQ F30, 1520(R1)
+	FMOVQ F1, 1536(R1)
 	FMOVQ 176(RSP), F25
-	FMOVQ F25, 912(R1)
+	FMOVQ F25, 1552(R1)
 	FMOVQ 96(RSP), F30
-	FMOVQ F30, 928(R1)
+	FMOVQ F30, 1568(R1)
 	FMOVQ 80(RSP), F29
-	FMOVQ F29, 944(R1)
+	FMOVQ F29, 1584(R1)
 
 endif15:
 
@@ -3418,7 +3418,7 @@ done29:
 	BLE else33
 
 	// clear a camera ray
-	ADD $1984, R1, R8
+	ADD $2624, R1, R8
 	MOVD 80(R0), R9
 	MOVD 88(R0), R10
 	LSL $2, R10, R10
@@ -3596,7 +3596,7 @@ loop38:
 	WORD $0x4e2b1eab // and v11.16b, v21.16b, v11.16b
 
 	// cast a camera ray
-	ADD $1984, R1, R4
+	ADD $2624, R1, R4
 	MOVD 80(R0), R10
 	MOVD 88(R0), R11
 	LSL $2, R11, R11
@@ -3702,7 +3702,7 @@ done43:
 done40:
 
 	// mean of a pixel's rays
-	ADD $1984, R1, R8
+	ADD $2624, R1, R8
 	MOVD 56(R0), R9
 	MOVD 64(R0), R10
 	MOVD $12, R16
@@ -4224,6 +4224,30 @@ done63:
 	ADD $384, R6, R6
 
 endif60:
+	MOVBU 145(R0), R7
+	CMP $0, R7
+	BEQ endif66
+	FMOVQ 896(R1), F1
+	FMOVQ 912(R1), F2
+	FMOVQ 928(R1), F3
+	FMOVQ 944(R1), F4
+	FMOVQ 0(R19), F5
+	WORD $0x4e25c421 // fmaxnm v1.4s, v1.4s, v5.4s
+	WORD $0x4e25c442 // fmaxnm v2.4s, v2.4s, v5.4s
+	WORD $0x4e25c463 // fmaxnm v3.4s, v3.4s, v5.4s
+	WORD $0x4e25c484 // fmaxnm v4.4s, v4.4s, v5.4s
+	FMOVQ 32(R19), F0
+	WORD $0x4ea0c421 // fminnm v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0c463 // fminnm v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0c484 // fminnm v4.4s, v4.4s, v0.4s
+	FMOVQ F1, 192(R6)
+	FMOVQ F2, 208(R6)
+	FMOVQ F3, 224(R6)
+	FMOVQ F4, 240(R6)
+	ADD $384, R6, R6
+
+endif66:
 
 	// activate another neuron
 	MOVD 48(R2), R6
@@ -4232,7 +4256,7 @@ endif60:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3614
+	BNE stay3634
 	FMOVQ 240(R19), F0
 	FMOVQ 256(R19), F1
 	FMOVQ 160(R19), F2
@@ -4241,9 +4265,9 @@ endif60:
 	FMOVQ 304(R19), F5
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
-	B done68
+	B done69
 
-stay3614:
+stay3634:
 	FMOVQ 240(R19), F0
 	FMOVQ 256(R19), F1
 	FMOVQ 160(R19), F2
@@ -4253,7 +4277,7 @@ stay3614:
 	FMOVQ 320(R19), F6
 	FMOVQ 336(R19), F7
 
-loop66:
+loop67:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -4316,12 +4340,12 @@ loop66:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop66
+	BNE loop67
 
-done68:
+done69:
 	MOVBU 104(R2), R6
 	CMP $0, R6
-	BEQ else69
+	BEQ else70
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4336,18 +4360,18 @@ done68:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3691
+	BNE stay3711
 	FMOVQ 352(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done73
+	B done74
 
-stay3691:
+stay3711:
 	FMOVQ 352(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop71:
+loop72:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -4442,19 +4466,19 @@ loop71:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop71
+	BNE loop72
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done73:
+done74:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif70
+	B endif71
 
-else69:
+else70:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4469,18 +4493,18 @@ else69:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3804
+	BNE stay3824
 	FMOVQ 352(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done76
+	B done77
 
-stay3804:
+stay3824:
 	FMOVQ 352(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop74:
+loop75:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -4576,11 +4600,11 @@ loop74:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop74
+	BNE loop75
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done76:
+done77:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -4588,11 +4612,12 @@ done76:
 	VMOV V13.B16, V14.B16
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
+	FMOVQ 272(R19), F3
 
-endif70:
+endif71:
 	MOVBU 105(R2), R6
 	CMP $0, R6
-	BEQ endif77
+	BEQ endif78
 
 	// clamp a sensory neuron
 	MOVD 24(R2), R6
@@ -4601,9 +4626,9 @@ endif70:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done80
+	BEQ done81
 
-loop78:
+loop79:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -4618,14 +4643,14 @@ loop78:
 	FMOVQ F3, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop78
+	BNE loop79
 
-done80:
+done81:
 
-endif77:
+endif78:
 	MOVBU 106(R2), R6
 	CMP $0, R6
-	BEQ endif81
+	BEQ endif82
 
 	// activations for learning
 	ADD $108, R2, R16
@@ -4636,9 +4661,9 @@ endif77:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done84
+	BEQ done85
 
-loop82:
+loop83:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F2
 	FMOVQ 352(R6), F3
@@ -4665,18 +4690,18 @@ loop82:
 	FMOVQ F4, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop82
+	BNE loop83
 
-done84:
+done85:
 	MOVD 48(R2), R6
 	MOVD 56(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done87
+	BEQ done88
 
-loop85:
+loop86:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F1
 	FMOVQ 352(R6), F2
@@ -4695,9 +4720,9 @@ loop85:
 	FMOVQ F3, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop85
+	BNE loop86
 
-done87:
+done88:
 
 	// plain Hebb update
 	MOVD 0(R2), R6
@@ -4709,16 +4734,16 @@ done87:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4001
+	BNE stay4021
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
-	B done90
+	B done91
 
-stay4001:
+stay4021:
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 
-loop88:
+loop89:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4772,9 +4797,9 @@ loop88:
 	FMOVQ F5, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop88
+	BNE loop89
 
-done90:
+done91:
 
 	// post-synaptic update
 	MOVD 0(R2), R6
@@ -4786,9 +4811,9 @@ done90:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done93
+	BEQ done94
 
-loop91:
+loop92:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4838,9 +4863,9 @@ loop91:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop91
+	BNE loop92
 
-done93:
+done94:
 
 	// pre-synaptic update
 	MOVD 0(R2), R6
@@ -4852,9 +4877,9 @@ done93:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done96
+	BEQ done97
 
-loop94:
+loop95:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4904,9 +4929,9 @@ loop94:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop94
+	BNE loop95
 
-done96:
+done97:
 
 	// covariance update
 	MOVD 0(R2), R6
@@ -4928,20 +4953,20 @@ done96:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4190
+	BNE stay4210
 	FMOVQ 160(R19), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 368(R19), F3
 	FMOVQ 32(R19), F4
-	B done99
+	B done100
 
-stay4190:
+stay4210:
 	FMOVQ 160(R19), F6
 	FMOVQ 0(R19), F7
 	FMOVQ 368(R19), F8
 	FMOVQ 32(R19), F9
 
-loop97:
+loop98:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5051,16 +5076,16 @@ loop97:
 	FMOVQ F13, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop97
+	BNE loop98
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done99:
+done100:
 	VMOV V4.B16, V14.B16
 
-endif81:
+endif82:
 	MOVD $0, R4
 	MOVD 72(R2), R6
 	FMOVQ 0(R6), F1
@@ -5220,7 +5245,7 @@ endif81:
 	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
 	MOVD 8(R2), R6
 	CMP R6, R4
-	BGE endif100
+	BGE endif101
 
 	// tile of sums
 	MOVD 0(R2), R6
@@ -5254,7 +5279,7 @@ endif81:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4478
+	BNE stay4498
 	FMOVQ F4, 32(RSP)
 	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
@@ -5263,9 +5288,9 @@ endif81:
 	FMOVQ F13, 112(RSP)
 	FMOVQ F14, 128(RSP)
 	FMOVQ F19, 144(RSP)
-	B done103
+	B done104
 
-stay4478:
+stay4498:
 	FMOVQ F4, 32(RSP)
 	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
@@ -5275,7 +5300,7 @@ stay4478:
 	FMOVQ F14, 128(RSP)
 	FMOVQ F19, 144(RSP)
 
-loop101:
+loop102:
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F6
 	FMOVQ 32(R6), F10
@@ -5331,9 +5356,9 @@ loop101:
 	ADD $256, R9, R9
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop101
+	BNE loop102
 
-done103:
+done104:
 	FMOVQ F15, 128(R8)
 	FMOVQ F16, 144(R8)
 	FMOVQ F17, 160(R8)
@@ -5360,7 +5385,7 @@ done103:
 	FMOVQ 128(RSP), F14
 	FMOVQ 144(RSP), F19
 
-endif100:
+endif101:
 	WORD $0x4e25d42f // fadd v15.4s, v1.4s, v5.4s
 	WORD $0x4e27d450 // fadd v16.4s, v2.4s, v7.4s
 	WORD $0x4e28d471 // fadd v17.4s, v3.4s, v8.4s
@@ -5412,7 +5437,7 @@ endif100:
 	VMOV V17.B16, V19.B16
 	MOVBU 200(R0), R6
 	CMP $0, R6
-	BEQ else104
+	BEQ else105
 
 	// push back in a box
 	MOVD 152(R0), R6
@@ -5492,9 +5517,9 @@ endif100:
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
 	WORD $0x4eb61e31 // orr v17.16b, v17.16b, v22.16b
-	B endif105
+	B endif106
 
-else104:
+else105:
 	WORD $0x4eb03613 // cmgt v19.4s, v16.4s, v16.4s
 	VMOV V19.B16, V20.B16
 	VMOV V19.B16, V21.B16
@@ -5506,16 +5531,16 @@ else104:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4679
+	BNE stay4699
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
-	B done108
+	B done109
 
-stay4679:
+stay4699:
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
 
-loop106:
+loop107:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -5590,9 +5615,9 @@ loop106:
 	WORD $0x4ea01e31 // orr v17.16b, v17.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop106
+	BNE loop107
 
-done108:
+done109:
 
 	// push back from a segment
 	MOVD 176(R0), R6
@@ -5600,22 +5625,22 @@ done108:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4751
+	BNE stay4771
 	FMOVQ F1, 192(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F3, 224(RSP)
 	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
-	B done111
+	B done112
 
-stay4751:
+stay4771:
 	FMOVQ F1, 192(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F3, 224(RSP)
 	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
 
-loop109:
+loop110:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -5698,7 +5723,7 @@ loop109:
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next110
+	CBZ R16, next111
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -5744,23 +5769,21 @@ loop109:
 	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
 	WORD $0x4eb81e31 // orr v17.16b, v17.16b, v24.16b
 
-next110:
+next111:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop109
+	BNE loop110
 
-done111:
-	MOVBU 146(R0), R6
-	MOVBU 147(R0), R7
-	ORR R7, R6, R6
+done112:
+	MOVBU 147(R0), R6
 	CMP $0, R6
-	BNE endif112
+	BNE endif113
 	WORD $0x4eb41e61 // orr v1.16b, v19.16b, v20.16b
 	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif113
+	CBZ R16, endif114
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -5802,16 +5825,16 @@ done111:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4918
+	BNE stay4936
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
-	B done116
+	B done117
 
-stay4918:
+stay4936:
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
 
-loop114:
+loop115:
 	ADD $0, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
@@ -5866,9 +5889,9 @@ loop114:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop114
+	BNE loop115
 
-done116:
+done117:
 
 	// jam in a segment
 	MOVD 176(R0), R6
@@ -5876,20 +5899,20 @@ done116:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4976
+	BNE stay4994
 	FMOVQ F17, 32(RSP)
 	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
-	B done119
+	B done120
 
-stay4976:
+stay4994:
 	FMOVQ F17, 32(RSP)
 	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
 
-loop117:
+loop118:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -5973,9 +5996,9 @@ loop117:
 	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop117
+	BNE loop118
 
-done119:
+done120:
 	FMOVQ 48(RSP), F19
 	WORD $0x4e211e61 // and v1.16b, v19.16b, v1.16b
 	FMOVQ 64(RSP), F20
@@ -6001,9 +6024,9 @@ done119:
 	WORD $0x6ea31eec // bit v12.16b, v23.16b, v3.16b
 	WORD $0x6ea51f0d // bit v13.16b, v24.16b, v5.16b
 
-endif113:
+endif114:
 
-endif112:
+endif113:
 	FMOVQ 192(RSP), F1
 	FMOVQ 208(RSP), F2
 	FMOVQ 224(RSP), F3
@@ -6012,12 +6035,10 @@ endif112:
 	FMOVQ 160(RSP), F8
 	FMOVQ 176(RSP), F9
 
-endif105:
-	MOVBU 146(R0), R6
-	MOVBU 147(R0), R7
-	ORR R7, R6, R6
+endif106:
+	MOVBU 147(R0), R6
 	CMP $0, R6
-	BEQ endif120
+	BEQ endif121
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F18
 	FMOVQ 32(R1), F22
@@ -6035,7 +6056,73 @@ endif105:
 	WORD $0x6eb51f4c // bit v12.16b, v26.16b, v21.16b
 	WORD $0x6eb11f6d // bit v13.16b, v27.16b, v17.16b
 
-endif120:
+endif121:
+	MOVBU 151(R0), R6
+	CMP $0, R6
+	BEQ endif122
+	FMOVQ 0(R1), F16
+	FMOVQ 16(R1), F18
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	FMOVQ 64(R1), F24
+	FMOVQ 80(R1), F25
+	FMOVQ 96(R1), F26
+	FMOVQ 112(R1), F27
+	WORD $0x4eb0d5f0 // fsub v16.4s, v15.4s, v16.4s
+	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
+	WORD $0x4eb6d4d6 // fsub v22.4s, v6.4s, v22.4s
+	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
+	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
+	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
+	WORD $0x4ebad59a // fsub v26.4s, v12.4s, v26.4s
+	WORD $0x4ebbd5bb // fsub v27.4s, v13.4s, v27.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	FMOVQ 960(R1), F24
+	FMOVQ 976(R1), F25
+	FMOVQ 992(R1), F26
+	FMOVQ 1008(R1), F27
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	FMOVQ F16, 960(R1)
+	FMOVQ F18, 976(R1)
+	FMOVQ F22, 992(R1)
+	FMOVQ F23, 1008(R1)
+	FMOVQ 32(R19), F16
+	WORD $0x4e301e72 // and v18.16b, v19.16b, v16.16b
+	WORD $0x4e301e96 // and v22.16b, v20.16b, v16.16b
+	WORD $0x4e301eb7 // and v23.16b, v21.16b, v16.16b
+	WORD $0x4e301e38 // and v24.16b, v17.16b, v16.16b
+	FMOVQ 1024(R1), F25
+	FMOVQ 1040(R1), F26
+	FMOVQ 1056(R1), F27
+	FMOVQ 1072(R1), F28
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	FMOVQ F18, 1024(R1)
+	FMOVQ F22, 1040(R1)
+	FMOVQ F23, 1056(R1)
+	FMOVQ F24, 1072(R1)
+
+endif122:
 	FMOVQ F15, 0(R1)
 	FMOVQ F14, 16(R1)
 	FMOVQ F6, 32(R1)
@@ -6045,375 +6132,588 @@ endif120:
 	FMOVQ F12, 96(R1)
 	FMOVQ F13, 112(R1)
 	FMOVQ 0(R19), F16
-	VMOV V16.B16, V4.B16
-	VMOV V16.B16, V6.B16
-	VMOV V16.B16, V10.B16
-	VMOV V16.B16, V11.B16
+	WORD $0x6eb08e04 // cmeq v4.4s, v16.4s, v16.4s
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V10.B16
+	VMOV V4.B16, V11.B16
+	MOVD $0, R6
+	MOVBU 148(R0), R7
+	CMP $0, R7
+	BEQ endif123
+	FMOVQ 496(R19), F4
+	WORD $0x6e241e66 // eor v6.16b, v19.16b, v4.16b
+	WORD $0x6e241e8a // eor v10.16b, v20.16b, v4.16b
+	WORD $0x6e241eab // eor v11.16b, v21.16b, v4.16b
+	WORD $0x6e241e2c // eor v12.16b, v17.16b, v4.16b
+	VMOV V6.B16, V4.B16
+	VMOV V10.B16, V6.B16
+	VMOV V11.B16, V10.B16
+	VMOV V12.B16, V11.B16
+
+endif123:
+	VMOV V16.B16, V12.B16
+	VMOV V16.B16, V13.B16
+	VMOV V16.B16, V14.B16
+	VMOV V16.B16, V15.B16
 
 	// enter a zone
-	MOVD 256(R0), R6
-	MOVD 264(R0), R7
-	MOVD $52, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BNE stay5116
-	FMOVQ F17, 32(RSP)
-	FMOVQ F21, 80(RSP)
-	B done123
+	MOVD 256(R0), R7
+	MOVD 264(R0), R8
+	MOVD $60, R16
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BNE stay5207
+	FMOVQ F15, 32(RSP)
+	B done126
 
-stay5116:
-	FMOVQ F17, 32(RSP)
-	FMOVQ F21, 80(RSP)
+stay5207:
+	FMOVQ F15, 32(RSP)
 
-loop121:
+loop124:
 	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F12
-	FMOVQ 32(R1), F13
-	FMOVQ 48(R1), F14
-	FMOVQ 64(R1), F15
-	FMOVQ 80(R1), F16
-	FMOVQ 96(R1), F17
-	FMOVQ 112(R1), F18
-	ADD $0, R6, R16
-	VLD1R (R16), [V21.S4]
-	ADD $4, R6, R16
+	FMOVQ 16(R1), F15
+	FMOVQ 32(R1), F16
+	FMOVQ 48(R1), F17
+	FMOVQ 64(R1), F18
+	FMOVQ 80(R1), F19
+	FMOVQ 96(R1), F20
+	FMOVQ 112(R1), F21
+	ADD $0, R7, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
-	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD $0x4eb5d5ce // fsub v14.4s, v14.4s, v21.4s
+	ADD $4, R7, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
 	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
-	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
-	WORD $0x6e20dc15 // fmul v21.4s, v0.4s, v0.4s
-	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb7 // fmul v23.4s, v13.4s, v13.4s
-	WORD $0x6e2eddd8 // fmul v24.4s, v14.4s, v14.4s
-	WORD $0x6e2fddf9 // fmul v25.4s, v15.4s, v15.4s
-	WORD $0x6e30de1a // fmul v26.4s, v16.4s, v16.4s
-	WORD $0x6e31de3b // fmul v27.4s, v17.4s, v17.4s
-	WORD $0x6e32de5c // fmul v28.4s, v18.4s, v18.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb7d694 // fsub v20.4s, v20.4s, v23.4s
+	WORD $0x4eb7d6b5 // fsub v21.4s, v21.4s, v23.4s
+	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
+	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
+	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
+	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
+	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
+	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	ADD $8, R6, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x6e35e73a // fcmge v26.4s, v25.4s, v21.4s
-	WORD $0x6e36e73b // fcmge v27.4s, v25.4s, v22.4s
-	WORD $0x6e37e73c // fcmge v28.4s, v25.4s, v23.4s
-	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
-	MOVBU 20(R6), R8
-	CMP $0, R8
-	BEQ endif124
-	FMOVQ 128(R19), F25
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e391d8c // and v12.16b, v12.16b, v25.16b
-	WORD $0x4e391dad // and v13.16b, v13.16b, v25.16b
-	WORD $0x4e391dce // and v14.16b, v14.16b, v25.16b
-	ADD $12, R6, R16
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	ADD $8, R7, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e20e740 // fcmge v0.4s, v26.4s, v0.4s
-	WORD $0x6e2ce74c // fcmge v12.4s, v26.4s, v12.4s
-	WORD $0x6e2de74d // fcmge v13.4s, v26.4s, v13.4s
-	WORD $0x6e2ee74e // fcmge v14.4s, v26.4s, v14.4s
-	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
-	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
-	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
-	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
-	ADD $16, R6, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x6e2fe74f // fcmge v15.4s, v26.4s, v15.4s
-	WORD $0x6e30e750 // fcmge v16.4s, v26.4s, v16.4s
-	WORD $0x6e31e751 // fcmge v17.4s, v26.4s, v17.4s
-	WORD $0x6e32e752 // fcmge v18.4s, v26.4s, v18.4s
-	WORD $0x4e2f1c1a // and v26.16b, v0.16b, v15.16b
-	WORD $0x4e301d9b // and v27.16b, v12.16b, v16.16b
-	WORD $0x4e311dbc // and v28.16b, v13.16b, v17.16b
-	WORD $0x4e321dc0 // and v0.16b, v14.16b, v18.16b
-	VMOV V0.B16, V25.B16
-
-endif124:
-	ADD $24, R6, R16
-	VLD1R (R16), [V0.S4]
-	FMOVQ 320(R1), F12
-	FMOVQ 336(R1), F13
-	FMOVQ 352(R1), F14
-	FMOVQ 368(R1), F15
-	WORD $0x4e6c1c0c // bic v12.16b, v0.16b, v12.16b
-	WORD $0x4e6d1c0d // bic v13.16b, v0.16b, v13.16b
-	WORD $0x4e6e1c0e // bic v14.16b, v0.16b, v14.16b
-	WORD $0x4e6f1c00 // bic v0.16b, v0.16b, v15.16b
-	FMOVQ 0(R19), F16
-	WORD $0x6eb08d8c // cmeq v12.4s, v12.4s, v16.4s
-	WORD $0x6eb08dad // cmeq v13.4s, v13.4s, v16.4s
-	WORD $0x6eb08dce // cmeq v14.4s, v14.4s, v16.4s
-	WORD $0x6eb08c00 // cmeq v0.4s, v0.4s, v16.4s
-	WORD $0x4e2c1f4c // and v12.16b, v26.16b, v12.16b
-	WORD $0x4e2d1f6d // and v13.16b, v27.16b, v13.16b
-	WORD $0x4e2e1f8e // and v14.16b, v28.16b, v14.16b
-	WORD $0x4e201f20 // and v0.16b, v25.16b, v0.16b
-	MOVWU 28(R6), R8
-	MOVWU 32(R6), R9
-	ORR R9, R8, R8
-	CMP $0, R8
-	BEQ endif125
-	FMOVQ 320(R1), F15
-	FMOVQ 336(R1), F17
-	FMOVQ 352(R1), F18
-	FMOVQ 368(R1), F25
-	ADD $32, R6, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x4e7a1dfb // bic v27.16b, v15.16b, v26.16b
-	WORD $0x4e7a1e3c // bic v28.16b, v17.16b, v26.16b
-	WORD $0x4e7a1e5d // bic v29.16b, v18.16b, v26.16b
-	WORD $0x4e7a1f3a // bic v26.16b, v25.16b, v26.16b
-	ADD $28, R6, R16
-	VLD1R (R16), [V30.S4]
-	WORD $0x4ebe1f7b // orr v27.16b, v27.16b, v30.16b
-	WORD $0x4ebe1f9c // orr v28.16b, v28.16b, v30.16b
-	WORD $0x4ebe1fbd // orr v29.16b, v29.16b, v30.16b
-	WORD $0x4ebe1f5a // orr v26.16b, v26.16b, v30.16b
-	WORD $0x6eac1f6f // bit v15.16b, v27.16b, v12.16b
-	WORD $0x6ead1f91 // bit v17.16b, v28.16b, v13.16b
-	WORD $0x6eae1fb2 // bit v18.16b, v29.16b, v14.16b
-	WORD $0x6ea01f59 // bit v25.16b, v26.16b, v0.16b
-	FMOVQ F15, 320(R1)
-	FMOVQ F17, 336(R1)
-	FMOVQ F18, 352(R1)
-	FMOVQ F25, 368(R1)
-
-endif125:
-	MOVBU 44(R6), R8
-	CMP $0, R8
-	BEQ endif126
-	ADD $36, R6, R16
-	VLD1R (R16), [V15.S4]
-	VMOV V15.B16, V17.B16
-	VMOV V15.B16, V18.B16
-	VMOV V15.B16, V25.B16
-	MOVBU 45(R6), R8
-	CMP $0, R8
+	WORD $0x6e36e75b // fcmge v27.4s, v26.4s, v22.4s
+	WORD $0x6e37e75c // fcmge v28.4s, v26.4s, v23.4s
+	WORD $0x6e38e75d // fcmge v29.4s, v26.4s, v24.4s
+	WORD $0x6e39e75a // fcmge v26.4s, v26.4s, v25.4s
+	MOVBU 20(R7), R9
+	CMP $0, R9
 	BEQ endif127
-	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	FMOVQ 128(R19), F26
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4e3a1def // and v15.16b, v15.16b, v26.16b
+	WORD $0x4e3a1e10 // and v16.16b, v16.16b, v26.16b
+	WORD $0x4e3a1e31 // and v17.16b, v17.16b, v26.16b
+	ADD $12, R7, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x6e2fe76f // fcmge v15.4s, v27.4s, v15.4s
+	WORD $0x6e30e770 // fcmge v16.4s, v27.4s, v16.4s
+	WORD $0x6e31e771 // fcmge v17.4s, v27.4s, v17.4s
+	WORD $0x4e3a1e52 // and v18.16b, v18.16b, v26.16b
+	WORD $0x4e3a1e73 // and v19.16b, v19.16b, v26.16b
+	WORD $0x4e3a1e94 // and v20.16b, v20.16b, v26.16b
+	WORD $0x4e3a1eb5 // and v21.16b, v21.16b, v26.16b
+	ADD $16, R7, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e32e772 // fcmge v18.4s, v27.4s, v18.4s
+	WORD $0x6e33e773 // fcmge v19.4s, v27.4s, v19.4s
+	WORD $0x6e34e774 // fcmge v20.4s, v27.4s, v20.4s
+	WORD $0x6e35e775 // fcmge v21.4s, v27.4s, v21.4s
+	WORD $0x4e321c1b // and v27.16b, v0.16b, v18.16b
+	WORD $0x4e331dfc // and v28.16b, v15.16b, v19.16b
+	WORD $0x4e341e1d // and v29.16b, v16.16b, v20.16b
+	WORD $0x4e351e20 // and v0.16b, v17.16b, v21.16b
+	VMOV V0.B16, V26.B16
+
+endif127:
+	WORD $0x4e241f60 // and v0.16b, v27.16b, v4.16b
+	WORD $0x4e261f8f // and v15.16b, v28.16b, v6.16b
+	WORD $0x4e2a1fb0 // and v16.16b, v29.16b, v10.16b
+	WORD $0x4e2b1f51 // and v17.16b, v26.16b, v11.16b
+	ADD $24, R7, R16
+	VLD1R (R16), [V18.S4]
+	FMOVQ 320(R1), F19
+	FMOVQ 336(R1), F20
+	FMOVQ 352(R1), F21
+	FMOVQ 368(R1), F26
+	WORD $0x4e731e53 // bic v19.16b, v18.16b, v19.16b
+	WORD $0x4e741e54 // bic v20.16b, v18.16b, v20.16b
+	WORD $0x4e751e55 // bic v21.16b, v18.16b, v21.16b
+	WORD $0x4e7a1e52 // bic v18.16b, v18.16b, v26.16b
+	FMOVQ 0(R19), F26
+	WORD $0x6eba8e73 // cmeq v19.4s, v19.4s, v26.4s
+	WORD $0x6eba8e94 // cmeq v20.4s, v20.4s, v26.4s
+	WORD $0x6eba8eb5 // cmeq v21.4s, v21.4s, v26.4s
+	WORD $0x6eba8e52 // cmeq v18.4s, v18.4s, v26.4s
+	WORD $0x4e331c00 // and v0.16b, v0.16b, v19.16b
+	WORD $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	MOVWU 28(R7), R9
+	MOVWU 32(R7), R10
+	ORR R10, R9, R9
+	CMP $0, R9
+	BEQ endif128
+	FMOVQ 320(R1), F18
+	FMOVQ 336(R1), F19
+	FMOVQ 352(R1), F20
+	FMOVQ 368(R1), F21
+	ADD $32, R7, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x4e7b1e5c // bic v28.16b, v18.16b, v27.16b
+	WORD $0x4e7b1e7d // bic v29.16b, v19.16b, v27.16b
+	WORD $0x4e7b1e9e // bic v30.16b, v20.16b, v27.16b
+	WORD $0x4e7b1ebb // bic v27.16b, v21.16b, v27.16b
+	ADD $28, R7, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x4eba1f9c // orr v28.16b, v28.16b, v26.16b
+	WORD $0x4eba1fbd // orr v29.16b, v29.16b, v26.16b
+	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
+	WORD $0x4eba1f7a // orr v26.16b, v27.16b, v26.16b
+	WORD $0x6ea01f92 // bit v18.16b, v28.16b, v0.16b
+	WORD $0x6eaf1fb3 // bit v19.16b, v29.16b, v15.16b
+	WORD $0x6eb01fd4 // bit v20.16b, v30.16b, v16.16b
+	WORD $0x6eb11f55 // bit v21.16b, v26.16b, v17.16b
+	FMOVQ F18, 320(R1)
+	FMOVQ F19, 336(R1)
+	FMOVQ F20, 352(R1)
+	FMOVQ F21, 368(R1)
+
+endif128:
+	MOVBU 48(R7), R9
+	CMP $0, R9
+	BEQ endif129
+	ADD $40, R7, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	MOVBU 49(R7), R9
+	CMP $0, R9
+	BEQ endif130
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
-	ADD $40, R6, R16
+	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
+	ADD $44, R7, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
 	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
 	WORD $0x6e3adf18 // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 	FMOVQ 32(R19), F26
-	WORD $0x4eb5d755 // fsub v21.4s, v26.4s, v21.4s
 	WORD $0x4eb6d756 // fsub v22.4s, v26.4s, v22.4s
 	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
 	WORD $0x4eb8d758 // fsub v24.4s, v26.4s, v24.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
-
-endif127:
-	MOVBU 46(R6), R8
-	CMP $0, R8
-	BEQ endif128
-	FMOVQ 128(R19), F21
-	WORD $0x4e351c36 // and v22.16b, v1.16b, v21.16b
-	WORD $0x4e351c57 // and v23.16b, v2.16b, v21.16b
-	WORD $0x4e351c78 // and v24.16b, v3.16b, v21.16b
-	FMOVQ 16(RSP), F26
-	WORD $0x4e351f5b // and v27.16b, v26.16b, v21.16b
-	WORD $0x4e351cbc // and v28.16b, v5.16b, v21.16b
-	WORD $0x4e351cfd // and v29.16b, v7.16b, v21.16b
-	WORD $0x4e351d1e // and v30.16b, v8.16b, v21.16b
-	FMOVQ F20, 64(RSP)
-	WORD $0x4e351d34 // and v20.16b, v9.16b, v21.16b
-	WORD $0x4e3cd6d6 // fadd v22.4s, v22.4s, v28.4s
-	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
-	WORD $0x4e3ed718 // fadd v24.4s, v24.4s, v30.4s
-	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
-	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
-	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
-	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
-	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
-	FMOVQ 64(RSP), F20
-
-endif128:
-	MOVBU 47(R6), R8
-	CMP $0, R8
-	BEQ endif129
-	WORD $0x4ea5d435 // fsub v21.4s, v1.4s, v5.4s
-	WORD $0x4ea7d456 // fsub v22.4s, v2.4s, v7.4s
-	WORD $0x4ea8d477 // fsub v23.4s, v3.4s, v8.4s
-	FMOVQ 16(RSP), F24
-	WORD $0x4ea9d71a // fsub v26.4s, v24.4s, v9.4s
-	FMOVQ 128(R19), F27
-	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
-	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
-	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
-	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
-	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
-	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
-	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	FMOVQ 32(R19), F28
-	WORD $0x4eb5d795 // fsub v21.4s, v28.4s, v21.4s
-	WORD $0x4eb6d796 // fsub v22.4s, v28.4s, v22.4s
-	WORD $0x4eb7d797 // fsub v23.4s, v28.4s, v23.4s
-	WORD $0x4ebad79a // fsub v26.4s, v28.4s, v26.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
-
-endif129:
-	MOVBU 48(R6), R8
-	CMP $0, R8
-	BEQ endif130
-	FMOVQ 448(R1), F21
-	FMOVQ 464(R1), F22
-	FMOVQ 480(R1), F23
-	FMOVQ 496(R1), F24
-	FMOVQ 512(R1), F26
-	FMOVQ 528(R1), F27
-	FMOVQ 544(R1), F28
-	FMOVQ 560(R1), F29
-	WORD $0x6ebae6be // fcmgt v30.4s, v21.4s, v26.4s
-	FMOVQ F20, 64(RSP)
-	WORD $0x6ebbe6d4 // fcmgt v20.4s, v22.4s, v27.4s
-	FMOVQ F19, 48(RSP)
-	WORD $0x6ebce6f3 // fcmgt v19.4s, v23.4s, v28.4s
-	WORD $0x6ebde710 // fcmgt v16.4s, v24.4s, v29.4s
-	WORD $0x6efe1f55 // bif v21.16b, v26.16b, v30.16b
-	WORD $0x6ef41f76 // bif v22.16b, v27.16b, v20.16b
-	WORD $0x6ef31f97 // bif v23.16b, v28.16b, v19.16b
-	WORD $0x6e7d1f10 // bsl v16.16b, v24.16b, v29.16b
-	FMOVQ 576(R1), F24
-	FMOVQ 592(R1), F26
-	FMOVQ 608(R1), F27
-	FMOVQ 624(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
-	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
-	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
-	FMOVQ 640(R1), F24
-	FMOVQ 656(R1), F26
-	FMOVQ 672(R1), F27
-	FMOVQ 688(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
-	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
-	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
-	FMOVQ 704(R1), F24
-	FMOVQ 720(R1), F26
-	FMOVQ 736(R1), F27
-	FMOVQ 752(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
-	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
-	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
-	FMOVQ 768(R1), F24
-	FMOVQ 784(R1), F26
-	FMOVQ 800(R1), F27
-	FMOVQ 816(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
-	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
-	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
-	FMOVQ 832(R1), F24
-	FMOVQ 848(R1), F26
-	FMOVQ 864(R1), F27
-	FMOVQ 880(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
-	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
-	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
-	FMOVQ 896(R1), F24
-	FMOVQ 912(R1), F26
-	FMOVQ 928(R1), F27
-	FMOVQ 944(R1), F28
-	WORD $0x6eb8e6bd // fcmgt v29.4s, v21.4s, v24.4s
-	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6f4 // fcmgt v20.4s, v23.4s, v27.4s
-	WORD $0x6ebce613 // fcmgt v19.4s, v16.4s, v28.4s
-	WORD $0x6efd1f15 // bif v21.16b, v24.16b, v29.16b
-	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ef41f77 // bif v23.16b, v27.16b, v20.16b
-	WORD $0x6ef31f90 // bif v16.16b, v28.16b, v19.16b
-	FMOVQ 32(R19), F24
-	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
-	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
-	WORD $0x4eb7d717 // fsub v23.4s, v24.4s, v23.4s
-	WORD $0x4eb0d710 // fsub v16.4s, v24.4s, v16.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
-	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
-	FMOVQ 48(RSP), F19
-	FMOVQ 64(RSP), F20
+	WORD $0x4eb9d759 // fsub v25.4s, v26.4s, v25.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 
 endif130:
-	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
-
-endif126:
-	ADD $52, R6, R6
-	CMP R7, R6
-	BNE loop121
-
-done123:
-	MOVD $0, R6
-	MOVBU 147(R0), R7
-	CMP $0, R7
+	MOVBU 50(R7), R9
+	CMP $0, R9
 	BEQ endif131
+	FMOVQ 128(R19), F22
+	WORD $0x4e361c37 // and v23.16b, v1.16b, v22.16b
+	WORD $0x4e361c58 // and v24.16b, v2.16b, v22.16b
+	WORD $0x4e361c79 // and v25.16b, v3.16b, v22.16b
+	FMOVQ 16(RSP), F26
+	WORD $0x4e361f5b // and v27.16b, v26.16b, v22.16b
+	WORD $0x4e361cbc // and v28.16b, v5.16b, v22.16b
+	WORD $0x4e361cfd // and v29.16b, v7.16b, v22.16b
+	WORD $0x4e361d1e // and v30.16b, v8.16b, v22.16b
+	FMOVQ F11, 96(RSP)
+	WORD $0x4e361d2b // and v11.16b, v9.16b, v22.16b
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	WORD $0x4e3ed739 // fadd v25.4s, v25.4s, v30.4s
+	WORD $0x4e2bd77b // fadd v27.4s, v27.4s, v11.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	FMOVQ 96(RSP), F11
+
+endif131:
+	MOVBU 51(R7), R9
+	CMP $0, R9
+	BEQ endif132
+	WORD $0x4e25d436 // fadd v22.4s, v1.4s, v5.4s
+	WORD $0x4e27d457 // fadd v23.4s, v2.4s, v7.4s
+	WORD $0x4e28d478 // fadd v24.4s, v3.4s, v8.4s
+	FMOVQ 16(RSP), F25
+	WORD $0x4e29d73a // fadd v26.4s, v25.4s, v9.4s
+	FMOVQ 0(R19), F27
+	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
+	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
+	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
+	WORD $0x4e3bc75a // fmaxnm v26.4s, v26.4s, v27.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+
+endif132:
+	MOVBU 52(R7), R9
+	CMP $0, R9
+	BEQ endif133
+	WORD $0x4ea5d436 // fsub v22.4s, v1.4s, v5.4s
+	WORD $0x4ea7d457 // fsub v23.4s, v2.4s, v7.4s
+	WORD $0x4ea8d478 // fsub v24.4s, v3.4s, v8.4s
+	FMOVQ 16(RSP), F25
+	WORD $0x4ea9d73a // fsub v26.4s, v25.4s, v9.4s
+	FMOVQ 128(R19), F27
+	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
+	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
+	WORD $0x4e3b1f18 // and v24.16b, v24.16b, v27.16b
+	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
+	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
+	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
+	FMOVQ 32(R19), F28
+	WORD $0x4eb6d796 // fsub v22.4s, v28.4s, v22.4s
+	WORD $0x4eb7d797 // fsub v23.4s, v28.4s, v23.4s
+	WORD $0x4eb8d798 // fsub v24.4s, v28.4s, v24.4s
+	WORD $0x4ebad79a // fsub v26.4s, v28.4s, v26.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+
+endif133:
+	MOVBU 53(R7), R9
+	CMP $0, R9
+	BEQ endif134
+	FMOVQ 1088(R1), F22
+	FMOVQ 1104(R1), F23
+	FMOVQ 1120(R1), F24
+	FMOVQ 1136(R1), F25
+	FMOVQ 1152(R1), F26
+	FMOVQ 1168(R1), F27
+	FMOVQ 1184(R1), F28
+	FMOVQ 1200(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	FMOVQ F9, 176(RSP)
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	FMOVQ F8, 160(RSP)
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	FMOVQ F7, 256(RSP)
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 1216(R1), F26
+	FMOVQ 1232(R1), F27
+	FMOVQ 1248(R1), F28
+	FMOVQ 1264(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 1280(R1), F26
+	FMOVQ 1296(R1), F27
+	FMOVQ 1312(R1), F28
+	FMOVQ 1328(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 1344(R1), F26
+	FMOVQ 1360(R1), F27
+	FMOVQ 1376(R1), F28
+	FMOVQ 1392(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 1408(R1), F26
+	FMOVQ 1424(R1), F27
+	FMOVQ 1440(R1), F28
+	FMOVQ 1456(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 1472(R1), F26
+	FMOVQ 1488(R1), F27
+	FMOVQ 1504(R1), F28
+	FMOVQ 1520(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 1536(R1), F26
+	FMOVQ 1552(R1), F27
+	FMOVQ 1568(R1), F28
+	FMOVQ 1584(R1), F29
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
+	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
+	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
+	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
+	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
+	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	FMOVQ 32(R19), F9
+	WORD $0x4eb6d536 // fsub v22.4s, v9.4s, v22.4s
+	WORD $0x4eb7d537 // fsub v23.4s, v9.4s, v23.4s
+	WORD $0x4eb8d538 // fsub v24.4s, v9.4s, v24.4s
+	WORD $0x4eb9d539 // fsub v25.4s, v9.4s, v25.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	FMOVQ 256(RSP), F7
+	FMOVQ 160(RSP), F8
+	FMOVQ 176(RSP), F9
+
+endif134:
+	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+	WORD $0x4e331df3 // and v19.16b, v15.16b, v19.16b
+	WORD $0x4e341e14 // and v20.16b, v16.16b, v20.16b
+	WORD $0x4e351e35 // and v21.16b, v17.16b, v21.16b
+	MOVBU 56(R7), R9
+	CMP $0, R9
+	BEQ else135
+	FMOVQ 832(R1), F22
+	FMOVQ 848(R1), F23
+	FMOVQ 864(R1), F24
+	FMOVQ 880(R1), F25
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	FMOVQ F18, 832(R1)
+	FMOVQ F19, 848(R1)
+	FMOVQ F20, 864(R1)
+	FMOVQ F21, 880(R1)
+	B endif136
+
+else135:
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	FMOVQ 32(RSP), F18
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	FMOVQ F18, 32(RSP)
+
+endif136:
+
+endif129:
+	MOVWU 36(R7), R9
+	MOVBU 56(R7), R10
+	ORR R10, R9, R9
+	CMP $0, R9
+	BEQ next125
+	ADD $36, R7, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x4e321c13 // and v19.16b, v0.16b, v18.16b
+	WORD $0x4e321df4 // and v20.16b, v15.16b, v18.16b
+	WORD $0x4e321e15 // and v21.16b, v16.16b, v18.16b
+	WORD $0x4e321e32 // and v18.16b, v17.16b, v18.16b
+	FMOVQ 448(R1), F22
+	FMOVQ 464(R1), F23
+	FMOVQ 480(R1), F24
+	FMOVQ 496(R1), F25
+	WORD $0x4eb61e73 // orr v19.16b, v19.16b, v22.16b
+	WORD $0x4eb71e94 // orr v20.16b, v20.16b, v23.16b
+	WORD $0x4eb81eb5 // orr v21.16b, v21.16b, v24.16b
+	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	FMOVQ F19, 448(R1)
+	FMOVQ F20, 464(R1)
+	FMOVQ F21, 480(R1)
+	FMOVQ F18, 496(R1)
+	MOVBU 54(R7), R9
+	CMP $0, R9
+	BEQ endif137
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	WORD $0x4e6f1cc6 // bic v6.16b, v6.16b, v15.16b
+	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
+	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
+
+endif137:
+	MOVBU 55(R7), R9
+	CMP $0, R9
+	BEQ endif138
+	WORD $0x4eaf1c12 // orr v18.16b, v0.16b, v15.16b
+	WORD $0x4eb01e52 // orr v18.16b, v18.16b, v16.16b
+	WORD $0x4eb11e52 // orr v18.16b, v18.16b, v17.16b
+	WORD $0x0e612a5f // xtn v31.4h, v18.4s
+	FMOVD F31, R16
+	CBZ R16, next125
+	FMOVQ 512(R1), F18
+	FMOVQ 528(R1), F19
+	FMOVQ 544(R1), F20
+	FMOVQ 560(R1), F21
+	FMOVQ 0(R1), F22
+	FMOVQ 16(R1), F23
+	FMOVQ 32(R1), F24
+	FMOVQ 48(R1), F25
+	WORD $0x6ee01ed2 // bif v18.16b, v22.16b, v0.16b
+	WORD $0x6eef1ef3 // bif v19.16b, v23.16b, v15.16b
+	WORD $0x6ef01f14 // bif v20.16b, v24.16b, v16.16b
+	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
+	FMOVQ F18, 0(R1)
+	FMOVQ F19, 16(R1)
+	FMOVQ F20, 32(R1)
+	FMOVQ F21, 48(R1)
+	FMOVQ 576(R1), F18
+	FMOVQ 592(R1), F19
+	FMOVQ 608(R1), F20
+	FMOVQ 624(R1), F21
+	FMOVQ 64(R1), F22
+	FMOVQ 80(R1), F23
+	FMOVQ 96(R1), F24
+	FMOVQ 112(R1), F25
+	WORD $0x6ee01ed2 // bif v18.16b, v22.16b, v0.16b
+	WORD $0x6eef1ef3 // bif v19.16b, v23.16b, v15.16b
+	WORD $0x6ef01f14 // bif v20.16b, v24.16b, v16.16b
+	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
+	FMOVQ F18, 64(R1)
+	FMOVQ F19, 80(R1)
+	FMOVQ F20, 96(R1)
+	FMOVQ F21, 112(R1)
+	FMOVQ 640(R1), F18
+	FMOVQ 656(R1), F19
+	FMOVQ 672(R1), F20
+	FMOVQ 688(R1), F21
+	FMOVQ 128(R1), F22
+	FMOVQ 144(R1), F23
+	FMOVQ 160(R1), F24
+	FMOVQ 176(R1), F25
+	WORD $0x6ee01ed2 // bif v18.16b, v22.16b, v0.16b
+	WORD $0x6eef1ef3 // bif v19.16b, v23.16b, v15.16b
+	WORD $0x6ef01f14 // bif v20.16b, v24.16b, v16.16b
+	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
+	FMOVQ F18, 128(R1)
+	FMOVQ F19, 144(R1)
+	FMOVQ F20, 160(R1)
+	FMOVQ F21, 176(R1)
+	FMOVQ 704(R1), F18
+	FMOVQ 720(R1), F19
+	FMOVQ 736(R1), F20
+	FMOVQ 752(R1), F21
+	FMOVQ 192(R1), F22
+	FMOVQ 208(R1), F23
+	FMOVQ 224(R1), F24
+	FMOVQ 240(R1), F25
+	WORD $0x6e761e40 // bsl v0.16b, v18.16b, v22.16b
+	WORD $0x6e771e6f // bsl v15.16b, v19.16b, v23.16b
+	WORD $0x6e781e90 // bsl v16.16b, v20.16b, v24.16b
+	WORD $0x6e791eb1 // bsl v17.16b, v21.16b, v25.16b
+	FMOVQ F0, 192(R1)
+	FMOVQ F15, 208(R1)
+	FMOVQ F16, 224(R1)
+	FMOVQ F17, 240(R1)
+
+endif138:
+
+next125:
+	ADD $60, R7, R7
+	CMP R8, R7
+	BNE loop124
+
+done126:
+	FMOVQ 256(R1), F1
+	FMOVQ 272(R1), F2
+	FMOVQ 288(R1), F3
+	FMOVQ 304(R1), F5
+	WORD $0x4e21d581 // fadd v1.4s, v12.4s, v1.4s
+	WORD $0x4e22d5a2 // fadd v2.4s, v13.4s, v2.4s
+	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
+	FMOVQ 32(RSP), F7
+	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
+	FMOVQ F1, 256(R1)
+	FMOVQ F2, 272(R1)
+	FMOVQ F3, 288(R1)
+	FMOVQ F5, 304(R1)
+	MOVBU 150(R0), R7
+	CMP $0, R7
+	BEQ endif139
+	FMOVQ 832(R1), F1
+	FMOVQ 848(R1), F2
+	FMOVQ 864(R1), F3
+	FMOVQ 880(R1), F5
+	FMOVQ 768(R1), F8
+	FMOVQ 784(R1), F9
+	FMOVQ 800(R1), F15
+	FMOVQ 816(R1), F16
+	WORD $0x4e28d428 // fadd v8.4s, v1.4s, v8.4s
+	WORD $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
+	WORD $0x4e30d4b0 // fadd v16.4s, v5.4s, v16.4s
+	FMOVQ F8, 768(R1)
+	FMOVQ F9, 784(R1)
+	FMOVQ F15, 800(R1)
+	FMOVQ F16, 816(R1)
+	WORD $0x4e21d581 // fadd v1.4s, v12.4s, v1.4s
+	WORD $0x4e22d5a2 // fadd v2.4s, v13.4s, v2.4s
+	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
+	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
+	FMOVQ F1, 896(R1)
+	FMOVQ F2, 912(R1)
+	FMOVQ F3, 928(R1)
+	FMOVQ F5, 944(R1)
+	FMOVQ 0(R19), F16
+	FMOVQ F16, 832(R1)
+	FMOVQ F16, 848(R1)
+	FMOVQ F16, 864(R1)
+	FMOVQ F16, 880(R1)
+
+endif139:
+	MOVBU 149(R0), R7
+	CMP $0, R7
+	BEQ endif140
 	FMOVQ 496(R19), F1
-	WORD $0x6e211e62 // eor v2.16b, v19.16b, v1.16b
-	WORD $0x6e211e83 // eor v3.16b, v20.16b, v1.16b
-	FMOVQ 80(RSP), F21
-	WORD $0x6e211ea5 // eor v5.16b, v21.16b, v1.16b
-	FMOVQ 32(RSP), F17
-	WORD $0x6e211e27 // eor v7.16b, v17.16b, v1.16b
-	WORD $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
-	WORD $0x4e2a1caa // and v10.16b, v5.16b, v10.16b
-	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
-	WORD $0x0e612a7f // xtn v31.4h, v19.4s
+	WORD $0x6e211c82 // eor v2.16b, v4.16b, v1.16b
+	WORD $0x6e211cc3 // eor v3.16b, v6.16b, v1.16b
+	WORD $0x6e211d44 // eor v4.16b, v10.16b, v1.16b
+	WORD $0x6e211d65 // eor v5.16b, v11.16b, v1.16b
+	WORD $0x0e61285f // xtn v31.4h, v2.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
 	MUL R17, R16
 	LSR $48, R16, R6
-	WORD $0x0e612a9f // xtn v31.4h, v20.4s
+	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -6421,7 +6721,7 @@ done123:
 	LSR $48, R16, R7
 	LSL $4, R7, R7
 	ORR R7, R6, R6
-	WORD $0x0e612abf // xtn v31.4h, v21.4s
+	WORD $0x0e61289f // xtn v31.4h, v4.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -6429,7 +6729,7 @@ done123:
 	LSR $48, R16, R7
 	LSL $8, R7, R7
 	ORR R7, R6, R6
-	WORD $0x0e612a3f // xtn v31.4h, v17.4s
+	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -6437,26 +6737,14 @@ done123:
 	LSR $48, R16, R7
 	LSL $12, R7, R7
 	ORR R7, R6, R6
-	MOVWU 14272(R1), R7
+	MOVWU 14912(R1), R7
 	AND R7, R6, R6
 
-endif131:
-	FMOVQ 256(R1), F1
-	FMOVQ 272(R1), F2
-	FMOVQ 288(R1), F3
-	FMOVQ 304(R1), F5
-	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
-	WORD $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
-	WORD $0x4e23d543 // fadd v3.4s, v10.4s, v3.4s
-	WORD $0x4e25d564 // fadd v4.4s, v11.4s, v5.4s
-	FMOVQ F1, 256(R1)
-	FMOVQ F2, 272(R1)
-	FMOVQ F3, 288(R1)
-	FMOVQ F4, 304(R1)
-	MOVW R6, 14276(R1)
+endif140:
+	MOVW R6, 14916(R1)
 	MOVD 8(R2), R7
 	CMP R7, R4
-	BGE endif132
+	BGE endif141
 
 	// tile of sums
 	MOVD 0(R2), R7
@@ -6490,16 +6778,16 @@ endif131:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay5468
+	BNE stay5721
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
-	B done135
+	B done144
 
-stay5468:
+stay5721:
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
 
-loop133:
+loop142:
 	FMOVQ 0(R7), F18
 	FMOVQ 16(R7), F19
 	FMOVQ 32(R7), F20
@@ -6555,9 +6843,9 @@ loop133:
 	ADD $256, R10, R10
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop133
+	BNE loop142
 
-done135:
+done144:
 	FMOVQ F1, 128(R9)
 	FMOVQ F2, 144(R9)
 	FMOVQ F3, 160(R9)
@@ -6576,7 +6864,7 @@ done135:
 	FMOVQ F16, 1328(R9)
 	ADD $4, R4, R4
 
-endif132:
+endif141:
 	ADD $1, R5, R5
 	CMP $0, R6
 	BNE done3
@@ -6586,7 +6874,7 @@ endif132:
 	B loop1
 
 done3:
-	MOVD R5, 14280(R1)
+	MOVD R5, 14920(R1)
 	RET
 
 DATA neon<>+0(SB)/8, $0x0000000000000000

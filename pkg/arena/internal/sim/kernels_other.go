@@ -6,7 +6,7 @@ package sim
 
 import "github.com/brood/brood/pkg/kernel"
 
-// runCycles runs all lanes for so many cycles, at least one, or until a collision ends a live lane's epoch.
+// runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.
 func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, networks *Networks, cycles int) {
 	switch k {
 	default:

@@ -33,9 +33,13 @@ type Scene struct {
 	Infrared, Ambient Ring
 	Camera            Camera
 	SensesFloor       bool
+	SensesReward      bool
 	Clearance         bool // some zone's fitness reads the infrared
 
 	Stops, Ends bool // what a collision does, if not to slide
+	EndsEarly   bool // a collision or a zone can end an epoch
+	Rewards     bool // a zone earns once, or the robot senses its reward
+	Odometer    bool // the path's length or the collisions are measured
 
 	Bounds     []Bound
 	Segments   []Segment
@@ -46,6 +50,10 @@ type Scene struct {
 	Lamps []Lamp
 	Floor []Shade
 	Zones []Zone
+
+	// The kernels leave these to Go.
+	EndZones []Zone
+	Toggles  []Toggle
 }
 
 // A Body is the robot.
@@ -126,6 +134,12 @@ type Lamp struct {
 	Shadows     []Shadow
 }
 
+// A Toggle switches a lamp over at a cycle drawn from From to To, both included.
+type Toggle struct {
+	From, To int
+	Bit      uint32
+}
+
 // A Shadow is the wedge that lies beyond all three lines.
 type Shadow [3]Line
 
@@ -148,9 +162,13 @@ type Shade struct {
 type Zone struct {
 	Region
 	Needs, On, Off    uint32
+	Measure           uint32 // the bit that it sets in Reached, if a measure asks for it
 	Weight, PerRadius float32
 
-	Earns, Nearness, Speed, Straightness, Clearance bool
+	Earns, Nearness, Speed, Forward, Straightness, Clearance bool
+
+	Finish, Restart bool
+	Once            bool // either of those
 }
 
 // The rest of this file is the state of the vector kernels.
@@ -168,15 +186,19 @@ type Vector [Lanes]float32
 // Robots has a Robot in each lane. It holds no pointer, so that the allocator aligns it to a cache line.
 type Robots struct {
 	X, Y, Cos, Sin, Earned Vector
-	Lit, Noise             [Lanes]uint32
+	Lit, Noise, Reached    [Lanes]uint32
+
+	StartX, StartY, StartCos, StartSin Vector
+	Once, OnceInCycle, Reward          Vector // only if the scene has Rewards
+	Distance, Collisions               Vector // only if it has an Odometer
 
 	// What the sensors work on within a cycle.
 	Infrared   [Rays]Vector // has the readings only if the scene has Clearance
 	Hits       [Rays]Hit    // of the infrared; where the walls are not Varied, Shade always holds their brightness
 	CameraHits [MaxPixels * RaysAPixel]Hit
 
-	Live   uint32 // a bit for each lane whose collision matters
-	Ended  uint32 // set by the kernel: those of them that have collided
+	Live   uint32 // a bit for each lane that holds an epoch of the batch
+	Ended  uint32 // set by the kernel: those of them that a collision or a finish has ended
 	Cycles int    // set by the kernel: how many it ran
 }
 

@@ -16,40 +16,61 @@ type EpochStart struct {
 	Lit     uint32 // a bit for each lamp
 	Noise   uint32 // the state of the sensors' noise, which is odd
 	Weights uint64 // the seed of a plastic network
+	Toggles uint64 // the seed of the cycles at which lamps toggle
+}
+
+// An Outcome is where an epoch has got to, and what it has added up.
+type Outcome struct {
+	Pose
+	Lit                  uint32
+	Earned               float32 // Σ f(c)
+	Once                 float32 // what zones that finish or restart have given
+	Distance, Collisions float32 // only if the scene has an Odometer
+	Reached              uint32  // the Measure bits of the zones that have acted
 }
 
 // A Robot runs one epoch. A cycle is Sense, a step of its controller, and Drive.
 type Robot struct {
-	Pose
-	Lit     uint32
-	Touched bool    // in the last cycle
-	Earned  float32 // Σ f(c) so far
+	Outcome
+	Touched, Restarted bool // in the last cycle
 
 	scene    *Scene
+	start    Pose
+	cycle    int
+	ended    bool
+	timer    lampTimer
+	reward   float32 // all that the last cycle earned
 	noise    uint32
 	infrared [Rays]float32
 	inputs   []float32
 }
 
 // NewRobot places a robot in a scene.
-func NewRobot(scene *Scene, b EpochStart) *Robot {
-	return &Robot{Pose: b.Pose, Lit: b.Lit, scene: scene, noise: b.Noise}
+func NewRobot(scene *Scene, start EpochStart) *Robot {
+	return &Robot{
+		Outcome: Outcome{Pose: start.Pose, Lit: start.Lit},
+		scene:   scene, start: start.Pose, timer: lampTimer{seed: start.Toggles}, noise: start.Noise,
+	}
 }
 
-// Ended reports whether a collision has ended the epoch.
-func (r *Robot) Ended() bool { return r.Touched && r.scene.Ends }
+// Ended reports whether a collision or a finish has ended the epoch.
+func (r *Robot) Ended() bool { return r.ended }
 
-// Drive turns and then advances by the motor neurons' activations, and returns what the cycle earned.
-func (r *Robot) Drive(leftMotor, rightMotor float32) float32 {
-	left, right := leftMotor-0.5, rightMotor-0.5
+// Drive turns and then advances by the motor neurons' activations. It returns the cycle's f(c), and what it earned once.
+func (r *Robot) Drive(leftMotor, rightMotor float32) (earned, once float32) {
+	left, right, from := leftMotor-0.5, rightMotor-0.5, r.Pose
 	r.turn(float32((right - left) * r.scene.Turn))
 	r.advance(float32((left + right) * r.scene.Step))
-	if r.Ended() {
-		return 0
+	if r.scene.Odometer {
+		dx, dy := r.X-from.X, r.Y-from.Y
+		if r.Distance += sqrt(dot(dx, dy, dx, dy)); r.Touched {
+			r.Collisions++
+		}
 	}
-	earned := r.enterZones(left, right)
-	r.Earned += earned
-	return earned
+	r.cycle, r.ended, r.Restarted = r.cycle+1, r.Touched && r.scene.Ends, false
+	earned, once = r.enterZones(left, right)
+	r.Earned, r.Once, r.reward = r.Earned+earned, r.Once+once, earned+once
+	return earned, once
 }
 
 // turn rotates the heading by Taylor's series, and takes one step of Newton's towards unit length.
@@ -102,44 +123,6 @@ func (r *Robot) jammed(x, y float32) bool {
 	}
 	dx, dy := x-r.X, y-r.Y
 	return dot(dx, dy, dx, dy) > s.MaxMove2
-}
-
-// enterZones switches lamps, and returns the paper's f(c). The wheels' speeds are in [−½, ½].
-func (r *Robot) enterZones(left, right float32) (earned float32) {
-	for i := range r.scene.Zones {
-		z := &r.scene.Zones[i]
-		d2, inside := z.locate(r.X, r.Y)
-		if !inside || r.Lit&z.Needs != z.Needs {
-			continue
-		}
-		r.Lit = r.Lit&^z.Off | z.On
-		if z.Earns {
-			earned += r.fitness(z, d2, left, right)
-		}
-	}
-	return earned
-}
-
-// fitness multiplies a zone's terms.
-func (r *Robot) fitness(z *Zone, d2, left, right float32) float32 {
-	f := z.Weight
-	if z.Nearness {
-		f = float32(f * (1 - float32(sqrt(d2)*z.PerRadius)))
-	}
-	if z.Speed {
-		f = float32(f * (abs(left) + abs(right)))
-	}
-	if z.Straightness {
-		f = float32(f * (1 - sqrt(abs(left-right))))
-	}
-	if z.Clearance {
-		var highest float32
-		for _, reading := range r.infrared {
-			highest = max(highest, reading)
-		}
-		f = float32(f * (1 - highest))
-	}
-	return f
 }
 
 // locate returns the squared distance of a point from the region's centre, and whether it is inside.

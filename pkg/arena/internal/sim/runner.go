@@ -10,10 +10,10 @@ import (
 
 // A Batch is some epochs of each of some genomes.
 type Batch struct {
-	Genomes [][]byte
-	Epochs  int
-	Draw    func(genome, epoch int) EpochStart
-	Earned  []float32 // receives Σ f(c) of each epoch, at genome·Epochs + epoch
+	Genomes  [][]byte
+	Epochs   int
+	Draw     func(genome, epoch int) EpochStart
+	Outcomes []Outcome // receives that of each epoch, at genome·Epochs + epoch
 }
 
 // develop loads one of the batch's genomes into a network.
@@ -68,7 +68,7 @@ func (p *plain) Run(ctx context.Context, b Batch) (Usage, error) {
 				robot.Drive(p.network.Step(robot.Sense()))
 				lived++
 			}
-			b.Earned[genome*b.Epochs+epoch] = robot.Earned
+			b.Outcomes[genome*b.Epochs+epoch] = robot.Outcome
 		}
 	}
 	return Usage{Live: lived, All: lived}, nil

@@ -2,10 +2,11 @@ package sim
 
 import "slices"
 
-// Sense returns the network's inputs: infrared, ambient light, camera and floor, pooled, with noise,
-// and held to [0, 1]. The next call reuses the slice.
+// Sense toggles the lamps that are due, and returns the network's inputs: infrared, ambient light, camera,
+// floor and reward, pooled, with noise, and held to [0, 1]. The next call reuses the slice.
 func (r *Robot) Sense() []float32 {
 	s, in := r.scene, r.inputs[:0]
+	r.Lit ^= r.timer.due(s, r.cycle)
 	if s.Infrared.Needed {
 		r.infrared = r.senseInfrared()
 	}
@@ -32,6 +33,9 @@ func (r *Robot) Sense() []float32 {
 	}
 	if s.SensesFloor {
 		in = append(in, r.senseFloor())
+	}
+	if s.SensesReward {
+		in = append(in, clamp(r.reward, 0, 1))
 	}
 	for i, reading := range in {
 		r.noise *= NoiseMultiplier

@@ -19,9 +19,15 @@ type vector struct {
 	maxCycles int  // the most cycles in one call of the kernel
 	serial    bool // a genome's epochs run one after another in one lane, which keeps its learned weights
 
-	order  []int      // in which the batch's genomes take their turns
-	epochs [Lanes]int // where in Batch.Earned each lane's belongs
-	left   [Lanes]int // cycles
+	order  []int // in which the batch's genomes take their turns
+	epochs [Lanes]laneEpoch
+}
+
+// A laneEpoch is the epoch that a lane is running.
+type laneEpoch struct {
+	index int // in Batch.Outcomes
+	cycle int // how many it has run
+	timer lampTimer
 }
 
 // workPerCall keeps a call of the kernel to about 100 µs, since Go cannot pre-empt assembly.
@@ -66,7 +72,7 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 		stride = b.Epochs
 	}
 	for f.Live = 0; ; {
-		for ; f.Live != 1<<Lanes-1 && next < len(b.Earned); next += stride {
+		for ; f.Live != 1<<Lanes-1 && next < len(b.Outcomes); next += stride {
 			if err := v.begin(bits.TrailingZeros32(^f.Live), &b, next); err != nil {
 				return Usage{}, err
 			}
@@ -100,37 +106,46 @@ func (v *vector) begin(lane int, b *Batch, turn int) error {
 
 // place puts an epoch's robot in a lane, and returns the seed of its network.
 func (v *vector) place(lane int, b *Batch, genome, epoch int) uint64 {
-	start, f := b.Draw(genome, epoch), v.robots
+	start, f, e := b.Draw(genome, epoch), v.robots, &v.epochs[lane]
+	*e = laneEpoch{index: genome*b.Epochs + epoch, timer: lampTimer{seed: start.Toggles}}
 	f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
-	f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit, start.Noise, 0
+	f.StartX[lane], f.StartY[lane], f.StartCos[lane], f.StartSin[lane] = start.X, start.Y, start.Cos, start.Sin
+	f.Lit[lane], f.Noise[lane], f.Reached[lane] = start.Lit^e.timer.due(v.scene, 0), start.Noise, 0
+	f.Earned[lane], f.Once[lane], f.Reward[lane], f.Distance[lane], f.Collisions[lane] = 0, 0, 0, 0, 0
 	f.Live |= 1 << lane
-	v.epochs[lane], v.left[lane] = genome*b.Epochs+epoch, v.cycles
 	return start.Weights
 }
 
-// cyclesToRun returns the cycles that the kernel may run before some epoch is out of time.
+// cyclesToRun returns the cycles that the kernel may run before some epoch is out of time, or has a lamp to toggle.
 func (v *vector) cyclesToRun() int {
 	cycles := v.maxCycles
-	for lane, left := range &v.left {
-		if v.robots.Live>>lane&1 != 0 {
-			cycles = min(cycles, left)
-		}
+	for live := v.robots.Live; live != 0; live &= live - 1 {
+		e := &v.epochs[bits.TrailingZeros32(live)]
+		cycles = min(cycles, min(v.cycles, e.timer.next)-e.cycle)
 	}
 	return cycles
 }
 
-// collect frees the lanes whose epochs have ended, and records what they earned.
+// collect records the epochs that have ended, and frees their lanes. In the others it toggles the lamps that are due.
 func (v *vector) collect(b *Batch) {
 	f := v.robots
-	for lane := range Lanes {
-		v.left[lane] -= f.Cycles
-		if bit := uint32(1) << lane; f.Live&bit != 0 && (v.left[lane] == 0 || f.Ended&bit != 0) {
-			b.Earned[v.epochs[lane]] = f.Earned[lane]
-			f.Live &^= bit
-			if next := v.epochs[lane] + 1; v.serial && next%b.Epochs != 0 {
-				v.place(lane, b, next/b.Epochs, next%b.Epochs)
-				v.networks.clearActivations(lane)
+	for live := f.Live; live != 0; live &= live - 1 {
+		lane := bits.TrailingZeros32(live)
+		e := &v.epochs[lane]
+		if e.cycle += f.Cycles; e.cycle < v.cycles && f.Ended>>lane&1 == 0 {
+			if e.cycle == e.timer.next {
+				f.Lit[lane] ^= e.timer.due(v.scene, e.cycle)
 			}
+			continue
+		}
+		b.Outcomes[e.index] = Outcome{
+			Pose: Pose{f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane]}, Lit: f.Lit[lane], Earned: f.Earned[lane], Once: f.Once[lane],
+			Distance: f.Distance[lane], Collisions: f.Collisions[lane], Reached: f.Reached[lane],
+		}
+		f.Live &^= 1 << lane
+		if next := e.index + 1; v.serial && next%b.Epochs != 0 {
+			v.place(lane, b, next/b.Epochs, next%b.Epochs)
+			v.networks.clearActivations(lane)
 		}
 	}
 }
