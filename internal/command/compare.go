@@ -25,6 +25,7 @@ medians with intervals, where each curve levels off, and a rank test of each pai
 
   fresh    the final champions' scores on fresh trials (the default for evolution)
   best     the best recorded fitness of the last generation
+  best_ever  the best recorded fitness of the whole run
   mean     the mean fitness of the last generation
   share    a soccer team's share of the points in its last games
   entropy  the social entropy of its final policies (soccer gets both by default)

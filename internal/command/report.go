@@ -12,6 +12,7 @@ import (
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/report"
 )
 
@@ -47,7 +48,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		if err != nil {
 			return err
 		}
-		page, err := newPage(cmd.Context(), e, labels...)
+		steps := progress.NewSteps(cmd.ErrOrStderr(), "Writing the report")
+		defer steps.Stop()
+		page, err := newPage(cmd.Context(), e, report.Options{Progress: steps.Begin}, labels...)
 		if err != nil {
 			return err
 		}
@@ -71,10 +74,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 }
 
 // newPage reports on the conditions that match any of the labels, or on all.
-func newPage(ctx context.Context, e *results.Experiment, labels ...string) (*report.Page, error) {
-	conditions, err := e.Match(labels...)
-	if err != nil {
+func newPage(ctx context.Context, e *results.Experiment, o report.Options, labels ...string) (_ *report.Page, err error) {
+	if o.Conditions, err = e.Match(labels...); err != nil {
 		return nil, usage.Wrap(err)
 	}
-	return interruptible(ctx, func() (*report.Page, error) { return report.New(ctx, e, conditions) })
+	return interruptible(ctx, func() (*report.Page, error) { return report.New(ctx, e, o) })
 }

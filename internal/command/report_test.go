@@ -66,7 +66,7 @@ func TestTheReportOfARobot(t *testing.T) {
 		t.Errorf("the report stored its trials:\n%s", tests)
 	}
 	fresh := regexp.MustCompile(`controller=plastic +2 +(\S+)`).FindStringSubmatch(l.brood("compare", "own"))[1]
-	l.shows("brood-data/own.html", `controller=plastic</span></td><td class="number">2</td><td class="number">`+fresh+` `)
+	l.shows("brood-data/own.html", `controller=plastic</span></td><td class="number">2</td><td class="number">`+fresh+`<`)
 
 	listings := regexp.MustCompile(`(?s)<pre[^>]*>(.*?)</pre>`).FindAllStringSubmatch(page, -1)
 	l.write("again.yaml", []byte(html.UnescapeString(listings[1][1])))

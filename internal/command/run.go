@@ -16,6 +16,7 @@ import (
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
+	"github.com/brood/brood/internal/present/report"
 	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -130,7 +131,9 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 // report writes the report into the folder and returns its path. A run has succeeded even if that fails.
 func (r localRun) report(ctx context.Context, e *results.Experiment) string {
 	out := destination{path: filepath.Join(r.at.data, e.Name+".html")}
-	page, err := newPage(ctx, e)
+	steps := progress.NewSteps(r.display, "Writing the report")
+	defer steps.Stop()
+	page, err := newPage(ctx, e, report.Options{Progress: steps.Begin})
 	if err == nil {
 		err = out.save(page.HTML())
 	}

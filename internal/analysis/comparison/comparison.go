@@ -35,11 +35,13 @@ const (
 	Lower
 )
 
+// A Scale says what values were earned on. Values on different scales cannot be ranked.
+type Scale struct{ Task, Opponent string }
+
 // A Sample is one condition's results.
 type Sample struct {
 	Label string
-	// Task names what the values were earned on. Those of different tasks are not on one scale.
-	Task   string
+	Scale
 	Better Preference
 	// Values has one number for each replication that has a result.
 	Values []float64
@@ -86,14 +88,23 @@ type Comparison struct {
 	Notes []string
 }
 
-// Compare summarises the samples and tests their pairs. It leaves out pairs on different tasks,
-// unless allPairs is set or there are no others.
+// Compare summarises the samples and tests their pairs. Unless allPairs is set, it leaves out pairs that met
+// different opponents, and those on different tasks if there are others.
 func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 	c := Comparison{Measure: measure}
 	for _, sample := range samples {
 		c.Conditions = append(c.Conditions, summarise(sample))
 	}
 	pairs := pairsOf(samples)
+	otherOpponent := func(p Pair) bool { return samples[p.First].Opponent != samples[p.Second].Opponent }
+	switch {
+	case !slices.ContainsFunc(pairs, otherOpponent):
+	case allPairs:
+		c.Notes = append(c.Notes, "Some pairs met different opponents, so a higher share does not mean a better team.")
+	default:
+		pairs = slices.DeleteFunc(pairs, otherOpponent)
+		c.Notes = append(c.Notes, "Teams that met different opponents are not tested against each other, since a weaker opponent gives any team a higher share.")
+	}
 	sameTask := slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return samples[p.First].Task != samples[p.Second].Task })
 	switch {
 	case len(sameTask) == len(pairs):
@@ -201,16 +212,16 @@ func (c Comparison) sentence(p Pair) string {
 		return fmt.Sprintf("There are too few replications (%d and %d) to tell %s from %s: it takes at least %d of each.",
 			len(a.Values), len(b.Values), a.Label, b.Label, replicationsNeeded(len(c.Pairs)))
 	}
-	relation, lowerLeads := "has higher "+c.Name+" than", a.Better == Lower && b.Better == Lower
-	if a.Better == b.Better && a.Better != Neither {
-		relation = "does better than"
+	relation, lowerLeads := "has higher "+c.Name+" than", false
+	if a.Opponent == b.Opponent && a.Better == b.Better && a.Better != Neither {
+		relation, lowerLeads = "does better than", a.Better == Lower
 	}
 	if p.Verdict == Different && (p.A < 0.5) != lowerLeads {
 		a, b = b, a
 	}
 	first, second := words.Round(a.Median.Value), words.Round(b.Median.Value)
-	for decimals := 4; first == second && a.Median.Value != b.Median.Value && decimals <= 12; decimals++ {
-		first, second = strconv.FormatFloat(a.Median.Value, 'f', decimals, 64), strconv.FormatFloat(b.Median.Value, 'f', decimals, 64)
+	for digits := 4; first == second && a.Median.Value != b.Median.Value && digits <= 17; digits++ {
+		first, second = strconv.FormatFloat(a.Median.Value, 'g', digits, 64), strconv.FormatFloat(b.Median.Value, 'g', digits, 64)
 	}
 	evidence := fmt.Sprintf("median %s %s against %s, corrected p = %.2g", c.Name, first, second, p.Adjusted)
 	if p.Verdict == Undecided {

@@ -3,11 +3,14 @@ package comparison
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/internal/base/tabletest"
 	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 func TestSentences(t *testing.T) {
@@ -32,8 +35,8 @@ func TestSentences(t *testing.T) {
 }
 
 func TestPairsStayWithinATask(t *testing.T) {
-	one := []float64{1}
-	samples := []Sample{{Task: "x", Values: one}, {Task: "y", Values: one}, {Task: "x", Values: one}, {Task: "x"}}
+	one, x, y := []float64{1}, Scale{Task: "x"}, Scale{Task: "y"}
+	samples := []Sample{{Scale: x, Values: one}, {Scale: y, Values: one}, {Scale: x, Values: one}, {Scale: x}}
 	c := Compare(Measure{}, samples, false)
 	if len(c.Pairs) != 1 || c.Pairs[0].Second != 2 || len(c.Notes) != 1 {
 		t.Errorf("pairs %v and notes %v, want the one pair with values on task x", c.Pairs, c.Notes)
@@ -43,6 +46,64 @@ func TestPairsStayWithinATask(t *testing.T) {
 	}
 	if all, only := Compare(Measure{}, samples, true), Compare(Measure{}, samples[:2], false); len(all.Pairs) != 3 || len(only.Pairs) != 1 {
 		t.Errorf("%d pairs of all and %d of two tasks, want 3 and 1", len(all.Pairs), len(only.Pairs))
+	}
+}
+
+// source returns an experiment with the given history. Its status says that it has finished.
+func source(t *testing.T, file string, history ...[]results.Replication) []Source {
+	t.Helper()
+	e, err := experiment.Source{Text: []byte(file)}.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	e.Replications = len(history[0])
+	status := &broodv1.ExperimentStatus{State: broodv1.State_STATE_FINISHED}
+	return []Source{{Experiment: &results.Experiment{Experiment: e, Status: status}, History: history}}
+}
+
+func compared(t *testing.T, sources []Source, o Options) Comparison {
+	t.Helper()
+	comparisons, err := Experiments(t.Context(), sources, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return comparisons[0]
+}
+
+// run returns a replication with these best fitness values, and ten evaluations in each generation.
+func run(bests ...float64) (r results.Replication) {
+	for i, best := range bests {
+		r.Generations = append(r.Generations, &broodv1.Generation{Generation: uint32(i), Best: best, Evaluations: uint64(10 * (i + 1))})
+	}
+	return r
+}
+
+func TestBestEverFollowsTheDirection(t *testing.T) {
+	nan := math.NaN()
+	runs := []results.Replication{run(nan, 3, 1, 5, 2, nan), run(4)}
+	sources := source(t, "{name: a, evolution: {evaluator: e, genome: {bits: 1}}, sweep: {direction: [maximize, minimize]}}", runs, runs)
+	c := compared(t, sources, Options{Measure: "best_ever"})
+	if high, low := c.Conditions[0].Values, c.Conditions[1].Values; !slices.Equal(high, []float64{5, 4}) || !slices.Equal(low, []float64{1, 4}) {
+		t.Errorf("the best ever are %v and, minimised, %v", high, low)
+	}
+}
+
+func TestTeamsThatMetDifferentOpponentsAreNotRanked(t *testing.T) {
+	teams := func(scored uint32) (all []results.Replication) {
+		for i := range uint32(4) {
+			all = append(all, results.Replication{Games: []*broodv1.Game{{Scored: scored + i, Conceded: 10, Entropy: float64(scored + i)}}})
+		}
+		return all
+	}
+	sources := source(t, "{name: a, soccer: {}, sweep: {opponent: [control, bb bb bb bb]}}", teams(1), teams(20))
+	if c := compared(t, sources, Options{Measure: "share"}); len(c.Pairs) != 0 || !strings.Contains(c.Notes[0], "different opponents") {
+		t.Errorf("pairs %v, notes %q", c.Pairs, c.Notes)
+	}
+	if c := compared(t, sources, Options{Measure: "share", AllPairs: true}); !strings.Contains(c.Pairs[0].Sentence, "has higher share of points than") {
+		t.Errorf("with all pairs: %s", c.Pairs[0].Sentence)
+	}
+	if c := compared(t, sources, Options{Measure: "entropy"}); len(c.Pairs) != 1 {
+		t.Errorf("entropy is tested in %d pairs", len(c.Pairs))
 	}
 }
 

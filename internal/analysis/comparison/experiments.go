@@ -91,7 +91,12 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 	var scores []fresh.Score
 	for _, s := range sources {
 		s = s.cut(o.Length)
-		value := func(condition, replication int) float64 { return m.value(s.History[condition][replication]) }
+		value := func(condition, replication int) float64 {
+			if m.value != nil {
+				return m.value(s.History[condition][replication])
+			}
+			return m.curve(s.Experiment, condition).Last(s.History[condition][replication])
+		}
 		if m.Key == freshFitness.Key {
 			tested, lookUp, err := o.freshScores(ctx, s)
 			if err != nil {
@@ -159,7 +164,10 @@ func first[T any](rows []T, n int) []T {
 
 func (s Source) sample(condition int, m measure, value func(condition, replication int) float64) Sample {
 	c := s.Conditions[condition]
-	sample := Sample{Label: c.Label, Task: kinds[s.Kind()].task(c), Better: m.better}
+	sample := Sample{Label: c.Label, Scale: kinds[s.Kind()].scale(c), Better: m.better}
+	if m.Key == finalEntropy.Key {
+		sample.Scale = Scale{} // entropy is in bits against any opponent
+	}
 	if c.Evolution != nil && s.Minimises(condition) {
 		sample.Better = Lower
 	}
@@ -172,7 +180,7 @@ func (s Source) sample(condition int, m measure, value func(condition, replicati
 			sample.Values, counted = append(sample.Values, v), append(counted, r)
 		}
 	}
-	sample.Curve = fillGaps(m.curve.Across(counted, stats.Mean))
+	sample.Curve = fillGaps(m.curve(s.Experiment, condition).Across(counted, stats.Mean))
 	return sample
 }
 

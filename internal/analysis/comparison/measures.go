@@ -9,65 +9,79 @@ import (
 )
 
 // Keys names the measures of all kinds of experiment.
-var Keys = []string{"fresh", "best", "mean", "share", "entropy"}
+var Keys = []string{"fresh", "best", "best_ever", "mean", "share", "entropy"}
 
 // A measure reads a value and a curve from a replication that has begun.
 type measure struct {
 	Measure
+	// better is Higher for fitness, unless a condition minimises it.
 	better    Preference
 	byDefault bool
-	value     func(results.Replication) float64
-	curve     results.Series
+	curve     func(e *results.Experiment, condition int) results.Series
+	// value is the end of the curve, unless it is set.
+	value func(results.Replication) float64
+}
+
+// always is the curve of a measure that is read in the same way in every condition.
+func always(series results.Series) func(*results.Experiment, int) results.Series {
+	return func(*results.Experiment, int) results.Series { return series }
 }
 
 // A kind holds what a comparison needs to know about one kind of experiment.
 type kind struct {
 	measures []measure
 	// step names a row of the history, or is empty if the rows are in no order.
-	step string
-	// task identifies what a condition's values were earned on.
-	task func(experiment.Condition) string
+	step  string
+	scale func(experiment.Condition) Scale
 }
 
 var kinds = map[experiment.Kind]kind{
-	experiment.KindEvolution: {[]measure{freshFitness, bestFitness, meanFitness}, "generation", evolutionTask},
-	experiment.KindSoccer:    {[]measure{recentShare, finalEntropy}, "game", func(experiment.Condition) string { return "" }},
-	experiment.KindCensus:    {[]measure{censusShare}, "", func(experiment.Condition) string { return "" }},
+	experiment.KindEvolution: {[]measure{freshFitness, bestFitness, bestEver, meanFitness}, "generation", evolutionScale},
+	experiment.KindSoccer: {[]measure{recentShare, finalEntropy}, "game", func(c experiment.Condition) Scale {
+		return Scale{Opponent: c.Soccer.Opponent.String()}
+	}},
+	experiment.KindCensus: {[]measure{censusShare}, "", func(c experiment.Condition) Scale {
+		return Scale{Opponent: c.Census.Opponent.String()}
+	}},
 }
 
-func evolutionTask(c experiment.Condition) string {
+func evolutionScale(c experiment.Condition) Scale {
 	e := c.Evolution
 	if e.Arena != nil {
-		return e.Arena.World.Name
+		return Scale{Task: e.Arena.World.Name}
 	}
-	return e.External.Evaluator + " " + e.Optimizer.Direction + string(setting.Canonical(e.External.Parameters))
+	return Scale{Task: e.External.Evaluator + " " + e.Optimizer.Direction + string(setting.Canonical(e.External.Parameters))}
 }
 
 var (
 	freshFitness = measure{
 		Measure: Measure{"fresh", "fresh fitness", "the mean score of each replication's final champion", bestFitness.Curve},
-		better:  Higher, byDefault: true, curve: results.Best,
+		better:  Higher, byDefault: true, curve: always(results.Best),
 	}
 	bestFitness = measure{
 		Measure: Measure{"best", "best fitness", "the best recorded score in each replication's last generation, which luck inflates if trials are noisy", "the best recorded fitness of each generation"},
-		better:  Higher, curve: results.Best, value: results.Best.Last,
+		better:  Higher, curve: always(results.Best),
+	}
+	bestEver = measure{
+		Measure: Measure{"best_ever", "best-ever fitness", "the best recorded score in each replication's whole run, which luck inflates if trials are noisy", "the best fitness recorded so far"},
+		better:  Higher, curve: (*results.Experiment).BestEver,
 	}
 	meanFitness = measure{
 		Measure: Measure{"mean", "mean fitness", "the mean score of each replication's last population", "the mean fitness of each generation"},
-		better:  Higher, curve: results.Mean, value: results.Mean.Last,
+		better:  Higher, curve: always(results.Mean),
 	}
 	recentShare = measure{
 		Measure: Measure{"share", "share of points", fmt.Sprintf("what each team took in its last games, up to %d", results.RecentGames), "the share of points in each game"},
-		better:  Higher, byDefault: true, curve: results.GameShare, value: results.Replication.RecentShare,
+		better:  Higher, byDefault: true, curve: always(results.GameShare), value: results.Replication.RecentShare,
 	}
 	finalEntropy = measure{
 		Measure: Measure{"entropy", "social entropy", "that of each team's final policies, in bits", "the entropy after each game"},
-		better:  Neither, byDefault: true, curve: results.Entropy, value: results.Entropy.Last,
+		better:  Neither, byDefault: true, curve: always(results.Entropy),
 	}
 	censusShare = measure{
 		Measure: Measure{"share", "share of points", "the mean over the teams of each replication", ""},
 		better:  Higher, byDefault: true,
-		curve: func(results.Replication) []float64 { return nil },
+		curve: always(func(results.Replication) []float64 { return nil }),
 		value: func(r results.Replication) float64 { return results.Census(r.Teams).MeanShare() },
 	}
 )

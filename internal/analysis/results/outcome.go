@@ -9,10 +9,12 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// An EvolutionOutcome sums up the last generations of one condition's replications.
+// An EvolutionOutcome sums up one condition's replications.
 type EvolutionOutcome struct {
 	// MeanBest, Deviation and TopBest describe the last champions, and Mean the last populations.
 	MeanBest, Deviation, TopBest, Mean float64
+	// BestEver is the best fitness recorded in any generation.
+	BestEver float64
 	// Failed counts those of all generations' Individuals that got no fitness.
 	Failed, Individuals uint64
 }
@@ -30,6 +32,7 @@ func (e *Experiment) EvolutionOutcome(condition int, replications []Replication)
 	}
 	bests := known(last, (*broodv1.Generation).GetBest)
 	o.MeanBest, o.Deviation, o.TopBest = stats.Mean(bests), deviation(bests), e.best(condition, bests)
+	o.BestEver = e.best(condition, known(replications, e.BestEver(condition).Last))
 	o.Mean = stats.Mean(known(last, (*broodv1.Generation).GetMean))
 	return o
 }

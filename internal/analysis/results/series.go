@@ -28,10 +28,25 @@ func ofGames(field func(*broodv1.Game) float64) Series {
 	return func(r Replication) []float64 { return each(r.Games, field) }
 }
 
-// Last returns the latest value of a replication that has begun.
+// BestEver returns the series of the best fitness recorded so far, in a condition's direction.
+func (e *Experiment) BestEver(condition int) Series {
+	return func(r Replication) []float64 {
+		bests := Best(r)
+		for i := 1; i < len(bests); i++ {
+			if math.IsNaN(bests[i]) || e.Conditions[condition].Evolution.Optimizer.Better(bests[i-1], bests[i]) {
+				bests[i] = bests[i-1]
+			}
+		}
+		return bests
+	}
+}
+
+// Last returns the latest value of a replication, or NaN if it has not begun.
 func (s Series) Last(r Replication) float64 {
-	values := s(r)
-	return values[len(values)-1]
+	if values := s(r); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return math.NaN()
 }
 
 // Across sums up the replications at each step, as far as the slowest that has begun has come.

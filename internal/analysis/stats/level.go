@@ -4,6 +4,9 @@ package stats
 const LevelRule = "A curve levels off where its moving mean (over a twentieth of the run) has first come 95% of the way " +
 	"from its start to the mean of its last tenth. If that is in the last fifth, it is still changing."
 
+// WideRatio is the ratio of largest to smallest beyond which values are better read as logarithms.
+const WideRatio = 1e4
+
 // ShortestCurve is the number of points that [LevelsOff] needs.
 const ShortestCurve = 10
 
@@ -13,10 +16,10 @@ func LevelsOff(curve []float64) (int, bool) {
 	if n < ShortestCurve {
 		return 0, false
 	}
-	change := mean(curve[n-n/10:]) - curve[0]
+	change := mean(curve[n-n/10:])/2 - curve[0]/2 // halves, whose difference cannot overflow
 	for i := range n - n/5 {
 		reach := min(n/40, i)
-		if moved := mean(curve[i-reach:i+reach+1]) - curve[0]; change == 0 || moved/change >= 0.95 {
+		if moved := mean(curve[i-reach:i+reach+1])/2 - curve[0]/2; change == 0 || moved/change >= 0.95 {
 			return i, true
 		}
 	}

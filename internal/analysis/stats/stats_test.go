@@ -60,10 +60,38 @@ func TestBootstrapAgreesWithSciPy(t *testing.T) {
 			want  [3]float64
 			slack float64
 		}{{mean, c.Mean, 0.05}, {median, c.Median, 0.1}} {
+			if len(c.A) < MinForInterval {
+				if !math.IsNaN(interval.got.Low) || !math.IsNaN(interval.got.High) {
+					t.Errorf("%v has the interval %v", c.A, interval.got)
+				}
+				continue
+			}
 			allowed := interval.slack*(interval.want[2]-interval.want[0]) + 1e-12
 			if math.Abs(interval.got.Low-interval.want[0]) > allowed || math.Abs(interval.got.High-interval.want[2]) > allowed {
 				t.Errorf("%v: interval %v, want %v", c.A, interval.got, interval.want)
 			}
+		}
+	}
+}
+
+func TestLargestPenaltiesDoNotOverflow(t *testing.T) {
+	const big = 1e308
+	for _, c := range []struct {
+		sample                  []float64
+		mean, median, deviation float64
+	}{
+		{[]float64{0, big, big, big}, 0.75 * big, big, big / 2},
+		{[]float64{-big, big, big, big}, big / 2, big, big},
+		{[]float64{-big, -big, -big, 0}, -0.75 * big, -big, big / 2},
+		{[]float64{math.MaxFloat64, math.MaxFloat64, math.MaxFloat64}, math.MaxFloat64, math.MaxFloat64, 0},
+		{[]float64{1e-200, 2e-200, 3e-200}, 2e-200, 2e-200, 1e-200},
+	} {
+		mean, median := Bootstrap(c.sample)
+		if diff := cmp.Diff([]float64{c.mean, c.median, c.deviation}, []float64{mean.Value, median.Value, Deviation(c.sample)}, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+			t.Errorf("%v:\n%s", c.sample, diff)
+		}
+		if !slices.IsSorted([]float64{c.sample[0], mean.Low, mean.Value, mean.High, c.sample[len(c.sample)-1]}) {
+			t.Errorf("%v: the mean is %v", c.sample, mean)
 		}
 	}
 }
@@ -97,6 +125,7 @@ func TestLevelsOff(t *testing.T) {
 		"falling":     {func(x float64) float64 { return -min(x, 40) }, 38, 40},
 		"exponential": {func(x float64) float64 { return 1 - math.Exp(-x/20) }, 60, 61}, // 20 ln 20 = 59.9
 		"noisy ramp":  {func(x float64) float64 { return min(x, 100) + 2*noise.Normal() }, 90, 105},
+		"penalties":   {func(x float64) float64 { return 1e308 * (min(x, 40)/20 - 1) }, 38, 40},
 		"flat":        {func(float64) float64 { return 0.1 }, 0, 0},
 		"straight":    {func(x float64) float64 { return x }, -1, -1},
 	} {

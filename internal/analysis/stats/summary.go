@@ -14,7 +14,7 @@ import (
 // Mean returns the mean of a sample, or NaN if it is empty.
 func Mean(sample []float64) float64 { return mean(sorted(sample)) }
 
-// Median returns the median of a sample that is not empty.
+// Median returns the median of a sample, or NaN if it is empty.
 func Median(sample []float64) float64 { return median(sorted(sample)) }
 
 // Deviation returns the sample standard deviation, or 0 for a single number.
@@ -22,24 +22,41 @@ func Deviation(sample []float64) float64 {
 	if len(sample) < 2 || slices.Min(sample) == slices.Max(sample) {
 		return 0
 	}
-	return stat.StdDev(sorted(sample), nil)
+	// Squares of very large or small numbers are out of range. Scaling by a power of two is exact.
+	scaled := sorted(sample)
+	_, exponent := math.Frexp(max(-scaled[0], scaled[len(scaled)-1]))
+	for i, x := range scaled {
+		scaled[i] = math.Ldexp(x, -exponent)
+	}
+	return math.Ldexp(stat.StdDev(scaled, nil), exponent)
 }
 
 func sorted(sample []float64) []float64 { return slices.Sorted(slices.Values(sample)) }
 
-// mean sums the excess over the first number, so that the mean of equal numbers is exact.
+// mean is finite for any finite numbers, since evaluators may give the largest one as a penalty.
 func mean(sample []float64) float64 {
 	if len(sample) == 0 {
 		return math.NaN()
 	}
-	excess := 0.0
-	for _, x := range sample {
-		excess += x - sample[0]
+	if m := scaledMean(sample, 1); math.Abs(m) <= math.MaxFloat64 {
+		return m
 	}
-	return sample[0] + excess/float64(len(sample))
+	return max(slices.Min(sample), min(scaledMean(sample, 0x1p-64), slices.Max(sample)))
+}
+
+// scaledMean sums the excess over the first number, so that the mean of equal numbers is exact.
+func scaledMean(sample []float64, scale float64) float64 {
+	first, excess := float64(sample[0]*scale), 0.0
+	for _, x := range sample {
+		excess += float64(x*scale) - first
+	}
+	return (first + excess/float64(len(sample))) / scale
 }
 
 func median(sorted []float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
 	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
 }
 
@@ -49,15 +66,15 @@ type Estimate struct{ Value, Low, High float64 }
 // Resamples is the number of bootstrap resamples behind an [Estimate].
 const Resamples = 10000
 
+// MinForInterval is the smallest sample that gets an interval. That of two numbers would be just those two,
+// and would miss the true value at least half the time.
+const MinForInterval = 3
+
 // Bootstrap estimates the mean and median of a sample. What the sample is too small for is NaN.
 // The resamples come from a fixed stream, so a sample always gets the same intervals.
 func Bootstrap(sample []float64) (ofMean, ofMedian Estimate) {
-	if len(sample) < 2 {
-		alone := Estimate{math.NaN(), math.NaN(), math.NaN()}
-		if len(sample) == 1 {
-			alone.Value = sample[0]
-		}
-		return alone, alone
+	if len(sample) < MinForInterval {
+		return Estimate{Mean(sample), math.NaN(), math.NaN()}, Estimate{Median(sample), math.NaN(), math.NaN()}
 	}
 	sample = sorted(sample)
 	draw := random.New(0)

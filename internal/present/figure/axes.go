@@ -69,55 +69,6 @@ func number(x float64, digits int) string {
 	return strconv.FormatFloat(x, 'g', max(6, digits), 64)
 }
 
-// decades marks an axis of logarithms at powers of ten.
-func decades(low, high float64) []plot.Tick {
-	ticks := Ticks{Least: 1}.Ticks(low, high)
-	for i, tick := range ticks {
-		ticks[i].Label = number(math.Pow10(int(tick.Value)), 1)
-	}
-	return ticks
-}
-
-// A span is the range of some values.
-type span struct {
-	low, high float64
-	any       bool
-}
-
-// drawable is false for NaN, and for a value so large that differences would overflow.
-func drawable(x float64) bool { return math.Abs(x) < 1e300 }
-
-func (s *span) add(values ...float64) {
-	for _, x := range values {
-		switch {
-		case !drawable(x):
-		case s.any:
-			s.low, s.high = min(s.low, x), max(s.high, x)
-		default:
-			*s = span{x, x, true}
-		}
-	}
-}
-
-// logarithmic reports whether the values are positive, and span so much that a linear axis would hide their course.
-func (s span) logarithmic() bool { return s.low > 1e-300 && s.high > 1e4*s.low }
-
-// fit gives an axis the span, with a little room at its ends, and returns where on it a value lies.
-func (s span) fit(axis *plot.Axis, logarithmic bool) (place func(float64) float64) {
-	place = func(x float64) float64 { return x }
-	if logarithmic { // gonum's own log scale squeezes a plot to make room for its label
-		place = func(x float64) float64 { return math.Log10(max(x, 0)) }
-		s.low, s.high, axis.Tick.Marker = place(s.low), place(s.high), plot.TickerFunc(decades)
-		axis.Label.Text += " (log scale)"
-	}
-	room, size := (s.high-s.low)/30, max(math.Abs(s.low), math.Abs(s.high))
-	if room <= size*1e-12+1e-300 {
-		room = max(size/10, 0.1)
-	}
-	axis.Min, axis.Max = s.low-room, s.high+room
-	return place
-}
-
 // A Painter draws on a plot. The function at converts data coordinates into a point on the canvas.
 type Painter func(c draw.Canvas, at func(x, y float64) vg.Point)
 

@@ -40,15 +40,15 @@ const (
 // Figure draws the chart.
 func (d Dots) Figure() Figure {
 	p := Axes(d.X, "")
-	var values span
+	var values []float64
 	lines := 0.0
 	for _, row := range d.Rows {
 		lines += rowGap + float64(len(row.Samples))
 		for _, s := range row.Samples {
-			values.add(s.Values...)
+			values = append(values, s.Values...)
 		}
 	}
-	place := values.fit(&p.X, values.logarithmic())
+	place := newScale(values).apply(&p.X)
 	p.Y.Min, p.Y.Max = -lines, 0
 	p.HideY()
 	p.Y.Color = Faded(White, 0)
@@ -105,15 +105,14 @@ type Cloud struct {
 // Figure draws the chart, with a line through the clouds' means.
 func (s Clouds) Figure() Figure {
 	p := Axes(s.X, s.Y)
-	var xs, ys span
-	ys.add(s.Include...)
+	var xs, ys []float64
 	for _, cloud := range s.Clouds {
-		xs.add(cloud.X-0.15, cloud.X+0.15)
-		ys.add(cloud.Values...)
+		xs, ys = append(xs, cloud.X-0.15, cloud.X+0.15), append(ys, cloud.Values...)
 	}
-	ys.add(ys.high + (ys.high-ys.low)/8) // room for the names
-	xs.fit(&p.X, false)
-	ys.fit(&p.Y, false)
+	y := linearScale(append(ys, s.Include...)...)
+	y.high += (y.high - y.low) / 8 // room for the names
+	y.apply(&p.Y)
+	linearScale(xs...).apply(&p.X)
 	dots, first, mean := Style{Colour: Blue, Marker: draw.CircleGlyph{}}, Style{Colour: Vermilion, Marker: draw.PyramidGlyph{}}, Style{Colour: Ink, Marker: draw.BoxGlyph{}}
 	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		var means []vg.Point

@@ -70,7 +70,7 @@ func TestAnyValuesAreDrawn(t *testing.T) {
 	nan := math.NaN()
 	for _, values := range [][]float64{
 		{}, {0}, {nan, nan}, {nan, 1, nan, 2, 3}, {5, 5, 5}, {1, math.Nextafter(1, 2)}, {-1e299, 1e299}, {-math.MaxFloat64, 0, math.MaxFloat64},
-		{5e-324, 1e-323}, {1e-290, 1e290}, {0, 1e-30, 1e3}, {1e299, 1e299},
+		{5e-324, 1e-323}, {1e-290, 1e290}, {0, 1e-30, 1e3}, {1e299, 1e299}, {1e308, math.MaxFloat64}, {-1e308, 1e308},
 	} {
 		mean, _ := stats.Bootstrap(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
 		dots := Dots{X: "Fitness", Rows: []Row{{"a", []Sample{{Styles[1], values, mean}}}}}.Figure()
@@ -82,19 +82,31 @@ func TestAnyValuesAreDrawn(t *testing.T) {
 	}
 }
 
-func TestAWideRangeGetsALogScale(t *testing.T) {
-	if said := texts(t, lines("sphere", 100, 1, 1e-4, 1e-8)); !slices.Contains(said, "Fitness (log scale)") || !slices.Contains(said, "1e-08") {
-		t.Errorf("the chart says %q", said)
-	}
-	if said := texts(t, lines("sphere", 100, 1, 0)); !slices.Contains(said, "Fitness") {
-		t.Errorf("with a 0, the chart says %q", said)
+func TestTheScaleSuitsTheValues(t *testing.T) {
+	for _, c := range []struct {
+		values []float64
+		want   []string // among the axis's label and ticks
+	}{
+		{[]float64{100, 1, 1e-4, 1e-8}, []string{"Fitness (log scale)", "1e-08", "100"}},
+		{[]float64{-100, -1, -1e-4, -1e-8}, []string{"Fitness (log scale)", "-1e-08", "-100"}},
+		{[]float64{100, 1, 1e-4, 1e-8, 0}, []string{"Fitness (log scale)", "1e-08", "100"}},
+		{[]float64{-1e9, -1e6, -10, 1, 2, 3}, []string{"Fitness (log scale)", "1", "-1"}},
+		{[]float64{100, 1, 0}, []string{"Fitness", "100"}},
+		{[]float64{-20, -10, 1e-9, 10, 20}, []string{"Fitness", "-20"}},
+		{[]float64{1e308, 40, 30, 20}, []string{"Fitness (penalties at the edge)", "20", "40"}},
+		{[]float64{1e308, 1.5e308}, []string{"Fitness (× 1e300)", "1.5e+08"}},
+	} {
+		said := texts(t, Lines{Y: "Fitness", Series: []Series{{Key: Key{Style: Styles[0]}, Lines: [][]float64{c.values}}}}.Figure())
+		if slices.ContainsFunc(c.want, func(text string) bool { return !slices.Contains(said, text) }) {
+			t.Errorf("%v: the chart says %q, want %q among it", c.values, said, c.want)
+		}
 	}
 }
 
 func TestChartsShareAScaleWithItsBars(t *testing.T) {
 	both := []Series{{Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 1}}, {Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 7}}}
 	for i := range both {
-		if got, _ := (Lines{Series: both[i : i+1], Beside: both}).scale(); got.low != -5 || got.high != 9 {
+		if got := (Lines{Series: both[i : i+1], Beside: both}).scale(); got.low != -5 || got.high != 9 {
 			t.Errorf("chart %d reaches from %v to %v, want -5 to 9", i, got.low, got.high)
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/brood/brood/internal/analysis/stats"
 )
 
 // Lines is a chart of values against generations, games or another regular step.
@@ -16,7 +17,7 @@ type Lines struct {
 	Series      []Series
 	// Step is the distance between values along x, from 0. The default counts.
 	Step float64
-	// Include has values that the y axis must reach.
+	// Include has values that the y axis must reach. With any, the axis is linear.
 	Include []float64
 	// Beside has the series of other charts, with which this one shares its y axis.
 	Beside []Series
@@ -38,27 +39,25 @@ const (
 	markers   = 8 // along a line
 )
 
-// scale returns what the y axis must reach. The bars do not affect whether it is logarithmic.
-func (l Lines) scale() (values span, logarithmic bool) {
-	var bars span
-	values.add(l.Include...)
+// scale returns the scale of the y axis. The bars do not affect whether it is logarithmic.
+func (l Lines) scale() scale {
+	var values, bars []float64
 	for _, s := range slices.Concat(l.Series, l.Beside) {
 		for _, line := range s.Lines {
 			for _, point := range downsample(line) {
-				values.add(point.y)
+				values = append(values, point.y)
 			}
 		}
 		for i, deviation := range s.Deviation {
-			bars.add(s.Lines[0][i]-deviation, s.Lines[0][i]+deviation)
+			bars = append(bars, s.Lines[0][i]-deviation, s.Lines[0][i]+deviation)
 		}
 	}
-	if logarithmic = values.logarithmic(); bars.any {
-		values.add(bars.high)
-		if !logarithmic {
-			values.add(bars.low)
-		}
+	s := newScale(values)
+	if l.Include != nil {
+		s = linearScale(append(values, l.Include...)...)
 	}
-	return values, logarithmic
+	s.reach(bars...)
+	return s
 }
 
 // Figure draws the chart.
@@ -74,8 +73,7 @@ func (l Lines) Figure() Figure {
 			legend = append(legend, s.Key)
 		}
 	}
-	values, logarithmic := l.scale()
-	place := values.fit(&p.Y, logarithmic)
+	place := l.scale().apply(&p.Y)
 	p.X.Min, p.X.Max = 0, float64(length-1)*step
 	if l.Step == 0 {
 		p.X.Tick.Marker = Ticks{Least: 1}
@@ -137,7 +135,7 @@ func downsample(line []float64) (points []point) {
 	for from := 0; from < len(line); from += run {
 		part := line[from:min(from+run, len(line))]
 		middle := float64(from) + float64(len(part)-1)/2
-		points = append(points, point{middle, stat.Mean(slices.DeleteFunc(slices.Clone(part), math.IsNaN), nil)})
+		points = append(points, point{middle, stats.Mean(slices.DeleteFunc(slices.Clone(part), math.IsNaN))})
 	}
 	return points
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/brood/brood/internal/base/usage"
@@ -61,7 +62,7 @@ func Experiment(w io.Writer, e *experiment.Experiment, asJSON bool) error {
 	evaluators = slices.Compact(evaluators)
 	if asJSON {
 		return json.NewEncoder(w).Encode(map[string]any{
-			"name": e.Name, "kind": e.Kind(), "seed": e.Seed, "replications": e.Replications,
+			"name": e.Name, "kind": e.Kind(), "seed": e.Seed, "seed_text": strconv.FormatUint(e.Seed, 10), "replications": e.Replications,
 			"conditions": conditions, l.unit + "s": total, "evaluators": evaluators,
 		})
 	}

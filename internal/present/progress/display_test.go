@@ -3,6 +3,7 @@ package progress
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 	"unicode/utf8"
 
@@ -84,4 +85,19 @@ func TestPlainLinesAreNotRepeatedWithinAMinute(t *testing.T) {
 
 func TestEveryKindHasProgress(t *testing.T) {
 	tabletest.Complete(t, "progress.kinds", kinds, experiment.Kinds())
+}
+
+func TestOnlyASlowJobShowsItsSteps(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		steps := NewSteps(&log, "Report")
+		steps.Begin("reading")
+		time.Sleep(time.Second)
+		steps.Begin("drawing")
+		time.Sleep(30 * time.Second)
+		steps.Stop()
+		if want := "Report: drawing, 2s so far\nReport: drawing, 22s so far\n"; log.String() != want {
+			t.Errorf("got %q, want %q", &log, want)
+		}
+	})
 }

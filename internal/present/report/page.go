@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/brood/brood/internal/base/atomicfile"
+	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
 )
@@ -26,8 +27,9 @@ type Page struct {
 	Warnings    []string
 	Sections    []*section
 
-	panels  []*panel
-	figures int
+	panels   []*panel
+	figures  int
+	progress func(step string)
 }
 
 type fact struct{ Name, Value string }
@@ -81,7 +83,16 @@ type panel struct {
 	SVG  template.HTML
 }
 
-func (p *Page) section(title string) { p.Sections = append(p.Sections, &section{Title: title}) }
+func (p *Page) begin(step string) {
+	if p.progress != nil {
+		p.progress(step)
+	}
+}
+
+func (p *Page) section(title string) {
+	p.Sections = append(p.Sections, &section{Title: title})
+	p.begin(fmt.Sprintf("working on section %d, %s", len(p.Sections), title))
+}
 
 func (p *Page) add(b block) {
 	last := p.Sections[len(p.Sections)-1]
@@ -147,6 +158,7 @@ func (p *Page) eachPanel(work func(*panel) error) error {
 
 // SaveFigures writes every panel into a folder, as SVG and as PDF, and returns how many there are.
 func (p *Page) SaveFigures(folder string) (int, error) {
+	p.begin("saving " + words.Count(len(p.panels), "figure"))
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return 0, err
 	}
@@ -185,6 +197,7 @@ var assets embed.FS
 
 // HTML returns the page as one file, which asks nothing of the network.
 func (p *Page) HTML() ([]byte, error) {
+	p.begin("drawing " + words.Count(len(p.panels), "figure"))
 	if err := p.eachPanel((*panel).draw); err != nil {
 		return nil, err
 	}

@@ -53,10 +53,19 @@ type builder struct {
 	groups []group
 }
 
-// New reads an experiment, finished or not, and reports on some of its conditions.
-func New(ctx context.Context, e *results.Experiment, conditions []int) (*Page, error) {
-	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e), Warnings: warnings(e)}}
-	if err := b.read(ctx, e, conditions); err != nil {
+// Options say what a report shows.
+type Options struct {
+	// Conditions are indices into the experiment's own.
+	Conditions []int
+	// Progress, unless it is nil, is told of each step in making and writing the page.
+	Progress func(step string)
+}
+
+// New reads an experiment, finished or not, and reports on it.
+func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
+	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e), Warnings: warnings(e), progress: o.Progress}}
+	b.begin("reading the results")
+	if err := b.read(ctx, e, o.Conditions); err != nil {
 		return nil, err
 	}
 	sections := kinds[e.Kind()].sections

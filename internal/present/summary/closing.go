@@ -51,15 +51,15 @@ var kinds = map[experiment.Kind]func(*Summary, *results.Experiment, [][]results.
 }
 
 func (s *Summary) evolution(e *results.Experiment, history [][]results.Replication) {
-	s.Conditions = table.New("condition", "mean_best", "sd", "top_best", "mean")
+	s.Conditions = table.New("condition", "mean_best", "sd", "top_best", "mean", "best_ever")
 	var failed, individuals uint64
 	for i, condition := range e.Conditions {
 		o := e.EvolutionOutcome(i, history[i])
-		s.Conditions.Add(condition.Label, o.MeanBest, o.Deviation, o.TopBest, o.Mean)
+		s.Conditions.Add(condition.Label, o.MeanBest, o.Deviation, o.TopBest, o.Mean, o.BestEver)
 		failed, individuals = failed+o.Failed, individuals+o.Individuals
 	}
 	s.note("Fitness in the last generation, over %s: the mean, standard deviation and top "+
-		"of the champions, and the mean of the populations.", words.Count(e.Replications, "replication"))
+		"of the champions, and the mean of the populations. The best ever is the best recorded in any generation.", words.Count(e.Replications, "replication"))
 	if failed > 0 {
 		s.note("%s of %s failed and ranked last. The means leave them out, and the workers' logs give the causes.",
 			words.Digits(failed), words.Count(individuals, "individual"))

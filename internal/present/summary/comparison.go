@@ -26,11 +26,11 @@ func Comparison(c comparison.Comparison) string {
 	for i, s := range c.Conditions {
 		conditions.Add(i, s.Label, len(s.Values), s.Mean.Value, Interval(s.Mean), s.Median.Value, Interval(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()})
 	}
-	method := "Intervals are bootstrapped over replications."
+	method := fmt.Sprintf("Intervals are bootstrapped over replications, and need at least %d.", stats.MinForInterval)
 	if c.Curve == "" {
 		conditions.Columns = conditions.Columns[:len(conditions.Columns)-1]
 	} else {
-		method += fmt.Sprintf(" Curves show %s, averaged over replications.\n%s", c.Curve, strings.Replace(stats.LevelRule, " from its", "\nfrom its", 1))
+		method += fmt.Sprintf("\nCurves show %s, averaged over replications.\n%s", c.Curve, strings.Replace(stats.LevelRule, " from its", "\nfrom its", 1))
 	}
 	paragraphs := []string{fmt.Sprintf("Measure: %s, %s.\n", c.Name, words.Printable(c.Description)), conditions.String(), method + "\n"}
 

@@ -77,3 +77,13 @@ func TestSpareColumnsGoUntilTheTableFits(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONRepeatsASeedAsText(t *testing.T) {
+	seeds := New("seed", "fitness")
+	seeds.Add(uint64(math.MaxUint64), 1)
+	var got strings.Builder
+	const want = `{"seed":18446744073709551615,"fitness":1,"seed_text":"18446744073709551615"}` + "\n"
+	if err := seeds.Print(&got, true); err != nil || got.String() != want {
+		t.Errorf("got %s%v", got.String(), err)
+	}
+}

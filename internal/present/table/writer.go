@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -72,9 +73,10 @@ func escapeFormula(text string) string {
 	return text
 }
 
-// NewJSONL returns a Writer of one JSON object a line, with keys in the columns' order.
+// NewJSONL returns a Writer of one JSON object a line, with keys in the columns' order. A column seed is
+// repeated as the string seed_text, since readers in JavaScript and R round whole numbers above 2⁵³.
 func NewJSONL(w io.Writer, columns []string) Writer {
-	j := &jsonWriter{Writer: bufio.NewWriter(w)}
+	j := &jsonWriter{Writer: bufio.NewWriter(w), seed: slices.Index(columns, "seed")}
 	for _, name := range columns {
 		key, _ := json.Marshal(name) // a string always marshals
 		j.keys = append(j.keys, append(key, ':'))
@@ -85,6 +87,7 @@ func NewJSONL(w io.Writer, columns []string) Writer {
 type jsonWriter struct {
 	*bufio.Writer
 	keys [][]byte
+	seed int // the index of that column, or -1
 }
 
 func (j *jsonWriter) Write(row []any) error {
@@ -98,6 +101,9 @@ func (j *jsonWriter) Write(row []any) error {
 			line = append(line, ',')
 		}
 		line = append(append(line, j.keys[i]...), value...)
+	}
+	if j.seed >= 0 {
+		line = fmt.Appendf(line, `,"seed_text":"%d"`, row[j.seed])
 	}
 	_, err := j.Writer.Write(append(line, '}', '\n'))
 	return err
