@@ -202,7 +202,7 @@ func (s *sweep) apply(o override) error {
 
 // takesList reports whether a list can be one value of the key at path.
 func takesList(path string) bool {
-	return path == "bounds" || path == "opponent" || strings.HasPrefix(path, "parameters.")
+	return slices.Contains([]string{"bounds", "opponent", "measures", "layers"}, path) || strings.HasPrefix(path, "parameters.")
 }
 
 // narrow keeps the points that have one of the values at path, provided that each value has a point.
