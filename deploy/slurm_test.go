@@ -140,8 +140,6 @@ func TestIntegrationSlurmRequeues(t *testing.T) {
 	t.Setenv("BROOD_AUDIT", "1") // With the portable kernel, this makes quick last for the faults.
 	coordinator := s.submit(nil, "coordinator.sbatch", "quick")
 	workers := s.submit([]string{"--array=1-2", "--cpus-per-task=1"}, "workers.sbatch", "--kernel=portable")
-	s.expect(coordinator, "MinMemoryNode=2G")
-	s.expect(workers+"_1", "MinMemoryNode=2G")
 	done := s.advance(0)
 
 	t.Log("the workers are requeued")
@@ -197,7 +195,8 @@ func TestIntegrationSlurmKeepsTheBackup(t *testing.T) {
 	t.Setenv("BROOD_SAVE_SECONDS", "1")
 	t.Setenv("BROOD_LINGER_SECONDS", "600")
 	first := s.submit(nil, "coordinator.sbatch", "quick")
-	s.submit([]string{"--array=1", "--cpus-per-task=1"}, "workers.sbatch")
+	s.expect(first, "MinMemoryNode=2G")
+	s.expect(s.submit([]string{"--array=1", "--cpus-per-task=1"}, "workers.sbatch")+"_1", "MinMemoryNode=2G", "JobState=RUNNING")
 	await(t, "a backup holds the result", func() bool { return succeeds(exec.Command("brood", "digest", "quick", "--data", sharedFolder)) })
 
 	t.Log("the disk is wiped under the running coordinator")

@@ -133,8 +133,8 @@ func syntaxError(name string, text []byte, err error) error {
 		return e
 	}
 	for i, line := range strings.Split(string(text), "\n") {
-		// The parser may stop a line before or after the one at fault.
-		if mistake := syntaxMistake(line); mistake != "" && i+2 >= e.Line && i <= e.Line {
+		// The parser may stop a line before or after the one at fault. A stray first line may be noticed much later.
+		if mistake := syntaxMistake(line); mistake != "" && (i == 0 || i+2 >= e.Line) && i <= e.Line {
 			e.Line, e.Message = i+1, mistake
 			return e
 		}

@@ -126,6 +126,7 @@ func TestErrorsNameLineKeyAndFix(t *testing.T) {
 		"```yaml\nseed: 1\n```":                  "line 1: the line is a Markdown fence",
 		"seed:\u00a01\nbias: on":                 "line 1: a no-break space follows the colon",
 		"{\n// why\n\"seed\": 1}":                "line 2: a comment starts with #",
+		"// why\n{\n\"seed\": 1}":                "line 1: a comment starts with #",
 		"door: {from: [1]}":                      "door.from: must have 2 entries, not 1",
 		"door: {from: [1, 11]}":                  "door.from[1]: must be from -10 to 10",
 		"seed: 1\ndoor: {}":                      "line 2: door.from: is missing",
