@@ -244,7 +244,7 @@ func (s *Scheduler) takeBack(set *changeSet) {
 
 // needsMoreThanRoom says that room on the disk will not mend a commit's error. Such an error names its own remedy.
 func needsMoreThanRoom(err error) bool {
-	return errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrLocked)
+	return errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrLocked) || errors.Is(err, store.ErrAddressSpace)
 }
 
 func commitRefusal(err error) error {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -320,4 +321,35 @@ func TestACommitToAFullDiskCanBeRetried(t *testing.T) {
 	want.apply(change)
 	sound(t, s)
 	same(t, want, contentsOf(t, s))
+}
+
+func TestAStoreOfFormat1IsUpgradedByItsFirstCommit(t *testing.T) {
+	dir, key := t.TempDir(), replicationKey(1, 0)
+	s := open(t, dir, Serve)
+	must(t, s.Commit(Change{Experiments: []Experiment{experiment(1)}, Updates: []Update{generation(key, 0, 2, 2)}}))
+	// 2 evaluations, 0.5 s, one record each of history, population and state, and the machines 0 and 2.
+	released, err := hex.DecodeString("0000000000000002" + "3fe0000000000000" + "000000010000000000000001000000000000000100000000" + "05")
+	must(t, err)
+	must(t, s.update(func(w writer) error {
+		return errors.Join(w.put(replicationsBucket, key.bytes(), released), w.tx.DeleteBucket([]byte("archive")), w.putJSON(metaBucket, formatKey, 1))
+	}))
+	must(t, s.Close())
+
+	s = open(t, dir, Write)
+	format := func() (version int) {
+		must(t, s.View(func(v View) error { return v.getJSON(metaBucket, formatKey, &version) }))
+		return version
+	}
+	want := contentsOf(t, s)
+	same(t, Progress{Rows: 1, Evaluations: 2, WorkSeconds: 0.5, Machines: []byte{5}}, want.Replications[key].Progress)
+	sound(t, s)
+	same(t, 1, format())
+
+	next := generation(key, 1, 2, 2)
+	next.Cells = []*broodv1.Cell{{Cell: 4}}
+	must(t, s.Commit(Change{Updates: []Update{next}}))
+	want.apply(Change{Updates: []Update{next}})
+	same(t, want, contentsOf(t, s))
+	sound(t, s)
+	same(t, 2, format())
 }

@@ -13,6 +13,7 @@ var (
 	ErrNoStore      = errors.New("no store")
 	ErrLocked       = errors.New("in use")
 	ErrNoExperiment = errors.New("no experiment")
+	ErrAddressSpace = errors.New("the address space that this process may use")
 	ErrNoChampion   = errors.New("no champion")
 )
 

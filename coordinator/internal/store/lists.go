@@ -93,7 +93,10 @@ func (v View) Blocks(r Replication, table broodv1.Table, from int) iter.Seq2[int
 
 // Block reads the rows in one block of a table, with their condition and replication set. There is at least one.
 func (v View) Block(r Replication, table broodv1.Table, n int) ([]*broodv1.Row, error) {
-	l := tableLists[table]
+	return v.rows(r, tableLists[table], n)
+}
+
+func (v View) rows(r Replication, l list, n int) ([]*broodv1.Row, error) {
 	block, err := v.get(listBuckets[l], r.Key.record(n))
 	if err != nil {
 		return nil, err

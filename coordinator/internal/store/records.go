@@ -18,7 +18,8 @@ type Ledger interface {
 	Checkpoint(Key) (Checkpoint, error)
 	// Machines lists the machines in the order of their numbers.
 	Machines() ([]Machine, error)
-	// Commit writes all of a change or none of it. It does not alter the change.
+	// Commit writes all of a change or none of it. It does not alter the change, which can be
+	// tried again after an error.
 	Commit(Change) error
 }
 

@@ -10,18 +10,12 @@ import (
 	"sync/atomic"
 
 	bolt "go.etcd.io/bbolt"
+	berrors "go.etcd.io/bbolt/errors"
 	"golang.org/x/sys/unix"
 )
 
 // FileName is the store's name within a data folder.
 const FileName = "brood.db"
-
-const (
-	// mapSize is the address space mapped at the start. Until the file outgrows it, no reader holds up a commit.
-	mapSize = 1 << 30
-	// growth is how far the file grows at a time.
-	growth = 1 << 20
-)
 
 // A Mode says what a store is opened for.
 type Mode int
@@ -38,10 +32,15 @@ const (
 // A Store is an open store. It is safe for concurrent use.
 type Store struct {
 	path string
-	file *os.File // the one that db uses
-	db   *bolt.DB
+	mode Mode
+	file *os.File // db has a duplicate of its descriptor
+
+	reopening sync.RWMutex // held to replace db, and shared to begin a transaction
+	db        *bolt.DB
 
 	writing sync.Mutex // held while the meta pages may change
+	// unsettled says that a commit has failed, and settle has not succeeded since.
+	unsettled bool
 	// commit and length are those of the latest commit, to notice a file that is damaged while it is open.
 	commit, length atomic.Int64
 	// broken holds the error after which db must not be touched: bbolt may have panicked with its locks held.
@@ -83,28 +82,23 @@ func Open(dir string, mode Mode) (*Store, error) {
 
 // load checks a file and hands it to bbolt. It takes over the file, also when it fails.
 func load(path string, file *os.File, mode Mode) (*Store, error) {
-	s := &Store{path: path, file: file, release: func() {}}
+	s := &Store{path: path, mode: mode, file: file, release: func() {}}
 	m, err := readMeta(file)
 	if err == nil {
 		err = checkPages(file, m, mode != Read)
 	}
 	if err == nil {
-		s.db, err = bolt.Open(path, 0, &bolt.Options{
-			ReadOnly:        mode == Read,
-			InitialMmapSize: mapSize,
-			NoStatistics:    true,
-			OpenFile:        func(string, int, os.FileMode) (*os.File, error) { return file, nil },
-		})
+		s.db, err = s.openDatabase()
 	}
 	if err != nil {
 		file.Close()
 		return nil, explain(path, err)
 	}
-	s.db.AllocSize = growth
 	s.commit.Store(int64(m.commit))
 	s.length.Store(int64(m.pages * pageSize))
 	if err := s.View(func(v View) error { return v.checkFormat(path) }); err != nil {
 		s.db.Close()
+		file.Close()
 		return nil, err
 	}
 	s.close = sync.OnceValue(s.closeFile)
@@ -170,6 +164,9 @@ func (s *Store) view(f func(View) error) error {
 func (s *Store) update(f func(writer) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if err := s.settle(); err != nil {
+		return s.commitError(err)
+	}
 	tx, err := s.begin(true)
 	if err != nil {
 		return explain(s.path, err)
@@ -184,11 +181,25 @@ func (s *Store) update(f func(writer) error) error {
 		return errors.Join(explain(s.path, err), tx.Rollback())
 	}
 	if err := s.guardOrBreak(tx.Commit); err != nil {
-		if errors.As(err, new(damage)) {
-			return explain(s.path, err)
-		}
-		return fmt.Errorf("cannot commit to %s: %w", s.path, err)
+		err = s.commitError(err)
+		s.unsettled = true
+		_ = s.settle() // The next commit tries again, and reports what fails then.
+		return err
 	}
+	return s.noteCommit()
+}
+
+func (s *Store) commitError(err error) error {
+	if errors.As(err, new(damage)) {
+		return explain(s.path, err)
+	}
+	if errors.Is(s.view(func(View) error { return nil }), berrors.ErrInvalidMapping) {
+		return fmt.Errorf("%s has outgrown %w: raise the limit (ulimit -v), and start again", s.path, ErrAddressSpace)
+	}
+	return fmt.Errorf("cannot commit to %s: %w", s.path, err)
+}
+
+func (s *Store) noteCommit() error {
 	return s.View(func(v View) error {
 		s.commit.Store(int64(v.tx.ID()))
 		s.length.Store(v.tx.Size())
@@ -209,6 +220,8 @@ func (s *Store) begin(writable bool) (tx *bolt.Tx, err error) {
 	if err != nil {
 		return nil, err
 	}
+	s.reopening.RLock()
+	defer s.reopening.RUnlock()
 	err = s.guardOrBreak(func() error {
 		if info.Size() < length {
 			return damagef("it is cut short at %d of %d bytes", info.Size(), length)
@@ -244,13 +257,13 @@ func (s *Store) closeFile() error {
 		// The map stays, and would keep the lock alive.
 		return errors.Join(unix.Flock(int(s.file.Fd()), unix.LOCK_UN), s.file.Close())
 	}
-	return errors.Join(s.trim(), s.db.Close())
+	return errors.Join(s.trim(), s.db.Close(), s.file.Close())
 }
 
 // trim gives back the room that bbolt took in advance, so that any byte cut from a closed store is noticed.
 func (s *Store) trim() error {
 	info, err := s.file.Stat()
-	if err != nil || s.db.IsReadOnly() {
+	if err != nil || s.mode == Read {
 		return err
 	}
 	return s.View(func(v View) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -316,6 +317,22 @@ func TestSizeOfThePaper(t *testing.T) {
 	t.Logf("%.1f MB", float64(s.Size())/1e6)
 	if s.Size() > 15e6 {
 		t.Errorf("12,000 generations take %d bytes", s.Size())
+	}
+}
+
+func TestACommitWritesOnlyTheCellsThatChanged(t *testing.T) {
+	dir, key := t.TempDir(), replicationKey(1, 0)
+	s := open(t, dir, Serve)
+	first, second := generation(key, 0, 2, 400), generation(key, 1, 2, 400)
+	for n := range uint32(5000) {
+		first.Cells = append(first.Cells, &broodv1.Cell{Cell: n, Individual: first.Population[0]})
+	}
+	second.Cells = []*broodv1.Cell{{Cell: 17, Individual: second.Population[0]}, {Cell: 4000, Individual: second.Population[1]}}
+	must(t, s.Commit(Change{Experiments: []Experiment{experiment(1)}, Updates: []Update{first}}))
+	counter := Arm(dir, math.MaxInt, BeforeWrite)
+	must(t, s.Commit(Change{Updates: []Update{second}}))
+	if counter.writes > 20 { // The archive has more than 500 pages.
+		t.Errorf("changing two cells took %d writes", counter.writes)
 	}
 }
 

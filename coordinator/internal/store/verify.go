@@ -93,7 +93,7 @@ func (v *verification) experiment(entry Entry) {
 	for key, r := range replications {
 		for s := range listCount {
 			v.records += uint64(r.records[s])
-			if _, err := v.values(r, s); err != nil {
+			if err := v.list(r, s); err != nil {
 				problems = append(problems, fmt.Sprintf("condition %.12s, replication %d: %v", key.Condition, key.Replication, err))
 			}
 		}
@@ -102,6 +102,25 @@ func (v *verification) experiment(entry Entry) {
 	for _, problem := range problems {
 		v.note(subject, errors.New(problem))
 	}
+}
+
+// list checks the records of one list, and that they can be decoded.
+func (v *verification) list(r Replication, l list) error {
+	if l == saved {
+		_, err := v.savedOutputs(r)
+		return err
+	}
+	for n, err := range v.numbers(r, l, 0) {
+		if err == nil && l == state {
+			_, err = v.get(listBuckets[l], r.Key.record(n))
+		} else if err == nil {
+			_, err = v.rows(r, l, n)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (v *verification) note(subject string, err error) {

@@ -16,8 +16,8 @@ import (
 // and needs adjacent free pages for them all, so large values would cost time and waste the file.
 const blockSize = 32 << 10
 
-// Commit writes all of a change or none of it. After a failure, such as a full disk, the same change
-// can be tried again. Updates to an experiment that is not stored are dropped.
+// Commit writes all of a change or none of it. A failure, such as a full disk, does not say which, but the change
+// can be tried again in either case, also merged with later ones. Updates to an experiment that is not stored are dropped.
 func (s *Store) Commit(change Change) error {
 	return s.update(func(w writer) error {
 		c, err := w.contents()
