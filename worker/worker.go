@@ -65,6 +65,9 @@ type Request struct {
 	Genome []float64
 	// Parameters are the condition's, as encoding/json decodes them. They are shared, and must not be changed.
 	Parameters map[string]any
+	// Genes takes the place of Genome if the genes have names. A value is a float64, an int64 for an
+	// integer gene, or a choice as encoding/json decodes it.
+	Genes map[string]any
 }
 
 // An Answer is the outcome of one evaluation.

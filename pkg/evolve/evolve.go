@@ -1,5 +1,5 @@
-// Package evolve has optimisers behind an ask/tell interface: a genetic algorithm, sep-CMA-ES and
-// random search. The caller evaluates genomes however it likes.
+// Package evolve has optimisers behind an ask/tell interface: a genetic algorithm, evolution
+// strategies, MAP-Elites, novelty search and random search. The caller evaluates genomes however it likes.
 //
 // The genomes of every generation follow from the settings, the seed and the scores told so far.
 // They are the same bits on every processor, with or without a checkpoint in between.
@@ -7,8 +7,6 @@ package evolve
 
 import (
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -36,69 +34,164 @@ type Optimizer interface {
 	UnmarshalBinary(checkpoint []byte) error
 }
 
+// A Search is an Optimizer that also takes metrics, reports series, and hands out its archive in parts.
+type Search struct {
+	setup
+	strategy   strategy
+	generation uint64
+	genomes    [][]byte // nil until asked for
+	told       scoredGeneration
+}
+
+// Start says where a search begins, beyond what its settings say.
+type Start struct {
+	// Genomes open the first generation.
+	Genomes [][]byte
+	// Mean, if not nil, draws the mean at which an evolution strategy starts when Settings.Start is nil.
+	Mean func(seed uint64) []float64
+}
+
+// Metrics returns one of the numbers that an individual's evaluation gave beside its fitness.
+type Metrics func(individual int, name string) (value float64, ok bool)
+
+// An Outcome is what a generation led to.
+type Outcome struct {
+	// Champion is the index of the best genome or, under openai-es, of the mean.
+	Champion int
+	// Series holds a value for each name of Settings.Series.
+	Series []float64
+	// Archived holds the entries of the archive that the generation added or replaced.
+	Archived []Entry
+}
+
 // The purposes of an optimiser's random streams.
 const (
 	breeding = iota
 	tieBreaking
+	starting
+	archiving
 )
 
-type search struct {
-	settings   Settings
-	space      Space
-	seed       uint64
-	initial    [][]byte
-	strategy   strategy
-	generation uint64
-	genomes    [][]byte // nil until asked for
-	ranking    []ranked
+// New returns the optimiser that s names. Its first generation starts with the initial genomes, if any.
+func New(s Settings, space Space, seed uint64, initial [][]byte) (Optimizer, error) {
+	o, err := NewSearch(s, space, seed, Start{Genomes: initial})
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
 }
 
-// New returns the optimiser that s names. Its first generation starts with the initial genomes, if
-// any, and is otherwise drawn uniformly from the space.
-func New(s Settings, space Space, seed uint64, initial [][]byte) (Optimizer, error) {
+// NewSearch is like New, and returns the optimiser with all its methods.
+func NewSearch(s Settings, space Space, seed uint64, start Start) (*Search, error) {
 	s = s.Resolve()
 	if err := cmp.Or(s.Validate(), s.Suits(space)); err != nil {
 		return nil, err
 	}
-	if len(initial) > s.Population {
-		return nil, fmt.Errorf("%d initial genomes do not fit a population of %d", len(initial), s.Population)
+	if len(start.Genomes) > s.Population {
+		return nil, fmt.Errorf("%d initial genomes do not fit a population of %d", len(start.Genomes), s.Population)
 	}
-	o := &search{settings: s, space: space, seed: seed, initial: space.allocate(len(initial))}
-	for i, genome := range initial {
+	initial := space.allocate(len(start.Genomes))
+	for i, genome := range start.Genomes {
 		if err := space.check(genome); err != nil {
 			return nil, fmt.Errorf("initial genome %d: %w", i, err)
 		}
-		copy(o.initial[i], genome)
+		copy(initial[i], genome)
 	}
-	o.strategy = s.method().newStrategy(s, space)
+	start.Genomes = initial
+	o := &Search{setup: setup{method: s.method(), settings: s, space: space, seed: seed, start: start}}
+	o.strategy = o.method.newStrategy(o.setup)
 	return o, nil
 }
 
-func (o *search) Ask() [][]byte {
+// Ask returns the current generation, the same until Tell. The caller must not write to it.
+func (o *Search) Ask() [][]byte {
 	if o.genomes != nil {
 		return o.genomes
 	}
-	o.genomes = o.space.allocate(o.settings.Population)
+	o.genomes = o.space.allocate(o.size())
 	stream := random.New(o.seed, breeding, o.generation)
-	if o.generation > 0 {
+	if o.generation > 0 || o.hasMean() {
 		o.strategy.breed(o.genomes, stream)
-		return o.genomes
+	} else {
+		randomSearch{o.space}.breed(o.genomes, stream)
 	}
-	randomSearch{o.space}.breed(o.genomes, stream)
-	for i, genome := range o.initial {
-		copy(o.genomes[i], genome)
+	if o.generation == 0 {
+		for i, genome := range o.start.Genomes {
+			copy(o.genomes[i], genome)
+		}
 	}
 	return o.genomes
 }
 
-func (o *search) Tell(scores []Score) (int, error) {
-	if err := o.rank(scores); err != nil {
-		return 0, err
+func (o *Search) size() int {
+	if g, ok := o.strategy.(growing); ok {
+		return g.population()
 	}
-	o.strategy.learn(o.generation, o.Ask(), o.ranking)
-	o.generation++
-	o.genomes = nil
-	return int(o.ranking[0].index), nil
+	return o.settings.GenerationSize()
+}
+
+// SameTrialAs returns the first individual of the generation that should be evaluated with the
+// same random seed as this one. That is the individual itself, unless it is a mirrored sample.
+func (o *Search) SameTrialAs(individual int) int {
+	if o.method.mirrored {
+		return individual &^ 1
+	}
+	return individual
+}
+
+// Tell is TellMetrics for an optimiser that needs no metrics.
+func (o *Search) Tell(scores []Score) (champion int, err error) {
+	outcome, err := o.TellMetrics(scores, func(int, string) (float64, bool) { return 0, false })
+	return outcome.Champion, err
+}
+
+// TellMetrics takes a score for each genome, in the order of Ask, and moves to the next generation.
+// Each individual that has not failed needs the metrics that Settings.Descriptors names.
+// After an error nothing has changed.
+func (o *Search) TellMetrics(scores []Score, metrics Metrics) (Outcome, error) {
+	if len(scores) != o.size() {
+		return Outcome{}, fmt.Errorf("%d scores for a population of %d", len(scores), o.size())
+	}
+	ranking, err := o.rank(scores)
+	if err != nil {
+		return Outcome{}, err
+	}
+	descriptors, err := o.describe(scores, metrics)
+	if err != nil {
+		return Outcome{}, err
+	}
+	o.told = scoredGeneration{
+		number: o.generation, genomes: o.Ask(), scores: scores, descriptors: descriptors, ranking: ranking,
+		given:   o.generation == 0 && (len(o.start.Genomes) > 0 || !o.hasMean()),
+		Outcome: Outcome{Champion: int(ranking[0].index)},
+	}
+	o.strategy.learn(&o.told)
+	outcome := o.told.Outcome
+	o.generation, o.genomes, o.told = o.generation+1, nil, scoredGeneration{ranking: ranking} // its memory is used again
+	return outcome, nil
+}
+
+// describe returns each individual's descriptor, which is nil for one that failed.
+func (o *Search) describe(scores []Score, metrics Metrics) ([][]float64, error) {
+	names := o.settings.Descriptors()
+	if names == nil {
+		return nil, nil
+	}
+	descriptors := make([][]float64, len(scores))
+	for i, score := range scores {
+		if score.Failed {
+			continue
+		}
+		descriptors[i] = make([]float64, len(names))
+		for j, name := range names {
+			value, ok := metrics(i, name)
+			if !ok || !finite(value) {
+				return nil, fmt.Errorf("the descriptor %q of individual %d is missing from its metrics, or is not finite", name, i)
+			}
+			descriptors[i][j] = value
+		}
+	}
+	return descriptors, nil
 }
 
 // ranked is an individual's place in a ranking: the lowest cost comes first, and tieBreak settles ties.
@@ -107,27 +200,29 @@ type ranked struct {
 	tieBreak, index uint32
 }
 
-func (o *search) rank(scores []Score) error {
-	if len(scores) != o.settings.Population {
-		return fmt.Errorf("%d scores for a population of %d", len(scores), o.settings.Population)
-	}
+func (o *Search) rank(scores []Score) ([]ranked, error) {
 	ties := random.New(o.seed, tieBreaking, o.generation)
 	minimize := o.settings.Direction == Minimize
-	o.ranking = o.ranking[:0]
+	ranking := o.told.ranking[:0]
 	for i, score := range scores {
 		cost := -score.Fitness
 		switch {
 		case score.Failed:
 			cost = math.Inf(1)
-		case math.IsNaN(cost) || math.IsInf(cost, 0):
-			return fmt.Errorf("individual %d has fitness %v, and is not marked as failed", i, score.Fitness)
+		case !finite(cost):
+			return nil, fmt.Errorf("individual %d has fitness %v, and is not marked as failed", i, score.Fitness)
 		case minimize:
 			cost = score.Fitness
 		}
-		o.ranking = append(o.ranking, ranked{cost, uint32(ties.Uint64()), uint32(i)})
+		ranking = append(ranking, ranked{cost, uint32(ties.Uint64()), uint32(i)})
 	}
-	// The order is total, so it does not depend on the sorting algorithm.
-	slices.SortFunc(o.ranking, func(a, b ranked) int {
+	sortRanking(ranking)
+	return ranking, nil
+}
+
+// sortRanking uses a total order, so the result does not depend on the sorting algorithm.
+func sortRanking(ranking []ranked) {
+	slices.SortFunc(ranking, func(a, b ranked) int {
 		switch {
 		case a.cost < b.cost:
 			return -1
@@ -136,28 +231,6 @@ func (o *search) rank(scores []Score) error {
 		}
 		return cmp.Or(cmp.Compare(a.tieBreak, b.tieBreak), cmp.Compare(a.index, b.index))
 	})
-	return nil
 }
 
-// A checkpoint is this version, the generation as a uint64, and the strategy's state, little-endian.
-const (
-	checkpointVersion = 1
-	checkpointHeader  = 1 + 8
-)
-
-func (o *search) MarshalBinary() ([]byte, error) {
-	header := binary.LittleEndian.AppendUint64([]byte{checkpointVersion}, o.generation)
-	return binary.Append(header, binary.LittleEndian, o.strategy.state())
-}
-
-func (o *search) UnmarshalBinary(checkpoint []byte) error {
-	state := o.strategy.state()
-	if len(checkpoint) != checkpointHeader+binary.Size(state) || checkpoint[0] != checkpointVersion {
-		return errors.New("the checkpoint is damaged, or comes from other settings or a later version")
-	}
-	if _, err := binary.Decode(checkpoint[checkpointHeader:], binary.LittleEndian, state); err != nil {
-		return err
-	}
-	o.generation, o.genomes = binary.LittleEndian.Uint64(checkpoint[1:]), nil
-	return nil
-}
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -21,9 +21,9 @@ func settings(change func(*Settings)) Settings {
 	return s
 }
 
-func start(t testing.TB, s Settings, space Space, seed uint64, initial ...[]byte) Optimizer {
+func start(t testing.TB, s Settings, space Space, seed uint64, initial ...[]byte) *Search {
 	t.Helper()
-	o, err := New(s, space, seed, initial)
+	o, err := NewSearch(s, space, seed, Start{Genomes: initial})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ var gaMethod = method{
 	onBits:       []string{"population", "parents", "elites", "crossover", "cuts", "mutation"},
 	onReals:      []string{"population", "parents", "elites", "crossover", "cuts", "mutation", "sigma"},
 	lastIsResult: true,
-	newStrategy:  newGA,
+	newStrategy:  func(s setup) strategy { return newGA(s) },
 }
 
 // ga is the genetic algorithm of van Lankveld, de Croon and Tuyls: the best individuals are copied
@@ -20,7 +20,8 @@ type ga struct {
 	copies    []int  // which survivor each offspring starts as
 }
 
-func newGA(s Settings, space Space) strategy {
+func newGA(from setup) *ga {
+	s, space := from.settings, from.space
 	return &ga{
 		Settings:  s,
 		space:     space,
@@ -30,14 +31,17 @@ func newGA(s Settings, space Space) strategy {
 	}
 }
 
-func (g *ga) state() any { return g.survivors }
+func (g *ga) state() []any { return []any{g.survivors} }
 
 func (g *ga) survivor(rank int) []byte {
 	size := g.space.Size()
 	return g.survivors[rank*size:][:size]
 }
 
-func (g *ga) learn(_ uint64, genomes [][]byte, ranking []ranked) {
+func (g *ga) learn(scored *scoredGeneration) { g.keep(scored.genomes, scored.ranking) }
+
+// keep copies the best of a ranking to the survivors.
+func (g *ga) keep(genomes [][]byte, ranking []ranked) {
 	for rank, r := range ranking[:max(g.Parents, g.Elites)] {
 		copy(g.survivor(rank), genomes[r.index])
 	}
@@ -61,7 +65,7 @@ func (g *ga) breed(genomes [][]byte, stream random.Stream) {
 	}
 	for _, child := range offspring {
 		if g.space.Bits > 0 {
-			g.flipBits(child, &stream)
+			g.gaps.flipBits(child, g.space.Bits, &stream)
 		} else {
 			g.perturbReals(child, &stream)
 		}
@@ -96,61 +100,12 @@ func swapTails(a, b []byte, cut int) {
 	}
 }
 
-// flipBits skips from one flipped bit to the next, and so draws once a flip, not once a bit.
-func (g *ga) flipBits(genome []byte, stream *random.Stream) {
-	for i := 0; ; {
-		gap := g.gaps.draw(stream.Float64())
-		if i += gap; i >= g.space.Bits {
-			return
-		}
-		if gap < longestGap {
-			genome[i>>3] ^= 0x80 >> (i & 7)
-			i++
-		}
-	}
-}
-
 // perturbReals is Gaussian mutation.
 func (g *ga) perturbReals(genome []byte, stream *random.Stream) {
-	deviation := g.Sigma * g.space.width()
 	for i := range g.space.Reals {
 		if stream.Float64() < g.Mutation {
-			setReal(genome, i, g.space.reflect(realAt(genome, i)+float64(deviation*stream.Normal())))
+			bounds := g.space.interval(i)
+			setReal(genome, i, bounds.reflect(realAt(genome, i)+float64(g.Sigma*bounds.width()*stream.Normal())))
 		}
 	}
-}
-
-// longestGap stands for any gap of that many bits or more. The distribution has no memory, so the
-// rest of such a gap is a new draw.
-const longestGap = 256
-
-// geometric is the distribution of the number of bits left alone before a flip. It is tabulated
-// because a portable logarithm would cost more than all the rest of breeding.
-type geometric struct {
-	longerThan [longestGap + 1]float64 // the chance that a gap exceeds each length
-	atLeast    [1024]uint16            // the shortest gap in each equal slice of [0, 1)
-}
-
-func newGeometric(chance float64) *geometric {
-	var g geometric
-	for gap, unflipped := 0, 1-chance; gap < longestGap; gap++ {
-		g.longerThan[gap] = unflipped
-		unflipped *= 1 - chance
-	}
-	for slice := range g.atLeast {
-		g.atLeast[slice] = uint16(g.search(0, float64(slice+1)/float64(len(g.atLeast))))
-	}
-	return &g
-}
-
-// draw turns a uniform number in [0, 1) into a gap.
-func (g *geometric) draw(u float64) int {
-	return g.search(int(g.atLeast[int(u*float64(len(g.atLeast)))]), u)
-}
-
-func (g *geometric) search(gap int, u float64) int {
-	for u < g.longerThan[gap] {
-		gap++
-	}
-	return gap
 }

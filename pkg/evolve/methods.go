@@ -10,7 +10,11 @@ import (
 // the reference and the schema all follow from it.
 var methods = []method{
 	gaMethod,
+	cmaesMethod,
 	sepCMAESMethod,
+	openAIESMethod,
+	mapElitesMethod,
+	noveltyMethod,
 	randomMethod,
 }
 
@@ -24,22 +28,22 @@ type method struct {
 	// Zero leaves the default of the ga.
 	sigma              float64
 	offspringPerParent int
+	// defaults, if not nil, sets its other defaults.
+	defaults func(*Settings, Space)
+	// defaultMean, if not nil, is where it starts when it reads the key start and is given none.
+	defaultMean func(Space, random.Stream) []float64
+	// maxReals, if not 0, is the most reals that it can search.
+	maxReals int
+	// mirrored says that a generation is pairs of samples that share a trial, and then their mean.
+	mirrored bool
+	// series names what it adds to each generation's row, in the order of the alphabet.
+	series []string
+	// archiveSize, if not nil, returns the most entries that its archive holds.
+	archiveSize func(Settings, Space) int
 	// lastIsResult says that its last generation is what it has found. Otherwise its best genome
 	// may come from any generation.
 	lastIsResult bool
-	// newStrategy gets settings that are resolved and valid.
-	newStrategy func(Settings, Space) strategy
-}
-
-// A strategy is the state of one run of an optimiser. Its first generation is drawn for it.
-type strategy interface {
-	// breed fills in a generation from the state, and does not change the state. A checkpoint
-	// therefore needs only the state, which is much smaller than the genomes.
-	breed(genomes [][]byte, stream random.Stream)
-	// learn updates the state from a generation and its ranking, best first.
-	learn(generation uint64, genomes [][]byte, ranking []ranked)
-	// state returns the fixed-size data that learn changes, in a form that encoding/binary takes.
-	state() any
+	newStrategy  func(setup) strategy
 }
 
 // Optimizers returns the values of Settings.Optimizer.
@@ -65,4 +69,9 @@ func (m method) keys(space Space) []string {
 		return m.onReals
 	}
 	return m.onBits
+}
+
+// reads reports whether m reads a key on some kind of genome.
+func (m method) reads(key string) bool {
+	return slices.Contains(m.onBits, key) || slices.Contains(m.onReals, key)
 }

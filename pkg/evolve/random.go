@@ -6,13 +6,13 @@ var randomMethod = method{
 	name:        Random,
 	onBits:      []string{"population"},
 	onReals:     []string{"population"},
-	newStrategy: func(_ Settings, space Space) strategy { return randomSearch{space} },
+	newStrategy: func(s setup) strategy { return randomSearch{s.space} },
 }
 
 // randomSearch draws every generation afresh.
 type randomSearch struct{ space Space }
 
-func (randomSearch) learn(uint64, [][]byte, []ranked) {}
+func (randomSearch) learn(*scoredGeneration) {}
 
 func (r randomSearch) breed(genomes [][]byte, stream random.Stream) {
 	for _, genome := range genomes {
@@ -20,4 +20,4 @@ func (r randomSearch) breed(genomes [][]byte, stream random.Stream) {
 	}
 }
 
-func (randomSearch) state() any { return []byte{} }
+func (randomSearch) state() []any { return nil }

@@ -9,9 +9,10 @@ import (
 
 var sepCMAESMethod = method{
 	name:               SepCMAES,
-	onReals:            []string{"population", "parents", "sigma"},
+	onReals:            []string{"population", "parents", "sigma", "start"},
 	sigma:              0.2,
 	offspringPerParent: 2,
+	series:             []string{"step_size"},
 	lastIsResult:       true,
 	newStrategy:        newSepCMAES,
 }
@@ -20,10 +21,13 @@ var sepCMAESMethod = method{
 // Linear Time and Space Complexity" (2008): CMA-ES with a diagonal covariance matrix, which can
 // learn (n + 2)/3 times as fast as a full one.
 //
-// It centres on the champion of the first generation. The distribution itself is unbounded; a
-// sample is reflected into the bounds to give its genome.
+// Without a start, it centres on the champion of a uniform first generation. The distribution itself
+// is unbounded; a sample is reflected into the bounds to give its genome.
 type sepCMAES struct {
 	space Space
+	// widths holds the width of each real's bounds as a share of the widest, which is the unit of σ.
+	widths []float64
+	widest float64
 
 	weights         []float64 // of the parents, best first
 	muEff           float64   // μ_eff, the variance-effective number of parents
@@ -38,7 +42,8 @@ type sepCMAES struct {
 	normals []float64 // z of the generation last bred, individual after individual
 }
 
-func newSepCMAES(s Settings, space Space) strategy {
+func newSepCMAES(from setup) strategy {
+	s, space := from.settings, from.space
 	dimensions := space.Reals
 	numbers := make([]float64, 2+4*dimensions)
 	vector := func(i int) []float64 { return numbers[2+i*dimensions:][:dimensions] }
@@ -47,9 +52,15 @@ func newSepCMAES(s Settings, space Space) strategy {
 		mean: vector(0), variances: vector(1), pSigma: vector(2), pc: vector(3),
 		normals: make([]float64, s.Population*dimensions),
 	}
-	*c.sigma = s.Sigma * space.width()
-	for i := range c.variances {
-		c.variances[i] = 1
+	for i := range dimensions {
+		c.widest = max(c.widest, space.interval(i).width())
+	}
+	for i := range dimensions {
+		c.variances[i], c.widths = 1, append(c.widths, space.interval(i).width()/c.widest)
+	}
+	*c.sigma = s.Sigma * c.widest
+	if from.hasMean() {
+		copy(c.mean, from.firstMean(0))
 	}
 
 	c.weights, c.muEff = recombinationWeights(s.Parents)
@@ -60,26 +71,26 @@ func newSepCMAES(s Settings, space Space) strategy {
 	speedUp := (n + 2) / 3
 	c.c1 = min(1, speedUp*2/(square(n+1.3)+mu))
 	c.cMu = min(1-c.c1, speedUp*2*(mu-2+1/mu)/(square(n+2)+mu))
-	c.expectedLength = math.Sqrt(n) * (1 - 1/(4*n) + 1/(21*n*n))
+	c.expectedLength = expectedLength(n)
 	return c
 }
 
 // recombinationWeights returns weights proportional to ln(μ + ½) − ln i that sum to 1, and μ_eff.
 func recombinationWeights(parents int) (weights []float64, muEff float64) {
 	weights = make([]float64, parents)
-	var sum, squares float64
+	var total, squares float64
 	for i := range weights {
 		weights[i] = fmath.Log(float64(parents)+0.5) - fmath.Log(float64(i+1))
-		sum += weights[i]
+		total += weights[i]
 	}
 	for i := range weights {
-		weights[i] /= sum
+		weights[i] /= total
 		squares += square(weights[i])
 	}
 	return weights, 1 / squares
 }
 
-func (c *sepCMAES) state() any { return c.numbers }
+func (c *sepCMAES) state() []any { return []any{c.numbers} }
 
 // breed samples x = m + σ·√C·z.
 func (c *sepCMAES) breed(genomes [][]byte, stream random.Stream) {
@@ -87,18 +98,18 @@ func (c *sepCMAES) breed(genomes [][]byte, stream random.Stream) {
 		for i, mean := range c.mean {
 			z := stream.Normal()
 			c.normals[k*len(c.mean)+i] = z
-			setReal(genome, i, c.space.reflect(mean+float64(*c.sigma*math.Sqrt(c.variances[i])*z)))
+			setReal(genome, i, c.space.interval(i).reflect(mean+float64(*c.sigma*c.widths[i]*math.Sqrt(c.variances[i])*z)))
 		}
 	}
 }
 
-func (c *sepCMAES) learn(generation uint64, genomes [][]byte, ranking []ranked) {
-	if generation == 0 {
-		for i := range c.mean {
-			c.mean[i] = realAt(genomes[ranking[0].index], i)
-		}
+func (c *sepCMAES) learn(g *scoredGeneration) {
+	g.Series = []float64{*c.sigma / c.widest * math.Sqrt(sum(c.variances)/float64(len(c.variances)))}
+	if g.given {
+		copy(c.mean, c.space.Values(g.best()))
 		return
 	}
+	ranking := g.ranking
 	var squaredLength float64
 	for i := range c.mean {
 		z, _ := c.recombine(ranking, i)
@@ -109,22 +120,22 @@ func (c *sepCMAES) learn(generation uint64, genomes [][]byte, ranking []ranked) 
 	// h_σ: while the step size is still growing fast, the step is left out of p_c, or C would grow too.
 	steady := math.Sqrt(squaredLength / *c.pathBias) < (1.4+2/float64(len(c.mean)+1))*c.expectedLength
 
-	var widest float64
+	var largest float64
 	for i, variance := range c.variances {
 		z, zSquared := c.recombine(ranking, i)
 		step := math.Sqrt(variance) * z
-		c.mean[i] += float64(*c.sigma * step)
+		c.mean[i] += float64(*c.sigma * c.widths[i] * step)
 		if !steady {
 			step = 0
 		}
 		c.pc[i] = c.cumulate(c.pc[i], c.cc, step)
 		variance = float64((1-c.c1-c.cMu)*variance) + float64(c.c1*square(c.pc[i])) + float64(c.cMu*variance*zSquared)
 		c.variances[i] = min(max(variance, 1e-100), 1e100)
-		widest = max(widest, c.variances[i])
+		largest = max(largest, c.variances[i])
 	}
 	// The limits on σ and C matter only on a plateau or long after convergence, where both drift.
 	sigma := *c.sigma * fmath.Exp(c.cSigma/c.dSigma*(math.Sqrt(squaredLength)/c.expectedLength-1))
-	*c.sigma = min(max(sigma, 1e-200), c.space.width()/math.Sqrt(widest))
+	*c.sigma = min(max(sigma, 1e-200), c.widest/math.Sqrt(largest))
 }
 
 // recombine returns the weighted means of z and z² over the parents, in dimension i.
@@ -141,5 +152,3 @@ func (c *sepCMAES) recombine(ranking []ranked, i int) (z, zSquared float64) {
 func (c *sepCMAES) cumulate(path, rate, step float64) float64 {
 	return float64((1-rate)*path) + float64(math.Sqrt(rate*(2-rate)*c.muEff)*step)
 }
-
-func square(x float64) float64 { return float64(x * x) }

@@ -13,13 +13,15 @@ import (
 )
 
 // A Space is the set of possible genomes: strings of Bits bits, or Reals numbers in [Low, High].
-// Exactly one of Bits and Reals is positive.
+// Exactly one of Bits and Reals is positive. BoundedSpace and NamedSpace give each real its own
+// bounds, which Low and High then enclose.
 //
 // Bits are packed most significant first, with the spare bits of the last byte zero.
 // Reals are little-endian float64s.
 type Space struct {
 	Bits, Reals int
 	Low, High   float64
+	table       *geneTable // nil if all reals are alike
 }
 
 // Size returns the length of a genome in bytes.
@@ -37,8 +39,11 @@ func (s Space) Values(genome []byte) []float64 {
 	return values
 }
 
-// Format writes a genome as "b0110" or "[0.5,-2]", which no spreadsheet takes for a number.
+// Format writes a genome as b0110, [0.5,-2] or {"gait":"trot","legs":4}, which no spreadsheet takes for a number.
 func (s Space) Format(genome []byte) string {
+	if s.Names() != nil {
+		return s.formatNamed(genome)
+	}
 	if s.Reals > 0 {
 		numbers := make([]string, s.Reals)
 		for i := range numbers {
@@ -53,9 +58,13 @@ func (s Space) Format(genome []byte) string {
 	return string(text)
 }
 
-// Parse reads back exactly what Format wrote. The "b" before bits may be left out.
+// Parse reads back what Format wrote: the same genome or, for named genes, one with the same
+// values. The "b" before bits may be left out.
 func (s Space) Parse(text string) ([]byte, error) {
 	text = strings.TrimSpace(text)
+	if s.Names() != nil {
+		return s.parseNamed(text)
+	}
 	if s.Reals > 0 {
 		return s.parseReals(text)
 	}
@@ -96,8 +105,10 @@ func (s Space) validate() error {
 	if min(s.Bits, s.Reals) != 0 || max(s.Bits, s.Reals) == 0 {
 		return errors.New("a genome has either bits or reals")
 	}
-	if s.Reals > 0 && !(s.width() > 0 && s.width() < 1e200) {
-		return fmt.Errorf("the bounds %g and %g must be in order and less than 1e200 apart", s.Low, s.High)
+	for i := range s.Reals {
+		if b := s.interval(i); !b.valid() {
+			return fmt.Errorf("the bounds %g and %g must be in order and less than 1e200 apart", b.low, b.high)
+		}
 	}
 	return nil
 }
@@ -111,8 +122,8 @@ func (s Space) check(genome []byte) error {
 		return fmt.Errorf("the genome has more than %d bits", s.Bits)
 	}
 	for i := range s.Reals {
-		if x := realAt(genome, i); !(x >= s.Low && x <= s.High) {
-			return fmt.Errorf("the genome's value %g lies outside the bounds [%g, %g]", x, s.Low, s.High)
+		if x, b := realAt(genome, i), s.interval(i); !b.contains(x) {
+			return fmt.Errorf("the genome's value %g lies outside the bounds [%g, %g]", x, b.low, b.high)
 		}
 	}
 	return nil
@@ -121,7 +132,23 @@ func (s Space) check(genome []byte) error {
 // spareBits masks the bits of the last byte that belong to no gene.
 func (s Space) spareBits() byte { return 1<<(-s.Bits&7) - 1 }
 
-func (s Space) width() float64 { return s.High - s.Low }
+// interval returns the bounds of real i.
+func (s *Space) interval(i int) interval {
+	if s.table != nil {
+		return s.table.bounds[i]
+	}
+	return interval{s.Low, s.High}
+}
+
+// Centre returns the reals midway between the bounds.
+func (s Space) Centre() []float64 {
+	point := make([]float64, s.Reals)
+	for i := range point {
+		b := s.interval(i)
+		point[i] = b.low + float64(b.width()/2)
+	}
+	return point
+}
 
 // allocate returns n zero genomes that share one block of memory.
 func (s Space) allocate(n int) [][]byte {
@@ -136,7 +163,8 @@ func (s Space) allocate(n int) [][]byte {
 // randomise makes genome a uniform draw from the space.
 func (s Space) randomise(genome []byte, stream *random.Stream) {
 	for i := range s.Reals {
-		setReal(genome, i, min(s.Low+float64(stream.Float64()*s.width()), s.High))
+		b := s.interval(i)
+		setReal(genome, i, min(b.low+float64(stream.Float64()*b.width()), b.high))
 	}
 	if s.Bits > 0 {
 		var word [8]byte
@@ -146,16 +174,6 @@ func (s Space) randomise(genome []byte, stream *random.Stream) {
 		}
 		genome[len(genome)-1] &^= s.spareBits()
 	}
-}
-
-// reflect mirrors x at the bounds until it lies within them. Unlike clamping, this leaves no
-// plateau outside the bounds and piles nothing up on them.
-func (s Space) reflect(x float64) float64 {
-	if x >= s.Low && x <= s.High {
-		return x
-	}
-	offset := math.Abs(math.Remainder(x-s.Low, 2*s.width()))
-	return min(s.Low+offset, s.High)
 }
 
 func bitAt(genome []byte, i int) byte { return genome[i/8] >> (7 - i%8) & 1 }

@@ -41,7 +41,7 @@ func TestParseNamesWhatIsWrong(t *testing.T) {
 
 func TestReflectMirrorsAtBothBounds(t *testing.T) {
 	for x, want := range map[float64]float64{0: 0, 5: 5, 6: 4, -7: -3, 16: -4, -26: -4} {
-		if got := reals20.reflect(x); got != want {
+		if got := reals20.interval(0).reflect(x); got != want {
 			t.Errorf("reflect(%g) = %g, want %g", x, got, want)
 		}
 	}

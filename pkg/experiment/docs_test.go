@@ -106,6 +106,19 @@ func experimentSchema() object {
 	}
 	property(evolution, "initial")["anyOf"] = []object{{"type": "string"}, setting.Schema(inlineGenomes{Name: "inline"})}
 	property(evolution, "optimizer")["enum"] = evolve.Optimizers()
+	// These keys take more forms than their fields show.
+	alsoTakes := func(key string, forms ...object) {
+		own := property(evolution, key)
+		evolution["properties"].(object)[key] = object{"description": own["description"], "anyOf": append(forms, own)}
+	}
+	alsoTakes("bounds", object{"type": "array", "minItems": 1, "items": property(evolution, "bounds")})
+	alsoTakes("start", object{"type": []string{"number", "object"}})
+	alsoTakes("descriptor", object{"type": "string"})
+	alsoTakes("target", object{"const": none})
+	alsoTakes("evaluations", object{"const": none})
+	maps.Copy(property(property(evolution, "genome"), "named"), object{
+		"minProperties": 1, "propertyNames": object{"pattern": parameterName.String()}, "additionalProperties": setting.Schema(evolve.Gene{}),
+	})
 	mutation := property(evolution, "mutation")
 	mutation["type"], mutation["pattern"] = []string{"number", "string"}, perLength.String()
 	property(evolution, "evaluator")["pattern"] = safeName.String()
@@ -132,9 +145,9 @@ func gridSchema(kind Kind, block object) object {
 		at := fmt.Sprintf("properties/%s/properties/%s", kind, key)
 		axis := oneOrList(ref(at))
 		axis["description"] = property(block, key)["description"]
-		if key == "genome" {
+		if parts := map[string]any{"genome": Genome{}, "archive": evolve.Grid{}}[key]; parts != nil {
 			nested := object{}
-			for _, inner := range setting.Keys(Genome{}) {
+			for _, inner := range setting.Keys(parts) {
 				nested[inner] = oneOrList(ref(at + "/properties/" + inner))
 				properties[key+"."+inner] = nested[inner]
 			}
@@ -145,7 +158,7 @@ func gridSchema(kind Kind, block object) object {
 	// A key may start with its block's name, as it does after --set.
 	prefixed := `^` + string(kind) + `\.`
 	if kind == KindEvolution {
-		prefixed += `|^parameters\.`
+		prefixed += `|^parameters\.|^start\.|^genome\.named\.`
 	}
 	grid["patternProperties"] = object{prefixed: object{}}
 	return grid
@@ -168,6 +181,12 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 				key.Takes = "`" + strings.Join(evolve.Optimizers(), "`, `") + "`"
 			case "mutation":
 				key.Takes += ", or `N/L`"
+			case "start":
+				key.Takes = "number, list or block"
+			case "bounds":
+				key.Takes += ", or a list of such pairs"
+			case "genome.named":
+				key.Takes = "block of [genes](#named-genes)"
 			case "initial":
 				key.Takes = "`none`, a file or a [block](#initial-genomes)"
 			case "evolution", "soccer", "census":
@@ -186,6 +205,8 @@ from the definitions that brood reads files with, by ` + "`scripts/generate docs
 	optimizerTable(&page)
 	section("Evolution of the robot", "Keys of the `evolution` block, without `evaluator`.", b.arena)
 	section("Evolution with an evaluator", "Keys of the `evolution` block, for a [program of your own](evaluators.md).", b.external)
+	section("Named genes", "Keys of each gene under `evolution.genome.named`. A gene has either `bounds` or `choices`.", evolve.Gene{})
+	section("Archive", "Keys of `evolution.archive`.", evolve.Grid{})
 	section("Initial genomes", "Keys of `evolution.initial`, when it lists the genomes itself.", inlineGenomes{Name: "inline"})
 	section("Soccer", "Keys of the `soccer` block.", defaultSoccer())
 	section("Census", "Keys of the `census` block.", defaultCensus())
@@ -200,13 +221,12 @@ func optimizerTable(page *bytes.Buffer) {
 
 The keys that each [optimiser](../guides/optimizers.md) reads, with their defaults for a genome of 10 bits or reals.
 
-| Optimiser | Genome | Keys | Its result is |
-|---|---|---|---|
+| Optimiser | Genome | Keys | Adds to each generation | Its result is |
+|---|---|---|---|---|
 `)
 	for _, name := range evolve.Optimizers() {
 		for i, space := range []evolve.Space{{Bits: 10}, {Reals: 10, High: 1}} {
-			s := evolve.DefaultSettings()
-			s.Optimizer = name
+			s := evolve.DefaultSettingsFor(name, space)
 			unused, values := s.UnusedKeys(space), setting.Encode(s.Resolve())
 			if slices.Contains(unused, "population") {
 				continue
@@ -222,7 +242,7 @@ The keys that each [optimiser](../guides/optimizers.md) reads, with their defaul
 				}
 			}
 			result := map[bool]string{true: "its last generation", false: "its best of any generation"}[s.LastGenerationIsResult()]
-			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", name, []string{"bits", "reals"}[i], strings.Join(keys, ", "), result)
+			fmt.Fprintf(page, "| `%s` | %s | %s | %s | %s |\n", name, []string{"bits", "reals"}[i], strings.Join(keys, ", "), strings.Join(s.Series(), ", "), result)
 		}
 	}
 }

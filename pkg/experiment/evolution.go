@@ -17,13 +17,18 @@ import (
 const (
 	defaultTask = "light-switching"
 	recordAll   = "all"
+	// none spells out that there is no target, budget or initial genome, so that a sweep can have that as a value.
+	none = "none"
 )
 
 // evolutionKeys are those keys of the evolution block that no other package owns.
 type evolutionKeys struct {
-	Generations int           `json:"generations" min:"1" max:"1000000" doc:"Generations in a replication."`
-	Record      string        `json:"record" enum:"champions,all" doc:"Whether to keep only each generation's champion, or all genomes with their seeds, fitness and metrics, as the table evaluations."`
-	Initial     *setting.Node `json:"initial" default:"none" doc:"Genomes for the first generation: the name of an exported champions or population table, or a block that lists them."`
+	Generations   int           `json:"generations" min:"1" max:"1000000" doc:"The most generations in a replication. If evaluations is given, the default is as many as those pay for."`
+	Evaluations   int           `json:"evaluations" min:"1" max:"100000000000" default:"none" doc:"A budget. A replication ends with the generation that uses it up. Each genome counts once, whatever its epochs or repeats."`
+	Target        *float64      `json:"target" default:"none" doc:"A replication ends with the first generation whose best fitness is this good."`
+	Record        string        `json:"record" enum:"champions,all" doc:"Whether to keep only each generation's champion, or all genomes with their seeds, fitness and metrics, as the table evaluations."`
+	Initial       *setting.Node `json:"initial" default:"none" doc:"Genomes for the first generation: the name of an exported champions or population table, or a block that lists them."`
+	ByReplication bool          `json:"initial_by_replication" doc:"Whether each replication starts from the initial genomes of the replication with its number. Otherwise all start from all of them."`
 }
 
 // evolutionBlock holds all that the flat evolution block is decoded into.
@@ -53,7 +58,7 @@ type evolutionRules struct{}
 func (evolutionRules) has(c Condition) bool   { return c.Evolution != nil }
 func (evolutionRules) replications() int      { return 10 }
 func (evolutionRules) defaults() []any        { return defaultEvolutionBlock().parts() }
-func (evolutionRules) length(c Condition) int { return c.Evolution.Generations }
+func (evolutionRules) length(c Condition) int { return c.Evolution.length() }
 
 func (evolutionRules) withLength(c Condition, n int) Condition {
 	c.Evolution = new(*c.Evolution)
@@ -77,16 +82,20 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 		}
 	}
 	e := new(Evolution)
-	block, err := e.takeMutatedGenes(block)
+	block, err := e.takeMutatedGenes(withDescriptorList(withoutAbsentLimits(block)))
+	if err != nil {
+		return nil, err
+	}
+	block, bounds, err := splitBounds(block)
 	if err != nil {
 		return nil, err
 	}
 	b := defaultEvolutionBlock()
-	if err := block.Without("task").Decode(b.parts()...); err != nil {
+	if err := block.Without("task", "start").Decode(b.parts()...); err != nil {
 		return nil, err
 	}
-	b.optimizer.Optimizer = setting.Fold(b.optimizer.Optimizer)
-	e.Generations, e.Optimizer, e.RecordAll = b.own.Generations, b.optimizer, b.own.Record == recordAll
+	e.Generations, e.Evaluations, e.Target = b.own.Generations, b.own.Evaluations, b.own.Target
+	e.Optimizer, e.RecordAll = b.optimizer, b.own.Record == recordAll
 	if block.Get("evaluator") != nil {
 		e.External, err = resolveExternal(b.external, block)
 	} else {
@@ -95,21 +104,19 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	if err := e.Optimizer.Suits(e.Space()); err != nil {
+	if err := e.resolveBounds(bounds); err != nil {
 		return nil, err
 	}
-	// Keys that only other optimisers read keep their defaults, and so leave the hash alone.
-	used := setting.Encode(b.optimizer).Without(e.unusedKeys()...)
-	e.Optimizer = evolve.DefaultSettings()
-	if err := used.Decode(&e.Optimizer); err != nil {
+	if err := e.resolveOptimizer(block); err != nil {
 		return nil, err
 	}
-	e.Optimizer = e.Optimizer.Resolve()
-	if err := cmp.Or(e.resolveMutation(used.Get("mutation") != nil), e.Optimizer.Validate(), e.checkPopulationSize()); err != nil {
+	if block.Get("generations") == nil {
+		err = e.liftGenerations()
+	}
+	if err := cmp.Or(err, e.checkMemory()); err != nil {
 		return nil, err
 	}
-	return e, e.resolveInitial(b.own.Initial, files)
+	return e, e.resolveInitial(b.own.Initial, b.own.ByReplication, files)
 }
 
 // unknownKey returns the error for a key that block cannot have, at the place of at.
@@ -125,9 +132,6 @@ func unknownKey(kind Kind, block *setting.Node, key string, at *setting.Node) er
 	}
 	return at.UnknownKey(key, kind.keys())
 }
-
-// unusedKeys lists the optimisers' keys that have no effect on this optimiser and genome.
-func (e Evolution) unusedKeys() []string { return e.Optimizer.UnusedKeys(e.Space()) }
 
 // refuse reports the first of the keys that the block has.
 func refuse(block *setting.Node, keys []string, reason string) error {
@@ -163,8 +167,9 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 	if err != nil {
 		return nil, err
 	}
-	if (x.Genome.Reals > 0) == (x.Genome.Bits > 0) {
-		return nil, setting.Errorf("genome", "an evaluator needs either `genome: {reals: N}` or `genome: {bits: N}`")
+	x.Genome.dropDefaultScales()
+	if err := x.Genome.check(); err != nil {
+		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.Parameters)) {
 		if !parameterName.MatchString(name) {
@@ -175,6 +180,10 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 		x.Parameters = nil
 	}
 	x.Floats = block.Get("parameters").WholeFloats()
+	if x.Genome.Named != nil {
+		x.Bounds = [2]float64{}
+		return &x, refuse(block, []string{"bounds"}, "does not apply to named genes, which have their own bounds; remove it")
+	}
 	if x.Genome.Bits > 0 {
 		x.Bounds = [2]float64{}
 		return &x, refuse(block, []string{"bounds"}, "applies only to a genome of reals; remove it")
@@ -187,18 +196,34 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 
 func (evolutionRules) block(c Condition) *setting.Node {
 	e := c.Evolution
-	own := defaultEvolutionBlock().own
-	if own.Generations = e.Generations; e.RecordAll {
-		own.Record = recordAll
-	}
 	problem := setting.Encode(e.Arena)
 	if x := e.External; x != nil {
 		problem = setting.Encode(x).With("parameters", setting.Encode(setting.WithFloats(x.Parameters, x.Floats)))
-		if x.Genome.Bits > 0 {
+		if x.Genome.Reals == 0 {
 			problem = problem.Without("bounds")
 		}
 	}
-	return setting.Merge(problem, e.withMutatedGenes(setting.Encode(e.Optimizer)).Without(e.unusedKeys()...), setting.Encode(own))
+	if e.Bounds != nil {
+		problem = problem.With("bounds", setting.Encode(e.Bounds))
+	}
+	return setting.Merge(problem, e.optimizerBlock(), e.ownBlock())
+}
+
+// ownBlock returns the evolutionKeys of e, except initial.
+func (e Evolution) ownBlock() *setting.Node {
+	own := defaultEvolutionBlock().own
+	own.Generations, own.Evaluations, own.Target, own.ByReplication = e.Generations, e.Evaluations, e.Target, e.InitialReplications != nil
+	if e.RecordAll {
+		own.Record = recordAll
+	}
+	block := setting.Encode(own)
+	for _, key := range []string{"evaluations", "target"} {
+		block = block.With(key, cmp.Or(block.Get(key), setting.Encode(none)))
+	}
+	if len(e.Initial) == 0 {
+		block = block.Without("initial_by_replication")
+	}
+	return block
 }
 
 // fullBlock returns a block that builds c again, with no other file.

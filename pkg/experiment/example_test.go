@@ -48,5 +48,5 @@ func ExampleExtend() {
 	fmt.Println(err)
 	// Output:
 	// 300 true
-	// experiment "roles" exists with other settings: reward is global, not local. Only more replications, generations, games or conditions extend it; to start a new one, add --set name=NEW
+	// experiment "roles" exists with other settings: reward is global, not local. Only more replications, generations, evaluations, games or conditions, or a harder target, extend it; to start a new one, add --set name=NEW
 }

@@ -49,19 +49,27 @@ type Evolution struct {
 	External    *External       `json:"external,omitempty"`
 	// RecordAll keeps every evaluation, and not only each generation's champion.
 	RecordAll bool `json:"record_all,omitempty"`
-	// Initial holds genomes for the first generation, no more than the population.
+	// Initial holds genomes for the first generation, no more than the population for each replication.
 	Initial [][]byte `json:"initial,omitempty"`
 	// InitialName says where Initial came from, for display.
 	InitialName string `json:"initial_name,omitempty"`
 	// MutatedGenes is the 3 of `mutation: 3/L`, for display. Optimizer.Mutation holds the resolved rate.
 	MutatedGenes float64 `json:"mutated_genes,omitempty"`
+	// InitialReplications, if not nil, gives the one replication that starts from each genome of Initial.
+	InitialReplications []int `json:"initial_replications,omitempty"`
+	// Bounds, if not nil, has a pair for each real. The problem's own pair then encloses them all.
+	Bounds [][2]float64 `json:"bounds,omitempty"`
+	// Evaluations, if not 0, ends a replication with the generation that uses up so many.
+	Evaluations int `json:"evaluations,omitempty" min:"0"`
+	// Target, if not nil, ends a replication with the first generation that Reaches it.
+	Target *float64 `json:"target,omitempty"`
 }
 
 // External describes fitness that a user's own program computes.
 type External struct {
 	Evaluator      string         `json:"evaluator" doc:"The name under which workers offer the program, with --evaluator NAME=COMMAND. It takes the place of task."`
-	Genome         Genome         `json:"genome" doc:"What the evaluator is given: either reals or bits."`
-	Bounds         [2]float64     `json:"bounds,omitzero" min:"-1e100" max:"1e100" doc:"The lowest and highest value of every real."`
+	Genome         Genome         `json:"genome" doc:"What the evaluator is given: reals, bits or named genes."`
+	Bounds         [2]float64     `json:"bounds,omitzero" min:"-1e100" max:"1e100" doc:"The lowest and highest value of every real, or a list with such a pair for each real."`
 	Timeout        time.Duration  `json:"timeout" min:"1ms" max:"720h" doc:"The longest that one answer may take. A bare number means seconds."`
 	Repeats        int            `json:"repeats" min:"1" max:"10000" doc:"Evaluations of each genome, with different seeds. Its fitness is their mean."`
 	Parameters     map[string]any `json:"parameters,omitempty" doc:"Your own values, passed to the evaluator with every genome. Sweep one as parameters.NAME."`
@@ -71,10 +79,12 @@ type External struct {
 	Floats []string `json:"floats,omitempty" file:"-"`
 }
 
-// Genome is the length of an external evaluator's genomes. Exactly one of its fields is positive.
+// Genome describes an external evaluator's genomes. Exactly one of its fields is set.
 type Genome struct {
 	Reals int `json:"reals,omitempty" min:"1" max:"100000" default:"none" doc:"The number of real numbers."`
 	Bits  int `json:"bits,omitempty" min:"1" max:"1000000" default:"none" doc:"The number of bits."`
+	// Named is a pointer, so that Genome stays comparable.
+	Named *map[string]evolve.Gene `json:"named,omitempty" default:"none" doc:"Genes by name. The evaluator gets an object of their values, and tables have a column for each."`
 }
 
 // Soccer trains a team of learners, game after game.
@@ -101,14 +111,14 @@ func (e *Experiment) SweptKeys() []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
-// Hash identifies what c computes, in hex. It leaves out the label, the length and the names of
+// Hash identifies what c computes, in hex. It leaves out the label, the length, the target and the names of
 // files and worlds, so it stays the same when an experiment is extended. The conditions of one
 // experiment have different hashes.
 func (c Condition) Hash() string {
 	c = c.withLength(0)
 	c.Label, c.Swept = "", nil
 	if e := c.Evolution; e != nil {
-		e.InitialName, e.MutatedGenes = "", 0
+		e.InitialName, e.MutatedGenes, e.Evaluations, e.Target = "", 0, 0, nil
 		if e.Arena != nil {
 			e.Arena = new(*e.Arena)
 			e.Arena.World.Name, e.Arena.World.Description = "", ""
@@ -116,14 +126,6 @@ func (c Condition) Hash() string {
 	}
 	sum := sha256.Sum256(setting.Canonical(c))
 	return hex.EncodeToString(sum[:])
-}
-
-// Space returns the set of genomes that is searched.
-func (e Evolution) Space() evolve.Space {
-	if x := e.External; x != nil {
-		return evolve.Space{Bits: x.Genome.Bits, Reals: x.Genome.Reals, Low: x.Bounds[0], High: x.Bounds[1]}
-	}
-	return evolve.Space{Bits: e.Arena.Network().Bits()}
 }
 
 // The purposes of an experiment's random streams. No seed depends on the condition, so a

@@ -59,7 +59,7 @@ func overlay(base, other []Condition) (longest, rest []Condition) {
 	}
 	for _, c := range other {
 		if i, ok := position[c.Hash()]; ok {
-			longest[i] = base[i].withLength(max(base[i].Length(), c.Length()))
+			longest[i] = base[i].extendedTo(c)
 		} else {
 			rest = append(rest, c)
 		}
@@ -78,7 +78,7 @@ func (e *Experiment) with(conditions []Condition) *Experiment {
 }
 
 func conflict(stored *Experiment, differences ...string) error {
-	return fmt.Errorf("experiment %q exists with other settings: %s. Only more replications, generations, games or conditions extend it; "+
+	return fmt.Errorf("experiment %q exists with other settings: %s. Only more replications, generations, evaluations, games or conditions, or a harder target, extend it; "+
 		"to start a new one, add --set name=NEW", stored.Name, strings.Join(differences, "; "))
 }
 
@@ -94,7 +94,7 @@ func differences(stored, asked *Experiment) []string {
 	if !slices.Equal(was, now) {
 		found = append(found, fmt.Sprintf("it sweeps %s, not %s", listKeys(was), listKeys(now)))
 	}
-	swept := slices.Concat(was, now, []string{"generations", "games"})
+	swept := slices.Concat(was, now, lengthKeys)
 	_, varying := common(all, blocks, swept)
 	for _, key := range varying {
 		found = append(found, firstDifference(key, blocks[:len(stored.Conditions)], blocks[len(stored.Conditions):], swept))
@@ -106,7 +106,7 @@ func differences(stored, asked *Experiment) []string {
 	for i, old := range stored.Conditions {
 		j := slices.IndexFunc(asked.Conditions, func(c Condition) bool { return c.Label == old.Label })
 		if j >= 0 && asked.Conditions[j].Hash() != old.Hash() {
-			before, after := blocks[i].Without("generations", "games"), blocks[len(stored.Conditions)+j].Without("generations", "games")
+			before, after := blocks[i].Without(lengthKeys...), blocks[len(stored.Conditions)+j].Without(lengthKeys...)
 			return []string{describeChange(string(old.Kind()), before, after)}
 		}
 	}

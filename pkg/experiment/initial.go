@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -10,24 +11,24 @@ import (
 	"github.com/brood/brood/internal/base/setting"
 )
 
-// noInitial lets a sweep compare a fresh start with a seeded one.
-const noInitial = "none"
-
 // inlineGenomes is the form of the key initial that needs no other file.
 type inlineGenomes struct {
-	Name    string   `json:"name" doc:"What labels call these genomes."`
-	Genomes []string `json:"genomes" required:"true" min:"1" doc:"Genomes as tables have them: b0110, or \"[0.5,-2]\" in quotes."`
+	Name         string   `json:"name" doc:"What labels call these genomes."`
+	Genomes      []string `json:"genomes" required:"true" min:"1" doc:"Genomes as tables have them: b0110, or \"[0.5,-2]\" in quotes."`
+	Replications []int    `json:"replications" min:"0" doc:"The replication that each genome comes from, for initial_by_replication."`
 }
 
 func (g *inlineGenomes) SetDefaults() { g.Name = "inline" }
 
 // resolveInitial fills in the initial genomes, once all else is resolved.
-func (e *Evolution) resolveInitial(value *setting.Node, files *library) error {
+func (e *Evolution) resolveInitial(value *setting.Node, byReplication bool, files *library) error {
 	switch {
-	case value == nil || value.Kind == setting.Null || value.Text == noInitial:
+	case value == nil && byReplication:
+		return setting.Errorf("initial_by_replication", "has no effect without initial; remove it, or name a table with `initial: champions.csv`")
+	case value == nil || value.Kind == setting.Null || value.Text == none:
 		return nil
 	case value.Kind == setting.Block:
-		return e.listInitial(value)
+		return e.listInitial(value, byReplication)
 	}
 	if err := value.Expect(setting.Scalar, "the name of a file that `brood export --table champions` wrote"); err != nil {
 		return err
@@ -36,12 +37,27 @@ func (e *Evolution) resolveInitial(value *setting.Node, files *library) error {
 	if err != nil {
 		return err
 	}
-	rows := table.rowsFor(Condition{Evolution: e})
-	if population := e.Optimizer.Population; len(rows) > population {
-		if !table.hasFitness {
-			return value.Errorf("%d genomes do not fit a population of %d; remove some, or keep the fitness column so that the best are taken", len(rows), population)
+	groups := map[int][]*genomeRow{}
+	for _, row := range table.rowsFor(Condition{Evolution: e}) {
+		group := 0
+		if byReplication {
+			if group = row.replication; group < 0 {
+				return &setting.Error{Source: value.Text, Line: row.line, Key: "replication",
+					Message: "is missing or is no whole number, and initial_by_replication needs it; " + exportHint}
+			}
 		}
-		rows = best(rows, population, e.Optimizer.Better)
+		groups[group] = append(groups[group], row)
+	}
+	var rows []*genomeRow
+	for _, replication := range slices.Sorted(maps.Keys(groups)) {
+		group := groups[replication]
+		if population := e.Optimizer.Population; len(group) > population {
+			if !table.hasFitness {
+				return value.Errorf("%d genomes do not fit a population of %d; remove some, or keep the fitness column so that the best are taken", len(group), population)
+			}
+			group = best(group, population, e.Optimizer.Better)
+		}
+		rows = append(rows, group...)
 	}
 	e.InitialName = escape(path.Base(slashes(value.Text)))
 	space := e.Space()
@@ -52,17 +68,32 @@ func (e *Evolution) resolveInitial(value *setting.Node, files *library) error {
 				Message: err.Error() + "; initial genomes must come from a condition with the same kind and size of genome"}
 		}
 		e.Initial = append(e.Initial, genome)
+		if byReplication {
+			e.InitialReplications = append(e.InitialReplications, row.replication)
+		}
 	}
 	return nil
 }
 
-func (e *Evolution) listInitial(value *setting.Node) error {
+func (e *Evolution) listInitial(value *setting.Node, byReplication bool) error {
 	var list inlineGenomes
 	list.SetDefaults()
 	if err := value.Decode(&list); err != nil {
 		return err
 	}
-	if n := len(list.Genomes); n > e.Optimizer.Population {
+	n := len(list.Genomes)
+	if byReplication {
+		if len(list.Replications) != n {
+			return value.Errorf("initial_by_replication needs the key replications here, with a number for each of the %d genomes", n)
+		}
+		e.InitialReplications, n = list.Replications, 0
+		counts := map[int]int{}
+		for _, replication := range list.Replications {
+			counts[replication]++
+			n = max(n, counts[replication])
+		}
+	}
+	if n > e.Optimizer.Population {
 		return value.Errorf("%d genomes do not fit a population of %d", n, e.Optimizer.Population)
 	}
 	e.InitialName = escape(list.Name)
@@ -77,11 +108,36 @@ func (e *Evolution) listInitial(value *setting.Node) error {
 	return nil
 }
 
+// initialOf returns the genomes that a replication starts from.
+func (e Evolution) initialOf(replication int) (genomes [][]byte) {
+	for i, genome := range e.Initial {
+		if e.InitialReplications == nil || e.InitialReplications[i] == replication {
+			genomes = append(genomes, genome)
+		}
+	}
+	return genomes
+}
+
+// checkInitialCovers refuses a replication that has no genomes of its own to continue from.
+func (e Evolution) checkInitialCovers(replications int) error {
+	if e.InitialReplications == nil {
+		return nil
+	}
+	have := slices.Sorted(slices.Values(e.InitialReplications))
+	for replication := range replications {
+		if _, ok := slices.BinarySearch(have, replication); !ok {
+			return setting.Errorf("replications", "%s has no genomes of replication %d, which initial_by_replication needs; lower replications, or export more",
+				e.InitialName, replication)
+		}
+	}
+	return nil
+}
+
 func (e Evolution) initialNode() *setting.Node {
 	if len(e.Initial) == 0 {
-		return setting.Encode(noInitial)
+		return setting.Encode(none)
 	}
-	list, space := inlineGenomes{Name: e.InitialName}, e.Space()
+	list, space := inlineGenomes{Name: e.InitialName, Replications: e.InitialReplications}, e.Space()
 	for _, genome := range e.Initial {
 		list.Genomes = append(list.Genomes, space.Format(genome))
 	}

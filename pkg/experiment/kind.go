@@ -55,7 +55,8 @@ func (c Condition) Kind() Kind {
 	return ""
 }
 
-// Length returns the rows that a replication ends with: its generations, games or teams.
+// Length returns the rows that a replication ends with: its generations, games or teams. With a
+// target, or a budget and a population that grows, it may end with fewer.
 func (c Condition) Length() int { return kindTable[c.Kind()].length(c) }
 
 func (c Condition) withLength(n int) Condition { return kindTable[c.Kind()].withLength(c, n) }

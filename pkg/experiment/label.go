@@ -42,7 +42,7 @@ func (c Condition) labelValues() *setting.Node {
 		values = values.With("task", setting.Encode(e.Arena.World.Name))
 	}
 	if len(e.Initial) == 0 {
-		return values.With("initial", setting.Encode(noInitial))
+		return values.With("initial", setting.Encode(none))
 	}
 	return values.With("initial", setting.Encode(e.InitialName))
 }

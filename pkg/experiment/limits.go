@@ -18,6 +18,7 @@ const (
 	maxInitialRows   = 1_000_000
 	maxInitialValues = 8_000_000
 	maxPopulation    = 256 << 20 // bytes in one replication
+	maxArchive       = 1 << 30   // bytes in one replication
 	maxLiveGenomes   = 2 << 30   // bytes over all conditions and replications
 	// A resolved experiment must fit in one message, and its values bound what decoding allocates.
 	maxResolvedSize   = 48 << 20
@@ -38,11 +39,14 @@ func (e *Experiment) checkTotals() error {
 	var live int64
 	for _, c := range e.Conditions {
 		if c.Evolution != nil {
-			live += int64(e.Replications) * c.Evolution.populationSize()
+			live += int64(e.Replications) * (c.Evolution.populationSize() + c.Evolution.archiveSize())
+			if err := c.Evolution.checkInitialCovers(e.Replications); err != nil {
+				return err
+			}
 		}
 	}
 	if live > maxLiveGenomes {
-		return setting.Errorf("replications", "the populations of all conditions and replications take %.1f GiB, and the limit is %d GiB; "+
+		return setting.Errorf("replications", "the populations and archives of all conditions and replications take %.1f GiB, and the limit is %d GiB; "+
 			"lower replications or population, or split the experiment", float64(live)/(1<<30), maxLiveGenomes>>30)
 	}
 	return nil
@@ -53,7 +57,18 @@ func (e Evolution) populationSize() int64 {
 	return int64(e.Optimizer.Population) * int64(e.Space().Size()+individualOverhead)
 }
 
-func (e Evolution) checkPopulationSize() error {
+// archiveSize returns the most bytes that one replication's archive can take.
+func (e Evolution) archiveSize() int64 {
+	space := e.Space()
+	entries := min(int64(e.Optimizer.ArchiveSize(space)), int64(e.length())*int64(e.Optimizer.Population))
+	return entries * int64(space.Size()+2*individualOverhead+8*len(e.Optimizer.Descriptors()))
+}
+
+func (e Evolution) checkMemory() error {
+	if size := e.archiveSize(); size > maxArchive {
+		return setting.Errorf("archive", "can take %d MiB with genomes of %d bytes, and the limit is %d MiB; use fewer cells, or shorten the genome",
+			size>>20, e.Space().Size(), maxArchive>>20)
+	}
 	if size := e.populationSize(); size > maxPopulation {
 		return setting.Errorf("population", "%d genomes of %d bytes take %d MiB, and the limit is %d MiB; lower it, or shorten the genome",
 			e.Optimizer.Population, e.Space().Size(), size>>20, maxPopulation>>20)

@@ -86,5 +86,16 @@ func (c Condition) check() error {
 	if (e.Arena == nil) == (e.External == nil) {
 		return errors.New("it needs exactly one of a task and an evaluator")
 	}
-	return cmp.Or(e.checkPopulationSize(), e.Optimizer.Suits(e.Space()))
+	if e.External != nil {
+		if err := e.External.Genome.check(); err != nil {
+			return err
+		}
+	}
+	if e.InitialReplications != nil && len(e.InitialReplications) != len(e.Initial) {
+		return errors.New("it needs a replication for each initial genome")
+	}
+	if err := cmp.Or(e.Optimizer.Validate(), e.Optimizer.Suits(e.Space())); err != nil {
+		return err
+	}
+	return e.checkMemory()
 }

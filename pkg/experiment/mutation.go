@@ -17,14 +17,12 @@ func (e *Evolution) takeMutatedGenes(block *setting.Node) (*setting.Node, error)
 	if rate == nil || !perLength.MatchString(rate.Text) {
 		return block, nil
 	}
-	var count struct {
-		Genes float64 `json:"genes" above:"0"`
-	}
 	text := perLength.FindStringSubmatch(rate.Text)[1]
-	if setting.Merge().With("genes", setting.Encode(text)).Decode(&count) != nil {
+	count, err := decodeAs[float64](setting.Encode(text))
+	if err != nil || count <= 0 {
 		return nil, rate.Errorf("must have a number above 0 before /L, such as 3/L or 0.5/L, not %s", setting.Quote(text))
 	}
-	e.MutatedGenes = count.Genes
+	e.MutatedGenes = count
 	return block.Without("mutation"), nil
 }
 

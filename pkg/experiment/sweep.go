@@ -202,7 +202,8 @@ func (s *sweep) apply(o override) error {
 
 // takesList reports whether a list can be one value of the key at path.
 func takesList(path string) bool {
-	return slices.Contains([]string{"bounds", "opponent", "measures", "layers"}, path) || strings.HasPrefix(path, "parameters.")
+	return slices.Contains([]string{"bounds", "opponent", "measures", "layers", "start", "descriptor", "archive.cells", "archive.ranges"}, path) || strings.HasPrefix(path, "parameters.") ||
+		strings.HasPrefix(path, "genome.named.") && (strings.HasSuffix(path, ".bounds") || strings.HasSuffix(path, ".choices"))
 }
 
 // narrow keeps the points that have one of the values at path, provided that each value has a point.
@@ -250,7 +251,7 @@ func looseSpelling(path string, n *setting.Node) string {
 	if x, err := strconv.ParseFloat(text, 64); err == nil {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
-	if isNamed(path) || path == "evaluator" || strings.HasPrefix(path, "parameters") {
+	if isNamed(path) || path == "evaluator" || path == "descriptor" || strings.HasPrefix(path, "parameters") {
 		return text // the user's own words
 	}
 	return setting.Fold(text)
@@ -284,7 +285,7 @@ func (s *sweep) conditions(files *library) ([]Condition, error) {
 		c = c.labelled(keys)
 		hash := c.Hash()
 		if earlier, ok := byHash[hash]; ok {
-			if s.overridden && earlier.Length() == c.Length() {
+			if s.overridden && earlier.endsLike(c) {
 				continue
 			}
 			return nil, equalConditions(earlier, c)
@@ -300,7 +301,7 @@ func (s *sweep) conditions(files *library) ([]Condition, error) {
 
 func equalConditions(a, b Condition) error {
 	switch {
-	case a.Length() != b.Length():
+	case !a.endsLike(b):
 		return setting.Errorf("sweep", "conditions %s and %s differ only in length, so one is the start of the other; keep the longer", a.Label, b.Label)
 	case a.Label != b.Label:
 		return setting.Errorf("sweep", "conditions %s and %s are equal; remove one", a.Label, b.Label)

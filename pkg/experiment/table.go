@@ -28,9 +28,10 @@ type genomeRow struct {
 	index, line int
 	genome      string
 	fitness     float64 // NaN if there is none
+	replication int     // negative if there is none
 }
 
-// readGenomeTable reads CSV or JSON lines with the column genome, and perhaps condition and fitness.
+// readGenomeTable reads CSV or JSON lines with the column genome, and perhaps condition, replication and fitness.
 func readGenomeTable(name string, data []byte) (*genomeTable, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
@@ -62,8 +63,11 @@ func readGenomeTable(name string, data []byte) (*genomeTable, error) {
 	return t, nil
 }
 
-func (t *genomeTable) add(line int, condition, genome string, fitness float64) {
-	row := &genomeRow{len(t.rows), line, genome, fitness}
+func (t *genomeTable) add(line int, condition, genome string, fitness, replication float64) {
+	row := &genomeRow{len(t.rows), line, genome, fitness, -1}
+	if replication >= 0 && replication <= maxReplications && replication == math.Trunc(replication) {
+		row.replication = int(replication)
+	}
 	t.rows, t.byCondition[condition] = append(t.rows, row), append(t.byCondition[condition], row)
 	t.hasFitness = t.hasFitness || !math.IsNaN(fitness)
 }
@@ -105,7 +109,11 @@ func (t *genomeTable) readCSV(name string, text []byte) error {
 				return err
 			}
 		}
-		t.add(genome.Line, cell("condition").Text, genome.Text, fitness)
+		replication, err := s.Number(cell("replication"))
+		if err != nil {
+			replication = math.NaN() // only initial_by_replication needs it
+		}
+		t.add(genome.Line, cell("condition").Text, genome.Text, fitness, replication)
 	}
 	return nil
 }
@@ -120,9 +128,10 @@ func (t *genomeTable) readJSON(name string, text []byte) error {
 		start := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], ", \t\r\n"))
 		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
 		var record struct {
-			Condition string
-			Genome    json.RawMessage // a string, or reals that a script has turned into an array
-			Fitness   *float64
+			Condition   string
+			Genome      json.RawMessage // a string, or reals that a script has turned into an array
+			Fitness     *float64
+			Replication any
 		}
 		err := decoder.Decode(&record)
 		if errors.Is(err, io.ErrUnexpectedEOF) {
@@ -141,7 +150,11 @@ func (t *genomeTable) readJSON(name string, text []byte) error {
 		if record.Fitness != nil {
 			fitness = *record.Fitness
 		}
-		t.add(line, record.Condition, genome, fitness)
+		replication, ok := record.Replication.(float64)
+		if !ok {
+			replication = math.NaN()
+		}
+		t.add(line, record.Condition, genome, fitness, replication)
 	}
 	return nil
 }

@@ -1,15 +1,19 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -24,12 +28,19 @@ type evolution struct {
 }
 
 func (k evolution) Resume(replication int, from store.Checkpoint) (Replication, error) {
-	s := k.settings
-	optimizer, err := evolve.New(s.Optimizer, s.Space(), k.experiment.OptimizerSeed(replication), s.Initial)
+	search, err := k.settings.NewSearch(k.experiment.OptimizerSeed(replication), replication)
 	if err == nil && from.Rows > 0 {
-		err = optimizer.UnmarshalBinary(from.State)
+		entries := make([]evolve.Entry, len(from.Archive))
+		for i, cell := range from.Archive {
+			elite := cell.GetIndividual()
+			entries[i] = evolve.Entry{
+				Cell: int(cell.GetCell()), Individual: int(elite.GetIndex()),
+				Fitness: elite.GetScore().GetFitness(), Descriptor: cell.GetDescriptors(), Genome: elite.GetGenome(),
+			}
+		}
+		err = search.Restore(from.State, entries)
 	}
-	return &lineage{evolution: k, replication: replication, generation: from.Rows, optimizer: optimizer}, err
+	return &evolutionRun{evolution: k, replication: replication, generation: from.Rows, evaluations: from.Evaluations, search: search}, err
 }
 
 func (k evolution) Check(_, output []byte) error {
@@ -63,10 +74,54 @@ func bareFitness(output []byte) (fitness float64, ok bool) {
 	return fitness, math.Abs(fitness) <= math.MaxFloat64
 }
 
-// Same leaves out metrics, which may be timings, and time-outs, which get a warning of their own.
-func (evolution) Same(a, b []byte) bool {
+// CheckDescriptors reports an error if a checked output lacks a metric that the optimiser needs. That is
+// the evaluator's fault and not the worker's, so it counts as an error of the batch, and no such output is kept.
+func (c *Condition) CheckDescriptors(outputs [][]byte) error {
+	k, ok := c.kind.(evolution)
+	if !ok || k.settings.Optimizer.Descriptor == nil {
+		return nil
+	}
+	names := k.settings.Optimizer.Descriptors()
+	for _, output := range outputs {
+		score := scoreOf(output)
+		for _, name := range names {
+			if value, ok := metric(score, name); !score.Failed && (!ok || math.IsNaN(value) || math.IsInf(value, 0)) {
+				return missingDescriptor(name, score)
+			}
+		}
+	}
+	return nil
+}
+
+func missingDescriptor(name string, score *broodv1.Score) error {
+	var others []string
+	for _, m := range score.Metrics {
+		others = append(others, setting.Quote(m.Name))
+	}
+	return fmt.Errorf("the descriptor %s is missing from an answer's metrics, or is not a finite number; the finite metrics of that answer are: %s",
+		setting.Quote(name), cmp.Or(strings.Join(others, ", "), "none"))
+}
+
+func metric(score *broodv1.Score, name string) (value float64, ok bool) {
+	for _, m := range score.Metrics {
+		if m.Name == name {
+			return m.Value, true
+		}
+	}
+	return 0, false
+}
+
+// Same compares the fitness and the descriptors. It leaves out other metrics, which may be timings,
+// and time-outs, which get a warning of their own.
+func (k evolution) Same(a, b []byte) bool {
 	x, y := scoreOf(a), scoreOf(b)
-	return x.TimedOut || y.TimedOut || x.Failed == y.Failed && (x.Failed || x.Fitness == y.Fitness)
+	differs := func(name string) bool {
+		p, _ := metric(x, name)
+		q, _ := metric(y, name)
+		return p != q
+	}
+	return x.TimedOut || y.TimedOut ||
+		x.Failed == y.Failed && (x.Failed || x.Fitness == y.Fitness && !slices.ContainsFunc(k.settings.Optimizer.Descriptors(), differs))
 }
 
 func (evolution) Answered(output []byte) bool { return !scoreOf(output).Failed }
@@ -81,28 +136,29 @@ func scoreOf(checked []byte) *broodv1.Score {
 	return score
 }
 
-// A lineage is one replication of an evolution.
-type lineage struct {
+// An evolutionRun is one replication of an evolution.
+type evolutionRun struct {
 	evolution
 	replication, generation int
-	optimizer               evolve.Optimizer
+	evaluations             uint64
+	search                  *evolve.Search
 	asked                   Tasks
 }
 
-func (l *lineage) Tasks(int) Tasks {
-	genomes := l.optimizer.Ask()
+func (r *evolutionRun) Tasks(int) Tasks {
+	genomes := r.search.Ask()
 	seeds := make([]uint64, len(genomes))
 	for i := range seeds {
-		seeds[i] = l.experiment.TrialSeed(l.replication, l.generation, i)
-		if l.settings.External != nil {
+		seeds[i] = r.experiment.TrialSeed(r.replication, r.generation, r.search.SameTrialAs(i))
+		if r.settings.External != nil {
 			seeds[i] &= math.MaxUint32 // as the evaluator sees it
 		}
 	}
-	l.asked = Tasks{Inputs: genomes, Seeds: seeds}
-	return l.asked
+	r.asked = Tasks{Inputs: genomes, Seeds: seeds}
+	return r.asked
 }
 
-func (l *lineage) Advance(outputs [][]byte) (Step, error) {
+func (r *evolutionRun) Advance(outputs [][]byte) (Step, error) {
 	step := Step{Evaluated: len(outputs)}
 	step.Population = make([]*broodv1.Individual, len(outputs))
 	// One allocation holds the whole generation's messages.
@@ -118,33 +174,47 @@ func (l *lineage) Advance(outputs [][]byte) (Step, error) {
 		} else if err := proto.Unmarshal(output, score); err != nil {
 			return Step{}, err
 		}
-		individual.Generation, individual.Index = uint32(l.generation), uint32(i)
-		individual.Genome, individual.Seed, individual.Score = l.asked.Inputs[i], l.asked.Seeds[i], score
+		individual.Generation, individual.Index = uint32(r.generation), uint32(i)
+		individual.Genome, individual.Seed, individual.Score = r.asked.Inputs[i], r.asked.Seeds[i], score
 		step.Population[i], scores[i] = individual, evolve.Score{Fitness: score.Fitness, Failed: score.Failed}
 		if score.TimedOut {
 			step.Warning = timedOutWarning
 		}
 	}
-	champion, err := l.optimizer.Tell(scores)
+	outcome, err := r.search.TellMetrics(scores, func(i int, name string) (float64, bool) { return metric(&members[i].score, name) })
 	if err != nil {
 		return Step{}, err
 	}
-	if step.State, err = l.optimizer.MarshalBinary(); err != nil {
+	if step.State, err = r.search.State(); err != nil {
 		return Step{}, err
 	}
-	if l.settings.RecordAll {
+	if r.settings.RecordAll {
 		step.Evaluations = step.Population
 	}
-	step.Rows = []*broodv1.Row{{Value: &broodv1.Row_Generation{Generation: l.summarise(scores, champion)}}}
-	l.generation++
+	for _, entry := range outcome.Archived {
+		// The cell shares no memory with the generation, which it may outlive.
+		member := step.Population[entry.Individual]
+		elite := &broodv1.Individual{
+			Generation: member.Generation, Index: member.Index, Genome: entry.Genome, Seed: member.Seed, Score: proto.CloneOf(member.Score),
+		}
+		step.Cells = append(step.Cells, &broodv1.Cell{Cell: uint32(entry.Cell), Individual: elite, Descriptors: entry.Descriptor})
+	}
+	r.evaluations += uint64(len(scores))
+	row := r.summarise(scores, outcome.Champion)
+	row.ChampionMetrics = members[outcome.Champion].score.Metrics
+	for i, name := range r.settings.Optimizer.Series() {
+		row.Series = append(row.Series, &broodv1.Metric{Name: name, Value: outcome.Series[i]})
+	}
+	step.Rows = []*broodv1.Row{{Value: &broodv1.Row_Generation{Generation: row}}}
+	r.generation++
 	return step, nil
 }
 
-func (l *lineage) summarise(scores []evolve.Score, champion int) *broodv1.Generation {
+func (r *evolutionRun) summarise(scores []evolve.Score, champion int) *broodv1.Generation {
 	row := &broodv1.Generation{
-		Generation:    uint32(l.generation),
-		Evaluations:   uint64(l.generation+1) * uint64(len(scores)),
-		Champion:      l.asked.Inputs[champion],
+		Generation:    uint32(r.generation),
+		Evaluations:   r.evaluations,
+		Champion:      r.asked.Inputs[champion],
 		ChampionIndex: uint32(champion),
 		Best:          math.NaN(), Mean: math.NaN(), Worst: math.NaN(),
 	}
@@ -166,7 +236,7 @@ func (l *lineage) summarise(scores []evolve.Score, champion int) *broodv1.Genera
 		}
 		// Rounding must not put the mean outside the scores.
 		row.Best, row.Mean, row.Worst = scores[champion].Fitness, min(max(mean, low), high), low
-		if row.Best == low { // whichever the direction, the worst is at the other end
+		if r.settings.Optimizer.Better(low, high) {
 			row.Worst = high
 		}
 	}

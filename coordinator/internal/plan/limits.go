@@ -24,7 +24,11 @@ type Limits struct {
 func LimitsOf(c experiment.Condition) Limits {
 	l := Limits{Length: c.Length()}
 	if e := c.Evolution; e != nil {
-		l.Population = e.Optimizer.Population
+		l.Population, l.Budget = e.Optimizer.GenerationSize(), uint64(e.Evaluations)
+		l.MayExhaust = l.Budget > 0 && e.Optimizer.MaxGenerationSize(e.Space()) > l.Population
+		if e.Target != nil {
+			l.Reaches = e.Reaches
+		}
 	}
 	return l
 }

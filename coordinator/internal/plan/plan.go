@@ -42,7 +42,7 @@ type Condition struct {
 // kinds builds the kind of a condition, and gives the most tasks that one of its steps has.
 var kinds = map[experiment.Kind]func(*experiment.Experiment, experiment.Condition) (k kind, width int){
 	experiment.KindEvolution: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
-		return evolution{experiment: e, settings: c.Evolution}, c.Evolution.Optimizer.Population
+		return evolution{experiment: e, settings: c.Evolution}, c.Evolution.Optimizer.GenerationSize()
 	},
 	experiment.KindSoccer: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
 		return learning{experiment: e, settings: c.Soccer.Settings}, 1

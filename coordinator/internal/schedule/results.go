@@ -41,7 +41,9 @@ func (s *Scheduler) receiveResult(w *worker, result *broodv1.Result) {
 	case result.Error != "":
 		s.receiveError(l, result.Error)
 	default:
-		if err := s.pinVersion(l.batch.pool, result); err != nil {
+		if err := l.batch.pool.CheckDescriptors(result.Outputs); err != nil {
+			s.receiveError(l, err.Error())
+		} else if err := s.pinVersion(l.batch.pool, result); err != nil {
 			s.receiveError(l, err.Error())
 		} else {
 			s.accept(l, result)

@@ -11,6 +11,19 @@ type Request struct {
 	Seed       uint32
 	Genome     []float64
 	Parameters map[string]any
+	Genes      map[string]any
+}
+
+func (t *Task) request(genome []byte, seed uint32) Request {
+	names := t.space.Names()
+	if names == nil {
+		return Request{Seed: seed, Genome: t.space.Values(genome), Parameters: t.Parameters}
+	}
+	genes := make(map[string]any, len(names))
+	for i, value := range t.space.Named(genome) {
+		genes[names[i]] = value
+	}
+	return Request{Seed: seed, Genes: genes, Parameters: t.Parameters}
 }
 
 // A Function is an evaluator inside this program.
@@ -32,7 +45,7 @@ func (f Function) ask(ctx context.Context, t *Task, genome []byte, seed uint32) 
 			}
 		}()
 		var err error
-		if answer, err = f(ctx, Request{seed, t.space.Values(genome), t.Parameters}); err != nil {
+		if answer, err = f(ctx, t.request(genome, seed)); err != nil {
 			err = fmt.Errorf("failed: %w", err)
 		} else if !finite(answer.Fitness) {
 			err = fmt.Errorf("answered with no finite fitness: %v", answer.Fitness)

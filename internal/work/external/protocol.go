@@ -14,20 +14,46 @@ import (
 func (t *Task) appendRequest(line []byte, id uint64, genome []byte, seed uint32) []byte {
 	line = strconv.AppendUint(append(line, `{"id":`...), id, 10)
 	line = strconv.AppendUint(append(line, `,"seed":`...), uint64(seed), 10)
-	line = append(line, `,"genome":[`...)
-	for i, value := range t.space.Values(genome) {
-		if i > 0 {
+	line = t.appendGenome(append(line, `,"genome":`...), genome)
+	line = append(append(line, `,"parameters":`...), t.parameters...)
+	return append(line, "}\n"...)
+}
+
+// appendGenome appends a list of numbers, or an object of named genes.
+func (t *Task) appendGenome(line, genome []byte) []byte {
+	if names := t.space.Names(); names != nil {
+		line = append(line, '{')
+		for i, value := range t.space.Named(genome) {
+			line = append(strconv.AppendQuote(line, names[i]), ':') // a name needs no escapes
+			if x, ok := value.(float64); ok && (*t.Genome.Named)[names[i]].Choices == nil {
+				line = appendReal(line, x)
+			} else {
+				text, _ := json.Marshal(value) // a choice came from JSON
+				line = append(line, text...)
+			}
 			line = append(line, ',')
 		}
-		start := len(line)
-		line = strconv.AppendFloat(line, value, 'g', -1, 64)
-		// A gene that rests on a bound of 5 must not turn into an integer in Python.
-		if t.space.Reals > 0 && value == float64(int64(value)) && !bytes.ContainsAny(line[start:], ".e") {
-			line = append(line, ".0"...)
+		return append(line[:len(line)-1], '}')
+	}
+	line = append(line, '[')
+	for _, value := range t.space.Values(genome) {
+		if t.space.Reals > 0 {
+			line = append(appendReal(line, value), ',')
+		} else {
+			line = append(line, '0'+byte(value), ',')
 		}
 	}
-	line = append(append(line, `],"parameters":`...), t.parameters...)
-	return append(line, "}\n"...)
+	return append(line[:len(line)-1], ']')
+}
+
+// appendReal writes 5 as 5.0, since a gene that rests on a bound must not turn into an integer in Python.
+func appendReal(line []byte, x float64) []byte {
+	start := len(line)
+	line = strconv.AppendFloat(line, x, 'g', -1, 64)
+	if x == float64(int64(x)) && !bytes.ContainsAny(line[start:], ".e") {
+		line = append(line, ".0"...)
+	}
+	return line
 }
 
 // A reply is a JSON object from an evaluator, with its values still as they were written.

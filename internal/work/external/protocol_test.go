@@ -106,7 +106,7 @@ func TestAFunctionGetsTheRequest(t *testing.T) {
 		return Answer{Fitness: 3, Metrics: map[string]float64{"speed": 2, "slip": math.NaN()}, Version: "a"}, nil
 	}), 1<<32+5)
 	wantScores(t, scores, err, &broodv1.Score{Fitness: 3, Metrics: []*broodv1.Metric{{Name: "speed", Value: 2}}})
-	if diff := cmp.Diff(Request{5, []float64{1.5, -4}, map[string]any{"gait": "trot"}}, got); diff != "" || version != "a" {
+	if diff := cmp.Diff(Request{Seed: 5, Genome: []float64{1.5, -4}, Parameters: map[string]any{"gait": "trot"}}, got); diff != "" || version != "a" {
 		t.Errorf("version %q\n%s", version, diff)
 	}
 }

@@ -22,6 +22,7 @@ type feature struct {
 // features lists every feature, in any order. There is room for 64.
 var features = []feature{
 	{"teambots", Soccer, usesTeamBots, "soccer: {model: teambots, points: 1, steps_per_point: 300}"},
+	{"named-genes", External, func(c experiment.Condition) bool { return c.Evolution.External.Genome.Named != nil }, ""},
 	{"float-parameters", External, func(c experiment.Condition) bool { return len(c.Evolution.External.Floats) > 0 }, ""},
 	{"readings", Arena, usesReadings, readingsProbe},
 	{"goals", Arena, usesGoals, goalsProbe},

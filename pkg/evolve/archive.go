@@ -1,0 +1,119 @@
+package evolve
+
+import (
+	"math"
+
+	"github.com/brood/brood/internal/base/setting"
+)
+
+// An Entry is an individual in an archive. Its slices never change.
+type Entry struct {
+	// Cell is its place in the Grid or, under novelty, in the archive.
+	Cell int
+	// Individual is its index in the generation that it came from.
+	Individual int
+	Fitness    float64
+	Descriptor []float64
+	Genome     []byte
+}
+
+// An archive holds at most one entry in each cell. A strategy that has one embeds it.
+type archive struct {
+	cells  []*Entry
+	filled []*Entry // by cell, so that the order does not depend on when the search was resumed
+}
+
+func (a *archive) self() *archive { return a }
+
+// put adds or replaces entries.
+func (a *archive) put(entries []Entry) {
+	for _, e := range entries {
+		a.cells[e.Cell] = &e
+	}
+	a.filled = a.filled[:0]
+	for _, e := range a.cells {
+		if e != nil {
+			a.filled = append(a.filled, e)
+		}
+	}
+}
+
+// archive returns the strategy's archive, or nil.
+func (o *Search) archive() *archive {
+	if a, ok := o.strategy.(interface{ self() *archive }); ok {
+		return a.self()
+	}
+	return nil
+}
+
+// Archive returns the entries of the archive in the order of their cells, or nil if there is none.
+func (o *Search) Archive() (entries []Entry) {
+	if a := o.archive(); a != nil {
+		for _, e := range a.filled {
+			entries = append(entries, *e)
+		}
+	}
+	return entries
+}
+
+// entry returns an individual as an entry. It copies the genome, which would otherwise keep its
+// whole generation in memory.
+func (g *scoredGeneration) entry(cell, individual int) Entry {
+	return Entry{cell, individual, g.scores[individual].Fitness, g.descriptors[individual], append([]byte(nil), g.genomes[individual]...)}
+}
+
+// A Grid divides the descriptors' ranges into the cells of a MAP-Elites archive.
+type Grid struct {
+	Cells  []int        `json:"cells" required:"true" min:"1" max:"1000000" doc:"How many cells there are along each descriptor."`
+	Ranges [][2]float64 `json:"ranges" required:"true" doc:"The lowest and highest value of each descriptor. A value out of range falls in the cell at the edge."`
+	Offset float64      `json:"offset" doc:"The fitness at which an elite adds nothing to qd_score. Choose the worst fitness that can occur."`
+}
+
+const maxCells = 1_000_000
+
+// Size returns the number of cells.
+func (g *Grid) Size() int {
+	size := 1
+	for _, n := range g.Cells {
+		size = min(size*n, maxCells+1)
+	}
+	return size
+}
+
+// Cell returns the cell of a finite descriptor. Cells count from 0, with the last descriptor changing fastest.
+func (g *Grid) Cell(descriptor []float64) (cell int) {
+	for i, n := range g.Cells {
+		low, high := g.Ranges[i][0], g.Ranges[i][1]
+		place := (descriptor[i] - low) / (high - low) * float64(n)
+		cell = cell*n + int(min(max(place, 0), float64(n-1)))
+	}
+	return cell
+}
+
+func (g *Grid) validate(descriptors int) error {
+	switch {
+	case len(g.Cells) != descriptors:
+		return setting.Errorf("cells", "needs one number for each of the %d descriptors, not %d", descriptors, len(g.Cells))
+	case len(g.Ranges) != descriptors:
+		return setting.Errorf("ranges", "needs one pair for each of the %d descriptors, not %d", descriptors, len(g.Ranges))
+	case g.Size() > maxCells:
+		return setting.Errorf("cells", "make more cells than the limit of %d; use fewer, or fewer descriptors", maxCells)
+	}
+	for _, r := range g.Ranges {
+		if !(interval{r[0], r[1]}).valid() {
+			return setting.Errorf("ranges", "the ends %g and %g must be in order and less than 1e200 apart", r[0], r[1])
+		}
+	}
+	return nil
+}
+
+// QDScore returns the quality-diversity score of an archive whose elites have these fitnesses: the
+// sum of how much better than the archive's offset each is. It needs s.Archive.
+func (s Settings) QDScore(fitnesses []float64) (score float64) {
+	for _, fitness := range fitnesses {
+		if s.Better(fitness, s.Archive.Offset) {
+			score += math.Abs(fitness - s.Archive.Offset)
+		}
+	}
+	return min(score, math.MaxFloat64)
+}

@@ -1,0 +1,95 @@
+package evolve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/brood/brood/internal/base/random"
+)
+
+var noveltyMethod = method{
+	name:        Novelty,
+	onBits:      append([]string{"descriptor"}, gaMethod.onBits...),
+	onReals:     append([]string{"descriptor"}, gaMethod.onReals...),
+	archiveSize: func(_ Settings, space Space) int { return noveltyArchiveSize(space) },
+	newStrategy: newNovelty,
+}
+
+const (
+	neighbours            = 15
+	archivedPerGeneration = 6
+)
+
+// noveltyArchiveSize bounds the time of a generation, and the archive's genomes to 64 MiB.
+func noveltyArchiveSize(space Space) int { return min(10_000, 64<<20/space.Size()) }
+
+// novelty is the search of Lehman and Stanley, "Abandoning Objectives: Evolution Through the Search
+// for Novelty Alone" (2011). It is the ga, selecting on an individual's mean distance from its
+// nearest neighbours in the generation and the archive.
+//
+// Where they archive whatever passes a threshold, a fixed number drawn at random join here, which
+// needs no tuning. In a full archive they replace the oldest.
+type novelty struct {
+	*ga
+	archive
+	seed     uint64
+	archived uint64 // how many have ever joined
+}
+
+func newNovelty(s setup) strategy {
+	return &novelty{ga: newGA(s), archive: archive{cells: make([]*Entry, noveltyArchiveSize(s.space))}, seed: s.seed}
+}
+
+func (n *novelty) state() []any { return append(n.ga.state(), &n.archived) }
+
+func (n *novelty) learn(g *scoredGeneration) {
+	// points holds the descriptors end to end: first of the individuals in scored, then of the archive.
+	var scored []int
+	var points []float64
+	for i, descriptor := range g.descriptors {
+		if descriptor != nil {
+			scored, points = append(scored, i), append(points, descriptor...)
+		}
+	}
+	for _, e := range n.filled {
+		points = append(points, e.Descriptor...)
+	}
+	byNovelty := slices.Clone(g.ranking)
+	for i, r := range byNovelty {
+		if place, ok := slices.BinarySearch(scored, int(r.index)); ok {
+			byNovelty[i].cost = -sparseness(points, len(g.descriptors[r.index]), place)
+		}
+	}
+	sortRanking(byNovelty)
+	n.keep(g.genomes, byNovelty)
+
+	stream := random.New(n.seed, archiving, g.number)
+	random.Shuffle(&stream, scored)
+	for _, i := range scored[:min(len(scored), archivedPerGeneration, len(n.cells))] {
+		g.Archived = append(g.Archived, g.entry(int(n.archived%uint64(len(n.cells))), i))
+		n.archived++
+	}
+	n.put(g.Archived)
+}
+
+// sparseness is their ρ: the mean Euclidean distance from one of the points to the nearest others.
+func sparseness(points []float64, dimensions, own int) float64 {
+	point := points[own*dimensions:][:dimensions]
+	nearest := make([]float64, 0, neighbours+1) // squared distances, in order
+	for start := 0; start < len(points); start += dimensions {
+		var squared float64
+		for i, x := range point {
+			squared += square(x - points[start+i])
+		}
+		if (len(nearest) < neighbours || squared < nearest[neighbours-1]) && start != own*dimensions {
+			place, _ := slices.BinarySearch(nearest, squared)
+			nearest = slices.Insert(nearest, place, squared)
+			nearest = nearest[:min(len(nearest), neighbours)]
+		}
+	}
+	var sum float64
+	for _, squared := range nearest {
+		sum += math.Sqrt(squared)
+	}
+	return sum / float64(max(len(nearest), 1))
+}

@@ -1,0 +1,123 @@
+package evolve
+
+import (
+	"math"
+
+	"github.com/brood/brood/internal/base/random"
+)
+
+var openAIESMethod = method{
+	name:         OpenAIES,
+	onReals:      []string{"population", "sigma", "learning_rate", "weight_decay", "start"},
+	sigma:        0.02,
+	defaults:     func(s *Settings, _ Space) { s.LearningRate = 0.01 },
+	defaultMean:  func(space Space, _ random.Stream) []float64 { return space.Centre() },
+	mirrored:     true,
+	lastIsResult: true,
+	newStrategy:  newOpenAIES,
+}
+
+// The constants of Adam (Kingma and Ba, 2015).
+const (
+	adamBeta1   = 0.9
+	adamBeta2   = 0.999
+	adamEpsilon = 1e-8
+)
+
+// openAIES is the evolution strategy of Salimans and others, "Evolution Strategies as a Scalable
+// Alternative to Reinforcement Learning" (2017): mirrored samples round a mean estimate the gradient
+// of their ranks, and Adam follows it. Samples and mean are clipped to the bounds.
+//
+// Individuals 2k and 2k+1 are the mean plus and minus σ·ε, where ε depends only on the generation's
+// stream and k. The last individual is the mean itself, and takes no rank.
+type openAIES struct {
+	setup
+	mean          []float64
+	first, second []float64 // Adam's moments of the gradient
+	decayed       []float64 // β₁ᵗ and β₂ᵗ
+}
+
+func newOpenAIES(s setup) strategy {
+	n := s.space.Reals
+	return &openAIES{setup: s, mean: s.firstMean(0), first: make([]float64, n), second: make([]float64, n), decayed: []float64{1, 1}}
+}
+
+func (o *openAIES) state() []any { return []any{o.mean, o.first, o.second, o.decayed} }
+
+// drawNoise fills in the ε of one pair.
+func drawNoise(noise []float64, generation random.Stream, pair int) {
+	stream := random.New(uint64(generation), uint64(pair))
+	stream.Normals(noise)
+}
+
+func (o *openAIES) breed(genomes [][]byte, stream random.Stream) {
+	noise, sigma := make([]float64, len(o.mean)), o.settings.Sigma
+	for pair := range o.settings.Population / 2 {
+		drawNoise(noise, stream, pair)
+		plus, minus := genomes[2*pair], genomes[2*pair+1]
+		for i, mean := range o.mean {
+			bounds := o.space.interval(i)
+			step := float64(sigma * bounds.width() * noise[i])
+			setReal(plus, i, bounds.clip(mean+step))
+			setReal(minus, i, bounds.clip(mean-step))
+		}
+	}
+	for i, mean := range o.mean {
+		setReal(genomes[o.settings.Population], i, mean)
+	}
+}
+
+func (o *openAIES) learn(g *scoredGeneration) {
+	population := o.settings.Population
+	if g.given {
+		o.mean = o.space.Values(g.best())
+		return
+	}
+	if !g.scores[population].Failed {
+		g.Champion = population
+	}
+	ranks := centredRanks(g.ranking, population)
+	gradient, noise := make([]float64, len(o.mean)), make([]float64, len(o.mean))
+	for pair := range population / 2 {
+		drawNoise(noise, random.New(o.seed, breeding, g.number), pair)
+		addScaled(gradient, (ranks[2*pair]-ranks[2*pair+1])/float64(population), noise)
+	}
+	o.decayed[0], o.decayed[1] = flush(o.decayed[0]*adamBeta1), flush(o.decayed[1]*adamBeta2)
+	for i, mean := range o.mean {
+		slope := gradient[i] - float64(o.settings.WeightDecay*mean)
+		o.first[i] = flush(float64(adamBeta1*o.first[i]) + float64((1-adamBeta1)*slope))
+		o.second[i] = flush(float64(adamBeta2*o.second[i]) + float64((1-adamBeta2)*square(slope)))
+		step := o.first[i] / (1 - o.decayed[0]) / (math.Sqrt(o.second[i]/(1-o.decayed[1])) + adamEpsilon)
+		bounds := o.space.interval(i)
+		o.mean[i] = bounds.clip(mean + float64(o.settings.LearningRate*bounds.width()*step))
+	}
+}
+
+// centredRanks returns the ranks of the first n individuals, from ½ for the best to −½ for the
+// worst. Tied individuals share the mean of their ranks.
+func centredRanks(ranking []ranked, n int) []float64 {
+	samples := make([]ranked, 0, n)
+	for _, r := range ranking {
+		if int(r.index) < n {
+			samples = append(samples, r)
+		}
+	}
+	ranks := make([]float64, n)
+	for from, to := 0, 0; from < n; from = to {
+		for to < n && samples[to].cost == samples[from].cost {
+			to++
+		}
+		for _, r := range samples[from:to] {
+			ranks[r.index] = 0.5 - float64(from+to-1)/float64(2*(n-1))
+		}
+	}
+	return ranks
+}
+
+// flush keeps a decaying number out of the denormal range, where some processors are very slow.
+func flush(x float64) float64 {
+	if math.Abs(x) < 1e-200 {
+		return 0
+	}
+	return float64(x)
+}

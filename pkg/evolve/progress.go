@@ -1,0 +1,72 @@
+package evolve
+
+import "slices"
+
+// progress holds the recent costs of a run of cmaes, for the stop rules that look at fitness.
+// Each history has its latest entry last.
+type progress struct {
+	reals  int
+	recent []float64 // the best cost of each generation
+	// bests and medians reach further back. In a long run they skip generations, so as to span
+	// about its last fifth.
+	bests, medians []float64
+	recorded       uint64 // entries of bests since the run began
+	// unit shrinks the tolerances for a fitness whose first generation differs by less than 1.
+	unit []float64
+}
+
+// recentLength is how many generations the rule TolFun looks back. Stagnation looks back longerBy more.
+func recentLength(reals, population int) int { return 10 + (30*reals+population-1)/population }
+
+const longerBy = 110
+
+func newProgress(reals, smallestPopulation int) progress {
+	n := recentLength(reals, smallestPopulation)
+	return progress{
+		reals: reals, recent: make([]float64, n), bests: make([]float64, n+longerBy), medians: make([]float64, n+longerBy), unit: []float64{1},
+	}
+}
+
+func (p *progress) state() []any { return []any{p.recent, p.bests, p.medians, &p.recorded, p.unit} }
+
+// record adds the generation of a run at some age, and reports whether the run has stopped improving.
+func (p *progress) record(ranking []ranked, age uint64) (stalled bool) {
+	best, median, worst := ranking[0].cost, ranking[len(ranking)/2].cost, ranking[len(ranking)-1].cost
+	if age == 0 {
+		p.recorded, p.unit[0] = 0, 1
+		if spread := median - best; spread > 0 && spread < 1 {
+			p.unit[0] = spread
+		}
+	}
+	length := recentLength(p.reals, len(ranking))
+	if recent := push(p.recent, best, length); age+1 >= uint64(length) {
+		low, high := slices.Min(recent), slices.Max(recent)
+		// EqualFunValues, TolFunHist and TolFun. The first also holds if every individual fails.
+		if low == high || high-low < 1e-12*p.unit[0] || max(high, worst)-low < 1e-11*p.unit[0] {
+			return true
+		}
+	}
+
+	length += longerBy
+	if stride := 1 + age/uint64(5*length); age%stride != 0 {
+		return false
+	}
+	bests, medians := push(p.bests, best, length), push(p.medians, median, length)
+	p.recorded++
+	const checkEvery = 10 // because it sorts
+	return p.recorded >= uint64(length) && p.recorded%checkEvery == 0 && stagnant(bests) && stagnant(medians)
+}
+
+// push appends x to a history, drops the oldest entry, and returns the last n.
+func push(history []float64, x float64, n int) []float64 {
+	copy(history, history[1:])
+	history[len(history)-1] = x
+	return history[len(history)-n:]
+}
+
+// stagnant reports whether the median of the last 30% of the costs is no better than that of the first 30%.
+func stagnant(costs []float64) bool {
+	n := 3 * len(costs) / 10
+	median := func(part []float64) float64 { return slices.Sorted(slices.Values(part))[n/2] }
+	return median(costs[len(costs)-n:]) >= median(costs[:n])
+}
