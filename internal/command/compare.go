@@ -23,12 +23,12 @@ func newCompare() *cobra.Command {
 		Long: `Set the conditions of one or more experiments side by side, over their replications: means and
 medians with intervals, where each curve levels off, and a rank test of each pair.
 
-  fresh    the final champions' scores on fresh trials (the default for evolution)
-  best     the best recorded fitness of the last generation
+  fresh      the champions' or teams' scores on fresh trials (the default for evolution)
+  best       the best recorded fitness of the last generation
   best_ever  the best recorded fitness of the whole run
-  mean     the mean fitness of the last generation
-  share    a soccer team's share of the points in its last games
-  entropy  the social entropy of its final policies (soccer gets both by default)
+  mean       the mean fitness of the last generation
+  share      a soccer team's share of the points in its last games
+  entropy    the social entropy of its final policies (soccer gets both by default)
 
 Fresh scores come from brood test where it has stored them. Others are computed, and not stored.`,
 		Example: `  brood compare static-vs-plastic
@@ -39,6 +39,7 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 	at, trials, asJSON := clusterFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
 	measure := choiceFlag(cmd, "measure", "", "the `measure` to compare", comparison.Keys...)
 	allPairs := cmd.Flags().Bool("all-pairs", false, "also test pairs of conditions on different tasks")
+	rule := ruleFlag(cmd)
 	var labels []string
 	last := champion.Latest
 	conditionFlag(cmd, &labels)
@@ -57,9 +58,9 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 			return err
 		}
 		comparisons, err := comparison.Experiments(cmd.Context(), sources,
-			comparison.Options{Measure: *measure, Length: last + 1, AllPairs: *allPairs, Tester: tester, Sets: *trials.sets})
+			comparison.Options{Measure: *measure, Length: last + 1, AllPairs: *allPairs, Rule: champion.Rule(*rule), Tester: tester, Sets: *trials.sets})
 		if err != nil {
-			return trialError(err)
+			return err
 		}
 		for i, c := range comparisons {
 			switch {

@@ -18,13 +18,13 @@ func newController() *cobra.Command {
 		Long: `Export a champion as JSON, or as one C99 file that needs no library and gives the same motor
 outputs as the simulation, bit for bit.
 
-Of the champions that the flags leave, it takes the one with the best recorded fitness.`,
+Of the champions that the flags leave, it takes the one that does best on fresh trials.`,
 		Example: `  brood controller quick --condition controller=plastic -o controller.c
   brood controller walker --replication 3 --generation 50 > champion.json`,
 		Args: arguments("NAME"),
 	}
 	at, selected, asJSON := clusterFlags(cmd), championFlags(cmd), cmd.Flags().Bool("json", false, "the same as --format json")
-	formats := []string{"json", "c"}
+	machine, formats := workerFlags(cmd), []string{"json", "c"}
 	format := choiceFlag(cmd, "format", "", "what to write (default: by the file's ending, else json)", formats...)
 	output := cmd.Flags().StringP("output", "o", "-", "the `file` to write, or - for standard output")
 	cmd.ValidArgsFunction = at.completeNames
@@ -39,13 +39,17 @@ Of the champions that the flags leave, it takes the one with the best recorded f
 		if err != nil {
 			return err
 		}
+		tester, err := machine.tester(cmd)
+		if err != nil {
+			return err
+		}
 		client := at.connect()
 		defer client.Close()
 		e, err := results.Open(cmd.Context(), client, args[0])
 		if err != nil {
 			return err
 		}
-		chosen, err := selected.best(cmd, e)
+		chosen, err := selected.best(cmd, e, tester)
 		if err != nil {
 			return err
 		}

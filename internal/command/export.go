@@ -22,7 +22,7 @@ func newExport() *cobra.Command {
   champions    each generation's best genome
   population   the genomes of the latest generation
   evaluations  every genome ever scored, if the experiment has "record: all"
-  tests        champions' scores on fresh trials, from brood test
+  tests        champions' or teams' scores on fresh trials, from brood test
   games        score, entropy and policies of each game (the default for soccer)
   teams        each team's score and entropy (the default for a census)`,
 		Example: `  brood export quick --table generations > generations.csv

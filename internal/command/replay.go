@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
@@ -26,7 +27,7 @@ var (
 	replayFormats  = slices.Concat(pictureFormats, []string{"gif", "html"}, tableFormats)
 
 	// These flags suit only one kind of replay.
-	robotFlags = []string{"generation", "epoch", "start"}
+	robotFlags = []string{"generation", "champion", "epoch", "start"}
 	gameFlags  = []string{"game", "team", "opponent", "opponent-condition", "opponent-replication", "opponent-game", "points", "at"}
 )
 
@@ -63,8 +64,9 @@ func newReplay() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay [NAME]",
 		Short: "Watch a champion, or a game between two teams",
-		Long: `Play a champion again, or a game between two teams, learned or typed. Of the champions or teams
-that the flags leave, it takes the best. On its own trial a champion scores its recorded fitness exactly.
+		Long: `Play a champion again, or a game between two teams, learned or typed. Of the champions that the
+flags leave, it takes the one that does best on fresh trials, and of the teams the one with the best recorded
+share. On its own trial a champion scores its recorded fitness exactly.
 
 It prints the score. With -o it also writes a file, whose ending says what it holds:
 
@@ -81,7 +83,7 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 	}
 	at, flags := clusterFlags(cmd), cmd.Flags()
 	r := &replayer{cmd: cmd, selected: championFlags(cmd), asJSON: jsonFlag(cmd), epoch: champion.All,
-		opposing: selection{replication: champion.All, generation: champion.Latest}}
+		opposing: selection{replication: champion.All, generation: champion.Latest, rule: new("")}}
 	r.sets = flags.StringArray("set", nil, "change the world or the rules: `key=value`, as in wall_brightness=0.7; may be repeated")
 	flags.Uint64Var(&r.seed, "seed", 0, "other starts and noise (default: a champion's own; 0 for a game)")
 	flags.StringVarP(&r.out.path, "output", "o", "", "the `file` to write, or - for standard output")
@@ -142,7 +144,9 @@ func (r *replayer) run(args []string) error {
 
 // robot replays a champion.
 func (r *replayer) robot(e *results.Experiment) error {
-	c, err := r.selected.best(r.cmd, e)
+	// Only a built-in robot can be shown, so an external evaluator is not asked for trials first.
+	tester := fresh.Tester{Workers: !slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution.External != nil })}
+	c, err := r.selected.best(r.cmd, e, tester)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
@@ -51,7 +53,7 @@ func (r *replayer) game(e *results.Experiment) error {
 	}
 	if *r.asJSON {
 		return json.NewEncoder(r.scoreOutput()).Encode(map[string]any{
-			"team": team, "opponent": rules.Opponent, "seed": r.seed,
+			"team": team, "opponent": rules.Opponent, "seed": r.seed, "seed_text": strconv.FormatUint(r.seed, 10),
 			"scored": game.Scored, "conceded": game.Conceded, "stalls": game.Stalls, "steps": game.Steps,
 		})
 	}
@@ -114,7 +116,7 @@ func (r *replayer) learned(role string, e *results.Experiment, s *selection) (re
 	if err != nil {
 		return replay.Side{}, err
 	}
-	if err := replay.CheckModel(e); err != nil {
+	if err := champion.CheckSoccerModel(e); err != nil {
 		return replay.Side{}, err
 	}
 	history, err := e.History(r.cmd.Context())

@@ -9,11 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/report"
+	"github.com/brood/brood/pkg/experiment"
 )
 
 func newReport() *cobra.Command {
@@ -32,6 +34,7 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 	at, folder := clusterFlags(cmd), ""
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
 	conditionFlag(cmd, &labels)
+	rule := ruleFlag(cmd)
 	cmd.Flags().Var((*folderValue)(&folder), "figures", "also save every figure in this `folder`, as SVG and as PDF")
 	completeFlag(cmd, "figures", completeFolders)
 	cmd.ValidArgsFunction = at.completeNames
@@ -48,9 +51,12 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		if err != nil {
 			return err
 		}
+		if *rule != "" && e.Kind() != experiment.KindEvolution {
+			return errNoChampions(e)
+		}
 		steps := progress.NewSteps(cmd.ErrOrStderr(), "Writing the report")
 		defer steps.Stop()
-		page, err := newPage(cmd.Context(), e, report.Options{Progress: steps.Begin}, labels...)
+		page, err := newPage(cmd.Context(), e, report.Options{Rule: champion.Rule(*rule), Progress: steps.Begin}, labels...)
 		if err != nil {
 			return err
 		}

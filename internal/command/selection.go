@@ -1,17 +1,17 @@
 package command
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
-	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/internal/present/trials"
 	"github.com/brood/brood/pkg/experiment"
 )
 
@@ -52,11 +52,13 @@ func (p indexValue) Set(text string) error {
 type selection struct {
 	labels                  []string
 	replication, generation int
+	// rule is empty for the default.
+	rule *string
 }
 
 // selectionFlags adds --condition and --replication.
 func selectionFlags(cmd *cobra.Command) *selection {
-	s := &selection{replication: champion.All, generation: champion.Latest}
+	s := &selection{replication: champion.All, generation: champion.Latest, rule: new("")}
 	conditionFlag(cmd, &s.labels)
 	cmd.Flags().Var(indexValue{value: &s.replication}, "replication", "only this replication, from 0")
 	return s
@@ -66,9 +68,16 @@ func conditionFlag(cmd *cobra.Command, labels *[]string) {
 	cmd.Flags().StringArrayVar(labels, "condition", nil, "only the conditions whose `label` has these parts, as in controller=plastic,hidden=2; repeat it for more")
 }
 
-// championFlags adds --condition, --replication and --generation.
+// ruleFlag adds --champion.
+func ruleFlag(cmd *cobra.Command) *string {
+	return choiceFlag(cmd, "champion", "", "a replication's champion: the best of its last generation, or the best of its whole run "+
+		"(default: last, unless an optimizer's last generation is not its result)", champion.Rules...)
+}
+
+// championFlags adds --condition, --replication, --generation and --champion.
 func championFlags(cmd *cobra.Command) *selection {
 	s := selectionFlags(cmd)
+	s.rule = ruleFlag(cmd)
 	cmd.Flags().Var(indexOrLatest(&s.generation), "generation", "the champion of this generation, from 0 (default: the latest)")
 	return s
 }
@@ -82,47 +91,54 @@ func (s *selection) choice(e *results.Experiment) (champion.Choice, error) {
 	if s.replication >= e.Replications {
 		return champion.Choice{}, usage.Errorf("%s has no replication %d: it has %d, counted from 0", e.Name, s.replication, e.Replications)
 	}
-	return champion.Choice{Conditions: conditions, Replication: s.replication, Generation: s.generation}, nil
+	if *s.rule != "" && e.Kind() != experiment.KindEvolution {
+		return champion.Choice{}, errNoChampions(e)
+	}
+	rule := cmp.Or(champion.Rule(*s.rule), champion.DefaultRule(e.Experiment, conditions))
+	return champion.Choice{Conditions: conditions, Replication: s.replication, Generation: s.generation, Rule: rule}, nil
 }
 
-// champions returns the selected champions, of which there is at least one.
-func (s *selection) champions(ctx context.Context, e *results.Experiment) ([]champion.Champion, error) {
-	if e.Kind() != experiment.KindEvolution {
-		return nil, usage.Errorf("%s is a %s experiment, and only evolution has champions; its teams are in table %s", e.Name, e.Kind(), e.Tables()[0])
-	}
+// subjects returns the selected champions or teams, of which there is at least one.
+func (s *selection) subjects(cmd *cobra.Command, e *results.Experiment, tester fresh.Tester) (fresh.Selection, error) {
 	choice, err := s.choice(e)
 	if err != nil {
-		return nil, err
+		return fresh.Selection{}, err
 	}
-	history, err := e.History(ctx)
+	// Whoever names a generation wants its own champion, unless they name a rule too.
+	if *s.rule == "" && cmd.Flags().Changed("generation") {
+		choice.Rule = champion.Last
+	}
+	if choice.Rule == champion.Best && choice.Generation == champion.All {
+		return fresh.Selection{}, usage.Errorf("--generation all takes every generation's champion, and --champion best only one: give one of the two")
+	}
+	history, err := e.HistoryOf(cmd.Context(), choice.Conditions)
 	if err != nil {
-		return nil, err
+		return fresh.Selection{}, err
 	}
-	if champions := choice.From(history); len(champions) > 0 {
-		return champions, nil
+	selected, err := tester.Select(cmd.Context(), e, history, choice)
+	if err == nil && len(selected.Subjects) == 0 {
+		err = choice.Missing(e.Name, history)
 	}
-	choice.Generation = champion.Latest
-	latest := -1
-	for _, c := range choice.From(history) {
-		latest = max(latest, int(c.GetGeneration()))
-	}
-	if latest >= 0 && s.generation > latest {
-		return nil, usage.Errorf("%s has no generation %d: its latest is %d", e.Name, s.generation, latest)
-	}
-	return nil, fmt.Errorf("%s has no champion there: that generation has not finished, or all its individuals failed", e.Name)
+	return selected, err
 }
 
-// best returns the selected champion with the best recorded fitness, and names it on standard error.
-func (s *selection) best(cmd *cobra.Command, e *results.Experiment) (champion.Champion, error) {
-	champions, err := s.champions(cmd.Context(), e)
+// best returns the selected champion that tests best, and says on standard error which it is and why.
+func (s *selection) best(cmd *cobra.Command, e *results.Experiment, tester fresh.Tester) (champion.Champion, error) {
+	if e.Kind() != experiment.KindEvolution {
+		return champion.Champion{}, errNoChampions(e)
+	}
+	selected, err := s.subjects(cmd, e, tester)
 	if err != nil {
 		return champion.Champion{}, err
 	}
-	c := champion.Best(e.Experiment, champions)
-	cmd.PrintErrf("The champion of %s, replication %d, generation %d, with fitness %s.\n",
-		e.Conditions[c.Condition].Label, c.Replication, c.GetGeneration(), words.Round(c.GetBest()))
-	if len(champions) > 1 {
-		cmd.PrintErrf("It is the best of %d. Choose another with --condition, --replication and --generation.\n", len(champions))
+	best, score, err := tester.Fittest(cmd.Context(), e, selected.Subjects)
+	if err != nil {
+		return champion.Champion{}, err
 	}
-	return c, nil
+	cmd.PrintErr(trials.DescribePick(e, selected, best, score))
+	return selected.Champions[best], nil
+}
+
+func errNoChampions(e *results.Experiment) error {
+	return usage.Errorf("%s is a %s experiment, and only evolution has champions; its teams are in table %s", e.Name, e.Kind(), e.Tables()[0])
 }

@@ -1,12 +1,9 @@
 package command
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/champion"
-	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
@@ -18,24 +15,30 @@ import (
 func newTest() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test NAME",
-		Short: "Score champions again on fresh trials, perhaps in a changed world",
+		Short: "Score champions or teams again on fresh trials, perhaps in a changed world",
 		Long: `Score champions again on trials that evolution has not seen, since a generation's best is
-inflated by luck. A trial is one evaluation, with all its epochs or repeats.
+inflated by luck. A trial is one evaluation, with all its epochs or repeats. For a soccer
+experiment it is one game of a learned team, whose policies stay fixed.
 
-With --set, each champion meets the same trials in its own world and in the changed one.
-The scores are kept as the table tests, which is no part of the digest.
+With --set, each meets the same trials in its own world and in the changed one. A list of
+values gives a row for each. The scores are kept as the table tests, which is no part of the digest.
 
-An external evaluator runs here if --evaluator offers it, and else on the coordinator's workers.`,
+Trials run on the coordinator's workers if any can take them, and otherwise here. An external
+evaluator runs here if --evaluator offers it.`,
 		Example: `  brood test static-vs-plastic
-  brood test static-vs-plastic --set wall_brightness=0.7 --condition task=light-switching
+  brood test static-vs-plastic --set 'wall_brightness=[1,0.7,0.4]' --condition task=light-switching
+  brood test social-entropy --set 'sweep.opponent=[control, mm mm mm mm]'
   brood test walker --evaluator walker='python3 walker.py' --set parameters.friction=0.5`,
 		Args: arguments("NAME"),
 	}
 	at, selected, options, asJSON := clusterFlags(cmd), selectionFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
+	selected.rule = ruleFlag(cmd)
 	generation := indexOrLatest(&selected.generation)
 	generation.words["all"] = champion.All
 	cmd.Flags().Var(generation, "generation", `the champions of this generation, from 0, or of "all" (default: the latest)`)
-	each := cmd.Flags().Bool("each", false, "print a row for each champion, and not for each condition")
+	cmd.Flags().Var(generation, "game", "the same for the teams of a soccer experiment")
+	cmd.MarkFlagsMutuallyExclusive("generation", "game")
+	each := cmd.Flags().Bool("each", false, "print a row for each champion or team, and not for each condition")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tester, err := options.tester(cmd)
@@ -48,22 +51,22 @@ An external evaluator runs here if --evaluator offers it, and else on the coordi
 		if err != nil {
 			return err
 		}
-		champions, err := selected.champions(cmd.Context(), e)
+		chosen, err := selected.subjects(cmd, e, tester)
 		if err != nil {
 			return err
 		}
-		tested, err := tester.Run(cmd.Context(), e, champions, *options.sets)
+		tested, err := tester.Run(cmd.Context(), e, chosen, *options.sets)
 		if err != nil {
 			return err
 		}
-		rows := trials.Summary(e, tested, *asJSON)
+		tabulate := trials.Summary
 		if *each {
-			rows = trials.List(e, tested)
+			tabulate = trials.List
 		}
-		if err := rows.Print(cmd.OutOrStdout(), *asJSON); err != nil {
+		if err := tabulate(e, tested, *asJSON).Print(cmd.OutOrStdout(), *asJSON); err != nil {
 			return err
 		}
-		cmd.PrintErr("\n", trials.Explain(tested, *each))
+		cmd.PrintErr("\n", trials.Explain(e, tested, *each))
 		cmd.PrintErrln("For every score:", at.command("export", e.Name, "--table", "tests"))
 		return nil
 	}
@@ -81,7 +84,7 @@ type trialOptions struct {
 func trialFlags(cmd *cobra.Command) trialOptions {
 	return trialOptions{
 		workerOptions: workerFlags(cmd),
-		trials:        cmd.Flags().Int("trials", fresh.DefaultTrials, "fresh trials of each champion"),
+		trials:        cmd.Flags().Int("trials", fresh.DefaultTrials, "fresh trials of each champion, or games of each team"),
 		sets:          cmd.Flags().StringArray("set", nil, "change the world for the trials: `key=value`, as in wall_brightness=0.7; may be repeated"),
 	}
 }
@@ -90,18 +93,20 @@ func (o trialOptions) tester(cmd *cobra.Command) (fresh.Tester, error) {
 	if *o.trials < 1 || *o.trials > fresh.MaxTrials {
 		return fresh.Tester{}, usage.Errorf("--trials must lie between 1 and %s, not %d", words.Digits(fresh.MaxTrials), *o.trials)
 	}
-	config, err := o.config()
-	tester := fresh.Tester{Local: evaluation.Local{Threads: config.Threads, Kernel: config.Kernel, Commands: config.Commands}, Workers: true}
+	tester, err := o.workerOptions.tester(cmd)
 	if cmd.Flags().Changed("trials") {
 		tester.Trials = *o.trials
 	}
 	return tester, err
 }
 
-// trialError marks the errors that another call would avoid.
-func trialError(err error) error {
-	if errors.As(err, &comparison.RequestError{}) {
-		return usage.Wrap(err)
-	}
-	return err
+// tester returns a tester that runs the default number of trials, here or on the cluster.
+func (o workerOptions) tester(cmd *cobra.Command) (fresh.Tester, error) {
+	config, err := o.config()
+	return fresh.Tester{
+		Local: evaluation.Local{Threads: config.Threads, Kernel: config.Kernel, Commands: config.Commands}, Workers: true,
+		BeforeExternal: func(condition string, trials int) {
+			cmd.PrintErrf("Asking the evaluator for %s of %s.\n", words.Count(trials, "trial"), condition)
+		},
+	}, err
 }

@@ -136,6 +136,7 @@ const (
 	testStream
 	trainingStream
 	censusStream
+	validationStream
 )
 
 // OptimizerSeed seeds a replication's optimiser.
@@ -151,6 +152,11 @@ func (e *Experiment) TrialSeed(replication, generation, individual int) uint64 {
 // TestSeed seeds a fresh trial of a replication's champion, which evolution has not seen.
 func (e *Experiment) TestSeed(replication, trial int) uint64 {
 	return random.Derive(e.Seed, testStream, uint64(replication), uint64(trial))
+}
+
+// ValidationSeed seeds a trial that chooses among a replication's champions. Neither evolution nor a test sees it.
+func (e *Experiment) ValidationSeed(replication, trial int) uint64 {
+	return random.Derive(e.Seed, validationStream, uint64(replication), uint64(trial))
 }
 
 // TrainingSeed seeds a replication of learning soccer teams.

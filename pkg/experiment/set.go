@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -73,11 +74,10 @@ func (c Condition) With(sets []string) (Condition, error) {
 	if err != nil || len(overrides) == 0 {
 		return c, err
 	}
-	block := c.fullBlock()
-	block = block.Without(slices.DeleteFunc(slices.Clone(block.Keys), func(key string) bool { return !c.isDefault(key) })...)
+	block := c.explicitBlock()
 	for _, o := range overrides {
 		if o.level != blockLevel {
-			return Condition{}, o.value.Errorf("only keys of the %s block can be changed here", c.Kind())
+			return Condition{}, o.misplaced(c.Kind())
 		}
 		if err := checkPath(c.Kind(), block, o.key, o.value); err != nil {
 			return Condition{}, err
@@ -90,4 +90,42 @@ func (c Condition) With(sets []string) (Condition, error) {
 	}
 	changed.Label, changed.Swept = c.Label, c.Swept
 	return changed, nil
+}
+
+// Sweep is With for overrides that may list several values, as in "wall_brightness=[1,0.7]" or
+// "sweep.opponent=[control,mm mm mm mm]". It returns a condition for each combination, labelled by those values alone.
+func (c Condition) Sweep(sets []string) ([]Condition, error) {
+	overrides, err := parseSets(c.Kind(), sets)
+	if err != nil || len(overrides) == 0 {
+		c.Label, c.Swept = defaultLabel, nil
+		return []Condition{c}, err
+	}
+	s, files := &sweep{kind: c.Kind(), base: c.explicitBlock(), keys: map[string]bool{}, points: []point{{}}}, diskLibrary(".")
+	for _, o := range overrides {
+		if o.level == topLevel {
+			return nil, o.misplaced(c.Kind())
+		}
+		if err := s.apply(o); err != nil {
+			return nil, err
+		}
+	}
+	conditions := make([]Condition, len(s.points))
+	for i, p := range s.points {
+		changed, err := s.kind.build(p.on(s.base), files)
+		if err != nil {
+			return nil, err
+		}
+		conditions[i] = changed.labelled(slices.Sorted(maps.Keys(s.keys)))
+	}
+	return conditions, nil
+}
+
+// explicitBlock returns c's block without the keys that have their defaults, so that those follow an override.
+func (c Condition) explicitBlock() *setting.Node {
+	block := c.fullBlock()
+	return block.Without(slices.DeleteFunc(slices.Clone(block.Keys), func(key string) bool { return !c.isDefault(key) })...)
+}
+
+func (o override) misplaced(kind Kind) error {
+	return o.value.Errorf("only keys of the %s block can be changed here", kind)
 }

@@ -3,19 +3,24 @@ package champion
 
 import (
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 // A Champion is the best individual of one generation.
 type Champion struct {
-	// Condition is a place in the experiment's Conditions.
+	// Condition is an index into the experiment's Conditions.
 	Condition, Replication int
 	*broodv1.Generation
+	// BestOf is the number of generations among which it won the validation trials, or 0 if there were none.
+	BestOf int
 }
 
 // These stand for a replication or a generation in a [Choice].
@@ -26,49 +31,76 @@ const (
 
 // A Choice says which champions are wanted.
 type Choice struct {
-	// Conditions are places in the experiment's Conditions, or nil for all.
+	// Conditions are indices into the experiment's Conditions.
 	Conditions  []int
 	Replication int // or All
 	Generation  int // or Latest, or All
+	// Rule is applied to the generations up to Generation.
+	Rule Rule
 }
 
-// Final chooses the latest champion of every replication of every condition.
-func Final() Choice { return Choice{Replication: All, Generation: Latest} }
+// Final chooses the final champion of every replication of some conditions.
+func Final(conditions []int, rule Rule) Choice { return Choice{conditions, All, Latest, rule} }
 
-// From returns the chosen champions by condition, replication and generation.
-// A generation in which every individual failed has none.
-func (c Choice) From(history [][]results.Replication) (champions []Champion) {
-	conditions := c.Conditions
-	if conditions == nil {
-		for i := range history {
-			conditions = append(conditions, i)
-		}
-	}
-	for _, condition := range conditions {
-		for replication, r := range history[condition] {
-			if c.Replication != All && c.Replication != replication {
-				continue
-			}
-			for i, g := range r.Generations {
-				chosen := c.Generation == All || c.Generation == i || c.Generation == Latest && i == len(r.Generations)-1
-				if chosen && !math.IsNaN(g.GetBest()) {
-					champions = append(champions, Champion{condition, replication, g})
+// Replications yields the condition and number of each chosen replication.
+func (c Choice) Replications(history [][]results.Replication) iter.Seq2[int, int] {
+	return func(yield func(condition, replication int) bool) {
+		for _, condition := range c.Conditions {
+			for replication := range history[condition] {
+				if (c.Replication == All || c.Replication == replication) && !yield(condition, replication) {
+					return
 				}
 			}
 		}
 	}
-	return champions
 }
 
-// Best returns the first of the champions with the best recorded fitness. There must be one.
-func Best(e *experiment.Experiment, champions []Champion) Champion {
-	best := champions[0]
-	for _, c := range champions {
-		if e.Conditions[c.Condition].Evolution.Optimizer.Better(c.GetBest(), best.GetBest()) {
-			best = c
+// Rows returns the range of the chosen generations or games, in a replication that has so many.
+func (c Choice) Rows(length int) (from, to int) {
+	switch {
+	case c.Generation == All:
+		return 0, length
+	case c.Generation == Latest:
+		return max(0, length-1), length
+	case c.Generation < length:
+		return c.Generation, c.Generation + 1
+	}
+	return 0, 0
+}
+
+// Candidates returns, for each chosen replication and generation, those that the rule could make its champion.
+// Each list begins with the best recorded one. A generation in which every individual failed has no champion.
+func (c Choice) Candidates(e *experiment.Experiment, history [][]results.Replication) (lists [][]Champion) {
+	for condition, replication := range c.Replications(history) {
+		generations := history[condition][replication].Generations
+		for g, to := c.Rows(len(generations)); g < to; g++ {
+			var list []Champion
+			for _, row := range candidatesUnder[c.Rule](generations[:g+1], e.Conditions[condition].Evolution.Optimizer) {
+				if !math.IsNaN(row.GetBest()) {
+					list = append(list, Champion{Condition: condition, Replication: replication, Generation: row})
+				}
+			}
+			if len(list) > 0 {
+				lists = append(lists, list)
+			}
 		}
 	}
-	return best
+	return lists
+}
+
+// Missing explains why a choice has no champion or team in the named experiment.
+func (c Choice) Missing(name string, history [][]results.Replication) error {
+	latest, step := -1, "generation"
+	for condition, replication := range c.Replications(history) {
+		r := history[condition][replication]
+		if latest = max(latest, r.Len()-1); len(r.Games) > 0 {
+			step = "game"
+		}
+	}
+	if latest >= 0 && c.Generation > latest {
+		return usage.Errorf("%s has no %s %d: its latest is %d", name, step, c.Generation, latest)
+	}
+	return fmt.Errorf("%s has no champion or team there: that %s has not finished, or all its individuals failed", name, step)
 }
 
 // CheckModel refuses an experiment whose robots this program's arena model would run differently.
@@ -76,6 +108,15 @@ func CheckModel(e *results.Experiment) error {
 	if version := e.Status.GetModelVersion(); version != 0 && version != arena.ModelVersion {
 		return fmt.Errorf("%s evolved under version %d of the arena model, and this brood has version %d: use the brood that ran it",
 			e.Name, version, arena.ModelVersion)
+	}
+	return nil
+}
+
+// CheckSoccerModel refuses an experiment whose games this program's soccer model would play differently.
+func CheckSoccerModel(e *results.Experiment) error {
+	if version := e.Status.GetModelVersion(); version != soccer.ModelVersion {
+		return fmt.Errorf("%s was played under version %d of the soccer model, and this brood has version %d: use the brood that ran it",
+			e.Name, version, soccer.ModelVersion)
 	}
 	return nil
 }

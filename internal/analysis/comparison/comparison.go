@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/base/words"
 )
@@ -82,6 +83,8 @@ type Pair struct {
 // A Comparison sets conditions side by side on one measure.
 type Comparison struct {
 	Measure
+	// Rule is empty unless the values are those of champions.
+	Rule       champion.Rule
 	Conditions []Summary
 	Pairs      []Pair
 	// Notes are sentences on what a reader must know to trust it.

@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/pkg/experiment"
 )
 
 // A Source is an experiment to compare.
@@ -20,37 +23,47 @@ type Source struct {
 	History [][]results.Replication
 	// Chosen are indices into its Conditions, or nil for all.
 	Chosen []int
+	// Selected, unless it is empty, has the champions or teams that the caller has chosen already.
+	Selected fresh.Selection
 }
 
 // Options say how experiments are compared. The zero value gives the defaults.
 type Options struct {
 	// Measure is one of [Keys]. By default evolution is compared on fresh scores or, if those cannot
-	// be had, on recorded ones; soccer on share and on entropy.
+	// be had, on recorded ones; soccer on share, on entropy and, if they are stored, on fresh games.
 	Measure string
 	// Length, if positive, cuts each replication to so many generations or games, and leaves out shorter ones.
 	Length   int
 	AllPairs bool
+	// Rule chooses the champions. If it is empty, the default for all the conditions applies.
+	Rule champion.Rule
 	// Tester and Sets give the fresh scores. Stored ones are always reused.
 	Tester fresh.Tester
 	Sets   []string
 }
 
-// A RequestError is a comparison that makes no sense.
-type RequestError struct{ error }
-
 // Experiments compares the conditions of one or more experiments of one kind, once for each measure.
 func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison, error) {
+	if o.Measure == bestFitness.Key && o.Rule == champion.Best {
+		o.Measure = bestEver.Key
+	}
 	chosen, err := o.measures(sources)
 	if err != nil {
-		return nil, RequestError{err}
+		return nil, usage.Wrap(err)
 	}
+	o.Rule = o.rule(sources)
 	var comparisons []Comparison
 	for _, m := range chosen {
+		implied := m.Key == freshKey && o.Measure == "" && !o.asksForTrials()
+		o := o
+		o.Tester.StoredOnly = o.Tester.StoredOnly || implied && m.onlyIfStored
 		c, err := o.compare(ctx, sources, m)
-		if errors.As(err, &fresh.UnavailableError{}) && o.Measure == "" && len(o.Sets) == 0 && o.Tester.Trials == 0 {
+		if fresh.Unavailable(err) && implied && m.onlyIfStored {
+			continue
+		} else if fresh.Unavailable(err) && implied {
 			note := fmt.Sprintf("Recorded fitness stands in for fresh scores (%v).", err)
-			c, err = o.compare(ctx, sources, bestFitness)
-			c.Notes = append(c.Notes, note)
+			c, err = o.compare(ctx, sources, recordedFitness[o.Rule])
+			c.Rule, c.Notes = o.Rule, append(c.Notes, o.Rule.Describe(nil), note)
 		}
 		if err != nil {
 			return nil, err
@@ -70,15 +83,17 @@ func (o Options) measures(sources []Source) ([]measure, error) {
 	var keys []string
 	var chosen []measure
 	for _, m := range kinds[first.Kind()].measures {
-		if keys = append(keys, m.Key); m.Key == o.Measure || o.Measure == "" && m.byDefault {
+		if keys = append(keys, m.Key); m.Key == o.Measure || o.Measure == "" && m.byDefault && (m.Key == freshKey || !o.asksForTrials()) {
 			chosen = append(chosen, m)
 		}
 	}
 	switch {
-	case len(chosen) == 0:
+	case len(chosen) == 0 && o.Measure != "":
 		return nil, fmt.Errorf("%s has no measure %s; it has %s", first.Name, o.Measure, strings.Join(keys, ", "))
-	case chosen[0].Key != freshFitness.Key && (len(o.Sets) > 0 || o.Tester.Trials > 0):
-		return nil, errors.New("--set and --trials apply only to the fresh scores of evolved champions")
+	case len(chosen) == 0 || chosen[0].Key != freshKey && o.asksForTrials():
+		return nil, errors.New("--set and --trials apply only to the fresh scores of evolved champions and learned teams")
+	case o.Rule != "" && first.Kind() != experiment.KindEvolution:
+		return nil, errors.New("--champion applies only to evolution")
 	case kinds[first.Kind()].step == "" && o.Length > 0:
 		return nil, errors.New("a census has neither generations nor games in order")
 	}
@@ -88,7 +103,7 @@ func (o Options) measures(sources []Source) ([]measure, error) {
 func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comparison, error) {
 	var samples []Sample
 	var notes []string
-	var scores []fresh.Score
+	var trials tested
 	for _, s := range sources {
 		s = s.cut(o.Length)
 		value := func(condition, replication int) float64 {
@@ -97,15 +112,21 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 			}
 			return m.curve(s.Experiment, condition).Last(s.History[condition][replication])
 		}
-		if m.Key == freshFitness.Key {
-			tested, lookUp, err := o.freshScores(ctx, s)
-			if err != nil {
+		if m.Key == freshKey {
+			var err error
+			if value, err = trials.add(ctx, s, o); err != nil {
 				return Comparison{}, err
 			}
-			scores, value = append(scores, tested...), lookUp
 		}
 		for _, condition := range s.Chosen {
 			sample := s.sample(condition, m, value)
+			if len(o.Sets) > 0 {
+				changed, err := fresh.Vary(s.Conditions[condition], o.Sets)
+				if err != nil {
+					return Comparison{}, err
+				}
+				sample.Scale = kinds[s.Kind()].scale(changed)
+			}
 			if len(sources) > 1 {
 				sample.Label = strings.TrimSuffix(s.Name+":"+sample.Label, ":default")
 			}
@@ -121,9 +142,9 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 		}
 	}
 	if !slices.ContainsFunc(samples, func(s Sample) bool { return len(s.Values) > 0 }) && o.Length > 0 {
-		return Comparison{}, RequestError{fmt.Errorf("no replication has reached generation or game %d; they count from 0", o.Length-1)}
+		return Comparison{}, usage.Errorf("no replication has reached generation or game %d; they count from 0", o.Length-1)
 	}
-	m.Description += describeTrials(scores, o.Sets)
+	m.Description += describeTrials(trials.scores, o.Sets)
 	if o.Length > 0 {
 		m.Description += fmt.Sprintf(", with the run cut after %s %d", kinds[sources[0].Kind()].step, o.Length-1)
 	}
@@ -131,6 +152,9 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 		notes = append(notes, "There is only one condition, so nothing is tested. Sweep a key, or give brood compare several experiments.")
 	}
 	c := Compare(m.Measure, samples, o.AllPairs)
+	if len(trials.champions) > 0 {
+		c.Rule, notes = o.Rule, append(notes, o.Rule.Describe(trials.champions))
+	}
 	c.Notes = append(c.Notes, notes...)
 	return c, nil
 }

@@ -1,6 +1,7 @@
 package comparison
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"strings"
@@ -10,16 +11,49 @@ import (
 	"github.com/brood/brood/internal/base/words"
 )
 
-func (o Options) freshScores(ctx context.Context, s Source) ([]fresh.Score, func(condition, replication int) float64, error) {
-	choice, tester := champion.Final(), o.Tester
-	choice.Conditions, tester.Reuse = s.Chosen, true
-	scores, err := tester.Test(ctx, s.Experiment, choice.From(s.History), o.Sets)
-	byPlace := map[[2]int]float64{}
-	for _, score := range scores {
-		byPlace[[2]int{score.Champion.Condition, score.Champion.Replication}] = score.GetFitness()
+// freshKey is the measure that takes fresh trials.
+const freshKey = "fresh"
+
+// rule returns the champion rule that was asked for, or else the default for all the chosen conditions together.
+func (o Options) rule(sources []Source) champion.Rule {
+	rule := champion.Last
+	for _, s := range sources {
+		if champion.DefaultRule(s.Experiment.Experiment, s.cut(0).Chosen) == champion.Best {
+			rule = champion.Best
+		}
 	}
-	return scores, func(condition, replication int) float64 {
-		if fitness, ok := byPlace[[2]int{condition, replication}]; ok {
+	return cmp.Or(o.Rule, rule)
+}
+
+// recordedFitness holds the measure that stands in for fresh scores under each rule.
+var recordedFitness = map[champion.Rule]measure{champion.Last: bestFitness, champion.Best: bestEver}
+
+// asksForTrials reports whether an option was given that applies only to fresh scores.
+func (o Options) asksForTrials() bool { return len(o.Sets) > 0 || o.Tester.Trials > 0 }
+
+// tested collects the fresh scores of a comparison.
+type tested struct {
+	champions []champion.Champion
+	scores    []fresh.Score
+}
+
+// add scores the final champions or teams of a source. It returns a function that looks up a replication's score.
+func (t *tested) add(ctx context.Context, s Source, o Options) (value func(condition, replication int) float64, err error) {
+	o.Tester.Reuse = true
+	selected := s.Selected
+	if selected.Subjects == nil {
+		if selected, err = o.Tester.Select(ctx, s.Experiment, s.History, champion.Final(s.Chosen, o.Rule)); err != nil {
+			return nil, err
+		}
+	}
+	scores, err := o.Tester.Test(ctx, s.Experiment, selected.Subjects, o.Sets)
+	t.champions, t.scores = append(t.champions, selected.Champions...), append(t.scores, scores...)
+	byReplication := map[[2]int]float64{}
+	for _, score := range scores {
+		byReplication[[2]int{score.Condition, score.Replication}] = score.GetFitness()
+	}
+	return func(condition, replication int) float64 {
+		if fitness, ok := byReplication[[2]int{condition, replication}]; ok {
 			return fitness
 		}
 		return math.NaN()

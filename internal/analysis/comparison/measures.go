@@ -17,7 +17,9 @@ type measure struct {
 	// better is Higher for fitness, unless a condition minimises it.
 	better    Preference
 	byDefault bool
-	curve     func(e *results.Experiment, condition int) results.Series
+	// onlyIfStored keeps a default measure out unless `brood test` has stored its scores.
+	onlyIfStored bool
+	curve        func(e *results.Experiment, condition int) results.Series
 	// value is the end of the curve, unless it is set.
 	value func(results.Replication) float64
 }
@@ -37,7 +39,7 @@ type kind struct {
 
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {[]measure{freshFitness, bestFitness, bestEver, meanFitness}, "generation", evolutionScale},
-	experiment.KindSoccer: {[]measure{recentShare, finalEntropy}, "game", func(c experiment.Condition) Scale {
+	experiment.KindSoccer: {[]measure{recentShare, finalEntropy, freshShare}, "game", func(c experiment.Condition) Scale {
 		return Scale{Opponent: c.Soccer.Opponent.String()}
 	}},
 	experiment.KindCensus: {[]measure{censusShare}, "", func(c experiment.Condition) Scale {
@@ -55,7 +57,7 @@ func evolutionScale(c experiment.Condition) Scale {
 
 var (
 	freshFitness = measure{
-		Measure: Measure{"fresh", "fresh fitness", "the mean score of each replication's final champion", bestFitness.Curve},
+		Measure: Measure{freshKey, "fresh fitness", "the mean score of each replication's champion", bestFitness.Curve},
 		better:  Higher, byDefault: true, curve: always(results.Best),
 	}
 	bestFitness = measure{
@@ -73,6 +75,10 @@ var (
 	recentShare = measure{
 		Measure: Measure{"share", "share of points", fmt.Sprintf("what each team took in its last games, up to %d", results.RecentGames), "the share of points in each game"},
 		better:  Higher, byDefault: true, curve: always(results.GameShare), value: results.Replication.RecentShare,
+	}
+	freshShare = measure{
+		Measure: Measure{freshKey, "fresh share of points", "what each final team took with its policies fixed", recentShare.Curve},
+		better:  Higher, byDefault: true, onlyIfStored: true, curve: always(results.GameShare),
 	}
 	finalEntropy = measure{
 		Measure: Measure{"entropy", "social entropy", "that of each team's final policies, in bits", "the entropy after each game"},

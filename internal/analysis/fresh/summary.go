@@ -17,7 +17,7 @@ type Summary struct {
 	Changed, Effect stats.Estimate
 }
 
-// ShownEffect is Effect for people, to the thousandth that shows of the scores beside it, unless those are tiny too.
+// ShownEffect rounds an effect below a thousandth, which is the precision of the scores beside it, unless those are tiny too.
 func (s Summary) ShownEffect() stats.Estimate {
 	if math.Abs(s.Fresh.Value) < 0.01 {
 		return s.Effect
@@ -35,9 +35,9 @@ func (s Summary) ShownEffect() stats.Estimate {
 // champions under overrides; otherwise it is nil.
 func Summarise(plain, changed []Score) (summaries []Summary) {
 	for i := 0; i < len(plain); {
-		condition := plain[i].Champion.Condition
+		condition := plain[i].Condition
 		var recorded, fresh, after, effects []float64
-		for ; i < len(plain) && plain[i].Champion.Condition == condition; i++ {
+		for ; i < len(plain) && plain[i].Condition == condition; i++ {
 			if math.IsNaN(plain[i].Fitness) {
 				continue
 			}

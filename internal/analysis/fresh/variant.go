@@ -1,66 +1,60 @@
 package fresh
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
 )
 
 // A variant is a condition as it is tested.
 type variant struct {
 	experiment.Condition
+	problem *problem.Problem
 	// changes lists the settings that differ from the original's, sorted and in one spelling.
 	changes string
+	// swept has the values that a sweep of the overrides gave it.
+	swept map[string]string
 }
 
-// Vary returns an evolution condition under overrides that its champions can be tested with. It refuses any other.
+var errSweep = usage.Errorf("--set lists several values, and only brood test can sweep: give one value here")
+
+// Vary returns a condition under overrides that its champions or teams can be tested with. It refuses any other.
 func Vary(c experiment.Condition, sets []string) (experiment.Condition, error) {
-	v, err := vary(c, sets)
-	return v.Condition, err
-}
-
-func vary(c experiment.Condition, sets []string) (variant, error) {
-	changed, err := c.With(sets)
+	variants, err := sweep(c, sets)
 	if err != nil {
-		return variant{}, usage.Wrap(err)
+		return c, err
 	}
-	before, after := c.Evolution, changed.Evolution
-	if before.Space() != after.Space() || geneLayout(before) != geneLayout(after) {
-		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the controller, encoding, "+
-			"neurons and number of inputs, or an evaluator's genome. To test only some conditions, use --condition", c.Label)
+	if len(variants) > 1 {
+		return c, errSweep
 	}
-	if keys := differences("", setting.Encode(before.Optimizer), setting.Encode(after.Optimizer)); len(keys) > 0 ||
-		before.Generations != after.Generations || before.RecordAll != after.RecordAll || before.InitialName != after.InitialName {
-		return variant{}, usage.Errorf("--set changes how %s evolves, which no test depends on: change the world, "+
-			"the robot or an evaluator's parameters. For an earlier champion, use --generation", c.Label)
+	return variants[0].Condition, nil
+}
+
+// sweep returns a variant of c for each combination of the values that the overrides list.
+func sweep(c experiment.Condition, sets []string) ([]variant, error) {
+	points, err := c.Sweep(sets)
+	if err != nil {
+		return nil, usage.Wrap(err)
 	}
-	changes := differences("", fitnessSettings(before), fitnessSettings(after))
+	variants := make([]variant, len(points))
+	for i, point := range points {
+		if variants[i], err = kinds[c.Kind()].vary(c, point); err != nil {
+			return nil, err
+		}
+		variants[i].swept, variants[i].Label, variants[i].Swept = point.Swept, c.Label, c.Swept
+	}
+	return variants, nil
+}
+
+// changesBetween lists the settings of after that differ from those of before.
+func changesBetween(before, after *setting.Node) string {
+	changes := differences("", before, after)
 	slices.Sort(changes)
-	return variant{changed, strings.Join(changes, ",")}, nil
-}
-
-// geneLayout returns what decides the meaning of each gene of a robot's genome.
-func geneLayout(e *experiment.Evolution) any {
-	if e.Arena == nil {
-		return nil
-	}
-	network := e.Arena.Network()
-	return [...]any{network.Inputs, network.Hidden, network.Controller, network.Encoding}
-}
-
-// fitnessSettings returns the settings that a fitness depends on.
-func fitnessSettings(e *experiment.Evolution) *setting.Node {
-	if e.External != nil {
-		return setting.Encode(e.External)
-	}
-	// Two files may give their worlds one name.
-	sum := sha256.Sum256(setting.Canonical(e.Arena.World))
-	return setting.Encode(e.Arena).With("task", setting.Encode(fmt.Sprintf("%s~%x", e.Arena.World.Name, sum[:4])))
+	return strings.Join(changes, ",")
 }
 
 // differences returns path=value for each value below after that before lacks.

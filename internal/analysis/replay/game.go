@@ -64,15 +64,6 @@ func Rules(c experiment.Condition) soccer.Rules {
 	return c.Census.Rules
 }
 
-// CheckModel refuses an experiment whose games this program's soccer model would play differently.
-func CheckModel(e *results.Experiment) error {
-	if version := e.Status.GetModelVersion(); version != soccer.ModelVersion {
-		return fmt.Errorf("%s was played under version %d of the soccer model, and this brood has version %d: use the brood that ran it",
-			e.Name, version, soccer.ModelVersion)
-	}
-	return nil
-}
-
 // Spread returns the mean distance between the team's robots over a game, in metres.
 func Spread(frames []soccer.Frame) float64 {
 	sum, pairs := 0.0, 0.0

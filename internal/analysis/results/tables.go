@@ -28,9 +28,9 @@ var kinds = map[experiment.Kind][]tableType{
 		{"champions", championsTable},
 		{"population", individualsTable(broodv1.Table_TABLE_POPULATION)},
 		{"evaluations", individualsTable(broodv1.Table_TABLE_EVALUATIONS)},
-		{"tests", testsTable},
+		{"tests", testsTable("generation", "fitness")},
 	},
-	experiment.KindSoccer: {{"games", gamesTable}},
+	experiment.KindSoccer: {{"games", gamesTable}, {"tests", testsTable("game", "share")}},
 	experiment.KindCensus: {{"teams", teamsTable}},
 }
 
@@ -212,7 +212,7 @@ func (e *Experiment) individuals(ctx context.Context, source broodv1.Table) (lay
 		extra: []column{{"seed", e.seed}},
 	}
 	if e.external() {
-		metrics, err := e.metricColumns(ctx, source)
+		metrics, err := e.metricColumns(ctx, source, "metrics.", func(r Row) []*broodv1.Metric { return scoreOf(r).GetMetrics() })
 		if err != nil {
 			return layout{}, err
 		}
@@ -240,19 +240,19 @@ func (e *Experiment) seed(r Row) any {
 }
 
 // metricColumns reads the whole table, since any answer may bring a metric of its own.
-func (e *Experiment) metricColumns(ctx context.Context, source broodv1.Table) (columns []column, err error) {
+func (e *Experiment) metricColumns(ctx context.Context, source broodv1.Table, prefix string, metricsOf func(Row) []*broodv1.Metric) (columns []column, err error) {
 	seen := map[string]bool{}
 	for row, err := range e.Rows(ctx, source) {
 		if err != nil {
 			return nil, err
 		}
-		for _, metric := range scoreOf(row).GetMetrics() {
+		for _, metric := range metricsOf(row) {
 			seen[metric.GetName()] = true
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(seen)) {
-		columns = append(columns, field("metrics."+name, scoreOf, func(score *broodv1.Score) any {
-			for _, metric := range score.GetMetrics() {
+		columns = append(columns, field(prefix+name, metricsOf, func(metrics []*broodv1.Metric) any {
+			for _, metric := range metrics {
 				if metric.GetName() == name {
 					return metric.GetValue()
 				}
@@ -263,18 +263,23 @@ func (e *Experiment) metricColumns(ctx context.Context, source broodv1.Table) (c
 	return columns, nil
 }
 
-func testsTable(_ context.Context, e *Experiment) (layout, error) {
+// testsTable takes a kind's own names for the step that a champion or team comes from, and for its score.
+func testsTable(step, score string) func(context.Context, *Experiment) (layout, error) {
 	type t = *broodv1.Test
-	return layout{
-		source: broodv1.Table_TABLE_TESTS,
-		fixed: e.withReplication(
-			field("generation", Row.GetTest, t.GetGeneration),
-			field("changes", Row.GetTest, t.GetChanges),
-			field("trials", Row.GetTest, t.GetTrials),
-			field("fitness", Row.GetTest, t.GetFitness),
-			field("deviation", Row.GetTest, t.GetDeviation),
-			field("recorded", Row.GetTest, t.GetRecorded)),
-	}, nil
+	return func(ctx context.Context, e *Experiment) (layout, error) {
+		series, err := e.metricColumns(ctx, broodv1.Table_TABLE_TESTS, "", func(r Row) []*broodv1.Metric { return r.GetTest().GetSeries() })
+		return layout{
+			source: broodv1.Table_TABLE_TESTS,
+			fixed: e.withReplication(
+				field(step, Row.GetTest, t.GetGeneration),
+				field("changes", Row.GetTest, t.GetChanges),
+				field("trials", Row.GetTest, t.GetTrials),
+				field(score, Row.GetTest, t.GetFitness),
+				field("deviation", Row.GetTest, t.GetDeviation),
+				field("recorded", Row.GetTest, t.GetRecorded)),
+			extra: series,
+		}, err
+	}
 }
 
 func gamesTable(_ context.Context, e *Experiment) (layout, error) {

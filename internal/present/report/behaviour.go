@@ -68,7 +68,7 @@ func (b *builder) replayChampion(c champion.Champion) (s championReplay, err err
 	return s, nil
 }
 
-func (b *builder) behaviour(context.Context) error {
+func (b *builder) behaviour(ctx context.Context) error {
 	if len(b.robots()) == 0 {
 		return nil
 	}
@@ -80,13 +80,18 @@ func (b *builder) behaviour(context.Context) error {
 	var all []championReplay
 	var scenes []Scene
 	for _, condition := range b.robots() {
-		s, err := b.replayChampion(champion.Best(b.e.Experiment, b.champions([]int{condition})))
+		best, _, err := b.tester.Fittest(ctx, b.e, b.subjects(condition))
+		if err != nil {
+			return err
+		}
+		first := slices.IndexFunc(b.selected.Champions, func(c champion.Champion) bool { return c.Condition == condition })
+		s, err := b.replayChampion(b.selected.Champions[first+best])
 		if err != nil {
 			return err
 		}
 		all, scenes = append(all, s), append(scenes, s.scenes...)
 	}
-	b.text("Each condition is shown by the best of its replications' latest champions. `brood replay %s` plays any other.", b.e.Name)
+	b.text("Each condition is shown by the best of its replications' champions, on the measure of the comparison above. `brood replay %s` plays any other.", b.e.Name)
 	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > maxCycles }) {
 		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
 	}

@@ -24,31 +24,41 @@ const (
 	maxWork, manyEvaluations = 1.5e10, 50
 )
 
-// champions returns the latest champions of some conditions.
-func (b *builder) champions(conditions []int) []champion.Champion {
-	choice := champion.Final()
-	choice.Conditions = append([]int{}, conditions...)
-	return choice.From(b.history)
+// selectSubjects chooses the final champions or teams, for all the sections that follow. It runs
+// validation trials only if they are cheap, and never on an external evaluator.
+func (b *builder) selectSubjects(ctx context.Context) (err error) {
+	choice := champion.Final(b.shown, b.rule)
+	if b.selected, err = (fresh.Tester{StoredOnly: true}).Select(ctx, b.e, b.history, choice); err != nil || b.selected.Rule != champion.Best {
+		return err
+	}
+	b.begin("choosing the champions")
+	unvalidated := slices.DeleteFunc(slices.Clone(b.selected.Subjects), func(s fresh.Subject) bool { return s.BestOf > 0 })
+	affordable, err := b.affordable(ctx, fresh.Tester{Trials: (champion.Shortlist + 1) * champion.ValidationTrials}, unvalidated, "")
+	if err == nil && affordable {
+		b.selected, err = fresh.Tester{}.Select(ctx, b.e, b.history, choice)
+	}
+	return err
+}
+
+// subjects returns the final champions or teams of some conditions.
+func (b *builder) subjects(conditions ...int) []fresh.Subject {
+	return slices.DeleteFunc(slices.Clone(b.selected.Subjects), func(s fresh.Subject) bool { return !slices.Contains(conditions, s.Condition) })
 }
 
 // affordable reports whether a report can spare the time for the fresh trials that a tester would not find stored.
-func (b *builder) affordable(ctx context.Context, t fresh.Tester, champions []champion.Champion, changes string) (bool, error) {
-	trials, work, err := t.Cost(ctx, b.e, champions, changes)
+func (b *builder) affordable(ctx context.Context, t fresh.Tester, subjects []fresh.Subject, changes string) (bool, error) {
+	trials, work, err := t.Cost(ctx, b.e, subjects, changes)
 	return work <= littleWork || work <= maxWork && manyEvaluations*trials <= b.e.Status.GetEvaluations(), err
 }
 
 func (b *builder) compareChampions(ctx context.Context) error {
 	b.section("Comparison")
-	var options comparison.Options
-	affordable, err := b.affordable(ctx, options.Tester, b.champions(b.shown), "")
+	affordable, err := b.affordable(ctx, b.tester, b.selected.Subjects, "")
 	if err != nil {
 		return err
 	}
-	if !affordable {
-		options.Measure = "best"
-		b.note("Fresh trials would take long, so recorded fitness stands in. After `brood test %s`, the report uses its scores.", b.e.Name)
-	}
-	return b.compare(ctx, options)
+	b.tester.StoredOnly = !affordable
+	return b.compare(ctx, comparison.Options{Tester: b.tester, Rule: b.rule})
 }
 
 // compareCensuses adds no section for one condition, since the census has already said all about it.
@@ -65,7 +75,7 @@ func (b *builder) compareTeams(ctx context.Context) error {
 }
 
 func (b *builder) compare(ctx context.Context, options comparison.Options) error {
-	comparisons, err := comparison.Experiments(ctx, []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown}}, options)
+	comparisons, err := comparison.Experiments(ctx, []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown, Selected: b.selected}}, options)
 	var notes []string
 	for _, c := range comparisons {
 		if len(comparisons) > 1 {
@@ -81,6 +91,8 @@ func (b *builder) compare(ctx context.Context, options comparison.Options) error
 		// Its advice is for `brood compare`, which can run an evaluator.
 		if strings.HasPrefix(note, "Recorded fitness stands in") && len(b.robots()) < len(b.shown) {
 			note = fmt.Sprintf("Recorded fitness stands in for fresh scores, until `brood test %s --evaluator NAME=COMMAND` has stored them.", b.e.Name)
+		} else if strings.HasPrefix(note, "Recorded fitness stands in") && b.tester.StoredOnly {
+			note = fmt.Sprintf("Fresh trials would take long, so recorded fitness stands in. After `brood test %s`, the report uses its scores.", b.e.Name)
 		}
 		b.note("%s", note)
 	}

@@ -3,12 +3,15 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/version"
 	"github.com/brood/brood/internal/base/words"
@@ -32,10 +35,10 @@ type kind struct {
 
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
-		(*builder).fitness, (*builder).compareChampions, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
+		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
 	}},
 	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
-		(*builder).learning, (*builder).compareTeams, (*builder).learnedTeams, (*builder).learnedSocieties,
+		(*builder).learning, (*builder).selectSubjects, (*builder).compareTeams, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,
 	}},
 	experiment.KindCensus: {"Games", "soccer", []func(*builder, context.Context) error{
 		(*builder).census, (*builder).compareCensuses, (*builder).censusSocieties,
@@ -51,12 +54,18 @@ type builder struct {
 	// shown are the conditions in the report. Each has some results.
 	shown  []int
 	groups []group
+	// selected has the final champions, by the rule, or the final teams. tester runs no trials if they would take long.
+	rule     champion.Rule
+	selected fresh.Selection
+	tester   fresh.Tester
 }
 
 // Options say what a report shows.
 type Options struct {
 	// Conditions are indices into the experiment's own.
 	Conditions []int
+	// Rule chooses the champions. If it is empty, the default for the conditions applies.
+	Rule champion.Rule
 	// Progress, unless it is nil, is told of each step in making and writing the page.
 	Progress func(step string)
 }
@@ -68,6 +77,7 @@ func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
 	if err := b.read(ctx, e, o.Conditions); err != nil {
 		return nil, err
 	}
+	b.rule = cmp.Or(o.Rule, champion.DefaultRule(e.Experiment, o.Conditions))
 	sections := kinds[e.Kind()].sections
 	if len(b.shown) == 0 {
 		b.section("Results")

@@ -29,8 +29,7 @@ func (b *builder) censusSocieties(context.Context) error {
 
 // societies redraws Balch's figures with the best teams of each condition, up to a limit. The subject names those teams.
 func (b *builder) societies(subject string, limit int) error {
-	choice := champion.Final()
-	choice.Conditions = b.shown
+	choice := champion.Final(b.shown, b.rule)
 	sides, err := replay.Sides(b.history, choice)
 	if err != nil || len(sides) == 0 {
 		return err
@@ -47,7 +46,7 @@ func (b *builder) societies(subject string, limit int) error {
 		}
 	}
 	b.section("Play")
-	if err := replay.CheckModel(b.e); err != nil {
+	if err := champion.CheckSoccerModel(b.e); err != nil {
 		b.note("No game is shown, since %v.", err)
 	} else if err := b.play(pair, sides); err != nil {
 		return err

@@ -26,7 +26,7 @@ func (b *builder) simulable() []int {
 }
 
 func (b *builder) transfer(ctx context.Context) error {
-	stored, err := b.storedTests(ctx)
+	stored, err := b.storedTests(ctx, "fitness")
 	if err != nil || len(b.simulable()) == 0 && len(stored.Rows) == 0 {
 		return err
 	}
@@ -35,10 +35,21 @@ func (b *builder) transfer(ctx context.Context) error {
 		return err
 	}
 	if len(stored.Rows) > 0 {
-		b.text("These tests of the latest champions were stored by `brood test --set`.")
+		b.text("These tests of the champions were stored by `brood test --set`.")
 		b.table(stored)
 	}
 	return nil
+}
+
+// teamTransfer lists the games that the final teams played against other opponents or under other rules.
+func (b *builder) teamTransfer(ctx context.Context) error {
+	stored, err := b.storedTests(ctx, "share of points")
+	if err == nil && len(stored.Rows) > 0 {
+		b.section("Transfer")
+		b.text("These fresh games of the final teams, with their policies fixed, were stored by `brood test --set`.")
+		b.table(stored)
+	}
+	return err
 }
 
 // darker returns the override that makes a condition's walls 30% darker, as the paper does.
@@ -53,12 +64,12 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 	}
 	tester := fresh.Tester{Reuse: true, Trials: fresh.DefaultTrials}
 	for _, changes := range []string{"", b.darker(conditions[0])} {
-		if affordable, err := b.affordable(ctx, tester, b.champions(conditions), changes); err != nil || !affordable {
+		if affordable, err := b.affordable(ctx, tester, b.subjects(conditions...), changes); err != nil || !affordable {
 			b.note("The test with darker walls would take long, and is left to `brood test %s --set %s`.", b.e.Name, b.darker(conditions[0]))
 			return err
 		}
 	}
-	b.text("The latest champions meet walls that are 30%% darker than those they evolved with, on the same %d fresh trials as with their own walls.", tester.Trials)
+	b.text("The champions meet walls that are 30%% darker than those they evolved with, on the same %d fresh trials as with their own walls.", tester.Trials)
 	t := table.New("Condition", "Recorded", "Own walls", "Darker walls", "Change (95% interval)")
 	own, dark := figure.Styles[2], figure.Styles[3]
 	var panels []*panel
@@ -67,7 +78,7 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 			{Label: "own walls", Style: own, Bare: true}, {Label: "darker walls", Style: dark, Bare: true},
 		}}
 		for _, condition := range sameTask {
-			champions := b.champions([]int{condition})
+			champions := b.subjects(condition)
 			before, err := tester.Test(ctx, b.e, champions, nil)
 			if err != nil {
 				return err
@@ -97,10 +108,10 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 // maxStoredTests bounds their table.
 const maxStoredTests = 200
 
-// storedTests sums up the user's own transfer tests of the latest champions.
-func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
-	transfers, err := fresh.Transfers(ctx, b.e, b.champions(b.shown))
-	t := table.New("Condition", "Changes", "n", "Trials", "Mean fitness (95% interval)")
+// storedTests sums up the user's own transfer tests of the final champions or teams.
+func (b *builder) storedTests(ctx context.Context, measure string) (*table.Table, error) {
+	transfers, err := fresh.Transfers(ctx, b.e, b.selected.Subjects)
+	t := table.New("Condition", "Changes", "n", "Trials", "Mean "+measure+" (95% interval)")
 	for _, s := range transfers[:min(len(transfers), maxStoredTests)] {
 		mean, _ := stats.Bootstrap(s.Fitness)
 		t.Add(b.e.Conditions[s.Condition].Label, s.Changes, len(s.Fitness), s.Trials, estimate(mean))

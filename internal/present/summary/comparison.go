@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/base/words"
@@ -69,10 +70,11 @@ func ComparisonJSON(c comparison.Comparison) any {
 		pairs.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, p.U, p.P, p.Adjusted, p.A, stats.Magnitude(p.A), string(p.Verdict), p.Sentence)
 	}
 	return struct {
-		Measure     string       `json:"measure"`
-		Description string       `json:"description"`
-		Conditions  *table.Table `json:"conditions"`
-		Pairs       *table.Table `json:"pairs"`
-		Notes       []string     `json:"notes"`
-	}{c.Key, c.Description, conditions, pairs, append([]string{}, c.Notes...)}
+		Measure     string        `json:"measure"`
+		Description string        `json:"description"`
+		Champion    champion.Rule `json:"champion,omitempty"`
+		Conditions  *table.Table  `json:"conditions"`
+		Pairs       *table.Table  `json:"pairs"`
+		Notes       []string      `json:"notes"`
+	}{c.Key, c.Description, c.Rule, conditions, pairs, append([]string{}, c.Notes...)}
 }
