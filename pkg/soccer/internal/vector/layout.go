@@ -26,10 +26,12 @@ const (
 const (
 	// UnlimitedPush is the push of a very near team-mate. It outweighs all other schemas.
 	UnlimitedPush = 1e6
-	// GoalGain is the pull of the own goal in move_to_back_field. It is zero up to GoalDeadZone metres
-	// from the goal's centre, and then rises by GoalSlope a metre, to the full gain at 0.3 m.
-	GoalGain, GoalDeadZone = 1.2, 0.2
-	GoalSlope              = GoalGain / (0.3 - GoalDeadZone)
+	// GoalGain is the full pull of the own goal in move_to_back_field.
+	GoalGain = 1.2
+	// GoalDeadZone is the distance from the goal's centre, in metres, within which it does not pull.
+	GoalDeadZone = 0.2
+	// GoalSlope is how much the pull grows a metre from there, to be full at 0.3 m.
+	GoalSlope = GoalGain / (0.3 - GoalDeadZone)
 )
 
 // The events of a step, as bits. Bit i below TeamSize says that robot i's perceptual state changed.
