@@ -37,6 +37,13 @@ func FuzzExperiment(f *testing.F) {
 	f.Add([]byte("%YAML 1.2\n---\nname: a\nevolution:\n  evaluator: e\n  genome: {reals: 2}\n  parameters: &p {gain: 1.0, list: [x, ~]}\n"+
 		"sweep: [{parameters.more: [*p]}, {optimizer: random}]\n"), "initial=first.csv", []byte("genome\n\"[0.5,1]\"\n"))
 	f.Add([]byte(`{"name": "a", "description": "\/", "evolution": {"evaluator": "e", "genome": {"bits": 3}}}`), "repeats=[1,2]", []byte(nil))
+	for _, keys := range []string{
+		"genome: {named: {m: {bounds: [0.1, 10], scale: log}, n: {bounds: [2, 8], integer: true}, g: {choices: [a, 1]}}}, mutation: 1/L",
+		"genome: {reals: 2}, optimizer: cma-es, bounds: [[0, 1], [-2, 2]], start: [0.5, 1], target: 0, evaluations: 100",
+		"genome: {reals: 2}, optimizer: map-elites, descriptor: [x, y], archive: {cells: [3, 3], ranges: [[0, 1], [0, 1]]}",
+	} {
+		f.Add([]byte("{name: a, evolution: {evaluator: e, "+keys+"}}"), "population=[4,6]", []byte(nil))
+	}
 	f.Fuzz(func(t *testing.T, text []byte, set string, genomes []byte) {
 		source := experiment.Source{Name: "a.yaml", Text: text, Sets: []string{set}, Files: map[string][]byte{"first.csv": genomes}}
 		if e, err := source.Resolve(); err == nil {
