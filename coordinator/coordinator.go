@@ -9,7 +9,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
@@ -60,6 +62,8 @@ type Server struct {
 	config               Config
 	address, httpAddress string
 	lost                 chan error
+	listeners            []net.Listener
+	closing              atomic.Bool
 	// undo holds what Close must do, in the order of starting.
 	undo  []func() error
 	close func() error
@@ -99,11 +103,12 @@ func (s *Server) start() error {
 		return err
 	}
 
-	rpc := grpc.NewServer(append(m.ServerOptions(), credentials.ServerOptions()...)...)
+	rpc := grpc.NewServer(slices.Concat(m.ServerOptions(), credentials.ServerOptions(), m.CountHandshakes(credentials.TLS()))...)
 	broodv1.RegisterWorkServiceServer(rpc, newWorkService(e, m, s.config.Logger))
 	broodv1.RegisterControlServiceServer(rpc, &liveControl{control{Service: queries, engine: e}})
 	healthv1.RegisterHealthServer(rpc, health.NewServer())
 	reflection.Register(rpc)
+	m.StartAtZero(rpc)
 	s.undo = append(s.undo, func() error {
 		defer e.close()
 		defer rpc.Stop() // GracefulStop would wait for the workers' streams
@@ -126,7 +131,7 @@ func (s *Server) start() error {
 	if err := s.watchFolder(st); err != nil {
 		return err
 	}
-	go rpc.Serve(listener) //nolint:errcheck // It ends with Close.
+	go func() { s.served("gRPC", rpc.Serve(listener)) }()
 	s.config.Logger.Info("listening", "address", s.address, "http", s.httpAddress, "join", s.WorkerJoinFile())
 	return nil
 }
@@ -157,10 +162,7 @@ func (s *Server) listen(flag, address string) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --%s", err, flag)
 	}
-	s.undo = append(s.undo, func() error {
-		listener.Close() // Its server may have done so.
-		return nil
-	})
+	s.listeners = append(s.listeners, listener)
 	return listener, nil
 }
 
@@ -172,8 +174,17 @@ func (s *Server) serveHTTP(handler http.Handler) error {
 	s.httpAddress = listener.Addr().String()
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: headerTimeout}
 	s.undo = append(s.undo, server.Close)
-	go server.Serve(listener) //nolint:errcheck // It ends with Close.
+	go func() { s.served("HTTP", server.Serve(listener)) }()
 	return nil
+}
+
+// served reports why a server has ended, unless Close ended it.
+func (s *Server) served(protocol string, err error) {
+	if err != nil && !s.closing.Load() {
+		err = fmt.Errorf("the coordinator can take no more %s connections: %w; start it again", protocol, err)
+		s.config.Logger.Error(err.Error())
+		s.lose(err)
+	}
 }
 
 // Address returns the address on which gRPC is served.
@@ -186,8 +197,12 @@ func (s *Server) HTTPAddress() string { return s.httpAddress }
 func (s *Server) Close() error { return s.close() }
 
 func (s *Server) undoAll() (err error) {
+	s.closing.Store(true)
 	for i := len(s.undo) - 1; i >= 0; i-- {
 		err = errors.Join(err, s.undo[i]())
+	}
+	for _, listener := range s.listeners {
+		listener.Close() // Its server has done so, if it was started.
 	}
 	return err
 }

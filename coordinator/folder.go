@@ -14,9 +14,17 @@ import (
 
 const folderCheckEvery = time.Second
 
-// Lost delivers the reason if the server loses its store: the file is removed or replaced, or another coordinator
-// has taken the folder. Close it then, or its workers go on computing results that nobody can read.
+// Lost delivers the reason if the server cannot go on: its store is removed or replaced, another coordinator has taken
+// the folder, or a listener has failed. Close it then, or its workers go on computing results that nobody can read.
 func (s *Server) Lost() <-chan error { return s.lost }
+
+// lose delivers the first reason only.
+func (s *Server) lose(err error) {
+	select {
+	case s.lost <- err:
+	default:
+	}
+}
 
 func (s *Server) watchFolder(st *store.Store) error {
 	path, err := filepath.Abs(filepath.Join(s.config.Data, store.FileName))
@@ -43,7 +51,7 @@ func (s *Server) watchFolder(st *store.Store) error {
 			case <-ticks:
 			}
 			if err := checkFolder(st, path, ours); err != nil {
-				s.lost <- err
+				s.lose(err)
 				return
 			}
 		}

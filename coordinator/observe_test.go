@@ -2,12 +2,15 @@ package coordinator_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -82,5 +85,34 @@ func TestMetricsShrinkBackAfterAThousandWorkers(t *testing.T) {
 	t.Logf("%d bytes before, and %d after", len(before), len(after))
 	if len(after) > len(before)*11/10 {
 		t.Errorf("/metrics grew from %d to %d bytes", len(before), len(after))
+	}
+}
+
+func TestABadJoinFileShowsInCountersThatStartAtZero(t *testing.T) {
+	const handshakes = "\nbrood_tls_handshakes_failed_total "
+	const tokens = `{grpc_code="Unauthenticated",grpc_method="Work",grpc_service="brood.v1.WorkService",grpc_type="bidi_stream"} `
+	l := newLab(t).start(coordinator.Config{HTTP: "127.0.0.1:0"})
+	if page := l.scrapeUntil(func(string) bool { return true }); !strings.Contains(page, handshakes+"0\n") || !strings.Contains(page, tokens+"0\n") {
+		t.Errorf("the counters do not start at zero:\n%s", page)
+	}
+	text, err := os.ReadFile(l.server.WorkerJoinFile())
+	l.check(err)
+	for key, counter := range map[string]string{"pin": handshakes, "secret": tokens} {
+		var file map[string]any
+		l.check(json.Unmarshal(text, &file))
+		value := []byte(file[key].(string))
+		slices.Reverse(value[len(value)-20 : len(value)-4])
+		file[key] = string(value)
+		altered, err := json.Marshal(file)
+		l.check(err)
+		path := filepath.Join(t.TempDir(), "worker.join")
+		l.check(os.WriteFile(path, altered, 0o600))
+
+		ctx, stop := context.WithCancel(t.Context())
+		var running sync.WaitGroup
+		running.Go(func() { _ = worker.Run(ctx, worker.Config{Join: path, Threads: 1, Logger: quiet}) })
+		l.scrapeUntil(func(page string) bool { return !strings.Contains(page, counter+"0\n") })
+		stop()
+		running.Wait()
 	}
 }

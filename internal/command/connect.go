@@ -50,7 +50,7 @@ type connection interface {
 	io.Closer
 }
 
-// A client makes control calls until it is closed.
+// A client makes control calls until it is closed. A name means the same experiment in all of them.
 type client struct {
 	broodv1.ControlServiceClient
 	io.Closer
@@ -58,13 +58,13 @@ type client struct {
 
 // connect returns a client of the running coordinator or, if the folder has none, of its store.
 func (at *cluster) connect() client {
-	conn := at.dial(coordinator.Connect)
+	conn := &pinningConn{connection: at.dial(coordinator.Connect)}
 	return client{broodv1.NewControlServiceClient(conn), conn}
 }
 
 // await returns a client that never opens the store. Its calls wait for a coordinator, and say so.
 func (at *cluster) await(notices io.Writer) client {
-	conn := retryingConn{at.dial(coordinator.ConnectLive), notices}
+	conn := &pinningConn{connection: retryingConn{at.dial(coordinator.ConnectLive), notices}}
 	return client{broodv1.NewControlServiceClient(conn), conn}
 }
 

@@ -19,7 +19,8 @@ func newWatch() *cobra.Command {
 		Long: `Follow an experiment to its end and print its result, or follow all until none is running.
 
 It waits through pauses and restarts of the coordinator. Stopping it leaves the work running.
-The exit status is 1 if an experiment fails or is cancelled, or if the one named is deleted.`,
+The exit status is 1 if an experiment fails or is cancelled, if the one named is deleted,
+or if one is deleted and replaced by another of its name.`,
 		Args: arguments("[NAME]"),
 	}
 	at, asJSON := clusterFlags(cmd), jsonFlag(cmd)
@@ -58,18 +59,26 @@ func watch(cmd *cobra.Command, client client, at *cluster, name string, display 
 
 // watchAll follows all experiments. It fails only for one that it saw running, and not for one that had failed before.
 func watchAll(cmd *cobra.Command, client client, at *cluster, display *progress.Display, asJSON bool) error {
-	watched := map[string]bool{}
+	watched := map[string]string{} // the id of the unfinished experiment that ran first under each name
 	status, err := poll(cmd.Context(), client, "", display, func(e *broodv1.ExperimentStatus) bool {
 		running := e.GetState() == broodv1.State_STATE_RUNNING
-		watched[e.GetName()] = watched[e.GetName()] || running
-		return running || watched[e.GetName()] && e.GetState() == broodv1.State_STATE_PAUSED
+		_, seen := watched[e.GetName()]
+		if running && !seen {
+			watched[e.GetName()] = e.GetId()
+		}
+		if e.GetState() == broodv1.State_STATE_FINISHED && watched[e.GetName()] == e.GetId() {
+			delete(watched, e.GetName())
+		}
+		return running || seen && e.GetState() == broodv1.State_STATE_PAUSED
 	})
 	if err != nil {
 		return err
 	}
 	err = printStatus(cmd.OutOrStdout(), at, status, false, asJSON)
 	for _, e := range status.GetExperiments() {
-		if watched[e.GetName()] {
+		if id, seen := watched[e.GetName()]; seen && id != e.GetId() {
+			err = errors.Join(err, replacedError(e.GetName()))
+		} else if seen {
 			err = errors.Join(err, stoppedError(e, at.command("resume", e.GetName())))
 		}
 	}

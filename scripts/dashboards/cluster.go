@@ -100,6 +100,11 @@ var cluster = board{
 					{"Evaluations", perSecond, workerRate("brood_worker_evaluations_total") + " and on (worker) brood_worker_threads"},
 				},
 			},
+			graph{"Turned away", "Attempts to connect that failed in the last 10 minutes. A wrong certificate or token means an outdated join file, or another coordinator's. An unfit worker's own log says why it cannot serve.", count, []curve{
+				{"wrong certificate", "sum(increase(brood_tls_handshakes_failed_total[10m]))"},
+				{"wrong token", `sum(increase(brood_grpc_server_handled_total{grpc_code=~"Unauthenticated|PermissionDenied"}[10m]))`},
+				{"unfit worker", `sum(increase(brood_grpc_server_handled_total{grpc_method="Work",grpc_code="FailedPrecondition"}[10m]))`},
+			}},
 			graph{"Threads by kernel", "The instruction sets in use. All give the same results, and the portable one is the slowest.", count,
 				[]curve{{"{{kernel}}", "sum by (kernel) (brood_fleet_threads) > 0"}}},
 		},
@@ -122,8 +127,8 @@ var cluster = board{
 				{"received", totalRate("brood_grpc_server_msg_received_total")},
 				{"sent", totalRate("brood_grpc_server_msg_sent_total")},
 			}},
-			graph{"gRPC calls", "Calls that ended, by their status. Unauthenticated means an outdated or wrong join file.", perSecond,
-				[]curve{{"{{grpc_code}}", "sum by (grpc_code) (" + rate("brood_grpc_server_handled_total") + ")"}}},
+			graph{"gRPC calls", "Calls that ended, by their status.", perSecond,
+				[]curve{{"{{grpc_code}}", "sum by (grpc_code) (" + rate("brood_grpc_server_handled_total") + ") and on (grpc_code) sum by (grpc_code) (brood_grpc_server_handled_total) > 0"}}},
 		},
 	},
 }

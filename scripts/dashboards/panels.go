@@ -20,6 +20,7 @@ const (
 	share     = units.PercentUnit
 	perSecond = units.CountsPerSecond
 	duration  = "s"
+	ratio     = "sci" // It spans orders of magnitude, so its axis is logarithmic.
 	bits      = "suffix: bits"
 )
 
@@ -68,7 +69,9 @@ func (g graph) build(p place) cog.Builder[dashboard.Panel] {
 		Unit(g.unit).LineWidth(2).ShowPoints(common.VisibilityModeNever).
 		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
-	if g.unit != number { // A user's own fitness may lie anywhere.
+	if g.unit == ratio {
+		builder.ScaleDistribution(common.NewScaleDistributionConfigBuilder().Type(common.ScaleDistributionLog).Log(10))
+	} else if g.unit != number { // A user's own fitness may lie anywhere.
 		builder.Min(0)
 	}
 	if g.unit == share {

@@ -62,6 +62,20 @@ var evolution = board{
 				count, "brood_condition_generations{CONDITION}"),
 		},
 		{
+			conditionGraph("Step size", "How far an evolution strategy samples from its mean, as a share of the bounds and a mean over replications. It falls as the search converges.",
+				ratio, "brood_condition_step_size{CONDITION}"),
+			conditionGraph("Restarts", "How often cma-es has started again with a larger population, as a mean over replications.",
+				count, "brood_condition_restarts{CONDITION}"),
+			conditionGraph("At the target", "The share of replications that have reached the target, in conditions that have one.",
+				share, "brood_condition_reached_target_ratio{CONDITION}"),
+		},
+		{
+			conditionGraph("Coverage", "The share of the cells that map-elites has filled, as a mean over replications.",
+				share, "brood_condition_coverage_ratio{CONDITION}"),
+			conditionGraph("QD score", "The sum over the archive's cells of fitness beyond the offset, as a mean over replications.",
+				count, "brood_condition_qd_score{CONDITION}"),
+		},
+		{
 			conditionListing("Each condition's latest generation, as means over its replications.",
 				column{"Generations", count, "brood_condition_generations{CONDITION}"},
 				column{"Best", number, "brood_condition_best_fitness{CONDITION}"},

@@ -33,6 +33,7 @@ type Metrics struct {
 	fleet            *fleet
 	rpc              *grpcprom.ServerMetrics
 	batches, commits prometheus.Histogram
+	failedHandshakes prometheus.Counter
 }
 
 // New returns metrics that start from zero.
@@ -55,6 +56,9 @@ func New(sources Sources) *Metrics {
 		Name: "store_commit_duration_seconds", Help: "Time that a commit took, whether it succeeded or not.",
 		Buckets: []float64{0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10},
 	})
+	m.failedHandshakes = with.NewCounter(prometheus.CounterOpts{
+		Name: "tls_handshakes_failed_total", Help: "Connections that failed in the TLS handshake, as with another coordinator's join file.",
+	})
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "store_size_bytes", Help: "Size of the store at its latest commit."},
 		func() float64 { return float64(sources.StoreSize()) })
 	with.NewGauge(prometheus.GaugeOpts{
@@ -75,6 +79,10 @@ func (m *Metrics) ServerOptions() []grpc.ServerOption {
 		grpc.ChainStreamInterceptor(m.rpc.StreamServerInterceptor(), m.timeBatches),
 	}
 }
+
+// StartAtZero makes the counters of all the server's methods and status codes. Prometheus cannot see a rise
+// in a series that appears only with its first call.
+func (m *Metrics) StartAtZero(server *grpc.Server) { m.rpc.InitializeMetrics(server) }
 
 // Committed records how long a commit took.
 func (m *Metrics) Committed(took time.Duration) { m.commits.Observe(took.Seconds()) }

@@ -118,6 +118,7 @@ func evolving(name string, state broodv1.State, conditions int) *broodv1.Experim
 	for n := range conditions {
 		e.Conditions = append(e.Conditions, &broodv1.ConditionStatus{
 			Label: fmt.Sprint("hidden=", n), Done: 10, Total: 40, Best: new(0.9), Mean: new(0.5), Worst: new(-1.0),
+			ReachedTarget: new(uint32(1)), Series: []*broodv1.Metric{{Name: "coverage", Value: 0.75}, {Name: "qd_score", Value: 12}},
 		})
 	}
 	return e
@@ -146,6 +147,8 @@ func TestSeriesComeAndGoWithTheirExperiment(t *testing.T) {
 		`brood_experiment_time_left_seconds{experiment="a",kind="evolution"} 90`,
 		`brood_experiment_time_left_seconds{experiment="b",kind="soccer"} 0`,
 		`brood_condition_generations{condition="hidden=0",experiment="a",kind="evolution"} 2.5`,
+		`brood_condition_coverage_ratio{condition="hidden=0",experiment="a",kind="evolution"} 0.75`,
+		`brood_condition_reached_target_ratio{condition="hidden=0",experiment="a",kind="evolution"} 0.25`,
 		`brood_condition_worst_fitness{condition="hidden=0",experiment="a",kind="evolution"} -1`,
 		`brood_condition_social_entropy{condition="x=\"}\\\n",experiment="b",kind="soccer"} 1.5`,
 		`brood_experiments{state="failed"} 0`, `brood_fleet_threads{kernel="avx2"} 6`, `brood_fleet_threads{kernel="other"} 1`,
@@ -185,8 +188,8 @@ func TestSeriesAreBounded(t *testing.T) {
 	if want := 1 + maxConditions/20; w.reads != want {
 		t.Errorf("the scrape asked for %d statuses, want the list and the %d whose conditions it shows", w.reads, want-1)
 	}
-	// The documented bound is 27,000, of which up to 600 are gRPC's.
-	if series := strings.Count(text, "\nbrood_"); series > 26_400 {
+	// The documented bound is 30,000, of which up to 600 are gRPC's.
+	if series := strings.Count(text, "\nbrood_"); series > 29_400 {
 		t.Errorf("there are %d series", series)
 	}
 }

@@ -31,6 +31,14 @@ var rowGauges = map[experiment.Kind]struct{ name, help string }{
 
 const gamesHelp = "Games, or a census's teams, committed, as a mean over replications."
 
+// seriesGauges has the gauge for each series that an optimiser adds to its rows.
+var seriesGauges = map[string]struct{ name, help string }{
+	"step_size": {"condition_step_size", "The optimiser's step size, as a share of the bounds and a mean over replications."},
+	"restart":   {"condition_restarts", "How often the optimiser has started again, as a mean over replications."},
+	"coverage":  {"condition_coverage_ratio", "Share of the archive's cells that is filled, as a mean over replications."},
+	"qd_score":  {"condition_qd_score", "The archive's quality-diversity score, as a mean over replications."},
+}
+
 // state collects what the store and the scheduler hold at the moment of a scrape.
 type state struct{ Sources }
 
@@ -120,6 +128,15 @@ func (s emitter) condition(e *broodv1.ExperimentStatus, c *broodv1.ConditionStat
 	s.optional("condition_worst_fitness", "Worst fitness of the latest generation, as a mean over replications.", c.Worst)
 	s.optional("condition_score_ratio", "The team's share of the points in the latest game, as a mean over replications.", c.Share)
 	s.optional("condition_social_entropy", "Social entropy of the latest team in bits, as a mean over replications.", c.Entropy)
+	for _, series := range c.GetSeries() {
+		if g, ok := seriesGauges[series.GetName()]; ok {
+			s.gauge(g.name, g.help, series.GetValue())
+		}
+	}
+	if c.ReachedTarget != nil {
+		s.gauge("condition_reached_target_ratio", "Share of the replications that have reached the target.",
+			float64(c.GetReachedTarget())/float64(e.GetReplications()))
+	}
 }
 
 func (s emitter) workers(live schedule.Snapshot) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -231,4 +232,85 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 		_, err := s.PutTests(t.Context(), &broodv1.PutTestsRequest{Name: "x", Rows: []*broodv1.Row{row}})
 		s.fails(err, codes.InvalidArgument, words)
 	}
+}
+
+// resubmit deletes the experiment and stores another under its name, and even under its number.
+func (s testStore) resubmit() {
+	stored, err := s.store.Experiments()
+	s.check(err)
+	stored[0].Submitted = time.Unix(1e9, 0)
+	s.check(s.store.Commit(store.Change{Deleted: []uint64{1}, Experiments: stored}))
+	clear(s.rows)
+}
+
+func TestNoCallGoesOnInAnotherExperimentOfTheSameName(t *testing.T) {
+	s := newTestStore(t, "replications: 1, evolution: {generations: 3}")
+	rows := slices.Repeat([]*broodv1.Row{generation(0, 0, 0, 0, strings.Repeat("x", messageSize))}, 3)
+	s.add(0, 0, rows...)
+	ctx := t.Context()
+	opened, err := s.GetExperiment(ctx, &broodv1.GetExperimentRequest{Name: "x"})
+	s.check(err)
+	id := opened.GetStatus().GetId()
+	page, err := s.ListRows(ctx, &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_HISTORY, ExperimentId: id})
+	s.check(err)
+	s.resubmit()
+	s.add(0, 0, rows...)
+
+	const gone = `"x" was deleted meanwhile, and another one was submitted`
+	_, err = s.ListRows(ctx, &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_HISTORY, PageToken: page.GetNextPageToken()})
+	s.fails(err, codes.NotFound, gone)
+	_, err = s.ListRows(ctx, &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_TESTS, ExperimentId: id})
+	s.fails(err, codes.NotFound, gone)
+	_, err = s.GetStatus(ctx, &broodv1.GetStatusRequest{Name: "x", ExperimentId: id})
+	s.fails(err, codes.NotFound, gone)
+	_, err = s.GetDigest(ctx, &broodv1.GetDigestRequest{Name: "x", ExperimentId: id})
+	s.fails(err, codes.NotFound, gone)
+	test := &broodv1.Row{ConditionHash: s.conditions[0].Hash(), Value: &broodv1.Row_Test{Test: &broodv1.Test{}}}
+	_, err = s.PutTests(ctx, &broodv1.PutTestsRequest{Name: "x", ExperimentId: id, Rows: []*broodv1.Row{test}})
+	s.fails(err, codes.NotFound, gone)
+}
+
+func TestAnArchiveIsListedByCellAcrossPages(t *testing.T) {
+	s := newTestStore(t, "replications: 1, evolution: {}")
+	put := func(fitness float64, numbers ...uint32) {
+		u := store.Update{Rows: []*broodv1.Row{generation(0, 0, 0, 0, "")}}
+		for _, n := range numbers {
+			occupant := &broodv1.Individual{Genome: make([]byte, 600_000), Score: &broodv1.Score{Fitness: fitness}}
+			u.Cells = append(u.Cells, &broodv1.Cell{Cell: n, Individual: occupant})
+		}
+		s.commit(0, 0, u)
+	}
+	put(1, 899, 3, 256)
+	put(2, 256, 0, 40)
+	var got []string
+	request := &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_ARCHIVE}
+	for more := true; more; more = request.PageToken != "" {
+		page, err := s.ListRows(t.Context(), request)
+		s.check(err)
+		for _, row := range page.GetRows() {
+			got = append(got, fmt.Sprint(row.GetCell().GetCell(), ":", row.GetCell().GetIndividual().GetScore().GetFitness()))
+		}
+		got, request.PageToken = append(got, "|"), page.GetNextPageToken()
+	}
+	if want := "0:2 3:1 | 40:2 256:2 | 899:1 |"; strings.Join(got, " ") != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestSeriesAreAveragedAndStayOutOfTheDigest(t *testing.T) {
+	s := newTestStore(t, "replications: 2, evolution: {generations: 1}")
+	for n, coverage := range []float64{0.25, 0.75} {
+		row := generation(0, 1, 0.5, -math.MaxFloat64, "c")
+		row.GetGeneration().Series = []*broodv1.Metric{{Name: "coverage", Value: coverage}}
+		row.GetGeneration().ChampionMetrics = []*broodv1.Metric{{Name: "seconds", Value: 3}}
+		s.add(0, n, row)
+	}
+	got := s.condition(0)
+	if len(got.GetSeries()) != 1 || got.GetSeries()[0].GetValue() != 0.5 || got.GetWorst() != -math.MaxFloat64 {
+		t.Errorf("got %v, want a coverage of 0.5 and the lowest number as the worst", got)
+	}
+	const lowest = "ffefffffffffffff"
+	s.hashes(text("evolution"),
+		text("default"), integer(0), integer(0), one, half, lowest, text("c"),
+		text("default"), integer(1), integer(0), one, half, lowest, text("c"))
 }

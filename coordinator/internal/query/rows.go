@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -13,32 +15,46 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
+var errForeignToken = status.Error(codes.InvalidArgument, "the page token is not one of this listing")
+
 // ListRows returns a page of a table. A population that is too large for one page, and is replaced between
-// two of them, gives ABORTED rather than a mixture of generations.
+// two of them, gives ABORTED rather than a mixture of generations. An archive's pages may be of different generations.
 func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) (*broodv1.ListRowsResponse, error) {
 	if _, known := broodv1.Table_name[int32(request.GetTable())]; !known || request.GetTable() == broodv1.Table_TABLE_UNSPECIFIED {
 		return nil, status.Error(codes.InvalidArgument, "the request names no table")
 	}
+	// A token carries its experiment's identity, so that no listing goes on in another of the same name.
+	identity, token, _ := strings.Cut(request.GetPageToken(), "/")
+	if token == "" && identity != "" {
+		return nil, errForeignToken
+	}
+	named := &broodv1.GetExperimentRequest{Name: request.GetName(), ExperimentId: cmp.Or(identity, request.GetExperimentId())}
 	p := page{table: request.GetTable()}
-	err := s.view(request, func(v store.View, e *summary) error {
+	err := s.view(named, func(v store.View, e *summary) error {
+		p.identity = e.status.GetId()
 		keys, err := e.selection(request)
 		if err != nil {
 			return err
 		}
 		var from position
-		if token := request.GetPageToken(); token != "" {
+		if token != "" {
 			from = parsePosition(token, e.entry.ID)
 			at := slices.Index(keys, from.key)
 			if at < 0 {
-				return status.Error(codes.InvalidArgument, "the page token is not one of this listing")
+				return errForeignToken
 			}
 			keys = keys[at:]
 		}
-		begun, err := v.Replications(e.entry)
-		for ; err == nil && len(keys) > 0 && p.next == ""; keys, from = keys[1:], (position{}) {
-			err = p.add(v, begun[keys[0]], from)
+		for ; len(keys) > 0 && p.next == ""; keys, from = keys[1:], (position{}) {
+			r, _, err := v.Replication(keys[0])
+			if err != nil {
+				return err
+			}
+			if err := p.add(v, r, from); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -91,10 +107,11 @@ func parsePosition(token string, experiment uint64) position {
 }
 
 type page struct {
-	table broodv1.Table
-	rows  []*broodv1.Row
-	size  int
-	next  string
+	identity string
+	table    broodv1.Table
+	rows     []*broodv1.Row
+	size     int
+	next     string
 }
 
 // add adds a replication's rows until the page is full.
@@ -112,7 +129,7 @@ func (p *page) add(v store.View, r store.Replication, from position) error {
 			if replaced && before > 0 { // A population that can have one page to itself is never cut.
 				p.rows, n = p.rows[:before], 0
 			}
-			p.next = position{r.Key, uint32(n), r.Rows}.token()
+			p.next = p.identity + "/" + position{r.Key, uint32(n), r.Rows}.token()
 			return nil
 		}
 		rows, err := v.Block(r, p.table, n)

@@ -47,7 +47,7 @@ func (s *Store) Progress(experiment uint64) (map[Key]Progress, error) {
 // Checkpoint returns what a replication goes on from.
 func (s *Store) Checkpoint(key Key) (c Checkpoint, err error) {
 	err = s.View(func(v View) error {
-		r, _, err := v.replication(key)
+		r, _, err := v.Replication(key)
 		if err != nil {
 			return err
 		}
@@ -191,8 +191,8 @@ func (v View) Replications(entry Entry) (map[Key]Replication, error) {
 	return found, nil
 }
 
-// replication reads one replication. One that has not begun is empty.
-func (v View) replication(key Key) (r Replication, begun bool, err error) {
+// Replication reads one replication. One that has not begun is empty.
+func (v View) Replication(key Key) (r Replication, begun bool, err error) {
 	if record := v.bucket(replicationsBucket).Get(key.bytes()); record != nil {
 		value, err := v.checkedValue(replicationsBucket, key.bytes(), record)
 		if err != nil {

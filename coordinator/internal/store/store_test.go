@@ -187,7 +187,7 @@ func readAll(s *Store) (p contentsCopy, err error) {
 
 func readTable(s *Store, key Key, table broodv1.Table) (rows []string, err error) {
 	err = s.View(func(v View) error {
-		r, _, err := v.replication(key)
+		r, _, err := v.Replication(key)
 		if err != nil {
 			return err
 		}

@@ -82,7 +82,7 @@ func (w writer) applyUpdates(c *contents, updates []Update) error {
 		if entry == nil {
 			continue
 		}
-		r, begun, err := w.replication(u.Key)
+		r, begun, err := w.Replication(u.Key)
 		if err != nil {
 			return err
 		}
@@ -248,7 +248,7 @@ func (s *Store) PutTests(name, identity string, rows []*broodv1.Row) error {
 }
 
 func (w writer) mergeTests(key Key, added []*broodv1.Row) error {
-	r, _, err := w.replication(key)
+	r, _, err := w.Replication(key)
 	if err != nil {
 		return err
 	}

@@ -24,10 +24,15 @@ const (
 	pingTimeout = 5 * time.Second
 )
 
+// TLS returns the server's side of the handshake.
+func (c *Credentials) TLS() credentials.TransportCredentials {
+	return credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{c.certificate}, MinVersion: tls.VersionTLS13})
+}
+
 // ServerOptions gives a gRPC server TLS, the check of secrets, and the limits that Conn expects.
 func (c *Credentials) ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
-		grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{c.certificate}, MinVersion: tls.VersionTLS13})),
+		grpc.Creds(c.TLS()),
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 			if err := c.authorise(ctx, info.FullMethod); err != nil {
 				return nil, err
