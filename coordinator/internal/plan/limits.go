@@ -14,8 +14,8 @@ type Limits struct {
 	Budget uint64
 	// Reaches, if set, says whether a generation's best fitness meets the target, which ends the replication.
 	Reaches func(best float64) bool
-	// MayExhaust says that the optimiser may stop by itself, or grow its population.
-	MayExhaust bool
+	// MayGrow says that the population may grow, and so use up the budget in fewer generations.
+	MayGrow bool
 	// Population is the size of the first generation.
 	Population int
 }
@@ -25,7 +25,7 @@ func LimitsOf(c experiment.Condition) Limits {
 	l := Limits{Length: c.Length()}
 	if e := c.Evolution; e != nil {
 		l.Population, l.Budget = e.Optimizer.GenerationSize(), uint64(e.Evaluations)
-		l.MayExhaust = l.Budget > 0 && e.Optimizer.MaxGenerationSize(e.Space()) > l.Population
+		l.MayGrow = l.Budget > 0 && e.Optimizer.MaxGenerationSize(e.Space()) > l.Population
 		if e.Target != nil {
 			l.Reaches = e.Reaches
 		}
@@ -34,7 +34,7 @@ func LimitsOf(c experiment.Condition) Limits {
 }
 
 // MayEndEarly says that RowsLeft is only an upper bound.
-func (l Limits) MayEndEarly() bool { return l.Reaches != nil || l.MayExhaust }
+func (l Limits) MayEndEarly() bool { return l.Reaches != nil || l.MayGrow }
 
 // Reached says whether a replication has reached the target. Its latest generation tells, since it ends with
 // the first that does, and a target only ever gets harder.
@@ -44,7 +44,7 @@ func (l Limits) Reached(p store.Progress) bool {
 
 // RowsLeft returns the most rows that a replication may yet gain. It is 0 once the replication has ended.
 func (l Limits) RowsLeft(p store.Progress) int {
-	if p.Exhausted || l.Reached(p) {
+	if l.Reached(p) {
 		return 0
 	}
 	left := max(0, l.Length-p.Rows)
@@ -60,8 +60,7 @@ func (s *Step) After(p store.Progress) store.Progress {
 	p.Rows += len(s.Rows)
 	p.Evaluations += uint64(s.Evaluated)
 	if n := len(s.Rows); n > 0 && s.Rows[n-1].GetGeneration() != nil {
-		latest := s.Rows[n-1].GetGeneration()
-		p.Best, p.Population, p.Exhausted = latest.GetBest(), len(s.Population), latest.GetExhausted()
+		p.Best, p.Population = s.Rows[n-1].GetGeneration().GetBest(), len(s.Population)
 	}
 	return p
 }

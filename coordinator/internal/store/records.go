@@ -67,8 +67,6 @@ type Progress struct {
 	// not known, as for other kinds of row.
 	Best       float64
 	Population int
-	// Exhausted says that its optimiser cannot go on, whatever the limits.
-	Exhausted bool
 	// Machines has bit n%8 of byte n/8 set if the machine numbered n computed any of it.
 	Machines []byte
 }

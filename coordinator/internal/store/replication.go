@@ -16,16 +16,8 @@ const (
 	format2Record = 2
 )
 
-// The bits of a record's second byte.
-const (
-	exhaustedFlag = 1 << iota
-)
-
 func (r Replication) marshal() []byte {
-	b := append(make([]byte, 0, 64+len(r.Machines)), format2Record, 0)
-	if r.Exhausted {
-		b[1] |= exhaustedFlag
-	}
+	b := append(make([]byte, 0, 64+len(r.Machines)), format2Record)
 	b = order.AppendUint64(b, math.Float64bits(r.Best))
 	b = order.AppendUint32(b, uint32(r.Population))
 	b = order.AppendUint64(b, r.Evaluations)
@@ -37,15 +29,14 @@ func (r Replication) marshal() []byte {
 }
 
 func parseReplication(key Key, b []byte) (Replication, error) {
-	const prefixSize, sumsSize = 14, 16 // what format 2 puts first; the evaluations and the work
+	const prefixSize, sumsSize = 13, 16 // what format 2 puts first; the evaluations and the work
 	r := Replication{Key: key}
 	counts := r.records[:]
 	switch {
 	case len(b) >= sumsSize+4*int(archive) && b[0] == format1Record:
 		counts = counts[:archive]
 	case len(b) >= prefixSize+sumsSize+4*len(counts) && b[0] == format2Record:
-		r.Exhausted = b[1]&exhaustedFlag != 0
-		r.Best, r.Population = math.Float64frombits(order.Uint64(b[2:])), int(order.Uint32(b[10:]))
+		r.Best, r.Population = math.Float64frombits(order.Uint64(b[1:])), int(order.Uint32(b[9:]))
 		b = b[prefixSize:]
 	default:
 		return r, malformed(replicationsBucket)

@@ -64,7 +64,7 @@ func replicationKey(id uint64, n int) Key {
 // generation is the update that ends generation g of a population.
 func generation(key Key, g, size, genomeBytes int) Update {
 	u := Update{Key: key, Progress: Progress{
-		Rows: g + 1, Evaluations: uint64((g + 1) * size), WorkSeconds: float64(g) / 4, Best: -1.5, Population: size, Exhausted: g%2 == 1, Machines: []byte{5},
+		Rows: g + 1, Evaluations: uint64((g + 1) * size), WorkSeconds: float64(g) / 4, Best: -1.5, Population: size, Machines: []byte{5},
 	}}
 	for i := range size {
 		genome := bytes.Repeat([]byte{byte(g + i + key.Replication)}, genomeBytes)

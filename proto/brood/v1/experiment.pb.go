@@ -687,10 +687,8 @@ type Generation struct {
 	Series []*Metric `protobuf:"bytes,9,rep,name=series,proto3" json:"series,omitempty"`
 	// The metrics of the champion's score, sorted by name. Like the series, they are no part of the digest.
 	ChampionMetrics []*Metric `protobuf:"bytes,10,rep,name=champion_metrics,json=championMetrics,proto3" json:"champion_metrics,omitempty"`
-	// The optimiser cannot go on after this generation, so the replication ends whatever its limits.
-	Exhausted     bool `protobuf:"varint,11,opt,name=exhausted,proto3" json:"exhausted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Generation) Reset() {
@@ -791,13 +789,6 @@ func (x *Generation) GetChampionMetrics() []*Metric {
 		return x.ChampionMetrics
 	}
 	return nil
-}
-
-func (x *Generation) GetExhausted() bool {
-	if x != nil {
-		return x.Exhausted
-	}
-	return false
 }
 
 // One entry of an optimiser's archive.
@@ -1430,7 +1421,7 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"individual\x12$\n" +
 	"\x04test\x18\a \x01(\v2\x0e.brood.v1.TestH\x00R\x04test\x12$\n" +
 	"\x04cell\x18\b \x01(\v2\x0e.brood.v1.CellH\x00R\x04cellB\a\n" +
-	"\x05value\"\xec\x02\n" +
+	"\x05value\"\xce\x02\n" +
 	"\n" +
 	"Generation\x12\x1e\n" +
 	"\n" +
@@ -1445,8 +1436,7 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x06failed\x18\b \x01(\rR\x06failed\x12(\n" +
 	"\x06series\x18\t \x03(\v2\x10.brood.v1.MetricR\x06series\x12;\n" +
 	"\x10champion_metrics\x18\n" +
-	" \x03(\v2\x10.brood.v1.MetricR\x0fchampionMetrics\x12\x1c\n" +
-	"\texhausted\x18\v \x01(\bR\texhausted\"r\n" +
+	" \x03(\v2\x10.brood.v1.MetricR\x0fchampionMetrics\"r\n" +
 	"\x04Cell\x12\x12\n" +
 	"\x04cell\x18\x01 \x01(\rR\x04cell\x124\n" +
 	"\n" +
