@@ -38,8 +38,8 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 	for start, seen := time.Now(), false; ; seen = true {
 		asked := time.Now()
 		status, err := client.GetStatus(ctx, &broodv1.GetStatusRequest{Name: name})
-		if seen && grpcstatus.Code(err) == codes.NotFound {
-			return nil, deletedError(ctx, client, name)
+		if seen && grpcstatus.Code(err) == codes.NotFound { // from a released coordinator, which knows no ids
+			return nil, fmt.Errorf("%s was deleted before it finished", name)
 		} else if err != nil {
 			return nil, err
 		}
@@ -58,19 +58,6 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 			return nil, err
 		}
 	}
-}
-
-// deletedError explains why an experiment that was being followed is not there.
-func deletedError(ctx context.Context, client client, name string) error {
-	all, _ := client.GetStatus(ctx, &broodv1.GetStatusRequest{}) // Without an answer, the shorter message will do.
-	if slices.ContainsFunc(all.GetExperiments(), func(e *broodv1.ExperimentStatus) bool { return e.GetName() == name }) {
-		return replacedError(name)
-	}
-	return fmt.Errorf("%s was deleted before it finished", name)
-}
-
-func replacedError(name string) error {
-	return fmt.Errorf("%s was deleted before it finished, and another experiment was submitted under its name", name)
 }
 
 // stoppedError explains why an experiment stopped short, if it did.

@@ -16,7 +16,7 @@ const heldEvaluator = `held=while read -r request; do while [ -e hold ]; do touc
 
 func TestCommandsEndWhenTheirExperimentIsReplaced(t *testing.T) {
 	t.Parallel()
-	const replaced = "deleted .*, and another (one|experiment) was submitted under its name"
+	const replaced = "deleted .*, and another experiment was submitted under its name"
 	l := newLab(t)
 	l.write("x.yaml", []byte("{name: x, replications: 1, evolution: {evaluator: held, genome: {bits: 8}, population: 2, generations: 1}}"))
 	l.coordinator()
@@ -55,7 +55,7 @@ func TestCommandsEndWhenTheirExperimentIsReplaced(t *testing.T) {
 
 	_, reading := opened.History(t.Context())
 	_, deleting := client.Delete(t.Context(), &broodv1.DeleteRequest{Name: "x"})
-	if status.Code(reading) != codes.NotFound || status.Code(deleting) != codes.NotFound {
+	if status.Code(reading) != codes.Aborted || status.Code(deleting) != codes.Aborted {
 		t.Errorf("for the replaced experiment, reading gives %v, and deleting %v", reading, deleting)
 	}
 }

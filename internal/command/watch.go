@@ -77,7 +77,7 @@ func watchAll(cmd *cobra.Command, client client, at *cluster, display *progress.
 	err = printStatus(cmd.OutOrStdout(), at, status, false, asJSON)
 	for _, e := range status.GetExperiments() {
 		if id, seen := watched[e.GetName()]; seen && id != e.GetId() {
-			err = errors.Join(err, replacedError(e.GetName()))
+			err = errors.Join(err, fmt.Errorf("%s was deleted before it finished, and another experiment was submitted under its name", e.GetName()))
 		} else if seen {
 			err = errors.Join(err, stoppedError(e, at.command("resume", e.GetName())))
 		}

@@ -44,6 +44,8 @@ func Status(err error) error {
 		code = codes.DataLoss
 	case errors.Is(err, store.ErrNoStore), errors.Is(err, store.ErrNoExperiment):
 		code = codes.NotFound
+	case errors.Is(err, store.ErrDeleted):
+		code = codes.Aborted
 	case errors.Is(err, store.ErrNoChampion):
 		code = codes.InvalidArgument
 	case errors.Is(err, store.ErrNewer):

@@ -256,18 +256,18 @@ func TestNoCallGoesOnInAnotherExperimentOfTheSameName(t *testing.T) {
 	s.resubmit()
 	s.add(0, 0, rows...)
 
-	const gone = `"x" was deleted meanwhile, and another one was submitted`
+	const gone = "x was deleted meanwhile, and another experiment was submitted"
 	_, err = s.ListRows(ctx, &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_HISTORY, PageToken: page.GetNextPageToken()})
-	s.fails(err, codes.NotFound, gone)
+	s.fails(err, codes.Aborted, gone)
 	_, err = s.ListRows(ctx, &broodv1.ListRowsRequest{Name: "x", Table: broodv1.Table_TABLE_TESTS, ExperimentId: id})
-	s.fails(err, codes.NotFound, gone)
+	s.fails(err, codes.Aborted, gone)
 	_, err = s.GetStatus(ctx, &broodv1.GetStatusRequest{Name: "x", ExperimentId: id})
-	s.fails(err, codes.NotFound, gone)
+	s.fails(err, codes.Aborted, gone)
 	_, err = s.GetDigest(ctx, &broodv1.GetDigestRequest{Name: "x", ExperimentId: id})
-	s.fails(err, codes.NotFound, gone)
+	s.fails(err, codes.Aborted, gone)
 	test := &broodv1.Row{ConditionHash: s.conditions[0].Hash(), Value: &broodv1.Row_Test{Test: &broodv1.Test{}}}
 	_, err = s.PutTests(ctx, &broodv1.PutTestsRequest{Name: "x", ExperimentId: id, Rows: []*broodv1.Row{test}})
-	s.fails(err, codes.NotFound, gone)
+	s.fails(err, codes.Aborted, gone)
 }
 
 func TestAnArchiveIsListedByCellAcrossPages(t *testing.T) {

@@ -194,13 +194,14 @@ func (s *Scheduler) forget(e *experiment) {
 // Confirm says whether the experiment of this name has the given identity, and refuses the request if not.
 // An empty identity matches any.
 func (s *Scheduler) Confirm(request Request, name, identity string) bool {
-	e, _ := s.find(name)
-	if e == nil {
-		return true // The request itself says that there is none.
+	var err error
+	if e, _ := s.find(name); e != nil {
+		err = e.CheckIdentity(identity)
+	} else if identity != "" {
+		err = fmt.Errorf("%.100s %w", name, store.ErrDeleted)
 	}
-	err := e.CheckIdentity(identity)
 	if err != nil {
-		s.reply(Reply{Request: request, Err: status.Error(codes.NotFound, err.Error())})
+		s.reply(Reply{Request: request, Err: status.Error(codes.Aborted, err.Error())})
 	}
 	return err == nil
 }

@@ -14,14 +14,9 @@ var (
 	ErrLocked       = errors.New("in use")
 	ErrNoExperiment = errors.New("no experiment")
 	ErrAddressSpace = errors.New("the address space that this process may use")
+	ErrDeleted      = errors.New("was deleted meanwhile")
 	ErrNoChampion   = errors.New("no champion")
 )
-
-// A goneError is an ErrNoExperiment for one that existed when its caller began.
-type goneError string
-
-func (e goneError) Error() string { return string(e) }
-func (goneError) Unwrap() error   { return ErrNoExperiment }
 
 const remedy = "put a backup in its place, or move it away and run the experiments again, which gives the same results"
 

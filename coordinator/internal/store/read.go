@@ -119,7 +119,8 @@ func (v View) Entries() ([]Entry, error) {
 	return c.Experiments, err
 }
 
-// Find returns the entry of the experiment with a name, or ErrNoExperiment. The identity may be empty.
+// Find returns the entry of the experiment with a name, or ErrNoExperiment. If an identity is given,
+// and no experiment of that name has it, the error is ErrDeleted.
 func (v View) Find(name, identity string) (Entry, error) {
 	entries, err := v.Entries()
 	if err != nil {
@@ -133,7 +134,7 @@ func (v View) Find(name, identity string) (Entry, error) {
 		names = append(names, entry.Name)
 	}
 	if identity != "" {
-		return Entry{}, goneError(fmt.Sprintf("experiment %q was deleted meanwhile", name))
+		return Entry{}, fmt.Errorf("%.100s %w", name, ErrDeleted)
 	}
 	const mostNames = 10
 	hint := "there are none yet"

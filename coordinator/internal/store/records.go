@@ -43,12 +43,12 @@ type Experiment struct {
 // since the ID of a deleted experiment can be given out again after a restart.
 func (e Experiment) Identity() string { return fmt.Sprintf("%x.%x", e.Submitted.UnixNano(), e.ID) }
 
-// CheckIdentity gives ErrNoExperiment if a caller means another experiment of this name. Asking for "" means any.
+// CheckIdentity gives ErrDeleted if a caller means another experiment of this name. Asking for "" means any.
 func (e Experiment) CheckIdentity(asked string) error {
 	if asked == "" || asked == e.Identity() {
 		return nil
 	}
-	return goneError(fmt.Sprintf("experiment %q was deleted meanwhile, and another one was submitted under its name", e.Name))
+	return fmt.Errorf("%s %w, and another experiment was submitted under its name", e.Name, ErrDeleted)
 }
 
 // A Key names a replication.

@@ -44,7 +44,7 @@ const (
 // an unknown name NOT_FOUND, a wrong state FAILED_PRECONDITION, and a damaged store DATA_LOSS.
 //
 // A name can be used again after Delete. To be sure of meaning the same experiment in several calls, give the id of
-// its status as experiment_id: the call then fails with NOT_FOUND if that experiment is gone.
+// its status as experiment_id: the call then fails with ABORTED if that experiment is gone.
 type ControlServiceClient interface {
 	// Adds an experiment, or extends the one of that name. The same file twice changes nothing.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
@@ -224,7 +224,7 @@ func (c *controlServiceClient) Verify(ctx context.Context, in *VerifyRequest, op
 // an unknown name NOT_FOUND, a wrong state FAILED_PRECONDITION, and a damaged store DATA_LOSS.
 //
 // A name can be used again after Delete. To be sure of meaning the same experiment in several calls, give the id of
-// its status as experiment_id: the call then fails with NOT_FOUND if that experiment is gone.
+// its status as experiment_id: the call then fails with ABORTED if that experiment is gone.
 type ControlServiceServer interface {
 	// Adds an experiment, or extends the one of that name. The same file twice changes nothing.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
