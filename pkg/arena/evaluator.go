@@ -40,7 +40,7 @@ func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
 	}
 	measures, err := s.measures()
 	scene := s.scene(p)
-	return &Evaluator{settings: s, plan: p, scene: scene, measures: measures, runner: sim.NewRunner(k, scene, network, s.Cycles)}, err
+	return &Evaluator{settings: s, plan: p, scene: scene, measures: measures, runner: sim.NewRunner(k, scene, network, s.Epochs, s.Cycles)}, err
 }
 
 // Evaluate returns each genome's fitness, which is the mean over its epochs, and the number of cycles

@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"encoding/binary"
 	"math"
 	"testing"
 
@@ -79,10 +80,14 @@ func evaluate(t testing.TB, e *Evaluator, genomes [][]byte, seeds []uint64) (fit
 }
 
 func randomBatch(stream *random.Stream, s Settings, n int) (genomes [][]byte, seeds []uint64) {
+	a := s.Network()
 	for range n {
-		genome := make([]byte, (s.Network().Bits()+7)/8)
+		genome := make([]byte, (a.Bits()+7)/8)
 		for i := range genome {
 			genome[i] = byte(stream.Uint64())
+		}
+		for range a.Reals() {
+			genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(a.Bounds[0]+float64(stream.Float64()*(a.Bounds[1]-a.Bounds[0]))))
 		}
 		genomes, seeds = append(genomes, genome), append(seeds, stream.Uint64())
 	}

@@ -87,16 +87,20 @@ func paths(s Settings, scene *sim.Scene) map[string]bool {
 func TestKernelsEqualThePlainModelInRandomWorlds(t *testing.T) {
 	worlds := 300
 	if testing.Short() {
-		worlds = 100
+		worlds = 150
 	}
 	reached := map[string]bool{}
 	for seed := range uint64(worlds) {
 		d := generator{random.New(seed)}
 		s := d.extended()
 		compareKernels(t, &d.Stream, s, 1+d.IntN(8), 1+d.IntN(3))
+		reached[fmt.Sprint(s.Genes, s.Topology, s.Controller, s.Modulated)] = true
 		for path, taken := range paths(s, s.scene(planOf(t, s))) {
 			reached[path] = reached[path] || taken
 		}
+	}
+	if networks := len(reached) - len(paths(DefaultSettings(), new(sim.Scene))); networks != 2+3*3 {
+		t.Errorf("only %d kinds of network were drawn", networks)
 	}
 	for path, taken := range reached {
 		if !taken {
@@ -111,6 +115,21 @@ func TestKernelsTakeTheLargestNetwork(t *testing.T) {
 		s := quiet(t, room+"zones: [{fitness: [speed]}]\nsensors: {infrared: each, ambient: each, camera: 16, floor: true}")
 		s.Controller, s.Hidden, s.Epochs, s.Cycles = controller, 200, 2, 3
 		compareKernels(t, &stream, s, 1)
+	}
+}
+
+// With networks this large, the lanes share one genome at a time unless that would leave most of them idle.
+func TestKernelsEqualThePlainModelWithLargeNetworks(t *testing.T) {
+	d := generator{random.New(8)}
+	for _, topology := range []neural.Topology{neural.Recurrent, neural.Feedforward, neural.CTRNN} {
+		for kind, controller := range []neural.Controller{neural.Static, neural.Plastic, neural.Plastic} {
+			for _, epochs := range []int{1, 11, 16, 27} {
+				s := d.extended()
+				s.Genes, s.Topology, s.Controller, s.Modulated, s.Bounds = neural.RealGenes, topology, controller, kind == 2, [2]float64{-1, 1}
+				s.Hidden, s.Layers, s.Epochs, s.Cycles = 23, []int{22, 25}, epochs, 6
+				compareKernels(t, &d.Stream, s, 3, 1)
+			}
+		}
 	}
 }
 

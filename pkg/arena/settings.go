@@ -25,10 +25,16 @@ type Settings struct {
 	World          World   `json:"task" doc:"The world: a built-in one by name, or a world file."`
 	WallBrightness float64 `json:"wall_brightness" min:"0" max:"1" doc:"A factor on the brightness of every wall, obstacle and mark. The paper's darker walls are 0.7."`
 
-	Controller neural.Controller `json:"controller" enum:"static,plastic" doc:"Whether genes fix the weights, or choose how they are learned."`
+	Genes     neural.Genes    `json:"genes,omitzero" enum:"bits,reals" doc:"The paper's five bits a gene, or real numbers, which every optimiser can search. A feedforward network and a CTRNN imply reals."`
+	Topology  neural.Topology `json:"network,omitzero" enum:"recurrent,feedforward,ctrnn" doc:"The paper's fully recurrent network, layers without memory, or a continuous-time recurrent network."`
+	Layers    []int           `json:"layers,omitempty" min:"1" max:"1000000" doc:"The sizes of a feedforward network's hidden layers, such as [64, 64]. There may be up to 8."`
+	Modulated bool            `json:"modulated,omitempty" doc:"Whether two modulatory neurons gate the learning of a plastic network of reals. Its first weights then evolve too."`
+	Bounds    [2]float64      `json:"bounds,omitzero" default:"[-5, 5]" doc:"The lowest and highest value of every real, and of every learned weight."`
+
+	Controller neural.Controller `json:"controller" enum:"static,plastic" doc:"Whether genes fix the weights, or choose how they are learned: by the paper's four rules or, with reals, by the ABCD rule. Reals default to static."`
 	Encoding   neural.Encoding   `json:"encoding" enum:"synapse,node" doc:"Whether there is a gene for each synapse or for each neuron."`
-	Hidden     int               `json:"hidden" min:"0" max:"200" doc:"Hidden neurons."`
-	Bias       bool              `json:"bias" doc:"Whether a static network has a bias gene for each neuron. A plastic one never has."`
+	Hidden     int               `json:"hidden" min:"0" max:"200" doc:"Hidden neurons of a recurrent network or a CTRNN."`
+	Bias       bool              `json:"bias" doc:"Whether there is a bias gene for each neuron. A plastic network of bits never has one."`
 	Input      neural.Input      `json:"input" enum:"outside,inside" doc:"Whether a sensor's reading is added outside or inside its neuron's logistic."`
 	Covariance neural.Curve      `json:"covariance" enum:"arctan,tanh" doc:"The curve of the covariance rule."`
 
@@ -73,6 +79,12 @@ func (s Settings) Resolve() Settings {
 	if s.Cycles == 0 {
 		s.Cycles = s.World.Cycles
 	}
+	if s.Topology != neural.Recurrent {
+		s.Genes = neural.RealGenes
+	}
+	if s.Genes == neural.RealGenes && s.Bounds == [2]float64{} {
+		s.Bounds = [2]float64{-5, 5}
+	}
 	s.Measures = slices.Compact(slices.Sorted(slices.Values(s.Measures)))
 	return s
 }
@@ -105,20 +117,31 @@ func (s Settings) floorPlan() (*floorPlan, error) {
 		return nil, err
 	}
 	p, err := newFloorPlan(s.World, s.Diameter/2)
-	return p, setting.Within("task", err)
+	if err != nil {
+		return nil, setting.Within("task", err)
+	}
+	a := s.Network()
+	if len(s.Layers) > len(a.Layers) {
+		return nil, setting.Errorf("layers", "%d hidden layers are more than the limit of %d", len(s.Layers), len(a.Layers))
+	}
+	return p, a.Validate()
 }
 
 // step returns how far a wheel at top speed goes in a cycle.
 func (s Settings) step() float64 { return s.Speed * s.CycleTime / 1000 }
 
-// Network returns the architecture of the controller, whose Bits are the length of a genome.
+// Network returns the architecture of the controller, whose Bits or Reals are the length of a genome.
 func (s Settings) Network() neural.Architecture {
-	return neural.Architecture{
+	s = s.Resolve()
+	a := neural.Architecture{
 		Inputs: len(s.World.Sensors.Names()), Hidden: s.Hidden,
 		Controller: s.Controller, Encoding: s.Encoding,
 		Bias: s.Bias, Input: s.Input, Covariance: s.Covariance,
 		CarryWeights: s.CarryWeights, ClipLearning: s.ClipLearning, ClampOutput: s.ClampOutput,
+		Genes: s.Genes, Topology: s.Topology, Modulated: s.Modulated, Bounds: s.Bounds,
 	}
+	copy(a.Layers[:], s.Layers)
+	return a
 }
 
 // A Pooling says how a ring of eight sensors feeds the network.

@@ -126,7 +126,7 @@ func experimentSchema() object {
 	maps.Copy(property(evolution, "genome"), object{"minProperties": 1, "maxProperties": 1})
 	needs := object{}
 	for _, key := range setting.Keys(External{}) {
-		if key != "evaluator" {
+		if key != "evaluator" && key != "bounds" {
 			needs[key] = []string{"evaluator"}
 		}
 	}

@@ -110,6 +110,9 @@ func buildEvolution(block *setting.Node, files *library) (*Evolution, error) {
 	if err := e.resolveOptimizer(block); err != nil {
 		return nil, err
 	}
+	if err := e.measureDescriptors(block); err != nil {
+		return nil, err
+	}
 	if block.Get("generations") == nil {
 		err = e.liftGenerations()
 	}
@@ -143,18 +146,6 @@ func refuse(block *setting.Node, keys []string, reason string) error {
 	return nil
 }
 
-func resolveArena(s arena.Settings, block *setting.Node, files *library) (*arena.Settings, error) {
-	err := refuse(block, setting.Keys(External{}), "applies only to an external evaluator; remove it, or add `evaluator: NAME`")
-	if err != nil {
-		return nil, err
-	}
-	if s.World, err = files.world(cmp.Or(block.Get("task"), setting.Encode(defaultTask))); err != nil {
-		return nil, err
-	}
-	s = s.Resolve()
-	return &s, s.Validate()
-}
-
 var parameterName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,63}$`)
 
 func resolveExternal(x External, block *setting.Node) (*External, error) {
@@ -162,7 +153,7 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 		return nil, setting.Errorf("evaluator", "%s is no name; write a word such as sim here, and give the command with --evaluator sim='COMMAND'", setting.Quote(x.Evaluator))
 	}
 	err := cmp.Or(
-		refuse(block, setting.Keys(arena.Settings{}), "applies only to the built-in robot, not to an evaluator; remove it, or move it under parameters"),
+		refuse(block.Without("bounds"), setting.Keys(arena.Settings{}), "applies only to the built-in robot, not to an evaluator; remove it, or move it under parameters"),
 		checkName("evaluator", x.Evaluator))
 	if err != nil {
 		return nil, err
@@ -196,8 +187,10 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 
 func (evolutionRules) block(c Condition) *setting.Node {
 	e := c.Evolution
-	problem := setting.Encode(e.Arena)
-	if x := e.External; x != nil {
+	var problem *setting.Node
+	if x := e.External; x == nil {
+		problem = robotBlock(*e.Arena)
+	} else {
 		problem = setting.Encode(x).With("parameters", setting.Encode(setting.WithFloats(x.Parameters, x.Floats)))
 		if x.Genome.Reals == 0 {
 			problem = problem.Without("bounds")

@@ -14,7 +14,11 @@ import (
 
 // NewSearch returns the optimiser of one replication, at its first generation.
 func (e Evolution) NewSearch(seed uint64, replication int) (*evolve.Search, error) {
-	return evolve.NewSearch(e.Optimizer, e.Space(), seed, evolve.Start{Genomes: e.initialOf(replication)})
+	start := evolve.Start{Genomes: e.initialOf(replication)}
+	if e.Arena != nil && e.Space().Reals > 0 {
+		start.Mean = e.Arena.Network().FirstGenes
+	}
+	return evolve.NewSearch(e.Optimizer, e.Space(), seed, start)
 }
 
 // unusedKeys lists the optimisers' keys that have no effect on this optimiser and genome.

@@ -19,7 +19,8 @@ func (e Evolution) Space() evolve.Space {
 	case x != nil:
 		return evolve.Space{Bits: x.Genome.Bits, Reals: x.Genome.Reals, Low: x.Bounds[0], High: x.Bounds[1]}
 	}
-	return evolve.Space{Bits: e.Arena.Network().Bits()}
+	a := e.Arena.Network()
+	return evolve.Space{Bits: a.Bits(), Reals: a.Reals(), Low: a.Bounds[0], High: a.Bounds[1]}
 }
 
 const maxBound = 1e100

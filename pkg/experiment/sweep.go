@@ -285,7 +285,7 @@ func (s *sweep) conditions(files *library) ([]Condition, error) {
 		c = c.labelled(keys)
 		hash := c.Hash()
 		if earlier, ok := byHash[hash]; ok {
-			if s.overridden && earlier.endsLike(c) {
+			if (s.overridden || s.networkFromFlag()) && earlier.endsLike(c) {
 				continue
 			}
 			return nil, equalConditions(earlier, c)
@@ -296,7 +296,7 @@ func (s *sweep) conditions(files *library) ([]Condition, error) {
 		}
 		conditions, byHash[hash] = append(conditions, c), c
 	}
-	return conditions, cmp.Or(s.checkUnusedKeys(conditions), checkLabels(conditions))
+	return conditions, cmp.Or(s.checkUnusedKeys(conditions), s.checkUnusedRobotKeys(conditions), checkLabels(conditions))
 }
 
 func equalConditions(a, b Condition) error {

@@ -48,8 +48,8 @@ func (g gene) plastic() Synapse {
 
 // Develop builds the network that a genome encodes. Reset it before its first step.
 //
-// Genes come in the order of the receiving neuron and, within that, of the sending one.
-// Bias genes follow the rest.
+// Genes of bits come in the order of the receiving neuron and, within that, of the sending one.
+// Bias genes follow the rest. [Layer] gives the order of reals.
 func Develop(a Architecture, genome []byte) (*Network, error) {
 	n, err := New(a)
 	if err != nil {
@@ -63,6 +63,9 @@ func Develop(a Architecture, genome []byte) (*Network, error) {
 
 // Load develops another genome in place of the last, without allocating. Reset must follow.
 func (n *Network) Load(genome []byte) error {
+	if n.layered != nil {
+		return n.layered.load(genome)
+	}
 	a := n.architecture
 	if size := (a.Bits() + 7) / 8; len(genome) != size {
 		return fmt.Errorf("this network's genome has %d bits in %d bytes, but %d bytes were given", a.Bits(), size, len(genome))

@@ -8,11 +8,14 @@ import (
 
 // A Network is a developed genome with its state. It is for one goroutine.
 //
-// Whatever is listed by synapse has the one from neuron j to neuron i at i·Neurons() + j.
+// Whatever is listed by synapse follows [Architecture.Connections]. In the paper's network, the synapse from
+// neuron j to neuron i is at i·Neurons() + j.
 type Network struct {
 	architecture Architecture
-	decoded      [1 << GeneBits]Synapse // of each gene
-	curve        activation.Polynomial
+	layered      *layered // set for a genome of reals, which uses none of the rest
+
+	decoded [1 << GeneBits]Synapse // of each gene
+	curve   activation.Polynomial
 
 	synapses []Synapse
 	biases   []float32
@@ -23,8 +26,11 @@ type Network struct {
 
 // New returns a network that waits for Load to give it a genome.
 func New(a Architecture) (*Network, error) {
-	if err := a.check(); err != nil {
+	if err := a.Validate(); err != nil {
 		return nil, err
+	}
+	if a.Genes == RealGenes {
+		return &Network{architecture: a, layered: newLayered(a)}, nil
 	}
 	n := &Network{
 		architecture: a,
@@ -46,14 +52,23 @@ func New(a Architecture) (*Network, error) {
 }
 
 // Reset begins an epoch: activations are 0, and a plastic network draws new weights from the seed.
+// A modulated one takes those of its genome.
 func (n *Network) Reset(seed uint64) {
-	clear(n.activations)
-	if n.architecture.Controller == Plastic {
+	switch n.clearActivations(); {
+	case n.layered != nil:
+		n.layered.resetWeights(seed)
+	case n.architecture.Controller == Plastic:
 		DrawWeights(n.sizes, seed)
-		return
+	default:
+		for i, s := range n.synapses {
+			n.sizes[i] = s.Strength
+		}
 	}
-	for i, s := range n.synapses {
-		n.sizes[i] = s.Strength
+}
+
+func (n *Network) clearActivations() {
+	if clear(n.activations); n.layered != nil {
+		n.layered.clearActivations()
 	}
 }
 
@@ -61,7 +76,7 @@ func (n *Network) Reset(seed uint64) {
 // after the first keeps the weights that the one before it left.
 func (n *Network) BeginEpoch(epoch int, seed uint64) {
 	if epoch > 0 && n.architecture.CarryWeights {
-		clear(n.activations)
+		n.clearActivations()
 		return
 	}
 	n.Reset(seed)
@@ -69,7 +84,9 @@ func (n *Network) BeginEpoch(epoch int, seed uint64) {
 
 // Resume begins an epoch from weights that [Network.Weights] returned for the same genome.
 func (n *Network) Resume(weights []float32) {
-	clear(n.activations)
+	if n.clearActivations(); n.layered != nil {
+		copy(n.layered.weights, weights)
+	}
 	for i := range n.sizes {
 		n.sizes[i] = abs(weights[i])
 	}
@@ -78,6 +95,9 @@ func (n *Network) Resume(weights []float32) {
 // Step runs one cycle on a reading in [0, 1] for each input neuron. It returns the activations of
 // the motor neurons: 0 is full speed backwards, ½ standstill and 1 full speed ahead.
 func (n *Network) Step(inputs []float32) (left, right float32) {
+	if n.layered != nil {
+		return n.layered.step(inputs[:n.architecture.Inputs])
+	}
 	n.previous, n.activations = n.activations, n.previous
 	n.activate(inputs[:n.architecture.Inputs])
 	if n.architecture.Controller == Plastic {
@@ -138,14 +158,25 @@ func (a Architecture) Halved() int {
 // Architecture returns the architecture that New was given.
 func (n *Network) Architecture() Architecture { return n.architecture }
 
-// Synapses returns the decoded gene of each connection. The slice is the network's own.
+// Layers returns those of a genome of reals, in the order in which a cycle computes them. The slices are the network's own.
+func (n *Network) Layers() []Layer {
+	if n.layered == nil {
+		return nil
+	}
+	return n.layered.layers
+}
+
+// Synapses returns the decoded gene of each connection, for a genome of bits. The slice is the network's own.
 func (n *Network) Synapses() []Synapse { return n.synapses }
 
-// Biases returns each neuron's bias, which is 0 without bias genes. The slice is the network's own.
+// Biases returns each neuron's bias, for a genome of bits. It is 0 without bias genes. The slice is the network's own.
 func (n *Network) Biases() []float32 { return n.biases }
 
 // Weights returns a copy of the present weights, with their signs.
 func (n *Network) Weights() []float32 {
+	if n.layered != nil {
+		return slices.Clone(n.layered.weights)
+	}
 	weights := make([]float32, len(n.sizes))
 	for i, s := range n.synapses {
 		weights[i] = s.Signed(n.sizes[i])
@@ -154,4 +185,9 @@ func (n *Network) Weights() []float32 {
 }
 
 // Activations returns a copy of the present activations.
-func (n *Network) Activations() []float32 { return slices.Clone(n.activations) }
+func (n *Network) Activations() []float32 {
+	if n.layered != nil {
+		return slices.Clone(n.layered.activations)
+	}
+	return slices.Clone(n.activations)
+}

@@ -42,7 +42,7 @@ func (evolutionTrials) checkModel(e *results.Experiment) error { return champion
 func (evolutionTrials) vary(c, changed experiment.Condition) (variant, error) {
 	before, after := c.Evolution, changed.Evolution
 	if !before.Space().Equal(after.Space()) || geneLayout(before) != geneLayout(after) {
-		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the controller, encoding, "+
+		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the network, controller, encoding, "+
 			"neurons and number of inputs, or an evaluator's genome. To test only some conditions, use --condition", c.Label)
 	}
 	if keys := differences("", setting.Encode(before.Optimizer), setting.Encode(after.Optimizer)); len(keys) > 0 ||
@@ -61,7 +61,7 @@ func geneLayout(e *experiment.Evolution) any {
 		return nil
 	}
 	network := e.Arena.Network()
-	return [...]any{network.Inputs, network.Hidden, network.Controller, network.Encoding}
+	return [...]any{network.Inputs, network.Hidden, network.Controller, network.Encoding, network.Topology, network.Layers, network.Modulated}
 }
 
 // fitnessSettings returns the settings that a fitness depends on.

@@ -4,7 +4,6 @@ package replay
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
@@ -50,10 +49,4 @@ func (t Trial) From(start int) (Trial, error) {
 }
 
 // Neurons names the network's neurons, in order.
-func (t Trial) Neurons() []string {
-	names := t.World.Sensors.Names()
-	for i := range t.Hidden {
-		names = append(names, "hidden_"+strconv.Itoa(i))
-	}
-	return append(names, "motor_left", "motor_right")
-}
+func (t Trial) Neurons() []string { return t.Network().Names(t.World.Sensors.Names()) }

@@ -39,3 +39,26 @@ func (p *Polynomial) At(t float32) float32 {
 	}
 	return sum
 }
+
+// TanhLimit is where Tanh stops rising. Real-valued networks use Tanh and Sigmoid, which are as exact as
+// float32 allows. The paper's networks keep the cheaper Logistic.
+const TanhLimit = 8
+
+// Tanh is x·N(q) / D(q) with q = x². These are the coefficients of q⁴, q³, q² and q; both constant terms are 1.
+var (
+	TanhNumerator   = [4]float32{1.5292317e-08, 2.193903e-05, 0.0035743078, 0.13446791}
+	TanhDenominator = [4]float32{8.5476387e-07, 0.00034157097, 0.026174784, 0.4678012}
+)
+
+// Tanh returns tanh x to 4e-7. It never leaves [−1, 1].
+func Tanh(x float32) float32 {
+	x = max(-TanhLimit, min(x, TanhLimit))
+	q := float32(x * x)
+	horner := func(c *[4]float32) float32 {
+		return float32((float32((float32((float32(q*c[0])+c[1])*q)+c[2])*q)+c[3])*q) + 1
+	}
+	return float32(x*horner(&TanhNumerator)) / horner(&TanhDenominator)
+}
+
+// Sigmoid returns 1/(1 + e⁻ˣ) to 3e-7, as ½·tanh(x/2) + ½.
+func Sigmoid(x float32) float32 { return float32(Tanh(float32(x*0.5))*0.5) + 0.5 }

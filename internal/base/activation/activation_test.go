@@ -37,3 +37,20 @@ func TestCurvesAgainstPackageMath(t *testing.T) {
 		}
 	}
 }
+
+func TestTanhAndSigmoidAgainstPackageMath(t *testing.T) {
+	for x := float32(-40); x <= 40; x += 1.0 / 1024 {
+		if got, want := Tanh(x), math.Tanh(float64(x)); math.Abs(float64(got)-want) > 4e-7 {
+			t.Fatalf("Tanh(%v) = %v, want %v", x, got, want)
+		}
+		if got, want := Sigmoid(x), 1/(1+math.Exp(-float64(x))); math.Abs(float64(got)-want) > 3e-7 {
+			t.Fatalf("Sigmoid(%v) = %v, want %v", x, got, want)
+		}
+	}
+	// Only this close to the limit could rounding carry the result past 1.
+	for x := float32(7); x <= TanhLimit; x = math.Nextafter32(x, 9) {
+		if Tanh(x) > 1 {
+			t.Fatalf("Tanh(%v) = %v", x, Tanh(x))
+		}
+	}
+}

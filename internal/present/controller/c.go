@@ -2,7 +2,7 @@ package controller
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,17 +12,18 @@ import (
 	"github.com/brood/brood/pkg/neural"
 )
 
-//go:embed network.c.tmpl
-var source string
+//go:embed *.c.tmpl
+var sources embed.FS
 
-var cFile = template.Must(template.New("C").Funcs(template.FuncMap{
+var cFile = template.Must(template.New("network.c.tmpl").Funcs(template.FuncMap{
 	// No line end or final backslash in a name may end a comment early or prolong it.
 	"quote":  strconv.QuoteToASCII,
 	"upper":  strings.ToUpper,
 	"float":  cFloat,
 	"floats": func(values []float32) string { return cList(values, cFloat) },
+	"list":   func(rule [4]float32) []float32 { return rule[:] },
 	"ints":   func(values []int) string { return cList(values, strconv.Itoa) },
-}).Parse(source))
+}).ParseFS(sources, "*.c.tmpl"))
 
 // C returns a C99 file that computes what [neural.Network] does, operation for operation.
 func (c *Controller) C() ([]byte, error) {
@@ -34,11 +35,13 @@ func (c *Controller) C() ([]byte, error) {
 	err := cFile.Execute(&text, map[string]any{
 		"Champion": c, "Robot": c.Robot, "Network": c.Network,
 		"Plastic": c.Network.Controller == neural.Plastic, "Inside": c.Network.Input == neural.Inside,
-		"Curve": curve[:],
+		"Recurrent": c.Network.Topology == nil || *c.Network.Topology == neural.Recurrent,
+		"Curve":     curve[:], "TanhNumerator": activation.TanhNumerator[:], "TanhDenominator": activation.TanhDenominator[:],
 		"Constant": map[string]float32{
 			"Limit": activation.Limit, "P0": activation.P0, "P1": activation.P1,
 			"Q0": activation.Q0, "Q1": activation.Q1, "Q2": activation.Q2,
 			"WeightFloor": neural.WeightFloor, "InitialWeight": neural.InitialWeight,
+			"TanhLimit": activation.TanhLimit, "Low": float32(c.Network.Bounds[0]), "High": float32(c.Network.Bounds[1]),
 		},
 	})
 	return text.Bytes(), err

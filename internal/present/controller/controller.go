@@ -3,7 +3,6 @@ package controller
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/brood/brood/internal/analysis/champion"
@@ -48,14 +47,21 @@ type robot struct {
 // A network is a developed genome. Its matrices have a row for each receiving neuron.
 type network struct {
 	Controller neural.Controller `json:"controller"`
-	Encoding   neural.Encoding   `json:"encoding"`
-	Input      neural.Input      `json:"input"`
+	Encoding   neural.Encoding   `json:"encoding,omitempty"`
+	Input      neural.Input      `json:"input,omitempty"`
 	Inputs     int               `json:"inputs"`
 	Neurons    []string          `json:"neurons"`
 
 	CarryWeights bool `json:"carry_weights,omitempty"`
 	ClipLearning bool `json:"clip_learning,omitempty"`
 	ClampOutput  bool `json:"clamp_output,omitempty"`
+
+	// A genome of reals has these, and one of bits the rest.
+	Genes     neural.Genes     `json:"genes,omitzero"`
+	Topology  *neural.Topology `json:"network,omitempty"`
+	Modulated bool             `json:"modulated,omitempty"`
+	Bounds    [2]float64       `json:"bounds,omitzero"`
+	Layers    []layer          `json:"layers,omitempty"`
 
 	Weights [][]float32 `json:"weights,omitempty"`
 	Biases  []float32   `json:"biases,omitempty"`
@@ -88,12 +94,19 @@ func New(e *experiment.Experiment, c champion.Champion) (*Controller, error) {
 }
 
 func describe(s arena.Settings, developed *neural.Network) *network {
-	n := &network{Controller: s.Controller, Encoding: s.Encoding, Input: s.Input, Inputs: s.Network().Inputs, Neurons: s.World.Sensors.Names()}
-	n.ClampOutput = s.ClampOutput
-	for i := range s.Hidden {
-		n.Neurons = append(n.Neurons, fmt.Sprint("hidden_", i))
+	a := s.Network()
+	n := &network{
+		Controller: s.Controller, Inputs: a.Inputs, Neurons: a.Names(s.World.Sensors.Names()),
+		ClampOutput: s.ClampOutput, CarryWeights: s.CarryWeights && s.Controller == neural.Plastic,
 	}
-	n.Neurons = append(n.Neurons, "motor_left", "motor_right")
+	if a.Topology == neural.Recurrent {
+		n.Input = s.Input
+	}
+	if a.Genes == neural.RealGenes {
+		n.describeLayers(developed)
+		return n
+	}
+	n.Encoding = s.Encoding
 	if s.Controller == neural.Static {
 		n.Weights, n.Biases = matrix(developed, func(s neural.Synapse) float32 { return s.Signed(s.Strength) }), developed.Biases()
 		return n
@@ -101,7 +114,7 @@ func describe(s arena.Settings, developed *neural.Network) *network {
 	n.Signs = matrix(developed, func(s neural.Synapse) int { return int(s.Signed(1)) })
 	n.Rates = matrix(developed, func(s neural.Synapse) float32 { return s.Rate })
 	n.Rules = matrix(developed, func(s neural.Synapse) int { return int(s.Rule) })
-	n.Covariance, n.CarryWeights, n.ClipLearning = s.Covariance, s.CarryWeights, s.ClipLearning
+	n.Covariance, n.ClipLearning = s.Covariance, s.ClipLearning
 	return n
 }
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/brood/brood/internal/analysis/champion"
-	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -31,14 +30,16 @@ sweep:
   - {controller: [static], bias: [false], input: [inside]}
   - {controller: [plastic], clip_learning: [true], carry_weights: [true]}
   - {controller: [plastic], clamp_output: [true], camera_threshold: [0.5]}
-  - {controller: [plastic], covariance: [tanh], input: [inside]}`)}.Resolve())
+  - {controller: [plastic], covariance: [tanh], input: [inside]}
+  - {genes: [reals], network: [recurrent, ctrnn], hidden: [2], controller: [static, plastic]}
+  - {genes: [reals], input: [inside], bounds: [[-0.5, 1]], controller: [plastic], carry_weights: [true]}
+  - {genes: [reals], clamp_output: [true], bias: [false]}
+  - {network: [feedforward], layers: [[], [5, 3]], controller: [static, plastic]}
+  - {genes: [reals], network: [recurrent, feedforward, ctrnn], layers: [[3]], controller: [plastic], modulated: [true]}`)}.Resolve())
 	for i, condition := range e.Conditions {
 		t.Run(condition.Label, func(t *testing.T) {
 			t.Parallel()
-			draw, genome := random.New(1, uint64(i)), make([]byte, condition.Evolution.Space().Size())
-			for b := range genome {
-				genome[b] = byte(draw.Uint64())
-			}
+			genome := must(condition.Evolution.NewSearch(uint64(i), 0)).Ask()[0]
 			exported := must(New(e, champion.Champion{Condition: i, Generation: &broodv1.Generation{Champion: genome}}))
 			test(t, exported, must(arena.Replay(*condition.Evolution.Arena, genome, 1, 0, nil)))
 		})
@@ -49,6 +50,9 @@ sweep:
 // only the first cycles are compared.
 func TestJSONRunsByThePapersEquations(t *testing.T) {
 	eachNetwork(t, func(t *testing.T, c *Controller, trace arena.Trace) {
+		if c.Network.Layers != nil {
+			return
+		}
 		var file struct {
 			Network struct {
 				Input, Covariance            string
@@ -102,6 +106,44 @@ func TestJSONRunsByThePapersEquations(t *testing.T) {
 			if math.Abs(now[size-2]-float64(want.Left))+math.Abs(now[size-1]-float64(want.Right)) > 0.005 {
 				t.Fatalf("cycle %d: motors %v, want %v and %v", cycle, now[size-2:], want.Left, want.Right)
 			}
+		}
+	})
+}
+
+// The JSON of a static feedforward network is enough to run it.
+func TestJSONOfAFeedforwardNetwork(t *testing.T) {
+	eachNetwork(t, func(t *testing.T, c *Controller, trace arena.Trace) {
+		var file struct {
+			Network struct {
+				Network, Controller string
+				Layers              []struct {
+					Function string
+					Weights  [][]float64
+					Biases   []float64
+				}
+			}
+		}
+		if err := json.Unmarshal(must(c.JSON()), &file); err != nil {
+			t.Fatal(err)
+		}
+		if file.Network.Network != "feedforward" || file.Network.Controller != "static" {
+			return
+		}
+		var x []float64
+		for _, input := range trace.Cycles[0].Inputs {
+			x = append(x, float64(input))
+		}
+		for _, l := range file.Network.Layers {
+			for to, row := range l.Weights {
+				for from, w := range row {
+					l.Biases[to] += w * x[from]
+				}
+				l.Biases[to] = map[string]float64{"tanh": math.Tanh(l.Biases[to]), "logistic": 1 / (1 + math.Exp(-l.Biases[to]))}[l.Function]
+			}
+			x = l.Biases
+		}
+		if want := trace.Cycles[0]; math.Abs(x[0]-float64(want.Left))+math.Abs(x[1]-float64(want.Right)) > 1e-5 {
+			t.Errorf("motors %v, want %v and %v", x, want.Left, want.Right)
 		}
 	})
 }

@@ -103,17 +103,15 @@ func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) (
 func RobotColumns(t replay.Trial) []string {
 	neurons := t.Neurons()
 	columns := slices.Concat([]string{"epoch", "cycle", "x", "y", "heading", "fitness", "touched"},
-		t.World.Sensors.Names(), neurons[len(neurons)-neural.Motors:])
+		t.World.Sensors.Names(), []string{"motor_left", "motor_right"})
 	for i := range t.World.Lamps {
 		columns = append(columns, "lamp_"+strconv.Itoa(i))
 	}
 	if earnsOnce(t.World) {
 		columns = append(columns, "earned_once", "restarted")
 	}
-	for _, to := range neurons {
-		for _, from := range neurons {
-			columns = append(columns, "w_"+from+"_to_"+to)
-		}
+	for from, to := range t.Network().Connections() {
+		columns = append(columns, "w_"+neurons[from]+"_to_"+neurons[to])
 	}
 	return columns
 }

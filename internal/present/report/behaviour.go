@@ -134,18 +134,33 @@ func (b *builder) paths(all []championReplay) error {
 	return nil
 }
 
+// lastReceivers returns the neurons of a network's last layer, or only its motors if there are too many to draw,
+// and how many of the network's weights come before theirs.
+func lastReceivers(t replay.Trial) (receivers []string, skipped int) {
+	a, neurons := t.Network(), t.Neurons()
+	end := slices.Index(neurons, "motor_right") + 1
+	first, senders := 0, end
+	switch a.Topology {
+	case neural.Recurrent:
+	case neural.CTRNN:
+		first = a.Inputs
+	case neural.Feedforward:
+		sizes := append([]int{a.Inputs}, t.Layers...)
+		first, senders = end-neural.Motors, sizes[len(sizes)-1]
+	}
+	if end > maxNeurons {
+		first = end - neural.Motors
+	}
+	return neurons[first:end], a.Synapses() - (end-first)*senders
+}
+
 func (b *builder) weights(all []championReplay) {
 	var panels []*panel
 	for _, s := range all {
 		if s.trial.Controller != neural.Plastic {
 			continue
 		}
-		neurons := s.trial.Neurons()
-		receivers := neurons
-		if len(neurons) > maxNeurons {
-			receivers = neurons[len(neurons)-neural.Motors:]
-		}
-		skipped := (len(neurons) - len(receivers)) * len(neurons)
+		receivers, skipped := lastReceivers(s.trial)
 		chart := figure.Heat{
 			Title: name(b.e, s.Condition), X: "Cycle", Y: "Receiving neuron", Scale: "Weight",
 			Bands:   each(receivers, func(neuron string) string { return strings.ReplaceAll(neuron, "_", " ") }),

@@ -77,6 +77,12 @@ const goalsProbe = `evolution: {controller: static, epochs: 2, cycles: 30, measu
     zones: [{fitness: [forward]}, {at: [0, 0], radius: 60, restart: true, fitness: [presence]},
       {name: goal, at: [100, 50], radius: 30, while_lit: [open], finish: true}, {at: [0, 0], radius: 200, at_end: true, fitness: [nearness]}]}}`
 
+func usesReals(c experiment.Condition) bool { return c.Evolution.Arena.Genes == neural.RealGenes }
+
+// The second grid's network is large enough for the lanes to share it.
+const realsProbe = `evolution: {task: looping-maze, genes: reals, epochs: 2, cycles: 5, hidden: 1, layers: [3], modulated: true},
+  sweep: [{network: [recurrent, feedforward, ctrnn], controller: [static, plastic]}, {hidden: 13, epochs: 10, cycles: 2, controller: static}]`
+
 // sampleGenome returns random bits, or reals between -1 and 1.
 func sampleGenome(c experiment.Condition, seed uint64) []byte {
 	space, stream := c.Evolution.Space(), random.New(seed)

@@ -26,6 +26,7 @@ var features = []feature{
 	{"float-parameters", External, func(c experiment.Condition) bool { return len(c.Evolution.External.Floats) > 0 }, ""},
 	{"readings", Arena, usesReadings, readingsProbe},
 	{"goals", Arena, usesGoals, goalsProbe},
+	{"reals", Arena, usesReals, realsProbe},
 }
 
 func usesTeamBots(c experiment.Condition) bool {

@@ -34,11 +34,10 @@ func runCycles(k *lanes.Kernel) {
 		r.senseRings(in)
 		n.finishSums()
 		r.senseRest(in)
-		n.activate()
-		k.If(is(n.Field("Plastic")), n.learn)
+		k.IfElse(present(n.Ref, "Layers"), n.stepLayers, n.step)
 
 		n.summed.Set(k.Scalar(0))
-		left, right := n.wheel(0), n.wheel(1)
+		left, right := n.wheel("Left"), n.wheel("Right")
 		heading := r.turn(right.Sub(left).Mul(number(r.scene, "Turn")))
 		n.advanceSums()
 		touched := r.advance(heading, left.Add(right).Mul(number(r.scene, "Step")))

@@ -51,22 +51,26 @@ func (n networks) sumTile() {
 }
 
 // wheel returns a wheel's speed, from −0.5 to 0.5.
-func (n networks) wheel(motor int) lanes.Float {
-	return n.Field("Motors").At(motor).Field("Activation").Load().Sub(0.5)
+func (n networks) wheel(motor string) lanes.Float { return n.Field(motor).Load().Sub(0.5) }
+
+// eachInput adds the sensors' noise to each sensory neuron's reading, and passes it on.
+func (n networks) eachInput(body func(neuron lanes.Ref, input lanes.Float)) {
+	noise, scale := lanes.NewVar(n.state.Field("Noise").LoadInt()), number(n.scene, "Noise")
+	n.Comment("input of a sensory neuron")
+	n.Range(n.Field("Sensory"), func(neuron lanes.Ref) {
+		noise.Set(noise.Get().Mul(n.Const("NoiseMultiplier")))
+		body(neuron, noise.Get().ToFloat().Mul(scale).Add(neuron.Field("Reading").Load()).Clamp(0, 1))
+	})
+	n.state.Field("Noise").Store(noise.Get())
 }
 
-// activate also adds the sensors' noise, whose work fills the waits of the logistic's.
-func (n networks) activate() {
+// step is a step of the paper's network. The work on the sensors' noise fills the waits of the logistic's.
+func (n networks) step() {
 	sensory := func(output func(sum, input lanes.Float) lanes.Float) func() {
 		return func() {
-			noise, scale := lanes.NewVar(n.state.Field("Noise").LoadInt()), number(n.scene, "Noise")
-			n.Comment("activate a sensory neuron")
-			n.Range(n.Field("Sensory"), func(neuron lanes.Ref) {
-				noise.Set(noise.Get().Mul(n.Const("NoiseMultiplier")))
-				input := noise.Get().ToFloat().Mul(scale).Add(neuron.Field("Reading").Load()).Clamp(0, 1)
+			n.eachInput(func(neuron lanes.Ref, input lanes.Float) {
 				neuron.Field("Activation").Store(output(neuron.Field("Sum").Load(), input))
 			})
-			n.state.Field("Noise").Store(noise.Get())
 		}
 	}
 	n.Comment("activate another neuron")
@@ -80,6 +84,7 @@ func (n networks) activate() {
 		n.Comment("clamp a sensory neuron")
 		n.Range(n.Field("Sensory"), func(neuron lanes.Ref) { neuron.Field("Activation").Store(neuron.Field("Activation").Load().Min(1)) })
 	})
+	n.If(is(n.Field("Plastic")), n.learn)
 }
 
 func logistic(x lanes.Float) lanes.Float {

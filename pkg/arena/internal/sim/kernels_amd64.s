@@ -4,7 +4,7 @@
 
 // func runCyclesAVX2(scene *Scene, robots *Robots, networks *Networks, cycles int)
 // Requires: AVX, AVX2
-TEXT ·runCyclesAVX2(SB), $608-32
+TEXT ·runCyclesAVX2(SB), $672-32
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -16,7 +16,7 @@ TEXT ·runCyclesAVX2(SB), $608-32
 
 	// cycle
 loop1:
-	MOVQ    24(CX), R8
+	MOVQ    (CX), R8
 	MOVBQZX 44(AX), R9
 	CMPQ    R9, $+0
 	JEQ     endif4
@@ -1516,15 +1516,15 @@ endif26:
 endif18:
 	// remaining sums
 loop27:
-	MOVQ 8(CX), R9
+	MOVQ 112(CX), R9
 	CMPQ SI, R9
 	JGE  done29
 
 	// tile of sums
-	MOVQ    (CX), R9
-	MOVQ    8(CX), R10
+	MOVQ    104(CX), R9
+	MOVQ    112(CX), R10
 	IMUL3Q  $+384, SI, R11
-	MOVQ    80(CX), R12
+	MOVQ    152(CX), R12
 	MOVQ    SI, R13
 	IMULQ   R10, R13
 	SHLQ    $0x06, R13
@@ -2066,34 +2066,694 @@ endif60:
 	ADDQ    $+384, R8
 
 endif66:
+	MOVQ         48(CX), R8
+	CMPQ         R8, $+0
+	JEQ          else67
+	MOVQ         64(CX), R8
+	VMOVUPS      384(BX), Y0
+	VMOVUPS      416(BX), Y1
+	VBROADCASTSS 40(AX), Y2
+
+	// input of a sensory neuron
+	MOVQ    (CX), R9
+	MOVQ    8(CX), R10
+	IMUL3Q  $+384, R10, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay1779
+	VMOVUPS avx2<>+480(SB), Y2
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+64(SB), Y4
+	JMP     done71
+
+stay1779:
+	VMOVUPS avx2<>+480(SB), Y3
+	VMOVUPS avx2<>+0(SB), Y4
+	VMOVUPS avx2<>+64(SB), Y5
+
+loop69:
+	VPMULLD   Y3, Y0, Y0
+	VPMULLD   Y3, Y1, Y1
+	VCVTDQ2PS Y0, Y6
+	VCVTDQ2PS Y1, Y7
+	VMULPS    Y2, Y6, Y6
+	VMULPS    Y2, Y7, Y7
+	VADDPS    192(R9), Y6, Y6
+	VADDPS    224(R9), Y7, Y7
+	VMAXPS    Y4, Y6, Y6
+	VMAXPS    Y4, Y7, Y7
+	VMINPS    Y5, Y6, Y6
+	VMINPS    Y5, Y7, Y7
+	VMOVUPS   Y6, (R8)
+	VMOVUPS   Y7, 32(R8)
+	ADDQ      $+64, R8
+	ADDQ      $+384, R9
+	CMPQ      R9, R10
+	JNE       loop69
+	VMOVUPS   Y3, Y2
+	VMOVUPS   Y4, Y3
+	VMOVUPS   Y5, Y4
+
+done71:
+	VMOVUPS Y0, 384(BX)
+	VMOVUPS Y1, 416(BX)
+
+	// layer
+	MOVQ   40(CX), R8
+	MOVQ   48(CX), R9
+	IMUL3Q $+304, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JNE    stay1806
+	MOVQ   DX, 512(R14)
+	JMP    done74
+
+stay1806:
+	MOVQ DX, 512(R14)
+
+loop72:
+	MOVQ 104(R8), DX
+	CMPQ DX, $+0
+	JEQ  else75
+
+	// tile of SharedWeights
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 96(R8), R10
+	MOVQ 24(R8), R11
+	MOVQ 48(R8), R12
+	MOVQ 56(R8), R13
+	SHLQ $0x08, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JNE  stay1819
+	MOVQ BX, 544(R14)
+	MOVQ DI, 576(R14)
+	JMP  done79
+
+stay1819:
+	MOVQ BX, 544(R14)
+	MOVQ DI, 576(R14)
+
+loop77:
+	VMOVUPS (R12), Y0
+	VMOVUPS 32(R12), Y1
+	VMOVUPS 64(R12), Y2
+	VMOVUPS 96(R12), Y3
+	VMOVUPS 128(R12), Y4
+	VMOVUPS 160(R12), Y5
+	VMOVUPS 192(R12), Y6
+	VMOVUPS 224(R12), Y7
+
+	// sender to a tile of SharedWeights
+	MOVQ DX, BX
+	MOVQ SI, DI
+	SHLQ $0x06, DI
+	ADDQ DX, DI
+	CMPQ BX, DI
+	JEQ  done82
+
+loop80:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (R10), Y10
+	VMULPS       Y10, Y8, Y11
+	VMULPS       Y10, Y9, Y10
+	VADDPS       Y11, Y0, Y0
+	VADDPS       Y10, Y1, Y1
+	VBROADCASTSS 4(R10), Y10
+	VMULPS       Y10, Y8, Y11
+	VMULPS       Y10, Y9, Y10
+	VADDPS       Y11, Y2, Y2
+	VADDPS       Y10, Y3, Y3
+	VBROADCASTSS 8(R10), Y10
+	VMULPS       Y10, Y8, Y11
+	VMULPS       Y10, Y9, Y10
+	VADDPS       Y11, Y4, Y4
+	VADDPS       Y10, Y5, Y5
+	VBROADCASTSS 12(R10), Y10
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+	ADDQ         $+16, R10
+	ADDQ         $+64, BX
+	CMPQ         BX, DI
+	JNE          loop80
+
+done82:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R12
+	CMPQ    R12, R13
+	JNE     loop77
+
+done79:
+	JMP endif76
+
+else75:
+	// tile of Weights
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 72(R8), R10
+	MOVQ 24(R8), R11
+	MOVQ 48(R8), R12
+	MOVQ 56(R8), R13
+	SHLQ $0x08, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JNE  stay1884
+	MOVQ BX, 544(R14)
+	MOVQ DI, 576(R14)
+	JMP  done85
+
+stay1884:
+	MOVQ BX, 544(R14)
+	MOVQ DI, 576(R14)
+
+loop83:
+	VMOVUPS (R12), Y0
+	VMOVUPS 32(R12), Y1
+	VMOVUPS 64(R12), Y2
+	VMOVUPS 96(R12), Y3
+	VMOVUPS 128(R12), Y4
+	VMOVUPS 160(R12), Y5
+	VMOVUPS 192(R12), Y6
+	VMOVUPS 224(R12), Y7
+
+	// sender to a tile of Weights
+	MOVQ DX, BX
+	MOVQ SI, DI
+	SHLQ $0x06, DI
+	ADDQ DX, DI
+	CMPQ BX, DI
+	JEQ  done88
+
+loop86:
+	VMOVUPS (BX), Y8
+	VMOVUPS 32(BX), Y9
+	VMULPS  (R10), Y8, Y10
+	VMULPS  32(R10), Y9, Y11
+	VADDPS  Y10, Y0, Y0
+	VADDPS  Y11, Y1, Y1
+	VMULPS  64(R10), Y8, Y10
+	VMULPS  96(R10), Y9, Y11
+	VADDPS  Y10, Y2, Y2
+	VADDPS  Y11, Y3, Y3
+	VMULPS  128(R10), Y8, Y10
+	VMULPS  160(R10), Y9, Y11
+	VADDPS  Y10, Y4, Y4
+	VADDPS  Y11, Y5, Y5
+	VMULPS  192(R10), Y8, Y8
+	VMULPS  224(R10), Y9, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	ADDQ    $+256, R10
+	ADDQ    $+64, BX
+	CMPQ    BX, DI
+	JNE     loop86
+
+done88:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R12
+	CMPQ    R12, R13
+	JNE     loop83
+
+done85:
+endif76:
+	// Leaks of a layer
+	MOVQ   128(R8), DX
+	CMPQ   DX, $+0
+	JEQ    endif89
+	MOVQ   24(R8), DX
+	MOVQ   120(R8), SI
+	MOVQ   128(R8), R10
+	IMUL3Q $+192, R10, R10
+	ADDQ   SI, R10
+	CMPQ   SI, R10
+	JNE    stay1943
+	MOVQ   544(R14), BX
+	MOVQ   576(R14), DX
+	JMP    done92
+
+stay1943:
+	MOVQ 544(R14), BX
+	MOVQ 576(R14), DI
+
+loop90:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(DX), Y3
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y3, Y3
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VADDPS  128(SI), Y0, Y0
+	VADDPS  160(SI), Y1, Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $+64, DX
+	ADDQ    $+192, SI
+	CMPQ    SI, R10
+	JNE     loop90
+	MOVQ    DI, DX
+
+done92:
+	MOVQ BX, 544(R14)
+	MOVQ DX, 576(R14)
+
+endif89:
+	// Inside of a layer
+	MOVQ 152(R8), DX
+	CMPQ DX, $+0
+	JEQ  endif93
+	MOVQ 24(R8), DX
+	MOVQ 144(R8), SI
+	MOVQ 152(R8), R10
+	SHLQ $0x06, R10
+	ADDQ SI, R10
+	CMPQ SI, R10
+	JNE  stay1974
+	MOVQ 544(R14), BX
+	MOVQ 576(R14), DX
+	JMP  done96
+
+stay1974:
+	MOVQ 544(R14), BX
+	MOVQ 576(R14), DI
+
+loop94:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	CMPQ    SI, R10
+	JNE     loop94
+	MOVQ    DI, DX
+
+done96:
+	MOVQ BX, 544(R14)
+	MOVQ DX, 576(R14)
+
+endif93:
+	// curve of a layer
+	VBROADCASTSS 192(R8), Y0
+	VBROADCASTSS 196(R8), Y1
+	VBROADCASTSS 200(R8), Y2
+	MOVQ         24(R8), DX
+	MOVQ         32(R8), SI
+	SHLQ         $0x06, SI
+	ADDQ         DX, SI
+	CMPQ         DX, SI
+	JNE          stay1995
+	VMOVUPS      avx2<>+512(SB), Y0
+	VMOVUPS      avx2<>+544(SB), Y1
+	VMOVUPS      avx2<>+576(SB), Y2
+	VMOVUPS      avx2<>+608(SB), Y3
+	VMOVUPS      avx2<>+640(SB), Y4
+	VMOVUPS      avx2<>+672(SB), Y5
+	VMOVUPS      avx2<>+64(SB), Y6
+	MOVQ         544(R14), BX
+	MOVQ         576(R14), DX
+	JMP          done99
+
+stay1995:
+	VMOVUPS avx2<>+512(SB), Y3
+	VMOVUPS avx2<>+544(SB), Y4
+	VMOVUPS avx2<>+576(SB), Y5
+	VMOVUPS avx2<>+608(SB), Y6
+	VMOVUPS avx2<>+640(SB), Y7
+	VMOVUPS avx2<>+672(SB), Y8
+	VMOVUPS avx2<>+64(SB), Y9
+	MOVQ    544(R14), BX
+	MOVQ    576(R14), DI
+
+loop97:
+	VMULPS  (DX), Y0, Y10
+	VMULPS  32(DX), Y0, Y11
+	VMAXPS  Y3, Y10, Y10
+	VMAXPS  Y3, Y11, Y11
+	VMINPS  Y4, Y10, Y10
+	VMINPS  Y4, Y11, Y11
+	VMULPS  Y10, Y10, Y12
+	VMULPS  Y11, Y11, Y13
+	VMULPS  Y5, Y12, Y14
+	VMULPS  Y5, Y13, Y15
+	VADDPS  Y6, Y14, Y14
+	VADDPS  Y6, Y15, Y15
+	VMULPS  Y12, Y14, Y14
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y7, Y14, Y14
+	VADDPS  Y7, Y15, Y15
+	VMULPS  Y12, Y14, Y14
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y8, Y14, Y14
+	VADDPS  Y8, Y15, Y15
+	VMULPS  Y12, Y14, Y14
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y9, Y14, Y14
+	VADDPS  Y9, Y15, Y15
+	VMULPS  Y14, Y10, Y10
+	VMULPS  Y15, Y11, Y11
+	VMULPS  avx2<>+704(SB), Y12, Y14
+	VMULPS  avx2<>+704(SB), Y13, Y15
+	VADDPS  avx2<>+736(SB), Y14, Y14
+	VADDPS  avx2<>+736(SB), Y15, Y15
+	VMULPS  Y12, Y14, Y14
+	VMULPS  Y13, Y15, Y15
+	VADDPS  avx2<>+768(SB), Y14, Y14
+	VADDPS  avx2<>+768(SB), Y15, Y15
+	VMULPS  Y12, Y14, Y14
+	VMULPS  Y13, Y15, Y15
+	VADDPS  avx2<>+800(SB), Y14, Y14
+	VADDPS  avx2<>+800(SB), Y15, Y15
+	VMULPS  Y12, Y14, Y12
+	VMULPS  Y13, Y15, Y13
+	VADDPS  Y9, Y12, Y12
+	VADDPS  Y9, Y13, Y13
+	VDIVPS  Y12, Y10, Y10
+	VDIVPS  Y13, Y11, Y11
+	VMULPS  Y1, Y10, Y10
+	VMULPS  Y1, Y11, Y11
+	VADDPS  Y2, Y10, Y10
+	VADDPS  Y2, Y11, Y11
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, 32(DX)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop97
+	VMOVUPS Y3, Y0
+	VMOVUPS Y4, Y1
+	VMOVUPS Y5, Y2
+	VMOVUPS Y6, Y3
+	VMOVUPS Y7, Y4
+	VMOVUPS Y8, Y5
+	VMOVUPS Y9, Y6
+	MOVQ    DI, DX
+
+done99:
+	// Outside of a layer
+	MOVQ 176(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif100
+	MOVQ 24(R8), SI
+	MOVQ 168(R8), R10
+	MOVQ 176(R8), R11
+	SHLQ $0x06, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done103
+
+loop101:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VBROADCASTSS 96(CX), Y2
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         $+64, SI
+	ADDQ         $+64, R10
+	CMPQ         R10, R11
+	JNE          loop101
+
+done103:
+endif100:
+	MOVQ 216(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif104
+
+	// receiver of Rules
+	MOVQ         (R8), SI
+	MOVQ         8(R8), R10
+	MOVQ         208(R8), R11
+	VBROADCASTSS 88(CX), Y0
+	VBROADCASTSS 92(CX), Y1
+	MOVQ         32(R8), R12
+	MOVQ         $+0, R13
+	CMPQ         R13, R12
+	JLT          stay2084
+	MOVQ         BX, 544(R14)
+	MOVQ         DX, 576(R14)
+	JMP          done107
+
+stay2084:
+	MOVQ BX, 544(R14)
+	MOVQ DX, 576(R14)
+
+loop105:
+	MOVQ    24(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ    256(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ    R13, BX
+	ANDQ    $+3, BX
+	MOVQ    72(R8), DX
+	MOVQ    R13, DI
+	SUBQ    BX, DI
+	IMULQ   R10, DI
+	ADDQ    DI, BX
+	SHLQ    $0x06, BX
+	ADDQ    DX, BX
+
+	// synapse of Rules
+	MOVQ SI, DX
+	MOVQ R10, DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ DX, DI
+	JEQ  done110
+
+loop108:
+	VMULPS  (R11), Y2, Y6
+	VMULPS  32(R11), Y3, Y7
+	VADDPS  64(R11), Y6, Y6
+	VADDPS  96(R11), Y7, Y7
+	VMULPS  (DX), Y6, Y6
+	VMULPS  32(DX), Y7, Y7
+	VMULPS  128(R11), Y2, Y8
+	VMULPS  160(R11), Y3, Y9
+	VADDPS  192(R11), Y8, Y8
+	VADDPS  224(R11), Y9, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	VMULPS  Y4, Y6, Y6
+	VMULPS  Y5, Y7, Y7
+	VADDPS  (BX), Y6, Y6
+	VADDPS  32(BX), Y7, Y7
+	VMAXPS  Y0, Y6, Y6
+	VMAXPS  Y0, Y7, Y7
+	VMINPS  Y1, Y6, Y6
+	VMINPS  Y1, Y7, Y7
+	VMOVUPS Y6, (BX)
+	VMOVUPS Y7, 32(BX)
+	ADDQ    $+256, BX
+	ADDQ    $+256, R11
+	ADDQ    $+64, DX
+	CMPQ    DX, DI
+	JNE     loop108
+
+done110:
+	ADDQ $+1, R13
+	CMPQ R13, R12
+	JLT  loop105
+
+done107:
+	MOVQ 544(R14), BX
+	MOVQ 576(R14), DX
+
+endif104:
+	MOVQ 240(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif111
+
+	// receiver of SharedRules
+	MOVQ         (R8), SI
+	MOVQ         8(R8), R10
+	MOVQ         232(R8), R11
+	VBROADCASTSS 88(CX), Y0
+	VBROADCASTSS 92(CX), Y1
+	MOVQ         32(R8), R12
+	MOVQ         $+0, R13
+	CMPQ         R13, R12
+	JLT          stay2148
+	MOVQ         BX, 544(R14)
+	MOVQ         DX, 576(R14)
+	JMP          done114
+
+stay2148:
+	MOVQ BX, 544(R14)
+	MOVQ DX, 576(R14)
+
+loop112:
+	MOVQ    24(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ    256(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ    R13, BX
+	ANDQ    $+3, BX
+	MOVQ    72(R8), DX
+	MOVQ    R13, DI
+	SUBQ    BX, DI
+	IMULQ   R10, DI
+	ADDQ    DI, BX
+	SHLQ    $0x06, BX
+	ADDQ    DX, BX
+
+	// synapse of SharedRules
+	MOVQ SI, DX
+	MOVQ R10, DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ DX, DI
+	JEQ  done117
+
+loop115:
+	VBROADCASTSS (R11), Y6
+	VMULPS       Y6, Y2, Y7
+	VMULPS       Y6, Y3, Y6
+	VBROADCASTSS 4(R11), Y8
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y8, Y6, Y6
+	VMULPS       (DX), Y7, Y7
+	VMULPS       32(DX), Y6, Y6
+	VBROADCASTSS 8(R11), Y8
+	VMULPS       Y8, Y2, Y9
+	VMULPS       Y8, Y3, Y8
+	VBROADCASTSS 12(R11), Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y4, Y7, Y7
+	VMULPS       Y5, Y6, Y6
+	VADDPS       (BX), Y7, Y7
+	VADDPS       32(BX), Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VMAXPS       Y0, Y6, Y6
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y6, Y6
+	VMOVUPS      Y7, (BX)
+	VMOVUPS      Y6, 32(BX)
+	ADDQ         $+256, BX
+	ADDQ         $+16, R11
+	ADDQ         $+64, DX
+	CMPQ         DX, DI
+	JNE          loop115
+
+done117:
+	ADDQ $+1, R13
+	CMPQ R13, R12
+	JLT  loop112
+
+done114:
+	MOVQ 544(R14), BX
+	MOVQ 576(R14), DX
+
+endif111:
+	// Feedback of a layer
+	MOVQ 288(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif118
+	MOVQ 24(R8), SI
+	MOVQ 280(R8), R10
+	MOVQ 288(R8), R11
+	SHLQ $0x06, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done121
+
+loop119:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    $+64, SI
+	ADDQ    $+64, R10
+	CMPQ    R10, R11
+	JNE     loop119
+
+done121:
+endif118:
+	ADDQ $+304, R8
+	CMPQ R8, R9
+	JEQ  stay2226
+	MOVQ DX, DI
+	JMP  loop72
+
+stay2226:
+	MOVQ DX, DI
+
+done74:
+	JMP endif68
+
+else67:
 	// activate another neuron
-	MOVQ    48(CX), R8
-	MOVQ    56(CX), R9
+	MOVQ    128(CX), R8
+	MOVQ    136(CX), R9
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay1773
-	VMOVUPS avx2<>+480(SB), Y0
-	VMOVUPS avx2<>+512(SB), Y1
+	JNE     stay2235
+	VMOVUPS avx2<>+832(SB), Y0
+	VMOVUPS avx2<>+864(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
-	VMOVUPS avx2<>+544(SB), Y3
-	VMOVUPS avx2<>+576(SB), Y4
-	VMOVUPS avx2<>+608(SB), Y5
-	VMOVUPS avx2<>+640(SB), Y6
-	VMOVUPS avx2<>+672(SB), Y7
-	JMP     done69
+	VMOVUPS avx2<>+896(SB), Y3
+	VMOVUPS avx2<>+928(SB), Y4
+	VMOVUPS avx2<>+960(SB), Y5
+	VMOVUPS avx2<>+992(SB), Y6
+	VMOVUPS avx2<>+1024(SB), Y7
+	JMP     done124
 
-stay1773:
-	VMOVUPS avx2<>+480(SB), Y0
-	VMOVUPS avx2<>+512(SB), Y1
+stay2235:
+	VMOVUPS avx2<>+832(SB), Y0
+	VMOVUPS avx2<>+864(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
-	VMOVUPS avx2<>+544(SB), Y3
-	VMOVUPS avx2<>+576(SB), Y4
-	VMOVUPS avx2<>+608(SB), Y5
-	VMOVUPS avx2<>+640(SB), Y6
-	VMOVUPS avx2<>+672(SB), Y7
+	VMOVUPS avx2<>+896(SB), Y3
+	VMOVUPS avx2<>+928(SB), Y4
+	VMOVUPS avx2<>+960(SB), Y5
+	VMOVUPS avx2<>+992(SB), Y6
+	VMOVUPS avx2<>+1024(SB), Y7
 
-loop67:
+loop122:
 	VMOVUPS 128(R8), Y8
 	VMOVUPS 160(R8), Y9
 	VMAXPS  Y0, Y8, Y8
@@ -2126,34 +2786,34 @@ loop67:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop67
+	JNE     loop122
 
-done69:
-	MOVBQZX      104(CX), R8
+done124:
+	MOVBQZX      176(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else70
+	JEQ          else125
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
 
-	// activate a sensory neuron
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
+	// input of a sensory neuron
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay1818
-	VMOVUPS avx2<>+704(SB), Y1
+	JNE     stay2280
+	VMOVUPS avx2<>+480(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done74
+	JMP     done129
 
-stay1818:
-	VMOVUPS avx2<>+704(SB), Y1
+stay2280:
+	VMOVUPS avx2<>+480(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
 
-loop72:
+loop127:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y7
@@ -2170,22 +2830,22 @@ loop72:
 	VADDPS    160(R8), Y11, Y11
 	VMAXPS    Y0, Y7, Y7
 	VMAXPS    Y0, Y11, Y11
-	VMINPS    avx2<>+512(SB), Y7, Y7
-	VMINPS    avx2<>+512(SB), Y11, Y11
+	VMINPS    avx2<>+864(SB), Y7, Y7
+	VMINPS    avx2<>+864(SB), Y11, Y11
 	VMULPS    Y7, Y7, Y12
 	VMULPS    Y11, Y11, Y13
-	VADDPS    avx2<>+544(SB), Y12, Y14
-	VADDPS    avx2<>+544(SB), Y13, Y15
+	VADDPS    avx2<>+896(SB), Y12, Y14
+	VADDPS    avx2<>+896(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
 	VADDPS    Y6, Y14, Y14
 	VADDPS    Y6, Y15, Y15
 	VMULPS    Y7, Y14, Y7
 	VMULPS    Y11, Y15, Y11
-	VMULPS    avx2<>+576(SB), Y12, Y14
-	VMULPS    avx2<>+576(SB), Y13, Y15
-	VADDPS    avx2<>+672(SB), Y14, Y14
-	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    avx2<>+928(SB), Y12, Y14
+	VMULPS    avx2<>+928(SB), Y13, Y15
+	VADDPS    avx2<>+1024(SB), Y14, Y14
+	VADDPS    avx2<>+1024(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -2198,36 +2858,36 @@ loop72:
 	VMOVUPS   Y11, 32(R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop72
+	JNE       loop127
 
-done74:
+done129:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
-	JMP     endif71
+	JMP     endif126
 
-else70:
+else125:
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
 
-	// activate a sensory neuron
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
+	// input of a sensory neuron
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay1877
-	VMOVUPS avx2<>+704(SB), Y0
+	JNE     stay2339
+	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
-	JMP     done77
+	JMP     done132
 
-stay1877:
-	VMOVUPS avx2<>+704(SB), Y0
+stay2339:
+	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
 
-loop75:
+loop130:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y4
@@ -2242,24 +2902,24 @@ loop75:
 	VMINPS    Y3, Y6, Y6
 	VMOVUPS   128(R8), Y7
 	VMOVUPS   160(R8), Y11
-	VMAXPS    avx2<>+480(SB), Y7, Y7
-	VMAXPS    avx2<>+480(SB), Y11, Y11
-	VMINPS    avx2<>+512(SB), Y7, Y7
-	VMINPS    avx2<>+512(SB), Y11, Y11
+	VMAXPS    avx2<>+832(SB), Y7, Y7
+	VMAXPS    avx2<>+832(SB), Y11, Y11
+	VMINPS    avx2<>+864(SB), Y7, Y7
+	VMINPS    avx2<>+864(SB), Y11, Y11
 	VMULPS    Y7, Y7, Y12
 	VMULPS    Y11, Y11, Y13
-	VADDPS    avx2<>+544(SB), Y12, Y14
-	VADDPS    avx2<>+544(SB), Y13, Y15
+	VADDPS    avx2<>+896(SB), Y12, Y14
+	VADDPS    avx2<>+896(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+640(SB), Y14, Y14
-	VADDPS    avx2<>+640(SB), Y15, Y15
+	VADDPS    avx2<>+992(SB), Y14, Y14
+	VADDPS    avx2<>+992(SB), Y15, Y15
 	VMULPS    Y7, Y14, Y7
 	VMULPS    Y11, Y15, Y11
-	VMULPS    avx2<>+576(SB), Y12, Y14
-	VMULPS    avx2<>+576(SB), Y13, Y15
-	VADDPS    avx2<>+672(SB), Y14, Y14
-	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    avx2<>+928(SB), Y12, Y14
+	VMULPS    avx2<>+928(SB), Y13, Y15
+	VADDPS    avx2<>+1024(SB), Y14, Y14
+	VADDPS    avx2<>+1024(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -2274,29 +2934,29 @@ loop75:
 	VMOVUPS   Y6, 32(R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop75
+	JNE       loop130
 
-done77:
+done132:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
 	VMOVUPS Y3, Y4
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif71:
-	MOVBQZX 105(CX), R8
+endif126:
+	MOVBQZX 177(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif78
+	JEQ     endif133
 
 	// clamp a sensory neuron
-	MOVQ   24(CX), R8
-	MOVQ   32(CX), R9
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done81
+	JEQ    done136
 
-loop79:
+loop134:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMINPS  Y4, Y0, Y0
@@ -2305,24 +2965,24 @@ loop79:
 	VMOVUPS Y1, 32(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop79
+	JNE     loop134
 
-done81:
-endif78:
-	MOVBQZX 106(CX), R8
+done136:
+endif133:
+	MOVBQZX 178(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif82
+	JEQ     endif137
 
 	// activations for learning
-	VBROADCASTSS 108(CX), Y0
-	MOVQ         24(CX), R8
-	MOVQ         32(CX), R9
+	VBROADCASTSS 180(CX), Y0
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done85
+	JEQ          done140
 
-loop83:
+loop138:
 	VMOVUPS 320(R8), Y1
 	VMOVUPS 352(R8), Y2
 	VMOVUPS Y1, 256(R8)
@@ -2335,17 +2995,17 @@ loop83:
 	VMOVUPS Y2, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop83
+	JNE     loop138
 
-done85:
-	MOVQ   48(CX), R8
-	MOVQ   56(CX), R9
+done140:
+	MOVQ   128(CX), R8
+	MOVQ   136(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done88
+	JEQ    done143
 
-loop86:
+loop141:
 	VMOVUPS 320(R8), Y0
 	VMOVUPS 352(R8), Y1
 	VMOVUPS Y0, 256(R8)
@@ -2356,30 +3016,30 @@ loop86:
 	VMOVUPS Y1, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop86
+	JNE     loop141
 
-done88:
+done143:
 	// plain Hebb update
-	MOVQ    (CX), R8
-	MOVQ    80(CX), R9
-	MOVQ    136(CX), R10
-	MOVQ    160(CX), R11
-	MOVQ    168(CX), R12
+	MOVQ    104(CX), R8
+	MOVQ    152(CX), R9
+	MOVQ    208(CX), R10
+	MOVQ    232(CX), R11
+	MOVQ    240(CX), R12
 	IMUL3Q  $+12, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay1996
+	JNE     stay2458
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 	MOVQ    DX, 512(R14)
-	JMP     done91
+	JMP     done146
 
-stay1996:
+stay2458:
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 	MOVQ    DX, 512(R14)
 
-loop89:
+loop144:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -2403,21 +3063,21 @@ loop89:
 	VMOVUPS Y3, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop89
+	JNE     loop144
 
-done91:
+done146:
 	// post-synaptic update
-	MOVQ   (CX), R8
-	MOVQ   80(CX), R9
-	MOVQ   184(CX), R10
-	MOVQ   208(CX), R11
-	MOVQ   216(CX), R12
+	MOVQ   104(CX), R8
+	MOVQ   152(CX), R9
+	MOVQ   256(CX), R10
+	MOVQ   280(CX), R11
+	MOVQ   288(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done94
+	JEQ    done149
 
-loop92:
+loop147:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -2439,21 +3099,21 @@ loop92:
 	VMOVUPS Y2, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop92
+	JNE     loop147
 
-done94:
+done149:
 	// pre-synaptic update
-	MOVQ   (CX), R8
-	MOVQ   80(CX), R9
-	MOVQ   232(CX), R10
-	MOVQ   256(CX), R11
-	MOVQ   264(CX), R12
+	MOVQ   104(CX), R8
+	MOVQ   152(CX), R9
+	MOVQ   304(CX), R10
+	MOVQ   328(CX), R11
+	MOVQ   336(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done97
+	JEQ    done152
 
-loop95:
+loop150:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -2475,33 +3135,33 @@ loop95:
 	VMOVUPS Y2, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop95
+	JNE     loop150
 
-done97:
+done152:
 	// covariance update
-	MOVQ         (CX), R8
-	MOVQ         80(CX), R9
-	MOVQ         280(CX), R10
-	VBROADCASTSS 112(CX), Y1
-	VBROADCASTSS 116(CX), Y2
-	VBROADCASTSS 120(CX), Y3
-	VBROADCASTSS 124(CX), Y4
-	VBROADCASTSS 128(CX), Y5
-	MOVQ         304(CX), R11
-	MOVQ         312(CX), R12
+	MOVQ         104(CX), R8
+	MOVQ         152(CX), R9
+	MOVQ         352(CX), R10
+	VBROADCASTSS 184(CX), Y1
+	VBROADCASTSS 188(CX), Y2
+	VBROADCASTSS 192(CX), Y3
+	VBROADCASTSS 196(CX), Y4
+	VBROADCASTSS 200(CX), Y5
+	MOVQ         376(CX), R11
+	MOVQ         384(CX), R12
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay2099
+	JNE          stay2561
 	VMOVUPS      avx2<>+320(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done100
+	JMP          done155
 
-stay2099:
+stay2561:
 	VMOVUPS avx2<>+320(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop98:
+loop153:
 	MOVLQZX   (R11), DX
 	MOVLQZX   4(R11), SI
 	MOVLQZX   8(R11), R13
@@ -2535,7 +3195,7 @@ loop98:
 	VMULPS    Y11, Y13, Y11
 	VCMPPS    $0x1e, Y7, Y8, Y8
 	VCMPPS    $0x1e, Y7, Y9, Y9
-	VMOVUPS   avx2<>+736(SB), Y12
+	VMOVUPS   avx2<>+1056(SB), Y12
 	VBLENDVPS Y8, avx2<>+64(SB), Y12, Y8
 	VBLENDVPS Y9, avx2<>+64(SB), Y12, Y9
 	VMOVUPS   (R9)(DX*1), Y13
@@ -2554,23 +3214,26 @@ loop98:
 	VMOVUPS   Y9, 32(R9)(DX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop98
+	JNE       loop153
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done100:
+done155:
 	MOVQ 512(R14), DX
 
-endif82:
+endif137:
+	MOVQ DX, 512(R14)
+
+endif68:
 	MOVQ         $+0, SI
-	MOVQ         72(CX), R8
+	MOVQ         24(CX), R8
 	VMOVUPS      (R8), Y0
 	VMOVUPS      32(R8), Y1
 	VSUBPS       avx2<>+320(SB), Y0, Y0
 	VSUBPS       avx2<>+320(SB), Y1, Y1
-	MOVQ         72(CX), R8
-	VMOVUPS      384(R8), Y2
-	VMOVUPS      416(R8), Y3
+	MOVQ         32(CX), R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
 	VSUBPS       avx2<>+320(SB), Y2, Y2
 	VSUBPS       avx2<>+320(SB), Y3, Y3
 	VSUBPS       Y0, Y2, Y4
@@ -2582,26 +3245,26 @@ endif82:
 	// turn
 	VMULPS  Y4, Y4, Y6
 	VMULPS  Y5, Y5, Y7
-	VMULPS  avx2<>+768(SB), Y6, Y8
-	VMULPS  avx2<>+768(SB), Y7, Y9
-	VADDPS  avx2<>+800(SB), Y8, Y8
-	VADDPS  avx2<>+800(SB), Y9, Y9
+	VMULPS  avx2<>+1088(SB), Y6, Y8
+	VMULPS  avx2<>+1088(SB), Y7, Y9
+	VADDPS  avx2<>+1120(SB), Y8, Y8
+	VADDPS  avx2<>+1120(SB), Y9, Y9
 	VMULPS  Y6, Y8, Y8
 	VMULPS  Y7, Y9, Y9
-	VADDPS  avx2<>+832(SB), Y8, Y8
-	VADDPS  avx2<>+832(SB), Y9, Y9
+	VADDPS  avx2<>+1152(SB), Y8, Y8
+	VADDPS  avx2<>+1152(SB), Y9, Y9
 	VMULPS  Y6, Y8, Y8
 	VMULPS  Y7, Y9, Y9
 	VADDPS  avx2<>+64(SB), Y8, Y8
 	VADDPS  avx2<>+64(SB), Y9, Y9
-	VMULPS  avx2<>+864(SB), Y6, Y10
-	VMULPS  avx2<>+864(SB), Y7, Y11
-	VADDPS  avx2<>+896(SB), Y10, Y10
-	VADDPS  avx2<>+896(SB), Y11, Y11
+	VMULPS  avx2<>+1184(SB), Y6, Y10
+	VMULPS  avx2<>+1184(SB), Y7, Y11
+	VADDPS  avx2<>+1216(SB), Y10, Y10
+	VADDPS  avx2<>+1216(SB), Y11, Y11
 	VMULPS  Y6, Y10, Y10
 	VMULPS  Y7, Y11, Y11
-	VADDPS  avx2<>+928(SB), Y10, Y10
-	VADDPS  avx2<>+928(SB), Y11, Y11
+	VADDPS  avx2<>+1248(SB), Y10, Y10
+	VADDPS  avx2<>+1248(SB), Y11, Y11
 	VMULPS  Y6, Y10, Y6
 	VMULPS  Y7, Y11, Y7
 	VADDPS  avx2<>+64(SB), Y6, Y6
@@ -2632,22 +3295,22 @@ endif82:
 	VADDPS  Y9, Y7, Y7
 	VMULPS  avx2<>+320(SB), Y6, Y6
 	VMULPS  avx2<>+320(SB), Y7, Y7
-	VMOVUPS avx2<>+960(SB), Y8
+	VMOVUPS avx2<>+1280(SB), Y8
 	VSUBPS  Y6, Y8, Y6
 	VSUBPS  Y7, Y8, Y7
 	VMULPS  Y6, Y12, Y9
 	VMULPS  Y7, Y13, Y10
 	VMULPS  Y6, Y4, Y4
 	VMULPS  Y7, Y5, Y5
-	MOVQ    8(CX), R8
+	MOVQ    112(CX), R8
 	CMPQ    SI, R8
-	JGE     endif101
+	JGE     endif156
 
 	// tile of sums
-	MOVQ    (CX), R8
-	MOVQ    8(CX), R9
+	MOVQ    104(CX), R8
+	MOVQ    112(CX), R9
 	IMUL3Q  $+384, SI, R10
-	MOVQ    80(CX), R11
+	MOVQ    152(CX), R11
 	MOVQ    SI, R12
 	IMULQ   R9, R12
 	SHLQ    $0x06, R12
@@ -2666,20 +3329,22 @@ endif82:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R12, R9
-	JNE     stay2251
+	JNE     stay2714
 	VMOVUPS Y4, (R14)
 	VMOVUPS Y5, 32(R14)
 	VMOVUPS Y9, 64(R14)
 	VMOVUPS Y10, 96(R14)
-	JMP     done104
+	MOVQ    512(R14), DX
+	JMP     done159
 
-stay2251:
+stay2714:
 	VMOVUPS Y4, (R14)
 	VMOVUPS Y5, 32(R14)
 	VMOVUPS Y9, 64(R14)
 	VMOVUPS Y10, 96(R14)
+	MOVQ    512(R14), DX
 
-loop102:
+loop157:
 	VMOVUPS (R12), Y4
 	VMOVUPS 32(R12), Y5
 	VMULPS  (R11), Y4, Y9
@@ -2701,9 +3366,9 @@ loop102:
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
 	CMPQ    R12, R9
-	JNE     loop102
+	JNE     loop157
 
-done104:
+done159:
 	VMOVUPS Y6, 128(R8)(R10*1)
 	VMOVUPS Y7, 160(R8)(R10*1)
 	VMOVUPS Y11, 512(R8)(R10*1)
@@ -2717,8 +3382,9 @@ done104:
 	VMOVUPS 32(R14), Y5
 	VMOVUPS 64(R14), Y9
 	VMOVUPS 96(R14), Y10
+	MOVQ    DX, 512(R14)
 
-endif101:
+endif156:
 	VADDPS       Y2, Y0, Y6
 	VADDPS       Y3, Y1, Y7
 	VBROADCASTSS 16(AX), Y8
@@ -2742,7 +3408,7 @@ endif101:
 	VPCMPGTD Y8, Y8, Y9
 	MOVBQZX  200(AX), R8
 	CMPQ     R8, $+0
-	JEQ      else105
+	JEQ      else160
 
 	// push back in a box
 	MOVQ         152(AX), R8
@@ -2772,9 +3438,9 @@ endif101:
 	VCMPPS       $0x04, Y8, Y11, Y11
 	VORPS        Y12, Y10, Y10
 	VORPS        Y11, Y9, Y9
-	JMP          endif106
+	JMP          endif161
 
-else105:
+else160:
 	VPCMPGTD Y8, Y8, Y10
 	VMOVUPS  Y10, Y9
 
@@ -2784,14 +3450,16 @@ else105:
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2344
+	JNE     stay2807
 	VMOVUPS Y3, 128(R14)
-	JMP     done109
+	MOVQ    512(R14), DX
+	JMP     done164
 
-stay2344:
+stay2807:
 	VMOVUPS Y3, 128(R14)
+	MOVQ    512(R14), DX
 
-loop107:
+loop162:
 	VBROADCASTSS (R8), Y3
 	VBROADCASTSS 4(R8), Y11
 	VMULPS       Y6, Y3, Y12
@@ -2824,27 +3492,27 @@ loop107:
 	VORPS        Y3, Y9, Y9
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop107
+	JNE          loop162
 
-done109:
+done164:
 	// push back from a segment
 	MOVQ    176(AX), R8
 	MOVQ    184(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2384
+	JNE     stay2847
 	VMOVUPS Y0, 160(R14)
 	VMOVUPS Y1, 192(R14)
 	VMOVUPS Y2, 224(R14)
-	JMP     done112
+	JMP     done167
 
-stay2384:
+stay2847:
 	VMOVUPS Y0, 160(R14)
 	VMOVUPS Y1, 192(R14)
 	VMOVUPS Y2, 224(R14)
 
-loop110:
+loop165:
 	VBROADCASTSS (R8), Y0
 	VBROADCASTSS 4(R8), Y1
 	VSUBPS       Y0, Y6, Y2
@@ -2883,7 +3551,7 @@ loop110:
 	VCMPPS       $0x11, Y12, Y11, Y12
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next111
+	JEQ          next166
 	VBROADCASTSS (AX), Y14
 	VMOVUPS      avx2<>+288(SB), Y15
 	VMAXPS       Y15, Y8, Y8
@@ -2908,18 +3576,18 @@ loop110:
 	VORPS        Y13, Y10, Y10
 	VORPS        Y12, Y9, Y9
 
-next111:
+next166:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop110
+	JNE  loop165
 
-done112:
+done167:
 	MOVBQZX      147(AX), R8
 	CMPQ         R8, $+0
-	JNE          endif113
+	JNE          endif168
 	VORPS        Y9, Y10, Y0
 	VTESTPS      Y0, Y0
-	JEQ          endif114
+	JEQ          endif169
 	VSUBPS       (BX), Y6, Y0
 	VSUBPS       32(BX), Y7, Y1
 	VSUBPS       64(BX), Y4, Y2
@@ -2940,18 +3608,18 @@ done112:
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2471
+	JNE     stay2934
 	VMOVUPS 160(R14), Y2
 	VMOVUPS avx2<>+288(SB), Y3
 	VMOVUPS avx2<>+256(SB), Y8
-	JMP     done117
+	JMP     done172
 
-stay2471:
+stay2934:
 	VMOVUPS 160(R14), Y2
 	VMOVUPS avx2<>+288(SB), Y3
 	VMOVUPS avx2<>+256(SB), Y8
 
-loop115:
+loop170:
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS 4(R8), Y12
 	VMULPS       Y6, Y11, Y13
@@ -2976,27 +3644,27 @@ loop115:
 	VORPS        Y11, Y1, Y1
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop115
+	JNE          loop170
 
-done117:
+done172:
 	// jam in a segment
 	MOVQ    176(AX), R8
 	MOVQ    184(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2503
+	JNE     stay2966
 	VMOVUPS Y2, 160(R14)
 	VMOVUPS Y9, (R14)
 	VMOVUPS Y10, 32(R14)
-	JMP     done120
+	JMP     done175
 
-stay2503:
+stay2966:
 	VMOVUPS Y2, 160(R14)
 	VMOVUPS Y9, (R14)
 	VMOVUPS Y10, 32(R14)
 
-loop118:
+loop173:
 	VBROADCASTSS (R8), Y2
 	VBROADCASTSS 4(R8), Y3
 	VSUBPS       Y2, Y6, Y8
@@ -3037,9 +3705,9 @@ loop118:
 	VORPS        Y2, Y1, Y1
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop118
+	JNE          loop173
 
-done120:
+done175:
 	VMOVUPS   32(R14), Y10
 	VANDPS    Y10, Y0, Y0
 	VMOVUPS   (R14), Y9
@@ -3049,26 +3717,27 @@ done120:
 	VBLENDVPS Y0, 64(BX), Y4, Y4
 	VBLENDVPS Y1, 96(BX), Y5, Y5
 
-endif114:
-endif113:
+endif169:
+endif168:
 	VMOVUPS 160(R14), Y0
 	VMOVUPS 192(R14), Y1
 	VMOVUPS 224(R14), Y2
 	VMOVUPS 128(R14), Y3
+	MOVQ    DX, 512(R14)
 
-endif106:
+endif161:
 	MOVBQZX   147(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif121
+	JEQ       endif176
 	VBLENDVPS Y10, (BX), Y6, Y6
 	VBLENDVPS Y9, 32(BX), Y7, Y7
 	VBLENDVPS Y10, 64(BX), Y4, Y4
 	VBLENDVPS Y9, 96(BX), Y5, Y5
 
-endif121:
+endif176:
 	MOVBQZX 151(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif122
+	JEQ     endif177
 	VSUBPS  (BX), Y6, Y8
 	VSUBPS  32(BX), Y7, Y11
 	VSUBPS  64(BX), Y4, Y12
@@ -3093,7 +3762,7 @@ endif121:
 	VMOVUPS Y11, 1024(BX)
 	VMOVUPS Y12, 1056(BX)
 
-endif122:
+endif177:
 	VMOVUPS  Y6, (BX)
 	VMOVUPS  Y7, 32(BX)
 	VMOVUPS  Y4, 64(BX)
@@ -3104,14 +3773,14 @@ endif122:
 	MOVQ     $+0, R8
 	MOVBQZX  148(AX), R9
 	CMPQ     R9, $+0
-	JEQ      endif123
-	VMOVUPS  avx2<>+992(SB), Y4
+	JEQ      endif178
+	VMOVUPS  avx2<>+1312(SB), Y4
 	VXORPS   Y4, Y10, Y5
 	VXORPS   Y4, Y9, Y6
 	VMOVUPS  Y5, Y4
 	VMOVUPS  Y6, Y5
 
-endif123:
+endif178:
 	VMOVUPS Y8, Y6
 	VMOVUPS Y8, Y7
 
@@ -3121,9 +3790,14 @@ endif123:
 	IMUL3Q $+60, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done126
+	JNE    stay3069
+	MOVQ   512(R14), DX
+	JMP    done181
 
-loop124:
+stay3069:
+	MOVQ 512(R14), DX
+
+loop179:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -3145,7 +3819,7 @@ loop124:
 	VCMPPS       $0x12, Y14, Y13, Y14
 	MOVBQZX      20(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif127
+	JEQ          endif182
 	VMOVUPS      avx2<>+256(SB), Y14
 	VANDPS       Y14, Y8, Y8
 	VANDPS       Y14, Y9, Y9
@@ -3161,7 +3835,7 @@ loop124:
 	VANDPS       Y11, Y9, Y8
 	VMOVUPS      Y8, Y14
 
-endif127:
+endif182:
 	VANDPS       Y4, Y15, Y8
 	VANDPS       Y5, Y14, Y9
 	VBROADCASTSS 24(R9), Y10
@@ -3177,7 +3851,7 @@ endif127:
 	MOVLQZX      32(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          endif128
+	JEQ          endif183
 	VMOVUPS      320(BX), Y10
 	VMOVUPS      352(BX), Y11
 	VBROADCASTSS 32(R9), Y14
@@ -3193,15 +3867,15 @@ endif127:
 	VMOVUPS      Y11, 352(BX)
 	VMOVUPS      (R14), Y7
 
-endif128:
+endif183:
 	MOVBQZX      48(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif129
+	JEQ          endif184
 	VBROADCASTSS 40(R9), Y10
 	VMOVUPS      Y10, Y11
 	MOVBQZX      49(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif130
+	JEQ          endif185
 	VSQRTPS      Y12, Y12
 	VSQRTPS      Y13, Y13
 	VBROADCASTSS 44(R9), Y14
@@ -3213,10 +3887,10 @@ endif128:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-endif130:
+endif185:
 	MOVBQZX 50(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif131
+	JEQ     endif186
 	VANDPS  avx2<>+256(SB), Y0, Y12
 	VANDPS  avx2<>+256(SB), Y1, Y13
 	VANDPS  avx2<>+256(SB), Y2, Y14
@@ -3226,10 +3900,10 @@ endif130:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif131:
+endif186:
 	MOVBQZX 51(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif132
+	JEQ     endif187
 	VADDPS  Y2, Y0, Y12
 	VADDPS  Y3, Y1, Y13
 	VMOVUPS avx2<>+0(SB), Y14
@@ -3238,10 +3912,10 @@ endif131:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif132:
+endif187:
 	MOVBQZX 52(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif133
+	JEQ     endif188
 	VSUBPS  Y2, Y0, Y12
 	VSUBPS  Y3, Y1, Y13
 	VMOVUPS avx2<>+256(SB), Y14
@@ -3255,10 +3929,10 @@ endif132:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif133:
+endif188:
 	MOVBQZX 53(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif134
+	JEQ     endif189
 	VMOVUPS 1088(BX), Y12
 	VMOVUPS 1120(BX), Y13
 	VMAXPS  1152(BX), Y12, Y12
@@ -3281,29 +3955,29 @@ endif133:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif134:
+endif189:
 	VANDPS  Y10, Y8, Y10
 	VANDPS  Y11, Y9, Y11
 	MOVBQZX 56(R9), R11
 	CMPQ    R11, $+0
-	JEQ     else135
+	JEQ     else190
 	VADDPS  832(BX), Y10, Y10
 	VADDPS  864(BX), Y11, Y11
 	VMOVUPS Y10, 832(BX)
 	VMOVUPS Y11, 864(BX)
-	JMP     endif136
+	JMP     endif191
 
-else135:
+else190:
 	VADDPS Y10, Y6, Y6
 	VADDPS Y11, Y7, Y7
 
-endif136:
-endif129:
+endif191:
+endif184:
 	MOVLQZX      36(R9), R11
 	MOVBQZX      56(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          next125
+	JEQ          next180
 	VBROADCASTSS 36(R9), Y10
 	VANDPS       Y10, Y8, Y11
 	VANDPS       Y10, Y9, Y10
@@ -3313,17 +3987,17 @@ endif129:
 	VMOVUPS      Y10, 480(BX)
 	MOVBQZX      54(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif137
+	JEQ          endif192
 	VANDNPS      Y4, Y8, Y4
 	VANDNPS      Y5, Y9, Y5
 
-endif137:
+endif192:
 	MOVBQZX   55(R9), R11
 	CMPQ      R11, $+0
-	JEQ       endif138
+	JEQ       endif193
 	VORPS     Y9, Y8, Y10
 	VTESTPS   Y10, Y10
-	JEQ       next125
+	JEQ       next180
 	VMOVUPS   (BX), Y10
 	VMOVUPS   32(BX), Y11
 	VBLENDVPS Y8, 512(BX), Y10, Y10
@@ -3349,20 +4023,20 @@ endif137:
 	VMOVUPS   Y8, 192(BX)
 	VMOVUPS   Y9, 224(BX)
 
-endif138:
-next125:
+endif193:
+next180:
 	ADDQ $+60, R9
 	CMPQ R9, R10
-	JNE  loop124
+	JNE  loop179
 
-done126:
+done181:
 	VADDPS  256(BX), Y6, Y0
 	VADDPS  288(BX), Y7, Y1
 	VMOVUPS Y0, 256(BX)
 	VMOVUPS Y1, 288(BX)
 	MOVBQZX 150(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif139
+	JEQ     endif194
 	VMOVUPS 832(BX), Y0
 	VMOVUPS 864(BX), Y1
 	VADDPS  768(BX), Y0, Y2
@@ -3377,11 +4051,11 @@ done126:
 	VMOVUPS Y8, 832(BX)
 	VMOVUPS Y8, 864(BX)
 
-endif139:
+endif194:
 	MOVBQZX   149(AX), R9
 	CMPQ      R9, $+0
-	JEQ       endif140
-	VMOVUPS   avx2<>+992(SB), Y0
+	JEQ       endif195
+	VMOVUPS   avx2<>+1312(SB), Y0
 	VXORPS    Y0, Y4, Y1
 	VXORPS    Y0, Y5, Y2
 	VMOVMSKPS Y1, R8
@@ -3391,17 +4065,17 @@ endif139:
 	MOVLQZX   14912(BX), R9
 	ANDQ      R9, R8
 
-endif140:
+endif195:
 	MOVL R8, 14916(BX)
-	MOVQ 8(CX), R9
+	MOVQ 112(CX), R9
 	CMPQ SI, R9
-	JGE  endif141
+	JGE  endif196
 
 	// tile of sums
-	MOVQ    (CX), R9
-	MOVQ    8(CX), R10
+	MOVQ    104(CX), R9
+	MOVQ    112(CX), R10
 	IMUL3Q  $+384, SI, R11
-	MOVQ    80(CX), R12
+	MOVQ    152(CX), R12
 	MOVQ    SI, R13
 	IMULQ   R10, R13
 	SHLQ    $0x06, R13
@@ -3420,18 +4094,18 @@ endif140:
 	IMUL3Q  $+384, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R13, R10
-	JNE     stay2858
+	JNE     stay3321
 	VMOVUPS avx2<>+320(SB), Y8
-	VMOVUPS avx2<>+960(SB), Y9
+	VMOVUPS avx2<>+1280(SB), Y9
 	VMOVUPS avx2<>+0(SB), Y10
-	JMP     done144
+	JMP     done199
 
-stay2858:
+stay3321:
 	VMOVUPS avx2<>+320(SB), Y8
-	VMOVUPS avx2<>+960(SB), Y9
+	VMOVUPS avx2<>+1280(SB), Y9
 	VMOVUPS avx2<>+0(SB), Y10
 
-loop142:
+loop197:
 	VMOVUPS (R13), Y11
 	VMOVUPS 32(R13), Y12
 	VMULPS  (R12), Y11, Y13
@@ -3453,9 +4127,9 @@ loop142:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop142
+	JNE     loop197
 
-done144:
+done199:
 	VMOVUPS Y0, 128(R9)(R11*1)
 	VMOVUPS Y1, 160(R9)(R11*1)
 	VMOVUPS Y2, 512(R9)(R11*1)
@@ -3466,7 +4140,7 @@ done144:
 	VMOVUPS Y7, 1312(R9)(R11*1)
 	ADDQ    $+4, SI
 
-endif141:
+endif196:
 	ADDQ $+1, DI
 	CMPQ R8, $+0
 	JNE  done3
@@ -3481,7 +4155,7 @@ done3:
 
 // func runCyclesAVX512(scene *Scene, robots *Robots, networks *Networks, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·runCyclesAVX512(SB), $128-32
+TEXT ·runCyclesAVX512(SB), $256-32
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -3498,7 +4172,7 @@ TEXT ·runCyclesAVX512(SB), $128-32
 	VBROADCASTSS avx512<>+12(SB), Z3
 
 loop1:
-	MOVQ    24(CX), R8
+	MOVQ    (CX), R8
 	MOVBQZX 44(AX), R9
 	CMPQ    R9, $+0
 	JEQ     endif4
@@ -4295,15 +4969,15 @@ endif26:
 endif18:
 	// remaining sums
 loop27:
-	MOVQ 8(CX), R9
+	MOVQ 112(CX), R9
 	CMPQ SI, R9
 	JGE  done29
 
 	// tile of sums
-	MOVQ    (CX), R9
-	MOVQ    8(CX), R10
+	MOVQ    104(CX), R9
+	MOVQ    112(CX), R10
 	IMUL3Q  $+384, SI, R11
-	MOVQ    80(CX), R12
+	MOVQ    152(CX), R12
 	MOVQ    SI, R13
 	IMULQ   R10, R13
 	SHLQ    $0x06, R13
@@ -4696,34 +5370,583 @@ endif60:
 	ADDQ         $+384, R8
 
 endif66:
-	// activate another neuron
 	MOVQ         48(CX), R8
-	MOVQ         56(CX), R9
+	CMPQ         R8, $+0
+	JEQ          else67
+	MOVQ         64(CX), R8
+	VMOVUPS      384(BX), Z4
+	VBROADCASTSS 40(AX), Z5
+
+	// input of a sensory neuron
+	MOVQ         (CX), R9
+	MOVQ         8(CX), R10
+	IMUL3Q       $+384, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay1023
+	VBROADCASTSS avx512<>+64(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VBROADCASTSS avx512<>+0(SB), Z2
+	JMP          done71
+
+stay1023:
+	VBROADCASTSS avx512<>+64(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VBROADCASTSS avx512<>+0(SB), Z2
+
+loop69:
+	VPMULLD   Z0, Z4, Z4
+	VCVTDQ2PS Z4, Z3
+	VMULPS    Z5, Z3, Z3
+	VADDPS    192(R9), Z3, Z3
+	VMAXPS    Z1, Z3, Z3
+	VMINPS    Z2, Z3, Z3
+	VMOVUPS   Z3, (R8)
+	ADDQ      $+64, R8
+	ADDQ      $+384, R9
+	CMPQ      R9, R10
+	JNE       loop69
+
+done71:
+	VMOVUPS Z4, 384(BX)
+
+	// layer
+	MOVQ   40(CX), R8
+	MOVQ   48(CX), R9
+	IMUL3Q $+304, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JNE    stay1042
+	MOVQ   DX, (R14)
+	JMP    done74
+
+stay1042:
+	MOVQ DX, (R14)
+
+loop72:
+	MOVQ 104(R8), DX
+	CMPQ DX, $+0
+	JEQ  else75
+
+	// tile of SharedWeights
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 96(R8), R10
+	MOVQ 24(R8), R11
+	MOVQ 48(R8), R12
+	MOVQ 56(R8), R13
+	SHLQ $0x08, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JNE  stay1055
+	MOVQ BX, 64(R14)
+	MOVQ DI, 128(R14)
+	JMP  done79
+
+stay1055:
+	MOVQ BX, 64(R14)
+	MOVQ DI, 128(R14)
+
+loop77:
+	VMOVUPS (R12), Z0
+	VMOVUPS 64(R12), Z1
+	VMOVUPS 128(R12), Z2
+	VMOVUPS 192(R12), Z3
+
+	// sender to a tile of SharedWeights
+	MOVQ DX, BX
+	MOVQ SI, DI
+	SHLQ $0x06, DI
+	ADDQ DX, DI
+	CMPQ BX, DI
+	JEQ  done82
+
+loop80:
+	VMOVUPS     (BX), Z4
+	VMULPS.BCST (R10), Z4, Z5
+	VADDPS      Z5, Z0, Z0
+	VMULPS.BCST 4(R10), Z4, Z5
+	VADDPS      Z5, Z1, Z1
+	VMULPS.BCST 8(R10), Z4, Z5
+	VADDPS      Z5, Z2, Z2
+	VMULPS.BCST 12(R10), Z4, Z4
+	VADDPS      Z4, Z3, Z3
+	ADDQ        $+16, R10
+	ADDQ        $+64, BX
+	CMPQ        BX, DI
+	JNE         loop80
+
+done82:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R12
+	CMPQ    R12, R13
+	JNE     loop77
+
+done79:
+	JMP endif76
+
+else75:
+	// tile of Weights
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 72(R8), R10
+	MOVQ 24(R8), R11
+	MOVQ 48(R8), R12
+	MOVQ 56(R8), R13
+	SHLQ $0x08, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JNE  stay1099
+	MOVQ BX, 64(R14)
+	MOVQ DI, 128(R14)
+	JMP  done85
+
+stay1099:
+	MOVQ BX, 64(R14)
+	MOVQ DI, 128(R14)
+
+loop83:
+	VMOVUPS (R12), Z0
+	VMOVUPS 64(R12), Z1
+	VMOVUPS 128(R12), Z2
+	VMOVUPS 192(R12), Z3
+
+	// sender to a tile of Weights
+	MOVQ DX, BX
+	MOVQ SI, DI
+	SHLQ $0x06, DI
+	ADDQ DX, DI
+	CMPQ BX, DI
+	JEQ  done88
+
+loop86:
+	VMOVUPS (BX), Z4
+	VMULPS  (R10), Z4, Z5
+	VADDPS  Z5, Z0, Z0
+	VMULPS  64(R10), Z4, Z5
+	VADDPS  Z5, Z1, Z1
+	VMULPS  128(R10), Z4, Z5
+	VADDPS  Z5, Z2, Z2
+	VMULPS  192(R10), Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	ADDQ    $+256, R10
+	ADDQ    $+64, BX
+	CMPQ    BX, DI
+	JNE     loop86
+
+done88:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R12
+	CMPQ    R12, R13
+	JNE     loop83
+
+done85:
+endif76:
+	// Leaks of a layer
+	MOVQ   128(R8), DX
+	CMPQ   DX, $+0
+	JEQ    endif89
+	MOVQ   24(R8), DX
+	MOVQ   120(R8), SI
+	MOVQ   128(R8), R10
+	IMUL3Q $+192, R10, R10
+	ADDQ   SI, R10
+	CMPQ   SI, R10
+	JNE    stay1141
+	MOVQ   64(R14), BX
+	MOVQ   128(R14), DX
+	JMP    done92
+
+stay1141:
+	MOVQ 64(R14), BX
+	MOVQ 128(R14), DI
+
+loop90:
+	VMOVUPS (SI), Z0
+	VMOVUPS (DX), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMULPS  64(SI), Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (SI)
+	VADDPS  128(SI), Z0, Z0
+	VMOVUPS Z0, (DX)
+	ADDQ    $+64, DX
+	ADDQ    $+192, SI
+	CMPQ    SI, R10
+	JNE     loop90
+	MOVQ    DI, DX
+
+done92:
+	MOVQ BX, 64(R14)
+	MOVQ DX, 128(R14)
+
+endif89:
+	// Inside of a layer
+	MOVQ 152(R8), DX
+	CMPQ DX, $+0
+	JEQ  endif93
+	MOVQ 24(R8), DX
+	MOVQ 144(R8), SI
+	MOVQ 152(R8), R10
+	SHLQ $0x06, R10
+	ADDQ SI, R10
+	CMPQ SI, R10
+	JNE  stay1164
+	MOVQ 64(R14), BX
+	MOVQ 128(R14), DX
+	JMP  done96
+
+stay1164:
+	MOVQ 64(R14), BX
+	MOVQ 128(R14), DI
+
+loop94:
+	VMOVUPS (SI), Z0
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (DX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	CMPQ    SI, R10
+	JNE     loop94
+	MOVQ    DI, DX
+
+done96:
+	MOVQ BX, 64(R14)
+	MOVQ DX, 128(R14)
+
+endif93:
+	// curve of a layer
+	VBROADCASTSS 192(R8), Z0
+	VBROADCASTSS 196(R8), Z1
+	VBROADCASTSS 200(R8), Z2
+	MOVQ         24(R8), DX
+	MOVQ         32(R8), SI
+	SHLQ         $0x06, SI
+	ADDQ         DX, SI
+	CMPQ         DX, SI
+	JNE          stay1182
+	VBROADCASTSS avx512<>+68(SB), Z0
+	VBROADCASTSS avx512<>+72(SB), Z1
+	VBROADCASTSS avx512<>+76(SB), Z2
+	VBROADCASTSS avx512<>+80(SB), Z3
+	VBROADCASTSS avx512<>+84(SB), Z4
+	VBROADCASTSS avx512<>+88(SB), Z5
+	VBROADCASTSS avx512<>+92(SB), Z6
+	VBROADCASTSS avx512<>+0(SB), Z7
+	VBROADCASTSS avx512<>+96(SB), Z8
+	VBROADCASTSS avx512<>+100(SB), Z9
+	VBROADCASTSS avx512<>+104(SB), Z10
+	MOVQ         64(R14), BX
+	MOVQ         128(R14), DX
+	JMP          done99
+
+stay1182:
+	VBROADCASTSS avx512<>+68(SB), Z3
+	VBROADCASTSS avx512<>+72(SB), Z4
+	VBROADCASTSS avx512<>+76(SB), Z5
+	VBROADCASTSS avx512<>+80(SB), Z6
+	VBROADCASTSS avx512<>+84(SB), Z7
+	VBROADCASTSS avx512<>+88(SB), Z8
+	VBROADCASTSS avx512<>+92(SB), Z9
+	VBROADCASTSS avx512<>+0(SB), Z10
+	VBROADCASTSS avx512<>+96(SB), Z11
+	VBROADCASTSS avx512<>+100(SB), Z12
+	VBROADCASTSS avx512<>+104(SB), Z13
+	MOVQ         64(R14), BX
+	MOVQ         128(R14), DI
+
+loop97:
+	VMULPS  (DX), Z0, Z14
+	VMAXPS  Z3, Z14, Z14
+	VMINPS  Z4, Z14, Z14
+	VMULPS  Z14, Z14, Z15
+	VMULPS  Z5, Z15, Z16
+	VADDPS  Z7, Z16, Z16
+	VMULPS  Z15, Z16, Z16
+	VADDPS  Z8, Z16, Z16
+	VMULPS  Z15, Z16, Z16
+	VADDPS  Z9, Z16, Z16
+	VMULPS  Z15, Z16, Z16
+	VADDPS  Z10, Z16, Z16
+	VMULPS  Z16, Z14, Z14
+	VMULPS  Z6, Z15, Z16
+	VADDPS  Z11, Z16, Z16
+	VMULPS  Z15, Z16, Z16
+	VADDPS  Z12, Z16, Z16
+	VMULPS  Z15, Z16, Z16
+	VADDPS  Z13, Z16, Z16
+	VMULPS  Z15, Z16, Z15
+	VADDPS  Z10, Z15, Z15
+	VDIVPS  Z15, Z14, Z14
+	VMULPS  Z1, Z14, Z14
+	VADDPS  Z2, Z14, Z14
+	VMOVUPS Z14, (DX)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop97
+	VMOVUPS Z3, Z0
+	VMOVUPS Z4, Z1
+	VMOVUPS Z5, Z2
+	VMOVUPS Z6, Z3
+	VMOVUPS Z7, Z4
+	VMOVUPS Z8, Z5
+	VMOVUPS Z9, Z6
+	VMOVUPS Z10, Z7
+	VMOVUPS Z11, Z8
+	VMOVUPS Z12, Z9
+	VMOVUPS Z13, Z10
+	MOVQ    DI, DX
+
+done99:
+	// Outside of a layer
+	MOVQ 176(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif100
+	MOVQ 24(R8), SI
+	MOVQ 168(R8), R10
+	MOVQ 176(R8), R11
+	SHLQ $0x06, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done103
+
+loop101:
+	VMOVUPS     (SI), Z0
+	VADDPS      (R10), Z0, Z0
+	VMINPS.BCST 96(CX), Z0, Z0
+	VMOVUPS     Z0, (SI)
+	ADDQ        $+64, SI
+	ADDQ        $+64, R10
+	CMPQ        R10, R11
+	JNE         loop101
+
+done103:
+endif100:
+	MOVQ 216(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif104
+
+	// receiver of Rules
+	MOVQ         (R8), SI
+	MOVQ         8(R8), R10
+	MOVQ         208(R8), R11
+	VBROADCASTSS 88(CX), Z0
+	VBROADCASTSS 92(CX), Z1
+	MOVQ         32(R8), R12
+	MOVQ         $+0, R13
+	CMPQ         R13, R12
+	JLT          stay1241
+	MOVQ         BX, 64(R14)
+	MOVQ         DX, 128(R14)
+	JMP          done107
+
+stay1241:
+	MOVQ BX, 64(R14)
+	MOVQ DX, 128(R14)
+
+loop105:
+	MOVQ    24(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Z2
+	MOVQ    256(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Z3
+	MOVQ    R13, BX
+	ANDQ    $+3, BX
+	MOVQ    72(R8), DX
+	MOVQ    R13, DI
+	SUBQ    BX, DI
+	IMULQ   R10, DI
+	ADDQ    DI, BX
+	SHLQ    $0x06, BX
+	ADDQ    DX, BX
+
+	// synapse of Rules
+	MOVQ SI, DX
+	MOVQ R10, DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ DX, DI
+	JEQ  done110
+
+loop108:
+	VMULPS  (R11), Z2, Z4
+	VADDPS  64(R11), Z4, Z4
+	VMULPS  (DX), Z4, Z4
+	VMULPS  128(R11), Z2, Z5
+	VADDPS  192(R11), Z5, Z5
+	VADDPS  Z5, Z4, Z4
+	VMULPS  Z3, Z4, Z4
+	VADDPS  (BX), Z4, Z4
+	VMAXPS  Z0, Z4, Z4
+	VMINPS  Z1, Z4, Z4
+	VMOVUPS Z4, (BX)
+	ADDQ    $+256, BX
+	ADDQ    $+256, R11
+	ADDQ    $+64, DX
+	CMPQ    DX, DI
+	JNE     loop108
+
+done110:
+	ADDQ $+1, R13
+	CMPQ R13, R12
+	JLT  loop105
+
+done107:
+	MOVQ 64(R14), BX
+	MOVQ 128(R14), DX
+
+endif104:
+	MOVQ 240(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif111
+
+	// receiver of SharedRules
+	MOVQ         (R8), SI
+	MOVQ         8(R8), R10
+	MOVQ         232(R8), R11
+	VBROADCASTSS 88(CX), Z0
+	VBROADCASTSS 92(CX), Z1
+	MOVQ         32(R8), R12
+	MOVQ         $+0, R13
+	CMPQ         R13, R12
+	JLT          stay1292
+	MOVQ         BX, 64(R14)
+	MOVQ         DX, 128(R14)
+	JMP          done114
+
+stay1292:
+	MOVQ BX, 64(R14)
+	MOVQ DX, 128(R14)
+
+loop112:
+	MOVQ    24(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Z2
+	MOVQ    256(R8), BX
+	MOVQ    R13, DX
+	SHLQ    $0x06, DX
+	VMOVUPS (BX)(DX*1), Z3
+	MOVQ    R13, BX
+	ANDQ    $+3, BX
+	MOVQ    72(R8), DX
+	MOVQ    R13, DI
+	SUBQ    BX, DI
+	IMULQ   R10, DI
+	ADDQ    DI, BX
+	SHLQ    $0x06, BX
+	ADDQ    DX, BX
+
+	// synapse of SharedRules
+	MOVQ SI, DX
+	MOVQ R10, DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ DX, DI
+	JEQ  done117
+
+loop115:
+	VMULPS.BCST (R11), Z2, Z4
+	VADDPS.BCST 4(R11), Z4, Z4
+	VMULPS      (DX), Z4, Z4
+	VMULPS.BCST 8(R11), Z2, Z5
+	VADDPS.BCST 12(R11), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMULPS      Z3, Z4, Z4
+	VADDPS      (BX), Z4, Z4
+	VMAXPS      Z0, Z4, Z4
+	VMINPS      Z1, Z4, Z4
+	VMOVUPS     Z4, (BX)
+	ADDQ        $+256, BX
+	ADDQ        $+16, R11
+	ADDQ        $+64, DX
+	CMPQ        DX, DI
+	JNE         loop115
+
+done117:
+	ADDQ $+1, R13
+	CMPQ R13, R12
+	JLT  loop112
+
+done114:
+	MOVQ 64(R14), BX
+	MOVQ 128(R14), DX
+
+endif111:
+	// Feedback of a layer
+	MOVQ 288(R8), SI
+	CMPQ SI, $+0
+	JEQ  endif118
+	MOVQ 24(R8), SI
+	MOVQ 280(R8), R10
+	MOVQ 288(R8), R11
+	SHLQ $0x06, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done121
+
+loop119:
+	VMOVUPS (SI), Z0
+	VMOVUPS Z0, (R10)
+	ADDQ    $+64, SI
+	ADDQ    $+64, R10
+	CMPQ    R10, R11
+	JNE     loop119
+
+done121:
+endif118:
+	ADDQ $+304, R8
+	CMPQ R8, R9
+	JEQ  stay1351
+	MOVQ DX, DI
+	JMP  loop72
+
+stay1351:
+	MOVQ DX, DI
+
+done74:
+	JMP endif68
+
+else67:
+	// activate another neuron
+	MOVQ         128(CX), R8
+	MOVQ         136(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1018
-	VBROADCASTSS avx512<>+64(SB), Z0
-	VBROADCASTSS avx512<>+68(SB), Z1
+	JNE          stay1360
+	VBROADCASTSS avx512<>+108(SB), Z0
+	VBROADCASTSS avx512<>+112(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
-	VBROADCASTSS avx512<>+72(SB), Z3
-	VBROADCASTSS avx512<>+76(SB), Z4
-	VBROADCASTSS avx512<>+80(SB), Z5
-	VBROADCASTSS avx512<>+84(SB), Z6
-	VBROADCASTSS avx512<>+88(SB), Z7
-	JMP          done69
+	VBROADCASTSS avx512<>+116(SB), Z3
+	VBROADCASTSS avx512<>+120(SB), Z4
+	VBROADCASTSS avx512<>+124(SB), Z5
+	VBROADCASTSS avx512<>+128(SB), Z6
+	VBROADCASTSS avx512<>+132(SB), Z7
+	JMP          done124
 
-stay1018:
-	VBROADCASTSS avx512<>+64(SB), Z0
-	VBROADCASTSS avx512<>+68(SB), Z1
+stay1360:
+	VBROADCASTSS avx512<>+108(SB), Z0
+	VBROADCASTSS avx512<>+112(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
-	VBROADCASTSS avx512<>+72(SB), Z3
-	VBROADCASTSS avx512<>+76(SB), Z4
-	VBROADCASTSS avx512<>+80(SB), Z5
-	VBROADCASTSS avx512<>+84(SB), Z6
-	VBROADCASTSS avx512<>+88(SB), Z7
+	VBROADCASTSS avx512<>+116(SB), Z3
+	VBROADCASTSS avx512<>+120(SB), Z4
+	VBROADCASTSS avx512<>+124(SB), Z5
+	VBROADCASTSS avx512<>+128(SB), Z6
+	VBROADCASTSS avx512<>+132(SB), Z7
 
-loop67:
+loop122:
 	VMOVUPS 128(R8), Z8
 	VMAXPS  Z0, Z8, Z8
 	VMINPS  Z1, Z8, Z8
@@ -4741,33 +5964,33 @@ loop67:
 	VMOVUPS Z8, (R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop67
+	JNE     loop122
 
-done69:
-	MOVBQZX      104(CX), R8
+done124:
+	MOVBQZX      176(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else70
+	JEQ          else125
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
-	// activate a sensory neuron
-	MOVQ         24(CX), R8
-	MOVQ         32(CX), R9
+	// input of a sensory neuron
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1047
-	VBROADCASTSS avx512<>+92(SB), Z9
+	JNE          stay1389
+	VBROADCASTSS avx512<>+64(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done74
+	JMP          done129
 
-stay1047:
-	VBROADCASTSS avx512<>+92(SB), Z10
+stay1389:
+	VBROADCASTSS avx512<>+64(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop72:
+loop127:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -4791,37 +6014,37 @@ loop72:
 	VMOVUPS   Z13, (R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop72
+	JNE       loop127
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done74:
+done129:
 	VMOVUPS Z8, 384(BX)
-	JMP     endif71
+	JMP     endif126
 
-else70:
+else125:
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
-	// activate a sensory neuron
-	MOVQ         24(CX), R8
-	MOVQ         32(CX), R9
+	// input of a sensory neuron
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1083
-	VBROADCASTSS avx512<>+92(SB), Z9
+	JNE          stay1425
+	VBROADCASTSS avx512<>+64(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done77
+	JMP          done132
 
-stay1083:
-	VBROADCASTSS avx512<>+92(SB), Z10
+stay1425:
+	VBROADCASTSS avx512<>+64(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop75:
+loop130:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -4846,51 +6069,51 @@ loop75:
 	VMOVUPS   Z13, (R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop75
+	JNE       loop130
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done77:
+done132:
 	VMOVUPS Z8, 384(BX)
 
-endif71:
-	MOVBQZX 105(CX), R8
+endif126:
+	MOVBQZX 177(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif78
+	JEQ     endif133
 
 	// clamp a sensory neuron
-	MOVQ   24(CX), R8
-	MOVQ   32(CX), R9
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done81
+	JEQ    done136
 
-loop79:
+loop134:
 	VMOVUPS (R8), Z0
 	VMINPS  Z11, Z0, Z0
 	VMOVUPS Z0, (R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop79
+	JNE     loop134
 
-done81:
-endif78:
-	MOVBQZX 106(CX), R8
+done136:
+endif133:
+	MOVBQZX 178(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif82
+	JEQ     endif137
 
 	// activations for learning
-	VBROADCASTSS 108(CX), Z4
-	MOVQ         24(CX), R8
-	MOVQ         32(CX), R9
+	VBROADCASTSS 180(CX), Z4
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done85
+	JEQ          done140
 
-loop83:
+loop138:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMULPS  (R8), Z4, Z0
@@ -4898,47 +6121,47 @@ loop83:
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop83
+	JNE     loop138
 
-done85:
-	MOVQ   48(CX), R8
-	MOVQ   56(CX), R9
+done140:
+	MOVQ   128(CX), R8
+	MOVQ   136(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done88
+	JEQ    done143
 
-loop86:
+loop141:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop86
+	JNE     loop141
 
-done88:
+done143:
 	// plain Hebb update
-	MOVQ         (CX), R8
-	MOVQ         80(CX), R9
-	MOVQ         136(CX), R10
-	MOVQ         160(CX), R11
-	MOVQ         168(CX), R12
+	MOVQ         104(CX), R8
+	MOVQ         152(CX), R9
+	MOVQ         208(CX), R10
+	MOVQ         232(CX), R11
+	MOVQ         240(CX), R12
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1167
+	JNE          stay1509
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+0(SB), Z1
 	MOVQ         DX, (R14)
-	JMP          done91
+	JMP          done146
 
-stay1167:
+stay1509:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+0(SB), Z1
 	MOVQ         DX, (R14)
 
-loop89:
+loop144:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -4953,21 +6176,21 @@ loop89:
 	VMOVUPS Z2, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop89
+	JNE     loop144
 
-done91:
+done146:
 	// post-synaptic update
-	MOVQ   (CX), R8
-	MOVQ   80(CX), R9
-	MOVQ   184(CX), R10
-	MOVQ   208(CX), R11
-	MOVQ   216(CX), R12
+	MOVQ   104(CX), R8
+	MOVQ   152(CX), R9
+	MOVQ   256(CX), R10
+	MOVQ   280(CX), R11
+	MOVQ   288(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done94
+	JEQ    done149
 
-loop92:
+loop147:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -4981,21 +6204,21 @@ loop92:
 	VMOVUPS Z1, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop92
+	JNE     loop147
 
-done94:
+done149:
 	// pre-synaptic update
-	MOVQ   (CX), R8
-	MOVQ   80(CX), R9
-	MOVQ   232(CX), R10
-	MOVQ   256(CX), R11
-	MOVQ   264(CX), R12
+	MOVQ   104(CX), R8
+	MOVQ   152(CX), R9
+	MOVQ   304(CX), R10
+	MOVQ   328(CX), R11
+	MOVQ   336(CX), R12
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done97
+	JEQ    done152
 
-loop95:
+loop150:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -5009,37 +6232,37 @@ loop95:
 	VMOVUPS Z1, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop95
+	JNE     loop150
 
-done97:
+done152:
 	// covariance update
-	MOVQ         (CX), R8
-	MOVQ         80(CX), R9
-	MOVQ         280(CX), R10
-	VBROADCASTSS 112(CX), Z4
-	VBROADCASTSS 116(CX), Z5
-	VBROADCASTSS 120(CX), Z6
-	VBROADCASTSS 124(CX), Z7
-	VBROADCASTSS 128(CX), Z8
-	MOVQ         304(CX), R11
-	MOVQ         312(CX), R12
+	MOVQ         104(CX), R8
+	MOVQ         152(CX), R9
+	MOVQ         352(CX), R10
+	VBROADCASTSS 184(CX), Z4
+	VBROADCASTSS 188(CX), Z5
+	VBROADCASTSS 192(CX), Z6
+	VBROADCASTSS 196(CX), Z7
+	VBROADCASTSS 200(CX), Z8
+	MOVQ         376(CX), R11
+	MOVQ         384(CX), R12
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1245
+	JNE          stay1587
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	VBROADCASTSS avx512<>+96(SB), Z4
-	JMP          done100
+	VBROADCASTSS avx512<>+136(SB), Z4
+	JMP          done155
 
-stay1245:
+stay1587:
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	VBROADCASTSS avx512<>+96(SB), Z9
+	VBROADCASTSS avx512<>+136(SB), Z9
 
-loop98:
+loop153:
 	MOVLQZX   (R11), DX
 	MOVLQZX   4(R11), SI
 	MOVLQZX   8(R11), R13
@@ -5068,45 +6291,49 @@ loop98:
 	VMOVUPS   Z10, (R9)(DX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop98
+	JNE       loop153
 	VMOVUPS   Z9, Z4
 
-done100:
+done155:
 	VMOVUPS Z1, Z11
 	MOVQ    (R14), DX
 
-endif82:
+endif137:
+	MOVQ DX, (R14)
+
+endif68:
 	MOVQ         $+0, SI
-	MOVQ         72(CX), R8
+	MOVQ         24(CX), R8
 	VMOVUPS      (R8), Z4
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VSUBPS       Z2, Z4, Z4
-	MOVQ         72(CX), R8
-	VMOVUPS      384(R8), Z5
+	MOVQ         32(CX), R8
+	VMOVUPS      (R8), Z5
 	VSUBPS       Z2, Z5, Z5
 	VSUBPS       Z4, Z5, Z6
 	VMULPS.BCST  20(AX), Z6, Z6
 
 	// turn
 	VMULPS       Z6, Z6, Z7
-	VMULPS.BCST  avx512<>+100(SB), Z7, Z8
-	VADDPS.BCST  avx512<>+104(SB), Z8, Z8
+	VMULPS.BCST  avx512<>+140(SB), Z7, Z8
+	VADDPS.BCST  avx512<>+144(SB), Z8, Z8
 	VMULPS       Z7, Z8, Z8
-	VADDPS.BCST  avx512<>+108(SB), Z8, Z8
+	VADDPS.BCST  avx512<>+148(SB), Z8, Z8
 	VMULPS       Z7, Z8, Z8
-	VADDPS       Z11, Z8, Z8
-	VMULPS.BCST  avx512<>+112(SB), Z7, Z9
-	VADDPS.BCST  avx512<>+116(SB), Z9, Z9
+	VBROADCASTSS avx512<>+0(SB), Z1
+	VADDPS       Z1, Z8, Z8
+	VMULPS.BCST  avx512<>+152(SB), Z7, Z9
+	VADDPS.BCST  avx512<>+156(SB), Z9, Z9
 	VMULPS       Z7, Z9, Z9
-	VADDPS.BCST  avx512<>+120(SB), Z9, Z9
+	VADDPS.BCST  avx512<>+160(SB), Z9, Z9
 	VMULPS       Z7, Z9, Z7
-	VADDPS       Z11, Z7, Z7
+	VADDPS       Z1, Z7, Z7
 	VMULPS       Z6, Z7, Z6
 	VMOVUPS      128(BX), Z7
 	VMOVUPS      192(BX), Z9
 	VMULPS       Z8, Z7, Z10
-	VMULPS       Z6, Z9, Z12
-	VSUBPS       Z12, Z10, Z10
+	VMULPS       Z6, Z9, Z11
+	VSUBPS       Z11, Z10, Z10
 	VMULPS       Z6, Z7, Z6
 	VMULPS       Z8, Z9, Z7
 	VADDPS       Z7, Z6, Z6
@@ -5118,15 +6345,15 @@ endif82:
 	VSUBPS       Z7, Z3, Z7
 	VMULPS       Z7, Z10, Z8
 	VMULPS       Z7, Z6, Z6
-	MOVQ         8(CX), R8
+	MOVQ         112(CX), R8
 	CMPQ         SI, R8
-	JGE          endif101
+	JGE          endif156
 
 	// tile of sums
-	MOVQ    (CX), R8
-	MOVQ    8(CX), R9
+	MOVQ    104(CX), R8
+	MOVQ    112(CX), R9
 	IMUL3Q  $+384, SI, R10
-	MOVQ    80(CX), R11
+	MOVQ    152(CX), R11
 	MOVQ    SI, R12
 	IMULQ   R9, R12
 	SHLQ    $0x06, R12
@@ -5134,38 +6361,44 @@ endif82:
 	VMOVUPS 64(R8)(R10*1), Z7
 	VMOVUPS 448(R8)(R10*1), Z9
 	VMOVUPS 832(R8)(R10*1), Z10
-	VMOVUPS 1216(R8)(R10*1), Z12
+	VMOVUPS 1216(R8)(R10*1), Z11
 
 	// sender to a tile
 	MOVQ   R8, R12
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R12, R9
-	JEQ    done104
+	JNE    stay1677
+	MOVQ   (R14), DX
+	JMP    done159
 
-loop102:
+stay1677:
+	MOVQ (R14), DX
+
+loop157:
 	VMOVUPS (R12), Z0
-	VMULPS  (R11), Z0, Z1
-	VADDPS  Z1, Z7, Z7
-	VMULPS  64(R11), Z0, Z1
-	VADDPS  Z1, Z9, Z9
-	VMULPS  128(R11), Z0, Z1
-	VADDPS  Z1, Z10, Z10
+	VMULPS  (R11), Z0, Z12
+	VADDPS  Z12, Z7, Z7
+	VMULPS  64(R11), Z0, Z12
+	VADDPS  Z12, Z9, Z9
+	VMULPS  128(R11), Z0, Z12
+	VADDPS  Z12, Z10, Z10
 	VMULPS  192(R11), Z0, Z0
-	VADDPS  Z0, Z12, Z12
+	VADDPS  Z0, Z11, Z11
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
 	CMPQ    R12, R9
-	JNE     loop102
+	JNE     loop157
 
-done104:
+done159:
 	VMOVUPS Z7, 128(R8)(R10*1)
 	VMOVUPS Z9, 512(R8)(R10*1)
 	VMOVUPS Z10, 896(R8)(R10*1)
-	VMOVUPS Z12, 1280(R8)(R10*1)
+	VMOVUPS Z11, 1280(R8)(R10*1)
 	ADDQ    $+4, SI
+	MOVQ    DX, (R14)
 
-endif101:
+endif156:
 	VADDPS      Z5, Z4, Z7
 	VMULPS.BCST 16(AX), Z7, Z7
 
@@ -5180,7 +6413,7 @@ endif101:
 	VPCMPGTD     Z8, Z8, K1
 	MOVBQZX      200(AX), R8
 	CMPQ         R8, $+0
-	JEQ          else105
+	JEQ          else160
 
 	// push back in a box
 	MOVQ        152(AX), R8
@@ -5195,9 +6428,9 @@ endif101:
 	VCMPPS      $0x04, Z8, Z9, K1
 	VCMPPS      $0x04, Z8, Z10, K2
 	KORW        K2, K1, K1
-	JMP         endif106
+	JMP         endif161
 
-else105:
+else160:
 	VPCMPGTD Z8, Z8, K1
 
 	// push back from a bound
@@ -5206,78 +6439,83 @@ else105:
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done109
+	JNE  stay1731
+	MOVQ (R14), DX
+	JMP  done164
 
-loop107:
+stay1731:
+	MOVQ (R14), DX
+
+loop162:
 	VMULPS.BCST (R8), Z7, Z0
-	VMULPS.BCST 4(R8), Z6, Z1
-	VADDPS      Z1, Z0, Z0
-	VMAXPS.BCST 20(R8), Z0, Z1
-	VMINPS.BCST 24(R8), Z1, Z1
-	VSUBPS      Z1, Z0, Z0
-	VMULPS.BCST (R8), Z0, Z1
-	VMULPS.BCST 4(R8), Z0, Z9
-	VSUBPS      Z1, Z7, Z7
-	VSUBPS      Z9, Z6, Z6
+	VMULPS.BCST 4(R8), Z6, Z9
+	VADDPS      Z9, Z0, Z0
+	VMAXPS.BCST 20(R8), Z0, Z9
+	VMINPS.BCST 24(R8), Z9, Z9
+	VSUBPS      Z9, Z0, Z0
+	VMULPS.BCST (R8), Z0, Z9
+	VMULPS.BCST 4(R8), Z0, Z10
+	VSUBPS      Z9, Z7, Z7
+	VSUBPS      Z10, Z6, Z6
 	VCMPPS      $0x04, Z8, Z0, K2
 	KORW        K2, K1, K1
 	ADDQ        $+32, R8
 	CMPQ        R8, R9
-	JNE         loop107
+	JNE         loop162
 
-done109:
+done164:
 	// push back from a segment
 	MOVQ 176(AX), R8
 	MOVQ 184(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done112
+	JEQ  done167
 
-loop110:
+loop165:
 	VSUBPS.BCST  (R8), Z7, Z0
-	VSUBPS.BCST  4(R8), Z6, Z1
-	VBROADCASTSS 16(R8), Z9
-	VBROADCASTSS 20(R8), Z10
-	VMULPS       Z0, Z9, Z12
-	VMULPS       Z1, Z10, Z13
+	VSUBPS.BCST  4(R8), Z6, Z9
+	VBROADCASTSS 16(R8), Z10
+	VBROADCASTSS 20(R8), Z11
+	VMULPS       Z0, Z10, Z12
+	VMULPS       Z9, Z11, Z13
 	VADDPS       Z13, Z12, Z12
 	VMAXPS       Z8, Z12, Z12
 	VMINPS.BCST  24(R8), Z12, Z12
-	VMULPS       Z12, Z9, Z9
 	VMULPS       Z12, Z10, Z10
-	VSUBPS       Z9, Z0, Z0
-	VSUBPS       Z10, Z1, Z1
-	VMULPS       Z0, Z0, Z9
-	VMULPS       Z1, Z1, Z10
-	VADDPS       Z10, Z9, Z9
-	VCMPPS.BCST  $0x11, 4(AX), Z9, K2
-	KORTESTW     K2, K2
-	JEQ          next111
-	VBROADCASTSS (AX), Z10
-	VBROADCASTSS avx512<>+44(SB), Z12
-	VMAXPS       Z12, Z9, Z9
-	VSQRTPS      Z9, Z9
-	VDIVPS       Z9, Z10, Z9
+	VMULPS       Z12, Z11, Z11
+	VSUBPS       Z10, Z0, Z0
 	VSUBPS       Z11, Z9, Z9
-	VMOVUPS.Z    Z9, K2, Z9
-	VMULPS       Z9, Z0, Z0
-	VMULPS       Z9, Z1, Z1
+	VMULPS       Z0, Z0, Z10
+	VMULPS       Z9, Z9, Z11
+	VADDPS       Z11, Z10, Z10
+	VCMPPS.BCST  $0x11, 4(AX), Z10, K2
+	KORTESTW     K2, K2
+	JEQ          next166
+	VBROADCASTSS (AX), Z11
+	VBROADCASTSS avx512<>+44(SB), Z12
+	VMAXPS       Z12, Z10, Z10
+	VSQRTPS      Z10, Z10
+	VDIVPS       Z10, Z11, Z10
+	VSUBPS       Z1, Z10, Z10
+	VMOVUPS.Z    Z10, K2, Z10
+	VMULPS       Z10, Z0, Z0
+	VMULPS       Z10, Z9, Z9
 	VADDPS       Z0, Z7, Z7
-	VADDPS       Z1, Z6, Z6
+	VADDPS       Z9, Z6, Z6
 	KORW         K2, K1, K1
 
-next111:
+next166:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop110
+	JNE  loop165
 
-done112:
+done167:
 	MOVBQZX     147(AX), R8
 	CMPQ        R8, $+0
-	JNE         endif113
+	JNE         endif168
 	KORTESTW    K1, K1
-	JEQ         endif114
+	JEQ         endif169
 	VSUBPS      (BX), Z7, Z9
 	VSUBPS      64(BX), Z6, Z10
 	VMULPS      Z9, Z9, Z9
@@ -5291,79 +6529,81 @@ done112:
 	SHLQ         $0x05, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1459
+	JNE          stay1802
 	VBROADCASTSS avx512<>+40(SB), Z0
-	VBROADCASTSS avx512<>+44(SB), Z1
-	JMP          done117
+	VBROADCASTSS avx512<>+44(SB), Z9
+	JMP          done172
 
-stay1459:
+stay1802:
 	VBROADCASTSS avx512<>+40(SB), Z0
-	VBROADCASTSS avx512<>+44(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z9
 
-loop115:
-	VMULPS.BCST (R8), Z7, Z9
-	VMULPS.BCST 4(R8), Z6, Z10
-	VADDPS      Z10, Z9, Z9
-	VMAXPS.BCST 20(R8), Z9, Z10
-	VMINPS.BCST 24(R8), Z10, Z10
-	VSUBPS      Z10, Z9, Z9
-	VANDPS      Z0, Z9, Z9
-	VCMPPS      $0x1e, Z1, Z9, K3
+loop170:
+	VMULPS.BCST (R8), Z7, Z10
+	VMULPS.BCST 4(R8), Z6, Z11
+	VADDPS      Z11, Z10, Z10
+	VMAXPS.BCST 20(R8), Z10, Z11
+	VMINPS.BCST 24(R8), Z11, Z11
+	VSUBPS      Z11, Z10, Z10
+	VANDPS      Z0, Z10, Z10
+	VCMPPS      $0x1e, Z9, Z10, K3
 	KORW        K3, K2, K2
 	ADDQ        $+32, R8
 	CMPQ        R8, R9
-	JNE         loop115
+	JNE         loop170
 
-done117:
+done172:
 	// jam in a segment
 	MOVQ 176(AX), R8
 	MOVQ 184(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done120
+	JEQ  done175
 
-loop118:
+loop173:
 	VSUBPS.BCST  (R8), Z7, Z0
-	VSUBPS.BCST  4(R8), Z6, Z1
-	VBROADCASTSS 16(R8), Z9
-	VBROADCASTSS 20(R8), Z10
-	VMULPS       Z0, Z9, Z12
-	VMULPS       Z1, Z10, Z13
+	VSUBPS.BCST  4(R8), Z6, Z9
+	VBROADCASTSS 16(R8), Z10
+	VBROADCASTSS 20(R8), Z11
+	VMULPS       Z0, Z10, Z12
+	VMULPS       Z9, Z11, Z13
 	VADDPS       Z13, Z12, Z12
 	VMAXPS       Z8, Z12, Z12
 	VMINPS.BCST  24(R8), Z12, Z12
-	VMULPS       Z12, Z9, Z9
 	VMULPS       Z12, Z10, Z10
-	VSUBPS       Z9, Z0, Z0
-	VSUBPS       Z10, Z1, Z1
+	VMULPS       Z12, Z11, Z11
+	VSUBPS       Z10, Z0, Z0
+	VSUBPS       Z11, Z9, Z9
 	VMULPS       Z0, Z0, Z0
-	VMULPS       Z1, Z1, Z1
-	VADDPS       Z1, Z0, Z0
+	VMULPS       Z9, Z9, Z9
+	VADDPS       Z9, Z0, Z0
 	VCMPPS.BCST  $0x11, 8(AX), Z0, K3
 	KORW         K3, K2, K2
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop118
+	JNE          loop173
 
-done120:
+done175:
 	KANDW     K2, K1, K2
 	VBLENDMPS (BX), Z7, K2, Z7
 	VBLENDMPS 64(BX), Z6, K2, Z6
 
-endif114:
-endif113:
-endif106:
+endif169:
+endif168:
+	MOVQ DX, (R14)
+
+endif161:
 	MOVBQZX   147(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif121
+	JEQ       endif176
 	VBLENDMPS (BX), Z7, K1, Z7
 	VBLENDMPS 64(BX), Z6, K1, Z6
 
-endif121:
+endif176:
 	MOVBQZX   151(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif122
+	JEQ       endif177
 	VSUBPS    (BX), Z7, Z9
 	VSUBPS    64(BX), Z6, Z10
 	VMULPS    Z9, Z9, Z9
@@ -5372,21 +6612,21 @@ endif121:
 	VSQRTPS   Z9, Z9
 	VADDPS    960(BX), Z9, Z9
 	VMOVUPS   Z9, 960(BX)
-	VMOVUPS.Z Z11, K1, Z9
+	VMOVUPS.Z Z1, K1, Z9
 	VADDPS    1024(BX), Z9, Z9
 	VMOVUPS   Z9, 1024(BX)
 
-endif122:
+endif177:
 	VMOVUPS  Z7, (BX)
 	VMOVUPS  Z6, 64(BX)
 	VPCMPEQD Z8, Z8, K2
 	MOVQ     $+0, R8
 	MOVBQZX  148(AX), R9
 	CMPQ     R9, $+0
-	JEQ      endif123
+	JEQ      endif178
 	KNOTW    K1, K2
 
-endif123:
+endif178:
 	VMOVUPS Z8, Z6
 
 	// enter a zone
@@ -5395,28 +6635,33 @@ endif123:
 	IMUL3Q $+60, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done126
+	JNE    stay1883
+	MOVQ   (R14), DX
+	JMP    done181
 
-loop124:
+stay1883:
+	MOVQ (R14), DX
+
+loop179:
 	VMOVUPS      (BX), Z0
-	VMOVUPS      64(BX), Z1
+	VMOVUPS      64(BX), Z7
 	VSUBPS.BCST  (R9), Z0, Z0
-	VSUBPS.BCST  4(R9), Z1, Z1
-	VMULPS       Z0, Z0, Z7
-	VMULPS       Z1, Z1, Z9
-	VADDPS       Z9, Z7, Z7
-	VCMPPS.BCST  $0x12, 8(R9), Z7, K1
+	VSUBPS.BCST  4(R9), Z7, Z7
+	VMULPS       Z0, Z0, Z9
+	VMULPS       Z7, Z7, Z10
+	VADDPS       Z10, Z9, Z9
+	VCMPPS.BCST  $0x12, 8(R9), Z9, K1
 	MOVBQZX      20(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif127
-	VBROADCASTSS avx512<>+40(SB), Z9
-	VANDPS       Z9, Z0, Z0
+	JEQ          endif182
+	VBROADCASTSS avx512<>+40(SB), Z10
+	VANDPS       Z10, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(R9), Z0, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z10, Z7, Z0
 	VCMPPS.BCST  $0x12, 16(R9), Z0, K3
 	KANDW        K3, K1, K1
 
-endif127:
+endif182:
 	KANDW        K2, K1, K1
 	VMOVUPS      320(BX), Z0
 	VANDNPS.BCST 24(R9), Z0, Z0
@@ -5426,104 +6671,104 @@ endif127:
 	MOVLQZX      32(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          endif128
+	JEQ          endif183
 	VMOVUPS      320(BX), Z0
-	VBROADCASTSS 32(R9), Z1
-	VANDNPS      Z0, Z1, Z1
-	VORPS.BCST   28(R9), Z1, Z1
-	VBLENDMPS    Z1, Z0, K1, Z0
+	VBROADCASTSS 32(R9), Z7
+	VANDNPS      Z0, Z7, Z7
+	VORPS.BCST   28(R9), Z7, Z7
+	VBLENDMPS    Z7, Z0, K1, Z0
 	VMOVUPS      Z0, 320(BX)
 
-endif128:
+endif183:
 	MOVBQZX      48(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif129
+	JEQ          endif184
 	VBROADCASTSS 40(R9), Z0
 	MOVBQZX      49(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif130
-	VSQRTPS      Z7, Z1
-	VMULPS.BCST  44(R9), Z1, Z1
-	VSUBPS       Z1, Z11, Z1
-	VMULPS       Z1, Z0, Z0
-
-endif130:
-	MOVBQZX      50(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif131
-	VBROADCASTSS avx512<>+40(SB), Z1
-	VANDPS       Z1, Z4, Z7
-	VANDPS       Z1, Z5, Z9
-	VADDPS       Z9, Z7, Z7
+	JEQ          endif185
+	VSQRTPS      Z9, Z7
+	VMULPS.BCST  44(R9), Z7, Z7
+	VSUBPS       Z7, Z1, Z7
 	VMULPS       Z7, Z0, Z0
 
-endif131:
+endif185:
+	MOVBQZX      50(R9), R11
+	CMPQ         R11, $+0
+	JEQ          endif186
+	VBROADCASTSS avx512<>+40(SB), Z7
+	VANDPS       Z7, Z4, Z9
+	VANDPS       Z7, Z5, Z10
+	VADDPS       Z10, Z9, Z9
+	VMULPS       Z9, Z0, Z0
+
+endif186:
 	MOVBQZX 51(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif132
-	VADDPS  Z5, Z4, Z1
-	VMAXPS  Z8, Z1, Z1
-	VMULPS  Z1, Z0, Z0
+	JEQ     endif187
+	VADDPS  Z5, Z4, Z7
+	VMAXPS  Z8, Z7, Z7
+	VMULPS  Z7, Z0, Z0
 
-endif132:
+endif187:
 	MOVBQZX      52(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif133
-	VSUBPS       Z5, Z4, Z1
-	VBROADCASTSS avx512<>+40(SB), Z7
-	VANDPS       Z7, Z1, Z1
-	VSQRTPS      Z1, Z1
-	VSUBPS       Z1, Z11, Z1
-	VMULPS       Z1, Z0, Z0
+	JEQ          endif188
+	VSUBPS       Z5, Z4, Z7
+	VBROADCASTSS avx512<>+40(SB), Z9
+	VANDPS       Z9, Z7, Z7
+	VSQRTPS      Z7, Z7
+	VSUBPS       Z7, Z1, Z7
+	VMULPS       Z7, Z0, Z0
 
-endif133:
+endif188:
 	MOVBQZX 53(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif134
-	VMOVUPS 1088(BX), Z1
-	VMAXPS  1152(BX), Z1, Z1
-	VMAXPS  1216(BX), Z1, Z1
-	VMAXPS  1280(BX), Z1, Z1
-	VMAXPS  1344(BX), Z1, Z1
-	VMAXPS  1408(BX), Z1, Z1
-	VMAXPS  1472(BX), Z1, Z1
-	VMAXPS  1536(BX), Z1, Z1
-	VSUBPS  Z1, Z11, Z1
-	VMULPS  Z1, Z0, Z0
+	JEQ     endif189
+	VMOVUPS 1088(BX), Z7
+	VMAXPS  1152(BX), Z7, Z7
+	VMAXPS  1216(BX), Z7, Z7
+	VMAXPS  1280(BX), Z7, Z7
+	VMAXPS  1344(BX), Z7, Z7
+	VMAXPS  1408(BX), Z7, Z7
+	VMAXPS  1472(BX), Z7, Z7
+	VMAXPS  1536(BX), Z7, Z7
+	VSUBPS  Z7, Z1, Z7
+	VMULPS  Z7, Z0, Z0
 
-endif134:
+endif189:
 	VMOVUPS.Z Z0, K1, Z0
 	MOVBQZX   56(R9), R11
 	CMPQ      R11, $+0
-	JEQ       else135
+	JEQ       else190
 	VADDPS    832(BX), Z0, Z0
 	VMOVUPS   Z0, 832(BX)
-	JMP       endif136
+	JMP       endif191
 
-else135:
+else190:
 	VADDPS Z0, Z6, Z6
 
-endif136:
-endif129:
+endif191:
+endif184:
 	MOVLQZX        36(R9), R11
 	MOVBQZX        56(R9), R12
 	ORQ            R12, R11
 	CMPQ           R11, $+0
-	JEQ            next125
+	JEQ            next180
 	VBROADCASTSS.Z 36(R9), K1, Z0
 	VORPS          448(BX), Z0, Z0
 	VMOVUPS        Z0, 448(BX)
 	MOVBQZX        54(R9), R11
 	CMPQ           R11, $+0
-	JEQ            endif137
+	JEQ            endif192
 	KANDNW         K2, K1, K2
 
-endif137:
+endif192:
 	MOVBQZX   55(R9), R11
 	CMPQ      R11, $+0
-	JEQ       endif138
+	JEQ       endif193
 	KORTESTW  K1, K1
-	JEQ       next125
+	JEQ       next180
 	VMOVUPS   (BX), Z0
 	VBLENDMPS 512(BX), Z0, K1, Z0
 	VMOVUPS   Z0, (BX)
@@ -5537,18 +6782,18 @@ endif137:
 	VBLENDMPS 704(BX), Z0, K1, Z0
 	VMOVUPS   Z0, 192(BX)
 
-endif138:
-next125:
+endif193:
+next180:
 	ADDQ $+60, R9
 	CMPQ R9, R10
-	JNE  loop124
+	JNE  loop179
 
-done126:
+done181:
 	VADDPS  256(BX), Z6, Z4
 	VMOVUPS Z4, 256(BX)
 	MOVBQZX 150(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif139
+	JEQ     endif194
 	VMOVUPS 832(BX), Z4
 	VADDPS  768(BX), Z4, Z5
 	VMOVUPS Z5, 768(BX)
@@ -5556,26 +6801,26 @@ done126:
 	VMOVUPS Z4, 896(BX)
 	VMOVUPS Z8, 832(BX)
 
-endif139:
+endif194:
 	MOVBQZX 149(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif140
+	JEQ     endif195
 	KNOTW   K2, K1
 	KMOVW   K1, R8
 	MOVLQZX 14912(BX), R9
 	ANDQ    R9, R8
 
-endif140:
+endif195:
 	MOVL R8, 14916(BX)
-	MOVQ 8(CX), R9
+	MOVQ 112(CX), R9
 	CMPQ SI, R9
-	JGE  endif141
+	JGE  endif196
 
 	// tile of sums
-	MOVQ    (CX), R9
-	MOVQ    8(CX), R10
+	MOVQ    104(CX), R9
+	MOVQ    112(CX), R10
 	IMUL3Q  $+384, SI, R11
-	MOVQ    80(CX), R12
+	MOVQ    152(CX), R12
 	MOVQ    SI, R13
 	IMULQ   R10, R13
 	SHLQ    $0x06, R13
@@ -5590,39 +6835,39 @@ endif140:
 	IMUL3Q $+384, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R13, R10
-	JEQ    done144
+	JEQ    done199
 
-loop142:
+loop197:
 	VMOVUPS (R13), Z0
-	VMULPS  (R12), Z0, Z1
-	VADDPS  Z1, Z4, Z4
-	VMULPS  64(R12), Z0, Z1
-	VADDPS  Z1, Z5, Z5
-	VMULPS  128(R12), Z0, Z1
-	VADDPS  Z1, Z6, Z6
+	VMULPS  (R12), Z0, Z9
+	VADDPS  Z9, Z4, Z4
+	VMULPS  64(R12), Z0, Z9
+	VADDPS  Z9, Z5, Z5
+	VMULPS  128(R12), Z0, Z9
+	VADDPS  Z9, Z6, Z6
 	VMULPS  192(R12), Z0, Z0
 	VADDPS  Z0, Z7, Z7
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop142
+	JNE     loop197
 
-done144:
+done199:
 	VMOVUPS Z4, 128(R9)(R11*1)
 	VMOVUPS Z5, 512(R9)(R11*1)
 	VMOVUPS Z6, 896(R9)(R11*1)
 	VMOVUPS Z7, 1280(R9)(R11*1)
 	ADDQ    $+4, SI
 
-endif141:
+endif196:
 	ADDQ    $+1, DI
 	CMPQ    R8, $+0
 	JNE     done3
 	CMPQ    DI, DX
 	JGE     done3
+	VMOVUPS Z1, Z0
 	VMOVUPS Z2, Z1
 	VMOVUPS Z8, Z2
-	VMOVUPS Z11, Z0
 	JMP     loop1
 
 done3:
@@ -5690,75 +6935,115 @@ DATA avx2<>+448(SB)/8, $0x4974240049742400
 DATA avx2<>+456(SB)/8, $0x4974240049742400
 DATA avx2<>+464(SB)/8, $0x4974240049742400
 DATA avx2<>+472(SB)/8, $0x4974240049742400
-DATA avx2<>+480(SB)/8, $0xc1100000c1100000
-DATA avx2<>+488(SB)/8, $0xc1100000c1100000
-DATA avx2<>+496(SB)/8, $0xc1100000c1100000
-DATA avx2<>+504(SB)/8, $0xc1100000c1100000
-DATA avx2<>+512(SB)/8, $0x4110000041100000
-DATA avx2<>+520(SB)/8, $0x4110000041100000
-DATA avx2<>+528(SB)/8, $0x4110000041100000
-DATA avx2<>+536(SB)/8, $0x4110000041100000
-DATA avx2<>+544(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+552(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+560(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+568(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+576(SB)/8, $0x42950e4742950e47
-DATA avx2<>+584(SB)/8, $0x42950e4742950e47
-DATA avx2<>+592(SB)/8, $0x42950e4742950e47
-DATA avx2<>+600(SB)/8, $0x42950e4742950e47
-DATA avx2<>+608(SB)/8, $0x47b1564247b15642
-DATA avx2<>+616(SB)/8, $0x47b1564247b15642
-DATA avx2<>+624(SB)/8, $0x47b1564247b15642
-DATA avx2<>+632(SB)/8, $0x47b1564247b15642
-DATA avx2<>+640(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+648(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+656(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+664(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+672(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+680(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+688(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+696(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+704(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+712(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+720(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+728(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+736(SB)/8, $0x3089705f3089705f
-DATA avx2<>+744(SB)/8, $0x3089705f3089705f
-DATA avx2<>+752(SB)/8, $0x3089705f3089705f
-DATA avx2<>+760(SB)/8, $0x3089705f3089705f
-DATA avx2<>+768(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+776(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+784(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+792(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+800(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+808(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+816(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+824(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+832(SB)/8, $0xbf000000bf000000
-DATA avx2<>+840(SB)/8, $0xbf000000bf000000
-DATA avx2<>+848(SB)/8, $0xbf000000bf000000
-DATA avx2<>+856(SB)/8, $0xbf000000bf000000
-DATA avx2<>+864(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+872(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+880(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+888(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+896(SB)/8, $0x3c0888893c088889
-DATA avx2<>+904(SB)/8, $0x3c0888893c088889
-DATA avx2<>+912(SB)/8, $0x3c0888893c088889
-DATA avx2<>+920(SB)/8, $0x3c0888893c088889
-DATA avx2<>+928(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+936(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+944(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+952(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+960(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+968(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+976(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+984(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+992(SB)/8, $0xffffffffffffffff
-DATA avx2<>+1000(SB)/8, $0xffffffffffffffff
-DATA avx2<>+1008(SB)/8, $0xffffffffffffffff
-DATA avx2<>+1016(SB)/8, $0xffffffffffffffff
-GLOBL avx2<>(SB), RODATA|NOPTR, $1024
+DATA avx2<>+480(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+488(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+496(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+504(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+512(SB)/8, $0xc1000000c1000000
+DATA avx2<>+520(SB)/8, $0xc1000000c1000000
+DATA avx2<>+528(SB)/8, $0xc1000000c1000000
+DATA avx2<>+536(SB)/8, $0xc1000000c1000000
+DATA avx2<>+544(SB)/8, $0x4100000041000000
+DATA avx2<>+552(SB)/8, $0x4100000041000000
+DATA avx2<>+560(SB)/8, $0x4100000041000000
+DATA avx2<>+568(SB)/8, $0x4100000041000000
+DATA avx2<>+576(SB)/8, $0x32835c2932835c29
+DATA avx2<>+584(SB)/8, $0x32835c2932835c29
+DATA avx2<>+592(SB)/8, $0x32835c2932835c29
+DATA avx2<>+600(SB)/8, $0x32835c2932835c29
+DATA avx2<>+608(SB)/8, $0x37b809b537b809b5
+DATA avx2<>+616(SB)/8, $0x37b809b537b809b5
+DATA avx2<>+624(SB)/8, $0x37b809b537b809b5
+DATA avx2<>+632(SB)/8, $0x37b809b537b809b5
+DATA avx2<>+640(SB)/8, $0x3b6a3eef3b6a3eef
+DATA avx2<>+648(SB)/8, $0x3b6a3eef3b6a3eef
+DATA avx2<>+656(SB)/8, $0x3b6a3eef3b6a3eef
+DATA avx2<>+664(SB)/8, $0x3b6a3eef3b6a3eef
+DATA avx2<>+672(SB)/8, $0x3e09b1f53e09b1f5
+DATA avx2<>+680(SB)/8, $0x3e09b1f53e09b1f5
+DATA avx2<>+688(SB)/8, $0x3e09b1f53e09b1f5
+DATA avx2<>+696(SB)/8, $0x3e09b1f53e09b1f5
+DATA avx2<>+704(SB)/8, $0x356572ed356572ed
+DATA avx2<>+712(SB)/8, $0x356572ed356572ed
+DATA avx2<>+720(SB)/8, $0x356572ed356572ed
+DATA avx2<>+728(SB)/8, $0x356572ed356572ed
+DATA avx2<>+736(SB)/8, $0x39b314e139b314e1
+DATA avx2<>+744(SB)/8, $0x39b314e139b314e1
+DATA avx2<>+752(SB)/8, $0x39b314e139b314e1
+DATA avx2<>+760(SB)/8, $0x39b314e139b314e1
+DATA avx2<>+768(SB)/8, $0x3cd66c803cd66c80
+DATA avx2<>+776(SB)/8, $0x3cd66c803cd66c80
+DATA avx2<>+784(SB)/8, $0x3cd66c803cd66c80
+DATA avx2<>+792(SB)/8, $0x3cd66c803cd66c80
+DATA avx2<>+800(SB)/8, $0x3eef83a43eef83a4
+DATA avx2<>+808(SB)/8, $0x3eef83a43eef83a4
+DATA avx2<>+816(SB)/8, $0x3eef83a43eef83a4
+DATA avx2<>+824(SB)/8, $0x3eef83a43eef83a4
+DATA avx2<>+832(SB)/8, $0xc1100000c1100000
+DATA avx2<>+840(SB)/8, $0xc1100000c1100000
+DATA avx2<>+848(SB)/8, $0xc1100000c1100000
+DATA avx2<>+856(SB)/8, $0xc1100000c1100000
+DATA avx2<>+864(SB)/8, $0x4110000041100000
+DATA avx2<>+872(SB)/8, $0x4110000041100000
+DATA avx2<>+880(SB)/8, $0x4110000041100000
+DATA avx2<>+888(SB)/8, $0x4110000041100000
+DATA avx2<>+896(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+904(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+912(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+920(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+928(SB)/8, $0x42950e4742950e47
+DATA avx2<>+936(SB)/8, $0x42950e4742950e47
+DATA avx2<>+944(SB)/8, $0x42950e4742950e47
+DATA avx2<>+952(SB)/8, $0x42950e4742950e47
+DATA avx2<>+960(SB)/8, $0x47b1564247b15642
+DATA avx2<>+968(SB)/8, $0x47b1564247b15642
+DATA avx2<>+976(SB)/8, $0x47b1564247b15642
+DATA avx2<>+984(SB)/8, $0x47b1564247b15642
+DATA avx2<>+992(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+1000(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+1008(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+1016(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+1024(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+1032(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+1040(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+1048(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+1056(SB)/8, $0x3089705f3089705f
+DATA avx2<>+1064(SB)/8, $0x3089705f3089705f
+DATA avx2<>+1072(SB)/8, $0x3089705f3089705f
+DATA avx2<>+1080(SB)/8, $0x3089705f3089705f
+DATA avx2<>+1088(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+1096(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+1104(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+1112(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+1120(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+1128(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+1136(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+1144(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+1152(SB)/8, $0xbf000000bf000000
+DATA avx2<>+1160(SB)/8, $0xbf000000bf000000
+DATA avx2<>+1168(SB)/8, $0xbf000000bf000000
+DATA avx2<>+1176(SB)/8, $0xbf000000bf000000
+DATA avx2<>+1184(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+1192(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+1200(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+1208(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+1216(SB)/8, $0x3c0888893c088889
+DATA avx2<>+1224(SB)/8, $0x3c0888893c088889
+DATA avx2<>+1232(SB)/8, $0x3c0888893c088889
+DATA avx2<>+1240(SB)/8, $0x3c0888893c088889
+DATA avx2<>+1248(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+1256(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+1264(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+1272(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+1280(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1288(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1296(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1304(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1312(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1320(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1328(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1336(SB)/8, $0xffffffffffffffff
+GLOBL avx2<>(SB), RODATA|NOPTR, $1344
 
 DATA avx512<>+0(SB)/4, $0x3f800000
 DATA avx512<>+4(SB)/4, $0x3f000000
@@ -5776,19 +7061,29 @@ DATA avx512<>+48(SB)/4, $0x3eaaaaab
 DATA avx512<>+52(SB)/4, $0x3e2aaaab
 DATA avx512<>+56(SB)/4, $0xc9742400
 DATA avx512<>+60(SB)/4, $0x49742400
-DATA avx512<>+64(SB)/4, $0xc1100000
-DATA avx512<>+68(SB)/4, $0x41100000
-DATA avx512<>+72(SB)/4, $0x4412a01d
-DATA avx512<>+76(SB)/4, $0x42950e47
-DATA avx512<>+80(SB)/4, $0x46b1517d
-DATA avx512<>+84(SB)/4, $0x47b15642
-DATA avx512<>+88(SB)/4, $0x461ac37c
-DATA avx512<>+92(SB)/4, $0x2c9277b5
-DATA avx512<>+96(SB)/4, $0x3089705f
-DATA avx512<>+100(SB)/4, $0xbab60b61
-DATA avx512<>+104(SB)/4, $0x3d2aaaab
-DATA avx512<>+108(SB)/4, $0xbf000000
-DATA avx512<>+112(SB)/4, $0xb9500d01
-DATA avx512<>+116(SB)/4, $0x3c088889
-DATA avx512<>+120(SB)/4, $0xbe2aaaab
-GLOBL avx512<>(SB), RODATA|NOPTR, $124
+DATA avx512<>+64(SB)/4, $0x2c9277b5
+DATA avx512<>+68(SB)/4, $0xc1000000
+DATA avx512<>+72(SB)/4, $0x41000000
+DATA avx512<>+76(SB)/4, $0x32835c29
+DATA avx512<>+80(SB)/4, $0x356572ed
+DATA avx512<>+84(SB)/4, $0x37b809b5
+DATA avx512<>+88(SB)/4, $0x3b6a3eef
+DATA avx512<>+92(SB)/4, $0x3e09b1f5
+DATA avx512<>+96(SB)/4, $0x39b314e1
+DATA avx512<>+100(SB)/4, $0x3cd66c80
+DATA avx512<>+104(SB)/4, $0x3eef83a4
+DATA avx512<>+108(SB)/4, $0xc1100000
+DATA avx512<>+112(SB)/4, $0x41100000
+DATA avx512<>+116(SB)/4, $0x4412a01d
+DATA avx512<>+120(SB)/4, $0x42950e47
+DATA avx512<>+124(SB)/4, $0x46b1517d
+DATA avx512<>+128(SB)/4, $0x47b15642
+DATA avx512<>+132(SB)/4, $0x461ac37c
+DATA avx512<>+136(SB)/4, $0x3089705f
+DATA avx512<>+140(SB)/4, $0xbab60b61
+DATA avx512<>+144(SB)/4, $0x3d2aaaab
+DATA avx512<>+148(SB)/4, $0xbf000000
+DATA avx512<>+152(SB)/4, $0xb9500d01
+DATA avx512<>+156(SB)/4, $0x3c088889
+DATA avx512<>+160(SB)/4, $0xbe2aaaab
+GLOBL avx512<>(SB), RODATA|NOPTR, $164

@@ -15,7 +15,7 @@ TEXT ·runCyclesNEON(SB), $536-32
 	FMOVQ 0(R19), F0
 
 loop1:
-	MOVD 24(R2), R6
+	MOVD 0(R2), R6
 	MOVBU 44(R0), R7
 	CMP $0, R7
 	BEQ endif4
@@ -3295,17 +3295,17 @@ endif18:
 	// remaining sums
 
 loop27:
-	MOVD 8(R2), R7
+	MOVD 112(R2), R7
 	CMP R7, R4
 	BGE done29
 
 	// tile of sums
-	MOVD 0(R2), R7
-	MOVD 8(R2), R8
+	MOVD 104(R2), R7
+	MOVD 112(R2), R8
 	MOVD $384, R16
 	MUL R16, R4, R9
 	ADD R9, R7, R9
-	MOVD 80(R2), R10
+	MOVD 152(R2), R10
 	MUL R8, R4, R11
 	LSL $6, R11, R11
 	ADD R11, R10, R10
@@ -4248,36 +4248,975 @@ endif60:
 	ADD $384, R6, R6
 
 endif66:
+	MOVD 48(R2), R6
+	CMP $0, R6
+	BEQ else67
+	MOVD 64(R2), R6
+	FMOVQ 384(R1), F1
+	FMOVQ 400(R1), F2
+	FMOVQ 416(R1), F3
+	FMOVQ 432(R1), F4
+	ADD $40, R0, R16
+	VLD1R (R16), [V5.S4]
+
+	// input of a sensory neuron
+	MOVD 0(R2), R7
+	MOVD 8(R2), R8
+	MOVD $384, R16
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BNE stay3642
+	FMOVQ 240(R19), F0
+	FMOVQ 0(R19), F5
+	FMOVQ 32(R19), F6
+	B done71
+
+stay3642:
+	FMOVQ 240(R19), F0
+	FMOVQ 0(R19), F6
+	FMOVQ 32(R19), F7
+
+loop69:
+	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
+	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
+	WORD $0x4ea09c84 // mul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d828 // scvtf v8.4s, v1.4s
+	WORD $0x4e21d849 // scvtf v9.4s, v2.4s
+	WORD $0x4e21d86a // scvtf v10.4s, v3.4s
+	WORD $0x4e21d88b // scvtf v11.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e25dd4a // fmul v10.4s, v10.4s, v5.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	FMOVQ 192(R7), F12
+	FMOVQ 208(R7), F13
+	FMOVQ 224(R7), F14
+	FMOVQ 240(R7), F15
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e26c508 // fmaxnm v8.4s, v8.4s, v6.4s
+	WORD $0x4e26c529 // fmaxnm v9.4s, v9.4s, v6.4s
+	WORD $0x4e26c54a // fmaxnm v10.4s, v10.4s, v6.4s
+	WORD $0x4e26c56b // fmaxnm v11.4s, v11.4s, v6.4s
+	WORD $0x4ea7c508 // fminnm v8.4s, v8.4s, v7.4s
+	WORD $0x4ea7c529 // fminnm v9.4s, v9.4s, v7.4s
+	WORD $0x4ea7c54a // fminnm v10.4s, v10.4s, v7.4s
+	WORD $0x4ea7c56b // fminnm v11.4s, v11.4s, v7.4s
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD $64, R6, R6
+	ADD $384, R7, R7
+	CMP R8, R7
+	BNE loop69
+	VMOV V6.B16, V5.B16
+	VMOV V7.B16, V6.B16
+
+done71:
+	FMOVQ F1, 384(R1)
+	FMOVQ F2, 400(R1)
+	FMOVQ F3, 416(R1)
+	FMOVQ F4, 432(R1)
+
+	// layer
+	MOVD 40(R2), R6
+	MOVD 48(R2), R7
+	MOVD $304, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done74
+
+loop72:
+	MOVD 104(R6), R4
+	CMP $0, R4
+	BEQ else75
+
+	// tile of SharedWeights
+	MOVD 0(R6), R4
+	MOVD 8(R6), R8
+	MOVD 96(R6), R9
+	MOVD 24(R6), R10
+	MOVD 48(R6), R11
+	MOVD 56(R6), R12
+	LSL $8, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
+	BEQ done79
+
+loop77:
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 64(R11), F4
+	FMOVQ 80(R11), F5
+	FMOVQ 96(R11), F6
+	FMOVQ 112(R11), F7
+	FMOVQ 128(R11), F8
+	FMOVQ 144(R11), F9
+	FMOVQ 160(R11), F10
+	FMOVQ 176(R11), F11
+	FMOVQ 192(R11), F12
+	FMOVQ 208(R11), F13
+	FMOVQ 224(R11), F14
+	FMOVQ 240(R11), F15
+
+	// sender to a tile of SharedWeights
+	MOVD R4, R13
+	LSL $6, R8, R14
+	ADD R14, R4, R14
+	CMP R14, R13
+	BEQ done82
+
+loop80:
+	FMOVQ 0(R13), F16
+	FMOVQ 16(R13), F17
+	FMOVQ 32(R13), F18
+	FMOVQ 48(R13), F19
+	ADD $0, R9, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x4e35d400 // fadd v0.4s, v0.4s, v21.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	ADD $4, R9, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	WORD $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	ADD $8, R9, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x4e35d508 // fadd v8.4s, v8.4s, v21.4s
+	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
+	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	ADD $12, R9, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $16, R9, R9
+	ADD $64, R13, R13
+	CMP R14, R13
+	BNE loop80
+
+done82:
+	FMOVQ F0, 0(R10)
+	FMOVQ F1, 16(R10)
+	FMOVQ F2, 32(R10)
+	FMOVQ F3, 48(R10)
+	FMOVQ F4, 64(R10)
+	FMOVQ F5, 80(R10)
+	FMOVQ F6, 96(R10)
+	FMOVQ F7, 112(R10)
+	FMOVQ F8, 128(R10)
+	FMOVQ F9, 144(R10)
+	FMOVQ F10, 160(R10)
+	FMOVQ F11, 176(R10)
+	FMOVQ F12, 192(R10)
+	FMOVQ F13, 208(R10)
+	FMOVQ F14, 224(R10)
+	FMOVQ F15, 240(R10)
+	ADD $256, R10, R10
+	ADD $256, R11, R11
+	CMP R12, R11
+	BNE loop77
+
+done79:
+	B endif76
+
+else75:
+
+	// tile of Weights
+	MOVD 0(R6), R4
+	MOVD 8(R6), R8
+	MOVD 72(R6), R9
+	MOVD 24(R6), R10
+	MOVD 48(R6), R11
+	MOVD 56(R6), R12
+	LSL $8, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
+	BEQ done85
+
+loop83:
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 64(R11), F4
+	FMOVQ 80(R11), F5
+	FMOVQ 96(R11), F6
+	FMOVQ 112(R11), F7
+	FMOVQ 128(R11), F8
+	FMOVQ 144(R11), F9
+	FMOVQ 160(R11), F10
+	FMOVQ 176(R11), F11
+	FMOVQ 192(R11), F12
+	FMOVQ 208(R11), F13
+	FMOVQ 224(R11), F14
+	FMOVQ 240(R11), F15
+
+	// sender to a tile of Weights
+	MOVD R4, R13
+	LSL $6, R8, R14
+	ADD R14, R4, R14
+	CMP R14, R13
+	BEQ done88
+
+loop86:
+	FMOVQ 0(R13), F16
+	FMOVQ 16(R13), F17
+	FMOVQ 32(R13), F18
+	FMOVQ 48(R13), F19
+	FMOVQ 0(R9), F20
+	FMOVQ 16(R9), F21
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R9), F20
+	FMOVQ 80(R9), F21
+	FMOVQ 96(R9), F22
+	FMOVQ 112(R9), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 128(R9), F20
+	FMOVQ 144(R9), F21
+	FMOVQ 160(R9), F22
+	FMOVQ 176(R9), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 192(R9), F20
+	FMOVQ 208(R9), F21
+	FMOVQ 224(R9), F22
+	FMOVQ 240(R9), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $256, R9, R9
+	ADD $64, R13, R13
+	CMP R14, R13
+	BNE loop86
+
+done88:
+	FMOVQ F0, 0(R10)
+	FMOVQ F1, 16(R10)
+	FMOVQ F2, 32(R10)
+	FMOVQ F3, 48(R10)
+	FMOVQ F4, 64(R10)
+	FMOVQ F5, 80(R10)
+	FMOVQ F6, 96(R10)
+	FMOVQ F7, 112(R10)
+	FMOVQ F8, 128(R10)
+	FMOVQ F9, 144(R10)
+	FMOVQ F10, 160(R10)
+	FMOVQ F11, 176(R10)
+	FMOVQ F12, 192(R10)
+	FMOVQ F13, 208(R10)
+	FMOVQ F14, 224(R10)
+	FMOVQ F15, 240(R10)
+	ADD $256, R10, R10
+	ADD $256, R11, R11
+	CMP R12, R11
+	BNE loop83
+
+done85:
+
+endif76:
+
+	// Leaks of a layer
+	MOVD 128(R6), R4
+	CMP $0, R4
+	BEQ endif89
+	MOVD 24(R6), R4
+	MOVD 120(R6), R8
+	MOVD 128(R6), R9
+	MOVD $192, R16
+	MUL R16, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BEQ done92
+
+loop90:
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	FMOVQ 64(R8), F8
+	FMOVQ 80(R8), F9
+	FMOVQ 96(R8), F10
+	FMOVQ 112(R8), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ 128(R8), F4
+	FMOVQ 144(R8), F5
+	FMOVQ 160(R8), F6
+	FMOVQ 176(R8), F7
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R4, R4
+	ADD $192, R8, R8
+	CMP R9, R8
+	BNE loop90
+
+done92:
+
+endif89:
+
+	// Inside of a layer
+	MOVD 152(R6), R4
+	CMP $0, R4
+	BEQ endif93
+	MOVD 24(R6), R4
+	MOVD 144(R6), R8
+	MOVD 152(R6), R9
+	LSL $6, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BEQ done96
+
+loop94:
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R4, R4
+	ADD $64, R8, R8
+	CMP R9, R8
+	BNE loop94
+
+done96:
+
+endif93:
+
+	// curve of a layer
+	ADD $192, R6, R16
+	VLD1R (R16), [V0.S4]
+	ADD $196, R6, R16
+	VLD1R (R16), [V1.S4]
+	ADD $200, R6, R16
+	VLD1R (R16), [V2.S4]
+	MOVD 24(R6), R4
+	MOVD 32(R6), R8
+	LSL $6, R8, R8
+	ADD R8, R4, R8
+	CMP R8, R4
+	BNE stay3996
+	FMOVQ 256(R19), F0
+	FMOVQ 272(R19), F1
+	FMOVQ 288(R19), F2
+	FMOVQ 304(R19), F3
+	FMOVQ 320(R19), F4
+	FMOVQ 336(R19), F5
+	FMOVQ 352(R19), F6
+	FMOVQ 368(R19), F7
+	FMOVQ 32(R19), F8
+	FMOVQ 384(R19), F9
+	FMOVQ 400(R19), F10
+	B done99
+
+stay3996:
+	FMOVQ 256(R19), F3
+	FMOVQ 272(R19), F4
+	FMOVQ 288(R19), F5
+	FMOVQ 304(R19), F6
+	FMOVQ 320(R19), F7
+	FMOVQ 336(R19), F8
+	FMOVQ 352(R19), F9
+	FMOVQ 368(R19), F10
+	FMOVQ 32(R19), F11
+	FMOVQ 384(R19), F12
+	FMOVQ 400(R19), F13
+
+loop97:
+	FMOVQ 0(R4), F14
+	FMOVQ 16(R4), F15
+	FMOVQ 32(R4), F16
+	FMOVQ 48(R4), F17
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x4e23c5ce // fmaxnm v14.4s, v14.4s, v3.4s
+	WORD $0x4e23c5ef // fmaxnm v15.4s, v15.4s, v3.4s
+	WORD $0x4e23c610 // fmaxnm v16.4s, v16.4s, v3.4s
+	WORD $0x4e23c631 // fmaxnm v17.4s, v17.4s, v3.4s
+	WORD $0x4ea4c5ce // fminnm v14.4s, v14.4s, v4.4s
+	WORD $0x4ea4c5ef // fminnm v15.4s, v15.4s, v4.4s
+	WORD $0x4ea4c610 // fminnm v16.4s, v16.4s, v4.4s
+	WORD $0x4ea4c631 // fminnm v17.4s, v17.4s, v4.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf3 // fmul v19.4s, v15.4s, v15.4s
+	WORD $0x6e30de14 // fmul v20.4s, v16.4s, v16.4s
+	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
+	WORD $0x6e25de56 // fmul v22.4s, v18.4s, v5.4s
+	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
+	WORD $0x6e25de98 // fmul v24.4s, v20.4s, v5.4s
+	WORD $0x6e25deb9 // fmul v25.4s, v21.4s, v5.4s
+	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
+	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
+	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
+	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
+	WORD $0x4e28d6f7 // fadd v23.4s, v23.4s, v8.4s
+	WORD $0x4e28d718 // fadd v24.4s, v24.4s, v8.4s
+	WORD $0x4e28d739 // fadd v25.4s, v25.4s, v8.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x4e29d6d6 // fadd v22.4s, v22.4s, v9.4s
+	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
+	WORD $0x4e29d718 // fadd v24.4s, v24.4s, v9.4s
+	WORD $0x4e29d739 // fadd v25.4s, v25.4s, v9.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x4e2bd6d6 // fadd v22.4s, v22.4s, v11.4s
+	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4e2bd718 // fadd v24.4s, v24.4s, v11.4s
+	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x6e26de56 // fmul v22.4s, v18.4s, v6.4s
+	WORD $0x6e26de77 // fmul v23.4s, v19.4s, v6.4s
+	WORD $0x6e26de98 // fmul v24.4s, v20.4s, v6.4s
+	WORD $0x6e26deb9 // fmul v25.4s, v21.4s, v6.4s
+	WORD $0x4e2ad6d6 // fadd v22.4s, v22.4s, v10.4s
+	WORD $0x4e2ad6f7 // fadd v23.4s, v23.4s, v10.4s
+	WORD $0x4e2ad718 // fadd v24.4s, v24.4s, v10.4s
+	WORD $0x4e2ad739 // fadd v25.4s, v25.4s, v10.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e2cd6f7 // fadd v23.4s, v23.4s, v12.4s
+	WORD $0x4e2cd718 // fadd v24.4s, v24.4s, v12.4s
+	WORD $0x4e2cd739 // fadd v25.4s, v25.4s, v12.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x4e2dd6d6 // fadd v22.4s, v22.4s, v13.4s
+	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
+	WORD $0x4e2dd718 // fadd v24.4s, v24.4s, v13.4s
+	WORD $0x4e2dd739 // fadd v25.4s, v25.4s, v13.4s
+	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
+	WORD $0x6e33def3 // fmul v19.4s, v23.4s, v19.4s
+	WORD $0x6e34df14 // fmul v20.4s, v24.4s, v20.4s
+	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
+	WORD $0x4e2bd652 // fadd v18.4s, v18.4s, v11.4s
+	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
+	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x6e32fdce // fdiv v14.4s, v14.4s, v18.4s
+	WORD $0x6e33fdef // fdiv v15.4s, v15.4s, v19.4s
+	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
+	WORD $0x6e35fe31 // fdiv v17.4s, v17.4s, v21.4s
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x4e22d5ce // fadd v14.4s, v14.4s, v2.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
+	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
+	FMOVQ F14, 0(R4)
+	FMOVQ F15, 16(R4)
+	FMOVQ F16, 32(R4)
+	FMOVQ F17, 48(R4)
+	ADD $64, R4, R4
+	CMP R8, R4
+	BNE loop97
+	VMOV V3.B16, V0.B16
+	VMOV V4.B16, V1.B16
+	VMOV V5.B16, V2.B16
+	VMOV V6.B16, V3.B16
+	VMOV V7.B16, V4.B16
+	VMOV V8.B16, V5.B16
+	VMOV V9.B16, V6.B16
+	VMOV V10.B16, V7.B16
+	VMOV V11.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V13.B16, V10.B16
+
+done99:
+
+	// Outside of a layer
+	MOVD 176(R6), R4
+	CMP $0, R4
+	BEQ endif100
+	MOVD 24(R6), R4
+	MOVD 168(R6), R8
+	MOVD 176(R6), R9
+	LSL $6, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BEQ done103
+
+loop101:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	ADD $96, R2, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
+	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
+	WORD $0x6ea3e488 // fcmgt v8.4s, v4.4s, v3.4s
+	WORD $0x6ee51c80 // bif v0.16b, v4.16b, v5.16b
+	WORD $0x6ee61c81 // bif v1.16b, v4.16b, v6.16b
+	WORD $0x6ee71c82 // bif v2.16b, v4.16b, v7.16b
+	WORD $0x6ee81c83 // bif v3.16b, v4.16b, v8.16b
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R4, R4
+	ADD $64, R8, R8
+	CMP R9, R8
+	BNE loop101
+
+done103:
+
+endif100:
+	MOVD 216(R6), R4
+	CMP $0, R4
+	BEQ endif104
+
+	// receiver of Rules
+	MOVD 0(R6), R4
+	MOVD 8(R6), R8
+	MOVD 208(R6), R9
+	ADD $88, R2, R16
+	VLD1R (R16), [V0.S4]
+	ADD $92, R2, R16
+	VLD1R (R16), [V1.S4]
+	MOVD 32(R6), R10
+	MOVD $0, R11
+	CMP R10, R11
+	BGE done107
+
+loop105:
+	MOVD 24(R6), R12
+	LSL $6, R11, R13
+	ADD R13, R12, R12
+	FMOVQ 0(R12), F2
+	FMOVQ 16(R12), F3
+	FMOVQ 32(R12), F4
+	FMOVQ 48(R12), F5
+	MOVD 256(R6), R12
+	LSL $6, R11, R13
+	ADD R13, R12, R12
+	FMOVQ 0(R12), F6
+	FMOVQ 16(R12), F7
+	FMOVQ 32(R12), F8
+	FMOVQ 48(R12), F9
+	AND $3, R11, R12
+	MOVD 72(R6), R13
+	SUB R12, R11, R14
+	MUL R8, R14, R14
+	ADD R12, R14, R12
+	LSL $6, R12, R12
+	ADD R12, R13, R12
+
+	// synapse of Rules
+	MOVD R4, R13
+	LSL $6, R8, R14
+	ADD R14, R4, R14
+	CMP R14, R13
+	BEQ done110
+
+loop108:
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
+	FMOVQ 32(R9), F12
+	FMOVQ 48(R9), F13
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 64(R9), F14
+	FMOVQ 80(R9), F15
+	FMOVQ 96(R9), F16
+	FMOVQ 112(R9), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ 0(R13), F14
+	FMOVQ 16(R13), F15
+	FMOVQ 32(R13), F16
+	FMOVQ 48(R13), F17
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	FMOVQ 128(R9), F14
+	FMOVQ 144(R9), F15
+	FMOVQ 160(R9), F16
+	FMOVQ 176(R9), F17
+	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
+	WORD $0x6e30dc90 // fmul v16.4s, v4.4s, v16.4s
+	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
+	FMOVQ 192(R9), F18
+	FMOVQ 208(R9), F19
+	FMOVQ 224(R9), F20
+	FMOVQ 240(R9), F21
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	FMOVQ 0(R12), F14
+	FMOVQ 16(R12), F15
+	FMOVQ 32(R12), F16
+	FMOVQ 48(R12), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x6ea0e54e // fcmgt v14.4s, v10.4s, v0.4s
+	WORD $0x6ea0e56f // fcmgt v15.4s, v11.4s, v0.4s
+	WORD $0x6ea0e590 // fcmgt v16.4s, v12.4s, v0.4s
+	WORD $0x6ea0e5b1 // fcmgt v17.4s, v13.4s, v0.4s
+	WORD $0x6eee1c0a // bif v10.16b, v0.16b, v14.16b
+	WORD $0x6eef1c0b // bif v11.16b, v0.16b, v15.16b
+	WORD $0x6ef01c0c // bif v12.16b, v0.16b, v16.16b
+	WORD $0x6ef11c0d // bif v13.16b, v0.16b, v17.16b
+	WORD $0x6eaae42e // fcmgt v14.4s, v1.4s, v10.4s
+	WORD $0x6eabe42f // fcmgt v15.4s, v1.4s, v11.4s
+	WORD $0x6eace430 // fcmgt v16.4s, v1.4s, v12.4s
+	WORD $0x6eade431 // fcmgt v17.4s, v1.4s, v13.4s
+	WORD $0x6eee1c2a // bif v10.16b, v1.16b, v14.16b
+	WORD $0x6eef1c2b // bif v11.16b, v1.16b, v15.16b
+	WORD $0x6ef01c2c // bif v12.16b, v1.16b, v16.16b
+	WORD $0x6ef11c2d // bif v13.16b, v1.16b, v17.16b
+	FMOVQ F10, 0(R12)
+	FMOVQ F11, 16(R12)
+	FMOVQ F12, 32(R12)
+	FMOVQ F13, 48(R12)
+	ADD $256, R12, R12
+	ADD $256, R9, R9
+	ADD $64, R13, R13
+	CMP R14, R13
+	BNE loop108
+
+done110:
+	ADD $1, R11, R11
+	CMP R10, R11
+	BLT loop105
+
+done107:
+
+endif104:
+	MOVD 240(R6), R4
+	CMP $0, R4
+	BEQ endif111
+
+	// receiver of SharedRules
+	MOVD 0(R6), R4
+	MOVD 8(R6), R8
+	MOVD 232(R6), R9
+	ADD $88, R2, R16
+	VLD1R (R16), [V0.S4]
+	ADD $92, R2, R16
+	VLD1R (R16), [V1.S4]
+	MOVD 32(R6), R10
+	MOVD $0, R11
+	CMP R10, R11
+	BGE done114
+
+loop112:
+	MOVD 24(R6), R12
+	LSL $6, R11, R13
+	ADD R13, R12, R12
+	FMOVQ 0(R12), F2
+	FMOVQ 16(R12), F3
+	FMOVQ 32(R12), F4
+	FMOVQ 48(R12), F5
+	MOVD 256(R6), R12
+	LSL $6, R11, R13
+	ADD R13, R12, R12
+	FMOVQ 0(R12), F6
+	FMOVQ 16(R12), F7
+	FMOVQ 32(R12), F8
+	FMOVQ 48(R12), F9
+	AND $3, R11, R12
+	MOVD 72(R6), R13
+	SUB R12, R11, R14
+	MUL R8, R14, R14
+	ADD R12, R14, R12
+	LSL $6, R12, R12
+	ADD R12, R13, R12
+
+	// synapse of SharedRules
+	MOVD R4, R13
+	LSL $6, R8, R14
+	ADD R14, R4, R14
+	CMP R14, R13
+	BEQ done117
+
+loop115:
+	ADD $0, R9, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
+	WORD $0x6e2adc6c // fmul v12.4s, v3.4s, v10.4s
+	WORD $0x6e2adc8d // fmul v13.4s, v4.4s, v10.4s
+	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
+	ADD $4, R9, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	FMOVQ 0(R13), F14
+	FMOVQ 16(R13), F15
+	FMOVQ 32(R13), F16
+	FMOVQ 48(R13), F17
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	ADD $8, R9, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edc4f // fmul v15.4s, v2.4s, v14.4s
+	WORD $0x6e2edc70 // fmul v16.4s, v3.4s, v14.4s
+	WORD $0x6e2edc91 // fmul v17.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	ADD $12, R9, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
+	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ 0(R12), F14
+	FMOVQ 16(R12), F15
+	FMOVQ 32(R12), F16
+	FMOVQ 48(R12), F17
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	WORD $0x6ea0e56e // fcmgt v14.4s, v11.4s, v0.4s
+	WORD $0x6ea0e58f // fcmgt v15.4s, v12.4s, v0.4s
+	WORD $0x6ea0e5b0 // fcmgt v16.4s, v13.4s, v0.4s
+	WORD $0x6ea0e551 // fcmgt v17.4s, v10.4s, v0.4s
+	WORD $0x6eee1c0b // bif v11.16b, v0.16b, v14.16b
+	WORD $0x6eef1c0c // bif v12.16b, v0.16b, v15.16b
+	WORD $0x6ef01c0d // bif v13.16b, v0.16b, v16.16b
+	WORD $0x6ef11c0a // bif v10.16b, v0.16b, v17.16b
+	WORD $0x6eabe42e // fcmgt v14.4s, v1.4s, v11.4s
+	WORD $0x6eace42f // fcmgt v15.4s, v1.4s, v12.4s
+	WORD $0x6eade430 // fcmgt v16.4s, v1.4s, v13.4s
+	WORD $0x6eaae431 // fcmgt v17.4s, v1.4s, v10.4s
+	WORD $0x6eee1c2b // bif v11.16b, v1.16b, v14.16b
+	WORD $0x6eef1c2c // bif v12.16b, v1.16b, v15.16b
+	WORD $0x6ef01c2d // bif v13.16b, v1.16b, v16.16b
+	WORD $0x6ef11c2a // bif v10.16b, v1.16b, v17.16b
+	FMOVQ F11, 0(R12)
+	FMOVQ F12, 16(R12)
+	FMOVQ F13, 32(R12)
+	FMOVQ F10, 48(R12)
+	ADD $256, R12, R12
+	ADD $16, R9, R9
+	ADD $64, R13, R13
+	CMP R14, R13
+	BNE loop115
+
+done117:
+	ADD $1, R11, R11
+	CMP R10, R11
+	BLT loop112
+
+done114:
+
+endif111:
+
+	// Feedback of a layer
+	MOVD 288(R6), R4
+	CMP $0, R4
+	BEQ endif118
+	MOVD 24(R6), R4
+	MOVD 280(R6), R8
+	MOVD 288(R6), R9
+	LSL $6, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BEQ done121
+
+loop119:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $64, R4, R4
+	ADD $64, R8, R8
+	CMP R9, R8
+	BNE loop119
+
+done121:
+
+endif118:
+	ADD $304, R6, R6
+	CMP R7, R6
+	BNE loop72
+
+done74:
+	B endif68
+
+else67:
 
 	// activate another neuron
-	MOVD 48(R2), R6
-	MOVD 56(R2), R7
+	MOVD 128(R2), R6
+	MOVD 136(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3634
-	FMOVQ 240(R19), F0
-	FMOVQ 256(R19), F1
+	BNE stay4414
+	FMOVQ 416(R19), F0
+	FMOVQ 432(R19), F1
 	FMOVQ 160(R19), F2
-	FMOVQ 272(R19), F3
-	FMOVQ 288(R19), F4
-	FMOVQ 304(R19), F5
-	FMOVQ 320(R19), F6
-	FMOVQ 336(R19), F7
-	B done69
+	FMOVQ 448(R19), F3
+	FMOVQ 464(R19), F4
+	FMOVQ 480(R19), F5
+	FMOVQ 496(R19), F6
+	FMOVQ 512(R19), F7
+	B done124
 
-stay3634:
-	FMOVQ 240(R19), F0
-	FMOVQ 256(R19), F1
+stay4414:
+	FMOVQ 416(R19), F0
+	FMOVQ 432(R19), F1
 	FMOVQ 160(R19), F2
-	FMOVQ 272(R19), F3
-	FMOVQ 288(R19), F4
-	FMOVQ 304(R19), F5
-	FMOVQ 320(R19), F6
-	FMOVQ 336(R19), F7
+	FMOVQ 448(R19), F3
+	FMOVQ 464(R19), F4
+	FMOVQ 480(R19), F5
+	FMOVQ 496(R19), F6
+	FMOVQ 512(R19), F7
 
-loop67:
+loop122:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -4340,12 +5279,12 @@ loop67:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop67
+	BNE loop122
 
-done69:
-	MOVBU 104(R2), R6
+done124:
+	MOVBU 176(R2), R6
 	CMP $0, R6
-	BEQ else70
+	BEQ else125
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4353,25 +5292,25 @@ done69:
 	ADD $40, R0, R16
 	VLD1R (R16), [V12.S4]
 
-	// activate a sensory neuron
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
+	// input of a sensory neuron
+	MOVD 0(R2), R6
+	MOVD 8(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3711
-	FMOVQ 352(R19), F12
+	BNE stay4491
+	FMOVQ 240(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done74
+	B done129
 
-stay3711:
-	FMOVQ 352(R19), F13
+stay4491:
+	FMOVQ 240(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop72:
+loop127:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -4466,19 +5405,19 @@ loop72:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop72
+	BNE loop127
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done74:
+done129:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif71
+	B endif126
 
-else70:
+else125:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -4486,25 +5425,25 @@ else70:
 	ADD $40, R0, R16
 	VLD1R (R16), [V12.S4]
 
-	// activate a sensory neuron
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
+	// input of a sensory neuron
+	MOVD 0(R2), R6
+	MOVD 8(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay3824
-	FMOVQ 352(R19), F3
+	BNE stay4604
+	FMOVQ 240(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done77
+	B done132
 
-stay3824:
-	FMOVQ 352(R19), F3
+stay4604:
+	FMOVQ 240(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop75:
+loop130:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -4549,7 +5488,7 @@ loop75:
 	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
 	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
 	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
-	FMOVQ 272(R19), F27
+	FMOVQ 448(R19), F27
 	WORD $0x4e3bd6fc // fadd v28.4s, v23.4s, v27.4s
 	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
 	WORD $0x4e3bd73e // fadd v30.4s, v25.4s, v27.4s
@@ -4600,11 +5539,11 @@ loop75:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop75
+	BNE loop130
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done77:
+done132:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -4612,23 +5551,23 @@ done77:
 	VMOV V13.B16, V14.B16
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
-	FMOVQ 272(R19), F3
+	FMOVQ 448(R19), F3
 
-endif71:
-	MOVBU 105(R2), R6
+endif126:
+	MOVBU 177(R2), R6
 	CMP $0, R6
-	BEQ endif78
+	BEQ endif133
 
 	// clamp a sensory neuron
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
+	MOVD 0(R2), R6
+	MOVD 8(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done81
+	BEQ done136
 
-loop79:
+loop134:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -4643,27 +5582,27 @@ loop79:
 	FMOVQ F3, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop79
+	BNE loop134
 
-done81:
+done136:
 
-endif78:
-	MOVBU 106(R2), R6
+endif133:
+	MOVBU 178(R2), R6
 	CMP $0, R6
-	BEQ endif82
+	BEQ endif137
 
 	// activations for learning
-	ADD $108, R2, R16
+	ADD $180, R2, R16
 	VLD1R (R16), [V1.S4]
-	MOVD 24(R2), R6
-	MOVD 32(R2), R7
+	MOVD 0(R2), R6
+	MOVD 8(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done85
+	BEQ done140
 
-loop83:
+loop138:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F2
 	FMOVQ 352(R6), F3
@@ -4690,18 +5629,18 @@ loop83:
 	FMOVQ F4, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop83
+	BNE loop138
 
-done85:
-	MOVD 48(R2), R6
-	MOVD 56(R2), R7
+done140:
+	MOVD 128(R2), R6
+	MOVD 136(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done88
+	BEQ done143
 
-loop86:
+loop141:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F1
 	FMOVQ 352(R6), F2
@@ -4720,30 +5659,30 @@ loop86:
 	FMOVQ F3, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop86
+	BNE loop141
 
-done88:
+done143:
 
 	// plain Hebb update
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 136(R2), R8
-	MOVD 160(R2), R9
-	MOVD 168(R2), R10
+	MOVD 104(R2), R6
+	MOVD 152(R2), R7
+	MOVD 208(R2), R8
+	MOVD 232(R2), R9
+	MOVD 240(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4021
+	BNE stay4801
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
-	B done91
+	B done146
 
-stay4021:
+stay4801:
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 
-loop89:
+loop144:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4797,23 +5736,23 @@ loop89:
 	FMOVQ F5, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop89
+	BNE loop144
 
-done91:
+done146:
 
 	// post-synaptic update
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 184(R2), R8
-	MOVD 208(R2), R9
-	MOVD 216(R2), R10
+	MOVD 104(R2), R6
+	MOVD 152(R2), R7
+	MOVD 256(R2), R8
+	MOVD 280(R2), R9
+	MOVD 288(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done94
+	BEQ done149
 
-loop92:
+loop147:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4863,23 +5802,23 @@ loop92:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop92
+	BNE loop147
 
-done94:
+done149:
 
 	// pre-synaptic update
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 232(R2), R8
-	MOVD 256(R2), R9
-	MOVD 264(R2), R10
+	MOVD 104(R2), R6
+	MOVD 152(R2), R7
+	MOVD 304(R2), R8
+	MOVD 328(R2), R9
+	MOVD 336(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done97
+	BEQ done152
 
-loop95:
+loop150:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -4929,44 +5868,44 @@ loop95:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop95
+	BNE loop150
 
-done97:
+done152:
 
 	// covariance update
-	MOVD 0(R2), R6
-	MOVD 80(R2), R7
-	MOVD 280(R2), R8
-	ADD $112, R2, R16
+	MOVD 104(R2), R6
+	MOVD 152(R2), R7
+	MOVD 352(R2), R8
+	ADD $184, R2, R16
 	VLD1R (R16), [V1.S4]
-	ADD $116, R2, R16
+	ADD $188, R2, R16
 	VLD1R (R16), [V2.S4]
-	ADD $120, R2, R16
+	ADD $192, R2, R16
 	VLD1R (R16), [V3.S4]
-	ADD $124, R2, R16
+	ADD $196, R2, R16
 	VLD1R (R16), [V4.S4]
-	ADD $128, R2, R16
+	ADD $200, R2, R16
 	VLD1R (R16), [V5.S4]
-	MOVD 304(R2), R9
-	MOVD 312(R2), R10
+	MOVD 376(R2), R9
+	MOVD 384(R2), R10
 	MOVD $12, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4210
+	BNE stay4990
 	FMOVQ 160(R19), F1
 	FMOVQ 0(R19), F2
-	FMOVQ 368(R19), F3
+	FMOVQ 528(R19), F3
 	FMOVQ 32(R19), F4
-	B done100
+	B done155
 
-stay4210:
+stay4990:
 	FMOVQ 160(R19), F6
 	FMOVQ 0(R19), F7
-	FMOVQ 368(R19), F8
+	FMOVQ 528(R19), F8
 	FMOVQ 32(R19), F9
 
-loop98:
+loop153:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5076,18 +6015,20 @@ loop98:
 	FMOVQ F13, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop98
+	BNE loop153
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done100:
+done155:
 	VMOV V4.B16, V14.B16
 
-endif82:
+endif137:
+
+endif68:
 	MOVD $0, R4
-	MOVD 72(R2), R6
+	MOVD 24(R2), R6
 	FMOVQ 0(R6), F1
 	FMOVQ 16(R6), F2
 	FMOVQ 32(R6), F3
@@ -5097,11 +6038,11 @@ endif82:
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	MOVD 72(R2), R6
-	FMOVQ 384(R6), F5
-	FMOVQ 400(R6), F7
-	FMOVQ 416(R6), F8
-	FMOVQ 432(R6), F9
+	MOVD 32(R2), R6
+	FMOVQ 0(R6), F5
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
@@ -5111,156 +6052,157 @@ endif82:
 	WORD $0x4ea3d50c // fsub v12.4s, v8.4s, v3.4s
 	WORD $0x4ea4d52d // fsub v13.4s, v9.4s, v4.4s
 	ADD $20, R0, R16
-	VLD1R (R16), [V15.S4]
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
 
 	// turn
-	WORD $0x6e2add4f // fmul v15.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd70 // fmul v16.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb2 // fmul v18.4s, v13.4s, v13.4s
-	FMOVQ 384(R19), F19
-	WORD $0x6e33ddf4 // fmul v20.4s, v15.4s, v19.4s
-	WORD $0x6e33de15 // fmul v21.4s, v16.4s, v19.4s
-	WORD $0x6e33de36 // fmul v22.4s, v17.4s, v19.4s
-	WORD $0x6e33de57 // fmul v23.4s, v18.4s, v19.4s
-	FMOVQ 400(R19), F24
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	FMOVQ 544(R19), F18
+	WORD $0x6e32ddd3 // fmul v19.4s, v14.4s, v18.4s
+	WORD $0x6e32ddf4 // fmul v20.4s, v15.4s, v18.4s
+	WORD $0x6e32de15 // fmul v21.4s, v16.4s, v18.4s
+	WORD $0x6e32de36 // fmul v22.4s, v17.4s, v18.4s
+	FMOVQ 560(R19), F23
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	FMOVQ 576(R19), F24
+	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
 	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
 	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
 	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
-	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
-	FMOVQ 416(R19), F25
+	FMOVQ 32(R19), F25
+	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
 	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
-	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
-	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
-	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
-	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
-	WORD $0x4e2ed694 // fadd v20.4s, v20.4s, v14.4s
-	WORD $0x4e2ed6b5 // fadd v21.4s, v21.4s, v14.4s
-	WORD $0x4e2ed6d6 // fadd v22.4s, v22.4s, v14.4s
-	WORD $0x4e2ed6f7 // fadd v23.4s, v23.4s, v14.4s
-	FMOVQ 432(R19), F26
-	WORD $0x6e3addfb // fmul v27.4s, v15.4s, v26.4s
-	WORD $0x6e3ade1c // fmul v28.4s, v16.4s, v26.4s
-	WORD $0x6e3ade3d // fmul v29.4s, v17.4s, v26.4s
-	WORD $0x6e3ade5e // fmul v30.4s, v18.4s, v26.4s
-	FMOVQ 448(R19), F0
+	FMOVQ 592(R19), F26
+	WORD $0x6e3adddb // fmul v27.4s, v14.4s, v26.4s
+	WORD $0x6e3addfc // fmul v28.4s, v15.4s, v26.4s
+	WORD $0x6e3ade1d // fmul v29.4s, v16.4s, v26.4s
+	WORD $0x6e3ade3e // fmul v30.4s, v17.4s, v26.4s
+	FMOVQ 608(R19), F0
 	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
 	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
 	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
 	WORD $0x4e20d7de // fadd v30.4s, v30.4s, v0.4s
-	WORD $0x6e2fdf7b // fmul v27.4s, v27.4s, v15.4s
-	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
-	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
-	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
-	FMOVQ 464(R19), F0
+	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
+	WORD $0x6e2fdf9c // fmul v28.4s, v28.4s, v15.4s
+	WORD $0x6e30dfbd // fmul v29.4s, v29.4s, v16.4s
+	WORD $0x6e31dfde // fmul v30.4s, v30.4s, v17.4s
+	FMOVQ 624(R19), F0
 	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
 	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
 	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
 	WORD $0x4e20d7de // fadd v30.4s, v30.4s, v0.4s
-	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
-	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
-	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
-	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
-	WORD $0x4e2ed5ef // fadd v15.4s, v15.4s, v14.4s
-	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
-	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
-	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
-	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
-	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
-	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
-	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
-	FMOVQ 128(R1), F15
-	FMOVQ 144(R1), F16
-	FMOVQ 160(R1), F17
-	FMOVQ 176(R1), F18
+	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
+	WORD $0x6e2fdf8f // fmul v15.4s, v28.4s, v15.4s
+	WORD $0x6e30dfb0 // fmul v16.4s, v29.4s, v16.4s
+	WORD $0x6e31dfd1 // fmul v17.4s, v30.4s, v17.4s
+	WORD $0x4e39d5ce // fadd v14.4s, v14.4s, v25.4s
+	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
+	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	FMOVQ 128(R1), F14
+	FMOVQ 144(R1), F15
+	FMOVQ 160(R1), F16
+	FMOVQ 176(R1), F17
 	FMOVQ 192(R1), F27
 	FMOVQ 208(R1), F28
 	FMOVQ 224(R1), F29
 	FMOVQ 240(R1), F30
-	WORD $0x6e34dde0 // fmul v0.4s, v15.4s, v20.4s
-	WORD $0x6e35de1a // fmul v26.4s, v16.4s, v21.4s
-	WORD $0x6e36de39 // fmul v25.4s, v17.4s, v22.4s
-	WORD $0x6e37de58 // fmul v24.4s, v18.4s, v23.4s
-	WORD $0x6e2adf73 // fmul v19.4s, v27.4s, v10.4s
-	WORD $0x6e2bdf8e // fmul v14.4s, v28.4s, v11.4s
+	WORD $0x6e33ddc0 // fmul v0.4s, v14.4s, v19.4s
+	WORD $0x6e34ddfa // fmul v26.4s, v15.4s, v20.4s
+	WORD $0x6e35de18 // fmul v24.4s, v16.4s, v21.4s
+	WORD $0x6e36de37 // fmul v23.4s, v17.4s, v22.4s
+	WORD $0x6e2adf72 // fmul v18.4s, v27.4s, v10.4s
+	WORD $0x6e2bdf99 // fmul v25.4s, v28.4s, v11.4s
 	WORD $0x6e2cdfa6 // fmul v6.4s, v29.4s, v12.4s
 	FMOVQ F4, 16(RSP)
 	WORD $0x6e2ddfc4 // fmul v4.4s, v30.4s, v13.4s
-	WORD $0x4eb3d413 // fsub v19.4s, v0.4s, v19.4s
-	WORD $0x4eaed74e // fsub v14.4s, v26.4s, v14.4s
-	WORD $0x4ea6d726 // fsub v6.4s, v25.4s, v6.4s
-	WORD $0x4ea4d704 // fsub v4.4s, v24.4s, v4.4s
-	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
-	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
-	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
-	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
-	WORD $0x6e34df6f // fmul v15.4s, v27.4s, v20.4s
-	WORD $0x6e35df90 // fmul v16.4s, v28.4s, v21.4s
-	WORD $0x6e36dfb1 // fmul v17.4s, v29.4s, v22.4s
-	WORD $0x6e37dfd2 // fmul v18.4s, v30.4s, v23.4s
-	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
-	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	WORD $0x6e33de6f // fmul v15.4s, v19.4s, v19.4s
-	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
-	WORD $0x6e26dcd1 // fmul v17.4s, v6.4s, v6.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
-	WORD $0x6e2add54 // fmul v20.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd75 // fmul v21.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd96 // fmul v22.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb7 // fmul v23.4s, v13.4s, v13.4s
+	WORD $0x4eb2d412 // fsub v18.4s, v0.4s, v18.4s
+	WORD $0x4eb9d759 // fsub v25.4s, v26.4s, v25.4s
+	WORD $0x4ea6d706 // fsub v6.4s, v24.4s, v6.4s
+	WORD $0x4ea4d6e4 // fsub v4.4s, v23.4s, v4.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e33df6e // fmul v14.4s, v27.4s, v19.4s
+	WORD $0x6e34df8f // fmul v15.4s, v28.4s, v20.4s
+	WORD $0x6e35dfb0 // fmul v16.4s, v29.4s, v21.4s
+	WORD $0x6e36dfd1 // fmul v17.4s, v30.4s, v22.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x6e32de4e // fmul v14.4s, v18.4s, v18.4s
+	WORD $0x6e39df2f // fmul v15.4s, v25.4s, v25.4s
+	WORD $0x6e26dcd0 // fmul v16.4s, v6.4s, v6.4s
+	WORD $0x6e24dc91 // fmul v17.4s, v4.4s, v4.4s
+	WORD $0x6e2add53 // fmul v19.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd74 // fmul v20.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd95 // fmul v21.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb6 // fmul v22.4s, v13.4s, v13.4s
+	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
 	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
 	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
-	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
-	FMOVQ 160(R19), F20
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	FMOVQ 480(R19), F21
-	WORD $0x4eafd6af // fsub v15.4s, v21.4s, v15.4s
-	WORD $0x4eb0d6b0 // fsub v16.4s, v21.4s, v16.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4eb2d6b2 // fsub v18.4s, v21.4s, v18.4s
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
-	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
-	MOVD 8(R2), R6
+	FMOVQ 160(R19), F19
+	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	FMOVQ 640(R19), F20
+	WORD $0x4eaed68e // fsub v14.4s, v20.4s, v14.4s
+	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fdf35 // fmul v21.4s, v25.4s, v15.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	MOVD 112(R2), R6
 	CMP R6, R4
-	BGE endif101
+	BGE endif156
 
 	// tile of sums
-	MOVD 0(R2), R6
-	MOVD 8(R2), R7
+	MOVD 104(R2), R6
+	MOVD 112(R2), R7
 	MOVD $384, R16
 	MUL R16, R4, R8
 	ADD R8, R6, R8
-	MOVD 80(R2), R9
+	MOVD 152(R2), R9
 	MUL R7, R4, R10
 	LSL $6, R10, R10
 	ADD R10, R9, R9
-	FMOVQ 64(R8), F15
-	FMOVQ 80(R8), F16
-	FMOVQ 96(R8), F17
-	FMOVQ 112(R8), F18
+	FMOVQ 64(R8), F14
+	FMOVQ 80(R8), F15
+	FMOVQ 96(R8), F16
+	FMOVQ 112(R8), F17
 	FMOVQ 448(R8), F22
 	FMOVQ 464(R8), F23
 	FMOVQ 480(R8), F24
@@ -5271,98 +6213,98 @@ endif82:
 	FMOVQ 880(R8), F29
 	FMOVQ 1216(R8), F30
 	FMOVQ 1232(R8), F0
-	FMOVQ 1248(R8), F21
-	FMOVQ 1264(R8), F20
+	FMOVQ 1248(R8), F20
+	FMOVQ 1264(R8), F19
 
 	// sender to a tile
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4498
+	BNE stay5279
 	FMOVQ F4, 32(RSP)
 	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
 	FMOVQ F11, 80(RSP)
 	FMOVQ F12, 96(RSP)
 	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
-	FMOVQ F19, 144(RSP)
-	B done104
+	FMOVQ F18, 128(RSP)
+	FMOVQ F21, 144(RSP)
+	B done159
 
-stay4498:
+stay5279:
 	FMOVQ F4, 32(RSP)
 	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
 	FMOVQ F11, 80(RSP)
 	FMOVQ F12, 96(RSP)
 	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
-	FMOVQ F19, 144(RSP)
+	FMOVQ F18, 128(RSP)
+	FMOVQ F21, 144(RSP)
 
-loop102:
+loop157:
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F6
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
 	FMOVQ 0(R9), F12
 	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F19
+	FMOVQ 32(R9), F18
+	FMOVQ 48(R9), F21
 	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
 	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
-	WORD $0x4e2cd5ef // fadd v15.4s, v15.4s, v12.4s
-	WORD $0x4e2dd610 // fadd v16.4s, v16.4s, v13.4s
-	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
+	WORD $0x6e35dd75 // fmul v21.4s, v11.4s, v21.4s
+	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x4e2dd5ef // fadd v15.4s, v15.4s, v13.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	FMOVQ 64(R9), F12
 	FMOVQ 80(R9), F13
-	FMOVQ 96(R9), F14
-	FMOVQ 112(R9), F19
+	FMOVQ 96(R9), F18
+	FMOVQ 112(R9), F21
 	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
 	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
+	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
+	WORD $0x6e35dd75 // fmul v21.4s, v11.4s, v21.4s
 	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
 	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
-	WORD $0x4e2ed718 // fadd v24.4s, v24.4s, v14.4s
-	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD $0x4e32d718 // fadd v24.4s, v24.4s, v18.4s
+	WORD $0x4e35d739 // fadd v25.4s, v25.4s, v21.4s
 	FMOVQ 128(R9), F12
 	FMOVQ 144(R9), F13
-	FMOVQ 160(R9), F14
-	FMOVQ 176(R9), F19
+	FMOVQ 160(R9), F18
+	FMOVQ 176(R9), F21
 	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
 	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
+	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
+	WORD $0x6e35dd75 // fmul v21.4s, v11.4s, v21.4s
 	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
 	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
-	WORD $0x4e2ed79c // fadd v28.4s, v28.4s, v14.4s
-	WORD $0x4e33d7bd // fadd v29.4s, v29.4s, v19.4s
+	WORD $0x4e32d79c // fadd v28.4s, v28.4s, v18.4s
+	WORD $0x4e35d7bd // fadd v29.4s, v29.4s, v21.4s
 	FMOVQ 192(R9), F12
 	FMOVQ 208(R9), F13
-	FMOVQ 224(R9), F14
-	FMOVQ 240(R9), F19
+	FMOVQ 224(R9), F18
+	FMOVQ 240(R9), F21
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
 	WORD $0x4e24d7de // fadd v30.4s, v30.4s, v4.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e2ad6b5 // fadd v21.4s, v21.4s, v10.4s
-	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
+	WORD $0x4e2ad694 // fadd v20.4s, v20.4s, v10.4s
+	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
 	ADD $256, R9, R9
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop102
+	BNE loop157
 
-done104:
-	FMOVQ F15, 128(R8)
-	FMOVQ F16, 144(R8)
-	FMOVQ F17, 160(R8)
-	FMOVQ F18, 176(R8)
+done159:
+	FMOVQ F14, 128(R8)
+	FMOVQ F15, 144(R8)
+	FMOVQ F16, 160(R8)
+	FMOVQ F17, 176(R8)
 	FMOVQ F22, 512(R8)
 	FMOVQ F23, 528(R8)
 	FMOVQ F24, 544(R8)
@@ -5373,8 +6315,8 @@ done104:
 	FMOVQ F29, 944(R8)
 	FMOVQ F30, 1280(R8)
 	FMOVQ F0, 1296(R8)
-	FMOVQ F21, 1312(R8)
-	FMOVQ F20, 1328(R8)
+	FMOVQ F20, 1312(R8)
+	FMOVQ F19, 1328(R8)
 	ADD $4, R4, R4
 	FMOVQ 32(RSP), F4
 	FMOVQ 48(RSP), F6
@@ -5382,32 +6324,32 @@ done104:
 	FMOVQ 80(RSP), F11
 	FMOVQ 96(RSP), F12
 	FMOVQ 112(RSP), F13
-	FMOVQ 128(RSP), F14
-	FMOVQ 144(RSP), F19
+	FMOVQ 128(RSP), F18
+	FMOVQ 144(RSP), F21
 
-endif101:
-	WORD $0x4e25d42f // fadd v15.4s, v1.4s, v5.4s
-	WORD $0x4e27d450 // fadd v16.4s, v2.4s, v7.4s
-	WORD $0x4e28d471 // fadd v17.4s, v3.4s, v8.4s
-	FMOVQ 16(RSP), F18
-	WORD $0x4e29d654 // fadd v20.4s, v18.4s, v9.4s
+endif156:
+	WORD $0x4e25d42e // fadd v14.4s, v1.4s, v5.4s
+	WORD $0x4e27d44f // fadd v15.4s, v2.4s, v7.4s
+	WORD $0x4e28d470 // fadd v16.4s, v3.4s, v8.4s
+	FMOVQ 16(RSP), F17
+	WORD $0x4e29d633 // fadd v19.4s, v17.4s, v9.4s
 	ADD $16, R0, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
 
 	// advance
-	FMOVQ F19, 128(R1)
-	FMOVQ F14, 144(R1)
+	FMOVQ F18, 128(R1)
+	FMOVQ F21, 144(R1)
 	FMOVQ F6, 160(R1)
 	FMOVQ F4, 176(R1)
 	FMOVQ F10, 192(R1)
 	FMOVQ F11, 208(R1)
 	FMOVQ F12, 224(R1)
 	FMOVQ F13, 240(R1)
-	FMOVQ 0(R1), F21
+	FMOVQ 0(R1), F20
 	FMOVQ 16(R1), F22
 	FMOVQ 32(R1), F23
 	FMOVQ 48(R1), F24
@@ -5415,16 +6357,16 @@ endif101:
 	FMOVQ 80(R1), F26
 	FMOVQ 96(R1), F27
 	FMOVQ 112(R1), F28
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x6e31dd8c // fmul v12.4s, v12.4s, v17.4s
-	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
-	WORD $0x4e33d6af // fadd v15.4s, v21.4s, v19.4s
-	WORD $0x4e2ed6ce // fadd v14.4s, v22.4s, v14.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD $0x4e32d68e // fadd v14.4s, v20.4s, v18.4s
+	WORD $0x4e35d6cf // fadd v15.4s, v22.4s, v21.4s
 	WORD $0x4e26d6e6 // fadd v6.4s, v23.4s, v6.4s
 	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
 	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
@@ -5432,39 +6374,39 @@ endif101:
 	WORD $0x4e2cd76c // fadd v12.4s, v27.4s, v12.4s
 	WORD $0x4e2dd78d // fadd v13.4s, v28.4s, v13.4s
 	FMOVQ 0(R19), F16
-	WORD $0x4eb03611 // cmgt v17.4s, v16.4s, v16.4s
-	VMOV V17.B16, V19.B16
-	VMOV V17.B16, V19.B16
+	WORD $0x4eb03612 // cmgt v18.4s, v16.4s, v16.4s
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V19.B16
 	MOVBU 200(R0), R6
 	CMP $0, R6
-	BEQ else105
+	BEQ else160
 
 	// push back in a box
 	MOVD 152(R0), R6
 	ADD $20, R6, R16
-	VLD1R (R16), [V17.S4]
+	VLD1R (R16), [V18.S4]
 	ADD $24, R6, R16
 	VLD1R (R16), [V19.S4]
-	WORD $0x6eb1e5f4 // fcmgt v20.4s, v15.4s, v17.4s
-	WORD $0x6eb1e5d5 // fcmgt v21.4s, v14.4s, v17.4s
-	WORD $0x6eb1e4d6 // fcmgt v22.4s, v6.4s, v17.4s
-	WORD $0x6eb1e497 // fcmgt v23.4s, v4.4s, v17.4s
-	WORD $0x6e711df4 // bsl v20.16b, v15.16b, v17.16b
-	WORD $0x6e711dd5 // bsl v21.16b, v14.16b, v17.16b
-	WORD $0x6e711cd6 // bsl v22.16b, v6.16b, v17.16b
-	WORD $0x6eb71c91 // bit v17.16b, v4.16b, v23.16b
+	WORD $0x6eb2e5d4 // fcmgt v20.4s, v14.4s, v18.4s
+	WORD $0x6eb2e5f5 // fcmgt v21.4s, v15.4s, v18.4s
+	WORD $0x6eb2e4d6 // fcmgt v22.4s, v6.4s, v18.4s
+	WORD $0x6eb2e497 // fcmgt v23.4s, v4.4s, v18.4s
+	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
+	WORD $0x6e721df5 // bsl v21.16b, v15.16b, v18.16b
+	WORD $0x6e721cd6 // bsl v22.16b, v6.16b, v18.16b
+	WORD $0x6eb71c92 // bit v18.16b, v4.16b, v23.16b
 	WORD $0x6eb4e677 // fcmgt v23.4s, v19.4s, v20.4s
 	WORD $0x6eb5e678 // fcmgt v24.4s, v19.4s, v21.4s
 	WORD $0x6eb6e679 // fcmgt v25.4s, v19.4s, v22.4s
-	WORD $0x6eb1e67a // fcmgt v26.4s, v19.4s, v17.4s
+	WORD $0x6eb2e67a // fcmgt v26.4s, v19.4s, v18.4s
 	WORD $0x6ef71e74 // bif v20.16b, v19.16b, v23.16b
 	WORD $0x6ef81e75 // bif v21.16b, v19.16b, v24.16b
 	WORD $0x6ef91e76 // bif v22.16b, v19.16b, v25.16b
-	WORD $0x6efa1e71 // bif v17.16b, v19.16b, v26.16b
-	WORD $0x4eb4d5f3 // fsub v19.4s, v15.4s, v20.4s
-	WORD $0x4eb5d5d4 // fsub v20.4s, v14.4s, v21.4s
+	WORD $0x6efa1e72 // bif v18.16b, v19.16b, v26.16b
+	WORD $0x4eb4d5d3 // fsub v19.4s, v14.4s, v20.4s
+	WORD $0x4eb5d5f4 // fsub v20.4s, v15.4s, v21.4s
 	WORD $0x4eb6d4d5 // fsub v21.4s, v6.4s, v22.4s
-	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
+	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
 	ADD $52, R6, R16
 	VLD1R (R16), [V22.S4]
 	ADD $56, R6, R16
@@ -5489,10 +6431,10 @@ endif101:
 	WORD $0x4eb9d578 // fsub v24.4s, v11.4s, v25.4s
 	WORD $0x4ebad599 // fsub v25.4s, v12.4s, v26.4s
 	WORD $0x4eb6d5b6 // fsub v22.4s, v13.4s, v22.4s
-	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
-	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
 	WORD $0x4eb5d4c6 // fsub v6.4s, v6.4s, v21.4s
-	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x4eb2d484 // fsub v4.4s, v4.4s, v18.4s
 	WORD $0x4eb7d54a // fsub v10.4s, v10.4s, v23.4s
 	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
 	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
@@ -5503,8 +6445,8 @@ endif101:
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
 	WORD $0x4e30e6b5 // fcmeq v21.4s, v21.4s, v16.4s
 	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x4e30e631 // fcmeq v17.4s, v17.4s, v16.4s
-	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e30e652 // fcmeq v18.4s, v18.4s, v16.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD $0x4e30e6f7 // fcmeq v23.4s, v23.4s, v16.4s
 	WORD $0x6e205af7 // mvn v23.16b, v23.16b
 	WORD $0x4e30e718 // fcmeq v24.4s, v24.4s, v16.4s
@@ -5516,14 +6458,14 @@ endif101:
 	WORD $0x4eb71e73 // orr v19.16b, v19.16b, v23.16b
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
-	WORD $0x4eb61e31 // orr v17.16b, v17.16b, v22.16b
-	B endif106
+	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
+	B endif161
 
-else105:
+else160:
 	WORD $0x4eb03613 // cmgt v19.4s, v16.4s, v16.4s
 	VMOV V19.B16, V20.B16
 	VMOV V19.B16, V21.B16
-	VMOV V19.B16, V17.B16
+	VMOV V19.B16, V18.B16
 
 	// push back from a bound
 	MOVD 152(R0), R6
@@ -5531,22 +6473,22 @@ else105:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4699
+	BNE stay5480
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
-	B done109
+	B done164
 
-stay4699:
+stay5480:
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
 
-loop107:
+loop162:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V8.S4]
-	WORD $0x6e2fdc09 // fmul v9.4s, v0.4s, v15.4s
-	WORD $0x6e2edc12 // fmul v18.4s, v0.4s, v14.4s
+	WORD $0x6e2edc09 // fmul v9.4s, v0.4s, v14.4s
+	WORD $0x6e2fdc11 // fmul v17.4s, v0.4s, v15.4s
 	WORD $0x6e26dc16 // fmul v22.4s, v0.4s, v6.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e2add17 // fmul v23.4s, v8.4s, v10.4s
@@ -5554,7 +6496,7 @@ loop107:
 	WORD $0x6e2cdd19 // fmul v25.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
 	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	ADD $20, R6, R16
@@ -5562,11 +6504,11 @@ loop107:
 	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6ea8e538 // fcmgt v24.4s, v9.4s, v8.4s
-	WORD $0x6ea8e659 // fcmgt v25.4s, v18.4s, v8.4s
+	WORD $0x6ea8e639 // fcmgt v25.4s, v17.4s, v8.4s
 	WORD $0x6ea8e6da // fcmgt v26.4s, v22.4s, v8.4s
 	WORD $0x6ea8e41b // fcmgt v27.4s, v0.4s, v8.4s
 	WORD $0x6e681d38 // bsl v24.16b, v9.16b, v8.16b
-	WORD $0x6e681e59 // bsl v25.16b, v18.16b, v8.16b
+	WORD $0x6e681e39 // bsl v25.16b, v17.16b, v8.16b
 	WORD $0x6e681eda // bsl v26.16b, v22.16b, v8.16b
 	WORD $0x6ebb1c08 // bit v8.16b, v0.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
@@ -5578,7 +6520,7 @@ loop107:
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
 	WORD $0x6efe1ee8 // bif v8.16b, v23.16b, v30.16b
 	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
 	ADD $0, R6, R16
@@ -5586,15 +6528,15 @@ loop107:
 	ADD $4, R6, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e29dd18 // fmul v24.4s, v8.4s, v9.4s
-	WORD $0x6e32dd19 // fmul v25.4s, v8.4s, v18.4s
+	WORD $0x6e31dd19 // fmul v25.4s, v8.4s, v17.4s
 	WORD $0x6e36dd1a // fmul v26.4s, v8.4s, v22.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e29defb // fmul v27.4s, v23.4s, v9.4s
-	WORD $0x6e32defc // fmul v28.4s, v23.4s, v18.4s
+	WORD $0x6e31defc // fmul v28.4s, v23.4s, v17.4s
 	WORD $0x6e36defd // fmul v29.4s, v23.4s, v22.4s
 	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
-	WORD $0x4eb9d5ce // fsub v14.4s, v14.4s, v25.4s
+	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
+	WORD $0x4eb9d5ef // fsub v15.4s, v15.4s, v25.4s
 	WORD $0x4ebad4c6 // fsub v6.4s, v6.4s, v26.4s
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ebbd54a // fsub v10.4s, v10.4s, v27.4s
@@ -5603,21 +6545,21 @@ loop107:
 	WORD $0x4eb7d5ad // fsub v13.4s, v13.4s, v23.4s
 	WORD $0x4e30e528 // fcmeq v8.4s, v9.4s, v16.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	WORD $0x4e30e649 // fcmeq v9.4s, v18.4s, v16.4s
+	WORD $0x4e30e629 // fcmeq v9.4s, v17.4s, v16.4s
 	WORD $0x6e205929 // mvn v9.16b, v9.16b
-	WORD $0x4e30e6d2 // fcmeq v18.4s, v22.4s, v16.4s
-	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4e30e6d1 // fcmeq v17.4s, v22.4s, v16.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD $0x4e30e400 // fcmeq v0.4s, v0.4s, v16.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
 	WORD $0x4ea81e73 // orr v19.16b, v19.16b, v8.16b
 	WORD $0x4ea91e94 // orr v20.16b, v20.16b, v9.16b
-	WORD $0x4eb21eb5 // orr v21.16b, v21.16b, v18.16b
-	WORD $0x4ea01e31 // orr v17.16b, v17.16b, v0.16b
+	WORD $0x4eb11eb5 // orr v21.16b, v21.16b, v17.16b
+	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop107
+	BNE loop162
 
-done109:
+done164:
 
 	// push back from a segment
 	MOVD 176(R0), R6
@@ -5625,28 +6567,28 @@ done109:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4771
+	BNE stay5552
 	FMOVQ F1, 192(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F3, 224(RSP)
 	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
-	B done112
+	B done167
 
-stay4771:
+stay5552:
 	FMOVQ F1, 192(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F3, 224(RSP)
 	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
 
-loop110:
+loop165:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x4ea0d5e2 // fsub v2.4s, v15.4s, v0.4s
-	WORD $0x4ea0d5c3 // fsub v3.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5c2 // fsub v2.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5e3 // fsub v3.4s, v15.4s, v0.4s
 	WORD $0x4ea0d4c5 // fsub v5.4s, v6.4s, v0.4s
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d547 // fsub v7.4s, v10.4s, v1.4s
@@ -5656,15 +6598,15 @@ loop110:
 	ADD $16, R6, R16
 	VLD1R (R16), [V16.S4]
 	ADD $20, R6, R16
-	VLD1R (R16), [V18.S4]
+	VLD1R (R16), [V17.S4]
 	WORD $0x6e22de16 // fmul v22.4s, v16.4s, v2.4s
 	WORD $0x6e23de17 // fmul v23.4s, v16.4s, v3.4s
 	WORD $0x6e25de18 // fmul v24.4s, v16.4s, v5.4s
 	WORD $0x6e20de19 // fmul v25.4s, v16.4s, v0.4s
-	WORD $0x6e27de5a // fmul v26.4s, v18.4s, v7.4s
-	WORD $0x6e28de5b // fmul v27.4s, v18.4s, v8.4s
-	WORD $0x6e29de5c // fmul v28.4s, v18.4s, v9.4s
-	WORD $0x6e21de5d // fmul v29.4s, v18.4s, v1.4s
+	WORD $0x6e27de3a // fmul v26.4s, v17.4s, v7.4s
+	WORD $0x6e28de3b // fmul v27.4s, v17.4s, v8.4s
+	WORD $0x6e29de3c // fmul v28.4s, v17.4s, v9.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
@@ -5688,10 +6630,10 @@ loop110:
 	WORD $0x6e37de1b // fmul v27.4s, v16.4s, v23.4s
 	WORD $0x6e38de1c // fmul v28.4s, v16.4s, v24.4s
 	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
-	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
-	WORD $0x6e37de57 // fmul v23.4s, v18.4s, v23.4s
-	WORD $0x6e38de58 // fmul v24.4s, v18.4s, v24.4s
-	WORD $0x6e39de52 // fmul v18.4s, v18.4s, v25.4s
+	WORD $0x6e36de36 // fmul v22.4s, v17.4s, v22.4s
+	WORD $0x6e37de37 // fmul v23.4s, v17.4s, v23.4s
+	WORD $0x6e38de38 // fmul v24.4s, v17.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
 	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
 	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
 	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
@@ -5699,9 +6641,9 @@ loop110:
 	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
 	WORD $0x4eb7d508 // fsub v8.4s, v8.4s, v23.4s
 	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
+	WORD $0x4eb1d421 // fsub v1.4s, v1.4s, v17.4s
 	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
-	WORD $0x6e23dc72 // fmul v18.4s, v3.4s, v3.4s
+	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
 	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
 	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
 	WORD $0x6e27dcf8 // fmul v24.4s, v7.4s, v7.4s
@@ -5709,13 +6651,13 @@ loop110:
 	WORD $0x6e29dd3a // fmul v26.4s, v9.4s, v9.4s
 	WORD $0x6e21dc3b // fmul v27.4s, v1.4s, v1.4s
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	ADD $4, R0, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x6eb0e719 // fcmgt v25.4s, v24.4s, v16.4s
-	WORD $0x6eb2e71a // fcmgt v26.4s, v24.4s, v18.4s
+	WORD $0x6eb1e71a // fcmgt v26.4s, v24.4s, v17.4s
 	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
@@ -5723,41 +6665,41 @@ loop110:
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next111
+	CBZ R16, next166
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
 	WORD $0x4e3dc610 // fmaxnm v16.4s, v16.4s, v29.4s
-	WORD $0x4e3dc652 // fmaxnm v18.4s, v18.4s, v29.4s
+	WORD $0x4e3dc631 // fmaxnm v17.4s, v17.4s, v29.4s
 	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
 	WORD $0x4e3dc6f7 // fmaxnm v23.4s, v23.4s, v29.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6e30ff90 // fdiv v16.4s, v28.4s, v16.4s
-	WORD $0x6e32ff92 // fdiv v18.4s, v28.4s, v18.4s
+	WORD $0x6e31ff91 // fdiv v17.4s, v28.4s, v17.4s
 	WORD $0x6e36ff96 // fdiv v22.4s, v28.4s, v22.4s
 	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
 	FMOVQ 32(R19), F28
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
 	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
 	WORD $0x4ebcd6f7 // fsub v23.4s, v23.4s, v28.4s
 	WORD $0x4e301f30 // and v16.16b, v25.16b, v16.16b
-	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
+	WORD $0x4e311f51 // and v17.16b, v26.16b, v17.16b
 	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
 	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
 	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
 	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
 	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
 	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
-	WORD $0x4e23d5ce // fadd v14.4s, v14.4s, v3.4s
+	WORD $0x4e22d5ce // fadd v14.4s, v14.4s, v2.4s
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
 	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
@@ -5767,23 +6709,23 @@ loop110:
 	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
 	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
 	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
-	WORD $0x4eb81e31 // orr v17.16b, v17.16b, v24.16b
+	WORD $0x4eb81e52 // orr v18.16b, v18.16b, v24.16b
 
-next111:
+next166:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop110
+	BNE loop165
 
-done112:
+done167:
 	MOVBU 147(R0), R6
 	CMP $0, R6
-	BNE endif113
+	BNE endif168
 	WORD $0x4eb41e61 // orr v1.16b, v19.16b, v20.16b
 	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
-	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
+	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif114
+	CBZ R16, endif169
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -5792,8 +6734,8 @@ done112:
 	FMOVQ 80(R1), F8
 	FMOVQ 96(R1), F9
 	FMOVQ 112(R1), F16
-	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
-	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	WORD $0x4ea1d5c1 // fsub v1.4s, v14.4s, v1.4s
+	WORD $0x4ea2d5e2 // fsub v2.4s, v15.4s, v2.4s
 	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
@@ -5825,22 +6767,22 @@ done112:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4936
+	BNE stay5717
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
-	B done117
+	B done172
 
-stay4936:
+stay5717:
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
 
-loop115:
+loop170:
 	ADD $0, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V9.S4]
-	WORD $0x6e2fdd10 // fmul v16.4s, v8.4s, v15.4s
-	WORD $0x6e2edd12 // fmul v18.4s, v8.4s, v14.4s
+	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
+	WORD $0x6e2fdd11 // fmul v17.4s, v8.4s, v15.4s
 	WORD $0x6e26dd16 // fmul v22.4s, v8.4s, v6.4s
 	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
 	WORD $0x6e2add37 // fmul v23.4s, v9.4s, v10.4s
@@ -5848,7 +6790,7 @@ loop115:
 	WORD $0x6e2cdd39 // fmul v25.4s, v9.4s, v12.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	ADD $20, R6, R16
@@ -5856,11 +6798,11 @@ loop115:
 	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6ea9e618 // fcmgt v24.4s, v16.4s, v9.4s
-	WORD $0x6ea9e659 // fcmgt v25.4s, v18.4s, v9.4s
+	WORD $0x6ea9e639 // fcmgt v25.4s, v17.4s, v9.4s
 	WORD $0x6ea9e6da // fcmgt v26.4s, v22.4s, v9.4s
 	WORD $0x6ea9e51b // fcmgt v27.4s, v8.4s, v9.4s
 	WORD $0x6e691e18 // bsl v24.16b, v16.16b, v9.16b
-	WORD $0x6e691e59 // bsl v25.16b, v18.16b, v9.16b
+	WORD $0x6e691e39 // bsl v25.16b, v17.16b, v9.16b
 	WORD $0x6e691eda // bsl v26.16b, v22.16b, v9.16b
 	WORD $0x6ebb1d09 // bit v9.16b, v8.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
@@ -5872,26 +6814,26 @@ loop115:
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
 	WORD $0x6efe1ee9 // bif v9.16b, v23.16b, v30.16b
 	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD $0x4e271e09 // and v9.16b, v16.16b, v7.16b
-	WORD $0x4e271e50 // and v16.16b, v18.16b, v7.16b
-	WORD $0x4e271ed2 // and v18.16b, v22.16b, v7.16b
+	WORD $0x4e271e30 // and v16.16b, v17.16b, v7.16b
+	WORD $0x4e271ed1 // and v17.16b, v22.16b, v7.16b
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
 	WORD $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
 	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
-	WORD $0x6ea0e652 // fcmgt v18.4s, v18.4s, v0.4s
+	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
 	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
 	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
 	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
-	WORD $0x4eb21c63 // orr v3.16b, v3.16b, v18.16b
+	WORD $0x4eb11c63 // orr v3.16b, v3.16b, v17.16b
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop115
+	BNE loop170
 
-done117:
+done172:
 
 	// jam in a segment
 	MOVD 176(R0), R6
@@ -5899,26 +6841,26 @@ done117:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4994
-	FMOVQ F17, 32(RSP)
+	BNE stay5775
+	FMOVQ F18, 32(RSP)
 	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
-	B done120
+	B done175
 
-stay4994:
-	FMOVQ F17, 32(RSP)
+stay5775:
+	FMOVQ F18, 32(RSP)
 	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
 
-loop118:
+loop173:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V7.S4]
-	WORD $0x4ea0d5e8 // fsub v8.4s, v15.4s, v0.4s
-	WORD $0x4ea0d5c9 // fsub v9.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5c8 // fsub v8.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5e9 // fsub v9.4s, v15.4s, v0.4s
 	WORD $0x4ea0d4d0 // fsub v16.4s, v6.4s, v0.4s
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
@@ -5996,37 +6938,37 @@ loop118:
 	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop118
+	BNE loop173
 
-done120:
+done175:
 	FMOVQ 48(RSP), F19
 	WORD $0x4e211e61 // and v1.16b, v19.16b, v1.16b
 	FMOVQ 64(RSP), F20
 	WORD $0x4e221e82 // and v2.16b, v20.16b, v2.16b
 	FMOVQ 80(RSP), F21
 	WORD $0x4e231ea3 // and v3.16b, v21.16b, v3.16b
-	FMOVQ 32(RSP), F17
-	WORD $0x4e251e25 // and v5.16b, v17.16b, v5.16b
+	FMOVQ 32(RSP), F18
+	WORD $0x4e251e45 // and v5.16b, v18.16b, v5.16b
 	FMOVQ 0(R1), F7
 	FMOVQ 16(R1), F8
 	FMOVQ 32(R1), F9
 	FMOVQ 48(R1), F16
-	FMOVQ 64(R1), F18
+	FMOVQ 64(R1), F17
 	FMOVQ 80(R1), F22
 	FMOVQ 96(R1), F23
 	FMOVQ 112(R1), F24
-	WORD $0x6ea11cef // bit v15.16b, v7.16b, v1.16b
-	WORD $0x6ea21d0e // bit v14.16b, v8.16b, v2.16b
+	WORD $0x6ea11cee // bit v14.16b, v7.16b, v1.16b
+	WORD $0x6ea21d0f // bit v15.16b, v8.16b, v2.16b
 	WORD $0x6ea31d26 // bit v6.16b, v9.16b, v3.16b
 	WORD $0x6ea51e04 // bit v4.16b, v16.16b, v5.16b
-	WORD $0x6ea11e4a // bit v10.16b, v18.16b, v1.16b
+	WORD $0x6ea11e2a // bit v10.16b, v17.16b, v1.16b
 	WORD $0x6ea21ecb // bit v11.16b, v22.16b, v2.16b
 	WORD $0x6ea31eec // bit v12.16b, v23.16b, v3.16b
 	WORD $0x6ea51f0d // bit v13.16b, v24.16b, v5.16b
 
-endif114:
+endif169:
 
-endif113:
+endif168:
 	FMOVQ 192(RSP), F1
 	FMOVQ 208(RSP), F2
 	FMOVQ 224(RSP), F3
@@ -6035,41 +6977,41 @@ endif113:
 	FMOVQ 160(RSP), F8
 	FMOVQ 176(RSP), F9
 
-endif106:
+endif161:
 	MOVBU 147(R0), R6
 	CMP $0, R6
-	BEQ endif121
+	BEQ endif176
 	FMOVQ 0(R1), F16
-	FMOVQ 16(R1), F18
+	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F22
 	FMOVQ 48(R1), F23
 	FMOVQ 64(R1), F24
 	FMOVQ 80(R1), F25
 	FMOVQ 96(R1), F26
 	FMOVQ 112(R1), F27
-	WORD $0x6eb31e0f // bit v15.16b, v16.16b, v19.16b
-	WORD $0x6eb41e4e // bit v14.16b, v18.16b, v20.16b
+	WORD $0x6eb31e0e // bit v14.16b, v16.16b, v19.16b
+	WORD $0x6eb41e2f // bit v15.16b, v17.16b, v20.16b
 	WORD $0x6eb51ec6 // bit v6.16b, v22.16b, v21.16b
-	WORD $0x6eb11ee4 // bit v4.16b, v23.16b, v17.16b
+	WORD $0x6eb21ee4 // bit v4.16b, v23.16b, v18.16b
 	WORD $0x6eb31f0a // bit v10.16b, v24.16b, v19.16b
 	WORD $0x6eb41f2b // bit v11.16b, v25.16b, v20.16b
 	WORD $0x6eb51f4c // bit v12.16b, v26.16b, v21.16b
-	WORD $0x6eb11f6d // bit v13.16b, v27.16b, v17.16b
+	WORD $0x6eb21f6d // bit v13.16b, v27.16b, v18.16b
 
-endif121:
+endif176:
 	MOVBU 151(R0), R6
 	CMP $0, R6
-	BEQ endif122
+	BEQ endif177
 	FMOVQ 0(R1), F16
-	FMOVQ 16(R1), F18
+	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F22
 	FMOVQ 48(R1), F23
 	FMOVQ 64(R1), F24
 	FMOVQ 80(R1), F25
 	FMOVQ 96(R1), F26
 	FMOVQ 112(R1), F27
-	WORD $0x4eb0d5f0 // fsub v16.4s, v15.4s, v16.4s
-	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
+	WORD $0x4eb0d5d0 // fsub v16.4s, v14.4s, v16.4s
+	WORD $0x4eb1d5f1 // fsub v17.4s, v15.4s, v17.4s
 	WORD $0x4eb6d4d6 // fsub v22.4s, v6.4s, v22.4s
 	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
 	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
@@ -6077,7 +7019,7 @@ endif121:
 	WORD $0x4ebad59a // fsub v26.4s, v12.4s, v26.4s
 	WORD $0x4ebbd5bb // fsub v27.4s, v13.4s, v27.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
@@ -6085,11 +7027,11 @@ endif121:
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	FMOVQ 960(R1), F24
@@ -6097,34 +7039,34 @@ endif121:
 	FMOVQ 992(R1), F26
 	FMOVQ 1008(R1), F27
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	FMOVQ F16, 960(R1)
-	FMOVQ F18, 976(R1)
+	FMOVQ F17, 976(R1)
 	FMOVQ F22, 992(R1)
 	FMOVQ F23, 1008(R1)
 	FMOVQ 32(R19), F16
-	WORD $0x4e301e72 // and v18.16b, v19.16b, v16.16b
+	WORD $0x4e301e71 // and v17.16b, v19.16b, v16.16b
 	WORD $0x4e301e96 // and v22.16b, v20.16b, v16.16b
 	WORD $0x4e301eb7 // and v23.16b, v21.16b, v16.16b
-	WORD $0x4e301e38 // and v24.16b, v17.16b, v16.16b
+	WORD $0x4e301e58 // and v24.16b, v18.16b, v16.16b
 	FMOVQ 1024(R1), F25
 	FMOVQ 1040(R1), F26
 	FMOVQ 1056(R1), F27
 	FMOVQ 1072(R1), F28
-	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	FMOVQ F18, 1024(R1)
+	FMOVQ F17, 1024(R1)
 	FMOVQ F22, 1040(R1)
 	FMOVQ F23, 1056(R1)
 	FMOVQ F24, 1072(R1)
 
-endif122:
-	FMOVQ F15, 0(R1)
-	FMOVQ F14, 16(R1)
+endif177:
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
 	FMOVQ F6, 32(R1)
 	FMOVQ F4, 48(R1)
 	FMOVQ F10, 64(R1)
@@ -6139,18 +7081,18 @@ endif122:
 	MOVD $0, R6
 	MOVBU 148(R0), R7
 	CMP $0, R7
-	BEQ endif123
-	FMOVQ 496(R19), F4
+	BEQ endif178
+	FMOVQ 656(R19), F4
 	WORD $0x6e241e66 // eor v6.16b, v19.16b, v4.16b
 	WORD $0x6e241e8a // eor v10.16b, v20.16b, v4.16b
 	WORD $0x6e241eab // eor v11.16b, v21.16b, v4.16b
-	WORD $0x6e241e2c // eor v12.16b, v17.16b, v4.16b
+	WORD $0x6e241e4c // eor v12.16b, v18.16b, v4.16b
 	VMOV V6.B16, V4.B16
 	VMOV V10.B16, V6.B16
 	VMOV V11.B16, V10.B16
 	VMOV V12.B16, V11.B16
 
-endif123:
+endif178:
 	VMOV V16.B16, V12.B16
 	VMOV V16.B16, V13.B16
 	VMOV V16.B16, V14.B16
@@ -6163,14 +7105,14 @@ endif123:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay5207
+	BNE stay5988
 	FMOVQ F15, 32(RSP)
-	B done126
+	B done181
 
-stay5207:
+stay5988:
 	FMOVQ F15, 32(RSP)
 
-loop124:
+loop179:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F15
 	FMOVQ 32(R1), F16
@@ -6211,7 +7153,7 @@ loop124:
 	WORD $0x6e39e75a // fcmge v26.4s, v26.4s, v25.4s
 	MOVBU 20(R7), R9
 	CMP $0, R9
-	BEQ endif127
+	BEQ endif182
 	FMOVQ 128(R19), F26
 	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
 	WORD $0x4e3a1def // and v15.16b, v15.16b, v26.16b
@@ -6239,7 +7181,7 @@ loop124:
 	WORD $0x4e351e20 // and v0.16b, v17.16b, v21.16b
 	VMOV V0.B16, V26.B16
 
-endif127:
+endif182:
 	WORD $0x4e241f60 // and v0.16b, v27.16b, v4.16b
 	WORD $0x4e261f8f // and v15.16b, v28.16b, v6.16b
 	WORD $0x4e2a1fb0 // and v16.16b, v29.16b, v10.16b
@@ -6267,7 +7209,7 @@ endif127:
 	MOVWU 32(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ endif128
+	BEQ endif183
 	FMOVQ 320(R1), F18
 	FMOVQ 336(R1), F19
 	FMOVQ 352(R1), F20
@@ -6293,10 +7235,10 @@ endif127:
 	FMOVQ F20, 352(R1)
 	FMOVQ F21, 368(R1)
 
-endif128:
+endif183:
 	MOVBU 48(R7), R9
 	CMP $0, R9
-	BEQ endif129
+	BEQ endif184
 	ADD $40, R7, R16
 	VLD1R (R16), [V18.S4]
 	VMOV V18.B16, V19.B16
@@ -6304,7 +7246,7 @@ endif128:
 	VMOV V18.B16, V21.B16
 	MOVBU 49(R7), R9
 	CMP $0, R9
-	BEQ endif130
+	BEQ endif185
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
@@ -6325,10 +7267,10 @@ endif128:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 
-endif130:
+endif185:
 	MOVBU 50(R7), R9
 	CMP $0, R9
-	BEQ endif131
+	BEQ endif186
 	FMOVQ 128(R19), F22
 	WORD $0x4e361c37 // and v23.16b, v1.16b, v22.16b
 	WORD $0x4e361c58 // and v24.16b, v2.16b, v22.16b
@@ -6350,10 +7292,10 @@ endif130:
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
 	FMOVQ 96(RSP), F11
 
-endif131:
+endif186:
 	MOVBU 51(R7), R9
 	CMP $0, R9
-	BEQ endif132
+	BEQ endif187
 	WORD $0x4e25d436 // fadd v22.4s, v1.4s, v5.4s
 	WORD $0x4e27d457 // fadd v23.4s, v2.4s, v7.4s
 	WORD $0x4e28d478 // fadd v24.4s, v3.4s, v8.4s
@@ -6369,10 +7311,10 @@ endif131:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
-endif132:
+endif187:
 	MOVBU 52(R7), R9
 	CMP $0, R9
-	BEQ endif133
+	BEQ endif188
 	WORD $0x4ea5d436 // fsub v22.4s, v1.4s, v5.4s
 	WORD $0x4ea7d457 // fsub v23.4s, v2.4s, v7.4s
 	WORD $0x4ea8d478 // fsub v24.4s, v3.4s, v8.4s
@@ -6397,10 +7339,10 @@ endif132:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
-endif133:
+endif188:
 	MOVBU 53(R7), R9
 	CMP $0, R9
-	BEQ endif134
+	BEQ endif189
 	FMOVQ 1088(R1), F22
 	FMOVQ 1104(R1), F23
 	FMOVQ 1120(R1), F24
@@ -6505,14 +7447,14 @@ endif133:
 	FMOVQ 160(RSP), F8
 	FMOVQ 176(RSP), F9
 
-endif134:
+endif189:
 	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
 	WORD $0x4e331df3 // and v19.16b, v15.16b, v19.16b
 	WORD $0x4e341e14 // and v20.16b, v16.16b, v20.16b
 	WORD $0x4e351e35 // and v21.16b, v17.16b, v21.16b
 	MOVBU 56(R7), R9
 	CMP $0, R9
-	BEQ else135
+	BEQ else190
 	FMOVQ 832(R1), F22
 	FMOVQ 848(R1), F23
 	FMOVQ 864(R1), F24
@@ -6525,9 +7467,9 @@ endif134:
 	FMOVQ F19, 848(R1)
 	FMOVQ F20, 864(R1)
 	FMOVQ F21, 880(R1)
-	B endif136
+	B endif191
 
-else135:
+else190:
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
@@ -6535,14 +7477,14 @@ else135:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	FMOVQ F18, 32(RSP)
 
-endif136:
+endif191:
 
-endif129:
+endif184:
 	MOVWU 36(R7), R9
 	MOVBU 56(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ next125
+	BEQ next180
 	ADD $36, R7, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x4e321c13 // and v19.16b, v0.16b, v18.16b
@@ -6563,22 +7505,22 @@ endif129:
 	FMOVQ F18, 496(R1)
 	MOVBU 54(R7), R9
 	CMP $0, R9
-	BEQ endif137
+	BEQ endif192
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	WORD $0x4e6f1cc6 // bic v6.16b, v6.16b, v15.16b
 	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
 	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
 
-endif137:
+endif192:
 	MOVBU 55(R7), R9
 	CMP $0, R9
-	BEQ endif138
+	BEQ endif193
 	WORD $0x4eaf1c12 // orr v18.16b, v0.16b, v15.16b
 	WORD $0x4eb01e52 // orr v18.16b, v18.16b, v16.16b
 	WORD $0x4eb11e52 // orr v18.16b, v18.16b, v17.16b
 	WORD $0x0e612a5f // xtn v31.4h, v18.4s
 	FMOVD F31, R16
-	CBZ R16, next125
+	CBZ R16, next180
 	FMOVQ 512(R1), F18
 	FMOVQ 528(R1), F19
 	FMOVQ 544(R1), F20
@@ -6644,14 +7586,14 @@ endif137:
 	FMOVQ F16, 224(R1)
 	FMOVQ F17, 240(R1)
 
-endif138:
+endif193:
 
-next125:
+next180:
 	ADD $60, R7, R7
 	CMP R8, R7
-	BNE loop124
+	BNE loop179
 
-done126:
+done181:
 	FMOVQ 256(R1), F1
 	FMOVQ 272(R1), F2
 	FMOVQ 288(R1), F3
@@ -6667,7 +7609,7 @@ done126:
 	FMOVQ F5, 304(R1)
 	MOVBU 150(R0), R7
 	CMP $0, R7
-	BEQ endif139
+	BEQ endif194
 	FMOVQ 832(R1), F1
 	FMOVQ 848(R1), F2
 	FMOVQ 864(R1), F3
@@ -6698,11 +7640,11 @@ done126:
 	FMOVQ F16, 864(R1)
 	FMOVQ F16, 880(R1)
 
-endif139:
+endif194:
 	MOVBU 149(R0), R7
 	CMP $0, R7
-	BEQ endif140
-	FMOVQ 496(R19), F1
+	BEQ endif195
+	FMOVQ 656(R19), F1
 	WORD $0x6e211c82 // eor v2.16b, v4.16b, v1.16b
 	WORD $0x6e211cc3 // eor v3.16b, v6.16b, v1.16b
 	WORD $0x6e211d44 // eor v4.16b, v10.16b, v1.16b
@@ -6740,19 +7682,19 @@ endif139:
 	MOVWU 14912(R1), R7
 	AND R7, R6, R6
 
-endif140:
+endif195:
 	MOVW R6, 14916(R1)
-	MOVD 8(R2), R7
+	MOVD 112(R2), R7
 	CMP R7, R4
-	BGE endif141
+	BGE endif196
 
 	// tile of sums
-	MOVD 0(R2), R7
-	MOVD 8(R2), R8
+	MOVD 104(R2), R7
+	MOVD 112(R2), R8
 	MOVD $384, R16
 	MUL R16, R4, R9
 	ADD R9, R7, R9
-	MOVD 80(R2), R10
+	MOVD 152(R2), R10
 	MUL R8, R4, R11
 	LSL $6, R11, R11
 	ADD R11, R10, R10
@@ -6778,16 +7720,16 @@ endif140:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay5721
+	BNE stay6502
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
-	B done144
+	B done199
 
-stay5721:
+stay6502:
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
 
-loop142:
+loop197:
 	FMOVQ 0(R7), F18
 	FMOVQ 16(R7), F19
 	FMOVQ 32(R7), F20
@@ -6843,9 +7785,9 @@ loop142:
 	ADD $256, R10, R10
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop142
+	BNE loop197
 
-done144:
+done199:
 	FMOVQ F1, 128(R9)
 	FMOVQ F2, 144(R9)
 	FMOVQ F3, 160(R9)
@@ -6864,7 +7806,7 @@ done144:
 	FMOVQ F16, 1328(R9)
 	ADD $4, R4, R4
 
-endif141:
+endif196:
 	ADD $1, R5, R5
 	CMP $0, R6
 	BNE done3
@@ -6907,38 +7849,58 @@ DATA neon<>+208(SB)/8, $0xc9742400c9742400
 DATA neon<>+216(SB)/8, $0xc9742400c9742400
 DATA neon<>+224(SB)/8, $0x4974240049742400
 DATA neon<>+232(SB)/8, $0x4974240049742400
-DATA neon<>+240(SB)/8, $0xc1100000c1100000
-DATA neon<>+248(SB)/8, $0xc1100000c1100000
-DATA neon<>+256(SB)/8, $0x4110000041100000
-DATA neon<>+264(SB)/8, $0x4110000041100000
-DATA neon<>+272(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+280(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+288(SB)/8, $0x42950e4742950e47
-DATA neon<>+296(SB)/8, $0x42950e4742950e47
-DATA neon<>+304(SB)/8, $0x47b1564247b15642
-DATA neon<>+312(SB)/8, $0x47b1564247b15642
-DATA neon<>+320(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+328(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+336(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+344(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+352(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+360(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+368(SB)/8, $0x3089705f3089705f
-DATA neon<>+376(SB)/8, $0x3089705f3089705f
-DATA neon<>+384(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+392(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+400(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+408(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+416(SB)/8, $0xbf000000bf000000
-DATA neon<>+424(SB)/8, $0xbf000000bf000000
-DATA neon<>+432(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+440(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+448(SB)/8, $0x3c0888893c088889
-DATA neon<>+456(SB)/8, $0x3c0888893c088889
-DATA neon<>+464(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+472(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+480(SB)/8, $0x3fc000003fc00000
-DATA neon<>+488(SB)/8, $0x3fc000003fc00000
-DATA neon<>+496(SB)/8, $0xffffffffffffffff
-DATA neon<>+504(SB)/8, $0xffffffffffffffff
-GLOBL neon<>(SB), RODATA|NOPTR, $512
+DATA neon<>+240(SB)/8, $0x2c9277b52c9277b5
+DATA neon<>+248(SB)/8, $0x2c9277b52c9277b5
+DATA neon<>+256(SB)/8, $0xc1000000c1000000
+DATA neon<>+264(SB)/8, $0xc1000000c1000000
+DATA neon<>+272(SB)/8, $0x4100000041000000
+DATA neon<>+280(SB)/8, $0x4100000041000000
+DATA neon<>+288(SB)/8, $0x32835c2932835c29
+DATA neon<>+296(SB)/8, $0x32835c2932835c29
+DATA neon<>+304(SB)/8, $0x356572ed356572ed
+DATA neon<>+312(SB)/8, $0x356572ed356572ed
+DATA neon<>+320(SB)/8, $0x37b809b537b809b5
+DATA neon<>+328(SB)/8, $0x37b809b537b809b5
+DATA neon<>+336(SB)/8, $0x3b6a3eef3b6a3eef
+DATA neon<>+344(SB)/8, $0x3b6a3eef3b6a3eef
+DATA neon<>+352(SB)/8, $0x3e09b1f53e09b1f5
+DATA neon<>+360(SB)/8, $0x3e09b1f53e09b1f5
+DATA neon<>+368(SB)/8, $0x39b314e139b314e1
+DATA neon<>+376(SB)/8, $0x39b314e139b314e1
+DATA neon<>+384(SB)/8, $0x3cd66c803cd66c80
+DATA neon<>+392(SB)/8, $0x3cd66c803cd66c80
+DATA neon<>+400(SB)/8, $0x3eef83a43eef83a4
+DATA neon<>+408(SB)/8, $0x3eef83a43eef83a4
+DATA neon<>+416(SB)/8, $0xc1100000c1100000
+DATA neon<>+424(SB)/8, $0xc1100000c1100000
+DATA neon<>+432(SB)/8, $0x4110000041100000
+DATA neon<>+440(SB)/8, $0x4110000041100000
+DATA neon<>+448(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+456(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+464(SB)/8, $0x42950e4742950e47
+DATA neon<>+472(SB)/8, $0x42950e4742950e47
+DATA neon<>+480(SB)/8, $0x47b1564247b15642
+DATA neon<>+488(SB)/8, $0x47b1564247b15642
+DATA neon<>+496(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+504(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+512(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+520(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+528(SB)/8, $0x3089705f3089705f
+DATA neon<>+536(SB)/8, $0x3089705f3089705f
+DATA neon<>+544(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+552(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+560(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+568(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+576(SB)/8, $0xbf000000bf000000
+DATA neon<>+584(SB)/8, $0xbf000000bf000000
+DATA neon<>+592(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+600(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+608(SB)/8, $0x3c0888893c088889
+DATA neon<>+616(SB)/8, $0x3c0888893c088889
+DATA neon<>+624(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+632(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+640(SB)/8, $0x3fc000003fc00000
+DATA neon<>+648(SB)/8, $0x3fc000003fc00000
+DATA neon<>+656(SB)/8, $0xffffffffffffffff
+DATA neon<>+664(SB)/8, $0xffffffffffffffff
+GLOBL neon<>(SB), RODATA|NOPTR, $672

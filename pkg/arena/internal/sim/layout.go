@@ -205,11 +205,18 @@ type Robots struct {
 // A Hit is the nearest surface that a ray has met so far.
 type Hit struct{ Closeness, Shade Vector }
 
-// Networks has a neural.Network in each lane.
+// Networks has a neural.Network in each lane: the paper's, with Neurons, or a real-valued one, with Layers.
 type Networks struct {
-	Neurons         []Neuron // followed by spare ones, up to a multiple of TileRows
-	Sensory, Others []Neuron // Neurons, in two parts
-	Motors          *[2]Neuron
+	Sensory     []Neuron // which the sensors give their readings
+	Left, Right *Vector  // the motors' activations
+
+	Layers    []Layer
+	Readings  []Vector // where the Layers find the inputs, with their noise
+	Low, High float32  // the bounds of a weight
+	Ceiling   float32  // of an activation with a reading added Outside
+
+	Neurons []Neuron // Sensory, then Others, then spare ones up to a multiple of TileRows
+	Others  []Neuron
 
 	// Weights are signed. They come in tiles of TileRows receivers, and within a tile by sender.
 	Weights []Vector
@@ -219,6 +226,38 @@ type Networks struct {
 	Curve                    [5]float32
 	Rules                    [4]WeightUpdates
 }
+
+// A Layer is a neural.Layer in each lane. The kernels skip the work of an empty slice.
+type Layer struct {
+	Senders []Vector
+	Outputs []Vector // first the sums, then the activations. Spare ones fill the last tile
+	Biases  []Tile   // where the sums start
+
+	// A layer has one of these. They come in tiles of receivers, and within a tile by sender.
+	Weights       []Tile
+	SharedWeights [][TileRows]float32
+
+	// The activation is Scale·tanh(Gain·sum) + Shift. Leaks and readings Inside change the sum before that.
+	Leaks              []Leak
+	Inside, Outside    []Vector
+	Gain, Scale, Shift float32
+
+	// A layer that learns has one of these, by receiver and then by sender, and a gate for each receiver.
+	Rules       []Rule
+	SharedRules [][4]float32
+	Gates       []Vector
+
+	Feedback []Vector // the senders that take the outputs, once the layer has learned
+}
+
+// A Tile has a number for each of the receivers that are summed together.
+type Tile [TileRows]Vector
+
+// A Leak is the state of a CTRNN's neuron, with its 1/τ and its bias.
+type Leak struct{ State, Rate, Bias Vector }
+
+// A Rule holds ηA, ηB, ηC and ηD.
+type Rule [4]Vector
 
 // A Neuron is one neuron of each lane's network.
 type Neuron struct {

@@ -7,7 +7,7 @@ import (
 	"github.com/brood/brood/pkg/neural"
 )
 
-// networks copies developed genomes into lanes, and keeps each rule's list of weight updates current.
+// networks copies the paper's networks into lanes, and keeps each rule's list of weight updates current.
 type networks struct {
 	Networks
 	source *neural.Network
@@ -38,7 +38,8 @@ func newNetworks(source *neural.Network) *networks {
 	rows := (count + TileRows - 1) / TileRows * TileRows
 	neurons := make([]Neuron, rows)[:count]
 	n := &networks{source: source, values: make([]float32, synapses), Networks: Networks{
-		Neurons: neurons, Sensory: neurons[:a.Inputs], Others: neurons[a.Inputs:], Motors: (*[2]Neuron)(neurons[count-neural.Motors:]),
+		Neurons: neurons, Sensory: neurons[:a.Inputs], Others: neurons[a.Inputs:],
+		Left: &neurons[count-2].Activation, Right: &neurons[count-1].Activation,
 		Weights: make([]Vector, rows*count),
 		Inside:  a.Input == neural.Inside, Clamped: a.ClampOutput, Plastic: a.Controller == neural.Plastic,
 		Halving: 1, Curve: a.Covariance.Coefficients(),
@@ -79,7 +80,6 @@ func (n *networks) prepareLearning() {
 // spare is the slot of rates that no update reads.
 func (n *networks) spare() int32 { return int32(len(n.rates) - 1) }
 
-// takeGenome prepares the genome that has just been loaded into source for copying into lanes.
 func (n *networks) takeGenome() {
 	n.serial++
 	if !n.Plastic {
@@ -97,14 +97,12 @@ func (n *networks) takeGenome() {
 	}
 }
 
-// clearActivations begins an epoch in one lane, with the weights that it has.
 func (n *networks) clearActivations(lane int) {
 	for i := range n.Neurons {
 		n.Neurons[i].Activation[lane], n.Neurons[i].Y[lane] = 0, 0
 	}
 }
 
-// reset is neural.Network.Reset for one lane, with the genome that was taken last.
 func (n *networks) reset(lane int, seed uint64) {
 	lane %= Lanes // spares the loops their bounds checks
 	for i, bias := range n.source.Biases() {
@@ -130,6 +128,11 @@ func (n *networks) reset(lane int, seed uint64) {
 	for i, size := range n.sizes {
 		weights[n.places[i]][lane] = size * n.signs[i]
 	}
+}
+
+func (n *networks) prepare(live uint32) *Networks {
+	n.listUpdates(live)
+	return &n.Networks
 }
 
 // listUpdates lists each rule's updates for the live lanes, if a genome has come in since the last time.

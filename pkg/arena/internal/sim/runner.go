@@ -35,12 +35,13 @@ type Runner interface {
 	Run(ctx context.Context, b Batch) (Usage, error)
 }
 
-// NewRunner returns a runner of epochs of so many cycles. It keeps the network, to develop genomes in.
-func NewRunner(k kernel.Kernel, scene *Scene, network *neural.Network, cycles int) Runner {
+// NewRunner returns a runner for batches with so many epochs a genome, of so many cycles each.
+// It keeps the network, to develop genomes in.
+func NewRunner(k kernel.Kernel, scene *Scene, network *neural.Network, epochs, cycles int) Runner {
 	if k == kernel.Portable {
 		return &plain{scene, network, cycles}
 	}
-	return newVector(k, scene, network, cycles)
+	return newVector(k, scene, network, epochs, cycles)
 }
 
 // plain runs the plain model.

@@ -14,13 +14,27 @@ type vector struct {
 	kernel    kernel.Kernel
 	scene     *Scene
 	robots    *Robots
-	networks  *networks
+	source    *neural.Network // in which each genome is developed
+	networks  laneNetworks
 	cycles    int  // of an epoch
 	maxCycles int  // the most cycles in one call of the kernel
 	serial    bool // a genome's epochs run one after another in one lane, which keeps its learned weights
+	shared    bool // all lanes run epochs of the same genome
 
 	order  []int // in which the batch's genomes take their turns
 	epochs [Lanes]laneEpoch
+}
+
+// laneNetworks copies the genome that the runner's source holds into lanes.
+type laneNetworks interface {
+	// takeGenome is called when the source has loaded another genome.
+	takeGenome()
+	// reset is neural.Network.Reset for one lane, with the genome that was taken last.
+	reset(lane int, seed uint64)
+	// clearActivations begins an epoch in one lane, with the weights that it has.
+	clearActivations(lane int)
+	// prepare returns the tables for a call of the kernel with these lanes live.
+	prepare(live uint32) *Networks
 }
 
 // A laneEpoch is the epoch that a lane is running.
@@ -34,19 +48,22 @@ type laneEpoch struct {
 // It counts operations on all lanes.
 const workPerCall = 200_000
 
-func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, cycles int) *vector {
+func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, epochs, cycles int) *vector {
 	a := network.Architecture()
-	work := scene.work() + 8*a.Synapses()
-	robots := new(Robots)
-	for ray := range Rays {
-		for lane := range Lanes {
-			robots.Hits[ray].Shade[lane] = scene.Brightness
-		}
+	v := &vector{
+		kernel: k, scene: scene, robots: new(Robots), source: network, cycles: cycles,
+		maxCycles: max(1, workPerCall/(scene.work()+8*a.Synapses())), serial: a.CarryWeights && a.Controller == neural.Plastic,
 	}
-	return &vector{
-		kernel: k, scene: scene, robots: robots, networks: newNetworks(network),
-		cycles: cycles, maxCycles: max(1, workPerCall/work), serial: a.CarryWeights && a.Controller == neural.Plastic,
+	for i := range Rays * Lanes {
+		v.robots.Hits[i/Lanes].Shade[i%Lanes] = scene.Brightness
 	}
+	if a.Genes == neural.RealGenes {
+		v.shared = !v.serial && sharingPays(a, epochs)
+		v.networks = newLayers(network, v.shared)
+	} else {
+		v.networks = newNetworks(network)
+	}
+	return v
 }
 
 // work estimates the operations that a cycle of sensing and driving takes at most.
@@ -63,7 +80,7 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 	for genome := range b.Genomes {
 		v.order = append(v.order, genome)
 	}
-	if v.networks.Plastic {
+	if a := v.source.Architecture(); a.Controller == neural.Plastic && a.Genes == neural.BitGenes {
 		orderBySimilarity(v.order, b.Genomes)
 	}
 	var usage Usage
@@ -73,6 +90,9 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 	}
 	for f.Live = 0; ; {
 		for ; f.Live != 1<<Lanes-1 && next < len(b.Outcomes); next += stride {
+			if v.shared && next%b.Epochs == 0 && f.Live != 0 {
+				break
+			}
 			if err := v.begin(bits.TrailingZeros32(^f.Live), &b, next); err != nil {
 				return Usage{}, err
 			}
@@ -83,8 +103,7 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 		if err := ctx.Err(); err != nil {
 			return Usage{}, err
 		}
-		v.networks.listUpdates(f.Live)
-		runCycles(v.kernel, v.scene, f, &v.networks.Networks, v.cyclesToRun())
+		runCycles(v.kernel, v.scene, f, v.networks.prepare(f.Live), v.cyclesToRun())
 		usage.Live += uint64(f.Cycles * bits.OnesCount32(f.Live))
 		usage.All += uint64(f.Cycles * Lanes)
 		v.collect(&b)
@@ -95,7 +114,7 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 func (v *vector) begin(lane int, b *Batch, turn int) error {
 	genome, epoch := v.order[turn/b.Epochs], turn%b.Epochs
 	if epoch == 0 {
-		if err := b.develop(v.networks.source, genome); err != nil {
+		if err := b.develop(v.source, genome); err != nil {
 			return err
 		}
 		v.networks.takeGenome()

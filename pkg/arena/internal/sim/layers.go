@@ -1,0 +1,172 @@
+package sim
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/brood/brood/internal/base/activation"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// layers copies real-valued networks into lanes.
+//
+// Each lane of a small network has its own copy of the genome's numbers, so lanes can hold any mix of
+// genomes. A large network's copies would not fit in the cache. Its lanes then all run epochs of one
+// genome, and share its weights or, if it is plastic, its rules.
+type layers struct {
+	Networks
+	source      *neural.Network
+	shared      bool
+	activations []Vector // of the first layer's senders
+
+	serial int        // counts the genomes so far
+	held   [Lanes]int // the serial of each lane's genome
+}
+
+// sharingPays reports whether the lanes should share one genome at a time. That leaves lanes idle unless
+// the epochs are a multiple of their number, so it must be set against the cache that the copies would need.
+func sharingPays(a neural.Architecture, epochs int) bool {
+	const level1, level2 = 32 << 10, 1 << 20 // bytes of a core's caches, on most processors
+	size := a.Synapses() * int(unsafe.Sizeof(Vector{}))
+	if a.Controller == neural.Plastic {
+		size += a.Synapses() * int(unsafe.Sizeof(Rule{}))
+	}
+	busy := float64(epochs) / float64((epochs+Lanes-1)/Lanes*Lanes)
+	return size > level1 && busy >= 0.6 || size > level2 && busy >= 0.25
+}
+
+func newLayers(source *neural.Network, shared bool) *layers {
+	a := source.Architecture()
+	n := &layers{source: source, shared: shared, activations: make([]Vector, source.Layers()[0].Senders)}
+	n.Sensory, n.Readings = make([]Neuron, a.Inputs), n.activations[:a.Inputs]
+	n.Low, n.High = float32(a.Bounds[0]), float32(a.Bounds[1])
+	neurons := map[int][]Vector{0: n.activations} // by the number of the first
+	var gates []Vector
+	for _, from := range source.Layers() {
+		l := n.newLayer(from)
+		l.Senders = neurons[from.From]
+		switch from.Function {
+		case neural.GateUnits:
+			gates = l.Outputs
+		case neural.SensoryUnits, neural.LeakyUnits:
+			l.Feedback = n.activations[from.To:]
+		case neural.TanhUnits, neural.LogisticUnits:
+			neurons[from.To] = l.Outputs
+		}
+		if len(from.Rules) > 0 && a.Modulated {
+			l.Gates = gates
+		}
+		n.Layers = append(n.Layers, l)
+	}
+	last := &n.Layers[len(n.Layers)-1]
+	n.Left, n.Right = &last.Outputs[len(last.Outputs)-2], &last.Outputs[len(last.Outputs)-1]
+	if a.Topology == neural.Recurrent {
+		n.Readings, n.Ceiling = make([]Vector, a.Inputs), math.MaxFloat32
+		if a.ClampOutput {
+			n.Ceiling = 1
+		}
+		if last.Outside = n.Readings; a.Input == neural.Inside {
+			last.Inside, last.Outside = n.Readings, nil
+		}
+	}
+	return n
+}
+
+// newLayer allocates a layer's own tables.
+func (n *layers) newLayer(from neural.Layer) Layer {
+	tiles := (from.Receivers + TileRows - 1) / TileRows
+	l := Layer{
+		Outputs: make([]Vector, tiles*TileRows)[:from.Receivers], Biases: make([]Tile, tiles), Leaks: make([]Leak, len(from.Rates)),
+		Gain: 0.5, Scale: 0.5, Shift: 0.5,
+	}
+	if from.Function == neural.TanhUnits || from.Function == neural.GateUnits {
+		l.Scale, l.Shift = 1, 0
+	}
+	if from.Function == neural.TanhUnits {
+		l.Gain = 1
+	}
+	learns := len(from.Rules) > 0
+	if n.shared && !learns {
+		l.SharedWeights = make([][TileRows]float32, tiles*from.Senders)
+		return l
+	}
+	l.Weights = make([]Tile, tiles*from.Senders)
+	if !learns {
+		return l
+	}
+	if l.SharedRules = from.Rules; !n.shared {
+		l.SharedRules, l.Rules = nil, make([]Rule, len(from.Rules))
+	}
+	l.Gates = make([]Vector, from.Receivers)
+	for i := range from.Receivers * Lanes {
+		l.Gates[i/Lanes][i%Lanes] = 1
+	}
+	return l
+}
+
+func (n *layers) takeGenome() {
+	n.serial++
+	for i, from := range n.source.Layers() {
+		shared := n.Layers[i].SharedWeights
+		for to := 0; to < from.Receivers && shared != nil; to++ {
+			row := shared[to/TileRows*from.Senders:][:from.Senders]
+			for sender, w := range from.Weights[to*from.Senders:][:len(row)] {
+				row[sender][to%TileRows] = w
+			}
+		}
+	}
+}
+
+func (n *layers) reset(lane int, seed uint64) {
+	lane %= Lanes // spares the loops their bounds checks
+	n.source.Reset(seed)
+	another, sources := n.held[lane] != n.serial, n.source.Layers()
+	n.held[lane] = n.serial
+	for i := range sources {
+		from, l := &sources[i], &n.Layers[i]
+		if another {
+			l.setConstants(lane, from)
+		}
+		if l.Weights != nil && (another || len(from.Rules) > 0) {
+			l.setWeights(lane, from)
+		}
+	}
+	n.clearActivations(lane)
+}
+
+// setConstants gives a lane the numbers of a genome that no epoch changes, other than weights.
+func (l *Layer) setConstants(lane int, from *neural.Layer) {
+	for to, bias := range from.Biases {
+		if from.Function == neural.LeakyUnits {
+			l.Leaks[to].Bias[lane], l.Leaks[to].Rate[lane] = bias, from.Rates[to]
+		} else {
+			l.Biases[to/TileRows][to%TileRows][lane] = bias
+		}
+	}
+	for i := range l.Rules {
+		for k, coefficient := range &from.Rules[i] {
+			l.Rules[i][k][lane] = coefficient
+		}
+	}
+}
+
+func (l *Layer) setWeights(lane int, from *neural.Layer) {
+	for to := range from.Receivers {
+		row := l.Weights[to/TileRows*from.Senders:][:from.Senders]
+		for sender, w := range from.Weights[to*from.Senders:][:len(row)] {
+			row[sender][uint(to)%TileRows][uint(lane)%Lanes] = w
+		}
+	}
+}
+
+func (n *layers) clearActivations(lane int) {
+	last := &n.Layers[len(n.Layers)-1]
+	for i := range last.Feedback {
+		last.Feedback[i][lane] = 0
+	}
+	for i := range last.Leaks {
+		last.Leaks[i].State[lane], last.Feedback[i][lane] = 0, activation.Sigmoid(last.Leaks[i].Bias[lane])
+	}
+}
+
+func (n *layers) prepare(uint32) *Networks { return &n.Networks }
