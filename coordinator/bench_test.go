@@ -2,8 +2,12 @@ package coordinator_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
+	"slices"
+	"strconv"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -97,7 +101,7 @@ func BenchmarkFleet(b *testing.B) {
 		p := fakeWorker{distance: 20 * time.Millisecond, cost: cost, sleep: true, busy: new(atomic.Int64)}
 		ctx, dismiss := context.WithCancel(b.Context())
 		for n := range workers {
-			p.join(ctx, l, fmt.Sprint("fakeWorker", n))
+			p.join(ctx, l, fmt.Sprint("w", n))
 		}
 		start := time.Now()
 		l.submit(`{name: fleet, replications: 40, evolution: {population: 100, generations: 50}}`)
@@ -118,7 +122,7 @@ func BenchmarkFreeWorkers(b *testing.B) {
 		p := fakeWorker{cost: 100 * time.Microsecond, busy: new(atomic.Int64)}
 		ctx, dismiss := context.WithCancel(b.Context())
 		for n := range 16 {
-			p.join(ctx, l, fmt.Sprint("fakeWorker", n))
+			p.join(ctx, l, fmt.Sprint("w", n))
 		}
 		start, spent := time.Now(), processorTime()
 		name := l.submit(string(paper)).Experiment.Name
@@ -150,6 +154,48 @@ func BenchmarkScale(b *testing.B) {
 				b.ReportMetric(float64(memory.HeapAlloc)/1e6, "heap-MB")
 			}
 		})
+	}
+}
+
+// BenchmarkManyReplications runs 10 conditions of 1,000 and of 10,000 tiny replications on a real worker, and then
+// stops the coordinator in the middle of the larger run. The longest commit is rounded up to its histogram's bucket.
+func BenchmarkManyReplications(b *testing.B) {
+	begin := func(replications int) *lab {
+		l := newLab(b).start(coordinator.Config{Audit: coordinator.DefaultAudit, HTTP: "127.0.0.1:0"})
+		l.work(worker.Config{Threads: 2})
+		l.submit(fmt.Sprintf(`{name: many, replications: %d, evolution: {task: looping-maze, population: 2, generations: 1, epochs: 1},
+			sweep: {cycles: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}}`, replications))
+		return l
+	}
+	// follow asks as often as the commands do.
+	follow := func(l *lab, rows uint64) {
+		for l.status("many").Experiments[0].Done < rows {
+			time.Sleep(500 * time.Millisecond)
+		}
+	}
+	run := func(replications int) (cpu, longestCommit float64) {
+		spent, l := processorTime(), begin(replications)
+		follow(l, uint64(10*replications))
+		l.finish("many")
+		cpu = (processorTime() - spent).Seconds()
+		page := l.scrapeUntil(func(string) bool { return true })
+		buckets := regexp.MustCompile(`commit_duration_seconds_bucket\{le="(.*)"\} (\d+)`).FindAllStringSubmatch(page, -1)
+		first := slices.IndexFunc(buckets, func(bucket []string) bool { return bucket[2] == buckets[len(buckets)-1][2] })
+		longestCommit, err := strconv.ParseFloat(buckets[first][1], 64)
+		l.check(errors.Join(err, l.server.Close()))
+		return cpu, longestCommit
+	}
+	for b.Loop() {
+		few, _ := run(1000)
+		many, longestCommit := run(10_000)
+		l := begin(10_000)
+		follow(l, 20_000)
+		start := time.Now()
+		l.check(l.server.Close())
+		b.ReportMetric(time.Since(start).Seconds(), "stop-s")
+		b.ReportMetric(many, "many-cpu-s")
+		b.ReportMetric(many/few, "many/few")
+		b.ReportMetric(longestCommit, "commit-s")
 	}
 }
 

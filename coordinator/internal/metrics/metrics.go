@@ -54,7 +54,7 @@ func New(sources Sources) *Metrics {
 	})
 	m.commits = with.NewHistogram(prometheus.HistogramOpts{
 		Name: "store_commit_duration_seconds", Help: "Time that a commit took, whether it succeeded or not.",
-		Buckets: []float64{0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10},
+		Buckets: []float64{0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 10},
 	})
 	m.failedHandshakes = with.NewCounter(prometheus.CounterOpts{
 		Name: "tls_handshakes_failed_total", Help: "Connections that failed in the TLS handshake, as with another coordinator's join file.",

@@ -21,6 +21,9 @@ func (b *bench) coordinator(ctx context.Context) (table, error) {
 	if err := benchmark(program, "Fleet")(ctx, s); err != nil {
 		return nil, err
 	}
+	if err := benchmark(program, "ManyReplications")(ctx, s); err != nil {
+		return nil, err
+	}
 	const evaluation = 100e-6 // seconds
 	return table{
 		{"One coordinator", "Figure"},
@@ -29,6 +32,9 @@ func (b *bench) coordinator(ctx context.Context) (table, error) {
 		{"So cores fed, at 0.1 ms an evaluation", whole(s.median("evaluations/s") * evaluation)},
 		{"500 workers, 20 ms away, at 50 ms an evaluation: time busy", percent(s.median("busy"))},
 		{"The same: time spent on results that were kept", percent(s.median("useful"))},
+		{"100,000 tiny replications: CPU time, against that of 10,000", times(s.median("many/few"))},
+		{"The same: every commit took less than", fmt.Sprintf("%g s", s.median("commit-s"))},
+		{"The same: time to stop in mid-run", fmt.Sprintf("%.1f s", s.median("stop-s"))},
 	}, nil
 }
 
