@@ -52,7 +52,7 @@ func (c *liveControl) GetStatus(ctx context.Context, request *broodv1.GetStatusR
 		return nil, err
 	}
 	live := c.engine.snapshot()
-	response.Live, response.Workers, response.Warnings = true, live.Workers, live.ShutOut
+	response.Live, response.Workers, response.Warnings = true, live.Workers, append(live.ShutOut, live.Resting...)
 	if live.StoreTrouble != "" {
 		response.Warnings = append(response.Warnings, live.StoreTrouble)
 	}
@@ -68,6 +68,14 @@ func (c *liveControl) GetExperiment(ctx context.Context, request *broodv1.GetExp
 		addActivity(response.Status, c.engine.snapshot())
 	}
 	return response, err
+}
+
+// GetDigest waits for the audits that could still change the experiment's rows.
+func (c *liveControl) GetDigest(ctx context.Context, request *broodv1.GetDigestRequest) (*broodv1.GetDigestResponse, error) {
+	if _, err := c.engine.call(ctx, func(s *schedule.Scheduler, r schedule.Request) { s.AwaitAudits(r, request.GetName()) }); err != nil {
+		return nil, err
+	}
+	return c.control.GetDigest(ctx, request)
 }
 
 func addActivity(e *broodv1.ExperimentStatus, live schedule.Snapshot) {

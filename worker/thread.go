@@ -132,6 +132,7 @@ func (t *thread) evaluate(j *job, result *broodv1.Result) (err error) {
 		return err
 	}
 	result.Outputs, result.EvaluatorVersion = computed.Outputs, strings.ToValidUTF8(computed.EvaluatorVersion, "?")
+	result.Failure = strings.ToValidUTF8(computed.Failure, "?")
 	const envelope = 64 // bytes, for the fields that are still to be set
 	if size := proto.Size(result); size > join.MaxMessage-envelope {
 		return fmt.Errorf("the batch's results take %d bytes, and a message holds %d", size, join.MaxMessage)

@@ -43,6 +43,15 @@ groups:
           summary: The store cannot be written or read.
           description: If its disk is full, make room and work goes on by itself. Otherwise run "brood verify".
 
+      - alert: BroodWorkerBroken
+        expr: brood_worker_resting == 1
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: Worker {{ $labels.worker }} fails requests of evaluator {{ $labels.evaluator }} that are known to have an answer.
+          description: It is resting, and changes no result. "brood status" gives the cause, such as a missing library or licence.
+
       - alert: BroodResultsDisagree
         expr: brood_machines_shut_out > 0 or increase(brood_audit_disagreements_total[1h]) > 0
         labels:

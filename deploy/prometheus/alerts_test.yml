@@ -146,3 +146,20 @@ tests:
       - {eval_time: 80m, alertname: BroodResultsDisagree}
       - {eval_time: 95m, alertname: BroodResultsDisagree, exp_alerts: *disagree}
       - {eval_time: 105m, alertname: BroodResultsDisagree}
+
+  - name: one worker rests for a moment, and another until it is mended
+    interval: 30s
+    input_series:
+      - series: brood_worker_resting{job="brood", instance="c", worker="flaky", evaluator="sim"}
+        values: 1 stale
+      - series: brood_worker_resting{job="brood", instance="c", worker="node7", evaluator="sim"}
+        values: 1x5 stale
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: BroodWorkerBroken
+        exp_alerts:
+          - exp_labels: {severity: warning, job: brood, instance: c, worker: node7, evaluator: sim}
+            exp_annotations:
+              summary: Worker node7 fails requests of evaluator sim that are known to have an answer.
+              description: It is resting, and changes no result. "brood status" gives the cause, such as a missing library or licence.
+      - {eval_time: 4m, alertname: BroodWorkerBroken}

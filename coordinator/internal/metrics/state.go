@@ -149,6 +149,9 @@ func (s emitter) workers(live schedule.Snapshot) {
 		}
 		threads[k] += float64(w.GetThreads())
 		leases += float64(w.GetLeases())
+		for _, evaluator := range w.GetResting() {
+			s.with("worker", w.GetName()).with("evaluator", evaluator).gauge("worker_resting", "1 for a worker that fails requests which are known to have an answer.", 1)
+		}
 	}
 	for k, n := range threads {
 		s.with("kernel", string(k)).gauge("fleet_threads", "Threads of connected workers, by kernel.", n)
@@ -168,6 +171,7 @@ func (s emitter) recoveries(c schedule.Counts) {
 	count("evaluations_leased_alone_total", "Retries of evaluations that kept getting lost.", c.TasksLeasedAlone)
 	count("results_late_total", "Results for work that another worker had finished.", c.ResultsLate)
 	count("results_rejected_total", "Results that were malformed, or for work that their worker did not hold.", c.ResultsRejected)
+	count("workers_rested_total", "Times that a worker began to rest, because it failed a request which is known to have an answer.", c.WorkersRested)
 	count("audits_total", "Batches done twice as a check.", c.Audits)
 	count("audit_disagreements_total", "Batches whose two results differed.", c.Disagreements)
 	count("replications_restarted_total", "Replications sent back to their start because of a faulty machine.", c.ReplicationsRestarted)

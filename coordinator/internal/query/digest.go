@@ -30,6 +30,9 @@ func (s *Service) GetDigest(ctx context.Context, request *broodv1.GetDigestReque
 		if err != nil {
 			return err
 		}
+		if err := e.checkReplaced(v, begun); err != nil {
+			return err
+		}
 		hash.Write(encoding(nil).text(string(e.kindName)))
 		byLabel := func(a, b condition) int { return cmp.Compare(a.label, b.label) }
 		for _, c := range slices.SortedFunc(slices.Values(e.conditions), byLabel) {
@@ -51,6 +54,25 @@ func (e *summary) unfinished() error {
 	state := strings.ToLower(strings.TrimPrefix(e.status.GetState().String(), "STATE_"))
 	return status.Errorf(codes.FailedPrecondition, "%s has no digest until it is finished: %d of %d %s are done, and its state is %s",
 		e.entry.Name, e.status.GetDone(), e.status.GetTotal(), e.kind.unit, state)
+}
+
+// checkReplaced refuses an experiment that has all its rows, but has been taken up again to replace those of a faulty machine.
+func (e *summary) checkReplaced(v store.View, begun map[store.Key]store.Replication) error {
+	if e.status.GetState() == broodv1.State_STATE_FINISHED {
+		return nil
+	}
+	machines, err := v.Machines()
+	for _, m := range machines {
+		if m.Fault == "" {
+			continue
+		}
+		for _, r := range begun {
+			if r.TouchedBy(m.Number) {
+				return status.Errorf(codes.FailedPrecondition, "%s has no digest until the results of the faulty machine %s have been replaced", e.entry.Name, m.Name)
+			}
+		}
+	}
+	return err
 }
 
 // encodeHistory writes a replication's rows. Those that are not stored in the digest's order are sorted here.

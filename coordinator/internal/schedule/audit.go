@@ -5,11 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/brood/brood/coordinator/internal/store"
 )
 
-// auditPatience is how long an audit waits for a free auditor, beyond the time of its own work. Without
-// a limit, an auditor that is small or busy for hours would hold up an experiment that is otherwise done.
+// auditPatience is how long an audit waits for a free auditor, and then for its answer, beyond the time of its own
+// work. Without a limit, an auditor that is busy or hung for hours would hold up an experiment that is otherwise done.
 const auditPatience = 5 * time.Second
 
 // An answer is one worker's outputs for a batch.
@@ -21,8 +24,16 @@ type answer struct {
 // An audit holds the answer that was used, while another worker does the batch again.
 type audit struct {
 	answer
-	// deadline is when it is given up, unless it has been leased.
+	// deadline is when it is given up. It is set again when the audit is leased.
 	deadline time.Time
+	ended    bool
+}
+
+// An auditWait is a caller that waits for some audits to end.
+type auditWait struct {
+	request    Request
+	experiment *experiment
+	audits     []*audit
 }
 
 // maybeAudit has every so-manieth batch done again. Built-in work is sampled by worker, since a
@@ -40,12 +51,15 @@ func (s *Scheduler) maybeAudit(b *batch, used answer) {
 		credit = &pl.auditCredit
 	}
 	deadline := s.now.Add(auditPatience + 2*pl.pace.of(len(b.tasks)))
-	again := &batch{pool: pl, tasks: b.tasks, audit: &audit{used, deadline}}
+	again := &batch{pool: pl, tasks: b.tasks, audit: &audit{answer: used, deadline: deadline}}
 	if *credit = min(1, *credit+s.Audit); *credit < 1 || len(s.auditors(again)) == 0 {
 		return
 	}
 	*credit = 0
 	pl.experiment.audits++
+	if pl.BuiltIn() {
+		s.decisiveAudits = append(s.decisiveAudits, again.audit)
+	}
 	s.audits = append(s.audits, again)
 }
 
@@ -58,7 +72,7 @@ func (s *Scheduler) auditors(b *batch) []*worker {
 		func(w *worker) bool { return w != author },
 		func(*worker) bool { return !b.pool.BuiltIn() },
 	} {
-		if found := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !b.pool.MetBy(w.offer) || !suits(w) }); len(found) > 0 {
+		if found := slices.DeleteFunc(slices.Clone(s.workers), func(w *worker) bool { return !w.accepts(b.pool) || !suits(w) }); len(found) > 0 {
 			return found
 		}
 	}
@@ -82,6 +96,7 @@ func (s *Scheduler) leaseAudits() {
 		switch {
 		case at >= 0:
 			s.lease(auditors[at], b)
+			b.audit.deadline = s.overdueAt(b.leases[0]).Add(auditPatience)
 		case len(auditors) == 0 || s.now.After(b.audit.deadline):
 			unchecked = append(unchecked, b)
 		default:
@@ -96,9 +111,58 @@ func (s *Scheduler) leaseAudits() {
 	}
 }
 
+// expireAudits gives up the leased audits that are overdue.
+func (s *Scheduler) expireAudits() {
+	for _, w := range s.workers {
+		for _, l := range w.leases {
+			if b := l.batch; b.audit != nil && !l.revoked && s.now.After(b.audit.deadline) {
+				s.counts.AuditsExpired++
+				s.withdrawBatch(b, nil)
+				s.endAudit(b)
+			}
+		}
+	}
+}
+
 func (s *Scheduler) endAudit(b *batch) {
-	b.pool.experiment.audits--
+	s.closeAudit(b)
 	s.finishIfDone(b.pool.experiment)
+}
+
+func (s *Scheduler) closeAudit(b *batch) {
+	b.pool.experiment.audits--
+	b.audit.ended = true
+	s.decisiveAudits = slices.DeleteFunc(s.decisiveAudits, func(a *audit) bool { return a.ended })
+}
+
+// AwaitAudits replies once the audits under way can no longer change an experiment's rows. Those of other experiments
+// count too, since any may show that a machine is faulty. The reply is an error if the rows are to be replaced.
+func (s *Scheduler) AwaitAudits(request Request, name string) {
+	e, err := s.find(name)
+	if err != nil || !slices.ContainsFunc(e.pools, (*pool).BuiltIn) {
+		s.reply(Reply{Request: request}) // The store has the answer, or the reason why there is none.
+		return
+	}
+	wait := auditWait{request: request, experiment: e}
+	if e.workLeft == 0 {
+		wait.audits = slices.Clone(s.decisiveAudits)
+	}
+	s.auditWaits = append(s.auditWaits, wait)
+}
+
+func (s *Scheduler) answerAuditWaits() {
+	s.auditWaits = slices.DeleteFunc(s.auditWaits, func(wait auditWait) bool {
+		if slices.ContainsFunc(wait.audits, func(a *audit) bool { return !a.ended }) {
+			return false
+		}
+		reply := Reply{Request: wait.request}
+		// The store may not show yet that the experiment has been sent back.
+		if e := wait.experiment; e.isBeingReplaced() {
+			reply.Err = status.Errorf(codes.FailedPrecondition, "%s has no digest until the results of a faulty machine have been replaced", e.Name)
+		}
+		s.reply(reply)
+		return true
+	})
 }
 
 // compare sets an audit's answer beside the one that was used. If they differ, the coordinator
@@ -106,8 +170,10 @@ func (s *Scheduler) endAudit(b *batch) {
 func (s *Scheduler) compare(b *batch, second answer) {
 	s.counts.Audits++
 	pl, first := b.pool, b.audit.answer
+	// A failure may be the worker's own, and so says nothing of the evaluator.
+	agree := func(a, b []byte) bool { return pl.Same(a, b) || !pl.Answered(a) || !pl.Answered(b) }
 	at := 0
-	for at < len(b.tasks) && pl.Same(first.outputs[at], second.outputs[at]) {
+	for at < len(b.tasks) && agree(first.outputs[at], second.outputs[at]) {
 		at++
 	}
 	if at == len(b.tasks) {
@@ -144,53 +210,4 @@ func (s *Scheduler) compare(b *batch, second answer) {
 func notAFunction(evaluator string) string {
 	return "not reproducible: evaluator " + evaluator + " is not a function of its input. " +
 		"It gave two results for one genome and seed; draw all its randomness from the seed"
-}
-
-// shutOut drops a faulty machine's workers, and restarts every replication that used their results.
-// This is the one case in which committed results change.
-func (s *Scheduler) shutOut(m *machine, fault string) {
-	if known := s.machines[m.Name]; known != nil {
-		m = known // its workers may have left and come back
-	}
-	if m.Fault != "" {
-		return
-	}
-	number := s.number(m)
-	m.Fault = fault
-	s.saveMachine(m)
-	s.Logger.Error(m.shutOutNotice())
-	for _, w := range slices.Clone(s.workers) {
-		if w.machine == m {
-			s.drop(w, returned, m.refusal())
-		}
-	}
-	for _, e := range s.experiments {
-		s.restartTouched(e, m.Name, number)
-	}
-	s.cancelBatches(func(b *batch) bool { return b.audit != nil && b.audit.worker.machine == m })
-	s.urgent = true
-}
-
-func (s *Scheduler) restartTouched(e *experiment, name string, machine int) {
-	touched := 0
-	for _, pl := range e.pools {
-		for _, r := range pl.replications {
-			if !r.touchedBy(machine) {
-				continue
-			}
-			if touched++; e.checkModel() == nil {
-				s.restart(r)
-			}
-		}
-		pl.purge()
-	}
-	switch {
-	case touched == 0:
-	case e.checkModel() != nil:
-		s.warn(e, fmt.Sprintf("the faulty machine %s had a part in %d of its replications, which this build cannot compute again", name, touched))
-	default:
-		s.warn(e, fmt.Sprintf("%d of its replications started again, because they held results of the faulty machine %s", touched, name))
-		e.forecast = forecast{}
-		s.reopen(e)
-	}
 }

@@ -136,7 +136,7 @@ func (s *Scheduler) commitIfDue() {
 	set.experiments = slices.DeleteFunc(set.experiments, func(e *experiment) bool { return e.deleted })
 	set.replications = slices.DeleteFunc(set.replications, func(r *replication) bool { return r.pool.experiment.deleted })
 	for _, r := range set.replications {
-		r.unsaved.Key, r.unsaved.Progress = r.key, r.progress
+		r.unsaved.Key, r.unsaved.Progress = r.key, r.storedProgress()
 		set.updates = append(set.updates, *r.unsaved)
 		r.unsaved, r.saving = nil, true
 	}
@@ -157,10 +157,8 @@ func (s *Scheduler) commitIfDue() {
 func (s *Scheduler) commitNextPart() {
 	set := s.writing
 	change := set.records
-	// A faulty machine must not be on record before all that follows from its fault.
-	whole := slices.ContainsFunc(change.Machines, func(m store.Machine) bool { return m.Fault != "" })
 	set.out, set.records = 0, store.Change{}
-	for cost := 0; set.out < len(set.updates) && (whole || cost < s.CommitCost); set.out++ {
+	for cost := 0; set.out < len(set.updates) && cost < s.CommitCost; set.out++ {
 		cost += set.updates[set.out].Cost()
 	}
 	change.Updates = set.updates[:set.out:set.out]

@@ -36,6 +36,8 @@ type round struct {
 // dispatch fills idle threads first, then gives each thread a batch to hold while it computes.
 // Threads that stay idle repeat overdue batches.
 func (s *Scheduler) dispatch() {
+	s.reviewFailures()
+	s.leaseProbes()
 	s.leaseAudits()
 	// Most events free no thread, and a look at a thousand conditions costs more than they do.
 	if !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.idle() || w.mayHoldAhead() }) {
@@ -105,8 +107,8 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 		b.tasks = []task{best.retries[at].task}
 		best.retries = slices.Delete(best.retries, at, at+1)
 	} else {
-		n := s.batchSize(w, best, r)
-		b.tasks, best.queue = best.queue[:n:n], best.queue[n:]
+		n, front := s.batchSize(w, best, r), best.front()
+		b.tasks, *front = (*front)[:n:n], (*front)[n:]
 	}
 	if best.waiting() == 0 {
 		r.pools = slices.DeleteFunc(r.pools, func(pl *pool) bool { return pl == best })
@@ -124,8 +126,8 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 // and whose turn comes before slow's. Otherwise each of its steps would wait for a slow task.
 func (s *Scheduler) keptFor(w *worker, slow *pool, r *round) bool {
 	return len(w.leases) == w.threads-1 && slices.ContainsFunc(r.breeding, func(pl *pool) bool {
-		return pl.experiment.served < slow.experiment.served && pl.MetBy(w.offer) &&
-			!slices.ContainsFunc(s.workers, func(other *worker) bool { return other != w && other.idle() && pl.MetBy(other.offer) })
+		return pl.experiment.served < slow.experiment.served && w.accepts(pl) &&
+			!slices.ContainsFunc(s.workers, func(other *worker) bool { return other != w && other.idle() && other.accepts(pl) })
 	})
 }
 
@@ -133,7 +135,7 @@ func (s *Scheduler) keptFor(w *worker, slow *pool, r *round) bool {
 func (pl *pool) quick() bool { return pl.pace.known() && pl.pace.of(1) < slowTask }
 
 func (s *Scheduler) mayServe(w *worker, pl *pool, r *round) bool {
-	if !pl.MetBy(w.offer) {
+	if !w.accepts(pl) {
 		return false
 	}
 	// A worker that was outrun holds up a step only while the others have nothing else to do.
@@ -141,7 +143,7 @@ func (s *Scheduler) mayServe(w *worker, pl *pool, r *round) bool {
 		s.wakeBy(w.sitOutUntil)
 		return false
 	}
-	return len(pl.queue) > 0 || s.dueRetry(w, pl) >= 0
+	return pl.queued() > 0 || s.dueRetry(w, pl) >= 0
 }
 
 // dueRetry returns the place of the first retry that a worker may take now, or -1.
@@ -150,7 +152,7 @@ func (s *Scheduler) dueRetry(w *worker, pl *pool) int {
 		if r.notBefore.After(s.now) {
 			break
 		}
-		if r.avoid != w.id || s.threadsFor(pl) == w.threads {
+		if s.mayRetry(w, pl, r.task) {
 			return i
 		}
 	}
@@ -168,7 +170,7 @@ func (pl *pool) oldest() uint64 {
 	if len(pl.retries) > 0 {
 		return pl.retries[0].step.serial
 	}
-	return pl.queue[0].step.serial
+	return (*pl.front())[0].step.serial
 }
 
 // share is the batch time that gives every thread two batches of the work that there is.
@@ -189,8 +191,9 @@ func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 		n = min(n, int(4*pl.pace.tasks)+w.lanes)
 	}
 	threads := s.threadsFor(pl)
-	n = max(n, min(pl.Problem.LeastBatch(w.lanes), (len(pl.queue)+pl.leased+threads-1)/threads))
-	first := pl.queue[0]
-	n = min(n, len(pl.queue), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
+	n = max(n, min(pl.Problem.LeastBatch(w.lanes), (pl.queued()+pl.leased+threads-1)/threads))
+	front := *pl.front()
+	first := front[0]
+	n = min(n, len(front), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
 	return max(n, 1)
 }

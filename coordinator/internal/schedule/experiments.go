@@ -32,6 +32,8 @@ type experiment struct {
 	workLeft int
 	// audits counts those under way, which may yet send a replication back to its start.
 	audits int
+	// evaluators holds what it has learned of each since it last began to run.
+	evaluators map[string]*evaluatorState
 	// served is the fair-queuing time at which its last batch ends.
 	served   time.Duration
 	forecast forecast
@@ -55,6 +57,9 @@ func (s *Scheduler) loadExperiments(ledger store.Ledger) error {
 		e := &experiment{Experiment: record}
 		e.adopt(p, progress)
 		s.experiments, s.lastID = append(s.experiments, e), max(s.lastID, record.ID)
+		for _, number := range s.faulty {
+			s.restartTouched(e, number)
+		}
 		s.finishIfDone(e) // a crash may have cut its last audits short
 	}
 	return nil
@@ -181,6 +186,10 @@ func (s *Scheduler) Delete(request Request, name string) {
 		s.forget(e)
 		s.saveDeletion(e)
 		s.Logger.Info("experiment deleted", "experiment", name)
+	} else if len(s.pending.deleted) > 0 || s.writing != nil && len(s.writing.deleted) > 0 {
+		// It may be one whose deletion is not stored yet, and which a crash would bring back.
+		s.replyAfterCommit(Reply{Request: request, Err: err})
+		return
 	}
 	s.answer(Reply{Request: request, Err: err})
 }
@@ -244,10 +253,11 @@ func (s *Scheduler) halt(e *experiment) {
 		for _, r := range pl.replications {
 			r.unload()
 		}
-		pl.queue, pl.retries, pl.lastErrorTime = nil, nil, time.Time{}
+		pl.queue, pl.requeued, pl.retries, pl.lastErrorTime = nil, nil, nil, time.Time{}
 	}
 	s.cancelBatches(func(b *batch) bool { return b.pool.experiment == e })
 	s.forgetConditions(e)
+	s.forgetHealth(e)
 }
 
 func (s *Scheduler) fail(e *experiment, cause string) {

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// mostErrors is how often a task may give an error before its experiment fails.
-	mostErrors = 3
 	// suspectLosses is how often a task may be lost before it is suspected of killing workers.
 	suspectLosses  = 3
 	longestBackOff = time.Minute
@@ -26,7 +24,12 @@ type batch struct {
 	charged time.Duration
 	// audit is set if the batch only checks an earlier answer.
 	audit *audit
+	// probe is set if the batch only checks its worker.
+	probe *health
 }
+
+// isCheck says that no step waits for the batch.
+func (b *batch) isCheck() bool { return b.audit != nil || b.probe != nil }
 
 // A lease is one worker's hold on a batch.
 type lease struct {
@@ -48,9 +51,6 @@ const (
 	lost
 	errored
 )
-
-// trouble counts what went wrong with a task.
-type trouble struct{ losses, errors int }
 
 func (s *Scheduler) lease(w *worker, b *batch) {
 	s.serial++
@@ -85,7 +85,10 @@ func (s *Scheduler) withdrawBatch(b *batch, winner *lease) {
 		}
 	}
 	b.leases = nil
-	if b.audit == nil {
+	switch {
+	case b.probe != nil:
+		b.probe.probing = false
+	case b.audit == nil:
 		b.pool.leased -= len(b.tasks)
 	}
 }
@@ -97,14 +100,14 @@ func (s *Scheduler) cancelBatches(match func(*batch) bool) {
 			if b := l.batch; !l.revoked && match(b) {
 				s.withdrawBatch(b, nil)
 				if b.audit != nil {
-					b.pool.experiment.audits--
+					s.closeAudit(b)
 				}
 			}
 		}
 	}
 	s.audits = slices.DeleteFunc(s.audits, func(b *batch) bool {
 		if match(b) {
-			b.pool.experiment.audits--
+			s.closeAudit(b)
 			return true
 		}
 		return false
@@ -122,7 +125,6 @@ func (s *Scheduler) abandon(l *lease, how ending) {
 	case returned:
 		s.counts.LeasesReturned++
 	case errored:
-		s.counts.Errors++
 	}
 	b := l.batch
 	b.leases = slices.DeleteFunc(b.leases, func(other *lease) bool { return other == l })
@@ -132,8 +134,9 @@ func (s *Scheduler) abandon(l *lease, how ending) {
 	}
 	s.withdrawBatch(b, nil)
 	switch {
+	case b.probe != nil:
 	case b.audit == nil:
-		s.requeue(b, l.worker, how)
+		s.requeue(b, how)
 	case how == returned:
 		s.audits = append(s.audits, b)
 	default: // an audit is not worth the retries that real work gets
@@ -141,41 +144,28 @@ func (s *Scheduler) abandon(l *lease, how ending) {
 	}
 }
 
-func (s *Scheduler) requeue(b *batch, w *worker, how ending) {
+// requeue has a batch's tasks wait again. Those that may have caused trouble are leased one by one.
+func (s *Scheduler) requeue(b *batch, how ending) {
 	pl := b.pool
-	var together []task
 	for _, t := range b.tasks {
 		if t.closed() {
 			continue
 		}
-		met := t.step.trouble[t.index]
-		switch how {
-		case lost:
+		met := t.trouble()
+		if how == lost {
 			met.losses++
-		case errored:
-			met.errors++
-		case returned:
+			t.setTrouble(met)
 		}
-		if t.step.trouble == nil {
-			t.step.trouble = map[int]trouble{}
-		}
-		t.step.trouble[t.index] = met
 		switch {
-		case met.errors >= mostErrors:
-			s.fail(pl.experiment, fmt.Sprintf("%s failed %d times, last on %s", t.describe(), met.errors, pl.lastError))
-			return
-		case how == errored:
-			pl.addRetry(retry{task: t, avoid: w.id})
-		case met.losses >= suspectLosses:
+		case how != errored && met.losses >= suspectLosses:
 			backOff := min(longestBackOff, time.Second<<min(met.losses-suspectLosses, 10))
 			pl.addRetry(retry{task: t, notBefore: s.now.Add(backOff)})
-		case met.errors > 0:
+		case len(met.failures) > 0:
 			pl.addRetry(retry{task: t})
 		default:
-			together = append(together, t)
+			pl.requeued = append(pl.requeued, t)
 		}
 	}
-	pl.queue = append(together, pl.queue...)
 }
 
 func (t task) describe() string {

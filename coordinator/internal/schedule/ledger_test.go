@@ -106,6 +106,12 @@ func (l *ledger) apply(update store.Update) {
 		if !slices.ContainsFunc(l.machines, func(m store.Machine) bool { return m.Fault != "" }) {
 			l.t.Fatalf("committed rows of %s were thrown away, though no machine is at fault", e.Name)
 		}
+		if update.Progress.Rows < r.Rows {
+			l.t.Fatalf("%d committed rows of %s were thrown away for %d", r.Rows, e.Name, update.Progress.Rows)
+		}
+		if simulators[key.Condition].Evaluator != "" {
+			l.t.Fatalf("rows of %s were thrown away, though no audit can judge its evaluator", e.Name)
+		}
 		r = stored{}
 	}
 	if r.Rows+len(update.Rows) != update.Progress.Rows {
@@ -128,7 +134,7 @@ func (l *ledger) apply(update store.Update) {
 
 func (l *ledger) touchedByLiar(p store.Progress) bool {
 	n := slices.IndexFunc(l.machines, func(m store.Machine) bool { return m.Name == l.liar })
-	return n >= 0 && n/8 < len(p.Machines) && p.Machines[n/8]&(1<<(n%8)) != 0
+	return n >= 0 && p.TouchedBy(n)
 }
 
 // rows counts an experiment's committed rows.

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/schedule"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -21,6 +22,8 @@ type node struct {
 	slowdown time.Duration
 	// tamper, if set, may change a result before it is sent.
 	tamper func(*broodv1.Batch, *broodv1.Result)
+	// defect, if set, makes all its external evaluations fail.
+	defect *defect
 	// refusal is why it has left for good.
 	refusal error
 	busy    time.Duration
@@ -29,6 +32,30 @@ type node struct {
 	frozen bool
 	// backlog is what it will do when it thaws.
 	backlog []func()
+}
+
+// A defect is a way in which a node's evaluator gives no answers.
+type defect struct {
+	// after is how long each evaluation takes to fail.
+	after    time.Duration
+	timedOut bool
+}
+
+var (
+	crashes = &defect{after: time.Millisecond}
+	hangs   = &defect{after: 30 * time.Second, timedOut: true}
+)
+
+func (d *defect) spoil(s *simulator, result *broodv1.Result) {
+	const cause = "libsim.so is missing"
+	if !s.Problem.RanksFailuresLast() {
+		result.Outputs, result.Error = nil, cause
+		return
+	}
+	result.Failure = cause
+	for i := range result.Outputs {
+		result.Outputs[i] = must(proto.Marshal(&broodv1.Score{Failed: true, TimedOut: d.timedOut}))
+	}
 }
 
 // A stream delays messages but keeps their order, as TCP does.
@@ -48,7 +75,7 @@ func (c *cluster) addNode(threads int, evaluators ...string) *node {
 	name := fmt.Sprint("node", len(c.nodes))
 	n := &node{cluster: c, slowdown: 1, hello: &broodv1.Hello{
 		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators,
-		Models: []*broodv1.Model{{Name: "arena"}, {Name: "soccer"}},
+		Models: []*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}},
 	}}
 	c.nodes = append(c.nodes, n)
 	n.connect()
@@ -168,8 +195,8 @@ func (s *stream) down(message *broodv1.WorkResponse) {
 			}
 			s.waiting = append(s.waiting, batch)
 		} else if revoke := message.GetRevoke(); revoke != nil {
-			// A batch that has begun may run to its end, and be answered late.
-			if id := revoke.BatchId; take(&s.waiting, id) || s.cluster.chance(0.5) && take(&s.running, id) {
+			// A batch that has begun may run to its end, and be answered late. An evaluator that hangs is killed.
+			if id := revoke.BatchId; take(&s.waiting, id) || (s.defect == hangs || s.cluster.chance(0.5)) && take(&s.running, id) {
 				s.answer(&broodv1.Result{BatchId: id, Returned: true})
 			}
 		}
@@ -195,20 +222,27 @@ func (s *stream) work() {
 			s.cluster.t.Fatalf("%s got work for an evaluator that it does not offer", s.hello.Name)
 		}
 		took := cmp.Or(simulator.cost, time.Microsecond) * time.Duration(len(batch.Inputs)) * s.slowdown
+		var defect *defect
+		if simulator.Evaluator != "" && s.defect != nil {
+			defect, took = s.defect, s.defect.after*time.Duration(len(batch.Inputs))
+		}
 		s.later(took, func() {
 			if take(&s.running, batch.Id) {
-				s.finish(batch, simulator, took)
+				s.finish(batch, simulator, took, defect)
 			}
 		})
 	}
 }
 
-func (s *stream) finish(batch *broodv1.Batch, simulator *simulator, took time.Duration) {
+func (s *stream) finish(batch *broodv1.Batch, simulator *simulator, took time.Duration, defect *defect) {
 	result := &broodv1.Result{BatchId: batch.Id, Seconds: took.Seconds()}
 	for i, input := range batch.Inputs {
 		result.Outputs = append(result.Outputs, simulator.evaluate(batch.Seeds[i], input))
 	}
 	s.busy += took
+	if defect != nil {
+		defect.spoil(simulator, result)
+	}
 	if s.tamper != nil {
 		s.tamper(batch, result)
 	}

@@ -13,6 +13,8 @@ type pool struct {
 	experiment   *experiment
 	replications []*replication
 	queue        []task
+	// requeued tasks came back from a worker, and go before the queue. Putting them at its front would copy it.
+	requeued []task
 	// retries are leased one by one. They are in the order of their times.
 	retries []retry
 	// leased counts its tasks that workers hold.
@@ -36,17 +38,26 @@ type task struct {
 	index int
 }
 
-func (t task) closed() bool { return t.step.closed }
+func (t task) closed() bool { return t.step.closed || t.trouble().rankedLast }
 
 // A retry is a task that may be the cause of the trouble that it met.
 type retry struct {
 	task
 	notBefore time.Time
-	// avoid is the worker that failed on it, which gets it again only if no other can take it.
-	avoid WorkerID
 }
 
-func (pl *pool) waiting() int { return len(pl.queue) + len(pl.retries) }
+// queued counts the waiting tasks that may share a batch.
+func (pl *pool) queued() int { return len(pl.requeued) + len(pl.queue) }
+
+func (pl *pool) waiting() int { return pl.queued() + len(pl.retries) }
+
+// front returns the list from which the next batch is taken.
+func (pl *pool) front() *[]task {
+	if len(pl.requeued) > 0 {
+		return &pl.requeued
+	}
+	return &pl.queue
+}
 
 func (pl *pool) addRetry(r retry) {
 	// Among equal times the newest goes first, so that a task that always fails is found out soon.
@@ -57,6 +68,7 @@ func (pl *pool) addRetry(r retry) {
 // purge drops the tasks of closed steps.
 func (pl *pool) purge() {
 	pl.queue = slices.DeleteFunc(pl.queue, task.closed)
+	pl.requeued = slices.DeleteFunc(pl.requeued, task.closed)
 	pl.retries = slices.DeleteFunc(pl.retries, retry.closed)
 }
 

@@ -23,6 +23,8 @@ type replication struct {
 	// unsaved is what the next commit will write for it; saving says that one is writing it now.
 	unsaved *store.Update
 	saving  bool
+	// replacement is set while it is computed again because of a faulty machine.
+	replacement *replacement
 }
 
 // A step is one round of a replication's tasks, or an evaluation request's.
@@ -33,7 +35,7 @@ type step struct {
 	serial      uint64
 	outputs     [][]byte
 	missing     int
-	// trouble holds the few tasks that were lost or gave errors.
+	// trouble holds the few tasks that were lost or failed.
 	trouble map[int]trouble
 	// fresh lists the outputs that are not saved, which took freshTime to compute.
 	fresh     []int
@@ -64,7 +66,7 @@ func (r *replication) setProgress(p store.Progress) {
 // setStep makes st the replication's step in memory, in place of any other.
 func (r *replication) setStep(st *step) {
 	r.unload()
-	r.step, st.width = st, max(r.width(), len(st.Inputs))
+	r.step, st.width = st, max(r.width(), len(st.Inputs))+r.heldBack()
 	r.pool.loaded += st.width
 }
 
@@ -98,7 +100,7 @@ func (s *Scheduler) startReplications() {
 					s.startAfterCommit, s.urgent = true, true // the store's checkpoint is behind
 				default:
 					s.load(r)
-					loaded[pl.Evaluator] += r.width()
+					loaded[pl.Evaluator] += r.step.width
 				}
 			}
 		}
@@ -119,13 +121,19 @@ func (s *Scheduler) load(r *replication) {
 	var live plan.Replication
 	var tasks plan.Tasks
 	var saved []store.Output
+	replacing := r.replacement != nil
+	if replacing {
+		r.startReplacement() // It has no checkpoint to go on from.
+	}
 	r.setStep(&step{replication: r})
 	s.loadTime = s.now
 	r.pool.experiment.forecast.begin(s.now)
-	s.spawnFor(r, func(ledger store.Ledger) error {
-		from, err := ledger.Checkpoint(key)
-		if err != nil {
-			return err
+	s.spawnFor(r, func(ledger store.Ledger) (err error) {
+		var from store.Checkpoint
+		if !replacing {
+			if from, err = ledger.Checkpoint(key); err != nil {
+				return err
+			}
 		}
 		if live, err = condition.Resume(key.Replication, from); err != nil {
 			return err
@@ -178,7 +186,7 @@ func (s *Scheduler) open(pl *pool, st *step, saved []store.Output) *step {
 	return st
 }
 
-// record keeps the output of a task, which took a worker on machine m the given time.
+// record keeps the output of a task, which took a worker on machine m the given time. A failure has no machine.
 func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took time.Duration) {
 	st, r := t.step, t.step.replication
 	st.outputs[t.index] = output
@@ -190,7 +198,9 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 		}
 		return
 	}
-	r.touch(s.number(m))
+	if m != nil {
+		r.touch(s.number(m))
+	}
 	r.progress.WorkSeconds += took.Seconds()
 	st.fresh, st.freshTime = append(st.fresh, t.index), st.freshTime+took
 	if st.freshTime >= worthSaving {
@@ -199,7 +209,7 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 			update.Saved = append(update.Saved, store.Output{Task: i, Value: st.outputs[i]})
 		}
 		st.fresh, st.freshTime = st.fresh[:0], 0
-		s.saveUpdate(r, update)
+		s.saveResults(r, update)
 	}
 	if st.missing == 0 {
 		s.advance(r)
@@ -220,7 +230,7 @@ func (s *Scheduler) advance(r *replication) {
 		e, width := r.pool.experiment, r.step.width
 		r.setProgress(result.After(r.progress))
 		e.forecast.observe(s.now, len(result.Rows)*r.width())
-		s.saveUpdate(r, result.Update)
+		s.saveResults(r, result.Update)
 		if result.Warning != "" {
 			s.warn(e, result.Warning)
 		}
@@ -236,20 +246,8 @@ func (s *Scheduler) advance(r *replication) {
 	})
 }
 
-// restart throws away all that a replication has done.
-func (s *Scheduler) restart(r *replication) {
-	s.counts.ReplicationsRestarted++
-	r.unload()
-	r.setProgress(store.Progress{})
-	s.saveUpdate(r, store.Update{Reset: true})
-}
-
-func (r *replication) touchedBy(machine int) bool {
-	return machine/8 < len(r.progress.Machines) && r.progress.Machines[machine/8]&(1<<(machine%8)) != 0
-}
-
 func (r *replication) touch(machine int) {
-	if r.touchedBy(machine) {
+	if r.progress.TouchedBy(machine) {
 		return
 	}
 	bits := make([]byte, max(len(r.progress.Machines), machine/8+1)) // a commit may be reading the old ones

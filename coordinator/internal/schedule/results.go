@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,9 +42,13 @@ func (s *Scheduler) receiveResult(w *worker, result *broodv1.Result) {
 	case result.Error != "":
 		s.receiveError(l, result.Error)
 	default:
-		if err := l.batch.pool.CheckDescriptors(result.Outputs); err != nil {
-			s.receiveError(l, err.Error())
-		} else if err := s.pinVersion(l.batch.pool, result); err != nil {
+		pl := l.batch.pool
+		err := pl.CheckDescriptors(result.Outputs)
+		if err == nil {
+			err = s.pinVersion(pl, result)
+			pl.evaluator().outdated = err != nil
+		}
+		if err != nil {
 			s.receiveError(l, err.Error())
 		} else {
 			s.accept(l, result)
@@ -72,11 +77,38 @@ func checkResult(l *lease, result *broodv1.Result) error {
 }
 
 func (s *Scheduler) receiveError(l *lease, message string) {
-	pl := l.batch.pool
-	if s.now.Sub(pl.lastErrorTime) > time.Second {
-		s.Logger.Warn("a batch failed", "experiment", pl.experiment.Name, "worker", l.worker.hello.Name, "error", message)
+	s.counts.Errors++
+	pl, cause := l.batch.pool, l.describe(message)
+	if !l.batch.isCheck() {
+		if s.now.Sub(pl.lastErrorTime) > time.Second {
+			s.Logger.Warn("a batch failed", "experiment", pl.experiment.Name, "worker", l.worker.hello.Name, "error", message)
+		}
+		pl.lastError, pl.lastErrorTime = cause, s.now
 	}
-	pl.lastError, pl.lastErrorTime = fmt.Sprintf("worker %s: %.*s", l.worker.hello.Name, longestError, message), s.now
+	s.receiveFailures(l, make([][]byte, len(l.batch.tasks)), cause)
+}
+
+// describe joins a worker's name to what it said of a lease.
+func (l *lease) describe(message string) string {
+	return fmt.Sprintf("worker %s: %.*s", l.worker.hello.Name, longestError, message)
+}
+
+// receiveFailures ends a lease in which no task was answered. Whoever else holds the batch goes on with it.
+func (s *Scheduler) receiveFailures(l *lease, outputs [][]byte, cause string) {
+	switch b := l.batch; {
+	case b.probe != nil:
+		s.probeFailed(l, cause)
+	case b.audit != nil:
+		s.trackHealth(l.worker, b.pool).recheck = b.tasks[0].sample(b.pool)
+	default:
+		var failures []*failure
+		for i, t := range b.tasks {
+			if !t.closed() {
+				failures = append(failures, s.addFailure(l, t, outputs[i], cause))
+			}
+		}
+		s.noteFailures(l, failures)
+	}
 	s.abandon(l, errored)
 }
 
@@ -99,24 +131,66 @@ func (s *Scheduler) pinVersion(pl *pool, result *broodv1.Result) error {
 }
 
 func (s *Scheduler) accept(l *lease, result *broodv1.Result) {
-	w, b := l.worker, l.batch
+	w, b, pl := l.worker, l.batch, l.batch.pool
+	lastAnswer := len(b.tasks) - 1
+	for lastAnswer >= 0 && !pl.Answered(result.Outputs[lastAnswer]) {
+		lastAnswer--
+	}
+	if lastAnswer < 0 {
+		s.receiveFailures(l, result.Outputs, l.describeFailure(result))
+		return
+	}
 	took := time.Duration(result.Seconds * float64(time.Second))
-	b.pool.observe(w, took, len(b.tasks))
+	pl.observe(w, took, len(b.tasks))
 	w.evaluations, w.busy = w.evaluations+uint64(len(b.tasks)), w.busy+took
 	if delay := max(0, s.now.Sub(l.since)-took); l.behind == 0 && (w.delay == 0 || delay < w.delay) {
 		w.delay = delay // the least, since the rest is the worker's own slowness
 	}
 	s.penalizeOutrun(l)
 	s.withdrawBatch(b, l)
-	if b.audit != nil {
+	// This comes first, so that a probe is stored no later than any output.
+	s.noteAnswer(l, b.tasks[lastAnswer])
+	switch {
+	case b.probe != nil:
+		s.probeAnswered(b.probe)
+	case b.audit != nil:
 		s.compare(b, answer{w, result.Outputs})
-		return
+	default:
+		pl.experiment.served += took - b.charged
+		s.maybeAudit(b, answer{w, result.Outputs})
+		s.recordOutputs(l, result, lastAnswer, took/time.Duration(len(b.tasks)))
 	}
-	b.pool.experiment.served += took - b.charged
-	s.maybeAudit(b, answer{w, result.Outputs})
-	for i, t := range b.tasks {
-		if !t.closed() {
-			s.record(b.pool, t, result.Outputs[i], w.machine, took/time.Duration(len(b.tasks)))
+	if h := w.healthFor(pl); h != nil && h.failedProbes == 0 {
+		s.confirm(h, l.id)
+	}
+}
+
+// recordOutputs keeps the answers of a batch, and has its failures judged.
+func (s *Scheduler) recordOutputs(l *lease, result *broodv1.Result, lastAnswer int, tookEach time.Duration) {
+	pl, mayFail := l.batch.pool, l.batch.pool.Problem.RanksFailuresLast()
+	var unconfirmed []*failure
+	for i, t := range l.batch.tasks {
+		switch output := result.Outputs[i]; {
+		case t.closed():
+		case !mayFail || pl.Answered(output):
+			s.recheckFailures(pl, t, l.worker)
+			s.record(pl, t, output, l.worker.machine, tookEach)
+		default:
+			f := s.addFailure(l, t, output, l.describeFailure(result))
+			pl.addRetry(retry{task: t})
+			// A worker evaluates a batch in order, so a later answer in it confirms a failure.
+			if f.confirmed = i < lastAnswer; f.confirmed {
+				s.trackHealth(l.worker, pl)
+				s.judge(pl, t)
+			} else {
+				unconfirmed = append(unconfirmed, f)
+			}
 		}
 	}
+	s.noteFailures(l, unconfirmed)
+}
+
+// describeFailure gives the cause of a result's failed outputs, which workers of the first release do not send.
+func (l *lease) describeFailure(result *broodv1.Result) string {
+	return l.describe(cmp.Or(result.Failure, "the evaluation failed, and the worker's log says why"))
 }

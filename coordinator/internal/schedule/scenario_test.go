@@ -137,6 +137,7 @@ func TestErrorsFailOnlyTheirOwnExperiment(t *testing.T) {
 	c.must(submit(bad))
 	c.must(submit(good))
 	c.finish(good)
+	c.await(bad, failed)
 	if e := c.ledger.find("bad"); e.State != failed || !strings.Contains(e.Failure, "failed 3 times, last on worker node0: panic: index out of range") {
 		t.Fatalf("the bad experiment is %v: %q", e.State, e.Failure)
 	}

@@ -54,9 +54,15 @@ type Scheduler struct {
 	fairTime time.Duration
 
 	fleet
+	// audits wait for an auditor.
 	audits []*batch
+	// decisiveAudits are all those under way that could show a machine to be faulty.
+	decisiveAudits []*audit
+	auditWaits     []auditWait
 	// nextOverdue is no later than the moment at which the next lease falls overdue.
 	nextOverdue time.Time
+	// nextSweep is when the workers and audits are next looked through for those that have gone silent.
+	nextSweep time.Time
 	journal
 	stopping bool
 }
@@ -148,11 +154,16 @@ func (s *Scheduler) Done(job *Job) { job.done(job.err) }
 // Decide returns what follows from the events so far.
 func (s *Scheduler) Decide() Decisions {
 	s.out.Wake = s.now.Add(longestSleep)
-	s.dropSilentWorkers()
+	if !s.now.Before(s.nextSweep) {
+		s.nextSweep = s.now.Add(longestSleep / 2)
+		s.dropSilentWorkers()
+		s.expireAudits()
+	}
 	if !s.stopping {
 		s.startReplications()
 		s.dispatch()
 	}
+	s.answerAuditWaits()
 	s.commitIfDue()
 	decisions := s.out
 	s.out = Decisions{}

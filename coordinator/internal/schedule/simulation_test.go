@@ -24,12 +24,12 @@ var (
 	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
 )
 
-// A story is an experiment that its user submits, and later extends.
-type story struct{ short, long *subject }
+// A story is an experiment that its user submits, and later extends. Its namesake has other rows under the same name.
+type story struct{ short, long, namesake *subject }
 
 var stories = sync.OnceValue(func() []story {
 	tell := func(cost time.Duration, text string, more ...string) story {
-		return story{newSubject(cost, text), newSubject(cost, text, more...)}
+		return story{newSubject(cost, text), newSubject(cost, text, more...), newSubject(cost, text, "seed=2")}
 	}
 	return []story{
 		tell(40*time.Millisecond, `{name: maze, replications: 2, evolution: {task: looping-maze, population: 10, generations: 4, epochs: 1, cycles: 8}, sweep: {hidden: [0, 1]}}`,
@@ -38,6 +38,8 @@ var stories = sync.OnceValue(func() []story {
 			"evolution.generations=6"),
 		tell(time.Second, `{name: learners, replications: 2, soccer: {games: 14, points: 1}}`, "soccer.games=35"),
 		tell(2*time.Millisecond, `{name: all-teams, census: {points: 1}}`, "replications=2"),
+		tell(100*time.Millisecond, `{name: fragile, replications: 1, sweep: {parameters.crash_one_in: [1, 4]},
+			evolution: {evaluator: sum, genome: {bits: 8}, population: 5, generations: 2, failed_rank_last: true}}`, "evolution.generations=4"),
 	}
 })
 
@@ -90,10 +92,13 @@ func simulate(t *testing.T, seed uint64) *cluster {
 	for range 1 + c.rand.IntN(3) {
 		c.addNode(1+c.rand.IntN(3), []string{"sum", "other"}[c.rand.IntN(2)])
 	}
+	for range c.rand.IntN(3) {
+		c.after(c.upTo(5*time.Second), func() { c.addNode(1+c.rand.IntN(3), "sum").defect = c.anyDefect() })
+	}
 	var wanted []*subject
 	users := 0
 	for i, s := range stories() {
-		if i == int(seed%4) || c.chance(0.5) {
+		if i == int(seed)%len(stories()) || c.chance(0.5) {
 			wanted, users = append(wanted, s.long), users+1
 			c.perform(c.script(s), func() { users-- })
 		}
@@ -159,7 +164,7 @@ func (c *cluster) strike() {
 		n.tamper = how
 		c.after(lasting, func() { n.tamper = nil })
 	}
-	switch c.rand.IntN(13) {
+	switch c.rand.IntN(14) {
 	case 0, 1:
 		if c.coordinator != nil {
 			c.crash()
@@ -189,14 +194,24 @@ func (c *cluster) strike() {
 		tamper(func(_ *broodv1.Batch, r *broodv1.Result) { r.Outputs, r.Error = nil, "out of memory" })
 	case 11:
 		tamper(func(_ *broodv1.Batch, r *broodv1.Result) {
-			r.Outputs = r.Outputs[1:]
+			r.Outputs = r.Outputs[min(1, len(r.Outputs)):]
 			n.stream.answer(r)
 			n.kill(lasting)
 		})
 	case 12:
 		tamper(func(*broodv1.Batch, *broodv1.Result) { n.kill(0) })
+	case 13: // until it is restarted
+		if n.defect == nil {
+			n.defect = c.anyDefect()
+			c.after(lasting, func() {
+				n.kill(0)
+				n.defect = nil
+			})
+		}
 	}
 }
+
+func (c *cluster) anyDefect() *defect { return []*defect{crashes, hangs}[c.rand.IntN(2)] }
 
 // An act is a call that a user repeats until it is answered. Then kept must hold for the reply and the store.
 type act struct {
@@ -218,9 +233,13 @@ func (c *cluster) script(s story) []act {
 				act{"stop", steer(s.short, state), func(schedule.Reply) bool { return c.ledger.find(name).State == state }},
 				act{"resume", steer(s.short, running), func(schedule.Reply) bool { return c.ledger.find(name).State != state }})
 		case 1:
-			acts = append(acts, act{"delete", remove(s.short), func(schedule.Reply) bool { return c.ledger.find(name).ID == 0 }}, stored(s.short))
+			deleted := act{"delete", remove(s.short), func(schedule.Reply) bool { return c.ledger.find(name).ID == 0 }}
+			if acts = append(acts, deleted); c.chance(0.5) {
+				acts = append(acts, stored(s.namesake), deleted)
+			}
+			acts = append(acts, stored(s.short))
 		case 2:
-			acts = append(acts, evaluate(s.short.Conditions[0]))
+			acts = append(acts, evaluate(s.short.Conditions[c.rand.IntN(len(s.short.Conditions))]))
 		}
 	}
 	return append(acts, stored(s.long))

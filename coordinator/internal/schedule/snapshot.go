@@ -1,7 +1,9 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -30,8 +32,14 @@ type Counts struct {
 	BatchesRepeated, ResultsLate uint64
 	// Results that were malformed, or for work that their worker did not hold.
 	ResultsRejected uint64
+	// Answered tasks that were sent to a worker as a check, and the rests that began because one failed.
+	Probes, WorkersRested uint64
+	// Tasks whose failure was blamed on their genome.
+	TasksRankedLast uint64
 	// Batches done twice as a check, and those whose answers differed.
 	Audits, Disagreements uint64
+	// Audits that were given up because their auditor took too long.
+	AuditsExpired uint64
 	// Replications sent back to their start because of a faulty machine.
 	ReplicationsRestarted uint64
 	// Outputs of unfinished steps that were read back from the store.
@@ -47,6 +55,8 @@ type Snapshot struct {
 	StoreTrouble string
 	// ShutOut has a notice for each faulty machine.
 	ShutOut []string
+	// Resting has a notice for each worker and evaluator that it rests from.
+	Resting []string
 	Counts  Counts
 }
 
@@ -66,9 +76,14 @@ func (s *Scheduler) Snapshot() Snapshot {
 		}
 	}
 	for _, w := range s.workers {
+		var resting []string
+		for _, evaluator := range slices.Sorted(maps.Keys(w.resting)) {
+			resting = append(resting, cmp.Or(evaluator, "(built-in)"))
+			snapshot.Resting = append(snapshot.Resting, w.resting[evaluator])
+		}
 		snapshot.Workers = append(snapshot.Workers, &broodv1.WorkerStatus{
 			Name: w.hello.Name, Machine: w.hello.Machine, Threads: w.hello.Threads, Kernel: w.hello.Kernel,
-			Version: w.hello.Version, Models: w.offer.Models, Evaluators: w.hello.Evaluators, Leases: uint32(len(w.leases)),
+			Version: w.hello.Version, Models: w.offer.Models, Evaluators: w.hello.Evaluators, Leases: uint32(len(w.leases)), Resting: resting,
 			Evaluations: w.evaluations, WorkSeconds: w.busy.Seconds(), JoinTime: timestamppb.New(w.joined),
 		})
 	}

@@ -10,7 +10,7 @@ const (
 	slack = 10 * time.Millisecond
 	// untimedBatch is the time allowed to a built-in batch before any has been timed.
 	untimedBatch = 250 * time.Millisecond
-	// mostHolders bounds the work that is wasted on a batch that is slow by nature.
+	// mostHolders limits the work that is wasted on a batch that is slow by nature.
 	mostHolders = 3
 	// The bounds on how long a worker that was outrun sits out.
 	firstPenalty, longestPenalty = 100 * time.Millisecond, 10 * time.Second
@@ -59,10 +59,14 @@ func (s *Scheduler) repeatStragglers() {
 
 func (s *Scheduler) repeatIfOverdue(l *lease, idle []*worker) {
 	b := l.batch
-	if l.revoked || l != b.leases[len(b.leases)-1] || len(b.leases) >= mostHolders {
+	if l.revoked || l != b.leases[len(b.leases)-1] || b.probe != nil {
 		return
 	}
-	if first := b.tasks[0]; first.step.trouble[first.index].losses >= suspectLosses {
+	// All its holders may hang, so it still goes to another, but at ever longer intervals.
+	if len(b.leases) >= mostHolders && s.now.Sub(l.since) < 4*l.since.Sub(b.leases[0].since) {
+		return
+	}
+	if b.tasks[0].trouble().losses >= suspectLosses {
 		return // it may kill whoever takes it
 	}
 	if s.now.Before(s.overdueAt(l)) {
@@ -71,7 +75,11 @@ func (s *Scheduler) repeatIfOverdue(l *lease, idle []*worker) {
 	}
 	for _, w := range idle {
 		holds := slices.ContainsFunc(b.leases, func(held *lease) bool { return held.worker == w })
-		if w.idle() && !holds && b.pool.MetBy(w.offer) && (b.audit == nil || w != b.audit.worker) {
+		failed := slices.ContainsFunc(b.tasks, func(t task) bool {
+			count, _ := t.attempts(w)
+			return count > 0 && (len(b.tasks) > 1 || count >= mostErrors)
+		})
+		if w.idle() && !holds && !failed && w.accepts(b.pool) && (b.audit == nil || w != b.audit.worker) {
 			s.counts.BatchesRepeated++
 			s.lease(w, b)
 			return

@@ -1,6 +1,8 @@
 package schedule_test
 
 import (
+	"fmt"
+	"strconv"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -74,6 +76,10 @@ func computeAlone(c *plan.Condition, replication int) (rows []*broodv1.Row) {
 
 func (s *simulator) evaluate(seed uint64, input []byte) []byte {
 	if s.Evaluator != "" {
+		// Where failures rank last, one genome in so many crashes everywhere.
+		if one, ok := s.Problem.Condition.Evolution.External.Parameters["crash_one_in"]; ok && seed%must(strconv.ParseUint(fmt.Sprint(one), 10, 64)) == 0 {
+			return must(proto.Marshal(&broodv1.Score{Failed: true}))
+		}
 		fitness := 1 + float64(seed%1000)/1000
 		for _, b := range input {
 			fitness += float64(b)

@@ -28,8 +28,14 @@ type fleet struct {
 	threads  map[problem.Needs]int
 	machines map[string]*machine
 	// numbered counts the machines that the store knows, or will after the next commit.
-	numbered         int
-	nextSilenceCheck time.Time
+	numbered int
+	// faulty holds the numbers of the machines that were on record as faulty at the start.
+	faulty []int
+	// health holds the records of all workers, which are next reviewed at nextReview.
+	health     []*health
+	nextReview time.Time
+	// lastAnswered holds the task that each evaluator last answered, in any experiment.
+	lastAnswered map[string]sample
 }
 
 type machine struct {
@@ -58,6 +64,12 @@ type worker struct {
 	penalty     time.Duration
 	// auditCredit is the credit that its batches have earned towards its next audit.
 	auditCredit float64
+	// health holds a record for each experiment and evaluator of which it has failed a task.
+	health []*health
+	// answered holds the evaluators of which it has answered some task.
+	answered map[string]bool
+	// resting has a notice for each evaluator whose probe it has failed since its last answer.
+	resting     map[string]string
 	evaluations uint64
 	busy        time.Duration
 }
@@ -75,17 +87,23 @@ func (s *Scheduler) loadMachines(ledger store.Ledger) error {
 		return err
 	}
 	s.fleet = fleet{byID: map[WorkerID]*worker{}, threads: map[problem.Needs]int{}, machines: map[string]*machine{}, numbered: len(stored)}
+	s.lastAnswered = map[string]sample{}
 	for _, record := range stored {
 		m := &machine{Machine: record, known: true}
-		s.machines[m.Name] = m
-		if m.Fault != "" && slices.Contains(s.Readmit, m.Name) {
-			m.Fault = ""
+		if m.Fault != "" {
+			s.faulty = append(s.faulty, m.Number)
+		}
+		if m.Fault != "" && !m.Readmitted && slices.Contains(s.Readmit, m.Name) {
+			m.Readmitted = true
 			s.saveMachine(m)
 			s.Logger.Info("machine readmitted", "machine", m.Name)
 		}
+		if !m.Readmitted {
+			s.machines[m.Name] = m
+		}
 	}
 	for _, name := range s.Readmit {
-		if s.machines[name] == nil {
+		if !slices.ContainsFunc(stored, func(m store.Machine) bool { return m.Name == name }) {
 			s.Logger.Warn("--readmit names an unknown machine; `brood status` lists those that are shut out", "machine", name)
 		}
 	}
@@ -106,6 +124,7 @@ func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
 	w := &worker{
 		id: id, hello: hello, threads: int(hello.Threads), lanes: kernel.Kernel(hello.Kernel).Lanes(), machine: m,
 		joined: s.now, heard: s.now, conditions: map[string]bool{}, pace: map[*pool]*pace{},
+		answered: map[string]bool{}, resting: map[string]string{},
 		auditCredit: 1, // a machine that is always wrong is caught by its first batch
 	}
 	w.offer.Evaluators = hello.Evaluators
@@ -186,10 +205,6 @@ func (s *Scheduler) Lost(id WorkerID) {
 }
 
 func (s *Scheduler) dropSilentWorkers() {
-	if s.now.Before(s.nextSilenceCheck) {
-		return
-	}
-	s.nextSilenceCheck = s.now.Add(longestSleep / 2)
 	for _, w := range slices.Clone(s.workers) {
 		if s.now.Sub(w.heard) > silenceLimit {
 			s.counts.WorkersSilent++
@@ -208,6 +223,7 @@ func (s *Scheduler) remove(w *worker, how ending) {
 	s.workers = slices.DeleteFunc(s.workers, func(other *worker) bool { return other == w })
 	delete(s.byID, w.id)
 	clear(s.threads)
+	s.noteDeparture(w)
 	for _, l := range w.leases {
 		s.abandon(l, how)
 	}

@@ -23,7 +23,7 @@ import (
 // fill gives a store two experiments, with branches, overflowing leaves, inline buckets and free pages.
 func fill(t *testing.T, s *Store) {
 	t.Helper()
-	must(t, s.Commit(Change{Experiments: []Experiment{experiment(1), experiment(2)}, Machines: []Machine{{0, "a", ""}, {1, "b", ""}}}))
+	must(t, s.Commit(Change{Experiments: []Experiment{experiment(1), experiment(2)}, Machines: []Machine{{Number: 0, Name: "a", Fault: ""}, {Number: 1, Name: "b", Fault: ""}}}))
 	for g := range 12 {
 		var change Change
 		for n := range 6 {

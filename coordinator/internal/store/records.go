@@ -37,6 +37,16 @@ type Experiment struct {
 	EvaluatorVersions map[string]string `json:"evaluator_versions"`
 	Submitted         time.Time         `json:"submitted"`
 	Finished          time.Time         `json:"finished"`
+	// Answered holds, for each evaluator whose failures may rank last, a task that it has answered.
+	// A worker that fails this task is broken.
+	Answered map[string]Task `json:"answered,omitempty"`
+}
+
+// A Task is one evaluation.
+type Task struct {
+	Condition string `json:"condition"` // its hash
+	Input     []byte `json:"input"`
+	Seed      uint64 `json:"seed"`
 }
 
 // Identity tells the experiment from any other that had or will have its name. Its ID alone would not do,
@@ -71,6 +81,11 @@ type Progress struct {
 	Machines []byte
 }
 
+// TouchedBy says whether the machine of a number computed any of the replication.
+func (p Progress) TouchedBy(machine int) bool {
+	return machine/8 < len(p.Machines) && p.Machines[machine/8]&(1<<(machine%8)) != 0
+}
+
 // A Checkpoint is what a replication goes on from.
 type Checkpoint struct {
 	Progress
@@ -86,8 +101,10 @@ type Checkpoint struct {
 type Machine struct {
 	Number int    `json:"number"` // from 0, without gaps
 	Name   string `json:"name"`
-	// Fault says why the machine is closeFile out. It is empty for a sound one.
+	// Fault says why the machine is shut out. It is empty for a sound one.
 	Fault string `json:"fault"`
+	// Readmitted says that it has been mended. Its later results get a new number, apart from those under this one.
+	Readmitted bool `json:"readmitted,omitempty"`
 }
 
 // An Output is a finished evaluation of a step that is still under way.

@@ -223,7 +223,7 @@ func TestRandomChangesMatchANaiveStore(t *testing.T) {
 			if len(want.Experiments) > 2 {
 				add(Change{Deleted: []uint64{want.Experiments[random.IntN(3)].ID}})
 			}
-			add(Change{Experiments: []Experiment{experiment(uint64(step + 1))}, Machines: []Machine{{step / 25, "m", "wrong"}}})
+			add(Change{Experiments: []Experiment{experiment(uint64(step + 1))}, Machines: []Machine{{Number: step / 25, Name: "m", Fault: "wrong"}}})
 		}
 		for range random.IntN(30) {
 			key := replicationKey(want.Experiments[random.IntN(len(want.Experiments))].ID, random.IntN(8))

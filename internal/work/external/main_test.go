@@ -180,7 +180,8 @@ const twoReals = "genome: {reals: 2}"
 // score evaluates the genome [1.5, -4] once for each seed.
 func score(t *testing.T, task *Task, e Evaluator, seeds ...uint64) ([]*broodv1.Score, string, error) {
 	t.Helper()
-	return task.Score(t.Context(), e, genomes(task, len(seeds)), seeds)
+	scores, report, err := task.Score(t.Context(), e, genomes(task, len(seeds)), seeds)
+	return scores, report.Version, err
 }
 
 func genomes(task *Task, n int) (all [][]byte) {

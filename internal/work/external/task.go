@@ -2,6 +2,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,10 +64,18 @@ func NewTask(e *experiment.Evolution) (*Task, error) {
 	return t, err
 }
 
-// Score has e score each genome with its seed. It also returns the version that e reported, if any.
+// A Report is what a call of Score learned beside the scores.
+type Report struct {
+	// Version is what the evaluator reported, if anything.
+	Version string
+	// Failure is the cause of the first score that failed, if any did.
+	Failure string
+}
+
+// Score has e score each genome with its seed.
 //
 // Where failures rank last, each is tried Tries times. Otherwise the first is returned, for the caller to retry.
-func (t *Task) Score(ctx context.Context, e Evaluator, genomes [][]byte, seeds []uint64) ([]*broodv1.Score, string, error) {
+func (t *Task) Score(ctx context.Context, e Evaluator, genomes [][]byte, seeds []uint64) ([]*broodv1.Score, Report, error) {
 	s := scoring{Task: t, evaluator: e}
 	scores := make([]*broodv1.Score, len(genomes))
 	for i, genome := range genomes {
@@ -75,12 +84,12 @@ func (t *Task) Score(ctx context.Context, e Evaluator, genomes [][]byte, seeds [
 			continue
 		}
 		if ctx.Err() != nil {
-			return nil, "", ctx.Err()
+			return nil, Report{}, ctx.Err()
 		}
 		e.Close() // so that the next try starts the program again, with any fixes
-		return nil, "", fmt.Errorf("evaluator %q %w", t.Evaluator, err)
+		return nil, Report{}, fmt.Errorf("evaluator %q %w", t.Evaluator, err)
 	}
-	return scores, s.version, nil
+	return scores, Report{s.version, s.failure}, nil
 }
 
 // A scoring is one call of Score, which must see one version throughout.
@@ -88,6 +97,7 @@ type scoring struct {
 	*Task
 	evaluator Evaluator
 	version   string
+	failure   string
 }
 
 // score averages the repeats of one genome. Seeds wrap round at 2^32, so that NumPy and JavaScript take them.
@@ -100,6 +110,7 @@ func (s *scoring) score(ctx context.Context, genome []byte, seed uint64) (*brood
 	for repeat := range max(s.Repeats, 1) {
 		answer, err := s.askWithRetries(ctx, genome, uint32(seed)+uint32(repeat))
 		if f, ok := errors.AsType[*failure](err); ok && s.FailedRankLast {
+			s.failure = cmp.Or(s.failure, fmt.Sprintf("evaluator %q %v", s.Evaluator, err))
 			return &broodv1.Score{Failed: true, TimedOut: f.timedOut}, nil
 		}
 		if err != nil {

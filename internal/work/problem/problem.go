@@ -117,6 +117,11 @@ func Unmarshal(data []byte) (*Problem, error) {
 // Version returns this build's version of the problem's model, or 0 for an external evaluator.
 func (p *Problem) Version() int { return int(definitions[p.Needs.Problem].version) }
 
+// RanksFailuresLast reports whether an output may be a failure.
+func (p *Problem) RanksFailuresLast() bool {
+	return !p.Needs.BuiltIn() && p.Condition.Evolution.External.FailedRankLast
+}
+
 // LeastBatch returns the fewest tasks that keep a kernel of so many lanes busy. A smaller batch takes nearly
 // as long, so its timing would make the tasks seem slow, and the next batch would be as small.
 func (p *Problem) LeastBatch(lanes int) int {
@@ -141,6 +146,8 @@ type Result struct {
 	Outputs [][]byte
 	// EvaluatorVersion is what an external evaluator reported, if anything.
 	EvaluatorVersion string
+	// Failure is the cause of the first output that failed, if any did.
+	Failure string
 	// Evaluations counts the genomes scored or the games played.
 	Evaluations int
 	// LaneCycles counts the cycles of all the arena's lanes, with a robot in them or not.
@@ -159,12 +166,12 @@ func newExternalEvaluator(c experiment.Condition, tools Tools) (Evaluator, error
 	}
 	task, err := external.NewTask(c.Evolution)
 	return func(ctx context.Context, genomes [][]byte, seeds []uint64) (Result, error) {
-		scores, version, err := task.Score(ctx, evaluator, genomes, seeds)
+		scores, report, err := task.Score(ctx, evaluator, genomes, seeds)
 		if err != nil {
 			return Result{}, err
 		}
 		outputs, err := encodeAll(len(scores), func(i int) proto.Message { return scores[i] })
-		return Result{Outputs: outputs, EvaluatorVersion: version, Evaluations: len(scores)}, err
+		return Result{Outputs: outputs, EvaluatorVersion: report.Version, Failure: report.Failure, Evaluations: len(scores)}, err
 	}, err
 }
 
