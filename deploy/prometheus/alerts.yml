@@ -44,7 +44,7 @@ groups:
           description: If its disk is full, make room and work goes on by itself. Otherwise run "brood verify".
 
       - alert: BroodWorkerBroken
-        expr: brood_worker_resting == 1
+        expr: brood_workers_resting == 1
         for: 1m
         labels:
           severity: warning

@@ -150,9 +150,9 @@ tests:
   - name: one worker rests for a moment, and another until it is mended
     interval: 30s
     input_series:
-      - series: brood_worker_resting{job="brood", instance="c", worker="flaky", evaluator="sim"}
+      - series: brood_workers_resting{job="brood", instance="c", worker="flaky", evaluator="sim"}
         values: 1 stale
-      - series: brood_worker_resting{job="brood", instance="c", worker="node7", evaluator="sim"}
+      - series: brood_workers_resting{job="brood", instance="c", worker="node7", evaluator="sim"}
         values: 1x5 stale
     alert_rule_test:
       - eval_time: 2m

@@ -150,7 +150,7 @@ func (s emitter) workers(live schedule.Snapshot) {
 		threads[k] += float64(w.GetThreads())
 		leases += float64(w.GetLeases())
 		for _, evaluator := range w.GetResting() {
-			s.with("worker", w.GetName()).with("evaluator", evaluator).gauge("worker_resting", "1 for a worker that fails requests which are known to have an answer.", 1)
+			s.with("worker", w.GetName()).with("evaluator", evaluator).gauge("workers_resting", "1 for a worker that fails requests which are known to have an answer.", 1)
 		}
 	}
 	for k, n := range threads {
