@@ -124,6 +124,19 @@ func TestDigestOfSoccer(t *testing.T) {
 		text("default"), integer(0), integer(1), integer(6), integer(4), one, text("gm gb gm gm"))
 }
 
+func TestRowsOfAFaultyMachineHaveNoDigest(t *testing.T) {
+	s := newTestStore(t, "replications: 1, soccer: {games: 1}")
+	s.check(s.store.Commit(store.Change{
+		Machines: []store.Machine{{Name: "node7", Fault: "it gave a wrong result"}},
+		Updates: []store.Update{{
+			Key:  store.Key{Experiment: 1, Condition: s.conditions[0].Hash()},
+			Rows: []*broodv1.Row{game(0, 1, 0, 0)}, Progress: store.Progress{Rows: 1, Machines: []byte{1}},
+		}},
+	}))
+	_, err := s.GetDigest(t.Context(), &broodv1.GetDigestRequest{Name: "x"})
+	s.fails(err, codes.FailedPrecondition, "faulty machine node7")
+}
+
 func TestDigestOfACensus(t *testing.T) {
 	s := newTestStore(t, "census: {}")
 	var rows []*broodv1.Row

@@ -218,20 +218,20 @@ func (c *cluster) must(r request) {
 	}
 }
 
-func submit(s *subject) request {
+func submit(s *knownExperiment) request {
 	return func(to *schedule.Scheduler, id schedule.Request) { to.Submit(id, s.Plan) }
 }
 
-func steer(s *subject, state broodv1.State) request {
+func steer(s *knownExperiment, state broodv1.State) request {
 	return func(to *schedule.Scheduler, id schedule.Request) { to.Steer(id, s.Name, state) }
 }
 
-func remove(s *subject) request {
+func remove(s *knownExperiment) request {
 	return func(to *schedule.Scheduler, id schedule.Request) { to.Delete(id, s.Name) }
 }
 
 // await plays events until an experiment is stored in a state, and returns how long that took.
-func (c *cluster) await(s *subject, state broodv1.State) time.Duration {
+func (c *cluster) await(s *knownExperiment, state broodv1.State) time.Duration {
 	c.t.Helper()
 	start := c.now
 	c.runUntil(time.Hour, func() bool { return c.ledger.find(s.Name).State == state })

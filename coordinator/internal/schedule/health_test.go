@@ -15,8 +15,8 @@ import (
 )
 
 // fragile is an experiment in which one genome in so many crashes everywhere, for each number given.
-func fragile(cost time.Duration, crashOneIn string) *subject {
-	return newSubject(cost, fmt.Sprintf(`{name: fragile, replications: 2, sweep: {parameters.crash_one_in: %s},
+func fragile(cost time.Duration, crashOneIn string) *knownExperiment {
+	return newKnownExperiment(cost, fmt.Sprintf(`{name: fragile, replications: 2, sweep: {parameters.crash_one_in: %s},
 		evolution: {evaluator: sum, genome: {bits: 184}, population: 12, generations: 6, failed_rank_last: true}}`, crashOneIn))
 }
 
@@ -30,7 +30,7 @@ func (c *cluster) resting() (names []string) {
 }
 
 func TestBrokenWorkersChangeNothingWhateverOrderTheyJoinIn(t *testing.T) {
-	for _, s := range []*subject{sums("strict", time.Second, 192, 2, 12, 6), fragile(time.Second, "[5]"), fragile(time.Second, "[1, 5]")} {
+	for _, s := range []*knownExperiment{sums("strict", time.Second, 192, 2, 12, 6), fragile(time.Second, "[5]"), fragile(time.Second, "[1, 5]")} {
 		for first := range 6 {
 			for second := range first {
 				c := newCluster(t, uint64(first), 0.02)
@@ -111,7 +111,7 @@ func TestARestartWithOnlyCrashingGenomesLeftFinishes(t *testing.T) {
 }
 
 func TestAnEvaluatorThatAnswersNothingFailsQuicklyWithTheCause(t *testing.T) {
-	for _, s := range []*subject{sums("strict", time.Second, 192, 2, 12, 6), fragile(time.Second, "[5, 7]")} {
+	for _, s := range []*knownExperiment{sums("strict", time.Second, 192, 2, 12, 6), fragile(time.Second, "[5, 7]")} {
 		for only, limit := range map[string]time.Duration{"": 12 * time.Second, s.Name: time.Second} {
 			c := newCluster(t, 1, 0)
 			c.coordinator.Only = only
@@ -186,12 +186,12 @@ func TestAHungAuditDoesNotHoldUpTheEnd(t *testing.T) {
 	}
 }
 
-func awaitAudits(s *subject) request {
+func awaitAudits(s *knownExperiment) request {
 	return func(to *schedule.Scheduler, id schedule.Request) { to.AwaitAudits(id, s.Name) }
 }
 
 func TestAFaultyMachinesResultsStayUntilTheyAreReplaced(t *testing.T) {
-	robots, outside, later := stories()[0].short, stories()[1].short, stories()[2].short
+	robots, outside, later := scenarios()[0].short, scenarios()[1].short, scenarios()[2].short
 	c := newCluster(t, 1, 1)
 	liar := c.addNode(1, "sum")
 	c.ledger.liar, liar.tamper = liar.hello.Machine, func(b *broodv1.Batch, r *broodv1.Result) {
@@ -199,7 +199,7 @@ func TestAFaultyMachinesResultsStayUntilTheyAreReplaced(t *testing.T) {
 			lie(b, r)
 		}
 	}
-	for _, s := range []*subject{robots, outside} {
+	for _, s := range []*knownExperiment{robots, outside} {
 		c.must(submit(s))
 		c.await(s, finished)
 	}

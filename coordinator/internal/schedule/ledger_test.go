@@ -92,7 +92,7 @@ func (l *ledger) Commit(change store.Change) error {
 		l.apply(update)
 	}
 	for _, e := range l.experiments {
-		if e.State == finished && l.rows(e.Name) != total(subjects[string(e.Definition)]) {
+		if e.State == finished && l.rows(e.Name) != total(knownExperiments[string(e.Definition)]) {
 			l.t.Fatalf("%s is stored as finished with %d rows", e.Name, l.rows(e.Name))
 		}
 	}
@@ -117,7 +117,7 @@ func (l *ledger) apply(update store.Update) {
 	if r.Rows+len(update.Rows) != update.Progress.Rows {
 		l.t.Fatalf("%s: %d rows after %d are counted as %d", e.Name, len(update.Rows), r.Rows, update.Progress.Rows)
 	}
-	reference := subjects[string(e.Definition)].rows[key.Condition][key.Replication]
+	reference := knownExperiments[string(e.Definition)].rows[key.Condition][key.Replication]
 	for i, row := range update.Rows {
 		if want := reference[r.Rows+i]; !proto.Equal(row, want) {
 			if r.wrong = true; !l.touchedByLiar(update.Progress) {
@@ -148,7 +148,7 @@ func (l *ledger) rows(name string) (rows int) {
 	return rows
 }
 
-func total(s *subject) (rows int) {
+func total(s *knownExperiment) (rows int) {
 	for _, c := range s.Conditions {
 		rows += c.Length * s.Replications
 	}
@@ -156,9 +156,9 @@ func total(s *subject) (rows int) {
 }
 
 // holds says whether an experiment is finished with exactly its reference rows, and so with its digest.
-func (l *ledger) holds(s *subject) bool {
+func (l *ledger) holds(s *knownExperiment) bool {
 	e := l.find(s.Name)
-	if e.State != finished || subjects[string(e.Definition)] != s {
+	if e.State != finished || knownExperiments[string(e.Definition)] != s {
 		return false
 	}
 	for key, r := range l.replications {

@@ -20,17 +20,17 @@ import (
 // These tests run on the fake clock, so their times are exact and cost nothing.
 
 // sums is an experiment for the evaluator "sum". Its width of genome tells it from others.
-func sums(name string, cost time.Duration, bits, replications, population, generations int) *subject {
-	return newSubject(cost, fmt.Sprintf("{name: %s, replications: %d, evolution: {evaluator: sum, genome: {bits: %d}, population: %d, generations: %d}}",
+func sums(name string, cost time.Duration, bits, replications, population, generations int) *knownExperiment {
+	return newKnownExperiment(cost, fmt.Sprintf("{name: %s, replications: %d, evolution: {evaluator: sum, genome: {bits: %d}, population: %d, generations: %d}}",
 		name, replications, bits, population, generations))
 }
 
-func (c *cluster) warns(s *subject, text string) bool {
+func (c *cluster) warns(s *knownExperiment, text string) bool {
 	warnings := slices.Concat(c.ledger.find(s.Name).Warnings, c.coordinator.Snapshot().Experiments[s.Name].Warnings)
 	return slices.ContainsFunc(warnings, func(w string) bool { return strings.Contains(w, text) })
 }
 
-func (c *cluster) finish(s *subject) time.Duration {
+func (c *cluster) finish(s *knownExperiment) time.Duration {
 	c.t.Helper()
 	took := c.await(s, finished)
 	if !c.ledger.holds(s) {
@@ -40,7 +40,7 @@ func (c *cluster) finish(s *subject) time.Duration {
 }
 
 func TestABadWorkerCostsLittle(t *testing.T) {
-	for _, s := range []*subject{
+	for _, s := range []*knownExperiment{
 		sums("one-replication", 300*time.Microsecond, 24, 1, 100, 200),
 		sums("many-replications", 300*time.Microsecond, 24, 10, 100, 20),
 		sums("slow-evaluations", 200*time.Millisecond, 32, 2, 20, 10),
@@ -196,7 +196,7 @@ func TestMalformedResultsAreRejected(t *testing.T) {
 }
 
 func TestAFaultyMachineIsShutOutUntilReadmitted(t *testing.T) {
-	s := stories()[0].long
+	s := scenarios()[0].long
 	c := newCluster(t, 1, 0.1)
 	c.addNode(1)
 	liar := c.addNode(1)
@@ -269,7 +269,7 @@ func TestWorkWaitsForItsEvaluator(t *testing.T) {
 }
 
 func TestWorkGoesOnlyToWorkersWithItsModel(t *testing.T) {
-	robots, teams := stories()[0].short, stories()[2].short
+	robots, teams := scenarios()[0].short, scenarios()[2].short
 	c := newCluster(t, 1, 0.1)
 	n := c.addNode(1)
 	n.hello.Models = n.hello.Models[:1]
@@ -301,7 +301,7 @@ func TestAFullDiskPausesWork(t *testing.T) {
 }
 
 func TestAnotherModelVersionIsNotMixedIn(t *testing.T) {
-	s := stories()[0].short
+	s := scenarios()[0].short
 	c := newCluster(t, 1, 0)
 	c.must(submit(s))
 	c.crash()
@@ -309,7 +309,7 @@ func TestAnotherModelVersionIsNotMixedIn(t *testing.T) {
 	c.start()
 	n := c.addNode(1)
 	c.runFor(time.Minute)
-	for _, r := range []request{submit(s), submit(stories()[0].long), steer(s, running)} {
+	for _, r := range []request{submit(s), submit(scenarios()[0].long), steer(s, running)} {
 		if err := c.call(r).Err; status.Code(err) != codes.FailedPrecondition || !strings.Contains(err.Error(), "model version") {
 			t.Errorf("going on gives %v", err)
 		}
@@ -320,7 +320,7 @@ func TestAnotherModelVersionIsNotMixedIn(t *testing.T) {
 }
 
 func TestOnlyTheNamedExperimentAdvances(t *testing.T) {
-	mine, other := stories()[0].short, stories()[2].short
+	mine, other := scenarios()[0].short, scenarios()[2].short
 	c := newCluster(t, 1, 0)
 	c.must(submit(other))
 	c.crash()

@@ -24,26 +24,26 @@ var (
 	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
 )
 
-// A story is an experiment that its user submits, and later extends. Its namesake has other rows under the same name.
-type story struct{ short, long, namesake *subject }
+// A scenario is an experiment that its user submits, and later extends. Its namesake has other rows under the same name.
+type scenario struct{ short, long, namesake *knownExperiment }
 
-var stories = sync.OnceValue(func() []story {
-	tell := func(cost time.Duration, text string, more ...string) story {
-		return story{newSubject(cost, text), newSubject(cost, text, more...), newSubject(cost, text, "seed=2")}
+var scenarios = sync.OnceValue(func() []scenario {
+	newScenario := func(cost time.Duration, text string, more ...string) scenario {
+		return scenario{newKnownExperiment(cost, text), newKnownExperiment(cost, text, more...), newKnownExperiment(cost, text, "seed=2")}
 	}
-	return []story{
-		tell(40*time.Millisecond, `{name: maze, replications: 2, evolution: {task: looping-maze, population: 10, generations: 4, epochs: 1, cycles: 8}, sweep: {hidden: [0, 1]}}`,
+	return []scenario{
+		newScenario(40*time.Millisecond, `{name: maze, replications: 2, evolution: {task: looping-maze, population: 10, generations: 4, epochs: 1, cycles: 8}, sweep: {hidden: [0, 1]}}`,
 			"evolution.generations=9", "replications=3"),
-		tell(300*time.Millisecond, `{name: outside, replications: 2, evolution: {evaluator: sum, genome: {bits: 16}, population: 6, generations: 3}}`,
+		newScenario(300*time.Millisecond, `{name: outside, replications: 2, evolution: {evaluator: sum, genome: {bits: 16}, population: 6, generations: 3}}`,
 			"evolution.generations=6"),
-		tell(time.Second, `{name: learners, replications: 2, soccer: {games: 14, points: 1}}`, "soccer.games=35"),
-		tell(2*time.Millisecond, `{name: all-teams, census: {points: 1}}`, "replications=2"),
-		tell(100*time.Millisecond, `{name: fragile, replications: 1, sweep: {parameters.crash_one_in: [1, 4]},
+		newScenario(time.Second, `{name: learners, replications: 2, soccer: {games: 14, points: 1}}`, "soccer.games=35"),
+		newScenario(2*time.Millisecond, `{name: all-teams, census: {points: 1}}`, "replications=2"),
+		newScenario(100*time.Millisecond, `{name: fragile, replications: 1, sweep: {parameters.crash_one_in: [1, 4]},
 			evolution: {evaluator: sum, genome: {bits: 8}, population: 5, generations: 2, failed_rank_last: true}}`, "evolution.generations=4"),
 	}
 })
 
-// TestSimulation lets every kind of fault strike at random. The ledger checks each commit, users check
+// TestSimulation injects every kind of fault at random. The ledger checks each commit, users check
 // each reply, and once the faults stop every experiment must finish with its reference rows.
 func TestSimulation(t *testing.T) {
 	count := *seeds
@@ -95,22 +95,22 @@ func simulate(t *testing.T, seed uint64) *cluster {
 	for range c.rand.IntN(3) {
 		c.after(c.upTo(5*time.Second), func() { c.addNode(1+c.rand.IntN(3), "sum").defect = c.anyDefect() })
 	}
-	var wanted []*subject
+	var wanted []*knownExperiment
 	users := 0
-	for i, s := range stories() {
-		if i == int(seed)%len(stories()) || c.chance(0.5) {
+	for i, s := range scenarios() {
+		if i == int(seed)%len(scenarios()) || c.chance(0.5) {
 			wanted, users = append(wanted, s.long), users+1
 			c.perform(c.script(s), func() { users-- })
 		}
 	}
 
-	storm := c.upTo(40 * time.Second)
+	faultPeriod := c.upTo(40 * time.Second)
 	for range c.rand.IntN(40) {
-		c.after(c.upTo(storm), c.strike)
+		c.after(c.upTo(faultPeriod), c.injectFault)
 	}
-	c.runFor(storm)
+	c.runFor(faultPeriod)
 	// Sampling can miss a liar whose audits are lost, so this one comes when nothing else goes wrong.
-	c.runUntil(time.Hour, func() bool { return users == 0 && c.calm() })
+	c.runUntil(time.Hour, func() bool { return users == 0 && c.faultsAreOver() })
 	c.runFor(longestFault)
 	if c.chance(0.5) {
 		c.addLiar(wanted)
@@ -121,7 +121,7 @@ func simulate(t *testing.T, seed uint64) *cluster {
 				c.ask(steer(s, running), func(schedule.Reply) {})
 			}
 		}
-		return !slices.ContainsFunc(wanted, func(s *subject) bool { return !c.ledger.holds(s) })
+		return !slices.ContainsFunc(wanted, func(s *knownExperiment) bool { return !c.ledger.holds(s) })
 	})
 	c.runFor(2 * time.Second)
 	for _, w := range c.coordinator.Snapshot().Workers {
@@ -139,9 +139,9 @@ func simulate(t *testing.T, seed uint64) *cluster {
 }
 
 // addLiar has a faulty machine join, with an experiment begun anew for it to spoil.
-func (c *cluster) addLiar(wanted []*subject) {
+func (c *cluster) addLiar(wanted []*knownExperiment) {
 	c.runUntil(time.Hour, func() bool {
-		return !slices.ContainsFunc(wanted, func(s *subject) bool { return c.ledger.find(s.Name).State == running })
+		return !slices.ContainsFunc(wanted, func(s *knownExperiment) bool { return c.ledger.find(s.Name).State == running })
 	})
 	c.must(remove(wanted[0]))
 	c.must(submit(wanted[0]))
@@ -150,15 +150,15 @@ func (c *cluster) addLiar(wanted []*subject) {
 	liar.tamper, c.ledger.liar = lie, liar.hello.Machine
 }
 
-func (c *cluster) calm() bool {
+func (c *cluster) faultsAreOver() bool {
 	return c.coordinator != nil && !c.ledger.full && !slices.ContainsFunc(c.nodes, func(n *node) bool { return n.frozen })
 }
 
 // longestFault is the time within which a fault is over, and any worker that it hit is back.
 const longestFault = 20 * time.Second
 
-// strike begins one fault.
-func (c *cluster) strike() {
+// injectFault begins one fault.
+func (c *cluster) injectFault() {
 	n, lasting := c.nodes[c.rand.IntN(len(c.nodes))], c.upTo([]time.Duration{time.Second, 8 * time.Second}[c.rand.IntN(2)])
 	tamper := func(how func(*broodv1.Batch, *broodv1.Result)) {
 		n.tamper = how
@@ -213,41 +213,41 @@ func (c *cluster) strike() {
 
 func (c *cluster) anyDefect() *defect { return []*defect{crashes, hangs}[c.rand.IntN(2)] }
 
-// An act is a call that a user repeats until it is answered. Then kept must hold for the reply and the store.
-type act struct {
+// A userCall is repeated until it is answered. Then kept must hold for the reply and the store.
+type userCall struct {
 	name    string
 	request request
 	kept    func(schedule.Reply) bool
 }
 
-func (c *cluster) script(s story) []act {
+func (c *cluster) script(s scenario) []userCall {
 	name := s.short.Name
-	stored := func(s *subject) act {
-		return act{"submit", submit(s), func(schedule.Reply) bool { return bytes.Equal(c.ledger.find(name).Definition, s.Definition) }}
+	stored := func(s *knownExperiment) userCall {
+		return userCall{"submit", submit(s), func(schedule.Reply) bool { return bytes.Equal(c.ledger.find(name).Definition, s.Definition) }}
 	}
-	acts := []act{stored(s.short)}
+	calls := []userCall{stored(s.short)}
 	for range c.rand.IntN(3) {
 		switch state := []broodv1.State{paused, cancelled}[c.rand.IntN(2)]; c.rand.IntN(3) {
 		case 0:
-			acts = append(acts,
-				act{"stop", steer(s.short, state), func(schedule.Reply) bool { return c.ledger.find(name).State == state }},
-				act{"resume", steer(s.short, running), func(schedule.Reply) bool { return c.ledger.find(name).State != state }})
+			calls = append(calls,
+				userCall{"stop", steer(s.short, state), func(schedule.Reply) bool { return c.ledger.find(name).State == state }},
+				userCall{"resume", steer(s.short, running), func(schedule.Reply) bool { return c.ledger.find(name).State != state }})
 		case 1:
-			deleted := act{"delete", remove(s.short), func(schedule.Reply) bool { return c.ledger.find(name).ID == 0 }}
-			if acts = append(acts, deleted); c.chance(0.5) {
-				acts = append(acts, stored(s.namesake), deleted)
+			deleted := userCall{"delete", remove(s.short), func(schedule.Reply) bool { return c.ledger.find(name).ID == 0 }}
+			if calls = append(calls, deleted); c.chance(0.5) {
+				calls = append(calls, stored(s.namesake), deleted)
 			}
-			acts = append(acts, stored(s.short))
+			calls = append(calls, stored(s.short))
 		case 2:
-			acts = append(acts, evaluate(s.short.Conditions[c.rand.IntN(len(s.short.Conditions))]))
+			calls = append(calls, evaluate(s.short.Conditions[c.rand.IntN(len(s.short.Conditions))]))
 		}
 	}
-	return append(acts, stored(s.long))
+	return append(calls, stored(s.long))
 }
 
-func evaluate(condition *plan.Condition) act {
+func evaluate(condition *plan.Condition) userCall {
 	tasks := must(condition.Resume(0, store.Checkpoint{})).Tasks(condition.Length)
-	return act{
+	return userCall{
 		"evaluate",
 		func(to *schedule.Scheduler, id schedule.Request) { to.Evaluate(id, condition, tasks, "") },
 		func(reply schedule.Reply) bool {
@@ -261,25 +261,25 @@ func evaluate(condition *plan.Condition) act {
 	}
 }
 
-func (c *cluster) perform(acts []act, done func()) {
-	if len(acts) == 0 {
+func (c *cluster) perform(calls []userCall, done func()) {
+	if len(calls) == 0 {
 		done()
 		return
 	}
 	c.after(c.upTo(3*time.Second), func() {
-		c.ask(acts[0].request, func(reply schedule.Reply) {
+		c.ask(calls[0].request, func(reply schedule.Reply) {
 			switch status.Code(reply.Err) {
 			case codes.OK:
-				if !acts[0].kept(reply) {
-					c.t.Fatalf("%s was answered, but not as the store or the reference has it", acts[0].name)
+				if !calls[0].kept(reply) {
+					c.t.Fatalf("%s was answered, but not as the store or the reference has it", calls[0].name)
 				}
-				c.perform(acts[1:], done)
+				c.perform(calls[1:], done)
 			case codes.Unavailable, codes.ResourceExhausted:
-				c.perform(acts, done)
+				c.perform(calls, done)
 			case codes.FailedPrecondition, codes.NotFound, codes.Aborted: // finished, deleted by an earlier try, or without sound workers
-				c.perform(acts[1:], done)
+				c.perform(calls[1:], done)
 			default:
-				c.t.Fatalf("%s: %v", acts[0].name, reply.Err)
+				c.t.Fatalf("%s: %v", calls[0].name, reply.Err)
 			}
 		})
 	})

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAnAuditDoesNotWaitForAnotherExperimentsEvaluation(t *testing.T) {
-	slow, small := sums("hours", 3*time.Hour, 136, 1, 4, 1), stories()[0].short
+	slow, small := sums("hours", 3*time.Hour, 136, 1, 4, 1), scenarios()[0].short
 	c := newCluster(t, 1, 0.02)
 	c.addNode(1, "sum")
 	c.must(submit(slow))

@@ -13,8 +13,8 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// A subject is an experiment, with the rows that it gives when it is computed in one plain loop.
-type subject struct {
+// A knownExperiment is an experiment, with the rows that it gives when it is computed in one plain loop.
+type knownExperiment struct {
 	*plan.Plan
 	rows map[string][][]*broodv1.Row // by condition and replication
 }
@@ -32,10 +32,10 @@ type question struct {
 	input string
 }
 
-// Both are filled by newSubject. No test of this package runs in parallel.
+// Both are filled by newKnownExperiment. No test of this package runs in parallel.
 var (
-	simulators = map[string]*simulator{} // by the condition's hash
-	subjects   = map[string]*subject{}   // by the stored definition
+	simulators       = map[string]*simulator{}       // by the condition's hash
+	knownExperiments = map[string]*knownExperiment{} // by the stored definition
 )
 
 func must[T any](value T, err error) T {
@@ -45,9 +45,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSubject(cost time.Duration, text string, sets ...string) *subject {
+func newKnownExperiment(cost time.Duration, text string, sets ...string) *knownExperiment {
 	p := must(plan.New(must(experiment.Source{Name: "test", Text: []byte(text), Sets: sets}.Resolve())))
-	s := &subject{Plan: p, rows: map[string][][]*broodv1.Row{}}
+	s := &knownExperiment{Plan: p, rows: map[string][][]*broodv1.Row{}}
 	for _, c := range p.Conditions {
 		if simulators[c.Hash] == nil {
 			simulators[c.Hash] = &simulator{Condition: c, known: map[question][]byte{}}
@@ -57,7 +57,7 @@ func newSubject(cost time.Duration, text string, sets ...string) *subject {
 			s.rows[c.Hash] = append(s.rows[c.Hash], computeAlone(c, n))
 		}
 	}
-	subjects[string(p.Definition)] = s
+	knownExperiments[string(p.Definition)] = s
 	return s
 }
 
