@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,14 +32,23 @@ medians with intervals, where each curve levels off, and a rank test of each pai
   share      a soccer team's share of the points in its last games
   entropy    the social entropy of its final policies (soccer gets both by default)
 
+  evaluations_to_target  what it took to reach the target, allowing for replications that never did
+  coverage, qd_score, step_size, restart
+                         the last value of a series that the optimiser reports
+  metrics.NAME           a metric of the champions, on fresh trials if those can be run
+
 Fresh scores come from brood test where it has stored them. Others are computed, and not stored.`,
 		Example: `  brood compare static-vs-plastic
   brood compare static-vs-plastic low-mutation --condition task=gradient-grey,hidden=2
+  brood compare optimizers --target 1e-3
   brood compare social-entropy --measure entropy --json`,
 		Args: arguments("NAME..."),
 	}
 	at, trials, asJSON := clusterFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
-	measure := choiceFlag(cmd, "measure", "", "the `measure` to compare", comparison.Keys...)
+	measure := cmd.Flags().String("measure", "", "the `measure` to compare")
+	completeMeasure(cmd)
+	target := cmd.Flags().Float64("target", 0, "measure the evaluations to this `fitness`, in place of the experiment's target")
+	evaluations := cmd.Flags().Uint64("evaluations", 0, "compare as if each replication had been given this `budget`")
 	allPairs := cmd.Flags().Bool("all-pairs", false, "also test pairs of conditions on different tasks")
 	rule := ruleFlag(cmd)
 	var labels []string
@@ -47,6 +58,9 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 	cmd.Flags().Var(indexOrLatest(&last), "game", "the same for soccer")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if math.IsNaN(*target) || math.IsInf(*target, 0) {
+			return usage.Errorf("--target must be a finite number, not %v", *target)
+		}
 		tester, err := trials.tester(cmd)
 		if err != nil {
 			return err
@@ -57,8 +71,10 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 		if err != nil {
 			return err
 		}
-		comparisons, err := comparison.Experiments(cmd.Context(), sources,
-			comparison.Options{Measure: *measure, Length: last + 1, AllPairs: *allPairs, Rule: champion.Rule(*rule), Tester: tester, Sets: *trials.sets})
+		comparisons, err := comparison.Experiments(cmd.Context(), sources, comparison.Options{
+			Measure: *measure, Length: last + 1, Evaluations: *evaluations, Target: ifGiven(cmd, "target", *target),
+			AllPairs: *allPairs, Rule: champion.Rule(*rule), Tester: tester, Sets: *trials.sets,
+		})
 		if err != nil {
 			return err
 		}
@@ -75,9 +91,16 @@ Fresh scores come from brood test where it has stored them. Others are computed,
 				return err
 			}
 		}
+		if aims := comparison.Aims(sources); len(aims) > 0 && *measure == "" && !cmd.Flags().Changed("target") && !*asJSON {
+			cmd.PrintErrf("\nAlso try --measure %s.\n", strings.Join(aims, " or "))
+		}
 		return nil
 	}
 	return cmd
+}
+
+func completeMeasure(cmd *cobra.Command) {
+	completeFlag(cmd, "measure", cobra.FixedCompletions(comparison.Keys, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // maxCompared keeps the pairs, which grow with the square of the conditions, to some twenty thousand.

@@ -35,6 +35,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
 	conditionFlag(cmd, &labels)
 	rule := ruleFlag(cmd)
+	xAxis := choiceFlag(cmd, "x-axis", "", "what curves are drawn against (default: evaluations, unless all generations cost the same)", report.XAxes...)
+	measures := cmd.Flags().StringArray("measure", nil, "also compare and draw this `measure` of brood compare; may be repeated")
+	completeMeasure(cmd)
 	cmd.Flags().Var((*folderValue)(&folder), "figures", "also save every figure in this `folder`, as SVG and as PDF")
 	completeFlag(cmd, "figures", completeFolders)
 	cmd.ValidArgsFunction = at.completeNames
@@ -56,7 +59,7 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		}
 		steps := progress.NewSteps(cmd.ErrOrStderr(), "Writing the report")
 		defer steps.Stop()
-		page, err := newPage(cmd.Context(), e, report.Options{Rule: champion.Rule(*rule), Progress: steps.Begin}, labels...)
+		page, err := newPage(cmd.Context(), e, report.Options{XAxis: *xAxis, Measures: *measures, Rule: champion.Rule(*rule), Progress: steps.Begin}, labels...)
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package comparison
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -46,6 +47,8 @@ type Sample struct {
 	Better Preference
 	// Values has one number for each replication that has a result.
 	Values []float64
+	// Runs is set only for evaluations to a target. It says which of the Values are merely those spent in vain.
+	Runs []stats.Run
 	// Curve is the mean over replications at each step.
 	Curve []float64
 }
@@ -53,6 +56,7 @@ type Sample struct {
 // A Summary describes a sample. What the sample is too small for is NaN.
 type Summary struct {
 	Sample
+	// With Runs, Mean is the expected running time. Either may then be +Inf.
 	Mean, Median stats.Estimate
 	// LevelsOff is the step at which the curve levels off by [stats.LevelRule], or -1.
 	LevelsOff int
@@ -74,6 +78,8 @@ type Pair struct {
 	// First and Second are indices into the comparison's Conditions.
 	First, Second int
 	stats.RankTest
+	// Horizon is the number of evaluations up to which Runs were ranked. It is +Inf if none was stopped short.
+	Horizon float64
 	// Adjusted is the p-value after Holm's correction over all the comparison's pairs.
 	Adjusted float64
 	Verdict  Verdict
@@ -126,7 +132,11 @@ func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 
 func summarise(sample Sample) Summary {
 	s := Summary{Sample: sample, LevelsOff: -1}
-	s.Mean, s.Median = stats.Bootstrap(sample.Values)
+	if sample.Runs != nil {
+		s.Mean, s.Median = stats.BootstrapRuns(sample.Runs)
+	} else {
+		s.Mean, s.Median = stats.Bootstrap(sample.Values)
+	}
 	if step, ok := stats.LevelsOff(sample.Curve); ok {
 		s.LevelsOff = step
 	}
@@ -163,7 +173,11 @@ func testPairs(samples []Sample, pairs []Pair) []Pair {
 	p, least := make([]float64, len(pairs)), make([]float64, len(pairs))
 	for i, pair := range pairs {
 		a, b := samples[pair.First].Values, samples[pair.Second].Values
-		pairs[i].RankTest = stats.MannWhitney(a, b)
+		if runs := samples[pair.First].Runs; runs != nil {
+			pairs[i].RankTest, pairs[i].Horizon = stats.RankRuns(runs, samples[pair.Second].Runs)
+		} else {
+			pairs[i].RankTest = stats.MannWhitney(a, b)
+		}
 		p[i], least[i] = pairs[i].P, stats.LeastP(len(a), len(b))
 	}
 	p, least = stats.Holm(p), stats.Holm(least)
@@ -222,13 +236,28 @@ func (c Comparison) sentence(p Pair) string {
 	if p.Verdict == Different && (p.A < 0.5) != lowerLeads {
 		a, b = b, a
 	}
-	first, second := words.Round(a.Median.Value), words.Round(b.Median.Value)
-	for digits := 4; first == second && a.Median.Value != b.Median.Value && digits <= 17; digits++ {
-		first, second = strconv.FormatFloat(a.Median.Value, 'g', digits, 64), strconv.FormatFloat(b.Median.Value, 'g', digits, 64)
-	}
-	evidence := fmt.Sprintf("median %s %s against %s, corrected p = %.2g", c.Name, first, second, p.Adjusted)
+	evidence := fmt.Sprintf("%s, corrected p = %.2g", c.evidence(a, b, p), p.Adjusted)
 	if p.Verdict == Undecided {
 		return fmt.Sprintf("No difference is shown between %s and %s (%s).", a.Label, b.Label, evidence)
 	}
 	return fmt.Sprintf("%s %s %s (%s, a %s effect).", a.Label, relation, b.Label, evidence, stats.Magnitude(p.A))
+}
+
+// evidence gives the figures behind a pair's verdict, those of a first.
+func (c Comparison) evidence(a, b Summary, p Pair) string {
+	switch {
+	case a.Runs != nil && max(a.Median.Value, b.Median.Value) <= min(p.Horizon, math.MaxFloat64):
+		return fmt.Sprintf("median %s %s against %s", c.Name, words.Whole(a.Median.Value), words.Whole(b.Median.Value))
+	case a.Runs != nil:
+		within := func(s Summary) string {
+			inTime := slices.DeleteFunc(slices.Clone(s.Runs), func(r stats.Run) bool { return r.Time > p.Horizon })
+			return fmt.Sprintf("%d of %d", stats.Reached(inTime), len(s.Runs))
+		}
+		return fmt.Sprintf("%s against %s reached the target within %s evaluations", within(a), within(b), words.Whole(p.Horizon))
+	}
+	first, second := words.Round(a.Median.Value), words.Round(b.Median.Value)
+	for digits := 4; first == second && a.Median.Value != b.Median.Value && digits <= 17; digits++ {
+		first, second = strconv.FormatFloat(a.Median.Value, 'g', digits, 64), strconv.FormatFloat(b.Median.Value, 'g', digits, 64)
+	}
+	return fmt.Sprintf("median %s %s against %s", c.Name, first, second)
 }

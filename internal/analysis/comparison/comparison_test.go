@@ -70,8 +70,9 @@ func compared(t *testing.T, sources []Source, o Options) Comparison {
 	return comparisons[0]
 }
 
-// run returns a replication with these best fitness values, and ten evaluations in each generation.
+// run returns a finished replication with these best fitness values, and ten evaluations in each generation.
 func run(bests ...float64) (r results.Replication) {
+	r.Ended = true
 	for i, best := range bests {
 		r.Generations = append(r.Generations, &broodv1.Generation{Generation: uint32(i), Best: best, Evaluations: uint64(10 * (i + 1))})
 	}

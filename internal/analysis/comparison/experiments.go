@@ -29,11 +29,15 @@ type Source struct {
 
 // Options say how experiments are compared. The zero value gives the defaults.
 type Options struct {
-	// Measure is one of [Keys]. By default evolution is compared on fresh scores or, if those cannot
+	// Measure is one of [Keys], or metrics.NAME. By default evolution is compared on fresh scores or, if those cannot
 	// be had, on recorded ones; soccer on share, on entropy and, if they are stored, on fresh games.
 	Measure string
-	// Length, if positive, cuts each replication to so many generations or games, and leaves out shorter ones.
-	Length   int
+	// Length and Evaluations, if positive, cut each replication to that many generations or games, and evaluations.
+	// Those that are still on their way there are left out.
+	Length      int
+	Evaluations uint64
+	// Target, if it is set, replaces the conditions' own in the measure [TargetKey], and makes that the default.
+	Target   *float64
 	AllPairs bool
 	// Rule chooses the champions. If it is empty, the default for all the conditions applies.
 	Rule champion.Rule
@@ -47,6 +51,13 @@ func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison
 	if o.Measure == bestFitness.Key && o.Rule == champion.Best {
 		o.Measure = bestEver.Key
 	}
+	if o.Measure == "evaluations" || o.Measure == "" && o.Target != nil {
+		o.Measure = TargetKey
+	}
+	sources, err := o.prepare(ctx, sources)
+	if err != nil {
+		return nil, err
+	}
 	chosen, err := o.measures(sources)
 	if err != nil {
 		return nil, usage.Wrap(err)
@@ -54,16 +65,15 @@ func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison
 	o.Rule = o.rule(sources)
 	var comparisons []Comparison
 	for _, m := range chosen {
-		implied := m.Key == freshKey && o.Measure == "" && !o.asksForTrials()
+		// Unless the user asked for fresh trials, a comparison can do without them.
+		optional := m.fresh != nil && o.Measure != freshKey && !o.asksForTrials()
 		o := o
-		o.Tester.StoredOnly = o.Tester.StoredOnly || implied && m.onlyIfStored
+		o.Tester.StoredOnly = o.Tester.StoredOnly || optional && m.onlyIfStored
 		c, err := o.compare(ctx, sources, m)
-		if fresh.Unavailable(err) && implied && m.onlyIfStored {
+		if fresh.Unavailable(err) && optional && m.onlyIfStored {
 			continue
-		} else if fresh.Unavailable(err) && implied {
-			note := fmt.Sprintf("Recorded fitness stands in for fresh scores (%v).", err)
-			c, err = o.compare(ctx, sources, recordedFitness[o.Rule])
-			c.Rule, c.Notes = o.Rule, append(c.Notes, o.Rule.Describe(nil), note)
+		} else if fresh.Unavailable(err) && optional {
+			c, err = o.compareRecorded(ctx, sources, m, err)
 		}
 		if err != nil {
 			return nil, err
@@ -73,29 +83,83 @@ func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison
 	return comparisons, nil
 }
 
-func (o Options) measures(sources []Source) ([]measure, error) {
+// compareRecorded compares the recorded values that stand in for a fresh measure, and notes why.
+func (o Options) compareRecorded(ctx context.Context, sources []Source, m measure, why error) (Comparison, error) {
+	standIn, what := recordedFitness[o.Rule], "Recorded fitness stands"
+	if m.standIn != nil {
+		standIn, what = *m.standIn, "Recorded values stand"
+	}
+	c, err := o.compare(ctx, sources, standIn)
+	if c.Rule == "" {
+		c.Rule, c.Notes = o.Rule, append(c.Notes, o.Rule.Describe(nil))
+	}
+	c.Notes = append(c.Notes, fmt.Sprintf("%s in for fresh scores (%v).", what, why))
+	return c, err
+}
+
+// prepare checks that the sources can be compared, and returns them with their histories cut.
+func (o Options) prepare(ctx context.Context, sources []Source) (cut []Source, _ error) {
 	first := sources[0]
+	switch evolution := first.Kind() == experiment.KindEvolution; {
+	case !evolution && (o.Rule != "" || o.Evaluations > 0 || o.Target != nil):
+		return nil, usage.Errorf("--champion, --evaluations and --target apply only to evolution")
+	case kinds[first.Kind()].step == "" && o.Length > 0:
+		return nil, usage.Errorf("a census has neither generations nor games in order")
+	}
+	rows := 0
 	for _, s := range sources {
 		if s.Kind() != first.Kind() {
-			return nil, fmt.Errorf("%s (%s) and %s (%s) are of different kinds, and have no measure in common", first.Name, first.Kind(), s.Name, s.Kind())
+			return nil, usage.Errorf("%s (%s) and %s (%s) are of different kinds, and have no measure in common", first.Name, first.Kind(), s.Name, s.Kind())
 		}
+		s = s.cut(o.Length, o.Evaluations)
+		for _, condition := range s.Chosen {
+			for _, r := range s.History[condition] {
+				rows = max(rows, r.Len())
+			}
+			if s.Conditions[condition].Evolution != nil && strings.HasPrefix(o.Measure, results.MetricPrefix) {
+				if err := s.RecoverMetrics(ctx, condition, s.History[condition]); err != nil {
+					return nil, err
+				}
+			}
+		}
+		cut = append(cut, s)
 	}
+	switch {
+	case o.Evaluations > 0 && rows == 0:
+		return nil, usage.Errorf("--evaluations %d leaves nothing to compare: no replication has come so far, or its first generation takes more", o.Evaluations)
+	case o.Evaluations == 0 && rows < o.Length:
+		return nil, usage.Errorf("no replication has reached generation or game %d; they count from 0", o.Length-1)
+	}
+	return cut, nil
+}
+
+// available returns all the measures that the sources have.
+func (o Options) available(sources []Source) []measure {
+	k := kinds[sources[0].Kind()]
+	if k.found == nil {
+		return k.measures
+	}
+	return slices.Concat(k.measures, k.found(o, sources))
+}
+
+// measures returns those that the options choose.
+func (o Options) measures(sources []Source) ([]measure, error) {
 	var keys []string
 	var chosen []measure
-	for _, m := range kinds[first.Kind()].measures {
-		if keys = append(keys, m.Key); m.Key == o.Measure || o.Measure == "" && m.byDefault && (m.Key == freshKey || !o.asksForTrials()) {
+	for _, m := range o.available(sources) {
+		if keys = append(keys, m.Key); m.Key == o.Measure || o.Measure == "" && m.byDefault && (m.fresh != nil || !o.asksForTrials()) {
 			chosen = append(chosen, m)
 		}
 	}
 	switch {
+	case len(chosen) == 0 && o.Measure == TargetKey && sources[0].Kind() == experiment.KindEvolution:
+		return nil, fmt.Errorf("%s has no target to measure the evaluations to: give brood compare one with --target", sources[0].Name)
 	case len(chosen) == 0 && o.Measure != "":
-		return nil, fmt.Errorf("%s has no measure %s; it has %s", first.Name, o.Measure, strings.Join(keys, ", "))
-	case len(chosen) == 0 || chosen[0].Key != freshKey && o.asksForTrials():
+		return nil, fmt.Errorf("%s has no measure %s; it has %s", sources[0].Name, words.Printable(o.Measure), words.Printable(strings.Join(keys, ", ")))
+	case len(chosen) == 0 || chosen[0].fresh == nil && o.asksForTrials():
 		return nil, errors.New("--set and --trials apply only to the fresh scores of evolved champions and learned teams")
-	case o.Rule != "" && first.Kind() != experiment.KindEvolution:
-		return nil, errors.New("--champion applies only to evolution")
-	case kinds[first.Kind()].step == "" && o.Length > 0:
-		return nil, errors.New("a census has neither generations nor games in order")
+	case o.Target != nil && o.Measure != TargetKey:
+		return nil, errors.New("--target applies only to the measure " + TargetKey)
 	}
 	return chosen, nil
 }
@@ -105,27 +169,14 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 	var notes []string
 	var trials tested
 	for _, s := range sources {
-		s = s.cut(o.Length)
-		value := func(condition, replication int) float64 {
-			if m.value != nil {
-				return m.value(s.History[condition][replication])
-			}
-			return m.curve(s.Experiment, condition).Last(s.History[condition][replication])
-		}
-		if m.Key == freshKey {
-			var err error
-			if value, err = trials.add(ctx, s, o); err != nil {
-				return Comparison{}, err
-			}
+		value, err := trials.values(ctx, s, m, o)
+		if err != nil {
+			return Comparison{}, err
 		}
 		for _, condition := range s.Chosen {
-			sample := s.sample(condition, m, value)
-			if len(o.Sets) > 0 {
-				changed, err := fresh.Vary(s.Conditions[condition], o.Sets)
-				if err != nil {
-					return Comparison{}, err
-				}
-				sample.Scale = kinds[s.Kind()].scale(changed)
+			sample, err := o.sample(s, condition, m, value)
+			if err != nil {
+				return Comparison{}, err
 			}
 			if len(sources) > 1 {
 				sample.Label = strings.TrimSuffix(s.Name+":"+sample.Label, ":default")
@@ -137,17 +188,11 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 			}
 			samples = append(samples, sample)
 		}
-		if !s.Finished() && o.Length == 0 {
+		if !s.Finished() && o.Length == 0 && o.Evaluations == 0 {
 			notes = append(notes, s.Name+" is unfinished: each replication counts as far as it has come.")
 		}
 	}
-	if !slices.ContainsFunc(samples, func(s Sample) bool { return len(s.Values) > 0 }) && o.Length > 0 {
-		return Comparison{}, usage.Errorf("no replication has reached generation or game %d; they count from 0", o.Length-1)
-	}
-	m.Description += describeTrials(trials.scores, o.Sets)
-	if o.Length > 0 {
-		m.Description += fmt.Sprintf(", with the run cut after %s %d", kinds[sources[0].Kind()].step, o.Length-1)
-	}
+	m.Description += describeTrials(trials.scores, o.Sets) + o.describeLimits(kinds[sources[0].Kind()].step)
 	if len(samples) == 1 {
 		notes = append(notes, "There is only one condition, so nothing is tested. Sweep a key, or give brood compare several experiments.")
 	}
@@ -155,45 +200,66 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 	if len(trials.champions) > 0 {
 		c.Rule, notes = o.Rule, append(notes, o.Rule.Describe(trials.champions))
 	}
+	if m.Key != TargetKey && o.Evaluations == 0 && len(c.Pairs) > 0 {
+		notes = append(notes, unequalEffort(sources)...)
+	}
+	if m.isFitness && len(c.Pairs) > 0 && slices.Contains(Aims(sources), TargetKey) {
+		notes = append(notes, "A replication stops at its target, so a difference in fitness beyond the target means little.")
+	}
 	c.Notes = append(c.Notes, notes...)
 	return c, nil
 }
 
-// cut returns s with its conditions listed, and with histories of the given length, if that is positive.
-func (s Source) cut(length int) Source {
-	if s.Chosen == nil {
-		for i := range s.Conditions {
-			s.Chosen = append(s.Chosen, i)
-		}
+// describeLimits returns what a measure's description must say of the options.
+func (o Options) describeLimits(step string) (text string) {
+	if o.Target != nil {
+		text += fmt.Sprintf(", with the target at %v", *o.Target)
 	}
-	if length <= 0 {
+	if o.Length > 0 {
+		text += fmt.Sprintf(", with the run cut after %s %d", step, o.Length-1)
+	}
+	if o.Evaluations > 0 {
+		text += ", within " + words.Count(o.Evaluations, "evaluation")
+	}
+	return text
+}
+
+// cut returns s with its conditions listed, and with its histories cut to any limit that is positive.
+func (s Source) cut(length int, evaluations uint64) Source {
+	if s.Chosen == nil {
+		s.Chosen, _ = s.Match() // no label matches all
+	}
+	if length <= 0 && evaluations == 0 {
 		return s
 	}
 	whole := s.History
 	s.History = make([][]results.Replication, len(whole))
 	for condition, replications := range whole {
 		for _, r := range replications {
-			s.History[condition] = append(s.History[condition], results.Replication{Generations: first(r.Generations, length), Games: first(r.Games, length)})
+			s.History[condition] = append(s.History[condition], r.Cut(length, evaluations))
 		}
 	}
 	return s
 }
 
-func first[T any](rows []T, n int) []T {
-	if len(rows) < n {
-		return nil
+func (o Options) sample(s Source, condition int, m measure, value valueOf) (_ Sample, err error) {
+	if m.Key == TargetKey {
+		return o.targetSample(s, condition), nil
 	}
-	return rows[:n]
-}
-
-func (s Source) sample(condition int, m measure, value func(condition, replication int) float64) Sample {
 	c := s.Conditions[condition]
-	sample := Sample{Label: c.Label, Scale: kinds[s.Kind()].scale(c), Better: m.better}
-	if m.Key == finalEntropy.Key {
-		sample.Scale = Scale{} // entropy is in bits against any opponent
+	sample := Sample{Label: c.Label, Better: m.better}
+	if len(o.Sets) > 0 {
+		if c, err = fresh.Vary(c, o.Sets); err != nil {
+			return sample, err
+		}
 	}
-	if c.Evolution != nil && s.Minimises(condition) {
+	if sample.Scale = kinds[s.Kind()].scale(c); m.scale != nil {
+		sample.Scale = m.scale(c, sample.Scale)
+	}
+	if m.isFitness && s.Minimises(condition) {
 		sample.Better = Lower
+	} else if m.isFitness {
+		sample.Better = Higher
 	}
 	var counted []results.Replication
 	for replication, r := range s.History[condition] {
@@ -205,7 +271,7 @@ func (s Source) sample(condition int, m measure, value func(condition, replicati
 		}
 	}
 	sample.Curve = fillGaps(m.curve(s.Experiment, condition).Across(counted, stats.Mean))
-	return sample
+	return sample, nil
 }
 
 // fillGaps replaces NaN with the value before it or, at the start of the curve, with the first value.

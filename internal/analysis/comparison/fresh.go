@@ -18,7 +18,7 @@ const freshKey = "fresh"
 func (o Options) rule(sources []Source) champion.Rule {
 	rule := champion.Last
 	for _, s := range sources {
-		if champion.DefaultRule(s.Experiment.Experiment, s.cut(0).Chosen) == champion.Best {
+		if champion.DefaultRule(s.Experiment.Experiment, s.Chosen) == champion.Best {
 			rule = champion.Best
 		}
 	}
@@ -37,27 +37,48 @@ type tested struct {
 	scores    []fresh.Score
 }
 
-// add scores the final champions or teams of a source. It returns a function that looks up a replication's score.
-func (t *tested) add(ctx context.Context, s Source, o Options) (value func(condition, replication int) float64, err error) {
-	o.Tester.Reuse = true
+// A valueOf returns a replication's value of some measure, or NaN.
+type valueOf func(condition, replication int) float64
+
+// values returns a source's values of a measure. It chooses the champions or teams, and scores them, if the measure needs that.
+func (t *tested) values(ctx context.Context, s Source, m measure, o Options) (_ valueOf, err error) {
+	switch {
+	case m.value != nil:
+		return func(condition, replication int) float64 { return m.value(s.History[condition][replication]) }, nil
+	case m.fresh == nil && !m.ofChampion:
+		return func(condition, replication int) float64 {
+			return m.curve(s.Experiment, condition).Last(s.History[condition][replication])
+		}, nil
+	}
+	o.Tester.Reuse, o.Tester.StoredOnly = true, o.Tester.StoredOnly || m.ofChampion
 	selected := s.Selected
 	if selected.Subjects == nil {
 		if selected, err = o.Tester.Select(ctx, s.Experiment, s.History, champion.Final(s.Chosen, o.Rule)); err != nil {
 			return nil, err
 		}
 	}
-	scores, err := o.Tester.Test(ctx, s.Experiment, selected.Subjects, o.Sets)
-	t.champions, t.scores = append(t.champions, selected.Champions...), append(t.scores, scores...)
-	byReplication := map[[2]int]float64{}
-	for _, score := range scores {
-		byReplication[[2]int{score.Condition, score.Replication}] = score.GetFitness()
+	t.champions = append(t.champions, selected.Champions...)
+	values := map[[2]int]float64{}
+	if m.ofChampion {
+		for _, c := range selected.Champions {
+			values[[2]int{c.Condition, c.Replication}] = m.curve(s.Experiment, c.Condition)(s.History[c.Condition][c.Replication])[c.GetGeneration()]
+		}
+	} else {
+		scores, err := o.Tester.Test(ctx, s.Experiment, selected.Subjects, o.Sets)
+		if err != nil {
+			return nil, err
+		}
+		t.scores = append(t.scores, scores...)
+		for _, score := range scores {
+			values[[2]int{score.Condition, score.Replication}] = m.fresh(score)
+		}
 	}
 	return func(condition, replication int) float64 {
-		if fitness, ok := byReplication[[2]int{condition, replication}]; ok {
-			return fitness
+		if value, ok := values[[2]int{condition, replication}]; ok {
+			return value
 		}
 		return math.NaN()
-	}, err
+	}, nil
 }
 
 func describeTrials(scores []fresh.Score, sets []string) string {

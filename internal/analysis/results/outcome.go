@@ -2,7 +2,6 @@ package results
 
 import (
 	"math"
-	"slices"
 
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/pkg/evolve"
@@ -21,20 +20,21 @@ type EvolutionOutcome struct {
 
 // EvolutionOutcome sums up the replications of a condition that have begun.
 func (e *Experiment) EvolutionOutcome(condition int, replications []Replication) (o EvolutionOutcome) {
-	var last []*broodv1.Generation
 	for _, r := range replications {
-		for i, g := range r.Generations {
+		o.Individuals += r.Evaluations()
+		for _, g := range r.Generations {
 			o.Failed += uint64(g.GetFailed())
-			if i == len(r.Generations)-1 {
-				last, o.Individuals = append(last, g), o.Individuals+g.GetEvaluations()
-			}
 		}
 	}
-	bests := known(last, (*broodv1.Generation).GetBest)
-	o.MeanBest, o.Deviation, o.TopBest = stats.Mean(bests), deviation(bests), e.best(condition, bests)
+	bests := known(replications, Best.Last)
+	o.MeanBest, o.Deviation, o.TopBest, o.Mean = stats.Mean(bests), deviation(bests), e.best(condition, bests), Mean.LastMean(replications)
 	o.BestEver = e.best(condition, known(replications, e.BestEver(condition).Last))
-	o.Mean = stats.Mean(known(last, (*broodv1.Generation).GetMean))
 	return o
+}
+
+// LastMean returns the mean over replications of a series' last values, or NaN if there are none.
+func (s Series) LastMean(replications []Replication) float64 {
+	return stats.Mean(known(replications, s.Last))
 }
 
 // Minimises reports whether lower fitness is better in a condition of an evolution experiment.
@@ -44,13 +44,11 @@ func (e *Experiment) Minimises(condition int) bool {
 
 // best returns the best of some fitness values in the condition's direction, or NaN if there are none.
 func (e *Experiment) best(condition int, fitness []float64) float64 {
-	switch {
-	case len(fitness) == 0:
+	if len(fitness) == 0 {
 		return math.NaN()
-	case e.Minimises(condition):
-		return slices.Min(fitness)
 	}
-	return slices.Max(fitness)
+	best, _ := e.Extremes(condition)
+	return best(fitness)
 }
 
 // A SoccerOutcome sums up the learning teams of one condition.

@@ -1,16 +1,27 @@
 package results
 
-import broodv1 "github.com/brood/brood/proto/brood/v1"
+import (
+	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
 
 // A Replication holds the history of one replication, in the field that suits its kind.
 type Replication struct {
 	Generations []*broodv1.Generation
 	Games       []*broodv1.Game
 	Teams       []*broodv1.Team
+	// Ended is set once it has reached its length, its budget or its target.
+	Ended bool
 }
 
 // Len returns the number of its generations, games or teams.
 func (r Replication) Len() int { return len(r.Generations) + len(r.Games) + len(r.Teams) }
+
+// ended reports whether a replication has come to any of the limits of its condition.
+func (r Replication) ended(c experiment.Condition) bool {
+	e := c.Evolution
+	return r.Len() >= c.Length() || e != nil && (e.Reaches(Best.Last(r)) || e.Evaluations > 0 && r.Evaluations() >= uint64(e.Evaluations))
+}
 
 // RecentGames is how many of its last games a learning team is judged on.
 const RecentGames = 20

@@ -185,6 +185,11 @@ func (e *Experiment) collect(tables ...iter.Seq2[Row, error]) ([][]Replication, 
 			}
 		}
 	}
+	for condition, replications := range history {
+		for i, r := range replications {
+			replications[i].Ended = r.ended(e.Conditions[condition])
+		}
+	}
 	return history, nil
 }
 

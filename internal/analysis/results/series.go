@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/brood/brood/internal/analysis/stats"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -49,26 +48,34 @@ func (s Series) Last(r Replication) float64 {
 	return math.NaN()
 }
 
-// Across sums up the replications at each step, as far as the slowest that has begun has come.
-// It leaves NaN out, and gives NaN for a step that has nothing else.
+// Across sums up the replications at each step. One that has ended keeps its last value, so that the later steps are
+// not left to the slow ones. One that is still running ends the curve. NaN is left out, and is the result of a step
+// that has nothing else.
 func (s Series) Across(replications []Replication, summary func([]float64) float64) (curve []float64) {
-	lines := slices.DeleteFunc(each(replications, s), func(line []float64) bool { return len(line) == 0 })
-	for step := 0; len(lines) > 0 && !slices.ContainsFunc(lines, func(line []float64) bool { return step == len(line) }); step++ {
+	var lines [][]float64
+	longest, limit := 0, math.MaxInt
+	for _, r := range replications {
+		if line := s(r); len(line) > 0 {
+			if lines, longest = append(lines, line), max(longest, len(line)); !r.Ended {
+				limit = min(limit, len(line))
+			}
+		}
+	}
+	for step := range min(longest, limit) {
 		curve = append(curve, math.NaN())
-		if values := known(lines, func(line []float64) float64 { return line[step] }); len(values) > 0 {
+		if values := known(lines, func(line []float64) float64 { return line[min(step, len(line)-1)] }); len(values) > 0 {
 			curve[step] = summary(values)
 		}
 	}
 	return curve
 }
 
-// Envelope returns the best fitness of all replications, the mean and the worst of all, at each generation.
-func (e *Experiment) Envelope(condition int, replications []Replication) [][]float64 {
-	best, worst := slices.Max[[]float64], slices.Min[[]float64]
+// Extremes returns the functions that give the best and the worst of some fitness values, in a condition's direction.
+func (e *Experiment) Extremes(condition int) (best, worst func([]float64) float64) {
 	if e.Minimises(condition) {
-		best, worst = worst, best
+		return slices.Min[[]float64], slices.Max[[]float64]
 	}
-	return [][]float64{Best.Across(replications, best), Mean.Across(replications, stats.Mean), Worst.Across(replications, worst)}
+	return slices.Max[[]float64], slices.Min[[]float64]
 }
 
 // each returns a function's value for every item.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -28,9 +29,11 @@ var kinds = map[experiment.Kind][]tableType{
 		{"champions", championsTable},
 		{"population", individualsTable(broodv1.Table_TABLE_POPULATION)},
 		{"evaluations", individualsTable(broodv1.Table_TABLE_EVALUATIONS)},
-		{"tests", testsTable("generation", "fitness")},
+		{"tests", testsTable("generation", "fitness", false)},
+		{"archive", archiveTable},
+		{"archive_tests", testsTable("generation", "fitness", true)},
 	},
-	experiment.KindSoccer: {{"games", gamesTable}, {"tests", testsTable("game", "share")}},
+	experiment.KindSoccer: {{"games", gamesTable}, {"tests", testsTable("game", "share", false)}},
 	experiment.KindCensus: {{"teams", teamsTable}},
 }
 
@@ -59,6 +62,9 @@ func (e *Experiment) Has(name string) error {
 	if name == "evaluations" && !slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution.RecordAll }) {
 		return errors.New("table evaluations is kept only for an experiment with `record: all`")
 	}
+	if strings.HasPrefix(name, "archive") && len(e.columnNames(descriptors)) == 0 {
+		return fmt.Errorf("table %s needs an optimiser with an archive, such as map-elites or novelty", name)
+	}
 	return nil
 }
 
@@ -80,6 +86,9 @@ func (e *Experiment) Table(ctx context.Context, name string) (header []string, r
 				yield(nil, err)
 				return
 			}
+			if l.skip != nil && l.skip(row) {
+				continue
+			}
 			for i, c := range columns {
 				cells[i] = c.cell(row)
 			}
@@ -99,6 +108,8 @@ type column struct {
 type layout struct {
 	source       broodv1.Table
 	fixed, extra []column
+	// skip, if it is set, picks rows of the source that belong to another table.
+	skip func(Row) bool
 }
 
 func names(columns []column) (header []string) {
@@ -161,8 +172,46 @@ func (e *Experiment) external() bool {
 	return slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution.External != nil })
 }
 
-func (e *Experiment) genome(get func(Row) []byte) column {
-	return column{"genome", func(r Row) any { return e.Conditions[r.Condition].Evolution.Space().Format(get(r)) }}
+// columnNames returns every name that a list has in any condition, in the order in which they first appear.
+func (e *Experiment) columnNames(list func(*experiment.Evolution) []string) (all []string) {
+	for _, c := range e.Conditions {
+		for _, name := range list(c.Evolution) {
+			if !slices.Contains(all, name) {
+				all = append(all, name)
+			}
+		}
+	}
+	return all
+}
+
+// listColumns returns a column for each name in a list that may differ between conditions.
+// The function cell gets the index of the name in the list of the row's own condition.
+func (e *Experiment) listColumns(prefix string, list func(*experiment.Evolution) []string, cell func(r Row, index int) any) (columns []column) {
+	lists := each(e.Conditions, func(c experiment.Condition) []string { return list(c.Evolution) })
+	for _, name := range e.columnNames(list) {
+		indices := each(lists, func(names []string) int { return slices.Index(names, name) })
+		columns = append(columns, column{prefix + name, func(r Row) any {
+			if indices[r.Condition] < 0 {
+				return nil
+			}
+			return cell(r, indices[r.Condition])
+		}})
+	}
+	return columns
+}
+
+// genome returns a column for each named gene, and one for the whole genome.
+func (e *Experiment) genome(get func(Row) []byte) []column {
+	spaces := each(e.Conditions, func(c experiment.Condition) evolve.Space { return c.Evolution.Space() })
+	var decoded *broodv1.Row // the row whose genes are in values
+	var values []any
+	genes := e.listColumns("gene.", func(e *experiment.Evolution) []string { return e.Space().Names() }, func(r Row, i int) any {
+		if r.Row != decoded {
+			decoded, values = r.Row, spaces[r.Condition].Named(get(r))
+		}
+		return values[i]
+	})
+	return append(genes, column{"genome", func(r Row) any { return spaces[r.Condition].Format(get(r)) }})
 }
 
 func generationsTable(_ context.Context, e *Experiment) (layout, error) {
@@ -179,22 +228,43 @@ func generationsTable(_ context.Context, e *Experiment) (layout, error) {
 	if e.external() {
 		l.extra = append(l.extra, field("failed", Row.GetGeneration, g.GetFailed))
 	}
+	for _, name := range e.columnNames(func(e *experiment.Evolution) []string { return e.Optimizer.Series() }) {
+		l.extra = append(l.extra, column{name, func(r Row) any { return NamedValue(r.GetGeneration(), name) }})
+	}
 	return l, nil
 }
 
-func championsTable(_ context.Context, e *Experiment) (layout, error) {
+func championsTable(ctx context.Context, e *Experiment) (layout, error) {
 	type g = *broodv1.Generation
+	metrics, err := e.metricColumns(ctx, broodv1.Table_TABLE_HISTORY, MetricPrefix, func(r Row) []*broodv1.Metric { return r.GetGeneration().GetChampionMetrics() })
 	return layout{
 		source: broodv1.Table_TABLE_HISTORY,
 		fixed: e.withReplication(
 			field("generation", Row.GetGeneration, g.GetGeneration),
 			field("individual", Row.GetGeneration, g.GetChampionIndex),
 			field("fitness", Row.GetGeneration, g.GetBest)),
-		extra: []column{
-			field("evaluations", Row.GetGeneration, g.GetEvaluations),
+		extra: slices.Concat(
+			[]column{field("evaluations", Row.GetGeneration, g.GetEvaluations)},
 			e.genome(func(r Row) []byte { return r.GetGeneration().GetChampion() }),
-		},
-	}, nil
+			metrics),
+	}, err
+}
+
+func descriptors(e *experiment.Evolution) []string { return e.Optimizer.Descriptors() }
+
+func archiveTable(ctx context.Context, e *Experiment) (layout, error) {
+	elite := func(r Row) *broodv1.Individual { return r.GetCell().GetIndividual() }
+	l := layout{source: broodv1.Table_TABLE_ARCHIVE, fixed: e.withReplication(
+		field("cell", Row.GetCell, (*broodv1.Cell).GetCell),
+		column{"fitness", func(r Row) any { return elite(r).GetScore().GetFitness() }})}
+	l.fixed = append(l.fixed, e.listColumns("descriptor.", descriptors, func(r Row, i int) any { return r.GetCell().GetDescriptors()[i] })...)
+	// A descriptor is a metric too, and is not repeated as one.
+	metrics, err := e.metricColumns(ctx, l.source, MetricPrefix, func(r Row) []*broodv1.Metric {
+		names := descriptors(e.Conditions[r.Condition].Evolution)
+		return slices.DeleteFunc(slices.Clone(elite(r).GetScore().GetMetrics()), func(m *broodv1.Metric) bool { return slices.Contains(names, m.GetName()) })
+	})
+	l.extra = append(e.genome(func(r Row) []byte { return elite(r).GetGenome() }), metrics...)
+	return l, err
 }
 
 func individualsTable(source broodv1.Table) func(context.Context, *Experiment) (layout, error) {
@@ -212,13 +282,18 @@ func (e *Experiment) individuals(ctx context.Context, source broodv1.Table) (lay
 		extra: []column{{"seed", e.seed}},
 	}
 	if e.external() {
-		metrics, err := e.metricColumns(ctx, source, "metrics.", func(r Row) []*broodv1.Metric { return scoreOf(r).GetMetrics() })
+		l.extra = append(l.extra, field("failed", scoreOf, (*broodv1.Score).GetFailed))
+	}
+	if slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool {
+		return c.Evolution.Arena == nil || len(c.Evolution.Arena.Measures) > 0
+	}) {
+		metrics, err := e.metricColumns(ctx, source, MetricPrefix, func(r Row) []*broodv1.Metric { return scoreOf(r).GetMetrics() })
 		if err != nil {
 			return layout{}, err
 		}
-		l.extra = slices.Concat(l.extra, []column{field("failed", scoreOf, (*broodv1.Score).GetFailed)}, metrics)
+		l.extra = append(l.extra, metrics...)
 	}
-	l.extra = append(l.extra, e.genome(func(r Row) []byte { return r.GetIndividual().GetGenome() }))
+	l.extra = append(l.extra, e.genome(func(r Row) []byte { return r.GetIndividual().GetGenome() })...)
 	return l, nil
 }
 
@@ -264,21 +339,29 @@ func (e *Experiment) metricColumns(ctx context.Context, source broodv1.Table, pr
 }
 
 // testsTable takes a kind's own names for the step that a champion or team comes from, and for its score.
-func testsTable(step, score string) func(context.Context, *Experiment) (layout, error) {
+// The tests of an archive's cells form a table of their own.
+func testsTable(step, score string, ofCells bool) func(context.Context, *Experiment) (layout, error) {
 	type t = *broodv1.Test
 	return func(ctx context.Context, e *Experiment) (layout, error) {
-		series, err := e.metricColumns(ctx, broodv1.Table_TABLE_TESTS, "", func(r Row) []*broodv1.Metric { return r.GetTest().GetSeries() })
-		return layout{
-			source: broodv1.Table_TABLE_TESTS,
-			fixed: e.withReplication(
-				field(step, Row.GetTest, t.GetGeneration),
-				field("changes", Row.GetTest, t.GetChanges),
-				field("trials", Row.GetTest, t.GetTrials),
-				field(score, Row.GetTest, t.GetFitness),
-				field("deviation", Row.GetTest, t.GetDeviation),
-				field("recorded", Row.GetTest, t.GetRecorded)),
-			extra: series,
-		}, err
+		l := layout{source: broodv1.Table_TABLE_TESTS, fixed: e.withReplication(), skip: func(r Row) bool { return (r.GetTest().Cell != nil) != ofCells }}
+		if ofCells {
+			l.fixed = append(l.fixed, field("cell", Row.GetTest, t.GetCell))
+		}
+		l.fixed = append(l.fixed,
+			field(step, Row.GetTest, t.GetGeneration),
+			field("changes", Row.GetTest, t.GetChanges),
+			field("trials", Row.GetTest, t.GetTrials),
+			field(score, Row.GetTest, t.GetFitness),
+			field("deviation", Row.GetTest, t.GetDeviation),
+			field("recorded", Row.GetTest, t.GetRecorded))
+		var err error
+		l.extra, err = e.metricColumns(ctx, l.source, "", func(r Row) []*broodv1.Metric {
+			if l.skip(r) {
+				return nil
+			}
+			return r.GetTest().GetSeries()
+		})
+		return l, err
 	}
 }
 

@@ -96,6 +96,14 @@ func TestLargestPenaltiesDoNotOverflow(t *testing.T) {
 	}
 }
 
+func TestQuartiles(t *testing.T) {
+	for want, sample := range map[[2]float64][]float64{{2, 4}: {5, 1, 4, 2, 3}, {1.5, 3.5}: {1, 2, 3, 4}, {7, 7}: {7}} {
+		if lower, upper := LowerQuartile(sample), UpperQuartile(sample); want != [2]float64{lower, upper} {
+			t.Errorf("%v has the quartiles %v and %v, want %v", sample, lower, upper, want)
+		}
+	}
+}
+
 func TestHolm(t *testing.T) {
 	// Sorted, 0.005, 0.01, 0.03, 0.04 and 0.6 are multiplied by 5, 4, 3, 2 and 1, and never fall.
 	got := Holm([]float64{0.01, 0.04, 0.6, 0.03, 0.005})
@@ -126,6 +134,7 @@ func TestLevelsOff(t *testing.T) {
 		"exponential": {func(x float64) float64 { return 1 - math.Exp(-x/20) }, 60, 61}, // 20 ln 20 = 59.9
 		"noisy ramp":  {func(x float64) float64 { return min(x, 100) + 2*noise.Normal() }, 90, 105},
 		"penalties":   {func(x float64) float64 { return 1e308 * (min(x, 40)/20 - 1) }, 38, 40},
+		"converging":  {func(x float64) float64 { return math.Exp(-min(x, 100) / 5) }, 95, 97},
 		"flat":        {func(float64) float64 { return 0.1 }, 0, 0},
 		"straight":    {func(x float64) float64 { return x }, -1, -1},
 	} {

@@ -17,6 +17,12 @@ func Mean(sample []float64) float64 { return mean(sorted(sample)) }
 // Median returns the median of a sample, or NaN if it is empty.
 func Median(sample []float64) float64 { return median(sorted(sample)) }
 
+// LowerQuartile returns the median of the lower half of a sample, which includes its middle number.
+func LowerQuartile(sample []float64) float64 { return median(sorted(sample)[:(len(sample)+1)/2]) }
+
+// UpperQuartile is the same for the upper half.
+func UpperQuartile(sample []float64) float64 { return median(sorted(sample)[len(sample)/2:]) }
+
 // Deviation returns the sample standard deviation, or 0 for a single number.
 func Deviation(sample []float64) float64 {
 	if len(sample) < 2 || slices.Min(sample) == slices.Max(sample) {
@@ -73,13 +79,17 @@ const MinForInterval = 3
 // Bootstrap estimates the mean and median of a sample. What the sample is too small for is NaN.
 // The resamples come from a fixed stream, so a sample always gets the same intervals.
 func Bootstrap(sample []float64) (ofMean, ofMedian Estimate) {
+	return bootstrap(sorted(sample), mean, median)
+}
+
+// bootstrap estimates two statistics of a sorted sample. The resamples are sorted too.
+func bootstrap[T any](sample []T, first, second func([]T) float64) (Estimate, Estimate) {
 	if len(sample) < MinForInterval {
-		return Estimate{Mean(sample), math.NaN(), math.NaN()}, Estimate{Median(sample), math.NaN(), math.NaN()}
+		return Estimate{first(sample), math.NaN(), math.NaN()}, Estimate{second(sample), math.NaN(), math.NaN()}
 	}
-	sample = sorted(sample)
 	draw := random.New(0)
-	means, medians := make([]float64, Resamples), make([]float64, Resamples)
-	copies, resample := make([]int, len(sample)), make([]float64, 0, len(sample))
+	firsts, seconds := make([]float64, Resamples), make([]float64, Resamples)
+	copies, resample := make([]int, len(sample)), make([]T, 0, len(sample))
 	for r := range Resamples {
 		clear(copies)
 		for range sample {
@@ -91,9 +101,9 @@ func Bootstrap(sample []float64) (ofMean, ofMedian Estimate) {
 				resample = append(resample, sample[i])
 			}
 		}
-		means[r], medians[r] = mean(resample), median(resample)
+		firsts[r], seconds[r] = first(resample), second(resample)
 	}
-	return estimate(mean(sample), means), estimate(median(sample), medians)
+	return estimate(first(sample), firsts), estimate(second(sample), seconds)
 }
 
 func estimate(value float64, resampled []float64) Estimate {

@@ -24,6 +24,14 @@ func Digits[N int | uint32 | uint64](n N) string {
 	return message.NewPrinter(language.English).Sprint(n)
 }
 
+// Whole writes an estimate of a count with commas between its thousands, or "∞".
+func Whole(x float64) string {
+	if math.IsInf(x, 1) {
+		return "∞"
+	}
+	return Digits(uint64(math.Round(x)))
+}
+
 // Round writes a number for people: three decimals, or an exponent where those would not do.
 func Round(x float64) string {
 	if size := math.Abs(x); size != 0 && (size < 1e-3 || size >= 1e7) {

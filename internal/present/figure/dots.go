@@ -2,6 +2,7 @@ package figure
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -27,7 +28,9 @@ type Row struct {
 type Sample struct {
 	Style
 	Values []float64
-	Mean   stats.Estimate
+	// AtLeast has further values, of which only a lower bound is known. They are drawn as arrowheads.
+	AtLeast []float64
+	Mean    stats.Estimate
 }
 
 const (
@@ -45,7 +48,7 @@ func (d Dots) Figure() Figure {
 	for _, row := range d.Rows {
 		lines += rowGap + float64(len(row.Samples))
 		for _, s := range row.Samples {
-			values = append(values, s.Values...)
+			values = append(slices.Concat(values, s.Values, s.AtLeast), s.Mean.Value)
 		}
 	}
 	place := newScale(values).apply(&p.X)
@@ -72,7 +75,11 @@ func (s Sample) draw(c draw.Canvas, at func(x, rise float64) vg.Point) {
 			c.DrawGlyphNoClip(dot(s.Style), at(x, 0.6*scatter(i)))
 		}
 	}
-	if drawable(s.Mean.Low) && drawable(s.Mean.High) {
+	for i, x := range s.AtLeast[:min(len(s.AtLeast), maxDots)] {
+		tip := at(x, 0.6*scatter(i))
+		c.StrokeLines(draw.LineStyle{Color: s.Colour, Width: 0.9}, []vg.Point{tip.Add(vg.Point{X: -4, Y: 2.2}), tip, tip.Add(vg.Point{X: -4, Y: -2.2})})
+	}
+	if drawable(s.Mean.Low) && !math.IsNaN(s.Mean.High) {
 		bar(c, Style{Colour: Ink}, at(s.Mean.Low, 0), at(s.Mean.High, 0), vg.Point{Y: 3})
 	}
 	if drawable(s.Mean.Value) {

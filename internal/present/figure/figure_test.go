@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"image/color"
+	"image/png"
 	"io"
 	"math"
 	"slices"
@@ -38,7 +40,7 @@ func texts(t *testing.T, f Figure) (all []string) {
 }
 
 func lines(title string, values ...float64) Figure {
-	series := Series{Key: Key{Label: title, Style: Styles[0]}, Lines: [][]float64{values}, Deviation: values}
+	series := Series{Key: Key{Label: title, Style: Styles[0]}, Lines: [][]float64{values}, Low: values, High: values}
 	return Lines{Title: title, X: "Generation", Y: "Fitness", Series: []Series{series}}.Figure()
 }
 
@@ -72,9 +74,11 @@ func TestAnyValuesAreDrawn(t *testing.T) {
 		{}, {0}, {nan, nan}, {nan, 1, nan, 2, 3}, {5, 5, 5}, {1, math.Nextafter(1, 2)}, {-1e299, 1e299}, {-math.MaxFloat64, 0, math.MaxFloat64},
 		{5e-324, 1e-323}, {1e-290, 1e290}, {0, 1e-30, 1e3}, {1e299, 1e299}, {1e308, math.MaxFloat64}, {-1e308, 1e308},
 	} {
-		mean, _ := stats.Bootstrap(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
-		dots := Dots{X: "Fitness", Rows: []Row{{"a", []Sample{{Styles[1], values, mean}}}}}.Figure()
-		for _, f := range []Figure{lines("a", values...), dots} {
+		known := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+		mean, _ := stats.Bootstrap(known)
+		dots := Dots{X: "Fitness", Rows: []Row{{"a", []Sample{{Styles[1], values, known, mean}}}}}.Figure()
+		cells := Cells{Values: append(values, nan), X: CellAxis{Cells: len(values) + 1, Range: [2]float64{0, 1}}, Y: CellAxis{Cells: 1, Range: [2]float64{0, 1}}}
+		for _, f := range []Figure{lines("a", values...), dots, cells.Figure()} {
 			if said := texts(t, f); len(said) < 4 || len(said) > 30 {
 				t.Errorf("%v: the chart says %q", values, said)
 			}
@@ -104,7 +108,7 @@ func TestTheScaleSuitsTheValues(t *testing.T) {
 }
 
 func TestChartsShareAScaleWithItsBars(t *testing.T) {
-	both := []Series{{Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 1}}, {Lines: [][]float64{{1, 2}}, Deviation: []float64{0, 7}}}
+	both := []Series{{Lines: [][]float64{{1, 2}}, Low: []float64{1, 1}, High: []float64{1, 3}}, {Lines: [][]float64{{1, 2}}, Low: []float64{1, -5}, High: []float64{1, 9}}}
 	for i := range both {
 		if got := (Lines{Series: both[i : i+1], Beside: both}).scale(); got.low != -5 || got.high != 9 {
 			t.Errorf("chart %d reaches from %v to %v, want -5 to 9", i, got.low, got.high)
@@ -112,13 +116,38 @@ func TestChartsShareAScaleWithItsBars(t *testing.T) {
 	}
 }
 
+func TestCellsLieWhereTheirDescriptorsSay(t *testing.T) {
+	axis := CellAxis{Cells: 2, Range: [2]float64{0, 1}}
+	for _, lowIsGood := range []bool{false, true} {
+		file, err := Cells{X: axis, Y: axis, Values: []float64{1, 2, math.NaN(), 3}, LowIsGood: lowIsGood}.Figure().Encode(PNG)
+		if err != nil {
+			t.Fatal(err)
+		}
+		picture, err := png.Decode(bytes.NewReader(file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		lightness := func(x, y float64) uint8 {
+			size := picture.Bounds().Size()
+			return color.GrayModel.Convert(picture.At(int(x*float64(size.X)), int(y*float64(size.Y)))).(color.Gray).Y
+		}
+		rising := []uint8{lightness(0.3, 0.7), lightness(0.3, 0.3), lightness(0.7, 0.3)} // bottom left, top left, top right
+		if lowIsGood {
+			slices.Reverse(rising)
+		}
+		if empty := lightness(0.7, 0.7); rising[0] >= rising[1] || rising[1] >= rising[2] || rising[2] >= empty || empty != 0xff {
+			t.Errorf("lowIsGood %v: the lightness is %v, and %d in the empty cell", lowIsGood, rising, empty)
+		}
+	}
+}
+
 func TestALongLineShowsMeans(t *testing.T) {
-	line := make([]float64, 3*maxPoints)
+	line := make([]float64, 3*MaxPoints)
 	for i := range line {
 		line[i] = float64(i)
 	}
 	line[5] = math.NaN()
-	if got := downsample(line); len(got) != maxPoints || got[0] != (point{1, 1}) || got[1] != (point{4, 3.5}) {
+	if got := downsample(line); len(got) != MaxPoints || got[0] != (point{1, 1}) || got[1] != (point{4, 3.5}) {
 		t.Errorf("%d points, from %v", len(got), got[:2])
 	}
 }

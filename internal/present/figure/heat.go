@@ -64,15 +64,7 @@ func (h Heat) Figure() Figure {
 	for y := range ramp.Pix {
 		ramp.Pix[y] = uint8(2*shades - y)
 	}
-	scale := Axes("", h.Scale)
-	scale.Add(plotter.NewImage(ramp, 0, -1, 1, 1))
-	scale.HideX()
-	scale.Y.Tick.Marker, scale.Y.Label.Padding = Ticks{Least: 1}, 0
-
-	const scaleWidth = 46
-	return Headed(h.Title, nil, Column, max(chartHeight, 45+vg.Length(len(h.Bands))*bandHeight), func(c draw.Canvas) {
-		c = Inset(c)
-		p.Draw(draw.Crop(c, 0, -scaleWidth, 0, 0))
-		scale.Draw(draw.Crop(c, c.Size().X-scaleWidth+6, 0, 60, -30))
-	})
+	legend := Axes("", h.Scale)
+	legend.Y.Min, legend.Y.Max, legend.Y.Tick.Marker = -1, 1, Ticks{Least: 1}
+	return withColourScale(h.Title, max(chartHeight, 45+vg.Length(len(h.Bands))*bandHeight), p, legend, ramp)
 }

@@ -15,8 +15,6 @@ import (
 type Lines struct {
 	Title, X, Y string
 	Series      []Series
-	// Step is the distance between values along x, from 0. The default counts.
-	Step float64
 	// Include has values that the y axis must reach. With any, the axis is linear.
 	Include []float64
 	// Beside has the series of other charts, with which this one shares its y axis.
@@ -28,14 +26,16 @@ type Series struct {
 	Key
 	// Lines after the first are thinner.
 	Lines [][]float64
-	// Deviation, if there is one, puts bars round some points of the first line.
-	Deviation []float64
+	// Low and High, if there are any, are the ends of bars at some points of the first line.
+	Low, High []float64
+	// Step is the distance between values along x, from 0. The default is 1.
+	Step float64
 }
 
 const (
 	chartHeight vg.Length = 195
-	// maxPoints bounds a line. A longer one shows the means of runs of points.
-	maxPoints = 400
+	// MaxPoints bounds a line. A longer one shows the means of runs of points.
+	MaxPoints = 400
 	markers   = 8 // along a line
 )
 
@@ -48,9 +48,7 @@ func (l Lines) scale() scale {
 				values = append(values, point.y)
 			}
 		}
-		for i, deviation := range s.Deviation {
-			bars = append(bars, s.Lines[0][i]-deviation, s.Lines[0][i]+deviation)
-		}
+		bars = slices.Concat(bars, s.Low, s.High)
 	}
 	s := newScale(values)
 	if l.Include != nil {
@@ -62,32 +60,34 @@ func (l Lines) scale() scale {
 
 // Figure draws the chart.
 func (l Lines) Figure() Figure {
-	p, step := Axes(l.X, l.Y), cmp.Or(l.Step, 1)
+	p := Axes(l.X, l.Y)
 	var legend []Key
-	length := 2
+	p.X.Min, p.X.Max = 0, 0
+	counts := true
 	for _, s := range l.Series {
 		for _, line := range s.Lines {
-			length = max(length, len(line))
+			p.X.Max = max(p.X.Max, float64(max(1, len(line)-1))*s.step())
 		}
-		if s.Label != "" {
+		if counts = counts && s.step() == math.Floor(s.step()); s.Label != "" {
 			legend = append(legend, s.Key)
 		}
 	}
-	place := l.scale().apply(&p.Y)
-	p.X.Min, p.X.Max = 0, float64(length-1)*step
-	if l.Step == 0 {
+	if counts {
 		p.X.Tick.Marker = Ticks{Least: 1}
-		if length%10 == 0 {
+		if math.Mod(p.X.Max, 10) == 9 {
 			p.X.Max++ // to end on a round number
 		}
 	}
+	place := l.scale().apply(&p.Y)
 	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, s := range l.Series {
-			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(x*step, place(y)) })
+			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(x*s.step(), place(y)) })
 		}
 	}))
 	return plotted(l.Title, legend, chartHeight, p)
 }
+
+func (s Series) step() float64 { return cmp.Or(s.Step, 1) }
 
 // draw shifts the markers by a share of the distance between them, so that those of different series do not overlap.
 func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Point) {
@@ -108,10 +108,8 @@ func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Poin
 			if marked || ends && len(run) == 1 {
 				c.DrawGlyphNoClip(s.glyph(), at(point.x, point.y))
 			}
-			if marked && n == 0 && s.Deviation != nil {
-				if deviation := s.Deviation[int(point.x)]; drawable(deviation) {
-					bar(c, s.Style, at(point.x, point.y-deviation), at(point.x, point.y+deviation), vg.Point{X: 2})
-				}
+			if x := int(point.x); marked && n == 0 && s.Low != nil && !math.IsNaN(s.Low[x]) && !math.IsNaN(s.High[x]) {
+				bar(c, s.Style, at(point.x, s.Low[x]), at(point.x, s.High[x]), vg.Point{X: 2})
 			}
 			if ends {
 				c.StrokeLines(s.Line(width), run)
@@ -131,7 +129,7 @@ type point struct{ x, y float64 }
 
 // downsample returns a line's points, which are means over runs of points if it is long.
 func downsample(line []float64) (points []point) {
-	run := 1 + (len(line)-1)/maxPoints
+	run := 1 + (len(line)-1)/MaxPoints
 	for from := 0; from < len(line); from += run {
 		part := line[from:min(from+run, len(line))]
 		middle := float64(from) + float64(len(part)-1)/2

@@ -86,7 +86,11 @@ func (s scale) apply(axis *plot.Axis) (place func(float64) float64) {
 		remarks = append(remarks, "penalties at the edge")
 	}
 	if remarks != nil {
-		axis.Label.Text += " (" + strings.Join(remarks, ", ") + ")"
+		remark, space := "("+strings.Join(remarks, ", ")+")", " "
+		if Text(Normal, 0).Width(axis.Label.Text+remark) > chartHeight-40 {
+			space = "\n"
+		}
+		axis.Label.Text += space + remark
 	}
 	low, high := place(s.low), place(s.high)
 	room, size := (high-low)/30, max(-low, high)
@@ -108,9 +112,9 @@ func (s scale) logPlace(x float64) float64 {
 
 // decades marks a logarithmic axis at 0 and at powers of ten of either sign, where they lie on it.
 func (s scale) decades(low, high float64) (ticks []plot.Tick) {
-	values, spacing := []float64{0}, Ticks{Least: 1}
+	values, spacing := []float64{0}, Ticks{Least: 1, Most: 8}
 	if s.low < 0 && s.high > 0 {
-		spacing.Most = 3
+		spacing.Most = 4
 	}
 	for _, tick := range spacing.Ticks(s.exponent, min(308, s.top()+0.5)) {
 		values = append(values, math.Pow10(int(tick.Value)), -math.Pow10(int(tick.Value)))

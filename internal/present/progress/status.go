@@ -1,10 +1,13 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
@@ -40,7 +43,15 @@ func State(e *broodv1.ExperimentStatus) string {
 
 // Done says how much of an experiment is committed, such as "30 of 1,200 generations".
 func Done(e *broodv1.ExperimentStatus) string {
-	return words.Digits(e.GetDone()) + " of " + words.Count(e.GetTotal(), Unit(e))
+	return words.Digits(e.GetDone()) + " of " + atMost(e) + words.Count(e.GetTotal(), Unit(e))
+}
+
+// atMost qualifies the total and the time left of an experiment whose replications may end early.
+func atMost(e *broodv1.ExperimentStatus) string {
+	if e.GetMayEndEarly() && e.GetDone() < e.GetTotal() {
+		return "at most "
+	}
+	return ""
 }
 
 // Duration writes a span of time with no more precision than an estimate has.
@@ -63,7 +74,7 @@ func describe(e *broodv1.ExperimentStatus) string {
 	case e.GetState() != broodv1.State_STATE_RUNNING:
 		return text + ", " + State(e)
 	case e.SecondsLeft != nil:
-		return text + ", about " + Duration(max(1, e.GetSecondsLeft())) + " left"
+		return text + ", " + cmp.Or(atMost(e), "about ") + Duration(max(1, e.GetSecondsLeft())) + " left"
 	}
 	return text
 }
@@ -117,11 +128,30 @@ func Experiments(status *broodv1.GetStatusResponse) *table.Table {
 // Conditions lists an experiment's conditions with their latest results, averaged over replications.
 func Conditions(e *broodv1.ExperimentStatus) *table.Table {
 	k := kinds[experiment.Kind(e.GetKind())]
-	t := table.New(append([]string{"condition", "progress"}, k.columns...)...)
+	var series []string
+	for _, c := range e.GetConditions() {
+		for _, s := range c.GetSeries() {
+			series = append(series, s.GetName())
+		}
+	}
+	series = slices.Compact(slices.Sorted(slices.Values(series)))
+	t := table.New(slices.Concat([]string{"condition", "progress"}, k.columns, series)...)
+	hasTarget := slices.ContainsFunc(e.GetConditions(), func(c *broodv1.ConditionStatus) bool { return c.ReachedTarget != nil })
+	if hasTarget {
+		t.Columns = append(t.Columns, "reached")
+	}
 	for _, c := range e.GetConditions() {
 		row := []any{c.GetLabel(), share(c.GetDone(), c.GetTotal())}
 		if k.cells != nil {
 			row = append(row, k.cells(c)...)
+		}
+		for _, name := range series {
+			row = append(row, results.Lookup(c.GetSeries(), name))
+		}
+		if c.ReachedTarget != nil {
+			row = append(row, table.OutOf(int(c.GetReachedTarget()), int(e.GetReplications())))
+		} else if hasTarget {
+			row = append(row, nil)
 		}
 		t.Add(row...)
 	}

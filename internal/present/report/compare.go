@@ -10,6 +10,7 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/comparison"
 	"github.com/brood/brood/internal/analysis/fresh"
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
@@ -63,7 +64,7 @@ func (b *builder) compareChampions(ctx context.Context) error {
 
 // compareCensuses adds no section for one condition, since the census has already said all about it.
 func (b *builder) compareCensuses(ctx context.Context) error {
-	if len(b.shown) == 1 {
+	if len(b.shown) == 1 && b.measures == nil {
 		return nil
 	}
 	return b.compareTeams(ctx)
@@ -75,8 +76,20 @@ func (b *builder) compareTeams(ctx context.Context) error {
 }
 
 func (b *builder) compare(ctx context.Context, options comparison.Options) error {
-	comparisons, err := comparison.Experiments(ctx, []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown, Selected: b.selected}}, options)
-	var notes []string
+	sources := []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown, Selected: b.selected}}
+	var comparisons []comparison.Comparison
+	for _, options.Measure = range slices.Concat([]string{""}, comparison.Aims(sources), b.measures) {
+		more, err := comparison.Experiments(ctx, sources, options)
+		if err != nil {
+			return err
+		}
+		for _, c := range more {
+			if !slices.ContainsFunc(comparisons, func(other comparison.Comparison) bool { return other.Key == c.Key }) {
+				comparisons = append(comparisons, c)
+			}
+		}
+	}
+	noted := map[string]bool{}
 	for _, c := range comparisons {
 		if len(comparisons) > 1 {
 			b.add(block{Heading: capital(c.Name)})
@@ -85,37 +98,85 @@ func (b *builder) compare(ctx context.Context, options comparison.Options) error
 		b.samples(c)
 		b.estimates(c)
 		b.verdicts(c)
-		notes = append(notes, slices.DeleteFunc(c.Notes, func(note string) bool { return slices.Contains(notes, note) })...)
-	}
-	for _, note := range notes {
-		// Its advice is for `brood compare`, which can run an evaluator.
-		if strings.HasPrefix(note, "Recorded fitness stands in") && len(b.robots()) < len(b.shown) {
-			note = fmt.Sprintf("Recorded fitness stands in for fresh scores, until `brood test %s --evaluator NAME=COMMAND` has stored them.", b.e.Name)
-		} else if strings.HasPrefix(note, "Recorded fitness stands in") && b.tester.StoredOnly {
-			note = fmt.Sprintf("Fresh trials would take long, so recorded fitness stands in. After `brood test %s`, the report uses its scores.", b.e.Name)
+		for _, note := range c.Notes {
+			if !noted[note] {
+				b.note("%s", b.reword(note))
+			}
+			noted[note] = true
 		}
-		b.note("%s", note)
 	}
-	return err
+	return nil
 }
 
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+// reword replaces the advice in a note that is meant for `brood compare`, which can run an evaluator or long trials.
+func (b *builder) reword(note string) string {
+	subject, _, standsIn := strings.Cut(note, " in for fresh scores (")
+	switch {
+	case standsIn && len(b.robots()) < len(b.shown):
+		return fmt.Sprintf("%s in for fresh scores, until `brood test %s --evaluator NAME=COMMAND` has stored them.", subject, b.e.Name)
+	case standsIn && b.tester.StoredOnly:
+		return fmt.Sprintf("Fresh trials would take long, so %s in. After `brood test %s`, the report uses its scores.", strings.ToLower(subject), b.e.Name)
+	}
+	return note
+}
+
+func capital(text string) string {
+	if strings.HasPrefix(text, results.MetricPrefix) {
+		return text // it is typed like this
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// dotPanels divides the conditions by task, and then by scale unless that would leave each of them alone.
+func (b *builder) dotPanels(c comparison.Comparison) (panels [][]int) {
+	for _, sameTask := range b.byTask(b.shown) {
+		sameScale := groupBy(sameTask, func(condition int) comparison.Scale { return c.Conditions[slices.Index(b.shown, condition)].Scale })
+		if len(sameScale) == len(sameTask) {
+			sameScale = [][]int{sameTask}
+		}
+		panels = append(panels, sameScale...)
+	}
+	return panels
+}
+
+func dots(s comparison.Summary, style figure.Style) figure.Sample {
+	sample := figure.Sample{Style: style, Mean: s.Mean}
+	for i, value := range s.Values {
+		if s.Runs != nil && s.Runs[i].Censored {
+			sample.AtLeast = append(sample.AtLeast, value)
+		} else {
+			sample.Values = append(sample.Values, value)
+		}
+	}
+	return sample
+}
 
 func (b *builder) samples(c comparison.Comparison) {
 	var panels []*panel
-	for _, conditions := range b.byTask(b.shown) {
+	groups := b.dotPanels(c)
+	for _, conditions := range groups {
 		chart := figure.Dots{Title: cmp.Or(b.task(conditions[0]), b.e.Name), X: capital(c.Name)}
+		label := func(condition int) string { return nameInTask(b.e, condition) }
+		if len(groups) > len(b.byTask(b.shown)) { // the task alone does not tell the panels apart
+			same, differing := b.sweptKeys(conditions)
+			chart.Title = cmp.Or(describe(b.e.Conditions[conditions[0]], differing...), b.e.Name)
+			label = func(condition int) string { return describe(b.e.Conditions[condition], append(same, "task")...) }
+		}
 		for _, condition := range conditions {
 			if s := c.Conditions[slices.Index(b.shown, condition)]; len(s.Values) > 0 {
-				sample := figure.Sample{Style: b.style(condition), Values: s.Values, Mean: s.Mean}
-				chart.Rows = append(chart.Rows, figure.Row{Label: nameInTask(b.e, condition), Samples: []figure.Sample{sample}})
+				chart.Rows = append(chart.Rows, figure.Row{Label: label(condition), Samples: []figure.Sample{dots(s, b.style(condition))}})
 			}
 		}
 		if chart.Rows != nil {
 			panels = append(panels, b.panel("comparison "+c.Key+" "+chart.Title, chart.Figure()))
 		}
 	}
-	b.figure(capital(c.Name)+" by condition. A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
+	caption := "A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval."
+	if c.Key == comparison.TargetKey {
+		caption = "A dot is a replication that reached the target, and an arrowhead shows where one was stopped short. " +
+			"The black mark and bar are the expected running time and its 95% bootstrap interval."
+	}
+	b.figure(capital(c.Name)+" by condition. "+caption, panels...)
 }
 
 // estimate writes a value with its interval.
@@ -126,7 +187,21 @@ func estimate(e stats.Estimate) table.Shown {
 	return table.Shown{Value: e.Value, Text: words.Round(e.Value)}
 }
 
+// wholeEstimate is estimate for a count.
+func wholeEstimate(e stats.Estimate) table.Shown {
+	return table.Shown{Value: e.Value, Text: strings.TrimSuffix(fmt.Sprintf("%s (%s)", words.Whole(e.Value), summary.WholeInterval(e)), " (-)")}
+}
+
 func (b *builder) estimates(c comparison.Comparison) {
+	if c.Key == comparison.TargetKey {
+		t := table.New("Condition", "Reached", "ERT (95% interval)", "Median (95% interval)")
+		for _, s := range c.Conditions {
+			t.Add(s.Label, table.OutOf(stats.Reached(s.Runs), len(s.Runs)), wholeEstimate(s.Mean), wholeEstimate(s.Median))
+		}
+		b.table(t)
+		b.add(block{Aside: summary.TargetMethod})
+		return
+	}
 	t := table.New("Condition", "n", "Mean (95% interval)", "Median (95% interval)", "Levels off at")
 	if c.Curve == "" {
 		t.Columns = t.Columns[:4]

@@ -58,11 +58,12 @@ func (b *builder) diversity(ctx context.Context) error {
 			greatest = max(greatest, slices.Max(slices.Concat(m.Difference...)))
 		}
 	}
-	chart := figure.Lines{X: "ε, the bound on differences within a caste", Y: "Social entropy (bits)", Step: greatest / (epsilons - 2), Include: []float64{0}}
+	chart := figure.Lines{X: "ε, the bound on differences within a caste", Y: "Social entropy (bits)", Include: []float64{0}}
+	step := greatest / (epsilons - 2)
 	curves := map[int][][]float64{}
 	for condition, m := range populations {
 		if m != nil {
-			curve, err := chamber.Entropies(m.society, m.Method, chart.Step, epsilons)
+			curve, err := chamber.Entropies(m.society, m.Method, step, epsilons)
 			if err != nil {
 				return err
 			}
@@ -70,7 +71,7 @@ func (b *builder) diversity(ctx context.Context) error {
 		}
 	}
 	b.figure("Social entropy of a population as castes are drawn more widely. Castes come from Balch's greedy clustering, and the area under a curve is its hierarchic social entropy.",
-		b.charts("diversity", chart, func(condition int) figure.Series { return figure.Series{Lines: curves[condition]} })...)
+		b.charts("diversity", chart, func(condition int) figure.Series { return figure.Series{Lines: curves[condition], Step: step} })...)
 	if len(t.Rows) > 0 {
 		b.table(t)
 	}
@@ -88,7 +89,7 @@ func (b *builder) measurePopulations(ctx context.Context, conditions []int, cycl
 	for _, condition := range conditions {
 		evolution := b.e.Conditions[condition].Evolution
 		m := &population{replication: slices.IndexFunc(b.history[condition], func(r results.Replication) bool { return r.Len() > 0 })}
-		if n := evolution.Optimizer.Population; n > maxControllers || n*evolution.Arena.Network().Synapses() > maxSynapses {
+		if n := b.history[condition][m.replication].PopulationSize(); n > maxControllers || n*evolution.Arena.Network().Synapses() > maxSynapses {
 			continue
 		}
 		populations[condition] = m

@@ -1,10 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
 )
@@ -19,7 +22,8 @@ func (b *builder) credit(figures string) string {
 
 func (b *builder) fitness(context.Context) error {
 	b.section("Fitness")
-	chart := figure.Lines{X: "Generation", Y: "Fitness"}
+	b.xAxis = cmp.Or(b.xAxis, b.defaultXAxis())
+	chart := figure.Lines{Y: "Fitness"}
 	if len(b.robots()) == len(b.shown) {
 		chart.Include = []float64{0}
 	}
@@ -29,17 +33,52 @@ func (b *builder) fitness(context.Context) error {
 	case minimising > 0:
 		b.text("Lower fitness is better where the direction is `minimize`.")
 	}
+	if slices.ContainsFunc(b.shown, b.lengthsDiffer) {
+		b.text("Some replications ended sooner than others. In every curve they keep their last value from there on.")
+	}
+	labelled := func(prefix string) figure.Lines {
+		return figure.Lines{Y: prefix + " f" + chart.Y[1:], Include: chart.Include}
+	}
+	if b.xAxis == byEvaluations || b.rule == champion.Best {
+		b.figure("The best fitness recorded so far. "+b.spread(mediansCaption), b.medians("best ever", labelled("Best-ever"), b.e.BestEver)...)
+	}
+	b.figure("The share of the replications that have reached the target.",
+		b.curves("reached", figure.Lines{Y: "Share at the target", Include: []float64{0, 1}}, b.reached)...)
 	b.figure("Fitness by generation. Each condition has three lines: the best individual of all replications (thick), the mean, and the worst of all."+
-		b.credit("Figures 5 and 7"), b.charts("fitness", chart, func(condition int) figure.Series {
-		return figure.Series{Lines: b.e.Envelope(condition, b.history[condition])}
-	})...)
-	chart.Y = "Mean best f" + chart.Y[1:]
-	b.figure("The best fitness of each generation. "+b.spreadCaption()+b.credit("Figure 9"),
-		b.charts("mean best", chart, func(condition int) figure.Series {
-			return meanAndDeviation(results.Best, b.history[condition])
-		})...)
+		b.credit("Figures 5 and 7"), b.curves("fitness", chart, b.envelope)...)
+	// Over many orders of magnitude, a mean shows only the worst replication.
+	if chart.Include == nil && slices.ContainsFunc(b.shown, func(i int) bool { return stats.Wide(results.Best.Across(b.history[i], stats.Mean)) }) {
+		b.figure("The best fitness of each generation. "+b.spread(mediansCaption),
+			b.medians("median best", labelled("Median best"), func(int) results.Series { return results.Best })...)
+	} else {
+		b.figure("The best fitness of each generation. "+b.spread(meansCaption)+b.credit("Figure 9"),
+			b.curves("mean best", labelled("Mean best"), func(condition int, on sampler) figure.Series {
+				return meanAndDeviation(on(results.Best), b.history[condition])
+			})...)
+	}
 	b.failures()
 	return nil
+}
+
+// lengthsDiffer reports whether a replication of a condition has ended before the point that another has reached.
+func (b *builder) lengthsDiffer(condition int) bool {
+	return slices.ContainsFunc(b.history[condition], func(r results.Replication) bool {
+		return r.Ended && slices.ContainsFunc(b.history[condition], func(other results.Replication) bool { return other.Len() > r.Len() })
+	})
+}
+
+// envelope returns the best of all replications, the mean and the worst of all.
+func (b *builder) envelope(condition int, on sampler) figure.Series {
+	best, worst := b.e.Extremes(condition)
+	rows := b.history[condition]
+	return figure.Series{Lines: [][]float64{on(results.Best).Across(rows, best), on(results.Mean).Across(rows, stats.Mean), on(results.Worst).Across(rows, worst)}}
+}
+
+func (b *builder) reached(condition int, on sampler) (s figure.Series) {
+	if target := b.e.Conditions[condition].Evolution.Target; target != nil {
+		s.Lines = [][]float64{on(b.e.Reached(*target, condition)).Across(b.history[condition], stats.Mean)}
+	}
+	return s
 }
 
 func (b *builder) failures() {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/pkg/experiment"
 )
@@ -61,7 +60,7 @@ func nameInTask(e *results.Experiment, condition int) string {
 	return cmp.Or(describe(e.Conditions[condition], "task"), e.Name)
 }
 
-// contrastKey returns the key whose values share a panel: the controller if it is swept, or else the key with the most values.
+// contrastKey returns the key whose values share a panel: the controller or the optimiser if that is swept, or else the key with the most values.
 func contrastKey(e *results.Experiment, conditions []int) (key string, values []string) {
 	for _, candidate := range e.SweptKeys() {
 		var seen []string
@@ -73,7 +72,7 @@ func contrastKey(e *results.Experiment, conditions []int) (key string, values []
 		if candidate == "controller" && len(seen) > 1 {
 			return candidate, []string{"static", "plastic"} // in the order of their styles
 		}
-		if len(seen) > len(values) && !slices.Contains(taskKeys, candidate) {
+		if candidate == "optimizer" && len(seen) > 1 || key != "optimizer" && len(seen) > len(values) && !slices.Contains(taskKeys, candidate) {
 			key, values = candidate, seen
 		}
 	}
@@ -110,16 +109,30 @@ func (b *builder) style(condition int) figure.Style {
 	return figure.Styles[0]
 }
 
-// byTask sorts conditions by their task, in the order in which the tasks first appear.
-func (b *builder) byTask(conditions []int) (tasks [][]int) {
+// groupBy divides conditions by a key, in the order in which its values first appear.
+func groupBy[K comparable](conditions []int, key func(condition int) K) (groups [][]int) {
 	for _, i := range conditions {
-		at := slices.IndexFunc(tasks, func(same []int) bool { return b.task(same[0]) == b.task(i) })
+		at := slices.IndexFunc(groups, func(same []int) bool { return key(same[0]) == key(i) })
 		if at < 0 {
-			at, tasks = len(tasks), append(tasks, nil)
+			at, groups = len(groups), append(groups, nil)
 		}
-		tasks[at] = append(tasks[at], i)
+		groups[at] = append(groups[at], i)
 	}
-	return tasks
+	return groups
+}
+
+func (b *builder) byTask(conditions []int) [][]int { return groupBy(conditions, b.task) }
+
+// sweptKeys divides the swept keys into those that have one value in some conditions, and the others.
+func (b *builder) sweptKeys(conditions []int) (same, differing []string) {
+	for _, key := range b.e.SweptKeys() {
+		if len(groupBy(conditions, func(i int) string { return b.e.Conditions[i].Swept[key] })) == 1 {
+			same = append(same, key)
+		} else {
+			differing = append(differing, key)
+		}
+	}
+	return same, differing
 }
 
 func (b *builder) task(condition int) string { return task(b.e.Conditions[condition]) }
@@ -142,23 +155,6 @@ func (b *builder) charts(kind string, chart figure.Lines, series func(condition 
 		}
 	}
 	return panels
-}
-
-// meanAndDeviation returns the mean over replications at each step, with its bars.
-func meanAndDeviation(series results.Series, replications []results.Replication) figure.Series {
-	s := figure.Series{Lines: [][]float64{series.Across(replications, stats.Mean)}}
-	if len(replications) > 1 {
-		s.Deviation = series.Across(replications, stats.Deviation)
-	}
-	return s
-}
-
-// spreadCaption says in a caption what meanAndDeviation draws.
-func (b *builder) spreadCaption() string {
-	if b.e.Replications == 1 {
-		return "With one replication there is no spread to show."
-	}
-	return "Lines are means over replications, and bars reach one standard deviation either way."
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {

@@ -13,6 +13,7 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/version"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
@@ -35,7 +36,8 @@ type kind struct {
 
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
-		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
+		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).archives, (*builder).series,
+		(*builder).transfer, (*builder).behaviour, (*builder).diversity,
 	}},
 	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
 		(*builder).learning, (*builder).selectSubjects, (*builder).compareTeams, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,
@@ -54,6 +56,9 @@ type builder struct {
 	// shown are the conditions in the report. Each has some results.
 	shown  []int
 	groups []group
+	// xAxis and measures are as in the Options.
+	xAxis    string
+	measures []string
 	// selected has the final champions, by the rule, or the final teams. tester runs no trials if they would take long.
 	rule     champion.Rule
 	selected fresh.Selection
@@ -66,13 +71,21 @@ type Options struct {
 	Conditions []int
 	// Rule chooses the champions. If it is empty, the default for the conditions applies.
 	Rule champion.Rule
+	// XAxis is one of [XAxes]. If it is empty, the report chooses.
+	XAxis string
+	// Measures are compared and drawn beside those that every report has.
+	Measures []string
 	// Progress, unless it is nil, is told of each step in making and writing the page.
 	Progress func(step string)
 }
 
 // New reads an experiment, finished or not, and reports on it.
 func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
+	if o.XAxis != "" && e.Kind() != experiment.KindEvolution {
+		return nil, usage.Errorf("--x-axis applies only to evolution")
+	}
 	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e), Warnings: warnings(e), progress: o.Progress}}
+	b.xAxis, b.measures = o.XAxis, o.Measures
 	b.begin("reading the results")
 	if err := b.read(ctx, e, o.Conditions); err != nil {
 		return nil, err

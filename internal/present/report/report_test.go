@@ -63,10 +63,10 @@ func TestLinesAreThePapers(t *testing.T) {
 		"minimize": {{5, 8, nan}, {3.5, 6, nan}, {2, 4, nan}},
 	} {
 		b := builder{history: history, e: resolve(t, fmt.Sprintf("{name: a, evolution: {evaluator: b, genome: {bits: 1}, direction: %s}}", direction))}
-		if diff := cmp.Diff(want, b.e.Envelope(0, history[0]), cmpopts.EquateNaNs()); diff != "" {
+		if diff := cmp.Diff(want, b.envelope(0, func(s results.Series) results.Series { return s }).Lines, cmpopts.EquateNaNs()); diff != "" {
 			t.Errorf("best, mean and worst under %s:\n%s", direction, diff)
 		}
-		bests := figure.Series{Lines: [][]float64{{6, 8, nan}}, Deviation: []float64{math.Sqrt2, 0, nan}}
+		bests := figure.Series{Lines: [][]float64{{6, 8, nan}}, Low: []float64{6 - math.Sqrt2, 8, nan}, High: []float64{6 + math.Sqrt2, 8, nan}}
 		if diff := cmp.Diff(bests, meanAndDeviation(results.Best, history[0]), cmpopts.EquateNaNs(), cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 			t.Errorf("the mean of bests:\n%s", diff)
 		}

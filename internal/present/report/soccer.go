@@ -32,7 +32,7 @@ func (b *builder) learning(context.Context) error {
 		panels = append(panels, scores[i], entropy)
 	}
 	b.figure("The learners' share of the points in each game, and the social entropy of their policies after it: 0 bits for four alike, "+
-		"2 for four different ones, and 1.68 on average for four drawn at random. "+b.spreadCaption(), panels...)
+		"2 for four different ones, and 1.68 on average for four drawn at random. "+b.spread(meansCaption), panels...)
 	return nil
 }
 

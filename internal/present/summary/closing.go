@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
@@ -21,6 +22,8 @@ type Summary struct {
 	// Teams lists each learning team.
 	Teams      *table.Table `json:"teams,omitempty"`
 	Conditions *table.Table `json:"conditions"`
+	// Search has the evaluations, the targets reached and the optimisers' series, if any condition has a target or a series.
+	Search *table.Table `json:"search,omitempty"`
 	// Notes explain the tables, or draw their conclusion.
 	Notes    []string `json:"notes"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -64,7 +67,39 @@ func (s *Summary) evolution(e *results.Experiment, history [][]results.Replicati
 		s.note("%s of %s failed and ranked last. The means leave them out, and the workers' logs give the causes.",
 			words.Digits(failed), words.Count(individuals, "individual"))
 	}
+	s.search(e, history)
 }
+
+func (s *Summary) search(e *results.Experiment, history [][]results.Replication) {
+	series, _ := results.SeriesNames(history...)
+	hasTarget := slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution.Target != nil })
+	if len(series) == 0 && !hasTarget {
+		return
+	}
+	s.Search = table.New(append([]string{"condition", "evaluations"}, series...)...)
+	note := "The second table has the means over replications at their ends."
+	if hasTarget {
+		s.Search.Columns = append(s.Search.Columns, "reached", "median_to_target")
+		note += " It counts those that reached the target, and gives the median evaluations to it if more than half did."
+	}
+	s.note("%s", note)
+	for i, condition := range e.Conditions {
+		row := []any{condition.Label, whole(results.MeanEvaluations(history[i]))}
+		for _, name := range series {
+			row = append(row, results.Named(name).LastMean(history[i]))
+		}
+		if target := condition.Evolution.Target; target != nil {
+			runs := e.RunsTo(*target, i, history[i])
+			row = append(row, table.OutOf(stats.Reached(runs), len(runs)), whole(stats.MedianTime(runs)))
+		} else if hasTarget {
+			row = append(row, nil, nil)
+		}
+		s.Search.Add(row...)
+	}
+}
+
+// whole shows an estimate of a count.
+func whole(x float64) table.Shown { return table.Shown{Value: x, Text: words.Whole(x)} }
 
 func (s *Summary) soccer(e *results.Experiment, history [][]results.Replication) {
 	s.Teams = table.New("condition", "replication", "policies", "share", "entropy", "last_change")
@@ -120,6 +155,9 @@ func (s *Summary) Text(width int) string {
 		paragraphs = append(paragraphs, s.Teams.Within(width))
 	}
 	paragraphs = append(paragraphs, s.Conditions.Within(width))
+	if s.Search != nil {
+		paragraphs = append(paragraphs, s.Search.Within(width))
+	}
 	for _, note := range slices.Concat(s.Notes, s.Warnings) {
 		paragraphs = append(paragraphs, wrap(note, min(width, 100)))
 	}

@@ -21,25 +21,50 @@ func Interval(e stats.Estimate) string {
 	return words.Round(e.Low) + " to " + words.Round(e.High)
 }
 
+// WholeInterval is Interval for a count, whose upper end may be infinite.
+func WholeInterval(e stats.Estimate) string {
+	if math.IsNaN(e.Low) || math.IsInf(e.Low, 1) {
+		return "-"
+	}
+	return words.Whole(e.Low) + " to " + words.Whole(e.High)
+}
+
+// TargetMethod explains a comparison of evaluations to a target, a sentence to a line.
+const TargetMethod = "ERT is the expected running time: the evaluations of all replications over the number that reached the target.\n" +
+	"The median is Kaplan and Meier's, which counts a replication that was stopped short for as long as it ran.\n" +
+	"A pair is ranked up to the earliest such stop in either condition. All that had not reached the target by then tie for last place."
+
+// estimates returns the table of a comparison's conditions, and the lines that explain it.
+func estimates(c comparison.Comparison) (_ *table.Table, method string) {
+	method = fmt.Sprintf("Intervals are bootstrapped over replications, and need at least %d.", stats.MinForInterval)
+	if c.Key == comparison.TargetKey {
+		t := table.New("#", "condition", "reached", "ert", "95%_interval", "median", "95%_interval")
+		for i, s := range c.Conditions {
+			t.Add(i, s.Label, table.OutOf(stats.Reached(s.Runs), len(s.Runs)), whole(s.Mean.Value), WholeInterval(s.Mean), whole(s.Median.Value), WholeInterval(s.Median))
+		}
+		return t, method + "\n" + TargetMethod
+	}
+	t := table.New("#", "condition", "n", "mean", "95%_interval", "median", "95%_interval", "levels_off")
+	for i, s := range c.Conditions {
+		t.Add(i, s.Label, len(s.Values), s.Mean.Value, Interval(s.Mean), s.Median.Value, Interval(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()})
+	}
+	if c.Curve == "" {
+		t.Columns = t.Columns[:len(t.Columns)-1]
+		return t, method
+	}
+	return t, fmt.Sprintf("%s\nCurves show %s, averaged over replications.\n%s", method, words.Printable(c.Curve), strings.TrimSuffix(wrap(stats.LevelRule, 110), "\n"))
+}
+
 // Comparison returns a comparison as text. It ends with a sentence for each pair that could be tested.
 func Comparison(c comparison.Comparison) string {
-	conditions := table.New("#", "condition", "n", "mean", "95%_interval", "median", "95%_interval", "levels_off")
-	for i, s := range c.Conditions {
-		conditions.Add(i, s.Label, len(s.Values), s.Mean.Value, Interval(s.Mean), s.Median.Value, Interval(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()})
-	}
-	method := fmt.Sprintf("Intervals are bootstrapped over replications, and need at least %d.", stats.MinForInterval)
-	if c.Curve == "" {
-		conditions.Columns = conditions.Columns[:len(conditions.Columns)-1]
-	} else {
-		method += fmt.Sprintf("\nCurves show %s, averaged over replications.\n%s", c.Curve, strings.Replace(stats.LevelRule, " from its", "\nfrom its", 1))
-	}
-	paragraphs := []string{fmt.Sprintf("Measure: %s, %s.\n", c.Name, words.Printable(c.Description)), conditions.String(), method + "\n"}
+	conditions, method := estimates(c)
+	paragraphs := []string{words.Printable(fmt.Sprintf("Measure: %s, %s.", c.Name, c.Description)) + "\n", conditions.String(), method + "\n"}
 
 	pairs, sentences := table.New("pair", "u", "p", "corrected_p", "a", "effect", "verdict"), ""
 	tested, rest := c.Testable()
 	for _, p := range tested {
 		pairs.Add(fmt.Sprintf("%d and %d", p.First, p.Second), table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), stats.Magnitude(p.A), string(p.Verdict))
-		sentences += p.Sentence + "\n"
+		sentences += words.Printable(p.Sentence) + "\n"
 	}
 	if rest != "" {
 		sentences += rest + "\n"
@@ -57,13 +82,24 @@ func Comparison(c comparison.Comparison) string {
 // ComparisonJSON returns a comparison as a value to encode as JSON, with null for what a sample is too small for.
 func ComparisonJSON(c comparison.Comparison) any {
 	conditions := table.New("condition", "n", "mean", "mean_low", "mean_high", "median", "median_low", "median_high", "levels_off", "values")
+	if c.Key == comparison.TargetKey {
+		conditions.Columns = append(conditions.Columns, "reached", "censored")
+	}
 	for _, s := range c.Conditions {
 		var levelsOff any
 		if s.LevelsOff >= 0 {
 			levelsOff = s.LevelsOff
 		}
-		conditions.Add(s.Label, len(s.Values), s.Mean.Value, s.Mean.Low, s.Mean.High, s.Median.Value, s.Median.Low, s.Median.High,
-			levelsOff, append([]float64{}, s.Values...))
+		row := []any{s.Label, len(s.Values), s.Mean.Value, s.Mean.Low, s.Mean.High, s.Median.Value, s.Median.Low, s.Median.High,
+			levelsOff, append([]float64{}, s.Values...)}
+		if c.Key == comparison.TargetKey {
+			censored := []bool{}
+			for _, run := range s.Runs {
+				censored = append(censored, run.Censored)
+			}
+			row = append(row, stats.Reached(s.Runs), censored)
+		}
+		conditions.Add(row...)
 	}
 	pairs := table.New("first", "second", "u", "p", "corrected_p", "a", "effect", "verdict", "sentence")
 	for _, p := range c.Pairs {

@@ -28,6 +28,11 @@ func Fixed(x float64, decimals int) Shown {
 // Percent shows a share in [0, 1] as a percentage.
 func Percent(share float64) Shown { return Shown{share, fmt.Sprintf("%.1f%%", 100*share)} }
 
+// OutOf shows a count beside its total, as in "3 of 5".
+func OutOf(count, total int) Shown {
+	return Shown{count, words.Digits(count) + " of " + words.Digits(total)}
+}
+
 // A Table is small enough to be held whole. Columns are named in snake_case.
 type Table struct {
 	Columns []string

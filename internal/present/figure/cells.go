@@ -1,0 +1,104 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/palette/moreland"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Cells is a heat map of a grid, such as an archive of elites.
+type Cells struct {
+	Title, Scale string
+	X, Y         CellAxis
+	// Values has the cells column by column, each from the bottom up. NaN is an empty cell.
+	Values []float64
+	// Beside has the values of other maps, with which this one shares its colours.
+	Beside []float64
+	// LowIsGood makes low values the bright ones.
+	LowIsGood bool
+}
+
+// A CellAxis divides a range into equal cells.
+type CellAxis struct {
+	Label string
+	Cells int
+	Range [2]float64
+	// Counts is set if only whole numbers are to be marked.
+	Counts bool
+}
+
+// sequential has the colour of an empty cell, and then runs from dark blue to yellow. It grows evenly
+// lighter, so it also reads in grey.
+var sequential = func() color.Palette {
+	colours, err := moreland.NewLuminance([]color.Color{color.NRGBA{0x1a, 0x1a, 0x55, 0xff}, Blue, Green, Yellow})
+	if err != nil {
+		panic(err)
+	}
+	return append(color.Palette{White}, colours.Palette(64).Colors()...)
+}()
+
+// minPixels is the smallest side of a map's image. PDF readers would blur one with a pixel for each cell.
+const minPixels = 240
+
+// Figure draws the map, and its scale beside it.
+func (m Cells) Figure() Figure {
+	legend := Axes("", m.Scale)
+	place := newScale(slices.Concat(m.Values, m.Beside)).apply(&legend.Y)
+	low, high := legend.Y.Min, legend.Y.Max
+	shade := func(share float64) uint8 {
+		if m.LowIsGood {
+			share = 1 - share
+		}
+		return 1 + uint8(math.Round(max(0, min(share, 1))*float64(len(sequential)-2)))
+	}
+	width, height := 1+minPixels/m.X.Cells, 1+minPixels/m.Y.Cells
+	cells := image.NewPaletted(image.Rect(0, 0, width*m.X.Cells, height*m.Y.Cells), sequential)
+	for y := range cells.Rect.Dy() {
+		for x := range cells.Rect.Dx() {
+			if value := m.Values[x/width*m.Y.Cells+m.Y.Cells-1-y/height]; drawable(value) {
+				cells.SetColorIndex(x, y, shade((place(value)-low)/(high-low)))
+			}
+		}
+	}
+	p := Axes(Fit(m.X.Label, Normal, Column/2), Fit(m.Y.Label, Normal, Column/2))
+	for axis, cells := range map[*plot.Axis]CellAxis{&p.X: m.X, &p.Y: m.Y} {
+		if axis.Min, axis.Max = cells.Range[0], cells.Range[1]; cells.Counts {
+			axis.Tick.Marker = Ticks{Least: 1}
+		}
+	}
+	p.Add(framed(cells))
+	ramp := image.NewPaletted(image.Rect(0, 0, 1, len(sequential)), sequential)
+	for y := range ramp.Pix {
+		ramp.Pix[y] = shade(1 - float64(y)/float64(len(ramp.Pix)-1))
+	}
+	return withColourScale(m.Title, chartHeight+35, p, legend, ramp)
+}
+
+// framed fills a plot with an image, and draws a line round it.
+func framed(picture image.Image) Painter {
+	return func(c draw.Canvas, _ func(x, y float64) vg.Point) {
+		c.DrawImage(c.Rectangle, picture)
+		c.SetLineStyle(draw.LineStyle{Color: Grey, Width: 0.5})
+		c.Stroke(c.Path())
+	}
+}
+
+// withColourScale returns a figure of a plot, with a ramp of colours to its right along the y axis of a legend.
+func withColourScale(title string, height vg.Length, p, legend *plot.Plot, ramp image.Image) Figure {
+	legend.X.Min, legend.X.Max, legend.Y.Label.Padding = 0, 1, 0
+	legend.HideX()
+	legend.Add(framed(ramp))
+	return Headed(title, nil, Column, height, func(c draw.Canvas) {
+		const gap, rampWidth = 10, 9
+		c = Inset(c)
+		legendWidth := c.Size().X - legend.DataCanvas(c).Size().X + rampWidth
+		p.Draw(draw.Crop(c, 0, -legendWidth-gap, 0, 0))
+		legend.Draw(draw.Crop(c, c.Size().X-legendWidth, 0, 30, -4))
+	})
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/present/figure"
+)
+
+// XAxes lists what the curves of evolution can be drawn against.
+var XAxes = []string{byGenerations, byEvaluations}
+
+const byGenerations, byEvaluations = "generations", "evaluations"
+
+// defaultXAxis is generations unless those differ in cost, or the experiment itself counts evaluations.
+func (b *builder) defaultXAxis() string {
+	sizes := map[int]bool{}
+	for _, condition := range b.shown {
+		if e := b.e.Conditions[condition].Evolution; e.Evaluations > 0 || e.Target != nil {
+			return byEvaluations
+		}
+		for _, r := range b.history[condition] {
+			if r.Len() > 0 {
+				sizes[r.PopulationSize()], sizes[int(r.Generations[0].GetEvaluations())] = true, true
+			}
+		}
+	}
+	if len(sizes) > 1 {
+		return byEvaluations
+	}
+	return byGenerations
+}
+
+// A sampler puts a series on the x axis.
+type sampler func(results.Series) results.Series
+
+// curves draws a panel for each group of an evolution experiment, against the report's x axis.
+func (b *builder) curves(kind string, chart figure.Lines, draw func(condition int, on sampler) figure.Series) []*panel {
+	if b.xAxis == byGenerations {
+		chart.X = "Generation"
+		return b.charts(kind, chart, func(condition int) figure.Series {
+			return draw(condition, func(s results.Series) results.Series { return s })
+		})
+	}
+	chart.X = "Evaluations"
+	return b.charts(kind, chart, func(condition int) figure.Series {
+		step := results.EvaluationStep(b.history[condition], figure.MaxPoints-1)
+		s := draw(condition, func(s results.Series) results.Series { return s.ByEvaluations(step) })
+		s.Step = float64(step)
+		return s
+	})
+}
+
+// medians draws the median over replications of a series, where a condition has it.
+func (b *builder) medians(kind string, chart figure.Lines, series func(condition int) results.Series) []*panel {
+	return b.curves(kind, chart, func(condition int, on sampler) figure.Series {
+		return medianAndQuartiles(on(series(condition)), b.history[condition])
+	})
+}
+
+// meanAndDeviation returns the mean over replications at each step, with its bars.
+func meanAndDeviation(series results.Series, replications []results.Replication) figure.Series {
+	means := series.Across(replications, stats.Mean)
+	s := figure.Series{Lines: [][]float64{means}}
+	if len(replications) > 1 {
+		for i, deviation := range series.Across(replications, stats.Deviation) {
+			s.Low, s.High = append(s.Low, means[i]-deviation), append(s.High, means[i]+deviation)
+		}
+	}
+	return s
+}
+
+// medianAndQuartiles returns the median over replications at each step, with its bars, or no line if there is no value.
+func medianAndQuartiles(series results.Series, replications []results.Replication) (s figure.Series) {
+	medians := series.Across(replications, stats.Median)
+	if !slices.ContainsFunc(medians, func(y float64) bool { return !math.IsNaN(y) }) {
+		return s
+	}
+	if s.Lines = [][]float64{medians}; len(replications) > 1 {
+		s.Low, s.High = series.Across(replications, stats.LowerQuartile), series.Across(replications, stats.UpperQuartile)
+	}
+	return s
+}
+
+// What meanAndDeviation and medianAndQuartiles draw.
+const (
+	meansCaption   = "Lines are means over replications, and bars reach one standard deviation either way."
+	mediansCaption = "Lines are medians over replications, and bars reach the quartiles."
+)
+
+// spread returns the caption for lines with bars, unless there is only one replication.
+func (b *builder) spread(caption string) string {
+	if b.e.Replications == 1 {
+		return "With one replication there is no spread to show."
+	}
+	return caption
+}
