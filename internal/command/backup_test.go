@@ -15,7 +15,7 @@ func TestBackupResumesElsewhere(t *testing.T) {
 	here.coordinator()
 	here.brood(quick.args("submit")...)
 	worker := here.worker("--kernel=portable")
-	worker.creep(func() bool { return here.status().Experiments[0].Done > 0 })
+	worker.runInBursts(func() bool { return here.status().Experiments[0].Done > 0 })
 	here.brood("backup", "copy.db", "--join=brood-data/admin.join")
 	worker.kill()
 	here.worker()

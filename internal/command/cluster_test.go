@@ -24,7 +24,7 @@ func TestEvolutionAndSoccerShareAWorker(t *testing.T) {
 		t.Errorf("status does not say how to go on:\n%s", text)
 	}
 	l.worker("--name=only")
-	var s standing
+	var s statusJSON
 	coordinator.until(func() bool {
 		s = l.status()
 		return s.Experiments[0].Done > 0 && s.Experiments[1].Done > 0

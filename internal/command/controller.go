@@ -20,6 +20,7 @@ outputs as the simulation, bit for bit.
 
 Of the champions that the flags leave, it takes the one that does best on fresh trials.`,
 		Example: `  brood controller quick --condition controller=plastic -o controller.c
+  brood controller arm --cell 412 --replication 0
   brood controller walker --replication 3 --generation 50 > champion.json`,
 		Args: arguments("NAME"),
 	}

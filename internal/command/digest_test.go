@@ -107,10 +107,10 @@ func throughKills(t *testing.T, s subject) lab {
 		return done > before
 	}
 	first := l.worker("--kernel=portable")
-	first.creep(advanced)
+	first.runInBursts(advanced)
 	first.kill()
 	second := l.worker("--kernel=portable")
-	second.creep(advanced)
+	second.runInBursts(advanced)
 	coordinator.kill()
 	second.kill()
 

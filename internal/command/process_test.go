@@ -164,8 +164,8 @@ func (l lab) worker(flags ...string) *process {
 	return l.start(append([]string{"worker", "--join=brood-data/worker.join", "--threads=1"}, flags...)...)
 }
 
-// A standing is what `brood status --json` says.
-type standing struct {
+// A statusJSON is what `brood status --json` says.
+type statusJSON struct {
 	Live        bool
 	Experiments []struct {
 		Name, State              string
@@ -178,7 +178,7 @@ type standing struct {
 	}
 }
 
-func (l lab) status(name ...string) (s standing) {
+func (l lab) status(name ...string) (s statusJSON) {
 	l.Helper()
 	if err := json.Unmarshal([]byte(l.brood(append([]string{"status", "--json"}, name...)...)), &s); err != nil {
 		l.Fatal(err)
@@ -186,9 +186,9 @@ func (l lab) status(name ...string) (s standing) {
 	return s
 }
 
-// creep lets a process run in short bursts until something has happened, and leaves it frozen.
+// runInBursts lets a process run in short bursts until something has happened, and leaves it frozen.
 // However fast the machine is, a small experiment is then still unfinished.
-func (p *process) creep(happened func() bool) {
+func (p *process) runInBursts(happened func() bool) {
 	p.Helper()
 	p.until(func() bool {
 		p.signal(syscall.SIGCONT)

@@ -27,7 +27,7 @@ var (
 	replayFormats  = slices.Concat(pictureFormats, []string{"gif", "html"}, tableFormats)
 
 	// These flags suit only one kind of replay.
-	robotFlags = []string{"generation", "champion", "epoch", "start"}
+	robotFlags = []string{"generation", "champion", "cell", "epoch", "start"}
 	gameFlags  = []string{"game", "team", "opponent", "opponent-condition", "opponent-replication", "opponent-game", "points", "at"}
 )
 
@@ -55,7 +55,7 @@ type replayer struct {
 	start string
 
 	team, opponent string
-	opposing       selection
+	opposing       *selection
 	points         int
 	moment         float64
 }
@@ -82,8 +82,7 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 		Args: cobra.MatchAll(noTypedTeam, arguments("[NAME]")),
 	}
 	at, flags := clusterFlags(cmd), cmd.Flags()
-	r := &replayer{cmd: cmd, selected: championFlags(cmd), asJSON: jsonFlag(cmd), epoch: champion.All,
-		opposing: selection{replication: champion.All, generation: champion.Latest, rule: new("")}}
+	r := &replayer{cmd: cmd, selected: championFlags(cmd), asJSON: jsonFlag(cmd), epoch: champion.All, opposing: newSelection()}
 	r.sets = flags.StringArray("set", nil, "change the world or the rules: `key=value`, as in wall_brightness=0.7; may be repeated")
 	flags.Uint64Var(&r.seed, "seed", 0, "other starts and noise (default: a champion's own; 0 for a game)")
 	flags.StringVarP(&r.out.path, "output", "o", "", "the `file` to write, or - for standard output")
@@ -154,7 +153,7 @@ func (r *replayer) robot(e *results.Experiment) error {
 	if err != nil {
 		return usage.Wrap(err)
 	}
-	outcome := replays.Outcome{Condition: e.Conditions[c.Condition].Label, Replication: c.Replication, Generation: c.GetGeneration(), Recorded: c.GetBest()}
+	outcome := replays.Outcome{Condition: e.Conditions[c.Condition].Label, Replication: c.Replication, Generation: c.GetGeneration(), Cell: c.Cell, Recorded: c.GetBest()}
 	var shown []arena.Trace
 	if r.out.isOneOf(tableFormats) {
 		err = r.out.tabulate(replays.RobotColumns(playback.Trial), func(out table.Writer) error {

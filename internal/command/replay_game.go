@@ -103,7 +103,7 @@ func (r *replayer) awayTeam(usual soccer.Team) (soccer.Team, error) {
 	if err != nil {
 		return team, err
 	}
-	side, err := r.learned("The opponent", e, &r.opposing)
+	side, err := r.learned("The opponent", e, r.opposing)
 	return side.Team, err
 }
 

@@ -52,13 +52,21 @@ func (p indexValue) Set(text string) error {
 type selection struct {
 	labels                  []string
 	replication, generation int
+	// cell is negative unless an archive's cell is wanted in place of a champion.
+	cell int
+	// orLast lets a replication that had ended before the generation give its last champion.
+	orLast bool
 	// rule is empty for the default.
 	rule *string
 }
 
+func newSelection() *selection {
+	return &selection{replication: champion.All, generation: champion.Latest, cell: -1, rule: new("")}
+}
+
 // selectionFlags adds --condition and --replication.
 func selectionFlags(cmd *cobra.Command) *selection {
-	s := &selection{replication: champion.All, generation: champion.Latest, rule: new("")}
+	s := newSelection()
 	conditionFlag(cmd, &s.labels)
 	cmd.Flags().Var(indexValue{value: &s.replication}, "replication", "only this replication, from 0")
 	return s
@@ -74,11 +82,14 @@ func ruleFlag(cmd *cobra.Command) *string {
 		"(default: last, unless an optimizer's last generation is not its result)", champion.Rules...)
 }
 
-// championFlags adds --condition, --replication, --generation and --champion.
+// championFlags adds --condition, --replication, --generation, --champion and --cell.
 func championFlags(cmd *cobra.Command) *selection {
 	s := selectionFlags(cmd)
 	s.rule = ruleFlag(cmd)
 	cmd.Flags().Var(indexOrLatest(&s.generation), "generation", "the champion of this generation, from 0 (default: the latest)")
+	cmd.Flags().Var(indexValue{value: &s.cell}, "cell", "the elite in this cell of the archive, in place of a champion")
+	cmd.MarkFlagsMutuallyExclusive("cell", "generation")
+	cmd.MarkFlagsMutuallyExclusive("cell", "champion")
 	return s
 }
 
@@ -104,6 +115,9 @@ func (s *selection) subjects(cmd *cobra.Command, e *results.Experiment, tester f
 	if err != nil {
 		return fresh.Selection{}, err
 	}
+	if s.cell >= 0 {
+		return fresh.SelectCell(cmd.Context(), e, choice, s.cell)
+	}
 	// Whoever names a generation wants its own champion, unless they name a rule too.
 	if *s.rule == "" && cmd.Flags().Changed("generation") {
 		choice.Rule = champion.Last
@@ -114,6 +128,9 @@ func (s *selection) subjects(cmd *cobra.Command, e *results.Experiment, tester f
 	history, err := e.HistoryOf(cmd.Context(), choice.Conditions)
 	if err != nil {
 		return fresh.Selection{}, err
+	}
+	if s.orLast {
+		choice, history = choice.OrLast(history)
 	}
 	selected, err := tester.Select(cmd.Context(), e, history, choice)
 	if err == nil && len(selected.Subjects) == 0 {

@@ -75,7 +75,7 @@ func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, as
 // submit hands the source to the coordinator, and says so if it did not get the default soccer model.
 func submit(ctx context.Context, client client, source experiment.Source, notices io.Writer) (*broodv1.SubmitResponse, error) {
 	answer, err := client.Submit(ctx, &broodv1.SubmitRequest{Text: string(source.Text), FileName: source.Name, Sets: source.Sets, Files: source.Files})
-	if err != nil || answer.GetOutcome() == broodv1.SubmitResponse_OUTCOME_CREATED {
+	if err != nil || answer.GetOutcome() == broodv1.SubmitResponse_OUTCOME_CREATED || answer.GetExperiment().GetKind() == string(experiment.KindEvolution) {
 		return answer, err
 	}
 	if e, keptSimple, _ := source.ResolveIn(storedExperiments(ctx, client)); keptSimple {

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/champion"
@@ -23,6 +25,8 @@ experiment it is one game of a learned team, whose policies stay fixed.
 With --set, each meets the same trials in its own world and in the changed one. A list of
 values gives a row for each. The scores are kept as the table tests, which is no part of the digest.
 
+The elites of a map-elites archive are scored too, which gives its corrected coverage and QD score.
+
 Trials run on the coordinator's workers if any can take them, and otherwise here. An external
 evaluator runs here if --evaluator offers it.`,
 		Example: `  brood test static-vs-plastic
@@ -32,13 +36,14 @@ evaluator runs here if --evaluator offers it.`,
 		Args: arguments("NAME"),
 	}
 	at, selected, options, asJSON := clusterFlags(cmd), selectionFlags(cmd), trialFlags(cmd), jsonFlag(cmd)
-	selected.rule = ruleFlag(cmd)
+	selected.rule, selected.orLast = ruleFlag(cmd), true
 	generation := indexOrLatest(&selected.generation)
 	generation.words["all"] = champion.All
 	cmd.Flags().Var(generation, "generation", `the champions of this generation, from 0, or of "all" (default: the latest)`)
 	cmd.Flags().Var(generation, "game", "the same for the teams of a soccer experiment")
 	cmd.MarkFlagsMutuallyExclusive("generation", "game")
 	each := cmd.Flags().Bool("each", false, "print a row for each champion or team, and not for each condition")
+	archives := cmd.Flags().Bool("archive", true, "also score every elite of a map-elites archive, unless --generation is given")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tester, err := options.tester(cmd)
@@ -59,12 +64,21 @@ evaluator runs here if --evaluator offers it.`,
 		if err != nil {
 			return err
 		}
+		if *archives && selected.generation == champion.Latest {
+			choice, _ := selected.choice(e) // subjects has checked it
+			if tested.Archives, err = tester.RunArchives(cmd.Context(), e, choice, *options.sets); err != nil {
+				return err
+			}
+		}
 		tabulate := trials.Summary
 		if *each {
 			tabulate = trials.List
 		}
 		if err := tabulate(e, tested, *asJSON).Print(cmd.OutOrStdout(), *asJSON); err != nil {
 			return err
+		}
+		if len(tested.Archives) > 0 && !*asJSON {
+			fmt.Fprint(cmd.OutOrStdout(), "\n", trials.Archives(e, tested, *each))
 		}
 		cmd.PrintErr("\n", trials.Explain(e, tested, *each))
 		cmd.PrintErrln("For every score:", at.command("export", e.Name, "--table", "tests"))

@@ -69,3 +69,24 @@ sweep: {parameters.level: [1, 20]}`))
 		t.Errorf("a worker gave\n%swhere this machine gave\n%s", there, here)
 	}
 }
+
+func TestBuiltInTrialsUseTheCluster(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.write("robot.yaml", []byte("{name: robot, replications: 2, evolution: {population: 4, generations: 1, epochs: 1, cycles: 100}}"))
+	l.write("teams.yaml", []byte("{name: teams, replications: 2, soccer: {games: 1, points: 1, steps_per_point: 600}}"))
+	here := map[string]string{}
+	for _, name := range []string{"robot", "teams"} {
+		l.brood("run", name+".yaml")
+		here[name] = l.brood("test", name, "--each", "--json", "--trials=5")
+	}
+	coordinator := l.coordinator()
+	l.worker()
+	coordinator.until(func() bool { return len(l.status().Workers) == 1 })
+	for name, want := range here {
+		if got := l.brood("test", name, "--each", "--json", "--trials=5"); got != want {
+			t.Errorf("a worker gave\n%swhere this machine gave\n%s", got, want)
+		}
+	}
+	coordinator.until(func() bool { return l.status().Workers[0].Evaluations >= 2*2*5 })
+}

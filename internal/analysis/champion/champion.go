@@ -21,6 +21,8 @@ type Champion struct {
 	*broodv1.Generation
 	// BestOf is the number of generations among which it won the validation trials, or 0 if there were none.
 	BestOf int
+	// Cell is set if it is the occupant of an archive's cell, and not the best of its generation.
+	Cell *uint32
 }
 
 // These stand for a replication or a generation in a [Choice].
@@ -86,6 +88,24 @@ func (c Choice) Candidates(e *experiment.Experiment, history [][]results.Replica
 		}
 	}
 	return lists
+}
+
+// OrLast returns a choice and a history in which a replication that had ended before the chosen generation gives
+// its last one. Leaving it out would bias a mean, since those that reach a target first are the best.
+func (c Choice) OrLast(history [][]results.Replication) (Choice, [][]results.Replication) {
+	cut, reached := make([][]results.Replication, len(history)), false
+	for condition, replication := range c.Replications(history) {
+		if cut[condition] == nil {
+			cut[condition] = make([]results.Replication, len(history[condition]))
+		}
+		r := history[condition][replication]
+		cut[condition][replication], reached = r.Cut(c.Generation+1, 0), reached || r.Len() > c.Generation
+	}
+	if c.Generation < 0 || !reached {
+		return c, history
+	}
+	c.Generation = Latest
+	return c, cut
 }
 
 // Missing explains why a choice has no champion or team in the named experiment.

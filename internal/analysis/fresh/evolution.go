@@ -31,7 +31,8 @@ func (evolutionTrials) subjects(ctx context.Context, s *session, history [][]res
 func SubjectsOf(champions []champion.Champion) (subjects []Subject) {
 	for _, c := range champions {
 		subjects = append(subjects, Subject{
-			Condition: c.Condition, Replication: c.Replication, Step: c.GetGeneration(), Recorded: c.GetBest(), Genome: c.GetChampion(), BestOf: c.BestOf,
+			Condition: c.Condition, Replication: c.Replication, Step: c.GetGeneration(), Recorded: c.GetBest(), Genome: c.GetChampion(),
+			BestOf: c.BestOf, Cell: c.Cell,
 		})
 	}
 	return subjects
@@ -98,7 +99,7 @@ func (evolutionTrials) summarise(answer *broodv1.EvaluateResponse, from, to int)
 		test.Series = append(test.Series, &broodv1.Metric{Name: failedSeries, Value: float64(failed)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
-		test.Series = append(test.Series, &broodv1.Metric{Name: "metrics." + name, Value: stats.Mean(metrics[name])})
+		test.Series = append(test.Series, &broodv1.Metric{Name: metricPrefix + name, Value: stats.Mean(metrics[name])})
 	}
 	return test
 }

@@ -57,8 +57,11 @@ type Score struct {
 	*broodv1.Test
 }
 
-// failedSeries is the name under which a score keeps the number of trials that gave no fitness.
-const failedSeries = "failed"
+// A score's figures are the number of trials that gave no fitness, and the mean of each metric under its name with a prefix.
+const (
+	failedSeries = "failed"
+	metricPrefix = "metrics."
+)
 
 // Figure returns one of the score's named figures, or NaN.
 func (s Score) Figure(name string) float64 {
@@ -128,7 +131,7 @@ func (t Tester) trials() int { return cmp.Or(t.Trials, DefaultTrials) }
 // A Selection holds the chosen champions or teams, in the order of their conditions.
 type Selection struct {
 	Subjects []Subject
-	// Champions has the same individuals as Subjects, and Rule says how they were chosen. Both are empty for teams.
+	// Champions has the same individuals as Subjects, and is empty for teams. Rule is empty for teams and elites.
 	Champions []champion.Champion
 	Rule      champion.Rule
 }

@@ -14,6 +14,8 @@ type Results struct {
 	Plain []Score
 	// Changed has those under the overrides, if there are any.
 	Changed []Point
+	// Archives is for the caller to fill in, from [Tester.RunArchives].
+	Archives []Archive
 	// Kept counts the stored scores that were not replaced, because they have more trials.
 	Kept int
 }

@@ -19,8 +19,10 @@ type Controller struct {
 	Replication int     `json:"replication"`
 	Generation  uint32  `json:"generation"`
 	Fitness     float64 `json:"fitness"`
-	// Genome is as an evaluator gets it: the reals, or the bits as 0 and 1.
-	Genome []float64 `json:"genome"`
+	// Cell is set for the elite of an archive's cell.
+	Cell *uint32 `json:"cell,omitempty"`
+	// Genome is as an evaluator gets it: the reals, the bits as 0 and 1, or an object of named genes.
+	Genome any `json:"genome"`
 
 	// An external evaluator's champion has these two, and a robot's the rest.
 	Evaluator  string         `json:"evaluator,omitempty"`
@@ -75,9 +77,13 @@ type network struct {
 // New develops a champion of an experiment.
 func New(e *experiment.Experiment, c champion.Champion) (*Controller, error) {
 	condition := e.Conditions[c.Condition]
+	space := condition.Evolution.Space()
 	exported := &Controller{
 		Experiment: e.Name, Condition: condition.Label, Replication: c.Replication, Generation: c.GetGeneration(),
-		Fitness: c.GetBest(), Genome: condition.Evolution.Space().Values(c.GetChampion()),
+		Fitness: c.GetBest(), Cell: c.Cell, Genome: space.Values(c.GetChampion()),
+	}
+	if space.Names() != nil {
+		exported.Genome = json.RawMessage(space.Format(c.GetChampion()))
 	}
 	if x := condition.Evolution.External; x != nil {
 		exported.Evaluator, exported.Parameters = x.Evaluator, setting.WithFloats(x.Parameters, x.Floats)

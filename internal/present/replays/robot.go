@@ -21,9 +21,10 @@ import (
 
 // An Outcome is the score of a champion's replay.
 type Outcome struct {
-	Condition   string `json:"condition"`
-	Replication int    `json:"replication"`
-	Generation  uint32 `json:"generation"`
+	Condition   string  `json:"condition"`
+	Replication int     `json:"replication"`
+	Generation  uint32  `json:"generation"`
+	Cell        *uint32 `json:"cell,omitempty"`
 	// OwnTrial says that the whole trial was the one on which it earned its recorded fitness.
 	OwnTrial bool         `json:"own_trial"`
 	Recorded float64      `json:"recorded"`

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
@@ -59,6 +60,16 @@ func (r *row) addEstimate(name string, estimate stats.Estimate, asJSON, interval
 	}
 }
 
+// addContext adds for JSON what text has outside the table: the champion rule and the archives' figures.
+func (r *row) addContext(tested fresh.Results, condition, replication, point int) {
+	if tested.Rule != "" {
+		r.add("champion", string(tested.Rule))
+	}
+	if len(tested.Archives) > 0 {
+		r.addArchive(tested, condition, replication, point)
+	}
+}
+
 func (r *row) appendTo(t *table.Table) {
 	t.Columns = r.columns
 	t.Add(r.cells...)
@@ -95,8 +106,8 @@ func Summary(e *results.Experiment, r fresh.Results, asJSON bool) *table.Table {
 				row.addEstimate("changed", s.Changed, asJSON, false)
 				row.addEstimate("effect", s.Effect, asJSON, true)
 			}
-			if asJSON && r.Rule != "" {
-				row.add("champion", string(r.Rule))
+			if asJSON {
+				row.addContext(r, s.Condition, champion.All, p)
 			}
 			row.appendTo(t)
 		}
@@ -118,7 +129,7 @@ func latestScores(scores []fresh.Score) (latest []fresh.Score) {
 func List(e *results.Experiment, r fresh.Results, asJSON bool) *table.Table {
 	t := table.New()
 	for i, s := range r.Plain {
-		for _, point := range points(r) {
+		for p, point := range points(r) {
 			row := row{
 				[]string{"condition", "replication", vocabularies[e.Kind()].step, "trials", "recorded", "fresh", "deviation"},
 				[]any{e.Conditions[s.Condition].Label, s.Replication, s.Generation, s.Trials, s.Recorded, s.Fitness, s.Deviation},
@@ -126,8 +137,8 @@ func List(e *results.Experiment, r fresh.Results, asJSON bool) *table.Table {
 			if row.addSwept(point); point.Scores != nil {
 				row.add("changed", point.Scores[i].Fitness)
 			}
-			if asJSON && r.Rule != "" {
-				row.add("champion", string(r.Rule))
+			if asJSON {
+				row.addContext(r, s.Condition, s.Replication, p)
 			}
 			row.appendTo(t)
 		}
@@ -161,6 +172,9 @@ func Explain(e *results.Experiment, r fresh.Results, each bool) string {
 	case len(r.Changed) > 0:
 		text += "--set changed nothing: the conditions have those values already.\n"
 	}
+	if len(r.Archives) > 0 {
+		text += "For the corrected figures, every elite had the same trials, and was placed again by its mean descriptor and fitness.\n"
+	}
 	if failed > 0 {
 		text += fmt.Sprintf("The means leave out %s that gave no fitness.\n", words.Count(failed, "trial"))
 	}
@@ -173,8 +187,13 @@ func Explain(e *results.Experiment, r fresh.Results, each bool) string {
 // DescribePick names the champion that [fresh.Tester.Fittest] picked, and says on what grounds.
 func DescribePick(e *results.Experiment, selected fresh.Selection, best int, score fresh.Score) string {
 	c, among := selected.Champions[best], len(selected.Champions)
-	text := fmt.Sprintf("The champion of %s, replication %d, generation %d, with fitness %s.\n%s\n",
-		e.Conditions[c.Condition].Label, c.Replication, c.GetGeneration(), words.Round(c.GetBest()), selected.Rule.Describe(selected.Champions))
+	text := fmt.Sprintf("of %s, replication %d, generation %d, with fitness %s.\n", e.Conditions[c.Condition].Label, c.Replication, c.GetGeneration(), words.Round(c.GetBest()))
+	others := "--condition, --replication and --generation"
+	if c.Cell != nil {
+		text, others = fmt.Sprintf("The elite in cell %d %s", *c.Cell, text), "--condition and --replication"
+	} else {
+		text = "The champion " + text + selected.Rule.Describe(selected.Champions) + "\n"
+	}
 	switch {
 	case among == 1:
 		return text
@@ -183,5 +202,5 @@ func DescribePick(e *results.Experiment, selected fresh.Selection, best int, sco
 	default:
 		text += fmt.Sprintf("It is the best of %d by recorded fitness, which luck inflates, since no fresh trials could be run.", among)
 	}
-	return text + " Choose another with --condition, --replication and --generation.\n"
+	return text + " Choose another with " + others + ".\n"
 }
