@@ -31,6 +31,7 @@ type stored struct {
 	store.Progress
 	state []byte
 	saved []store.Output
+	cells map[uint32]*broodv1.Cell
 	// wrong says that one of its rows differs from the reference.
 	wrong bool
 }
@@ -50,7 +51,8 @@ func (l *ledger) Progress(uint64) (map[store.Key]store.Progress, error) {
 
 func (l *ledger) Checkpoint(key store.Key) (store.Checkpoint, error) {
 	r := l.replications[key]
-	return store.Checkpoint{Progress: r.Progress, State: r.state, Saved: r.saved}, nil
+	archive := slices.SortedFunc(maps.Values(r.cells), func(a, b *broodv1.Cell) int { return cmp.Compare(a.Cell, b.Cell) })
+	return store.Checkpoint{Progress: r.Progress, State: r.state, Archive: archive, Saved: r.saved}, nil
 }
 
 // find returns the zero experiment for a name that is not stored.
@@ -128,6 +130,12 @@ func (l *ledger) apply(update store.Update) {
 	if len(update.Rows) > 0 {
 		r.state, r.saved = update.State, nil
 	}
+	for _, cell := range update.Cells {
+		if r.cells == nil {
+			r.cells = map[uint32]*broodv1.Cell{}
+		}
+		r.cells[cell.Cell] = cell
+	}
 	r.Progress, r.saved = update.Progress, slices.Concat(r.saved, update.Saved)
 	l.replications[key] = r
 }
@@ -150,7 +158,9 @@ func (l *ledger) rows(name string) (rows int) {
 
 func total(s *knownExperiment) (rows int) {
 	for _, c := range s.Conditions {
-		rows += c.Length * s.Replications
+		for _, replication := range s.rows[c.Hash] {
+			rows += len(replication)
+		}
 	}
 	return rows
 }

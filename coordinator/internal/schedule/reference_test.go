@@ -63,13 +63,14 @@ func newKnownExperiment(cost time.Duration, text string, sets ...string) *knownE
 
 func computeAlone(c *plan.Condition, replication int) (rows []*broodv1.Row) {
 	r := must(c.Resume(replication, store.Checkpoint{}))
-	for len(rows) < c.Length {
+	for progress := (store.Progress{}); c.RowsLeft(progress) > 0; {
 		tasks := r.Tasks(c.Length)
 		outputs := make([][]byte, len(tasks.Inputs))
 		for i, input := range tasks.Inputs {
 			outputs[i] = simulators[c.Hash].evaluate(tasks.Seeds[i], input)
 		}
-		rows = append(rows, must(r.Advance(outputs)).Rows...)
+		step := must(r.Advance(outputs))
+		rows, progress = append(rows, step.Rows...), step.After(progress)
 	}
 	return rows
 }
@@ -84,7 +85,10 @@ func (s *simulator) evaluate(seed uint64, input []byte) []byte {
 		for _, b := range input {
 			fitness += float64(b)
 		}
-		return must(proto.Marshal(&broodv1.Score{Fitness: fitness}))
+		if _, flat := s.Problem.Condition.Evolution.External.Parameters["flat"]; flat {
+			fitness = 1
+		}
+		return must(proto.Marshal(&broodv1.Score{Fitness: fitness, Metrics: []*broodv1.Metric{{Name: "first", Value: float64(input[0])}}}))
 	}
 	q := question{seed, string(input)}
 	if s.known[q] == nil {

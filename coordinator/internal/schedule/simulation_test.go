@@ -40,6 +40,8 @@ var scenarios = sync.OnceValue(func() []scenario {
 		newScenario(2*time.Millisecond, `{name: all-teams, census: {points: 1}}`, "replications=2"),
 		newScenario(100*time.Millisecond, `{name: fragile, replications: 1, sweep: {parameters.crash_one_in: [1, 4]},
 			evolution: {evaluator: sum, genome: {bits: 8}, population: 5, generations: 2, failed_rank_last: true}}`, "evolution.generations=4"),
+		newScenario(200*time.Millisecond, `{name: elites, replications: 3, evolution: {evaluator: sum, genome: {bits: 24}, optimizer: map-elites, population: 4,
+			descriptor: [first], archive: {cells: [8], ranges: [[0, 256]]}, target: 520, evaluations: 14}}`, "evolution.target=600", "evolution.evaluations=30"),
 	}
 })
 
