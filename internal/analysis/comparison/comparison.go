@@ -255,9 +255,17 @@ func (c Comparison) evidence(a, b Summary, p Pair) string {
 		}
 		return fmt.Sprintf("%s against %s reached the target within %s evaluations", within(a), within(b), words.Whole(p.Horizon))
 	}
-	first, second := words.Round(a.Median.Value), words.Round(b.Median.Value)
+	first, second := median(a), median(b)
 	for digits := 4; first == second && a.Median.Value != b.Median.Value && digits <= 17; digits++ {
 		first, second = strconv.FormatFloat(a.Median.Value, 'g', digits, 64), strconv.FormatFloat(b.Median.Value, 'g', digits, 64)
 	}
 	return fmt.Sprintf("median %s %s against %s", c.Name, first, second)
+}
+
+// median writes a sample's median with at least two significant digits.
+func median(s Summary) string {
+	if size := math.Abs(s.Median.Value); 0.001 <= size && size < 0.01 {
+		return strconv.FormatFloat(s.Median.Value, 'g', 3, 64)
+	}
+	return words.Round(s.Median.Value)
 }

@@ -24,6 +24,7 @@ func TestSentences(t *testing.T) {
 		"a has higher score than b (median score 6.500 against 2.500, corrected p = 0.029, a large effect).": {high, low, Neither},
 		"No difference is shown between a and b (median score 2.500 against 2.500, corrected p = 1).":        {low, low, Higher},
 		"No difference is shown between a and b (median score 0.0011 against 0.0014, corrected p = 0.34).":   {[]float64{0, 0.001, 0.0012, 1}, []float64{0.0011, 0.0013, 0.0015, 2}, Lower},
+		"No difference is shown between a and b (median score 0.5001 against 0.5004, corrected p = 0.34).":   {[]float64{0, 0.5, 0.5002, 1}, []float64{0.5001, 0.5003, 0.5005, 2}, Lower},
 		"There are too few replications (3 and 4) to tell a from b: it takes at least 4 of each.":            {low[:3], high, Higher},
 		"There are too few replications (3 and 3) to tell a from b: it takes at least 4 of each.":            {[]float64{0, 0, 0}, []float64{1, 1, 1}, Higher},
 	} {

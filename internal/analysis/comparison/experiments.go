@@ -74,6 +74,8 @@ func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison
 			continue
 		} else if fresh.Unavailable(err) && optional {
 			c, err = o.compareRecorded(ctx, sources, m, err)
+		} else if err == nil && optional && m.standIn != nil && !slices.ContainsFunc(c.Conditions, func(s Summary) bool { return len(s.Values) > 0 }) {
+			c, err = o.compareRecorded(ctx, sources, m, errors.New("the stored tests lack this metric: run brood test again"))
 		}
 		if err != nil {
 			return nil, err

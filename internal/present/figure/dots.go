@@ -48,7 +48,7 @@ func (d Dots) Figure() Figure {
 	for _, row := range d.Rows {
 		lines += rowGap + float64(len(row.Samples))
 		for _, s := range row.Samples {
-			values = append(slices.Concat(values, s.Values, s.AtLeast), s.Mean.Value)
+			values = append(slices.Concat(values, s.Values, s.AtLeast), s.Mean.Value, s.Mean.Low, s.Mean.High)
 		}
 	}
 	place := newScale(values).apply(&p.X)

@@ -174,7 +174,7 @@ func (b *builder) samples(c comparison.Comparison) {
 	caption := "A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval."
 	if c.Key == comparison.TargetKey {
 		caption = "A dot is a replication that reached the target, and an arrowhead shows where one was stopped short. " +
-			"The black mark and bar are the expected running time and its 95% bootstrap interval."
+			"The black mark and bar are the expected running time and its 95% bootstrap interval, which has no upper end if it reaches the edge."
 	}
 	b.figure(capital(c.Name)+" by condition. "+caption, panels...)
 }
