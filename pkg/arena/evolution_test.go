@@ -1,11 +1,13 @@
 package arena
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/kernel"
+	"github.com/brood/brood/pkg/neural"
 )
 
 // An evolution is one replication, with a generation to a batch.
@@ -46,6 +48,29 @@ func (e *evolution) run(t testing.TB, generations int) (best float64) {
 		best = fitness[champion]
 	}
 	return best
+}
+
+// BenchmarkNetworks times the evaluation of real-valued networks, by their size and their epochs.
+func BenchmarkNetworks(b *testing.B) {
+	for _, controller := range controllers {
+		for _, layers := range [][]int{{8}, {24, 24}, {64, 64}, {128, 128}, {256, 256}} {
+			for _, epochs := range []int{1, 4, 10, 16} {
+				s := task("looping-maze", controller)
+				if s.Topology, s.Layers, s.Epochs = neural.Feedforward, layers, epochs; s.Validate() != nil {
+					continue // too large
+				}
+				b.Run(fmt.Sprintf("%s/%v/%d", controller, layers, epochs), func(b *testing.B) {
+					e := evaluator(b, s, kernel.Best())
+					genomes, seeds := randomBatch(new(random.Stream), s, 16)
+					for b.Loop() {
+						evaluate(b, e, genomes, seeds)
+					}
+					live, _ := e.LaneCycles()
+					b.ReportMetric(float64(live)/b.Elapsed().Seconds(), "cycles/s")
+				})
+			}
+		}
+	}
 }
 
 // BenchmarkEvolution times generations of the paper's genetic algorithm, so -benchtime 200x is a whole

@@ -70,10 +70,16 @@ func (r *geneReader) share() float64 { return (r.next() - r.low) / (r.high - r.l
 // signed is share, mapped to [−1, 1].
 func (r *geneReader) signed() float64 { return float64(2*r.share()) - 1 }
 
+// read is next for each of some values, in a loop that is quick enough for the weights of a large network.
 func (r *geneReader) read(values []float32) {
+	genes, low, high := r.rest[:8*len(values)], r.low, r.high
 	for i := range values {
-		values[i] = float32(r.next())
+		gene := math.Float64frombits(binary.LittleEndian.Uint64(genes[8*i:]))
+		if values[i] = float32(gene); !(gene >= low && gene <= high) {
+			r.outside = true
+		}
 	}
+	r.rest = r.rest[len(genes):]
 }
 
 func (n *layered) load(genome []byte) error {

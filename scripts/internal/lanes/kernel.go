@@ -91,6 +91,9 @@ func require(ok bool, format string, args ...any) {
 // Width returns the number of lanes in a value: those of a register, times the interleaved vectors.
 func (k *Kernel) Width() int { return k.isa.Lanes() * k.vectors }
 
+// ISA returns the instruction set that the function is being recorded for.
+func (k *Kernel) ISA() ISA { return k.isa }
+
 // Param returns what a pointer or slice parameter refers to.
 func (k *Kernel) Param(name string) Ref {
 	r, ok := k.params[name]

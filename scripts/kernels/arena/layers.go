@@ -1,7 +1,8 @@
 package main
 
 import (
-	"github.com/brood/brood/internal/base/activation"
+	"slices"
+
 	"github.com/brood/brood/scripts/internal/lanes"
 )
 
@@ -13,11 +14,18 @@ func (n networks) stepLayers() {
 		reading.Get().Store(input)
 		advance(reading, 1)
 	})
+	narrow, sharedRows := n.Const("NarrowRows"), n.Const("TileRows")
+	if n.ISA() == lanes.AVX512 {
+		sharedRows = n.Const("WideRows")
+	}
 	n.Comment("layer")
 	n.Range(n.Field("Layers"), func(layer lanes.Ref) {
+		shared := func(rows int) func() {
+			return func() { n.dense(layer, layer.Field("SharedWeights").At(0), rows, lanes.Ref.Broadcast) }
+		}
 		n.IfElse(present(layer, "SharedWeights"),
-			func() { n.dense(layer, "SharedWeights", lanes.Ref.Broadcast) },
-			func() { n.dense(layer, "Weights", lanes.Ref.Load) })
+			func() { n.IfElse(layer.Field("Outputs").Len().Le(narrow), shared(narrow), shared(sharedRows)) },
+			func() { n.dense(layer, layer.Field("Weights").At(0).At(0), n.Const("TileRows"), lanes.Ref.Load) })
 		n.activateLayer(layer)
 		n.If(present(layer, "Rules"), func() { n.learnABCD(layer, "Rules", lanes.Ref.Load) })
 		n.If(present(layer, "SharedRules"), func() { n.learnABCD(layer, "SharedRules", lanes.Ref.Broadcast) })
@@ -35,27 +43,38 @@ type reader func(lanes.Ref) lanes.Float
 
 // dense is Layer.sum. The receivers of a tile share each load of a sender, and keep enough additions under way
 // to hide their latency.
-func (n networks) dense(layer lanes.Ref, weights string, read reader) {
-	n.Comment("tile of " + weights)
-	rows, senders := n.Const("TileRows"), layer.Field("Senders")
-	weight, output := lanes.NewVar(layer.Field(weights).At(0)), lanes.NewVar(layer.Field("Outputs").At(0))
-	n.Range(layer.Field("Biases"), func(biases lanes.Ref) {
+func (n networks) dense(layer, firstWeight lanes.Ref, rows int, read reader) {
+	n.Comment("tile of a layer")
+	senders, biases := layer.Field("Senders"), layer.Field("Biases")
+	weight, output, bias := lanes.NewVar(firstWeight), lanes.NewVar(layer.Field("Outputs").At(0)), lanes.NewVar(biases.At(0))
+	n.inSteps(biases.Len(), rows, func() {
 		sums := make([]*lanes.Var[lanes.Float], rows)
 		for row := range sums {
-			sums[row] = lanes.NewVar(biases.At(row).Load())
+			sums[row] = lanes.NewVar(bias.Get().Skip(row).Load())
 		}
-		n.Comment("sender to a tile of " + weights)
+		n.Comment("sender to a tile of a layer")
 		n.Range(senders, func(sender lanes.Ref) {
 			x := sender.Load()
 			for row, sum := range sums {
-				sum.Set(sum.Get().Add(x.Mul(read(weight.Get().At(row)))))
+				sum.Set(sum.Get().Add(x.Mul(read(weight.Get().Skip(row)))))
 			}
-			advance(weight, 1)
+			advance(weight, rows)
 		})
 		for row, sum := range sums {
 			output.Get().Skip(row).Store(sum.Get())
 		}
 		advance(output, rows)
+		advance(bias, rows)
+	})
+}
+
+// inSteps runs body once for each step that it takes to cover a count, which is at least 1.
+func (n networks) inSteps(count lanes.Scalar, step int, body func()) {
+	left := lanes.NewVar(count)
+	n.Loop(func() {
+		body()
+		left.Set(left.Get().Sub(step))
+		n.BreakIf(left.Get().Le(0))
 	})
 }
 
@@ -80,19 +99,45 @@ func (n networks) activateLayer(layer lanes.Ref) {
 		sum.Store(state.Add(leak.Field("Bias").Load()))
 	})
 	n.withOutputs(layer, "Inside", func(reading, sum lanes.Ref) { accumulate(sum, reading.Load()) })
-	n.Comment("curve of a layer")
-	gain, scale, shift := number(layer, "Gain"), number(layer, "Scale"), number(layer, "Shift")
-	n.Range(layer.Field("Outputs"), func(sum lanes.Ref) { sum.Store(tanh(sum.Load().Mul(gain)).Mul(scale).Add(shift)) })
+	n.curve(layer)
 	n.withOutputs(layer, "Outside", func(reading, y lanes.Ref) { y.Store(y.Load().Add(reading.Load()).Min(number(n.Ref, "Ceiling"))) })
 }
 
-func tanh(x lanes.Float) lanes.Float {
-	x = x.Clamp(-activation.TanhLimit, activation.TanhLimit)
-	q := x.Mul(x)
-	horner := func(c [4]float32) lanes.Float {
-		return q.Mul(c[0]).Add(c[1]).Mul(q).Add(c[2]).Mul(q).Add(c[3]).Mul(q).Add(1)
+// curve applies the layer's sim.Curve to each sum, as activation.Tanh does. That is one long chain of dependent
+// operations, so it works on four registers side by side.
+func (n networks) curve(layer lanes.Ref) {
+	n.Comment("curve of a layer")
+	curve := layer.Field("Curve")
+	outputs, together := layer.Field("Outputs"), n.Const("TileRows")*n.ISA().Lanes()/n.Width()
+	each := func(step func(i int) lanes.Float) []lanes.Float {
+		results := make([]lanes.Float, together)
+		for i := range results {
+			results[i] = step(i)
+		}
+		return results
 	}
-	return x.Mul(horner(activation.TanhNumerator)).Div(horner(activation.TanhDenominator))
+	output := lanes.NewVar(outputs.At(0))
+	n.inSteps(outputs.Len(), together, func() {
+		low, high := number(curve, "Low"), number(curve, "High")
+		x := each(func(i int) lanes.Float {
+			return output.Get().Skip(i).Load().Clamp(low, high)
+		})
+		q := each(func(i int) lanes.Float { return x[i].Mul(x[i]) })
+		horner := func(coefficients lanes.Ref) []lanes.Float {
+			sum := slices.Repeat([]lanes.Float{coefficients.At(0).Broadcast()}, together)
+			for k := range 4 {
+				next := coefficients.At(k + 1).Broadcast()
+				sum = each(func(i int) lanes.Float { return sum[i].Mul(q[i]).Add(next) })
+			}
+			return sum
+		}
+		numerator, shift := horner(curve.Field("Numerator")), number(curve, "Shift")
+		numerator = each(func(i int) lanes.Float { return numerator[i].Mul(x[i]) })
+		for i, denominator := range horner(curve.Field("Denominator")) {
+			output.Get().Skip(i).Store(numerator[i].Div(denominator).Add(shift))
+		}
+		advance(output, together)
+	})
 }
 
 // learnABCD is Layer.learn.

@@ -68,10 +68,11 @@ func (r robots) pushBack(to movable) lanes.Mask {
 		d := away(segment, to.get())
 		d2 := d.dot(d)
 		touches := d2.Lt(number(r.scene, "Touch2"))
+		touched.Set(touched.Get().Or(touches))
+		r.ContinueIf(is(r.scene.Field("Stops"))) // the robot will not go there anyway
 		r.ContinueIf(touches.None())
 		push := number(r.scene, "Radius").Div(d2.Max(r.Number("Slack")).Sqrt()).Sub(1)
 		to.set(to.get().plus(d.times(touches.Keep(push))))
-		touched.Set(touched.Get().Or(touches))
 	})
 	return touched.Get()
 }

@@ -80,9 +80,9 @@ func (r robots) projectAhead(v point) [5]lanes.Float {
 	return [...]lanes.Float{v.y, v.x.Add(v.y).Mul(diagonal), a.Add(l), a.Sub(l), v.x.Sub(v.y).Mul(diagonal)}
 }
 
-// project visits a vector's component along each sensor's ray.
-func (r robots) project(v point, visit func(ray int, component lanes.Float)) {
-	for ray, component := range r.projectAhead(v) {
+// withOpposites visits a vector's component along each sensor's ray, given those along the first five.
+func withOpposites(components [5]lanes.Float, visit func(ray int, component lanes.Float)) {
+	for ray, component := range components {
 		visit(ray, component)
 		if opposite, ok := opposites[ray]; ok {
 			visit(opposite, component.Neg())
@@ -127,17 +127,7 @@ func (r robots) senseWalls(readings ring) {
 func (r robots) meetBound(bound lanes.Ref) {
 	d := distance(bound, height(bound, r.position()))
 	r.ContinueIf(d.Abs().Lt(number(r.scene, "Sight")).None())
-	facing := r.facing(pointOf(bound, "Normal"), d)
-	hits := r.state.Field("Hits")
-	r.IfElse(is(r.scene.Field("Varied")), func() {
-		brightness := number(bound, "Brightness")
-		r.project(facing, func(ray int, closeness lanes.Float) { keepNearer(hits.At(ray), closeness, brightness) })
-	}, func() {
-		r.project(facing, func(ray int, closeness lanes.Float) {
-			nearest := hits.At(ray).Field("Closeness")
-			nearest.Store(closeness.Max(nearest.Load()))
-		})
-	})
+	r.meet(bound, r.projectAhead(r.facing(pointOf(bound, "Normal"), d)))
 }
 
 func (r robots) meetSegment(segment lanes.Ref) {
@@ -150,12 +140,26 @@ func (r robots) meetSegment(segment lanes.Ref) {
 	facing := r.facing(point{tangent.y, tangent.x.Neg()}, across)
 	facing = point{seen.Keep(facing.x), seen.Keep(facing.y)}
 
-	sides := r.state.Field("Infrared") // free until the readings are known
-	r.project(r.sides(pointOf(segment, "From")), func(ray int, side lanes.Float) { sides.At(ray).Store(side) })
-	r.project(r.sides(pointOf(segment, "To")), func(ray int, side lanes.Float) { sides.At(ray).Store(side.Mul(sides.At(ray).Load())) })
-	brightness := number(segment, "Brightness")
-	r.project(facing, func(ray int, closeness lanes.Float) {
-		keepNearer(r.state.Field("Hits").At(ray), sides.At(ray).Load().Le(0).Keep(closeness), brightness)
+	// A ray and its opposite lie on one line, which passes between the segment's ends or does not.
+	from, to := r.projectAhead(r.sides(pointOf(segment, "From"))), r.projectAhead(r.sides(pointOf(segment, "To")))
+	closeness := r.projectAhead(facing)
+	for ray := range closeness {
+		closeness[ray] = from[ray].Mul(to[ray]).Le(0).Keep(closeness[ray])
+	}
+	r.meet(segment, closeness)
+}
+
+// meet offers a wall to every ray as its nearest hit, given the closeness along the first five.
+func (r robots) meet(wall lanes.Ref, closeness [5]lanes.Float) {
+	hits := r.state.Field("Hits")
+	r.IfElse(is(r.scene.Field("Varied")), func() {
+		brightness := number(wall, "Brightness")
+		withOpposites(closeness, func(ray int, c lanes.Float) { keepNearer(hits.At(ray), c, brightness) })
+	}, func() {
+		withOpposites(closeness, func(ray int, c lanes.Float) {
+			nearest := hits.At(ray).Field("Closeness")
+			nearest.Store(c.Max(nearest.Load()))
+		})
 	})
 }
 
@@ -191,7 +195,7 @@ func (r robots) senseAmbient(readings ring) {
 		closeness := r.Float(1).Div(d.dot(d).Max(1).Sqrt())
 		bearing := r.relative(d)
 		glow := shines.Get().Keep(closeness.Mul(number(lamp, "Reach")).Min(1).Mul(closeness))
-		r.project(bearing.times(glow), func(ray int, light lanes.Float) { readings[ray].Set(readings[ray].Get().Add(light.Max(0))) })
+		withOpposites(r.projectAhead(bearing.times(glow)), func(ray int, light lanes.Float) { readings[ray].Set(readings[ray].Get().Add(light.Max(0))) })
 	})
 }
 

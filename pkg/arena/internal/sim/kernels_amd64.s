@@ -23,8 +23,8 @@ loop1:
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
+	VMOVUPS Y0, Y1
+	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
@@ -173,31 +173,32 @@ loop1:
 	VSUBPS       Y3, Y13, Y3
 	VMAXPS       avx2<>+0(SB), Y0, Y0
 	VMAXPS       avx2<>+0(SB), Y3, Y3
-	VMINPS       avx2<>+64(SB), Y0, Y0
-	VMINPS       avx2<>+64(SB), Y3, Y3
+	VMOVUPS      avx2<>+64(SB), Y12
+	VMINPS       Y12, Y0, Y0
+	VMINPS       Y12, Y3, Y3
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y3, Y3
-	VMOVUPS      32(R14), Y12
-	VMAXPS       Y10, Y12, Y15
+	VMOVUPS      32(R14), Y15
+	VMAXPS       Y10, Y15, Y12
 	VMOVUPS      Y2, 288(R14)
 	VMAXPS       Y9, Y11, Y2
-	VMAXPS       Y4, Y15, Y15
+	VMAXPS       Y4, Y12, Y12
 	VMAXPS       Y4, Y2, Y2
-	VDIVPS       Y15, Y14, Y15
+	VDIVPS       Y12, Y14, Y12
 	VDIVPS       Y2, Y14, Y2
-	VSUBPS       Y15, Y13, Y15
+	VSUBPS       Y12, Y13, Y12
 	VSUBPS       Y2, Y13, Y2
-	VMAXPS       avx2<>+0(SB), Y15, Y15
+	VMAXPS       avx2<>+0(SB), Y12, Y12
 	VMAXPS       avx2<>+0(SB), Y2, Y2
-	VMINPS       avx2<>+64(SB), Y15, Y15
+	VMINPS       avx2<>+64(SB), Y12, Y12
 	VMINPS       avx2<>+64(SB), Y2, Y2
-	VMULPS       Y15, Y15, Y15
+	VMULPS       Y12, Y12, Y12
 	VMULPS       Y2, Y2, Y2
-	VMULPS       Y8, Y15, Y15
+	VMULPS       Y8, Y12, Y12
 	VMULPS       Y8, Y2, Y2
-	VMINPS       Y10, Y12, Y10
+	VMINPS       Y10, Y15, Y10
 	VMINPS       Y9, Y11, Y9
 	VMINPS       avx2<>+224(SB), Y10, Y10
 	VMINPS       avx2<>+224(SB), Y9, Y9
@@ -214,24 +215,24 @@ loop1:
 	VMULPS       Y8, Y10, Y10
 	VMULPS       Y8, Y9, Y9
 	VMOVUPS      160(R14), Y11
-	VMAXPS       Y5, Y11, Y12
+	VMAXPS       Y5, Y11, Y15
 	VMOVUPS      Y9, (R14)
 	VMOVUPS      128(R14), Y9
 	VMOVUPS      Y10, 32(R14)
 	VMAXPS       256(R14), Y9, Y10
-	VMAXPS       Y4, Y12, Y12
+	VMAXPS       Y4, Y15, Y15
 	VMAXPS       Y4, Y10, Y10
-	VDIVPS       Y12, Y14, Y12
+	VDIVPS       Y15, Y14, Y15
 	VDIVPS       Y10, Y14, Y10
-	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y15, Y13, Y15
 	VSUBPS       Y10, Y13, Y10
-	VMAXPS       avx2<>+0(SB), Y12, Y12
+	VMAXPS       avx2<>+0(SB), Y15, Y15
 	VMAXPS       avx2<>+0(SB), Y10, Y10
-	VMINPS       avx2<>+64(SB), Y12, Y12
+	VMINPS       avx2<>+64(SB), Y15, Y15
 	VMINPS       avx2<>+64(SB), Y10, Y10
-	VMULPS       Y12, Y12, Y12
+	VMULPS       Y15, Y15, Y15
 	VMULPS       Y10, Y10, Y10
-	VMULPS       Y8, Y12, Y12
+	VMULPS       Y8, Y15, Y15
 	VMULPS       Y8, Y10, Y10
 	VMINPS       Y5, Y11, Y5
 	VMINPS       256(R14), Y9, Y9
@@ -244,7 +245,8 @@ loop1:
 	VMAXPS       avx2<>+0(SB), Y5, Y5
 	VMAXPS       avx2<>+0(SB), Y9, Y9
 	VMINPS       avx2<>+64(SB), Y5, Y5
-	VMINPS       avx2<>+64(SB), Y9, Y9
+	VMOVUPS      avx2<>+64(SB), Y11
+	VMINPS       Y11, Y9, Y9
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y9, Y9, Y9
 	VMULPS       Y8, Y5, Y5
@@ -349,39 +351,39 @@ loop7:
 	VMULPS       Y0, Y10, Y6
 	VMULPS       Y2, Y5, Y2
 	VMULPS       Y0, Y1, Y0
-	MOVBQZX      201(AX), R11
-	CMPQ         R11, $+0
-	JEQ          else10
-	VBROADCASTSS 28(R9), Y1
-	VMULPS       avx2<>+96(SB), Y3, Y5
-	VMULPS       avx2<>+96(SB), Y6, Y7
-	VMULPS       avx2<>+128(SB), Y2, Y8
-	VMULPS       avx2<>+128(SB), Y0, Y9
-	VADDPS       Y2, Y3, Y10
-	VADDPS       Y0, Y6, Y11
+	VMULPS       avx2<>+96(SB), Y3, Y1
+	VMULPS       avx2<>+96(SB), Y6, Y5
+	VMULPS       avx2<>+128(SB), Y2, Y7
+	VMULPS       avx2<>+128(SB), Y0, Y8
+	VADDPS       Y2, Y3, Y9
+	VADDPS       Y0, Y6, Y10
+	VMULPS       avx2<>+160(SB), Y9, Y9
 	VMULPS       avx2<>+160(SB), Y10, Y10
-	VMULPS       avx2<>+160(SB), Y11, Y11
+	VADDPS       Y7, Y1, Y11
 	VADDPS       Y8, Y5, Y12
-	VADDPS       Y9, Y7, Y13
+	VSUBPS       Y7, Y1, Y1
 	VSUBPS       Y8, Y5, Y5
-	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y2, Y3, Y3
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       avx2<>+160(SB), Y3, Y3
 	VMULPS       avx2<>+160(SB), Y6, Y6
+	MOVBQZX      201(AX), R11
+	CMPQ         R11, $+0
+	JEQ          else10
+	VBROADCASTSS 28(R9), Y7
 	VMOVUPS      1600(BX), Y8
-	VMOVUPS      1632(BX), Y9
+	VMOVUPS      1632(BX), Y13
 	VCMPPS       $0x1e, Y8, Y2, Y14
-	VCMPPS       $0x1e, Y9, Y0, Y15
+	VCMPPS       $0x1e, Y13, Y0, Y15
 	VMOVUPS      1664(BX), Y4
 	VMOVUPS      Y6, (R14)
 	VMOVUPS      1696(BX), Y6
-	VBLENDVPS    Y14, Y1, Y4, Y4
-	VBLENDVPS    Y15, Y1, Y6, Y6
+	VBLENDVPS    Y14, Y7, Y4, Y4
+	VBLENDVPS    Y15, Y7, Y6, Y6
 	VMOVUPS      Y4, 1664(BX)
 	VMOVUPS      Y6, 1696(BX)
 	VMAXPS       Y8, Y2, Y4
-	VMAXPS       Y9, Y0, Y6
+	VMAXPS       Y13, Y0, Y6
 	VMOVUPS      Y4, 1600(BX)
 	VMOVUPS      Y6, 1632(BX)
 	VXORPS       avx2<>+32(SB), Y2, Y2
@@ -389,56 +391,56 @@ loop7:
 	VMOVUPS      2240(BX), Y4
 	VMOVUPS      2272(BX), Y6
 	VCMPPS       $0x1e, Y4, Y2, Y8
-	VCMPPS       $0x1e, Y6, Y0, Y9
+	VCMPPS       $0x1e, Y6, Y0, Y13
 	VMOVUPS      2304(BX), Y14
 	VMOVUPS      2336(BX), Y15
-	VBLENDVPS    Y8, Y1, Y14, Y8
-	VBLENDVPS    Y9, Y1, Y15, Y9
+	VBLENDVPS    Y8, Y7, Y14, Y8
+	VBLENDVPS    Y13, Y7, Y15, Y13
 	VMOVUPS      Y8, 2304(BX)
-	VMOVUPS      Y9, 2336(BX)
+	VMOVUPS      Y13, 2336(BX)
 	VMAXPS       Y4, Y2, Y2
 	VMAXPS       Y6, Y0, Y0
 	VMOVUPS      Y2, 2240(BX)
 	VMOVUPS      Y0, 2272(BX)
 	VMOVUPS      1728(BX), Y0
 	VMOVUPS      1760(BX), Y2
-	VCMPPS       $0x1e, Y0, Y10, Y4
-	VCMPPS       $0x1e, Y2, Y11, Y6
+	VCMPPS       $0x1e, Y0, Y9, Y4
+	VCMPPS       $0x1e, Y2, Y10, Y6
 	VMOVUPS      1792(BX), Y8
-	VMOVUPS      1824(BX), Y9
-	VBLENDVPS    Y4, Y1, Y8, Y4
-	VBLENDVPS    Y6, Y1, Y9, Y6
+	VMOVUPS      1824(BX), Y13
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBLENDVPS    Y6, Y7, Y13, Y6
 	VMOVUPS      Y4, 1792(BX)
 	VMOVUPS      Y6, 1824(BX)
-	VMAXPS       Y0, Y10, Y0
-	VMAXPS       Y2, Y11, Y2
+	VMAXPS       Y0, Y9, Y0
+	VMAXPS       Y2, Y10, Y2
 	VMOVUPS      Y0, 1728(BX)
 	VMOVUPS      Y2, 1760(BX)
 	VMOVUPS      1856(BX), Y0
 	VMOVUPS      1888(BX), Y2
-	VCMPPS       $0x1e, Y0, Y12, Y4
-	VCMPPS       $0x1e, Y2, Y13, Y6
+	VCMPPS       $0x1e, Y0, Y11, Y4
+	VCMPPS       $0x1e, Y2, Y12, Y6
 	VMOVUPS      1920(BX), Y8
 	VMOVUPS      1952(BX), Y9
-	VBLENDVPS    Y4, Y1, Y8, Y4
-	VBLENDVPS    Y6, Y1, Y9, Y6
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBLENDVPS    Y6, Y7, Y9, Y6
 	VMOVUPS      Y4, 1920(BX)
 	VMOVUPS      Y6, 1952(BX)
-	VMAXPS       Y0, Y12, Y0
-	VMAXPS       Y2, Y13, Y2
+	VMAXPS       Y0, Y11, Y0
+	VMAXPS       Y2, Y12, Y2
 	VMOVUPS      Y0, 1856(BX)
 	VMOVUPS      Y2, 1888(BX)
 	VMOVUPS      avx2<>+32(SB), Y0
-	VXORPS       Y0, Y12, Y2
-	VXORPS       Y0, Y13, Y4
+	VXORPS       Y0, Y11, Y2
+	VXORPS       Y0, Y12, Y4
 	VMOVUPS      2368(BX), Y6
 	VMOVUPS      2400(BX), Y8
 	VCMPPS       $0x1e, Y6, Y2, Y9
 	VCMPPS       $0x1e, Y8, Y4, Y10
 	VMOVUPS      2432(BX), Y11
 	VMOVUPS      2464(BX), Y12
-	VBLENDVPS    Y9, Y1, Y11, Y9
-	VBLENDVPS    Y10, Y1, Y12, Y10
+	VBLENDVPS    Y9, Y7, Y11, Y9
+	VBLENDVPS    Y10, Y7, Y12, Y10
 	VMOVUPS      Y9, 2432(BX)
 	VMOVUPS      Y10, 2464(BX)
 	VMAXPS       Y6, Y2, Y2
@@ -447,111 +449,92 @@ loop7:
 	VMOVUPS      Y4, 2400(BX)
 	VMOVUPS      1984(BX), Y2
 	VMOVUPS      2016(BX), Y4
-	VCMPPS       $0x1e, Y2, Y5, Y6
-	VCMPPS       $0x1e, Y4, Y7, Y8
+	VCMPPS       $0x1e, Y2, Y1, Y6
+	VCMPPS       $0x1e, Y4, Y5, Y8
 	VMOVUPS      2048(BX), Y9
 	VMOVUPS      2080(BX), Y10
-	VBLENDVPS    Y6, Y1, Y9, Y6
-	VBLENDVPS    Y8, Y1, Y10, Y8
+	VBLENDVPS    Y6, Y7, Y9, Y6
+	VBLENDVPS    Y8, Y7, Y10, Y8
 	VMOVUPS      Y6, 2048(BX)
 	VMOVUPS      Y8, 2080(BX)
-	VMAXPS       Y2, Y5, Y2
-	VMAXPS       Y4, Y7, Y4
+	VMAXPS       Y2, Y1, Y2
+	VMAXPS       Y4, Y5, Y4
 	VMOVUPS      Y2, 1984(BX)
 	VMOVUPS      Y4, 2016(BX)
+	VXORPS       Y0, Y1, Y1
 	VXORPS       Y0, Y5, Y2
-	VXORPS       Y0, Y7, Y4
-	VMOVUPS      2496(BX), Y5
-	VMOVUPS      2528(BX), Y6
-	VCMPPS       $0x1e, Y5, Y2, Y7
-	VCMPPS       $0x1e, Y6, Y4, Y8
+	VMOVUPS      2496(BX), Y4
+	VMOVUPS      2528(BX), Y5
+	VCMPPS       $0x1e, Y4, Y1, Y6
+	VCMPPS       $0x1e, Y5, Y2, Y8
 	VMOVUPS      2560(BX), Y9
 	VMOVUPS      2592(BX), Y10
-	VBLENDVPS    Y7, Y1, Y9, Y7
-	VBLENDVPS    Y8, Y1, Y10, Y8
-	VMOVUPS      Y7, 2560(BX)
+	VBLENDVPS    Y6, Y7, Y9, Y6
+	VBLENDVPS    Y8, Y7, Y10, Y8
+	VMOVUPS      Y6, 2560(BX)
 	VMOVUPS      Y8, 2592(BX)
+	VMAXPS       Y4, Y1, Y1
 	VMAXPS       Y5, Y2, Y2
-	VMAXPS       Y6, Y4, Y4
-	VMOVUPS      Y2, 2496(BX)
-	VMOVUPS      Y4, 2528(BX)
-	VMOVUPS      2112(BX), Y2
-	VMOVUPS      2144(BX), Y4
-	VCMPPS       $0x1e, Y2, Y3, Y5
+	VMOVUPS      Y1, 2496(BX)
+	VMOVUPS      Y2, 2528(BX)
+	VMOVUPS      2112(BX), Y1
+	VMOVUPS      2144(BX), Y2
+	VCMPPS       $0x1e, Y1, Y3, Y4
 	VMOVUPS      (R14), Y6
-	VCMPPS       $0x11, Y6, Y4, Y7
+	VCMPPS       $0x11, Y6, Y2, Y5
 	VMOVUPS      2176(BX), Y8
 	VMOVUPS      2208(BX), Y9
-	VBLENDVPS    Y5, Y1, Y8, Y5
-	VBLENDVPS    Y7, Y1, Y9, Y1
-	VMOVUPS      Y5, 2176(BX)
-	VMOVUPS      Y1, 2208(BX)
-	VMAXPS       Y2, Y3, Y1
-	VMAXPS       Y4, Y6, Y2
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBLENDVPS    Y5, Y7, Y9, Y5
+	VMOVUPS      Y4, 2176(BX)
+	VMOVUPS      Y5, 2208(BX)
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y6, Y2
 	VMOVUPS      Y1, 2112(BX)
 	VMOVUPS      Y2, 2144(BX)
 	JMP          endif11
 
 else10:
-	VMOVUPS avx2<>+96(SB), Y1
-	VMULPS  Y1, Y3, Y5
-	VMULPS  Y1, Y6, Y7
-	VMULPS  avx2<>+128(SB), Y2, Y8
-	VMOVUPS avx2<>+128(SB), Y9
-	VMULPS  Y9, Y0, Y10
-	VADDPS  Y2, Y3, Y11
-	VADDPS  Y0, Y6, Y12
-	VMOVUPS avx2<>+160(SB), Y13
-	VMULPS  Y13, Y11, Y11
-	VMULPS  Y13, Y12, Y12
-	VADDPS  Y8, Y5, Y14
-	VADDPS  Y10, Y7, Y15
-	VSUBPS  Y8, Y5, Y5
-	VSUBPS  Y10, Y7, Y7
-	VSUBPS  Y2, Y3, Y3
-	VSUBPS  Y0, Y6, Y6
-	VMULPS  Y13, Y3, Y3
-	VMULPS  Y13, Y6, Y6
-	VMAXPS  1600(BX), Y2, Y8
-	VMAXPS  1632(BX), Y0, Y10
-	VMOVUPS Y8, 1600(BX)
-	VMOVUPS Y10, 1632(BX)
-	VMOVUPS avx2<>+32(SB), Y8
-	VXORPS  Y8, Y2, Y2
-	VXORPS  Y8, Y0, Y0
+	VMAXPS  1600(BX), Y2, Y7
+	VMAXPS  1632(BX), Y0, Y8
+	VMOVUPS Y7, 1600(BX)
+	VMOVUPS Y8, 1632(BX)
+	VMOVUPS avx2<>+32(SB), Y7
+	VXORPS  Y7, Y2, Y2
+	VXORPS  Y7, Y0, Y0
 	VMAXPS  2240(BX), Y2, Y2
 	VMAXPS  2272(BX), Y0, Y0
 	VMOVUPS Y2, 2240(BX)
 	VMOVUPS Y0, 2272(BX)
-	VMAXPS  1728(BX), Y11, Y0
-	VMAXPS  1760(BX), Y12, Y2
+	VMAXPS  1728(BX), Y9, Y0
+	VMAXPS  1760(BX), Y10, Y2
 	VMOVUPS Y0, 1728(BX)
 	VMOVUPS Y2, 1760(BX)
-	VMAXPS  1856(BX), Y14, Y0
-	VMAXPS  1888(BX), Y15, Y2
+	VMAXPS  1856(BX), Y11, Y0
+	VMAXPS  1888(BX), Y12, Y2
 	VMOVUPS Y0, 1856(BX)
 	VMOVUPS Y2, 1888(BX)
-	VXORPS  Y8, Y14, Y0
-	VXORPS  Y8, Y15, Y2
+	VXORPS  Y7, Y11, Y0
+	VXORPS  Y7, Y12, Y2
 	VMAXPS  2368(BX), Y0, Y0
 	VMAXPS  2400(BX), Y2, Y2
 	VMOVUPS Y0, 2368(BX)
 	VMOVUPS Y2, 2400(BX)
-	VMAXPS  1984(BX), Y5, Y0
-	VMAXPS  2016(BX), Y7, Y2
+	VMAXPS  1984(BX), Y1, Y0
+	VMAXPS  2016(BX), Y5, Y2
 	VMOVUPS Y0, 1984(BX)
 	VMOVUPS Y2, 2016(BX)
-	VXORPS  Y8, Y5, Y0
-	VXORPS  Y8, Y7, Y2
+	VXORPS  Y7, Y1, Y0
+	VXORPS  Y7, Y5, Y1
 	VMAXPS  2496(BX), Y0, Y0
-	VMAXPS  2528(BX), Y2, Y2
+	VMAXPS  2528(BX), Y1, Y1
 	VMOVUPS Y0, 2496(BX)
-	VMOVUPS Y2, 2528(BX)
+	VMOVUPS Y1, 2528(BX)
 	VMAXPS  2112(BX), Y3, Y0
-	VMAXPS  2144(BX), Y6, Y2
+	VMAXPS  2144(BX), Y6, Y1
 	VMOVUPS Y0, 2112(BX)
-	VMOVUPS Y2, 2144(BX)
-	VMOVUPS Y8, Y0
+	VMOVUPS Y1, 2144(BX)
+	VMOVUPS Y7, Y0
 
 endif11:
 next8:
@@ -561,420 +544,417 @@ next8:
 
 done9:
 	// infrared of a segment
-	MOVQ    176(AX), R9
-	MOVQ    184(AX), R10
-	SHLQ    $0x05, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay510
-	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done14
-
-stay510:
-	VMOVUPS avx2<>+0(SB), Y0
+	MOVQ 176(AX), R9
+	MOVQ 184(AX), R10
+	SHLQ $0x05, R10
+	ADDQ R9, R10
+	CMPQ R9, R10
+	JEQ  done14
 
 loop12:
-	VMOVUPS      (BX), Y1
-	VMOVUPS      32(BX), Y2
-	VMOVUPS      64(BX), Y3
-	VMOVUPS      96(BX), Y4
-	VBROADCASTSS (R9), Y5
-	VBROADCASTSS 4(R9), Y6
-	VSUBPS       Y5, Y1, Y1
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VMOVUPS      96(BX), Y3
+	VBROADCASTSS (R9), Y4
+	VBROADCASTSS 4(R9), Y5
+	VSUBPS       Y4, Y0, Y0
+	VSUBPS       Y4, Y1, Y1
 	VSUBPS       Y5, Y2, Y2
-	VSUBPS       Y6, Y3, Y3
-	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS 16(R9), Y5
-	VBROADCASTSS 20(R9), Y6
-	VMULPS       Y1, Y5, Y7
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS 16(R9), Y4
+	VBROADCASTSS 20(R9), Y5
+	VMULPS       Y0, Y4, Y6
+	VMULPS       Y1, Y4, Y7
 	VMULPS       Y2, Y5, Y8
-	VMULPS       Y3, Y6, Y9
-	VMULPS       Y4, Y6, Y10
+	VMULPS       Y3, Y5, Y9
+	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 24(R9), Y9
-	VMAXPS       Y0, Y7, Y7
-	VMAXPS       Y0, Y8, Y8
-	VMINPS       Y9, Y7, Y7
-	VMINPS       Y9, Y8, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y7, Y6, Y7
-	VMULPS       Y8, Y6, Y6
-	VSUBPS       Y9, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VSUBPS       Y7, Y3, Y3
-	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS 24(R9), Y8
+	VMAXPS       avx2<>+0(SB), Y6, Y6
+	VMAXPS       avx2<>+0(SB), Y7, Y7
+	VMINPS       Y8, Y6, Y6
+	VMINPS       Y8, Y7, Y7
+	VMULPS       Y6, Y4, Y8
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y7, Y5, Y5
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y4, Y1, Y1
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VMULPS       Y0, Y0, Y4
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VMULPS       Y4, Y4, Y8
+	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 28(AX), Y7
-	VCMPPS       $0x11, Y7, Y5, Y5
-	VCMPPS       $0x11, Y7, Y6, Y6
-	VORPS        Y6, Y5, Y7
-	VTESTPS      Y7, Y7
+	VBROADCASTSS 28(AX), Y6
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VORPS        Y5, Y4, Y6
+	VTESTPS      Y6, Y6
 	JEQ          next13
-	VBROADCASTSS 16(R9), Y7
-	VBROADCASTSS 20(R9), Y8
-	VMULPS       Y3, Y7, Y3
-	VMULPS       Y4, Y7, Y4
-	VMULPS       Y1, Y8, Y1
-	VMULPS       Y2, Y8, Y2
-	VSUBPS       Y1, Y3, Y1
-	VSUBPS       Y2, Y4, Y2
-	VANDPS       avx2<>+256(SB), Y1, Y3
-	VANDPS       avx2<>+256(SB), Y2, Y4
-	VCMPPS       $0x1e, avx2<>+288(SB), Y3, Y3
-	VCMPPS       $0x1e, avx2<>+288(SB), Y4, Y4
-	VANDPS       Y3, Y5, Y3
-	VANDPS       Y4, Y6, Y4
-	VXORPS       avx2<>+32(SB), Y7, Y5
-	VMOVUPS      avx2<>+64(SB), Y6
-	VDIVPS       Y1, Y6, Y1
-	VDIVPS       Y2, Y6, Y2
-	VMOVUPS      128(BX), Y7
-	VMOVUPS      160(BX), Y9
-	VMOVUPS      192(BX), Y10
-	VMOVUPS      224(BX), Y11
-	VMULPS       Y8, Y7, Y12
-	VMULPS       Y8, Y9, Y13
-	VMULPS       Y5, Y10, Y14
-	VMULPS       Y5, Y11, Y15
-	VADDPS       Y14, Y12, Y12
-	VADDPS       Y15, Y13, Y13
-	VMULPS       Y5, Y7, Y7
-	VMULPS       Y5, Y9, Y5
-	VMULPS       Y8, Y10, Y9
-	VMULPS       Y8, Y11, Y8
-	VSUBPS       Y9, Y7, Y7
-	VSUBPS       Y8, Y5, Y5
-	VMULPS       Y1, Y12, Y8
-	VMULPS       Y2, Y13, Y9
+	VBROADCASTSS 16(R9), Y6
+	VBROADCASTSS 20(R9), Y7
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y6, Y3
+	VMULPS       Y0, Y7, Y0
 	VMULPS       Y1, Y7, Y1
-	VMULPS       Y2, Y5, Y2
-	VANDPS       Y8, Y3, Y5
-	VANDPS       Y9, Y4, Y7
-	VANDPS       Y1, Y3, Y1
+	VSUBPS       Y0, Y2, Y0
+	VSUBPS       Y1, Y3, Y1
+	VANDPS       avx2<>+256(SB), Y0, Y2
+	VANDPS       avx2<>+256(SB), Y1, Y3
+	VCMPPS       $0x1e, avx2<>+288(SB), Y2, Y2
+	VCMPPS       $0x1e, avx2<>+288(SB), Y3, Y3
 	VANDPS       Y2, Y4, Y2
-	VBROADCASTSS (R9), Y3
-	VBROADCASTSS 4(R9), Y4
-	VSUBPS       (BX), Y3, Y8
-	VSUBPS       32(BX), Y3, Y3
-	VSUBPS       64(BX), Y4, Y9
-	VSUBPS       96(BX), Y4, Y4
-	VMOVUPS      128(BX), Y10
-	VMOVUPS      160(BX), Y11
-	VMOVUPS      192(BX), Y12
-	VMOVUPS      224(BX), Y13
-	VMULPS       Y8, Y10, Y14
-	VMULPS       Y3, Y11, Y15
-	VMULPS       Y9, Y12, Y6
-	VMULPS       Y4, Y13, Y0
-	VADDPS       Y6, Y14, Y6
-	VADDPS       Y0, Y15, Y14
-	VMULPS       Y9, Y10, Y9
-	VMULPS       Y4, Y11, Y4
-	VMULPS       Y8, Y12, Y8
-	VMULPS       Y3, Y13, Y3
-	VSUBPS       Y8, Y9, Y8
-	VSUBPS       Y3, Y4, Y3
+	VANDPS       Y3, Y5, Y3
 	VXORPS       avx2<>+32(SB), Y6, Y4
-	VXORPS       avx2<>+32(SB), Y14, Y6
-	VMULPS       avx2<>+96(SB), Y8, Y9
-	VMULPS       avx2<>+96(SB), Y3, Y10
-	VMULPS       avx2<>+128(SB), Y4, Y11
-	VMULPS       avx2<>+128(SB), Y6, Y12
-	VADDPS       Y4, Y8, Y13
-	VADDPS       Y6, Y3, Y14
-	VMULPS       avx2<>+160(SB), Y13, Y13
-	VMULPS       avx2<>+160(SB), Y14, Y14
-	VADDPS       Y11, Y9, Y15
-	VADDPS       Y12, Y10, Y0
-	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y12, Y10, Y10
-	VSUBPS       Y4, Y8, Y8
-	VSUBPS       Y6, Y3, Y3
-	VMULPS       avx2<>+160(SB), Y8, Y8
-	VMULPS       avx2<>+160(SB), Y3, Y3
-	VMOVUPS      Y4, 1088(BX)
-	VMOVUPS      Y6, 1120(BX)
-	VXORPS       avx2<>+32(SB), Y4, Y4
-	VXORPS       avx2<>+32(SB), Y6, Y6
-	VMOVUPS      Y4, 1408(BX)
-	VMOVUPS      Y6, 1440(BX)
-	VMOVUPS      Y13, 1152(BX)
-	VMOVUPS      Y14, 1184(BX)
-	VMOVUPS      Y15, 1216(BX)
-	VMOVUPS      Y0, 1248(BX)
-	VXORPS       avx2<>+32(SB), Y15, Y4
-	VXORPS       avx2<>+32(SB), Y0, Y6
-	VMOVUPS      Y4, 1472(BX)
-	VMOVUPS      Y6, 1504(BX)
-	VMOVUPS      Y9, 1280(BX)
-	VMOVUPS      Y10, 1312(BX)
-	VXORPS       avx2<>+32(SB), Y9, Y4
-	VXORPS       avx2<>+32(SB), Y10, Y6
-	VMOVUPS      Y4, 1536(BX)
-	VMOVUPS      Y6, 1568(BX)
-	VMOVUPS      Y8, 1344(BX)
-	VMOVUPS      Y3, 1376(BX)
-	VBROADCASTSS 8(R9), Y3
-	VBROADCASTSS 12(R9), Y4
-	VSUBPS       (BX), Y3, Y6
-	VSUBPS       32(BX), Y3, Y3
-	VSUBPS       64(BX), Y4, Y8
-	VSUBPS       96(BX), Y4, Y4
+	VMOVUPS      avx2<>+64(SB), Y5
+	VDIVPS       Y0, Y5, Y0
+	VDIVPS       Y1, Y5, Y1
+	VMOVUPS      128(BX), Y6
+	VMOVUPS      160(BX), Y8
+	VMOVUPS      192(BX), Y9
+	VMOVUPS      224(BX), Y10
+	VMULPS       Y7, Y6, Y11
+	VMULPS       Y7, Y8, Y12
+	VMULPS       Y4, Y9, Y13
+	VMULPS       Y4, Y10, Y14
+	VADDPS       Y13, Y11, Y11
+	VADDPS       Y14, Y12, Y12
+	VMULPS       Y4, Y6, Y6
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y7, Y9, Y8
+	VMULPS       Y7, Y10, Y7
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y7, Y4, Y4
+	VMULPS       Y0, Y11, Y7
+	VMULPS       Y1, Y12, Y8
+	VMULPS       Y0, Y6, Y0
+	VMULPS       Y1, Y4, Y1
+	VANDPS       Y7, Y2, Y4
+	VANDPS       Y8, Y3, Y6
+	VANDPS       Y0, Y2, Y0
+	VANDPS       Y1, Y3, Y1
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 4(R9), Y3
+	VSUBPS       (BX), Y2, Y7
+	VSUBPS       32(BX), Y2, Y2
+	VSUBPS       64(BX), Y3, Y8
+	VSUBPS       96(BX), Y3, Y3
 	VMOVUPS      128(BX), Y9
 	VMOVUPS      160(BX), Y10
 	VMOVUPS      192(BX), Y11
 	VMOVUPS      224(BX), Y12
-	VMULPS       Y6, Y9, Y13
-	VMULPS       Y3, Y10, Y14
+	VMULPS       Y7, Y9, Y13
+	VMULPS       Y2, Y10, Y14
 	VMULPS       Y8, Y11, Y15
-	VMULPS       Y4, Y12, Y0
+	VMULPS       Y3, Y12, Y5
 	VADDPS       Y15, Y13, Y13
-	VADDPS       Y0, Y14, Y14
+	VADDPS       Y5, Y14, Y5
 	VMULPS       Y8, Y9, Y8
-	VMULPS       Y4, Y10, Y4
-	VMULPS       Y6, Y11, Y6
-	VMULPS       Y3, Y12, Y3
-	VSUBPS       Y6, Y8, Y6
-	VSUBPS       Y3, Y4, Y3
-	VXORPS       avx2<>+32(SB), Y13, Y4
-	VXORPS       avx2<>+32(SB), Y14, Y8
-	VMULPS       avx2<>+96(SB), Y6, Y9
-	VMULPS       avx2<>+96(SB), Y3, Y10
-	VMULPS       avx2<>+128(SB), Y4, Y11
-	VMULPS       avx2<>+128(SB), Y8, Y12
-	VADDPS       Y4, Y6, Y13
-	VADDPS       Y8, Y3, Y14
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y7, Y11, Y7
+	VMULPS       Y2, Y12, Y2
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y2, Y3, Y2
+	VXORPS       avx2<>+32(SB), Y13, Y3
+	VXORPS       avx2<>+32(SB), Y5, Y5
+	VMULPS       avx2<>+96(SB), Y7, Y8
+	VMULPS       avx2<>+96(SB), Y2, Y9
+	VMULPS       avx2<>+128(SB), Y3, Y10
+	VMULPS       avx2<>+128(SB), Y5, Y11
+	VADDPS       Y3, Y7, Y12
+	VADDPS       Y5, Y2, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
 	VMULPS       avx2<>+160(SB), Y13, Y13
-	VMULPS       avx2<>+160(SB), Y14, Y14
+	VADDPS       Y10, Y8, Y14
 	VADDPS       Y11, Y9, Y15
-	VADDPS       Y12, Y10, Y0
+	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y12, Y10, Y10
-	VSUBPS       Y4, Y6, Y6
-	VSUBPS       Y8, Y3, Y3
-	VMULPS       avx2<>+160(SB), Y6, Y6
-	VMULPS       avx2<>+160(SB), Y3, Y3
-	VMULPS       1088(BX), Y4, Y11
-	VMULPS       1120(BX), Y8, Y12
-	VMOVUPS      Y11, 1088(BX)
-	VMOVUPS      Y12, 1120(BX)
-	VXORPS       avx2<>+32(SB), Y4, Y4
-	VXORPS       avx2<>+32(SB), Y8, Y8
-	VMULPS       1408(BX), Y4, Y4
-	VMULPS       1440(BX), Y8, Y8
-	VMOVUPS      Y4, 1408(BX)
-	VMOVUPS      Y8, 1440(BX)
-	VMULPS       1152(BX), Y13, Y4
-	VMULPS       1184(BX), Y14, Y8
-	VMOVUPS      Y4, 1152(BX)
-	VMOVUPS      Y8, 1184(BX)
-	VMULPS       1216(BX), Y15, Y4
-	VMULPS       1248(BX), Y0, Y8
-	VMOVUPS      Y4, 1216(BX)
-	VMOVUPS      Y8, 1248(BX)
-	VXORPS       avx2<>+32(SB), Y15, Y4
-	VXORPS       avx2<>+32(SB), Y0, Y8
-	VMULPS       1472(BX), Y4, Y4
-	VMULPS       1504(BX), Y8, Y8
-	VMOVUPS      Y4, 1472(BX)
-	VMOVUPS      Y8, 1504(BX)
-	VMULPS       1280(BX), Y9, Y4
-	VMULPS       1312(BX), Y10, Y8
-	VMOVUPS      Y4, 1280(BX)
-	VMOVUPS      Y8, 1312(BX)
-	VXORPS       avx2<>+32(SB), Y9, Y4
-	VXORPS       avx2<>+32(SB), Y10, Y8
-	VMULPS       1536(BX), Y4, Y4
-	VMULPS       1568(BX), Y8, Y8
-	VMOVUPS      Y4, 1536(BX)
-	VMOVUPS      Y8, 1568(BX)
-	VMULPS       1344(BX), Y6, Y4
-	VMULPS       1376(BX), Y3, Y3
-	VMOVUPS      Y4, 1344(BX)
-	VMOVUPS      Y3, 1376(BX)
-	VBROADCASTSS 28(R9), Y3
-	VMULPS       avx2<>+96(SB), Y5, Y4
-	VMULPS       avx2<>+96(SB), Y7, Y6
-	VMULPS       avx2<>+128(SB), Y1, Y8
-	VMULPS       avx2<>+128(SB), Y2, Y9
-	VADDPS       Y1, Y5, Y10
-	VADDPS       Y2, Y7, Y11
-	VMULPS       avx2<>+160(SB), Y10, Y10
-	VMULPS       avx2<>+160(SB), Y11, Y11
-	VADDPS       Y8, Y4, Y12
-	VADDPS       Y9, Y6, Y13
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y9, Y6, Y6
-	VSUBPS       Y1, Y5, Y5
-	VSUBPS       Y2, Y7, Y7
-	VMULPS       avx2<>+160(SB), Y5, Y5
+	VSUBPS       Y3, Y7, Y7
+	VSUBPS       Y5, Y2, Y2
 	VMULPS       avx2<>+160(SB), Y7, Y7
-	VMOVUPS      avx2<>+0(SB), Y0
-	VCMPPS       $0x1d, 1088(BX), Y0, Y8
-	VCMPPS       $0x1d, 1120(BX), Y0, Y9
-	VANDPS       Y1, Y8, Y8
-	VANDPS       Y2, Y9, Y9
-	VMOVUPS      1600(BX), Y14
-	VMOVUPS      1632(BX), Y15
-	VCMPPS       $0x1e, Y14, Y8, Y0
-	VMOVUPS      Y7, (R14)
-	VCMPPS       $0x1e, Y15, Y9, Y7
-	VMOVUPS      Y5, 32(R14)
-	VMOVUPS      1664(BX), Y5
-	VMOVUPS      Y6, 64(R14)
+	VMULPS       avx2<>+160(SB), Y2, Y2
+	VBROADCASTSS 8(R9), Y10
+	VBROADCASTSS 12(R9), Y11
+	VMOVUPS      Y2, (R14)
+	VSUBPS       (BX), Y10, Y2
+	VSUBPS       32(BX), Y10, Y10
+	VMOVUPS      Y7, 32(R14)
+	VSUBPS       64(BX), Y11, Y7
+	VSUBPS       96(BX), Y11, Y11
+	VMOVUPS      Y9, 64(R14)
+	VMOVUPS      128(BX), Y9
+	VMOVUPS      Y8, 96(R14)
+	VMOVUPS      160(BX), Y8
+	VMOVUPS      Y15, 128(R14)
+	VMOVUPS      192(BX), Y15
+	VMOVUPS      Y14, 160(R14)
+	VMOVUPS      224(BX), Y14
+	VMOVUPS      Y13, 192(R14)
+	VMULPS       Y2, Y9, Y13
+	VMOVUPS      Y12, 224(R14)
+	VMULPS       Y10, Y8, Y12
+	VMOVUPS      Y5, 256(R14)
+	VMULPS       Y7, Y15, Y5
+	VMOVUPS      Y3, 288(R14)
+	VMULPS       Y11, Y14, Y3
+	VADDPS       Y5, Y13, Y5
+	VADDPS       Y3, Y12, Y3
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y11, Y8, Y8
+	VMULPS       Y2, Y15, Y2
+	VMULPS       Y10, Y14, Y9
+	VSUBPS       Y2, Y7, Y2
+	VSUBPS       Y9, Y8, Y7
+	VXORPS       avx2<>+32(SB), Y5, Y5
+	VXORPS       avx2<>+32(SB), Y3, Y3
+	VMULPS       avx2<>+96(SB), Y2, Y8
+	VMULPS       avx2<>+96(SB), Y7, Y9
+	VMULPS       avx2<>+128(SB), Y5, Y10
+	VMULPS       avx2<>+128(SB), Y3, Y11
+	VADDPS       Y5, Y2, Y12
+	VADDPS       Y3, Y7, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y5, Y2, Y2
+	VSUBPS       Y3, Y7, Y7
+	VMULPS       avx2<>+160(SB), Y2, Y2
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+96(SB), Y4, Y10
+	VMULPS       avx2<>+96(SB), Y6, Y11
+	VMOVUPS      Y7, 320(R14)
+	VMULPS       avx2<>+128(SB), Y0, Y7
+	VMOVUPS      Y2, 352(R14)
+	VMULPS       avx2<>+128(SB), Y1, Y2
+	VMOVUPS      Y9, 384(R14)
+	VADDPS       Y0, Y4, Y9
+	VMOVUPS      Y8, 416(R14)
+	VADDPS       Y1, Y6, Y8
+	VMULPS       avx2<>+160(SB), Y9, Y9
+	VMULPS       avx2<>+160(SB), Y8, Y8
+	VMOVUPS      Y15, 448(R14)
+	VADDPS       Y7, Y10, Y15
+	VMOVUPS      Y15, 480(R14)
+	VADDPS       Y2, Y11, Y15
+	VSUBPS       Y7, Y10, Y7
+	VSUBPS       Y2, Y11, Y2
+	VSUBPS       Y0, Y4, Y4
+	VSUBPS       Y1, Y6, Y6
+	VMULPS       avx2<>+160(SB), Y4, Y4
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	VMULPS       288(R14), Y5, Y5
+	VMULPS       256(R14), Y3, Y3
+	VCMPPS       $0x12, avx2<>+0(SB), Y5, Y5
+	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
+	VANDPS       Y0, Y5, Y0
+	VANDPS       Y1, Y3, Y1
+	VMULPS       224(R14), Y12, Y3
+	VMULPS       192(R14), Y13, Y5
+	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
+	VCMPPS       $0x12, avx2<>+0(SB), Y5, Y5
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y8, Y5, Y5
+	VMULPS       160(R14), Y14, Y8
+	VMOVUPS      128(R14), Y9
+	VMULPS       448(R14), Y9, Y9
+	VMOVUPS      avx2<>+0(SB), Y10
+	VCMPPS       $0x12, Y10, Y8, Y8
+	VCMPPS       $0x12, Y10, Y9, Y9
+	VANDPS       480(R14), Y8, Y8
+	VANDPS       Y15, Y9, Y9
+	VMOVUPS      96(R14), Y11
+	VMULPS       416(R14), Y11, Y11
+	VMOVUPS      64(R14), Y12
+	VMULPS       384(R14), Y12, Y12
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VCMPPS       $0x12, Y10, Y12, Y12
+	VANDPS       Y7, Y11, Y7
+	VANDPS       Y2, Y12, Y2
+	VMOVUPS      32(R14), Y11
+	VMULPS       352(R14), Y11, Y11
+	VMOVUPS      (R14), Y12
+	VMULPS       320(R14), Y12, Y12
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VCMPPS       $0x12, Y10, Y12, Y12
+	VANDPS       Y4, Y11, Y4
+	VANDPS       Y6, Y12, Y6
+	MOVBQZX      201(AX), R11
+	CMPQ         R11, $+0
+	JEQ          else15
+	VBROADCASTSS 28(R9), Y11
+	VMOVUPS      1600(BX), Y12
+	VMOVUPS      1632(BX), Y13
+	VCMPPS       $0x1e, Y12, Y0, Y14
+	VCMPPS       $0x1e, Y13, Y1, Y15
+	VMOVUPS      1664(BX), Y10
+	VMOVUPS      Y6, (R14)
 	VMOVUPS      1696(BX), Y6
-	VBLENDVPS    Y0, Y3, Y5, Y5
-	VBLENDVPS    Y7, Y3, Y6, Y6
-	VMOVUPS      Y5, 1664(BX)
+	VBLENDVPS    Y14, Y11, Y10, Y10
+	VBLENDVPS    Y15, Y11, Y6, Y6
+	VMOVUPS      Y10, 1664(BX)
 	VMOVUPS      Y6, 1696(BX)
-	VMAXPS       Y14, Y8, Y5
-	VMAXPS       Y15, Y9, Y6
-	VMOVUPS      Y5, 1600(BX)
-	VMOVUPS      Y6, 1632(BX)
-	VMOVUPS      avx2<>+32(SB), Y0
-	VXORPS       Y0, Y1, Y1
-	VXORPS       Y0, Y2, Y2
-	VMOVUPS      avx2<>+0(SB), Y5
-	VCMPPS       $0x1d, 1408(BX), Y5, Y6
-	VCMPPS       $0x1d, 1440(BX), Y5, Y7
-	VANDPS       Y1, Y6, Y1
-	VANDPS       Y2, Y7, Y2
+	VMAXPS       Y12, Y0, Y6
+	VMAXPS       Y13, Y1, Y10
+	VMOVUPS      Y6, 1600(BX)
+	VMOVUPS      Y10, 1632(BX)
+	VXORPS       avx2<>+32(SB), Y0, Y0
+	VXORPS       avx2<>+32(SB), Y1, Y1
 	VMOVUPS      2240(BX), Y6
-	VMOVUPS      2272(BX), Y7
-	VCMPPS       $0x1e, Y6, Y1, Y8
-	VCMPPS       $0x1e, Y7, Y2, Y9
+	VMOVUPS      2272(BX), Y10
+	VCMPPS       $0x1e, Y6, Y0, Y12
+	VCMPPS       $0x1e, Y10, Y1, Y13
 	VMOVUPS      2304(BX), Y14
 	VMOVUPS      2336(BX), Y15
-	VBLENDVPS    Y8, Y3, Y14, Y8
-	VBLENDVPS    Y9, Y3, Y15, Y9
-	VMOVUPS      Y8, 2304(BX)
-	VMOVUPS      Y9, 2336(BX)
-	VMAXPS       Y6, Y1, Y1
-	VMAXPS       Y7, Y2, Y2
-	VMOVUPS      Y1, 2240(BX)
-	VMOVUPS      Y2, 2272(BX)
-	VCMPPS       $0x1d, 1152(BX), Y5, Y1
-	VCMPPS       $0x1d, 1184(BX), Y5, Y2
-	VANDPS       Y10, Y1, Y1
-	VANDPS       Y11, Y2, Y2
-	VMOVUPS      1728(BX), Y6
-	VMOVUPS      1760(BX), Y7
-	VCMPPS       $0x1e, Y6, Y1, Y8
-	VCMPPS       $0x1e, Y7, Y2, Y9
-	VMOVUPS      1792(BX), Y10
-	VMOVUPS      1824(BX), Y11
-	VBLENDVPS    Y8, Y3, Y10, Y8
-	VBLENDVPS    Y9, Y3, Y11, Y9
-	VMOVUPS      Y8, 1792(BX)
-	VMOVUPS      Y9, 1824(BX)
-	VMAXPS       Y6, Y1, Y1
-	VMAXPS       Y7, Y2, Y2
-	VMOVUPS      Y1, 1728(BX)
-	VMOVUPS      Y2, 1760(BX)
-	VCMPPS       $0x1d, 1216(BX), Y5, Y1
-	VCMPPS       $0x1d, 1248(BX), Y5, Y2
-	VANDPS       Y12, Y1, Y1
-	VANDPS       Y13, Y2, Y2
-	VMOVUPS      1856(BX), Y6
-	VMOVUPS      1888(BX), Y7
-	VCMPPS       $0x1e, Y6, Y1, Y8
-	VCMPPS       $0x1e, Y7, Y2, Y9
-	VMOVUPS      1920(BX), Y10
-	VMOVUPS      1952(BX), Y11
-	VBLENDVPS    Y8, Y3, Y10, Y8
-	VBLENDVPS    Y9, Y3, Y11, Y9
-	VMOVUPS      Y8, 1920(BX)
-	VMOVUPS      Y9, 1952(BX)
-	VMAXPS       Y6, Y1, Y1
-	VMAXPS       Y7, Y2, Y2
-	VMOVUPS      Y1, 1856(BX)
-	VMOVUPS      Y2, 1888(BX)
-	VXORPS       Y0, Y12, Y1
-	VXORPS       Y0, Y13, Y2
-	VCMPPS       $0x1d, 1472(BX), Y5, Y6
-	VCMPPS       $0x1d, 1504(BX), Y5, Y7
-	VANDPS       Y1, Y6, Y1
-	VANDPS       Y2, Y7, Y2
-	VMOVUPS      2368(BX), Y6
-	VMOVUPS      2400(BX), Y7
-	VCMPPS       $0x1e, Y6, Y1, Y8
-	VCMPPS       $0x1e, Y7, Y2, Y9
+	VBLENDVPS    Y12, Y11, Y14, Y12
+	VBLENDVPS    Y13, Y11, Y15, Y13
+	VMOVUPS      Y12, 2304(BX)
+	VMOVUPS      Y13, 2336(BX)
+	VMAXPS       Y6, Y0, Y0
+	VMAXPS       Y10, Y1, Y1
+	VMOVUPS      Y0, 2240(BX)
+	VMOVUPS      Y1, 2272(BX)
+	VMOVUPS      1728(BX), Y0
+	VMOVUPS      1760(BX), Y1
+	VCMPPS       $0x1e, Y0, Y3, Y6
+	VCMPPS       $0x1e, Y1, Y5, Y10
+	VMOVUPS      1792(BX), Y12
+	VMOVUPS      1824(BX), Y13
+	VBLENDVPS    Y6, Y11, Y12, Y6
+	VBLENDVPS    Y10, Y11, Y13, Y10
+	VMOVUPS      Y6, 1792(BX)
+	VMOVUPS      Y10, 1824(BX)
+	VMAXPS       Y0, Y3, Y0
+	VMAXPS       Y1, Y5, Y1
+	VMOVUPS      Y0, 1728(BX)
+	VMOVUPS      Y1, 1760(BX)
+	VMOVUPS      1856(BX), Y0
+	VMOVUPS      1888(BX), Y1
+	VCMPPS       $0x1e, Y0, Y8, Y3
+	VCMPPS       $0x1e, Y1, Y9, Y5
+	VMOVUPS      1920(BX), Y6
+	VMOVUPS      1952(BX), Y10
+	VBLENDVPS    Y3, Y11, Y6, Y3
+	VBLENDVPS    Y5, Y11, Y10, Y5
+	VMOVUPS      Y3, 1920(BX)
+	VMOVUPS      Y5, 1952(BX)
+	VMAXPS       Y0, Y8, Y0
+	VMAXPS       Y1, Y9, Y1
+	VMOVUPS      Y0, 1856(BX)
+	VMOVUPS      Y1, 1888(BX)
+	VMOVUPS      avx2<>+32(SB), Y0
+	VXORPS       Y0, Y8, Y1
+	VXORPS       Y0, Y9, Y3
+	VMOVUPS      2368(BX), Y5
+	VMOVUPS      2400(BX), Y6
+	VCMPPS       $0x1e, Y5, Y1, Y8
+	VCMPPS       $0x1e, Y6, Y3, Y9
 	VMOVUPS      2432(BX), Y10
-	VMOVUPS      2464(BX), Y11
-	VBLENDVPS    Y8, Y3, Y10, Y8
-	VBLENDVPS    Y9, Y3, Y11, Y9
+	VMOVUPS      2464(BX), Y12
+	VBLENDVPS    Y8, Y11, Y10, Y8
+	VBLENDVPS    Y9, Y11, Y12, Y9
 	VMOVUPS      Y8, 2432(BX)
 	VMOVUPS      Y9, 2464(BX)
-	VMAXPS       Y6, Y1, Y1
-	VMAXPS       Y7, Y2, Y2
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y3, Y3
 	VMOVUPS      Y1, 2368(BX)
-	VMOVUPS      Y2, 2400(BX)
-	VCMPPS       $0x1d, 1280(BX), Y5, Y1
-	VCMPPS       $0x1d, 1312(BX), Y5, Y2
-	VANDPS       Y4, Y1, Y1
-	VMOVUPS      64(R14), Y6
-	VANDPS       Y6, Y2, Y2
-	VMOVUPS      1984(BX), Y7
-	VMOVUPS      2016(BX), Y8
-	VCMPPS       $0x1e, Y7, Y1, Y9
-	VCMPPS       $0x1e, Y8, Y2, Y10
-	VMOVUPS      2048(BX), Y11
-	VMOVUPS      2080(BX), Y12
-	VBLENDVPS    Y9, Y3, Y11, Y9
-	VBLENDVPS    Y10, Y3, Y12, Y10
-	VMOVUPS      Y9, 2048(BX)
-	VMOVUPS      Y10, 2080(BX)
-	VMAXPS       Y7, Y1, Y1
-	VMAXPS       Y8, Y2, Y2
+	VMOVUPS      Y3, 2400(BX)
+	VMOVUPS      1984(BX), Y1
+	VMOVUPS      2016(BX), Y3
+	VCMPPS       $0x1e, Y1, Y7, Y5
+	VCMPPS       $0x1e, Y3, Y2, Y6
+	VMOVUPS      2048(BX), Y8
+	VMOVUPS      2080(BX), Y9
+	VBLENDVPS    Y5, Y11, Y8, Y5
+	VBLENDVPS    Y6, Y11, Y9, Y6
+	VMOVUPS      Y5, 2048(BX)
+	VMOVUPS      Y6, 2080(BX)
+	VMAXPS       Y1, Y7, Y1
+	VMAXPS       Y3, Y2, Y3
 	VMOVUPS      Y1, 1984(BX)
-	VMOVUPS      Y2, 2016(BX)
-	VXORPS       Y0, Y4, Y1
-	VXORPS       Y0, Y6, Y2
-	VCMPPS       $0x1d, 1536(BX), Y5, Y4
-	VCMPPS       $0x1d, 1568(BX), Y5, Y6
-	VANDPS       Y1, Y4, Y1
-	VANDPS       Y2, Y6, Y2
-	VMOVUPS      2496(BX), Y4
-	VMOVUPS      2528(BX), Y6
-	VCMPPS       $0x1e, Y4, Y1, Y7
-	VCMPPS       $0x1e, Y6, Y2, Y8
-	VMOVUPS      2560(BX), Y9
-	VMOVUPS      2592(BX), Y10
-	VBLENDVPS    Y7, Y3, Y9, Y7
-	VBLENDVPS    Y8, Y3, Y10, Y8
-	VMOVUPS      Y7, 2560(BX)
-	VMOVUPS      Y8, 2592(BX)
-	VMAXPS       Y4, Y1, Y1
-	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      Y3, 2016(BX)
+	VXORPS       Y0, Y7, Y1
+	VXORPS       Y0, Y2, Y2
+	VMOVUPS      2496(BX), Y3
+	VMOVUPS      2528(BX), Y5
+	VCMPPS       $0x1e, Y3, Y1, Y6
+	VCMPPS       $0x1e, Y5, Y2, Y7
+	VMOVUPS      2560(BX), Y8
+	VMOVUPS      2592(BX), Y9
+	VBLENDVPS    Y6, Y11, Y8, Y6
+	VBLENDVPS    Y7, Y11, Y9, Y7
+	VMOVUPS      Y6, 2560(BX)
+	VMOVUPS      Y7, 2592(BX)
+	VMAXPS       Y3, Y1, Y1
+	VMAXPS       Y5, Y2, Y2
 	VMOVUPS      Y1, 2496(BX)
 	VMOVUPS      Y2, 2528(BX)
-	VCMPPS       $0x1d, 1344(BX), Y5, Y1
-	VCMPPS       $0x1d, 1376(BX), Y5, Y2
-	VANDPS       32(R14), Y1, Y1
-	VANDPS       (R14), Y2, Y2
-	VMOVUPS      2112(BX), Y4
-	VMOVUPS      2144(BX), Y6
-	VCMPPS       $0x1e, Y4, Y1, Y7
-	VCMPPS       $0x1e, Y6, Y2, Y8
-	VMOVUPS      2176(BX), Y9
-	VMOVUPS      2208(BX), Y10
-	VBLENDVPS    Y7, Y3, Y9, Y7
-	VBLENDVPS    Y8, Y3, Y10, Y3
-	VMOVUPS      Y7, 2176(BX)
-	VMOVUPS      Y3, 2208(BX)
-	VMAXPS       Y4, Y1, Y1
-	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      2112(BX), Y1
+	VMOVUPS      2144(BX), Y2
+	VCMPPS       $0x1e, Y1, Y4, Y3
+	VMOVUPS      (R14), Y6
+	VCMPPS       $0x11, Y6, Y2, Y5
+	VMOVUPS      2176(BX), Y7
+	VMOVUPS      2208(BX), Y8
+	VBLENDVPS    Y3, Y11, Y7, Y3
+	VBLENDVPS    Y5, Y11, Y8, Y5
+	VMOVUPS      Y3, 2176(BX)
+	VMOVUPS      Y5, 2208(BX)
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y6, Y2
 	VMOVUPS      Y1, 2112(BX)
 	VMOVUPS      Y2, 2144(BX)
-	VMOVUPS      Y5, Y0
+	JMP          endif16
 
+else15:
+	VMAXPS  1600(BX), Y0, Y11
+	VMAXPS  1632(BX), Y1, Y12
+	VMOVUPS Y11, 1600(BX)
+	VMOVUPS Y12, 1632(BX)
+	VMOVUPS avx2<>+32(SB), Y11
+	VXORPS  Y11, Y0, Y0
+	VXORPS  Y11, Y1, Y1
+	VMAXPS  2240(BX), Y0, Y0
+	VMAXPS  2272(BX), Y1, Y1
+	VMOVUPS Y0, 2240(BX)
+	VMOVUPS Y1, 2272(BX)
+	VMAXPS  1728(BX), Y3, Y0
+	VMAXPS  1760(BX), Y5, Y1
+	VMOVUPS Y0, 1728(BX)
+	VMOVUPS Y1, 1760(BX)
+	VMAXPS  1856(BX), Y8, Y0
+	VMAXPS  1888(BX), Y9, Y1
+	VMOVUPS Y0, 1856(BX)
+	VMOVUPS Y1, 1888(BX)
+	VXORPS  Y11, Y8, Y0
+	VXORPS  Y11, Y9, Y1
+	VMAXPS  2368(BX), Y0, Y0
+	VMAXPS  2400(BX), Y1, Y1
+	VMOVUPS Y0, 2368(BX)
+	VMOVUPS Y1, 2400(BX)
+	VMAXPS  1984(BX), Y7, Y0
+	VMAXPS  2016(BX), Y2, Y1
+	VMOVUPS Y0, 1984(BX)
+	VMOVUPS Y1, 2016(BX)
+	VXORPS  Y11, Y7, Y0
+	VXORPS  Y11, Y2, Y1
+	VMAXPS  2496(BX), Y0, Y0
+	VMAXPS  2528(BX), Y1, Y1
+	VMOVUPS Y0, 2496(BX)
+	VMOVUPS Y1, 2528(BX)
+	VMAXPS  2112(BX), Y4, Y0
+	VMAXPS  2144(BX), Y6, Y1
+	VMOVUPS Y0, 2112(BX)
+	VMOVUPS Y1, 2144(BX)
+	VMOVUPS Y11, Y0
+
+endif16:
 next13:
 	ADDQ $+32, R9
 	CMPQ R9, R10
@@ -982,130 +962,131 @@ next13:
 
 done14:
 	// infrared readings
-	VBROADCASTSS 32(AX), Y1
-	VBROADCASTSS 36(AX), Y2
-	VDIVPS       1600(BX), Y2, Y3
-	VDIVPS       1632(BX), Y2, Y4
-	VSUBPS       Y3, Y1, Y3
-	VSUBPS       Y4, Y1, Y4
-	VMAXPS       Y0, Y3, Y3
-	VMAXPS       Y0, Y4, Y4
+	VBROADCASTSS 32(AX), Y0
+	VBROADCASTSS 36(AX), Y1
+	VDIVPS       1600(BX), Y1, Y2
+	VDIVPS       1632(BX), Y1, Y3
+	VSUBPS       Y2, Y0, Y2
+	VSUBPS       Y3, Y0, Y3
+	VMAXPS       avx2<>+0(SB), Y2, Y2
+	VMAXPS       avx2<>+0(SB), Y3, Y3
+	VMINPS       avx2<>+64(SB), Y2, Y2
 	VMINPS       avx2<>+64(SB), Y3, Y3
-	VMINPS       avx2<>+64(SB), Y4, Y4
+	VMULPS       Y2, Y2, Y2
 	VMULPS       Y3, Y3, Y3
-	VMULPS       Y4, Y4, Y4
-	VMULPS       1664(BX), Y3, Y7
-	VMULPS       1696(BX), Y4, Y6
-	VDIVPS       1728(BX), Y2, Y3
-	VDIVPS       1760(BX), Y2, Y4
-	VSUBPS       Y3, Y1, Y3
-	VSUBPS       Y4, Y1, Y4
-	VMAXPS       Y0, Y3, Y3
-	VMAXPS       Y0, Y4, Y4
+	VMULPS       1664(BX), Y2, Y7
+	VMULPS       1696(BX), Y3, Y6
+	VDIVPS       1728(BX), Y1, Y2
+	VDIVPS       1760(BX), Y1, Y3
+	VSUBPS       Y2, Y0, Y2
+	VSUBPS       Y3, Y0, Y3
+	VMOVUPS      avx2<>+0(SB), Y10
+	VMAXPS       Y10, Y2, Y2
+	VMAXPS       Y10, Y3, Y3
+	VMINPS       avx2<>+64(SB), Y2, Y2
 	VMINPS       avx2<>+64(SB), Y3, Y3
-	VMINPS       avx2<>+64(SB), Y4, Y4
+	VMULPS       Y2, Y2, Y2
 	VMULPS       Y3, Y3, Y3
+	VMULPS       1792(BX), Y2, Y2
+	VMULPS       1824(BX), Y3, Y3
+	VDIVPS       1856(BX), Y1, Y4
+	VDIVPS       1888(BX), Y1, Y5
+	VSUBPS       Y4, Y0, Y4
+	VSUBPS       Y5, Y0, Y5
+	VMAXPS       Y10, Y4, Y4
+	VMAXPS       Y10, Y5, Y5
+	VMOVUPS      avx2<>+64(SB), Y8
+	VMINPS       Y8, Y4, Y4
+	VMINPS       Y8, Y5, Y5
 	VMULPS       Y4, Y4, Y4
-	VMULPS       1792(BX), Y3, Y3
-	VMULPS       1824(BX), Y4, Y4
-	VDIVPS       1856(BX), Y2, Y5
-	VDIVPS       1888(BX), Y2, Y8
-	VSUBPS       Y5, Y1, Y5
-	VSUBPS       Y8, Y1, Y8
-	VMAXPS       Y0, Y5, Y5
-	VMAXPS       Y0, Y8, Y8
-	VMINPS       avx2<>+64(SB), Y5, Y5
-	VMINPS       avx2<>+64(SB), Y8, Y8
 	VMULPS       Y5, Y5, Y5
-	VMULPS       Y8, Y8, Y8
-	VMULPS       1920(BX), Y5, Y15
-	VMULPS       1952(BX), Y8, Y5
-	VDIVPS       1984(BX), Y2, Y8
-	VDIVPS       2016(BX), Y2, Y9
-	VSUBPS       Y8, Y1, Y8
-	VSUBPS       Y9, Y1, Y9
-	VMAXPS       Y0, Y8, Y8
-	VMAXPS       Y0, Y9, Y9
-	VMOVUPS      avx2<>+64(SB), Y10
-	VMINPS       Y10, Y8, Y8
-	VMINPS       Y10, Y9, Y9
-	VMULPS       Y8, Y8, Y8
+	VMULPS       1920(BX), Y4, Y12
+	VMULPS       1952(BX), Y5, Y4
+	VDIVPS       1984(BX), Y1, Y5
+	VDIVPS       2016(BX), Y1, Y9
+	VSUBPS       Y5, Y0, Y5
+	VSUBPS       Y9, Y0, Y9
+	VMAXPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y9, Y9
+	VMINPS       Y8, Y5, Y5
+	VMINPS       Y8, Y9, Y9
+	VMULPS       Y5, Y5, Y5
 	VMULPS       Y9, Y9, Y9
-	VMULPS       2048(BX), Y8, Y12
-	VMULPS       2080(BX), Y9, Y8
-	VDIVPS       2112(BX), Y2, Y9
-	VDIVPS       2144(BX), Y2, Y11
-	VSUBPS       Y9, Y1, Y9
-	VSUBPS       Y11, Y1, Y11
-	VMAXPS       Y0, Y9, Y9
-	VMAXPS       Y0, Y11, Y11
-	VMINPS       Y10, Y9, Y9
-	VMINPS       Y10, Y11, Y11
+	VMULPS       2048(BX), Y5, Y15
+	VMULPS       2080(BX), Y9, Y5
+	VDIVPS       2112(BX), Y1, Y9
+	VDIVPS       2144(BX), Y1, Y11
+	VSUBPS       Y9, Y0, Y9
+	VSUBPS       Y11, Y0, Y11
+	VMAXPS       Y10, Y9, Y9
+	VMAXPS       Y10, Y11, Y11
+	VMINPS       Y8, Y9, Y9
+	VMINPS       Y8, Y11, Y11
 	VMULPS       Y9, Y9, Y9
 	VMULPS       Y11, Y11, Y11
 	VMULPS       2176(BX), Y9, Y9
 	VMULPS       2208(BX), Y11, Y11
-	VDIVPS       2240(BX), Y2, Y13
-	VDIVPS       2272(BX), Y2, Y14
-	VSUBPS       Y13, Y1, Y13
-	VSUBPS       Y14, Y1, Y14
-	VMAXPS       Y0, Y13, Y13
-	VMAXPS       Y0, Y14, Y14
-	VMINPS       Y10, Y13, Y13
-	VMINPS       Y10, Y14, Y14
+	VDIVPS       2240(BX), Y1, Y13
+	VDIVPS       2272(BX), Y1, Y14
+	VSUBPS       Y13, Y0, Y13
+	VSUBPS       Y14, Y0, Y14
+	VMAXPS       Y10, Y13, Y13
+	VMAXPS       Y10, Y14, Y14
+	VMINPS       Y8, Y13, Y13
+	VMINPS       Y8, Y14, Y14
 	VMULPS       Y13, Y13, Y13
 	VMULPS       Y14, Y14, Y14
 	VMULPS       2304(BX), Y13, Y13
 	VMULPS       2336(BX), Y14, Y14
-	VDIVPS       2368(BX), Y2, Y10
-	VDIVPS       2400(BX), Y2, Y0
-	VSUBPS       Y10, Y1, Y10
-	VSUBPS       Y0, Y1, Y0
+	VDIVPS       2368(BX), Y1, Y8
+	VDIVPS       2400(BX), Y1, Y10
+	VSUBPS       Y8, Y0, Y8
+	VSUBPS       Y10, Y0, Y10
+	VMAXPS       avx2<>+0(SB), Y8, Y8
 	VMAXPS       avx2<>+0(SB), Y10, Y10
-	VMAXPS       avx2<>+0(SB), Y0, Y0
+	VMINPS       avx2<>+64(SB), Y8, Y8
+	VMINPS       avx2<>+64(SB), Y10, Y10
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VMULPS       2432(BX), Y8, Y8
+	VMULPS       2464(BX), Y10, Y10
+	VMOVUPS      Y10, (R14)
+	VDIVPS       2496(BX), Y1, Y10
+	VDIVPS       2528(BX), Y1, Y1
+	VSUBPS       Y10, Y0, Y10
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      avx2<>+0(SB), Y1
+	VMAXPS       Y1, Y10, Y10
+	VMAXPS       Y1, Y0, Y0
 	VMINPS       avx2<>+64(SB), Y10, Y10
 	VMINPS       avx2<>+64(SB), Y0, Y0
 	VMULPS       Y10, Y10, Y10
 	VMULPS       Y0, Y0, Y0
-	VMULPS       2432(BX), Y10, Y10
-	VMULPS       2464(BX), Y0, Y0
-	VMOVUPS      Y0, (R14)
-	VDIVPS       2496(BX), Y2, Y0
-	VDIVPS       2528(BX), Y2, Y2
-	VSUBPS       Y0, Y1, Y0
-	VSUBPS       Y2, Y1, Y1
-	VMOVUPS      avx2<>+0(SB), Y2
-	VMAXPS       Y2, Y0, Y0
-	VMAXPS       Y2, Y1, Y1
-	VMINPS       avx2<>+64(SB), Y0, Y0
-	VMINPS       avx2<>+64(SB), Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       2560(BX), Y0, Y0
-	VMULPS       2592(BX), Y1, Y1
-	VMOVUPS      Y1, 128(R14)
-	VMOVUPS      Y10, 32(R14)
+	VMULPS       2560(BX), Y10, Y10
+	VMULPS       2592(BX), Y0, Y0
+	VMOVUPS      Y0, 128(R14)
+	VMOVUPS      Y8, 32(R14)
 	VMOVUPS      Y14, 288(R14)
-	VMOVUPS      Y5, Y2
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y3, Y0
-	VMOVUPS      Y4, Y3
-	VMOVUPS      Y8, Y10
+	VMOVUPS      Y2, Y0
+	VMOVUPS      Y4, Y2
 	VMOVUPS      Y11, Y8
 	VMOVUPS      Y9, Y11
 	VMOVUPS      Y13, Y1
+	VMOVUPS      Y10, Y4
+	VMOVUPS      Y5, Y10
+	VMOVUPS      Y4, Y5
 
 endif6:
 	MOVBQZX 146(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif15
+	JEQ     endif17
 	VMOVUPS Y7, 1088(BX)
 	VMOVUPS Y6, 1120(BX)
 	VMOVUPS Y0, 1152(BX)
 	VMOVUPS Y3, 1184(BX)
-	VMOVUPS Y15, 1216(BX)
+	VMOVUPS Y12, 1216(BX)
 	VMOVUPS Y2, 1248(BX)
-	VMOVUPS Y12, 1280(BX)
+	VMOVUPS Y15, 1280(BX)
 	VMOVUPS Y10, 1312(BX)
 	VMOVUPS Y11, 1344(BX)
 	VMOVUPS Y8, 1376(BX)
@@ -1120,21 +1101,21 @@ endif6:
 	VMOVUPS 128(R14), Y14
 	VMOVUPS Y14, 1568(BX)
 
-endif15:
+endif17:
 	// feed a ring
 	MOVBQZX 45(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif16
+	JEQ     endif18
 	VMOVUPS Y7, 192(R8)
 	VMOVUPS Y6, 224(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Y0, 192(R8)
 	VMOVUPS Y3, 224(R8)
 	ADDQ    $+384, R8
-	VMOVUPS Y15, 192(R8)
+	VMOVUPS Y12, 192(R8)
 	VMOVUPS Y2, 224(R8)
 	ADDQ    $+384, R8
-	VMOVUPS Y12, 192(R8)
+	VMOVUPS Y15, 192(R8)
 	VMOVUPS Y10, 224(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Y11, 192(R8)
@@ -1154,16 +1135,16 @@ endif15:
 	VMOVUPS Y14, 224(R8)
 	ADDQ    $+384, R8
 
-endif16:
+endif18:
 	MOVBQZX 46(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif17
+	JEQ     endif19
 	VADDPS  Y0, Y7, Y0
 	VADDPS  Y3, Y6, Y3
 	VMOVUPS avx2<>+320(SB), Y4
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y4, Y3, Y3
-	VADDPS  Y12, Y15, Y6
+	VADDPS  Y15, Y12, Y6
 	VADDPS  Y10, Y2, Y2
 	VMULPS  Y4, Y6, Y6
 	VMULPS  Y4, Y2, Y2
@@ -1186,27 +1167,27 @@ endif16:
 	VMOVUPS Y8, 1376(R8)
 	ADDQ    $+1536, R8
 
-endif17:
+endif19:
 endif4:
 	MOVBQZX 47(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif18
+	JEQ     endif20
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y2
-	VMOVUPS avx2<>+0(SB), Y3
-	VMOVUPS avx2<>+0(SB), Y4
-	VMOVUPS avx2<>+0(SB), Y5
-	VMOVUPS Y5, Y6
-	VMOVUPS Y5, Y7
-	VMOVUPS Y5, Y8
-	VMOVUPS Y5, Y9
-	VMOVUPS Y5, Y10
-	VMOVUPS Y5, Y11
-	VMOVUPS Y5, Y12
-	VMOVUPS Y5, Y13
-	VMOVUPS Y5, Y14
-	VMOVUPS Y5, Y15
+	VMOVUPS avx2<>+0(SB), Y10
+	VMOVUPS Y10, Y3
+	VMOVUPS Y10, Y4
+	VMOVUPS Y10, Y5
+	VMOVUPS Y10, Y6
+	VMOVUPS Y10, Y7
+	VMOVUPS Y10, Y8
+	VMOVUPS Y10, Y9
+	VMOVUPS Y10, Y11
+	VMOVUPS Y10, Y12
+	VMOVUPS Y10, Y13
+	VMOVUPS Y10, Y14
+	VMOVUPS Y10, Y15
 
 	// light of a lamp
 	MOVQ    208(AX), R9
@@ -1214,26 +1195,26 @@ endif4:
 	IMUL3Q  $+40, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay1105
-	VMOVUPS Y5, (R14)
+	JNE     stay1070
+	VMOVUPS Y8, (R14)
 	VMOVUPS Y9, 32(R14)
 	VMOVUPS Y10, 64(R14)
-	JMP     done21
+	JMP     done23
 
-stay1105:
-	VMOVUPS Y5, (R14)
+stay1070:
+	VMOVUPS Y8, (R14)
 	VMOVUPS Y9, 32(R14)
 	VMOVUPS Y10, 64(R14)
 
-loop19:
-	VBROADCASTSS 12(R9), Y5
-	VANDPS       320(BX), Y5, Y9
-	VANDPS       352(BX), Y5, Y10
-	VPCMPEQD     Y5, Y9, Y9
-	VPCMPEQD     Y5, Y10, Y5
-	VORPS        Y5, Y9, Y10
+loop21:
+	VBROADCASTSS 12(R9), Y8
+	VANDPS       320(BX), Y8, Y9
+	VANDPS       352(BX), Y8, Y10
+	VPCMPEQD     Y8, Y9, Y9
+	VPCMPEQD     Y8, Y10, Y8
+	VORPS        Y8, Y9, Y10
 	VTESTPS      Y10, Y10
-	JEQ          next20
+	JEQ          next22
 
 	// shadow
 	MOVQ    16(R9), R11
@@ -1241,103 +1222,103 @@ loop19:
 	IMUL3Q  $+36, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay1119
+	JNE     stay1084
 	VMOVUPS Y2, 96(R14)
 	VMOVUPS Y3, 128(R14)
 	VMOVUPS Y4, 160(R14)
-	VMOVUPS Y6, 192(R14)
-	VMOVUPS Y7, 224(R14)
-	VMOVUPS Y8, 256(R14)
+	VMOVUPS Y5, 192(R14)
+	VMOVUPS Y6, 224(R14)
+	VMOVUPS Y7, 256(R14)
 	VMOVUPS Y13, 288(R14)
 	VMOVUPS Y14, 320(R14)
 	VMOVUPS Y15, 352(R14)
-	JMP     done24
+	JMP     done26
 
-stay1119:
+stay1084:
 	VMOVUPS Y2, 96(R14)
 	VMOVUPS Y3, 128(R14)
 	VMOVUPS Y4, 160(R14)
-	VMOVUPS Y6, 192(R14)
-	VMOVUPS Y7, 224(R14)
-	VMOVUPS Y8, 256(R14)
+	VMOVUPS Y5, 192(R14)
+	VMOVUPS Y6, 224(R14)
+	VMOVUPS Y7, 256(R14)
 	VMOVUPS Y13, 288(R14)
 	VMOVUPS Y14, 320(R14)
 	VMOVUPS Y15, 352(R14)
 
-loop22:
+loop24:
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
 	VMOVUPS      64(BX), Y4
-	VMOVUPS      96(BX), Y6
-	VBROADCASTSS (R11), Y7
-	VBROADCASTSS 4(R11), Y8
-	VMULPS       Y2, Y7, Y10
-	VMULPS       Y3, Y7, Y7
-	VMULPS       Y4, Y8, Y13
-	VMULPS       Y6, Y8, Y8
+	VMOVUPS      96(BX), Y5
+	VBROADCASTSS (R11), Y6
+	VBROADCASTSS 4(R11), Y7
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y6, Y6
+	VMULPS       Y4, Y7, Y13
+	VMULPS       Y5, Y7, Y7
 	VADDPS       Y13, Y10, Y10
-	VADDPS       Y8, Y7, Y7
-	VBROADCASTSS 8(R11), Y8
-	VCMPPS       $0x1d, Y8, Y10, Y10
-	VCMPPS       $0x1d, Y8, Y7, Y7
-	VBROADCASTSS 12(R11), Y8
+	VADDPS       Y7, Y6, Y6
+	VBROADCASTSS 8(R11), Y7
+	VCMPPS       $0x1d, Y7, Y10, Y10
+	VCMPPS       $0x1d, Y7, Y6, Y6
+	VBROADCASTSS 12(R11), Y7
 	VBROADCASTSS 16(R11), Y13
-	VMULPS       Y2, Y8, Y14
-	VMULPS       Y3, Y8, Y8
+	VMULPS       Y2, Y7, Y14
+	VMULPS       Y3, Y7, Y7
 	VMULPS       Y4, Y13, Y15
-	VMULPS       Y6, Y13, Y13
+	VMULPS       Y5, Y13, Y13
 	VADDPS       Y15, Y14, Y14
-	VADDPS       Y13, Y8, Y8
+	VADDPS       Y13, Y7, Y7
 	VBROADCASTSS 20(R11), Y13
 	VCMPPS       $0x1d, Y13, Y14, Y14
-	VCMPPS       $0x1d, Y13, Y8, Y8
+	VCMPPS       $0x1d, Y13, Y7, Y7
 	VANDPS       Y14, Y10, Y10
-	VANDPS       Y8, Y7, Y7
-	VBROADCASTSS 24(R11), Y8
+	VANDPS       Y7, Y6, Y6
+	VBROADCASTSS 24(R11), Y7
 	VBROADCASTSS 28(R11), Y13
-	VMULPS       Y2, Y8, Y2
-	VMULPS       Y3, Y8, Y3
+	VMULPS       Y2, Y7, Y2
+	VMULPS       Y3, Y7, Y3
 	VMULPS       Y4, Y13, Y4
-	VMULPS       Y6, Y13, Y6
+	VMULPS       Y5, Y13, Y5
 	VADDPS       Y4, Y2, Y2
-	VADDPS       Y6, Y3, Y3
+	VADDPS       Y5, Y3, Y3
 	VBROADCASTSS 32(R11), Y4
 	VCMPPS       $0x1d, Y4, Y2, Y2
 	VCMPPS       $0x1d, Y4, Y3, Y3
 	VANDPS       Y2, Y10, Y2
-	VANDPS       Y3, Y7, Y3
+	VANDPS       Y3, Y6, Y3
 	VANDNPS      Y9, Y2, Y9
-	VANDNPS      Y5, Y3, Y5
+	VANDNPS      Y8, Y3, Y8
 	ADDQ         $+36, R11
 	CMPQ         R11, R12
-	JNE          loop22
+	JNE          loop24
 
-done24:
+done26:
 	VBROADCASTSS (R9), Y10
 	VBROADCASTSS 4(R9), Y15
 	VSUBPS       (BX), Y10, Y14
 	VSUBPS       32(BX), Y10, Y10
 	VSUBPS       64(BX), Y15, Y13
 	VSUBPS       96(BX), Y15, Y15
-	VMULPS       Y14, Y14, Y8
-	VMULPS       Y10, Y10, Y7
-	VMULPS       Y13, Y13, Y6
+	VMULPS       Y14, Y14, Y7
+	VMULPS       Y10, Y10, Y6
+	VMULPS       Y13, Y13, Y5
 	VMULPS       Y15, Y15, Y4
-	VADDPS       Y6, Y8, Y8
-	VADDPS       Y4, Y7, Y7
-	VMAXPS       avx2<>+64(SB), Y8, Y8
+	VADDPS       Y5, Y7, Y7
+	VADDPS       Y4, Y6, Y6
 	VMAXPS       avx2<>+64(SB), Y7, Y7
-	VSQRTPS      Y8, Y8
+	VMAXPS       avx2<>+64(SB), Y6, Y6
 	VSQRTPS      Y7, Y7
+	VSQRTPS      Y6, Y6
 	VMOVUPS      avx2<>+64(SB), Y4
-	VDIVPS       Y8, Y4, Y8
 	VDIVPS       Y7, Y4, Y7
-	VMOVUPS      128(BX), Y6
+	VDIVPS       Y6, Y4, Y6
+	VMOVUPS      128(BX), Y5
 	VMOVUPS      160(BX), Y3
 	VMOVUPS      192(BX), Y2
 	VMOVUPS      224(BX), Y4
 	VMOVUPS      Y12, 384(R14)
-	VMULPS       Y14, Y6, Y12
+	VMULPS       Y14, Y5, Y12
 	VMOVUPS      Y11, 416(R14)
 	VMULPS       Y10, Y3, Y11
 	VMOVUPS      Y1, 448(R14)
@@ -1346,114 +1327,113 @@ done24:
 	VMULPS       Y15, Y4, Y0
 	VADDPS       Y1, Y12, Y12
 	VADDPS       Y0, Y11, Y11
-	VMULPS       Y13, Y6, Y13
+	VMULPS       Y13, Y5, Y13
 	VMULPS       Y15, Y3, Y15
 	VMULPS       Y14, Y2, Y14
 	VMULPS       Y10, Y4, Y10
 	VSUBPS       Y14, Y13, Y14
 	VSUBPS       Y10, Y15, Y10
 	VBROADCASTSS 8(R9), Y15
-	VMULPS       Y15, Y8, Y13
-	VMULPS       Y15, Y7, Y15
+	VMULPS       Y15, Y7, Y13
+	VMULPS       Y15, Y6, Y15
 	VMINPS       avx2<>+64(SB), Y13, Y13
 	VMINPS       avx2<>+64(SB), Y15, Y15
-	VMULPS       Y8, Y13, Y13
-	VMULPS       Y7, Y15, Y15
+	VMULPS       Y7, Y13, Y13
+	VMULPS       Y6, Y15, Y15
 	VANDPS       Y13, Y9, Y9
-	VANDPS       Y15, Y5, Y5
+	VANDPS       Y15, Y8, Y8
 	VMULPS       Y9, Y12, Y15
-	VMULPS       Y5, Y11, Y13
+	VMULPS       Y8, Y11, Y13
 	VMULPS       Y9, Y14, Y9
-	VMULPS       Y5, Y10, Y5
+	VMULPS       Y8, Y10, Y8
 	VMULPS       avx2<>+96(SB), Y15, Y10
 	VMULPS       avx2<>+96(SB), Y13, Y14
 	VMULPS       avx2<>+128(SB), Y9, Y12
-	VMULPS       avx2<>+128(SB), Y5, Y11
-	VADDPS       Y9, Y15, Y8
-	VADDPS       Y5, Y13, Y7
-	VMULPS       avx2<>+160(SB), Y8, Y8
+	VMULPS       avx2<>+128(SB), Y8, Y11
+	VADDPS       Y9, Y15, Y7
+	VADDPS       Y8, Y13, Y6
 	VMULPS       avx2<>+160(SB), Y7, Y7
-	VADDPS       Y12, Y10, Y6
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	VADDPS       Y12, Y10, Y5
 	VADDPS       Y11, Y14, Y4
 	VSUBPS       Y12, Y10, Y10
 	VSUBPS       Y11, Y14, Y14
 	VSUBPS       Y9, Y15, Y15
-	VSUBPS       Y5, Y13, Y13
+	VSUBPS       Y8, Y13, Y13
 	VMULPS       avx2<>+160(SB), Y15, Y15
 	VMULPS       avx2<>+160(SB), Y13, Y13
-	VMOVUPS      avx2<>+0(SB), Y0
-	VMAXPS       Y0, Y9, Y12
-	VMAXPS       Y0, Y5, Y11
-	VMOVUPS      480(R14), Y3
-	VADDPS       Y3, Y12, Y12
+	VMOVUPS      avx2<>+0(SB), Y12
+	VMAXPS       Y12, Y9, Y11
+	VMAXPS       Y12, Y8, Y3
+	VMOVUPS      480(R14), Y0
+	VADDPS       Y0, Y11, Y0
 	VMOVUPS      448(R14), Y1
-	VADDPS       Y1, Y11, Y1
+	VADDPS       Y1, Y3, Y1
 	VMOVUPS      avx2<>+32(SB), Y11
 	VXORPS       Y11, Y9, Y9
-	VXORPS       Y11, Y5, Y5
-	VMAXPS       Y0, Y9, Y9
-	VMAXPS       Y0, Y5, Y5
+	VXORPS       Y11, Y8, Y8
+	VMAXPS       Y12, Y9, Y9
+	VMAXPS       Y12, Y8, Y8
 	VMOVUPS      416(R14), Y3
 	VADDPS       Y3, Y9, Y9
 	VMOVUPS      384(R14), Y3
-	VADDPS       Y3, Y5, Y5
-	VMAXPS       Y0, Y8, Y8
-	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y3, Y8, Y8
+	VMAXPS       Y12, Y7, Y7
+	VMAXPS       Y12, Y6, Y6
 	VMOVUPS      96(R14), Y2
-	VADDPS       Y2, Y8, Y2
+	VADDPS       Y2, Y7, Y2
 	VMOVUPS      128(R14), Y3
-	VADDPS       Y3, Y7, Y3
-	VMAXPS       Y0, Y6, Y8
-	VMAXPS       Y0, Y4, Y7
-	VADDPS       160(R14), Y8, Y8
-	VADDPS       192(R14), Y7, Y7
-	VXORPS       Y11, Y6, Y6
+	VADDPS       Y3, Y6, Y3
+	VMAXPS       Y12, Y5, Y7
+	VMAXPS       Y12, Y4, Y6
+	VADDPS       160(R14), Y7, Y7
+	VADDPS       192(R14), Y6, Y6
+	VXORPS       Y11, Y5, Y5
 	VXORPS       Y11, Y4, Y4
-	VMAXPS       Y0, Y6, Y6
-	VMAXPS       Y0, Y4, Y4
-	VADDPS       288(R14), Y6, Y6
+	VMAXPS       Y12, Y5, Y5
+	VMAXPS       Y12, Y4, Y4
+	VADDPS       288(R14), Y5, Y5
 	VADDPS       320(R14), Y4, Y4
 	VMOVUPS      Y4, 320(R14)
-	VMAXPS       Y0, Y10, Y4
-	VMOVUPS      Y6, 288(R14)
-	VMAXPS       Y0, Y14, Y6
+	VMAXPS       Y12, Y10, Y4
+	VMOVUPS      Y5, 288(R14)
+	VMAXPS       Y12, Y14, Y5
 	VADDPS       224(R14), Y4, Y4
-	VADDPS       256(R14), Y6, Y6
+	VADDPS       256(R14), Y5, Y5
 	VXORPS       Y11, Y10, Y10
 	VXORPS       Y11, Y14, Y14
-	VMAXPS       Y0, Y10, Y10
-	VMAXPS       Y0, Y14, Y14
+	VMAXPS       Y12, Y10, Y10
+	VMAXPS       Y12, Y14, Y14
 	VADDPS       352(R14), Y10, Y10
-	VADDPS       (R14), Y14, Y14
-	VMAXPS       Y0, Y15, Y15
-	VMAXPS       Y0, Y13, Y13
-	VADDPS       32(R14), Y15, Y15
-	VADDPS       64(R14), Y13, Y13
-	VMOVUPS      Y13, 64(R14)
-	VMOVUPS      Y14, (R14)
-	VMOVUPS      Y15, 32(R14)
+	VADDPS       64(R14), Y14, Y14
+	VMAXPS       Y12, Y15, Y15
+	VMAXPS       Y12, Y13, Y13
+	VADDPS       (R14), Y15, Y15
+	VADDPS       32(R14), Y13, Y13
+	VMOVUPS      Y13, 32(R14)
+	VMOVUPS      Y14, 64(R14)
+	VMOVUPS      Y15, (R14)
+	VMOVUPS      Y8, Y12
 	VMOVUPS      Y9, Y11
 	VMOVUPS      Y10, Y15
-	VMOVUPS      Y12, Y0
-	VMOVUPS      Y5, Y12
-	VMOVUPS      Y8, Y5
-	VMOVUPS      Y6, Y8
-	VMOVUPS      Y7, Y6
-	VMOVUPS      Y4, Y7
-	VMOVUPS      Y5, Y4
+	VMOVUPS      Y7, Y8
+	VMOVUPS      Y5, Y7
+	VMOVUPS      Y6, Y5
+	VMOVUPS      Y4, Y6
+	VMOVUPS      Y8, Y4
 	VMOVUPS      288(R14), Y13
 	VMOVUPS      320(R14), Y14
 
-next20:
+next22:
 	ADDQ $+40, R9
 	CMPQ R9, R10
-	JNE  loop19
+	JNE  loop21
 
-done21:
+done23:
 	// feed a ring
 	MOVBQZX 48(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif25
+	JEQ     endif27
 	VMOVUPS Y0, 192(R8)
 	VMOVUPS Y1, 224(R8)
 	ADDQ    $+384, R8
@@ -1461,14 +1441,14 @@ done21:
 	VMOVUPS Y3, 224(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Y4, 192(R8)
-	VMOVUPS Y6, 224(R8)
+	VMOVUPS Y5, 224(R8)
 	ADDQ    $+384, R8
-	VMOVUPS Y7, 192(R8)
-	VMOVUPS Y8, 224(R8)
+	VMOVUPS Y6, 192(R8)
+	VMOVUPS Y7, 224(R8)
 	ADDQ    $+384, R8
-	VMOVUPS 32(R14), Y5
-	VMOVUPS Y5, 192(R8)
-	VMOVUPS 64(R14), Y9
+	VMOVUPS (R14), Y8
+	VMOVUPS Y8, 192(R8)
+	VMOVUPS 32(R14), Y9
 	VMOVUPS Y9, 224(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Y11, 192(R8)
@@ -1478,29 +1458,29 @@ done21:
 	VMOVUPS Y14, 224(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Y15, 192(R8)
-	VMOVUPS (R14), Y10
+	VMOVUPS 64(R14), Y10
 	VMOVUPS Y10, 224(R8)
 	ADDQ    $+384, R8
 
-endif25:
+endif27:
 	MOVBQZX 49(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif26
+	JEQ     endif28
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y4, Y0, Y0
-	VADDPS  Y6, Y1, Y1
+	VADDPS  Y5, Y1, Y1
 	VMOVUPS avx2<>+352(SB), Y2
 	VMULPS  Y2, Y0, Y0
 	VMULPS  Y2, Y1, Y1
-	VADDPS  32(R14), Y7, Y3
-	VADDPS  64(R14), Y8, Y4
+	VADDPS  (R14), Y6, Y3
+	VADDPS  32(R14), Y7, Y4
 	VADDPS  Y11, Y3, Y3
 	VADDPS  Y12, Y4, Y4
 	VMULPS  Y2, Y3, Y3
 	VMULPS  Y2, Y4, Y4
 	VADDPS  Y15, Y13, Y5
-	VADDPS  (R14), Y14, Y6
+	VADDPS  64(R14), Y14, Y6
 	VMOVUPS avx2<>+320(SB), Y7
 	VMULPS  Y7, Y5, Y5
 	VMULPS  Y7, Y6, Y6
@@ -1512,13 +1492,13 @@ endif25:
 	VMOVUPS Y6, 992(R8)
 	ADDQ    $+1152, R8
 
-endif26:
-endif18:
+endif28:
+endif20:
 	// remaining sums
-loop27:
+loop29:
 	MOVQ 112(CX), R9
 	CMPQ SI, R9
-	JGE  done29
+	JGE  done31
 
 	// tile of sums
 	MOVQ    104(CX), R9
@@ -1543,9 +1523,9 @@ loop27:
 	IMUL3Q $+384, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R13, R10
-	JEQ    done32
+	JEQ    done34
 
-loop30:
+loop32:
 	VMOVUPS (R13), Y8
 	VMOVUPS 32(R13), Y9
 	VMULPS  (R12), Y8, Y10
@@ -1567,9 +1547,9 @@ loop30:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop30
+	JNE     loop32
 
-done32:
+done34:
 	VMOVUPS Y0, 128(R9)(R11*1)
 	VMOVUPS Y1, 160(R9)(R11*1)
 	VMOVUPS Y2, 512(R9)(R11*1)
@@ -1579,13 +1559,13 @@ done32:
 	VMOVUPS Y6, 1280(R9)(R11*1)
 	VMOVUPS Y7, 1312(R9)(R11*1)
 	ADDQ    $+4, SI
-	JMP     loop27
+	JMP     loop29
 
-done29:
+done31:
 	MOVQ R8, R9
 	MOVQ 88(AX), R10
 	CMPQ R10, $+0
-	JLE  else33
+	JLE  else35
 
 	// clear a camera ray
 	MOVQ    BX, R10
@@ -1595,14 +1575,14 @@ done29:
 	SHLQ    $0x02, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay1395
+	JNE     stay1360
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done37
+	JMP     done39
 
-stay1395:
+stay1360:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop35:
+loop37:
 	VMOVUPS Y0, (R10)
 	VMOVUPS Y0, 32(R10)
 	VMOVUPS Y0, 64(R10)
@@ -1610,18 +1590,18 @@ loop35:
 	ADDQ    $+128, R10
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JNE     loop35
+	JNE     loop37
 
-done37:
+done39:
 	// view a patch
 	MOVQ   104(AX), R10
 	MOVQ   112(AX), R11
 	IMUL3Q $+20, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done40
+	JEQ    done42
 
-loop38:
+loop40:
 	VBROADCASTSS (R10), Y0
 	VBROADCASTSS 4(R10), Y1
 	VSUBPS       (BX), Y0, Y2
@@ -1692,12 +1672,12 @@ loop38:
 	SHLQ    $0x02, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JEQ     done43
+	JEQ     done45
 	VMOVUPS Y1, (R14)
 	VMOVUPS Y3, 32(R14)
 	VMOVUPS Y5, 64(R14)
 
-loop41:
+loop43:
 	VBROADCASTSS (R12), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
@@ -1736,14 +1716,14 @@ loop41:
 	ADDQ         $+128, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JNE          loop41
+	JNE          loop43
 
-done43:
+done45:
 	ADDQ $+20, R10
 	CMPQ R10, R11
-	JNE  loop38
+	JNE  loop40
 
-done40:
+done42:
 	// mean of a pixel's rays
 	MOVQ    BX, R10
 	ADDQ    $+2624, R10
@@ -1752,14 +1732,14 @@ done40:
 	IMUL3Q  $+12, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay1525
+	JNE     stay1490
 	VMOVUPS avx2<>+384(SB), Y0
-	JMP     done46
+	JMP     done48
 
-stay1525:
+stay1490:
 	VMOVUPS avx2<>+384(SB), Y0
 
-loop44:
+loop46:
 	VMOVUPS 64(R10), Y1
 	VMOVUPS 96(R10), Y2
 	VADDPS  192(R10), Y1, Y1
@@ -1780,12 +1760,12 @@ loop44:
 	ADDQ    $+768, R10
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop44
+	JNE     loop46
 
-done46:
-	JMP endif34
+done48:
+	JMP endif36
 
-else33:
+else35:
 	MOVQ R8, R10
 
 	// background of a pixel
@@ -1794,36 +1774,36 @@ else33:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done49
+	JEQ    done51
 
-loop47:
+loop49:
 	VBROADCASTSS 128(AX), Y0
 	VMOVUPS      Y0, 192(R8)
 	VMOVUPS      Y0, 224(R8)
 	ADDQ         $+384, R8
 	ADDQ         $+12, R11
 	CMPQ         R11, R12
-	JNE          loop47
+	JNE          loop49
 
-done49:
+done51:
 	// slopes of a patch
 	MOVQ    104(AX), R11
 	MOVQ    112(AX), R12
 	IMUL3Q  $+20, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay1570
+	JNE     stay1535
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    DX, 512(R14)
-	JMP     done52
+	JMP     done54
 
-stay1570:
+stay1535:
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    DX, 512(R14)
 
-loop50:
+loop52:
 	VBROADCASTSS (R11), Y2
 	VBROADCASTSS 4(R11), Y3
 	VSUBPS       (BX), Y2, Y4
@@ -1892,14 +1872,14 @@ loop50:
 	IMUL3Q  $+12, R13, R13
 	ADDQ    SI, R13
 	CMPQ    SI, R13
-	JNE     stay1636
+	JNE     stay1601
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done55
+	JMP     done57
 
-stay1636:
+stay1601:
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop53:
+loop55:
 	VBROADCASTSS 4(SI), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
@@ -1923,33 +1903,33 @@ loop53:
 	ADDQ         $+384, DX
 	ADDQ         $+12, SI
 	CMPQ         SI, R13
-	JNE          loop53
+	JNE          loop55
 
-done55:
+done57:
 	ADDQ $+20, R11
 	CMPQ R11, R12
-	JNE  loop50
+	JNE  loop52
 
-done52:
+done54:
 	MOVQ 512(R14), DX
 
-endif34:
+endif36:
 	MOVBQZX 132(AX), R10
 	CMPQ    R10, $+0
-	JEQ     endif56
+	JEQ     endif58
 
 	// threshold of a pixel
 	MOVQ    64(AX), R10
 	MOVQ    $+0, R11
 	CMPQ    R11, R10
-	JLT     stay1671
+	JLT     stay1636
 	VMOVUPS avx2<>+64(SB), Y0
-	JMP     done59
+	JMP     done61
 
-stay1671:
+stay1636:
 	VMOVUPS avx2<>+64(SB), Y0
 
-loop57:
+loop59:
 	IMUL3Q       $+384, R11, SI
 	VBROADCASTSS 136(AX), Y1
 	VCMPPS       $0x12, 192(R9)(SI*1), Y1, Y2
@@ -1960,13 +1940,13 @@ loop57:
 	VMOVUPS      Y1, 224(R9)(SI*1)
 	ADDQ         $+1, R11
 	CMPQ         R11, R10
-	JLT          loop57
+	JLT          loop59
 
-done59:
-endif56:
+done61:
+endif58:
 	MOVBQZX 144(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif60
+	JEQ     endif62
 	VMOVUPS avx2<>+64(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
@@ -1977,9 +1957,9 @@ endif56:
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done63
+	JEQ    done65
 
-loop61:
+loop63:
 	VMOVUPS      (BX), Y3
 	VMOVUPS      32(BX), Y4
 	VMOVUPS      64(BX), Y5
@@ -2001,7 +1981,7 @@ loop61:
 	VCMPPS       $0x12, Y9, Y8, Y9
 	MOVBQZX      20(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif64
+	JEQ          endif66
 	VMOVUPS      avx2<>+256(SB), Y9
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y4, Y4
@@ -2017,12 +1997,12 @@ loop61:
 	VANDPS       Y6, Y4, Y3
 	VMOVUPS      Y3, Y9
 
-endif64:
+endif66:
 	VBROADCASTSS 24(R9), Y3
 	VMOVUPS      Y3, Y4
 	MOVBQZX      36(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif65
+	JEQ          endif67
 	VSQRTPS      Y7, Y5
 	VSQRTPS      Y8, Y6
 	VBROADCASTSS 28(R9), Y7
@@ -2037,22 +2017,22 @@ endif64:
 	VADDPS       Y5, Y3, Y3
 	VADDPS       Y6, Y4, Y4
 
-endif65:
+endif67:
 	VBLENDVPS Y10, Y3, Y1, Y1
 	VBLENDVPS Y9, Y4, Y2, Y2
 	ADDQ      $+40, R9
 	CMPQ      R9, R10
-	JNE       loop61
+	JNE       loop63
 
-done63:
+done65:
 	VMOVUPS Y1, 192(R8)
 	VMOVUPS Y2, 224(R8)
 	ADDQ    $+384, R8
 
-endif60:
+endif62:
 	MOVBQZX 145(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif66
+	JEQ     endif68
 	VMOVUPS 896(BX), Y0
 	VMOVUPS 928(BX), Y1
 	VMOVUPS avx2<>+0(SB), Y2
@@ -2065,10 +2045,10 @@ endif60:
 	VMOVUPS Y1, 224(R8)
 	ADDQ    $+384, R8
 
-endif66:
+endif68:
 	MOVQ         48(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else67
+	JEQ          else69
 	MOVQ         64(CX), R8
 	VMOVUPS      384(BX), Y0
 	VMOVUPS      416(BX), Y1
@@ -2080,18 +2060,18 @@ endif66:
 	IMUL3Q  $+384, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay1779
+	JNE     stay1744
 	VMOVUPS avx2<>+480(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done71
+	JMP     done73
 
-stay1779:
+stay1744:
 	VMOVUPS avx2<>+480(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
 	VMOVUPS avx2<>+64(SB), Y5
 
-loop69:
+loop71:
 	VPMULLD   Y3, Y0, Y0
 	VPMULLD   Y3, Y1, Y1
 	VCVTDQ2PS Y0, Y6
@@ -2109,651 +2089,677 @@ loop69:
 	ADDQ      $+64, R8
 	ADDQ      $+384, R9
 	CMPQ      R9, R10
-	JNE       loop69
+	JNE       loop71
 	VMOVUPS   Y3, Y2
 	VMOVUPS   Y4, Y3
 	VMOVUPS   Y5, Y4
 
-done71:
+done73:
 	VMOVUPS Y0, 384(BX)
 	VMOVUPS Y1, 416(BX)
 
 	// layer
 	MOVQ   40(CX), R8
 	MOVQ   48(CX), R9
-	IMUL3Q $+304, R9, R9
+	IMUL3Q $+344, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JNE    stay1806
+	JNE    stay1771
+	MOVQ   BX, 544(R14)
 	MOVQ   DX, 512(R14)
-	JMP    done74
+	MOVQ   DI, 576(R14)
+	JMP    done76
 
-stay1806:
+stay1771:
+	MOVQ BX, 544(R14)
 	MOVQ DX, 512(R14)
+	MOVQ DI, 576(R14)
 
-loop72:
-	MOVQ 104(R8), DX
-	CMPQ DX, $+0
-	JEQ  else75
+loop74:
+	MOVQ 104(R8), BX
+	CMPQ BX, $+0
+	JEQ  else77
+	MOVQ 32(R8), BX
+	CMPQ BX, $+2
+	JGT  else79
+	MOVQ 96(R8), BX
 
-	// tile of SharedWeights
+	// tile of a layer
 	MOVQ (R8), DX
 	MOVQ 8(R8), SI
-	MOVQ 96(R8), R10
+	MOVQ 48(R8), DI
+	MOVQ 56(R8), R10
 	MOVQ 24(R8), R11
-	MOVQ 48(R8), R12
-	MOVQ 56(R8), R13
-	SHLQ $0x08, R13
-	ADDQ R12, R13
+
+loop81:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+
+	// sender to a tile of a layer
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JNE  stay1819
-	MOVQ BX, 544(R14)
-	MOVQ DI, 576(R14)
-	JMP  done79
+	JEQ  done86
 
-stay1819:
-	MOVQ BX, 544(R14)
-	MOVQ DI, 576(R14)
+loop84:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VBROADCASTSS (BX), Y6
+	VMULPS       Y6, Y4, Y7
+	VMULPS       Y6, Y5, Y6
+	VADDPS       Y7, Y0, Y0
+	VADDPS       Y6, Y1, Y1
+	VBROADCASTSS 4(BX), Y6
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $+8, BX
+	ADDQ         $+64, R12
+	CMPQ         R12, R13
+	JNE          loop84
 
-loop77:
-	VMOVUPS (R12), Y0
-	VMOVUPS 32(R12), Y1
-	VMOVUPS 64(R12), Y2
-	VMOVUPS 96(R12), Y3
-	VMOVUPS 128(R12), Y4
-	VMOVUPS 160(R12), Y5
-	VMOVUPS 192(R12), Y6
-	VMOVUPS 224(R12), Y7
+done86:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    $+128, R11
+	ADDQ    $+128, DI
+	SUBQ    $+2, R10
+	CMPQ    R10, $+0
+	JLE     done83
+	JMP     loop81
 
-	// sender to a tile of SharedWeights
-	MOVQ DX, BX
-	MOVQ SI, DI
-	SHLQ $0x06, DI
-	ADDQ DX, DI
-	CMPQ BX, DI
-	JEQ  done82
+done83:
+	JMP endif80
 
-loop80:
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSS (R10), Y10
+else79:
+	MOVQ 96(R8), BX
+
+	// tile of a layer
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 48(R8), DI
+	MOVQ 56(R8), R10
+	MOVQ 24(R8), R11
+
+loop87:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+
+	// sender to a tile of a layer
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done92
+
+loop90:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSS (BX), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
 	VADDPS       Y11, Y0, Y0
 	VADDPS       Y10, Y1, Y1
-	VBROADCASTSS 4(R10), Y10
+	VBROADCASTSS 4(BX), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
 	VADDPS       Y11, Y2, Y2
 	VADDPS       Y10, Y3, Y3
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 8(BX), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
 	VADDPS       Y11, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS 12(R10), Y10
+	VBROADCASTSS 12(BX), Y10
 	VMULPS       Y10, Y8, Y8
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	ADDQ         $+16, R10
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
-	JNE          loop80
-
-done82:
-	VMOVUPS Y0, (R11)
-	VMOVUPS Y1, 32(R11)
-	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
-	VMOVUPS Y4, 128(R11)
-	VMOVUPS Y5, 160(R11)
-	VMOVUPS Y6, 192(R11)
-	VMOVUPS Y7, 224(R11)
-	ADDQ    $+256, R11
-	ADDQ    $+256, R12
-	CMPQ    R12, R13
-	JNE     loop77
-
-done79:
-	JMP endif76
-
-else75:
-	// tile of Weights
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 72(R8), R10
-	MOVQ 24(R8), R11
-	MOVQ 48(R8), R12
-	MOVQ 56(R8), R13
-	SHLQ $0x08, R13
-	ADDQ R12, R13
-	CMPQ R12, R13
-	JNE  stay1884
-	MOVQ BX, 544(R14)
-	MOVQ DI, 576(R14)
-	JMP  done85
-
-stay1884:
-	MOVQ BX, 544(R14)
-	MOVQ DI, 576(R14)
-
-loop83:
-	VMOVUPS (R12), Y0
-	VMOVUPS 32(R12), Y1
-	VMOVUPS 64(R12), Y2
-	VMOVUPS 96(R12), Y3
-	VMOVUPS 128(R12), Y4
-	VMOVUPS 160(R12), Y5
-	VMOVUPS 192(R12), Y6
-	VMOVUPS 224(R12), Y7
-
-	// sender to a tile of Weights
-	MOVQ DX, BX
-	MOVQ SI, DI
-	SHLQ $0x06, DI
-	ADDQ DX, DI
-	CMPQ BX, DI
-	JEQ  done88
-
-loop86:
-	VMOVUPS (BX), Y8
-	VMOVUPS 32(BX), Y9
-	VMULPS  (R10), Y8, Y10
-	VMULPS  32(R10), Y9, Y11
-	VADDPS  Y10, Y0, Y0
-	VADDPS  Y11, Y1, Y1
-	VMULPS  64(R10), Y8, Y10
-	VMULPS  96(R10), Y9, Y11
-	VADDPS  Y10, Y2, Y2
-	VADDPS  Y11, Y3, Y3
-	VMULPS  128(R10), Y8, Y10
-	VMULPS  160(R10), Y9, Y11
-	VADDPS  Y10, Y4, Y4
-	VADDPS  Y11, Y5, Y5
-	VMULPS  192(R10), Y8, Y8
-	VMULPS  224(R10), Y9, Y9
-	VADDPS  Y8, Y6, Y6
-	VADDPS  Y9, Y7, Y7
-	ADDQ    $+256, R10
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JNE     loop86
-
-done88:
-	VMOVUPS Y0, (R11)
-	VMOVUPS Y1, 32(R11)
-	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
-	VMOVUPS Y4, 128(R11)
-	VMOVUPS Y5, 160(R11)
-	VMOVUPS Y6, 192(R11)
-	VMOVUPS Y7, 224(R11)
-	ADDQ    $+256, R11
-	ADDQ    $+256, R12
-	CMPQ    R12, R13
-	JNE     loop83
-
-done85:
-endif76:
-	// Leaks of a layer
-	MOVQ   128(R8), DX
-	CMPQ   DX, $+0
-	JEQ    endif89
-	MOVQ   24(R8), DX
-	MOVQ   120(R8), SI
-	MOVQ   128(R8), R10
-	IMUL3Q $+192, R10, R10
-	ADDQ   SI, R10
-	CMPQ   SI, R10
-	JNE    stay1943
-	MOVQ   544(R14), BX
-	MOVQ   576(R14), DX
-	JMP    done92
-
-stay1943:
-	MOVQ 544(R14), BX
-	MOVQ 576(R14), DI
-
-loop90:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
-	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y1, Y3, Y3
-	VMULPS  64(SI), Y2, Y2
-	VMULPS  96(SI), Y3, Y3
-	VADDPS  Y2, Y0, Y0
-	VADDPS  Y3, Y1, Y1
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VADDPS  128(SI), Y0, Y0
-	VADDPS  160(SI), Y1, Y1
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    $+64, DX
-	ADDQ    $+192, SI
-	CMPQ    SI, R10
-	JNE     loop90
-	MOVQ    DI, DX
+	ADDQ         $+16, BX
+	ADDQ         $+64, R12
+	CMPQ         R12, R13
+	JNE          loop90
 
 done92:
-	MOVQ BX, 544(R14)
-	MOVQ DX, 576(R14)
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, DI
+	SUBQ    $+4, R10
+	CMPQ    R10, $+0
+	JLE     done89
+	JMP     loop87
 
-endif89:
-	// Inside of a layer
-	MOVQ 152(R8), DX
-	CMPQ DX, $+0
-	JEQ  endif93
-	MOVQ 24(R8), DX
-	MOVQ 144(R8), SI
-	MOVQ 152(R8), R10
-	SHLQ $0x06, R10
-	ADDQ SI, R10
-	CMPQ SI, R10
-	JNE  stay1974
-	MOVQ 544(R14), BX
-	MOVQ 576(R14), DX
-	JMP  done96
+done89:
+endif80:
+	JMP endif78
 
-stay1974:
-	MOVQ 544(R14), BX
-	MOVQ 576(R14), DI
+else77:
+	MOVQ 72(R8), BX
 
-loop94:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VADDPS  (DX), Y0, Y0
-	VADDPS  32(DX), Y1, Y1
+	// tile of a layer
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 48(R8), DI
+	MOVQ 56(R8), R10
+	MOVQ 24(R8), R11
+
+loop93:
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+
+	// sender to a tile of a layer
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done98
+
+loop96:
+	VMOVUPS (R12), Y8
+	VMOVUPS 32(R12), Y9
+	VMULPS  (BX), Y8, Y10
+	VMULPS  32(BX), Y9, Y11
+	VADDPS  Y10, Y0, Y0
+	VADDPS  Y11, Y1, Y1
+	VMULPS  64(BX), Y8, Y10
+	VMULPS  96(BX), Y9, Y11
+	VADDPS  Y10, Y2, Y2
+	VADDPS  Y11, Y3, Y3
+	VMULPS  128(BX), Y8, Y10
+	VMULPS  160(BX), Y9, Y11
+	VADDPS  Y10, Y4, Y4
+	VADDPS  Y11, Y5, Y5
+	VMULPS  192(BX), Y8, Y8
+	VMULPS  224(BX), Y9, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	ADDQ    $+256, BX
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop96
+
+done98:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, DI
+	SUBQ    $+4, R10
+	CMPQ    R10, $+0
+	JLE     done95
+	JMP     loop93
+
+done95:
+endif78:
+	// Leaks of a layer
+	MOVQ   128(R8), BX
+	CMPQ   BX, $+0
+	JEQ    endif99
+	MOVQ   24(R8), BX
+	MOVQ   120(R8), DX
+	MOVQ   128(R8), SI
+	IMUL3Q $+192, SI, SI
+	ADDQ   DX, SI
+	CMPQ   DX, SI
+	JEQ    done102
+
+loop100:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y3, Y3
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
-	ADDQ    $+64, DX
-	ADDQ    $+64, SI
-	CMPQ    SI, R10
-	JNE     loop94
-	MOVQ    DI, DX
+	VADDPS  128(DX), Y0, Y0
+	VADDPS  160(DX), Y1, Y1
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $+64, BX
+	ADDQ    $+192, DX
+	CMPQ    DX, SI
+	JNE     loop100
 
-done96:
-	MOVQ BX, 544(R14)
-	MOVQ DX, 576(R14)
+done102:
+endif99:
+	// Inside of a layer
+	MOVQ 152(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif103
+	MOVQ 24(R8), BX
+	MOVQ 144(R8), DX
+	MOVQ 152(R8), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done106
 
-endif93:
-	// curve of a layer
-	VBROADCASTSS 192(R8), Y0
-	VBROADCASTSS 196(R8), Y1
-	VBROADCASTSS 200(R8), Y2
-	MOVQ         24(R8), DX
-	MOVQ         32(R8), SI
-	SHLQ         $0x06, SI
-	ADDQ         DX, SI
-	CMPQ         DX, SI
-	JNE          stay1995
-	VMOVUPS      avx2<>+512(SB), Y0
-	VMOVUPS      avx2<>+544(SB), Y1
-	VMOVUPS      avx2<>+576(SB), Y2
-	VMOVUPS      avx2<>+608(SB), Y3
-	VMOVUPS      avx2<>+640(SB), Y4
-	VMOVUPS      avx2<>+672(SB), Y5
-	VMOVUPS      avx2<>+64(SB), Y6
-	MOVQ         544(R14), BX
-	MOVQ         576(R14), DX
-	JMP          done99
-
-stay1995:
-	VMOVUPS avx2<>+512(SB), Y3
-	VMOVUPS avx2<>+544(SB), Y4
-	VMOVUPS avx2<>+576(SB), Y5
-	VMOVUPS avx2<>+608(SB), Y6
-	VMOVUPS avx2<>+640(SB), Y7
-	VMOVUPS avx2<>+672(SB), Y8
-	VMOVUPS avx2<>+64(SB), Y9
-	MOVQ    544(R14), BX
-	MOVQ    576(R14), DI
-
-loop97:
-	VMULPS  (DX), Y0, Y10
-	VMULPS  32(DX), Y0, Y11
-	VMAXPS  Y3, Y10, Y10
-	VMAXPS  Y3, Y11, Y11
-	VMINPS  Y4, Y10, Y10
-	VMINPS  Y4, Y11, Y11
-	VMULPS  Y10, Y10, Y12
-	VMULPS  Y11, Y11, Y13
-	VMULPS  Y5, Y12, Y14
-	VMULPS  Y5, Y13, Y15
-	VADDPS  Y6, Y14, Y14
-	VADDPS  Y6, Y15, Y15
-	VMULPS  Y12, Y14, Y14
-	VMULPS  Y13, Y15, Y15
-	VADDPS  Y7, Y14, Y14
-	VADDPS  Y7, Y15, Y15
-	VMULPS  Y12, Y14, Y14
-	VMULPS  Y13, Y15, Y15
-	VADDPS  Y8, Y14, Y14
-	VADDPS  Y8, Y15, Y15
-	VMULPS  Y12, Y14, Y14
-	VMULPS  Y13, Y15, Y15
-	VADDPS  Y9, Y14, Y14
-	VADDPS  Y9, Y15, Y15
-	VMULPS  Y14, Y10, Y10
-	VMULPS  Y15, Y11, Y11
-	VMULPS  avx2<>+704(SB), Y12, Y14
-	VMULPS  avx2<>+704(SB), Y13, Y15
-	VADDPS  avx2<>+736(SB), Y14, Y14
-	VADDPS  avx2<>+736(SB), Y15, Y15
-	VMULPS  Y12, Y14, Y14
-	VMULPS  Y13, Y15, Y15
-	VADDPS  avx2<>+768(SB), Y14, Y14
-	VADDPS  avx2<>+768(SB), Y15, Y15
-	VMULPS  Y12, Y14, Y14
-	VMULPS  Y13, Y15, Y15
-	VADDPS  avx2<>+800(SB), Y14, Y14
-	VADDPS  avx2<>+800(SB), Y15, Y15
-	VMULPS  Y12, Y14, Y12
-	VMULPS  Y13, Y15, Y13
-	VADDPS  Y9, Y12, Y12
-	VADDPS  Y9, Y13, Y13
-	VDIVPS  Y12, Y10, Y10
-	VDIVPS  Y13, Y11, Y11
-	VMULPS  Y1, Y10, Y10
-	VMULPS  Y1, Y11, Y11
-	VADDPS  Y2, Y10, Y10
-	VADDPS  Y2, Y11, Y11
-	VMOVUPS Y10, (DX)
-	VMOVUPS Y11, 32(DX)
+loop104:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $+64, BX
 	ADDQ    $+64, DX
 	CMPQ    DX, SI
-	JNE     loop97
-	VMOVUPS Y3, Y0
-	VMOVUPS Y4, Y1
-	VMOVUPS Y5, Y2
-	VMOVUPS Y6, Y3
-	VMOVUPS Y7, Y4
-	VMOVUPS Y8, Y5
-	VMOVUPS Y9, Y6
-	MOVQ    DI, DX
+	JNE     loop104
 
-done99:
+done106:
+endif103:
+	// curve of a layer
+	MOVQ 24(R8), BX
+	MOVQ 32(R8), DX
+
+loop107:
+	VBROADCASTSS 192(R8), Y0
+	VBROADCASTSS 196(R8), Y1
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VMAXPS       Y0, Y2, Y2
+	VMAXPS       Y0, Y3, Y3
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y1, Y3, Y3
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
+	VMAXPS       Y0, Y4, Y4
+	VMAXPS       Y0, Y5, Y0
+	VMINPS       Y1, Y4, Y4
+	VMINPS       Y1, Y0, Y0
+	VMULPS       Y2, Y2, Y1
+	VMULPS       Y3, Y3, Y5
+	VMULPS       Y4, Y4, Y6
+	VMULPS       Y0, Y0, Y7
+	VBROADCASTSS 204(R8), Y8
+	VBROADCASTSS 208(R8), Y9
+	VMULPS       Y1, Y8, Y10
+	VMULPS       Y5, Y8, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y8, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 212(R8), Y9
+	VMULPS       Y1, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 216(R8), Y9
+	VMULPS       Y1, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 220(R8), Y9
+	VMULPS       Y1, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 200(R8), Y9
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y0, Y8, Y0
+	VBROADCASTSS 224(R8), Y8
+	VBROADCASTSS 228(R8), Y10
+	VMULPS       Y1, Y8, Y11
+	VMULPS       Y5, Y8, Y12
+	VADDPS       Y10, Y11, Y11
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y6, Y8, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y10, Y13, Y13
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 232(R8), Y10
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y6, Y13, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y10, Y13, Y13
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 236(R8), Y10
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y6, Y13, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y10, Y13, Y13
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 240(R8), Y10
+	VMULPS       Y1, Y11, Y1
+	VMULPS       Y5, Y12, Y5
+	VADDPS       Y10, Y1, Y1
+	VADDPS       Y10, Y5, Y5
+	VMULPS       Y6, Y13, Y6
+	VMULPS       Y7, Y8, Y7
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y10, Y7, Y7
+	VDIVPS       Y1, Y2, Y1
+	VDIVPS       Y5, Y3, Y2
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y2, 32(BX)
+	VDIVPS       Y6, Y4, Y1
+	VDIVPS       Y7, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y9, Y0, Y0
+	VMOVUPS      Y1, 64(BX)
+	VMOVUPS      Y0, 96(BX)
+	ADDQ         $+128, BX
+	SUBQ         $+2, DX
+	CMPQ         DX, $+0
+	JLE          done109
+	JMP          loop107
+
+done109:
 	// Outside of a layer
+	MOVQ 176(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif110
+	MOVQ 24(R8), BX
+	MOVQ 168(R8), DX
 	MOVQ 176(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif100
-	MOVQ 24(R8), SI
-	MOVQ 168(R8), R10
-	MOVQ 176(R8), R11
-	SHLQ $0x06, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done103
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done113
 
-loop101:
-	VMOVUPS      (SI), Y0
-	VMOVUPS      32(SI), Y1
-	VADDPS       (R10), Y0, Y0
-	VADDPS       32(R10), Y1, Y1
+loop111:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VADDPS       (DX), Y0, Y0
+	VADDPS       32(DX), Y1, Y1
 	VBROADCASTSS 96(CX), Y2
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y2, Y1, Y1
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	ADDQ         $+64, SI
-	ADDQ         $+64, R10
-	CMPQ         R10, R11
-	JNE          loop101
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, DX
+	CMPQ         DX, SI
+	JNE          loop111
 
-done103:
-endif100:
-	MOVQ 216(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif104
+done113:
+endif110:
+	MOVQ 256(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif114
 
 	// receiver of Rules
-	MOVQ         (R8), SI
-	MOVQ         8(R8), R10
-	MOVQ         208(R8), R11
+	MOVQ         (R8), BX
+	MOVQ         8(R8), DX
+	MOVQ         248(R8), SI
 	VBROADCASTSS 88(CX), Y0
 	VBROADCASTSS 92(CX), Y1
-	MOVQ         32(R8), R12
-	MOVQ         $+0, R13
-	CMPQ         R13, R12
-	JLT          stay2084
-	MOVQ         BX, 544(R14)
-	MOVQ         DX, 576(R14)
-	JMP          done107
+	MOVQ         32(R8), DI
+	MOVQ         $+0, R10
+	CMPQ         R10, DI
+	JGE          done117
 
-stay2084:
-	MOVQ BX, 544(R14)
-	MOVQ DX, 576(R14)
-
-loop105:
-	MOVQ    24(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Y2
-	VMOVUPS 32(BX)(DX*1), Y3
-	MOVQ    256(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Y4
-	VMOVUPS 32(BX)(DX*1), Y5
-	MOVQ    R13, BX
-	ANDQ    $+3, BX
-	MOVQ    72(R8), DX
-	MOVQ    R13, DI
-	SUBQ    BX, DI
-	IMULQ   R10, DI
-	ADDQ    DI, BX
-	SHLQ    $0x06, BX
-	ADDQ    DX, BX
+loop115:
+	MOVQ    24(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y2
+	VMOVUPS 32(R11)(R12*1), Y3
+	MOVQ    296(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y4
+	VMOVUPS 32(R11)(R12*1), Y5
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(R8), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   DX, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
 
 	// synapse of Rules
-	MOVQ SI, DX
-	MOVQ R10, DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ DX, DI
-	JEQ  done110
+	MOVQ BX, R12
+	MOVQ DX, R13
+	SHLQ $0x06, R13
+	ADDQ BX, R13
+	CMPQ R12, R13
+	JEQ  done120
 
-loop108:
-	VMULPS  (R11), Y2, Y6
-	VMULPS  32(R11), Y3, Y7
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VMULPS  (DX), Y6, Y6
-	VMULPS  32(DX), Y7, Y7
-	VMULPS  128(R11), Y2, Y8
-	VMULPS  160(R11), Y3, Y9
-	VADDPS  192(R11), Y8, Y8
-	VADDPS  224(R11), Y9, Y9
+loop118:
+	VMULPS  (SI), Y2, Y6
+	VMULPS  32(SI), Y3, Y7
+	VADDPS  64(SI), Y6, Y6
+	VADDPS  96(SI), Y7, Y7
+	VMULPS  (R12), Y6, Y6
+	VMULPS  32(R12), Y7, Y7
+	VMULPS  128(SI), Y2, Y8
+	VMULPS  160(SI), Y3, Y9
+	VADDPS  192(SI), Y8, Y8
+	VADDPS  224(SI), Y9, Y9
 	VADDPS  Y8, Y6, Y6
 	VADDPS  Y9, Y7, Y7
 	VMULPS  Y4, Y6, Y6
 	VMULPS  Y5, Y7, Y7
-	VADDPS  (BX), Y6, Y6
-	VADDPS  32(BX), Y7, Y7
+	VADDPS  (R11), Y6, Y6
+	VADDPS  32(R11), Y7, Y7
 	VMAXPS  Y0, Y6, Y6
 	VMAXPS  Y0, Y7, Y7
 	VMINPS  Y1, Y6, Y6
 	VMINPS  Y1, Y7, Y7
-	VMOVUPS Y6, (BX)
-	VMOVUPS Y7, 32(BX)
-	ADDQ    $+256, BX
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
 	ADDQ    $+256, R11
-	ADDQ    $+64, DX
-	CMPQ    DX, DI
-	JNE     loop108
+	ADDQ    $+256, SI
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop118
 
-done110:
-	ADDQ $+1, R13
-	CMPQ R13, R12
-	JLT  loop105
+done120:
+	ADDQ $+1, R10
+	CMPQ R10, DI
+	JLT  loop115
 
-done107:
-	MOVQ 544(R14), BX
-	MOVQ 576(R14), DX
-
-endif104:
-	MOVQ 240(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif111
+done117:
+endif114:
+	MOVQ 280(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif121
 
 	// receiver of SharedRules
-	MOVQ         (R8), SI
-	MOVQ         8(R8), R10
-	MOVQ         232(R8), R11
+	MOVQ         (R8), BX
+	MOVQ         8(R8), DX
+	MOVQ         272(R8), SI
 	VBROADCASTSS 88(CX), Y0
 	VBROADCASTSS 92(CX), Y1
-	MOVQ         32(R8), R12
-	MOVQ         $+0, R13
-	CMPQ         R13, R12
-	JLT          stay2148
-	MOVQ         BX, 544(R14)
-	MOVQ         DX, 576(R14)
-	JMP          done114
+	MOVQ         32(R8), DI
+	MOVQ         $+0, R10
+	CMPQ         R10, DI
+	JGE          done124
 
-stay2148:
-	MOVQ BX, 544(R14)
-	MOVQ DX, 576(R14)
-
-loop112:
-	MOVQ    24(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Y2
-	VMOVUPS 32(BX)(DX*1), Y3
-	MOVQ    256(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Y4
-	VMOVUPS 32(BX)(DX*1), Y5
-	MOVQ    R13, BX
-	ANDQ    $+3, BX
-	MOVQ    72(R8), DX
-	MOVQ    R13, DI
-	SUBQ    BX, DI
-	IMULQ   R10, DI
-	ADDQ    DI, BX
-	SHLQ    $0x06, BX
-	ADDQ    DX, BX
+loop122:
+	MOVQ    24(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y2
+	VMOVUPS 32(R11)(R12*1), Y3
+	MOVQ    296(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y4
+	VMOVUPS 32(R11)(R12*1), Y5
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(R8), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   DX, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
 
 	// synapse of SharedRules
-	MOVQ SI, DX
-	MOVQ R10, DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ DX, DI
-	JEQ  done117
+	MOVQ BX, R12
+	MOVQ DX, R13
+	SHLQ $0x06, R13
+	ADDQ BX, R13
+	CMPQ R12, R13
+	JEQ  done127
 
-loop115:
-	VBROADCASTSS (R11), Y6
+loop125:
+	VBROADCASTSS (SI), Y6
 	VMULPS       Y6, Y2, Y7
 	VMULPS       Y6, Y3, Y6
-	VBROADCASTSS 4(R11), Y8
+	VBROADCASTSS 4(SI), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
-	VMULPS       (DX), Y7, Y7
-	VMULPS       32(DX), Y6, Y6
-	VBROADCASTSS 8(R11), Y8
+	VMULPS       (R12), Y7, Y7
+	VMULPS       32(R12), Y6, Y6
+	VBROADCASTSS 8(SI), Y8
 	VMULPS       Y8, Y2, Y9
 	VMULPS       Y8, Y3, Y8
-	VBROADCASTSS 12(R11), Y10
+	VBROADCASTSS 12(SI), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y8, Y6, Y6
 	VMULPS       Y4, Y7, Y7
 	VMULPS       Y5, Y6, Y6
-	VADDPS       (BX), Y7, Y7
-	VADDPS       32(BX), Y6, Y6
+	VADDPS       (R11), Y7, Y7
+	VADDPS       32(R11), Y6, Y6
 	VMAXPS       Y0, Y7, Y7
 	VMAXPS       Y0, Y6, Y6
 	VMINPS       Y1, Y7, Y7
 	VMINPS       Y1, Y6, Y6
-	VMOVUPS      Y7, (BX)
-	VMOVUPS      Y6, 32(BX)
-	ADDQ         $+256, BX
-	ADDQ         $+16, R11
-	ADDQ         $+64, DX
-	CMPQ         DX, DI
-	JNE          loop115
+	VMOVUPS      Y7, (R11)
+	VMOVUPS      Y6, 32(R11)
+	ADDQ         $+256, R11
+	ADDQ         $+16, SI
+	ADDQ         $+64, R12
+	CMPQ         R12, R13
+	JNE          loop125
 
-done117:
-	ADDQ $+1, R13
-	CMPQ R13, R12
-	JLT  loop112
+done127:
+	ADDQ $+1, R10
+	CMPQ R10, DI
+	JLT  loop122
 
-done114:
-	MOVQ 544(R14), BX
-	MOVQ 576(R14), DX
-
-endif111:
+done124:
+endif121:
 	// Feedback of a layer
-	MOVQ 288(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif118
-	MOVQ 24(R8), SI
-	MOVQ 280(R8), R10
-	MOVQ 288(R8), R11
-	SHLQ $0x06, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done121
+	MOVQ 328(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif128
+	MOVQ 24(R8), BX
+	MOVQ 320(R8), DX
+	MOVQ 328(R8), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done131
 
-loop119:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    $+64, SI
-	ADDQ    $+64, R10
-	CMPQ    R10, R11
-	JNE     loop119
+loop129:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $+64, BX
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop129
 
-done121:
-endif118:
-	ADDQ $+304, R8
+done131:
+endif128:
+	ADDQ $+344, R8
 	CMPQ R8, R9
-	JEQ  stay2226
-	MOVQ DX, DI
-	JMP  loop72
+	JNE  loop74
 
-stay2226:
-	MOVQ DX, DI
+done76:
+	JMP endif70
 
-done74:
-	JMP endif68
-
-else67:
+else69:
 	// activate another neuron
 	MOVQ    128(CX), R8
 	MOVQ    136(CX), R9
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2235
-	VMOVUPS avx2<>+832(SB), Y0
-	VMOVUPS avx2<>+864(SB), Y1
+	JNE     stay2302
+	VMOVUPS avx2<>+512(SB), Y0
+	VMOVUPS avx2<>+544(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
-	VMOVUPS avx2<>+896(SB), Y3
-	VMOVUPS avx2<>+928(SB), Y4
-	VMOVUPS avx2<>+960(SB), Y5
-	VMOVUPS avx2<>+992(SB), Y6
-	VMOVUPS avx2<>+1024(SB), Y7
-	JMP     done124
+	VMOVUPS avx2<>+576(SB), Y3
+	VMOVUPS avx2<>+608(SB), Y4
+	VMOVUPS avx2<>+640(SB), Y5
+	VMOVUPS avx2<>+672(SB), Y6
+	VMOVUPS avx2<>+704(SB), Y7
+	JMP     done134
 
-stay2235:
-	VMOVUPS avx2<>+832(SB), Y0
-	VMOVUPS avx2<>+864(SB), Y1
+stay2302:
+	VMOVUPS avx2<>+512(SB), Y0
+	VMOVUPS avx2<>+544(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
-	VMOVUPS avx2<>+896(SB), Y3
-	VMOVUPS avx2<>+928(SB), Y4
-	VMOVUPS avx2<>+960(SB), Y5
-	VMOVUPS avx2<>+992(SB), Y6
-	VMOVUPS avx2<>+1024(SB), Y7
+	VMOVUPS avx2<>+576(SB), Y3
+	VMOVUPS avx2<>+608(SB), Y4
+	VMOVUPS avx2<>+640(SB), Y5
+	VMOVUPS avx2<>+672(SB), Y6
+	VMOVUPS avx2<>+704(SB), Y7
 
-loop122:
+loop132:
 	VMOVUPS 128(R8), Y8
 	VMOVUPS 160(R8), Y9
 	VMAXPS  Y0, Y8, Y8
@@ -2786,12 +2792,12 @@ loop122:
 	VMOVUPS Y9, 32(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop122
+	JNE     loop132
 
-done124:
+done134:
 	MOVBQZX      176(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else125
+	JEQ          else135
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -2802,18 +2808,18 @@ done124:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2280
+	JNE     stay2347
 	VMOVUPS avx2<>+480(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done129
+	JMP     done139
 
-stay2280:
+stay2347:
 	VMOVUPS avx2<>+480(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
 
-loop127:
+loop137:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y7
@@ -2830,22 +2836,22 @@ loop127:
 	VADDPS    160(R8), Y11, Y11
 	VMAXPS    Y0, Y7, Y7
 	VMAXPS    Y0, Y11, Y11
-	VMINPS    avx2<>+864(SB), Y7, Y7
-	VMINPS    avx2<>+864(SB), Y11, Y11
+	VMINPS    avx2<>+544(SB), Y7, Y7
+	VMINPS    avx2<>+544(SB), Y11, Y11
 	VMULPS    Y7, Y7, Y12
 	VMULPS    Y11, Y11, Y13
-	VADDPS    avx2<>+896(SB), Y12, Y14
-	VADDPS    avx2<>+896(SB), Y13, Y15
+	VADDPS    avx2<>+576(SB), Y12, Y14
+	VADDPS    avx2<>+576(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
 	VADDPS    Y6, Y14, Y14
 	VADDPS    Y6, Y15, Y15
 	VMULPS    Y7, Y14, Y7
 	VMULPS    Y11, Y15, Y11
-	VMULPS    avx2<>+928(SB), Y12, Y14
-	VMULPS    avx2<>+928(SB), Y13, Y15
-	VADDPS    avx2<>+1024(SB), Y14, Y14
-	VADDPS    avx2<>+1024(SB), Y15, Y15
+	VMULPS    avx2<>+608(SB), Y12, Y14
+	VMULPS    avx2<>+608(SB), Y13, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -2858,14 +2864,14 @@ loop127:
 	VMOVUPS   Y11, 32(R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop127
+	JNE       loop137
 
-done129:
+done139:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
-	JMP     endif126
+	JMP     endif136
 
-else125:
+else135:
 	VMOVUPS      384(BX), Y8
 	VMOVUPS      416(BX), Y9
 	VBROADCASTSS 40(AX), Y10
@@ -2876,18 +2882,18 @@ else125:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2339
+	JNE     stay2406
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
-	JMP     done132
+	JMP     done142
 
-stay2339:
+stay2406:
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
 
-loop130:
+loop140:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y4
@@ -2902,24 +2908,24 @@ loop130:
 	VMINPS    Y3, Y6, Y6
 	VMOVUPS   128(R8), Y7
 	VMOVUPS   160(R8), Y11
-	VMAXPS    avx2<>+832(SB), Y7, Y7
-	VMAXPS    avx2<>+832(SB), Y11, Y11
-	VMINPS    avx2<>+864(SB), Y7, Y7
-	VMINPS    avx2<>+864(SB), Y11, Y11
+	VMAXPS    avx2<>+512(SB), Y7, Y7
+	VMAXPS    avx2<>+512(SB), Y11, Y11
+	VMINPS    avx2<>+544(SB), Y7, Y7
+	VMINPS    avx2<>+544(SB), Y11, Y11
 	VMULPS    Y7, Y7, Y12
 	VMULPS    Y11, Y11, Y13
-	VADDPS    avx2<>+896(SB), Y12, Y14
-	VADDPS    avx2<>+896(SB), Y13, Y15
+	VADDPS    avx2<>+576(SB), Y12, Y14
+	VADDPS    avx2<>+576(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+992(SB), Y14, Y14
-	VADDPS    avx2<>+992(SB), Y15, Y15
+	VADDPS    avx2<>+672(SB), Y14, Y14
+	VADDPS    avx2<>+672(SB), Y15, Y15
 	VMULPS    Y7, Y14, Y7
 	VMULPS    Y11, Y15, Y11
-	VMULPS    avx2<>+928(SB), Y12, Y14
-	VMULPS    avx2<>+928(SB), Y13, Y15
-	VADDPS    avx2<>+1024(SB), Y14, Y14
-	VADDPS    avx2<>+1024(SB), Y15, Y15
+	VMULPS    avx2<>+608(SB), Y12, Y14
+	VMULPS    avx2<>+608(SB), Y13, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -2934,19 +2940,19 @@ loop130:
 	VMOVUPS   Y6, 32(R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop130
+	JNE       loop140
 
-done132:
+done142:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
 	VMOVUPS Y3, Y4
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif126:
+endif136:
 	MOVBQZX 177(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif133
+	JEQ     endif143
 
 	// clamp a sensory neuron
 	MOVQ   (CX), R8
@@ -2954,9 +2960,9 @@ endif126:
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done136
+	JEQ    done146
 
-loop134:
+loop144:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMINPS  Y4, Y0, Y0
@@ -2965,13 +2971,13 @@ loop134:
 	VMOVUPS Y1, 32(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop134
+	JNE     loop144
 
-done136:
-endif133:
+done146:
+endif143:
 	MOVBQZX 178(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif137
+	JEQ     endif147
 
 	// activations for learning
 	VBROADCASTSS 180(CX), Y0
@@ -2980,9 +2986,9 @@ endif133:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done140
+	JEQ          done150
 
-loop138:
+loop148:
 	VMOVUPS 320(R8), Y1
 	VMOVUPS 352(R8), Y2
 	VMOVUPS Y1, 256(R8)
@@ -2995,17 +3001,17 @@ loop138:
 	VMOVUPS Y2, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop138
+	JNE     loop148
 
-done140:
+done150:
 	MOVQ   128(CX), R8
 	MOVQ   136(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done143
+	JEQ    done153
 
-loop141:
+loop151:
 	VMOVUPS 320(R8), Y0
 	VMOVUPS 352(R8), Y1
 	VMOVUPS Y0, 256(R8)
@@ -3016,9 +3022,9 @@ loop141:
 	VMOVUPS Y1, 352(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop141
+	JNE     loop151
 
-done143:
+done153:
 	// plain Hebb update
 	MOVQ    104(CX), R8
 	MOVQ    152(CX), R9
@@ -3028,18 +3034,18 @@ done143:
 	IMUL3Q  $+12, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay2458
+	JNE     stay2525
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 	MOVQ    DX, 512(R14)
-	JMP     done146
+	JMP     done156
 
-stay2458:
+stay2525:
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 	MOVQ    DX, 512(R14)
 
-loop144:
+loop154:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -3063,9 +3069,9 @@ loop144:
 	VMOVUPS Y3, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop144
+	JNE     loop154
 
-done146:
+done156:
 	// post-synaptic update
 	MOVQ   104(CX), R8
 	MOVQ   152(CX), R9
@@ -3075,9 +3081,9 @@ done146:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done149
+	JEQ    done159
 
-loop147:
+loop157:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -3099,9 +3105,9 @@ loop147:
 	VMOVUPS Y2, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop147
+	JNE     loop157
 
-done149:
+done159:
 	// pre-synaptic update
 	MOVQ   104(CX), R8
 	MOVQ   152(CX), R9
@@ -3111,9 +3117,9 @@ done149:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done152
+	JEQ    done162
 
-loop150:
+loop160:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -3135,9 +3141,9 @@ loop150:
 	VMOVUPS Y2, 32(R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop150
+	JNE     loop160
 
-done152:
+done162:
 	// covariance update
 	MOVQ         104(CX), R8
 	MOVQ         152(CX), R9
@@ -3152,16 +3158,16 @@ done152:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay2561
+	JNE          stay2628
 	VMOVUPS      avx2<>+320(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done155
+	JMP          done165
 
-stay2561:
+stay2628:
 	VMOVUPS avx2<>+320(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop153:
+loop163:
 	MOVLQZX   (R11), DX
 	MOVLQZX   4(R11), SI
 	MOVLQZX   8(R11), R13
@@ -3195,7 +3201,7 @@ loop153:
 	VMULPS    Y11, Y13, Y11
 	VCMPPS    $0x1e, Y7, Y8, Y8
 	VCMPPS    $0x1e, Y7, Y9, Y9
-	VMOVUPS   avx2<>+1056(SB), Y12
+	VMOVUPS   avx2<>+736(SB), Y12
 	VBLENDVPS Y8, avx2<>+64(SB), Y12, Y8
 	VBLENDVPS Y9, avx2<>+64(SB), Y12, Y9
 	VMOVUPS   (R9)(DX*1), Y13
@@ -3214,17 +3220,19 @@ loop153:
 	VMOVUPS   Y9, 32(R9)(DX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop153
+	JNE       loop163
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done155:
+done165:
 	MOVQ 512(R14), DX
 
-endif137:
+endif147:
+	MOVQ BX, 544(R14)
 	MOVQ DX, 512(R14)
+	MOVQ DI, 576(R14)
 
-endif68:
+endif70:
 	MOVQ         $+0, SI
 	MOVQ         24(CX), R8
 	VMOVUPS      (R8), Y0
@@ -3245,32 +3253,33 @@ endif68:
 	// turn
 	VMULPS  Y4, Y4, Y6
 	VMULPS  Y5, Y5, Y7
-	VMULPS  avx2<>+1088(SB), Y6, Y8
-	VMULPS  avx2<>+1088(SB), Y7, Y9
-	VADDPS  avx2<>+1120(SB), Y8, Y8
-	VADDPS  avx2<>+1120(SB), Y9, Y9
+	VMULPS  avx2<>+768(SB), Y6, Y8
+	VMULPS  avx2<>+768(SB), Y7, Y9
+	VADDPS  avx2<>+800(SB), Y8, Y8
+	VADDPS  avx2<>+800(SB), Y9, Y9
 	VMULPS  Y6, Y8, Y8
 	VMULPS  Y7, Y9, Y9
-	VADDPS  avx2<>+1152(SB), Y8, Y8
-	VADDPS  avx2<>+1152(SB), Y9, Y9
+	VADDPS  avx2<>+832(SB), Y8, Y8
+	VADDPS  avx2<>+832(SB), Y9, Y9
 	VMULPS  Y6, Y8, Y8
 	VMULPS  Y7, Y9, Y9
 	VADDPS  avx2<>+64(SB), Y8, Y8
 	VADDPS  avx2<>+64(SB), Y9, Y9
-	VMULPS  avx2<>+1184(SB), Y6, Y10
-	VMULPS  avx2<>+1184(SB), Y7, Y11
-	VADDPS  avx2<>+1216(SB), Y10, Y10
-	VADDPS  avx2<>+1216(SB), Y11, Y11
+	VMULPS  avx2<>+864(SB), Y6, Y10
+	VMULPS  avx2<>+864(SB), Y7, Y11
+	VADDPS  avx2<>+896(SB), Y10, Y10
+	VADDPS  avx2<>+896(SB), Y11, Y11
 	VMULPS  Y6, Y10, Y10
 	VMULPS  Y7, Y11, Y11
-	VADDPS  avx2<>+1248(SB), Y10, Y10
-	VADDPS  avx2<>+1248(SB), Y11, Y11
+	VADDPS  avx2<>+928(SB), Y10, Y10
+	VADDPS  avx2<>+928(SB), Y11, Y11
 	VMULPS  Y6, Y10, Y6
 	VMULPS  Y7, Y11, Y7
 	VADDPS  avx2<>+64(SB), Y6, Y6
 	VADDPS  avx2<>+64(SB), Y7, Y7
 	VMULPS  Y4, Y6, Y4
 	VMULPS  Y5, Y7, Y5
+	MOVQ    544(R14), BX
 	VMOVUPS 128(BX), Y6
 	VMOVUPS 160(BX), Y7
 	VMOVUPS 192(BX), Y10
@@ -3295,7 +3304,7 @@ endif68:
 	VADDPS  Y9, Y7, Y7
 	VMULPS  avx2<>+320(SB), Y6, Y6
 	VMULPS  avx2<>+320(SB), Y7, Y7
-	VMOVUPS avx2<>+1280(SB), Y8
+	VMOVUPS avx2<>+960(SB), Y8
 	VSUBPS  Y6, Y8, Y6
 	VSUBPS  Y7, Y8, Y7
 	VMULPS  Y6, Y12, Y9
@@ -3304,7 +3313,7 @@ endif68:
 	VMULPS  Y7, Y5, Y5
 	MOVQ    112(CX), R8
 	CMPQ    SI, R8
-	JGE     endif156
+	JGE     endif166
 
 	// tile of sums
 	MOVQ    104(CX), R8
@@ -3329,22 +3338,24 @@ endif68:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R12, R9
-	JNE     stay2714
+	JNE     stay2781
 	VMOVUPS Y4, (R14)
 	VMOVUPS Y5, 32(R14)
 	VMOVUPS Y9, 64(R14)
 	VMOVUPS Y10, 96(R14)
 	MOVQ    512(R14), DX
-	JMP     done159
+	MOVQ    576(R14), DI
+	JMP     done169
 
-stay2714:
+stay2781:
 	VMOVUPS Y4, (R14)
 	VMOVUPS Y5, 32(R14)
 	VMOVUPS Y9, 64(R14)
 	VMOVUPS Y10, 96(R14)
 	MOVQ    512(R14), DX
+	MOVQ    576(R14), DI
 
-loop157:
+loop167:
 	VMOVUPS (R12), Y4
 	VMOVUPS 32(R12), Y5
 	VMULPS  (R11), Y4, Y9
@@ -3366,9 +3377,9 @@ loop157:
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
 	CMPQ    R12, R9
-	JNE     loop157
+	JNE     loop167
 
-done159:
+done169:
 	VMOVUPS Y6, 128(R8)(R10*1)
 	VMOVUPS Y7, 160(R8)(R10*1)
 	VMOVUPS Y11, 512(R8)(R10*1)
@@ -3383,8 +3394,9 @@ done159:
 	VMOVUPS 64(R14), Y9
 	VMOVUPS 96(R14), Y10
 	MOVQ    DX, 512(R14)
+	MOVQ    DI, 576(R14)
 
-endif156:
+endif166:
 	VADDPS       Y2, Y0, Y6
 	VADDPS       Y3, Y1, Y7
 	VBROADCASTSS 16(AX), Y8
@@ -3408,7 +3420,7 @@ endif156:
 	VPCMPGTD Y8, Y8, Y9
 	MOVBQZX  200(AX), R8
 	CMPQ     R8, $+0
-	JEQ      else160
+	JEQ      else170
 
 	// push back in a box
 	MOVQ         152(AX), R8
@@ -3438,9 +3450,9 @@ endif156:
 	VCMPPS       $0x04, Y8, Y11, Y11
 	VORPS        Y12, Y10, Y10
 	VORPS        Y11, Y9, Y9
-	JMP          endif161
+	JMP          endif171
 
-else160:
+else170:
 	VPCMPGTD Y8, Y8, Y10
 	VMOVUPS  Y10, Y9
 
@@ -3450,16 +3462,18 @@ else160:
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2807
+	JNE     stay2874
 	VMOVUPS Y3, 128(R14)
 	MOVQ    512(R14), DX
-	JMP     done164
+	MOVQ    576(R14), DI
+	JMP     done174
 
-stay2807:
+stay2874:
 	VMOVUPS Y3, 128(R14)
 	MOVQ    512(R14), DX
+	MOVQ    576(R14), DI
 
-loop162:
+loop172:
 	VBROADCASTSS (R8), Y3
 	VBROADCASTSS 4(R8), Y11
 	VMULPS       Y6, Y3, Y12
@@ -3492,27 +3506,27 @@ loop162:
 	VORPS        Y3, Y9, Y9
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop162
+	JNE          loop172
 
-done164:
+done174:
 	// push back from a segment
 	MOVQ    176(AX), R8
 	MOVQ    184(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2847
+	JNE     stay2914
 	VMOVUPS Y0, 160(R14)
 	VMOVUPS Y1, 192(R14)
 	VMOVUPS Y2, 224(R14)
-	JMP     done167
+	JMP     done177
 
-stay2847:
+stay2914:
 	VMOVUPS Y0, 160(R14)
 	VMOVUPS Y1, 192(R14)
 	VMOVUPS Y2, 224(R14)
 
-loop165:
+loop175:
 	VBROADCASTSS (R8), Y0
 	VBROADCASTSS 4(R8), Y1
 	VSUBPS       Y0, Y6, Y2
@@ -3549,9 +3563,14 @@ loop165:
 	VBROADCASTSS 4(AX), Y12
 	VCMPPS       $0x11, Y12, Y8, Y13
 	VCMPPS       $0x11, Y12, Y11, Y12
+	VORPS        Y13, Y10, Y10
+	VORPS        Y12, Y9, Y9
+	MOVBQZX      147(AX), R10
+	CMPQ         R10, $+0
+	JNE          next176
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next166
+	JEQ          next176
 	VBROADCASTSS (AX), Y14
 	VMOVUPS      avx2<>+288(SB), Y15
 	VMAXPS       Y15, Y8, Y8
@@ -3573,21 +3592,19 @@ loop165:
 	VADDPS       Y0, Y7, Y7
 	VADDPS       Y3, Y4, Y4
 	VADDPS       Y1, Y5, Y5
-	VORPS        Y13, Y10, Y10
-	VORPS        Y12, Y9, Y9
 
-next166:
+next176:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop165
+	JNE  loop175
 
-done167:
+done177:
 	MOVBQZX      147(AX), R8
 	CMPQ         R8, $+0
-	JNE          endif168
+	JNE          endif178
 	VORPS        Y9, Y10, Y0
 	VTESTPS      Y0, Y0
-	JEQ          endif169
+	JEQ          endif179
 	VSUBPS       (BX), Y6, Y0
 	VSUBPS       32(BX), Y7, Y1
 	VSUBPS       64(BX), Y4, Y2
@@ -3608,18 +3625,18 @@ done167:
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2934
+	JNE     stay3003
 	VMOVUPS 160(R14), Y2
 	VMOVUPS avx2<>+288(SB), Y3
 	VMOVUPS avx2<>+256(SB), Y8
-	JMP     done172
+	JMP     done182
 
-stay2934:
+stay3003:
 	VMOVUPS 160(R14), Y2
 	VMOVUPS avx2<>+288(SB), Y3
 	VMOVUPS avx2<>+256(SB), Y8
 
-loop170:
+loop180:
 	VBROADCASTSS (R8), Y11
 	VBROADCASTSS 4(R8), Y12
 	VMULPS       Y6, Y11, Y13
@@ -3644,27 +3661,27 @@ loop170:
 	VORPS        Y11, Y1, Y1
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop170
+	JNE          loop180
 
-done172:
+done182:
 	// jam in a segment
 	MOVQ    176(AX), R8
 	MOVQ    184(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay2966
+	JNE     stay3035
 	VMOVUPS Y2, 160(R14)
 	VMOVUPS Y9, (R14)
 	VMOVUPS Y10, 32(R14)
-	JMP     done175
+	JMP     done185
 
-stay2966:
+stay3035:
 	VMOVUPS Y2, 160(R14)
 	VMOVUPS Y9, (R14)
 	VMOVUPS Y10, 32(R14)
 
-loop173:
+loop183:
 	VBROADCASTSS (R8), Y2
 	VBROADCASTSS 4(R8), Y3
 	VSUBPS       Y2, Y6, Y8
@@ -3705,9 +3722,9 @@ loop173:
 	VORPS        Y2, Y1, Y1
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop173
+	JNE          loop183
 
-done175:
+done185:
 	VMOVUPS   32(R14), Y10
 	VANDPS    Y10, Y0, Y0
 	VMOVUPS   (R14), Y9
@@ -3717,27 +3734,28 @@ done175:
 	VBLENDVPS Y0, 64(BX), Y4, Y4
 	VBLENDVPS Y1, 96(BX), Y5, Y5
 
-endif169:
-endif168:
+endif179:
+endif178:
 	VMOVUPS 160(R14), Y0
 	VMOVUPS 192(R14), Y1
 	VMOVUPS 224(R14), Y2
 	VMOVUPS 128(R14), Y3
 	MOVQ    DX, 512(R14)
+	MOVQ    DI, 576(R14)
 
-endif161:
+endif171:
 	MOVBQZX   147(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif176
+	JEQ       endif186
 	VBLENDVPS Y10, (BX), Y6, Y6
 	VBLENDVPS Y9, 32(BX), Y7, Y7
 	VBLENDVPS Y10, 64(BX), Y4, Y4
 	VBLENDVPS Y9, 96(BX), Y5, Y5
 
-endif176:
+endif186:
 	MOVBQZX 151(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif177
+	JEQ     endif187
 	VSUBPS  (BX), Y6, Y8
 	VSUBPS  32(BX), Y7, Y11
 	VSUBPS  64(BX), Y4, Y12
@@ -3762,7 +3780,7 @@ endif176:
 	VMOVUPS Y11, 1024(BX)
 	VMOVUPS Y12, 1056(BX)
 
-endif177:
+endif187:
 	VMOVUPS  Y6, (BX)
 	VMOVUPS  Y7, 32(BX)
 	VMOVUPS  Y4, 64(BX)
@@ -3773,14 +3791,14 @@ endif177:
 	MOVQ     $+0, R8
 	MOVBQZX  148(AX), R9
 	CMPQ     R9, $+0
-	JEQ      endif178
-	VMOVUPS  avx2<>+1312(SB), Y4
+	JEQ      endif188
+	VMOVUPS  avx2<>+992(SB), Y4
 	VXORPS   Y4, Y10, Y5
 	VXORPS   Y4, Y9, Y6
 	VMOVUPS  Y5, Y4
 	VMOVUPS  Y6, Y5
 
-endif178:
+endif188:
 	VMOVUPS Y8, Y6
 	VMOVUPS Y8, Y7
 
@@ -3790,14 +3808,16 @@ endif178:
 	IMUL3Q $+60, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JNE    stay3069
+	JNE    stay3138
 	MOVQ   512(R14), DX
-	JMP    done181
+	MOVQ   576(R14), DI
+	JMP    done191
 
-stay3069:
+stay3138:
 	MOVQ 512(R14), DX
+	MOVQ 576(R14), DI
 
-loop179:
+loop189:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VMOVUPS      64(BX), Y10
@@ -3819,7 +3839,7 @@ loop179:
 	VCMPPS       $0x12, Y14, Y13, Y14
 	MOVBQZX      20(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif182
+	JEQ          endif192
 	VMOVUPS      avx2<>+256(SB), Y14
 	VANDPS       Y14, Y8, Y8
 	VANDPS       Y14, Y9, Y9
@@ -3835,7 +3855,7 @@ loop179:
 	VANDPS       Y11, Y9, Y8
 	VMOVUPS      Y8, Y14
 
-endif182:
+endif192:
 	VANDPS       Y4, Y15, Y8
 	VANDPS       Y5, Y14, Y9
 	VBROADCASTSS 24(R9), Y10
@@ -3851,7 +3871,7 @@ endif182:
 	MOVLQZX      32(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          endif183
+	JEQ          endif193
 	VMOVUPS      320(BX), Y10
 	VMOVUPS      352(BX), Y11
 	VBROADCASTSS 32(R9), Y14
@@ -3867,15 +3887,15 @@ endif182:
 	VMOVUPS      Y11, 352(BX)
 	VMOVUPS      (R14), Y7
 
-endif183:
+endif193:
 	MOVBQZX      48(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif184
+	JEQ          endif194
 	VBROADCASTSS 40(R9), Y10
 	VMOVUPS      Y10, Y11
 	MOVBQZX      49(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif185
+	JEQ          endif195
 	VSQRTPS      Y12, Y12
 	VSQRTPS      Y13, Y13
 	VBROADCASTSS 44(R9), Y14
@@ -3887,10 +3907,10 @@ endif183:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-endif185:
+endif195:
 	MOVBQZX 50(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif186
+	JEQ     endif196
 	VANDPS  avx2<>+256(SB), Y0, Y12
 	VANDPS  avx2<>+256(SB), Y1, Y13
 	VANDPS  avx2<>+256(SB), Y2, Y14
@@ -3900,10 +3920,10 @@ endif185:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif186:
+endif196:
 	MOVBQZX 51(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif187
+	JEQ     endif197
 	VADDPS  Y2, Y0, Y12
 	VADDPS  Y3, Y1, Y13
 	VMOVUPS avx2<>+0(SB), Y14
@@ -3912,10 +3932,10 @@ endif186:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif187:
+endif197:
 	MOVBQZX 52(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif188
+	JEQ     endif198
 	VSUBPS  Y2, Y0, Y12
 	VSUBPS  Y3, Y1, Y13
 	VMOVUPS avx2<>+256(SB), Y14
@@ -3929,10 +3949,10 @@ endif187:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif188:
+endif198:
 	MOVBQZX 53(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif189
+	JEQ     endif199
 	VMOVUPS 1088(BX), Y12
 	VMOVUPS 1120(BX), Y13
 	VMAXPS  1152(BX), Y12, Y12
@@ -3955,29 +3975,29 @@ endif188:
 	VMULPS  Y12, Y10, Y10
 	VMULPS  Y13, Y11, Y11
 
-endif189:
+endif199:
 	VANDPS  Y10, Y8, Y10
 	VANDPS  Y11, Y9, Y11
 	MOVBQZX 56(R9), R11
 	CMPQ    R11, $+0
-	JEQ     else190
+	JEQ     else200
 	VADDPS  832(BX), Y10, Y10
 	VADDPS  864(BX), Y11, Y11
 	VMOVUPS Y10, 832(BX)
 	VMOVUPS Y11, 864(BX)
-	JMP     endif191
+	JMP     endif201
 
-else190:
+else200:
 	VADDPS Y10, Y6, Y6
 	VADDPS Y11, Y7, Y7
 
-endif191:
-endif184:
+endif201:
+endif194:
 	MOVLQZX      36(R9), R11
 	MOVBQZX      56(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          next180
+	JEQ          next190
 	VBROADCASTSS 36(R9), Y10
 	VANDPS       Y10, Y8, Y11
 	VANDPS       Y10, Y9, Y10
@@ -3987,17 +4007,17 @@ endif184:
 	VMOVUPS      Y10, 480(BX)
 	MOVBQZX      54(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif192
+	JEQ          endif202
 	VANDNPS      Y4, Y8, Y4
 	VANDNPS      Y5, Y9, Y5
 
-endif192:
+endif202:
 	MOVBQZX   55(R9), R11
 	CMPQ      R11, $+0
-	JEQ       endif193
+	JEQ       endif203
 	VORPS     Y9, Y8, Y10
 	VTESTPS   Y10, Y10
-	JEQ       next180
+	JEQ       next190
 	VMOVUPS   (BX), Y10
 	VMOVUPS   32(BX), Y11
 	VBLENDVPS Y8, 512(BX), Y10, Y10
@@ -4023,20 +4043,20 @@ endif192:
 	VMOVUPS   Y8, 192(BX)
 	VMOVUPS   Y9, 224(BX)
 
-endif193:
-next180:
+endif203:
+next190:
 	ADDQ $+60, R9
 	CMPQ R9, R10
-	JNE  loop179
+	JNE  loop189
 
-done181:
+done191:
 	VADDPS  256(BX), Y6, Y0
 	VADDPS  288(BX), Y7, Y1
 	VMOVUPS Y0, 256(BX)
 	VMOVUPS Y1, 288(BX)
 	MOVBQZX 150(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif194
+	JEQ     endif204
 	VMOVUPS 832(BX), Y0
 	VMOVUPS 864(BX), Y1
 	VADDPS  768(BX), Y0, Y2
@@ -4051,11 +4071,11 @@ done181:
 	VMOVUPS Y8, 832(BX)
 	VMOVUPS Y8, 864(BX)
 
-endif194:
+endif204:
 	MOVBQZX   149(AX), R9
 	CMPQ      R9, $+0
-	JEQ       endif195
-	VMOVUPS   avx2<>+1312(SB), Y0
+	JEQ       endif205
+	VMOVUPS   avx2<>+992(SB), Y0
 	VXORPS    Y0, Y4, Y1
 	VXORPS    Y0, Y5, Y2
 	VMOVMSKPS Y1, R8
@@ -4065,11 +4085,11 @@ endif194:
 	MOVLQZX   14912(BX), R9
 	ANDQ      R9, R8
 
-endif195:
+endif205:
 	MOVL R8, 14916(BX)
 	MOVQ 112(CX), R9
 	CMPQ SI, R9
-	JGE  endif196
+	JGE  endif206
 
 	// tile of sums
 	MOVQ    104(CX), R9
@@ -4094,18 +4114,18 @@ endif195:
 	IMUL3Q  $+384, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R13, R10
-	JNE     stay3321
+	JNE     stay3390
 	VMOVUPS avx2<>+320(SB), Y8
-	VMOVUPS avx2<>+1280(SB), Y9
+	VMOVUPS avx2<>+960(SB), Y9
 	VMOVUPS avx2<>+0(SB), Y10
-	JMP     done199
+	JMP     done209
 
-stay3321:
+stay3390:
 	VMOVUPS avx2<>+320(SB), Y8
-	VMOVUPS avx2<>+1280(SB), Y9
+	VMOVUPS avx2<>+960(SB), Y9
 	VMOVUPS avx2<>+0(SB), Y10
 
-loop197:
+loop207:
 	VMOVUPS (R13), Y11
 	VMOVUPS 32(R13), Y12
 	VMULPS  (R12), Y11, Y13
@@ -4127,9 +4147,9 @@ loop197:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop197
+	JNE     loop207
 
-done199:
+done209:
 	VMOVUPS Y0, 128(R9)(R11*1)
 	VMOVUPS Y1, 160(R9)(R11*1)
 	VMOVUPS Y2, 512(R9)(R11*1)
@@ -4140,7 +4160,7 @@ done199:
 	VMOVUPS Y7, 1312(R9)(R11*1)
 	ADDQ    $+4, SI
 
-endif196:
+endif206:
 	ADDQ $+1, DI
 	CMPQ R8, $+0
 	JNE  done3
@@ -4352,116 +4372,104 @@ loop7:
 	VSUBPS         Z3, Z4, Z3
 	VMULPS         Z1, Z8, Z4
 	VMULPS         Z1, Z3, Z1
+	VBROADCASTSS   avx512<>+20(SB), Z3
+	VMULPS         Z3, Z4, Z6
+	VBROADCASTSS   avx512<>+24(SB), Z7
+	VMULPS         Z7, Z1, Z8
+	VADDPS         Z1, Z4, Z9
+	VBROADCASTSS   avx512<>+28(SB), Z10
+	VMULPS         Z10, Z9, Z9
+	VADDPS         Z8, Z6, Z11
+	VSUBPS         Z8, Z6, Z6
+	VSUBPS         Z1, Z4, Z4
+	VMULPS         Z10, Z4, Z4
 	MOVBQZX        201(AX), R11
 	CMPQ           R11, $+0
 	JEQ            else10
-	VBROADCASTSS   28(R9), Z3
-	VBROADCASTSS   avx512<>+20(SB), Z6
-	VMULPS         Z6, Z4, Z7
-	VBROADCASTSS   avx512<>+24(SB), Z8
-	VMULPS         Z8, Z1, Z9
-	VADDPS         Z1, Z4, Z10
-	VBROADCASTSS   avx512<>+28(SB), Z11
-	VMULPS         Z11, Z10, Z10
-	VADDPS         Z9, Z7, Z12
-	VSUBPS         Z9, Z7, Z7
-	VSUBPS         Z1, Z4, Z4
-	VMULPS         Z11, Z4, Z4
-	VMOVUPS        1600(BX), Z9
-	VCMPPS         $0x1e, Z9, Z1, K1
+	VBROADCASTSS   28(R9), Z8
+	VMOVUPS        1600(BX), Z12
+	VCMPPS         $0x1e, Z12, Z1, K1
 	VMOVUPS        1664(BX), Z13
-	VBLENDMPS      Z3, Z13, K1, Z13
+	VBLENDMPS      Z8, Z13, K1, Z13
 	VMOVUPS        Z13, 1664(BX)
-	VMAXPS         Z9, Z1, Z9
-	VMOVUPS        Z9, 1600(BX)
-	VBROADCASTSS   avx512<>+16(SB), Z9
-	VXORPS         Z9, Z1, Z1
+	VMAXPS         Z12, Z1, Z12
+	VMOVUPS        Z12, 1600(BX)
+	VBROADCASTSS   avx512<>+16(SB), Z12
+	VXORPS         Z12, Z1, Z1
 	VMOVUPS        2240(BX), Z13
 	VCMPPS         $0x1e, Z13, Z1, K1
 	VMOVUPS        2304(BX), Z14
-	VBLENDMPS      Z3, Z14, K1, Z14
+	VBLENDMPS      Z8, Z14, K1, Z14
 	VMOVUPS        Z14, 2304(BX)
 	VMAXPS         Z13, Z1, Z1
 	VMOVUPS        Z1, 2240(BX)
 	VMOVUPS        1728(BX), Z1
-	VCMPPS         $0x1e, Z1, Z10, K1
+	VCMPPS         $0x1e, Z1, Z9, K1
 	VMOVUPS        1792(BX), Z13
-	VBLENDMPS      Z3, Z13, K1, Z13
+	VBLENDMPS      Z8, Z13, K1, Z13
 	VMOVUPS        Z13, 1792(BX)
-	VMAXPS         Z1, Z10, Z1
+	VMAXPS         Z1, Z9, Z1
 	VMOVUPS        Z1, 1728(BX)
 	VMOVUPS        1856(BX), Z1
-	VCMPPS         $0x1e, Z1, Z12, K1
-	VMOVUPS        1920(BX), Z10
-	VBLENDMPS      Z3, Z10, K1, Z10
-	VMOVUPS        Z10, 1920(BX)
-	VMAXPS         Z1, Z12, Z1
+	VCMPPS         $0x1e, Z1, Z11, K1
+	VMOVUPS        1920(BX), Z9
+	VBLENDMPS      Z8, Z9, K1, Z9
+	VMOVUPS        Z9, 1920(BX)
+	VMAXPS         Z1, Z11, Z1
 	VMOVUPS        Z1, 1856(BX)
-	VXORPS         Z9, Z12, Z1
-	VMOVUPS        2368(BX), Z10
-	VCMPPS         $0x1e, Z10, Z1, K1
-	VMOVUPS        2432(BX), Z12
-	VBLENDMPS      Z3, Z12, K1, Z12
-	VMOVUPS        Z12, 2432(BX)
-	VMAXPS         Z10, Z1, Z1
+	VXORPS         Z12, Z11, Z1
+	VMOVUPS        2368(BX), Z9
+	VCMPPS         $0x1e, Z9, Z1, K1
+	VMOVUPS        2432(BX), Z11
+	VBLENDMPS      Z8, Z11, K1, Z11
+	VMOVUPS        Z11, 2432(BX)
+	VMAXPS         Z9, Z1, Z1
 	VMOVUPS        Z1, 2368(BX)
 	VMOVUPS        1984(BX), Z1
-	VCMPPS         $0x1e, Z1, Z7, K1
-	VMOVUPS        2048(BX), Z10
-	VBLENDMPS      Z3, Z10, K1, Z10
-	VMOVUPS        Z10, 2048(BX)
-	VMAXPS         Z1, Z7, Z1
+	VCMPPS         $0x1e, Z1, Z6, K1
+	VMOVUPS        2048(BX), Z9
+	VBLENDMPS      Z8, Z9, K1, Z9
+	VMOVUPS        Z9, 2048(BX)
+	VMAXPS         Z1, Z6, Z1
 	VMOVUPS        Z1, 1984(BX)
-	VXORPS         Z9, Z7, Z1
-	VMOVUPS        2496(BX), Z7
-	VCMPPS         $0x1e, Z7, Z1, K1
-	VMOVUPS        2560(BX), Z10
-	VBLENDMPS      Z3, Z10, K1, Z10
-	VMOVUPS        Z10, 2560(BX)
-	VMAXPS         Z7, Z1, Z1
+	VXORPS         Z12, Z6, Z1
+	VMOVUPS        2496(BX), Z6
+	VCMPPS         $0x1e, Z6, Z1, K1
+	VMOVUPS        2560(BX), Z9
+	VBLENDMPS      Z8, Z9, K1, Z9
+	VMOVUPS        Z9, 2560(BX)
+	VMAXPS         Z6, Z1, Z1
 	VMOVUPS        Z1, 2496(BX)
 	VMOVUPS        2112(BX), Z1
 	VCMPPS         $0x1e, Z1, Z4, K1
-	VMOVUPS        2176(BX), Z7
-	VBLENDMPS      Z3, Z7, K1, Z3
-	VMOVUPS        Z3, 2176(BX)
+	VMOVUPS        2176(BX), Z6
+	VBLENDMPS      Z8, Z6, K1, Z6
+	VMOVUPS        Z6, 2176(BX)
 	VMAXPS         Z1, Z4, Z1
 	VMOVUPS        Z1, 2112(BX)
 	JMP            endif11
 
 else10:
-	VBROADCASTSS avx512<>+20(SB), Z6
-	VMULPS       Z6, Z4, Z3
-	VBROADCASTSS avx512<>+24(SB), Z8
-	VMULPS       Z8, Z1, Z7
-	VADDPS       Z1, Z4, Z9
-	VBROADCASTSS avx512<>+28(SB), Z11
-	VMULPS       Z11, Z9, Z9
-	VADDPS       Z7, Z3, Z10
-	VSUBPS       Z7, Z3, Z3
-	VSUBPS       Z1, Z4, Z4
-	VMULPS       Z11, Z4, Z4
-	VMAXPS       1600(BX), Z1, Z7
-	VMOVUPS      Z7, 1600(BX)
-	VBROADCASTSS avx512<>+16(SB), Z7
-	VXORPS       Z7, Z1, Z1
+	VMAXPS       1600(BX), Z1, Z8
+	VMOVUPS      Z8, 1600(BX)
+	VBROADCASTSS avx512<>+16(SB), Z12
+	VXORPS       Z12, Z1, Z1
 	VMAXPS       2240(BX), Z1, Z1
 	VMOVUPS      Z1, 2240(BX)
 	VMAXPS       1728(BX), Z9, Z1
 	VMOVUPS      Z1, 1728(BX)
-	VMAXPS       1856(BX), Z10, Z1
+	VMAXPS       1856(BX), Z11, Z1
 	VMOVUPS      Z1, 1856(BX)
-	VXORPS       Z7, Z10, Z1
+	VXORPS       Z12, Z11, Z1
 	VMAXPS       2368(BX), Z1, Z1
 	VMOVUPS      Z1, 2368(BX)
-	VMAXPS       1984(BX), Z3, Z1
+	VMAXPS       1984(BX), Z6, Z1
 	VMOVUPS      Z1, 1984(BX)
-	VXORPS       Z7, Z3, Z1
+	VXORPS       Z12, Z6, Z1
 	VMAXPS       2496(BX), Z1, Z1
 	VMOVUPS      Z1, 2496(BX)
 	VMAXPS       2112(BX), Z4, Z1
 	VMOVUPS      Z1, 2112(BX)
-	VMOVUPS      Z7, Z9
 
 endif11:
 next8:
@@ -4510,19 +4518,19 @@ loop12:
 	VBROADCASTSS avx512<>+44(SB), Z6
 	VCMPPS       $0x1e, Z6, Z5, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS avx512<>+16(SB), Z9
-	VXORPS       Z9, Z3, Z3
+	VBROADCASTSS avx512<>+16(SB), Z12
+	VXORPS       Z12, Z3, Z3
 	VBROADCASTSS avx512<>+0(SB), Z5
 	VDIVPS       Z0, Z5, Z0
 	VMOVUPS      128(BX), Z7
 	VMOVUPS      192(BX), Z8
-	VMULPS       Z4, Z7, Z10
-	VMULPS       Z3, Z8, Z11
-	VADDPS       Z11, Z10, Z10
+	VMULPS       Z4, Z7, Z9
+	VMULPS       Z3, Z8, Z10
+	VADDPS       Z10, Z9, Z9
 	VMULPS       Z3, Z7, Z3
 	VMULPS       Z4, Z8, Z4
 	VSUBPS       Z4, Z3, Z3
-	VMULPS       Z0, Z10, Z4
+	VMULPS       Z0, Z9, Z4
 	VMULPS       Z0, Z3, Z0
 	VMOVUPS.Z    Z4, K1, Z3
 	VMOVUPS.Z    Z0, K1, Z0
@@ -4531,161 +4539,156 @@ loop12:
 	VSUBPS       (BX), Z4, Z4
 	VSUBPS       64(BX), Z7, Z7
 	VMOVUPS      128(BX), Z8
-	VMOVUPS      192(BX), Z10
-	VMULPS       Z4, Z8, Z11
-	VMULPS       Z7, Z10, Z12
-	VADDPS       Z12, Z11, Z11
+	VMOVUPS      192(BX), Z9
+	VMULPS       Z4, Z8, Z10
+	VMULPS       Z7, Z9, Z11
+	VADDPS       Z11, Z10, Z10
 	VMULPS       Z7, Z8, Z7
-	VMULPS       Z4, Z10, Z4
+	VMULPS       Z4, Z9, Z4
 	VSUBPS       Z4, Z7, Z4
-	VXORPS       Z9, Z11, Z7
+	VXORPS       Z12, Z10, Z7
 	VBROADCASTSS avx512<>+20(SB), Z8
-	VMULPS       Z8, Z4, Z10
-	VBROADCASTSS avx512<>+24(SB), Z11
-	VMULPS       Z11, Z7, Z12
+	VMULPS       Z8, Z4, Z9
+	VBROADCASTSS avx512<>+24(SB), Z10
+	VMULPS       Z10, Z7, Z11
 	VADDPS       Z7, Z4, Z13
 	VBROADCASTSS avx512<>+28(SB), Z14
 	VMULPS       Z14, Z13, Z13
-	VADDPS       Z12, Z10, Z15
-	VSUBPS       Z12, Z10, Z10
+	VADDPS       Z11, Z9, Z15
+	VSUBPS       Z11, Z9, Z9
 	VSUBPS       Z7, Z4, Z4
 	VMULPS       Z14, Z4, Z4
-	VMOVUPS      Z7, 1088(BX)
-	VXORPS       Z9, Z7, Z7
-	VMOVUPS      Z7, 1408(BX)
-	VMOVUPS      Z13, 1152(BX)
-	VMOVUPS      Z15, 1216(BX)
-	VXORPS       Z9, Z15, Z7
-	VMOVUPS      Z7, 1472(BX)
-	VMOVUPS      Z10, 1280(BX)
-	VXORPS       Z9, Z10, Z7
-	VMOVUPS      Z7, 1536(BX)
-	VMOVUPS      Z4, 1344(BX)
-	VBROADCASTSS 8(R9), Z4
-	VBROADCASTSS 12(R9), Z7
-	VSUBPS       (BX), Z4, Z4
-	VSUBPS       64(BX), Z7, Z7
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z12
-	VMULPS       Z4, Z10, Z13
-	VMULPS       Z7, Z12, Z15
-	VADDPS       Z15, Z13, Z13
-	VMULPS       Z7, Z10, Z7
-	VMULPS       Z4, Z12, Z4
-	VSUBPS       Z4, Z7, Z4
-	VXORPS       Z9, Z13, Z7
-	VMULPS       Z8, Z4, Z10
-	VMULPS       Z11, Z7, Z12
-	VADDPS       Z7, Z4, Z13
-	VMULPS       Z14, Z13, Z13
-	VADDPS       Z12, Z10, Z15
-	VSUBPS       Z12, Z10, Z10
-	VSUBPS       Z7, Z4, Z4
-	VMULPS       Z14, Z4, Z4
-	VMULPS       1088(BX), Z7, Z12
-	VMOVUPS      Z12, 1088(BX)
-	VXORPS       Z9, Z7, Z7
-	VMULPS       1408(BX), Z7, Z7
-	VMOVUPS      Z7, 1408(BX)
-	VMULPS       1152(BX), Z13, Z7
-	VMOVUPS      Z7, 1152(BX)
-	VMULPS       1216(BX), Z15, Z7
-	VMOVUPS      Z7, 1216(BX)
-	VXORPS       Z9, Z15, Z7
-	VMULPS       1472(BX), Z7, Z7
-	VMOVUPS      Z7, 1472(BX)
-	VMULPS       1280(BX), Z10, Z7
-	VMOVUPS      Z7, 1280(BX)
-	VXORPS       Z9, Z10, Z7
-	VMULPS       1536(BX), Z7, Z7
-	VMOVUPS      Z7, 1536(BX)
-	VMULPS       1344(BX), Z4, Z4
-	VMOVUPS      Z4, 1344(BX)
-	VBROADCASTSS 28(R9), Z4
-	VMULPS       Z8, Z3, Z7
-	VMULPS       Z11, Z0, Z10
-	VADDPS       Z0, Z3, Z12
-	VMULPS       Z14, Z12, Z12
-	VADDPS       Z10, Z7, Z13
-	VSUBPS       Z10, Z7, Z7
+	VBROADCASTSS 8(R9), Z11
+	VBROADCASTSS 12(R9), Z16
+	VSUBPS       (BX), Z11, Z11
+	VSUBPS       64(BX), Z16, Z16
+	VMOVUPS      128(BX), Z17
+	VMOVUPS      192(BX), Z18
+	VMULPS       Z11, Z17, Z19
+	VMULPS       Z16, Z18, Z20
+	VADDPS       Z20, Z19, Z19
+	VMULPS       Z16, Z17, Z16
+	VMULPS       Z11, Z18, Z11
+	VSUBPS       Z11, Z16, Z11
+	VXORPS       Z12, Z19, Z16
+	VMULPS       Z8, Z11, Z17
+	VMULPS       Z10, Z16, Z18
+	VADDPS       Z16, Z11, Z19
+	VMULPS       Z14, Z19, Z19
+	VADDPS       Z18, Z17, Z20
+	VSUBPS       Z18, Z17, Z17
+	VSUBPS       Z16, Z11, Z11
+	VMULPS       Z14, Z11, Z11
+	VMULPS       Z8, Z3, Z18
+	VMULPS       Z10, Z0, Z21
+	VADDPS       Z0, Z3, Z23
+	VMULPS       Z14, Z23, Z23
+	VADDPS       Z21, Z18, Z24
+	VSUBPS       Z21, Z18, Z18
 	VSUBPS       Z0, Z3, Z3
 	VMULPS       Z14, Z3, Z3
-	VCMPPS       $0x1d, 1088(BX), Z2, K1
-	VMOVUPS.Z    Z0, K1, Z10
-	VMOVUPS      1600(BX), Z15
-	VCMPPS       $0x1e, Z15, Z10, K1
-	VMOVUPS      1664(BX), Z16
-	VBLENDMPS    Z4, Z16, K1, Z16
-	VMOVUPS      Z16, 1664(BX)
-	VMAXPS       Z15, Z10, Z10
-	VMOVUPS      Z10, 1600(BX)
-	VXORPS       Z9, Z0, Z0
-	VCMPPS       $0x1d, 1408(BX), Z2, K1
+	VMULPS       Z16, Z7, Z7
+	VCMPPS       $0x12, Z2, Z7, K1
 	VMOVUPS.Z    Z0, K1, Z0
-	VMOVUPS      2240(BX), Z10
-	VCMPPS       $0x1e, Z10, Z0, K1
+	VMULPS       Z19, Z13, Z7
+	VCMPPS       $0x12, Z2, Z7, K1
+	VMOVUPS.Z    Z23, K1, Z7
+	VMULPS       Z20, Z15, Z13
+	VCMPPS       $0x12, Z2, Z13, K1
+	VMOVUPS.Z    Z24, K1, Z13
+	VMULPS       Z17, Z9, Z9
+	VCMPPS       $0x12, Z2, Z9, K1
+	VMOVUPS.Z    Z18, K1, Z9
+	VMULPS       Z11, Z4, Z4
+	VCMPPS       $0x12, Z2, Z4, K1
+	VMOVUPS.Z    Z3, K1, Z3
+	MOVBQZX      201(AX), R11
+	CMPQ         R11, $+0
+	JEQ          else15
+	VBROADCASTSS 28(R9), Z4
+	VMOVUPS      1600(BX), Z11
+	VCMPPS       $0x1e, Z11, Z0, K1
+	VMOVUPS      1664(BX), Z15
+	VBLENDMPS    Z4, Z15, K1, Z15
+	VMOVUPS      Z15, 1664(BX)
+	VMAXPS       Z11, Z0, Z11
+	VMOVUPS      Z11, 1600(BX)
+	VXORPS       Z12, Z0, Z0
+	VMOVUPS      2240(BX), Z11
+	VCMPPS       $0x1e, Z11, Z0, K1
 	VMOVUPS      2304(BX), Z15
 	VBLENDMPS    Z4, Z15, K1, Z15
 	VMOVUPS      Z15, 2304(BX)
-	VMAXPS       Z10, Z0, Z0
+	VMAXPS       Z11, Z0, Z0
 	VMOVUPS      Z0, 2240(BX)
-	VCMPPS       $0x1d, 1152(BX), Z2, K1
-	VMOVUPS.Z    Z12, K1, Z0
-	VMOVUPS      1728(BX), Z10
-	VCMPPS       $0x1e, Z10, Z0, K1
-	VMOVUPS      1792(BX), Z12
-	VBLENDMPS    Z4, Z12, K1, Z12
-	VMOVUPS      Z12, 1792(BX)
-	VMAXPS       Z10, Z0, Z0
+	VMOVUPS      1728(BX), Z0
+	VCMPPS       $0x1e, Z0, Z7, K1
+	VMOVUPS      1792(BX), Z11
+	VBLENDMPS    Z4, Z11, K1, Z11
+	VMOVUPS      Z11, 1792(BX)
+	VMAXPS       Z0, Z7, Z0
 	VMOVUPS      Z0, 1728(BX)
-	VCMPPS       $0x1d, 1216(BX), Z2, K1
-	VMOVUPS.Z    Z13, K1, Z0
-	VMOVUPS      1856(BX), Z10
-	VCMPPS       $0x1e, Z10, Z0, K1
-	VMOVUPS      1920(BX), Z12
-	VBLENDMPS    Z4, Z12, K1, Z12
-	VMOVUPS      Z12, 1920(BX)
-	VMAXPS       Z10, Z0, Z0
+	VMOVUPS      1856(BX), Z0
+	VCMPPS       $0x1e, Z0, Z13, K1
+	VMOVUPS      1920(BX), Z7
+	VBLENDMPS    Z4, Z7, K1, Z7
+	VMOVUPS      Z7, 1920(BX)
+	VMAXPS       Z0, Z13, Z0
 	VMOVUPS      Z0, 1856(BX)
-	VXORPS       Z9, Z13, Z0
-	VCMPPS       $0x1d, 1472(BX), Z2, K1
-	VMOVUPS.Z    Z0, K1, Z0
-	VMOVUPS      2368(BX), Z10
-	VCMPPS       $0x1e, Z10, Z0, K1
-	VMOVUPS      2432(BX), Z12
-	VBLENDMPS    Z4, Z12, K1, Z12
-	VMOVUPS      Z12, 2432(BX)
-	VMAXPS       Z10, Z0, Z0
+	VXORPS       Z12, Z13, Z0
+	VMOVUPS      2368(BX), Z7
+	VCMPPS       $0x1e, Z7, Z0, K1
+	VMOVUPS      2432(BX), Z11
+	VBLENDMPS    Z4, Z11, K1, Z11
+	VMOVUPS      Z11, 2432(BX)
+	VMAXPS       Z7, Z0, Z0
 	VMOVUPS      Z0, 2368(BX)
-	VCMPPS       $0x1d, 1280(BX), Z2, K1
-	VMOVUPS.Z    Z7, K1, Z0
-	VMOVUPS      1984(BX), Z10
-	VCMPPS       $0x1e, Z10, Z0, K1
-	VMOVUPS      2048(BX), Z12
-	VBLENDMPS    Z4, Z12, K1, Z12
-	VMOVUPS      Z12, 2048(BX)
-	VMAXPS       Z10, Z0, Z0
+	VMOVUPS      1984(BX), Z0
+	VCMPPS       $0x1e, Z0, Z9, K1
+	VMOVUPS      2048(BX), Z7
+	VBLENDMPS    Z4, Z7, K1, Z7
+	VMOVUPS      Z7, 2048(BX)
+	VMAXPS       Z0, Z9, Z0
 	VMOVUPS      Z0, 1984(BX)
-	VXORPS       Z9, Z7, Z0
-	VCMPPS       $0x1d, 1536(BX), Z2, K1
-	VMOVUPS.Z    Z0, K1, Z0
+	VXORPS       Z12, Z9, Z0
 	VMOVUPS      2496(BX), Z7
 	VCMPPS       $0x1e, Z7, Z0, K1
-	VMOVUPS      2560(BX), Z10
-	VBLENDMPS    Z4, Z10, K1, Z10
-	VMOVUPS      Z10, 2560(BX)
+	VMOVUPS      2560(BX), Z9
+	VBLENDMPS    Z4, Z9, K1, Z9
+	VMOVUPS      Z9, 2560(BX)
 	VMAXPS       Z7, Z0, Z0
 	VMOVUPS      Z0, 2496(BX)
-	VCMPPS       $0x1d, 1344(BX), Z2, K1
-	VMOVUPS.Z    Z3, K1, Z0
-	VMOVUPS      2112(BX), Z3
-	VCMPPS       $0x1e, Z3, Z0, K1
+	VMOVUPS      2112(BX), Z0
+	VCMPPS       $0x1e, Z0, Z3, K1
 	VMOVUPS      2176(BX), Z7
 	VBLENDMPS    Z4, Z7, K1, Z4
 	VMOVUPS      Z4, 2176(BX)
-	VMAXPS       Z3, Z0, Z0
+	VMAXPS       Z0, Z3, Z0
 	VMOVUPS      Z0, 2112(BX)
+	JMP          endif16
 
+else15:
+	VMAXPS  1600(BX), Z0, Z4
+	VMOVUPS Z4, 1600(BX)
+	VXORPS  Z12, Z0, Z0
+	VMAXPS  2240(BX), Z0, Z0
+	VMOVUPS Z0, 2240(BX)
+	VMAXPS  1728(BX), Z7, Z0
+	VMOVUPS Z0, 1728(BX)
+	VMAXPS  1856(BX), Z13, Z0
+	VMOVUPS Z0, 1856(BX)
+	VXORPS  Z12, Z13, Z0
+	VMAXPS  2368(BX), Z0, Z0
+	VMOVUPS Z0, 2368(BX)
+	VMAXPS  1984(BX), Z9, Z0
+	VMOVUPS Z0, 1984(BX)
+	VXORPS  Z12, Z9, Z0
+	VMAXPS  2496(BX), Z0, Z0
+	VMOVUPS Z0, 2496(BX)
+	VMAXPS  2112(BX), Z3, Z0
+	VMOVUPS Z0, 2112(BX)
+
+endif16:
 next13:
 	ADDQ $+32, R9
 	CMPQ R9, R10
@@ -4752,7 +4755,7 @@ done14:
 endif6:
 	MOVBQZX 146(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif15
+	JEQ     endif17
 	VMOVUPS Z21, 1088(BX)
 	VMOVUPS Z14, 1152(BX)
 	VMOVUPS Z17, 1216(BX)
@@ -4762,11 +4765,11 @@ endif6:
 	VMOVUPS Z16, 1472(BX)
 	VMOVUPS Z6, 1536(BX)
 
-endif15:
+endif17:
 	// feed a ring
 	MOVBQZX 45(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif16
+	JEQ     endif18
 	VMOVUPS Z21, 192(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Z14, 192(R8)
@@ -4784,10 +4787,10 @@ endif15:
 	VMOVUPS Z6, 192(R8)
 	ADDQ    $+384, R8
 
-endif16:
+endif18:
 	MOVBQZX      46(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif17
+	JEQ          endif19
 	VADDPS       Z14, Z21, Z5
 	VBROADCASTSS avx512<>+4(SB), Z1
 	VMULPS       Z1, Z5, Z5
@@ -4803,11 +4806,11 @@ endif16:
 	VMOVUPS      Z6, 1344(R8)
 	ADDQ         $+1536, R8
 
-endif17:
+endif19:
 endif4:
 	MOVBQZX 47(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif18
+	JEQ     endif20
 	VMOVUPS Z2, Z4
 	VMOVUPS Z2, Z5
 	VMOVUPS Z2, Z6
@@ -4823,14 +4826,14 @@ endif4:
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done21
+	JEQ    done23
 
-loop19:
+loop21:
 	VBROADCASTSS 12(R9), Z0
 	VANDPS       320(BX), Z0, Z1
 	VPCMPEQD     Z0, Z1, K1
 	KORTESTW     K1, K1
-	JEQ          next20
+	JEQ          next22
 
 	// shadow
 	MOVQ   16(R9), R11
@@ -4838,9 +4841,9 @@ loop19:
 	IMUL3Q $+36, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done24
+	JEQ    done26
 
-loop22:
+loop24:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     64(BX), Z1
 	VMULPS.BCST (R11), Z0, Z3
@@ -4860,9 +4863,9 @@ loop22:
 	KANDNW      K1, K2, K1
 	ADDQ        $+36, R11
 	CMPQ        R11, R12
-	JNE         loop22
+	JNE         loop24
 
-done24:
+done26:
 	VBROADCASTSS (R9), Z0
 	VBROADCASTSS 4(R9), Z1
 	VSUBPS       (BX), Z0, Z0
@@ -4920,16 +4923,16 @@ done24:
 	VMAXPS       Z2, Z3, Z0
 	VADDPS       Z0, Z8, Z8
 
-next20:
+next22:
 	ADDQ $+40, R9
 	CMPQ R9, R10
-	JNE  loop19
+	JNE  loop21
 
-done21:
+done23:
 	// feed a ring
 	MOVBQZX 48(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif25
+	JEQ     endif27
 	VMOVUPS Z4, 192(R8)
 	ADDQ    $+384, R8
 	VMOVUPS Z5, 192(R8)
@@ -4947,10 +4950,10 @@ done21:
 	VMOVUPS Z11, 192(R8)
 	ADDQ    $+384, R8
 
-endif25:
+endif27:
 	MOVBQZX      49(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif26
+	JEQ          endif28
 	VADDPS       Z5, Z4, Z4
 	VADDPS       Z6, Z4, Z4
 	VBROADCASTSS avx512<>+48(SB), Z5
@@ -4965,13 +4968,13 @@ endif25:
 	VMOVUPS      Z7, 960(R8)
 	ADDQ         $+1152, R8
 
-endif26:
-endif18:
+endif28:
+endif20:
 	// remaining sums
-loop27:
+loop29:
 	MOVQ 112(CX), R9
 	CMPQ SI, R9
-	JGE  done29
+	JGE  done31
 
 	// tile of sums
 	MOVQ    104(CX), R9
@@ -4992,9 +4995,9 @@ loop27:
 	IMUL3Q $+384, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R13, R10
-	JEQ    done32
+	JEQ    done34
 
-loop30:
+loop32:
 	VMOVUPS (R13), Z4
 	VMULPS  (R12), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -5007,21 +5010,21 @@ loop30:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop30
+	JNE     loop32
 
-done32:
+done34:
 	VMOVUPS Z0, 128(R9)(R11*1)
 	VMOVUPS Z1, 512(R9)(R11*1)
 	VMOVUPS Z2, 896(R9)(R11*1)
 	VMOVUPS Z3, 1280(R9)(R11*1)
 	ADDQ    $+4, SI
-	JMP     loop27
+	JMP     loop29
 
-done29:
+done31:
 	MOVQ R8, R9
 	MOVQ 88(AX), R10
 	CMPQ R10, $+0
-	JLE  else33
+	JLE  else35
 
 	// clear a camera ray
 	MOVQ         BX, R10
@@ -5031,40 +5034,40 @@ done29:
 	SHLQ         $0x02, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay770
+	JNE          stay755
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done37
+	JMP          done39
 
-stay770:
+stay755:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
-loop35:
+loop37:
 	VMOVUPS Z0, (R10)
 	VMOVUPS Z0, 64(R10)
 	ADDQ    $+128, R10
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JNE     loop35
+	JNE     loop37
 
-done37:
+done39:
 	// view a patch
 	MOVQ         104(AX), R10
 	MOVQ         112(AX), R11
 	IMUL3Q       $+20, R11, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay783
+	JNE          stay768
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z3
-	JMP          done40
+	JMP          done42
 
-stay783:
+stay768:
 	VBROADCASTSS avx512<>+40(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z3
 
-loop38:
+loop40:
 	VBROADCASTSS (R10), Z4
 	VBROADCASTSS 4(R10), Z5
 	VSUBPS       (BX), Z4, Z4
@@ -5105,9 +5108,9 @@ loop38:
 	SHLQ $0x02, R13
 	ADDQ R12, R13
 	CMPQ R12, R13
-	JEQ  done43
+	JEQ  done45
 
-loop41:
+loop43:
 	VBROADCASTSS   (R12), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
@@ -5128,14 +5131,14 @@ loop41:
 	ADDQ           $+128, SI
 	ADDQ           $+4, R12
 	CMPQ           R12, R13
-	JNE            loop41
+	JNE            loop43
 
-done43:
+done45:
 	ADDQ $+20, R10
 	CMPQ R10, R11
-	JNE  loop38
+	JNE  loop40
 
-done40:
+done42:
 	// mean of a pixel's rays
 	MOVQ         BX, R10
 	ADDQ         $+2624, R10
@@ -5144,14 +5147,14 @@ done40:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay854
+	JNE          stay839
 	VBROADCASTSS avx512<>+52(SB), Z0
-	JMP          done46
+	JMP          done48
 
-stay854:
+stay839:
 	VBROADCASTSS avx512<>+52(SB), Z0
 
-loop44:
+loop46:
 	VMOVUPS 64(R10), Z1
 	VADDPS  192(R10), Z1, Z1
 	VADDPS  320(R10), Z1, Z1
@@ -5164,12 +5167,12 @@ loop44:
 	ADDQ    $+768, R10
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop44
+	JNE     loop46
 
-done46:
-	JMP endif34
+done48:
+	JMP endif36
 
-else33:
+else35:
 	MOVQ R8, R10
 
 	// background of a pixel
@@ -5178,39 +5181,39 @@ else33:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done49
+	JEQ    done51
 
-loop47:
+loop49:
 	VBROADCASTSS 128(AX), Z0
 	VMOVUPS      Z0, 192(R8)
 	ADDQ         $+384, R8
 	ADDQ         $+12, R11
 	CMPQ         R11, R12
-	JNE          loop47
+	JNE          loop49
 
-done49:
+done51:
 	// slopes of a patch
 	MOVQ         104(AX), R11
 	MOVQ         112(AX), R12
 	IMUL3Q       $+20, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay890
+	JNE          stay875
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+60(SB), Z1
 	VBROADCASTSS avx512<>+44(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	MOVQ         DX, (R14)
-	JMP          done52
+	JMP          done54
 
-stay890:
+stay875:
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+60(SB), Z1
 	VBROADCASTSS avx512<>+44(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	MOVQ         DX, (R14)
 
-loop50:
+loop52:
 	VBROADCASTSS (R11), Z4
 	VBROADCASTSS 4(R11), Z5
 	VSUBPS       (BX), Z4, Z4
@@ -5250,9 +5253,9 @@ loop50:
 	IMUL3Q $+12, R13, R13
 	ADDQ   SI, R13
 	CMPQ   SI, R13
-	JEQ    done55
+	JEQ    done57
 
-loop53:
+loop55:
 	VMINPS.BCST 4(SI), Z5, Z6
 	VMAXPS.BCST (SI), Z4, Z7
 	VSUBPS      Z7, Z6, Z6
@@ -5264,33 +5267,33 @@ loop53:
 	ADDQ        $+384, DX
 	ADDQ        $+12, SI
 	CMPQ        SI, R13
-	JNE         loop53
+	JNE         loop55
 
-done55:
+done57:
 	ADDQ $+20, R11
 	CMPQ R11, R12
-	JNE  loop50
+	JNE  loop52
 
-done52:
+done54:
 	MOVQ (R14), DX
 
-endif34:
+endif36:
 	MOVBQZX 132(AX), R10
 	CMPQ    R10, $+0
-	JEQ     endif56
+	JEQ     endif58
 
 	// threshold of a pixel
 	MOVQ         64(AX), R10
 	MOVQ         $+0, R11
 	CMPQ         R11, R10
-	JLT          stay952
+	JLT          stay937
 	VBROADCASTSS avx512<>+0(SB), Z0
-	JMP          done59
+	JMP          done61
 
-stay952:
+stay937:
 	VBROADCASTSS avx512<>+0(SB), Z0
 
-loop57:
+loop59:
 	IMUL3Q      $+384, R11, SI
 	VMOVUPS     192(R9)(SI*1), Z1
 	VCMPPS.BCST $0x1d, 136(AX), Z1, K1
@@ -5298,13 +5301,13 @@ loop57:
 	VMOVUPS     Z1, 192(R9)(SI*1)
 	ADDQ        $+1, R11
 	CMPQ        R11, R10
-	JLT         loop57
+	JLT         loop59
 
-done59:
-endif56:
+done61:
+endif58:
 	MOVBQZX      144(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif60
+	JEQ          endif62
 	VBROADCASTSS avx512<>+0(SB), Z0
 	VMOVUPS      Z0, Z4
 
@@ -5314,9 +5317,9 @@ endif56:
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done63
+	JEQ    done65
 
-loop61:
+loop63:
 	VMOVUPS      (BX), Z1
 	VMOVUPS      64(BX), Z2
 	VSUBPS.BCST  (R9), Z1, Z1
@@ -5327,7 +5330,7 @@ loop61:
 	VCMPPS.BCST  $0x12, 8(R9), Z3, K1
 	MOVBQZX      20(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif64
+	JEQ          endif66
 	VBROADCASTSS avx512<>+40(SB), Z5
 	VANDPS       Z5, Z1, Z1
 	VCMPPS.BCST  $0x12, 12(R9), Z1, K1
@@ -5335,11 +5338,11 @@ loop61:
 	VCMPPS.BCST  $0x12, 16(R9), Z1, K2
 	KANDW        K2, K1, K1
 
-endif64:
+endif66:
 	VBROADCASTSS 24(R9), Z1
 	MOVBQZX      36(R9), SI
 	CMPQ         SI, $+0
-	JEQ          endif65
+	JEQ          endif67
 	VSQRTPS      Z3, Z2
 	VSUBPS.BCST  28(R9), Z2, Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
@@ -5347,20 +5350,20 @@ endif64:
 	VMULPS.BCST  32(R9), Z2, Z2
 	VADDPS       Z2, Z1, Z1
 
-endif65:
+endif67:
 	VBLENDMPS Z1, Z4, K1, Z4
 	ADDQ      $+40, R9
 	CMPQ      R9, R10
-	JNE       loop61
+	JNE       loop63
 
-done63:
+done65:
 	VMOVUPS Z4, 192(R8)
 	ADDQ    $+384, R8
 
-endif60:
+endif62:
 	MOVBQZX      145(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif66
+	JEQ          endif68
 	VMOVUPS      896(BX), Z4
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMAXPS       Z3, Z4, Z4
@@ -5369,10 +5372,10 @@ endif60:
 	VMOVUPS      Z4, 192(R8)
 	ADDQ         $+384, R8
 
-endif66:
+endif68:
 	MOVQ         48(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else67
+	JEQ          else69
 	MOVQ         64(CX), R8
 	VMOVUPS      384(BX), Z4
 	VBROADCASTSS 40(AX), Z5
@@ -5383,18 +5386,18 @@ endif66:
 	IMUL3Q       $+384, R10, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay1023
+	JNE          stay1008
 	VBROADCASTSS avx512<>+64(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
-	JMP          done71
+	JMP          done73
 
-stay1023:
+stay1008:
 	VBROADCASTSS avx512<>+64(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+0(SB), Z2
 
-loop69:
+loop71:
 	VPMULLD   Z0, Z4, Z4
 	VCVTDQ2PS Z4, Z3
 	VMULPS    Z5, Z3, Z3
@@ -5405,548 +5408,592 @@ loop69:
 	ADDQ      $+64, R8
 	ADDQ      $+384, R9
 	CMPQ      R9, R10
-	JNE       loop69
+	JNE       loop71
 
-done71:
+done73:
 	VMOVUPS Z4, 384(BX)
 
 	// layer
 	MOVQ   40(CX), R8
 	MOVQ   48(CX), R9
-	IMUL3Q $+304, R9, R9
+	IMUL3Q $+344, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JNE    stay1042
+	JNE    stay1027
+	MOVQ   BX, 64(R14)
 	MOVQ   DX, (R14)
-	JMP    done74
+	MOVQ   DI, 128(R14)
+	JMP    done76
 
-stay1042:
+stay1027:
+	MOVQ BX, 64(R14)
 	MOVQ DX, (R14)
+	MOVQ DI, 128(R14)
 
-loop72:
-	MOVQ 104(R8), DX
-	CMPQ DX, $+0
-	JEQ  else75
+loop74:
+	MOVQ 104(R8), BX
+	CMPQ BX, $+0
+	JEQ  else77
+	MOVQ 32(R8), BX
+	CMPQ BX, $+2
+	JGT  else79
+	MOVQ 96(R8), BX
 
-	// tile of SharedWeights
+	// tile of a layer
 	MOVQ (R8), DX
 	MOVQ 8(R8), SI
-	MOVQ 96(R8), R10
+	MOVQ 48(R8), DI
+	MOVQ 56(R8), R10
 	MOVQ 24(R8), R11
-	MOVQ 48(R8), R12
-	MOVQ 56(R8), R13
-	SHLQ $0x08, R13
-	ADDQ R12, R13
+
+loop81:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+
+	// sender to a tile of a layer
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JNE  stay1055
-	MOVQ BX, 64(R14)
-	MOVQ DI, 128(R14)
-	JMP  done79
+	JEQ  done86
 
-stay1055:
-	MOVQ BX, 64(R14)
-	MOVQ DI, 128(R14)
+loop84:
+	VMOVUPS     (R12), Z2
+	VMULPS.BCST (BX), Z2, Z3
+	VADDPS      Z3, Z0, Z0
+	VMULPS.BCST 4(BX), Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	ADDQ        $+8, BX
+	ADDQ        $+64, R12
+	CMPQ        R12, R13
+	JNE         loop84
 
-loop77:
-	VMOVUPS (R12), Z0
-	VMOVUPS 64(R12), Z1
-	VMOVUPS 128(R12), Z2
-	VMOVUPS 192(R12), Z3
-
-	// sender to a tile of SharedWeights
-	MOVQ DX, BX
-	MOVQ SI, DI
-	SHLQ $0x06, DI
-	ADDQ DX, DI
-	CMPQ BX, DI
-	JEQ  done82
-
-loop80:
-	VMOVUPS     (BX), Z4
-	VMULPS.BCST (R10), Z4, Z5
-	VADDPS      Z5, Z0, Z0
-	VMULPS.BCST 4(R10), Z4, Z5
-	VADDPS      Z5, Z1, Z1
-	VMULPS.BCST 8(R10), Z4, Z5
-	VADDPS      Z5, Z2, Z2
-	VMULPS.BCST 12(R10), Z4, Z4
-	VADDPS      Z4, Z3, Z3
-	ADDQ        $+16, R10
-	ADDQ        $+64, BX
-	CMPQ        BX, DI
-	JNE         loop80
-
-done82:
+done86:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
-	VMOVUPS Z2, 128(R11)
-	VMOVUPS Z3, 192(R11)
-	ADDQ    $+256, R11
-	ADDQ    $+256, R12
-	CMPQ    R12, R13
-	JNE     loop77
+	ADDQ    $+128, R11
+	ADDQ    $+128, DI
+	SUBQ    $+2, R10
+	CMPQ    R10, $+0
+	JLE     done83
+	JMP     loop81
 
-done79:
-	JMP endif76
+done83:
+	JMP endif80
 
-else75:
-	// tile of Weights
+else79:
+	MOVQ 96(R8), BX
+
+	// tile of a layer
 	MOVQ (R8), DX
 	MOVQ 8(R8), SI
-	MOVQ 72(R8), R10
+	MOVQ 48(R8), DI
+	MOVQ 56(R8), R10
 	MOVQ 24(R8), R11
-	MOVQ 48(R8), R12
-	MOVQ 56(R8), R13
-	SHLQ $0x08, R13
-	ADDQ R12, R13
+
+loop87:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	VMOVUPS 384(DI), Z6
+	VMOVUPS 448(DI), Z7
+
+	// sender to a tile of a layer
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JNE  stay1099
-	MOVQ BX, 64(R14)
-	MOVQ DI, 128(R14)
-	JMP  done85
-
-stay1099:
-	MOVQ BX, 64(R14)
-	MOVQ DI, 128(R14)
-
-loop83:
-	VMOVUPS (R12), Z0
-	VMOVUPS 64(R12), Z1
-	VMOVUPS 128(R12), Z2
-	VMOVUPS 192(R12), Z3
-
-	// sender to a tile of Weights
-	MOVQ DX, BX
-	MOVQ SI, DI
-	SHLQ $0x06, DI
-	ADDQ DX, DI
-	CMPQ BX, DI
-	JEQ  done88
-
-loop86:
-	VMOVUPS (BX), Z4
-	VMULPS  (R10), Z4, Z5
-	VADDPS  Z5, Z0, Z0
-	VMULPS  64(R10), Z4, Z5
-	VADDPS  Z5, Z1, Z1
-	VMULPS  128(R10), Z4, Z5
-	VADDPS  Z5, Z2, Z2
-	VMULPS  192(R10), Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	ADDQ    $+256, R10
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JNE     loop86
-
-done88:
-	VMOVUPS Z0, (R11)
-	VMOVUPS Z1, 64(R11)
-	VMOVUPS Z2, 128(R11)
-	VMOVUPS Z3, 192(R11)
-	ADDQ    $+256, R11
-	ADDQ    $+256, R12
-	CMPQ    R12, R13
-	JNE     loop83
-
-done85:
-endif76:
-	// Leaks of a layer
-	MOVQ   128(R8), DX
-	CMPQ   DX, $+0
-	JEQ    endif89
-	MOVQ   24(R8), DX
-	MOVQ   120(R8), SI
-	MOVQ   128(R8), R10
-	IMUL3Q $+192, R10, R10
-	ADDQ   SI, R10
-	CMPQ   SI, R10
-	JNE    stay1141
-	MOVQ   64(R14), BX
-	MOVQ   128(R14), DX
-	JMP    done92
-
-stay1141:
-	MOVQ 64(R14), BX
-	MOVQ 128(R14), DI
+	JEQ  done92
 
 loop90:
-	VMOVUPS (SI), Z0
-	VMOVUPS (DX), Z1
-	VSUBPS  Z0, Z1, Z1
-	VMULPS  64(SI), Z1, Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (SI)
-	VADDPS  128(SI), Z0, Z0
-	VMOVUPS Z0, (DX)
-	ADDQ    $+64, DX
-	ADDQ    $+192, SI
-	CMPQ    SI, R10
-	JNE     loop90
-	MOVQ    DI, DX
+	VMOVUPS     (R12), Z8
+	VMULPS.BCST (BX), Z8, Z9
+	VADDPS      Z9, Z0, Z0
+	VMULPS.BCST 4(BX), Z8, Z9
+	VADDPS      Z9, Z1, Z1
+	VMULPS.BCST 8(BX), Z8, Z9
+	VADDPS      Z9, Z2, Z2
+	VMULPS.BCST 12(BX), Z8, Z9
+	VADDPS      Z9, Z3, Z3
+	VMULPS.BCST 16(BX), Z8, Z9
+	VADDPS      Z9, Z4, Z4
+	VMULPS.BCST 20(BX), Z8, Z9
+	VADDPS      Z9, Z5, Z5
+	VMULPS.BCST 24(BX), Z8, Z9
+	VADDPS      Z9, Z6, Z6
+	VMULPS.BCST 28(BX), Z8, Z8
+	VADDPS      Z8, Z7, Z7
+	ADDQ        $+32, BX
+	ADDQ        $+64, R12
+	CMPQ        R12, R13
+	JNE         loop90
 
 done92:
-	MOVQ BX, 64(R14)
-	MOVQ DX, 128(R14)
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	VMOVUPS Z4, 256(R11)
+	VMOVUPS Z5, 320(R11)
+	VMOVUPS Z6, 384(R11)
+	VMOVUPS Z7, 448(R11)
+	ADDQ    $+512, R11
+	ADDQ    $+512, DI
+	SUBQ    $+8, R10
+	CMPQ    R10, $+0
+	JLE     done89
+	JMP     loop87
 
-endif89:
-	// Inside of a layer
-	MOVQ 152(R8), DX
-	CMPQ DX, $+0
-	JEQ  endif93
-	MOVQ 24(R8), DX
-	MOVQ 144(R8), SI
-	MOVQ 152(R8), R10
-	SHLQ $0x06, R10
-	ADDQ SI, R10
-	CMPQ SI, R10
-	JNE  stay1164
-	MOVQ 64(R14), BX
-	MOVQ 128(R14), DX
-	JMP  done96
+done89:
+endif80:
+	JMP endif78
 
-stay1164:
-	MOVQ 64(R14), BX
-	MOVQ 128(R14), DI
+else77:
+	MOVQ 72(R8), BX
 
-loop94:
-	VMOVUPS (SI), Z0
-	VADDPS  (DX), Z0, Z0
+	// tile of a layer
+	MOVQ (R8), DX
+	MOVQ 8(R8), SI
+	MOVQ 48(R8), DI
+	MOVQ 56(R8), R10
+	MOVQ 24(R8), R11
+
+loop93:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+
+	// sender to a tile of a layer
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done98
+
+loop96:
+	VMOVUPS (R12), Z4
+	VMULPS  (BX), Z4, Z5
+	VADDPS  Z5, Z0, Z0
+	VMULPS  64(BX), Z4, Z5
+	VADDPS  Z5, Z1, Z1
+	VMULPS  128(BX), Z4, Z5
+	VADDPS  Z5, Z2, Z2
+	VMULPS  192(BX), Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	ADDQ    $+256, BX
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop96
+
+done98:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, DI
+	SUBQ    $+4, R10
+	CMPQ    R10, $+0
+	JLE     done95
+	JMP     loop93
+
+done95:
+endif78:
+	// Leaks of a layer
+	MOVQ   128(R8), BX
+	CMPQ   BX, $+0
+	JEQ    endif99
+	MOVQ   24(R8), BX
+	MOVQ   120(R8), DX
+	MOVQ   128(R8), SI
+	IMUL3Q $+192, SI, SI
+	ADDQ   DX, SI
+	CMPQ   DX, SI
+	JEQ    done102
+
+loop100:
+	VMOVUPS (DX), Z0
+	VMOVUPS (BX), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMULPS  64(DX), Z1, Z1
+	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (DX)
-	ADDQ    $+64, DX
-	ADDQ    $+64, SI
-	CMPQ    SI, R10
-	JNE     loop94
-	MOVQ    DI, DX
+	VADDPS  128(DX), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    $+64, BX
+	ADDQ    $+192, DX
+	CMPQ    DX, SI
+	JNE     loop100
 
-done96:
-	MOVQ BX, 64(R14)
-	MOVQ DX, 128(R14)
+done102:
+endif99:
+	// Inside of a layer
+	MOVQ 152(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif103
+	MOVQ 24(R8), BX
+	MOVQ 144(R8), DX
+	MOVQ 152(R8), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done106
 
-endif93:
-	// curve of a layer
-	VBROADCASTSS 192(R8), Z0
-	VBROADCASTSS 196(R8), Z1
-	VBROADCASTSS 200(R8), Z2
-	MOVQ         24(R8), DX
-	MOVQ         32(R8), SI
-	SHLQ         $0x06, SI
-	ADDQ         DX, SI
-	CMPQ         DX, SI
-	JNE          stay1182
-	VBROADCASTSS avx512<>+68(SB), Z0
-	VBROADCASTSS avx512<>+72(SB), Z1
-	VBROADCASTSS avx512<>+76(SB), Z2
-	VBROADCASTSS avx512<>+80(SB), Z3
-	VBROADCASTSS avx512<>+84(SB), Z4
-	VBROADCASTSS avx512<>+88(SB), Z5
-	VBROADCASTSS avx512<>+92(SB), Z6
-	VBROADCASTSS avx512<>+0(SB), Z7
-	VBROADCASTSS avx512<>+96(SB), Z8
-	VBROADCASTSS avx512<>+100(SB), Z9
-	VBROADCASTSS avx512<>+104(SB), Z10
-	MOVQ         64(R14), BX
-	MOVQ         128(R14), DX
-	JMP          done99
-
-stay1182:
-	VBROADCASTSS avx512<>+68(SB), Z3
-	VBROADCASTSS avx512<>+72(SB), Z4
-	VBROADCASTSS avx512<>+76(SB), Z5
-	VBROADCASTSS avx512<>+80(SB), Z6
-	VBROADCASTSS avx512<>+84(SB), Z7
-	VBROADCASTSS avx512<>+88(SB), Z8
-	VBROADCASTSS avx512<>+92(SB), Z9
-	VBROADCASTSS avx512<>+0(SB), Z10
-	VBROADCASTSS avx512<>+96(SB), Z11
-	VBROADCASTSS avx512<>+100(SB), Z12
-	VBROADCASTSS avx512<>+104(SB), Z13
-	MOVQ         64(R14), BX
-	MOVQ         128(R14), DI
-
-loop97:
-	VMULPS  (DX), Z0, Z14
-	VMAXPS  Z3, Z14, Z14
-	VMINPS  Z4, Z14, Z14
-	VMULPS  Z14, Z14, Z15
-	VMULPS  Z5, Z15, Z16
-	VADDPS  Z7, Z16, Z16
-	VMULPS  Z15, Z16, Z16
-	VADDPS  Z8, Z16, Z16
-	VMULPS  Z15, Z16, Z16
-	VADDPS  Z9, Z16, Z16
-	VMULPS  Z15, Z16, Z16
-	VADDPS  Z10, Z16, Z16
-	VMULPS  Z16, Z14, Z14
-	VMULPS  Z6, Z15, Z16
-	VADDPS  Z11, Z16, Z16
-	VMULPS  Z15, Z16, Z16
-	VADDPS  Z12, Z16, Z16
-	VMULPS  Z15, Z16, Z16
-	VADDPS  Z13, Z16, Z16
-	VMULPS  Z15, Z16, Z15
-	VADDPS  Z10, Z15, Z15
-	VDIVPS  Z15, Z14, Z14
-	VMULPS  Z1, Z14, Z14
-	VADDPS  Z2, Z14, Z14
-	VMOVUPS Z14, (DX)
+loop104:
+	VMOVUPS (DX), Z0
+	VADDPS  (BX), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    $+64, BX
 	ADDQ    $+64, DX
 	CMPQ    DX, SI
-	JNE     loop97
-	VMOVUPS Z3, Z0
-	VMOVUPS Z4, Z1
-	VMOVUPS Z5, Z2
-	VMOVUPS Z6, Z3
-	VMOVUPS Z7, Z4
-	VMOVUPS Z8, Z5
-	VMOVUPS Z9, Z6
-	VMOVUPS Z10, Z7
-	VMOVUPS Z11, Z8
-	VMOVUPS Z12, Z9
-	VMOVUPS Z13, Z10
-	MOVQ    DI, DX
+	JNE     loop104
 
-done99:
+done106:
+endif103:
+	// curve of a layer
+	MOVQ 24(R8), BX
+	MOVQ 32(R8), DX
+
+loop107:
+	VBROADCASTSS 192(R8), Z0
+	VBROADCASTSS 196(R8), Z1
+	VMOVUPS      (BX), Z2
+	VMAXPS       Z0, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VMOVUPS      64(BX), Z3
+	VMAXPS       Z0, Z3, Z3
+	VMINPS       Z1, Z3, Z3
+	VMOVUPS      128(BX), Z4
+	VMAXPS       Z0, Z4, Z4
+	VMINPS       Z1, Z4, Z4
+	VMOVUPS      192(BX), Z5
+	VMAXPS       Z0, Z5, Z0
+	VMINPS       Z1, Z0, Z0
+	VMULPS       Z2, Z2, Z1
+	VMULPS       Z3, Z3, Z5
+	VMULPS       Z4, Z4, Z6
+	VMULPS       Z0, Z0, Z7
+	VBROADCASTSS 204(R8), Z8
+	VBROADCASTSS 208(R8), Z9
+	VMULPS       Z1, Z8, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z8, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z8, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 212(R8), Z9
+	VMULPS       Z1, Z10, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z11, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z12, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 216(R8), Z9
+	VMULPS       Z1, Z10, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z11, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z12, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 220(R8), Z9
+	VMULPS       Z1, Z10, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z11, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z12, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 200(R8), Z9
+	VMULPS       Z2, Z10, Z2
+	VMULPS       Z3, Z11, Z3
+	VMULPS       Z4, Z12, Z4
+	VMULPS       Z0, Z8, Z0
+	VBROADCASTSS 224(R8), Z8
+	VBROADCASTSS 228(R8), Z10
+	VMULPS       Z1, Z8, Z11
+	VADDPS       Z10, Z11, Z11
+	VMULPS       Z5, Z8, Z12
+	VADDPS       Z10, Z12, Z12
+	VMULPS       Z6, Z8, Z13
+	VADDPS       Z10, Z13, Z13
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VBROADCASTSS 232(R8), Z10
+	VMULPS       Z1, Z11, Z11
+	VADDPS       Z10, Z11, Z11
+	VMULPS       Z5, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VMULPS       Z6, Z13, Z13
+	VADDPS       Z10, Z13, Z13
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VBROADCASTSS 236(R8), Z10
+	VMULPS       Z1, Z11, Z11
+	VADDPS       Z10, Z11, Z11
+	VMULPS       Z5, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VMULPS       Z6, Z13, Z13
+	VADDPS       Z10, Z13, Z13
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VBROADCASTSS 240(R8), Z10
+	VMULPS       Z1, Z11, Z1
+	VADDPS       Z10, Z1, Z1
+	VMULPS       Z5, Z12, Z5
+	VADDPS       Z10, Z5, Z5
+	VMULPS       Z6, Z13, Z6
+	VADDPS       Z10, Z6, Z6
+	VMULPS       Z7, Z8, Z7
+	VADDPS       Z10, Z7, Z7
+	VDIVPS       Z1, Z2, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z1, (BX)
+	VDIVPS       Z5, Z3, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z1, 64(BX)
+	VDIVPS       Z6, Z4, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z1, 128(BX)
+	VDIVPS       Z7, Z0, Z0
+	VADDPS       Z9, Z0, Z0
+	VMOVUPS      Z0, 192(BX)
+	ADDQ         $+256, BX
+	SUBQ         $+4, DX
+	CMPQ         DX, $+0
+	JLE          done109
+	JMP          loop107
+
+done109:
 	// Outside of a layer
+	MOVQ 176(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif110
+	MOVQ 24(R8), BX
+	MOVQ 168(R8), DX
 	MOVQ 176(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif100
-	MOVQ 24(R8), SI
-	MOVQ 168(R8), R10
-	MOVQ 176(R8), R11
-	SHLQ $0x06, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done103
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done113
 
-loop101:
-	VMOVUPS     (SI), Z0
-	VADDPS      (R10), Z0, Z0
+loop111:
+	VMOVUPS     (BX), Z0
+	VADDPS      (DX), Z0, Z0
 	VMINPS.BCST 96(CX), Z0, Z0
-	VMOVUPS     Z0, (SI)
-	ADDQ        $+64, SI
-	ADDQ        $+64, R10
-	CMPQ        R10, R11
-	JNE         loop101
+	VMOVUPS     Z0, (BX)
+	ADDQ        $+64, BX
+	ADDQ        $+64, DX
+	CMPQ        DX, SI
+	JNE         loop111
 
-done103:
-endif100:
-	MOVQ 216(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif104
+done113:
+endif110:
+	MOVQ 256(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif114
 
 	// receiver of Rules
-	MOVQ         (R8), SI
-	MOVQ         8(R8), R10
-	MOVQ         208(R8), R11
+	MOVQ         (R8), BX
+	MOVQ         8(R8), DX
+	MOVQ         248(R8), SI
 	VBROADCASTSS 88(CX), Z0
 	VBROADCASTSS 92(CX), Z1
-	MOVQ         32(R8), R12
-	MOVQ         $+0, R13
-	CMPQ         R13, R12
-	JLT          stay1241
-	MOVQ         BX, 64(R14)
-	MOVQ         DX, 128(R14)
-	JMP          done107
-
-stay1241:
-	MOVQ BX, 64(R14)
-	MOVQ DX, 128(R14)
-
-loop105:
-	MOVQ    24(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Z2
-	MOVQ    256(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Z3
-	MOVQ    R13, BX
-	ANDQ    $+3, BX
-	MOVQ    72(R8), DX
-	MOVQ    R13, DI
-	SUBQ    BX, DI
-	IMULQ   R10, DI
-	ADDQ    DI, BX
-	SHLQ    $0x06, BX
-	ADDQ    DX, BX
-
-	// synapse of Rules
-	MOVQ SI, DX
-	MOVQ R10, DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ DX, DI
-	JEQ  done110
-
-loop108:
-	VMULPS  (R11), Z2, Z4
-	VADDPS  64(R11), Z4, Z4
-	VMULPS  (DX), Z4, Z4
-	VMULPS  128(R11), Z2, Z5
-	VADDPS  192(R11), Z5, Z5
-	VADDPS  Z5, Z4, Z4
-	VMULPS  Z3, Z4, Z4
-	VADDPS  (BX), Z4, Z4
-	VMAXPS  Z0, Z4, Z4
-	VMINPS  Z1, Z4, Z4
-	VMOVUPS Z4, (BX)
-	ADDQ    $+256, BX
-	ADDQ    $+256, R11
-	ADDQ    $+64, DX
-	CMPQ    DX, DI
-	JNE     loop108
-
-done110:
-	ADDQ $+1, R13
-	CMPQ R13, R12
-	JLT  loop105
-
-done107:
-	MOVQ 64(R14), BX
-	MOVQ 128(R14), DX
-
-endif104:
-	MOVQ 240(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif111
-
-	// receiver of SharedRules
-	MOVQ         (R8), SI
-	MOVQ         8(R8), R10
-	MOVQ         232(R8), R11
-	VBROADCASTSS 88(CX), Z0
-	VBROADCASTSS 92(CX), Z1
-	MOVQ         32(R8), R12
-	MOVQ         $+0, R13
-	CMPQ         R13, R12
-	JLT          stay1292
-	MOVQ         BX, 64(R14)
-	MOVQ         DX, 128(R14)
-	JMP          done114
-
-stay1292:
-	MOVQ BX, 64(R14)
-	MOVQ DX, 128(R14)
-
-loop112:
-	MOVQ    24(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Z2
-	MOVQ    256(R8), BX
-	MOVQ    R13, DX
-	SHLQ    $0x06, DX
-	VMOVUPS (BX)(DX*1), Z3
-	MOVQ    R13, BX
-	ANDQ    $+3, BX
-	MOVQ    72(R8), DX
-	MOVQ    R13, DI
-	SUBQ    BX, DI
-	IMULQ   R10, DI
-	ADDQ    DI, BX
-	SHLQ    $0x06, BX
-	ADDQ    DX, BX
-
-	// synapse of SharedRules
-	MOVQ SI, DX
-	MOVQ R10, DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ DX, DI
-	JEQ  done117
+	MOVQ         32(R8), DI
+	MOVQ         $+0, R10
+	CMPQ         R10, DI
+	JGE          done117
 
 loop115:
-	VMULPS.BCST (R11), Z2, Z4
-	VADDPS.BCST 4(R11), Z4, Z4
-	VMULPS      (DX), Z4, Z4
-	VMULPS.BCST 8(R11), Z2, Z5
-	VADDPS.BCST 12(R11), Z5, Z5
-	VADDPS      Z5, Z4, Z4
-	VMULPS      Z3, Z4, Z4
-	VADDPS      (BX), Z4, Z4
-	VMAXPS      Z0, Z4, Z4
-	VMINPS      Z1, Z4, Z4
-	VMOVUPS     Z4, (BX)
-	ADDQ        $+256, BX
-	ADDQ        $+16, R11
-	ADDQ        $+64, DX
-	CMPQ        DX, DI
-	JNE         loop115
+	MOVQ    24(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z2
+	MOVQ    296(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z3
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(R8), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   DX, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
+
+	// synapse of Rules
+	MOVQ BX, R12
+	MOVQ DX, R13
+	SHLQ $0x06, R13
+	ADDQ BX, R13
+	CMPQ R12, R13
+	JEQ  done120
+
+loop118:
+	VMULPS  (SI), Z2, Z4
+	VADDPS  64(SI), Z4, Z4
+	VMULPS  (R12), Z4, Z4
+	VMULPS  128(SI), Z2, Z5
+	VADDPS  192(SI), Z5, Z5
+	VADDPS  Z5, Z4, Z4
+	VMULPS  Z3, Z4, Z4
+	VADDPS  (R11), Z4, Z4
+	VMAXPS  Z0, Z4, Z4
+	VMINPS  Z1, Z4, Z4
+	VMOVUPS Z4, (R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, SI
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop118
+
+done120:
+	ADDQ $+1, R10
+	CMPQ R10, DI
+	JLT  loop115
 
 done117:
-	ADDQ $+1, R13
-	CMPQ R13, R12
-	JLT  loop112
+endif114:
+	MOVQ 280(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif121
 
-done114:
-	MOVQ 64(R14), BX
-	MOVQ 128(R14), DX
+	// receiver of SharedRules
+	MOVQ         (R8), BX
+	MOVQ         8(R8), DX
+	MOVQ         272(R8), SI
+	VBROADCASTSS 88(CX), Z0
+	VBROADCASTSS 92(CX), Z1
+	MOVQ         32(R8), DI
+	MOVQ         $+0, R10
+	CMPQ         R10, DI
+	JGE          done124
 
-endif111:
+loop122:
+	MOVQ    24(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z2
+	MOVQ    296(R8), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z3
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(R8), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   DX, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
+
+	// synapse of SharedRules
+	MOVQ BX, R12
+	MOVQ DX, R13
+	SHLQ $0x06, R13
+	ADDQ BX, R13
+	CMPQ R12, R13
+	JEQ  done127
+
+loop125:
+	VMULPS.BCST (SI), Z2, Z4
+	VADDPS.BCST 4(SI), Z4, Z4
+	VMULPS      (R12), Z4, Z4
+	VMULPS.BCST 8(SI), Z2, Z5
+	VADDPS.BCST 12(SI), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMULPS      Z3, Z4, Z4
+	VADDPS      (R11), Z4, Z4
+	VMAXPS      Z0, Z4, Z4
+	VMINPS      Z1, Z4, Z4
+	VMOVUPS     Z4, (R11)
+	ADDQ        $+256, R11
+	ADDQ        $+16, SI
+	ADDQ        $+64, R12
+	CMPQ        R12, R13
+	JNE         loop125
+
+done127:
+	ADDQ $+1, R10
+	CMPQ R10, DI
+	JLT  loop122
+
+done124:
+endif121:
 	// Feedback of a layer
-	MOVQ 288(R8), SI
-	CMPQ SI, $+0
-	JEQ  endif118
-	MOVQ 24(R8), SI
-	MOVQ 280(R8), R10
-	MOVQ 288(R8), R11
-	SHLQ $0x06, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done121
+	MOVQ 328(R8), BX
+	CMPQ BX, $+0
+	JEQ  endif128
+	MOVQ 24(R8), BX
+	MOVQ 320(R8), DX
+	MOVQ 328(R8), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done131
 
-loop119:
-	VMOVUPS (SI), Z0
-	VMOVUPS Z0, (R10)
-	ADDQ    $+64, SI
-	ADDQ    $+64, R10
-	CMPQ    R10, R11
-	JNE     loop119
+loop129:
+	VMOVUPS (BX), Z0
+	VMOVUPS Z0, (DX)
+	ADDQ    $+64, BX
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop129
 
-done121:
-endif118:
-	ADDQ $+304, R8
+done131:
+endif128:
+	ADDQ $+344, R8
 	CMPQ R8, R9
-	JEQ  stay1351
-	MOVQ DX, DI
-	JMP  loop72
+	JNE  loop74
 
-stay1351:
-	MOVQ DX, DI
+done76:
+	JMP endif70
 
-done74:
-	JMP endif68
-
-else67:
+else69:
 	// activate another neuron
 	MOVQ         128(CX), R8
 	MOVQ         136(CX), R9
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1360
-	VBROADCASTSS avx512<>+108(SB), Z0
-	VBROADCASTSS avx512<>+112(SB), Z1
+	JNE          stay1477
+	VBROADCASTSS avx512<>+68(SB), Z0
+	VBROADCASTSS avx512<>+72(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
-	VBROADCASTSS avx512<>+116(SB), Z3
-	VBROADCASTSS avx512<>+120(SB), Z4
-	VBROADCASTSS avx512<>+124(SB), Z5
-	VBROADCASTSS avx512<>+128(SB), Z6
-	VBROADCASTSS avx512<>+132(SB), Z7
-	JMP          done124
+	VBROADCASTSS avx512<>+76(SB), Z3
+	VBROADCASTSS avx512<>+80(SB), Z4
+	VBROADCASTSS avx512<>+84(SB), Z5
+	VBROADCASTSS avx512<>+88(SB), Z6
+	VBROADCASTSS avx512<>+92(SB), Z7
+	JMP          done134
 
-stay1360:
-	VBROADCASTSS avx512<>+108(SB), Z0
-	VBROADCASTSS avx512<>+112(SB), Z1
+stay1477:
+	VBROADCASTSS avx512<>+68(SB), Z0
+	VBROADCASTSS avx512<>+72(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
-	VBROADCASTSS avx512<>+116(SB), Z3
-	VBROADCASTSS avx512<>+120(SB), Z4
-	VBROADCASTSS avx512<>+124(SB), Z5
-	VBROADCASTSS avx512<>+128(SB), Z6
-	VBROADCASTSS avx512<>+132(SB), Z7
+	VBROADCASTSS avx512<>+76(SB), Z3
+	VBROADCASTSS avx512<>+80(SB), Z4
+	VBROADCASTSS avx512<>+84(SB), Z5
+	VBROADCASTSS avx512<>+88(SB), Z6
+	VBROADCASTSS avx512<>+92(SB), Z7
 
-loop122:
+loop132:
 	VMOVUPS 128(R8), Z8
 	VMAXPS  Z0, Z8, Z8
 	VMINPS  Z1, Z8, Z8
@@ -5964,12 +6011,12 @@ loop122:
 	VMOVUPS Z8, (R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop122
+	JNE     loop132
 
-done124:
+done134:
 	MOVBQZX      176(CX), R8
 	CMPQ         R8, $+0
-	JEQ          else125
+	JEQ          else135
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -5979,18 +6026,18 @@ done124:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1389
+	JNE          stay1506
 	VBROADCASTSS avx512<>+64(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done129
+	JMP          done139
 
-stay1389:
+stay1506:
 	VBROADCASTSS avx512<>+64(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop127:
+loop137:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -6014,16 +6061,16 @@ loop127:
 	VMOVUPS   Z13, (R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop127
+	JNE       loop137
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done129:
+done139:
 	VMOVUPS Z8, 384(BX)
-	JMP     endif126
+	JMP     endif136
 
-else125:
+else135:
 	VMOVUPS      384(BX), Z8
 	VBROADCASTSS 40(AX), Z9
 
@@ -6033,18 +6080,18 @@ else125:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1425
+	JNE          stay1542
 	VBROADCASTSS avx512<>+64(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done132
+	JMP          done142
 
-stay1425:
+stay1542:
 	VBROADCASTSS avx512<>+64(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop130:
+loop140:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -6069,18 +6116,18 @@ loop130:
 	VMOVUPS   Z13, (R8)
 	ADDQ      $+384, R8
 	CMPQ      R8, R9
-	JNE       loop130
+	JNE       loop140
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done132:
+done142:
 	VMOVUPS Z8, 384(BX)
 
-endif126:
+endif136:
 	MOVBQZX 177(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif133
+	JEQ     endif143
 
 	// clamp a sensory neuron
 	MOVQ   (CX), R8
@@ -6088,21 +6135,21 @@ endif126:
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done136
+	JEQ    done146
 
-loop134:
+loop144:
 	VMOVUPS (R8), Z0
 	VMINPS  Z11, Z0, Z0
 	VMOVUPS Z0, (R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop134
+	JNE     loop144
 
-done136:
-endif133:
+done146:
+endif143:
 	MOVBQZX 178(CX), R8
 	CMPQ    R8, $+0
-	JEQ     endif137
+	JEQ     endif147
 
 	// activations for learning
 	VBROADCASTSS 180(CX), Z4
@@ -6111,9 +6158,9 @@ endif133:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JEQ          done140
+	JEQ          done150
 
-loop138:
+loop148:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMULPS  (R8), Z4, Z0
@@ -6121,26 +6168,26 @@ loop138:
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop138
+	JNE     loop148
 
-done140:
+done150:
 	MOVQ   128(CX), R8
 	MOVQ   136(CX), R9
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done143
+	JEQ    done153
 
-loop141:
+loop151:
 	VMOVUPS 320(R8), Z0
 	VMOVUPS Z0, 256(R8)
 	VMOVUPS (R8), Z0
 	VMOVUPS Z0, 320(R8)
 	ADDQ    $+384, R8
 	CMPQ    R8, R9
-	JNE     loop141
+	JNE     loop151
 
-done143:
+done153:
 	// plain Hebb update
 	MOVQ         104(CX), R8
 	MOVQ         152(CX), R9
@@ -6150,18 +6197,18 @@ done143:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1509
+	JNE          stay1626
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+0(SB), Z1
 	MOVQ         DX, (R14)
-	JMP          done146
+	JMP          done156
 
-stay1509:
+stay1626:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+0(SB), Z1
 	MOVQ         DX, (R14)
 
-loop144:
+loop154:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -6176,9 +6223,9 @@ loop144:
 	VMOVUPS Z2, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop144
+	JNE     loop154
 
-done146:
+done156:
 	// post-synaptic update
 	MOVQ   104(CX), R8
 	MOVQ   152(CX), R9
@@ -6188,9 +6235,9 @@ done146:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done149
+	JEQ    done159
 
-loop147:
+loop157:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -6204,9 +6251,9 @@ loop147:
 	VMOVUPS Z1, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop147
+	JNE     loop157
 
-done149:
+done159:
 	// pre-synaptic update
 	MOVQ   104(CX), R8
 	MOVQ   152(CX), R9
@@ -6216,9 +6263,9 @@ done149:
 	IMUL3Q $+12, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done152
+	JEQ    done162
 
-loop150:
+loop160:
 	MOVLQZX (R11), DX
 	MOVLQZX 4(R11), SI
 	MOVLQZX 8(R11), R13
@@ -6232,9 +6279,9 @@ loop150:
 	VMOVUPS Z1, (R9)(DX*1)
 	ADDQ    $+12, R11
 	CMPQ    R11, R12
-	JNE     loop150
+	JNE     loop160
 
-done152:
+done162:
 	// covariance update
 	MOVQ         104(CX), R8
 	MOVQ         152(CX), R9
@@ -6249,20 +6296,20 @@ done152:
 	IMUL3Q       $+12, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1587
+	JNE          stay1704
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	VBROADCASTSS avx512<>+136(SB), Z4
-	JMP          done155
+	VBROADCASTSS avx512<>+96(SB), Z4
+	JMP          done165
 
-stay1587:
+stay1704:
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	VBROADCASTSS avx512<>+136(SB), Z9
+	VBROADCASTSS avx512<>+96(SB), Z9
 
-loop153:
+loop163:
 	MOVLQZX   (R11), DX
 	MOVLQZX   4(R11), SI
 	MOVLQZX   8(R11), R13
@@ -6291,17 +6338,19 @@ loop153:
 	VMOVUPS   Z10, (R9)(DX*1)
 	ADDQ      $+12, R11
 	CMPQ      R11, R12
-	JNE       loop153
+	JNE       loop163
 	VMOVUPS   Z9, Z4
 
-done155:
+done165:
 	VMOVUPS Z1, Z11
 	MOVQ    (R14), DX
 
-endif137:
+endif147:
+	MOVQ BX, 64(R14)
 	MOVQ DX, (R14)
+	MOVQ DI, 128(R14)
 
-endif68:
+endif70:
 	MOVQ         $+0, SI
 	MOVQ         24(CX), R8
 	VMOVUPS      (R8), Z4
@@ -6315,20 +6364,21 @@ endif68:
 
 	// turn
 	VMULPS       Z6, Z6, Z7
-	VMULPS.BCST  avx512<>+140(SB), Z7, Z8
-	VADDPS.BCST  avx512<>+144(SB), Z8, Z8
+	VMULPS.BCST  avx512<>+100(SB), Z7, Z8
+	VADDPS.BCST  avx512<>+104(SB), Z8, Z8
 	VMULPS       Z7, Z8, Z8
-	VADDPS.BCST  avx512<>+148(SB), Z8, Z8
+	VADDPS.BCST  avx512<>+108(SB), Z8, Z8
 	VMULPS       Z7, Z8, Z8
 	VBROADCASTSS avx512<>+0(SB), Z1
 	VADDPS       Z1, Z8, Z8
-	VMULPS.BCST  avx512<>+152(SB), Z7, Z9
-	VADDPS.BCST  avx512<>+156(SB), Z9, Z9
+	VMULPS.BCST  avx512<>+112(SB), Z7, Z9
+	VADDPS.BCST  avx512<>+116(SB), Z9, Z9
 	VMULPS       Z7, Z9, Z9
-	VADDPS.BCST  avx512<>+160(SB), Z9, Z9
+	VADDPS.BCST  avx512<>+120(SB), Z9, Z9
 	VMULPS       Z7, Z9, Z7
 	VADDPS       Z1, Z7, Z7
 	VMULPS       Z6, Z7, Z6
+	MOVQ         64(R14), BX
 	VMOVUPS      128(BX), Z7
 	VMOVUPS      192(BX), Z9
 	VMULPS       Z8, Z7, Z10
@@ -6347,7 +6397,7 @@ endif68:
 	VMULPS       Z7, Z6, Z6
 	MOVQ         112(CX), R8
 	CMPQ         SI, R8
-	JGE          endif156
+	JGE          endif166
 
 	// tile of sums
 	MOVQ    104(CX), R8
@@ -6368,14 +6418,16 @@ endif68:
 	IMUL3Q $+384, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R12, R9
-	JNE    stay1677
+	JNE    stay1794
 	MOVQ   (R14), DX
-	JMP    done159
+	MOVQ   128(R14), DI
+	JMP    done169
 
-stay1677:
+stay1794:
 	MOVQ (R14), DX
+	MOVQ 128(R14), DI
 
-loop157:
+loop167:
 	VMOVUPS (R12), Z0
 	VMULPS  (R11), Z0, Z12
 	VADDPS  Z12, Z7, Z7
@@ -6388,17 +6440,18 @@ loop157:
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
 	CMPQ    R12, R9
-	JNE     loop157
+	JNE     loop167
 
-done159:
+done169:
 	VMOVUPS Z7, 128(R8)(R10*1)
 	VMOVUPS Z9, 512(R8)(R10*1)
 	VMOVUPS Z10, 896(R8)(R10*1)
 	VMOVUPS Z11, 1280(R8)(R10*1)
 	ADDQ    $+4, SI
 	MOVQ    DX, (R14)
+	MOVQ    DI, 128(R14)
 
-endif156:
+endif166:
 	VADDPS      Z5, Z4, Z7
 	VMULPS.BCST 16(AX), Z7, Z7
 
@@ -6413,7 +6466,7 @@ endif156:
 	VPCMPGTD     Z8, Z8, K1
 	MOVBQZX      200(AX), R8
 	CMPQ         R8, $+0
-	JEQ          else160
+	JEQ          else170
 
 	// push back in a box
 	MOVQ        152(AX), R8
@@ -6428,9 +6481,9 @@ endif156:
 	VCMPPS      $0x04, Z8, Z9, K1
 	VCMPPS      $0x04, Z8, Z10, K2
 	KORW        K2, K1, K1
-	JMP         endif161
+	JMP         endif171
 
-else160:
+else170:
 	VPCMPGTD Z8, Z8, K1
 
 	// push back from a bound
@@ -6439,14 +6492,16 @@ else160:
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JNE  stay1731
+	JNE  stay1848
 	MOVQ (R14), DX
-	JMP  done164
+	MOVQ 128(R14), DI
+	JMP  done174
 
-stay1731:
+stay1848:
 	MOVQ (R14), DX
+	MOVQ 128(R14), DI
 
-loop162:
+loop172:
 	VMULPS.BCST (R8), Z7, Z0
 	VMULPS.BCST 4(R8), Z6, Z9
 	VADDPS      Z9, Z0, Z0
@@ -6461,18 +6516,18 @@ loop162:
 	KORW        K2, K1, K1
 	ADDQ        $+32, R8
 	CMPQ        R8, R9
-	JNE         loop162
+	JNE         loop172
 
-done164:
+done174:
 	// push back from a segment
 	MOVQ 176(AX), R8
 	MOVQ 184(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done167
+	JEQ  done177
 
-loop165:
+loop175:
 	VSUBPS.BCST  (R8), Z7, Z0
 	VSUBPS.BCST  4(R8), Z6, Z9
 	VBROADCASTSS 16(R8), Z10
@@ -6490,8 +6545,12 @@ loop165:
 	VMULPS       Z9, Z9, Z11
 	VADDPS       Z11, Z10, Z10
 	VCMPPS.BCST  $0x11, 4(AX), Z10, K2
+	KORW         K2, K1, K1
+	MOVBQZX      147(AX), R10
+	CMPQ         R10, $+0
+	JNE          next176
 	KORTESTW     K2, K2
-	JEQ          next166
+	JEQ          next176
 	VBROADCASTSS (AX), Z11
 	VBROADCASTSS avx512<>+44(SB), Z12
 	VMAXPS       Z12, Z10, Z10
@@ -6503,19 +6562,18 @@ loop165:
 	VMULPS       Z10, Z9, Z9
 	VADDPS       Z0, Z7, Z7
 	VADDPS       Z9, Z6, Z6
-	KORW         K2, K1, K1
 
-next166:
+next176:
 	ADDQ $+32, R8
 	CMPQ R8, R9
-	JNE  loop165
+	JNE  loop175
 
-done167:
+done177:
 	MOVBQZX     147(AX), R8
 	CMPQ        R8, $+0
-	JNE         endif168
+	JNE         endif178
 	KORTESTW    K1, K1
-	JEQ         endif169
+	JEQ         endif179
 	VSUBPS      (BX), Z7, Z9
 	VSUBPS      64(BX), Z6, Z10
 	VMULPS      Z9, Z9, Z9
@@ -6529,16 +6587,16 @@ done167:
 	SHLQ         $0x05, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay1802
+	JNE          stay1921
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+44(SB), Z9
-	JMP          done172
+	JMP          done182
 
-stay1802:
+stay1921:
 	VBROADCASTSS avx512<>+40(SB), Z0
 	VBROADCASTSS avx512<>+44(SB), Z9
 
-loop170:
+loop180:
 	VMULPS.BCST (R8), Z7, Z10
 	VMULPS.BCST 4(R8), Z6, Z11
 	VADDPS      Z11, Z10, Z10
@@ -6550,18 +6608,18 @@ loop170:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R8
 	CMPQ        R8, R9
-	JNE         loop170
+	JNE         loop180
 
-done172:
+done182:
 	// jam in a segment
 	MOVQ 176(AX), R8
 	MOVQ 184(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
-	JEQ  done175
+	JEQ  done185
 
-loop173:
+loop183:
 	VSUBPS.BCST  (R8), Z7, Z0
 	VSUBPS.BCST  4(R8), Z6, Z9
 	VBROADCASTSS 16(R8), Z10
@@ -6582,28 +6640,29 @@ loop173:
 	KORW         K3, K2, K2
 	ADDQ         $+32, R8
 	CMPQ         R8, R9
-	JNE          loop173
+	JNE          loop183
 
-done175:
+done185:
 	KANDW     K2, K1, K2
 	VBLENDMPS (BX), Z7, K2, Z7
 	VBLENDMPS 64(BX), Z6, K2, Z6
 
-endif169:
-endif168:
+endif179:
+endif178:
 	MOVQ DX, (R14)
+	MOVQ DI, 128(R14)
 
-endif161:
+endif171:
 	MOVBQZX   147(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif176
+	JEQ       endif186
 	VBLENDMPS (BX), Z7, K1, Z7
 	VBLENDMPS 64(BX), Z6, K1, Z6
 
-endif176:
+endif186:
 	MOVBQZX   151(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif177
+	JEQ       endif187
 	VSUBPS    (BX), Z7, Z9
 	VSUBPS    64(BX), Z6, Z10
 	VMULPS    Z9, Z9, Z9
@@ -6616,17 +6675,17 @@ endif176:
 	VADDPS    1024(BX), Z9, Z9
 	VMOVUPS   Z9, 1024(BX)
 
-endif177:
+endif187:
 	VMOVUPS  Z7, (BX)
 	VMOVUPS  Z6, 64(BX)
 	VPCMPEQD Z8, Z8, K2
 	MOVQ     $+0, R8
 	MOVBQZX  148(AX), R9
 	CMPQ     R9, $+0
-	JEQ      endif178
+	JEQ      endif188
 	KNOTW    K1, K2
 
-endif178:
+endif188:
 	VMOVUPS Z8, Z6
 
 	// enter a zone
@@ -6635,14 +6694,16 @@ endif178:
 	IMUL3Q $+60, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JNE    stay1883
+	JNE    stay2002
 	MOVQ   (R14), DX
-	JMP    done181
+	MOVQ   128(R14), DI
+	JMP    done191
 
-stay1883:
+stay2002:
 	MOVQ (R14), DX
+	MOVQ 128(R14), DI
 
-loop179:
+loop189:
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z7
 	VSUBPS.BCST  (R9), Z0, Z0
@@ -6653,7 +6714,7 @@ loop179:
 	VCMPPS.BCST  $0x12, 8(R9), Z9, K1
 	MOVBQZX      20(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif182
+	JEQ          endif192
 	VBROADCASTSS avx512<>+40(SB), Z10
 	VANDPS       Z10, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(R9), Z0, K1
@@ -6661,7 +6722,7 @@ loop179:
 	VCMPPS.BCST  $0x12, 16(R9), Z0, K3
 	KANDW        K3, K1, K1
 
-endif182:
+endif192:
 	KANDW        K2, K1, K1
 	VMOVUPS      320(BX), Z0
 	VANDNPS.BCST 24(R9), Z0, Z0
@@ -6671,7 +6732,7 @@ endif182:
 	MOVLQZX      32(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          endif183
+	JEQ          endif193
 	VMOVUPS      320(BX), Z0
 	VBROADCASTSS 32(R9), Z7
 	VANDNPS      Z0, Z7, Z7
@@ -6679,41 +6740,41 @@ endif182:
 	VBLENDMPS    Z7, Z0, K1, Z0
 	VMOVUPS      Z0, 320(BX)
 
-endif183:
+endif193:
 	MOVBQZX      48(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif184
+	JEQ          endif194
 	VBROADCASTSS 40(R9), Z0
 	MOVBQZX      49(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif185
+	JEQ          endif195
 	VSQRTPS      Z9, Z7
 	VMULPS.BCST  44(R9), Z7, Z7
 	VSUBPS       Z7, Z1, Z7
 	VMULPS       Z7, Z0, Z0
 
-endif185:
+endif195:
 	MOVBQZX      50(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif186
+	JEQ          endif196
 	VBROADCASTSS avx512<>+40(SB), Z7
 	VANDPS       Z7, Z4, Z9
 	VANDPS       Z7, Z5, Z10
 	VADDPS       Z10, Z9, Z9
 	VMULPS       Z9, Z0, Z0
 
-endif186:
+endif196:
 	MOVBQZX 51(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif187
+	JEQ     endif197
 	VADDPS  Z5, Z4, Z7
 	VMAXPS  Z8, Z7, Z7
 	VMULPS  Z7, Z0, Z0
 
-endif187:
+endif197:
 	MOVBQZX      52(R9), R11
 	CMPQ         R11, $+0
-	JEQ          endif188
+	JEQ          endif198
 	VSUBPS       Z5, Z4, Z7
 	VBROADCASTSS avx512<>+40(SB), Z9
 	VANDPS       Z9, Z7, Z7
@@ -6721,10 +6782,10 @@ endif187:
 	VSUBPS       Z7, Z1, Z7
 	VMULPS       Z7, Z0, Z0
 
-endif188:
+endif198:
 	MOVBQZX 53(R9), R11
 	CMPQ    R11, $+0
-	JEQ     endif189
+	JEQ     endif199
 	VMOVUPS 1088(BX), Z7
 	VMAXPS  1152(BX), Z7, Z7
 	VMAXPS  1216(BX), Z7, Z7
@@ -6736,39 +6797,39 @@ endif188:
 	VSUBPS  Z7, Z1, Z7
 	VMULPS  Z7, Z0, Z0
 
-endif189:
+endif199:
 	VMOVUPS.Z Z0, K1, Z0
 	MOVBQZX   56(R9), R11
 	CMPQ      R11, $+0
-	JEQ       else190
+	JEQ       else200
 	VADDPS    832(BX), Z0, Z0
 	VMOVUPS   Z0, 832(BX)
-	JMP       endif191
+	JMP       endif201
 
-else190:
+else200:
 	VADDPS Z0, Z6, Z6
 
-endif191:
-endif184:
+endif201:
+endif194:
 	MOVLQZX        36(R9), R11
 	MOVBQZX        56(R9), R12
 	ORQ            R12, R11
 	CMPQ           R11, $+0
-	JEQ            next180
+	JEQ            next190
 	VBROADCASTSS.Z 36(R9), K1, Z0
 	VORPS          448(BX), Z0, Z0
 	VMOVUPS        Z0, 448(BX)
 	MOVBQZX        54(R9), R11
 	CMPQ           R11, $+0
-	JEQ            endif192
+	JEQ            endif202
 	KANDNW         K2, K1, K2
 
-endif192:
+endif202:
 	MOVBQZX   55(R9), R11
 	CMPQ      R11, $+0
-	JEQ       endif193
+	JEQ       endif203
 	KORTESTW  K1, K1
-	JEQ       next180
+	JEQ       next190
 	VMOVUPS   (BX), Z0
 	VBLENDMPS 512(BX), Z0, K1, Z0
 	VMOVUPS   Z0, (BX)
@@ -6782,18 +6843,18 @@ endif192:
 	VBLENDMPS 704(BX), Z0, K1, Z0
 	VMOVUPS   Z0, 192(BX)
 
-endif193:
-next180:
+endif203:
+next190:
 	ADDQ $+60, R9
 	CMPQ R9, R10
-	JNE  loop179
+	JNE  loop189
 
-done181:
+done191:
 	VADDPS  256(BX), Z6, Z4
 	VMOVUPS Z4, 256(BX)
 	MOVBQZX 150(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif194
+	JEQ     endif204
 	VMOVUPS 832(BX), Z4
 	VADDPS  768(BX), Z4, Z5
 	VMOVUPS Z5, 768(BX)
@@ -6801,20 +6862,20 @@ done181:
 	VMOVUPS Z4, 896(BX)
 	VMOVUPS Z8, 832(BX)
 
-endif194:
+endif204:
 	MOVBQZX 149(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif195
+	JEQ     endif205
 	KNOTW   K2, K1
 	KMOVW   K1, R8
 	MOVLQZX 14912(BX), R9
 	ANDQ    R9, R8
 
-endif195:
+endif205:
 	MOVL R8, 14916(BX)
 	MOVQ 112(CX), R9
 	CMPQ SI, R9
-	JGE  endif196
+	JGE  endif206
 
 	// tile of sums
 	MOVQ    104(CX), R9
@@ -6835,9 +6896,9 @@ endif195:
 	IMUL3Q $+384, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R13, R10
-	JEQ    done199
+	JEQ    done209
 
-loop197:
+loop207:
 	VMOVUPS (R13), Z0
 	VMULPS  (R12), Z0, Z9
 	VADDPS  Z9, Z4, Z4
@@ -6850,16 +6911,16 @@ loop197:
 	ADDQ    $+256, R12
 	ADDQ    $+384, R13
 	CMPQ    R13, R10
-	JNE     loop197
+	JNE     loop207
 
-done199:
+done209:
 	VMOVUPS Z4, 128(R9)(R11*1)
 	VMOVUPS Z5, 512(R9)(R11*1)
 	VMOVUPS Z6, 896(R9)(R11*1)
 	VMOVUPS Z7, 1280(R9)(R11*1)
 	ADDQ    $+4, SI
 
-endif196:
+endif206:
 	ADDQ    $+1, DI
 	CMPQ    R8, $+0
 	JNE     done3
@@ -6939,111 +7000,71 @@ DATA avx2<>+480(SB)/8, $0x2c9277b52c9277b5
 DATA avx2<>+488(SB)/8, $0x2c9277b52c9277b5
 DATA avx2<>+496(SB)/8, $0x2c9277b52c9277b5
 DATA avx2<>+504(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+512(SB)/8, $0xc1000000c1000000
-DATA avx2<>+520(SB)/8, $0xc1000000c1000000
-DATA avx2<>+528(SB)/8, $0xc1000000c1000000
-DATA avx2<>+536(SB)/8, $0xc1000000c1000000
-DATA avx2<>+544(SB)/8, $0x4100000041000000
-DATA avx2<>+552(SB)/8, $0x4100000041000000
-DATA avx2<>+560(SB)/8, $0x4100000041000000
-DATA avx2<>+568(SB)/8, $0x4100000041000000
-DATA avx2<>+576(SB)/8, $0x32835c2932835c29
-DATA avx2<>+584(SB)/8, $0x32835c2932835c29
-DATA avx2<>+592(SB)/8, $0x32835c2932835c29
-DATA avx2<>+600(SB)/8, $0x32835c2932835c29
-DATA avx2<>+608(SB)/8, $0x37b809b537b809b5
-DATA avx2<>+616(SB)/8, $0x37b809b537b809b5
-DATA avx2<>+624(SB)/8, $0x37b809b537b809b5
-DATA avx2<>+632(SB)/8, $0x37b809b537b809b5
-DATA avx2<>+640(SB)/8, $0x3b6a3eef3b6a3eef
-DATA avx2<>+648(SB)/8, $0x3b6a3eef3b6a3eef
-DATA avx2<>+656(SB)/8, $0x3b6a3eef3b6a3eef
-DATA avx2<>+664(SB)/8, $0x3b6a3eef3b6a3eef
-DATA avx2<>+672(SB)/8, $0x3e09b1f53e09b1f5
-DATA avx2<>+680(SB)/8, $0x3e09b1f53e09b1f5
-DATA avx2<>+688(SB)/8, $0x3e09b1f53e09b1f5
-DATA avx2<>+696(SB)/8, $0x3e09b1f53e09b1f5
-DATA avx2<>+704(SB)/8, $0x356572ed356572ed
-DATA avx2<>+712(SB)/8, $0x356572ed356572ed
-DATA avx2<>+720(SB)/8, $0x356572ed356572ed
-DATA avx2<>+728(SB)/8, $0x356572ed356572ed
-DATA avx2<>+736(SB)/8, $0x39b314e139b314e1
-DATA avx2<>+744(SB)/8, $0x39b314e139b314e1
-DATA avx2<>+752(SB)/8, $0x39b314e139b314e1
-DATA avx2<>+760(SB)/8, $0x39b314e139b314e1
-DATA avx2<>+768(SB)/8, $0x3cd66c803cd66c80
-DATA avx2<>+776(SB)/8, $0x3cd66c803cd66c80
-DATA avx2<>+784(SB)/8, $0x3cd66c803cd66c80
-DATA avx2<>+792(SB)/8, $0x3cd66c803cd66c80
-DATA avx2<>+800(SB)/8, $0x3eef83a43eef83a4
-DATA avx2<>+808(SB)/8, $0x3eef83a43eef83a4
-DATA avx2<>+816(SB)/8, $0x3eef83a43eef83a4
-DATA avx2<>+824(SB)/8, $0x3eef83a43eef83a4
-DATA avx2<>+832(SB)/8, $0xc1100000c1100000
-DATA avx2<>+840(SB)/8, $0xc1100000c1100000
-DATA avx2<>+848(SB)/8, $0xc1100000c1100000
-DATA avx2<>+856(SB)/8, $0xc1100000c1100000
-DATA avx2<>+864(SB)/8, $0x4110000041100000
-DATA avx2<>+872(SB)/8, $0x4110000041100000
-DATA avx2<>+880(SB)/8, $0x4110000041100000
-DATA avx2<>+888(SB)/8, $0x4110000041100000
-DATA avx2<>+896(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+904(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+912(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+920(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+928(SB)/8, $0x42950e4742950e47
-DATA avx2<>+936(SB)/8, $0x42950e4742950e47
-DATA avx2<>+944(SB)/8, $0x42950e4742950e47
-DATA avx2<>+952(SB)/8, $0x42950e4742950e47
-DATA avx2<>+960(SB)/8, $0x47b1564247b15642
-DATA avx2<>+968(SB)/8, $0x47b1564247b15642
-DATA avx2<>+976(SB)/8, $0x47b1564247b15642
-DATA avx2<>+984(SB)/8, $0x47b1564247b15642
-DATA avx2<>+992(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+1000(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+1008(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+1016(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+1024(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+1032(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+1040(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+1048(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+1056(SB)/8, $0x3089705f3089705f
-DATA avx2<>+1064(SB)/8, $0x3089705f3089705f
-DATA avx2<>+1072(SB)/8, $0x3089705f3089705f
-DATA avx2<>+1080(SB)/8, $0x3089705f3089705f
-DATA avx2<>+1088(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+1096(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+1104(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+1112(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+1120(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+1128(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+1136(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+1144(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+1152(SB)/8, $0xbf000000bf000000
-DATA avx2<>+1160(SB)/8, $0xbf000000bf000000
-DATA avx2<>+1168(SB)/8, $0xbf000000bf000000
-DATA avx2<>+1176(SB)/8, $0xbf000000bf000000
-DATA avx2<>+1184(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+1192(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+1200(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+1208(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+1216(SB)/8, $0x3c0888893c088889
-DATA avx2<>+1224(SB)/8, $0x3c0888893c088889
-DATA avx2<>+1232(SB)/8, $0x3c0888893c088889
-DATA avx2<>+1240(SB)/8, $0x3c0888893c088889
-DATA avx2<>+1248(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+1256(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+1264(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+1272(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+1280(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+1288(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+1296(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+1304(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+1312(SB)/8, $0xffffffffffffffff
-DATA avx2<>+1320(SB)/8, $0xffffffffffffffff
-DATA avx2<>+1328(SB)/8, $0xffffffffffffffff
-DATA avx2<>+1336(SB)/8, $0xffffffffffffffff
-GLOBL avx2<>(SB), RODATA|NOPTR, $1344
+DATA avx2<>+512(SB)/8, $0xc1100000c1100000
+DATA avx2<>+520(SB)/8, $0xc1100000c1100000
+DATA avx2<>+528(SB)/8, $0xc1100000c1100000
+DATA avx2<>+536(SB)/8, $0xc1100000c1100000
+DATA avx2<>+544(SB)/8, $0x4110000041100000
+DATA avx2<>+552(SB)/8, $0x4110000041100000
+DATA avx2<>+560(SB)/8, $0x4110000041100000
+DATA avx2<>+568(SB)/8, $0x4110000041100000
+DATA avx2<>+576(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+584(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+592(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+600(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+608(SB)/8, $0x42950e4742950e47
+DATA avx2<>+616(SB)/8, $0x42950e4742950e47
+DATA avx2<>+624(SB)/8, $0x42950e4742950e47
+DATA avx2<>+632(SB)/8, $0x42950e4742950e47
+DATA avx2<>+640(SB)/8, $0x47b1564247b15642
+DATA avx2<>+648(SB)/8, $0x47b1564247b15642
+DATA avx2<>+656(SB)/8, $0x47b1564247b15642
+DATA avx2<>+664(SB)/8, $0x47b1564247b15642
+DATA avx2<>+672(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+680(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+688(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+696(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+704(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+712(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+720(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+728(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+736(SB)/8, $0x3089705f3089705f
+DATA avx2<>+744(SB)/8, $0x3089705f3089705f
+DATA avx2<>+752(SB)/8, $0x3089705f3089705f
+DATA avx2<>+760(SB)/8, $0x3089705f3089705f
+DATA avx2<>+768(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+776(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+784(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+792(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+800(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+808(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+816(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+824(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+832(SB)/8, $0xbf000000bf000000
+DATA avx2<>+840(SB)/8, $0xbf000000bf000000
+DATA avx2<>+848(SB)/8, $0xbf000000bf000000
+DATA avx2<>+856(SB)/8, $0xbf000000bf000000
+DATA avx2<>+864(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+872(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+880(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+888(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+896(SB)/8, $0x3c0888893c088889
+DATA avx2<>+904(SB)/8, $0x3c0888893c088889
+DATA avx2<>+912(SB)/8, $0x3c0888893c088889
+DATA avx2<>+920(SB)/8, $0x3c0888893c088889
+DATA avx2<>+928(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+936(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+944(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+952(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+960(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+968(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+976(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+984(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+992(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1000(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1008(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1016(SB)/8, $0xffffffffffffffff
+GLOBL avx2<>(SB), RODATA|NOPTR, $1024
 
 DATA avx512<>+0(SB)/4, $0x3f800000
 DATA avx512<>+4(SB)/4, $0x3f000000
@@ -7062,28 +7083,18 @@ DATA avx512<>+52(SB)/4, $0x3e2aaaab
 DATA avx512<>+56(SB)/4, $0xc9742400
 DATA avx512<>+60(SB)/4, $0x49742400
 DATA avx512<>+64(SB)/4, $0x2c9277b5
-DATA avx512<>+68(SB)/4, $0xc1000000
-DATA avx512<>+72(SB)/4, $0x41000000
-DATA avx512<>+76(SB)/4, $0x32835c29
-DATA avx512<>+80(SB)/4, $0x356572ed
-DATA avx512<>+84(SB)/4, $0x37b809b5
-DATA avx512<>+88(SB)/4, $0x3b6a3eef
-DATA avx512<>+92(SB)/4, $0x3e09b1f5
-DATA avx512<>+96(SB)/4, $0x39b314e1
-DATA avx512<>+100(SB)/4, $0x3cd66c80
-DATA avx512<>+104(SB)/4, $0x3eef83a4
-DATA avx512<>+108(SB)/4, $0xc1100000
-DATA avx512<>+112(SB)/4, $0x41100000
-DATA avx512<>+116(SB)/4, $0x4412a01d
-DATA avx512<>+120(SB)/4, $0x42950e47
-DATA avx512<>+124(SB)/4, $0x46b1517d
-DATA avx512<>+128(SB)/4, $0x47b15642
-DATA avx512<>+132(SB)/4, $0x461ac37c
-DATA avx512<>+136(SB)/4, $0x3089705f
-DATA avx512<>+140(SB)/4, $0xbab60b61
-DATA avx512<>+144(SB)/4, $0x3d2aaaab
-DATA avx512<>+148(SB)/4, $0xbf000000
-DATA avx512<>+152(SB)/4, $0xb9500d01
-DATA avx512<>+156(SB)/4, $0x3c088889
-DATA avx512<>+160(SB)/4, $0xbe2aaaab
-GLOBL avx512<>(SB), RODATA|NOPTR, $164
+DATA avx512<>+68(SB)/4, $0xc1100000
+DATA avx512<>+72(SB)/4, $0x41100000
+DATA avx512<>+76(SB)/4, $0x4412a01d
+DATA avx512<>+80(SB)/4, $0x42950e47
+DATA avx512<>+84(SB)/4, $0x46b1517d
+DATA avx512<>+88(SB)/4, $0x47b15642
+DATA avx512<>+92(SB)/4, $0x461ac37c
+DATA avx512<>+96(SB)/4, $0x3089705f
+DATA avx512<>+100(SB)/4, $0xbab60b61
+DATA avx512<>+104(SB)/4, $0x3d2aaaab
+DATA avx512<>+108(SB)/4, $0xbf000000
+DATA avx512<>+112(SB)/4, $0xb9500d01
+DATA avx512<>+116(SB)/4, $0x3c088889
+DATA avx512<>+120(SB)/4, $0xbe2aaaab
+GLOBL avx512<>(SB), RODATA|NOPTR, $124

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·runCyclesNEON(SB), $536-32
+TEXT ·runCyclesNEON(SB), $616-32
 	MOVD $neon<>(SB), R19
 	MOVD scene+0(FP), R0
 	MOVD robots+8(FP), R1
@@ -718,324 +718,6 @@ loop7:
 	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
 	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	MOVBU 201(R0), R9
-	CMP $0, R9
-	BEQ else10
-	ADD $28, R7, R16
-	VLD1R (R16), [V5.S4]
-	FMOVQ 48(R19), F7
-	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
-	WORD $0x6e27dd49 // fmul v9.4s, v10.4s, v7.4s
-	WORD $0x6e27dd6d // fmul v13.4s, v11.4s, v7.4s
-	WORD $0x6e27dd8e // fmul v14.4s, v12.4s, v7.4s
-	FMOVQ 64(R19), F15
-	WORD $0x6e2fdc10 // fmul v16.4s, v0.4s, v15.4s
-	WORD $0x6e2fdc31 // fmul v17.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc52 // fmul v18.4s, v2.4s, v15.4s
-	WORD $0x6e2fdc73 // fmul v19.4s, v3.4s, v15.4s
-	WORD $0x4e20d4d4 // fadd v20.4s, v6.4s, v0.4s
-	WORD $0x4e21d555 // fadd v21.4s, v10.4s, v1.4s
-	WORD $0x4e22d576 // fadd v22.4s, v11.4s, v2.4s
-	WORD $0x4e23d597 // fadd v23.4s, v12.4s, v3.4s
-	FMOVQ 80(R19), F24
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
-	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
-	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
-	WORD $0x4e33d5dd // fadd v29.4s, v14.4s, v19.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
-	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
-	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
-	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
-	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
-	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
-	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	FMOVQ 1600(R1), F16
-	FMOVQ 1616(R1), F17
-	FMOVQ 1632(R1), F18
-	FMOVQ 1648(R1), F19
-	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
-	WORD $0x6eb1e438 // fcmgt v24.4s, v1.4s, v17.4s
-	WORD $0x6eb2e44f // fcmgt v15.4s, v2.4s, v18.4s
-	WORD $0x6eb3e467 // fcmgt v7.4s, v3.4s, v19.4s
-	FMOVQ 1664(R1), F25
-	FMOVQ 1680(R1), F4
-	FMOVQ F12, 16(RSP)
-	FMOVQ 1696(R1), F12
-	FMOVQ F11, 32(RSP)
-	FMOVQ 1712(R1), F11
-	WORD $0x6ebe1cb9 // bit v25.16b, v5.16b, v30.16b
-	WORD $0x6eb81ca4 // bit v4.16b, v5.16b, v24.16b
-	WORD $0x6eaf1cac // bit v12.16b, v5.16b, v15.16b
-	WORD $0x6e6b1ca7 // bsl v7.16b, v5.16b, v11.16b
-	FMOVQ F25, 1664(R1)
-	FMOVQ F4, 1680(R1)
-	FMOVQ F12, 1696(R1)
-	FMOVQ F7, 1712(R1)
-	WORD $0x6eb0e404 // fcmgt v4.4s, v0.4s, v16.4s
-	WORD $0x6eb1e427 // fcmgt v7.4s, v1.4s, v17.4s
-	WORD $0x6eb2e44b // fcmgt v11.4s, v2.4s, v18.4s
-	WORD $0x6eb3e46c // fcmgt v12.4s, v3.4s, v19.4s
-	WORD $0x6e701c04 // bsl v4.16b, v0.16b, v16.16b
-	WORD $0x6e711c27 // bsl v7.16b, v1.16b, v17.16b
-	WORD $0x6e721c4b // bsl v11.16b, v2.16b, v18.16b
-	WORD $0x6e731c6c // bsl v12.16b, v3.16b, v19.16b
-	FMOVQ F4, 1600(R1)
-	FMOVQ F7, 1616(R1)
-	FMOVQ F11, 1632(R1)
-	FMOVQ F12, 1648(R1)
-	FMOVQ 16(R19), F4
-	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
-	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
-	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	FMOVQ 2240(R1), F7
-	FMOVQ 2256(R1), F11
-	FMOVQ 2272(R1), F12
-	FMOVQ 2288(R1), F15
-	WORD $0x6ea7e410 // fcmgt v16.4s, v0.4s, v7.4s
-	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
-	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
-	WORD $0x6eafe473 // fcmgt v19.4s, v3.4s, v15.4s
-	FMOVQ 2304(R1), F24
-	FMOVQ 2320(R1), F25
-	FMOVQ 2336(R1), F30
-	FMOVQ F10, 48(RSP)
-	FMOVQ 2352(R1), F10
-	WORD $0x6e781cb0 // bsl v16.16b, v5.16b, v24.16b
-	WORD $0x6e791cb1 // bsl v17.16b, v5.16b, v25.16b
-	WORD $0x6e7e1cb2 // bsl v18.16b, v5.16b, v30.16b
-	WORD $0x6eb31caa // bit v10.16b, v5.16b, v19.16b
-	FMOVQ F16, 2304(R1)
-	FMOVQ F17, 2320(R1)
-	FMOVQ F18, 2336(R1)
-	FMOVQ F10, 2352(R1)
-	WORD $0x6ea7e40a // fcmgt v10.4s, v0.4s, v7.4s
-	WORD $0x6eabe430 // fcmgt v16.4s, v1.4s, v11.4s
-	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
-	WORD $0x6eafe472 // fcmgt v18.4s, v3.4s, v15.4s
-	WORD $0x6eea1ce0 // bif v0.16b, v7.16b, v10.16b
-	WORD $0x6ef01d61 // bif v1.16b, v11.16b, v16.16b
-	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
-	WORD $0x6ef21de3 // bif v3.16b, v15.16b, v18.16b
-	FMOVQ F0, 2240(R1)
-	FMOVQ F1, 2256(R1)
-	FMOVQ F2, 2272(R1)
-	FMOVQ F3, 2288(R1)
-	FMOVQ 1728(R1), F0
-	FMOVQ 1744(R1), F1
-	FMOVQ 1760(R1), F2
-	FMOVQ 1776(R1), F3
-	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
-	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
-	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6ec // fcmgt v12.4s, v23.4s, v3.4s
-	FMOVQ 1792(R1), F15
-	FMOVQ 1808(R1), F16
-	FMOVQ 1824(R1), F17
-	FMOVQ 1840(R1), F18
-	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
-	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
-	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
-	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1792(R1)
-	FMOVQ F10, 1808(R1)
-	FMOVQ F11, 1824(R1)
-	FMOVQ F12, 1840(R1)
-	WORD $0x6ea0e687 // fcmgt v7.4s, v20.4s, v0.4s
-	WORD $0x6ea1e6aa // fcmgt v10.4s, v21.4s, v1.4s
-	WORD $0x6ea2e6cb // fcmgt v11.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6ec // fcmgt v12.4s, v23.4s, v3.4s
-	WORD $0x6ea71e80 // bit v0.16b, v20.16b, v7.16b
-	WORD $0x6eaa1ea1 // bit v1.16b, v21.16b, v10.16b
-	WORD $0x6eab1ec2 // bit v2.16b, v22.16b, v11.16b
-	WORD $0x6eac1ee3 // bit v3.16b, v23.16b, v12.16b
-	FMOVQ F0, 1728(R1)
-	FMOVQ F1, 1744(R1)
-	FMOVQ F2, 1760(R1)
-	FMOVQ F3, 1776(R1)
-	FMOVQ 1856(R1), F0
-	FMOVQ 1872(R1), F1
-	FMOVQ 1888(R1), F2
-	FMOVQ 1904(R1), F3
-	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
-	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
-	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
-	WORD $0x6ea3e7ac // fcmgt v12.4s, v29.4s, v3.4s
-	FMOVQ 1920(R1), F15
-	FMOVQ 1936(R1), F16
-	FMOVQ 1952(R1), F17
-	FMOVQ 1968(R1), F18
-	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
-	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
-	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
-	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 1920(R1)
-	FMOVQ F10, 1936(R1)
-	FMOVQ F11, 1952(R1)
-	FMOVQ F12, 1968(R1)
-	WORD $0x6ea0e747 // fcmgt v7.4s, v26.4s, v0.4s
-	WORD $0x6ea1e76a // fcmgt v10.4s, v27.4s, v1.4s
-	WORD $0x6ea2e78b // fcmgt v11.4s, v28.4s, v2.4s
-	WORD $0x6ea3e7ac // fcmgt v12.4s, v29.4s, v3.4s
-	WORD $0x6ea71f40 // bit v0.16b, v26.16b, v7.16b
-	WORD $0x6eaa1f61 // bit v1.16b, v27.16b, v10.16b
-	WORD $0x6eab1f82 // bit v2.16b, v28.16b, v11.16b
-	WORD $0x6eac1fa3 // bit v3.16b, v29.16b, v12.16b
-	FMOVQ F0, 1856(R1)
-	FMOVQ F1, 1872(R1)
-	FMOVQ F2, 1888(R1)
-	FMOVQ F3, 1904(R1)
-	WORD $0x6e241f40 // eor v0.16b, v26.16b, v4.16b
-	WORD $0x6e241f61 // eor v1.16b, v27.16b, v4.16b
-	WORD $0x6e241f82 // eor v2.16b, v28.16b, v4.16b
-	WORD $0x6e241fa3 // eor v3.16b, v29.16b, v4.16b
-	FMOVQ 2368(R1), F7
-	FMOVQ 2384(R1), F10
-	FMOVQ 2400(R1), F11
-	FMOVQ 2416(R1), F12
-	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
-	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
-	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
-	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
-	FMOVQ 2432(R1), F19
-	FMOVQ 2448(R1), F20
-	FMOVQ 2464(R1), F21
-	FMOVQ 2480(R1), F22
-	WORD $0x6e731caf // bsl v15.16b, v5.16b, v19.16b
-	WORD $0x6e741cb0 // bsl v16.16b, v5.16b, v20.16b
-	WORD $0x6e751cb1 // bsl v17.16b, v5.16b, v21.16b
-	WORD $0x6e761cb2 // bsl v18.16b, v5.16b, v22.16b
-	FMOVQ F15, 2432(R1)
-	FMOVQ F16, 2448(R1)
-	FMOVQ F17, 2464(R1)
-	FMOVQ F18, 2480(R1)
-	WORD $0x6ea7e40f // fcmgt v15.4s, v0.4s, v7.4s
-	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
-	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
-	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
-	WORD $0x6eef1ce0 // bif v0.16b, v7.16b, v15.16b
-	WORD $0x6ef01d41 // bif v1.16b, v10.16b, v16.16b
-	WORD $0x6ef11d62 // bif v2.16b, v11.16b, v17.16b
-	WORD $0x6ef21d83 // bif v3.16b, v12.16b, v18.16b
-	FMOVQ F0, 2368(R1)
-	FMOVQ F1, 2384(R1)
-	FMOVQ F2, 2400(R1)
-	FMOVQ F3, 2416(R1)
-	FMOVQ 1984(R1), F0
-	FMOVQ 2000(R1), F1
-	FMOVQ 2016(R1), F2
-	FMOVQ 2032(R1), F3
-	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
-	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
-	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
-	WORD $0x6ea3e5cc // fcmgt v12.4s, v14.4s, v3.4s
-	FMOVQ 2048(R1), F15
-	FMOVQ 2064(R1), F16
-	FMOVQ 2080(R1), F17
-	FMOVQ 2096(R1), F18
-	WORD $0x6e6f1ca7 // bsl v7.16b, v5.16b, v15.16b
-	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
-	WORD $0x6e711cab // bsl v11.16b, v5.16b, v17.16b
-	WORD $0x6e721cac // bsl v12.16b, v5.16b, v18.16b
-	FMOVQ F7, 2048(R1)
-	FMOVQ F10, 2064(R1)
-	FMOVQ F11, 2080(R1)
-	FMOVQ F12, 2096(R1)
-	WORD $0x6ea0e507 // fcmgt v7.4s, v8.4s, v0.4s
-	WORD $0x6ea1e52a // fcmgt v10.4s, v9.4s, v1.4s
-	WORD $0x6ea2e5ab // fcmgt v11.4s, v13.4s, v2.4s
-	WORD $0x6ea3e5cc // fcmgt v12.4s, v14.4s, v3.4s
-	WORD $0x6ea71d00 // bit v0.16b, v8.16b, v7.16b
-	WORD $0x6eaa1d21 // bit v1.16b, v9.16b, v10.16b
-	WORD $0x6eab1da2 // bit v2.16b, v13.16b, v11.16b
-	WORD $0x6eac1dc3 // bit v3.16b, v14.16b, v12.16b
-	FMOVQ F0, 1984(R1)
-	FMOVQ F1, 2000(R1)
-	FMOVQ F2, 2016(R1)
-	FMOVQ F3, 2032(R1)
-	WORD $0x6e241d00 // eor v0.16b, v8.16b, v4.16b
-	WORD $0x6e241d21 // eor v1.16b, v9.16b, v4.16b
-	WORD $0x6e241da2 // eor v2.16b, v13.16b, v4.16b
-	WORD $0x6e241dc3 // eor v3.16b, v14.16b, v4.16b
-	FMOVQ 2496(R1), F7
-	FMOVQ 2512(R1), F8
-	FMOVQ 2528(R1), F9
-	FMOVQ 2544(R1), F10
-	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
-	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
-	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
-	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
-	FMOVQ 2560(R1), F15
-	FMOVQ 2576(R1), F16
-	FMOVQ 2592(R1), F17
-	FMOVQ 2608(R1), F18
-	WORD $0x6e6f1cab // bsl v11.16b, v5.16b, v15.16b
-	WORD $0x6e701cac // bsl v12.16b, v5.16b, v16.16b
-	WORD $0x6e711cad // bsl v13.16b, v5.16b, v17.16b
-	WORD $0x6e721cae // bsl v14.16b, v5.16b, v18.16b
-	FMOVQ F11, 2560(R1)
-	FMOVQ F12, 2576(R1)
-	FMOVQ F13, 2592(R1)
-	FMOVQ F14, 2608(R1)
-	WORD $0x6ea7e40b // fcmgt v11.4s, v0.4s, v7.4s
-	WORD $0x6ea8e42c // fcmgt v12.4s, v1.4s, v8.4s
-	WORD $0x6ea9e44d // fcmgt v13.4s, v2.4s, v9.4s
-	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
-	WORD $0x6eeb1ce0 // bif v0.16b, v7.16b, v11.16b
-	WORD $0x6eec1d01 // bif v1.16b, v8.16b, v12.16b
-	WORD $0x6eed1d22 // bif v2.16b, v9.16b, v13.16b
-	WORD $0x6eee1d43 // bif v3.16b, v10.16b, v14.16b
-	FMOVQ F0, 2496(R1)
-	FMOVQ F1, 2512(R1)
-	FMOVQ F2, 2528(R1)
-	FMOVQ F3, 2544(R1)
-	FMOVQ 2112(R1), F0
-	FMOVQ 2128(R1), F1
-	FMOVQ 2144(R1), F2
-	FMOVQ 2160(R1), F3
-	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
-	FMOVQ 48(RSP), F8
-	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
-	FMOVQ 32(RSP), F10
-	WORD $0x6ea2e54b // fcmgt v11.4s, v10.4s, v2.4s
-	FMOVQ 16(RSP), F12
-	WORD $0x6ea3e58d // fcmgt v13.4s, v12.4s, v3.4s
-	FMOVQ 2176(R1), F14
-	FMOVQ 2192(R1), F15
-	FMOVQ 2208(R1), F16
-	FMOVQ 2224(R1), F17
-	WORD $0x6e6e1ca7 // bsl v7.16b, v5.16b, v14.16b
-	WORD $0x6e6f1ca9 // bsl v9.16b, v5.16b, v15.16b
-	WORD $0x6e701cab // bsl v11.16b, v5.16b, v16.16b
-	WORD $0x6eed1e25 // bif v5.16b, v17.16b, v13.16b
-	FMOVQ F7, 2176(R1)
-	FMOVQ F9, 2192(R1)
-	FMOVQ F11, 2208(R1)
-	FMOVQ F5, 2224(R1)
-	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
-	WORD $0x6ea1e507 // fcmgt v7.4s, v8.4s, v1.4s
-	WORD $0x6ea2e549 // fcmgt v9.4s, v10.4s, v2.4s
-	WORD $0x6ea3e58b // fcmgt v11.4s, v12.4s, v3.4s
-	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
-	WORD $0x6ea71d01 // bit v1.16b, v8.16b, v7.16b
-	WORD $0x6ea91d42 // bit v2.16b, v10.16b, v9.16b
-	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
-	FMOVQ F0, 2112(R1)
-	FMOVQ F1, 2128(R1)
-	FMOVQ F2, 2144(R1)
-	FMOVQ F3, 2160(R1)
-	B endif11
-
-else10:
 	FMOVQ 48(R19), F5
 	WORD $0x6e25dcc7 // fmul v7.4s, v6.4s, v5.4s
 	WORD $0x6e25dd48 // fmul v8.4s, v10.4s, v5.4s
@@ -1071,6 +753,289 @@ else10:
 	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
 	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	MOVBU 201(R0), R9
+	CMP $0, R9
+	BEQ else10
+	ADD $28, R7, R16
+	VLD1R (R16), [V15.S4]
+	FMOVQ 1600(R1), F16
+	FMOVQ 1616(R1), F17
+	FMOVQ 1632(R1), F18
+	FMOVQ 1648(R1), F29
+	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
+	WORD $0x6eb1e437 // fcmgt v23.4s, v1.4s, v17.4s
+	WORD $0x6eb2e44e // fcmgt v14.4s, v2.4s, v18.4s
+	WORD $0x6ebde465 // fcmgt v5.4s, v3.4s, v29.4s
+	FMOVQ 1664(R1), F25
+	FMOVQ 1680(R1), F4
+	FMOVQ F12, 16(RSP)
+	FMOVQ 1696(R1), F12
+	FMOVQ F11, 32(RSP)
+	FMOVQ 1712(R1), F11
+	WORD $0x6ebe1df9 // bit v25.16b, v15.16b, v30.16b
+	WORD $0x6eb71de4 // bit v4.16b, v15.16b, v23.16b
+	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
+	WORD $0x6e6b1de5 // bsl v5.16b, v15.16b, v11.16b
+	FMOVQ F25, 1664(R1)
+	FMOVQ F4, 1680(R1)
+	FMOVQ F12, 1696(R1)
+	FMOVQ F5, 1712(R1)
+	WORD $0x6eb0e404 // fcmgt v4.4s, v0.4s, v16.4s
+	WORD $0x6eb1e425 // fcmgt v5.4s, v1.4s, v17.4s
+	WORD $0x6eb2e44b // fcmgt v11.4s, v2.4s, v18.4s
+	WORD $0x6ebde46c // fcmgt v12.4s, v3.4s, v29.4s
+	WORD $0x6e701c04 // bsl v4.16b, v0.16b, v16.16b
+	WORD $0x6e711c25 // bsl v5.16b, v1.16b, v17.16b
+	WORD $0x6e721c4b // bsl v11.16b, v2.16b, v18.16b
+	WORD $0x6e7d1c6c // bsl v12.16b, v3.16b, v29.16b
+	FMOVQ F4, 1600(R1)
+	FMOVQ F5, 1616(R1)
+	FMOVQ F11, 1632(R1)
+	FMOVQ F12, 1648(R1)
+	FMOVQ 16(R19), F4
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
+	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
+	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	FMOVQ 2240(R1), F5
+	FMOVQ 2256(R1), F11
+	FMOVQ 2272(R1), F12
+	FMOVQ 2288(R1), F14
+	WORD $0x6ea5e410 // fcmgt v16.4s, v0.4s, v5.4s
+	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
+	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
+	WORD $0x6eaee477 // fcmgt v23.4s, v3.4s, v14.4s
+	FMOVQ 2304(R1), F25
+	FMOVQ 2320(R1), F29
+	FMOVQ 2336(R1), F30
+	FMOVQ F10, 48(RSP)
+	FMOVQ 2352(R1), F10
+	WORD $0x6e791df0 // bsl v16.16b, v15.16b, v25.16b
+	WORD $0x6e7d1df1 // bsl v17.16b, v15.16b, v29.16b
+	WORD $0x6e7e1df2 // bsl v18.16b, v15.16b, v30.16b
+	WORD $0x6eb71dea // bit v10.16b, v15.16b, v23.16b
+	FMOVQ F16, 2304(R1)
+	FMOVQ F17, 2320(R1)
+	FMOVQ F18, 2336(R1)
+	FMOVQ F10, 2352(R1)
+	WORD $0x6ea5e40a // fcmgt v10.4s, v0.4s, v5.4s
+	WORD $0x6eabe430 // fcmgt v16.4s, v1.4s, v11.4s
+	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
+	WORD $0x6eaee472 // fcmgt v18.4s, v3.4s, v14.4s
+	WORD $0x6eea1ca0 // bif v0.16b, v5.16b, v10.16b
+	WORD $0x6ef01d61 // bif v1.16b, v11.16b, v16.16b
+	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
+	WORD $0x6ef21dc3 // bif v3.16b, v14.16b, v18.16b
+	FMOVQ F0, 2240(R1)
+	FMOVQ F1, 2256(R1)
+	FMOVQ F2, 2272(R1)
+	FMOVQ F3, 2288(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F3
+	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
+	WORD $0x6ea1e68a // fcmgt v10.4s, v20.4s, v1.4s
+	WORD $0x6ea2e6ab // fcmgt v11.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6cc // fcmgt v12.4s, v22.4s, v3.4s
+	FMOVQ 1792(R1), F14
+	FMOVQ 1808(R1), F16
+	FMOVQ 1824(R1), F17
+	FMOVQ 1840(R1), F18
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e701dea // bsl v10.16b, v15.16b, v16.16b
+	WORD $0x6e711deb // bsl v11.16b, v15.16b, v17.16b
+	WORD $0x6e721dec // bsl v12.16b, v15.16b, v18.16b
+	FMOVQ F5, 1792(R1)
+	FMOVQ F10, 1808(R1)
+	FMOVQ F11, 1824(R1)
+	FMOVQ F12, 1840(R1)
+	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
+	WORD $0x6ea1e68a // fcmgt v10.4s, v20.4s, v1.4s
+	WORD $0x6ea2e6ab // fcmgt v11.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6cc // fcmgt v12.4s, v22.4s, v3.4s
+	WORD $0x6ea51e60 // bit v0.16b, v19.16b, v5.16b
+	WORD $0x6eaa1e81 // bit v1.16b, v20.16b, v10.16b
+	WORD $0x6eab1ea2 // bit v2.16b, v21.16b, v11.16b
+	WORD $0x6eac1ec3 // bit v3.16b, v22.16b, v12.16b
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
+	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea1e74a // fcmgt v10.4s, v26.4s, v1.4s
+	WORD $0x6ea2e76b // fcmgt v11.4s, v27.4s, v2.4s
+	WORD $0x6ea3e78c // fcmgt v12.4s, v28.4s, v3.4s
+	FMOVQ 1920(R1), F14
+	FMOVQ 1936(R1), F16
+	FMOVQ 1952(R1), F17
+	FMOVQ 1968(R1), F18
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e701dea // bsl v10.16b, v15.16b, v16.16b
+	WORD $0x6e711deb // bsl v11.16b, v15.16b, v17.16b
+	WORD $0x6e721dec // bsl v12.16b, v15.16b, v18.16b
+	FMOVQ F5, 1920(R1)
+	FMOVQ F10, 1936(R1)
+	FMOVQ F11, 1952(R1)
+	FMOVQ F12, 1968(R1)
+	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea1e74a // fcmgt v10.4s, v26.4s, v1.4s
+	WORD $0x6ea2e76b // fcmgt v11.4s, v27.4s, v2.4s
+	WORD $0x6ea3e78c // fcmgt v12.4s, v28.4s, v3.4s
+	WORD $0x6ea51f00 // bit v0.16b, v24.16b, v5.16b
+	WORD $0x6eaa1f41 // bit v1.16b, v26.16b, v10.16b
+	WORD $0x6eab1f62 // bit v2.16b, v27.16b, v11.16b
+	WORD $0x6eac1f83 // bit v3.16b, v28.16b, v12.16b
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	WORD $0x6e241f00 // eor v0.16b, v24.16b, v4.16b
+	WORD $0x6e241f41 // eor v1.16b, v26.16b, v4.16b
+	WORD $0x6e241f62 // eor v2.16b, v27.16b, v4.16b
+	WORD $0x6e241f83 // eor v3.16b, v28.16b, v4.16b
+	FMOVQ 2368(R1), F5
+	FMOVQ 2384(R1), F10
+	FMOVQ 2400(R1), F11
+	FMOVQ 2416(R1), F12
+	WORD $0x6ea5e40e // fcmgt v14.4s, v0.4s, v5.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
+	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
+	FMOVQ 2432(R1), F19
+	FMOVQ 2448(R1), F20
+	FMOVQ 2464(R1), F21
+	FMOVQ 2480(R1), F22
+	WORD $0x6e731dee // bsl v14.16b, v15.16b, v19.16b
+	WORD $0x6e741df0 // bsl v16.16b, v15.16b, v20.16b
+	WORD $0x6e751df1 // bsl v17.16b, v15.16b, v21.16b
+	WORD $0x6e761df2 // bsl v18.16b, v15.16b, v22.16b
+	FMOVQ F14, 2432(R1)
+	FMOVQ F16, 2448(R1)
+	FMOVQ F17, 2464(R1)
+	FMOVQ F18, 2480(R1)
+	WORD $0x6ea5e40e // fcmgt v14.4s, v0.4s, v5.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
+	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
+	WORD $0x6eee1ca0 // bif v0.16b, v5.16b, v14.16b
+	WORD $0x6ef01d41 // bif v1.16b, v10.16b, v16.16b
+	WORD $0x6ef11d62 // bif v2.16b, v11.16b, v17.16b
+	WORD $0x6ef21d83 // bif v3.16b, v12.16b, v18.16b
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
+	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
+	WORD $0x6ea1e50a // fcmgt v10.4s, v8.4s, v1.4s
+	WORD $0x6ea2e52b // fcmgt v11.4s, v9.4s, v2.4s
+	WORD $0x6ea3e5ac // fcmgt v12.4s, v13.4s, v3.4s
+	FMOVQ 2048(R1), F14
+	FMOVQ 2064(R1), F16
+	FMOVQ 2080(R1), F17
+	FMOVQ 2096(R1), F18
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e701dea // bsl v10.16b, v15.16b, v16.16b
+	WORD $0x6e711deb // bsl v11.16b, v15.16b, v17.16b
+	WORD $0x6e721dec // bsl v12.16b, v15.16b, v18.16b
+	FMOVQ F5, 2048(R1)
+	FMOVQ F10, 2064(R1)
+	FMOVQ F11, 2080(R1)
+	FMOVQ F12, 2096(R1)
+	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
+	WORD $0x6ea1e50a // fcmgt v10.4s, v8.4s, v1.4s
+	WORD $0x6ea2e52b // fcmgt v11.4s, v9.4s, v2.4s
+	WORD $0x6ea3e5ac // fcmgt v12.4s, v13.4s, v3.4s
+	WORD $0x6ea51ce0 // bit v0.16b, v7.16b, v5.16b
+	WORD $0x6eaa1d01 // bit v1.16b, v8.16b, v10.16b
+	WORD $0x6eab1d22 // bit v2.16b, v9.16b, v11.16b
+	WORD $0x6eac1da3 // bit v3.16b, v13.16b, v12.16b
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
+	WORD $0x6e241ce0 // eor v0.16b, v7.16b, v4.16b
+	WORD $0x6e241d01 // eor v1.16b, v8.16b, v4.16b
+	WORD $0x6e241d22 // eor v2.16b, v9.16b, v4.16b
+	WORD $0x6e241da3 // eor v3.16b, v13.16b, v4.16b
+	FMOVQ 2496(R1), F5
+	FMOVQ 2512(R1), F7
+	FMOVQ 2528(R1), F8
+	FMOVQ 2544(R1), F9
+	WORD $0x6ea5e40a // fcmgt v10.4s, v0.4s, v5.4s
+	WORD $0x6ea7e42b // fcmgt v11.4s, v1.4s, v7.4s
+	WORD $0x6ea8e44c // fcmgt v12.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46d // fcmgt v13.4s, v3.4s, v9.4s
+	FMOVQ 2560(R1), F14
+	FMOVQ 2576(R1), F16
+	FMOVQ 2592(R1), F17
+	FMOVQ 2608(R1), F18
+	WORD $0x6e6e1dea // bsl v10.16b, v15.16b, v14.16b
+	WORD $0x6e701deb // bsl v11.16b, v15.16b, v16.16b
+	WORD $0x6e711dec // bsl v12.16b, v15.16b, v17.16b
+	WORD $0x6e721ded // bsl v13.16b, v15.16b, v18.16b
+	FMOVQ F10, 2560(R1)
+	FMOVQ F11, 2576(R1)
+	FMOVQ F12, 2592(R1)
+	FMOVQ F13, 2608(R1)
+	WORD $0x6ea5e40a // fcmgt v10.4s, v0.4s, v5.4s
+	WORD $0x6ea7e42b // fcmgt v11.4s, v1.4s, v7.4s
+	WORD $0x6ea8e44c // fcmgt v12.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46d // fcmgt v13.4s, v3.4s, v9.4s
+	WORD $0x6eea1ca0 // bif v0.16b, v5.16b, v10.16b
+	WORD $0x6eeb1ce1 // bif v1.16b, v7.16b, v11.16b
+	WORD $0x6eec1d02 // bif v2.16b, v8.16b, v12.16b
+	WORD $0x6eed1d23 // bif v3.16b, v9.16b, v13.16b
+	FMOVQ F0, 2496(R1)
+	FMOVQ F1, 2512(R1)
+	FMOVQ F2, 2528(R1)
+	FMOVQ F3, 2544(R1)
+	FMOVQ 2112(R1), F0
+	FMOVQ 2128(R1), F1
+	FMOVQ 2144(R1), F2
+	FMOVQ 2160(R1), F3
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	FMOVQ 48(RSP), F10
+	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
+	FMOVQ 32(RSP), F11
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	FMOVQ 16(RSP), F12
+	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	FMOVQ 2176(R1), F13
+	FMOVQ 2192(R1), F14
+	FMOVQ 2208(R1), F16
+	FMOVQ 2224(R1), F17
+	WORD $0x6e6d1de5 // bsl v5.16b, v15.16b, v13.16b
+	WORD $0x6e6e1de7 // bsl v7.16b, v15.16b, v14.16b
+	WORD $0x6e701de8 // bsl v8.16b, v15.16b, v16.16b
+	WORD $0x6e711de9 // bsl v9.16b, v15.16b, v17.16b
+	FMOVQ F5, 2176(R1)
+	FMOVQ F7, 2192(R1)
+	FMOVQ F8, 2208(R1)
+	FMOVQ F9, 2224(R1)
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
+	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
+	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
+	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
+	B endif11
+
+else10:
 	FMOVQ 1600(R1), F15
 	FMOVQ 1616(R1), F16
 	FMOVQ 1632(R1), F17
@@ -1229,209 +1194,205 @@ done9:
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay1100
-	FMOVQ 0(R19), F0
-	B done14
-
-stay1100:
-	FMOVQ 0(R19), F0
+	BEQ done14
 
 loop12:
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
-	FMOVQ 32(R1), F3
-	FMOVQ 48(R1), F4
-	FMOVQ 64(R1), F5
-	FMOVQ 80(R1), F6
-	FMOVQ 96(R1), F7
-	FMOVQ 112(R1), F8
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
 	ADD $0, R7, R16
-	VLD1R (R16), [V9.S4]
+	VLD1R (R16), [V8.S4]
 	ADD $4, R7, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
-	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
-	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
-	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	ADD $16, R7, R16
 	VLD1R (R16), [V9.S4]
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	ADD $16, R7, R16
+	VLD1R (R16), [V8.S4]
 	ADD $20, R7, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd2b // fmul v11.4s, v9.4s, v1.4s
-	WORD $0x6e22dd2c // fmul v12.4s, v9.4s, v2.4s
-	WORD $0x6e23dd2d // fmul v13.4s, v9.4s, v3.4s
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e20dd0a // fmul v10.4s, v8.4s, v0.4s
+	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
+	WORD $0x6e22dd0c // fmul v12.4s, v8.4s, v2.4s
+	WORD $0x6e23dd0d // fmul v13.4s, v8.4s, v3.4s
 	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
-	WORD $0x6e25dd4f // fmul v15.4s, v10.4s, v5.4s
-	WORD $0x6e26dd50 // fmul v16.4s, v10.4s, v6.4s
-	WORD $0x6e27dd51 // fmul v17.4s, v10.4s, v7.4s
-	WORD $0x6e28dd52 // fmul v18.4s, v10.4s, v8.4s
+	WORD $0x6e25dd2f // fmul v15.4s, v9.4s, v5.4s
+	WORD $0x6e26dd30 // fmul v16.4s, v9.4s, v6.4s
+	WORD $0x6e27dd31 // fmul v17.4s, v9.4s, v7.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	ADD $24, R7, R16
-	VLD1R (R16), [V15.S4]
-	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
-	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
-	WORD $0x6eabe5f0 // fcmgt v16.4s, v15.4s, v11.4s
-	WORD $0x6eace5f1 // fcmgt v17.4s, v15.4s, v12.4s
-	WORD $0x6eade5f2 // fcmgt v18.4s, v15.4s, v13.4s
-	WORD $0x6eaee5f3 // fcmgt v19.4s, v15.4s, v14.4s
-	WORD $0x6ef01deb // bif v11.16b, v15.16b, v16.16b
-	WORD $0x6ef11dec // bif v12.16b, v15.16b, v17.16b
-	WORD $0x6ef21ded // bif v13.16b, v15.16b, v18.16b
-	WORD $0x6ef31dee // bif v14.16b, v15.16b, v19.16b
-	WORD $0x6e2bdd2f // fmul v15.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd30 // fmul v16.4s, v9.4s, v12.4s
-	WORD $0x6e2ddd31 // fmul v17.4s, v9.4s, v13.4s
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	WORD $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
-	WORD $0x6e2cdd4c // fmul v12.4s, v10.4s, v12.4s
-	WORD $0x6e2ddd4d // fmul v13.4s, v10.4s, v13.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
-	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	VLD1R (R16), [V14.S4]
+	FMOVQ 0(R19), F15
+	WORD $0x4e2fc54a // fmaxnm v10.4s, v10.4s, v15.4s
+	WORD $0x4e2fc56b // fmaxnm v11.4s, v11.4s, v15.4s
+	WORD $0x4e2fc58c // fmaxnm v12.4s, v12.4s, v15.4s
+	WORD $0x4e2fc5ad // fmaxnm v13.4s, v13.4s, v15.4s
+	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
+	WORD $0x6eabe5d1 // fcmgt v17.4s, v14.4s, v11.4s
+	WORD $0x6eace5d2 // fcmgt v18.4s, v14.4s, v12.4s
+	WORD $0x6eade5d3 // fcmgt v19.4s, v14.4s, v13.4s
+	WORD $0x6ef01dca // bif v10.16b, v14.16b, v16.16b
+	WORD $0x6ef11dcb // bif v11.16b, v14.16b, v17.16b
+	WORD $0x6ef21dcc // bif v12.16b, v14.16b, v18.16b
+	WORD $0x6ef31dcd // bif v13.16b, v14.16b, v19.16b
+	WORD $0x6e2add0e // fmul v14.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd10 // fmul v16.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd11 // fmul v17.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
 	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
 	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
 	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
 	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
-	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
-	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
+	WORD $0x6e27dcf0 // fmul v16.4s, v7.4s, v7.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
 	ADD $28, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6ea9e5a9 // fcmgt v9.4s, v13.4s, v9.4s
-	WORD $0x6eaae5aa // fcmgt v10.4s, v13.4s, v10.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x4eaa1d2d // orr v13.16b, v9.16b, v10.16b
-	WORD $0x4eab1dad // orr v13.16b, v13.16b, v11.16b
-	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
-	WORD $0x0e6129bf // xtn v31.4h, v13.4s
+	VLD1R (R16), [V12.S4]
+	WORD $0x6ea8e588 // fcmgt v8.4s, v12.4s, v8.4s
+	WORD $0x6ea9e589 // fcmgt v9.4s, v12.4s, v9.4s
+	WORD $0x6eaae58a // fcmgt v10.4s, v12.4s, v10.4s
+	WORD $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
+	WORD $0x4ea91d0c // orr v12.16b, v8.16b, v9.16b
+	WORD $0x4eaa1d8c // orr v12.16b, v12.16b, v10.16b
+	WORD $0x4eab1d8c // orr v12.16b, v12.16b, v11.16b
+	WORD $0x0e61299f // xtn v31.4h, v12.4s
 	FMOVD F31, R16
 	CBZ R16, next13
 	ADD $16, R7, R16
-	VLD1R (R16), [V13.S4]
+	VLD1R (R16), [V12.S4]
 	ADD $20, R7, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e27dda7 // fmul v7.4s, v13.4s, v7.4s
-	WORD $0x6e28dda8 // fmul v8.4s, v13.4s, v8.4s
-	WORD $0x6e21ddc1 // fmul v1.4s, v14.4s, v1.4s
-	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
-	WORD $0x6e23ddc3 // fmul v3.4s, v14.4s, v3.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
+	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
+	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	FMOVQ 128(R19), F5
-	WORD $0x4e251c26 // and v6.16b, v1.16b, v5.16b
-	WORD $0x4e251c47 // and v7.16b, v2.16b, v5.16b
-	WORD $0x4e251c68 // and v8.16b, v3.16b, v5.16b
-	WORD $0x4e251c8f // and v15.16b, v4.16b, v5.16b
+	FMOVQ 128(R19), F4
+	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
+	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
+	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
+	WORD $0x4e241c6e // and v14.16b, v3.16b, v4.16b
 	FMOVQ 144(R19), F16
+	WORD $0x6eb0e4a5 // fcmgt v5.4s, v5.4s, v16.4s
 	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
 	WORD $0x6eb0e4e7 // fcmgt v7.4s, v7.4s, v16.4s
-	WORD $0x6eb0e508 // fcmgt v8.4s, v8.4s, v16.4s
-	WORD $0x6eb0e5ef // fcmgt v15.4s, v15.4s, v16.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
 	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD $0x4e2f1d89 // and v9.16b, v12.16b, v15.16b
-	FMOVQ 16(R19), F10
-	WORD $0x6e2a1dab // eor v11.16b, v13.16b, v10.16b
+	WORD $0x4e2e1d68 // and v8.16b, v11.16b, v14.16b
+	FMOVQ 16(R19), F9
+	WORD $0x6e291d8a // eor v10.16b, v12.16b, v9.16b
 	FMOVQ 32(R19), F25
+	WORD $0x6e20ff20 // fdiv v0.4s, v25.4s, v0.4s
 	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
 	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
 	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
-	WORD $0x6e24ff24 // fdiv v4.4s, v25.4s, v4.4s
-	FMOVQ 128(R1), F12
-	FMOVQ 144(R1), F13
-	FMOVQ 160(R1), F15
+	FMOVQ 128(R1), F11
+	FMOVQ 144(R1), F12
+	FMOVQ 160(R1), F14
 	FMOVQ 176(R1), F17
 	FMOVQ 192(R1), F18
 	FMOVQ 208(R1), F19
 	FMOVQ 224(R1), F20
 	FMOVQ 240(R1), F21
-	WORD $0x6e2edd96 // fmul v22.4s, v12.4s, v14.4s
-	WORD $0x6e2eddb7 // fmul v23.4s, v13.4s, v14.4s
-	WORD $0x6e2eddf8 // fmul v24.4s, v15.4s, v14.4s
-	WORD $0x6e2ede3a // fmul v26.4s, v17.4s, v14.4s
-	WORD $0x6e2bde5b // fmul v27.4s, v18.4s, v11.4s
-	WORD $0x6e2bde7c // fmul v28.4s, v19.4s, v11.4s
-	WORD $0x6e2bde9d // fmul v29.4s, v20.4s, v11.4s
-	WORD $0x6e2bdebe // fmul v30.4s, v21.4s, v11.4s
+	WORD $0x6e2ddd76 // fmul v22.4s, v11.4s, v13.4s
+	WORD $0x6e2ddd97 // fmul v23.4s, v12.4s, v13.4s
+	WORD $0x6e2dddd8 // fmul v24.4s, v14.4s, v13.4s
+	WORD $0x6e2dde3a // fmul v26.4s, v17.4s, v13.4s
+	WORD $0x6e2ade5b // fmul v27.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7c // fmul v28.4s, v19.4s, v10.4s
+	WORD $0x6e2ade9d // fmul v29.4s, v20.4s, v10.4s
+	WORD $0x6e2adebe // fmul v30.4s, v21.4s, v10.4s
 	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
 	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
-	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
-	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
-	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
-	WORD $0x6e2ede93 // fmul v19.4s, v20.4s, v14.4s
-	WORD $0x6e2edeae // fmul v14.4s, v21.4s, v14.4s
-	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
-	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
-	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
-	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
-	WORD $0x6e21dece // fmul v14.4s, v22.4s, v1.4s
-	WORD $0x6e22def1 // fmul v17.4s, v23.4s, v2.4s
-	WORD $0x6e23df12 // fmul v18.4s, v24.4s, v3.4s
-	WORD $0x6e24df53 // fmul v19.4s, v26.4s, v4.4s
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
+	WORD $0x6e2ade2a // fmul v10.4s, v17.4s, v10.4s
+	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
+	WORD $0x6e2dde72 // fmul v18.4s, v19.4s, v13.4s
+	WORD $0x6e2dde93 // fmul v19.4s, v20.4s, v13.4s
+	WORD $0x6e2ddead // fmul v13.4s, v21.4s, v13.4s
+	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
+	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD $0x6e20decd // fmul v13.4s, v22.4s, v0.4s
+	WORD $0x6e21def1 // fmul v17.4s, v23.4s, v1.4s
+	WORD $0x6e22df12 // fmul v18.4s, v24.4s, v2.4s
+	WORD $0x6e23df53 // fmul v19.4s, v26.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
 	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
-	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
-	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
-	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
-	WORD $0x4e2e1ccb // and v11.16b, v6.16b, v14.16b
-	WORD $0x4e311cec // and v12.16b, v7.16b, v17.16b
-	WORD $0x4e321d0d // and v13.16b, v8.16b, v18.16b
-	WORD $0x4e331d2e // and v14.16b, v9.16b, v19.16b
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dd43 // fmul v3.4s, v10.4s, v3.4s
+	WORD $0x4e2d1caa // and v10.16b, v5.16b, v13.16b
+	WORD $0x4e311ccb // and v11.16b, v6.16b, v17.16b
+	WORD $0x4e321cec // and v12.16b, v7.16b, v18.16b
+	WORD $0x4e331d0d // and v13.16b, v8.16b, v19.16b
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
 	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
 	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
 	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
 	ADD $0, R7, R16
-	VLD1R (R16), [V6.S4]
+	VLD1R (R16), [V5.S4]
 	ADD $4, R7, R16
-	VLD1R (R16), [V7.S4]
-	FMOVQ 0(R1), F8
-	FMOVQ 16(R1), F9
-	FMOVQ 32(R1), F15
+	VLD1R (R16), [V6.S4]
+	FMOVQ 0(R1), F7
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F14
 	FMOVQ 48(R1), F17
 	FMOVQ 64(R1), F18
 	FMOVQ 80(R1), F19
 	FMOVQ 96(R1), F20
 	FMOVQ 112(R1), F21
-	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
-	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
-	WORD $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
-	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
-	WORD $0x4eb2d4f1 // fsub v17.4s, v7.4s, v18.4s
-	WORD $0x4eb3d4f2 // fsub v18.4s, v7.4s, v19.4s
-	WORD $0x4eb4d4f3 // fsub v19.4s, v7.4s, v20.4s
-	WORD $0x4eb5d4e7 // fsub v7.4s, v7.4s, v21.4s
+	WORD $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
+	WORD $0x4eaed4ae // fsub v14.4s, v5.4s, v14.4s
+	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD $0x4eb2d4d1 // fsub v17.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4d2 // fsub v18.4s, v6.4s, v19.4s
+	WORD $0x4eb4d4d3 // fsub v19.4s, v6.4s, v20.4s
+	WORD $0x4eb5d4c6 // fsub v6.4s, v6.4s, v21.4s
 	FMOVQ 128(R1), F20
 	FMOVQ 144(R1), F21
 	FMOVQ 160(R1), F22
@@ -1440,737 +1401,757 @@ loop12:
 	FMOVQ 208(R1), F26
 	FMOVQ 224(R1), F27
 	FMOVQ 240(R1), F28
-	WORD $0x6e28de9d // fmul v29.4s, v20.4s, v8.4s
-	WORD $0x6e29debe // fmul v30.4s, v21.4s, v9.4s
-	WORD $0x6e2fded9 // fmul v25.4s, v22.4s, v15.4s
-	WORD $0x6e26def0 // fmul v16.4s, v23.4s, v6.4s
-	WORD $0x6e31df05 // fmul v5.4s, v24.4s, v17.4s
-	WORD $0x6e32df40 // fmul v0.4s, v26.4s, v18.4s
-	FMOVQ F4, 16(RSP)
-	WORD $0x6e33df64 // fmul v4.4s, v27.4s, v19.4s
-	FMOVQ F3, 32(RSP)
-	WORD $0x6e27df83 // fmul v3.4s, v28.4s, v7.4s
-	WORD $0x4e25d7a5 // fadd v5.4s, v29.4s, v5.4s
-	WORD $0x4e20d7dd // fadd v29.4s, v30.4s, v0.4s
-	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
-	WORD $0x4e23d603 // fadd v3.4s, v16.4s, v3.4s
+	WORD $0x6e27de9d // fmul v29.4s, v20.4s, v7.4s
+	WORD $0x6e28debe // fmul v30.4s, v21.4s, v8.4s
+	WORD $0x6e2eded9 // fmul v25.4s, v22.4s, v14.4s
+	WORD $0x6e25def0 // fmul v16.4s, v23.4s, v5.4s
+	WORD $0x6e31df04 // fmul v4.4s, v24.4s, v17.4s
+	WORD $0x6e32df4f // fmul v15.4s, v26.4s, v18.4s
+	FMOVQ F3, 16(RSP)
+	WORD $0x6e33df63 // fmul v3.4s, v27.4s, v19.4s
+	FMOVQ F2, 32(RSP)
+	WORD $0x6e26df82 // fmul v2.4s, v28.4s, v6.4s
+	WORD $0x4e24d7a4 // fadd v4.4s, v29.4s, v4.4s
+	WORD $0x4e2fd7cf // fadd v15.4s, v30.4s, v15.4s
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
 	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
 	WORD $0x6e32deb1 // fmul v17.4s, v21.4s, v18.4s
 	WORD $0x6e33ded2 // fmul v18.4s, v22.4s, v19.4s
-	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
-	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
-	WORD $0x6e29df49 // fmul v9.4s, v26.4s, v9.4s
-	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
-	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
-	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
-	WORD $0x4eafd64f // fsub v15.4s, v18.4s, v15.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
-	WORD $0x6e2a1fa7 // eor v7.16b, v29.16b, v10.16b
-	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
-	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	FMOVQ 48(R19), F16
-	WORD $0x6e30dd11 // fmul v17.4s, v8.4s, v16.4s
-	WORD $0x6e30dd32 // fmul v18.4s, v9.4s, v16.4s
-	WORD $0x6e30ddf3 // fmul v19.4s, v15.4s, v16.4s
-	WORD $0x6e30dcd4 // fmul v20.4s, v6.4s, v16.4s
-	FMOVQ 64(R19), F21
-	WORD $0x6e35dcb6 // fmul v22.4s, v5.4s, v21.4s
-	WORD $0x6e35dcf7 // fmul v23.4s, v7.4s, v21.4s
-	WORD $0x6e35dc98 // fmul v24.4s, v4.4s, v21.4s
-	WORD $0x6e35dc79 // fmul v25.4s, v3.4s, v21.4s
-	WORD $0x4e25d51a // fadd v26.4s, v8.4s, v5.4s
-	WORD $0x4e27d53b // fadd v27.4s, v9.4s, v7.4s
-	WORD $0x4e24d5fc // fadd v28.4s, v15.4s, v4.4s
-	WORD $0x4e23d4dd // fadd v29.4s, v6.4s, v3.4s
-	FMOVQ 80(R19), F30
-	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
-	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
-	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
-	WORD $0x6e3edfbd // fmul v29.4s, v29.4s, v30.4s
-	WORD $0x4e36d620 // fadd v0.4s, v17.4s, v22.4s
-	FMOVQ F2, 48(RSP)
-	WORD $0x4e37d642 // fadd v2.4s, v18.4s, v23.4s
-	FMOVQ F1, 64(RSP)
-	WORD $0x4e38d661 // fadd v1.4s, v19.4s, v24.4s
-	FMOVQ F14, 80(RSP)
-	WORD $0x4e39d68e // fadd v14.4s, v20.4s, v25.4s
+	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
+	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
+	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
+	WORD $0x6e25df85 // fmul v5.4s, v28.4s, v5.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291de6 // eor v6.16b, v15.16b, v9.16b
+	WORD $0x6e291c63 // eor v3.16b, v3.16b, v9.16b
+	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
+	FMOVQ 48(R19), F15
+	WORD $0x6e2fdcf0 // fmul v16.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd11 // fmul v17.4s, v8.4s, v15.4s
+	WORD $0x6e2fddd2 // fmul v18.4s, v14.4s, v15.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	FMOVQ 64(R19), F20
+	WORD $0x6e34dc95 // fmul v21.4s, v4.4s, v20.4s
+	WORD $0x6e34dcd6 // fmul v22.4s, v6.4s, v20.4s
+	WORD $0x6e34dc77 // fmul v23.4s, v3.4s, v20.4s
+	WORD $0x6e34dc58 // fmul v24.4s, v2.4s, v20.4s
+	WORD $0x4e24d4f9 // fadd v25.4s, v7.4s, v4.4s
+	WORD $0x4e26d51a // fadd v26.4s, v8.4s, v6.4s
+	WORD $0x4e23d5db // fadd v27.4s, v14.4s, v3.4s
+	WORD $0x4e22d4bc // fadd v28.4s, v5.4s, v2.4s
+	FMOVQ 80(R19), F29
+	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	WORD $0x6e3ddf5a // fmul v26.4s, v26.4s, v29.4s
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
+	WORD $0x6e3ddf9c // fmul v28.4s, v28.4s, v29.4s
+	WORD $0x4e35d61e // fadd v30.4s, v16.4s, v21.4s
+	FMOVQ F30, 48(RSP)
+	WORD $0x4e36d63e // fadd v30.4s, v17.4s, v22.4s
+	FMOVQ F30, 64(RSP)
+	WORD $0x4e37d65e // fadd v30.4s, v18.4s, v23.4s
+	FMOVQ F30, 80(RSP)
+	WORD $0x4e38d67e // fadd v30.4s, v19.4s, v24.4s
+	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb9d694 // fsub v20.4s, v20.4s, v25.4s
-	WORD $0x4ea5d508 // fsub v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
-	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
-	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
-	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
-	FMOVQ F5, 1088(R1)
-	FMOVQ F7, 1104(R1)
-	FMOVQ F4, 1120(R1)
-	FMOVQ F3, 1136(R1)
-	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
-	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
-	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	FMOVQ F5, 1408(R1)
-	FMOVQ F7, 1424(R1)
-	FMOVQ F4, 1440(R1)
-	FMOVQ F3, 1456(R1)
-	FMOVQ F26, 1152(R1)
-	FMOVQ F27, 1168(R1)
-	FMOVQ F28, 1184(R1)
-	FMOVQ F29, 1200(R1)
-	FMOVQ F0, 1216(R1)
-	FMOVQ F2, 1232(R1)
-	FMOVQ F1, 1248(R1)
-	FMOVQ F14, 1264(R1)
-	WORD $0x6e2a1c03 // eor v3.16b, v0.16b, v10.16b
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	WORD $0x6e2a1c21 // eor v1.16b, v1.16b, v10.16b
-	WORD $0x6e2a1dc4 // eor v4.16b, v14.16b, v10.16b
-	FMOVQ F3, 1472(R1)
-	FMOVQ F2, 1488(R1)
-	FMOVQ F1, 1504(R1)
-	FMOVQ F4, 1520(R1)
-	FMOVQ F17, 1280(R1)
-	FMOVQ F18, 1296(R1)
-	FMOVQ F19, 1312(R1)
-	FMOVQ F20, 1328(R1)
-	WORD $0x6e2a1e21 // eor v1.16b, v17.16b, v10.16b
-	WORD $0x6e2a1e42 // eor v2.16b, v18.16b, v10.16b
-	WORD $0x6e2a1e63 // eor v3.16b, v19.16b, v10.16b
-	WORD $0x6e2a1e84 // eor v4.16b, v20.16b, v10.16b
-	FMOVQ F1, 1536(R1)
-	FMOVQ F2, 1552(R1)
-	FMOVQ F3, 1568(R1)
-	FMOVQ F4, 1584(R1)
-	FMOVQ F8, 1344(R1)
-	FMOVQ F9, 1360(R1)
-	FMOVQ F15, 1376(R1)
-	FMOVQ F6, 1392(R1)
+	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
+	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
 	ADD $8, R7, R16
-	VLD1R (R16), [V1.S4]
+	VLD1R (R16), [V21.S4]
 	ADD $12, R7, R16
-	VLD1R (R16), [V2.S4]
-	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F4
+	VLD1R (R16), [V22.S4]
+	FMOVQ 0(R1), F23
+	FMOVQ 16(R1), F24
+	FMOVQ F5, 96(RSP)
 	FMOVQ 32(R1), F5
-	FMOVQ 48(R1), F6
-	FMOVQ 64(R1), F7
-	FMOVQ 80(R1), F8
-	FMOVQ 96(R1), F9
-	FMOVQ 112(R1), F14
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
-	WORD $0x4ea7d446 // fsub v6.4s, v2.4s, v7.4s
-	WORD $0x4ea8d447 // fsub v7.4s, v2.4s, v8.4s
-	WORD $0x4ea9d448 // fsub v8.4s, v2.4s, v9.4s
-	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
-	FMOVQ 128(R1), F9
-	FMOVQ 144(R1), F14
-	FMOVQ 160(R1), F15
-	FMOVQ 176(R1), F17
-	FMOVQ 192(R1), F18
-	FMOVQ 208(R1), F19
-	FMOVQ 224(R1), F20
-	FMOVQ 240(R1), F22
-	WORD $0x6e23dd37 // fmul v23.4s, v9.4s, v3.4s
-	WORD $0x6e24ddd8 // fmul v24.4s, v14.4s, v4.4s
-	WORD $0x6e25ddf9 // fmul v25.4s, v15.4s, v5.4s
-	WORD $0x6e21de3a // fmul v26.4s, v17.4s, v1.4s
-	WORD $0x6e26de5b // fmul v27.4s, v18.4s, v6.4s
-	WORD $0x6e27de7c // fmul v28.4s, v19.4s, v7.4s
-	WORD $0x6e28de9d // fmul v29.4s, v20.4s, v8.4s
-	WORD $0x6e22dec0 // fmul v0.4s, v22.4s, v2.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	WORD $0x4e20d75a // fadd v26.4s, v26.4s, v0.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
-	WORD $0x6e28dde8 // fmul v8.4s, v15.4s, v8.4s
-	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
-	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
-	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e2a1ee2 // eor v2.16b, v23.16b, v10.16b
-	WORD $0x6e2a1f06 // eor v6.16b, v24.16b, v10.16b
-	WORD $0x6e2a1f27 // eor v7.16b, v25.16b, v10.16b
-	WORD $0x6e2a1f48 // eor v8.16b, v26.16b, v10.16b
-	WORD $0x6e30dc69 // fmul v9.4s, v3.4s, v16.4s
-	WORD $0x6e30dc8e // fmul v14.4s, v4.4s, v16.4s
-	WORD $0x6e30dcaf // fmul v15.4s, v5.4s, v16.4s
-	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
-	WORD $0x6e35dc52 // fmul v18.4s, v2.4s, v21.4s
-	WORD $0x6e35dcd3 // fmul v19.4s, v6.4s, v21.4s
-	WORD $0x6e35dcf4 // fmul v20.4s, v7.4s, v21.4s
-	WORD $0x6e35dd16 // fmul v22.4s, v8.4s, v21.4s
-	WORD $0x4e22d477 // fadd v23.4s, v3.4s, v2.4s
-	WORD $0x4e26d498 // fadd v24.4s, v4.4s, v6.4s
-	WORD $0x4e27d4b9 // fadd v25.4s, v5.4s, v7.4s
-	WORD $0x4e28d43a // fadd v26.4s, v1.4s, v8.4s
-	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
-	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
-	WORD $0x6e3edf39 // fmul v25.4s, v25.4s, v30.4s
-	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
-	WORD $0x4e32d53b // fadd v27.4s, v9.4s, v18.4s
-	WORD $0x4e33d5dc // fadd v28.4s, v14.4s, v19.4s
-	WORD $0x4e34d5fd // fadd v29.4s, v15.4s, v20.4s
-	WORD $0x4e36d620 // fadd v0.4s, v17.4s, v22.4s
-	WORD $0x4eb2d529 // fsub v9.4s, v9.4s, v18.4s
-	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
-	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
-	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	FMOVQ 1088(R1), F18
-	FMOVQ 1104(R1), F19
-	FMOVQ 1120(R1), F20
-	FMOVQ 1136(R1), F22
-	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
-	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
-	WORD $0x6e34dcf4 // fmul v20.4s, v7.4s, v20.4s
-	WORD $0x6e36dd16 // fmul v22.4s, v8.4s, v22.4s
-	FMOVQ F18, 1088(R1)
-	FMOVQ F19, 1104(R1)
-	FMOVQ F20, 1120(R1)
-	FMOVQ F22, 1136(R1)
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	FMOVQ 1408(R1), F18
-	FMOVQ 1424(R1), F19
-	FMOVQ 1440(R1), F20
-	FMOVQ 1456(R1), F22
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
-	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
-	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
-	FMOVQ F2, 1408(R1)
-	FMOVQ F6, 1424(R1)
-	FMOVQ F7, 1440(R1)
-	FMOVQ F8, 1456(R1)
-	FMOVQ 1152(R1), F2
-	FMOVQ 1168(R1), F6
-	FMOVQ 1184(R1), F7
-	FMOVQ 1200(R1), F8
-	WORD $0x6e22dee2 // fmul v2.4s, v23.4s, v2.4s
-	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
-	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
-	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
-	FMOVQ F2, 1152(R1)
-	FMOVQ F6, 1168(R1)
-	FMOVQ F7, 1184(R1)
-	FMOVQ F8, 1200(R1)
-	FMOVQ 1216(R1), F2
-	FMOVQ 1232(R1), F6
-	FMOVQ 1248(R1), F7
-	FMOVQ 1264(R1), F8
-	WORD $0x6e22df62 // fmul v2.4s, v27.4s, v2.4s
-	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x6e27dfa7 // fmul v7.4s, v29.4s, v7.4s
-	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
-	FMOVQ F2, 1216(R1)
-	FMOVQ F6, 1232(R1)
-	FMOVQ F7, 1248(R1)
-	FMOVQ F8, 1264(R1)
-	WORD $0x6e2a1f62 // eor v2.16b, v27.16b, v10.16b
-	WORD $0x6e2a1f86 // eor v6.16b, v28.16b, v10.16b
-	WORD $0x6e2a1fa7 // eor v7.16b, v29.16b, v10.16b
-	WORD $0x6e2a1c08 // eor v8.16b, v0.16b, v10.16b
-	FMOVQ 1472(R1), F18
-	FMOVQ 1488(R1), F19
-	FMOVQ 1504(R1), F20
-	FMOVQ 1520(R1), F22
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
-	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
-	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
-	FMOVQ F2, 1472(R1)
-	FMOVQ F6, 1488(R1)
-	FMOVQ F7, 1504(R1)
-	FMOVQ F8, 1520(R1)
-	FMOVQ 1280(R1), F2
-	FMOVQ 1296(R1), F6
-	FMOVQ 1312(R1), F7
-	FMOVQ 1328(R1), F8
-	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	FMOVQ F2, 1280(R1)
-	FMOVQ F6, 1296(R1)
-	FMOVQ F7, 1312(R1)
-	FMOVQ F8, 1328(R1)
-	WORD $0x6e2a1d22 // eor v2.16b, v9.16b, v10.16b
-	WORD $0x6e2a1dc6 // eor v6.16b, v14.16b, v10.16b
-	WORD $0x6e2a1de7 // eor v7.16b, v15.16b, v10.16b
-	WORD $0x6e2a1e28 // eor v8.16b, v17.16b, v10.16b
-	FMOVQ 1536(R1), F9
-	FMOVQ 1552(R1), F14
-	FMOVQ 1568(R1), F15
-	FMOVQ 1584(R1), F17
-	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
-	FMOVQ F2, 1536(R1)
-	FMOVQ F6, 1552(R1)
-	FMOVQ F7, 1568(R1)
-	FMOVQ F8, 1584(R1)
-	FMOVQ 1344(R1), F2
-	FMOVQ 1360(R1), F6
-	FMOVQ 1376(R1), F7
-	FMOVQ 1392(R1), F8
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
-	WORD $0x6e27dca4 // fmul v4.4s, v5.4s, v7.4s
-	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	FMOVQ F2, 1344(R1)
-	FMOVQ F3, 1360(R1)
-	FMOVQ F4, 1376(R1)
-	FMOVQ F1, 1392(R1)
-	ADD $28, R7, R16
-	VLD1R (R16), [V1.S4]
-	WORD $0x6e30dd62 // fmul v2.4s, v11.4s, v16.4s
-	WORD $0x6e30dd83 // fmul v3.4s, v12.4s, v16.4s
-	WORD $0x6e30dda4 // fmul v4.4s, v13.4s, v16.4s
-	FMOVQ 80(RSP), F5
-	WORD $0x6e30dca6 // fmul v6.4s, v5.4s, v16.4s
-	FMOVQ 64(RSP), F7
-	WORD $0x6e35dce8 // fmul v8.4s, v7.4s, v21.4s
-	FMOVQ 48(RSP), F9
-	WORD $0x6e35dd2e // fmul v14.4s, v9.4s, v21.4s
-	FMOVQ 32(RSP), F15
-	WORD $0x6e35ddf1 // fmul v17.4s, v15.4s, v21.4s
-	FMOVQ 16(RSP), F18
-	WORD $0x6e35de53 // fmul v19.4s, v18.4s, v21.4s
-	WORD $0x4e27d574 // fadd v20.4s, v11.4s, v7.4s
-	WORD $0x4e29d596 // fadd v22.4s, v12.4s, v9.4s
-	WORD $0x4e2fd5b7 // fadd v23.4s, v13.4s, v15.4s
-	WORD $0x4e32d4b8 // fadd v24.4s, v5.4s, v18.4s
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	WORD $0x6e3eded6 // fmul v22.4s, v22.4s, v30.4s
-	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
-	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
-	WORD $0x4e28d459 // fadd v25.4s, v2.4s, v8.4s
-	WORD $0x4e2ed47a // fadd v26.4s, v3.4s, v14.4s
-	WORD $0x4e31d49b // fadd v27.4s, v4.4s, v17.4s
-	WORD $0x4e33d4dc // fadd v28.4s, v6.4s, v19.4s
-	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
-	WORD $0x4eaed463 // fsub v3.4s, v3.4s, v14.4s
-	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
-	WORD $0x4eb3d4c6 // fsub v6.4s, v6.4s, v19.4s
-	WORD $0x4ea7d568 // fsub v8.4s, v11.4s, v7.4s
-	WORD $0x4ea9d58b // fsub v11.4s, v12.4s, v9.4s
-	WORD $0x4eafd5ac // fsub v12.4s, v13.4s, v15.4s
-	WORD $0x4eb2d4a5 // fsub v5.4s, v5.4s, v18.4s
-	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
-	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
-	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	FMOVQ 1088(R1), F13
-	FMOVQ 1104(R1), F14
-	FMOVQ 1120(R1), F17
-	FMOVQ 1136(R1), F19
-	FMOVQ 0(R19), F0
-	WORD $0x6e2de40d // fcmge v13.4s, v0.4s, v13.4s
-	WORD $0x6e2ee40e // fcmge v14.4s, v0.4s, v14.4s
-	WORD $0x6e31e411 // fcmge v17.4s, v0.4s, v17.4s
-	WORD $0x6e33e413 // fcmge v19.4s, v0.4s, v19.4s
-	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
-	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
-	WORD $0x4e2f1e31 // and v17.16b, v17.16b, v15.16b
-	WORD $0x4e321e73 // and v19.16b, v19.16b, v18.16b
-	FMOVQ 1600(R1), F29
-	FMOVQ 1616(R1), F30
-	FMOVQ 1632(R1), F21
-	FMOVQ 1648(R1), F16
-	FMOVQ F5, 80(RSP)
-	WORD $0x6ebde5a5 // fcmgt v5.4s, v13.4s, v29.4s
-	FMOVQ F12, 96(RSP)
-	WORD $0x6ebee5cc // fcmgt v12.4s, v14.4s, v30.4s
-	FMOVQ F11, 112(RSP)
-	WORD $0x6eb5e62b // fcmgt v11.4s, v17.4s, v21.4s
+	FMOVQ F14, 112(RSP)
+	FMOVQ 48(R1), F14
 	FMOVQ F8, 128(RSP)
-	WORD $0x6eb0e668 // fcmgt v8.4s, v19.4s, v16.4s
-	FMOVQ F6, 144(RSP)
-	FMOVQ 1664(R1), F6
-	FMOVQ F4, 160(RSP)
-	FMOVQ 1680(R1), F4
-	FMOVQ F3, 176(RSP)
-	FMOVQ 1696(R1), F3
-	FMOVQ F2, 192(RSP)
-	FMOVQ 1712(R1), F2
-	WORD $0x6e661c25 // bsl v5.16b, v1.16b, v6.16b
-	WORD $0x6eac1c24 // bit v4.16b, v1.16b, v12.16b
-	WORD $0x6eab1c23 // bit v3.16b, v1.16b, v11.16b
-	WORD $0x6ea81c22 // bit v2.16b, v1.16b, v8.16b
-	FMOVQ F5, 1664(R1)
-	FMOVQ F4, 1680(R1)
-	FMOVQ F3, 1696(R1)
-	FMOVQ F2, 1712(R1)
-	WORD $0x6ebde5a2 // fcmgt v2.4s, v13.4s, v29.4s
-	WORD $0x6ebee5c3 // fcmgt v3.4s, v14.4s, v30.4s
-	WORD $0x6eb5e624 // fcmgt v4.4s, v17.4s, v21.4s
-	WORD $0x6eb0e665 // fcmgt v5.4s, v19.4s, v16.4s
-	WORD $0x6e7d1da2 // bsl v2.16b, v13.16b, v29.16b
-	WORD $0x6e7e1dc3 // bsl v3.16b, v14.16b, v30.16b
-	WORD $0x6e751e24 // bsl v4.16b, v17.16b, v21.16b
-	WORD $0x6e701e65 // bsl v5.16b, v19.16b, v16.16b
-	FMOVQ F2, 1600(R1)
-	FMOVQ F3, 1616(R1)
-	FMOVQ F4, 1632(R1)
-	FMOVQ F5, 1648(R1)
-	WORD $0x6e2a1ce2 // eor v2.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d23 // eor v3.16b, v9.16b, v10.16b
-	WORD $0x6e2a1de4 // eor v4.16b, v15.16b, v10.16b
-	WORD $0x6e2a1e45 // eor v5.16b, v18.16b, v10.16b
-	FMOVQ 1408(R1), F6
-	FMOVQ 1424(R1), F7
-	FMOVQ 1440(R1), F8
-	FMOVQ 1456(R1), F9
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 2240(R1), F6
-	FMOVQ 2256(R1), F7
-	FMOVQ 2272(R1), F8
-	FMOVQ 2288(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2304(R1), F15
-	FMOVQ 2320(R1), F16
-	FMOVQ 2336(R1), F17
-	FMOVQ 2352(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 2304(R1)
-	FMOVQ F12, 2320(R1)
-	FMOVQ F13, 2336(R1)
-	FMOVQ F14, 2352(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 2240(R1)
-	FMOVQ F3, 2256(R1)
-	FMOVQ F4, 2272(R1)
-	FMOVQ F5, 2288(R1)
-	FMOVQ 1152(R1), F2
-	FMOVQ 1168(R1), F3
-	FMOVQ 1184(R1), F4
-	FMOVQ 1200(R1), F5
-	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	WORD $0x4e341c42 // and v2.16b, v2.16b, v20.16b
-	WORD $0x4e361c63 // and v3.16b, v3.16b, v22.16b
-	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
-	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
-	FMOVQ 1728(R1), F6
-	FMOVQ 1744(R1), F7
-	FMOVQ 1760(R1), F8
-	FMOVQ 1776(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 1792(R1), F15
-	FMOVQ 1808(R1), F16
-	FMOVQ 1824(R1), F17
-	FMOVQ 1840(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	FMOVQ 64(R1), F8
+	FMOVQ F7, 144(RSP)
+	FMOVQ 80(R1), F7
+	FMOVQ F19, 160(RSP)
+	FMOVQ 96(R1), F19
+	FMOVQ F18, 176(RSP)
+	FMOVQ 112(R1), F18
+	WORD $0x4eb7d6b7 // fsub v23.4s, v21.4s, v23.4s
+	WORD $0x4eb8d6b8 // fsub v24.4s, v21.4s, v24.4s
+	WORD $0x4ea5d6a5 // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
+	WORD $0x4ea8d6c8 // fsub v8.4s, v22.4s, v8.4s
+	WORD $0x4ea7d6c7 // fsub v7.4s, v22.4s, v7.4s
+	WORD $0x4eb3d6d3 // fsub v19.4s, v22.4s, v19.4s
+	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
+	FMOVQ 128(R1), F21
+	FMOVQ 144(R1), F22
+	FMOVQ F17, 192(RSP)
+	FMOVQ 160(R1), F17
+	FMOVQ F16, 208(RSP)
+	FMOVQ 176(R1), F16
+	FMOVQ F30, 224(RSP)
+	FMOVQ 192(R1), F30
+	FMOVQ F28, 240(RSP)
+	FMOVQ 208(R1), F28
+	FMOVQ F27, 256(RSP)
+	FMOVQ 224(R1), F27
+	FMOVQ F26, 272(RSP)
+	FMOVQ 240(R1), F26
+	FMOVQ F25, 288(RSP)
+	WORD $0x6e37deb9 // fmul v25.4s, v21.4s, v23.4s
+	FMOVQ F2, 304(RSP)
+	WORD $0x6e38dec2 // fmul v2.4s, v22.4s, v24.4s
+	FMOVQ F3, 320(RSP)
+	WORD $0x6e25de23 // fmul v3.4s, v17.4s, v5.4s
+	FMOVQ F6, 336(RSP)
+	WORD $0x6e2ede06 // fmul v6.4s, v16.4s, v14.4s
+	FMOVQ F4, 352(RSP)
+	WORD $0x6e28dfc4 // fmul v4.4s, v30.4s, v8.4s
+	WORD $0x6e27df9d // fmul v29.4s, v28.4s, v7.4s
+	FMOVQ F1, 368(RSP)
+	WORD $0x6e33df61 // fmul v1.4s, v27.4s, v19.4s
+	FMOVQ F0, 384(RSP)
+	WORD $0x6e32df40 // fmul v0.4s, v26.4s, v18.4s
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x6e28dea3 // fmul v3.4s, v21.4s, v8.4s
+	WORD $0x6e27dec6 // fmul v6.4s, v22.4s, v7.4s
+	WORD $0x6e33de27 // fmul v7.4s, v17.4s, v19.4s
+	WORD $0x6e32de08 // fmul v8.4s, v16.4s, v18.4s
+	WORD $0x6e37dfd0 // fmul v16.4s, v30.4s, v23.4s
+	WORD $0x6e38df91 // fmul v17.4s, v28.4s, v24.4s
+	WORD $0x6e25df65 // fmul v5.4s, v27.4s, v5.4s
+	WORD $0x6e2edf4e // fmul v14.4s, v26.4s, v14.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	WORD $0x4eaed507 // fsub v7.4s, v8.4s, v14.4s
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
+	WORD $0x6e291c21 // eor v1.16b, v1.16b, v9.16b
+	WORD $0x6e291c00 // eor v0.16b, v0.16b, v9.16b
+	WORD $0x6e2fdc68 // fmul v8.4s, v3.4s, v15.4s
+	WORD $0x6e2fdcce // fmul v14.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcb0 // fmul v16.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcf1 // fmul v17.4s, v7.4s, v15.4s
+	WORD $0x6e34dc92 // fmul v18.4s, v4.4s, v20.4s
+	WORD $0x6e34dc53 // fmul v19.4s, v2.4s, v20.4s
+	WORD $0x6e34dc35 // fmul v21.4s, v1.4s, v20.4s
+	WORD $0x6e34dc16 // fmul v22.4s, v0.4s, v20.4s
+	WORD $0x4e24d477 // fadd v23.4s, v3.4s, v4.4s
+	WORD $0x4e22d4d8 // fadd v24.4s, v6.4s, v2.4s
+	WORD $0x4e21d4b9 // fadd v25.4s, v5.4s, v1.4s
+	WORD $0x4e20d4fa // fadd v26.4s, v7.4s, v0.4s
+	FMOVQ 80(R19), F27
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x6e3bdf18 // fmul v24.4s, v24.4s, v27.4s
+	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
+	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x4e32d51c // fadd v28.4s, v8.4s, v18.4s
+	WORD $0x4e33d5dd // fadd v29.4s, v14.4s, v19.4s
+	WORD $0x4e35d61e // fadd v30.4s, v16.4s, v21.4s
+	WORD $0x4e36d629 // fadd v9.4s, v17.4s, v22.4s
+	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x6e3bdcc6 // fmul v6.4s, v6.4s, v27.4s
+	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
+	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
+	WORD $0x6e2fdd52 // fmul v18.4s, v10.4s, v15.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd95 // fmul v21.4s, v12.4s, v15.4s
+	WORD $0x6e2fddb6 // fmul v22.4s, v13.4s, v15.4s
+	FMOVQ 384(RSP), F15
+	FMOVQ F7, 400(RSP)
+	WORD $0x6e34dde7 // fmul v7.4s, v15.4s, v20.4s
+	FMOVQ F5, 416(RSP)
+	FMOVQ 368(RSP), F5
+	FMOVQ F6, 432(RSP)
+	WORD $0x6e34dca6 // fmul v6.4s, v5.4s, v20.4s
+	FMOVQ F3, 448(RSP)
+	FMOVQ 32(RSP), F3
+	FMOVQ F17, 464(RSP)
+	WORD $0x6e34dc71 // fmul v17.4s, v3.4s, v20.4s
+	FMOVQ F16, 480(RSP)
+	FMOVQ 16(RSP), F16
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	FMOVQ F14, 496(RSP)
+	WORD $0x4e2fd54e // fadd v14.4s, v10.4s, v15.4s
+	FMOVQ F8, 512(RSP)
+	WORD $0x4e25d568 // fadd v8.4s, v11.4s, v5.4s
+	FMOVQ F9, 528(RSP)
+	WORD $0x4e23d589 // fadd v9.4s, v12.4s, v3.4s
+	FMOVQ F30, 544(RSP)
+	WORD $0x4e30d5be // fadd v30.4s, v13.4s, v16.4s
+	WORD $0x6e3bddce // fmul v14.4s, v14.4s, v27.4s
+	WORD $0x6e3bdd08 // fmul v8.4s, v8.4s, v27.4s
+	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	FMOVQ F29, 560(RSP)
+	WORD $0x4e27d65d // fadd v29.4s, v18.4s, v7.4s
+	FMOVQ F29, 576(RSP)
+	WORD $0x4e26d67d // fadd v29.4s, v19.4s, v6.4s
+	FMOVQ F29, 592(RSP)
+	WORD $0x4e31d6bd // fadd v29.4s, v21.4s, v17.4s
+	FMOVQ F29, 608(RSP)
+	WORD $0x4e34d6dd // fadd v29.4s, v22.4s, v20.4s
+	WORD $0x4ea7d647 // fsub v7.4s, v18.4s, v7.4s
+	WORD $0x4ea6d666 // fsub v6.4s, v19.4s, v6.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	WORD $0x4eb4d6d2 // fsub v18.4s, v22.4s, v20.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	WORD $0x6e3bdd4a // fmul v10.4s, v10.4s, v27.4s
+	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
+	WORD $0x6e3bdd8c // fmul v12.4s, v12.4s, v27.4s
+	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
+	FMOVQ 352(RSP), F19
+	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
+	FMOVQ 336(RSP), F19
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	FMOVQ 320(RSP), F19
+	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
+	FMOVQ 304(RSP), F19
+	WORD $0x6e20de60 // fmul v0.4s, v19.4s, v0.4s
+	FMOVQ 0(R19), F19
+	WORD $0x6e24e664 // fcmge v4.4s, v19.4s, v4.4s
+	WORD $0x6e22e662 // fcmge v2.4s, v19.4s, v2.4s
+	WORD $0x6e21e661 // fcmge v1.4s, v19.4s, v1.4s
+	WORD $0x6e20e660 // fcmge v0.4s, v19.4s, v0.4s
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	FMOVQ 288(RSP), F3
+	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
+	FMOVQ 272(RSP), F5
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	FMOVQ 256(RSP), F15
+	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
+	FMOVQ 240(RSP), F16
+	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
+	WORD $0x6e23e663 // fcmge v3.4s, v19.4s, v3.4s
+	WORD $0x6e25e665 // fcmge v5.4s, v19.4s, v5.4s
+	WORD $0x6e2fe66f // fcmge v15.4s, v19.4s, v15.4s
+	WORD $0x6e30e670 // fcmge v16.4s, v19.4s, v16.4s
+	WORD $0x4e2e1c63 // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e291de8 // and v8.16b, v15.16b, v9.16b
+	WORD $0x4e3e1e09 // and v9.16b, v16.16b, v30.16b
+	FMOVQ 48(RSP), F14
+	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
+	FMOVQ 64(RSP), F15
+	FMOVQ 560(RSP), F16
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	FMOVQ 80(RSP), F16
+	FMOVQ 544(RSP), F20
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	FMOVQ 224(RSP), F20
+	FMOVQ 528(RSP), F21
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x6e2ee66e // fcmge v14.4s, v19.4s, v14.4s
+	WORD $0x6e2fe66f // fcmge v15.4s, v19.4s, v15.4s
+	WORD $0x6e30e670 // fcmge v16.4s, v19.4s, v16.4s
+	WORD $0x6e34e674 // fcmge v20.4s, v19.4s, v20.4s
+	FMOVQ 576(RSP), F21
+	WORD $0x4e351dce // and v14.16b, v14.16b, v21.16b
+	FMOVQ 592(RSP), F21
+	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	FMOVQ 608(RSP), F21
+	WORD $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD $0x4e3d1e94 // and v20.16b, v20.16b, v29.16b
+	FMOVQ 208(RSP), F21
+	FMOVQ 512(RSP), F22
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FMOVQ 192(RSP), F22
+	FMOVQ 496(RSP), F23
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	FMOVQ 176(RSP), F23
+	FMOVQ 480(RSP), F24
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	FMOVQ 160(RSP), F24
+	FMOVQ 464(RSP), F25
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x6e35e675 // fcmge v21.4s, v19.4s, v21.4s
+	WORD $0x6e36e676 // fcmge v22.4s, v19.4s, v22.4s
+	WORD $0x6e37e677 // fcmge v23.4s, v19.4s, v23.4s
+	WORD $0x6e38e678 // fcmge v24.4s, v19.4s, v24.4s
+	WORD $0x4e271ea7 // and v7.16b, v21.16b, v7.16b
+	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
+	WORD $0x4e311ef1 // and v17.16b, v23.16b, v17.16b
+	WORD $0x4e321f12 // and v18.16b, v24.16b, v18.16b
+	FMOVQ 144(RSP), F21
+	FMOVQ 448(RSP), F22
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FMOVQ 128(RSP), F22
+	FMOVQ 432(RSP), F23
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	FMOVQ 112(RSP), F23
+	FMOVQ 416(RSP), F24
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	FMOVQ 96(RSP), F24
+	FMOVQ 400(RSP), F25
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x6e35e675 // fcmge v21.4s, v19.4s, v21.4s
+	WORD $0x6e36e676 // fcmge v22.4s, v19.4s, v22.4s
+	WORD $0x6e37e677 // fcmge v23.4s, v19.4s, v23.4s
+	WORD $0x6e38e678 // fcmge v24.4s, v19.4s, v24.4s
+	WORD $0x4e2a1eaa // and v10.16b, v21.16b, v10.16b
+	WORD $0x4e2b1ecb // and v11.16b, v22.16b, v11.16b
+	WORD $0x4e2c1eec // and v12.16b, v23.16b, v12.16b
+	WORD $0x4e2d1f0d // and v13.16b, v24.16b, v13.16b
+	MOVBU 201(R0), R9
+	CMP $0, R9
+	BEQ else15
+	ADD $28, R7, R16
+	VLD1R (R16), [V21.S4]
+	FMOVQ 1600(R1), F22
+	FMOVQ 1616(R1), F23
+	FMOVQ 1632(R1), F24
+	FMOVQ 1648(R1), F25
+	WORD $0x6eb6e49a // fcmgt v26.4s, v4.4s, v22.4s
+	WORD $0x6eb7e45c // fcmgt v28.4s, v2.4s, v23.4s
+	WORD $0x6eb8e43d // fcmgt v29.4s, v1.4s, v24.4s
+	WORD $0x6eb9e41e // fcmgt v30.4s, v0.4s, v25.4s
+	FMOVQ 1664(R1), F27
+	FMOVQ 1680(R1), F19
+	FMOVQ F13, 16(RSP)
+	FMOVQ 1696(R1), F13
+	FMOVQ F12, 32(RSP)
+	FMOVQ 1712(R1), F12
+	WORD $0x6e7b1eba // bsl v26.16b, v21.16b, v27.16b
+	WORD $0x6ebc1eb3 // bit v19.16b, v21.16b, v28.16b
+	WORD $0x6ebd1ead // bit v13.16b, v21.16b, v29.16b
+	WORD $0x6ebe1eac // bit v12.16b, v21.16b, v30.16b
+	FMOVQ F26, 1664(R1)
+	FMOVQ F19, 1680(R1)
+	FMOVQ F13, 1696(R1)
+	FMOVQ F12, 1712(R1)
+	WORD $0x6eb6e48c // fcmgt v12.4s, v4.4s, v22.4s
+	WORD $0x6eb7e44d // fcmgt v13.4s, v2.4s, v23.4s
+	WORD $0x6eb8e433 // fcmgt v19.4s, v1.4s, v24.4s
+	WORD $0x6eb9e41a // fcmgt v26.4s, v0.4s, v25.4s
+	WORD $0x6e761c8c // bsl v12.16b, v4.16b, v22.16b
+	WORD $0x6e771c4d // bsl v13.16b, v2.16b, v23.16b
+	WORD $0x6e781c33 // bsl v19.16b, v1.16b, v24.16b
+	VMOV V26.B16, V22.B16
+	WORD $0x6e791c16 // bsl v22.16b, v0.16b, v25.16b
+	FMOVQ F12, 1600(R1)
+	FMOVQ F13, 1616(R1)
+	FMOVQ F19, 1632(R1)
+	FMOVQ F22, 1648(R1)
+	FMOVQ 16(R19), F12
+	WORD $0x6e2c1c84 // eor v4.16b, v4.16b, v12.16b
+	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
+	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
+	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
+	FMOVQ 2240(R1), F13
+	FMOVQ 2256(R1), F19
+	FMOVQ 2272(R1), F22
+	FMOVQ 2288(R1), F23
+	WORD $0x6eade498 // fcmgt v24.4s, v4.4s, v13.4s
+	WORD $0x6eb3e459 // fcmgt v25.4s, v2.4s, v19.4s
+	WORD $0x6eb6e43a // fcmgt v26.4s, v1.4s, v22.4s
+	WORD $0x6eb7e41b // fcmgt v27.4s, v0.4s, v23.4s
+	FMOVQ 2304(R1), F28
+	FMOVQ 2320(R1), F29
+	FMOVQ 2336(R1), F30
+	FMOVQ F11, 48(RSP)
+	FMOVQ 2352(R1), F11
+	WORD $0x6e7c1eb8 // bsl v24.16b, v21.16b, v28.16b
+	WORD $0x6e7d1eb9 // bsl v25.16b, v21.16b, v29.16b
+	WORD $0x6e7e1eba // bsl v26.16b, v21.16b, v30.16b
+	WORD $0x6ebb1eab // bit v11.16b, v21.16b, v27.16b
+	FMOVQ F24, 2304(R1)
+	FMOVQ F25, 2320(R1)
+	FMOVQ F26, 2336(R1)
+	FMOVQ F11, 2352(R1)
+	WORD $0x6eade48b // fcmgt v11.4s, v4.4s, v13.4s
+	WORD $0x6eb3e458 // fcmgt v24.4s, v2.4s, v19.4s
+	WORD $0x6eb6e439 // fcmgt v25.4s, v1.4s, v22.4s
+	WORD $0x6eb7e41a // fcmgt v26.4s, v0.4s, v23.4s
+	WORD $0x6eeb1da4 // bif v4.16b, v13.16b, v11.16b
+	WORD $0x6ef81e62 // bif v2.16b, v19.16b, v24.16b
+	WORD $0x6ef91ec1 // bif v1.16b, v22.16b, v25.16b
+	WORD $0x6efa1ee0 // bif v0.16b, v23.16b, v26.16b
+	FMOVQ F4, 2240(R1)
+	FMOVQ F2, 2256(R1)
+	FMOVQ F1, 2272(R1)
+	FMOVQ F0, 2288(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F4
+	WORD $0x6ea0e46b // fcmgt v11.4s, v3.4s, v0.4s
+	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	WORD $0x6ea2e513 // fcmgt v19.4s, v8.4s, v2.4s
+	WORD $0x6ea4e536 // fcmgt v22.4s, v9.4s, v4.4s
+	FMOVQ 1792(R1), F23
+	FMOVQ 1808(R1), F24
+	FMOVQ 1824(R1), F25
+	FMOVQ 1840(R1), F26
+	WORD $0x6e771eab // bsl v11.16b, v21.16b, v23.16b
+	WORD $0x6e781ead // bsl v13.16b, v21.16b, v24.16b
+	WORD $0x6e791eb3 // bsl v19.16b, v21.16b, v25.16b
+	WORD $0x6e7a1eb6 // bsl v22.16b, v21.16b, v26.16b
 	FMOVQ F11, 1792(R1)
-	FMOVQ F12, 1808(R1)
-	FMOVQ F13, 1824(R1)
-	FMOVQ F14, 1840(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 1728(R1)
-	FMOVQ F3, 1744(R1)
-	FMOVQ F4, 1760(R1)
-	FMOVQ F5, 1776(R1)
-	FMOVQ 1216(R1), F2
-	FMOVQ 1232(R1), F3
-	FMOVQ 1248(R1), F4
-	FMOVQ 1264(R1), F5
-	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
-	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
-	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
-	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
-	FMOVQ 1856(R1), F6
-	FMOVQ 1872(R1), F7
-	FMOVQ 1888(R1), F8
-	FMOVQ 1904(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 1920(R1), F15
-	FMOVQ 1936(R1), F16
-	FMOVQ 1952(R1), F17
-	FMOVQ 1968(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 1920(R1)
-	FMOVQ F12, 1936(R1)
-	FMOVQ F13, 1952(R1)
-	FMOVQ F14, 1968(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 1856(R1)
-	FMOVQ F3, 1872(R1)
-	FMOVQ F4, 1888(R1)
-	FMOVQ F5, 1904(R1)
-	WORD $0x6e2a1f22 // eor v2.16b, v25.16b, v10.16b
-	WORD $0x6e2a1f43 // eor v3.16b, v26.16b, v10.16b
-	WORD $0x6e2a1f64 // eor v4.16b, v27.16b, v10.16b
-	WORD $0x6e2a1f85 // eor v5.16b, v28.16b, v10.16b
-	FMOVQ 1472(R1), F6
-	FMOVQ 1488(R1), F7
-	FMOVQ 1504(R1), F8
-	FMOVQ 1520(R1), F9
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 2368(R1), F6
-	FMOVQ 2384(R1), F7
+	FMOVQ F13, 1808(R1)
+	FMOVQ F19, 1824(R1)
+	FMOVQ F22, 1840(R1)
+	WORD $0x6ea0e46b // fcmgt v11.4s, v3.4s, v0.4s
+	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	WORD $0x6ea2e513 // fcmgt v19.4s, v8.4s, v2.4s
+	WORD $0x6ea4e536 // fcmgt v22.4s, v9.4s, v4.4s
+	WORD $0x6eab1c60 // bit v0.16b, v3.16b, v11.16b
+	WORD $0x6ead1ca1 // bit v1.16b, v5.16b, v13.16b
+	WORD $0x6eb31d02 // bit v2.16b, v8.16b, v19.16b
+	VMOV V22.B16, V3.B16
+	WORD $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
+	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
+	WORD $0x6ea2e608 // fcmgt v8.4s, v16.4s, v2.4s
+	WORD $0x6ea3e689 // fcmgt v9.4s, v20.4s, v3.4s
+	FMOVQ 1920(R1), F11
+	FMOVQ 1936(R1), F13
+	FMOVQ 1952(R1), F19
+	FMOVQ 1968(R1), F22
+	WORD $0x6e6b1ea4 // bsl v4.16b, v21.16b, v11.16b
+	WORD $0x6e6d1ea5 // bsl v5.16b, v21.16b, v13.16b
+	WORD $0x6e731ea8 // bsl v8.16b, v21.16b, v19.16b
+	WORD $0x6e761ea9 // bsl v9.16b, v21.16b, v22.16b
+	FMOVQ F4, 1920(R1)
+	FMOVQ F5, 1936(R1)
+	FMOVQ F8, 1952(R1)
+	FMOVQ F9, 1968(R1)
+	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
+	WORD $0x6ea2e608 // fcmgt v8.4s, v16.4s, v2.4s
+	WORD $0x6ea3e689 // fcmgt v9.4s, v20.4s, v3.4s
+	WORD $0x6ea41dc0 // bit v0.16b, v14.16b, v4.16b
+	WORD $0x6ea51de1 // bit v1.16b, v15.16b, v5.16b
+	WORD $0x6ea81e02 // bit v2.16b, v16.16b, v8.16b
+	WORD $0x6ea91e83 // bit v3.16b, v20.16b, v9.16b
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	WORD $0x6e2c1dc0 // eor v0.16b, v14.16b, v12.16b
+	WORD $0x6e2c1de1 // eor v1.16b, v15.16b, v12.16b
+	WORD $0x6e2c1e02 // eor v2.16b, v16.16b, v12.16b
+	WORD $0x6e2c1e83 // eor v3.16b, v20.16b, v12.16b
+	FMOVQ 2368(R1), F4
+	FMOVQ 2384(R1), F5
 	FMOVQ 2400(R1), F8
 	FMOVQ 2416(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2432(R1), F15
-	FMOVQ 2448(R1), F16
-	FMOVQ 2464(R1), F17
-	FMOVQ 2480(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42d // fcmgt v13.4s, v1.4s, v5.4s
+	WORD $0x6ea8e44e // fcmgt v14.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46f // fcmgt v15.4s, v3.4s, v9.4s
+	FMOVQ 2432(R1), F16
+	FMOVQ 2448(R1), F19
+	FMOVQ 2464(R1), F20
+	FMOVQ 2480(R1), F22
+	WORD $0x6e701eab // bsl v11.16b, v21.16b, v16.16b
+	WORD $0x6e731ead // bsl v13.16b, v21.16b, v19.16b
+	WORD $0x6e741eae // bsl v14.16b, v21.16b, v20.16b
+	WORD $0x6e761eaf // bsl v15.16b, v21.16b, v22.16b
 	FMOVQ F11, 2432(R1)
-	FMOVQ F12, 2448(R1)
-	FMOVQ F13, 2464(R1)
-	FMOVQ F14, 2480(R1)
+	FMOVQ F13, 2448(R1)
+	FMOVQ F14, 2464(R1)
+	FMOVQ F15, 2480(R1)
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42d // fcmgt v13.4s, v1.4s, v5.4s
+	WORD $0x6ea8e44e // fcmgt v14.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46f // fcmgt v15.4s, v3.4s, v9.4s
+	WORD $0x6eeb1c80 // bif v0.16b, v4.16b, v11.16b
+	WORD $0x6eed1ca1 // bif v1.16b, v5.16b, v13.16b
+	WORD $0x6eee1d02 // bif v2.16b, v8.16b, v14.16b
+	WORD $0x6eef1d23 // bif v3.16b, v9.16b, v15.16b
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
+	WORD $0x6ea0e4e4 // fcmgt v4.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
+	WORD $0x6ea2e628 // fcmgt v8.4s, v17.4s, v2.4s
+	WORD $0x6ea3e649 // fcmgt v9.4s, v18.4s, v3.4s
+	FMOVQ 2048(R1), F11
+	FMOVQ 2064(R1), F13
+	FMOVQ 2080(R1), F14
+	FMOVQ 2096(R1), F15
+	WORD $0x6e6b1ea4 // bsl v4.16b, v21.16b, v11.16b
+	WORD $0x6e6d1ea5 // bsl v5.16b, v21.16b, v13.16b
+	WORD $0x6e6e1ea8 // bsl v8.16b, v21.16b, v14.16b
+	WORD $0x6e6f1ea9 // bsl v9.16b, v21.16b, v15.16b
+	FMOVQ F4, 2048(R1)
+	FMOVQ F5, 2064(R1)
+	FMOVQ F8, 2080(R1)
+	FMOVQ F9, 2096(R1)
+	WORD $0x6ea0e4e4 // fcmgt v4.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
+	WORD $0x6ea2e628 // fcmgt v8.4s, v17.4s, v2.4s
+	WORD $0x6ea3e649 // fcmgt v9.4s, v18.4s, v3.4s
+	WORD $0x6ea41ce0 // bit v0.16b, v7.16b, v4.16b
+	WORD $0x6ea51cc1 // bit v1.16b, v6.16b, v5.16b
+	WORD $0x6ea81e22 // bit v2.16b, v17.16b, v8.16b
+	WORD $0x6ea91e43 // bit v3.16b, v18.16b, v9.16b
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
+	WORD $0x6e2c1ce0 // eor v0.16b, v7.16b, v12.16b
+	WORD $0x6e2c1cc1 // eor v1.16b, v6.16b, v12.16b
+	WORD $0x6e2c1e22 // eor v2.16b, v17.16b, v12.16b
+	WORD $0x6e2c1e43 // eor v3.16b, v18.16b, v12.16b
+	FMOVQ 2496(R1), F4
+	FMOVQ 2512(R1), F5
+	FMOVQ 2528(R1), F6
+	FMOVQ 2544(R1), F7
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
+	WORD $0x6ea7e46d // fcmgt v13.4s, v3.4s, v7.4s
+	FMOVQ 2560(R1), F14
+	FMOVQ 2576(R1), F15
+	FMOVQ 2592(R1), F16
+	FMOVQ 2608(R1), F17
+	WORD $0x6e6e1ea8 // bsl v8.16b, v21.16b, v14.16b
+	WORD $0x6e6f1ea9 // bsl v9.16b, v21.16b, v15.16b
+	WORD $0x6e701eab // bsl v11.16b, v21.16b, v16.16b
+	WORD $0x6e711ead // bsl v13.16b, v21.16b, v17.16b
+	FMOVQ F8, 2560(R1)
+	FMOVQ F9, 2576(R1)
+	FMOVQ F11, 2592(R1)
+	FMOVQ F13, 2608(R1)
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46d // fcmgt v13.4s, v3.4s, v7.4s
+	WORD $0x6ee81c80 // bif v0.16b, v4.16b, v8.16b
+	WORD $0x6ee91ca1 // bif v1.16b, v5.16b, v9.16b
 	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 2368(R1)
-	FMOVQ F3, 2384(R1)
-	FMOVQ F4, 2400(R1)
-	FMOVQ F5, 2416(R1)
-	FMOVQ 1280(R1), F2
-	FMOVQ 1296(R1), F3
-	FMOVQ 1312(R1), F4
-	FMOVQ 1328(R1), F5
-	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	FMOVQ 192(RSP), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	FMOVQ 176(RSP), F7
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	FMOVQ 160(RSP), F8
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	FMOVQ 144(RSP), F9
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1984(R1), F11
-	FMOVQ 2000(R1), F12
-	FMOVQ 2016(R1), F13
-	FMOVQ 2032(R1), F14
-	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
-	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
-	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
-	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
-	FMOVQ 2048(R1), F19
-	FMOVQ 2064(R1), F20
-	FMOVQ 2080(R1), F21
-	FMOVQ 2096(R1), F22
-	WORD $0x6e731c2f // bsl v15.16b, v1.16b, v19.16b
-	WORD $0x6e741c30 // bsl v16.16b, v1.16b, v20.16b
-	WORD $0x6e751c31 // bsl v17.16b, v1.16b, v21.16b
-	WORD $0x6e761c32 // bsl v18.16b, v1.16b, v22.16b
-	FMOVQ F15, 2048(R1)
-	FMOVQ F16, 2064(R1)
-	FMOVQ F17, 2080(R1)
-	FMOVQ F18, 2096(R1)
-	WORD $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
-	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
-	WORD $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
-	WORD $0x6eaee4b2 // fcmgt v18.4s, v5.4s, v14.4s
-	WORD $0x6eef1d62 // bif v2.16b, v11.16b, v15.16b
-	WORD $0x6ef01d83 // bif v3.16b, v12.16b, v16.16b
-	WORD $0x6ef11da4 // bif v4.16b, v13.16b, v17.16b
-	WORD $0x6ef21dc5 // bif v5.16b, v14.16b, v18.16b
-	FMOVQ F2, 1984(R1)
-	FMOVQ F3, 2000(R1)
-	FMOVQ F4, 2016(R1)
-	FMOVQ F5, 2032(R1)
-	WORD $0x6e2a1cc2 // eor v2.16b, v6.16b, v10.16b
-	WORD $0x6e2a1ce3 // eor v3.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d04 // eor v4.16b, v8.16b, v10.16b
-	WORD $0x6e2a1d25 // eor v5.16b, v9.16b, v10.16b
-	FMOVQ 1536(R1), F6
-	FMOVQ 1552(R1), F7
-	FMOVQ 1568(R1), F8
-	FMOVQ 1584(R1), F9
-	WORD $0x6e26e406 // fcmge v6.4s, v0.4s, v6.4s
-	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
-	WORD $0x6e28e408 // fcmge v8.4s, v0.4s, v8.4s
-	WORD $0x6e29e409 // fcmge v9.4s, v0.4s, v9.4s
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 2496(R1), F6
-	FMOVQ 2512(R1), F7
-	FMOVQ 2528(R1), F8
-	FMOVQ 2544(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2560(R1), F15
-	FMOVQ 2576(R1), F16
-	FMOVQ 2592(R1), F17
-	FMOVQ 2608(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6e721c2e // bsl v14.16b, v1.16b, v18.16b
-	FMOVQ F11, 2560(R1)
-	FMOVQ F12, 2576(R1)
-	FMOVQ F13, 2592(R1)
-	FMOVQ F14, 2608(R1)
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
-	WORD $0x6eee1d25 // bif v5.16b, v9.16b, v14.16b
-	FMOVQ F2, 2496(R1)
-	FMOVQ F3, 2512(R1)
-	FMOVQ F4, 2528(R1)
-	FMOVQ F5, 2544(R1)
-	FMOVQ 1344(R1), F2
-	FMOVQ 1360(R1), F3
-	FMOVQ 1376(R1), F4
-	FMOVQ 1392(R1), F5
-	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
-	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
-	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
-	WORD $0x6e25e405 // fcmge v5.4s, v0.4s, v5.4s
-	FMOVQ 128(RSP), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	FMOVQ 112(RSP), F6
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	FMOVQ 96(RSP), F6
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 80(RSP), F6
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 2112(R1), F6
-	FMOVQ 2128(R1), F7
-	FMOVQ 2144(R1), F8
-	FMOVQ 2160(R1), F9
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ae // fcmgt v14.4s, v5.4s, v9.4s
-	FMOVQ 2176(R1), F15
-	FMOVQ 2192(R1), F16
-	FMOVQ 2208(R1), F17
-	FMOVQ 2224(R1), F18
-	WORD $0x6e6f1c2b // bsl v11.16b, v1.16b, v15.16b
-	WORD $0x6e701c2c // bsl v12.16b, v1.16b, v16.16b
-	WORD $0x6e711c2d // bsl v13.16b, v1.16b, v17.16b
-	WORD $0x6eee1e41 // bif v1.16b, v18.16b, v14.16b
-	FMOVQ F11, 2176(R1)
-	FMOVQ F12, 2192(R1)
-	FMOVQ F13, 2208(R1)
-	FMOVQ F1, 2224(R1)
-	WORD $0x6ea6e441 // fcmgt v1.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
-	WORD $0x6ea9e4ad // fcmgt v13.4s, v5.4s, v9.4s
-	WORD $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
-	VMOV V11.B16, V2.B16
-	WORD $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
-	VMOV V12.B16, V3.B16
-	WORD $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
-	VMOV V13.B16, V4.B16
-	WORD $0x6e691ca4 // bsl v4.16b, v5.16b, v9.16b
-	FMOVQ F1, 2112(R1)
-	FMOVQ F2, 2128(R1)
-	FMOVQ F3, 2144(R1)
-	FMOVQ F4, 2160(R1)
+	WORD $0x6eed1ce3 // bif v3.16b, v7.16b, v13.16b
+	FMOVQ F0, 2496(R1)
+	FMOVQ F1, 2512(R1)
+	FMOVQ F2, 2528(R1)
+	FMOVQ F3, 2544(R1)
+	FMOVQ 2112(R1), F0
+	FMOVQ 2128(R1), F1
+	FMOVQ 2144(R1), F2
+	FMOVQ 2160(R1), F3
+	WORD $0x6ea0e544 // fcmgt v4.4s, v10.4s, v0.4s
+	FMOVQ 48(RSP), F11
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	FMOVQ 32(RSP), F6
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	FMOVQ 16(RSP), F13
+	WORD $0x6ea3e5a8 // fcmgt v8.4s, v13.4s, v3.4s
+	FMOVQ 2176(R1), F9
+	FMOVQ 2192(R1), F14
+	FMOVQ 2208(R1), F15
+	FMOVQ 2224(R1), F16
+	WORD $0x6e691ea4 // bsl v4.16b, v21.16b, v9.16b
+	WORD $0x6e6e1ea5 // bsl v5.16b, v21.16b, v14.16b
+	WORD $0x6e6f1ea7 // bsl v7.16b, v21.16b, v15.16b
+	WORD $0x6e701ea8 // bsl v8.16b, v21.16b, v16.16b
+	FMOVQ F4, 2176(R1)
+	FMOVQ F5, 2192(R1)
+	FMOVQ F7, 2208(R1)
+	FMOVQ F8, 2224(R1)
+	WORD $0x6ea0e544 // fcmgt v4.4s, v10.4s, v0.4s
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e5a8 // fcmgt v8.4s, v13.4s, v3.4s
+	WORD $0x6ea41d40 // bit v0.16b, v10.16b, v4.16b
+	WORD $0x6ea51d61 // bit v1.16b, v11.16b, v5.16b
+	WORD $0x6ea71cc2 // bit v2.16b, v6.16b, v7.16b
+	WORD $0x6ea81da3 // bit v3.16b, v13.16b, v8.16b
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
+	B endif16
+
+else15:
+	FMOVQ 1600(R1), F21
+	FMOVQ 1616(R1), F22
+	FMOVQ 1632(R1), F23
+	FMOVQ 1648(R1), F24
+	WORD $0x6eb5e499 // fcmgt v25.4s, v4.4s, v21.4s
+	WORD $0x6eb6e45a // fcmgt v26.4s, v2.4s, v22.4s
+	WORD $0x6eb7e43c // fcmgt v28.4s, v1.4s, v23.4s
+	WORD $0x6eb8e41d // fcmgt v29.4s, v0.4s, v24.4s
+	WORD $0x6eb91c95 // bit v21.16b, v4.16b, v25.16b
+	WORD $0x6eba1c56 // bit v22.16b, v2.16b, v26.16b
+	WORD $0x6ebc1c37 // bit v23.16b, v1.16b, v28.16b
+	WORD $0x6ebd1c18 // bit v24.16b, v0.16b, v29.16b
+	FMOVQ F21, 1600(R1)
+	FMOVQ F22, 1616(R1)
+	FMOVQ F23, 1632(R1)
+	FMOVQ F24, 1648(R1)
+	FMOVQ 16(R19), F21
+	WORD $0x6e351c84 // eor v4.16b, v4.16b, v21.16b
+	WORD $0x6e351c42 // eor v2.16b, v2.16b, v21.16b
+	WORD $0x6e351c21 // eor v1.16b, v1.16b, v21.16b
+	WORD $0x6e351c00 // eor v0.16b, v0.16b, v21.16b
+	FMOVQ 2240(R1), F22
+	FMOVQ 2256(R1), F23
+	FMOVQ 2272(R1), F24
+	FMOVQ 2288(R1), F25
+	WORD $0x6eb6e49a // fcmgt v26.4s, v4.4s, v22.4s
+	WORD $0x6eb7e45c // fcmgt v28.4s, v2.4s, v23.4s
+	WORD $0x6eb8e43d // fcmgt v29.4s, v1.4s, v24.4s
+	WORD $0x6eb9e41e // fcmgt v30.4s, v0.4s, v25.4s
+	WORD $0x6efa1ec4 // bif v4.16b, v22.16b, v26.16b
+	WORD $0x6efc1ee2 // bif v2.16b, v23.16b, v28.16b
+	WORD $0x6efd1f01 // bif v1.16b, v24.16b, v29.16b
+	WORD $0x6efe1f20 // bif v0.16b, v25.16b, v30.16b
+	FMOVQ F4, 2240(R1)
+	FMOVQ F2, 2256(R1)
+	FMOVQ F1, 2272(R1)
+	FMOVQ F0, 2288(R1)
+	FMOVQ 1728(R1), F0
+	FMOVQ 1744(R1), F1
+	FMOVQ 1760(R1), F2
+	FMOVQ 1776(R1), F4
+	WORD $0x6ea0e476 // fcmgt v22.4s, v3.4s, v0.4s
+	WORD $0x6ea1e4b7 // fcmgt v23.4s, v5.4s, v1.4s
+	WORD $0x6ea2e518 // fcmgt v24.4s, v8.4s, v2.4s
+	WORD $0x6ea4e539 // fcmgt v25.4s, v9.4s, v4.4s
+	WORD $0x6eb61c60 // bit v0.16b, v3.16b, v22.16b
+	WORD $0x6eb71ca1 // bit v1.16b, v5.16b, v23.16b
+	WORD $0x6eb81d02 // bit v2.16b, v8.16b, v24.16b
+	VMOV V25.B16, V3.B16
+	WORD $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
+	FMOVQ F0, 1728(R1)
+	FMOVQ F1, 1744(R1)
+	FMOVQ F2, 1760(R1)
+	FMOVQ F3, 1776(R1)
+	FMOVQ 1856(R1), F0
+	FMOVQ 1872(R1), F1
+	FMOVQ 1888(R1), F2
+	FMOVQ 1904(R1), F3
+	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
+	WORD $0x6ea2e608 // fcmgt v8.4s, v16.4s, v2.4s
+	WORD $0x6ea3e689 // fcmgt v9.4s, v20.4s, v3.4s
+	WORD $0x6ea41dc0 // bit v0.16b, v14.16b, v4.16b
+	WORD $0x6ea51de1 // bit v1.16b, v15.16b, v5.16b
+	WORD $0x6ea81e02 // bit v2.16b, v16.16b, v8.16b
+	WORD $0x6ea91e83 // bit v3.16b, v20.16b, v9.16b
+	FMOVQ F0, 1856(R1)
+	FMOVQ F1, 1872(R1)
+	FMOVQ F2, 1888(R1)
+	FMOVQ F3, 1904(R1)
+	WORD $0x6e351dc0 // eor v0.16b, v14.16b, v21.16b
+	WORD $0x6e351de1 // eor v1.16b, v15.16b, v21.16b
+	WORD $0x6e351e02 // eor v2.16b, v16.16b, v21.16b
+	WORD $0x6e351e83 // eor v3.16b, v20.16b, v21.16b
+	FMOVQ 2368(R1), F4
+	FMOVQ 2384(R1), F5
+	FMOVQ 2400(R1), F8
+	FMOVQ 2416(R1), F9
+	WORD $0x6ea4e40e // fcmgt v14.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42f // fcmgt v15.4s, v1.4s, v5.4s
+	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
+	WORD $0x6ea9e474 // fcmgt v20.4s, v3.4s, v9.4s
+	WORD $0x6eee1c80 // bif v0.16b, v4.16b, v14.16b
+	WORD $0x6eef1ca1 // bif v1.16b, v5.16b, v15.16b
+	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
+	WORD $0x6ef41d23 // bif v3.16b, v9.16b, v20.16b
+	FMOVQ F0, 2368(R1)
+	FMOVQ F1, 2384(R1)
+	FMOVQ F2, 2400(R1)
+	FMOVQ F3, 2416(R1)
+	FMOVQ 1984(R1), F0
+	FMOVQ 2000(R1), F1
+	FMOVQ 2016(R1), F2
+	FMOVQ 2032(R1), F3
+	WORD $0x6ea0e4e4 // fcmgt v4.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
+	WORD $0x6ea2e628 // fcmgt v8.4s, v17.4s, v2.4s
+	WORD $0x6ea3e649 // fcmgt v9.4s, v18.4s, v3.4s
+	WORD $0x6ea41ce0 // bit v0.16b, v7.16b, v4.16b
+	WORD $0x6ea51cc1 // bit v1.16b, v6.16b, v5.16b
+	WORD $0x6ea81e22 // bit v2.16b, v17.16b, v8.16b
+	WORD $0x6ea91e43 // bit v3.16b, v18.16b, v9.16b
+	FMOVQ F0, 1984(R1)
+	FMOVQ F1, 2000(R1)
+	FMOVQ F2, 2016(R1)
+	FMOVQ F3, 2032(R1)
+	WORD $0x6e351ce0 // eor v0.16b, v7.16b, v21.16b
+	WORD $0x6e351cc1 // eor v1.16b, v6.16b, v21.16b
+	WORD $0x6e351e22 // eor v2.16b, v17.16b, v21.16b
+	WORD $0x6e351e43 // eor v3.16b, v18.16b, v21.16b
+	FMOVQ 2496(R1), F4
+	FMOVQ 2512(R1), F5
+	FMOVQ 2528(R1), F6
+	FMOVQ 2544(R1), F7
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44e // fcmgt v14.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46f // fcmgt v15.4s, v3.4s, v7.4s
+	WORD $0x6ee81c80 // bif v0.16b, v4.16b, v8.16b
+	WORD $0x6ee91ca1 // bif v1.16b, v5.16b, v9.16b
+	WORD $0x6eee1cc2 // bif v2.16b, v6.16b, v14.16b
+	WORD $0x6eef1ce3 // bif v3.16b, v7.16b, v15.16b
+	FMOVQ F0, 2496(R1)
+	FMOVQ F1, 2512(R1)
+	FMOVQ F2, 2528(R1)
+	FMOVQ F3, 2544(R1)
+	FMOVQ 2112(R1), F0
+	FMOVQ 2128(R1), F1
+	FMOVQ 2144(R1), F2
+	FMOVQ 2160(R1), F3
+	WORD $0x6ea0e544 // fcmgt v4.4s, v10.4s, v0.4s
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	WORD $0x6ea2e586 // fcmgt v6.4s, v12.4s, v2.4s
+	WORD $0x6ea3e5a7 // fcmgt v7.4s, v13.4s, v3.4s
+	WORD $0x6ea41d40 // bit v0.16b, v10.16b, v4.16b
+	WORD $0x6ea51d61 // bit v1.16b, v11.16b, v5.16b
+	WORD $0x6ea61d82 // bit v2.16b, v12.16b, v6.16b
+	WORD $0x6ea71da3 // bit v3.16b, v13.16b, v7.16b
+	FMOVQ F0, 2112(R1)
+	FMOVQ F1, 2128(R1)
+	FMOVQ F2, 2144(R1)
+	FMOVQ F3, 2160(R1)
+	VMOV V21.B16, V12.B16
+
+endif16:
 
 next13:
 	ADD $32, R7, R7
@@ -2200,10 +2181,11 @@ done14:
 	FMOVQ 1680(R1), F8
 	FMOVQ 1696(R1), F9
 	FMOVQ 1712(R1), F10
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
+	FMOVQ 0(R19), F19
+	WORD $0x4e33c463 // fmaxnm v3.4s, v3.4s, v19.4s
+	WORD $0x4e33c484 // fmaxnm v4.4s, v4.4s, v19.4s
+	WORD $0x4e33c4a5 // fmaxnm v5.4s, v5.4s, v19.4s
+	WORD $0x4e33c4c6 // fmaxnm v6.4s, v6.4s, v19.4s
 	FMOVQ 32(R19), F25
 	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
 	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
@@ -2233,10 +2215,10 @@ done14:
 	FMOVQ 1808(R1), F12
 	FMOVQ 1824(R1), F13
 	FMOVQ 1840(R1), F14
-	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
-	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
-	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
-	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e33c4e7 // fmaxnm v7.4s, v7.4s, v19.4s
+	WORD $0x4e33c508 // fmaxnm v8.4s, v8.4s, v19.4s
+	WORD $0x4e33c529 // fmaxnm v9.4s, v9.4s, v19.4s
+	WORD $0x4e33c54a // fmaxnm v10.4s, v10.4s, v19.4s
 	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
 	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
 	WORD $0x4eb9c529 // fminnm v9.4s, v9.4s, v25.4s
@@ -2265,10 +2247,10 @@ done14:
 	FMOVQ 1936(R1), F16
 	FMOVQ 1952(R1), F17
 	FMOVQ 1968(R1), F18
-	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
-	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
+	WORD $0x4e33c54a // fmaxnm v10.4s, v10.4s, v19.4s
+	WORD $0x4e33c58c // fmaxnm v12.4s, v12.4s, v19.4s
+	WORD $0x4e33c5ad // fmaxnm v13.4s, v13.4s, v19.4s
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
 	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
 	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
 	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
@@ -2280,71 +2262,71 @@ done14:
 	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
 	WORD $0x6e30dd94 // fmul v20.4s, v12.4s, v16.4s
 	WORD $0x6e31ddb7 // fmul v23.4s, v13.4s, v17.4s
-	WORD $0x6e32ddcc // fmul v12.4s, v14.4s, v18.4s
-	FMOVQ 1984(R1), F13
-	FMOVQ 2000(R1), F14
-	FMOVQ 2016(R1), F15
-	FMOVQ 2032(R1), F16
+	WORD $0x6e32ddc0 // fmul v0.4s, v14.4s, v18.4s
+	FMOVQ 1984(R1), F12
+	FMOVQ 2000(R1), F13
+	FMOVQ 2016(R1), F14
+	FMOVQ 2032(R1), F15
+	WORD $0x6e2cfc4c // fdiv v12.4s, v2.4s, v12.4s
 	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
 	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
 	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
-	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
+	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
 	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
 	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
 	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
-	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
-	FMOVQ 2048(R1), F17
-	FMOVQ 2064(R1), F18
-	FMOVQ 2080(R1), F19
+	FMOVQ 2048(R1), F16
+	FMOVQ 2064(R1), F17
+	FMOVQ 2080(R1), F18
 	FMOVQ 2096(R1), F21
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
-	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
-	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
+	WORD $0x4e33c58c // fmaxnm v12.4s, v12.4s, v19.4s
+	WORD $0x4e33c5ad // fmaxnm v13.4s, v13.4s, v19.4s
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
 	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
 	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
 	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
-	WORD $0x6e33ddee // fmul v14.4s, v15.4s, v19.4s
-	WORD $0x6e35de1c // fmul v28.4s, v16.4s, v21.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e35ddfc // fmul v28.4s, v15.4s, v21.4s
 	FMOVQ 2112(R1), F15
 	FMOVQ 2128(R1), F16
 	FMOVQ 2144(R1), F17
-	FMOVQ 2160(R1), F19
+	FMOVQ 2160(R1), F18
 	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
 	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
 	WORD $0x6e31fc51 // fdiv v17.4s, v2.4s, v17.4s
-	WORD $0x6e33fc53 // fdiv v19.4s, v2.4s, v19.4s
+	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
 	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
 	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
 	WORD $0x4eb1d431 // fsub v17.4s, v1.4s, v17.4s
-	WORD $0x4eb3d433 // fsub v19.4s, v1.4s, v19.4s
+	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
 	FMOVQ 2176(R1), F21
 	FMOVQ 2192(R1), F22
 	FMOVQ 2208(R1), F24
 	FMOVQ 2224(R1), F26
-	WORD $0x4e20c5ef // fmaxnm v15.4s, v15.4s, v0.4s
-	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
-	WORD $0x4e20c631 // fmaxnm v17.4s, v17.4s, v0.4s
-	WORD $0x4e20c673 // fmaxnm v19.4s, v19.4s, v0.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
 	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
 	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
 	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
-	WORD $0x4eb9c673 // fminnm v19.4s, v19.4s, v25.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
 	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
-	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
 	FMOVQ 2240(R1), F21
 	FMOVQ 2256(R1), F22
 	FMOVQ 2272(R1), F24
@@ -2360,12 +2342,12 @@ done14:
 	FMOVQ 2304(R1), F27
 	FMOVQ 2320(R1), F29
 	FMOVQ 2336(R1), F30
-	FMOVQ F19, 112(RSP)
-	FMOVQ 2352(R1), F19
-	WORD $0x4e20c6b5 // fmaxnm v21.4s, v21.4s, v0.4s
-	WORD $0x4e20c6d6 // fmaxnm v22.4s, v22.4s, v0.4s
-	WORD $0x4e20c718 // fmaxnm v24.4s, v24.4s, v0.4s
-	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
+	FMOVQ F18, 112(RSP)
+	FMOVQ 2352(R1), F18
+	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
+	WORD $0x4e33c6d6 // fmaxnm v22.4s, v22.4s, v19.4s
+	WORD $0x4e33c718 // fmaxnm v24.4s, v24.4s, v19.4s
+	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
 	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
 	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
 	WORD $0x4eb9c718 // fminnm v24.4s, v24.4s, v25.4s
@@ -2377,7 +2359,7 @@ done14:
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
 	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
 	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
-	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
 	FMOVQ 2368(R1), F26
 	FMOVQ 2384(R1), F27
 	FMOVQ 2400(R1), F29
@@ -2390,18 +2372,18 @@ done14:
 	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
 	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
 	WORD $0x4ebed43e // fsub v30.4s, v1.4s, v30.4s
-	FMOVQ F19, 384(RSP)
-	FMOVQ 2432(R1), F19
+	FMOVQ F18, 384(RSP)
+	FMOVQ 2432(R1), F18
 	FMOVQ F24, 400(RSP)
 	FMOVQ 2448(R1), F24
 	FMOVQ F22, 416(RSP)
 	FMOVQ 2464(R1), F22
 	FMOVQ F21, 432(RSP)
 	FMOVQ 2480(R1), F21
-	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
-	WORD $0x4e20c77b // fmaxnm v27.4s, v27.4s, v0.4s
-	WORD $0x4e20c7bd // fmaxnm v29.4s, v29.4s, v0.4s
-	WORD $0x4e20c7de // fmaxnm v30.4s, v30.4s, v0.4s
+	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
+	WORD $0x4e33c77b // fmaxnm v27.4s, v27.4s, v19.4s
+	WORD $0x4e33c7bd // fmaxnm v29.4s, v29.4s, v19.4s
+	WORD $0x4e33c7de // fmaxnm v30.4s, v30.4s, v19.4s
 	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
 	WORD $0x4eb9c77b // fminnm v27.4s, v27.4s, v25.4s
 	WORD $0x4eb9c7bd // fminnm v29.4s, v29.4s, v25.4s
@@ -2410,7 +2392,7 @@ done14:
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
 	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
 	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
-	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
 	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
 	WORD $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
 	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
@@ -2432,10 +2414,10 @@ done14:
 	FMOVQ 2592(R1), F21
 	FMOVQ F22, 32(RSP)
 	FMOVQ 2608(R1), F22
-	WORD $0x4e20c75a // fmaxnm v26.4s, v26.4s, v0.4s
-	WORD $0x4e20c77b // fmaxnm v27.4s, v27.4s, v0.4s
-	WORD $0x4e20c7bd // fmaxnm v29.4s, v29.4s, v0.4s
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
+	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
+	WORD $0x4e33c77b // fmaxnm v27.4s, v27.4s, v19.4s
+	WORD $0x4e33c7bd // fmaxnm v29.4s, v29.4s, v19.4s
+	WORD $0x4e33c421 // fmaxnm v1.4s, v1.4s, v19.4s
 	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
 	WORD $0x4eb9c77b // fminnm v27.4s, v27.4s, v25.4s
 	WORD $0x4eb9c7bd // fminnm v29.4s, v29.4s, v25.4s
@@ -2453,7 +2435,7 @@ done14:
 	FMOVQ F4, 352(RSP)
 	FMOVQ F5, 336(RSP)
 	FMOVQ F6, 320(RSP)
-	FMOVQ F19, 64(RSP)
+	FMOVQ F18, 64(RSP)
 	FMOVQ F21, 96(RSP)
 	FMOVQ F24, 48(RSP)
 	FMOVQ F26, 176(RSP)
@@ -2461,20 +2443,20 @@ done14:
 	VMOV V7.B16, V6.B16
 	VMOV V8.B16, V7.B16
 	VMOV V9.B16, V8.B16
+	VMOV V13.B16, V18.B16
 	VMOV V14.B16, V21.B16
 	VMOV V15.B16, V3.B16
-	VMOV V13.B16, V15.B16
-	VMOV V0.B16, V13.B16
-	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V15.B16
 	VMOV V16.B16, V4.B16
 	VMOV V10.B16, V16.B16
 	VMOV V17.B16, V5.B16
+	VMOV V19.B16, V13.B16
 	FMOVQ 112(RSP), F2
 
 endif6:
 	MOVBU 146(R0), R7
 	CMP $0, R7
-	BEQ endif15
+	BEQ endif17
 	FMOVQ 368(RSP), F9
 	FMOVQ F9, 1088(R1)
 	FMOVQ 352(RSP), F10
@@ -2523,12 +2505,12 @@ endif6:
 	FMOVQ 80(RSP), F29
 	FMOVQ F29, 1584(R1)
 
-endif15:
+endif17:
 
 	// feed a ring
 	MOVBU 45(R0), R7
 	CMP $0, R7
-	BEQ endif16
+	BEQ endif18
 	FMOVQ 368(RSP), F9
 	FMOVQ F9, 192(R6)
 	FMOVQ 352(RSP), F10
@@ -2585,10 +2567,10 @@ endif15:
 	FMOVQ F27, 240(R6)
 	ADD $384, R6, R6
 
-endif16:
+endif18:
 	MOVBU 46(R0), R7
 	CMP $0, R7
-	BEQ endif17
+	BEQ endif19
 	FMOVQ 368(RSP), F9
 	WORD $0x4e26d526 // fadd v6.4s, v9.4s, v6.4s
 	FMOVQ 352(RSP), F9
@@ -2655,13 +2637,13 @@ endif16:
 	FMOVQ F18, 1392(R6)
 	ADD $1536, R6, R6
 
-endif17:
+endif19:
 	VMOV V13.B16, V0.B16
 
 endif4:
 	MOVBU 47(R0), R7
 	CMP $0, R7
-	BEQ endif18
+	BEQ endif20
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -2702,22 +2684,22 @@ endif4:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay2419
+	BNE stay2344
 	FMOVQ F0, 32(RSP)
 	FMOVQ F17, 48(RSP)
 	FMOVQ F18, 64(RSP)
 	FMOVQ F19, 80(RSP)
 	FMOVQ F20, 96(RSP)
-	B done21
+	B done23
 
-stay2419:
+stay2344:
 	FMOVQ F0, 32(RSP)
 	FMOVQ F17, 48(RSP)
 	FMOVQ F18, 64(RSP)
 	FMOVQ F19, 80(RSP)
 	FMOVQ F20, 96(RSP)
 
-loop19:
+loop21:
 	ADD $12, R7, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ 320(R1), F17
@@ -2737,7 +2719,7 @@ loop19:
 	WORD $0x4ea01e94 // orr v20.16b, v20.16b, v0.16b
 	WORD $0x0e612a9f // xtn v31.4h, v20.4s
 	FMOVD F31, R16
-	CBZ R16, next20
+	CBZ R16, next22
 
 	// shadow
 	MOVD 16(R7), R9
@@ -2746,7 +2728,7 @@ loop19:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay2443
+	BNE stay2368
 	FMOVQ F5, 112(RSP)
 	FMOVQ F6, 128(RSP)
 	FMOVQ F7, 144(RSP)
@@ -2766,9 +2748,9 @@ loop19:
 	FMOVQ F28, 368(RSP)
 	FMOVQ F29, 384(RSP)
 	FMOVQ F30, 400(RSP)
-	B done24
+	B done26
 
-stay2443:
+stay2368:
 	FMOVQ F5, 112(RSP)
 	FMOVQ F6, 128(RSP)
 	FMOVQ F7, 144(RSP)
@@ -2789,7 +2771,7 @@ stay2443:
 	FMOVQ F29, 384(RSP)
 	FMOVQ F30, 400(RSP)
 
-loop22:
+loop24:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -2878,9 +2860,9 @@ loop22:
 	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
 	ADD $36, R9, R9
 	CMP R10, R9
-	BNE loop22
+	BNE loop24
 
-done24:
+done26:
 	ADD $0, R7, R16
 	VLD1R (R16), [V20.S4]
 	ADD $4, R7, R16
@@ -2994,63 +2976,63 @@ done24:
 	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
 	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
 	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	FMOVQ 48(R19), F30
-	WORD $0x6e3edf5d // fmul v29.4s, v26.4s, v30.4s
-	WORD $0x6e3edf3c // fmul v28.4s, v25.4s, v30.4s
-	WORD $0x6e3edf1b // fmul v27.4s, v24.4s, v30.4s
-	WORD $0x6e3edc16 // fmul v22.4s, v0.4s, v30.4s
-	FMOVQ 64(R19), F21
-	WORD $0x6e35de30 // fmul v16.4s, v17.4s, v21.4s
-	WORD $0x6e35de4f // fmul v15.4s, v18.4s, v21.4s
-	WORD $0x6e35de6e // fmul v14.4s, v19.4s, v21.4s
-	WORD $0x6e35de8d // fmul v13.4s, v20.4s, v21.4s
-	WORD $0x4e31d74c // fadd v12.4s, v26.4s, v17.4s
-	WORD $0x4e32d72b // fadd v11.4s, v25.4s, v18.4s
-	WORD $0x4e33d70a // fadd v10.4s, v24.4s, v19.4s
-	WORD $0x4e34d409 // fadd v9.4s, v0.4s, v20.4s
-	FMOVQ 80(R19), F8
-	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
-	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD $0x4e30d7a7 // fadd v7.4s, v29.4s, v16.4s
-	WORD $0x4e2fd786 // fadd v6.4s, v28.4s, v15.4s
-	WORD $0x4e2ed765 // fadd v5.4s, v27.4s, v14.4s
-	WORD $0x4e2dd6c4 // fadd v4.4s, v22.4s, v13.4s
-	WORD $0x4eb0d7bd // fsub v29.4s, v29.4s, v16.4s
-	WORD $0x4eafd79c // fsub v28.4s, v28.4s, v15.4s
-	WORD $0x4eaed77b // fsub v27.4s, v27.4s, v14.4s
-	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
+	FMOVQ 48(R19), F5
+	WORD $0x6e25df5e // fmul v30.4s, v26.4s, v5.4s
+	WORD $0x6e25df3d // fmul v29.4s, v25.4s, v5.4s
+	WORD $0x6e25df1c // fmul v28.4s, v24.4s, v5.4s
+	WORD $0x6e25dc1b // fmul v27.4s, v0.4s, v5.4s
+	FMOVQ 64(R19), F14
+	WORD $0x6e2ede36 // fmul v22.4s, v17.4s, v14.4s
+	WORD $0x6e2ede55 // fmul v21.4s, v18.4s, v14.4s
+	WORD $0x6e2ede70 // fmul v16.4s, v19.4s, v14.4s
+	WORD $0x6e2ede8f // fmul v15.4s, v20.4s, v14.4s
+	WORD $0x4e31d74d // fadd v13.4s, v26.4s, v17.4s
+	WORD $0x4e32d72c // fadd v12.4s, v25.4s, v18.4s
+	WORD $0x4e33d70b // fadd v11.4s, v24.4s, v19.4s
+	WORD $0x4e34d40a // fadd v10.4s, v0.4s, v20.4s
+	FMOVQ 80(R19), F9
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
+	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4e36d7c8 // fadd v8.4s, v30.4s, v22.4s
+	WORD $0x4e35d7a7 // fadd v7.4s, v29.4s, v21.4s
+	WORD $0x4e30d786 // fadd v6.4s, v28.4s, v16.4s
+	WORD $0x4e2fd764 // fadd v4.4s, v27.4s, v15.4s
+	WORD $0x4eb6d7de // fsub v30.4s, v30.4s, v22.4s
+	WORD $0x4eb5d7bd // fsub v29.4s, v29.4s, v21.4s
+	WORD $0x4eb0d79c // fsub v28.4s, v28.4s, v16.4s
+	WORD $0x4eafd77b // fsub v27.4s, v27.4s, v15.4s
 	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
 	WORD $0x4eb2d739 // fsub v25.4s, v25.4s, v18.4s
 	WORD $0x4eb3d718 // fsub v24.4s, v24.4s, v19.4s
 	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x6e28df5a // fmul v26.4s, v26.4s, v8.4s
-	WORD $0x6e28df39 // fmul v25.4s, v25.4s, v8.4s
-	WORD $0x6e28df18 // fmul v24.4s, v24.4s, v8.4s
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
-	FMOVQ 0(R19), F13
-	WORD $0x4e2dc630 // fmaxnm v16.4s, v17.4s, v13.4s
-	WORD $0x4e2dc64f // fmaxnm v15.4s, v18.4s, v13.4s
-	WORD $0x4e2dc66e // fmaxnm v14.4s, v19.4s, v13.4s
-	WORD $0x4e2dc683 // fmaxnm v3.4s, v20.4s, v13.4s
+	WORD $0x6e29df5a // fmul v26.4s, v26.4s, v9.4s
+	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
+	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	FMOVQ 0(R19), F22
+	WORD $0x4e36c635 // fmaxnm v21.4s, v17.4s, v22.4s
+	WORD $0x4e36c650 // fmaxnm v16.4s, v18.4s, v22.4s
+	WORD $0x4e36c66f // fmaxnm v15.4s, v19.4s, v22.4s
+	WORD $0x4e36c683 // fmaxnm v3.4s, v20.4s, v22.4s
 	FMOVQ 512(RSP), F1
-	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
 	FMOVQ 496(RSP), F2
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	FMOVQ 480(RSP), F16
-	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
-	FMOVQ 464(RSP), F15
-	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
-	FMOVQ 16(R19), F14
-	WORD $0x6e2e1e31 // eor v17.16b, v17.16b, v14.16b
-	WORD $0x6e2e1e52 // eor v18.16b, v18.16b, v14.16b
-	WORD $0x6e2e1e73 // eor v19.16b, v19.16b, v14.16b
-	WORD $0x6e2e1e94 // eor v20.16b, v20.16b, v14.16b
-	WORD $0x4e2dc631 // fmaxnm v17.4s, v17.4s, v13.4s
-	WORD $0x4e2dc652 // fmaxnm v18.4s, v18.4s, v13.4s
-	WORD $0x4e2dc673 // fmaxnm v19.4s, v19.4s, v13.4s
-	WORD $0x4e2dc694 // fmaxnm v20.4s, v20.4s, v13.4s
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	FMOVQ 480(RSP), F21
+	WORD $0x4e2fd6b5 // fadd v21.4s, v21.4s, v15.4s
+	FMOVQ 464(RSP), F16
+	WORD $0x4e23d610 // fadd v16.4s, v16.4s, v3.4s
+	FMOVQ 16(R19), F15
+	WORD $0x6e2f1e31 // eor v17.16b, v17.16b, v15.16b
+	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
+	WORD $0x6e2f1e94 // eor v20.16b, v20.16b, v15.16b
+	WORD $0x4e36c631 // fmaxnm v17.4s, v17.4s, v22.4s
+	WORD $0x4e36c652 // fmaxnm v18.4s, v18.4s, v22.4s
+	WORD $0x4e36c673 // fmaxnm v19.4s, v19.4s, v22.4s
+	WORD $0x4e36c694 // fmaxnm v20.4s, v20.4s, v22.4s
 	FMOVQ 448(RSP), F3
 	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
 	FMOVQ 432(RSP), F3
@@ -3059,83 +3041,83 @@ done24:
 	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
 	FMOVQ 304(RSP), F3
 	WORD $0x4e34d474 // fadd v20.4s, v3.4s, v20.4s
-	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
-	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
-	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
+	WORD $0x4e36c5ad // fmaxnm v13.4s, v13.4s, v22.4s
+	WORD $0x4e36c58c // fmaxnm v12.4s, v12.4s, v22.4s
+	WORD $0x4e36c56b // fmaxnm v11.4s, v11.4s, v22.4s
+	WORD $0x4e36c54a // fmaxnm v10.4s, v10.4s, v22.4s
 	FMOVQ 112(RSP), F3
-	WORD $0x4e2cd46c // fadd v12.4s, v3.4s, v12.4s
+	WORD $0x4e2dd46d // fadd v13.4s, v3.4s, v13.4s
 	FMOVQ 128(RSP), F3
-	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
+	WORD $0x4e2cd46c // fadd v12.4s, v3.4s, v12.4s
 	FMOVQ 144(RSP), F3
-	WORD $0x4e2ad46a // fadd v10.4s, v3.4s, v10.4s
+	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
 	FMOVQ 160(RSP), F3
-	WORD $0x4e29d469 // fadd v9.4s, v3.4s, v9.4s
-	WORD $0x4e2dc4e3 // fmaxnm v3.4s, v7.4s, v13.4s
-	WORD $0x4e2dc4c8 // fmaxnm v8.4s, v6.4s, v13.4s
-	WORD $0x4e2dc4b5 // fmaxnm v21.4s, v5.4s, v13.4s
-	WORD $0x4e2dc49e // fmaxnm v30.4s, v4.4s, v13.4s
-	FMOVQ F9, 160(RSP)
-	FMOVQ 176(RSP), F9
-	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e2ad46a // fadd v10.4s, v3.4s, v10.4s
+	WORD $0x4e36c503 // fmaxnm v3.4s, v8.4s, v22.4s
+	WORD $0x4e36c4e9 // fmaxnm v9.4s, v7.4s, v22.4s
+	WORD $0x4e36c4ce // fmaxnm v14.4s, v6.4s, v22.4s
+	WORD $0x4e36c485 // fmaxnm v5.4s, v4.4s, v22.4s
+	FMOVQ F10, 160(RSP)
+	FMOVQ 176(RSP), F10
+	WORD $0x4e23d54a // fadd v10.4s, v10.4s, v3.4s
 	FMOVQ 192(RSP), F3
-	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d469 // fadd v9.4s, v3.4s, v9.4s
 	FMOVQ 208(RSP), F3
-	WORD $0x4e35d475 // fadd v21.4s, v3.4s, v21.4s
+	WORD $0x4e2ed46e // fadd v14.4s, v3.4s, v14.4s
 	FMOVQ 224(RSP), F3
-	WORD $0x4e3ed47e // fadd v30.4s, v3.4s, v30.4s
-	WORD $0x6e2e1ce7 // eor v7.16b, v7.16b, v14.16b
-	WORD $0x6e2e1cc6 // eor v6.16b, v6.16b, v14.16b
-	WORD $0x6e2e1ca5 // eor v5.16b, v5.16b, v14.16b
-	WORD $0x6e2e1c84 // eor v4.16b, v4.16b, v14.16b
-	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
-	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
-	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
-	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	FMOVQ 320(RSP), F3
-	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
-	FMOVQ 336(RSP), F3
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	FMOVQ 352(RSP), F3
 	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
+	WORD $0x6e2f1d08 // eor v8.16b, v8.16b, v15.16b
+	WORD $0x6e2f1ce7 // eor v7.16b, v7.16b, v15.16b
+	WORD $0x6e2f1cc6 // eor v6.16b, v6.16b, v15.16b
+	WORD $0x6e2f1c84 // eor v4.16b, v4.16b, v15.16b
+	WORD $0x4e36c508 // fmaxnm v8.4s, v8.4s, v22.4s
+	WORD $0x4e36c4e7 // fmaxnm v7.4s, v7.4s, v22.4s
+	WORD $0x4e36c4c6 // fmaxnm v6.4s, v6.4s, v22.4s
+	WORD $0x4e36c484 // fmaxnm v4.4s, v4.4s, v22.4s
+	FMOVQ 320(RSP), F3
+	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
+	FMOVQ 336(RSP), F3
+	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
+	FMOVQ 352(RSP), F3
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
 	FMOVQ 16(RSP), F3
 	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e2dc7a3 // fmaxnm v3.4s, v29.4s, v13.4s
+	WORD $0x4e36c7c3 // fmaxnm v3.4s, v30.4s, v22.4s
 	FMOVQ F4, 16(RSP)
-	WORD $0x4e2dc784 // fmaxnm v4.4s, v28.4s, v13.4s
-	FMOVQ F5, 352(RSP)
-	WORD $0x4e2dc765 // fmaxnm v5.4s, v27.4s, v13.4s
-	FMOVQ F6, 336(RSP)
-	WORD $0x4e2dc6c6 // fmaxnm v6.4s, v22.4s, v13.4s
-	FMOVQ F7, 320(RSP)
-	FMOVQ 240(RSP), F7
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4e36c7a4 // fmaxnm v4.4s, v29.4s, v22.4s
+	FMOVQ F6, 352(RSP)
+	WORD $0x4e36c786 // fmaxnm v6.4s, v28.4s, v22.4s
+	FMOVQ F7, 336(RSP)
+	WORD $0x4e36c767 // fmaxnm v7.4s, v27.4s, v22.4s
+	FMOVQ F8, 320(RSP)
+	FMOVQ 240(RSP), F8
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
 	FMOVQ 256(RSP), F3
 	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
 	FMOVQ 272(RSP), F3
-	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
-	FMOVQ 288(RSP), F3
 	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x6e2e1fbd // eor v29.16b, v29.16b, v14.16b
-	WORD $0x6e2e1f9c // eor v28.16b, v28.16b, v14.16b
-	WORD $0x6e2e1f7b // eor v27.16b, v27.16b, v14.16b
-	WORD $0x6e2e1ed6 // eor v22.16b, v22.16b, v14.16b
-	WORD $0x4e2dc7bd // fmaxnm v29.4s, v29.4s, v13.4s
-	WORD $0x4e2dc79c // fmaxnm v28.4s, v28.4s, v13.4s
-	WORD $0x4e2dc77b // fmaxnm v27.4s, v27.4s, v13.4s
-	WORD $0x4e2dc6d6 // fmaxnm v22.4s, v22.4s, v13.4s
+	FMOVQ 288(RSP), F3
+	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
+	WORD $0x6e2f1fde // eor v30.16b, v30.16b, v15.16b
+	WORD $0x6e2f1fbd // eor v29.16b, v29.16b, v15.16b
+	WORD $0x6e2f1f9c // eor v28.16b, v28.16b, v15.16b
+	WORD $0x6e2f1f7b // eor v27.16b, v27.16b, v15.16b
+	WORD $0x4e36c7de // fmaxnm v30.4s, v30.4s, v22.4s
+	WORD $0x4e36c7bd // fmaxnm v29.4s, v29.4s, v22.4s
+	WORD $0x4e36c79c // fmaxnm v28.4s, v28.4s, v22.4s
+	WORD $0x4e36c77b // fmaxnm v27.4s, v27.4s, v22.4s
 	FMOVQ 384(RSP), F3
-	WORD $0x4e3dd47d // fadd v29.4s, v3.4s, v29.4s
+	WORD $0x4e3ed47e // fadd v30.4s, v3.4s, v30.4s
 	FMOVQ 400(RSP), F3
-	WORD $0x4e3cd47c // fadd v28.4s, v3.4s, v28.4s
+	WORD $0x4e3dd47d // fadd v29.4s, v3.4s, v29.4s
 	FMOVQ 368(RSP), F3
-	WORD $0x4e3bd47b // fadd v27.4s, v3.4s, v27.4s
+	WORD $0x4e3cd47c // fadd v28.4s, v3.4s, v28.4s
 	FMOVQ 32(RSP), F3
-	WORD $0x4e36d476 // fadd v22.4s, v3.4s, v22.4s
-	WORD $0x4e2dc75a // fmaxnm v26.4s, v26.4s, v13.4s
-	WORD $0x4e2dc739 // fmaxnm v25.4s, v25.4s, v13.4s
-	WORD $0x4e2dc718 // fmaxnm v24.4s, v24.4s, v13.4s
-	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
+	WORD $0x4e3bd47b // fadd v27.4s, v3.4s, v27.4s
+	WORD $0x4e36c75a // fmaxnm v26.4s, v26.4s, v22.4s
+	WORD $0x4e36c739 // fmaxnm v25.4s, v25.4s, v22.4s
+	WORD $0x4e36c718 // fmaxnm v24.4s, v24.4s, v22.4s
+	WORD $0x4e36c400 // fmaxnm v0.4s, v0.4s, v22.4s
 	FMOVQ 48(RSP), F3
 	WORD $0x4e3ad47a // fadd v26.4s, v3.4s, v26.4s
 	FMOVQ 64(RSP), F3
@@ -3145,44 +3127,48 @@ done24:
 	FMOVQ 96(RSP), F3
 	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
 	FMOVQ F0, 96(RSP)
-	FMOVQ F22, 32(RSP)
 	FMOVQ F24, 80(RSP)
 	FMOVQ F25, 64(RSP)
 	FMOVQ F26, 48(RSP)
-	VMOV V4.B16, V14.B16
-	VMOV V7.B16, V13.B16
-	VMOV V10.B16, V7.B16
-	VMOV V8.B16, V10.B16
-	VMOV V15.B16, V4.B16
-	VMOV V5.B16, V15.B16
-	VMOV V12.B16, V5.B16
-	VMOV V16.B16, V3.B16
-	VMOV V6.B16, V16.B16
-	VMOV V11.B16, V6.B16
+	FMOVQ F27, 32(RSP)
+	VMOV V6.B16, V15.B16
+	VMOV V12.B16, V6.B16
+	VMOV V5.B16, V12.B16
+	VMOV V13.B16, V5.B16
+	VMOV V8.B16, V13.B16
 	VMOV V18.B16, V22.B16
 	VMOV V19.B16, V23.B16
 	VMOV V20.B16, V24.B16
-	VMOV V21.B16, V11.B16
+	VMOV V21.B16, V3.B16
 	VMOV V17.B16, V21.B16
-	VMOV V30.B16, V12.B16
-	VMOV V28.B16, V30.B16
-	VMOV V27.B16, V28.B16
+	VMOV V30.B16, V0.B16
+	VMOV V29.B16, V30.B16
+	VMOV V0.B16, V29.B16
+	VMOV V16.B16, V0.B16
+	VMOV V7.B16, V16.B16
+	VMOV V11.B16, V7.B16
+	VMOV V14.B16, V11.B16
+	VMOV V4.B16, V14.B16
+	VMOV V0.B16, V4.B16
+	VMOV V10.B16, V0.B16
+	VMOV V9.B16, V10.B16
+	VMOV V0.B16, V9.B16
 	FMOVQ 160(RSP), F8
 	FMOVQ 320(RSP), F25
 	FMOVQ 336(RSP), F26
 	FMOVQ 352(RSP), F27
 
-next20:
+next22:
 	ADD $40, R7, R7
 	CMP R8, R7
-	BNE loop19
+	BNE loop21
 
-done21:
+done23:
 
 	// feed a ring
 	MOVBU 48(R0), R7
 	CMP $0, R7
-	BEQ endif25
+	BEQ endif27
 	FMOVQ F1, 192(R6)
 	FMOVQ F2, 208(R6)
 	FMOVQ F3, 224(R6)
@@ -3230,10 +3216,10 @@ done21:
 	FMOVQ F0, 240(R6)
 	ADD $384, R6, R6
 
-endif25:
+endif27:
 	MOVBU 49(R0), R7
 	CMP $0, R7
-	BEQ endif26
+	BEQ endif28
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -3288,16 +3274,16 @@ endif25:
 	FMOVQ F13, 1008(R6)
 	ADD $1152, R6, R6
 
-endif26:
+endif28:
 
-endif18:
+endif20:
 
 	// remaining sums
 
-loop27:
+loop29:
 	MOVD 112(R2), R7
 	CMP R7, R4
-	BGE done29
+	BGE done31
 
 	// tile of sums
 	MOVD 104(R2), R7
@@ -3331,9 +3317,9 @@ loop27:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done32
+	BEQ done34
 
-loop30:
+loop32:
 	FMOVQ 0(R7), F16
 	FMOVQ 16(R7), F17
 	FMOVQ 32(R7), F18
@@ -3389,9 +3375,9 @@ loop30:
 	ADD $256, R10, R10
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop30
+	BNE loop32
 
-done32:
+done34:
 	FMOVQ F0, 128(R9)
 	FMOVQ F1, 144(R9)
 	FMOVQ F2, 160(R9)
@@ -3409,13 +3395,13 @@ done32:
 	FMOVQ F14, 1312(R9)
 	FMOVQ F15, 1328(R9)
 	ADD $4, R4, R4
-	B loop27
+	B loop29
 
-done29:
+done31:
 	MOVD R6, R7
 	MOVD 88(R0), R8
 	CMP $0, R8
-	BLE else33
+	BLE else35
 
 	// clear a camera ray
 	ADD $2624, R1, R8
@@ -3424,14 +3410,14 @@ done29:
 	LSL $2, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay2947
+	BNE stay2872
 	FMOVQ 0(R19), F0
-	B done37
+	B done39
 
-stay2947:
+stay2872:
 	FMOVQ 0(R19), F0
 
-loop35:
+loop37:
 	FMOVQ F0, 0(R8)
 	FMOVQ F0, 16(R8)
 	FMOVQ F0, 32(R8)
@@ -3443,9 +3429,9 @@ loop35:
 	ADD $128, R8, R8
 	ADD $4, R9, R9
 	CMP R10, R9
-	BNE loop35
+	BNE loop37
 
-done37:
+done39:
 
 	// view a patch
 	MOVD 104(R0), R8
@@ -3454,9 +3440,9 @@ done37:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done40
+	BEQ done42
 
-loop38:
+loop40:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -3602,14 +3588,14 @@ loop38:
 	LSL $2, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done43
+	BEQ done45
 	FMOVQ F1, 32(RSP)
 	FMOVQ F5, 48(RSP)
 	FMOVQ F9, 64(RSP)
 	FMOVQ F10, 80(RSP)
 	FMOVQ F11, 96(RSP)
 
-loop41:
+loop43:
 	ADD $0, R10, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -3692,14 +3678,14 @@ loop41:
 	ADD $128, R4, R4
 	ADD $4, R10, R10
 	CMP R11, R10
-	BNE loop41
+	BNE loop43
 
-done43:
+done45:
 	ADD $20, R8, R8
 	CMP R9, R8
-	BNE loop38
+	BNE loop40
 
-done40:
+done42:
 
 	// mean of a pixel's rays
 	ADD $2624, R1, R8
@@ -3709,14 +3695,14 @@ done40:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay3187
+	BNE stay3112
 	FMOVQ 192(R19), F0
-	B done46
+	B done48
 
-stay3187:
+stay3112:
 	FMOVQ 192(R19), F0
 
-loop44:
+loop46:
 	FMOVQ 64(R8), F1
 	FMOVQ 80(R8), F2
 	FMOVQ 96(R8), F3
@@ -3773,12 +3759,12 @@ loop44:
 	ADD $768, R8, R8
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop44
+	BNE loop46
 
-done46:
-	B endif34
+done48:
+	B endif36
 
-else33:
+else35:
 	MOVD R6, R8
 
 	// background of a pixel
@@ -3788,9 +3774,9 @@ else33:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done49
+	BEQ done51
 
-loop47:
+loop49:
 	ADD $128, R0, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ F0, 192(R6)
@@ -3800,9 +3786,9 @@ loop47:
 	ADD $384, R6, R6
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop47
+	BNE loop49
 
-done49:
+done51:
 
 	// slopes of a patch
 	MOVD 104(R0), R9
@@ -3811,16 +3797,16 @@ done49:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay3270
+	BNE stay3195
 	FMOVQ 144(R19), F0
 	FMOVQ 0(R19), F1
-	B done52
+	B done54
 
-stay3270:
+stay3195:
 	FMOVQ 144(R19), F0
 	FMOVQ 0(R19), F1
 
-loop50:
+loop52:
 	ADD $0, R9, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R9, R16
@@ -3966,16 +3952,16 @@ loop50:
 	MUL R16, R12, R12
 	ADD R12, R11, R12
 	CMP R12, R11
-	BNE stay3406
+	BNE stay3331
 	FMOVQ 0(R19), F1
-	B done55
+	B done57
 
-stay3406:
+stay3331:
 	FMOVQ 0(R19), F1
 	FMOVQ 32(RSP), F8
 	FMOVQ 16(RSP), F9
 
-loop53:
+loop55:
 	ADD $4, R11, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -4031,32 +4017,32 @@ loop53:
 	ADD $384, R4, R4
 	ADD $12, R11, R11
 	CMP R12, R11
-	BNE loop53
+	BNE loop55
 
-done55:
+done57:
 	ADD $20, R9, R9
 	CMP R10, R9
-	BNE loop50
+	BNE loop52
 
-done52:
+done54:
 
-endif34:
+endif36:
 	MOVBU 132(R0), R8
 	CMP $0, R8
-	BEQ endif56
+	BEQ endif58
 
 	// threshold of a pixel
 	MOVD 64(R0), R8
 	MOVD $0, R9
 	CMP R8, R9
-	BLT stay3469
+	BLT stay3394
 	FMOVQ 32(R19), F0
-	B done59
+	B done61
 
-stay3469:
+stay3394:
 	FMOVQ 32(R19), F0
 
-loop57:
+loop59:
 	MOVD $384, R16
 	MUL R16, R9, R4
 	ADD R4, R7, R4
@@ -4080,14 +4066,14 @@ loop57:
 	FMOVQ F4, 240(R4)
 	ADD $1, R9, R9
 	CMP R8, R9
-	BLT loop57
+	BLT loop59
 
-done59:
+done61:
 
-endif56:
+endif58:
 	MOVBU 144(R0), R7
 	CMP $0, R7
-	BEQ endif60
+	BEQ endif62
 	FMOVQ 32(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -4101,9 +4087,9 @@ endif56:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done63
+	BEQ done65
 
-loop61:
+loop63:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -4144,7 +4130,7 @@ loop61:
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
 	MOVBU 20(R7), R4
 	CMP $0, R4
-	BEQ endif64
+	BEQ endif66
 	FMOVQ 128(R19), F17
 	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
@@ -4172,7 +4158,7 @@ loop61:
 	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
 	VMOV V5.B16, V17.B16
 
-endif64:
+endif66:
 	ADD $24, R7, R16
 	VLD1R (R16), [V5.S4]
 	VMOV V5.B16, V6.B16
@@ -4180,7 +4166,7 @@ endif64:
 	VMOV V5.B16, V8.B16
 	MOVBU 36(R7), R4
 	CMP $0, R4
-	BEQ endif65
+	BEQ endif67
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
@@ -4207,26 +4193,26 @@ endif64:
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 
-endif65:
+endif67:
 	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
 	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
 	ADD $40, R7, R7
 	CMP R8, R7
-	BNE loop61
+	BNE loop63
 
-done63:
+done65:
 	FMOVQ F1, 192(R6)
 	FMOVQ F2, 208(R6)
 	FMOVQ F3, 224(R6)
 	FMOVQ F4, 240(R6)
 	ADD $384, R6, R6
 
-endif60:
+endif62:
 	MOVBU 145(R0), R7
 	CMP $0, R7
-	BEQ endif66
+	BEQ endif68
 	FMOVQ 896(R1), F1
 	FMOVQ 912(R1), F2
 	FMOVQ 928(R1), F3
@@ -4247,10 +4233,10 @@ endif60:
 	FMOVQ F4, 240(R6)
 	ADD $384, R6, R6
 
-endif66:
+endif68:
 	MOVD 48(R2), R6
 	CMP $0, R6
-	BEQ else67
+	BEQ else69
 	MOVD 64(R2), R6
 	FMOVQ 384(R1), F1
 	FMOVQ 400(R1), F2
@@ -4266,18 +4252,18 @@ endif66:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay3642
+	BNE stay3567
 	FMOVQ 240(R19), F0
 	FMOVQ 0(R19), F5
 	FMOVQ 32(R19), F6
-	B done71
+	B done73
 
-stay3642:
+stay3567:
 	FMOVQ 240(R19), F0
 	FMOVQ 0(R19), F6
 	FMOVQ 32(R19), F7
 
-loop69:
+loop71:
 	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
 	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
@@ -4313,11 +4299,11 @@ loop69:
 	ADD $64, R6, R6
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop69
+	BNE loop71
 	VMOV V6.B16, V5.B16
 	VMOV V7.B16, V6.B16
 
-done71:
+done73:
 	FMOVQ F1, 384(R1)
 	FMOVQ F2, 400(R1)
 	FMOVQ F3, 416(R1)
@@ -4326,60 +4312,135 @@ done71:
 	// layer
 	MOVD 40(R2), R6
 	MOVD 48(R2), R7
-	MOVD $304, R16
+	MOVD $344, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done74
+	BEQ done76
 
-loop72:
+loop74:
 	MOVD 104(R6), R4
 	CMP $0, R4
-	BEQ else75
+	BEQ else77
+	MOVD 32(R6), R4
+	CMP $2, R4
+	BGT else79
+	MOVD 96(R6), R4
 
-	// tile of SharedWeights
-	MOVD 0(R6), R4
-	MOVD 8(R6), R8
-	MOVD 96(R6), R9
-	MOVD 24(R6), R10
-	MOVD 48(R6), R11
-	MOVD 56(R6), R12
-	LSL $8, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BEQ done79
+	// tile of a layer
+	MOVD 0(R6), R8
+	MOVD 8(R6), R9
+	MOVD 48(R6), R10
+	MOVD 56(R6), R11
+	MOVD 24(R6), R12
 
-loop77:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 128(R11), F8
-	FMOVQ 144(R11), F9
-	FMOVQ 160(R11), F10
-	FMOVQ 176(R11), F11
-	FMOVQ 192(R11), F12
-	FMOVQ 208(R11), F13
-	FMOVQ 224(R11), F14
-	FMOVQ 240(R11), F15
+loop81:
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
+	FMOVQ 64(R10), F4
+	FMOVQ 80(R10), F5
+	FMOVQ 96(R10), F6
+	FMOVQ 112(R10), F7
 
-	// sender to a tile of SharedWeights
-	MOVD R4, R13
-	LSL $6, R8, R14
-	ADD R14, R4, R14
+	// sender to a tile of a layer
+	MOVD R8, R13
+	LSL $6, R9, R14
+	ADD R14, R8, R14
 	CMP R14, R13
-	BEQ done82
+	BEQ done86
 
-loop80:
+loop84:
+	FMOVQ 0(R13), F8
+	FMOVQ 16(R13), F9
+	FMOVQ 32(R13), F10
+	FMOVQ 48(R13), F11
+	ADD $0, R4, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
+	WORD $0x4e2ed421 // fadd v1.4s, v1.4s, v14.4s
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	ADD $4, R4, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	ADD $8, R4, R4
+	ADD $64, R13, R13
+	CMP R14, R13
+	BNE loop84
+
+done86:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	FMOVQ F7, 112(R12)
+	ADD $128, R12, R12
+	ADD $128, R10, R10
+	SUB $2, R11, R11
+	CMP $0, R11
+	BLE done83
+	B loop81
+
+done83:
+	B endif80
+
+else79:
+	MOVD 96(R6), R4
+
+	// tile of a layer
+	MOVD 0(R6), R8
+	MOVD 8(R6), R9
+	MOVD 48(R6), R10
+	MOVD 56(R6), R11
+	MOVD 24(R6), R12
+
+loop87:
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
+	FMOVQ 64(R10), F4
+	FMOVQ 80(R10), F5
+	FMOVQ 96(R10), F6
+	FMOVQ 112(R10), F7
+	FMOVQ 128(R10), F8
+	FMOVQ 144(R10), F9
+	FMOVQ 160(R10), F10
+	FMOVQ 176(R10), F11
+	FMOVQ 192(R10), F12
+	FMOVQ 208(R10), F13
+	FMOVQ 224(R10), F14
+	FMOVQ 240(R10), F15
+
+	// sender to a tile of a layer
+	MOVD R8, R13
+	LSL $6, R9, R14
+	ADD R14, R8, R14
+	CMP R14, R13
+	BEQ done92
+
+loop90:
 	FMOVQ 0(R13), F16
 	FMOVQ 16(R13), F17
 	FMOVQ 32(R13), F18
 	FMOVQ 48(R13), F19
-	ADD $0, R9, R16
+	ADD $0, R4, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
@@ -4389,7 +4450,7 @@ loop80:
 	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
 	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
 	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	ADD $4, R9, R16
+	ADD $4, R4, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
@@ -4399,7 +4460,7 @@ loop80:
 	WORD $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	ADD $8, R9, R16
+	ADD $8, R4, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
@@ -4409,7 +4470,7 @@ loop80:
 	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
 	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	ADD $12, R9, R16
+	ADD $12, R4, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
@@ -4419,84 +4480,84 @@ loop80:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $16, R9, R9
+	ADD $16, R4, R4
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop80
+	BNE loop90
 
-done82:
-	FMOVQ F0, 0(R10)
-	FMOVQ F1, 16(R10)
-	FMOVQ F2, 32(R10)
-	FMOVQ F3, 48(R10)
-	FMOVQ F4, 64(R10)
-	FMOVQ F5, 80(R10)
-	FMOVQ F6, 96(R10)
-	FMOVQ F7, 112(R10)
-	FMOVQ F8, 128(R10)
-	FMOVQ F9, 144(R10)
-	FMOVQ F10, 160(R10)
-	FMOVQ F11, 176(R10)
-	FMOVQ F12, 192(R10)
-	FMOVQ F13, 208(R10)
-	FMOVQ F14, 224(R10)
-	FMOVQ F15, 240(R10)
+done92:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	FMOVQ F7, 112(R12)
+	FMOVQ F8, 128(R12)
+	FMOVQ F9, 144(R12)
+	FMOVQ F10, 160(R12)
+	FMOVQ F11, 176(R12)
+	FMOVQ F12, 192(R12)
+	FMOVQ F13, 208(R12)
+	FMOVQ F14, 224(R12)
+	FMOVQ F15, 240(R12)
+	ADD $256, R12, R12
 	ADD $256, R10, R10
-	ADD $256, R11, R11
-	CMP R12, R11
-	BNE loop77
+	SUB $4, R11, R11
+	CMP $0, R11
+	BLE done89
+	B loop87
 
-done79:
-	B endif76
+done89:
 
-else75:
+endif80:
+	B endif78
 
-	// tile of Weights
-	MOVD 0(R6), R4
-	MOVD 8(R6), R8
-	MOVD 72(R6), R9
-	MOVD 24(R6), R10
-	MOVD 48(R6), R11
-	MOVD 56(R6), R12
-	LSL $8, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BEQ done85
+else77:
+	MOVD 72(R6), R4
 
-loop83:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 128(R11), F8
-	FMOVQ 144(R11), F9
-	FMOVQ 160(R11), F10
-	FMOVQ 176(R11), F11
-	FMOVQ 192(R11), F12
-	FMOVQ 208(R11), F13
-	FMOVQ 224(R11), F14
-	FMOVQ 240(R11), F15
+	// tile of a layer
+	MOVD 0(R6), R8
+	MOVD 8(R6), R9
+	MOVD 48(R6), R10
+	MOVD 56(R6), R11
+	MOVD 24(R6), R12
 
-	// sender to a tile of Weights
-	MOVD R4, R13
-	LSL $6, R8, R14
-	ADD R14, R4, R14
+loop93:
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
+	FMOVQ 64(R10), F4
+	FMOVQ 80(R10), F5
+	FMOVQ 96(R10), F6
+	FMOVQ 112(R10), F7
+	FMOVQ 128(R10), F8
+	FMOVQ 144(R10), F9
+	FMOVQ 160(R10), F10
+	FMOVQ 176(R10), F11
+	FMOVQ 192(R10), F12
+	FMOVQ 208(R10), F13
+	FMOVQ 224(R10), F14
+	FMOVQ 240(R10), F15
+
+	// sender to a tile of a layer
+	MOVD R8, R13
+	LSL $6, R9, R14
+	ADD R14, R8, R14
 	CMP R14, R13
-	BEQ done88
+	BEQ done98
 
-loop86:
+loop96:
 	FMOVQ 0(R13), F16
 	FMOVQ 16(R13), F17
 	FMOVQ 32(R13), F18
 	FMOVQ 48(R13), F19
-	FMOVQ 0(R9), F20
-	FMOVQ 16(R9), F21
-	FMOVQ 32(R9), F22
-	FMOVQ 48(R9), F23
+	FMOVQ 0(R4), F20
+	FMOVQ 16(R4), F21
+	FMOVQ 32(R4), F22
+	FMOVQ 48(R4), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -4505,10 +4566,10 @@ loop86:
 	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
 	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
 	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
-	FMOVQ 64(R9), F20
-	FMOVQ 80(R9), F21
-	FMOVQ 96(R9), F22
-	FMOVQ 112(R9), F23
+	FMOVQ 64(R4), F20
+	FMOVQ 80(R4), F21
+	FMOVQ 96(R4), F22
+	FMOVQ 112(R4), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -4517,10 +4578,10 @@ loop86:
 	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVQ 128(R9), F20
-	FMOVQ 144(R9), F21
-	FMOVQ 160(R9), F22
-	FMOVQ 176(R9), F23
+	FMOVQ 128(R4), F20
+	FMOVQ 144(R4), F21
+	FMOVQ 160(R4), F22
+	FMOVQ 176(R4), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -4529,10 +4590,10 @@ loop86:
 	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
 	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
 	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
-	FMOVQ 192(R9), F20
-	FMOVQ 208(R9), F21
-	FMOVQ 224(R9), F22
-	FMOVQ 240(R9), F23
+	FMOVQ 192(R4), F20
+	FMOVQ 208(R4), F21
+	FMOVQ 224(R4), F22
+	FMOVQ 240(R4), F23
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
@@ -4541,41 +4602,43 @@ loop86:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $256, R9, R9
+	ADD $256, R4, R4
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop86
+	BNE loop96
 
-done88:
-	FMOVQ F0, 0(R10)
-	FMOVQ F1, 16(R10)
-	FMOVQ F2, 32(R10)
-	FMOVQ F3, 48(R10)
-	FMOVQ F4, 64(R10)
-	FMOVQ F5, 80(R10)
-	FMOVQ F6, 96(R10)
-	FMOVQ F7, 112(R10)
-	FMOVQ F8, 128(R10)
-	FMOVQ F9, 144(R10)
-	FMOVQ F10, 160(R10)
-	FMOVQ F11, 176(R10)
-	FMOVQ F12, 192(R10)
-	FMOVQ F13, 208(R10)
-	FMOVQ F14, 224(R10)
-	FMOVQ F15, 240(R10)
+done98:
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	FMOVQ F7, 112(R12)
+	FMOVQ F8, 128(R12)
+	FMOVQ F9, 144(R12)
+	FMOVQ F10, 160(R12)
+	FMOVQ F11, 176(R12)
+	FMOVQ F12, 192(R12)
+	FMOVQ F13, 208(R12)
+	FMOVQ F14, 224(R12)
+	FMOVQ F15, 240(R12)
+	ADD $256, R12, R12
 	ADD $256, R10, R10
-	ADD $256, R11, R11
-	CMP R12, R11
-	BNE loop83
+	SUB $4, R11, R11
+	CMP $0, R11
+	BLE done95
+	B loop93
 
-done85:
+done95:
 
-endif76:
+endif78:
 
 	// Leaks of a layer
 	MOVD 128(R6), R4
 	CMP $0, R4
-	BEQ endif89
+	BEQ endif99
 	MOVD 24(R6), R4
 	MOVD 120(R6), R8
 	MOVD 128(R6), R9
@@ -4583,9 +4646,9 @@ endif76:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done92
+	BEQ done102
 
-loop90:
+loop100:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -4629,25 +4692,25 @@ loop90:
 	ADD $64, R4, R4
 	ADD $192, R8, R8
 	CMP R9, R8
-	BNE loop90
+	BNE loop100
 
-done92:
+done102:
 
-endif89:
+endif99:
 
 	// Inside of a layer
 	MOVD 152(R6), R4
 	CMP $0, R4
-	BEQ endif93
+	BEQ endif103
 	MOVD 24(R6), R4
 	MOVD 144(R6), R8
 	MOVD 152(R6), R9
 	LSL $6, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done96
+	BEQ done106
 
-loop94:
+loop104:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -4667,186 +4730,168 @@ loop94:
 	ADD $64, R4, R4
 	ADD $64, R8, R8
 	CMP R9, R8
-	BNE loop94
+	BNE loop104
 
-done96:
+done106:
 
-endif93:
+endif103:
 
 	// curve of a layer
+	MOVD 24(R6), R4
+	MOVD 32(R6), R8
+
+loop107:
 	ADD $192, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $196, R6, R16
 	VLD1R (R16), [V1.S4]
+	FMOVQ 0(R4), F2
+	FMOVQ 16(R4), F3
+	FMOVQ 32(R4), F4
+	FMOVQ 48(R4), F5
+	WORD $0x6ea0e446 // fcmgt v6.4s, v2.4s, v0.4s
+	WORD $0x6ea0e467 // fcmgt v7.4s, v3.4s, v0.4s
+	WORD $0x6ea0e488 // fcmgt v8.4s, v4.4s, v0.4s
+	WORD $0x6ea0e4a9 // fcmgt v9.4s, v5.4s, v0.4s
+	WORD $0x6ee61c02 // bif v2.16b, v0.16b, v6.16b
+	WORD $0x6ee71c03 // bif v3.16b, v0.16b, v7.16b
+	WORD $0x6ee81c04 // bif v4.16b, v0.16b, v8.16b
+	WORD $0x6ea91ca0 // bit v0.16b, v5.16b, v9.16b
+	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
+	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
+	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
+	WORD $0x6ea0e428 // fcmgt v8.4s, v1.4s, v0.4s
+	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
+	WORD $0x6ee61c23 // bif v3.16b, v1.16b, v6.16b
+	WORD $0x6ee71c24 // bif v4.16b, v1.16b, v7.16b
+	WORD $0x6ee81c20 // bif v0.16b, v1.16b, v8.16b
+	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
+	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
+	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
+	ADD $204, R6, R16
+	VLD1R (R16), [V8.S4]
+	ADD $208, R6, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
+	WORD $0x6e25dd0b // fmul v11.4s, v8.4s, v5.4s
+	WORD $0x6e26dd0c // fmul v12.4s, v8.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $212, R6, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $216, R6, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $220, R6, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	ADD $200, R6, R16
-	VLD1R (R16), [V2.S4]
-	MOVD 24(R6), R4
-	MOVD 32(R6), R8
-	LSL $6, R8, R8
-	ADD R8, R4, R8
-	CMP R8, R4
-	BNE stay3996
-	FMOVQ 256(R19), F0
-	FMOVQ 272(R19), F1
-	FMOVQ 288(R19), F2
-	FMOVQ 304(R19), F3
-	FMOVQ 320(R19), F4
-	FMOVQ 336(R19), F5
-	FMOVQ 352(R19), F6
-	FMOVQ 368(R19), F7
-	FMOVQ 32(R19), F8
-	FMOVQ 384(R19), F9
-	FMOVQ 400(R19), F10
-	B done99
-
-stay3996:
-	FMOVQ 256(R19), F3
-	FMOVQ 272(R19), F4
-	FMOVQ 288(R19), F5
-	FMOVQ 304(R19), F6
-	FMOVQ 320(R19), F7
-	FMOVQ 336(R19), F8
-	FMOVQ 352(R19), F9
-	FMOVQ 368(R19), F10
-	FMOVQ 32(R19), F11
-	FMOVQ 384(R19), F12
-	FMOVQ 400(R19), F13
-
-loop97:
-	FMOVQ 0(R4), F14
-	FMOVQ 16(R4), F15
-	FMOVQ 32(R4), F16
-	FMOVQ 48(R4), F17
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x4e23c5ce // fmaxnm v14.4s, v14.4s, v3.4s
-	WORD $0x4e23c5ef // fmaxnm v15.4s, v15.4s, v3.4s
-	WORD $0x4e23c610 // fmaxnm v16.4s, v16.4s, v3.4s
-	WORD $0x4e23c631 // fmaxnm v17.4s, v17.4s, v3.4s
-	WORD $0x4ea4c5ce // fminnm v14.4s, v14.4s, v4.4s
-	WORD $0x4ea4c5ef // fminnm v15.4s, v15.4s, v4.4s
-	WORD $0x4ea4c610 // fminnm v16.4s, v16.4s, v4.4s
-	WORD $0x4ea4c631 // fminnm v17.4s, v17.4s, v4.4s
-	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
-	WORD $0x6e2fddf3 // fmul v19.4s, v15.4s, v15.4s
-	WORD $0x6e30de14 // fmul v20.4s, v16.4s, v16.4s
-	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
-	WORD $0x6e25de56 // fmul v22.4s, v18.4s, v5.4s
-	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
-	WORD $0x6e25de98 // fmul v24.4s, v20.4s, v5.4s
-	WORD $0x6e25deb9 // fmul v25.4s, v21.4s, v5.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
-	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
-	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
-	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
-	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
-	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
-	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
-	WORD $0x4e28d6f7 // fadd v23.4s, v23.4s, v8.4s
-	WORD $0x4e28d718 // fadd v24.4s, v24.4s, v8.4s
-	WORD $0x4e28d739 // fadd v25.4s, v25.4s, v8.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
-	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
-	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
-	WORD $0x4e29d6d6 // fadd v22.4s, v22.4s, v9.4s
-	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
-	WORD $0x4e29d718 // fadd v24.4s, v24.4s, v9.4s
-	WORD $0x4e29d739 // fadd v25.4s, v25.4s, v9.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
-	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
-	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
-	WORD $0x4e2bd6d6 // fadd v22.4s, v22.4s, v11.4s
-	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
-	WORD $0x4e2bd718 // fadd v24.4s, v24.4s, v11.4s
-	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
-	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
-	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
-	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
-	WORD $0x6e26de56 // fmul v22.4s, v18.4s, v6.4s
-	WORD $0x6e26de77 // fmul v23.4s, v19.4s, v6.4s
-	WORD $0x6e26de98 // fmul v24.4s, v20.4s, v6.4s
-	WORD $0x6e26deb9 // fmul v25.4s, v21.4s, v6.4s
-	WORD $0x4e2ad6d6 // fadd v22.4s, v22.4s, v10.4s
-	WORD $0x4e2ad6f7 // fadd v23.4s, v23.4s, v10.4s
-	WORD $0x4e2ad718 // fadd v24.4s, v24.4s, v10.4s
-	WORD $0x4e2ad739 // fadd v25.4s, v25.4s, v10.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
-	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
-	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
-	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
-	WORD $0x4e2cd6f7 // fadd v23.4s, v23.4s, v12.4s
-	WORD $0x4e2cd718 // fadd v24.4s, v24.4s, v12.4s
-	WORD $0x4e2cd739 // fadd v25.4s, v25.4s, v12.4s
-	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
-	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
-	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
-	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
-	WORD $0x4e2dd6d6 // fadd v22.4s, v22.4s, v13.4s
-	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
-	WORD $0x4e2dd718 // fadd v24.4s, v24.4s, v13.4s
-	WORD $0x4e2dd739 // fadd v25.4s, v25.4s, v13.4s
-	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
-	WORD $0x6e33def3 // fmul v19.4s, v23.4s, v19.4s
-	WORD $0x6e34df14 // fmul v20.4s, v24.4s, v20.4s
-	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
-	WORD $0x4e2bd652 // fadd v18.4s, v18.4s, v11.4s
-	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
-	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
-	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
-	WORD $0x6e32fdce // fdiv v14.4s, v14.4s, v18.4s
-	WORD $0x6e33fdef // fdiv v15.4s, v15.4s, v19.4s
-	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
-	WORD $0x6e35fe31 // fdiv v17.4s, v17.4s, v21.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x4e22d5ce // fadd v14.4s, v14.4s, v2.4s
-	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
-	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
-	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
-	FMOVQ F14, 0(R4)
-	FMOVQ F15, 16(R4)
-	FMOVQ F16, 32(R4)
-	FMOVQ F17, 48(R4)
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
+	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	ADD $224, R6, R16
+	VLD1R (R16), [V8.S4]
+	ADD $228, R6, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
+	WORD $0x6e25dd0c // fmul v12.4s, v8.4s, v5.4s
+	WORD $0x6e26dd0d // fmul v13.4s, v8.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $232, R6, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $236, R6, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $240, R6, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
+	WORD $0x6e25fc62 // fdiv v2.4s, v3.4s, v5.4s
+	WORD $0x6e26fc83 // fdiv v3.4s, v4.4s, v6.4s
+	WORD $0x6e27fc00 // fdiv v0.4s, v0.4s, v7.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	FMOVQ F1, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F3, 32(R4)
+	FMOVQ F0, 48(R4)
 	ADD $64, R4, R4
-	CMP R8, R4
-	BNE loop97
-	VMOV V3.B16, V0.B16
-	VMOV V4.B16, V1.B16
-	VMOV V5.B16, V2.B16
-	VMOV V6.B16, V3.B16
-	VMOV V7.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V9.B16, V6.B16
-	VMOV V10.B16, V7.B16
-	VMOV V11.B16, V8.B16
-	VMOV V12.B16, V9.B16
-	VMOV V13.B16, V10.B16
+	SUB $1, R8, R8
+	CMP $0, R8
+	BLE done109
+	B loop107
 
-done99:
+done109:
 
 	// Outside of a layer
 	MOVD 176(R6), R4
 	CMP $0, R4
-	BEQ endif100
+	BEQ endif110
 	MOVD 24(R6), R4
 	MOVD 168(R6), R8
 	MOVD 176(R6), R9
 	LSL $6, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done103
+	BEQ done113
 
-loop101:
+loop111:
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
@@ -4876,19 +4921,19 @@ loop101:
 	ADD $64, R4, R4
 	ADD $64, R8, R8
 	CMP R9, R8
-	BNE loop101
+	BNE loop111
 
-done103:
+done113:
 
-endif100:
-	MOVD 216(R6), R4
+endif110:
+	MOVD 256(R6), R4
 	CMP $0, R4
-	BEQ endif104
+	BEQ endif114
 
 	// receiver of Rules
 	MOVD 0(R6), R4
 	MOVD 8(R6), R8
-	MOVD 208(R6), R9
+	MOVD 248(R6), R9
 	ADD $88, R2, R16
 	VLD1R (R16), [V0.S4]
 	ADD $92, R2, R16
@@ -4896,9 +4941,9 @@ endif100:
 	MOVD 32(R6), R10
 	MOVD $0, R11
 	CMP R10, R11
-	BGE done107
+	BGE done117
 
-loop105:
+loop115:
 	MOVD 24(R6), R12
 	LSL $6, R11, R13
 	ADD R13, R12, R12
@@ -4906,7 +4951,7 @@ loop105:
 	FMOVQ 16(R12), F3
 	FMOVQ 32(R12), F4
 	FMOVQ 48(R12), F5
-	MOVD 256(R6), R12
+	MOVD 296(R6), R12
 	LSL $6, R11, R13
 	ADD R13, R12, R12
 	FMOVQ 0(R12), F6
@@ -4926,9 +4971,9 @@ loop105:
 	LSL $6, R8, R14
 	ADD R14, R4, R14
 	CMP R14, R13
-	BEQ done110
+	BEQ done120
 
-loop108:
+loop118:
 	FMOVQ 0(R9), F10
 	FMOVQ 16(R9), F11
 	FMOVQ 32(R9), F12
@@ -5009,24 +5054,24 @@ loop108:
 	ADD $256, R9, R9
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop108
+	BNE loop118
 
-done110:
+done120:
 	ADD $1, R11, R11
 	CMP R10, R11
-	BLT loop105
+	BLT loop115
 
-done107:
+done117:
 
-endif104:
-	MOVD 240(R6), R4
+endif114:
+	MOVD 280(R6), R4
 	CMP $0, R4
-	BEQ endif111
+	BEQ endif121
 
 	// receiver of SharedRules
 	MOVD 0(R6), R4
 	MOVD 8(R6), R8
-	MOVD 232(R6), R9
+	MOVD 272(R6), R9
 	ADD $88, R2, R16
 	VLD1R (R16), [V0.S4]
 	ADD $92, R2, R16
@@ -5034,9 +5079,9 @@ endif104:
 	MOVD 32(R6), R10
 	MOVD $0, R11
 	CMP R10, R11
-	BGE done114
+	BGE done124
 
-loop112:
+loop122:
 	MOVD 24(R6), R12
 	LSL $6, R11, R13
 	ADD R13, R12, R12
@@ -5044,7 +5089,7 @@ loop112:
 	FMOVQ 16(R12), F3
 	FMOVQ 32(R12), F4
 	FMOVQ 48(R12), F5
-	MOVD 256(R6), R12
+	MOVD 296(R6), R12
 	LSL $6, R11, R13
 	ADD R13, R12, R12
 	FMOVQ 0(R12), F6
@@ -5064,9 +5109,9 @@ loop112:
 	LSL $6, R8, R14
 	ADD R14, R4, R14
 	CMP R14, R13
-	BEQ done117
+	BEQ done127
 
-loop115:
+loop125:
 	ADD $0, R9, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
@@ -5139,30 +5184,30 @@ loop115:
 	ADD $16, R9, R9
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop115
+	BNE loop125
 
-done117:
+done127:
 	ADD $1, R11, R11
 	CMP R10, R11
-	BLT loop112
+	BLT loop122
 
-done114:
+done124:
 
-endif111:
+endif121:
 
 	// Feedback of a layer
-	MOVD 288(R6), R4
+	MOVD 328(R6), R4
 	CMP $0, R4
-	BEQ endif118
+	BEQ endif128
 	MOVD 24(R6), R4
-	MOVD 280(R6), R8
-	MOVD 288(R6), R9
+	MOVD 320(R6), R8
+	MOVD 328(R6), R9
 	LSL $6, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done121
+	BEQ done131
 
-loop119:
+loop129:
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
@@ -5174,19 +5219,19 @@ loop119:
 	ADD $64, R4, R4
 	ADD $64, R8, R8
 	CMP R9, R8
-	BNE loop119
+	BNE loop129
 
-done121:
+done131:
 
-endif118:
-	ADD $304, R6, R6
+endif128:
+	ADD $344, R6, R6
 	CMP R7, R6
-	BNE loop72
+	BNE loop74
 
-done74:
-	B endif68
+done76:
+	B endif70
 
-else67:
+else69:
 
 	// activate another neuron
 	MOVD 128(R2), R6
@@ -5195,28 +5240,28 @@ else67:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4414
-	FMOVQ 416(R19), F0
-	FMOVQ 432(R19), F1
+	BNE stay4413
+	FMOVQ 256(R19), F0
+	FMOVQ 272(R19), F1
 	FMOVQ 160(R19), F2
-	FMOVQ 448(R19), F3
-	FMOVQ 464(R19), F4
-	FMOVQ 480(R19), F5
-	FMOVQ 496(R19), F6
-	FMOVQ 512(R19), F7
-	B done124
+	FMOVQ 288(R19), F3
+	FMOVQ 304(R19), F4
+	FMOVQ 320(R19), F5
+	FMOVQ 336(R19), F6
+	FMOVQ 352(R19), F7
+	B done134
 
-stay4414:
-	FMOVQ 416(R19), F0
-	FMOVQ 432(R19), F1
+stay4413:
+	FMOVQ 256(R19), F0
+	FMOVQ 272(R19), F1
 	FMOVQ 160(R19), F2
-	FMOVQ 448(R19), F3
-	FMOVQ 464(R19), F4
-	FMOVQ 480(R19), F5
-	FMOVQ 496(R19), F6
-	FMOVQ 512(R19), F7
+	FMOVQ 288(R19), F3
+	FMOVQ 304(R19), F4
+	FMOVQ 320(R19), F5
+	FMOVQ 336(R19), F6
+	FMOVQ 352(R19), F7
 
-loop122:
+loop132:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -5279,12 +5324,12 @@ loop122:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop122
+	BNE loop132
 
-done124:
+done134:
 	MOVBU 176(R2), R6
 	CMP $0, R6
-	BEQ else125
+	BEQ else135
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -5299,18 +5344,18 @@ done124:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4491
+	BNE stay4490
 	FMOVQ 240(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done129
+	B done139
 
-stay4491:
+stay4490:
 	FMOVQ 240(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop127:
+loop137:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -5405,19 +5450,19 @@ loop127:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop127
+	BNE loop137
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done129:
+done139:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif126
+	B endif136
 
-else125:
+else135:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -5432,18 +5477,18 @@ else125:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4604
+	BNE stay4603
 	FMOVQ 240(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done132
+	B done142
 
-stay4604:
+stay4603:
 	FMOVQ 240(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop130:
+loop140:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -5488,7 +5533,7 @@ loop130:
 	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
 	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
 	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
-	FMOVQ 448(R19), F27
+	FMOVQ 288(R19), F27
 	WORD $0x4e3bd6fc // fadd v28.4s, v23.4s, v27.4s
 	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
 	WORD $0x4e3bd73e // fadd v30.4s, v25.4s, v27.4s
@@ -5539,11 +5584,11 @@ loop130:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop130
+	BNE loop140
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done132:
+done142:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -5551,12 +5596,12 @@ done132:
 	VMOV V13.B16, V14.B16
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
-	FMOVQ 448(R19), F3
+	FMOVQ 288(R19), F3
 
-endif126:
+endif136:
 	MOVBU 177(R2), R6
 	CMP $0, R6
-	BEQ endif133
+	BEQ endif143
 
 	// clamp a sensory neuron
 	MOVD 0(R2), R6
@@ -5565,9 +5610,9 @@ endif126:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done136
+	BEQ done146
 
-loop134:
+loop144:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -5582,14 +5627,14 @@ loop134:
 	FMOVQ F3, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop134
+	BNE loop144
 
-done136:
+done146:
 
-endif133:
+endif143:
 	MOVBU 178(R2), R6
 	CMP $0, R6
-	BEQ endif137
+	BEQ endif147
 
 	// activations for learning
 	ADD $180, R2, R16
@@ -5600,9 +5645,9 @@ endif133:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done140
+	BEQ done150
 
-loop138:
+loop148:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F2
 	FMOVQ 352(R6), F3
@@ -5629,18 +5674,18 @@ loop138:
 	FMOVQ F4, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop138
+	BNE loop148
 
-done140:
+done150:
 	MOVD 128(R2), R6
 	MOVD 136(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done143
+	BEQ done153
 
-loop141:
+loop151:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F1
 	FMOVQ 352(R6), F2
@@ -5659,9 +5704,9 @@ loop141:
 	FMOVQ F3, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop141
+	BNE loop151
 
-done143:
+done153:
 
 	// plain Hebb update
 	MOVD 104(R2), R6
@@ -5673,16 +5718,16 @@ done143:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4801
+	BNE stay4800
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
-	B done146
+	B done156
 
-stay4801:
+stay4800:
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 
-loop144:
+loop154:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5736,9 +5781,9 @@ loop144:
 	FMOVQ F5, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop144
+	BNE loop154
 
-done146:
+done156:
 
 	// post-synaptic update
 	MOVD 104(R2), R6
@@ -5750,9 +5795,9 @@ done146:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done149
+	BEQ done159
 
-loop147:
+loop157:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5802,9 +5847,9 @@ loop147:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop147
+	BNE loop157
 
-done149:
+done159:
 
 	// pre-synaptic update
 	MOVD 104(R2), R6
@@ -5816,9 +5861,9 @@ done149:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done152
+	BEQ done162
 
-loop150:
+loop160:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5868,9 +5913,9 @@ loop150:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop150
+	BNE loop160
 
-done152:
+done162:
 
 	// covariance update
 	MOVD 104(R2), R6
@@ -5892,20 +5937,20 @@ done152:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4990
+	BNE stay4989
 	FMOVQ 160(R19), F1
 	FMOVQ 0(R19), F2
-	FMOVQ 528(R19), F3
+	FMOVQ 368(R19), F3
 	FMOVQ 32(R19), F4
-	B done155
+	B done165
 
-stay4990:
+stay4989:
 	FMOVQ 160(R19), F6
 	FMOVQ 0(R19), F7
-	FMOVQ 528(R19), F8
+	FMOVQ 368(R19), F8
 	FMOVQ 32(R19), F9
 
-loop153:
+loop163:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -6015,18 +6060,18 @@ loop153:
 	FMOVQ F13, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop153
+	BNE loop163
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done155:
+done165:
 	VMOV V4.B16, V14.B16
 
-endif137:
+endif147:
 
-endif68:
+endif70:
 	MOVD $0, R4
 	MOVD 24(R2), R6
 	FMOVQ 0(R6), F1
@@ -6063,12 +6108,12 @@ endif68:
 	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
 	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
-	FMOVQ 544(R19), F18
+	FMOVQ 384(R19), F18
 	WORD $0x6e32ddd3 // fmul v19.4s, v14.4s, v18.4s
 	WORD $0x6e32ddf4 // fmul v20.4s, v15.4s, v18.4s
 	WORD $0x6e32de15 // fmul v21.4s, v16.4s, v18.4s
 	WORD $0x6e32de36 // fmul v22.4s, v17.4s, v18.4s
-	FMOVQ 560(R19), F23
+	FMOVQ 400(R19), F23
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
@@ -6077,7 +6122,7 @@ endif68:
 	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
 	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
 	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
-	FMOVQ 576(R19), F24
+	FMOVQ 416(R19), F24
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
@@ -6091,12 +6136,12 @@ endif68:
 	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	FMOVQ 592(R19), F26
+	FMOVQ 432(R19), F26
 	WORD $0x6e3adddb // fmul v27.4s, v14.4s, v26.4s
 	WORD $0x6e3addfc // fmul v28.4s, v15.4s, v26.4s
 	WORD $0x6e3ade1d // fmul v29.4s, v16.4s, v26.4s
 	WORD $0x6e3ade3e // fmul v30.4s, v17.4s, v26.4s
-	FMOVQ 608(R19), F0
+	FMOVQ 448(R19), F0
 	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
 	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
 	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
@@ -6105,7 +6150,7 @@ endif68:
 	WORD $0x6e2fdf9c // fmul v28.4s, v28.4s, v15.4s
 	WORD $0x6e30dfbd // fmul v29.4s, v29.4s, v16.4s
 	WORD $0x6e31dfde // fmul v30.4s, v30.4s, v17.4s
-	FMOVQ 624(R19), F0
+	FMOVQ 464(R19), F0
 	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
 	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
 	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
@@ -6172,7 +6217,7 @@ endif68:
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	FMOVQ 640(R19), F20
+	FMOVQ 480(R19), F20
 	WORD $0x4eaed68e // fsub v14.4s, v20.4s, v14.4s
 	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
 	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
@@ -6187,7 +6232,7 @@ endif68:
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
 	MOVD 112(R2), R6
 	CMP R6, R4
-	BGE endif156
+	BGE endif166
 
 	// tile of sums
 	MOVD 104(R2), R6
@@ -6221,7 +6266,7 @@ endif68:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5279
+	BNE stay5278
 	FMOVQ F4, 32(RSP)
 	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
@@ -6230,9 +6275,9 @@ endif68:
 	FMOVQ F13, 112(RSP)
 	FMOVQ F18, 128(RSP)
 	FMOVQ F21, 144(RSP)
-	B done159
+	B done169
 
-stay5279:
+stay5278:
 	FMOVQ F4, 32(RSP)
 	FMOVQ F6, 48(RSP)
 	FMOVQ F10, 64(RSP)
@@ -6242,7 +6287,7 @@ stay5279:
 	FMOVQ F18, 128(RSP)
 	FMOVQ F21, 144(RSP)
 
-loop157:
+loop167:
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F6
 	FMOVQ 32(R6), F10
@@ -6298,9 +6343,9 @@ loop157:
 	ADD $256, R9, R9
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop157
+	BNE loop167
 
-done159:
+done169:
 	FMOVQ F14, 128(R8)
 	FMOVQ F15, 144(R8)
 	FMOVQ F16, 160(R8)
@@ -6327,7 +6372,7 @@ done159:
 	FMOVQ 128(RSP), F18
 	FMOVQ 144(RSP), F21
 
-endif156:
+endif166:
 	WORD $0x4e25d42e // fadd v14.4s, v1.4s, v5.4s
 	WORD $0x4e27d44f // fadd v15.4s, v2.4s, v7.4s
 	WORD $0x4e28d470 // fadd v16.4s, v3.4s, v8.4s
@@ -6379,7 +6424,7 @@ endif156:
 	VMOV V18.B16, V19.B16
 	MOVBU 200(R0), R6
 	CMP $0, R6
-	BEQ else160
+	BEQ else170
 
 	// push back in a box
 	MOVD 152(R0), R6
@@ -6459,9 +6504,9 @@ endif156:
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
 	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
-	B endif161
+	B endif171
 
-else160:
+else170:
 	WORD $0x4eb03613 // cmgt v19.4s, v16.4s, v16.4s
 	VMOV V19.B16, V20.B16
 	VMOV V19.B16, V21.B16
@@ -6473,16 +6518,16 @@ else160:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5480
+	BNE stay5479
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
-	B done164
+	B done174
 
-stay5480:
+stay5479:
 	FMOVQ F8, 160(RSP)
 	FMOVQ F9, 176(RSP)
 
-loop162:
+loop172:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -6557,9 +6602,9 @@ loop162:
 	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop162
+	BNE loop172
 
-done164:
+done174:
 
 	// push back from a segment
 	MOVD 176(R0), R6
@@ -6567,22 +6612,22 @@ done164:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5552
+	BNE stay5551
 	FMOVQ F1, 192(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F3, 224(RSP)
 	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
-	B done167
+	B done177
 
-stay5552:
+stay5551:
 	FMOVQ F1, 192(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F3, 224(RSP)
 	FMOVQ F5, 240(RSP)
 	FMOVQ F7, 256(RSP)
 
-loop165:
+loop175:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -6660,12 +6705,19 @@ loop165:
 	WORD $0x6eb1e71a // fcmgt v26.4s, v24.4s, v17.4s
 	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
+	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
+	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
+	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
+	WORD $0x4eb81e52 // orr v18.16b, v18.16b, v24.16b
+	MOVBU 147(R0), R8
+	CMP $0, R8
+	BNE next176
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next166
+	CBZ R16, next176
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -6706,26 +6758,22 @@ loop165:
 	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x4e21d5ad // fadd v13.4s, v13.4s, v1.4s
-	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
-	WORD $0x4eb81e52 // orr v18.16b, v18.16b, v24.16b
 
-next166:
+next176:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop165
+	BNE loop175
 
-done167:
+done177:
 	MOVBU 147(R0), R6
 	CMP $0, R6
-	BNE endif168
+	BNE endif178
 	WORD $0x4eb41e61 // orr v1.16b, v19.16b, v20.16b
 	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif169
+	CBZ R16, endif179
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -6767,16 +6815,16 @@ done167:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5717
+	BNE stay5718
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
-	B done172
+	B done182
 
-stay5717:
+stay5718:
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F7
 
-loop170:
+loop180:
 	ADD $0, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
@@ -6831,9 +6879,9 @@ loop170:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop170
+	BNE loop180
 
-done172:
+done182:
 
 	// jam in a segment
 	MOVD 176(R0), R6
@@ -6841,20 +6889,20 @@ done172:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5775
+	BNE stay5776
 	FMOVQ F18, 32(RSP)
 	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
-	B done175
+	B done185
 
-stay5775:
+stay5776:
 	FMOVQ F18, 32(RSP)
 	FMOVQ F19, 48(RSP)
 	FMOVQ F20, 64(RSP)
 	FMOVQ F21, 80(RSP)
 
-loop173:
+loop183:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
@@ -6938,9 +6986,9 @@ loop173:
 	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop173
+	BNE loop183
 
-done175:
+done185:
 	FMOVQ 48(RSP), F19
 	WORD $0x4e211e61 // and v1.16b, v19.16b, v1.16b
 	FMOVQ 64(RSP), F20
@@ -6966,9 +7014,9 @@ done175:
 	WORD $0x6ea31eec // bit v12.16b, v23.16b, v3.16b
 	WORD $0x6ea51f0d // bit v13.16b, v24.16b, v5.16b
 
-endif169:
+endif179:
 
-endif168:
+endif178:
 	FMOVQ 192(RSP), F1
 	FMOVQ 208(RSP), F2
 	FMOVQ 224(RSP), F3
@@ -6977,10 +7025,10 @@ endif168:
 	FMOVQ 160(RSP), F8
 	FMOVQ 176(RSP), F9
 
-endif161:
+endif171:
 	MOVBU 147(R0), R6
 	CMP $0, R6
-	BEQ endif176
+	BEQ endif186
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F22
@@ -6998,10 +7046,10 @@ endif161:
 	WORD $0x6eb51f4c // bit v12.16b, v26.16b, v21.16b
 	WORD $0x6eb21f6d // bit v13.16b, v27.16b, v18.16b
 
-endif176:
+endif186:
 	MOVBU 151(R0), R6
 	CMP $0, R6
-	BEQ endif177
+	BEQ endif187
 	FMOVQ 0(R1), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 32(R1), F22
@@ -7064,7 +7112,7 @@ endif176:
 	FMOVQ F23, 1056(R1)
 	FMOVQ F24, 1072(R1)
 
-endif177:
+endif187:
 	FMOVQ F14, 0(R1)
 	FMOVQ F15, 16(R1)
 	FMOVQ F6, 32(R1)
@@ -7081,8 +7129,8 @@ endif177:
 	MOVD $0, R6
 	MOVBU 148(R0), R7
 	CMP $0, R7
-	BEQ endif178
-	FMOVQ 656(R19), F4
+	BEQ endif188
+	FMOVQ 496(R19), F4
 	WORD $0x6e241e66 // eor v6.16b, v19.16b, v4.16b
 	WORD $0x6e241e8a // eor v10.16b, v20.16b, v4.16b
 	WORD $0x6e241eab // eor v11.16b, v21.16b, v4.16b
@@ -7092,7 +7140,7 @@ endif177:
 	VMOV V11.B16, V10.B16
 	VMOV V12.B16, V11.B16
 
-endif178:
+endif188:
 	VMOV V16.B16, V12.B16
 	VMOV V16.B16, V13.B16
 	VMOV V16.B16, V14.B16
@@ -7105,14 +7153,14 @@ endif178:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay5988
+	BNE stay5989
 	FMOVQ F15, 32(RSP)
-	B done181
+	B done191
 
-stay5988:
+stay5989:
 	FMOVQ F15, 32(RSP)
 
-loop179:
+loop189:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F15
 	FMOVQ 32(R1), F16
@@ -7153,7 +7201,7 @@ loop179:
 	WORD $0x6e39e75a // fcmge v26.4s, v26.4s, v25.4s
 	MOVBU 20(R7), R9
 	CMP $0, R9
-	BEQ endif182
+	BEQ endif192
 	FMOVQ 128(R19), F26
 	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
 	WORD $0x4e3a1def // and v15.16b, v15.16b, v26.16b
@@ -7181,7 +7229,7 @@ loop179:
 	WORD $0x4e351e20 // and v0.16b, v17.16b, v21.16b
 	VMOV V0.B16, V26.B16
 
-endif182:
+endif192:
 	WORD $0x4e241f60 // and v0.16b, v27.16b, v4.16b
 	WORD $0x4e261f8f // and v15.16b, v28.16b, v6.16b
 	WORD $0x4e2a1fb0 // and v16.16b, v29.16b, v10.16b
@@ -7209,7 +7257,7 @@ endif182:
 	MOVWU 32(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ endif183
+	BEQ endif193
 	FMOVQ 320(R1), F18
 	FMOVQ 336(R1), F19
 	FMOVQ 352(R1), F20
@@ -7235,10 +7283,10 @@ endif182:
 	FMOVQ F20, 352(R1)
 	FMOVQ F21, 368(R1)
 
-endif183:
+endif193:
 	MOVBU 48(R7), R9
 	CMP $0, R9
-	BEQ endif184
+	BEQ endif194
 	ADD $40, R7, R16
 	VLD1R (R16), [V18.S4]
 	VMOV V18.B16, V19.B16
@@ -7246,7 +7294,7 @@ endif183:
 	VMOV V18.B16, V21.B16
 	MOVBU 49(R7), R9
 	CMP $0, R9
-	BEQ endif185
+	BEQ endif195
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
@@ -7267,10 +7315,10 @@ endif183:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 
-endif185:
+endif195:
 	MOVBU 50(R7), R9
 	CMP $0, R9
-	BEQ endif186
+	BEQ endif196
 	FMOVQ 128(R19), F22
 	WORD $0x4e361c37 // and v23.16b, v1.16b, v22.16b
 	WORD $0x4e361c58 // and v24.16b, v2.16b, v22.16b
@@ -7292,10 +7340,10 @@ endif185:
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
 	FMOVQ 96(RSP), F11
 
-endif186:
+endif196:
 	MOVBU 51(R7), R9
 	CMP $0, R9
-	BEQ endif187
+	BEQ endif197
 	WORD $0x4e25d436 // fadd v22.4s, v1.4s, v5.4s
 	WORD $0x4e27d457 // fadd v23.4s, v2.4s, v7.4s
 	WORD $0x4e28d478 // fadd v24.4s, v3.4s, v8.4s
@@ -7311,10 +7359,10 @@ endif186:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
-endif187:
+endif197:
 	MOVBU 52(R7), R9
 	CMP $0, R9
-	BEQ endif188
+	BEQ endif198
 	WORD $0x4ea5d436 // fsub v22.4s, v1.4s, v5.4s
 	WORD $0x4ea7d457 // fsub v23.4s, v2.4s, v7.4s
 	WORD $0x4ea8d478 // fsub v24.4s, v3.4s, v8.4s
@@ -7339,10 +7387,10 @@ endif187:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
-endif188:
+endif198:
 	MOVBU 53(R7), R9
 	CMP $0, R9
-	BEQ endif189
+	BEQ endif199
 	FMOVQ 1088(R1), F22
 	FMOVQ 1104(R1), F23
 	FMOVQ 1120(R1), F24
@@ -7447,14 +7495,14 @@ endif188:
 	FMOVQ 160(RSP), F8
 	FMOVQ 176(RSP), F9
 
-endif189:
+endif199:
 	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
 	WORD $0x4e331df3 // and v19.16b, v15.16b, v19.16b
 	WORD $0x4e341e14 // and v20.16b, v16.16b, v20.16b
 	WORD $0x4e351e35 // and v21.16b, v17.16b, v21.16b
 	MOVBU 56(R7), R9
 	CMP $0, R9
-	BEQ else190
+	BEQ else200
 	FMOVQ 832(R1), F22
 	FMOVQ 848(R1), F23
 	FMOVQ 864(R1), F24
@@ -7467,9 +7515,9 @@ endif189:
 	FMOVQ F19, 848(R1)
 	FMOVQ F20, 864(R1)
 	FMOVQ F21, 880(R1)
-	B endif191
+	B endif201
 
-else190:
+else200:
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
@@ -7477,14 +7525,14 @@ else190:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	FMOVQ F18, 32(RSP)
 
-endif191:
+endif201:
 
-endif184:
+endif194:
 	MOVWU 36(R7), R9
 	MOVBU 56(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ next180
+	BEQ next190
 	ADD $36, R7, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x4e321c13 // and v19.16b, v0.16b, v18.16b
@@ -7505,22 +7553,22 @@ endif184:
 	FMOVQ F18, 496(R1)
 	MOVBU 54(R7), R9
 	CMP $0, R9
-	BEQ endif192
+	BEQ endif202
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
 	WORD $0x4e6f1cc6 // bic v6.16b, v6.16b, v15.16b
 	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
 	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
 
-endif192:
+endif202:
 	MOVBU 55(R7), R9
 	CMP $0, R9
-	BEQ endif193
+	BEQ endif203
 	WORD $0x4eaf1c12 // orr v18.16b, v0.16b, v15.16b
 	WORD $0x4eb01e52 // orr v18.16b, v18.16b, v16.16b
 	WORD $0x4eb11e52 // orr v18.16b, v18.16b, v17.16b
 	WORD $0x0e612a5f // xtn v31.4h, v18.4s
 	FMOVD F31, R16
-	CBZ R16, next180
+	CBZ R16, next190
 	FMOVQ 512(R1), F18
 	FMOVQ 528(R1), F19
 	FMOVQ 544(R1), F20
@@ -7586,14 +7634,14 @@ endif192:
 	FMOVQ F16, 224(R1)
 	FMOVQ F17, 240(R1)
 
-endif193:
+endif203:
 
-next180:
+next190:
 	ADD $60, R7, R7
 	CMP R8, R7
-	BNE loop179
+	BNE loop189
 
-done181:
+done191:
 	FMOVQ 256(R1), F1
 	FMOVQ 272(R1), F2
 	FMOVQ 288(R1), F3
@@ -7609,7 +7657,7 @@ done181:
 	FMOVQ F5, 304(R1)
 	MOVBU 150(R0), R7
 	CMP $0, R7
-	BEQ endif194
+	BEQ endif204
 	FMOVQ 832(R1), F1
 	FMOVQ 848(R1), F2
 	FMOVQ 864(R1), F3
@@ -7640,11 +7688,11 @@ done181:
 	FMOVQ F16, 864(R1)
 	FMOVQ F16, 880(R1)
 
-endif194:
+endif204:
 	MOVBU 149(R0), R7
 	CMP $0, R7
-	BEQ endif195
-	FMOVQ 656(R19), F1
+	BEQ endif205
+	FMOVQ 496(R19), F1
 	WORD $0x6e211c82 // eor v2.16b, v4.16b, v1.16b
 	WORD $0x6e211cc3 // eor v3.16b, v6.16b, v1.16b
 	WORD $0x6e211d44 // eor v4.16b, v10.16b, v1.16b
@@ -7682,11 +7730,11 @@ endif194:
 	MOVWU 14912(R1), R7
 	AND R7, R6, R6
 
-endif195:
+endif205:
 	MOVW R6, 14916(R1)
 	MOVD 112(R2), R7
 	CMP R7, R4
-	BGE endif196
+	BGE endif206
 
 	// tile of sums
 	MOVD 104(R2), R7
@@ -7720,16 +7768,16 @@ endif195:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay6502
+	BNE stay6503
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
-	B done199
+	B done209
 
-stay6502:
+stay6503:
 	FMOVQ 160(R19), F0
 	FMOVQ 0(R19), F17
 
-loop197:
+loop207:
 	FMOVQ 0(R7), F18
 	FMOVQ 16(R7), F19
 	FMOVQ 32(R7), F20
@@ -7785,9 +7833,9 @@ loop197:
 	ADD $256, R10, R10
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop197
+	BNE loop207
 
-done199:
+done209:
 	FMOVQ F1, 128(R9)
 	FMOVQ F2, 144(R9)
 	FMOVQ F3, 160(R9)
@@ -7806,7 +7854,7 @@ done199:
 	FMOVQ F16, 1328(R9)
 	ADD $4, R4, R4
 
-endif196:
+endif206:
 	ADD $1, R5, R5
 	CMP $0, R6
 	BNE done3
@@ -7851,56 +7899,36 @@ DATA neon<>+224(SB)/8, $0x4974240049742400
 DATA neon<>+232(SB)/8, $0x4974240049742400
 DATA neon<>+240(SB)/8, $0x2c9277b52c9277b5
 DATA neon<>+248(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+256(SB)/8, $0xc1000000c1000000
-DATA neon<>+264(SB)/8, $0xc1000000c1000000
-DATA neon<>+272(SB)/8, $0x4100000041000000
-DATA neon<>+280(SB)/8, $0x4100000041000000
-DATA neon<>+288(SB)/8, $0x32835c2932835c29
-DATA neon<>+296(SB)/8, $0x32835c2932835c29
-DATA neon<>+304(SB)/8, $0x356572ed356572ed
-DATA neon<>+312(SB)/8, $0x356572ed356572ed
-DATA neon<>+320(SB)/8, $0x37b809b537b809b5
-DATA neon<>+328(SB)/8, $0x37b809b537b809b5
-DATA neon<>+336(SB)/8, $0x3b6a3eef3b6a3eef
-DATA neon<>+344(SB)/8, $0x3b6a3eef3b6a3eef
-DATA neon<>+352(SB)/8, $0x3e09b1f53e09b1f5
-DATA neon<>+360(SB)/8, $0x3e09b1f53e09b1f5
-DATA neon<>+368(SB)/8, $0x39b314e139b314e1
-DATA neon<>+376(SB)/8, $0x39b314e139b314e1
-DATA neon<>+384(SB)/8, $0x3cd66c803cd66c80
-DATA neon<>+392(SB)/8, $0x3cd66c803cd66c80
-DATA neon<>+400(SB)/8, $0x3eef83a43eef83a4
-DATA neon<>+408(SB)/8, $0x3eef83a43eef83a4
-DATA neon<>+416(SB)/8, $0xc1100000c1100000
-DATA neon<>+424(SB)/8, $0xc1100000c1100000
-DATA neon<>+432(SB)/8, $0x4110000041100000
-DATA neon<>+440(SB)/8, $0x4110000041100000
-DATA neon<>+448(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+456(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+464(SB)/8, $0x42950e4742950e47
-DATA neon<>+472(SB)/8, $0x42950e4742950e47
-DATA neon<>+480(SB)/8, $0x47b1564247b15642
-DATA neon<>+488(SB)/8, $0x47b1564247b15642
-DATA neon<>+496(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+504(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+512(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+520(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+528(SB)/8, $0x3089705f3089705f
-DATA neon<>+536(SB)/8, $0x3089705f3089705f
-DATA neon<>+544(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+552(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+560(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+568(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+576(SB)/8, $0xbf000000bf000000
-DATA neon<>+584(SB)/8, $0xbf000000bf000000
-DATA neon<>+592(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+600(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+608(SB)/8, $0x3c0888893c088889
-DATA neon<>+616(SB)/8, $0x3c0888893c088889
-DATA neon<>+624(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+632(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+640(SB)/8, $0x3fc000003fc00000
-DATA neon<>+648(SB)/8, $0x3fc000003fc00000
-DATA neon<>+656(SB)/8, $0xffffffffffffffff
-DATA neon<>+664(SB)/8, $0xffffffffffffffff
-GLOBL neon<>(SB), RODATA|NOPTR, $672
+DATA neon<>+256(SB)/8, $0xc1100000c1100000
+DATA neon<>+264(SB)/8, $0xc1100000c1100000
+DATA neon<>+272(SB)/8, $0x4110000041100000
+DATA neon<>+280(SB)/8, $0x4110000041100000
+DATA neon<>+288(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+296(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+304(SB)/8, $0x42950e4742950e47
+DATA neon<>+312(SB)/8, $0x42950e4742950e47
+DATA neon<>+320(SB)/8, $0x47b1564247b15642
+DATA neon<>+328(SB)/8, $0x47b1564247b15642
+DATA neon<>+336(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+344(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+352(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+360(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+368(SB)/8, $0x3089705f3089705f
+DATA neon<>+376(SB)/8, $0x3089705f3089705f
+DATA neon<>+384(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+392(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+400(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+408(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+416(SB)/8, $0xbf000000bf000000
+DATA neon<>+424(SB)/8, $0xbf000000bf000000
+DATA neon<>+432(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+440(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+448(SB)/8, $0x3c0888893c088889
+DATA neon<>+456(SB)/8, $0x3c0888893c088889
+DATA neon<>+464(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+472(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+480(SB)/8, $0x3fc000003fc00000
+DATA neon<>+488(SB)/8, $0x3fc000003fc00000
+DATA neon<>+496(SB)/8, $0xffffffffffffffff
+DATA neon<>+504(SB)/8, $0xffffffffffffffff
+GLOBL neon<>(SB), RODATA|NOPTR, $512

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/brood/brood/internal/base/activation"
+	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/neural"
 )
 
@@ -17,6 +18,7 @@ type layers struct {
 	Networks
 	source      *neural.Network
 	shared      bool
+	kernel      kernel.Kernel
 	activations []Vector // of the first layer's senders
 
 	serial int        // counts the genomes so far
@@ -35,9 +37,9 @@ func sharingPays(a neural.Architecture, epochs int) bool {
 	return size > level1 && busy >= 0.6 || size > level2 && busy >= 0.25
 }
 
-func newLayers(source *neural.Network, shared bool) *layers {
+func newLayers(k kernel.Kernel, source *neural.Network, shared bool) *layers {
 	a := source.Architecture()
-	n := &layers{source: source, shared: shared, activations: make([]Vector, source.Layers()[0].Senders)}
+	n := &layers{source: source, shared: shared, kernel: k, activations: make([]Vector, source.Layers()[0].Senders)}
 	n.Sensory, n.Readings = make([]Neuron, a.Inputs), n.activations[:a.Inputs]
 	n.Low, n.High = float32(a.Bounds[0]), float32(a.Bounds[1])
 	neurons := map[int][]Vector{0: n.activations} // by the number of the first
@@ -72,22 +74,49 @@ func newLayers(source *neural.Network, shared bool) *layers {
 	return n
 }
 
+// sharedRows returns how many receivers a tile of shared weights has.
+func (n *layers) sharedRows(receivers int) int {
+	switch {
+	case receivers <= NarrowRows:
+		return NarrowRows
+	case n.kernel == kernel.AVX512:
+		return WideRows
+	}
+	return TileRows
+}
+
+var (
+	sigmoid = scaledTanh(0.5, 0.5, 0.5)
+	curves  = map[neural.Function]Curve{
+		neural.TanhUnits: scaledTanh(1, 1, 0), neural.GateUnits: scaledTanh(0.5, 1, 0),
+		neural.LogisticUnits: sigmoid, neural.SensoryUnits: sigmoid, neural.LeakyUnits: sigmoid,
+	}
+)
+
+// scaledTanh returns scale·activation.Tanh(gain·x) + shift. Gain and scale must be powers of two, so that
+// moving them into the coefficients changes no bit.
+func scaledTanh(gain, scale, shift float32) Curve {
+	c := Curve{Low: -activation.TanhLimit / gain, High: activation.TanhLimit / gain, Shift: shift}
+	c.Numerator[4], c.Denominator[4] = gain*scale, 1
+	for i, power := 3, gain*gain; i >= 0; i, power = i-1, power*gain*gain {
+		c.Numerator[i], c.Denominator[i] = activation.TanhNumerator[i]*power*gain*scale, activation.TanhDenominator[i]*power
+	}
+	return c
+}
+
 // newLayer allocates a layer's own tables.
 func (n *layers) newLayer(from neural.Layer) Layer {
-	tiles := (from.Receivers + TileRows - 1) / TileRows
-	l := Layer{
-		Outputs: make([]Vector, tiles*TileRows)[:from.Receivers], Biases: make([]Tile, tiles), Leaks: make([]Leak, len(from.Rates)),
-		Gain: 0.5, Scale: 0.5, Shift: 0.5,
-	}
-	if from.Function == neural.TanhUnits || from.Function == neural.GateUnits {
-		l.Scale, l.Shift = 1, 0
-	}
-	if from.Function == neural.TanhUnits {
-		l.Gain = 1
-	}
-	learns := len(from.Rules) > 0
+	rows, learns := TileRows, len(from.Rules) > 0
 	if n.shared && !learns {
-		l.SharedWeights = make([][TileRows]float32, tiles*from.Senders)
+		rows = n.sharedRows(from.Receivers)
+	}
+	tiles := (from.Receivers + rows - 1) / rows
+	l := Layer{
+		Outputs: make([]Vector, from.Receivers+WideRows)[:from.Receivers], Biases: make([]Vector, tiles*rows), Leaks: make([]Leak, len(from.Rates)),
+		Curve: curves[from.Function],
+	}
+	if n.shared && !learns {
+		l.SharedWeights = make([]float32, tiles*from.Senders*rows)
 		return l
 	}
 	l.Weights = make([]Tile, tiles*from.Senders)
@@ -107,11 +136,11 @@ func (n *layers) newLayer(from neural.Layer) Layer {
 func (n *layers) takeGenome() {
 	n.serial++
 	for i, from := range n.source.Layers() {
-		shared := n.Layers[i].SharedWeights
+		shared, rows := n.Layers[i].SharedWeights, n.sharedRows(from.Receivers)
 		for to := 0; to < from.Receivers && shared != nil; to++ {
-			row := shared[to/TileRows*from.Senders:][:from.Senders]
-			for sender, w := range from.Weights[to*from.Senders:][:len(row)] {
-				row[sender][to%TileRows] = w
+			row := shared[to/rows*rows*from.Senders+to%rows:]
+			for sender, w := range from.Weights[to*from.Senders:][:from.Senders] {
+				row[sender*rows] = w
 			}
 		}
 	}
@@ -140,7 +169,7 @@ func (l *Layer) setConstants(lane int, from *neural.Layer) {
 		if from.Function == neural.LeakyUnits {
 			l.Leaks[to].Bias[lane], l.Leaks[to].Rate[lane] = bias, from.Rates[to]
 		} else {
-			l.Biases[to/TileRows][to%TileRows][lane] = bias
+			l.Biases[to][lane] = bias
 		}
 	}
 	for i := range l.Rules {

@@ -178,6 +178,11 @@ const (
 	Lanes = 16
 	// TileRows is how many neurons a kernel sums at once.
 	TileRows = 4
+	// WideRows takes its place for shared weights under AVX-512, where one register holds all lanes,
+	// and four sums are too few to keep the adders busy.
+	WideRows = 8
+	// NarrowRows takes its place for the shared weights of a layer that has no more receivers, as the motors' has.
+	NarrowRows = 2
 )
 
 // A Vector has a number for each lane. It is as long as a cache line.
@@ -230,17 +235,17 @@ type Networks struct {
 // A Layer is a neural.Layer in each lane. The kernels skip the work of an empty slice.
 type Layer struct {
 	Senders []Vector
-	Outputs []Vector // first the sums, then the activations. Spare ones fill the last tile
-	Biases  []Tile   // where the sums start
+	Outputs []Vector // first the sums, then the activations. Spare ones follow, for the rest of the last tile
+	Biases  []Vector // where the sums start. As many as fill the tiles
 
 	// A layer has one of these. They come in tiles of receivers, and within a tile by sender.
 	Weights       []Tile
-	SharedWeights [][TileRows]float32
+	SharedWeights []float32
 
-	// The activation is Scale·tanh(Gain·sum) + Shift. Leaks and readings Inside change the sum before that.
-	Leaks              []Leak
-	Inside, Outside    []Vector
-	Gain, Scale, Shift float32
+	// Leaks and readings Inside change the sums before the Curve, and readings Outside are added after it.
+	Leaks           []Leak
+	Inside, Outside []Vector
+	Curve           Curve
 
 	// A layer that learns has one of these, by receiver and then by sender, and a gate for each receiver.
 	Rules       []Rule
@@ -248,6 +253,12 @@ type Layer struct {
 	Gates       []Vector
 
 	Feedback []Vector // the senders that take the outputs, once the layer has learned
+}
+
+// A Curve is Shift + x·Numerator(x²)/Denominator(x²), with x held to [Low, High]. Highest powers come first.
+type Curve struct {
+	Low, High, Shift       float32
+	Numerator, Denominator [5]float32
 }
 
 // A Tile has a number for each of the receivers that are summed together.

@@ -59,7 +59,7 @@ func newVector(k kernel.Kernel, scene *Scene, network *neural.Network, epochs, c
 	}
 	if a.Genes == neural.RealGenes {
 		v.shared = !v.serial && sharingPays(a, epochs)
-		v.networks = newLayers(network, v.shared)
+		v.networks = newLayers(k, network, v.shared)
 	} else {
 		v.networks = newNetworks(network)
 	}
