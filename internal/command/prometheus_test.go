@@ -106,6 +106,11 @@ func TestIntegrationPrometheusWatchesACluster(t *testing.T) {
 	l.write("walk.yaml", fmt.Appendf(nil, "{name: walk.1, replications: 2, evolution: {population: %d, generations: 100000}, sweep: {mutation: [0.05, 0.1]}}", population))
 	l.brood("submit", "walk.yaml")
 	l.brood("submit", "social-entropy", "--set=replications=2", "--set=soccer.games=100000")
+	const search = "{name: %s, replications: 1, evolution: {genes: reals, epochs: 1, cycles: 10, generations: %d, %s}}"
+	l.write("x.yaml", fmt.Appendf(nil, search, "x-strategy", 3, "optimizer: cma-es, target: 5"))
+	l.write("y.yaml", fmt.Appendf(nil, search, "y-elites", 2, "optimizer: map-elites, descriptor: [distance], archive: {cells: [4], ranges: [[0, 1]]}"))
+	l.brood("submit", "x.yaml", "--wait")
+	l.brood("submit", "y.yaml", "--wait")
 	working := func() bool { return prom.value(`brood_worker_busy_seconds_total{worker="w"}`) > 3 }
 	prom.until(working)
 	worker.signal(syscall.SIGTERM)
@@ -243,6 +248,9 @@ func readDashboard(t testing.TB, file string) (dashboard grafanaDashboard) {
 	return dashboard
 }
 
+// optimizerSeries matches the series that only some experiments have.
+var optimizerSeries = regexp.MustCompile(`step_size|restarts|reached_target|coverage|qd_score`)
+
 // answers checks that each variable and query of a dashboard has data, with All chosen and with one value.
 func (p prometheusServer) answers(file string) {
 	dashboard := readDashboard(p, file)
@@ -265,6 +273,9 @@ func (p prometheusServer) answers(file string) {
 		}
 		for _, panel := range dashboard.Panels {
 			for _, target := range panel.Targets {
+				if !all && optimizerSeries.MatchString(target.Expr) {
+					continue
+				}
 				if expr := strings.NewReplacer(chosen...).Replace(target.Expr); len(p.query(expr)) == 0 {
 					p.Errorf("%s: %q has no data for %s", file, panel.Title, expr)
 				}
