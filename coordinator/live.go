@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -52,7 +53,7 @@ func (c *liveControl) GetStatus(ctx context.Context, request *broodv1.GetStatusR
 		return nil, err
 	}
 	live := c.engine.snapshot()
-	response.Live, response.Workers, response.Warnings = true, live.Workers, append(live.ShutOut, live.Resting...)
+	response.Live, response.Workers, response.Warnings = true, live.Workers, slices.Concat(live.ShutOut, live.Resting)
 	if live.StoreTrouble != "" {
 		response.Warnings = append(response.Warnings, live.StoreTrouble)
 	}

@@ -158,8 +158,8 @@ func (p *peer) next() *broodv1.WorkRequest {
 	return message
 }
 
-// news returns the next message that is not a heartbeat.
-func (p *peer) news() *broodv1.WorkRequest {
+// nextResultOrGoodbye returns the next message that is not a heartbeat.
+func (p *peer) nextResultOrGoodbye() *broodv1.WorkRequest {
 	p.t.Helper()
 	for {
 		if message := p.next(); message.GetHeartbeat() == nil {
@@ -171,7 +171,7 @@ func (p *peer) news() *broodv1.WorkRequest {
 func (p *peer) ask(b *broodv1.Batch) *broodv1.Result {
 	p.t.Helper()
 	p.lease(b)
-	return p.news().GetResult()
+	return p.nextResultOrGoodbye().GetResult()
 }
 
 // decodeMetrics gives each series' value, or its count if it is a histogram, under "NAME LABEL-VALUES...".
@@ -194,8 +194,8 @@ func decodeMetrics(encoded []byte) map[string]float64 {
 	}
 }
 
-// A subject is the worker under test.
-type subject struct {
+// A testWorker is the worker under test.
+type testWorker struct {
 	t    *testing.T
 	stop context.CancelFunc
 	done chan error
@@ -203,9 +203,9 @@ type subject struct {
 }
 
 // startWorker runs a worker of one thread, unless config says otherwise, on the join file in dir.
-func startWorker(t *testing.T, dir string, config Config) *subject {
+func startWorker(t *testing.T, dir string, config Config) *testWorker {
 	ctx, stop := context.WithCancel(t.Context())
-	s := &subject{t: t, stop: stop, done: make(chan error, 1), log: make(chan string, 1000)}
+	s := &testWorker{t: t, stop: stop, done: make(chan error, 1), log: make(chan string, 1000)}
 	logged, log := io.Pipe()
 	config.Join, config.Threads = filepath.Join(dir, join.WorkerFile), max(config.Threads, 1)
 	config.Logger = slog.New(slog.NewTextHandler(log, nil))
@@ -223,13 +223,13 @@ func startWorker(t *testing.T, dir string, config Config) *subject {
 	return s
 }
 
-func (s *subject) wait() error {
+func (s *testWorker) wait() error {
 	s.t.Helper()
 	return await(s.t, s.done, "the worker to end")
 }
 
 // awaitLog returns the next line of the log that holds text.
-func (s *subject) awaitLog(text string) string {
+func (s *testWorker) awaitLog(text string) string {
 	s.t.Helper()
 	for {
 		if line := await(s.t, s.log, "the log to say "+text); strings.Contains(line, text) {
@@ -238,8 +238,8 @@ func (s *subject) awaitLog(text string) string {
 	}
 }
 
-// pair starts a fake and a worker, and joins them.
-func pair(t *testing.T, config Config) (*peer, *subject) {
+// startPair starts a fake and a worker, and joins them.
+func startPair(t *testing.T, config Config) (*peer, *testWorker) {
 	dir := t.TempDir()
 	f, w := startFake(t, dir), startWorker(t, dir, config)
 	return f.welcome(), w
@@ -259,8 +259,8 @@ func newBatch(id uint64, c experiment.Condition, inputs ...[]byte) *broodv1.Batc
 	return b
 }
 
-// walk is a batch of one genome for the evaluator "walker".
-func walk(id uint64) *broodv1.Batch {
+// walkerBatch is a batch of one genome for the evaluator "walker".
+func walkerBatch(id uint64) *broodv1.Batch {
 	return newBatch(id, resolve("evolution: {evaluator: walker, genome: {bits: 8}}"), []byte{0b1011_0000})
 }
 

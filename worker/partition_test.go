@@ -40,12 +40,12 @@ func relay(t *testing.T, to string, shut *atomic.Bool) (address string) {
 }
 
 // cutOff returns a busy worker whose coordinator has just fallen silent, as if frozen or partitioned.
-func cutOff(t *testing.T, shut *atomic.Bool) (*fake, *subject) {
+func cutOff(t *testing.T, shut *atomic.Bool) (*fake, *testWorker) {
 	dir, g := t.TempDir(), newGate()
 	f := startFake(t, dir)
 	f.advertise(dir, relay(t, f.address, shut))
 	w := startWorker(t, dir, g.config())
-	f.welcome().lease(walk(1))
+	f.welcome().lease(walkerBatch(1))
 	await(t, g.entered, "the batch")
 	shut.Store(true)
 	return f, w

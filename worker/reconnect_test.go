@@ -20,7 +20,7 @@ func TestStartsBeforeItsCoordinatorAndFollowsIt(t *testing.T) {
 
 	first := startFake(t, dir)
 	before := first.welcome()
-	before.lease(walk(1))
+	before.lease(walkerBatch(1))
 	evaluation := await(t, g.entered, "the batch")
 	first.Stop()
 	w.awaitLog("lost the coordinator")
@@ -28,7 +28,7 @@ func TestStartsBeforeItsCoordinatorAndFollowsIt(t *testing.T) {
 
 	after := startFake(t, dir).welcome() // on another port, with other credentials
 	close(g.open)
-	if result := after.ask(walk(2)); result.GetBatchId() != 2 || fitness(t, result)[0] != 1 {
+	if result := after.ask(walkerBatch(2)); result.GetBatchId() != 2 || fitness(t, result)[0] != 1 {
 		t.Errorf("result: %v", result)
 	}
 	if before.hello.GetName() != after.hello.GetName() {
@@ -98,7 +98,7 @@ func TestLeavesACoordinatorThatNeverWelcomesIt(t *testing.T) {
 	}
 }
 
-func TestOnlyUnbrokenRefusalsAreHopeless(t *testing.T) {
+func TestOnlyUnbrokenRefusalsEndTheWorker(t *testing.T) {
 	start := time.Now()
 	o := outage{since: start, refusalLimit: time.Minute}
 	for _, try := range []struct {

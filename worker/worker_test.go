@@ -20,7 +20,7 @@ func TestHelloSaysWhatTheWorkerOffers(t *testing.T) {
 	t.Parallel()
 	config := newGate().config()
 	config.Name, config.Threads, config.Commands = "w1", 3, map[string]string{"swimmer": "true"}
-	p, _ := pair(t, config)
+	p, _ := startPair(t, config)
 	h := p.hello
 	if h.GetName() != "w1" || h.GetMachine() == "" || h.GetThreads() != 3 || h.GetKernel() != string(kernel.Best()) ||
 		!slices.Equal(h.GetEvaluators(), []string{"swimmer", "walker"}) {
@@ -44,7 +44,7 @@ func TestArenaBatchesMatchTheLibraryAndAreCounted(t *testing.T) {
 		t.Fatalf("the library gives %v and %v", want, err)
 	}
 
-	p, w := pair(t, Config{})
+	p, w := startPair(t, Config{})
 	p.next()
 	if count, reported := p.metrics["brood_worker_evaluations_total"]; !reported || count != 0 {
 		t.Errorf("the stream began with the metrics %v", p.metrics)
@@ -57,7 +57,7 @@ func TestArenaBatchesMatchTheLibraryAndAreCounted(t *testing.T) {
 		b.Id, b.Condition = 2, nil // A condition is sent once.
 	}
 	w.stop()
-	p.news()
+	p.nextResultOrGoodbye()
 	for name, want := range map[string]float64{
 		"evaluations_total": 6, "robot_cycles_total": float64(2 * cycles), "batches_total done": 2, "batch_duration_seconds": 2, "threads": 1,
 	} {
@@ -67,16 +67,28 @@ func TestArenaBatchesMatchTheLibraryAndAreCounted(t *testing.T) {
 	}
 }
 
+func TestAForgottenConditionIsDroppedAfterItsBatches(t *testing.T) {
+	t.Parallel()
+	c := resolve("evolution: {epochs: 1, cycles: 1}")
+	p, _ := startPair(t, Config{})
+	b := newBatch(1, c, make([]byte, c.Evolution.Space().Size()))
+	p.lease(b)
+	p.send(&broodv1.WorkResponse{Message: &broodv1.WorkResponse_Forget{Forget: &broodv1.Forget{ConditionHashes: []string{b.ConditionHash}}}})
+	fitness(t, p.nextResultOrGoodbye().GetResult())
+	b.Id, b.Condition = 2, nil
+	wantAll(t, p.ask(b).GetError(), "has not sent condition")
+}
+
 func TestSoccerCountsGames(t *testing.T) {
 	t.Parallel()
-	p, w := pair(t, Config{})
+	p, w := startPair(t, Config{})
 	result := p.ask(newBatch(1, resolve("soccer: {points: 1}"), must(proto.Marshal(&broodv1.Training{Games: 2}))))
 	var trained broodv1.Trained
 	if len(result.GetOutputs()) != 1 || proto.Unmarshal(result.GetOutputs()[0], &trained) != nil || len(trained.GetGames()) != 2 {
 		t.Fatalf("result: %v", result)
 	}
 	w.stop()
-	p.news()
+	p.nextResultOrGoodbye()
 	steps := float64(trained.GetGames()[0].GetSteps() + trained.GetGames()[1].GetSteps())
 	if p.metrics["brood_worker_evaluations_total"] != 2 || p.metrics["brood_worker_match_steps_total"] != steps {
 		t.Errorf("metrics after %v steps: %v", steps, p.metrics)
@@ -92,8 +104,8 @@ func TestMetricsFollowPrometheusConventions(t *testing.T) {
 
 func TestACommandAnswersWithItsVersion(t *testing.T) {
 	t.Parallel()
-	p, _ := pair(t, Config{Commands: map[string]string{"walker": `read -r request; echo '{"id": 1, "fitness": 0.5, "version": "v2"}'`}})
-	if result := p.ask(walk(1)); fitness(t, result)[0] != 0.5 || result.GetEvaluatorVersion() != "v2" {
+	p, _ := startPair(t, Config{Commands: map[string]string{"walker": `read -r request; echo '{"id": 1, "fitness": 0.5, "version": "v2"}'`}})
+	if result := p.ask(walkerBatch(1)); fitness(t, result)[0] != 0.5 || result.GetEvaluatorVersion() != "v2" {
 		t.Errorf("result: %v", result)
 	}
 }
@@ -103,9 +115,9 @@ func TestThreadsWorkAtOnce(t *testing.T) {
 	g := newGate()
 	config := g.config()
 	config.Threads = 5
-	p, _ := pair(t, config)
+	p, _ := startPair(t, config)
 	for id := range uint64(5) {
-		p.lease(walk(id))
+		p.lease(walkerBatch(id))
 	}
 	for range 5 {
 		await(t, g.entered, "a thread")
@@ -115,15 +127,15 @@ func TestThreadsWorkAtOnce(t *testing.T) {
 func TestHeartbeatsGoOnDuringALongBatch(t *testing.T) {
 	t.Parallel()
 	g := newGate()
-	p, _ := pair(t, g.config())
-	p.lease(walk(1))
+	p, _ := startPair(t, g.config())
+	p.lease(walkerBatch(1))
 	for p.metrics["brood_worker_busy_seconds_total"] < 1 {
 		if message := p.next(); message.GetHeartbeat() == nil {
 			t.Fatalf("got %v, want a heartbeat", message)
 		}
 	}
 	close(g.open)
-	if result := p.news().GetResult(); fitness(t, result)[0] != 1 || result.GetSeconds() < 1 {
+	if result := p.nextResultOrGoodbye().GetResult(); fitness(t, result)[0] != 1 || result.GetSeconds() < 1 {
 		t.Errorf("result: %v", result)
 	}
 }
@@ -131,15 +143,15 @@ func TestHeartbeatsGoOnDuringALongBatch(t *testing.T) {
 func TestRevokedBatchesAreReturned(t *testing.T) {
 	t.Parallel()
 	g := newGate()
-	p, _ := pair(t, g.config())
-	p.lease(walk(1))
+	p, _ := startPair(t, g.config())
+	p.lease(walkerBatch(1))
 	await(t, g.entered, "the first batch")
-	p.lease(walk(2))
+	p.lease(walkerBatch(2))
 	for _, id := range []uint64{99, 2, 1} { // unknown, held ahead, running
 		p.revoke(id)
 	}
 	for _, id := range []uint64{1, 2} {
-		if result := p.news().GetResult(); result.GetBatchId() != id || !result.GetReturned() || result.GetError() != "" {
+		if result := p.nextResultOrGoodbye().GetResult(); result.GetBatchId() != id || !result.GetReturned() || result.GetError() != "" {
 			t.Errorf("got %v, want batch %d returned", result, id)
 		}
 	}
@@ -150,11 +162,11 @@ func TestRevokedBatchesAreReturned(t *testing.T) {
 
 func TestARevokeInterruptsASimulator(t *testing.T) {
 	t.Parallel()
-	p, _ := pair(t, Config{})
+	p, _ := startPair(t, Config{})
 	p.lease(newBatch(1, resolve("soccer: {}"), must(proto.Marshal(&broodv1.Training{Games: 1_000_000}))))
 	p.next()
 	p.revoke(1)
-	if result := p.news().GetResult(); !result.GetReturned() {
+	if result := p.nextResultOrGoodbye().GetResult(); !result.GetReturned() {
 		t.Errorf("result: %v", result)
 	}
 }
@@ -162,18 +174,18 @@ func TestARevokeInterruptsASimulator(t *testing.T) {
 func TestALeavingWorkerHandsBackItsWork(t *testing.T) {
 	t.Parallel()
 	g := newGate()
-	p, w := pair(t, g.config())
+	p, w := startPair(t, g.config())
 	for id := range uint64(3) {
-		p.lease(walk(id))
+		p.lease(walkerBatch(id))
 	}
 	await(t, g.entered, "the first batch")
 	g.open <- struct{}{}
 	await(t, g.entered, "the second batch")
 	w.stop()
-	if result := p.news().GetResult(); result.GetBatchId() != 0 || fitness(t, result)[0] != 1 {
+	if result := p.nextResultOrGoodbye().GetResult(); result.GetBatchId() != 0 || fitness(t, result)[0] != 1 {
 		t.Errorf("got %v, want the finished batch", result)
 	}
-	if message := p.news(); message.GetGoodbye() == nil {
+	if message := p.nextResultOrGoodbye(); message.GetGoodbye() == nil {
 		t.Errorf("got %v, want a goodbye", message)
 	}
 	if err := w.wait(); err != nil {
@@ -183,7 +195,7 @@ func TestALeavingWorkerHandsBackItsWork(t *testing.T) {
 
 func TestBadBatchesFailAlone(t *testing.T) {
 	t.Parallel()
-	p, _ := pair(t, Config{Evaluators: map[string]Evaluator{"walker": func(_ context.Context, r Request) (Answer, error) {
+	p, _ := startPair(t, Config{Evaluators: map[string]Evaluator{"walker": func(_ context.Context, r Request) (Answer, error) {
 		return Answer{Fitness: r.Genome[r.Seed]}, nil
 	}}})
 	for cause, spoil := range map[string]func(*broodv1.Batch){
@@ -194,10 +206,10 @@ func TestBadBatchesFailAlone(t *testing.T) {
 		"panicked: runtime error":      func(b *broodv1.Batch) { b.Seeds[0] = 8 },
 		`offers no evaluator "other"`:  func(b *broodv1.Batch) { b.Condition = bytes.ReplaceAll(b.Condition, []byte("walker"), []byte("other")) },
 	} {
-		b := walk(1)
+		b := walkerBatch(1)
 		spoil(b)
 		wantAll(t, p.ask(b).GetError(), cause)
-		b = walk(2)
+		b = walkerBatch(2)
 		b.Seeds[0] = 2
 		if got := fitness(t, p.ask(b)); got[0] != 1 {
 			t.Errorf("after %q: got %v, want the third bit", cause, got)

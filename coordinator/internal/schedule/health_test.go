@@ -15,8 +15,8 @@ import (
 )
 
 // fragile is an experiment in which one genome in so many crashes everywhere, for each number given.
-func fragile(cost time.Duration, crashOneIn string) *knownExperiment {
-	return newKnownExperiment(cost, fmt.Sprintf(`{name: fragile, replications: 2, sweep: {parameters.crash_one_in: %s},
+func fragile(crashOneIn string) *knownExperiment {
+	return newKnownExperiment(time.Second, fmt.Sprintf(`{name: fragile, replications: 2, sweep: {parameters.crash_one_in: %s},
 		evolution: {evaluator: sum, genome: {bits: 184}, population: 12, generations: 6, failed_rank_last: true}}`, crashOneIn))
 }
 
@@ -30,7 +30,7 @@ func (c *cluster) resting() (names []string) {
 }
 
 func TestBrokenWorkersChangeNothingWhateverOrderTheyJoinIn(t *testing.T) {
-	for _, s := range []*knownExperiment{sums("strict", time.Second, 192, 2, 12, 6), fragile(time.Second, "[5]"), fragile(time.Second, "[1, 5]")} {
+	for _, s := range []*knownExperiment{sums("strict", time.Second, 192, 2, 12, 6), fragile("[5]"), fragile("[1, 5]")} {
 		for first := range 6 {
 			for second := range first {
 				c := newCluster(t, uint64(first), 0.02)
@@ -54,7 +54,7 @@ func TestBrokenWorkersChangeNothingWhateverOrderTheyJoinIn(t *testing.T) {
 }
 
 func TestWorkersThatBreakLaterChangeNothingAndComeBack(t *testing.T) {
-	s := fragile(time.Second, "[5]")
+	s := fragile("[5]")
 	c := newCluster(t, 1, 0)
 	c.addNode(1, "sum")
 	a, b := c.addNode(1, "sum"), c.addNode(1, "sum")
@@ -74,7 +74,7 @@ func TestWorkersThatBreakLaterChangeNothingAndComeBack(t *testing.T) {
 }
 
 func TestAGenomeThatCrashesEverywhereIsTriedOnTwoWorkers(t *testing.T) {
-	s := fragile(time.Second, "[1, 5]")
+	s := fragile("[1, 5]")
 	for workers, want := range map[int]int{1: 1, 6: 2} {
 		c, tries := newCluster(t, 1, 0), map[uint64]int{}
 		for range workers {
@@ -99,7 +99,7 @@ func TestAGenomeThatCrashesEverywhereIsTriedOnTwoWorkers(t *testing.T) {
 }
 
 func TestARestartWithOnlyCrashingGenomesLeftFinishes(t *testing.T) {
-	healthy, both := fragile(time.Second, "[5]"), fragile(time.Second, "[5, 1]")
+	healthy, both := fragile("[5]"), fragile("[5, 1]")
 	c := newCluster(t, 1, 0)
 	c.addNode(1, "sum")
 	c.must(submit(healthy))
@@ -111,7 +111,7 @@ func TestARestartWithOnlyCrashingGenomesLeftFinishes(t *testing.T) {
 }
 
 func TestAnEvaluatorThatAnswersNothingFailsQuicklyWithTheCause(t *testing.T) {
-	for _, s := range []*knownExperiment{sums("strict", time.Second, 192, 2, 12, 6), fragile(time.Second, "[5, 7]")} {
+	for _, s := range []*knownExperiment{sums("strict", time.Second, 192, 2, 12, 6), fragile("[5, 7]")} {
 		for only, limit := range map[string]time.Duration{"": 12 * time.Second, s.Name: time.Second} {
 			c := newCluster(t, 1, 0)
 			c.coordinator.Only = only
@@ -131,7 +131,7 @@ func TestAnEvaluatorThatAnswersNothingFailsQuicklyWithTheCause(t *testing.T) {
 }
 
 func TestBrokenWorkersDoNotFailAnExperimentWhileItsHealthyOneIsReplaced(t *testing.T) {
-	s := fragile(time.Second, "[5]")
+	s := fragile("[5]")
 	c := newCluster(t, 1, 0)
 	healthy := c.addNode(1, "sum")
 	c.addNode(1, "sum").defect = crashes
@@ -142,7 +142,7 @@ func TestBrokenWorkersDoNotFailAnExperimentWhileItsHealthyOneIsReplaced(t *testi
 }
 
 func TestFreshTrialsTellABadGenomeFromABrokenWorker(t *testing.T) {
-	s := fragile(time.Second, "[5, 1]")
+	s := fragile("[5, 1]")
 	c := newCluster(t, 1, 0)
 	n := c.addNode(1, "sum")
 	c.must(submit(s))

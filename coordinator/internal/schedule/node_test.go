@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/schedule"
+	"github.com/brood/brood/internal/work/problem"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -72,10 +73,13 @@ type stream struct {
 }
 
 func (c *cluster) addNode(threads int, evaluators ...string) *node {
+	return c.addNodeWith([]*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}}, threads, evaluators...)
+}
+
+func (c *cluster) addNodeWith(models []*broodv1.Model, threads int, evaluators ...string) *node {
 	name := fmt.Sprint("node", len(c.nodes))
 	n := &node{cluster: c, slowdown: 1, hello: &broodv1.Hello{
-		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators,
-		Models: []*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}},
+		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators, Models: models,
 	}}
 	c.nodes = append(c.nodes, n)
 	n.connect()
@@ -218,8 +222,12 @@ func (s *stream) work() {
 		batch := s.waiting[0]
 		s.waiting, s.running = s.waiting[1:], append(s.running, batch)
 		simulator := simulators[batch.ConditionHash]
-		if simulator.Evaluator != "" && !slices.Contains(s.hello.Evaluators, simulator.Evaluator) {
-			s.cluster.t.Fatalf("%s got work for an evaluator that it does not offer", s.hello.Name)
+		offer := problem.Offer{Evaluators: s.hello.Evaluators}
+		for _, model := range s.hello.Models {
+			offer.Models = append(offer.Models, model.Name)
+		}
+		if !simulator.MetBy(offer) {
+			s.cluster.t.Fatalf("%s got work that it does not offer", s.hello.Name)
 		}
 		took := cmp.Or(simulator.cost, time.Microsecond) * time.Duration(len(batch.Inputs)) * s.slowdown
 		var defect *defect

@@ -271,10 +271,7 @@ func TestWorkWaitsForItsEvaluator(t *testing.T) {
 func TestWorkGoesOnlyToWorkersWithItsModel(t *testing.T) {
 	robots, teams := scenarios()[0].short, scenarios()[2].short
 	c := newCluster(t, 1, 0.1)
-	n := c.addNode(1)
-	n.hello.Models = n.hello.Models[:1]
-	n.kill(0)
-	c.runFor(time.Second)
+	c.addNodeWith([]*broodv1.Model{{Name: "arena"}}, 1)
 	c.must(submit(teams))
 	c.must(submit(robots))
 	if c.finish(robots); c.ledger.rows(teams.Name) > 0 || !c.warns(teams, "no worker has version 1 of the soccer model") {
