@@ -13,7 +13,6 @@ import (
 
 	"github.com/brood/brood/internal/base/version"
 	"github.com/brood/brood/internal/work/problem"
-	"github.com/brood/brood/pkg/kernel"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -25,7 +24,7 @@ const (
 )
 
 // referenceModels are the known answers of the plain models.
-var referenceModels = sync.OnceValues(func() ([]*broodv1.Model, error) { return problem.Models(kernel.Portable) })
+var referenceModels = sync.OnceValues(problem.ExpectedModels)
 
 // checkHello returns the status that refuses a worker, or nil.
 func checkHello(hello *broodv1.Hello) error {

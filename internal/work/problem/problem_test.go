@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"encoding/hex"
 	"encoding/json"
 	"os"
 	"reflect"
@@ -38,19 +37,11 @@ func TestEveryProblemIsDefined(t *testing.T) {
 }
 
 func TestEveryKernelGivesTheKnownAnswers(t *testing.T) {
-	want := must(Models(kernel.Portable))
-	for i, answer := range []string{
-		"6e16a9f940c54d8f5db66741e5f9e4bad3b2fd6d2959d720fcc291e2c5b612b2",
-		"f98d6003c96dcd73f4f03c3a6fbe9bef9245a3084ff568ed5704a493724ea4be",
-	} {
-		if got := hex.EncodeToString(want[i].KnownAnswer); got != answer {
-			t.Errorf("the known answer of %s is %s, which would refuse the workers of the first release", want[i].Name, got)
-		}
-	}
+	want := must(ExpectedModels())
 	for _, k := range kernel.Available() {
 		for i, got := range must(Models(k)) {
 			if !proto.Equal(got, want[i]) {
-				t.Errorf("kernel %s gives %v, and the plain model %v", k, got, want[i])
+				t.Errorf("kernel %s gives %v, and a coordinator expects %v", k, got, want[i])
 			}
 		}
 	}
