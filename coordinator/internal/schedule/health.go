@@ -265,8 +265,11 @@ func (s *Scheduler) probeAnswered(h *health) {
 func (s *Scheduler) probeFailed(l *lease, cause string) {
 	h, name := l.batch.probe, l.batch.pool.describeEvaluator()
 	headline, _, _ := strings.Cut(cause, "\n")
-	h.worker.resting[l.batch.pool.Evaluator] = fmt.Sprintf("worker %s is resting from %s, because it fails requests that are known to have an answer. It is tried again "+
-		"at least once a minute. The last failure was on %s", h.worker.hello.Name, name, headline)
+	// An evaluation request may only be asking for another version of the evaluator.
+	if pl := l.batch.pool; pl.experiment.request == nil {
+		h.worker.resting[pl.Evaluator] = fmt.Sprintf("worker %s is resting from %s, because it fails requests that are known to have an answer. "+
+			"It is tried again while there is such work. The last failure was on %s", h.worker.hello.Name, name, headline)
+	}
 	if h.failedProbes++; h.failedProbes == 1 {
 		s.counts.WorkersRested++
 		s.Logger.Warn("worker fails a request that is known to have an answer, and rests", "worker", h.worker.hello.Name, "experiment", l.batch.pool.experiment.Name, "cause", headline)

@@ -99,7 +99,7 @@ func (s *Scheduler) receiveFailures(l *lease, outputs [][]byte, cause string) {
 	case b.probe != nil:
 		s.probeFailed(l, cause)
 	case b.audit != nil:
-		s.trackHealth(l.worker, b.pool).recheck = b.tasks[0].sample(b.pool)
+		s.trackHealth(l.worker, b.pool).recheck = b.pool.evaluator().latest
 	default:
 		var failures []*failure
 		for i, t := range b.tasks {
