@@ -7,11 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // Write replaces the file at path with what fill writes. If fill fails, the file stays as it was.
-// A file that root writes goes to the owner of its folder, such as a service that has to read it.
 func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	temp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
@@ -19,10 +17,6 @@ func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)} // The user does not know the temporary name.
 	}
 	defer os.Remove(temp.Name())
-	if folder, err := os.Stat(dir); err == nil && os.Geteuid() == 0 {
-		owner := folder.Sys().(*syscall.Stat_t)
-		_ = temp.Chown(int(owner.Uid), int(owner.Gid)) // Some file systems and containers have no other owners.
-	}
 	if err := errors.Join(fill(temp), temp.Chmod(perm), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}

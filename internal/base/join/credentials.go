@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/brood/brood/internal/base/atomicfile"
@@ -102,7 +103,7 @@ func (c *Credentials) WriteJoinFiles(dir, address string) error {
 	admin := worker
 	admin.Secret = c.stored.AdminSecret
 	return errors.Join(
-		atomicfile.WriteBytes(filepath.Join(dir, CertificateFile), 0o644, []byte(c.stored.Certificate)),
+		writeForOwner(filepath.Join(dir, CertificateFile), 0o644, []byte(c.stored.Certificate)),
 		writePrivate(filepath.Join(dir, AdminFile), admin),
 		writePrivate(filepath.Join(dir, WorkerFile), worker),
 	)
@@ -144,5 +145,17 @@ func writePrivate(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(path, 0o600, append(text, '\n'))
+	return writeForOwner(path, 0o600, append(text, '\n'))
+}
+
+// writeForOwner writes a file. If root writes it, it goes to the owner of its folder, such as a service that has to read it.
+func writeForOwner(path string, perm os.FileMode, data []byte) error {
+	if err := atomicfile.WriteBytes(path, perm, data); err != nil {
+		return err
+	}
+	if folder, err := os.Stat(filepath.Dir(path)); err == nil && os.Geteuid() == 0 {
+		owner := folder.Sys().(*syscall.Stat_t)
+		_ = os.Lchown(path, int(owner.Uid), int(owner.Gid)) // Some file systems and containers have no other owners.
+	}
+	return nil
 }
