@@ -70,11 +70,13 @@ func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison
 		o := o
 		o.Tester.StoredOnly = o.Tester.StoredOnly || optional && m.onlyIfStored
 		c, err := o.compare(ctx, sources, m)
-		if fresh.Unavailable(err) && optional && m.onlyIfStored {
+		switch {
+		case !optional:
+		case fresh.Unavailable(err) && m.onlyIfStored:
 			continue
-		} else if fresh.Unavailable(err) && optional {
+		case fresh.Unavailable(err):
 			c, err = o.compareRecorded(ctx, sources, m, err)
-		} else if err == nil && optional && m.standIn != nil && !slices.ContainsFunc(c.Conditions, func(s Summary) bool { return len(s.Values) > 0 }) {
+		case err == nil && m.standIn != nil && !slices.ContainsFunc(c.Conditions, func(s Summary) bool { return len(s.Values) > 0 }):
 			c, err = o.compareRecorded(ctx, sources, m, errors.New("the stored tests lack this metric: run brood test again"))
 		}
 		if err != nil {

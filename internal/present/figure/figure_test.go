@@ -141,6 +141,12 @@ func TestCellsLieWhereTheirDescriptorsSay(t *testing.T) {
 	}
 }
 
+func TestAHeatMapReachesItsLargestValue(t *testing.T) {
+	if said := texts(t, Heat{Columns: [][]float32{{-4}, {2}}, Bands: []string{"motor"}}.Figure()); !slices.Contains(said, "-4") || !slices.Contains(said, "4") {
+		t.Errorf("the map says %q", said)
+	}
+}
+
 func TestALongLineShowsMeans(t *testing.T) {
 	line := make([]float64, 3*MaxPoints)
 	for i := range line {

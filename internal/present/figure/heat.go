@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -11,7 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Heat is a map of values between −1 and 1 through time, in bands of equal height.
+// Heat is a map of signed values through time, in bands of equal height. Its scale reaches at least ±1.
 type Heat struct {
 	Title, X, Y, Scale string
 	// Columns has the values at each step, from the top down.
@@ -40,10 +41,14 @@ func diverging() (p color.Palette) {
 
 // Figure draws the map, and its scale beside it.
 func (h Heat) Figure() Figure {
+	limit := float32(1)
+	for _, column := range h.Columns {
+		limit = max(limit, slices.Max(column), -slices.Min(column))
+	}
 	cells := image.NewPaletted(image.Rect(0, 0, min(len(h.Columns), maxColumns), len(h.Columns[0])), diverging())
 	for x := range cells.Rect.Dx() {
 		for y, value := range h.Columns[x*len(h.Columns)/cells.Rect.Dx()] {
-			cells.SetColorIndex(x, y, uint8(math.Round(float64(1+value)*shades)))
+			cells.SetColorIndex(x, y, uint8(math.Round(float64(1+value/limit)*shades)))
 		}
 	}
 	p := Axes(h.X, h.Y)
@@ -65,6 +70,6 @@ func (h Heat) Figure() Figure {
 		ramp.Pix[y] = uint8(2*shades - y)
 	}
 	legend := Axes("", h.Scale)
-	legend.Y.Min, legend.Y.Max, legend.Y.Tick.Marker = -1, 1, Ticks{Least: 1}
+	legend.Y.Min, legend.Y.Max, legend.Y.Tick.Marker = -float64(limit), float64(limit), Ticks{Least: 1}
 	return withColourScale(h.Title, max(chartHeight, 45+vg.Length(len(h.Bands))*bandHeight), p, legend, ramp)
 }

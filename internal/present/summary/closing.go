@@ -64,7 +64,7 @@ func (s *Summary) evolution(e *results.Experiment, history [][]results.Replicati
 	s.note("Fitness in the last generation, over %s: the mean, standard deviation and top "+
 		"of the champions, and the mean of the populations. The best ever is the best recorded in any generation.", words.Count(e.Replications, "replication"))
 	if slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return !c.Evolution.Optimizer.LastGenerationIsResult() }) {
-		s.Notes[0] += " Go by that: not every optimiser keeps its best until the last generation."
+		s.Notes[0] += " Some of these optimisers do not keep their best until the last one."
 	}
 	if failed > 0 {
 		s.note("%s of %s failed and ranked last. The means leave them out, and the workers' logs give the causes.",
