@@ -41,8 +41,27 @@ type engine struct {
 
 // A jobQueue holds the jobs that wait for one of its runners, of which there is at most one a core.
 type jobQueue struct {
-	waiting []*schedule.Job
-	runners int
+	waiting, loads []*schedule.Job
+	runners        int
+}
+
+func (q *jobQueue) put(job *schedule.Job) {
+	if job.Loads {
+		q.loads = append(q.loads, job)
+	} else {
+		q.waiting = append(q.waiting, job)
+	}
+}
+
+// take returns nil if no job waits.
+func (q *jobQueue) take() (job *schedule.Job) {
+	for _, list := range []*[]*schedule.Job{&q.waiting, &q.loads} {
+		if len(*list) > 0 {
+			job, (*list)[0], *list = (*list)[0], nil, (*list)[1:]
+			break
+		}
+	}
+	return job
 }
 
 func newEngine(config schedule.Config, ledger store.Ledger) (*engine, error) {
@@ -106,7 +125,7 @@ func (e *engine) enqueue(job *schedule.Job) {
 		e.jobs[job.Experiment] = q
 	}
 	if q.runners >= runtime.GOMAXPROCS(0) {
-		q.waiting = append(q.waiting, job)
+		q.put(job)
 		return
 	}
 	q.runners++
@@ -121,9 +140,10 @@ func (e *engine) run(q *jobQueue, job *schedule.Job) {
 		job = nil
 		e.do(func(s *schedule.Scheduler) {
 			s.Done(done)
-			if len(q.waiting) > 0 {
-				job, q.waiting[0], q.waiting = q.waiting[0], nil, q.waiting[1:]
-			} else if q.runners--; q.runners == 0 {
+			if job = q.take(); job != nil {
+				return
+			}
+			if q.runners--; q.runners == 0 {
 				delete(e.jobs, done.Experiment)
 			}
 		})

@@ -128,7 +128,7 @@ func (s *Scheduler) load(r *replication) {
 	r.setStep(&step{replication: r})
 	s.loadTime = s.now
 	r.pool.experiment.forecast.begin(s.now)
-	s.spawnFor(r, func(ledger store.Ledger) (err error) {
+	job := s.spawnFor(r, func(ledger store.Ledger) (err error) {
 		var from store.Checkpoint
 		if !replacing {
 			if from, err = ledger.Checkpoint(key); err != nil {
@@ -150,10 +150,11 @@ func (s *Scheduler) load(r *replication) {
 			s.advance(r)
 		}
 	})
+	job.Loads = true
 }
 
 // spawnFor runs a job on a replication's current step. An error fails its experiment.
-func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done func()) {
+func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done func()) *Job {
 	st := r.step
 	r.pool.jobs++
 	job := s.spawn(run, func(err error) {
@@ -167,6 +168,7 @@ func (s *Scheduler) spawnFor(r *replication, run func(store.Ledger) error, done 
 		}
 	})
 	job.Experiment = r.key.Experiment
+	return job
 }
 
 // open queues those tasks of a step that have no saved output.

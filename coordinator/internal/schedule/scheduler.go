@@ -110,6 +110,8 @@ type Reply struct {
 type Job struct {
 	// Experiment is the ID of the experiment that it works for, or 0. A job should not wait for another experiment's.
 	Experiment uint64
+	// Loads says that it takes up a replication. Such jobs come in thousands, and should wait for those of replications under way.
+	Loads bool
 
 	run  func(store.Ledger) error
 	done func(error)
