@@ -103,7 +103,7 @@ func completeMeasure(cmd *cobra.Command) {
 	completeFlag(cmd, "measure", cobra.FixedCompletions(comparison.Keys, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// maxCompared keeps the pairs, which grow with the square of the conditions, to some twenty thousand.
+// maxCompared limits the conditions, because the pairs grow with their square: 200 make about 20,000.
 const maxCompared = 200
 
 func comparedSources(ctx context.Context, client client, names, labels []string) (sources []comparison.Source, err error) {
@@ -116,7 +116,7 @@ func comparedSources(ctx context.Context, client client, names, labels []string)
 		if s.Experiment, err = results.Open(ctx, client, name); err != nil {
 			return nil, err
 		}
-		// A label says nothing of an experiment that sweeps no key.
+		// An experiment without a sweep has no labels to match, so --condition never leaves it out.
 		if len(names) > 1 && len(s.Conditions) == 1 {
 			s.Chosen = []int{0}
 		} else if s.Chosen, err = s.Match(labels...); err != nil {

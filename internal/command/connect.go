@@ -62,7 +62,7 @@ func (at *cluster) connect() client {
 	return client{broodv1.NewControlServiceClient(conn), conn}
 }
 
-// await returns a client that never opens the store. Its calls wait for a coordinator, and say so.
+// await returns a client that never opens the store. Its calls wait for a coordinator, and print a notice if they must.
 func (at *cluster) await(notices io.Writer) client {
 	conn := &pinningConn{connection: retryingConn{at.dial(coordinator.ConnectLive), notices}}
 	return client{broodv1.NewControlServiceClient(conn), conn}
@@ -85,7 +85,7 @@ func (at *cluster) hasCoordinator(ctx context.Context) bool {
 	return status.Code(err) != codes.Unavailable
 }
 
-// awaitStart gives a coordinator that a script has only just started the time to listen.
+// awaitStart waits briefly for a coordinator, in case a script has only just started it.
 func (at *cluster) awaitStart(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()

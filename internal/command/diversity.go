@@ -174,7 +174,7 @@ func measureSociety(cmd *cobra.Command, source string, args []string, epsilon fl
 	return metrics, nil
 }
 
-// largestSocietyFile holds a matrix of the most robots at full precision.
+// largestSocietyFile is enough for the matrix of the largest allowed society, at full precision.
 const largestSocietyFile = 128 << 20
 
 func readSociety(cmd *cobra.Command, kind string) (society.Named, error) {

@@ -51,8 +51,8 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 		if !waiting {
 			return status, nil
 		}
-		// A short experiment should not be kept waiting, nor a long one's coordinator busy.
-		// The status of very many replications is costly, and is asked for more rarely.
+		// The pause starts short, so that a quick experiment returns at once, and grows to spare the coordinator.
+		// It is longer still if the status is slow to compute, as with very many replications.
 		pause := max(min(10*time.Millisecond+time.Since(start)/20, 500*time.Millisecond), min(4*time.Since(asked), 2*time.Second))
 		if err := sleep(ctx, pause); err != nil {
 			return nil, err

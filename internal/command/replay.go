@@ -110,7 +110,7 @@ It prints the score. With -o it also writes a file, whose ending says what it ho
 	return cmd
 }
 
-// noTypedTeam catches policies in the place of an experiment's name, which is how brood diversity takes them.
+// noTypedTeam gives a hint to a user who types policies as arguments, as brood diversity takes them.
 func noTypedTeam(_ *cobra.Command, args []string) error {
 	for n := range args {
 		if team, err := soccer.ParseTeam(strings.Join(args[:n+1], " ")); err == nil && strings.ContainsAny(strings.Join(args, " "), " ,") {
@@ -143,9 +143,8 @@ func (r *replayer) run(args []string) error {
 
 // robot replays a champion.
 func (r *replayer) robot(e *results.Experiment) error {
-	// Only a built-in robot can be shown, so an external evaluator is not asked for trials first.
-	tester := fresh.Tester{Workers: !slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution.External != nil })}
-	c, err := r.selected.best(r.cmd, e, tester)
+	// The trials run here, so that a replay never waits for a busy cluster or an external evaluator.
+	c, err := r.selected.best(r.cmd, e, fresh.Tester{})
 	if err != nil {
 		return err
 	}

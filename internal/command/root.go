@@ -35,7 +35,8 @@ const housekeeping = "keep"
 // Main runs the command that args name and returns the exit status:
 // 0 done, 1 failed, 2 wrong call or bad file.
 func Main(args []string) int {
-	// A later Ctrl-C aborts a slow exit. SIGTERM stays caught to the very end, because Slurm always sends two.
+	// A second Ctrl-C, a second or more later, aborts a slow exit.
+	// SIGTERM stays caught to the very end, because Slurm always sends two.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(time.Second, func() { signal.Reset(os.Interrupt) })

@@ -48,7 +48,7 @@ Ask for more generations, games, replications or conditions, and only those are 
 	at, sets, machine, asJSON := dataFlag(cmd), setFlag(cmd), workerFlags(cmd), jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		r := localRun{at: at, display: progress.New(cmd.ErrOrStderr()), asJSON: *asJSON}
-		// The progress says all that the coordinator's and the worker's routine lines would.
+		// Only warnings are logged by default, because the progress display covers the routine messages.
 		level := cmd.Flag("log-level")
 		if !level.Changed {
 			_ = level.Value.Set("warn")
@@ -206,7 +206,7 @@ func awaitWorker(ctx context.Context, client client) (*broodv1.WorkerStatus, err
 	}
 }
 
-// interrupted says how to resume. It reads the progress from the closed store, so that it is all there.
+// interrupted says how to resume. It reads the progress after the store has closed, so that the last commit counts.
 func (r localRun) interrupted(name string) error {
 	client := r.at.connect()
 	defer client.Close()

@@ -113,11 +113,21 @@ func (c Condition) Sweep(sets []string) ([]Condition, error) {
 	for i, p := range s.points {
 		changed, err := s.kind.build(p.on(s.base), files)
 		if err != nil {
-			return nil, err
+			return nil, withSweepHint(err, overrides)
 		}
 		conditions[i] = changed.labelled(slices.Sorted(maps.Keys(s.keys)))
 	}
 	return conditions, nil
+}
+
+// withSweepHint adds a hint to an error about a list that may have been meant as a sweep.
+func withSweepHint(err error, overrides []override) error {
+	for _, o := range overrides {
+		if o.level == blockLevel && o.value.Kind == setting.List && takesList(o.key) && strings.Contains(err.Error(), o.key) {
+			return fmt.Errorf("%w. A list is one value of %s: to try several, write --set 'sweep.%[2]s=[…]'", err, o.key)
+		}
+	}
+	return err
 }
 
 // explicitBlock returns c's block without the keys that have their defaults, so that those follow an override.

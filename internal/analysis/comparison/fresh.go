@@ -65,6 +65,11 @@ func (t *tested) values(ctx context.Context, s Source, m measure, o Options) (_ 
 		}
 	} else {
 		scores, err := o.Tester.Test(ctx, s.Experiment, selected.Subjects, o.Sets)
+		if err == nil && m.onlyIfStored && o.Tester.StoredOnly {
+			// The scores are stored, but those of a quick test are made up to the default number of trials.
+			o.Tester.StoredOnly = false
+			scores, err = o.Tester.Test(ctx, s.Experiment, selected.Subjects, o.Sets)
+		}
 		if err != nil {
 			return nil, err
 		}

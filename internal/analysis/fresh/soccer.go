@@ -36,9 +36,13 @@ func (soccerTrials) checkModel(e *results.Experiment) error { return champion.Ch
 func (soccerTrials) vary(c, changed experiment.Condition) (variant, error) {
 	before, after := match(c), match(changed)
 	// Another model brings other defaults for the learner, which the user has not asked for.
-	learner := *changed.Soccer
-	learner.Rules, learner.Points = c.Soccer.Rules, c.Soccer.Points
-	if before.Model == after.Model && !setting.Encode(learner).Equal(setting.Encode(c.Soccer)) {
+	sameLearning, err := c.With([]string{"model=" + after.Model.String()})
+	if err != nil {
+		sameLearning = c // its other rules do not suit that model, unless the user changes them too
+	}
+	learning := *changed.Soccer
+	learning.Rules, learning.Points = sameLearning.Soccer.Rules, c.Soccer.Points
+	if !setting.Encode(learning).Equal(setting.Encode(sameLearning.Soccer)) {
 		return variant{}, usage.Errorf("--set changes how the teams of %s learn, and in a test they do not: change the opponent, "+
 			"the rules or the points. For an earlier team, use --game", c.Label)
 	}

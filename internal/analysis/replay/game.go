@@ -13,7 +13,7 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// A Side is a team of an experiment.
+// A Side is a team of an experiment, with what is known about it.
 type Side struct {
 	soccer.Team
 	Condition int

@@ -24,8 +24,8 @@ type vocabulary struct{ subject, step, value, source, trial string }
 
 var vocabularies = map[experiment.Kind]vocabulary{
 	experiment.KindEvolution: {"champion", "generation", "fitness", "in evolution", "fresh trial"},
-	experiment.KindSoccer:    {"team", "game", "share of the points", "in the last games of learning", "fresh game"},
-	experiment.KindCensus:    {"team", "game", "share of the points", "in the census", "fresh game"},
+	experiment.KindSoccer:    {"team", "game", "share of points", "in the last games of learning", "fresh game"},
+	experiment.KindCensus:    {"team", "game", "share of points", "in the census", "fresh game"},
 }
 
 // A row collects the cells of a table's row with their columns.
