@@ -2,14 +2,13 @@ package plan
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/store"
@@ -44,7 +43,7 @@ func (k evolution) Resume(replication int, from store.Checkpoint) (Replication, 
 }
 
 func (k evolution) Check(_, output []byte) error {
-	if _, ok := bareFitness(output); ok {
+	if _, ok := scanScore(output, func([]byte, float64) {}); ok {
 		return nil
 	}
 	var score broodv1.Score
@@ -63,17 +62,6 @@ func (k evolution) Check(_, output []byte) error {
 	return nil
 }
 
-// bareFitness reads a Score that holds a finite fitness and nothing else, as all built-in ones do.
-// It spares the coordinator two general decodings an evaluation.
-func bareFitness(output []byte) (fitness float64, ok bool) {
-	const fitnessTag = 1<<3 | byte(protowire.Fixed64Type)
-	if len(output) != 9 || output[0] != fitnessTag {
-		return 0, len(output) == 0
-	}
-	fitness = math.Float64frombits(binary.LittleEndian.Uint64(output[1:]))
-	return fitness, math.Abs(fitness) <= math.MaxFloat64
-}
-
 // CheckDescriptors reports an error if a checked output lacks a metric that the optimiser needs. That is
 // the evaluator's fault and not the worker's, so it counts as an error of the batch, and no such output is kept.
 func (c *Condition) CheckDescriptors(outputs [][]byte) error {
@@ -83,9 +71,18 @@ func (c *Condition) CheckDescriptors(outputs [][]byte) error {
 	}
 	names := k.settings.Optimizer.Descriptors()
 	for _, output := range outputs {
+		found, allFinite := 0, true // a bit for each descriptor
+		_, ok := scanScore(output, func(name []byte, value float64) {
+			if i := slices.IndexFunc(names, func(n string) bool { return n == string(name) }); i >= 0 {
+				found, allFinite = found|1<<i, allFinite && finite(value)
+			}
+		})
+		if ok && allFinite && bits.OnesCount(uint(found)) == len(names) {
+			continue
+		}
 		score := scoreOf(output)
 		for _, name := range names {
-			if value, ok := metric(score, name); !score.Failed && (!ok || math.IsNaN(value) || math.IsInf(value, 0)) {
+			if value, ok := metric(score, name); !score.Failed && (!ok || !finite(value)) {
 				return missingDescriptor(name, score)
 			}
 		}
@@ -167,11 +164,10 @@ func (r *evolutionRun) Advance(outputs [][]byte) (Step, error) {
 		score      broodv1.Score
 	}, len(outputs))
 	scores := make([]evolve.Score, len(outputs))
+	var decoder scoreDecoder
 	for i, output := range outputs {
 		individual, score := &members[i].individual, &members[i].score
-		if fitness, ok := bareFitness(output); ok {
-			score.Fitness = fitness
-		} else if err := proto.Unmarshal(output, score); err != nil {
+		if err := decoder.decode(output, score); err != nil {
 			return Step{}, err
 		}
 		individual.Generation, individual.Index = uint32(r.generation), uint32(i)
@@ -201,7 +197,9 @@ func (r *evolutionRun) Advance(outputs [][]byte) (Step, error) {
 	}
 	r.evaluations += uint64(len(scores))
 	row := r.summarise(scores, outcome.Champion)
-	row.ChampionMetrics = members[outcome.Champion].score.Metrics
+	if best := &members[outcome.Champion].score; len(best.Metrics) > 0 {
+		row.ChampionMetrics = proto.CloneOf(best).Metrics // so that the row does not keep the generation's metrics alive
+	}
 	for i, name := range r.settings.Optimizer.Series() {
 		row.Series = append(row.Series, &broodv1.Metric{Name: name, Value: outcome.Series[i]})
 	}

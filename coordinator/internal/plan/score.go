@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"encoding/binary"
+	"math"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// A short evaluation costs less than three general decodings of its Score would, so the usual form of one is read by hand.
+
+// The first bytes of the fields of a Score and a Metric.
+const (
+	fitnessTag = 1<<3 | byte(protowire.Fixed64Type)
+	metricTag  = 4<<3 | byte(protowire.BytesType)
+	nameTag    = 1<<3 | byte(protowire.BytesType)
+	valueTag   = 2<<3 | byte(protowire.Fixed64Type)
+)
+
+// scanScore reads a Score that holds only a finite fitness and metrics with short names, in the order of
+// their fields. It passes each metric to visit. If ok is false, the output needs the general decoder.
+func scanScore(output []byte, visit func(name []byte, value float64)) (fitness float64, ok bool) {
+	fitness, output = cutFloat(output, fitnessTag)
+	for len(output) > 0 {
+		var metric, name []byte
+		if metric, output, ok = cutBytes(output, metricTag); ok {
+			name, metric, ok = cutBytes(metric, nameTag)
+		}
+		value, rest := cutFloat(metric, valueTag)
+		if !ok || len(rest) > 0 || !utf8.Valid(name) {
+			return 0, false
+		}
+		visit(name, value)
+	}
+	return fitness, finite(fitness)
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// cutFloat takes a double off the front of a message, or returns 0, which is left out of one.
+func cutFloat(message []byte, tag byte) (x float64, rest []byte) {
+	if len(message) < 9 || message[0] != tag {
+		return 0, message
+	}
+	return math.Float64frombits(binary.LittleEndian.Uint64(message[1:])), message[9:]
+}
+
+// cutBytes takes a field of up to 127 bytes off the front of a message.
+func cutBytes(message []byte, tag byte) (field, rest []byte, ok bool) {
+	if len(message) < 2 || message[0] != tag || int(message[1]) > min(127, len(message)-2) {
+		return nil, nil, false
+	}
+	return message[2:][:message[1]], message[2:][message[1]:], true
+}
+
+// A scoreDecoder decodes a generation's Scores, whose metrics share their names and a few blocks of memory.
+type scoreDecoder struct {
+	spare    []broodv1.Metric
+	pointers []*broodv1.Metric
+	previous []*broodv1.Metric // of the last Score
+}
+
+func (d *scoreDecoder) decode(output []byte, score *broodv1.Score) error {
+	const block = 256
+	first := len(d.pointers)
+	fitness, ok := scanScore(output, func(name []byte, value float64) {
+		if len(d.spare) == 0 {
+			d.spare = make([]broodv1.Metric, block)
+		}
+		m := &d.spare[0]
+		if i := len(d.pointers) - first; i < len(d.previous) && d.previous[i].Name == string(name) {
+			m.Name = d.previous[i].Name
+		} else {
+			m.Name = string(name)
+		}
+		m.Value, d.spare, d.pointers = value, d.spare[1:], append(d.pointers, m)
+	})
+	if !ok {
+		return proto.Unmarshal(output, score)
+	}
+	d.previous = d.pointers[first:len(d.pointers):len(d.pointers)]
+	score.Fitness, score.Metrics = fitness, d.previous
+	return nil
+}
