@@ -2,6 +2,8 @@ package evolve
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -130,5 +132,17 @@ func checkResuming(t *testing.T, m method, space Space) {
 	})
 	if !bytes.Equal(resumed, history(t, s, space, unchanged)) {
 		t.Errorf("on %+v it goes another way after a checkpoint: state must return all that learn changes", space)
+	}
+}
+
+// The digests only guard against change, and against a processor that computes differently.
+func TestStoredRunsKeepTheirBits(t *testing.T) {
+	for name, want := range map[string]string{
+		CMAES: "3386187aa4c04f5e", OpenAIES: "baa1255cf5400120", MAPElites: "eb60689cde871ecb", Novelty: "369666d605b778ee",
+	} {
+		m := Settings{Optimizer: name}.method()
+		if got := fmt.Sprintf("%.8x", sha256.Sum256(history(t, testSettings(m, walker), walker, unchanged))); got != want {
+			t.Errorf("%s: digest %s, want %s", name, got, want)
+		}
 	}
 }

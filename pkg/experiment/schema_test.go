@@ -40,6 +40,7 @@ func TestExperimentSchema(t *testing.T) {
 		`{"$schema": "experiment.schema.json", "name": "x", "soccer": {}}`,
 		"{name: x, census: {opponent: [mm, mm, mm, mm]}}",
 	}
+	good = append(good, searchFiles...)
 	for _, name := range Presets() {
 		good = append(good, preset(name))
 	}

@@ -61,3 +61,39 @@ func TestShuffleReachesEveryOrderEvenly(t *testing.T) {
 		}
 	}
 }
+
+// The bins reach past the start of the ziggurat's tail, at 3.65.
+func TestNormalsFollowTheNormalDistribution(t *testing.T) {
+	draws, stream := make([]float64, 2_000_000), New(1)
+	stream.Normals(draws)
+	var counts [36]float64
+	for _, x := range draws {
+		counts[int(min(max(4*x+18, 0), 35))]++
+	}
+	below := func(bin int) float64 { return math.Erfc(-float64(bin-18)/4/math.Sqrt2) / 2 }
+	for bin, count := range counts {
+		share := below(bin+1) - below(bin)
+		if bin == 0 || bin == 35 {
+			share = below(1)
+		}
+		if want := share * float64(len(draws)); math.Abs(count-want) > 4*math.Sqrt(want) {
+			t.Errorf("%g draws near %g, want %.0f", count, float64(bin-18)/4, want)
+		}
+	}
+}
+
+func BenchmarkNormals(b *testing.B) {
+	draws, stream := make([]float64, 1000), New(1)
+	b.Run("polar", func(b *testing.B) {
+		for b.Loop() {
+			for i := range draws {
+				draws[i] = stream.Normal()
+			}
+		}
+	})
+	b.Run("ziggurat", func(b *testing.B) {
+		for b.Loop() {
+			stream.Normals(draws)
+		}
+	})
+}

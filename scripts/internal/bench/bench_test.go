@@ -32,15 +32,15 @@ loop3:
 }
 
 func TestEveryPartHasItsPlaceInTheDoc(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join("../../..", doc))
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(t.TempDir(), "doc.md")
-	if err := os.WriteFile(path, text, 0o644); err != nil {
-		t.Fatal(err)
-	}
 	for _, p := range parts {
+		text, err := os.ReadFile(filepath.Join("../../..", p.doc))
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(t.TempDir(), "doc.md")
+		if err := os.WriteFile(path, text, 0o644); err != nil {
+			t.Fatal(err)
+		}
 		if err := replace(path, p.name, ""); err != nil {
 			t.Error(err)
 		}

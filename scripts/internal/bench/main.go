@@ -1,4 +1,4 @@
-// Bench measures the figures of docs/design/performance.md. scripts/bench starts it in the repository's root.
+// Bench measures the figures of two pages of the manual. scripts/bench starts it in the repository's root.
 package main
 
 import (
@@ -18,15 +18,27 @@ import (
 	"github.com/brood/brood/pkg/kernel"
 )
 
-const doc = "docs/design/performance.md"
+const (
+	performanceDoc = "docs/design/performance.md"
+	optimizersDoc  = "docs/guides/optimizers.md"
+)
 
-// A part measures one table of the doc.
+// A part measures one table of a doc.
 type part struct {
-	name    string
-	measure func(*bench, context.Context) (table, error)
+	name, doc string
+	measure   func(*bench, context.Context) (table, error)
 }
 
-var parts = []part{{"speed", (*bench).speed}, {"limit", (*bench).limit}, {"paper", (*bench).paper}, {"coordinator", (*bench).coordinator}}
+var parts = []part{
+	{"speed", performanceDoc, (*bench).speed},
+	{"limit", performanceDoc, (*bench).limit},
+	{"paper", performanceDoc, (*bench).paper},
+	{"coordinator", performanceDoc, (*bench).coordinator},
+	{"optimizers", optimizersDoc, (*bench).optimizers},
+	{"cma", optimizersDoc, (*bench).cma},
+	{"cma-time", optimizersDoc, (*bench).cmaTime},
+	{"openai-es", optimizersDoc, (*bench).openAIES},
+}
 
 // A bench holds the settings of all parts.
 type bench struct {
@@ -34,6 +46,7 @@ type bench struct {
 	rounds   int
 	kernel   kernel.Kernel
 	baseline string
+	pycma    string
 }
 
 func main() {
@@ -43,11 +56,12 @@ func main() {
 	flag.StringVar(&b.work, "work", "", "a scratch `folder` that holds brood")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each of the short measurements")
 	flag.StringVar(&b.baseline, "baseline", "", "a shell `command` to compare with, which prints light switching's lines as brood bench --json does")
+	flag.StringVar(&b.pycma, "pycma", "python3 scripts/internal/bench/pycma_side.py", "the `command` that runs pycma")
 	flag.Func("kernel", "the `kernel` to measure (default auto)", func(name string) (err error) {
 		b.kernel, err = kernel.Parse(name)
 		return err
 	})
-	write := flag.Bool("write", false, "put the tables into "+doc)
+	write := flag.Bool("write", false, "put the tables into the manual")
 	flag.Parse()
 	if b.rounds < 1 {
 		log.Fatal("--rounds must be at least 1")
@@ -62,7 +76,7 @@ func (b *bench) run(names []string, write bool) error {
 	defer stop()
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("no part is called %s: there are speed, limit, paper and coordinator, and flags come first", name)
+			return fmt.Errorf("no part is called %s: scripts/bench lists them, and flags come first", name)
 		}
 	}
 	processor, err := processor()
@@ -81,7 +95,7 @@ func (b *bench) run(names []string, write bool) error {
 		text := fmt.Sprintf("%s\n`scripts/bench %s` on %s, %s.\n", t, p.name, processor, runtime.Version())
 		fmt.Println(text)
 		if write {
-			if err := replace(doc, p.name, text); err != nil {
+			if err := replace(p.doc, p.name, text); err != nil {
 				return err
 			}
 		}
