@@ -112,6 +112,7 @@ func experimentSchema() object {
 		evolution["properties"].(object)[key] = object{"description": own["description"], "anyOf": append(forms, own)}
 	}
 	alsoTakes("bounds", object{"type": "array", "minItems": 1, "items": property(evolution, "bounds")})
+	delete(property(evolution, "archive"), "required") // a sweep may supply them
 	alsoTakes("start", object{"type": []string{"number", "object"}})
 	alsoTakes("descriptor", object{"type": "string"})
 	alsoTakes("target", object{"const": none})

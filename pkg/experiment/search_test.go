@@ -24,7 +24,7 @@ var searchFiles = []string{
 	external("optimizer: cma-es", "evaluations: 900") + "sweep: {start: [0, [1, 2]], genome.reals: [2], bounds: [[-5, 5], [[0, 1], [0, 9]]]}",
 	external("optimizer: map-elites", "descriptor: [x, y]", grid2) + "sweep: {archive.cells: [[2, 2], [4, 8]], archive: {offset: [0, -1]}}",
 	external("optimizer: novelty", "descriptor: x") + "sweep: [{target: [1], cuts: [1]}, {target: [none], cuts: [2]}]",
-	named(threeOf, "optimizer: openai-es", "start: {mass: 2.7, gait: trot}") + "sweep: {genome.named.legs.bounds: [[2, 8], [2, 4]], start.mass: [1, 0.3]}",
+	named(threeOf, "optimizer: openai-es", "start: {mass: 2.7, legs: 3}") + "sweep: {genome.named.legs.bounds: [[2, 8], [2, 4]], start.mass: [1, 0.3]}",
 	named(threeOf, `initial: {genomes: ['{"mass": 1, "legs": 3, "gait": "walk"}'], replications: [0]}`, "initial_by_replication: true") + "replications: 1",
 }
 

@@ -93,19 +93,21 @@ func arm(angles []float64) (float64, []float64) {
 	return sphere(angles)/n - (heading/n)*(heading/n), []float64{x, y}
 }
 
-// trap is a walk from the origin, which lies in a cup that opens away from the goal at (0, 2.5). A step
-// into the cup's wall is not taken. The cost is the final distance from the goal, at least 1.5 within the cup.
-func trap(steps []float64) (float64, []float64) {
-	inside := func(x, y float64) bool { return math.Abs(x) < 2 && y > -3 && y < 1 }
-	var x, y float64
-	for step := range slices.Chunk(steps, 2) {
-		toX, toY := x+step[0], y+step[1]
-		throughMouth := min(y, toY) <= -3 && max(math.Abs(x), math.Abs(toX)) < 2
-		if inside(x, y) == inside(toX, toY) || throughMouth {
-			x, y = toX, toY
+// trap is a walk from the origin, which lies in a cup that opens away from the goal at (0, 2.5). A step into
+// the cup's wall, or out of the room, is not taken. The cost is the final distance from the goal.
+func trap(halfRoom float64) objective {
+	inCup := func(x, y float64) bool { return math.Abs(x) < 2 && y > -3 && y < 1 }
+	return func(steps []float64) (float64, []float64) {
+		var x, y float64
+		for step := range slices.Chunk(steps, 2) {
+			toX, toY := x+step[0], y+step[1]
+			throughMouth := min(y, toY) <= -3 && max(math.Abs(x), math.Abs(toX)) < 2
+			if (inCup(x, y) == inCup(toX, toY) || throughMouth) && max(math.Abs(toX), math.Abs(toY)) < halfRoom {
+				x, y = toX, toY
+			}
 		}
+		return math.Hypot(x, y-2.5), []float64{x, y}
 	}
-	return math.Hypot(x, y-2.5), []float64{x, y}
 }
 
 // optimizers runs every optimiser with its defaults on problems of different sorts.
@@ -115,8 +117,8 @@ func (*bench) optimizers(context.Context) (table, error) {
 		shifted("sphere", 100), shifted("rotated ellipsoid", 10), shifted("Rosenbrock", 10), shifted("rotated Rastrigin", 5),
 		{"Arm of 12 links: share of 30 × 30 cells reached", evolve.Space{Reals: 12, Low: -3, High: 3}, arm, 1,
 			func(_, coverages []float64) string { return fmt.Sprintf("%.3f", median(coverages)) }},
-		{"Trap, 40 reals: runs that get nearer to the goal than the trap allows", walk, trap, 8, runsBelow(1.5)},
-		{"Trap: runs that get within 0.5 of the goal", walk, trap, 8, runsBelow(0.5)},
+		{"Trap in a room, 40 reals: runs that reach the goal", walk, trap(4.5), 4.5, runsBelow(0.5)},
+		{"Trap in the open: runs that reach the goal", walk, trap(math.Inf(1)), 8, runsBelow(0.5)},
 	}
 	t := table{{"Problem"}}
 	for _, name := range evolve.Optimizers() {
