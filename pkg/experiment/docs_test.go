@@ -41,16 +41,20 @@ func TestGeneratedDocs(t *testing.T) {
 }
 
 func TestManualsExamplesResolve(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(docs, "guides/experiments.md"))
-	if err != nil {
-		t.Fatal(err)
+	var text []byte
+	for _, page := range []string{"guides/experiments.md", "guides/optimizers.md"} {
+		more, err := os.ReadFile(filepath.Join(docs, page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text = append(text, more...)
 	}
 	examples := regexp.MustCompile("(?s)```yaml\n(name:.*?)```").FindAllSubmatch(text, -1)
 	if len(examples) == 0 {
 		t.Fatal("found no example")
 	}
 	for _, example := range examples {
-		if _, err := (Source{Name: "experiments.md", Text: example[1]}).Resolve(); err != nil {
+		if _, err := (Source{Name: "example", Text: example[1]}).Resolve(); err != nil {
 			t.Errorf("%v, in\n%s", err, example[1])
 		}
 	}

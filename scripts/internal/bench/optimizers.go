@@ -40,6 +40,7 @@ type contest struct {
 	space evolve.Space
 	f     objective
 	reach float64 // the descriptors lie within ± this; 0 if there are none
+	sigma float64 // 0 for each optimiser's default
 	// figure sums up the runs, from the least cost and the share of cells visited in each.
 	figure func(costs, coverages []float64) string
 }
@@ -57,10 +58,8 @@ func medianCost(costs, _ []float64) string {
 	return "< 1e-8"
 }
 
-func runsBelow(limit float64) func(costs, _ []float64) string {
-	return func(costs, _ []float64) string {
-		return outOf(len(slices.DeleteFunc(costs, func(cost float64) bool { return cost >= limit })), contestSeeds)
-	}
+func reachGoal(costs, _ []float64) string {
+	return outOf(len(slices.DeleteFunc(costs, func(cost float64) bool { return cost > 0.5 })), contestSeeds)
 }
 
 // shifted puts a function's optimum at 1, 1, …, and rotates it by a reflection if its name says so.
@@ -79,7 +78,7 @@ func shifted(name string, reals int) contest {
 		return functions[name](x), nil
 	}
 	title := fmt.Sprintf("%s%s, %d reals: least value", strings.ToUpper(name[:1]), name[1:], reals)
-	return contest{title, evolve.Space{Reals: reals, Low: -5, High: 5}, f, 0, medianCost}
+	return contest{name: title, space: evolve.Space{Reals: reals, Low: -5, High: 5}, f: f, figure: medianCost}
 }
 
 // arm is a planar arm of length 1, whose angles accumulate. Its cost is their variance, and its descriptor is its tip.
@@ -115,10 +114,11 @@ func (*bench) optimizers(context.Context) (table, error) {
 	walk := evolve.Space{Reals: 40, Low: -1, High: 1}
 	contests := []contest{
 		shifted("sphere", 100), shifted("rotated ellipsoid", 10), shifted("Rosenbrock", 10), shifted("rotated Rastrigin", 5),
-		{"Arm of 12 links: share of 30 × 30 cells reached", evolve.Space{Reals: 12, Low: -3, High: 3}, arm, 1,
-			func(_, coverages []float64) string { return fmt.Sprintf("%.3f", median(coverages)) }},
-		{"Trap in a room, 40 reals: runs that reach the goal", walk, trap(4.5), 4.5, runsBelow(0.5)},
-		{"Trap in the open: runs that reach the goal", walk, trap(math.Inf(1)), 8, runsBelow(0.5)},
+		{name: "Arm of 12 links: share of 30 × 30 cells reached", space: evolve.Space{Reals: 12, Low: -3, High: 3}, f: arm, reach: 1,
+			figure: func(_, coverages []float64) string { return fmt.Sprintf("%.3f", median(coverages)) }},
+		{name: "Trap in a room, 40 reals: runs that reach the goal", space: walk, f: trap(4.5), reach: 4.5, figure: reachGoal},
+		{name: "The same, with `sigma: 0.1` for all", space: walk, f: trap(4.5), reach: 4.5, sigma: 0.1, figure: reachGoal},
+		{name: "Trap in the open, with default settings", space: walk, f: trap(math.Inf(1)), reach: 8, figure: reachGoal},
 	}
 	t := table{{"Problem"}}
 	for _, name := range evolve.Optimizers() {
@@ -140,7 +140,7 @@ func (*bench) optimizers(context.Context) (table, error) {
 
 func (c contest) run(optimizer string) (string, error) {
 	s := evolve.DefaultSettingsFor(optimizer, c.space)
-	s.Descriptor = &[]string{"x", "y"}
+	s.Sigma, s.Descriptor = c.sigma, &[]string{"x", "y"}
 	s.Archive = &evolve.Grid{Cells: []int{30, 30}, Ranges: [][2]float64{{-c.reach, c.reach}, {-c.reach, c.reach}}}
 	if s.Descriptors() != nil && c.reach == 0 {
 		return "", nil
