@@ -19,8 +19,9 @@ func newGeometric(chance float64) *geometric {
 		g.longerThan[gap] = unflipped
 		unflipped *= 1 - chance
 	}
-	for slice := range g.atLeast {
-		g.atLeast[slice] = uint16(g.search(0, float64(slice+1)/float64(len(g.atLeast))))
+	for slice, gap := len(g.atLeast)-1, 0; slice >= 0; slice-- {
+		gap = g.search(gap, float64(slice+1)/float64(len(g.atLeast)))
+		g.atLeast[slice] = uint16(gap)
 	}
 	return &g
 }

@@ -60,8 +60,9 @@ func (e Evolution) populationSize() int64 {
 // archiveSize returns the most bytes that one replication's archive can take.
 func (e Evolution) archiveSize() int64 {
 	space := e.Space()
-	entries := min(int64(e.Optimizer.ArchiveSize(space)), int64(e.length())*int64(e.Optimizer.Population))
-	return entries * int64(space.Size()+2*individualOverhead+8*len(e.Optimizer.Descriptors()))
+	cells := int64(e.Optimizer.ArchiveSize(space))
+	entries := min(cells, int64(e.length())*int64(e.Optimizer.Population))
+	return 8*cells + entries*int64(space.Size()+2*individualOverhead+8*len(e.Optimizer.Descriptors()))
 }
 
 func (e Evolution) checkMemory() error {
