@@ -150,25 +150,25 @@ func TestDigestOfACensus(t *testing.T) {
 	s.hashes(text("census"), strings.Join(fields, ""))
 }
 
-func (s testStore) condition(n int) *broodv1.ConditionStatus {
+func (s testStore) firstCondition() *broodv1.ConditionStatus {
 	s.t.Helper()
 	response, err := s.GetStatus(s.t.Context(), &broodv1.GetStatusRequest{Name: "x"})
 	s.check(err)
-	c := response.GetExperiments()[0].GetConditions()[n]
+	c := response.GetExperiments()[0].GetConditions()[0]
 	c.Hash = ""
 	return c
 }
 
 func TestStatusAveragesTheLatestRows(t *testing.T) {
 	s := newTestStore(t, "replications: 4, evolution: {generations: 2}")
-	if got := s.condition(0); !proto.Equal(got, &broodv1.ConditionStatus{Label: "default", Total: 8}) {
+	if got := s.firstCondition(); !proto.Equal(got, &broodv1.ConditionStatus{Label: "default", Total: 8}) {
 		t.Errorf("before any row: %v", got)
 	}
 	s.add(0, 0, generation(0, 100, 100, 100, "a"), generation(1, 4, 2, 0, "b"))
 	s.add(0, 1, generation(0, 2, 1, -1, "c"))
 	s.add(0, 2, generation(0, math.NaN(), math.NaN(), math.NaN(), "d"))
 	want := &broodv1.ConditionStatus{Label: "default", Done: 4, Total: 8, Evaluations: 40, FinishedReplications: 1, Best: new(3.0), Mean: new(1.5), Worst: new(-0.5)}
-	if got := s.condition(0); !proto.Equal(got, want) {
+	if got := s.firstCondition(); !proto.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 
@@ -176,7 +176,7 @@ func TestStatusAveragesTheLatestRows(t *testing.T) {
 	s.add(0, 0, game(0, 1, 3, 2))
 	s.add(0, 1, game(0, 3, 1, 1))
 	s.add(0, 2, game(0, 0, 0, 0))
-	if got := s.condition(0); got.GetShare() != 0.5 || got.GetEntropy() != 1 {
+	if got := s.firstCondition(); got.GetShare() != 0.5 || got.GetEntropy() != 1 {
 		t.Errorf("got %v, want a share of 0.5 and 1 bit", got)
 	}
 }
@@ -318,7 +318,7 @@ func TestSeriesAreAveragedAndStayOutOfTheDigest(t *testing.T) {
 		row.GetGeneration().ChampionMetrics = []*broodv1.Metric{{Name: "seconds", Value: 3}}
 		s.add(0, n, row)
 	}
-	got := s.condition(0)
+	got := s.firstCondition()
 	if len(got.GetSeries()) != 1 || got.GetSeries()[0].GetValue() != 0.5 || got.GetWorst() != -math.MaxFloat64 {
 		t.Errorf("got %v, want a coverage of 0.5 and the lowest number as the worst", got)
 	}

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// The gap between commits is what a crash costs. It is short while work is young, so that a short run
-	// shows progress, and then grows, since each commit rewrites the population of every replication that moved.
+	// A crash loses the work since the last commit. The gap between commits is short at first, so that a short run
+	// shows progress. It then grows, because each commit rewrites the population of every replication that moved.
 	shortestGap, longestGap = 100 * time.Millisecond, 800 * time.Millisecond
 	// retryEvery is the wait after a failed commit.
 	retryEvery = time.Second
-	// stuckCommit is how long a commit may take before work stops, lest results pile up in memory.
+	// stuckCommit is how long a commit may take before work stops, so that results do not pile up in memory.
 	stuckCommit = 10 * time.Second
 	// hungCommit is how long it may take before those who wait for it are told.
 	hungCommit = 30 * time.Second
@@ -38,7 +38,7 @@ type journal struct {
 	// urgent says that somebody waits for the next commit.
 	urgent           bool
 	startAfterCommit bool
-	// commitErr is the last commit's, and the next comes no sooner than retryAt.
+	// commitErr is the error of the last commit. After one, the next commit waits until retryAt.
 	commitErr error
 	retryAt   time.Time
 }
@@ -53,11 +53,11 @@ type changeSet struct {
 	// backlog is the cost of its updates, without their checkpoints, which later ones replace.
 	backlog int
 
-	// Once it is being written, records holds the experiments' and machines' records as they were then, and
-	// updates has one for each replication. The commit that is out holds the first so many of those as out says.
+	// The rest is filled in when writing begins. records holds what is not an update, until a commit takes it.
 	records store.Change
-	updates []store.Update
-	out     int
+	// updates has one for each replication, and inCommit counts the first ones, which the present commit holds.
+	updates  []store.Update
+	inCommit int
 }
 
 func (c *changeSet) empty() bool {
@@ -157,12 +157,12 @@ func (s *Scheduler) commitIfDue() {
 func (s *Scheduler) commitNextPart() {
 	set := s.writing
 	change := set.records
-	set.out, set.records = 0, store.Change{}
-	for cost := 0; set.out < len(set.updates) && cost < s.CommitCost; set.out++ {
-		cost += set.updates[set.out].Cost()
+	set.inCommit, set.records = 0, store.Change{}
+	for cost := 0; set.inCommit < len(set.updates) && cost < s.CommitCost; set.inCommit++ {
+		cost += set.updates[set.inCommit].Cost()
 	}
-	change.Updates = set.updates[:set.out:set.out]
-	if set.out < len(set.updates) {
+	change.Updates = set.updates[:set.inCommit:set.inCommit]
+	if set.inCommit < len(set.updates) {
 		change.Experiments = slices.Clone(change.Experiments)
 		for i, e := range change.Experiments {
 			if e.State == finished {
@@ -196,10 +196,10 @@ func (s *Scheduler) Committed(err error) {
 		s.takeBack(set)
 		return
 	}
-	for _, r := range set.replications[:set.out] {
+	for _, r := range set.replications[:set.inCommit] {
 		r.saving = false
 	}
-	set.deleted, set.replications, set.updates = nil, set.replications[set.out:], set.updates[set.out:]
+	set.deleted, set.replications, set.updates = nil, set.replications[set.inCommit:], set.updates[set.inCommit:]
 	if len(set.updates) > 0 {
 		s.commitNextPart()
 		return
@@ -260,7 +260,7 @@ func commitTrouble(err error) string {
 	return fmt.Sprintf("work is paused, because the store cannot be written (%v): it goes on by itself once the disk has room", err)
 }
 
-// storeIsBehind says that no work should be handed out, lest results pile up in memory.
+// storeIsBehind says that no work should be handed out, because its results would pile up in memory.
 func (s *Scheduler) storeIsBehind() bool {
 	return s.pending.backlog > longestBacklog*s.CommitCost || s.storeTrouble() != ""
 }

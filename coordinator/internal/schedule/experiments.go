@@ -28,7 +28,7 @@ type experiment struct {
 	plan    *plan.Plan
 	request *evaluationRequest
 	pools   []*pool
-	// workLeft sums that of its replications. It is 0 once they have all ended.
+	// workLeft is the sum of its replications' workLeft. It is 0 once they have all ended.
 	workLeft int
 	// audits counts those under way, which may yet send a replication back to its start.
 	audits int
@@ -142,7 +142,7 @@ func (s *Scheduler) setPlan(e *experiment, p *plan.Plan) {
 	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", p.Replications)
 }
 
-// reopen has an experiment go on after it has gained work.
+// reopen sets a finished experiment running again if it has gained work.
 func (s *Scheduler) reopen(e *experiment) {
 	if e.State == finished && e.workLeft > 0 {
 		s.setState(e, running, "")
@@ -215,8 +215,8 @@ func (s *Scheduler) Confirm(request Request, name, identity string) bool {
 	return err == nil
 }
 
-// answer refuses at once, and agrees only after a commit: even a request that changes nothing
-// vouches for what came before it.
+// answer sends an error at once, and a success only after a commit. Even a request that changes nothing must wait,
+// since its caller may rely on an earlier change that is not stored yet.
 func (s *Scheduler) answer(r Reply) {
 	if r.Err != nil {
 		s.reply(r)

@@ -10,7 +10,7 @@ import (
 )
 
 // worthSaving is the computing time from which the outputs of an unfinished step are committed.
-// Less is cheaper to compute again than to write.
+// Anything that took less is cheaper to compute again than to write.
 const worthSaving = 100 * time.Millisecond
 
 type replication struct {
@@ -70,7 +70,7 @@ func (r *replication) setStep(st *step) {
 	r.pool.loaded += st.width
 }
 
-// unload drops the replication from memory, and so the outcome of any job that works on it.
+// unload drops the replication from memory. The outcome of any job that works on it will be ignored.
 func (r *replication) unload() {
 	if r.step != nil {
 		r.pool.loaded -= r.step.width
@@ -140,7 +140,7 @@ func (s *Scheduler) load(r *replication) {
 		}
 		tasks, saved = live.Tasks(condition.Length), from.Saved
 		if slices.ContainsFunc(saved, func(o store.Output) bool { return o.Task >= len(tasks.Inputs) }) {
-			saved = nil // from a build that cut steps differently
+			saved = nil // They come from a build that divided steps into other tasks.
 		}
 		return nil
 	}, func() {

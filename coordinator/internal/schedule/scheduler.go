@@ -26,8 +26,8 @@ type Config struct {
 	Only string
 	// Readmit names machines that are shut out no longer.
 	Readmit []string
-	// Window is the number of tasks, of one experiment and evaluator, from which further replications wait
-	// to begin. More costs about 300 bytes each; fewer than the fleet's threads leaves some idle. The default is 2²⁰.
+	// Window is the number of tasks, of one experiment and evaluator, at which further replications wait
+	// to begin. Each costs about 300 bytes. With fewer than the fleet has threads, some stay idle. The default is 2²⁰.
 	Window int
 	// CommitCost is the store.Update.Cost from which a commit takes no further update. More makes each commit
 	// longer, and less spends more time on syncs. The default is 32 MiB, or about 7,000 small replications.
@@ -142,7 +142,7 @@ func New(config Config, ledger store.Ledger, now time.Time) (*Scheduler, error) 
 // Tick sets the time. It comes before each event.
 func (s *Scheduler) Tick(now time.Time) {
 	if gap := now.Sub(s.now); gap > 2*longestSleep {
-		// The coordinator itself stood still, which is not its workers' silence.
+		// The coordinator itself was suspended, so that time must not count as its workers' silence.
 		for _, w := range s.workers {
 			w.heard = w.heard.Add(gap)
 		}

@@ -15,7 +15,7 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// usefulBatch is the least work for which a core on another machine is worth its round trips.
+// usefulBatch is the least work that is worth a round trip to another machine.
 const usefulBatch = 10 * time.Millisecond
 
 // Counts say how often each path of recovery has been taken since the scheduler started.
@@ -107,7 +107,7 @@ func (s *Scheduler) activity(e *experiment) Activity {
 	var unmet []problem.Needs
 	suspects, served, latest := 0, false, &pool{}
 	for _, pl := range e.pools {
-		width, unloaded, lost := pl.outlook()
+		width, unloaded, lost := pl.unfinishedTasks()
 		a.Queued, a.Leased, suspects = a.Queued+pl.waiting()+unloaded, a.Leased+pl.leased, suspects+lost
 		if pl.pace.known() && width > 0 {
 			width = max(1, min(width, int(pl.pace.of(width)/usefulBatch)))
@@ -136,9 +136,9 @@ func (s *Scheduler) activity(e *experiment) Activity {
 	return a
 }
 
-// outlook counts the tasks in a step of all unfinished replications, those among them whose
+// unfinishedTasks counts the tasks in a step of all unfinished replications, those among them whose
 // replications are not in memory, and those suspected of killing workers.
-func (pl *pool) outlook() (width, unloaded, suspects int) {
+func (pl *pool) unfinishedTasks() (width, unloaded, suspects int) {
 	for _, r := range pl.replications {
 		if r.rowsLeft() == 0 {
 			continue

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sync"
 	"testing"
 
@@ -106,7 +107,7 @@ func TestAFaultAtAnyWriteOrSyncLeavesAllOrNothing(t *testing.T) {
 	first.Evaluations, first.Cells = first.Population, []*broodv1.Cell{{Cell: 3}}
 	// The retry comes merged with what has been computed since.
 	retry := second
-	retry.Rows, retry.Evaluations, retry.Cells = append(first.Rows, second.Rows...), append(first.Population, second.Population...), first.Cells
+	retry.Rows, retry.Evaluations, retry.Cells = slices.Concat(first.Rows, second.Rows), slices.Concat(first.Population, second.Population), first.Cells
 	after, retried := before.with(first), before.with(retry)
 
 	for write, more := MetaWrite, true; more; write++ {
@@ -144,7 +145,7 @@ func TestAFaultAtAnyWriteOrSyncLeavesAllOrNothing(t *testing.T) {
 func (p *contentsCopy) with(u Update) contentsCopy {
 	r := p.Replications[u.Key]
 	for table, rows := range r.Tables {
-		r.Tables[table] = append([]string(nil), rows...)
+		r.Tables[table] = slices.Clone(rows)
 	}
 	next := contentsCopy{Replications: map[Key]storedReplication{u.Key: r}}
 	next.apply(Change{Updates: []Update{u}})

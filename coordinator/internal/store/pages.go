@@ -205,7 +205,7 @@ func (s *pageChecker) freelist(id uint64) error {
 	return nil
 }
 
-// A span is what a branch says of a child: its first key, and a key above its last. Nil says nothing.
+// A span holds the bounds that a branch gives for a child: its first key, and a key above its last. Nil is no bound.
 type span struct{ first, limit []byte }
 
 func (b span) holds(list []element) bool {
@@ -244,7 +244,7 @@ func (s *pageChecker) tree(id uint64, bounds span, top bool) error {
 }
 
 func (s *pageChecker) children(list []element, limit []byte, top bool) error {
-	leaves := false // all leaves lie at one depth, so the first child speaks for the others
+	leaves := false // all leaves lie at one depth, so if the first child is a leaf, they all are
 	for i, e := range list {
 		if leaves && !top && !s.thorough {
 			if err := s.claim(e.child); err != nil {
