@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func (e *Evolution) resolveOptimizer(block *setting.Node) error {
 	space := e.Space()
 	e.Optimizer = evolve.DefaultSettingsFor(setting.Fold(e.Optimizer.Optimizer), space)
 	if err := e.Optimizer.Suits(space); err != nil {
+		if fault, ok := errors.AsType[*setting.Error](err); ok && e.Arena != nil && e.Optimizer.Suits(evolve.Space{Reals: 1, High: 1}) == nil && space.Bits > 0 {
+			fault.Message += ", or give the robot `genes: reals`"
+		}
 		return err
 	}
 	unused, used := e.Optimizer.UnusedKeys(space), setting.Merge()

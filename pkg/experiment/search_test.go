@@ -89,6 +89,7 @@ func TestBadSearchKeysNameLineKeyAndFix(t *testing.T) {
 	}
 	for _, test := range [][2]string{
 		{evolution("evaluator: sim", "genome: {reals: 1001}", "optimizer: cma-es"), "line 5: evolution.optimizer: cma-es takes at most 1000 reals, not 1001"},
+		{evolution("optimizer: cma-es"), "for bits choose from ga, map-elites, novelty, random, or give the robot `genes: reals`"},
 		{external("optimizer: openai-es", "population: 7"), "line 6: evolution.population: must be even"},
 		{external("optimizer: openai-es", "learning_rate: 0"), "line 6: evolution.learning_rate: must be above 0"},
 		{external("start: 0"), "line 5: evolution.start: has no effect on the optimizer ga"},
