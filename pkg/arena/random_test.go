@@ -43,13 +43,15 @@ func (d *generator) extended() Settings {
 	s := d.settings()
 	s.CarryWeights, s.ClipLearning, s.ClampOutput = d.chance(0.3), d.chance(0.3), d.chance(0.3)
 	s.CameraThreshold = pick(d, 0, 0, 0.2, 0.5)
-	d.addGoals(&s.World)
+	if d.chance(0.75) {
+		d.addGoals(&s.World)
+		s.Measures = subset(d, "final_x", "final_y", "distance", "collisions", "reached.0", "reached.1")
+	}
 	if d.chance(0.5) {
 		s.Genes, s.Topology = neural.RealGenes, pick(d, neural.Recurrent, neural.Feedforward, neural.CTRNN)
 		s.Layers, s.Bounds = some(d, 3, func() int { return 1 + d.IntN(9) }), pick(d, [2]float64{-5, 5}, [2]float64{-0.5, 1})
 		s.Modulated = s.Controller == neural.Plastic && d.chance(0.5)
 	}
-	s.Measures = subset(d, "final_x", "final_y", "distance", "collisions", "reached.0", "reached.1")
 	return s
 }
 

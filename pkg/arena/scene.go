@@ -34,6 +34,8 @@ func (s Settings) scene(p *floorPlan) *sim.Scene {
 	for _, z := range p.Zones {
 		s.addZone(scene, z)
 	}
+	scene.Detailed = len(s.Measures) > 0 || len(scene.EndZones) > 0 || scene.Rewards
+	scene.Halts = scene.Stops || scene.Ends && !scene.Detailed
 	scene.Infrared.Needed = scene.Infrared.Needed || scene.Clearance
 	return scene
 }

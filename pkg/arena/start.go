@@ -90,11 +90,14 @@ func (p *floorPlan) drawEpoch(seed uint64, epoch int) sim.EpochStart {
 	if facing == nil {
 		facing = new(direction(float64(stream.Float64() * 360)))
 	}
-	return sim.EpochStart{
+	drawn := sim.EpochStart{
 		Pose: simPose(at, *facing), Lit: s.lit,
 		Noise: uint32(random.Derive(key, noiseStream)) | 1, Weights: random.Derive(key, weightStream),
-		Toggles: random.Derive(key, toggleStream),
 	}
+	if len(p.Lamps) > 0 {
+		drawn.Toggles = random.Derive(key, toggleStream)
+	}
+	return drawn
 }
 
 func simPose(at, facing Point) sim.Pose {

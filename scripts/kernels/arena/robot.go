@@ -36,7 +36,7 @@ func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 	r.state.Field("Cos").Store(heading.x)
 	r.state.Field("Sin").Store(heading.y)
 	to, touched := newMovable(r.position().plus(heading.times(step))), lanes.NewVar(r.Mask(false))
-	stops := func() lanes.Cond { return is(r.scene.Field("Stops")) }
+	stops := func() lanes.Cond { return is(r.scene.Field("Halts")) }
 	r.IfElse(is(r.scene.Field("Boxed")), func() { touched.Set(r.pushBackInBox(to)) }, func() {
 		touched.Set(r.pushBack(to))
 		r.If(stops().Not(), func() {
@@ -69,7 +69,7 @@ func (r robots) pushBack(to movable) lanes.Mask {
 		d2 := d.dot(d)
 		touches := d2.Lt(number(r.scene, "Touch2"))
 		touched.Set(touched.Get().Or(touches))
-		r.ContinueIf(is(r.scene.Field("Stops"))) // the robot will not go there anyway
+		r.ContinueIf(is(r.scene.Field("Halts"))) // the robot will not go there anyway
 		r.ContinueIf(touches.None())
 		push := number(r.scene, "Radius").Div(d2.Max(r.Number("Slack")).Sqrt()).Sub(1)
 		to.set(to.get().plus(d.times(touches.Keep(push))))

@@ -37,12 +37,12 @@ loop1:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
-	MOVBQZX 200(AX), R9
+	MOVBQZX 208(AX), R9
 	CMPQ    R9, $+0
 	JEQ     else5
 
 	// infrared of a box
-	MOVQ         152(AX), R9
+	MOVQ         160(AX), R9
 	VMOVUPS      (BX), Y1
 	VMOVUPS      32(BX), Y2
 	VMOVUPS      64(BX), Y3
@@ -126,7 +126,7 @@ loop1:
 	VBROADCASTSS 32(AX), Y13
 	VBROADCASTSS 36(AX), Y14
 	VMOVUPS      Y8, 192(R14)
-	VBROADCASTSS 204(AX), Y8
+	VBROADCASTSS 212(AX), Y8
 	VMOVUPS      Y7, 224(R14)
 	VMAXPS       Y3, Y1, Y7
 	VMOVUPS      Y6, 256(R14)
@@ -293,8 +293,8 @@ else5:
 	VMOVUPS Y1, 2528(BX)
 
 	// infrared of a bound
-	MOVQ 152(AX), R9
-	MOVQ 160(AX), R10
+	MOVQ 160(AX), R9
+	MOVQ 168(AX), R10
 	SHLQ $0x05, R10
 	ADDQ R9, R10
 	CMPQ R9, R10
@@ -367,7 +367,7 @@ loop7:
 	VSUBPS       Y0, Y6, Y6
 	VMULPS       avx2<>+160(SB), Y3, Y3
 	VMULPS       avx2<>+160(SB), Y6, Y6
-	MOVBQZX      201(AX), R11
+	MOVBQZX      209(AX), R11
 	CMPQ         R11, $+0
 	JEQ          else10
 	VBROADCASTSS 28(R9), Y7
@@ -544,8 +544,8 @@ next8:
 
 done9:
 	// infrared of a segment
-	MOVQ 176(AX), R9
-	MOVQ 184(AX), R10
+	MOVQ 184(AX), R9
+	MOVQ 192(AX), R10
 	SHLQ $0x05, R10
 	ADDQ R9, R10
 	CMPQ R9, R10
@@ -785,7 +785,7 @@ loop12:
 	VCMPPS       $0x12, Y10, Y12, Y12
 	VANDPS       Y4, Y11, Y4
 	VANDPS       Y6, Y12, Y6
-	MOVBQZX      201(AX), R11
+	MOVBQZX      209(AX), R11
 	CMPQ         R11, $+0
 	JEQ          else15
 	VBROADCASTSS 28(R9), Y11
@@ -1190,8 +1190,8 @@ endif4:
 	VMOVUPS Y10, Y15
 
 	// light of a lamp
-	MOVQ    208(AX), R9
-	MOVQ    216(AX), R10
+	MOVQ    216(AX), R9
+	MOVQ    224(AX), R10
 	IMUL3Q  $+40, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
@@ -1952,8 +1952,8 @@ endif58:
 	VMOVUPS Y0, Y2
 
 	// shade of the floor
-	MOVQ   232(AX), R9
-	MOVQ   240(AX), R10
+	MOVQ   240(AX), R9
+	MOVQ   248(AX), R10
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
@@ -3418,12 +3418,12 @@ endif166:
 	VADDPS   96(BX), Y5, Y5
 	VMOVUPS  avx2<>+0(SB), Y8
 	VPCMPGTD Y8, Y8, Y9
-	MOVBQZX  200(AX), R8
+	MOVBQZX  208(AX), R8
 	CMPQ     R8, $+0
 	JEQ      else170
 
 	// push back in a box
-	MOVQ         152(AX), R8
+	MOVQ         160(AX), R8
 	VBROADCASTSS 20(R8), Y9
 	VBROADCASTSS 24(R8), Y10
 	VMAXPS       Y9, Y6, Y11
@@ -3457,8 +3457,8 @@ else170:
 	VMOVUPS  Y10, Y9
 
 	// push back from a bound
-	MOVQ    152(AX), R8
-	MOVQ    160(AX), R9
+	MOVQ    160(AX), R8
+	MOVQ    168(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
@@ -3510,8 +3510,8 @@ loop172:
 
 done174:
 	// push back from a segment
-	MOVQ    176(AX), R8
-	MOVQ    184(AX), R9
+	MOVQ    184(AX), R8
+	MOVQ    192(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
@@ -3565,7 +3565,7 @@ loop175:
 	VCMPPS       $0x11, Y12, Y11, Y12
 	VORPS        Y13, Y10, Y10
 	VORPS        Y12, Y9, Y9
-	MOVBQZX      147(AX), R10
+	MOVBQZX      153(AX), R10
 	CMPQ         R10, $+0
 	JNE          next176
 	VORPS        Y12, Y13, Y14
@@ -3599,7 +3599,7 @@ next176:
 	JNE  loop175
 
 done177:
-	MOVBQZX      147(AX), R8
+	MOVBQZX      153(AX), R8
 	CMPQ         R8, $+0
 	JNE          endif178
 	VORPS        Y9, Y10, Y0
@@ -3620,8 +3620,8 @@ done177:
 	VCMPPS       $0x1e, Y2, Y1, Y1
 
 	// jam in a bound
-	MOVQ    152(AX), R8
-	MOVQ    160(AX), R9
+	MOVQ    160(AX), R8
+	MOVQ    168(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
@@ -3665,8 +3665,8 @@ loop180:
 
 done182:
 	// jam in a segment
-	MOVQ    176(AX), R8
-	MOVQ    184(AX), R9
+	MOVQ    184(AX), R8
+	MOVQ    192(AX), R9
 	SHLQ    $0x05, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
@@ -3744,7 +3744,7 @@ endif178:
 	MOVQ    DI, 576(R14)
 
 endif171:
-	MOVBQZX   147(AX), R8
+	MOVBQZX   153(AX), R8
 	CMPQ      R8, $+0
 	JEQ       endif186
 	VBLENDVPS Y10, (BX), Y6, Y6
@@ -3803,8 +3803,8 @@ endif188:
 	VMOVUPS Y8, Y7
 
 	// enter a zone
-	MOVQ   256(AX), R9
-	MOVQ   264(AX), R10
+	MOVQ   264(AX), R9
+	MOVQ   272(AX), R10
 	IMUL3Q $+60, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
@@ -4204,12 +4204,12 @@ loop1:
 	VMOVUPS Z2, Z4
 	VMOVUPS Z2, Z4
 	VMOVUPS Z2, Z4
-	MOVBQZX 200(AX), R9
+	MOVBQZX 208(AX), R9
 	CMPQ    R9, $+0
 	JEQ     else5
 
 	// infrared of a box
-	MOVQ           152(AX), R9
+	MOVQ           160(AX), R9
 	VMOVUPS        (BX), Z4
 	VMOVUPS        64(BX), Z5
 	VMOVUPS        128(BX), Z6
@@ -4251,7 +4251,7 @@ loop1:
 	VMULPS         Z15, Z7, Z7
 	VBROADCASTSS   32(AX), Z13
 	VBROADCASTSS   36(AX), Z19
-	VBROADCASTSS   204(AX), Z20
+	VBROADCASTSS   212(AX), Z20
 	VMAXPS         Z5, Z4, Z21
 	VBROADCASTSS   avx512<>+32(SB), Z22
 	VMAXPS         Z22, Z21, Z21
@@ -4332,8 +4332,8 @@ else5:
 	VMOVUPS      Z22, 2496(BX)
 
 	// infrared of a bound
-	MOVQ         152(AX), R9
-	MOVQ         160(AX), R10
+	MOVQ         160(AX), R9
+	MOVQ         168(AX), R10
 	SHLQ         $0x05, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
@@ -4383,7 +4383,7 @@ loop7:
 	VSUBPS         Z8, Z6, Z6
 	VSUBPS         Z1, Z4, Z4
 	VMULPS         Z10, Z4, Z4
-	MOVBQZX        201(AX), R11
+	MOVBQZX        209(AX), R11
 	CMPQ           R11, $+0
 	JEQ            else10
 	VBROADCASTSS   28(R9), Z8
@@ -4479,8 +4479,8 @@ next8:
 
 done9:
 	// infrared of a segment
-	MOVQ 176(AX), R9
-	MOVQ 184(AX), R10
+	MOVQ 184(AX), R9
+	MOVQ 192(AX), R10
 	SHLQ $0x05, R10
 	ADDQ R9, R10
 	CMPQ R9, R10
@@ -4602,7 +4602,7 @@ loop12:
 	VMULPS       Z11, Z4, Z4
 	VCMPPS       $0x12, Z2, Z4, K1
 	VMOVUPS.Z    Z3, K1, Z3
-	MOVBQZX      201(AX), R11
+	MOVBQZX      209(AX), R11
 	CMPQ         R11, $+0
 	JEQ          else15
 	VBROADCASTSS 28(R9), Z4
@@ -4821,8 +4821,8 @@ endif4:
 	VMOVUPS Z2, Z11
 
 	// light of a lamp
-	MOVQ   208(AX), R9
-	MOVQ   216(AX), R10
+	MOVQ   216(AX), R9
+	MOVQ   224(AX), R10
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
@@ -5312,8 +5312,8 @@ endif58:
 	VMOVUPS      Z0, Z4
 
 	// shade of the floor
-	MOVQ   232(AX), R9
-	MOVQ   240(AX), R10
+	MOVQ   240(AX), R9
+	MOVQ   248(AX), R10
 	IMUL3Q $+40, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
@@ -6464,12 +6464,12 @@ endif166:
 	VADDPS       64(BX), Z6, Z6
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VPCMPGTD     Z8, Z8, K1
-	MOVBQZX      200(AX), R8
+	MOVBQZX      208(AX), R8
 	CMPQ         R8, $+0
 	JEQ          else170
 
 	// push back in a box
-	MOVQ        152(AX), R8
+	MOVQ        160(AX), R8
 	VMAXPS.BCST 20(R8), Z7, Z9
 	VMINPS.BCST 24(R8), Z9, Z9
 	VSUBPS      Z9, Z7, Z9
@@ -6487,8 +6487,8 @@ else170:
 	VPCMPGTD Z8, Z8, K1
 
 	// push back from a bound
-	MOVQ 152(AX), R8
-	MOVQ 160(AX), R9
+	MOVQ 160(AX), R8
+	MOVQ 168(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
@@ -6520,8 +6520,8 @@ loop172:
 
 done174:
 	// push back from a segment
-	MOVQ 176(AX), R8
-	MOVQ 184(AX), R9
+	MOVQ 184(AX), R8
+	MOVQ 192(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
@@ -6546,7 +6546,7 @@ loop175:
 	VADDPS       Z11, Z10, Z10
 	VCMPPS.BCST  $0x11, 4(AX), Z10, K2
 	KORW         K2, K1, K1
-	MOVBQZX      147(AX), R10
+	MOVBQZX      153(AX), R10
 	CMPQ         R10, $+0
 	JNE          next176
 	KORTESTW     K2, K2
@@ -6569,7 +6569,7 @@ next176:
 	JNE  loop175
 
 done177:
-	MOVBQZX     147(AX), R8
+	MOVBQZX     153(AX), R8
 	CMPQ        R8, $+0
 	JNE         endif178
 	KORTESTW    K1, K1
@@ -6582,8 +6582,8 @@ done177:
 	VCMPPS.BCST $0x1e, 12(AX), Z9, K2
 
 	// jam in a bound
-	MOVQ         152(AX), R8
-	MOVQ         160(AX), R9
+	MOVQ         160(AX), R8
+	MOVQ         168(AX), R9
 	SHLQ         $0x05, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
@@ -6612,8 +6612,8 @@ loop180:
 
 done182:
 	// jam in a segment
-	MOVQ 176(AX), R8
-	MOVQ 184(AX), R9
+	MOVQ 184(AX), R8
+	MOVQ 192(AX), R9
 	SHLQ $0x05, R9
 	ADDQ R8, R9
 	CMPQ R8, R9
@@ -6653,7 +6653,7 @@ endif178:
 	MOVQ DI, 128(R14)
 
 endif171:
-	MOVBQZX   147(AX), R8
+	MOVBQZX   153(AX), R8
 	CMPQ      R8, $+0
 	JEQ       endif186
 	VBLENDMPS (BX), Z7, K1, Z7
@@ -6689,8 +6689,8 @@ endif188:
 	VMOVUPS Z8, Z6
 
 	// enter a zone
-	MOVQ   256(AX), R9
-	MOVQ   264(AX), R10
+	MOVQ   264(AX), R9
+	MOVQ   272(AX), R10
 	IMUL3Q $+60, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10

@@ -51,12 +51,12 @@ loop1:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
-	MOVBU 200(R0), R7
+	MOVBU 208(R0), R7
 	CMP $0, R7
 	BEQ else5
 
 	// infrared of a box
-	MOVD 152(R0), R7
+	MOVD 160(R0), R7
 	FMOVQ 0(R1), F1
 	FMOVQ 16(R1), F2
 	FMOVQ 32(R1), F3
@@ -232,7 +232,7 @@ loop1:
 	VLD1R (R16), [V27.S4]
 	ADD $36, R0, R16
 	VLD1R (R16), [V29.S4]
-	ADD $204, R0, R16
+	ADD $212, R0, R16
 	VLD1R (R16), [V30.S4]
 	WORD $0x6ea5e420 // fcmgt v0.4s, v1.4s, v5.4s
 	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
@@ -602,8 +602,8 @@ else5:
 	FMOVQ F1, 2544(R1)
 
 	// infrared of a bound
-	MOVD 152(R0), R7
-	MOVD 160(R0), R8
+	MOVD 160(R0), R7
+	MOVD 168(R0), R8
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
@@ -753,7 +753,7 @@ loop7:
 	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
 	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	MOVBU 201(R0), R9
+	MOVBU 209(R0), R9
 	CMP $0, R9
 	BEQ else10
 	ADD $28, R7, R16
@@ -1189,8 +1189,8 @@ next8:
 done9:
 
 	// infrared of a segment
-	MOVD 176(R0), R7
-	MOVD 184(R0), R8
+	MOVD 184(R0), R7
+	MOVD 192(R0), R8
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
@@ -1722,7 +1722,7 @@ loop12:
 	WORD $0x4e2b1ecb // and v11.16b, v22.16b, v11.16b
 	WORD $0x4e2c1eec // and v12.16b, v23.16b, v12.16b
 	WORD $0x4e2d1f0d // and v13.16b, v24.16b, v13.16b
-	MOVBU 201(R0), R9
+	MOVBU 209(R0), R9
 	CMP $0, R9
 	BEQ else15
 	ADD $28, R7, R16
@@ -2678,8 +2678,8 @@ endif4:
 	VMOV V0.B16, V28.B16
 
 	// light of a lamp
-	MOVD 208(R0), R7
-	MOVD 216(R0), R8
+	MOVD 216(R0), R7
+	MOVD 224(R0), R8
 	MOVD $40, R16
 	MUL R16, R8, R8
 	ADD R8, R7, R8
@@ -4081,8 +4081,8 @@ endif58:
 	VMOV V0.B16, V4.B16
 
 	// shade of the floor
-	MOVD 232(R0), R7
-	MOVD 240(R0), R8
+	MOVD 240(R0), R7
+	MOVD 248(R0), R8
 	MOVD $40, R16
 	MUL R16, R8, R8
 	ADD R8, R7, R8
@@ -6422,12 +6422,12 @@ endif166:
 	WORD $0x4eb03612 // cmgt v18.4s, v16.4s, v16.4s
 	VMOV V18.B16, V19.B16
 	VMOV V18.B16, V19.B16
-	MOVBU 200(R0), R6
+	MOVBU 208(R0), R6
 	CMP $0, R6
 	BEQ else170
 
 	// push back in a box
-	MOVD 152(R0), R6
+	MOVD 160(R0), R6
 	ADD $20, R6, R16
 	VLD1R (R16), [V18.S4]
 	ADD $24, R6, R16
@@ -6513,8 +6513,8 @@ else170:
 	VMOV V19.B16, V18.B16
 
 	// push back from a bound
-	MOVD 152(R0), R6
-	MOVD 160(R0), R7
+	MOVD 160(R0), R6
+	MOVD 168(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
@@ -6607,8 +6607,8 @@ loop172:
 done174:
 
 	// push back from a segment
-	MOVD 176(R0), R6
-	MOVD 184(R0), R7
+	MOVD 184(R0), R6
+	MOVD 192(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
@@ -6709,7 +6709,7 @@ loop175:
 	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
 	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
 	WORD $0x4eb81e52 // orr v18.16b, v18.16b, v24.16b
-	MOVBU 147(R0), R8
+	MOVBU 153(R0), R8
 	CMP $0, R8
 	BNE next176
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
@@ -6765,7 +6765,7 @@ next176:
 	BNE loop175
 
 done177:
-	MOVBU 147(R0), R6
+	MOVBU 153(R0), R6
 	CMP $0, R6
 	BNE endif178
 	WORD $0x4eb41e61 // orr v1.16b, v19.16b, v20.16b
@@ -6810,8 +6810,8 @@ done177:
 	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
 
 	// jam in a bound
-	MOVD 152(R0), R6
-	MOVD 160(R0), R7
+	MOVD 160(R0), R6
+	MOVD 168(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
@@ -6884,8 +6884,8 @@ loop180:
 done182:
 
 	// jam in a segment
-	MOVD 176(R0), R6
-	MOVD 184(R0), R7
+	MOVD 184(R0), R6
+	MOVD 192(R0), R7
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
@@ -7026,7 +7026,7 @@ endif178:
 	FMOVQ 176(RSP), F9
 
 endif171:
-	MOVBU 147(R0), R6
+	MOVBU 153(R0), R6
 	CMP $0, R6
 	BEQ endif186
 	FMOVQ 0(R1), F16
@@ -7147,8 +7147,8 @@ endif188:
 	VMOV V16.B16, V15.B16
 
 	// enter a zone
-	MOVD 256(R0), R7
-	MOVD 264(R0), R8
+	MOVD 264(R0), R7
+	MOVD 272(R0), R8
 	MOVD $60, R16
 	MUL R16, R8, R8
 	ADD R8, R7, R8

@@ -34,7 +34,7 @@ func sharingPays(a neural.Architecture, epochs int) bool {
 		size += a.Synapses() * int(unsafe.Sizeof(Rule{}))
 	}
 	busy := float64(epochs) / float64((epochs+Lanes-1)/Lanes*Lanes)
-	return size > level1 && busy >= 0.6 || size > level2 && busy >= 0.25
+	return size > level1 && busy >= 0.6 || size > level2 && busy >= 0.3
 }
 
 func newLayers(k kernel.Kernel, source *neural.Network, shared bool) *layers {

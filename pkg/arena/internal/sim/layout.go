@@ -40,6 +40,8 @@ type Scene struct {
 	EndsEarly   bool // a collision or a zone can end an epoch
 	Rewards     bool // a zone earns once, or the robot senses its reward
 	Odometer    bool // the path's length or the collisions are measured
+	Detailed    bool // more of an Outcome is read than Earned. Otherwise the kernels need not work out the rest
+	Halts       bool // the kernels keep a robot that touches a wall where it was: it Stops, or its place no longer matters
 
 	Bounds     []Bound
 	Segments   []Segment

@@ -40,7 +40,7 @@ type laneNetworks interface {
 // A laneEpoch is the epoch that a lane is running.
 type laneEpoch struct {
 	index int // in Batch.Outcomes
-	cycle int // how many it has run
+	left  int // cycles until it is out of time, or a lamp toggles
 	timer lampTimer
 }
 
@@ -128,19 +128,30 @@ func (v *vector) place(lane int, b *Batch, genome, epoch int) uint64 {
 	start, f, e := b.Draw(genome, epoch), v.robots, &v.epochs[lane]
 	*e = laneEpoch{index: genome*b.Epochs + epoch, timer: lampTimer{seed: start.Toggles}}
 	f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
-	f.StartX[lane], f.StartY[lane], f.StartCos[lane], f.StartSin[lane] = start.X, start.Y, start.Cos, start.Sin
-	f.Lit[lane], f.Noise[lane], f.Reached[lane] = start.Lit^e.timer.due(v.scene, 0), start.Noise, 0
-	f.Earned[lane], f.Once[lane], f.Reward[lane], f.Distance[lane], f.Collisions[lane] = 0, 0, 0, 0, 0
+	f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit^v.toggle(e), start.Noise, 0
+	if v.scene.Detailed {
+		f.StartX[lane], f.StartY[lane], f.StartCos[lane], f.StartSin[lane] = start.X, start.Y, start.Cos, start.Sin
+		f.Once[lane], f.Reward[lane], f.Distance[lane], f.Collisions[lane], f.Reached[lane] = 0, 0, 0, 0, 0
+	}
 	f.Live |= 1 << lane
 	return start.Weights
+}
+
+// toggle returns the lamps that are due in an epoch that has reached its timer's next cycle.
+func (v *vector) toggle(e *laneEpoch) uint32 {
+	cycle := e.timer.next
+	lamps := e.timer.due(v.scene, cycle)
+	e.left = min(e.timer.next, v.cycles) - cycle
+	return lamps
 }
 
 // cyclesToRun returns the cycles that the kernel may run before some epoch is out of time, or has a lamp to toggle.
 func (v *vector) cyclesToRun() int {
 	cycles := v.maxCycles
-	for live := v.robots.Live; live != 0; live &= live - 1 {
-		e := &v.epochs[bits.TrailingZeros32(live)]
-		cycles = min(cycles, min(v.cycles, e.timer.next)-e.cycle)
+	for lane := range Lanes {
+		if e := &v.epochs[lane]; v.robots.Live>>lane&1 != 0 {
+			cycles = min(cycles, e.left)
+		}
 	}
 	return cycles
 }
@@ -148,18 +159,23 @@ func (v *vector) cyclesToRun() int {
 // collect records the epochs that have ended, and frees their lanes. In the others it toggles the lamps that are due.
 func (v *vector) collect(b *Batch) {
 	f := v.robots
-	for live := f.Live; live != 0; live &= live - 1 {
-		lane := bits.TrailingZeros32(live)
+	stopped := f.Ended
+	for lane := range Lanes {
+		if v.epochs[lane].left -= f.Cycles; v.epochs[lane].left == 0 {
+			stopped |= 1 << lane
+		}
+	}
+	for stopped &= f.Live; stopped != 0; stopped &= stopped - 1 {
+		lane := bits.TrailingZeros32(stopped)
 		e := &v.epochs[lane]
-		if e.cycle += f.Cycles; e.cycle < v.cycles && f.Ended>>lane&1 == 0 {
-			if e.cycle == e.timer.next {
-				f.Lit[lane] ^= e.timer.due(v.scene, e.cycle)
-			}
+		if f.Ended>>lane&1 == 0 && e.timer.next < v.cycles {
+			f.Lit[lane] ^= v.toggle(e)
 			continue
 		}
-		b.Outcomes[e.index] = Outcome{
-			Pose: Pose{f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane]}, Lit: f.Lit[lane], Earned: f.Earned[lane], Once: f.Once[lane],
-			Distance: f.Distance[lane], Collisions: f.Collisions[lane], Reached: f.Reached[lane],
+		o := &b.Outcomes[e.index]
+		if *o = (Outcome{Earned: f.Earned[lane]}); v.scene.Detailed {
+			o.Pose, o.Lit, o.Once = Pose{f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane]}, f.Lit[lane], f.Once[lane]
+			o.Distance, o.Collisions, o.Reached = f.Distance[lane], f.Collisions[lane], f.Reached[lane]
 		}
 		f.Live &^= 1 << lane
 		if next := e.index + 1; v.serial && next%b.Epochs != 0 {
