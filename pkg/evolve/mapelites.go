@@ -40,18 +40,20 @@ func (m *mapElites) breed(genomes [][]byte, stream random.Stream) {
 		return
 	}
 	elite := func() []byte { return m.filled[stream.IntN(len(m.filled))].Genome }
-	normals := make([]float64, m.space.Reals+1)
+	normals, other := make([]float64, m.space.Reals+1), make([]byte, m.space.Size())
 	for _, child := range genomes {
 		if m.space.Bits > 0 {
 			copy(child, elite())
 			m.gaps.flipBits(child, m.space.Bits, &stream)
 			continue
 		}
-		parent, other := elite(), elite()
+		// Elites are seldom in the cache, and copying one fetches it much faster than reading it gene by gene.
+		copy(child, elite())
+		copy(other, elite())
 		stream.Normals(normals)
 		along := m.settings.LineSigma * normals[m.space.Reals]
 		for i := range m.space.Reals {
-			bounds, x := m.space.interval(i), realAt(parent, i)
+			bounds, x := m.space.interval(i), realAt(child, i)
 			iso, line := float64(m.settings.Sigma*bounds.width()*normals[i]), float64(along*(realAt(other, i)-x))
 			setReal(child, i, bounds.clip(x+iso+line))
 		}
