@@ -31,6 +31,7 @@ type part struct {
 
 var parts = []part{
 	{"speed", performanceDoc, (*bench).speed},
+	{"networks", performanceDoc, (*bench).networks},
 	{"limit", performanceDoc, (*bench).limit},
 	{"paper", performanceDoc, (*bench).paper},
 	{"coordinator", performanceDoc, (*bench).coordinator},

@@ -1,5 +1,5 @@
 // The processor's arithmetic limit: how many AVX2 instructions of a kind it does in a CPU-second when none
-// waits for another. It prints a JSON line for each kind.
+// waits for another. It prints a JSON line for each kind, and one for AVX-512 arithmetic if the processor has that.
 #include <cstdio>
 #include <ctime>
 
@@ -39,4 +39,14 @@ int main() {
   MEASURE("arithmetic", FOUR(ADD, MULTIPLY, ADD, MULTIPLY));
   MEASURE("divide", FOUR(DIVIDE, DIVIDE, DIVIDE, DIVIDE));
   MEASURE("root", FOUR(ROOT, ROOT, ROOT, ROOT));
+#ifdef __AVX512F__
+  Measure("arithmetic-512", [] {
+    asm volatile("vbroadcastss %0, %%zmm15\n.rept %c1\n"
+                 "vaddps %%zmm15, %%zmm15, %%zmm0\nvmulps %%zmm15, %%zmm15, %%zmm1\n"
+                 "vaddps %%zmm15, %%zmm15, %%zmm2\nvmulps %%zmm15, %%zmm15, %%zmm3\n.endr\n"
+                 :
+                 : "m"(kOperand), "i"(kRepeats)
+                 : "xmm0", "xmm1", "xmm2", "xmm3", "xmm15");
+  });
+#endif
 }
