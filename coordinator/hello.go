@@ -10,8 +10,10 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/internal/base/version"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/internal/work/problem"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -43,6 +45,9 @@ func checkHello(hello *broodv1.Hello) error {
 	}
 	slices.Sort(hello.Evaluators)
 	hello.Evaluators = slices.Compact(hello.Evaluators)
+	hello.Optimizers = slices.DeleteFunc(breeding.Optimizers(), func(ours *broodv1.Model) bool {
+		return !slices.ContainsFunc(hello.Optimizers, func(theirs *broodv1.Model) bool { return proto.Equal(ours, theirs) })
+	})
 	return checkModels(hello)
 }
 

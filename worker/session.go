@@ -25,10 +25,12 @@ const (
 // A session is one stream, and the leases that end with it. One goroutine sends and one receives.
 type session struct {
 	*worker
-	stream   broodv1.WorkService_WorkClient
-	results  chan *broodv1.Result
-	problems map[string]lazyProblem // by condition hash; only the receiver uses it
-	held     sync.Map               // of *job, by batch id
+	stream  broodv1.WorkService_WorkClient
+	results chan *broodv1.Result
+	// Only the receiver uses conditions, which are by hash, and samplers, which are by slot.
+	conditions map[string]lazyCondition
+	samplers   map[uint32]lazySampler
+	held       sync.Map // of *job, by batch id
 }
 
 // serve runs one stream to its end.
@@ -36,7 +38,7 @@ func (w *worker) serve(ctx context.Context, client broodv1.WorkServiceClient) (w
 	// The stream outlives ctx, to say goodbye.
 	streamCtx, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	s := &session{worker: w, results: make(chan *broodv1.Result, cap(w.queue)), problems: map[string]lazyProblem{}}
+	s := &session{worker: w, results: make(chan *broodv1.Result, cap(w.queue)), conditions: map[string]lazyCondition{}, samplers: map[uint32]lazySampler{}}
 
 	unwatch, timeout := context.AfterFunc(ctx, hangUp), time.AfterFunc(welcomeTimeout, hangUp)
 	err = s.greet(streamCtx, client)
@@ -96,16 +98,23 @@ func (s *session) receive(leases context.Context) error {
 			}
 		}
 		for _, hash := range message.GetForget().GetConditionHashes() {
-			delete(s.problems, hash)
+			delete(s.conditions, hash)
+			clear(s.samplers)
 		}
 	}
 }
 
 func (s *session) accept(leases context.Context, batch *broodv1.Batch) {
 	if text := batch.GetCondition(); len(text) > 0 {
-		s.problems[batch.GetConditionHash()] = newLazyProblem(text)
+		s.conditions[batch.GetConditionHash()] = newLazyCondition(text)
 	}
-	j := &job{Batch: batch, problem: s.problems[batch.GetConditionHash()]}
+	j := &job{Batch: batch, condition: s.conditions[batch.GetConditionHash()]}
+	if samples := batch.GetSamples(); samples != nil {
+		if len(samples.GetMean()) > 0 {
+			s.samplers[samples.GetSlot()] = newLazySampler(j.condition, samples)
+		}
+		j.sampler = s.samplers[samples.GetSlot()]
+	}
 	j.ctx, j.revoke = context.WithCancel(leases)
 	j.answer = func(result *broodv1.Result) {
 		s.held.Delete(batch.GetId())

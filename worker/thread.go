@@ -6,12 +6,12 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/internal/base/join"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/internal/work/external"
 	"github.com/brood/brood/internal/work/problem"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -19,22 +19,6 @@ import (
 
 // maxPrepared is how many problems' evaluators, with their buffers, a thread keeps ready.
 const maxPrepared = 8
-
-// A job is a leased batch.
-type job struct {
-	*broodv1.Batch
-	problem lazyProblem     // nil if the coordinator has not sent it
-	ctx     context.Context // ends when the batch is no longer needed
-	revoke  context.CancelFunc
-	answer  func(*broodv1.Result)
-}
-
-// A lazyProblem is decoded by the first thread that needs it, so that a bad one fails only its own batches.
-type lazyProblem func() (*problem.Problem, error)
-
-func newLazyProblem(text []byte) lazyProblem {
-	return sync.OnceValues(func() (*problem.Problem, error) { return problem.Unmarshal(text) })
-}
 
 // A thread evaluates one batch at a time.
 type thread struct {
@@ -111,20 +95,25 @@ func (t *thread) evaluate(j *job, result *broodv1.Result) (err error) {
 	switch {
 	case j.ctx.Err() != nil:
 		return j.ctx.Err()
-	case j.problem == nil:
+	case j.condition == nil:
 		return fmt.Errorf("the coordinator has not sent condition %s", j.GetConditionHash())
-	case len(j.GetSeeds()) != len(j.GetInputs()):
-		return fmt.Errorf("the batch has %d inputs and %d seeds", len(j.GetInputs()), len(j.GetSeeds()))
 	}
-	p, err := j.problem()
+	c, err := j.condition()
 	if err != nil {
 		return fmt.Errorf("cannot read the condition: %w", err)
 	}
-	evaluate, err := t.prepare(p)
+	inputs, err := j.inputs()
 	if err != nil {
 		return err
 	}
-	computed, err := evaluate(j.ctx, j.GetInputs(), j.GetSeeds())
+	evaluate, err := t.prepare(c.Problem)
+	if err != nil {
+		return err
+	}
+	if j.GetSpans() {
+		evaluate = breeding.SpanEvaluator(c.evolution, evaluate)
+	}
+	computed, err := evaluate(j.ctx, inputs, j.GetSeeds())
 	t.metrics.robotCycles.Add(float64(computed.RobotCycles))
 	t.metrics.laneCycles.Add(float64(computed.LaneCycles))
 	t.metrics.matchSteps.Add(float64(computed.MatchSteps))
@@ -133,6 +122,9 @@ func (t *thread) evaluate(j *job, result *broodv1.Result) (err error) {
 	}
 	result.Outputs, result.EvaluatorVersion = computed.Outputs, strings.ToValidUTF8(computed.EvaluatorVersion, "?")
 	result.Failure = strings.ToValidUTF8(computed.Failure, "?")
+	if j.GetSpans() {
+		result.Evaluations = uint32(computed.Evaluations)
+	}
 	const envelope = 64 // bytes, for the fields that are still to be set
 	if size := proto.Size(result); size > join.MaxMessage-envelope {
 		return fmt.Errorf("the batch's results take %d bytes, and a message holds %d", size, join.MaxMessage)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/brood/brood/internal/base/join"
 	"github.com/brood/brood/internal/base/version"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/internal/work/external"
 	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/kernel"
@@ -136,7 +137,7 @@ func newWorker(ctx context.Context, c Config) (*worker, error) {
 		Config: c,
 		hello: &broodv1.Hello{
 			Name: c.Name, Machine: c.Machine, Threads: uint32(c.Threads), Kernel: string(c.Kernel),
-			Version: version.String(), Models: models,
+			Version: version.String(), Models: models, Optimizers: breeding.Optimizers(),
 			Evaluators: slices.Concat(slices.Sorted(maps.Keys(c.Commands)), slices.Sorted(maps.Keys(c.Evaluators))),
 		},
 		commands: map[string]*external.Command{},

@@ -225,9 +225,9 @@ func TestASimulatorsPanicBecomesAnError(t *testing.T) {
 	t.Parallel()
 	c := resolve("evolution: {epochs: 1, cycles: 1}")
 	b := newBatch(1, c, make([]byte, c.Evolution.Space().Size()))
-	j := &job{Batch: b, problem: newLazyProblem(b.GetCondition()), ctx: t.Context()}
+	j := &job{Batch: b, condition: newLazyCondition(b.GetCondition()), ctx: t.Context()}
 	thread := newThread(must(newWorker(t.Context(), Config{Join: "unused"})))
-	thread.prepared = []preparedProblem{{must(j.problem()), panicking}}
+	thread.prepared = []preparedProblem{{must(j.condition()).Problem, panicking}}
 	wantAll(t, thread.work(j).GetError(), "panic: a bug in a simulator", "worker_test.go")
 	fitness(t, thread.work(j))
 }

@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/brood/brood/internal/base/random"
@@ -51,20 +52,40 @@ func drawNoise(noise []float64, generation random.Stream, pair int) {
 }
 
 func (o *openAIES) breed(genomes [][]byte, stream random.Stream) {
-	noise, sigma := make([]float64, len(o.mean)), o.settings.Sigma
-	for pair := range o.settings.Population / 2 {
-		drawNoise(noise, stream, pair)
-		plus, minus := genomes[2*pair], genomes[2*pair+1]
-		for i, mean := range o.mean {
-			bounds := o.space.interval(i)
-			step := float64(sigma * bounds.width() * noise[i])
-			setReal(plus, i, bounds.clip(mean+step))
-			setReal(minus, i, bounds.clip(mean-step))
-		}
-	}
+	population := o.settings.Population
 	for i, mean := range o.mean {
-		setReal(genomes[o.settings.Population], i, mean)
+		setReal(genomes[population], i, mean)
 	}
+	noise := make([]float64, len(o.mean))
+	for pair := range population / 2 {
+		drawNoise(noise, stream, pair)
+		o.mirror(genomes[2*pair], genomes[2*pair+1], genomes[population], noise)
+	}
+}
+
+// mirror fills in the two samples of a pair.
+func (s *setup) mirror(plus, minus, mean []byte, noise []float64) {
+	for i, epsilon := range noise {
+		bounds, centre := s.space.interval(i), realAt(mean, i)
+		step := float64(s.settings.Sigma * bounds.width() * epsilon)
+		setReal(plus, i, bounds.clip(centre+step))
+		setReal(minus, i, bounds.clip(centre-step))
+	}
+}
+
+// Sample returns one genome of a generation of openai-es, given only that generation's mean, which is its last
+// genome. It does not know of initial genomes. It may be called at any time, from any goroutine.
+func (o *Search) Sample(generation int, mean []byte, individual int) ([]byte, error) {
+	if !o.method.mirrored || individual < 0 || individual > o.settings.Population || len(mean) != o.space.Size() {
+		return nil, fmt.Errorf("%s has no sample %d round a mean of %d bytes", o.settings.Optimizer, individual, len(mean))
+	}
+	if individual == o.settings.Population {
+		return mean, nil
+	}
+	noise, pair := make([]float64, o.space.Reals), o.space.allocate(2)
+	drawNoise(noise, random.New(o.seed, breeding, uint64(generation)), individual/2)
+	o.mirror(pair[0], pair[1], mean, noise)
+	return pair[individual%2], nil
 }
 
 func (o *openAIES) learn(g *scoredGeneration) {

@@ -172,6 +172,7 @@ func (s emitter) recoveries(c schedule.Counts) {
 	count("results_late_total", "Results for work that another worker had finished.", c.ResultsLate)
 	count("results_rejected_total", "Results that were malformed, or for work that their worker did not hold.", c.ResultsRejected)
 	count("workers_rested_total", "Times that a worker began to rest, because it failed a request which is known to have an answer.", c.WorkersRested)
+	count("spans_total", "Leases of whole generations that were answered.", c.Spans)
 	count("audits_total", "Batches done twice as a check.", c.Audits)
 	count("audit_disagreements_total", "Batches whose two results differed.", c.Disagreements)
 	count("replications_restarted_total", "Replications sent back to their start because of a faulty machine.", c.ReplicationsRestarted)

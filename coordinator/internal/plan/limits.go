@@ -60,7 +60,7 @@ func (s *Step) After(p store.Progress) store.Progress {
 	p.Rows += len(s.Rows)
 	p.Evaluations += uint64(s.Evaluated)
 	if n := len(s.Rows); n > 0 && s.Rows[n-1].GetGeneration() != nil {
-		p.Best, p.Population = s.Rows[n-1].GetGeneration().GetBest(), len(s.Population)
+		p.Best, p.Population = s.Rows[n-1].GetGeneration().GetBest(), s.Size
 	}
 	return p
 }

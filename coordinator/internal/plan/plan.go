@@ -8,9 +8,11 @@ import (
 	"fmt"
 
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/kernel"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 // A Plan is an experiment ready to be scheduled. It never changes.
@@ -36,13 +38,15 @@ type Condition struct {
 	problem.Needs
 	// Wire is the problem as workers get it.
 	Wire []byte
+	// Whole, if not nil, is the condition as it is for workers that run its optimiser. Its tasks are spans.
+	Whole *Condition
 	kind
 }
 
 // kinds builds the kind of a condition, and gives the most tasks that one of its steps has.
 var kinds = map[experiment.Kind]func(*experiment.Experiment, experiment.Condition) (k kind, width int){
 	experiment.KindEvolution: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
-		return evolution{experiment: e, settings: c.Evolution}, c.Evolution.Optimizer.GenerationSize()
+		return evolution{breeding.Recipe{Settings: c.Evolution, Seed: e.Seed}}, c.Evolution.Optimizer.GenerationSize()
 	},
 	experiment.KindSoccer: func(e *experiment.Experiment, c experiment.Condition) (kind, int) {
 		return learning{experiment: e, settings: c.Soccer.Settings}, 1
@@ -79,6 +83,8 @@ type Replication interface {
 type Tasks struct {
 	Inputs [][]byte
 	Seeds  []uint64
+	// Samples, if not nil, lets a worker that can take the condition's Whole draw the inputs itself.
+	Samples *broodv1.Samples
 }
 
 // A Step is what a replication gains from one round of tasks.
@@ -87,6 +93,8 @@ type Step struct {
 	store.Update
 	// Evaluated counts the genomes scored or the games played.
 	Evaluated int
+	// Size is the population of its last generation, if it has one.
+	Size int
 	// Warning is what the experiment's user should know from now on.
 	Warning string
 }
@@ -100,6 +108,9 @@ func New(e *experiment.Experiment) (*Plan, error) {
 	p := &Plan{Name: e.Name, Replications: e.Replications, Definition: definition, experiment: e}
 	for _, settings := range e.Conditions {
 		c, err := newCondition(e, settings)
+		if err == nil {
+			c.Whole, err = newWhole(c, settings)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("condition %s: %w", settings.Label, err)
 		}
@@ -128,7 +139,7 @@ func (p *Plan) Extend(asked *Plan) (*Plan, error) {
 
 // Standalone returns a condition outside any experiment. It checks outputs, but has no replications.
 func Standalone(settings experiment.Condition) (*Condition, error) {
-	return newCondition(nil, settings)
+	return newCondition(new(experiment.Experiment), settings)
 }
 
 func newCondition(e *experiment.Experiment, settings experiment.Condition) (*Condition, error) {
@@ -148,7 +159,7 @@ func (c *Condition) Reference(seed uint64, input []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := evaluate(context.Background(), [][]byte{input}, []uint64{seed})
+	result, err := c.TaskEvaluator(evaluate)(context.Background(), [][]byte{input}, []uint64{seed})
 	if err != nil {
 		return nil, err
 	}

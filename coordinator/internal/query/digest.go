@@ -78,17 +78,20 @@ func (e *summary) checkReplaced(v store.View, begun map[store.Key]store.Replicat
 // encodeHistory writes a replication's rows. Those that are not stored in the digest's order are sorted here.
 func (e *summary) encodeHistory(hash io.Writer, v store.View, c condition, r store.Replication) error {
 	var unsorted [][]byte
-	for n := range r.Rows {
+	for n := 0; n < r.Rows; {
 		rows, err := v.Block(r, broodv1.Table_TABLE_HISTORY, n)
 		if err != nil {
 			return err
 		}
-		encoded := e.kind.encode(make(encoding, 0, 256).text(c.label).integer(rows[0].GetReplication()), rows[0])
-		if e.kind.unordered {
-			unsorted = append(unsorted, encoded)
-		} else if _, err := hash.Write(encoded); err != nil {
-			return err
+		for _, row := range rows {
+			encoded := e.kind.encode(make(encoding, 0, 256).text(c.label).integer(row.GetReplication()), row)
+			if e.kind.unordered {
+				unsorted = append(unsorted, encoded)
+			} else if _, err := hash.Write(encoded); err != nil {
+				return err
+			}
 		}
+		n += len(rows)
 	}
 	slices.SortFunc(unsorted, bytes.Compare)
 	_, err := hash.Write(slices.Concat(unsorted...))

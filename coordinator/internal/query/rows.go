@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -22,6 +23,9 @@ var errForeignToken = status.Error(codes.InvalidArgument, "the page token is not
 func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) (*broodv1.ListRowsResponse, error) {
 	if _, known := broodv1.Table_name[int32(request.GetTable())]; !known || request.GetTable() == broodv1.Table_TABLE_UNSPECIFIED {
 		return nil, status.Error(codes.InvalidArgument, "the request names no table")
+	}
+	if len(request.GetHeld()) > 0 && request.GetTable() != broodv1.Table_TABLE_HISTORY {
+		return nil, status.Error(codes.InvalidArgument, "held rows can be left out only of the history")
 	}
 	// A token carries its experiment's identity, so that no listing goes on in another of the same name.
 	identity, token, _ := strings.Cut(request.GetPageToken(), "/")
@@ -50,7 +54,10 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 			if err != nil {
 				return err
 			}
-			if err := p.add(v, r, from); err != nil {
+			if held := request.GetHeld()[r.Key.Condition].GetRows(); from.block == 0 && r.Key.Replication < len(held) {
+				from.block = held[r.Key.Replication]
+			}
+			if err := p.add(r, from, e.blocks(v, r, p.table, int(from.block))); err != nil {
 				return err
 			}
 		}
@@ -115,31 +122,66 @@ type page struct {
 }
 
 // add adds a replication's rows until the page is full.
-func (p *page) add(v store.View, r store.Replication, from position) error {
+func (p *page) add(r store.Replication, from position, blocks iter.Seq2[block, error]) error {
 	replaced := p.table == broodv1.Table_TABLE_POPULATION
 	if from.block > 0 && (r.Rows < from.rows || replaced && r.Rows != from.rows) {
 		return status.Errorf(codes.Aborted, "replication %d changed while its rows were listed; try again, or pause the experiment first", from.key.Replication)
 	}
 	before := len(p.rows)
-	for n, err := range v.Blocks(r, p.table, int(from.block)) {
+	for b, err := range blocks {
 		if err != nil {
 			return err
 		}
 		if p.size >= messageSize {
 			if replaced && before > 0 { // A population that can have one page to itself is never cut.
-				p.rows, n = p.rows[:before], 0
+				p.rows, b.number = p.rows[:before], 0
 			}
-			p.next = p.identity + "/" + position{r.Key, uint32(n), r.Rows}.token()
+			p.next = p.identity + "/" + position{r.Key, uint32(b.number), r.Rows}.token()
 			return nil
 		}
-		rows, err := v.Block(r, p.table, n)
-		if err != nil {
-			return err
-		}
-		for _, row := range rows {
+		for _, row := range b.rows {
 			p.size += proto.Size(row)
 		}
-		p.rows = append(p.rows, rows...)
+		p.rows = append(p.rows, b.rows...)
 	}
 	return nil
+}
+
+// A block is rows that are read together.
+type block struct {
+	number int
+	rows   []*broodv1.Row
+}
+
+// blocks yields a replication's rows of a table, from the block of a number on. Each individual of a packed population is a block.
+func (e *summary) blocks(v store.View, r store.Replication, table broodv1.Table, from int) iter.Seq2[block, error] {
+	return func(yield func(block, error) bool) {
+		var packed []byte
+		if table == broodv1.Table_TABLE_POPULATION {
+			var err error
+			if packed, err = v.Packed(r); err != nil {
+				yield(block{}, err)
+				return
+			}
+		}
+		if packed != nil {
+			c := e.conditions[slices.IndexFunc(e.conditions, func(c condition) bool { return c.hash == r.Key.Condition })]
+			for individual, err := range c.recipe.Unpack(r.Key.Replication, packed, from) {
+				row := &broodv1.Row{ConditionHash: c.hash, Replication: uint32(r.Key.Replication), Value: &broodv1.Row_Individual{Individual: individual}}
+				if !yield(block{int(individual.GetIndex()), []*broodv1.Row{row}}, err) {
+					return
+				}
+			}
+			return
+		}
+		for n, err := range v.Blocks(r, table, from) {
+			b := block{number: n}
+			if err == nil {
+				b.rows, err = v.Block(r, table, n)
+			}
+			if !yield(b, err) {
+				return
+			}
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/brood/brood/coordinator/internal/plan"
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -26,6 +27,8 @@ type definition struct {
 type condition struct {
 	label, hash string
 	plan.Limits
+	// recipe rebuilds packed populations.
+	recipe breeding.Recipe
 }
 
 func parseDefinition(record store.Experiment, earlier *definition) (*definition, error) {
@@ -43,7 +46,7 @@ func parseDefinition(record store.Experiment, earlier *definition) (*definition,
 	}
 	d := &definition{source: source, kindName: e.Kind(), kind: k, replications: e.Replications}
 	for _, c := range e.Conditions {
-		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), plan.LimitsOf(c)})
+		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), plan.LimitsOf(c), breeding.Recipe{Settings: c.Evolution, Seed: e.Seed}})
 	}
 	return d, nil
 }
@@ -81,7 +84,7 @@ func (s *Service) summary(v store.View, entry store.Entry) (*summary, error) {
 	}
 	e.status = &broodv1.ExperimentStatus{
 		Id: record.Identity(), Name: record.Name, Kind: string(e.kindName), State: record.State, Failure: record.Failure, Warnings: record.Warnings,
-		Replications: uint32(e.replications), ModelVersion: uint32(record.ModelVersion),
+		Replications: uint32(e.replications), ModelVersion: uint32(record.ModelVersion), Replaced: uint32(entry.Replaced),
 		SubmitTime: timestamp(record.Submitted), FinishTime: timestamp(record.Finished),
 	}
 	for _, c := range e.conditions {

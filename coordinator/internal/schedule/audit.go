@@ -50,7 +50,7 @@ func (s *Scheduler) maybeAudit(b *batch, used answer) {
 		}
 		credit = &pl.auditCredit
 	}
-	deadline := s.now.Add(auditPatience + 2*pl.pace.of(len(b.tasks)))
+	deadline := s.now.Add(auditPatience + 2*pl.pace.of(b.size()))
 	again := &batch{pool: pl, tasks: b.tasks, audit: &audit{answer: used, deadline: deadline}}
 	if *credit = min(1, *credit+s.Audit); *credit < 1 || len(s.auditors(again)) == 0 {
 		return
@@ -187,9 +187,9 @@ func (s *Scheduler) compare(b *batch, second answer) {
 		return
 	}
 	condition, t := pl.Condition, b.tasks[at]
-	var reference []byte
+	var wrong [2]bool
 	s.spawn(func(store.Ledger) (err error) {
-		reference, err = condition.Reference(t.step.Seeds[t.index], t.step.Inputs[t.index])
+		wrong, err = condition.Judge(t.step.Seeds[t.index], t.step.Inputs[t.index], [2][]byte{first.outputs[at], second.outputs[at]})
 		return err
 	}, func(err error) {
 		defer s.endAudit(b)
@@ -198,8 +198,8 @@ func (s *Scheduler) compare(b *batch, second answer) {
 				first.worker.hello.Name, second.worker.hello.Name, err))
 			return
 		}
-		for _, a := range []answer{first, second} {
-			if !condition.Same(a.outputs[at], reference) {
+		for i, a := range []answer{first, second} {
+			if wrong[i] {
 				s.shutOut(a.worker.machine, fmt.Sprintf("its worker %s (kernel %s) gave a wrong result for experiment %s",
 					a.worker.hello.Name, a.worker.hello.Kernel, pl.experiment.Name))
 			}

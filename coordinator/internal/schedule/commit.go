@@ -96,7 +96,7 @@ func merge(first, second store.Update) store.Update {
 		return second
 	}
 	if len(second.Rows) > 0 {
-		first.State, first.Population, first.Saved = second.State, second.Population, nil
+		first.State, first.Population, first.Packed, first.Saved = second.State, second.Population, second.Packed, nil
 	}
 	first.Rows = append(first.Rows, second.Rows...)
 	first.Evaluations = append(first.Evaluations, second.Evaluations...)

@@ -33,6 +33,14 @@ type round struct {
 	competitors int
 }
 
+// longestBatch is the most time that a batch for a worker should take.
+func (r *round) longestBatch(w *worker) time.Duration {
+	if r.competitors > 1 {
+		return min(longestBatch, max(sharedBatch, 2*w.delay))
+	}
+	return longestBatch
+}
+
 // dispatch fills idle threads first, then gives each thread a batch to hold while it computes.
 // Threads that stay idle repeat overdue batches.
 func (s *Scheduler) dispatch() {
@@ -65,9 +73,13 @@ func (s *Scheduler) newRound() *round {
 		if !s.advances(e) || paused && e.request == nil {
 			continue
 		}
-		active := false
+		active, spans := false, 0
 		for _, pl := range e.pools {
-			if tasks := pl.waiting() + pl.leased; tasks > 0 {
+			switch tasks := pl.waiting() + pl.leased; {
+			case tasks == 0:
+			case pl.isWhole():
+				spans += tasks
+			default:
 				r.load[pl.Evaluator] += pl.pace.of(tasks)
 			}
 			if pl.waiting() > 0 {
@@ -81,7 +93,9 @@ func (s *Scheduler) newRound() *round {
 		if active {
 			r.competitors++
 		}
+		r.load[""] += time.Duration(spans) * longestBatch
 	}
+	s.competing = r.competitors > 1
 	return r
 }
 
@@ -93,7 +107,7 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 	}
 	var best *pool
 	for _, pl := range r.pools {
-		if s.mayServe(w, pl, r) && (best == nil || s.goesBefore(pl, best)) {
+		if (best == nil || s.goesBefore(pl, best)) && s.mayServe(w, pl, r) {
 			best = pl
 		}
 	}
@@ -106,6 +120,9 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 		s.counts.TasksLeasedAlone++
 		b.tasks = []task{best.retries[at].task}
 		best.retries = slices.Delete(best.retries, at, at+1)
+	} else if best.isWhole() {
+		b.tasks, best.queue = best.queue[:1:1], best.queue[1:]
+		s.sizeSpan(w, best, b.tasks[0].step, r)
 	} else {
 		n, front := s.batchSize(w, best, r), best.front()
 		b.tasks, *front = (*front)[:n:n], (*front)[n:]
@@ -116,7 +133,7 @@ func (s *Scheduler) serve(w *worker, r *round) bool {
 	best.leased += len(b.tasks)
 	e := best.experiment
 	s.fairTime = max(s.fairTime, e.served)
-	b.charged = max(shortestBatch, best.pace.of(len(b.tasks)))
+	b.charged = max(shortestBatch, best.pace.of(b.size()))
 	e.served = s.fairTime + b.charged
 	s.lease(w, b)
 	return true
@@ -181,11 +198,7 @@ func (s *Scheduler) share(pl *pool, r *round) time.Duration {
 func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 	n := 1
 	if pace := pl.paceOn(w); pace.known() {
-		longest := longestBatch
-		if r.competitors > 1 {
-			longest = min(longest, max(sharedBatch, 2*w.delay))
-		}
-		target := max(shortestBatch, min(s.share(pl, r), longest))
+		target := max(shortestBatch, min(s.share(pl, r), r.longestBatch(w)))
 		n = int((target + pace.of(1)/2) / pace.of(1))
 		// A few timings say little, and a batch cannot be split once it is out.
 		n = min(n, int(4*pl.pace.tasks)+w.lanes)
@@ -195,5 +208,8 @@ func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 	front := *pl.front()
 	first := front[0]
 	n = min(n, len(front), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
+	for first.step.Samples != nil && n > 1 && front[n-1].step != first.step {
+		n-- // A batch's samples have one mean.
+	}
 	return max(n, 1)
 }

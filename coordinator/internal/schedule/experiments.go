@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -30,6 +31,8 @@ type experiment struct {
 	pools   []*pool
 	// workLeft is the sum of its replications' workLeft. It is 0 once they have all ended.
 	workLeft int
+	// unfinished counts the replications that have work left, and spans those whose step is a span.
+	unfinished, spans int
 	// audits counts those under way, which may yet send a replication back to its start.
 	audits int
 	// evaluators holds what it has learned of each since it last began to run.
@@ -71,7 +74,7 @@ func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) 
 	for _, pl := range e.pools {
 		before[pl.Hash] = pl
 	}
-	e.plan, e.pools, e.workLeft = p, nil, 0
+	e.plan, e.pools, e.workLeft, e.unfinished = p, nil, 0, 0
 	for _, condition := range p.Conditions {
 		pl := before[condition.Hash]
 		if pl == nil {
@@ -83,9 +86,16 @@ func (e *experiment) adopt(p *plan.Plan, progress map[store.Key]store.Progress) 
 			pl.replications = append(pl.replications, &replication{key: key, pool: pl, progress: progress[key]})
 		}
 		for _, r := range pl.replications {
-			e.workLeft += r.workLeft()
+			e.count(r, 1)
 		}
 		e.pools = append(e.pools, pl)
+		if condition.Whole != nil {
+			pl.whole = cmp.Or(pl.whole, &pool{experiment: e, split: pl})
+			pl.whole.Condition = condition.Whole
+		}
+		if pl.whole != nil {
+			e.pools = append(e.pools, pl.whole)
+		}
 	}
 }
 
@@ -139,7 +149,7 @@ func (s *Scheduler) setPlan(e *experiment, p *plan.Plan) {
 	e.adopt(p, nil)
 	s.saveExperiment(e)
 	s.reopen(e)
-	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(e.pools), "replications", p.Replications)
+	s.Logger.Info("experiment submitted", "experiment", e.Name, "conditions", len(p.Conditions), "replications", p.Replications)
 }
 
 // reopen sets a finished experiment running again if it has gained work.
@@ -288,4 +298,12 @@ func (s *Scheduler) warn(e *experiment, warning string) {
 // advances says whether this coordinator gives the experiment work.
 func (s *Scheduler) advances(e *experiment) bool {
 	return e.request != nil || e.State == running && e.ModelVersion == e.plan.ModelVersion && (s.Only == "" || s.Only == e.Name)
+}
+
+// conditions counts the experiment's conditions. An evaluation request has one.
+func (e *experiment) conditions() int {
+	if e.plan == nil {
+		return 1
+	}
+	return len(e.plan.Conditions)
 }

@@ -113,8 +113,7 @@ func (s *Scheduler) saveResults(r *replication, update store.Update) {
 			return
 		}
 		update, r.replacement = next.update, nil
-		s.freed += int(next.stored.Evaluations)
-		s.unstarted = s.unstarted || s.freed >= s.Window/4
+		s.free(int(next.stored.Evaluations))
 	}
 	s.saveUpdate(r, update)
 }

@@ -145,7 +145,7 @@ func (w *worker) accepts(pl *pool) bool {
 	case pl.hasAnswer():
 		return h.failedProbes == 0
 	}
-	return !h.spent && h.blindFailures[pl] < max(blindTries/len(pl.experiment.pools), blindTriesPerCondition)
+	return !h.spent && h.blindFailures[pl] < max(blindTries/pl.experiment.conditions(), blindTriesPerCondition)
 }
 
 // noteFailures adds the failures of one batch to its worker's record.
@@ -173,6 +173,9 @@ func (s *Scheduler) noteFailures(l *lease, failures []*failure) {
 // noteAnswer records that a worker answered a task of a lease.
 func (s *Scheduler) noteAnswer(l *lease, t task) {
 	w, pl := l.worker, l.batch.pool
+	if pl.isWhole() {
+		return // A span would make a poor probe: it is long, and not every worker can take it.
+	}
 	state := pl.evaluator()
 	first := state.latest.pool == nil
 	state.latest, state.stuckSince = t.sample(pl), time.Time{}

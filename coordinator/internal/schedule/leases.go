@@ -31,6 +31,14 @@ type batch struct {
 // isCheck says that no step waits for the batch.
 func (b *batch) isCheck() bool { return b.audit != nil || b.probe != nil }
 
+// size is the number of evaluations by which the batch's time is estimated.
+func (b *batch) size() int {
+	if span := b.tasks[0].step.span; span != nil {
+		return span.evaluations
+	}
+	return len(b.tasks)
+}
+
 // A lease is one worker's hold on a batch.
 type lease struct {
 	id     uint64
@@ -57,21 +65,25 @@ func (s *Scheduler) lease(w *worker, b *batch) {
 	l := &lease{id: s.serial, batch: b, worker: w, since: s.now}
 	if !w.idle() {
 		for _, ahead := range w.leases {
-			l.behind += ahead.batch.pool.pace.of(len(ahead.batch.tasks)) / time.Duration(w.threads)
+			l.behind += ahead.batch.pool.pace.of(ahead.batch.size()) / time.Duration(w.threads)
 		}
 	}
 	w.leases, b.leases = append(w.leases, l), append(b.leases, l)
 	s.watchForStraggling(l)
 
 	message := &broodv1.Batch{
-		Id: l.id, ConditionHash: b.pool.Hash,
+		Id: l.id, Spans: b.pool.isWhole(), Samples: samplesFor(w, b),
 		Inputs: make([][]byte, len(b.tasks)), Seeds: make([]uint64, len(b.tasks)),
 	}
 	for i, t := range b.tasks {
 		message.Inputs[i], message.Seeds[i] = t.step.Inputs[t.index], t.step.Seeds[t.index]
 	}
-	if !w.conditions[b.pool.Hash] {
-		w.conditions[b.pool.Hash], message.Condition = true, b.pool.Wire
+	sentAs := b.pool
+	if message.Samples != nil {
+		sentAs, message.Inputs = b.pool.whole, nil
+	}
+	if message.ConditionHash = sentAs.Hash; !w.conditions[sentAs.Hash] {
+		w.conditions[sentAs.Hash], message.Condition = true, sentAs.Wire
 	}
 	s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Batch{Batch: message}})
 }
@@ -135,6 +147,8 @@ func (s *Scheduler) abandon(l *lease, how ending) {
 	s.withdrawBatch(b, nil)
 	switch {
 	case b.probe != nil:
+	case b.audit == nil && b.pool.isWhole():
+		s.splitSpan(b.tasks[0].step)
 	case b.audit == nil:
 		s.requeue(b, how)
 	case how == returned:

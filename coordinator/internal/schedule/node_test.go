@@ -11,7 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/schedule"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/internal/work/problem"
+	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -28,6 +30,8 @@ type node struct {
 	// refusal is why it has left for good.
 	refusal error
 	busy    time.Duration
+	// received counts the bytes of its batches.
+	received int
 
 	stream *stream
 	frozen bool
@@ -68,18 +72,26 @@ type stream struct {
 	downAt     time.Duration
 	cut        bool
 	conditions map[string]bool
-	waiting    []*broodv1.Batch
-	running    []*broodv1.Batch
+	// means holds the samples that filled each slot, and drawn the genomes of the batches that have samples.
+	means   map[uint32]*broodv1.Samples
+	drawn   map[uint64][][]byte
+	waiting []*broodv1.Batch
+	running []*broodv1.Batch
 }
 
 func (c *cluster) addNode(threads int, evaluators ...string) *node {
-	return c.addNodeWith([]*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}}, threads, evaluators...)
+	return c.addNodeOf([]*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}}, breeding.Optimizers(), threads, evaluators)
 }
 
+// addNodeWith adds a node that has no optimisers, like a worker of the first release.
 func (c *cluster) addNodeWith(models []*broodv1.Model, threads int, evaluators ...string) *node {
+	return c.addNodeOf(models, nil, threads, evaluators)
+}
+
+func (c *cluster) addNodeOf(models, optimizers []*broodv1.Model, threads int, evaluators []string) *node {
 	name := fmt.Sprint("node", len(c.nodes))
 	n := &node{cluster: c, slowdown: 1, hello: &broodv1.Hello{
-		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators, Models: models,
+		Name: name, Machine: name, Threads: uint32(threads), Kernel: "portable", Evaluators: evaluators, Models: models, Optimizers: optimizers,
 	}}
 	c.nodes = append(c.nodes, n)
 	n.connect()
@@ -112,6 +124,7 @@ func (n *node) connect() {
 	}
 	c.serial++
 	s := &stream{node: n, id: schedule.WorkerID(c.serial), to: c.coordinator, conditions: map[string]bool{}}
+	s.means, s.drawn = map[uint32]*broodv1.Samples{}, map[uint64][][]byte{}
 	n.stream, s.to.streams = s, append(s.to.streams, s)
 	c.tell(s.to, func() {
 		if err := s.to.Join(s.id, n.hello); err != nil {
@@ -197,6 +210,9 @@ func (s *stream) down(message *broodv1.WorkResponse) {
 			if s.conditions[hash] = s.conditions[hash] || len(batch.Condition) > 0; !s.conditions[hash] {
 				s.cluster.t.Fatal("a batch came without its condition")
 			}
+			if s.received += proto.Size(batch); batch.Samples != nil {
+				s.draw(batch)
+			}
 			s.waiting = append(s.waiting, batch)
 		} else if revoke := message.GetRevoke(); revoke != nil {
 			// A batch that has begun may run to its end, and be answered late. An evaluator that hangs is killed.
@@ -206,9 +222,22 @@ func (s *stream) down(message *broodv1.WorkResponse) {
 		}
 		for _, hash := range message.GetForget().GetConditionHashes() {
 			delete(s.conditions, hash)
+			clear(s.means)
 		}
 		s.work()
 	})
+}
+
+func (s *stream) draw(batch *broodv1.Batch) {
+	if len(batch.Samples.Mean) > 0 {
+		s.means[batch.Samples.Slot] = batch.Samples
+	}
+	held := s.means[batch.Samples.Slot]
+	if held == nil {
+		s.cluster.t.Fatal("samples came without their mean")
+	}
+	recipe := breeding.Recipe{Settings: must(experiment.UnmarshalCondition(simulators[batch.ConditionHash].Wire)).Evolution, Seed: held.ExperimentSeed}
+	s.drawn[batch.Id] = must(must(recipe.NewSampler(int(held.Replication), int(held.Generation), held.Mean))(batch.Samples.Individuals))
 }
 
 func take(batches *[]*broodv1.Batch, id uint64) bool {
@@ -226,30 +255,35 @@ func (s *stream) work() {
 		for _, model := range s.hello.Models {
 			offer.Models = append(offer.Models, model.Name)
 		}
+		for _, optimizer := range s.hello.Optimizers {
+			offer.Optimizers = append(offer.Optimizers, optimizer.Name)
+		}
 		if !simulator.MetBy(offer) {
 			s.cluster.t.Fatalf("%s got work that it does not offer", s.hello.Name)
 		}
-		took := cmp.Or(simulator.cost, time.Microsecond) * time.Duration(len(batch.Inputs)) * s.slowdown
+		inputs := batch.Inputs
+		if batch.Samples != nil {
+			inputs = s.drawn[batch.Id]
+		}
+		computed := simulator.compute(batch, inputs)
+		took := cmp.Or(simulator.cost, time.Microsecond) * time.Duration(computed.Evaluations) * s.slowdown
 		var defect *defect
 		if simulator.Evaluator != "" && s.defect != nil {
-			defect, took = s.defect, s.defect.after*time.Duration(len(batch.Inputs))
+			defect, took = s.defect, s.defect.after*time.Duration(len(inputs))
 		}
 		s.later(took, func() {
 			if take(&s.running, batch.Id) {
-				s.finish(batch, simulator, took, defect)
+				s.finish(batch, computed, took, defect)
 			}
 		})
 	}
 }
 
-func (s *stream) finish(batch *broodv1.Batch, simulator *simulator, took time.Duration, defect *defect) {
-	result := &broodv1.Result{BatchId: batch.Id, Seconds: took.Seconds()}
-	for i, input := range batch.Inputs {
-		result.Outputs = append(result.Outputs, simulator.evaluate(batch.Seeds[i], input))
-	}
+func (s *stream) finish(batch *broodv1.Batch, computed problem.Result, took time.Duration, defect *defect) {
+	result := &broodv1.Result{BatchId: batch.Id, Seconds: took.Seconds(), Outputs: computed.Outputs, Evaluations: uint32(computed.Evaluations)}
 	s.busy += took
 	if defect != nil {
-		defect.spoil(simulator, result)
+		defect.spoil(simulators[batch.ConditionHash], result)
 	}
 	if s.tamper != nil {
 		s.tamper(batch, result)

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,7 +13,11 @@ type pool struct {
 	*plan.Condition
 	experiment   *experiment
 	replications []*replication
-	queue        []task
+	// A condition with a Whole has a second pool, for its spans. Each of the two points to the other.
+	whole, split *pool
+	// stateSize is that of its replications' checkpoints, or 0 until one has been made.
+	stateSize int
+	queue     []task
 	// requeued tasks came back from a worker, and go before the queue. Putting them at its front would copy it.
 	requeued []task
 	// retries are leased one by one. They are in the order of their times.
@@ -23,7 +28,7 @@ type pool struct {
 	loaded int
 	// jobs counts its replications that are being loaded or advanced.
 	jobs int
-	// pace is the whole fleet's.
+	// pace is the whole fleet's. That of spans is counted by their evaluations.
 	pace pace
 	// auditCredit is the credit towards the next audit of an external evaluator.
 	auditCredit float64
@@ -101,6 +106,9 @@ func (pl *pool) paceOn(w *worker) *pace {
 
 func (pl *pool) observe(w *worker, took time.Duration, tasks int) {
 	pl.pace.observe(took, tasks)
+	if twin := cmp.Or(pl.whole, pl.split); twin != nil {
+		twin.pace = pl.pace
+	}
 	if w.pace[pl] == nil {
 		const remembered = 256 // so that ended experiments do not pile up
 		if len(w.pace) >= remembered {

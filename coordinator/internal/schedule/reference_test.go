@@ -1,6 +1,8 @@
 package schedule_test
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"time"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/brood/brood/coordinator/internal/plan"
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -25,6 +28,8 @@ type simulator struct {
 	// cost is the fake time of one task.
 	cost  time.Duration
 	known map[question][]byte
+	// split is set for a condition's Whole, and scores its genomes.
+	split *simulator
 }
 
 type question struct {
@@ -53,6 +58,9 @@ func newKnownExperiment(cost time.Duration, text string, sets ...string) *knownE
 			simulators[c.Hash] = &simulator{Condition: c, known: map[question][]byte{}}
 		}
 		simulators[c.Hash].cost = cost
+		if c.Whole != nil {
+			simulators[c.Whole.Hash] = &simulator{Condition: c.Whole, cost: cost, split: simulators[c.Hash]}
+		}
 		for n := range p.Replications {
 			s.rows[c.Hash] = append(s.rows[c.Hash], computeAlone(c, n))
 		}
@@ -73,6 +81,21 @@ func computeAlone(c *plan.Condition, replication int) (rows []*broodv1.Row) {
 		rows, progress = append(rows, step.Rows...), step.After(progress)
 	}
 	return rows
+}
+
+// compute answers a batch with the given inputs, as a real worker does.
+func (s *simulator) compute(batch *broodv1.Batch, inputs [][]byte) problem.Result {
+	evaluate := func(_ context.Context, inputs [][]byte, seeds []uint64) (problem.Result, error) {
+		result := problem.Result{Evaluations: len(inputs)}
+		for i, input := range inputs {
+			result.Outputs = append(result.Outputs, cmp.Or(s.split, s).evaluate(seeds[i], input))
+		}
+		return result, nil
+	}
+	if batch.Spans {
+		evaluate = s.TaskEvaluator(evaluate)
+	}
+	return must(evaluate(context.Background(), inputs, batch.Seeds))
 }
 
 func (s *simulator) evaluate(seed uint64, input []byte) []byte {
@@ -106,6 +129,11 @@ func lie(batch *broodv1.Batch, result *broodv1.Result) {
 		var trained broodv1.Trained
 		var wrong proto.Message
 		switch {
+		case batch.Spans:
+			evolved := new(broodv1.Evolved)
+			_ = proto.Unmarshal(output, evolved)
+			evolved.Generations[len(evolved.Generations)/2].Mean++
+			wrong = evolved
 		case s.Problem.Condition.Evolution != nil:
 			_ = proto.Unmarshal(output, &score)
 			score.Fitness++

@@ -31,10 +31,12 @@ type replication struct {
 type step struct {
 	plan.Tasks
 	replication *replication // nil in an evaluation request
-	live        plan.Replication
-	serial      uint64
-	outputs     [][]byte
-	missing     int
+	// live is nil if the step is a span, and span is nil otherwise.
+	live    plan.Replication
+	span    *span
+	serial  uint64
+	outputs [][]byte
+	missing int
 	// trouble holds the few tasks that were lost or failed.
 	trouble map[int]trouble
 	// fresh lists the outputs that are not saved, which took freshTime to compute.
@@ -55,18 +57,29 @@ func (r *replication) width() int { return max(r.pool.Width, r.progress.Populati
 // workLeft weighs the rows that are left by their width, since a larger population takes longer.
 func (r *replication) workLeft() int { return r.rowsLeft() * r.width() }
 
-// setProgress changes how far the replication is, and keeps its experiment's sum in step.
+// setProgress changes how far the replication is, and keeps its experiment's sums in step.
 func (r *replication) setProgress(p store.Progress) {
-	e := r.pool.experiment
-	e.workLeft -= r.workLeft()
+	r.pool.experiment.count(r, -1)
 	r.progress = p
-	e.workLeft += r.workLeft()
+	r.pool.experiment.count(r, 1)
+}
+
+// count adds a replication to the experiment's sums, or with a sign of -1 takes it out.
+func (e *experiment) count(r *replication, sign int) {
+	if work := r.workLeft(); work > 0 {
+		e.workLeft, e.unfinished = e.workLeft+sign*work, e.unfinished+sign
+	}
 }
 
 // setStep makes st the replication's step in memory, in place of any other.
 func (r *replication) setStep(st *step) {
 	r.unload()
-	r.step, st.width = st, max(r.width(), len(st.Inputs))+r.heldBack()
+	width := max(r.width(), len(st.Inputs))
+	if st.span != nil {
+		width = min(width, 2+r.pool.stateSize/taskBytes)
+		r.pool.experiment.spans++
+	}
+	r.step, st.width = st, width+r.heldBack()
 	r.pool.loaded += st.width
 }
 
@@ -74,6 +87,9 @@ func (r *replication) setStep(st *step) {
 func (r *replication) unload() {
 	if r.step != nil {
 		r.pool.loaded -= r.step.width
+		if r.step.span != nil {
+			r.pool.experiment.spans--
+		}
 		r.step.closed, r.step = true, nil
 	}
 }
@@ -117,40 +133,53 @@ func (e *experiment) loadedTasks() map[string]int {
 }
 
 func (s *Scheduler) load(r *replication) {
-	condition, key := r.pool.Condition, r.key
-	var live plan.Replication
-	var tasks plan.Tasks
-	var saved []store.Output
-	replacing := r.replacement != nil
+	key, replacing := r.key, r.replacement != nil
 	if replacing {
 		r.startReplacement() // It has no checkpoint to go on from.
 	}
-	r.setStep(&step{replication: r})
+	st, whole := &step{replication: r}, s.takesSpan(r)
+	if whole {
+		st.span = new(span) // so that it counts as one from now on
+	}
+	r.setStep(st)
 	s.loadTime = s.now
 	r.pool.experiment.forecast.begin(s.now)
-	job := s.spawnFor(r, func(ledger store.Ledger) (err error) {
-		var from store.Checkpoint
-		if !replacing {
-			if from, err = ledger.Checkpoint(key); err != nil {
-				return err
-			}
+	s.resume(r, whole, func(ledger store.Ledger) (store.Checkpoint, error) {
+		if replacing {
+			return store.Checkpoint{}, nil
 		}
-		if live, err = condition.Resume(key.Replication, from); err != nil {
+		return ledger.Checkpoint(key)
+	}).Loads = true
+}
+
+// resume opens the step that follows a checkpoint. That is a span if whole is set, unless the step is partly done.
+func (s *Scheduler) resume(r *replication, whole bool, read func(store.Ledger) (store.Checkpoint, error)) *Job {
+	condition, number := r.pool.Condition, r.key.Replication
+	var from store.Checkpoint
+	next := &step{replication: r}
+	return s.spawnFor(r, func(ledger store.Ledger) (err error) {
+		if from, err = read(ledger); err != nil || whole && len(from.Saved) == 0 {
 			return err
 		}
-		tasks, saved = live.Tasks(condition.Length), from.Saved
-		if slices.ContainsFunc(saved, func(o store.Output) bool { return o.Task >= len(tasks.Inputs) }) {
-			saved = nil // They come from a build that divided steps into other tasks.
+		if next.live, err = condition.Resume(number, from); err != nil {
+			return err
+		}
+		next.Tasks = next.live.Tasks(condition.Length)
+		if slices.ContainsFunc(from.Saved, func(o store.Output) bool { return o.Task >= len(next.Inputs) }) {
+			from.Saved = nil // They come from a build that divided steps into other tasks.
 		}
 		return nil
 	}, func() {
-		s.counts.OutputsRestored += uint64(len(saved))
-		r.setStep(s.open(r.pool, &step{Tasks: tasks, replication: r, live: live}, saved))
+		if next.live == nil {
+			s.openSpan(r, from.State)
+			return
+		}
+		s.counts.OutputsRestored += uint64(len(from.Saved))
+		r.setStep(s.open(r.pool, next, from.Saved))
 		if r.step.missing == 0 {
 			s.advance(r)
 		}
 	})
-	job.Loads = true
 }
 
 // spawnFor runs a job on a replication's current step. An error fails its experiment.
@@ -205,7 +234,7 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 	}
 	r.progress.WorkSeconds += took.Seconds()
 	st.fresh, st.freshTime = append(st.fresh, t.index), st.freshTime+took
-	if st.freshTime >= worthSaving {
+	if st.freshTime >= worthSaving && st.span == nil {
 		var update store.Update
 		for _, i := range st.fresh {
 			update.Saved = append(update.Saved, store.Output{Task: i, Value: st.outputs[i]})
@@ -220,32 +249,59 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 
 // advance turns a complete step into rows and the next step.
 func (s *Scheduler) advance(r *replication) {
-	live, outputs, before, limits := r.step.live, r.step.outputs, r.progress, r.pool.Limits
+	live, outputs, before, condition, number := r.step.live, r.step.outputs, r.progress, r.pool.Condition, r.key.Replication
+	whole := s.takesSpan(r)
 	var result plan.Step
 	var next plan.Tasks
 	s.spawnFor(r, func(store.Ledger) (err error) {
-		if result, err = live.Advance(outputs); err == nil && limits.RowsLeft(result.After(before)) > 0 {
-			next = live.Tasks(limits.Length)
+		if live == nil {
+			result, err = plan.ReadSpan(before, outputs[0])
+		} else {
+			result, err = live.Advance(outputs)
 		}
-		return err
+		after := result.After(before)
+		if err != nil || whole || condition.RowsLeft(after) == 0 {
+			return err
+		}
+		if live == nil {
+			if live, err = condition.Resume(number, store.Checkpoint{Progress: after, State: result.State}); err != nil {
+				return err
+			}
+		}
+		next = live.Tasks(condition.Length)
+		return nil
 	}, func() {
 		e, width := r.pool.experiment, r.step.width
 		r.setProgress(result.After(r.progress))
+		r.pool.stateSize = len(result.State)
 		e.forecast.observe(s.now, len(result.Rows)*r.width())
 		s.saveResults(r, result.Update)
 		if result.Warning != "" {
 			s.warn(e, result.Warning)
 		}
 		r.unload()
-		// Populations that grow must not outgrow the window: the replication then waits its turn again.
-		crowded := len(next.Inputs) > max(width, r.width()) && e.loadedTasks()[r.pool.Evaluator] >= 2*s.Window
-		if len(next.Inputs) > 0 && !crowded {
+		// Steps that grow must not outgrow the window: the replication then waits its turn again.
+		crowded := len(next.Inputs) > width && e.loadedTasks()[r.pool.Evaluator] >= 2*s.Window
+		switch {
+		case whole && r.rowsLeft() > 0:
+			s.openSpan(r, result.State)
+			s.free(width - r.step.width)
+		case len(next.Inputs) > 0 && !crowded:
 			r.setStep(s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil))
-		} else if s.freed += width; s.freed >= s.Window/4 || r.rowsLeft() > 0 {
-			s.unstarted = true // others have room, or it has more to do
+		default:
+			s.free(width)
+			s.unstarted = s.unstarted || r.rowsLeft() > 0
 		}
 		s.finishIfDone(e)
 	})
+}
+
+// free notes that a window has room for so many more tasks.
+func (s *Scheduler) free(tasks int) {
+	if tasks > 0 {
+		s.freed += tasks
+		s.unstarted = s.unstarted || s.freed >= s.Window/4
+	}
 }
 
 func (r *replication) touch(machine int) {

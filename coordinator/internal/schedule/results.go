@@ -98,7 +98,7 @@ func (s *Scheduler) receiveFailures(l *lease, outputs [][]byte, cause string) {
 	switch b := l.batch; {
 	case b.probe != nil:
 		s.probeFailed(l, cause)
-	case b.audit != nil:
+	case b.audit != nil || b.pool.isWhole():
 		s.trackHealth(l.worker, b.pool).recheck = b.pool.evaluator().latest
 	default:
 		var failures []*failure
@@ -141,8 +141,11 @@ func (s *Scheduler) accept(l *lease, result *broodv1.Result) {
 		return
 	}
 	took := time.Duration(result.Seconds * float64(time.Second))
-	pl.observe(w, took, len(b.tasks))
-	w.evaluations, w.busy = w.evaluations+uint64(len(b.tasks)), w.busy+took
+	if pl.isWhole() {
+		b.tasks[0].step.span.evaluations = max(1, int(result.Evaluations))
+	}
+	pl.observe(w, took, b.size())
+	w.evaluations, w.busy = w.evaluations+uint64(b.size()), w.busy+took
 	if delay := max(0, s.now.Sub(l.since)-took); l.behind == 0 && (w.delay == 0 || delay < w.delay) {
 		w.delay = delay // the least, since the rest is the worker's own slowness
 	}
@@ -156,6 +159,9 @@ func (s *Scheduler) accept(l *lease, result *broodv1.Result) {
 	case b.audit != nil:
 		s.compare(b, answer{w, result.Outputs})
 	default:
+		if pl.isWhole() {
+			s.counts.Spans++
+		}
 		pl.experiment.served += took - b.charged
 		s.maybeAudit(b, answer{w, result.Outputs})
 		s.recordOutputs(l, result, lastAnswer, took/time.Duration(len(b.tasks)))

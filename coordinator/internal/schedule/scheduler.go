@@ -52,6 +52,8 @@ type Scheduler struct {
 	freed int
 	// fairTime is the virtual time of start-time fair queuing between experiments.
 	fairTime time.Duration
+	// competing says that several experiments had work when it was last handed out.
+	competing bool
 
 	fleet
 	// audits wait for an auditor.
@@ -160,6 +162,7 @@ func (s *Scheduler) Decide() Decisions {
 		s.nextSweep = s.now.Add(longestSleep / 2)
 		s.dropSilentWorkers()
 		s.expireAudits()
+		s.splitStrandedSpans()
 	}
 	if !s.stopping {
 		s.startReplications()

@@ -42,6 +42,11 @@ var scenarios = sync.OnceValue(func() []scenario {
 			evolution: {evaluator: sum, genome: {bits: 8}, population: 5, generations: 2, failed_rank_last: true}}`, "evolution.generations=4"),
 		newScenario(200*time.Millisecond, `{name: elites, replications: 3, evolution: {evaluator: sum, genome: {bits: 24}, optimizer: map-elites, population: 4,
 			descriptor: [first], archive: {cells: [8], ranges: [[0, 256]]}, target: 520, evaluations: 14}}`, "evolution.target=600", "evolution.evaluations=30"),
+		// Enough short replications for spans, until too few are left or other experiments compete.
+		newScenario(5*time.Millisecond, `{name: spans, replications: 16, evolution: {task: looping-maze, population: 4, generations: 4, epochs: 1, cycles: 2}}`,
+			"evolution.generations=14"),
+		newScenario(60*time.Millisecond, `{name: samples, replications: 2, evolution: {evaluator: sum, genome: {reals: 32}, optimizer: openai-es, population: 4, generations: 2}}`,
+			"evolution.generations=3"),
 	}
 })
 
@@ -103,7 +108,7 @@ func simulate(t *testing.T, seed uint64) *cluster {
 	var wanted []*knownExperiment
 	users := 0
 	for i, s := range scenarios() {
-		if i == int(seed)%len(scenarios()) || c.chance(0.5) {
+		if i == int(seed)%len(scenarios()) || c.chance(0.35) {
 			wanted, users = append(wanted, s.long), users+1
 			c.perform(c.script(s), func() { users-- })
 		}

@@ -26,6 +26,8 @@ type Counts struct {
 	WorkersSilent uint64
 	// Batches that came back with an error.
 	Errors uint64
+	// Spans of whole generations that were answered, and those that were split instead.
+	Spans, SpansSplit uint64
 	// Retries of suspect tasks.
 	TasksLeasedAlone uint64
 	// Overdue batches given to a further worker, and answers that came second.
@@ -108,7 +110,11 @@ func (s *Scheduler) activity(e *experiment) Activity {
 	suspects, served, latest := 0, false, &pool{}
 	for _, pl := range e.pools {
 		width, unloaded, lost := pl.unfinishedTasks()
-		a.Queued, a.Leased, suspects = a.Queued+pl.waiting()+unloaded, a.Leased+pl.leased, suspects+lost
+		each := 1
+		if pl.isWhole() {
+			each = pl.Width // A span counts as its first generation.
+		}
+		a.Queued, a.Leased, suspects = a.Queued+each*pl.waiting()+unloaded, a.Leased+each*pl.leased, suspects+lost
 		if pl.pace.known() && width > 0 {
 			width = max(1, min(width, int(pl.pace.of(width)/usefulBatch)))
 		}

@@ -56,6 +56,7 @@ type worker struct {
 	leases []*lease
 	// conditions holds the hashes of the conditions that it has been sent, and not told to forget.
 	conditions map[string]bool
+	means      meanCache
 	pace       map[*pool]*pace
 	// delay is what a round trip adds to a batch's own time.
 	delay time.Duration
@@ -110,7 +111,7 @@ func (s *Scheduler) loadMachines(ledger store.Ledger) error {
 	return nil
 }
 
-// Join adds a worker, whose hello lists only models that match this build, or returns
+// Join adds a worker, whose hello lists only models and optimisers that match this build, or returns
 // the gRPC status that refuses it.
 func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
 	m := s.machines[hello.Machine]
@@ -130,6 +131,9 @@ func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
 	w.offer.Evaluators = hello.Evaluators
 	for _, model := range hello.Models {
 		w.offer.Models = append(w.offer.Models, model.Name)
+	}
+	for _, optimizer := range hello.Optimizers {
+		w.offer.Optimizers = append(w.offer.Optimizers, optimizer.Name)
 	}
 	s.workers, s.byID[id] = append(s.workers, w), w
 	clear(s.threads)
@@ -173,6 +177,7 @@ func (s *Scheduler) forgetConditions(e *experiment) {
 			}
 		}
 		if len(forget.ConditionHashes) > 0 {
+			w.means = meanCache{}
 			s.send(w, &broodv1.WorkResponse{Message: &broodv1.WorkResponse_Forget{Forget: forget}})
 		}
 	}

@@ -5,19 +5,19 @@ import "google.golang.org/protobuf/proto"
 // The time that it takes to write things, beyond their bytes, as the number of bytes that would take as long.
 const (
 	// UpdateCost is that of an update that holds nothing.
-	UpdateCost     = 4 << 10
-	recordCost     = 512
-	individualCost = 64
+	UpdateCost  = 4 << 10
+	recordCost  = 512
+	messageCost = 64
 )
 
 // Cost estimates the work of committing the update, in bytes. It takes the same short time for any update.
 func (u *Update) Cost() int {
-	return UpdateCost + len(u.State) + costOf(u.Population, individualCost) + u.AppendedCost()
+	return UpdateCost + len(u.State) + len(u.Packed) + costOf(u.Population, messageCost) + u.AppendedCost()
 }
 
 // AppendedCost is the part of Cost that adds up when updates are merged, since a later one does not replace it.
 func (u *Update) AppendedCost() int {
-	cost := costOf(u.Rows, recordCost) + costOf(u.Cells, recordCost) + costOf(u.Evaluations, individualCost)
+	cost := costOf(u.Rows, messageCost) + costOf(u.Cells, recordCost) + costOf(u.Evaluations, messageCost)
 	if len(u.Saved) > 0 {
 		cost += len(u.Saved) * len(u.Saved[0].Value)
 	}

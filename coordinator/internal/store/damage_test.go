@@ -228,7 +228,7 @@ func TestLostAndMisplacedRecords(t *testing.T) {
 	}
 	for name, harm := range map[string]func(writer) error{
 		"first row":     lose("history", key.record(0)),
-		"last row":      lose("history", key.record(11)),
+		"last row":      lose("history", key.record(7)),
 		"evaluations":   lose("evaluations", key.record(11)),
 		"population":    lose("population", key.record(0)),
 		"state":         lose("state", key.record(0)),
@@ -240,7 +240,7 @@ func TestLostAndMisplacedRecords(t *testing.T) {
 		"machine":       lose(machinesBucket, numberKey(1)),
 		"contents":      lose(metaBucket, contentsKey),
 		"experiment":    func(w writer) error { return w.deleteExperiment(new(contents), 2) },
-		"other key":     misplace("history", key.record(1), "history", key.record(2)),
+		"other key":     misplace("history", key.record(0), "history", key.record(7)),
 		"other bucket":  misplace("population", key.record(0), "evaluations", key.record(0)),
 	} {
 		t.Run(name, func(t *testing.T) {

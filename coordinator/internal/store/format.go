@@ -36,13 +36,14 @@ var (
 type list int
 
 const (
+	// history packs its rows into blocks. Each record has the number of its first row, and the list's length counts rows.
 	history list = iota
 	evaluations
 	population
 	tests
 	state
 	saved
-	// archive is the one list with gaps: each record has the number of its cell. Format 1 lacks it.
+	// archive has gaps: each record has the number of its cell. Format 1 lacks it.
 	archive
 	listCount
 )
@@ -69,6 +70,8 @@ type Entry struct {
 	Replications int `json:"replications"`
 	// Revision changes with each commit that touches the experiment.
 	Revision int `json:"revision"`
+	// Replaced counts the times that a replication was reset.
+	Replaced int `json:"replaced,omitempty"`
 }
 
 // entry returns nil if there is no such experiment.

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"iter"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -22,6 +23,13 @@ var tableLists = map[broodv1.Table]list{
 // archive has another number of cells than it should.
 func (v View) numbers(r Replication, l list, from int) iter.Seq2[int, error] {
 	return func(yield func(int, error) bool) {
+		for l == history && from < r.records[l] {
+			rows, err := v.historyFrom(r, from)
+			if !yield(from, err) || err != nil {
+				return
+			}
+			from += len(rows)
+		}
 		if l != archive || r.records[l] == 0 {
 			for n := from; n < r.records[l] && yield(n, nil); {
 				n++
@@ -86,7 +94,7 @@ func items(block []byte) (list [][]byte, ok bool) {
 }
 
 // Blocks yields the numbers of the blocks that hold a replication's rows of a table, from the number from on.
-// In the history and the archive, each row is a block.
+// In the archive each row is a block. In the history, any row's number stands for the rows from it to the end of its block.
 func (v View) Blocks(r Replication, table broodv1.Table, from int) iter.Seq2[int, error] {
 	return v.numbers(r, tableLists[table], from)
 }
@@ -96,7 +104,10 @@ func (v View) Block(r Replication, table broodv1.Table, n int) ([]*broodv1.Row, 
 	return v.rows(r, tableLists[table], n)
 }
 
-func (v View) rows(r Replication, l list, n int) ([]*broodv1.Row, error) {
+func (v View) encodedRows(r Replication, l list, n int) ([][]byte, error) {
+	if l == history {
+		return v.historyFrom(r, n)
+	}
 	block, err := v.get(listBuckets[l], r.Key.record(n))
 	if err != nil {
 		return nil, err
@@ -104,6 +115,14 @@ func (v View) rows(r Replication, l list, n int) ([]*broodv1.Row, error) {
 	encoded, ok := items(block)
 	if !ok {
 		return nil, malformed(listBuckets[l])
+	}
+	return encoded, nil
+}
+
+func (v View) rows(r Replication, l list, n int) ([]*broodv1.Row, error) {
+	encoded, err := v.encodedRows(r, l, n)
+	if err != nil {
+		return nil, err
 	}
 	rows := make([]*broodv1.Row, len(encoded))
 	for i, item := range encoded {
@@ -135,4 +154,23 @@ func (v View) Table(r Replication, table broodv1.Table) (rows []*broodv1.Row, er
 		rows = append(rows, block...)
 	}
 	return rows, nil
+}
+
+// packedMark begins a population that is an Update's Packed, in pieces. No block begins so, since no individual is empty.
+const packedMark = 0
+
+// Packed returns a replication's population if it is stored as a PackedPopulation, which Block cannot read, and else nil.
+func (v View) Packed(r Replication) ([]byte, error) {
+	if r.records[population] == 0 {
+		return nil, nil
+	}
+	first, err := v.get(listBuckets[population], r.Key.record(0))
+	if err != nil || !bytes.HasPrefix(first, []byte{packedMark}) {
+		return nil, err
+	}
+	pieces, err := v.values(r, population)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(pieces...)[1:], nil
 }

@@ -133,6 +133,8 @@ type Update struct {
 	// State and Population replace the checkpoint, and drop the saved outputs, whenever there are Rows.
 	State      []byte
 	Population []*broodv1.Individual
+	// Packed, an encoded PackedPopulation, may take the place of Population.
+	Packed []byte
 	// Cells replace those of the same numbers in its archive, in order. The other cells are not written again.
 	Cells []*broodv1.Cell
 	// Saved is added to the outputs of its next step.

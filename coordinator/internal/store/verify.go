@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 // Verify checks both meta pages, the structure of all other pages, and every record. It counts the records,
@@ -92,7 +96,9 @@ func (v *verification) experiment(entry Entry) {
 	var problems []string
 	for key, r := range replications {
 		for s := range listCount {
-			v.records += uint64(r.records[s])
+			if s != history {
+				v.records += uint64(r.records[s])
+			}
 			if err := v.list(r, s); err != nil {
 				problems = append(problems, fmt.Sprintf("condition %.12s, replication %d: %v", key.Condition, key.Replication, err))
 			}
@@ -110,7 +116,18 @@ func (v *verification) list(r Replication, l list) error {
 		_, err := v.savedOutputs(r)
 		return err
 	}
+	if l == population {
+		if packed, err := v.Packed(r); err != nil || packed != nil {
+			if err == nil && proto.Unmarshal(packed, new(broodv1.PackedPopulation)) != nil {
+				err = malformed(listBuckets[l])
+			}
+			return err
+		}
+	}
 	for n, err := range v.numbers(r, l, 0) {
+		if l == history {
+			v.records++ // Its length counts rows, and not records.
+		}
 		if err == nil && l == state {
 			_, err = v.get(listBuckets[l], r.Key.record(n))
 		} else if err == nil {

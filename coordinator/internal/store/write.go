@@ -89,7 +89,9 @@ func (w writer) applyUpdates(c *contents, updates []Update) error {
 		if !begun {
 			entry.Replications++
 		}
-		entry.Revision = w.tx.ID()
+		if entry.Revision = w.tx.ID(); u.Reset {
+			entry.Replaced++
+		}
 		if err := w.apply(&r, *u); err != nil {
 			return err
 		}
@@ -110,7 +112,10 @@ func (w writer) apply(r *Replication, u Update) error {
 	if err != nil {
 		return err
 	}
-	for l := range archive {
+	if err := w.appendHistory(r, u); err != nil {
+		return err
+	}
+	for l := history + 1; l < archive; l++ {
 		from := r.records[l]
 		if len(u.Rows) > 0 && (l == population || l == state || l == saved) {
 			from = 0
@@ -130,15 +135,9 @@ func (w writer) apply(r *Replication, u Update) error {
 	return w.put(replicationsBucket, r.Key.bytes(), r.marshal())
 }
 
-// newRecords encodes an update for a replication that has so many rows. It leaves out the rows and evaluations
+// newRecords encodes an update, but for its rows, for a replication that has so many. It leaves out the evaluations
 // that are already stored, as they are after a commit that failed only in its last sync.
 func (u Update) newRecords(stored int) (added [archive][][]byte, err error) {
-	known := min(max(0, stored-(u.Progress.Rows-len(u.Rows))), len(u.Rows))
-	for i := known; i < len(u.Rows); i++ {
-		if added[history], err = appendBlocks(added[history], u.Rows[i:i+1]); err != nil {
-			return added, err
-		}
-	}
 	for len(u.Evaluations) > 0 && int(u.Evaluations[0].GetGeneration()) < stored {
 		u.Evaluations = u.Evaluations[1:]
 	}
@@ -149,6 +148,9 @@ func (u Update) newRecords(stored int) (added [archive][][]byte, err error) {
 	if len(u.Rows) > 0 {
 		added[state] = slices.Collect(slices.Chunk(u.State, blockSize))
 		added[population], err = appendBlocks(nil, u.Population)
+		if len(u.Packed) > 0 {
+			added[population] = slices.Collect(slices.Chunk(slices.Concat([]byte{packedMark}, u.Packed), blockSize))
+		}
 	}
 	return added, err
 }

@@ -13,6 +13,8 @@ type Needs struct {
 	Problem Name
 	// Evaluator names the external evaluator. It is empty for the built-in problems.
 	Evaluator string
+	// Optimizer, if set, is one that the worker must run itself.
+	Optimizer string
 	features  featureSet
 }
 
@@ -24,14 +26,20 @@ type Offer struct {
 	// Models names the built-in problems and the features that it has in the coordinator's version.
 	Models     []string
 	Evaluators []string
+	// Optimizers names those that it has in the coordinator's version.
+	Optimizers []string
 }
 
 // MetBy reports whether a worker can take the problem.
-func (n Needs) MetBy(o Offer) bool { return n.offeredBy(o) && len(n.missingFeatures(o)) == 0 }
+func (n Needs) MetBy(o Offer) bool {
+	return n.offeredBy(o) && len(n.missingFeatures(o)) == 0 && (n.Optimizer == "" || slices.Contains(o.Optimizers, n.Optimizer))
+}
 
 // MetByAny reports whether one of the workers in a coordinator's status can take the problem.
 func (n Needs) MetByAny(workers []*broodv1.WorkerStatus) bool {
-	return slices.ContainsFunc(workers, func(w *broodv1.WorkerStatus) bool { return n.MetBy(Offer{w.GetModels(), w.GetEvaluators()}) })
+	return slices.ContainsFunc(workers, func(w *broodv1.WorkerStatus) bool {
+		return n.MetBy(Offer{Models: w.GetModels(), Evaluators: w.GetEvaluators()})
+	})
 }
 
 func (n Needs) offeredBy(o Offer) bool {

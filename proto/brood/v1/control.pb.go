@@ -934,8 +934,11 @@ type ListRowsRequest struct {
 	ConditionHash string  `protobuf:"bytes,3,opt,name=condition_hash,json=conditionHash,proto3" json:"condition_hash,omitempty"`
 	Replication   *uint32 `protobuf:"varint,4,opt,name=replication,proto3,oneof" json:"replication,omitempty"`
 	// The last answer's next_page_token.
-	PageToken     string `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	ExperimentId  string `protobuf:"bytes,6,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
+	PageToken    string `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	ExperimentId string `protobuf:"bytes,6,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
+	// By condition hash, the rows of TABLE_HISTORY that the caller has, which are left out. A caller should drop
+	// what it has when the id or the count of replaced replications in the experiment's status changes.
+	Held          map[string]*HeldRows `protobuf:"bytes,7,rep,name=held,proto3" json:"held,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1012,6 +1015,58 @@ func (x *ListRowsRequest) GetExperimentId() string {
 	return ""
 }
 
+func (x *ListRowsRequest) GetHeld() map[string]*HeldRows {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
+type HeldRows struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many of its first rows, for each replication from 0.
+	Rows          []uint32 `protobuf:"varint,1,rep,packed,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HeldRows) Reset() {
+	*x = HeldRows{}
+	mi := &file_brood_v1_control_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HeldRows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HeldRows) ProtoMessage() {}
+
+func (x *HeldRows) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_control_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HeldRows.ProtoReflect.Descriptor instead.
+func (*HeldRows) Descriptor() ([]byte, []int) {
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *HeldRows) GetRows() []uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
 type ListRowsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// About a mebibyte of rows.
@@ -1024,7 +1079,7 @@ type ListRowsResponse struct {
 
 func (x *ListRowsResponse) Reset() {
 	*x = ListRowsResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[16]
+	mi := &file_brood_v1_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1036,7 +1091,7 @@ func (x *ListRowsResponse) String() string {
 func (*ListRowsResponse) ProtoMessage() {}
 
 func (x *ListRowsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[16]
+	mi := &file_brood_v1_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1049,7 +1104,7 @@ func (x *ListRowsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRowsResponse.ProtoReflect.Descriptor instead.
 func (*ListRowsResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{16}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListRowsResponse) GetRows() []*Row {
@@ -1076,7 +1131,7 @@ type GetDigestRequest struct {
 
 func (x *GetDigestRequest) Reset() {
 	*x = GetDigestRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[17]
+	mi := &file_brood_v1_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1143,7 @@ func (x *GetDigestRequest) String() string {
 func (*GetDigestRequest) ProtoMessage() {}
 
 func (x *GetDigestRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[17]
+	mi := &file_brood_v1_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1156,7 @@ func (x *GetDigestRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDigestRequest.ProtoReflect.Descriptor instead.
 func (*GetDigestRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{17}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetDigestRequest) GetName() string {
@@ -1128,7 +1183,7 @@ type GetDigestResponse struct {
 
 func (x *GetDigestResponse) Reset() {
 	*x = GetDigestResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[18]
+	mi := &file_brood_v1_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1195,7 @@ func (x *GetDigestResponse) String() string {
 func (*GetDigestResponse) ProtoMessage() {}
 
 func (x *GetDigestResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[18]
+	mi := &file_brood_v1_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1208,7 @@ func (x *GetDigestResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDigestResponse.ProtoReflect.Descriptor instead.
 func (*GetDigestResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{18}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetDigestResponse) GetDigest() string {
@@ -1179,7 +1234,7 @@ type EvaluateRequest struct {
 
 func (x *EvaluateRequest) Reset() {
 	*x = EvaluateRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[19]
+	mi := &file_brood_v1_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1246,7 @@ func (x *EvaluateRequest) String() string {
 func (*EvaluateRequest) ProtoMessage() {}
 
 func (x *EvaluateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[19]
+	mi := &file_brood_v1_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1259,7 @@ func (x *EvaluateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvaluateRequest.ProtoReflect.Descriptor instead.
 func (*EvaluateRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{19}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *EvaluateRequest) GetCondition() []byte {
@@ -1254,7 +1309,7 @@ type EvaluateResponse struct {
 
 func (x *EvaluateResponse) Reset() {
 	*x = EvaluateResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[20]
+	mi := &file_brood_v1_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1321,7 @@ func (x *EvaluateResponse) String() string {
 func (*EvaluateResponse) ProtoMessage() {}
 
 func (x *EvaluateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[20]
+	mi := &file_brood_v1_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1334,7 @@ func (x *EvaluateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvaluateResponse.ProtoReflect.Descriptor instead.
 func (*EvaluateResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{20}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *EvaluateResponse) GetScores() []*Score {
@@ -1307,7 +1362,7 @@ type PutTestsRequest struct {
 
 func (x *PutTestsRequest) Reset() {
 	*x = PutTestsRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[21]
+	mi := &file_brood_v1_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1374,7 @@ func (x *PutTestsRequest) String() string {
 func (*PutTestsRequest) ProtoMessage() {}
 
 func (x *PutTestsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[21]
+	mi := &file_brood_v1_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1387,7 @@ func (x *PutTestsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutTestsRequest.ProtoReflect.Descriptor instead.
 func (*PutTestsRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{21}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *PutTestsRequest) GetName() string {
@@ -1364,7 +1419,7 @@ type PutTestsResponse struct {
 
 func (x *PutTestsResponse) Reset() {
 	*x = PutTestsResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[22]
+	mi := &file_brood_v1_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1376,7 +1431,7 @@ func (x *PutTestsResponse) String() string {
 func (*PutTestsResponse) ProtoMessage() {}
 
 func (x *PutTestsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[22]
+	mi := &file_brood_v1_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1389,7 +1444,7 @@ func (x *PutTestsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutTestsResponse.ProtoReflect.Descriptor instead.
 func (*PutTestsResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{22}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{23}
 }
 
 type BackupRequest struct {
@@ -1400,7 +1455,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[23]
+	mi := &file_brood_v1_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1412,7 +1467,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[23]
+	mi := &file_brood_v1_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1425,7 +1480,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{23}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{24}
 }
 
 type BackupResponse struct {
@@ -1437,7 +1492,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[24]
+	mi := &file_brood_v1_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1449,7 +1504,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[24]
+	mi := &file_brood_v1_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1462,7 +1517,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{24}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *BackupResponse) GetChunk() []byte {
@@ -1480,7 +1535,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[25]
+	mi := &file_brood_v1_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1492,7 +1547,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[25]
+	mi := &file_brood_v1_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1505,7 +1560,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{25}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{26}
 }
 
 type VerifyResponse struct {
@@ -1519,7 +1574,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[26]
+	mi := &file_brood_v1_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1531,7 +1586,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[26]
+	mi := &file_brood_v1_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1544,7 +1599,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{26}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *VerifyResponse) GetRecords() uint64 {
@@ -1636,7 +1691,7 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\rDeleteRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x10\n" +
-	"\x0eDeleteResponse\"\xee\x01\n" +
+	"\x0eDeleteResponse\"\xf4\x02\n" +
 	"\x0fListRowsRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
 	"\x05table\x18\x02 \x01(\x0e2\x0f.brood.v1.TableR\x05table\x12%\n" +
@@ -1644,8 +1699,14 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\vreplication\x18\x04 \x01(\rH\x00R\vreplication\x88\x01\x01\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x05 \x01(\tR\tpageToken\x12#\n" +
-	"\rexperiment_id\x18\x06 \x01(\tR\fexperimentIdB\x0e\n" +
-	"\f_replication\"]\n" +
+	"\rexperiment_id\x18\x06 \x01(\tR\fexperimentId\x127\n" +
+	"\x04held\x18\a \x03(\v2#.brood.v1.ListRowsRequest.HeldEntryR\x04held\x1aK\n" +
+	"\tHeldEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.brood.v1.HeldRowsR\x05value:\x028\x01B\x0e\n" +
+	"\f_replication\"\x1e\n" +
+	"\bHeldRows\x12\x12\n" +
+	"\x04rows\x18\x01 \x03(\rR\x04rows\"]\n" +
 	"\x10ListRowsResponse\x12!\n" +
 	"\x04rows\x18\x01 \x03(\v2\r.brood.v1.RowR\x04rows\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"K\n" +
@@ -1703,7 +1764,7 @@ func file_brood_v1_control_proto_rawDescGZIP() []byte {
 }
 
 var file_brood_v1_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_brood_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_brood_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_brood_v1_control_proto_goTypes = []any{
 	(SubmitResponse_Outcome)(0),   // 0: brood.v1.SubmitResponse.Outcome
 	(*SubmitRequest)(nil),         // 1: brood.v1.SubmitRequest
@@ -1722,73 +1783,77 @@ var file_brood_v1_control_proto_goTypes = []any{
 	(*DeleteRequest)(nil),         // 14: brood.v1.DeleteRequest
 	(*DeleteResponse)(nil),        // 15: brood.v1.DeleteResponse
 	(*ListRowsRequest)(nil),       // 16: brood.v1.ListRowsRequest
-	(*ListRowsResponse)(nil),      // 17: brood.v1.ListRowsResponse
-	(*GetDigestRequest)(nil),      // 18: brood.v1.GetDigestRequest
-	(*GetDigestResponse)(nil),     // 19: brood.v1.GetDigestResponse
-	(*EvaluateRequest)(nil),       // 20: brood.v1.EvaluateRequest
-	(*EvaluateResponse)(nil),      // 21: brood.v1.EvaluateResponse
-	(*PutTestsRequest)(nil),       // 22: brood.v1.PutTestsRequest
-	(*PutTestsResponse)(nil),      // 23: brood.v1.PutTestsResponse
-	(*BackupRequest)(nil),         // 24: brood.v1.BackupRequest
-	(*BackupResponse)(nil),        // 25: brood.v1.BackupResponse
-	(*VerifyRequest)(nil),         // 26: brood.v1.VerifyRequest
-	(*VerifyResponse)(nil),        // 27: brood.v1.VerifyResponse
-	nil,                           // 28: brood.v1.SubmitRequest.FilesEntry
-	nil,                           // 29: brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
-	(*ExperimentStatus)(nil),      // 30: brood.v1.ExperimentStatus
-	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
-	(Table)(0),                    // 32: brood.v1.Table
-	(*Row)(nil),                   // 33: brood.v1.Row
-	(*Fixture)(nil),               // 34: brood.v1.Fixture
-	(*Score)(nil),                 // 35: brood.v1.Score
-	(*Game)(nil),                  // 36: brood.v1.Game
+	(*HeldRows)(nil),              // 17: brood.v1.HeldRows
+	(*ListRowsResponse)(nil),      // 18: brood.v1.ListRowsResponse
+	(*GetDigestRequest)(nil),      // 19: brood.v1.GetDigestRequest
+	(*GetDigestResponse)(nil),     // 20: brood.v1.GetDigestResponse
+	(*EvaluateRequest)(nil),       // 21: brood.v1.EvaluateRequest
+	(*EvaluateResponse)(nil),      // 22: brood.v1.EvaluateResponse
+	(*PutTestsRequest)(nil),       // 23: brood.v1.PutTestsRequest
+	(*PutTestsResponse)(nil),      // 24: brood.v1.PutTestsResponse
+	(*BackupRequest)(nil),         // 25: brood.v1.BackupRequest
+	(*BackupResponse)(nil),        // 26: brood.v1.BackupResponse
+	(*VerifyRequest)(nil),         // 27: brood.v1.VerifyRequest
+	(*VerifyResponse)(nil),        // 28: brood.v1.VerifyResponse
+	nil,                           // 29: brood.v1.SubmitRequest.FilesEntry
+	nil,                           // 30: brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
+	nil,                           // 31: brood.v1.ListRowsRequest.HeldEntry
+	(*ExperimentStatus)(nil),      // 32: brood.v1.ExperimentStatus
+	(*timestamppb.Timestamp)(nil), // 33: google.protobuf.Timestamp
+	(Table)(0),                    // 34: brood.v1.Table
+	(*Row)(nil),                   // 35: brood.v1.Row
+	(*Fixture)(nil),               // 36: brood.v1.Fixture
+	(*Score)(nil),                 // 37: brood.v1.Score
+	(*Game)(nil),                  // 38: brood.v1.Game
 }
 var file_brood_v1_control_proto_depIdxs = []int32{
-	28, // 0: brood.v1.SubmitRequest.files:type_name -> brood.v1.SubmitRequest.FilesEntry
+	29, // 0: brood.v1.SubmitRequest.files:type_name -> brood.v1.SubmitRequest.FilesEntry
 	0,  // 1: brood.v1.SubmitResponse.outcome:type_name -> brood.v1.SubmitResponse.Outcome
-	30, // 2: brood.v1.SubmitResponse.experiment:type_name -> brood.v1.ExperimentStatus
-	30, // 3: brood.v1.GetStatusResponse.experiments:type_name -> brood.v1.ExperimentStatus
+	32, // 2: brood.v1.SubmitResponse.experiment:type_name -> brood.v1.ExperimentStatus
+	32, // 3: brood.v1.GetStatusResponse.experiments:type_name -> brood.v1.ExperimentStatus
 	5,  // 4: brood.v1.GetStatusResponse.workers:type_name -> brood.v1.WorkerStatus
-	31, // 5: brood.v1.WorkerStatus.join_time:type_name -> google.protobuf.Timestamp
-	30, // 6: brood.v1.GetExperimentResponse.status:type_name -> brood.v1.ExperimentStatus
-	29, // 7: brood.v1.GetExperimentResponse.evaluator_versions:type_name -> brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
-	32, // 8: brood.v1.ListRowsRequest.table:type_name -> brood.v1.Table
-	33, // 9: brood.v1.ListRowsResponse.rows:type_name -> brood.v1.Row
-	34, // 10: brood.v1.EvaluateRequest.fixtures:type_name -> brood.v1.Fixture
-	35, // 11: brood.v1.EvaluateResponse.scores:type_name -> brood.v1.Score
-	36, // 12: brood.v1.EvaluateResponse.games:type_name -> brood.v1.Game
-	33, // 13: brood.v1.PutTestsRequest.rows:type_name -> brood.v1.Row
-	1,  // 14: brood.v1.ControlService.Submit:input_type -> brood.v1.SubmitRequest
-	3,  // 15: brood.v1.ControlService.GetStatus:input_type -> brood.v1.GetStatusRequest
-	6,  // 16: brood.v1.ControlService.GetExperiment:input_type -> brood.v1.GetExperimentRequest
-	8,  // 17: brood.v1.ControlService.Pause:input_type -> brood.v1.PauseRequest
-	10, // 18: brood.v1.ControlService.Resume:input_type -> brood.v1.ResumeRequest
-	12, // 19: brood.v1.ControlService.Cancel:input_type -> brood.v1.CancelRequest
-	14, // 20: brood.v1.ControlService.Delete:input_type -> brood.v1.DeleteRequest
-	16, // 21: brood.v1.ControlService.ListRows:input_type -> brood.v1.ListRowsRequest
-	18, // 22: brood.v1.ControlService.GetDigest:input_type -> brood.v1.GetDigestRequest
-	20, // 23: brood.v1.ControlService.Evaluate:input_type -> brood.v1.EvaluateRequest
-	22, // 24: brood.v1.ControlService.PutTests:input_type -> brood.v1.PutTestsRequest
-	24, // 25: brood.v1.ControlService.Backup:input_type -> brood.v1.BackupRequest
-	26, // 26: brood.v1.ControlService.Verify:input_type -> brood.v1.VerifyRequest
-	2,  // 27: brood.v1.ControlService.Submit:output_type -> brood.v1.SubmitResponse
-	4,  // 28: brood.v1.ControlService.GetStatus:output_type -> brood.v1.GetStatusResponse
-	7,  // 29: brood.v1.ControlService.GetExperiment:output_type -> brood.v1.GetExperimentResponse
-	9,  // 30: brood.v1.ControlService.Pause:output_type -> brood.v1.PauseResponse
-	11, // 31: brood.v1.ControlService.Resume:output_type -> brood.v1.ResumeResponse
-	13, // 32: brood.v1.ControlService.Cancel:output_type -> brood.v1.CancelResponse
-	15, // 33: brood.v1.ControlService.Delete:output_type -> brood.v1.DeleteResponse
-	17, // 34: brood.v1.ControlService.ListRows:output_type -> brood.v1.ListRowsResponse
-	19, // 35: brood.v1.ControlService.GetDigest:output_type -> brood.v1.GetDigestResponse
-	21, // 36: brood.v1.ControlService.Evaluate:output_type -> brood.v1.EvaluateResponse
-	23, // 37: brood.v1.ControlService.PutTests:output_type -> brood.v1.PutTestsResponse
-	25, // 38: brood.v1.ControlService.Backup:output_type -> brood.v1.BackupResponse
-	27, // 39: brood.v1.ControlService.Verify:output_type -> brood.v1.VerifyResponse
-	27, // [27:40] is the sub-list for method output_type
-	14, // [14:27] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	33, // 5: brood.v1.WorkerStatus.join_time:type_name -> google.protobuf.Timestamp
+	32, // 6: brood.v1.GetExperimentResponse.status:type_name -> brood.v1.ExperimentStatus
+	30, // 7: brood.v1.GetExperimentResponse.evaluator_versions:type_name -> brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
+	34, // 8: brood.v1.ListRowsRequest.table:type_name -> brood.v1.Table
+	31, // 9: brood.v1.ListRowsRequest.held:type_name -> brood.v1.ListRowsRequest.HeldEntry
+	35, // 10: brood.v1.ListRowsResponse.rows:type_name -> brood.v1.Row
+	36, // 11: brood.v1.EvaluateRequest.fixtures:type_name -> brood.v1.Fixture
+	37, // 12: brood.v1.EvaluateResponse.scores:type_name -> brood.v1.Score
+	38, // 13: brood.v1.EvaluateResponse.games:type_name -> brood.v1.Game
+	35, // 14: brood.v1.PutTestsRequest.rows:type_name -> brood.v1.Row
+	17, // 15: brood.v1.ListRowsRequest.HeldEntry.value:type_name -> brood.v1.HeldRows
+	1,  // 16: brood.v1.ControlService.Submit:input_type -> brood.v1.SubmitRequest
+	3,  // 17: brood.v1.ControlService.GetStatus:input_type -> brood.v1.GetStatusRequest
+	6,  // 18: brood.v1.ControlService.GetExperiment:input_type -> brood.v1.GetExperimentRequest
+	8,  // 19: brood.v1.ControlService.Pause:input_type -> brood.v1.PauseRequest
+	10, // 20: brood.v1.ControlService.Resume:input_type -> brood.v1.ResumeRequest
+	12, // 21: brood.v1.ControlService.Cancel:input_type -> brood.v1.CancelRequest
+	14, // 22: brood.v1.ControlService.Delete:input_type -> brood.v1.DeleteRequest
+	16, // 23: brood.v1.ControlService.ListRows:input_type -> brood.v1.ListRowsRequest
+	19, // 24: brood.v1.ControlService.GetDigest:input_type -> brood.v1.GetDigestRequest
+	21, // 25: brood.v1.ControlService.Evaluate:input_type -> brood.v1.EvaluateRequest
+	23, // 26: brood.v1.ControlService.PutTests:input_type -> brood.v1.PutTestsRequest
+	25, // 27: brood.v1.ControlService.Backup:input_type -> brood.v1.BackupRequest
+	27, // 28: brood.v1.ControlService.Verify:input_type -> brood.v1.VerifyRequest
+	2,  // 29: brood.v1.ControlService.Submit:output_type -> brood.v1.SubmitResponse
+	4,  // 30: brood.v1.ControlService.GetStatus:output_type -> brood.v1.GetStatusResponse
+	7,  // 31: brood.v1.ControlService.GetExperiment:output_type -> brood.v1.GetExperimentResponse
+	9,  // 32: brood.v1.ControlService.Pause:output_type -> brood.v1.PauseResponse
+	11, // 33: brood.v1.ControlService.Resume:output_type -> brood.v1.ResumeResponse
+	13, // 34: brood.v1.ControlService.Cancel:output_type -> brood.v1.CancelResponse
+	15, // 35: brood.v1.ControlService.Delete:output_type -> brood.v1.DeleteResponse
+	18, // 36: brood.v1.ControlService.ListRows:output_type -> brood.v1.ListRowsResponse
+	20, // 37: brood.v1.ControlService.GetDigest:output_type -> brood.v1.GetDigestResponse
+	22, // 38: brood.v1.ControlService.Evaluate:output_type -> brood.v1.EvaluateResponse
+	24, // 39: brood.v1.ControlService.PutTests:output_type -> brood.v1.PutTestsResponse
+	26, // 40: brood.v1.ControlService.Backup:output_type -> brood.v1.BackupResponse
+	28, // 41: brood.v1.ControlService.Verify:output_type -> brood.v1.VerifyResponse
+	29, // [29:42] is the sub-list for method output_type
+	16, // [16:29] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_control_proto_init() }
@@ -1805,7 +1870,7 @@ func file_brood_v1_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_brood_v1_control_proto_rawDesc), len(file_brood_v1_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -186,7 +186,9 @@ type ExperimentStatus struct {
 	// Tells it from any other experiment that had or will have its name. Extending it keeps its id.
 	Id string `protobuf:"bytes,19,opt,name=id,proto3" json:"id,omitempty"`
 	// Replications may end before their limits, at a target for instance, so total and seconds_left are upper bounds.
-	MayEndEarly   bool `protobuf:"varint,20,opt,name=may_end_early,json=mayEndEarly,proto3" json:"may_end_early,omitempty"`
+	MayEndEarly bool `protobuf:"varint,20,opt,name=may_end_early,json=mayEndEarly,proto3" json:"may_end_early,omitempty"`
+	// How often a replication's rows have been replaced because of a faulty machine. Otherwise rows are only added.
+	Replaced      uint32 `protobuf:"varint,21,opt,name=replaced,proto3" json:"replaced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -359,6 +361,13 @@ func (x *ExperimentStatus) GetMayEndEarly() bool {
 		return x.MayEndEarly
 	}
 	return false
+}
+
+func (x *ExperimentStatus) GetReplaced() uint32 {
+	if x != nil {
+		return x.Replaced
+	}
+	return 0
 }
 
 // A condition's committed progress.
@@ -1358,7 +1367,7 @@ var File_brood_v1_experiment_proto protoreflect.FileDescriptor
 
 const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\n" +
-	"\x19brood/v1/experiment.proto\x12\bbrood.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x05\n" +
+	"\x19brood/v1/experiment.proto\x12\bbrood.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x05\n" +
 	"\x10ExperimentStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12%\n" +
@@ -1384,7 +1393,8 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"conditions\x18\x12 \x03(\v2\x19.brood.v1.ConditionStatusR\n" +
 	"conditions\x12\x0e\n" +
 	"\x02id\x18\x13 \x01(\tR\x02id\x12\"\n" +
-	"\rmay_end_early\x18\x14 \x01(\bR\vmayEndEarlyB\x0f\n" +
+	"\rmay_end_early\x18\x14 \x01(\bR\vmayEndEarly\x12\x1a\n" +
+	"\breplaced\x18\x15 \x01(\rR\breplacedB\x0f\n" +
 	"\r_seconds_left\"\xde\x03\n" +
 	"\x0fConditionStatus\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x12\n" +

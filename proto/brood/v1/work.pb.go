@@ -267,7 +267,10 @@ type Hello struct {
 	// It is given only work whose models it has in the coordinator's version.
 	Models []*Model `protobuf:"bytes,6,rep,name=models,proto3" json:"models,omitempty"`
 	// The names of its external evaluators.
-	Evaluators    []string `protobuf:"bytes,7,rep,name=evaluators,proto3" json:"evaluators,omitempty"`
+	Evaluators []string `protobuf:"bytes,7,rep,name=evaluators,proto3" json:"evaluators,omitempty"`
+	// The optimisers that it can run, without known answers. With one in the coordinator's version, it may be given
+	// spans and samples.
+	Optimizers    []*Model `protobuf:"bytes,8,rep,name=optimizers,proto3" json:"optimizers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -347,6 +350,13 @@ func (x *Hello) GetModels() []*Model {
 func (x *Hello) GetEvaluators() []string {
 	if x != nil {
 		return x.Evaluators
+	}
+	return nil
+}
+
+func (x *Hello) GetOptimizers() []*Model {
+	if x != nil {
+		return x.Optimizers
 	}
 	return nil
 }
@@ -454,6 +464,7 @@ func (*Welcome) Descriptor() ([]byte, []int) {
 //
 //	kind       input     output
 //	evolution  genome    Score
+//	evolution  Span      Evolved, if spans is set
 //	soccer     Training  Trained
 //	census     Fixture   Game
 type Batch struct {
@@ -461,11 +472,15 @@ type Batch struct {
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	ConditionHash string                 `protobuf:"bytes,2,opt,name=condition_hash,json=conditionHash,proto3" json:"condition_hash,omitempty"`
 	// The problem's settings, if the worker does not hold this hash. They have the form of a resolved condition in
-	// JSON, whose optimiser is a placeholder.
+	// JSON, whose optimiser is a placeholder unless the batch has spans or samples.
 	Condition []byte   `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
 	Inputs    [][]byte `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// One for each input.
-	Seeds         []uint64 `protobuf:"fixed64,5,rep,packed,name=seeds,proto3" json:"seeds,omitempty"`
+	Seeds []uint64 `protobuf:"fixed64,5,rep,packed,name=seeds,proto3" json:"seeds,omitempty"`
+	// The inputs are spans, and their seeds are the experiment's.
+	Spans bool `protobuf:"varint,6,opt,name=spans,proto3" json:"spans,omitempty"`
+	// If set, it takes the place of the inputs.
+	Samples       *Samples `protobuf:"bytes,7,opt,name=samples,proto3" json:"samples,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -535,6 +550,345 @@ func (x *Batch) GetSeeds() []uint64 {
 	return nil
 }
 
+func (x *Batch) GetSpans() bool {
+	if x != nil {
+		return x.Spans
+	}
+	return false
+}
+
+func (x *Batch) GetSamples() *Samples {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+// The next generations of a replication, for the worker to breed and evaluate.
+type Span struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Replication uint32                 `protobuf:"varint,1,opt,name=replication,proto3" json:"replication,omitempty"`
+	// The generations and evaluations that the replication has behind it.
+	FirstGeneration uint32 `protobuf:"varint,2,opt,name=first_generation,json=firstGeneration,proto3" json:"first_generation,omitempty"`
+	Evaluations     uint64 `protobuf:"varint,3,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
+	// The optimiser's checkpoint; empty before the first generation.
+	State []byte `protobuf:"bytes,4,opt,name=state,proto3" json:"state,omitempty"`
+	// The most generations to run. The span also ends with the first that reaches the target, or whose size is not population.
+	Generations   uint32   `protobuf:"varint,5,opt,name=generations,proto3" json:"generations,omitempty"`
+	Population    uint32   `protobuf:"varint,6,opt,name=population,proto3" json:"population,omitempty"`
+	Target        *float64 `protobuf:"fixed64,7,opt,name=target,proto3,oneof" json:"target,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Span) Reset() {
+	*x = Span{}
+	mi := &file_brood_v1_work_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Span) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Span) ProtoMessage() {}
+
+func (x *Span) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_work_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Span.ProtoReflect.Descriptor instead.
+func (*Span) Descriptor() ([]byte, []int) {
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Span) GetReplication() uint32 {
+	if x != nil {
+		return x.Replication
+	}
+	return 0
+}
+
+func (x *Span) GetFirstGeneration() uint32 {
+	if x != nil {
+		return x.FirstGeneration
+	}
+	return 0
+}
+
+func (x *Span) GetEvaluations() uint64 {
+	if x != nil {
+		return x.Evaluations
+	}
+	return 0
+}
+
+func (x *Span) GetState() []byte {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *Span) GetGenerations() uint32 {
+	if x != nil {
+		return x.Generations
+	}
+	return 0
+}
+
+func (x *Span) GetPopulation() uint32 {
+	if x != nil {
+		return x.Population
+	}
+	return 0
+}
+
+func (x *Span) GetTarget() float64 {
+	if x != nil && x.Target != nil {
+		return *x.Target
+	}
+	return 0
+}
+
+// What came of a span.
+type Evolved struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Generations []*Generation          `protobuf:"bytes,1,rep,name=generations,proto3" json:"generations,omitempty"`
+	// The optimiser's checkpoint after them.
+	State []byte `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
+	// The last of them, as a PackedPopulation.
+	Population    []byte `protobuf:"bytes,3,opt,name=population,proto3" json:"population,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evolved) Reset() {
+	*x = Evolved{}
+	mi := &file_brood_v1_work_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evolved) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evolved) ProtoMessage() {}
+
+func (x *Evolved) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_work_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evolved.ProtoReflect.Descriptor instead.
+func (*Evolved) Descriptor() ([]byte, []int) {
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Evolved) GetGenerations() []*Generation {
+	if x != nil {
+		return x.Generations
+	}
+	return nil
+}
+
+func (x *Evolved) GetState() []byte {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *Evolved) GetPopulation() []byte {
+	if x != nil {
+		return x.Population
+	}
+	return nil
+}
+
+// A generation without its genomes, which can be bred again.
+type PackedPopulation struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Generation       uint32                 `protobuf:"varint,1,opt,name=generation,proto3" json:"generation,omitempty"`
+	OptimizerVersion uint32                 `protobuf:"varint,2,opt,name=optimizer_version,json=optimizerVersion,proto3" json:"optimizer_version,omitempty"`
+	// What it was bred from: the mean of its samples, or else the optimiser's checkpoint.
+	Mean  []byte `protobuf:"bytes,3,opt,name=mean,proto3" json:"mean,omitempty"`
+	State []byte `protobuf:"bytes,4,opt,name=state,proto3" json:"state,omitempty"`
+	// A Score for each individual, each after its length as a varint.
+	Scores        []byte `protobuf:"bytes,5,opt,name=scores,proto3" json:"scores,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PackedPopulation) Reset() {
+	*x = PackedPopulation{}
+	mi := &file_brood_v1_work_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PackedPopulation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PackedPopulation) ProtoMessage() {}
+
+func (x *PackedPopulation) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_work_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PackedPopulation.ProtoReflect.Descriptor instead.
+func (*PackedPopulation) Descriptor() ([]byte, []int) {
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PackedPopulation) GetGeneration() uint32 {
+	if x != nil {
+		return x.Generation
+	}
+	return 0
+}
+
+func (x *PackedPopulation) GetOptimizerVersion() uint32 {
+	if x != nil {
+		return x.OptimizerVersion
+	}
+	return 0
+}
+
+func (x *PackedPopulation) GetMean() []byte {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
+func (x *PackedPopulation) GetState() []byte {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *PackedPopulation) GetScores() []byte {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
+// Genomes that the worker draws itself, round a generation's mean.
+type Samples struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	ExperimentSeed uint64                 `protobuf:"fixed64,1,opt,name=experiment_seed,json=experimentSeed,proto3" json:"experiment_seed,omitempty"`
+	Replication    uint32                 `protobuf:"varint,2,opt,name=replication,proto3" json:"replication,omitempty"`
+	Generation     uint32                 `protobuf:"varint,3,opt,name=generation,proto3" json:"generation,omitempty"`
+	// Their places in the generation.
+	Individuals []uint32 `protobuf:"varint,4,rep,packed,name=individuals,proto3" json:"individuals,omitempty"`
+	// The worker keeps a mean in each slot until another replaces it or a Forget comes. It is sent only if the slot lacks it.
+	Slot          uint32 `protobuf:"varint,5,opt,name=slot,proto3" json:"slot,omitempty"`
+	Mean          []byte `protobuf:"bytes,6,opt,name=mean,proto3" json:"mean,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Samples) Reset() {
+	*x = Samples{}
+	mi := &file_brood_v1_work_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Samples) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Samples) ProtoMessage() {}
+
+func (x *Samples) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_work_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Samples.ProtoReflect.Descriptor instead.
+func (*Samples) Descriptor() ([]byte, []int) {
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Samples) GetExperimentSeed() uint64 {
+	if x != nil {
+		return x.ExperimentSeed
+	}
+	return 0
+}
+
+func (x *Samples) GetReplication() uint32 {
+	if x != nil {
+		return x.Replication
+	}
+	return 0
+}
+
+func (x *Samples) GetGeneration() uint32 {
+	if x != nil {
+		return x.Generation
+	}
+	return 0
+}
+
+func (x *Samples) GetIndividuals() []uint32 {
+	if x != nil {
+		return x.Individuals
+	}
+	return nil
+}
+
+func (x *Samples) GetSlot() uint32 {
+	if x != nil {
+		return x.Slot
+	}
+	return 0
+}
+
+func (x *Samples) GetMean() []byte {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
 // The batch is no longer needed: the worker may stop, and answer with `returned`.
 type Revoke struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -545,7 +899,7 @@ type Revoke struct {
 
 func (x *Revoke) Reset() {
 	*x = Revoke{}
-	mi := &file_brood_v1_work_proto_msgTypes[6]
+	mi := &file_brood_v1_work_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +911,7 @@ func (x *Revoke) String() string {
 func (*Revoke) ProtoMessage() {}
 
 func (x *Revoke) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[6]
+	mi := &file_brood_v1_work_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +924,7 @@ func (x *Revoke) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revoke.ProtoReflect.Descriptor instead.
 func (*Revoke) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{6}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Revoke) GetBatchId() uint64 {
@@ -580,7 +934,7 @@ func (x *Revoke) GetBatchId() uint64 {
 	return 0
 }
 
-// The worker may drop these conditions. A later batch of one of them brings it again.
+// The worker may drop these conditions, and all means. A later batch of one of them brings it again.
 type Forget struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	ConditionHashes []string               `protobuf:"bytes,1,rep,name=condition_hashes,json=conditionHashes,proto3" json:"condition_hashes,omitempty"`
@@ -590,7 +944,7 @@ type Forget struct {
 
 func (x *Forget) Reset() {
 	*x = Forget{}
-	mi := &file_brood_v1_work_proto_msgTypes[7]
+	mi := &file_brood_v1_work_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +956,7 @@ func (x *Forget) String() string {
 func (*Forget) ProtoMessage() {}
 
 func (x *Forget) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[7]
+	mi := &file_brood_v1_work_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -615,7 +969,7 @@ func (x *Forget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forget.ProtoReflect.Descriptor instead.
 func (*Forget) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{7}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Forget) GetConditionHashes() []string {
@@ -638,14 +992,16 @@ type Result struct {
 	// The version that an external evaluator reported for all these outputs.
 	EvaluatorVersion string `protobuf:"bytes,6,opt,name=evaluator_version,json=evaluatorVersion,proto3" json:"evaluator_version,omitempty"`
 	// Why the first of the outputs that failed did so, if any did.
-	Failure       string `protobuf:"bytes,7,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure string `protobuf:"bytes,7,opt,name=failure,proto3" json:"failure,omitempty"`
+	// The genomes that spans scored, which are fewer than planned if they ended early.
+	Evaluations   uint32 `protobuf:"varint,8,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_brood_v1_work_proto_msgTypes[8]
+	mi := &file_brood_v1_work_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +1013,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[8]
+	mi := &file_brood_v1_work_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +1026,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{8}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Result) GetBatchId() uint64 {
@@ -722,6 +1078,13 @@ func (x *Result) GetFailure() string {
 	return ""
 }
 
+func (x *Result) GetEvaluations() uint32 {
+	if x != nil {
+		return x.Evaluations
+	}
+	return 0
+}
+
 // Sent every second. A worker that is silent for five loses its leases.
 type Heartbeat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -733,7 +1096,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_brood_v1_work_proto_msgTypes[9]
+	mi := &file_brood_v1_work_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -745,7 +1108,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[9]
+	mi := &file_brood_v1_work_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -758,7 +1121,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{9}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Heartbeat) GetMetrics() []byte {
@@ -777,7 +1140,7 @@ type Goodbye struct {
 
 func (x *Goodbye) Reset() {
 	*x = Goodbye{}
-	mi := &file_brood_v1_work_proto_msgTypes[10]
+	mi := &file_brood_v1_work_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +1152,7 @@ func (x *Goodbye) String() string {
 func (*Goodbye) ProtoMessage() {}
 
 func (x *Goodbye) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[10]
+	mi := &file_brood_v1_work_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +1165,7 @@ func (x *Goodbye) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goodbye.ProtoReflect.Descriptor instead.
 func (*Goodbye) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{10}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{14}
 }
 
 // The next games of a learning team.
@@ -818,7 +1181,7 @@ type Training struct {
 
 func (x *Training) Reset() {
 	*x = Training{}
-	mi := &file_brood_v1_work_proto_msgTypes[11]
+	mi := &file_brood_v1_work_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +1193,7 @@ func (x *Training) String() string {
 func (*Training) ProtoMessage() {}
 
 func (x *Training) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[11]
+	mi := &file_brood_v1_work_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +1206,7 @@ func (x *Training) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Training.ProtoReflect.Descriptor instead.
 func (*Training) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{11}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Training) GetFirstGame() uint32 {
@@ -878,7 +1241,7 @@ type Trained struct {
 
 func (x *Trained) Reset() {
 	*x = Trained{}
-	mi := &file_brood_v1_work_proto_msgTypes[12]
+	mi := &file_brood_v1_work_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -890,7 +1253,7 @@ func (x *Trained) String() string {
 func (*Trained) ProtoMessage() {}
 
 func (x *Trained) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[12]
+	mi := &file_brood_v1_work_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -903,7 +1266,7 @@ func (x *Trained) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trained.ProtoReflect.Descriptor instead.
 func (*Trained) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{12}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Trained) GetGames() []*Game {
@@ -931,7 +1294,7 @@ type Fixture struct {
 
 func (x *Fixture) Reset() {
 	*x = Fixture{}
-	mi := &file_brood_v1_work_proto_msgTypes[13]
+	mi := &file_brood_v1_work_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -943,7 +1306,7 @@ func (x *Fixture) String() string {
 func (*Fixture) ProtoMessage() {}
 
 func (x *Fixture) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[13]
+	mi := &file_brood_v1_work_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -956,7 +1319,7 @@ func (x *Fixture) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fixture.ProtoReflect.Descriptor instead.
 func (*Fixture) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{13}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Fixture) GetTeam() string {
@@ -989,7 +1352,7 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x05batch\x18\x02 \x01(\v2\x0f.brood.v1.BatchH\x00R\x05batch\x12*\n" +
 	"\x06revoke\x18\x03 \x01(\v2\x10.brood.v1.RevokeH\x00R\x06revoke\x12*\n" +
 	"\x06forget\x18\x04 \x01(\v2\x10.brood.v1.ForgetH\x00R\x06forgetB\t\n" +
-	"\amessage\"\xca\x01\n" +
+	"\amessage\"\xfb\x01\n" +
 	"\x05Hello\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\amachine\x18\x02 \x01(\tR\amachine\x12\x18\n" +
@@ -999,22 +1362,61 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x06models\x18\x06 \x03(\v2\x0f.brood.v1.ModelR\x06models\x12\x1e\n" +
 	"\n" +
 	"evaluators\x18\a \x03(\tR\n" +
-	"evaluators\"X\n" +
+	"evaluators\x12/\n" +
+	"\n" +
+	"optimizers\x18\b \x03(\v2\x0f.brood.v1.ModelR\n" +
+	"optimizers\"X\n" +
 	"\x05Model\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\rR\aversion\x12!\n" +
 	"\fknown_answer\x18\x03 \x01(\fR\vknownAnswer\"\t\n" +
-	"\aWelcome\"\x8a\x01\n" +
+	"\aWelcome\"\xcd\x01\n" +
 	"\x05Batch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12%\n" +
 	"\x0econdition_hash\x18\x02 \x01(\tR\rconditionHash\x12\x1c\n" +
 	"\tcondition\x18\x03 \x01(\fR\tcondition\x12\x16\n" +
 	"\x06inputs\x18\x04 \x03(\fR\x06inputs\x12\x14\n" +
-	"\x05seeds\x18\x05 \x03(\x06R\x05seeds\"#\n" +
+	"\x05seeds\x18\x05 \x03(\x06R\x05seeds\x12\x14\n" +
+	"\x05spans\x18\x06 \x01(\bR\x05spans\x12+\n" +
+	"\asamples\x18\a \x01(\v2\x11.brood.v1.SamplesR\asamples\"\xf5\x01\n" +
+	"\x04Span\x12 \n" +
+	"\vreplication\x18\x01 \x01(\rR\vreplication\x12)\n" +
+	"\x10first_generation\x18\x02 \x01(\rR\x0ffirstGeneration\x12 \n" +
+	"\vevaluations\x18\x03 \x01(\x04R\vevaluations\x12\x14\n" +
+	"\x05state\x18\x04 \x01(\fR\x05state\x12 \n" +
+	"\vgenerations\x18\x05 \x01(\rR\vgenerations\x12\x1e\n" +
+	"\n" +
+	"population\x18\x06 \x01(\rR\n" +
+	"population\x12\x1b\n" +
+	"\x06target\x18\a \x01(\x01H\x00R\x06target\x88\x01\x01B\t\n" +
+	"\a_target\"w\n" +
+	"\aEvolved\x126\n" +
+	"\vgenerations\x18\x01 \x03(\v2\x14.brood.v1.GenerationR\vgenerations\x12\x14\n" +
+	"\x05state\x18\x02 \x01(\fR\x05state\x12\x1e\n" +
+	"\n" +
+	"population\x18\x03 \x01(\fR\n" +
+	"population\"\xa1\x01\n" +
+	"\x10PackedPopulation\x12\x1e\n" +
+	"\n" +
+	"generation\x18\x01 \x01(\rR\n" +
+	"generation\x12+\n" +
+	"\x11optimizer_version\x18\x02 \x01(\rR\x10optimizerVersion\x12\x12\n" +
+	"\x04mean\x18\x03 \x01(\fR\x04mean\x12\x14\n" +
+	"\x05state\x18\x04 \x01(\fR\x05state\x12\x16\n" +
+	"\x06scores\x18\x05 \x01(\fR\x06scores\"\xbe\x01\n" +
+	"\aSamples\x12'\n" +
+	"\x0fexperiment_seed\x18\x01 \x01(\x06R\x0eexperimentSeed\x12 \n" +
+	"\vreplication\x18\x02 \x01(\rR\vreplication\x12\x1e\n" +
+	"\n" +
+	"generation\x18\x03 \x01(\rR\n" +
+	"generation\x12 \n" +
+	"\vindividuals\x18\x04 \x03(\rR\vindividuals\x12\x12\n" +
+	"\x04slot\x18\x05 \x01(\rR\x04slot\x12\x12\n" +
+	"\x04mean\x18\x06 \x01(\fR\x04mean\"#\n" +
 	"\x06Revoke\x12\x19\n" +
 	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\"3\n" +
 	"\x06Forget\x12)\n" +
-	"\x10condition_hashes\x18\x01 \x03(\tR\x0fconditionHashes\"\xd0\x01\n" +
+	"\x10condition_hashes\x18\x01 \x03(\tR\x0fconditionHashes\"\xf2\x01\n" +
 	"\x06Result\x12\x19\n" +
 	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\x12\x18\n" +
 	"\aoutputs\x18\x02 \x03(\fR\aoutputs\x12\x14\n" +
@@ -1022,7 +1424,8 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\breturned\x18\x04 \x01(\bR\breturned\x12\x18\n" +
 	"\aseconds\x18\x05 \x01(\x01R\aseconds\x12+\n" +
 	"\x11evaluator_version\x18\x06 \x01(\tR\x10evaluatorVersion\x12\x18\n" +
-	"\afailure\x18\a \x01(\tR\afailure\"%\n" +
+	"\afailure\x18\a \x01(\tR\afailure\x12 \n" +
+	"\vevaluations\x18\b \x01(\rR\vevaluations\"%\n" +
 	"\tHeartbeat\x12\x18\n" +
 	"\ametrics\x18\x01 \x01(\fR\ametrics\"\t\n" +
 	"\aGoodbye\"U\n" +
@@ -1052,42 +1455,50 @@ func file_brood_v1_work_proto_rawDescGZIP() []byte {
 	return file_brood_v1_work_proto_rawDescData
 }
 
-var file_brood_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_brood_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_brood_v1_work_proto_goTypes = []any{
-	(*WorkRequest)(nil),  // 0: brood.v1.WorkRequest
-	(*WorkResponse)(nil), // 1: brood.v1.WorkResponse
-	(*Hello)(nil),        // 2: brood.v1.Hello
-	(*Model)(nil),        // 3: brood.v1.Model
-	(*Welcome)(nil),      // 4: brood.v1.Welcome
-	(*Batch)(nil),        // 5: brood.v1.Batch
-	(*Revoke)(nil),       // 6: brood.v1.Revoke
-	(*Forget)(nil),       // 7: brood.v1.Forget
-	(*Result)(nil),       // 8: brood.v1.Result
-	(*Heartbeat)(nil),    // 9: brood.v1.Heartbeat
-	(*Goodbye)(nil),      // 10: brood.v1.Goodbye
-	(*Training)(nil),     // 11: brood.v1.Training
-	(*Trained)(nil),      // 12: brood.v1.Trained
-	(*Fixture)(nil),      // 13: brood.v1.Fixture
-	(*Game)(nil),         // 14: brood.v1.Game
+	(*WorkRequest)(nil),      // 0: brood.v1.WorkRequest
+	(*WorkResponse)(nil),     // 1: brood.v1.WorkResponse
+	(*Hello)(nil),            // 2: brood.v1.Hello
+	(*Model)(nil),            // 3: brood.v1.Model
+	(*Welcome)(nil),          // 4: brood.v1.Welcome
+	(*Batch)(nil),            // 5: brood.v1.Batch
+	(*Span)(nil),             // 6: brood.v1.Span
+	(*Evolved)(nil),          // 7: brood.v1.Evolved
+	(*PackedPopulation)(nil), // 8: brood.v1.PackedPopulation
+	(*Samples)(nil),          // 9: brood.v1.Samples
+	(*Revoke)(nil),           // 10: brood.v1.Revoke
+	(*Forget)(nil),           // 11: brood.v1.Forget
+	(*Result)(nil),           // 12: brood.v1.Result
+	(*Heartbeat)(nil),        // 13: brood.v1.Heartbeat
+	(*Goodbye)(nil),          // 14: brood.v1.Goodbye
+	(*Training)(nil),         // 15: brood.v1.Training
+	(*Trained)(nil),          // 16: brood.v1.Trained
+	(*Fixture)(nil),          // 17: brood.v1.Fixture
+	(*Generation)(nil),       // 18: brood.v1.Generation
+	(*Game)(nil),             // 19: brood.v1.Game
 }
 var file_brood_v1_work_proto_depIdxs = []int32{
 	2,  // 0: brood.v1.WorkRequest.hello:type_name -> brood.v1.Hello
-	8,  // 1: brood.v1.WorkRequest.result:type_name -> brood.v1.Result
-	9,  // 2: brood.v1.WorkRequest.heartbeat:type_name -> brood.v1.Heartbeat
-	10, // 3: brood.v1.WorkRequest.goodbye:type_name -> brood.v1.Goodbye
+	12, // 1: brood.v1.WorkRequest.result:type_name -> brood.v1.Result
+	13, // 2: brood.v1.WorkRequest.heartbeat:type_name -> brood.v1.Heartbeat
+	14, // 3: brood.v1.WorkRequest.goodbye:type_name -> brood.v1.Goodbye
 	4,  // 4: brood.v1.WorkResponse.welcome:type_name -> brood.v1.Welcome
 	5,  // 5: brood.v1.WorkResponse.batch:type_name -> brood.v1.Batch
-	6,  // 6: brood.v1.WorkResponse.revoke:type_name -> brood.v1.Revoke
-	7,  // 7: brood.v1.WorkResponse.forget:type_name -> brood.v1.Forget
+	10, // 6: brood.v1.WorkResponse.revoke:type_name -> brood.v1.Revoke
+	11, // 7: brood.v1.WorkResponse.forget:type_name -> brood.v1.Forget
 	3,  // 8: brood.v1.Hello.models:type_name -> brood.v1.Model
-	14, // 9: brood.v1.Trained.games:type_name -> brood.v1.Game
-	0,  // 10: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
-	1,  // 11: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
-	11, // [11:12] is the sub-list for method output_type
-	10, // [10:11] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	3,  // 9: brood.v1.Hello.optimizers:type_name -> brood.v1.Model
+	9,  // 10: brood.v1.Batch.samples:type_name -> brood.v1.Samples
+	18, // 11: brood.v1.Evolved.generations:type_name -> brood.v1.Generation
+	19, // 12: brood.v1.Trained.games:type_name -> brood.v1.Game
+	0,  // 13: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
+	1,  // 14: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
+	14, // [14:15] is the sub-list for method output_type
+	13, // [13:14] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_work_proto_init() }
@@ -1108,13 +1519,14 @@ func file_brood_v1_work_proto_init() {
 		(*WorkResponse_Revoke)(nil),
 		(*WorkResponse_Forget)(nil),
 	}
+	file_brood_v1_work_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_brood_v1_work_proto_rawDesc), len(file_brood_v1_work_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,7 +1,9 @@
-package plan
+package breeding
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 	"unicode/utf8"
 
@@ -21,9 +23,9 @@ const (
 	valueTag   = 2<<3 | byte(protowire.Fixed64Type)
 )
 
-// scanScore reads a Score that holds only a finite fitness and metrics with short names, in the order of
+// ScanScore reads a Score that holds only a finite fitness and metrics with short names, in the order of
 // their fields. It passes each metric to visit. If ok is false, the output needs the general decoder.
-func scanScore(output []byte, visit func(name []byte, value float64)) (fitness float64, ok bool) {
+func ScanScore(output []byte, visit func(name []byte, value float64)) (fitness float64, ok bool) {
 	fitness, output = cutFloat(output, fitnessTag)
 	for len(output) > 0 {
 		var metric, name []byte
@@ -36,10 +38,11 @@ func scanScore(output []byte, visit func(name []byte, value float64)) (fitness f
 		}
 		visit(name, value)
 	}
-	return fitness, finite(fitness)
+	return fitness, Finite(fitness)
 }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // cutFloat takes a double off the front of a message, or returns 0, which is left out of one.
 func cutFloat(message []byte, tag byte) (x float64, rest []byte) {
@@ -67,7 +70,7 @@ type scoreDecoder struct {
 func (d *scoreDecoder) decode(output []byte, score *broodv1.Score) error {
 	const block = 256
 	first := len(d.pointers)
-	fitness, ok := scanScore(output, func(name []byte, value float64) {
+	fitness, ok := ScanScore(output, func(name []byte, value float64) {
 		if len(d.spare) == 0 {
 			d.spare = make([]broodv1.Metric, block)
 		}
@@ -85,4 +88,35 @@ func (d *scoreDecoder) decode(output []byte, score *broodv1.Score) error {
 	d.previous = d.pointers[first:len(d.pointers):len(d.pointers)]
 	score.Fitness, score.Metrics = fitness, d.previous
 	return nil
+}
+
+// CheckScore refuses an output that no correct worker could give for a genome.
+func (r Recipe) CheckScore(output []byte) error {
+	if _, ok := ScanScore(output, func([]byte, float64) {}); ok {
+		return nil
+	}
+	var score broodv1.Score
+	if err := proto.Unmarshal(output, &score); err != nil {
+		return err
+	}
+	if score.Failed && (r.Settings.External == nil || !r.Settings.External.FailedRankLast) {
+		return errors.New("a failed individual, where none may fail")
+	}
+	if score.TimedOut && !score.Failed {
+		return errors.New("a time-out that is no failure")
+	}
+	if !score.Failed && (math.IsNaN(score.Fitness) || math.IsInf(score.Fitness, 0)) {
+		return fmt.Errorf("a fitness of %v", score.Fitness)
+	}
+	return nil
+}
+
+// Metric returns the metric of a name.
+func Metric(score *broodv1.Score, name string) (value float64, ok bool) {
+	for _, m := range score.Metrics {
+		if m.Name == name {
+			return m.Value, true
+		}
+	}
+	return 0, false
 }

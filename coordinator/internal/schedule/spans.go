@@ -1,0 +1,104 @@
+package schedule
+
+import (
+	"slices"
+	"time"
+
+	"github.com/brood/brood/coordinator/internal/store"
+)
+
+// This file lets a worker take a span: several whole generations of a replication, which it breeds itself. A span is a
+// step of one task, which waits in a pool of its own, so leases, stragglers and audits treat it like any other task.
+
+const (
+	// longestSpan bounds the work that a thread loses with its worker or its coordinator.
+	longestSpan = time.Second
+	// spanPerThread lengthens the spans of a large fleet, so that its coordinator gets no more answers than it can take.
+	spanPerThread = 200 * time.Microsecond
+	// mostGenerations bounds the size of a span's answer.
+	mostGenerations = 50
+	// taskBytes is about the memory that a task takes, by which a span counts in the window.
+	taskBytes = 300
+)
+
+// A span is a replication's checkpoint, while it waits for a worker or a worker holds it.
+type span struct {
+	from store.Checkpoint
+	// evaluations is the work that it was leased for or, once it is answered, the work that it took.
+	evaluations int
+}
+
+// isWhole says that the pool's tasks are spans.
+func (pl *pool) isWhole() bool { return pl.split != nil }
+
+// spanTime is how long a span of a pool should take, if a batch may take so long.
+func (s *Scheduler) spanTime(pl *pool, batchTime time.Duration) time.Duration {
+	return min(longestSpan, max(batchTime, time.Duration(s.threadsFor(pl))*spanPerThread))
+}
+
+// takesSpan decides whether a replication's next step is a span, or a generation that is split among the workers.
+func (s *Scheduler) takesSpan(r *replication) bool {
+	pl, e := r.pool, r.pool.experiment
+	if pl.stateSize == 0 || !pl.AllowsSpans(pl.stateSize) || !pl.pace.known() {
+		return false
+	}
+	threads, breeders, batchTime := s.threadsFor(pl), s.threadsFor(pl.whole), longestBatch
+	if s.competing {
+		batchTime = sharedBatch
+	}
+	// Each thread needs one replication to work on and one to hold ahead. Threads that cannot breed need the rest split.
+	return breeders > 0 && e.unfinished >= 2*threads-1 && (breeders == threads || e.spans <= 2*breeders) &&
+		pl.pace.of(r.width()) <= s.spanTime(pl.whole, batchTime)
+}
+
+// openSpan makes a span the replication's step. It gets its length, and so its input, when it is leased.
+func (s *Scheduler) openSpan(r *replication, state []byte) {
+	s.serial++
+	st := &step{replication: r, serial: s.serial, span: &span{from: store.Checkpoint{Progress: r.progress, State: state}}, outputs: make([][]byte, 1), missing: 1}
+	r.setStep(st)
+	r.pool.whole.queue = append(r.pool.whole.queue, task{step: st})
+}
+
+// sizeSpan gives a span that is about to be leased its number of generations.
+func (s *Scheduler) sizeSpan(w *worker, pl *pool, st *step, round *round) {
+	r := st.replication
+	// Spans shorten towards an experiment's end, so that the threads finish together.
+	share := pl.pace.of(pl.experiment.workLeft) / time.Duration(2*s.threadsFor(pl))
+	target := s.spanTime(pl, min(share, round.longestBatch(w)))
+	generations := max(1, min(int(target/pl.paceOn(w).of(r.width())), mostGenerations, r.rowsLeft()))
+	st.Tasks, st.span.evaluations = pl.Span(r.key.Replication, st.span.from, generations), generations*r.width()
+}
+
+// splitSpan has the coordinator breed the next generation of a span that no worker holds. It is the answer to any
+// trouble with a span, since only single evaluations can show whether a genome or a worker is at fault.
+func (s *Scheduler) splitSpan(st *step) {
+	if st.closed {
+		return
+	}
+	s.counts.SpansSplit++
+	r, from := st.replication, st.span.from
+	r.setStep(&step{replication: r})
+	s.resume(r, false, func(store.Ledger) (store.Checkpoint, error) { return from, nil })
+}
+
+// splitStrandedSpans splits the waiting spans that no worker would take, or that are too many for those that would.
+func (s *Scheduler) splitStrandedSpans() {
+	for _, e := range s.experiments {
+		for _, pl := range e.pools {
+			if !pl.isWhole() || len(pl.queue) == 0 {
+				continue
+			}
+			breeders := s.threadsFor(pl)
+			if s.threadsFor(pl.split) == 0 {
+				continue // Nobody would take the genomes either.
+			}
+			if !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.accepts(pl) && !s.now.Before(w.sitOutUntil) }) ||
+				breeders < s.threadsFor(pl.split) && e.spans > 4*breeders {
+				for _, t := range pl.queue {
+					s.splitSpan(t.step)
+				}
+				pl.queue = nil
+			}
+		}
+	}
+}
