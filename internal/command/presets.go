@@ -17,25 +17,30 @@ import (
 )
 
 func newPresets() *cobra.Command {
-	names := slices.Concat(experiment.Presets(), arena.Worlds())
+	names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(experiment.Presets(), arena.Worlds()))))
 	cmd := &cobra.Command{
 		Use:   "presets [NAME]",
 		Short: "List the built-in experiments and worlds, or print one",
 		Long:  "List the built-in experiments and worlds, or print one as a file to start from.",
 		Example: `  brood presets
   brood presets static-vs-plastic > mine.yaml
-  brood presets light-switching > my-world.yaml`,
+  brood presets light-switching > my-world.yaml
+  brood presets maze --world > my-maze.yaml`,
 		Args:      arguments("[NAME]"),
 		ValidArgs: names,
 	}
 	asJSON := jsonFlag(cmd)
+	world := cmd.Flags().Bool("world", false, "print the world, where an experiment has the same name")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return listPresets(cmd, *asJSON)
 		}
 		text, ok := experiment.PresetFile(args[0])
-		if !ok {
+		if !ok || *world {
 			text, ok = arena.WorldFile(args[0])
+		}
+		if !ok && *world {
+			return usage.Errorf("no world is called %s; %s", setting.Quote(args[0]), setting.Suggest(args[0], arena.Worlds()))
 		}
 		if !ok {
 			return usage.Errorf("no preset is called %s; %s", setting.Quote(args[0]), setting.Suggest(args[0], names))
@@ -69,7 +74,8 @@ func listPresets(cmd *cobra.Command, asJSON bool) error {
 	_, err := fmt.Fprint(cmd.ErrOrStderr(), `
 Run an experiment:  brood run NAME
 Try a world:        brood run quick --set name=NAME --set evolution.task=NAME
-Copy either:        brood presets NAME > mine.yaml
+Copy an experiment: brood presets NAME > mine.yaml
+Copy a world:       brood presets NAME --world > mine.yaml
 `)
 	return err
 }

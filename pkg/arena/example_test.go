@@ -68,5 +68,7 @@ func ExampleWorlds() {
 	// gradient-grey has 9 inputs
 	// light-switching has 10 inputs
 	// looping-maze has 8 inputs
+	// maze has 8 inputs
+	// reversal has 6 inputs
 	// t-maze has 7 inputs
 }

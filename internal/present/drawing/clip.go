@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 )
 
 // A Clip is a film as the report's player reads it. Lengths are in parts of the backdrop's width,
@@ -12,11 +13,12 @@ type Clip struct {
 	// Parts is the number of length units in the width.
 	Parts int `json:"parts"`
 	// Step is the time between frames, and Length that of the whole, in seconds.
-	Step   float64     `json:"step"`
-	Length float64     `json:"length"`
-	Bodies []clipBody  `json:"bodies"`
-	Lamps  []clipLamp  `json:"lamps,omitempty"`
-	Meters []clipMeter `json:"meters,omitempty"`
+	Step    float64      `json:"step"`
+	Length  float64      `json:"length"`
+	Bodies  []clipBody   `json:"bodies"`
+	Lamps   []clipLamp   `json:"lamps,omitempty"`
+	Meters  []clipMeter  `json:"meters,omitempty"`
+	Weights *clipWeights `json:"weights,omitempty"`
 	// Cuts are the frames at which trails begin anew.
 	Cuts []int `json:"cuts,omitempty"`
 	// Status has a text for each frame at which it changes.
@@ -78,7 +80,16 @@ func (f Film) Clip(maxFrames int) Clip {
 	for _, m := range f.meters {
 		c.Meters = append(c.Meters, clipMeter{m.name, m.zero, pick(m.values, frames, func(v float32) byte { return byte(v*0xff + 0.5) })})
 	}
-	for _, cut := range f.cuts {
+	if f.learning != nil {
+		c.Weights = sampleWeights(*f.learning, frames)
+	}
+	cuts := slices.Clone(f.cuts)
+	for _, b := range f.bodies {
+		for _, l := range b.legs {
+			cuts = append(cuts, l.from)
+		}
+	}
+	for _, cut := range slices.Sorted(slices.Values(cuts)) {
 		c.Cuts = append(c.Cuts, (cut+stride-1)/stride)
 	}
 	last := ""

@@ -8,6 +8,7 @@ import (
 	"image/gif"
 	"image/png"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/brood/brood/internal/present/figure"
@@ -70,6 +71,45 @@ func TestAPictureHasOneScale(t *testing.T) {
 		if miss := drawn.at(stage.high).Sub(drawn.Max); math.Hypot(float64(miss.X), float64(miss.Y)) > 1 {
 			t.Errorf("%s: the stage's corner is %v points from that of its axes", name, miss)
 		}
+	}
+}
+
+func TestARestartIsNoPartOfThePath(t *testing.T) {
+	// Two trials of two cycles, with the lamps swapped during the second.
+	trace := arena.Trace{Start: arena.Pose{Y: -80}, Lit: 1}
+	for i, y := range []float64{-70, -80, -70, -80, -70} {
+		trace.Cycles = append(trace.Cycles, arena.Cycle{
+			Inputs: make([]float32, 6), Pose: arena.Pose{Y: y}, Lit: 1 << (i / 3), Restarted: i%2 == 1, Once: float32(i % 2),
+		})
+	}
+	s := builtIn("reversal")
+	film := Epoch(must(Arena(s)), s, trace)
+	if want := []leg{{0, figure.Blue}, {2, figure.Orange}, {4, figure.Orange}}; !slices.Equal(film.bodies[0].legs, want) {
+		t.Errorf("the legs are %v, want %v", film.bodies[0].legs, want)
+	}
+	if c := film.Clip(100); !slices.Equal(c.Cuts, []int{0, 2, 4}) || c.Status[2] != "fitness 1.000, trial 2, the last earned 1.000" {
+		t.Errorf("the clip has cuts %v and statuses %v", c.Cuts, c.Status)
+	}
+}
+
+func TestTheLegendSaysWhatZonesDo(t *testing.T) {
+	for name, want := range map[string][]string{
+		"maze":            {"ends the epoch", "earns fitness at the end (everywhere)", "start"},
+		"reversal":        {"earns fitness and restarts the robot", "lamp, off at first", "start"},
+		"light-switching": {"switches lamps", "earns fitness", "lamp, off at first", "starts anywhere here"},
+	} {
+		plan, _, _ := newFloorPlan(builtIn(name))
+		if got := plan.legend(); !slices.EqualFunc(got, want, func(k figure.Key, label string) bool { return k.Label == label }) {
+			t.Errorf("%s has the legend %v, want %q", name, got, want)
+		}
+	}
+}
+
+func TestEndingsCountAReplicationOnceInASquare(t *testing.T) {
+	stage := &Stage{high: point{400, 200}}
+	counts := stage.countByCell([][]point{{{11, 21}, {19, 29}, {399, 0}}, {{15, 25}, {-1, 0}, {math.NaN(), 0}}})
+	if counts[1][2] != 2 || counts[39][0] != 1 || counts[0][0] != 0 {
+		t.Errorf("the squares have %d, %d and %d replications, want 2, 1 and 0", counts[1][2], counts[39][0], counts[0][0])
 	}
 }
 

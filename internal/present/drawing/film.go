@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/present/figure"
 )
 
@@ -21,6 +22,8 @@ type Film struct {
 	lamps  []lamp
 	meters []meter
 	legend []figure.Key
+	// learning is nil unless the player is to show the weights.
+	learning *replay.Learning
 	// cuts are the frames at which a body is moved to a new place, so that trails start again.
 	cuts   []int
 	status func(frame int) string
@@ -35,6 +38,7 @@ type body struct {
 	label       string
 	trail       int // how many frames of its track show behind it, in trailColour
 	trailColour color.NRGBA
+	legs        []leg // nil for a body that is never put back at its start
 }
 
 type lamp struct {
@@ -75,7 +79,9 @@ func (f Film) draw(p pen, frame int) {
 		}
 	}
 	for _, b := range f.bodies {
-		if b.trail > 0 {
+		if b.legs != nil {
+			b.drawLegs(p, frame)
+		} else if b.trail > 0 {
 			trail := b.track[max(since, frame-b.trail) : frame+1]
 			p.line(figure.Faded(figure.White, 0.7), 2, trail...)
 			p.line(b.trailColour, 1, trail...)

@@ -57,7 +57,7 @@ func gifPalette() color.Palette {
 	for i := range 52 {
 		palette = append(palette, color.Gray{uint8(5 * i)})
 	}
-	for _, c := range []color.NRGBA{figure.Blue, figure.Orange, figure.Green, figure.Yellow, figure.Vermilion} {
+	for _, c := range []color.NRGBA{figure.Blue, figure.Orange, figure.Green, figure.Yellow, figure.Vermilion, figure.Purple} {
 		for _, ground := range []int{0, 0xff} {
 			for eighths := 1; eighths <= 8; eighths++ {
 				mix := func(part uint8) uint8 { return uint8((eighths*int(part) + (8-eighths)*ground) / 8) }

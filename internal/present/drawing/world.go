@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/pkg/arena"
 )
@@ -20,6 +21,7 @@ var (
 	earningZone = figure.Style{Colour: figure.Green, Dashes: []vg.Length{4, 2}}
 	penaltyZone = figure.Style{Colour: figure.Vermilion, Dashes: []vg.Length{6, 2, 1.5, 2}}
 	switchZone  = figure.Style{Colour: figure.Orange, Dashes: []vg.Length{1.5, 1.5}}
+	endingZone  = figure.Style{Colour: figure.Purple, Dashes: []vg.Length{7, 2}}
 	startPlace  = figure.Style{Colour: figure.Blue, Marker: draw.RingGlyph{}}
 	startArea   = figure.Style{Colour: figure.Faded(figure.Blue, 0.18), Marker: draw.BoxGlyph{}}
 )
@@ -115,13 +117,45 @@ func (r floorPlan) fill(p pen, colour color.Color, region arena.Region) {
 
 func zoneStyle(zone arena.Zone) figure.Style {
 	switch {
+	case len(zone.Fitness) > 0 && zone.Weight < 0:
+		return penaltyZone
+	case zone.Finish || zone.Restart:
+		return endingZone
 	case len(zone.Fitness) == 0:
 		return switchZone
-	case zone.Weight < 0:
-		return penaltyZone
 	}
 	return earningZone
 }
+
+// zoneLabel says what a zone does.
+func (r floorPlan) zoneLabel(zone arena.Zone) string {
+	var acts []string
+	switch {
+	case len(zone.Fitness) > 0 && zone.Weight < 0:
+		acts = append(acts, "costs fitness")
+	case len(zone.Fitness) > 0:
+		acts = append(acts, "earns fitness")
+	case len(zone.SwitchOn)+len(zone.SwitchOff) > 0:
+		acts = append(acts, "switches lamps")
+	}
+	if zone.Finish {
+		acts = append(acts, "ends the epoch")
+	}
+	if zone.Restart {
+		acts = append(acts, "restarts the robot")
+	}
+	label := cmp.Or(strings.Join(acts, " and "), "is only measured")
+	if zone.AtEnd {
+		label += " at the end"
+	}
+	if r.covers(zone.Region) {
+		label += " (everywhere)"
+	}
+	return label
+}
+
+// covers reports whether the whole arena lies in a region.
+func (r floorPlan) covers(region arena.Region) bool { return slices.Equal(r.within(region), r.outline) }
 
 const lampRadius = 4.5
 
@@ -150,12 +184,7 @@ func (r floorPlan) legend() (keys []figure.Key) {
 		}
 	}
 	for _, zone := range r.World.Zones {
-		style := zoneStyle(zone)
-		label := map[color.NRGBA]string{earningZone.Colour: "earns fitness", penaltyZone.Colour: "costs fitness", switchZone.Colour: "switches lamps"}[style.Colour]
-		if hasNoArea(zone.Region) {
-			label += " (everywhere)"
-		}
-		add(label, style)
+		add(r.zoneLabel(zone), zoneStyle(zone))
 	}
 	for _, l := range r.World.Lamps {
 		if l.Lit {
@@ -175,6 +204,17 @@ func (r floorPlan) legend() (keys []figure.Key) {
 }
 
 func (r floorPlan) annotate(p pen) {
+	// Names that belong in one place share a tag.
+	var places []vg.Point
+	names := map[vg.Point][]string{}
+	tag := func(name string, at vg.Point) {
+		if names[at] == nil {
+			places = append(places, at)
+		}
+		if !slices.Contains(names[at], name) {
+			names[at] = append(names[at], name)
+		}
+	}
 	fixed, radius := 0, r.Diameter/2
 	for _, start := range r.World.Starts {
 		if hasNoArea(start.Region) {
@@ -187,22 +227,26 @@ func (r floorPlan) annotate(p pen) {
 			p.line(startPlace.Colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
 		}
 		if hasNoArea(start.Region) && start.Heading != nil {
-			p.tag(strconv.Itoa(fixed), p.at(towards(start.At, *start.Heading+90, radius+float64(8/p.scale))))
+			tag(strconv.Itoa(fixed), p.at(towards(start.At, *start.Heading+90, radius+float64(8/p.scale))))
 			fixed++
 		}
 	}
 	for _, zone := range r.World.Zones {
 		corners := r.within(zone.Region)
-		if hasNoArea(zone.Region) {
+		if r.covers(zone.Region) {
 			p.StrokeLines(zoneStyle(zone).Line(1.2), p.all(closed(corners)))
-		} else if zone.Name != "" && len(corners) > 0 {
+		}
+		if !hasNoArea(zone.Region) && zone.Name != "" && len(corners) > 0 {
 			part := newStage(corners, "", nil)
-			p.tag(zone.Name, p.at(point{(part.low[0] + part.high[0]) / 2, (part.low[1] + part.high[1]) / 2}))
+			tag(zone.Name, p.at(point{(part.low[0] + part.high[0]) / 2, (part.low[1] + part.high[1]) / 2}))
 		}
 	}
 	for _, l := range r.World.Lamps {
 		p.lamp(l.At, l.Lit)
-		p.tag(cmp.Or(l.Name, "lamp"), p.at(l.At).Add(vg.Point{Y: 3.2 * lampRadius}))
+		tag(cmp.Or(l.Name, "lamp"), p.at(l.At).Add(vg.Point{Y: 3.2 * lampRadius}))
+	}
+	for _, at := range places {
+		p.tag(strings.Join(names[at], ", "), at)
 	}
 }
 
@@ -234,6 +278,7 @@ func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 		earned, once = earned+c.Fitness, once+c.Once
 		fitness = append(fitness, float64(earned)/float64(s.Cycles)+float64(once))
 	}
+	robot.legs = legsOf(s.World, trace)
 	f.bodies, f.Ending = []body{robot}, len(trace.Cycles)
 	f.status = func(frame int) string {
 		switch {
@@ -243,6 +288,9 @@ func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 			return fmt.Sprintf("fitness %.3f, ended by a collision", fitness[frame])
 		}
 		return fmt.Sprintf("fitness %.3f, finished", fitness[frame])
+	}
+	if replay.Restarts(s.World) {
+		return f.withTrials(replay.NewLifetime(s.World, trace))
 	}
 	return f
 }

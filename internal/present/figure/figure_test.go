@@ -141,8 +141,8 @@ func TestCellsLieWhereTheirDescriptorsSay(t *testing.T) {
 	}
 }
 
-func TestAHeatMapReachesItsLargestValue(t *testing.T) {
-	if said := texts(t, Heat{Columns: [][]float32{{-4}, {2}}, Bands: []string{"motor"}}.Figure()); !slices.Contains(said, "-4") || !slices.Contains(said, "4") {
+func TestAHeatMapReachesItsLimit(t *testing.T) {
+	if said := texts(t, Heat{Columns: [][]float32{{-4}, {2}}, Bands: []string{"motor"}, Limit: 4}.Figure()); !slices.Contains(said, "-4") || !slices.Contains(said, "4") {
 		t.Errorf("the map says %q", said)
 	}
 }

@@ -1,10 +1,10 @@
 package figure
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -12,12 +12,16 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Heat is a map of signed values through time, in bands of equal height. Its scale reaches at least ±1.
+// Heat is a map of signed values through time, in bands of equal height.
 type Heat struct {
 	Title, X, Y, Scale string
 	// Columns has the values at each step, from the top down.
 	Columns [][]float32
 	Bands   []string
+	// Limit is the value with the fullest colour, either way. The default is 1.
+	Limit float32
+	// Marks are steps that get a dashed line.
+	Marks []float64
 }
 
 const (
@@ -41,14 +45,11 @@ func diverging() (p color.Palette) {
 
 // Figure draws the map, and its scale beside it.
 func (h Heat) Figure() Figure {
-	limit := float32(1)
-	for _, column := range h.Columns {
-		limit = max(limit, slices.Max(column), -slices.Min(column))
-	}
+	limit := cmp.Or(h.Limit, 1)
 	cells := image.NewPaletted(image.Rect(0, 0, min(len(h.Columns), maxColumns), len(h.Columns[0])), diverging())
 	for x := range cells.Rect.Dx() {
 		for y, value := range h.Columns[x*len(h.Columns)/cells.Rect.Dx()] {
-			cells.SetColorIndex(x, y, uint8(math.Round(float64(1+value/limit)*shades)))
+			cells.SetColorIndex(x, y, uint8(math.Round(float64(1+max(-1, min(value/limit, 1)))*shades)))
 		}
 	}
 	p := Axes(h.X, h.Y)
@@ -63,13 +64,13 @@ func (h Heat) Figure() Figure {
 		for i := range len(h.Bands) + 1 {
 			c.StrokeLines(draw.LineStyle{Color: Ink, Width: 0.7}, []vg.Point{at(0, -float64(i)), at(p.X.Max, -float64(i))})
 		}
-	}))
+	}), marks(h.Marks))
 
 	ramp := image.NewPaletted(image.Rect(0, 0, 1, 2*shades+1), cells.Palette)
 	for y := range ramp.Pix {
 		ramp.Pix[y] = uint8(2*shades - y)
 	}
 	legend := Axes("", h.Scale)
-	legend.Y.Min, legend.Y.Max, legend.Y.Tick.Marker = -float64(limit), float64(limit), Ticks{Least: 1}
+	legend.Y.Min, legend.Y.Max, legend.Y.Tick.Marker = -float64(limit), float64(limit), Ticks{Most: 4}
 	return withColourScale(h.Title, max(chartHeight, 45+vg.Length(len(h.Bands))*bandHeight), p, legend, ramp)
 }

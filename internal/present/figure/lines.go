@@ -19,6 +19,9 @@ type Lines struct {
 	Include []float64
 	// Beside has the series of other charts, with which this one shares its y axis.
 	Beside []Series
+	// From is the x of each line's first value, and Marks are places along x that get a dashed line.
+	From  float64
+	Marks []float64
 }
 
 // A Series is one or more lines in one style. NaN leaves a gap.
@@ -28,7 +31,7 @@ type Series struct {
 	Lines [][]float64
 	// Low and High, if there are any, are the ends of bars at some points of the first line.
 	Low, High []float64
-	// Step is the distance between values along x, from 0. The default is 1.
+	// Step is the distance between values along x. The default is 1.
 	Step float64
 }
 
@@ -62,11 +65,11 @@ func (l Lines) scale() scale {
 func (l Lines) Figure() Figure {
 	p := Axes(l.X, l.Y)
 	var legend []Key
-	p.X.Min, p.X.Max = 0, 0
+	p.X.Min, p.X.Max = l.From, l.From
 	counts := true
 	for _, s := range l.Series {
 		for _, line := range s.Lines {
-			p.X.Max = max(p.X.Max, float64(max(1, len(line)-1))*s.step())
+			p.X.Max = max(p.X.Max, l.From+float64(max(1, len(line)-1))*s.step())
 		}
 		if counts = counts && s.step() == math.Floor(s.step()); s.Label != "" {
 			legend = append(legend, s.Key)
@@ -79,9 +82,9 @@ func (l Lines) Figure() Figure {
 		}
 	}
 	place := l.scale().apply(&p.Y)
-	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+	p.Add(horizontalGrid(), marks(l.Marks), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, s := range l.Series {
-			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(x*s.step(), place(y)) })
+			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(l.From+x*s.step(), place(y)) })
 		}
 	}))
 	return plotted(l.Title, legend, chartHeight, p)

@@ -35,9 +35,24 @@ type Outcome struct {
 // Play plays the epochs, hands each to visit, and fills in their scores.
 func (o *Outcome) Play(p replay.Playback, visit func(epoch int, trace arena.Trace) error) (err error) {
 	o.OwnTrial, o.Epochs = p.Unchanged(), table.New("epoch", "start_x", "start_y", "start_heading", "cycles", "fitness")
+	restarts, reverses := replay.Restarts(p.World), replay.Reverses(p.World)
+	if restarts {
+		o.Epochs.Columns = append(o.Epochs.Columns, "trials")
+	}
+	if reverses {
+		o.Epochs.Columns = append(o.Epochs.Columns, "choices")
+	}
 	o.Fitness, err = p.Play(func(epoch int, trace arena.Trace) error {
 		start := trace.Start
-		o.Epochs.Add(epoch, table.Fixed(start.X, 0), table.Fixed(start.Y, 0), table.Fixed(start.Heading, 0), len(trace.Cycles), trace.Fitness)
+		row := []any{epoch, table.Fixed(start.X, 0), table.Fixed(start.Y, 0), table.Fixed(start.Heading, 0), len(trace.Cycles), trace.Fitness}
+		lifetime := replay.NewLifetime(p.World, trace)
+		if restarts {
+			row = append(row, len(lifetime.Choices))
+		}
+		if reverses {
+			row = append(row, lifetime.String())
+		}
+		o.Epochs.Add(row...)
 		return visit(epoch, trace)
 	})
 	return err
@@ -51,6 +66,9 @@ func (o *Outcome) Print(w io.Writer, asJSON bool) error {
 	verdict := fmt.Sprintf("Fitness %v. On its own trial it scored %v.", o.Fitness, o.Recorded)
 	if o.OwnTrial && o.Fitness == o.Recorded {
 		verdict = fmt.Sprintf("Fitness %v, exactly as recorded.", o.Fitness)
+	}
+	if slices.Contains(o.Epochs.Columns, "choices") {
+		verdict += "\nAmong the choices, H is a trial that took the high reward, a dot is any other, and | is a reversal."
 	}
 	_, err := fmt.Fprintf(w, "%s\n%s\n", o.Epochs, verdict)
 	return err
@@ -74,18 +92,36 @@ func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) (
 		title += ", with " + strings.Join(p.Changes.Sets, " and ")
 	}
 	var scenes []report.Scene
+	var lifetimes [][]figure.Figure
 	for i, trace := range traces {
 		name := fmt.Sprint("Epoch ", p.First+i)
 		if p.Changes.Start != "" {
 			name = "Start " + p.Changes.Start
 		}
-		scenes = append(scenes, report.Scene{Name: name + ": fitness " + words.Round(trace.Fitness), Film: drawing.Epoch(stage, p.Settings, trace)})
+		film := drawing.Epoch(stage, p.Settings, trace)
+		if p.Controller == neural.Plastic {
+			film = film.WithLearning(p.Learning(trace))
+		}
+		if replay.Restarts(p.World) {
+			lifetimes = append(lifetimes, report.LifetimeCharts(name, p.Trial, trace))
+		}
+		scenes = append(scenes, report.Scene{Name: name + ": fitness " + words.Round(trace.Fitness), Film: film})
 	}
 	switch only := scenes[0]; {
 	case format == "gif":
 		return only.GIF(title)
 	case format == "html":
-		return report.Player(title, scenes).HTML()
+		page := report.Player(title, scenes)
+		if lifetimes != nil {
+			page.AddLifetimes(lifetimes)
+		}
+		return page.HTML()
+	case lifetimes != nil: // a row for each epoch: its paths, and then its charts
+		var cells []figure.Figure
+		for i, s := range scenes {
+			cells = append(append(cells, s.Still(s.Name, figure.Column, s.Ending)), lifetimes[i]...)
+		}
+		return figure.Grid(title, 1+len(lifetimes[0]), cells).Encode(figure.Format(format))
 	case len(scenes) == 1:
 		return only.Still(title+". "+only.Name, figure.Column, only.Ending).Encode(figure.Format(format))
 	}

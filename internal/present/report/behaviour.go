@@ -20,8 +20,6 @@ const (
 	maxEpochs, maxStarts, maxCycles = 3, 6, 2000
 	// maxFrames limits each scene in the report's player.
 	maxFrames = 1000
-	// maxNeurons is the size of the largest network whose weights are all drawn.
-	maxNeurons = 24
 )
 
 // A championReplay is a condition's best champion, and some of its epochs.
@@ -63,7 +61,11 @@ func (b *builder) replayChampion(c champion.Champion) (s championReplay, err err
 		if len(trace.Cycles) > len(s.longest.Cycles) {
 			s.longest = trace
 		}
-		s.scenes = append(s.scenes, Scene{name(b.e, c.Condition), title + ": fitness " + words.Round(trace.Fitness), drawing.Epoch(stage, s.trial.Settings, trace)})
+		film := drawing.Epoch(stage, s.trial.Settings, trace)
+		if trial.Controller == neural.Plastic && replay.Restarts(trial.World) {
+			film = film.WithLearning(trial.Learning(trace))
+		}
+		s.scenes = append(s.scenes, Scene{name(b.e, c.Condition), title + ": fitness " + words.Round(trace.Fitness), film})
 	}
 	return s, nil
 }
@@ -102,7 +104,7 @@ func (b *builder) behaviour(ctx context.Context) error {
 			return err
 		}
 	}
-	b.weights(all)
+	b.epochCharts(all)
 	return nil
 }
 
@@ -134,46 +136,23 @@ func (b *builder) paths(all []championReplay) error {
 	return nil
 }
 
-// lastReceivers returns the neurons of a network's last layer, or only its motors if there are too many to draw,
-// and how many of the network's weights come before theirs.
-func lastReceivers(t replay.Trial) (receivers []string, skipped int) {
-	a, neurons := t.Network(), t.Neurons()
-	end := slices.Index(neurons, "motor_right") + 1
-	first, senders := 0, end
-	switch a.Topology {
-	case neural.Recurrent:
-	case neural.CTRNN:
-		first = a.Inputs
-	case neural.Feedforward:
-		sizes := append([]int{a.Inputs}, t.Layers...)
-		first, senders = end-neural.Motors, sizes[len(sizes)-1]
-	}
-	if end > maxNeurons {
-		first = end - neural.Motors
-	}
-	return neurons[first:end], a.Synapses() - (end-first)*senders
-}
-
-func (b *builder) weights(all []championReplay) {
-	var panels []*panel
+// epochCharts draws the longest epoch of each champion: its trials if its world has restarts, and its weights if they change.
+func (b *builder) epochCharts(all []championReplay) {
+	var lifetimes [][]figure.Figure
+	var weights []*panel
 	for _, s := range all {
-		if s.trial.Controller != neural.Plastic {
-			continue
+		if title := name(b.e, s.Condition); replay.Restarts(s.trial.World) {
+			lifetimes = append(lifetimes, LifetimeCharts(title, s.trial, s.longest))
+		} else if s.trial.Controller == neural.Plastic {
+			weights = append(weights, b.panel("weights "+title, weightChart(title, s.trial, s.longest)))
 		}
-		receivers, skipped := lastReceivers(s.trial)
-		chart := figure.Heat{
-			Title: name(b.e, s.Condition), X: "Cycle", Y: "Receiving neuron", Scale: "Weight",
-			Bands:   each(receivers, func(neuron string) string { return strings.ReplaceAll(neuron, "_", " ") }),
-			Columns: [][]float32{s.longest.Weights[skipped:]},
-		}
-		for _, cycle := range s.longest.Cycles {
-			chart.Columns = append(chart.Columns, cycle.Weights[skipped:])
-		}
-		panels = append(panels, b.panel("weights "+chart.Title, chart.Figure()))
 	}
-	if len(panels) > 0 {
+	if len(lifetimes) > 0 {
+		b.section("Lifetimes")
+		b.AddLifetimes(lifetimes)
+	}
+	if len(weights) > 0 {
 		b.section("Plastic weights")
-		b.figure("How the plastic champions' weights change over an epoch, the longest of those above. Each stripe is a synapse, "+
-			"in the band of the neuron that it leads to, with the senders in the neurons' order. Blue excites and vermilion inhibits.", panels...)
+		b.figure("How the plastic champions' weights change over an epoch, the longest of those above. "+weightsCaption, weights...)
 	}
 }

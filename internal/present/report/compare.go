@@ -16,6 +16,7 @@ import (
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/summary"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
 )
 
 // The work of a round of fresh trials, in synapses times cycles. The paper's six conditions take 1e9.
@@ -78,7 +79,7 @@ func (b *builder) compareTeams(ctx context.Context) error {
 func (b *builder) compare(ctx context.Context, options comparison.Options) error {
 	sources := []comparison.Source{{Experiment: b.e, History: b.history, Chosen: b.shown, Selected: b.selected}}
 	var comparisons []comparison.Comparison
-	for _, options.Measure = range slices.Concat([]string{""}, comparison.Aims(sources), b.measures) {
+	for _, options.Measure = range slices.Concat([]string{""}, b.goal(), comparison.Aims(sources), b.measures) {
 		more, err := comparison.Experiments(ctx, sources, options)
 		if err != nil {
 			return err
@@ -103,6 +104,20 @@ func (b *builder) compare(ctx context.Context, options comparison.Options) error
 				b.note("%s", b.reword(note))
 			}
 			noted[note] = true
+		}
+	}
+	return nil
+}
+
+// goal returns the first measure of reaching a zone that all the conditions record, if there is one.
+func (b *builder) goal() []string {
+	if b.e.Kind() != experiment.KindEvolution || len(b.robots()) < len(b.shown) {
+		return nil
+	}
+	for _, measure := range b.e.Conditions[b.shown[0]].Evolution.Arena.Measures {
+		lacksIt := func(i int) bool { return !slices.Contains(b.e.Conditions[i].Evolution.Arena.Measures, measure) }
+		if strings.HasPrefix(measure, "reached.") && !slices.ContainsFunc(b.shown, lacksIt) {
+			return []string{results.MetricPrefix + measure}
 		}
 	}
 	return nil

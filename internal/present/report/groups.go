@@ -87,7 +87,14 @@ func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
 		if value, ok := c.Swept[key]; ok {
 			m.Label = key + "=" + value
 		}
-		title := cmp.Or(describe(c, key), e.Name)
+		contrasted := []string{key}
+		if key == "controller" { // a modulated network counts as a third controller
+			contrasted = append(contrasted, "modulated")
+			if c.Swept["modulated"] == "true" {
+				m.Label, m.Style = m.Label+", modulated=true", figure.Styles[2]
+			}
+		}
+		title := cmp.Or(describe(c, contrasted...), e.Name)
 		at := slices.IndexFunc(groups, func(g group) bool {
 			return g.title == title && !slices.ContainsFunc(g.members, func(other member) bool { return other.Colour == m.Colour })
 		})

@@ -36,8 +36,8 @@ type kind struct {
 
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
-		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).archives, (*builder).series,
-		(*builder).transfer, (*builder).behaviour, (*builder).diversity,
+		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).choices, (*builder).endings,
+		(*builder).archives, (*builder).series, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
 	}},
 	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
 		(*builder).learning, (*builder).selectSubjects, (*builder).compareTeams, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,

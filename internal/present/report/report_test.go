@@ -29,6 +29,7 @@ func resolve(t *testing.T, text string) *results.Experiment {
 
 func TestGroups(t *testing.T) {
 	paper, _ := experiment.PresetFile("static-vs-plastic")
+	reversal, _ := experiment.PresetFile("reversal")
 	for text, want := range map[string][]string{
 		string(paper): {
 			"light-switching, hidden=0: controller=static controller=plastic",
@@ -36,6 +37,7 @@ func TestGroups(t *testing.T) {
 			"gradient-grey, hidden=2: controller=static controller=plastic",
 		},
 		"{name: a, soccer: {}}": {"a: "},
+		string(reversal):        {"reversal: controller=static controller=plastic controller=plastic, modulated=true"},
 		"{name: a, evolution: {}, sweep: {task: [t-maze, looping-maze]}}": {"t-maze: ", "looping-maze: "},
 		"{name: a, evolution: {}, sweep: {hidden: [0, 1, 2, 3, 4]}}":      {"light-switching: hidden=0 hidden=1 hidden=2 hidden=3", "light-switching: hidden=4"},
 	} {

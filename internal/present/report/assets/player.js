@@ -87,6 +87,31 @@ class Screen {
   }
 }
 
+/** A matrix of weights, with a row for each receiving neuron. Pointing at a cell names its synapse. */
+class Weights {
+  constructor({ name, senders, receivers, stride, values }) {
+    this.stride = stride;
+    this.values = bytes(values);
+    this.cells = [];
+    const rows = receivers.flatMap((receiver) => {
+      const cells = senders.map((sender) => element("u", { title: `${sender} to ${receiver}` }));
+      this.cells.push(...cells);
+      return [element("span", {}, receiver.replace("_", " ")), ...cells];
+    });
+    const matrix = element("div", {}, ...rows);
+    matrix.style.gridTemplateColumns = `max-content repeat(${senders.length}, 1fr)`;
+    this.root = element("div", { className: "weights" }, element("span", {}, name), matrix);
+  }
+
+  show(frame) {
+    const first = Math.floor(frame / this.stride) * this.cells.length;
+    this.cells.forEach((cell, i) => {
+      const weight = this.values[first + i] / 127 - 1;
+      cell.style.background = `rgb(${weight < 0 ? "213 94 0" : "0 114 178"} / ${Math.abs(weight)})`;
+    });
+  }
+}
+
 class Player {
   constructor(root) {
     this.clips = JSON.parse(root.querySelector("script").textContent);
@@ -119,6 +144,10 @@ class Player {
     this.panel.replaceChildren(
       ...this.meters.map((meter) => element("div", {}, element("span", {}, meter.name), element("b", {}, meter.bar))),
     );
+    this.weights = this.clip.weights && new Weights(this.clip.weights);
+    if (this.weights) {
+      this.panel.append(this.weights.root);
+    }
     this.last = this.clip.bodies[0].x.length - 1;
     this.seek.max = this.last;
     this.show(0);
@@ -160,6 +189,7 @@ class Player {
       bar.style.left = `${100 * Math.min(value, zero)}%`;
       bar.style.width = `${100 * Math.abs(value - zero)}%`;
     }
+    this.weights?.show(frame);
     const changed = Object.keys(clip.status).findLast((at) => at <= frame);
     const seconds = Math.min(frame * clip.step, clip.length);
     this.status.value = `${seconds.toFixed(1)} of ${clip.length.toFixed(1)} s, ${clip.status[changed]}`;
