@@ -21,7 +21,7 @@ import (
 	"github.com/brood/brood/worker"
 )
 
-// A fakeWorker is a worker of one thread on a real stream, which computes nothing.
+// A fakeWorker is a worker on a real stream, which computes nothing.
 type fakeWorker struct {
 	// distance delays each message, in each direction.
 	distance time.Duration
@@ -30,6 +30,11 @@ type fakeWorker struct {
 	sleep bool
 	// busy sums the time of the answers, over all fake workers that share it.
 	busy *atomic.Int64
+	// threads is what it announces, if not 1. It answers one batch at a time.
+	threads uint32
+	// canned, if set, lets it take spans and samples.
+	canned  *cannedSpan
+	traffic *traffic
 }
 
 // A delayed holds a message until it is due.
@@ -39,7 +44,7 @@ type delayed[T any] struct {
 }
 
 func (p fakeWorker) join(ctx context.Context, l *lab, name string) {
-	stream, err := l.greet(ctx, l.hello(name))
+	stream, err := l.greet(ctx, p.hello(l, name))
 	l.check(err)
 	batches, results := make(chan delayed[*broodv1.Batch], 64), make(chan delayed[*broodv1.Result], 64)
 	go func() {
@@ -55,6 +60,11 @@ func (p fakeWorker) join(ctx context.Context, l *lab, name string) {
 		for batch := range batches {
 			time.Sleep(time.Until(batch.due))
 			result := p.evaluate(batch.message)
+			if p.traffic != nil {
+				p.traffic.batches.Add(1)
+				p.traffic.bytesOut.Add(int64(proto.Size(batch.message)))
+				p.traffic.bytesIn.Add(int64(proto.Size(result)))
+			}
 			results <- delayed[*broodv1.Result]{result, time.Now().Add(p.distance)}
 		}
 	}()
@@ -75,6 +85,9 @@ func (p fakeWorker) join(ctx context.Context, l *lab, name string) {
 }
 
 func (p fakeWorker) evaluate(batch *broodv1.Batch) *broodv1.Result {
+	if batch.Spans {
+		return p.canned.answer(batch, p.cost)
+	}
 	took := p.cost * time.Duration(len(batch.Seeds))
 	if p.sleep {
 		time.Sleep(took)
@@ -114,7 +127,7 @@ func BenchmarkFleet(b *testing.B) {
 }
 
 // BenchmarkFreeWorkers runs the whole paper on workers that answer at once, so that the coordinator sets
-// the pace. The processor time includes the workers' side of the streams.
+// the pace. They take no spans. The processor time includes the workers' side of the streams.
 func BenchmarkFreeWorkers(b *testing.B) {
 	paper, _ := experiment.PresetFile("static-vs-plastic")
 	for b.Loop() {

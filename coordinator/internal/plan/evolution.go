@@ -94,7 +94,7 @@ type evolutionRun struct{ *breeding.Run }
 
 func (r evolutionRun) Tasks(int) (tasks Tasks) {
 	tasks.Inputs, tasks.Seeds = r.Ask()
-	tasks.Samples = r.Samples()
+	tasks.Samples, tasks.StateSize = r.Samples(), len(r.State)
 	return tasks
 }
 

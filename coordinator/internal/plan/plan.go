@@ -85,6 +85,8 @@ type Tasks struct {
 	Seeds  []uint64
 	// Samples, if not nil, lets a worker that can take the condition's Whole draw the inputs itself.
 	Samples *broodv1.Samples
+	// StateSize is that of the checkpoints of an evolution.
+	StateSize int
 }
 
 // A Step is what a replication gains from one round of tasks.

@@ -149,7 +149,7 @@ func (s *Scheduler) keptFor(w *worker, slow *pool, r *round) bool {
 }
 
 // quick says that the pool's tasks are known to be short enough to hold ahead.
-func (pl *pool) quick() bool { return pl.pace.known() && pl.pace.of(1) < slowTask }
+func (pl *pool) quick() bool { return pl.pace.seconds < pl.pace.tasks*slowTask.Seconds() }
 
 func (s *Scheduler) mayServe(w *worker, pl *pool, r *round) bool {
 	if !w.accepts(pl) {

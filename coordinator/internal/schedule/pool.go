@@ -15,9 +15,11 @@ type pool struct {
 	replications []*replication
 	// A condition with a Whole has a second pool, for its spans. Each of the two points to the other.
 	whole, split *pool
-	// stateSize is that of its replications' checkpoints, or 0 until one has been made.
+	// stateSize is that of its replications' checkpoints, or 0 until one has been loaded.
 	stateSize int
-	queue     []task
+	// heldUp says that replications wait for its first timing.
+	heldUp bool
+	queue  []task
 	// requeued tasks came back from a worker, and go before the queue. Putting them at its front would copy it.
 	requeued []task
 	// retries are leased one by one. They are in the order of their times.

@@ -110,6 +110,10 @@ func (s *Scheduler) startReplications() {
 				continue
 			}
 			for _, r := range pl.replications {
+				if s.awaitsTiming(pl) {
+					pl.heldUp = true
+					break
+				}
 				switch {
 				case r.step != nil || r.rowsLeft() == 0 || loaded[pl.Evaluator] >= s.Window:
 				case r.unsaved != nil || r.saving:
@@ -174,6 +178,7 @@ func (s *Scheduler) resume(r *replication, whole bool, read func(store.Ledger) (
 			s.openSpan(r, from.State)
 			return
 		}
+		r.pool.stateSize = next.StateSize
 		s.counts.OutputsRestored += uint64(len(from.Saved))
 		r.setStep(s.open(r.pool, next, from.Saved))
 		if r.step.missing == 0 {
@@ -273,7 +278,6 @@ func (s *Scheduler) advance(r *replication) {
 	}, func() {
 		e, width := r.pool.experiment, r.step.width
 		r.setProgress(result.After(r.progress))
-		r.pool.stateSize = len(result.State)
 		e.forecast.observe(s.now, len(result.Rows)*r.width())
 		s.saveResults(r, result.Update)
 		if result.Warning != "" {

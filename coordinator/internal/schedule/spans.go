@@ -11,8 +11,8 @@ import (
 // step of one task, which waits in a pool of its own, so leases, stragglers and audits treat it like any other task.
 
 const (
-	// longestSpan bounds the work that a thread loses with its worker or its coordinator.
-	longestSpan = time.Second
+	// longestSpan bounds the work that a thread loses with its worker or its coordinator, which is half a span on average.
+	longestSpan = 1500 * time.Millisecond
 	// spanPerThread lengthens the spans of a large fleet, so that its coordinator gets no more answers than it can take.
 	spanPerThread = 200 * time.Microsecond
 	// mostGenerations bounds the size of a span's answer.
@@ -36,19 +36,30 @@ func (s *Scheduler) spanTime(pl *pool, batchTime time.Duration) time.Duration {
 	return min(longestSpan, max(batchTime, time.Duration(s.threadsFor(pl))*spanPerThread))
 }
 
+// suitsSpans says that a pool's replications could be spans, if their generations are short enough.
+func (s *Scheduler) suitsSpans(pl *pool) bool {
+	// Each thread needs one replication to work on, and one to hold ahead.
+	return pl.AllowsSpans(pl.stateSize) && s.threadsFor(pl.whole) > 0 && pl.experiment.unfinished >= 2*s.threadsFor(pl)-1
+}
+
+// awaitsTiming says that a pool's other replications should wait until the one in memory has shown how long an
+// evaluation takes. Splitting all their first generations would keep the coordinator of a large fleet busy for long.
+func (s *Scheduler) awaitsTiming(pl *pool) bool {
+	return !pl.pace.known() && pl.loaded > 0 && s.suitsSpans(pl)
+}
+
 // takesSpan decides whether a replication's next step is a span, or a generation that is split among the workers.
 func (s *Scheduler) takesSpan(r *replication) bool {
-	pl, e := r.pool, r.pool.experiment
-	if pl.stateSize == 0 || !pl.AllowsSpans(pl.stateSize) || !pl.pace.known() {
+	pl, batchTime := r.pool, longestBatch
+	if !pl.pace.known() || !s.suitsSpans(pl) {
 		return false
 	}
-	threads, breeders, batchTime := s.threadsFor(pl), s.threadsFor(pl.whole), longestBatch
 	if s.competing {
 		batchTime = sharedBatch
 	}
-	// Each thread needs one replication to work on and one to hold ahead. Threads that cannot breed need the rest split.
-	return breeders > 0 && e.unfinished >= 2*threads-1 && (breeders == threads || e.spans <= 2*breeders) &&
-		pl.pace.of(r.width()) <= s.spanTime(pl.whole, batchTime)
+	// Threads that cannot breed need the other replications split.
+	breeders := s.threadsFor(pl.whole)
+	return (breeders == s.threadsFor(pl) || pl.experiment.spans <= 2*breeders) && pl.pace.of(r.width()) <= s.spanTime(pl.whole, batchTime)
 }
 
 // openSpan makes a span the replication's step. It gets its length, and so its input, when it is leased.

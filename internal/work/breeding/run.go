@@ -50,8 +50,8 @@ type Run struct {
 	replication, generation int
 	evaluations             uint64
 	search                  *evolve.Search
-	// state is the checkpoint from which the present generation is bred, or nil for the first.
-	state   []byte
+	// State is the checkpoint from which the present generation is bred.
+	State   []byte
 	genomes [][]byte
 	seeds   []uint64
 }
@@ -59,7 +59,9 @@ type Run struct {
 // Resume takes up a replication.
 func (r Recipe) Resume(replication int, from Checkpoint) (*Run, error) {
 	search, err := r.newSearch(replication)
-	if err == nil && from.Generation > 0 {
+	if err == nil && from.Generation == 0 {
+		from.State, err = search.State()
+	} else if err == nil {
 		entries := make([]evolve.Entry, len(from.Archive))
 		for i, cell := range from.Archive {
 			elite := cell.GetIndividual()
@@ -70,7 +72,7 @@ func (r Recipe) Resume(replication int, from Checkpoint) (*Run, error) {
 		}
 		err = search.Restore(from.State, entries)
 	}
-	return &Run{Recipe: r, replication: replication, generation: from.Generation, evaluations: from.Evaluations, search: search, state: from.State}, err
+	return &Run{Recipe: r, replication: replication, generation: from.Generation, evaluations: from.Evaluations, search: search, State: from.State}, err
 }
 
 // Ask breeds the next generation, and returns its genomes with the seeds of their trials.
@@ -125,7 +127,7 @@ func (g *Generation) Individuals() []*broodv1.Individual {
 // Tell takes an encoded Score for each genome of the last Ask, in their order.
 func (r *Run) Tell(outputs [][]byte) (*Generation, error) {
 	members, scores := make([]member, len(outputs)), make([]evolve.Score, len(outputs))
-	g := &Generation{Mean: r.Samples().GetMean(), bredFrom: r.state, outputs: outputs, members: members}
+	g := &Generation{Mean: r.Samples().GetMean(), bredFrom: r.State, outputs: outputs, members: members}
 	var decoder scoreDecoder
 	for i, output := range outputs {
 		individual, score := &members[i].individual, &members[i].score
@@ -157,7 +159,7 @@ func (r *Run) Tell(outputs [][]byte) (*Generation, error) {
 	for i, name := range r.Settings.Optimizer.Series() {
 		g.Row.Series = append(g.Row.Series, &broodv1.Metric{Name: name, Value: outcome.Series[i]})
 	}
-	r.generation, r.state = r.generation+1, g.State
+	r.generation, r.State = r.generation+1, g.State
 	return g, nil
 }
 

@@ -4,29 +4,20 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // coordinator runs the benchmarks of package coordinator, whose workers compute nothing.
 func (b *bench) coordinator(ctx context.Context) (table, error) {
-	program := filepath.Join(b.work, "coordinator.test")
-	if _, err := execute(ctx, "go", "test", "-c", "-o", program, "./coordinator"); err != nil {
-		return nil, err
-	}
-	s, err := b.interleave(ctx, benchmark(program, "FreeWorkers"))
+	s, err := b.benchmarks(ctx, append(slices.Repeat([]string{"FreeWorkers"}, b.rounds), "Fleet", "ManyReplications")...)
 	if err != nil {
-		return nil, err
-	}
-	if err := benchmark(program, "Fleet")(ctx, s); err != nil {
-		return nil, err
-	}
-	if err := benchmark(program, "ManyReplications")(ctx, s); err != nil {
 		return nil, err
 	}
 	const evaluation = 100e-6 // seconds
 	return table{
-		{"One coordinator", "Figure"},
+		{"Split generations", "Figure"},
 		{"Evaluations a second, from workers that cost nothing", whole(s.median("evaluations/s"))},
 		{"The same, for each CPU-second", whole(s.median("evaluations/cpu-s"))},
 		{"So cores fed, at 0.1 ms an evaluation", whole(s.median("evaluations/s") * evaluation)},
@@ -36,6 +27,18 @@ func (b *bench) coordinator(ctx context.Context) (table, error) {
 		{"The same: every commit took less than", fmt.Sprintf("%g s", s.median("commit-s"))},
 		{"The same: time to stop in mid-run", fmt.Sprintf("%.1f s", s.median("stop-s"))},
 	}, nil
+}
+
+// benchmarks runs some benchmarks of package coordinator, one after another.
+func (b *bench) benchmarks(ctx context.Context, names ...string) (samples, error) {
+	program, s := filepath.Join(b.work, "coordinator.test"), samples{}
+	_, err := execute(ctx, "go", "test", "-c", "-o", program, "./coordinator")
+	for _, name := range names {
+		if err == nil {
+			err = benchmark(program, name)(ctx, s)
+		}
+	}
+	return s, err
 }
 
 // benchmark is the probe of one Go benchmark. Its metrics are named by their units.

@@ -1,4 +1,4 @@
-// Bench measures the figures of two pages of the manual. scripts/bench starts it in the repository's root.
+// Bench measures the figures of three pages of the manual. scripts/bench starts it in the repository's root.
 package main
 
 import (
@@ -20,6 +20,7 @@ import (
 
 const (
 	performanceDoc = "docs/design/performance.md"
+	sizingDoc      = "docs/guides/sizing.md"
 	optimizersDoc  = "docs/guides/optimizers.md"
 )
 
@@ -32,9 +33,13 @@ type part struct {
 var parts = []part{
 	{"speed", performanceDoc, (*bench).speed},
 	{"networks", performanceDoc, (*bench).networks},
+	{"overhead", performanceDoc, (*bench).overhead},
 	{"limit", performanceDoc, (*bench).limit},
 	{"paper", performanceDoc, (*bench).paper},
-	{"coordinator", performanceDoc, (*bench).coordinator},
+	{"cluster", performanceDoc, (*bench).paperOnCluster},
+	{"coordinator", sizingDoc, (*bench).coordinator},
+	{"spans", sizingDoc, (*bench).spans},
+	{"large-fleet", sizingDoc, (*bench).largeFleet},
 	{"optimizers", optimizersDoc, (*bench).optimizers},
 	{"cma", optimizersDoc, (*bench).cma},
 	{"cma-time", optimizersDoc, (*bench).cmaTime},
@@ -47,6 +52,7 @@ type bench struct {
 	rounds   int
 	kernel   kernel.Kernel
 	baseline string
+	release  string
 	pycma    string
 }
 
@@ -57,6 +63,7 @@ func main() {
 	flag.StringVar(&b.work, "work", "", "a scratch `folder` that holds brood")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each of the short measurements")
 	flag.StringVar(&b.baseline, "baseline", "", "a shell `command` to compare with, which prints light switching's lines as brood bench --json does")
+	flag.StringVar(&b.release, "release", "", "the first release's `program`, to compare with")
 	flag.StringVar(&b.pycma, "pycma", "python3 scripts/internal/bench/pycma_side.py", "the `command` that runs pycma")
 	flag.Func("kernel", "the `kernel` to measure (default auto)", func(name string) (err error) {
 		b.kernel, err = kernel.Parse(name)

@@ -108,11 +108,16 @@ func (b *bench) brood(args ...string) []string {
 
 // runAfresh is brood run in an empty folder, which it also returns.
 func (b *bench) runAfresh(ctx context.Context, args ...string) (outcome, string, error) {
+	return b.runAfreshWith(ctx, b.brood()[0], args...)
+}
+
+// runAfreshWith is runAfresh with any build of brood.
+func (b *bench) runAfreshWith(ctx context.Context, program string, args ...string) (outcome, string, error) {
 	data, err := os.MkdirTemp(b.work, "data")
 	if err != nil {
 		return outcome{}, "", err
 	}
-	done, err := execute(ctx, append(b.brood("run", "--data", data, "--kernel", string(b.kernel)), args...)...)
+	done, err := execute(ctx, append([]string{program, "run", "--data", data, "--kernel", string(b.kernel)}, args...)...)
 	return done, data, err
 }
 

@@ -18,7 +18,7 @@ import (
 
 const preset = "static-vs-plastic"
 
-// paper runs the whole paper in three ways. Each takes minutes, so it runs once.
+// paper runs the whole paper in two ways. Each takes minutes, so it runs once.
 func (b *bench) paper(ctx context.Context) (table, error) {
 	shared, data, err := b.runAfresh(ctx, preset, "--threads", "2")
 	if err != nil {
@@ -39,10 +39,6 @@ func (b *bench) paper(ctx context.Context) (table, error) {
 	if err := both.Wait(); err != nil {
 		return nil, err
 	}
-	c, err := b.cluster(ctx)
-	if err != nil {
-		return nil, err
-	}
 	return table{
 		{fmt.Sprintf("The whole paper, %s", b.kernel), "Figure"},
 		{"Time on two threads", whole(shared.wall) + " s"},
@@ -50,6 +46,17 @@ func (b *bench) paper(ctx context.Context) (table, error) {
 		{"Peak memory", whole(float64(shared.memory)/1e6) + " MB"},
 		{"Store", whole(float64(store.Size())/1e6) + " MB"},
 		{"Two threads' pace, against two one-thread runs side by side", times(1 / shared.wall / (1/apart[0].wall + 1/apart[1].wall))},
+	}, nil
+}
+
+// paperOnCluster runs the whole paper on a coordinator and a worker.
+func (b *bench) paperOnCluster(ctx context.Context) (table, error) {
+	c, err := b.cluster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return table{
+		{"The whole paper, on a coordinator and a worker of two threads", "Figure"},
 		{"A worker's CPU time, against its coordinator's", times(c.worker.cpu / c.coordinator.cpu)},
 		{"Lanes doing live work on gradient grey", percent(c.liveLanes)},
 	}, nil
