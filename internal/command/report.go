@@ -35,7 +35,7 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
 	conditionFlag(cmd, &labels)
 	rule := ruleFlag(cmd)
-	xAxis := choiceFlag(cmd, "x-axis", "", "what curves are drawn against (default: evaluations, unless all generations cost the same)", report.XAxes...)
+	xAxis := xAxisFlag(cmd)
 	measures := cmd.Flags().StringArray("measure", nil, "also compare and draw this `measure` of brood compare; may be repeated")
 	completeMeasure(cmd)
 	cmd.Flags().Var((*folderValue)(&folder), "figures", "also save every figure in this `folder`, as SVG and as PDF")
@@ -80,6 +80,10 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		return err
 	}
 	return cmd
+}
+
+func xAxisFlag(cmd *cobra.Command) *string {
+	return choiceFlag(cmd, "x-axis", "", "what curves are drawn against (default: evaluations, unless all generations cost the same)", report.XAxes...)
 }
 
 // newPage reports on the conditions that match any of the labels, or on all.

@@ -75,6 +75,13 @@ func fitnessSettings(e *experiment.Evolution) *setting.Node {
 	return setting.Encode(e.Arena).With("task", setting.Encode(fmt.Sprintf("%s~%x", e.Arena.World.Name, sum[:4])))
 }
 
+func (evolutionTrials) settings(c experiment.Condition) *setting.Node {
+	if c.Evolution.Arena != nil {
+		return setting.Encode(c.Evolution.Arena.Resolve())
+	}
+	return setting.Encode(c.Evolution.External)
+}
+
 func (evolutionTrials) addTrial(request *broodv1.EvaluateRequest, _ variant, subject Subject) {
 	request.Genomes = append(request.Genomes, subject.Genome)
 }

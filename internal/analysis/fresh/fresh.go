@@ -10,6 +10,7 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/internal/work/evaluation"
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -93,6 +94,8 @@ type kind interface {
 	subjects(ctx context.Context, s *session, history [][]results.Replication, choice champion.Choice) (Selection, error)
 	// vary checks that the subjects of a condition can be tested under a changed one.
 	vary(original, changed experiment.Condition) (variant, error)
+	// settings returns the values of the keys that a test can change.
+	settings(experiment.Condition) *setting.Node
 	checkModel(*results.Experiment) error
 	// addTrial adds a subject's genome or fixture to a request.
 	addTrial(request *broodv1.EvaluateRequest, v variant, subject Subject)

@@ -60,6 +60,8 @@ func namedMatch(m *experiment.Census) *setting.Node {
 	return setting.Encode(m).With("model", setting.Encode(m.Model.String()))
 }
 
+func (soccerTrials) settings(c experiment.Condition) *setting.Node { return namedMatch(match(c)) }
+
 func (soccerTrials) addTrial(request *broodv1.EvaluateRequest, v variant, subject Subject) {
 	request.Fixtures = append(request.Fixtures, &broodv1.Fixture{Team: subject.Team, Points: uint32(v.Soccer.Points)})
 }

@@ -32,7 +32,13 @@ type Transfer struct {
 }
 
 // Transfers returns the stored tests of some subjects under changed settings, in the order of the changes.
-func Transfers(ctx context.Context, e *results.Experiment, subjects []Subject) (transfers []Transfer, _ error) {
+func Transfers(ctx context.Context, e *results.Experiment, subjects []Subject) ([]Transfer, error) {
+	tests, err := storedTests(ctx, e, subjects)
+	return slices.DeleteFunc(tests, func(t Transfer) bool { return t.Changes == "" }), err
+}
+
+// storedTests is Transfers with the tests under unchanged settings too.
+func storedTests(ctx context.Context, e *results.Experiment, subjects []Subject) (transfers []Transfer, _ error) {
 	rows, err := e.Tests(ctx)
 	slices.SortStableFunc(rows, func(a, b results.Row) int { return cmp.Compare(a.GetTest().GetChanges(), b.GetTest().GetChanges()) })
 	wanted := map[scoreKey]bool{}
@@ -41,7 +47,7 @@ func Transfers(ctx context.Context, e *results.Experiment, subjects []Subject) (
 	}
 	for _, row := range rows {
 		test := row.GetTest()
-		if test.GetChanges() == "" || math.IsNaN(test.GetFitness()) || !wanted[keyOf(row.Condition, row.Replication, test.Generation, test.Cell, "")] {
+		if math.IsNaN(test.GetFitness()) || !wanted[keyOf(row.Condition, row.Replication, test.Generation, test.Cell, "")] {
 			continue
 		}
 		if n := len(transfers); n == 0 || transfers[n-1].Condition != row.Condition || transfers[n-1].Changes != test.GetChanges() {

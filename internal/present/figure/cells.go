@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
@@ -94,6 +95,7 @@ func withColourScale(title string, height vg.Length, p, legend *plot.Plot, ramp 
 	legend.X.Min, legend.X.Max, legend.Y.Label.Padding = 0, 1, 0
 	legend.HideX()
 	legend.Add(framed(ramp))
+	legend.Y.Label.Text = strings.Join(wrap(legend.Y.Label.Text, Normal, height-4*lineHeight), "\n")
 	return Headed(title, nil, Column, height, func(c draw.Canvas) {
 		const gap, rampWidth = 10, 9
 		c = Inset(c)

@@ -44,8 +44,10 @@ const (
 func (d Dots) Figure() Figure {
 	p := Axes(d.X, "")
 	var values []float64
+	var labels []string
 	lines := 0.0
 	for _, row := range d.Rows {
+		labels = append(labels, row.Label)
 		lines += rowGap + float64(len(row.Samples))
 		for _, s := range row.Samples {
 			values = append(slices.Concat(values, s.Values, s.AtLeast), s.Mean.Value, s.Mean.Low, s.Mean.High)
@@ -56,9 +58,9 @@ func (d Dots) Figure() Figure {
 	p.HideY()
 	p.Y.Color = Faded(White, 0)
 	p.Add(&plotter.Grid{Vertical: gridLine}, Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		y := -0.55
-		for _, row := range d.Rows {
-			c.FillText(Text(Small, draw.XLeft), at(p.X.Min, y), Fit(row.Label, Small, c.Size().X))
+		y, labels := -0.55, fitAll(labels, Small, c.Size().X)
+		for i, row := range d.Rows {
+			c.FillText(Text(Small, draw.XLeft), at(p.X.Min, y), labels[i])
 			for _, s := range row.Samples {
 				y--
 				s.draw(c, func(x, rise float64) vg.Point { return at(place(x), y+rise) })

@@ -174,3 +174,28 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("a PDF of %d bytes, want a small one with its font: %v", len(pdf), err)
 	}
 }
+
+func TestLongLabelsKeepWhatTellsThemApart(t *testing.T) {
+	long := func(middle string) string {
+		return strings.Repeat("before ", 20) + middle + strings.Repeat(" after", 20)
+	}
+	for i, label := range fitAll([]string{long("one"), long("two")}, Small, 200) {
+		if !strings.Contains(label, []string{"one", "two"}[i]) || Text(Small, 0).Width(label) > 200 {
+			t.Errorf("label %d is %q", i, label)
+		}
+	}
+	word := strings.Repeat("a", 60) + "b" + strings.Repeat("a", 60)
+	if lines := wrap(word, Large, 300); strings.Join(lines, "") != word {
+		t.Errorf("a long word is wrapped as %q", lines)
+	}
+}
+
+func TestAShortLogarithmicAxisHasMarks(t *testing.T) {
+	for _, line := range [][]float64{{0.15, 0.9, 4}, {0.31, 0.38}, {-40, -3}} {
+		p := Axes("", "")
+		Lines{Scale: Log, Series: []Series{{Lines: [][]float64{line}}}}.scale().apply(&p.Y)
+		if ticks := p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max); len(ticks) < 3 {
+			t.Errorf("the axis for %v has the marks %v", line, ticks)
+		}
+	}
+}

@@ -14,7 +14,11 @@ import (
 // Lines is a chart of values against generations, games or another regular step.
 type Lines struct {
 	Title, X, Y string
-	Series      []Series
+	// Legend is the title of the legend.
+	Legend string
+	Series []Series
+	// Scale is one of [Scales]. If it is empty, the values decide.
+	Scale string
 	// Include has values that the y axis must reach. With any, the axis is linear.
 	Include []float64
 	// Beside has the series of other charts, with which this one shares its y axis.
@@ -33,7 +37,15 @@ type Series struct {
 	Low, High []float64
 	// Step is the distance between values along x. The default is 1.
 	Step float64
+	// At, if it is set, has the x of each value, in place of regular steps. Every value then gets a marker.
+	At []float64
 }
+
+// The scales of a y axis.
+const Linear, Log = "linear", "log"
+
+// Scales lists them.
+var Scales = []string{Linear, Log}
 
 const (
 	chartHeight vg.Length = 195
@@ -54,8 +66,13 @@ func (l Lines) scale() scale {
 		bars = slices.Concat(bars, s.Low, s.High)
 	}
 	s := newScale(values)
-	if l.Include != nil {
+	switch {
+	case l.Scale == Log:
+		s.logarithmic = s.low != 0 || s.high != 0
+	case l.Include != nil:
 		s = linearScale(append(values, l.Include...)...)
+	case l.Scale == Linear:
+		s.logarithmic = false
 	}
 	s.reach(bars...)
 	return s
@@ -67,15 +84,22 @@ func (l Lines) Figure() Figure {
 	var legend []Key
 	p.X.Min, p.X.Max = l.From, l.From
 	counts := true
+	var places []float64
 	for _, s := range l.Series {
 		for _, line := range s.Lines {
 			p.X.Max = max(p.X.Max, l.From+float64(max(1, len(line)-1))*s.step())
 		}
+		places = append(places, s.At...)
 		if counts = counts && s.step() == math.Floor(s.step()); s.Label != "" {
 			legend = append(legend, s.Key)
 		}
 	}
-	if counts {
+	if legend != nil && l.Legend != "" {
+		legend = slices.Insert(legend, 0, legendTitle(l.Legend))
+	}
+	if places != nil {
+		linearScale(places...).apply(&p.X)
+	} else if counts {
 		p.X.Tick.Marker = Ticks{Least: 1}
 		if math.Mod(p.X.Max, 10) == 9 {
 			p.X.Max++ // to end on a round number
@@ -84,13 +108,21 @@ func (l Lines) Figure() Figure {
 	place := l.scale().apply(&p.Y)
 	p.Add(horizontalGrid(), marks(l.Marks), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, s := range l.Series {
-			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(l.From+x*s.step(), place(y)) })
+			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(l.From+s.x(x), place(y)) })
 		}
 	}))
 	return plotted(l.Title, legend, chartHeight, p)
 }
 
 func (s Series) step() float64 { return cmp.Or(s.Step, 1) }
+
+// x returns the place of the value with an index.
+func (s Series) x(index float64) float64 {
+	if s.At != nil {
+		return s.At[int(index)]
+	}
+	return index * s.step()
+}
 
 // draw shifts the markers by a share of the distance between them, so that those of different series do not overlap.
 func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Point) {
@@ -107,7 +139,7 @@ func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Poin
 			}
 			run = append(run, at(point.x, point.y))
 			ends := i == len(points)-1 || !drawable(points[i+1].y)
-			marked := i%every == int(shift*float64(every))
+			marked := s.At != nil || i%every == int(shift*float64(every))
 			if marked || ends && len(run) == 1 {
 				c.DrawGlyphNoClip(s.glyph(), at(point.x, point.y))
 			}

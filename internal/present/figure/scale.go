@@ -86,11 +86,7 @@ func (s scale) apply(axis *plot.Axis) (place func(float64) float64) {
 		remarks = append(remarks, "penalties at the edge")
 	}
 	if remarks != nil {
-		remark, space := "("+strings.Join(remarks, ", ")+")", " "
-		if Text(Normal, 0).Width(axis.Label.Text+remark) > chartHeight-40 {
-			space = "\n"
-		}
-		axis.Label.Text += space + remark
+		axis.Label.Text += " (" + strings.Join(remarks, ", ") + ")"
 	}
 	low, high := place(s.low), place(s.high)
 	room, size := (high-low)/30, max(-low, high)
@@ -111,7 +107,7 @@ func (s scale) logPlace(x float64) float64 {
 }
 
 // decades marks a logarithmic axis at 0 and at powers of ten of either sign, where they lie on it.
-func (s scale) decades(low, high float64) (ticks []plot.Tick) {
+func (s scale) decades(low, high float64) []plot.Tick {
 	values, spacing := []float64{0}, Ticks{Least: 1, Most: 8}
 	if s.low < 0 && s.high > 0 {
 		spacing.Most = 4
@@ -119,10 +115,28 @@ func (s scale) decades(low, high float64) (ticks []plot.Tick) {
 	for _, tick := range spacing.Ticks(s.exponent, min(308, s.top()+0.5)) {
 		values = append(values, math.Pow10(int(tick.Value)), -math.Pow10(int(tick.Value)))
 	}
-	for _, x := range values {
-		if at := s.logPlace(x); low <= at && at <= high {
-			ticks = append(ticks, plot.Tick{Value: at, Label: number(x, 1)})
+	mark := func(values []float64) (ticks []plot.Tick) {
+		for _, x := range values {
+			if at := s.logPlace(x); low <= at && at <= high {
+				ticks = append(ticks, plot.Tick{Value: at, Label: number(x, 3)})
+			}
 		}
+		return ticks
 	}
-	return ticks
+	if ticks := mark(values); len(ticks) >= 3 || s.low == s.high {
+		return ticks
+	}
+	// A short axis also gets marks at 2 and 5 times a power of ten, and a very short one gets even steps.
+	var finer []float64
+	for _, x := range values[1:] {
+		finer = append(finer, 2*x, 5*x)
+	}
+	if ticks := mark(append(finer, values...)); len(ticks) >= 3 {
+		return ticks
+	}
+	values = nil
+	for _, tick := range (Ticks{Most: 5}).Ticks(s.low, s.high) {
+		values = append(values, tick.Value)
+	}
+	return mark(values)
 }

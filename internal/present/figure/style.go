@@ -2,8 +2,7 @@ package figure
 
 import (
 	"image/color"
-	"strings"
-	"unicode"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -47,6 +46,24 @@ var Styles = []Style{
 	{Purple, []vg.Length{6, 1.5, 1.2, 1.5}, draw.SquareGlyph{}},
 }
 
+// ManyStyles continues Styles, for a figure in which the user wants more conditions together.
+// Beyond eight, the colours come round again with other dashes and markers.
+var ManyStyles = func() (many []Style) {
+	eight := slices.Concat(Styles, []Style{
+		{Orange, nil, draw.PyramidGlyph{}},
+		{color.NRGBA{0x56, 0xb4, 0xe9, 0xff}, Styles[1].Dashes, draw.BoxGlyph{}},
+		{Ink, Styles[2].Dashes, draw.PlusGlyph{}},
+		{Grey, Styles[3].Dashes, draw.CircleGlyph{}},
+	})
+	for round := range 3 {
+		for i, s := range eight {
+			other := eight[(i+round)%len(eight)]
+			many = append(many, Style{s.Colour, other.Dashes, other.Marker})
+		}
+	}
+	return many
+}()
+
 // Line returns the style's line at some width.
 func (s Style) Line(width vg.Length) draw.LineStyle {
 	return draw.LineStyle{Color: s.Colour, Width: width, Dashes: s.Dashes}
@@ -58,9 +75,9 @@ func (s Style) glyph() draw.GlyphStyle {
 
 // The sizes of text.
 const (
-	Small  vg.Length = 8.5
-	Normal vg.Length = 9.5
-	Large  vg.Length = 10.5
+	Small  vg.Length = 9.5
+	Normal vg.Length = 10
+	Large  vg.Length = 11
 )
 
 // Text returns the style of text that is centred vertically on its place.
@@ -71,42 +88,22 @@ func Text(size vg.Length, align text.XAlignment) text.Style {
 	}
 }
 
-// Fit makes a user's text safe to draw, and cuts out its middle if it is wider than the room.
-func Fit(label string, size, room vg.Length) string {
-	const longest = 200
-	runes := []rune(strings.Map(func(r rune) rune {
-		if r >= 0xfffe || unicode.IsControl(r) { // XML forbids some of these, and fpdf the rest
-			return '?'
-		}
-		return r
-	}, label))
-	label = string(runes)
-	for half := min(len(runes), longest) / 2; half > 0 && Text(size, 0).Width(label) > room; half-- {
-		label = string(runes[:half]) + "…" + string(runes[len(runes)-half+1:])
-	}
-	return label
-}
-
-// wrap breaks a title at its spaces, into three lines at most.
-func wrap(title string, size, room vg.Length) (lines []string) {
-	for _, word := range strings.Fields(title) {
-		if last := len(lines) - 1; last == 2 || last >= 0 && Text(size, 0).Width(lines[last]+" "+word) <= room {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	for i, line := range lines {
-		lines[i] = Fit(line, size, room)
-	}
-	return lines
-}
-
 // A Key is an entry of a legend. It shows its style's line, unless it is Bare, and marker, if there is one.
 type Key struct {
 	Label string
 	Style
 	Bare bool
+}
+
+// legendTitle is an entry that has only text.
+func legendTitle(title string) Key { return Key{Label: title + ":", Bare: true} }
+
+// indent returns the room that the key's line and marker take.
+func (k Key) indent() vg.Length {
+	if k.Bare && k.Marker == nil {
+		return 0
+	}
+	return keyWidth
 }
 
 const (
@@ -120,15 +117,18 @@ func Headed(title string, legend []Key, width, height vg.Length, body func(draw.
 	room := width - 2*margin
 	lines := wrap(title, Large, room)
 	labels, places := make([]string, len(legend)), make([]vg.Point, len(legend))
+	for i, key := range legend {
+		labels[i] = key.Label
+	}
+	labels = fitAll(labels, Small, room-keyWidth)
 	next := vg.Point{X: room, Y: margin + vg.Length(len(lines))*lineHeight}
 	for i, key := range legend {
-		labels[i] = Fit(key.Label, Small, room-keyWidth)
-		length := keyWidth + Text(Small, 0).Width(labels[i])
+		length := key.indent() + Text(Small, 0).Width(labels[i])
 		if next.X+length > room {
 			next = vg.Point{Y: next.Y + lineHeight}
 		}
 		places[i] = vg.Point{X: margin + next.X, Y: lineHeight/2 - next.Y}
-		next.X += length + 2*margin
+		next.X += length + 1.5*margin
 	}
 	return Figure{Title: title, Width: width, Height: height + next.Y, Draw: func(c draw.Canvas) {
 		corner := vg.Point{X: c.Min.X, Y: c.Max.Y}
@@ -141,7 +141,7 @@ func Headed(title string, legend []Key, width, height vg.Length, body func(draw.
 				c.StrokeLine2(key.Line(1.3), at.X, at.Y, at.X+keyWidth-4, at.Y)
 			}
 			c.DrawGlyphNoClip(key.glyph(), at.Add(vg.Point{X: keyWidth/2 - 2}))
-			c.FillText(Text(Small, draw.XLeft), at.Add(vg.Point{X: keyWidth}), labels[i])
+			c.FillText(Text(Small, draw.XLeft), at.Add(vg.Point{X: key.indent()}), labels[i])
 		}
 		body(draw.Crop(c, 0, 0, 0, -next.Y))
 	}}

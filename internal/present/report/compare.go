@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/comparison"
@@ -139,7 +140,8 @@ func capital(text string) string {
 	if strings.HasPrefix(text, results.MetricPrefix) {
 		return text // it is typed like this
 	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	_, first := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:first]) + text[first:]
 }
 
 // dotPanels divides the conditions by task, and then by scale unless that would leave each of them alone.

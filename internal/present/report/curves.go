@@ -6,6 +6,7 @@ import (
 
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
+	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/present/figure"
 )
 
@@ -13,6 +14,11 @@ import (
 var XAxes = []string{byGenerations, byEvaluations}
 
 const byGenerations, byEvaluations = "generations", "evaluations"
+
+var (
+	xLabels  = map[string]string{byGenerations: "Generation", byEvaluations: "Evaluations"}
+	errXAxis = usage.Errorf("--x-axis applies only to evolution")
+)
 
 // defaultXAxis is generations unless those differ in cost, or the experiment itself counts evaluations.
 func (b *builder) defaultXAxis() string {
@@ -38,19 +44,31 @@ type sampler func(results.Series) results.Series
 
 // curves draws a panel for each group of an evolution experiment, against the report's x axis.
 func (b *builder) curves(kind string, chart figure.Lines, draw func(condition int, on sampler) figure.Series) []*panel {
-	if b.xAxis == byGenerations {
-		chart.X = "Generation"
-		return b.charts(kind, chart, func(condition int) figure.Series {
-			return draw(condition, func(s results.Series) results.Series { return s })
-		})
+	chart.X = xLabels[b.xAxis]
+	return b.charts(kind, chart, func(condition int) figure.Series { return b.sampled(condition, draw) })
+}
+
+// sampled puts a condition's lines on the x axis.
+func (b *builder) sampled(condition int, draw func(condition int, on sampler) figure.Series) figure.Series {
+	if b.xAxis != byEvaluations {
+		return draw(condition, func(s results.Series) results.Series { return s })
 	}
-	chart.X = "Evaluations"
-	return b.charts(kind, chart, func(condition int) figure.Series {
-		step := results.EvaluationStep(b.history[condition], figure.MaxPoints-1)
-		s := draw(condition, func(s results.Series) results.Series { return s.ByEvaluations(step) })
-		s.Step = float64(step)
-		return s
-	})
+	step := results.EvaluationStep(b.history[condition], figure.MaxPoints-1)
+	s := draw(condition, func(s results.Series) results.Series { return s.ByEvaluations(step) })
+	s.Step = float64(step)
+	return s
+}
+
+// wide reports whether a series spans so many orders of magnitude that a mean would show only one replication.
+func (b *builder) wide(series func(condition int) results.Series) bool {
+	return slices.ContainsFunc(b.shown, func(i int) bool { return stats.Wide(series(i).Across(b.history[i], stats.Mean)) })
+}
+
+// percent turns a series of shares into one of percentages.
+func percent(series results.Series) results.Series {
+	return func(r results.Replication) []float64 {
+		return each(series(r), func(share float64) float64 { return 100 * share })
+	}
 }
 
 // medians draws the median over replications of a series, where a condition has it.

@@ -20,6 +20,13 @@ func (b *builder) credit(figures string) string {
 	return " After " + figures + " of van Lankveld, de Croon and Tuyls."
 }
 
+const (
+	envelopeCaption = "Each condition has three lines: the best individual of all replications (thick), the mean, and the worst of all."
+	reachedCaption  = "The share of the replications that have reached the target."
+)
+
+var reachedChart = figure.Lines{Y: "At the target (%)", Include: []float64{0, 100}}
+
 func (b *builder) fitness(context.Context) error {
 	b.section("Fitness")
 	b.xAxis = cmp.Or(b.xAxis, b.defaultXAxis())
@@ -42,14 +49,11 @@ func (b *builder) fitness(context.Context) error {
 	if b.xAxis == byEvaluations || b.rule == champion.Best {
 		b.figure("The best fitness recorded so far. "+b.spread(mediansCaption), b.medians("best ever", labelled("Best-ever"), b.e.BestEver)...)
 	}
-	b.figure("The share of the replications that have reached the target.",
-		b.curves("reached", figure.Lines{Y: "Share at the target", Include: []float64{0, 1}}, b.reached)...)
-	b.figure("Fitness by generation. Each condition has three lines: the best individual of all replications (thick), the mean, and the worst of all."+
-		b.credit("Figures 5 and 7"), b.curves("fitness", chart, b.envelope)...)
-	// Over many orders of magnitude, a mean shows only the worst replication.
-	if chart.Include == nil && slices.ContainsFunc(b.shown, func(i int) bool { return stats.Wide(results.Best.Across(b.history[i], stats.Mean)) }) {
+	b.figure(reachedCaption, b.curves("reached", reachedChart, b.reached)...)
+	b.figure("Fitness by generation. "+envelopeCaption+b.credit("Figures 5 and 7"), b.curves("fitness", chart, b.envelope)...)
+	if chart.Include == nil && b.wide(inAll(results.Best)) {
 		b.figure("The best fitness of each generation. "+b.spread(mediansCaption),
-			b.medians("median best", labelled("Median best"), func(int) results.Series { return results.Best })...)
+			b.medians("median best", labelled("Median best"), inAll(results.Best))...)
 	} else {
 		b.figure("The best fitness of each generation. "+b.spread(meansCaption)+b.credit("Figure 9"),
 			b.curves("mean best", labelled("Mean best"), func(condition int, on sampler) figure.Series {
@@ -76,7 +80,7 @@ func (b *builder) envelope(condition int, on sampler) figure.Series {
 
 func (b *builder) reached(condition int, on sampler) (s figure.Series) {
 	if target := b.e.Conditions[condition].Evolution.Target; target != nil {
-		s.Lines = [][]float64{on(b.e.Reached(*target, condition)).Across(b.history[condition], stats.Mean)}
+		s.Lines = [][]float64{on(percent(b.e.Reached(*target, condition))).Across(b.history[condition], stats.Mean)}
 	}
 	return s
 }

@@ -13,8 +13,9 @@ import (
 
 // A group is conditions that share a panel: they differ in one key, as the paper's two controllers do.
 type group struct {
-	title   string
-	members []member
+	// legend names that key.
+	title, legend string
+	members       []member
 }
 
 type member struct {
@@ -85,13 +86,13 @@ func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
 		c := e.Conditions[i]
 		m := member{i, figure.Key{Style: figure.Styles[max(0, slices.Index(values, c.Swept[key]))%len(figure.Styles)]}}
 		if value, ok := c.Swept[key]; ok {
-			m.Label = key + "=" + value
+			m.Label = typed(value)
 		}
 		contrasted := []string{key}
 		if key == "controller" { // a modulated network counts as a third controller
 			contrasted = append(contrasted, "modulated")
 			if c.Swept["modulated"] == "true" {
-				m.Label, m.Style = m.Label+", modulated=true", figure.Styles[2]
+				m.Label, m.Style = m.Label+", modulated", figure.Styles[2]
 			}
 		}
 		title := cmp.Or(describe(c, contrasted...), e.Name)
@@ -99,7 +100,7 @@ func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
 			return g.title == title && !slices.ContainsFunc(g.members, func(other member) bool { return other.Colour == m.Colour })
 		})
 		if at < 0 {
-			at, groups = len(groups), append(groups, group{title: title})
+			at, groups = len(groups), append(groups, group{title: title, legend: capital(readable(key))})
 		}
 		groups[at].members = append(groups[at].members, m)
 	}
@@ -116,14 +117,14 @@ func (b *builder) style(condition int) figure.Style {
 	return figure.Styles[0]
 }
 
-// groupBy divides conditions by a key, in the order in which its values first appear.
-func groupBy[K comparable](conditions []int, key func(condition int) K) (groups [][]int) {
-	for _, i := range conditions {
-		at := slices.IndexFunc(groups, func(same []int) bool { return key(same[0]) == key(i) })
+// groupBy divides items by a key, in the order in which its values first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	for _, item := range items {
+		at := slices.IndexFunc(groups, func(same []T) bool { return key(same[0]) == key(item) })
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
-		groups[at] = append(groups[at], i)
+		groups[at] = append(groups[at], item)
 	}
 	return groups
 }
@@ -157,7 +158,7 @@ func (b *builder) charts(kind string, chart figure.Lines, series func(condition 
 	}
 	for i, g := range b.groups {
 		if drawn := chart; ofGroup[i] != nil {
-			drawn.Title, drawn.Series, drawn.Beside = g.title, ofGroup[i], ofTask[b.task(g.members[0].condition)]
+			drawn.Title, drawn.Legend, drawn.Series, drawn.Beside = g.title, g.legend, ofGroup[i], ofTask[b.task(g.members[0].condition)]
 			panels = append(panels, b.panel(kind+" "+g.title, drawn.Figure()))
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/version"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
@@ -32,19 +31,21 @@ type kind struct {
 	// work names what its evaluations are, and model the model whose version it records.
 	work, model string
 	sections    []func(*builder, context.Context) error
+	// series returns what a figure for a paper can show, the default first.
+	series func(*builder) []series
 }
 
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
 		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).choices, (*builder).endings,
 		(*builder).archives, (*builder).series, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
-	}},
+	}, (*builder).evolutionSeries},
 	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
 		(*builder).learning, (*builder).selectSubjects, (*builder).compareTeams, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,
-	}},
+	}, (*builder).soccerSeries},
 	experiment.KindCensus: {"Games", "soccer", []func(*builder, context.Context) error{
 		(*builder).census, (*builder).compareCensuses, (*builder).censusSocieties,
-	}},
+	}, (*builder).censusSeries},
 }
 
 // A builder adds an experiment's sections to a page.
@@ -82,7 +83,7 @@ type Options struct {
 // New reads an experiment, finished or not, and reports on it.
 func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
 	if o.XAxis != "" && e.Kind() != experiment.KindEvolution {
-		return nil, usage.Errorf("--x-axis applies only to evolution")
+		return nil, errXAxis
 	}
 	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e), Warnings: warnings(e), progress: o.Progress}}
 	b.xAxis, b.measures = o.XAxis, o.Measures

@@ -32,19 +32,19 @@ func TestGroups(t *testing.T) {
 	reversal, _ := experiment.PresetFile("reversal")
 	for text, want := range map[string][]string{
 		string(paper): {
-			"light-switching, hidden=0: controller=static controller=plastic",
-			"gradient-grey, hidden=0: controller=static controller=plastic",
-			"gradient-grey, hidden=2: controller=static controller=plastic",
+			"light-switching, hidden=0: Controller static plastic",
+			"gradient-grey, hidden=0: Controller static plastic",
+			"gradient-grey, hidden=2: Controller static plastic",
 		},
 		"{name: a, soccer: {}}": {"a: "},
-		string(reversal):        {"reversal: controller=static controller=plastic controller=plastic, modulated=true"},
+		string(reversal):        {"reversal: Controller static plastic plastic, modulated"},
 		"{name: a, evolution: {}, sweep: {task: [t-maze, looping-maze]}}": {"t-maze: ", "looping-maze: "},
-		"{name: a, evolution: {}, sweep: {hidden: [0, 1, 2, 3, 4]}}":      {"light-switching: hidden=0 hidden=1 hidden=2 hidden=3", "light-switching: hidden=4"},
+		"{name: a, evolution: {}, sweep: {hidden: [0, 1, 2, 3, 4]}}":      {"light-switching: Hidden 0 1 2 3", "light-switching: Hidden 4"},
 	} {
 		e := resolve(t, text)
 		all, _ := e.Match("")
 		got := each(groupsOf(e, all), func(g group) string {
-			return g.title + ": " + strings.Join(each(g.members, func(m member) string { return m.Label }), " ")
+			return g.title + ": " + strings.TrimSpace(g.legend+" "+strings.Join(each(g.members, func(m member) string { return m.Label }), " "))
 		})
 		if !slices.Equal(got, want) {
 			t.Errorf("%s\ngot  %q\nwant %q", text, got, want)

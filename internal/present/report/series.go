@@ -40,16 +40,20 @@ func (b *builder) drawSeries(keys []string) {
 	var panels []*panel
 	var meanings []string
 	for _, key := range keys {
-		name, meaning := comparison.SeriesName(key)
-		chart := figure.Lines{Y: strings.TrimPrefix(key, results.MetricPrefix)}
-		if chart.Y == key {
-			chart.Y = capital(name)
+		chart := figure.Lines{Y: seriesLabel(key)}
+		if _, meaning := comparison.SeriesName(key); !strings.HasPrefix(key, results.MetricPrefix) {
 			meanings = append(meanings, chart.Y+": "+meaning+".")
 		}
 		if key == "coverage" {
 			chart.Include = []float64{0, 1}
 		}
-		panels = append(panels, b.medians(key, chart, func(int) results.Series { return results.Named(key) })...)
+		panels = append(panels, b.medians(key, chart, inAll(results.Named(key)))...)
 	}
 	b.figure(cmp.Or(strings.Join(meanings, " "), "The metrics of each generation's champion.")+" "+b.spread(mediansCaption), panels...)
+}
+
+// seriesLabel is what an axis calls a [results.Named] series.
+func seriesLabel(key string) string {
+	name, _ := comparison.SeriesName(key)
+	return strings.TrimPrefix(capital(name), results.MetricPrefix)
 }

@@ -17,6 +17,8 @@ func playsSimpleSoccer(c experiment.Condition) bool {
 	return c.Soccer != nil && c.Soccer.Model == soccer.Simple || c.Census != nil && c.Census.Model == soccer.Simple
 }
 
+const shareLabel, entropyLabel = "Share of points (%)", "Social entropy (bits)"
+
 func (b *builder) learning(context.Context) error {
 	b.section("Learning")
 	curves := func(kind, y string, top float64, series results.Series) []*panel {
@@ -24,11 +26,9 @@ func (b *builder) learning(context.Context) error {
 			return meanAndDeviation(series, b.history[condition])
 		})
 	}
-	scores := curves("score", "Share of points (%)", 100, func(r results.Replication) []float64 {
-		return each(results.GameShare(r), func(share float64) float64 { return 100 * share })
-	})
+	scores := curves("score", shareLabel, 100, percent(results.GameShare))
 	var panels []*panel
-	for i, entropy := range curves("entropy", "Social entropy (bits)", 2, results.Entropy) {
+	for i, entropy := range curves("entropy", entropyLabel, 2, results.Entropy) {
 		panels = append(panels, scores[i], entropy)
 	}
 	b.figure("The learners' share of the points in each game, and the social entropy of their policies after it: 0 bits for four alike, "+
@@ -92,16 +92,14 @@ func (b *builder) census(context.Context) error {
 		if len(standings) == 0 {
 			continue
 		}
-		chart := figure.Clouds{Title: title, X: "Social entropy (bits)", Y: "Share of points (%)", Include: []float64{0, 100}}
 		levels := table.New("Entropy", "Teams", "Mean share", "Best team", "Its score")
 		for _, level := range standings.Levels() {
 			best := level[0]
-			chart.Clouds = append(chart.Clouds, figure.Cloud{X: best.Entropy, First: best.Team, Values: each(level, func(s results.Standing) float64 { return 100 * s.Share() })})
 			levels.Add(best.Entropy, len(level), table.Percent(level.MeanShare()), best.Team, table.Shown{Value: best.Lead(), Text: best.Score()})
 		}
 		b.figure(fmt.Sprintf("Score against entropy, for %s against %s. Four robots have one of five entropies, so the dots are spread sideways. "+
 			"The best is the one with the greatest goal difference.",
-			words.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, chart.Figure()))
+			words.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, censusChart(title, standings)))
 		b.table(levels)
 		best := table.New("Place", "Team", "Entropy", "Scored", "Conceded", "Share of points")
 		for i, s := range standings[:min(len(standings), bestTeams)] {
@@ -113,4 +111,13 @@ func (b *builder) census(context.Context) error {
 	b.add(block{Aside: "Teams are ranked by goal difference, since one whose games keep stalling can have a high share of very few points. " +
 		"A team without any goal for or against is left out. " + policyLetters})
 	return nil
+}
+
+func censusChart(title string, standings results.Standings) figure.Figure {
+	chart := figure.Clouds{Title: title, X: entropyLabel, Y: shareLabel, Include: []float64{0, 100}}
+	for _, level := range standings.Levels() {
+		shares := each(level, func(s results.Standing) float64 { return 100 * s.Share() })
+		chart.Clouds = append(chart.Clouds, figure.Cloud{X: level[0].Entropy, First: level[0].Team, Values: shares})
+	}
+	return chart.Figure()
 }

@@ -38,18 +38,19 @@ func (b *builder) transfer(ctx context.Context) error {
 		b.text("These tests of the champions were stored by `brood test --set`.")
 		b.table(stored)
 	}
-	return nil
+	return b.sweeps(ctx)
 }
 
 // teamTransfer lists the games that the final teams played against other opponents or under other rules.
 func (b *builder) teamTransfer(ctx context.Context) error {
 	stored, err := b.storedTests(ctx, "share of points")
-	if err == nil && len(stored.Rows) > 0 {
-		b.section("Transfer")
-		b.text("These fresh games of the final teams, with their policies fixed, were stored by `brood test --set`.")
-		b.table(stored)
+	if err != nil || len(stored.Rows) == 0 {
+		return err
 	}
-	return err
+	b.section("Transfer")
+	b.text("These fresh games of the final teams, with their policies fixed, were stored by `brood test --set`.")
+	b.table(stored)
+	return b.sweeps(ctx)
 }
 
 // darker returns the override that makes a condition's walls 30% darker, as the paper does.

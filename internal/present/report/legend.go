@@ -1,0 +1,50 @@
+package report
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// A legend names conditions by what tells them apart.
+type legend struct {
+	title   string
+	entries map[int]string
+}
+
+// readable spells a key as words.
+func readable(key string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(key, "parameters."), "_", " ")
+}
+
+// typed returns a swept value as the experiment file has it.
+func typed(value string) string {
+	if text, err := url.PathUnescape(value); err == nil {
+		return text
+	}
+	return value
+}
+
+// needsKey matches the values that say nothing by themselves.
+var needsKey = regexp.MustCompile(`^([-+.\d\[]|true$|false$)`)
+
+// legendOf puts the keys in which some conditions differ in the title, and their values in the entries.
+func (b *builder) legendOf(conditions []int) legend {
+	_, keys := b.sweptKeys(conditions)
+	l := legend{capital(strings.Join(each(keys, readable), ", ")), map[int]string{}}
+	for _, i := range conditions {
+		var parts []string
+		for _, key := range keys {
+			if value, ok := b.e.Conditions[i].Swept[key]; ok && len(keys) > 1 && needsKey.MatchString(value) {
+				parts = append(parts, readable(key)+" "+typed(value))
+			} else if ok {
+				parts = append(parts, typed(value))
+			}
+		}
+		if len(keys) > 0 {
+			l.entries[i] = cmp.Or(strings.Join(parts, ", "), "default")
+		}
+	}
+	return l
+}
