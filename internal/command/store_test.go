@@ -66,12 +66,12 @@ func TestNewerStoreIsRefusedUntouched(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The record is sealed as docs/reference/storage.md says.
-	checksum := crc32.Checksum([]byte("\x04meta\x00\x06format2"), crc32.MakeTable(crc32.Castagnoli))
+	checksum := crc32.Checksum([]byte("\x04meta\x00\x06format99"), crc32.MakeTable(crc32.Castagnoli))
 	err = db.Update(func(tx *bolt.Tx) error {
-		return tx.Bucket([]byte("meta")).Put([]byte("format"), binary.BigEndian.AppendUint32([]byte("2"), checksum))
+		return tx.Bucket([]byte("meta")).Put([]byte("format"), binary.BigEndian.AppendUint32([]byte("99"), checksum))
 	})
 	if db.Close(); err != nil {
 		t.Fatal(err)
 	}
-	l.refusesUntouched("its format is 2.*upgrade")
+	l.refusesUntouched("its format is 99.*upgrade")
 }
