@@ -78,8 +78,10 @@ func (k Kind) build(block *setting.Node, files *library) (Condition, error) {
 }
 
 // isDefault reports whether a key of c's block has the value that it would get if left out.
-func (c Condition) isDefault(key string) bool {
-	block := c.block()
-	without, err := c.Kind().build(block.Without(key), &library{})
+func (c Condition) isDefault(key string) bool { return c.hasDefault(c.block(), key, &library{}) }
+
+// hasDefault is isDefault for a caller with many keys, who makes c's block and reads its world only once.
+func (c Condition) hasDefault(block *setting.Node, key string, files *library) bool {
+	without, err := c.Kind().build(block.Without(key), files)
 	return err == nil && block.Get(key) != nil && without.block().Get(key).Equal(block.Get(key))
 }

@@ -132,8 +132,8 @@ func withSweepHint(err error, overrides []override) error {
 
 // explicitBlock returns c's block without the keys that have their defaults, so that those follow an override.
 func (c Condition) explicitBlock() *setting.Node {
-	block := c.fullBlock()
-	return block.Without(slices.DeleteFunc(slices.Clone(block.Keys), func(key string) bool { return !c.isDefault(key) })...)
+	full, block, files := c.fullBlock(), c.block(), &library{}
+	return full.Without(slices.DeleteFunc(slices.Clone(full.Keys), func(key string) bool { return !c.hasDefault(block, key, files) })...)
 }
 
 func (o override) misplaced(kind Kind) error {
