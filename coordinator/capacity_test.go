@@ -102,7 +102,7 @@ func replaySpans(b *testing.B, conditions, generations int, period time.Duration
 	defer l.server.Close()
 	ctx, dismiss := context.WithCancel(b.Context())
 	defer dismiss()
-	const spanTime = 199 * time.Millisecond // what the scheduler gives a fleet of this size
+	const spanTime = 499 * time.Millisecond // what the scheduler gives a fleet of this size
 	p := fakeWorker{cost: spanTime / time.Duration(100*generations), threads: 8, canned: newCannedSpan(), busy: new(atomic.Int64), traffic: new(traffic)}
 	for n := range 16 {
 		p.join(ctx, l, fmt.Sprint("w", n))

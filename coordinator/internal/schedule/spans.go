@@ -11,6 +11,8 @@ import (
 // step of one task, which waits in a pool of its own, so leases, stragglers and audits treat it like any other task.
 
 const (
+	// usualSpan is the time of a span while its experiment has the fleet to itself. One that is submitted waits for it.
+	usualSpan = 500 * time.Millisecond
 	// longestSpan bounds the work that a thread loses with its worker or its coordinator, which is half a span on average.
 	longestSpan = 1500 * time.Millisecond
 	// spanPerThread lengthens the spans of a large fleet, so that its coordinator gets no more answers than it can take.
@@ -75,7 +77,11 @@ func (s *Scheduler) sizeSpan(w *worker, pl *pool, st *step, round *round) {
 	r := st.replication
 	// Spans shorten towards an experiment's end, so that the threads finish together.
 	share := pl.pace.of(pl.experiment.workLeft) / time.Duration(2*s.threadsFor(pl))
-	target := s.spanTime(pl, min(share, round.longestBatch(w)))
+	longest := usualSpan
+	if round.competitors > 1 {
+		longest = round.longestBatch(w)
+	}
+	target := s.spanTime(pl, min(share, longest))
 	generations := max(1, min(int(target/pl.paceOn(w).of(r.width())), mostGenerations, r.rowsLeft()))
 	st.Tasks, st.span.evaluations = pl.Span(r.key.Replication, st.span.from, generations), generations*r.width()
 }

@@ -18,6 +18,10 @@ import (
 // MaxMessage is the largest gRPC message, in bytes, that either side sends or takes.
 const MaxMessage = 64 << 20
 
+// flowWindow is how many bytes a peer may send ahead. Left to find that out itself, gRPC would ping after nearly
+// every message, which doubles the times that both sides wake up.
+const flowWindow = 8 << 20
+
 // Each side pings a silent peer, and hangs up if no answer comes. gRPC's clients ping no more often than this.
 const (
 	pingAfter   = 10 * time.Second
@@ -49,6 +53,8 @@ func (c *Credentials) ServerOptions() []grpc.ServerOption {
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingAfter / 2, PermitWithoutStream: true}),
 		// Stop waits for unfinished handshakes, by default for two minutes.
 		grpc.ConnectionTimeout(connectTimeout),
+		grpc.StaticStreamWindowSize(flowWindow),
+		grpc.StaticConnWindowSize(flowWindow),
 		grpc.MaxRecvMsgSize(MaxMessage),
 		grpc.MaxSendMsgSize(MaxMessage),
 	}
