@@ -48,8 +48,9 @@ func Sides(history [][]results.Replication, choice champion.Choice) (sides []Sid
 				add(r.Games[game].GetPolicies(), Side{Condition: condition, Origin: fmt.Sprintf("replication %d, game %d", replication, game), Share: share, rankBy: share})
 			}
 		}
-		for rank, s := range results.Census(censusRows) {
-			add(s.Team, Side{Condition: condition, Origin: fmt.Sprintf("place %d in the census", rank+1), Share: s.Share(), rankBy: float64(s.Lead())})
+		standings := results.Census(censusRows)
+		for i, s := range standings {
+			add(s.Team, Side{Condition: condition, Origin: fmt.Sprintf("place %d in the census", standings.Place(i)), Share: s.Share(), rankBy: float64(s.Lead())})
 		}
 	}
 	slices.SortStableFunc(sides, func(a, b Side) int { return cmp.Compare(b.rankBy, a.rankBy) })

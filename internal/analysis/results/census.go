@@ -49,6 +49,11 @@ func Census(teams []*broodv1.Team) Standings {
 	})
 }
 
+// Place returns the place of the team with an index, from 1. Teams with the same goal difference share one.
+func (s Standings) Place(i int) int {
+	return 1 + slices.IndexFunc(s, func(team Standing) bool { return team.Lead() == s[i].Lead() })
+}
+
 // Levels groups the teams by social entropy, lowest first.
 func (s Standings) Levels() []Standings {
 	byEntropy := map[float64]Standings{}
@@ -84,7 +89,7 @@ func (s Standings) Verdict() string {
 	case r < -chance:
 		answer = "No, on average it loses them"
 	}
-	better := slices.IndexFunc(s, func(team Standing) bool { return team.Lead() == s[homogeneous].Lead() })
+	better := s.Place(homogeneous) - 1
 	return fmt.Sprintf("%s: over %d teams, entropy and share of points correlate at r = %.2f.\n"+
 		"The best mixed team, %s, scores %s. The best homogeneous one, %s, scores %s, behind %s.",
 		answer, len(s), r, s[mixed].Team, s[mixed].Score(), s[homogeneous].Team, s[homogeneous].Score(), words.Count(better, "mixed team"))

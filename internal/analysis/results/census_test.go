@@ -50,3 +50,12 @@ func TestTeamIsJudgedOnItsLastGames(t *testing.T) {
 		t.Errorf("share %v, and the last change in game %d", share, change)
 	}
 }
+
+func TestTiedTeamsShareAPlace(t *testing.T) {
+	s := Standings{{Scored: 5}, {Scored: 3}, {Scored: 4, Conceded: 1}, {Scored: 1}}
+	for i, want := range []int{1, 2, 2, 4} {
+		if got := s.Place(i); got != want {
+			t.Errorf("team %d has place %d, want %d", i, got, want)
+		}
+	}
+}

@@ -29,6 +29,9 @@ func Pitch(r soccer.Rules) *Stage {
 // trailSeconds is how long the team and the ball leave their trails in an animation.
 const trailSeconds = 4
 
+// stallNoticeSeconds is how long a film says why the ball has jumped.
+const stallNoticeSeconds = 12
+
 // Match returns the film of a team's game against the rules' opponent. The team is dark, as in Balch's Figure 1.
 func Match(stage *Stage, r soccer.Rules, team soccer.Team, frames []soccer.Frame) Film {
 	trail := int(trailSeconds / r.TimeStep)
@@ -58,6 +61,12 @@ func Match(stage *Stage, r soccer.Rules, team soccer.Team, frames []soccer.Frame
 	if goal := slices.IndexFunc(frames, func(frame soccer.Frame) bool { return frame.Scored+frame.Conceded > 0 }); goal > 0 {
 		f.Ending = goal - 1
 	}
-	f.status = func(n int) string { return fmt.Sprintf("blue %d, orange %d", frames[n].Scored, frames[n].Conceded) }
+	f.status = func(n int) string {
+		score := fmt.Sprintf("blue %d, orange %d", frames[n].Scored, frames[n].Conceded)
+		if frames[n].Stalls > frames[max(0, n-int(stallNoticeSeconds/r.TimeStep))].Stalls {
+			return score + ": stalled, so the ball is back at the centre"
+		}
+		return score
+	}
 	return f
 }

@@ -41,6 +41,14 @@ func State(e *broodv1.ExperimentStatus) string {
 	return strings.ToLower(strings.TrimPrefix(e.GetState().String(), "STATE_"))
 }
 
+// Activity is State, but says "stopped" of an experiment that would be running if there were a coordinator.
+func Activity(e *broodv1.ExperimentStatus, live bool) string {
+	if e.GetState() == broodv1.State_STATE_RUNNING && !live {
+		return "stopped"
+	}
+	return State(e)
+}
+
 // Done says how much of an experiment is committed, such as "30 of 1,200 generations".
 func Done(e *broodv1.ExperimentStatus) string {
 	return words.Digits(e.GetDone()) + " of " + atMost(e) + words.Count(e.GetTotal(), Unit(e))

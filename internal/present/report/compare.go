@@ -96,10 +96,13 @@ func (b *builder) compare(ctx context.Context, options comparison.Options) error
 		if len(comparisons) > 1 {
 			b.add(block{Heading: capital(c.Name)})
 		}
-		b.text("The measure is %s: %s.", c.Name, c.Description)
+		meaning := fmt.Sprintf("The measure is %s: %s.", c.Name, c.Description)
+		c = b.inUnits(c)
+		b.verdicts(c)
+		b.add(block{Text: meaning})
 		b.samples(c)
 		b.estimates(c)
-		b.verdicts(c)
+		b.pairs(c)
 		for _, note := range c.Notes {
 			if !noted[note] {
 				b.note("%s", b.reword(note))
@@ -108,6 +111,24 @@ func (b *builder) compare(ctx context.Context, options comparison.Options) error
 		}
 	}
 	return nil
+}
+
+// inUnits gives a comparison of teams the units of the other sections: percent for a share, and bits for entropy.
+func (b *builder) inUnits(c comparison.Comparison) comparison.Comparison {
+	switch {
+	case b.e.Kind() == experiment.KindEvolution:
+	case c.Key == "entropy":
+		c.Name += " in bits"
+	default:
+		c.Name += " in %"
+		samples := each(c.Conditions, func(s comparison.Summary) comparison.Sample {
+			s.Values = percentages(s.Values)
+			return s.Sample
+		})
+		scaled := comparison.Compare(c.Measure, samples, false)
+		c.Conditions, c.Pairs = scaled.Conditions, scaled.Pairs
+	}
+	return c
 }
 
 // goal returns the first measure of reaching a zone that all the conditions record, if there is one.
@@ -188,10 +209,10 @@ func (b *builder) samples(c comparison.Comparison) {
 			panels = append(panels, b.panel("comparison "+c.Key+" "+chart.Title, chart.Figure()))
 		}
 	}
-	caption := "A dot is a replication; the black mark and bar are the mean and its 95% bootstrap interval."
+	caption := "A dot is a replication; the mark and the bar are the mean and its 95% bootstrap interval."
 	if c.Key == comparison.TargetKey {
 		caption = "A dot is a replication that reached the target, and an arrowhead shows where one was stopped short. " +
-			"The black mark and bar are the expected running time and its 95% bootstrap interval, which has no upper end if it reaches the edge."
+			"The mark and the bar are the expected running time and its 95% bootstrap interval, which has no upper end if it reaches the edge."
 	}
 	b.figure(capital(c.Name)+" by condition. "+caption, panels...)
 }
@@ -240,10 +261,6 @@ func (b *builder) verdicts(c comparison.Comparison) {
 	if len(c.Pairs) == 0 {
 		return
 	}
-	t := table.New("First", "Second", "U", "p", "Corrected p", "A", "Verdict")
-	for _, p := range c.Pairs {
-		t.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), string(p.Verdict))
-	}
 	testable, rest := c.Testable()
 	sentences := map[comparison.Verdict][]string{}
 	for _, p := range testable {
@@ -258,6 +275,17 @@ func (b *builder) verdicts(c comparison.Comparison) {
 		listed = append(listed, rest)
 	}
 	b.add(block{List: listed})
+}
+
+// pairs adds the tests behind the verdicts.
+func (b *builder) pairs(c comparison.Comparison) {
+	if len(c.Pairs) == 0 {
+		return
+	}
+	t := table.New("First", "Second", "U", "p", "Corrected p", "A", "Verdict")
+	for _, p := range c.Pairs {
+		t.Add(c.Conditions[p.First].Label, c.Conditions[p.Second].Label, table.Fixed(p.U, 1), p.P, p.Adjusted, table.Fixed(p.A, 2), string(p.Verdict))
+	}
 	b.add(block{Aside: fmt.Sprintf("Two-sided Mann–Whitney tests, with Holm's correction over %s, at the %v%% level. "+
 		"A is Vargha and Delaney's effect size: the chance that the first has the higher value.", words.Count(len(c.Pairs), "pair"), 100*comparison.Alpha)})
 	b.fold("The test of every pair", tabulate(t))

@@ -66,9 +66,11 @@ func (b *builder) wide(series func(condition int) results.Series) bool {
 
 // percent turns a series of shares into one of percentages.
 func percent(series results.Series) results.Series {
-	return func(r results.Replication) []float64 {
-		return each(series(r), func(share float64) float64 { return 100 * share })
-	}
+	return func(r results.Replication) []float64 { return percentages(series(r)) }
+}
+
+func percentages(shares []float64) []float64 {
+	return each(shares, func(share float64) float64 { return 100 * share })
 }
 
 // medians draws the median over replications of a series, where a condition has it.

@@ -50,7 +50,7 @@ func (b *builder) diversity(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t := table.New("Condition", "Replication", "Controllers", "Distinct", "Mean difference", "Entropy at ε = 0", "Hierarchic entropy")
+	t := table.New("Condition", "Replication", "Controllers", "Distinct", "Mean difference", "Entropy at ε = 0 (bits)", "Hierarchic entropy")
 	greatest := 0.01
 	for _, condition := range conditions {
 		if m := populations[condition]; m != nil {

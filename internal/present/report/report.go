@@ -18,6 +18,7 @@ import (
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/experiment"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 // These bound a report's size, and the time that it takes.
@@ -30,18 +31,19 @@ const (
 type kind struct {
 	// work names what its evaluations are, and model the model whose version it records.
 	work, model string
-	sections    []func(*builder, context.Context) error
+	// sections begin with the answer to the experiment's question.
+	sections []func(*builder, context.Context) error
 	// series returns what a figure for a paper can show, the default first.
 	series func(*builder) []series
 }
 
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
-		(*builder).fitness, (*builder).selectSubjects, (*builder).compareChampions, (*builder).choices, (*builder).endings,
+		(*builder).selectSubjects, (*builder).compareChampions, (*builder).choices, (*builder).fitness, (*builder).endings,
 		(*builder).archives, (*builder).series, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
 	}, (*builder).evolutionSeries},
 	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
-		(*builder).learning, (*builder).selectSubjects, (*builder).compareTeams, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,
+		(*builder).selectSubjects, (*builder).compareTeams, (*builder).learning, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,
 	}, (*builder).soccerSeries},
 	experiment.KindCensus: {"Games", "soccer", []func(*builder, context.Context) error{
 		(*builder).census, (*builder).compareCensuses, (*builder).censusSocieties,
@@ -85,7 +87,12 @@ func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
 	if o.XAxis != "" && e.Kind() != experiment.KindEvolution {
 		return nil, errXAxis
 	}
-	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e), Warnings: warnings(e), progress: o.Progress}}
+	status, err := e.Client.GetStatus(ctx, &broodv1.GetStatusRequest{Name: e.Name})
+	if err != nil {
+		return nil, err
+	}
+	state := progress.Activity(e.Status, status.GetLive())
+	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e, state), Warnings: warnings(e, state), progress: o.Progress}}
 	b.xAxis, b.measures = o.XAxis, o.Measures
 	b.begin("reading the results")
 	if err := b.read(ctx, e, o.Conditions); err != nil {
@@ -136,20 +143,20 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 	return nil
 }
 
-func overview(e *results.Experiment) []fact {
+func overview(e *results.Experiment, state string) []fact {
 	return []fact{
 		{"Kind", string(e.Kind())},
-		{"State", progress.State(e.Status)},
+		{"State", state},
 		{"Conditions", words.Digits(len(e.Conditions))},
 		{"Replications", words.Digits(e.Replications)},
 		{kinds[e.Kind()].work, words.Digits(e.Status.GetEvaluations())},
 	}
 }
 
-func warnings(e *results.Experiment) (all []string) {
+func warnings(e *results.Experiment, state string) (all []string) {
 	if !e.Finished() {
 		all = append(all, fmt.Sprintf("This experiment is unfinished: it is %s, with %s done. A curve ends where its slowest replication has come to.",
-			strings.Replace(progress.State(e.Status), "failed", "stopped by a failure", 1), progress.Done(e.Status)))
+			strings.Replace(state, "failed", "stopped by a failure", 1), progress.Done(e.Status)))
 	}
 	if failure := e.Status.GetFailure(); failure != "" {
 		all = append(all, failure)

@@ -53,7 +53,7 @@ const longTable = 30
 
 func (b *builder) learnedTeams(context.Context) error {
 	b.section("Teams")
-	t := table.New("Condition", "Replication", "Policies", "Castes", "Entropy", "Share of points", "Last change")
+	t := table.New("Condition", "Replication", "Policies", "Castes", "Entropy (bits)", "Share of points", "Last change")
 	for _, condition := range b.shown {
 		for replication, r := range b.history[condition] {
 			if len(r.Games) == 0 {
@@ -92,7 +92,7 @@ func (b *builder) census(context.Context) error {
 		if len(standings) == 0 {
 			continue
 		}
-		levels := table.New("Entropy", "Teams", "Mean share", "Best team", "Its score")
+		levels := table.New("Entropy (bits)", "Teams", "Mean share", "Best team", "Its score")
 		for _, level := range standings.Levels() {
 			best := level[0]
 			levels.Add(best.Entropy, len(level), table.Percent(level.MeanShare()), best.Team, table.Shown{Value: best.Lead(), Text: best.Score()})
@@ -101,14 +101,14 @@ func (b *builder) census(context.Context) error {
 			"The best is the one with the greatest goal difference.",
 			words.Count(len(standings), "team"), b.e.Conditions[condition].Census.Opponent), b.panel("census "+title, censusChart(title, standings)))
 		b.table(levels)
-		best := table.New("Place", "Team", "Entropy", "Scored", "Conceded", "Share of points")
+		best := table.New("Place", "Team", "Entropy (bits)", "Scored", "Conceded", "Share of points")
 		for i, s := range standings[:min(len(standings), bestTeams)] {
-			best.Add(i+1, s.Team, s.Entropy, s.Scored, s.Conceded, table.Percent(s.Share()))
+			best.Add(standings.Place(i), s.Team, s.Entropy, s.Scored, s.Conceded, table.Percent(s.Share()))
 		}
 		b.text("The best teams:")
 		b.table(best)
 	}
-	b.add(block{Aside: "Teams are ranked by goal difference, since one whose games keep stalling can have a high share of very few points. " +
+	b.add(block{Aside: "Teams are ranked by goal difference, and equal ones share a place. Their share would mislead, since a team whose games keep stalling can have a high share of very few points. " +
 		"A team without any goal for or against is left out. " + policyLetters})
 	return nil
 }

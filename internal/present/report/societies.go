@@ -15,6 +15,8 @@ import (
 const (
 	// These limit the games in the player, and the points and steps of each.
 	maxGames, pointsShown, stepsShown = 10, 3, 2400
+	// gamesTried limits the search for an opening with a goal.
+	gamesTried = 8
 	// snapshotSeconds is when two teams are pictured, unless a goal falls sooner.
 	snapshotSeconds = 10
 )
@@ -84,28 +86,55 @@ func (b *builder) play(pair, sides []replay.Side) error {
 	}
 	var scenes []Scene
 	var panels []*panel
+	first := -1
 	caption := "A homogeneous team beside a heterogeneous one, each the best of its kind, early in a game. " +
 		"The team is blue and defends the left goal; paths run from the kick-off. "
 	for i, side := range playing {
-		rules := replay.Rules(b.e.Conditions[side.Condition])
-		rules.StepsPerPoint = min(rules.StepsPerPoint, stepsShown/pointsShown)
-		_, frames, err := soccer.Replay(rules, soccer.Fixture{Team: side.Team, Points: pointsShown})
+		scene, frames, err := b.opening(side)
 		if err != nil {
 			return err
 		}
-		film := drawing.Match(drawing.Pitch(rules), rules, side.Team, frames)
-		scenes = append(scenes, Scene{b.origin(side), fmt.Sprintf("%s against %s", side.Team, rules.Opponent), film})
+		// The player begins with a game that has a goal, and if it can with the heterogeneous team's, which has more to show.
+		if scenes = append(scenes, scene); hasGoal(frames) && (first < 0 || i == 1) {
+			first = i
+		}
 		if i < len(pair) {
 			title := fmt.Sprintf("%s: entropy %.2f bits", capital(composition(side.Team)), side.Entropy())
-			panels = append(panels, b.panel("team "+composition(side.Team), film.Still(title, figure.Column, min(film.Frame(snapshotSeconds), film.Ending))))
+			panels = append(panels, b.panel("team "+composition(side.Team), scene.Still(title, figure.Column, min(scene.Frame(snapshotSeconds), scene.Ending))))
 			caption += fmt.Sprintf("The %s team (%s) keeps its robots %.2f m apart on average. ", composition(side.Team), b.origin(side), replay.Spread(frames))
 		}
 	}
 	b.figure(caption+"After Balch's Figure 1.", panels...)
-	b.text("The opening of a game of each, with its policies fixed. `brood replay %s` plays whole games, between any two teams.", b.e.Name)
-	scenes[0], scenes[1] = scenes[1], scenes[0] // the heterogeneous team has more to show
-	b.add(block{Player: &player{scenes, stepsShown / 2}})
+	first = max(first, 0)
+	scenes[0], scenes[first] = scenes[first], scenes[0]
+	b.games(scenes)
 	return nil
+}
+
+// opening plays a side's first points, in the first of some games that has a goal.
+func (b *builder) opening(side replay.Side) (_ Scene, frames []soccer.Frame, err error) {
+	rules := replay.Rules(b.e.Conditions[side.Condition])
+	rules.StepsPerPoint = min(rules.StepsPerPoint, stepsShown/pointsShown)
+	for seed := uint64(0); seed < gamesTried && !hasGoal(frames); seed++ {
+		if _, frames, err = soccer.Replay(rules, soccer.Fixture{Team: side.Team, Points: pointsShown, Seed: seed}); err != nil {
+			return Scene{}, nil, err
+		}
+	}
+	group := fmt.Sprintf("%s against %s (%s)", side.Team, rules.Opponent, b.origin(side))
+	last := frames[len(frames)-1]
+	return Scene{group, fmt.Sprintf("%s, to %d:%d", side.Team, last.Scored, last.Conceded), drawing.Match(drawing.Pitch(rules), rules, side.Team, frames)}, frames, nil
+}
+
+func hasGoal(frames []soccer.Frame) bool {
+	return len(frames) > 0 && frames[len(frames)-1].Scored+frames[len(frames)-1].Conceded > 0
+}
+
+// games adds a player of openings.
+func (b *builder) games(scenes []Scene) {
+	b.text("The opening of a game, with the team's policies fixed. Of up to %d games, this is the first with a goal for either side. "+
+		"If nobody scores for a long time (`stall_time`), the game has stalled, and the ball returns to the centre. "+
+		"`brood replay %s` plays whole games, between any two teams.", gamesTried, b.e.Name)
+	b.add(block{Player: &player{scenes, stepsShown / 2}})
 }
 
 // policies redraws Balch's Figures 2 to 4.

@@ -10,6 +10,7 @@ import (
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/experiment"
 )
 
 // robots returns the shown conditions that have a built-in robot, and not an external evaluator.
@@ -43,7 +44,7 @@ func (b *builder) transfer(ctx context.Context) error {
 
 // teamTransfer lists the games that the final teams played against other opponents or under other rules.
 func (b *builder) teamTransfer(ctx context.Context) error {
-	stored, err := b.storedTests(ctx, "share of points")
+	stored, err := b.storedTests(ctx, "share of points in %")
 	if err != nil || len(stored.Rows) == 0 {
 		return err
 	}
@@ -100,7 +101,7 @@ func (b *builder) darkerWalls(ctx context.Context) error {
 			panels = append(panels, b.panel("transfer "+chart.Title, chart.Figure()))
 		}
 	}
-	b.figure("The transfer test. A dot is a replication's champion; the black mark and bar are the mean and its 95% bootstrap interval.", panels...)
+	b.figure("The transfer test. A dot is a replication's champion; the mark and the bar are the mean and its 95% bootstrap interval.", panels...)
 	b.table(t)
 	b.add(block{Aside: "Means over replications. The recorded fitness is the best of a population's noisy scores, which luck inflates. The change is paired by champion."})
 	return nil
@@ -114,6 +115,9 @@ func (b *builder) storedTests(ctx context.Context, measure string) (*table.Table
 	transfers, err := fresh.Transfers(ctx, b.e, b.selected.Subjects)
 	t := table.New("Condition", "Changes", "n", "Trials", "Mean "+measure+" (95% interval)")
 	for _, s := range transfers[:min(len(transfers), maxStoredTests)] {
+		if b.e.Kind() != experiment.KindEvolution {
+			s.Fitness = percentages(s.Fitness)
+		}
 		mean, _ := stats.Bootstrap(s.Fitness)
 		t.Add(b.e.Conditions[s.Condition].Label, s.Changes, len(s.Fitness), s.Trials, estimate(mean))
 	}

@@ -112,30 +112,52 @@ class Weights {
   }
 }
 
-class Player {
-  constructor(root) {
-    this.clips = JSON.parse(root.querySelector("script").textContent);
-    this.backdrops = root.querySelectorAll(".backdrop");
-    this.screen = new Screen(root.querySelector("canvas"));
-    this.button = root.querySelector(".play");
-    this.seek = root.querySelector(".seek");
-    this.speed = root.querySelector(".speed");
-    this.status = root.querySelector(".status");
-    this.panel = root.querySelector(".meters");
+/** As a custom element, a player starts by itself when a live page adds one. */
+class Player extends HTMLElement {
+  connectedCallback() {
+    this.clips = JSON.parse(this.querySelector("script").textContent);
+    this.backdrops = this.querySelectorAll(".backdrop");
+    this.screen = new Screen(this.querySelector("canvas"));
+    this.button = this.querySelector(".play");
+    this.seek = this.querySelector(".seek");
+    this.speed = this.querySelector(".speed");
+    this.status = this.querySelector(".status");
+    this.panel = this.querySelector(".meters");
     this.request = null; // for the next animation frame, while playing
 
-    const scenes = root.querySelector(".scenes");
-    scenes.append(...this.clips.map((clip) => new Option(clip.group ? `${clip.group} · ${clip.name}` : clip.name)));
+    const scenes = this.querySelector(".scenes");
+    for (const clip of this.clips) {
+      if (scenes.lastChild?.label !== clip.group) {
+        scenes.append(element("optgroup", { label: clip.group }));
+      }
+      scenes.lastChild.append(new Option(clip.name));
+    }
     scenes.hidden = this.clips.length === 1;
     scenes.addEventListener("change", () => this.load(scenes.selectedIndex));
     this.button.addEventListener("click", () => (this.request === null ? this.play() : this.pause()));
     this.seek.addEventListener("input", () => this.show(this.seek.valueAsNumber));
+    // The slider holds the playback for as long as it is dragged.
+    this.seek.addEventListener("pointerdown", () => {
+      this.dragged = true;
+    });
+    for (const end of ["pointerup", "pointercancel"]) {
+      window.addEventListener(end, () => {
+        this.dragged = false;
+      });
+    }
     this.load(0);
     new ResizeObserver(() => this.show(this.moment)).observe(this.screen.canvas);
   }
 
+  disconnectedCallback() {
+    this.pause();
+  }
+
   load(index) {
     this.clip = this.clips[index];
+    this.querySelector(".playing").textContent = this.clip.group;
+    const { width, height } = this.backdrops[this.clip.backdrop].querySelector("svg").viewBox.baseVal;
+    this.style.setProperty("--shape", width / height);
     this.backdrops.forEach((backdrop, i) => {
       backdrop.hidden = i !== this.clip.backdrop;
     });
@@ -163,6 +185,9 @@ class Player {
       const seconds = Math.min((now - (before ?? now)) / 1000, 0.25);
       before = now;
       this.request = requestAnimationFrame(advance);
+      if (this.dragged) {
+        return;
+      }
       this.show(Math.min(this.moment + (seconds * this.speed.value) / this.clip.step, this.last));
       if (this.moment === this.last) {
         this.pause();
@@ -196,6 +221,4 @@ class Player {
   }
 }
 
-for (const root of document.querySelectorAll(".player")) {
-  new Player(root);
-}
+customElements.define("brood-player", Player);
