@@ -108,7 +108,7 @@ func TestTheReportOfAnUnfinishedExperiment(t *testing.T) {
 	coordinator := l.coordinator()
 	l.brood("submit", "long.yaml")
 	l.brood("report", "long")
-	l.shows("long.html", "it is stopped, with 0 of 300,000 games", "no results yet", "none until the experiment has finished")
+	l.shows("long.html", "it is running, with 0 of 300,000 games", "no results yet", "none until the experiment has finished")
 	l.start("replay", "long").exits(1, "no team there yet")
 
 	l.worker()

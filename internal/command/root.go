@@ -25,7 +25,7 @@ var groups = []struct {
 	commands  []func() *cobra.Command
 }{
 	{"run", "Run:", []func() *cobra.Command{newRun, newCoordinator, newWorker, newSubmit}},
-	{"steer", "Steer:", []func() *cobra.Command{newStatus, newWatch, newPause, newResume, newCancel, newDelete}},
+	{"steer", "Steer:", []func() *cobra.Command{newStatus, newWatch, newUI, newPause, newResume, newCancel, newDelete}},
 	{"analyse", "Analyse:", []func() *cobra.Command{newExport, newDigest, newTest, newCompare, newReplay, newReport, newFigure, newController, newDiversity}},
 	{housekeeping, "Housekeeping:", []func() *cobra.Command{newPresets, newValidate, newBackup, newVerify, newCredentials, newBench, newVersion}},
 }

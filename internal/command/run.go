@@ -187,6 +187,7 @@ func (r localRun) begin(ctx context.Context, client client, source experiment.So
 	}[answer.GetOutcome()]
 	fmt.Fprintf(r.display, "%s %s: %s, on %s (%s), in %s.\n",
 		verb, e.GetName(), describeSize(e), words.Count(worker.GetThreads(), "thread"), worker.GetKernel(), r.at.data)
+	fmt.Fprintln(r.display, mentionUI(r.at))
 	return nil
 }
 

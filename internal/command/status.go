@@ -89,9 +89,14 @@ func describeBlockers(at *cluster, status *broodv1.GetStatusResponse) string {
 	for _, warning := range progress.Warnings(status) {
 		lines = append(lines, "Warning: "+warning)
 	}
+	return strings.Join(append(lines, coordinatorNeeded(at, status)...), "\n")
+}
+
+// coordinatorNeeded returns a sentence if any experiment waits for a coordinator.
+func coordinatorNeeded(at *cluster, status *broodv1.GetStatusResponse) []string {
 	running := func(e *broodv1.ExperimentStatus) bool { return e.GetState() == broodv1.State_STATE_RUNNING }
-	if !status.GetLive() && slices.ContainsFunc(status.GetExperiments(), running) {
-		lines = append(lines, fmt.Sprintf("Nothing advances until you start `%s` and a worker, or `brood run` with the experiment's file.", at.command("coordinator")))
+	if status.GetLive() || !slices.ContainsFunc(status.GetExperiments(), running) {
+		return nil
 	}
-	return strings.Join(lines, "\n")
+	return []string{fmt.Sprintf("Nothing advances until you start `%s` and a worker, or `brood run` with the experiment's file.", at.command("coordinator"))}
 }

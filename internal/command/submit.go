@@ -54,6 +54,7 @@ The same file twice is one experiment. More generations, games, replications or 
 		}
 		if answer.GetExperiment().GetState() == broodv1.State_STATE_RUNNING {
 			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(describeBlockers(at, status)+"\nFollow it with: "+at.command("watch", name)))
+			cmd.PrintErrln(mentionUI(at))
 		}
 		return nil
 	}
@@ -69,6 +70,7 @@ func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, as
 		return err
 	}
 	fmt.Fprintln(display, describeSubmission(at, answer))
+	fmt.Fprintln(display, mentionUI(at))
 	return watch(cmd, client, at, answer.GetExperiment().GetName(), display, asJSON)
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -65,6 +67,7 @@ func (e *Experiment) RecoverMetrics(ctx context.Context, condition int, replicat
 		}
 		individual, generations := row.GetIndividual(), replications[row.Replication].Generations
 		if g := int(individual.GetGeneration()); g < len(generations) && generations[g].GetChampionIndex() == individual.GetIndex() {
+			generations[g] = proto.CloneOf(generations[g]) // a Cache shares the row
 			generations[g].ChampionMetrics = individual.GetScore().GetMetrics()
 		}
 	}

@@ -19,8 +19,8 @@ func (r Replication) Len() int { return len(r.Generations) + len(r.Games) + len(
 
 // ended reports whether a replication has come to any of the limits of its condition.
 func (r Replication) ended(c experiment.Condition) bool {
-	e := c.Evolution
-	return r.Len() >= c.Length() || e != nil && (e.Reaches(Best.Last(r)) || e.Evaluations > 0 && r.Evaluations() >= uint64(e.Evaluations))
+	e, last := c.Evolution, Replication{Generations: r.Generations[max(0, len(r.Generations)-1):]}
+	return r.Len() >= c.Length() || e != nil && (e.Reaches(Best.Last(last)) || e.Evaluations > 0 && r.Evaluations() >= uint64(e.Evaluations))
 }
 
 // RecentGames is how many of its last games a learning team is judged on.

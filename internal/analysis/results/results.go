@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -24,6 +26,7 @@ type Experiment struct {
 	Client            broodv1.ControlServiceClient
 
 	hashes []string // of the conditions
+	held   *held    // nil unless a Cache opened it
 }
 
 // Open fetches the definition and status of the named experiment.
@@ -117,20 +120,22 @@ type Row struct {
 // Rows yields a table in the order of condition, replication and row number, holding one page at a time.
 // An error is the last thing that it yields.
 func (e *Experiment) Rows(ctx context.Context, table broodv1.Table) iter.Seq2[Row, error] {
-	return e.list(ctx, table, "", nil)
+	return e.list(ctx, &broodv1.ListRowsRequest{Table: table})
 }
 
 // RowsOf is Rows for one condition and, unless it is negative, one replication.
 func (e *Experiment) RowsOf(ctx context.Context, table broodv1.Table, condition, replication int) iter.Seq2[Row, error] {
-	if replication < 0 {
-		return e.list(ctx, table, e.hashes[condition], nil)
+	request := &broodv1.ListRowsRequest{Table: table, ConditionHash: e.hashes[condition]}
+	if replication >= 0 {
+		request.Replication = new(uint32(replication))
 	}
-	return e.list(ctx, table, e.hashes[condition], new(uint32(replication)))
+	return e.list(ctx, request)
 }
 
-func (e *Experiment) list(ctx context.Context, table broodv1.Table, hash string, replication *uint32) iter.Seq2[Row, error] {
+func (e *Experiment) list(ctx context.Context, wanted *broodv1.ListRowsRequest) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		request := &broodv1.ListRowsRequest{Name: e.Name, Table: table, ConditionHash: hash, Replication: replication}
+		request := proto.CloneOf(wanted)
+		request.Name = e.Name
 		for more := true; more; more = request.GetPageToken() != "" {
 			page, err := e.Client.ListRows(ctx, request)
 			if err != nil {
@@ -153,44 +158,49 @@ func (e *Experiment) list(ctx context.Context, table broodv1.Table, hash string,
 
 // History returns the generations, games or teams so far, by condition and replication.
 func (e *Experiment) History(ctx context.Context) ([][]Replication, error) {
-	return e.collect(e.Rows(ctx, broodv1.Table_TABLE_HISTORY))
+	history := e.emptyHistory()
+	return history, e.addRows(history, e.Rows(ctx, broodv1.Table_TABLE_HISTORY))
 }
 
 // HistoryOf is History with the rows of only some conditions.
 func (e *Experiment) HistoryOf(ctx context.Context, conditions []int) ([][]Replication, error) {
-	var tables []iter.Seq2[Row, error]
-	for _, condition := range conditions {
-		tables = append(tables, e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, -1))
+	if e.held != nil {
+		return e.held.historyOf(ctx, e, conditions)
 	}
-	return e.collect(tables...)
+	history := e.emptyHistory()
+	for _, condition := range conditions {
+		if err := e.addRows(history, e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, -1)); err != nil {
+			return nil, err
+		}
+	}
+	return history, nil
 }
 
-func (e *Experiment) collect(tables ...iter.Seq2[Row, error]) ([][]Replication, error) {
+func (e *Experiment) emptyHistory() [][]Replication {
 	history := make([][]Replication, len(e.Conditions))
 	for i := range history {
 		history[i] = make([]Replication, e.Replications)
 	}
-	for _, rows := range tables {
-		for row, err := range rows {
-			if err != nil {
-				return nil, err
-			}
-			switch r := &history[row.Condition][row.Replication]; value := row.GetValue().(type) {
-			case *broodv1.Row_Generation:
-				r.Generations = append(r.Generations, value.Generation)
-			case *broodv1.Row_Game:
-				r.Games = append(r.Games, value.Game)
-			case *broodv1.Row_Team:
-				r.Teams = append(r.Teams, value.Team)
-			}
+	return history
+}
+
+func (e *Experiment) addRows(history [][]Replication, rows iter.Seq2[Row, error]) error {
+	for row, err := range rows {
+		if err != nil {
+			return err
 		}
-	}
-	for condition, replications := range history {
-		for i, r := range replications {
-			replications[i].Ended = r.ended(e.Conditions[condition])
+		r := &history[row.Condition][row.Replication]
+		switch value := row.GetValue().(type) {
+		case *broodv1.Row_Generation:
+			r.Generations = append(r.Generations, value.Generation)
+		case *broodv1.Row_Game:
+			r.Games = append(r.Games, value.Game)
+		case *broodv1.Row_Team:
+			r.Teams = append(r.Teams, value.Team)
 		}
+		r.Ended = r.ended(e.Conditions[row.Condition])
 	}
-	return history, nil
+	return nil
 }
 
 // Population returns the individuals of a replication's latest generation.

@@ -77,11 +77,16 @@ func Duration(seconds float64) string {
 }
 
 func describe(e *broodv1.ExperimentStatus) string {
+	if e.GetState() != broodv1.State_STATE_RUNNING {
+		return Describe(e) + ", " + State(e)
+	}
+	return Describe(e)
+}
+
+// Describe says how far an experiment is and, if it is running, how long it still needs.
+func Describe(e *broodv1.ExperimentStatus) string {
 	text := fmt.Sprintf("%d%%, %s", percent(e.GetDone(), e.GetTotal()), Done(e))
-	switch {
-	case e.GetState() != broodv1.State_STATE_RUNNING:
-		return text + ", " + State(e)
-	case e.SecondsLeft != nil:
+	if e.GetState() == broodv1.State_STATE_RUNNING && e.SecondsLeft != nil {
 		return text + ", " + cmp.Or(atMost(e), "about ") + Duration(max(1, e.GetSecondsLeft())) + " left"
 	}
 	return text

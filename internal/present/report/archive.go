@@ -31,6 +31,7 @@ func (b *builder) archives(ctx context.Context) error {
 	for _, sameTask := range b.byTask(conditions) {
 		var charts []figure.Cells
 		var values []float64
+		var grids []*grid
 		for _, condition := range sameTask {
 			more, err := b.archiveMaps(ctx, condition, remarks)
 			if err != nil {
@@ -38,11 +39,13 @@ func (b *builder) archives(ctx context.Context) error {
 			}
 			for _, chart := range more {
 				charts, values = append(charts, chart), append(values, chart.Values...)
+				grids = append(grids, b.gridOf(condition))
 			}
 		}
-		for _, chart := range charts {
+		for i, chart := range charts {
 			chart.Beside = values
 			panels = append(panels, b.panel("archive "+chart.Title+" "+chart.X.Label+" "+chart.Y.Label, chart.Figure()))
+			panels[len(panels)-1].Grid = grids[i]
 		}
 	}
 	b.figure("The best recorded fitness in each cell of the archive. Brighter is better, and a white cell is empty. "+
@@ -50,6 +53,26 @@ func (b *builder) archives(ctx context.Context) error {
 	b.text("`brood export %s --table archive` lists the entries of every replication. If trials are noisy, lucky entries stay in an archive, "+
 		"so its recorded fitness is too good.", b.e.Name)
 	return nil
+}
+
+// A grid says which archive a map shows.
+type grid struct {
+	Condition                  string
+	Replication, Columns, Rows int
+}
+
+// gridOf returns nil unless a condition has robots, and its map has a square for each of its cells.
+func (b *builder) gridOf(condition int) *grid {
+	c := b.e.Conditions[condition]
+	if a := c.Evolution.Optimizer.Archive; c.Evolution.Arena != nil && a != nil && len(a.Cells) == 2 && slices.Max(a.Cells) <= maxCells {
+		return &grid{c.Label, b.typical(condition), a.Cells[0], a.Cells[1]}
+	}
+	return nil
+}
+
+// typical returns the replication whose archive is drawn.
+func (b *builder) typical(condition int) int {
+	return results.Named("qd_score").Typical(b.history[condition])
 }
 
 // archiveMaps returns the maps of a condition, and adds to the remarks that the caption needs.
@@ -60,7 +83,7 @@ func (b *builder) archiveMaps(ctx context.Context, condition int, remarks map[st
 		remarks["With one descriptor, each replication has a row."] = true
 		return b.archiveStrips(ctx, condition, chart)
 	}
-	replication := results.Named("qd_score").Typical(b.history[condition])
+	replication := b.typical(condition)
 	a, err := b.e.Archive(ctx, condition, replication)
 	if err != nil || len(a.Entries) == 0 {
 		return nil, err

@@ -80,7 +80,6 @@ func (b *builder) behaviour(ctx context.Context) error {
 		return nil
 	}
 	var all []championReplay
-	var scenes []Scene
 	for _, condition := range b.robots() {
 		best, _, err := b.tester.Fittest(ctx, b.e, b.subjects(condition))
 		if err != nil {
@@ -91,13 +90,10 @@ func (b *builder) behaviour(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		all, scenes = append(all, s), append(scenes, s.scenes...)
+		all = append(all, s)
 	}
 	b.text("Each condition is shown by the best of its replications' champions, on the measure of the comparison above. `brood replay %s` plays any other.", b.e.Name)
-	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > maxCycles }) {
-		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
-	}
-	b.add(block{Player: &player{scenes, maxFrames}})
+	b.players(all)
 	for _, conditions := range b.byTask(b.robots()) {
 		elsewhere := func(s championReplay) bool { return !slices.Contains(conditions, s.Condition) }
 		if err := b.paths(slices.DeleteFunc(slices.Clone(all), elsewhere)); err != nil {
@@ -106,6 +102,14 @@ func (b *builder) behaviour(ctx context.Context) error {
 	}
 	b.epochCharts(all)
 	return nil
+}
+
+// players adds a player with the scenes of some champions.
+func (b *builder) players(all []championReplay) {
+	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > maxCycles }) {
+		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
+	}
+	b.add(block{Player: &player{slices.Concat(each(all, func(s championReplay) []Scene { return s.scenes })...), maxFrames}})
 }
 
 // paths draws a world, and the paths of the champions that evolved in it.

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,7 +48,7 @@ type block struct {
 	List              []string
 	Facts             []fact
 	Listing           *listing
-	Table             *htmlTable
+	Table             *HTMLTable
 	Figure            *numberedFigure
 	Player            *player
 	// Folded is a block that opens with a click on its Summary.
@@ -58,7 +59,8 @@ type block struct {
 // A listing is text to be copied. One with a File can be saved under that name.
 type listing struct{ Text, File string }
 
-type htmlTable struct {
+// An HTMLTable is what the template "table" shows.
+type HTMLTable struct {
 	Head []table.Cell
 	Rows [][]table.Cell
 }
@@ -81,6 +83,8 @@ type panel struct {
 	figure.Figure
 	Name string
 	SVG  template.HTML
+	// Grid is set on the map of an archive whose cells the live page can replay.
+	Grid *grid
 }
 
 func (p *Page) begin(step string) {
@@ -104,12 +108,17 @@ func (p *Page) note(format string, args ...any) { p.add(block{Note: fmt.Sprintf(
 
 // tabulate lays out a table, whose columns are named as people read them.
 func tabulate(t *table.Table) block {
-	g := &htmlTable{Rows: t.Cells()}
+	g := &HTMLTable{Rows: t.Cells()}
 	for column, name := range t.Columns {
 		hasText := slices.ContainsFunc(g.Rows, func(row []table.Cell) bool { return !row[column].Numeric })
 		g.Head = append(g.Head, table.Cell{Text: name, Numeric: !hasText})
 	}
 	return block{Table: g}
+}
+
+// Table lays out one of the commands' tables for the template "table".
+func Table(t *table.Table) *HTMLTable {
+	return tabulate(&table.Table{Columns: each(t.Columns, func(name string) string { return capital(readable(name)) }), Rows: t.Rows}).Table
 }
 
 func (p *Page) table(t *table.Table) { p.add(tabulate(t)) }
@@ -192,32 +201,45 @@ func inline(svg []byte) template.HTML {
 	return template.HTML("<svg" + namespaces.ReplaceAllString(attributes, "") + ">" + rest)
 }
 
+// Assets has the page's template, styles and scripts, in the folder assets.
+//
 //go:embed assets
-var assets embed.FS
+var Assets embed.FS
 
-// HTML returns the page as one file, which asks nothing of the network.
-func (p *Page) HTML() ([]byte, error) {
-	p.begin("drawing " + words.Count(len(p.panels), "figure"))
-	if err := p.eachPanel((*panel).draw); err != nil {
-		return nil, err
-	}
-	layout, err := template.New("page.html.tmpl").Funcs(template.FuncMap{
+// Templates returns a new set of the page's templates. The live page adds its own to them.
+func Templates() *template.Template {
+	return template.Must(template.New("page.html.tmpl").Funcs(template.FuncMap{
 		"slug":   slug,
 		"split":  strings.Split,
 		"odd":    func(i int) bool { return i%2 == 1 },
 		"commas": func(text string) []string { return strings.SplitAfter(text, ",") },
 		"style":  asset[template.CSS],
 		"script": asset[template.JS],
-	}).ParseFS(assets, "assets/page.html.tmpl")
-	if err != nil {
+	}).ParseFS(Assets, "assets/page.html.tmpl"))
+}
+
+var layout = sync.OnceValue(Templates)
+
+// HTML returns the page as one file, which asks nothing of the network.
+func (p *Page) HTML() ([]byte, error) { return p.render("page.html.tmpl") }
+
+// Body returns only the sections, to be part of another page.
+func (p *Page) Body() (template.HTML, error) {
+	text, err := p.render("sections")
+	return template.HTML(text), err
+}
+
+func (p *Page) render(name string) ([]byte, error) {
+	p.begin("drawing " + words.Count(len(p.panels), "figure"))
+	if err := p.eachPanel((*panel).draw); err != nil {
 		return nil, err
 	}
 	var file bytes.Buffer
-	err = layout.Execute(&file, p)
+	err := layout().ExecuteTemplate(&file, name, p)
 	return file.Bytes(), err
 }
 
 func asset[T ~string](name string) (T, error) {
-	contents, err := assets.ReadFile("assets/" + name)
+	contents, err := Assets.ReadFile("assets/" + name)
 	return T(contents), err
 }

@@ -235,3 +235,11 @@ func sweepSeries(sweeps []fresh.Sweep) series {
 		return f.finish(f.sweepChart(sweeps, f.names), sweepsCaption)
 	}}
 }
+
+// Preview returns a page that has one figure, without a number.
+func Preview(f figure.Figure, caption string) *Page {
+	p := new(Page)
+	p.section("")
+	p.add(block{Figure: &numberedFigure{Caption: caption, Rows: []panelRow{{Panels: []*panel{p.panel("figure", f)}}}}})
+	return p
+}

@@ -23,29 +23,32 @@ import (
 
 // These bound a report's size, and the time that it takes.
 const (
-	maxConditions   = 24
+	MaxConditions   = 24
 	maxReplications = 200
 )
+
+// A step adds sections to a page, or prepares for those that follow.
+type step func(*builder, context.Context) error
 
 // A kind holds what a report needs to know about one kind of experiment.
 type kind struct {
 	// work names what its evaluations are, and model the model whose version it records.
 	work, model string
 	// sections begin with the answer to the experiment's question.
-	sections []func(*builder, context.Context) error
+	sections []step
 	// series returns what a figure for a paper can show, the default first.
 	series func(*builder) []series
 }
 
 var kinds = map[experiment.Kind]kind{
-	experiment.KindEvolution: {"Evaluations", "arena", []func(*builder, context.Context) error{
+	experiment.KindEvolution: {"Evaluations", "arena", []step{
 		(*builder).selectSubjects, (*builder).compareChampions, (*builder).choices, (*builder).fitness, (*builder).endings,
 		(*builder).archives, (*builder).series, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
 	}, (*builder).evolutionSeries},
-	experiment.KindSoccer: {"Games", "soccer", []func(*builder, context.Context) error{
+	experiment.KindSoccer: {"Games", "soccer", []step{
 		(*builder).selectSubjects, (*builder).compareTeams, (*builder).learning, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,
 	}, (*builder).soccerSeries},
-	experiment.KindCensus: {"Games", "soccer", []func(*builder, context.Context) error{
+	experiment.KindCensus: {"Games", "soccer", []step{
 		(*builder).census, (*builder).compareCensuses, (*builder).censusSocieties,
 	}, (*builder).censusSeries},
 }
@@ -105,12 +108,19 @@ func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
 		b.note("There are no results yet. Run `brood report %s` again when there are.", e.Name)
 		sections = nil
 	}
-	for _, add := range sections {
-		if err := add(b, ctx); err != nil {
-			return nil, err
-		}
+	if err := b.addAll(ctx, sections); err != nil {
+		return nil, err
 	}
 	return b.Page, b.method(ctx, e)
+}
+
+func (b *builder) addAll(ctx context.Context, steps []step) error {
+	for _, add := range steps {
+		if err := add(b, ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // read fetches the history of as many conditions and replications as a report shows.
@@ -123,7 +133,7 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 			maxReplications, words.Count(e.Replications, "replication")))
 	}
 	begun := slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return e.Status.GetConditions()[i].GetDone() == 0 })
-	b.shown = begun[:min(len(begun), maxConditions)]
+	b.shown = begun[:min(len(begun), MaxConditions)]
 	switch {
 	case len(b.shown) < len(begun):
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows the first %d of %s. Choose others with `brood report %s --condition`; the Method lists them all.",

@@ -95,4 +95,5 @@ func TestPanelsHaveSafeAndDistinctNames(t *testing.T) {
 
 func TestEveryKindHasSections(t *testing.T) {
 	tabletest.Complete(t, "report.kinds", kinds, experiment.Kinds())
+	tabletest.Complete(t, "report.viewsOf", viewsOf, experiment.Kinds())
 }
