@@ -90,3 +90,21 @@ func TestBuiltInTrialsUseTheCluster(t *testing.T) {
 	}
 	coordinator.until(func() bool { return l.status().Workers[0].Evaluations >= 2*2*5 })
 }
+
+func TestABrokenEvaluatorSpoilsNoStoredScore(t *testing.T) {
+	t.Parallel()
+	l, offer := newLab(t), "--evaluator=levels=sh levels.sh"
+	l.write("levels.sh", []byte(strings.Replace(levels, `[ "$fitness" = 109 ]`, `[ "$fitness" -gt 50 ]`, 1)))
+	l.write("own.yaml", []byte(`
+name: own
+replications: 1
+evolution: {evaluator: levels, genome: {reals: 2}, population: 4, generations: 1, failed_rank_last: true, parameters: {level: 1}}`))
+	l.brood("run", "own.yaml", offer)
+	l.brood("test", "own", "--trials=2", offer)
+	stored := l.brood("export", "own", "--table=tests")
+	l.start("test", "own", "--trials=2", "--evaluator=levels=read -r line; echo no licence >&2; exit 3").exits(1, `(?s)answered during evolution.*no licence`)
+	if after := l.brood("export", "own", "--table=tests"); after != stored {
+		t.Errorf("the stored scores were\n%sand are\n%s", stored, after)
+	}
+	l.start("test", "own", "--trials=2", "--set=parameters.level=99", offer).exits(0, "leave out 2 trials that gave no fitness")
+}

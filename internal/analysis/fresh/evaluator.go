@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/work/evaluation"
 	"github.com/brood/brood/internal/work/problem"
+	"github.com/brood/brood/pkg/experiment"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -45,4 +47,36 @@ func (s *session) evaluator(p *problem.Problem) (evaluator, error) {
 		}
 		return s.Local.Evaluate(ctx, p, request)
 	}, nil
+}
+
+func hasFitness(score *broodv1.Score) bool { return !score.GetFailed() }
+
+// probe tells a broken evaluator from genomes that it cannot score, after every trial of a batch has failed.
+// It repeats a request that was answered during evolution, and returns the cause if that fails too.
+func (s *session) probe(ctx context.Context, b *batch) error {
+	subject := b.subjects[0]
+	original := *s.e.Conditions[subject.Condition].Evolution
+	original.External = new(*original.External)
+	original.External.Evaluator, original.External.FailedRankLast = b.problem.Needs.Evaluator, false
+	p, err := problem.New(experiment.Condition{Evolution: &original})
+	if err != nil {
+		return err
+	}
+	evaluate, err := s.evaluator(p)
+	if err != nil {
+		return err
+	}
+	for row, err := range s.e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, subject.Condition, subject.Replication) {
+		if err != nil {
+			return err
+		}
+		if g := row.GetGeneration(); !math.IsNaN(g.GetBest()) {
+			seed := s.e.TrialSeed(subject.Replication, int(g.GetGeneration()), int(g.GetChampionIndex()))
+			if _, err := evaluate(ctx, &broodv1.EvaluateRequest{Genomes: [][]byte{g.GetChampion()}, Seeds: []uint64{seed}}); err != nil {
+				return fmt.Errorf("every trial failed, and so did a request that was answered during evolution: %w", err)
+			}
+			break
+		}
+	}
+	return nil
 }

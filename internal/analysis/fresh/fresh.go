@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
@@ -240,6 +241,9 @@ func (s *session) run(ctx context.Context, b *batch) error {
 		s.BeforeExternal(b.Label, len(request.Seeds))
 	}
 	answer, err := b.evaluate(ctx, request)
+	if err == nil && b.problem.RanksFailuresLast() && !slices.ContainsFunc(answer.GetScores(), hasFitness) {
+		err = s.probe(ctx, b)
+	}
 	if err != nil {
 		return fmt.Errorf("testing %s: %w", b.Label, err)
 	}
