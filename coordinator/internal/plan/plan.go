@@ -139,6 +139,12 @@ func (p *Plan) Extend(asked *Plan) (*Plan, error) {
 	return New(merged)
 }
 
+// ChampionTask returns the task that gave a generation's champion its fitness.
+func (p *Plan) ChampionTask(key store.Key, g *broodv1.Generation) store.Task {
+	seed := p.experiment.TrialSeed(key.Replication, int(g.GetGeneration()), int(g.GetChampionIndex()))
+	return store.Task{Condition: key.Condition, Input: g.GetChampion(), Seed: seed}
+}
+
 // Standalone returns a condition outside any experiment. It checks outputs, but has no replications.
 func Standalone(settings experiment.Condition) (*Condition, error) {
 	return newCondition(new(experiment.Experiment), settings)

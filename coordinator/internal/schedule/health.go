@@ -201,6 +201,24 @@ func (s *Scheduler) storeAnswered(answered sample) {
 	}
 }
 
+// recoverAnswered takes a stored champion as the probe of each evaluator that has none, as in a store of format 1.
+func (e *experiment) recoverAnswered(ledger store.Ledger) {
+	answered := map[string]store.Task{}
+	maps.Copy(answered, e.Answered)
+	for _, pl := range e.pools {
+		for _, r := range pl.replications {
+			if _, known := answered[pl.Evaluator]; known || r.progress.Rows == 0 || !pl.Problem.RanksFailuresLast() {
+				continue
+			}
+			// Damaged rows are reported to whoever asks for them, and must not keep the coordinator from starting.
+			if champion, _ := ledger.FirstChampion(r.key); champion != nil {
+				answered[pl.Evaluator] = e.plan.ChampionTask(r.key, champion)
+			}
+		}
+	}
+	e.Answered = answered
+}
+
 // confirm counts the failures that a worker had before a lease which it has answered.
 func (s *Scheduler) confirm(h *health, lease uint64) {
 	h.streak = 0

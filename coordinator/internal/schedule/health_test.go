@@ -100,14 +100,19 @@ func TestAGenomeThatCrashesEverywhereIsTriedOnTwoWorkers(t *testing.T) {
 
 func TestARestartWithOnlyCrashingGenomesLeftFinishes(t *testing.T) {
 	healthy, both := fragile("[5]"), fragile("[5, 1]")
-	c := newCluster(t, 1, 0)
-	c.addNode(1, "sum")
-	c.must(submit(healthy))
-	c.finish(healthy)
-	c.crash()
-	c.start()
-	c.must(submit(both))
-	c.finish(both)
+	for _, format := range []int{1, 2} {
+		c := newCluster(t, 1, 0)
+		c.addNode(1, "sum")
+		c.must(submit(healthy))
+		c.finish(healthy)
+		c.crash()
+		if format == 1 {
+			c.ledger.experiments[0].Answered = nil
+		}
+		c.start()
+		c.must(submit(both))
+		c.finish(both)
+	}
 }
 
 func TestAnEvaluatorThatAnswersNothingFailsQuicklyWithTheCause(t *testing.T) {

@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"testing"
 
@@ -53,6 +54,16 @@ func (l *ledger) Checkpoint(key store.Key) (store.Checkpoint, error) {
 	r := l.replications[key]
 	archive := slices.SortedFunc(maps.Values(r.cells), func(a, b *broodv1.Cell) int { return cmp.Compare(a.Cell, b.Cell) })
 	return store.Checkpoint{Progress: r.Progress, State: r.state, Archive: archive, Saved: r.saved}, nil
+}
+
+func (l *ledger) FirstChampion(key store.Key) (*broodv1.Generation, error) {
+	e := l.experiments[l.index(key.Experiment)]
+	for _, row := range knownExperiments[string(e.Definition)].rows[key.Condition][key.Replication][:l.replications[key].Rows] {
+		if g := row.GetGeneration(); !math.IsNaN(g.GetBest()) {
+			return g, nil
+		}
+	}
+	return nil, nil
 }
 
 // find returns the zero experiment for a name that is not stored.

@@ -138,7 +138,13 @@ func New(config Config, ledger store.Ledger, now time.Time) (*Scheduler, error) 
 	if err := s.loadMachines(ledger); err != nil {
 		return nil, err
 	}
-	return s, s.loadExperiments(ledger)
+	if err := s.loadExperiments(ledger); err != nil {
+		return nil, err
+	}
+	for _, e := range s.experiments {
+		e.recoverAnswered(ledger)
+	}
+	return s, nil
 }
 
 // Tick sets the time. It comes before each event.

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -66,6 +67,22 @@ func (s *Store) Checkpoint(key Key) (c Checkpoint, err error) {
 		return err
 	})
 	return c, err
+}
+
+// FirstChampion returns a replication's first generation in which some individual had a fitness, or nil.
+func (s *Store) FirstChampion(key Key) (first *broodv1.Generation, err error) {
+	err = s.View(func(v View) error {
+		r, _, err := v.Replication(key)
+		if err != nil {
+			return err
+		}
+		rows, err := v.Table(r, broodv1.Table_TABLE_HISTORY)
+		if at := slices.IndexFunc(rows, func(row *broodv1.Row) bool { return !math.IsNaN(row.GetGeneration().GetBest()) }); at >= 0 {
+			first = rows[at].GetGeneration()
+		}
+		return err
+	})
+	return first, err
 }
 
 func (v View) savedOutputs(r Replication) (outputs []Output, err error) {

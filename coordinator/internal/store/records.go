@@ -16,6 +16,8 @@ type Ledger interface {
 	Progress(experiment uint64) (map[Key]Progress, error)
 	// Checkpoint returns what a replication goes on from. It is zero for one that has not begun.
 	Checkpoint(Key) (Checkpoint, error)
+	// FirstChampion returns a replication's first generation in which some individual had a fitness, or nil.
+	FirstChampion(Key) (*broodv1.Generation, error)
 	// Machines lists the machines in the order of their numbers.
 	Machines() ([]Machine, error)
 	// Commit writes all of a change or none of it. It does not alter the change, which can be
