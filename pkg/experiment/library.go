@@ -81,6 +81,9 @@ func (l *library) world(task *setting.Node) (arena.World, error) {
 	}
 	w, err := arena.ParseWorld(task.Text, text)
 	if err != nil {
+		if root, unreadable := setting.Parse(task.Text, text); unreadable == nil && root.Get(string(KindEvolution)) != nil {
+			return arena.World{}, task.Errorf("%s is an experiment, not a world; `brood presets NAME --world` prints a built-in world", setting.Quote(task.Text))
+		}
 		return arena.World{}, err
 	}
 	// An edited copy of a world keeps the original's name key, so the file's name is the better one.

@@ -58,7 +58,7 @@ func (b *builder) choices(context.Context) error {
 	}
 	b.text("A trial ends in a zone that puts the robot back at its start, and a choice is high if no such zone pays more. "+
 		"Each replication's champion lived %s, in which a reversal changed where the high reward is. "+
-		"Nothing but a reward tells a robot so, and one that follows the reward therefore misses it in the first trial after the reversal.",
+		"A robot that has only its rewards to go by cannot know of that until it has made one trial after it.",
 		words.Count(lifetimes, "fresh lifetime"))
 	b.choiceCurves(tallies)
 	b.choiceShares(conditions, tallies)

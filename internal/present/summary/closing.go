@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 )
 
@@ -65,6 +66,9 @@ func (s *Summary) evolution(e *results.Experiment, history [][]results.Replicati
 		"of the champions, and the mean of the populations. The best ever is the best recorded in any generation.", words.Count(e.Replications, "replication"))
 	if slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return !c.Evolution.Optimizer.LastGenerationIsResult() }) {
 		s.Notes[0] += " Some of these optimisers do not keep their best until the last one."
+	}
+	if slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution.Optimizer.Optimizer == evolve.OpenAIES }) {
+		s.Notes[0] += " Under openai-es the champion is the centre of the search, so its samples may do better."
 	}
 	if failed > 0 {
 		s.note("%s of %s failed and ranked last. The means leave them out, and the workers' logs give the causes.",
