@@ -44,7 +44,7 @@ func TestIntegrationEveryOptimizerHasOneResult(t *testing.T) {
 			// The workers run in short bursts, so that the crash comes before the end on any machine.
 			for _, w := range workers {
 				bursts := 0
-				w.creep(func() bool { bursts++; return bursts == 5 })
+				w.runInBursts(func() bool { bursts++; return bursts == 5 })
 			}
 			return cluster.status().Experiments[0].Done >= rows
 		})
