@@ -10,12 +10,12 @@ import (
 	"github.com/brood/brood/pkg/neural"
 )
 
-func trialIn(t *testing.T, world string) Trial {
+func reversalTrial(t *testing.T) Trial {
 	t.Helper()
-	text, _ := arena.WorldFile(world)
+	text, _ := arena.WorldFile("reversal")
 	s := arena.DefaultSettings()
 	var err error
-	if s.World, err = arena.ParseWorld(world, text); err != nil {
+	if s.World, err = arena.ParseWorld("reversal", text); err != nil {
 		t.Fatal(err)
 	}
 	return Trial{Settings: s}
@@ -38,7 +38,7 @@ func TestAWorldReversesByItsShape(t *testing.T) {
 		"no timers":               {func(w *arena.World) { w.Lamps[0].ToggleAt, w.Lamps[1].ToggleAt = nil, nil }, false},
 		"a zone switches the lot": {func(w *arena.World) { w.Zones[3].SwitchOff = []string{"left", "right"} }, false},
 	} {
-		w := trialIn(t, "reversal").World
+		w := reversalTrial(t).World
 		if c.change(&w); Reverses(w) != c.want {
 			t.Errorf("%s: Reverses is %v", name, !c.want)
 		}
@@ -56,7 +56,7 @@ func TestChoicesAreCountedFromTheFirstReversal(t *testing.T) {
 		}
 		trace.Cycles = append(trace.Cycles, arena.Cycle{Lit: lit, Restarted: c != '-', Once: map[rune]float32{'H': 1, 'l': 0.2}[c]})
 	}
-	l, tally := NewLifetime(trialIn(t, "reversal").World, trace), Tally{}
+	l, tally := NewLifetime(reversalTrial(t).World, trace), Tally{}
 	tally.Add(l)
 	tally.Add(Lifetime{Choices: []Choice{{High: true}}}) // it has no reversal, and does not count
 	if l.String() != ".HH|..HH|." || !slices.Equal(l.Reversals, []int{5, 10}) {
@@ -69,7 +69,7 @@ func TestChoicesAreCountedFromTheFirstReversal(t *testing.T) {
 }
 
 func TestARobotThatAlwaysTurnsRightChoosesHighHalfTheTime(t *testing.T) {
-	trial := trialIn(t, "reversal")
+	trial := reversalTrial(t)
 	trial.Topology, trial.Controller = neural.Feedforward, neural.Static
 	trial.Settings, trial.Genome = trial.Resolve(), genome(append(make([]float64, 2*6), 5, 2)) // no weights; the left wheel is faster
 	trial.World.Lamps[0].ToggleAt, trial.World.Lamps[1].ToggleAt = &[2]int{200, 200}, &[2]int{200, 200}
@@ -83,7 +83,7 @@ func TestLearningNamesTheWeightsThatItHolds(t *testing.T) {
 	for _, topology := range []neural.Topology{neural.Recurrent, neural.Feedforward, neural.CTRNN} {
 		for _, size := range []int{2, 30} {
 			for _, modulated := range []bool{false, true} {
-				trial := trialIn(t, "reversal")
+				trial := reversalTrial(t)
 				trial.Genes, trial.Topology, trial.Modulated, trial.Cycles = neural.RealGenes, topology, modulated, 5
 				if trial.Hidden = size; topology == neural.Feedforward {
 					trial.Hidden, trial.Layers = 0, []int{3, size}
