@@ -55,6 +55,15 @@ func (l Limits) RowsLeft(p store.Progress) int {
 	return left
 }
 
+// Tightens says whether l may end a replication sooner than the limits that it extends. That happens only when a
+// population that grows is given its first budget, since nobody knows beforehand how many generations that pays for.
+func (l Limits) Tightens(before Limits) bool { return l.MayGrow && before.Budget == 0 }
+
+// Passed says whether a replication has gone on after the generation that used up the budget.
+func (l Limits) Passed(p store.Progress) bool {
+	return l.Budget > 0 && p.Evaluations >= l.Budget+uint64(p.Population)
+}
+
 // After returns a replication's progress once it has taken the step.
 func (s *Step) After(p store.Progress) store.Progress {
 	p.Rows += len(s.Rows)

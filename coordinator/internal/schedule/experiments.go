@@ -138,10 +138,43 @@ func (s *Scheduler) extend(request Request, e *experiment, merged *plan.Plan) {
 		reply.Err = e.checkModel()
 	}
 	if merged != e.plan && reply.Err == nil {
-		reply.Outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
-		s.setPlan(e, merged)
+		var tightens bool
+		if tightens, reply.Err = e.checkBudgets(merged); reply.Err == nil {
+			if tightens {
+				s.halt(e) // The steps under way may lie past the new budget.
+			}
+			reply.Outcome = broodv1.SubmitResponse_OUTCOME_EXTENDED
+			s.setPlan(e, merged)
+			s.finishIfDone(e)
+		}
 	}
 	s.answer(reply)
+}
+
+// checkBudgets says whether merged may end a replication sooner than the stored plan. It refuses a budget that a
+// replication has passed, since that has rows which a fresh run of merged would not have.
+func (e *experiment) checkBudgets(merged *plan.Plan) (tightens bool, _ error) {
+	limits := map[string]plan.Limits{}
+	for _, c := range merged.Conditions {
+		limits[c.Hash] = c.Limits
+	}
+	var furthest *replication
+	for _, pl := range e.pools {
+		if l := limits[pl.Hash]; l.Tightens(pl.Limits) {
+			tightens = true
+			for _, r := range pl.replications {
+				if l.Passed(r.progress) && (furthest == nil || r.progress.Evaluations > furthest.progress.Evaluations) {
+					furthest = r
+				}
+			}
+		}
+	}
+	if furthest != nil {
+		return false, status.Errorf(codes.InvalidArgument,
+			"%s is past the budget of %d evaluations: %s has made %d. Allow at least that many, or start a new experiment with --set name=NEW",
+			e.Name, limits[furthest.pool.Hash].Budget, furthest, furthest.progress.Evaluations)
+	}
+	return tightens, nil
 }
 
 func (s *Scheduler) setPlan(e *experiment, p *plan.Plan) {

@@ -1,6 +1,8 @@
 package schedule_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -25,4 +27,33 @@ func TestPopulationsThatGrowStayNearTheWindow(t *testing.T) {
 	if 12*largest < 4*window || most > 2*window+2*largest {
 		t.Errorf("with populations of up to %d and a window of %d, %d tasks were leased at once", largest, window, most)
 	}
+}
+
+func TestAFirstBudgetGivesTheRowsOfAFreshRunOrIsRefused(t *testing.T) {
+	const text = `{name: growing, evolution: {evaluator: sum, genome: {reals: 2}, parameters: {flat: true}, optimizer: cma-es}, replications: 1}`
+	with := func(set string) *knownExperiment { return newKnownExperiment(time.Second, text, set) }
+	stored := with("generations=60")
+	rows := stored.rows[stored.Conditions[0].Hash][0]
+	spent := func(generations int) uint64 { return rows[generations-1].GetGeneration().Evaluations }
+	budget := func(n uint64) *knownExperiment { return with(fmt.Sprint("evaluations=", n)) }
+
+	c := newCluster(t, 1, 0)
+	c.addNode(2, "sum")
+	c.must(submit(stored))
+	c.finish(stored)
+	if err := c.call(submit(budget(spent(59)))).Err; err == nil || !strings.Contains(err.Error(), fmt.Sprint("has made ", spent(60))) {
+		t.Errorf("a budget that ends a generation sooner gives %v", err)
+	}
+	enough := budget(spent(59) + 1)
+	c.must(submit(enough))
+	c.runUntil(time.Hour, func() bool { return c.ledger.holds(enough) })
+
+	// The generation that is under way when the budget comes must be dropped.
+	c = newCluster(t, 1, 0)
+	c.addNode(2, "sum")
+	c.must(submit(stored))
+	c.runUntil(time.Hour, func() bool { return c.ledger.rows(stored.Name) == 50 })
+	exact := budget(spent(50))
+	c.must(submit(exact))
+	c.runUntil(time.Hour, func() bool { return c.ledger.holds(exact) })
 }
