@@ -25,6 +25,8 @@ type Gene struct {
 	Scale   string    `json:"scale,omitempty" enum:"linear,log" default:"linear" doc:"With log, a step multiplies it, which suits a value that spans orders of magnitude."`
 	Integer bool      `json:"integer,omitempty" doc:"Whether it is a whole number."`
 	Choices []any     `json:"choices,omitempty" max:"10000" doc:"Its values, in place of bounds. Neighbours in the list are a small step apart."`
+	// Floats has the sorted paths, such as /0, of the whole numbers in Choices that are written as 1.0 and not as 1.
+	Floats []string `json:"floats,omitempty" file:"-"`
 }
 
 // Validate reports what is wrong with a gene.
@@ -168,9 +170,15 @@ func (s Space) step(i int, x float64) float64 {
 	return 1
 }
 
+// formatNamed writes a float with a point even if it is whole, since Python and other readers tell 1.0 from 1.
 func (s Space) formatNamed(genome []byte) string {
 	pairs := make([]string, s.Reals)
 	for i, value := range s.Named(genome) {
+		if g := s.table.genes[i]; g.Choices == nil {
+			value = setting.WithFloatsAt(value, "", []string{""})
+		} else {
+			value = setting.WithFloatsAt(value, fmt.Sprint("/", int(g.number(realAt(genome, i)))), g.Floats)
+		}
 		pairs[i] = jsonText(s.table.names[i]) + ":" + jsonText(value)
 	}
 	return "{" + strings.Join(pairs, ",") + "}"

@@ -33,7 +33,7 @@ func TestNamedGenesAreDrawnEvenlyAndReadBack(t *testing.T) {
 }
 
 func TestTypedValuesOfNamedGenesStayAsTheyAre(t *testing.T) {
-	for _, text := range []string{`{"gait":"trot","legs":5,"mass":0.1}`, `{"gait":true,"legs":2,"mass":10}`, `{"gait":3.5,"legs":3,"mass":2.7}`} {
+	for _, text := range []string{`{"gait":"trot","legs":5,"mass":0.1}`, `{"gait":true,"legs":2,"mass":10.0}`, `{"gait":3.5,"legs":3,"mass":2.7}`} {
 		if genome, err := walker.Parse(text); err != nil || walker.Format(genome) != text {
 			t.Errorf("%s does not read back: %v", text, err)
 		}

@@ -159,6 +159,7 @@ func resolveExternal(x External, block *setting.Node) (*External, error) {
 		return nil, err
 	}
 	x.Genome.dropDefaultScales()
+	x.Genome.noteFloats(block.At("genome.named"))
 	if err := x.Genome.check(); err != nil {
 		return nil, err
 	}
@@ -191,7 +192,8 @@ func (evolutionRules) block(c Condition) *setting.Node {
 	if x := e.External; x == nil {
 		problem = robotBlock(*e.Arena)
 	} else {
-		problem = setting.Encode(x).With("parameters", setting.Encode(setting.WithFloats(x.Parameters, x.Floats)))
+		problem = setting.Encode(x).With("parameters", setting.Encode(setting.WithFloats(x.Parameters, x.Floats))).
+			With("genome", setting.Encode(x.Genome.withFloats()))
 		if x.Genome.Reals == 0 {
 			problem = problem.Without("bounds")
 		}

@@ -49,6 +49,31 @@ func TestAFloatParameterKeepsItsTypeAndItsLabel(t *testing.T) {
 	}
 }
 
+func TestAFloatChoiceKeepsItsType(t *testing.T) {
+	const text = "{name: a, evolution: {evaluator: e, genome: {named: {a: {choices: [1.0, 2, [3, 4e0]]}, b: {bounds: [0, 1]}}}}}"
+	e, err := experiment.Source{Name: "a.yaml", Text: []byte(text)}.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, _ := e.Marshal()
+	if e, err = experiment.Unmarshal(data); err != nil {
+		t.Fatal(err)
+	}
+	if e, err = (experiment.Source{Name: "b.yaml", Text: e.File()}).Resolve(); err != nil {
+		t.Fatal(err)
+	}
+	space := e.Conditions[0].Evolution.Space()
+	for typed, want := range map[string]string{
+		`{"a":1,"b":1}`:       `{"a":1.0,"b":1.0}`,
+		`{"a":2.0,"b":0.5}`:   `{"a":2,"b":0.5}`,
+		`{"a":[3,4.0],"b":0}`: `{"a":[3,4.0],"b":0.0}`,
+	} {
+		if genome, err := space.Parse(typed); err != nil || space.Format(genome) != want {
+			t.Errorf("%s is not written as %s: %v", typed, want, err)
+		}
+	}
+}
+
 // The first release stored a parameter 1.0 exactly as 1 is stored.
 func TestAStoredExperimentKeepsSendingWhatItSent(t *testing.T) {
 	for _, c := range []struct{ stored, storedSweep, asked, askedSweep, want string }{

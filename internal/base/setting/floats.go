@@ -43,21 +43,22 @@ func WithFloats(values map[string]any, paths []string) map[string]any {
 	if len(paths) == 0 {
 		return values
 	}
-	return withFloats(values, "", paths).(map[string]any)
+	return WithFloatsAt(values, "", paths).(map[string]any)
 }
 
-func withFloats(value any, path string, paths []string) any {
+// WithFloatsAt is WithFloats for the part of the values that lies at path.
+func WithFloatsAt(value any, path string, paths []string) any {
 	switch value := value.(type) {
 	case map[string]any:
 		block := make(map[string]any, len(value))
 		for key, item := range value {
-			block[key] = withFloats(item, path+"/"+url.PathEscape(key), paths)
+			block[key] = WithFloatsAt(item, path+"/"+url.PathEscape(key), paths)
 		}
 		return block
 	case []any:
 		list := make([]any, len(value))
 		for i, item := range value {
-			list[i] = withFloats(item, path+"/"+strconv.Itoa(i), paths)
+			list[i] = WithFloatsAt(item, path+"/"+strconv.Itoa(i), paths)
 		}
 		return list
 	case float64:
