@@ -38,7 +38,31 @@ type Archive struct {
 }
 
 // RunArchives is Run for every elite in the chosen replications' archives, of those conditions that have a grid.
-func (t Tester) RunArchives(ctx context.Context, e *results.Experiment, choice champion.Choice, sets []string) (archives []Archive, _ error) {
+func (t Tester) RunArchives(ctx context.Context, e *results.Experiment, choice champion.Choice, sets []string) ([]Archive, error) {
+	return archivesOf(ctx, e, choice, func(elites []Subject) (Results, error) { return t.Run(ctx, e, Selection{Subjects: elites}, sets) })
+}
+
+// StoredArchives returns the tests of those archives in which every elite has a stored score. It runs no trials.
+func StoredArchives(ctx context.Context, e *results.Experiment, conditions []int) ([]Archive, error) {
+	stored, err := load(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	tested := map[int]bool{}
+	for key := range stored {
+		tested[key.condition] = tested[key.condition] || key.cell >= 0
+	}
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return !tested[i] })
+	return archivesOf(ctx, e, champion.Choice{Conditions: conditions, Replication: champion.All}, func(elites []Subject) (r Results, _ error) {
+		for _, elite := range elites {
+			r.Plain = append(r.Plain, stored[elite.key("")])
+		}
+		return r, nil
+	})
+}
+
+// archivesOf sums up the scores that test gives to each condition's elites. It leaves out an archive that lacks a score.
+func archivesOf(ctx context.Context, e *results.Experiment, choice champion.Choice, test func([]Subject) (Results, error)) (archives []Archive, _ error) {
 	for _, condition := range choice.Conditions {
 		evolution := e.Conditions[condition].Evolution
 		if evolution == nil || evolution.Optimizer.Archive == nil {
@@ -52,7 +76,7 @@ func (t Tester) RunArchives(ctx context.Context, e *results.Experiment, choice c
 		if len(elites) == 0 {
 			continue
 		}
-		r, err := t.Run(ctx, e, Selection{Subjects: SubjectsOf(elites)}, sets)
+		r, err := test(SubjectsOf(elites))
 		if err != nil {
 			return nil, err
 		}
@@ -60,6 +84,9 @@ func (t Tester) RunArchives(ctx context.Context, e *results.Experiment, choice c
 			var recorded []float64
 			for ; to < len(elites) && elites[to].Replication == elites[from].Replication; to++ {
 				recorded = append(recorded, elites[to].GetBest())
+			}
+			if slices.ContainsFunc(r.Plain[from:to], func(s Score) bool { return s.Test == nil }) {
+				continue
 			}
 			a := Archive{
 				Condition: condition, Replication: elites[from].Replication,

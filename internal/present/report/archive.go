@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
+	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/evolve"
 )
 
@@ -52,6 +55,34 @@ func (b *builder) archives(ctx context.Context) error {
 		strings.Join(slices.Sorted(maps.Keys(remarks)), " "), panels...)
 	b.text("`brood export %s --table archive` lists the entries of every replication. If trials are noisy, lucky entries stay in an archive, "+
 		"so its recorded fitness is too good.", b.e.Name)
+	return b.correctedArchives(ctx, slices.DeleteFunc(conditions, func(i int) bool { return b.e.Conditions[i].Evolution.Optimizer.Archive == nil }))
+}
+
+// correctedArchives sets the figures that `brood test` has stored for grids beside the recorded ones.
+func (b *builder) correctedArchives(ctx context.Context, conditions []int) error {
+	if len(conditions) == 0 {
+		return nil
+	}
+	archives, err := fresh.StoredArchives(ctx, b.e, conditions)
+	if err != nil || len(archives) == 0 {
+		b.text("`brood test %s` scores the elites again, and this report then shows the corrected coverage and QD score.", b.e.Name)
+		return err
+	}
+	t := table.New("Condition", "n", "Coverage", "Corrected coverage (95% interval)", "QD score", "Corrected QD score (95% interval)")
+	for _, condition := range conditions {
+		own := slices.DeleteFunc(slices.Clone(archives), func(a fresh.Archive) bool { return a.Condition != condition })
+		if len(own) == 0 {
+			continue
+		}
+		coverage, _ := stats.Bootstrap(each(own, func(a fresh.Archive) float64 { return a.Corrected.Coverage }))
+		score, _ := stats.Bootstrap(each(own, func(a fresh.Archive) float64 { return a.Corrected.QDScore }))
+		t.Add(b.e.Conditions[condition].Label, len(own),
+			stats.Mean(each(own, func(a fresh.Archive) float64 { return a.Recorded.Coverage })), estimate(coverage),
+			stats.Mean(each(own, func(a fresh.Archive) float64 { return a.Recorded.QDScore })), estimate(score))
+	}
+	b.text("`brood test` has scored the elites again on fresh trials. The corrected figures are those of an empty archive into which each " +
+		"elite is put by its mean descriptor and mean fitness. All figures are means over the n replications whose whole archive was tested.")
+	b.table(t)
 	return nil
 }
 
