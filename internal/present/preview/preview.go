@@ -40,10 +40,28 @@ var layouts = map[experiment.Kind]layout{
 func evolutionRow(c experiment.Condition) ([]any, uint64) {
 	e := c.Evolution
 	genome := words.Count(e.Space().Bits, "bit")
-	if reals := e.Space().Reals; reals > 0 {
-		genome = words.Count(reals, "real")
+	if space := e.Space(); space.Names() != nil {
+		genome = words.Count(space.Reals, "named gene")
+	} else if space.Reals > 0 {
+		genome = words.Count(space.Reals, "real")
 	}
-	return []any{c.Label, e.Optimizer.Optimizer, genome, e.Optimizer.Population, c.Length(), len(e.Initial)}, uint64(c.Length()) * uint64(e.Optimizer.Population)
+	return []any{c.Label, e.Optimizer.Optimizer, genome, e.Optimizer.Population, c.Length(), len(e.Initial)}, uint64(c.Length()) * uint64(e.Optimizer.GenerationSize())
+}
+
+// uncertainty says why the work may differ from its count.
+func uncertainty(e *experiment.Experiment) (text string) {
+	some := func(has func(*experiment.Evolution) bool) bool {
+		return slices.ContainsFunc(e.Conditions, func(c experiment.Condition) bool { return c.Evolution != nil && has(c.Evolution) })
+	}
+	if some(func(e *experiment.Evolution) bool { return e.Target != nil }) {
+		text += "A replication that reaches the target ends sooner.\n"
+	}
+	if some(func(e *experiment.Evolution) bool {
+		return e.Evaluations == 0 && e.Optimizer.MaxGenerationSize(e.Space()) > e.Optimizer.GenerationSize()
+	}) {
+		text += "Each restart doubles the population, so it may take many more. To limit them, set evaluations.\n"
+	}
+	return text
 }
 
 // Experiment says what running an experiment would compute.
@@ -66,8 +84,8 @@ func Experiment(w io.Writer, e *experiment.Experiment, asJSON bool) error {
 			"conditions": conditions, l.unit + "s": total, "evaluators": evaluators,
 		})
 	}
-	text := fmt.Sprintf("%s is a valid experiment: %s × %s, %s in all.\n\n%s", e.Name,
-		words.Count(len(e.Conditions), "condition"), words.Count(e.Replications, "replication"), words.Count(total, l.unit), conditions)
+	text := fmt.Sprintf("%s is a valid experiment: %s × %s, %s in all.\n%s\n%s", e.Name,
+		words.Count(len(e.Conditions), "condition"), words.Count(e.Replications, "replication"), words.Count(total, l.unit), uncertainty(e), conditions)
 	if len(evaluators) > 0 {
 		text += "\nIts workers need --evaluator " + strings.Join(evaluators, "=COMMAND --evaluator ") + "=COMMAND\n"
 	}
