@@ -74,17 +74,46 @@ func submitAndWait(cmd *cobra.Command, at *cluster, source experiment.Source, as
 	return watch(cmd, client, at, answer.GetExperiment().GetName(), display, asJSON)
 }
 
-// submit hands the source to the coordinator, and says so if it did not get the default soccer model.
+// submit hands the source to the coordinator, and says so if a stored experiment keeps its soccer model or its limits.
 func submit(ctx context.Context, client client, source experiment.Source, notices io.Writer) (*broodv1.SubmitResponse, error) {
 	answer, err := client.Submit(ctx, &broodv1.SubmitRequest{Text: string(source.Text), FileName: source.Name, Sets: source.Sets, Files: source.Files})
-	if err != nil || answer.GetOutcome() == broodv1.SubmitResponse_OUTCOME_CREATED || answer.GetExperiment().GetKind() == string(experiment.KindEvolution) {
+	if err != nil || answer.GetOutcome() == broodv1.SubmitResponse_OUTCOME_CREATED {
 		return answer, err
 	}
-	if e, keptSimple, _ := source.ResolveIn(storedExperiments(ctx, client)); keptSimple {
+	stored := storedExperiments(ctx, client)
+	e, keptSimple, unresolved := source.ResolveIn(stored)
+	switch {
+	case keptSimple:
 		fmt.Fprintf(notices, "%s keeps the soccer model that it was stored with, model: simple. "+
 			"For the default model, teambots, start a new experiment with --set name=NEW.\n", e.Name)
+	case unresolved == nil && e.Kind() == experiment.KindEvolution:
+		if limit := limitNotTaken(stored(e.Name), e); limit != "" {
+			fmt.Fprintf(notices, "%s does not take %s, since a stored experiment is never shortened. "+
+				"To stop there, start a new experiment with --set name=NEW.\n", e.Name, limit)
+		}
 	}
 	return answer, nil
+}
+
+// limitNotTaken returns a target or a budget that was asked for, and that the stored evolution does not have. It may be "".
+func limitNotTaken(stored, asked *experiment.Experiment) string {
+	if stored == nil {
+		return ""
+	}
+	byHash := map[string]*experiment.Evolution{}
+	for _, c := range stored.Conditions {
+		byHash[c.Hash()] = c.Evolution
+	}
+	for _, c := range asked.Conditions {
+		switch want, has := c.Evolution, byHash[c.Hash()]; {
+		case has == nil:
+		case want.Target != nil && (has.Target == nil || *has.Target != *want.Target):
+			return fmt.Sprint("target: ", *want.Target)
+		case want.Evaluations > 0 && has.Evaluations != want.Evaluations:
+			return fmt.Sprint("evaluations: ", want.Evaluations)
+		}
+	}
+	return ""
 }
 
 // describeSubmission says what a submission did.
