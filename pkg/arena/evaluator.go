@@ -8,7 +8,6 @@ import (
 
 	"github.com/brood/brood/pkg/arena/internal/sim"
 	"github.com/brood/brood/pkg/kernel"
-	"github.com/brood/brood/pkg/neural"
 )
 
 // An Evaluator scores genomes under one set of settings. It keeps its memory from call to call,
@@ -34,16 +33,16 @@ func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	network, err := neural.New(s.Network())
+	networks, err := s.networks()
 	if err != nil {
 		return nil, err
 	}
 	measures, err := s.measures()
 	scene := s.scene(p)
-	return &Evaluator{settings: s, plan: p, scene: scene, measures: measures, runner: sim.NewRunner(k, scene, network, s.Epochs, s.Cycles)}, err
+	return &Evaluator{settings: s, plan: p, scene: scene, measures: measures, runner: sim.NewRunner(k, scene, networks, s.Team == Clones, s.Epochs, s.Cycles)}, err
 }
 
-// Evaluate returns each genome's fitness, which is the mean over its epochs, and the number of cycles
+// Evaluate returns each genome's fitness, which is the mean over its epochs and robots, and the number of cycles
 // that the robots lived. Epoch i of a genome depends on that genome, its seed and i, and on nothing
 // else in the batch. Vector lanes are filled across genomes and epochs, so a batch of a hundred
 // epochs or more uses them well.
@@ -51,12 +50,16 @@ func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint
 	if len(seeds) != len(genomes) {
 		return nil, 0, fmt.Errorf("%d genomes need as many seeds, not %d", len(genomes), len(seeds))
 	}
-	epochs := e.settings.Epochs
-	e.outcomes = slices.Grow(e.outcomes[:0], len(genomes)*epochs)[:len(genomes)*epochs]
-	usage, err := e.runner.Run(ctx, sim.Batch{
+	epochs, robots := e.settings.Epochs, e.settings.RobotCount()
+	e.outcomes = slices.Grow(e.outcomes[:0], len(genomes)*epochs*robots)[:len(genomes)*epochs*robots]
+	batch := sim.Batch{
 		Genomes: genomes, Epochs: epochs, Outcomes: e.outcomes,
-		Draw: func(genome, epoch int) sim.EpochStart { return e.plan.drawEpoch(seeds[genome], epoch) },
-	})
+		Draw: func(genome, epoch int, starts []sim.EpochStart) { e.plan.drawTeam(seeds[genome], epoch, starts) },
+	}
+	if e.settings.Team == Mixed {
+		batch.Split = e.settings.Split
+	}
+	usage, err := e.runner.Run(ctx, batch)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -65,24 +68,35 @@ func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint
 	fitness = make([]float64, len(genomes))
 	for i := range fitness {
 		for epoch := range epochs {
-			fitness[i] += epochFitness(e.scene, &e.outcomes[i*epochs+epoch], e.settings.Cycles)
+			fitness[i] += teamFitness(e.scene, e.outcomes[(i*epochs+epoch)*robots:][:robots], e.settings.Cycles)
 		}
 		fitness[i] /= float64(epochs)
 	}
 	return fitness, usage.Live, nil
 }
 
+// teamFitness is the mean of the robots' fitness in one epoch.
+func teamFitness(scene *sim.Scene, team []sim.Outcome, cycles int) float64 {
+	sum := 0.0
+	for robot := range team {
+		sum += epochFitness(scene, team, robot, cycles)
+	}
+	return sum / float64(len(team))
+}
+
 // epochFitness is the paper's F = Σ f(c) / C, plus what was earned once. An epoch that ends early is still
 // divided by all its cycles.
-func epochFitness(scene *sim.Scene, o *sim.Outcome, cycles int) float64 {
-	return float64(o.Earned)/float64(cycles) + float64(o.Once) + float64(scene.EarnedAtEnd(o))
+func epochFitness(scene *sim.Scene, team []sim.Outcome, robot, cycles int) float64 {
+	o := &team[robot]
+	return float64(o.Earned)/float64(cycles) + float64(o.Once) + float64(scene.EarnedAtEnd(team, robot))
 }
 
 // Measures yields the name and the value of each of the settings' measures, sorted by name, for a genome of
-// the last call of Evaluate. A value is the mean over the genome's epochs.
+// the last call of Evaluate. A value is the mean over the genome's epochs and robots.
 func (e *Evaluator) Measures(genome int) iter.Seq2[string, float64] {
 	return func(yield func(string, float64) bool) {
-		epochs := e.outcomes[genome*e.settings.Epochs:][:e.settings.Epochs]
+		count := e.settings.Epochs * e.settings.RobotCount()
+		epochs := e.outcomes[genome*count:][:count]
 		for i, of := range e.measures {
 			sum := 0.0
 			for epoch := range epochs {

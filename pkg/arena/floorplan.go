@@ -24,6 +24,7 @@ type floorPlan struct {
 	solids  []polygon
 	edges   []edge // the outline's, then the obstacles'
 	starts  []start
+	lineUp  lineUp // one way to place a team, for an epoch whose own draws find none
 }
 
 // newFloorPlan makes the checks of a world that its struct tags cannot express.

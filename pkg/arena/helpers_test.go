@@ -50,15 +50,33 @@ func planOf(t *testing.T, s Settings) *floorPlan {
 	return p
 }
 
+// A loneRobot is a team of one, whose motors a test sets.
+type loneRobot struct {
+	*sim.Robot
+	team *sim.Team
+}
+
+func newLoneRobot(scene *sim.Scene, start sim.EpochStart) loneRobot {
+	team := sim.NewTeam(scene, start)
+	return loneRobot{team.Robots[0], team}
+}
+
+// Drive returns the cycle's f(c), and what it earned once.
+func (r loneRobot) Drive(left, right float32) (earned, once float32) {
+	r.Left, r.Right = left, right
+	r.team.Drive()
+	return r.EarnedInCycle, r.OnceInCycle
+}
+
 // place puts a robot at a pose, with the lamps of the world's first start.
-func place(t *testing.T, s Settings, at Pose) *sim.Robot {
+func place(t *testing.T, s Settings, at Pose) loneRobot {
 	t.Helper()
 	p := planOf(t, s)
 	pose, err := p.checkedPose(at)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sim.NewRobot(s.scene(p), sim.EpochStart{Pose: pose, Lit: p.starts[0].lit, Noise: 1})
+	return newLoneRobot(s.scene(p), sim.EpochStart{Pose: pose, Lit: p.starts[0].lit, Noise: 1})
 }
 
 func evaluator(t testing.TB, s Settings, k kernel.Kernel) *Evaluator {
@@ -82,11 +100,11 @@ func evaluate(t testing.TB, e *Evaluator, genomes [][]byte, seeds []uint64) (fit
 func randomBatch(stream *random.Stream, s Settings, n int) (genomes [][]byte, seeds []uint64) {
 	a := s.Network()
 	for range n {
-		genome := make([]byte, (a.Bits()+7)/8)
+		genome := make([]byte, (s.Controllers()*a.Bits()+7)/8)
 		for i := range genome {
 			genome[i] = byte(stream.Uint64())
 		}
-		for range a.Reals() {
+		for range s.Controllers() * a.Reals() {
 			genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(a.Bounds[0]+float64(stream.Float64()*(a.Bounds[1]-a.Bounds[0]))))
 		}
 		genomes, seeds = append(genomes, genome), append(seeds, stream.Uint64())

@@ -9,13 +9,14 @@ import (
 	"github.com/brood/brood/pkg/arena/internal/sim"
 )
 
-// A measure reads one number of behaviour from an epoch.
+// A measure reads one number of behaviour from a robot's epoch.
 type measure func(*sim.Outcome) float32
 
 // The measures for which the simulators do extra work.
 const (
 	distance   = "distance"
 	collisions = "collisions"
+	cohesion   = "cohesion"
 	reached    = "reached." // followed by a zone's name
 )
 
@@ -24,6 +25,7 @@ var fixedMeasures = map[string]measure{
 	"final_y":  func(o *sim.Outcome) float32 { return o.Y },
 	distance:   func(o *sim.Outcome) float32 { return o.Distance },
 	collisions: func(o *sim.Outcome) float32 { return o.Collisions },
+	cohesion:   func(o *sim.Outcome) float32 { return 1 - o.Scatter/float32(o.Cycles) },
 }
 
 // measures looks up each name of s.Measures.

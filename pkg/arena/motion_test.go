@@ -10,14 +10,14 @@ import (
 )
 
 // drive holds the motors for some cycles.
-func drive(robot *sim.Robot, left, right float32, cycles int) {
+func drive(robot loneRobot, left, right float32, cycles int) {
 	for ; cycles > 0 && !robot.Ended(); cycles-- {
 		robot.Sense()
 		robot.Drive(left, right)
 	}
 }
 
-func poseOf(robot *sim.Robot) []float32 {
+func poseOf(robot loneRobot) []float32 {
 	return []float32{robot.X, robot.Y, float32(tracePose(robot.Pose).Heading)}
 }
 
@@ -87,7 +87,7 @@ func TestNoRobotPassesThroughAWall(t *testing.T) {
 		s.WheelBase = 2 * s.Diameter
 		s.Speed = pick(&d, 144.0/55, maxStep*9.999) * s.Diameter
 		p := planOf(t, s)
-		robot := sim.NewRobot(s.scene(p), p.drawEpoch(seed, 0))
+		robot := newLoneRobot(s.scene(p), p.drawEpoch(seed, 0))
 		position := func() Point { return Point{float64(robot.X), float64(robot.Y)} }
 		for range 40 {
 			left, right := pick(&d, 0, 1, 1, d.Float32()), pick(&d, 1, d.Float32())

@@ -55,6 +55,27 @@ func (d *generator) extended() Settings {
 	return s
 }
 
+// team returns extended settings for several robots, mostly a few.
+func (d *generator) team() Settings {
+	for {
+		s := d.extended()
+		s.Robots, s.Team, s.Epochs = pick(d, 2, 2, 3, 3, 5, 2+d.IntN(31)), pick(d, Clones, Mixed), 1+d.IntN(3)
+		if s.Robots > 5 {
+			s.Hidden, s.Cycles, s.World.Sensors.Camera = 0, min(s.Cycles, 10), min(s.World.Sensors.Camera, 3)
+		}
+		if s.World.Sensors.Neighbours = pick(d, 0, 1, 2, 5); s.World.Sensors.Neighbours > 0 {
+			s.World.Sensors.NeighbourRange = pick(d, 0, 100.0)
+		}
+		for i := range s.World.Zones {
+			z := &s.World.Zones[i]
+			z.Crowd, z.Fitness = pick(d, 0, 0, 0, 2, 3), append(z.Fitness, subset(d, Cohesion)...)
+		}
+		if s.Measures = append(s.Measures, subset(d, "cohesion")...); s.Validate() == nil {
+			return s
+		}
+	}
+}
+
 // addGoals adds at least two zones, named by their numbers, and toggles and the reward sensor.
 func (d *generator) addGoals(w *World) {
 	w.Sensors.Reward = d.chance(0.4)

@@ -1,10 +1,12 @@
 package arena
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/pkg/arena/internal/sim"
 	"github.com/brood/brood/pkg/neural"
 )
@@ -17,6 +19,17 @@ type Trace struct {
 	Weights     []float32 // at the start, as [neural.Network.Weights] lists them
 	Cycles      []Cycle   // fewer than the settings' if a collision or a finish ended the epoch
 	Fitness     float64   // what the cycles earned, over the number that the settings allow, plus what they earned once
+
+	// Team has a trace for each robot, if there are several. Fitness is then their mean, and the other fields are robot 0's.
+	Team []Trace
+}
+
+// Robots returns the trace of each robot: the Team, or a lone robot's own.
+func (t Trace) Robots() []Trace {
+	if t.Team != nil {
+		return t.Team
+	}
+	return []Trace{t}
 }
 
 // A Cycle is what the robot sensed and did, and where that left it.
@@ -24,10 +37,10 @@ type Cycle struct {
 	Inputs      []float32 // as fed to the network, with their noise; see [Sensors.Names]
 	Left, Right float32   // the motor neurons, of which ½ is standstill
 	// Weights are those after the cycle's learning. Cycles share a slice where the network is static,
-	// and where a trace would otherwise hold more than 2²⁴ weights, so that it is renewed less often.
+	// and where a trace would otherwise hold more than 2²⁴ weights, so that it is renewed less often. The last cycle's are its own.
 	Weights []float32
 	Pose    Pose
-	Touched bool // the robot ran into a wall or an obstacle
+	Touched bool // the robot ran into a wall, an obstacle or another robot
 	Lit     Lamps
 	Fitness float32 // earned in this cycle, and divided by the epoch's cycles in its fitness
 	// Once is what zones that finish or restart gave in this cycle and, in the last cycle, those that act at the end.
@@ -46,6 +59,7 @@ const maxTracedWeights = 1 << 24
 
 // Replay runs one epoch of an evaluation on the plain model, and records it. A start other than nil
 // replaces the pose that the epoch would draw; its lamps, noise and initial weights stay as drawn.
+// In a team it is robot 0's, and the others are placed clear of it.
 // Under CarryWeights the epochs before it run first, unrecorded, and also from that start.
 func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Trace, error) {
 	s = s.Resolve()
@@ -53,7 +67,7 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 	if err != nil {
 		return Trace{}, err
 	}
-	network, err := neural.Develop(s.Network(), genome)
+	networks, err := s.develop(genome)
 	if err != nil {
 		return Trace{}, err
 	}
@@ -64,22 +78,40 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 	if s.CarryWeights && s.Controller == neural.Plastic {
 		first = 0
 	}
+	starts := make([]sim.EpochStart, len(networks))
 	for i := first; ; i++ {
-		drawn := p.drawEpoch(seed, i)
-		if start != nil {
-			if drawn.Pose, err = p.checkedPose(*start); err != nil {
+		if p.drawTeam(seed, i, starts); start != nil {
+			if err := p.startAt(*start, starts); err != nil {
 				return Trace{}, fmt.Errorf("cannot start there: %w", err)
 			}
 		}
-		robot := sim.NewRobot(scene, drawn)
-		network.BeginEpoch(i-first, drawn.Weights)
-		if i == epoch {
-			return s.record(scene, robot, network, drawn.Weights), nil
+		team := sim.NewTeam(scene, starts...)
+		for robot, network := range networks {
+			network.BeginEpoch(i-first, starts[robot].Weights)
 		}
-		for cycle := 0; cycle < s.Cycles && !robot.Ended(); cycle++ {
-			robot.Drive(network.Step(robot.Sense()))
+		if i == epoch {
+			return s.record(scene, team, networks, starts), nil
+		}
+		for cycle := 0; cycle < s.Cycles && team.Running() > 0; cycle++ {
+			team.Step(networks)
 		}
 	}
+}
+
+// startAt gives robot 0 a pose, and draws places for the others that are clear of it.
+func (p *floorPlan) startAt(pose Pose, starts []sim.EpochStart) (err error) {
+	if starts[0].Pose, err = p.checkedPose(pose); err != nil {
+		return err
+	}
+	stream := random.New(starts[0].Toggles, startStream)
+	places, ok := p.drawLineUp(lineUp{{&p.starts[0], Point{pose.X, pose.Y}}}, len(starts), &stream)
+	if !ok {
+		return errors.New("that leaves no room for the other robots")
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i].Pose = places[i].drawPose(places[i].at, &stream)
+	}
+	return nil
 }
 
 func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
@@ -90,24 +122,41 @@ func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
 	return simPose(at, direction(math.Mod(start.Heading, 360))), p.checkRoom(at)
 }
 
-func (s Settings) record(scene *sim.Scene, robot *sim.Robot, network *neural.Network, networkSeed uint64) Trace {
-	weights := network.Weights()
-	trace := Trace{Start: tracePose(robot.Pose), Lit: Lamps(robot.Lit), NetworkSeed: networkSeed, Weights: weights}
-	renewal := 1 + s.Cycles*len(weights)/maxTracedWeights
-	for len(trace.Cycles) < s.Cycles && !robot.Ended() {
-		c := Cycle{Inputs: slices.Clone(robot.Sense())}
-		c.Left, c.Right = network.Step(c.Inputs)
-		c.Fitness, c.Once = robot.Drive(c.Left, c.Right)
-		if s.Controller == neural.Plastic && len(trace.Cycles)%renewal == 0 {
-			weights = network.Weights()
-		}
-		c.Weights, c.Pose, c.Lit = weights, tracePose(robot.Pose), Lamps(robot.Lit)
-		c.Touched, c.Restarted = robot.Touched, robot.Restarted
-		trace.Cycles = append(trace.Cycles, c)
+func (s Settings) record(scene *sim.Scene, team *sim.Team, networks []*neural.Network, starts []sim.EpochStart) Trace {
+	traces, weights := make([]Trace, len(starts)), make([][]float32, len(starts))
+	for i, start := range starts {
+		weights[i] = networks[i].Weights()
+		traces[i] = Trace{Start: tracePose(start.Pose), Lit: Lamps(start.Lit), NetworkSeed: start.Weights, Weights: weights[i]}
 	}
-	trace.Cycles[len(trace.Cycles)-1].Once += scene.EarnedAtEnd(&robot.Outcome)
-	trace.Fitness = epochFitness(scene, &robot.Outcome, s.Cycles)
-	return trace
+	renewal := 1 + s.Cycles*len(weights)*len(weights[0])/maxTracedWeights
+	for cycle := 0; cycle < s.Cycles && team.Running() > 0; cycle++ {
+		team.Step(networks)
+		for i, r := range team.Robots {
+			if r.Cycles <= cycle { // it has left the arena
+				continue
+			}
+			if s.Controller == neural.Plastic && (cycle%renewal == 0 || r.Ended() || r.Cycles == s.Cycles) {
+				weights[i] = networks[i].Weights()
+			}
+			traces[i].Cycles = append(traces[i].Cycles, Cycle{
+				Inputs: slices.Clone(r.Inputs), Left: r.Left, Right: r.Right, Weights: weights[i], Pose: tracePose(r.Pose),
+				Touched: r.Touched, Lit: Lamps(r.Lit), Fitness: r.EarnedInCycle, Once: r.OnceInCycle, Restarted: r.Restarted,
+			})
+		}
+	}
+	var outcomes []sim.Outcome
+	for _, r := range team.Robots {
+		outcomes = append(outcomes, r.Outcome)
+	}
+	for i := range traces {
+		traces[i].Cycles[len(traces[i].Cycles)-1].Once += scene.EarnedAtEnd(outcomes, i)
+		traces[i].Fitness = epochFitness(scene, outcomes, i, s.Cycles)
+	}
+	whole := traces[0]
+	if len(traces) > 1 {
+		whole.Team, whole.Fitness = traces, teamFitness(scene, outcomes, s.Cycles)
+	}
+	return whole
 }
 
 // tracePose may use package math, since nothing is computed from the heading that it gives.

@@ -17,7 +17,7 @@ func (s Settings) scene(p *floorPlan) *sim.Scene {
 		SensesFloor: p.Sensors.Floor, SensesReward: p.Sensors.Reward,
 		Stops: p.Collision == Stop, Ends: p.Collision == End, EndsEarly: p.Collision == End, Rewards: p.Sensors.Reward,
 		Odometer: slices.Contains(s.Measures, distance) || slices.Contains(s.Measures, collisions),
-		Camera:   s.camera(p),
+		Camera:   s.camera(p), Mates: s.mates(p),
 	}
 	inner := s.addWalls(scene, p)
 	for i, l := range p.Lamps {
@@ -34,7 +34,7 @@ func (s Settings) scene(p *floorPlan) *sim.Scene {
 	for _, z := range p.Zones {
 		s.addZone(scene, z)
 	}
-	scene.Detailed = len(s.Measures) > 0 || len(scene.EndZones) > 0 || scene.Rewards
+	scene.Detailed = len(s.Measures) > 0 || len(scene.EndZones) > 0 || scene.Rewards || s.RobotCount() > 1
 	scene.Halts = scene.Stops || scene.Ends && !scene.Detailed
 	scene.Infrared.Needed = scene.Infrared.Needed || scene.Clearance
 	return scene
@@ -157,7 +157,7 @@ func (s Settings) camera(p *floorPlan) sim.Camera {
 	surfaces := p.surfaces()
 	darkness := func(e edge) float32 { return float32(1 - float64(e.brightness*s.WallBrightness)) }
 	plain := !slices.ContainsFunc(surfaces, func(e edge) bool { return e.brightness != surfaces[0].brightness })
-	if plain || p.convex() {
+	if plain && s.RobotCount() == 1 || p.convex() { // a wall that hides no paint can still hide a robot
 		c.Background = darkness(p.edges[0])
 		if plain {
 			c.Background = darkness(surfaces[0])
@@ -231,6 +231,9 @@ func simShade(s Shade) sim.Shade {
 
 // addZone adds a zone to the scene's tables, and turns on the parts of a cycle that it needs.
 func (s Settings) addZone(scene *sim.Scene, z Zone) {
+	if z.Crowd > s.RobotCount() {
+		return
+	}
 	zone := s.World.simZone(z)
 	if i := slices.Index(s.Measures, reached+z.Name); i >= 0 {
 		zone.Measure = 1 << i
@@ -242,6 +245,7 @@ func (s Settings) addZone(scene *sim.Scene, z Zone) {
 		}
 	}
 	scene.Zones = append(scene.Zones, zone)
+	scene.Mates.Cohesion = scene.Mates.Cohesion || zone.Cohesion
 	scene.Clearance, scene.EndsEarly, scene.Rewards = scene.Clearance || zone.Clearance, scene.EndsEarly || zone.Finish, scene.Rewards || zone.Once
 }
 
@@ -250,7 +254,7 @@ func (w World) simZone(z Zone) sim.Zone {
 	zone := sim.Zone{
 		Region: simRegion(z.Region),
 		Needs:  w.lampSet(z.WhileLit), On: w.lampSet(z.SwitchOn), Off: w.lampSet(z.SwitchOff),
-		Earns: len(z.Fitness) > 0, Weight: float32(z.Weight),
+		Earns: len(z.Fitness) > 0, Weight: float32(z.Weight), Crowd: float32(z.Crowd), Cohesion: has(Cohesion),
 		Nearness: has(Nearness), Speed: has(Speed), Forward: has(Forward), Straightness: has(Straightness), Clearance: has(Clearance),
 		Finish: z.Finish, Restart: z.Restart, Once: z.Finish || z.Restart,
 	}

@@ -9,6 +9,7 @@
 package arena
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -44,10 +45,13 @@ type Settings struct {
 	ClampOutput     bool    `json:"clamp_output,omitempty" doc:"Whether a sensory neuron's activation is clamped to 1, for other neurons and the learning rules alike. Otherwise it reaches 2."`
 	CameraThreshold float64 `json:"camera_threshold,omitempty" min:"0" max:"1" doc:"A pixel reads 1 if it is at least this dark, and otherwise 0. With 0 it reads the darkness itself."`
 
+	Robots int         `json:"robots,omitempty" min:"1" max:"32" default:"1" doc:"Robots in the arena. A team's fitness is the mean of its robots'."`
+	Team   Composition `json:"team,omitzero" enum:"clones,mixed" doc:"Whether all robots have copies of one controller, or the genome holds a controller for each."`
+
 	Epochs int `json:"epochs" min:"1" max:"10000" doc:"Epochs in one evaluation, each from a start of its own."`
 	Cycles int `json:"cycles" min:"1" max:"100000" default:"the task's own" doc:"Cycles of sensing and moving in an epoch."`
 
-	Measures []string `json:"measures,omitempty" max:"32" doc:"What to record of the robot's behaviour, as metrics.NAME: final_x, final_y, distance, collisions or reached.ZONE. Each is a mean over the epochs."`
+	Measures []string `json:"measures,omitempty" max:"32" doc:"What to record of the robot's behaviour, as metrics.NAME: final_x, final_y, distance, collisions, cohesion or reached.ZONE. Each is a mean over the epochs and robots."`
 
 	Diameter         float64 `json:"diameter" min:"10" max:"1000" unit:"mm" doc:"The robot's width."`
 	WheelBase        float64 `json:"wheel_base" min:"10" max:"1000" unit:"mm" doc:"The distance between the wheels."`
@@ -84,6 +88,9 @@ func (s Settings) Resolve() Settings {
 	}
 	if s.Genes == neural.RealGenes && s.Bounds == [2]float64{} {
 		s.Bounds = [2]float64{-5, 5}
+	}
+	if s.Robots == 0 || s.Robots == 1 { // a lone robot's settings are stored without these keys
+		s.Robots, s.Team = 0, Clones
 	}
 	s.Measures = slices.Compact(slices.Sorted(slices.Values(s.Measures)))
 	return s
@@ -124,13 +131,16 @@ func (s Settings) floorPlan() (*floorPlan, error) {
 	if len(s.Layers) > len(a.Layers) {
 		return nil, setting.Errorf("layers", "%d hidden layers are more than the limit of %d", len(s.Layers), len(a.Layers))
 	}
-	return p, a.Validate()
+	if err := a.Validate(); err != nil {
+		return nil, err
+	}
+	return p, cmp.Or(s.checkTeamSize(), p.findRoomForTeam(s.RobotCount()))
 }
 
 // step returns how far a wheel at top speed goes in a cycle.
 func (s Settings) step() float64 { return s.Speed * s.CycleTime / 1000 }
 
-// Network returns the architecture of the controller, whose Bits or Reals are the length of a genome.
+// Network returns the architecture of one controller. Its Bits or Reals, times [Settings.Controllers], are the length of a genome.
 func (s Settings) Network() neural.Architecture {
 	s = s.Resolve()
 	a := neural.Architecture{
@@ -162,6 +172,9 @@ type Sensors struct {
 	Camera   int     `json:"camera" min:"0" max:"16" doc:"Pixels of the camera, which reads how dark the walls ahead are."`
 	Floor    bool    `json:"floor" doc:"Whether the brightness of the floor under the robot's centre is an input."`
 	Reward   bool    `json:"reward,omitempty" doc:"Whether what the robot earned in the last cycle, held to [0, 1], is an input."`
+
+	Neighbours     int     `json:"neighbours,omitempty" min:"0" max:"16" doc:"Sectors round the robot, clockwise from the one straight ahead. Each reads how near the nearest other robot in it is, through walls too."`
+	NeighbourRange float64 `json:"neighbour_range,omitempty" min:"1" max:"30000" unit:"mm" default:"the arena's diagonal" doc:"The gap between two robots at which a neighbour sensor falls to 0."`
 }
 
 // Names returns a name for each input, in order.
@@ -186,6 +199,9 @@ func (s Sensors) Names() []string {
 	}
 	if s.Reward {
 		names = append(names, "reward")
+	}
+	for sector := range s.Neighbours {
+		names = append(names, "neighbour_"+strconv.Itoa(sector))
 	}
 	return names
 }

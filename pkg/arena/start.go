@@ -3,6 +3,7 @@ package arena
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/internal/base/setting"
@@ -76,28 +77,110 @@ const (
 	toggleStream
 )
 
-// drawEpoch makes an epoch's random draws.
+// drawEpoch makes a lone robot's random draws for an epoch.
 func (p *floorPlan) drawEpoch(seed uint64, epoch int) sim.EpochStart {
 	key := random.Derive(seed, uint64(epoch))
 	stream := random.New(key, startStream)
-	s := &p.starts[stream.IntN(len(p.starts))]
-	at, facing := s.room, s.facing
-	if !s.fixed {
-		if room, ok := p.findRoom(s.Region, &stream); ok {
-			at = room
-		}
-	}
-	if facing == nil {
-		facing = new(direction(float64(stream.Float64() * 360)))
-	}
+	s, at := p.drawPlace(&stream)
 	drawn := sim.EpochStart{
-		Pose: simPose(at, *facing), Lit: s.lit,
+		Pose: s.drawPose(at, &stream), Lit: s.lit,
 		Noise: uint32(random.Derive(key, noiseStream)) | 1, Weights: random.Derive(key, weightStream),
 	}
 	if len(p.Lamps) > 0 {
 		drawn.Toggles = random.Derive(key, toggleStream)
 	}
 	return drawn
+}
+
+// drawPlace draws one of the starts, and a place in it.
+func (p *floorPlan) drawPlace(stream *random.Stream) (*start, Point) {
+	s := &p.starts[stream.IntN(len(p.starts))]
+	if !s.fixed {
+		if room, ok := p.findRoom(s.Region, stream); ok {
+			return s, room
+		}
+	}
+	return s, s.room
+}
+
+// drawPose gives a robot at a place the start's heading, or a random one.
+func (s *start) drawPose(at Point, stream *random.Stream) sim.Pose {
+	if s.facing != nil {
+		return simPose(at, *s.facing)
+	}
+	return simPose(at, direction(float64(stream.Float64()*360)))
+}
+
+// drawTeam makes an epoch's random draws for each robot. The robots are dealt their places in a random order.
+func (p *floorPlan) drawTeam(seed uint64, epoch int, starts []sim.EpochStart) {
+	if len(starts) == 1 {
+		starts[0] = p.drawEpoch(seed, epoch)
+		return
+	}
+	key := random.Derive(seed, uint64(epoch))
+	stream := random.New(key, startStream)
+	places, ok := p.drawLineUp(nil, len(starts), &stream)
+	if !ok {
+		places = p.lineUp
+	}
+	for i, place := range places {
+		k := stream.IntN(i + 1)
+		starts[i].Pose = starts[k].Pose
+		starts[k].Pose = place.drawPose(place.at, &stream)
+		starts[i].Lit, starts[i].Toggles = places[0].lit, random.Derive(key, toggleStream)
+		starts[i].Noise, starts[i].Weights = uint32(random.Derive(key, noiseStream, uint64(i)))|1, random.Derive(key, weightStream, uint64(i))
+	}
+}
+
+// A lineUp is where the robots of a team begin.
+type lineUp []startingPlace
+
+type startingPlace struct {
+	*start
+	at Point
+}
+
+// findRoomForTeam refuses a team for which no line-up can be found.
+func (p *floorPlan) findRoomForTeam(robots int) error {
+	const tries = 10
+	var stream random.Stream
+	most := 0
+	for range tries {
+		var ok bool
+		if p.lineUp, ok = p.drawLineUp(nil, robots, &stream); ok {
+			return nil
+		}
+		most = max(most, len(p.lineUp))
+	}
+	return setting.Errorf("robots", "the world %s has no room for %d robots %v mm across: at most %d could be placed at and round its starts",
+		setting.Quote(p.Name), robots, 2*p.radius, most)
+}
+
+// drawLineUp adds places to a line-up, one at a time, and reports whether it found enough. A robot draws from the
+// starts until its place is free. If they are full, as a single fixed start soon is, it goes beside a robot that has a place.
+func (p *floorPlan) drawLineUp(places lineUp, robots int, stream *random.Stream) (lineUp, bool) {
+	const atStarts, inAll = 50, 500 // tries
+	places = slices.Grow(places, robots)
+	for try := 0; len(places) < robots; try++ {
+		var next startingPlace
+		switch {
+		case try < atStarts:
+			next.start, next.at = p.drawPlace(stream)
+		case try < inAll:
+			beside := places[stream.IntN(len(places))]
+			offset := direction(float64(stream.Float64() * 360)).times(float64(p.radius * (2.05 + stream.Float64())))
+			next = startingPlace{beside.start, beside.at.plus(offset)}
+			if !p.clear(next.at) || !p.enclosed(next.at) || slices.ContainsFunc(p.edges, edge{from: beside.at, to: next.at}.crosses) {
+				continue
+			}
+		default:
+			return places, false
+		}
+		if !slices.ContainsFunc(places, func(taken startingPlace) bool { return taken.at.distance(next.at) < 2*p.radius }) {
+			places, try = append(places, next), -1
+		}
+	}
+	return places, true
 }
 
 func simPose(at, facing Point) sim.Pose {

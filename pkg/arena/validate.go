@@ -15,6 +15,9 @@ func (p *floorPlan) checkSensors() error {
 	if len(p.Sensors.Names()) == 0 {
 		return setting.Errorf("sensors", "nothing feeds the network; turn on at least one sensor")
 	}
+	if p.Sensors.NeighbourRange > 0 && p.Sensors.Neighbours == 0 {
+		return setting.Errorf("sensors.neighbour_range", "has an effect only with neighbour sensors; add neighbours: 4, or remove it")
+	}
 	return nil
 }
 
@@ -135,8 +138,8 @@ func (p *floorPlan) checkZone(z Zone) error {
 		return errors.New("can have only one of at_end, finish and restart; use two zones in the same place for two of them")
 	case z.AtEnd && len(z.SwitchOn)+len(z.SwitchOff) > 0:
 		return setting.Errorf("at_end", "makes the zone act when the epoch is over, which is too late to switch a lamp")
-	case z.AtEnd && slices.ContainsFunc(z.Fitness, func(t Term) bool { return t != Presence && t != Nearness }):
-		return setting.Errorf("fitness", "at the end of an epoch the robot has only a place, so at_end takes only presence and nearness")
+	case z.AtEnd && slices.ContainsFunc(z.Fitness, func(t Term) bool { return t != Presence && t != Nearness && t != Cohesion }):
+		return setting.Errorf("fitness", "at the end of an epoch the robot has only a place, so at_end takes only presence, nearness and cohesion")
 	}
 	return cmp.Or(z.checkArea(), p.checkLampNames("while_lit", z.WhileLit),
 		p.checkLampNames("switch_on", z.SwitchOn), p.checkLampNames("switch_off", z.SwitchOff))

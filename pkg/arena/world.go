@@ -15,7 +15,7 @@ type World struct {
 	Name        string    `json:"name" doc:"What labels call this world. A file's own name by default."`
 	Description string    `json:"description,omitempty" doc:"What the robot is meant to do."`
 	Cycles      int       `json:"cycles" min:"1" max:"100000" doc:"Cycles in an epoch, unless the experiment says otherwise."`
-	Collision   Collision `json:"collision" enum:"slide,stop,end" doc:"What touching a wall does: the robot slides along it, stays where it was, or ends the epoch."`
+	Collision   Collision `json:"collision" enum:"slide,stop,end" doc:"What touching a wall or another robot does: the robot slides along it, stays where it was, or ends the epoch."`
 	Sensors     Sensors   `json:"sensors" doc:"What feeds the network."`
 
 	Walls     []Wall     `json:"walls" required:"true" max:"1024" doc:"The outline of the arena. Joined end to end, the walls must make one closed loop."`
@@ -24,7 +24,7 @@ type World struct {
 	Lamps     []Lamp     `json:"lamps,omitempty" max:"32" doc:"What the ambient light sensors see."`
 	Floor     []Shade    `json:"floor,omitempty" max:"256" doc:"Paint on the white floor. Later shades cover earlier ones."`
 	Zones     []Zone     `json:"zones,omitempty" max:"64" doc:"Places that switch lamps, earn fitness, or end an epoch or a trial. They act in order, after each move."`
-	Starts    []Start    `json:"starts,omitempty" max:"256" doc:"Each epoch draws one of these. Without any, the robot starts anywhere, facing any way."`
+	Starts    []Start    `json:"starts,omitempty" max:"256" doc:"Each epoch draws one of these for each robot. Without any, the robot starts anywhere, facing any way."`
 }
 
 // SetDefaults gives the keys that a file may leave out their values.
@@ -32,7 +32,7 @@ func (w *World) SetDefaults() {
 	w.Cycles, w.Collision, w.Sensors = 500, Slide, Sensors{Infrared: Each, Ambient: None}
 }
 
-// A Collision is what touching a wall or an obstacle does.
+// A Collision is what touching a wall, an obstacle or another robot does.
 type Collision string
 
 // The kinds of collision.
@@ -107,8 +107,9 @@ type Zone struct {
 	WhileLit  []string `json:"while_lit,omitempty" max:"32" doc:"The zone acts only while all of these lamps are on."`
 	SwitchOn  []string `json:"switch_on,omitempty" max:"32" doc:"Lamps that it switches on."`
 	SwitchOff []string `json:"switch_off,omitempty" max:"32" doc:"Lamps that it switches off."`
-	Fitness   []Term   `json:"fitness,omitempty" enum:"presence,nearness,speed,forward,straightness,clearance" max:"6" doc:"A cycle earns the product of these terms."`
+	Fitness   []Term   `json:"fitness,omitempty" enum:"presence,nearness,speed,forward,straightness,clearance,cohesion" max:"7" doc:"A cycle earns the product of these terms."`
 	Weight    float64  `json:"weight" min:"-1000" max:"1000" doc:"A factor on what it earns. A negative one makes a penalty."`
+	Crowd     int      `json:"crowd,omitempty" min:"1" max:"32" default:"1" doc:"The zone acts only while at least this many robots are in it."`
 
 	// A zone with one of these earns once, and that is not divided by the cycles.
 	AtEnd   bool `json:"at_end,omitempty" doc:"It earns once, by where the robot is when its epoch ends, however that ends."`
@@ -130,6 +131,7 @@ const (
 	Forward      Term = "forward"      // the mean of the wheels' signed speeds, over the top speed, or 0 if that is negative
 	Straightness Term = "straightness" // 1 − √Δv, where Δv is 1 with the wheels at top speed in opposite directions
 	Clearance    Term = "clearance"    // 1 − the highest infrared reading, before noise
+	Cohesion     Term = "cohesion"     // 1 − r/R, at a distance r from the team's centre, where R is half the arena's diagonal
 )
 
 // A Start is a point or, with a radius or a size, wherever in the region the robot fits.

@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -41,7 +42,21 @@ func resolveArena(given arena.Settings, block *setting.Node, files *library) (*a
 		return nil, err
 	}
 	s = s.Resolve()
-	return &s, s.Validate()
+	return &s, cmp.Or(s.Validate(), checkCrowds(s))
+}
+
+// checkCrowds refuses a team that is too small for every zone that earns fitness.
+func checkCrowds(s arena.Settings) error {
+	least := math.MaxInt
+	for _, z := range s.World.Zones {
+		if len(z.Fitness) > 0 {
+			least = min(least, z.Crowd)
+		}
+	}
+	if least > s.RobotCount() {
+		return setting.Errorf("robots", "nothing earns fitness: the zones of %s need a crowd of at least %d robots", setting.Quote(s.World.Name), least)
+	}
+	return nil
 }
 
 // unusedRobotKeys returns the keys that have no effect on a network, each with what it needs to have one.
@@ -61,12 +76,13 @@ func unusedRobotKeys(s arena.Settings) map[string]string {
 	need(s.Topology == neural.Feedforward, "`network: feedforward`", "layers")
 	need(s.Topology != neural.Feedforward, "a recurrent network or a CTRNN (a feedforward one takes `layers`)", "hidden")
 	need(s.Topology == neural.Recurrent, "`network: recurrent`", "input", "clamp_output")
+	need(s.RobotCount() > 1, "`robots` above 1", "team")
 	return unused
 }
 
 // robotBlock returns the keys that have an effect on the robot, as a file would have them.
 func robotBlock(s arena.Settings) *setting.Node {
-	block := setting.Encode(s)
+	block := setting.Encode(s).With("robots", setting.Encode(s.RobotCount()))
 	if len(s.Layers) == 0 {
 		block = block.With("layers", setting.Encode([]int{}))
 	}

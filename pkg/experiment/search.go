@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/base/random"
 	"github.com/brood/brood/internal/base/setting"
 	"github.com/brood/brood/pkg/evolve"
 )
@@ -17,9 +18,19 @@ import (
 func (e Evolution) NewSearch(seed uint64, replication int) (*evolve.Search, error) {
 	start := evolve.Start{Genomes: e.initialOf(replication)}
 	if e.Arena != nil && e.Space().Reals > 0 {
-		start.Mean = e.Arena.Network().FirstGenes
+		start.Mean = e.firstGenes
 	}
 	return evolve.NewSearch(e.Optimizer, e.Space(), seed, start)
+}
+
+// firstGenes returns the first genes of each controller in the genome.
+func (e Evolution) firstGenes(seed uint64) []float64 {
+	a := e.Arena.Network()
+	genes := a.FirstGenes(seed)
+	for robot := 1; robot < e.Arena.Controllers(); robot++ {
+		genes = append(genes, a.FirstGenes(random.Derive(seed, uint64(robot)))...)
+	}
+	return genes
 }
 
 // unusedKeys lists the optimisers' keys that have no effect on this optimiser and genome.

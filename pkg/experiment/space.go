@@ -19,8 +19,8 @@ func (e Evolution) Space() evolve.Space {
 	case x != nil:
 		return evolve.Space{Bits: x.Genome.Bits, Reals: x.Genome.Reals, Low: x.Bounds[0], High: x.Bounds[1]}
 	}
-	a := e.Arena.Network()
-	return evolve.Space{Bits: a.Bits(), Reals: a.Reals(), Low: a.Bounds[0], High: a.Bounds[1]}
+	a, controllers := e.Arena.Network(), e.Arena.Controllers()
+	return evolve.Space{Bits: controllers * a.Bits(), Reals: controllers * a.Reals(), Low: a.Bounds[0], High: a.Bounds[1]}
 }
 
 const maxBound = 1e100

@@ -65,7 +65,7 @@ func (n *layered) clearActivations() {
 	}
 }
 
-func (n *layered) step(inputs []float32) (left, right float32) {
+func (n *layered) step(inputs []float32, learns bool) (left, right float32) {
 	if n.Topology != Recurrent {
 		copy(n.activations, inputs)
 	}
@@ -78,7 +78,7 @@ func (n *layered) step(inputs []float32) (left, right float32) {
 			copy(n.gates, y)
 			continue
 		}
-		if len(l.Rules) > 0 {
+		if learns && len(l.Rules) > 0 {
 			l.learn(x, y, n.gates, float32(n.Bounds[0]), float32(n.Bounds[1]))
 		}
 		copy(n.activations[l.To:], y)

@@ -12,7 +12,8 @@ import (
 // neuron j to neuron i is at i·Neurons() + j.
 type Network struct {
 	architecture Architecture
-	layered      *layered // set for a genome of reals, which uses none of the rest
+	layered      *layered // set for a genome of reals, which has no use for the fields from decoded on
+	frozen       bool     // it does not learn until the next Reset or Resume
 
 	decoded [1 << GeneBits]Synapse // of each gene
 	curve   activation.Polynomial
@@ -67,6 +68,7 @@ func (n *Network) Reset(seed uint64) {
 }
 
 func (n *Network) clearActivations() {
+	n.frozen = false
 	if clear(n.activations); n.layered != nil {
 		n.layered.clearActivations()
 	}
@@ -92,15 +94,21 @@ func (n *Network) Resume(weights []float32) {
 	}
 }
 
+// Freeze is [Network.Resume] for an epoch in which the network does not learn.
+func (n *Network) Freeze(weights []float32) {
+	n.Resume(weights)
+	n.frozen = true
+}
+
 // Step runs one cycle on a reading in [0, 1] for each input neuron. It returns the activations of
 // the motor neurons: 0 is full speed backwards, ½ standstill and 1 full speed ahead.
 func (n *Network) Step(inputs []float32) (left, right float32) {
 	if n.layered != nil {
-		return n.layered.step(inputs[:n.architecture.Inputs])
+		return n.layered.step(inputs[:n.architecture.Inputs], !n.frozen)
 	}
 	n.previous, n.activations = n.activations, n.previous
 	n.activate(inputs[:n.architecture.Inputs])
-	if n.architecture.Controller == Plastic {
+	if n.architecture.Controller == Plastic && !n.frozen {
 		n.learn()
 	}
 	motors := n.activations[len(n.activations)-Motors:]

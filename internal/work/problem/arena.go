@@ -83,6 +83,17 @@ func usesReals(c experiment.Condition) bool { return c.Evolution.Arena.Genes == 
 const realsProbe = `evolution: {task: looping-maze, genes: reals, epochs: 2, cycles: 5, hidden: 1, layers: [3], modulated: true},
   sweep: [{network: [recurrent, feedforward, ctrnn], controller: [static, plastic]}, {hidden: 13, epochs: 10, cycles: 2, controller: static}]`
 
+func usesTeams(c experiment.Condition) bool {
+	s := c.Evolution.Arena
+	return s.RobotCount() > 1 || s.World.Sensors.Neighbours > 0 || slices.Contains(s.Measures, "cohesion") ||
+		slices.ContainsFunc(s.World.Zones, func(z arena.Zone) bool { return z.Crowd > 0 || slices.Contains(z.Fitness, arena.Cohesion) })
+}
+
+const teamsProbe = `evolution: {robots: 3, controller: static, epochs: 1, cycles: 15, measures: [cohesion, collisions],
+  task: {sensors: {infrared: pairs, camera: 1, neighbours: 3}, walls: [{points: [[0, 0], [170, 0], [170, 150], [0, 150], [0, 0]]}],
+    zones: [{fitness: [cohesion, speed]}, {at: [0, 0], radius: 130, crowd: 2, fitness: [presence]}]}},
+  sweep: {team: [clones, mixed]}`
+
 // sampleGenome returns random bits, or reals between -1 and 1.
 func sampleGenome(c experiment.Condition, seed uint64) []byte {
 	space, stream := c.Evolution.Space(), random.New(seed)

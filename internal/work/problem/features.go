@@ -27,6 +27,7 @@ var features = []feature{
 	{"readings", Arena, usesReadings, readingsProbe},
 	{"goals", Arena, usesGoals, goalsProbe},
 	{"reals", Arena, usesReals, realsProbe},
+	{"teams", Arena, usesTeams, teamsProbe},
 }
 
 func usesTeamBots(c experiment.Condition) bool {

@@ -23,9 +23,9 @@ func (r robots) senseBox(readings ring) {
 	from, rate, brightness := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate"), number(r.scene, "Brightness")
 	distant := r.Number("Distant")
 	for ray := range toX {
-		readings[ray].Set(fade(from.Sub(rate.Div(toX[ray].Max(toY[ray]).Max(distant))), brightness))
+		readings[ray].Set(r.fade(ray, from.Sub(rate.Div(toX[ray].Max(toY[ray]).Max(distant))), brightness))
 		if opposite, ok := opposites[ray]; ok { // the same with every sign turned
-			readings[opposite].Set(fade(from.Add(rate.Div(toX[ray].Min(toY[ray]).Min(-distant))), brightness))
+			readings[opposite].Set(r.fade(opposite, from.Add(rate.Div(toX[ray].Min(toY[ray]).Min(-distant))), brightness))
 		}
 	}
 }

@@ -15,6 +15,12 @@ func main() {
 			Params:  "scene *Scene, robots *Robots, networks *Networks, cycles int",
 			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
 			Body:    runCycles,
+		}, {
+			Name:    "runTeamCycles",
+			Doc:     "runTeamCycles runs all lanes for so many cycles, at least one, or until some robot's epoch ends early.",
+			Params:  "scene *Scene, teams *Teams, cycles int",
+			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
+			Body:    runTeamCycles,
 		}},
 	})
 }

@@ -6,6 +6,7 @@ import "github.com/brood/brood/scripts/internal/lanes"
 type robots struct {
 	*lanes.Kernel
 	scene, state lanes.Ref
+	mates        *mates // nil in the kernel for lone robots
 }
 
 func (r robots) position() point {
@@ -44,14 +45,18 @@ func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 		})
 	})
 	r.If(stops(), func() { to.moveWhere(touched.Get(), r.position()) })
-	r.If(is(r.scene.Field("Odometer")), func() {
-		move := to.get().minus(r.position())
-		accumulate(r.state.Field("Distance"), move.dot(move).Sqrt())
-		accumulate(r.state.Field("Collisions"), touched.Get().Keep(1))
-	})
-	r.state.Field("X").Store(to.get().x)
-	r.state.Field("Y").Store(to.get().y)
+	r.moveTo(to.get(), touched.Get())
 	return touched.Get()
+}
+
+func (r robots) moveTo(to point, touched lanes.Mask) {
+	r.If(is(r.scene.Field("Odometer")), func() {
+		move := to.minus(r.position())
+		accumulate(r.state.Field("Distance"), move.dot(move).Sqrt())
+		accumulate(r.state.Field("Collisions"), touched.Keep(1))
+	})
+	r.state.Field("X").Store(to.x)
+	r.state.Field("Y").Store(to.y)
 }
 
 // pushBack moves a point out of each wall in turn, and returns the lanes that touched one.

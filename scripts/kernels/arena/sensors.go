@@ -27,9 +27,15 @@ func (r robots) senseRest(in feed) {
 	camera := r.scene.Field("Camera")
 	first := in.next.Get()
 	r.IfElse(camera.Field("Rays").Len().Gt(0), func() { r.castPixels(camera, in) }, func() { r.integratePixels(camera, in) })
+	if r.mates != nil {
+		r.If(present(camera, "Pixels"), func() { r.coverPixels(camera, first) })
+	}
 	r.If(is(camera.Field("Thresholded")), func() { r.threshold(camera, first) })
 	r.If(is(r.scene.Field("SensesFloor")), func() { in.add(r.senseFloor()) })
 	r.If(is(r.scene.Field("SensesReward")), func() { in.add(r.state.Field("Reward").Load().Clamp(0, 1)) })
+	if r.mates != nil { // a lone robot's neighbour sensors come last, and stay at 0
+		r.If(present(r.mates.Ref, "Sectors"), func() { r.senseNeighbours(in) })
+	}
 }
 
 // feedRing reads eight sensors if they are needed, and feeds them singly or as the means of pools of the given sizes.
@@ -91,6 +97,9 @@ func withOpposites(components [5]lanes.Float, visit func(ray int, component lane
 }
 
 func (r robots) senseInfrared(readings ring) {
+	if r.mates != nil {
+		r.infraredOfMates()
+	}
 	r.IfElse(is(r.scene.Field("Boxed")), func() { r.senseBox(readings) }, func() { r.senseWalls(readings) })
 	r.If(is(r.scene.Field("Clearance")), func() {
 		for ray, reading := range readings {
@@ -100,7 +109,11 @@ func (r robots) senseInfrared(readings ring) {
 }
 
 // fade returns a reading from FadeFrom − FadeRate·distance.
-func fade(u, brightness lanes.Float) lanes.Float {
+func (r robots) fade(ray int, u, brightness lanes.Float) lanes.Float {
+	if r.mates != nil {
+		mate := r.mates.seen.Field("Infrared").At(ray).Load()
+		u, brightness = mate.Max(u), mate.Gt(u).Select(1, brightness)
+	}
 	u = u.Clamp(0, 1)
 	return u.Mul(u).Mul(brightness)
 }
@@ -120,7 +133,7 @@ func (r robots) senseWalls(readings ring) {
 	r.Comment("infrared readings")
 	from, rate := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate")
 	for ray := range rays {
-		readings[ray].Set(fade(from.Sub(rate.Div(nearest(ray).Load())), brightness(ray).Load()))
+		readings[ray].Set(r.fade(ray, from.Sub(rate.Div(nearest(ray).Load())), brightness(ray).Load()))
 	}
 }
 

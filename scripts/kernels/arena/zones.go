@@ -2,11 +2,19 @@ package main
 
 import "github.com/brood/brood/scripts/internal/lanes"
 
-// earn is the end of Robot.Drive. It returns a bit for each live lane whose epoch has ended.
+// earn is the end of Team.Drive for a lone robot. It returns a bit for each live lane whose epoch has ended.
 func (r robots) earn(left, right lanes.Float, touched lanes.Mask) (ended lanes.Scalar) {
 	running, ends := lanes.NewVar(r.Mask(true)), lanes.NewVar(r.Scalar(0))
 	r.If(is(r.scene.Field("Ends")), func() { running.Set(touched.Not()) })
 	earned := r.enterZones(left, right, running)
+	r.addUp(earned)
+	r.If(is(r.scene.Field("EndsEarly")), func() { ends.Set(running.Get().Not().Bits().And(r.state.Field("Live").Scalar())) })
+	r.state.Field("Ended").StoreScalar(ends.Get())
+	return ends.Get()
+}
+
+// addUp adds f(c), and what the cycle earned once, to the epoch's totals.
+func (r robots) addUp(earned lanes.Float) {
 	accumulate(r.state.Field("Earned"), earned)
 	r.If(is(r.scene.Field("Rewards")), func() {
 		once := r.state.Field("OnceInCycle").Load()
@@ -14,39 +22,49 @@ func (r robots) earn(left, right lanes.Float, touched lanes.Mask) (ended lanes.S
 		r.state.Field("Reward").Store(earned.Add(once))
 		r.state.Field("OnceInCycle").Store(r.Float(0))
 	})
-	r.If(is(r.scene.Field("EndsEarly")), func() { ends.Set(running.Get().Not().Bits().And(r.state.Field("Live").Scalar())) })
-	r.state.Field("Ended").StoreScalar(ends.Get())
-	return ends.Get()
 }
 
 // enterZones returns f(c). It takes the lanes that reach a finish out of those that are running.
 func (r robots) enterZones(left, right lanes.Float, running *lanes.Var[lanes.Mask]) lanes.Float {
-	earned, lamps := lanes.NewVar(r.Float(0)), r.state.Field("Lit")
+	earned := lanes.NewVar(r.Float(0))
 	r.Comment("enter a zone")
 	r.Range(r.scene.Field("Zones"), func(zone lanes.Ref) {
-		d2, inside := r.locate(zone, r.position())
-		acts := inside.And(running.Get()).And(zone.Field("Needs").BroadcastInt().AndNot(lamps.LoadInt()).Eq(0))
-		on, off := zone.Field("On"), zone.Field("Off")
-		r.If(on.Scalar().Or(off.Scalar()).Ne(0), func() {
-			lit := lamps.LoadInt()
-			lamps.Store(acts.SelectInt(lit.AndNot(off.BroadcastInt()).Or(on.BroadcastInt()), lit))
-		})
+		d2, acts := r.acts(zone, running.Get())
+		r.switchLamps(zone, acts)
 		r.If(is(zone.Field("Earns")), func() {
 			f := acts.Keep(r.fitness(zone, d2, left, right))
 			r.IfElse(is(zone.Field("Once")), func() { accumulate(r.state.Field("OnceInCycle"), f) }, func() { earned.Set(earned.Get().Add(f)) })
 		})
-		r.ContinueIf(zone.Field("Measure").Scalar().Or(zone.Field("Once").Scalar()).Eq(0))
-		reached := r.state.Field("Reached")
-		reached.Store(acts.KeepInt(zone.Field("Measure").BroadcastInt()).Or(reached.LoadInt()))
-		r.If(is(zone.Field("Finish")), func() { running.Set(running.Get().AndNot(acts)) })
-		r.If(is(zone.Field("Restart")), func() {
-			r.ContinueIf(acts.None())
-			for _, name := range []string{"X", "Y", "Cos", "Sin"} {
-				r.state.Field(name).Store(acts.Select(r.state.Field("Start"+name).Load(), r.state.Field(name).Load()))
-			}
-		})
+		r.reach(zone, acts, func() { running.Set(running.Get().AndNot(acts)) })
 	})
 	return earned.Get()
+}
+
+func (r robots) acts(zone lanes.Ref, running lanes.Mask) (d2 lanes.Float, acts lanes.Mask) {
+	d2, inside := r.locate(zone, r.position())
+	return d2, inside.And(running).And(zone.Field("Needs").BroadcastInt().AndNot(r.state.Field("Lit").LoadInt()).Eq(0))
+}
+
+func (r robots) switchLamps(zone lanes.Ref, where lanes.Mask) {
+	lamps, on, off := r.state.Field("Lit"), zone.Field("On"), zone.Field("Off")
+	r.If(on.Scalar().Or(off.Scalar()).Ne(0), func() {
+		lit := lamps.LoadInt()
+		lamps.Store(where.SelectInt(lit.AndNot(off.BroadcastInt()).Or(on.BroadcastInt()), lit))
+	})
+}
+
+// reach records that a zone has acted, and finishes or restarts. It must end the body of a loop, whose rest it may skip.
+func (r robots) reach(zone lanes.Ref, acts lanes.Mask, finish func()) {
+	r.ContinueIf(zone.Field("Measure").Scalar().Or(zone.Field("Once").Scalar()).Eq(0))
+	reached := r.state.Field("Reached")
+	reached.Store(acts.KeepInt(zone.Field("Measure").BroadcastInt()).Or(reached.LoadInt()))
+	r.If(is(zone.Field("Finish")), finish)
+	r.If(is(zone.Field("Restart")), func() {
+		r.ContinueIf(acts.None())
+		for _, name := range []string{"X", "Y", "Cos", "Sin"} {
+			r.state.Field(name).Store(acts.Select(r.state.Field("Start"+name).Load(), r.state.Field(name).Load()))
+		}
+	})
 }
 
 func (r robots) fitness(zone lanes.Ref, d2, left, right lanes.Float) lanes.Float {
@@ -55,6 +73,9 @@ func (r robots) fitness(zone lanes.Ref, d2, left, right lanes.Float) lanes.Float
 		r.If(is(zone.Field(name)), func() { f.Set(f.Get().Mul(value())) })
 	}
 	term("Nearness", func() lanes.Float { return one.Sub(d2.Sqrt().Mul(number(zone, "PerRadius"))) })
+	if r.mates != nil { // a lone robot is at its team's centre
+		term("Cohesion", func() lanes.Float { return one.Sub(r.mates.own.Field("ScatterInCycle").Load()) })
+	}
 	term("Speed", func() lanes.Float { return left.Abs().Add(right.Abs()) })
 	term("Forward", func() lanes.Float { return left.Add(right).Max(0) })
 	term("Straightness", func() lanes.Float { return one.Sub(left.Sub(right).Abs().Sqrt()) })

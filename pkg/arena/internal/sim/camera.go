@@ -1,5 +1,24 @@
 package sim
 
+// senseCamera appends the reading of each pixel.
+func (r *Robot) senseCamera(in []float32) []float32 {
+	c := &r.scene.Camera
+	var nearest [MaxPixels * RaysAPixel]float32
+	if len(c.Rays) > 0 {
+		in = r.castPixels(in, &nearest)
+	} else {
+		in = r.integratePixels(in)
+	}
+	pixels := in[len(in)-len(c.Pixels):]
+	if r.scene.Mates.Count > 0 {
+		r.coverPixels(pixels, &nearest)
+	}
+	if c.Thresholded {
+		c.threshold(pixels)
+	}
+	return in
+}
+
 // integratePixels appends each pixel's mean darkness where nothing can hide a patch: the background,
 // and each patch by the share of the pixel that it covers.
 func (r *Robot) integratePixels(in []float32) []float32 {
@@ -41,9 +60,10 @@ func (p *Pose) slopes(e *Ends) (low, high float32) {
 }
 
 // castPixels appends each pixel's mean darkness over the nearest patch along each of its rays.
-func (r *Robot) castPixels(in []float32) []float32 {
+// It leaves the closeness of those patches in nearest.
+func (r *Robot) castPixels(in []float32, nearest *[MaxPixels * RaysAPixel]float32) []float32 {
 	c := &r.scene.Camera
-	var nearest, darkness [MaxPixels * RaysAPixel]float32
+	var darkness [MaxPixels * RaysAPixel]float32
 	for i := range c.Patches {
 		patch := &c.Patches[i]
 		fromAhead, fromLeft := r.view(patch.FromX, patch.FromY)

@@ -33,3 +33,33 @@ func runCyclesAVX2(scene *Scene, robots *Robots, networks *Networks, cycles int)
 
 //go:noescape
 func runCyclesAVX512(scene *Scene, robots *Robots, networks *Networks, cycles int)
+
+// runTeamCycles runs all lanes for so many cycles, at least one, or until some robot's epoch ends early.
+func runTeamCycles(k kernel.Kernel, scene *Scene, teams *Teams, cycles int) {
+	switch k {
+	case kernel.AVX2:
+		runTeamCyclesAVX2(scene, teams, cycles)
+	case kernel.AVX512:
+		runTeamCyclesAVX512(scene, teams, cycles)
+	default:
+		panic("no vector code for kernel " + k)
+	}
+}
+
+// runTeamCyclesWidth returns how many lanes runTeamCycles works on, or 0 if it has no code for the kernel.
+func runTeamCyclesWidth(k kernel.Kernel) int {
+	switch k {
+	case kernel.AVX2:
+		return 16
+	case kernel.AVX512:
+		return 16
+	default:
+		return 0
+	}
+}
+
+//go:noescape
+func runTeamCyclesAVX2(scene *Scene, teams *Teams, cycles int)
+
+//go:noescape
+func runTeamCyclesAVX512(scene *Scene, teams *Teams, cycles int)

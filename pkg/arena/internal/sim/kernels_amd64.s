@@ -3803,15 +3803,15 @@ endif188:
 	VMOVUPS Y8, Y7
 
 	// enter a zone
-	MOVQ   264(AX), R9
-	MOVQ   272(AX), R10
-	IMUL3Q $+60, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JNE    stay3138
-	MOVQ   512(R14), DX
-	MOVQ   576(R14), DI
-	JMP    done191
+	MOVQ 264(AX), R9
+	MOVQ 272(AX), R10
+	SHLQ $0x06, R10
+	ADDQ R9, R10
+	CMPQ R9, R10
+	JNE  stay3138
+	MOVQ 512(R14), DX
+	MOVQ 576(R14), DI
+	JMP  done191
 
 stay3138:
 	MOVQ 512(R14), DX
@@ -3888,12 +3888,12 @@ endif192:
 	VMOVUPS      (R14), Y7
 
 endif193:
-	MOVBQZX      48(R9), R11
+	MOVBQZX      52(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif194
 	VBROADCASTSS 40(R9), Y10
 	VMOVUPS      Y10, Y11
-	MOVBQZX      49(R9), R11
+	MOVBQZX      53(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif195
 	VSQRTPS      Y12, Y12
@@ -3908,7 +3908,7 @@ endif193:
 	VMULPS       Y13, Y11, Y11
 
 endif195:
-	MOVBQZX 50(R9), R11
+	MOVBQZX 54(R9), R11
 	CMPQ    R11, $+0
 	JEQ     endif196
 	VANDPS  avx2<>+256(SB), Y0, Y12
@@ -3921,7 +3921,7 @@ endif195:
 	VMULPS  Y13, Y11, Y11
 
 endif196:
-	MOVBQZX 51(R9), R11
+	MOVBQZX 55(R9), R11
 	CMPQ    R11, $+0
 	JEQ     endif197
 	VADDPS  Y2, Y0, Y12
@@ -3933,7 +3933,7 @@ endif196:
 	VMULPS  Y13, Y11, Y11
 
 endif197:
-	MOVBQZX 52(R9), R11
+	MOVBQZX 56(R9), R11
 	CMPQ    R11, $+0
 	JEQ     endif198
 	VSUBPS  Y2, Y0, Y12
@@ -3950,7 +3950,7 @@ endif197:
 	VMULPS  Y13, Y11, Y11
 
 endif198:
-	MOVBQZX 53(R9), R11
+	MOVBQZX 57(R9), R11
 	CMPQ    R11, $+0
 	JEQ     endif199
 	VMOVUPS 1088(BX), Y12
@@ -3978,7 +3978,7 @@ endif198:
 endif199:
 	VANDPS  Y10, Y8, Y10
 	VANDPS  Y11, Y9, Y11
-	MOVBQZX 56(R9), R11
+	MOVBQZX 61(R9), R11
 	CMPQ    R11, $+0
 	JEQ     else200
 	VADDPS  832(BX), Y10, Y10
@@ -3994,7 +3994,7 @@ else200:
 endif201:
 endif194:
 	MOVLQZX      36(R9), R11
-	MOVBQZX      56(R9), R12
+	MOVBQZX      61(R9), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
 	JEQ          next190
@@ -4005,14 +4005,14 @@ endif194:
 	VORPS        480(BX), Y10, Y10
 	VMOVUPS      Y11, 448(BX)
 	VMOVUPS      Y10, 480(BX)
-	MOVBQZX      54(R9), R11
+	MOVBQZX      59(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif202
 	VANDNPS      Y4, Y8, Y4
 	VANDNPS      Y5, Y9, Y5
 
 endif202:
-	MOVBQZX   55(R9), R11
+	MOVBQZX   60(R9), R11
 	CMPQ      R11, $+0
 	JEQ       endif203
 	VORPS     Y9, Y8, Y10
@@ -4045,7 +4045,7 @@ endif202:
 
 endif203:
 next190:
-	ADDQ $+60, R9
+	ADDQ $+64, R9
 	CMPQ R9, R10
 	JNE  loop189
 
@@ -6689,15 +6689,15 @@ endif188:
 	VMOVUPS Z8, Z6
 
 	// enter a zone
-	MOVQ   264(AX), R9
-	MOVQ   272(AX), R10
-	IMUL3Q $+60, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JNE    stay2002
-	MOVQ   (R14), DX
-	MOVQ   128(R14), DI
-	JMP    done191
+	MOVQ 264(AX), R9
+	MOVQ 272(AX), R10
+	SHLQ $0x06, R10
+	ADDQ R9, R10
+	CMPQ R9, R10
+	JNE  stay2002
+	MOVQ (R14), DX
+	MOVQ 128(R14), DI
+	JMP  done191
 
 stay2002:
 	MOVQ (R14), DX
@@ -6741,11 +6741,11 @@ endif192:
 	VMOVUPS      Z0, 320(BX)
 
 endif193:
-	MOVBQZX      48(R9), R11
+	MOVBQZX      52(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif194
 	VBROADCASTSS 40(R9), Z0
-	MOVBQZX      49(R9), R11
+	MOVBQZX      53(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif195
 	VSQRTPS      Z9, Z7
@@ -6754,7 +6754,7 @@ endif193:
 	VMULPS       Z7, Z0, Z0
 
 endif195:
-	MOVBQZX      50(R9), R11
+	MOVBQZX      54(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif196
 	VBROADCASTSS avx512<>+40(SB), Z7
@@ -6764,7 +6764,7 @@ endif195:
 	VMULPS       Z9, Z0, Z0
 
 endif196:
-	MOVBQZX 51(R9), R11
+	MOVBQZX 55(R9), R11
 	CMPQ    R11, $+0
 	JEQ     endif197
 	VADDPS  Z5, Z4, Z7
@@ -6772,7 +6772,7 @@ endif196:
 	VMULPS  Z7, Z0, Z0
 
 endif197:
-	MOVBQZX      52(R9), R11
+	MOVBQZX      56(R9), R11
 	CMPQ         R11, $+0
 	JEQ          endif198
 	VSUBPS       Z5, Z4, Z7
@@ -6783,7 +6783,7 @@ endif197:
 	VMULPS       Z7, Z0, Z0
 
 endif198:
-	MOVBQZX 53(R9), R11
+	MOVBQZX 57(R9), R11
 	CMPQ    R11, $+0
 	JEQ     endif199
 	VMOVUPS 1088(BX), Z7
@@ -6799,7 +6799,7 @@ endif198:
 
 endif199:
 	VMOVUPS.Z Z0, K1, Z0
-	MOVBQZX   56(R9), R11
+	MOVBQZX   61(R9), R11
 	CMPQ      R11, $+0
 	JEQ       else200
 	VADDPS    832(BX), Z0, Z0
@@ -6812,20 +6812,20 @@ else200:
 endif201:
 endif194:
 	MOVLQZX        36(R9), R11
-	MOVBQZX        56(R9), R12
+	MOVBQZX        61(R9), R12
 	ORQ            R12, R11
 	CMPQ           R11, $+0
 	JEQ            next190
 	VBROADCASTSS.Z 36(R9), K1, Z0
 	VORPS          448(BX), Z0, Z0
 	VMOVUPS        Z0, 448(BX)
-	MOVBQZX        54(R9), R11
+	MOVBQZX        59(R9), R11
 	CMPQ           R11, $+0
 	JEQ            endif202
 	KANDNW         K2, K1, K2
 
 endif202:
-	MOVBQZX   55(R9), R11
+	MOVBQZX   60(R9), R11
 	CMPQ      R11, $+0
 	JEQ       endif203
 	KORTESTW  K1, K1
@@ -6845,7 +6845,7 @@ endif202:
 
 endif203:
 next190:
-	ADDQ $+60, R9
+	ADDQ $+64, R9
 	CMPQ R9, R10
 	JNE  loop189
 
@@ -6933,6 +6933,9553 @@ endif206:
 
 done3:
 	MOVQ DI, 14920(BX)
+	VZEROUPPER
+	RET
+
+// func runTeamCyclesAVX2(scene *Scene, teams *Teams, cycles int)
+// Requires: AVX, AVX2
+TEXT ·runTeamCyclesAVX2(SB), $1568-24
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ scene+0(FP), AX
+	MOVQ teams+8(FP), BX
+	MOVQ cycles+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ $+0, SI
+	MOVB SI, 32(BX)
+
+	// cycle of a team
+loop1:
+	// show a robot
+	MOVQ    (BX), SI
+	MOVQ    8(BX), DI
+	IMUL3Q  $+48, DI, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
+	JNE     stay13
+	VMOVUPS avx2<>+0(SB), Y0
+	VMOVUPS avx2<>+448(SB), Y1
+	JMP     done6
+
+stay13:
+	VMOVUPS avx2<>+0(SB), Y0
+	VMOVUPS avx2<>+448(SB), Y1
+
+loop4:
+	MOVQ      (SI), R8
+	MOVQ      16(SI), R9
+	VMOVUPS   64(R8), Y2
+	VMOVUPS   96(R8), Y3
+	VCMPPS    $0x04, 256(R9), Y0, Y4
+	VCMPPS    $0x04, 288(R9), Y0, Y5
+	VBLENDVPS Y4, (R8), Y1, Y6
+	VBLENDVPS Y5, 32(R8), Y1, Y7
+	VMOVUPS   Y6, (R9)
+	VMOVUPS   Y7, 32(R9)
+	VBLENDVPS Y4, Y2, Y1, Y2
+	VBLENDVPS Y5, Y3, Y1, Y3
+	VMOVUPS   Y2, 64(R9)
+	VMOVUPS   Y3, 96(R9)
+	ADDQ      $+48, SI
+	CMPQ      SI, DI
+	JNE       loop4
+
+done6:
+	// sense and steer
+	MOVQ    (BX), SI
+	MOVQ    8(BX), DI
+	IMUL3Q  $+48, DI, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
+	JNE     stay37
+	VMOVUPS avx2<>+320(SB), Y0
+	MOVQ    AX, (R14)
+	MOVQ    BX, 32(R14)
+	MOVQ    CX, 64(R14)
+	MOVQ    DX, 96(R14)
+	JMP     done9
+
+stay37:
+	VMOVUPS avx2<>+320(SB), Y0
+	MOVQ    AX, (R14)
+	MOVQ    BX, 32(R14)
+	MOVQ    CX, 64(R14)
+	MOVQ    DX, 96(R14)
+	MOVQ    DI, 128(R14)
+
+loop7:
+	MOVQ    (SI), AX
+	MOVQ    16(SI), BX
+	MOVQ    32(R14), CX
+	MOVQ    24(CX), DX
+	MOVQ    8(SI), R8
+	MOVQ    $+0, R9
+	MOVQ    (R8), R10
+	MOVQ    (R14), R11
+	MOVBQZX 44(R11), R12
+	CMPQ    R12, $+0
+	JEQ     endif10
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y2
+	VMOVUPS avx2<>+448(SB), Y2
+	VMOVUPS avx2<>+448(SB), Y3
+	VMOVUPS Y1, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS avx2<>+448(SB), Y6
+	VMOVUPS avx2<>+448(SB), Y7
+	VMOVUPS Y1, Y8
+	VMOVUPS Y1, Y9
+	VMOVUPS avx2<>+448(SB), Y10
+	VMOVUPS Y10, Y11
+	VMOVUPS Y10, Y12
+	VMOVUPS Y1, Y13
+	VMOVUPS Y1, Y14
+	VMOVUPS Y10, Y15
+	VMOVUPS Y10, Y0
+	VMOVUPS Y0, 160(R14)
+	VMOVUPS Y1, Y0
+	VMOVUPS Y15, 192(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y15, 224(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y15, 256(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+	VMOVUPS Y15, 288(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+	VMOVUPS Y15, 320(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y15, 352(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y15, 384(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+	VMOVUPS Y15, 416(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+	VMOVUPS Y15, 448(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y15, 480(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y15, 512(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+	VMOVUPS Y15, 544(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+	VMOVUPS Y15, 576(R14)
+	VMOVUPS Y10, Y15
+	VMOVUPS Y10, 608(R14)
+	VMOVUPS avx2<>+0(SB), Y10
+	VMOVUPS Y15, 640(R14)
+	VMOVUPS avx2<>+0(SB), Y15
+
+	// infrared of a mate
+	MOVQ    24(SI), R12
+	MOVQ    32(SI), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay100
+	VMOVUPS Y0, 672(R14)
+	VMOVUPS Y1, 704(R14)
+	VMOVUPS Y9, 736(R14)
+	VMOVUPS Y10, 768(R14)
+	VMOVUPS Y11, 800(R14)
+	VMOVUPS Y12, 832(R14)
+	VMOVUPS Y13, 864(R14)
+	VMOVUPS Y14, 896(R14)
+	VMOVUPS Y15, 928(R14)
+	JMP     done13
+
+stay100:
+	VMOVUPS Y0, 672(R14)
+	VMOVUPS Y1, 704(R14)
+	VMOVUPS Y9, 736(R14)
+	VMOVUPS Y10, 768(R14)
+	VMOVUPS Y11, 800(R14)
+	VMOVUPS Y12, 832(R14)
+	VMOVUPS Y13, 864(R14)
+	VMOVUPS Y14, 896(R14)
+	VMOVUPS Y15, 928(R14)
+
+loop11:
+	MOVQ         (R12), CX
+	VMOVUPS      (CX), Y0
+	VMOVUPS      32(CX), Y1
+	VMOVUPS      64(CX), Y9
+	VMOVUPS      96(CX), Y10
+	VSUBPS       (AX), Y0, Y0
+	VSUBPS       32(AX), Y1, Y1
+	VSUBPS       64(AX), Y9, Y9
+	VSUBPS       96(AX), Y10, Y10
+	VMULPS       Y0, Y0, Y11
+	VMULPS       Y1, Y1, Y12
+	VMULPS       Y9, Y9, Y13
+	VMULPS       Y10, Y10, Y14
+	VADDPS       Y13, Y11, Y11
+	VADDPS       Y14, Y12, Y12
+	VBROADCASTSS 356(R11), Y13
+	VCMPPS       $0x11, Y13, Y11, Y14
+	VCMPPS       $0x11, Y13, Y12, Y13
+	VORPS        Y13, Y14, Y15
+	VTESTPS      Y15, Y15
+	JEQ          next12
+	VBROADCASTSS 4(R11), Y15
+	VSUBPS       Y11, Y15, Y11
+	VSUBPS       Y12, Y15, Y12
+	VMOVUPS      128(AX), Y15
+	VMOVUPS      Y8, 960(R14)
+	VMOVUPS      160(AX), Y8
+	VMOVUPS      Y7, 992(R14)
+	VMOVUPS      192(AX), Y7
+	VMOVUPS      Y6, 1024(R14)
+	VMOVUPS      224(AX), Y6
+	VMOVUPS      Y5, 1056(R14)
+	VMULPS       Y0, Y15, Y5
+	VMOVUPS      Y4, 1088(R14)
+	VMULPS       Y1, Y8, Y4
+	VMOVUPS      Y3, 1120(R14)
+	VMULPS       Y9, Y7, Y3
+	VMOVUPS      Y2, 1152(R14)
+	VMULPS       Y10, Y6, Y2
+	VADDPS       Y3, Y5, Y5
+	VADDPS       Y2, Y4, Y4
+	VMULPS       Y9, Y15, Y9
+	VMULPS       Y10, Y8, Y10
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y1, Y6, Y1
+	VSUBPS       Y0, Y9, Y0
+	VSUBPS       Y1, Y10, Y1
+	VMULPS       avx2<>+96(SB), Y5, Y9
+	VMULPS       avx2<>+96(SB), Y4, Y10
+	VMULPS       avx2<>+128(SB), Y0, Y15
+	VMULPS       avx2<>+128(SB), Y1, Y8
+	VADDPS       Y0, Y5, Y7
+	VADDPS       Y1, Y4, Y6
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	VADDPS       Y15, Y9, Y3
+	VADDPS       Y8, Y10, Y2
+	VSUBPS       Y15, Y9, Y9
+	VSUBPS       Y8, Y10, Y10
+	VSUBPS       Y0, Y5, Y15
+	VSUBPS       Y1, Y4, Y8
+	VMULPS       avx2<>+160(SB), Y15, Y15
+	VMULPS       avx2<>+160(SB), Y8, Y8
+	VMULPS       Y0, Y0, Y5
+	VMULPS       Y1, Y1, Y4
+	VADDPS       Y11, Y5, Y5
+	VADDPS       Y12, Y4, Y4
+	VMOVUPS      Y8, 1184(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y8
+	VMOVUPS      Y15, 1216(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y15
+	VANDPS       Y14, Y8, Y8
+	VANDPS       Y13, Y15, Y15
+	VMOVUPS      Y10, 1248(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y0, Y10
+	VMOVUPS      Y9, 1280(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y1, Y9
+	VANDPS       Y10, Y8, Y10
+	VANDPS       Y9, Y15, Y9
+	VMOVUPS      Y2, 1312(R14)
+	VCMPPS       $0x11, 1152(R14), Y0, Y2
+	VMOVUPS      Y3, 1344(R14)
+	VCMPPS       $0x11, 1120(R14), Y1, Y3
+	VANDPS       Y2, Y10, Y10
+	VANDPS       Y3, Y9, Y9
+	VMOVUPS      1152(R14), Y2
+	VBLENDVPS    Y10, Y0, Y2, Y2
+	VMOVUPS      1120(R14), Y3
+	VBLENDVPS    Y9, Y1, Y3, Y3
+	VMOVUPS      Y3, 1120(R14)
+	VMOVUPS      1088(R14), Y3
+	VBLENDVPS    Y10, Y5, Y3, Y10
+	VMOVUPS      1056(R14), Y3
+	VBLENDVPS    Y9, Y4, Y3, Y9
+	VXORPS       avx2<>+32(SB), Y0, Y0
+	VXORPS       avx2<>+32(SB), Y1, Y1
+	VCMPPS       $0x1e, avx2<>+0(SB), Y0, Y3
+	VMOVUPS      Y9, 1056(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y1, Y9
+	VANDPS       Y3, Y8, Y8
+	VANDPS       Y9, Y15, Y9
+	VMOVUPS      352(R14), Y15
+	VCMPPS       $0x11, Y15, Y0, Y3
+	VMOVUPS      Y10, 1088(R14)
+	VCMPPS       $0x11, 384(R14), Y1, Y10
+	VANDPS       Y3, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VBLENDVPS    Y8, Y0, Y15, Y0
+	VMOVUPS      384(R14), Y10
+	VBLENDVPS    Y9, Y1, Y10, Y1
+	VMOVUPS      416(R14), Y10
+	VBLENDVPS    Y8, Y5, Y10, Y10
+	VMOVUPS      448(R14), Y15
+	VBLENDVPS    Y9, Y4, Y15, Y9
+	VMULPS       Y7, Y7, Y15
+	VMULPS       Y6, Y6, Y8
+	VADDPS       Y11, Y15, Y15
+	VADDPS       Y12, Y8, Y8
+	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y5
+	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y4
+	VANDPS       Y14, Y5, Y5
+	VANDPS       Y13, Y4, Y4
+	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y3
+	VMOVUPS      Y9, 448(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y6, Y9
+	VANDPS       Y3, Y5, Y5
+	VANDPS       Y9, Y4, Y9
+	VMOVUPS      1024(R14), Y4
+	VCMPPS       $0x11, Y4, Y7, Y3
+	VMOVUPS      Y10, 416(R14)
+	VCMPPS       $0x11, 992(R14), Y6, Y10
+	VANDPS       Y3, Y5, Y5
+	VANDPS       Y10, Y9, Y9
+	VBLENDVPS    Y5, Y7, Y4, Y10
+	VMOVUPS      992(R14), Y7
+	VBLENDVPS    Y9, Y6, Y7, Y7
+	VMOVUPS      960(R14), Y6
+	VBLENDVPS    Y5, Y15, Y6, Y15
+	VMOVUPS      736(R14), Y6
+	VBLENDVPS    Y9, Y8, Y6, Y9
+	VMOVUPS      1344(R14), Y8
+	VMULPS       Y8, Y8, Y6
+	VMOVUPS      1312(R14), Y5
+	VMULPS       Y5, Y5, Y4
+	VADDPS       Y11, Y6, Y6
+	VADDPS       Y12, Y4, Y4
+	VCMPPS       $0x1e, avx2<>+0(SB), Y6, Y3
+	VMOVUPS      Y9, 736(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y9
+	VANDPS       Y14, Y3, Y3
+	VANDPS       Y13, Y9, Y9
+	VMOVUPS      Y15, 960(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y15
+	VMOVUPS      Y7, 992(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y7
+	VANDPS       Y15, Y3, Y15
+	VANDPS       Y7, Y9, Y7
+	VMOVUPS      Y10, 1024(R14)
+	VCMPPS       $0x11, 800(R14), Y8, Y10
+	VMOVUPS      Y1, 384(R14)
+	VCMPPS       $0x11, 832(R14), Y5, Y1
+	VANDPS       Y10, Y15, Y10
+	VANDPS       Y1, Y7, Y1
+	VMOVUPS      800(R14), Y15
+	VBLENDVPS    Y10, Y8, Y15, Y15
+	VMOVUPS      832(R14), Y7
+	VBLENDVPS    Y1, Y5, Y7, Y7
+	VMOVUPS      Y7, 832(R14)
+	VMOVUPS      864(R14), Y7
+	VBLENDVPS    Y10, Y6, Y7, Y10
+	VMOVUPS      896(R14), Y7
+	VBLENDVPS    Y1, Y4, Y7, Y1
+	VXORPS       avx2<>+32(SB), Y8, Y8
+	VXORPS       avx2<>+32(SB), Y5, Y7
+	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y5
+	VMOVUPS      Y1, 896(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y1
+	VANDPS       Y5, Y3, Y5
+	VANDPS       Y1, Y9, Y1
+	VMOVUPS      480(R14), Y9
+	VCMPPS       $0x11, Y9, Y8, Y3
+	VMOVUPS      Y10, 864(R14)
+	VCMPPS       $0x11, 512(R14), Y7, Y10
+	VANDPS       Y3, Y5, Y5
+	VANDPS       Y10, Y1, Y1
+	VBLENDVPS    Y5, Y8, Y9, Y9
+	VMOVUPS      512(R14), Y10
+	VBLENDVPS    Y1, Y7, Y10, Y10
+	VMOVUPS      544(R14), Y8
+	VBLENDVPS    Y5, Y6, Y8, Y8
+	VMOVUPS      576(R14), Y7
+	VBLENDVPS    Y1, Y4, Y7, Y1
+	VMOVUPS      1280(R14), Y7
+	VMULPS       Y7, Y7, Y6
+	VMOVUPS      1248(R14), Y5
+	VMULPS       Y5, Y5, Y4
+	VADDPS       Y11, Y6, Y6
+	VADDPS       Y12, Y4, Y4
+	VCMPPS       $0x1e, avx2<>+0(SB), Y6, Y3
+	VMOVUPS      Y1, 576(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y1
+	VANDPS       Y14, Y3, Y3
+	VANDPS       Y13, Y1, Y1
+	VMOVUPS      Y8, 544(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y8
+	VMOVUPS      Y10, 512(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y10
+	VANDPS       Y8, Y3, Y8
+	VANDPS       Y10, Y1, Y10
+	VMOVUPS      Y9, 480(R14)
+	VCMPPS       $0x11, 192(R14), Y7, Y9
+	VMOVUPS      Y15, 800(R14)
+	VCMPPS       $0x11, 160(R14), Y5, Y15
+	VANDPS       Y9, Y8, Y9
+	VANDPS       Y15, Y10, Y10
+	VMOVUPS      192(R14), Y15
+	VBLENDVPS    Y9, Y7, Y15, Y15
+	VMOVUPS      160(R14), Y8
+	VBLENDVPS    Y10, Y5, Y8, Y8
+	VMOVUPS      Y8, 160(R14)
+	VMOVUPS      672(R14), Y8
+	VBLENDVPS    Y9, Y6, Y8, Y9
+	VMOVUPS      704(R14), Y8
+	VBLENDVPS    Y10, Y4, Y8, Y10
+	VXORPS       avx2<>+32(SB), Y7, Y8
+	VXORPS       avx2<>+32(SB), Y5, Y7
+	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y5
+	VMOVUPS      Y10, 704(R14)
+	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y10
+	VANDPS       Y5, Y3, Y5
+	VANDPS       Y10, Y1, Y1
+	VMOVUPS      640(R14), Y10
+	VCMPPS       $0x11, Y10, Y8, Y3
+	VMOVUPS      Y9, 672(R14)
+	VCMPPS       $0x11, 608(R14), Y7, Y9
+	VANDPS       Y3, Y5, Y5
+	VANDPS       Y9, Y1, Y1
+	VBLENDVPS    Y5, Y8, Y10, Y9
+	VMOVUPS      608(R14), Y10
+	VBLENDVPS    Y1, Y7, Y10, Y10
+	VMOVUPS      768(R14), Y8
+	VBLENDVPS    Y5, Y6, Y8, Y8
+	VMOVUPS      928(R14), Y7
+	VBLENDVPS    Y1, Y4, Y7, Y1
+	VMOVUPS      1216(R14), Y7
+	VMULPS       Y7, Y7, Y6
+	VMOVUPS      1184(R14), Y5
+	VMULPS       Y5, Y5, Y4
+	VADDPS       Y11, Y6, Y11
+	VADDPS       Y12, Y4, Y12
+	VCMPPS       $0x1e, avx2<>+0(SB), Y11, Y6
+	VCMPPS       $0x1e, avx2<>+0(SB), Y12, Y4
+	VANDPS       Y14, Y6, Y14
+	VANDPS       Y13, Y4, Y13
+	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y6
+	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y4
+	VANDPS       Y6, Y14, Y14
+	VANDPS       Y4, Y13, Y13
+	VMOVUPS      224(R14), Y6
+	VCMPPS       $0x11, Y6, Y7, Y4
+	VMOVUPS      256(R14), Y3
+	VMOVUPS      Y1, 928(R14)
+	VCMPPS       $0x11, Y3, Y5, Y1
+	VANDPS       Y4, Y14, Y14
+	VANDPS       Y1, Y13, Y1
+	VBLENDVPS    Y14, Y7, Y6, Y13
+	VBLENDVPS    Y1, Y5, Y3, Y7
+	VMOVUPS      288(R14), Y6
+	VBLENDVPS    Y14, Y11, Y6, Y11
+	VMOVUPS      320(R14), Y14
+	VBLENDVPS    Y1, Y12, Y14, Y1
+	VMOVUPS      Y0, 352(R14)
+	VMOVUPS      Y1, 320(R14)
+	VMOVUPS      Y7, 256(R14)
+	VMOVUPS      Y8, 768(R14)
+	VMOVUPS      Y9, 640(R14)
+	VMOVUPS      Y10, 608(R14)
+	VMOVUPS      Y11, 288(R14)
+	VMOVUPS      Y13, 224(R14)
+	VMOVUPS      Y15, 192(R14)
+	VMOVUPS      1120(R14), Y3
+	VMOVUPS      1088(R14), Y4
+	VMOVUPS      1056(R14), Y5
+	VMOVUPS      1024(R14), Y6
+	VMOVUPS      992(R14), Y7
+	VMOVUPS      960(R14), Y8
+
+next12:
+	ADDQ $+8, R12
+	CMPQ R12, R13
+	JNE  loop11
+
+done13:
+	VBROADCASTSS 32(R11), Y1
+	VBROADCASTSS 36(R11), Y9
+	VSQRTPS      Y4, Y4
+	VSQRTPS      Y5, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, 32(DX)
+	VSQRTPS      Y8, Y2
+	VSQRTPS      736(R14), Y3
+	VSUBPS       Y2, Y6, Y2
+	VSUBPS       Y3, Y7, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, 64(DX)
+	VMOVUPS      Y3, 96(DX)
+	VSQRTPS      864(R14), Y2
+	VSQRTPS      896(R14), Y3
+	VMOVUPS      800(R14), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      832(R14), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, 128(DX)
+	VMOVUPS      Y3, 160(DX)
+	VSQRTPS      672(R14), Y2
+	VSQRTPS      704(R14), Y3
+	VMOVUPS      192(R14), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      160(R14), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, 192(DX)
+	VMOVUPS      Y3, 224(DX)
+	VSQRTPS      288(R14), Y2
+	VSQRTPS      320(R14), Y3
+	VMOVUPS      224(R14), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      256(R14), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, 256(DX)
+	VMOVUPS      Y3, 288(DX)
+	VSQRTPS      416(R14), Y2
+	VSQRTPS      448(R14), Y3
+	VMOVUPS      352(R14), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      384(R14), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, 320(DX)
+	VMOVUPS      Y3, 352(DX)
+	VSQRTPS      544(R14), Y2
+	VSQRTPS      576(R14), Y3
+	VMOVUPS      480(R14), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      512(R14), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      Y2, 384(DX)
+	VMOVUPS      Y3, 416(DX)
+	VSQRTPS      768(R14), Y2
+	VSQRTPS      928(R14), Y3
+	VMOVUPS      640(R14), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      608(R14), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y3, Y1, Y1
+	VMOVUPS      Y2, 448(DX)
+	VMOVUPS      Y1, 480(DX)
+	MOVBQZX      208(R11), CX
+	CMPQ         CX, $+0
+	JEQ          else14
+
+	// infrared of a box
+	MOVQ         160(R11), CX
+	VMOVUPS      (AX), Y1
+	VMOVUPS      32(AX), Y2
+	VMOVUPS      64(AX), Y3
+	VMOVUPS      96(AX), Y4
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      160(AX), Y6
+	VMOVUPS      192(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VXORPS       avx2<>+32(SB), Y7, Y9
+	VXORPS       avx2<>+32(SB), Y8, Y10
+	VBROADCASTSS 16(CX), Y11
+	VCMPPS       $0x11, Y11, Y1, Y12
+	VCMPPS       $0x11, Y11, Y2, Y11
+	VBROADCASTSS 12(CX), Y13
+	VBROADCASTSS 8(CX), Y14
+	VBLENDVPS    Y12, Y13, Y14, Y12
+	VBLENDVPS    Y11, Y13, Y14, Y11
+	VSUBPS       Y1, Y12, Y1
+	VSUBPS       Y2, Y11, Y2
+	VMOVUPS      avx2<>+64(SB), Y11
+	VDIVPS       Y1, Y11, Y1
+	VDIVPS       Y2, Y11, Y2
+	VMULPS       Y1, Y5, Y12
+	VMULPS       Y2, Y6, Y13
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VMULPS       avx2<>+96(SB), Y12, Y9
+	VMULPS       avx2<>+96(SB), Y13, Y10
+	VMULPS       avx2<>+128(SB), Y1, Y14
+	VMULPS       avx2<>+128(SB), Y2, Y15
+	VADDPS       Y1, Y12, Y0
+	VADDPS       Y2, Y13, Y11
+	VMULPS       avx2<>+160(SB), Y0, Y0
+	VMULPS       avx2<>+160(SB), Y11, Y11
+	VMOVUPS      Y11, 160(R14)
+	VADDPS       Y14, Y9, Y11
+	VMOVUPS      Y11, 192(R14)
+	VADDPS       Y15, Y10, Y11
+	VSUBPS       Y14, Y9, Y9
+	VSUBPS       Y15, Y10, Y10
+	VSUBPS       Y1, Y12, Y12
+	VSUBPS       Y2, Y13, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VBROADCASTSS 48(CX), Y14
+	VCMPPS       $0x11, Y14, Y3, Y15
+	VCMPPS       $0x11, Y14, Y4, Y14
+	VMOVUPS      Y13, 224(R14)
+	VBROADCASTSS 44(CX), Y13
+	VMOVUPS      Y12, 256(R14)
+	VBROADCASTSS 40(CX), Y12
+	VBLENDVPS    Y15, Y13, Y12, Y15
+	VBLENDVPS    Y14, Y13, Y12, Y12
+	VSUBPS       Y3, Y15, Y3
+	VSUBPS       Y4, Y12, Y4
+	VMOVUPS      avx2<>+64(SB), Y12
+	VDIVPS       Y3, Y12, Y3
+	VDIVPS       Y4, Y12, Y4
+	VMULPS       Y3, Y7, Y7
+	VMULPS       Y4, Y8, Y8
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y4, Y6, Y4
+	VMULPS       avx2<>+96(SB), Y7, Y5
+	VMULPS       avx2<>+96(SB), Y8, Y6
+	VMULPS       avx2<>+128(SB), Y3, Y13
+	VMULPS       avx2<>+128(SB), Y4, Y14
+	VADDPS       Y3, Y7, Y15
+	VADDPS       Y4, Y8, Y12
+	VMULPS       avx2<>+160(SB), Y15, Y15
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMOVUPS      Y10, 288(R14)
+	VADDPS       Y13, Y5, Y10
+	VMOVUPS      Y9, 320(R14)
+	VADDPS       Y14, Y6, Y9
+	VSUBPS       Y13, Y5, Y5
+	VSUBPS       Y14, Y6, Y6
+	VSUBPS       Y3, Y7, Y7
+	VSUBPS       Y4, Y8, Y8
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+160(SB), Y8, Y8
+	VBROADCASTSS 32(R11), Y13
+	VBROADCASTSS 36(R11), Y14
+	VMOVUPS      Y8, 352(R14)
+	VBROADCASTSS 212(R11), Y8
+	VMOVUPS      Y7, 384(R14)
+	VMAXPS       Y3, Y1, Y7
+	VMOVUPS      Y6, 416(R14)
+	VMAXPS       Y4, Y2, Y6
+	VMAXPS       avx2<>+192(SB), Y7, Y7
+	VMAXPS       avx2<>+192(SB), Y6, Y6
+	VDIVPS       Y7, Y14, Y7
+	VDIVPS       Y6, Y14, Y6
+	VSUBPS       Y7, Y13, Y7
+	VSUBPS       Y6, Y13, Y6
+	VMOVUPS      Y5, 448(R14)
+	VMOVUPS      (DX), Y5
+	VMOVUPS      Y9, 480(R14)
+	VMOVUPS      32(DX), Y9
+	VMOVUPS      Y11, 512(R14)
+	VMAXPS       Y7, Y5, Y11
+	VMOVUPS      Y10, 544(R14)
+	VMAXPS       Y6, Y9, Y10
+	VCMPPS       $0x1e, Y7, Y5, Y5
+	VCMPPS       $0x1e, Y6, Y9, Y6
+	VBLENDVPS    Y5, avx2<>+64(SB), Y8, Y5
+	VBLENDVPS    Y6, avx2<>+64(SB), Y8, Y6
+	VMAXPS       avx2<>+0(SB), Y11, Y7
+	VMAXPS       avx2<>+0(SB), Y10, Y9
+	VMINPS       avx2<>+64(SB), Y7, Y7
+	VMINPS       avx2<>+64(SB), Y9, Y9
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y5, Y7, Y5
+	VMULPS       Y6, Y9, Y6
+	VMINPS       Y3, Y1, Y1
+	VMINPS       Y4, Y2, Y2
+	VMINPS       avx2<>+224(SB), Y1, Y1
+	VMINPS       avx2<>+224(SB), Y2, Y2
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VADDPS       Y1, Y13, Y1
+	VADDPS       Y2, Y13, Y2
+	VMOVUPS      320(DX), Y3
+	VMOVUPS      352(DX), Y4
+	VMAXPS       Y1, Y3, Y7
+	VMAXPS       Y2, Y4, Y9
+	VCMPPS       $0x1e, Y1, Y3, Y1
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VMOVUPS      avx2<>+64(SB), Y3
+	VBLENDVPS    Y1, Y3, Y8, Y1
+	VBLENDVPS    Y2, Y3, Y8, Y2
+	VMAXPS       avx2<>+0(SB), Y7, Y4
+	VMAXPS       avx2<>+0(SB), Y9, Y7
+	VMINPS       Y3, Y4, Y4
+	VMINPS       Y3, Y7, Y7
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y1, Y4, Y1
+	VMULPS       Y2, Y7, Y2
+	VMAXPS       Y15, Y0, Y4
+	VMOVUPS      160(R14), Y7
+	VMAXPS       Y12, Y7, Y7
+	VMAXPS       avx2<>+192(SB), Y4, Y4
+	VMAXPS       avx2<>+192(SB), Y7, Y7
+	VDIVPS       Y4, Y14, Y4
+	VDIVPS       Y7, Y14, Y7
+	VSUBPS       Y4, Y13, Y4
+	VSUBPS       Y7, Y13, Y7
+	VMOVUPS      64(DX), Y9
+	VMOVUPS      96(DX), Y10
+	VMAXPS       Y4, Y9, Y11
+	VMAXPS       Y7, Y10, Y12
+	VCMPPS       $0x1e, Y4, Y9, Y4
+	VCMPPS       $0x1e, Y7, Y10, Y7
+	VBLENDVPS    Y4, Y3, Y8, Y4
+	VBLENDVPS    Y7, Y3, Y8, Y7
+	VMOVUPS      avx2<>+0(SB), Y0
+	VMAXPS       Y0, Y11, Y9
+	VMAXPS       Y0, Y12, Y10
+	VMINPS       Y3, Y9, Y9
+	VMINPS       Y3, Y10, Y10
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y4, Y9, Y4
+	VMULPS       Y7, Y10, Y7
+	VMOVUPS      192(R14), Y9
+	VMAXPS       544(R14), Y9, Y10
+	VMOVUPS      512(R14), Y11
+	VMAXPS       480(R14), Y11, Y12
+	VMAXPS       avx2<>+192(SB), Y10, Y10
+	VMAXPS       avx2<>+192(SB), Y12, Y12
+	VDIVPS       Y10, Y14, Y10
+	VDIVPS       Y12, Y14, Y12
+	VSUBPS       Y10, Y13, Y10
+	VSUBPS       Y12, Y13, Y12
+	VMOVUPS      128(DX), Y15
+	VMOVUPS      160(DX), Y0
+	VMOVUPS      Y2, 576(R14)
+	VMAXPS       Y10, Y15, Y2
+	VMOVUPS      Y1, 608(R14)
+	VMAXPS       Y12, Y0, Y1
+	VCMPPS       $0x1e, Y10, Y15, Y10
+	VCMPPS       $0x1e, Y12, Y0, Y12
+	VBLENDVPS    Y10, Y3, Y8, Y10
+	VBLENDVPS    Y12, Y3, Y8, Y12
+	VMAXPS       avx2<>+0(SB), Y2, Y2
+	VMAXPS       avx2<>+0(SB), Y1, Y1
+	VMINPS       Y3, Y2, Y2
+	VMINPS       Y3, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y12, Y1, Y1
+	VMINPS       544(R14), Y9, Y9
+	VMINPS       480(R14), Y11, Y10
+	VMINPS       avx2<>+224(SB), Y9, Y9
+	VMINPS       avx2<>+224(SB), Y10, Y10
+	VDIVPS       Y9, Y14, Y9
+	VDIVPS       Y10, Y14, Y10
+	VADDPS       Y9, Y13, Y9
+	VADDPS       Y10, Y13, Y10
+	VMOVUPS      384(DX), Y11
+	VMOVUPS      416(DX), Y12
+	VMAXPS       Y9, Y11, Y15
+	VMAXPS       Y10, Y12, Y0
+	VCMPPS       $0x1e, Y9, Y11, Y9
+	VCMPPS       $0x1e, Y10, Y12, Y10
+	VBLENDVPS    Y9, Y3, Y8, Y9
+	VBLENDVPS    Y10, Y3, Y8, Y10
+	VMAXPS       avx2<>+0(SB), Y15, Y11
+	VMAXPS       avx2<>+0(SB), Y0, Y12
+	VMINPS       Y3, Y11, Y11
+	VMINPS       Y3, Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y10, Y12, Y10
+	VMOVUPS      320(R14), Y11
+	VMAXPS       448(R14), Y11, Y12
+	VMOVUPS      288(R14), Y15
+	VMAXPS       416(R14), Y15, Y0
+	VMAXPS       avx2<>+192(SB), Y12, Y12
+	VMAXPS       avx2<>+192(SB), Y0, Y0
+	VDIVPS       Y12, Y14, Y12
+	VDIVPS       Y0, Y14, Y0
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y0, Y13, Y0
+	VMOVUPS      192(DX), Y3
+	VMOVUPS      Y10, 160(R14)
+	VMOVUPS      224(DX), Y10
+	VMOVUPS      Y9, 192(R14)
+	VMAXPS       Y12, Y3, Y9
+	VMOVUPS      Y1, 640(R14)
+	VMAXPS       Y0, Y10, Y1
+	VCMPPS       $0x1e, Y12, Y3, Y3
+	VCMPPS       $0x1e, Y0, Y10, Y10
+	VBLENDVPS    Y3, avx2<>+64(SB), Y8, Y3
+	VBLENDVPS    Y10, avx2<>+64(SB), Y8, Y10
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMAXPS       avx2<>+0(SB), Y1, Y1
+	VMINPS       avx2<>+64(SB), Y9, Y9
+	VMINPS       avx2<>+64(SB), Y1, Y1
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y10, Y1, Y1
+	VMINPS       448(R14), Y11, Y9
+	VMINPS       416(R14), Y15, Y10
+	VMINPS       avx2<>+224(SB), Y9, Y9
+	VMINPS       avx2<>+224(SB), Y10, Y10
+	VDIVPS       Y9, Y14, Y9
+	VDIVPS       Y10, Y14, Y10
+	VADDPS       Y9, Y13, Y9
+	VADDPS       Y10, Y13, Y10
+	VMOVUPS      448(DX), Y11
+	VMOVUPS      480(DX), Y12
+	VMAXPS       Y9, Y11, Y15
+	VMAXPS       Y10, Y12, Y0
+	VCMPPS       $0x1e, Y9, Y11, Y9
+	VCMPPS       $0x1e, Y10, Y12, Y10
+	VBLENDVPS    Y9, avx2<>+64(SB), Y8, Y9
+	VBLENDVPS    Y10, avx2<>+64(SB), Y8, Y10
+	VMAXPS       avx2<>+0(SB), Y15, Y11
+	VMAXPS       avx2<>+0(SB), Y0, Y12
+	VMINPS       avx2<>+64(SB), Y11, Y11
+	VMINPS       avx2<>+64(SB), Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y10, Y12, Y10
+	VMOVUPS      256(R14), Y11
+	VMAXPS       384(R14), Y11, Y11
+	VMOVUPS      224(R14), Y12
+	VMAXPS       352(R14), Y12, Y12
+	VMAXPS       avx2<>+192(SB), Y11, Y11
+	VMAXPS       avx2<>+192(SB), Y12, Y12
+	VDIVPS       Y11, Y14, Y11
+	VDIVPS       Y12, Y14, Y12
+	VSUBPS       Y11, Y13, Y11
+	VSUBPS       Y12, Y13, Y12
+	VMOVUPS      256(DX), Y13
+	VMOVUPS      288(DX), Y14
+	VMAXPS       Y11, Y13, Y15
+	VMAXPS       Y12, Y14, Y0
+	VCMPPS       $0x1e, Y11, Y13, Y11
+	VCMPPS       $0x1e, Y12, Y14, Y12
+	VBLENDVPS    Y11, avx2<>+64(SB), Y8, Y11
+	VBLENDVPS    Y12, avx2<>+64(SB), Y8, Y8
+	VMAXPS       avx2<>+0(SB), Y15, Y12
+	VMAXPS       avx2<>+0(SB), Y0, Y13
+	VMINPS       avx2<>+64(SB), Y12, Y12
+	VMINPS       avx2<>+64(SB), Y13, Y13
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y11, Y12, Y11
+	VMULPS       Y8, Y13, Y8
+	JMP          endif15
+
+else14:
+	VMOVUPS avx2<>+192(SB), Y1
+	VMOVUPS Y1, 1600(AX)
+	VMOVUPS Y1, 1632(AX)
+	VMOVUPS Y1, 1728(AX)
+	VMOVUPS Y1, 1760(AX)
+	VMOVUPS Y1, 1856(AX)
+	VMOVUPS Y1, 1888(AX)
+	VMOVUPS Y1, 1984(AX)
+	VMOVUPS Y1, 2016(AX)
+	VMOVUPS Y1, 2112(AX)
+	VMOVUPS Y1, 2144(AX)
+	VMOVUPS Y1, 2240(AX)
+	VMOVUPS Y1, 2272(AX)
+	VMOVUPS Y1, 2368(AX)
+	VMOVUPS Y1, 2400(AX)
+	VMOVUPS Y1, 2496(AX)
+	VMOVUPS Y1, 2528(AX)
+
+	// infrared of a bound
+	MOVQ 160(R11), CX
+	MOVQ 168(R11), R12
+	SHLQ $0x05, R12
+	ADDQ CX, R12
+	CMPQ CX, R12
+	JNE  stay679
+	MOVQ 32(R14), CX
+	JMP  done18
+
+stay679:
+	MOVQ 32(R14), R13
+
+loop16:
+	VBROADCASTSS (CX), Y0
+	VBROADCASTSS 4(CX), Y1
+	VMULPS       (AX), Y0, Y2
+	VMULPS       32(AX), Y0, Y0
+	VMULPS       64(AX), Y1, Y3
+	VMULPS       96(AX), Y1, Y1
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS 16(CX), Y1
+	VCMPPS       $0x11, Y1, Y2, Y3
+	VCMPPS       $0x11, Y1, Y0, Y1
+	VBROADCASTSS 12(CX), Y4
+	VBROADCASTSS 8(CX), Y5
+	VBLENDVPS    Y3, Y4, Y5, Y3
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VSUBPS       Y2, Y3, Y2
+	VSUBPS       Y0, Y1, Y0
+	VANDPS       avx2<>+256(SB), Y2, Y1
+	VANDPS       avx2<>+256(SB), Y0, Y3
+	VBROADCASTSS 24(R11), Y4
+	VCMPPS       $0x11, Y4, Y1, Y1
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VORPS        Y3, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          next17
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y3
+	VMOVUPS      avx2<>+64(SB), Y4
+	VDIVPS       Y2, Y4, Y2
+	VDIVPS       Y0, Y4, Y0
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      160(AX), Y6
+	VMOVUPS      192(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y1, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y3, Y8, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VMULPS       Y3, Y5, Y5
+	VMULPS       Y3, Y6, Y3
+	VMULPS       Y1, Y7, Y6
+	VMULPS       Y1, Y8, Y1
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       Y2, Y9, Y3
+	VMULPS       Y0, Y10, Y6
+	VMULPS       Y2, Y5, Y2
+	VMULPS       Y0, Y1, Y0
+	VMULPS       avx2<>+96(SB), Y3, Y1
+	VMULPS       avx2<>+96(SB), Y6, Y5
+	VMULPS       avx2<>+128(SB), Y2, Y7
+	VMULPS       avx2<>+128(SB), Y0, Y8
+	VADDPS       Y2, Y3, Y9
+	VADDPS       Y0, Y6, Y10
+	VMULPS       avx2<>+160(SB), Y9, Y9
+	VMULPS       avx2<>+160(SB), Y10, Y10
+	VADDPS       Y7, Y1, Y11
+	VADDPS       Y8, Y5, Y12
+	VSUBPS       Y7, Y1, Y1
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y2, Y3, Y3
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       avx2<>+160(SB), Y3, Y3
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	MOVQ         R13, 32(R14)
+	MOVBQZX      209(R11), R13
+	CMPQ         R13, $+0
+	JEQ          else19
+	VBROADCASTSS 28(CX), Y7
+	VMOVUPS      1600(AX), Y8
+	VMOVUPS      1632(AX), Y13
+	VCMPPS       $0x1e, Y8, Y2, Y14
+	VCMPPS       $0x1e, Y13, Y0, Y15
+	VMOVUPS      1664(AX), Y4
+	VMOVUPS      Y6, 160(R14)
+	VMOVUPS      1696(AX), Y6
+	VBLENDVPS    Y14, Y7, Y4, Y4
+	VBLENDVPS    Y15, Y7, Y6, Y6
+	VMOVUPS      Y4, 1664(AX)
+	VMOVUPS      Y6, 1696(AX)
+	VMAXPS       Y8, Y2, Y4
+	VMAXPS       Y13, Y0, Y6
+	VMOVUPS      Y4, 1600(AX)
+	VMOVUPS      Y6, 1632(AX)
+	VXORPS       avx2<>+32(SB), Y2, Y2
+	VXORPS       avx2<>+32(SB), Y0, Y0
+	VMOVUPS      2240(AX), Y4
+	VMOVUPS      2272(AX), Y6
+	VCMPPS       $0x1e, Y4, Y2, Y8
+	VCMPPS       $0x1e, Y6, Y0, Y13
+	VMOVUPS      2304(AX), Y14
+	VMOVUPS      2336(AX), Y15
+	VBLENDVPS    Y8, Y7, Y14, Y8
+	VBLENDVPS    Y13, Y7, Y15, Y13
+	VMOVUPS      Y8, 2304(AX)
+	VMOVUPS      Y13, 2336(AX)
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y6, Y0, Y0
+	VMOVUPS      Y2, 2240(AX)
+	VMOVUPS      Y0, 2272(AX)
+	VMOVUPS      1728(AX), Y0
+	VMOVUPS      1760(AX), Y2
+	VCMPPS       $0x1e, Y0, Y9, Y4
+	VCMPPS       $0x1e, Y2, Y10, Y6
+	VMOVUPS      1792(AX), Y8
+	VMOVUPS      1824(AX), Y13
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBLENDVPS    Y6, Y7, Y13, Y6
+	VMOVUPS      Y4, 1792(AX)
+	VMOVUPS      Y6, 1824(AX)
+	VMAXPS       Y0, Y9, Y0
+	VMAXPS       Y2, Y10, Y2
+	VMOVUPS      Y0, 1728(AX)
+	VMOVUPS      Y2, 1760(AX)
+	VMOVUPS      1856(AX), Y0
+	VMOVUPS      1888(AX), Y2
+	VCMPPS       $0x1e, Y0, Y11, Y4
+	VCMPPS       $0x1e, Y2, Y12, Y6
+	VMOVUPS      1920(AX), Y8
+	VMOVUPS      1952(AX), Y9
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBLENDVPS    Y6, Y7, Y9, Y6
+	VMOVUPS      Y4, 1920(AX)
+	VMOVUPS      Y6, 1952(AX)
+	VMAXPS       Y0, Y11, Y0
+	VMAXPS       Y2, Y12, Y2
+	VMOVUPS      Y0, 1856(AX)
+	VMOVUPS      Y2, 1888(AX)
+	VMOVUPS      avx2<>+32(SB), Y0
+	VXORPS       Y0, Y11, Y2
+	VXORPS       Y0, Y12, Y4
+	VMOVUPS      2368(AX), Y6
+	VMOVUPS      2400(AX), Y8
+	VCMPPS       $0x1e, Y6, Y2, Y9
+	VCMPPS       $0x1e, Y8, Y4, Y10
+	VMOVUPS      2432(AX), Y11
+	VMOVUPS      2464(AX), Y12
+	VBLENDVPS    Y9, Y7, Y11, Y9
+	VBLENDVPS    Y10, Y7, Y12, Y10
+	VMOVUPS      Y9, 2432(AX)
+	VMOVUPS      Y10, 2464(AX)
+	VMAXPS       Y6, Y2, Y2
+	VMAXPS       Y8, Y4, Y4
+	VMOVUPS      Y2, 2368(AX)
+	VMOVUPS      Y4, 2400(AX)
+	VMOVUPS      1984(AX), Y2
+	VMOVUPS      2016(AX), Y4
+	VCMPPS       $0x1e, Y2, Y1, Y6
+	VCMPPS       $0x1e, Y4, Y5, Y8
+	VMOVUPS      2048(AX), Y9
+	VMOVUPS      2080(AX), Y10
+	VBLENDVPS    Y6, Y7, Y9, Y6
+	VBLENDVPS    Y8, Y7, Y10, Y8
+	VMOVUPS      Y6, 2048(AX)
+	VMOVUPS      Y8, 2080(AX)
+	VMAXPS       Y2, Y1, Y2
+	VMAXPS       Y4, Y5, Y4
+	VMOVUPS      Y2, 1984(AX)
+	VMOVUPS      Y4, 2016(AX)
+	VXORPS       Y0, Y1, Y1
+	VXORPS       Y0, Y5, Y2
+	VMOVUPS      2496(AX), Y4
+	VMOVUPS      2528(AX), Y5
+	VCMPPS       $0x1e, Y4, Y1, Y6
+	VCMPPS       $0x1e, Y5, Y2, Y8
+	VMOVUPS      2560(AX), Y9
+	VMOVUPS      2592(AX), Y10
+	VBLENDVPS    Y6, Y7, Y9, Y6
+	VBLENDVPS    Y8, Y7, Y10, Y8
+	VMOVUPS      Y6, 2560(AX)
+	VMOVUPS      Y8, 2592(AX)
+	VMAXPS       Y4, Y1, Y1
+	VMAXPS       Y5, Y2, Y2
+	VMOVUPS      Y1, 2496(AX)
+	VMOVUPS      Y2, 2528(AX)
+	VMOVUPS      2112(AX), Y1
+	VMOVUPS      2144(AX), Y2
+	VCMPPS       $0x1e, Y1, Y3, Y4
+	VMOVUPS      160(R14), Y6
+	VCMPPS       $0x11, Y6, Y2, Y5
+	VMOVUPS      2176(AX), Y8
+	VMOVUPS      2208(AX), Y9
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBLENDVPS    Y5, Y7, Y9, Y5
+	VMOVUPS      Y4, 2176(AX)
+	VMOVUPS      Y5, 2208(AX)
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y6, Y2
+	VMOVUPS      Y1, 2112(AX)
+	VMOVUPS      Y2, 2144(AX)
+	JMP          endif20
+
+else19:
+	VMAXPS  1600(AX), Y2, Y7
+	VMAXPS  1632(AX), Y0, Y8
+	VMOVUPS Y7, 1600(AX)
+	VMOVUPS Y8, 1632(AX)
+	VMOVUPS avx2<>+32(SB), Y7
+	VXORPS  Y7, Y2, Y2
+	VXORPS  Y7, Y0, Y0
+	VMAXPS  2240(AX), Y2, Y2
+	VMAXPS  2272(AX), Y0, Y0
+	VMOVUPS Y2, 2240(AX)
+	VMOVUPS Y0, 2272(AX)
+	VMAXPS  1728(AX), Y9, Y0
+	VMAXPS  1760(AX), Y10, Y2
+	VMOVUPS Y0, 1728(AX)
+	VMOVUPS Y2, 1760(AX)
+	VMAXPS  1856(AX), Y11, Y0
+	VMAXPS  1888(AX), Y12, Y2
+	VMOVUPS Y0, 1856(AX)
+	VMOVUPS Y2, 1888(AX)
+	VXORPS  Y7, Y11, Y0
+	VXORPS  Y7, Y12, Y2
+	VMAXPS  2368(AX), Y0, Y0
+	VMAXPS  2400(AX), Y2, Y2
+	VMOVUPS Y0, 2368(AX)
+	VMOVUPS Y2, 2400(AX)
+	VMAXPS  1984(AX), Y1, Y0
+	VMAXPS  2016(AX), Y5, Y2
+	VMOVUPS Y0, 1984(AX)
+	VMOVUPS Y2, 2016(AX)
+	VXORPS  Y7, Y1, Y0
+	VXORPS  Y7, Y5, Y1
+	VMAXPS  2496(AX), Y0, Y0
+	VMAXPS  2528(AX), Y1, Y1
+	VMOVUPS Y0, 2496(AX)
+	VMOVUPS Y1, 2528(AX)
+	VMAXPS  2112(AX), Y3, Y0
+	VMAXPS  2144(AX), Y6, Y1
+	VMOVUPS Y0, 2112(AX)
+	VMOVUPS Y1, 2144(AX)
+	VMOVUPS Y7, Y0
+
+endif20:
+	MOVQ 32(R14), R13
+
+next17:
+	ADDQ $+32, CX
+	CMPQ CX, R12
+	JNE  loop16
+	MOVQ R13, CX
+
+done18:
+	// infrared of a segment
+	MOVQ 184(R11), R12
+	MOVQ 192(R11), R13
+	SHLQ $0x05, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JEQ  done23
+
+loop21:
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VBROADCASTSS (R12), Y4
+	VBROADCASTSS 4(R12), Y5
+	VSUBPS       Y4, Y0, Y0
+	VSUBPS       Y4, Y1, Y1
+	VSUBPS       Y5, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS 16(R12), Y4
+	VBROADCASTSS 20(R12), Y5
+	VMULPS       Y0, Y4, Y6
+	VMULPS       Y1, Y4, Y7
+	VMULPS       Y2, Y5, Y8
+	VMULPS       Y3, Y5, Y9
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+	VBROADCASTSS 24(R12), Y8
+	VMAXPS       avx2<>+0(SB), Y6, Y6
+	VMAXPS       avx2<>+0(SB), Y7, Y7
+	VMINPS       Y8, Y6, Y6
+	VMINPS       Y8, Y7, Y7
+	VMULPS       Y6, Y4, Y8
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y6, Y5, Y6
+	VMULPS       Y7, Y5, Y5
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y4, Y1, Y1
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VMULPS       Y0, Y0, Y4
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VBROADCASTSS 28(R11), Y6
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VORPS        Y5, Y4, Y6
+	VTESTPS      Y6, Y6
+	JEQ          next22
+	VBROADCASTSS 16(R12), Y6
+	VBROADCASTSS 20(R12), Y7
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y6, Y3
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y1, Y7, Y1
+	VSUBPS       Y0, Y2, Y0
+	VSUBPS       Y1, Y3, Y1
+	VANDPS       avx2<>+256(SB), Y0, Y2
+	VANDPS       avx2<>+256(SB), Y1, Y3
+	VCMPPS       $0x1e, avx2<>+288(SB), Y2, Y2
+	VCMPPS       $0x1e, avx2<>+288(SB), Y3, Y3
+	VANDPS       Y2, Y4, Y2
+	VANDPS       Y3, Y5, Y3
+	VXORPS       avx2<>+32(SB), Y6, Y4
+	VMOVUPS      avx2<>+64(SB), Y5
+	VDIVPS       Y0, Y5, Y0
+	VDIVPS       Y1, Y5, Y1
+	VMOVUPS      128(AX), Y6
+	VMOVUPS      160(AX), Y8
+	VMOVUPS      192(AX), Y9
+	VMOVUPS      224(AX), Y10
+	VMULPS       Y7, Y6, Y11
+	VMULPS       Y7, Y8, Y12
+	VMULPS       Y4, Y9, Y13
+	VMULPS       Y4, Y10, Y14
+	VADDPS       Y13, Y11, Y11
+	VADDPS       Y14, Y12, Y12
+	VMULPS       Y4, Y6, Y6
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y7, Y9, Y8
+	VMULPS       Y7, Y10, Y7
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y7, Y4, Y4
+	VMULPS       Y0, Y11, Y7
+	VMULPS       Y1, Y12, Y8
+	VMULPS       Y0, Y6, Y0
+	VMULPS       Y1, Y4, Y1
+	VANDPS       Y7, Y2, Y4
+	VANDPS       Y8, Y3, Y6
+	VANDPS       Y0, Y2, Y0
+	VANDPS       Y1, Y3, Y1
+	VBROADCASTSS (R12), Y2
+	VBROADCASTSS 4(R12), Y3
+	VSUBPS       (AX), Y2, Y7
+	VSUBPS       32(AX), Y2, Y2
+	VSUBPS       64(AX), Y3, Y8
+	VSUBPS       96(AX), Y3, Y3
+	VMOVUPS      128(AX), Y9
+	VMOVUPS      160(AX), Y10
+	VMOVUPS      192(AX), Y11
+	VMOVUPS      224(AX), Y12
+	VMULPS       Y7, Y9, Y13
+	VMULPS       Y2, Y10, Y14
+	VMULPS       Y8, Y11, Y15
+	VMULPS       Y3, Y12, Y5
+	VADDPS       Y15, Y13, Y13
+	VADDPS       Y5, Y14, Y5
+	VMULPS       Y8, Y9, Y8
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y7, Y11, Y7
+	VMULPS       Y2, Y12, Y2
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y2, Y3, Y2
+	VXORPS       avx2<>+32(SB), Y13, Y3
+	VXORPS       avx2<>+32(SB), Y5, Y5
+	VMULPS       avx2<>+96(SB), Y7, Y8
+	VMULPS       avx2<>+96(SB), Y2, Y9
+	VMULPS       avx2<>+128(SB), Y3, Y10
+	VMULPS       avx2<>+128(SB), Y5, Y11
+	VADDPS       Y3, Y7, Y12
+	VADDPS       Y5, Y2, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y3, Y7, Y7
+	VSUBPS       Y5, Y2, Y2
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+160(SB), Y2, Y2
+	VBROADCASTSS 8(R12), Y10
+	VBROADCASTSS 12(R12), Y11
+	VMOVUPS      Y2, 160(R14)
+	VSUBPS       (AX), Y10, Y2
+	VSUBPS       32(AX), Y10, Y10
+	VMOVUPS      Y7, 192(R14)
+	VSUBPS       64(AX), Y11, Y7
+	VSUBPS       96(AX), Y11, Y11
+	VMOVUPS      Y9, 224(R14)
+	VMOVUPS      128(AX), Y9
+	VMOVUPS      Y8, 256(R14)
+	VMOVUPS      160(AX), Y8
+	VMOVUPS      Y15, 288(R14)
+	VMOVUPS      192(AX), Y15
+	VMOVUPS      Y14, 320(R14)
+	VMOVUPS      224(AX), Y14
+	VMOVUPS      Y13, 352(R14)
+	VMULPS       Y2, Y9, Y13
+	VMOVUPS      Y12, 384(R14)
+	VMULPS       Y10, Y8, Y12
+	VMOVUPS      Y5, 416(R14)
+	VMULPS       Y7, Y15, Y5
+	VMOVUPS      Y3, 448(R14)
+	VMULPS       Y11, Y14, Y3
+	VADDPS       Y5, Y13, Y5
+	VADDPS       Y3, Y12, Y3
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y11, Y8, Y8
+	VMULPS       Y2, Y15, Y2
+	VMULPS       Y10, Y14, Y9
+	VSUBPS       Y2, Y7, Y2
+	VSUBPS       Y9, Y8, Y7
+	VXORPS       avx2<>+32(SB), Y5, Y5
+	VXORPS       avx2<>+32(SB), Y3, Y3
+	VMULPS       avx2<>+96(SB), Y2, Y8
+	VMULPS       avx2<>+96(SB), Y7, Y9
+	VMULPS       avx2<>+128(SB), Y5, Y10
+	VMULPS       avx2<>+128(SB), Y3, Y11
+	VADDPS       Y5, Y2, Y12
+	VADDPS       Y3, Y7, Y13
+	VMULPS       avx2<>+160(SB), Y12, Y12
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y5, Y2, Y2
+	VSUBPS       Y3, Y7, Y7
+	VMULPS       avx2<>+160(SB), Y2, Y2
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+96(SB), Y4, Y10
+	VMULPS       avx2<>+96(SB), Y6, Y11
+	VMOVUPS      Y7, 480(R14)
+	VMULPS       avx2<>+128(SB), Y0, Y7
+	VMOVUPS      Y2, 512(R14)
+	VMULPS       avx2<>+128(SB), Y1, Y2
+	VMOVUPS      Y9, 544(R14)
+	VADDPS       Y0, Y4, Y9
+	VMOVUPS      Y8, 576(R14)
+	VADDPS       Y1, Y6, Y8
+	VMULPS       avx2<>+160(SB), Y9, Y9
+	VMULPS       avx2<>+160(SB), Y8, Y8
+	VMOVUPS      Y15, 608(R14)
+	VADDPS       Y7, Y10, Y15
+	VMOVUPS      Y15, 640(R14)
+	VADDPS       Y2, Y11, Y15
+	VSUBPS       Y7, Y10, Y7
+	VSUBPS       Y2, Y11, Y2
+	VSUBPS       Y0, Y4, Y4
+	VSUBPS       Y1, Y6, Y6
+	VMULPS       avx2<>+160(SB), Y4, Y4
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	VMULPS       448(R14), Y5, Y5
+	VMULPS       416(R14), Y3, Y3
+	VCMPPS       $0x12, avx2<>+0(SB), Y5, Y5
+	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
+	VANDPS       Y0, Y5, Y0
+	VANDPS       Y1, Y3, Y1
+	VMULPS       384(R14), Y12, Y3
+	VMULPS       352(R14), Y13, Y5
+	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
+	VCMPPS       $0x12, avx2<>+0(SB), Y5, Y5
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y8, Y5, Y5
+	VMULPS       320(R14), Y14, Y8
+	VMOVUPS      288(R14), Y9
+	VMULPS       608(R14), Y9, Y9
+	VMOVUPS      avx2<>+0(SB), Y10
+	VCMPPS       $0x12, Y10, Y8, Y8
+	VCMPPS       $0x12, Y10, Y9, Y9
+	VANDPS       640(R14), Y8, Y8
+	VANDPS       Y15, Y9, Y9
+	VMOVUPS      256(R14), Y11
+	VMULPS       576(R14), Y11, Y11
+	VMOVUPS      224(R14), Y12
+	VMULPS       544(R14), Y12, Y12
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VCMPPS       $0x12, Y10, Y12, Y12
+	VANDPS       Y7, Y11, Y7
+	VANDPS       Y2, Y12, Y2
+	VMOVUPS      192(R14), Y11
+	VMULPS       512(R14), Y11, Y11
+	VMOVUPS      160(R14), Y12
+	VMULPS       480(R14), Y12, Y12
+	VCMPPS       $0x12, Y10, Y11, Y11
+	VCMPPS       $0x12, Y10, Y12, Y12
+	VANDPS       Y4, Y11, Y4
+	VANDPS       Y6, Y12, Y6
+	MOVQ         CX, 32(R14)
+	MOVBQZX      209(R11), CX
+	CMPQ         CX, $+0
+	JEQ          else24
+	VBROADCASTSS 28(R12), Y11
+	VMOVUPS      1600(AX), Y12
+	VMOVUPS      1632(AX), Y13
+	VCMPPS       $0x1e, Y12, Y0, Y14
+	VCMPPS       $0x1e, Y13, Y1, Y15
+	VMOVUPS      1664(AX), Y10
+	VMOVUPS      Y6, 160(R14)
+	VMOVUPS      1696(AX), Y6
+	VBLENDVPS    Y14, Y11, Y10, Y10
+	VBLENDVPS    Y15, Y11, Y6, Y6
+	VMOVUPS      Y10, 1664(AX)
+	VMOVUPS      Y6, 1696(AX)
+	VMAXPS       Y12, Y0, Y6
+	VMAXPS       Y13, Y1, Y10
+	VMOVUPS      Y6, 1600(AX)
+	VMOVUPS      Y10, 1632(AX)
+	VXORPS       avx2<>+32(SB), Y0, Y0
+	VXORPS       avx2<>+32(SB), Y1, Y1
+	VMOVUPS      2240(AX), Y6
+	VMOVUPS      2272(AX), Y10
+	VCMPPS       $0x1e, Y6, Y0, Y12
+	VCMPPS       $0x1e, Y10, Y1, Y13
+	VMOVUPS      2304(AX), Y14
+	VMOVUPS      2336(AX), Y15
+	VBLENDVPS    Y12, Y11, Y14, Y12
+	VBLENDVPS    Y13, Y11, Y15, Y13
+	VMOVUPS      Y12, 2304(AX)
+	VMOVUPS      Y13, 2336(AX)
+	VMAXPS       Y6, Y0, Y0
+	VMAXPS       Y10, Y1, Y1
+	VMOVUPS      Y0, 2240(AX)
+	VMOVUPS      Y1, 2272(AX)
+	VMOVUPS      1728(AX), Y0
+	VMOVUPS      1760(AX), Y1
+	VCMPPS       $0x1e, Y0, Y3, Y6
+	VCMPPS       $0x1e, Y1, Y5, Y10
+	VMOVUPS      1792(AX), Y12
+	VMOVUPS      1824(AX), Y13
+	VBLENDVPS    Y6, Y11, Y12, Y6
+	VBLENDVPS    Y10, Y11, Y13, Y10
+	VMOVUPS      Y6, 1792(AX)
+	VMOVUPS      Y10, 1824(AX)
+	VMAXPS       Y0, Y3, Y0
+	VMAXPS       Y1, Y5, Y1
+	VMOVUPS      Y0, 1728(AX)
+	VMOVUPS      Y1, 1760(AX)
+	VMOVUPS      1856(AX), Y0
+	VMOVUPS      1888(AX), Y1
+	VCMPPS       $0x1e, Y0, Y8, Y3
+	VCMPPS       $0x1e, Y1, Y9, Y5
+	VMOVUPS      1920(AX), Y6
+	VMOVUPS      1952(AX), Y10
+	VBLENDVPS    Y3, Y11, Y6, Y3
+	VBLENDVPS    Y5, Y11, Y10, Y5
+	VMOVUPS      Y3, 1920(AX)
+	VMOVUPS      Y5, 1952(AX)
+	VMAXPS       Y0, Y8, Y0
+	VMAXPS       Y1, Y9, Y1
+	VMOVUPS      Y0, 1856(AX)
+	VMOVUPS      Y1, 1888(AX)
+	VMOVUPS      avx2<>+32(SB), Y0
+	VXORPS       Y0, Y8, Y1
+	VXORPS       Y0, Y9, Y3
+	VMOVUPS      2368(AX), Y5
+	VMOVUPS      2400(AX), Y6
+	VCMPPS       $0x1e, Y5, Y1, Y8
+	VCMPPS       $0x1e, Y6, Y3, Y9
+	VMOVUPS      2432(AX), Y10
+	VMOVUPS      2464(AX), Y12
+	VBLENDVPS    Y8, Y11, Y10, Y8
+	VBLENDVPS    Y9, Y11, Y12, Y9
+	VMOVUPS      Y8, 2432(AX)
+	VMOVUPS      Y9, 2464(AX)
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y3, Y3
+	VMOVUPS      Y1, 2368(AX)
+	VMOVUPS      Y3, 2400(AX)
+	VMOVUPS      1984(AX), Y1
+	VMOVUPS      2016(AX), Y3
+	VCMPPS       $0x1e, Y1, Y7, Y5
+	VCMPPS       $0x1e, Y3, Y2, Y6
+	VMOVUPS      2048(AX), Y8
+	VMOVUPS      2080(AX), Y9
+	VBLENDVPS    Y5, Y11, Y8, Y5
+	VBLENDVPS    Y6, Y11, Y9, Y6
+	VMOVUPS      Y5, 2048(AX)
+	VMOVUPS      Y6, 2080(AX)
+	VMAXPS       Y1, Y7, Y1
+	VMAXPS       Y3, Y2, Y3
+	VMOVUPS      Y1, 1984(AX)
+	VMOVUPS      Y3, 2016(AX)
+	VXORPS       Y0, Y7, Y1
+	VXORPS       Y0, Y2, Y2
+	VMOVUPS      2496(AX), Y3
+	VMOVUPS      2528(AX), Y5
+	VCMPPS       $0x1e, Y3, Y1, Y6
+	VCMPPS       $0x1e, Y5, Y2, Y7
+	VMOVUPS      2560(AX), Y8
+	VMOVUPS      2592(AX), Y9
+	VBLENDVPS    Y6, Y11, Y8, Y6
+	VBLENDVPS    Y7, Y11, Y9, Y7
+	VMOVUPS      Y6, 2560(AX)
+	VMOVUPS      Y7, 2592(AX)
+	VMAXPS       Y3, Y1, Y1
+	VMAXPS       Y5, Y2, Y2
+	VMOVUPS      Y1, 2496(AX)
+	VMOVUPS      Y2, 2528(AX)
+	VMOVUPS      2112(AX), Y1
+	VMOVUPS      2144(AX), Y2
+	VCMPPS       $0x1e, Y1, Y4, Y3
+	VMOVUPS      160(R14), Y6
+	VCMPPS       $0x11, Y6, Y2, Y5
+	VMOVUPS      2176(AX), Y7
+	VMOVUPS      2208(AX), Y8
+	VBLENDVPS    Y3, Y11, Y7, Y3
+	VBLENDVPS    Y5, Y11, Y8, Y5
+	VMOVUPS      Y3, 2176(AX)
+	VMOVUPS      Y5, 2208(AX)
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y6, Y2
+	VMOVUPS      Y1, 2112(AX)
+	VMOVUPS      Y2, 2144(AX)
+	JMP          endif25
+
+else24:
+	VMAXPS  1600(AX), Y0, Y11
+	VMAXPS  1632(AX), Y1, Y12
+	VMOVUPS Y11, 1600(AX)
+	VMOVUPS Y12, 1632(AX)
+	VMOVUPS avx2<>+32(SB), Y11
+	VXORPS  Y11, Y0, Y0
+	VXORPS  Y11, Y1, Y1
+	VMAXPS  2240(AX), Y0, Y0
+	VMAXPS  2272(AX), Y1, Y1
+	VMOVUPS Y0, 2240(AX)
+	VMOVUPS Y1, 2272(AX)
+	VMAXPS  1728(AX), Y3, Y0
+	VMAXPS  1760(AX), Y5, Y1
+	VMOVUPS Y0, 1728(AX)
+	VMOVUPS Y1, 1760(AX)
+	VMAXPS  1856(AX), Y8, Y0
+	VMAXPS  1888(AX), Y9, Y1
+	VMOVUPS Y0, 1856(AX)
+	VMOVUPS Y1, 1888(AX)
+	VXORPS  Y11, Y8, Y0
+	VXORPS  Y11, Y9, Y1
+	VMAXPS  2368(AX), Y0, Y0
+	VMAXPS  2400(AX), Y1, Y1
+	VMOVUPS Y0, 2368(AX)
+	VMOVUPS Y1, 2400(AX)
+	VMAXPS  1984(AX), Y7, Y0
+	VMAXPS  2016(AX), Y2, Y1
+	VMOVUPS Y0, 1984(AX)
+	VMOVUPS Y1, 2016(AX)
+	VXORPS  Y11, Y7, Y0
+	VXORPS  Y11, Y2, Y1
+	VMAXPS  2496(AX), Y0, Y0
+	VMAXPS  2528(AX), Y1, Y1
+	VMOVUPS Y0, 2496(AX)
+	VMOVUPS Y1, 2528(AX)
+	VMAXPS  2112(AX), Y4, Y0
+	VMAXPS  2144(AX), Y6, Y1
+	VMOVUPS Y0, 2112(AX)
+	VMOVUPS Y1, 2144(AX)
+	VMOVUPS Y11, Y0
+
+endif25:
+	MOVQ 32(R14), CX
+
+next22:
+	ADDQ $+32, R12
+	CMPQ R12, R13
+	JNE  loop21
+
+done23:
+	// infrared readings
+	VBROADCASTSS 32(R11), Y1
+	VBROADCASTSS 36(R11), Y2
+	VDIVPS       1600(AX), Y2, Y3
+	VDIVPS       1632(AX), Y2, Y4
+	VSUBPS       Y3, Y1, Y3
+	VSUBPS       Y4, Y1, Y4
+	VMOVUPS      1664(AX), Y5
+	VMOVUPS      1696(AX), Y6
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VMAXPS       Y3, Y7, Y9
+	VMAXPS       Y4, Y8, Y10
+	VCMPPS       $0x1e, Y3, Y7, Y3
+	VCMPPS       $0x1e, Y4, Y8, Y4
+	VBLENDVPS    Y3, avx2<>+64(SB), Y5, Y3
+	VBLENDVPS    Y4, avx2<>+64(SB), Y6, Y4
+	VMAXPS       avx2<>+0(SB), Y9, Y5
+	VMAXPS       avx2<>+0(SB), Y10, Y6
+	VMINPS       avx2<>+64(SB), Y5, Y5
+	VMINPS       avx2<>+64(SB), Y6, Y6
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y3, Y5, Y5
+	VMULPS       Y4, Y6, Y6
+	VDIVPS       1728(AX), Y2, Y3
+	VDIVPS       1760(AX), Y2, Y4
+	VSUBPS       Y3, Y1, Y3
+	VSUBPS       Y4, Y1, Y4
+	VMOVUPS      1792(AX), Y7
+	VMOVUPS      1824(AX), Y8
+	VMOVUPS      64(DX), Y9
+	VMOVUPS      96(DX), Y10
+	VMAXPS       Y3, Y9, Y11
+	VMAXPS       Y4, Y10, Y12
+	VCMPPS       $0x1e, Y3, Y9, Y3
+	VCMPPS       $0x1e, Y4, Y10, Y4
+	VMOVUPS      avx2<>+64(SB), Y9
+	VBLENDVPS    Y3, Y9, Y7, Y3
+	VBLENDVPS    Y4, Y9, Y8, Y4
+	VMAXPS       avx2<>+0(SB), Y11, Y7
+	VMOVUPS      avx2<>+0(SB), Y10
+	VMAXPS       Y10, Y12, Y8
+	VMINPS       Y9, Y7, Y7
+	VMINPS       Y9, Y8, Y8
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y7
+	VDIVPS       1856(AX), Y2, Y4
+	VDIVPS       1888(AX), Y2, Y8
+	VSUBPS       Y4, Y1, Y4
+	VSUBPS       Y8, Y1, Y8
+	VMOVUPS      1920(AX), Y11
+	VMOVUPS      1952(AX), Y12
+	VMOVUPS      128(DX), Y13
+	VMOVUPS      160(DX), Y14
+	VMAXPS       Y4, Y13, Y15
+	VMAXPS       Y8, Y14, Y0
+	VCMPPS       $0x1e, Y4, Y13, Y4
+	VCMPPS       $0x1e, Y8, Y14, Y8
+	VBLENDVPS    Y4, Y9, Y11, Y4
+	VBLENDVPS    Y8, Y9, Y12, Y8
+	VMAXPS       Y10, Y15, Y11
+	VMAXPS       Y10, Y0, Y12
+	VMINPS       Y9, Y11, Y11
+	VMINPS       Y9, Y12, Y12
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y4, Y11, Y4
+	VMULPS       Y8, Y12, Y8
+	VDIVPS       1984(AX), Y2, Y11
+	VDIVPS       2016(AX), Y2, Y12
+	VSUBPS       Y11, Y1, Y11
+	VSUBPS       Y12, Y1, Y12
+	VMOVUPS      2048(AX), Y13
+	VMOVUPS      2080(AX), Y14
+	VMOVUPS      192(DX), Y15
+	VMOVUPS      224(DX), Y0
+	VMAXPS       Y11, Y15, Y10
+	VMOVUPS      Y8, 640(R14)
+	VMAXPS       Y12, Y0, Y8
+	VCMPPS       $0x1e, Y11, Y15, Y11
+	VCMPPS       $0x1e, Y12, Y0, Y12
+	VBLENDVPS    Y11, Y9, Y13, Y11
+	VBLENDVPS    Y12, Y9, Y14, Y12
+	VMAXPS       avx2<>+0(SB), Y10, Y10
+	VMAXPS       avx2<>+0(SB), Y8, Y8
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y9, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y11, Y10, Y10
+	VMULPS       Y12, Y8, Y8
+	VDIVPS       2112(AX), Y2, Y11
+	VDIVPS       2144(AX), Y2, Y12
+	VSUBPS       Y11, Y1, Y11
+	VSUBPS       Y12, Y1, Y12
+	VMOVUPS      2176(AX), Y13
+	VMOVUPS      2208(AX), Y14
+	VMOVUPS      256(DX), Y15
+	VMOVUPS      288(DX), Y0
+	VMOVUPS      Y8, 480(R14)
+	VMAXPS       Y11, Y15, Y8
+	VMOVUPS      Y10, 512(R14)
+	VMAXPS       Y12, Y0, Y10
+	VCMPPS       $0x1e, Y11, Y15, Y11
+	VCMPPS       $0x1e, Y12, Y0, Y12
+	VBLENDVPS    Y11, Y9, Y13, Y11
+	VBLENDVPS    Y12, Y9, Y14, Y12
+	VMAXPS       avx2<>+0(SB), Y8, Y8
+	VMAXPS       avx2<>+0(SB), Y10, Y10
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y9, Y10, Y10
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y11, Y8, Y11
+	VMULPS       Y12, Y10, Y8
+	VDIVPS       2240(AX), Y2, Y10
+	VDIVPS       2272(AX), Y2, Y12
+	VSUBPS       Y10, Y1, Y10
+	VSUBPS       Y12, Y1, Y12
+	VMOVUPS      2304(AX), Y13
+	VMOVUPS      2336(AX), Y14
+	VMOVUPS      320(DX), Y15
+	VMOVUPS      352(DX), Y0
+	VMAXPS       Y10, Y15, Y9
+	VMOVUPS      Y8, 224(R14)
+	VMAXPS       Y12, Y0, Y8
+	VCMPPS       $0x1e, Y10, Y15, Y10
+	VCMPPS       $0x1e, Y12, Y0, Y12
+	VBLENDVPS    Y10, avx2<>+64(SB), Y13, Y10
+	VBLENDVPS    Y12, avx2<>+64(SB), Y14, Y12
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMAXPS       avx2<>+0(SB), Y8, Y8
+	VMINPS       avx2<>+64(SB), Y9, Y9
+	VMINPS       avx2<>+64(SB), Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y10, Y9, Y9
+	VMULPS       Y12, Y8, Y8
+	VDIVPS       2368(AX), Y2, Y10
+	VDIVPS       2400(AX), Y2, Y12
+	VSUBPS       Y10, Y1, Y10
+	VSUBPS       Y12, Y1, Y12
+	VMOVUPS      2432(AX), Y13
+	VMOVUPS      2464(AX), Y14
+	VMOVUPS      384(DX), Y15
+	VMOVUPS      416(DX), Y0
+	VMOVUPS      Y8, 576(R14)
+	VMAXPS       Y10, Y15, Y8
+	VMOVUPS      Y9, 608(R14)
+	VMAXPS       Y12, Y0, Y9
+	VCMPPS       $0x1e, Y10, Y15, Y10
+	VCMPPS       $0x1e, Y12, Y0, Y12
+	VBLENDVPS    Y10, avx2<>+64(SB), Y13, Y10
+	VBLENDVPS    Y12, avx2<>+64(SB), Y14, Y12
+	VMAXPS       avx2<>+0(SB), Y8, Y8
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMINPS       avx2<>+64(SB), Y8, Y8
+	VMINPS       avx2<>+64(SB), Y9, Y9
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+	VDIVPS       2496(AX), Y2, Y10
+	VDIVPS       2528(AX), Y2, Y2
+	VSUBPS       Y10, Y1, Y10
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      2560(AX), Y2
+	VMOVUPS      2592(AX), Y12
+	VMOVUPS      448(DX), Y13
+	VMOVUPS      480(DX), Y14
+	VMAXPS       Y10, Y13, Y15
+	VMAXPS       Y1, Y14, Y0
+	VCMPPS       $0x1e, Y10, Y13, Y10
+	VCMPPS       $0x1e, Y1, Y14, Y1
+	VMOVUPS      avx2<>+64(SB), Y13
+	VBLENDVPS    Y10, Y13, Y2, Y2
+	VBLENDVPS    Y1, Y13, Y12, Y1
+	VMOVUPS      avx2<>+0(SB), Y10
+	VMAXPS       Y10, Y15, Y12
+	VMAXPS       Y10, Y0, Y14
+	VMINPS       Y13, Y12, Y12
+	VMINPS       Y13, Y14, Y14
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y14, Y14, Y14
+	VMULPS       Y2, Y12, Y2
+	VMULPS       Y1, Y14, Y1
+	VMOVUPS      Y8, 192(R14)
+	VMOVUPS      Y9, 160(R14)
+	VMOVUPS      Y1, Y10
+	VMOVUPS      Y2, Y9
+	VMOVUPS      Y4, Y2
+	VMOVUPS      Y3, Y4
+	VMOVUPS      480(R14), Y1
+	VMOVUPS      512(R14), Y3
+	VMOVUPS      224(R14), Y8
+	MOVQ         CX, 32(R14)
+
+endif15:
+	MOVBQZX 146(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif26
+	VMOVUPS Y5, 1088(AX)
+	VMOVUPS Y6, 1120(AX)
+	VMOVUPS Y4, 1152(AX)
+	VMOVUPS Y7, 1184(AX)
+	VMOVUPS Y2, 1216(AX)
+	VMOVUPS 640(R14), Y12
+	VMOVUPS Y12, 1248(AX)
+	VMOVUPS Y3, 1280(AX)
+	VMOVUPS Y1, 1312(AX)
+	VMOVUPS Y11, 1344(AX)
+	VMOVUPS Y8, 1376(AX)
+	VMOVUPS 608(R14), Y13
+	VMOVUPS Y13, 1408(AX)
+	VMOVUPS 576(R14), Y14
+	VMOVUPS Y14, 1440(AX)
+	VMOVUPS 192(R14), Y15
+	VMOVUPS Y15, 1472(AX)
+	VMOVUPS 160(R14), Y0
+	VMOVUPS Y0, 1504(AX)
+	VMOVUPS Y9, 1536(AX)
+	VMOVUPS Y10, 1568(AX)
+
+endif26:
+	// feed a ring
+	MOVBQZX 45(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif27
+	VMOVUPS Y5, 192(R10)
+	VMOVUPS Y6, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y4, 192(R10)
+	VMOVUPS Y7, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y2, 192(R10)
+	VMOVUPS 640(R14), Y12
+	VMOVUPS Y12, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y3, 192(R10)
+	VMOVUPS Y1, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y11, 192(R10)
+	VMOVUPS Y8, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS 608(R14), Y13
+	VMOVUPS Y13, 192(R10)
+	VMOVUPS 576(R14), Y14
+	VMOVUPS Y14, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS 192(R14), Y15
+	VMOVUPS Y15, 192(R10)
+	VMOVUPS 160(R14), Y0
+	VMOVUPS Y0, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y9, 192(R10)
+	VMOVUPS Y10, 224(R10)
+	ADDQ    $+384, R10
+
+endif27:
+	MOVBQZX 46(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif28
+	VADDPS  Y4, Y5, Y4
+	VADDPS  Y7, Y6, Y5
+	VMOVUPS avx2<>+320(SB), Y0
+	VMULPS  Y0, Y4, Y4
+	VMULPS  Y0, Y5, Y5
+	VADDPS  Y3, Y2, Y2
+	VADDPS  640(R14), Y1, Y1
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y1, Y1
+	VADDPS  608(R14), Y11, Y3
+	VADDPS  576(R14), Y8, Y6
+	VMULPS  Y0, Y3, Y3
+	VMULPS  Y0, Y6, Y6
+	VADDPS  192(R14), Y9, Y7
+	VADDPS  160(R14), Y10, Y8
+	VMULPS  Y0, Y7, Y7
+	VMULPS  Y0, Y8, Y8
+	VMOVUPS Y4, 192(R10)
+	VMOVUPS Y5, 224(R10)
+	VMOVUPS Y2, 576(R10)
+	VMOVUPS Y1, 608(R10)
+	VMOVUPS Y3, 960(R10)
+	VMOVUPS Y6, 992(R10)
+	VMOVUPS Y7, 1344(R10)
+	VMOVUPS Y8, 1376(R10)
+	ADDQ    $+1536, R10
+
+endif28:
+endif10:
+	MOVBQZX 47(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif29
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y2
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+0(SB), Y4
+	VMOVUPS avx2<>+0(SB), Y10
+	VMOVUPS Y10, Y5
+	VMOVUPS Y10, Y6
+	VMOVUPS Y10, Y7
+	VMOVUPS Y10, Y8
+	VMOVUPS Y10, Y9
+	VMOVUPS Y10, Y11
+	VMOVUPS Y10, Y12
+	VMOVUPS Y10, Y13
+	VMOVUPS Y10, Y14
+	VMOVUPS Y10, Y15
+	VMOVUPS Y10, Y0
+
+	// light of a lamp
+	MOVQ    216(R11), CX
+	MOVQ    224(R11), R12
+	IMUL3Q  $+40, R12, R12
+	ADDQ    CX, R12
+	CMPQ    CX, R12
+	JNE     stay1572
+	VMOVUPS Y9, 160(R14)
+	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y11, 224(R14)
+	MOVQ    32(R14), CX
+	JMP     done32
+
+stay1572:
+	VMOVUPS Y9, 160(R14)
+	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y11, 224(R14)
+	MOVQ    32(R14), R13
+
+loop30:
+	VBROADCASTSS 12(CX), Y9
+	VANDPS       320(AX), Y9, Y10
+	VANDPS       352(AX), Y9, Y11
+	VPCMPEQD     Y9, Y10, Y10
+	VPCMPEQD     Y9, Y11, Y9
+	VORPS        Y9, Y10, Y11
+	VTESTPS      Y11, Y11
+	JEQ          next31
+
+	// shadow
+	MOVQ    R13, 32(R14)
+	MOVQ    16(CX), R13
+	MOVQ    DI, 128(R14)
+	MOVQ    24(CX), DI
+	IMUL3Q  $+36, DI, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay1586
+	VMOVUPS Y0, 256(R14)
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 320(R14)
+	VMOVUPS Y5, 352(R14)
+	VMOVUPS Y6, 384(R14)
+	VMOVUPS Y7, 416(R14)
+	VMOVUPS Y8, 448(R14)
+	VMOVUPS Y14, 480(R14)
+	VMOVUPS Y15, 512(R14)
+	JMP     done35
+
+stay1586:
+	VMOVUPS Y0, 256(R14)
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 320(R14)
+	VMOVUPS Y5, 352(R14)
+	VMOVUPS Y6, 384(R14)
+	VMOVUPS Y7, 416(R14)
+	VMOVUPS Y8, 448(R14)
+	VMOVUPS Y14, 480(R14)
+	VMOVUPS Y15, 512(R14)
+
+loop33:
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y3
+	VMOVUPS      64(AX), Y4
+	VMOVUPS      96(AX), Y5
+	VBROADCASTSS (R13), Y6
+	VBROADCASTSS 4(R13), Y7
+	VMULPS       Y0, Y6, Y8
+	VMULPS       Y3, Y6, Y6
+	VMULPS       Y4, Y7, Y11
+	VMULPS       Y5, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y7, Y6, Y6
+	VBROADCASTSS 8(R13), Y7
+	VCMPPS       $0x1d, Y7, Y8, Y8
+	VCMPPS       $0x1d, Y7, Y6, Y6
+	VBROADCASTSS 12(R13), Y7
+	VBROADCASTSS 16(R13), Y11
+	VMULPS       Y0, Y7, Y14
+	VMULPS       Y3, Y7, Y7
+	VMULPS       Y4, Y11, Y15
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y15, Y14, Y14
+	VADDPS       Y11, Y7, Y7
+	VBROADCASTSS 20(R13), Y11
+	VCMPPS       $0x1d, Y11, Y14, Y14
+	VCMPPS       $0x1d, Y11, Y7, Y7
+	VANDPS       Y14, Y8, Y8
+	VANDPS       Y7, Y6, Y6
+	VBROADCASTSS 24(R13), Y7
+	VBROADCASTSS 28(R13), Y11
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y11, Y4
+	VMULPS       Y5, Y11, Y5
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VBROADCASTSS 32(R13), Y4
+	VCMPPS       $0x1d, Y4, Y0, Y0
+	VCMPPS       $0x1d, Y4, Y3, Y3
+	VANDPS       Y0, Y8, Y0
+	VANDPS       Y3, Y6, Y3
+	VANDNPS      Y10, Y0, Y10
+	VANDNPS      Y9, Y3, Y9
+	ADDQ         $+36, R13
+	CMPQ         R13, DI
+	JNE          loop33
+
+done35:
+	VBROADCASTSS (CX), Y11
+	VBROADCASTSS 4(CX), Y15
+	VSUBPS       (AX), Y11, Y14
+	VSUBPS       32(AX), Y11, Y11
+	VSUBPS       64(AX), Y15, Y8
+	VSUBPS       96(AX), Y15, Y15
+	VMULPS       Y14, Y14, Y7
+	VMULPS       Y11, Y11, Y6
+	VMULPS       Y8, Y8, Y5
+	VMULPS       Y15, Y15, Y4
+	VADDPS       Y5, Y7, Y7
+	VADDPS       Y4, Y6, Y6
+	VMAXPS       avx2<>+64(SB), Y7, Y7
+	VMAXPS       avx2<>+64(SB), Y6, Y6
+	VSQRTPS      Y7, Y7
+	VSQRTPS      Y6, Y6
+	VMOVUPS      avx2<>+64(SB), Y4
+	VDIVPS       Y7, Y4, Y7
+	VDIVPS       Y6, Y4, Y6
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      160(AX), Y3
+	VMOVUPS      192(AX), Y0
+	VMOVUPS      224(AX), Y4
+	VMOVUPS      Y13, 544(R14)
+	VMULPS       Y14, Y5, Y13
+	VMOVUPS      Y12, 576(R14)
+	VMULPS       Y11, Y3, Y12
+	VMOVUPS      Y2, 608(R14)
+	VMULPS       Y8, Y0, Y2
+	VMOVUPS      Y1, 640(R14)
+	VMULPS       Y15, Y4, Y1
+	VADDPS       Y2, Y13, Y13
+	VADDPS       Y1, Y12, Y12
+	VMULPS       Y8, Y5, Y8
+	VMULPS       Y15, Y3, Y15
+	VMULPS       Y14, Y0, Y14
+	VMULPS       Y11, Y4, Y11
+	VSUBPS       Y14, Y8, Y14
+	VSUBPS       Y11, Y15, Y11
+	VBROADCASTSS 8(CX), Y15
+	VMULPS       Y15, Y7, Y8
+	VMULPS       Y15, Y6, Y15
+	VMINPS       avx2<>+64(SB), Y8, Y8
+	VMINPS       avx2<>+64(SB), Y15, Y15
+	VMULPS       Y7, Y8, Y8
+	VMULPS       Y6, Y15, Y15
+	VANDPS       Y8, Y10, Y10
+	VANDPS       Y15, Y9, Y9
+	VMULPS       Y10, Y13, Y15
+	VMULPS       Y9, Y12, Y13
+	VMULPS       Y10, Y14, Y10
+	VMULPS       Y9, Y11, Y9
+	VMULPS       avx2<>+96(SB), Y15, Y11
+	VMULPS       avx2<>+96(SB), Y13, Y14
+	VMULPS       avx2<>+128(SB), Y10, Y12
+	VMULPS       avx2<>+128(SB), Y9, Y8
+	VADDPS       Y10, Y15, Y7
+	VADDPS       Y9, Y13, Y6
+	VMULPS       avx2<>+160(SB), Y7, Y7
+	VMULPS       avx2<>+160(SB), Y6, Y6
+	VADDPS       Y12, Y11, Y5
+	VADDPS       Y8, Y14, Y4
+	VSUBPS       Y12, Y11, Y11
+	VSUBPS       Y8, Y14, Y14
+	VSUBPS       Y10, Y15, Y15
+	VSUBPS       Y9, Y13, Y13
+	VMULPS       avx2<>+160(SB), Y15, Y15
+	VMULPS       avx2<>+160(SB), Y13, Y13
+	VMOVUPS      avx2<>+0(SB), Y12
+	VMAXPS       Y12, Y10, Y8
+	VMAXPS       Y12, Y9, Y3
+	VMOVUPS      640(R14), Y1
+	VADDPS       Y1, Y8, Y1
+	VMOVUPS      608(R14), Y2
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      avx2<>+32(SB), Y0
+	VXORPS       Y0, Y10, Y10
+	VXORPS       Y0, Y9, Y9
+	VMAXPS       Y12, Y10, Y10
+	VMAXPS       Y12, Y9, Y9
+	VMOVUPS      576(R14), Y8
+	VADDPS       Y8, Y10, Y10
+	VMOVUPS      544(R14), Y8
+	VADDPS       Y8, Y9, Y9
+	VMAXPS       Y12, Y7, Y8
+	VMAXPS       Y12, Y6, Y7
+	VMOVUPS      288(R14), Y3
+	VADDPS       Y3, Y8, Y3
+	VMOVUPS      320(R14), Y8
+	VADDPS       Y8, Y7, Y8
+	VMAXPS       Y12, Y5, Y7
+	VMAXPS       Y12, Y4, Y6
+	VADDPS       352(R14), Y7, Y7
+	VADDPS       384(R14), Y6, Y6
+	VXORPS       Y0, Y5, Y5
+	VXORPS       Y0, Y4, Y4
+	VMAXPS       Y12, Y5, Y5
+	VMAXPS       Y12, Y4, Y4
+	VADDPS       480(R14), Y5, Y5
+	VADDPS       512(R14), Y4, Y4
+	VMOVUPS      Y4, 512(R14)
+	VMAXPS       Y12, Y11, Y4
+	VMOVUPS      Y5, 480(R14)
+	VMAXPS       Y12, Y14, Y5
+	VADDPS       416(R14), Y4, Y4
+	VADDPS       448(R14), Y5, Y5
+	VXORPS       Y0, Y11, Y11
+	VXORPS       Y0, Y14, Y14
+	VMAXPS       Y12, Y11, Y11
+	VMAXPS       Y12, Y14, Y14
+	VADDPS       256(R14), Y11, Y11
+	VADDPS       192(R14), Y14, Y14
+	VMAXPS       Y12, Y15, Y15
+	VMAXPS       Y12, Y13, Y13
+	VADDPS       160(R14), Y15, Y15
+	VADDPS       224(R14), Y13, Y13
+	VMOVUPS      Y13, 224(R14)
+	VMOVUPS      Y14, 192(R14)
+	VMOVUPS      Y15, 160(R14)
+	VMOVUPS      Y9, Y13
+	VMOVUPS      Y10, Y12
+	VMOVUPS      Y11, Y0
+	VMOVUPS      Y8, Y9
+	VMOVUPS      Y5, Y8
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y4, Y7
+	VMOVUPS      Y9, Y4
+	VMOVUPS      480(R14), Y14
+	VMOVUPS      512(R14), Y15
+	MOVQ         128(R14), DI
+	MOVQ         32(R14), R13
+
+next31:
+	ADDQ $+40, CX
+	CMPQ CX, R12
+	JNE  loop30
+	MOVQ R13, CX
+
+done32:
+	// feed a ring
+	MOVBQZX 48(R11), R12
+	CMPQ    R12, $+0
+	JEQ     endif36
+	VMOVUPS Y1, 192(R10)
+	VMOVUPS Y2, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y3, 192(R10)
+	VMOVUPS Y4, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y5, 192(R10)
+	VMOVUPS Y6, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y7, 192(R10)
+	VMOVUPS Y8, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS 160(R14), Y9
+	VMOVUPS Y9, 192(R10)
+	VMOVUPS 224(R14), Y10
+	VMOVUPS Y10, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y12, 192(R10)
+	VMOVUPS Y13, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y14, 192(R10)
+	VMOVUPS Y15, 224(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Y0, 192(R10)
+	VMOVUPS 192(R14), Y11
+	VMOVUPS Y11, 224(R10)
+	ADDQ    $+384, R10
+
+endif36:
+	MOVBQZX 49(R11), R12
+	CMPQ    R12, $+0
+	JEQ     endif37
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y2
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS avx2<>+352(SB), Y3
+	VMULPS  Y3, Y1, Y1
+	VMULPS  Y3, Y2, Y2
+	VADDPS  160(R14), Y7, Y4
+	VADDPS  224(R14), Y8, Y5
+	VADDPS  Y12, Y4, Y4
+	VADDPS  Y13, Y5, Y5
+	VMULPS  Y3, Y4, Y4
+	VMULPS  Y3, Y5, Y5
+	VADDPS  Y0, Y14, Y6
+	VADDPS  192(R14), Y15, Y7
+	VMOVUPS avx2<>+320(SB), Y0
+	VMULPS  Y0, Y6, Y6
+	VMULPS  Y0, Y7, Y7
+	VMOVUPS Y1, 192(R10)
+	VMOVUPS Y2, 224(R10)
+	VMOVUPS Y4, 576(R10)
+	VMOVUPS Y5, 608(R10)
+	VMOVUPS Y6, 960(R10)
+	VMOVUPS Y7, 992(R10)
+	ADDQ    $+1152, R10
+
+endif37:
+	MOVQ CX, 32(R14)
+
+endif29:
+	MOVQ R10, CX
+	MOVQ 88(R11), R12
+	CMPQ R12, $+0
+	JLE  else38
+
+	// clear a camera ray
+	MOVQ    AX, R12
+	ADDQ    $+2624, R12
+	MOVQ    80(R11), R13
+	MOVQ    DI, 128(R14)
+	MOVQ    88(R11), DI
+	SHLQ    $0x02, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay1803
+	VMOVUPS avx2<>+0(SB), Y0
+	JMP     done42
+
+stay1803:
+	VMOVUPS avx2<>+0(SB), Y0
+
+loop40:
+	VMOVUPS Y0, (R12)
+	VMOVUPS Y0, 32(R12)
+	VMOVUPS Y0, 64(R12)
+	VMOVUPS Y0, 96(R12)
+	ADDQ    $+128, R12
+	ADDQ    $+4, R13
+	CMPQ    R13, DI
+	JNE     loop40
+
+done42:
+	// view a patch
+	MOVQ   104(R11), R12
+	MOVQ   112(R11), R13
+	IMUL3Q $+20, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JNE    stay1818
+	MOVQ   BX, 1376(R14)
+	MOVQ   R9, 1408(R14)
+	JMP    done45
+
+stay1818:
+	MOVQ BX, 1376(R14)
+	MOVQ R9, 1408(R14)
+
+loop43:
+	VBROADCASTSS (R12), Y0
+	VBROADCASTSS 4(R12), Y1
+	VSUBPS       (AX), Y0, Y2
+	VSUBPS       32(AX), Y0, Y0
+	VSUBPS       64(AX), Y1, Y3
+	VSUBPS       96(AX), Y1, Y1
+	VMOVUPS      128(AX), Y4
+	VMOVUPS      160(AX), Y5
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      224(AX), Y7
+	VMULPS       Y2, Y4, Y8
+	VMULPS       Y0, Y5, Y9
+	VMULPS       Y3, Y6, Y10
+	VMULPS       Y1, Y7, Y11
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y11, Y9, Y9
+	VMULPS       Y3, Y4, Y3
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y0, Y7, Y0
+	VSUBPS       Y2, Y3, Y2
+	VSUBPS       Y0, Y1, Y0
+	VBROADCASTSS 8(R12), Y1
+	VBROADCASTSS 12(R12), Y3
+	VSUBPS       (AX), Y1, Y4
+	VSUBPS       32(AX), Y1, Y1
+	VSUBPS       64(AX), Y3, Y5
+	VSUBPS       96(AX), Y3, Y3
+	VMOVUPS      128(AX), Y6
+	VMOVUPS      160(AX), Y7
+	VMOVUPS      192(AX), Y10
+	VMOVUPS      224(AX), Y11
+	VMULPS       Y4, Y6, Y12
+	VMULPS       Y1, Y7, Y13
+	VMULPS       Y5, Y10, Y14
+	VMULPS       Y3, Y11, Y15
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y15, Y13, Y13
+	VMULPS       Y5, Y6, Y5
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y10, Y4
+	VMULPS       Y1, Y11, Y1
+	VSUBPS       Y4, Y5, Y4
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       Y4, Y8, Y3
+	VMULPS       Y1, Y9, Y5
+	VMULPS       Y12, Y2, Y6
+	VMULPS       Y13, Y0, Y7
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y5, Y5
+	VANDPS       avx2<>+256(SB), Y3, Y6
+	VMOVUPS      avx2<>+256(SB), Y7
+	VANDPS       Y7, Y5, Y10
+	VCMPPS       $0x1e, avx2<>+288(SB), Y6, Y6
+	VMOVUPS      avx2<>+288(SB), Y11
+	VCMPPS       $0x1e, Y11, Y10, Y10
+	VMOVUPS      avx2<>+64(SB), Y14
+	VDIVPS       Y3, Y14, Y3
+	VDIVPS       Y5, Y14, Y5
+	VANDPS       Y3, Y6, Y3
+	VANDPS       Y5, Y10, Y5
+
+	// cast a camera ray
+	MOVQ    AX, BX
+	ADDQ    $+2624, BX
+	MOVQ    80(R11), DI
+	MOVQ    88(R11), R9
+	SHLQ    $0x02, R9
+	ADDQ    DI, R9
+	CMPQ    DI, R9
+	JEQ     done48
+	VMOVUPS Y1, 160(R14)
+	VMOVUPS Y3, 192(R14)
+	VMOVUPS Y5, 224(R14)
+
+loop46:
+	VBROADCASTSS (DI), Y1
+	VMULPS       Y1, Y8, Y3
+	VMULPS       Y1, Y9, Y5
+	VSUBPS       Y3, Y2, Y3
+	VSUBPS       Y5, Y0, Y5
+	VMULPS       Y1, Y12, Y6
+	VMULPS       Y1, Y13, Y1
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      160(R14), Y7
+	VSUBPS       Y1, Y7, Y1
+	VMULPS       Y6, Y3, Y10
+	VMULPS       Y1, Y5, Y11
+	VCMPPS       $0x12, avx2<>+0(SB), Y10, Y10
+	VCMPPS       $0x12, avx2<>+0(SB), Y11, Y11
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       192(R14), Y3, Y3
+	VMULPS       224(R14), Y1, Y1
+	VANDPS       Y3, Y10, Y3
+	VANDPS       Y1, Y11, Y1
+	VBROADCASTSS 16(R12), Y5
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y10
+	VCMPPS       $0x1e, Y6, Y3, Y11
+	VCMPPS       $0x1e, Y10, Y1, Y14
+	VMOVUPS      64(BX), Y15
+	VMOVUPS      96(BX), Y7
+	VBLENDVPS    Y11, Y5, Y15, Y11
+	VBLENDVPS    Y14, Y5, Y7, Y5
+	VMOVUPS      Y11, 64(BX)
+	VMOVUPS      Y5, 96(BX)
+	VMAXPS       Y6, Y3, Y3
+	VMAXPS       Y10, Y1, Y1
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         $+128, BX
+	ADDQ         $+4, DI
+	CMPQ         DI, R9
+	JNE          loop46
+
+done48:
+	ADDQ $+20, R12
+	CMPQ R12, R13
+	JNE  loop43
+
+done45:
+	// mean of a pixel's rays
+	MOVQ    AX, BX
+	ADDQ    $+2624, BX
+	MOVQ    56(R11), R9
+	MOVQ    64(R11), R12
+	IMUL3Q  $+12, R12, R12
+	ADDQ    R9, R12
+	CMPQ    R9, R12
+	JNE     stay1933
+	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    1376(R14), BX
+	MOVQ    1408(R14), DI
+	JMP     done51
+
+stay1933:
+	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    1376(R14), DI
+	MOVQ    1408(R14), R13
+
+loop49:
+	VMOVUPS 64(BX), Y1
+	VMOVUPS 96(BX), Y2
+	VADDPS  192(BX), Y1, Y1
+	VADDPS  224(BX), Y2, Y2
+	VADDPS  320(BX), Y1, Y1
+	VADDPS  352(BX), Y2, Y2
+	VADDPS  448(BX), Y1, Y1
+	VADDPS  480(BX), Y2, Y2
+	VADDPS  576(BX), Y1, Y1
+	VADDPS  608(BX), Y2, Y2
+	VADDPS  704(BX), Y1, Y1
+	VADDPS  736(BX), Y2, Y2
+	VMULPS  Y0, Y1, Y1
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS Y1, 192(R10)
+	VMOVUPS Y2, 224(R10)
+	ADDQ    $+384, R10
+	ADDQ    $+768, BX
+	ADDQ    $+12, R9
+	CMPQ    R9, R12
+	JNE     loop49
+	MOVQ    DI, BX
+	MOVQ    R13, DI
+
+done51:
+	JMP endif39
+
+else38:
+	MOVQ R10, R12
+
+	// background of a pixel
+	MOVQ   56(R11), R13
+	MOVQ   DI, 128(R14)
+	MOVQ   64(R11), DI
+	IMUL3Q $+12, DI, DI
+	ADDQ   R13, DI
+	CMPQ   R13, DI
+	JEQ    done54
+
+loop52:
+	VBROADCASTSS 128(R11), Y0
+	VMOVUPS      Y0, 192(R10)
+	VMOVUPS      Y0, 224(R10)
+	ADDQ         $+384, R10
+	ADDQ         $+12, R13
+	CMPQ         R13, DI
+	JNE          loop52
+
+done54:
+	// slopes of a patch
+	MOVQ    104(R11), R13
+	MOVQ    112(R11), DI
+	IMUL3Q  $+20, DI, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay1978
+	VMOVUPS avx2<>+288(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	MOVQ    BX, 1376(R14)
+	MOVQ    R8, 1440(R14)
+	MOVQ    R9, 1408(R14)
+	JMP     done57
+
+stay1978:
+	VMOVUPS avx2<>+288(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	MOVQ    BX, 1376(R14)
+	MOVQ    R8, 1440(R14)
+	MOVQ    R9, 1408(R14)
+
+loop55:
+	VBROADCASTSS (R13), Y2
+	VBROADCASTSS 4(R13), Y3
+	VSUBPS       (AX), Y2, Y4
+	VSUBPS       32(AX), Y2, Y2
+	VSUBPS       64(AX), Y3, Y5
+	VSUBPS       96(AX), Y3, Y3
+	VMOVUPS      128(AX), Y6
+	VMOVUPS      160(AX), Y7
+	VMOVUPS      192(AX), Y8
+	VMOVUPS      224(AX), Y9
+	VMULPS       Y4, Y6, Y10
+	VMULPS       Y2, Y7, Y11
+	VMULPS       Y5, Y8, Y12
+	VMULPS       Y3, Y9, Y13
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y13, Y11, Y11
+	VMULPS       Y5, Y6, Y5
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y2, Y9, Y2
+	VSUBPS       Y4, Y5, Y4
+	VSUBPS       Y2, Y3, Y2
+	VCMPPS       $0x1e, Y0, Y10, Y3
+	VCMPPS       $0x1e, Y0, Y11, Y5
+	VDIVPS       Y10, Y4, Y4
+	VDIVPS       Y11, Y2, Y2
+	VMOVUPS      avx2<>+416(SB), Y6
+	VBLENDVPS    Y3, Y4, Y6, Y4
+	VBLENDVPS    Y5, Y2, Y6, Y2
+	VBLENDVPS    Y3, avx2<>+448(SB), Y6, Y3
+	VBLENDVPS    Y5, avx2<>+448(SB), Y6, Y5
+	VBROADCASTSS 8(R13), Y7
+	VBROADCASTSS 12(R13), Y8
+	VSUBPS       (AX), Y7, Y9
+	VSUBPS       32(AX), Y7, Y7
+	VSUBPS       64(AX), Y8, Y10
+	VSUBPS       96(AX), Y8, Y8
+	VMOVUPS      128(AX), Y11
+	VMOVUPS      160(AX), Y12
+	VMOVUPS      192(AX), Y13
+	VMOVUPS      224(AX), Y14
+	VMULPS       Y9, Y11, Y15
+	VMULPS       Y7, Y12, Y6
+	VMULPS       Y10, Y13, Y1
+	VMULPS       Y8, Y14, Y0
+	VADDPS       Y1, Y15, Y15
+	VADDPS       Y0, Y6, Y6
+	VMULPS       Y10, Y11, Y10
+	VMULPS       Y8, Y12, Y8
+	VMULPS       Y9, Y13, Y9
+	VMULPS       Y7, Y14, Y7
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y7, Y8, Y7
+	VCMPPS       $0x1e, avx2<>+288(SB), Y15, Y8
+	VMOVUPS      avx2<>+288(SB), Y0
+	VCMPPS       $0x1e, Y0, Y6, Y10
+	VDIVPS       Y15, Y9, Y9
+	VDIVPS       Y6, Y7, Y6
+	VBLENDVPS    Y8, Y9, Y3, Y3
+	VBLENDVPS    Y10, Y6, Y5, Y5
+	MOVQ         R12, BX
+
+	// patch in a pixel
+	MOVQ    56(R11), R8
+	MOVQ    64(R11), R9
+	IMUL3Q  $+12, R9, R9
+	ADDQ    R8, R9
+	CMPQ    R8, R9
+	JNE     stay2044
+	VMOVUPS avx2<>+0(SB), Y1
+	JMP     done60
+
+stay2044:
+	VMOVUPS avx2<>+0(SB), Y1
+
+loop58:
+	VBROADCASTSS 4(R8), Y6
+	VMINPS       Y6, Y3, Y7
+	VMINPS       Y6, Y5, Y6
+	VBROADCASTSS (R8), Y8
+	VMAXPS       Y8, Y4, Y9
+	VMAXPS       Y8, Y2, Y8
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y8, Y6, Y6
+	VMAXPS       Y1, Y7, Y7
+	VMAXPS       Y1, Y6, Y6
+	VBROADCASTSS 8(R8), Y8
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y8, Y6, Y6
+	VBROADCASTSS 16(R13), Y8
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y8, Y6, Y6
+	VADDPS       192(BX), Y7, Y7
+	VADDPS       224(BX), Y6, Y6
+	VMOVUPS      Y7, 192(BX)
+	VMOVUPS      Y6, 224(BX)
+	ADDQ         $+384, BX
+	ADDQ         $+12, R8
+	CMPQ         R8, R9
+	JNE          loop58
+
+done60:
+	ADDQ $+20, R13
+	CMPQ R13, DI
+	JNE  loop55
+
+done57:
+	MOVQ 1376(R14), BX
+	MOVQ 1408(R14), DI
+	MOVQ 1440(R14), R8
+
+endif39:
+	MOVQ 64(R11), R9
+	CMPQ R9, $+0
+	JEQ  endif61
+
+	// clear a pixel of mates
+	MOVQ    DX, R9
+	ADDQ    $+512, R9
+	MOVQ    56(R11), R12
+	MOVQ    64(R11), R13
+	IMUL3Q  $+12, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay2082
+	VMOVUPS avx2<>+448(SB), Y0
+	JMP     done64
+
+stay2082:
+	VMOVUPS avx2<>+448(SB), Y0
+
+loop62:
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y0, 32(R9)
+	VMOVUPS Y0, 64(R9)
+	VMOVUPS Y0, 96(R9)
+	VMOVUPS Y0, 128(R9)
+	VMOVUPS Y0, 160(R9)
+	VMOVUPS Y0, 192(R9)
+	VMOVUPS Y0, 224(R9)
+	VMOVUPS Y0, 256(R9)
+	VMOVUPS Y0, 288(R9)
+	VMOVUPS Y0, 320(R9)
+	VMOVUPS Y0, 352(R9)
+	ADDQ    $+384, R9
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop62
+
+done64:
+	// view a mate
+	MOVQ    24(SI), R9
+	MOVQ    32(SI), R12
+	SHLQ    $0x03, R12
+	ADDQ    R9, R12
+	CMPQ    R9, R12
+	JNE     stay2105
+	VMOVUPS avx2<>+0(SB), Y0
+	MOVQ    BX, 1376(R14)
+	MOVQ    SI, 1472(R14)
+	MOVQ    DI, 1408(R14)
+	JMP     done67
+
+stay2105:
+	VMOVUPS avx2<>+0(SB), Y0
+	MOVQ    BX, 1376(R14)
+	MOVQ    SI, 1472(R14)
+	MOVQ    DI, 1408(R14)
+
+loop65:
+	MOVQ         (R9), BX
+	VMOVUPS      (BX), Y1
+	VMOVUPS      32(BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      96(BX), Y4
+	VSUBPS       (AX), Y1, Y1
+	VSUBPS       32(AX), Y2, Y2
+	VSUBPS       64(AX), Y3, Y3
+	VSUBPS       96(AX), Y4, Y4
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      160(AX), Y6
+	VMOVUPS      192(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y4, Y8, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VMULPS       Y3, Y5, Y5
+	VMULPS       Y4, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y2, Y8, Y8
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y8, Y6, Y6
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS 4(R11), Y3
+	VSUBPS       Y3, Y1, Y1
+	VSUBPS       Y3, Y2, Y2
+	VMAXPS       Y0, Y1, Y1
+	VMAXPS       Y0, Y2, Y2
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+
+	// mate in a pixel
+	MOVQ   360(R11), BX
+	MOVQ   DX, SI
+	ADDQ   $+512, SI
+	MOVQ   56(R11), DI
+	MOVQ   64(R11), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   DI, R13
+	CMPQ   DI, R13
+	JEQ    done70
+
+loop68:
+	VBROADCASTSS (BX), Y3
+	VBROADCASTSS 4(BX), Y4
+	VMULPS       Y3, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y5, Y8
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y8
+	VCMPPS       $0x1e, Y1, Y7, Y11
+	VCMPPS       $0x1e, Y2, Y3, Y12
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y8, Y3, Y3
+	VBLENDVPS    Y11, Y7, Y4, Y4
+	VBLENDVPS    Y12, Y3, Y8, Y3
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y3, 32(SI)
+	VBROADCASTSS 8(BX), Y3
+	VBROADCASTSS 12(BX), Y4
+	VMULPS       Y3, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y5, Y8
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      64(SI), Y4
+	VMOVUPS      96(SI), Y8
+	VCMPPS       $0x1e, Y1, Y7, Y11
+	VCMPPS       $0x1e, Y2, Y3, Y12
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y8, Y3, Y3
+	VBLENDVPS    Y11, Y7, Y4, Y4
+	VBLENDVPS    Y12, Y3, Y8, Y3
+	VMOVUPS      Y4, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	VBROADCASTSS 16(BX), Y3
+	VBROADCASTSS 20(BX), Y4
+	VMULPS       Y3, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y5, Y8
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      128(SI), Y4
+	VMOVUPS      160(SI), Y8
+	VCMPPS       $0x1e, Y1, Y7, Y11
+	VCMPPS       $0x1e, Y2, Y3, Y12
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y8, Y3, Y3
+	VBLENDVPS    Y11, Y7, Y4, Y4
+	VBLENDVPS    Y12, Y3, Y8, Y3
+	VMOVUPS      Y4, 128(SI)
+	VMOVUPS      Y3, 160(SI)
+	VBROADCASTSS 24(BX), Y3
+	VBROADCASTSS 28(BX), Y4
+	VMULPS       Y3, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y5, Y8
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      192(SI), Y4
+	VMOVUPS      224(SI), Y8
+	VCMPPS       $0x1e, Y1, Y7, Y11
+	VCMPPS       $0x1e, Y2, Y3, Y12
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y8, Y3, Y3
+	VBLENDVPS    Y11, Y7, Y4, Y4
+	VBLENDVPS    Y12, Y3, Y8, Y3
+	VMOVUPS      Y4, 192(SI)
+	VMOVUPS      Y3, 224(SI)
+	VBROADCASTSS 32(BX), Y3
+	VBROADCASTSS 36(BX), Y4
+	VMULPS       Y3, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y5, Y8
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      256(SI), Y4
+	VMOVUPS      288(SI), Y8
+	VCMPPS       $0x1e, Y1, Y7, Y11
+	VCMPPS       $0x1e, Y2, Y3, Y12
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y8, Y3, Y3
+	VBLENDVPS    Y11, Y7, Y4, Y4
+	VBLENDVPS    Y12, Y3, Y8, Y3
+	VMOVUPS      Y4, 256(SI)
+	VMOVUPS      Y3, 288(SI)
+	VBROADCASTSS 40(BX), Y3
+	VBROADCASTSS 44(BX), Y4
+	VMULPS       Y3, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y5, Y8
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      320(SI), Y4
+	VMOVUPS      352(SI), Y8
+	VCMPPS       $0x1e, Y1, Y7, Y11
+	VCMPPS       $0x1e, Y2, Y3, Y12
+	VMINPS       Y4, Y7, Y7
+	VMINPS       Y8, Y3, Y3
+	VBLENDVPS    Y11, Y7, Y4, Y4
+	VBLENDVPS    Y12, Y3, Y8, Y3
+	VMOVUPS      Y4, 320(SI)
+	VMOVUPS      Y3, 352(SI)
+	ADDQ         $+48, BX
+	ADDQ         $+384, SI
+	ADDQ         $+12, DI
+	CMPQ         DI, R13
+	JNE          loop68
+
+done70:
+	ADDQ $+8, R9
+	CMPQ R9, R12
+	JNE  loop65
+
+done67:
+	// cover a pixel
+	MOVQ    CX, BX
+	MOVQ    AX, R9
+	ADDQ    $+2624, R9
+	MOVQ    360(R11), R12
+	ADDQ    $+512, DX
+	MOVQ    56(R11), R13
+	MOVQ    64(R11), DI
+	IMUL3Q  $+12, DI, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay2279
+	VMOVUPS avx2<>+384(SB), Y1
+	VMOVUPS avx2<>+448(SB), Y2
+	VMOVUPS avx2<>+64(SB), Y3
+	MOVQ    1408(R14), BX
+	JMP     done73
+
+stay2279:
+	VMOVUPS avx2<>+384(SB), Y1
+	VMOVUPS avx2<>+448(SB), Y2
+	VMOVUPS avx2<>+64(SB), Y3
+	MOVQ    1408(R14), SI
+
+loop71:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VBROADCASTSS (R12), Y6
+	VMULPS       Y6, Y4, Y7
+	VMULPS       Y6, Y5, Y6
+	VMULPS       (R9), Y7, Y7
+	VMULPS       32(R9), Y6, Y6
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VCMPPS       $0x11, Y2, Y4, Y4
+	VCMPPS       $0x11, Y2, Y5, Y5
+	VANDPS       Y7, Y4, Y4
+	VANDPS       Y6, Y5, Y5
+	VANDPS       Y3, Y4, Y4
+	VANDPS       Y3, Y5, Y5
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y5, Y0, Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VBROADCASTSS 8(R12), Y8
+	VMULPS       Y8, Y6, Y9
+	VMULPS       Y8, Y7, Y8
+	VMULPS       128(R9), Y9, Y9
+	VMULPS       160(R9), Y8, Y8
+	VCMPPS       $0x11, Y3, Y9, Y9
+	VCMPPS       $0x11, Y3, Y8, Y8
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VCMPPS       $0x11, Y2, Y7, Y7
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y3, Y6, Y6
+	VANDPS       Y3, Y7, Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VMOVUPS      128(DX), Y6
+	VMOVUPS      160(DX), Y7
+	VBROADCASTSS 16(R12), Y8
+	VMULPS       Y8, Y6, Y9
+	VMULPS       Y8, Y7, Y8
+	VMULPS       256(R9), Y9, Y9
+	VMULPS       288(R9), Y8, Y8
+	VCMPPS       $0x11, Y3, Y9, Y9
+	VCMPPS       $0x11, Y3, Y8, Y8
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VCMPPS       $0x11, Y2, Y7, Y7
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y3, Y6, Y6
+	VANDPS       Y3, Y7, Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VMOVUPS      192(DX), Y6
+	VMOVUPS      224(DX), Y7
+	VBROADCASTSS 24(R12), Y8
+	VMULPS       Y8, Y6, Y9
+	VMULPS       Y8, Y7, Y8
+	VMULPS       384(R9), Y9, Y9
+	VMULPS       416(R9), Y8, Y8
+	VCMPPS       $0x11, Y3, Y9, Y9
+	VCMPPS       $0x11, Y3, Y8, Y8
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VCMPPS       $0x11, Y2, Y7, Y7
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y3, Y6, Y6
+	VANDPS       Y3, Y7, Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VMOVUPS      256(DX), Y6
+	VMOVUPS      288(DX), Y7
+	VBROADCASTSS 32(R12), Y8
+	VMULPS       Y8, Y6, Y9
+	VMULPS       Y8, Y7, Y8
+	VMULPS       512(R9), Y9, Y9
+	VMULPS       544(R9), Y8, Y8
+	VCMPPS       $0x11, Y3, Y9, Y9
+	VCMPPS       $0x11, Y3, Y8, Y8
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VCMPPS       $0x11, Y2, Y7, Y7
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y3, Y6, Y6
+	VANDPS       Y3, Y7, Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VMOVUPS      320(DX), Y6
+	VMOVUPS      352(DX), Y7
+	VBROADCASTSS 40(R12), Y8
+	VMULPS       Y8, Y6, Y9
+	VMULPS       Y8, Y7, Y8
+	VMULPS       640(R9), Y9, Y9
+	VMULPS       672(R9), Y8, Y8
+	VCMPPS       $0x11, Y3, Y9, Y9
+	VCMPPS       $0x11, Y3, Y8, Y8
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VCMPPS       $0x11, Y2, Y7, Y7
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y3, Y6, Y6
+	VANDPS       Y3, Y7, Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VMULPS       Y1, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VSUBPS       192(BX), Y3, Y6
+	VSUBPS       224(BX), Y3, Y7
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y7, Y5, Y5
+	VADDPS       192(BX), Y4, Y4
+	VADDPS       224(BX), Y5, Y5
+	VMOVUPS      Y4, 192(BX)
+	VMOVUPS      Y5, 224(BX)
+	ADDQ         $+384, BX
+	ADDQ         $+768, R9
+	ADDQ         $+48, R12
+	ADDQ         $+384, DX
+	ADDQ         $+12, R13
+	CMPQ         R13, DI
+	JNE          loop71
+	MOVQ         SI, BX
+
+done73:
+	MOVQ BX, DI
+	MOVQ 1376(R14), BX
+	MOVQ 1472(R14), SI
+
+endif61:
+	MOVBQZX 132(R11), DX
+	CMPQ    DX, $+0
+	JEQ     endif74
+
+	// threshold of a pixel
+	MOVQ    64(R11), DX
+	MOVQ    $+0, R9
+	CMPQ    R9, DX
+	JLT     stay2406
+	VMOVUPS avx2<>+64(SB), Y0
+	JMP     done77
+
+stay2406:
+	VMOVUPS avx2<>+64(SB), Y0
+
+loop75:
+	IMUL3Q       $+384, R9, R12
+	VBROADCASTSS 136(R11), Y1
+	VCMPPS       $0x12, 192(CX)(R12*1), Y1, Y2
+	VCMPPS       $0x12, 224(CX)(R12*1), Y1, Y1
+	VANDPS       Y0, Y2, Y2
+	VANDPS       Y0, Y1, Y1
+	VMOVUPS      Y2, 192(CX)(R12*1)
+	VMOVUPS      Y1, 224(CX)(R12*1)
+	ADDQ         $+1, R9
+	CMPQ         R9, DX
+	JLT          loop75
+
+done77:
+endif74:
+	MOVBQZX 144(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif78
+	VMOVUPS avx2<>+64(SB), Y0
+	VMOVUPS Y0, Y1
+	VMOVUPS Y0, Y2
+
+	// shade of the floor
+	MOVQ   240(R11), CX
+	MOVQ   248(R11), DX
+	IMUL3Q $+40, DX, DX
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done81
+
+loop79:
+	VMOVUPS      (AX), Y3
+	VMOVUPS      32(AX), Y4
+	VMOVUPS      64(AX), Y5
+	VMOVUPS      96(AX), Y6
+	VBROADCASTSS (CX), Y7
+	VBROADCASTSS 4(CX), Y8
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y8, Y6, Y6
+	VMULPS       Y3, Y3, Y7
+	VMULPS       Y4, Y4, Y8
+	VMULPS       Y5, Y5, Y9
+	VMULPS       Y6, Y6, Y10
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 8(CX), Y9
+	VCMPPS       $0x12, Y9, Y7, Y10
+	VCMPPS       $0x12, Y9, Y8, Y9
+	MOVBQZX      20(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif82
+	VMOVUPS      avx2<>+256(SB), Y9
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y9, Y4, Y4
+	VBROADCASTSS 12(CX), Y10
+	VCMPPS       $0x12, Y10, Y3, Y3
+	VCMPPS       $0x12, Y10, Y4, Y4
+	VANDPS       Y9, Y5, Y5
+	VANDPS       Y9, Y6, Y6
+	VBROADCASTSS 16(CX), Y10
+	VCMPPS       $0x12, Y10, Y5, Y5
+	VCMPPS       $0x12, Y10, Y6, Y6
+	VANDPS       Y5, Y3, Y10
+	VANDPS       Y6, Y4, Y3
+	VMOVUPS      Y3, Y9
+
+endif82:
+	VBROADCASTSS 24(CX), Y3
+	VMOVUPS      Y3, Y4
+	MOVBQZX      36(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif83
+	VSQRTPS      Y7, Y5
+	VSQRTPS      Y8, Y6
+	VBROADCASTSS 28(CX), Y7
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y6, Y6
+	VMOVUPS      avx2<>+0(SB), Y7
+	VMAXPS       Y7, Y5, Y5
+	VMAXPS       Y7, Y6, Y6
+	VBROADCASTSS 32(CX), Y8
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y4, Y4
+
+endif83:
+	VBLENDVPS Y10, Y3, Y1, Y1
+	VBLENDVPS Y9, Y4, Y2, Y2
+	ADDQ      $+40, CX
+	CMPQ      CX, DX
+	JNE       loop79
+
+done81:
+	VMOVUPS Y1, 192(R10)
+	VMOVUPS Y2, 224(R10)
+	ADDQ    $+384, R10
+
+endif78:
+	MOVBQZX 145(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif84
+	VMOVUPS 896(AX), Y1
+	VMOVUPS 928(AX), Y2
+	VMOVUPS avx2<>+0(SB), Y0
+	VMAXPS  Y0, Y1, Y1
+	VMAXPS  Y0, Y2, Y2
+	VMOVUPS avx2<>+64(SB), Y3
+	VMINPS  Y3, Y1, Y1
+	VMINPS  Y3, Y2, Y2
+	VMOVUPS Y1, 192(R10)
+	VMOVUPS Y2, 224(R10)
+	ADDQ    $+384, R10
+
+endif84:
+	MOVQ 392(R11), CX
+	CMPQ CX, $+0
+	JEQ  endif85
+	MOVQ R10, CX
+	MOVQ 384(R11), DX
+	MOVQ 392(R11), R9
+
+	// clear a sector
+	MOVQ    DX, R12
+	MOVQ    R9, R13
+	SHLQ    $0x03, R13
+	ADDQ    DX, R13
+	CMPQ    R12, R13
+	JNE     stay2512
+	VMOVUPS avx2<>+0(SB), Y0
+	JMP     done88
+
+stay2512:
+	VMOVUPS avx2<>+0(SB), Y0
+
+loop86:
+	VMOVUPS Y0, 192(R10)
+	VMOVUPS Y0, 224(R10)
+	ADDQ    $+384, R10
+	ADDQ    $+8, R12
+	CMPQ    R12, R13
+	JNE     loop86
+
+done88:
+	// bearing of a neighbour
+	MOVQ 24(SI), R10
+	MOVQ 32(SI), R12
+	SHLQ $0x03, R12
+	ADDQ R10, R12
+	CMPQ R10, R12
+	JNE  stay2525
+	MOVQ BX, 1376(R14)
+	MOVQ SI, 1472(R14)
+	JMP  done91
+
+stay2525:
+	MOVQ BX, 1376(R14)
+	MOVQ SI, 1472(R14)
+
+loop89:
+	MOVQ         (R10), BX
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      64(BX), Y2
+	VMOVUPS      96(BX), Y3
+	VSUBPS       (AX), Y0, Y0
+	VSUBPS       32(AX), Y1, Y1
+	VSUBPS       64(AX), Y2, Y2
+	VSUBPS       96(AX), Y3, Y3
+	VMOVUPS      128(AX), Y4
+	VMOVUPS      160(AX), Y5
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      224(AX), Y7
+	VMULPS       Y0, Y4, Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y11, Y9, Y9
+	VMULPS       Y2, Y4, Y4
+	VMULPS       Y3, Y5, Y5
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VSUBPS       Y6, Y4, Y4
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VSQRTPS      Y0, Y0
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS 412(R11), Y2
+	VBROADCASTSS 416(R11), Y3
+	VMULPS       Y3, Y0, Y6
+	VMULPS       Y3, Y1, Y3
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 408(R11), Y3
+	VMULPS       Y3, Y0, Y0
+	VMULPS       Y3, Y1, Y1
+	MOVQ         CX, BX
+
+	// neighbour in a sector
+	MOVQ DX, SI
+	MOVQ R9, R13
+	SHLQ $0x03, R13
+	ADDQ DX, R13
+	CMPQ SI, R13
+	JEQ  done94
+
+loop92:
+	VBROADCASTSS (SI), Y3
+	VBROADCASTSS 4(SI), Y7
+	VMULPS       Y3, Y8, Y10
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y7, Y4, Y11
+	VMULPS       Y7, Y5, Y7
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y7, Y3, Y3
+	VCMPPS       $0x1d, Y0, Y10, Y7
+	VCMPPS       $0x1d, Y1, Y3, Y3
+	VANDPS       Y6, Y7, Y7
+	VANDPS       Y2, Y3, Y3
+	VMAXPS       192(BX), Y7, Y7
+	VMAXPS       224(BX), Y3, Y3
+	VMOVUPS      Y7, 192(BX)
+	VMOVUPS      Y3, 224(BX)
+	ADDQ         $+384, BX
+	ADDQ         $+8, SI
+	CMPQ         SI, R13
+	JNE          loop92
+
+done94:
+	ADDQ $+8, R10
+	CMPQ R10, R12
+	JNE  loop89
+
+done91:
+	MOVQ 1376(R14), BX
+	MOVQ 1472(R14), SI
+
+endif85:
+	// remaining sums
+loop95:
+	MOVQ 112(R8), CX
+	CMPQ DI, CX
+	JGE  done97
+
+	// tile of sums
+	MOVQ    104(R8), CX
+	MOVQ    112(R8), DX
+	IMUL3Q  $+384, DI, R9
+	MOVQ    152(R8), R10
+	MOVQ    DI, R12
+	IMULQ   DX, R12
+	SHLQ    $0x06, R12
+	ADDQ    R12, R10
+	VMOVUPS 64(CX)(R9*1), Y0
+	VMOVUPS 96(CX)(R9*1), Y1
+	VMOVUPS 448(CX)(R9*1), Y2
+	VMOVUPS 480(CX)(R9*1), Y3
+	VMOVUPS 832(CX)(R9*1), Y4
+	VMOVUPS 864(CX)(R9*1), Y5
+	VMOVUPS 1216(CX)(R9*1), Y6
+	VMOVUPS 1248(CX)(R9*1), Y7
+
+	// sender to a tile
+	MOVQ   CX, R12
+	IMUL3Q $+384, DX, DX
+	ADDQ   CX, DX
+	CMPQ   R12, DX
+	JEQ    done100
+
+loop98:
+	VMOVUPS (R12), Y8
+	VMOVUPS 32(R12), Y9
+	VMULPS  (R10), Y8, Y10
+	VMULPS  32(R10), Y9, Y11
+	VADDPS  Y10, Y0, Y0
+	VADDPS  Y11, Y1, Y1
+	VMULPS  64(R10), Y8, Y10
+	VMULPS  96(R10), Y9, Y11
+	VADDPS  Y10, Y2, Y2
+	VADDPS  Y11, Y3, Y3
+	VMULPS  128(R10), Y8, Y10
+	VMULPS  160(R10), Y9, Y11
+	VADDPS  Y10, Y4, Y4
+	VADDPS  Y11, Y5, Y5
+	VMULPS  192(R10), Y8, Y8
+	VMULPS  224(R10), Y9, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	ADDQ    $+256, R10
+	ADDQ    $+384, R12
+	CMPQ    R12, DX
+	JNE     loop98
+
+done100:
+	VMOVUPS Y0, 128(CX)(R9*1)
+	VMOVUPS Y1, 160(CX)(R9*1)
+	VMOVUPS Y2, 512(CX)(R9*1)
+	VMOVUPS Y3, 544(CX)(R9*1)
+	VMOVUPS Y4, 896(CX)(R9*1)
+	VMOVUPS Y5, 928(CX)(R9*1)
+	VMOVUPS Y6, 1280(CX)(R9*1)
+	VMOVUPS Y7, 1312(CX)(R9*1)
+	ADDQ    $+4, DI
+	JMP     loop95
+
+done97:
+	MOVQ         48(R8), CX
+	CMPQ         CX, $+0
+	JEQ          else101
+	MOVQ         64(R8), CX
+	VMOVUPS      384(AX), Y1
+	VMOVUPS      416(AX), Y2
+	VBROADCASTSS 40(R11), Y3
+
+	// input of a sensory neuron
+	MOVQ    (R8), DX
+	MOVQ    8(R8), R9
+	IMUL3Q  $+384, R9, R9
+	ADDQ    DX, R9
+	CMPQ    DX, R9
+	JNE     stay2670
+	VMOVUPS avx2<>+480(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+64(SB), Y4
+	JMP     done105
+
+stay2670:
+	VMOVUPS avx2<>+480(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y4
+	VMOVUPS avx2<>+64(SB), Y5
+
+loop103:
+	VPMULLD   Y0, Y1, Y1
+	VPMULLD   Y0, Y2, Y2
+	VCVTDQ2PS Y1, Y6
+	VCVTDQ2PS Y2, Y7
+	VMULPS    Y3, Y6, Y6
+	VMULPS    Y3, Y7, Y7
+	VADDPS    192(DX), Y6, Y6
+	VADDPS    224(DX), Y7, Y7
+	VMAXPS    Y4, Y6, Y6
+	VMAXPS    Y4, Y7, Y7
+	VMINPS    Y5, Y6, Y6
+	VMINPS    Y5, Y7, Y7
+	VMOVUPS   Y6, (CX)
+	VMOVUPS   Y7, 32(CX)
+	ADDQ      $+64, CX
+	ADDQ      $+384, DX
+	CMPQ      DX, R9
+	JNE       loop103
+	VMOVUPS   Y4, Y3
+	VMOVUPS   Y5, Y4
+
+done105:
+	VMOVUPS Y1, 384(AX)
+	VMOVUPS Y2, 416(AX)
+
+	// layer
+	MOVQ   40(R8), AX
+	MOVQ   48(R8), CX
+	IMUL3Q $+344, CX, CX
+	ADDQ   AX, CX
+	CMPQ   AX, CX
+	JNE    stay2697
+	MOVQ   SI, 1472(R14)
+	MOVQ   R11, (R14)
+	JMP    done108
+
+stay2697:
+	MOVQ SI, 1472(R14)
+	MOVQ R11, (R14)
+
+loop106:
+	MOVQ 104(AX), DX
+	CMPQ DX, $+0
+	JEQ  else109
+	MOVQ 32(AX), DX
+	CMPQ DX, $+2
+	JGT  else111
+	MOVQ 96(AX), DX
+
+	// tile of a layer
+	MOVQ (AX), SI
+	MOVQ 8(AX), DI
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 24(AX), R11
+
+loop113:
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 96(R9), Y3
+
+	// sender to a tile of a layer
+	MOVQ SI, R12
+	MOVQ DI, R13
+	SHLQ $0x06, R13
+	ADDQ SI, R13
+	CMPQ R12, R13
+	JEQ  done118
+
+loop116:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VBROADCASTSS (DX), Y6
+	VMULPS       Y6, Y4, Y7
+	VMULPS       Y6, Y5, Y6
+	VADDPS       Y7, Y0, Y0
+	VADDPS       Y6, Y1, Y1
+	VBROADCASTSS 4(DX), Y6
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $+8, DX
+	ADDQ         $+64, R12
+	CMPQ         R12, R13
+	JNE          loop116
+
+done118:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	ADDQ    $+128, R11
+	ADDQ    $+128, R9
+	SUBQ    $+2, R10
+	CMPQ    R10, $+0
+	JLE     done115
+	JMP     loop113
+
+done115:
+	JMP endif112
+
+else111:
+	MOVQ 96(AX), DX
+
+	// tile of a layer
+	MOVQ (AX), SI
+	MOVQ 8(AX), DI
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 24(AX), R11
+
+loop119:
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 96(R9), Y3
+	VMOVUPS 128(R9), Y4
+	VMOVUPS 160(R9), Y5
+	VMOVUPS 192(R9), Y6
+	VMOVUPS 224(R9), Y7
+
+	// sender to a tile of a layer
+	MOVQ SI, R12
+	MOVQ DI, R13
+	SHLQ $0x06, R13
+	ADDQ SI, R13
+	CMPQ R12, R13
+	JEQ  done124
+
+loop122:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSS (DX), Y10
+	VMULPS       Y10, Y8, Y11
+	VMULPS       Y10, Y9, Y10
+	VADDPS       Y11, Y0, Y0
+	VADDPS       Y10, Y1, Y1
+	VBROADCASTSS 4(DX), Y10
+	VMULPS       Y10, Y8, Y11
+	VMULPS       Y10, Y9, Y10
+	VADDPS       Y11, Y2, Y2
+	VADDPS       Y10, Y3, Y3
+	VBROADCASTSS 8(DX), Y10
+	VMULPS       Y10, Y8, Y11
+	VMULPS       Y10, Y9, Y10
+	VADDPS       Y11, Y4, Y4
+	VADDPS       Y10, Y5, Y5
+	VBROADCASTSS 12(DX), Y10
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+	ADDQ         $+16, DX
+	ADDQ         $+64, R12
+	CMPQ         R12, R13
+	JNE          loop122
+
+done124:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R9
+	SUBQ    $+4, R10
+	CMPQ    R10, $+0
+	JLE     done121
+	JMP     loop119
+
+done121:
+endif112:
+	JMP endif110
+
+else109:
+	MOVQ 72(AX), DX
+
+	// tile of a layer
+	MOVQ (AX), SI
+	MOVQ 8(AX), DI
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 24(AX), R11
+
+loop125:
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 96(R9), Y3
+	VMOVUPS 128(R9), Y4
+	VMOVUPS 160(R9), Y5
+	VMOVUPS 192(R9), Y6
+	VMOVUPS 224(R9), Y7
+
+	// sender to a tile of a layer
+	MOVQ SI, R12
+	MOVQ DI, R13
+	SHLQ $0x06, R13
+	ADDQ SI, R13
+	CMPQ R12, R13
+	JEQ  done130
+
+loop128:
+	VMOVUPS (R12), Y8
+	VMOVUPS 32(R12), Y9
+	VMULPS  (DX), Y8, Y10
+	VMULPS  32(DX), Y9, Y11
+	VADDPS  Y10, Y0, Y0
+	VADDPS  Y11, Y1, Y1
+	VMULPS  64(DX), Y8, Y10
+	VMULPS  96(DX), Y9, Y11
+	VADDPS  Y10, Y2, Y2
+	VADDPS  Y11, Y3, Y3
+	VMULPS  128(DX), Y8, Y10
+	VMULPS  160(DX), Y9, Y11
+	VADDPS  Y10, Y4, Y4
+	VADDPS  Y11, Y5, Y5
+	VMULPS  192(DX), Y8, Y8
+	VMULPS  224(DX), Y9, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	ADDQ    $+256, DX
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop128
+
+done130:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
+	VMOVUPS Y4, 128(R11)
+	VMOVUPS Y5, 160(R11)
+	VMOVUPS Y6, 192(R11)
+	VMOVUPS Y7, 224(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R9
+	SUBQ    $+4, R10
+	CMPQ    R10, $+0
+	JLE     done127
+	JMP     loop125
+
+done127:
+endif110:
+	// Leaks of a layer
+	MOVQ   128(AX), DX
+	CMPQ   DX, $+0
+	JEQ    endif131
+	MOVQ   24(AX), DX
+	MOVQ   120(AX), SI
+	MOVQ   128(AX), DI
+	IMUL3Q $+192, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done134
+
+loop132:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(DX), Y3
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y3, Y3
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VADDPS  128(SI), Y0, Y0
+	VADDPS  160(SI), Y1, Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $+64, DX
+	ADDQ    $+192, SI
+	CMPQ    SI, DI
+	JNE     loop132
+
+done134:
+endif131:
+	// Inside of a layer
+	MOVQ 152(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif135
+	MOVQ 24(AX), DX
+	MOVQ 144(AX), SI
+	MOVQ 152(AX), DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done138
+
+loop136:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JNE     loop136
+
+done138:
+endif135:
+	// curve of a layer
+	MOVQ 24(AX), DX
+	MOVQ 32(AX), SI
+
+loop139:
+	VBROADCASTSS 192(AX), Y0
+	VBROADCASTSS 196(AX), Y1
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VMAXPS       Y0, Y2, Y2
+	VMAXPS       Y0, Y3, Y3
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y1, Y3, Y3
+	VMOVUPS      64(DX), Y4
+	VMOVUPS      96(DX), Y5
+	VMAXPS       Y0, Y4, Y4
+	VMAXPS       Y0, Y5, Y0
+	VMINPS       Y1, Y4, Y4
+	VMINPS       Y1, Y0, Y0
+	VMULPS       Y2, Y2, Y1
+	VMULPS       Y3, Y3, Y5
+	VMULPS       Y4, Y4, Y6
+	VMULPS       Y0, Y0, Y7
+	VBROADCASTSS 204(AX), Y8
+	VBROADCASTSS 208(AX), Y9
+	VMULPS       Y1, Y8, Y10
+	VMULPS       Y5, Y8, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y8, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 212(AX), Y9
+	VMULPS       Y1, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 216(AX), Y9
+	VMULPS       Y1, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 220(AX), Y9
+	VMULPS       Y1, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y9, Y10, Y10
+	VADDPS       Y9, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y9, Y12, Y12
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 200(AX), Y9
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y0, Y8, Y0
+	VBROADCASTSS 224(AX), Y8
+	VBROADCASTSS 228(AX), Y10
+	VMULPS       Y1, Y8, Y11
+	VMULPS       Y5, Y8, Y12
+	VADDPS       Y10, Y11, Y11
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y6, Y8, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y10, Y13, Y13
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 232(AX), Y10
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y6, Y13, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y10, Y13, Y13
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 236(AX), Y10
+	VMULPS       Y1, Y11, Y11
+	VMULPS       Y5, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VADDPS       Y10, Y12, Y12
+	VMULPS       Y6, Y13, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y10, Y13, Y13
+	VADDPS       Y10, Y8, Y8
+	VBROADCASTSS 240(AX), Y10
+	VMULPS       Y1, Y11, Y1
+	VMULPS       Y5, Y12, Y5
+	VADDPS       Y10, Y1, Y1
+	VADDPS       Y10, Y5, Y5
+	VMULPS       Y6, Y13, Y6
+	VMULPS       Y7, Y8, Y7
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y10, Y7, Y7
+	VDIVPS       Y1, Y2, Y1
+	VDIVPS       Y5, Y3, Y2
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      Y1, (DX)
+	VMOVUPS      Y2, 32(DX)
+	VDIVPS       Y6, Y4, Y1
+	VDIVPS       Y7, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y9, Y0, Y0
+	VMOVUPS      Y1, 64(DX)
+	VMOVUPS      Y0, 96(DX)
+	ADDQ         $+128, DX
+	SUBQ         $+2, SI
+	CMPQ         SI, $+0
+	JLE          done141
+	JMP          loop139
+
+done141:
+	// Outside of a layer
+	MOVQ 176(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif142
+	MOVQ 24(AX), DX
+	MOVQ 168(AX), SI
+	MOVQ 176(AX), DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done145
+
+loop143:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	VBROADCASTSS 96(R8), Y2
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y2, Y1, Y1
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         $+64, DX
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JNE          loop143
+
+done145:
+endif142:
+	MOVQ 256(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif146
+
+	// receiver of Rules
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         248(AX), DI
+	VBROADCASTSS 88(R8), Y0
+	VBROADCASTSS 92(R8), Y1
+	MOVQ         32(AX), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          done149
+
+loop147:
+	MOVQ    24(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y2
+	VMOVUPS 32(R11)(R12*1), Y3
+	MOVQ    296(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y4
+	VMOVUPS 32(R11)(R12*1), Y5
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(AX), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   SI, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
+
+	// synapse of Rules
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done152
+
+loop150:
+	VMULPS  (DI), Y2, Y6
+	VMULPS  32(DI), Y3, Y7
+	VADDPS  64(DI), Y6, Y6
+	VADDPS  96(DI), Y7, Y7
+	VMULPS  (R12), Y6, Y6
+	VMULPS  32(R12), Y7, Y7
+	VMULPS  128(DI), Y2, Y8
+	VMULPS  160(DI), Y3, Y9
+	VADDPS  192(DI), Y8, Y8
+	VADDPS  224(DI), Y9, Y9
+	VADDPS  Y8, Y6, Y6
+	VADDPS  Y9, Y7, Y7
+	VMULPS  Y4, Y6, Y6
+	VMULPS  Y5, Y7, Y7
+	VADDPS  (R11), Y6, Y6
+	VADDPS  32(R11), Y7, Y7
+	VMAXPS  Y0, Y6, Y6
+	VMAXPS  Y0, Y7, Y7
+	VMINPS  Y1, Y6, Y6
+	VMINPS  Y1, Y7, Y7
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, DI
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop150
+
+done152:
+	ADDQ $+1, R10
+	CMPQ R10, R9
+	JLT  loop147
+
+done149:
+endif146:
+	MOVQ 280(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif153
+
+	// receiver of SharedRules
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         272(AX), DI
+	VBROADCASTSS 88(R8), Y0
+	VBROADCASTSS 92(R8), Y1
+	MOVQ         32(AX), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          done156
+
+loop154:
+	MOVQ    24(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y2
+	VMOVUPS 32(R11)(R12*1), Y3
+	MOVQ    296(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Y4
+	VMOVUPS 32(R11)(R12*1), Y5
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(AX), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   SI, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
+
+	// synapse of SharedRules
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done159
+
+loop157:
+	VBROADCASTSS (DI), Y6
+	VMULPS       Y6, Y2, Y7
+	VMULPS       Y6, Y3, Y6
+	VBROADCASTSS 4(DI), Y8
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y8, Y6, Y6
+	VMULPS       (R12), Y7, Y7
+	VMULPS       32(R12), Y6, Y6
+	VBROADCASTSS 8(DI), Y8
+	VMULPS       Y8, Y2, Y9
+	VMULPS       Y8, Y3, Y8
+	VBROADCASTSS 12(DI), Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y4, Y7, Y7
+	VMULPS       Y5, Y6, Y6
+	VADDPS       (R11), Y7, Y7
+	VADDPS       32(R11), Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VMAXPS       Y0, Y6, Y6
+	VMINPS       Y1, Y7, Y7
+	VMINPS       Y1, Y6, Y6
+	VMOVUPS      Y7, (R11)
+	VMOVUPS      Y6, 32(R11)
+	ADDQ         $+256, R11
+	ADDQ         $+16, DI
+	ADDQ         $+64, R12
+	CMPQ         R12, R13
+	JNE          loop157
+
+done159:
+	ADDQ $+1, R10
+	CMPQ R10, R9
+	JLT  loop154
+
+done156:
+endif153:
+	// Feedback of a layer
+	MOVQ 328(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif160
+	MOVQ 24(AX), DX
+	MOVQ 320(AX), SI
+	MOVQ 328(AX), DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done163
+
+loop161:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JNE     loop161
+
+done163:
+endif160:
+	ADDQ $+344, AX
+	CMPQ AX, CX
+	JNE  loop106
+
+done108:
+	JMP endif102
+
+else101:
+	// activate another neuron
+	MOVQ    128(R8), CX
+	MOVQ    136(R8), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay3228
+	VMOVUPS avx2<>+512(SB), Y0
+	VMOVUPS avx2<>+544(SB), Y1
+	VMOVUPS avx2<>+320(SB), Y2
+	VMOVUPS avx2<>+576(SB), Y3
+	VMOVUPS avx2<>+608(SB), Y4
+	VMOVUPS avx2<>+640(SB), Y5
+	VMOVUPS avx2<>+672(SB), Y6
+	VMOVUPS avx2<>+704(SB), Y7
+	JMP     done166
+
+stay3228:
+	VMOVUPS avx2<>+512(SB), Y0
+	VMOVUPS avx2<>+544(SB), Y1
+	VMOVUPS avx2<>+320(SB), Y2
+	VMOVUPS avx2<>+576(SB), Y3
+	VMOVUPS avx2<>+608(SB), Y4
+	VMOVUPS avx2<>+640(SB), Y5
+	VMOVUPS avx2<>+672(SB), Y6
+	VMOVUPS avx2<>+704(SB), Y7
+
+loop164:
+	VMOVUPS 128(CX), Y8
+	VMOVUPS 160(CX), Y9
+	VMAXPS  Y0, Y8, Y8
+	VMAXPS  Y0, Y9, Y9
+	VMINPS  Y1, Y8, Y8
+	VMINPS  Y1, Y9, Y9
+	VMULPS  Y8, Y8, Y10
+	VMULPS  Y9, Y9, Y11
+	VADDPS  Y3, Y10, Y12
+	VADDPS  Y3, Y11, Y13
+	VMULPS  Y10, Y12, Y12
+	VMULPS  Y11, Y13, Y13
+	VADDPS  Y6, Y12, Y12
+	VADDPS  Y6, Y13, Y13
+	VMULPS  Y8, Y12, Y8
+	VMULPS  Y9, Y13, Y9
+	VMULPS  Y4, Y10, Y12
+	VMULPS  Y4, Y11, Y13
+	VADDPS  Y7, Y12, Y12
+	VADDPS  Y7, Y13, Y13
+	VMULPS  Y10, Y12, Y10
+	VMULPS  Y11, Y13, Y11
+	VADDPS  Y5, Y10, Y10
+	VADDPS  Y5, Y11, Y11
+	VDIVPS  Y10, Y8, Y8
+	VDIVPS  Y11, Y9, Y9
+	VADDPS  Y2, Y8, Y8
+	VADDPS  Y2, Y9, Y9
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop164
+
+done166:
+	MOVBQZX      176(R8), CX
+	CMPQ         CX, $+0
+	JEQ          else167
+	VMOVUPS      384(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VBROADCASTSS 40(R11), Y10
+
+	// input of a sensory neuron
+	MOVQ    (R8), CX
+	MOVQ    8(R8), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay3273
+	VMOVUPS avx2<>+480(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+64(SB), Y4
+	JMP     done171
+
+stay3273:
+	VMOVUPS avx2<>+480(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y3
+	VMOVUPS avx2<>+64(SB), Y4
+
+loop169:
+	VPMULLD   Y1, Y8, Y8
+	VPMULLD   Y1, Y9, Y9
+	VCVTDQ2PS Y8, Y7
+	VCVTDQ2PS Y9, Y11
+	VMULPS    Y10, Y7, Y7
+	VMULPS    Y10, Y11, Y11
+	VADDPS    192(CX), Y7, Y7
+	VADDPS    224(CX), Y11, Y11
+	VMAXPS    Y3, Y7, Y7
+	VMAXPS    Y3, Y11, Y11
+	VMINPS    Y4, Y7, Y7
+	VMINPS    Y4, Y11, Y11
+	VADDPS    128(CX), Y7, Y7
+	VADDPS    160(CX), Y11, Y11
+	VMAXPS    Y0, Y7, Y7
+	VMAXPS    Y0, Y11, Y11
+	VMINPS    avx2<>+544(SB), Y7, Y7
+	VMINPS    avx2<>+544(SB), Y11, Y11
+	VMULPS    Y7, Y7, Y12
+	VMULPS    Y11, Y11, Y13
+	VADDPS    avx2<>+576(SB), Y12, Y14
+	VADDPS    avx2<>+576(SB), Y13, Y15
+	VMULPS    Y12, Y14, Y14
+	VMULPS    Y13, Y15, Y15
+	VADDPS    Y6, Y14, Y14
+	VADDPS    Y6, Y15, Y15
+	VMULPS    Y7, Y14, Y7
+	VMULPS    Y11, Y15, Y11
+	VMULPS    avx2<>+608(SB), Y12, Y14
+	VMULPS    avx2<>+608(SB), Y13, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
+	VMULPS    Y12, Y14, Y12
+	VMULPS    Y13, Y15, Y13
+	VADDPS    Y5, Y12, Y12
+	VADDPS    Y5, Y13, Y13
+	VDIVPS    Y12, Y7, Y7
+	VDIVPS    Y13, Y11, Y11
+	VADDPS    Y2, Y7, Y7
+	VADDPS    Y2, Y11, Y11
+	VMOVUPS   Y7, (CX)
+	VMOVUPS   Y11, 32(CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop169
+
+done171:
+	VMOVUPS Y8, 384(AX)
+	VMOVUPS Y9, 416(AX)
+	JMP     endif168
+
+else167:
+	VMOVUPS      384(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VBROADCASTSS 40(R11), Y10
+
+	// input of a sensory neuron
+	MOVQ    (R8), CX
+	MOVQ    8(R8), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay3332
+	VMOVUPS avx2<>+480(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+64(SB), Y3
+	JMP     done174
+
+stay3332:
+	VMOVUPS avx2<>+480(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+64(SB), Y3
+
+loop172:
+	VPMULLD   Y0, Y8, Y8
+	VPMULLD   Y0, Y9, Y9
+	VCVTDQ2PS Y8, Y4
+	VCVTDQ2PS Y9, Y6
+	VMULPS    Y10, Y4, Y4
+	VMULPS    Y10, Y6, Y6
+	VADDPS    192(CX), Y4, Y4
+	VADDPS    224(CX), Y6, Y6
+	VMAXPS    Y1, Y4, Y4
+	VMAXPS    Y1, Y6, Y6
+	VMINPS    Y3, Y4, Y4
+	VMINPS    Y3, Y6, Y6
+	VMOVUPS   128(CX), Y7
+	VMOVUPS   160(CX), Y11
+	VMAXPS    avx2<>+512(SB), Y7, Y7
+	VMAXPS    avx2<>+512(SB), Y11, Y11
+	VMINPS    avx2<>+544(SB), Y7, Y7
+	VMINPS    avx2<>+544(SB), Y11, Y11
+	VMULPS    Y7, Y7, Y12
+	VMULPS    Y11, Y11, Y13
+	VADDPS    avx2<>+576(SB), Y12, Y14
+	VADDPS    avx2<>+576(SB), Y13, Y15
+	VMULPS    Y12, Y14, Y14
+	VMULPS    Y13, Y15, Y15
+	VADDPS    avx2<>+672(SB), Y14, Y14
+	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    Y7, Y14, Y7
+	VMULPS    Y11, Y15, Y11
+	VMULPS    avx2<>+608(SB), Y12, Y14
+	VMULPS    avx2<>+608(SB), Y13, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
+	VMULPS    Y12, Y14, Y12
+	VMULPS    Y13, Y15, Y13
+	VADDPS    Y5, Y12, Y12
+	VADDPS    Y5, Y13, Y13
+	VDIVPS    Y12, Y7, Y7
+	VDIVPS    Y13, Y11, Y11
+	VADDPS    Y2, Y7, Y7
+	VADDPS    Y2, Y11, Y11
+	VADDPS    Y4, Y7, Y4
+	VADDPS    Y6, Y11, Y6
+	VMOVUPS   Y4, (CX)
+	VMOVUPS   Y6, 32(CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop172
+
+done174:
+	VMOVUPS Y8, 384(AX)
+	VMOVUPS Y9, 416(AX)
+	VMOVUPS Y3, Y4
+	VMOVUPS Y1, Y3
+	VMOVUPS Y0, Y1
+
+endif168:
+	MOVBQZX 177(R8), AX
+	CMPQ    AX, $+0
+	JEQ     endif175
+
+	// clamp a sensory neuron
+	MOVQ   (R8), AX
+	MOVQ   8(R8), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   AX, CX
+	CMPQ   AX, CX
+	JEQ    done178
+
+loop176:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMINPS  Y4, Y0, Y0
+	VMINPS  Y4, Y1, Y1
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+384, AX
+	CMPQ    AX, CX
+	JNE     loop176
+
+done178:
+endif175:
+	MOVBQZX 178(R8), AX
+	CMPQ    AX, $+0
+	JEQ     endif179
+
+	// activations for learning
+	VBROADCASTSS 180(R8), Y1
+	MOVQ         (R8), AX
+	MOVQ         8(R8), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         AX, CX
+	CMPQ         AX, CX
+	JEQ          done182
+
+loop180:
+	VMOVUPS 320(AX), Y0
+	VMOVUPS 352(AX), Y2
+	VMOVUPS Y0, 256(AX)
+	VMOVUPS Y2, 288(AX)
+	VMULPS  (AX), Y1, Y0
+	VMULPS  32(AX), Y1, Y2
+	VMINPS  Y4, Y0, Y0
+	VMINPS  Y4, Y2, Y2
+	VMOVUPS Y0, 320(AX)
+	VMOVUPS Y2, 352(AX)
+	ADDQ    $+384, AX
+	CMPQ    AX, CX
+	JNE     loop180
+
+done182:
+	MOVQ   128(R8), AX
+	MOVQ   136(R8), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   AX, CX
+	CMPQ   AX, CX
+	JEQ    done185
+
+loop183:
+	VMOVUPS 320(AX), Y0
+	VMOVUPS 352(AX), Y1
+	VMOVUPS Y0, 256(AX)
+	VMOVUPS Y1, 288(AX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS Y0, 320(AX)
+	VMOVUPS Y1, 352(AX)
+	ADDQ    $+384, AX
+	CMPQ    AX, CX
+	JNE     loop183
+
+done185:
+	// plain Hebb update
+	MOVQ    104(R8), AX
+	MOVQ    152(R8), CX
+	MOVQ    208(R8), DX
+	MOVQ    232(R8), R9
+	MOVQ    240(R8), R10
+	IMUL3Q  $+12, R10, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay3451
+	VMOVUPS avx2<>+256(SB), Y0
+	VMOVUPS avx2<>+64(SB), Y1
+	JMP     done188
+
+stay3451:
+	VMOVUPS avx2<>+256(SB), Y0
+	VMOVUPS avx2<>+64(SB), Y1
+
+loop186:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(AX)(R12*1), Y2
+	VMOVUPS 288(AX)(R12*1), Y3
+	VMULPS  320(AX)(R13*1), Y2, Y2
+	VMULPS  352(AX)(R13*1), Y3, Y3
+	VMOVUPS (CX)(DI*1), Y4
+	VMOVUPS 32(CX)(DI*1), Y5
+	VMULPS  (DX)(DI*1), Y2, Y2
+	VMULPS  32(DX)(DI*1), Y3, Y3
+	VANDPS  Y0, Y4, Y6
+	VANDPS  Y0, Y5, Y7
+	VSUBPS  Y1, Y6, Y6
+	VSUBPS  Y1, Y7, Y7
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VSUBPS  Y2, Y4, Y2
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS Y2, (CX)(DI*1)
+	VMOVUPS Y3, 32(CX)(DI*1)
+	ADDQ    $+12, R9
+	CMPQ    R9, R10
+	JNE     loop186
+
+done188:
+	// post-synaptic update
+	MOVQ   104(R8), AX
+	MOVQ   152(R8), CX
+	MOVQ   256(R8), DX
+	MOVQ   280(R8), R9
+	MOVQ   288(R8), R10
+	IMUL3Q $+12, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done191
+
+loop189:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 320(AX)(R13*1), Y1
+	VMOVUPS 352(AX)(R13*1), Y2
+	VMOVUPS (CX)(DI*1), Y3
+	VMOVUPS 32(CX)(DI*1), Y4
+	VMULPS  (DX)(DI*1), Y1, Y1
+	VMULPS  32(DX)(DI*1), Y2, Y2
+	VANDPS  Y0, Y3, Y5
+	VANDPS  Y0, Y4, Y6
+	VSUBPS  256(AX)(R12*1), Y5, Y5
+	VSUBPS  288(AX)(R12*1), Y6, Y6
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VSUBPS  Y1, Y3, Y1
+	VSUBPS  Y2, Y4, Y2
+	VMOVUPS Y1, (CX)(DI*1)
+	VMOVUPS Y2, 32(CX)(DI*1)
+	ADDQ    $+12, R9
+	CMPQ    R9, R10
+	JNE     loop189
+
+done191:
+	// pre-synaptic update
+	MOVQ   104(R8), AX
+	MOVQ   152(R8), CX
+	MOVQ   304(R8), DX
+	MOVQ   328(R8), R9
+	MOVQ   336(R8), R10
+	IMUL3Q $+12, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done194
+
+loop192:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(AX)(R12*1), Y1
+	VMOVUPS 288(AX)(R12*1), Y2
+	VMOVUPS (CX)(DI*1), Y3
+	VMOVUPS 32(CX)(DI*1), Y4
+	VMULPS  (DX)(DI*1), Y1, Y1
+	VMULPS  32(DX)(DI*1), Y2, Y2
+	VANDPS  Y0, Y3, Y5
+	VANDPS  Y0, Y4, Y6
+	VSUBPS  320(AX)(R13*1), Y5, Y5
+	VSUBPS  352(AX)(R13*1), Y6, Y6
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VSUBPS  Y1, Y3, Y1
+	VSUBPS  Y2, Y4, Y2
+	VMOVUPS Y1, (CX)(DI*1)
+	VMOVUPS Y2, 32(CX)(DI*1)
+	ADDQ    $+12, R9
+	CMPQ    R9, R10
+	JNE     loop192
+
+done194:
+	// covariance update
+	MOVQ         104(R8), AX
+	MOVQ         152(R8), CX
+	MOVQ         352(R8), DX
+	VBROADCASTSS 184(R8), Y1
+	VBROADCASTSS 188(R8), Y2
+	VBROADCASTSS 192(R8), Y3
+	VBROADCASTSS 196(R8), Y4
+	VBROADCASTSS 200(R8), Y5
+	MOVQ         376(R8), R9
+	MOVQ         384(R8), R10
+	IMUL3Q       $+12, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay3554
+	VMOVUPS      avx2<>+320(SB), Y1
+	VMOVUPS      avx2<>+0(SB), Y2
+	JMP          done197
+
+stay3554:
+	VMOVUPS avx2<>+320(SB), Y6
+	VMOVUPS avx2<>+0(SB), Y7
+
+loop195:
+	MOVLQZX   (R9), DI
+	MOVLQZX   4(R9), R12
+	MOVLQZX   8(R9), R13
+	VMOVUPS   256(AX)(R12*1), Y8
+	VMOVUPS   288(AX)(R12*1), Y9
+	VSUBPS    320(AX)(R13*1), Y8, Y8
+	VSUBPS    352(AX)(R13*1), Y9, Y9
+	VANDPS    Y0, Y8, Y8
+	VANDPS    Y0, Y9, Y9
+	VSUBPS    Y8, Y6, Y8
+	VSUBPS    Y9, Y6, Y9
+	VANDPS    Y0, Y8, Y10
+	VANDPS    Y0, Y9, Y11
+	VMULPS    Y10, Y5, Y12
+	VMULPS    Y11, Y5, Y13
+	VADDPS    Y4, Y12, Y12
+	VADDPS    Y4, Y13, Y13
+	VMULPS    Y10, Y12, Y12
+	VMULPS    Y11, Y13, Y13
+	VADDPS    Y3, Y12, Y12
+	VADDPS    Y3, Y13, Y13
+	VMULPS    Y10, Y12, Y12
+	VMULPS    Y11, Y13, Y13
+	VADDPS    Y2, Y12, Y12
+	VADDPS    Y2, Y13, Y13
+	VMULPS    Y10, Y12, Y12
+	VMULPS    Y11, Y13, Y13
+	VADDPS    Y1, Y12, Y12
+	VADDPS    Y1, Y13, Y13
+	VMULPS    Y10, Y12, Y10
+	VMULPS    Y11, Y13, Y11
+	VCMPPS    $0x1e, Y7, Y8, Y8
+	VCMPPS    $0x1e, Y7, Y9, Y9
+	VMOVUPS   avx2<>+736(SB), Y12
+	VBLENDVPS Y8, avx2<>+64(SB), Y12, Y8
+	VBLENDVPS Y9, avx2<>+64(SB), Y12, Y9
+	VMOVUPS   (CX)(DI*1), Y13
+	VMOVUPS   32(CX)(DI*1), Y14
+	VMULPS    (DX)(DI*1), Y10, Y10
+	VMULPS    32(DX)(DI*1), Y11, Y11
+	VANDPS    Y0, Y13, Y15
+	VANDPS    Y0, Y14, Y12
+	VSUBPS    Y8, Y15, Y8
+	VSUBPS    Y9, Y12, Y9
+	VMULPS    Y8, Y10, Y8
+	VMULPS    Y9, Y11, Y9
+	VSUBPS    Y8, Y13, Y8
+	VSUBPS    Y9, Y14, Y9
+	VMOVUPS   Y8, (CX)(DI*1)
+	VMOVUPS   Y9, 32(CX)(DI*1)
+	ADDQ      $+12, R9
+	CMPQ      R9, R10
+	JNE       loop195
+	VMOVUPS   Y6, Y1
+	VMOVUPS   Y7, Y2
+
+done197:
+endif179:
+	MOVQ SI, 1472(R14)
+	MOVQ R11, (R14)
+
+endif102:
+	MOVQ    24(R8), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
+	VSUBPS  avx2<>+320(SB), Y1, Y1
+	VSUBPS  avx2<>+320(SB), Y2, Y2
+	VMOVUPS Y1, 384(BX)
+	VMOVUPS Y2, 416(BX)
+	MOVQ    32(R8), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
+	VSUBPS  avx2<>+320(SB), Y1, Y1
+	VSUBPS  avx2<>+320(SB), Y2, Y2
+	VMOVUPS Y1, 448(BX)
+	VMOVUPS Y2, 480(BX)
+	MOVQ    1472(R14), SI
+	ADDQ    $+48, SI
+	MOVQ    128(R14), DI
+	CMPQ    SI, DI
+	JEQ     stay3625
+	VMOVUPS avx2<>+320(SB), Y0
+	JMP     loop7
+
+stay3625:
+	VMOVUPS avx2<>+320(SB), Y0
+
+done9:
+	// advance among mates
+	MOVQ    32(R14), CX
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
+	IMUL3Q  $+48, DI, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
+	JNE     stay3632
+	VMOVUPS avx2<>+448(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	MOVQ    (R14), AX
+	MOVQ    64(R14), BX
+	MOVQ    96(R14), DX
+	JMP     done200
+
+stay3632:
+	VMOVUPS avx2<>+448(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	MOVQ    (R14), AX
+	MOVQ    64(R14), BX
+	MOVQ    96(R14), DX
+
+loop198:
+	MOVQ         (SI), R8
+	MOVQ         16(SI), R9
+	VMOVUPS      384(R9), Y2
+	VMOVUPS      416(R9), Y3
+	VMOVUPS      448(R9), Y4
+	VMOVUPS      480(R9), Y5
+	VSUBPS       Y2, Y4, Y6
+	VSUBPS       Y3, Y5, Y7
+	VBROADCASTSS 20(AX), Y8
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+	// turn
+	VMULPS       Y6, Y6, Y8
+	VMULPS       Y7, Y7, Y9
+	VMULPS       avx2<>+768(SB), Y8, Y10
+	VMULPS       avx2<>+768(SB), Y9, Y11
+	VADDPS       avx2<>+800(SB), Y10, Y10
+	VADDPS       avx2<>+800(SB), Y11, Y11
+	VMULPS       Y8, Y10, Y10
+	VMULPS       Y9, Y11, Y11
+	VADDPS       avx2<>+832(SB), Y10, Y10
+	VADDPS       avx2<>+832(SB), Y11, Y11
+	VMULPS       Y8, Y10, Y10
+	VMULPS       Y9, Y11, Y11
+	VADDPS       avx2<>+64(SB), Y10, Y10
+	VADDPS       avx2<>+64(SB), Y11, Y11
+	VMULPS       avx2<>+864(SB), Y8, Y12
+	VMULPS       avx2<>+864(SB), Y9, Y13
+	VMOVUPS      avx2<>+896(SB), Y14
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y14, Y13, Y13
+	VMULPS       Y8, Y12, Y12
+	VMULPS       Y9, Y13, Y13
+	VMOVUPS      avx2<>+928(SB), Y15
+	VADDPS       Y15, Y12, Y12
+	VADDPS       Y15, Y13, Y13
+	VMULPS       Y8, Y12, Y8
+	VMULPS       Y9, Y13, Y9
+	VMOVUPS      avx2<>+64(SB), Y12
+	VADDPS       Y12, Y8, Y8
+	VADDPS       Y12, Y9, Y9
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y9, Y7
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      160(R8), Y9
+	VMOVUPS      192(R8), Y13
+	VMOVUPS      224(R8), Y15
+	VMULPS       Y10, Y8, Y14
+	VMULPS       Y11, Y9, Y0
+	VMULPS       Y6, Y13, Y12
+	VMULPS       Y7, Y15, Y1
+	VSUBPS       Y12, Y14, Y12
+	VSUBPS       Y1, Y0, Y14
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y10, Y13, Y8
+	VMULPS       Y11, Y15, Y9
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y12, Y12, Y8
+	VMULPS       Y14, Y14, Y9
+	VMULPS       Y6, Y6, Y10
+	VMULPS       Y7, Y7, Y11
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y11, Y9, Y9
+	VMULPS       avx2<>+320(SB), Y8, Y8
+	VMOVUPS      avx2<>+320(SB), Y10
+	VMULPS       Y10, Y9, Y9
+	VMOVUPS      avx2<>+960(SB), Y11
+	VSUBPS       Y8, Y11, Y8
+	VSUBPS       Y9, Y11, Y9
+	VMULPS       Y8, Y12, Y12
+	VMULPS       Y9, Y14, Y13
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMOVUPS      Y12, 128(R8)
+	VMOVUPS      Y13, 160(R8)
+	VMOVUPS      Y6, 192(R8)
+	VMOVUPS      Y7, 224(R8)
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y5, Y3, Y3
+	VBROADCASTSS 16(AX), Y4
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VMULPS       Y2, Y12, Y4
+	VMULPS       Y3, Y13, Y5
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VADDPS       (R8), Y4, Y4
+	VADDPS       32(R8), Y5, Y5
+	VADDPS       64(R8), Y2, Y2
+	VADDPS       96(R8), Y3, Y3
+	VMOVUPS      avx2<>+0(SB), Y6
+	VMOVUPS      avx2<>+0(SB), Y1
+	VMOVUPS      Y1, Y7
+	VMOVUPS      Y1, Y8
+	VMOVUPS      Y1, Y9
+	VPCMPGTD     Y1, Y1, Y12
+	VMOVUPS      Y12, Y13
+
+	// push back from a mate
+	MOVQ    24(SI), R10
+	MOVQ    32(SI), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay3732
+	VMOVUPS Y7, 128(R14)
+	VMOVUPS Y8, 160(R14)
+	VMOVUPS Y9, 192(R14)
+	JMP     done203
+
+stay3732:
+	VMOVUPS Y7, 128(R14)
+	VMOVUPS Y8, 160(R14)
+	VMOVUPS Y9, 192(R14)
+
+loop201:
+	MOVQ         (R10), R12
+	VSUBPS       (R12), Y4, Y0
+	VSUBPS       32(R12), Y5, Y1
+	VSUBPS       64(R12), Y2, Y7
+	VSUBPS       96(R12), Y3, Y8
+	VMULPS       Y0, Y0, Y9
+	VMULPS       Y1, Y1, Y10
+	VMULPS       Y7, Y7, Y11
+	VMULPS       Y8, Y8, Y14
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y14, Y10, Y10
+	VBROADCASTSS 348(AX), Y11
+	VCMPPS       $0x11, Y11, Y9, Y14
+	VCMPPS       $0x11, Y11, Y10, Y11
+	VORPS        Y11, Y14, Y15
+	VTESTPS      Y15, Y15
+	JEQ          next202
+	VORPS        Y14, Y12, Y12
+	VORPS        Y11, Y13, Y13
+	VBROADCASTSS 344(AX), Y15
+	VMAXPS       avx2<>+288(SB), Y9, Y9
+	VMAXPS       avx2<>+288(SB), Y10, Y10
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y10, Y10
+	VDIVPS       Y9, Y15, Y9
+	VDIVPS       Y10, Y15, Y10
+	VMOVUPS      avx2<>+64(SB), Y15
+	VSUBPS       Y15, Y9, Y9
+	VSUBPS       Y15, Y10, Y10
+	VANDPS       Y9, Y14, Y9
+	VANDPS       Y10, Y11, Y10
+	VMULPS       Y9, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y10, Y8, Y8
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      128(R14), Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      160(R14), Y1
+	VADDPS       Y1, Y7, Y1
+	VMOVUPS      192(R14), Y7
+	VADDPS       Y7, Y8, Y7
+	VMOVUPS      Y0, 128(R14)
+	VMOVUPS      Y1, 160(R14)
+	VMOVUPS      Y7, 192(R14)
+
+next202:
+	ADDQ $+8, R10
+	CMPQ R10, R11
+	JNE  loop201
+
+done203:
+	VADDPS    Y6, Y4, Y6
+	VADDPS    128(R14), Y5, Y7
+	VADDPS    160(R14), Y2, Y8
+	VADDPS    192(R14), Y3, Y9
+	VBLENDVPS Y12, Y6, Y4, Y4
+	VBLENDVPS Y13, Y7, Y5, Y5
+	VBLENDVPS Y12, Y8, Y2, Y2
+	VBLENDVPS Y13, Y9, Y3, Y3
+	MOVBQZX   208(AX), R10
+	CMPQ      R10, $+0
+	JEQ       else204
+
+	// push back in a box
+	MOVQ         160(AX), R10
+	VBROADCASTSS 20(R10), Y6
+	VBROADCASTSS 24(R10), Y7
+	VMAXPS       Y6, Y4, Y8
+	VMAXPS       Y6, Y5, Y6
+	VMINPS       Y7, Y8, Y8
+	VMINPS       Y7, Y6, Y6
+	VSUBPS       Y8, Y4, Y7
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS 52(R10), Y8
+	VBROADCASTSS 56(R10), Y9
+	VMAXPS       Y8, Y2, Y10
+	VMAXPS       Y8, Y3, Y8
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y9, Y8, Y8
+	VSUBPS       Y10, Y2, Y9
+	VSUBPS       Y8, Y3, Y8
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y9, Y2, Y2
+	VSUBPS       Y8, Y3, Y3
+	VCMPPS       $0x04, avx2<>+0(SB), Y7, Y7
+	VCMPPS       $0x04, avx2<>+0(SB), Y6, Y6
+	VCMPPS       $0x04, avx2<>+0(SB), Y9, Y9
+	VMOVUPS      avx2<>+0(SB), Y1
+	VCMPPS       $0x04, Y1, Y8, Y8
+	VORPS        Y9, Y7, Y7
+	VORPS        Y8, Y6, Y6
+	VORPS        Y12, Y7, Y12
+	VORPS        Y13, Y6, Y13
+	JMP          endif205
+
+else204:
+	VMOVUPS  avx2<>+0(SB), Y1
+	VPCMPGTD Y1, Y1, Y6
+	VMOVUPS  Y6, Y7
+
+	// push back from a bound
+	MOVQ    160(AX), R10
+	MOVQ    168(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay3824
+	VMOVUPS avx2<>+320(SB), Y0
+	JMP     done208
+
+stay3824:
+	VMOVUPS avx2<>+320(SB), Y0
+
+loop206:
+	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y9
+	VMULPS       Y4, Y8, Y10
+	VMULPS       Y5, Y8, Y8
+	VMULPS       Y2, Y9, Y11
+	VMULPS       Y3, Y9, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 20(R10), Y9
+	VBROADCASTSS 24(R10), Y11
+	VMAXPS       Y9, Y10, Y14
+	VMAXPS       Y9, Y8, Y9
+	VMINPS       Y11, Y14, Y14
+	VMINPS       Y11, Y9, Y9
+	VSUBPS       Y14, Y10, Y10
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y11
+	VMULPS       Y10, Y9, Y14
+	VMULPS       Y8, Y9, Y9
+	VMULPS       Y10, Y11, Y15
+	VMULPS       Y8, Y11, Y11
+	VSUBPS       Y14, Y4, Y4
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       Y15, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	VCMPPS       $0x04, Y1, Y10, Y9
+	VCMPPS       $0x04, Y1, Y8, Y8
+	VORPS        Y9, Y6, Y6
+	VORPS        Y8, Y7, Y7
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JNE          loop206
+
+done208:
+	// push back from a segment
+	MOVQ    184(AX), R10
+	MOVQ    192(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay3864
+	VMOVUPS Y12, 224(R14)
+	VMOVUPS Y13, 256(R14)
+	JMP     done211
+
+stay3864:
+	VMOVUPS Y12, 224(R14)
+	VMOVUPS Y13, 256(R14)
+
+loop209:
+	VBROADCASTSS (R10), Y0
+	VBROADCASTSS 4(R10), Y1
+	VSUBPS       Y0, Y4, Y8
+	VSUBPS       Y0, Y5, Y0
+	VSUBPS       Y1, Y2, Y9
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 20(R10), Y11
+	VMULPS       Y8, Y10, Y12
+	VMULPS       Y0, Y10, Y13
+	VMULPS       Y9, Y11, Y14
+	VMULPS       Y1, Y11, Y15
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y15, Y13, Y13
+	VBROADCASTSS 24(R10), Y14
+	VMAXPS       avx2<>+0(SB), Y12, Y12
+	VMAXPS       avx2<>+0(SB), Y13, Y13
+	VMINPS       Y14, Y12, Y12
+	VMINPS       Y14, Y13, Y13
+	VMULPS       Y12, Y10, Y14
+	VMULPS       Y13, Y10, Y10
+	VMULPS       Y12, Y11, Y12
+	VMULPS       Y13, Y11, Y11
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y12, Y9, Y9
+	VSUBPS       Y11, Y1, Y1
+	VMULPS       Y8, Y8, Y10
+	VMULPS       Y0, Y0, Y11
+	VMULPS       Y9, Y9, Y12
+	VMULPS       Y1, Y1, Y13
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y13, Y11, Y11
+	VBROADCASTSS 4(AX), Y12
+	VCMPPS       $0x11, Y12, Y10, Y13
+	VCMPPS       $0x11, Y12, Y11, Y12
+	VORPS        Y13, Y6, Y6
+	VORPS        Y12, Y7, Y7
+	MOVBQZX      153(AX), R12
+	CMPQ         R12, $+0
+	JNE          next210
+	VORPS        Y12, Y13, Y14
+	VTESTPS      Y14, Y14
+	JEQ          next210
+	VBROADCASTSS (AX), Y14
+	VMOVUPS      avx2<>+288(SB), Y15
+	VMAXPS       Y15, Y10, Y10
+	VMAXPS       Y15, Y11, Y11
+	VSQRTPS      Y10, Y10
+	VSQRTPS      Y11, Y11
+	VDIVPS       Y10, Y14, Y10
+	VDIVPS       Y11, Y14, Y11
+	VMOVUPS      avx2<>+64(SB), Y14
+	VSUBPS       Y14, Y10, Y10
+	VSUBPS       Y14, Y11, Y11
+	VANDPS       Y10, Y13, Y10
+	VANDPS       Y11, Y12, Y11
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y11, Y0, Y0
+	VMULPS       Y10, Y9, Y9
+	VMULPS       Y11, Y1, Y1
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y0, Y5, Y5
+	VADDPS       Y9, Y2, Y2
+	VADDPS       Y1, Y3, Y3
+
+next210:
+	ADDQ $+32, R10
+	CMPQ R10, R11
+	JNE  loop209
+
+done211:
+	VMOVUPS 224(R14), Y12
+	VORPS   Y12, Y6, Y12
+	VMOVUPS 256(R14), Y13
+	VORPS   Y13, Y7, Y13
+
+endif205:
+	MOVBQZX   147(AX), R10
+	CMPQ      R10, $+0
+	JEQ       else212
+	VBLENDVPS Y12, (R8), Y4, Y4
+	VBLENDVPS Y13, 32(R8), Y5, Y5
+	VBLENDVPS Y12, 64(R8), Y2, Y2
+	VBLENDVPS Y13, 96(R8), Y3, Y3
+	JMP       endif213
+
+else212:
+	VORPS        Y13, Y12, Y6
+	VTESTPS      Y6, Y6
+	JEQ          endif214
+	VSUBPS       (R8), Y4, Y6
+	VSUBPS       32(R8), Y5, Y7
+	VSUBPS       64(R8), Y2, Y8
+	VSUBPS       96(R8), Y3, Y9
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+	VBROADCASTSS 12(AX), Y8
+	VCMPPS       $0x1e, Y8, Y6, Y6
+	VCMPPS       $0x1e, Y8, Y7, Y7
+
+	// jam in a bound
+	MOVQ    160(AX), R10
+	MOVQ    168(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay3962
+	VMOVUPS avx2<>+256(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+288(SB), Y8
+	JMP     done217
+
+stay3962:
+	VMOVUPS avx2<>+256(SB), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+288(SB), Y8
+
+loop215:
+	VBROADCASTSS (R10), Y9
+	VBROADCASTSS 4(R10), Y10
+	VMULPS       Y4, Y9, Y11
+	VMULPS       Y5, Y9, Y9
+	VMULPS       Y2, Y10, Y14
+	VMULPS       Y3, Y10, Y10
+	VADDPS       Y14, Y11, Y11
+	VADDPS       Y10, Y9, Y9
+	VBROADCASTSS 20(R10), Y10
+	VBROADCASTSS 24(R10), Y14
+	VMAXPS       Y10, Y11, Y15
+	VMAXPS       Y10, Y9, Y10
+	VMINPS       Y14, Y15, Y15
+	VMINPS       Y14, Y10, Y10
+	VSUBPS       Y15, Y11, Y11
+	VSUBPS       Y10, Y9, Y9
+	VANDPS       Y0, Y11, Y10
+	VANDPS       Y0, Y9, Y9
+	VCMPPS       $0x1e, Y8, Y10, Y10
+	VCMPPS       $0x1e, Y8, Y9, Y9
+	VORPS        Y10, Y6, Y6
+	VORPS        Y9, Y7, Y7
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JNE          loop215
+
+done217:
+	// jam in a segment
+	MOVQ    184(AX), R10
+	MOVQ    192(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay3994
+	VMOVUPS Y12, 224(R14)
+	VMOVUPS Y13, 256(R14)
+	JMP     done220
+
+stay3994:
+	VMOVUPS Y12, 224(R14)
+	VMOVUPS Y13, 256(R14)
+
+loop218:
+	VBROADCASTSS (R10), Y0
+	VBROADCASTSS 4(R10), Y1
+	VSUBPS       Y0, Y4, Y8
+	VSUBPS       Y0, Y5, Y0
+	VSUBPS       Y1, Y2, Y9
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 20(R10), Y11
+	VMULPS       Y8, Y10, Y12
+	VMULPS       Y0, Y10, Y13
+	VMULPS       Y9, Y11, Y14
+	VMULPS       Y1, Y11, Y15
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y15, Y13, Y13
+	VBROADCASTSS 24(R10), Y14
+	VMAXPS       avx2<>+0(SB), Y12, Y12
+	VMAXPS       avx2<>+0(SB), Y13, Y13
+	VMINPS       Y14, Y12, Y12
+	VMINPS       Y14, Y13, Y13
+	VMULPS       Y12, Y10, Y14
+	VMULPS       Y13, Y10, Y10
+	VMULPS       Y12, Y11, Y12
+	VMULPS       Y13, Y11, Y11
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y12, Y9, Y9
+	VSUBPS       Y11, Y1, Y1
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y1, Y1, Y1
+	VADDPS       Y9, Y8, Y8
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS 8(AX), Y1
+	VCMPPS       $0x11, Y1, Y8, Y8
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VORPS        Y8, Y6, Y6
+	VORPS        Y0, Y7, Y7
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JNE          loop218
+
+done220:
+	VBROADCASTSS 352(AX), Y8
+	VMOVUPS      Y8, Y9
+	VMOVUPS      Y8, Y10
+
+	// overlap with a mate
+	MOVQ    24(SI), R10
+	MOVQ    32(SI), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay4045
+	VMOVUPS 224(R14), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS 256(R14), Y11
+	JMP     done223
+
+stay4045:
+	VMOVUPS 224(R14), Y0
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS 256(R14), Y11
+
+loop221:
+	MOVQ   (R10), R12
+	VSUBPS (R12), Y4, Y12
+	VSUBPS 32(R12), Y5, Y13
+	VSUBPS 64(R12), Y2, Y14
+	VSUBPS 96(R12), Y3, Y15
+	VMULPS Y12, Y12, Y12
+	VMULPS Y13, Y13, Y13
+	VMULPS Y14, Y14, Y14
+	VMULPS Y15, Y15, Y15
+	VADDPS Y14, Y12, Y12
+	VADDPS Y15, Y13, Y13
+	VMINPS Y9, Y12, Y9
+	VMINPS Y10, Y13, Y10
+	ADDQ   $+8, R10
+	CMPQ   R10, R11
+	JNE    loop221
+
+done223:
+	VCMPPS    $0x11, Y8, Y9, Y9
+	VCMPPS    $0x11, Y8, Y10, Y8
+	VORPS     Y9, Y6, Y6
+	VORPS     Y8, Y7, Y7
+	VANDPS    Y6, Y0, Y6
+	VANDPS    Y7, Y11, Y7
+	VBLENDVPS Y6, (R8), Y4, Y4
+	VBLENDVPS Y7, 32(R8), Y5, Y5
+	VBLENDVPS Y6, 64(R8), Y2, Y2
+	VBLENDVPS Y7, 96(R8), Y3, Y3
+	VMOVUPS   Y0, Y12
+	VMOVUPS   Y11, Y13
+
+endif214:
+endif213:
+	VANDPS    avx2<>+64(SB), Y12, Y6
+	VANDPS    avx2<>+64(SB), Y13, Y7
+	VMOVUPS   Y6, 512(R9)
+	VMOVUPS   Y7, 544(R9)
+	VMOVUPS   avx2<>+0(SB), Y1
+	VCMPPS    $0x04, 256(R9), Y1, Y6
+	VCMPPS    $0x04, 288(R9), Y1, Y7
+	VMOVUPS   avx2<>+448(SB), Y0
+	VBLENDVPS Y6, Y4, Y0, Y4
+	VBLENDVPS Y7, Y5, Y0, Y5
+	VMOVUPS   Y4, 128(R9)
+	VMOVUPS   Y5, 160(R9)
+	VBLENDVPS Y6, Y2, Y0, Y2
+	VBLENDVPS Y7, Y3, Y0, Y3
+	VMOVUPS   Y2, 192(R9)
+	VMOVUPS   Y3, 224(R9)
+	ADDQ      $+48, SI
+	CMPQ      SI, DI
+	JNE       loop198
+
+done200:
+	// settle
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done226
+
+loop224:
+	MOVQ         (SI), R8
+	MOVQ         16(SI), R9
+	VMOVUPS      128(R9), Y0
+	VMOVUPS      160(R9), Y2
+	VMOVUPS      192(R9), Y3
+	VMOVUPS      224(R9), Y4
+	VBROADCASTSS 352(AX), Y5
+	VMOVUPS      Y5, Y6
+	VMOVUPS      Y5, Y7
+
+	// overlap with a mate
+	MOVQ 24(SI), R10
+	MOVQ 32(SI), R11
+	SHLQ $0x03, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done229
+
+loop227:
+	MOVQ   (R10), R12
+	VSUBPS 128(R12), Y0, Y1
+	VSUBPS 160(R12), Y2, Y8
+	VSUBPS 192(R12), Y3, Y9
+	VSUBPS 224(R12), Y4, Y10
+	VMULPS Y1, Y1, Y1
+	VMULPS Y8, Y8, Y8
+	VMULPS Y9, Y9, Y9
+	VMULPS Y10, Y10, Y10
+	VADDPS Y9, Y1, Y1
+	VADDPS Y10, Y8, Y8
+	VMINPS Y6, Y1, Y6
+	VMINPS Y7, Y8, Y7
+	ADDQ   $+8, R10
+	CMPQ   R10, R11
+	JNE    loop227
+
+done229:
+	VCMPPS    $0x11, Y5, Y6, Y6
+	VCMPPS    $0x11, Y5, Y7, Y5
+	VMOVUPS   avx2<>+0(SB), Y1
+	VCMPPS    $0x04, 256(R9), Y1, Y7
+	VCMPPS    $0x04, 288(R9), Y1, Y8
+	VANDNPS   Y7, Y6, Y7
+	VANDNPS   Y8, Y5, Y8
+	VCMPPS    $0x04, 512(R9), Y1, Y9
+	VCMPPS    $0x04, 544(R9), Y1, Y10
+	VORPS     Y6, Y9, Y6
+	VORPS     Y5, Y10, Y5
+	VMOVUPS   (R8), Y9
+	VMOVUPS   32(R8), Y10
+	VBLENDVPS Y7, Y0, Y9, Y0
+	VBLENDVPS Y8, Y2, Y10, Y2
+	VMOVUPS   64(R8), Y9
+	VMOVUPS   96(R8), Y10
+	VBLENDVPS Y7, Y3, Y9, Y3
+	VBLENDVPS Y8, Y4, Y10, Y4
+	MOVBQZX   151(AX), R10
+	CMPQ      R10, $+0
+	JEQ       endif230
+	VSUBPS    (R8), Y0, Y7
+	VSUBPS    32(R8), Y2, Y8
+	VSUBPS    64(R8), Y3, Y9
+	VSUBPS    96(R8), Y4, Y10
+	VMULPS    Y7, Y7, Y7
+	VMULPS    Y8, Y8, Y8
+	VMULPS    Y9, Y9, Y9
+	VMULPS    Y10, Y10, Y10
+	VADDPS    Y9, Y7, Y7
+	VADDPS    Y10, Y8, Y8
+	VSQRTPS   Y7, Y7
+	VSQRTPS   Y8, Y8
+	VADDPS    960(R8), Y7, Y7
+	VADDPS    992(R8), Y8, Y8
+	VMOVUPS   Y7, 960(R8)
+	VMOVUPS   Y8, 992(R8)
+	VMOVUPS   avx2<>+64(SB), Y7
+	VANDPS    Y7, Y6, Y8
+	VANDPS    Y7, Y5, Y9
+	VADDPS    1024(R8), Y8, Y8
+	VADDPS    1056(R8), Y9, Y9
+	VMOVUPS   Y8, 1024(R8)
+	VMOVUPS   Y9, 1056(R8)
+
+endif230:
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y2, 32(R8)
+	VMOVUPS Y3, 64(R8)
+	VMOVUPS Y4, 96(R8)
+	VMOVUPS Y1, 704(R9)
+	VMOVUPS Y1, 736(R9)
+	MOVBQZX 148(AX), R8
+	CMPQ    R8, $+0
+	JEQ     endif231
+	VCMPPS  $0x04, 256(R9), Y1, Y0
+	VCMPPS  $0x04, 288(R9), Y1, Y2
+	VANDPS  Y0, Y6, Y0
+	VANDPS  Y2, Y5, Y2
+	VORPS   Y2, Y0, Y3
+	VTESTPS Y3, Y3
+	JEQ     endif232
+	VMOVUPS avx2<>+992(SB), Y3
+	VXORPS  Y3, Y0, Y0
+	VXORPS  Y3, Y2, Y2
+	VANDPS  256(R9), Y0, Y0
+	VANDPS  288(R9), Y2, Y2
+	VMOVUPS Y0, 256(R9)
+	VMOVUPS Y2, 288(R9)
+	MOVQ    $+1, R8
+	MOVB    R8, 32(CX)
+
+endif232:
+endif231:
+	ADDQ $+48, SI
+	CMPQ SI, DI
+	JNE  loop224
+
+done226:
+	MOVBQZX 420(AX), SI
+	CMPQ    SI, $+0
+	JEQ     endif233
+	VMOVUPS Y1, Y0
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y3
+	VMOVUPS Y1, Y4
+	VMOVUPS Y1, Y5
+	VMOVUPS Y1, Y6
+
+	// centre of a team
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done236
+
+loop234:
+	MOVQ    (SI), R8
+	MOVQ    16(SI), R9
+	VMOVUPS 256(R9), Y7
+	VMOVUPS 288(R9), Y8
+	VMULPS  (R8), Y7, Y9
+	VMULPS  32(R8), Y8, Y10
+	VMULPS  64(R8), Y7, Y7
+	VMULPS  96(R8), Y8, Y8
+	VADDPS  Y9, Y0, Y0
+	VADDPS  Y10, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VADDPS  Y8, Y4, Y4
+	VADDPS  256(R9), Y5, Y5
+	VADDPS  288(R9), Y6, Y6
+	ADDQ    $+48, SI
+	CMPQ    SI, DI
+	JNE     loop234
+
+done236:
+	VMOVUPS avx2<>+64(SB), Y7
+	VMAXPS  Y7, Y5, Y5
+	VMAXPS  Y7, Y6, Y6
+	VDIVPS  Y5, Y0, Y0
+	VDIVPS  Y6, Y2, Y2
+	VDIVPS  Y5, Y3, Y3
+	VDIVPS  Y6, Y4, Y4
+
+	// cohesion
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done239
+
+loop237:
+	MOVQ         (SI), R8
+	MOVQ         16(SI), R9
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	VMOVUPS      64(R8), Y8
+	VMOVUPS      96(R8), Y9
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y3, Y8, Y8
+	VSUBPS       Y4, Y9, Y9
+	VCMPPS       $0x04, 256(R9), Y1, Y10
+	VCMPPS       $0x04, 288(R9), Y1, Y11
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y9, Y6, Y6
+	VSQRTPS      Y5, Y5
+	VSQRTPS      Y6, Y6
+	VBROADCASTSS 424(AX), Y8
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMINPS       Y7, Y5, Y5
+	VMINPS       Y7, Y6, Y6
+	VANDPS       Y5, Y10, Y5
+	VANDPS       Y6, Y11, Y6
+	VMOVUPS      Y5, 768(R9)
+	VMOVUPS      Y6, 800(R9)
+	VADDPS       320(R9), Y5, Y5
+	VADDPS       352(R9), Y6, Y6
+	VMOVUPS      Y5, 320(R9)
+	VMOVUPS      Y6, 352(R9)
+	ADDQ         $+48, SI
+	CMPQ         SI, DI
+	JNE          loop237
+
+done239:
+endif233:
+	MOVQ    264(AX), SI
+	MOVQ    272(AX), DI
+	SHLQ    $0x06, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
+	JNE     stay4287
+	VMOVUPS avx2<>+64(SB), Y0
+	JMP     done242
+
+stay4287:
+	VMOVUPS avx2<>+64(SB), Y0
+
+loop240:
+	VMOVUPS Y1, Y2
+	VMOVUPS Y1, Y3
+
+	// find the robots in a zone
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+48, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done245
+
+loop243:
+	MOVQ         (R8), R10
+	MOVQ         16(R8), R11
+	VCMPPS       $0x04, 256(R11), Y1, Y4
+	VCMPPS       $0x04, 288(R11), Y1, Y5
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	VMOVUPS      64(R10), Y8
+	VMOVUPS      96(R10), Y9
+	VBROADCASTSS (SI), Y10
+	VBROADCASTSS 4(SI), Y11
+	VSUBPS       Y10, Y6, Y6
+	VSUBPS       Y10, Y7, Y7
+	VSUBPS       Y11, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y6, Y6, Y10
+	VMULPS       Y7, Y7, Y11
+	VMULPS       Y8, Y8, Y12
+	VMULPS       Y9, Y9, Y13
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y13, Y11, Y11
+	VBROADCASTSS 8(SI), Y12
+	VCMPPS       $0x12, Y12, Y10, Y13
+	VCMPPS       $0x12, Y12, Y11, Y12
+	MOVBQZX      20(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif246
+	VMOVUPS      avx2<>+256(SB), Y12
+	VANDPS       Y12, Y6, Y6
+	VANDPS       Y12, Y7, Y7
+	VBROADCASTSS 12(SI), Y13
+	VCMPPS       $0x12, Y13, Y6, Y6
+	VCMPPS       $0x12, Y13, Y7, Y7
+	VANDPS       Y12, Y8, Y8
+	VANDPS       Y12, Y9, Y9
+	VBROADCASTSS 16(SI), Y13
+	VCMPPS       $0x12, Y13, Y8, Y8
+	VCMPPS       $0x12, Y13, Y9, Y9
+	VANDPS       Y8, Y6, Y13
+	VANDPS       Y9, Y7, Y6
+	VMOVUPS      Y6, Y12
+
+endif246:
+	VANDPS       Y4, Y13, Y4
+	VANDPS       Y5, Y12, Y5
+	VBROADCASTSS 24(SI), Y6
+	VMOVUPS      320(R10), Y7
+	VMOVUPS      352(R10), Y8
+	VANDNPS      Y6, Y7, Y7
+	VANDNPS      Y6, Y8, Y6
+	VPCMPEQD     Y1, Y7, Y7
+	VPCMPEQD     Y1, Y6, Y6
+	VANDPS       Y7, Y4, Y4
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y10, 640(R11)
+	VMOVUPS      Y11, 672(R11)
+	VANDPS       Y0, Y4, Y6
+	VANDPS       Y0, Y5, Y7
+	VMOVUPS      Y6, 576(R11)
+	VMOVUPS      Y7, 608(R11)
+	VANDPS       Y0, Y4, Y4
+	VANDPS       Y0, Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $+48, R8
+	CMPQ         R8, R9
+	JNE          loop243
+
+done245:
+	VBROADCASTSS 48(SI), Y4
+	VMAXPS       Y0, Y4, Y4
+	VCMPPS       $0x1d, Y4, Y2, Y2
+	VCMPPS       $0x1d, Y4, Y3, Y3
+	VORPS        Y3, Y2, Y4
+	VTESTPS      Y4, Y4
+	JEQ          next241
+	MOVBQZX      60(SI), R8
+	CMPQ         R8, $+0
+	JEQ          endif247
+	VPCMPGTD     Y1, Y1, Y4
+	VMOVUPS      Y4, Y5
+
+	// show a robot again
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	IMUL3Q  $+48, R9, R9
+	ADDQ    R8, R9
+	CMPQ    R8, R9
+	JNE     stay4375
+	VMOVUPS avx2<>+448(SB), Y6
+	JMP     done250
+
+stay4375:
+	VMOVUPS avx2<>+448(SB), Y6
+
+loop248:
+	MOVQ      (R8), R10
+	MOVQ      16(R8), R11
+	VMOVUPS   64(R10), Y7
+	VMOVUPS   96(R10), Y8
+	VCMPPS    $0x04, 256(R11), Y1, Y9
+	VCMPPS    $0x04, 288(R11), Y1, Y10
+	VBLENDVPS Y9, (R10), Y6, Y11
+	VBLENDVPS Y10, 32(R10), Y6, Y12
+	VMOVUPS   Y11, (R11)
+	VMOVUPS   Y12, 32(R11)
+	VBLENDVPS Y9, Y7, Y6, Y7
+	VBLENDVPS Y10, Y8, Y6, Y8
+	VMOVUPS   Y7, 64(R11)
+	VMOVUPS   Y8, 96(R11)
+	ADDQ      $+48, R8
+	CMPQ      R8, R9
+	JNE       loop248
+
+done250:
+	// wait for a free start
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+48, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done253
+
+loop251:
+	MOVQ         (R8), R10
+	MOVQ         16(R8), R11
+	VMOVUPS      512(R10), Y6
+	VMOVUPS      544(R10), Y7
+	VMOVUPS      576(R10), Y8
+	VMOVUPS      608(R10), Y9
+	VBROADCASTSS 352(AX), Y10
+	VMOVUPS      Y10, Y11
+	VMOVUPS      Y10, Y12
+
+	// overlap with a mate
+	MOVQ 24(R8), R10
+	MOVQ 32(R8), R12
+	SHLQ $0x03, R12
+	ADDQ R10, R12
+	CMPQ R10, R12
+	JEQ  done256
+
+loop254:
+	MOVQ   (R10), R13
+	VSUBPS (R13), Y6, Y0
+	VSUBPS 32(R13), Y7, Y13
+	VSUBPS 64(R13), Y8, Y14
+	VSUBPS 96(R13), Y9, Y15
+	VMULPS Y0, Y0, Y0
+	VMULPS Y13, Y13, Y13
+	VMULPS Y14, Y14, Y14
+	VMULPS Y15, Y15, Y15
+	VADDPS Y14, Y0, Y0
+	VADDPS Y15, Y13, Y13
+	VMINPS Y11, Y0, Y11
+	VMINPS Y12, Y13, Y12
+	ADDQ   $+8, R10
+	CMPQ   R10, R12
+	JNE    loop254
+
+done256:
+	VCMPPS  $0x11, Y10, Y11, Y6
+	VCMPPS  $0x11, Y10, Y12, Y7
+	VCMPPS  $0x04, 576(R11), Y1, Y8
+	VCMPPS  $0x04, 608(R11), Y1, Y9
+	VANDNPS Y8, Y6, Y6
+	VANDNPS Y9, Y7, Y7
+	VMOVUPS avx2<>+64(SB), Y0
+	VANDPS  Y0, Y6, Y8
+	VANDPS  Y0, Y7, Y9
+	VMOVUPS Y8, 576(R11)
+	VMOVUPS Y9, 608(R11)
+	VORPS   Y6, Y4, Y4
+	VORPS   Y7, Y5, Y5
+	ADDQ    $+48, R8
+	CMPQ    R8, R9
+	JNE     loop251
+
+done253:
+	VANDPS Y4, Y2, Y2
+	VANDPS Y5, Y3, Y3
+
+endif247:
+	// obey a zone
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+48, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done259
+
+loop257:
+	MOVQ         (R8), R10
+	MOVQ         16(R8), R11
+	VCMPPS       $0x04, 256(R11), Y1, Y0
+	VCMPPS       $0x04, 288(R11), Y1, Y4
+	VANDPS       Y0, Y2, Y0
+	VANDPS       Y4, Y3, Y4
+	MOVLQZX      28(SI), R12
+	MOVLQZX      32(SI), R13
+	ORQ          R13, R12
+	CMPQ         R12, $+0
+	JEQ          endif260
+	VMOVUPS      320(R10), Y5
+	VMOVUPS      352(R10), Y6
+	VBROADCASTSS 32(SI), Y7
+	VANDNPS      Y5, Y7, Y8
+	VANDNPS      Y6, Y7, Y7
+	VBROADCASTSS 28(SI), Y9
+	VORPS        Y9, Y8, Y8
+	VORPS        Y9, Y7, Y7
+	VBLENDVPS    Y0, Y8, Y5, Y0
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	VMOVUPS      Y0, 320(R10)
+	VMOVUPS      Y4, 352(R10)
+
+endif260:
+	VCMPPS       $0x04, 576(R11), Y1, Y0
+	VCMPPS       $0x04, 608(R11), Y1, Y4
+	VANDPS       Y0, Y2, Y0
+	VANDPS       Y4, Y3, Y4
+	MOVBQZX      52(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif261
+	VMOVUPS      640(R11), Y5
+	VMOVUPS      672(R11), Y6
+	VMOVUPS      384(R11), Y7
+	VMOVUPS      416(R11), Y8
+	VMOVUPS      448(R11), Y9
+	VMOVUPS      480(R11), Y10
+	VBROADCASTSS 40(SI), Y11
+	VMOVUPS      Y11, Y12
+	MOVBQZX      53(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif262
+	VSQRTPS      Y5, Y5
+	VSQRTPS      Y6, Y6
+	VBROADCASTSS 44(SI), Y13
+	VMULPS       Y13, Y5, Y5
+	VMULPS       Y13, Y6, Y6
+	VMOVUPS      avx2<>+64(SB), Y13
+	VSUBPS       Y5, Y13, Y5
+	VSUBPS       Y6, Y13, Y6
+	VMULPS       Y5, Y11, Y11
+	VMULPS       Y6, Y12, Y12
+
+endif262:
+	MOVBQZX 58(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif263
+	VMOVUPS avx2<>+64(SB), Y5
+	VSUBPS  768(R11), Y5, Y6
+	VSUBPS  800(R11), Y5, Y13
+	VMULPS  Y6, Y11, Y11
+	VMULPS  Y13, Y12, Y12
+
+endif263:
+	MOVBQZX 54(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif264
+	VMOVUPS avx2<>+256(SB), Y5
+	VANDPS  Y5, Y7, Y6
+	VANDPS  Y5, Y8, Y13
+	VANDPS  Y5, Y9, Y14
+	VANDPS  Y5, Y10, Y15
+	VADDPS  Y14, Y6, Y6
+	VADDPS  Y15, Y13, Y13
+	VMULPS  Y6, Y11, Y11
+	VMULPS  Y13, Y12, Y12
+
+endif264:
+	MOVBQZX 55(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif265
+	VADDPS  Y9, Y7, Y5
+	VADDPS  Y10, Y8, Y6
+	VMAXPS  Y1, Y5, Y5
+	VMAXPS  Y1, Y6, Y6
+	VMULPS  Y5, Y11, Y11
+	VMULPS  Y6, Y12, Y12
+
+endif265:
+	MOVBQZX 56(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif266
+	VSUBPS  Y9, Y7, Y5
+	VSUBPS  Y10, Y8, Y6
+	VMOVUPS avx2<>+256(SB), Y7
+	VANDPS  Y7, Y5, Y5
+	VANDPS  Y7, Y6, Y6
+	VSQRTPS Y5, Y5
+	VSQRTPS Y6, Y6
+	VMOVUPS avx2<>+64(SB), Y8
+	VSUBPS  Y5, Y8, Y5
+	VSUBPS  Y6, Y8, Y6
+	VMULPS  Y5, Y11, Y11
+	VMULPS  Y6, Y12, Y12
+
+endif266:
+	MOVBQZX 57(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif267
+	VMOVUPS 1088(R10), Y5
+	VMOVUPS 1120(R10), Y6
+	VMAXPS  1152(R10), Y5, Y5
+	VMAXPS  1184(R10), Y6, Y6
+	VMAXPS  1216(R10), Y5, Y5
+	VMAXPS  1248(R10), Y6, Y6
+	VMAXPS  1280(R10), Y5, Y5
+	VMAXPS  1312(R10), Y6, Y6
+	VMAXPS  1344(R10), Y5, Y5
+	VMAXPS  1376(R10), Y6, Y6
+	VMAXPS  1408(R10), Y5, Y5
+	VMAXPS  1440(R10), Y6, Y6
+	VMAXPS  1472(R10), Y5, Y5
+	VMAXPS  1504(R10), Y6, Y6
+	VMAXPS  1536(R10), Y5, Y5
+	VMAXPS  1568(R10), Y6, Y6
+	VMOVUPS avx2<>+64(SB), Y7
+	VSUBPS  Y5, Y7, Y5
+	VSUBPS  Y6, Y7, Y6
+	VMULPS  Y5, Y11, Y11
+	VMULPS  Y6, Y12, Y12
+
+endif267:
+	VANDPS  Y11, Y0, Y5
+	VANDPS  Y12, Y4, Y6
+	MOVBQZX 61(SI), R12
+	CMPQ    R12, $+0
+	JEQ     else268
+	VADDPS  832(R10), Y5, Y5
+	VADDPS  864(R10), Y6, Y6
+	VMOVUPS Y5, 832(R10)
+	VMOVUPS Y6, 864(R10)
+	JMP     endif269
+
+else268:
+	VADDPS  704(R11), Y5, Y5
+	VADDPS  736(R11), Y6, Y6
+	VMOVUPS Y5, 704(R11)
+	VMOVUPS Y6, 736(R11)
+
+endif269:
+endif261:
+	MOVLQZX      36(SI), R12
+	MOVBQZX      61(SI), R13
+	ORQ          R13, R12
+	CMPQ         R12, $+0
+	JEQ          next258
+	VBROADCASTSS 36(SI), Y5
+	VANDPS       Y5, Y0, Y6
+	VANDPS       Y5, Y4, Y5
+	VORPS        448(R10), Y6, Y6
+	VORPS        480(R10), Y5, Y5
+	VMOVUPS      Y6, 448(R10)
+	VMOVUPS      Y5, 480(R10)
+	MOVBQZX      59(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif270
+	VORPS        Y4, Y0, Y5
+	VTESTPS      Y5, Y5
+	JEQ          endif271
+	VMOVUPS      avx2<>+992(SB), Y5
+	VXORPS       Y5, Y0, Y6
+	VXORPS       Y5, Y4, Y7
+	VANDPS       256(R11), Y6, Y6
+	VANDPS       288(R11), Y7, Y7
+	VMOVUPS      Y6, 256(R11)
+	VMOVUPS      Y7, 288(R11)
+	MOVQ         $+1, R11
+	MOVB         R11, 32(CX)
+
+endif271:
+endif270:
+	MOVBQZX   60(SI), R11
+	CMPQ      R11, $+0
+	JEQ       endif272
+	VORPS     Y4, Y0, Y5
+	VTESTPS   Y5, Y5
+	JEQ       next258
+	VMOVUPS   (R10), Y5
+	VMOVUPS   32(R10), Y6
+	VBLENDVPS Y0, 512(R10), Y5, Y5
+	VBLENDVPS Y4, 544(R10), Y6, Y6
+	VMOVUPS   Y5, (R10)
+	VMOVUPS   Y6, 32(R10)
+	VMOVUPS   64(R10), Y5
+	VMOVUPS   96(R10), Y6
+	VBLENDVPS Y0, 576(R10), Y5, Y5
+	VBLENDVPS Y4, 608(R10), Y6, Y6
+	VMOVUPS   Y5, 64(R10)
+	VMOVUPS   Y6, 96(R10)
+	VMOVUPS   128(R10), Y5
+	VMOVUPS   160(R10), Y6
+	VBLENDVPS Y0, 640(R10), Y5, Y5
+	VBLENDVPS Y4, 672(R10), Y6, Y6
+	VMOVUPS   Y5, 128(R10)
+	VMOVUPS   Y6, 160(R10)
+	VMOVUPS   192(R10), Y5
+	VMOVUPS   224(R10), Y6
+	VBLENDVPS Y0, 704(R10), Y5, Y0
+	VBLENDVPS Y4, 736(R10), Y6, Y4
+	VMOVUPS   Y0, 192(R10)
+	VMOVUPS   Y4, 224(R10)
+
+endif272:
+next258:
+	ADDQ $+48, R8
+	CMPQ R8, R9
+	JNE  loop257
+
+done259:
+next241:
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JEQ     stay4646
+	VMOVUPS avx2<>+64(SB), Y0
+	JMP     loop240
+
+stay4646:
+	VMOVUPS avx2<>+64(SB), Y0
+
+done242:
+	// add up a cycle
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done275
+
+loop273:
+	MOVQ    (SI), R8
+	MOVQ    16(SI), R9
+	VMOVUPS 704(R9), Y0
+	VMOVUPS 736(R9), Y1
+	VADDPS  256(R8), Y0, Y2
+	VADDPS  288(R8), Y1, Y3
+	VMOVUPS Y2, 256(R8)
+	VMOVUPS Y3, 288(R8)
+	MOVBQZX 150(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif276
+	VMOVUPS 832(R8), Y2
+	VMOVUPS 864(R8), Y3
+	VADDPS  768(R8), Y2, Y4
+	VADDPS  800(R8), Y3, Y5
+	VMOVUPS Y4, 768(R8)
+	VMOVUPS Y5, 800(R8)
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS Y0, 896(R8)
+	VMOVUPS Y1, 928(R8)
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS Y1, 832(R8)
+	VMOVUPS Y1, 864(R8)
+
+endif276:
+	ADDQ $+48, SI
+	CMPQ SI, DI
+	JNE  loop273
+
+done275:
+	ADDQ    $+1, DX
+	MOVBQZX 32(CX), SI
+	CMPQ    SI, $+0
+	JNE     done3
+	CMPQ    DX, BX
+	JGE     done3
+	MOVQ    CX, SI
+	MOVQ    BX, CX
+	MOVQ    SI, BX
+	JMP     loop1
+
+done3:
+	MOVQ DX, 40(CX)
+	VZEROUPPER
+	RET
+
+// func runTeamCyclesAVX512(scene *Scene, teams *Teams, cycles int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·runTeamCyclesAVX512(SB), $640-24
+	LEAQ 63(SP), R14
+	ANDQ $-64, R14
+	MOVQ scene+0(FP), AX
+	MOVQ teams+8(FP), BX
+	MOVQ cycles+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ $+0, SI
+	MOVB SI, 32(BX)
+
+	// cycle of a team
+loop1:
+	// show a robot
+	MOVQ         (BX), SI
+	MOVQ         8(BX), DI
+	IMUL3Q       $+48, DI, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JNE          stay13
+	VBROADCASTSS avx512<>+8(SB), Z0
+	VBROADCASTSS avx512<>+60(SB), Z1
+	JMP          done6
+
+stay13:
+	VBROADCASTSS avx512<>+8(SB), Z0
+	VBROADCASTSS avx512<>+60(SB), Z1
+
+loop4:
+	MOVQ      (SI), R8
+	MOVQ      16(SI), R9
+	VMOVUPS   64(R8), Z2
+	VCMPPS    $0x04, 256(R9), Z0, K1
+	VBLENDMPS (R8), Z1, K1, Z3
+	VMOVUPS   Z3, (R9)
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVUPS   Z2, 64(R9)
+	ADDQ      $+48, SI
+	CMPQ      SI, DI
+	JNE       loop4
+
+done6:
+	// sense and steer
+	MOVQ         (BX), SI
+	MOVQ         8(BX), DI
+	IMUL3Q       $+48, DI, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JNE          stay31
+	VBROADCASTSS avx512<>+4(SB), Z0
+	MOVQ         AX, (R14)
+	MOVQ         BX, 64(R14)
+	MOVQ         CX, 128(R14)
+	MOVQ         DX, 192(R14)
+	JMP          done9
+
+stay31:
+	VBROADCASTSS avx512<>+4(SB), Z0
+	MOVQ         AX, (R14)
+	MOVQ         BX, 64(R14)
+	MOVQ         CX, 128(R14)
+	MOVQ         DX, 192(R14)
+	MOVQ         DI, 256(R14)
+
+loop7:
+	MOVQ         (SI), AX
+	MOVQ         16(SI), BX
+	MOVQ         64(R14), CX
+	MOVQ         24(CX), DX
+	MOVQ         8(SI), R8
+	MOVQ         $+0, R9
+	MOVQ         (R8), R10
+	MOVQ         (R14), R11
+	MOVBQZX      44(R11), R12
+	CMPQ         R12, $+0
+	JEQ          endif10
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z2
+	VBROADCASTSS avx512<>+60(SB), Z2
+	VMOVUPS      Z2, Z3
+	VMOVUPS      Z1, Z4
+	VMOVUPS      Z2, Z5
+	VMOVUPS      Z1, Z6
+	VMOVUPS      Z2, Z7
+	VMOVUPS      Z1, Z8
+	VMOVUPS      Z2, Z9
+	VMOVUPS      Z1, Z10
+	VMOVUPS      Z2, Z11
+	VMOVUPS      Z1, Z12
+	VMOVUPS      Z2, Z13
+	VMOVUPS      Z1, Z14
+	VMOVUPS      Z2, Z15
+	VMOVUPS      Z1, Z16
+	VMOVUPS      Z2, Z17
+	VMOVUPS      Z1, Z18
+
+	// infrared of a mate
+	MOVQ 24(SI), R12
+	MOVQ 32(SI), R13
+	SHLQ $0x03, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JEQ  done13
+
+loop11:
+	MOVQ         (R12), CX
+	VMOVUPS      (CX), Z0
+	VMOVUPS      64(CX), Z19
+	VSUBPS       (AX), Z0, Z0
+	VSUBPS       64(AX), Z19, Z19
+	VMULPS       Z0, Z0, Z20
+	VMULPS       Z19, Z19, Z21
+	VADDPS       Z21, Z20, Z20
+	VCMPPS.BCST  $0x11, 356(R11), Z20, K1
+	KORTESTW     K1, K1
+	JEQ          next12
+	VBROADCASTSS 4(R11), Z21
+	VSUBPS       Z20, Z21, Z20
+	VMOVUPS      128(AX), Z21
+	VMOVUPS      192(AX), Z22
+	VMULPS       Z0, Z21, Z23
+	VMULPS       Z19, Z22, Z24
+	VADDPS       Z24, Z23, Z23
+	VMULPS       Z19, Z21, Z19
+	VMULPS       Z0, Z22, Z0
+	VSUBPS       Z0, Z19, Z0
+	VBROADCASTSS avx512<>+20(SB), Z19
+	VMULPS       Z19, Z23, Z21
+	VBROADCASTSS avx512<>+24(SB), Z22
+	VMULPS       Z22, Z0, Z24
+	VADDPS       Z0, Z23, Z25
+	VBROADCASTSS avx512<>+28(SB), Z26
+	VMULPS       Z26, Z25, Z25
+	VADDPS       Z24, Z21, Z27
+	VSUBPS       Z24, Z21, Z21
+	VSUBPS       Z0, Z23, Z23
+	VMULPS       Z26, Z23, Z23
+	VMULPS       Z0, Z0, Z24
+	VADDPS       Z20, Z24, Z24
+	VCMPPS       $0x1e, Z1, Z24, K2
+	KANDW        K1, K2, K2
+	VCMPPS       $0x1e, Z1, Z0, K3
+	KANDW        K3, K2, K3
+	VCMPPS       $0x11, Z3, Z0, K4
+	KANDW        K4, K3, K3
+	VBLENDMPS    Z0, Z3, K3, Z3
+	VBLENDMPS    Z24, Z4, K3, Z4
+	VBROADCASTSS avx512<>+16(SB), Z28
+	VXORPS       Z28, Z0, Z0
+	VCMPPS       $0x1e, Z1, Z0, K3
+	KANDW        K3, K2, K2
+	VCMPPS       $0x11, Z13, Z0, K3
+	KANDW        K3, K2, K2
+	VBLENDMPS    Z0, Z13, K2, Z13
+	VBLENDMPS    Z24, Z14, K2, Z14
+	VMULPS       Z25, Z25, Z0
+	VADDPS       Z20, Z0, Z0
+	VCMPPS       $0x1e, Z1, Z0, K2
+	KANDW        K1, K2, K2
+	VCMPPS       $0x1e, Z1, Z25, K3
+	KANDW        K3, K2, K2
+	VCMPPS       $0x11, Z5, Z25, K3
+	KANDW        K3, K2, K2
+	VBLENDMPS    Z25, Z5, K2, Z5
+	VBLENDMPS    Z0, Z6, K2, Z6
+	VMULPS       Z27, Z27, Z0
+	VADDPS       Z20, Z0, Z0
+	VCMPPS       $0x1e, Z1, Z0, K2
+	KANDW        K1, K2, K2
+	VCMPPS       $0x1e, Z1, Z27, K3
+	KANDW        K3, K2, K3
+	VCMPPS       $0x11, Z7, Z27, K4
+	KANDW        K4, K3, K3
+	VBLENDMPS    Z27, Z7, K3, Z7
+	VBLENDMPS    Z0, Z8, K3, Z8
+	VXORPS       Z28, Z27, Z24
+	VCMPPS       $0x1e, Z1, Z24, K3
+	KANDW        K3, K2, K2
+	VCMPPS       $0x11, Z15, Z24, K3
+	KANDW        K3, K2, K2
+	VBLENDMPS    Z24, Z15, K2, Z15
+	VBLENDMPS    Z0, Z16, K2, Z16
+	VMULPS       Z21, Z21, Z0
+	VADDPS       Z20, Z0, Z0
+	VCMPPS       $0x1e, Z1, Z0, K2
+	KANDW        K1, K2, K2
+	VCMPPS       $0x1e, Z1, Z21, K3
+	KANDW        K3, K2, K3
+	VCMPPS       $0x11, Z9, Z21, K4
+	KANDW        K4, K3, K3
+	VBLENDMPS    Z21, Z9, K3, Z9
+	VBLENDMPS    Z0, Z10, K3, Z10
+	VXORPS       Z28, Z21, Z21
+	VCMPPS       $0x1e, Z1, Z21, K3
+	KANDW        K3, K2, K2
+	VCMPPS       $0x11, Z17, Z21, K3
+	KANDW        K3, K2, K2
+	VBLENDMPS    Z21, Z17, K2, Z17
+	VBLENDMPS    Z0, Z18, K2, Z18
+	VMULPS       Z23, Z23, Z0
+	VADDPS       Z20, Z0, Z0
+	VCMPPS       $0x1e, Z1, Z0, K2
+	KANDW        K1, K2, K1
+	VCMPPS       $0x1e, Z1, Z23, K2
+	KANDW        K2, K1, K1
+	VCMPPS       $0x11, Z11, Z23, K2
+	KANDW        K2, K1, K1
+	VBLENDMPS    Z23, Z11, K1, Z11
+	VBLENDMPS    Z0, Z12, K1, Z12
+
+next12:
+	ADDQ $+8, R12
+	CMPQ R12, R13
+	JNE  loop11
+
+done13:
+	VBROADCASTSS 32(R11), Z19
+	VBROADCASTSS 36(R11), Z20
+	VSQRTPS      Z4, Z4
+	VSUBPS       Z4, Z3, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, (DX)
+	VSQRTPS      Z6, Z3
+	VSUBPS       Z3, Z5, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 64(DX)
+	VSQRTPS      Z8, Z3
+	VSUBPS       Z3, Z7, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 128(DX)
+	VSQRTPS      Z10, Z3
+	VSUBPS       Z3, Z9, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 192(DX)
+	VSQRTPS      Z12, Z3
+	VSUBPS       Z3, Z11, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 256(DX)
+	VSQRTPS      Z14, Z3
+	VSUBPS       Z3, Z13, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 320(DX)
+	VSQRTPS      Z16, Z3
+	VSUBPS       Z3, Z15, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 384(DX)
+	VSQRTPS      Z18, Z3
+	VSUBPS       Z3, Z17, Z3
+	VMULPS       Z20, Z3, Z3
+	VSUBPS       Z3, Z19, Z3
+	VMOVUPS      Z3, 448(DX)
+	MOVBQZX      208(R11), CX
+	CMPQ         CX, $+0
+	JEQ          else14
+
+	// infrared of a box
+	MOVQ           160(R11), CX
+	VMOVUPS        (AX), Z3
+	VMOVUPS        64(AX), Z4
+	VMOVUPS        128(AX), Z5
+	VMOVUPS        192(AX), Z6
+	VBROADCASTSS   avx512<>+16(SB), Z7
+	VXORPS         Z7, Z6, Z8
+	VCMPPS.BCST    $0x11, 16(CX), Z3, K1
+	VBROADCASTSS   8(CX), Z9
+	VBLENDMPS.BCST 12(CX), Z9, K1, Z9
+	VSUBPS         Z3, Z9, Z3
+	VBROADCASTSS   avx512<>+0(SB), Z9
+	VDIVPS         Z3, Z9, Z3
+	VMULPS         Z3, Z5, Z10
+	VMULPS         Z3, Z8, Z3
+	VBROADCASTSS   avx512<>+20(SB), Z8
+	VMULPS         Z8, Z10, Z11
+	VBROADCASTSS   avx512<>+24(SB), Z12
+	VMULPS         Z12, Z3, Z13
+	VADDPS         Z3, Z10, Z14
+	VBROADCASTSS   avx512<>+28(SB), Z15
+	VMULPS         Z15, Z14, Z14
+	VADDPS         Z13, Z11, Z16
+	VSUBPS         Z13, Z11, Z11
+	VSUBPS         Z3, Z10, Z10
+	VMULPS         Z15, Z10, Z10
+	VCMPPS.BCST    $0x11, 48(CX), Z4, K1
+	VBROADCASTSS   40(CX), Z13
+	VBLENDMPS.BCST 44(CX), Z13, K1, Z13
+	VSUBPS         Z4, Z13, Z4
+	VDIVPS         Z4, Z9, Z4
+	VMULPS         Z4, Z6, Z6
+	VMULPS         Z4, Z5, Z4
+	VMULPS         Z8, Z6, Z5
+	VMULPS         Z12, Z4, Z13
+	VADDPS         Z4, Z6, Z17
+	VMULPS         Z15, Z17, Z17
+	VADDPS         Z13, Z5, Z18
+	VSUBPS         Z13, Z5, Z5
+	VSUBPS         Z4, Z6, Z6
+	VMULPS         Z15, Z6, Z6
+	VBROADCASTSS   32(R11), Z13
+	VBROADCASTSS   36(R11), Z19
+	VBROADCASTSS   212(R11), Z20
+	VMAXPS         Z4, Z3, Z21
+	VBROADCASTSS   avx512<>+32(SB), Z22
+	VMAXPS         Z22, Z21, Z21
+	VDIVPS         Z21, Z19, Z21
+	VSUBPS         Z21, Z13, Z21
+	VMOVUPS        (DX), Z23
+	VMAXPS         Z21, Z23, Z24
+	VCMPPS         $0x1e, Z21, Z23, K1
+	VBLENDMPS      Z9, Z20, K1, Z21
+	VMAXPS         Z1, Z24, Z23
+	VMINPS         Z9, Z23, Z23
+	VMULPS         Z23, Z23, Z23
+	VMULPS         Z21, Z23, Z21
+	VMINPS         Z4, Z3, Z3
+	VBROADCASTSS   avx512<>+36(SB), Z4
+	VMINPS         Z4, Z3, Z3
+	VDIVPS         Z3, Z19, Z3
+	VADDPS         Z3, Z13, Z3
+	VMOVUPS        320(DX), Z23
+	VMAXPS         Z3, Z23, Z24
+	VCMPPS         $0x1e, Z3, Z23, K1
+	VBLENDMPS      Z9, Z20, K1, Z3
+	VMAXPS         Z1, Z24, Z23
+	VMINPS         Z9, Z23, Z23
+	VMULPS         Z23, Z23, Z23
+	VMULPS         Z3, Z23, Z3
+	VMAXPS         Z17, Z14, Z14
+	VMAXPS         Z22, Z14, Z14
+	VDIVPS         Z14, Z19, Z14
+	VSUBPS         Z14, Z13, Z14
+	VMOVUPS        64(DX), Z17
+	VMAXPS         Z14, Z17, Z23
+	VCMPPS         $0x1e, Z14, Z17, K1
+	VBLENDMPS      Z9, Z20, K1, Z14
+	VMAXPS         Z1, Z23, Z17
+	VMINPS         Z9, Z17, Z17
+	VMULPS         Z17, Z17, Z17
+	VMULPS         Z14, Z17, Z14
+	VMAXPS         Z18, Z16, Z17
+	VMAXPS         Z22, Z17, Z17
+	VDIVPS         Z17, Z19, Z17
+	VSUBPS         Z17, Z13, Z17
+	VMOVUPS        128(DX), Z23
+	VMAXPS         Z17, Z23, Z24
+	VCMPPS         $0x1e, Z17, Z23, K1
+	VBLENDMPS      Z9, Z20, K1, Z17
+	VMAXPS         Z1, Z24, Z23
+	VMINPS         Z9, Z23, Z23
+	VMULPS         Z23, Z23, Z23
+	VMULPS         Z17, Z23, Z17
+	VMINPS         Z18, Z16, Z16
+	VMINPS         Z4, Z16, Z16
+	VDIVPS         Z16, Z19, Z16
+	VADDPS         Z16, Z13, Z16
+	VMOVUPS        384(DX), Z18
+	VMAXPS         Z16, Z18, Z23
+	VCMPPS         $0x1e, Z16, Z18, K1
+	VBLENDMPS      Z9, Z20, K1, Z16
+	VMAXPS         Z1, Z23, Z18
+	VMINPS         Z9, Z18, Z18
+	VMULPS         Z18, Z18, Z18
+	VMULPS         Z16, Z18, Z16
+	VMAXPS         Z5, Z11, Z18
+	VMAXPS         Z22, Z18, Z18
+	VDIVPS         Z18, Z19, Z18
+	VSUBPS         Z18, Z13, Z18
+	VMOVUPS        192(DX), Z23
+	VMAXPS         Z18, Z23, Z24
+	VCMPPS         $0x1e, Z18, Z23, K1
+	VBLENDMPS      Z9, Z20, K1, Z18
+	VMAXPS         Z1, Z24, Z23
+	VMINPS         Z9, Z23, Z23
+	VMULPS         Z23, Z23, Z23
+	VMULPS         Z18, Z23, Z18
+	VMINPS         Z5, Z11, Z5
+	VMINPS         Z4, Z5, Z5
+	VDIVPS         Z5, Z19, Z5
+	VADDPS         Z5, Z13, Z5
+	VMOVUPS        448(DX), Z11
+	VMAXPS         Z5, Z11, Z23
+	VCMPPS         $0x1e, Z5, Z11, K1
+	VBLENDMPS      Z9, Z20, K1, Z5
+	VMAXPS         Z1, Z23, Z11
+	VMINPS         Z9, Z11, Z11
+	VMULPS         Z11, Z11, Z11
+	VMULPS         Z5, Z11, Z5
+	VMAXPS         Z6, Z10, Z6
+	VMAXPS         Z22, Z6, Z6
+	VDIVPS         Z6, Z19, Z6
+	VSUBPS         Z6, Z13, Z6
+	VMOVUPS        256(DX), Z10
+	VMAXPS         Z6, Z10, Z11
+	VCMPPS         $0x1e, Z6, Z10, K1
+	VBLENDMPS      Z9, Z20, K1, Z6
+	VMAXPS         Z1, Z11, Z10
+	VMINPS         Z9, Z10, Z10
+	VMULPS         Z10, Z10, Z10
+	VMULPS         Z6, Z10, Z6
+	JMP            endif15
+
+else14:
+	VBROADCASTSS avx512<>+32(SB), Z22
+	VMOVUPS      Z22, 1600(AX)
+	VMOVUPS      Z22, 1728(AX)
+	VMOVUPS      Z22, 1856(AX)
+	VMOVUPS      Z22, 1984(AX)
+	VMOVUPS      Z22, 2112(AX)
+	VMOVUPS      Z22, 2240(AX)
+	VMOVUPS      Z22, 2368(AX)
+	VMOVUPS      Z22, 2496(AX)
+
+	// infrared of a bound
+	MOVQ         160(R11), CX
+	MOVQ         168(R11), R12
+	SHLQ         $0x05, R12
+	ADDQ         CX, R12
+	CMPQ         CX, R12
+	JNE          stay370
+	VBROADCASTSS avx512<>+40(SB), Z0
+	MOVQ         64(R14), CX
+	JMP          done18
+
+stay370:
+	VBROADCASTSS avx512<>+40(SB), Z0
+	MOVQ         64(R14), R13
+
+loop16:
+	VBROADCASTSS   (CX), Z3
+	VBROADCASTSS   4(CX), Z4
+	VMULPS         (AX), Z3, Z3
+	VMULPS         64(AX), Z4, Z4
+	VADDPS         Z4, Z3, Z3
+	VCMPPS.BCST    $0x11, 16(CX), Z3, K1
+	VBROADCASTSS   8(CX), Z4
+	VBLENDMPS.BCST 12(CX), Z4, K1, Z4
+	VSUBPS         Z3, Z4, Z3
+	VANDPS         Z0, Z3, Z4
+	VCMPPS.BCST    $0x11, 24(R11), Z4, K1
+	KORTESTW       K1, K1
+	JEQ            next17
+	VBROADCASTSS   (CX), Z4
+	VBROADCASTSS   4(CX), Z5
+	VBROADCASTSS   avx512<>+0(SB), Z9
+	VDIVPS         Z3, Z9, Z3
+	VMOVUPS        128(AX), Z6
+	VMOVUPS        192(AX), Z7
+	VMULPS         Z4, Z6, Z8
+	VMULPS         Z5, Z7, Z10
+	VADDPS         Z10, Z8, Z8
+	VMULPS         Z5, Z6, Z5
+	VMULPS         Z4, Z7, Z4
+	VSUBPS         Z4, Z5, Z4
+	VMULPS         Z3, Z8, Z5
+	VMULPS         Z3, Z4, Z3
+	VBROADCASTSS   avx512<>+20(SB), Z4
+	VMULPS         Z4, Z5, Z6
+	VBROADCASTSS   avx512<>+24(SB), Z7
+	VMULPS         Z7, Z3, Z8
+	VADDPS         Z3, Z5, Z10
+	VBROADCASTSS   avx512<>+28(SB), Z11
+	VMULPS         Z11, Z10, Z10
+	VADDPS         Z8, Z6, Z12
+	VSUBPS         Z8, Z6, Z6
+	VSUBPS         Z3, Z5, Z5
+	VMULPS         Z11, Z5, Z5
+	MOVQ           R13, 64(R14)
+	MOVBQZX        209(R11), R13
+	CMPQ           R13, $+0
+	JEQ            else19
+	VBROADCASTSS   28(CX), Z8
+	VMOVUPS        1600(AX), Z13
+	VCMPPS         $0x1e, Z13, Z3, K1
+	VMOVUPS        1664(AX), Z14
+	VBLENDMPS      Z8, Z14, K1, Z14
+	VMOVUPS        Z14, 1664(AX)
+	VMAXPS         Z13, Z3, Z13
+	VMOVUPS        Z13, 1600(AX)
+	VBROADCASTSS   avx512<>+16(SB), Z13
+	VXORPS         Z13, Z3, Z3
+	VMOVUPS        2240(AX), Z14
+	VCMPPS         $0x1e, Z14, Z3, K1
+	VMOVUPS        2304(AX), Z15
+	VBLENDMPS      Z8, Z15, K1, Z15
+	VMOVUPS        Z15, 2304(AX)
+	VMAXPS         Z14, Z3, Z3
+	VMOVUPS        Z3, 2240(AX)
+	VMOVUPS        1728(AX), Z3
+	VCMPPS         $0x1e, Z3, Z10, K1
+	VMOVUPS        1792(AX), Z14
+	VBLENDMPS      Z8, Z14, K1, Z14
+	VMOVUPS        Z14, 1792(AX)
+	VMAXPS         Z3, Z10, Z3
+	VMOVUPS        Z3, 1728(AX)
+	VMOVUPS        1856(AX), Z3
+	VCMPPS         $0x1e, Z3, Z12, K1
+	VMOVUPS        1920(AX), Z10
+	VBLENDMPS      Z8, Z10, K1, Z10
+	VMOVUPS        Z10, 1920(AX)
+	VMAXPS         Z3, Z12, Z3
+	VMOVUPS        Z3, 1856(AX)
+	VXORPS         Z13, Z12, Z3
+	VMOVUPS        2368(AX), Z10
+	VCMPPS         $0x1e, Z10, Z3, K1
+	VMOVUPS        2432(AX), Z12
+	VBLENDMPS      Z8, Z12, K1, Z12
+	VMOVUPS        Z12, 2432(AX)
+	VMAXPS         Z10, Z3, Z3
+	VMOVUPS        Z3, 2368(AX)
+	VMOVUPS        1984(AX), Z3
+	VCMPPS         $0x1e, Z3, Z6, K1
+	VMOVUPS        2048(AX), Z10
+	VBLENDMPS      Z8, Z10, K1, Z10
+	VMOVUPS        Z10, 2048(AX)
+	VMAXPS         Z3, Z6, Z3
+	VMOVUPS        Z3, 1984(AX)
+	VXORPS         Z13, Z6, Z3
+	VMOVUPS        2496(AX), Z6
+	VCMPPS         $0x1e, Z6, Z3, K1
+	VMOVUPS        2560(AX), Z10
+	VBLENDMPS      Z8, Z10, K1, Z10
+	VMOVUPS        Z10, 2560(AX)
+	VMAXPS         Z6, Z3, Z3
+	VMOVUPS        Z3, 2496(AX)
+	VMOVUPS        2112(AX), Z3
+	VCMPPS         $0x1e, Z3, Z5, K1
+	VMOVUPS        2176(AX), Z6
+	VBLENDMPS      Z8, Z6, K1, Z6
+	VMOVUPS        Z6, 2176(AX)
+	VMAXPS         Z3, Z5, Z3
+	VMOVUPS        Z3, 2112(AX)
+	JMP            endif20
+
+else19:
+	VMAXPS       1600(AX), Z3, Z8
+	VMOVUPS      Z8, 1600(AX)
+	VBROADCASTSS avx512<>+16(SB), Z13
+	VXORPS       Z13, Z3, Z3
+	VMAXPS       2240(AX), Z3, Z3
+	VMOVUPS      Z3, 2240(AX)
+	VMAXPS       1728(AX), Z10, Z3
+	VMOVUPS      Z3, 1728(AX)
+	VMAXPS       1856(AX), Z12, Z3
+	VMOVUPS      Z3, 1856(AX)
+	VXORPS       Z13, Z12, Z3
+	VMAXPS       2368(AX), Z3, Z3
+	VMOVUPS      Z3, 2368(AX)
+	VMAXPS       1984(AX), Z6, Z3
+	VMOVUPS      Z3, 1984(AX)
+	VXORPS       Z13, Z6, Z3
+	VMAXPS       2496(AX), Z3, Z3
+	VMOVUPS      Z3, 2496(AX)
+	VMAXPS       2112(AX), Z5, Z3
+	VMOVUPS      Z3, 2112(AX)
+
+endif20:
+	MOVQ 64(R14), R13
+
+next17:
+	ADDQ $+32, CX
+	CMPQ CX, R12
+	JNE  loop16
+	MOVQ R13, CX
+
+done18:
+	// infrared of a segment
+	MOVQ 184(R11), R12
+	MOVQ 192(R11), R13
+	SHLQ $0x05, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JEQ  done23
+
+loop21:
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z3
+	VSUBPS.BCST  (R12), Z0, Z0
+	VSUBPS.BCST  4(R12), Z3, Z3
+	VBROADCASTSS 16(R12), Z4
+	VBROADCASTSS 20(R12), Z5
+	VMULPS       Z0, Z4, Z6
+	VMULPS       Z3, Z5, Z7
+	VADDPS       Z7, Z6, Z6
+	VMAXPS       Z1, Z6, Z6
+	VMINPS.BCST  24(R12), Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z5, Z3, Z3
+	VMULPS       Z0, Z0, Z4
+	VMULPS       Z3, Z3, Z5
+	VADDPS       Z5, Z4, Z4
+	VCMPPS.BCST  $0x11, 28(R11), Z4, K1
+	KORTESTW     K1, K1
+	JEQ          next22
+	VBROADCASTSS 16(R12), Z4
+	VBROADCASTSS 20(R12), Z5
+	VMULPS       Z3, Z4, Z3
+	VMULPS       Z0, Z5, Z0
+	VSUBPS       Z0, Z3, Z0
+	VBROADCASTSS avx512<>+40(SB), Z3
+	VANDPS       Z3, Z0, Z6
+	VBROADCASTSS avx512<>+44(SB), Z7
+	VCMPPS       $0x1e, Z7, Z6, K2
+	KANDW        K2, K1, K1
+	VBROADCASTSS avx512<>+16(SB), Z13
+	VXORPS       Z13, Z4, Z4
+	VBROADCASTSS avx512<>+0(SB), Z9
+	VDIVPS       Z0, Z9, Z0
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z8
+	VMULPS       Z5, Z6, Z10
+	VMULPS       Z4, Z8, Z11
+	VADDPS       Z11, Z10, Z10
+	VMULPS       Z4, Z6, Z4
+	VMULPS       Z5, Z8, Z5
+	VSUBPS       Z5, Z4, Z4
+	VMULPS       Z0, Z10, Z5
+	VMULPS       Z0, Z4, Z0
+	VMOVUPS.Z    Z5, K1, Z4
+	VMOVUPS.Z    Z0, K1, Z0
+	VBROADCASTSS (R12), Z5
+	VBROADCASTSS 4(R12), Z6
+	VSUBPS       (AX), Z5, Z5
+	VSUBPS       64(AX), Z6, Z6
+	VMOVUPS      128(AX), Z8
+	VMOVUPS      192(AX), Z10
+	VMULPS       Z5, Z8, Z11
+	VMULPS       Z6, Z10, Z12
+	VADDPS       Z12, Z11, Z11
+	VMULPS       Z6, Z8, Z6
+	VMULPS       Z5, Z10, Z5
+	VSUBPS       Z5, Z6, Z5
+	VXORPS       Z13, Z11, Z6
+	VBROADCASTSS avx512<>+20(SB), Z8
+	VMULPS       Z8, Z5, Z10
+	VBROADCASTSS avx512<>+24(SB), Z11
+	VMULPS       Z11, Z6, Z12
+	VADDPS       Z6, Z5, Z14
+	VBROADCASTSS avx512<>+28(SB), Z15
+	VMULPS       Z15, Z14, Z14
+	VADDPS       Z12, Z10, Z16
+	VSUBPS       Z12, Z10, Z10
+	VSUBPS       Z6, Z5, Z5
+	VMULPS       Z15, Z5, Z5
+	VBROADCASTSS 8(R12), Z12
+	VBROADCASTSS 12(R12), Z17
+	VSUBPS       (AX), Z12, Z12
+	VSUBPS       64(AX), Z17, Z17
+	VMOVUPS      128(AX), Z18
+	VMOVUPS      192(AX), Z19
+	VMULPS       Z12, Z18, Z20
+	VMULPS       Z17, Z19, Z21
+	VADDPS       Z21, Z20, Z20
+	VMULPS       Z17, Z18, Z17
+	VMULPS       Z12, Z19, Z12
+	VSUBPS       Z12, Z17, Z12
+	VXORPS       Z13, Z20, Z17
+	VMULPS       Z8, Z12, Z18
+	VMULPS       Z11, Z17, Z19
+	VADDPS       Z17, Z12, Z20
+	VMULPS       Z15, Z20, Z20
+	VADDPS       Z19, Z18, Z21
+	VSUBPS       Z19, Z18, Z18
+	VSUBPS       Z17, Z12, Z12
+	VMULPS       Z15, Z12, Z12
+	VMULPS       Z8, Z4, Z19
+	VMULPS       Z11, Z0, Z23
+	VADDPS       Z0, Z4, Z24
+	VMULPS       Z15, Z24, Z24
+	VADDPS       Z23, Z19, Z25
+	VSUBPS       Z23, Z19, Z19
+	VSUBPS       Z0, Z4, Z4
+	VMULPS       Z15, Z4, Z4
+	VMULPS       Z17, Z6, Z6
+	VCMPPS       $0x12, Z1, Z6, K1
+	VMOVUPS.Z    Z0, K1, Z0
+	VMULPS       Z20, Z14, Z6
+	VCMPPS       $0x12, Z1, Z6, K1
+	VMOVUPS.Z    Z24, K1, Z6
+	VMULPS       Z21, Z16, Z14
+	VCMPPS       $0x12, Z1, Z14, K1
+	VMOVUPS.Z    Z25, K1, Z14
+	VMULPS       Z18, Z10, Z10
+	VCMPPS       $0x12, Z1, Z10, K1
+	VMOVUPS.Z    Z19, K1, Z10
+	VMULPS       Z12, Z5, Z5
+	VCMPPS       $0x12, Z1, Z5, K1
+	VMOVUPS.Z    Z4, K1, Z4
+	MOVQ         CX, 64(R14)
+	MOVBQZX      209(R11), CX
+	CMPQ         CX, $+0
+	JEQ          else24
+	VBROADCASTSS 28(R12), Z5
+	VMOVUPS      1600(AX), Z12
+	VCMPPS       $0x1e, Z12, Z0, K1
+	VMOVUPS      1664(AX), Z16
+	VBLENDMPS    Z5, Z16, K1, Z16
+	VMOVUPS      Z16, 1664(AX)
+	VMAXPS       Z12, Z0, Z12
+	VMOVUPS      Z12, 1600(AX)
+	VXORPS       Z13, Z0, Z0
+	VMOVUPS      2240(AX), Z12
+	VCMPPS       $0x1e, Z12, Z0, K1
+	VMOVUPS      2304(AX), Z16
+	VBLENDMPS    Z5, Z16, K1, Z16
+	VMOVUPS      Z16, 2304(AX)
+	VMAXPS       Z12, Z0, Z0
+	VMOVUPS      Z0, 2240(AX)
+	VMOVUPS      1728(AX), Z0
+	VCMPPS       $0x1e, Z0, Z6, K1
+	VMOVUPS      1792(AX), Z12
+	VBLENDMPS    Z5, Z12, K1, Z12
+	VMOVUPS      Z12, 1792(AX)
+	VMAXPS       Z0, Z6, Z0
+	VMOVUPS      Z0, 1728(AX)
+	VMOVUPS      1856(AX), Z0
+	VCMPPS       $0x1e, Z0, Z14, K1
+	VMOVUPS      1920(AX), Z6
+	VBLENDMPS    Z5, Z6, K1, Z6
+	VMOVUPS      Z6, 1920(AX)
+	VMAXPS       Z0, Z14, Z0
+	VMOVUPS      Z0, 1856(AX)
+	VXORPS       Z13, Z14, Z0
+	VMOVUPS      2368(AX), Z6
+	VCMPPS       $0x1e, Z6, Z0, K1
+	VMOVUPS      2432(AX), Z12
+	VBLENDMPS    Z5, Z12, K1, Z12
+	VMOVUPS      Z12, 2432(AX)
+	VMAXPS       Z6, Z0, Z0
+	VMOVUPS      Z0, 2368(AX)
+	VMOVUPS      1984(AX), Z0
+	VCMPPS       $0x1e, Z0, Z10, K1
+	VMOVUPS      2048(AX), Z6
+	VBLENDMPS    Z5, Z6, K1, Z6
+	VMOVUPS      Z6, 2048(AX)
+	VMAXPS       Z0, Z10, Z0
+	VMOVUPS      Z0, 1984(AX)
+	VXORPS       Z13, Z10, Z0
+	VMOVUPS      2496(AX), Z6
+	VCMPPS       $0x1e, Z6, Z0, K1
+	VMOVUPS      2560(AX), Z10
+	VBLENDMPS    Z5, Z10, K1, Z10
+	VMOVUPS      Z10, 2560(AX)
+	VMAXPS       Z6, Z0, Z0
+	VMOVUPS      Z0, 2496(AX)
+	VMOVUPS      2112(AX), Z0
+	VCMPPS       $0x1e, Z0, Z4, K1
+	VMOVUPS      2176(AX), Z6
+	VBLENDMPS    Z5, Z6, K1, Z5
+	VMOVUPS      Z5, 2176(AX)
+	VMAXPS       Z0, Z4, Z0
+	VMOVUPS      Z0, 2112(AX)
+	JMP          endif25
+
+else24:
+	VMAXPS  1600(AX), Z0, Z5
+	VMOVUPS Z5, 1600(AX)
+	VXORPS  Z13, Z0, Z0
+	VMAXPS  2240(AX), Z0, Z0
+	VMOVUPS Z0, 2240(AX)
+	VMAXPS  1728(AX), Z6, Z0
+	VMOVUPS Z0, 1728(AX)
+	VMAXPS  1856(AX), Z14, Z0
+	VMOVUPS Z0, 1856(AX)
+	VXORPS  Z13, Z14, Z0
+	VMAXPS  2368(AX), Z0, Z0
+	VMOVUPS Z0, 2368(AX)
+	VMAXPS  1984(AX), Z10, Z0
+	VMOVUPS Z0, 1984(AX)
+	VXORPS  Z13, Z10, Z0
+	VMAXPS  2496(AX), Z0, Z0
+	VMOVUPS Z0, 2496(AX)
+	VMAXPS  2112(AX), Z4, Z0
+	VMOVUPS Z0, 2112(AX)
+
+endif25:
+	MOVQ 64(R14), CX
+
+next22:
+	ADDQ $+32, R12
+	CMPQ R12, R13
+	JNE  loop21
+
+done23:
+	// infrared readings
+	VBROADCASTSS 32(R11), Z3
+	VBROADCASTSS 36(R11), Z4
+	VDIVPS       1600(AX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      1664(AX), Z6
+	VMOVUPS      (DX), Z7
+	VMAXPS       Z5, Z7, Z8
+	VCMPPS       $0x1e, Z5, Z7, K1
+	VBROADCASTSS avx512<>+0(SB), Z9
+	VBLENDMPS    Z9, Z6, K1, Z5
+	VMAXPS       Z1, Z8, Z6
+	VMINPS       Z9, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z5, Z6, Z21
+	VDIVPS       1728(AX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      1792(AX), Z6
+	VMOVUPS      64(DX), Z7
+	VMAXPS       Z5, Z7, Z8
+	VCMPPS       $0x1e, Z5, Z7, K1
+	VBLENDMPS    Z9, Z6, K1, Z5
+	VMAXPS       Z1, Z8, Z6
+	VMINPS       Z9, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z5, Z6, Z14
+	VDIVPS       1856(AX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      1920(AX), Z6
+	VMOVUPS      128(DX), Z7
+	VMAXPS       Z5, Z7, Z8
+	VCMPPS       $0x1e, Z5, Z7, K1
+	VBLENDMPS    Z9, Z6, K1, Z5
+	VMAXPS       Z1, Z8, Z6
+	VMINPS       Z9, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z5, Z6, Z17
+	VDIVPS       1984(AX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      2048(AX), Z6
+	VMOVUPS      192(DX), Z7
+	VMAXPS       Z5, Z7, Z8
+	VCMPPS       $0x1e, Z5, Z7, K1
+	VBLENDMPS    Z9, Z6, K1, Z5
+	VMAXPS       Z1, Z8, Z6
+	VMINPS       Z9, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z5, Z6, Z18
+	VDIVPS       2112(AX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      2176(AX), Z6
+	VMOVUPS      256(DX), Z7
+	VMAXPS       Z5, Z7, Z8
+	VCMPPS       $0x1e, Z5, Z7, K1
+	VBLENDMPS    Z9, Z6, K1, Z5
+	VMAXPS       Z1, Z8, Z6
+	VMINPS       Z9, Z6, Z6
+	VMULPS       Z6, Z6, Z6
+	VMULPS       Z5, Z6, Z6
+	VDIVPS       2240(AX), Z4, Z5
+	VSUBPS       Z5, Z3, Z5
+	VMOVUPS      2304(AX), Z7
+	VMOVUPS      320(DX), Z8
+	VMAXPS       Z5, Z8, Z10
+	VCMPPS       $0x1e, Z5, Z8, K1
+	VBLENDMPS    Z9, Z7, K1, Z5
+	VMAXPS       Z1, Z10, Z7
+	VMINPS       Z9, Z7, Z7
+	VMULPS       Z7, Z7, Z7
+	VMULPS       Z5, Z7, Z5
+	VDIVPS       2368(AX), Z4, Z7
+	VSUBPS       Z7, Z3, Z7
+	VMOVUPS      2432(AX), Z8
+	VMOVUPS      384(DX), Z10
+	VMAXPS       Z7, Z10, Z11
+	VCMPPS       $0x1e, Z7, Z10, K1
+	VBLENDMPS    Z9, Z8, K1, Z7
+	VMAXPS       Z1, Z11, Z8
+	VMINPS       Z9, Z8, Z8
+	VMULPS       Z8, Z8, Z8
+	VMULPS       Z7, Z8, Z16
+	VDIVPS       2496(AX), Z4, Z4
+	VSUBPS       Z4, Z3, Z3
+	VMOVUPS      2560(AX), Z4
+	VMOVUPS      448(DX), Z7
+	VMAXPS       Z3, Z7, Z8
+	VCMPPS       $0x1e, Z3, Z7, K1
+	VBLENDMPS    Z9, Z4, K1, Z3
+	VMAXPS       Z1, Z8, Z4
+	VMINPS       Z9, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z3, Z4, Z3
+	VMOVUPS      Z5, Z4
+	VMOVUPS      Z3, Z5
+	VMOVUPS      Z4, Z3
+	MOVQ         CX, 64(R14)
+
+endif15:
+	MOVBQZX 146(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif26
+	VMOVUPS Z21, 1088(AX)
+	VMOVUPS Z14, 1152(AX)
+	VMOVUPS Z17, 1216(AX)
+	VMOVUPS Z18, 1280(AX)
+	VMOVUPS Z6, 1344(AX)
+	VMOVUPS Z3, 1408(AX)
+	VMOVUPS Z16, 1472(AX)
+	VMOVUPS Z5, 1536(AX)
+
+endif26:
+	// feed a ring
+	MOVBQZX 45(R11), CX
+	CMPQ    CX, $+0
+	JEQ     endif27
+	VMOVUPS Z21, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z14, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z17, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z18, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z6, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z3, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z16, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z5, 192(R10)
+	ADDQ    $+384, R10
+
+endif27:
+	MOVBQZX      46(R11), CX
+	CMPQ         CX, $+0
+	JEQ          endif28
+	VADDPS       Z14, Z21, Z4
+	VBROADCASTSS avx512<>+4(SB), Z0
+	VMULPS       Z0, Z4, Z4
+	VADDPS       Z18, Z17, Z7
+	VMULPS       Z0, Z7, Z7
+	VADDPS       Z3, Z6, Z3
+	VMULPS       Z0, Z3, Z3
+	VADDPS       Z5, Z16, Z5
+	VMULPS       Z0, Z5, Z5
+	VMOVUPS      Z4, 192(R10)
+	VMOVUPS      Z7, 576(R10)
+	VMOVUPS      Z3, 960(R10)
+	VMOVUPS      Z5, 1344(R10)
+	ADDQ         $+1536, R10
+
+endif28:
+endif10:
+	MOVBQZX      47(R11), CX
+	CMPQ         CX, $+0
+	JEQ          endif29
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z1, Z3
+	VMOVUPS      Z1, Z4
+	VMOVUPS      Z1, Z5
+	VMOVUPS      Z1, Z6
+	VMOVUPS      Z1, Z7
+	VMOVUPS      Z1, Z8
+	VMOVUPS      Z1, Z9
+
+	// light of a lamp
+	MOVQ   216(R11), CX
+	MOVQ   224(R11), R12
+	IMUL3Q $+40, R12, R12
+	ADDQ   CX, R12
+	CMPQ   CX, R12
+	JNE    stay850
+	MOVQ   64(R14), CX
+	JMP    done32
+
+stay850:
+	MOVQ 64(R14), R13
+
+loop30:
+	VBROADCASTSS 12(CX), Z0
+	VANDPS       320(AX), Z0, Z10
+	VPCMPEQD     Z0, Z10, K1
+	KORTESTW     K1, K1
+	JEQ          next31
+
+	// shadow
+	MOVQ   R13, 64(R14)
+	MOVQ   16(CX), R13
+	MOVQ   DI, 256(R14)
+	MOVQ   24(CX), DI
+	IMUL3Q $+36, DI, DI
+	ADDQ   R13, DI
+	CMPQ   R13, DI
+	JEQ    done35
+
+loop33:
+	VMOVUPS     (AX), Z0
+	VMOVUPS     64(AX), Z10
+	VMULPS.BCST (R13), Z0, Z11
+	VMULPS.BCST 4(R13), Z10, Z12
+	VADDPS      Z12, Z11, Z11
+	VCMPPS.BCST $0x1d, 8(R13), Z11, K2
+	VMULPS.BCST 12(R13), Z0, Z11
+	VMULPS.BCST 16(R13), Z10, Z12
+	VADDPS      Z12, Z11, Z11
+	VCMPPS.BCST $0x1d, 20(R13), Z11, K3
+	KANDW       K3, K2, K2
+	VMULPS.BCST 24(R13), Z0, Z0
+	VMULPS.BCST 28(R13), Z10, Z10
+	VADDPS      Z10, Z0, Z0
+	VCMPPS.BCST $0x1d, 32(R13), Z0, K3
+	KANDW       K3, K2, K2
+	KANDNW      K1, K2, K1
+	ADDQ        $+36, R13
+	CMPQ        R13, DI
+	JNE         loop33
+
+done35:
+	VBROADCASTSS (CX), Z0
+	VBROADCASTSS 4(CX), Z10
+	VSUBPS       (AX), Z0, Z0
+	VSUBPS       64(AX), Z10, Z10
+	VMULPS       Z0, Z0, Z11
+	VMULPS       Z10, Z10, Z12
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS avx512<>+0(SB), Z12
+	VMAXPS       Z12, Z11, Z11
+	VSQRTPS      Z11, Z11
+	VDIVPS       Z11, Z12, Z11
+	VMOVUPS      128(AX), Z13
+	VMOVUPS      192(AX), Z14
+	VMULPS       Z0, Z13, Z15
+	VMULPS       Z10, Z14, Z16
+	VADDPS       Z16, Z15, Z15
+	VMULPS       Z10, Z13, Z10
+	VMULPS       Z0, Z14, Z0
+	VSUBPS       Z0, Z10, Z0
+	VMULPS.BCST  8(CX), Z11, Z10
+	VMINPS       Z12, Z10, Z10
+	VMULPS       Z11, Z10, Z10
+	VMOVUPS.Z    Z10, K1, Z10
+	VMULPS       Z10, Z15, Z11
+	VMULPS       Z10, Z0, Z0
+	VBROADCASTSS avx512<>+20(SB), Z10
+	VMULPS       Z10, Z11, Z13
+	VBROADCASTSS avx512<>+24(SB), Z14
+	VMULPS       Z14, Z0, Z15
+	VADDPS       Z0, Z11, Z16
+	VBROADCASTSS avx512<>+28(SB), Z17
+	VMULPS       Z17, Z16, Z16
+	VADDPS       Z15, Z13, Z18
+	VSUBPS       Z15, Z13, Z13
+	VSUBPS       Z0, Z11, Z11
+	VMULPS       Z17, Z11, Z11
+	VMAXPS       Z1, Z0, Z15
+	VADDPS       Z15, Z2, Z2
+	VBROADCASTSS avx512<>+16(SB), Z15
+	VXORPS       Z15, Z0, Z0
+	VMAXPS       Z1, Z0, Z0
+	VADDPS       Z0, Z7, Z7
+	VMAXPS       Z1, Z16, Z0
+	VADDPS       Z0, Z3, Z3
+	VMAXPS       Z1, Z18, Z0
+	VADDPS       Z0, Z4, Z4
+	VXORPS       Z15, Z18, Z0
+	VMAXPS       Z1, Z0, Z0
+	VADDPS       Z0, Z8, Z8
+	VMAXPS       Z1, Z13, Z0
+	VADDPS       Z0, Z5, Z5
+	VXORPS       Z15, Z13, Z0
+	VMAXPS       Z1, Z0, Z0
+	VADDPS       Z0, Z9, Z9
+	VMAXPS       Z1, Z11, Z0
+	VADDPS       Z0, Z6, Z6
+	MOVQ         256(R14), DI
+	MOVQ         64(R14), R13
+
+next31:
+	ADDQ $+40, CX
+	CMPQ CX, R12
+	JNE  loop30
+	MOVQ R13, CX
+
+done32:
+	// feed a ring
+	MOVBQZX 48(R11), R12
+	CMPQ    R12, $+0
+	JEQ     endif36
+	VMOVUPS Z2, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z3, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z4, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z5, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z6, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z7, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z8, 192(R10)
+	ADDQ    $+384, R10
+	VMOVUPS Z9, 192(R10)
+	ADDQ    $+384, R10
+
+endif36:
+	MOVBQZX      49(R11), R12
+	CMPQ         R12, $+0
+	JEQ          endif37
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z4, Z2, Z2
+	VBROADCASTSS avx512<>+48(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VADDPS       Z6, Z5, Z4
+	VADDPS       Z7, Z4, Z4
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z9, Z8, Z5
+	VMULPS.BCST  avx512<>+4(SB), Z5, Z5
+	VMOVUPS      Z2, 192(R10)
+	VMOVUPS      Z4, 576(R10)
+	VMOVUPS      Z5, 960(R10)
+	ADDQ         $+1152, R10
+
+endif37:
+	MOVQ CX, 64(R14)
+
+endif29:
+	MOVQ R10, CX
+	MOVQ 88(R11), R12
+	CMPQ R12, $+0
+	JLE  else38
+
+	// clear a camera ray
+	MOVQ         AX, R12
+	ADDQ         $+2624, R12
+	MOVQ         80(R11), R13
+	MOVQ         DI, 256(R14)
+	MOVQ         88(R11), DI
+	SHLQ         $0x02, DI
+	ADDQ         R13, DI
+	CMPQ         R13, DI
+	JNE          stay983
+	VBROADCASTSS avx512<>+8(SB), Z0
+	JMP          done42
+
+stay983:
+	VBROADCASTSS avx512<>+8(SB), Z0
+
+loop40:
+	VMOVUPS Z0, (R12)
+	VMOVUPS Z0, 64(R12)
+	ADDQ    $+128, R12
+	ADDQ    $+4, R13
+	CMPQ    R13, DI
+	JNE     loop40
+
+done42:
+	// view a patch
+	MOVQ         104(R11), R12
+	MOVQ         112(R11), R13
+	IMUL3Q       $+20, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay996
+	VBROADCASTSS avx512<>+40(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z2
+	VBROADCASTSS avx512<>+0(SB), Z3
+	MOVQ         BX, 320(R14)
+	MOVQ         R9, 384(R14)
+	JMP          done45
+
+stay996:
+	VBROADCASTSS avx512<>+40(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z2
+	VBROADCASTSS avx512<>+0(SB), Z3
+	MOVQ         BX, 320(R14)
+	MOVQ         R9, 384(R14)
+
+loop43:
+	VBROADCASTSS (R12), Z4
+	VBROADCASTSS 4(R12), Z5
+	VSUBPS       (AX), Z4, Z4
+	VSUBPS       64(AX), Z5, Z5
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z7
+	VMULPS       Z4, Z6, Z8
+	VMULPS       Z5, Z7, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z4, Z7, Z4
+	VSUBPS       Z4, Z5, Z4
+	VBROADCASTSS 8(R12), Z5
+	VBROADCASTSS 12(R12), Z6
+	VSUBPS       (AX), Z5, Z5
+	VSUBPS       64(AX), Z6, Z6
+	VMOVUPS      128(AX), Z7
+	VMOVUPS      192(AX), Z9
+	VMULPS       Z5, Z7, Z10
+	VMULPS       Z6, Z9, Z11
+	VADDPS       Z11, Z10, Z10
+	VMULPS       Z6, Z7, Z6
+	VMULPS       Z5, Z9, Z5
+	VSUBPS       Z5, Z6, Z5
+	VMULPS       Z5, Z8, Z6
+	VMULPS       Z10, Z4, Z7
+	VSUBPS       Z7, Z6, Z6
+	VANDPS       Z1, Z6, Z7
+	VCMPPS       $0x1e, Z2, Z7, K1
+	VDIVPS       Z6, Z3, Z6
+	VMOVUPS.Z    Z6, K1, Z6
+
+	// cast a camera ray
+	MOVQ AX, BX
+	ADDQ $+2624, BX
+	MOVQ 80(R11), DI
+	MOVQ 88(R11), R9
+	SHLQ $0x02, R9
+	ADDQ DI, R9
+	CMPQ DI, R9
+	JEQ  done48
+
+loop46:
+	VBROADCASTSS   (DI), Z7
+	VMULPS         Z7, Z8, Z9
+	VSUBPS         Z9, Z4, Z9
+	VMULPS         Z7, Z10, Z7
+	VSUBPS         Z7, Z5, Z7
+	VMULPS         Z7, Z9, Z11
+	VCMPPS         $0x12, Z0, Z11, K1
+	VSUBPS         Z9, Z7, Z7
+	VMULPS         Z6, Z7, Z7
+	VMOVUPS.Z      Z7, K1, Z7
+	VMOVUPS        (BX), Z9
+	VCMPPS         $0x1e, Z9, Z7, K1
+	VMOVUPS        64(BX), Z11
+	VBLENDMPS.BCST 16(R12), Z11, K1, Z11
+	VMOVUPS        Z11, 64(BX)
+	VMAXPS         Z9, Z7, Z7
+	VMOVUPS        Z7, (BX)
+	ADDQ           $+128, BX
+	ADDQ           $+4, DI
+	CMPQ           DI, R9
+	JNE            loop46
+
+done48:
+	ADDQ $+20, R12
+	CMPQ R12, R13
+	JNE  loop43
+
+done45:
+	// mean of a pixel's rays
+	MOVQ         AX, BX
+	ADDQ         $+2624, BX
+	MOVQ         56(R11), R9
+	MOVQ         64(R11), R12
+	IMUL3Q       $+12, R12, R12
+	ADDQ         R9, R12
+	CMPQ         R9, R12
+	JNE          stay1067
+	VBROADCASTSS avx512<>+52(SB), Z0
+	MOVQ         320(R14), BX
+	MOVQ         384(R14), DI
+	JMP          done51
+
+stay1067:
+	VBROADCASTSS avx512<>+52(SB), Z0
+	MOVQ         320(R14), DI
+	MOVQ         384(R14), R13
+
+loop49:
+	VMOVUPS 64(BX), Z1
+	VADDPS  192(BX), Z1, Z1
+	VADDPS  320(BX), Z1, Z1
+	VADDPS  448(BX), Z1, Z1
+	VADDPS  576(BX), Z1, Z1
+	VADDPS  704(BX), Z1, Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, 192(R10)
+	ADDQ    $+384, R10
+	ADDQ    $+768, BX
+	ADDQ    $+12, R9
+	CMPQ    R9, R12
+	JNE     loop49
+	MOVQ    DI, BX
+	MOVQ    R13, DI
+
+done51:
+	JMP endif39
+
+else38:
+	MOVQ R10, R12
+
+	// background of a pixel
+	MOVQ   56(R11), R13
+	MOVQ   DI, 256(R14)
+	MOVQ   64(R11), DI
+	IMUL3Q $+12, DI, DI
+	ADDQ   R13, DI
+	CMPQ   R13, DI
+	JEQ    done54
+
+loop52:
+	VBROADCASTSS 128(R11), Z0
+	VMOVUPS      Z0, 192(R10)
+	ADDQ         $+384, R10
+	ADDQ         $+12, R13
+	CMPQ         R13, DI
+	JNE          loop52
+
+done54:
+	// slopes of a patch
+	MOVQ         104(R11), R13
+	MOVQ         112(R11), DI
+	IMUL3Q       $+20, DI, DI
+	ADDQ         R13, DI
+	CMPQ         R13, DI
+	JNE          stay1103
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+60(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z2
+	VBROADCASTSS avx512<>+8(SB), Z3
+	MOVQ         BX, 320(R14)
+	MOVQ         R8, 448(R14)
+	MOVQ         R9, 384(R14)
+	JMP          done57
+
+stay1103:
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+60(SB), Z1
+	VBROADCASTSS avx512<>+44(SB), Z2
+	VBROADCASTSS avx512<>+8(SB), Z3
+	MOVQ         BX, 320(R14)
+	MOVQ         R8, 448(R14)
+	MOVQ         R9, 384(R14)
+
+loop55:
+	VBROADCASTSS (R13), Z4
+	VBROADCASTSS 4(R13), Z5
+	VSUBPS       (AX), Z4, Z4
+	VSUBPS       64(AX), Z5, Z5
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z7
+	VMULPS       Z4, Z6, Z8
+	VMULPS       Z5, Z7, Z9
+	VADDPS       Z9, Z8, Z8
+	VMULPS       Z5, Z6, Z5
+	VMULPS       Z4, Z7, Z4
+	VSUBPS       Z4, Z5, Z4
+	VCMPPS       $0x1e, Z2, Z8, K1
+	VDIVPS       Z8, Z4, Z4
+	VBLENDMPS    Z4, Z0, K1, Z4
+	VBLENDMPS    Z1, Z0, K1, Z5
+	VBROADCASTSS 8(R13), Z6
+	VBROADCASTSS 12(R13), Z7
+	VSUBPS       (AX), Z6, Z6
+	VSUBPS       64(AX), Z7, Z7
+	VMOVUPS      128(AX), Z8
+	VMOVUPS      192(AX), Z9
+	VMULPS       Z6, Z8, Z10
+	VMULPS       Z7, Z9, Z11
+	VADDPS       Z11, Z10, Z10
+	VMULPS       Z7, Z8, Z7
+	VMULPS       Z6, Z9, Z6
+	VSUBPS       Z6, Z7, Z6
+	VCMPPS       $0x1e, Z2, Z10, K1
+	VDIVPS       Z10, Z6, Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	MOVQ         R12, BX
+
+	// patch in a pixel
+	MOVQ   56(R11), R8
+	MOVQ   64(R11), R9
+	IMUL3Q $+12, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done60
+
+loop58:
+	VMINPS.BCST 4(R8), Z5, Z6
+	VMAXPS.BCST (R8), Z4, Z7
+	VSUBPS      Z7, Z6, Z6
+	VMAXPS      Z3, Z6, Z6
+	VMULPS.BCST 8(R8), Z6, Z6
+	VMULPS.BCST 16(R13), Z6, Z6
+	VADDPS      192(BX), Z6, Z6
+	VMOVUPS     Z6, 192(BX)
+	ADDQ        $+384, BX
+	ADDQ        $+12, R8
+	CMPQ        R8, R9
+	JNE         loop58
+
+done60:
+	ADDQ $+20, R13
+	CMPQ R13, DI
+	JNE  loop55
+
+done57:
+	MOVQ 320(R14), BX
+	MOVQ 384(R14), DI
+	MOVQ 448(R14), R8
+
+endif39:
+	MOVQ 64(R11), R9
+	CMPQ R9, $+0
+	JEQ  endif61
+
+	// clear a pixel of mates
+	MOVQ         DX, R9
+	ADDQ         $+512, R9
+	MOVQ         56(R11), R12
+	MOVQ         64(R11), R13
+	IMUL3Q       $+12, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay1168
+	VBROADCASTSS avx512<>+60(SB), Z0
+	JMP          done64
+
+stay1168:
+	VBROADCASTSS avx512<>+60(SB), Z0
+
+loop62:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z0, 64(R9)
+	VMOVUPS Z0, 128(R9)
+	VMOVUPS Z0, 192(R9)
+	VMOVUPS Z0, 256(R9)
+	VMOVUPS Z0, 320(R9)
+	ADDQ    $+384, R9
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop62
+
+done64:
+	// view a mate
+	MOVQ         24(SI), R9
+	MOVQ         32(SI), R12
+	SHLQ         $0x03, R12
+	ADDQ         R9, R12
+	CMPQ         R9, R12
+	JNE          stay1185
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         BX, 320(R14)
+	MOVQ         SI, 512(R14)
+	MOVQ         DI, 384(R14)
+	JMP          done67
+
+stay1185:
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         BX, 320(R14)
+	MOVQ         SI, 512(R14)
+	MOVQ         DI, 384(R14)
+
+loop65:
+	MOVQ        (R9), BX
+	VMOVUPS     (BX), Z1
+	VMOVUPS     64(BX), Z2
+	VSUBPS      (AX), Z1, Z1
+	VSUBPS      64(AX), Z2, Z2
+	VMOVUPS     128(AX), Z3
+	VMOVUPS     192(AX), Z4
+	VMULPS      Z1, Z3, Z5
+	VMULPS      Z2, Z4, Z6
+	VADDPS      Z6, Z5, Z5
+	VMULPS      Z2, Z3, Z3
+	VMULPS      Z1, Z4, Z4
+	VSUBPS      Z4, Z3, Z3
+	VMULPS      Z1, Z1, Z1
+	VMULPS      Z2, Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	VSUBPS.BCST 4(R11), Z1, Z1
+	VMAXPS      Z0, Z1, Z1
+	VSQRTPS     Z1, Z1
+
+	// mate in a pixel
+	MOVQ   360(R11), BX
+	MOVQ   DX, SI
+	ADDQ   $+512, SI
+	MOVQ   56(R11), DI
+	MOVQ   64(R11), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   DI, R13
+	CMPQ   DI, R13
+	JEQ    done70
+
+loop68:
+	VMULPS.BCST (BX), Z5, Z2
+	VMULPS.BCST 4(BX), Z3, Z4
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     (SI), Z4
+	VCMPPS      $0x1e, Z1, Z2, K1
+	VMINPS      Z4, Z2, Z2
+	VBLENDMPS   Z2, Z4, K1, Z2
+	VMOVUPS     Z2, (SI)
+	VMULPS.BCST 8(BX), Z5, Z2
+	VMULPS.BCST 12(BX), Z3, Z4
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     64(SI), Z4
+	VCMPPS      $0x1e, Z1, Z2, K1
+	VMINPS      Z4, Z2, Z2
+	VBLENDMPS   Z2, Z4, K1, Z2
+	VMOVUPS     Z2, 64(SI)
+	VMULPS.BCST 16(BX), Z5, Z2
+	VMULPS.BCST 20(BX), Z3, Z4
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     128(SI), Z4
+	VCMPPS      $0x1e, Z1, Z2, K1
+	VMINPS      Z4, Z2, Z2
+	VBLENDMPS   Z2, Z4, K1, Z2
+	VMOVUPS     Z2, 128(SI)
+	VMULPS.BCST 24(BX), Z5, Z2
+	VMULPS.BCST 28(BX), Z3, Z4
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     192(SI), Z4
+	VCMPPS      $0x1e, Z1, Z2, K1
+	VMINPS      Z4, Z2, Z2
+	VBLENDMPS   Z2, Z4, K1, Z2
+	VMOVUPS     Z2, 192(SI)
+	VMULPS.BCST 32(BX), Z5, Z2
+	VMULPS.BCST 36(BX), Z3, Z4
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     256(SI), Z4
+	VCMPPS      $0x1e, Z1, Z2, K1
+	VMINPS      Z4, Z2, Z2
+	VBLENDMPS   Z2, Z4, K1, Z2
+	VMOVUPS     Z2, 256(SI)
+	VMULPS.BCST 40(BX), Z5, Z2
+	VMULPS.BCST 44(BX), Z3, Z4
+	VADDPS      Z4, Z2, Z2
+	VMOVUPS     320(SI), Z4
+	VCMPPS      $0x1e, Z1, Z2, K1
+	VMINPS      Z4, Z2, Z2
+	VBLENDMPS   Z2, Z4, K1, Z2
+	VMOVUPS     Z2, 320(SI)
+	ADDQ        $+48, BX
+	ADDQ        $+384, SI
+	ADDQ        $+12, DI
+	CMPQ        DI, R13
+	JNE         loop68
+
+done70:
+	ADDQ $+8, R9
+	CMPQ R9, R12
+	JNE  loop65
+
+done67:
+	// cover a pixel
+	MOVQ         CX, BX
+	MOVQ         AX, R9
+	ADDQ         $+2624, R9
+	MOVQ         360(R11), R12
+	ADDQ         $+512, DX
+	MOVQ         56(R11), R13
+	MOVQ         64(R11), DI
+	IMUL3Q       $+12, DI, DI
+	ADDQ         R13, DI
+	CMPQ         R13, DI
+	JNE          stay1280
+	VBROADCASTSS avx512<>+60(SB), Z1
+	VBROADCASTSS avx512<>+52(SB), Z2
+	VBROADCASTSS avx512<>+0(SB), Z3
+	MOVQ         384(R14), BX
+	JMP          done73
+
+stay1280:
+	VBROADCASTSS avx512<>+60(SB), Z1
+	VBROADCASTSS avx512<>+52(SB), Z2
+	VBROADCASTSS avx512<>+0(SB), Z3
+	MOVQ         384(R14), SI
+
+loop71:
+	VMOVUPS     (DX), Z4
+	VMULPS.BCST (R12), Z4, Z5
+	VMULPS      (R9), Z5, Z5
+	VCMPPS      $0x11, Z3, Z5, K1
+	VCMPPS      $0x11, Z1, Z4, K2
+	KANDW       K1, K2, K1
+	VMOVUPS.Z   Z3, K1, Z4
+	VADDPS      Z4, Z0, Z4
+	VMOVUPS     64(DX), Z5
+	VMULPS.BCST 8(R12), Z5, Z6
+	VMULPS      128(R9), Z6, Z6
+	VCMPPS      $0x11, Z3, Z6, K1
+	VCMPPS      $0x11, Z1, Z5, K2
+	KANDW       K1, K2, K1
+	VMOVUPS.Z   Z3, K1, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     128(DX), Z5
+	VMULPS.BCST 16(R12), Z5, Z6
+	VMULPS      256(R9), Z6, Z6
+	VCMPPS      $0x11, Z3, Z6, K1
+	VCMPPS      $0x11, Z1, Z5, K2
+	KANDW       K1, K2, K1
+	VMOVUPS.Z   Z3, K1, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     192(DX), Z5
+	VMULPS.BCST 24(R12), Z5, Z6
+	VMULPS      384(R9), Z6, Z6
+	VCMPPS      $0x11, Z3, Z6, K1
+	VCMPPS      $0x11, Z1, Z5, K2
+	KANDW       K1, K2, K1
+	VMOVUPS.Z   Z3, K1, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     256(DX), Z5
+	VMULPS.BCST 32(R12), Z5, Z6
+	VMULPS      512(R9), Z6, Z6
+	VCMPPS      $0x11, Z3, Z6, K1
+	VCMPPS      $0x11, Z1, Z5, K2
+	KANDW       K1, K2, K1
+	VMOVUPS.Z   Z3, K1, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     320(DX), Z5
+	VMULPS.BCST 40(R12), Z5, Z6
+	VMULPS      640(R9), Z6, Z6
+	VCMPPS      $0x11, Z3, Z6, K1
+	VCMPPS      $0x11, Z1, Z5, K2
+	KANDW       K1, K2, K1
+	VMOVUPS.Z   Z3, K1, Z5
+	VADDPS      Z5, Z4, Z4
+	VMULPS      Z2, Z4, Z4
+	VSUBPS      192(BX), Z3, Z5
+	VMULPS      Z5, Z4, Z4
+	VADDPS      192(BX), Z4, Z4
+	VMOVUPS     Z4, 192(BX)
+	ADDQ        $+384, BX
+	ADDQ        $+768, R9
+	ADDQ        $+48, R12
+	ADDQ        $+384, DX
+	ADDQ        $+12, R13
+	CMPQ        R13, DI
+	JNE         loop71
+	MOVQ        SI, BX
+
+done73:
+	MOVQ BX, DI
+	MOVQ 320(R14), BX
+	MOVQ 512(R14), SI
+
+endif61:
+	MOVBQZX 132(R11), DX
+	CMPQ    DX, $+0
+	JEQ     endif74
+
+	// threshold of a pixel
+	MOVQ         64(R11), DX
+	MOVQ         $+0, R9
+	CMPQ         R9, DX
+	JLT          stay1348
+	VBROADCASTSS avx512<>+0(SB), Z0
+	JMP          done77
+
+stay1348:
+	VBROADCASTSS avx512<>+0(SB), Z0
+
+loop75:
+	IMUL3Q      $+384, R9, R12
+	VMOVUPS     192(CX)(R12*1), Z1
+	VCMPPS.BCST $0x1d, 136(R11), Z1, K1
+	VMOVUPS.Z   Z0, K1, Z1
+	VMOVUPS     Z1, 192(CX)(R12*1)
+	ADDQ        $+1, R9
+	CMPQ        R9, DX
+	JLT         loop75
+
+done77:
+endif74:
+	MOVBQZX      144(R11), CX
+	CMPQ         CX, $+0
+	JEQ          endif78
+	VBROADCASTSS avx512<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+
+	// shade of the floor
+	MOVQ   240(R11), CX
+	MOVQ   248(R11), DX
+	IMUL3Q $+40, DX, DX
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done81
+
+loop79:
+	VMOVUPS      (AX), Z2
+	VMOVUPS      64(AX), Z3
+	VSUBPS.BCST  (CX), Z2, Z2
+	VSUBPS.BCST  4(CX), Z3, Z3
+	VMULPS       Z2, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VADDPS       Z5, Z4, Z4
+	VCMPPS.BCST  $0x12, 8(CX), Z4, K1
+	MOVBQZX      20(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif82
+	VBROADCASTSS avx512<>+40(SB), Z5
+	VANDPS       Z5, Z2, Z2
+	VCMPPS.BCST  $0x12, 12(CX), Z2, K1
+	VANDPS       Z5, Z3, Z2
+	VCMPPS.BCST  $0x12, 16(CX), Z2, K2
+	KANDW        K2, K1, K1
+
+endif82:
+	VBROADCASTSS 24(CX), Z2
+	MOVBQZX      36(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif83
+	VSQRTPS      Z4, Z3
+	VSUBPS.BCST  28(CX), Z3, Z3
+	VBROADCASTSS avx512<>+8(SB), Z4
+	VMAXPS       Z4, Z3, Z3
+	VMULPS.BCST  32(CX), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+
+endif83:
+	VBLENDMPS Z2, Z1, K1, Z1
+	ADDQ      $+40, CX
+	CMPQ      CX, DX
+	JNE       loop79
+
+done81:
+	VMOVUPS Z1, 192(R10)
+	ADDQ    $+384, R10
+
+endif78:
+	MOVBQZX      145(R11), CX
+	CMPQ         CX, $+0
+	JEQ          endif84
+	VMOVUPS      896(AX), Z1
+	VBROADCASTSS avx512<>+8(SB), Z0
+	VMAXPS       Z0, Z1, Z1
+	VMINPS.BCST  avx512<>+0(SB), Z1, Z1
+	VMOVUPS      Z1, 192(R10)
+	ADDQ         $+384, R10
+
+endif84:
+	MOVQ 392(R11), CX
+	CMPQ CX, $+0
+	JEQ  endif85
+	MOVQ R10, CX
+	MOVQ 384(R11), DX
+	MOVQ 392(R11), R9
+
+	// clear a sector
+	MOVQ         DX, R12
+	MOVQ         R9, R13
+	SHLQ         $0x03, R13
+	ADDQ         DX, R13
+	CMPQ         R12, R13
+	JNE          stay1418
+	VBROADCASTSS avx512<>+8(SB), Z0
+	JMP          done88
+
+stay1418:
+	VBROADCASTSS avx512<>+8(SB), Z0
+
+loop86:
+	VMOVUPS Z0, 192(R10)
+	ADDQ    $+384, R10
+	ADDQ    $+8, R12
+	CMPQ    R12, R13
+	JNE     loop86
+
+done88:
+	// bearing of a neighbour
+	MOVQ 24(SI), R10
+	MOVQ 32(SI), R12
+	SHLQ $0x03, R12
+	ADDQ R10, R12
+	CMPQ R10, R12
+	JNE  stay1430
+	MOVQ BX, 320(R14)
+	MOVQ SI, 512(R14)
+	JMP  done91
+
+stay1430:
+	MOVQ BX, 320(R14)
+	MOVQ SI, 512(R14)
+
+loop89:
+	MOVQ         (R10), BX
+	VMOVUPS      (BX), Z0
+	VMOVUPS      64(BX), Z1
+	VSUBPS       (AX), Z0, Z0
+	VSUBPS       64(AX), Z1, Z1
+	VMOVUPS      128(AX), Z2
+	VMOVUPS      192(AX), Z3
+	VMULPS       Z0, Z2, Z4
+	VMULPS       Z1, Z3, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z1, Z2, Z2
+	VMULPS       Z0, Z3, Z3
+	VSUBPS       Z3, Z2, Z2
+	VMULPS       Z0, Z0, Z0
+	VMULPS       Z1, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VSQRTPS      Z0, Z0
+	VBROADCASTSS 412(R11), Z1
+	VMULPS.BCST  416(R11), Z0, Z3
+	VSUBPS       Z3, Z1, Z1
+	VMULPS.BCST  408(R11), Z0, Z0
+	MOVQ         CX, BX
+
+	// neighbour in a sector
+	MOVQ DX, SI
+	MOVQ R9, R13
+	SHLQ $0x03, R13
+	ADDQ DX, R13
+	CMPQ SI, R13
+	JEQ  done94
+
+loop92:
+	VMULPS.BCST (SI), Z4, Z3
+	VMULPS.BCST 4(SI), Z2, Z5
+	VADDPS      Z5, Z3, Z3
+	VCMPPS      $0x1d, Z0, Z3, K1
+	VMOVUPS.Z   Z1, K1, Z3
+	VMAXPS      192(BX), Z3, Z3
+	VMOVUPS     Z3, 192(BX)
+	ADDQ        $+384, BX
+	ADDQ        $+8, SI
+	CMPQ        SI, R13
+	JNE         loop92
+
+done94:
+	ADDQ $+8, R10
+	CMPQ R10, R12
+	JNE  loop89
+
+done91:
+	MOVQ 320(R14), BX
+	MOVQ 512(R14), SI
+
+endif85:
+	// remaining sums
+loop95:
+	MOVQ 112(R8), CX
+	CMPQ DI, CX
+	JGE  done97
+
+	// tile of sums
+	MOVQ    104(R8), CX
+	MOVQ    112(R8), DX
+	IMUL3Q  $+384, DI, R9
+	MOVQ    152(R8), R10
+	MOVQ    DI, R12
+	IMULQ   DX, R12
+	SHLQ    $0x06, R12
+	ADDQ    R12, R10
+	VMOVUPS 64(CX)(R9*1), Z0
+	VMOVUPS 448(CX)(R9*1), Z1
+	VMOVUPS 832(CX)(R9*1), Z2
+	VMOVUPS 1216(CX)(R9*1), Z3
+
+	// sender to a tile
+	MOVQ   CX, R12
+	IMUL3Q $+384, DX, DX
+	ADDQ   CX, DX
+	CMPQ   R12, DX
+	JEQ    done100
+
+loop98:
+	VMOVUPS (R12), Z4
+	VMULPS  (R10), Z4, Z5
+	VADDPS  Z5, Z0, Z0
+	VMULPS  64(R10), Z4, Z5
+	VADDPS  Z5, Z1, Z1
+	VMULPS  128(R10), Z4, Z5
+	VADDPS  Z5, Z2, Z2
+	VMULPS  192(R10), Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	ADDQ    $+256, R10
+	ADDQ    $+384, R12
+	CMPQ    R12, DX
+	JNE     loop98
+
+done100:
+	VMOVUPS Z0, 128(CX)(R9*1)
+	VMOVUPS Z1, 512(CX)(R9*1)
+	VMOVUPS Z2, 896(CX)(R9*1)
+	VMOVUPS Z3, 1280(CX)(R9*1)
+	ADDQ    $+4, DI
+	JMP     loop95
+
+done97:
+	MOVQ         48(R8), CX
+	CMPQ         CX, $+0
+	JEQ          else101
+	MOVQ         64(R8), CX
+	VMOVUPS      384(AX), Z1
+	VBROADCASTSS 40(R11), Z2
+
+	// input of a sensory neuron
+	MOVQ         (R8), DX
+	MOVQ         8(R8), R9
+	IMUL3Q       $+384, R9, R9
+	ADDQ         DX, R9
+	CMPQ         DX, R9
+	JNE          stay1527
+	VBROADCASTSS avx512<>+64(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z2
+	VBROADCASTSS avx512<>+0(SB), Z3
+	JMP          done105
+
+stay1527:
+	VBROADCASTSS avx512<>+64(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z3
+	VBROADCASTSS avx512<>+0(SB), Z4
+
+loop103:
+	VPMULLD   Z0, Z1, Z1
+	VCVTDQ2PS Z1, Z5
+	VMULPS    Z2, Z5, Z5
+	VADDPS    192(DX), Z5, Z5
+	VMAXPS    Z3, Z5, Z5
+	VMINPS    Z4, Z5, Z5
+	VMOVUPS   Z5, (CX)
+	ADDQ      $+64, CX
+	ADDQ      $+384, DX
+	CMPQ      DX, R9
+	JNE       loop103
+	VMOVUPS   Z3, Z2
+	VMOVUPS   Z4, Z3
+
+done105:
+	VMOVUPS Z1, 384(AX)
+
+	// layer
+	MOVQ   40(R8), AX
+	MOVQ   48(R8), CX
+	IMUL3Q $+344, CX, CX
+	ADDQ   AX, CX
+	CMPQ   AX, CX
+	JNE    stay1546
+	MOVQ   SI, 512(R14)
+	MOVQ   R11, (R14)
+	JMP    done108
+
+stay1546:
+	MOVQ SI, 512(R14)
+	MOVQ R11, (R14)
+
+loop106:
+	MOVQ 104(AX), DX
+	CMPQ DX, $+0
+	JEQ  else109
+	MOVQ 32(AX), DX
+	CMPQ DX, $+2
+	JGT  else111
+	MOVQ 96(AX), DX
+
+	// tile of a layer
+	MOVQ (AX), SI
+	MOVQ 8(AX), DI
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 24(AX), R11
+
+loop113:
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+
+	// sender to a tile of a layer
+	MOVQ SI, R12
+	MOVQ DI, R13
+	SHLQ $0x06, R13
+	ADDQ SI, R13
+	CMPQ R12, R13
+	JEQ  done118
+
+loop116:
+	VMOVUPS     (R12), Z2
+	VMULPS.BCST (DX), Z2, Z3
+	VADDPS      Z3, Z0, Z0
+	VMULPS.BCST 4(DX), Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	ADDQ        $+8, DX
+	ADDQ        $+64, R12
+	CMPQ        R12, R13
+	JNE         loop116
+
+done118:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ    $+128, R11
+	ADDQ    $+128, R9
+	SUBQ    $+2, R10
+	CMPQ    R10, $+0
+	JLE     done115
+	JMP     loop113
+
+done115:
+	JMP endif112
+
+else111:
+	MOVQ 96(AX), DX
+
+	// tile of a layer
+	MOVQ (AX), SI
+	MOVQ 8(AX), DI
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 24(AX), R11
+
+loop119:
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Z3
+	VMOVUPS 256(R9), Z4
+	VMOVUPS 320(R9), Z5
+	VMOVUPS 384(R9), Z6
+	VMOVUPS 448(R9), Z7
+
+	// sender to a tile of a layer
+	MOVQ SI, R12
+	MOVQ DI, R13
+	SHLQ $0x06, R13
+	ADDQ SI, R13
+	CMPQ R12, R13
+	JEQ  done124
+
+loop122:
+	VMOVUPS     (R12), Z8
+	VMULPS.BCST (DX), Z8, Z9
+	VADDPS      Z9, Z0, Z0
+	VMULPS.BCST 4(DX), Z8, Z9
+	VADDPS      Z9, Z1, Z1
+	VMULPS.BCST 8(DX), Z8, Z9
+	VADDPS      Z9, Z2, Z2
+	VMULPS.BCST 12(DX), Z8, Z9
+	VADDPS      Z9, Z3, Z3
+	VMULPS.BCST 16(DX), Z8, Z9
+	VADDPS      Z9, Z4, Z4
+	VMULPS.BCST 20(DX), Z8, Z9
+	VADDPS      Z9, Z5, Z5
+	VMULPS.BCST 24(DX), Z8, Z9
+	VADDPS      Z9, Z6, Z6
+	VMULPS.BCST 28(DX), Z8, Z8
+	VADDPS      Z8, Z7, Z7
+	ADDQ        $+32, DX
+	ADDQ        $+64, R12
+	CMPQ        R12, R13
+	JNE         loop122
+
+done124:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	VMOVUPS Z4, 256(R11)
+	VMOVUPS Z5, 320(R11)
+	VMOVUPS Z6, 384(R11)
+	VMOVUPS Z7, 448(R11)
+	ADDQ    $+512, R11
+	ADDQ    $+512, R9
+	SUBQ    $+8, R10
+	CMPQ    R10, $+0
+	JLE     done121
+	JMP     loop119
+
+done121:
+endif112:
+	JMP endif110
+
+else109:
+	MOVQ 72(AX), DX
+
+	// tile of a layer
+	MOVQ (AX), SI
+	MOVQ 8(AX), DI
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 24(AX), R11
+
+loop125:
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Z3
+
+	// sender to a tile of a layer
+	MOVQ SI, R12
+	MOVQ DI, R13
+	SHLQ $0x06, R13
+	ADDQ SI, R13
+	CMPQ R12, R13
+	JEQ  done130
+
+loop128:
+	VMOVUPS (R12), Z4
+	VMULPS  (DX), Z4, Z5
+	VADDPS  Z5, Z0, Z0
+	VMULPS  64(DX), Z4, Z5
+	VADDPS  Z5, Z1, Z1
+	VMULPS  128(DX), Z4, Z5
+	VADDPS  Z5, Z2, Z2
+	VMULPS  192(DX), Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	ADDQ    $+256, DX
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop128
+
+done130:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, R9
+	SUBQ    $+4, R10
+	CMPQ    R10, $+0
+	JLE     done127
+	JMP     loop125
+
+done127:
+endif110:
+	// Leaks of a layer
+	MOVQ   128(AX), DX
+	CMPQ   DX, $+0
+	JEQ    endif131
+	MOVQ   24(AX), DX
+	MOVQ   120(AX), SI
+	MOVQ   128(AX), DI
+	IMUL3Q $+192, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done134
+
+loop132:
+	VMOVUPS (SI), Z0
+	VMOVUPS (DX), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMULPS  64(SI), Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (SI)
+	VADDPS  128(SI), Z0, Z0
+	VMOVUPS Z0, (DX)
+	ADDQ    $+64, DX
+	ADDQ    $+192, SI
+	CMPQ    SI, DI
+	JNE     loop132
+
+done134:
+endif131:
+	// Inside of a layer
+	MOVQ 152(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif135
+	MOVQ 24(AX), DX
+	MOVQ 144(AX), SI
+	MOVQ 152(AX), DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done138
+
+loop136:
+	VMOVUPS (SI), Z0
+	VADDPS  (DX), Z0, Z0
+	VMOVUPS Z0, (DX)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JNE     loop136
+
+done138:
+endif135:
+	// curve of a layer
+	MOVQ 24(AX), DX
+	MOVQ 32(AX), SI
+
+loop139:
+	VBROADCASTSS 192(AX), Z0
+	VBROADCASTSS 196(AX), Z1
+	VMOVUPS      (DX), Z2
+	VMAXPS       Z0, Z2, Z2
+	VMINPS       Z1, Z2, Z2
+	VMOVUPS      64(DX), Z3
+	VMAXPS       Z0, Z3, Z3
+	VMINPS       Z1, Z3, Z3
+	VMOVUPS      128(DX), Z4
+	VMAXPS       Z0, Z4, Z4
+	VMINPS       Z1, Z4, Z4
+	VMOVUPS      192(DX), Z5
+	VMAXPS       Z0, Z5, Z0
+	VMINPS       Z1, Z0, Z0
+	VMULPS       Z2, Z2, Z1
+	VMULPS       Z3, Z3, Z5
+	VMULPS       Z4, Z4, Z6
+	VMULPS       Z0, Z0, Z7
+	VBROADCASTSS 204(AX), Z8
+	VBROADCASTSS 208(AX), Z9
+	VMULPS       Z1, Z8, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z8, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z8, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 212(AX), Z9
+	VMULPS       Z1, Z10, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z11, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z12, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 216(AX), Z9
+	VMULPS       Z1, Z10, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z11, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z12, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 220(AX), Z9
+	VMULPS       Z1, Z10, Z10
+	VADDPS       Z9, Z10, Z10
+	VMULPS       Z5, Z11, Z11
+	VADDPS       Z9, Z11, Z11
+	VMULPS       Z6, Z12, Z12
+	VADDPS       Z9, Z12, Z12
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS 200(AX), Z9
+	VMULPS       Z2, Z10, Z2
+	VMULPS       Z3, Z11, Z3
+	VMULPS       Z4, Z12, Z4
+	VMULPS       Z0, Z8, Z0
+	VBROADCASTSS 224(AX), Z8
+	VBROADCASTSS 228(AX), Z10
+	VMULPS       Z1, Z8, Z11
+	VADDPS       Z10, Z11, Z11
+	VMULPS       Z5, Z8, Z12
+	VADDPS       Z10, Z12, Z12
+	VMULPS       Z6, Z8, Z13
+	VADDPS       Z10, Z13, Z13
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VBROADCASTSS 232(AX), Z10
+	VMULPS       Z1, Z11, Z11
+	VADDPS       Z10, Z11, Z11
+	VMULPS       Z5, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VMULPS       Z6, Z13, Z13
+	VADDPS       Z10, Z13, Z13
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VBROADCASTSS 236(AX), Z10
+	VMULPS       Z1, Z11, Z11
+	VADDPS       Z10, Z11, Z11
+	VMULPS       Z5, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VMULPS       Z6, Z13, Z13
+	VADDPS       Z10, Z13, Z13
+	VMULPS       Z7, Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VBROADCASTSS 240(AX), Z10
+	VMULPS       Z1, Z11, Z1
+	VADDPS       Z10, Z1, Z1
+	VMULPS       Z5, Z12, Z5
+	VADDPS       Z10, Z5, Z5
+	VMULPS       Z6, Z13, Z6
+	VADDPS       Z10, Z6, Z6
+	VMULPS       Z7, Z8, Z7
+	VADDPS       Z10, Z7, Z7
+	VDIVPS       Z1, Z2, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z1, (DX)
+	VDIVPS       Z5, Z3, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z1, 64(DX)
+	VDIVPS       Z6, Z4, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z1, 128(DX)
+	VDIVPS       Z7, Z0, Z0
+	VADDPS       Z9, Z0, Z0
+	VMOVUPS      Z0, 192(DX)
+	ADDQ         $+256, DX
+	SUBQ         $+4, SI
+	CMPQ         SI, $+0
+	JLE          done141
+	JMP          loop139
+
+done141:
+	// Outside of a layer
+	MOVQ 176(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif142
+	MOVQ 24(AX), DX
+	MOVQ 168(AX), SI
+	MOVQ 176(AX), DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done145
+
+loop143:
+	VMOVUPS     (DX), Z0
+	VADDPS      (SI), Z0, Z0
+	VMINPS.BCST 96(R8), Z0, Z0
+	VMOVUPS     Z0, (DX)
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	CMPQ        SI, DI
+	JNE         loop143
+
+done145:
+endif142:
+	MOVQ 256(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif146
+
+	// receiver of Rules
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         248(AX), DI
+	VBROADCASTSS 88(R8), Z0
+	VBROADCASTSS 92(R8), Z1
+	MOVQ         32(AX), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          done149
+
+loop147:
+	MOVQ    24(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z2
+	MOVQ    296(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z3
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(AX), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   SI, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
+
+	// synapse of Rules
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done152
+
+loop150:
+	VMULPS  (DI), Z2, Z4
+	VADDPS  64(DI), Z4, Z4
+	VMULPS  (R12), Z4, Z4
+	VMULPS  128(DI), Z2, Z5
+	VADDPS  192(DI), Z5, Z5
+	VADDPS  Z5, Z4, Z4
+	VMULPS  Z3, Z4, Z4
+	VADDPS  (R11), Z4, Z4
+	VMAXPS  Z0, Z4, Z4
+	VMINPS  Z1, Z4, Z4
+	VMOVUPS Z4, (R11)
+	ADDQ    $+256, R11
+	ADDQ    $+256, DI
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JNE     loop150
+
+done152:
+	ADDQ $+1, R10
+	CMPQ R10, R9
+	JLT  loop147
+
+done149:
+endif146:
+	MOVQ 280(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif153
+
+	// receiver of SharedRules
+	MOVQ         (AX), DX
+	MOVQ         8(AX), SI
+	MOVQ         272(AX), DI
+	VBROADCASTSS 88(R8), Z0
+	VBROADCASTSS 92(R8), Z1
+	MOVQ         32(AX), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          done156
+
+loop154:
+	MOVQ    24(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z2
+	MOVQ    296(AX), R11
+	MOVQ    R10, R12
+	SHLQ    $0x06, R12
+	VMOVUPS (R11)(R12*1), Z3
+	MOVQ    R10, R11
+	ANDQ    $+3, R11
+	MOVQ    72(AX), R12
+	MOVQ    R10, R13
+	SUBQ    R11, R13
+	IMULQ   SI, R13
+	ADDQ    R13, R11
+	SHLQ    $0x06, R11
+	ADDQ    R12, R11
+
+	// synapse of SharedRules
+	MOVQ DX, R12
+	MOVQ SI, R13
+	SHLQ $0x06, R13
+	ADDQ DX, R13
+	CMPQ R12, R13
+	JEQ  done159
+
+loop157:
+	VMULPS.BCST (DI), Z2, Z4
+	VADDPS.BCST 4(DI), Z4, Z4
+	VMULPS      (R12), Z4, Z4
+	VMULPS.BCST 8(DI), Z2, Z5
+	VADDPS.BCST 12(DI), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMULPS      Z3, Z4, Z4
+	VADDPS      (R11), Z4, Z4
+	VMAXPS      Z0, Z4, Z4
+	VMINPS      Z1, Z4, Z4
+	VMOVUPS     Z4, (R11)
+	ADDQ        $+256, R11
+	ADDQ        $+16, DI
+	ADDQ        $+64, R12
+	CMPQ        R12, R13
+	JNE         loop157
+
+done159:
+	ADDQ $+1, R10
+	CMPQ R10, R9
+	JLT  loop154
+
+done156:
+endif153:
+	// Feedback of a layer
+	MOVQ 328(AX), DX
+	CMPQ DX, $+0
+	JEQ  endif160
+	MOVQ 24(AX), DX
+	MOVQ 320(AX), SI
+	MOVQ 328(AX), DI
+	SHLQ $0x06, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done163
+
+loop161:
+	VMOVUPS (DX), Z0
+	VMOVUPS Z0, (SI)
+	ADDQ    $+64, DX
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JNE     loop161
+
+done163:
+endif160:
+	ADDQ $+344, AX
+	CMPQ AX, CX
+	JNE  loop106
+
+done108:
+	JMP endif102
+
+else101:
+	// activate another neuron
+	MOVQ         128(R8), CX
+	MOVQ         136(R8), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay1996
+	VBROADCASTSS avx512<>+68(SB), Z0
+	VBROADCASTSS avx512<>+72(SB), Z1
+	VBROADCASTSS avx512<>+4(SB), Z2
+	VBROADCASTSS avx512<>+76(SB), Z3
+	VBROADCASTSS avx512<>+80(SB), Z4
+	VBROADCASTSS avx512<>+84(SB), Z5
+	VBROADCASTSS avx512<>+88(SB), Z6
+	VBROADCASTSS avx512<>+92(SB), Z7
+	JMP          done166
+
+stay1996:
+	VBROADCASTSS avx512<>+68(SB), Z0
+	VBROADCASTSS avx512<>+72(SB), Z1
+	VBROADCASTSS avx512<>+4(SB), Z2
+	VBROADCASTSS avx512<>+76(SB), Z3
+	VBROADCASTSS avx512<>+80(SB), Z4
+	VBROADCASTSS avx512<>+84(SB), Z5
+	VBROADCASTSS avx512<>+88(SB), Z6
+	VBROADCASTSS avx512<>+92(SB), Z7
+
+loop164:
+	VMOVUPS 128(CX), Z8
+	VMAXPS  Z0, Z8, Z8
+	VMINPS  Z1, Z8, Z8
+	VMULPS  Z8, Z8, Z9
+	VADDPS  Z3, Z9, Z10
+	VMULPS  Z9, Z10, Z10
+	VADDPS  Z5, Z10, Z10
+	VMULPS  Z8, Z10, Z8
+	VMULPS  Z4, Z9, Z10
+	VADDPS  Z7, Z10, Z10
+	VMULPS  Z9, Z10, Z9
+	VADDPS  Z6, Z9, Z9
+	VDIVPS  Z9, Z8, Z8
+	VADDPS  Z2, Z8, Z8
+	VMOVUPS Z8, (CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop164
+
+done166:
+	MOVBQZX      176(R8), CX
+	CMPQ         CX, $+0
+	JEQ          else167
+	VMOVUPS      384(AX), Z8
+	VBROADCASTSS 40(R11), Z9
+
+	// input of a sensory neuron
+	MOVQ         (R8), CX
+	MOVQ         8(R8), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay2025
+	VBROADCASTSS avx512<>+64(SB), Z9
+	VBROADCASTSS avx512<>+8(SB), Z10
+	VBROADCASTSS avx512<>+0(SB), Z11
+	JMP          done171
+
+stay2025:
+	VBROADCASTSS avx512<>+64(SB), Z10
+	VBROADCASTSS avx512<>+8(SB), Z11
+	VBROADCASTSS avx512<>+0(SB), Z12
+
+loop169:
+	VPMULLD   Z10, Z8, Z8
+	VCVTDQ2PS Z8, Z13
+	VMULPS    Z9, Z13, Z13
+	VADDPS    192(CX), Z13, Z13
+	VMAXPS    Z11, Z13, Z13
+	VMINPS    Z12, Z13, Z13
+	VADDPS    128(CX), Z13, Z13
+	VMAXPS    Z0, Z13, Z13
+	VMINPS    Z1, Z13, Z13
+	VMULPS    Z13, Z13, Z14
+	VADDPS    Z3, Z14, Z15
+	VMULPS    Z14, Z15, Z15
+	VADDPS    Z5, Z15, Z15
+	VMULPS    Z13, Z15, Z13
+	VMULPS    Z4, Z14, Z15
+	VADDPS    Z7, Z15, Z15
+	VMULPS    Z14, Z15, Z14
+	VADDPS    Z6, Z14, Z14
+	VDIVPS    Z14, Z13, Z13
+	VADDPS    Z2, Z13, Z13
+	VMOVUPS   Z13, (CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop169
+	VMOVUPS   Z10, Z9
+	VMOVUPS   Z11, Z10
+	VMOVUPS   Z12, Z11
+
+done171:
+	VMOVUPS Z8, 384(AX)
+	JMP     endif168
+
+else167:
+	VMOVUPS      384(AX), Z8
+	VBROADCASTSS 40(R11), Z9
+
+	// input of a sensory neuron
+	MOVQ         (R8), CX
+	MOVQ         8(R8), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay2061
+	VBROADCASTSS avx512<>+64(SB), Z9
+	VBROADCASTSS avx512<>+8(SB), Z10
+	VBROADCASTSS avx512<>+0(SB), Z11
+	JMP          done174
+
+stay2061:
+	VBROADCASTSS avx512<>+64(SB), Z10
+	VBROADCASTSS avx512<>+8(SB), Z11
+	VBROADCASTSS avx512<>+0(SB), Z12
+
+loop172:
+	VPMULLD   Z10, Z8, Z8
+	VCVTDQ2PS Z8, Z13
+	VMULPS    Z9, Z13, Z13
+	VADDPS    192(CX), Z13, Z13
+	VMAXPS    Z11, Z13, Z13
+	VMINPS    Z12, Z13, Z13
+	VMOVUPS   128(CX), Z14
+	VMAXPS    Z0, Z14, Z14
+	VMINPS    Z1, Z14, Z14
+	VMULPS    Z14, Z14, Z15
+	VADDPS    Z3, Z15, Z16
+	VMULPS    Z15, Z16, Z16
+	VADDPS    Z5, Z16, Z16
+	VMULPS    Z14, Z16, Z14
+	VMULPS    Z4, Z15, Z16
+	VADDPS    Z7, Z16, Z16
+	VMULPS    Z15, Z16, Z15
+	VADDPS    Z6, Z15, Z15
+	VDIVPS    Z15, Z14, Z14
+	VADDPS    Z2, Z14, Z14
+	VADDPS    Z13, Z14, Z13
+	VMOVUPS   Z13, (CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop172
+	VMOVUPS   Z10, Z9
+	VMOVUPS   Z11, Z10
+	VMOVUPS   Z12, Z11
+
+done174:
+	VMOVUPS Z8, 384(AX)
+
+endif168:
+	MOVBQZX 177(R8), AX
+	CMPQ    AX, $+0
+	JEQ     endif175
+
+	// clamp a sensory neuron
+	MOVQ   (R8), AX
+	MOVQ   8(R8), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   AX, CX
+	CMPQ   AX, CX
+	JEQ    done178
+
+loop176:
+	VMOVUPS (AX), Z0
+	VMINPS  Z11, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+384, AX
+	CMPQ    AX, CX
+	JNE     loop176
+
+done178:
+endif175:
+	MOVBQZX 178(R8), AX
+	CMPQ    AX, $+0
+	JEQ     endif179
+
+	// activations for learning
+	VBROADCASTSS 180(R8), Z1
+	MOVQ         (R8), AX
+	MOVQ         8(R8), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         AX, CX
+	CMPQ         AX, CX
+	JEQ          done182
+
+loop180:
+	VMOVUPS 320(AX), Z0
+	VMOVUPS Z0, 256(AX)
+	VMULPS  (AX), Z1, Z0
+	VMINPS  Z11, Z0, Z0
+	VMOVUPS Z0, 320(AX)
+	ADDQ    $+384, AX
+	CMPQ    AX, CX
+	JNE     loop180
+
+done182:
+	MOVQ   128(R8), AX
+	MOVQ   136(R8), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   AX, CX
+	CMPQ   AX, CX
+	JEQ    done185
+
+loop183:
+	VMOVUPS 320(AX), Z0
+	VMOVUPS Z0, 256(AX)
+	VMOVUPS (AX), Z0
+	VMOVUPS Z0, 320(AX)
+	ADDQ    $+384, AX
+	CMPQ    AX, CX
+	JNE     loop183
+
+done185:
+	// plain Hebb update
+	MOVQ         104(R8), AX
+	MOVQ         152(R8), CX
+	MOVQ         208(R8), DX
+	MOVQ         232(R8), R9
+	MOVQ         240(R8), R10
+	IMUL3Q       $+12, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2145
+	VBROADCASTSS avx512<>+40(SB), Z0
+	VBROADCASTSS avx512<>+0(SB), Z1
+	JMP          done188
+
+stay2145:
+	VBROADCASTSS avx512<>+40(SB), Z0
+	VBROADCASTSS avx512<>+0(SB), Z1
+
+loop186:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(AX)(R12*1), Z2
+	VMULPS  320(AX)(R13*1), Z2, Z2
+	VMOVUPS (CX)(DI*1), Z3
+	VMULPS  (DX)(DI*1), Z2, Z2
+	VANDPS  Z0, Z3, Z4
+	VSUBPS  Z1, Z4, Z4
+	VMULPS  Z4, Z2, Z2
+	VSUBPS  Z2, Z3, Z2
+	VMOVUPS Z2, (CX)(DI*1)
+	ADDQ    $+12, R9
+	CMPQ    R9, R10
+	JNE     loop186
+
+done188:
+	// post-synaptic update
+	MOVQ   104(R8), AX
+	MOVQ   152(R8), CX
+	MOVQ   256(R8), DX
+	MOVQ   280(R8), R9
+	MOVQ   288(R8), R10
+	IMUL3Q $+12, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done191
+
+loop189:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 320(AX)(R13*1), Z1
+	VMOVUPS (CX)(DI*1), Z2
+	VMULPS  (DX)(DI*1), Z1, Z1
+	VANDPS  Z0, Z2, Z3
+	VSUBPS  256(AX)(R12*1), Z3, Z3
+	VMULPS  Z3, Z1, Z1
+	VSUBPS  Z1, Z2, Z1
+	VMOVUPS Z1, (CX)(DI*1)
+	ADDQ    $+12, R9
+	CMPQ    R9, R10
+	JNE     loop189
+
+done191:
+	// pre-synaptic update
+	MOVQ   104(R8), AX
+	MOVQ   152(R8), CX
+	MOVQ   304(R8), DX
+	MOVQ   328(R8), R9
+	MOVQ   336(R8), R10
+	IMUL3Q $+12, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done194
+
+loop192:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(AX)(R12*1), Z1
+	VMOVUPS (CX)(DI*1), Z2
+	VMULPS  (DX)(DI*1), Z1, Z1
+	VANDPS  Z0, Z2, Z3
+	VSUBPS  320(AX)(R13*1), Z3, Z3
+	VMULPS  Z3, Z1, Z1
+	VSUBPS  Z1, Z2, Z1
+	VMOVUPS Z1, (CX)(DI*1)
+	ADDQ    $+12, R9
+	CMPQ    R9, R10
+	JNE     loop192
+
+done194:
+	// covariance update
+	MOVQ         104(R8), AX
+	MOVQ         152(R8), CX
+	MOVQ         352(R8), DX
+	VBROADCASTSS 184(R8), Z1
+	VBROADCASTSS 188(R8), Z2
+	VBROADCASTSS 192(R8), Z3
+	VBROADCASTSS 196(R8), Z4
+	VBROADCASTSS 200(R8), Z5
+	MOVQ         376(R8), R9
+	MOVQ         384(R8), R10
+	IMUL3Q       $+12, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2223
+	VBROADCASTSS avx512<>+0(SB), Z1
+	VBROADCASTSS avx512<>+4(SB), Z2
+	VBROADCASTSS avx512<>+8(SB), Z3
+	VBROADCASTSS avx512<>+96(SB), Z4
+	JMP          done197
+
+stay2223:
+	VBROADCASTSS avx512<>+0(SB), Z6
+	VBROADCASTSS avx512<>+4(SB), Z7
+	VBROADCASTSS avx512<>+8(SB), Z8
+	VBROADCASTSS avx512<>+96(SB), Z9
+
+loop195:
+	MOVLQZX   (R9), DI
+	MOVLQZX   4(R9), R12
+	MOVLQZX   8(R9), R13
+	VMOVUPS   256(AX)(R12*1), Z10
+	VSUBPS    320(AX)(R13*1), Z10, Z10
+	VANDPS    Z0, Z10, Z10
+	VSUBPS    Z10, Z7, Z10
+	VANDPS    Z0, Z10, Z11
+	VMULPS    Z11, Z5, Z12
+	VADDPS    Z4, Z12, Z12
+	VMULPS    Z11, Z12, Z12
+	VADDPS    Z3, Z12, Z12
+	VMULPS    Z11, Z12, Z12
+	VADDPS    Z2, Z12, Z12
+	VMULPS    Z11, Z12, Z12
+	VADDPS    Z1, Z12, Z12
+	VMULPS    Z11, Z12, Z11
+	VCMPPS    $0x1e, Z8, Z10, K1
+	VBLENDMPS Z6, Z9, K1, Z10
+	VMOVUPS   (CX)(DI*1), Z12
+	VMULPS    (DX)(DI*1), Z11, Z11
+	VANDPS    Z0, Z12, Z13
+	VSUBPS    Z10, Z13, Z10
+	VMULPS    Z10, Z11, Z10
+	VSUBPS    Z10, Z12, Z10
+	VMOVUPS   Z10, (CX)(DI*1)
+	ADDQ      $+12, R9
+	CMPQ      R9, R10
+	JNE       loop195
+	VMOVUPS   Z6, Z1
+	VMOVUPS   Z7, Z2
+	VMOVUPS   Z8, Z3
+	VMOVUPS   Z9, Z4
+
+done197:
+	VMOVUPS Z1, Z11
+
+endif179:
+	MOVQ SI, 512(R14)
+	MOVQ R11, (R14)
+
+endif102:
+	MOVQ         24(R8), AX
+	VMOVUPS      (AX), Z1
+	VBROADCASTSS avx512<>+4(SB), Z7
+	VSUBPS       Z7, Z1, Z1
+	VMOVUPS      Z1, 384(BX)
+	MOVQ         32(R8), AX
+	VMOVUPS      (AX), Z1
+	VSUBPS       Z7, Z1, Z1
+	VMOVUPS      Z1, 448(BX)
+	MOVQ         512(R14), SI
+	ADDQ         $+48, SI
+	MOVQ         256(R14), DI
+	CMPQ         SI, DI
+	JEQ          stay2265
+	VMOVUPS      Z7, Z0
+	JMP          loop7
+
+stay2265:
+	VMOVUPS Z7, Z0
+
+done9:
+	// advance among mates
+	MOVQ         64(R14), CX
+	MOVQ         (CX), SI
+	MOVQ         8(CX), DI
+	IMUL3Q       $+48, DI, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JNE          stay2272
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
+	VBROADCASTSS avx512<>+100(SB), Z3
+	VBROADCASTSS avx512<>+104(SB), Z4
+	VBROADCASTSS avx512<>+108(SB), Z5
+	VBROADCASTSS avx512<>+0(SB), Z6
+	VBROADCASTSS avx512<>+112(SB), Z7
+	VBROADCASTSS avx512<>+12(SB), Z8
+	VBROADCASTSS avx512<>+116(SB), Z9
+	VBROADCASTSS avx512<>+120(SB), Z10
+	MOVQ         (R14), AX
+	MOVQ         128(R14), BX
+	MOVQ         192(R14), DX
+	JMP          done200
+
+stay2272:
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
+	VBROADCASTSS avx512<>+100(SB), Z3
+	VBROADCASTSS avx512<>+104(SB), Z4
+	VBROADCASTSS avx512<>+108(SB), Z5
+	VBROADCASTSS avx512<>+0(SB), Z6
+	VBROADCASTSS avx512<>+112(SB), Z7
+	VBROADCASTSS avx512<>+12(SB), Z8
+	VBROADCASTSS avx512<>+116(SB), Z9
+	VBROADCASTSS avx512<>+120(SB), Z10
+	MOVQ         (R14), AX
+	MOVQ         128(R14), BX
+	MOVQ         192(R14), DX
+
+loop198:
+	MOVQ        (SI), R8
+	MOVQ        16(SI), R9
+	VMOVUPS     384(R9), Z11
+	VMOVUPS     448(R9), Z12
+	VSUBPS      Z11, Z12, Z13
+	VMULPS.BCST 20(AX), Z13, Z13
+
+	// turn
+	VMULPS      Z13, Z13, Z14
+	VMULPS      Z3, Z14, Z15
+	VADDPS      Z4, Z15, Z15
+	VMULPS      Z14, Z15, Z15
+	VADDPS      Z5, Z15, Z15
+	VMULPS      Z14, Z15, Z15
+	VADDPS      Z6, Z15, Z15
+	VMULPS      Z7, Z14, Z16
+	VADDPS      Z9, Z16, Z16
+	VMULPS      Z14, Z16, Z16
+	VADDPS      Z10, Z16, Z16
+	VMULPS      Z14, Z16, Z14
+	VADDPS      Z6, Z14, Z14
+	VMULPS      Z13, Z14, Z13
+	VMOVUPS     128(R8), Z14
+	VMOVUPS     192(R8), Z16
+	VMULPS      Z15, Z14, Z17
+	VMULPS      Z13, Z16, Z18
+	VSUBPS      Z18, Z17, Z17
+	VMULPS      Z13, Z14, Z13
+	VMULPS      Z15, Z16, Z14
+	VADDPS      Z14, Z13, Z13
+	VMULPS      Z17, Z17, Z14
+	VMULPS      Z13, Z13, Z15
+	VADDPS      Z15, Z14, Z14
+	VMULPS      Z0, Z14, Z14
+	VSUBPS      Z14, Z8, Z14
+	VMULPS      Z14, Z17, Z15
+	VMULPS      Z14, Z13, Z13
+	VMOVUPS     Z15, 128(R8)
+	VMOVUPS     Z13, 192(R8)
+	VADDPS      Z12, Z11, Z11
+	VMULPS.BCST 16(AX), Z11, Z11
+	VMULPS      Z11, Z15, Z12
+	VMULPS      Z11, Z13, Z11
+	VADDPS      (R8), Z12, Z12
+	VADDPS      64(R8), Z11, Z11
+	VMOVUPS     Z1, Z13
+	VMOVUPS     Z1, Z14
+	VPCMPGTD    Z1, Z1, K1
+
+	// push back from a mate
+	MOVQ 24(SI), R10
+	MOVQ 32(SI), R11
+	SHLQ $0x03, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done203
+
+loop201:
+	MOVQ         (R10), R12
+	VSUBPS       (R12), Z12, Z2
+	VSUBPS       64(R12), Z11, Z15
+	VMULPS       Z2, Z2, Z16
+	VMULPS       Z15, Z15, Z17
+	VADDPS       Z17, Z16, Z16
+	VCMPPS.BCST  $0x11, 348(AX), Z16, K2
+	KORTESTW     K2, K2
+	JEQ          next202
+	KORW         K2, K1, K1
+	VBROADCASTSS 344(AX), Z17
+	VBROADCASTSS avx512<>+44(SB), Z18
+	VMAXPS       Z18, Z16, Z16
+	VSQRTPS      Z16, Z16
+	VDIVPS       Z16, Z17, Z16
+	VSUBPS       Z6, Z16, Z16
+	VMOVUPS.Z    Z16, K2, Z16
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z15, Z15
+	VADDPS       Z2, Z13, Z13
+	VADDPS       Z15, Z14, Z14
+
+next202:
+	ADDQ $+8, R10
+	CMPQ R10, R11
+	JNE  loop201
+
+done203:
+	VADDPS    Z13, Z12, Z13
+	VADDPS    Z14, Z11, Z14
+	VBLENDMPS Z13, Z12, K1, Z12
+	VBLENDMPS Z14, Z11, K1, Z11
+	MOVBQZX   208(AX), R10
+	CMPQ      R10, $+0
+	JEQ       else204
+
+	// push back in a box
+	MOVQ        160(AX), R10
+	VMAXPS.BCST 20(R10), Z12, Z13
+	VMINPS.BCST 24(R10), Z13, Z13
+	VSUBPS      Z13, Z12, Z13
+	VMAXPS.BCST 52(R10), Z11, Z14
+	VMINPS.BCST 56(R10), Z14, Z14
+	VSUBPS      Z14, Z11, Z14
+	VSUBPS      Z13, Z12, Z12
+	VSUBPS      Z14, Z11, Z11
+	VCMPPS      $0x04, Z1, Z13, K2
+	VCMPPS      $0x04, Z1, Z14, K3
+	KORW        K3, K2, K2
+	KORW        K1, K2, K1
+	JMP         endif205
+
+else204:
+	VPCMPGTD Z1, Z1, K2
+
+	// push back from a bound
+	MOVQ 160(AX), R10
+	MOVQ 168(AX), R11
+	SHLQ $0x05, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done208
+
+loop206:
+	VMULPS.BCST (R10), Z12, Z2
+	VMULPS.BCST 4(R10), Z11, Z13
+	VADDPS      Z13, Z2, Z2
+	VMAXPS.BCST 20(R10), Z2, Z13
+	VMINPS.BCST 24(R10), Z13, Z13
+	VSUBPS      Z13, Z2, Z2
+	VMULPS.BCST (R10), Z2, Z13
+	VMULPS.BCST 4(R10), Z2, Z14
+	VSUBPS      Z13, Z12, Z12
+	VSUBPS      Z14, Z11, Z11
+	VCMPPS      $0x04, Z1, Z2, K3
+	KORW        K3, K2, K2
+	ADDQ        $+32, R10
+	CMPQ        R10, R11
+	JNE         loop206
+
+done208:
+	// push back from a segment
+	MOVQ 184(AX), R10
+	MOVQ 192(AX), R11
+	SHLQ $0x05, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done211
+
+loop209:
+	VSUBPS.BCST  (R10), Z12, Z2
+	VSUBPS.BCST  4(R10), Z11, Z13
+	VBROADCASTSS 16(R10), Z14
+	VBROADCASTSS 20(R10), Z15
+	VMULPS       Z2, Z14, Z16
+	VMULPS       Z13, Z15, Z17
+	VADDPS       Z17, Z16, Z16
+	VMAXPS       Z1, Z16, Z16
+	VMINPS.BCST  24(R10), Z16, Z16
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+	VSUBPS       Z14, Z2, Z2
+	VSUBPS       Z15, Z13, Z13
+	VMULPS       Z2, Z2, Z14
+	VMULPS       Z13, Z13, Z15
+	VADDPS       Z15, Z14, Z14
+	VCMPPS.BCST  $0x11, 4(AX), Z14, K3
+	KORW         K3, K2, K2
+	MOVBQZX      153(AX), R12
+	CMPQ         R12, $+0
+	JNE          next210
+	KORTESTW     K3, K3
+	JEQ          next210
+	VBROADCASTSS (AX), Z15
+	VBROADCASTSS avx512<>+44(SB), Z16
+	VMAXPS       Z16, Z14, Z14
+	VSQRTPS      Z14, Z14
+	VDIVPS       Z14, Z15, Z14
+	VSUBPS       Z6, Z14, Z14
+	VMOVUPS.Z    Z14, K3, Z14
+	VMULPS       Z14, Z2, Z2
+	VMULPS       Z14, Z13, Z13
+	VADDPS       Z2, Z12, Z12
+	VADDPS       Z13, Z11, Z11
+
+next210:
+	ADDQ $+32, R10
+	CMPQ R10, R11
+	JNE  loop209
+
+done211:
+	KORW K1, K2, K1
+
+endif205:
+	MOVBQZX   147(AX), R10
+	CMPQ      R10, $+0
+	JEQ       else212
+	VBLENDMPS (R8), Z12, K1, Z12
+	VBLENDMPS 64(R8), Z11, K1, Z11
+	JMP       endif213
+
+else212:
+	KORTESTW    K1, K1
+	JEQ         endif214
+	VSUBPS      (R8), Z12, Z13
+	VSUBPS      64(R8), Z11, Z14
+	VMULPS      Z13, Z13, Z13
+	VMULPS      Z14, Z14, Z14
+	VADDPS      Z14, Z13, Z13
+	VCMPPS.BCST $0x1e, 12(AX), Z13, K2
+
+	// jam in a bound
+	MOVQ         160(AX), R10
+	MOVQ         168(AX), R11
+	SHLQ         $0x05, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay2458
+	VBROADCASTSS avx512<>+40(SB), Z2
+	VBROADCASTSS avx512<>+44(SB), Z13
+	JMP          done217
+
+stay2458:
+	VBROADCASTSS avx512<>+40(SB), Z2
+	VBROADCASTSS avx512<>+44(SB), Z13
+
+loop215:
+	VMULPS.BCST (R10), Z12, Z14
+	VMULPS.BCST 4(R10), Z11, Z15
+	VADDPS      Z15, Z14, Z14
+	VMAXPS.BCST 20(R10), Z14, Z15
+	VMINPS.BCST 24(R10), Z15, Z15
+	VSUBPS      Z15, Z14, Z14
+	VANDPS      Z2, Z14, Z14
+	VCMPPS      $0x1e, Z13, Z14, K3
+	KORW        K3, K2, K2
+	ADDQ        $+32, R10
+	CMPQ        R10, R11
+	JNE         loop215
+
+done217:
+	// jam in a segment
+	MOVQ 184(AX), R10
+	MOVQ 192(AX), R11
+	SHLQ $0x05, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done220
+
+loop218:
+	VSUBPS.BCST  (R10), Z12, Z2
+	VSUBPS.BCST  4(R10), Z11, Z13
+	VBROADCASTSS 16(R10), Z14
+	VBROADCASTSS 20(R10), Z15
+	VMULPS       Z2, Z14, Z16
+	VMULPS       Z13, Z15, Z17
+	VADDPS       Z17, Z16, Z16
+	VMAXPS       Z1, Z16, Z16
+	VMINPS.BCST  24(R10), Z16, Z16
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+	VSUBPS       Z14, Z2, Z2
+	VSUBPS       Z15, Z13, Z13
+	VMULPS       Z2, Z2, Z2
+	VMULPS       Z13, Z13, Z13
+	VADDPS       Z13, Z2, Z2
+	VCMPPS.BCST  $0x11, 8(AX), Z2, K3
+	KORW         K3, K2, K2
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JNE          loop218
+
+done220:
+	VBROADCASTSS 352(AX), Z13
+	VMOVUPS      Z13, Z14
+
+	// overlap with a mate
+	MOVQ 24(SI), R10
+	MOVQ 32(SI), R11
+	SHLQ $0x03, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done223
+
+loop221:
+	MOVQ   (R10), R12
+	VSUBPS (R12), Z12, Z2
+	VSUBPS 64(R12), Z11, Z15
+	VMULPS Z2, Z2, Z2
+	VMULPS Z15, Z15, Z15
+	VADDPS Z15, Z2, Z2
+	VMINPS Z14, Z2, Z14
+	ADDQ   $+8, R10
+	CMPQ   R10, R11
+	JNE    loop221
+
+done223:
+	VCMPPS    $0x11, Z13, Z14, K3
+	KORW      K3, K2, K2
+	KANDW     K2, K1, K2
+	VBLENDMPS (R8), Z12, K2, Z12
+	VBLENDMPS 64(R8), Z11, K2, Z11
+
+endif214:
+endif213:
+	VMOVUPS.Z    Z6, K1, Z13
+	VMOVUPS      Z13, 512(R9)
+	VCMPPS       $0x04, 256(R9), Z1, K1
+	VBROADCASTSS avx512<>+60(SB), Z2
+	VBLENDMPS    Z12, Z2, K1, Z12
+	VMOVUPS      Z12, 128(R9)
+	VBLENDMPS    Z11, Z2, K1, Z11
+	VMOVUPS      Z11, 192(R9)
+	ADDQ         $+48, SI
+	CMPQ         SI, DI
+	JNE          loop198
+
+done200:
+	// settle
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done226
+
+loop224:
+	MOVQ         (SI), R8
+	MOVQ         16(SI), R9
+	VMOVUPS      128(R9), Z0
+	VMOVUPS      192(R9), Z2
+	VBROADCASTSS 352(AX), Z3
+	VMOVUPS      Z3, Z4
+
+	// overlap with a mate
+	MOVQ 24(SI), R10
+	MOVQ 32(SI), R11
+	SHLQ $0x03, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done229
+
+loop227:
+	MOVQ   (R10), R12
+	VSUBPS 128(R12), Z0, Z1
+	VSUBPS 192(R12), Z2, Z5
+	VMULPS Z1, Z1, Z1
+	VMULPS Z5, Z5, Z5
+	VADDPS Z5, Z1, Z1
+	VMINPS Z4, Z1, Z4
+	ADDQ   $+8, R10
+	CMPQ   R10, R11
+	JNE    loop227
+
+done229:
+	VCMPPS       $0x11, Z3, Z4, K1
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VCMPPS       $0x04, 256(R9), Z1, K2
+	KANDNW       K2, K1, K2
+	VCMPPS       $0x04, 512(R9), Z1, K3
+	KORW         K1, K3, K1
+	VMOVUPS      (R8), Z3
+	VBLENDMPS    Z0, Z3, K2, Z0
+	VMOVUPS      64(R8), Z3
+	VBLENDMPS    Z2, Z3, K2, Z2
+	MOVBQZX      151(AX), R10
+	CMPQ         R10, $+0
+	JEQ          endif230
+	VSUBPS       (R8), Z0, Z3
+	VSUBPS       64(R8), Z2, Z4
+	VMULPS       Z3, Z3, Z3
+	VMULPS       Z4, Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VSQRTPS      Z3, Z3
+	VADDPS       960(R8), Z3, Z3
+	VMOVUPS      Z3, 960(R8)
+	VBROADCASTSS avx512<>+0(SB), Z6
+	VMOVUPS.Z    Z6, K1, Z3
+	VADDPS       1024(R8), Z3, Z3
+	VMOVUPS      Z3, 1024(R8)
+
+endif230:
+	VMOVUPS   Z0, (R8)
+	VMOVUPS   Z2, 64(R8)
+	VMOVUPS   Z1, 704(R9)
+	MOVBQZX   148(AX), R8
+	CMPQ      R8, $+0
+	JEQ       endif231
+	VCMPPS    $0x04, 256(R9), Z1, K2
+	KANDW     K2, K1, K1
+	KORTESTW  K1, K1
+	JEQ       endif232
+	KNOTW     K1, K1
+	VMOVUPS.Z 256(R9), K1, Z0
+	VMOVUPS   Z0, 256(R9)
+	MOVQ      $+1, R8
+	MOVB      R8, 32(CX)
+
+endif232:
+endif231:
+	ADDQ $+48, SI
+	CMPQ SI, DI
+	JNE  loop224
+
+done226:
+	MOVBQZX 420(AX), SI
+	CMPQ    SI, $+0
+	JEQ     endif233
+	VMOVUPS Z1, Z0
+	VMOVUPS Z1, Z2
+	VMOVUPS Z1, Z3
+
+	// centre of a team
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done236
+
+loop234:
+	MOVQ    (SI), R8
+	MOVQ    16(SI), R9
+	VMOVUPS 256(R9), Z4
+	VMULPS  (R8), Z4, Z5
+	VMULPS  64(R8), Z4, Z4
+	VADDPS  Z5, Z0, Z0
+	VADDPS  Z4, Z2, Z2
+	VADDPS  256(R9), Z3, Z3
+	ADDQ    $+48, SI
+	CMPQ    SI, DI
+	JNE     loop234
+
+done236:
+	VBROADCASTSS avx512<>+0(SB), Z6
+	VMAXPS       Z6, Z3, Z3
+	VDIVPS       Z3, Z0, Z0
+	VDIVPS       Z3, Z2, Z2
+
+	// cohesion
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done239
+
+loop237:
+	MOVQ        (SI), R8
+	MOVQ        16(SI), R9
+	VMOVUPS     (R8), Z3
+	VMOVUPS     64(R8), Z4
+	VSUBPS      Z0, Z3, Z3
+	VSUBPS      Z2, Z4, Z4
+	VCMPPS      $0x04, 256(R9), Z1, K1
+	VMULPS      Z3, Z3, Z3
+	VMULPS      Z4, Z4, Z4
+	VADDPS      Z4, Z3, Z3
+	VSQRTPS     Z3, Z3
+	VMULPS.BCST 424(AX), Z3, Z3
+	VMINPS      Z6, Z3, Z3
+	VMOVUPS.Z   Z3, K1, Z3
+	VMOVUPS     Z3, 768(R9)
+	VADDPS      320(R9), Z3, Z3
+	VMOVUPS     Z3, 320(R9)
+	ADDQ        $+48, SI
+	CMPQ        SI, DI
+	JNE         loop237
+
+done239:
+endif233:
+	MOVQ         264(AX), SI
+	MOVQ         272(AX), DI
+	SHLQ         $0x06, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JNE          stay2665
+	VBROADCASTSS avx512<>+0(SB), Z0
+	JMP          done242
+
+stay2665:
+	VBROADCASTSS avx512<>+0(SB), Z0
+
+loop240:
+	VMOVUPS Z1, Z2
+
+	// find the robots in a zone
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+48, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done245
+
+loop243:
+	MOVQ         (R8), R10
+	MOVQ         16(R8), R11
+	VCMPPS       $0x04, 256(R11), Z1, K1
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VSUBPS.BCST  (SI), Z3, Z3
+	VSUBPS.BCST  4(SI), Z4, Z4
+	VMULPS       Z3, Z3, Z5
+	VMULPS       Z4, Z4, Z6
+	VADDPS       Z6, Z5, Z5
+	VCMPPS.BCST  $0x12, 8(SI), Z5, K2
+	MOVBQZX      20(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif246
+	VBROADCASTSS avx512<>+40(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VCMPPS.BCST  $0x12, 12(SI), Z3, K2
+	VANDPS       Z6, Z4, Z3
+	VCMPPS.BCST  $0x12, 16(SI), Z3, K3
+	KANDW        K3, K2, K2
+
+endif246:
+	KANDW        K1, K2, K1
+	VMOVUPS      320(R10), Z3
+	VANDNPS.BCST 24(SI), Z3, Z3
+	VPCMPEQD     Z1, Z3, K2
+	KANDW        K2, K1, K1
+	VMOVUPS      Z5, 640(R11)
+	VMOVUPS.Z    Z0, K1, Z3
+	VMOVUPS      Z3, 576(R11)
+	VMOVUPS.Z    Z0, K1, Z3
+	VADDPS       Z3, Z2, Z2
+	ADDQ         $+48, R8
+	CMPQ         R8, R9
+	JNE          loop243
+
+done245:
+	VBROADCASTSS 48(SI), Z3
+	VMAXPS       Z0, Z3, Z3
+	VCMPPS       $0x1d, Z3, Z2, K1
+	KORTESTW     K1, K1
+	JEQ          next241
+	MOVBQZX      60(SI), R8
+	CMPQ         R8, $+0
+	JEQ          endif247
+	VPCMPGTD     Z1, Z1, K2
+
+	// show a robot again
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
+	IMUL3Q       $+48, R9, R9
+	ADDQ         R8, R9
+	CMPQ         R8, R9
+	JNE          stay2719
+	VBROADCASTSS avx512<>+60(SB), Z2
+	JMP          done250
+
+stay2719:
+	VBROADCASTSS avx512<>+60(SB), Z2
+
+loop248:
+	MOVQ      (R8), R10
+	MOVQ      16(R8), R11
+	VMOVUPS   64(R10), Z3
+	VCMPPS    $0x04, 256(R11), Z1, K3
+	VBLENDMPS (R10), Z2, K3, Z4
+	VMOVUPS   Z4, (R11)
+	VBLENDMPS Z3, Z2, K3, Z3
+	VMOVUPS   Z3, 64(R11)
+	ADDQ      $+48, R8
+	CMPQ      R8, R9
+	JNE       loop248
+
+done250:
+	// wait for a free start
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+48, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done253
+
+loop251:
+	MOVQ         (R8), R10
+	MOVQ         16(R8), R11
+	VMOVUPS      512(R10), Z2
+	VMOVUPS      576(R10), Z3
+	VBROADCASTSS 352(AX), Z4
+	VMOVUPS      Z4, Z5
+
+	// overlap with a mate
+	MOVQ 24(R8), R10
+	MOVQ 32(R8), R12
+	SHLQ $0x03, R12
+	ADDQ R10, R12
+	CMPQ R10, R12
+	JEQ  done256
+
+loop254:
+	MOVQ   (R10), R13
+	VSUBPS (R13), Z2, Z6
+	VSUBPS 64(R13), Z3, Z7
+	VMULPS Z6, Z6, Z6
+	VMULPS Z7, Z7, Z7
+	VADDPS Z7, Z6, Z6
+	VMINPS Z5, Z6, Z5
+	ADDQ   $+8, R10
+	CMPQ   R10, R12
+	JNE    loop254
+
+done256:
+	VCMPPS    $0x11, Z4, Z5, K3
+	VCMPPS    $0x04, 576(R11), Z1, K4
+	KANDNW    K4, K3, K3
+	VMOVUPS.Z Z0, K3, Z2
+	VMOVUPS   Z2, 576(R11)
+	KORW      K3, K2, K2
+	ADDQ      $+48, R8
+	CMPQ      R8, R9
+	JNE       loop251
+
+done253:
+	KANDW K2, K1, K1
+
+endif247:
+	// obey a zone
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+48, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done259
+
+loop257:
+	MOVQ         (R8), R10
+	MOVQ         16(R8), R11
+	VCMPPS       $0x04, 256(R11), Z1, K2
+	KANDW        K2, K1, K2
+	MOVLQZX      28(SI), R12
+	MOVLQZX      32(SI), R13
+	ORQ          R13, R12
+	CMPQ         R12, $+0
+	JEQ          endif260
+	VMOVUPS      320(R10), Z2
+	VBROADCASTSS 32(SI), Z3
+	VANDNPS      Z2, Z3, Z3
+	VORPS.BCST   28(SI), Z3, Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
+	VMOVUPS      Z2, 320(R10)
+
+endif260:
+	VCMPPS       $0x04, 576(R11), Z1, K2
+	KANDW        K2, K1, K2
+	MOVBQZX      52(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif261
+	VMOVUPS      640(R11), Z2
+	VMOVUPS      384(R11), Z3
+	VMOVUPS      448(R11), Z4
+	VBROADCASTSS 40(SI), Z5
+	MOVBQZX      53(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif262
+	VSQRTPS      Z2, Z2
+	VMULPS.BCST  44(SI), Z2, Z2
+	VSUBPS       Z2, Z0, Z2
+	VMULPS       Z2, Z5, Z5
+
+endif262:
+	MOVBQZX 58(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif263
+	VSUBPS  768(R11), Z0, Z2
+	VMULPS  Z2, Z5, Z5
+
+endif263:
+	MOVBQZX      54(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif264
+	VBROADCASTSS avx512<>+40(SB), Z2
+	VANDPS       Z2, Z3, Z6
+	VANDPS       Z2, Z4, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+
+endif264:
+	MOVBQZX 55(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif265
+	VADDPS  Z4, Z3, Z2
+	VMAXPS  Z1, Z2, Z2
+	VMULPS  Z2, Z5, Z5
+
+endif265:
+	MOVBQZX      56(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif266
+	VSUBPS       Z4, Z3, Z2
+	VBROADCASTSS avx512<>+40(SB), Z3
+	VANDPS       Z3, Z2, Z2
+	VSQRTPS      Z2, Z2
+	VSUBPS       Z2, Z0, Z2
+	VMULPS       Z2, Z5, Z5
+
+endif266:
+	MOVBQZX 57(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif267
+	VMOVUPS 1088(R10), Z2
+	VMAXPS  1152(R10), Z2, Z2
+	VMAXPS  1216(R10), Z2, Z2
+	VMAXPS  1280(R10), Z2, Z2
+	VMAXPS  1344(R10), Z2, Z2
+	VMAXPS  1408(R10), Z2, Z2
+	VMAXPS  1472(R10), Z2, Z2
+	VMAXPS  1536(R10), Z2, Z2
+	VSUBPS  Z2, Z0, Z2
+	VMULPS  Z2, Z5, Z5
+
+endif267:
+	VMOVUPS.Z Z5, K2, Z2
+	MOVBQZX   61(SI), R12
+	CMPQ      R12, $+0
+	JEQ       else268
+	VADDPS    832(R10), Z2, Z2
+	VMOVUPS   Z2, 832(R10)
+	JMP       endif269
+
+else268:
+	VADDPS  704(R11), Z2, Z2
+	VMOVUPS Z2, 704(R11)
+
+endif269:
+endif261:
+	MOVLQZX        36(SI), R12
+	MOVBQZX        61(SI), R13
+	ORQ            R13, R12
+	CMPQ           R12, $+0
+	JEQ            next258
+	VBROADCASTSS.Z 36(SI), K2, Z2
+	VORPS          448(R10), Z2, Z2
+	VMOVUPS        Z2, 448(R10)
+	MOVBQZX        59(SI), R12
+	CMPQ           R12, $+0
+	JEQ            endif270
+	KORTESTW       K2, K2
+	JEQ            endif271
+	KNOTW          K2, K3
+	VMOVUPS.Z      256(R11), K3, Z2
+	VMOVUPS        Z2, 256(R11)
+	MOVQ           $+1, R11
+	MOVB           R11, 32(CX)
+
+endif271:
+endif270:
+	MOVBQZX   60(SI), R11
+	CMPQ      R11, $+0
+	JEQ       endif272
+	KORTESTW  K2, K2
+	JEQ       next258
+	VMOVUPS   (R10), Z2
+	VBLENDMPS 512(R10), Z2, K2, Z2
+	VMOVUPS   Z2, (R10)
+	VMOVUPS   64(R10), Z2
+	VBLENDMPS 576(R10), Z2, K2, Z2
+	VMOVUPS   Z2, 64(R10)
+	VMOVUPS   128(R10), Z2
+	VBLENDMPS 640(R10), Z2, K2, Z2
+	VMOVUPS   Z2, 128(R10)
+	VMOVUPS   192(R10), Z2
+	VBLENDMPS 704(R10), Z2, K2, Z2
+	VMOVUPS   Z2, 192(R10)
+
+endif272:
+next258:
+	ADDQ $+48, R8
+	CMPQ R8, R9
+	JNE  loop257
+
+done259:
+next241:
+	ADDQ $+64, SI
+	CMPQ SI, DI
+	JNE  loop240
+
+done242:
+	// add up a cycle
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+48, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done275
+
+loop273:
+	MOVQ         (SI), R8
+	MOVQ         16(SI), R9
+	VMOVUPS      704(R9), Z0
+	VADDPS       256(R8), Z0, Z1
+	VMOVUPS      Z1, 256(R8)
+	MOVBQZX      150(AX), R9
+	CMPQ         R9, $+0
+	JEQ          endif276
+	VMOVUPS      832(R8), Z1
+	VADDPS       768(R8), Z1, Z2
+	VMOVUPS      Z2, 768(R8)
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 896(R8)
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VMOVUPS      Z1, 832(R8)
+
+endif276:
+	ADDQ $+48, SI
+	CMPQ SI, DI
+	JNE  loop273
+
+done275:
+	ADDQ    $+1, DX
+	MOVBQZX 32(CX), SI
+	CMPQ    SI, $+0
+	JNE     done3
+	CMPQ    DX, BX
+	JGE     done3
+	MOVQ    CX, SI
+	MOVQ    BX, CX
+	MOVQ    SI, BX
+	JMP     loop1
+
+done3:
+	MOVQ DX, 40(CX)
 	VZEROUPPER
 	RET
 

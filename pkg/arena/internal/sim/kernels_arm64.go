@@ -26,3 +26,26 @@ func runCyclesWidth(k kernel.Kernel) int {
 
 //go:noescape
 func runCyclesNEON(scene *Scene, robots *Robots, networks *Networks, cycles int)
+
+// runTeamCycles runs all lanes for so many cycles, at least one, or until some robot's epoch ends early.
+func runTeamCycles(k kernel.Kernel, scene *Scene, teams *Teams, cycles int) {
+	switch k {
+	case kernel.NEON:
+		runTeamCyclesNEON(scene, teams, cycles)
+	default:
+		panic("no vector code for kernel " + k)
+	}
+}
+
+// runTeamCyclesWidth returns how many lanes runTeamCycles works on, or 0 if it has no code for the kernel.
+func runTeamCyclesWidth(k kernel.Kernel) int {
+	switch k {
+	case kernel.NEON:
+		return 16
+	default:
+		return 0
+	}
+}
+
+//go:noescape
+func runTeamCyclesNEON(scene *Scene, teams *Teams, cycles int)

@@ -7149,8 +7149,7 @@ endif188:
 	// enter a zone
 	MOVD 264(R0), R7
 	MOVD 272(R0), R8
-	MOVD $60, R16
-	MUL R16, R8, R8
+	LSL $6, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
 	BNE stay5989
@@ -7284,7 +7283,7 @@ endif192:
 	FMOVQ F21, 368(R1)
 
 endif193:
-	MOVBU 48(R7), R9
+	MOVBU 52(R7), R9
 	CMP $0, R9
 	BEQ endif194
 	ADD $40, R7, R16
@@ -7292,7 +7291,7 @@ endif193:
 	VMOV V18.B16, V19.B16
 	VMOV V18.B16, V20.B16
 	VMOV V18.B16, V21.B16
-	MOVBU 49(R7), R9
+	MOVBU 53(R7), R9
 	CMP $0, R9
 	BEQ endif195
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
@@ -7316,7 +7315,7 @@ endif193:
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 
 endif195:
-	MOVBU 50(R7), R9
+	MOVBU 54(R7), R9
 	CMP $0, R9
 	BEQ endif196
 	FMOVQ 128(R19), F22
@@ -7341,7 +7340,7 @@ endif195:
 	FMOVQ 96(RSP), F11
 
 endif196:
-	MOVBU 51(R7), R9
+	MOVBU 55(R7), R9
 	CMP $0, R9
 	BEQ endif197
 	WORD $0x4e25d436 // fadd v22.4s, v1.4s, v5.4s
@@ -7360,7 +7359,7 @@ endif196:
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
 endif197:
-	MOVBU 52(R7), R9
+	MOVBU 56(R7), R9
 	CMP $0, R9
 	BEQ endif198
 	WORD $0x4ea5d436 // fsub v22.4s, v1.4s, v5.4s
@@ -7388,7 +7387,7 @@ endif197:
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
 endif198:
-	MOVBU 53(R7), R9
+	MOVBU 57(R7), R9
 	CMP $0, R9
 	BEQ endif199
 	FMOVQ 1088(R1), F22
@@ -7500,7 +7499,7 @@ endif199:
 	WORD $0x4e331df3 // and v19.16b, v15.16b, v19.16b
 	WORD $0x4e341e14 // and v20.16b, v16.16b, v20.16b
 	WORD $0x4e351e35 // and v21.16b, v17.16b, v21.16b
-	MOVBU 56(R7), R9
+	MOVBU 61(R7), R9
 	CMP $0, R9
 	BEQ else200
 	FMOVQ 832(R1), F22
@@ -7529,7 +7528,7 @@ endif201:
 
 endif194:
 	MOVWU 36(R7), R9
-	MOVBU 56(R7), R10
+	MOVBU 61(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
 	BEQ next190
@@ -7551,7 +7550,7 @@ endif194:
 	FMOVQ F20, 464(R1)
 	FMOVQ F21, 480(R1)
 	FMOVQ F18, 496(R1)
-	MOVBU 54(R7), R9
+	MOVBU 59(R7), R9
 	CMP $0, R9
 	BEQ endif202
 	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
@@ -7560,7 +7559,7 @@ endif194:
 	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
 
 endif202:
-	MOVBU 55(R7), R9
+	MOVBU 60(R7), R9
 	CMP $0, R9
 	BEQ endif203
 	WORD $0x4eaf1c12 // orr v18.16b, v0.16b, v15.16b
@@ -7637,7 +7636,7 @@ endif202:
 endif203:
 
 next190:
-	ADD $60, R7, R7
+	ADD $64, R7, R7
 	CMP R8, R7
 	BNE loop189
 
@@ -7865,6 +7864,11016 @@ endif206:
 
 done3:
 	MOVD R5, 14920(R1)
+	RET
+
+TEXT ·runTeamCyclesNEON(SB), $1368-24
+	MOVD $neon<>(SB), R19
+	MOVD scene+0(FP), R0
+	MOVD teams+8(FP), R1
+	MOVD cycles+16(FP), R2
+	MOVD $0, R3
+	MOVD $0, R4
+	MOVB R4, 32(R1)
+
+	// cycle of a team
+
+loop1:
+
+	// show a robot
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BNE stay13
+	FMOVQ 0(R19), F0
+	FMOVQ 224(R19), F1
+	B done6
+
+stay13:
+	FMOVQ 0(R19), F0
+	FMOVQ 224(R19), F1
+
+loop4:
+	MOVD 0(R4), R6
+	MOVD 16(R4), R7
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	FMOVQ 96(R6), F8
+	FMOVQ 112(R6), F9
+	FMOVQ 256(R7), F10
+	FMOVQ 272(R7), F11
+	FMOVQ 288(R7), F12
+	FMOVQ 304(R7), F13
+	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6e20594a // mvn v10.16b, v10.16b
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x6eea1c22 // bif v2.16b, v1.16b, v10.16b
+	WORD $0x6eeb1c23 // bif v3.16b, v1.16b, v11.16b
+	WORD $0x6eec1c24 // bif v4.16b, v1.16b, v12.16b
+	WORD $0x6eed1c25 // bif v5.16b, v1.16b, v13.16b
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
+	FMOVQ F4, 32(R7)
+	FMOVQ F5, 48(R7)
+	VMOV V10.B16, V2.B16
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	VMOV V11.B16, V3.B16
+	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
+	VMOV V12.B16, V4.B16
+	WORD $0x6e611d04 // bsl v4.16b, v8.16b, v1.16b
+	VMOV V13.B16, V5.B16
+	WORD $0x6e611d25 // bsl v5.16b, v9.16b, v1.16b
+	FMOVQ F2, 64(R7)
+	FMOVQ F3, 80(R7)
+	FMOVQ F4, 96(R7)
+	FMOVQ F5, 112(R7)
+	ADD $48, R4, R4
+	CMP R5, R4
+	BNE loop4
+
+done6:
+
+	// sense and steer
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BNE stay57
+	FMOVQ 160(R19), F0
+	MOVD R2, 16(RSP)
+	MOVD R3, 32(RSP)
+	B done9
+
+stay57:
+	FMOVQ 160(R19), F0
+	MOVD R2, 16(RSP)
+	MOVD R3, 32(RSP)
+
+loop7:
+	MOVD 0(R4), R2
+	MOVD 16(R4), R3
+	MOVD 24(R1), R6
+	MOVD 8(R4), R7
+	MOVD $0, R8
+	MOVD 0(R7), R9
+	MOVBU 44(R0), R10
+	CMP $0, R10
+	BEQ endif10
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F1
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R19), F2
+	FMOVQ 224(R19), F3
+	FMOVQ 224(R19), F4
+	FMOVQ 224(R19), F5
+	VMOV V5.B16, V6.B16
+	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V1.B16, V10.B16
+	VMOV V5.B16, V11.B16
+	VMOV V5.B16, V12.B16
+	VMOV V5.B16, V13.B16
+	VMOV V5.B16, V14.B16
+	VMOV V1.B16, V15.B16
+	VMOV V1.B16, V16.B16
+	VMOV V1.B16, V17.B16
+	VMOV V1.B16, V18.B16
+	VMOV V5.B16, V19.B16
+	VMOV V5.B16, V20.B16
+	VMOV V5.B16, V21.B16
+	VMOV V5.B16, V22.B16
+	VMOV V1.B16, V23.B16
+	VMOV V1.B16, V24.B16
+	VMOV V1.B16, V25.B16
+	VMOV V1.B16, V26.B16
+	VMOV V5.B16, V27.B16
+	VMOV V5.B16, V28.B16
+	VMOV V5.B16, V29.B16
+	VMOV V5.B16, V30.B16
+	VMOV V1.B16, V0.B16
+	FMOVQ F30, 48(RSP)
+	VMOV V1.B16, V30.B16
+	FMOVQ F29, 64(RSP)
+	VMOV V1.B16, V29.B16
+	FMOVQ F28, 80(RSP)
+	VMOV V1.B16, V28.B16
+	FMOVQ F27, 96(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 112(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 128(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 144(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 160(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 176(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 192(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 208(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 224(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 240(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 256(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 272(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 288(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 304(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 320(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 336(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 352(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 368(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 384(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 400(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 416(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 432(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 448(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 464(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 480(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 496(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F27, 512(RSP)
+	VMOV V5.B16, V27.B16
+	FMOVQ F5, 528(RSP)
+	VMOV V1.B16, V5.B16
+	FMOVQ F27, 544(RSP)
+	VMOV V1.B16, V27.B16
+	FMOVQ F27, 560(RSP)
+	VMOV V1.B16, V27.B16
+
+	// infrared of a mate
+	MOVD 24(R4), R10
+	MOVD 32(R4), R11
+	LSL $3, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay168
+	FMOVQ F0, 576(RSP)
+	FMOVQ F1, 592(RSP)
+	FMOVQ F5, 608(RSP)
+	FMOVQ F17, 624(RSP)
+	FMOVQ F18, 640(RSP)
+	FMOVQ F19, 656(RSP)
+	FMOVQ F20, 672(RSP)
+	FMOVQ F21, 688(RSP)
+	FMOVQ F22, 704(RSP)
+	FMOVQ F23, 720(RSP)
+	FMOVQ F24, 736(RSP)
+	FMOVQ F25, 752(RSP)
+	FMOVQ F26, 768(RSP)
+	FMOVQ F27, 784(RSP)
+	FMOVQ F28, 800(RSP)
+	FMOVQ F29, 816(RSP)
+	FMOVQ F30, 832(RSP)
+	MOVD 16(RSP), R10
+	MOVD 32(RSP), R11
+	B done13
+
+stay168:
+	FMOVQ F0, 576(RSP)
+	FMOVQ F1, 592(RSP)
+	FMOVQ F5, 608(RSP)
+	FMOVQ F17, 624(RSP)
+	FMOVQ F18, 640(RSP)
+	FMOVQ F19, 656(RSP)
+	FMOVQ F20, 672(RSP)
+	FMOVQ F21, 688(RSP)
+	FMOVQ F22, 704(RSP)
+	FMOVQ F23, 720(RSP)
+	FMOVQ F24, 736(RSP)
+	FMOVQ F25, 752(RSP)
+	FMOVQ F26, 768(RSP)
+	FMOVQ F27, 784(RSP)
+	FMOVQ F28, 800(RSP)
+	FMOVQ F29, 816(RSP)
+	FMOVQ F30, 832(RSP)
+	MOVD 16(RSP), R12
+	MOVD 32(RSP), R13
+
+loop11:
+	MOVD 0(R10), R14
+	FMOVQ 0(R14), F0
+	FMOVQ 16(R14), F1
+	FMOVQ 32(R14), F5
+	FMOVQ 48(R14), F17
+	FMOVQ 64(R14), F18
+	FMOVQ 80(R14), F19
+	FMOVQ 96(R14), F20
+	FMOVQ 112(R14), F21
+	FMOVQ 0(R2), F22
+	FMOVQ 16(R2), F23
+	FMOVQ 32(R2), F24
+	FMOVQ 48(R2), F25
+	FMOVQ 64(R2), F26
+	FMOVQ 80(R2), F27
+	FMOVQ 96(R2), F28
+	FMOVQ 112(R2), F29
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0x4eb8d4a5 // fsub v5.4s, v5.4s, v24.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
+	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
+	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
+	WORD $0x6e21dc37 // fmul v23.4s, v1.4s, v1.4s
+	WORD $0x6e25dcb8 // fmul v24.4s, v5.4s, v5.4s
+	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
+	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
+	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
+	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
+	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	ADD $356, R0, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
+	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
+	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
+	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
+	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
+	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
+	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
+	WORD $0x0e612bdf // xtn v31.4h, v30.4s
+	FMOVD F31, R16
+	CBZ R16, next12
+	ADD $4, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x4eb6d7d6 // fsub v22.4s, v30.4s, v22.4s
+	WORD $0x4eb7d7d7 // fsub v23.4s, v30.4s, v23.4s
+	WORD $0x4eb8d7d8 // fsub v24.4s, v30.4s, v24.4s
+	WORD $0x4eb9d7d9 // fsub v25.4s, v30.4s, v25.4s
+	FMOVQ 128(R2), F30
+	FMOVQ F16, 848(RSP)
+	FMOVQ 144(R2), F16
+	FMOVQ F15, 864(RSP)
+	FMOVQ 160(R2), F15
+	FMOVQ F14, 880(RSP)
+	FMOVQ 176(R2), F14
+	FMOVQ F13, 896(RSP)
+	FMOVQ 192(R2), F13
+	FMOVQ F12, 912(RSP)
+	FMOVQ 208(R2), F12
+	FMOVQ F11, 928(RSP)
+	FMOVQ 224(R2), F11
+	FMOVQ F10, 944(RSP)
+	FMOVQ 240(R2), F10
+	FMOVQ F9, 960(RSP)
+	WORD $0x6e20dfc9 // fmul v9.4s, v30.4s, v0.4s
+	FMOVQ F8, 976(RSP)
+	WORD $0x6e21de08 // fmul v8.4s, v16.4s, v1.4s
+	FMOVQ F7, 992(RSP)
+	WORD $0x6e25dde7 // fmul v7.4s, v15.4s, v5.4s
+	FMOVQ F6, 1008(RSP)
+	WORD $0x6e31ddc6 // fmul v6.4s, v14.4s, v17.4s
+	FMOVQ F4, 1024(RSP)
+	WORD $0x6e32dda4 // fmul v4.4s, v13.4s, v18.4s
+	FMOVQ F3, 1040(RSP)
+	WORD $0x6e33dd83 // fmul v3.4s, v12.4s, v19.4s
+	FMOVQ F2, 1056(RSP)
+	WORD $0x6e34dd62 // fmul v2.4s, v11.4s, v20.4s
+	FMOVQ F26, 1072(RSP)
+	WORD $0x6e35dd5a // fmul v26.4s, v10.4s, v21.4s
+	WORD $0x4e24d529 // fadd v9.4s, v9.4s, v4.4s
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x4e3ad4da // fadd v26.4s, v6.4s, v26.4s
+	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
+	WORD $0x6e33de13 // fmul v19.4s, v16.4s, v19.4s
+	WORD $0x6e34ddf4 // fmul v20.4s, v15.4s, v20.4s
+	WORD $0x6e35ddd5 // fmul v21.4s, v14.4s, v21.4s
+	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
+	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
+	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
+	WORD $0x6e31dd51 // fmul v17.4s, v10.4s, v17.4s
+	WORD $0x4ea0d640 // fsub v0.4s, v18.4s, v0.4s
+	WORD $0x4ea1d661 // fsub v1.4s, v19.4s, v1.4s
+	WORD $0x4ea5d685 // fsub v5.4s, v20.4s, v5.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	FMOVQ 48(R19), F18
+	WORD $0x6e32dd33 // fmul v19.4s, v9.4s, v18.4s
+	WORD $0x6e32dd14 // fmul v20.4s, v8.4s, v18.4s
+	WORD $0x6e32dcf5 // fmul v21.4s, v7.4s, v18.4s
+	WORD $0x6e32df5e // fmul v30.4s, v26.4s, v18.4s
+	FMOVQ 64(R19), F16
+	WORD $0x6e30dc0f // fmul v15.4s, v0.4s, v16.4s
+	WORD $0x6e30dc2e // fmul v14.4s, v1.4s, v16.4s
+	WORD $0x6e30dcad // fmul v13.4s, v5.4s, v16.4s
+	WORD $0x6e30de2c // fmul v12.4s, v17.4s, v16.4s
+	WORD $0x4e20d52b // fadd v11.4s, v9.4s, v0.4s
+	WORD $0x4e21d50a // fadd v10.4s, v8.4s, v1.4s
+	WORD $0x4e25d4e6 // fadd v6.4s, v7.4s, v5.4s
+	WORD $0x4e31d744 // fadd v4.4s, v26.4s, v17.4s
+	FMOVQ 80(R19), F3
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e2fd662 // fadd v2.4s, v19.4s, v15.4s
+	WORD $0x4e2ed690 // fadd v16.4s, v20.4s, v14.4s
+	WORD $0x4e2dd6b2 // fadd v18.4s, v21.4s, v13.4s
+	FMOVQ F18, 1088(RSP)
+	WORD $0x4e2cd7d2 // fadd v18.4s, v30.4s, v12.4s
+	WORD $0x4eafd673 // fsub v19.4s, v19.4s, v15.4s
+	WORD $0x4eaed694 // fsub v20.4s, v20.4s, v14.4s
+	WORD $0x4eadd6b5 // fsub v21.4s, v21.4s, v13.4s
+	WORD $0x4eacd7de // fsub v30.4s, v30.4s, v12.4s
+	WORD $0x4ea0d52f // fsub v15.4s, v9.4s, v0.4s
+	WORD $0x4ea1d50e // fsub v14.4s, v8.4s, v1.4s
+	WORD $0x4ea5d4ed // fsub v13.4s, v7.4s, v5.4s
+	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
+	WORD $0x6e23ddad // fmul v13.4s, v13.4s, v3.4s
+	WORD $0x6e23df5a // fmul v26.4s, v26.4s, v3.4s
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e31de27 // fmul v7.4s, v17.4s, v17.4s
+	WORD $0x4e36d58c // fadd v12.4s, v12.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d508 // fadd v8.4s, v8.4s, v24.4s
+	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
+	FMOVQ 0(R19), F3
+	FMOVQ F26, 1104(RSP)
+	WORD $0x6ea3e59a // fcmgt v26.4s, v12.4s, v3.4s
+	FMOVQ F13, 1120(RSP)
+	WORD $0x6ea3e52d // fcmgt v13.4s, v9.4s, v3.4s
+	FMOVQ F14, 1136(RSP)
+	WORD $0x6ea3e50e // fcmgt v14.4s, v8.4s, v3.4s
+	FMOVQ F15, 1152(RSP)
+	WORD $0x6ea3e4ef // fcmgt v15.4s, v7.4s, v3.4s
+	WORD $0x4e3b1f5a // and v26.16b, v26.16b, v27.16b
+	WORD $0x4e3c1dad // and v13.16b, v13.16b, v28.16b
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	FMOVQ F30, 1168(RSP)
+	FMOVQ 1072(RSP), F30
+	WORD $0x4e3e1def // and v15.16b, v15.16b, v30.16b
+	FMOVQ F21, 1184(RSP)
+	WORD $0x6ea3e415 // fcmgt v21.4s, v0.4s, v3.4s
+	FMOVQ F20, 1200(RSP)
+	WORD $0x6ea3e434 // fcmgt v20.4s, v1.4s, v3.4s
+	FMOVQ F19, 1216(RSP)
+	WORD $0x6ea3e4b3 // fcmgt v19.4s, v5.4s, v3.4s
+	WORD $0x6ea3e63e // fcmgt v30.4s, v17.4s, v3.4s
+	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
+	WORD $0x4e341db4 // and v20.16b, v13.16b, v20.16b
+	WORD $0x4e331dd3 // and v19.16b, v14.16b, v19.16b
+	WORD $0x4e3e1dfe // and v30.16b, v15.16b, v30.16b
+	FMOVQ F18, 1232(RSP)
+	FMOVQ 1056(RSP), F18
+	FMOVQ F16, 1248(RSP)
+	WORD $0x6ea0e650 // fcmgt v16.4s, v18.4s, v0.4s
+	FMOVQ F2, 1264(RSP)
+	FMOVQ 1040(RSP), F2
+	FMOVQ F29, 1280(RSP)
+	WORD $0x6ea1e45d // fcmgt v29.4s, v2.4s, v1.4s
+	FMOVQ F28, 1296(RSP)
+	FMOVQ 1024(RSP), F28
+	FMOVQ F27, 1312(RSP)
+	WORD $0x6ea5e79b // fcmgt v27.4s, v28.4s, v5.4s
+	FMOVQ F25, 1328(RSP)
+	FMOVQ 1008(RSP), F25
+	FMOVQ F24, 1344(RSP)
+	WORD $0x6eb1e738 // fcmgt v24.4s, v25.4s, v17.4s
+	WORD $0x4e301eb5 // and v21.16b, v21.16b, v16.16b
+	WORD $0x4e3d1e94 // and v20.16b, v20.16b, v29.16b
+	WORD $0x4e3b1e73 // and v19.16b, v19.16b, v27.16b
+	WORD $0x4e381fd8 // and v24.16b, v30.16b, v24.16b
+	WORD $0x6eb51c12 // bit v18.16b, v0.16b, v21.16b
+	VMOV V20.B16, V27.B16
+	WORD $0x6e621c3b // bsl v27.16b, v1.16b, v2.16b
+	WORD $0x6eb31cbc // bit v28.16b, v5.16b, v19.16b
+	WORD $0x6eb81e39 // bit v25.16b, v17.16b, v24.16b
+	FMOVQ 992(RSP), F29
+	WORD $0x6e7d1d95 // bsl v21.16b, v12.16b, v29.16b
+	FMOVQ 976(RSP), F29
+	WORD $0x6e7d1d34 // bsl v20.16b, v9.16b, v29.16b
+	FMOVQ 960(RSP), F29
+	WORD $0x6e7d1d13 // bsl v19.16b, v8.16b, v29.16b
+	FMOVQ 944(RSP), F29
+	WORD $0x6e7d1cf8 // bsl v24.16b, v7.16b, v29.16b
+	FMOVQ 16(R19), F29
+	WORD $0x6e3d1c00 // eor v0.16b, v0.16b, v29.16b
+	WORD $0x6e3d1c21 // eor v1.16b, v1.16b, v29.16b
+	WORD $0x6e3d1ca5 // eor v5.16b, v5.16b, v29.16b
+	WORD $0x6e3d1e31 // eor v17.16b, v17.16b, v29.16b
+	WORD $0x6ea3e41e // fcmgt v30.4s, v0.4s, v3.4s
+	WORD $0x6ea3e430 // fcmgt v16.4s, v1.4s, v3.4s
+	WORD $0x6ea3e4a2 // fcmgt v2.4s, v5.4s, v3.4s
+	FMOVQ F24, 944(RSP)
+	WORD $0x6ea3e638 // fcmgt v24.4s, v17.4s, v3.4s
+	WORD $0x4e3e1f5a // and v26.16b, v26.16b, v30.16b
+	WORD $0x4e301dbe // and v30.16b, v13.16b, v16.16b
+	WORD $0x4e221dd0 // and v16.16b, v14.16b, v2.16b
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	FMOVQ 240(RSP), F15
+	WORD $0x6ea0e5ee // fcmgt v14.4s, v15.4s, v0.4s
+	FMOVQ 256(RSP), F13
+	WORD $0x6ea1e5a2 // fcmgt v2.4s, v13.4s, v1.4s
+	FMOVQ F19, 960(RSP)
+	FMOVQ 272(RSP), F19
+	FMOVQ F20, 976(RSP)
+	WORD $0x6ea5e674 // fcmgt v20.4s, v19.4s, v5.4s
+	FMOVQ F21, 992(RSP)
+	FMOVQ 288(RSP), F21
+	FMOVQ F25, 1008(RSP)
+	WORD $0x6eb1e6b9 // fcmgt v25.4s, v21.4s, v17.4s
+	WORD $0x4e2e1f5a // and v26.16b, v26.16b, v14.16b
+	WORD $0x4e221fde // and v30.16b, v30.16b, v2.16b
+	WORD $0x4e341e14 // and v20.16b, v16.16b, v20.16b
+	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
+	WORD $0x6efa1de0 // bif v0.16b, v15.16b, v26.16b
+	WORD $0x6efe1da1 // bif v1.16b, v13.16b, v30.16b
+	WORD $0x6ef41e65 // bif v5.16b, v19.16b, v20.16b
+	WORD $0x6ef81eb1 // bif v17.16b, v21.16b, v24.16b
+	FMOVQ 304(RSP), F19
+	WORD $0x6eba1d93 // bit v19.16b, v12.16b, v26.16b
+	FMOVQ 320(RSP), F21
+	WORD $0x6ebe1d35 // bit v21.16b, v9.16b, v30.16b
+	FMOVQ 336(RSP), F25
+	WORD $0x6e791d14 // bsl v20.16b, v8.16b, v25.16b
+	FMOVQ 352(RSP), F25
+	WORD $0x6e791cf8 // bsl v24.16b, v7.16b, v25.16b
+	WORD $0x6e2bdd79 // fmul v25.4s, v11.4s, v11.4s
+	WORD $0x6e2add5a // fmul v26.4s, v10.4s, v10.4s
+	WORD $0x6e26dcde // fmul v30.4s, v6.4s, v6.4s
+	WORD $0x6e24dc90 // fmul v16.4s, v4.4s, v4.4s
+	WORD $0x4e36d739 // fadd v25.4s, v25.4s, v22.4s
+	WORD $0x4e37d75a // fadd v26.4s, v26.4s, v23.4s
+	FMOVQ 1344(RSP), F15
+	WORD $0x4e2fd7de // fadd v30.4s, v30.4s, v15.4s
+	FMOVQ 1328(RSP), F14
+	WORD $0x4e2ed610 // fadd v16.4s, v16.4s, v14.4s
+	WORD $0x6ea3e72d // fcmgt v13.4s, v25.4s, v3.4s
+	WORD $0x6ea3e74c // fcmgt v12.4s, v26.4s, v3.4s
+	WORD $0x6ea3e7c9 // fcmgt v9.4s, v30.4s, v3.4s
+	WORD $0x6ea3e608 // fcmgt v8.4s, v16.4s, v3.4s
+	FMOVQ 1312(RSP), F7
+	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
+	FMOVQ 1296(RSP), F2
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	FMOVQ F24, 352(RSP)
+	FMOVQ 1280(RSP), F24
+	WORD $0x4e381d29 // and v9.16b, v9.16b, v24.16b
+	FMOVQ F20, 336(RSP)
+	FMOVQ 1072(RSP), F20
+	WORD $0x4e341d08 // and v8.16b, v8.16b, v20.16b
+	FMOVQ F21, 320(RSP)
+	WORD $0x6ea3e575 // fcmgt v21.4s, v11.4s, v3.4s
+	FMOVQ F19, 304(RSP)
+	WORD $0x6ea3e553 // fcmgt v19.4s, v10.4s, v3.4s
+	FMOVQ F17, 288(RSP)
+	WORD $0x6ea3e4d1 // fcmgt v17.4s, v6.4s, v3.4s
+	FMOVQ F5, 272(RSP)
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4e331d93 // and v19.16b, v12.16b, v19.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	FMOVQ 928(RSP), F13
+	WORD $0x6eabe5ac // fcmgt v12.4s, v13.4s, v11.4s
+	FMOVQ 912(RSP), F9
+	WORD $0x6eaae528 // fcmgt v8.4s, v9.4s, v10.4s
+	FMOVQ F1, 256(RSP)
+	FMOVQ 896(RSP), F1
+	FMOVQ F0, 240(RSP)
+	WORD $0x6ea6e420 // fcmgt v0.4s, v1.4s, v6.4s
+	FMOVQ F28, 1024(RSP)
+	FMOVQ 880(RSP), F28
+	FMOVQ F27, 1040(RSP)
+	WORD $0x6ea4e79b // fcmgt v27.4s, v28.4s, v4.4s
+	WORD $0x4e2c1eb5 // and v21.16b, v21.16b, v12.16b
+	WORD $0x4e281e73 // and v19.16b, v19.16b, v8.16b
+	WORD $0x4e201e20 // and v0.16b, v17.16b, v0.16b
+	WORD $0x4e3b1ca5 // and v5.16b, v5.16b, v27.16b
+	WORD $0x6ef51dab // bif v11.16b, v13.16b, v21.16b
+	VMOV V19.B16, V12.B16
+	WORD $0x6e691d4c // bsl v12.16b, v10.16b, v9.16b
+	VMOV V0.B16, V13.B16
+	WORD $0x6e611ccd // bsl v13.16b, v6.16b, v1.16b
+	VMOV V5.B16, V1.B16
+	WORD $0x6e7c1c81 // bsl v1.16b, v4.16b, v28.16b
+	FMOVQ 864(RSP), F17
+	WORD $0x6eb51f31 // bit v17.16b, v25.16b, v21.16b
+	FMOVQ 848(RSP), F21
+	WORD $0x6e751f53 // bsl v19.16b, v26.16b, v21.16b
+	FMOVQ 624(RSP), F21
+	WORD $0x6e751fc0 // bsl v0.16b, v30.16b, v21.16b
+	FMOVQ 640(RSP), F21
+	WORD $0x6e751e05 // bsl v5.16b, v16.16b, v21.16b
+	FMOVQ 1264(RSP), F21
+	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
+	FMOVQ 1248(RSP), F26
+	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
+	FMOVQ 1088(RSP), F28
+	WORD $0x6e3cdf9e // fmul v30.4s, v28.4s, v28.4s
+	FMOVQ 1232(RSP), F16
+	WORD $0x6e30de0a // fmul v10.4s, v16.4s, v16.4s
+	WORD $0x4e36d739 // fadd v25.4s, v25.4s, v22.4s
+	WORD $0x4e37d77b // fadd v27.4s, v27.4s, v23.4s
+	WORD $0x4e2fd7de // fadd v30.4s, v30.4s, v15.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x6ea3e729 // fcmgt v9.4s, v25.4s, v3.4s
+	WORD $0x6ea3e768 // fcmgt v8.4s, v27.4s, v3.4s
+	WORD $0x6ea3e7c6 // fcmgt v6.4s, v30.4s, v3.4s
+	WORD $0x6ea3e544 // fcmgt v4.4s, v10.4s, v3.4s
+	WORD $0x4e271d29 // and v9.16b, v9.16b, v7.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e381cc6 // and v6.16b, v6.16b, v24.16b
+	WORD $0x4e341c84 // and v4.16b, v4.16b, v20.16b
+	FMOVQ F5, 640(RSP)
+	WORD $0x6ea3e6a5 // fcmgt v5.4s, v21.4s, v3.4s
+	FMOVQ F0, 624(RSP)
+	WORD $0x6ea3e740 // fcmgt v0.4s, v26.4s, v3.4s
+	FMOVQ F19, 848(RSP)
+	WORD $0x6ea3e793 // fcmgt v19.4s, v28.4s, v3.4s
+	FMOVQ F17, 864(RSP)
+	WORD $0x6ea3e611 // fcmgt v17.4s, v16.4s, v3.4s
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD $0x4e201d00 // and v0.16b, v8.16b, v0.16b
+	WORD $0x4e331cd3 // and v19.16b, v6.16b, v19.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	FMOVQ F1, 880(RSP)
+	FMOVQ 656(RSP), F1
+	FMOVQ F13, 896(RSP)
+	WORD $0x6eb5e42d // fcmgt v13.4s, v1.4s, v21.4s
+	FMOVQ F12, 912(RSP)
+	FMOVQ 672(RSP), F12
+	FMOVQ F11, 928(RSP)
+	WORD $0x6ebae58b // fcmgt v11.4s, v12.4s, v26.4s
+	FMOVQ F18, 1056(RSP)
+	FMOVQ 688(RSP), F18
+	WORD $0x6ebce654 // fcmgt v20.4s, v18.4s, v28.4s
+	FMOVQ 704(RSP), F24
+	WORD $0x6eb0e702 // fcmgt v2.4s, v24.4s, v16.4s
+	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
+	WORD $0x6ea51ea1 // bit v1.16b, v21.16b, v5.16b
+	VMOV V0.B16, V20.B16
+	WORD $0x6e6c1f54 // bsl v20.16b, v26.16b, v12.16b
+	WORD $0x6eb31f92 // bit v18.16b, v28.16b, v19.16b
+	WORD $0x6eb11e18 // bit v24.16b, v16.16b, v17.16b
+	FMOVQ 720(RSP), F13
+	WORD $0x6e6d1f25 // bsl v5.16b, v25.16b, v13.16b
+	FMOVQ 736(RSP), F13
+	WORD $0x6e6d1f60 // bsl v0.16b, v27.16b, v13.16b
+	FMOVQ 752(RSP), F13
+	WORD $0x6e6d1fd3 // bsl v19.16b, v30.16b, v13.16b
+	FMOVQ 768(RSP), F13
+	WORD $0x6e6d1d51 // bsl v17.16b, v10.16b, v13.16b
+	WORD $0x6e3d1eb5 // eor v21.16b, v21.16b, v29.16b
+	WORD $0x6e3d1f5a // eor v26.16b, v26.16b, v29.16b
+	WORD $0x6e3d1f9c // eor v28.16b, v28.16b, v29.16b
+	WORD $0x6e3d1e10 // eor v16.16b, v16.16b, v29.16b
+	WORD $0x6ea3e6ad // fcmgt v13.4s, v21.4s, v3.4s
+	WORD $0x6ea3e74c // fcmgt v12.4s, v26.4s, v3.4s
+	WORD $0x6ea3e78b // fcmgt v11.4s, v28.4s, v3.4s
+	WORD $0x6ea3e602 // fcmgt v2.4s, v16.4s, v3.4s
+	WORD $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
+	WORD $0x4e2c1d0c // and v12.16b, v8.16b, v12.16b
+	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD $0x4e221c89 // and v9.16b, v4.16b, v2.16b
+	FMOVQ 368(RSP), F8
+	WORD $0x6eb5e506 // fcmgt v6.4s, v8.4s, v21.4s
+	FMOVQ 384(RSP), F4
+	WORD $0x6ebae482 // fcmgt v2.4s, v4.4s, v26.4s
+	FMOVQ F17, 768(RSP)
+	FMOVQ 400(RSP), F17
+	FMOVQ F19, 752(RSP)
+	WORD $0x6ebce633 // fcmgt v19.4s, v17.4s, v28.4s
+	FMOVQ F0, 736(RSP)
+	FMOVQ 416(RSP), F0
+	FMOVQ F5, 720(RSP)
+	WORD $0x6eb0e405 // fcmgt v5.4s, v0.4s, v16.4s
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e331d73 // and v19.16b, v11.16b, v19.16b
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD $0x6eed1d15 // bif v21.16b, v8.16b, v13.16b
+	WORD $0x6eec1c9a // bif v26.16b, v4.16b, v12.16b
+	WORD $0x6eb31f91 // bit v17.16b, v28.16b, v19.16b
+	WORD $0x6ea51e00 // bit v0.16b, v16.16b, v5.16b
+	FMOVQ 432(RSP), F28
+	WORD $0x6eed1f99 // bif v25.16b, v28.16b, v13.16b
+	FMOVQ 448(RSP), F28
+	WORD $0x6eec1f9b // bif v27.16b, v28.16b, v12.16b
+	FMOVQ 464(RSP), F28
+	WORD $0x6e7c1fd3 // bsl v19.16b, v30.16b, v28.16b
+	FMOVQ 480(RSP), F28
+	WORD $0x6e7c1d45 // bsl v5.16b, v10.16b, v28.16b
+	FMOVQ 1216(RSP), F28
+	WORD $0x6e3cdf9e // fmul v30.4s, v28.4s, v28.4s
+	FMOVQ 1200(RSP), F16
+	WORD $0x6e30de0d // fmul v13.4s, v16.4s, v16.4s
+	FMOVQ 1184(RSP), F12
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	FMOVQ 1168(RSP), F10
+	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
+	WORD $0x4e36d7de // fadd v30.4s, v30.4s, v22.4s
+	WORD $0x4e37d5ad // fadd v13.4s, v13.4s, v23.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x6ea3e7c8 // fcmgt v8.4s, v30.4s, v3.4s
+	WORD $0x6ea3e5a6 // fcmgt v6.4s, v13.4s, v3.4s
+	WORD $0x6ea3e564 // fcmgt v4.4s, v11.4s, v3.4s
+	WORD $0x6ea3e522 // fcmgt v2.4s, v9.4s, v3.4s
+	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
+	FMOVQ F5, 480(RSP)
+	FMOVQ 1296(RSP), F5
+	WORD $0x4e251cc6 // and v6.16b, v6.16b, v5.16b
+	FMOVQ F19, 464(RSP)
+	FMOVQ 1280(RSP), F19
+	WORD $0x4e331c84 // and v4.16b, v4.16b, v19.16b
+	FMOVQ F27, 448(RSP)
+	FMOVQ 1072(RSP), F27
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	FMOVQ F25, 432(RSP)
+	WORD $0x6ea3e799 // fcmgt v25.4s, v28.4s, v3.4s
+	FMOVQ F0, 416(RSP)
+	WORD $0x6ea3e600 // fcmgt v0.4s, v16.4s, v3.4s
+	FMOVQ F17, 400(RSP)
+	WORD $0x6ea3e591 // fcmgt v17.4s, v12.4s, v3.4s
+	FMOVQ F26, 384(RSP)
+	WORD $0x6ea3e55a // fcmgt v26.4s, v10.4s, v3.4s
+	WORD $0x4e391d19 // and v25.16b, v8.16b, v25.16b
+	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
+	WORD $0x4e311c91 // and v17.16b, v4.16b, v17.16b
+	WORD $0x4e3a1c5a // and v26.16b, v2.16b, v26.16b
+	FMOVQ F21, 368(RSP)
+	FMOVQ 96(RSP), F21
+	FMOVQ F24, 704(RSP)
+	WORD $0x6ebce6b8 // fcmgt v24.4s, v21.4s, v28.4s
+	FMOVQ F18, 688(RSP)
+	FMOVQ 80(RSP), F18
+	FMOVQ F20, 672(RSP)
+	WORD $0x6eb0e654 // fcmgt v20.4s, v18.4s, v16.4s
+	FMOVQ F1, 656(RSP)
+	FMOVQ 64(RSP), F1
+	WORD $0x6eace43b // fcmgt v27.4s, v1.4s, v12.4s
+	FMOVQ 48(RSP), F19
+	WORD $0x6eaae665 // fcmgt v5.4s, v19.4s, v10.4s
+	WORD $0x4e381f38 // and v24.16b, v25.16b, v24.16b
+	WORD $0x4e341c00 // and v0.16b, v0.16b, v20.16b
+	WORD $0x4e3b1e31 // and v17.16b, v17.16b, v27.16b
+	WORD $0x4e251f45 // and v5.16b, v26.16b, v5.16b
+	VMOV V24.B16, V20.B16
+	WORD $0x6e751f94 // bsl v20.16b, v28.16b, v21.16b
+	WORD $0x6ea01e12 // bit v18.16b, v16.16b, v0.16b
+	WORD $0x6eb11d81 // bit v1.16b, v12.16b, v17.16b
+	WORD $0x6ea51d53 // bit v19.16b, v10.16b, v5.16b
+	FMOVQ 576(RSP), F21
+	WORD $0x6eb81fd5 // bit v21.16b, v30.16b, v24.16b
+	FMOVQ 832(RSP), F24
+	WORD $0x6e781da0 // bsl v0.16b, v13.16b, v24.16b
+	FMOVQ 816(RSP), F24
+	WORD $0x6e781d71 // bsl v17.16b, v11.16b, v24.16b
+	FMOVQ 800(RSP), F24
+	WORD $0x6e781d25 // bsl v5.16b, v9.16b, v24.16b
+	WORD $0x6e3d1f98 // eor v24.16b, v28.16b, v29.16b
+	WORD $0x6e3d1e19 // eor v25.16b, v16.16b, v29.16b
+	WORD $0x6e3d1d9a // eor v26.16b, v12.16b, v29.16b
+	WORD $0x6e3d1d5b // eor v27.16b, v10.16b, v29.16b
+	WORD $0x6ea3e71c // fcmgt v28.4s, v24.4s, v3.4s
+	WORD $0x6ea3e730 // fcmgt v16.4s, v25.4s, v3.4s
+	WORD $0x6ea3e74c // fcmgt v12.4s, v26.4s, v3.4s
+	WORD $0x6ea3e76a // fcmgt v10.4s, v27.4s, v3.4s
+	WORD $0x4e3c1d1c // and v28.16b, v8.16b, v28.16b
+	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
+	WORD $0x4e2c1c8c // and v12.16b, v4.16b, v12.16b
+	WORD $0x4e2a1c4a // and v10.16b, v2.16b, v10.16b
+	FMOVQ 496(RSP), F8
+	WORD $0x6eb8e506 // fcmgt v6.4s, v8.4s, v24.4s
+	FMOVQ 512(RSP), F4
+	WORD $0x6eb9e482 // fcmgt v2.4s, v4.4s, v25.4s
+	FMOVQ 544(RSP), F29
+	FMOVQ F5, 800(RSP)
+	WORD $0x6ebae7a5 // fcmgt v5.4s, v29.4s, v26.4s
+	FMOVQ F17, 816(RSP)
+	FMOVQ 528(RSP), F17
+	FMOVQ F0, 832(RSP)
+	WORD $0x6ebbe620 // fcmgt v0.4s, v17.4s, v27.4s
+	WORD $0x4e261f9c // and v28.16b, v28.16b, v6.16b
+	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
+	WORD $0x4e251d85 // and v5.16b, v12.16b, v5.16b
+	WORD $0x4e201d40 // and v0.16b, v10.16b, v0.16b
+	WORD $0x6efc1d18 // bif v24.16b, v8.16b, v28.16b
+	WORD $0x6ef01c99 // bif v25.16b, v4.16b, v16.16b
+	WORD $0x6ee51fba // bif v26.16b, v29.16b, v5.16b
+	WORD $0x6ea01f71 // bit v17.16b, v27.16b, v0.16b
+	FMOVQ 608(RSP), F27
+	WORD $0x6ebc1fdb // bit v27.16b, v30.16b, v28.16b
+	FMOVQ 560(RSP), F28
+	WORD $0x6eb01dbc // bit v28.16b, v13.16b, v16.16b
+	FMOVQ 784(RSP), F29
+	WORD $0x6e7d1d65 // bsl v5.16b, v11.16b, v29.16b
+	FMOVQ 592(RSP), F29
+	WORD $0x6e7d1d20 // bsl v0.16b, v9.16b, v29.16b
+	FMOVQ 1152(RSP), F29
+	WORD $0x6e3ddfbe // fmul v30.4s, v29.4s, v29.4s
+	FMOVQ 1136(RSP), F16
+	WORD $0x6e30de0d // fmul v13.4s, v16.4s, v16.4s
+	FMOVQ 1120(RSP), F12
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	FMOVQ 1104(RSP), F10
+	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
+	WORD $0x4e36d7d6 // fadd v22.4s, v30.4s, v22.4s
+	WORD $0x4e37d5b7 // fadd v23.4s, v13.4s, v23.4s
+	WORD $0x4e2fd57e // fadd v30.4s, v11.4s, v15.4s
+	WORD $0x4e2ed52f // fadd v15.4s, v9.4s, v14.4s
+	WORD $0x6ea3e6ce // fcmgt v14.4s, v22.4s, v3.4s
+	WORD $0x6ea3e6ed // fcmgt v13.4s, v23.4s, v3.4s
+	WORD $0x6ea3e7cb // fcmgt v11.4s, v30.4s, v3.4s
+	WORD $0x6ea3e5e9 // fcmgt v9.4s, v15.4s, v3.4s
+	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
+	FMOVQ 1296(RSP), F8
+	WORD $0x4e281dad // and v13.16b, v13.16b, v8.16b
+	FMOVQ 1280(RSP), F8
+	WORD $0x4e281d6b // and v11.16b, v11.16b, v8.16b
+	FMOVQ 1072(RSP), F8
+	WORD $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	WORD $0x6ea3e7a8 // fcmgt v8.4s, v29.4s, v3.4s
+	WORD $0x6ea3e607 // fcmgt v7.4s, v16.4s, v3.4s
+	WORD $0x6ea3e586 // fcmgt v6.4s, v12.4s, v3.4s
+	WORD $0x6ea3e544 // fcmgt v4.4s, v10.4s, v3.4s
+	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
+	WORD $0x4e271dad // and v13.16b, v13.16b, v7.16b
+	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
+	WORD $0x4e241d29 // and v9.16b, v9.16b, v4.16b
+	FMOVQ 112(RSP), F8
+	WORD $0x6ebde507 // fcmgt v7.4s, v8.4s, v29.4s
+	FMOVQ 128(RSP), F6
+	WORD $0x6eb0e4c4 // fcmgt v4.4s, v6.4s, v16.4s
+	FMOVQ 144(RSP), F2
+	FMOVQ F0, 592(RSP)
+	WORD $0x6eace440 // fcmgt v0.4s, v2.4s, v12.4s
+	FMOVQ F5, 784(RSP)
+	FMOVQ 160(RSP), F5
+	FMOVQ F28, 560(RSP)
+	WORD $0x6eaae4bc // fcmgt v28.4s, v5.4s, v10.4s
+	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
+	WORD $0x4e241dad // and v13.16b, v13.16b, v4.16b
+	WORD $0x4e201d60 // and v0.16b, v11.16b, v0.16b
+	WORD $0x4e3c1d3c // and v28.16b, v9.16b, v28.16b
+	WORD $0x6eee1d1d // bif v29.16b, v8.16b, v14.16b
+	WORD $0x6eed1cd0 // bif v16.16b, v6.16b, v13.16b
+	WORD $0x6ee01c4c // bif v12.16b, v2.16b, v0.16b
+	WORD $0x6ebc1d45 // bit v5.16b, v10.16b, v28.16b
+	FMOVQ 176(RSP), F11
+	WORD $0x6eee1d76 // bif v22.16b, v11.16b, v14.16b
+	FMOVQ 192(RSP), F14
+	WORD $0x6eed1dd7 // bif v23.16b, v14.16b, v13.16b
+	FMOVQ 208(RSP), F14
+	WORD $0x6e6e1fc0 // bsl v0.16b, v30.16b, v14.16b
+	FMOVQ 224(RSP), F30
+	WORD $0x6e7e1dfc // bsl v28.16b, v15.16b, v30.16b
+	FMOVQ F0, 208(RSP)
+	FMOVQ F1, 64(RSP)
+	FMOVQ F5, 160(RSP)
+	FMOVQ F12, 144(RSP)
+	FMOVQ F16, 128(RSP)
+	FMOVQ F17, 528(RSP)
+	FMOVQ F18, 80(RSP)
+	FMOVQ F19, 48(RSP)
+	FMOVQ F20, 96(RSP)
+	FMOVQ F21, 576(RSP)
+	FMOVQ F22, 176(RSP)
+	FMOVQ F23, 192(RSP)
+	FMOVQ F24, 496(RSP)
+	FMOVQ F25, 512(RSP)
+	FMOVQ F26, 544(RSP)
+	FMOVQ F27, 608(RSP)
+	FMOVQ F28, 224(RSP)
+	FMOVQ F29, 112(RSP)
+	FMOVQ 1056(RSP), F2
+	FMOVQ 1040(RSP), F3
+	FMOVQ 1024(RSP), F4
+	FMOVQ 1008(RSP), F6
+	FMOVQ 992(RSP), F7
+	FMOVQ 976(RSP), F8
+	FMOVQ 960(RSP), F9
+	FMOVQ 944(RSP), F10
+	FMOVQ 928(RSP), F11
+	FMOVQ 912(RSP), F12
+	FMOVQ 896(RSP), F13
+	FMOVQ 880(RSP), F14
+	FMOVQ 864(RSP), F15
+	FMOVQ 848(RSP), F16
+
+next12:
+	ADD $8, R10, R10
+	CMP R11, R10
+	BNE loop11
+	MOVD R12, R10
+	MOVD R13, R11
+
+done13:
+	ADD $32, R0, R16
+	VLD1R (R16), [V1.S4]
+	ADD $36, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F6, 48(R6)
+	WORD $0x6ea1f9e2 // fsqrt v2.4s, v15.4s
+	WORD $0x6ea1fa03 // fsqrt v3.4s, v16.4s
+	FMOVQ 624(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 640(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x4ea2d562 // fsub v2.4s, v11.4s, v2.4s
+	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
+	WORD $0x4ea4d5a4 // fsub v4.4s, v13.4s, v4.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 64(R6)
+	FMOVQ F3, 80(R6)
+	FMOVQ F4, 96(R6)
+	FMOVQ F6, 112(R6)
+	FMOVQ 720(RSP), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ 736(RSP), F3
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FMOVQ 752(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 768(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 656(RSP), F7
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ 672(RSP), F7
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 688(RSP), F7
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 704(RSP), F7
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 128(R6)
+	FMOVQ F3, 144(R6)
+	FMOVQ F4, 160(R6)
+	FMOVQ F6, 176(R6)
+	FMOVQ 576(RSP), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ 832(RSP), F3
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FMOVQ 816(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 800(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 96(RSP), F7
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ 80(RSP), F7
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 64(RSP), F7
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 48(RSP), F7
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 192(R6)
+	FMOVQ F3, 208(R6)
+	FMOVQ F4, 224(R6)
+	FMOVQ F6, 240(R6)
+	FMOVQ 176(RSP), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ 192(RSP), F3
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FMOVQ 208(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 224(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 112(RSP), F7
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ 128(RSP), F7
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 144(RSP), F7
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 160(RSP), F7
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 256(R6)
+	FMOVQ F3, 272(R6)
+	FMOVQ F4, 288(R6)
+	FMOVQ F6, 304(R6)
+	FMOVQ 304(RSP), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ 320(RSP), F3
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FMOVQ 336(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 352(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 240(RSP), F7
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ 256(RSP), F7
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 272(RSP), F7
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 288(RSP), F7
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 320(R6)
+	FMOVQ F3, 336(R6)
+	FMOVQ F4, 352(R6)
+	FMOVQ F6, 368(R6)
+	FMOVQ 432(RSP), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ 448(RSP), F3
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FMOVQ 464(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 480(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 368(RSP), F7
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ 384(RSP), F7
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 400(RSP), F7
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 416(RSP), F7
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ F2, 384(R6)
+	FMOVQ F3, 400(R6)
+	FMOVQ F4, 416(R6)
+	FMOVQ F6, 432(R6)
+	FMOVQ 608(RSP), F2
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	FMOVQ 560(RSP), F3
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FMOVQ 784(RSP), F4
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	FMOVQ 592(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 496(RSP), F7
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	FMOVQ 512(RSP), F7
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 544(RSP), F7
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	FMOVQ 528(RSP), F7
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	FMOVQ F2, 448(R6)
+	FMOVQ F3, 464(R6)
+	FMOVQ F4, 480(R6)
+	FMOVQ F1, 496(R6)
+	MOVBU 208(R0), R12
+	CMP $0, R12
+	BEQ else14
+
+	// infrared of a box
+	MOVD 160(R0), R12
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	FMOVQ 32(R2), F3
+	FMOVQ 48(R2), F4
+	FMOVQ 64(R2), F5
+	FMOVQ 80(R2), F6
+	FMOVQ 96(R2), F7
+	FMOVQ 112(R2), F8
+	FMOVQ 128(R2), F9
+	FMOVQ 144(R2), F10
+	FMOVQ 160(R2), F11
+	FMOVQ 176(R2), F12
+	FMOVQ 192(R2), F13
+	FMOVQ 208(R2), F14
+	FMOVQ 224(R2), F15
+	FMOVQ 240(R2), F16
+	FMOVQ 16(R19), F17
+	WORD $0x6e311db2 // eor v18.16b, v13.16b, v17.16b
+	WORD $0x6e311dd3 // eor v19.16b, v14.16b, v17.16b
+	WORD $0x6e311df4 // eor v20.16b, v15.16b, v17.16b
+	WORD $0x6e311e15 // eor v21.16b, v16.16b, v17.16b
+	ADD $16, R12, R16
+	VLD1R (R16), [V22.S4]
+	WORD $0x6ea1e6d7 // fcmgt v23.4s, v22.4s, v1.4s
+	WORD $0x6ea2e6d8 // fcmgt v24.4s, v22.4s, v2.4s
+	WORD $0x6ea3e6d9 // fcmgt v25.4s, v22.4s, v3.4s
+	WORD $0x6ea4e6d6 // fcmgt v22.4s, v22.4s, v4.4s
+	ADD $12, R12, R16
+	VLD1R (R16), [V26.S4]
+	ADD $8, R12, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e7b1f57 // bsl v23.16b, v26.16b, v27.16b
+	WORD $0x6e7b1f58 // bsl v24.16b, v26.16b, v27.16b
+	WORD $0x6e7b1f59 // bsl v25.16b, v26.16b, v27.16b
+	WORD $0x6e7b1f56 // bsl v22.16b, v26.16b, v27.16b
+	WORD $0x4ea1d6e1 // fsub v1.4s, v23.4s, v1.4s
+	WORD $0x4ea2d702 // fsub v2.4s, v24.4s, v2.4s
+	WORD $0x4ea3d723 // fsub v3.4s, v25.4s, v3.4s
+	WORD $0x4ea4d6c4 // fsub v4.4s, v22.4s, v4.4s
+	FMOVQ 32(R19), F22
+	WORD $0x6e21fec1 // fdiv v1.4s, v22.4s, v1.4s
+	WORD $0x6e22fec2 // fdiv v2.4s, v22.4s, v2.4s
+	WORD $0x6e23fec3 // fdiv v3.4s, v22.4s, v3.4s
+	WORD $0x6e24fec4 // fdiv v4.4s, v22.4s, v4.4s
+	WORD $0x6e21dd37 // fmul v23.4s, v9.4s, v1.4s
+	WORD $0x6e22dd58 // fmul v24.4s, v10.4s, v2.4s
+	WORD $0x6e23dd79 // fmul v25.4s, v11.4s, v3.4s
+	WORD $0x6e24dd9a // fmul v26.4s, v12.4s, v4.4s
+	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
+	WORD $0x6e24dea4 // fmul v4.4s, v21.4s, v4.4s
+	FMOVQ 48(R19), F18
+	WORD $0x6e32def3 // fmul v19.4s, v23.4s, v18.4s
+	WORD $0x6e32df14 // fmul v20.4s, v24.4s, v18.4s
+	WORD $0x6e32df35 // fmul v21.4s, v25.4s, v18.4s
+	WORD $0x6e32df5b // fmul v27.4s, v26.4s, v18.4s
+	FMOVQ 64(R19), F28
+	WORD $0x6e3cdc3d // fmul v29.4s, v1.4s, v28.4s
+	WORD $0x6e3cdc5e // fmul v30.4s, v2.4s, v28.4s
+	WORD $0x6e3cdc60 // fmul v0.4s, v3.4s, v28.4s
+	WORD $0x6e3cdc91 // fmul v17.4s, v4.4s, v28.4s
+	WORD $0x4e21d6fc // fadd v28.4s, v23.4s, v1.4s
+	WORD $0x4e22d712 // fadd v18.4s, v24.4s, v2.4s
+	WORD $0x4e23d736 // fadd v22.4s, v25.4s, v3.4s
+	FMOVQ F12, 48(RSP)
+	WORD $0x4e24d74c // fadd v12.4s, v26.4s, v4.4s
+	FMOVQ F11, 64(RSP)
+	FMOVQ 80(R19), F11
+	WORD $0x6e2bdf9c // fmul v28.4s, v28.4s, v11.4s
+	WORD $0x6e2bde52 // fmul v18.4s, v18.4s, v11.4s
+	WORD $0x6e2bded6 // fmul v22.4s, v22.4s, v11.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	FMOVQ F12, 80(RSP)
+	WORD $0x4e3dd66c // fadd v12.4s, v19.4s, v29.4s
+	FMOVQ F12, 96(RSP)
+	WORD $0x4e3ed68c // fadd v12.4s, v20.4s, v30.4s
+	FMOVQ F12, 112(RSP)
+	WORD $0x4e20d6ac // fadd v12.4s, v21.4s, v0.4s
+	FMOVQ F12, 128(RSP)
+	WORD $0x4e31d76c // fadd v12.4s, v27.4s, v17.4s
+	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
+	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
+	WORD $0x4ea2d718 // fsub v24.4s, v24.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	WORD $0x4ea4d75a // fsub v26.4s, v26.4s, v4.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2bdf39 // fmul v25.4s, v25.4s, v11.4s
+	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
+	ADD $48, R12, R16
+	VLD1R (R16), [V27.S4]
+	WORD $0x6ea5e77d // fcmgt v29.4s, v27.4s, v5.4s
+	WORD $0x6ea6e77e // fcmgt v30.4s, v27.4s, v6.4s
+	WORD $0x6ea7e760 // fcmgt v0.4s, v27.4s, v7.4s
+	WORD $0x6ea8e77b // fcmgt v27.4s, v27.4s, v8.4s
+	FMOVQ F26, 144(RSP)
+	ADD $44, R12, R16
+	VLD1R (R16), [V26.S4]
+	FMOVQ F25, 160(RSP)
+	ADD $40, R12, R16
+	VLD1R (R16), [V25.S4]
+	WORD $0x6e791f5d // bsl v29.16b, v26.16b, v25.16b
+	WORD $0x6e791f5e // bsl v30.16b, v26.16b, v25.16b
+	WORD $0x6e791f40 // bsl v0.16b, v26.16b, v25.16b
+	WORD $0x6ebb1f59 // bit v25.16b, v26.16b, v27.16b
+	WORD $0x4ea5d7a5 // fsub v5.4s, v29.4s, v5.4s
+	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
+	WORD $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD $0x4ea8d728 // fsub v8.4s, v25.4s, v8.4s
+	FMOVQ 32(R19), F25
+	WORD $0x6e25ff25 // fdiv v5.4s, v25.4s, v5.4s
+	WORD $0x6e26ff26 // fdiv v6.4s, v25.4s, v6.4s
+	WORD $0x6e27ff27 // fdiv v7.4s, v25.4s, v7.4s
+	WORD $0x6e28ff28 // fdiv v8.4s, v25.4s, v8.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	FMOVQ 64(RSP), F9
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	FMOVQ 48(RSP), F9
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	FMOVQ 48(R19), F9
+	WORD $0x6e29ddaa // fmul v10.4s, v13.4s, v9.4s
+	WORD $0x6e29ddda // fmul v26.4s, v14.4s, v9.4s
+	WORD $0x6e29ddfb // fmul v27.4s, v15.4s, v9.4s
+	WORD $0x6e29de1d // fmul v29.4s, v16.4s, v9.4s
+	FMOVQ 64(R19), F30
+	WORD $0x6e3edca0 // fmul v0.4s, v5.4s, v30.4s
+	WORD $0x6e3edcc9 // fmul v9.4s, v6.4s, v30.4s
+	FMOVQ F24, 176(RSP)
+	WORD $0x6e3edcf8 // fmul v24.4s, v7.4s, v30.4s
+	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
+	FMOVQ F23, 192(RSP)
+	WORD $0x4e25d5b7 // fadd v23.4s, v13.4s, v5.4s
+	FMOVQ F17, 208(RSP)
+	WORD $0x4e26d5d1 // fadd v17.4s, v14.4s, v6.4s
+	FMOVQ F21, 224(RSP)
+	WORD $0x4e27d5f5 // fadd v21.4s, v15.4s, v7.4s
+	FMOVQ F20, 240(RSP)
+	WORD $0x4e28d614 // fadd v20.4s, v16.4s, v8.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
+	WORD $0x6e2bdeb5 // fmul v21.4s, v21.4s, v11.4s
+	WORD $0x6e2bde94 // fmul v20.4s, v20.4s, v11.4s
+	FMOVQ F19, 256(RSP)
+	WORD $0x4e20d553 // fadd v19.4s, v10.4s, v0.4s
+	FMOVQ F12, 272(RSP)
+	WORD $0x4e29d74c // fadd v12.4s, v26.4s, v9.4s
+	FMOVQ F12, 48(RSP)
+	WORD $0x4e38d76c // fadd v12.4s, v27.4s, v24.4s
+	FMOVQ F12, 64(RSP)
+	WORD $0x4e3ed7ac // fadd v12.4s, v29.4s, v30.4s
+	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
+	WORD $0x4ea9d749 // fsub v9.4s, v26.4s, v9.4s
+	WORD $0x4eb8d778 // fsub v24.4s, v27.4s, v24.4s
+	WORD $0x4ebed7ba // fsub v26.4s, v29.4s, v30.4s
+	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
+	ADD $32, R0, R16
+	VLD1R (R16), [V27.S4]
+	ADD $36, R0, R16
+	VLD1R (R16), [V29.S4]
+	ADD $212, R0, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x6ea5e420 // fcmgt v0.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	FMOVQ F16, 288(RSP)
+	WORD $0x6ea7e470 // fcmgt v16.4s, v3.4s, v7.4s
+	FMOVQ F15, 304(RSP)
+	WORD $0x6ea8e48f // fcmgt v15.4s, v4.4s, v8.4s
+	WORD $0x6e651c20 // bsl v0.16b, v1.16b, v5.16b
+	WORD $0x6e661c4b // bsl v11.16b, v2.16b, v6.16b
+	WORD $0x6e671c70 // bsl v16.16b, v3.16b, v7.16b
+	WORD $0x6e681c8f // bsl v15.16b, v4.16b, v8.16b
+	FMOVQ F14, 320(RSP)
+	FMOVQ 96(R19), F14
+	WORD $0x4e2ec400 // fmaxnm v0.4s, v0.4s, v14.4s
+	WORD $0x4e2ec56b // fmaxnm v11.4s, v11.4s, v14.4s
+	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
+	WORD $0x6e20ffa0 // fdiv v0.4s, v29.4s, v0.4s
+	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
+	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
+	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
+	WORD $0x4ea0d760 // fsub v0.4s, v27.4s, v0.4s
+	WORD $0x4eabd76b // fsub v11.4s, v27.4s, v11.4s
+	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
+	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	FMOVQ F13, 336(RSP)
+	FMOVQ 0(R6), F13
+	FMOVQ F26, 352(RSP)
+	FMOVQ 16(R6), F26
+	FMOVQ F24, 368(RSP)
+	FMOVQ 32(R6), F24
+	FMOVQ F9, 384(RSP)
+	FMOVQ 48(R6), F9
+	FMOVQ F10, 400(RSP)
+	WORD $0x6ea0e5aa // fcmgt v10.4s, v13.4s, v0.4s
+	WORD $0x6eabe74e // fcmgt v14.4s, v26.4s, v11.4s
+	FMOVQ F12, 416(RSP)
+	WORD $0x6eb0e70c // fcmgt v12.4s, v24.4s, v16.4s
+	FMOVQ F19, 432(RSP)
+	WORD $0x6eafe533 // fcmgt v19.4s, v9.4s, v15.4s
+	WORD $0x6e601daa // bsl v10.16b, v13.16b, v0.16b
+	WORD $0x6e6b1f4e // bsl v14.16b, v26.16b, v11.16b
+	WORD $0x6e701f0c // bsl v12.16b, v24.16b, v16.16b
+	WORD $0x6e6f1d33 // bsl v19.16b, v9.16b, v15.16b
+	WORD $0x6ea0e5ad // fcmgt v13.4s, v13.4s, v0.4s
+	WORD $0x6eabe74b // fcmgt v11.4s, v26.4s, v11.4s
+	WORD $0x6eb0e710 // fcmgt v16.4s, v24.4s, v16.4s
+	WORD $0x6eafe529 // fcmgt v9.4s, v9.4s, v15.4s
+	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2b // bsl v11.16b, v25.16b, v30.16b
+	VMOV V16.B16, V15.B16
+	WORD $0x6e7e1f2f // bsl v15.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f29 // bsl v9.16b, v25.16b, v30.16b
+	FMOVQ 0(R19), F0
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
+	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
+	WORD $0x4e20c670 // fmaxnm v16.4s, v19.4s, v0.4s
+	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
+	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	WORD $0x6ea2e4ce // fcmgt v14.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4ef // fcmgt v15.4s, v7.4s, v3.4s
+	WORD $0x6ea4e510 // fcmgt v16.4s, v8.4s, v4.4s
+	WORD $0x6eed1ca1 // bif v1.16b, v5.16b, v13.16b
+	WORD $0x6eee1cc2 // bif v2.16b, v6.16b, v14.16b
+	WORD $0x6eef1ce3 // bif v3.16b, v7.16b, v15.16b
+	WORD $0x6ef01d04 // bif v4.16b, v8.16b, v16.16b
+	FMOVQ 112(R19), F5
+	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
+	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
+	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
+	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 336(R6), F7
+	FMOVQ 352(R6), F8
+	FMOVQ 368(R6), F13
+	WORD $0x6ea1e4ce // fcmgt v14.4s, v6.4s, v1.4s
+	WORD $0x6ea2e4ef // fcmgt v15.4s, v7.4s, v2.4s
+	WORD $0x6ea3e510 // fcmgt v16.4s, v8.4s, v3.4s
+	WORD $0x6ea4e5b3 // fcmgt v19.4s, v13.4s, v4.4s
+	WORD $0x6e611cce // bsl v14.16b, v6.16b, v1.16b
+	WORD $0x6e621cef // bsl v15.16b, v7.16b, v2.16b
+	WORD $0x6e631d10 // bsl v16.16b, v8.16b, v3.16b
+	WORD $0x6e641db3 // bsl v19.16b, v13.16b, v4.16b
+	WORD $0x6ea1e4c1 // fcmgt v1.4s, v6.4s, v1.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
+	WORD $0x6ea4e5a4 // fcmgt v4.4s, v13.4s, v4.4s
+	WORD $0x6e7e1f21 // bsl v1.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f22 // bsl v2.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f23 // bsl v3.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f24 // bsl v4.16b, v25.16b, v30.16b
+	WORD $0x4e20c5c6 // fmaxnm v6.4s, v14.4s, v0.4s
+	WORD $0x4e20c5e7 // fmaxnm v7.4s, v15.4s, v0.4s
+	WORD $0x4e20c608 // fmaxnm v8.4s, v16.4s, v0.4s
+	WORD $0x4e20c66d // fmaxnm v13.4s, v19.4s, v0.4s
+	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
+	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
+	WORD $0x6eb7e786 // fcmgt v6.4s, v28.4s, v23.4s
+	WORD $0x6eb1e647 // fcmgt v7.4s, v18.4s, v17.4s
+	WORD $0x6eb5e6c8 // fcmgt v8.4s, v22.4s, v21.4s
+	FMOVQ 80(RSP), F13
+	WORD $0x6eb4e5ae // fcmgt v14.4s, v13.4s, v20.4s
+	WORD $0x6e771f86 // bsl v6.16b, v28.16b, v23.16b
+	WORD $0x6e711e47 // bsl v7.16b, v18.16b, v17.16b
+	WORD $0x6e751ec8 // bsl v8.16b, v22.16b, v21.16b
+	WORD $0x6eee1e8d // bif v13.16b, v20.16b, v14.16b
+	FMOVQ 96(R19), F14
+	WORD $0x4e2ec4c6 // fmaxnm v6.4s, v6.4s, v14.4s
+	WORD $0x4e2ec4e7 // fmaxnm v7.4s, v7.4s, v14.4s
+	WORD $0x4e2ec508 // fmaxnm v8.4s, v8.4s, v14.4s
+	WORD $0x4e2ec5ad // fmaxnm v13.4s, v13.4s, v14.4s
+	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
+	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
+	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
+	WORD $0x6e2dffad // fdiv v13.4s, v29.4s, v13.4s
+	WORD $0x4ea6d766 // fsub v6.4s, v27.4s, v6.4s
+	WORD $0x4ea7d767 // fsub v7.4s, v27.4s, v7.4s
+	WORD $0x4ea8d768 // fsub v8.4s, v27.4s, v8.4s
+	WORD $0x4eadd76d // fsub v13.4s, v27.4s, v13.4s
+	FMOVQ 64(R6), F15
+	FMOVQ 80(R6), F16
+	FMOVQ 96(R6), F17
+	FMOVQ 112(R6), F18
+	WORD $0x6ea6e5f3 // fcmgt v19.4s, v15.4s, v6.4s
+	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
+	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
+	WORD $0x6eade656 // fcmgt v22.4s, v18.4s, v13.4s
+	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
+	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
+	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
+	WORD $0x6e6d1e56 // bsl v22.16b, v18.16b, v13.16b
+	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
+	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
+	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
+	WORD $0x6eade64d // fcmgt v13.4s, v18.4s, v13.4s
+	WORD $0x6e7e1f26 // bsl v6.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
+	WORD $0x4e20c66f // fmaxnm v15.4s, v19.4s, v0.4s
+	WORD $0x4e20c690 // fmaxnm v16.4s, v20.4s, v0.4s
+	WORD $0x4e20c6b1 // fmaxnm v17.4s, v21.4s, v0.4s
+	WORD $0x4e20c6d2 // fmaxnm v18.4s, v22.4s, v0.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
+	FMOVQ 96(RSP), F15
+	FMOVQ 432(RSP), F16
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	FMOVQ 112(RSP), F18
+	FMOVQ 48(RSP), F19
+	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
+	FMOVQ 128(RSP), F21
+	FMOVQ 64(RSP), F22
+	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
+	FMOVQ 272(RSP), F24
+	FMOVQ 416(RSP), F26
+	WORD $0x6ebae71c // fcmgt v28.4s, v24.4s, v26.4s
+	WORD $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
+	WORD $0x6e731e54 // bsl v20.16b, v18.16b, v19.16b
+	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6e7a1f1c // bsl v28.16b, v24.16b, v26.16b
+	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
+	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
+	WORD $0x4e2ec6f7 // fmaxnm v23.4s, v23.4s, v14.4s
+	WORD $0x4e2ec79c // fmaxnm v28.4s, v28.4s, v14.4s
+	WORD $0x6e31ffb1 // fdiv v17.4s, v29.4s, v17.4s
+	WORD $0x6e34ffb4 // fdiv v20.4s, v29.4s, v20.4s
+	WORD $0x6e37ffb7 // fdiv v23.4s, v29.4s, v23.4s
+	WORD $0x6e3cffbc // fdiv v28.4s, v29.4s, v28.4s
+	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
+	WORD $0x4eb4d774 // fsub v20.4s, v27.4s, v20.4s
+	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
+	WORD $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
+	FMOVQ F4, 448(RSP)
+	FMOVQ 128(R6), F4
+	FMOVQ F3, 464(RSP)
+	FMOVQ 144(R6), F3
+	FMOVQ F2, 480(RSP)
+	FMOVQ 160(R6), F2
+	FMOVQ F1, 496(RSP)
+	FMOVQ 176(R6), F1
+	FMOVQ F13, 80(RSP)
+	WORD $0x6eb1e48d // fcmgt v13.4s, v4.4s, v17.4s
+	FMOVQ F8, 512(RSP)
+	WORD $0x6eb4e468 // fcmgt v8.4s, v3.4s, v20.4s
+	FMOVQ F7, 528(RSP)
+	WORD $0x6eb7e447 // fcmgt v7.4s, v2.4s, v23.4s
+	FMOVQ F6, 544(RSP)
+	WORD $0x6ebce426 // fcmgt v6.4s, v1.4s, v28.4s
+	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
+	WORD $0x6e741c68 // bsl v8.16b, v3.16b, v20.16b
+	WORD $0x6e771c47 // bsl v7.16b, v2.16b, v23.16b
+	WORD $0x6e7c1c26 // bsl v6.16b, v1.16b, v28.16b
+	WORD $0x6eb1e484 // fcmgt v4.4s, v4.4s, v17.4s
+	WORD $0x6eb4e463 // fcmgt v3.4s, v3.4s, v20.4s
+	WORD $0x6eb7e442 // fcmgt v2.4s, v2.4s, v23.4s
+	WORD $0x6ebce421 // fcmgt v1.4s, v1.4s, v28.4s
+	WORD $0x6e7e1f24 // bsl v4.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f23 // bsl v3.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f22 // bsl v2.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f21 // bsl v1.16b, v25.16b, v30.16b
+	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
+	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
+	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
+	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
+	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
+	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	WORD $0x6eafe606 // fcmgt v6.4s, v16.4s, v15.4s
+	WORD $0x6eb2e667 // fcmgt v7.4s, v19.4s, v18.4s
+	WORD $0x6eb5e6c8 // fcmgt v8.4s, v22.4s, v21.4s
+	WORD $0x6eb8e74d // fcmgt v13.4s, v26.4s, v24.4s
+	WORD $0x6e701de6 // bsl v6.16b, v15.16b, v16.16b
+	WORD $0x6e731e47 // bsl v7.16b, v18.16b, v19.16b
+	WORD $0x6e761ea8 // bsl v8.16b, v21.16b, v22.16b
+	WORD $0x6e7a1f0d // bsl v13.16b, v24.16b, v26.16b
+	WORD $0x4ea5c4c6 // fminnm v6.4s, v6.4s, v5.4s
+	WORD $0x4ea5c4e7 // fminnm v7.4s, v7.4s, v5.4s
+	WORD $0x4ea5c508 // fminnm v8.4s, v8.4s, v5.4s
+	WORD $0x4ea5c5ad // fminnm v13.4s, v13.4s, v5.4s
+	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
+	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
+	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
+	WORD $0x6e2dffad // fdiv v13.4s, v29.4s, v13.4s
+	WORD $0x4e26d766 // fadd v6.4s, v27.4s, v6.4s
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
+	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
+	WORD $0x4e2dd76d // fadd v13.4s, v27.4s, v13.4s
+	FMOVQ 384(R6), F15
+	FMOVQ 400(R6), F16
+	FMOVQ 416(R6), F17
+	FMOVQ 432(R6), F18
+	WORD $0x6ea6e5f3 // fcmgt v19.4s, v15.4s, v6.4s
+	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
+	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
+	WORD $0x6eade656 // fcmgt v22.4s, v18.4s, v13.4s
+	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
+	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
+	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
+	WORD $0x6e6d1e56 // bsl v22.16b, v18.16b, v13.16b
+	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
+	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
+	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
+	WORD $0x6eade64d // fcmgt v13.4s, v18.4s, v13.4s
+	WORD $0x6e7e1f26 // bsl v6.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
+	WORD $0x4e20c66f // fmaxnm v15.4s, v19.4s, v0.4s
+	WORD $0x4e20c690 // fmaxnm v16.4s, v20.4s, v0.4s
+	WORD $0x4e20c6b1 // fmaxnm v17.4s, v21.4s, v0.4s
+	WORD $0x4e20c6d2 // fmaxnm v18.4s, v22.4s, v0.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
+	FMOVQ 256(RSP), F15
+	FMOVQ 400(RSP), F16
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	FMOVQ 240(RSP), F18
+	FMOVQ 384(RSP), F19
+	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
+	FMOVQ 224(RSP), F21
+	FMOVQ 368(RSP), F22
+	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
+	FMOVQ 208(RSP), F24
+	FMOVQ 352(RSP), F26
+	WORD $0x6ebae71c // fcmgt v28.4s, v24.4s, v26.4s
+	WORD $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
+	WORD $0x6e731e54 // bsl v20.16b, v18.16b, v19.16b
+	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6e7a1f1c // bsl v28.16b, v24.16b, v26.16b
+	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
+	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
+	WORD $0x4e2ec6f7 // fmaxnm v23.4s, v23.4s, v14.4s
+	WORD $0x4e2ec79c // fmaxnm v28.4s, v28.4s, v14.4s
+	WORD $0x6e31ffb1 // fdiv v17.4s, v29.4s, v17.4s
+	WORD $0x6e34ffb4 // fdiv v20.4s, v29.4s, v20.4s
+	WORD $0x6e37ffb7 // fdiv v23.4s, v29.4s, v23.4s
+	WORD $0x6e3cffbc // fdiv v28.4s, v29.4s, v28.4s
+	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
+	WORD $0x4eb4d774 // fsub v20.4s, v27.4s, v20.4s
+	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
+	WORD $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
+	FMOVQ 192(R6), F14
+	FMOVQ F13, 48(RSP)
+	FMOVQ 208(R6), F13
+	FMOVQ F8, 64(RSP)
+	FMOVQ 224(R6), F8
+	FMOVQ F7, 96(RSP)
+	FMOVQ 240(R6), F7
+	FMOVQ F6, 112(RSP)
+	WORD $0x6eb1e5c6 // fcmgt v6.4s, v14.4s, v17.4s
+	FMOVQ F1, 560(RSP)
+	WORD $0x6eb4e5a1 // fcmgt v1.4s, v13.4s, v20.4s
+	FMOVQ F2, 576(RSP)
+	WORD $0x6eb7e502 // fcmgt v2.4s, v8.4s, v23.4s
+	FMOVQ F3, 592(RSP)
+	WORD $0x6ebce4e3 // fcmgt v3.4s, v7.4s, v28.4s
+	WORD $0x6e711dc6 // bsl v6.16b, v14.16b, v17.16b
+	WORD $0x6e741da1 // bsl v1.16b, v13.16b, v20.16b
+	WORD $0x6e771d02 // bsl v2.16b, v8.16b, v23.16b
+	WORD $0x6e7c1ce3 // bsl v3.16b, v7.16b, v28.16b
+	WORD $0x6eb1e5ce // fcmgt v14.4s, v14.4s, v17.4s
+	WORD $0x6eb4e5ad // fcmgt v13.4s, v13.4s, v20.4s
+	WORD $0x6eb7e508 // fcmgt v8.4s, v8.4s, v23.4s
+	WORD $0x6ebce4e7 // fcmgt v7.4s, v7.4s, v28.4s
+	WORD $0x6e7e1f2e // bsl v14.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
+	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
+	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
+	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
+	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
+	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6eafe607 // fcmgt v7.4s, v16.4s, v15.4s
+	WORD $0x6eb2e668 // fcmgt v8.4s, v19.4s, v18.4s
+	WORD $0x6eb5e6cd // fcmgt v13.4s, v22.4s, v21.4s
+	WORD $0x6eb8e74e // fcmgt v14.4s, v26.4s, v24.4s
+	WORD $0x6e701de7 // bsl v7.16b, v15.16b, v16.16b
+	WORD $0x6e731e48 // bsl v8.16b, v18.16b, v19.16b
+	WORD $0x6e761ead // bsl v13.16b, v21.16b, v22.16b
+	WORD $0x6e7a1f0e // bsl v14.16b, v24.16b, v26.16b
+	WORD $0x4ea5c4e7 // fminnm v7.4s, v7.4s, v5.4s
+	WORD $0x4ea5c508 // fminnm v8.4s, v8.4s, v5.4s
+	WORD $0x4ea5c5ad // fminnm v13.4s, v13.4s, v5.4s
+	WORD $0x4ea5c5ce // fminnm v14.4s, v14.4s, v5.4s
+	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
+	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
+	WORD $0x6e2dffad // fdiv v13.4s, v29.4s, v13.4s
+	WORD $0x6e2effae // fdiv v14.4s, v29.4s, v14.4s
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
+	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
+	WORD $0x4e2dd76d // fadd v13.4s, v27.4s, v13.4s
+	WORD $0x4e2ed76e // fadd v14.4s, v27.4s, v14.4s
+	FMOVQ 448(R6), F15
+	FMOVQ 464(R6), F16
+	FMOVQ 480(R6), F17
+	FMOVQ 496(R6), F18
+	WORD $0x6ea7e5f3 // fcmgt v19.4s, v15.4s, v7.4s
+	WORD $0x6ea8e614 // fcmgt v20.4s, v16.4s, v8.4s
+	WORD $0x6eade635 // fcmgt v21.4s, v17.4s, v13.4s
+	WORD $0x6eaee656 // fcmgt v22.4s, v18.4s, v14.4s
+	WORD $0x6e671df3 // bsl v19.16b, v15.16b, v7.16b
+	WORD $0x6e681e14 // bsl v20.16b, v16.16b, v8.16b
+	WORD $0x6e6d1e35 // bsl v21.16b, v17.16b, v13.16b
+	WORD $0x6e6e1e56 // bsl v22.16b, v18.16b, v14.16b
+	WORD $0x6ea7e5e7 // fcmgt v7.4s, v15.4s, v7.4s
+	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
+	WORD $0x6eade62d // fcmgt v13.4s, v17.4s, v13.4s
+	WORD $0x6eaee64e // fcmgt v14.4s, v18.4s, v14.4s
+	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2e // bsl v14.16b, v25.16b, v30.16b
+	WORD $0x4e20c66f // fmaxnm v15.4s, v19.4s, v0.4s
+	WORD $0x4e20c690 // fmaxnm v16.4s, v20.4s, v0.4s
+	WORD $0x4e20c6b1 // fmaxnm v17.4s, v21.4s, v0.4s
+	WORD $0x4e20c6d2 // fmaxnm v18.4s, v22.4s, v0.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	FMOVQ 192(RSP), F15
+	FMOVQ 336(RSP), F16
+	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
+	FMOVQ 176(RSP), F18
+	FMOVQ 320(RSP), F19
+	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
+	FMOVQ 160(RSP), F21
+	FMOVQ 304(RSP), F22
+	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
+	FMOVQ 144(RSP), F24
+	FMOVQ 288(RSP), F26
+	WORD $0x6ebae71c // fcmgt v28.4s, v24.4s, v26.4s
+	WORD $0x6ef11e0f // bif v15.16b, v16.16b, v17.16b
+	VMOV V20.B16, V16.B16
+	WORD $0x6e731e50 // bsl v16.16b, v18.16b, v19.16b
+	VMOV V23.B16, V17.B16
+	WORD $0x6e761eb1 // bsl v17.16b, v21.16b, v22.16b
+	VMOV V28.B16, V18.B16
+	WORD $0x6e7a1f12 // bsl v18.16b, v24.16b, v26.16b
+	FMOVQ 96(R19), F19
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
+	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
+	WORD $0x6e31ffb1 // fdiv v17.4s, v29.4s, v17.4s
+	WORD $0x6e32ffb2 // fdiv v18.4s, v29.4s, v18.4s
+	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
+	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
+	WORD $0x4eb2d772 // fsub v18.4s, v27.4s, v18.4s
+	FMOVQ 256(R6), F20
+	FMOVQ 272(R6), F21
+	FMOVQ 288(R6), F22
+	FMOVQ 304(R6), F23
+	WORD $0x6eafe698 // fcmgt v24.4s, v20.4s, v15.4s
+	WORD $0x6eb0e6ba // fcmgt v26.4s, v21.4s, v16.4s
+	WORD $0x6eb1e6db // fcmgt v27.4s, v22.4s, v17.4s
+	WORD $0x6eb2e6fc // fcmgt v28.4s, v23.4s, v18.4s
+	WORD $0x6e6f1e98 // bsl v24.16b, v20.16b, v15.16b
+	WORD $0x6e701eba // bsl v26.16b, v21.16b, v16.16b
+	WORD $0x6e711edb // bsl v27.16b, v22.16b, v17.16b
+	WORD $0x6e721efc // bsl v28.16b, v23.16b, v18.16b
+	WORD $0x6eafe68f // fcmgt v15.4s, v20.4s, v15.4s
+	WORD $0x6eb0e6b0 // fcmgt v16.4s, v21.4s, v16.4s
+	WORD $0x6eb1e6d1 // fcmgt v17.4s, v22.4s, v17.4s
+	WORD $0x6eb2e6f2 // fcmgt v18.4s, v23.4s, v18.4s
+	WORD $0x6e7e1f2f // bsl v15.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f30 // bsl v16.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f31 // bsl v17.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f32 // bsl v18.16b, v25.16b, v30.16b
+	WORD $0x4e20c714 // fmaxnm v20.4s, v24.4s, v0.4s
+	WORD $0x4e20c755 // fmaxnm v21.4s, v26.4s, v0.4s
+	WORD $0x4e20c776 // fmaxnm v22.4s, v27.4s, v0.4s
+	WORD $0x4e20c797 // fmaxnm v23.4s, v28.4s, v0.4s
+	WORD $0x4eb9c694 // fminnm v20.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
+	WORD $0x4eb9c6f7 // fminnm v23.4s, v23.4s, v25.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	WORD $0x6e30deb0 // fmul v16.4s, v21.4s, v16.4s
+	WORD $0x6e31ded1 // fmul v17.4s, v22.4s, v17.4s
+	WORD $0x6e32def2 // fmul v18.4s, v23.4s, v18.4s
+	B endif15
+
+else14:
+	FMOVQ 96(R19), F1
+	FMOVQ F1, 1600(R2)
+	FMOVQ F1, 1616(R2)
+	FMOVQ F1, 1632(R2)
+	FMOVQ F1, 1648(R2)
+	FMOVQ F1, 1728(R2)
+	FMOVQ F1, 1744(R2)
+	FMOVQ F1, 1760(R2)
+	FMOVQ F1, 1776(R2)
+	FMOVQ F1, 1856(R2)
+	FMOVQ F1, 1872(R2)
+	FMOVQ F1, 1888(R2)
+	FMOVQ F1, 1904(R2)
+	FMOVQ F1, 1984(R2)
+	FMOVQ F1, 2000(R2)
+	FMOVQ F1, 2016(R2)
+	FMOVQ F1, 2032(R2)
+	FMOVQ F1, 2112(R2)
+	FMOVQ F1, 2128(R2)
+	FMOVQ F1, 2144(R2)
+	FMOVQ F1, 2160(R2)
+	FMOVQ F1, 2240(R2)
+	FMOVQ F1, 2256(R2)
+	FMOVQ F1, 2272(R2)
+	FMOVQ F1, 2288(R2)
+	FMOVQ F1, 2368(R2)
+	FMOVQ F1, 2384(R2)
+	FMOVQ F1, 2400(R2)
+	FMOVQ F1, 2416(R2)
+	FMOVQ F1, 2496(R2)
+	FMOVQ F1, 2512(R2)
+	FMOVQ F1, 2528(R2)
+	FMOVQ F1, 2544(R2)
+
+	// infrared of a bound
+	MOVD 160(R0), R12
+	MOVD 168(R0), R13
+	LSL $5, R13, R13
+	ADD R13, R12, R13
+	CMP R13, R12
+	BEQ done18
+
+loop16:
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 64(R2), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 96(R2), F6
+	FMOVQ 112(R2), F7
+	ADD $0, R12, R16
+	VLD1R (R16), [V8.S4]
+	ADD $4, R12, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
+	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	ADD $16, R12, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
+	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	ADD $12, R12, R16
+	VLD1R (R16), [V8.S4]
+	ADD $8, R12, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e691d05 // bsl v5.16b, v8.16b, v9.16b
+	WORD $0x6e691d06 // bsl v6.16b, v8.16b, v9.16b
+	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
+	WORD $0x6e691d04 // bsl v4.16b, v8.16b, v9.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ 128(R19), F4
+	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
+	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
+	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
+	WORD $0x4e241c68 // and v8.16b, v3.16b, v4.16b
+	ADD $24, R0, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
+	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+	FMOVD F31, R16
+	CBZ R16, next17
+	ADD $0, R12, R16
+	VLD1R (R16), [V5.S4]
+	ADD $4, R12, R16
+	VLD1R (R16), [V6.S4]
+	FMOVQ 32(R19), F25
+	WORD $0x6e20ff20 // fdiv v0.4s, v25.4s, v0.4s
+	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
+	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
+	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
+	FMOVQ 128(R2), F7
+	FMOVQ 144(R2), F8
+	FMOVQ 160(R2), F9
+	FMOVQ 176(R2), F10
+	FMOVQ 192(R2), F11
+	FMOVQ 208(R2), F12
+	FMOVQ 224(R2), F13
+	FMOVQ 240(R2), F14
+	WORD $0x6e25dcef // fmul v15.4s, v7.4s, v5.4s
+	WORD $0x6e25dd10 // fmul v16.4s, v8.4s, v5.4s
+	WORD $0x6e25dd31 // fmul v17.4s, v9.4s, v5.4s
+	WORD $0x6e25dd52 // fmul v18.4s, v10.4s, v5.4s
+	WORD $0x6e26dd73 // fmul v19.4s, v11.4s, v6.4s
+	WORD $0x6e26dd94 // fmul v20.4s, v12.4s, v6.4s
+	WORD $0x6e26ddb5 // fmul v21.4s, v13.4s, v6.4s
+	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x6e25dd6a // fmul v10.4s, v11.4s, v5.4s
+	WORD $0x6e25dd8b // fmul v11.4s, v12.4s, v5.4s
+	WORD $0x6e25ddac // fmul v12.4s, v13.4s, v5.4s
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
+	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
+	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x6e20dde6 // fmul v6.4s, v15.4s, v0.4s
+	WORD $0x6e21de0a // fmul v10.4s, v16.4s, v1.4s
+	WORD $0x6e22de2b // fmul v11.4s, v17.4s, v2.4s
+	WORD $0x6e23de4c // fmul v12.4s, v18.4s, v3.4s
+	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
+	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	FMOVQ 48(R19), F5
+	WORD $0x6e25dcc7 // fmul v7.4s, v6.4s, v5.4s
+	WORD $0x6e25dd48 // fmul v8.4s, v10.4s, v5.4s
+	WORD $0x6e25dd69 // fmul v9.4s, v11.4s, v5.4s
+	WORD $0x6e25dd8d // fmul v13.4s, v12.4s, v5.4s
+	FMOVQ 64(R19), F14
+	WORD $0x6e2edc0f // fmul v15.4s, v0.4s, v14.4s
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x4e20d4d3 // fadd v19.4s, v6.4s, v0.4s
+	WORD $0x4e21d554 // fadd v20.4s, v10.4s, v1.4s
+	WORD $0x4e22d575 // fadd v21.4s, v11.4s, v2.4s
+	WORD $0x4e23d596 // fadd v22.4s, v12.4s, v3.4s
+	FMOVQ 80(R19), F23
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4e2fd4f8 // fadd v24.4s, v7.4s, v15.4s
+	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
+	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
+	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
+	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
+	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
+	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
+	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	MOVBU 209(R0), R14
+	CMP $0, R14
+	BEQ else19
+	ADD $28, R12, R16
+	VLD1R (R16), [V15.S4]
+	FMOVQ 1600(R2), F16
+	FMOVQ 1616(R2), F17
+	FMOVQ 1632(R2), F18
+	FMOVQ 1648(R2), F29
+	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
+	WORD $0x6eb1e437 // fcmgt v23.4s, v1.4s, v17.4s
+	WORD $0x6eb2e44e // fcmgt v14.4s, v2.4s, v18.4s
+	WORD $0x6ebde465 // fcmgt v5.4s, v3.4s, v29.4s
+	FMOVQ 1664(R2), F25
+	FMOVQ 1680(R2), F4
+	FMOVQ F12, 48(RSP)
+	FMOVQ 1696(R2), F12
+	FMOVQ F11, 64(RSP)
+	FMOVQ 1712(R2), F11
+	WORD $0x6ebe1df9 // bit v25.16b, v15.16b, v30.16b
+	WORD $0x6eb71de4 // bit v4.16b, v15.16b, v23.16b
+	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
+	WORD $0x6e6b1de5 // bsl v5.16b, v15.16b, v11.16b
+	FMOVQ F25, 1664(R2)
+	FMOVQ F4, 1680(R2)
+	FMOVQ F12, 1696(R2)
+	FMOVQ F5, 1712(R2)
+	WORD $0x6eb0e404 // fcmgt v4.4s, v0.4s, v16.4s
+	WORD $0x6eb1e425 // fcmgt v5.4s, v1.4s, v17.4s
+	WORD $0x6eb2e44b // fcmgt v11.4s, v2.4s, v18.4s
+	WORD $0x6ebde46c // fcmgt v12.4s, v3.4s, v29.4s
+	WORD $0x6e701c04 // bsl v4.16b, v0.16b, v16.16b
+	WORD $0x6e711c25 // bsl v5.16b, v1.16b, v17.16b
+	WORD $0x6e721c4b // bsl v11.16b, v2.16b, v18.16b
+	WORD $0x6e7d1c6c // bsl v12.16b, v3.16b, v29.16b
+	FMOVQ F4, 1600(R2)
+	FMOVQ F5, 1616(R2)
+	FMOVQ F11, 1632(R2)
+	FMOVQ F12, 1648(R2)
+	FMOVQ 16(R19), F4
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
+	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
+	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	FMOVQ 2240(R2), F5
+	FMOVQ 2256(R2), F11
+	FMOVQ 2272(R2), F12
+	FMOVQ 2288(R2), F14
+	WORD $0x6ea5e410 // fcmgt v16.4s, v0.4s, v5.4s
+	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
+	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
+	WORD $0x6eaee477 // fcmgt v23.4s, v3.4s, v14.4s
+	FMOVQ 2304(R2), F25
+	FMOVQ 2320(R2), F29
+	FMOVQ 2336(R2), F30
+	FMOVQ F10, 80(RSP)
+	FMOVQ 2352(R2), F10
+	WORD $0x6e791df0 // bsl v16.16b, v15.16b, v25.16b
+	WORD $0x6e7d1df1 // bsl v17.16b, v15.16b, v29.16b
+	WORD $0x6e7e1df2 // bsl v18.16b, v15.16b, v30.16b
+	WORD $0x6eb71dea // bit v10.16b, v15.16b, v23.16b
+	FMOVQ F16, 2304(R2)
+	FMOVQ F17, 2320(R2)
+	FMOVQ F18, 2336(R2)
+	FMOVQ F10, 2352(R2)
+	WORD $0x6ea5e40a // fcmgt v10.4s, v0.4s, v5.4s
+	WORD $0x6eabe430 // fcmgt v16.4s, v1.4s, v11.4s
+	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
+	WORD $0x6eaee472 // fcmgt v18.4s, v3.4s, v14.4s
+	WORD $0x6eea1ca0 // bif v0.16b, v5.16b, v10.16b
+	WORD $0x6ef01d61 // bif v1.16b, v11.16b, v16.16b
+	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
+	WORD $0x6ef21dc3 // bif v3.16b, v14.16b, v18.16b
+	FMOVQ F0, 2240(R2)
+	FMOVQ F1, 2256(R2)
+	FMOVQ F2, 2272(R2)
+	FMOVQ F3, 2288(R2)
+	FMOVQ 1728(R2), F0
+	FMOVQ 1744(R2), F1
+	FMOVQ 1760(R2), F2
+	FMOVQ 1776(R2), F3
+	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
+	WORD $0x6ea1e68a // fcmgt v10.4s, v20.4s, v1.4s
+	WORD $0x6ea2e6ab // fcmgt v11.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6cc // fcmgt v12.4s, v22.4s, v3.4s
+	FMOVQ 1792(R2), F14
+	FMOVQ 1808(R2), F16
+	FMOVQ 1824(R2), F17
+	FMOVQ 1840(R2), F18
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e701dea // bsl v10.16b, v15.16b, v16.16b
+	WORD $0x6e711deb // bsl v11.16b, v15.16b, v17.16b
+	WORD $0x6e721dec // bsl v12.16b, v15.16b, v18.16b
+	FMOVQ F5, 1792(R2)
+	FMOVQ F10, 1808(R2)
+	FMOVQ F11, 1824(R2)
+	FMOVQ F12, 1840(R2)
+	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
+	WORD $0x6ea1e68a // fcmgt v10.4s, v20.4s, v1.4s
+	WORD $0x6ea2e6ab // fcmgt v11.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6cc // fcmgt v12.4s, v22.4s, v3.4s
+	WORD $0x6ea51e60 // bit v0.16b, v19.16b, v5.16b
+	WORD $0x6eaa1e81 // bit v1.16b, v20.16b, v10.16b
+	WORD $0x6eab1ea2 // bit v2.16b, v21.16b, v11.16b
+	WORD $0x6eac1ec3 // bit v3.16b, v22.16b, v12.16b
+	FMOVQ F0, 1728(R2)
+	FMOVQ F1, 1744(R2)
+	FMOVQ F2, 1760(R2)
+	FMOVQ F3, 1776(R2)
+	FMOVQ 1856(R2), F0
+	FMOVQ 1872(R2), F1
+	FMOVQ 1888(R2), F2
+	FMOVQ 1904(R2), F3
+	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea1e74a // fcmgt v10.4s, v26.4s, v1.4s
+	WORD $0x6ea2e76b // fcmgt v11.4s, v27.4s, v2.4s
+	WORD $0x6ea3e78c // fcmgt v12.4s, v28.4s, v3.4s
+	FMOVQ 1920(R2), F14
+	FMOVQ 1936(R2), F16
+	FMOVQ 1952(R2), F17
+	FMOVQ 1968(R2), F18
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e701dea // bsl v10.16b, v15.16b, v16.16b
+	WORD $0x6e711deb // bsl v11.16b, v15.16b, v17.16b
+	WORD $0x6e721dec // bsl v12.16b, v15.16b, v18.16b
+	FMOVQ F5, 1920(R2)
+	FMOVQ F10, 1936(R2)
+	FMOVQ F11, 1952(R2)
+	FMOVQ F12, 1968(R2)
+	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea1e74a // fcmgt v10.4s, v26.4s, v1.4s
+	WORD $0x6ea2e76b // fcmgt v11.4s, v27.4s, v2.4s
+	WORD $0x6ea3e78c // fcmgt v12.4s, v28.4s, v3.4s
+	WORD $0x6ea51f00 // bit v0.16b, v24.16b, v5.16b
+	WORD $0x6eaa1f41 // bit v1.16b, v26.16b, v10.16b
+	WORD $0x6eab1f62 // bit v2.16b, v27.16b, v11.16b
+	WORD $0x6eac1f83 // bit v3.16b, v28.16b, v12.16b
+	FMOVQ F0, 1856(R2)
+	FMOVQ F1, 1872(R2)
+	FMOVQ F2, 1888(R2)
+	FMOVQ F3, 1904(R2)
+	WORD $0x6e241f00 // eor v0.16b, v24.16b, v4.16b
+	WORD $0x6e241f41 // eor v1.16b, v26.16b, v4.16b
+	WORD $0x6e241f62 // eor v2.16b, v27.16b, v4.16b
+	WORD $0x6e241f83 // eor v3.16b, v28.16b, v4.16b
+	FMOVQ 2368(R2), F5
+	FMOVQ 2384(R2), F10
+	FMOVQ 2400(R2), F11
+	FMOVQ 2416(R2), F12
+	WORD $0x6ea5e40e // fcmgt v14.4s, v0.4s, v5.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
+	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
+	FMOVQ 2432(R2), F19
+	FMOVQ 2448(R2), F20
+	FMOVQ 2464(R2), F21
+	FMOVQ 2480(R2), F22
+	WORD $0x6e731dee // bsl v14.16b, v15.16b, v19.16b
+	WORD $0x6e741df0 // bsl v16.16b, v15.16b, v20.16b
+	WORD $0x6e751df1 // bsl v17.16b, v15.16b, v21.16b
+	WORD $0x6e761df2 // bsl v18.16b, v15.16b, v22.16b
+	FMOVQ F14, 2432(R2)
+	FMOVQ F16, 2448(R2)
+	FMOVQ F17, 2464(R2)
+	FMOVQ F18, 2480(R2)
+	WORD $0x6ea5e40e // fcmgt v14.4s, v0.4s, v5.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eabe451 // fcmgt v17.4s, v2.4s, v11.4s
+	WORD $0x6eace472 // fcmgt v18.4s, v3.4s, v12.4s
+	WORD $0x6eee1ca0 // bif v0.16b, v5.16b, v14.16b
+	WORD $0x6ef01d41 // bif v1.16b, v10.16b, v16.16b
+	WORD $0x6ef11d62 // bif v2.16b, v11.16b, v17.16b
+	WORD $0x6ef21d83 // bif v3.16b, v12.16b, v18.16b
+	FMOVQ F0, 2368(R2)
+	FMOVQ F1, 2384(R2)
+	FMOVQ F2, 2400(R2)
+	FMOVQ F3, 2416(R2)
+	FMOVQ 1984(R2), F0
+	FMOVQ 2000(R2), F1
+	FMOVQ 2016(R2), F2
+	FMOVQ 2032(R2), F3
+	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
+	WORD $0x6ea1e50a // fcmgt v10.4s, v8.4s, v1.4s
+	WORD $0x6ea2e52b // fcmgt v11.4s, v9.4s, v2.4s
+	WORD $0x6ea3e5ac // fcmgt v12.4s, v13.4s, v3.4s
+	FMOVQ 2048(R2), F14
+	FMOVQ 2064(R2), F16
+	FMOVQ 2080(R2), F17
+	FMOVQ 2096(R2), F18
+	WORD $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	WORD $0x6e701dea // bsl v10.16b, v15.16b, v16.16b
+	WORD $0x6e711deb // bsl v11.16b, v15.16b, v17.16b
+	WORD $0x6e721dec // bsl v12.16b, v15.16b, v18.16b
+	FMOVQ F5, 2048(R2)
+	FMOVQ F10, 2064(R2)
+	FMOVQ F11, 2080(R2)
+	FMOVQ F12, 2096(R2)
+	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
+	WORD $0x6ea1e50a // fcmgt v10.4s, v8.4s, v1.4s
+	WORD $0x6ea2e52b // fcmgt v11.4s, v9.4s, v2.4s
+	WORD $0x6ea3e5ac // fcmgt v12.4s, v13.4s, v3.4s
+	WORD $0x6ea51ce0 // bit v0.16b, v7.16b, v5.16b
+	WORD $0x6eaa1d01 // bit v1.16b, v8.16b, v10.16b
+	WORD $0x6eab1d22 // bit v2.16b, v9.16b, v11.16b
+	WORD $0x6eac1da3 // bit v3.16b, v13.16b, v12.16b
+	FMOVQ F0, 1984(R2)
+	FMOVQ F1, 2000(R2)
+	FMOVQ F2, 2016(R2)
+	FMOVQ F3, 2032(R2)
+	WORD $0x6e241ce0 // eor v0.16b, v7.16b, v4.16b
+	WORD $0x6e241d01 // eor v1.16b, v8.16b, v4.16b
+	WORD $0x6e241d22 // eor v2.16b, v9.16b, v4.16b
+	WORD $0x6e241da3 // eor v3.16b, v13.16b, v4.16b
+	FMOVQ 2496(R2), F5
+	FMOVQ 2512(R2), F7
+	FMOVQ 2528(R2), F8
+	FMOVQ 2544(R2), F9
+	WORD $0x6ea5e40a // fcmgt v10.4s, v0.4s, v5.4s
+	WORD $0x6ea7e42b // fcmgt v11.4s, v1.4s, v7.4s
+	WORD $0x6ea8e44c // fcmgt v12.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46d // fcmgt v13.4s, v3.4s, v9.4s
+	FMOVQ 2560(R2), F14
+	FMOVQ 2576(R2), F16
+	FMOVQ 2592(R2), F17
+	FMOVQ 2608(R2), F18
+	WORD $0x6e6e1dea // bsl v10.16b, v15.16b, v14.16b
+	WORD $0x6e701deb // bsl v11.16b, v15.16b, v16.16b
+	WORD $0x6e711dec // bsl v12.16b, v15.16b, v17.16b
+	WORD $0x6e721ded // bsl v13.16b, v15.16b, v18.16b
+	FMOVQ F10, 2560(R2)
+	FMOVQ F11, 2576(R2)
+	FMOVQ F12, 2592(R2)
+	FMOVQ F13, 2608(R2)
+	WORD $0x6ea5e40a // fcmgt v10.4s, v0.4s, v5.4s
+	WORD $0x6ea7e42b // fcmgt v11.4s, v1.4s, v7.4s
+	WORD $0x6ea8e44c // fcmgt v12.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46d // fcmgt v13.4s, v3.4s, v9.4s
+	WORD $0x6eea1ca0 // bif v0.16b, v5.16b, v10.16b
+	WORD $0x6eeb1ce1 // bif v1.16b, v7.16b, v11.16b
+	WORD $0x6eec1d02 // bif v2.16b, v8.16b, v12.16b
+	WORD $0x6eed1d23 // bif v3.16b, v9.16b, v13.16b
+	FMOVQ F0, 2496(R2)
+	FMOVQ F1, 2512(R2)
+	FMOVQ F2, 2528(R2)
+	FMOVQ F3, 2544(R2)
+	FMOVQ 2112(R2), F0
+	FMOVQ 2128(R2), F1
+	FMOVQ 2144(R2), F2
+	FMOVQ 2160(R2), F3
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	FMOVQ 80(RSP), F10
+	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
+	FMOVQ 64(RSP), F11
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	FMOVQ 48(RSP), F12
+	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	FMOVQ 2176(R2), F13
+	FMOVQ 2192(R2), F14
+	FMOVQ 2208(R2), F16
+	FMOVQ 2224(R2), F17
+	WORD $0x6e6d1de5 // bsl v5.16b, v15.16b, v13.16b
+	WORD $0x6e6e1de7 // bsl v7.16b, v15.16b, v14.16b
+	WORD $0x6e701de8 // bsl v8.16b, v15.16b, v16.16b
+	WORD $0x6e711de9 // bsl v9.16b, v15.16b, v17.16b
+	FMOVQ F5, 2176(R2)
+	FMOVQ F7, 2192(R2)
+	FMOVQ F8, 2208(R2)
+	FMOVQ F9, 2224(R2)
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
+	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
+	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
+	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
+	FMOVQ F0, 2112(R2)
+	FMOVQ F1, 2128(R2)
+	FMOVQ F2, 2144(R2)
+	FMOVQ F3, 2160(R2)
+	B endif20
+
+else19:
+	FMOVQ 1600(R2), F15
+	FMOVQ 1616(R2), F16
+	FMOVQ 1632(R2), F17
+	FMOVQ 1648(R2), F18
+	WORD $0x6eafe41d // fcmgt v29.4s, v0.4s, v15.4s
+	WORD $0x6eb0e43e // fcmgt v30.4s, v1.4s, v16.4s
+	WORD $0x6eb1e457 // fcmgt v23.4s, v2.4s, v17.4s
+	WORD $0x6eb2e46e // fcmgt v14.4s, v3.4s, v18.4s
+	WORD $0x6ebd1c0f // bit v15.16b, v0.16b, v29.16b
+	WORD $0x6ebe1c30 // bit v16.16b, v1.16b, v30.16b
+	WORD $0x6eb71c51 // bit v17.16b, v2.16b, v23.16b
+	WORD $0x6e721c6e // bsl v14.16b, v3.16b, v18.16b
+	FMOVQ F15, 1600(R2)
+	FMOVQ F16, 1616(R2)
+	FMOVQ F17, 1632(R2)
+	FMOVQ F14, 1648(R2)
+	FMOVQ 16(R19), F14
+	WORD $0x6e2e1c00 // eor v0.16b, v0.16b, v14.16b
+	WORD $0x6e2e1c21 // eor v1.16b, v1.16b, v14.16b
+	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
+	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
+	FMOVQ 2240(R2), F15
+	FMOVQ 2256(R2), F16
+	FMOVQ 2272(R2), F17
+	FMOVQ 2288(R2), F18
+	WORD $0x6eafe417 // fcmgt v23.4s, v0.4s, v15.4s
+	WORD $0x6eb0e43d // fcmgt v29.4s, v1.4s, v16.4s
+	WORD $0x6eb1e45e // fcmgt v30.4s, v2.4s, v17.4s
+	WORD $0x6eb2e465 // fcmgt v5.4s, v3.4s, v18.4s
+	WORD $0x6ef71de0 // bif v0.16b, v15.16b, v23.16b
+	WORD $0x6efd1e01 // bif v1.16b, v16.16b, v29.16b
+	WORD $0x6efe1e22 // bif v2.16b, v17.16b, v30.16b
+	WORD $0x6ee51e43 // bif v3.16b, v18.16b, v5.16b
+	FMOVQ F0, 2240(R2)
+	FMOVQ F1, 2256(R2)
+	FMOVQ F2, 2272(R2)
+	FMOVQ F3, 2288(R2)
+	FMOVQ 1728(R2), F0
+	FMOVQ 1744(R2), F1
+	FMOVQ 1760(R2), F2
+	FMOVQ 1776(R2), F3
+	WORD $0x6ea0e665 // fcmgt v5.4s, v19.4s, v0.4s
+	WORD $0x6ea1e68f // fcmgt v15.4s, v20.4s, v1.4s
+	WORD $0x6ea2e6b0 // fcmgt v16.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6d1 // fcmgt v17.4s, v22.4s, v3.4s
+	WORD $0x6ea51e60 // bit v0.16b, v19.16b, v5.16b
+	WORD $0x6eaf1e81 // bit v1.16b, v20.16b, v15.16b
+	WORD $0x6eb01ea2 // bit v2.16b, v21.16b, v16.16b
+	WORD $0x6eb11ec3 // bit v3.16b, v22.16b, v17.16b
+	FMOVQ F0, 1728(R2)
+	FMOVQ F1, 1744(R2)
+	FMOVQ F2, 1760(R2)
+	FMOVQ F3, 1776(R2)
+	FMOVQ 1856(R2), F0
+	FMOVQ 1872(R2), F1
+	FMOVQ 1888(R2), F2
+	FMOVQ 1904(R2), F3
+	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea1e74f // fcmgt v15.4s, v26.4s, v1.4s
+	WORD $0x6ea2e770 // fcmgt v16.4s, v27.4s, v2.4s
+	WORD $0x6ea3e791 // fcmgt v17.4s, v28.4s, v3.4s
+	WORD $0x6ea51f00 // bit v0.16b, v24.16b, v5.16b
+	WORD $0x6eaf1f41 // bit v1.16b, v26.16b, v15.16b
+	WORD $0x6eb01f62 // bit v2.16b, v27.16b, v16.16b
+	WORD $0x6eb11f83 // bit v3.16b, v28.16b, v17.16b
+	FMOVQ F0, 1856(R2)
+	FMOVQ F1, 1872(R2)
+	FMOVQ F2, 1888(R2)
+	FMOVQ F3, 1904(R2)
+	WORD $0x6e2e1f00 // eor v0.16b, v24.16b, v14.16b
+	WORD $0x6e2e1f41 // eor v1.16b, v26.16b, v14.16b
+	WORD $0x6e2e1f62 // eor v2.16b, v27.16b, v14.16b
+	WORD $0x6e2e1f83 // eor v3.16b, v28.16b, v14.16b
+	FMOVQ 2368(R2), F5
+	FMOVQ 2384(R2), F15
+	FMOVQ 2400(R2), F16
+	FMOVQ 2416(R2), F17
+	WORD $0x6ea5e412 // fcmgt v18.4s, v0.4s, v5.4s
+	WORD $0x6eafe433 // fcmgt v19.4s, v1.4s, v15.4s
+	WORD $0x6eb0e454 // fcmgt v20.4s, v2.4s, v16.4s
+	WORD $0x6eb1e475 // fcmgt v21.4s, v3.4s, v17.4s
+	WORD $0x6ef21ca0 // bif v0.16b, v5.16b, v18.16b
+	WORD $0x6ef31de1 // bif v1.16b, v15.16b, v19.16b
+	WORD $0x6ef41e02 // bif v2.16b, v16.16b, v20.16b
+	WORD $0x6ef51e23 // bif v3.16b, v17.16b, v21.16b
+	FMOVQ F0, 2368(R2)
+	FMOVQ F1, 2384(R2)
+	FMOVQ F2, 2400(R2)
+	FMOVQ F3, 2416(R2)
+	FMOVQ 1984(R2), F0
+	FMOVQ 2000(R2), F1
+	FMOVQ 2016(R2), F2
+	FMOVQ 2032(R2), F3
+	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
+	WORD $0x6ea1e50f // fcmgt v15.4s, v8.4s, v1.4s
+	WORD $0x6ea2e530 // fcmgt v16.4s, v9.4s, v2.4s
+	WORD $0x6ea3e5b1 // fcmgt v17.4s, v13.4s, v3.4s
+	WORD $0x6ea51ce0 // bit v0.16b, v7.16b, v5.16b
+	WORD $0x6eaf1d01 // bit v1.16b, v8.16b, v15.16b
+	WORD $0x6eb01d22 // bit v2.16b, v9.16b, v16.16b
+	WORD $0x6eb11da3 // bit v3.16b, v13.16b, v17.16b
+	FMOVQ F0, 1984(R2)
+	FMOVQ F1, 2000(R2)
+	FMOVQ F2, 2016(R2)
+	FMOVQ F3, 2032(R2)
+	WORD $0x6e2e1ce0 // eor v0.16b, v7.16b, v14.16b
+	WORD $0x6e2e1d01 // eor v1.16b, v8.16b, v14.16b
+	WORD $0x6e2e1d22 // eor v2.16b, v9.16b, v14.16b
+	WORD $0x6e2e1da3 // eor v3.16b, v13.16b, v14.16b
+	FMOVQ 2496(R2), F5
+	FMOVQ 2512(R2), F7
+	FMOVQ 2528(R2), F8
+	FMOVQ 2544(R2), F9
+	WORD $0x6ea5e40d // fcmgt v13.4s, v0.4s, v5.4s
+	WORD $0x6ea7e42f // fcmgt v15.4s, v1.4s, v7.4s
+	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
+	WORD $0x6ea9e471 // fcmgt v17.4s, v3.4s, v9.4s
+	WORD $0x6eed1ca0 // bif v0.16b, v5.16b, v13.16b
+	WORD $0x6eef1ce1 // bif v1.16b, v7.16b, v15.16b
+	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
+	WORD $0x6ef11d23 // bif v3.16b, v9.16b, v17.16b
+	FMOVQ F0, 2496(R2)
+	FMOVQ F1, 2512(R2)
+	FMOVQ F2, 2528(R2)
+	FMOVQ F3, 2544(R2)
+	FMOVQ 2112(R2), F0
+	FMOVQ 2128(R2), F1
+	FMOVQ 2144(R2), F2
+	FMOVQ 2160(R2), F3
+	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
+	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
+	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
+	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
+	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
+	FMOVQ F0, 2112(R2)
+	FMOVQ F1, 2128(R2)
+	FMOVQ F2, 2144(R2)
+	FMOVQ F3, 2160(R2)
+	VMOV V14.B16, V4.B16
+
+endif20:
+
+next17:
+	ADD $32, R12, R12
+	CMP R13, R12
+	BNE loop16
+
+done18:
+
+	// infrared of a segment
+	MOVD 184(R0), R12
+	MOVD 192(R0), R13
+	LSL $5, R13, R13
+	ADD R13, R12, R13
+	CMP R13, R12
+	BEQ done23
+
+loop21:
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 64(R2), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 96(R2), F6
+	FMOVQ 112(R2), F7
+	ADD $0, R12, R16
+	VLD1R (R16), [V8.S4]
+	ADD $4, R12, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	ADD $16, R12, R16
+	VLD1R (R16), [V8.S4]
+	ADD $20, R12, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e20dd0a // fmul v10.4s, v8.4s, v0.4s
+	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
+	WORD $0x6e22dd0c // fmul v12.4s, v8.4s, v2.4s
+	WORD $0x6e23dd0d // fmul v13.4s, v8.4s, v3.4s
+	WORD $0x6e24dd2e // fmul v14.4s, v9.4s, v4.4s
+	WORD $0x6e25dd2f // fmul v15.4s, v9.4s, v5.4s
+	WORD $0x6e26dd30 // fmul v16.4s, v9.4s, v6.4s
+	WORD $0x6e27dd31 // fmul v17.4s, v9.4s, v7.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	ADD $24, R12, R16
+	VLD1R (R16), [V14.S4]
+	FMOVQ 0(R19), F15
+	WORD $0x4e2fc54a // fmaxnm v10.4s, v10.4s, v15.4s
+	WORD $0x4e2fc56b // fmaxnm v11.4s, v11.4s, v15.4s
+	WORD $0x4e2fc58c // fmaxnm v12.4s, v12.4s, v15.4s
+	WORD $0x4e2fc5ad // fmaxnm v13.4s, v13.4s, v15.4s
+	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
+	WORD $0x6eabe5d1 // fcmgt v17.4s, v14.4s, v11.4s
+	WORD $0x6eace5d2 // fcmgt v18.4s, v14.4s, v12.4s
+	WORD $0x6eade5d3 // fcmgt v19.4s, v14.4s, v13.4s
+	WORD $0x6ef01dca // bif v10.16b, v14.16b, v16.16b
+	WORD $0x6ef11dcb // bif v11.16b, v14.16b, v17.16b
+	WORD $0x6ef21dcc // bif v12.16b, v14.16b, v18.16b
+	WORD $0x6ef31dcd // bif v13.16b, v14.16b, v19.16b
+	WORD $0x6e2add0e // fmul v14.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd10 // fmul v16.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd11 // fmul v17.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
+	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd2c // fmul v12.4s, v9.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	WORD $0x4eabd4a5 // fsub v5.4s, v5.4s, v11.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
+	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf0 // fmul v16.4s, v7.4s, v7.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	ADD $28, R0, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6ea8e588 // fcmgt v8.4s, v12.4s, v8.4s
+	WORD $0x6ea9e589 // fcmgt v9.4s, v12.4s, v9.4s
+	WORD $0x6eaae58a // fcmgt v10.4s, v12.4s, v10.4s
+	WORD $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
+	WORD $0x4ea91d0c // orr v12.16b, v8.16b, v9.16b
+	WORD $0x4eaa1d8c // orr v12.16b, v12.16b, v10.16b
+	WORD $0x4eab1d8c // orr v12.16b, v12.16b, v11.16b
+	WORD $0x0e61299f // xtn v31.4h, v12.4s
+	FMOVD F31, R16
+	CBZ R16, next22
+	ADD $16, R12, R16
+	VLD1R (R16), [V12.S4]
+	ADD $20, R12, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
+	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
+	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x6e22dda2 // fmul v2.4s, v13.4s, v2.4s
+	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 128(R19), F4
+	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
+	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
+	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
+	WORD $0x4e241c6e // and v14.16b, v3.16b, v4.16b
+	FMOVQ 144(R19), F16
+	WORD $0x6eb0e4a5 // fcmgt v5.4s, v5.4s, v16.4s
+	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
+	WORD $0x6eb0e4e7 // fcmgt v7.4s, v7.4s, v16.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD $0x4e2e1d68 // and v8.16b, v11.16b, v14.16b
+	FMOVQ 16(R19), F9
+	WORD $0x6e291d8a // eor v10.16b, v12.16b, v9.16b
+	FMOVQ 32(R19), F25
+	WORD $0x6e20ff20 // fdiv v0.4s, v25.4s, v0.4s
+	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
+	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
+	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
+	FMOVQ 128(R2), F11
+	FMOVQ 144(R2), F12
+	FMOVQ 160(R2), F14
+	FMOVQ 176(R2), F17
+	FMOVQ 192(R2), F18
+	FMOVQ 208(R2), F19
+	FMOVQ 224(R2), F20
+	FMOVQ 240(R2), F21
+	WORD $0x6e2ddd76 // fmul v22.4s, v11.4s, v13.4s
+	WORD $0x6e2ddd97 // fmul v23.4s, v12.4s, v13.4s
+	WORD $0x6e2dddd8 // fmul v24.4s, v14.4s, v13.4s
+	WORD $0x6e2dde3a // fmul v26.4s, v17.4s, v13.4s
+	WORD $0x6e2ade5b // fmul v27.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7c // fmul v28.4s, v19.4s, v10.4s
+	WORD $0x6e2ade9d // fmul v29.4s, v20.4s, v10.4s
+	WORD $0x6e2adebe // fmul v30.4s, v21.4s, v10.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
+	WORD $0x6e2ade2a // fmul v10.4s, v17.4s, v10.4s
+	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
+	WORD $0x6e2dde72 // fmul v18.4s, v19.4s, v13.4s
+	WORD $0x6e2dde93 // fmul v19.4s, v20.4s, v13.4s
+	WORD $0x6e2ddead // fmul v13.4s, v21.4s, v13.4s
+	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
+	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD $0x6e20decd // fmul v13.4s, v22.4s, v0.4s
+	WORD $0x6e21def1 // fmul v17.4s, v23.4s, v1.4s
+	WORD $0x6e22df12 // fmul v18.4s, v24.4s, v2.4s
+	WORD $0x6e23df53 // fmul v19.4s, v26.4s, v3.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e23dd43 // fmul v3.4s, v10.4s, v3.4s
+	WORD $0x4e2d1caa // and v10.16b, v5.16b, v13.16b
+	WORD $0x4e311ccb // and v11.16b, v6.16b, v17.16b
+	WORD $0x4e321cec // and v12.16b, v7.16b, v18.16b
+	WORD $0x4e331d0d // and v13.16b, v8.16b, v19.16b
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	ADD $0, R12, R16
+	VLD1R (R16), [V5.S4]
+	ADD $4, R12, R16
+	VLD1R (R16), [V6.S4]
+	FMOVQ 0(R2), F7
+	FMOVQ 16(R2), F8
+	FMOVQ 32(R2), F14
+	FMOVQ 48(R2), F17
+	FMOVQ 64(R2), F18
+	FMOVQ 80(R2), F19
+	FMOVQ 96(R2), F20
+	FMOVQ 112(R2), F21
+	WORD $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4a8 // fsub v8.4s, v5.4s, v8.4s
+	WORD $0x4eaed4ae // fsub v14.4s, v5.4s, v14.4s
+	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD $0x4eb2d4d1 // fsub v17.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4d2 // fsub v18.4s, v6.4s, v19.4s
+	WORD $0x4eb4d4d3 // fsub v19.4s, v6.4s, v20.4s
+	WORD $0x4eb5d4c6 // fsub v6.4s, v6.4s, v21.4s
+	FMOVQ 128(R2), F20
+	FMOVQ 144(R2), F21
+	FMOVQ 160(R2), F22
+	FMOVQ 176(R2), F23
+	FMOVQ 192(R2), F24
+	FMOVQ 208(R2), F26
+	FMOVQ 224(R2), F27
+	FMOVQ 240(R2), F28
+	WORD $0x6e27de9d // fmul v29.4s, v20.4s, v7.4s
+	WORD $0x6e28debe // fmul v30.4s, v21.4s, v8.4s
+	WORD $0x6e2eded9 // fmul v25.4s, v22.4s, v14.4s
+	WORD $0x6e25def0 // fmul v16.4s, v23.4s, v5.4s
+	WORD $0x6e31df04 // fmul v4.4s, v24.4s, v17.4s
+	WORD $0x6e32df4f // fmul v15.4s, v26.4s, v18.4s
+	FMOVQ F3, 48(RSP)
+	WORD $0x6e33df63 // fmul v3.4s, v27.4s, v19.4s
+	FMOVQ F2, 64(RSP)
+	WORD $0x6e26df82 // fmul v2.4s, v28.4s, v6.4s
+	WORD $0x4e24d7a4 // fadd v4.4s, v29.4s, v4.4s
+	WORD $0x4e2fd7cf // fadd v15.4s, v30.4s, v15.4s
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
+	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
+	WORD $0x6e32deb1 // fmul v17.4s, v21.4s, v18.4s
+	WORD $0x6e33ded2 // fmul v18.4s, v22.4s, v19.4s
+	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
+	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
+	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
+	WORD $0x6e25df85 // fmul v5.4s, v28.4s, v5.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea8d628 // fsub v8.4s, v17.4s, v8.4s
+	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291de6 // eor v6.16b, v15.16b, v9.16b
+	WORD $0x6e291c63 // eor v3.16b, v3.16b, v9.16b
+	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
+	FMOVQ 48(R19), F15
+	WORD $0x6e2fdcf0 // fmul v16.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd11 // fmul v17.4s, v8.4s, v15.4s
+	WORD $0x6e2fddd2 // fmul v18.4s, v14.4s, v15.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	FMOVQ 64(R19), F20
+	WORD $0x6e34dc95 // fmul v21.4s, v4.4s, v20.4s
+	WORD $0x6e34dcd6 // fmul v22.4s, v6.4s, v20.4s
+	WORD $0x6e34dc77 // fmul v23.4s, v3.4s, v20.4s
+	WORD $0x6e34dc58 // fmul v24.4s, v2.4s, v20.4s
+	WORD $0x4e24d4f9 // fadd v25.4s, v7.4s, v4.4s
+	WORD $0x4e26d51a // fadd v26.4s, v8.4s, v6.4s
+	WORD $0x4e23d5db // fadd v27.4s, v14.4s, v3.4s
+	WORD $0x4e22d4bc // fadd v28.4s, v5.4s, v2.4s
+	FMOVQ 80(R19), F29
+	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	WORD $0x6e3ddf5a // fmul v26.4s, v26.4s, v29.4s
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
+	WORD $0x6e3ddf9c // fmul v28.4s, v28.4s, v29.4s
+	WORD $0x4e35d61e // fadd v30.4s, v16.4s, v21.4s
+	FMOVQ F30, 80(RSP)
+	WORD $0x4e36d63e // fadd v30.4s, v17.4s, v22.4s
+	FMOVQ F30, 96(RSP)
+	WORD $0x4e37d65e // fadd v30.4s, v18.4s, v23.4s
+	FMOVQ F30, 112(RSP)
+	WORD $0x4e38d67e // fadd v30.4s, v19.4s, v24.4s
+	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
+	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	ADD $8, R12, R16
+	VLD1R (R16), [V21.S4]
+	ADD $12, R12, R16
+	VLD1R (R16), [V22.S4]
+	FMOVQ 0(R2), F23
+	FMOVQ 16(R2), F24
+	FMOVQ F5, 128(RSP)
+	FMOVQ 32(R2), F5
+	FMOVQ F14, 144(RSP)
+	FMOVQ 48(R2), F14
+	FMOVQ F8, 160(RSP)
+	FMOVQ 64(R2), F8
+	FMOVQ F7, 176(RSP)
+	FMOVQ 80(R2), F7
+	FMOVQ F19, 192(RSP)
+	FMOVQ 96(R2), F19
+	FMOVQ F18, 208(RSP)
+	FMOVQ 112(R2), F18
+	WORD $0x4eb7d6b7 // fsub v23.4s, v21.4s, v23.4s
+	WORD $0x4eb8d6b8 // fsub v24.4s, v21.4s, v24.4s
+	WORD $0x4ea5d6a5 // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
+	WORD $0x4ea8d6c8 // fsub v8.4s, v22.4s, v8.4s
+	WORD $0x4ea7d6c7 // fsub v7.4s, v22.4s, v7.4s
+	WORD $0x4eb3d6d3 // fsub v19.4s, v22.4s, v19.4s
+	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
+	FMOVQ 128(R2), F21
+	FMOVQ 144(R2), F22
+	FMOVQ F17, 224(RSP)
+	FMOVQ 160(R2), F17
+	FMOVQ F16, 240(RSP)
+	FMOVQ 176(R2), F16
+	FMOVQ F30, 256(RSP)
+	FMOVQ 192(R2), F30
+	FMOVQ F28, 272(RSP)
+	FMOVQ 208(R2), F28
+	FMOVQ F27, 288(RSP)
+	FMOVQ 224(R2), F27
+	FMOVQ F26, 304(RSP)
+	FMOVQ 240(R2), F26
+	FMOVQ F25, 320(RSP)
+	WORD $0x6e37deb9 // fmul v25.4s, v21.4s, v23.4s
+	FMOVQ F2, 336(RSP)
+	WORD $0x6e38dec2 // fmul v2.4s, v22.4s, v24.4s
+	FMOVQ F3, 352(RSP)
+	WORD $0x6e25de23 // fmul v3.4s, v17.4s, v5.4s
+	FMOVQ F6, 368(RSP)
+	WORD $0x6e2ede06 // fmul v6.4s, v16.4s, v14.4s
+	FMOVQ F4, 384(RSP)
+	WORD $0x6e28dfc4 // fmul v4.4s, v30.4s, v8.4s
+	WORD $0x6e27df9d // fmul v29.4s, v28.4s, v7.4s
+	FMOVQ F1, 400(RSP)
+	WORD $0x6e33df61 // fmul v1.4s, v27.4s, v19.4s
+	FMOVQ F0, 416(RSP)
+	WORD $0x6e32df40 // fmul v0.4s, v26.4s, v18.4s
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x6e28dea3 // fmul v3.4s, v21.4s, v8.4s
+	WORD $0x6e27dec6 // fmul v6.4s, v22.4s, v7.4s
+	WORD $0x6e33de27 // fmul v7.4s, v17.4s, v19.4s
+	WORD $0x6e32de08 // fmul v8.4s, v16.4s, v18.4s
+	WORD $0x6e37dfd0 // fmul v16.4s, v30.4s, v23.4s
+	WORD $0x6e38df91 // fmul v17.4s, v28.4s, v24.4s
+	WORD $0x6e25df65 // fmul v5.4s, v27.4s, v5.4s
+	WORD $0x6e2edf4e // fmul v14.4s, v26.4s, v14.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	WORD $0x4eaed507 // fsub v7.4s, v8.4s, v14.4s
+	WORD $0x6e291c84 // eor v4.16b, v4.16b, v9.16b
+	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
+	WORD $0x6e291c21 // eor v1.16b, v1.16b, v9.16b
+	WORD $0x6e291c00 // eor v0.16b, v0.16b, v9.16b
+	WORD $0x6e2fdc68 // fmul v8.4s, v3.4s, v15.4s
+	WORD $0x6e2fdcce // fmul v14.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcb0 // fmul v16.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcf1 // fmul v17.4s, v7.4s, v15.4s
+	WORD $0x6e34dc92 // fmul v18.4s, v4.4s, v20.4s
+	WORD $0x6e34dc53 // fmul v19.4s, v2.4s, v20.4s
+	WORD $0x6e34dc35 // fmul v21.4s, v1.4s, v20.4s
+	WORD $0x6e34dc16 // fmul v22.4s, v0.4s, v20.4s
+	WORD $0x4e24d477 // fadd v23.4s, v3.4s, v4.4s
+	WORD $0x4e22d4d8 // fadd v24.4s, v6.4s, v2.4s
+	WORD $0x4e21d4b9 // fadd v25.4s, v5.4s, v1.4s
+	WORD $0x4e20d4fa // fadd v26.4s, v7.4s, v0.4s
+	FMOVQ 80(R19), F27
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x6e3bdf18 // fmul v24.4s, v24.4s, v27.4s
+	WORD $0x6e3bdf39 // fmul v25.4s, v25.4s, v27.4s
+	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x4e32d51c // fadd v28.4s, v8.4s, v18.4s
+	WORD $0x4e33d5dd // fadd v29.4s, v14.4s, v19.4s
+	WORD $0x4e35d61e // fadd v30.4s, v16.4s, v21.4s
+	WORD $0x4e36d629 // fadd v9.4s, v17.4s, v22.4s
+	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x6e3bdcc6 // fmul v6.4s, v6.4s, v27.4s
+	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
+	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
+	WORD $0x6e2fdd52 // fmul v18.4s, v10.4s, v15.4s
+	WORD $0x6e2fdd73 // fmul v19.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd95 // fmul v21.4s, v12.4s, v15.4s
+	WORD $0x6e2fddb6 // fmul v22.4s, v13.4s, v15.4s
+	FMOVQ 416(RSP), F15
+	FMOVQ F7, 432(RSP)
+	WORD $0x6e34dde7 // fmul v7.4s, v15.4s, v20.4s
+	FMOVQ F5, 448(RSP)
+	FMOVQ 400(RSP), F5
+	FMOVQ F6, 464(RSP)
+	WORD $0x6e34dca6 // fmul v6.4s, v5.4s, v20.4s
+	FMOVQ F3, 480(RSP)
+	FMOVQ 64(RSP), F3
+	FMOVQ F17, 496(RSP)
+	WORD $0x6e34dc71 // fmul v17.4s, v3.4s, v20.4s
+	FMOVQ F16, 512(RSP)
+	FMOVQ 48(RSP), F16
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	FMOVQ F14, 528(RSP)
+	WORD $0x4e2fd54e // fadd v14.4s, v10.4s, v15.4s
+	FMOVQ F8, 544(RSP)
+	WORD $0x4e25d568 // fadd v8.4s, v11.4s, v5.4s
+	FMOVQ F9, 560(RSP)
+	WORD $0x4e23d589 // fadd v9.4s, v12.4s, v3.4s
+	FMOVQ F30, 576(RSP)
+	WORD $0x4e30d5be // fadd v30.4s, v13.4s, v16.4s
+	WORD $0x6e3bddce // fmul v14.4s, v14.4s, v27.4s
+	WORD $0x6e3bdd08 // fmul v8.4s, v8.4s, v27.4s
+	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
+	FMOVQ F29, 592(RSP)
+	WORD $0x4e27d65d // fadd v29.4s, v18.4s, v7.4s
+	FMOVQ F29, 608(RSP)
+	WORD $0x4e26d67d // fadd v29.4s, v19.4s, v6.4s
+	FMOVQ F29, 624(RSP)
+	WORD $0x4e31d6bd // fadd v29.4s, v21.4s, v17.4s
+	FMOVQ F29, 640(RSP)
+	WORD $0x4e34d6dd // fadd v29.4s, v22.4s, v20.4s
+	WORD $0x4ea7d647 // fsub v7.4s, v18.4s, v7.4s
+	WORD $0x4ea6d666 // fsub v6.4s, v19.4s, v6.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	WORD $0x4eb4d6d2 // fsub v18.4s, v22.4s, v20.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	WORD $0x6e3bdd4a // fmul v10.4s, v10.4s, v27.4s
+	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
+	WORD $0x6e3bdd8c // fmul v12.4s, v12.4s, v27.4s
+	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
+	FMOVQ 384(RSP), F19
+	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
+	FMOVQ 368(RSP), F19
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	FMOVQ 352(RSP), F19
+	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
+	FMOVQ 336(RSP), F19
+	WORD $0x6e20de60 // fmul v0.4s, v19.4s, v0.4s
+	FMOVQ 0(R19), F19
+	WORD $0x6e24e664 // fcmge v4.4s, v19.4s, v4.4s
+	WORD $0x6e22e662 // fcmge v2.4s, v19.4s, v2.4s
+	WORD $0x6e21e661 // fcmge v1.4s, v19.4s, v1.4s
+	WORD $0x6e20e660 // fcmge v0.4s, v19.4s, v0.4s
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	FMOVQ 320(RSP), F3
+	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
+	FMOVQ 304(RSP), F5
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	FMOVQ 288(RSP), F15
+	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
+	FMOVQ 272(RSP), F16
+	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
+	WORD $0x6e23e663 // fcmge v3.4s, v19.4s, v3.4s
+	WORD $0x6e25e665 // fcmge v5.4s, v19.4s, v5.4s
+	WORD $0x6e2fe66f // fcmge v15.4s, v19.4s, v15.4s
+	WORD $0x6e30e670 // fcmge v16.4s, v19.4s, v16.4s
+	WORD $0x4e2e1c63 // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x4e291de8 // and v8.16b, v15.16b, v9.16b
+	WORD $0x4e3e1e09 // and v9.16b, v16.16b, v30.16b
+	FMOVQ 80(RSP), F14
+	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
+	FMOVQ 96(RSP), F15
+	FMOVQ 592(RSP), F16
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	FMOVQ 112(RSP), F16
+	FMOVQ 576(RSP), F20
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	FMOVQ 256(RSP), F20
+	FMOVQ 560(RSP), F21
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x6e2ee66e // fcmge v14.4s, v19.4s, v14.4s
+	WORD $0x6e2fe66f // fcmge v15.4s, v19.4s, v15.4s
+	WORD $0x6e30e670 // fcmge v16.4s, v19.4s, v16.4s
+	WORD $0x6e34e674 // fcmge v20.4s, v19.4s, v20.4s
+	FMOVQ 608(RSP), F21
+	WORD $0x4e351dce // and v14.16b, v14.16b, v21.16b
+	FMOVQ 624(RSP), F21
+	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	FMOVQ 640(RSP), F21
+	WORD $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD $0x4e3d1e94 // and v20.16b, v20.16b, v29.16b
+	FMOVQ 240(RSP), F21
+	FMOVQ 544(RSP), F22
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FMOVQ 224(RSP), F22
+	FMOVQ 528(RSP), F23
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	FMOVQ 208(RSP), F23
+	FMOVQ 512(RSP), F24
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	FMOVQ 192(RSP), F24
+	FMOVQ 496(RSP), F25
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x6e35e675 // fcmge v21.4s, v19.4s, v21.4s
+	WORD $0x6e36e676 // fcmge v22.4s, v19.4s, v22.4s
+	WORD $0x6e37e677 // fcmge v23.4s, v19.4s, v23.4s
+	WORD $0x6e38e678 // fcmge v24.4s, v19.4s, v24.4s
+	WORD $0x4e271ea7 // and v7.16b, v21.16b, v7.16b
+	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
+	WORD $0x4e311ef1 // and v17.16b, v23.16b, v17.16b
+	WORD $0x4e321f12 // and v18.16b, v24.16b, v18.16b
+	FMOVQ 176(RSP), F21
+	FMOVQ 480(RSP), F22
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	FMOVQ 160(RSP), F22
+	FMOVQ 464(RSP), F23
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	FMOVQ 144(RSP), F23
+	FMOVQ 448(RSP), F24
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	FMOVQ 128(RSP), F24
+	FMOVQ 432(RSP), F25
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x6e35e675 // fcmge v21.4s, v19.4s, v21.4s
+	WORD $0x6e36e676 // fcmge v22.4s, v19.4s, v22.4s
+	WORD $0x6e37e677 // fcmge v23.4s, v19.4s, v23.4s
+	WORD $0x6e38e678 // fcmge v24.4s, v19.4s, v24.4s
+	WORD $0x4e2a1eaa // and v10.16b, v21.16b, v10.16b
+	WORD $0x4e2b1ecb // and v11.16b, v22.16b, v11.16b
+	WORD $0x4e2c1eec // and v12.16b, v23.16b, v12.16b
+	WORD $0x4e2d1f0d // and v13.16b, v24.16b, v13.16b
+	MOVBU 209(R0), R14
+	CMP $0, R14
+	BEQ else24
+	ADD $28, R12, R16
+	VLD1R (R16), [V21.S4]
+	FMOVQ 1600(R2), F22
+	FMOVQ 1616(R2), F23
+	FMOVQ 1632(R2), F24
+	FMOVQ 1648(R2), F25
+	WORD $0x6eb6e49a // fcmgt v26.4s, v4.4s, v22.4s
+	WORD $0x6eb7e45c // fcmgt v28.4s, v2.4s, v23.4s
+	WORD $0x6eb8e43d // fcmgt v29.4s, v1.4s, v24.4s
+	WORD $0x6eb9e41e // fcmgt v30.4s, v0.4s, v25.4s
+	FMOVQ 1664(R2), F27
+	FMOVQ 1680(R2), F19
+	FMOVQ F13, 48(RSP)
+	FMOVQ 1696(R2), F13
+	FMOVQ F12, 64(RSP)
+	FMOVQ 1712(R2), F12
+	WORD $0x6e7b1eba // bsl v26.16b, v21.16b, v27.16b
+	WORD $0x6ebc1eb3 // bit v19.16b, v21.16b, v28.16b
+	WORD $0x6ebd1ead // bit v13.16b, v21.16b, v29.16b
+	WORD $0x6ebe1eac // bit v12.16b, v21.16b, v30.16b
+	FMOVQ F26, 1664(R2)
+	FMOVQ F19, 1680(R2)
+	FMOVQ F13, 1696(R2)
+	FMOVQ F12, 1712(R2)
+	WORD $0x6eb6e48c // fcmgt v12.4s, v4.4s, v22.4s
+	WORD $0x6eb7e44d // fcmgt v13.4s, v2.4s, v23.4s
+	WORD $0x6eb8e433 // fcmgt v19.4s, v1.4s, v24.4s
+	WORD $0x6eb9e41a // fcmgt v26.4s, v0.4s, v25.4s
+	WORD $0x6e761c8c // bsl v12.16b, v4.16b, v22.16b
+	WORD $0x6e771c4d // bsl v13.16b, v2.16b, v23.16b
+	WORD $0x6e781c33 // bsl v19.16b, v1.16b, v24.16b
+	VMOV V26.B16, V22.B16
+	WORD $0x6e791c16 // bsl v22.16b, v0.16b, v25.16b
+	FMOVQ F12, 1600(R2)
+	FMOVQ F13, 1616(R2)
+	FMOVQ F19, 1632(R2)
+	FMOVQ F22, 1648(R2)
+	FMOVQ 16(R19), F12
+	WORD $0x6e2c1c84 // eor v4.16b, v4.16b, v12.16b
+	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
+	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
+	WORD $0x6e2c1c00 // eor v0.16b, v0.16b, v12.16b
+	FMOVQ 2240(R2), F13
+	FMOVQ 2256(R2), F19
+	FMOVQ 2272(R2), F22
+	FMOVQ 2288(R2), F23
+	WORD $0x6eade498 // fcmgt v24.4s, v4.4s, v13.4s
+	WORD $0x6eb3e459 // fcmgt v25.4s, v2.4s, v19.4s
+	WORD $0x6eb6e43a // fcmgt v26.4s, v1.4s, v22.4s
+	WORD $0x6eb7e41b // fcmgt v27.4s, v0.4s, v23.4s
+	FMOVQ 2304(R2), F28
+	FMOVQ 2320(R2), F29
+	FMOVQ 2336(R2), F30
+	FMOVQ F11, 80(RSP)
+	FMOVQ 2352(R2), F11
+	WORD $0x6e7c1eb8 // bsl v24.16b, v21.16b, v28.16b
+	WORD $0x6e7d1eb9 // bsl v25.16b, v21.16b, v29.16b
+	WORD $0x6e7e1eba // bsl v26.16b, v21.16b, v30.16b
+	WORD $0x6ebb1eab // bit v11.16b, v21.16b, v27.16b
+	FMOVQ F24, 2304(R2)
+	FMOVQ F25, 2320(R2)
+	FMOVQ F26, 2336(R2)
+	FMOVQ F11, 2352(R2)
+	WORD $0x6eade48b // fcmgt v11.4s, v4.4s, v13.4s
+	WORD $0x6eb3e458 // fcmgt v24.4s, v2.4s, v19.4s
+	WORD $0x6eb6e439 // fcmgt v25.4s, v1.4s, v22.4s
+	WORD $0x6eb7e41a // fcmgt v26.4s, v0.4s, v23.4s
+	WORD $0x6eeb1da4 // bif v4.16b, v13.16b, v11.16b
+	WORD $0x6ef81e62 // bif v2.16b, v19.16b, v24.16b
+	WORD $0x6ef91ec1 // bif v1.16b, v22.16b, v25.16b
+	WORD $0x6efa1ee0 // bif v0.16b, v23.16b, v26.16b
+	FMOVQ F4, 2240(R2)
+	FMOVQ F2, 2256(R2)
+	FMOVQ F1, 2272(R2)
+	FMOVQ F0, 2288(R2)
+	FMOVQ 1728(R2), F0
+	FMOVQ 1744(R2), F1
+	FMOVQ 1760(R2), F2
+	FMOVQ 1776(R2), F4
+	WORD $0x6ea0e46b // fcmgt v11.4s, v3.4s, v0.4s
+	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	WORD $0x6ea2e513 // fcmgt v19.4s, v8.4s, v2.4s
+	WORD $0x6ea4e536 // fcmgt v22.4s, v9.4s, v4.4s
+	FMOVQ 1792(R2), F23
+	FMOVQ 1808(R2), F24
+	FMOVQ 1824(R2), F25
+	FMOVQ 1840(R2), F26
+	WORD $0x6e771eab // bsl v11.16b, v21.16b, v23.16b
+	WORD $0x6e781ead // bsl v13.16b, v21.16b, v24.16b
+	WORD $0x6e791eb3 // bsl v19.16b, v21.16b, v25.16b
+	WORD $0x6e7a1eb6 // bsl v22.16b, v21.16b, v26.16b
+	FMOVQ F11, 1792(R2)
+	FMOVQ F13, 1808(R2)
+	FMOVQ F19, 1824(R2)
+	FMOVQ F22, 1840(R2)
+	WORD $0x6ea0e46b // fcmgt v11.4s, v3.4s, v0.4s
+	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	WORD $0x6ea2e513 // fcmgt v19.4s, v8.4s, v2.4s
+	WORD $0x6ea4e536 // fcmgt v22.4s, v9.4s, v4.4s
+	WORD $0x6eab1c60 // bit v0.16b, v3.16b, v11.16b
+	WORD $0x6ead1ca1 // bit v1.16b, v5.16b, v13.16b
+	WORD $0x6eb31d02 // bit v2.16b, v8.16b, v19.16b
+	VMOV V22.B16, V3.B16
+	WORD $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
+	FMOVQ F0, 1728(R2)
+	FMOVQ F1, 1744(R2)
+	FMOVQ F2, 1760(R2)
+	FMOVQ F3, 1776(R2)
+	FMOVQ 1856(R2), F0
+	FMOVQ 1872(R2), F1
+	FMOVQ 1888(R2), F2
+	FMOVQ 1904(R2), F3
+	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
+	WORD $0x6ea2e608 // fcmgt v8.4s, v16.4s, v2.4s
+	WORD $0x6ea3e689 // fcmgt v9.4s, v20.4s, v3.4s
+	FMOVQ 1920(R2), F11
+	FMOVQ 1936(R2), F13
+	FMOVQ 1952(R2), F19
+	FMOVQ 1968(R2), F22
+	WORD $0x6e6b1ea4 // bsl v4.16b, v21.16b, v11.16b
+	WORD $0x6e6d1ea5 // bsl v5.16b, v21.16b, v13.16b
+	WORD $0x6e731ea8 // bsl v8.16b, v21.16b, v19.16b
+	WORD $0x6e761ea9 // bsl v9.16b, v21.16b, v22.16b
+	FMOVQ F4, 1920(R2)
+	FMOVQ F5, 1936(R2)
+	FMOVQ F8, 1952(R2)
+	FMOVQ F9, 1968(R2)
+	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
+	WORD $0x6ea2e608 // fcmgt v8.4s, v16.4s, v2.4s
+	WORD $0x6ea3e689 // fcmgt v9.4s, v20.4s, v3.4s
+	WORD $0x6ea41dc0 // bit v0.16b, v14.16b, v4.16b
+	WORD $0x6ea51de1 // bit v1.16b, v15.16b, v5.16b
+	WORD $0x6ea81e02 // bit v2.16b, v16.16b, v8.16b
+	WORD $0x6ea91e83 // bit v3.16b, v20.16b, v9.16b
+	FMOVQ F0, 1856(R2)
+	FMOVQ F1, 1872(R2)
+	FMOVQ F2, 1888(R2)
+	FMOVQ F3, 1904(R2)
+	WORD $0x6e2c1dc0 // eor v0.16b, v14.16b, v12.16b
+	WORD $0x6e2c1de1 // eor v1.16b, v15.16b, v12.16b
+	WORD $0x6e2c1e02 // eor v2.16b, v16.16b, v12.16b
+	WORD $0x6e2c1e83 // eor v3.16b, v20.16b, v12.16b
+	FMOVQ 2368(R2), F4
+	FMOVQ 2384(R2), F5
+	FMOVQ 2400(R2), F8
+	FMOVQ 2416(R2), F9
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42d // fcmgt v13.4s, v1.4s, v5.4s
+	WORD $0x6ea8e44e // fcmgt v14.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46f // fcmgt v15.4s, v3.4s, v9.4s
+	FMOVQ 2432(R2), F16
+	FMOVQ 2448(R2), F19
+	FMOVQ 2464(R2), F20
+	FMOVQ 2480(R2), F22
+	WORD $0x6e701eab // bsl v11.16b, v21.16b, v16.16b
+	WORD $0x6e731ead // bsl v13.16b, v21.16b, v19.16b
+	WORD $0x6e741eae // bsl v14.16b, v21.16b, v20.16b
+	WORD $0x6e761eaf // bsl v15.16b, v21.16b, v22.16b
+	FMOVQ F11, 2432(R2)
+	FMOVQ F13, 2448(R2)
+	FMOVQ F14, 2464(R2)
+	FMOVQ F15, 2480(R2)
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42d // fcmgt v13.4s, v1.4s, v5.4s
+	WORD $0x6ea8e44e // fcmgt v14.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46f // fcmgt v15.4s, v3.4s, v9.4s
+	WORD $0x6eeb1c80 // bif v0.16b, v4.16b, v11.16b
+	WORD $0x6eed1ca1 // bif v1.16b, v5.16b, v13.16b
+	WORD $0x6eee1d02 // bif v2.16b, v8.16b, v14.16b
+	WORD $0x6eef1d23 // bif v3.16b, v9.16b, v15.16b
+	FMOVQ F0, 2368(R2)
+	FMOVQ F1, 2384(R2)
+	FMOVQ F2, 2400(R2)
+	FMOVQ F3, 2416(R2)
+	FMOVQ 1984(R2), F0
+	FMOVQ 2000(R2), F1
+	FMOVQ 2016(R2), F2
+	FMOVQ 2032(R2), F3
+	WORD $0x6ea0e4e4 // fcmgt v4.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
+	WORD $0x6ea2e628 // fcmgt v8.4s, v17.4s, v2.4s
+	WORD $0x6ea3e649 // fcmgt v9.4s, v18.4s, v3.4s
+	FMOVQ 2048(R2), F11
+	FMOVQ 2064(R2), F13
+	FMOVQ 2080(R2), F14
+	FMOVQ 2096(R2), F15
+	WORD $0x6e6b1ea4 // bsl v4.16b, v21.16b, v11.16b
+	WORD $0x6e6d1ea5 // bsl v5.16b, v21.16b, v13.16b
+	WORD $0x6e6e1ea8 // bsl v8.16b, v21.16b, v14.16b
+	WORD $0x6e6f1ea9 // bsl v9.16b, v21.16b, v15.16b
+	FMOVQ F4, 2048(R2)
+	FMOVQ F5, 2064(R2)
+	FMOVQ F8, 2080(R2)
+	FMOVQ F9, 2096(R2)
+	WORD $0x6ea0e4e4 // fcmgt v4.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
+	WORD $0x6ea2e628 // fcmgt v8.4s, v17.4s, v2.4s
+	WORD $0x6ea3e649 // fcmgt v9.4s, v18.4s, v3.4s
+	WORD $0x6ea41ce0 // bit v0.16b, v7.16b, v4.16b
+	WORD $0x6ea51cc1 // bit v1.16b, v6.16b, v5.16b
+	WORD $0x6ea81e22 // bit v2.16b, v17.16b, v8.16b
+	WORD $0x6ea91e43 // bit v3.16b, v18.16b, v9.16b
+	FMOVQ F0, 1984(R2)
+	FMOVQ F1, 2000(R2)
+	FMOVQ F2, 2016(R2)
+	FMOVQ F3, 2032(R2)
+	WORD $0x6e2c1ce0 // eor v0.16b, v7.16b, v12.16b
+	WORD $0x6e2c1cc1 // eor v1.16b, v6.16b, v12.16b
+	WORD $0x6e2c1e22 // eor v2.16b, v17.16b, v12.16b
+	WORD $0x6e2c1e43 // eor v3.16b, v18.16b, v12.16b
+	FMOVQ 2496(R2), F4
+	FMOVQ 2512(R2), F5
+	FMOVQ 2528(R2), F6
+	FMOVQ 2544(R2), F7
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46d // fcmgt v13.4s, v3.4s, v7.4s
+	FMOVQ 2560(R2), F14
+	FMOVQ 2576(R2), F15
+	FMOVQ 2592(R2), F16
+	FMOVQ 2608(R2), F17
+	WORD $0x6e6e1ea8 // bsl v8.16b, v21.16b, v14.16b
+	WORD $0x6e6f1ea9 // bsl v9.16b, v21.16b, v15.16b
+	WORD $0x6e701eab // bsl v11.16b, v21.16b, v16.16b
+	WORD $0x6e711ead // bsl v13.16b, v21.16b, v17.16b
+	FMOVQ F8, 2560(R2)
+	FMOVQ F9, 2576(R2)
+	FMOVQ F11, 2592(R2)
+	FMOVQ F13, 2608(R2)
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46d // fcmgt v13.4s, v3.4s, v7.4s
+	WORD $0x6ee81c80 // bif v0.16b, v4.16b, v8.16b
+	WORD $0x6ee91ca1 // bif v1.16b, v5.16b, v9.16b
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eed1ce3 // bif v3.16b, v7.16b, v13.16b
+	FMOVQ F0, 2496(R2)
+	FMOVQ F1, 2512(R2)
+	FMOVQ F2, 2528(R2)
+	FMOVQ F3, 2544(R2)
+	FMOVQ 2112(R2), F0
+	FMOVQ 2128(R2), F1
+	FMOVQ 2144(R2), F2
+	FMOVQ 2160(R2), F3
+	WORD $0x6ea0e544 // fcmgt v4.4s, v10.4s, v0.4s
+	FMOVQ 80(RSP), F11
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	FMOVQ 64(RSP), F6
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	FMOVQ 48(RSP), F13
+	WORD $0x6ea3e5a8 // fcmgt v8.4s, v13.4s, v3.4s
+	FMOVQ 2176(R2), F9
+	FMOVQ 2192(R2), F14
+	FMOVQ 2208(R2), F15
+	FMOVQ 2224(R2), F16
+	WORD $0x6e691ea4 // bsl v4.16b, v21.16b, v9.16b
+	WORD $0x6e6e1ea5 // bsl v5.16b, v21.16b, v14.16b
+	WORD $0x6e6f1ea7 // bsl v7.16b, v21.16b, v15.16b
+	WORD $0x6e701ea8 // bsl v8.16b, v21.16b, v16.16b
+	FMOVQ F4, 2176(R2)
+	FMOVQ F5, 2192(R2)
+	FMOVQ F7, 2208(R2)
+	FMOVQ F8, 2224(R2)
+	WORD $0x6ea0e544 // fcmgt v4.4s, v10.4s, v0.4s
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e5a8 // fcmgt v8.4s, v13.4s, v3.4s
+	WORD $0x6ea41d40 // bit v0.16b, v10.16b, v4.16b
+	WORD $0x6ea51d61 // bit v1.16b, v11.16b, v5.16b
+	WORD $0x6ea71cc2 // bit v2.16b, v6.16b, v7.16b
+	WORD $0x6ea81da3 // bit v3.16b, v13.16b, v8.16b
+	FMOVQ F0, 2112(R2)
+	FMOVQ F1, 2128(R2)
+	FMOVQ F2, 2144(R2)
+	FMOVQ F3, 2160(R2)
+	B endif25
+
+else24:
+	FMOVQ 1600(R2), F21
+	FMOVQ 1616(R2), F22
+	FMOVQ 1632(R2), F23
+	FMOVQ 1648(R2), F24
+	WORD $0x6eb5e499 // fcmgt v25.4s, v4.4s, v21.4s
+	WORD $0x6eb6e45a // fcmgt v26.4s, v2.4s, v22.4s
+	WORD $0x6eb7e43c // fcmgt v28.4s, v1.4s, v23.4s
+	WORD $0x6eb8e41d // fcmgt v29.4s, v0.4s, v24.4s
+	WORD $0x6eb91c95 // bit v21.16b, v4.16b, v25.16b
+	WORD $0x6eba1c56 // bit v22.16b, v2.16b, v26.16b
+	WORD $0x6ebc1c37 // bit v23.16b, v1.16b, v28.16b
+	WORD $0x6ebd1c18 // bit v24.16b, v0.16b, v29.16b
+	FMOVQ F21, 1600(R2)
+	FMOVQ F22, 1616(R2)
+	FMOVQ F23, 1632(R2)
+	FMOVQ F24, 1648(R2)
+	FMOVQ 16(R19), F21
+	WORD $0x6e351c84 // eor v4.16b, v4.16b, v21.16b
+	WORD $0x6e351c42 // eor v2.16b, v2.16b, v21.16b
+	WORD $0x6e351c21 // eor v1.16b, v1.16b, v21.16b
+	WORD $0x6e351c00 // eor v0.16b, v0.16b, v21.16b
+	FMOVQ 2240(R2), F22
+	FMOVQ 2256(R2), F23
+	FMOVQ 2272(R2), F24
+	FMOVQ 2288(R2), F25
+	WORD $0x6eb6e49a // fcmgt v26.4s, v4.4s, v22.4s
+	WORD $0x6eb7e45c // fcmgt v28.4s, v2.4s, v23.4s
+	WORD $0x6eb8e43d // fcmgt v29.4s, v1.4s, v24.4s
+	WORD $0x6eb9e41e // fcmgt v30.4s, v0.4s, v25.4s
+	WORD $0x6efa1ec4 // bif v4.16b, v22.16b, v26.16b
+	WORD $0x6efc1ee2 // bif v2.16b, v23.16b, v28.16b
+	WORD $0x6efd1f01 // bif v1.16b, v24.16b, v29.16b
+	WORD $0x6efe1f20 // bif v0.16b, v25.16b, v30.16b
+	FMOVQ F4, 2240(R2)
+	FMOVQ F2, 2256(R2)
+	FMOVQ F1, 2272(R2)
+	FMOVQ F0, 2288(R2)
+	FMOVQ 1728(R2), F0
+	FMOVQ 1744(R2), F1
+	FMOVQ 1760(R2), F2
+	FMOVQ 1776(R2), F4
+	WORD $0x6ea0e476 // fcmgt v22.4s, v3.4s, v0.4s
+	WORD $0x6ea1e4b7 // fcmgt v23.4s, v5.4s, v1.4s
+	WORD $0x6ea2e518 // fcmgt v24.4s, v8.4s, v2.4s
+	WORD $0x6ea4e539 // fcmgt v25.4s, v9.4s, v4.4s
+	WORD $0x6eb61c60 // bit v0.16b, v3.16b, v22.16b
+	WORD $0x6eb71ca1 // bit v1.16b, v5.16b, v23.16b
+	WORD $0x6eb81d02 // bit v2.16b, v8.16b, v24.16b
+	VMOV V25.B16, V3.B16
+	WORD $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
+	FMOVQ F0, 1728(R2)
+	FMOVQ F1, 1744(R2)
+	FMOVQ F2, 1760(R2)
+	FMOVQ F3, 1776(R2)
+	FMOVQ 1856(R2), F0
+	FMOVQ 1872(R2), F1
+	FMOVQ 1888(R2), F2
+	FMOVQ 1904(R2), F3
+	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
+	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
+	WORD $0x6ea2e608 // fcmgt v8.4s, v16.4s, v2.4s
+	WORD $0x6ea3e689 // fcmgt v9.4s, v20.4s, v3.4s
+	WORD $0x6ea41dc0 // bit v0.16b, v14.16b, v4.16b
+	WORD $0x6ea51de1 // bit v1.16b, v15.16b, v5.16b
+	WORD $0x6ea81e02 // bit v2.16b, v16.16b, v8.16b
+	WORD $0x6ea91e83 // bit v3.16b, v20.16b, v9.16b
+	FMOVQ F0, 1856(R2)
+	FMOVQ F1, 1872(R2)
+	FMOVQ F2, 1888(R2)
+	FMOVQ F3, 1904(R2)
+	WORD $0x6e351dc0 // eor v0.16b, v14.16b, v21.16b
+	WORD $0x6e351de1 // eor v1.16b, v15.16b, v21.16b
+	WORD $0x6e351e02 // eor v2.16b, v16.16b, v21.16b
+	WORD $0x6e351e83 // eor v3.16b, v20.16b, v21.16b
+	FMOVQ 2368(R2), F4
+	FMOVQ 2384(R2), F5
+	FMOVQ 2400(R2), F8
+	FMOVQ 2416(R2), F9
+	WORD $0x6ea4e40e // fcmgt v14.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42f // fcmgt v15.4s, v1.4s, v5.4s
+	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
+	WORD $0x6ea9e474 // fcmgt v20.4s, v3.4s, v9.4s
+	WORD $0x6eee1c80 // bif v0.16b, v4.16b, v14.16b
+	WORD $0x6eef1ca1 // bif v1.16b, v5.16b, v15.16b
+	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
+	WORD $0x6ef41d23 // bif v3.16b, v9.16b, v20.16b
+	FMOVQ F0, 2368(R2)
+	FMOVQ F1, 2384(R2)
+	FMOVQ F2, 2400(R2)
+	FMOVQ F3, 2416(R2)
+	FMOVQ 1984(R2), F0
+	FMOVQ 2000(R2), F1
+	FMOVQ 2016(R2), F2
+	FMOVQ 2032(R2), F3
+	WORD $0x6ea0e4e4 // fcmgt v4.4s, v7.4s, v0.4s
+	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
+	WORD $0x6ea2e628 // fcmgt v8.4s, v17.4s, v2.4s
+	WORD $0x6ea3e649 // fcmgt v9.4s, v18.4s, v3.4s
+	WORD $0x6ea41ce0 // bit v0.16b, v7.16b, v4.16b
+	WORD $0x6ea51cc1 // bit v1.16b, v6.16b, v5.16b
+	WORD $0x6ea81e22 // bit v2.16b, v17.16b, v8.16b
+	WORD $0x6ea91e43 // bit v3.16b, v18.16b, v9.16b
+	FMOVQ F0, 1984(R2)
+	FMOVQ F1, 2000(R2)
+	FMOVQ F2, 2016(R2)
+	FMOVQ F3, 2032(R2)
+	WORD $0x6e351ce0 // eor v0.16b, v7.16b, v21.16b
+	WORD $0x6e351cc1 // eor v1.16b, v6.16b, v21.16b
+	WORD $0x6e351e22 // eor v2.16b, v17.16b, v21.16b
+	WORD $0x6e351e43 // eor v3.16b, v18.16b, v21.16b
+	FMOVQ 2496(R2), F4
+	FMOVQ 2512(R2), F5
+	FMOVQ 2528(R2), F6
+	FMOVQ 2544(R2), F7
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44e // fcmgt v14.4s, v2.4s, v6.4s
+	WORD $0x6ea7e46f // fcmgt v15.4s, v3.4s, v7.4s
+	WORD $0x6ee81c80 // bif v0.16b, v4.16b, v8.16b
+	WORD $0x6ee91ca1 // bif v1.16b, v5.16b, v9.16b
+	WORD $0x6eee1cc2 // bif v2.16b, v6.16b, v14.16b
+	WORD $0x6eef1ce3 // bif v3.16b, v7.16b, v15.16b
+	FMOVQ F0, 2496(R2)
+	FMOVQ F1, 2512(R2)
+	FMOVQ F2, 2528(R2)
+	FMOVQ F3, 2544(R2)
+	FMOVQ 2112(R2), F0
+	FMOVQ 2128(R2), F1
+	FMOVQ 2144(R2), F2
+	FMOVQ 2160(R2), F3
+	WORD $0x6ea0e544 // fcmgt v4.4s, v10.4s, v0.4s
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	WORD $0x6ea2e586 // fcmgt v6.4s, v12.4s, v2.4s
+	WORD $0x6ea3e5a7 // fcmgt v7.4s, v13.4s, v3.4s
+	WORD $0x6ea41d40 // bit v0.16b, v10.16b, v4.16b
+	WORD $0x6ea51d61 // bit v1.16b, v11.16b, v5.16b
+	WORD $0x6ea61d82 // bit v2.16b, v12.16b, v6.16b
+	WORD $0x6ea71da3 // bit v3.16b, v13.16b, v7.16b
+	FMOVQ F0, 2112(R2)
+	FMOVQ F1, 2128(R2)
+	FMOVQ F2, 2144(R2)
+	FMOVQ F3, 2160(R2)
+	VMOV V21.B16, V12.B16
+
+endif25:
+
+next22:
+	ADD $32, R12, R12
+	CMP R13, R12
+	BNE loop21
+
+done23:
+
+	// infrared readings
+	ADD $32, R0, R16
+	VLD1R (R16), [V1.S4]
+	ADD $36, R0, R16
+	VLD1R (R16), [V2.S4]
+	FMOVQ 1600(R2), F3
+	FMOVQ 1616(R2), F4
+	FMOVQ 1632(R2), F5
+	FMOVQ 1648(R2), F6
+	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
+	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
+	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
+	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 1664(R2), F7
+	FMOVQ 1680(R2), F8
+	FMOVQ 1696(R2), F9
+	FMOVQ 1712(R2), F10
+	FMOVQ 0(R6), F11
+	FMOVQ 16(R6), F12
+	FMOVQ 32(R6), F13
+	FMOVQ 48(R6), F14
+	WORD $0x6ea3e56f // fcmgt v15.4s, v11.4s, v3.4s
+	WORD $0x6ea4e590 // fcmgt v16.4s, v12.4s, v4.4s
+	WORD $0x6ea5e5b1 // fcmgt v17.4s, v13.4s, v5.4s
+	WORD $0x6ea6e5d2 // fcmgt v18.4s, v14.4s, v6.4s
+	WORD $0x6e631d6f // bsl v15.16b, v11.16b, v3.16b
+	WORD $0x6e641d90 // bsl v16.16b, v12.16b, v4.16b
+	WORD $0x6e651db1 // bsl v17.16b, v13.16b, v5.16b
+	WORD $0x6e661dd2 // bsl v18.16b, v14.16b, v6.16b
+	WORD $0x6ea3e563 // fcmgt v3.4s, v11.4s, v3.4s
+	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
+	WORD $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
+	WORD $0x6ea6e5c6 // fcmgt v6.4s, v14.4s, v6.4s
+	FMOVQ 32(R19), F25
+	WORD $0x6e671f23 // bsl v3.16b, v25.16b, v7.16b
+	WORD $0x6e681f24 // bsl v4.16b, v25.16b, v8.16b
+	WORD $0x6e691f25 // bsl v5.16b, v25.16b, v9.16b
+	WORD $0x6e6a1f26 // bsl v6.16b, v25.16b, v10.16b
+	FMOVQ 0(R19), F19
+	WORD $0x4e33c5e7 // fmaxnm v7.4s, v15.4s, v19.4s
+	WORD $0x4e33c608 // fmaxnm v8.4s, v16.4s, v19.4s
+	WORD $0x4e33c629 // fmaxnm v9.4s, v17.4s, v19.4s
+	WORD $0x4e33c64a // fmaxnm v10.4s, v18.4s, v19.4s
+	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c529 // fminnm v9.4s, v9.4s, v25.4s
+	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e24dd0b // fmul v11.4s, v8.4s, v4.4s
+	WORD $0x6e25dd2c // fmul v12.4s, v9.4s, v5.4s
+	WORD $0x6e26dd49 // fmul v9.4s, v10.4s, v6.4s
+	FMOVQ 1728(R2), F4
+	FMOVQ 1744(R2), F5
+	FMOVQ 1760(R2), F6
+	FMOVQ 1776(R2), F7
+	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
+	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
+	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
+	WORD $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
+	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
+	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
+	FMOVQ 1792(R2), F8
+	FMOVQ 1808(R2), F10
+	FMOVQ 1824(R2), F13
+	FMOVQ 1840(R2), F14
+	FMOVQ 64(R6), F15
+	FMOVQ 80(R6), F16
+	FMOVQ 96(R6), F17
+	FMOVQ 112(R6), F18
+	WORD $0x6ea4e5f4 // fcmgt v20.4s, v15.4s, v4.4s
+	WORD $0x6ea5e615 // fcmgt v21.4s, v16.4s, v5.4s
+	WORD $0x6ea6e636 // fcmgt v22.4s, v17.4s, v6.4s
+	WORD $0x6ea7e657 // fcmgt v23.4s, v18.4s, v7.4s
+	WORD $0x6e641df4 // bsl v20.16b, v15.16b, v4.16b
+	WORD $0x6e651e15 // bsl v21.16b, v16.16b, v5.16b
+	WORD $0x6e661e36 // bsl v22.16b, v17.16b, v6.16b
+	WORD $0x6e671e57 // bsl v23.16b, v18.16b, v7.16b
+	WORD $0x6ea4e5e4 // fcmgt v4.4s, v15.4s, v4.4s
+	WORD $0x6ea5e605 // fcmgt v5.4s, v16.4s, v5.4s
+	WORD $0x6ea6e626 // fcmgt v6.4s, v17.4s, v6.4s
+	WORD $0x6ea7e647 // fcmgt v7.4s, v18.4s, v7.4s
+	WORD $0x6e681f24 // bsl v4.16b, v25.16b, v8.16b
+	WORD $0x6e6a1f25 // bsl v5.16b, v25.16b, v10.16b
+	WORD $0x6e6d1f26 // bsl v6.16b, v25.16b, v13.16b
+	WORD $0x6e6e1f27 // bsl v7.16b, v25.16b, v14.16b
+	WORD $0x4e33c688 // fmaxnm v8.4s, v20.4s, v19.4s
+	WORD $0x4e33c6aa // fmaxnm v10.4s, v21.4s, v19.4s
+	WORD $0x4e33c6cd // fmaxnm v13.4s, v22.4s, v19.4s
+	WORD $0x4e33c6ee // fmaxnm v14.4s, v23.4s, v19.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	FMOVQ 1856(R2), F8
+	FMOVQ 1872(R2), F10
+	FMOVQ 1888(R2), F13
+	FMOVQ 1904(R2), F14
+	WORD $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
+	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
+	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
+	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
+	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
+	FMOVQ 1920(R2), F15
+	FMOVQ 1936(R2), F16
+	FMOVQ 1952(R2), F17
+	FMOVQ 1968(R2), F18
+	FMOVQ 128(R6), F20
+	FMOVQ 144(R6), F21
+	FMOVQ 160(R6), F22
+	FMOVQ 176(R6), F23
+	WORD $0x6ea8e698 // fcmgt v24.4s, v20.4s, v8.4s
+	WORD $0x6eaae6ba // fcmgt v26.4s, v21.4s, v10.4s
+	WORD $0x6eade6db // fcmgt v27.4s, v22.4s, v13.4s
+	WORD $0x6eaee6fc // fcmgt v28.4s, v23.4s, v14.4s
+	WORD $0x6e681e98 // bsl v24.16b, v20.16b, v8.16b
+	WORD $0x6e6a1eba // bsl v26.16b, v21.16b, v10.16b
+	WORD $0x6e6d1edb // bsl v27.16b, v22.16b, v13.16b
+	WORD $0x6e6e1efc // bsl v28.16b, v23.16b, v14.16b
+	WORD $0x6ea8e688 // fcmgt v8.4s, v20.4s, v8.4s
+	WORD $0x6eaae6aa // fcmgt v10.4s, v21.4s, v10.4s
+	WORD $0x6eade6cd // fcmgt v13.4s, v22.4s, v13.4s
+	WORD $0x6eaee6ee // fcmgt v14.4s, v23.4s, v14.4s
+	WORD $0x6e6f1f28 // bsl v8.16b, v25.16b, v15.16b
+	WORD $0x6e701f2a // bsl v10.16b, v25.16b, v16.16b
+	WORD $0x6e711f2d // bsl v13.16b, v25.16b, v17.16b
+	WORD $0x6e721f2e // bsl v14.16b, v25.16b, v18.16b
+	WORD $0x4e33c70f // fmaxnm v15.4s, v24.4s, v19.4s
+	WORD $0x4e33c750 // fmaxnm v16.4s, v26.4s, v19.4s
+	WORD $0x4e33c771 // fmaxnm v17.4s, v27.4s, v19.4s
+	WORD $0x4e33c792 // fmaxnm v18.4s, v28.4s, v19.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e28dde8 // fmul v8.4s, v15.4s, v8.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	FMOVQ 1984(R2), F15
+	FMOVQ 2000(R2), F16
+	FMOVQ 2016(R2), F17
+	FMOVQ 2032(R2), F18
+	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
+	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
+	WORD $0x6e31fc51 // fdiv v17.4s, v2.4s, v17.4s
+	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
+	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
+	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
+	WORD $0x4eb1d431 // fsub v17.4s, v1.4s, v17.4s
+	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
+	FMOVQ 2048(R2), F20
+	FMOVQ 2064(R2), F21
+	FMOVQ 2080(R2), F22
+	FMOVQ 2096(R2), F23
+	FMOVQ 192(R6), F24
+	FMOVQ 208(R6), F26
+	FMOVQ 224(R6), F27
+	FMOVQ 240(R6), F28
+	WORD $0x6eafe71d // fcmgt v29.4s, v24.4s, v15.4s
+	WORD $0x6eb0e75e // fcmgt v30.4s, v26.4s, v16.4s
+	WORD $0x6eb1e760 // fcmgt v0.4s, v27.4s, v17.4s
+	FMOVQ F14, 560(RSP)
+	WORD $0x6eb2e78e // fcmgt v14.4s, v28.4s, v18.4s
+	WORD $0x6e6f1f1d // bsl v29.16b, v24.16b, v15.16b
+	WORD $0x6e701f5e // bsl v30.16b, v26.16b, v16.16b
+	WORD $0x6e711f60 // bsl v0.16b, v27.16b, v17.16b
+	WORD $0x6e721f8e // bsl v14.16b, v28.16b, v18.16b
+	WORD $0x6eafe70f // fcmgt v15.4s, v24.4s, v15.4s
+	WORD $0x6eb0e750 // fcmgt v16.4s, v26.4s, v16.4s
+	WORD $0x6eb1e771 // fcmgt v17.4s, v27.4s, v17.4s
+	WORD $0x6eb2e792 // fcmgt v18.4s, v28.4s, v18.4s
+	WORD $0x6e741f2f // bsl v15.16b, v25.16b, v20.16b
+	WORD $0x6e751f30 // bsl v16.16b, v25.16b, v21.16b
+	WORD $0x6e761f31 // bsl v17.16b, v25.16b, v22.16b
+	WORD $0x6e771f32 // bsl v18.16b, v25.16b, v23.16b
+	WORD $0x4e33c7b4 // fmaxnm v20.4s, v29.4s, v19.4s
+	WORD $0x4e33c7d5 // fmaxnm v21.4s, v30.4s, v19.4s
+	WORD $0x4e33c416 // fmaxnm v22.4s, v0.4s, v19.4s
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
+	WORD $0x4eb9c694 // fminnm v20.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	WORD $0x6e30deb0 // fmul v16.4s, v21.4s, v16.4s
+	WORD $0x6e31ded1 // fmul v17.4s, v22.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	FMOVQ 2112(R2), F18
+	FMOVQ 2128(R2), F20
+	FMOVQ 2144(R2), F21
+	FMOVQ 2160(R2), F22
+	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
+	WORD $0x6e34fc54 // fdiv v20.4s, v2.4s, v20.4s
+	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
+	WORD $0x6e36fc56 // fdiv v22.4s, v2.4s, v22.4s
+	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
+	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
+	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
+	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	FMOVQ 2176(R2), F23
+	FMOVQ 2192(R2), F24
+	FMOVQ 2208(R2), F26
+	FMOVQ 2224(R2), F27
+	FMOVQ 256(R6), F28
+	FMOVQ 272(R6), F29
+	FMOVQ 288(R6), F30
+	FMOVQ 304(R6), F0
+	FMOVQ F14, 128(RSP)
+	WORD $0x6eb2e78e // fcmgt v14.4s, v28.4s, v18.4s
+	FMOVQ F17, 272(RSP)
+	WORD $0x6eb4e7b1 // fcmgt v17.4s, v29.4s, v20.4s
+	FMOVQ F16, 416(RSP)
+	WORD $0x6eb5e7d0 // fcmgt v16.4s, v30.4s, v21.4s
+	FMOVQ F15, 432(RSP)
+	WORD $0x6eb6e40f // fcmgt v15.4s, v0.4s, v22.4s
+	WORD $0x6e721f8e // bsl v14.16b, v28.16b, v18.16b
+	WORD $0x6e741fb1 // bsl v17.16b, v29.16b, v20.16b
+	WORD $0x6e751fd0 // bsl v16.16b, v30.16b, v21.16b
+	WORD $0x6e761c0f // bsl v15.16b, v0.16b, v22.16b
+	WORD $0x6eb2e792 // fcmgt v18.4s, v28.4s, v18.4s
+	WORD $0x6eb4e7b4 // fcmgt v20.4s, v29.4s, v20.4s
+	WORD $0x6eb5e7d5 // fcmgt v21.4s, v30.4s, v21.4s
+	WORD $0x6eb6e416 // fcmgt v22.4s, v0.4s, v22.4s
+	WORD $0x6e771f32 // bsl v18.16b, v25.16b, v23.16b
+	WORD $0x6e781f34 // bsl v20.16b, v25.16b, v24.16b
+	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
+	WORD $0x6e7b1f36 // bsl v22.16b, v25.16b, v27.16b
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
+	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e36ddf2 // fmul v18.4s, v15.4s, v22.4s
+	FMOVQ 2240(R2), F15
+	FMOVQ 2256(R2), F20
+	FMOVQ 2272(R2), F21
+	FMOVQ 2288(R2), F22
+	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
+	WORD $0x6e34fc54 // fdiv v20.4s, v2.4s, v20.4s
+	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
+	WORD $0x6e36fc56 // fdiv v22.4s, v2.4s, v22.4s
+	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
+	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
+	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
+	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	FMOVQ 2304(R2), F23
+	FMOVQ 2320(R2), F24
+	FMOVQ 2336(R2), F26
+	FMOVQ 2352(R2), F27
+	FMOVQ 320(R6), F28
+	FMOVQ 336(R6), F29
+	FMOVQ 352(R6), F30
+	FMOVQ 368(R6), F0
+	FMOVQ F18, 144(RSP)
+	WORD $0x6eafe792 // fcmgt v18.4s, v28.4s, v15.4s
+	FMOVQ F16, 160(RSP)
+	WORD $0x6eb4e7b0 // fcmgt v16.4s, v29.4s, v20.4s
+	FMOVQ F17, 176(RSP)
+	WORD $0x6eb5e7d1 // fcmgt v17.4s, v30.4s, v21.4s
+	FMOVQ F14, 192(RSP)
+	WORD $0x6eb6e40e // fcmgt v14.4s, v0.4s, v22.4s
+	WORD $0x6e6f1f92 // bsl v18.16b, v28.16b, v15.16b
+	WORD $0x6e741fb0 // bsl v16.16b, v29.16b, v20.16b
+	WORD $0x6e751fd1 // bsl v17.16b, v30.16b, v21.16b
+	WORD $0x6e761c0e // bsl v14.16b, v0.16b, v22.16b
+	WORD $0x6eafe78f // fcmgt v15.4s, v28.4s, v15.4s
+	WORD $0x6eb4e7b4 // fcmgt v20.4s, v29.4s, v20.4s
+	WORD $0x6eb5e7d5 // fcmgt v21.4s, v30.4s, v21.4s
+	WORD $0x6eb6e416 // fcmgt v22.4s, v0.4s, v22.4s
+	WORD $0x6e771f2f // bsl v15.16b, v25.16b, v23.16b
+	WORD $0x6e781f34 // bsl v20.16b, v25.16b, v24.16b
+	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
+	WORD $0x6e7b1f36 // bsl v22.16b, v25.16b, v27.16b
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
+	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fde4f // fmul v15.4s, v18.4s, v15.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	FMOVQ 2368(R2), F18
+	FMOVQ 2384(R2), F20
+	FMOVQ 2400(R2), F21
+	FMOVQ 2416(R2), F22
+	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
+	WORD $0x6e34fc54 // fdiv v20.4s, v2.4s, v20.4s
+	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
+	WORD $0x6e36fc56 // fdiv v22.4s, v2.4s, v22.4s
+	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
+	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
+	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
+	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	FMOVQ 2432(R2), F23
+	FMOVQ 2448(R2), F24
+	FMOVQ 2464(R2), F26
+	FMOVQ 2480(R2), F27
+	FMOVQ 384(R6), F28
+	FMOVQ 400(R6), F29
+	FMOVQ 416(R6), F30
+	FMOVQ 432(R6), F0
+	FMOVQ F14, 448(RSP)
+	WORD $0x6eb2e78e // fcmgt v14.4s, v28.4s, v18.4s
+	FMOVQ F17, 464(RSP)
+	WORD $0x6eb4e7b1 // fcmgt v17.4s, v29.4s, v20.4s
+	FMOVQ F16, 480(RSP)
+	WORD $0x6eb5e7d0 // fcmgt v16.4s, v30.4s, v21.4s
+	FMOVQ F15, 496(RSP)
+	WORD $0x6eb6e40f // fcmgt v15.4s, v0.4s, v22.4s
+	WORD $0x6e721f8e // bsl v14.16b, v28.16b, v18.16b
+	WORD $0x6e741fb1 // bsl v17.16b, v29.16b, v20.16b
+	WORD $0x6e751fd0 // bsl v16.16b, v30.16b, v21.16b
+	WORD $0x6e761c0f // bsl v15.16b, v0.16b, v22.16b
+	WORD $0x6eb2e792 // fcmgt v18.4s, v28.4s, v18.4s
+	WORD $0x6eb4e7b4 // fcmgt v20.4s, v29.4s, v20.4s
+	WORD $0x6eb5e7d5 // fcmgt v21.4s, v30.4s, v21.4s
+	WORD $0x6eb6e416 // fcmgt v22.4s, v0.4s, v22.4s
+	WORD $0x6e771f32 // bsl v18.16b, v25.16b, v23.16b
+	WORD $0x6e781f34 // bsl v20.16b, v25.16b, v24.16b
+	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
+	WORD $0x6e7b1f36 // bsl v22.16b, v25.16b, v27.16b
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
+	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
+	FMOVQ 2496(R2), F18
+	FMOVQ 2512(R2), F20
+	FMOVQ 2528(R2), F21
+	FMOVQ 2544(R2), F22
+	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
+	WORD $0x6e34fc54 // fdiv v20.4s, v2.4s, v20.4s
+	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
+	WORD $0x6e36fc42 // fdiv v2.4s, v2.4s, v22.4s
+	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
+	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
+	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVQ 2560(R2), F2
+	FMOVQ 2576(R2), F22
+	FMOVQ 2592(R2), F23
+	FMOVQ 2608(R2), F24
+	FMOVQ 448(R6), F26
+	FMOVQ 464(R6), F27
+	FMOVQ 480(R6), F28
+	FMOVQ 496(R6), F29
+	WORD $0x6eb2e75e // fcmgt v30.4s, v26.4s, v18.4s
+	WORD $0x6eb4e760 // fcmgt v0.4s, v27.4s, v20.4s
+	FMOVQ F15, 48(RSP)
+	WORD $0x6eb5e78f // fcmgt v15.4s, v28.4s, v21.4s
+	FMOVQ F16, 64(RSP)
+	WORD $0x6ea1e7b0 // fcmgt v16.4s, v29.4s, v1.4s
+	WORD $0x6e721f5e // bsl v30.16b, v26.16b, v18.16b
+	WORD $0x6e741f60 // bsl v0.16b, v27.16b, v20.16b
+	WORD $0x6e751f8f // bsl v15.16b, v28.16b, v21.16b
+	WORD $0x6e611fb0 // bsl v16.16b, v29.16b, v1.16b
+	WORD $0x6eb2e752 // fcmgt v18.4s, v26.4s, v18.4s
+	WORD $0x6eb4e774 // fcmgt v20.4s, v27.4s, v20.4s
+	WORD $0x6eb5e795 // fcmgt v21.4s, v28.4s, v21.4s
+	WORD $0x6ea1e7a1 // fcmgt v1.4s, v29.4s, v1.4s
+	WORD $0x6eb21f22 // bit v2.16b, v25.16b, v18.16b
+	VMOV V20.B16, V18.B16
+	WORD $0x6e761f32 // bsl v18.16b, v25.16b, v22.16b
+	VMOV V21.B16, V20.B16
+	WORD $0x6e771f34 // bsl v20.16b, v25.16b, v23.16b
+	WORD $0x6e781f21 // bsl v1.16b, v25.16b, v24.16b
+	WORD $0x4e33c7d5 // fmaxnm v21.4s, v30.4s, v19.4s
+	WORD $0x4e33c416 // fmaxnm v22.4s, v0.4s, v19.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
+	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
+	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
+	FMOVQ F4, 544(RSP)
+	FMOVQ F5, 528(RSP)
+	FMOVQ F6, 512(RSP)
+	FMOVQ F7, 80(RSP)
+	FMOVQ F10, 592(RSP)
+	FMOVQ F13, 576(RSP)
+	FMOVQ F14, 112(RSP)
+	FMOVQ F17, 96(RSP)
+	VMOV V1.B16, V14.B16
+	VMOV V2.B16, V7.B16
+	VMOV V3.B16, V10.B16
+	VMOV V8.B16, V4.B16
+	VMOV V15.B16, V13.B16
+	VMOV V18.B16, V8.B16
+	VMOV V19.B16, V0.B16
+	FMOVQ 416(RSP), F1
+	FMOVQ 272(RSP), F2
+	FMOVQ 128(RSP), F3
+	FMOVQ 432(RSP), F6
+	FMOVQ 192(RSP), F15
+	FMOVQ 176(RSP), F16
+	FMOVQ 160(RSP), F17
+	FMOVQ 144(RSP), F18
+
+endif15:
+	MOVBU 146(R0), R12
+	CMP $0, R12
+	BEQ endif26
+	FMOVQ F10, 1088(R2)
+	FMOVQ F11, 1104(R2)
+	FMOVQ F12, 1120(R2)
+	FMOVQ F9, 1136(R2)
+	FMOVQ 544(RSP), F5
+	FMOVQ F5, 1152(R2)
+	FMOVQ 528(RSP), F19
+	FMOVQ F19, 1168(R2)
+	FMOVQ 512(RSP), F20
+	FMOVQ F20, 1184(R2)
+	FMOVQ 80(RSP), F21
+	FMOVQ F21, 1200(R2)
+	FMOVQ F4, 1216(R2)
+	FMOVQ 592(RSP), F22
+	FMOVQ F22, 1232(R2)
+	FMOVQ 576(RSP), F23
+	FMOVQ F23, 1248(R2)
+	FMOVQ 560(RSP), F24
+	FMOVQ F24, 1264(R2)
+	FMOVQ F6, 1280(R2)
+	FMOVQ F1, 1296(R2)
+	FMOVQ F2, 1312(R2)
+	FMOVQ F3, 1328(R2)
+	FMOVQ F15, 1344(R2)
+	FMOVQ F16, 1360(R2)
+	FMOVQ F17, 1376(R2)
+	FMOVQ F18, 1392(R2)
+	FMOVQ 496(RSP), F26
+	FMOVQ F26, 1408(R2)
+	FMOVQ 480(RSP), F27
+	FMOVQ F27, 1424(R2)
+	FMOVQ 464(RSP), F28
+	FMOVQ F28, 1440(R2)
+	FMOVQ 448(RSP), F29
+	FMOVQ F29, 1456(R2)
+	FMOVQ 112(RSP), F30
+	FMOVQ F30, 1472(R2)
+	FMOVQ 96(RSP), F25
+	FMOVQ F25, 1488(R2)
+	FMOVQ 64(RSP), F25
+	FMOVQ F25, 1504(R2)
+	FMOVQ 48(RSP), F25
+	FMOVQ F25, 1520(R2)
+	FMOVQ F7, 1536(R2)
+	FMOVQ F8, 1552(R2)
+	FMOVQ F13, 1568(R2)
+	FMOVQ F14, 1584(R2)
+
+endif26:
+
+	// feed a ring
+	MOVBU 45(R0), R12
+	CMP $0, R12
+	BEQ endif27
+	FMOVQ F10, 192(R9)
+	FMOVQ F11, 208(R9)
+	FMOVQ F12, 224(R9)
+	FMOVQ F9, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ 544(RSP), F5
+	FMOVQ F5, 192(R9)
+	FMOVQ 528(RSP), F19
+	FMOVQ F19, 208(R9)
+	FMOVQ 512(RSP), F20
+	FMOVQ F20, 224(R9)
+	FMOVQ 80(RSP), F21
+	FMOVQ F21, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F4, 192(R9)
+	FMOVQ 592(RSP), F22
+	FMOVQ F22, 208(R9)
+	FMOVQ 576(RSP), F23
+	FMOVQ F23, 224(R9)
+	FMOVQ 560(RSP), F24
+	FMOVQ F24, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F6, 192(R9)
+	FMOVQ F1, 208(R9)
+	FMOVQ F2, 224(R9)
+	FMOVQ F3, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F15, 192(R9)
+	FMOVQ F16, 208(R9)
+	FMOVQ F17, 224(R9)
+	FMOVQ F18, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ 496(RSP), F25
+	FMOVQ F25, 192(R9)
+	FMOVQ 480(RSP), F26
+	FMOVQ F26, 208(R9)
+	FMOVQ 464(RSP), F27
+	FMOVQ F27, 224(R9)
+	FMOVQ 448(RSP), F28
+	FMOVQ F28, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ 112(RSP), F29
+	FMOVQ F29, 192(R9)
+	FMOVQ 96(RSP), F30
+	FMOVQ F30, 208(R9)
+	FMOVQ 64(RSP), F30
+	FMOVQ F30, 224(R9)
+	FMOVQ 48(RSP), F30
+	FMOVQ F30, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F7, 192(R9)
+	FMOVQ F8, 208(R9)
+	FMOVQ F13, 224(R9)
+	FMOVQ F14, 240(R9)
+	ADD $384, R9, R9
+
+endif27:
+	MOVBU 46(R0), R12
+	CMP $0, R12
+	BEQ endif28
+	FMOVQ 544(RSP), F5
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	FMOVQ 528(RSP), F10
+	WORD $0x4e2ad56a // fadd v10.4s, v11.4s, v10.4s
+	FMOVQ 512(RSP), F11
+	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
+	FMOVQ 80(RSP), F12
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	FMOVQ 160(R19), F12
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	FMOVQ 592(RSP), F6
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	FMOVQ 576(RSP), F6
+	WORD $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
+	FMOVQ 560(RSP), F6
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	FMOVQ 496(RSP), F6
+	WORD $0x4e26d5e6 // fadd v6.4s, v15.4s, v6.4s
+	FMOVQ 480(RSP), F15
+	WORD $0x4e2fd60f // fadd v15.4s, v16.4s, v15.4s
+	FMOVQ 464(RSP), F16
+	WORD $0x4e30d630 // fadd v16.4s, v17.4s, v16.4s
+	FMOVQ 448(RSP), F17
+	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
+	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
+	FMOVQ 112(RSP), F18
+	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
+	FMOVQ 96(RSP), F18
+	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
+	FMOVQ 64(RSP), F18
+	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
+	FMOVQ 48(RSP), F18
+	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
+	FMOVQ F5, 192(R9)
+	FMOVQ F10, 208(R9)
+	FMOVQ F11, 224(R9)
+	FMOVQ F9, 240(R9)
+	FMOVQ F4, 576(R9)
+	FMOVQ F1, 592(R9)
+	FMOVQ F2, 608(R9)
+	FMOVQ F3, 624(R9)
+	FMOVQ F6, 960(R9)
+	FMOVQ F15, 976(R9)
+	FMOVQ F16, 992(R9)
+	FMOVQ F17, 1008(R9)
+	FMOVQ F7, 1344(R9)
+	FMOVQ F8, 1360(R9)
+	FMOVQ F13, 1376(R9)
+	FMOVQ F14, 1392(R9)
+	ADD $1536, R9, R9
+
+endif28:
+	MOVD R10, 16(RSP)
+	MOVD R11, 32(RSP)
+
+endif10:
+	MOVBU 47(R0), R10
+	CMP $0, R10
+	BEQ endif29
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 0(R19), F3
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	VMOV V0.B16, V24.B16
+	VMOV V0.B16, V25.B16
+	VMOV V0.B16, V26.B16
+	VMOV V0.B16, V27.B16
+	VMOV V0.B16, V28.B16
+	VMOV V0.B16, V29.B16
+	VMOV V0.B16, V30.B16
+	FMOVQ F28, 48(RSP)
+	VMOV V0.B16, V28.B16
+
+	// light of a lamp
+	MOVD 216(R0), R10
+	MOVD 224(R0), R11
+	MOVD $40, R16
+	MUL R16, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay3356
+	FMOVQ F0, 64(RSP)
+	FMOVQ F17, 80(RSP)
+	FMOVQ F18, 96(RSP)
+	FMOVQ F19, 112(RSP)
+	FMOVQ F20, 128(RSP)
+	MOVD 16(RSP), R10
+	MOVD 32(RSP), R11
+	B done32
+
+stay3356:
+	FMOVQ F0, 64(RSP)
+	FMOVQ F17, 80(RSP)
+	FMOVQ F18, 96(RSP)
+	FMOVQ F19, 112(RSP)
+	FMOVQ F20, 128(RSP)
+	MOVD 16(RSP), R12
+	MOVD 32(RSP), R13
+
+loop30:
+	ADD $12, R10, R16
+	VLD1R (R16), [V0.S4]
+	FMOVQ 320(R2), F17
+	FMOVQ 336(R2), F18
+	FMOVQ 352(R2), F19
+	FMOVQ 368(R2), F20
+	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
+	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
+	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
+	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
+	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6ea08e80 // cmeq v0.4s, v20.4s, v0.4s
+	WORD $0x4eb21e34 // orr v20.16b, v17.16b, v18.16b
+	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
+	WORD $0x4ea01e94 // orr v20.16b, v20.16b, v0.16b
+	WORD $0x0e612a9f // xtn v31.4h, v20.4s
+	FMOVD F31, R16
+	CBZ R16, next31
+
+	// shadow
+	MOVD 16(R10), R14
+	MOVD 24(R10), R15
+	MOVD $36, R16
+	MUL R16, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BNE stay3380
+	FMOVQ F5, 144(RSP)
+	FMOVQ F6, 160(RSP)
+	FMOVQ F7, 176(RSP)
+	FMOVQ F8, 192(RSP)
+	FMOVQ F9, 208(RSP)
+	FMOVQ F10, 224(RSP)
+	FMOVQ F11, 240(RSP)
+	FMOVQ F12, 256(RSP)
+	FMOVQ F13, 272(RSP)
+	FMOVQ F14, 288(RSP)
+	FMOVQ F15, 304(RSP)
+	FMOVQ F16, 320(RSP)
+	FMOVQ F24, 336(RSP)
+	FMOVQ F25, 352(RSP)
+	FMOVQ F26, 368(RSP)
+	FMOVQ F27, 384(RSP)
+	FMOVQ F28, 400(RSP)
+	FMOVQ F29, 416(RSP)
+	FMOVQ F30, 432(RSP)
+	B done35
+
+stay3380:
+	FMOVQ F5, 144(RSP)
+	FMOVQ F6, 160(RSP)
+	FMOVQ F7, 176(RSP)
+	FMOVQ F8, 192(RSP)
+	FMOVQ F9, 208(RSP)
+	FMOVQ F10, 224(RSP)
+	FMOVQ F11, 240(RSP)
+	FMOVQ F12, 256(RSP)
+	FMOVQ F13, 272(RSP)
+	FMOVQ F14, 288(RSP)
+	FMOVQ F15, 304(RSP)
+	FMOVQ F16, 320(RSP)
+	FMOVQ F24, 336(RSP)
+	FMOVQ F25, 352(RSP)
+	FMOVQ F26, 368(RSP)
+	FMOVQ F27, 384(RSP)
+	FMOVQ F28, 400(RSP)
+	FMOVQ F29, 416(RSP)
+	FMOVQ F30, 432(RSP)
+
+loop33:
+	FMOVQ 0(R2), F5
+	FMOVQ 16(R2), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 48(R2), F8
+	FMOVQ 64(R2), F9
+	FMOVQ 80(R2), F10
+	FMOVQ 96(R2), F11
+	FMOVQ 112(R2), F12
+	ADD $0, R14, R16
+	VLD1R (R16), [V13.S4]
+	ADD $4, R14, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e25ddaf // fmul v15.4s, v13.4s, v5.4s
+	WORD $0x6e26ddb0 // fmul v16.4s, v13.4s, v6.4s
+	WORD $0x6e27ddb4 // fmul v20.4s, v13.4s, v7.4s
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x6e29ddd8 // fmul v24.4s, v14.4s, v9.4s
+	WORD $0x6e2addd9 // fmul v25.4s, v14.4s, v10.4s
+	WORD $0x6e2bddda // fmul v26.4s, v14.4s, v11.4s
+	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
+	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	ADD $8, R14, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2ee5ef // fcmge v15.4s, v15.4s, v14.4s
+	WORD $0x6e2ee610 // fcmge v16.4s, v16.4s, v14.4s
+	WORD $0x6e2ee694 // fcmge v20.4s, v20.4s, v14.4s
+	WORD $0x6e2ee5ad // fcmge v13.4s, v13.4s, v14.4s
+	ADD $12, R14, R16
+	VLD1R (R16), [V14.S4]
+	ADD $16, R14, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e25ddd9 // fmul v25.4s, v14.4s, v5.4s
+	WORD $0x6e26ddda // fmul v26.4s, v14.4s, v6.4s
+	WORD $0x6e27dddb // fmul v27.4s, v14.4s, v7.4s
+	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e2adf1d // fmul v29.4s, v24.4s, v10.4s
+	WORD $0x6e2bdf1e // fmul v30.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
+	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
+	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
+	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	ADD $20, R14, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
+	WORD $0x6e38e75a // fcmge v26.4s, v26.4s, v24.4s
+	WORD $0x6e38e77b // fcmge v27.4s, v27.4s, v24.4s
+	WORD $0x6e38e5ce // fcmge v14.4s, v14.4s, v24.4s
+	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
+	WORD $0x4e3a1e10 // and v16.16b, v16.16b, v26.16b
+	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	ADD $24, R14, R16
+	VLD1R (R16), [V14.S4]
+	ADD $28, R14, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	WORD $0x6e28ddc8 // fmul v8.4s, v14.4s, v8.4s
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e2adf0a // fmul v10.4s, v24.4s, v10.4s
+	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	ADD $32, R14, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e29e4a5 // fcmge v5.4s, v5.4s, v9.4s
+	WORD $0x6e29e4c6 // fcmge v6.4s, v6.4s, v9.4s
+	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
+	WORD $0x6e29e508 // fcmge v8.4s, v8.4s, v9.4s
+	WORD $0x4e251de5 // and v5.16b, v15.16b, v5.16b
+	WORD $0x4e261e06 // and v6.16b, v16.16b, v6.16b
+	WORD $0x4e271e87 // and v7.16b, v20.16b, v7.16b
+	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
+	WORD $0x4e651e31 // bic v17.16b, v17.16b, v5.16b
+	WORD $0x4e661e52 // bic v18.16b, v18.16b, v6.16b
+	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
+	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	ADD $36, R14, R14
+	CMP R15, R14
+	BNE loop33
+
+done35:
+	ADD $0, R10, R16
+	VLD1R (R16), [V20.S4]
+	ADD $4, R10, R16
+	VLD1R (R16), [V30.S4]
+	FMOVQ 0(R2), F29
+	FMOVQ 16(R2), F28
+	FMOVQ 32(R2), F27
+	FMOVQ 48(R2), F26
+	FMOVQ 64(R2), F25
+	FMOVQ 80(R2), F24
+	FMOVQ 96(R2), F16
+	FMOVQ 112(R2), F15
+	WORD $0x4ebdd69d // fsub v29.4s, v20.4s, v29.4s
+	WORD $0x4ebcd69c // fsub v28.4s, v20.4s, v28.4s
+	WORD $0x4ebbd69b // fsub v27.4s, v20.4s, v27.4s
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4eb9d7da // fsub v26.4s, v30.4s, v25.4s
+	WORD $0x4eb8d7d9 // fsub v25.4s, v30.4s, v24.4s
+	WORD $0x4eb0d7d8 // fsub v24.4s, v30.4s, v16.4s
+	WORD $0x4eafd7de // fsub v30.4s, v30.4s, v15.4s
+	WORD $0x6e3ddfb0 // fmul v16.4s, v29.4s, v29.4s
+	WORD $0x6e3cdf8f // fmul v15.4s, v28.4s, v28.4s
+	WORD $0x6e3bdf6e // fmul v14.4s, v27.4s, v27.4s
+	WORD $0x6e34de8d // fmul v13.4s, v20.4s, v20.4s
+	WORD $0x6e3adf4c // fmul v12.4s, v26.4s, v26.4s
+	WORD $0x6e39df2b // fmul v11.4s, v25.4s, v25.4s
+	WORD $0x6e38df0a // fmul v10.4s, v24.4s, v24.4s
+	WORD $0x6e3edfc9 // fmul v9.4s, v30.4s, v30.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
+	WORD $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
+	FMOVQ 32(R19), F12
+	WORD $0x4e2cc610 // fmaxnm v16.4s, v16.4s, v12.4s
+	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
+	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
+	WORD $0x4e2cc5ad // fmaxnm v13.4s, v13.4s, v12.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6e30fd90 // fdiv v16.4s, v12.4s, v16.4s
+	WORD $0x6e2ffd8f // fdiv v15.4s, v12.4s, v15.4s
+	WORD $0x6e2efd8e // fdiv v14.4s, v12.4s, v14.4s
+	WORD $0x6e2dfd8d // fdiv v13.4s, v12.4s, v13.4s
+	FMOVQ 128(R2), F11
+	FMOVQ 144(R2), F10
+	FMOVQ 160(R2), F9
+	FMOVQ 176(R2), F8
+	FMOVQ 192(R2), F7
+	FMOVQ 208(R2), F6
+	FMOVQ 224(R2), F5
+	FMOVQ F23, 448(RSP)
+	FMOVQ 240(R2), F23
+	FMOVQ F22, 464(RSP)
+	WORD $0x6e3ddd76 // fmul v22.4s, v11.4s, v29.4s
+	FMOVQ F21, 480(RSP)
+	WORD $0x6e3cdd55 // fmul v21.4s, v10.4s, v28.4s
+	FMOVQ F4, 496(RSP)
+	WORD $0x6e3bdd24 // fmul v4.4s, v9.4s, v27.4s
+	FMOVQ F3, 512(RSP)
+	WORD $0x6e34dd03 // fmul v3.4s, v8.4s, v20.4s
+	FMOVQ F2, 528(RSP)
+	WORD $0x6e3adce2 // fmul v2.4s, v7.4s, v26.4s
+	FMOVQ F1, 544(RSP)
+	WORD $0x6e39dcc1 // fmul v1.4s, v6.4s, v25.4s
+	WORD $0x6e38dcac // fmul v12.4s, v5.4s, v24.4s
+	FMOVQ F0, 560(RSP)
+	WORD $0x6e3edee0 // fmul v0.4s, v23.4s, v30.4s
+	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e2cd48c // fadd v12.4s, v4.4s, v12.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x6e3add7a // fmul v26.4s, v11.4s, v26.4s
+	WORD $0x6e39dd59 // fmul v25.4s, v10.4s, v25.4s
+	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
+	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
+	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
+	WORD $0x6e3cdcdc // fmul v28.4s, v6.4s, v28.4s
+	WORD $0x6e3bdcbb // fmul v27.4s, v5.4s, v27.4s
+	WORD $0x6e34def4 // fmul v20.4s, v23.4s, v20.4s
+	WORD $0x4ebdd75d // fsub v29.4s, v26.4s, v29.4s
+	WORD $0x4ebcd73c // fsub v28.4s, v25.4s, v28.4s
+	WORD $0x4ebbd71b // fsub v27.4s, v24.4s, v27.4s
+	WORD $0x4eb4d7d4 // fsub v20.4s, v30.4s, v20.4s
+	ADD $8, R10, R16
+	VLD1R (R16), [V30.S4]
+	WORD $0x6e3ede1a // fmul v26.4s, v16.4s, v30.4s
+	WORD $0x6e3eddf9 // fmul v25.4s, v15.4s, v30.4s
+	WORD $0x6e3eddd8 // fmul v24.4s, v14.4s, v30.4s
+	WORD $0x6e3eddbe // fmul v30.4s, v13.4s, v30.4s
+	FMOVQ 32(R19), F23
+	WORD $0x4eb7c75a // fminnm v26.4s, v26.4s, v23.4s
+	WORD $0x4eb7c739 // fminnm v25.4s, v25.4s, v23.4s
+	WORD $0x4eb7c718 // fminnm v24.4s, v24.4s, v23.4s
+	WORD $0x4eb7c7de // fminnm v30.4s, v30.4s, v23.4s
+	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
+	WORD $0x6e2fdf39 // fmul v25.4s, v25.4s, v15.4s
+	WORD $0x6e2edf18 // fmul v24.4s, v24.4s, v14.4s
+	WORD $0x6e2ddfde // fmul v30.4s, v30.4s, v13.4s
+	WORD $0x4e3a1e31 // and v17.16b, v17.16b, v26.16b
+	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
+	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
+	FMOVQ 560(RSP), F26
+	WORD $0x4e3e1f5e // and v30.16b, v26.16b, v30.16b
+	WORD $0x6e31deda // fmul v26.4s, v22.4s, v17.4s
+	WORD $0x6e32deb9 // fmul v25.4s, v21.4s, v18.4s
+	WORD $0x6e33dd98 // fmul v24.4s, v12.4s, v19.4s
+	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
+	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
+	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	FMOVQ 48(R19), F5
+	WORD $0x6e25df5e // fmul v30.4s, v26.4s, v5.4s
+	WORD $0x6e25df3d // fmul v29.4s, v25.4s, v5.4s
+	WORD $0x6e25df1c // fmul v28.4s, v24.4s, v5.4s
+	WORD $0x6e25dc1b // fmul v27.4s, v0.4s, v5.4s
+	FMOVQ 64(R19), F14
+	WORD $0x6e2ede36 // fmul v22.4s, v17.4s, v14.4s
+	WORD $0x6e2ede55 // fmul v21.4s, v18.4s, v14.4s
+	WORD $0x6e2ede70 // fmul v16.4s, v19.4s, v14.4s
+	WORD $0x6e2ede8f // fmul v15.4s, v20.4s, v14.4s
+	WORD $0x4e31d74d // fadd v13.4s, v26.4s, v17.4s
+	WORD $0x4e32d72c // fadd v12.4s, v25.4s, v18.4s
+	WORD $0x4e33d70b // fadd v11.4s, v24.4s, v19.4s
+	WORD $0x4e34d40a // fadd v10.4s, v0.4s, v20.4s
+	FMOVQ 80(R19), F9
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
+	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4e36d7c8 // fadd v8.4s, v30.4s, v22.4s
+	WORD $0x4e35d7a7 // fadd v7.4s, v29.4s, v21.4s
+	WORD $0x4e30d786 // fadd v6.4s, v28.4s, v16.4s
+	WORD $0x4e2fd764 // fadd v4.4s, v27.4s, v15.4s
+	WORD $0x4eb6d7de // fsub v30.4s, v30.4s, v22.4s
+	WORD $0x4eb5d7bd // fsub v29.4s, v29.4s, v21.4s
+	WORD $0x4eb0d79c // fsub v28.4s, v28.4s, v16.4s
+	WORD $0x4eafd77b // fsub v27.4s, v27.4s, v15.4s
+	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
+	WORD $0x4eb2d739 // fsub v25.4s, v25.4s, v18.4s
+	WORD $0x4eb3d718 // fsub v24.4s, v24.4s, v19.4s
+	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x6e29df5a // fmul v26.4s, v26.4s, v9.4s
+	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
+	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	FMOVQ 0(R19), F22
+	WORD $0x4e36c635 // fmaxnm v21.4s, v17.4s, v22.4s
+	WORD $0x4e36c650 // fmaxnm v16.4s, v18.4s, v22.4s
+	WORD $0x4e36c66f // fmaxnm v15.4s, v19.4s, v22.4s
+	WORD $0x4e36c683 // fmaxnm v3.4s, v20.4s, v22.4s
+	FMOVQ 544(RSP), F1
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	FMOVQ 528(RSP), F2
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	FMOVQ 512(RSP), F21
+	WORD $0x4e2fd6b5 // fadd v21.4s, v21.4s, v15.4s
+	FMOVQ 496(RSP), F16
+	WORD $0x4e23d610 // fadd v16.4s, v16.4s, v3.4s
+	FMOVQ 16(R19), F15
+	WORD $0x6e2f1e31 // eor v17.16b, v17.16b, v15.16b
+	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
+	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
+	WORD $0x6e2f1e94 // eor v20.16b, v20.16b, v15.16b
+	WORD $0x4e36c631 // fmaxnm v17.4s, v17.4s, v22.4s
+	WORD $0x4e36c652 // fmaxnm v18.4s, v18.4s, v22.4s
+	WORD $0x4e36c673 // fmaxnm v19.4s, v19.4s, v22.4s
+	WORD $0x4e36c694 // fmaxnm v20.4s, v20.4s, v22.4s
+	FMOVQ 480(RSP), F3
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	FMOVQ 464(RSP), F3
+	WORD $0x4e32d472 // fadd v18.4s, v3.4s, v18.4s
+	FMOVQ 448(RSP), F3
+	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
+	FMOVQ 336(RSP), F3
+	WORD $0x4e34d474 // fadd v20.4s, v3.4s, v20.4s
+	WORD $0x4e36c5ad // fmaxnm v13.4s, v13.4s, v22.4s
+	WORD $0x4e36c58c // fmaxnm v12.4s, v12.4s, v22.4s
+	WORD $0x4e36c56b // fmaxnm v11.4s, v11.4s, v22.4s
+	WORD $0x4e36c54a // fmaxnm v10.4s, v10.4s, v22.4s
+	FMOVQ 144(RSP), F3
+	WORD $0x4e2dd46d // fadd v13.4s, v3.4s, v13.4s
+	FMOVQ 160(RSP), F3
+	WORD $0x4e2cd46c // fadd v12.4s, v3.4s, v12.4s
+	FMOVQ 176(RSP), F3
+	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
+	FMOVQ 192(RSP), F3
+	WORD $0x4e2ad46a // fadd v10.4s, v3.4s, v10.4s
+	WORD $0x4e36c503 // fmaxnm v3.4s, v8.4s, v22.4s
+	WORD $0x4e36c4e9 // fmaxnm v9.4s, v7.4s, v22.4s
+	WORD $0x4e36c4ce // fmaxnm v14.4s, v6.4s, v22.4s
+	WORD $0x4e36c485 // fmaxnm v5.4s, v4.4s, v22.4s
+	FMOVQ F10, 192(RSP)
+	FMOVQ 208(RSP), F10
+	WORD $0x4e23d54a // fadd v10.4s, v10.4s, v3.4s
+	FMOVQ 224(RSP), F3
+	WORD $0x4e29d469 // fadd v9.4s, v3.4s, v9.4s
+	FMOVQ 240(RSP), F3
+	WORD $0x4e2ed46e // fadd v14.4s, v3.4s, v14.4s
+	FMOVQ 256(RSP), F3
+	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
+	WORD $0x6e2f1d08 // eor v8.16b, v8.16b, v15.16b
+	WORD $0x6e2f1ce7 // eor v7.16b, v7.16b, v15.16b
+	WORD $0x6e2f1cc6 // eor v6.16b, v6.16b, v15.16b
+	WORD $0x6e2f1c84 // eor v4.16b, v4.16b, v15.16b
+	WORD $0x4e36c508 // fmaxnm v8.4s, v8.4s, v22.4s
+	WORD $0x4e36c4e7 // fmaxnm v7.4s, v7.4s, v22.4s
+	WORD $0x4e36c4c6 // fmaxnm v6.4s, v6.4s, v22.4s
+	WORD $0x4e36c484 // fmaxnm v4.4s, v4.4s, v22.4s
+	FMOVQ 352(RSP), F3
+	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
+	FMOVQ 368(RSP), F3
+	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
+	FMOVQ 384(RSP), F3
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	FMOVQ 48(RSP), F3
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e36c7c3 // fmaxnm v3.4s, v30.4s, v22.4s
+	FMOVQ F4, 48(RSP)
+	WORD $0x4e36c7a4 // fmaxnm v4.4s, v29.4s, v22.4s
+	FMOVQ F6, 384(RSP)
+	WORD $0x4e36c786 // fmaxnm v6.4s, v28.4s, v22.4s
+	FMOVQ F7, 368(RSP)
+	WORD $0x4e36c767 // fmaxnm v7.4s, v27.4s, v22.4s
+	FMOVQ F8, 352(RSP)
+	FMOVQ 272(RSP), F8
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	FMOVQ 288(RSP), F3
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	FMOVQ 304(RSP), F3
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	FMOVQ 320(RSP), F3
+	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
+	WORD $0x6e2f1fde // eor v30.16b, v30.16b, v15.16b
+	WORD $0x6e2f1fbd // eor v29.16b, v29.16b, v15.16b
+	WORD $0x6e2f1f9c // eor v28.16b, v28.16b, v15.16b
+	WORD $0x6e2f1f7b // eor v27.16b, v27.16b, v15.16b
+	WORD $0x4e36c7de // fmaxnm v30.4s, v30.4s, v22.4s
+	WORD $0x4e36c7bd // fmaxnm v29.4s, v29.4s, v22.4s
+	WORD $0x4e36c79c // fmaxnm v28.4s, v28.4s, v22.4s
+	WORD $0x4e36c77b // fmaxnm v27.4s, v27.4s, v22.4s
+	FMOVQ 416(RSP), F3
+	WORD $0x4e3ed47e // fadd v30.4s, v3.4s, v30.4s
+	FMOVQ 432(RSP), F3
+	WORD $0x4e3dd47d // fadd v29.4s, v3.4s, v29.4s
+	FMOVQ 400(RSP), F3
+	WORD $0x4e3cd47c // fadd v28.4s, v3.4s, v28.4s
+	FMOVQ 64(RSP), F3
+	WORD $0x4e3bd47b // fadd v27.4s, v3.4s, v27.4s
+	WORD $0x4e36c75a // fmaxnm v26.4s, v26.4s, v22.4s
+	WORD $0x4e36c739 // fmaxnm v25.4s, v25.4s, v22.4s
+	WORD $0x4e36c718 // fmaxnm v24.4s, v24.4s, v22.4s
+	WORD $0x4e36c400 // fmaxnm v0.4s, v0.4s, v22.4s
+	FMOVQ 80(RSP), F3
+	WORD $0x4e3ad47a // fadd v26.4s, v3.4s, v26.4s
+	FMOVQ 96(RSP), F3
+	WORD $0x4e39d479 // fadd v25.4s, v3.4s, v25.4s
+	FMOVQ 112(RSP), F3
+	WORD $0x4e38d478 // fadd v24.4s, v3.4s, v24.4s
+	FMOVQ 128(RSP), F3
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	FMOVQ F0, 128(RSP)
+	FMOVQ F24, 112(RSP)
+	FMOVQ F25, 96(RSP)
+	FMOVQ F26, 80(RSP)
+	FMOVQ F27, 64(RSP)
+	VMOV V6.B16, V15.B16
+	VMOV V12.B16, V6.B16
+	VMOV V5.B16, V12.B16
+	VMOV V13.B16, V5.B16
+	VMOV V8.B16, V13.B16
+	VMOV V18.B16, V22.B16
+	VMOV V19.B16, V23.B16
+	VMOV V20.B16, V24.B16
+	VMOV V21.B16, V3.B16
+	VMOV V17.B16, V21.B16
+	VMOV V30.B16, V0.B16
+	VMOV V29.B16, V30.B16
+	VMOV V0.B16, V29.B16
+	VMOV V16.B16, V0.B16
+	VMOV V7.B16, V16.B16
+	VMOV V11.B16, V7.B16
+	VMOV V14.B16, V11.B16
+	VMOV V4.B16, V14.B16
+	VMOV V0.B16, V4.B16
+	VMOV V10.B16, V0.B16
+	VMOV V9.B16, V10.B16
+	VMOV V0.B16, V9.B16
+	FMOVQ 192(RSP), F8
+	FMOVQ 352(RSP), F25
+	FMOVQ 368(RSP), F26
+	FMOVQ 384(RSP), F27
+
+next31:
+	ADD $40, R10, R10
+	CMP R11, R10
+	BNE loop30
+	MOVD R12, R10
+	MOVD R13, R11
+
+done32:
+
+	// feed a ring
+	MOVBU 48(R0), R12
+	CMP $0, R12
+	BEQ endif36
+	FMOVQ F1, 192(R9)
+	FMOVQ F2, 208(R9)
+	FMOVQ F3, 224(R9)
+	FMOVQ F4, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F5, 192(R9)
+	FMOVQ F6, 208(R9)
+	FMOVQ F7, 224(R9)
+	FMOVQ F8, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F9, 192(R9)
+	FMOVQ F10, 208(R9)
+	FMOVQ F11, 224(R9)
+	FMOVQ F12, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F13, 192(R9)
+	FMOVQ F14, 208(R9)
+	FMOVQ F15, 224(R9)
+	FMOVQ F16, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ 80(RSP), F17
+	FMOVQ F17, 192(R9)
+	FMOVQ 96(RSP), F18
+	FMOVQ F18, 208(R9)
+	FMOVQ 112(RSP), F19
+	FMOVQ F19, 224(R9)
+	FMOVQ 128(RSP), F20
+	FMOVQ F20, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F21, 192(R9)
+	FMOVQ F22, 208(R9)
+	FMOVQ F23, 224(R9)
+	FMOVQ F24, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F25, 192(R9)
+	FMOVQ F26, 208(R9)
+	FMOVQ F27, 224(R9)
+	FMOVQ 48(RSP), F0
+	FMOVQ F0, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F29, 192(R9)
+	FMOVQ F30, 208(R9)
+	FMOVQ F28, 224(R9)
+	FMOVQ 64(RSP), F0
+	FMOVQ F0, 240(R9)
+	ADD $384, R9, R9
+
+endif36:
+	MOVBU 49(R0), R12
+	CMP $0, R12
+	BEQ endif37
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	FMOVQ 176(R19), F5
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	FMOVQ 80(RSP), F6
+	WORD $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
+	FMOVQ 96(RSP), F7
+	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
+	FMOVQ 112(RSP), F8
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	FMOVQ 128(RSP), F9
+	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
+	WORD $0x4e37d508 // fadd v8.4s, v8.4s, v23.4s
+	WORD $0x4e38d529 // fadd v9.4s, v9.4s, v24.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x4e3dd72a // fadd v10.4s, v25.4s, v29.4s
+	WORD $0x4e3ed74b // fadd v11.4s, v26.4s, v30.4s
+	WORD $0x4e3cd76c // fadd v12.4s, v27.4s, v28.4s
+	FMOVQ 48(RSP), F13
+	FMOVQ 64(RSP), F14
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	FMOVQ 160(R19), F0
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	FMOVQ F1, 192(R9)
+	FMOVQ F2, 208(R9)
+	FMOVQ F3, 224(R9)
+	FMOVQ F4, 240(R9)
+	FMOVQ F6, 576(R9)
+	FMOVQ F7, 592(R9)
+	FMOVQ F8, 608(R9)
+	FMOVQ F9, 624(R9)
+	FMOVQ F10, 960(R9)
+	FMOVQ F11, 976(R9)
+	FMOVQ F12, 992(R9)
+	FMOVQ F13, 1008(R9)
+	ADD $1152, R9, R9
+
+endif37:
+	MOVD R10, 16(RSP)
+	MOVD R11, 32(RSP)
+
+endif29:
+	MOVD R9, R10
+	MOVD 88(R0), R11
+	CMP $0, R11
+	BLE else38
+
+	// clear a camera ray
+	ADD $2624, R2, R11
+	MOVD 80(R0), R12
+	MOVD 88(R0), R13
+	LSL $2, R13, R13
+	ADD R13, R12, R13
+	CMP R13, R12
+	BNE stay3775
+	FMOVQ 0(R19), F0
+	MOVD 16(RSP), R11
+	MOVD 32(RSP), R12
+	B done42
+
+stay3775:
+	FMOVQ 0(R19), F0
+	MOVD 16(RSP), R14
+	MOVD 32(RSP), R15
+
+loop40:
+	FMOVQ F0, 0(R11)
+	FMOVQ F0, 16(R11)
+	FMOVQ F0, 32(R11)
+	FMOVQ F0, 48(R11)
+	FMOVQ F0, 64(R11)
+	FMOVQ F0, 80(R11)
+	FMOVQ F0, 96(R11)
+	FMOVQ F0, 112(R11)
+	ADD $128, R11, R11
+	ADD $4, R12, R12
+	CMP R13, R12
+	BNE loop40
+	MOVD R14, R11
+	MOVD R15, R12
+
+done42:
+
+	// view a patch
+	MOVD 104(R0), R13
+	MOVD 112(R0), R14
+	MOVD $20, R16
+	MUL R16, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BNE stay3794
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+	B done45
+
+stay3794:
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+
+loop43:
+	ADD $0, R13, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R13, R16
+	VLD1R (R16), [V1.S4]
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 64(R2), F6
+	FMOVQ 80(R2), F7
+	FMOVQ 96(R2), F8
+	FMOVQ 112(R2), F9
+	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	WORD $0x4ea4d404 // fsub v4.4s, v0.4s, v4.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d426 // fsub v6.4s, v1.4s, v7.4s
+	WORD $0x4ea8d427 // fsub v7.4s, v1.4s, v8.4s
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	FMOVQ 128(R2), F8
+	FMOVQ 144(R2), F9
+	FMOVQ 160(R2), F10
+	FMOVQ 176(R2), F11
+	FMOVQ 192(R2), F12
+	FMOVQ 208(R2), F13
+	FMOVQ 224(R2), F14
+	FMOVQ 240(R2), F15
+	WORD $0x6e22dd10 // fmul v16.4s, v8.4s, v2.4s
+	WORD $0x6e23dd31 // fmul v17.4s, v9.4s, v3.4s
+	WORD $0x6e24dd52 // fmul v18.4s, v10.4s, v4.4s
+	WORD $0x6e20dd73 // fmul v19.4s, v11.4s, v0.4s
+	WORD $0x6e25dd94 // fmul v20.4s, v12.4s, v5.4s
+	WORD $0x6e26ddb5 // fmul v21.4s, v13.4s, v6.4s
+	WORD $0x6e27ddd6 // fmul v22.4s, v14.4s, v7.4s
+	WORD $0x6e21ddf7 // fmul v23.4s, v15.4s, v1.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
+	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD $0x6e22dd82 // fmul v2.4s, v12.4s, v2.4s
+	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	ADD $8, R13, R16
+	VLD1R (R16), [V1.S4]
+	ADD $12, R13, R16
+	VLD1R (R16), [V5.S4]
+	FMOVQ 0(R2), F6
+	FMOVQ 16(R2), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R2), F9
+	FMOVQ 64(R2), F10
+	FMOVQ 80(R2), F11
+	FMOVQ 96(R2), F12
+	FMOVQ 112(R2), F13
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
+	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x4eaad4a9 // fsub v9.4s, v5.4s, v10.4s
+	WORD $0x4eabd4aa // fsub v10.4s, v5.4s, v11.4s
+	WORD $0x4eacd4ab // fsub v11.4s, v5.4s, v12.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	FMOVQ 128(R2), F12
+	FMOVQ 144(R2), F13
+	FMOVQ 160(R2), F14
+	FMOVQ 176(R2), F15
+	FMOVQ 192(R2), F20
+	FMOVQ 208(R2), F21
+	FMOVQ 224(R2), F22
+	FMOVQ 240(R2), F23
+	WORD $0x6e26dd98 // fmul v24.4s, v12.4s, v6.4s
+	WORD $0x6e27ddb9 // fmul v25.4s, v13.4s, v7.4s
+	WORD $0x6e28ddda // fmul v26.4s, v14.4s, v8.4s
+	WORD $0x6e21ddfb // fmul v27.4s, v15.4s, v1.4s
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2bdede // fmul v30.4s, v22.4s, v11.4s
+	FMOVQ F0, 48(RSP)
+	WORD $0x6e25dee0 // fmul v0.4s, v23.4s, v5.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
+	WORD $0x6e27dea7 // fmul v7.4s, v21.4s, v7.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
+	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x6e26de05 // fmul v5.4s, v16.4s, v6.4s
+	WORD $0x6e27de29 // fmul v9.4s, v17.4s, v7.4s
+	WORD $0x6e28de4a // fmul v10.4s, v18.4s, v8.4s
+	WORD $0x6e21de6b // fmul v11.4s, v19.4s, v1.4s
+	WORD $0x6e38dc4c // fmul v12.4s, v2.4s, v24.4s
+	WORD $0x6e39dc6d // fmul v13.4s, v3.4s, v25.4s
+	WORD $0x6e3adc8e // fmul v14.4s, v4.4s, v26.4s
+	FMOVQ 48(RSP), F15
+	WORD $0x6e20ddf4 // fmul v20.4s, v15.4s, v0.4s
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
+	FMOVQ 128(R19), F12
+	WORD $0x4e2c1cad // and v13.16b, v5.16b, v12.16b
+	WORD $0x4e2c1d2e // and v14.16b, v9.16b, v12.16b
+	WORD $0x4e2c1d54 // and v20.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d75 // and v21.16b, v11.16b, v12.16b
+	FMOVQ 144(R19), F22
+	WORD $0x6eb6e5ad // fcmgt v13.4s, v13.4s, v22.4s
+	WORD $0x6eb6e5ce // fcmgt v14.4s, v14.4s, v22.4s
+	WORD $0x6eb6e694 // fcmgt v20.4s, v20.4s, v22.4s
+	WORD $0x6eb6e6b5 // fcmgt v21.4s, v21.4s, v22.4s
+	FMOVQ 32(R19), F23
+	WORD $0x6e25fee5 // fdiv v5.4s, v23.4s, v5.4s
+	WORD $0x6e29fee9 // fdiv v9.4s, v23.4s, v9.4s
+	WORD $0x6e2afeea // fdiv v10.4s, v23.4s, v10.4s
+	WORD $0x6e2bfeeb // fdiv v11.4s, v23.4s, v11.4s
+	WORD $0x4e251da5 // and v5.16b, v13.16b, v5.16b
+	WORD $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
+	WORD $0x4e2a1e8a // and v10.16b, v20.16b, v10.16b
+	WORD $0x4e2b1eab // and v11.16b, v21.16b, v11.16b
+
+	// cast a camera ray
+	ADD $2624, R2, R11
+	MOVD 80(R0), R12
+	MOVD 88(R0), R15
+	LSL $2, R15, R15
+	ADD R15, R12, R15
+	CMP R15, R12
+	BEQ done48
+	FMOVQ F1, 64(RSP)
+	FMOVQ F5, 80(RSP)
+	FMOVQ F9, 96(RSP)
+	FMOVQ F10, 112(RSP)
+	FMOVQ F11, 128(RSP)
+
+loop46:
+	ADD $0, R12, R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
+	WORD $0x6e21de29 // fmul v9.4s, v17.4s, v1.4s
+	WORD $0x6e21de4a // fmul v10.4s, v18.4s, v1.4s
+	WORD $0x6e21de6b // fmul v11.4s, v19.4s, v1.4s
+	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
+	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
+	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
+	FMOVQ 48(RSP), F12
+	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
+	WORD $0x6e21df0d // fmul v13.4s, v24.4s, v1.4s
+	WORD $0x6e21df2e // fmul v14.4s, v25.4s, v1.4s
+	WORD $0x6e21df4f // fmul v15.4s, v26.4s, v1.4s
+	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x4eaed4ee // fsub v14.4s, v7.4s, v14.4s
+	WORD $0x4eafd50f // fsub v15.4s, v8.4s, v15.4s
+	FMOVQ 64(RSP), F20
+	WORD $0x4ea1d681 // fsub v1.4s, v20.4s, v1.4s
+	WORD $0x6e2ddcb5 // fmul v21.4s, v5.4s, v13.4s
+	WORD $0x6e2edd36 // fmul v22.4s, v9.4s, v14.4s
+	WORD $0x6e2fdd57 // fmul v23.4s, v10.4s, v15.4s
+	WORD $0x6e21dd7b // fmul v27.4s, v11.4s, v1.4s
+	FMOVQ 0(R19), F28
+	WORD $0x6e35e795 // fcmge v21.4s, v28.4s, v21.4s
+	WORD $0x6e36e796 // fcmge v22.4s, v28.4s, v22.4s
+	WORD $0x6e37e797 // fcmge v23.4s, v28.4s, v23.4s
+	WORD $0x6e3be79b // fcmge v27.4s, v28.4s, v27.4s
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
+	WORD $0x4eaad5ea // fsub v10.4s, v15.4s, v10.4s
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	FMOVQ 80(RSP), F11
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	FMOVQ 96(RSP), F13
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	FMOVQ 112(RSP), F14
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	FMOVQ 128(RSP), F15
+	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
+	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
+	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
+	WORD $0x4e2a1eea // and v10.16b, v23.16b, v10.16b
+	WORD $0x4e211f61 // and v1.16b, v27.16b, v1.16b
+	ADD $16, R13, R16
+	VLD1R (R16), [V21.S4]
+	FMOVQ 0(R11), F22
+	FMOVQ 16(R11), F23
+	FMOVQ 32(R11), F27
+	FMOVQ 48(R11), F29
+	WORD $0x6eb6e4be // fcmgt v30.4s, v5.4s, v22.4s
+	WORD $0x6eb7e52f // fcmgt v15.4s, v9.4s, v23.4s
+	WORD $0x6ebbe54e // fcmgt v14.4s, v10.4s, v27.4s
+	WORD $0x6ebde42d // fcmgt v13.4s, v1.4s, v29.4s
+	FMOVQ 64(R11), F11
+	FMOVQ 80(R11), F28
+	FMOVQ 96(R11), F20
+	FMOVQ 112(R11), F12
+	WORD $0x6ebe1eab // bit v11.16b, v21.16b, v30.16b
+	WORD $0x6e7c1eaf // bsl v15.16b, v21.16b, v28.16b
+	WORD $0x6e741eae // bsl v14.16b, v21.16b, v20.16b
+	WORD $0x6ead1eac // bit v12.16b, v21.16b, v13.16b
+	FMOVQ F11, 64(R11)
+	FMOVQ F15, 80(R11)
+	FMOVQ F14, 96(R11)
+	FMOVQ F12, 112(R11)
+	WORD $0x6eb6e4ab // fcmgt v11.4s, v5.4s, v22.4s
+	WORD $0x6eb7e52c // fcmgt v12.4s, v9.4s, v23.4s
+	WORD $0x6ebbe54d // fcmgt v13.4s, v10.4s, v27.4s
+	WORD $0x6ebde42e // fcmgt v14.4s, v1.4s, v29.4s
+	WORD $0x6eeb1ec5 // bif v5.16b, v22.16b, v11.16b
+	WORD $0x6eec1ee9 // bif v9.16b, v23.16b, v12.16b
+	WORD $0x6eed1f6a // bif v10.16b, v27.16b, v13.16b
+	WORD $0x6eee1fa1 // bif v1.16b, v29.16b, v14.16b
+	FMOVQ F5, 0(R11)
+	FMOVQ F9, 16(R11)
+	FMOVQ F10, 32(R11)
+	FMOVQ F1, 48(R11)
+	ADD $128, R11, R11
+	ADD $4, R12, R12
+	CMP R15, R12
+	BNE loop46
+
+done48:
+	ADD $20, R13, R13
+	CMP R14, R13
+	BNE loop43
+
+done45:
+
+	// mean of a pixel's rays
+	ADD $2624, R2, R11
+	MOVD 56(R0), R12
+	MOVD 64(R0), R13
+	MOVD $12, R16
+	MUL R16, R13, R13
+	ADD R13, R12, R13
+	CMP R13, R12
+	BNE stay4015
+	FMOVQ 192(R19), F0
+	MOVD 16(RSP), R11
+	MOVD 32(RSP), R12
+	B done51
+
+stay4015:
+	FMOVQ 192(R19), F0
+	MOVD 16(RSP), R14
+	MOVD 32(RSP), R15
+
+loop49:
+	FMOVQ 64(R11), F1
+	FMOVQ 80(R11), F2
+	FMOVQ 96(R11), F3
+	FMOVQ 112(R11), F4
+	FMOVQ 192(R11), F5
+	FMOVQ 208(R11), F6
+	FMOVQ 224(R11), F7
+	FMOVQ 240(R11), F8
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	FMOVQ 320(R11), F5
+	FMOVQ 336(R11), F6
+	FMOVQ 352(R11), F7
+	FMOVQ 368(R11), F8
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	FMOVQ 448(R11), F5
+	FMOVQ 464(R11), F6
+	FMOVQ 480(R11), F7
+	FMOVQ 496(R11), F8
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	FMOVQ 576(R11), F5
+	FMOVQ 592(R11), F6
+	FMOVQ 608(R11), F7
+	FMOVQ 624(R11), F8
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	FMOVQ 704(R11), F5
+	FMOVQ 720(R11), F6
+	FMOVQ 736(R11), F7
+	FMOVQ 752(R11), F8
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	FMOVQ F1, 192(R9)
+	FMOVQ F2, 208(R9)
+	FMOVQ F3, 224(R9)
+	FMOVQ F4, 240(R9)
+	ADD $384, R9, R9
+	ADD $768, R11, R11
+	ADD $12, R12, R12
+	CMP R13, R12
+	BNE loop49
+	MOVD R14, R11
+	MOVD R15, R12
+
+done51:
+	B endif39
+
+else38:
+	MOVD R9, R11
+
+	// background of a pixel
+	MOVD 56(R0), R12
+	MOVD 64(R0), R13
+	MOVD $12, R16
+	MUL R16, R13, R13
+	ADD R13, R12, R13
+	CMP R13, R12
+	BNE stay4082
+	MOVD 16(RSP), R12
+	MOVD 32(RSP), R13
+	B done54
+
+stay4082:
+	MOVD 16(RSP), R14
+	MOVD 32(RSP), R15
+
+loop52:
+	ADD $128, R0, R16
+	VLD1R (R16), [V0.S4]
+	FMOVQ F0, 192(R9)
+	FMOVQ F0, 208(R9)
+	FMOVQ F0, 224(R9)
+	FMOVQ F0, 240(R9)
+	ADD $384, R9, R9
+	ADD $12, R12, R12
+	CMP R13, R12
+	BNE loop52
+	MOVD R14, R12
+	MOVD R15, R13
+
+done54:
+
+	// slopes of a patch
+	MOVD 104(R0), R14
+	MOVD 112(R0), R15
+	MOVD $20, R16
+	MUL R16, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BNE stay4098
+	FMOVQ 144(R19), F0
+	FMOVQ 0(R19), F1
+	MOVD R1, 1360(RSP)
+	MOVD R12, 16(RSP)
+	MOVD R13, 32(RSP)
+	B done57
+
+stay4098:
+	FMOVQ 144(R19), F0
+	FMOVQ 0(R19), F1
+	MOVD R1, 1360(RSP)
+	MOVD R12, 16(RSP)
+	MOVD R13, 32(RSP)
+
+loop55:
+	ADD $0, R14, R16
+	VLD1R (R16), [V2.S4]
+	ADD $4, R14, R16
+	VLD1R (R16), [V3.S4]
+	FMOVQ 0(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R2), F6
+	FMOVQ 48(R2), F7
+	FMOVQ 64(R2), F8
+	FMOVQ 80(R2), F9
+	FMOVQ 96(R2), F10
+	FMOVQ 112(R2), F11
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
+	WORD $0x4ea6d446 // fsub v6.4s, v2.4s, v6.4s
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4ea8d467 // fsub v7.4s, v3.4s, v8.4s
+	WORD $0x4ea9d468 // fsub v8.4s, v3.4s, v9.4s
+	WORD $0x4eaad469 // fsub v9.4s, v3.4s, v10.4s
+	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
+	FMOVQ 128(R2), F10
+	FMOVQ 144(R2), F11
+	FMOVQ 160(R2), F12
+	FMOVQ 176(R2), F13
+	FMOVQ 192(R2), F14
+	FMOVQ 208(R2), F15
+	FMOVQ 224(R2), F16
+	FMOVQ 240(R2), F17
+	WORD $0x6e24dd52 // fmul v18.4s, v10.4s, v4.4s
+	WORD $0x6e25dd73 // fmul v19.4s, v11.4s, v5.4s
+	WORD $0x6e26dd94 // fmul v20.4s, v12.4s, v6.4s
+	WORD $0x6e22ddb5 // fmul v21.4s, v13.4s, v2.4s
+	WORD $0x6e27ddd6 // fmul v22.4s, v14.4s, v7.4s
+	WORD $0x6e28ddf7 // fmul v23.4s, v15.4s, v8.4s
+	WORD $0x6e29de18 // fmul v24.4s, v16.4s, v9.4s
+	WORD $0x6e23de39 // fmul v25.4s, v17.4s, v3.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
+	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	WORD $0x6e26de06 // fmul v6.4s, v16.4s, v6.4s
+	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x6ea0e643 // fcmgt v3.4s, v18.4s, v0.4s
+	WORD $0x6ea0e667 // fcmgt v7.4s, v19.4s, v0.4s
+	WORD $0x6ea0e688 // fcmgt v8.4s, v20.4s, v0.4s
+	WORD $0x6ea0e6a9 // fcmgt v9.4s, v21.4s, v0.4s
+	WORD $0x6e32fc84 // fdiv v4.4s, v4.4s, v18.4s
+	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
+	WORD $0x6e34fcc6 // fdiv v6.4s, v6.4s, v20.4s
+	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
+	FMOVQ 208(R19), F10
+	WORD $0x6ee31d44 // bif v4.16b, v10.16b, v3.16b
+	WORD $0x6ee71d45 // bif v5.16b, v10.16b, v7.16b
+	WORD $0x6ee81d46 // bif v6.16b, v10.16b, v8.16b
+	WORD $0x6ee91d42 // bif v2.16b, v10.16b, v9.16b
+	FMOVQ 224(R19), F11
+	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
+	WORD $0x6e6a1d67 // bsl v7.16b, v11.16b, v10.16b
+	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
+	WORD $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
+	ADD $8, R14, R16
+	VLD1R (R16), [V12.S4]
+	ADD $12, R14, R16
+	VLD1R (R16), [V13.S4]
+	FMOVQ 0(R2), F14
+	FMOVQ 16(R2), F15
+	FMOVQ 32(R2), F16
+	FMOVQ 48(R2), F17
+	FMOVQ 64(R2), F18
+	FMOVQ 80(R2), F19
+	FMOVQ 96(R2), F20
+	FMOVQ 112(R2), F21
+	WORD $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
+	WORD $0x4eafd58f // fsub v15.4s, v12.4s, v15.4s
+	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
+	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
+	WORD $0x4eb2d5b1 // fsub v17.4s, v13.4s, v18.4s
+	WORD $0x4eb3d5b2 // fsub v18.4s, v13.4s, v19.4s
+	WORD $0x4eb4d5b3 // fsub v19.4s, v13.4s, v20.4s
+	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
+	FMOVQ 128(R2), F20
+	FMOVQ 144(R2), F21
+	FMOVQ 160(R2), F22
+	FMOVQ 176(R2), F23
+	FMOVQ 192(R2), F24
+	FMOVQ 208(R2), F25
+	FMOVQ 224(R2), F26
+	FMOVQ 240(R2), F27
+	WORD $0x6e2ede9c // fmul v28.4s, v20.4s, v14.4s
+	WORD $0x6e2fdebd // fmul v29.4s, v21.4s, v15.4s
+	WORD $0x6e30dede // fmul v30.4s, v22.4s, v16.4s
+	WORD $0x6e2cdeeb // fmul v11.4s, v23.4s, v12.4s
+	WORD $0x6e31df0a // fmul v10.4s, v24.4s, v17.4s
+	WORD $0x6e32df21 // fmul v1.4s, v25.4s, v18.4s
+	FMOVQ F2, 48(RSP)
+	WORD $0x6e33df42 // fmul v2.4s, v26.4s, v19.4s
+	FMOVQ F6, 64(RSP)
+	WORD $0x6e2ddf66 // fmul v6.4s, v27.4s, v13.4s
+	WORD $0x4e2ad78a // fadd v10.4s, v28.4s, v10.4s
+	WORD $0x4e21d7bc // fadd v28.4s, v29.4s, v1.4s
+	WORD $0x4e22d7c2 // fadd v2.4s, v30.4s, v2.4s
+	WORD $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
+	WORD $0x6e31de8b // fmul v11.4s, v20.4s, v17.4s
+	WORD $0x6e32deb1 // fmul v17.4s, v21.4s, v18.4s
+	WORD $0x6e33ded2 // fmul v18.4s, v22.4s, v19.4s
+	WORD $0x6e2ddeed // fmul v13.4s, v23.4s, v13.4s
+	WORD $0x6e2edf0e // fmul v14.4s, v24.4s, v14.4s
+	WORD $0x6e2fdf2f // fmul v15.4s, v25.4s, v15.4s
+	WORD $0x6e30df50 // fmul v16.4s, v26.4s, v16.4s
+	WORD $0x6e2cdf6c // fmul v12.4s, v27.4s, v12.4s
+	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
+	WORD $0x4eafd62e // fsub v14.4s, v17.4s, v15.4s
+	WORD $0x4eb0d64f // fsub v15.4s, v18.4s, v16.4s
+	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
+	WORD $0x6ea0e54d // fcmgt v13.4s, v10.4s, v0.4s
+	WORD $0x6ea0e790 // fcmgt v16.4s, v28.4s, v0.4s
+	WORD $0x6ea0e451 // fcmgt v17.4s, v2.4s, v0.4s
+	WORD $0x6ea0e4d2 // fcmgt v18.4s, v6.4s, v0.4s
+	WORD $0x6e2afd6a // fdiv v10.4s, v11.4s, v10.4s
+	WORD $0x6e3cfdcb // fdiv v11.4s, v14.4s, v28.4s
+	WORD $0x6e22fde2 // fdiv v2.4s, v15.4s, v2.4s
+	WORD $0x6e26fd86 // fdiv v6.4s, v12.4s, v6.4s
+	WORD $0x6ead1d43 // bit v3.16b, v10.16b, v13.16b
+	WORD $0x6eb01d67 // bit v7.16b, v11.16b, v16.16b
+	WORD $0x6ef11d02 // bif v2.16b, v8.16b, v17.16b
+	WORD $0x6ef21d26 // bif v6.16b, v9.16b, v18.16b
+	MOVD R11, R1
+
+	// patch in a pixel
+	MOVD 56(R0), R12
+	MOVD 64(R0), R13
+	MOVD $12, R16
+	MUL R16, R13, R13
+	ADD R13, R12, R13
+	CMP R13, R12
+	BNE stay4234
+	FMOVQ 0(R19), F1
+	B done60
+
+stay4234:
+	FMOVQ 0(R19), F1
+	FMOVQ 64(RSP), F8
+	FMOVQ 48(RSP), F9
+
+loop58:
+	ADD $4, R12, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
+	WORD $0x6ea7e54c // fcmgt v12.4s, v10.4s, v7.4s
+	WORD $0x6ea2e54d // fcmgt v13.4s, v10.4s, v2.4s
+	WORD $0x6ea6e54e // fcmgt v14.4s, v10.4s, v6.4s
+	WORD $0x6e6a1c6b // bsl v11.16b, v3.16b, v10.16b
+	WORD $0x6e6a1cec // bsl v12.16b, v7.16b, v10.16b
+	WORD $0x6e6a1c4d // bsl v13.16b, v2.16b, v10.16b
+	WORD $0x6eae1cca // bit v10.16b, v6.16b, v14.16b
+	ADD $0, R12, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6eaee48f // fcmgt v15.4s, v4.4s, v14.4s
+	WORD $0x6eaee4b0 // fcmgt v16.4s, v5.4s, v14.4s
+	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
+	WORD $0x6eaee532 // fcmgt v18.4s, v9.4s, v14.4s
+	WORD $0x6e6e1c8f // bsl v15.16b, v4.16b, v14.16b
+	WORD $0x6e6e1cb0 // bsl v16.16b, v5.16b, v14.16b
+	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
+	WORD $0x6eb21d2e // bit v14.16b, v9.16b, v18.16b
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4e21c56b // fmaxnm v11.4s, v11.4s, v1.4s
+	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
+	WORD $0x4e21c5ad // fmaxnm v13.4s, v13.4s, v1.4s
+	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
+	ADD $8, R12, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	ADD $16, R14, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	FMOVQ 192(R1), F14
+	FMOVQ 208(R1), F15
+	FMOVQ 224(R1), F16
+	FMOVQ 240(R1), F17
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FMOVQ F11, 192(R1)
+	FMOVQ F12, 208(R1)
+	FMOVQ F13, 224(R1)
+	FMOVQ F10, 240(R1)
+	ADD $384, R1, R1
+	ADD $12, R12, R12
+	CMP R13, R12
+	BNE loop58
+
+done60:
+	ADD $20, R14, R14
+	CMP R15, R14
+	BNE loop55
+
+done57:
+	MOVD 1360(RSP), R1
+	MOVD 16(RSP), R11
+	MOVD 32(RSP), R12
+
+endif39:
+	MOVD 64(R0), R13
+	CMP $0, R13
+	BEQ endif61
+
+	// clear a pixel of mates
+	ADD $512, R6, R13
+	MOVD 56(R0), R14
+	MOVD 64(R0), R15
+	MOVD $12, R16
+	MUL R16, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BNE stay4300
+	FMOVQ 224(R19), F0
+	B done64
+
+stay4300:
+	FMOVQ 224(R19), F0
+
+loop62:
+	FMOVQ F0, 0(R13)
+	FMOVQ F0, 16(R13)
+	FMOVQ F0, 32(R13)
+	FMOVQ F0, 48(R13)
+	FMOVQ F0, 64(R13)
+	FMOVQ F0, 80(R13)
+	FMOVQ F0, 96(R13)
+	FMOVQ F0, 112(R13)
+	FMOVQ F0, 128(R13)
+	FMOVQ F0, 144(R13)
+	FMOVQ F0, 160(R13)
+	FMOVQ F0, 176(R13)
+	FMOVQ F0, 192(R13)
+	FMOVQ F0, 208(R13)
+	FMOVQ F0, 224(R13)
+	FMOVQ F0, 240(R13)
+	FMOVQ F0, 256(R13)
+	FMOVQ F0, 272(R13)
+	FMOVQ F0, 288(R13)
+	FMOVQ F0, 304(R13)
+	FMOVQ F0, 320(R13)
+	FMOVQ F0, 336(R13)
+	FMOVQ F0, 352(R13)
+	FMOVQ F0, 368(R13)
+	ADD $384, R13, R13
+	ADD $12, R14, R14
+	CMP R15, R14
+	BNE loop62
+
+done64:
+
+	// view a mate
+	MOVD 24(R4), R13
+	MOVD 32(R4), R14
+	LSL $3, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BNE stay4335
+	FMOVQ 0(R19), F0
+	MOVD R1, 1360(RSP)
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+	B done67
+
+stay4335:
+	FMOVQ 0(R19), F0
+	MOVD R1, 1360(RSP)
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+
+loop65:
+	MOVD 0(R13), R1
+	FMOVQ 0(R1), F1
+	FMOVQ 16(R1), F2
+	FMOVQ 32(R1), F3
+	FMOVQ 48(R1), F4
+	FMOVQ 64(R1), F5
+	FMOVQ 80(R1), F6
+	FMOVQ 96(R1), F7
+	FMOVQ 112(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 16(R2), F10
+	FMOVQ 32(R2), F11
+	FMOVQ 48(R2), F12
+	FMOVQ 64(R2), F13
+	FMOVQ 80(R2), F14
+	FMOVQ 96(R2), F15
+	FMOVQ 112(R2), F16
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
+	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	FMOVQ 128(R2), F9
+	FMOVQ 144(R2), F10
+	FMOVQ 160(R2), F11
+	FMOVQ 176(R2), F12
+	FMOVQ 192(R2), F13
+	FMOVQ 208(R2), F14
+	FMOVQ 224(R2), F15
+	FMOVQ 240(R2), F16
+	WORD $0x6e21dd31 // fmul v17.4s, v9.4s, v1.4s
+	WORD $0x6e22dd52 // fmul v18.4s, v10.4s, v2.4s
+	WORD $0x6e23dd73 // fmul v19.4s, v11.4s, v3.4s
+	WORD $0x6e24dd94 // fmul v20.4s, v12.4s, v4.4s
+	WORD $0x6e25ddb5 // fmul v21.4s, v13.4s, v5.4s
+	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
+	WORD $0x6e27ddf7 // fmul v23.4s, v15.4s, v7.4s
+	WORD $0x6e28de18 // fmul v24.4s, v16.4s, v8.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	ADD $4, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
+	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+
+	// mate in a pixel
+	MOVD 360(R0), R1
+	ADD $512, R6, R11
+	MOVD 56(R0), R12
+	MOVD 64(R0), R15
+	MOVD $12, R16
+	MUL R16, R15, R15
+	ADD R15, R12, R15
+	CMP R15, R12
+	BEQ done70
+
+loop68:
+	ADD $0, R1, R16
+	VLD1R (R16), [V5.S4]
+	ADD $4, R1, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
+	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
+	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
+	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
+	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 0(R11), F6
+	FMOVQ 16(R11), F14
+	FMOVQ 32(R11), F15
+	FMOVQ 48(R11), F16
+	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
+	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
+	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
+	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
+	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
+	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
+	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
+	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
+	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
+	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
+	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
+	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
+	VMOV V22.B16, V7.B16
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
+	FMOVQ F6, 0(R11)
+	FMOVQ F7, 16(R11)
+	FMOVQ F8, 32(R11)
+	FMOVQ F5, 48(R11)
+	ADD $8, R1, R16
+	VLD1R (R16), [V5.S4]
+	ADD $12, R1, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
+	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
+	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
+	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
+	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 64(R11), F6
+	FMOVQ 80(R11), F14
+	FMOVQ 96(R11), F15
+	FMOVQ 112(R11), F16
+	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
+	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
+	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
+	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
+	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
+	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
+	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
+	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
+	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
+	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
+	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
+	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
+	VMOV V22.B16, V7.B16
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
+	FMOVQ F6, 64(R11)
+	FMOVQ F7, 80(R11)
+	FMOVQ F8, 96(R11)
+	FMOVQ F5, 112(R11)
+	ADD $16, R1, R16
+	VLD1R (R16), [V5.S4]
+	ADD $20, R1, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
+	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
+	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
+	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
+	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 128(R11), F6
+	FMOVQ 144(R11), F14
+	FMOVQ 160(R11), F15
+	FMOVQ 176(R11), F16
+	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
+	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
+	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
+	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
+	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
+	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
+	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
+	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
+	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
+	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
+	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
+	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
+	VMOV V22.B16, V7.B16
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
+	FMOVQ F6, 128(R11)
+	FMOVQ F7, 144(R11)
+	FMOVQ F8, 160(R11)
+	FMOVQ F5, 176(R11)
+	ADD $24, R1, R16
+	VLD1R (R16), [V5.S4]
+	ADD $28, R1, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
+	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
+	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
+	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
+	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 192(R11), F6
+	FMOVQ 208(R11), F14
+	FMOVQ 224(R11), F15
+	FMOVQ 240(R11), F16
+	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
+	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
+	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
+	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
+	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
+	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
+	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
+	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
+	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
+	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
+	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
+	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
+	VMOV V22.B16, V7.B16
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
+	FMOVQ F6, 192(R11)
+	FMOVQ F7, 208(R11)
+	FMOVQ F8, 224(R11)
+	FMOVQ F5, 240(R11)
+	ADD $32, R1, R16
+	VLD1R (R16), [V5.S4]
+	ADD $36, R1, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
+	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
+	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
+	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
+	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 256(R11), F6
+	FMOVQ 272(R11), F14
+	FMOVQ 288(R11), F15
+	FMOVQ 304(R11), F16
+	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
+	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
+	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
+	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
+	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
+	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
+	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
+	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
+	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
+	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
+	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
+	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
+	VMOV V22.B16, V7.B16
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
+	FMOVQ F6, 256(R11)
+	FMOVQ F7, 272(R11)
+	FMOVQ F8, 288(R11)
+	FMOVQ F5, 304(R11)
+	ADD $40, R1, R16
+	VLD1R (R16), [V5.S4]
+	ADD $44, R1, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
+	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
+	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
+	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
+	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 320(R11), F6
+	FMOVQ 336(R11), F14
+	FMOVQ 352(R11), F15
+	FMOVQ 368(R11), F16
+	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
+	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
+	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
+	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
+	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
+	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
+	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
+	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
+	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
+	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
+	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
+	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
+	VMOV V22.B16, V7.B16
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
+	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
+	FMOVQ F6, 320(R11)
+	FMOVQ F7, 336(R11)
+	FMOVQ F8, 352(R11)
+	FMOVQ F5, 368(R11)
+	ADD $48, R1, R1
+	ADD $384, R11, R11
+	ADD $12, R12, R12
+	CMP R15, R12
+	BNE loop68
+
+done70:
+	ADD $8, R13, R13
+	CMP R14, R13
+	BNE loop65
+
+done67:
+
+	// cover a pixel
+	MOVD R10, R11
+	ADD $2624, R2, R12
+	MOVD 360(R0), R13
+	ADD $512, R6, R6
+	MOVD 56(R0), R14
+	MOVD 64(R0), R15
+	MOVD $12, R16
+	MUL R16, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BNE stay4673
+	FMOVQ 192(R19), F1
+	FMOVQ 224(R19), F2
+	FMOVQ 32(R19), F3
+	MOVD 1360(RSP), R1
+	B done73
+
+stay4673:
+	FMOVQ 192(R19), F1
+	FMOVQ 224(R19), F2
+	FMOVQ 32(R19), F3
+	MOVD 1360(RSP), R1
+
+loop71:
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $0, R13, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x6e28dccb // fmul v11.4s, v6.4s, v8.4s
+	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
+	FMOVQ 0(R12), F12
+	FMOVQ 16(R12), F13
+	FMOVQ 32(R12), F14
+	FMOVQ 48(R12), F15
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	WORD $0x6ea9e469 // fcmgt v9.4s, v3.4s, v9.4s
+	WORD $0x6eaae46a // fcmgt v10.4s, v3.4s, v10.4s
+	WORD $0x6eabe46b // fcmgt v11.4s, v3.4s, v11.4s
+	WORD $0x6ea8e468 // fcmgt v8.4s, v3.4s, v8.4s
+	WORD $0x6ea4e444 // fcmgt v4.4s, v2.4s, v4.4s
+	WORD $0x6ea5e445 // fcmgt v5.4s, v2.4s, v5.4s
+	WORD $0x6ea6e446 // fcmgt v6.4s, v2.4s, v6.4s
+	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
+	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD $0x4e24d404 // fadd v4.4s, v0.4s, v4.4s
+	WORD $0x4e25d405 // fadd v5.4s, v0.4s, v5.4s
+	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0x4e27d407 // fadd v7.4s, v0.4s, v7.4s
+	FMOVQ 64(R6), F8
+	FMOVQ 80(R6), F9
+	FMOVQ 96(R6), F10
+	FMOVQ 112(R6), F11
+	ADD $8, R13, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	FMOVQ 128(R12), F16
+	FMOVQ 144(R12), F17
+	FMOVQ 160(R12), F18
+	FMOVQ 176(R12), F19
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	WORD $0x6eade46d // fcmgt v13.4s, v3.4s, v13.4s
+	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	ADD $16, R13, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	FMOVQ 256(R12), F16
+	FMOVQ 272(R12), F17
+	FMOVQ 288(R12), F18
+	FMOVQ 304(R12), F19
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	WORD $0x6eade46d // fcmgt v13.4s, v3.4s, v13.4s
+	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ 192(R6), F8
+	FMOVQ 208(R6), F9
+	FMOVQ 224(R6), F10
+	FMOVQ 240(R6), F11
+	ADD $24, R13, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	FMOVQ 384(R12), F16
+	FMOVQ 400(R12), F17
+	FMOVQ 416(R12), F18
+	FMOVQ 432(R12), F19
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	WORD $0x6eade46d // fcmgt v13.4s, v3.4s, v13.4s
+	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ 256(R6), F8
+	FMOVQ 272(R6), F9
+	FMOVQ 288(R6), F10
+	FMOVQ 304(R6), F11
+	ADD $32, R13, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	FMOVQ 512(R12), F16
+	FMOVQ 528(R12), F17
+	FMOVQ 544(R12), F18
+	FMOVQ 560(R12), F19
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	WORD $0x6eade46d // fcmgt v13.4s, v3.4s, v13.4s
+	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ 320(R6), F8
+	FMOVQ 336(R6), F9
+	FMOVQ 352(R6), F10
+	FMOVQ 368(R6), F11
+	ADD $40, R13, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	FMOVQ 640(R12), F16
+	FMOVQ 656(R12), F17
+	FMOVQ 672(R12), F18
+	FMOVQ 688(R12), F19
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
+	WORD $0x6eade46d // fcmgt v13.4s, v3.4s, v13.4s
+	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD $0x4e231d6b // and v11.16b, v11.16b, v3.16b
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	FMOVQ 192(R11), F8
+	FMOVQ 208(R11), F9
+	FMOVQ 224(R11), F10
+	FMOVQ 240(R11), F11
+	WORD $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
+	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
+	WORD $0x4eaad46a // fsub v10.4s, v3.4s, v10.4s
+	WORD $0x4eabd46b // fsub v11.4s, v3.4s, v11.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	FMOVQ 192(R11), F8
+	FMOVQ 208(R11), F9
+	FMOVQ 224(R11), F10
+	FMOVQ 240(R11), F11
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	FMOVQ F4, 192(R11)
+	FMOVQ F5, 208(R11)
+	FMOVQ F6, 224(R11)
+	FMOVQ F7, 240(R11)
+	ADD $384, R11, R11
+	ADD $768, R12, R12
+	ADD $48, R13, R13
+	ADD $384, R6, R6
+	ADD $12, R14, R14
+	CMP R15, R14
+	BNE loop71
+
+done73:
+	MOVD 16(RSP), R11
+	MOVD 32(RSP), R12
+
+endif61:
+	MOVBU 132(R0), R6
+	CMP $0, R6
+	BEQ endif74
+
+	// threshold of a pixel
+	MOVD 64(R0), R6
+	MOVD $0, R13
+	CMP R6, R13
+	BLT stay4938
+	FMOVQ 32(R19), F0
+	B done77
+
+stay4938:
+	FMOVQ 32(R19), F0
+
+loop75:
+	MOVD $384, R16
+	MUL R16, R13, R14
+	ADD R14, R10, R14
+	FMOVQ 192(R14), F1
+	FMOVQ 208(R14), F2
+	FMOVQ 224(R14), F3
+	FMOVQ 240(R14), F4
+	ADD $136, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x6e25e421 // fcmge v1.4s, v1.4s, v5.4s
+	WORD $0x6e25e442 // fcmge v2.4s, v2.4s, v5.4s
+	WORD $0x6e25e463 // fcmge v3.4s, v3.4s, v5.4s
+	WORD $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	FMOVQ F1, 192(R14)
+	FMOVQ F2, 208(R14)
+	FMOVQ F3, 224(R14)
+	FMOVQ F4, 240(R14)
+	ADD $1, R13, R13
+	CMP R6, R13
+	BLT loop75
+
+done77:
+
+endif74:
+	MOVBU 144(R0), R6
+	CMP $0, R6
+	BEQ endif78
+	FMOVQ 32(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+
+	// shade of the floor
+	MOVD 240(R0), R6
+	MOVD 248(R0), R10
+	MOVD $40, R16
+	MUL R16, R10, R10
+	ADD R10, R6, R10
+	CMP R10, R6
+	BEQ done81
+
+loop79:
+	FMOVQ 0(R2), F5
+	FMOVQ 16(R2), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 48(R2), F8
+	FMOVQ 64(R2), F9
+	FMOVQ 80(R2), F10
+	FMOVQ 96(R2), F11
+	FMOVQ 112(R2), F12
+	ADD $0, R6, R16
+	VLD1R (R16), [V13.S4]
+	ADD $4, R6, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
+	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
+	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
+	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
+	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
+	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
+	WORD $0x6e29dd31 // fmul v17.4s, v9.4s, v9.4s
+	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	ADD $8, R6, R16
+	VLD1R (R16), [V17.S4]
+	WORD $0x6e2de632 // fcmge v18.4s, v17.4s, v13.4s
+	WORD $0x6e2ee633 // fcmge v19.4s, v17.4s, v14.4s
+	WORD $0x6e2fe634 // fcmge v20.4s, v17.4s, v15.4s
+	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
+	MOVBU 20(R6), R13
+	CMP $0, R13
+	BEQ endif82
+	FMOVQ 128(R19), F17
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
+	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
+	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
+	ADD $12, R6, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e25e645 // fcmge v5.4s, v18.4s, v5.4s
+	WORD $0x6e26e646 // fcmge v6.4s, v18.4s, v6.4s
+	WORD $0x6e27e647 // fcmge v7.4s, v18.4s, v7.4s
+	WORD $0x6e28e648 // fcmge v8.4s, v18.4s, v8.4s
+	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
+	WORD $0x4e311d4a // and v10.16b, v10.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	ADD $16, R6, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e29e649 // fcmge v9.4s, v18.4s, v9.4s
+	WORD $0x6e2ae64a // fcmge v10.4s, v18.4s, v10.4s
+	WORD $0x6e2be64b // fcmge v11.4s, v18.4s, v11.4s
+	WORD $0x6e2ce64c // fcmge v12.4s, v18.4s, v12.4s
+	WORD $0x4e291cb2 // and v18.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cd3 // and v19.16b, v6.16b, v10.16b
+	WORD $0x4e2b1cf4 // and v20.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
+	VMOV V5.B16, V17.B16
+
+endif82:
+	ADD $24, R6, R16
+	VLD1R (R16), [V5.S4]
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V8.B16
+	MOVBU 36(R6), R13
+	CMP $0, R13
+	BEQ endif83
+	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
+	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
+	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
+	WORD $0x6ea1fa0c // fsqrt v12.4s, v16.4s
+	ADD $28, R6, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ 0(R19), F13
+	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
+	ADD $32, R6, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+
+endif83:
+	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
+	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
+	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
+	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
+	ADD $40, R6, R6
+	CMP R10, R6
+	BNE loop79
+
+done81:
+	FMOVQ F1, 192(R9)
+	FMOVQ F2, 208(R9)
+	FMOVQ F3, 224(R9)
+	FMOVQ F4, 240(R9)
+	ADD $384, R9, R9
+
+endif78:
+	MOVBU 145(R0), R6
+	CMP $0, R6
+	BEQ endif84
+	FMOVQ 896(R2), F1
+	FMOVQ 912(R2), F2
+	FMOVQ 928(R2), F3
+	FMOVQ 944(R2), F4
+	FMOVQ 0(R19), F0
+	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
+	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
+	FMOVQ 32(R19), F5
+	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
+	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	FMOVQ F1, 192(R9)
+	FMOVQ F2, 208(R9)
+	FMOVQ F3, 224(R9)
+	FMOVQ F4, 240(R9)
+	ADD $384, R9, R9
+
+endif84:
+	MOVD 392(R0), R6
+	CMP $0, R6
+	BEQ endif85
+	MOVD R9, R6
+	MOVD 384(R0), R10
+	MOVD 392(R0), R13
+
+	// clear a sector
+	MOVD R10, R14
+	LSL $3, R13, R15
+	ADD R15, R10, R15
+	CMP R15, R14
+	BNE stay5107
+	FMOVQ 0(R19), F0
+	B done88
+
+stay5107:
+	FMOVQ 0(R19), F0
+
+loop86:
+	FMOVQ F0, 192(R9)
+	FMOVQ F0, 208(R9)
+	FMOVQ F0, 224(R9)
+	FMOVQ F0, 240(R9)
+	ADD $384, R9, R9
+	ADD $8, R14, R14
+	CMP R15, R14
+	BNE loop86
+
+done88:
+
+	// bearing of a neighbour
+	MOVD 24(R4), R9
+	MOVD 32(R4), R14
+	LSL $3, R14, R14
+	ADD R14, R9, R14
+	CMP R14, R9
+	BNE stay5122
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+	B done91
+
+stay5122:
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+
+loop89:
+	MOVD 0(R9), R11
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 64(R11), F4
+	FMOVQ 80(R11), F5
+	FMOVQ 96(R11), F6
+	FMOVQ 112(R11), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
+	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	FMOVQ 128(R2), F8
+	FMOVQ 144(R2), F9
+	FMOVQ 160(R2), F10
+	FMOVQ 176(R2), F11
+	FMOVQ 192(R2), F12
+	FMOVQ 208(R2), F13
+	FMOVQ 224(R2), F14
+	FMOVQ 240(R2), F15
+	WORD $0x6e20dd10 // fmul v16.4s, v8.4s, v0.4s
+	WORD $0x6e21dd31 // fmul v17.4s, v9.4s, v1.4s
+	WORD $0x6e22dd52 // fmul v18.4s, v10.4s, v2.4s
+	WORD $0x6e23dd73 // fmul v19.4s, v11.4s, v3.4s
+	WORD $0x6e24dd94 // fmul v20.4s, v12.4s, v4.4s
+	WORD $0x6e25ddb5 // fmul v21.4s, v13.4s, v5.4s
+	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
+	WORD $0x6e27ddf7 // fmul v23.4s, v15.4s, v7.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	ADD $412, R0, R16
+	VLD1R (R16), [V4.S4]
+	ADD $416, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
+	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
+	WORD $0x6e25dc4c // fmul v12.4s, v2.4s, v5.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD $0x4eacd48c // fsub v12.4s, v4.4s, v12.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $408, R0, R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	MOVD R6, R11
+
+	// neighbour in a sector
+	MOVD R10, R12
+	LSL $3, R13, R15
+	ADD R15, R10, R15
+	CMP R15, R12
+	BEQ done94
+
+loop92:
+	ADD $0, R12, R16
+	VLD1R (R16), [V5.S4]
+	ADD $4, R12, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e25de0e // fmul v14.4s, v16.4s, v5.4s
+	WORD $0x6e25de2f // fmul v15.4s, v17.4s, v5.4s
+	WORD $0x6e25de54 // fmul v20.4s, v18.4s, v5.4s
+	WORD $0x6e25de65 // fmul v5.4s, v19.4s, v5.4s
+	WORD $0x6e2ddd15 // fmul v21.4s, v8.4s, v13.4s
+	WORD $0x6e2ddd36 // fmul v22.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd57 // fmul v23.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6d // fmul v13.4s, v11.4s, v13.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	WORD $0x4e36d5ef // fadd v15.4s, v15.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x6e20e5cd // fcmge v13.4s, v14.4s, v0.4s
+	WORD $0x6e21e5ee // fcmge v14.4s, v15.4s, v1.4s
+	WORD $0x6e22e68f // fcmge v15.4s, v20.4s, v2.4s
+	WORD $0x6e23e4a5 // fcmge v5.4s, v5.4s, v3.4s
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
+	WORD $0x4e2c1def // and v15.16b, v15.16b, v12.16b
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	FMOVQ 192(R11), F20
+	FMOVQ 208(R11), F21
+	FMOVQ 224(R11), F22
+	FMOVQ 240(R11), F23
+	WORD $0x6eb4e5b8 // fcmgt v24.4s, v13.4s, v20.4s
+	WORD $0x6eb5e5d9 // fcmgt v25.4s, v14.4s, v21.4s
+	WORD $0x6eb6e5fa // fcmgt v26.4s, v15.4s, v22.4s
+	WORD $0x6eb7e4bb // fcmgt v27.4s, v5.4s, v23.4s
+	WORD $0x6ef81e8d // bif v13.16b, v20.16b, v24.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	WORD $0x6efa1ecf // bif v15.16b, v22.16b, v26.16b
+	WORD $0x6efb1ee5 // bif v5.16b, v23.16b, v27.16b
+	FMOVQ F13, 192(R11)
+	FMOVQ F14, 208(R11)
+	FMOVQ F15, 224(R11)
+	FMOVQ F5, 240(R11)
+	ADD $384, R11, R11
+	ADD $8, R12, R12
+	CMP R15, R12
+	BNE loop92
+
+done94:
+	ADD $8, R9, R9
+	CMP R14, R9
+	BNE loop89
+
+done91:
+	MOVD 16(RSP), R11
+	MOVD 32(RSP), R12
+
+endif85:
+
+	// remaining sums
+
+loop95:
+	MOVD 112(R7), R6
+	CMP R6, R8
+	BGE done97
+
+	// tile of sums
+	MOVD 104(R7), R6
+	MOVD 112(R7), R9
+	MOVD $384, R16
+	MUL R16, R8, R10
+	ADD R10, R6, R10
+	MOVD 152(R7), R13
+	MUL R9, R8, R14
+	LSL $6, R14, R14
+	ADD R14, R13, R13
+	FMOVQ 64(R10), F0
+	FMOVQ 80(R10), F1
+	FMOVQ 96(R10), F2
+	FMOVQ 112(R10), F3
+	FMOVQ 448(R10), F4
+	FMOVQ 464(R10), F5
+	FMOVQ 480(R10), F6
+	FMOVQ 496(R10), F7
+	FMOVQ 832(R10), F8
+	FMOVQ 848(R10), F9
+	FMOVQ 864(R10), F10
+	FMOVQ 880(R10), F11
+	FMOVQ 1216(R10), F12
+	FMOVQ 1232(R10), F13
+	FMOVQ 1248(R10), F14
+	FMOVQ 1264(R10), F15
+
+	// sender to a tile
+	MOVD $384, R16
+	MUL R16, R9, R9
+	ADD R9, R6, R9
+	CMP R9, R6
+	BEQ done100
+
+loop98:
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 0(R13), F20
+	FMOVQ 16(R13), F21
+	FMOVQ 32(R13), F22
+	FMOVQ 48(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R13), F20
+	FMOVQ 80(R13), F21
+	FMOVQ 96(R13), F22
+	FMOVQ 112(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 128(R13), F20
+	FMOVQ 144(R13), F21
+	FMOVQ 160(R13), F22
+	FMOVQ 176(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 192(R13), F20
+	FMOVQ 208(R13), F21
+	FMOVQ 224(R13), F22
+	FMOVQ 240(R13), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $256, R13, R13
+	ADD $384, R6, R6
+	CMP R9, R6
+	BNE loop98
+
+done100:
+	FMOVQ F0, 128(R10)
+	FMOVQ F1, 144(R10)
+	FMOVQ F2, 160(R10)
+	FMOVQ F3, 176(R10)
+	FMOVQ F4, 512(R10)
+	FMOVQ F5, 528(R10)
+	FMOVQ F6, 544(R10)
+	FMOVQ F7, 560(R10)
+	FMOVQ F8, 896(R10)
+	FMOVQ F9, 912(R10)
+	FMOVQ F10, 928(R10)
+	FMOVQ F11, 944(R10)
+	FMOVQ F12, 1280(R10)
+	FMOVQ F13, 1296(R10)
+	FMOVQ F14, 1312(R10)
+	FMOVQ F15, 1328(R10)
+	ADD $4, R8, R8
+	B loop95
+
+done97:
+	MOVD 48(R7), R6
+	CMP $0, R6
+	BEQ else101
+	MOVD 64(R7), R6
+	FMOVQ 384(R2), F1
+	FMOVQ 400(R2), F2
+	FMOVQ 416(R2), F3
+	FMOVQ 432(R2), F4
+	ADD $40, R0, R16
+	VLD1R (R16), [V5.S4]
+
+	// input of a sensory neuron
+	MOVD 0(R7), R8
+	MOVD 8(R7), R9
+	MOVD $384, R16
+	MUL R16, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay5387
+	FMOVQ 240(R19), F0
+	FMOVQ 0(R19), F5
+	FMOVQ 32(R19), F6
+	B done105
+
+stay5387:
+	FMOVQ 240(R19), F0
+	FMOVQ 0(R19), F6
+	FMOVQ 32(R19), F7
+
+loop103:
+	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
+	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
+	WORD $0x4ea09c84 // mul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d828 // scvtf v8.4s, v1.4s
+	WORD $0x4e21d849 // scvtf v9.4s, v2.4s
+	WORD $0x4e21d86a // scvtf v10.4s, v3.4s
+	WORD $0x4e21d88b // scvtf v11.4s, v4.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e25dd4a // fmul v10.4s, v10.4s, v5.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e26c508 // fmaxnm v8.4s, v8.4s, v6.4s
+	WORD $0x4e26c529 // fmaxnm v9.4s, v9.4s, v6.4s
+	WORD $0x4e26c54a // fmaxnm v10.4s, v10.4s, v6.4s
+	WORD $0x4e26c56b // fmaxnm v11.4s, v11.4s, v6.4s
+	WORD $0x4ea7c508 // fminnm v8.4s, v8.4s, v7.4s
+	WORD $0x4ea7c529 // fminnm v9.4s, v9.4s, v7.4s
+	WORD $0x4ea7c54a // fminnm v10.4s, v10.4s, v7.4s
+	WORD $0x4ea7c56b // fminnm v11.4s, v11.4s, v7.4s
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD $64, R6, R6
+	ADD $384, R8, R8
+	CMP R9, R8
+	BNE loop103
+	VMOV V6.B16, V5.B16
+	VMOV V7.B16, V6.B16
+
+done105:
+	FMOVQ F1, 384(R2)
+	FMOVQ F2, 400(R2)
+	FMOVQ F3, 416(R2)
+	FMOVQ F4, 432(R2)
+
+	// layer
+	MOVD 40(R7), R2
+	MOVD 48(R7), R6
+	MOVD $344, R16
+	MUL R16, R6, R6
+	ADD R6, R2, R6
+	CMP R6, R2
+	BNE stay5434
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+	B done108
+
+stay5434:
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+
+loop106:
+	MOVD 104(R2), R8
+	CMP $0, R8
+	BEQ else109
+	MOVD 32(R2), R8
+	CMP $2, R8
+	BGT else111
+	MOVD 96(R2), R8
+
+	// tile of a layer
+	MOVD 0(R2), R9
+	MOVD 8(R2), R10
+	MOVD 48(R2), R11
+	MOVD 56(R2), R12
+	MOVD 24(R2), R13
+
+loop113:
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 64(R11), F4
+	FMOVQ 80(R11), F5
+	FMOVQ 96(R11), F6
+	FMOVQ 112(R11), F7
+
+	// sender to a tile of a layer
+	MOVD R9, R14
+	LSL $6, R10, R15
+	ADD R15, R9, R15
+	CMP R15, R14
+	BEQ done118
+
+loop116:
+	FMOVQ 0(R14), F8
+	FMOVQ 16(R14), F9
+	FMOVQ 32(R14), F10
+	FMOVQ 48(R14), F11
+	ADD $0, R8, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
+	WORD $0x4e2ed421 // fadd v1.4s, v1.4s, v14.4s
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	ADD $4, R8, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	ADD $8, R8, R8
+	ADD $64, R14, R14
+	CMP R15, R14
+	BNE loop116
+
+done118:
+	FMOVQ F0, 0(R13)
+	FMOVQ F1, 16(R13)
+	FMOVQ F2, 32(R13)
+	FMOVQ F3, 48(R13)
+	FMOVQ F4, 64(R13)
+	FMOVQ F5, 80(R13)
+	FMOVQ F6, 96(R13)
+	FMOVQ F7, 112(R13)
+	ADD $128, R13, R13
+	ADD $128, R11, R11
+	SUB $2, R12, R12
+	CMP $0, R12
+	BLE done115
+	B loop113
+
+done115:
+	B endif112
+
+else111:
+	MOVD 96(R2), R8
+
+	// tile of a layer
+	MOVD 0(R2), R9
+	MOVD 8(R2), R10
+	MOVD 48(R2), R11
+	MOVD 56(R2), R12
+	MOVD 24(R2), R13
+
+loop119:
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 64(R11), F4
+	FMOVQ 80(R11), F5
+	FMOVQ 96(R11), F6
+	FMOVQ 112(R11), F7
+	FMOVQ 128(R11), F8
+	FMOVQ 144(R11), F9
+	FMOVQ 160(R11), F10
+	FMOVQ 176(R11), F11
+	FMOVQ 192(R11), F12
+	FMOVQ 208(R11), F13
+	FMOVQ 224(R11), F14
+	FMOVQ 240(R11), F15
+
+	// sender to a tile of a layer
+	MOVD R9, R14
+	LSL $6, R10, R15
+	ADD R15, R9, R15
+	CMP R15, R14
+	BEQ done124
+
+loop122:
+	FMOVQ 0(R14), F16
+	FMOVQ 16(R14), F17
+	FMOVQ 32(R14), F18
+	FMOVQ 48(R14), F19
+	ADD $0, R8, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x4e35d400 // fadd v0.4s, v0.4s, v21.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	ADD $4, R8, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	WORD $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	ADD $8, R8, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x6e34de57 // fmul v23.4s, v18.4s, v20.4s
+	WORD $0x6e34de74 // fmul v20.4s, v19.4s, v20.4s
+	WORD $0x4e35d508 // fadd v8.4s, v8.4s, v21.4s
+	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
+	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	ADD $12, R8, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $16, R8, R8
+	ADD $64, R14, R14
+	CMP R15, R14
+	BNE loop122
+
+done124:
+	FMOVQ F0, 0(R13)
+	FMOVQ F1, 16(R13)
+	FMOVQ F2, 32(R13)
+	FMOVQ F3, 48(R13)
+	FMOVQ F4, 64(R13)
+	FMOVQ F5, 80(R13)
+	FMOVQ F6, 96(R13)
+	FMOVQ F7, 112(R13)
+	FMOVQ F8, 128(R13)
+	FMOVQ F9, 144(R13)
+	FMOVQ F10, 160(R13)
+	FMOVQ F11, 176(R13)
+	FMOVQ F12, 192(R13)
+	FMOVQ F13, 208(R13)
+	FMOVQ F14, 224(R13)
+	FMOVQ F15, 240(R13)
+	ADD $256, R13, R13
+	ADD $256, R11, R11
+	SUB $4, R12, R12
+	CMP $0, R12
+	BLE done121
+	B loop119
+
+done121:
+
+endif112:
+	B endif110
+
+else109:
+	MOVD 72(R2), R8
+
+	// tile of a layer
+	MOVD 0(R2), R9
+	MOVD 8(R2), R10
+	MOVD 48(R2), R11
+	MOVD 56(R2), R12
+	MOVD 24(R2), R13
+
+loop125:
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 64(R11), F4
+	FMOVQ 80(R11), F5
+	FMOVQ 96(R11), F6
+	FMOVQ 112(R11), F7
+	FMOVQ 128(R11), F8
+	FMOVQ 144(R11), F9
+	FMOVQ 160(R11), F10
+	FMOVQ 176(R11), F11
+	FMOVQ 192(R11), F12
+	FMOVQ 208(R11), F13
+	FMOVQ 224(R11), F14
+	FMOVQ 240(R11), F15
+
+	// sender to a tile of a layer
+	MOVD R9, R14
+	LSL $6, R10, R15
+	ADD R15, R9, R15
+	CMP R15, R14
+	BEQ done130
+
+loop128:
+	FMOVQ 0(R14), F16
+	FMOVQ 16(R14), F17
+	FMOVQ 32(R14), F18
+	FMOVQ 48(R14), F19
+	FMOVQ 0(R8), F20
+	FMOVQ 16(R8), F21
+	FMOVQ 32(R8), F22
+	FMOVQ 48(R8), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R8), F20
+	FMOVQ 80(R8), F21
+	FMOVQ 96(R8), F22
+	FMOVQ 112(R8), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 128(R8), F20
+	FMOVQ 144(R8), F21
+	FMOVQ 160(R8), F22
+	FMOVQ 176(R8), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 192(R8), F20
+	FMOVQ 208(R8), F21
+	FMOVQ 224(R8), F22
+	FMOVQ 240(R8), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $256, R8, R8
+	ADD $64, R14, R14
+	CMP R15, R14
+	BNE loop128
+
+done130:
+	FMOVQ F0, 0(R13)
+	FMOVQ F1, 16(R13)
+	FMOVQ F2, 32(R13)
+	FMOVQ F3, 48(R13)
+	FMOVQ F4, 64(R13)
+	FMOVQ F5, 80(R13)
+	FMOVQ F6, 96(R13)
+	FMOVQ F7, 112(R13)
+	FMOVQ F8, 128(R13)
+	FMOVQ F9, 144(R13)
+	FMOVQ F10, 160(R13)
+	FMOVQ F11, 176(R13)
+	FMOVQ F12, 192(R13)
+	FMOVQ F13, 208(R13)
+	FMOVQ F14, 224(R13)
+	FMOVQ F15, 240(R13)
+	ADD $256, R13, R13
+	ADD $256, R11, R11
+	SUB $4, R12, R12
+	CMP $0, R12
+	BLE done127
+	B loop125
+
+done127:
+
+endif110:
+
+	// Leaks of a layer
+	MOVD 128(R2), R8
+	CMP $0, R8
+	BEQ endif131
+	MOVD 24(R2), R8
+	MOVD 120(R2), R9
+	MOVD 128(R2), R10
+	MOVD $192, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done134
+
+loop132:
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	FMOVQ 64(R9), F8
+	FMOVQ 80(R9), F9
+	FMOVQ 96(R9), F10
+	FMOVQ 112(R9), F11
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	FMOVQ 128(R9), F4
+	FMOVQ 144(R9), F5
+	FMOVQ 160(R9), F6
+	FMOVQ 176(R9), F7
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $64, R8, R8
+	ADD $192, R9, R9
+	CMP R10, R9
+	BNE loop132
+
+done134:
+
+endif131:
+
+	// Inside of a layer
+	MOVD 152(R2), R8
+	CMP $0, R8
+	BEQ endif135
+	MOVD 24(R2), R8
+	MOVD 144(R2), R9
+	MOVD 152(R2), R10
+	LSL $6, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done138
+
+loop136:
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $64, R8, R8
+	ADD $64, R9, R9
+	CMP R10, R9
+	BNE loop136
+
+done138:
+
+endif135:
+
+	// curve of a layer
+	MOVD 24(R2), R8
+	MOVD 32(R2), R9
+
+loop139:
+	ADD $192, R2, R16
+	VLD1R (R16), [V0.S4]
+	ADD $196, R2, R16
+	VLD1R (R16), [V1.S4]
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	WORD $0x6ea0e446 // fcmgt v6.4s, v2.4s, v0.4s
+	WORD $0x6ea0e467 // fcmgt v7.4s, v3.4s, v0.4s
+	WORD $0x6ea0e488 // fcmgt v8.4s, v4.4s, v0.4s
+	WORD $0x6ea0e4a9 // fcmgt v9.4s, v5.4s, v0.4s
+	WORD $0x6ee61c02 // bif v2.16b, v0.16b, v6.16b
+	WORD $0x6ee71c03 // bif v3.16b, v0.16b, v7.16b
+	WORD $0x6ee81c04 // bif v4.16b, v0.16b, v8.16b
+	WORD $0x6ea91ca0 // bit v0.16b, v5.16b, v9.16b
+	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
+	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
+	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
+	WORD $0x6ea0e428 // fcmgt v8.4s, v1.4s, v0.4s
+	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
+	WORD $0x6ee61c23 // bif v3.16b, v1.16b, v6.16b
+	WORD $0x6ee71c24 // bif v4.16b, v1.16b, v7.16b
+	WORD $0x6ee81c20 // bif v0.16b, v1.16b, v8.16b
+	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
+	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
+	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
+	ADD $204, R2, R16
+	VLD1R (R16), [V8.S4]
+	ADD $208, R2, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
+	WORD $0x6e25dd0b // fmul v11.4s, v8.4s, v5.4s
+	WORD $0x6e26dd0c // fmul v12.4s, v8.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $212, R2, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $216, R2, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $220, R2, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $200, R2, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
+	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	ADD $224, R2, R16
+	VLD1R (R16), [V8.S4]
+	ADD $228, R2, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
+	WORD $0x6e25dd0c // fmul v12.4s, v8.4s, v5.4s
+	WORD $0x6e26dd0d // fmul v13.4s, v8.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $232, R2, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $236, R2, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $240, R2, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
+	WORD $0x6e25fc62 // fdiv v2.4s, v3.4s, v5.4s
+	WORD $0x6e26fc83 // fdiv v3.4s, v4.4s, v6.4s
+	WORD $0x6e27fc00 // fdiv v0.4s, v0.4s, v7.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	FMOVQ F1, 0(R8)
+	FMOVQ F2, 16(R8)
+	FMOVQ F3, 32(R8)
+	FMOVQ F0, 48(R8)
+	ADD $64, R8, R8
+	SUB $1, R9, R9
+	CMP $0, R9
+	BLE done141
+	B loop139
+
+done141:
+
+	// Outside of a layer
+	MOVD 176(R2), R8
+	CMP $0, R8
+	BEQ endif142
+	MOVD 24(R2), R8
+	MOVD 168(R2), R9
+	MOVD 176(R2), R10
+	LSL $6, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done145
+
+loop143:
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	ADD $96, R7, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
+	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
+	WORD $0x6ea3e488 // fcmgt v8.4s, v4.4s, v3.4s
+	WORD $0x6ee51c80 // bif v0.16b, v4.16b, v5.16b
+	WORD $0x6ee61c81 // bif v1.16b, v4.16b, v6.16b
+	WORD $0x6ee71c82 // bif v2.16b, v4.16b, v7.16b
+	WORD $0x6ee81c83 // bif v3.16b, v4.16b, v8.16b
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $64, R8, R8
+	ADD $64, R9, R9
+	CMP R10, R9
+	BNE loop143
+
+done145:
+
+endif142:
+	MOVD 256(R2), R8
+	CMP $0, R8
+	BEQ endif146
+
+	// receiver of Rules
+	MOVD 0(R2), R8
+	MOVD 8(R2), R9
+	MOVD 248(R2), R10
+	ADD $88, R7, R16
+	VLD1R (R16), [V0.S4]
+	ADD $92, R7, R16
+	VLD1R (R16), [V1.S4]
+	MOVD 32(R2), R11
+	MOVD $0, R12
+	CMP R11, R12
+	BGE done149
+
+loop147:
+	MOVD 24(R2), R13
+	LSL $6, R12, R14
+	ADD R14, R13, R13
+	FMOVQ 0(R13), F2
+	FMOVQ 16(R13), F3
+	FMOVQ 32(R13), F4
+	FMOVQ 48(R13), F5
+	MOVD 296(R2), R13
+	LSL $6, R12, R14
+	ADD R14, R13, R13
+	FMOVQ 0(R13), F6
+	FMOVQ 16(R13), F7
+	FMOVQ 32(R13), F8
+	FMOVQ 48(R13), F9
+	AND $3, R12, R13
+	MOVD 72(R2), R14
+	SUB R13, R12, R15
+	MUL R9, R15, R15
+	ADD R13, R15, R13
+	LSL $6, R13, R13
+	ADD R13, R14, R13
+
+	// synapse of Rules
+	MOVD R8, R14
+	LSL $6, R9, R15
+	ADD R15, R8, R15
+	CMP R15, R14
+	BEQ done152
+
+loop150:
+	FMOVQ 0(R10), F10
+	FMOVQ 16(R10), F11
+	FMOVQ 32(R10), F12
+	FMOVQ 48(R10), F13
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 64(R10), F14
+	FMOVQ 80(R10), F15
+	FMOVQ 96(R10), F16
+	FMOVQ 112(R10), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ 0(R14), F14
+	FMOVQ 16(R14), F15
+	FMOVQ 32(R14), F16
+	FMOVQ 48(R14), F17
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	FMOVQ 128(R10), F14
+	FMOVQ 144(R10), F15
+	FMOVQ 160(R10), F16
+	FMOVQ 176(R10), F17
+	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
+	WORD $0x6e30dc90 // fmul v16.4s, v4.4s, v16.4s
+	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
+	FMOVQ 192(R10), F18
+	FMOVQ 208(R10), F19
+	FMOVQ 224(R10), F20
+	FMOVQ 240(R10), F21
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	FMOVQ 0(R13), F14
+	FMOVQ 16(R13), F15
+	FMOVQ 32(R13), F16
+	FMOVQ 48(R13), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x6ea0e54e // fcmgt v14.4s, v10.4s, v0.4s
+	WORD $0x6ea0e56f // fcmgt v15.4s, v11.4s, v0.4s
+	WORD $0x6ea0e590 // fcmgt v16.4s, v12.4s, v0.4s
+	WORD $0x6ea0e5b1 // fcmgt v17.4s, v13.4s, v0.4s
+	WORD $0x6eee1c0a // bif v10.16b, v0.16b, v14.16b
+	WORD $0x6eef1c0b // bif v11.16b, v0.16b, v15.16b
+	WORD $0x6ef01c0c // bif v12.16b, v0.16b, v16.16b
+	WORD $0x6ef11c0d // bif v13.16b, v0.16b, v17.16b
+	WORD $0x6eaae42e // fcmgt v14.4s, v1.4s, v10.4s
+	WORD $0x6eabe42f // fcmgt v15.4s, v1.4s, v11.4s
+	WORD $0x6eace430 // fcmgt v16.4s, v1.4s, v12.4s
+	WORD $0x6eade431 // fcmgt v17.4s, v1.4s, v13.4s
+	WORD $0x6eee1c2a // bif v10.16b, v1.16b, v14.16b
+	WORD $0x6eef1c2b // bif v11.16b, v1.16b, v15.16b
+	WORD $0x6ef01c2c // bif v12.16b, v1.16b, v16.16b
+	WORD $0x6ef11c2d // bif v13.16b, v1.16b, v17.16b
+	FMOVQ F10, 0(R13)
+	FMOVQ F11, 16(R13)
+	FMOVQ F12, 32(R13)
+	FMOVQ F13, 48(R13)
+	ADD $256, R13, R13
+	ADD $256, R10, R10
+	ADD $64, R14, R14
+	CMP R15, R14
+	BNE loop150
+
+done152:
+	ADD $1, R12, R12
+	CMP R11, R12
+	BLT loop147
+
+done149:
+
+endif146:
+	MOVD 280(R2), R8
+	CMP $0, R8
+	BEQ endif153
+
+	// receiver of SharedRules
+	MOVD 0(R2), R8
+	MOVD 8(R2), R9
+	MOVD 272(R2), R10
+	ADD $88, R7, R16
+	VLD1R (R16), [V0.S4]
+	ADD $92, R7, R16
+	VLD1R (R16), [V1.S4]
+	MOVD 32(R2), R11
+	MOVD $0, R12
+	CMP R11, R12
+	BGE done156
+
+loop154:
+	MOVD 24(R2), R13
+	LSL $6, R12, R14
+	ADD R14, R13, R13
+	FMOVQ 0(R13), F2
+	FMOVQ 16(R13), F3
+	FMOVQ 32(R13), F4
+	FMOVQ 48(R13), F5
+	MOVD 296(R2), R13
+	LSL $6, R12, R14
+	ADD R14, R13, R13
+	FMOVQ 0(R13), F6
+	FMOVQ 16(R13), F7
+	FMOVQ 32(R13), F8
+	FMOVQ 48(R13), F9
+	AND $3, R12, R13
+	MOVD 72(R2), R14
+	SUB R13, R12, R15
+	MUL R9, R15, R15
+	ADD R13, R15, R13
+	LSL $6, R13, R13
+	ADD R13, R14, R13
+
+	// synapse of SharedRules
+	MOVD R8, R14
+	LSL $6, R9, R15
+	ADD R15, R8, R15
+	CMP R15, R14
+	BEQ done159
+
+loop157:
+	ADD $0, R10, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
+	WORD $0x6e2adc6c // fmul v12.4s, v3.4s, v10.4s
+	WORD $0x6e2adc8d // fmul v13.4s, v4.4s, v10.4s
+	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
+	ADD $4, R10, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	FMOVQ 0(R14), F14
+	FMOVQ 16(R14), F15
+	FMOVQ 32(R14), F16
+	FMOVQ 48(R14), F17
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	ADD $8, R10, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edc4f // fmul v15.4s, v2.4s, v14.4s
+	WORD $0x6e2edc70 // fmul v16.4s, v3.4s, v14.4s
+	WORD $0x6e2edc91 // fmul v17.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	ADD $12, R10, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
+	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	FMOVQ 0(R13), F14
+	FMOVQ 16(R13), F15
+	FMOVQ 32(R13), F16
+	FMOVQ 48(R13), F17
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	WORD $0x6ea0e56e // fcmgt v14.4s, v11.4s, v0.4s
+	WORD $0x6ea0e58f // fcmgt v15.4s, v12.4s, v0.4s
+	WORD $0x6ea0e5b0 // fcmgt v16.4s, v13.4s, v0.4s
+	WORD $0x6ea0e551 // fcmgt v17.4s, v10.4s, v0.4s
+	WORD $0x6eee1c0b // bif v11.16b, v0.16b, v14.16b
+	WORD $0x6eef1c0c // bif v12.16b, v0.16b, v15.16b
+	WORD $0x6ef01c0d // bif v13.16b, v0.16b, v16.16b
+	WORD $0x6ef11c0a // bif v10.16b, v0.16b, v17.16b
+	WORD $0x6eabe42e // fcmgt v14.4s, v1.4s, v11.4s
+	WORD $0x6eace42f // fcmgt v15.4s, v1.4s, v12.4s
+	WORD $0x6eade430 // fcmgt v16.4s, v1.4s, v13.4s
+	WORD $0x6eaae431 // fcmgt v17.4s, v1.4s, v10.4s
+	WORD $0x6eee1c2b // bif v11.16b, v1.16b, v14.16b
+	WORD $0x6eef1c2c // bif v12.16b, v1.16b, v15.16b
+	WORD $0x6ef01c2d // bif v13.16b, v1.16b, v16.16b
+	WORD $0x6ef11c2a // bif v10.16b, v1.16b, v17.16b
+	FMOVQ F11, 0(R13)
+	FMOVQ F12, 16(R13)
+	FMOVQ F13, 32(R13)
+	FMOVQ F10, 48(R13)
+	ADD $256, R13, R13
+	ADD $16, R10, R10
+	ADD $64, R14, R14
+	CMP R15, R14
+	BNE loop157
+
+done159:
+	ADD $1, R12, R12
+	CMP R11, R12
+	BLT loop154
+
+done156:
+
+endif153:
+
+	// Feedback of a layer
+	MOVD 328(R2), R8
+	CMP $0, R8
+	BEQ endif160
+	MOVD 24(R2), R8
+	MOVD 320(R2), R9
+	MOVD 328(R2), R10
+	LSL $6, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done163
+
+loop161:
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD $64, R8, R8
+	ADD $64, R9, R9
+	CMP R10, R9
+	BNE loop161
+
+done163:
+
+endif160:
+	ADD $344, R2, R2
+	CMP R6, R2
+	BNE loop106
+
+done108:
+	B endif102
+
+else101:
+
+	// activate another neuron
+	MOVD 128(R7), R6
+	MOVD 136(R7), R8
+	MOVD $384, R16
+	MUL R16, R8, R8
+	ADD R8, R6, R8
+	CMP R8, R6
+	BNE stay6233
+	FMOVQ 256(R19), F0
+	FMOVQ 272(R19), F1
+	FMOVQ 160(R19), F2
+	FMOVQ 288(R19), F3
+	FMOVQ 304(R19), F4
+	FMOVQ 320(R19), F5
+	FMOVQ 336(R19), F6
+	FMOVQ 352(R19), F7
+	B done166
+
+stay6233:
+	FMOVQ 256(R19), F0
+	FMOVQ 272(R19), F1
+	FMOVQ 160(R19), F2
+	FMOVQ 288(R19), F3
+	FMOVQ 304(R19), F4
+	FMOVQ 320(R19), F5
+	FMOVQ 336(R19), F6
+	FMOVQ 352(R19), F7
+
+loop164:
+	FMOVQ 128(R6), F8
+	FMOVQ 144(R6), F9
+	FMOVQ 160(R6), F10
+	FMOVQ 176(R6), F11
+	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
+	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
+	WORD $0x4ea1c508 // fminnm v8.4s, v8.4s, v1.4s
+	WORD $0x4ea1c529 // fminnm v9.4s, v9.4s, v1.4s
+	WORD $0x4ea1c54a // fminnm v10.4s, v10.4s, v1.4s
+	WORD $0x4ea1c56b // fminnm v11.4s, v11.4s, v1.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x4e23d590 // fadd v16.4s, v12.4s, v3.4s
+	WORD $0x4e23d5b1 // fadd v17.4s, v13.4s, v3.4s
+	WORD $0x4e23d5d2 // fadd v18.4s, v14.4s, v3.4s
+	WORD $0x4e23d5f3 // fadd v19.4s, v15.4s, v3.4s
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
+	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x4e26d610 // fadd v16.4s, v16.4s, v6.4s
+	WORD $0x4e26d631 // fadd v17.4s, v17.4s, v6.4s
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
+	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
+	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
+	WORD $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
+	WORD $0x6e24dd90 // fmul v16.4s, v12.4s, v4.4s
+	WORD $0x6e24ddb1 // fmul v17.4s, v13.4s, v4.4s
+	WORD $0x6e24ddd2 // fmul v18.4s, v14.4s, v4.4s
+	WORD $0x6e24ddf3 // fmul v19.4s, v15.4s, v4.4s
+	WORD $0x4e27d610 // fadd v16.4s, v16.4s, v7.4s
+	WORD $0x4e27d631 // fadd v17.4s, v17.4s, v7.4s
+	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
+	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
+	WORD $0x4e25d5ef // fadd v15.4s, v15.4s, v5.4s
+	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
+	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
+	WORD $0x6e2efd4a // fdiv v10.4s, v10.4s, v14.4s
+	WORD $0x6e2ffd6b // fdiv v11.4s, v11.4s, v15.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x4e22d529 // fadd v9.4s, v9.4s, v2.4s
+	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
+	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD $384, R6, R6
+	CMP R8, R6
+	BNE loop164
+
+done166:
+	MOVBU 176(R7), R6
+	CMP $0, R6
+	BEQ else167
+	FMOVQ 384(R2), F8
+	FMOVQ 400(R2), F9
+	FMOVQ 416(R2), F10
+	FMOVQ 432(R2), F11
+	ADD $40, R0, R16
+	VLD1R (R16), [V12.S4]
+
+	// input of a sensory neuron
+	MOVD 0(R7), R6
+	MOVD 8(R7), R8
+	MOVD $384, R16
+	MUL R16, R8, R8
+	ADD R8, R6, R8
+	CMP R8, R6
+	BNE stay6310
+	FMOVQ 240(R19), F12
+	FMOVQ 0(R19), F13
+	FMOVQ 32(R19), F14
+	B done171
+
+stay6310:
+	FMOVQ 240(R19), F13
+	FMOVQ 0(R19), F14
+	FMOVQ 32(R19), F15
+
+loop169:
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
+	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
+	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
+	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
+	WORD $0x4e21d910 // scvtf v16.4s, v8.4s
+	WORD $0x4e21d931 // scvtf v17.4s, v9.4s
+	WORD $0x4e21d952 // scvtf v18.4s, v10.4s
+	WORD $0x4e21d973 // scvtf v19.4s, v11.4s
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
+	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
+	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
+	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
+	FMOVQ 192(R6), F20
+	FMOVQ 208(R6), F21
+	FMOVQ 224(R6), F22
+	FMOVQ 240(R6), F23
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
+	WORD $0x4e2ec652 // fmaxnm v18.4s, v18.4s, v14.4s
+	WORD $0x4e2ec673 // fmaxnm v19.4s, v19.4s, v14.4s
+	WORD $0x4eafc610 // fminnm v16.4s, v16.4s, v15.4s
+	WORD $0x4eafc631 // fminnm v17.4s, v17.4s, v15.4s
+	WORD $0x4eafc652 // fminnm v18.4s, v18.4s, v15.4s
+	WORD $0x4eafc673 // fminnm v19.4s, v19.4s, v15.4s
+	FMOVQ 128(R6), F20
+	FMOVQ 144(R6), F21
+	FMOVQ 160(R6), F22
+	FMOVQ 176(R6), F23
+	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
+	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
+	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
+	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
+	WORD $0x4e20c610 // fmaxnm v16.4s, v16.4s, v0.4s
+	WORD $0x4e20c631 // fmaxnm v17.4s, v17.4s, v0.4s
+	WORD $0x4e20c652 // fmaxnm v18.4s, v18.4s, v0.4s
+	WORD $0x4e20c673 // fmaxnm v19.4s, v19.4s, v0.4s
+	WORD $0x4ea1c610 // fminnm v16.4s, v16.4s, v1.4s
+	WORD $0x4ea1c631 // fminnm v17.4s, v17.4s, v1.4s
+	WORD $0x4ea1c652 // fminnm v18.4s, v18.4s, v1.4s
+	WORD $0x4ea1c673 // fminnm v19.4s, v19.4s, v1.4s
+	WORD $0x6e30de14 // fmul v20.4s, v16.4s, v16.4s
+	WORD $0x6e31de35 // fmul v21.4s, v17.4s, v17.4s
+	WORD $0x6e32de56 // fmul v22.4s, v18.4s, v18.4s
+	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
+	WORD $0x4e23d698 // fadd v24.4s, v20.4s, v3.4s
+	WORD $0x4e23d6b9 // fadd v25.4s, v21.4s, v3.4s
+	WORD $0x4e23d6da // fadd v26.4s, v22.4s, v3.4s
+	WORD $0x4e23d6fb // fadd v27.4s, v23.4s, v3.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x6e36df5a // fmul v26.4s, v26.4s, v22.4s
+	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
+	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
+	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x6e30df10 // fmul v16.4s, v24.4s, v16.4s
+	WORD $0x6e31df31 // fmul v17.4s, v25.4s, v17.4s
+	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
+	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
+	WORD $0x6e24de98 // fmul v24.4s, v20.4s, v4.4s
+	WORD $0x6e24deb9 // fmul v25.4s, v21.4s, v4.4s
+	WORD $0x6e24deda // fmul v26.4s, v22.4s, v4.4s
+	WORD $0x6e24defb // fmul v27.4s, v23.4s, v4.4s
+	WORD $0x4e27d718 // fadd v24.4s, v24.4s, v7.4s
+	WORD $0x4e27d739 // fadd v25.4s, v25.4s, v7.4s
+	WORD $0x4e27d75a // fadd v26.4s, v26.4s, v7.4s
+	WORD $0x4e27d77b // fadd v27.4s, v27.4s, v7.4s
+	WORD $0x6e34df14 // fmul v20.4s, v24.4s, v20.4s
+	WORD $0x6e35df35 // fmul v21.4s, v25.4s, v21.4s
+	WORD $0x6e36df56 // fmul v22.4s, v26.4s, v22.4s
+	WORD $0x6e37df77 // fmul v23.4s, v27.4s, v23.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x6e34fe10 // fdiv v16.4s, v16.4s, v20.4s
+	WORD $0x6e35fe31 // fdiv v17.4s, v17.4s, v21.4s
+	WORD $0x6e36fe52 // fdiv v18.4s, v18.4s, v22.4s
+	WORD $0x6e37fe73 // fdiv v19.4s, v19.4s, v23.4s
+	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
+	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
+	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F19, 48(R6)
+	ADD $384, R6, R6
+	CMP R8, R6
+	BNE loop169
+	VMOV V13.B16, V12.B16
+	VMOV V14.B16, V13.B16
+	VMOV V15.B16, V14.B16
+
+done171:
+	FMOVQ F8, 384(R2)
+	FMOVQ F9, 400(R2)
+	FMOVQ F10, 416(R2)
+	FMOVQ F11, 432(R2)
+	B endif168
+
+else167:
+	FMOVQ 384(R2), F8
+	FMOVQ 400(R2), F9
+	FMOVQ 416(R2), F10
+	FMOVQ 432(R2), F11
+	ADD $40, R0, R16
+	VLD1R (R16), [V12.S4]
+
+	// input of a sensory neuron
+	MOVD 0(R7), R6
+	MOVD 8(R7), R8
+	MOVD $384, R16
+	MUL R16, R8, R8
+	ADD R8, R6, R8
+	CMP R8, R6
+	BNE stay6423
+	FMOVQ 240(R19), F3
+	FMOVQ 0(R19), F12
+	FMOVQ 32(R19), F13
+	B done174
+
+stay6423:
+	FMOVQ 240(R19), F3
+	FMOVQ 0(R19), F13
+	FMOVQ 32(R19), F14
+
+loop172:
+	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
+	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
+	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
+	WORD $0x4ea39d6b // mul v11.4s, v11.4s, v3.4s
+	WORD $0x4e21d90f // scvtf v15.4s, v8.4s
+	WORD $0x4e21d930 // scvtf v16.4s, v9.4s
+	WORD $0x4e21d951 // scvtf v17.4s, v10.4s
+	WORD $0x4e21d972 // scvtf v18.4s, v11.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
+	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
+	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
+	FMOVQ 192(R6), F19
+	FMOVQ 208(R6), F20
+	FMOVQ 224(R6), F21
+	FMOVQ 240(R6), F22
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
+	WORD $0x4e2dc610 // fmaxnm v16.4s, v16.4s, v13.4s
+	WORD $0x4e2dc631 // fmaxnm v17.4s, v17.4s, v13.4s
+	WORD $0x4e2dc652 // fmaxnm v18.4s, v18.4s, v13.4s
+	WORD $0x4eaec5ef // fminnm v15.4s, v15.4s, v14.4s
+	WORD $0x4eaec610 // fminnm v16.4s, v16.4s, v14.4s
+	WORD $0x4eaec631 // fminnm v17.4s, v17.4s, v14.4s
+	WORD $0x4eaec652 // fminnm v18.4s, v18.4s, v14.4s
+	FMOVQ 128(R6), F19
+	FMOVQ 144(R6), F20
+	FMOVQ 160(R6), F21
+	FMOVQ 176(R6), F22
+	WORD $0x4e20c673 // fmaxnm v19.4s, v19.4s, v0.4s
+	WORD $0x4e20c694 // fmaxnm v20.4s, v20.4s, v0.4s
+	WORD $0x4e20c6b5 // fmaxnm v21.4s, v21.4s, v0.4s
+	WORD $0x4e20c6d6 // fmaxnm v22.4s, v22.4s, v0.4s
+	WORD $0x4ea1c673 // fminnm v19.4s, v19.4s, v1.4s
+	WORD $0x4ea1c694 // fminnm v20.4s, v20.4s, v1.4s
+	WORD $0x4ea1c6b5 // fminnm v21.4s, v21.4s, v1.4s
+	WORD $0x4ea1c6d6 // fminnm v22.4s, v22.4s, v1.4s
+	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
+	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
+	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
+	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
+	FMOVQ 288(R19), F27
+	WORD $0x4e3bd6fc // fadd v28.4s, v23.4s, v27.4s
+	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
+	WORD $0x4e3bd73e // fadd v30.4s, v25.4s, v27.4s
+	WORD $0x4e3bd75b // fadd v27.4s, v26.4s, v27.4s
+	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
+	WORD $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
+	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
+	WORD $0x6e3adf7b // fmul v27.4s, v27.4s, v26.4s
+	WORD $0x4e26d79c // fadd v28.4s, v28.4s, v6.4s
+	WORD $0x4e26d7bd // fadd v29.4s, v29.4s, v6.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
+	WORD $0x6e34dfb4 // fmul v20.4s, v29.4s, v20.4s
+	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
+	WORD $0x6e36df76 // fmul v22.4s, v27.4s, v22.4s
+	WORD $0x6e24defb // fmul v27.4s, v23.4s, v4.4s
+	WORD $0x6e24df1c // fmul v28.4s, v24.4s, v4.4s
+	WORD $0x6e24df3d // fmul v29.4s, v25.4s, v4.4s
+	WORD $0x6e24df5e // fmul v30.4s, v26.4s, v4.4s
+	WORD $0x4e27d77b // fadd v27.4s, v27.4s, v7.4s
+	WORD $0x4e27d79c // fadd v28.4s, v28.4s, v7.4s
+	WORD $0x4e27d7bd // fadd v29.4s, v29.4s, v7.4s
+	WORD $0x4e27d7de // fadd v30.4s, v30.4s, v7.4s
+	WORD $0x6e37df77 // fmul v23.4s, v27.4s, v23.4s
+	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
+	WORD $0x6e39dfb9 // fmul v25.4s, v29.4s, v25.4s
+	WORD $0x6e3adfda // fmul v26.4s, v30.4s, v26.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x4e25d718 // fadd v24.4s, v24.4s, v5.4s
+	WORD $0x4e25d739 // fadd v25.4s, v25.4s, v5.4s
+	WORD $0x4e25d75a // fadd v26.4s, v26.4s, v5.4s
+	WORD $0x6e37fe73 // fdiv v19.4s, v19.4s, v23.4s
+	WORD $0x6e38fe94 // fdiv v20.4s, v20.4s, v24.4s
+	WORD $0x6e39feb5 // fdiv v21.4s, v21.4s, v25.4s
+	WORD $0x6e3afed6 // fdiv v22.4s, v22.4s, v26.4s
+	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x4e2fd66f // fadd v15.4s, v19.4s, v15.4s
+	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
+	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
+	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
+	FMOVQ F15, 0(R6)
+	FMOVQ F16, 16(R6)
+	FMOVQ F17, 32(R6)
+	FMOVQ F18, 48(R6)
+	ADD $384, R6, R6
+	CMP R8, R6
+	BNE loop172
+	VMOV V13.B16, V12.B16
+	VMOV V14.B16, V13.B16
+
+done174:
+	FMOVQ F8, 384(R2)
+	FMOVQ F9, 400(R2)
+	FMOVQ F10, 416(R2)
+	FMOVQ F11, 432(R2)
+	VMOV V13.B16, V14.B16
+	VMOV V12.B16, V13.B16
+	VMOV V3.B16, V12.B16
+
+endif168:
+	MOVBU 177(R7), R2
+	CMP $0, R2
+	BEQ endif175
+
+	// clamp a sensory neuron
+	MOVD 0(R7), R2
+	MOVD 8(R7), R6
+	MOVD $384, R16
+	MUL R16, R6, R6
+	ADD R6, R2, R6
+	CMP R6, R2
+	BEQ done178
+
+loop176:
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
+	WORD $0x4eaec421 // fminnm v1.4s, v1.4s, v14.4s
+	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
+	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	ADD $384, R2, R2
+	CMP R6, R2
+	BNE loop176
+
+done178:
+
+endif175:
+	MOVBU 178(R7), R2
+	CMP $0, R2
+	BEQ endif179
+
+	// activations for learning
+	ADD $180, R7, R16
+	VLD1R (R16), [V1.S4]
+	MOVD 0(R7), R2
+	MOVD 8(R7), R6
+	MOVD $384, R16
+	MUL R16, R6, R6
+	ADD R6, R2, R6
+	CMP R6, R2
+	BEQ done182
+
+loop180:
+	FMOVQ 320(R2), F0
+	FMOVQ 336(R2), F2
+	FMOVQ 352(R2), F3
+	FMOVQ 368(R2), F4
+	FMOVQ F0, 256(R2)
+	FMOVQ F2, 272(R2)
+	FMOVQ F3, 288(R2)
+	FMOVQ F4, 304(R2)
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F2
+	FMOVQ 32(R2), F3
+	FMOVQ 48(R2), F4
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
+	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
+	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
+	WORD $0x4eaec484 // fminnm v4.4s, v4.4s, v14.4s
+	FMOVQ F0, 320(R2)
+	FMOVQ F2, 336(R2)
+	FMOVQ F3, 352(R2)
+	FMOVQ F4, 368(R2)
+	ADD $384, R2, R2
+	CMP R6, R2
+	BNE loop180
+
+done182:
+	MOVD 128(R7), R2
+	MOVD 136(R7), R6
+	MOVD $384, R16
+	MUL R16, R6, R6
+	ADD R6, R2, R6
+	CMP R6, R2
+	BEQ done185
+
+loop183:
+	FMOVQ 320(R2), F0
+	FMOVQ 336(R2), F1
+	FMOVQ 352(R2), F2
+	FMOVQ 368(R2), F3
+	FMOVQ F0, 256(R2)
+	FMOVQ F1, 272(R2)
+	FMOVQ F2, 288(R2)
+	FMOVQ F3, 304(R2)
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ F0, 320(R2)
+	FMOVQ F1, 336(R2)
+	FMOVQ F2, 352(R2)
+	FMOVQ F3, 368(R2)
+	ADD $384, R2, R2
+	CMP R6, R2
+	BNE loop183
+
+done185:
+
+	// plain Hebb update
+	MOVD 104(R7), R2
+	MOVD 152(R7), R6
+	MOVD 208(R7), R8
+	MOVD 232(R7), R9
+	MOVD 240(R7), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay6620
+	FMOVQ 128(R19), F0
+	FMOVQ 32(R19), F1
+	B done188
+
+stay6620:
+	FMOVQ 128(R19), F0
+	FMOVQ 32(R19), F1
+
+loop186:
+	MOVWU 0(R9), R13
+	MOVWU 4(R9), R14
+	MOVWU 8(R9), R15
+	ADD R14, R2, R14
+	FMOVQ 256(R14), F2
+	FMOVQ 272(R14), F3
+	FMOVQ 288(R14), F4
+	FMOVQ 304(R14), F5
+	ADD R15, R2, R14
+	FMOVQ 320(R14), F6
+	FMOVQ 336(R14), F7
+	FMOVQ 352(R14), F8
+	FMOVQ 368(R14), F9
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	ADD R13, R6, R14
+	FMOVQ 0(R14), F6
+	FMOVQ 16(R14), F7
+	FMOVQ 32(R14), F8
+	FMOVQ 48(R14), F9
+	ADD R13, R8, R13
+	FMOVQ 0(R13), F10
+	FMOVQ 16(R13), F11
+	FMOVQ 32(R13), F12
+	FMOVQ 48(R13), F13
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
+	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
+	WORD $0x4e201d0c // and v12.16b, v8.16b, v0.16b
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ F2, 0(R14)
+	FMOVQ F3, 16(R14)
+	FMOVQ F4, 32(R14)
+	FMOVQ F5, 48(R14)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop186
+
+done188:
+
+	// post-synaptic update
+	MOVD 104(R7), R2
+	MOVD 152(R7), R6
+	MOVD 256(R7), R8
+	MOVD 280(R7), R9
+	MOVD 288(R7), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done191
+
+loop189:
+	MOVWU 0(R9), R13
+	MOVWU 4(R9), R14
+	MOVWU 8(R9), R15
+	ADD R14, R2, R14
+	FMOVQ 256(R14), F1
+	FMOVQ 272(R14), F2
+	FMOVQ 288(R14), F3
+	FMOVQ 304(R14), F4
+	ADD R15, R2, R14
+	FMOVQ 320(R14), F5
+	FMOVQ 336(R14), F6
+	FMOVQ 352(R14), F7
+	FMOVQ 368(R14), F8
+	ADD R13, R6, R14
+	FMOVQ 0(R14), F9
+	FMOVQ 16(R14), F10
+	FMOVQ 32(R14), F11
+	FMOVQ 48(R14), F12
+	ADD R13, R8, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	FMOVQ 48(R13), F16
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ F1, 0(R14)
+	FMOVQ F2, 16(R14)
+	FMOVQ F3, 32(R14)
+	FMOVQ F4, 48(R14)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop189
+
+done191:
+
+	// pre-synaptic update
+	MOVD 104(R7), R2
+	MOVD 152(R7), R6
+	MOVD 304(R7), R8
+	MOVD 328(R7), R9
+	MOVD 336(R7), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done194
+
+loop192:
+	MOVWU 0(R9), R13
+	MOVWU 4(R9), R14
+	MOVWU 8(R9), R15
+	ADD R14, R2, R14
+	FMOVQ 256(R14), F1
+	FMOVQ 272(R14), F2
+	FMOVQ 288(R14), F3
+	FMOVQ 304(R14), F4
+	ADD R15, R2, R14
+	FMOVQ 320(R14), F5
+	FMOVQ 336(R14), F6
+	FMOVQ 352(R14), F7
+	FMOVQ 368(R14), F8
+	ADD R13, R6, R14
+	FMOVQ 0(R14), F9
+	FMOVQ 16(R14), F10
+	FMOVQ 32(R14), F11
+	FMOVQ 48(R14), F12
+	ADD R13, R8, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	FMOVQ 48(R13), F16
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ F1, 0(R14)
+	FMOVQ F2, 16(R14)
+	FMOVQ F3, 32(R14)
+	FMOVQ F4, 48(R14)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop192
+
+done194:
+
+	// covariance update
+	MOVD 104(R7), R2
+	MOVD 152(R7), R6
+	MOVD 352(R7), R8
+	ADD $184, R7, R16
+	VLD1R (R16), [V1.S4]
+	ADD $188, R7, R16
+	VLD1R (R16), [V2.S4]
+	ADD $192, R7, R16
+	VLD1R (R16), [V3.S4]
+	ADD $196, R7, R16
+	VLD1R (R16), [V4.S4]
+	ADD $200, R7, R16
+	VLD1R (R16), [V5.S4]
+	MOVD 376(R7), R9
+	MOVD 384(R7), R10
+	MOVD $12, R16
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay6809
+	FMOVQ 160(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 368(R19), F3
+	FMOVQ 32(R19), F4
+	B done197
+
+stay6809:
+	FMOVQ 160(R19), F6
+	FMOVQ 0(R19), F7
+	FMOVQ 368(R19), F8
+	FMOVQ 32(R19), F9
+
+loop195:
+	MOVWU 0(R9), R13
+	MOVWU 4(R9), R14
+	MOVWU 8(R9), R15
+	ADD R14, R2, R14
+	FMOVQ 256(R14), F10
+	FMOVQ 272(R14), F11
+	FMOVQ 288(R14), F12
+	FMOVQ 304(R14), F13
+	ADD R15, R2, R14
+	FMOVQ 320(R14), F14
+	FMOVQ 336(R14), F15
+	FMOVQ 352(R14), F16
+	FMOVQ 368(R14), F17
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x4eaad4ca // fsub v10.4s, v6.4s, v10.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4e201db1 // and v17.16b, v13.16b, v0.16b
+	WORD $0x6e2edcb2 // fmul v18.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e30dcb4 // fmul v20.4s, v5.4s, v16.4s
+	WORD $0x6e31dcb5 // fmul v21.4s, v5.4s, v17.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e23d652 // fadd v18.4s, v18.4s, v3.4s
+	WORD $0x4e23d673 // fadd v19.4s, v19.4s, v3.4s
+	WORD $0x4e23d694 // fadd v20.4s, v20.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
+	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e21d652 // fadd v18.4s, v18.4s, v1.4s
+	WORD $0x4e21d673 // fadd v19.4s, v19.4s, v1.4s
+	WORD $0x4e21d694 // fadd v20.4s, v20.4s, v1.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
+	WORD $0x6ea7e54a // fcmgt v10.4s, v10.4s, v7.4s
+	WORD $0x6ea7e56b // fcmgt v11.4s, v11.4s, v7.4s
+	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
+	WORD $0x6ea7e5ad // fcmgt v13.4s, v13.4s, v7.4s
+	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
+	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
+	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
+	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
+	ADD R13, R6, R14
+	FMOVQ 0(R14), F18
+	FMOVQ 16(R14), F19
+	FMOVQ 32(R14), F20
+	FMOVQ 48(R14), F21
+	ADD R13, R8, R13
+	FMOVQ 0(R13), F22
+	FMOVQ 16(R13), F23
+	FMOVQ 32(R13), F24
+	FMOVQ 48(R13), F25
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x4e201e56 // and v22.16b, v18.16b, v0.16b
+	WORD $0x4e201e77 // and v23.16b, v19.16b, v0.16b
+	WORD $0x4e201e98 // and v24.16b, v20.16b, v0.16b
+	WORD $0x4e201eb9 // and v25.16b, v21.16b, v0.16b
+	WORD $0x4eaad6ca // fsub v10.4s, v22.4s, v10.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
+	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	FMOVQ F10, 0(R14)
+	FMOVQ F11, 16(R14)
+	FMOVQ F12, 32(R14)
+	FMOVQ F13, 48(R14)
+	ADD $12, R9, R9
+	CMP R10, R9
+	BNE loop195
+	VMOV V6.B16, V1.B16
+	VMOV V7.B16, V2.B16
+	VMOV V8.B16, V3.B16
+	VMOV V9.B16, V4.B16
+
+done197:
+	VMOV V4.B16, V14.B16
+
+endif179:
+	MOVD R11, 16(RSP)
+	MOVD R12, 32(RSP)
+
+endif102:
+	MOVD 24(R7), R2
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	FMOVQ 32(R2), F3
+	FMOVQ 48(R2), F4
+	FMOVQ 160(R19), F6
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F1, 384(R3)
+	FMOVQ F2, 400(R3)
+	FMOVQ F3, 416(R3)
+	FMOVQ F4, 432(R3)
+	MOVD 32(R7), R2
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	FMOVQ 32(R2), F3
+	FMOVQ 48(R2), F4
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F1, 448(R3)
+	FMOVQ F2, 464(R3)
+	FMOVQ F3, 480(R3)
+	FMOVQ F4, 496(R3)
+	ADD $48, R4, R4
+	CMP R5, R4
+	BEQ stay6950
+	VMOV V6.B16, V0.B16
+	B loop7
+
+stay6950:
+	VMOV V6.B16, V0.B16
+
+done9:
+
+	// advance among mates
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BNE stay6957
+	FMOVQ 0(R19), F0
+	FMOVQ 32(R19), F1
+	FMOVQ 224(R19), F2
+	MOVD 16(RSP), R2
+	MOVD 32(RSP), R3
+	B done200
+
+stay6957:
+	FMOVQ 0(R19), F0
+	FMOVQ 32(R19), F1
+	FMOVQ 224(R19), F2
+	MOVD 16(RSP), R2
+	MOVD 32(RSP), R3
+
+loop198:
+	MOVD 0(R4), R6
+	MOVD 16(R4), R7
+	FMOVQ 384(R7), F3
+	FMOVQ 400(R7), F4
+	FMOVQ 416(R7), F5
+	FMOVQ 432(R7), F6
+	FMOVQ 448(R7), F7
+	FMOVQ 464(R7), F8
+	FMOVQ 480(R7), F9
+	FMOVQ 496(R7), F10
+	WORD $0x4ea3d4eb // fsub v11.4s, v7.4s, v3.4s
+	WORD $0x4ea4d50c // fsub v12.4s, v8.4s, v4.4s
+	WORD $0x4ea5d52d // fsub v13.4s, v9.4s, v5.4s
+	WORD $0x4ea6d54e // fsub v14.4s, v10.4s, v6.4s
+	ADD $20, R0, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
+
+	// turn
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	FMOVQ 384(R19), F19
+	WORD $0x6e33ddf4 // fmul v20.4s, v15.4s, v19.4s
+	WORD $0x6e33de15 // fmul v21.4s, v16.4s, v19.4s
+	WORD $0x6e33de36 // fmul v22.4s, v17.4s, v19.4s
+	WORD $0x6e33de57 // fmul v23.4s, v18.4s, v19.4s
+	FMOVQ 400(R19), F24
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
+	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	FMOVQ 416(R19), F25
+	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	WORD $0x4e21d694 // fadd v20.4s, v20.4s, v1.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e21d6d6 // fadd v22.4s, v22.4s, v1.4s
+	WORD $0x4e21d6f7 // fadd v23.4s, v23.4s, v1.4s
+	FMOVQ 432(R19), F26
+	WORD $0x6e3addfb // fmul v27.4s, v15.4s, v26.4s
+	WORD $0x6e3ade1c // fmul v28.4s, v16.4s, v26.4s
+	WORD $0x6e3ade3d // fmul v29.4s, v17.4s, v26.4s
+	WORD $0x6e3ade5e // fmul v30.4s, v18.4s, v26.4s
+	FMOVQ 448(R19), F26
+	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
+	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
+	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
+	WORD $0x4e3ad7de // fadd v30.4s, v30.4s, v26.4s
+	WORD $0x6e2fdf7b // fmul v27.4s, v27.4s, v15.4s
+	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
+	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
+	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
+	FMOVQ 464(R19), F26
+	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
+	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
+	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
+	WORD $0x4e3ad7de // fadd v30.4s, v30.4s, v26.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
+	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
+	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
+	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
+	WORD $0x4e21d610 // fadd v16.4s, v16.4s, v1.4s
+	WORD $0x4e21d631 // fadd v17.4s, v17.4s, v1.4s
+	WORD $0x4e21d652 // fadd v18.4s, v18.4s, v1.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	FMOVQ 128(R6), F15
+	FMOVQ 144(R6), F16
+	FMOVQ 160(R6), F17
+	FMOVQ 176(R6), F18
+	FMOVQ 192(R6), F27
+	FMOVQ 208(R6), F28
+	FMOVQ 224(R6), F29
+	FMOVQ 240(R6), F30
+	WORD $0x6e34ddfa // fmul v26.4s, v15.4s, v20.4s
+	WORD $0x6e35de19 // fmul v25.4s, v16.4s, v21.4s
+	WORD $0x6e36de38 // fmul v24.4s, v17.4s, v22.4s
+	WORD $0x6e37de53 // fmul v19.4s, v18.4s, v23.4s
+	WORD $0x6e2bdf62 // fmul v2.4s, v27.4s, v11.4s
+	WORD $0x6e2cdf81 // fmul v1.4s, v28.4s, v12.4s
+	WORD $0x6e2ddfa0 // fmul v0.4s, v29.4s, v13.4s
+	FMOVQ F6, 48(RSP)
+	WORD $0x6e2edfc6 // fmul v6.4s, v30.4s, v14.4s
+	WORD $0x4ea2d75a // fsub v26.4s, v26.4s, v2.4s
+	WORD $0x4ea1d739 // fsub v25.4s, v25.4s, v1.4s
+	WORD $0x4ea0d718 // fsub v24.4s, v24.4s, v0.4s
+	WORD $0x4ea6d666 // fsub v6.4s, v19.4s, v6.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x6e34df6f // fmul v15.4s, v27.4s, v20.4s
+	WORD $0x6e35df90 // fmul v16.4s, v28.4s, v21.4s
+	WORD $0x6e36dfb1 // fmul v17.4s, v29.4s, v22.4s
+	WORD $0x6e37dfd2 // fmul v18.4s, v30.4s, v23.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x6e3adf4f // fmul v15.4s, v26.4s, v26.4s
+	WORD $0x6e39df30 // fmul v16.4s, v25.4s, v25.4s
+	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	WORD $0x6e26dcd2 // fmul v18.4s, v6.4s, v6.4s
+	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	FMOVQ 160(R19), F19
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
+	FMOVQ 480(R19), F20
+	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
+	WORD $0x4eb2d692 // fsub v18.4s, v20.4s, v18.4s
+	WORD $0x6e2fdf55 // fmul v21.4s, v26.4s, v15.4s
+	WORD $0x6e30df36 // fmul v22.4s, v25.4s, v16.4s
+	WORD $0x6e31df17 // fmul v23.4s, v24.4s, v17.4s
+	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	FMOVQ F21, 128(R6)
+	FMOVQ F22, 144(R6)
+	FMOVQ F23, 160(R6)
+	FMOVQ F6, 176(R6)
+	FMOVQ F11, 192(R6)
+	FMOVQ F12, 208(R6)
+	FMOVQ F13, 224(R6)
+	FMOVQ F14, 240(R6)
+	FMOVQ 0(R6), F15
+	FMOVQ 16(R6), F16
+	FMOVQ 32(R6), F17
+	FMOVQ 48(R6), F18
+	FMOVQ 64(R6), F24
+	FMOVQ 80(R6), F25
+	FMOVQ 96(R6), F26
+	FMOVQ 112(R6), F27
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	FMOVQ 48(RSP), F7
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	ADD $16, R0, R16
+	VLD1R (R16), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e23dea8 // fmul v8.4s, v21.4s, v3.4s
+	WORD $0x6e24dec9 // fmul v9.4s, v22.4s, v4.4s
+	WORD $0x6e25deea // fmul v10.4s, v23.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
+	WORD $0x4e2ad62a // fadd v10.4s, v17.4s, v10.4s
+	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	WORD $0x4e24d724 // fadd v4.4s, v25.4s, v4.4s
+	WORD $0x4e25d745 // fadd v5.4s, v26.4s, v5.4s
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
+	FMOVQ 0(R19), F11
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	WORD $0x4ea03415 // cmgt v21.4s, v0.4s, v0.4s
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+
+	// push back from a mate
+	MOVD 24(R4), R8
+	MOVD 32(R4), R9
+	LSL $3, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay7153
+	FMOVQ F13, 48(RSP)
+	FMOVQ F14, 64(RSP)
+	FMOVQ F15, 80(RSP)
+	FMOVQ F16, 96(RSP)
+	FMOVQ F17, 112(RSP)
+	FMOVQ F18, 128(RSP)
+	B done203
+
+stay7153:
+	FMOVQ F13, 48(RSP)
+	FMOVQ F14, 64(RSP)
+	FMOVQ F15, 80(RSP)
+	FMOVQ F16, 96(RSP)
+	FMOVQ F17, 112(RSP)
+	FMOVQ F18, 128(RSP)
+
+loop201:
+	MOVD 0(R8), R10
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F13
+	FMOVQ 64(R10), F14
+	FMOVQ 80(R10), F15
+	FMOVQ 96(R10), F16
+	FMOVQ 112(R10), F17
+	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x4eaed46e // fsub v14.4s, v3.4s, v14.4s
+	WORD $0x4eafd48f // fsub v15.4s, v4.4s, v15.4s
+	WORD $0x4eb0d4b0 // fsub v16.4s, v5.4s, v16.4s
+	WORD $0x4eb1d4f1 // fsub v17.4s, v7.4s, v17.4s
+	WORD $0x6e20dc12 // fmul v18.4s, v0.4s, v0.4s
+	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
+	WORD $0x6e22dc54 // fmul v20.4s, v2.4s, v2.4s
+	WORD $0x6e2dddb9 // fmul v25.4s, v13.4s, v13.4s
+	WORD $0x6e2eddda // fmul v26.4s, v14.4s, v14.4s
+	WORD $0x6e2fddfb // fmul v27.4s, v15.4s, v15.4s
+	WORD $0x6e30de1c // fmul v28.4s, v16.4s, v16.4s
+	WORD $0x6e31de3d // fmul v29.4s, v17.4s, v17.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
+	WORD $0x4e3bd673 // fadd v19.4s, v19.4s, v27.4s
+	WORD $0x4e3cd694 // fadd v20.4s, v20.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	ADD $348, R0, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6eb2e75b // fcmgt v27.4s, v26.4s, v18.4s
+	WORD $0x6eb3e75c // fcmgt v28.4s, v26.4s, v19.4s
+	WORD $0x6eb4e75d // fcmgt v29.4s, v26.4s, v20.4s
+	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
+	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
+	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
+	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
+	WORD $0x0e612bdf // xtn v31.4h, v30.4s
+	FMOVD F31, R16
+	CBZ R16, next202
+	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
+	WORD $0x4ebc1ed6 // orr v22.16b, v22.16b, v28.16b
+	WORD $0x4ebd1ef7 // orr v23.16b, v23.16b, v29.16b
+	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
+	ADD $344, R0, R16
+	VLD1R (R16), [V30.S4]
+	FMOVQ F24, 144(RSP)
+	FMOVQ 144(R19), F24
+	WORD $0x4e38c652 // fmaxnm v18.4s, v18.4s, v24.4s
+	WORD $0x4e38c673 // fmaxnm v19.4s, v19.4s, v24.4s
+	WORD $0x4e38c694 // fmaxnm v20.4s, v20.4s, v24.4s
+	WORD $0x4e38c739 // fmaxnm v25.4s, v25.4s, v24.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
+	WORD $0x6e32ffd2 // fdiv v18.4s, v30.4s, v18.4s
+	WORD $0x6e33ffd3 // fdiv v19.4s, v30.4s, v19.4s
+	WORD $0x6e34ffd4 // fdiv v20.4s, v30.4s, v20.4s
+	WORD $0x6e39ffd9 // fdiv v25.4s, v30.4s, v25.4s
+	FMOVQ 32(R19), F30
+	WORD $0x4ebed652 // fsub v18.4s, v18.4s, v30.4s
+	WORD $0x4ebed673 // fsub v19.4s, v19.4s, v30.4s
+	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
+	WORD $0x4ebed739 // fsub v25.4s, v25.4s, v30.4s
+	WORD $0x4e321f72 // and v18.16b, v27.16b, v18.16b
+	WORD $0x4e331f93 // and v19.16b, v28.16b, v19.16b
+	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
+	WORD $0x4e391f59 // and v25.16b, v26.16b, v25.16b
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
+	FMOVQ 48(RSP), F0
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	FMOVQ 64(RSP), F1
+	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
+	FMOVQ 80(RSP), F2
+	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
+	FMOVQ 96(RSP), F13
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	FMOVQ 112(RSP), F14
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	FMOVQ 128(RSP), F15
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	FMOVQ F0, 48(RSP)
+	FMOVQ F1, 64(RSP)
+	FMOVQ F2, 80(RSP)
+	FMOVQ F13, 96(RSP)
+	FMOVQ F14, 112(RSP)
+	FMOVQ F15, 128(RSP)
+	FMOVQ 144(RSP), F24
+
+next202:
+	ADD $8, R8, R8
+	CMP R9, R8
+	BNE loop201
+
+done203:
+	WORD $0x4e2bd50b // fadd v11.4s, v8.4s, v11.4s
+	WORD $0x4e2cd52c // fadd v12.4s, v9.4s, v12.4s
+	FMOVQ 48(RSP), F13
+	WORD $0x4e2dd54d // fadd v13.4s, v10.4s, v13.4s
+	FMOVQ 64(RSP), F14
+	WORD $0x4e2ed4ce // fadd v14.4s, v6.4s, v14.4s
+	FMOVQ 80(RSP), F15
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
+	FMOVQ 96(RSP), F16
+	WORD $0x4e30d490 // fadd v16.4s, v4.4s, v16.4s
+	FMOVQ 112(RSP), F17
+	WORD $0x4e31d4b1 // fadd v17.4s, v5.4s, v17.4s
+	FMOVQ 128(RSP), F18
+	WORD $0x4e32d4f2 // fadd v18.4s, v7.4s, v18.4s
+	WORD $0x6eb51d68 // bit v8.16b, v11.16b, v21.16b
+	WORD $0x6eb61d89 // bit v9.16b, v12.16b, v22.16b
+	WORD $0x6eb71daa // bit v10.16b, v13.16b, v23.16b
+	WORD $0x6eb81dc6 // bit v6.16b, v14.16b, v24.16b
+	WORD $0x6eb51de3 // bit v3.16b, v15.16b, v21.16b
+	WORD $0x6eb61e04 // bit v4.16b, v16.16b, v22.16b
+	WORD $0x6eb71e25 // bit v5.16b, v17.16b, v23.16b
+	WORD $0x6eb81e47 // bit v7.16b, v18.16b, v24.16b
+	MOVBU 208(R0), R8
+	CMP $0, R8
+	BEQ else204
+
+	// push back in a box
+	MOVD 160(R0), R8
+	ADD $20, R8, R16
+	VLD1R (R16), [V11.S4]
+	ADD $24, R8, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x6eabe50d // fcmgt v13.4s, v8.4s, v11.4s
+	WORD $0x6eabe52e // fcmgt v14.4s, v9.4s, v11.4s
+	WORD $0x6eabe54f // fcmgt v15.4s, v10.4s, v11.4s
+	WORD $0x6eabe4d0 // fcmgt v16.4s, v6.4s, v11.4s
+	WORD $0x6e6b1d0d // bsl v13.16b, v8.16b, v11.16b
+	WORD $0x6e6b1d2e // bsl v14.16b, v9.16b, v11.16b
+	WORD $0x6e6b1d4f // bsl v15.16b, v10.16b, v11.16b
+	WORD $0x6eb01ccb // bit v11.16b, v6.16b, v16.16b
+	WORD $0x6eade590 // fcmgt v16.4s, v12.4s, v13.4s
+	WORD $0x6eaee591 // fcmgt v17.4s, v12.4s, v14.4s
+	WORD $0x6eafe592 // fcmgt v18.4s, v12.4s, v15.4s
+	WORD $0x6eabe593 // fcmgt v19.4s, v12.4s, v11.4s
+	WORD $0x6ef01d8d // bif v13.16b, v12.16b, v16.16b
+	WORD $0x6ef11d8e // bif v14.16b, v12.16b, v17.16b
+	WORD $0x6ef21d8f // bif v15.16b, v12.16b, v18.16b
+	WORD $0x6ef31d8b // bif v11.16b, v12.16b, v19.16b
+	WORD $0x4eadd50c // fsub v12.4s, v8.4s, v13.4s
+	WORD $0x4eaed52d // fsub v13.4s, v9.4s, v14.4s
+	WORD $0x4eafd54e // fsub v14.4s, v10.4s, v15.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	ADD $52, R8, R16
+	VLD1R (R16), [V15.S4]
+	ADD $56, R8, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6eafe471 // fcmgt v17.4s, v3.4s, v15.4s
+	WORD $0x6eafe492 // fcmgt v18.4s, v4.4s, v15.4s
+	WORD $0x6eafe4b3 // fcmgt v19.4s, v5.4s, v15.4s
+	WORD $0x6eafe4f4 // fcmgt v20.4s, v7.4s, v15.4s
+	WORD $0x6e6f1c71 // bsl v17.16b, v3.16b, v15.16b
+	WORD $0x6e6f1c92 // bsl v18.16b, v4.16b, v15.16b
+	WORD $0x6e6f1cb3 // bsl v19.16b, v5.16b, v15.16b
+	WORD $0x6eb41cef // bit v15.16b, v7.16b, v20.16b
+	WORD $0x6eb1e614 // fcmgt v20.4s, v16.4s, v17.4s
+	WORD $0x6eb2e619 // fcmgt v25.4s, v16.4s, v18.4s
+	WORD $0x6eb3e61a // fcmgt v26.4s, v16.4s, v19.4s
+	WORD $0x6eafe61b // fcmgt v27.4s, v16.4s, v15.4s
+	WORD $0x6ef41e11 // bif v17.16b, v16.16b, v20.16b
+	WORD $0x6ef91e12 // bif v18.16b, v16.16b, v25.16b
+	WORD $0x6efa1e13 // bif v19.16b, v16.16b, v26.16b
+	WORD $0x6efb1e0f // bif v15.16b, v16.16b, v27.16b
+	WORD $0x4eb1d470 // fsub v16.4s, v3.4s, v17.4s
+	WORD $0x4eb2d491 // fsub v17.4s, v4.4s, v18.4s
+	WORD $0x4eb3d4b2 // fsub v18.4s, v5.4s, v19.4s
+	WORD $0x4eafd4ef // fsub v15.4s, v7.4s, v15.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x4eb2d4a5 // fsub v5.4s, v5.4s, v18.4s
+	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	FMOVQ 0(R19), F0
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4eb51d95 // orr v21.16b, v12.16b, v21.16b
+	WORD $0x4eb61db6 // orr v22.16b, v13.16b, v22.16b
+	WORD $0x4eb71dd7 // orr v23.16b, v14.16b, v23.16b
+	WORD $0x4eb81d78 // orr v24.16b, v11.16b, v24.16b
+	B endif205
+
+else204:
+	FMOVQ 0(R19), F0
+	WORD $0x4ea0340b // cmgt v11.4s, v0.4s, v0.4s
+	VMOV V11.B16, V12.B16
+	VMOV V11.B16, V13.B16
+	VMOV V11.B16, V14.B16
+
+	// push back from a bound
+	MOVD 160(R0), R8
+	MOVD 168(R0), R9
+	LSL $5, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay7337
+	FMOVQ 160(R19), F1
+	B done208
+
+stay7337:
+	FMOVQ 160(R19), F1
+
+loop206:
+	ADD $0, R8, R16
+	VLD1R (R16), [V2.S4]
+	ADD $4, R8, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e28dc50 // fmul v16.4s, v2.4s, v8.4s
+	WORD $0x6e29dc51 // fmul v17.4s, v2.4s, v9.4s
+	WORD $0x6e2adc52 // fmul v18.4s, v2.4s, v10.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e23ddf3 // fmul v19.4s, v15.4s, v3.4s
+	WORD $0x6e24ddf4 // fmul v20.4s, v15.4s, v4.4s
+	WORD $0x6e25ddf9 // fmul v25.4s, v15.4s, v5.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	ADD $20, R8, R16
+	VLD1R (R16), [V15.S4]
+	ADD $24, R8, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x6eafe614 // fcmgt v20.4s, v16.4s, v15.4s
+	WORD $0x6eafe639 // fcmgt v25.4s, v17.4s, v15.4s
+	WORD $0x6eafe65a // fcmgt v26.4s, v18.4s, v15.4s
+	WORD $0x6eafe45b // fcmgt v27.4s, v2.4s, v15.4s
+	WORD $0x6e6f1e14 // bsl v20.16b, v16.16b, v15.16b
+	WORD $0x6e6f1e39 // bsl v25.16b, v17.16b, v15.16b
+	WORD $0x6e6f1e5a // bsl v26.16b, v18.16b, v15.16b
+	WORD $0x6ebb1c4f // bit v15.16b, v2.16b, v27.16b
+	WORD $0x6eb4e67b // fcmgt v27.4s, v19.4s, v20.4s
+	WORD $0x6eb9e67c // fcmgt v28.4s, v19.4s, v25.4s
+	WORD $0x6ebae67d // fcmgt v29.4s, v19.4s, v26.4s
+	WORD $0x6eafe67e // fcmgt v30.4s, v19.4s, v15.4s
+	WORD $0x6efb1e74 // bif v20.16b, v19.16b, v27.16b
+	WORD $0x6efc1e79 // bif v25.16b, v19.16b, v28.16b
+	WORD $0x6efd1e7a // bif v26.16b, v19.16b, v29.16b
+	WORD $0x6efe1e6f // bif v15.16b, v19.16b, v30.16b
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
+	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
+	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
+	ADD $0, R8, R16
+	VLD1R (R16), [V15.S4]
+	ADD $4, R8, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x6e30ddf4 // fmul v20.4s, v15.4s, v16.4s
+	WORD $0x6e31ddf9 // fmul v25.4s, v15.4s, v17.4s
+	WORD $0x6e32ddfa // fmul v26.4s, v15.4s, v18.4s
+	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x6e30de7b // fmul v27.4s, v19.4s, v16.4s
+	WORD $0x6e31de7c // fmul v28.4s, v19.4s, v17.4s
+	WORD $0x6e32de7d // fmul v29.4s, v19.4s, v18.4s
+	WORD $0x6e22de73 // fmul v19.4s, v19.4s, v2.4s
+	WORD $0x4eb4d508 // fsub v8.4s, v8.4s, v20.4s
+	WORD $0x4eb9d529 // fsub v9.4s, v9.4s, v25.4s
+	WORD $0x4ebad54a // fsub v10.4s, v10.4s, v26.4s
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
+	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x4ebdd4a5 // fsub v5.4s, v5.4s, v29.4s
+	WORD $0x4eb3d4e7 // fsub v7.4s, v7.4s, v19.4s
+	WORD $0x4e20e60f // fcmeq v15.4s, v16.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x4e20e630 // fcmeq v16.4s, v17.4s, v0.4s
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x4e20e651 // fcmeq v17.4s, v18.4s, v0.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
+	ADD $32, R8, R8
+	CMP R9, R8
+	BNE loop206
+
+done208:
+
+	// push back from a segment
+	MOVD 184(R0), R8
+	MOVD 192(R0), R9
+	LSL $5, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay7409
+	FMOVQ F21, 160(RSP)
+	FMOVQ F22, 176(RSP)
+	FMOVQ F23, 192(RSP)
+	FMOVQ F24, 144(RSP)
+	B done211
+
+stay7409:
+	FMOVQ F21, 160(RSP)
+	FMOVQ F22, 176(RSP)
+	FMOVQ F23, 192(RSP)
+	FMOVQ F24, 144(RSP)
+
+loop209:
+	ADD $0, R8, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R8, R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x4ea0d502 // fsub v2.4s, v8.4s, v0.4s
+	WORD $0x4ea0d52f // fsub v15.4s, v9.4s, v0.4s
+	WORD $0x4ea0d550 // fsub v16.4s, v10.4s, v0.4s
+	WORD $0x4ea0d4c0 // fsub v0.4s, v6.4s, v0.4s
+	WORD $0x4ea1d471 // fsub v17.4s, v3.4s, v1.4s
+	WORD $0x4ea1d492 // fsub v18.4s, v4.4s, v1.4s
+	WORD $0x4ea1d4b3 // fsub v19.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
+	ADD $16, R8, R16
+	VLD1R (R16), [V20.S4]
+	ADD $20, R8, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e22de96 // fmul v22.4s, v20.4s, v2.4s
+	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
+	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
+	WORD $0x6e20de99 // fmul v25.4s, v20.4s, v0.4s
+	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
+	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
+	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	ADD $24, R8, R16
+	VLD1R (R16), [V26.S4]
+	FMOVQ 0(R19), F27
+	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
+	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
+	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
+	WORD $0x4e3bc739 // fmaxnm v25.4s, v25.4s, v27.4s
+	WORD $0x6eb6e75c // fcmgt v28.4s, v26.4s, v22.4s
+	WORD $0x6eb7e75d // fcmgt v29.4s, v26.4s, v23.4s
+	WORD $0x6eb8e75e // fcmgt v30.4s, v26.4s, v24.4s
+	WORD $0x6eb9e75b // fcmgt v27.4s, v26.4s, v25.4s
+	WORD $0x6efc1f56 // bif v22.16b, v26.16b, v28.16b
+	WORD $0x6efd1f57 // bif v23.16b, v26.16b, v29.16b
+	WORD $0x6efe1f58 // bif v24.16b, v26.16b, v30.16b
+	WORD $0x6efb1f59 // bif v25.16b, v26.16b, v27.16b
+	WORD $0x6e36de9a // fmul v26.4s, v20.4s, v22.4s
+	WORD $0x6e37de9b // fmul v27.4s, v20.4s, v23.4s
+	WORD $0x6e38de9c // fmul v28.4s, v20.4s, v24.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
+	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
+	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
+	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x6e22dc54 // fmul v20.4s, v2.4s, v2.4s
+	WORD $0x6e2fddf5 // fmul v21.4s, v15.4s, v15.4s
+	WORD $0x6e30de16 // fmul v22.4s, v16.4s, v16.4s
+	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
+	WORD $0x6e31de38 // fmul v24.4s, v17.4s, v17.4s
+	WORD $0x6e32de59 // fmul v25.4s, v18.4s, v18.4s
+	WORD $0x6e33de7a // fmul v26.4s, v19.4s, v19.4s
+	WORD $0x6e21dc3b // fmul v27.4s, v1.4s, v1.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	ADD $4, R0, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6eb4e719 // fcmgt v25.4s, v24.4s, v20.4s
+	WORD $0x6eb5e71a // fcmgt v26.4s, v24.4s, v21.4s
+	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
+	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
+	WORD $0x4eb91d6b // orr v11.16b, v11.16b, v25.16b
+	WORD $0x4eba1d8c // orr v12.16b, v12.16b, v26.16b
+	WORD $0x4ebb1dad // orr v13.16b, v13.16b, v27.16b
+	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
+	MOVBU 153(R0), R10
+	CMP $0, R10
+	BNE next210
+	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
+	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
+	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
+	WORD $0x0e612b9f // xtn v31.4h, v28.4s
+	FMOVD F31, R16
+	CBZ R16, next210
+	ADD $0, R0, R16
+	VLD1R (R16), [V28.S4]
+	FMOVQ 144(R19), F29
+	WORD $0x4e3dc694 // fmaxnm v20.4s, v20.4s, v29.4s
+	WORD $0x4e3dc6b5 // fmaxnm v21.4s, v21.4s, v29.4s
+	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
+	WORD $0x4e3dc6f7 // fmaxnm v23.4s, v23.4s, v29.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	WORD $0x6e34ff94 // fdiv v20.4s, v28.4s, v20.4s
+	WORD $0x6e35ff95 // fdiv v21.4s, v28.4s, v21.4s
+	WORD $0x6e36ff96 // fdiv v22.4s, v28.4s, v22.4s
+	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
+	FMOVQ 32(R19), F28
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6b5 // fsub v21.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6f7 // fsub v23.4s, v23.4s, v28.4s
+	WORD $0x4e341f34 // and v20.16b, v25.16b, v20.16b
+	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
+	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
+	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
+
+next210:
+	ADD $32, R8, R8
+	CMP R9, R8
+	BNE loop209
+
+done211:
+	FMOVQ 160(RSP), F21
+	WORD $0x4eb51d75 // orr v21.16b, v11.16b, v21.16b
+	FMOVQ 176(RSP), F22
+	WORD $0x4eb61d96 // orr v22.16b, v12.16b, v22.16b
+	FMOVQ 192(RSP), F23
+	WORD $0x4eb71db7 // orr v23.16b, v13.16b, v23.16b
+	FMOVQ 144(RSP), F24
+	WORD $0x4eb81dd8 // orr v24.16b, v14.16b, v24.16b
+
+endif205:
+	MOVBU 147(R0), R8
+	CMP $0, R8
+	BEQ else212
+	FMOVQ 0(R6), F11
+	FMOVQ 16(R6), F12
+	FMOVQ 32(R6), F13
+	FMOVQ 48(R6), F14
+	FMOVQ 64(R6), F15
+	FMOVQ 80(R6), F16
+	FMOVQ 96(R6), F17
+	FMOVQ 112(R6), F18
+	WORD $0x6eb51d68 // bit v8.16b, v11.16b, v21.16b
+	WORD $0x6eb61d89 // bit v9.16b, v12.16b, v22.16b
+	WORD $0x6eb71daa // bit v10.16b, v13.16b, v23.16b
+	WORD $0x6eb81dc6 // bit v6.16b, v14.16b, v24.16b
+	WORD $0x6eb51de3 // bit v3.16b, v15.16b, v21.16b
+	WORD $0x6eb61e04 // bit v4.16b, v16.16b, v22.16b
+	WORD $0x6eb71e25 // bit v5.16b, v17.16b, v23.16b
+	WORD $0x6eb81e47 // bit v7.16b, v18.16b, v24.16b
+	B endif213
+
+else212:
+	WORD $0x4eb61eab // orr v11.16b, v21.16b, v22.16b
+	WORD $0x4eb71d6b // orr v11.16b, v11.16b, v23.16b
+	WORD $0x4eb81d6b // orr v11.16b, v11.16b, v24.16b
+	WORD $0x0e61297f // xtn v31.4h, v11.4s
+	FMOVD F31, R16
+	CBZ R16, endif214
+	FMOVQ 0(R6), F11
+	FMOVQ 16(R6), F12
+	FMOVQ 32(R6), F13
+	FMOVQ 48(R6), F14
+	FMOVQ 64(R6), F15
+	FMOVQ 80(R6), F16
+	FMOVQ 96(R6), F17
+	FMOVQ 112(R6), F18
+	WORD $0x4eabd50b // fsub v11.4s, v8.4s, v11.4s
+	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
+	WORD $0x4eadd54d // fsub v13.4s, v10.4s, v13.4s
+	WORD $0x4eaed4ce // fsub v14.4s, v6.4s, v14.4s
+	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x4eb1d4b1 // fsub v17.4s, v5.4s, v17.4s
+	WORD $0x4eb2d4f2 // fsub v18.4s, v7.4s, v18.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	ADD $12, R0, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6eafe56b // fcmgt v11.4s, v11.4s, v15.4s
+	WORD $0x6eafe58c // fcmgt v12.4s, v12.4s, v15.4s
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eafe5ce // fcmgt v14.4s, v14.4s, v15.4s
+
+	// jam in a bound
+	MOVD 160(R0), R8
+	MOVD 168(R0), R9
+	LSL $5, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay7599
+	FMOVQ 128(R19), F0
+	FMOVQ 144(R19), F1
+	B done217
+
+stay7599:
+	FMOVQ 128(R19), F0
+	FMOVQ 144(R19), F1
+
+loop215:
+	ADD $0, R8, R16
+	VLD1R (R16), [V2.S4]
+	ADD $4, R8, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e28dc50 // fmul v16.4s, v2.4s, v8.4s
+	WORD $0x6e29dc51 // fmul v17.4s, v2.4s, v9.4s
+	WORD $0x6e2adc52 // fmul v18.4s, v2.4s, v10.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e23ddf3 // fmul v19.4s, v15.4s, v3.4s
+	WORD $0x6e24ddf4 // fmul v20.4s, v15.4s, v4.4s
+	WORD $0x6e25ddf9 // fmul v25.4s, v15.4s, v5.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	ADD $20, R8, R16
+	VLD1R (R16), [V15.S4]
+	ADD $24, R8, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x6eafe614 // fcmgt v20.4s, v16.4s, v15.4s
+	WORD $0x6eafe639 // fcmgt v25.4s, v17.4s, v15.4s
+	WORD $0x6eafe65a // fcmgt v26.4s, v18.4s, v15.4s
+	WORD $0x6eafe45b // fcmgt v27.4s, v2.4s, v15.4s
+	WORD $0x6e6f1e14 // bsl v20.16b, v16.16b, v15.16b
+	WORD $0x6e6f1e39 // bsl v25.16b, v17.16b, v15.16b
+	WORD $0x6e6f1e5a // bsl v26.16b, v18.16b, v15.16b
+	WORD $0x6ebb1c4f // bit v15.16b, v2.16b, v27.16b
+	WORD $0x6eb4e67b // fcmgt v27.4s, v19.4s, v20.4s
+	WORD $0x6eb9e67c // fcmgt v28.4s, v19.4s, v25.4s
+	WORD $0x6ebae67d // fcmgt v29.4s, v19.4s, v26.4s
+	WORD $0x6eafe67e // fcmgt v30.4s, v19.4s, v15.4s
+	WORD $0x6efb1e74 // bif v20.16b, v19.16b, v27.16b
+	WORD $0x6efc1e79 // bif v25.16b, v19.16b, v28.16b
+	WORD $0x6efd1e7a // bif v26.16b, v19.16b, v29.16b
+	WORD $0x6efe1e6f // bif v15.16b, v19.16b, v30.16b
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
+	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
+	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
+	WORD $0x4e201e0f // and v15.16b, v16.16b, v0.16b
+	WORD $0x4e201e30 // and v16.16b, v17.16b, v0.16b
+	WORD $0x4e201e51 // and v17.16b, v18.16b, v0.16b
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x6ea1e5ef // fcmgt v15.4s, v15.4s, v1.4s
+	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
+	WORD $0x6ea1e631 // fcmgt v17.4s, v17.4s, v1.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
+	ADD $32, R8, R8
+	CMP R9, R8
+	BNE loop215
+
+done217:
+
+	// jam in a segment
+	MOVD 184(R0), R8
+	MOVD 192(R0), R9
+	LSL $5, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay7657
+	FMOVQ F21, 160(RSP)
+	FMOVQ F22, 176(RSP)
+	FMOVQ F23, 192(RSP)
+	FMOVQ F24, 144(RSP)
+	B done220
+
+stay7657:
+	FMOVQ F21, 160(RSP)
+	FMOVQ F22, 176(RSP)
+	FMOVQ F23, 192(RSP)
+	FMOVQ F24, 144(RSP)
+
+loop218:
+	ADD $0, R8, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R8, R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x4ea0d502 // fsub v2.4s, v8.4s, v0.4s
+	WORD $0x4ea0d52f // fsub v15.4s, v9.4s, v0.4s
+	WORD $0x4ea0d550 // fsub v16.4s, v10.4s, v0.4s
+	WORD $0x4ea0d4c0 // fsub v0.4s, v6.4s, v0.4s
+	WORD $0x4ea1d471 // fsub v17.4s, v3.4s, v1.4s
+	WORD $0x4ea1d492 // fsub v18.4s, v4.4s, v1.4s
+	WORD $0x4ea1d4b3 // fsub v19.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
+	ADD $16, R8, R16
+	VLD1R (R16), [V20.S4]
+	ADD $20, R8, R16
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e22de96 // fmul v22.4s, v20.4s, v2.4s
+	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
+	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
+	WORD $0x6e20de99 // fmul v25.4s, v20.4s, v0.4s
+	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
+	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
+	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	ADD $24, R8, R16
+	VLD1R (R16), [V26.S4]
+	FMOVQ 0(R19), F27
+	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
+	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
+	WORD $0x4e3bc718 // fmaxnm v24.4s, v24.4s, v27.4s
+	WORD $0x4e3bc739 // fmaxnm v25.4s, v25.4s, v27.4s
+	WORD $0x6eb6e75c // fcmgt v28.4s, v26.4s, v22.4s
+	WORD $0x6eb7e75d // fcmgt v29.4s, v26.4s, v23.4s
+	WORD $0x6eb8e75e // fcmgt v30.4s, v26.4s, v24.4s
+	WORD $0x6eb9e75b // fcmgt v27.4s, v26.4s, v25.4s
+	WORD $0x6efc1f56 // bif v22.16b, v26.16b, v28.16b
+	WORD $0x6efd1f57 // bif v23.16b, v26.16b, v29.16b
+	WORD $0x6efe1f58 // bif v24.16b, v26.16b, v30.16b
+	WORD $0x6efb1f59 // bif v25.16b, v26.16b, v27.16b
+	WORD $0x6e36de9a // fmul v26.4s, v20.4s, v22.4s
+	WORD $0x6e37de9b // fmul v27.4s, v20.4s, v23.4s
+	WORD $0x6e38de9c // fmul v28.4s, v20.4s, v24.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
+	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
+	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
+	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD $8, R0, R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x6ea2e422 // fcmgt v2.4s, v1.4s, v2.4s
+	WORD $0x6eafe42f // fcmgt v15.4s, v1.4s, v15.4s
+	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x4ea21d6b // orr v11.16b, v11.16b, v2.16b
+	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD $0x4ea01dce // orr v14.16b, v14.16b, v0.16b
+	ADD $32, R8, R8
+	CMP R9, R8
+	BNE loop218
+
+done220:
+	ADD $352, R0, R16
+	VLD1R (R16), [V15.S4]
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V15.B16, V19.B16
+
+	// overlap with a mate
+	MOVD 24(R4), R8
+	MOVD 32(R4), R9
+	LSL $3, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BNE stay7746
+	FMOVQ 0(R19), F0
+	FMOVQ 160(R19), F1
+	FMOVQ 160(RSP), F2
+	FMOVQ 176(RSP), F20
+	FMOVQ 192(RSP), F21
+	FMOVQ 144(RSP), F22
+	B done223
+
+stay7746:
+	FMOVQ 0(R19), F0
+	FMOVQ 160(R19), F1
+	FMOVQ 160(RSP), F2
+	FMOVQ 176(RSP), F20
+	FMOVQ 192(RSP), F21
+	FMOVQ 144(RSP), F22
+
+loop221:
+	MOVD 0(R8), R10
+	FMOVQ 0(R10), F23
+	FMOVQ 16(R10), F24
+	FMOVQ 32(R10), F25
+	FMOVQ 48(R10), F26
+	FMOVQ 64(R10), F27
+	FMOVQ 80(R10), F28
+	FMOVQ 96(R10), F29
+	FMOVQ 112(R10), F30
+	WORD $0x4eb7d517 // fsub v23.4s, v8.4s, v23.4s
+	WORD $0x4eb8d538 // fsub v24.4s, v9.4s, v24.4s
+	WORD $0x4eb9d559 // fsub v25.4s, v10.4s, v25.4s
+	WORD $0x4ebad4da // fsub v26.4s, v6.4s, v26.4s
+	WORD $0x4ebbd47b // fsub v27.4s, v3.4s, v27.4s
+	WORD $0x4ebcd49c // fsub v28.4s, v4.4s, v28.4s
+	WORD $0x4ebdd4bd // fsub v29.4s, v5.4s, v29.4s
+	WORD $0x4ebed4fe // fsub v30.4s, v7.4s, v30.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x6eb7e61b // fcmgt v27.4s, v16.4s, v23.4s
+	WORD $0x6eb8e63c // fcmgt v28.4s, v17.4s, v24.4s
+	WORD $0x6eb9e65d // fcmgt v29.4s, v18.4s, v25.4s
+	WORD $0x6ebae67e // fcmgt v30.4s, v19.4s, v26.4s
+	WORD $0x6ebb1ef0 // bit v16.16b, v23.16b, v27.16b
+	WORD $0x6ebc1f11 // bit v17.16b, v24.16b, v28.16b
+	WORD $0x6ebd1f32 // bit v18.16b, v25.16b, v29.16b
+	WORD $0x6ebe1f53 // bit v19.16b, v26.16b, v30.16b
+	ADD $8, R8, R8
+	CMP R9, R8
+	BNE loop221
+
+done223:
+	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
+	WORD $0x6eb1e5f1 // fcmgt v17.4s, v15.4s, v17.4s
+	WORD $0x6eb2e5f2 // fcmgt v18.4s, v15.4s, v18.4s
+	WORD $0x6eb3e5ef // fcmgt v15.4s, v15.4s, v19.4s
+	WORD $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
+	WORD $0x4eb11d8c // orr v12.16b, v12.16b, v17.16b
+	WORD $0x4eb21dad // orr v13.16b, v13.16b, v18.16b
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1e8c // and v12.16b, v20.16b, v12.16b
+	WORD $0x4e2d1ead // and v13.16b, v21.16b, v13.16b
+	WORD $0x4e2e1ece // and v14.16b, v22.16b, v14.16b
+	FMOVQ 0(R6), F15
+	FMOVQ 16(R6), F16
+	FMOVQ 32(R6), F17
+	FMOVQ 48(R6), F18
+	FMOVQ 64(R6), F19
+	FMOVQ 80(R6), F23
+	FMOVQ 96(R6), F24
+	FMOVQ 112(R6), F25
+	WORD $0x6eab1de8 // bit v8.16b, v15.16b, v11.16b
+	WORD $0x6eac1e09 // bit v9.16b, v16.16b, v12.16b
+	WORD $0x6ead1e2a // bit v10.16b, v17.16b, v13.16b
+	WORD $0x6eae1e46 // bit v6.16b, v18.16b, v14.16b
+	WORD $0x6eab1e63 // bit v3.16b, v19.16b, v11.16b
+	WORD $0x6eac1ee4 // bit v4.16b, v23.16b, v12.16b
+	WORD $0x6ead1f05 // bit v5.16b, v24.16b, v13.16b
+	WORD $0x6eae1f27 // bit v7.16b, v25.16b, v14.16b
+	VMOV V21.B16, V23.B16
+	VMOV V2.B16, V21.B16
+	VMOV V22.B16, V24.B16
+	VMOV V20.B16, V22.B16
+
+endif214:
+
+endif213:
+	FMOVQ 32(R19), F1
+	WORD $0x4e211eab // and v11.16b, v21.16b, v1.16b
+	WORD $0x4e211ecc // and v12.16b, v22.16b, v1.16b
+	WORD $0x4e211eed // and v13.16b, v23.16b, v1.16b
+	WORD $0x4e211f0e // and v14.16b, v24.16b, v1.16b
+	FMOVQ F11, 512(R7)
+	FMOVQ F12, 528(R7)
+	FMOVQ F13, 544(R7)
+	FMOVQ F14, 560(R7)
+	FMOVQ 256(R7), F11
+	FMOVQ 272(R7), F12
+	FMOVQ 288(R7), F13
+	FMOVQ 304(R7), F14
+	FMOVQ 0(R19), F0
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	FMOVQ 224(R19), F2
+	WORD $0x6eeb1c48 // bif v8.16b, v2.16b, v11.16b
+	WORD $0x6eec1c49 // bif v9.16b, v2.16b, v12.16b
+	WORD $0x6eed1c4a // bif v10.16b, v2.16b, v13.16b
+	WORD $0x6eee1c46 // bif v6.16b, v2.16b, v14.16b
+	FMOVQ F8, 128(R7)
+	FMOVQ F9, 144(R7)
+	FMOVQ F10, 160(R7)
+	FMOVQ F6, 176(R7)
+	WORD $0x6eeb1c43 // bif v3.16b, v2.16b, v11.16b
+	WORD $0x6eec1c44 // bif v4.16b, v2.16b, v12.16b
+	WORD $0x6eed1c45 // bif v5.16b, v2.16b, v13.16b
+	VMOV V14.B16, V6.B16
+	WORD $0x6e621ce6 // bsl v6.16b, v7.16b, v2.16b
+	FMOVQ F3, 192(R7)
+	FMOVQ F4, 208(R7)
+	FMOVQ F5, 224(R7)
+	FMOVQ F6, 240(R7)
+	ADD $48, R4, R4
+	CMP R5, R4
+	BNE loop198
+
+done200:
+
+	// settle
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BEQ done226
+
+loop224:
+	MOVD 0(R4), R6
+	MOVD 16(R4), R7
+	FMOVQ 128(R7), F1
+	FMOVQ 144(R7), F2
+	FMOVQ 160(R7), F3
+	FMOVQ 176(R7), F4
+	FMOVQ 192(R7), F5
+	FMOVQ 208(R7), F6
+	FMOVQ 224(R7), F7
+	FMOVQ 240(R7), F8
+	ADD $352, R0, R16
+	VLD1R (R16), [V9.S4]
+	VMOV V9.B16, V10.B16
+	VMOV V9.B16, V11.B16
+	VMOV V9.B16, V12.B16
+	VMOV V9.B16, V13.B16
+
+	// overlap with a mate
+	MOVD 24(R4), R8
+	MOVD 32(R4), R9
+	LSL $3, R9, R9
+	ADD R9, R8, R9
+	CMP R9, R8
+	BEQ done229
+
+loop227:
+	MOVD 0(R8), R10
+	FMOVQ 128(R10), F0
+	FMOVQ 144(R10), F14
+	FMOVQ 160(R10), F15
+	FMOVQ 176(R10), F16
+	FMOVQ 192(R10), F17
+	FMOVQ 208(R10), F18
+	FMOVQ 224(R10), F19
+	FMOVQ 240(R10), F20
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
+	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x4eb1d4b1 // fsub v17.4s, v5.4s, v17.4s
+	WORD $0x4eb2d4d2 // fsub v18.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4f3 // fsub v19.4s, v7.4s, v19.4s
+	WORD $0x4eb4d514 // fsub v20.4s, v8.4s, v20.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x6ea0e551 // fcmgt v17.4s, v10.4s, v0.4s
+	WORD $0x6eaee572 // fcmgt v18.4s, v11.4s, v14.4s
+	WORD $0x6eafe593 // fcmgt v19.4s, v12.4s, v15.4s
+	WORD $0x6eb0e5b4 // fcmgt v20.4s, v13.4s, v16.4s
+	WORD $0x6eb11c0a // bit v10.16b, v0.16b, v17.16b
+	WORD $0x6eb21dcb // bit v11.16b, v14.16b, v18.16b
+	WORD $0x6eb31dec // bit v12.16b, v15.16b, v19.16b
+	WORD $0x6eb41e0d // bit v13.16b, v16.16b, v20.16b
+	ADD $8, R8, R8
+	CMP R9, R8
+	BNE loop227
+
+done229:
+	WORD $0x6eaae52a // fcmgt v10.4s, v9.4s, v10.4s
+	WORD $0x6eabe52b // fcmgt v11.4s, v9.4s, v11.4s
+	WORD $0x6eace52c // fcmgt v12.4s, v9.4s, v12.4s
+	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
+	FMOVQ 256(R7), F13
+	FMOVQ 272(R7), F14
+	FMOVQ 288(R7), F15
+	FMOVQ 304(R7), F16
+	FMOVQ 0(R19), F0
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x4e6a1dad // bic v13.16b, v13.16b, v10.16b
+	WORD $0x4e6b1dce // bic v14.16b, v14.16b, v11.16b
+	WORD $0x4e6c1def // bic v15.16b, v15.16b, v12.16b
+	WORD $0x4e691e10 // bic v16.16b, v16.16b, v9.16b
+	FMOVQ 512(R7), F17
+	FMOVQ 528(R7), F18
+	FMOVQ 544(R7), F19
+	FMOVQ 560(R7), F20
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD $0x4eaa1e2a // orr v10.16b, v17.16b, v10.16b
+	WORD $0x4eab1e4b // orr v11.16b, v18.16b, v11.16b
+	WORD $0x4eac1e6c // orr v12.16b, v19.16b, v12.16b
+	WORD $0x4ea91e89 // orr v9.16b, v20.16b, v9.16b
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
+	FMOVQ 32(R6), F19
+	FMOVQ 48(R6), F20
+	WORD $0x6eed1e21 // bif v1.16b, v17.16b, v13.16b
+	WORD $0x6eee1e42 // bif v2.16b, v18.16b, v14.16b
+	WORD $0x6eef1e63 // bif v3.16b, v19.16b, v15.16b
+	WORD $0x6ef01e84 // bif v4.16b, v20.16b, v16.16b
+	FMOVQ 64(R6), F17
+	FMOVQ 80(R6), F18
+	FMOVQ 96(R6), F19
+	FMOVQ 112(R6), F20
+	WORD $0x6eed1e25 // bif v5.16b, v17.16b, v13.16b
+	WORD $0x6eee1e46 // bif v6.16b, v18.16b, v14.16b
+	WORD $0x6eef1e67 // bif v7.16b, v19.16b, v15.16b
+	WORD $0x6ef01e88 // bif v8.16b, v20.16b, v16.16b
+	MOVBU 151(R0), R8
+	CMP $0, R8
+	BEQ endif230
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
+	FMOVQ 32(R6), F15
+	FMOVQ 48(R6), F16
+	FMOVQ 64(R6), F17
+	FMOVQ 80(R6), F18
+	FMOVQ 96(R6), F19
+	FMOVQ 112(R6), F20
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
+	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x4eb1d4b1 // fsub v17.4s, v5.4s, v17.4s
+	WORD $0x4eb2d4d2 // fsub v18.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4f3 // fsub v19.4s, v7.4s, v19.4s
+	WORD $0x4eb4d514 // fsub v20.4s, v8.4s, v20.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	FMOVQ 960(R6), F17
+	FMOVQ 976(R6), F18
+	FMOVQ 992(R6), F19
+	FMOVQ 1008(R6), F20
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ F13, 960(R6)
+	FMOVQ F14, 976(R6)
+	FMOVQ F15, 992(R6)
+	FMOVQ F16, 1008(R6)
+	FMOVQ 32(R19), F13
+	WORD $0x4e2d1d4e // and v14.16b, v10.16b, v13.16b
+	WORD $0x4e2d1d6f // and v15.16b, v11.16b, v13.16b
+	WORD $0x4e2d1d90 // and v16.16b, v12.16b, v13.16b
+	WORD $0x4e2d1d31 // and v17.16b, v9.16b, v13.16b
+	FMOVQ 1024(R6), F18
+	FMOVQ 1040(R6), F19
+	FMOVQ 1056(R6), F20
+	FMOVQ 1072(R6), F21
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	FMOVQ F14, 1024(R6)
+	FMOVQ F15, 1040(R6)
+	FMOVQ F16, 1056(R6)
+	FMOVQ F17, 1072(R6)
+
+endif230:
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ F8, 112(R6)
+	FMOVQ F0, 704(R7)
+	FMOVQ F0, 720(R7)
+	FMOVQ F0, 736(R7)
+	FMOVQ F0, 752(R7)
+	MOVBU 148(R0), R6
+	CMP $0, R6
+	BEQ endif231
+	FMOVQ 256(R7), F1
+	FMOVQ 272(R7), F2
+	FMOVQ 288(R7), F3
+	FMOVQ 304(R7), F4
+	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6e205821 // mvn v1.16b, v1.16b
+	WORD $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	WORD $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
+	WORD $0x6e205863 // mvn v3.16b, v3.16b
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e211d41 // and v1.16b, v10.16b, v1.16b
+	WORD $0x4e221d62 // and v2.16b, v11.16b, v2.16b
+	WORD $0x4e231d83 // and v3.16b, v12.16b, v3.16b
+	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD $0x4ea21c25 // orr v5.16b, v1.16b, v2.16b
+	WORD $0x4ea31ca5 // orr v5.16b, v5.16b, v3.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+	FMOVD F31, R16
+	CBZ R16, endif232
+	FMOVQ 496(R19), F5
+	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
+	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	FMOVQ 256(R7), F6
+	FMOVQ 272(R7), F7
+	FMOVQ 288(R7), F8
+	FMOVQ 304(R7), F9
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	FMOVQ F1, 256(R7)
+	FMOVQ F2, 272(R7)
+	FMOVQ F3, 288(R7)
+	FMOVQ F4, 304(R7)
+	MOVD $1, R6
+	MOVB R6, 32(R1)
+
+endif232:
+
+endif231:
+	ADD $48, R4, R4
+	CMP R5, R4
+	BNE loop224
+
+done226:
+	MOVBU 420(R0), R4
+	CMP $0, R4
+	BEQ endif233
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+
+	// centre of a team
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BEQ done236
+
+loop234:
+	MOVD 0(R4), R6
+	MOVD 16(R4), R7
+	FMOVQ 0(R6), F13
+	FMOVQ 16(R6), F14
+	FMOVQ 32(R6), F15
+	FMOVQ 48(R6), F16
+	FMOVQ 64(R6), F17
+	FMOVQ 80(R6), F18
+	FMOVQ 96(R6), F19
+	FMOVQ 112(R6), F20
+	FMOVQ 256(R7), F21
+	FMOVQ 272(R7), F22
+	FMOVQ 288(R7), F23
+	FMOVQ 304(R7), F24
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
+	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
+	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	FMOVQ 256(R7), F13
+	FMOVQ 272(R7), F14
+	FMOVQ 288(R7), F15
+	FMOVQ 304(R7), F16
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	ADD $48, R4, R4
+	CMP R5, R4
+	BNE loop234
+
+done236:
+	FMOVQ 32(R19), F13
+	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
+	WORD $0x6e29fc21 // fdiv v1.4s, v1.4s, v9.4s
+	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
+	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
+	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
+
+	// cohesion
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BEQ done239
+
+loop237:
+	MOVD 0(R4), R6
+	MOVD 16(R4), R7
+	FMOVQ 0(R6), F9
+	FMOVQ 16(R6), F10
+	FMOVQ 32(R6), F11
+	FMOVQ 48(R6), F12
+	FMOVQ 64(R6), F14
+	FMOVQ 80(R6), F15
+	FMOVQ 96(R6), F16
+	FMOVQ 112(R6), F17
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x4ea6d5ef // fsub v15.4s, v15.4s, v6.4s
+	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
+	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
+	FMOVQ 256(R7), F18
+	FMOVQ 272(R7), F19
+	FMOVQ 288(R7), F20
+	FMOVQ 304(R7), F21
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	ADD $424, R0, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x4eadc529 // fminnm v9.4s, v9.4s, v13.4s
+	WORD $0x4eadc54a // fminnm v10.4s, v10.4s, v13.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eadc58c // fminnm v12.4s, v12.4s, v13.4s
+	WORD $0x4e291e49 // and v9.16b, v18.16b, v9.16b
+	WORD $0x4e2a1e6a // and v10.16b, v19.16b, v10.16b
+	WORD $0x4e2b1e8b // and v11.16b, v20.16b, v11.16b
+	WORD $0x4e2c1eac // and v12.16b, v21.16b, v12.16b
+	FMOVQ F9, 768(R7)
+	FMOVQ F10, 784(R7)
+	FMOVQ F11, 800(R7)
+	FMOVQ F12, 816(R7)
+	FMOVQ 320(R7), F14
+	FMOVQ 336(R7), F15
+	FMOVQ 352(R7), F16
+	FMOVQ 368(R7), F17
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ F9, 320(R7)
+	FMOVQ F10, 336(R7)
+	FMOVQ F11, 352(R7)
+	FMOVQ F12, 368(R7)
+	ADD $48, R4, R4
+	CMP R5, R4
+	BNE loop237
+
+done239:
+
+endif233:
+	MOVD 264(R0), R4
+	MOVD 272(R0), R5
+	LSL $6, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BNE stay8242
+	FMOVQ 32(R19), F1
+	B done242
+
+stay8242:
+	FMOVQ 32(R19), F1
+
+loop240:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+
+	// find the robots in a zone
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	MOVD $48, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done245
+
+loop243:
+	MOVD 0(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 256(R9), F6
+	FMOVQ 272(R9), F7
+	FMOVQ 288(R9), F8
+	FMOVQ 304(R9), F9
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	WORD $0x4e20e529 // fcmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 0(R8), F10
+	FMOVQ 16(R8), F11
+	FMOVQ 32(R8), F12
+	FMOVQ 48(R8), F13
+	FMOVQ 64(R8), F14
+	FMOVQ 80(R8), F15
+	FMOVQ 96(R8), F16
+	FMOVQ 112(R8), F17
+	ADD $0, R4, R16
+	VLD1R (R16), [V18.S4]
+	ADD $4, R4, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
+	WORD $0x4eb2d56b // fsub v11.4s, v11.4s, v18.4s
+	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
+	WORD $0x4eb3d610 // fsub v16.4s, v16.4s, v19.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
+	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	ADD $8, R4, R16
+	VLD1R (R16), [V22.S4]
+	WORD $0x6e32e6d7 // fcmge v23.4s, v22.4s, v18.4s
+	WORD $0x6e33e6d8 // fcmge v24.4s, v22.4s, v19.4s
+	WORD $0x6e34e6d9 // fcmge v25.4s, v22.4s, v20.4s
+	WORD $0x6e35e6d6 // fcmge v22.4s, v22.4s, v21.4s
+	MOVBU 20(R4), R10
+	CMP $0, R10
+	BEQ endif246
+	FMOVQ 128(R19), F22
+	WORD $0x4e361d4a // and v10.16b, v10.16b, v22.16b
+	WORD $0x4e361d6b // and v11.16b, v11.16b, v22.16b
+	WORD $0x4e361d8c // and v12.16b, v12.16b, v22.16b
+	WORD $0x4e361dad // and v13.16b, v13.16b, v22.16b
+	ADD $12, R4, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x6e2ae6ea // fcmge v10.4s, v23.4s, v10.4s
+	WORD $0x6e2be6eb // fcmge v11.4s, v23.4s, v11.4s
+	WORD $0x6e2ce6ec // fcmge v12.4s, v23.4s, v12.4s
+	WORD $0x6e2de6ed // fcmge v13.4s, v23.4s, v13.4s
+	WORD $0x4e361dce // and v14.16b, v14.16b, v22.16b
+	WORD $0x4e361def // and v15.16b, v15.16b, v22.16b
+	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
+	WORD $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	ADD $16, R4, R16
+	VLD1R (R16), [V23.S4]
+	WORD $0x6e2ee6ee // fcmge v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fe6ef // fcmge v15.4s, v23.4s, v15.4s
+	WORD $0x6e30e6f0 // fcmge v16.4s, v23.4s, v16.4s
+	WORD $0x6e31e6f1 // fcmge v17.4s, v23.4s, v17.4s
+	WORD $0x4e2e1d57 // and v23.16b, v10.16b, v14.16b
+	WORD $0x4e2f1d78 // and v24.16b, v11.16b, v15.16b
+	WORD $0x4e301d99 // and v25.16b, v12.16b, v16.16b
+	WORD $0x4e311daa // and v10.16b, v13.16b, v17.16b
+	VMOV V10.B16, V22.B16
+
+endif246:
+	WORD $0x4e261ee6 // and v6.16b, v23.16b, v6.16b
+	WORD $0x4e271f07 // and v7.16b, v24.16b, v7.16b
+	WORD $0x4e281f28 // and v8.16b, v25.16b, v8.16b
+	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
+	ADD $24, R4, R16
+	VLD1R (R16), [V10.S4]
+	FMOVQ 320(R8), F11
+	FMOVQ 336(R8), F12
+	FMOVQ 352(R8), F13
+	FMOVQ 368(R8), F14
+	WORD $0x4e6b1d4b // bic v11.16b, v10.16b, v11.16b
+	WORD $0x4e6c1d4c // bic v12.16b, v10.16b, v12.16b
+	WORD $0x4e6d1d4d // bic v13.16b, v10.16b, v13.16b
+	WORD $0x4e6e1d4a // bic v10.16b, v10.16b, v14.16b
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08dad // cmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	FMOVQ F18, 640(R9)
+	FMOVQ F19, 656(R9)
+	FMOVQ F20, 672(R9)
+	FMOVQ F21, 688(R9)
+	WORD $0x4e211cca // and v10.16b, v6.16b, v1.16b
+	WORD $0x4e211ceb // and v11.16b, v7.16b, v1.16b
+	WORD $0x4e211d0c // and v12.16b, v8.16b, v1.16b
+	WORD $0x4e211d2d // and v13.16b, v9.16b, v1.16b
+	FMOVQ F10, 576(R9)
+	FMOVQ F11, 592(R9)
+	FMOVQ F12, 608(R9)
+	FMOVQ F13, 624(R9)
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x4e211d29 // and v9.16b, v9.16b, v1.16b
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	ADD $48, R6, R6
+	CMP R7, R6
+	BNE loop243
+
+done245:
+	ADD $48, R4, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x4e21c4c6 // fmaxnm v6.4s, v6.4s, v1.4s
+	WORD $0x6e26e442 // fcmge v2.4s, v2.4s, v6.4s
+	WORD $0x6e26e463 // fcmge v3.4s, v3.4s, v6.4s
+	WORD $0x6e26e484 // fcmge v4.4s, v4.4s, v6.4s
+	WORD $0x6e26e4a5 // fcmge v5.4s, v5.4s, v6.4s
+	WORD $0x4ea31c46 // orr v6.16b, v2.16b, v3.16b
+	WORD $0x4ea41cc6 // orr v6.16b, v6.16b, v4.16b
+	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
+	WORD $0x0e6128df // xtn v31.4h, v6.4s
+	FMOVD F31, R16
+	CBZ R16, next241
+	MOVBU 60(R4), R6
+	CMP $0, R6
+	BEQ endif247
+	WORD $0x4ea03406 // cmgt v6.4s, v0.4s, v0.4s
+	VMOV V6.B16, V7.B16
+	VMOV V6.B16, V8.B16
+	VMOV V6.B16, V9.B16
+
+	// show a robot again
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	MOVD $48, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay8390
+	FMOVQ 224(R19), F10
+	B done250
+
+stay8390:
+	FMOVQ 224(R19), F10
+
+loop248:
+	MOVD 0(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F12
+	FMOVQ 32(R8), F13
+	FMOVQ 48(R8), F14
+	FMOVQ 64(R8), F15
+	FMOVQ 80(R8), F16
+	FMOVQ 96(R8), F17
+	FMOVQ 112(R8), F18
+	FMOVQ 256(R9), F19
+	FMOVQ 272(R9), F20
+	FMOVQ 288(R9), F21
+	FMOVQ 304(R9), F22
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
+	WORD $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD $0x6ef31d4b // bif v11.16b, v10.16b, v19.16b
+	WORD $0x6ef41d4c // bif v12.16b, v10.16b, v20.16b
+	WORD $0x6ef51d4d // bif v13.16b, v10.16b, v21.16b
+	WORD $0x6ef61d4e // bif v14.16b, v10.16b, v22.16b
+	FMOVQ F11, 0(R9)
+	FMOVQ F12, 16(R9)
+	FMOVQ F13, 32(R9)
+	FMOVQ F14, 48(R9)
+	VMOV V19.B16, V11.B16
+	WORD $0x6e6a1deb // bsl v11.16b, v15.16b, v10.16b
+	VMOV V20.B16, V12.B16
+	WORD $0x6e6a1e0c // bsl v12.16b, v16.16b, v10.16b
+	VMOV V21.B16, V13.B16
+	WORD $0x6e6a1e2d // bsl v13.16b, v17.16b, v10.16b
+	VMOV V22.B16, V14.B16
+	WORD $0x6e6a1e4e // bsl v14.16b, v18.16b, v10.16b
+	FMOVQ F11, 64(R9)
+	FMOVQ F12, 80(R9)
+	FMOVQ F13, 96(R9)
+	FMOVQ F14, 112(R9)
+	ADD $48, R6, R6
+	CMP R7, R6
+	BNE loop248
+
+done250:
+
+	// wait for a free start
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	MOVD $48, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done253
+
+loop251:
+	MOVD 0(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 512(R8), F10
+	FMOVQ 528(R8), F11
+	FMOVQ 544(R8), F12
+	FMOVQ 560(R8), F13
+	FMOVQ 576(R8), F14
+	FMOVQ 592(R8), F15
+	FMOVQ 608(R8), F16
+	FMOVQ 624(R8), F17
+	ADD $352, R0, R16
+	VLD1R (R16), [V18.S4]
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	VMOV V18.B16, V22.B16
+
+	// overlap with a mate
+	MOVD 24(R6), R8
+	MOVD 32(R6), R10
+	LSL $3, R10, R10
+	ADD R10, R8, R10
+	CMP R10, R8
+	BEQ done256
+
+loop254:
+	MOVD 0(R8), R11
+	FMOVQ 0(R11), F23
+	FMOVQ 16(R11), F24
+	FMOVQ 32(R11), F25
+	FMOVQ 48(R11), F26
+	FMOVQ 64(R11), F27
+	FMOVQ 80(R11), F28
+	FMOVQ 96(R11), F29
+	FMOVQ 112(R11), F30
+	WORD $0x4eb7d557 // fsub v23.4s, v10.4s, v23.4s
+	WORD $0x4eb8d578 // fsub v24.4s, v11.4s, v24.4s
+	WORD $0x4eb9d599 // fsub v25.4s, v12.4s, v25.4s
+	WORD $0x4ebad5ba // fsub v26.4s, v13.4s, v26.4s
+	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
+	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
+	WORD $0x4ebdd61d // fsub v29.4s, v16.4s, v29.4s
+	WORD $0x4ebed63e // fsub v30.4s, v17.4s, v30.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
+	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x6eb7e67b // fcmgt v27.4s, v19.4s, v23.4s
+	WORD $0x6eb8e69c // fcmgt v28.4s, v20.4s, v24.4s
+	WORD $0x6eb9e6bd // fcmgt v29.4s, v21.4s, v25.4s
+	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
+	WORD $0x6ebb1ef3 // bit v19.16b, v23.16b, v27.16b
+	WORD $0x6ebc1f14 // bit v20.16b, v24.16b, v28.16b
+	WORD $0x6ebd1f35 // bit v21.16b, v25.16b, v29.16b
+	WORD $0x6ebe1f56 // bit v22.16b, v26.16b, v30.16b
+	ADD $8, R8, R8
+	CMP R10, R8
+	BNE loop254
+
+done256:
+	WORD $0x6eb3e64a // fcmgt v10.4s, v18.4s, v19.4s
+	WORD $0x6eb4e64b // fcmgt v11.4s, v18.4s, v20.4s
+	WORD $0x6eb5e64c // fcmgt v12.4s, v18.4s, v21.4s
+	WORD $0x6eb6e64d // fcmgt v13.4s, v18.4s, v22.4s
+	FMOVQ 576(R9), F14
+	FMOVQ 592(R9), F15
+	FMOVQ 608(R9), F16
+	FMOVQ 624(R9), F17
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e211d4e // and v14.16b, v10.16b, v1.16b
+	WORD $0x4e211d6f // and v15.16b, v11.16b, v1.16b
+	WORD $0x4e211d90 // and v16.16b, v12.16b, v1.16b
+	WORD $0x4e211db1 // and v17.16b, v13.16b, v1.16b
+	FMOVQ F14, 576(R9)
+	FMOVQ F15, 592(R9)
+	FMOVQ F16, 608(R9)
+	FMOVQ F17, 624(R9)
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	ADD $48, R6, R6
+	CMP R7, R6
+	BNE loop251
+
+done253:
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+
+endif247:
+
+	// obey a zone
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	MOVD $48, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BEQ done259
+
+loop257:
+	MOVD 0(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 256(R9), F6
+	FMOVQ 272(R9), F7
+	FMOVQ 288(R9), F8
+	FMOVQ 304(R9), F9
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	WORD $0x4e20e529 // fcmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	MOVWU 28(R4), R10
+	MOVWU 32(R4), R11
+	ORR R11, R10, R10
+	CMP $0, R10
+	BEQ endif260
+	FMOVQ 320(R8), F10
+	FMOVQ 336(R8), F11
+	FMOVQ 352(R8), F12
+	FMOVQ 368(R8), F13
+	ADD $32, R4, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x4e6e1d4f // bic v15.16b, v10.16b, v14.16b
+	WORD $0x4e6e1d70 // bic v16.16b, v11.16b, v14.16b
+	WORD $0x4e6e1d91 // bic v17.16b, v12.16b, v14.16b
+	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
+	ADD $28, R4, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD $0x6e6a1de6 // bsl v6.16b, v15.16b, v10.16b
+	WORD $0x6e6b1e07 // bsl v7.16b, v16.16b, v11.16b
+	WORD $0x6e6c1e28 // bsl v8.16b, v17.16b, v12.16b
+	WORD $0x6e6d1dc9 // bsl v9.16b, v14.16b, v13.16b
+	FMOVQ F6, 320(R8)
+	FMOVQ F7, 336(R8)
+	FMOVQ F8, 352(R8)
+	FMOVQ F9, 368(R8)
+
+endif260:
+	FMOVQ 576(R9), F6
+	FMOVQ 592(R9), F7
+	FMOVQ 608(R9), F8
+	FMOVQ 624(R9), F9
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	WORD $0x4e20e529 // fcmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	MOVBU 52(R4), R10
+	CMP $0, R10
+	BEQ endif261
+	FMOVQ 640(R9), F10
+	FMOVQ 656(R9), F11
+	FMOVQ 672(R9), F12
+	FMOVQ 688(R9), F13
+	FMOVQ 384(R9), F14
+	FMOVQ 400(R9), F15
+	FMOVQ 416(R9), F16
+	FMOVQ 432(R9), F17
+	FMOVQ 448(R9), F18
+	FMOVQ 464(R9), F19
+	FMOVQ 480(R9), F20
+	FMOVQ 496(R9), F21
+	ADD $40, R4, R16
+	VLD1R (R16), [V22.S4]
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	MOVBU 53(R4), R10
+	CMP $0, R10
+	BEQ endif262
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	ADD $44, R4, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
+	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
+	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+
+endif262:
+	MOVBU 58(R4), R10
+	CMP $0, R10
+	BEQ endif263
+	FMOVQ 768(R9), F10
+	FMOVQ 784(R9), F11
+	FMOVQ 800(R9), F12
+	FMOVQ 816(R9), F13
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+
+endif263:
+	MOVBU 54(R4), R10
+	CMP $0, R10
+	BEQ endif264
+	FMOVQ 128(R19), F10
+	WORD $0x4e2a1dcb // and v11.16b, v14.16b, v10.16b
+	WORD $0x4e2a1dec // and v12.16b, v15.16b, v10.16b
+	WORD $0x4e2a1e0d // and v13.16b, v16.16b, v10.16b
+	WORD $0x4e2a1e3a // and v26.16b, v17.16b, v10.16b
+	WORD $0x4e2a1e5b // and v27.16b, v18.16b, v10.16b
+	WORD $0x4e2a1e7c // and v28.16b, v19.16b, v10.16b
+	WORD $0x4e2a1e9d // and v29.16b, v20.16b, v10.16b
+	WORD $0x4e2a1ebe // and v30.16b, v21.16b, v10.16b
+	WORD $0x4e3bd56b // fadd v11.4s, v11.4s, v27.4s
+	WORD $0x4e3cd58c // fadd v12.4s, v12.4s, v28.4s
+	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x6e2bded6 // fmul v22.4s, v22.4s, v11.4s
+	WORD $0x6e2cdef7 // fmul v23.4s, v23.4s, v12.4s
+	WORD $0x6e2ddf18 // fmul v24.4s, v24.4s, v13.4s
+	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
+
+endif264:
+	MOVBU 55(R4), R10
+	CMP $0, R10
+	BEQ endif265
+	WORD $0x4e32d5ca // fadd v10.4s, v14.4s, v18.4s
+	WORD $0x4e33d5eb // fadd v11.4s, v15.4s, v19.4s
+	WORD $0x4e34d60c // fadd v12.4s, v16.4s, v20.4s
+	WORD $0x4e35d62d // fadd v13.4s, v17.4s, v21.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
+	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
+	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+
+endif265:
+	MOVBU 56(R4), R10
+	CMP $0, R10
+	BEQ endif266
+	WORD $0x4eb2d5ca // fsub v10.4s, v14.4s, v18.4s
+	WORD $0x4eb3d5eb // fsub v11.4s, v15.4s, v19.4s
+	WORD $0x4eb4d60c // fsub v12.4s, v16.4s, v20.4s
+	WORD $0x4eb5d62d // fsub v13.4s, v17.4s, v21.4s
+	FMOVQ 128(R19), F14
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+
+endif266:
+	MOVBU 57(R4), R10
+	CMP $0, R10
+	BEQ endif267
+	FMOVQ 1088(R8), F10
+	FMOVQ 1104(R8), F11
+	FMOVQ 1120(R8), F12
+	FMOVQ 1136(R8), F13
+	FMOVQ 1152(R8), F14
+	FMOVQ 1168(R8), F15
+	FMOVQ 1184(R8), F16
+	FMOVQ 1200(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	FMOVQ 1216(R8), F14
+	FMOVQ 1232(R8), F15
+	FMOVQ 1248(R8), F16
+	FMOVQ 1264(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	FMOVQ 1280(R8), F14
+	FMOVQ 1296(R8), F15
+	FMOVQ 1312(R8), F16
+	FMOVQ 1328(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	FMOVQ 1344(R8), F14
+	FMOVQ 1360(R8), F15
+	FMOVQ 1376(R8), F16
+	FMOVQ 1392(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	FMOVQ 1408(R8), F14
+	FMOVQ 1424(R8), F15
+	FMOVQ 1440(R8), F16
+	FMOVQ 1456(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	FMOVQ 1472(R8), F14
+	FMOVQ 1488(R8), F15
+	FMOVQ 1504(R8), F16
+	FMOVQ 1520(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	FMOVQ 1536(R8), F14
+	FMOVQ 1552(R8), F15
+	FMOVQ 1568(R8), F16
+	FMOVQ 1584(R8), F17
+	WORD $0x6eaee552 // fcmgt v18.4s, v10.4s, v14.4s
+	WORD $0x6eafe573 // fcmgt v19.4s, v11.4s, v15.4s
+	WORD $0x6eb0e594 // fcmgt v20.4s, v12.4s, v16.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	WORD $0x6ef31deb // bif v11.16b, v15.16b, v19.16b
+	WORD $0x6ef41e0c // bif v12.16b, v16.16b, v20.16b
+	WORD $0x6ef51e2d // bif v13.16b, v17.16b, v21.16b
+	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
+	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+
+endif267:
+	WORD $0x4e361cca // and v10.16b, v6.16b, v22.16b
+	WORD $0x4e371ceb // and v11.16b, v7.16b, v23.16b
+	WORD $0x4e381d0c // and v12.16b, v8.16b, v24.16b
+	WORD $0x4e391d2d // and v13.16b, v9.16b, v25.16b
+	MOVBU 61(R4), R10
+	CMP $0, R10
+	BEQ else268
+	FMOVQ 832(R8), F14
+	FMOVQ 848(R8), F15
+	FMOVQ 864(R8), F16
+	FMOVQ 880(R8), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ F10, 832(R8)
+	FMOVQ F11, 848(R8)
+	FMOVQ F12, 864(R8)
+	FMOVQ F13, 880(R8)
+	B endif269
+
+else268:
+	FMOVQ 704(R9), F14
+	FMOVQ 720(R9), F15
+	FMOVQ 736(R9), F16
+	FMOVQ 752(R9), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ F10, 704(R9)
+	FMOVQ F11, 720(R9)
+	FMOVQ F12, 736(R9)
+	FMOVQ F13, 752(R9)
+
+endif269:
+
+endif261:
+	MOVWU 36(R4), R10
+	MOVBU 61(R4), R11
+	ORR R11, R10, R10
+	CMP $0, R10
+	BEQ next258
+	ADD $36, R4, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
+	WORD $0x4e2a1cec // and v12.16b, v7.16b, v10.16b
+	WORD $0x4e2a1d0d // and v13.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d2a // and v10.16b, v9.16b, v10.16b
+	FMOVQ 448(R8), F14
+	FMOVQ 464(R8), F15
+	FMOVQ 480(R8), F16
+	FMOVQ 496(R8), F17
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD $0x4eb11d4a // orr v10.16b, v10.16b, v17.16b
+	FMOVQ F11, 448(R8)
+	FMOVQ F12, 464(R8)
+	FMOVQ F13, 480(R8)
+	FMOVQ F10, 496(R8)
+	MOVBU 59(R4), R10
+	CMP $0, R10
+	BEQ endif270
+	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
+	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
+	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
+	WORD $0x0e61295f // xtn v31.4h, v10.4s
+	FMOVD F31, R16
+	CBZ R16, endif271
+	FMOVQ 496(R19), F10
+	WORD $0x6e2a1ccb // eor v11.16b, v6.16b, v10.16b
+	WORD $0x6e2a1cec // eor v12.16b, v7.16b, v10.16b
+	WORD $0x6e2a1d0d // eor v13.16b, v8.16b, v10.16b
+	WORD $0x6e2a1d2e // eor v14.16b, v9.16b, v10.16b
+	FMOVQ 256(R9), F15
+	FMOVQ 272(R9), F16
+	FMOVQ 288(R9), F17
+	FMOVQ 304(R9), F18
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
+	FMOVQ F11, 256(R9)
+	FMOVQ F12, 272(R9)
+	FMOVQ F13, 288(R9)
+	FMOVQ F14, 304(R9)
+	MOVD $1, R9
+	MOVB R9, 32(R1)
+
+endif271:
+
+endif270:
+	MOVBU 60(R4), R9
+	CMP $0, R9
+	BEQ endif272
+	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
+	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
+	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
+	WORD $0x0e61295f // xtn v31.4h, v10.4s
+	FMOVD F31, R16
+	CBZ R16, next258
+	FMOVQ 512(R8), F10
+	FMOVQ 528(R8), F11
+	FMOVQ 544(R8), F12
+	FMOVQ 560(R8), F13
+	FMOVQ 0(R8), F14
+	FMOVQ 16(R8), F15
+	FMOVQ 32(R8), F16
+	FMOVQ 48(R8), F17
+	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
+	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
+	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
+	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
+	FMOVQ F10, 0(R8)
+	FMOVQ F11, 16(R8)
+	FMOVQ F12, 32(R8)
+	FMOVQ F13, 48(R8)
+	FMOVQ 576(R8), F10
+	FMOVQ 592(R8), F11
+	FMOVQ 608(R8), F12
+	FMOVQ 624(R8), F13
+	FMOVQ 64(R8), F14
+	FMOVQ 80(R8), F15
+	FMOVQ 96(R8), F16
+	FMOVQ 112(R8), F17
+	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
+	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
+	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
+	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
+	FMOVQ F10, 64(R8)
+	FMOVQ F11, 80(R8)
+	FMOVQ F12, 96(R8)
+	FMOVQ F13, 112(R8)
+	FMOVQ 640(R8), F10
+	FMOVQ 656(R8), F11
+	FMOVQ 672(R8), F12
+	FMOVQ 688(R8), F13
+	FMOVQ 128(R8), F14
+	FMOVQ 144(R8), F15
+	FMOVQ 160(R8), F16
+	FMOVQ 176(R8), F17
+	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
+	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
+	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
+	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
+	FMOVQ F10, 128(R8)
+	FMOVQ F11, 144(R8)
+	FMOVQ F12, 160(R8)
+	FMOVQ F13, 176(R8)
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	FMOVQ 192(R8), F14
+	FMOVQ 208(R8), F15
+	FMOVQ 224(R8), F16
+	FMOVQ 240(R8), F17
+	WORD $0x6e6e1d46 // bsl v6.16b, v10.16b, v14.16b
+	WORD $0x6e6f1d67 // bsl v7.16b, v11.16b, v15.16b
+	WORD $0x6e701d88 // bsl v8.16b, v12.16b, v16.16b
+	WORD $0x6e711da9 // bsl v9.16b, v13.16b, v17.16b
+	FMOVQ F6, 192(R8)
+	FMOVQ F7, 208(R8)
+	FMOVQ F8, 224(R8)
+	FMOVQ F9, 240(R8)
+
+endif272:
+
+next258:
+	ADD $48, R6, R6
+	CMP R7, R6
+	BNE loop257
+
+done259:
+
+next241:
+	ADD $64, R4, R4
+	CMP R5, R4
+	BNE loop240
+
+done242:
+
+	// add up a cycle
+	MOVD 0(R1), R4
+	MOVD 8(R1), R5
+	MOVD $48, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BEQ done275
+
+loop273:
+	MOVD 0(R4), R6
+	MOVD 16(R4), R7
+	FMOVQ 704(R7), F0
+	FMOVQ 720(R7), F1
+	FMOVQ 736(R7), F2
+	FMOVQ 752(R7), F3
+	FMOVQ 256(R6), F4
+	FMOVQ 272(R6), F5
+	FMOVQ 288(R6), F6
+	FMOVQ 304(R6), F7
+	WORD $0x4e24d404 // fadd v4.4s, v0.4s, v4.4s
+	WORD $0x4e25d425 // fadd v5.4s, v1.4s, v5.4s
+	WORD $0x4e26d446 // fadd v6.4s, v2.4s, v6.4s
+	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
+	FMOVQ F4, 256(R6)
+	FMOVQ F5, 272(R6)
+	FMOVQ F6, 288(R6)
+	FMOVQ F7, 304(R6)
+	MOVBU 150(R0), R7
+	CMP $0, R7
+	BEQ endif276
+	FMOVQ 832(R6), F4
+	FMOVQ 848(R6), F5
+	FMOVQ 864(R6), F6
+	FMOVQ 880(R6), F7
+	FMOVQ 768(R6), F8
+	FMOVQ 784(R6), F9
+	FMOVQ 800(R6), F10
+	FMOVQ 816(R6), F11
+	WORD $0x4e28d488 // fadd v8.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a9 // fadd v9.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4ca // fadd v10.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4eb // fadd v11.4s, v7.4s, v11.4s
+	FMOVQ F8, 768(R6)
+	FMOVQ F9, 784(R6)
+	FMOVQ F10, 800(R6)
+	FMOVQ F11, 816(R6)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 896(R6)
+	FMOVQ F1, 912(R6)
+	FMOVQ F2, 928(R6)
+	FMOVQ F3, 944(R6)
+	FMOVQ 0(R19), F0
+	FMOVQ F0, 832(R6)
+	FMOVQ F0, 848(R6)
+	FMOVQ F0, 864(R6)
+	FMOVQ F0, 880(R6)
+
+endif276:
+	ADD $48, R4, R4
+	CMP R5, R4
+	BNE loop273
+
+done275:
+	ADD $1, R3, R3
+	MOVBU 32(R1), R4
+	CMP $0, R4
+	BNE done3
+	CMP R2, R3
+	BGE done3
+	B loop1
+
+done3:
+	MOVD R3, 40(R1)
 	RET
 
 DATA neon<>+0(SB)/8, $0x0000000000000000

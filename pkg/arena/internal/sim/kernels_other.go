@@ -21,3 +21,19 @@ func runCyclesWidth(k kernel.Kernel) int {
 		return 0
 	}
 }
+
+// runTeamCycles runs all lanes for so many cycles, at least one, or until some robot's epoch ends early.
+func runTeamCycles(k kernel.Kernel, scene *Scene, teams *Teams, cycles int) {
+	switch k {
+	default:
+		panic("no vector code for kernel " + k)
+	}
+}
+
+// runTeamCyclesWidth returns how many lanes runTeamCycles works on, or 0 if it has no code for the kernel.
+func runTeamCyclesWidth(k kernel.Kernel) int {
+	switch k {
+	default:
+		return 0
+	}
+}

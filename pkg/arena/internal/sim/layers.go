@@ -74,6 +74,19 @@ func newLayers(k kernel.Kernel, source *neural.Network, shared bool) *layers {
 	return n
 }
 
+// shareWith is as for the paper's networks.
+func (n *layers) shareWith(twin laneNetworks) *layers {
+	if twin, ok := twin.(*layers); ok {
+		for i, from := range twin.Layers {
+			l := &n.Layers[i]
+			if l.Rules, l.SharedRules, l.SharedWeights = from.Rules, from.SharedRules, from.SharedWeights; len(from.Gates) == 0 {
+				l.Weights = from.Weights
+			}
+		}
+	}
+	return n
+}
+
 // sharedRows returns how many receivers a tile of shared weights has.
 func (n *layers) sharedRows(receivers int) int {
 	switch {

@@ -56,7 +56,30 @@ type Scene struct {
 	// The kernels leave these to Go.
 	EndZones []Zone
 	Toggles  []Toggle
+
+	Mates Mates
 }
+
+// Mates says how the robots of a team meet and sense one another.
+type Mates struct {
+	Count int // of the other robots in the arena
+
+	Diameter       float32
+	Touch2, Clear2 float32 // as the Body's, between two centres
+	Sight2         float32 // robots whose centres are further apart are well out of infrared range
+
+	CameraRays []Direction // RaysAPixel for each pixel
+
+	Sectors                      []Direction // the middle of each neighbour sensor's sector
+	SectorCos                    float32     // of half a sector's angle
+	NeighbourFrom, NeighbourRate float32     // at a distance d between centres, it reads NeighbourFrom − NeighbourRate·d
+
+	Cohesion  bool    // a zone or a measure needs it
+	PerSpread float32 // 1 over the distance from the team's centre at which cohesion is 0
+}
+
+// A Direction is a unit vector in the robot's frame, with X ahead and Y to the left.
+type Direction struct{ X, Y float32 }
 
 // A Body is the robot.
 type Body struct {
@@ -166,8 +189,9 @@ type Zone struct {
 	Needs, On, Off    uint32
 	Measure           uint32 // the bit that it sets in Reached, if a measure asks for it
 	Weight, PerRadius float32
+	Crowd             float32 // how many robots must be in it
 
-	Earns, Nearness, Speed, Forward, Straightness, Clearance bool
+	Earns, Nearness, Speed, Forward, Straightness, Clearance, Cohesion bool
 
 	Finish, Restart bool
 	Once            bool // either of those
@@ -207,6 +231,39 @@ type Robots struct {
 	Live   uint32 // a bit for each lane that holds an epoch of the batch
 	Ended  uint32 // set by the kernel: those of them that a collision or a finish has ended
 	Cycles int    // set by the kernel: how many it ran
+}
+
+// Teams has a Team in each lane. Each of its Members is one robot of all those teams.
+type Teams struct {
+	Members []Member
+	Seen    *Seen
+
+	Ended  bool // set by the kernel: the epoch of some robot has ended
+	Cycles int  // set by the kernel: how many it ran
+}
+
+// A Member is what a lone robot's kernel works on, and what the robot has more in a team.
+type Member struct {
+	Robots   *Robots
+	Networks *Networks
+	Own      *Mate
+	Others   []*Mate
+}
+
+// A Mate holds what one pass over a team's robots leaves for the next. Its flags are 0 or 1.
+type Mate struct {
+	X, Y, NextX, NextY Vector // Unbounded once the robot has left the arena
+	Running, Scatter   Vector // these last from cycle to cycle
+
+	Left, Right, Touched          Vector // the wheels' speeds, and a flag
+	Acts, D2                      Vector // of the zone whose turn it is
+	EarnedInCycle, ScatterInCycle Vector
+}
+
+// Seen is what one robot's sensors have found of the others.
+type Seen struct {
+	Infrared [Rays]Vector
+	Camera   [MaxPixels * RaysAPixel]Vector
 }
 
 // A Hit is the nearest surface that a ray has met so far.

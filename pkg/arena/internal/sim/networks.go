@@ -77,6 +77,18 @@ func (n *networks) prepareLearning() {
 	}
 }
 
+// shareWith makes a clone use the tables of its twin that no epoch changes, so that a team needs less cache.
+// Both write the same numbers to them.
+func (n *networks) shareWith(twin laneNetworks) *networks {
+	switch twin, ok := twin.(*networks); {
+	case ok && n.Plastic:
+		n.rates, n.Rules = twin.rates, twin.Rules
+	case ok:
+		n.Weights = twin.Weights
+	}
+	return n
+}
+
 // spare is the slot of rates that no update reads.
 func (n *networks) spare() int32 { return int32(len(n.rates) - 1) }
 

@@ -1,4 +1,4 @@
-// Package sim implements the arena's model twice: as plain Go, one robot at a time, and as vector
+// Package sim implements the arena's model twice: as plain Go, one epoch at a time, and as vector
 // kernels that run an epoch in each lane. The plain model is the specification. Its order of
 // operations is the contract that scripts/kernels/arena follows, file for file.
 //
@@ -27,50 +27,57 @@ type Outcome struct {
 	Once                 float32 // what zones that finish or restart have given
 	Distance, Collisions float32 // only if the scene has an Odometer
 	Reached              uint32  // the Measure bits of the zones that have acted
+	Scatter              float32 // Σ (1 − cohesion)
+	Cycles               int
 }
 
-// A Robot runs one epoch. A cycle is Sense, a step of its controller, and Drive.
+// A Robot is one of a Team. In each cycle it senses, its controller sets its motors, and the team drives.
 type Robot struct {
 	Outcome
-	Touched, Restarted bool // in the last cycle
+	Left, Right float32 // the activations of the motor neurons
+
+	// Of the last cycle.
+	Inputs                     []float32
+	EarnedInCycle, OnceInCycle float32
+	Touched, Restarted         bool
 
 	scene    *Scene
+	team     *Team
 	start    Pose
-	cycle    int
 	ended    bool
 	timer    lampTimer
-	reward   float32 // all that the last cycle earned
 	noise    uint32
 	infrared [Rays]float32
-	inputs   []float32
-}
 
-// NewRobot places a robot in a scene.
-func NewRobot(scene *Scene, start EpochStart) *Robot {
-	return &Robot{
-		Outcome: Outcome{Pose: start.Pose, Lit: start.Lit},
-		scene:   scene, start: start.Pose, timer: lampTimer{seed: start.Toggles}, noise: start.Noise,
-	}
+	// What one pass over the team leaves for the next.
+	nextX, nextY float32
+	scatter      float32
+	acts         bool // the zone whose turn it is
+	d2           float32
 }
 
 // Ended reports whether a collision or a finish has ended the epoch.
 func (r *Robot) Ended() bool { return r.ended }
 
-// Drive turns and then advances by the motor neurons' activations. It returns the cycle's f(c), and what it earned once.
-func (r *Robot) Drive(leftMotor, rightMotor float32) (earned, once float32) {
-	left, right, from := leftMotor-0.5, rightMotor-0.5, r.Pose
-	r.turn(float32((right - left) * r.scene.Turn))
-	r.advance(float32((left + right) * r.scene.Step))
+// wheels returns the wheels' speeds, in [−½, ½].
+func (r *Robot) wheels() (left, right float32) { return r.Left - 0.5, r.Right - 0.5 }
+
+// settle moves the robot to its next place, unless another robot wants that too.
+func (r *Robot) settle() {
+	from := r.Pose
+	if r.contested() {
+		r.Touched = true
+	} else {
+		r.X, r.Y = r.nextX, r.nextY
+	}
 	if r.scene.Odometer {
 		dx, dy := r.X-from.X, r.Y-from.Y
 		if r.Distance += sqrt(dot(dx, dy, dx, dy)); r.Touched {
 			r.Collisions++
 		}
 	}
-	r.cycle, r.ended, r.Restarted = r.cycle+1, r.Touched && r.scene.Ends, false
-	earned, once = r.enterZones(left, right)
-	r.Earned, r.Once, r.reward = r.Earned+earned, r.Once+once, earned+once
-	return earned, once
+	r.Cycles, r.ended = r.Cycles+1, r.Touched && r.scene.Ends
+	r.EarnedInCycle, r.OnceInCycle, r.Restarted = 0, 0, false
 }
 
 // turn rotates the heading by Taylor's series, and takes one step of Newton's towards unit length.
@@ -84,12 +91,15 @@ func (r *Robot) turn(angle float32) {
 	r.Cos, r.Sin = float32(cos*unit), float32(sin*unit)
 }
 
-// advance steps along the heading. Each wall in turn pushes the robot back out; if that does not
-// leave it clear of them all, as in a sharp corner, it stays where it was.
+// advance finds the robot's next place, a step along its heading. The other robots push it back out, and then
+// each wall in turn. If that does not leave it clear of them all, as in a sharp corner, it stays where it was.
 func (r *Robot) advance(distance float32) {
 	s := r.scene
 	x, y := r.X+float32(r.Cos*distance), r.Y+float32(r.Sin*distance)
-	r.Touched = false
+	pushX, pushY, touched := r.pushFromMates(x, y)
+	if r.Touched = touched; touched {
+		x, y = x+pushX, y+pushY
+	}
 	for i := range s.Bounds {
 		b := &s.Bounds[i]
 		if depth := b.depth(x, y); depth != 0 {
@@ -103,9 +113,10 @@ func (r *Robot) advance(distance float32) {
 			x, y, r.Touched = x+float32(dx*push), y+float32(dy*push), true
 		}
 	}
-	if !r.Touched || !s.Stops && !r.jammed(x, y) {
-		r.X, r.Y = x, y
+	if r.Touched && (s.Stops || r.jammed(x, y) || r.occupied(x, y)) {
+		x, y = r.X, r.Y
 	}
+	r.nextX, r.nextY = x, y
 }
 
 // jammed reports whether a move to (x, y) would leave the robot in a wall, or might take it through one.

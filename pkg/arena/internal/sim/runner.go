@@ -12,13 +12,25 @@ import (
 type Batch struct {
 	Genomes  [][]byte
 	Epochs   int
-	Draw     func(genome, epoch int) EpochStart
-	Outcomes []Outcome // receives that of each epoch, at genome·Epochs + epoch
+	Split    func(genome []byte) ([][]byte, error) // of a mixed team's genome, into one for each robot; otherwise nil
+	Draw     func(genome, epoch int, starts []EpochStart)
+	Outcomes []Outcome // receives that of each robot's epoch, at (genome·Epochs + epoch)·robots + robot
 }
 
-// develop loads one of the batch's genomes into a network.
-func (b *Batch) develop(network *neural.Network, genome int) error {
-	if err := network.Load(b.Genomes[genome]); err != nil {
+// develop loads one of the batch's genomes into the robots' networks.
+func (b *Batch) develop(networks []*neural.Network, genome int) (err error) {
+	var parts [][]byte
+	if b.Split != nil {
+		parts, err = b.Split(b.Genomes[genome])
+	}
+	for i := 0; i < len(networks) && err == nil; i++ {
+		if parts != nil {
+			err = networks[i].Load(parts[i])
+		} else {
+			err = networks[i].Load(b.Genomes[genome])
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("genome %d: %w", genome, err)
 	}
 	return nil
@@ -36,40 +48,45 @@ type Runner interface {
 }
 
 // NewRunner returns a runner for batches with so many epochs a genome, of so many cycles each.
-// It keeps the network, to develop genomes in.
-func NewRunner(k kernel.Kernel, scene *Scene, network *neural.Network, epochs, cycles int) Runner {
+// It keeps the networks, one for each robot, to develop genomes in. Clones all get the same genome.
+func NewRunner(k kernel.Kernel, scene *Scene, networks []*neural.Network, clones bool, epochs, cycles int) Runner {
 	if k == kernel.Portable {
-		return &plain{scene, network, cycles}
+		return &plain{scene, networks, cycles}
 	}
-	return newVector(k, scene, network, epochs, cycles)
+	return newVector(k, scene, networks, clones, epochs, cycles)
 }
 
 // plain runs the plain model.
 type plain struct {
-	scene   *Scene
-	network *neural.Network
-	cycles  int
+	scene    *Scene
+	networks []*neural.Network
+	cycles   int
 }
 
 func (p *plain) Run(ctx context.Context, b Batch) (Usage, error) {
 	const cyclesBetweenChecks = 64
 	var lived uint64
+	starts := make([]EpochStart, len(p.networks))
 	for genome := range b.Genomes {
-		if err := b.develop(p.network, genome); err != nil {
+		if err := b.develop(p.networks, genome); err != nil {
 			return Usage{}, err
 		}
 		for epoch := range b.Epochs {
-			drawn := b.Draw(genome, epoch)
-			robot := NewRobot(p.scene, drawn)
-			p.network.BeginEpoch(epoch, drawn.Weights)
-			for cycle := 0; cycle < p.cycles && !robot.Ended(); cycle++ {
-				if lived%cyclesBetweenChecks == 0 && ctx.Err() != nil {
+			b.Draw(genome, epoch, starts)
+			team := NewTeam(p.scene, starts...)
+			for i, network := range p.networks {
+				network.BeginEpoch(epoch, starts[i].Weights)
+			}
+			for cycle := 0; cycle < p.cycles && team.Running() > 0; cycle++ {
+				if cycle%cyclesBetweenChecks == 0 && ctx.Err() != nil {
 					return Usage{}, ctx.Err()
 				}
-				robot.Drive(p.network.Step(robot.Sense()))
-				lived++
+				lived += uint64(team.Running())
+				team.Step(p.networks)
 			}
-			b.Outcomes[genome*b.Epochs+epoch] = robot.Outcome
+			for i, robot := range team.Robots {
+				b.Outcomes[(genome*b.Epochs+epoch)*len(starts)+i] = robot.Outcome
+			}
 		}
 	}
 	return Usage{Live: lived, All: lived}, nil

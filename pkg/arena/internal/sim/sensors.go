@@ -3,10 +3,10 @@ package sim
 import "slices"
 
 // Sense toggles the lamps that are due, and returns the network's inputs: infrared, ambient light, camera,
-// floor and reward, pooled, with noise, and held to [0, 1]. The next call reuses the slice.
+// floor, reward and neighbours, pooled, with noise, and held to [0, 1]. The next call reuses the slice.
 func (r *Robot) Sense() []float32 {
-	s, in := r.scene, r.inputs[:0]
-	r.Lit ^= r.timer.due(s, r.cycle)
+	s, in := r.scene, r.Inputs[:0]
+	r.Lit ^= r.timer.due(s, r.Cycles)
 	if s.Infrared.Needed {
 		r.infrared = r.senseInfrared()
 	}
@@ -23,25 +23,23 @@ func (r *Robot) Sense() []float32 {
 			in = append(in, (v[0]+v[1]+v[2])*(1.0/3), (v[3]+v[4]+v[5])*(1.0/3), (v[6]+v[7])*0.5)
 		}
 	}
-	if len(s.Camera.Rays) > 0 {
-		in = r.castPixels(in)
-	} else {
-		in = r.integratePixels(in)
-	}
-	if s.Camera.Thresholded {
-		s.Camera.threshold(in[len(in)-len(s.Camera.Pixels):])
+	if len(s.Camera.Pixels) > 0 {
+		in = r.senseCamera(in)
 	}
 	if s.SensesFloor {
 		in = append(in, r.senseFloor())
 	}
 	if s.SensesReward {
-		in = append(in, clamp(r.reward, 0, 1))
+		in = append(in, clamp(r.EarnedInCycle+r.OnceInCycle, 0, 1))
+	}
+	if len(s.Mates.Sectors) > 0 {
+		in = r.senseNeighbours(in)
 	}
 	for i, reading := range in {
 		r.noise *= NoiseMultiplier
 		in[i] = clamp(reading+float32(float32(int32(r.noise))*s.Noise), 0, 1)
 	}
-	r.inputs = in
+	r.Inputs = in
 	return in
 }
 
@@ -94,8 +92,16 @@ func (r *Robot) senseInfrared() (readings [Rays]float32) {
 			}
 		}
 	}
+	var mates [Rays]float32
+	if s.Mates.Count > 0 {
+		mates = r.infraredOfMates()
+	}
 	for k := range readings {
-		u := clamp(s.FadeFrom-s.FadeRate/nearest[k], 0, 1)
+		u := s.FadeFrom - s.FadeRate/nearest[k]
+		if mates[k] > u { // robots are white to infrared
+			u, brightness[k] = mates[k], 1
+		}
+		u = clamp(u, 0, 1)
 		readings[k] = float32(u * u * brightness[k])
 	}
 	return readings

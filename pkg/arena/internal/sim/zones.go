@@ -6,28 +6,55 @@ import (
 	"github.com/brood/brood/internal/base/random"
 )
 
-// enterZones lets each zone act in turn. It returns the paper's f(c), and what the cycle earned once.
-// The wheels' speeds are in [−½, ½].
-func (r *Robot) enterZones(left, right float32) (earned, once float32) {
-	for i := 0; i < len(r.scene.Zones) && !r.ended; i++ {
-		z := &r.scene.Zones[i]
-		d2, acts := z.acts(r.X, r.Y, r.Lit)
-		if !acts {
-			continue
-		}
-		r.Lit, r.Reached = r.Lit&^z.Off|z.On, r.Reached|z.Measure
-		switch {
-		case z.Earns && z.Once:
-			once += r.fitness(z, d2, left, right)
-		case z.Earns:
-			earned += r.fitness(z, d2, left, right)
-		}
-		r.ended = z.Finish
-		if z.Restart {
-			r.Pose, r.Restarted = r.start, true
+// enterZones lets each zone act in turn, on all robots at once. It adds up the paper's f(c), and what the cycle earned once.
+func (t *Team) enterZones() {
+	for i := range t.scene.Zones {
+		if z := &t.scene.Zones[i]; t.choose(z) {
+			for _, r := range t.running {
+				r.obey(z)
+			}
 		}
 	}
-	return earned, once
+	for _, r := range t.running {
+		r.Earned, r.Once = r.Earned+r.EarnedInCycle, r.Once+r.OnceInCycle
+	}
+}
+
+// choose marks the robots that a zone acts on, and reports whether there is one.
+// A zone that restarts a robot waits until no other robot stands on its start.
+func (t *Team) choose(z *Zone) (found bool) {
+	var crowd float32
+	for _, r := range t.running {
+		r.d2, r.acts = z.acts(r.X, r.Y, r.Lit)
+		if r.acts = r.acts && !r.ended; r.acts {
+			crowd++
+		}
+	}
+	for _, r := range t.running {
+		r.acts = r.acts && crowd >= z.Crowd && (!z.Restart || !r.occupied(r.start.X, r.start.Y))
+		found = found || r.acts
+	}
+	return found
+}
+
+// obey applies a zone that acts on some robot. The lamps are switched for all that are in the arena.
+func (r *Robot) obey(z *Zone) {
+	if !r.ended {
+		r.Lit = r.Lit&^z.Off | z.On
+	}
+	if !r.acts {
+		return
+	}
+	switch {
+	case z.Earns && z.Once:
+		r.OnceInCycle += r.fitness(z)
+	case z.Earns:
+		r.EarnedInCycle += r.fitness(z)
+	}
+	r.Reached, r.ended = r.Reached|z.Measure, z.Finish
+	if z.Restart {
+		r.Pose, r.Restarted = r.start, true
+	}
 }
 
 // acts returns the squared distance of a robot from the zone's centre, and whether the zone acts on it.
@@ -37,8 +64,9 @@ func (z *Zone) acts(x, y float32, lit uint32) (d2 float32, acts bool) {
 }
 
 // fitness multiplies a zone's terms.
-func (r *Robot) fitness(z *Zone, d2, left, right float32) float32 {
-	f := z.worth(d2)
+func (r *Robot) fitness(z *Zone) float32 {
+	left, right := r.wheels()
+	f := z.worth(r.d2, r.scatter)
 	if z.Speed {
 		f = float32(f * (abs(left) + abs(right)))
 	}
@@ -58,20 +86,33 @@ func (r *Robot) fitness(z *Zone, d2, left, right float32) float32 {
 	return f
 }
 
-// worth multiplies the zone's weight by the terms that depend on the robot's place alone.
-func (z *Zone) worth(d2 float32) float32 {
+// worth multiplies the zone's weight by the terms that depend on the robots' places alone.
+func (z *Zone) worth(d2, scatter float32) float32 {
+	f := z.Weight
 	if z.Nearness {
-		return float32(z.Weight * (1 - float32(sqrt(d2)*z.PerRadius)))
+		f = float32(f * (1 - float32(sqrt(d2)*z.PerRadius)))
 	}
-	return z.Weight
+	if z.Cohesion {
+		f = float32(f * (1 - scatter))
+	}
+	return f
 }
 
-// EarnedAtEnd returns what the EndZones give for the place and the lamps with which an epoch ended.
-// It runs once an epoch, so the vector kernels have no version of their own.
-func (s *Scene) EarnedAtEnd(o *Outcome) (earned float32) {
+// EarnedAtEnd returns what the EndZones give one robot of a team, for the places and the lamps with which
+// their epochs ended. It runs once an epoch, so the vector kernels have no version of their own.
+func (s *Scene) EarnedAtEnd(team []Outcome, robot int) (earned float32) {
+	o, count := &team[robot], float32(len(team))
 	for i := range s.EndZones {
-		if d2, acts := s.EndZones[i].acts(o.X, o.Y, o.Lit); acts {
-			earned += s.EndZones[i].worth(d2)
+		z := &s.EndZones[i]
+		var x, y, crowd float32
+		for k := range team {
+			x, y = x+team[k].X, y+team[k].Y
+			if _, inside := z.locate(team[k].X, team[k].Y); inside {
+				crowd++
+			}
+		}
+		if d2, acts := z.acts(o.X, o.Y, o.Lit); acts && crowd >= z.Crowd {
+			earned += z.worth(d2, s.Mates.scatter(o.X-x/count, o.Y-y/count))
 		}
 	}
 	return earned

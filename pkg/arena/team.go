@@ -1,0 +1,142 @@
+package arena
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/brood/brood/internal/base/setting"
+	"github.com/brood/brood/pkg/arena/internal/sim"
+	"github.com/brood/brood/pkg/neural"
+)
+
+// A Composition says how a team's controllers come from its genome, after Waibel, Keller and Floreano,
+// "Genetic Team Composition and Level of Selection in the Evolution of Cooperation". Either kind is selected as a team.
+type Composition uint8
+
+// The compositions.
+const (
+	Clones Composition = iota // the genome is one controller, of which each robot has a copy
+	Mixed                     // the genome is a controller for each robot, one after another with no padding
+)
+
+var compositionNames = []string{"clones", "mixed"}
+
+// MarshalText returns the word of an experiment file.
+func (c Composition) MarshalText() ([]byte, error) {
+	if c > Mixed {
+		return nil, fmt.Errorf("%d stands for none of %q", c, compositionNames)
+	}
+	return []byte(compositionNames[c]), nil
+}
+
+// UnmarshalText reads that word.
+func (c *Composition) UnmarshalText(text []byte) error {
+	i := slices.Index(compositionNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("must be one of %q, not %q", compositionNames, text)
+	}
+	*c = Composition(i)
+	return nil
+}
+
+// RobotCount returns the number of robots, which is 1 where Robots is left at 0.
+func (s Settings) RobotCount() int { return max(1, s.Robots) }
+
+// Controllers returns how many controllers a genome holds.
+func (s Settings) Controllers() int {
+	if s.Team == Mixed {
+		return s.RobotCount()
+	}
+	return 1
+}
+
+// Split returns the genome of each robot's own controller.
+func (s Settings) Split(genome []byte) ([][]byte, error) {
+	parts := slices.Repeat([][]byte{genome}, s.RobotCount())
+	if s.Controllers() == 1 {
+		return parts, nil
+	}
+	a := s.Network()
+	bits := a.Bits() + 64*a.Reals()
+	if size := (len(parts)*bits + 7) / 8; len(genome) != size {
+		return nil, fmt.Errorf("the genome of this team of %d has %d bytes, but %d were given", len(parts), size, len(genome))
+	}
+	for robot := range parts {
+		parts[robot] = bitRange(genome, robot*bits, bits)
+	}
+	return parts, nil
+}
+
+// bitRange returns some of the bits, which are packed most significant first. It fills its last byte with zeros.
+func bitRange(packed []byte, first, count int) []byte {
+	packed, shift := packed[first/8:], first%8
+	part := slices.Clone(packed[:(count+7)/8])
+	for i := 0; i < len(part) && shift > 0; i++ {
+		if part[i] <<= shift; i+1 < len(packed) {
+			part[i] |= packed[i+1] >> (8 - shift)
+		}
+	}
+	part[len(part)-1] &= 0xff << (8*len(part) - count)
+	return part
+}
+
+// checkTeamSize bounds the memory of the kernels, and the length of a mixed team's genome.
+func (s Settings) checkTeamSize() error {
+	const maxSynapses, maxReals = 200_000, 100_000
+	switch a := s.Network(); {
+	case s.RobotCount() == 1:
+	case s.Robots*a.Synapses() > maxSynapses:
+		return setting.Errorf("robots", "%d networks of %d synapses pass the limit of %d in all; use fewer robots or a smaller network", s.Robots, a.Synapses(), maxSynapses)
+	case s.Controllers()*a.Reals() > maxReals:
+		return setting.Errorf("team", "%d controllers of %d genes pass the limit of %d in all; use clones or a smaller network", s.Robots, a.Reals(), maxReals)
+	}
+	return nil
+}
+
+// networks returns a network for each robot.
+func (s Settings) networks() (_ []*neural.Network, err error) {
+	networks := make([]*neural.Network, s.RobotCount())
+	for i := 0; i < len(networks) && err == nil; i++ {
+		networks[i], err = neural.New(s.Network())
+	}
+	return networks, err
+}
+
+// develop returns each robot's network, with its genome loaded.
+func (s Settings) develop(genome []byte) ([]*neural.Network, error) {
+	parts, err := s.Split(genome)
+	networks := make([]*neural.Network, len(parts))
+	for i := 0; i < len(parts) && err == nil; i++ {
+		networks[i], err = neural.Develop(s.Network(), parts[i])
+	}
+	return networks, err
+}
+
+// mates returns the tables by which the robots meet and sense one another.
+func (s Settings) mates(p *floorPlan) sim.Mates {
+	square := func(x float64) float32 { return float32(x * x) }
+	towards := func(degrees float64) sim.Direction {
+		d := direction(degrees)
+		return sim.Direction{X: float32(d[0]), Y: float32(d[1])}
+	}
+	diagonal, reach := p.box.high.distance(p.box.low), p.Sensors.NeighbourRange
+	if reach == 0 {
+		reach = diagonal
+	}
+	m := sim.Mates{
+		Count: s.RobotCount() - 1, Diameter: float32(s.Diameter),
+		Touch2: square(s.Diameter), Clear2: square(s.Diameter - sim.Slack), Sight2: square(s.Diameter + s.SensorRange + 1),
+		NeighbourFrom: float32(1 + s.Diameter/reach), NeighbourRate: float32(1 / reach),
+		Cohesion: slices.Contains(s.Measures, cohesion), PerSpread: float32(2 / diagonal),
+	}
+	rays := p.Sensors.Camera * sim.RaysAPixel
+	for ray := range rays {
+		m.CameraRays = append(m.CameraRays, towards(float64(s.CameraAngle*(0.5-(float64(ray)+0.5)/float64(rays)))))
+	}
+	for sector := range p.Sensors.Neighbours {
+		// Sectors overlap by a hair, so that rounding cannot leave a robot between two.
+		angle := 360 / float64(p.Sensors.Neighbours)
+		m.Sectors, m.SectorCos = append(m.Sectors, towards(float64(-angle*float64(sector)))), towards(float64(angle/2)).X-1e-6
+	}
+	return m
+}

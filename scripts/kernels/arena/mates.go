@@ -1,0 +1,98 @@
+package main
+
+import "github.com/brood/brood/scripts/internal/lanes"
+
+// infraredOfMates leaves each ray's u in the sim.Seen, where fade finds it.
+func (r robots) infraredOfMates() {
+	var nearest, halfChord2 ring
+	for ray := range rays {
+		nearest[ray], halfChord2[ray] = lanes.NewVar(r.Float(r.Number("Unbounded"))), lanes.NewVar(r.Float(0))
+	}
+	r.eachOther("infrared of a mate", func(other lanes.Ref) {
+		d := placeOf(other, "").minus(r.position())
+		d2 := d.dot(d)
+		inSight := d2.Lt(number(r.mates.Ref, "Sight2"))
+		r.ContinueIf(inSight.None())
+		base := number(r.scene, "Touch2").Sub(d2)
+		for ray, along := range r.projectAhead(r.relative(d)) {
+			// A ray and its opposite lie on one line, which meets the disc or does not.
+			h2 := along.Mul(along).Add(base)
+			meets := h2.Gt(0).And(inSight)
+			offer := func(ray int, along lanes.Float) {
+				nearer := meets.And(along.Gt(0)).And(along.Lt(nearest[ray].Get()))
+				nearest[ray].Set(nearer.Select(along, nearest[ray].Get()))
+				halfChord2[ray].Set(nearer.Select(h2, halfChord2[ray].Get()))
+			}
+			offer(ray, along)
+			if opposite, ok := opposites[ray]; ok {
+				offer(opposite, along.Neg())
+			}
+		}
+	})
+	from, rate := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate")
+	for ray := range rays {
+		r.mates.seen.Field("Infrared").At(ray).Store(from.Sub(nearest[ray].Get().Sub(halfChord2[ray].Get().Sqrt()).Mul(rate)))
+	}
+}
+
+// coverPixels changes the readings of the pixels, which start at a sensory neuron.
+func (r robots) coverPixels(camera, first lanes.Ref) {
+	count, far := r.Const("RaysAPixel"), r.Number("Unbounded")
+	eachPixel := func(body func(rays, nearest lanes.Ref)) {
+		ray, nearest := lanes.NewVar(r.mates.Field("CameraRays").At(0)), lanes.NewVar(r.mates.seen.Field("Camera").At(0))
+		r.Range(camera.Field("Pixels"), func(lanes.Ref) {
+			body(ray.Get(), nearest.Get())
+			advance(ray, count)
+			advance(nearest, count)
+		})
+	}
+	r.Comment("clear a pixel of mates")
+	eachPixel(func(_, nearest lanes.Ref) {
+		for k := range count {
+			nearest.Skip(k).Store(r.Float(far))
+		}
+	})
+	r.eachOther("view a mate", func(other lanes.Ref) {
+		d := placeOf(other, "").minus(r.position())
+		centre, tangent := r.relative(d), d.dot(d).Sub(number(r.scene, "Touch2")).Max(0).Sqrt()
+		r.Comment("mate in a pixel")
+		eachPixel(func(rays, nearest lanes.Ref) {
+			for k := range count {
+				along, held := centre.dot(pointOf(rays.Skip(k), "")), nearest.Skip(k).Load()
+				nearest.Skip(k).Store(along.Gt(tangent).Select(along.Min(held), held))
+			}
+		})
+	})
+	r.Comment("cover a pixel")
+	neuron, walls := lanes.NewVar(first), lanes.NewVar(r.state.Field("CameraHits").At(0))
+	eachPixel(func(rays, nearest lanes.Ref) {
+		covered := r.Float(0)
+		for k := range count {
+			along := nearest.Skip(k).Load()
+			inFront := along.Mul(number(rays.Skip(k), "X")).Mul(walls.Get().Skip(k).Field("Closeness").Load()).Lt(1)
+			covered = covered.Add(along.Lt(far).And(inFront).Keep(1))
+		}
+		reading := neuron.Get().Field("Reading")
+		accumulate(reading, covered.Mul(1/float32(count)).Mul(r.Float(1).Sub(reading.Load())))
+		advance(neuron, 1)
+		advance(walls, count)
+	})
+}
+
+func (r robots) senseNeighbours(in feed) {
+	first, sectors := in.next.Get(), r.mates.Field("Sectors")
+	r.Comment("clear a sector")
+	r.Range(sectors, func(lanes.Ref) { in.add(r.Float(0)) })
+	r.eachOther("bearing of a neighbour", func(other lanes.Ref) {
+		d := placeOf(other, "").minus(r.position())
+		centre, distance := r.relative(d), d.dot(d).Sqrt()
+		nearness := number(r.mates.Ref, "NeighbourFrom").Sub(distance.Mul(number(r.mates.Ref, "NeighbourRate")))
+		limit, neuron := distance.Mul(number(r.mates.Ref, "SectorCos")), lanes.NewVar(first)
+		r.Comment("neighbour in a sector")
+		r.Range(sectors, func(axis lanes.Ref) {
+			reading := neuron.Get().Field("Reading")
+			reading.Store(centre.dot(pointOf(axis, "")).Ge(limit).Keep(nearness).Max(reading.Load()))
+			advance(neuron, 1)
+		})
+	})
+}
