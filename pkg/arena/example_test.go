@@ -65,10 +65,12 @@ func ExampleWorlds() {
 		fmt.Println(name, "has", len(world.Sensors.Names()), "inputs")
 	}
 	// Output:
+	// aggregation has 8 inputs
 	// gradient-grey has 9 inputs
 	// light-switching has 10 inputs
 	// looping-maze has 8 inputs
 	// maze has 8 inputs
 	// reversal has 6 inputs
 	// t-maze has 7 inputs
+	// teams has 10 inputs
 }

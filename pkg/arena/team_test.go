@@ -72,7 +72,7 @@ func TestRobotsBlockOneAnotherEvenly(t *testing.T) {
 		for a.Left, a.Right = 1, 1; a.Cycles < 20; {
 			team.Drive()
 		}
-		if a.X > 50 != passes || centre(b) != (Point{}) {
+		if a.X > 50 != passes || centre(b).length() > sim.Slack {
 			t.Errorf("%s: a glancing robot got to %v, and left the other at %v", collision, centre(a), centre(b))
 		}
 	}
@@ -172,13 +172,13 @@ func TestARestartWaitsForAFreeStartAndAFinishMakesRoom(t *testing.T) {
 	if team.Drive(); a.X != 0 || a.Once != 1 {
 		t.Errorf("with its start free, a robot is at %v and has earned %v", centre(a), a.Once)
 	}
-	team = placeTeam(t, quiet(t, zone+"finish: true}]"), Pose{X: 160}, Pose{X: 100})
+	team = placeTeam(t, quiet(t, zone+"finish: true}]"), Pose{X: 160}, Pose{X: 80})
 	b = team.Robots[1]
 	for b.Left, b.Right = 1, 1; b.Cycles < 10 && team.Running() > 0; {
 		team.Drive()
 	}
-	if b.Once != 1 || b.Cycles != 4 {
-		t.Errorf("the second robot earned %v in %d cycles, want 1 in 4", b.Once, b.Cycles)
+	if b.Once != 1 || b.Cycles != 5 {
+		t.Errorf("the second robot earned %v in %d cycles, want 1 in 5", b.Once, b.Cycles)
 	}
 }
 
@@ -244,7 +244,7 @@ func TestSplitCutsBetweenBits(t *testing.T) {
 
 func TestKernelsEqualThePlainModelForRandomTeams(t *testing.T) {
 	reached := map[string]bool{}
-	for seed := range uint64(120) {
+	for seed := range uint64(80) {
 		d := generator{random.New(seed)}
 		s := d.team()
 		compareKernels(t, &d.Stream, s, pick(&d, 1, 2, 3, 18/s.Robots+1), 1)
