@@ -244,7 +244,7 @@ func TestSplitCutsBetweenBits(t *testing.T) {
 
 func TestKernelsEqualThePlainModelForRandomTeams(t *testing.T) {
 	reached := map[string]bool{}
-	for seed := range uint64(80) {
+	for seed := range uint64(120) {
 		d := generator{random.New(seed)}
 		s := d.team()
 		compareKernels(t, &d.Stream, s, pick(&d, 1, 2, 3, 18/s.Robots+1), 1)
