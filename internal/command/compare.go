@@ -33,6 +33,7 @@ medians with intervals, where each curve levels off, and a rank test of each pai
   entropy    the social entropy of its final policies (soccer gets both by default)
 
   evaluations_to_target  what it took to reach the target, allowing for replications that never did
+  hierarchic_entropy     the diversity of each champion team's robots; brood diversity gives its baselines
   coverage, qd_score, step_size, restart
                          the last value of a series that the optimiser reports
   metrics.NAME           a metric of the champions, on fresh trials if those can be run

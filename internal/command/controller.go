@@ -18,9 +18,12 @@ func newController() *cobra.Command {
 		Long: `Export a champion as JSON, or as one C99 file that needs no library and gives the same motor
 outputs as the simulation, bit for bit.
 
-Of the champions that the flags leave, it takes the one that does best on fresh trials.`,
+Of the champions that the flags leave, it takes the one that does best on fresh trials.
+
+A mixed team has a controller for each robot. Its JSON holds them all, and --robot chooses one.`,
 		Example: `  brood controller quick --condition controller=plastic -o controller.c
   brood controller arm --cell 412 --replication 0
+  brood controller teams --condition team=mixed --robot 2 -o robot2.c
   brood controller walker --replication 3 --generation 50 > champion.json`,
 		Args: arguments("NAME"),
 	}
@@ -28,6 +31,8 @@ Of the champions that the flags leave, it takes the one that does best on fresh 
 	machine, formats := workerFlags(cmd), []string{"json", "c"}
 	format := choiceFlag(cmd, "format", "", "what to write (default: by the file's ending, else json)", formats...)
 	output := cmd.Flags().StringP("output", "o", "-", "the `file` to write, or - for standard output")
+	robot := champion.All
+	cmd.Flags().Var(indexValue{value: &robot}, "robot", "only this robot of a mixed team, from 0")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *asJSON && *format == "c" {
@@ -60,6 +65,11 @@ Of the champions that the flags leave, it takes the one that does best on fresh 
 		exported, err := controller.New(e.Experiment, chosen)
 		if err != nil {
 			return err
+		}
+		if robot != champion.All {
+			if err := exported.Choose(robot); err != nil {
+				return usage.Wrap(err)
+			}
 		}
 		render := exported.JSON
 		if out.format == "c" {

@@ -38,10 +38,14 @@ CSV file, or from standard input as "-".
 
 --experiment is Balch's evaluation chamber: every controller of a replication's latest population is
 fed the same recorded sensor traces, and is measured on its motor outputs. Of a soccer experiment it
-measures each replication's latest team.`,
+measures each replication's latest team.
+
+Where robots evolved in teams, it measures the robots of each champion team, with the weights that they
+have learned and on the situations that they met. It adds two baselines, and each robot's time in each zone.`,
 		Example: `  brood diversity gb gm gm gm
   brood diversity --vectors gaits.csv --epsilon 0.5 --json
-  brood diversity --experiment static-vs-plastic --epsilon 0.1`,
+  brood diversity --experiment static-vs-plastic --epsilon 0.1
+  brood diversity --experiment teams --condition controller=plastic,team=clones`,
 	}
 	flags := cmd.Flags()
 	flags.String("policies", "", "CSV `file` with the columns robot, state, action (or columns of numbers) and perhaps share")
@@ -52,8 +56,8 @@ measures each replication's latest team.`,
 	method := choiceFlag(cmd, "method", "auto", "how to find castes; auto is cliques for up to 25 distinct robots, else greedy",
 		"auto", string(diversity.Cliques), string(diversity.Greedy))
 	at, selected, asJSON := clusterFlags(cmd), selectionFlags(cmd), jsonFlag(cmd)
-	name := flags.String("experiment", "", "the `name` of an experiment, whose latest populations go through the evaluation chamber")
-	cycles := flags.Int("cycles", chamber.DefaultCycles, "with --experiment: the total length of the sensor traces")
+	name := flags.String("experiment", "", "the `name` of an experiment, whose latest populations or champion teams go through the evaluation chamber")
+	cycles := flags.Int("cycles", chamber.DefaultCycles, "with --experiment: the total length of the sensor traces; a team's are whole unless this is given")
 	completeFlag(cmd, "experiment", at.completeNames)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -117,6 +121,9 @@ func measureExperiment(cmd *cobra.Command, at *cluster, name string, selected *s
 	}
 	if e.Kind() == experiment.KindCensus {
 		return usage.Errorf("%s is a census, whose teams are fixed. For their entropies: %s", e.Name, at.command("export", e.Name, "--table", "teams"))
+	}
+	if options.Rule = choice.Rule; !cmd.Flags().Changed("cycles") {
+		options.Cycles = 0
 	}
 	var all []chamber.Measured
 	for _, condition := range choice.Conditions {

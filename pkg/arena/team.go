@@ -112,6 +112,24 @@ func (s Settings) develop(genome []byte) ([]*neural.Network, error) {
 	return networks, err
 }
 
+// NeighbourRange returns the gap at which a valid world's neighbour sensors fall to 0, or 0 if it has none.
+func (w World) NeighbourRange() float64 {
+	if w.Sensors.Neighbours > 0 && w.Sensors.NeighbourRange == 0 {
+		return w.diagonal()
+	}
+	return w.Sensors.NeighbourRange
+}
+
+// diagonal returns that of the smallest rectangle along the axes that holds the arena.
+func (w World) diagonal() float64 {
+	var corners []Point
+	for _, wall := range w.Walls {
+		corners = append(corners, wall.Points...)
+	}
+	b := around(corners)
+	return b.high.distance(b.low)
+}
+
 // mates returns the tables by which the robots meet and sense one another.
 func (s Settings) mates(p *floorPlan) sim.Mates {
 	square := func(x float64) float32 { return float32(x * x) }
@@ -119,19 +137,17 @@ func (s Settings) mates(p *floorPlan) sim.Mates {
 		d := direction(degrees)
 		return sim.Direction{X: float32(d[0]), Y: float32(d[1])}
 	}
-	diagonal, reach := p.box.high.distance(p.box.low), p.Sensors.NeighbourRange
-	if reach == 0 {
-		reach = diagonal
-	}
 	m := sim.Mates{
 		Count: s.RobotCount() - 1, Diameter: float32(s.Diameter),
 		Touch2: square(s.Diameter), Clear2: square(s.Diameter - sim.Slack), Sight2: square(s.Diameter + s.SensorRange + 1),
-		NeighbourFrom: float32(1 + s.Diameter/reach), NeighbourRate: float32(1 / reach),
-		Cohesion: slices.Contains(s.Measures, cohesion), PerSpread: float32(2 / diagonal),
+		Cohesion: slices.Contains(s.Measures, cohesion), PerSpread: float32(2 / p.diagonal()),
 	}
 	rays := p.Sensors.Camera * sim.RaysAPixel
 	for ray := range rays {
 		m.CameraRays = append(m.CameraRays, towards(float64(s.CameraAngle*(0.5-(float64(ray)+0.5)/float64(rays)))))
+	}
+	if reach := p.NeighbourRange(); reach > 0 {
+		m.NeighbourFrom, m.NeighbourRate = float32(1+s.Diameter/reach), float32(1/reach)
 	}
 	for sector := range p.Sensors.Neighbours {
 		// Sectors overlap by a hair, so that rounding cannot leave a robot between two.

@@ -1,5 +1,5 @@
-// Package chamber is Balch's evaluation chamber: it puts every controller of a population through
-// the same recorded situations, and measures diversity on their responses.
+// Package chamber is Balch's evaluation chamber: it puts every controller of a population, or every
+// robot of an evolved team, through the same recorded situations, and measures diversity on their responses.
 package chamber
 
 import (
@@ -32,7 +32,7 @@ const MaxCycles = 10_000
 var ErrNoSociety = errors.New("no generation or game has finished yet")
 
 // Society returns a replication's latest society. A population is put through traces with a total length
-// of cycles, and keeps the order of the table population. The condition must not have an external evaluator.
+// of cycles, and keeps the order of the table population. The condition must have neither an external evaluator nor teams of robots.
 func Society(ctx context.Context, e *results.Experiment, condition, replication, cycles int) (society.Named, error) {
 	return kinds[e.Kind()](ctx, e, condition, replication, cycles)
 }

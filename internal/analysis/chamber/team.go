@@ -28,9 +28,9 @@ func HasTeams(c experiment.Condition) bool {
 
 // A Team is what the chamber finds of an evolved team. Each figure is a mean over the epochs.
 type Team struct {
-	// Difference and HierarchicEntropy are those of the robots, with the weights that they had at an epoch's end.
-	Difference        [][]float64 `json:"-"`
-	HierarchicEntropy float64     `json:"-"`
+	// The Differences and the Hierarchic social entropy are those of the robots, with the weights that they had at an epoch's end.
+	Differences [][]float64 `json:"-"`
+	Hierarchic  float64     `json:"-"`
 	// The baselines are the hierarchic entropy of the same robots after an epoch alone each, and of one robot
 	// at as many moments of the epoch's second half. They are measured on the team's own situations.
 	Alone float64 `json:"alone_entropy"`
@@ -96,11 +96,11 @@ func measureTeam(ctx context.Context, s arena.Settings, genome []byte, seed func
 			return Team{}, err
 		}
 		t := Team{Fitness: trace.Fitness, TimeIn: c.timeIn(zones)}
-		if t.Difference, t.HierarchicEntropy, err = c.measure(c.team()); err != nil {
+		if t.Differences, t.Hierarchic, err = c.measure(c.team()); err != nil {
 			return t, err
 		}
 		// Static weights are the same whatever a robot has lived through.
-		if t.Alone = t.HierarchicEntropy; o.Baselines && s.Controller == neural.Plastic {
+		if t.Alone = t.Hierarchic; o.Baselines && s.Controller == neural.Plastic {
 			if t.Alone, t.Self, err = c.baselines(trialSeed, epoch, i%len(c.robots)); err != nil {
 				return t, err
 			}
@@ -133,20 +133,20 @@ func meanTeam(epochs []Team) Team {
 		return matrix
 	}
 	return Team{
-		Difference: meanMatrix(func(t Team) [][]float64 { return t.Difference }), TimeIn: meanMatrix(func(t Team) [][]float64 { return t.TimeIn }),
-		HierarchicEntropy: mean(func(t Team) float64 { return t.HierarchicEntropy }), Fitness: mean(func(t Team) float64 { return t.Fitness }),
+		Differences: meanMatrix(func(t Team) [][]float64 { return t.Differences }), TimeIn: meanMatrix(func(t Team) [][]float64 { return t.TimeIn }),
+		Hierarchic: mean(func(t Team) float64 { return t.Hierarchic }), Fitness: mean(func(t Team) float64 { return t.Fitness }),
 		Alone: mean(func(t Team) float64 { return t.Alone }), Self: mean(func(t Team) float64 { return t.Self }),
 	}
 }
 
-// Metrics returns the castes of the team's mean differences at ε, with its mean hierarchic entropy.
-func (t Team) Metrics(epsilon float64, method diversity.Method) (society.Metrics, error) {
-	robots, err := diversity.FromMatrix(t.Difference)
+// metrics returns the castes of the team's mean differences at ε, with its mean hierarchic entropy.
+func (t Team) metrics(epsilon float64, method diversity.Method) (society.Metrics, error) {
+	robots, err := diversity.FromMatrix(t.Differences)
 	if err != nil {
 		return society.Metrics{}, err
 	}
 	metrics, err := society.Named{Society: robots, Names: society.Numbered(robots.Len())}.Measure(epsilon, method)
-	metrics.HierarchicEntropy = t.HierarchicEntropy
+	metrics.HierarchicEntropy = t.Hierarchic
 	return metrics, err
 }
 

@@ -49,7 +49,7 @@ func TestStaticClonesHaveNoEntropy(t *testing.T) {
 	// A mixed team of one genome takes no short cut.
 	copies, _ := measuredTeam(t, teamOf(neural.Static, arena.Mixed), genes, genes, genes)
 	for _, team := range []Team{clones, copies} {
-		if team.HierarchicEntropy != 0 || team.Alone != 0 || team.Self != 0 || slices.Max(castes) != 0 {
+		if team.Hierarchic != 0 || team.Alone != 0 || team.Self != 0 || slices.Max(castes) != 0 {
 			t.Errorf("got %+v, with castes %v", team, castes)
 		}
 	}
@@ -64,7 +64,7 @@ func TestTheEntropyOfTwoAlikeAndOneOther(t *testing.T) {
 	team, castes := measuredTeam(t, s, still, turning, still)
 	difference := 1/(1+math.Exp(-0.5)) - 0.5
 	entropy := math.Log2(3) - 2.0/3
-	if math.Abs(team.Difference[0][1]-difference) > 1e-4 || team.Difference[0][2] != 0 || math.Abs(team.HierarchicEntropy-difference*entropy) > 1e-4 {
+	if math.Abs(team.Differences[0][1]-difference) > 1e-4 || team.Differences[0][2] != 0 || math.Abs(team.Hierarchic-difference*entropy) > 1e-4 {
 		t.Errorf("got %+v, want a difference of %v and an entropy of %v", team, difference, difference*entropy)
 	}
 	if castes[0] != castes[2] || castes[0] == castes[1] {
@@ -75,7 +75,7 @@ func TestTheEntropyOfTwoAlikeAndOneOther(t *testing.T) {
 func TestPlasticClonesDifferFromEachOtherAndFromThemselves(t *testing.T) {
 	s := teamOf(neural.Plastic, arena.Clones)
 	team, _ := measuredTeam(t, s, randomGenes(s, 2))
-	if min(team.HierarchicEntropy, team.Alone, team.Self) <= 0 || team.Alone == team.HierarchicEntropy {
+	if min(team.Hierarchic, team.Alone, team.Self) <= 0 || team.Alone == team.Hierarchic {
 		t.Errorf("got %+v", team)
 	}
 }

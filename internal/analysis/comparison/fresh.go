@@ -45,7 +45,7 @@ func (t *tested) values(ctx context.Context, s Source, m measure, o Options) (_ 
 	switch {
 	case m.value != nil:
 		return func(condition, replication int) float64 { return m.value(s.History[condition][replication]) }, nil
-	case m.fresh == nil && !m.ofChampion:
+	case m.fresh == nil && !m.ofChampion && m.ofChampions == nil:
 		return func(condition, replication int) float64 {
 			return m.curve(s.Experiment, condition).Last(s.History[condition][replication])
 		}, nil
@@ -59,11 +59,16 @@ func (t *tested) values(ctx context.Context, s Source, m measure, o Options) (_ 
 	}
 	t.champions = append(t.champions, selected.Champions...)
 	values := map[[2]int]float64{}
-	if m.ofChampion {
+	switch {
+	case m.ofChampions != nil:
+		if values, err = m.ofChampions(ctx, s.Experiment, selected.Champions); err != nil {
+			return nil, err
+		}
+	case m.ofChampion:
 		for _, c := range selected.Champions {
 			values[[2]int{c.Condition, c.Replication}] = m.curve(s.Experiment, c.Condition)(s.History[c.Condition][c.Replication])[c.GetGeneration()]
 		}
-	} else {
+	default:
 		scores, err := o.Tester.Test(ctx, s.Experiment, selected.Subjects, o.Sets)
 		if err == nil && m.onlyIfStored && o.Tester.StoredOnly {
 			// The scores are stored, but those of a quick test are made up to the default number of trials.

@@ -1,10 +1,12 @@
 package comparison
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/setting"
@@ -12,7 +14,7 @@ import (
 )
 
 // Keys names the measures of all kinds of experiment, apart from metrics.
-var Keys = append([]string{"fresh", "best", "best_ever", "mean", TargetKey, "share", "entropy"}, slices.Sorted(maps.Keys(knownSeries))...)
+var Keys = append([]string{"fresh", "best", "best_ever", "mean", TargetKey, teamEntropyKey, "share", "entropy"}, slices.Sorted(maps.Keys(knownSeries))...)
 
 // A measure reads a value and a curve from a replication that has begun.
 type measure struct {
@@ -27,6 +29,8 @@ type measure struct {
 	value      func(results.Replication) float64
 	fresh      func(fresh.Score) float64
 	ofChampion bool
+	// ofChampions gives the values by condition and replication.
+	ofChampions func(context.Context, *results.Experiment, []champion.Champion) (map[[2]int]float64, error)
 	// standIn replaces a fresh measure whose trials cannot be run.
 	standIn *measure
 	// scale, if it is set, changes the scale that the kind gives a condition.

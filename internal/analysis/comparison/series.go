@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/internal/analysis/chamber"
 	"github.com/brood/brood/internal/analysis/fresh"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/setting"
@@ -66,15 +67,19 @@ func metricMeasure(key string) measure {
 // foundMeasures returns the measures that only some evolution experiments have.
 func (o Options) foundMeasures(sources []Source) (found []measure) {
 	var histories [][]results.Replication
-	hasTarget := o.Target != nil
+	hasTarget, hasTeams := o.Target != nil, false
 	for _, s := range sources {
 		for _, condition := range s.Chosen {
 			histories = append(histories, s.History[condition])
 			hasTarget = hasTarget || s.Conditions[condition].Evolution.Target != nil
+			hasTeams = hasTeams || chamber.HasTeams(s.Conditions[condition])
 		}
 	}
 	if hasTarget {
 		found = append(found, toTarget)
+	}
+	if hasTeams {
+		found = append(found, teamEntropy)
 	}
 	series, metrics := results.SeriesNames(histories...)
 	if o.asksForTrials() && strings.HasPrefix(o.Measure, results.MetricPrefix) && !slices.Contains(metrics, o.Measure) {

@@ -18,7 +18,7 @@ var teamEntropy = measure{
 		Key: teamEntropyKey, Name: "hierarchic social entropy",
 		Description: fmt.Sprintf("that of each replication's champion team in the evaluation chamber, over %d fresh epochs", chamber.TeamEpochs),
 	},
-	better: Neither, ofChampion: true, ofChampions: teamEntropies,
+	better: Neither, ofChampions: teamEntropies,
 	curve: always(func(results.Replication) []float64 { return nil }),
 	scale: func(experiment.Condition, Scale) Scale { return Scale{} }, // motor outputs have one range in every world
 }
@@ -29,7 +29,7 @@ func teamEntropies(ctx context.Context, e *results.Experiment, champions []champ
 	teams, err := chamber.MeasureTeams(ctx, e, champions, chamber.TeamOptions{})
 	entropies := map[[2]int]float64{}
 	for i, t := range teams {
-		entropies[[2]int{champions[i].Condition, champions[i].Replication}] = t.HierarchicEntropy
+		entropies[[2]int{champions[i].Condition, champions[i].Replication}] = t.Hierarchic
 	}
 	return entropies, err
 }

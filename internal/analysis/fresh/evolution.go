@@ -44,7 +44,7 @@ func (evolutionTrials) vary(c, changed experiment.Condition) (variant, error) {
 	before, after := c.Evolution, changed.Evolution
 	if !before.Space().Equal(after.Space()) || geneLayout(before) != geneLayout(after) {
 		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the network, controller, encoding, "+
-			"neurons and number of inputs, or an evaluator's genome. To test only some conditions, use --condition", c.Label)
+			"neurons, number of inputs and size of a mixed team, or an evaluator's genome. To test only some conditions, use --condition", c.Label)
 	}
 	if keys := differences("", setting.Encode(before.Optimizer), setting.Encode(after.Optimizer)); len(keys) > 0 ||
 		before.Generations != after.Generations || before.Evaluations != after.Evaluations || !reflect.DeepEqual(before.Target, after.Target) ||
@@ -62,7 +62,7 @@ func geneLayout(e *experiment.Evolution) any {
 		return nil
 	}
 	network := e.Arena.Network()
-	return [...]any{network.Inputs, network.Hidden, network.Controller, network.Encoding, network.Topology, network.Layers, network.Modulated}
+	return [...]any{network.Inputs, network.Hidden, network.Controller, network.Encoding, network.Topology, network.Layers, network.Modulated, e.Arena.Controllers()}
 }
 
 // fitnessSettings returns the settings that a fitness depends on.

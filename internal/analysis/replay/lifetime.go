@@ -155,7 +155,9 @@ func (t Trial) Tally(lifetimes int, seed func(trial int) uint64) (Tally, error) 
 		if err != nil {
 			return nil, err
 		}
-		tally.Add(NewLifetime(t.World, trace))
+		for _, robot := range trace.Robots() {
+			tally.Add(NewLifetime(t.World, robot))
+		}
 	}
 	return tally, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/brood/brood/internal/analysis/chamber"
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/words"
@@ -33,6 +34,16 @@ func Own(e *results.Experiment, c champion.Champion) (Trial, error) {
 // Epoch runs one epoch.
 func (t Trial) Epoch(epoch int) (arena.Trace, error) {
 	return arena.Replay(t.Settings, t.Genome, t.Seed, epoch, t.Start)
+}
+
+// Castes returns the number of each robot's caste at the end of one of the trial's epochs.
+func (t Trial) Castes(trace arena.Trace) ([]int, error) {
+	return chamber.Castes(t.Settings, t.Genome, trace)
+}
+
+// Longest returns the trace of the robot that stayed longest in the arena.
+func Longest(trace arena.Trace) arena.Trace {
+	return slices.MaxFunc(trace.Robots(), func(a, b arena.Trace) int { return len(a.Cycles) - len(b.Cycles) })
 }
 
 // From returns the trial in its world with only one of the fixed starts left, so that every epoch has

@@ -27,6 +27,9 @@ var cFile = template.Must(template.New("network.c.tmpl").Funcs(template.FuncMap{
 
 // C returns a C99 file that computes what [neural.Network] does, operation for operation.
 func (c *Controller) C() ([]byte, error) {
+	if c.Networks != nil {
+		return nil, fmt.Errorf("a C file holds one controller, and this mixed team has %d; choose one with --robot, from 0", c.Robots)
+	}
 	if c.Network == nil {
 		return nil, fmt.Errorf("only evaluator %s knows what this genome means, so there is no network to write in C; export it as JSON", c.Evaluator)
 	}

@@ -3,6 +3,7 @@ package controller
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/brood/brood/internal/analysis/champion"
@@ -32,6 +33,11 @@ type Controller struct {
 	ModelVersion int      `json:"model_version,omitempty"`
 	Robot        *robot   `json:"robot,omitempty"`
 	Network      *network `json:"network,omitempty"`
+
+	// A team has Robots. A mixed one has Networks in place of Network, until Member has chosen one of them.
+	Robots   int        `json:"robots,omitempty"`
+	Networks []*network `json:"networks,omitempty"`
+	Member   *int       `json:"member,omitempty"`
 }
 
 // A robot is the body that the network evolved in, in the units of the experiment file.
@@ -44,6 +50,7 @@ type robot struct {
 	SensorSaturation float64 `json:"sensor_saturation"`
 	CameraAngle      float64 `json:"camera_angle"`
 	CameraThreshold  float64 `json:"camera_threshold,omitempty"`
+	NeighbourRange   float64 `json:"neighbour_range,omitempty"`
 }
 
 // A network is a developed genome. Its matrices have a row for each receiving neuron.
@@ -90,13 +97,37 @@ func New(e *experiment.Experiment, c champion.Champion) (*Controller, error) {
 		return exported, nil
 	}
 	s := *condition.Evolution.Arena
-	developed, err := neural.Develop(s.Network(), c.GetChampion())
+	genomes, err := s.Split(c.GetChampion())
 	if err != nil {
 		return nil, err
 	}
-	exported.Task, exported.ModelVersion, exported.Network = s.World.Name, arena.ModelVersion, describe(s, developed)
-	exported.Robot = &robot{s.Diameter, s.WheelBase, s.Speed, s.CycleTime, s.SensorRange, s.SensorSaturation, s.CameraAngle, s.CameraThreshold}
+	for _, genome := range genomes[:s.Controllers()] {
+		developed, err := neural.Develop(s.Network(), genome)
+		if err != nil {
+			return nil, err
+		}
+		exported.Networks = append(exported.Networks, describe(s, developed))
+	}
+	if len(exported.Networks) == 1 {
+		exported.Network, exported.Networks = exported.Networks[0], nil
+	}
+	exported.Task, exported.ModelVersion, exported.Robots = s.World.Name, arena.ModelVersion, s.Robots
+	exported.Robot = &robot{s.Diameter, s.WheelBase, s.Speed, s.CycleTime, s.SensorRange, s.SensorSaturation, s.CameraAngle, s.CameraThreshold, s.World.NeighbourRange()}
 	return exported, nil
+}
+
+// Choose keeps only one robot's network.
+func (c *Controller) Choose(robot int) error {
+	if c.Robot == nil {
+		return fmt.Errorf("the genomes of the evaluator %s have no robots to choose from", c.Evaluator)
+	}
+	if count := max(1, c.Robots); robot >= count {
+		return fmt.Errorf("there is no robot %d: the arena has %d, counted from 0", robot, count)
+	}
+	if c.Networks != nil {
+		c.Network, c.Networks, c.Member = c.Networks[robot], nil, &robot
+	}
+	return nil
 }
 
 func describe(s arena.Settings, developed *neural.Network) *network {

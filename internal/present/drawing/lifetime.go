@@ -77,9 +77,10 @@ func (f Film) withTrials(l replay.Lifetime) Film {
 // These bound the weights in a clip, and how often they are sampled.
 const maxClipWeights, maxWeightSamples = 600, 100
 
-// WithLearning returns the film with weights for its player to show, unless there are too many.
+// WithLearning returns the film with weights for its player to show, unless there are too many,
+// or they are those of a robot that left before its team.
 func (f Film) WithLearning(l replay.Learning) Film {
-	if len(l.Values[0]) <= maxClipWeights {
+	if len(l.Values[0]) <= maxClipWeights && len(l.Values) == f.Frames() {
 		f.learning = &l
 	}
 	return f

@@ -2,7 +2,6 @@ package drawing
 
 import (
 	"cmp"
-	"fmt"
 	"image/color"
 	"math"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/pkg/arena"
 )
@@ -248,49 +246,4 @@ func (r floorPlan) annotate(p pen) {
 	for _, at := range places {
 		p.tag(strings.Join(names[at], ", "), at)
 	}
-}
-
-// Epoch returns the film of a trace on its world's stage.
-func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
-	s = s.Resolve()
-	robot := body{radius: s.Diameter / 2, fill: figure.Faded(figure.White, 0.85), ink: figure.Ink, trail: len(trace.Cycles), trailColour: figure.Blue}
-	f := Film{Stage: stage, step: s.CycleTime / 1000}
-	for _, l := range s.World.Lamps {
-		f.lamps = append(f.lamps, lamp{at: l.At})
-	}
-	inputs := s.World.Sensors.Names()
-	for _, name := range inputs {
-		f.meters = append(f.meters, meter{name: strings.ReplaceAll(name, "_", " ")})
-	}
-	f.meters = append(f.meters, meter{name: "left motor", zero: 0.5}, meter{name: "right motor", zero: 0.5})
-
-	atRest := arena.Cycle{Inputs: make([]float32, len(inputs)), Left: 0.5, Right: 0.5, Pose: trace.Start, Lit: trace.Lit}
-	var fitness []float64
-	var earned, once float32
-	for _, c := range slices.Concat([]arena.Cycle{atRest}, trace.Cycles) {
-		robot.track, robot.headings = append(robot.track, point{c.Pose.X, c.Pose.Y}), append(robot.headings, c.Pose.Heading)
-		for i := range f.lamps {
-			f.lamps[i].lit = append(f.lamps[i].lit, c.Lit.Has(i))
-		}
-		for i, value := range slices.Concat(c.Inputs, []float32{c.Left, c.Right}) {
-			f.meters[i].values = append(f.meters[i].values, value)
-		}
-		earned, once = earned+c.Fitness, once+c.Once
-		fitness = append(fitness, float64(earned)/float64(s.Cycles)+float64(once))
-	}
-	robot.legs = legsOf(s.World, trace)
-	f.bodies, f.Ending = []body{robot}, len(trace.Cycles)
-	f.status = func(frame int) string {
-		switch {
-		case frame < len(trace.Cycles) || frame == s.Cycles:
-			return fmt.Sprintf("fitness %.3f", fitness[frame])
-		case s.World.Collision == arena.End && trace.Cycles[frame-1].Touched:
-			return fmt.Sprintf("fitness %.3f, ended by a collision", fitness[frame])
-		}
-		return fmt.Sprintf("fitness %.3f, finished", fitness[frame])
-	}
-	if replay.Restarts(s.World) {
-		return f.withTrials(replay.NewLifetime(s.World, trace))
-	}
-	return f
 }

@@ -44,7 +44,7 @@ func (o *Outcome) Play(p replay.Playback, visit func(epoch int, trace arena.Trac
 	}
 	o.Fitness, err = p.Play(func(epoch int, trace arena.Trace) error {
 		start := trace.Start
-		row := []any{epoch, table.Fixed(start.X, 0), table.Fixed(start.Y, 0), table.Fixed(start.Heading, 0), len(trace.Cycles), trace.Fitness}
+		row := []any{epoch, table.Fixed(start.X, 0), table.Fixed(start.Y, 0), table.Fixed(start.Heading, 0), len(replay.Longest(trace).Cycles), trace.Fitness}
 		lifetime := replay.NewLifetime(p.World, trace)
 		if restarts {
 			row = append(row, len(lifetime.Choices))
@@ -98,7 +98,11 @@ func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) (
 		if p.Changes.Start != "" {
 			name = "Start " + p.Changes.Start
 		}
-		film := drawing.Epoch(stage, p.Settings, trace)
+		castes, err := p.Castes(trace)
+		if err != nil {
+			return nil, err
+		}
+		film := drawing.Epoch(stage, p.Settings, trace).ByCaste(castes)
 		if p.Controller == neural.Plastic {
 			film = film.WithLearning(p.Learning(trace))
 		}
@@ -141,6 +145,9 @@ func RobotColumns(t replay.Trial) []string {
 	neurons := t.Neurons()
 	columns := slices.Concat([]string{"epoch", "cycle", "x", "y", "heading", "fitness", "touched"},
 		t.World.Sensors.Names(), []string{"motor_left", "motor_right"})
+	if t.RobotCount() > 1 {
+		columns = slices.Insert(columns, 1, "robot")
+	}
 	for i := range t.World.Lamps {
 		columns = append(columns, "lamp_"+strconv.Itoa(i))
 	}
@@ -157,8 +164,21 @@ func earnsOnce(w arena.World) bool {
 	return slices.ContainsFunc(w.Zones, func(z arena.Zone) bool { return z.AtEnd || z.Finish || z.Restart })
 }
 
-// TabulateEpoch writes a row for each cycle of an epoch: what the robot sensed and did, and where that left it.
+// TabulateEpoch writes a row for each cycle of each robot's epoch: what it sensed and did, and where that left it.
 func TabulateEpoch(out table.Writer, t replay.Trial, epoch int, trace arena.Trace) error {
+	if trace.Team == nil {
+		return tabulateRobot(out, t, trace, epoch)
+	}
+	genomes, err := t.Split(t.Genome)
+	for robot := 0; robot < len(genomes) && err == nil; robot++ {
+		t.Genome = genomes[robot]
+		err = tabulateRobot(out, t, trace.Team[robot], epoch, robot)
+	}
+	return err
+}
+
+// tabulateRobot begins each row with the given cells. The trial's genome must be that of the one robot.
+func tabulateRobot(out table.Writer, t replay.Trial, trace arena.Trace, first ...any) error {
 	// A long trace of a large network does not hold the weights of every cycle, so the network is run again.
 	network, err := neural.Develop(t.Network(), t.Genome)
 	if err != nil {
@@ -167,7 +187,7 @@ func TabulateEpoch(out table.Writer, t replay.Trial, epoch int, trace arena.Trac
 	network.Resume(trace.Weights)
 	var row []any
 	for cycle, c := range trace.Cycles {
-		row = append(row[:0], epoch, cycle, float32(c.Pose.X), float32(c.Pose.Y), float32(c.Pose.Heading), c.Fitness, c.Touched)
+		row = append(append(row[:0], first...), cycle, float32(c.Pose.X), float32(c.Pose.Y), float32(c.Pose.Heading), c.Fitness, c.Touched)
 		for _, input := range c.Inputs {
 			row = append(row, input)
 		}

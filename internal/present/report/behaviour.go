@@ -31,6 +31,14 @@ type championReplay struct {
 	longest arena.Trace
 }
 
+// shownStarts returns the fixed starts from which a champion is shown. A team's robots draw theirs, so it has none.
+func shownStarts(t replay.Trial) []arena.Pose {
+	if t.RobotCount() > 1 {
+		return nil
+	}
+	return t.World.FixedStarts()
+}
+
 // replayChampion replays a condition's best champion: from each fixed start of its world or, without any, on its first epochs.
 func (b *builder) replayChampion(c champion.Champion) (s championReplay, err error) {
 	s.Champion = c
@@ -42,7 +50,7 @@ func (b *builder) replayChampion(c champion.Champion) (s championReplay, err err
 	if err != nil {
 		return s, err
 	}
-	starts, runs := s.trial.World.FixedStarts(), min(s.trial.Epochs, maxEpochs)
+	starts, runs := shownStarts(s.trial), min(s.trial.Epochs, maxEpochs)
 	if len(starts) > 0 {
 		runs = min(len(starts), maxStarts)
 	}
@@ -61,7 +69,11 @@ func (b *builder) replayChampion(c champion.Champion) (s championReplay, err err
 		if len(trace.Cycles) > len(s.longest.Cycles) {
 			s.longest = trace
 		}
-		film := drawing.Epoch(stage, s.trial.Settings, trace)
+		castes, err := trial.Castes(trace)
+		if err != nil {
+			return s, err
+		}
+		film := drawing.Epoch(stage, s.trial.Settings, trace).ByCaste(castes)
 		if trial.Controller == neural.Plastic && replay.Restarts(trial.World) {
 			film = film.WithLearning(trial.Learning(trace))
 		}
@@ -109,6 +121,10 @@ func (b *builder) players(all []championReplay) {
 	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Evolution.Arena.Resolve().Cycles > maxCycles }) {
 		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
 	}
+	if slices.ContainsFunc(all, func(s championReplay) bool { return s.trial.RobotCount() > 1 }) {
+		b.text("A team's robots are coloured by caste: two get different colours if, at the epoch's end, they differ by more than any one robot did from itself. " +
+			"The sensors, motors and weights that are shown are those of robot 0.")
+	}
 	b.add(block{Player: &player{slices.Concat(each(all, func(s championReplay) []Scene { return s.scenes })...), maxFrames}})
 }
 
@@ -130,7 +146,7 @@ func (b *builder) paths(all []championReplay) error {
 		rows = append(rows, row)
 	}
 	from, original := "in the first epochs of their own trials", "Figure 6"
-	if starts := len(world.FixedStarts()); starts > maxStarts {
+	if starts := len(shownStarts(all[0].trial)); starts > maxStarts {
 		from, original = fmt.Sprintf("from the first %d of %d fixed starts", maxStarts, starts), "Figure 8"
 	} else if starts > 0 {
 		from, original = "from each fixed start", "Figure 8"

@@ -34,7 +34,7 @@ type population struct {
 }
 
 func (b *builder) diversity(ctx context.Context) error {
-	conditions := b.simulable()
+	conditions := slices.DeleteFunc(b.simulable(), b.hasTeams)
 	if len(conditions) == 0 {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (b *builder) choices(context.Context) error {
 	work := 0.0
 	for _, subject := range b.subjects(conditions...) {
 		s := b.e.Conditions[subject.Condition].Evolution.Arena.Resolve()
-		work += float64(s.Cycles) * float64(max(100, s.Network().Synapses()))
+		work += float64(s.Cycles*s.RobotCount()) * float64(max(100, s.Network().Synapses()))
 	}
 	if work == 0 {
 		return nil

@@ -43,7 +43,7 @@ type kind struct {
 var kinds = map[experiment.Kind]kind{
 	experiment.KindEvolution: {"Evaluations", "arena", []step{
 		(*builder).selectSubjects, (*builder).compareChampions, (*builder).choices, (*builder).fitness, (*builder).endings,
-		(*builder).archives, (*builder).series, (*builder).transfer, (*builder).behaviour, (*builder).diversity,
+		(*builder).archives, (*builder).series, (*builder).transfer, (*builder).behaviour, (*builder).teams, (*builder).diversity,
 	}, (*builder).evolutionSeries},
 	experiment.KindSoccer: {"Games", "soccer", []step{
 		(*builder).selectSubjects, (*builder).compareTeams, (*builder).learning, (*builder).teamTransfer, (*builder).learnedTeams, (*builder).learnedSocieties,

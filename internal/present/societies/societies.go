@@ -60,11 +60,15 @@ func Describe(m society.Metrics) string {
 // DescribeAll gives each replication a row or, if there is only one, describes it in full.
 func DescribeAll(all []chamber.Measured) string {
 	if len(all) == 1 {
-		return fmt.Sprintf("Condition %s, replication %d.\n\n%s", all[0].Condition, all[0].Replication, Describe(all[0].Metrics))
+		text := fmt.Sprintf("Condition %s, replication %d.\n\n%s", all[0].Condition, all[0].Replication, Describe(all[0].Metrics))
+		if all[0].Team != nil {
+			text += describeTeam(*all[0].Team)
+		}
+		return text
 	}
 	rows := table.New("condition", "replication", "robots", "mean_difference", "method", "castes", "entropy", "hierarchic_entropy")
 	for _, s := range all {
 		rows.Add(s.Condition, s.Replication, len(s.Robots), s.MeanDifference, string(s.Method), len(s.Castes), s.Entropy, s.HierarchicEntropy)
 	}
-	return fmt.Sprintf("%s\nCastes and entropy are at ε = %v. For one society's castes, add --condition and --replication.\n", rows, all[0].Epsilon)
+	return fmt.Sprintf("%s\nCastes and entropy are at ε = %v. For one society's castes, add --condition and --replication.\n%s", rows, all[0].Epsilon, describeTeams(all))
 }

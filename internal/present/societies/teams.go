@@ -43,9 +43,9 @@ func describeTeam(t chamber.Team) string {
 // Each has its bootstrap interval over the replications.
 func TeamEstimates(teams []chamber.Team) (cells []any) {
 	for _, of := range []func(chamber.Team) float64{
-		func(t chamber.Team) float64 { return t.HierarchicEntropy },
-		func(t chamber.Team) float64 { return t.HierarchicEntropy - t.Alone },
-		func(t chamber.Team) float64 { return t.HierarchicEntropy - t.Self },
+		func(t chamber.Team) float64 { return t.Hierarchic },
+		func(t chamber.Team) float64 { return t.Hierarchic - t.Alone },
+		func(t chamber.Team) float64 { return t.Hierarchic - t.Self },
 	} {
 		values := make([]float64, len(teams))
 		for i, t := range teams {
