@@ -1,10 +1,9 @@
 # A swarm starts scattered over a bare room, and earns by being near its own centre. Lengths are in millimetres.
-# A robot senses only those within 300 mm, so small clusters have to find one another.
 name: aggregation
 description: Gather in one place, anywhere.
 cycles: 400
 collision: slide
-sensors: {infrared: pairs, neighbours: 4, neighbour_range: 300}
+sensors: {infrared: pairs, neighbours: 4}
 
 walls:
   - points: [[-750, -750], [750, -750], [750, 750], [-750, 750], [-750, -750]]
