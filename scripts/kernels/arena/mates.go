@@ -52,9 +52,11 @@ func (r robots) coverPixels(camera, first lanes.Ref) {
 			nearest.Skip(k).Store(r.Float(far))
 		}
 	})
-	r.eachOther("view a mate", func(other lanes.Ref) {
-		d := placeOf(other, "").minus(r.position())
-		centre, tangent := r.relative(d), d.dot(d).Sub(number(r.scene, "Touch2")).Max(0).Sqrt()
+	// A lane sees few of the others. So each lane keeps one that it sees, and the rays are cast only when some lane sees a second.
+	// Casting them at a robot twice changes nothing.
+	kept, keptD2, waiting := newMovable(point{r.Float(0), r.Float(0)}), lanes.NewVar(r.Float(far)), lanes.NewVar(r.Mask(false))
+	cast := func() {
+		centre, tangent := kept.get(), keptD2.Get().Sub(number(r.scene, "Touch2")).Max(0).Sqrt()
 		r.Comment("mate in a pixel")
 		eachPixel(func(rays, nearest lanes.Ref) {
 			for k := range count {
@@ -62,7 +64,18 @@ func (r robots) coverPixels(camera, first lanes.Ref) {
 				nearest.Skip(k).Store(along.Gt(tangent).Select(along.Min(held), held))
 			}
 		})
+		waiting.Set(r.Mask(false))
+	}
+	r.eachOther("view a mate", func(other lanes.Ref) {
+		d := placeOf(other, "").minus(r.position())
+		centre, edge := r.relative(d), pointOf(r.mates.Field("CameraRays").At(0), "")
+		inView := centre.y.Abs().Mul(edge.x).Sub(centre.x.Mul(edge.y)).Le(number(r.scene, "Radius"))
+		r.If(inView.And(waiting.Get()).Any(), cast)
+		kept.moveWhere(inView, centre)
+		keptD2.Set(inView.Select(d.dot(d), keptD2.Get()))
+		waiting.Set(waiting.Get().Or(inView))
 	})
+	r.If(waiting.Get().Any(), cast)
 	r.Comment("cover a pixel")
 	neuron, walls := lanes.NewVar(first), lanes.NewVar(r.state.Field("CameraHits").At(0))
 	eachPixel(func(rays, nearest lanes.Ref) {

@@ -6938,7 +6938,7 @@ done3:
 
 // func runTeamCyclesAVX2(scene *Scene, teams *Teams, cycles int)
 // Requires: AVX, AVX2
-TEXT ·runTeamCyclesAVX2(SB), $1568-24
+TEXT ·runTeamCyclesAVX2(SB), $1536-24
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -9173,12 +9173,12 @@ done42:
 	CMPQ   R12, R13
 	JNE    stay1818
 	MOVQ   BX, 1376(R14)
-	MOVQ   R9, 1408(R14)
+	MOVQ   SI, 1408(R14)
 	JMP    done45
 
 stay1818:
 	MOVQ BX, 1376(R14)
-	MOVQ R9, 1408(R14)
+	MOVQ SI, 1408(R14)
 
 loop43:
 	VBROADCASTSS (R12), Y0
@@ -9246,18 +9246,18 @@ loop43:
 	// cast a camera ray
 	MOVQ    AX, BX
 	ADDQ    $+2624, BX
-	MOVQ    80(R11), DI
-	MOVQ    88(R11), R9
-	SHLQ    $0x02, R9
-	ADDQ    DI, R9
-	CMPQ    DI, R9
+	MOVQ    80(R11), SI
+	MOVQ    88(R11), DI
+	SHLQ    $0x02, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
 	JEQ     done48
 	VMOVUPS Y1, 160(R14)
 	VMOVUPS Y3, 192(R14)
 	VMOVUPS Y5, 224(R14)
 
 loop46:
-	VBROADCASTSS (DI), Y1
+	VBROADCASTSS (SI), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
 	VSUBPS       Y3, Y2, Y3
@@ -9293,8 +9293,8 @@ loop46:
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y1, 32(BX)
 	ADDQ         $+128, BX
-	ADDQ         $+4, DI
-	CMPQ         DI, R9
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
 	JNE          loop46
 
 done48:
@@ -9306,21 +9306,21 @@ done45:
 	// mean of a pixel's rays
 	MOVQ    AX, BX
 	ADDQ    $+2624, BX
-	MOVQ    56(R11), R9
-	MOVQ    64(R11), R12
-	IMUL3Q  $+12, R12, R12
-	ADDQ    R9, R12
-	CMPQ    R9, R12
+	MOVQ    56(R11), R12
+	MOVQ    64(R11), R13
+	IMUL3Q  $+12, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
 	JNE     stay1933
 	VMOVUPS avx2<>+384(SB), Y0
-	MOVQ    1376(R14), BX
-	MOVQ    1408(R14), DI
+	MOVQ    1408(R14), BX
+	MOVQ    1376(R14), SI
 	JMP     done51
 
 stay1933:
 	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    1408(R14), SI
 	MOVQ    1376(R14), DI
-	MOVQ    1408(R14), R13
 
 loop49:
 	VMOVUPS 64(BX), Y1
@@ -9341,11 +9341,11 @@ loop49:
 	VMOVUPS Y2, 224(R10)
 	ADDQ    $+384, R10
 	ADDQ    $+768, BX
-	ADDQ    $+12, R9
-	CMPQ    R9, R12
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
 	JNE     loop49
-	MOVQ    DI, BX
-	MOVQ    R13, DI
+	MOVQ    SI, BX
+	MOVQ    DI, SI
 
 done51:
 	JMP endif39
@@ -9382,16 +9382,16 @@ done54:
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    BX, 1376(R14)
-	MOVQ    R8, 1440(R14)
-	MOVQ    R9, 1408(R14)
+	MOVQ    SI, 1408(R14)
+	MOVQ    R9, 1440(R14)
 	JMP     done57
 
 stay1978:
 	VMOVUPS avx2<>+288(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    BX, 1376(R14)
-	MOVQ    R8, 1440(R14)
-	MOVQ    R9, 1408(R14)
+	MOVQ    SI, 1408(R14)
+	MOVQ    R9, 1440(R14)
 
 loop55:
 	VBROADCASTSS (R13), Y2
@@ -9457,11 +9457,11 @@ loop55:
 	MOVQ         R12, BX
 
 	// patch in a pixel
-	MOVQ    56(R11), R8
+	MOVQ    56(R11), SI
 	MOVQ    64(R11), R9
 	IMUL3Q  $+12, R9, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
+	ADDQ    SI, R9
+	CMPQ    SI, R9
 	JNE     stay2044
 	VMOVUPS avx2<>+0(SB), Y1
 	JMP     done60
@@ -9470,17 +9470,17 @@ stay2044:
 	VMOVUPS avx2<>+0(SB), Y1
 
 loop58:
-	VBROADCASTSS 4(R8), Y6
+	VBROADCASTSS 4(SI), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
-	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (SI), Y8
 	VMAXPS       Y8, Y4, Y9
 	VMAXPS       Y8, Y2, Y8
 	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
 	VMAXPS       Y1, Y7, Y7
 	VMAXPS       Y1, Y6, Y6
-	VBROADCASTSS 8(R8), Y8
+	VBROADCASTSS 8(SI), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
 	VBROADCASTSS 16(R13), Y8
@@ -9491,8 +9491,8 @@ loop58:
 	VMOVUPS      Y7, 192(BX)
 	VMOVUPS      Y6, 224(BX)
 	ADDQ         $+384, BX
-	ADDQ         $+12, R8
-	CMPQ         R8, R9
+	ADDQ         $+12, SI
+	CMPQ         SI, R9
 	JNE          loop58
 
 done60:
@@ -9501,23 +9501,23 @@ done60:
 	JNE  loop55
 
 done57:
-	MOVQ 1376(R14), BX
-	MOVQ 1408(R14), DI
-	MOVQ 1440(R14), R8
+	MOVQ 1408(R14), BX
+	MOVQ 1376(R14), SI
+	MOVQ 1440(R14), R9
 
 endif39:
-	MOVQ 64(R11), R9
-	CMPQ R9, $+0
+	MOVQ 64(R11), R12
+	CMPQ R12, $+0
 	JEQ  endif61
 
 	// clear a pixel of mates
-	MOVQ    DX, R9
-	ADDQ    $+512, R9
-	MOVQ    56(R11), R12
-	MOVQ    64(R11), R13
-	IMUL3Q  $+12, R13, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
+	MOVQ    DX, R12
+	ADDQ    $+512, R12
+	MOVQ    56(R11), R13
+	MOVQ    64(R11), DI
+	IMUL3Q  $+12, DI, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
 	JNE     stay2082
 	VMOVUPS avx2<>+448(SB), Y0
 	JMP     done64
@@ -9526,268 +9526,509 @@ stay2082:
 	VMOVUPS avx2<>+448(SB), Y0
 
 loop62:
-	VMOVUPS Y0, (R9)
-	VMOVUPS Y0, 32(R9)
-	VMOVUPS Y0, 64(R9)
-	VMOVUPS Y0, 96(R9)
-	VMOVUPS Y0, 128(R9)
-	VMOVUPS Y0, 160(R9)
-	VMOVUPS Y0, 192(R9)
-	VMOVUPS Y0, 224(R9)
-	VMOVUPS Y0, 256(R9)
-	VMOVUPS Y0, 288(R9)
-	VMOVUPS Y0, 320(R9)
-	VMOVUPS Y0, 352(R9)
-	ADDQ    $+384, R9
-	ADDQ    $+12, R12
-	CMPQ    R12, R13
+	VMOVUPS Y0, (R12)
+	VMOVUPS Y0, 32(R12)
+	VMOVUPS Y0, 64(R12)
+	VMOVUPS Y0, 96(R12)
+	VMOVUPS Y0, 128(R12)
+	VMOVUPS Y0, 160(R12)
+	VMOVUPS Y0, 192(R12)
+	VMOVUPS Y0, 224(R12)
+	VMOVUPS Y0, 256(R12)
+	VMOVUPS Y0, 288(R12)
+	VMOVUPS Y0, 320(R12)
+	VMOVUPS Y0, 352(R12)
+	ADDQ    $+384, R12
+	ADDQ    $+12, R13
+	CMPQ    R13, DI
 	JNE     loop62
 
 done64:
-	// view a mate
-	MOVQ    24(SI), R9
-	MOVQ    32(SI), R12
-	SHLQ    $0x03, R12
-	ADDQ    R9, R12
-	CMPQ    R9, R12
-	JNE     stay2105
-	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    BX, 1376(R14)
-	MOVQ    SI, 1472(R14)
-	MOVQ    DI, 1408(R14)
-	JMP     done67
+	VMOVUPS  avx2<>+0(SB), Y1
+	VMOVUPS  avx2<>+0(SB), Y2
+	VMOVUPS  Y2, Y3
+	VMOVUPS  Y2, Y4
+	VMOVUPS  Y2, Y5
+	VMOVUPS  Y0, Y6
+	VMOVUPS  Y0, Y7
+	VPCMPGTD Y2, Y2, Y8
+	VMOVUPS  Y8, Y9
 
-stay2105:
-	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    BX, 1376(R14)
-	MOVQ    SI, 1472(R14)
-	MOVQ    DI, 1408(R14)
+	// view a mate
+	MOVQ 24(BX), R12
+	MOVQ 32(BX), R13
+	SHLQ $0x03, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JEQ  done67
 
 loop65:
-	MOVQ         (R9), BX
-	VMOVUPS      (BX), Y1
-	VMOVUPS      32(BX), Y2
-	VMOVUPS      64(BX), Y3
-	VMOVUPS      96(BX), Y4
-	VSUBPS       (AX), Y1, Y1
+	MOVQ         (R12), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y2
+	VMOVUPS      64(DI), Y10
+	VMOVUPS      96(DI), Y11
+	VSUBPS       (AX), Y0, Y0
 	VSUBPS       32(AX), Y2, Y2
-	VSUBPS       64(AX), Y3, Y3
-	VSUBPS       96(AX), Y4, Y4
-	VMOVUPS      128(AX), Y5
-	VMOVUPS      160(AX), Y6
-	VMOVUPS      192(AX), Y7
-	VMOVUPS      224(AX), Y8
-	VMULPS       Y1, Y5, Y9
-	VMULPS       Y2, Y6, Y10
-	VMULPS       Y3, Y7, Y11
-	VMULPS       Y4, Y8, Y12
-	VADDPS       Y11, Y9, Y9
-	VADDPS       Y12, Y10, Y10
-	VMULPS       Y3, Y5, Y5
-	VMULPS       Y4, Y6, Y6
-	VMULPS       Y1, Y7, Y7
-	VMULPS       Y2, Y8, Y8
-	VSUBPS       Y7, Y5, Y5
-	VSUBPS       Y8, Y6, Y6
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y3, Y3, Y3
-	VMULPS       Y4, Y4, Y4
-	VADDPS       Y3, Y1, Y1
-	VADDPS       Y4, Y2, Y2
-	VBROADCASTSS 4(R11), Y3
-	VSUBPS       Y3, Y1, Y1
-	VSUBPS       Y3, Y2, Y2
-	VMAXPS       Y0, Y1, Y1
-	VMAXPS       Y0, Y2, Y2
-	VSQRTPS      Y1, Y1
+	VSUBPS       64(AX), Y10, Y10
+	VSUBPS       96(AX), Y11, Y11
+	VMOVUPS      128(AX), Y12
+	VMOVUPS      160(AX), Y13
+	VMOVUPS      192(AX), Y14
+	VMOVUPS      224(AX), Y15
+	VMOVUPS      Y5, 160(R14)
+	VMULPS       Y0, Y12, Y5
+	VMOVUPS      Y4, 192(R14)
+	VMULPS       Y2, Y13, Y4
+	VMOVUPS      Y3, 224(R14)
+	VMULPS       Y10, Y14, Y3
+	VMOVUPS      Y7, 256(R14)
+	VMULPS       Y11, Y15, Y7
+	VADDPS       Y3, Y5, Y5
+	VADDPS       Y7, Y4, Y7
+	VMULPS       Y10, Y12, Y12
+	VMULPS       Y11, Y13, Y13
+	VMULPS       Y0, Y14, Y14
+	VMULPS       Y2, Y15, Y15
+	VSUBPS       Y14, Y12, Y12
+	VSUBPS       Y15, Y13, Y13
+	MOVQ         360(R11), DI
+	VBROADCASTSS (DI), Y14
+	VBROADCASTSS 4(DI), Y15
+	VANDPS       avx2<>+256(SB), Y12, Y4
+	VANDPS       avx2<>+256(SB), Y13, Y3
+	VMULPS       Y14, Y4, Y4
+	VMULPS       Y14, Y3, Y14
+	VMULPS       Y15, Y5, Y3
+	VMULPS       Y15, Y7, Y15
+	VSUBPS       Y3, Y4, Y4
+	VSUBPS       Y15, Y14, Y14
+	VBROADCASTSS (R11), Y15
+	VCMPPS       $0x12, Y15, Y4, Y4
+	VCMPPS       $0x12, Y15, Y14, Y14
+	VANDPS       Y8, Y4, Y15
+	VANDPS       Y9, Y14, Y3
+	VORPS        Y3, Y15, Y15
+	VTESTPS      Y15, Y15
+	JEQ          endif68
+	VBROADCASTSS 4(R11), Y15
+	VSUBPS       Y15, Y6, Y9
+	VMOVUPS      256(R14), Y8
+	VSUBPS       Y15, Y8, Y15
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMOVUPS      avx2<>+0(SB), Y3
+	VMAXPS       Y3, Y15, Y15
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y15, Y15
+
+	// mate in a pixel
+	MOVQ    360(R11), DI
+	MOVQ    SI, 1376(R14)
+	MOVQ    DX, SI
+	ADDQ    $+512, SI
+	MOVQ    BX, 1408(R14)
+	MOVQ    56(R11), BX
+	MOVQ    R9, 1440(R14)
+	MOVQ    64(R11), R9
+	IMUL3Q  $+12, R9, R9
+	ADDQ    BX, R9
+	CMPQ    BX, R9
+	JNE     stay2172
+	VMOVUPS Y0, 288(R14)
+	VMOVUPS Y2, 320(R14)
+	VMOVUPS Y6, 352(R14)
+	VMOVUPS Y10, 384(R14)
+	VMOVUPS Y11, 416(R14)
+	VMOVUPS Y12, 448(R14)
+	VMOVUPS Y13, 480(R14)
+	VMOVUPS 224(R14), Y0
+	VMOVUPS 192(R14), Y2
+	VMOVUPS 160(R14), Y3
+	JMP     done71
+
+stay2172:
+	VMOVUPS Y0, 288(R14)
+	VMOVUPS Y2, 320(R14)
+	VMOVUPS Y6, 352(R14)
+	VMOVUPS Y10, 384(R14)
+	VMOVUPS Y11, 416(R14)
+	VMOVUPS Y12, 448(R14)
+	VMOVUPS Y13, 480(R14)
+	VMOVUPS 224(R14), Y0
+	VMOVUPS 192(R14), Y2
+	VMOVUPS 160(R14), Y3
+
+loop69:
+	VBROADCASTSS (DI), Y6
+	VBROADCASTSS 4(DI), Y8
+	VMULPS       Y6, Y1, Y10
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y8, Y2, Y11
+	VMULPS       Y8, Y3, Y8
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y11
+	VCMPPS       $0x1e, Y9, Y10, Y12
+	VCMPPS       $0x1e, Y15, Y6, Y13
+	VMINPS       Y8, Y10, Y10
+	VMINPS       Y11, Y6, Y6
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VBLENDVPS    Y13, Y6, Y11, Y6
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y6, 32(SI)
+	VBROADCASTSS 8(DI), Y6
+	VBROADCASTSS 12(DI), Y8
+	VMULPS       Y6, Y1, Y10
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y8, Y2, Y11
+	VMULPS       Y8, Y3, Y8
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      64(SI), Y8
+	VMOVUPS      96(SI), Y11
+	VCMPPS       $0x1e, Y9, Y10, Y12
+	VCMPPS       $0x1e, Y15, Y6, Y13
+	VMINPS       Y8, Y10, Y10
+	VMINPS       Y11, Y6, Y6
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VBLENDVPS    Y13, Y6, Y11, Y6
+	VMOVUPS      Y8, 64(SI)
+	VMOVUPS      Y6, 96(SI)
+	VBROADCASTSS 16(DI), Y6
+	VBROADCASTSS 20(DI), Y8
+	VMULPS       Y6, Y1, Y10
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y8, Y2, Y11
+	VMULPS       Y8, Y3, Y8
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      160(SI), Y11
+	VCMPPS       $0x1e, Y9, Y10, Y12
+	VCMPPS       $0x1e, Y15, Y6, Y13
+	VMINPS       Y8, Y10, Y10
+	VMINPS       Y11, Y6, Y6
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VBLENDVPS    Y13, Y6, Y11, Y6
+	VMOVUPS      Y8, 128(SI)
+	VMOVUPS      Y6, 160(SI)
+	VBROADCASTSS 24(DI), Y6
+	VBROADCASTSS 28(DI), Y8
+	VMULPS       Y6, Y1, Y10
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y8, Y2, Y11
+	VMULPS       Y8, Y3, Y8
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      192(SI), Y8
+	VMOVUPS      224(SI), Y11
+	VCMPPS       $0x1e, Y9, Y10, Y12
+	VCMPPS       $0x1e, Y15, Y6, Y13
+	VMINPS       Y8, Y10, Y10
+	VMINPS       Y11, Y6, Y6
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VBLENDVPS    Y13, Y6, Y11, Y6
+	VMOVUPS      Y8, 192(SI)
+	VMOVUPS      Y6, 224(SI)
+	VBROADCASTSS 32(DI), Y6
+	VBROADCASTSS 36(DI), Y8
+	VMULPS       Y6, Y1, Y10
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y8, Y2, Y11
+	VMULPS       Y8, Y3, Y8
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      256(SI), Y8
+	VMOVUPS      288(SI), Y11
+	VCMPPS       $0x1e, Y9, Y10, Y12
+	VCMPPS       $0x1e, Y15, Y6, Y13
+	VMINPS       Y8, Y10, Y10
+	VMINPS       Y11, Y6, Y6
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VBLENDVPS    Y13, Y6, Y11, Y6
+	VMOVUPS      Y8, 256(SI)
+	VMOVUPS      Y6, 288(SI)
+	VBROADCASTSS 40(DI), Y6
+	VBROADCASTSS 44(DI), Y8
+	VMULPS       Y6, Y1, Y10
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y8, Y2, Y11
+	VMULPS       Y8, Y3, Y8
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      320(SI), Y8
+	VMOVUPS      352(SI), Y11
+	VCMPPS       $0x1e, Y9, Y10, Y12
+	VCMPPS       $0x1e, Y15, Y6, Y13
+	VMINPS       Y8, Y10, Y10
+	VMINPS       Y11, Y6, Y6
+	VBLENDVPS    Y12, Y10, Y8, Y8
+	VBLENDVPS    Y13, Y6, Y11, Y6
+	VMOVUPS      Y8, 320(SI)
+	VMOVUPS      Y6, 352(SI)
+	ADDQ         $+48, DI
+	ADDQ         $+384, SI
+	ADDQ         $+12, BX
+	CMPQ         BX, R9
+	JNE          loop69
+
+done71:
+	VMOVUPS  avx2<>+0(SB), Y10
+	VPCMPGTD Y10, Y10, Y8
+	VMOVUPS  Y8, Y9
+	VMOVUPS  288(R14), Y0
+	VMOVUPS  320(R14), Y2
+	VMOVUPS  352(R14), Y6
+	VMOVUPS  384(R14), Y10
+	VMOVUPS  416(R14), Y11
+	VMOVUPS  448(R14), Y12
+	VMOVUPS  480(R14), Y13
+	MOVQ     1408(R14), BX
+	MOVQ     1376(R14), SI
+	MOVQ     1440(R14), R9
+
+endif68:
+	VBLENDVPS Y4, Y5, Y1, Y1
+	VMOVUPS   224(R14), Y15
+	VBLENDVPS Y14, Y7, Y15, Y15
+	VMOVUPS   192(R14), Y7
+	VBLENDVPS Y4, Y12, Y7, Y12
+	VMOVUPS   160(R14), Y3
+	VBLENDVPS Y14, Y13, Y3, Y3
+	VMULPS    Y0, Y0, Y0
+	VMULPS    Y2, Y2, Y2
+	VMULPS    Y10, Y10, Y10
+	VMULPS    Y11, Y11, Y11
+	VADDPS    Y10, Y0, Y0
+	VADDPS    Y11, Y2, Y2
+	VBLENDVPS Y4, Y0, Y6, Y6
+	VMOVUPS   256(R14), Y7
+	VBLENDVPS Y14, Y2, Y7, Y7
+	VORPS     Y4, Y8, Y8
+	VORPS     Y14, Y9, Y9
+	ADDQ      $+8, R12
+	CMPQ      R12, R13
+	JEQ       stay2305
+	VMOVUPS   Y3, Y5
+	VMOVUPS   Y12, Y4
+	VMOVUPS   Y15, Y3
+	JMP       loop65
+
+stay2305:
+	VMOVUPS Y3, Y5
+	VMOVUPS Y12, Y4
+	VMOVUPS Y15, Y3
+
+done67:
+	VORPS        Y9, Y8, Y2
+	VTESTPS      Y2, Y2
+	JEQ          endif72
+	VBROADCASTSS 4(R11), Y2
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y2, Y7, Y2
+	VMOVUPS      avx2<>+0(SB), Y7
+	VMAXPS       Y7, Y6, Y6
+	VMAXPS       Y7, Y2, Y2
+	VSQRTPS      Y6, Y6
 	VSQRTPS      Y2, Y2
 
 	// mate in a pixel
-	MOVQ   360(R11), BX
-	MOVQ   DX, SI
-	ADDQ   $+512, SI
-	MOVQ   56(R11), DI
-	MOVQ   64(R11), R13
-	IMUL3Q $+12, R13, R13
-	ADDQ   DI, R13
-	CMPQ   DI, R13
-	JEQ    done70
-
-loop68:
-	VBROADCASTSS (BX), Y3
-	VBROADCASTSS 4(BX), Y4
-	VMULPS       Y3, Y9, Y7
-	VMULPS       Y3, Y10, Y3
-	VMULPS       Y4, Y5, Y8
-	VMULPS       Y4, Y6, Y4
-	VADDPS       Y8, Y7, Y7
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y8
-	VCMPPS       $0x1e, Y1, Y7, Y11
-	VCMPPS       $0x1e, Y2, Y3, Y12
-	VMINPS       Y4, Y7, Y7
-	VMINPS       Y8, Y3, Y3
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y3, Y8, Y3
-	VMOVUPS      Y4, (SI)
-	VMOVUPS      Y3, 32(SI)
-	VBROADCASTSS 8(BX), Y3
-	VBROADCASTSS 12(BX), Y4
-	VMULPS       Y3, Y9, Y7
-	VMULPS       Y3, Y10, Y3
-	VMULPS       Y4, Y5, Y8
-	VMULPS       Y4, Y6, Y4
-	VADDPS       Y8, Y7, Y7
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      64(SI), Y4
-	VMOVUPS      96(SI), Y8
-	VCMPPS       $0x1e, Y1, Y7, Y11
-	VCMPPS       $0x1e, Y2, Y3, Y12
-	VMINPS       Y4, Y7, Y7
-	VMINPS       Y8, Y3, Y3
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y3, Y8, Y3
-	VMOVUPS      Y4, 64(SI)
-	VMOVUPS      Y3, 96(SI)
-	VBROADCASTSS 16(BX), Y3
-	VBROADCASTSS 20(BX), Y4
-	VMULPS       Y3, Y9, Y7
-	VMULPS       Y3, Y10, Y3
-	VMULPS       Y4, Y5, Y8
-	VMULPS       Y4, Y6, Y4
-	VADDPS       Y8, Y7, Y7
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      128(SI), Y4
-	VMOVUPS      160(SI), Y8
-	VCMPPS       $0x1e, Y1, Y7, Y11
-	VCMPPS       $0x1e, Y2, Y3, Y12
-	VMINPS       Y4, Y7, Y7
-	VMINPS       Y8, Y3, Y3
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y3, Y8, Y3
-	VMOVUPS      Y4, 128(SI)
-	VMOVUPS      Y3, 160(SI)
-	VBROADCASTSS 24(BX), Y3
-	VBROADCASTSS 28(BX), Y4
-	VMULPS       Y3, Y9, Y7
-	VMULPS       Y3, Y10, Y3
-	VMULPS       Y4, Y5, Y8
-	VMULPS       Y4, Y6, Y4
-	VADDPS       Y8, Y7, Y7
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      192(SI), Y4
-	VMOVUPS      224(SI), Y8
-	VCMPPS       $0x1e, Y1, Y7, Y11
-	VCMPPS       $0x1e, Y2, Y3, Y12
-	VMINPS       Y4, Y7, Y7
-	VMINPS       Y8, Y3, Y3
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y3, Y8, Y3
-	VMOVUPS      Y4, 192(SI)
-	VMOVUPS      Y3, 224(SI)
-	VBROADCASTSS 32(BX), Y3
-	VBROADCASTSS 36(BX), Y4
-	VMULPS       Y3, Y9, Y7
-	VMULPS       Y3, Y10, Y3
-	VMULPS       Y4, Y5, Y8
-	VMULPS       Y4, Y6, Y4
-	VADDPS       Y8, Y7, Y7
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      256(SI), Y4
-	VMOVUPS      288(SI), Y8
-	VCMPPS       $0x1e, Y1, Y7, Y11
-	VCMPPS       $0x1e, Y2, Y3, Y12
-	VMINPS       Y4, Y7, Y7
-	VMINPS       Y8, Y3, Y3
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y3, Y8, Y3
-	VMOVUPS      Y4, 256(SI)
-	VMOVUPS      Y3, 288(SI)
-	VBROADCASTSS 40(BX), Y3
-	VBROADCASTSS 44(BX), Y4
-	VMULPS       Y3, Y9, Y7
-	VMULPS       Y3, Y10, Y3
-	VMULPS       Y4, Y5, Y8
-	VMULPS       Y4, Y6, Y4
-	VADDPS       Y8, Y7, Y7
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      320(SI), Y4
-	VMOVUPS      352(SI), Y8
-	VCMPPS       $0x1e, Y1, Y7, Y11
-	VCMPPS       $0x1e, Y2, Y3, Y12
-	VMINPS       Y4, Y7, Y7
-	VMINPS       Y8, Y3, Y3
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y3, Y8, Y3
-	VMOVUPS      Y4, 320(SI)
-	VMOVUPS      Y3, 352(SI)
-	ADDQ         $+48, BX
-	ADDQ         $+384, SI
-	ADDQ         $+12, DI
-	CMPQ         DI, R13
-	JNE          loop68
-
-done70:
-	ADDQ $+8, R9
-	CMPQ R9, R12
-	JNE  loop65
-
-done67:
-	// cover a pixel
-	MOVQ    CX, BX
-	MOVQ    AX, R9
-	ADDQ    $+2624, R9
 	MOVQ    360(R11), R12
+	MOVQ    DX, R13
+	ADDQ    $+512, R13
+	MOVQ    56(R11), DI
+	MOVQ    SI, 1376(R14)
+	MOVQ    64(R11), SI
+	IMUL3Q  $+12, SI, SI
+	ADDQ    DI, SI
+	CMPQ    DI, SI
+	JNE     stay2323
+	VMOVUPS avx2<>+448(SB), Y0
+	JMP     done75
+
+stay2323:
+	VMOVUPS avx2<>+448(SB), Y0
+
+loop73:
+	VBROADCASTSS (R12), Y8
+	VBROADCASTSS 4(R12), Y9
+	VMULPS       Y8, Y1, Y10
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y9, Y4, Y11
+	VMULPS       Y9, Y5, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      (R13), Y9
+	VMOVUPS      32(R13), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y2, Y8, Y13
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y11, Y8, Y8
+	VBLENDVPS    Y12, Y10, Y9, Y9
+	VBLENDVPS    Y13, Y8, Y11, Y8
+	VMOVUPS      Y9, (R13)
+	VMOVUPS      Y8, 32(R13)
+	VBROADCASTSS 8(R12), Y8
+	VBROADCASTSS 12(R12), Y9
+	VMULPS       Y8, Y1, Y10
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y9, Y4, Y11
+	VMULPS       Y9, Y5, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      64(R13), Y9
+	VMOVUPS      96(R13), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y2, Y8, Y13
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y11, Y8, Y8
+	VBLENDVPS    Y12, Y10, Y9, Y9
+	VBLENDVPS    Y13, Y8, Y11, Y8
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      Y8, 96(R13)
+	VBROADCASTSS 16(R12), Y8
+	VBROADCASTSS 20(R12), Y9
+	VMULPS       Y8, Y1, Y10
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y9, Y4, Y11
+	VMULPS       Y9, Y5, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      128(R13), Y9
+	VMOVUPS      160(R13), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y2, Y8, Y13
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y11, Y8, Y8
+	VBLENDVPS    Y12, Y10, Y9, Y9
+	VBLENDVPS    Y13, Y8, Y11, Y8
+	VMOVUPS      Y9, 128(R13)
+	VMOVUPS      Y8, 160(R13)
+	VBROADCASTSS 24(R12), Y8
+	VBROADCASTSS 28(R12), Y9
+	VMULPS       Y8, Y1, Y10
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y9, Y4, Y11
+	VMULPS       Y9, Y5, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      192(R13), Y9
+	VMOVUPS      224(R13), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y2, Y8, Y13
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y11, Y8, Y8
+	VBLENDVPS    Y12, Y10, Y9, Y9
+	VBLENDVPS    Y13, Y8, Y11, Y8
+	VMOVUPS      Y9, 192(R13)
+	VMOVUPS      Y8, 224(R13)
+	VBROADCASTSS 32(R12), Y8
+	VBROADCASTSS 36(R12), Y9
+	VMULPS       Y8, Y1, Y10
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y9, Y4, Y11
+	VMULPS       Y9, Y5, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      256(R13), Y9
+	VMOVUPS      288(R13), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y2, Y8, Y13
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y11, Y8, Y8
+	VBLENDVPS    Y12, Y10, Y9, Y9
+	VBLENDVPS    Y13, Y8, Y11, Y8
+	VMOVUPS      Y9, 256(R13)
+	VMOVUPS      Y8, 288(R13)
+	VBROADCASTSS 40(R12), Y8
+	VBROADCASTSS 44(R12), Y9
+	VMULPS       Y8, Y1, Y10
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y9, Y4, Y11
+	VMULPS       Y9, Y5, Y9
+	VADDPS       Y11, Y10, Y10
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      320(R13), Y9
+	VMOVUPS      352(R13), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y2, Y8, Y13
+	VMINPS       Y9, Y10, Y10
+	VMINPS       Y11, Y8, Y8
+	VBLENDVPS    Y12, Y10, Y9, Y9
+	VBLENDVPS    Y13, Y8, Y11, Y8
+	VMOVUPS      Y9, 320(R13)
+	VMOVUPS      Y8, 352(R13)
+	ADDQ         $+48, R12
+	ADDQ         $+384, R13
+	ADDQ         $+12, DI
+	CMPQ         DI, SI
+	JNE          loop73
+
+done75:
+	VPCMPGTD Y7, Y7, Y8
+	VMOVUPS  Y8, Y9
+	MOVQ     1376(R14), SI
+
+endif72:
+	// cover a pixel
+	MOVQ    CX, R12
+	MOVQ    AX, R13
+	ADDQ    $+2624, R13
+	MOVQ    360(R11), DI
 	ADDQ    $+512, DX
-	MOVQ    56(R11), R13
-	MOVQ    64(R11), DI
-	IMUL3Q  $+12, DI, DI
-	ADDQ    R13, DI
-	CMPQ    R13, DI
-	JNE     stay2279
-	VMOVUPS avx2<>+384(SB), Y1
-	VMOVUPS avx2<>+448(SB), Y2
+	MOVQ    SI, 1376(R14)
+	MOVQ    56(R11), SI
+	MOVQ    R12, 160(R14)
+	MOVQ    64(R11), R12
+	IMUL3Q  $+12, R12, R12
+	ADDQ    SI, R12
+	CMPQ    SI, R12
+	JNE     stay2450
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+448(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS avx2<>+64(SB), Y3
-	MOVQ    1408(R14), BX
-	JMP     done73
+	MOVQ    BX, 1408(R14)
+	JMP     done78
 
-stay2279:
-	VMOVUPS avx2<>+384(SB), Y1
-	VMOVUPS avx2<>+448(SB), Y2
+stay2450:
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+448(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS avx2<>+64(SB), Y3
-	MOVQ    1408(R14), SI
+	MOVQ    BX, 1408(R14)
+	MOVQ    160(R14), BX
 
-loop71:
+loop76:
 	VMOVUPS      (DX), Y4
 	VMOVUPS      32(DX), Y5
-	VBROADCASTSS (R12), Y6
+	VBROADCASTSS (DI), Y6
 	VMULPS       Y6, Y4, Y7
 	VMULPS       Y6, Y5, Y6
-	VMULPS       (R9), Y7, Y7
-	VMULPS       32(R9), Y6, Y6
+	VMULPS       (R13), Y7, Y7
+	VMULPS       32(R13), Y6, Y6
 	VCMPPS       $0x11, Y3, Y7, Y7
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VCMPPS       $0x11, Y2, Y4, Y4
-	VCMPPS       $0x11, Y2, Y5, Y5
+	VCMPPS       $0x11, Y1, Y4, Y4
+	VCMPPS       $0x11, Y1, Y5, Y5
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y3, Y4, Y4
 	VANDPS       Y3, Y5, Y5
-	VADDPS       Y4, Y0, Y4
-	VADDPS       Y5, Y0, Y5
+	VADDPS       Y4, Y2, Y4
+	VADDPS       Y5, Y2, Y5
 	VMOVUPS      64(DX), Y6
 	VMOVUPS      96(DX), Y7
-	VBROADCASTSS 8(R12), Y8
+	VBROADCASTSS 8(DI), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       128(R9), Y9, Y9
-	VMULPS       160(R9), Y8, Y8
+	VMULPS       128(R13), Y9, Y9
+	VMULPS       160(R13), Y8, Y8
 	VCMPPS       $0x11, Y3, Y9, Y9
 	VCMPPS       $0x11, Y3, Y8, Y8
-	VCMPPS       $0x11, Y2, Y6, Y6
-	VCMPPS       $0x11, Y2, Y7, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VCMPPS       $0x11, Y1, Y7, Y7
 	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y3, Y6, Y6
@@ -9796,15 +10037,15 @@ loop71:
 	VADDPS       Y7, Y5, Y5
 	VMOVUPS      128(DX), Y6
 	VMOVUPS      160(DX), Y7
-	VBROADCASTSS 16(R12), Y8
+	VBROADCASTSS 16(DI), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       256(R9), Y9, Y9
-	VMULPS       288(R9), Y8, Y8
+	VMULPS       256(R13), Y9, Y9
+	VMULPS       288(R13), Y8, Y8
 	VCMPPS       $0x11, Y3, Y9, Y9
 	VCMPPS       $0x11, Y3, Y8, Y8
-	VCMPPS       $0x11, Y2, Y6, Y6
-	VCMPPS       $0x11, Y2, Y7, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VCMPPS       $0x11, Y1, Y7, Y7
 	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y3, Y6, Y6
@@ -9813,15 +10054,15 @@ loop71:
 	VADDPS       Y7, Y5, Y5
 	VMOVUPS      192(DX), Y6
 	VMOVUPS      224(DX), Y7
-	VBROADCASTSS 24(R12), Y8
+	VBROADCASTSS 24(DI), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       384(R9), Y9, Y9
-	VMULPS       416(R9), Y8, Y8
+	VMULPS       384(R13), Y9, Y9
+	VMULPS       416(R13), Y8, Y8
 	VCMPPS       $0x11, Y3, Y9, Y9
 	VCMPPS       $0x11, Y3, Y8, Y8
-	VCMPPS       $0x11, Y2, Y6, Y6
-	VCMPPS       $0x11, Y2, Y7, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VCMPPS       $0x11, Y1, Y7, Y7
 	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y3, Y6, Y6
@@ -9830,15 +10071,15 @@ loop71:
 	VADDPS       Y7, Y5, Y5
 	VMOVUPS      256(DX), Y6
 	VMOVUPS      288(DX), Y7
-	VBROADCASTSS 32(R12), Y8
+	VBROADCASTSS 32(DI), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       512(R9), Y9, Y9
-	VMULPS       544(R9), Y8, Y8
+	VMULPS       512(R13), Y9, Y9
+	VMULPS       544(R13), Y8, Y8
 	VCMPPS       $0x11, Y3, Y9, Y9
 	VCMPPS       $0x11, Y3, Y8, Y8
-	VCMPPS       $0x11, Y2, Y6, Y6
-	VCMPPS       $0x11, Y2, Y7, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VCMPPS       $0x11, Y1, Y7, Y7
 	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y3, Y6, Y6
@@ -9847,23 +10088,23 @@ loop71:
 	VADDPS       Y7, Y5, Y5
 	VMOVUPS      320(DX), Y6
 	VMOVUPS      352(DX), Y7
-	VBROADCASTSS 40(R12), Y8
+	VBROADCASTSS 40(DI), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       640(R9), Y9, Y9
-	VMULPS       672(R9), Y8, Y8
+	VMULPS       640(R13), Y9, Y9
+	VMULPS       672(R13), Y8, Y8
 	VCMPPS       $0x11, Y3, Y9, Y9
 	VCMPPS       $0x11, Y3, Y8, Y8
-	VCMPPS       $0x11, Y2, Y6, Y6
-	VCMPPS       $0x11, Y2, Y7, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VCMPPS       $0x11, Y1, Y7, Y7
 	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y3, Y6, Y6
 	VANDPS       Y3, Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VMULPS       Y1, Y4, Y4
-	VMULPS       Y1, Y5, Y5
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y0, Y5, Y5
 	VSUBPS       192(BX), Y3, Y6
 	VSUBPS       224(BX), Y3, Y7
 	VMULPS       Y6, Y4, Y4
@@ -9873,53 +10114,51 @@ loop71:
 	VMOVUPS      Y4, 192(BX)
 	VMOVUPS      Y5, 224(BX)
 	ADDQ         $+384, BX
-	ADDQ         $+768, R9
-	ADDQ         $+48, R12
+	ADDQ         $+768, R13
+	ADDQ         $+48, DI
 	ADDQ         $+384, DX
-	ADDQ         $+12, R13
-	CMPQ         R13, DI
-	JNE          loop71
-	MOVQ         SI, BX
+	ADDQ         $+12, SI
+	CMPQ         SI, R12
+	JNE          loop76
 
-done73:
-	MOVQ BX, DI
-	MOVQ 1376(R14), BX
-	MOVQ 1472(R14), SI
+done78:
+	MOVQ 1408(R14), BX
+	MOVQ 1376(R14), SI
 
 endif61:
 	MOVBQZX 132(R11), DX
 	CMPQ    DX, $+0
-	JEQ     endif74
+	JEQ     endif79
 
 	// threshold of a pixel
 	MOVQ    64(R11), DX
-	MOVQ    $+0, R9
-	CMPQ    R9, DX
-	JLT     stay2406
+	MOVQ    $+0, R12
+	CMPQ    R12, DX
+	JLT     stay2577
 	VMOVUPS avx2<>+64(SB), Y0
-	JMP     done77
+	JMP     done82
 
-stay2406:
+stay2577:
 	VMOVUPS avx2<>+64(SB), Y0
 
-loop75:
-	IMUL3Q       $+384, R9, R12
+loop80:
+	IMUL3Q       $+384, R12, DI
 	VBROADCASTSS 136(R11), Y1
-	VCMPPS       $0x12, 192(CX)(R12*1), Y1, Y2
-	VCMPPS       $0x12, 224(CX)(R12*1), Y1, Y1
+	VCMPPS       $0x12, 192(CX)(DI*1), Y1, Y2
+	VCMPPS       $0x12, 224(CX)(DI*1), Y1, Y1
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y1, Y1
-	VMOVUPS      Y2, 192(CX)(R12*1)
-	VMOVUPS      Y1, 224(CX)(R12*1)
-	ADDQ         $+1, R9
-	CMPQ         R9, DX
-	JLT          loop75
+	VMOVUPS      Y2, 192(CX)(DI*1)
+	VMOVUPS      Y1, 224(CX)(DI*1)
+	ADDQ         $+1, R12
+	CMPQ         R12, DX
+	JLT          loop80
 
-done77:
-endif74:
+done82:
+endif79:
 	MOVBQZX 144(R11), CX
 	CMPQ    CX, $+0
-	JEQ     endif78
+	JEQ     endif83
 	VMOVUPS avx2<>+64(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
@@ -9930,9 +10169,9 @@ endif74:
 	IMUL3Q $+40, DX, DX
 	ADDQ   CX, DX
 	CMPQ   CX, DX
-	JEQ    done81
+	JEQ    done86
 
-loop79:
+loop84:
 	VMOVUPS      (AX), Y3
 	VMOVUPS      32(AX), Y4
 	VMOVUPS      64(AX), Y5
@@ -9952,9 +10191,9 @@ loop79:
 	VBROADCASTSS 8(CX), Y9
 	VCMPPS       $0x12, Y9, Y7, Y10
 	VCMPPS       $0x12, Y9, Y8, Y9
-	MOVBQZX      20(CX), R9
-	CMPQ         R9, $+0
-	JEQ          endif82
+	MOVBQZX      20(CX), DI
+	CMPQ         DI, $+0
+	JEQ          endif87
 	VMOVUPS      avx2<>+256(SB), Y9
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y4, Y4
@@ -9970,12 +10209,12 @@ loop79:
 	VANDPS       Y6, Y4, Y3
 	VMOVUPS      Y3, Y9
 
-endif82:
+endif87:
 	VBROADCASTSS 24(CX), Y3
 	VMOVUPS      Y3, Y4
-	MOVBQZX      36(CX), R9
-	CMPQ         R9, $+0
-	JEQ          endif83
+	MOVBQZX      36(CX), DI
+	CMPQ         DI, $+0
+	JEQ          endif88
 	VSQRTPS      Y7, Y5
 	VSQRTPS      Y8, Y6
 	VBROADCASTSS 28(CX), Y7
@@ -9990,80 +10229,80 @@ endif82:
 	VADDPS       Y5, Y3, Y3
 	VADDPS       Y6, Y4, Y4
 
-endif83:
+endif88:
 	VBLENDVPS Y10, Y3, Y1, Y1
 	VBLENDVPS Y9, Y4, Y2, Y2
 	ADDQ      $+40, CX
 	CMPQ      CX, DX
-	JNE       loop79
+	JNE       loop84
 
-done81:
+done86:
 	VMOVUPS Y1, 192(R10)
 	VMOVUPS Y2, 224(R10)
 	ADDQ    $+384, R10
 
-endif78:
+endif83:
 	MOVBQZX 145(R11), CX
 	CMPQ    CX, $+0
-	JEQ     endif84
+	JEQ     endif89
 	VMOVUPS 896(AX), Y1
 	VMOVUPS 928(AX), Y2
-	VMOVUPS avx2<>+0(SB), Y0
-	VMAXPS  Y0, Y1, Y1
-	VMAXPS  Y0, Y2, Y2
-	VMOVUPS avx2<>+64(SB), Y3
-	VMINPS  Y3, Y1, Y1
-	VMINPS  Y3, Y2, Y2
+	VMOVUPS avx2<>+0(SB), Y3
+	VMAXPS  Y3, Y1, Y1
+	VMAXPS  Y3, Y2, Y2
+	VMOVUPS avx2<>+64(SB), Y0
+	VMINPS  Y0, Y1, Y1
+	VMINPS  Y0, Y2, Y2
 	VMOVUPS Y1, 192(R10)
 	VMOVUPS Y2, 224(R10)
 	ADDQ    $+384, R10
 
-endif84:
+endif89:
 	MOVQ 392(R11), CX
 	CMPQ CX, $+0
-	JEQ  endif85
+	JEQ  endif90
 	MOVQ R10, CX
 	MOVQ 384(R11), DX
-	MOVQ 392(R11), R9
+	MOVQ 392(R11), R12
 
 	// clear a sector
-	MOVQ    DX, R12
-	MOVQ    R9, R13
-	SHLQ    $0x03, R13
-	ADDQ    DX, R13
-	CMPQ    R12, R13
-	JNE     stay2512
+	MOVQ    DX, R13
+	MOVQ    R12, DI
+	SHLQ    $0x03, DI
+	ADDQ    DX, DI
+	CMPQ    R13, DI
+	JNE     stay2683
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done88
+	JMP     done93
 
-stay2512:
+stay2683:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop86:
+loop91:
 	VMOVUPS Y0, 192(R10)
 	VMOVUPS Y0, 224(R10)
 	ADDQ    $+384, R10
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop86
+	ADDQ    $+8, R13
+	CMPQ    R13, DI
+	JNE     loop91
 
-done88:
+done93:
 	// bearing of a neighbour
-	MOVQ 24(SI), R10
-	MOVQ 32(SI), R12
-	SHLQ $0x03, R12
-	ADDQ R10, R12
-	CMPQ R10, R12
-	JNE  stay2525
-	MOVQ BX, 1376(R14)
-	MOVQ SI, 1472(R14)
-	JMP  done91
+	MOVQ 24(BX), R10
+	MOVQ 32(BX), R13
+	SHLQ $0x03, R13
+	ADDQ R10, R13
+	CMPQ R10, R13
+	JNE  stay2696
+	MOVQ BX, 1408(R14)
+	MOVQ SI, 1376(R14)
+	JMP  done96
 
-stay2525:
-	MOVQ BX, 1376(R14)
-	MOVQ SI, 1472(R14)
+stay2696:
+	MOVQ BX, 1408(R14)
+	MOVQ SI, 1376(R14)
 
-loop89:
+loop94:
 	MOVQ         (R10), BX
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y1
@@ -10110,13 +10349,13 @@ loop89:
 
 	// neighbour in a sector
 	MOVQ DX, SI
-	MOVQ R9, R13
-	SHLQ $0x03, R13
-	ADDQ DX, R13
-	CMPQ SI, R13
-	JEQ  done94
+	MOVQ R12, DI
+	SHLQ $0x03, DI
+	ADDQ DX, DI
+	CMPQ SI, DI
+	JEQ  done99
 
-loop92:
+loop97:
 	VBROADCASTSS (SI), Y3
 	VBROADCASTSS 4(SI), Y7
 	VMULPS       Y3, Y8, Y10
@@ -10135,51 +10374,51 @@ loop92:
 	VMOVUPS      Y3, 224(BX)
 	ADDQ         $+384, BX
 	ADDQ         $+8, SI
-	CMPQ         SI, R13
-	JNE          loop92
+	CMPQ         SI, DI
+	JNE          loop97
 
-done94:
+done99:
 	ADDQ $+8, R10
-	CMPQ R10, R12
-	JNE  loop89
+	CMPQ R10, R13
+	JNE  loop94
 
-done91:
-	MOVQ 1376(R14), BX
-	MOVQ 1472(R14), SI
+done96:
+	MOVQ 1408(R14), BX
+	MOVQ 1376(R14), SI
 
-endif85:
+endif90:
 	// remaining sums
-loop95:
+loop100:
 	MOVQ 112(R8), CX
-	CMPQ DI, CX
-	JGE  done97
+	CMPQ R9, CX
+	JGE  done102
 
 	// tile of sums
 	MOVQ    104(R8), CX
 	MOVQ    112(R8), DX
-	IMUL3Q  $+384, DI, R9
+	IMUL3Q  $+384, R9, DI
 	MOVQ    152(R8), R10
-	MOVQ    DI, R12
+	MOVQ    R9, R12
 	IMULQ   DX, R12
 	SHLQ    $0x06, R12
 	ADDQ    R12, R10
-	VMOVUPS 64(CX)(R9*1), Y0
-	VMOVUPS 96(CX)(R9*1), Y1
-	VMOVUPS 448(CX)(R9*1), Y2
-	VMOVUPS 480(CX)(R9*1), Y3
-	VMOVUPS 832(CX)(R9*1), Y4
-	VMOVUPS 864(CX)(R9*1), Y5
-	VMOVUPS 1216(CX)(R9*1), Y6
-	VMOVUPS 1248(CX)(R9*1), Y7
+	VMOVUPS 64(CX)(DI*1), Y0
+	VMOVUPS 96(CX)(DI*1), Y1
+	VMOVUPS 448(CX)(DI*1), Y2
+	VMOVUPS 480(CX)(DI*1), Y3
+	VMOVUPS 832(CX)(DI*1), Y4
+	VMOVUPS 864(CX)(DI*1), Y5
+	VMOVUPS 1216(CX)(DI*1), Y6
+	VMOVUPS 1248(CX)(DI*1), Y7
 
 	// sender to a tile
 	MOVQ   CX, R12
 	IMUL3Q $+384, DX, DX
 	ADDQ   CX, DX
 	CMPQ   R12, DX
-	JEQ    done100
+	JEQ    done105
 
-loop98:
+loop103:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (R10), Y8, Y10
@@ -10201,24 +10440,24 @@ loop98:
 	ADDQ    $+256, R10
 	ADDQ    $+384, R12
 	CMPQ    R12, DX
-	JNE     loop98
+	JNE     loop103
 
-done100:
-	VMOVUPS Y0, 128(CX)(R9*1)
-	VMOVUPS Y1, 160(CX)(R9*1)
-	VMOVUPS Y2, 512(CX)(R9*1)
-	VMOVUPS Y3, 544(CX)(R9*1)
-	VMOVUPS Y4, 896(CX)(R9*1)
-	VMOVUPS Y5, 928(CX)(R9*1)
-	VMOVUPS Y6, 1280(CX)(R9*1)
-	VMOVUPS Y7, 1312(CX)(R9*1)
-	ADDQ    $+4, DI
-	JMP     loop95
+done105:
+	VMOVUPS Y0, 128(CX)(DI*1)
+	VMOVUPS Y1, 160(CX)(DI*1)
+	VMOVUPS Y2, 512(CX)(DI*1)
+	VMOVUPS Y3, 544(CX)(DI*1)
+	VMOVUPS Y4, 896(CX)(DI*1)
+	VMOVUPS Y5, 928(CX)(DI*1)
+	VMOVUPS Y6, 1280(CX)(DI*1)
+	VMOVUPS Y7, 1312(CX)(DI*1)
+	ADDQ    $+4, R9
+	JMP     loop100
 
-done97:
+done102:
 	MOVQ         48(R8), CX
 	CMPQ         CX, $+0
-	JEQ          else101
+	JEQ          else106
 	MOVQ         64(R8), CX
 	VMOVUPS      384(AX), Y1
 	VMOVUPS      416(AX), Y2
@@ -10230,18 +10469,18 @@ done97:
 	IMUL3Q  $+384, R9, R9
 	ADDQ    DX, R9
 	CMPQ    DX, R9
-	JNE     stay2670
+	JNE     stay2841
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done105
+	JMP     done110
 
-stay2670:
+stay2841:
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y4
 	VMOVUPS avx2<>+64(SB), Y5
 
-loop103:
+loop108:
 	VPMULLD   Y0, Y1, Y1
 	VPMULLD   Y0, Y2, Y2
 	VCVTDQ2PS Y1, Y6
@@ -10259,11 +10498,11 @@ loop103:
 	ADDQ      $+64, CX
 	ADDQ      $+384, DX
 	CMPQ      DX, R9
-	JNE       loop103
+	JNE       loop108
 	VMOVUPS   Y4, Y3
 	VMOVUPS   Y5, Y4
 
-done105:
+done110:
 	VMOVUPS Y1, 384(AX)
 	VMOVUPS Y2, 416(AX)
 
@@ -10273,64 +10512,64 @@ done105:
 	IMUL3Q $+344, CX, CX
 	ADDQ   AX, CX
 	CMPQ   AX, CX
-	JNE    stay2697
-	MOVQ   SI, 1472(R14)
+	JNE    stay2868
+	MOVQ   BX, 1408(R14)
 	MOVQ   R11, (R14)
-	JMP    done108
+	JMP    done113
 
-stay2697:
-	MOVQ SI, 1472(R14)
+stay2868:
+	MOVQ BX, 1408(R14)
 	MOVQ R11, (R14)
 
-loop106:
-	MOVQ 104(AX), DX
-	CMPQ DX, $+0
-	JEQ  else109
-	MOVQ 32(AX), DX
-	CMPQ DX, $+2
-	JGT  else111
-	MOVQ 96(AX), DX
+loop111:
+	MOVQ 104(AX), BX
+	CMPQ BX, $+0
+	JEQ  else114
+	MOVQ 32(AX), BX
+	CMPQ BX, $+2
+	JGT  else116
+	MOVQ 96(AX), BX
 
 	// tile of a layer
-	MOVQ (AX), SI
+	MOVQ (AX), DX
 	MOVQ 8(AX), DI
 	MOVQ 48(AX), R9
 	MOVQ 56(AX), R10
 	MOVQ 24(AX), R11
 
-loop113:
+loop118:
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
 	VMOVUPS 96(R9), Y3
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
+	MOVQ DX, R12
 	MOVQ DI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done118
+	JEQ  done123
 
-loop116:
+loop121:
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
-	VBROADCASTSS (DX), Y6
+	VBROADCASTSS (BX), Y6
 	VMULPS       Y6, Y4, Y7
 	VMULPS       Y6, Y5, Y6
 	VADDPS       Y7, Y0, Y0
 	VADDPS       Y6, Y1, Y1
-	VBROADCASTSS 4(DX), Y6
+	VBROADCASTSS 4(BX), Y6
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y6, Y5, Y5
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y5, Y3, Y3
-	ADDQ         $+8, DX
+	ADDQ         $+8, BX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop116
+	JNE          loop121
 
-done118:
+done123:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -10339,23 +10578,23 @@ done118:
 	ADDQ    $+128, R9
 	SUBQ    $+2, R10
 	CMPQ    R10, $+0
-	JLE     done115
-	JMP     loop113
+	JLE     done120
+	JMP     loop118
 
-done115:
-	JMP endif112
+done120:
+	JMP endif117
 
-else111:
-	MOVQ 96(AX), DX
+else116:
+	MOVQ 96(AX), BX
 
 	// tile of a layer
-	MOVQ (AX), SI
+	MOVQ (AX), DX
 	MOVQ 8(AX), DI
 	MOVQ 48(AX), R9
 	MOVQ 56(AX), R10
 	MOVQ 24(AX), R11
 
-loop119:
+loop124:
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
@@ -10366,42 +10605,42 @@ loop119:
 	VMOVUPS 224(R9), Y7
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
+	MOVQ DX, R12
 	MOVQ DI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done124
+	JEQ  done129
 
-loop122:
+loop127:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
-	VBROADCASTSS (DX), Y10
+	VBROADCASTSS (BX), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
 	VADDPS       Y11, Y0, Y0
 	VADDPS       Y10, Y1, Y1
-	VBROADCASTSS 4(DX), Y10
+	VBROADCASTSS 4(BX), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
 	VADDPS       Y11, Y2, Y2
 	VADDPS       Y10, Y3, Y3
-	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 8(BX), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
 	VADDPS       Y11, Y4, Y4
 	VADDPS       Y10, Y5, Y5
-	VBROADCASTSS 12(DX), Y10
+	VBROADCASTSS 12(BX), Y10
 	VMULPS       Y10, Y8, Y8
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	ADDQ         $+16, DX
+	ADDQ         $+16, BX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop122
+	JNE          loop127
 
-done124:
+done129:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -10414,24 +10653,24 @@ done124:
 	ADDQ    $+256, R9
 	SUBQ    $+4, R10
 	CMPQ    R10, $+0
-	JLE     done121
-	JMP     loop119
+	JLE     done126
+	JMP     loop124
 
-done121:
-endif112:
-	JMP endif110
+done126:
+endif117:
+	JMP endif115
 
-else109:
-	MOVQ 72(AX), DX
+else114:
+	MOVQ 72(AX), BX
 
 	// tile of a layer
-	MOVQ (AX), SI
+	MOVQ (AX), DX
 	MOVQ 8(AX), DI
 	MOVQ 48(AX), R9
 	MOVQ 56(AX), R10
 	MOVQ 24(AX), R11
 
-loop125:
+loop130:
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
@@ -10442,38 +10681,38 @@ loop125:
 	VMOVUPS 224(R9), Y7
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
+	MOVQ DX, R12
 	MOVQ DI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done130
+	JEQ  done135
 
-loop128:
+loop133:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
-	VMULPS  (DX), Y8, Y10
-	VMULPS  32(DX), Y9, Y11
+	VMULPS  (BX), Y8, Y10
+	VMULPS  32(BX), Y9, Y11
 	VADDPS  Y10, Y0, Y0
 	VADDPS  Y11, Y1, Y1
-	VMULPS  64(DX), Y8, Y10
-	VMULPS  96(DX), Y9, Y11
+	VMULPS  64(BX), Y8, Y10
+	VMULPS  96(BX), Y9, Y11
 	VADDPS  Y10, Y2, Y2
 	VADDPS  Y11, Y3, Y3
-	VMULPS  128(DX), Y8, Y10
-	VMULPS  160(DX), Y9, Y11
+	VMULPS  128(BX), Y8, Y10
+	VMULPS  160(BX), Y9, Y11
 	VADDPS  Y10, Y4, Y4
 	VADDPS  Y11, Y5, Y5
-	VMULPS  192(DX), Y8, Y8
-	VMULPS  224(DX), Y9, Y9
+	VMULPS  192(BX), Y8, Y8
+	VMULPS  224(BX), Y9, Y9
 	VADDPS  Y8, Y6, Y6
 	VADDPS  Y9, Y7, Y7
-	ADDQ    $+256, DX
+	ADDQ    $+256, BX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop128
+	JNE     loop133
 
-done130:
+done135:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -10486,88 +10725,88 @@ done130:
 	ADDQ    $+256, R9
 	SUBQ    $+4, R10
 	CMPQ    R10, $+0
-	JLE     done127
-	JMP     loop125
+	JLE     done132
+	JMP     loop130
 
-done127:
-endif110:
+done132:
+endif115:
 	// Leaks of a layer
-	MOVQ   128(AX), DX
-	CMPQ   DX, $+0
-	JEQ    endif131
-	MOVQ   24(AX), DX
-	MOVQ   120(AX), SI
+	MOVQ   128(AX), BX
+	CMPQ   BX, $+0
+	JEQ    endif136
+	MOVQ   24(AX), BX
+	MOVQ   120(AX), DX
 	MOVQ   128(AX), DI
 	IMUL3Q $+192, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done134
+	ADDQ   DX, DI
+	CMPQ   DX, DI
+	JEQ    done139
 
-loop132:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
+loop137:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
 	VSUBPS  Y0, Y2, Y2
 	VSUBPS  Y1, Y3, Y3
-	VMULPS  64(SI), Y2, Y2
-	VMULPS  96(SI), Y3, Y3
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VADDPS  128(SI), Y0, Y0
-	VADDPS  160(SI), Y1, Y1
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
-	ADDQ    $+64, DX
-	ADDQ    $+192, SI
-	CMPQ    SI, DI
-	JNE     loop132
+	VADDPS  128(DX), Y0, Y0
+	VADDPS  160(DX), Y1, Y1
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $+64, BX
+	ADDQ    $+192, DX
+	CMPQ    DX, DI
+	JNE     loop137
 
-done134:
-endif131:
+done139:
+endif136:
 	// Inside of a layer
-	MOVQ 152(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif135
-	MOVQ 24(AX), DX
-	MOVQ 144(AX), SI
+	MOVQ 152(AX), BX
+	CMPQ BX, $+0
+	JEQ  endif140
+	MOVQ 24(AX), BX
+	MOVQ 144(AX), DX
 	MOVQ 152(AX), DI
 	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done138
+	ADDQ DX, DI
+	CMPQ DX, DI
+	JEQ  done143
 
-loop136:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VADDPS  (DX), Y0, Y0
-	VADDPS  32(DX), Y1, Y1
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
+loop141:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    $+64, BX
 	ADDQ    $+64, DX
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JNE     loop136
+	CMPQ    DX, DI
+	JNE     loop141
 
-done138:
-endif135:
+done143:
+endif140:
 	// curve of a layer
-	MOVQ 24(AX), DX
-	MOVQ 32(AX), SI
+	MOVQ 24(AX), BX
+	MOVQ 32(AX), DX
 
-loop139:
+loop144:
 	VBROADCASTSS 192(AX), Y0
 	VBROADCASTSS 196(AX), Y1
-	VMOVUPS      (DX), Y2
-	VMOVUPS      32(DX), Y3
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
 	VMAXPS       Y0, Y2, Y2
 	VMAXPS       Y0, Y3, Y3
 	VMINPS       Y1, Y2, Y2
 	VMINPS       Y1, Y3, Y3
-	VMOVUPS      64(DX), Y4
-	VMOVUPS      96(DX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VMAXPS       Y0, Y4, Y4
 	VMAXPS       Y0, Y5, Y0
 	VMINPS       Y1, Y4, Y4
@@ -10659,66 +10898,66 @@ loop139:
 	VDIVPS       Y5, Y3, Y2
 	VADDPS       Y9, Y1, Y1
 	VADDPS       Y9, Y2, Y2
-	VMOVUPS      Y1, (DX)
-	VMOVUPS      Y2, 32(DX)
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VDIVPS       Y6, Y4, Y1
 	VDIVPS       Y7, Y0, Y0
 	VADDPS       Y9, Y1, Y1
 	VADDPS       Y9, Y0, Y0
-	VMOVUPS      Y1, 64(DX)
-	VMOVUPS      Y0, 96(DX)
-	ADDQ         $+128, DX
-	SUBQ         $+2, SI
-	CMPQ         SI, $+0
-	JLE          done141
-	JMP          loop139
+	VMOVUPS      Y1, 64(BX)
+	VMOVUPS      Y0, 96(BX)
+	ADDQ         $+128, BX
+	SUBQ         $+2, DX
+	CMPQ         DX, $+0
+	JLE          done146
+	JMP          loop144
 
-done141:
+done146:
 	// Outside of a layer
-	MOVQ 176(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif142
-	MOVQ 24(AX), DX
-	MOVQ 168(AX), SI
+	MOVQ 176(AX), BX
+	CMPQ BX, $+0
+	JEQ  endif147
+	MOVQ 24(AX), BX
+	MOVQ 168(AX), DX
 	MOVQ 176(AX), DI
 	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done145
+	ADDQ DX, DI
+	CMPQ DX, DI
+	JEQ  done150
 
-loop143:
-	VMOVUPS      (DX), Y0
-	VMOVUPS      32(DX), Y1
-	VADDPS       (SI), Y0, Y0
-	VADDPS       32(SI), Y1, Y1
+loop148:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      32(BX), Y1
+	VADDPS       (DX), Y0, Y0
+	VADDPS       32(DX), Y1, Y1
 	VBROADCASTSS 96(R8), Y2
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y2, Y1, Y1
-	VMOVUPS      Y0, (DX)
-	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         $+64, BX
 	ADDQ         $+64, DX
-	ADDQ         $+64, SI
-	CMPQ         SI, DI
-	JNE          loop143
+	CMPQ         DX, DI
+	JNE          loop148
 
-done145:
-endif142:
-	MOVQ 256(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif146
+done150:
+endif147:
+	MOVQ 256(AX), BX
+	CMPQ BX, $+0
+	JEQ  endif151
 
 	// receiver of Rules
-	MOVQ         (AX), DX
-	MOVQ         8(AX), SI
+	MOVQ         (AX), BX
+	MOVQ         8(AX), DX
 	MOVQ         248(AX), DI
 	VBROADCASTSS 88(R8), Y0
 	VBROADCASTSS 92(R8), Y1
 	MOVQ         32(AX), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
-	JGE          done149
+	JGE          done154
 
-loop147:
+loop152:
 	MOVQ    24(AX), R11
 	MOVQ    R10, R12
 	SHLQ    $0x06, R12
@@ -10734,20 +10973,20 @@ loop147:
 	MOVQ    72(AX), R12
 	MOVQ    R10, R13
 	SUBQ    R11, R13
-	IMULQ   SI, R13
+	IMULQ   DX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of Rules
-	MOVQ DX, R12
-	MOVQ SI, R13
+	MOVQ BX, R12
+	MOVQ DX, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ BX, R13
 	CMPQ R12, R13
-	JEQ  done152
+	JEQ  done157
 
-loop150:
+loop155:
 	VMULPS  (DI), Y2, Y6
 	VMULPS  32(DI), Y3, Y7
 	VADDPS  64(DI), Y6, Y6
@@ -10774,31 +11013,31 @@ loop150:
 	ADDQ    $+256, DI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop150
+	JNE     loop155
 
-done152:
+done157:
 	ADDQ $+1, R10
 	CMPQ R10, R9
-	JLT  loop147
+	JLT  loop152
 
-done149:
-endif146:
-	MOVQ 280(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif153
+done154:
+endif151:
+	MOVQ 280(AX), BX
+	CMPQ BX, $+0
+	JEQ  endif158
 
 	// receiver of SharedRules
-	MOVQ         (AX), DX
-	MOVQ         8(AX), SI
+	MOVQ         (AX), BX
+	MOVQ         8(AX), DX
 	MOVQ         272(AX), DI
 	VBROADCASTSS 88(R8), Y0
 	VBROADCASTSS 92(R8), Y1
 	MOVQ         32(AX), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
-	JGE          done156
+	JGE          done161
 
-loop154:
+loop159:
 	MOVQ    24(AX), R11
 	MOVQ    R10, R12
 	SHLQ    $0x06, R12
@@ -10814,20 +11053,20 @@ loop154:
 	MOVQ    72(AX), R12
 	MOVQ    R10, R13
 	SUBQ    R11, R13
-	IMULQ   SI, R13
+	IMULQ   DX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of SharedRules
-	MOVQ DX, R12
-	MOVQ SI, R13
+	MOVQ BX, R12
+	MOVQ DX, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ BX, R13
 	CMPQ R12, R13
-	JEQ  done159
+	JEQ  done164
 
-loop157:
+loop162:
 	VBROADCASTSS (DI), Y6
 	VMULPS       Y6, Y2, Y7
 	VMULPS       Y6, Y3, Y6
@@ -10858,54 +11097,54 @@ loop157:
 	ADDQ         $+16, DI
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop157
+	JNE          loop162
 
-done159:
+done164:
 	ADDQ $+1, R10
 	CMPQ R10, R9
-	JLT  loop154
+	JLT  loop159
 
-done156:
-endif153:
+done161:
+endif158:
 	// Feedback of a layer
-	MOVQ 328(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif160
-	MOVQ 24(AX), DX
-	MOVQ 320(AX), SI
+	MOVQ 328(AX), BX
+	CMPQ BX, $+0
+	JEQ  endif165
+	MOVQ 24(AX), BX
+	MOVQ 320(AX), DX
 	MOVQ 328(AX), DI
 	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done163
+	ADDQ DX, DI
+	CMPQ DX, DI
+	JEQ  done168
 
-loop161:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+loop166:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $+64, BX
 	ADDQ    $+64, DX
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JNE     loop161
+	CMPQ    DX, DI
+	JNE     loop166
 
-done163:
-endif160:
+done168:
+endif165:
 	ADDQ $+344, AX
 	CMPQ AX, CX
-	JNE  loop106
+	JNE  loop111
 
-done108:
-	JMP endif102
+done113:
+	JMP endif107
 
-else101:
+else106:
 	// activate another neuron
 	MOVQ    128(R8), CX
 	MOVQ    136(R8), DX
 	IMUL3Q  $+384, DX, DX
 	ADDQ    CX, DX
 	CMPQ    CX, DX
-	JNE     stay3228
+	JNE     stay3399
 	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+544(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
@@ -10914,9 +11153,9 @@ else101:
 	VMOVUPS avx2<>+640(SB), Y5
 	VMOVUPS avx2<>+672(SB), Y6
 	VMOVUPS avx2<>+704(SB), Y7
-	JMP     done166
+	JMP     done171
 
-stay3228:
+stay3399:
 	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+544(SB), Y1
 	VMOVUPS avx2<>+320(SB), Y2
@@ -10926,7 +11165,7 @@ stay3228:
 	VMOVUPS avx2<>+672(SB), Y6
 	VMOVUPS avx2<>+704(SB), Y7
 
-loop164:
+loop169:
 	VMOVUPS 128(CX), Y8
 	VMOVUPS 160(CX), Y9
 	VMAXPS  Y0, Y8, Y8
@@ -10959,12 +11198,12 @@ loop164:
 	VMOVUPS Y9, 32(CX)
 	ADDQ    $+384, CX
 	CMPQ    CX, DX
-	JNE     loop164
+	JNE     loop169
 
-done166:
+done171:
 	MOVBQZX      176(R8), CX
 	CMPQ         CX, $+0
-	JEQ          else167
+	JEQ          else172
 	VMOVUPS      384(AX), Y8
 	VMOVUPS      416(AX), Y9
 	VBROADCASTSS 40(R11), Y10
@@ -10975,18 +11214,18 @@ done166:
 	IMUL3Q  $+384, DX, DX
 	ADDQ    CX, DX
 	CMPQ    CX, DX
-	JNE     stay3273
+	JNE     stay3444
 	VMOVUPS avx2<>+480(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
-	JMP     done171
+	JMP     done176
 
-stay3273:
+stay3444:
 	VMOVUPS avx2<>+480(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
 	VMOVUPS avx2<>+64(SB), Y4
 
-loop169:
+loop174:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y7
@@ -11031,14 +11270,14 @@ loop169:
 	VMOVUPS   Y11, 32(CX)
 	ADDQ      $+384, CX
 	CMPQ      CX, DX
-	JNE       loop169
+	JNE       loop174
 
-done171:
+done176:
 	VMOVUPS Y8, 384(AX)
 	VMOVUPS Y9, 416(AX)
-	JMP     endif168
+	JMP     endif173
 
-else167:
+else172:
 	VMOVUPS      384(AX), Y8
 	VMOVUPS      416(AX), Y9
 	VBROADCASTSS 40(R11), Y10
@@ -11049,18 +11288,18 @@ else167:
 	IMUL3Q  $+384, DX, DX
 	ADDQ    CX, DX
 	CMPQ    CX, DX
-	JNE     stay3332
+	JNE     stay3503
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
-	JMP     done174
+	JMP     done179
 
-stay3332:
+stay3503:
 	VMOVUPS avx2<>+480(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+64(SB), Y3
 
-loop172:
+loop177:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y4
@@ -11107,19 +11346,19 @@ loop172:
 	VMOVUPS   Y6, 32(CX)
 	ADDQ      $+384, CX
 	CMPQ      CX, DX
-	JNE       loop172
+	JNE       loop177
 
-done174:
+done179:
 	VMOVUPS Y8, 384(AX)
 	VMOVUPS Y9, 416(AX)
 	VMOVUPS Y3, Y4
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif168:
+endif173:
 	MOVBQZX 177(R8), AX
 	CMPQ    AX, $+0
-	JEQ     endif175
+	JEQ     endif180
 
 	// clamp a sensory neuron
 	MOVQ   (R8), AX
@@ -11127,9 +11366,9 @@ endif168:
 	IMUL3Q $+384, CX, CX
 	ADDQ   AX, CX
 	CMPQ   AX, CX
-	JEQ    done178
+	JEQ    done183
 
-loop176:
+loop181:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMINPS  Y4, Y0, Y0
@@ -11138,13 +11377,13 @@ loop176:
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+384, AX
 	CMPQ    AX, CX
-	JNE     loop176
+	JNE     loop181
 
-done178:
-endif175:
+done183:
+endif180:
 	MOVBQZX 178(R8), AX
 	CMPQ    AX, $+0
-	JEQ     endif179
+	JEQ     endif184
 
 	// activations for learning
 	VBROADCASTSS 180(R8), Y1
@@ -11153,9 +11392,9 @@ endif175:
 	IMUL3Q       $+384, CX, CX
 	ADDQ         AX, CX
 	CMPQ         AX, CX
-	JEQ          done182
+	JEQ          done187
 
-loop180:
+loop185:
 	VMOVUPS 320(AX), Y0
 	VMOVUPS 352(AX), Y2
 	VMOVUPS Y0, 256(AX)
@@ -11168,17 +11407,17 @@ loop180:
 	VMOVUPS Y2, 352(AX)
 	ADDQ    $+384, AX
 	CMPQ    AX, CX
-	JNE     loop180
+	JNE     loop185
 
-done182:
+done187:
 	MOVQ   128(R8), AX
 	MOVQ   136(R8), CX
 	IMUL3Q $+384, CX, CX
 	ADDQ   AX, CX
 	CMPQ   AX, CX
-	JEQ    done185
+	JEQ    done190
 
-loop183:
+loop188:
 	VMOVUPS 320(AX), Y0
 	VMOVUPS 352(AX), Y1
 	VMOVUPS Y0, 256(AX)
@@ -11189,9 +11428,9 @@ loop183:
 	VMOVUPS Y1, 352(AX)
 	ADDQ    $+384, AX
 	CMPQ    AX, CX
-	JNE     loop183
+	JNE     loop188
 
-done185:
+done190:
 	// plain Hebb update
 	MOVQ    104(R8), AX
 	MOVQ    152(R8), CX
@@ -11201,16 +11440,16 @@ done185:
 	IMUL3Q  $+12, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay3451
+	JNE     stay3622
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
-	JMP     done188
+	JMP     done193
 
-stay3451:
+stay3622:
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+64(SB), Y1
 
-loop186:
+loop191:
 	MOVLQZX (R9), DI
 	MOVLQZX 4(R9), R12
 	MOVLQZX 8(R9), R13
@@ -11234,9 +11473,9 @@ loop186:
 	VMOVUPS Y3, 32(CX)(DI*1)
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop186
+	JNE     loop191
 
-done188:
+done193:
 	// post-synaptic update
 	MOVQ   104(R8), AX
 	MOVQ   152(R8), CX
@@ -11246,9 +11485,9 @@ done188:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done191
+	JEQ    done196
 
-loop189:
+loop194:
 	MOVLQZX (R9), DI
 	MOVLQZX 4(R9), R12
 	MOVLQZX 8(R9), R13
@@ -11270,9 +11509,9 @@ loop189:
 	VMOVUPS Y2, 32(CX)(DI*1)
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop189
+	JNE     loop194
 
-done191:
+done196:
 	// pre-synaptic update
 	MOVQ   104(R8), AX
 	MOVQ   152(R8), CX
@@ -11282,9 +11521,9 @@ done191:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done194
+	JEQ    done199
 
-loop192:
+loop197:
 	MOVLQZX (R9), DI
 	MOVLQZX 4(R9), R12
 	MOVLQZX 8(R9), R13
@@ -11306,9 +11545,9 @@ loop192:
 	VMOVUPS Y2, 32(CX)(DI*1)
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop192
+	JNE     loop197
 
-done194:
+done199:
 	// covariance update
 	MOVQ         104(R8), AX
 	MOVQ         152(R8), CX
@@ -11323,16 +11562,16 @@ done194:
 	IMUL3Q       $+12, R10, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay3554
+	JNE          stay3725
 	VMOVUPS      avx2<>+320(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done197
+	JMP          done202
 
-stay3554:
+stay3725:
 	VMOVUPS avx2<>+320(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop195:
+loop200:
 	MOVLQZX   (R9), DI
 	MOVLQZX   4(R9), R12
 	MOVLQZX   8(R9), R13
@@ -11385,39 +11624,40 @@ loop195:
 	VMOVUPS   Y9, 32(CX)(DI*1)
 	ADDQ      $+12, R9
 	CMPQ      R9, R10
-	JNE       loop195
+	JNE       loop200
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done197:
-endif179:
-	MOVQ SI, 1472(R14)
+done202:
+endif184:
+	MOVQ BX, 1408(R14)
 	MOVQ R11, (R14)
 
-endif102:
+endif107:
 	MOVQ    24(R8), AX
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VSUBPS  avx2<>+320(SB), Y1, Y1
 	VSUBPS  avx2<>+320(SB), Y2, Y2
-	VMOVUPS Y1, 384(BX)
-	VMOVUPS Y2, 416(BX)
+	VMOVUPS Y1, 384(SI)
+	VMOVUPS Y2, 416(SI)
 	MOVQ    32(R8), AX
 	VMOVUPS (AX), Y1
 	VMOVUPS 32(AX), Y2
 	VSUBPS  avx2<>+320(SB), Y1, Y1
 	VSUBPS  avx2<>+320(SB), Y2, Y2
-	VMOVUPS Y1, 448(BX)
-	VMOVUPS Y2, 480(BX)
-	MOVQ    1472(R14), SI
-	ADDQ    $+48, SI
+	VMOVUPS Y1, 448(SI)
+	VMOVUPS Y2, 480(SI)
+	MOVQ    1408(R14), BX
+	ADDQ    $+48, BX
 	MOVQ    128(R14), DI
-	CMPQ    SI, DI
-	JEQ     stay3625
+	CMPQ    BX, DI
+	JEQ     stay3796
 	VMOVUPS avx2<>+320(SB), Y0
+	MOVQ    BX, SI
 	JMP     loop7
 
-stay3625:
+stay3796:
 	VMOVUPS avx2<>+320(SB), Y0
 
 done9:
@@ -11428,22 +11668,22 @@ done9:
 	IMUL3Q  $+48, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay3632
+	JNE     stay3803
 	VMOVUPS avx2<>+448(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    (R14), AX
 	MOVQ    64(R14), BX
 	MOVQ    96(R14), DX
-	JMP     done200
+	JMP     done205
 
-stay3632:
+stay3803:
 	VMOVUPS avx2<>+448(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    (R14), AX
 	MOVQ    64(R14), BX
 	MOVQ    96(R14), DX
 
-loop198:
+loop203:
 	MOVQ         (SI), R8
 	MOVQ         16(SI), R9
 	VMOVUPS      384(R9), Y2
@@ -11551,18 +11791,18 @@ loop198:
 	SHLQ    $0x03, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay3732
+	JNE     stay3903
 	VMOVUPS Y7, 128(R14)
 	VMOVUPS Y8, 160(R14)
 	VMOVUPS Y9, 192(R14)
-	JMP     done203
+	JMP     done208
 
-stay3732:
+stay3903:
 	VMOVUPS Y7, 128(R14)
 	VMOVUPS Y8, 160(R14)
 	VMOVUPS Y9, 192(R14)
 
-loop201:
+loop206:
 	MOVQ         (R10), R12
 	VSUBPS       (R12), Y4, Y0
 	VSUBPS       32(R12), Y5, Y1
@@ -11579,7 +11819,7 @@ loop201:
 	VCMPPS       $0x11, Y11, Y10, Y11
 	VORPS        Y11, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next202
+	JEQ          next207
 	VORPS        Y14, Y12, Y12
 	VORPS        Y11, Y13, Y13
 	VBROADCASTSS 344(AX), Y15
@@ -11609,12 +11849,12 @@ loop201:
 	VMOVUPS      Y1, 160(R14)
 	VMOVUPS      Y7, 192(R14)
 
-next202:
+next207:
 	ADDQ $+8, R10
 	CMPQ R10, R11
-	JNE  loop201
+	JNE  loop206
 
-done203:
+done208:
 	VADDPS    Y6, Y4, Y6
 	VADDPS    128(R14), Y5, Y7
 	VADDPS    160(R14), Y2, Y8
@@ -11625,7 +11865,7 @@ done203:
 	VBLENDVPS Y13, Y9, Y3, Y3
 	MOVBQZX   208(AX), R10
 	CMPQ      R10, $+0
-	JEQ       else204
+	JEQ       else209
 
 	// push back in a box
 	MOVQ         160(AX), R10
@@ -11658,9 +11898,9 @@ done203:
 	VORPS        Y8, Y6, Y6
 	VORPS        Y12, Y7, Y12
 	VORPS        Y13, Y6, Y13
-	JMP          endif205
+	JMP          endif210
 
-else204:
+else209:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VPCMPGTD Y1, Y1, Y6
 	VMOVUPS  Y6, Y7
@@ -11671,14 +11911,14 @@ else204:
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay3824
+	JNE     stay3995
 	VMOVUPS avx2<>+320(SB), Y0
-	JMP     done208
+	JMP     done213
 
-stay3824:
+stay3995:
 	VMOVUPS avx2<>+320(SB), Y0
 
-loop206:
+loop211:
 	VBROADCASTSS (R10), Y8
 	VBROADCASTSS 4(R10), Y9
 	VMULPS       Y4, Y8, Y10
@@ -11711,25 +11951,25 @@ loop206:
 	VORPS        Y8, Y7, Y7
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop206
+	JNE          loop211
 
-done208:
+done213:
 	// push back from a segment
 	MOVQ    184(AX), R10
 	MOVQ    192(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay3864
+	JNE     stay4035
 	VMOVUPS Y12, 224(R14)
 	VMOVUPS Y13, 256(R14)
-	JMP     done211
+	JMP     done216
 
-stay3864:
+stay4035:
 	VMOVUPS Y12, 224(R14)
 	VMOVUPS Y13, 256(R14)
 
-loop209:
+loop214:
 	VBROADCASTSS (R10), Y0
 	VBROADCASTSS 4(R10), Y1
 	VSUBPS       Y0, Y4, Y8
@@ -11770,10 +12010,10 @@ loop209:
 	VORPS        Y12, Y7, Y7
 	MOVBQZX      153(AX), R12
 	CMPQ         R12, $+0
-	JNE          next210
+	JNE          next215
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next210
+	JEQ          next215
 	VBROADCASTSS (AX), Y14
 	VMOVUPS      avx2<>+288(SB), Y15
 	VMAXPS       Y15, Y10, Y10
@@ -11796,31 +12036,31 @@ loop209:
 	VADDPS       Y9, Y2, Y2
 	VADDPS       Y1, Y3, Y3
 
-next210:
+next215:
 	ADDQ $+32, R10
 	CMPQ R10, R11
-	JNE  loop209
+	JNE  loop214
 
-done211:
+done216:
 	VMOVUPS 224(R14), Y12
 	VORPS   Y12, Y6, Y12
 	VMOVUPS 256(R14), Y13
 	VORPS   Y13, Y7, Y13
 
-endif205:
+endif210:
 	MOVBQZX   147(AX), R10
 	CMPQ      R10, $+0
-	JEQ       else212
+	JEQ       else217
 	VBLENDVPS Y12, (R8), Y4, Y4
 	VBLENDVPS Y13, 32(R8), Y5, Y5
 	VBLENDVPS Y12, 64(R8), Y2, Y2
 	VBLENDVPS Y13, 96(R8), Y3, Y3
-	JMP       endif213
+	JMP       endif218
 
-else212:
+else217:
 	VORPS        Y13, Y12, Y6
 	VTESTPS      Y6, Y6
-	JEQ          endif214
+	JEQ          endif219
 	VSUBPS       (R8), Y4, Y6
 	VSUBPS       32(R8), Y5, Y7
 	VSUBPS       64(R8), Y2, Y8
@@ -11841,18 +12081,18 @@ else212:
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay3962
+	JNE     stay4133
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+288(SB), Y8
-	JMP     done217
+	JMP     done222
 
-stay3962:
+stay4133:
 	VMOVUPS avx2<>+256(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+288(SB), Y8
 
-loop215:
+loop220:
 	VBROADCASTSS (R10), Y9
 	VBROADCASTSS 4(R10), Y10
 	VMULPS       Y4, Y9, Y11
@@ -11877,25 +12117,25 @@ loop215:
 	VORPS        Y9, Y7, Y7
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop215
+	JNE          loop220
 
-done217:
+done222:
 	// jam in a segment
 	MOVQ    184(AX), R10
 	MOVQ    192(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay3994
+	JNE     stay4165
 	VMOVUPS Y12, 224(R14)
 	VMOVUPS Y13, 256(R14)
-	JMP     done220
+	JMP     done225
 
-stay3994:
+stay4165:
 	VMOVUPS Y12, 224(R14)
 	VMOVUPS Y13, 256(R14)
 
-loop218:
+loop223:
 	VBROADCASTSS (R10), Y0
 	VBROADCASTSS 4(R10), Y1
 	VSUBPS       Y0, Y4, Y8
@@ -11936,9 +12176,9 @@ loop218:
 	VORPS        Y0, Y7, Y7
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop218
+	JNE          loop223
 
-done220:
+done225:
 	VBROADCASTSS 352(AX), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
@@ -11949,18 +12189,18 @@ done220:
 	SHLQ    $0x03, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay4045
+	JNE     stay4216
 	VMOVUPS 224(R14), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS 256(R14), Y11
-	JMP     done223
+	JMP     done228
 
-stay4045:
+stay4216:
 	VMOVUPS 224(R14), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS 256(R14), Y11
 
-loop221:
+loop226:
 	MOVQ   (R10), R12
 	VSUBPS (R12), Y4, Y12
 	VSUBPS 32(R12), Y5, Y13
@@ -11976,9 +12216,9 @@ loop221:
 	VMINPS Y10, Y13, Y10
 	ADDQ   $+8, R10
 	CMPQ   R10, R11
-	JNE    loop221
+	JNE    loop226
 
-done223:
+done228:
 	VCMPPS    $0x11, Y8, Y9, Y9
 	VCMPPS    $0x11, Y8, Y10, Y8
 	VORPS     Y9, Y6, Y6
@@ -11992,8 +12232,8 @@ done223:
 	VMOVUPS   Y0, Y12
 	VMOVUPS   Y11, Y13
 
-endif214:
-endif213:
+endif219:
+endif218:
 	VANDPS    avx2<>+64(SB), Y12, Y6
 	VANDPS    avx2<>+64(SB), Y13, Y7
 	VMOVUPS   Y6, 512(R9)
@@ -12012,18 +12252,18 @@ endif213:
 	VMOVUPS   Y3, 224(R9)
 	ADDQ      $+48, SI
 	CMPQ      SI, DI
-	JNE       loop198
+	JNE       loop203
 
-done200:
+done205:
 	// settle
 	MOVQ   (CX), SI
 	MOVQ   8(CX), DI
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done226
+	JEQ    done231
 
-loop224:
+loop229:
 	MOVQ         (SI), R8
 	MOVQ         16(SI), R9
 	VMOVUPS      128(R9), Y0
@@ -12040,9 +12280,9 @@ loop224:
 	SHLQ $0x03, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done229
+	JEQ  done234
 
-loop227:
+loop232:
 	MOVQ   (R10), R12
 	VSUBPS 128(R12), Y0, Y1
 	VSUBPS 160(R12), Y2, Y8
@@ -12058,9 +12298,9 @@ loop227:
 	VMINPS Y7, Y8, Y7
 	ADDQ   $+8, R10
 	CMPQ   R10, R11
-	JNE    loop227
+	JNE    loop232
 
-done229:
+done234:
 	VCMPPS    $0x11, Y5, Y6, Y6
 	VCMPPS    $0x11, Y5, Y7, Y5
 	VMOVUPS   avx2<>+0(SB), Y1
@@ -12082,7 +12322,7 @@ done229:
 	VBLENDVPS Y8, Y4, Y10, Y4
 	MOVBQZX   151(AX), R10
 	CMPQ      R10, $+0
-	JEQ       endif230
+	JEQ       endif235
 	VSUBPS    (R8), Y0, Y7
 	VSUBPS    32(R8), Y2, Y8
 	VSUBPS    64(R8), Y3, Y9
@@ -12107,7 +12347,7 @@ done229:
 	VMOVUPS   Y8, 1024(R8)
 	VMOVUPS   Y9, 1056(R8)
 
-endif230:
+endif235:
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y2, 32(R8)
 	VMOVUPS Y3, 64(R8)
@@ -12116,14 +12356,14 @@ endif230:
 	VMOVUPS Y1, 736(R9)
 	MOVBQZX 148(AX), R8
 	CMPQ    R8, $+0
-	JEQ     endif231
+	JEQ     endif236
 	VCMPPS  $0x04, 256(R9), Y1, Y0
 	VCMPPS  $0x04, 288(R9), Y1, Y2
 	VANDPS  Y0, Y6, Y0
 	VANDPS  Y2, Y5, Y2
 	VORPS   Y2, Y0, Y3
 	VTESTPS Y3, Y3
-	JEQ     endif232
+	JEQ     endif237
 	VMOVUPS avx2<>+992(SB), Y3
 	VXORPS  Y3, Y0, Y0
 	VXORPS  Y3, Y2, Y2
@@ -12134,16 +12374,16 @@ endif230:
 	MOVQ    $+1, R8
 	MOVB    R8, 32(CX)
 
-endif232:
-endif231:
+endif237:
+endif236:
 	ADDQ $+48, SI
 	CMPQ SI, DI
-	JNE  loop224
+	JNE  loop229
 
-done226:
+done231:
 	MOVBQZX 420(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif233
+	JEQ     endif238
 	VMOVUPS Y1, Y0
 	VMOVUPS Y1, Y2
 	VMOVUPS Y1, Y3
@@ -12157,9 +12397,9 @@ done226:
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done236
+	JEQ    done241
 
-loop234:
+loop239:
 	MOVQ    (SI), R8
 	MOVQ    16(SI), R9
 	VMOVUPS 256(R9), Y7
@@ -12176,9 +12416,9 @@ loop234:
 	VADDPS  288(R9), Y6, Y6
 	ADDQ    $+48, SI
 	CMPQ    SI, DI
-	JNE     loop234
+	JNE     loop239
 
-done236:
+done241:
 	VMOVUPS avx2<>+64(SB), Y7
 	VMAXPS  Y7, Y5, Y5
 	VMAXPS  Y7, Y6, Y6
@@ -12193,9 +12433,9 @@ done236:
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done239
+	JEQ    done244
 
-loop237:
+loop242:
 	MOVQ         (SI), R8
 	MOVQ         16(SI), R9
 	VMOVUPS      (R8), Y5
@@ -12231,23 +12471,23 @@ loop237:
 	VMOVUPS      Y6, 352(R9)
 	ADDQ         $+48, SI
 	CMPQ         SI, DI
-	JNE          loop237
+	JNE          loop242
 
-done239:
-endif233:
+done244:
+endif238:
 	MOVQ    264(AX), SI
 	MOVQ    272(AX), DI
 	SHLQ    $0x06, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay4287
+	JNE     stay4458
 	VMOVUPS avx2<>+64(SB), Y0
-	JMP     done242
+	JMP     done247
 
-stay4287:
+stay4458:
 	VMOVUPS avx2<>+64(SB), Y0
 
-loop240:
+loop245:
 	VMOVUPS Y1, Y2
 	VMOVUPS Y1, Y3
 
@@ -12257,9 +12497,9 @@ loop240:
 	IMUL3Q $+48, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done245
+	JEQ    done250
 
-loop243:
+loop248:
 	MOVQ         (R8), R10
 	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 256(R11), Y1, Y4
@@ -12285,7 +12525,7 @@ loop243:
 	VCMPPS       $0x12, Y12, Y11, Y12
 	MOVBQZX      20(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif246
+	JEQ          endif251
 	VMOVUPS      avx2<>+256(SB), Y12
 	VANDPS       Y12, Y6, Y6
 	VANDPS       Y12, Y7, Y7
@@ -12301,7 +12541,7 @@ loop243:
 	VANDPS       Y9, Y7, Y6
 	VMOVUPS      Y6, Y12
 
-endif246:
+endif251:
 	VANDPS       Y4, Y13, Y4
 	VANDPS       Y5, Y12, Y5
 	VBROADCASTSS 24(SI), Y6
@@ -12325,19 +12565,19 @@ endif246:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         $+48, R8
 	CMPQ         R8, R9
-	JNE          loop243
+	JNE          loop248
 
-done245:
+done250:
 	VBROADCASTSS 48(SI), Y4
 	VMAXPS       Y0, Y4, Y4
 	VCMPPS       $0x1d, Y4, Y2, Y2
 	VCMPPS       $0x1d, Y4, Y3, Y3
 	VORPS        Y3, Y2, Y4
 	VTESTPS      Y4, Y4
-	JEQ          next241
+	JEQ          next246
 	MOVBQZX      60(SI), R8
 	CMPQ         R8, $+0
-	JEQ          endif247
+	JEQ          endif252
 	VPCMPGTD     Y1, Y1, Y4
 	VMOVUPS      Y4, Y5
 
@@ -12347,14 +12587,14 @@ done245:
 	IMUL3Q  $+48, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay4375
+	JNE     stay4546
 	VMOVUPS avx2<>+448(SB), Y6
-	JMP     done250
+	JMP     done255
 
-stay4375:
+stay4546:
 	VMOVUPS avx2<>+448(SB), Y6
 
-loop248:
+loop253:
 	MOVQ      (R8), R10
 	MOVQ      16(R8), R11
 	VMOVUPS   64(R10), Y7
@@ -12371,18 +12611,18 @@ loop248:
 	VMOVUPS   Y8, 96(R11)
 	ADDQ      $+48, R8
 	CMPQ      R8, R9
-	JNE       loop248
+	JNE       loop253
 
-done250:
+done255:
 	// wait for a free start
 	MOVQ   (CX), R8
 	MOVQ   8(CX), R9
 	IMUL3Q $+48, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done253
+	JEQ    done258
 
-loop251:
+loop256:
 	MOVQ         (R8), R10
 	MOVQ         16(R8), R11
 	VMOVUPS      512(R10), Y6
@@ -12399,9 +12639,9 @@ loop251:
 	SHLQ $0x03, R12
 	ADDQ R10, R12
 	CMPQ R10, R12
-	JEQ  done256
+	JEQ  done261
 
-loop254:
+loop259:
 	MOVQ   (R10), R13
 	VSUBPS (R13), Y6, Y0
 	VSUBPS 32(R13), Y7, Y13
@@ -12417,9 +12657,9 @@ loop254:
 	VMINPS Y12, Y13, Y12
 	ADDQ   $+8, R10
 	CMPQ   R10, R12
-	JNE    loop254
+	JNE    loop259
 
-done256:
+done261:
 	VCMPPS  $0x11, Y10, Y11, Y6
 	VCMPPS  $0x11, Y10, Y12, Y7
 	VCMPPS  $0x04, 576(R11), Y1, Y8
@@ -12435,22 +12675,22 @@ done256:
 	VORPS   Y7, Y5, Y5
 	ADDQ    $+48, R8
 	CMPQ    R8, R9
-	JNE     loop251
+	JNE     loop256
 
-done253:
+done258:
 	VANDPS Y4, Y2, Y2
 	VANDPS Y5, Y3, Y3
 
-endif247:
+endif252:
 	// obey a zone
 	MOVQ   (CX), R8
 	MOVQ   8(CX), R9
 	IMUL3Q $+48, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done259
+	JEQ    done264
 
-loop257:
+loop262:
 	MOVQ         (R8), R10
 	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 256(R11), Y1, Y0
@@ -12461,7 +12701,7 @@ loop257:
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif260
+	JEQ          endif265
 	VMOVUPS      320(R10), Y5
 	VMOVUPS      352(R10), Y6
 	VBROADCASTSS 32(SI), Y7
@@ -12475,14 +12715,14 @@ loop257:
 	VMOVUPS      Y0, 320(R10)
 	VMOVUPS      Y4, 352(R10)
 
-endif260:
+endif265:
 	VCMPPS       $0x04, 576(R11), Y1, Y0
 	VCMPPS       $0x04, 608(R11), Y1, Y4
 	VANDPS       Y0, Y2, Y0
 	VANDPS       Y4, Y3, Y4
 	MOVBQZX      52(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif261
+	JEQ          endif266
 	VMOVUPS      640(R11), Y5
 	VMOVUPS      672(R11), Y6
 	VMOVUPS      384(R11), Y7
@@ -12493,7 +12733,7 @@ endif260:
 	VMOVUPS      Y11, Y12
 	MOVBQZX      53(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif262
+	JEQ          endif267
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
 	VBROADCASTSS 44(SI), Y13
@@ -12505,20 +12745,20 @@ endif260:
 	VMULPS       Y5, Y11, Y11
 	VMULPS       Y6, Y12, Y12
 
-endif262:
+endif267:
 	MOVBQZX 58(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif263
+	JEQ     endif268
 	VMOVUPS avx2<>+64(SB), Y5
 	VSUBPS  768(R11), Y5, Y6
 	VSUBPS  800(R11), Y5, Y13
 	VMULPS  Y6, Y11, Y11
 	VMULPS  Y13, Y12, Y12
 
-endif263:
+endif268:
 	MOVBQZX 54(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif264
+	JEQ     endif269
 	VMOVUPS avx2<>+256(SB), Y5
 	VANDPS  Y5, Y7, Y6
 	VANDPS  Y5, Y8, Y13
@@ -12529,10 +12769,10 @@ endif263:
 	VMULPS  Y6, Y11, Y11
 	VMULPS  Y13, Y12, Y12
 
-endif264:
+endif269:
 	MOVBQZX 55(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif265
+	JEQ     endif270
 	VADDPS  Y9, Y7, Y5
 	VADDPS  Y10, Y8, Y6
 	VMAXPS  Y1, Y5, Y5
@@ -12540,10 +12780,10 @@ endif264:
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif265:
+endif270:
 	MOVBQZX 56(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif266
+	JEQ     endif271
 	VSUBPS  Y9, Y7, Y5
 	VSUBPS  Y10, Y8, Y6
 	VMOVUPS avx2<>+256(SB), Y7
@@ -12557,10 +12797,10 @@ endif265:
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif266:
+endif271:
 	MOVBQZX 57(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif267
+	JEQ     endif272
 	VMOVUPS 1088(R10), Y5
 	VMOVUPS 1120(R10), Y6
 	VMAXPS  1152(R10), Y5, Y5
@@ -12583,31 +12823,31 @@ endif266:
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif267:
+endif272:
 	VANDPS  Y11, Y0, Y5
 	VANDPS  Y12, Y4, Y6
 	MOVBQZX 61(SI), R12
 	CMPQ    R12, $+0
-	JEQ     else268
+	JEQ     else273
 	VADDPS  832(R10), Y5, Y5
 	VADDPS  864(R10), Y6, Y6
 	VMOVUPS Y5, 832(R10)
 	VMOVUPS Y6, 864(R10)
-	JMP     endif269
+	JMP     endif274
 
-else268:
+else273:
 	VADDPS  704(R11), Y5, Y5
 	VADDPS  736(R11), Y6, Y6
 	VMOVUPS Y5, 704(R11)
 	VMOVUPS Y6, 736(R11)
 
-endif269:
-endif261:
+endif274:
+endif266:
 	MOVLQZX      36(SI), R12
 	MOVBQZX      61(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          next258
+	JEQ          next263
 	VBROADCASTSS 36(SI), Y5
 	VANDPS       Y5, Y0, Y6
 	VANDPS       Y5, Y4, Y5
@@ -12617,10 +12857,10 @@ endif261:
 	VMOVUPS      Y5, 480(R10)
 	MOVBQZX      59(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif270
+	JEQ          endif275
 	VORPS        Y4, Y0, Y5
 	VTESTPS      Y5, Y5
-	JEQ          endif271
+	JEQ          endif276
 	VMOVUPS      avx2<>+992(SB), Y5
 	VXORPS       Y5, Y0, Y6
 	VXORPS       Y5, Y4, Y7
@@ -12631,14 +12871,14 @@ endif261:
 	MOVQ         $+1, R11
 	MOVB         R11, 32(CX)
 
-endif271:
-endif270:
+endif276:
+endif275:
 	MOVBQZX   60(SI), R11
 	CMPQ      R11, $+0
-	JEQ       endif272
+	JEQ       endif277
 	VORPS     Y4, Y0, Y5
 	VTESTPS   Y5, Y5
-	JEQ       next258
+	JEQ       next263
 	VMOVUPS   (R10), Y5
 	VMOVUPS   32(R10), Y6
 	VBLENDVPS Y0, 512(R10), Y5, Y5
@@ -12664,33 +12904,33 @@ endif270:
 	VMOVUPS   Y0, 192(R10)
 	VMOVUPS   Y4, 224(R10)
 
-endif272:
-next258:
+endif277:
+next263:
 	ADDQ $+48, R8
 	CMPQ R8, R9
-	JNE  loop257
+	JNE  loop262
 
-done259:
-next241:
+done264:
+next246:
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JEQ     stay4646
+	JEQ     stay4817
 	VMOVUPS avx2<>+64(SB), Y0
-	JMP     loop240
+	JMP     loop245
 
-stay4646:
+stay4817:
 	VMOVUPS avx2<>+64(SB), Y0
 
-done242:
+done247:
 	// add up a cycle
 	MOVQ   (CX), SI
 	MOVQ   8(CX), DI
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done275
+	JEQ    done280
 
-loop273:
+loop278:
 	MOVQ    (SI), R8
 	MOVQ    16(SI), R9
 	VMOVUPS 704(R9), Y0
@@ -12701,7 +12941,7 @@ loop273:
 	VMOVUPS Y3, 288(R8)
 	MOVBQZX 150(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif276
+	JEQ     endif281
 	VMOVUPS 832(R8), Y2
 	VMOVUPS 864(R8), Y3
 	VADDPS  768(R8), Y2, Y4
@@ -12716,12 +12956,12 @@ loop273:
 	VMOVUPS Y1, 832(R8)
 	VMOVUPS Y1, 864(R8)
 
-endif276:
+endif281:
 	ADDQ $+48, SI
 	CMPQ SI, DI
-	JNE  loop273
+	JNE  loop278
 
-done275:
+done280:
 	ADDQ    $+1, DX
 	MOVBQZX 32(CX), SI
 	CMPQ    SI, $+0
@@ -12740,7 +12980,7 @@ done3:
 
 // func runTeamCyclesAVX512(scene *Scene, teams *Teams, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·runTeamCyclesAVX512(SB), $640-24
+TEXT ·runTeamCyclesAVX512(SB), $704-24
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -14172,227 +14412,326 @@ loop62:
 	JNE     loop62
 
 done64:
+	VBROADCASTSS avx512<>+8(SB), Z3
+	VMOVUPS      Z3, Z1
+	VMOVUPS      Z3, Z2
+	VMOVUPS      Z0, Z4
+	VPCMPGTD     Z3, Z3, K1
+
 	// view a mate
 	MOVQ         24(SI), R9
 	MOVQ         32(SI), R12
 	SHLQ         $0x03, R12
 	ADDQ         R9, R12
 	CMPQ         R9, R12
-	JNE          stay1185
-	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         BX, 320(R14)
-	MOVQ         SI, 512(R14)
-	MOVQ         DI, 384(R14)
+	JNE          stay1189
+	VBROADCASTSS avx512<>+40(SB), Z5
 	JMP          done67
 
-stay1185:
-	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         BX, 320(R14)
-	MOVQ         SI, 512(R14)
-	MOVQ         DI, 384(R14)
+stay1189:
+	VBROADCASTSS avx512<>+40(SB), Z5
 
 loop65:
-	MOVQ        (R9), BX
-	VMOVUPS     (BX), Z1
-	VMOVUPS     64(BX), Z2
-	VSUBPS      (AX), Z1, Z1
-	VSUBPS      64(AX), Z2, Z2
-	VMOVUPS     128(AX), Z3
-	VMOVUPS     192(AX), Z4
-	VMULPS      Z1, Z3, Z5
-	VMULPS      Z2, Z4, Z6
-	VADDPS      Z6, Z5, Z5
-	VMULPS      Z2, Z3, Z3
-	VMULPS      Z1, Z4, Z4
-	VSUBPS      Z4, Z3, Z3
-	VMULPS      Z1, Z1, Z1
-	VMULPS      Z2, Z2, Z2
-	VADDPS      Z2, Z1, Z1
-	VSUBPS.BCST 4(R11), Z1, Z1
-	VMAXPS      Z0, Z1, Z1
-	VSQRTPS     Z1, Z1
+	MOVQ        (R9), R13
+	VMOVUPS     (R13), Z6
+	VMOVUPS     64(R13), Z7
+	VSUBPS      (AX), Z6, Z6
+	VSUBPS      64(AX), Z7, Z7
+	VMOVUPS     128(AX), Z8
+	VMOVUPS     192(AX), Z9
+	VMULPS      Z6, Z8, Z10
+	VMULPS      Z7, Z9, Z11
+	VADDPS      Z11, Z10, Z10
+	VMULPS      Z7, Z8, Z8
+	VMULPS      Z6, Z9, Z9
+	VSUBPS      Z9, Z8, Z8
+	MOVQ        360(R11), R13
+	VANDPS      Z5, Z8, Z9
+	VMULPS.BCST (R13), Z9, Z9
+	VMULPS.BCST 4(R13), Z10, Z11
+	VSUBPS      Z11, Z9, Z9
+	VCMPPS.BCST $0x12, (R11), Z9, K2
+	KANDW       K1, K2, K3
+	KORTESTW    K3, K3
+	JEQ         endif68
+	VSUBPS.BCST 4(R11), Z4, Z9
+	VMAXPS      Z3, Z9, Z9
+	VSQRTPS     Z9, Z9
 
 	// mate in a pixel
-	MOVQ   360(R11), BX
-	MOVQ   DX, SI
-	ADDQ   $+512, SI
-	MOVQ   56(R11), DI
-	MOVQ   64(R11), R13
-	IMUL3Q $+12, R13, R13
-	ADDQ   DI, R13
-	CMPQ   DI, R13
-	JEQ    done70
+	MOVQ   360(R11), R13
+	MOVQ   BX, 320(R14)
+	MOVQ   DX, BX
+	ADDQ   $+512, BX
+	MOVQ   SI, 512(R14)
+	MOVQ   56(R11), SI
+	MOVQ   DI, 384(R14)
+	MOVQ   64(R11), DI
+	IMUL3Q $+12, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done71
 
-loop68:
-	VMULPS.BCST (BX), Z5, Z2
-	VMULPS.BCST 4(BX), Z3, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     (SI), Z4
-	VCMPPS      $0x1e, Z1, Z2, K1
-	VMINPS      Z4, Z2, Z2
-	VBLENDMPS   Z2, Z4, K1, Z2
-	VMOVUPS     Z2, (SI)
-	VMULPS.BCST 8(BX), Z5, Z2
-	VMULPS.BCST 12(BX), Z3, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     64(SI), Z4
-	VCMPPS      $0x1e, Z1, Z2, K1
-	VMINPS      Z4, Z2, Z2
-	VBLENDMPS   Z2, Z4, K1, Z2
-	VMOVUPS     Z2, 64(SI)
-	VMULPS.BCST 16(BX), Z5, Z2
-	VMULPS.BCST 20(BX), Z3, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     128(SI), Z4
-	VCMPPS      $0x1e, Z1, Z2, K1
-	VMINPS      Z4, Z2, Z2
-	VBLENDMPS   Z2, Z4, K1, Z2
-	VMOVUPS     Z2, 128(SI)
-	VMULPS.BCST 24(BX), Z5, Z2
-	VMULPS.BCST 28(BX), Z3, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     192(SI), Z4
-	VCMPPS      $0x1e, Z1, Z2, K1
-	VMINPS      Z4, Z2, Z2
-	VBLENDMPS   Z2, Z4, K1, Z2
-	VMOVUPS     Z2, 192(SI)
-	VMULPS.BCST 32(BX), Z5, Z2
-	VMULPS.BCST 36(BX), Z3, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     256(SI), Z4
-	VCMPPS      $0x1e, Z1, Z2, K1
-	VMINPS      Z4, Z2, Z2
-	VBLENDMPS   Z2, Z4, K1, Z2
-	VMOVUPS     Z2, 256(SI)
-	VMULPS.BCST 40(BX), Z5, Z2
-	VMULPS.BCST 44(BX), Z3, Z4
-	VADDPS      Z4, Z2, Z2
-	VMOVUPS     320(SI), Z4
-	VCMPPS      $0x1e, Z1, Z2, K1
-	VMINPS      Z4, Z2, Z2
-	VBLENDMPS   Z2, Z4, K1, Z2
-	VMOVUPS     Z2, 320(SI)
-	ADDQ        $+48, BX
-	ADDQ        $+384, SI
-	ADDQ        $+12, DI
-	CMPQ        DI, R13
-	JNE         loop68
+loop69:
+	VMULPS.BCST (R13), Z1, Z11
+	VMULPS.BCST 4(R13), Z2, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     (BX), Z12
+	VCMPPS      $0x1e, Z9, Z11, K1
+	VMINPS      Z12, Z11, Z11
+	VBLENDMPS   Z11, Z12, K1, Z11
+	VMOVUPS     Z11, (BX)
+	VMULPS.BCST 8(R13), Z1, Z11
+	VMULPS.BCST 12(R13), Z2, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     64(BX), Z12
+	VCMPPS      $0x1e, Z9, Z11, K1
+	VMINPS      Z12, Z11, Z11
+	VBLENDMPS   Z11, Z12, K1, Z11
+	VMOVUPS     Z11, 64(BX)
+	VMULPS.BCST 16(R13), Z1, Z11
+	VMULPS.BCST 20(R13), Z2, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     128(BX), Z12
+	VCMPPS      $0x1e, Z9, Z11, K1
+	VMINPS      Z12, Z11, Z11
+	VBLENDMPS   Z11, Z12, K1, Z11
+	VMOVUPS     Z11, 128(BX)
+	VMULPS.BCST 24(R13), Z1, Z11
+	VMULPS.BCST 28(R13), Z2, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     192(BX), Z12
+	VCMPPS      $0x1e, Z9, Z11, K1
+	VMINPS      Z12, Z11, Z11
+	VBLENDMPS   Z11, Z12, K1, Z11
+	VMOVUPS     Z11, 192(BX)
+	VMULPS.BCST 32(R13), Z1, Z11
+	VMULPS.BCST 36(R13), Z2, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     256(BX), Z12
+	VCMPPS      $0x1e, Z9, Z11, K1
+	VMINPS      Z12, Z11, Z11
+	VBLENDMPS   Z11, Z12, K1, Z11
+	VMOVUPS     Z11, 256(BX)
+	VMULPS.BCST 40(R13), Z1, Z11
+	VMULPS.BCST 44(R13), Z2, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     320(BX), Z12
+	VCMPPS      $0x1e, Z9, Z11, K1
+	VMINPS      Z12, Z11, Z11
+	VBLENDMPS   Z11, Z12, K1, Z11
+	VMOVUPS     Z11, 320(BX)
+	ADDQ        $+48, R13
+	ADDQ        $+384, BX
+	ADDQ        $+12, SI
+	CMPQ        SI, DI
+	JNE         loop69
 
-done70:
-	ADDQ $+8, R9
-	CMPQ R9, R12
-	JNE  loop65
+done71:
+	VPCMPGTD Z3, Z3, K1
+	MOVQ     320(R14), BX
+	MOVQ     512(R14), SI
+	MOVQ     384(R14), DI
+
+endif68:
+	VBLENDMPS Z10, Z1, K2, Z1
+	VBLENDMPS Z8, Z2, K2, Z2
+	VMULPS    Z6, Z6, Z6
+	VMULPS    Z7, Z7, Z7
+	VADDPS    Z7, Z6, Z6
+	VBLENDMPS Z6, Z4, K2, Z4
+	KORW      K2, K1, K1
+	ADDQ      $+8, R9
+	CMPQ      R9, R12
+	JNE       loop65
 
 done67:
+	KORTESTW    K1, K1
+	JEQ         endif72
+	VSUBPS.BCST 4(R11), Z4, Z4
+	VMAXPS      Z3, Z4, Z4
+	VSQRTPS     Z4, Z4
+
+	// mate in a pixel
+	MOVQ   360(R11), R9
+	MOVQ   DX, R12
+	ADDQ   $+512, R12
+	MOVQ   56(R11), R13
+	MOVQ   BX, 320(R14)
+	MOVQ   64(R11), BX
+	IMUL3Q $+12, BX, BX
+	ADDQ   R13, BX
+	CMPQ   R13, BX
+	JEQ    done75
+
+loop73:
+	VMULPS.BCST (R9), Z1, Z5
+	VMULPS.BCST 4(R9), Z2, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     (R12), Z6
+	VCMPPS      $0x1e, Z4, Z5, K1
+	VMINPS      Z6, Z5, Z5
+	VBLENDMPS   Z5, Z6, K1, Z5
+	VMOVUPS     Z5, (R12)
+	VMULPS.BCST 8(R9), Z1, Z5
+	VMULPS.BCST 12(R9), Z2, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     64(R12), Z6
+	VCMPPS      $0x1e, Z4, Z5, K1
+	VMINPS      Z6, Z5, Z5
+	VBLENDMPS   Z5, Z6, K1, Z5
+	VMOVUPS     Z5, 64(R12)
+	VMULPS.BCST 16(R9), Z1, Z5
+	VMULPS.BCST 20(R9), Z2, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     128(R12), Z6
+	VCMPPS      $0x1e, Z4, Z5, K1
+	VMINPS      Z6, Z5, Z5
+	VBLENDMPS   Z5, Z6, K1, Z5
+	VMOVUPS     Z5, 128(R12)
+	VMULPS.BCST 24(R9), Z1, Z5
+	VMULPS.BCST 28(R9), Z2, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     192(R12), Z6
+	VCMPPS      $0x1e, Z4, Z5, K1
+	VMINPS      Z6, Z5, Z5
+	VBLENDMPS   Z5, Z6, K1, Z5
+	VMOVUPS     Z5, 192(R12)
+	VMULPS.BCST 32(R9), Z1, Z5
+	VMULPS.BCST 36(R9), Z2, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     256(R12), Z6
+	VCMPPS      $0x1e, Z4, Z5, K1
+	VMINPS      Z6, Z5, Z5
+	VBLENDMPS   Z5, Z6, K1, Z5
+	VMOVUPS     Z5, 256(R12)
+	VMULPS.BCST 40(R9), Z1, Z5
+	VMULPS.BCST 44(R9), Z2, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     320(R12), Z6
+	VCMPPS      $0x1e, Z4, Z5, K1
+	VMINPS      Z6, Z5, Z5
+	VBLENDMPS   Z5, Z6, K1, Z5
+	VMOVUPS     Z5, 320(R12)
+	ADDQ        $+48, R9
+	ADDQ        $+384, R12
+	ADDQ        $+12, R13
+	CMPQ        R13, BX
+	JNE         loop73
+
+done75:
+	VPCMPGTD Z3, Z3, K1
+	MOVQ     320(R14), BX
+
+endif72:
 	// cover a pixel
-	MOVQ         CX, BX
-	MOVQ         AX, R9
-	ADDQ         $+2624, R9
-	MOVQ         360(R11), R12
+	MOVQ         CX, R9
+	MOVQ         AX, R12
+	ADDQ         $+2624, R12
+	MOVQ         360(R11), R13
 	ADDQ         $+512, DX
-	MOVQ         56(R11), R13
-	MOVQ         64(R11), DI
-	IMUL3Q       $+12, DI, DI
-	ADDQ         R13, DI
-	CMPQ         R13, DI
-	JNE          stay1280
-	VBROADCASTSS avx512<>+60(SB), Z1
-	VBROADCASTSS avx512<>+52(SB), Z2
-	VBROADCASTSS avx512<>+0(SB), Z3
-	MOVQ         384(R14), BX
-	JMP          done73
+	MOVQ         BX, 320(R14)
+	MOVQ         56(R11), BX
+	MOVQ         R9, 576(R14)
+	MOVQ         64(R11), R9
+	IMUL3Q       $+12, R9, R9
+	ADDQ         BX, R9
+	CMPQ         BX, R9
+	JNE          stay1366
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+0(SB), Z2
+	MOVQ         SI, 512(R14)
+	JMP          done78
 
-stay1280:
-	VBROADCASTSS avx512<>+60(SB), Z1
-	VBROADCASTSS avx512<>+52(SB), Z2
-	VBROADCASTSS avx512<>+0(SB), Z3
-	MOVQ         384(R14), SI
+stay1366:
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+0(SB), Z2
+	MOVQ         SI, 512(R14)
+	MOVQ         576(R14), SI
 
-loop71:
+loop76:
 	VMOVUPS     (DX), Z4
-	VMULPS.BCST (R12), Z4, Z5
-	VMULPS      (R9), Z5, Z5
-	VCMPPS      $0x11, Z3, Z5, K1
-	VCMPPS      $0x11, Z1, Z4, K2
+	VMULPS.BCST (R13), Z4, Z5
+	VMULPS      (R12), Z5, Z5
+	VCMPPS      $0x11, Z2, Z5, K1
+	VCMPPS      $0x11, Z0, Z4, K2
 	KANDW       K1, K2, K1
-	VMOVUPS.Z   Z3, K1, Z4
-	VADDPS      Z4, Z0, Z4
+	VMOVUPS.Z   Z2, K1, Z4
+	VADDPS      Z4, Z3, Z4
 	VMOVUPS     64(DX), Z5
-	VMULPS.BCST 8(R12), Z5, Z6
-	VMULPS      128(R9), Z6, Z6
-	VCMPPS      $0x11, Z3, Z6, K1
-	VCMPPS      $0x11, Z1, Z5, K2
+	VMULPS.BCST 8(R13), Z5, Z6
+	VMULPS      128(R12), Z6, Z6
+	VCMPPS      $0x11, Z2, Z6, K1
+	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
-	VMOVUPS.Z   Z3, K1, Z5
+	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
 	VMOVUPS     128(DX), Z5
-	VMULPS.BCST 16(R12), Z5, Z6
-	VMULPS      256(R9), Z6, Z6
-	VCMPPS      $0x11, Z3, Z6, K1
-	VCMPPS      $0x11, Z1, Z5, K2
+	VMULPS.BCST 16(R13), Z5, Z6
+	VMULPS      256(R12), Z6, Z6
+	VCMPPS      $0x11, Z2, Z6, K1
+	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
-	VMOVUPS.Z   Z3, K1, Z5
+	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
 	VMOVUPS     192(DX), Z5
-	VMULPS.BCST 24(R12), Z5, Z6
-	VMULPS      384(R9), Z6, Z6
-	VCMPPS      $0x11, Z3, Z6, K1
-	VCMPPS      $0x11, Z1, Z5, K2
+	VMULPS.BCST 24(R13), Z5, Z6
+	VMULPS      384(R12), Z6, Z6
+	VCMPPS      $0x11, Z2, Z6, K1
+	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
-	VMOVUPS.Z   Z3, K1, Z5
+	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
 	VMOVUPS     256(DX), Z5
-	VMULPS.BCST 32(R12), Z5, Z6
-	VMULPS      512(R9), Z6, Z6
-	VCMPPS      $0x11, Z3, Z6, K1
-	VCMPPS      $0x11, Z1, Z5, K2
+	VMULPS.BCST 32(R13), Z5, Z6
+	VMULPS      512(R12), Z6, Z6
+	VCMPPS      $0x11, Z2, Z6, K1
+	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
-	VMOVUPS.Z   Z3, K1, Z5
+	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
 	VMOVUPS     320(DX), Z5
-	VMULPS.BCST 40(R12), Z5, Z6
-	VMULPS      640(R9), Z6, Z6
-	VCMPPS      $0x11, Z3, Z6, K1
-	VCMPPS      $0x11, Z1, Z5, K2
+	VMULPS.BCST 40(R13), Z5, Z6
+	VMULPS      640(R12), Z6, Z6
+	VCMPPS      $0x11, Z2, Z6, K1
+	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
-	VMOVUPS.Z   Z3, K1, Z5
+	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
-	VMULPS      Z2, Z4, Z4
-	VSUBPS      192(BX), Z3, Z5
+	VMULPS      Z1, Z4, Z4
+	VSUBPS      192(SI), Z2, Z5
 	VMULPS      Z5, Z4, Z4
-	VADDPS      192(BX), Z4, Z4
-	VMOVUPS     Z4, 192(BX)
-	ADDQ        $+384, BX
-	ADDQ        $+768, R9
-	ADDQ        $+48, R12
+	VADDPS      192(SI), Z4, Z4
+	VMOVUPS     Z4, 192(SI)
+	ADDQ        $+384, SI
+	ADDQ        $+768, R12
+	ADDQ        $+48, R13
 	ADDQ        $+384, DX
-	ADDQ        $+12, R13
-	CMPQ        R13, DI
-	JNE         loop71
-	MOVQ        SI, BX
+	ADDQ        $+12, BX
+	CMPQ        BX, R9
+	JNE         loop76
 
-done73:
-	MOVQ BX, DI
+done78:
 	MOVQ 320(R14), BX
 	MOVQ 512(R14), SI
 
 endif61:
 	MOVBQZX 132(R11), DX
 	CMPQ    DX, $+0
-	JEQ     endif74
+	JEQ     endif79
 
 	// threshold of a pixel
 	MOVQ         64(R11), DX
 	MOVQ         $+0, R9
 	CMPQ         R9, DX
-	JLT          stay1348
+	JLT          stay1434
 	VBROADCASTSS avx512<>+0(SB), Z0
-	JMP          done77
+	JMP          done82
 
-stay1348:
+stay1434:
 	VBROADCASTSS avx512<>+0(SB), Z0
 
-loop75:
+loop80:
 	IMUL3Q      $+384, R9, R12
 	VMOVUPS     192(CX)(R12*1), Z1
 	VCMPPS.BCST $0x1d, 136(R11), Z1, K1
@@ -14400,13 +14739,13 @@ loop75:
 	VMOVUPS     Z1, 192(CX)(R12*1)
 	ADDQ        $+1, R9
 	CMPQ        R9, DX
-	JLT         loop75
+	JLT         loop80
 
-done77:
-endif74:
+done82:
+endif79:
 	MOVBQZX      144(R11), CX
 	CMPQ         CX, $+0
-	JEQ          endif78
+	JEQ          endif83
 	VBROADCASTSS avx512<>+0(SB), Z0
 	VMOVUPS      Z0, Z1
 
@@ -14416,9 +14755,9 @@ endif74:
 	IMUL3Q $+40, DX, DX
 	ADDQ   CX, DX
 	CMPQ   CX, DX
-	JEQ    done81
+	JEQ    done86
 
-loop79:
+loop84:
 	VMOVUPS      (AX), Z2
 	VMOVUPS      64(AX), Z3
 	VSUBPS.BCST  (CX), Z2, Z2
@@ -14429,7 +14768,7 @@ loop79:
 	VCMPPS.BCST  $0x12, 8(CX), Z4, K1
 	MOVBQZX      20(CX), R9
 	CMPQ         R9, $+0
-	JEQ          endif82
+	JEQ          endif87
 	VBROADCASTSS avx512<>+40(SB), Z5
 	VANDPS       Z5, Z2, Z2
 	VCMPPS.BCST  $0x12, 12(CX), Z2, K1
@@ -14437,11 +14776,11 @@ loop79:
 	VCMPPS.BCST  $0x12, 16(CX), Z2, K2
 	KANDW        K2, K1, K1
 
-endif82:
+endif87:
 	VBROADCASTSS 24(CX), Z2
 	MOVBQZX      36(CX), R9
 	CMPQ         R9, $+0
-	JEQ          endif83
+	JEQ          endif88
 	VSQRTPS      Z4, Z3
 	VSUBPS.BCST  28(CX), Z3, Z3
 	VBROADCASTSS avx512<>+8(SB), Z4
@@ -14449,31 +14788,31 @@ endif82:
 	VMULPS.BCST  32(CX), Z3, Z3
 	VADDPS       Z3, Z2, Z2
 
-endif83:
+endif88:
 	VBLENDMPS Z2, Z1, K1, Z1
 	ADDQ      $+40, CX
 	CMPQ      CX, DX
-	JNE       loop79
+	JNE       loop84
 
-done81:
+done86:
 	VMOVUPS Z1, 192(R10)
 	ADDQ    $+384, R10
 
-endif78:
+endif83:
 	MOVBQZX      145(R11), CX
 	CMPQ         CX, $+0
-	JEQ          endif84
+	JEQ          endif89
 	VMOVUPS      896(AX), Z1
-	VBROADCASTSS avx512<>+8(SB), Z0
-	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS avx512<>+8(SB), Z3
+	VMAXPS       Z3, Z1, Z1
 	VMINPS.BCST  avx512<>+0(SB), Z1, Z1
 	VMOVUPS      Z1, 192(R10)
 	ADDQ         $+384, R10
 
-endif84:
+endif89:
 	MOVQ 392(R11), CX
 	CMPQ CX, $+0
-	JEQ  endif85
+	JEQ  endif90
 	MOVQ R10, CX
 	MOVQ 384(R11), DX
 	MOVQ 392(R11), R9
@@ -14484,37 +14823,37 @@ endif84:
 	SHLQ         $0x03, R13
 	ADDQ         DX, R13
 	CMPQ         R12, R13
-	JNE          stay1418
+	JNE          stay1504
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done88
+	JMP          done93
 
-stay1418:
+stay1504:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
-loop86:
+loop91:
 	VMOVUPS Z0, 192(R10)
 	ADDQ    $+384, R10
 	ADDQ    $+8, R12
 	CMPQ    R12, R13
-	JNE     loop86
+	JNE     loop91
 
-done88:
+done93:
 	// bearing of a neighbour
 	MOVQ 24(SI), R10
 	MOVQ 32(SI), R12
 	SHLQ $0x03, R12
 	ADDQ R10, R12
 	CMPQ R10, R12
-	JNE  stay1430
+	JNE  stay1516
 	MOVQ BX, 320(R14)
 	MOVQ SI, 512(R14)
-	JMP  done91
+	JMP  done96
 
-stay1430:
+stay1516:
 	MOVQ BX, 320(R14)
 	MOVQ SI, 512(R14)
 
-loop89:
+loop94:
 	MOVQ         (R10), BX
 	VMOVUPS      (BX), Z0
 	VMOVUPS      64(BX), Z1
@@ -14544,9 +14883,9 @@ loop89:
 	SHLQ $0x03, R13
 	ADDQ DX, R13
 	CMPQ SI, R13
-	JEQ  done94
+	JEQ  done99
 
-loop92:
+loop97:
 	VMULPS.BCST (SI), Z4, Z3
 	VMULPS.BCST 4(SI), Z2, Z5
 	VADDPS      Z5, Z3, Z3
@@ -14557,23 +14896,23 @@ loop92:
 	ADDQ        $+384, BX
 	ADDQ        $+8, SI
 	CMPQ        SI, R13
-	JNE         loop92
+	JNE         loop97
 
-done94:
+done99:
 	ADDQ $+8, R10
 	CMPQ R10, R12
-	JNE  loop89
+	JNE  loop94
 
-done91:
+done96:
 	MOVQ 320(R14), BX
 	MOVQ 512(R14), SI
 
-endif85:
+endif90:
 	// remaining sums
-loop95:
+loop100:
 	MOVQ 112(R8), CX
 	CMPQ DI, CX
-	JGE  done97
+	JGE  done102
 
 	// tile of sums
 	MOVQ    104(R8), CX
@@ -14594,9 +14933,9 @@ loop95:
 	IMUL3Q $+384, DX, DX
 	ADDQ   CX, DX
 	CMPQ   R12, DX
-	JEQ    done100
+	JEQ    done105
 
-loop98:
+loop103:
 	VMOVUPS (R12), Z4
 	VMULPS  (R10), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -14609,20 +14948,20 @@ loop98:
 	ADDQ    $+256, R10
 	ADDQ    $+384, R12
 	CMPQ    R12, DX
-	JNE     loop98
+	JNE     loop103
 
-done100:
+done105:
 	VMOVUPS Z0, 128(CX)(R9*1)
 	VMOVUPS Z1, 512(CX)(R9*1)
 	VMOVUPS Z2, 896(CX)(R9*1)
 	VMOVUPS Z3, 1280(CX)(R9*1)
 	ADDQ    $+4, DI
-	JMP     loop95
+	JMP     loop100
 
-done97:
+done102:
 	MOVQ         48(R8), CX
 	CMPQ         CX, $+0
-	JEQ          else101
+	JEQ          else106
 	MOVQ         64(R8), CX
 	VMOVUPS      384(AX), Z1
 	VBROADCASTSS 40(R11), Z2
@@ -14633,18 +14972,18 @@ done97:
 	IMUL3Q       $+384, R9, R9
 	ADDQ         DX, R9
 	CMPQ         DX, R9
-	JNE          stay1527
+	JNE          stay1613
 	VBROADCASTSS avx512<>+64(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z2
 	VBROADCASTSS avx512<>+0(SB), Z3
-	JMP          done105
+	JMP          done110
 
-stay1527:
+stay1613:
 	VBROADCASTSS avx512<>+64(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+0(SB), Z4
 
-loop103:
+loop108:
 	VPMULLD   Z0, Z1, Z1
 	VCVTDQ2PS Z1, Z5
 	VMULPS    Z2, Z5, Z5
@@ -14655,11 +14994,11 @@ loop103:
 	ADDQ      $+64, CX
 	ADDQ      $+384, DX
 	CMPQ      DX, R9
-	JNE       loop103
+	JNE       loop108
 	VMOVUPS   Z3, Z2
 	VMOVUPS   Z4, Z3
 
-done105:
+done110:
 	VMOVUPS Z1, 384(AX)
 
 	// layer
@@ -14668,22 +15007,22 @@ done105:
 	IMUL3Q $+344, CX, CX
 	ADDQ   AX, CX
 	CMPQ   AX, CX
-	JNE    stay1546
+	JNE    stay1632
 	MOVQ   SI, 512(R14)
 	MOVQ   R11, (R14)
-	JMP    done108
+	JMP    done113
 
-stay1546:
+stay1632:
 	MOVQ SI, 512(R14)
 	MOVQ R11, (R14)
 
-loop106:
+loop111:
 	MOVQ 104(AX), DX
 	CMPQ DX, $+0
-	JEQ  else109
+	JEQ  else114
 	MOVQ 32(AX), DX
 	CMPQ DX, $+2
-	JGT  else111
+	JGT  else116
 	MOVQ 96(AX), DX
 
 	// tile of a layer
@@ -14693,7 +15032,7 @@ loop106:
 	MOVQ 56(AX), R10
 	MOVQ 24(AX), R11
 
-loop113:
+loop118:
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 
@@ -14703,9 +15042,9 @@ loop113:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done118
+	JEQ  done123
 
-loop116:
+loop121:
 	VMOVUPS     (R12), Z2
 	VMULPS.BCST (DX), Z2, Z3
 	VADDPS      Z3, Z0, Z0
@@ -14714,22 +15053,22 @@ loop116:
 	ADDQ        $+8, DX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop116
+	JNE         loop121
 
-done118:
+done123:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ    $+128, R11
 	ADDQ    $+128, R9
 	SUBQ    $+2, R10
 	CMPQ    R10, $+0
-	JLE     done115
-	JMP     loop113
+	JLE     done120
+	JMP     loop118
 
-done115:
-	JMP endif112
+done120:
+	JMP endif117
 
-else111:
+else116:
 	MOVQ 96(AX), DX
 
 	// tile of a layer
@@ -14739,7 +15078,7 @@ else111:
 	MOVQ 56(AX), R10
 	MOVQ 24(AX), R11
 
-loop119:
+loop124:
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
@@ -14755,9 +15094,9 @@ loop119:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done124
+	JEQ  done129
 
-loop122:
+loop127:
 	VMOVUPS     (R12), Z8
 	VMULPS.BCST (DX), Z8, Z9
 	VADDPS      Z9, Z0, Z0
@@ -14778,9 +15117,9 @@ loop122:
 	ADDQ        $+32, DX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop122
+	JNE         loop127
 
-done124:
+done129:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -14793,14 +15132,14 @@ done124:
 	ADDQ    $+512, R9
 	SUBQ    $+8, R10
 	CMPQ    R10, $+0
-	JLE     done121
-	JMP     loop119
+	JLE     done126
+	JMP     loop124
 
-done121:
-endif112:
-	JMP endif110
+done126:
+endif117:
+	JMP endif115
 
-else109:
+else114:
 	MOVQ 72(AX), DX
 
 	// tile of a layer
@@ -14810,7 +15149,7 @@ else109:
 	MOVQ 56(AX), R10
 	MOVQ 24(AX), R11
 
-loop125:
+loop130:
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
@@ -14822,9 +15161,9 @@ loop125:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done130
+	JEQ  done135
 
-loop128:
+loop133:
 	VMOVUPS (R12), Z4
 	VMULPS  (DX), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -14837,9 +15176,9 @@ loop128:
 	ADDQ    $+256, DX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop128
+	JNE     loop133
 
-done130:
+done135:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -14848,24 +15187,24 @@ done130:
 	ADDQ    $+256, R9
 	SUBQ    $+4, R10
 	CMPQ    R10, $+0
-	JLE     done127
-	JMP     loop125
+	JLE     done132
+	JMP     loop130
 
-done127:
-endif110:
+done132:
+endif115:
 	// Leaks of a layer
 	MOVQ   128(AX), DX
 	CMPQ   DX, $+0
-	JEQ    endif131
+	JEQ    endif136
 	MOVQ   24(AX), DX
 	MOVQ   120(AX), SI
 	MOVQ   128(AX), DI
 	IMUL3Q $+192, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done134
+	JEQ    done139
 
-loop132:
+loop137:
 	VMOVUPS (SI), Z0
 	VMOVUPS (DX), Z1
 	VSUBPS  Z0, Z1, Z1
@@ -14877,38 +15216,38 @@ loop132:
 	ADDQ    $+64, DX
 	ADDQ    $+192, SI
 	CMPQ    SI, DI
-	JNE     loop132
+	JNE     loop137
 
-done134:
-endif131:
+done139:
+endif136:
 	// Inside of a layer
 	MOVQ 152(AX), DX
 	CMPQ DX, $+0
-	JEQ  endif135
+	JEQ  endif140
 	MOVQ 24(AX), DX
 	MOVQ 144(AX), SI
 	MOVQ 152(AX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done138
+	JEQ  done143
 
-loop136:
+loop141:
 	VMOVUPS (SI), Z0
 	VADDPS  (DX), Z0, Z0
 	VMOVUPS Z0, (DX)
 	ADDQ    $+64, DX
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JNE     loop136
+	JNE     loop141
 
-done138:
-endif135:
+done143:
+endif140:
 	// curve of a layer
 	MOVQ 24(AX), DX
 	MOVQ 32(AX), SI
 
-loop139:
+loop144:
 	VBROADCASTSS 192(AX), Z0
 	VBROADCASTSS 196(AX), Z1
 	VMOVUPS      (DX), Z2
@@ -15021,23 +15360,23 @@ loop139:
 	ADDQ         $+256, DX
 	SUBQ         $+4, SI
 	CMPQ         SI, $+0
-	JLE          done141
-	JMP          loop139
+	JLE          done146
+	JMP          loop144
 
-done141:
+done146:
 	// Outside of a layer
 	MOVQ 176(AX), DX
 	CMPQ DX, $+0
-	JEQ  endif142
+	JEQ  endif147
 	MOVQ 24(AX), DX
 	MOVQ 168(AX), SI
 	MOVQ 176(AX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done145
+	JEQ  done150
 
-loop143:
+loop148:
 	VMOVUPS     (DX), Z0
 	VADDPS      (SI), Z0, Z0
 	VMINPS.BCST 96(R8), Z0, Z0
@@ -15045,13 +15384,13 @@ loop143:
 	ADDQ        $+64, DX
 	ADDQ        $+64, SI
 	CMPQ        SI, DI
-	JNE         loop143
+	JNE         loop148
 
-done145:
-endif142:
+done150:
+endif147:
 	MOVQ 256(AX), DX
 	CMPQ DX, $+0
-	JEQ  endif146
+	JEQ  endif151
 
 	// receiver of Rules
 	MOVQ         (AX), DX
@@ -15062,9 +15401,9 @@ endif142:
 	MOVQ         32(AX), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
-	JGE          done149
+	JGE          done154
 
-loop147:
+loop152:
 	MOVQ    24(AX), R11
 	MOVQ    R10, R12
 	SHLQ    $0x06, R12
@@ -15089,9 +15428,9 @@ loop147:
 	SHLQ $0x06, R13
 	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done152
+	JEQ  done157
 
-loop150:
+loop155:
 	VMULPS  (DI), Z2, Z4
 	VADDPS  64(DI), Z4, Z4
 	VMULPS  (R12), Z4, Z4
@@ -15107,18 +15446,18 @@ loop150:
 	ADDQ    $+256, DI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop150
+	JNE     loop155
 
-done152:
+done157:
 	ADDQ $+1, R10
 	CMPQ R10, R9
-	JLT  loop147
+	JLT  loop152
 
-done149:
-endif146:
+done154:
+endif151:
 	MOVQ 280(AX), DX
 	CMPQ DX, $+0
-	JEQ  endif153
+	JEQ  endif158
 
 	// receiver of SharedRules
 	MOVQ         (AX), DX
@@ -15129,9 +15468,9 @@ endif146:
 	MOVQ         32(AX), R9
 	MOVQ         $+0, R10
 	CMPQ         R10, R9
-	JGE          done156
+	JGE          done161
 
-loop154:
+loop159:
 	MOVQ    24(AX), R11
 	MOVQ    R10, R12
 	SHLQ    $0x06, R12
@@ -15156,9 +15495,9 @@ loop154:
 	SHLQ $0x06, R13
 	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done159
+	JEQ  done164
 
-loop157:
+loop162:
 	VMULPS.BCST (DI), Z2, Z4
 	VADDPS.BCST 4(DI), Z4, Z4
 	VMULPS      (R12), Z4, Z4
@@ -15174,52 +15513,52 @@ loop157:
 	ADDQ        $+16, DI
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop157
+	JNE         loop162
 
-done159:
+done164:
 	ADDQ $+1, R10
 	CMPQ R10, R9
-	JLT  loop154
+	JLT  loop159
 
-done156:
-endif153:
+done161:
+endif158:
 	// Feedback of a layer
 	MOVQ 328(AX), DX
 	CMPQ DX, $+0
-	JEQ  endif160
+	JEQ  endif165
 	MOVQ 24(AX), DX
 	MOVQ 320(AX), SI
 	MOVQ 328(AX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done163
+	JEQ  done168
 
-loop161:
+loop166:
 	VMOVUPS (DX), Z0
 	VMOVUPS Z0, (SI)
 	ADDQ    $+64, DX
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JNE     loop161
+	JNE     loop166
 
-done163:
-endif160:
+done168:
+endif165:
 	ADDQ $+344, AX
 	CMPQ AX, CX
-	JNE  loop106
+	JNE  loop111
 
-done108:
-	JMP endif102
+done113:
+	JMP endif107
 
-else101:
+else106:
 	// activate another neuron
 	MOVQ         128(R8), CX
 	MOVQ         136(R8), DX
 	IMUL3Q       $+384, DX, DX
 	ADDQ         CX, DX
 	CMPQ         CX, DX
-	JNE          stay1996
+	JNE          stay2082
 	VBROADCASTSS avx512<>+68(SB), Z0
 	VBROADCASTSS avx512<>+72(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
@@ -15228,9 +15567,9 @@ else101:
 	VBROADCASTSS avx512<>+84(SB), Z5
 	VBROADCASTSS avx512<>+88(SB), Z6
 	VBROADCASTSS avx512<>+92(SB), Z7
-	JMP          done166
+	JMP          done171
 
-stay1996:
+stay2082:
 	VBROADCASTSS avx512<>+68(SB), Z0
 	VBROADCASTSS avx512<>+72(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
@@ -15240,7 +15579,7 @@ stay1996:
 	VBROADCASTSS avx512<>+88(SB), Z6
 	VBROADCASTSS avx512<>+92(SB), Z7
 
-loop164:
+loop169:
 	VMOVUPS 128(CX), Z8
 	VMAXPS  Z0, Z8, Z8
 	VMINPS  Z1, Z8, Z8
@@ -15258,12 +15597,12 @@ loop164:
 	VMOVUPS Z8, (CX)
 	ADDQ    $+384, CX
 	CMPQ    CX, DX
-	JNE     loop164
+	JNE     loop169
 
-done166:
+done171:
 	MOVBQZX      176(R8), CX
 	CMPQ         CX, $+0
-	JEQ          else167
+	JEQ          else172
 	VMOVUPS      384(AX), Z8
 	VBROADCASTSS 40(R11), Z9
 
@@ -15273,18 +15612,18 @@ done166:
 	IMUL3Q       $+384, DX, DX
 	ADDQ         CX, DX
 	CMPQ         CX, DX
-	JNE          stay2025
+	JNE          stay2111
 	VBROADCASTSS avx512<>+64(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done171
+	JMP          done176
 
-stay2025:
+stay2111:
 	VBROADCASTSS avx512<>+64(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop169:
+loop174:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -15308,16 +15647,16 @@ loop169:
 	VMOVUPS   Z13, (CX)
 	ADDQ      $+384, CX
 	CMPQ      CX, DX
-	JNE       loop169
+	JNE       loop174
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done171:
+done176:
 	VMOVUPS Z8, 384(AX)
-	JMP     endif168
+	JMP     endif173
 
-else167:
+else172:
 	VMOVUPS      384(AX), Z8
 	VBROADCASTSS 40(R11), Z9
 
@@ -15327,18 +15666,18 @@ else167:
 	IMUL3Q       $+384, DX, DX
 	ADDQ         CX, DX
 	CMPQ         CX, DX
-	JNE          stay2061
+	JNE          stay2147
 	VBROADCASTSS avx512<>+64(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+0(SB), Z11
-	JMP          done174
+	JMP          done179
 
-stay2061:
+stay2147:
 	VBROADCASTSS avx512<>+64(SB), Z10
 	VBROADCASTSS avx512<>+8(SB), Z11
 	VBROADCASTSS avx512<>+0(SB), Z12
 
-loop172:
+loop177:
 	VPMULLD   Z10, Z8, Z8
 	VCVTDQ2PS Z8, Z13
 	VMULPS    Z9, Z13, Z13
@@ -15363,18 +15702,18 @@ loop172:
 	VMOVUPS   Z13, (CX)
 	ADDQ      $+384, CX
 	CMPQ      CX, DX
-	JNE       loop172
+	JNE       loop177
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 	VMOVUPS   Z12, Z11
 
-done174:
+done179:
 	VMOVUPS Z8, 384(AX)
 
-endif168:
+endif173:
 	MOVBQZX 177(R8), AX
 	CMPQ    AX, $+0
-	JEQ     endif175
+	JEQ     endif180
 
 	// clamp a sensory neuron
 	MOVQ   (R8), AX
@@ -15382,21 +15721,21 @@ endif168:
 	IMUL3Q $+384, CX, CX
 	ADDQ   AX, CX
 	CMPQ   AX, CX
-	JEQ    done178
+	JEQ    done183
 
-loop176:
+loop181:
 	VMOVUPS (AX), Z0
 	VMINPS  Z11, Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ    $+384, AX
 	CMPQ    AX, CX
-	JNE     loop176
+	JNE     loop181
 
-done178:
-endif175:
+done183:
+endif180:
 	MOVBQZX 178(R8), AX
 	CMPQ    AX, $+0
-	JEQ     endif179
+	JEQ     endif184
 
 	// activations for learning
 	VBROADCASTSS 180(R8), Z1
@@ -15405,9 +15744,9 @@ endif175:
 	IMUL3Q       $+384, CX, CX
 	ADDQ         AX, CX
 	CMPQ         AX, CX
-	JEQ          done182
+	JEQ          done187
 
-loop180:
+loop185:
 	VMOVUPS 320(AX), Z0
 	VMOVUPS Z0, 256(AX)
 	VMULPS  (AX), Z1, Z0
@@ -15415,26 +15754,26 @@ loop180:
 	VMOVUPS Z0, 320(AX)
 	ADDQ    $+384, AX
 	CMPQ    AX, CX
-	JNE     loop180
+	JNE     loop185
 
-done182:
+done187:
 	MOVQ   128(R8), AX
 	MOVQ   136(R8), CX
 	IMUL3Q $+384, CX, CX
 	ADDQ   AX, CX
 	CMPQ   AX, CX
-	JEQ    done185
+	JEQ    done190
 
-loop183:
+loop188:
 	VMOVUPS 320(AX), Z0
 	VMOVUPS Z0, 256(AX)
 	VMOVUPS (AX), Z0
 	VMOVUPS Z0, 320(AX)
 	ADDQ    $+384, AX
 	CMPQ    AX, CX
-	JNE     loop183
+	JNE     loop188
 
-done185:
+done190:
 	// plain Hebb update
 	MOVQ         104(R8), AX
 	MOVQ         152(R8), CX
@@ -15444,16 +15783,16 @@ done185:
 	IMUL3Q       $+12, R10, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay2145
-	VBROADCASTSS avx512<>+40(SB), Z0
-	VBROADCASTSS avx512<>+0(SB), Z1
-	JMP          done188
+	JNE          stay2231
+	VBROADCASTSS avx512<>+0(SB), Z0
+	VBROADCASTSS avx512<>+40(SB), Z1
+	JMP          done193
 
-stay2145:
-	VBROADCASTSS avx512<>+40(SB), Z0
-	VBROADCASTSS avx512<>+0(SB), Z1
+stay2231:
+	VBROADCASTSS avx512<>+0(SB), Z0
+	VBROADCASTSS avx512<>+40(SB), Z1
 
-loop186:
+loop191:
 	MOVLQZX (R9), DI
 	MOVLQZX 4(R9), R12
 	MOVLQZX 8(R9), R13
@@ -15461,16 +15800,16 @@ loop186:
 	VMULPS  320(AX)(R13*1), Z2, Z2
 	VMOVUPS (CX)(DI*1), Z3
 	VMULPS  (DX)(DI*1), Z2, Z2
-	VANDPS  Z0, Z3, Z4
-	VSUBPS  Z1, Z4, Z4
+	VANDPS  Z1, Z3, Z4
+	VSUBPS  Z0, Z4, Z4
 	VMULPS  Z4, Z2, Z2
 	VSUBPS  Z2, Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop186
+	JNE     loop191
 
-done188:
+done193:
 	// post-synaptic update
 	MOVQ   104(R8), AX
 	MOVQ   152(R8), CX
@@ -15480,25 +15819,25 @@ done188:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done191
+	JEQ    done196
 
-loop189:
+loop194:
 	MOVLQZX (R9), DI
 	MOVLQZX 4(R9), R12
 	MOVLQZX 8(R9), R13
-	VMOVUPS 320(AX)(R13*1), Z1
+	VMOVUPS 320(AX)(R13*1), Z0
 	VMOVUPS (CX)(DI*1), Z2
-	VMULPS  (DX)(DI*1), Z1, Z1
-	VANDPS  Z0, Z2, Z3
+	VMULPS  (DX)(DI*1), Z0, Z0
+	VANDPS  Z1, Z2, Z3
 	VSUBPS  256(AX)(R12*1), Z3, Z3
-	VMULPS  Z3, Z1, Z1
-	VSUBPS  Z1, Z2, Z1
-	VMOVUPS Z1, (CX)(DI*1)
+	VMULPS  Z3, Z0, Z0
+	VSUBPS  Z0, Z2, Z0
+	VMOVUPS Z0, (CX)(DI*1)
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop189
+	JNE     loop194
 
-done191:
+done196:
 	// pre-synaptic update
 	MOVQ   104(R8), AX
 	MOVQ   152(R8), CX
@@ -15508,95 +15847,94 @@ done191:
 	IMUL3Q $+12, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done194
+	JEQ    done199
 
-loop192:
+loop197:
 	MOVLQZX (R9), DI
 	MOVLQZX 4(R9), R12
 	MOVLQZX 8(R9), R13
-	VMOVUPS 256(AX)(R12*1), Z1
+	VMOVUPS 256(AX)(R12*1), Z0
 	VMOVUPS (CX)(DI*1), Z2
-	VMULPS  (DX)(DI*1), Z1, Z1
-	VANDPS  Z0, Z2, Z3
+	VMULPS  (DX)(DI*1), Z0, Z0
+	VANDPS  Z1, Z2, Z3
 	VSUBPS  320(AX)(R13*1), Z3, Z3
-	VMULPS  Z3, Z1, Z1
-	VSUBPS  Z1, Z2, Z1
-	VMOVUPS Z1, (CX)(DI*1)
+	VMULPS  Z3, Z0, Z0
+	VSUBPS  Z0, Z2, Z0
+	VMOVUPS Z0, (CX)(DI*1)
 	ADDQ    $+12, R9
 	CMPQ    R9, R10
-	JNE     loop192
+	JNE     loop197
 
-done194:
+done199:
 	// covariance update
 	MOVQ         104(R8), AX
 	MOVQ         152(R8), CX
 	MOVQ         352(R8), DX
-	VBROADCASTSS 184(R8), Z1
-	VBROADCASTSS 188(R8), Z2
-	VBROADCASTSS 192(R8), Z3
-	VBROADCASTSS 196(R8), Z4
-	VBROADCASTSS 200(R8), Z5
+	VBROADCASTSS 184(R8), Z2
+	VBROADCASTSS 188(R8), Z3
+	VBROADCASTSS 192(R8), Z4
+	VBROADCASTSS 196(R8), Z5
+	VBROADCASTSS 200(R8), Z6
 	MOVQ         376(R8), R9
 	MOVQ         384(R8), R10
 	IMUL3Q       $+12, R10, R10
 	ADDQ         R9, R10
 	CMPQ         R9, R10
-	JNE          stay2223
-	VBROADCASTSS avx512<>+0(SB), Z1
+	JNE          stay2309
+	VBROADCASTSS avx512<>+0(SB), Z0
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+96(SB), Z4
-	JMP          done197
+	JMP          done202
 
-stay2223:
-	VBROADCASTSS avx512<>+0(SB), Z6
+stay2309:
+	VBROADCASTSS avx512<>+0(SB), Z0
 	VBROADCASTSS avx512<>+4(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+96(SB), Z9
 
-loop195:
+loop200:
 	MOVLQZX   (R9), DI
 	MOVLQZX   4(R9), R12
 	MOVLQZX   8(R9), R13
 	VMOVUPS   256(AX)(R12*1), Z10
 	VSUBPS    320(AX)(R13*1), Z10, Z10
-	VANDPS    Z0, Z10, Z10
+	VANDPS    Z1, Z10, Z10
 	VSUBPS    Z10, Z7, Z10
-	VANDPS    Z0, Z10, Z11
-	VMULPS    Z11, Z5, Z12
+	VANDPS    Z1, Z10, Z11
+	VMULPS    Z11, Z6, Z12
+	VADDPS    Z5, Z12, Z12
+	VMULPS    Z11, Z12, Z12
 	VADDPS    Z4, Z12, Z12
 	VMULPS    Z11, Z12, Z12
 	VADDPS    Z3, Z12, Z12
 	VMULPS    Z11, Z12, Z12
 	VADDPS    Z2, Z12, Z12
-	VMULPS    Z11, Z12, Z12
-	VADDPS    Z1, Z12, Z12
 	VMULPS    Z11, Z12, Z11
 	VCMPPS    $0x1e, Z8, Z10, K1
-	VBLENDMPS Z6, Z9, K1, Z10
+	VBLENDMPS Z0, Z9, K1, Z10
 	VMOVUPS   (CX)(DI*1), Z12
 	VMULPS    (DX)(DI*1), Z11, Z11
-	VANDPS    Z0, Z12, Z13
+	VANDPS    Z1, Z12, Z13
 	VSUBPS    Z10, Z13, Z10
 	VMULPS    Z10, Z11, Z10
 	VSUBPS    Z10, Z12, Z10
 	VMOVUPS   Z10, (CX)(DI*1)
 	ADDQ      $+12, R9
 	CMPQ      R9, R10
-	JNE       loop195
-	VMOVUPS   Z6, Z1
+	JNE       loop200
 	VMOVUPS   Z7, Z2
 	VMOVUPS   Z8, Z3
 	VMOVUPS   Z9, Z4
 
-done197:
-	VMOVUPS Z1, Z11
+done202:
+	VMOVUPS Z0, Z11
 
-endif179:
+endif184:
 	MOVQ SI, 512(R14)
 	MOVQ R11, (R14)
 
-endif102:
+endif107:
 	MOVQ         24(R8), AX
 	VMOVUPS      (AX), Z1
 	VBROADCASTSS avx512<>+4(SB), Z7
@@ -15610,11 +15948,11 @@ endif102:
 	ADDQ         $+48, SI
 	MOVQ         256(R14), DI
 	CMPQ         SI, DI
-	JEQ          stay2265
+	JEQ          stay2351
 	VMOVUPS      Z7, Z0
 	JMP          loop7
 
-stay2265:
+stay2351:
 	VMOVUPS Z7, Z0
 
 done9:
@@ -15625,7 +15963,7 @@ done9:
 	IMUL3Q       $+48, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay2272
+	JNE          stay2358
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+100(SB), Z3
@@ -15639,9 +15977,9 @@ done9:
 	MOVQ         (R14), AX
 	MOVQ         128(R14), BX
 	MOVQ         192(R14), DX
-	JMP          done200
+	JMP          done205
 
-stay2272:
+stay2358:
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+100(SB), Z3
@@ -15656,7 +15994,7 @@ stay2272:
 	MOVQ         128(R14), BX
 	MOVQ         192(R14), DX
 
-loop198:
+loop203:
 	MOVQ        (SI), R8
 	MOVQ        16(SI), R9
 	VMOVUPS     384(R9), Z11
@@ -15712,9 +16050,9 @@ loop198:
 	SHLQ $0x03, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done203
+	JEQ  done208
 
-loop201:
+loop206:
 	MOVQ         (R10), R12
 	VSUBPS       (R12), Z12, Z2
 	VSUBPS       64(R12), Z11, Z15
@@ -15723,7 +16061,7 @@ loop201:
 	VADDPS       Z17, Z16, Z16
 	VCMPPS.BCST  $0x11, 348(AX), Z16, K2
 	KORTESTW     K2, K2
-	JEQ          next202
+	JEQ          next207
 	KORW         K2, K1, K1
 	VBROADCASTSS 344(AX), Z17
 	VBROADCASTSS avx512<>+44(SB), Z18
@@ -15737,19 +16075,19 @@ loop201:
 	VADDPS       Z2, Z13, Z13
 	VADDPS       Z15, Z14, Z14
 
-next202:
+next207:
 	ADDQ $+8, R10
 	CMPQ R10, R11
-	JNE  loop201
+	JNE  loop206
 
-done203:
+done208:
 	VADDPS    Z13, Z12, Z13
 	VADDPS    Z14, Z11, Z14
 	VBLENDMPS Z13, Z12, K1, Z12
 	VBLENDMPS Z14, Z11, K1, Z11
 	MOVBQZX   208(AX), R10
 	CMPQ      R10, $+0
-	JEQ       else204
+	JEQ       else209
 
 	// push back in a box
 	MOVQ        160(AX), R10
@@ -15765,9 +16103,9 @@ done203:
 	VCMPPS      $0x04, Z1, Z14, K3
 	KORW        K3, K2, K2
 	KORW        K1, K2, K1
-	JMP         endif205
+	JMP         endif210
 
-else204:
+else209:
 	VPCMPGTD Z1, Z1, K2
 
 	// push back from a bound
@@ -15776,9 +16114,9 @@ else204:
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done208
+	JEQ  done213
 
-loop206:
+loop211:
 	VMULPS.BCST (R10), Z12, Z2
 	VMULPS.BCST 4(R10), Z11, Z13
 	VADDPS      Z13, Z2, Z2
@@ -15793,18 +16131,18 @@ loop206:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R10
 	CMPQ        R10, R11
-	JNE         loop206
+	JNE         loop211
 
-done208:
+done213:
 	// push back from a segment
 	MOVQ 184(AX), R10
 	MOVQ 192(AX), R11
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done211
+	JEQ  done216
 
-loop209:
+loop214:
 	VSUBPS.BCST  (R10), Z12, Z2
 	VSUBPS.BCST  4(R10), Z11, Z13
 	VBROADCASTSS 16(R10), Z14
@@ -15825,9 +16163,9 @@ loop209:
 	KORW         K3, K2, K2
 	MOVBQZX      153(AX), R12
 	CMPQ         R12, $+0
-	JNE          next210
+	JNE          next215
 	KORTESTW     K3, K3
-	JEQ          next210
+	JEQ          next215
 	VBROADCASTSS (AX), Z15
 	VBROADCASTSS avx512<>+44(SB), Z16
 	VMAXPS       Z16, Z14, Z14
@@ -15840,25 +16178,25 @@ loop209:
 	VADDPS       Z2, Z12, Z12
 	VADDPS       Z13, Z11, Z11
 
-next210:
+next215:
 	ADDQ $+32, R10
 	CMPQ R10, R11
-	JNE  loop209
+	JNE  loop214
 
-done211:
+done216:
 	KORW K1, K2, K1
 
-endif205:
+endif210:
 	MOVBQZX   147(AX), R10
 	CMPQ      R10, $+0
-	JEQ       else212
+	JEQ       else217
 	VBLENDMPS (R8), Z12, K1, Z12
 	VBLENDMPS 64(R8), Z11, K1, Z11
-	JMP       endif213
+	JMP       endif218
 
-else212:
+else217:
 	KORTESTW    K1, K1
-	JEQ         endif214
+	JEQ         endif219
 	VSUBPS      (R8), Z12, Z13
 	VSUBPS      64(R8), Z11, Z14
 	VMULPS      Z13, Z13, Z13
@@ -15872,16 +16210,16 @@ else212:
 	SHLQ         $0x05, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay2458
+	JNE          stay2544
 	VBROADCASTSS avx512<>+40(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z13
-	JMP          done217
+	JMP          done222
 
-stay2458:
+stay2544:
 	VBROADCASTSS avx512<>+40(SB), Z2
 	VBROADCASTSS avx512<>+44(SB), Z13
 
-loop215:
+loop220:
 	VMULPS.BCST (R10), Z12, Z14
 	VMULPS.BCST 4(R10), Z11, Z15
 	VADDPS      Z15, Z14, Z14
@@ -15893,18 +16231,18 @@ loop215:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R10
 	CMPQ        R10, R11
-	JNE         loop215
+	JNE         loop220
 
-done217:
+done222:
 	// jam in a segment
 	MOVQ 184(AX), R10
 	MOVQ 192(AX), R11
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done220
+	JEQ  done225
 
-loop218:
+loop223:
 	VSUBPS.BCST  (R10), Z12, Z2
 	VSUBPS.BCST  4(R10), Z11, Z13
 	VBROADCASTSS 16(R10), Z14
@@ -15925,9 +16263,9 @@ loop218:
 	KORW         K3, K2, K2
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop218
+	JNE          loop223
 
-done220:
+done225:
 	VBROADCASTSS 352(AX), Z13
 	VMOVUPS      Z13, Z14
 
@@ -15937,9 +16275,9 @@ done220:
 	SHLQ $0x03, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done223
+	JEQ  done228
 
-loop221:
+loop226:
 	MOVQ   (R10), R12
 	VSUBPS (R12), Z12, Z2
 	VSUBPS 64(R12), Z11, Z15
@@ -15949,17 +16287,17 @@ loop221:
 	VMINPS Z14, Z2, Z14
 	ADDQ   $+8, R10
 	CMPQ   R10, R11
-	JNE    loop221
+	JNE    loop226
 
-done223:
+done228:
 	VCMPPS    $0x11, Z13, Z14, K3
 	KORW      K3, K2, K2
 	KANDW     K2, K1, K2
 	VBLENDMPS (R8), Z12, K2, Z12
 	VBLENDMPS 64(R8), Z11, K2, Z11
 
-endif214:
-endif213:
+endif219:
+endif218:
 	VMOVUPS.Z    Z6, K1, Z13
 	VMOVUPS      Z13, 512(R9)
 	VCMPPS       $0x04, 256(R9), Z1, K1
@@ -15970,18 +16308,18 @@ endif213:
 	VMOVUPS      Z11, 192(R9)
 	ADDQ         $+48, SI
 	CMPQ         SI, DI
-	JNE          loop198
+	JNE          loop203
 
-done200:
+done205:
 	// settle
 	MOVQ   (CX), SI
 	MOVQ   8(CX), DI
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done226
+	JEQ    done231
 
-loop224:
+loop229:
 	MOVQ         (SI), R8
 	MOVQ         16(SI), R9
 	VMOVUPS      128(R9), Z0
@@ -15995,9 +16333,9 @@ loop224:
 	SHLQ $0x03, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done229
+	JEQ  done234
 
-loop227:
+loop232:
 	MOVQ   (R10), R12
 	VSUBPS 128(R12), Z0, Z1
 	VSUBPS 192(R12), Z2, Z5
@@ -16007,9 +16345,9 @@ loop227:
 	VMINPS Z4, Z1, Z4
 	ADDQ   $+8, R10
 	CMPQ   R10, R11
-	JNE    loop227
+	JNE    loop232
 
-done229:
+done234:
 	VCMPPS       $0x11, Z3, Z4, K1
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VCMPPS       $0x04, 256(R9), Z1, K2
@@ -16022,7 +16360,7 @@ done229:
 	VBLENDMPS    Z2, Z3, K2, Z2
 	MOVBQZX      151(AX), R10
 	CMPQ         R10, $+0
-	JEQ          endif230
+	JEQ          endif235
 	VSUBPS       (R8), Z0, Z3
 	VSUBPS       64(R8), Z2, Z4
 	VMULPS       Z3, Z3, Z3
@@ -16036,33 +16374,33 @@ done229:
 	VADDPS       1024(R8), Z3, Z3
 	VMOVUPS      Z3, 1024(R8)
 
-endif230:
+endif235:
 	VMOVUPS   Z0, (R8)
 	VMOVUPS   Z2, 64(R8)
 	VMOVUPS   Z1, 704(R9)
 	MOVBQZX   148(AX), R8
 	CMPQ      R8, $+0
-	JEQ       endif231
+	JEQ       endif236
 	VCMPPS    $0x04, 256(R9), Z1, K2
 	KANDW     K2, K1, K1
 	KORTESTW  K1, K1
-	JEQ       endif232
+	JEQ       endif237
 	KNOTW     K1, K1
 	VMOVUPS.Z 256(R9), K1, Z0
 	VMOVUPS   Z0, 256(R9)
 	MOVQ      $+1, R8
 	MOVB      R8, 32(CX)
 
-endif232:
-endif231:
+endif237:
+endif236:
 	ADDQ $+48, SI
 	CMPQ SI, DI
-	JNE  loop224
+	JNE  loop229
 
-done226:
+done231:
 	MOVBQZX 420(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif233
+	JEQ     endif238
 	VMOVUPS Z1, Z0
 	VMOVUPS Z1, Z2
 	VMOVUPS Z1, Z3
@@ -16073,9 +16411,9 @@ done226:
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done236
+	JEQ    done241
 
-loop234:
+loop239:
 	MOVQ    (SI), R8
 	MOVQ    16(SI), R9
 	VMOVUPS 256(R9), Z4
@@ -16086,9 +16424,9 @@ loop234:
 	VADDPS  256(R9), Z3, Z3
 	ADDQ    $+48, SI
 	CMPQ    SI, DI
-	JNE     loop234
+	JNE     loop239
 
-done236:
+done241:
 	VBROADCASTSS avx512<>+0(SB), Z6
 	VMAXPS       Z6, Z3, Z3
 	VDIVPS       Z3, Z0, Z0
@@ -16100,9 +16438,9 @@ done236:
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done239
+	JEQ    done244
 
-loop237:
+loop242:
 	MOVQ        (SI), R8
 	MOVQ        16(SI), R9
 	VMOVUPS     (R8), Z3
@@ -16122,23 +16460,23 @@ loop237:
 	VMOVUPS     Z3, 320(R9)
 	ADDQ        $+48, SI
 	CMPQ        SI, DI
-	JNE         loop237
+	JNE         loop242
 
-done239:
-endif233:
+done244:
+endif238:
 	MOVQ         264(AX), SI
 	MOVQ         272(AX), DI
 	SHLQ         $0x06, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay2665
+	JNE          stay2751
 	VBROADCASTSS avx512<>+0(SB), Z0
-	JMP          done242
+	JMP          done247
 
-stay2665:
+stay2751:
 	VBROADCASTSS avx512<>+0(SB), Z0
 
-loop240:
+loop245:
 	VMOVUPS Z1, Z2
 
 	// find the robots in a zone
@@ -16147,9 +16485,9 @@ loop240:
 	IMUL3Q $+48, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done245
+	JEQ    done250
 
-loop243:
+loop248:
 	MOVQ         (R8), R10
 	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 256(R11), Z1, K1
@@ -16163,7 +16501,7 @@ loop243:
 	VCMPPS.BCST  $0x12, 8(SI), Z5, K2
 	MOVBQZX      20(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif246
+	JEQ          endif251
 	VBROADCASTSS avx512<>+40(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VCMPPS.BCST  $0x12, 12(SI), Z3, K2
@@ -16171,7 +16509,7 @@ loop243:
 	VCMPPS.BCST  $0x12, 16(SI), Z3, K3
 	KANDW        K3, K2, K2
 
-endif246:
+endif251:
 	KANDW        K1, K2, K1
 	VMOVUPS      320(R10), Z3
 	VANDNPS.BCST 24(SI), Z3, Z3
@@ -16184,17 +16522,17 @@ endif246:
 	VADDPS       Z3, Z2, Z2
 	ADDQ         $+48, R8
 	CMPQ         R8, R9
-	JNE          loop243
+	JNE          loop248
 
-done245:
+done250:
 	VBROADCASTSS 48(SI), Z3
 	VMAXPS       Z0, Z3, Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
 	KORTESTW     K1, K1
-	JEQ          next241
+	JEQ          next246
 	MOVBQZX      60(SI), R8
 	CMPQ         R8, $+0
-	JEQ          endif247
+	JEQ          endif252
 	VPCMPGTD     Z1, Z1, K2
 
 	// show a robot again
@@ -16203,14 +16541,14 @@ done245:
 	IMUL3Q       $+48, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay2719
+	JNE          stay2805
 	VBROADCASTSS avx512<>+60(SB), Z2
-	JMP          done250
+	JMP          done255
 
-stay2719:
+stay2805:
 	VBROADCASTSS avx512<>+60(SB), Z2
 
-loop248:
+loop253:
 	MOVQ      (R8), R10
 	MOVQ      16(R8), R11
 	VMOVUPS   64(R10), Z3
@@ -16221,18 +16559,18 @@ loop248:
 	VMOVUPS   Z3, 64(R11)
 	ADDQ      $+48, R8
 	CMPQ      R8, R9
-	JNE       loop248
+	JNE       loop253
 
-done250:
+done255:
 	// wait for a free start
 	MOVQ   (CX), R8
 	MOVQ   8(CX), R9
 	IMUL3Q $+48, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done253
+	JEQ    done258
 
-loop251:
+loop256:
 	MOVQ         (R8), R10
 	MOVQ         16(R8), R11
 	VMOVUPS      512(R10), Z2
@@ -16246,9 +16584,9 @@ loop251:
 	SHLQ $0x03, R12
 	ADDQ R10, R12
 	CMPQ R10, R12
-	JEQ  done256
+	JEQ  done261
 
-loop254:
+loop259:
 	MOVQ   (R10), R13
 	VSUBPS (R13), Z2, Z6
 	VSUBPS 64(R13), Z3, Z7
@@ -16258,9 +16596,9 @@ loop254:
 	VMINPS Z5, Z6, Z5
 	ADDQ   $+8, R10
 	CMPQ   R10, R12
-	JNE    loop254
+	JNE    loop259
 
-done256:
+done261:
 	VCMPPS    $0x11, Z4, Z5, K3
 	VCMPPS    $0x04, 576(R11), Z1, K4
 	KANDNW    K4, K3, K3
@@ -16269,21 +16607,21 @@ done256:
 	KORW      K3, K2, K2
 	ADDQ      $+48, R8
 	CMPQ      R8, R9
-	JNE       loop251
+	JNE       loop256
 
-done253:
+done258:
 	KANDW K2, K1, K1
 
-endif247:
+endif252:
 	// obey a zone
 	MOVQ   (CX), R8
 	MOVQ   8(CX), R9
 	IMUL3Q $+48, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done259
+	JEQ    done264
 
-loop257:
+loop262:
 	MOVQ         (R8), R10
 	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 256(R11), Z1, K2
@@ -16292,7 +16630,7 @@ loop257:
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif260
+	JEQ          endif265
 	VMOVUPS      320(R10), Z2
 	VBROADCASTSS 32(SI), Z3
 	VANDNPS      Z2, Z3, Z3
@@ -16300,53 +16638,53 @@ loop257:
 	VBLENDMPS    Z3, Z2, K2, Z2
 	VMOVUPS      Z2, 320(R10)
 
-endif260:
+endif265:
 	VCMPPS       $0x04, 576(R11), Z1, K2
 	KANDW        K2, K1, K2
 	MOVBQZX      52(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif261
+	JEQ          endif266
 	VMOVUPS      640(R11), Z2
 	VMOVUPS      384(R11), Z3
 	VMOVUPS      448(R11), Z4
 	VBROADCASTSS 40(SI), Z5
 	MOVBQZX      53(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif262
+	JEQ          endif267
 	VSQRTPS      Z2, Z2
 	VMULPS.BCST  44(SI), Z2, Z2
 	VSUBPS       Z2, Z0, Z2
 	VMULPS       Z2, Z5, Z5
 
-endif262:
+endif267:
 	MOVBQZX 58(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif263
+	JEQ     endif268
 	VSUBPS  768(R11), Z0, Z2
 	VMULPS  Z2, Z5, Z5
 
-endif263:
+endif268:
 	MOVBQZX      54(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif264
+	JEQ          endif269
 	VBROADCASTSS avx512<>+40(SB), Z2
 	VANDPS       Z2, Z3, Z6
 	VANDPS       Z2, Z4, Z7
 	VADDPS       Z7, Z6, Z6
 	VMULPS       Z6, Z5, Z5
 
-endif264:
+endif269:
 	MOVBQZX 55(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif265
+	JEQ     endif270
 	VADDPS  Z4, Z3, Z2
 	VMAXPS  Z1, Z2, Z2
 	VMULPS  Z2, Z5, Z5
 
-endif265:
+endif270:
 	MOVBQZX      56(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif266
+	JEQ          endif271
 	VSUBPS       Z4, Z3, Z2
 	VBROADCASTSS avx512<>+40(SB), Z3
 	VANDPS       Z3, Z2, Z2
@@ -16354,10 +16692,10 @@ endif265:
 	VSUBPS       Z2, Z0, Z2
 	VMULPS       Z2, Z5, Z5
 
-endif266:
+endif271:
 	MOVBQZX 57(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif267
+	JEQ     endif272
 	VMOVUPS 1088(R10), Z2
 	VMAXPS  1152(R10), Z2, Z2
 	VMAXPS  1216(R10), Z2, Z2
@@ -16369,47 +16707,47 @@ endif266:
 	VSUBPS  Z2, Z0, Z2
 	VMULPS  Z2, Z5, Z5
 
-endif267:
+endif272:
 	VMOVUPS.Z Z5, K2, Z2
 	MOVBQZX   61(SI), R12
 	CMPQ      R12, $+0
-	JEQ       else268
+	JEQ       else273
 	VADDPS    832(R10), Z2, Z2
 	VMOVUPS   Z2, 832(R10)
-	JMP       endif269
+	JMP       endif274
 
-else268:
+else273:
 	VADDPS  704(R11), Z2, Z2
 	VMOVUPS Z2, 704(R11)
 
-endif269:
-endif261:
+endif274:
+endif266:
 	MOVLQZX        36(SI), R12
 	MOVBQZX        61(SI), R13
 	ORQ            R13, R12
 	CMPQ           R12, $+0
-	JEQ            next258
+	JEQ            next263
 	VBROADCASTSS.Z 36(SI), K2, Z2
 	VORPS          448(R10), Z2, Z2
 	VMOVUPS        Z2, 448(R10)
 	MOVBQZX        59(SI), R12
 	CMPQ           R12, $+0
-	JEQ            endif270
+	JEQ            endif275
 	KORTESTW       K2, K2
-	JEQ            endif271
+	JEQ            endif276
 	KNOTW          K2, K3
 	VMOVUPS.Z      256(R11), K3, Z2
 	VMOVUPS        Z2, 256(R11)
 	MOVQ           $+1, R11
 	MOVB           R11, 32(CX)
 
-endif271:
-endif270:
+endif276:
+endif275:
 	MOVBQZX   60(SI), R11
 	CMPQ      R11, $+0
-	JEQ       endif272
+	JEQ       endif277
 	KORTESTW  K2, K2
-	JEQ       next258
+	JEQ       next263
 	VMOVUPS   (R10), Z2
 	VBLENDMPS 512(R10), Z2, K2, Z2
 	VMOVUPS   Z2, (R10)
@@ -16423,28 +16761,28 @@ endif270:
 	VBLENDMPS 704(R10), Z2, K2, Z2
 	VMOVUPS   Z2, 192(R10)
 
-endif272:
-next258:
+endif277:
+next263:
 	ADDQ $+48, R8
 	CMPQ R8, R9
-	JNE  loop257
+	JNE  loop262
 
-done259:
-next241:
+done264:
+next246:
 	ADDQ $+64, SI
 	CMPQ SI, DI
-	JNE  loop240
+	JNE  loop245
 
-done242:
+done247:
 	// add up a cycle
 	MOVQ   (CX), SI
 	MOVQ   8(CX), DI
 	IMUL3Q $+48, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done275
+	JEQ    done280
 
-loop273:
+loop278:
 	MOVQ         (SI), R8
 	MOVQ         16(SI), R9
 	VMOVUPS      704(R9), Z0
@@ -16452,7 +16790,7 @@ loop273:
 	VMOVUPS      Z1, 256(R8)
 	MOVBQZX      150(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif276
+	JEQ          endif281
 	VMOVUPS      832(R8), Z1
 	VADDPS       768(R8), Z1, Z2
 	VMOVUPS      Z2, 768(R8)
@@ -16461,12 +16799,12 @@ loop273:
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VMOVUPS      Z1, 832(R8)
 
-endif276:
+endif281:
 	ADDQ $+48, SI
 	CMPQ SI, DI
-	JNE  loop273
+	JNE  loop278
 
-done275:
+done280:
 	ADDQ    $+1, DX
 	MOVBQZX 32(CX), SI
 	CMPQ    SI, $+0

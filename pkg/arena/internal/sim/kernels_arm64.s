@@ -13288,6 +13288,23 @@ loop62:
 	BNE loop62
 
 done64:
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F2
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	WORD $0x4ea2344e // cmgt v14.4s, v2.4s, v2.4s
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
 
 	// view a mate
 	MOVD 24(R4), R13
@@ -13295,420 +13312,900 @@ done64:
 	LSL $3, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay4335
-	FMOVQ 0(R19), F0
-	MOVD R1, 1360(RSP)
-	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
-	B done67
-
-stay4335:
-	FMOVQ 0(R19), F0
-	MOVD R1, 1360(RSP)
-	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
+	BEQ done67
 
 loop65:
-	MOVD 0(R13), R1
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
-	FMOVQ 32(R1), F3
-	FMOVQ 48(R1), F4
-	FMOVQ 64(R1), F5
-	FMOVQ 80(R1), F6
-	FMOVQ 96(R1), F7
-	FMOVQ 112(R1), F8
-	FMOVQ 0(R2), F9
-	FMOVQ 16(R2), F10
-	FMOVQ 32(R2), F11
-	FMOVQ 48(R2), F12
-	FMOVQ 64(R2), F13
-	FMOVQ 80(R2), F14
-	FMOVQ 96(R2), F15
-	FMOVQ 112(R2), F16
-	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
-	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
-	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
-	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	FMOVQ 128(R2), F9
-	FMOVQ 144(R2), F10
-	FMOVQ 160(R2), F11
-	FMOVQ 176(R2), F12
-	FMOVQ 192(R2), F13
-	FMOVQ 208(R2), F14
-	FMOVQ 224(R2), F15
-	FMOVQ 240(R2), F16
-	WORD $0x6e21dd31 // fmul v17.4s, v9.4s, v1.4s
-	WORD $0x6e22dd52 // fmul v18.4s, v10.4s, v2.4s
-	WORD $0x6e23dd73 // fmul v19.4s, v11.4s, v3.4s
-	WORD $0x6e24dd94 // fmul v20.4s, v12.4s, v4.4s
-	WORD $0x6e25ddb5 // fmul v21.4s, v13.4s, v5.4s
-	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
-	WORD $0x6e27ddf7 // fmul v23.4s, v15.4s, v7.4s
-	WORD $0x6e28de18 // fmul v24.4s, v16.4s, v8.4s
-	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
-	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
-	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
-	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
-	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
-	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	MOVD 0(R13), R15
+	FMOVQ 0(R15), F0
+	FMOVQ 16(R15), F2
+	FMOVQ 32(R15), F18
+	FMOVQ 48(R15), F19
+	FMOVQ 64(R15), F20
+	FMOVQ 80(R15), F21
+	FMOVQ 96(R15), F22
+	FMOVQ 112(R15), F23
+	FMOVQ 0(R2), F24
+	FMOVQ 16(R2), F25
+	FMOVQ 32(R2), F26
+	FMOVQ 48(R2), F27
+	FMOVQ 64(R2), F28
+	FMOVQ 80(R2), F29
+	FMOVQ 96(R2), F30
+	FMOVQ F9, 48(RSP)
+	FMOVQ 112(R2), F9
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
+	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
+	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
+	WORD $0x4ea9d6f7 // fsub v23.4s, v23.4s, v9.4s
+	FMOVQ 128(R2), F24
+	FMOVQ 144(R2), F25
+	FMOVQ 160(R2), F26
+	FMOVQ 176(R2), F27
+	FMOVQ 192(R2), F28
+	FMOVQ 208(R2), F29
+	FMOVQ 224(R2), F30
+	FMOVQ 240(R2), F9
+	FMOVQ F8, 64(RSP)
+	WORD $0x6e20df08 // fmul v8.4s, v24.4s, v0.4s
+	FMOVQ F7, 80(RSP)
+	WORD $0x6e22df27 // fmul v7.4s, v25.4s, v2.4s
+	FMOVQ F6, 96(RSP)
+	WORD $0x6e32df46 // fmul v6.4s, v26.4s, v18.4s
+	FMOVQ F5, 112(RSP)
+	WORD $0x6e33df65 // fmul v5.4s, v27.4s, v19.4s
+	FMOVQ F13, 128(RSP)
+	WORD $0x6e34df8d // fmul v13.4s, v28.4s, v20.4s
+	FMOVQ F4, 144(RSP)
+	WORD $0x6e35dfa4 // fmul v4.4s, v29.4s, v21.4s
+	FMOVQ F12, 160(RSP)
+	WORD $0x6e36dfcc // fmul v12.4s, v30.4s, v22.4s
+	FMOVQ F3, 176(RSP)
+	WORD $0x6e37dd23 // fmul v3.4s, v9.4s, v23.4s
+	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
+	WORD $0x4e24d4e8 // fadd v8.4s, v7.4s, v4.4s
+	WORD $0x4e2cd4cc // fadd v12.4s, v6.4s, v12.4s
+	WORD $0x4e23d4a7 // fadd v7.4s, v5.4s, v3.4s
+	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
+	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
+	WORD $0x6e36df5a // fmul v26.4s, v26.4s, v22.4s
+	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
+	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
+	WORD $0x6e22dfbd // fmul v29.4s, v29.4s, v2.4s
+	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
+	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
+	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
+	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
+	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
+	WORD $0x4ea9d77b // fsub v27.4s, v27.4s, v9.4s
+	MOVD 360(R0), R15
+	ADD $0, R15, R16
+	VLD1R (R16), [V28.S4]
+	ADD $4, R15, R16
+	VLD1R (R16), [V29.S4]
+	FMOVQ 128(R19), F4
+	WORD $0x4e241f1e // and v30.16b, v24.16b, v4.16b
+	WORD $0x4e241f29 // and v9.16b, v25.16b, v4.16b
+	WORD $0x4e241f46 // and v6.16b, v26.16b, v4.16b
+	WORD $0x4e241f65 // and v5.16b, v27.16b, v4.16b
+	WORD $0x6e3cdfde // fmul v30.4s, v30.4s, v28.4s
+	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
+	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
+	WORD $0x6e3cdcbc // fmul v28.4s, v5.4s, v28.4s
+	WORD $0x6e3ddda5 // fmul v5.4s, v13.4s, v29.4s
+	WORD $0x6e3ddd03 // fmul v3.4s, v8.4s, v29.4s
+	WORD $0x6e3ddd84 // fmul v4.4s, v12.4s, v29.4s
+	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
+	WORD $0x4ea5d7de // fsub v30.4s, v30.4s, v5.4s
+	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	ADD $0, R0, R16
+	VLD1R (R16), [V29.S4]
+	WORD $0x6e3ee7be // fcmge v30.4s, v29.4s, v30.4s
+	WORD $0x6e29e7a9 // fcmge v9.4s, v29.4s, v9.4s
+	WORD $0x6e26e7a6 // fcmge v6.4s, v29.4s, v6.4s
+	WORD $0x6e3ce7bc // fcmge v28.4s, v29.4s, v28.4s
+	WORD $0x4e2e1fdd // and v29.16b, v30.16b, v14.16b
+	WORD $0x4e2f1d25 // and v5.16b, v9.16b, v15.16b
+	WORD $0x4e301cc4 // and v4.16b, v6.16b, v16.16b
+	WORD $0x4e311f83 // and v3.16b, v28.16b, v17.16b
+	WORD $0x4ea51fbd // orr v29.16b, v29.16b, v5.16b
+	WORD $0x4ea41fbd // orr v29.16b, v29.16b, v4.16b
+	WORD $0x4ea31fbd // orr v29.16b, v29.16b, v3.16b
+	WORD $0x0e612bbf // xtn v31.4h, v29.4s
+	FMOVD F31, R16
+	CBZ R16, endif68
 	ADD $4, R0, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
-	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	VLD1R (R16), [V29.S4]
+	WORD $0x4ebdd551 // fsub v17.4s, v10.4s, v29.4s
+	WORD $0x4ebdd570 // fsub v16.4s, v11.4s, v29.4s
+	FMOVQ 160(RSP), F15
+	WORD $0x4ebdd5ee // fsub v14.4s, v15.4s, v29.4s
+	FMOVQ 128(RSP), F5
+	WORD $0x4ebdd4bd // fsub v29.4s, v5.4s, v29.4s
+	FMOVQ 0(R19), F4
+	WORD $0x4e24c631 // fmaxnm v17.4s, v17.4s, v4.4s
+	WORD $0x4e24c610 // fmaxnm v16.4s, v16.4s, v4.4s
+	WORD $0x4e24c5ce // fmaxnm v14.4s, v14.4s, v4.4s
+	WORD $0x4e24c7bd // fmaxnm v29.4s, v29.4s, v4.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6ea1fbbd // fsqrt v29.4s, v29.4s
 
 	// mate in a pixel
-	MOVD 360(R0), R1
+	MOVD 360(R0), R15
+	MOVD R11, 16(RSP)
 	ADD $512, R6, R11
+	MOVD R12, 32(RSP)
 	MOVD 56(R0), R12
-	MOVD 64(R0), R15
+	MOVD R1, 1360(RSP)
+	MOVD 64(R0), R1
 	MOVD $12, R16
-	MUL R16, R15, R15
-	ADD R15, R12, R15
-	CMP R15, R12
-	BEQ done70
+	MUL R16, R1, R1
+	ADD R1, R12, R1
+	CMP R1, R12
+	BNE stay4462
+	FMOVQ F0, 192(RSP)
+	FMOVQ F2, 208(RSP)
+	FMOVQ F6, 224(RSP)
+	FMOVQ F7, 240(RSP)
+	FMOVQ F9, 256(RSP)
+	FMOVQ F10, 272(RSP)
+	FMOVQ F11, 288(RSP)
+	FMOVQ F12, 304(RSP)
+	FMOVQ F18, 320(RSP)
+	FMOVQ F19, 336(RSP)
+	FMOVQ F20, 352(RSP)
+	FMOVQ F21, 368(RSP)
+	FMOVQ F22, 384(RSP)
+	FMOVQ F23, 400(RSP)
+	FMOVQ F24, 416(RSP)
+	FMOVQ F25, 432(RSP)
+	FMOVQ F26, 448(RSP)
+	FMOVQ F27, 464(RSP)
+	FMOVQ F28, 480(RSP)
+	FMOVQ 176(RSP), F0
+	FMOVQ 144(RSP), F2
+	FMOVQ 64(RSP), F3
+	FMOVQ 80(RSP), F4
+	FMOVQ 96(RSP), F5
+	FMOVQ 112(RSP), F6
+	FMOVQ 48(RSP), F7
+	B done71
 
-loop68:
-	ADD $0, R1, R16
-	VLD1R (R16), [V5.S4]
-	ADD $4, R1, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
-	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
-	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
-	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 0(R11), F6
-	FMOVQ 16(R11), F14
-	FMOVQ 32(R11), F15
-	FMOVQ 48(R11), F16
-	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
-	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
-	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
-	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
-	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
-	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
-	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
-	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
-	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
-	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
-	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
-	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
-	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
-	VMOV V22.B16, V7.B16
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	VMOV V23.B16, V8.B16
-	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
-	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
-	FMOVQ F6, 0(R11)
-	FMOVQ F7, 16(R11)
-	FMOVQ F8, 32(R11)
-	FMOVQ F5, 48(R11)
-	ADD $8, R1, R16
-	VLD1R (R16), [V5.S4]
-	ADD $12, R1, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
-	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
-	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
-	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 64(R11), F6
-	FMOVQ 80(R11), F14
-	FMOVQ 96(R11), F15
-	FMOVQ 112(R11), F16
-	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
-	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
-	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
-	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
-	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
-	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
-	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
-	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
-	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
-	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
-	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
-	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
-	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
-	VMOV V22.B16, V7.B16
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	VMOV V23.B16, V8.B16
-	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
-	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
-	FMOVQ F6, 64(R11)
-	FMOVQ F7, 80(R11)
-	FMOVQ F8, 96(R11)
-	FMOVQ F5, 112(R11)
-	ADD $16, R1, R16
-	VLD1R (R16), [V5.S4]
-	ADD $20, R1, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
-	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
-	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
-	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 128(R11), F6
-	FMOVQ 144(R11), F14
-	FMOVQ 160(R11), F15
-	FMOVQ 176(R11), F16
-	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
-	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
-	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
-	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
-	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
-	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
-	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
-	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
-	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
-	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
-	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
-	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
-	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
-	VMOV V22.B16, V7.B16
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	VMOV V23.B16, V8.B16
-	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
-	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
-	FMOVQ F6, 128(R11)
-	FMOVQ F7, 144(R11)
-	FMOVQ F8, 160(R11)
-	FMOVQ F5, 176(R11)
-	ADD $24, R1, R16
-	VLD1R (R16), [V5.S4]
-	ADD $28, R1, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
-	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
-	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
-	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 192(R11), F6
-	FMOVQ 208(R11), F14
-	FMOVQ 224(R11), F15
-	FMOVQ 240(R11), F16
-	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
-	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
-	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
-	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
-	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
-	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
-	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
-	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
-	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
-	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
-	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
-	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
-	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
-	VMOV V22.B16, V7.B16
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	VMOV V23.B16, V8.B16
-	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
-	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
-	FMOVQ F6, 192(R11)
-	FMOVQ F7, 208(R11)
-	FMOVQ F8, 224(R11)
-	FMOVQ F5, 240(R11)
-	ADD $32, R1, R16
-	VLD1R (R16), [V5.S4]
-	ADD $36, R1, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
-	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
-	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
-	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 256(R11), F6
-	FMOVQ 272(R11), F14
-	FMOVQ 288(R11), F15
-	FMOVQ 304(R11), F16
-	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
-	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
-	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
-	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
-	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
-	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
-	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
-	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
-	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
-	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
-	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
-	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
-	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
-	VMOV V22.B16, V7.B16
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	VMOV V23.B16, V8.B16
-	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
-	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
-	FMOVQ F6, 256(R11)
-	FMOVQ F7, 272(R11)
-	FMOVQ F8, 288(R11)
-	FMOVQ F5, 304(R11)
-	ADD $40, R1, R16
-	VLD1R (R16), [V5.S4]
-	ADD $44, R1, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x6e25de27 // fmul v7.4s, v17.4s, v5.4s
-	WORD $0x6e25de48 // fmul v8.4s, v18.4s, v5.4s
-	WORD $0x6e25de6d // fmul v13.4s, v19.4s, v5.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x6e26dd2e // fmul v14.4s, v9.4s, v6.4s
-	WORD $0x6e26dd4f // fmul v15.4s, v10.4s, v6.4s
-	WORD $0x6e26dd70 // fmul v16.4s, v11.4s, v6.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 320(R11), F6
-	FMOVQ 336(R11), F14
-	FMOVQ 352(R11), F15
-	FMOVQ 368(R11), F16
-	WORD $0x6ea1e4f5 // fcmgt v21.4s, v7.4s, v1.4s
-	WORD $0x6ea2e516 // fcmgt v22.4s, v8.4s, v2.4s
-	WORD $0x6ea3e5b7 // fcmgt v23.4s, v13.4s, v3.4s
-	WORD $0x6ea4e4b8 // fcmgt v24.4s, v5.4s, v4.4s
-	WORD $0x6ea7e4d9 // fcmgt v25.4s, v6.4s, v7.4s
-	WORD $0x6ea8e5da // fcmgt v26.4s, v14.4s, v8.4s
-	WORD $0x6eade5fb // fcmgt v27.4s, v15.4s, v13.4s
-	WORD $0x6ea5e61c // fcmgt v28.4s, v16.4s, v5.4s
-	WORD $0x6ef91cc7 // bif v7.16b, v6.16b, v25.16b
-	WORD $0x6efa1dc8 // bif v8.16b, v14.16b, v26.16b
-	WORD $0x6efb1ded // bif v13.16b, v15.16b, v27.16b
-	WORD $0x6efc1e05 // bif v5.16b, v16.16b, v28.16b
-	WORD $0x6eb51ce6 // bit v6.16b, v7.16b, v21.16b
-	VMOV V22.B16, V7.B16
-	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
-	VMOV V23.B16, V8.B16
-	WORD $0x6e6f1da8 // bsl v8.16b, v13.16b, v15.16b
-	WORD $0x6ef81e05 // bif v5.16b, v16.16b, v24.16b
-	FMOVQ F6, 320(R11)
-	FMOVQ F7, 336(R11)
-	FMOVQ F8, 352(R11)
-	FMOVQ F5, 368(R11)
-	ADD $48, R1, R1
+stay4462:
+	FMOVQ F0, 192(RSP)
+	FMOVQ F2, 208(RSP)
+	FMOVQ F6, 224(RSP)
+	FMOVQ F7, 240(RSP)
+	FMOVQ F9, 256(RSP)
+	FMOVQ F10, 272(RSP)
+	FMOVQ F11, 288(RSP)
+	FMOVQ F12, 304(RSP)
+	FMOVQ F18, 320(RSP)
+	FMOVQ F19, 336(RSP)
+	FMOVQ F20, 352(RSP)
+	FMOVQ F21, 368(RSP)
+	FMOVQ F22, 384(RSP)
+	FMOVQ F23, 400(RSP)
+	FMOVQ F24, 416(RSP)
+	FMOVQ F25, 432(RSP)
+	FMOVQ F26, 448(RSP)
+	FMOVQ F27, 464(RSP)
+	FMOVQ F28, 480(RSP)
+	FMOVQ 176(RSP), F0
+	FMOVQ 144(RSP), F2
+	FMOVQ 64(RSP), F3
+	FMOVQ 80(RSP), F4
+	FMOVQ 96(RSP), F5
+	FMOVQ 112(RSP), F6
+	FMOVQ 48(RSP), F7
+
+loop69:
+	ADD $0, R15, R16
+	VLD1R (R16), [V9.S4]
+	ADD $4, R15, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e29dc2b // fmul v11.4s, v1.4s, v9.4s
+	WORD $0x6e29dc0c // fmul v12.4s, v0.4s, v9.4s
+	WORD $0x6e29dc4f // fmul v15.4s, v2.4s, v9.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
+	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
+	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ 0(R11), F10
+	FMOVQ 16(R11), F18
+	FMOVQ 32(R11), F19
+	FMOVQ 48(R11), F20
+	WORD $0x6eb1e575 // fcmgt v21.4s, v11.4s, v17.4s
+	WORD $0x6eb0e596 // fcmgt v22.4s, v12.4s, v16.4s
+	WORD $0x6eaee5f7 // fcmgt v23.4s, v15.4s, v14.4s
+	WORD $0x6ebde538 // fcmgt v24.4s, v9.4s, v29.4s
+	WORD $0x6eabe559 // fcmgt v25.4s, v10.4s, v11.4s
+	WORD $0x6eace65a // fcmgt v26.4s, v18.4s, v12.4s
+	WORD $0x6eafe67b // fcmgt v27.4s, v19.4s, v15.4s
+	WORD $0x6ea9e69c // fcmgt v28.4s, v20.4s, v9.4s
+	WORD $0x6ef91d4b // bif v11.16b, v10.16b, v25.16b
+	WORD $0x6efa1e4c // bif v12.16b, v18.16b, v26.16b
+	WORD $0x6efb1e6f // bif v15.16b, v19.16b, v27.16b
+	WORD $0x6efc1e89 // bif v9.16b, v20.16b, v28.16b
+	WORD $0x6eb51d6a // bit v10.16b, v11.16b, v21.16b
+	VMOV V22.B16, V11.B16
+	WORD $0x6e721d8b // bsl v11.16b, v12.16b, v18.16b
+	VMOV V23.B16, V12.B16
+	WORD $0x6e731dec // bsl v12.16b, v15.16b, v19.16b
+	WORD $0x6ef81e89 // bif v9.16b, v20.16b, v24.16b
+	FMOVQ F10, 0(R11)
+	FMOVQ F11, 16(R11)
+	FMOVQ F12, 32(R11)
+	FMOVQ F9, 48(R11)
+	ADD $8, R15, R16
+	VLD1R (R16), [V9.S4]
+	ADD $12, R15, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e29dc2b // fmul v11.4s, v1.4s, v9.4s
+	WORD $0x6e29dc0c // fmul v12.4s, v0.4s, v9.4s
+	WORD $0x6e29dc4f // fmul v15.4s, v2.4s, v9.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
+	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
+	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ 64(R11), F10
+	FMOVQ 80(R11), F18
+	FMOVQ 96(R11), F19
+	FMOVQ 112(R11), F20
+	WORD $0x6eb1e575 // fcmgt v21.4s, v11.4s, v17.4s
+	WORD $0x6eb0e596 // fcmgt v22.4s, v12.4s, v16.4s
+	WORD $0x6eaee5f7 // fcmgt v23.4s, v15.4s, v14.4s
+	WORD $0x6ebde538 // fcmgt v24.4s, v9.4s, v29.4s
+	WORD $0x6eabe559 // fcmgt v25.4s, v10.4s, v11.4s
+	WORD $0x6eace65a // fcmgt v26.4s, v18.4s, v12.4s
+	WORD $0x6eafe67b // fcmgt v27.4s, v19.4s, v15.4s
+	WORD $0x6ea9e69c // fcmgt v28.4s, v20.4s, v9.4s
+	WORD $0x6ef91d4b // bif v11.16b, v10.16b, v25.16b
+	WORD $0x6efa1e4c // bif v12.16b, v18.16b, v26.16b
+	WORD $0x6efb1e6f // bif v15.16b, v19.16b, v27.16b
+	WORD $0x6efc1e89 // bif v9.16b, v20.16b, v28.16b
+	WORD $0x6eb51d6a // bit v10.16b, v11.16b, v21.16b
+	VMOV V22.B16, V11.B16
+	WORD $0x6e721d8b // bsl v11.16b, v12.16b, v18.16b
+	VMOV V23.B16, V12.B16
+	WORD $0x6e731dec // bsl v12.16b, v15.16b, v19.16b
+	WORD $0x6ef81e89 // bif v9.16b, v20.16b, v24.16b
+	FMOVQ F10, 64(R11)
+	FMOVQ F11, 80(R11)
+	FMOVQ F12, 96(R11)
+	FMOVQ F9, 112(R11)
+	ADD $16, R15, R16
+	VLD1R (R16), [V9.S4]
+	ADD $20, R15, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e29dc2b // fmul v11.4s, v1.4s, v9.4s
+	WORD $0x6e29dc0c // fmul v12.4s, v0.4s, v9.4s
+	WORD $0x6e29dc4f // fmul v15.4s, v2.4s, v9.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
+	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
+	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ 128(R11), F10
+	FMOVQ 144(R11), F18
+	FMOVQ 160(R11), F19
+	FMOVQ 176(R11), F20
+	WORD $0x6eb1e575 // fcmgt v21.4s, v11.4s, v17.4s
+	WORD $0x6eb0e596 // fcmgt v22.4s, v12.4s, v16.4s
+	WORD $0x6eaee5f7 // fcmgt v23.4s, v15.4s, v14.4s
+	WORD $0x6ebde538 // fcmgt v24.4s, v9.4s, v29.4s
+	WORD $0x6eabe559 // fcmgt v25.4s, v10.4s, v11.4s
+	WORD $0x6eace65a // fcmgt v26.4s, v18.4s, v12.4s
+	WORD $0x6eafe67b // fcmgt v27.4s, v19.4s, v15.4s
+	WORD $0x6ea9e69c // fcmgt v28.4s, v20.4s, v9.4s
+	WORD $0x6ef91d4b // bif v11.16b, v10.16b, v25.16b
+	WORD $0x6efa1e4c // bif v12.16b, v18.16b, v26.16b
+	WORD $0x6efb1e6f // bif v15.16b, v19.16b, v27.16b
+	WORD $0x6efc1e89 // bif v9.16b, v20.16b, v28.16b
+	WORD $0x6eb51d6a // bit v10.16b, v11.16b, v21.16b
+	VMOV V22.B16, V11.B16
+	WORD $0x6e721d8b // bsl v11.16b, v12.16b, v18.16b
+	VMOV V23.B16, V12.B16
+	WORD $0x6e731dec // bsl v12.16b, v15.16b, v19.16b
+	WORD $0x6ef81e89 // bif v9.16b, v20.16b, v24.16b
+	FMOVQ F10, 128(R11)
+	FMOVQ F11, 144(R11)
+	FMOVQ F12, 160(R11)
+	FMOVQ F9, 176(R11)
+	ADD $24, R15, R16
+	VLD1R (R16), [V9.S4]
+	ADD $28, R15, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e29dc2b // fmul v11.4s, v1.4s, v9.4s
+	WORD $0x6e29dc0c // fmul v12.4s, v0.4s, v9.4s
+	WORD $0x6e29dc4f // fmul v15.4s, v2.4s, v9.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
+	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
+	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ 192(R11), F10
+	FMOVQ 208(R11), F18
+	FMOVQ 224(R11), F19
+	FMOVQ 240(R11), F20
+	WORD $0x6eb1e575 // fcmgt v21.4s, v11.4s, v17.4s
+	WORD $0x6eb0e596 // fcmgt v22.4s, v12.4s, v16.4s
+	WORD $0x6eaee5f7 // fcmgt v23.4s, v15.4s, v14.4s
+	WORD $0x6ebde538 // fcmgt v24.4s, v9.4s, v29.4s
+	WORD $0x6eabe559 // fcmgt v25.4s, v10.4s, v11.4s
+	WORD $0x6eace65a // fcmgt v26.4s, v18.4s, v12.4s
+	WORD $0x6eafe67b // fcmgt v27.4s, v19.4s, v15.4s
+	WORD $0x6ea9e69c // fcmgt v28.4s, v20.4s, v9.4s
+	WORD $0x6ef91d4b // bif v11.16b, v10.16b, v25.16b
+	WORD $0x6efa1e4c // bif v12.16b, v18.16b, v26.16b
+	WORD $0x6efb1e6f // bif v15.16b, v19.16b, v27.16b
+	WORD $0x6efc1e89 // bif v9.16b, v20.16b, v28.16b
+	WORD $0x6eb51d6a // bit v10.16b, v11.16b, v21.16b
+	VMOV V22.B16, V11.B16
+	WORD $0x6e721d8b // bsl v11.16b, v12.16b, v18.16b
+	VMOV V23.B16, V12.B16
+	WORD $0x6e731dec // bsl v12.16b, v15.16b, v19.16b
+	WORD $0x6ef81e89 // bif v9.16b, v20.16b, v24.16b
+	FMOVQ F10, 192(R11)
+	FMOVQ F11, 208(R11)
+	FMOVQ F12, 224(R11)
+	FMOVQ F9, 240(R11)
+	ADD $32, R15, R16
+	VLD1R (R16), [V9.S4]
+	ADD $36, R15, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e29dc2b // fmul v11.4s, v1.4s, v9.4s
+	WORD $0x6e29dc0c // fmul v12.4s, v0.4s, v9.4s
+	WORD $0x6e29dc4f // fmul v15.4s, v2.4s, v9.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
+	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
+	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ 256(R11), F10
+	FMOVQ 272(R11), F18
+	FMOVQ 288(R11), F19
+	FMOVQ 304(R11), F20
+	WORD $0x6eb1e575 // fcmgt v21.4s, v11.4s, v17.4s
+	WORD $0x6eb0e596 // fcmgt v22.4s, v12.4s, v16.4s
+	WORD $0x6eaee5f7 // fcmgt v23.4s, v15.4s, v14.4s
+	WORD $0x6ebde538 // fcmgt v24.4s, v9.4s, v29.4s
+	WORD $0x6eabe559 // fcmgt v25.4s, v10.4s, v11.4s
+	WORD $0x6eace65a // fcmgt v26.4s, v18.4s, v12.4s
+	WORD $0x6eafe67b // fcmgt v27.4s, v19.4s, v15.4s
+	WORD $0x6ea9e69c // fcmgt v28.4s, v20.4s, v9.4s
+	WORD $0x6ef91d4b // bif v11.16b, v10.16b, v25.16b
+	WORD $0x6efa1e4c // bif v12.16b, v18.16b, v26.16b
+	WORD $0x6efb1e6f // bif v15.16b, v19.16b, v27.16b
+	WORD $0x6efc1e89 // bif v9.16b, v20.16b, v28.16b
+	WORD $0x6eb51d6a // bit v10.16b, v11.16b, v21.16b
+	VMOV V22.B16, V11.B16
+	WORD $0x6e721d8b // bsl v11.16b, v12.16b, v18.16b
+	VMOV V23.B16, V12.B16
+	WORD $0x6e731dec // bsl v12.16b, v15.16b, v19.16b
+	WORD $0x6ef81e89 // bif v9.16b, v20.16b, v24.16b
+	FMOVQ F10, 256(R11)
+	FMOVQ F11, 272(R11)
+	FMOVQ F12, 288(R11)
+	FMOVQ F9, 304(R11)
+	ADD $40, R15, R16
+	VLD1R (R16), [V9.S4]
+	ADD $44, R15, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e29dc2b // fmul v11.4s, v1.4s, v9.4s
+	WORD $0x6e29dc0c // fmul v12.4s, v0.4s, v9.4s
+	WORD $0x6e29dc4f // fmul v15.4s, v2.4s, v9.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
+	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
+	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ 320(R11), F10
+	FMOVQ 336(R11), F18
+	FMOVQ 352(R11), F19
+	FMOVQ 368(R11), F20
+	WORD $0x6eb1e575 // fcmgt v21.4s, v11.4s, v17.4s
+	WORD $0x6eb0e596 // fcmgt v22.4s, v12.4s, v16.4s
+	WORD $0x6eaee5f7 // fcmgt v23.4s, v15.4s, v14.4s
+	WORD $0x6ebde538 // fcmgt v24.4s, v9.4s, v29.4s
+	WORD $0x6eabe559 // fcmgt v25.4s, v10.4s, v11.4s
+	WORD $0x6eace65a // fcmgt v26.4s, v18.4s, v12.4s
+	WORD $0x6eafe67b // fcmgt v27.4s, v19.4s, v15.4s
+	WORD $0x6ea9e69c // fcmgt v28.4s, v20.4s, v9.4s
+	WORD $0x6ef91d4b // bif v11.16b, v10.16b, v25.16b
+	WORD $0x6efa1e4c // bif v12.16b, v18.16b, v26.16b
+	WORD $0x6efb1e6f // bif v15.16b, v19.16b, v27.16b
+	WORD $0x6efc1e89 // bif v9.16b, v20.16b, v28.16b
+	WORD $0x6eb51d6a // bit v10.16b, v11.16b, v21.16b
+	VMOV V22.B16, V11.B16
+	WORD $0x6e721d8b // bsl v11.16b, v12.16b, v18.16b
+	VMOV V23.B16, V12.B16
+	WORD $0x6e731dec // bsl v12.16b, v15.16b, v19.16b
+	WORD $0x6ef81e89 // bif v9.16b, v20.16b, v24.16b
+	FMOVQ F10, 320(R11)
+	FMOVQ F11, 336(R11)
+	FMOVQ F12, 352(R11)
+	FMOVQ F9, 368(R11)
+	ADD $48, R15, R15
 	ADD $384, R11, R11
 	ADD $12, R12, R12
-	CMP R15, R12
-	BNE loop68
+	CMP R1, R12
+	BNE loop69
 
-done70:
+done71:
+	FMOVQ 0(R19), F18
+	WORD $0x4eb2364e // cmgt v14.4s, v18.4s, v18.4s
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	FMOVQ 192(RSP), F0
+	FMOVQ 208(RSP), F2
+	FMOVQ 224(RSP), F6
+	FMOVQ 240(RSP), F7
+	FMOVQ 256(RSP), F9
+	FMOVQ 272(RSP), F10
+	FMOVQ 288(RSP), F11
+	FMOVQ 304(RSP), F12
+	FMOVQ 320(RSP), F18
+	FMOVQ 336(RSP), F19
+	FMOVQ 352(RSP), F20
+	FMOVQ 368(RSP), F21
+	FMOVQ 384(RSP), F22
+	FMOVQ 400(RSP), F23
+	FMOVQ 416(RSP), F24
+	FMOVQ 432(RSP), F25
+	FMOVQ 448(RSP), F26
+	FMOVQ 464(RSP), F27
+	FMOVQ 480(RSP), F28
+	MOVD 1360(RSP), R1
+	MOVD 16(RSP), R11
+	MOVD 32(RSP), R12
+
+endif68:
+	WORD $0x6ebe1da1 // bit v1.16b, v13.16b, v30.16b
+	FMOVQ 176(RSP), F29
+	WORD $0x6ea91d1d // bit v29.16b, v8.16b, v9.16b
+	FMOVQ 144(RSP), F13
+	WORD $0x6ea61d8d // bit v13.16b, v12.16b, v6.16b
+	FMOVQ 112(RSP), F12
+	WORD $0x6ebc1cec // bit v12.16b, v7.16b, v28.16b
+	FMOVQ 96(RSP), F5
+	WORD $0x6ebe1f05 // bit v5.16b, v24.16b, v30.16b
+	FMOVQ 80(RSP), F4
+	WORD $0x6ea91f24 // bit v4.16b, v25.16b, v9.16b
+	FMOVQ 64(RSP), F3
+	WORD $0x6ea61f43 // bit v3.16b, v26.16b, v6.16b
+	FMOVQ 48(RSP), F7
+	WORD $0x6ebc1f67 // bit v7.16b, v27.16b, v28.16b
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x6ebe1c0a // bit v10.16b, v0.16b, v30.16b
+	WORD $0x6ea91c4b // bit v11.16b, v2.16b, v9.16b
+	FMOVQ 160(RSP), F0
+	WORD $0x6ea61e40 // bit v0.16b, v18.16b, v6.16b
+	FMOVQ 128(RSP), F2
+	WORD $0x6ebc1e62 // bit v2.16b, v19.16b, v28.16b
+	WORD $0x4ebe1dce // orr v14.16b, v14.16b, v30.16b
+	WORD $0x4ea91def // orr v15.16b, v15.16b, v9.16b
+	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
+	WORD $0x4ebc1e31 // orr v17.16b, v17.16b, v28.16b
 	ADD $8, R13, R13
 	CMP R14, R13
-	BNE loop65
+	BEQ stay4731
+	VMOV V3.B16, V8.B16
+	VMOV V5.B16, V6.B16
+	VMOV V7.B16, V9.B16
+	VMOV V4.B16, V7.B16
+	VMOV V12.B16, V5.B16
+	VMOV V0.B16, V12.B16
+	VMOV V13.B16, V4.B16
+	VMOV V2.B16, V13.B16
+	VMOV V29.B16, V3.B16
+	B loop65
+
+stay4731:
+	VMOV V3.B16, V8.B16
+	VMOV V5.B16, V6.B16
+	VMOV V7.B16, V9.B16
+	VMOV V4.B16, V7.B16
+	VMOV V12.B16, V5.B16
+	VMOV V0.B16, V12.B16
+	VMOV V13.B16, V4.B16
+	VMOV V2.B16, V13.B16
+	VMOV V29.B16, V3.B16
 
 done67:
+	WORD $0x4eaf1dc2 // orr v2.16b, v14.16b, v15.16b
+	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
+	WORD $0x4eb11c42 // orr v2.16b, v2.16b, v17.16b
+	WORD $0x0e61285f // xtn v31.4h, v2.4s
+	FMOVD F31, R16
+	CBZ R16, endif72
+	ADD $4, R0, R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
+	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
+	FMOVQ 0(R19), F13
+	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
+	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+
+	// mate in a pixel
+	MOVD 360(R0), R13
+	ADD $512, R6, R14
+	MOVD 56(R0), R15
+	MOVD R11, 16(RSP)
+	MOVD 64(R0), R11
+	MOVD $12, R16
+	MUL R16, R11, R11
+	ADD R11, R15, R11
+	CMP R11, R15
+	BNE stay4757
+	FMOVQ 224(R19), F0
+	B done75
+
+stay4757:
+	FMOVQ 224(R19), F0
+
+loop73:
+	ADD $0, R13, R16
+	VLD1R (R16), [V14.S4]
+	ADD $4, R13, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	FMOVQ 0(R14), F15
+	FMOVQ 16(R14), F19
+	FMOVQ 32(R14), F20
+	FMOVQ 48(R14), F21
+	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
+	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
+	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
+	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
+	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
+	WORD $0x6eaee6bd // fcmgt v29.4s, v21.4s, v14.4s
+	WORD $0x6efa1df0 // bif v16.16b, v15.16b, v26.16b
+	WORD $0x6efb1e71 // bif v17.16b, v19.16b, v27.16b
+	WORD $0x6efc1e92 // bif v18.16b, v20.16b, v28.16b
+	WORD $0x6efd1eae // bif v14.16b, v21.16b, v29.16b
+	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
+	VMOV V23.B16, V16.B16
+	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	VMOV V24.B16, V17.B16
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	FMOVQ F15, 0(R14)
+	FMOVQ F16, 16(R14)
+	FMOVQ F17, 32(R14)
+	FMOVQ F14, 48(R14)
+	ADD $8, R13, R16
+	VLD1R (R16), [V14.S4]
+	ADD $12, R13, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	FMOVQ 64(R14), F15
+	FMOVQ 80(R14), F19
+	FMOVQ 96(R14), F20
+	FMOVQ 112(R14), F21
+	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
+	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
+	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
+	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
+	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
+	WORD $0x6eaee6bd // fcmgt v29.4s, v21.4s, v14.4s
+	WORD $0x6efa1df0 // bif v16.16b, v15.16b, v26.16b
+	WORD $0x6efb1e71 // bif v17.16b, v19.16b, v27.16b
+	WORD $0x6efc1e92 // bif v18.16b, v20.16b, v28.16b
+	WORD $0x6efd1eae // bif v14.16b, v21.16b, v29.16b
+	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
+	VMOV V23.B16, V16.B16
+	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	VMOV V24.B16, V17.B16
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	FMOVQ F15, 64(R14)
+	FMOVQ F16, 80(R14)
+	FMOVQ F17, 96(R14)
+	FMOVQ F14, 112(R14)
+	ADD $16, R13, R16
+	VLD1R (R16), [V14.S4]
+	ADD $20, R13, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	FMOVQ 128(R14), F15
+	FMOVQ 144(R14), F19
+	FMOVQ 160(R14), F20
+	FMOVQ 176(R14), F21
+	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
+	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
+	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
+	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
+	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
+	WORD $0x6eaee6bd // fcmgt v29.4s, v21.4s, v14.4s
+	WORD $0x6efa1df0 // bif v16.16b, v15.16b, v26.16b
+	WORD $0x6efb1e71 // bif v17.16b, v19.16b, v27.16b
+	WORD $0x6efc1e92 // bif v18.16b, v20.16b, v28.16b
+	WORD $0x6efd1eae // bif v14.16b, v21.16b, v29.16b
+	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
+	VMOV V23.B16, V16.B16
+	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	VMOV V24.B16, V17.B16
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	FMOVQ F15, 128(R14)
+	FMOVQ F16, 144(R14)
+	FMOVQ F17, 160(R14)
+	FMOVQ F14, 176(R14)
+	ADD $24, R13, R16
+	VLD1R (R16), [V14.S4]
+	ADD $28, R13, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	FMOVQ 192(R14), F15
+	FMOVQ 208(R14), F19
+	FMOVQ 224(R14), F20
+	FMOVQ 240(R14), F21
+	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
+	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
+	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
+	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
+	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
+	WORD $0x6eaee6bd // fcmgt v29.4s, v21.4s, v14.4s
+	WORD $0x6efa1df0 // bif v16.16b, v15.16b, v26.16b
+	WORD $0x6efb1e71 // bif v17.16b, v19.16b, v27.16b
+	WORD $0x6efc1e92 // bif v18.16b, v20.16b, v28.16b
+	WORD $0x6efd1eae // bif v14.16b, v21.16b, v29.16b
+	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
+	VMOV V23.B16, V16.B16
+	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	VMOV V24.B16, V17.B16
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	FMOVQ F15, 192(R14)
+	FMOVQ F16, 208(R14)
+	FMOVQ F17, 224(R14)
+	FMOVQ F14, 240(R14)
+	ADD $32, R13, R16
+	VLD1R (R16), [V14.S4]
+	ADD $36, R13, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	FMOVQ 256(R14), F15
+	FMOVQ 272(R14), F19
+	FMOVQ 288(R14), F20
+	FMOVQ 304(R14), F21
+	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
+	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
+	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
+	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
+	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
+	WORD $0x6eaee6bd // fcmgt v29.4s, v21.4s, v14.4s
+	WORD $0x6efa1df0 // bif v16.16b, v15.16b, v26.16b
+	WORD $0x6efb1e71 // bif v17.16b, v19.16b, v27.16b
+	WORD $0x6efc1e92 // bif v18.16b, v20.16b, v28.16b
+	WORD $0x6efd1eae // bif v14.16b, v21.16b, v29.16b
+	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
+	VMOV V23.B16, V16.B16
+	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	VMOV V24.B16, V17.B16
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	FMOVQ F15, 256(R14)
+	FMOVQ F16, 272(R14)
+	FMOVQ F17, 288(R14)
+	FMOVQ F14, 304(R14)
+	ADD $40, R13, R16
+	VLD1R (R16), [V14.S4]
+	ADD $44, R13, R16
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
+	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
+	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	FMOVQ 320(R14), F15
+	FMOVQ 336(R14), F19
+	FMOVQ 352(R14), F20
+	FMOVQ 368(R14), F21
+	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
+	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
+	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
+	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
+	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
+	WORD $0x6eaee6bd // fcmgt v29.4s, v21.4s, v14.4s
+	WORD $0x6efa1df0 // bif v16.16b, v15.16b, v26.16b
+	WORD $0x6efb1e71 // bif v17.16b, v19.16b, v27.16b
+	WORD $0x6efc1e92 // bif v18.16b, v20.16b, v28.16b
+	WORD $0x6efd1eae // bif v14.16b, v21.16b, v29.16b
+	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
+	VMOV V23.B16, V16.B16
+	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	VMOV V24.B16, V17.B16
+	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
+	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
+	FMOVQ F15, 320(R14)
+	FMOVQ F16, 336(R14)
+	FMOVQ F17, 352(R14)
+	FMOVQ F14, 368(R14)
+	ADD $48, R13, R13
+	ADD $384, R14, R14
+	ADD $12, R15, R15
+	CMP R11, R15
+	BNE loop73
+
+done75:
+	WORD $0x4ead35ae // cmgt v14.4s, v13.4s, v13.4s
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	MOVD 16(RSP), R11
+
+endif72:
 
 	// cover a pixel
-	MOVD R10, R11
-	ADD $2624, R2, R12
-	MOVD 360(R0), R13
+	MOVD R10, R13
+	ADD $2624, R2, R14
+	MOVD 360(R0), R15
 	ADD $512, R6, R6
-	MOVD 56(R0), R14
-	MOVD 64(R0), R15
+	MOVD R11, 16(RSP)
+	MOVD 56(R0), R11
+	MOVD R12, 32(RSP)
+	MOVD 64(R0), R12
 	MOVD $12, R16
-	MUL R16, R15, R15
-	ADD R15, R14, R15
-	CMP R15, R14
-	BNE stay4673
-	FMOVQ 192(R19), F1
-	FMOVQ 224(R19), F2
+	MUL R16, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
+	BNE stay5006
+	FMOVQ 192(R19), F0
+	FMOVQ 224(R19), F1
+	FMOVQ 0(R19), F2
 	FMOVQ 32(R19), F3
-	MOVD 1360(RSP), R1
-	B done73
+	B done78
 
-stay4673:
-	FMOVQ 192(R19), F1
-	FMOVQ 224(R19), F2
+stay5006:
+	FMOVQ 192(R19), F0
+	FMOVQ 224(R19), F1
+	FMOVQ 0(R19), F2
 	FMOVQ 32(R19), F3
-	MOVD 1360(RSP), R1
 
-loop71:
+loop76:
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $0, R13, R16
+	ADD $0, R15, R16
 	VLD1R (R16), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
 	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
 	WORD $0x6e28dccb // fmul v11.4s, v6.4s, v8.4s
 	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
-	FMOVQ 32(R12), F14
-	FMOVQ 48(R12), F15
+	FMOVQ 0(R14), F12
+	FMOVQ 16(R14), F13
+	FMOVQ 32(R14), F14
+	FMOVQ 48(R14), F15
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
@@ -13717,10 +14214,10 @@ loop71:
 	WORD $0x6eaae46a // fcmgt v10.4s, v3.4s, v10.4s
 	WORD $0x6eabe46b // fcmgt v11.4s, v3.4s, v11.4s
 	WORD $0x6ea8e468 // fcmgt v8.4s, v3.4s, v8.4s
-	WORD $0x6ea4e444 // fcmgt v4.4s, v2.4s, v4.4s
-	WORD $0x6ea5e445 // fcmgt v5.4s, v2.4s, v5.4s
-	WORD $0x6ea6e446 // fcmgt v6.4s, v2.4s, v6.4s
-	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
+	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
 	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
@@ -13729,24 +14226,24 @@ loop71:
 	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
 	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
 	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	WORD $0x4e24d404 // fadd v4.4s, v0.4s, v4.4s
-	WORD $0x4e25d405 // fadd v5.4s, v0.4s, v5.4s
-	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
-	WORD $0x4e27d407 // fadd v7.4s, v0.4s, v7.4s
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4e26d446 // fadd v6.4s, v2.4s, v6.4s
+	WORD $0x4e27d447 // fadd v7.4s, v2.4s, v7.4s
 	FMOVQ 64(R6), F8
 	FMOVQ 80(R6), F9
 	FMOVQ 96(R6), F10
 	FMOVQ 112(R6), F11
-	ADD $8, R13, R16
+	ADD $8, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	FMOVQ 128(R12), F16
-	FMOVQ 144(R12), F17
-	FMOVQ 160(R12), F18
-	FMOVQ 176(R12), F19
+	FMOVQ 128(R14), F16
+	FMOVQ 144(R14), F17
+	FMOVQ 160(R14), F18
+	FMOVQ 176(R14), F19
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
@@ -13755,10 +14252,10 @@ loop71:
 	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
 	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
 	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
-	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
-	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x6eaae42a // fcmgt v10.4s, v1.4s, v10.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
@@ -13775,16 +14272,16 @@ loop71:
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
 	FMOVQ 176(R6), F11
-	ADD $16, R13, R16
+	ADD $16, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	FMOVQ 256(R12), F16
-	FMOVQ 272(R12), F17
-	FMOVQ 288(R12), F18
-	FMOVQ 304(R12), F19
+	FMOVQ 256(R14), F16
+	FMOVQ 272(R14), F17
+	FMOVQ 288(R14), F18
+	FMOVQ 304(R14), F19
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
@@ -13793,10 +14290,10 @@ loop71:
 	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
 	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
 	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
-	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
-	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x6eaae42a // fcmgt v10.4s, v1.4s, v10.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
@@ -13813,16 +14310,16 @@ loop71:
 	FMOVQ 208(R6), F9
 	FMOVQ 224(R6), F10
 	FMOVQ 240(R6), F11
-	ADD $24, R13, R16
+	ADD $24, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	FMOVQ 384(R12), F16
-	FMOVQ 400(R12), F17
-	FMOVQ 416(R12), F18
-	FMOVQ 432(R12), F19
+	FMOVQ 384(R14), F16
+	FMOVQ 400(R14), F17
+	FMOVQ 416(R14), F18
+	FMOVQ 432(R14), F19
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
@@ -13831,10 +14328,10 @@ loop71:
 	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
 	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
 	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
-	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
-	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x6eaae42a // fcmgt v10.4s, v1.4s, v10.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
@@ -13851,16 +14348,16 @@ loop71:
 	FMOVQ 272(R6), F9
 	FMOVQ 288(R6), F10
 	FMOVQ 304(R6), F11
-	ADD $32, R13, R16
+	ADD $32, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	FMOVQ 512(R12), F16
-	FMOVQ 528(R12), F17
-	FMOVQ 544(R12), F18
-	FMOVQ 560(R12), F19
+	FMOVQ 512(R14), F16
+	FMOVQ 528(R14), F17
+	FMOVQ 544(R14), F18
+	FMOVQ 560(R14), F19
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
@@ -13869,10 +14366,10 @@ loop71:
 	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
 	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
 	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
-	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
-	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x6eaae42a // fcmgt v10.4s, v1.4s, v10.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
@@ -13889,16 +14386,16 @@ loop71:
 	FMOVQ 336(R6), F9
 	FMOVQ 352(R6), F10
 	FMOVQ 368(R6), F11
-	ADD $40, R13, R16
+	ADD $40, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	FMOVQ 640(R12), F16
-	FMOVQ 656(R12), F17
-	FMOVQ 672(R12), F18
-	FMOVQ 688(R12), F19
+	FMOVQ 640(R14), F16
+	FMOVQ 656(R14), F17
+	FMOVQ 672(R14), F18
+	FMOVQ 688(R14), F19
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
@@ -13907,10 +14404,10 @@ loop71:
 	WORD $0x6eaee46e // fcmgt v14.4s, v3.4s, v14.4s
 	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
 	WORD $0x6eace46c // fcmgt v12.4s, v3.4s, v12.4s
-	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	WORD $0x6ea9e449 // fcmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
-	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x6eaae42a // fcmgt v10.4s, v1.4s, v10.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
 	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
 	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
@@ -13923,14 +14420,14 @@ loop71:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	FMOVQ 192(R11), F8
-	FMOVQ 208(R11), F9
-	FMOVQ 224(R11), F10
-	FMOVQ 240(R11), F11
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	FMOVQ 192(R13), F8
+	FMOVQ 208(R13), F9
+	FMOVQ 224(R13), F10
+	FMOVQ 240(R13), F11
 	WORD $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
 	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
 	WORD $0x4eaad46a // fsub v10.4s, v3.4s, v10.4s
@@ -13939,47 +14436,47 @@ loop71:
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	FMOVQ 192(R11), F8
-	FMOVQ 208(R11), F9
-	FMOVQ 224(R11), F10
-	FMOVQ 240(R11), F11
+	FMOVQ 192(R13), F8
+	FMOVQ 208(R13), F9
+	FMOVQ 224(R13), F10
+	FMOVQ 240(R13), F11
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ F4, 192(R11)
-	FMOVQ F5, 208(R11)
-	FMOVQ F6, 224(R11)
-	FMOVQ F7, 240(R11)
-	ADD $384, R11, R11
-	ADD $768, R12, R12
-	ADD $48, R13, R13
+	FMOVQ F4, 192(R13)
+	FMOVQ F5, 208(R13)
+	FMOVQ F6, 224(R13)
+	FMOVQ F7, 240(R13)
+	ADD $384, R13, R13
+	ADD $768, R14, R14
+	ADD $48, R15, R15
 	ADD $384, R6, R6
-	ADD $12, R14, R14
-	CMP R15, R14
-	BNE loop71
+	ADD $12, R11, R11
+	CMP R12, R11
+	BNE loop76
 
-done73:
+done78:
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
 
 endif61:
 	MOVBU 132(R0), R6
 	CMP $0, R6
-	BEQ endif74
+	BEQ endif79
 
 	// threshold of a pixel
 	MOVD 64(R0), R6
 	MOVD $0, R13
 	CMP R6, R13
-	BLT stay4938
+	BLT stay5271
 	FMOVQ 32(R19), F0
-	B done77
+	B done82
 
-stay4938:
+stay5271:
 	FMOVQ 32(R19), F0
 
-loop75:
+loop80:
 	MOVD $384, R16
 	MUL R16, R13, R14
 	ADD R14, R10, R14
@@ -14003,14 +14500,14 @@ loop75:
 	FMOVQ F4, 240(R14)
 	ADD $1, R13, R13
 	CMP R6, R13
-	BLT loop75
+	BLT loop80
 
-done77:
+done82:
 
-endif74:
+endif79:
 	MOVBU 144(R0), R6
 	CMP $0, R6
-	BEQ endif78
+	BEQ endif83
 	FMOVQ 32(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -14024,9 +14521,9 @@ endif74:
 	MUL R16, R10, R10
 	ADD R10, R6, R10
 	CMP R10, R6
-	BEQ done81
+	BEQ done86
 
-loop79:
+loop84:
 	FMOVQ 0(R2), F5
 	FMOVQ 16(R2), F6
 	FMOVQ 32(R2), F7
@@ -14067,7 +14564,7 @@ loop79:
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
 	MOVBU 20(R6), R13
 	CMP $0, R13
-	BEQ endif82
+	BEQ endif87
 	FMOVQ 128(R19), F17
 	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
@@ -14095,7 +14592,7 @@ loop79:
 	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
 	VMOV V5.B16, V17.B16
 
-endif82:
+endif87:
 	ADD $24, R6, R16
 	VLD1R (R16), [V5.S4]
 	VMOV V5.B16, V6.B16
@@ -14103,7 +14600,7 @@ endif82:
 	VMOV V5.B16, V8.B16
 	MOVBU 36(R6), R13
 	CMP $0, R13
-	BEQ endif83
+	BEQ endif88
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
@@ -14130,50 +14627,50 @@ endif82:
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 
-endif83:
+endif88:
 	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
 	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
 	ADD $40, R6, R6
 	CMP R10, R6
-	BNE loop79
+	BNE loop84
 
-done81:
+done86:
 	FMOVQ F1, 192(R9)
 	FMOVQ F2, 208(R9)
 	FMOVQ F3, 224(R9)
 	FMOVQ F4, 240(R9)
 	ADD $384, R9, R9
 
-endif78:
+endif83:
 	MOVBU 145(R0), R6
 	CMP $0, R6
-	BEQ endif84
+	BEQ endif89
 	FMOVQ 896(R2), F1
 	FMOVQ 912(R2), F2
 	FMOVQ 928(R2), F3
 	FMOVQ 944(R2), F4
-	FMOVQ 0(R19), F0
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
-	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
-	FMOVQ 32(R19), F5
-	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
-	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	FMOVQ 0(R19), F5
+	WORD $0x4e25c421 // fmaxnm v1.4s, v1.4s, v5.4s
+	WORD $0x4e25c442 // fmaxnm v2.4s, v2.4s, v5.4s
+	WORD $0x4e25c463 // fmaxnm v3.4s, v3.4s, v5.4s
+	WORD $0x4e25c484 // fmaxnm v4.4s, v4.4s, v5.4s
+	FMOVQ 32(R19), F0
+	WORD $0x4ea0c421 // fminnm v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0c463 // fminnm v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0c484 // fminnm v4.4s, v4.4s, v0.4s
 	FMOVQ F1, 192(R9)
 	FMOVQ F2, 208(R9)
 	FMOVQ F3, 224(R9)
 	FMOVQ F4, 240(R9)
 	ADD $384, R9, R9
 
-endif84:
+endif89:
 	MOVD 392(R0), R6
 	CMP $0, R6
-	BEQ endif85
+	BEQ endif90
 	MOVD R9, R6
 	MOVD 384(R0), R10
 	MOVD 392(R0), R13
@@ -14183,14 +14680,14 @@ endif84:
 	LSL $3, R13, R15
 	ADD R15, R10, R15
 	CMP R15, R14
-	BNE stay5107
+	BNE stay5440
 	FMOVQ 0(R19), F0
-	B done88
+	B done93
 
-stay5107:
+stay5440:
 	FMOVQ 0(R19), F0
 
-loop86:
+loop91:
 	FMOVQ F0, 192(R9)
 	FMOVQ F0, 208(R9)
 	FMOVQ F0, 224(R9)
@@ -14198,9 +14695,9 @@ loop86:
 	ADD $384, R9, R9
 	ADD $8, R14, R14
 	CMP R15, R14
-	BNE loop86
+	BNE loop91
 
-done88:
+done93:
 
 	// bearing of a neighbour
 	MOVD 24(R4), R9
@@ -14208,16 +14705,16 @@ done88:
 	LSL $3, R14, R14
 	ADD R14, R9, R14
 	CMP R14, R9
-	BNE stay5122
+	BNE stay5455
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
-	B done91
+	B done96
 
-stay5122:
+stay5455:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-loop89:
+loop94:
 	MOVD 0(R9), R11
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
@@ -14316,9 +14813,9 @@ loop89:
 	LSL $3, R13, R15
 	ADD R15, R10, R15
 	CMP R15, R12
-	BEQ done94
+	BEQ done99
 
-loop92:
+loop97:
 	ADD $0, R12, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R12, R16
@@ -14362,25 +14859,25 @@ loop92:
 	ADD $384, R11, R11
 	ADD $8, R12, R12
 	CMP R15, R12
-	BNE loop92
+	BNE loop97
 
-done94:
+done99:
 	ADD $8, R9, R9
 	CMP R14, R9
-	BNE loop89
+	BNE loop94
 
-done91:
+done96:
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
 
-endif85:
+endif90:
 
 	// remaining sums
 
-loop95:
+loop100:
 	MOVD 112(R7), R6
 	CMP R6, R8
-	BGE done97
+	BGE done102
 
 	// tile of sums
 	MOVD 104(R7), R6
@@ -14414,9 +14911,9 @@ loop95:
 	MUL R16, R9, R9
 	ADD R9, R6, R9
 	CMP R9, R6
-	BEQ done100
+	BEQ done105
 
-loop98:
+loop103:
 	FMOVQ 0(R6), F16
 	FMOVQ 16(R6), F17
 	FMOVQ 32(R6), F18
@@ -14472,9 +14969,9 @@ loop98:
 	ADD $256, R13, R13
 	ADD $384, R6, R6
 	CMP R9, R6
-	BNE loop98
+	BNE loop103
 
-done100:
+done105:
 	FMOVQ F0, 128(R10)
 	FMOVQ F1, 144(R10)
 	FMOVQ F2, 160(R10)
@@ -14492,12 +14989,12 @@ done100:
 	FMOVQ F14, 1312(R10)
 	FMOVQ F15, 1328(R10)
 	ADD $4, R8, R8
-	B loop95
+	B loop100
 
-done97:
+done102:
 	MOVD 48(R7), R6
 	CMP $0, R6
-	BEQ else101
+	BEQ else106
 	MOVD 64(R7), R6
 	FMOVQ 384(R2), F1
 	FMOVQ 400(R2), F2
@@ -14513,18 +15010,18 @@ done97:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay5387
+	BNE stay5720
 	FMOVQ 240(R19), F0
 	FMOVQ 0(R19), F5
 	FMOVQ 32(R19), F6
-	B done105
+	B done110
 
-stay5387:
+stay5720:
 	FMOVQ 240(R19), F0
 	FMOVQ 0(R19), F6
 	FMOVQ 32(R19), F7
 
-loop103:
+loop108:
 	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
 	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
@@ -14560,11 +15057,11 @@ loop103:
 	ADD $64, R6, R6
 	ADD $384, R8, R8
 	CMP R9, R8
-	BNE loop103
+	BNE loop108
 	VMOV V6.B16, V5.B16
 	VMOV V7.B16, V6.B16
 
-done105:
+done110:
 	FMOVQ F1, 384(R2)
 	FMOVQ F2, 400(R2)
 	FMOVQ F3, 416(R2)
@@ -14577,22 +15074,22 @@ done105:
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BNE stay5434
+	BNE stay5767
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
-	B done108
+	B done113
 
-stay5434:
+stay5767:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-loop106:
+loop111:
 	MOVD 104(R2), R8
 	CMP $0, R8
-	BEQ else109
+	BEQ else114
 	MOVD 32(R2), R8
 	CMP $2, R8
-	BGT else111
+	BGT else116
 	MOVD 96(R2), R8
 
 	// tile of a layer
@@ -14602,7 +15099,7 @@ loop106:
 	MOVD 56(R2), R12
 	MOVD 24(R2), R13
 
-loop113:
+loop118:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -14617,9 +15114,9 @@ loop113:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done118
+	BEQ done123
 
-loop116:
+loop121:
 	FMOVQ 0(R14), F8
 	FMOVQ 16(R14), F9
 	FMOVQ 32(R14), F10
@@ -14647,9 +15144,9 @@ loop116:
 	ADD $8, R8, R8
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop116
+	BNE loop121
 
-done118:
+done123:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -14662,13 +15159,13 @@ done118:
 	ADD $128, R11, R11
 	SUB $2, R12, R12
 	CMP $0, R12
-	BLE done115
-	B loop113
+	BLE done120
+	B loop118
 
-done115:
-	B endif112
+done120:
+	B endif117
 
-else111:
+else116:
 	MOVD 96(R2), R8
 
 	// tile of a layer
@@ -14678,7 +15175,7 @@ else111:
 	MOVD 56(R2), R12
 	MOVD 24(R2), R13
 
-loop119:
+loop124:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -14701,9 +15198,9 @@ loop119:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done124
+	BEQ done129
 
-loop122:
+loop127:
 	FMOVQ 0(R14), F16
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
@@ -14751,9 +15248,9 @@ loop122:
 	ADD $16, R8, R8
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop122
+	BNE loop127
 
-done124:
+done129:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -14774,15 +15271,15 @@ done124:
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
-	BLE done121
-	B loop119
+	BLE done126
+	B loop124
 
-done121:
+done126:
 
-endif112:
-	B endif110
+endif117:
+	B endif115
 
-else109:
+else114:
 	MOVD 72(R2), R8
 
 	// tile of a layer
@@ -14792,7 +15289,7 @@ else109:
 	MOVD 56(R2), R12
 	MOVD 24(R2), R13
 
-loop125:
+loop130:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -14815,9 +15312,9 @@ loop125:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done130
+	BEQ done135
 
-loop128:
+loop133:
 	FMOVQ 0(R14), F16
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
@@ -14873,9 +15370,9 @@ loop128:
 	ADD $256, R8, R8
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop128
+	BNE loop133
 
-done130:
+done135:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -14896,17 +15393,17 @@ done130:
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
-	BLE done127
-	B loop125
+	BLE done132
+	B loop130
 
-done127:
+done132:
 
-endif110:
+endif115:
 
 	// Leaks of a layer
 	MOVD 128(R2), R8
 	CMP $0, R8
-	BEQ endif131
+	BEQ endif136
 	MOVD 24(R2), R8
 	MOVD 120(R2), R9
 	MOVD 128(R2), R10
@@ -14914,9 +15411,9 @@ endif110:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done134
+	BEQ done139
 
-loop132:
+loop137:
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -14960,25 +15457,25 @@ loop132:
 	ADD $64, R8, R8
 	ADD $192, R9, R9
 	CMP R10, R9
-	BNE loop132
+	BNE loop137
 
-done134:
+done139:
 
-endif131:
+endif136:
 
 	// Inside of a layer
 	MOVD 152(R2), R8
 	CMP $0, R8
-	BEQ endif135
+	BEQ endif140
 	MOVD 24(R2), R8
 	MOVD 144(R2), R9
 	MOVD 152(R2), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done138
+	BEQ done143
 
-loop136:
+loop141:
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -14998,17 +15495,17 @@ loop136:
 	ADD $64, R8, R8
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop136
+	BNE loop141
 
-done138:
+done143:
 
-endif135:
+endif140:
 
 	// curve of a layer
 	MOVD 24(R2), R8
 	MOVD 32(R2), R9
 
-loop139:
+loop144:
 	ADD $192, R2, R16
 	VLD1R (R16), [V0.S4]
 	ADD $196, R2, R16
@@ -15142,24 +15639,24 @@ loop139:
 	ADD $64, R8, R8
 	SUB $1, R9, R9
 	CMP $0, R9
-	BLE done141
-	B loop139
+	BLE done146
+	B loop144
 
-done141:
+done146:
 
 	// Outside of a layer
 	MOVD 176(R2), R8
 	CMP $0, R8
-	BEQ endif142
+	BEQ endif147
 	MOVD 24(R2), R8
 	MOVD 168(R2), R9
 	MOVD 176(R2), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done145
+	BEQ done150
 
-loop143:
+loop148:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -15189,14 +15686,14 @@ loop143:
 	ADD $64, R8, R8
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop143
+	BNE loop148
 
-done145:
+done150:
 
-endif142:
+endif147:
 	MOVD 256(R2), R8
 	CMP $0, R8
-	BEQ endif146
+	BEQ endif151
 
 	// receiver of Rules
 	MOVD 0(R2), R8
@@ -15209,9 +15706,9 @@ endif142:
 	MOVD 32(R2), R11
 	MOVD $0, R12
 	CMP R11, R12
-	BGE done149
+	BGE done154
 
-loop147:
+loop152:
 	MOVD 24(R2), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
@@ -15239,9 +15736,9 @@ loop147:
 	LSL $6, R9, R15
 	ADD R15, R8, R15
 	CMP R15, R14
-	BEQ done152
+	BEQ done157
 
-loop150:
+loop155:
 	FMOVQ 0(R10), F10
 	FMOVQ 16(R10), F11
 	FMOVQ 32(R10), F12
@@ -15322,19 +15819,19 @@ loop150:
 	ADD $256, R10, R10
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop150
+	BNE loop155
 
-done152:
+done157:
 	ADD $1, R12, R12
 	CMP R11, R12
-	BLT loop147
+	BLT loop152
 
-done149:
+done154:
 
-endif146:
+endif151:
 	MOVD 280(R2), R8
 	CMP $0, R8
-	BEQ endif153
+	BEQ endif158
 
 	// receiver of SharedRules
 	MOVD 0(R2), R8
@@ -15347,9 +15844,9 @@ endif146:
 	MOVD 32(R2), R11
 	MOVD $0, R12
 	CMP R11, R12
-	BGE done156
+	BGE done161
 
-loop154:
+loop159:
 	MOVD 24(R2), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
@@ -15377,9 +15874,9 @@ loop154:
 	LSL $6, R9, R15
 	ADD R15, R8, R15
 	CMP R15, R14
-	BEQ done159
+	BEQ done164
 
-loop157:
+loop162:
 	ADD $0, R10, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
@@ -15452,30 +15949,30 @@ loop157:
 	ADD $16, R10, R10
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop157
+	BNE loop162
 
-done159:
+done164:
 	ADD $1, R12, R12
 	CMP R11, R12
-	BLT loop154
+	BLT loop159
 
-done156:
+done161:
 
-endif153:
+endif158:
 
 	// Feedback of a layer
 	MOVD 328(R2), R8
 	CMP $0, R8
-	BEQ endif160
+	BEQ endif165
 	MOVD 24(R2), R8
 	MOVD 320(R2), R9
 	MOVD 328(R2), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done163
+	BEQ done168
 
-loop161:
+loop166:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -15487,19 +15984,19 @@ loop161:
 	ADD $64, R8, R8
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop161
+	BNE loop166
 
-done163:
+done168:
 
-endif160:
+endif165:
 	ADD $344, R2, R2
 	CMP R6, R2
-	BNE loop106
+	BNE loop111
 
-done108:
-	B endif102
+done113:
+	B endif107
 
-else101:
+else106:
 
 	// activate another neuron
 	MOVD 128(R7), R6
@@ -15508,7 +16005,7 @@ else101:
 	MUL R16, R8, R8
 	ADD R8, R6, R8
 	CMP R8, R6
-	BNE stay6233
+	BNE stay6566
 	FMOVQ 256(R19), F0
 	FMOVQ 272(R19), F1
 	FMOVQ 160(R19), F2
@@ -15517,9 +16014,9 @@ else101:
 	FMOVQ 320(R19), F5
 	FMOVQ 336(R19), F6
 	FMOVQ 352(R19), F7
-	B done166
+	B done171
 
-stay6233:
+stay6566:
 	FMOVQ 256(R19), F0
 	FMOVQ 272(R19), F1
 	FMOVQ 160(R19), F2
@@ -15529,7 +16026,7 @@ stay6233:
 	FMOVQ 336(R19), F6
 	FMOVQ 352(R19), F7
 
-loop164:
+loop169:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -15592,12 +16089,12 @@ loop164:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R8, R6
-	BNE loop164
+	BNE loop169
 
-done166:
+done171:
 	MOVBU 176(R7), R6
 	CMP $0, R6
-	BEQ else167
+	BEQ else172
 	FMOVQ 384(R2), F8
 	FMOVQ 400(R2), F9
 	FMOVQ 416(R2), F10
@@ -15612,18 +16109,18 @@ done166:
 	MUL R16, R8, R8
 	ADD R8, R6, R8
 	CMP R8, R6
-	BNE stay6310
+	BNE stay6643
 	FMOVQ 240(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done171
+	B done176
 
-stay6310:
+stay6643:
 	FMOVQ 240(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop169:
+loop174:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -15718,19 +16215,19 @@ loop169:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R8, R6
-	BNE loop169
+	BNE loop174
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done171:
+done176:
 	FMOVQ F8, 384(R2)
 	FMOVQ F9, 400(R2)
 	FMOVQ F10, 416(R2)
 	FMOVQ F11, 432(R2)
-	B endif168
+	B endif173
 
-else167:
+else172:
 	FMOVQ 384(R2), F8
 	FMOVQ 400(R2), F9
 	FMOVQ 416(R2), F10
@@ -15745,18 +16242,18 @@ else167:
 	MUL R16, R8, R8
 	ADD R8, R6, R8
 	CMP R8, R6
-	BNE stay6423
+	BNE stay6756
 	FMOVQ 240(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done174
+	B done179
 
-stay6423:
+stay6756:
 	FMOVQ 240(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop172:
+loop177:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -15852,11 +16349,11 @@ loop172:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R8, R6
-	BNE loop172
+	BNE loop177
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done174:
+done179:
 	FMOVQ F8, 384(R2)
 	FMOVQ F9, 400(R2)
 	FMOVQ F10, 416(R2)
@@ -15865,10 +16362,10 @@ done174:
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
 
-endif168:
+endif173:
 	MOVBU 177(R7), R2
 	CMP $0, R2
-	BEQ endif175
+	BEQ endif180
 
 	// clamp a sensory neuron
 	MOVD 0(R7), R2
@@ -15877,9 +16374,9 @@ endif168:
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BEQ done178
+	BEQ done183
 
-loop176:
+loop181:
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -15894,14 +16391,14 @@ loop176:
 	FMOVQ F3, 48(R2)
 	ADD $384, R2, R2
 	CMP R6, R2
-	BNE loop176
+	BNE loop181
 
-done178:
+done183:
 
-endif175:
+endif180:
 	MOVBU 178(R7), R2
 	CMP $0, R2
-	BEQ endif179
+	BEQ endif184
 
 	// activations for learning
 	ADD $180, R7, R16
@@ -15912,9 +16409,9 @@ endif175:
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BEQ done182
+	BEQ done187
 
-loop180:
+loop185:
 	FMOVQ 320(R2), F0
 	FMOVQ 336(R2), F2
 	FMOVQ 352(R2), F3
@@ -15941,18 +16438,18 @@ loop180:
 	FMOVQ F4, 368(R2)
 	ADD $384, R2, R2
 	CMP R6, R2
-	BNE loop180
+	BNE loop185
 
-done182:
+done187:
 	MOVD 128(R7), R2
 	MOVD 136(R7), R6
 	MOVD $384, R16
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BEQ done185
+	BEQ done190
 
-loop183:
+loop188:
 	FMOVQ 320(R2), F0
 	FMOVQ 336(R2), F1
 	FMOVQ 352(R2), F2
@@ -15971,9 +16468,9 @@ loop183:
 	FMOVQ F3, 368(R2)
 	ADD $384, R2, R2
 	CMP R6, R2
-	BNE loop183
+	BNE loop188
 
-done185:
+done190:
 
 	// plain Hebb update
 	MOVD 104(R7), R2
@@ -15985,16 +16482,16 @@ done185:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay6620
+	BNE stay6953
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
-	B done188
+	B done193
 
-stay6620:
+stay6953:
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 
-loop186:
+loop191:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16048,9 +16545,9 @@ loop186:
 	FMOVQ F5, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop186
+	BNE loop191
 
-done188:
+done193:
 
 	// post-synaptic update
 	MOVD 104(R7), R2
@@ -16062,9 +16559,9 @@ done188:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done191
+	BEQ done196
 
-loop189:
+loop194:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16114,9 +16611,9 @@ loop189:
 	FMOVQ F4, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop189
+	BNE loop194
 
-done191:
+done196:
 
 	// pre-synaptic update
 	MOVD 104(R7), R2
@@ -16128,9 +16625,9 @@ done191:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done194
+	BEQ done199
 
-loop192:
+loop197:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16180,9 +16677,9 @@ loop192:
 	FMOVQ F4, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop192
+	BNE loop197
 
-done194:
+done199:
 
 	// covariance update
 	MOVD 104(R7), R2
@@ -16204,20 +16701,20 @@ done194:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay6809
+	BNE stay7142
 	FMOVQ 160(R19), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 368(R19), F3
 	FMOVQ 32(R19), F4
-	B done197
+	B done202
 
-stay6809:
+stay7142:
 	FMOVQ 160(R19), F6
 	FMOVQ 0(R19), F7
 	FMOVQ 368(R19), F8
 	FMOVQ 32(R19), F9
 
-loop195:
+loop200:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16327,20 +16824,20 @@ loop195:
 	FMOVQ F13, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop195
+	BNE loop200
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done197:
+done202:
 	VMOV V4.B16, V14.B16
 
-endif179:
+endif184:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-endif102:
+endif107:
 	MOVD 24(R7), R2
 	FMOVQ 0(R2), F1
 	FMOVQ 16(R2), F2
@@ -16370,11 +16867,11 @@ endif102:
 	FMOVQ F4, 496(R3)
 	ADD $48, R4, R4
 	CMP R5, R4
-	BEQ stay6950
+	BEQ stay7283
 	VMOV V6.B16, V0.B16
 	B loop7
 
-stay6950:
+stay7283:
 	VMOV V6.B16, V0.B16
 
 done9:
@@ -16386,22 +16883,22 @@ done9:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay6957
+	BNE stay7290
 	FMOVQ 0(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 224(R19), F2
 	MOVD 16(RSP), R2
 	MOVD 32(RSP), R3
-	B done200
+	B done205
 
-stay6957:
+stay7290:
 	FMOVQ 0(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 224(R19), F2
 	MOVD 16(RSP), R2
 	MOVD 32(RSP), R3
 
-loop198:
+loop203:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 384(R7), F3
@@ -16612,16 +17109,16 @@ loop198:
 	LSL $3, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7153
+	BNE stay7486
 	FMOVQ F13, 48(RSP)
 	FMOVQ F14, 64(RSP)
 	FMOVQ F15, 80(RSP)
 	FMOVQ F16, 96(RSP)
 	FMOVQ F17, 112(RSP)
 	FMOVQ F18, 128(RSP)
-	B done203
+	B done208
 
-stay7153:
+stay7486:
 	FMOVQ F13, 48(RSP)
 	FMOVQ F14, 64(RSP)
 	FMOVQ F15, 80(RSP)
@@ -16629,7 +17126,7 @@ stay7153:
 	FMOVQ F17, 112(RSP)
 	FMOVQ F18, 128(RSP)
 
-loop201:
+loop206:
 	MOVD 0(R8), R10
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
@@ -16670,7 +17167,7 @@ loop201:
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next202
+	CBZ R16, next207
 	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
 	WORD $0x4ebc1ed6 // orr v22.16b, v22.16b, v28.16b
 	WORD $0x4ebd1ef7 // orr v23.16b, v23.16b, v29.16b
@@ -16730,12 +17227,12 @@ loop201:
 	FMOVQ F15, 128(RSP)
 	FMOVQ 144(RSP), F24
 
-next202:
+next207:
 	ADD $8, R8, R8
 	CMP R9, R8
-	BNE loop201
+	BNE loop206
 
-done203:
+done208:
 	WORD $0x4e2bd50b // fadd v11.4s, v8.4s, v11.4s
 	WORD $0x4e2cd52c // fadd v12.4s, v9.4s, v12.4s
 	FMOVQ 48(RSP), F13
@@ -16760,7 +17257,7 @@ done203:
 	WORD $0x6eb81e47 // bit v7.16b, v18.16b, v24.16b
 	MOVBU 208(R0), R8
 	CMP $0, R8
-	BEQ else204
+	BEQ else209
 
 	// push back in a box
 	MOVD 160(R0), R8
@@ -16845,9 +17342,9 @@ done203:
 	WORD $0x4eb61db6 // orr v22.16b, v13.16b, v22.16b
 	WORD $0x4eb71dd7 // orr v23.16b, v14.16b, v23.16b
 	WORD $0x4eb81d78 // orr v24.16b, v11.16b, v24.16b
-	B endif205
+	B endif210
 
-else204:
+else209:
 	FMOVQ 0(R19), F0
 	WORD $0x4ea0340b // cmgt v11.4s, v0.4s, v0.4s
 	VMOV V11.B16, V12.B16
@@ -16860,14 +17357,14 @@ else204:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7337
+	BNE stay7670
 	FMOVQ 160(R19), F1
-	B done208
+	B done213
 
-stay7337:
+stay7670:
 	FMOVQ 160(R19), F1
 
-loop206:
+loop211:
 	ADD $0, R8, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R8, R16
@@ -16942,9 +17439,9 @@ loop206:
 	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop206
+	BNE loop211
 
-done208:
+done213:
 
 	// push back from a segment
 	MOVD 184(R0), R8
@@ -16952,20 +17449,20 @@ done208:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7409
+	BNE stay7742
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
-	B done211
+	B done216
 
-stay7409:
+stay7742:
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
 
-loop209:
+loop214:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -17049,13 +17546,13 @@ loop209:
 	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
 	MOVBU 153(R0), R10
 	CMP $0, R10
-	BNE next210
+	BNE next215
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next210
+	CBZ R16, next215
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -17097,12 +17594,12 @@ loop209:
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
 	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
 
-next210:
+next215:
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop209
+	BNE loop214
 
-done211:
+done216:
 	FMOVQ 160(RSP), F21
 	WORD $0x4eb51d75 // orr v21.16b, v11.16b, v21.16b
 	FMOVQ 176(RSP), F22
@@ -17112,10 +17609,10 @@ done211:
 	FMOVQ 144(RSP), F24
 	WORD $0x4eb81dd8 // orr v24.16b, v14.16b, v24.16b
 
-endif205:
+endif210:
 	MOVBU 147(R0), R8
 	CMP $0, R8
-	BEQ else212
+	BEQ else217
 	FMOVQ 0(R6), F11
 	FMOVQ 16(R6), F12
 	FMOVQ 32(R6), F13
@@ -17132,15 +17629,15 @@ endif205:
 	WORD $0x6eb61e04 // bit v4.16b, v16.16b, v22.16b
 	WORD $0x6eb71e25 // bit v5.16b, v17.16b, v23.16b
 	WORD $0x6eb81e47 // bit v7.16b, v18.16b, v24.16b
-	B endif213
+	B endif218
 
-else212:
+else217:
 	WORD $0x4eb61eab // orr v11.16b, v21.16b, v22.16b
 	WORD $0x4eb71d6b // orr v11.16b, v11.16b, v23.16b
 	WORD $0x4eb81d6b // orr v11.16b, v11.16b, v24.16b
 	WORD $0x0e61297f // xtn v31.4h, v11.4s
 	FMOVD F31, R16
-	CBZ R16, endif214
+	CBZ R16, endif219
 	FMOVQ 0(R6), F11
 	FMOVQ 16(R6), F12
 	FMOVQ 32(R6), F13
@@ -17182,16 +17679,16 @@ else212:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7599
+	BNE stay7932
 	FMOVQ 128(R19), F0
 	FMOVQ 144(R19), F1
-	B done217
+	B done222
 
-stay7599:
+stay7932:
 	FMOVQ 128(R19), F0
 	FMOVQ 144(R19), F1
 
-loop215:
+loop220:
 	ADD $0, R8, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R8, R16
@@ -17246,9 +17743,9 @@ loop215:
 	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop215
+	BNE loop220
 
-done217:
+done222:
 
 	// jam in a segment
 	MOVD 184(R0), R8
@@ -17256,20 +17753,20 @@ done217:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7657
+	BNE stay7990
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
-	B done220
+	B done225
 
-stay7657:
+stay7990:
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
 
-loop218:
+loop223:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -17353,9 +17850,9 @@ loop218:
 	WORD $0x4ea01dce // orr v14.16b, v14.16b, v0.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop218
+	BNE loop223
 
-done220:
+done225:
 	ADD $352, R0, R16
 	VLD1R (R16), [V15.S4]
 	VMOV V15.B16, V16.B16
@@ -17369,16 +17866,16 @@ done220:
 	LSL $3, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7746
+	BNE stay8079
 	FMOVQ 0(R19), F0
 	FMOVQ 160(R19), F1
 	FMOVQ 160(RSP), F2
 	FMOVQ 176(RSP), F20
 	FMOVQ 192(RSP), F21
 	FMOVQ 144(RSP), F22
-	B done223
+	B done228
 
-stay7746:
+stay8079:
 	FMOVQ 0(R19), F0
 	FMOVQ 160(R19), F1
 	FMOVQ 160(RSP), F2
@@ -17386,7 +17883,7 @@ stay7746:
 	FMOVQ 192(RSP), F21
 	FMOVQ 144(RSP), F22
 
-loop221:
+loop226:
 	MOVD 0(R8), R10
 	FMOVQ 0(R10), F23
 	FMOVQ 16(R10), F24
@@ -17426,9 +17923,9 @@ loop221:
 	WORD $0x6ebe1f53 // bit v19.16b, v26.16b, v30.16b
 	ADD $8, R8, R8
 	CMP R9, R8
-	BNE loop221
+	BNE loop226
 
-done223:
+done228:
 	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
 	WORD $0x6eb1e5f1 // fcmgt v17.4s, v15.4s, v17.4s
 	WORD $0x6eb2e5f2 // fcmgt v18.4s, v15.4s, v18.4s
@@ -17462,9 +17959,9 @@ done223:
 	VMOV V22.B16, V24.B16
 	VMOV V20.B16, V22.B16
 
-endif214:
+endif219:
 
-endif213:
+endif218:
 	FMOVQ 32(R19), F1
 	WORD $0x4e211eab // and v11.16b, v21.16b, v1.16b
 	WORD $0x4e211ecc // and v12.16b, v22.16b, v1.16b
@@ -17507,9 +18004,9 @@ endif213:
 	FMOVQ F6, 240(R7)
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop198
+	BNE loop203
 
-done200:
+done205:
 
 	// settle
 	MOVD 0(R1), R4
@@ -17518,9 +18015,9 @@ done200:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done226
+	BEQ done231
 
-loop224:
+loop229:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 128(R7), F1
@@ -17544,9 +18041,9 @@ loop224:
 	LSL $3, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done229
+	BEQ done234
 
-loop227:
+loop232:
 	MOVD 0(R8), R10
 	FMOVQ 128(R10), F0
 	FMOVQ 144(R10), F14
@@ -17586,9 +18083,9 @@ loop227:
 	WORD $0x6eb41e0d // bit v13.16b, v16.16b, v20.16b
 	ADD $8, R8, R8
 	CMP R9, R8
-	BNE loop227
+	BNE loop232
 
-done229:
+done234:
 	WORD $0x6eaae52a // fcmgt v10.4s, v9.4s, v10.4s
 	WORD $0x6eabe52b // fcmgt v11.4s, v9.4s, v11.4s
 	WORD $0x6eace52c // fcmgt v12.4s, v9.4s, v12.4s
@@ -17644,7 +18141,7 @@ done229:
 	WORD $0x6ef01e88 // bif v8.16b, v20.16b, v16.16b
 	MOVBU 151(R0), R8
 	CMP $0, R8
-	BEQ endif230
+	BEQ endif235
 	FMOVQ 0(R6), F13
 	FMOVQ 16(R6), F14
 	FMOVQ 32(R6), F15
@@ -17707,7 +18204,7 @@ done229:
 	FMOVQ F16, 1056(R6)
 	FMOVQ F17, 1072(R6)
 
-endif230:
+endif235:
 	FMOVQ F1, 0(R6)
 	FMOVQ F2, 16(R6)
 	FMOVQ F3, 32(R6)
@@ -17722,7 +18219,7 @@ endif230:
 	FMOVQ F0, 752(R7)
 	MOVBU 148(R0), R6
 	CMP $0, R6
-	BEQ endif231
+	BEQ endif236
 	FMOVQ 256(R7), F1
 	FMOVQ 272(R7), F2
 	FMOVQ 288(R7), F3
@@ -17744,7 +18241,7 @@ endif230:
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, endif232
+	CBZ R16, endif237
 	FMOVQ 496(R19), F5
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
@@ -17765,17 +18262,17 @@ endif230:
 	MOVD $1, R6
 	MOVB R6, 32(R1)
 
-endif232:
+endif237:
 
-endif231:
+endif236:
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop224
+	BNE loop229
 
-done226:
+done231:
 	MOVBU 420(R0), R4
 	CMP $0, R4
-	BEQ endif233
+	BEQ endif238
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -17796,9 +18293,9 @@ done226:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done236
+	BEQ done241
 
-loop234:
+loop239:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 0(R6), F13
@@ -17839,9 +18336,9 @@ loop234:
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop234
+	BNE loop239
 
-done236:
+done241:
 	FMOVQ 32(R19), F13
 	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
@@ -17863,9 +18360,9 @@ done236:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done239
+	BEQ done244
 
-loop237:
+loop242:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 0(R6), F9
@@ -17944,24 +18441,24 @@ loop237:
 	FMOVQ F12, 368(R7)
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop237
+	BNE loop242
 
-done239:
+done244:
 
-endif233:
+endif238:
 	MOVD 264(R0), R4
 	MOVD 272(R0), R5
 	LSL $6, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay8242
+	BNE stay8575
 	FMOVQ 32(R19), F1
-	B done242
+	B done247
 
-stay8242:
+stay8575:
 	FMOVQ 32(R19), F1
 
-loop240:
+loop245:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
@@ -17974,9 +18471,9 @@ loop240:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done245
+	BEQ done250
 
-loop243:
+loop248:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 256(R9), F6
@@ -18031,7 +18528,7 @@ loop243:
 	WORD $0x6e35e6d6 // fcmge v22.4s, v22.4s, v21.4s
 	MOVBU 20(R4), R10
 	CMP $0, R10
-	BEQ endif246
+	BEQ endif251
 	FMOVQ 128(R19), F22
 	WORD $0x4e361d4a // and v10.16b, v10.16b, v22.16b
 	WORD $0x4e361d6b // and v11.16b, v11.16b, v22.16b
@@ -18059,7 +18556,7 @@ loop243:
 	WORD $0x4e311daa // and v10.16b, v13.16b, v17.16b
 	VMOV V10.B16, V22.B16
 
-endif246:
+endif251:
 	WORD $0x4e261ee6 // and v6.16b, v23.16b, v6.16b
 	WORD $0x4e271f07 // and v7.16b, v24.16b, v7.16b
 	WORD $0x4e281f28 // and v8.16b, v25.16b, v8.16b
@@ -18104,9 +18601,9 @@ endif246:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop243
+	BNE loop248
 
-done245:
+done250:
 	ADD $48, R4, R16
 	VLD1R (R16), [V6.S4]
 	WORD $0x4e21c4c6 // fmaxnm v6.4s, v6.4s, v1.4s
@@ -18119,10 +18616,10 @@ done245:
 	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
 	WORD $0x0e6128df // xtn v31.4h, v6.4s
 	FMOVD F31, R16
-	CBZ R16, next241
+	CBZ R16, next246
 	MOVBU 60(R4), R6
 	CMP $0, R6
-	BEQ endif247
+	BEQ endif252
 	WORD $0x4ea03406 // cmgt v6.4s, v0.4s, v0.4s
 	VMOV V6.B16, V7.B16
 	VMOV V6.B16, V8.B16
@@ -18135,14 +18632,14 @@ done245:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay8390
+	BNE stay8723
 	FMOVQ 224(R19), F10
-	B done250
+	B done255
 
-stay8390:
+stay8723:
 	FMOVQ 224(R19), F10
 
-loop248:
+loop253:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 0(R8), F11
@@ -18187,9 +18684,9 @@ loop248:
 	FMOVQ F14, 112(R9)
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop248
+	BNE loop253
 
-done250:
+done255:
 
 	// wait for a free start
 	MOVD 0(R1), R6
@@ -18198,9 +18695,9 @@ done250:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done253
+	BEQ done258
 
-loop251:
+loop256:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 512(R8), F10
@@ -18224,9 +18721,9 @@ loop251:
 	LSL $3, R10, R10
 	ADD R10, R8, R10
 	CMP R10, R8
-	BEQ done256
+	BEQ done261
 
-loop254:
+loop259:
 	MOVD 0(R8), R11
 	FMOVQ 0(R11), F23
 	FMOVQ 16(R11), F24
@@ -18266,9 +18763,9 @@ loop254:
 	WORD $0x6ebe1f56 // bit v22.16b, v26.16b, v30.16b
 	ADD $8, R8, R8
 	CMP R10, R8
-	BNE loop254
+	BNE loop259
 
-done256:
+done261:
 	WORD $0x6eb3e64a // fcmgt v10.4s, v18.4s, v19.4s
 	WORD $0x6eb4e64b // fcmgt v11.4s, v18.4s, v20.4s
 	WORD $0x6eb5e64c // fcmgt v12.4s, v18.4s, v21.4s
@@ -18303,15 +18800,15 @@ done256:
 	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop251
+	BNE loop256
 
-done253:
+done258:
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
 
-endif247:
+endif252:
 
 	// obey a zone
 	MOVD 0(R1), R6
@@ -18320,9 +18817,9 @@ endif247:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done259
+	BEQ done264
 
-loop257:
+loop262:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 256(R9), F6
@@ -18345,7 +18842,7 @@ loop257:
 	MOVWU 32(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif260
+	BEQ endif265
 	FMOVQ 320(R8), F10
 	FMOVQ 336(R8), F11
 	FMOVQ 352(R8), F12
@@ -18371,7 +18868,7 @@ loop257:
 	FMOVQ F8, 352(R8)
 	FMOVQ F9, 368(R8)
 
-endif260:
+endif265:
 	FMOVQ 576(R9), F6
 	FMOVQ 592(R9), F7
 	FMOVQ 608(R9), F8
@@ -18390,7 +18887,7 @@ endif260:
 	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
 	MOVBU 52(R4), R10
 	CMP $0, R10
-	BEQ endif261
+	BEQ endif266
 	FMOVQ 640(R9), F10
 	FMOVQ 656(R9), F11
 	FMOVQ 672(R9), F12
@@ -18410,7 +18907,7 @@ endif260:
 	VMOV V22.B16, V25.B16
 	MOVBU 53(R4), R10
 	CMP $0, R10
-	BEQ endif262
+	BEQ endif267
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
@@ -18430,10 +18927,10 @@ endif260:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif262:
+endif267:
 	MOVBU 58(R4), R10
 	CMP $0, R10
-	BEQ endif263
+	BEQ endif268
 	FMOVQ 768(R9), F10
 	FMOVQ 784(R9), F11
 	FMOVQ 800(R9), F12
@@ -18447,10 +18944,10 @@ endif262:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif263:
+endif268:
 	MOVBU 54(R4), R10
 	CMP $0, R10
-	BEQ endif264
+	BEQ endif269
 	FMOVQ 128(R19), F10
 	WORD $0x4e2a1dcb // and v11.16b, v14.16b, v10.16b
 	WORD $0x4e2a1dec // and v12.16b, v15.16b, v10.16b
@@ -18469,10 +18966,10 @@ endif263:
 	WORD $0x6e2ddf18 // fmul v24.4s, v24.4s, v13.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif264:
+endif269:
 	MOVBU 55(R4), R10
 	CMP $0, R10
-	BEQ endif265
+	BEQ endif270
 	WORD $0x4e32d5ca // fadd v10.4s, v14.4s, v18.4s
 	WORD $0x4e33d5eb // fadd v11.4s, v15.4s, v19.4s
 	WORD $0x4e34d60c // fadd v12.4s, v16.4s, v20.4s
@@ -18486,10 +18983,10 @@ endif264:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif265:
+endif270:
 	MOVBU 56(R4), R10
 	CMP $0, R10
-	BEQ endif266
+	BEQ endif271
 	WORD $0x4eb2d5ca // fsub v10.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5eb // fsub v11.4s, v15.4s, v19.4s
 	WORD $0x4eb4d60c // fsub v12.4s, v16.4s, v20.4s
@@ -18512,10 +19009,10 @@ endif265:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif266:
+endif271:
 	MOVBU 57(R4), R10
 	CMP $0, R10
-	BEQ endif267
+	BEQ endif272
 	FMOVQ 1088(R8), F10
 	FMOVQ 1104(R8), F11
 	FMOVQ 1120(R8), F12
@@ -18613,14 +19110,14 @@ endif266:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif267:
+endif272:
 	WORD $0x4e361cca // and v10.16b, v6.16b, v22.16b
 	WORD $0x4e371ceb // and v11.16b, v7.16b, v23.16b
 	WORD $0x4e381d0c // and v12.16b, v8.16b, v24.16b
 	WORD $0x4e391d2d // and v13.16b, v9.16b, v25.16b
 	MOVBU 61(R4), R10
 	CMP $0, R10
-	BEQ else268
+	BEQ else273
 	FMOVQ 832(R8), F14
 	FMOVQ 848(R8), F15
 	FMOVQ 864(R8), F16
@@ -18633,9 +19130,9 @@ endif267:
 	FMOVQ F11, 848(R8)
 	FMOVQ F12, 864(R8)
 	FMOVQ F13, 880(R8)
-	B endif269
+	B endif274
 
-else268:
+else273:
 	FMOVQ 704(R9), F14
 	FMOVQ 720(R9), F15
 	FMOVQ 736(R9), F16
@@ -18649,14 +19146,14 @@ else268:
 	FMOVQ F12, 736(R9)
 	FMOVQ F13, 752(R9)
 
-endif269:
+endif274:
 
-endif261:
+endif266:
 	MOVWU 36(R4), R10
 	MOVBU 61(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ next258
+	BEQ next263
 	ADD $36, R4, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
@@ -18677,13 +19174,13 @@ endif261:
 	FMOVQ F10, 496(R8)
 	MOVBU 59(R4), R10
 	CMP $0, R10
-	BEQ endif270
+	BEQ endif275
 	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
 	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
 	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
 	WORD $0x0e61295f // xtn v31.4h, v10.4s
 	FMOVD F31, R16
-	CBZ R16, endif271
+	CBZ R16, endif276
 	FMOVQ 496(R19), F10
 	WORD $0x6e2a1ccb // eor v11.16b, v6.16b, v10.16b
 	WORD $0x6e2a1cec // eor v12.16b, v7.16b, v10.16b
@@ -18704,18 +19201,18 @@ endif261:
 	MOVD $1, R9
 	MOVB R9, 32(R1)
 
-endif271:
+endif276:
 
-endif270:
+endif275:
 	MOVBU 60(R4), R9
 	CMP $0, R9
-	BEQ endif272
+	BEQ endif277
 	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
 	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
 	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
 	WORD $0x0e61295f // xtn v31.4h, v10.4s
 	FMOVD F31, R16
-	CBZ R16, next258
+	CBZ R16, next263
 	FMOVQ 512(R8), F10
 	FMOVQ 528(R8), F11
 	FMOVQ 544(R8), F12
@@ -18781,21 +19278,21 @@ endif270:
 	FMOVQ F8, 224(R8)
 	FMOVQ F9, 240(R8)
 
-endif272:
+endif277:
 
-next258:
+next263:
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop257
+	BNE loop262
 
-done259:
+done264:
 
-next241:
+next246:
 	ADD $64, R4, R4
 	CMP R5, R4
-	BNE loop240
+	BNE loop245
 
-done242:
+done247:
 
 	// add up a cycle
 	MOVD 0(R1), R4
@@ -18804,9 +19301,9 @@ done242:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done275
+	BEQ done280
 
-loop273:
+loop278:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 704(R7), F0
@@ -18827,7 +19324,7 @@ loop273:
 	FMOVQ F7, 304(R6)
 	MOVBU 150(R0), R7
 	CMP $0, R7
-	BEQ endif276
+	BEQ endif281
 	FMOVQ 832(R6), F4
 	FMOVQ 848(R6), F5
 	FMOVQ 864(R6), F6
@@ -18858,12 +19355,12 @@ loop273:
 	FMOVQ F0, 864(R6)
 	FMOVQ F0, 880(R6)
 
-endif276:
+endif281:
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop273
+	BNE loop278
 
-done275:
+done280:
 	ADD $1, R3, R3
 	MOVBU 32(R1), R4
 	CMP $0, R4

@@ -39,6 +39,9 @@ func (r *Robot) coverPixels(pixels []float32, walls *[MaxPixels * RaysAPixel]flo
 	for other := range r.others {
 		dx, dy := other.X-r.X, other.Y-r.Y
 		ahead, left := r.relative(dx, dy)
+		if float32(abs(left)*rays[0].X)-float32(ahead*rays[0].Y) > r.scene.Radius { // it lies beyond the outermost rays
+			continue
+		}
 		// A ray meets a disc if the centre lies further along it than a tangent to the disc is long.
 		tangent := sqrt(max(dot(dx, dy, dx, dy)-r.scene.Touch2, 0))
 		for k, ray := range rays {
