@@ -103,7 +103,7 @@ func (r evolutionRun) Advance(outputs [][]byte) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	step := Step{Evaluated: len(outputs), Size: len(outputs)}
+	step := Step{Evaluated: len(outputs), Size: len(outputs), archive: r.Archive}
 	step.Rows = []*broodv1.Row{{Value: &broodv1.Row_Generation{Generation: g.Row}}}
 	step.State, step.Cells = g.State, g.Cells
 	if g.TimedOut {

@@ -40,6 +40,8 @@ type Condition struct {
 	Wire []byte
 	// Whole, if not nil, is the condition as it is for workers that run its optimiser. Its tasks are spans.
 	Whole *Condition
+	// Cells is the most cells of an archive that travel with a span. Only a Whole has it.
+	Cells int
 	kind
 }
 
@@ -99,6 +101,8 @@ type Step struct {
 	Size int
 	// Warning is what the experiment's user should know from now on.
 	Warning string
+	// archive returns an evolution's whole archive after the step.
+	archive func() []*broodv1.Cell
 }
 
 // New plans an experiment.

@@ -18,6 +18,9 @@ const (
 	// largestSpanState bounds the checkpoint and the genome of a condition with spans. A span carries three
 	// checkpoints, and a genome for each of its generations.
 	largestSpanState = 64 << 10
+	// largestSpanArchive bounds the genomes of an archive and a population together, since a span carries both whole.
+	largestSpanArchive = 2 << 20
+	cellOverhead       = 64
 	// largestWire keeps a condition with many initial genomes well within a message.
 	largestWire = 32 << 20
 )
@@ -44,7 +47,8 @@ func newWhole(c *Condition, settings experiment.Condition) (*Condition, error) {
 		return nil, nil
 	}
 	e := settings.Evolution
-	allowed := c.BuiltIn() && !e.RecordAll && e.Optimizer.ArchiveSize(e.Space()) == 0 && e.Space().Size() <= largestSpanState
+	genome, cells := e.Space().Size(), k.recipe.ArchiveSize()
+	allowed := c.BuiltIn() && !e.RecordAll && genome <= largestSpanState && (cells == 0 || (cells+c.Population)*(genome+cellOverhead) <= largestSpanArchive)
 	if !allowed && !k.recipe.HasSamples() {
 		return nil, nil
 	}
@@ -54,7 +58,8 @@ func newWhole(c *Condition, settings experiment.Condition) (*Condition, error) {
 	}
 	whole := *c
 	whole.Hash, whole.Wire, whole.Optimizer = c.Hash+"/whole", wire, e.Optimizer.Optimizer
-	whole.kind = spans{evolution: k, allowed: allowed, check: k.recipe.NewSpanCheck()}
+	whole.Cells = cells
+	whole.kind = spans{evolution: k, allowed: allowed, check: (&breeding.SpanChecker{Recipe: k.recipe}).Check}
 	return &whole, nil
 }
 
@@ -67,19 +72,19 @@ func (c *Condition) AllowsSpans(stateSize int) bool {
 func (c *Condition) Span(replication int, from store.Checkpoint, generations int) Tasks {
 	recipe := c.kind.(spans).recipe
 	span := &broodv1.Span{
-		Replication: uint32(replication), FirstGeneration: uint32(from.Rows), Evaluations: from.Evaluations, State: from.State,
+		Replication: uint32(replication), FirstGeneration: uint32(from.Rows), Evaluations: from.Evaluations, State: from.State, Archive: from.Archive,
 		Generations: uint32(generations), Population: uint32(max(c.Population, from.Population)), Target: recipe.Settings.Target,
 	}
 	return Tasks{Inputs: [][]byte{encode(span)}, Seeds: []uint64{recipe.Seed}}
 }
 
 // ReadSpan returns what a replication gains from the checked output of a span.
-func ReadSpan(before store.Progress, output []byte) (step Step, err error) {
+func ReadSpan(before store.Checkpoint, output []byte) (step Step, err error) {
 	var evolved broodv1.Evolved
 	if err := proto.Unmarshal(output, &evolved); err != nil {
 		return step, err
 	}
-	step.State, step.Packed = evolved.State, evolved.Population
+	step.State, step.Packed, step.Population, step.Cells = evolved.State, evolved.Population, evolved.Individuals, evolved.Cells
 	step.Rows = make([]*broodv1.Row, len(evolved.Generations))
 	messages := make([]struct {
 		row   broodv1.Row
@@ -91,7 +96,13 @@ func ReadSpan(before store.Progress, output []byte) (step Step, err error) {
 		step.Size = int(g.Evaluations-before.Evaluations) - step.Evaluated
 		step.Evaluated += step.Size
 	}
+	step.archive = func() []*broodv1.Cell { return breeding.LatestCells(slices.Concat(before.Archive, evolved.Cells)) }
 	return step, nil
+}
+
+// Checkpoint returns what a replication of an evolution goes on from after the step. Call it before the next step begins.
+func (s *Step) Checkpoint(before store.Progress) store.Checkpoint {
+	return store.Checkpoint{Progress: s.After(before), State: s.State, Archive: s.archive()}
 }
 
 // Judge says which of two differing outputs for a task are wrong, by the plain model.

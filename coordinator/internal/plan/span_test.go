@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,15 +28,18 @@ func TestSpansGiveWhatSplitGenerationsDo(t *testing.T) {
 	// No robot earns anything in one cycle of light switching, so cma-es restarts with a larger population.
 	blocks := []string{"optimizer: ga, target: 0", "optimizer: cma-es, genes: reals, network: feedforward, layers: [], cycles: 1, population: 50, evaluations: 2500"}
 	for _, optimizer := range evolve.Optimizers() {
-		if optimizer != evolve.MAPElites && optimizer != evolve.Novelty {
-			blocks = append(blocks, "genes: reals, task: looping-maze, cycles: 4, population: 6, generations: 7, measures: [distance], optimizer: "+optimizer)
-		}
+		keys := cmp.Or(map[string]string{
+			evolve.MAPElites: "genes: reals, descriptor: [distance], archive: {cells: [9], ranges: [[0, 20]]}",
+			evolve.Novelty:   "controller: static, descriptor: [distance]",
+		}[optimizer], "genes: reals")
+		blocks = append(blocks, keys+", task: looping-maze, cycles: 4, population: 6, generations: 7, measures: [distance], optimizer: "+optimizer)
 	}
 	for _, block := range blocks {
 		c := condition("evolution: {epochs: 1, " + block + "}")
 		var want []*broodv1.Row
 		var population []*broodv1.Individual
 		var last plan.Step
+		var wantCells, gotCells []*broodv1.Cell
 		for r, progress := must(c.Resume(1, store.Checkpoint{})), (store.Progress{}); c.RowsLeft(progress) > 0; progress = last.After(progress) {
 			tasks := r.Tasks(c.Length)
 			outputs := must(must(c.Problem.NewEvaluator(bestTools))(t.Context(), tasks.Inputs, tasks.Seeds)).Outputs
@@ -49,7 +53,7 @@ func TestSpansGiveWhatSplitGenerationsDo(t *testing.T) {
 				}
 			}
 			last = must(r.Advance(outputs))
-			want = append(want, last.Rows...)
+			want, wantCells = append(want, last.Rows...), append(wantCells, last.Cells...)
 		}
 
 		var got []*broodv1.Row
@@ -62,13 +66,18 @@ func TestSpansGiveWhatSplitGenerationsDo(t *testing.T) {
 			if err := c.Whole.Check(span.Inputs[0], output); err != nil {
 				t.Fatalf("%s: %v", block, err)
 			}
-			step = must(plan.ReadSpan(at.Progress, output))
-			got, at.Progress, at.State = append(got, step.Rows...), step.After(at.Progress), step.State
+			step = must(plan.ReadSpan(at, output))
+			got, gotCells, at = append(got, step.Rows...), append(gotCells, step.Cells...), step.Checkpoint(at.Progress)
 		}
-		var rebuilt []*broodv1.Individual
+		rebuilt := step.Population
 		recipe := breeding.Recipe{Settings: must(experiment.UnmarshalCondition(c.Whole.Wire)).Evolution, Seed: 1}
-		for individual, err := range recipe.Unpack(1, step.Packed, 0) {
-			rebuilt = append(rebuilt, must(individual, err))
+		if step.Packed != nil {
+			for individual, err := range recipe.Unpack(1, step.Packed, 0) {
+				rebuilt = append(rebuilt, must(individual, err))
+			}
+		}
+		if !equal(breeding.LatestCells(gotCells), breeding.LatestCells(wantCells)) || len(gotCells) > 0 != (recipe.ArchiveSize() > 0) {
+			t.Errorf("%s: the archives differ, or are empty", block)
 		}
 		if !equal(got, want) || !slices.Equal(step.State, last.State) || !equal(rebuilt, population) {
 			t.Errorf("%s: the rows (%d and %d), the checkpoints or the last populations differ", block, len(got), len(want))
@@ -81,7 +90,7 @@ func TestSpansGiveWhatSplitGenerationsDo(t *testing.T) {
 
 func TestSomeConditionsHaveNoSpans(t *testing.T) {
 	for _, block := range []string{
-		"soccer: {}", "evolution: {record: all}", "evolution: {optimizer: novelty, descriptor: [final_x]}",
+		"soccer: {}", "evolution: {record: all}", "evolution: {optimizer: map-elites, descriptor: [final_x], archive: {cells: [100000], ranges: [[0, 1]]}}",
 		"evolution: {evaluator: e, genome: {reals: 100}, optimizer: openai-es}",
 	} {
 		if condition(block).AllowsSpans(100) {
@@ -106,7 +115,7 @@ func TestImpossibleSpansAreRefusedAndWrongOnesJudged(t *testing.T) {
 		return must(proto.Marshal(&evolved))
 	}
 	for want, spoil := range map[string]func(*broodv1.Evolved){
-		"2 generations from":    func(e *broodv1.Evolved) { e.Generations = e.Generations[1:] },
+		"not that of its last":  func(e *broodv1.Evolved) { e.Generations = e.Generations[1:] },
 		"checkpoint is damaged": func(e *broodv1.Evolved) { e.State = e.State[1:] },
 		"version 0":             func(e *broodv1.Evolved) { e.Population = nil },
 		"for generation 1":      func(e *broodv1.Evolved) { e.Generations[1].Champion = nil },

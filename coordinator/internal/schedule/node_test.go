@@ -80,7 +80,7 @@ type stream struct {
 }
 
 func (c *cluster) addNode(threads int, evaluators ...string) *node {
-	return c.addNodeOf([]*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}}, breeding.Optimizers(), threads, evaluators)
+	return c.addNodeOf([]*broodv1.Model{{Name: "arena"}, {Name: "soccer"}, {Name: "teambots"}, {Name: "goals"}}, breeding.Optimizers(), threads, evaluators)
 }
 
 // addNodeWith adds a node that has no optimisers, like a worker of the first release.

@@ -76,7 +76,7 @@ func (r *replication) setStep(st *step) {
 	r.unload()
 	width := max(r.width(), len(st.Inputs))
 	if st.span != nil {
-		width = min(width, 2+r.pool.stateSize/taskBytes)
+		width = min(width, 2+r.pool.stateSize/taskBytes+r.pool.whole.Cells)
 		r.pool.experiment.spans++
 	}
 	r.step, st.width = st, width+r.heldBack()
@@ -175,7 +175,7 @@ func (s *Scheduler) resume(r *replication, whole bool, read func(store.Ledger) (
 		return nil
 	}, func() {
 		if next.live == nil {
-			s.openSpan(r, from.State)
+			s.openSpan(r, from)
 			return
 		}
 		r.pool.stateSize = next.StateSize
@@ -255,21 +255,24 @@ func (s *Scheduler) record(pl *pool, t task, output []byte, m *machine, took tim
 // advance turns a complete step into rows and the next step.
 func (s *Scheduler) advance(r *replication) {
 	live, outputs, before, condition, number := r.step.live, r.step.outputs, r.progress, r.pool.Condition, r.key.Replication
-	whole := s.takesSpan(r)
+	span, whole := r.step.span, s.takesSpan(r)
 	var result plan.Step
+	var from store.Checkpoint
 	var next plan.Tasks
 	s.spawnFor(r, func(store.Ledger) (err error) {
-		if live == nil {
-			result, err = plan.ReadSpan(before, outputs[0])
+		if span != nil {
+			result, err = plan.ReadSpan(span.from, outputs[0])
 		} else {
 			result, err = live.Advance(outputs)
 		}
-		after := result.After(before)
-		if err != nil || whole || condition.RowsLeft(after) == 0 {
+		switch {
+		case err != nil || condition.RowsLeft(result.After(before)) == 0:
 			return err
-		}
-		if live == nil {
-			if live, err = condition.Resume(number, store.Checkpoint{Progress: after, State: result.State}); err != nil {
+		case whole:
+			from = result.Checkpoint(before)
+			return nil
+		case span != nil:
+			if live, err = condition.Resume(number, result.Checkpoint(before)); err != nil {
 				return err
 			}
 		}
@@ -287,8 +290,8 @@ func (s *Scheduler) advance(r *replication) {
 		// Steps that grow must not outgrow the window: the replication then waits its turn again.
 		crowded := len(next.Inputs) > width && e.loadedTasks()[r.pool.Evaluator] >= 2*s.Window
 		switch {
-		case whole && r.rowsLeft() > 0:
-			s.openSpan(r, result.State)
+		case from.Rows > 0 && r.rowsLeft() > 0:
+			s.openSpan(r, from)
 			s.free(width - r.step.width)
 		case len(next.Inputs) > 0 && !crowded:
 			r.setStep(s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil))

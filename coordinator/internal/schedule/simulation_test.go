@@ -45,6 +45,8 @@ var scenarios = sync.OnceValue(func() []scenario {
 		// Enough short replications for spans, until too few are left or other experiments compete.
 		newScenario(5*time.Millisecond, `{name: spans, replications: 16, evolution: {task: looping-maze, population: 4, generations: 4, epochs: 1, cycles: 2}}`,
 			"evolution.generations=14"),
+		newScenario(time.Millisecond, `{name: elite-spans, replications: 12, evolution: {task: looping-maze, population: 4, generations: 3, epochs: 1, cycles: 2,
+			optimizer: map-elites, descriptor: [final_x], archive: {cells: [4], ranges: [[-400, 400]]}}}`, "evolution.generations=6"),
 		newScenario(60*time.Millisecond, `{name: samples, replications: 2, evolution: {evaluator: sum, genome: {reals: 32}, optimizer: openai-es, population: 4, generations: 2}}`,
 			"evolution.generations=3"),
 	}
@@ -108,7 +110,7 @@ func simulate(t *testing.T, seed uint64) *cluster {
 	var wanted []*knownExperiment
 	users := 0
 	for i, s := range scenarios() {
-		if i == int(seed)%len(scenarios()) || c.chance(0.35) {
+		if i == int(seed)%len(scenarios()) || c.chance(0.3) {
 			wanted, users = append(wanted, s.long), users+1
 			c.perform(c.script(s), func() { users-- })
 		}

@@ -59,15 +59,19 @@ func (s *Scheduler) takesSpan(r *replication) bool {
 	if s.competing {
 		batchTime = sharedBatch
 	}
+	// An archive travels there and back, which must take fewer genomes than splitting the span would.
+	if 3*pl.whole.Cells > min(int(s.spanTime(pl.whole, batchTime)/pl.pace.of(1)), mostGenerations*r.width()) {
+		return false
+	}
 	// Threads that cannot breed need the other replications split.
 	breeders := s.threadsFor(pl.whole)
 	return (breeders == s.threadsFor(pl) || pl.experiment.spans <= 2*breeders) && pl.pace.of(r.width()) <= s.spanTime(pl.whole, batchTime)
 }
 
 // openSpan makes a span the replication's step. It gets its length, and so its input, when it is leased.
-func (s *Scheduler) openSpan(r *replication, state []byte) {
+func (s *Scheduler) openSpan(r *replication, from store.Checkpoint) {
 	s.serial++
-	st := &step{replication: r, serial: s.serial, span: &span{from: store.Checkpoint{Progress: r.progress, State: state}}, outputs: make([][]byte, 1), missing: 1}
+	st := &step{replication: r, serial: s.serial, span: &span{from: from}, outputs: make([][]byte, 1), missing: 1}
 	r.setStep(st)
 	r.pool.whole.queue = append(r.pool.whole.queue, task{step: st})
 }

@@ -62,15 +62,7 @@ func (r Recipe) Resume(replication int, from Checkpoint) (*Run, error) {
 	if err == nil && from.Generation == 0 {
 		from.State, err = search.State()
 	} else if err == nil {
-		entries := make([]evolve.Entry, len(from.Archive))
-		for i, cell := range from.Archive {
-			elite := cell.GetIndividual()
-			entries[i] = evolve.Entry{
-				Cell: int(cell.GetCell()), Individual: int(elite.GetIndex()),
-				Fitness: elite.GetScore().GetFitness(), Descriptor: cell.GetDescriptors(), Genome: elite.GetGenome(),
-			}
-		}
-		err = search.Restore(from.State, entries)
+		err = search.Restore(from.State, entriesOf(from.Archive))
 	}
 	return &Run{Recipe: r, replication: replication, generation: from.Generation, evaluations: from.Evaluations, search: search, State: from.State}, err
 }

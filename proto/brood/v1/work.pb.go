@@ -574,9 +574,11 @@ type Span struct {
 	// The optimiser's checkpoint; empty before the first generation.
 	State []byte `protobuf:"bytes,4,opt,name=state,proto3" json:"state,omitempty"`
 	// The most generations to run. The span also ends with the first that reaches the target, or whose size is not population.
-	Generations   uint32   `protobuf:"varint,5,opt,name=generations,proto3" json:"generations,omitempty"`
-	Population    uint32   `protobuf:"varint,6,opt,name=population,proto3" json:"population,omitempty"`
-	Target        *float64 `protobuf:"fixed64,7,opt,name=target,proto3,oneof" json:"target,omitempty"`
+	Generations uint32   `protobuf:"varint,5,opt,name=generations,proto3" json:"generations,omitempty"`
+	Population  uint32   `protobuf:"varint,6,opt,name=population,proto3" json:"population,omitempty"`
+	Target      *float64 `protobuf:"fixed64,7,opt,name=target,proto3,oneof" json:"target,omitempty"`
+	// The optimiser's archive, which its checkpoint leaves out.
+	Archive       []*Cell `protobuf:"bytes,8,rep,name=archive,proto3" json:"archive,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -660,14 +662,24 @@ func (x *Span) GetTarget() float64 {
 	return 0
 }
 
+func (x *Span) GetArchive() []*Cell {
+	if x != nil {
+		return x.Archive
+	}
+	return nil
+}
+
 // What came of a span.
 type Evolved struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Generations []*Generation          `protobuf:"bytes,1,rep,name=generations,proto3" json:"generations,omitempty"`
 	// The optimiser's checkpoint after them.
 	State []byte `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
-	// The last of them, as a PackedPopulation.
-	Population    []byte `protobuf:"bytes,3,opt,name=population,proto3" json:"population,omitempty"`
+	// The last of them, as a PackedPopulation or, if it was bred from an archive, as individuals.
+	Population  []byte        `protobuf:"bytes,3,opt,name=population,proto3" json:"population,omitempty"`
+	Individuals []*Individual `protobuf:"bytes,4,rep,name=individuals,proto3" json:"individuals,omitempty"`
+	// The cells of the archive that changed, by their numbers.
+	Cells         []*Cell `protobuf:"bytes,5,rep,name=cells,proto3" json:"cells,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -719,6 +731,20 @@ func (x *Evolved) GetState() []byte {
 func (x *Evolved) GetPopulation() []byte {
 	if x != nil {
 		return x.Population
+	}
+	return nil
+}
+
+func (x *Evolved) GetIndividuals() []*Individual {
+	if x != nil {
+		return x.Individuals
+	}
+	return nil
+}
+
+func (x *Evolved) GetCells() []*Cell {
+	if x != nil {
+		return x.Cells
 	}
 	return nil
 }
@@ -1378,7 +1404,7 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x06inputs\x18\x04 \x03(\fR\x06inputs\x12\x14\n" +
 	"\x05seeds\x18\x05 \x03(\x06R\x05seeds\x12\x14\n" +
 	"\x05spans\x18\x06 \x01(\bR\x05spans\x12+\n" +
-	"\asamples\x18\a \x01(\v2\x11.brood.v1.SamplesR\asamples\"\xf5\x01\n" +
+	"\asamples\x18\a \x01(\v2\x11.brood.v1.SamplesR\asamples\"\x9f\x02\n" +
 	"\x04Span\x12 \n" +
 	"\vreplication\x18\x01 \x01(\rR\vreplication\x12)\n" +
 	"\x10first_generation\x18\x02 \x01(\rR\x0ffirstGeneration\x12 \n" +
@@ -1388,14 +1414,17 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\n" +
 	"population\x18\x06 \x01(\rR\n" +
 	"population\x12\x1b\n" +
-	"\x06target\x18\a \x01(\x01H\x00R\x06target\x88\x01\x01B\t\n" +
-	"\a_target\"w\n" +
+	"\x06target\x18\a \x01(\x01H\x00R\x06target\x88\x01\x01\x12(\n" +
+	"\aarchive\x18\b \x03(\v2\x0e.brood.v1.CellR\aarchiveB\t\n" +
+	"\a_target\"\xd5\x01\n" +
 	"\aEvolved\x126\n" +
 	"\vgenerations\x18\x01 \x03(\v2\x14.brood.v1.GenerationR\vgenerations\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\fR\x05state\x12\x1e\n" +
 	"\n" +
 	"population\x18\x03 \x01(\fR\n" +
-	"population\"\xa1\x01\n" +
+	"population\x126\n" +
+	"\vindividuals\x18\x04 \x03(\v2\x14.brood.v1.IndividualR\vindividuals\x12$\n" +
+	"\x05cells\x18\x05 \x03(\v2\x0e.brood.v1.CellR\x05cells\"\xa1\x01\n" +
 	"\x10PackedPopulation\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -1475,8 +1504,10 @@ var file_brood_v1_work_proto_goTypes = []any{
 	(*Training)(nil),         // 15: brood.v1.Training
 	(*Trained)(nil),          // 16: brood.v1.Trained
 	(*Fixture)(nil),          // 17: brood.v1.Fixture
-	(*Generation)(nil),       // 18: brood.v1.Generation
-	(*Game)(nil),             // 19: brood.v1.Game
+	(*Cell)(nil),             // 18: brood.v1.Cell
+	(*Generation)(nil),       // 19: brood.v1.Generation
+	(*Individual)(nil),       // 20: brood.v1.Individual
+	(*Game)(nil),             // 21: brood.v1.Game
 }
 var file_brood_v1_work_proto_depIdxs = []int32{
 	2,  // 0: brood.v1.WorkRequest.hello:type_name -> brood.v1.Hello
@@ -1490,15 +1521,18 @@ var file_brood_v1_work_proto_depIdxs = []int32{
 	3,  // 8: brood.v1.Hello.models:type_name -> brood.v1.Model
 	3,  // 9: brood.v1.Hello.optimizers:type_name -> brood.v1.Model
 	9,  // 10: brood.v1.Batch.samples:type_name -> brood.v1.Samples
-	18, // 11: brood.v1.Evolved.generations:type_name -> brood.v1.Generation
-	19, // 12: brood.v1.Trained.games:type_name -> brood.v1.Game
-	0,  // 13: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
-	1,  // 14: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
-	14, // [14:15] is the sub-list for method output_type
-	13, // [13:14] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	18, // 11: brood.v1.Span.archive:type_name -> brood.v1.Cell
+	19, // 12: brood.v1.Evolved.generations:type_name -> brood.v1.Generation
+	20, // 13: brood.v1.Evolved.individuals:type_name -> brood.v1.Individual
+	18, // 14: brood.v1.Evolved.cells:type_name -> brood.v1.Cell
+	21, // 15: brood.v1.Trained.games:type_name -> brood.v1.Game
+	0,  // 16: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
+	1,  // 17: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
+	17, // [17:18] is the sub-list for method output_type
+	16, // [16:17] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_work_proto_init() }
