@@ -38,13 +38,13 @@ func newBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// A tab has a file open. Its test fails if the page complains, or asks for anything.
+// A tab has a page open. Its test fails if the page complains, or asks for anything outside its own address.
 type tab struct {
 	*testing.T
 	ctx context.Context
 }
 
-func openTab(browser context.Context, t *testing.T, path string) tab {
+func openTab(browser context.Context, t *testing.T, address string) tab {
 	ctx, stop := chromedp.NewContext(browser)
 	var mutex sync.Mutex
 	var faults []string
@@ -61,7 +61,7 @@ func openTab(browser context.Context, t *testing.T, path string) tab {
 		defer mutex.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if url := e.Request.URL; url != "file://"+path && !strings.HasPrefix(url, "data:") {
+			if url := e.Request.URL; !strings.HasPrefix(url, address) && !strings.HasPrefix(url, "data:") {
 				faults = append(faults, "asked for "+url)
 			}
 		case *runtime.EventConsoleAPICalled:
@@ -75,10 +75,10 @@ func openTab(browser context.Context, t *testing.T, path string) tab {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience/6)
+	ctx, cancel := context.WithTimeout(ctx, patience/2)
 	t.Cleanup(cancel)
 	opened := tab{t, ctx}
-	opened.do(chromedp.Navigate("file://" + path))
+	opened.do(chromedp.Navigate(address))
 	// A tab in the background shows no frames.
 	if _, err := chromedp.Call(ctx, page.BringToFront, cdp.Empty{}); err != nil {
 		t.Fatal(err)
@@ -141,6 +141,19 @@ func (p tab) checkPlayer() {
 	p.do(chromedp.KeyEvent(kb.Home))
 	p.expect(picture, start)
 
+	// While the slider is held, the playback waits.
+	p.expect(`await (async () => {
+		$(".play").click();
+		$(".seek").dispatchEvent(new Event("pointerdown"));
+		await frames(20);
+		const held = $(".seek").value;
+		dispatchEvent(new Event("pointerup"));
+		while ($(".seek").value === held) await frames(1);
+		$(".play").click();
+		return held;
+	})()`, "0")
+	p.expect(`$(".player").offsetHeight < innerHeight`, "true")
+
 	// Each scene plays to its end, and stops there.
 	p.expect(`await (async () => {
 		for (const option of $(".scenes").options) {
@@ -175,6 +188,7 @@ func (p tab) checkSaving() {
 
 	// The PDF link prints one page, as wide as a chart, and the report is then as it was.
 	title := p.text(`document.title`)
+	top := p.text(`(scrollTo(0, 900), scrollY)`)
 	p.expect(`(window.print = () => {}, $("a[data-prints]").click(), document.title === $("a[data-prints]").dataset.prints)`, "true")
 	printed, err := chromedp.Call(p.ctx, page.PrintToPDF, page.PrintToPDFParams{PreferCSSPageSize: new(true)})
 	if err != nil {
@@ -184,6 +198,7 @@ func (p tab) checkSaving() {
 		p.Errorf("the PDF has the pages %q", pages)
 	}
 	p.expect(`document.title + $("body > svg")`, title+"null")
+	p.expect(`(await frames(2), scrollY)`, top)
 }
 
 func TestIntegrationReportsInABrowser(t *testing.T) {
@@ -205,7 +220,7 @@ func TestIntegrationReportsInABrowser(t *testing.T) {
 		"own": {true, true}, "levels": {figures: true}, "epochs": {player: true}, "game": {player: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := openTab(browser, t, l.path("brood-data/"+name+".html"))
+			p := openTab(browser, t, "file://"+l.path("brood-data/"+name+".html"))
 			for _, width := range []int64{360, 1280} {
 				p.do(chromedp.EmulateViewport(width, 800))
 				p.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
@@ -213,6 +228,9 @@ func TestIntegrationReportsInABrowser(t *testing.T) {
 			p.expect(`document.images.length`, "0")
 			if name == "own" {
 				p.expect(`$(".lead").textContent`, markup)
+			}
+			if name == "social-entropy" || name == "soccer-census" {
+				p.expect(`$(".scenes").value.endsWith("0:0")`, "false")
 			}
 			if has.player {
 				p.checkPlayer()

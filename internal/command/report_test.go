@@ -115,6 +115,10 @@ func TestTheReportOfAnUnfinishedExperiment(t *testing.T) {
 	coordinator.until(func() bool { return l.status("long").Experiments[0].Done > 0 })
 	l.brood("report", "long")
 	l.shows("long.html", "is unfinished", "Share of points", "Figure 1\\.", "Balch&#39;s Figure 4", `class="player"`)
+
+	coordinator.kill()
+	l.brood("report", "long")
+	l.shows("long.html", "it is stopped", "!running")
 }
 
 func TestTheReportOfManyConditionsIsBounded(t *testing.T) {

@@ -98,7 +98,7 @@ func (s *Server) overview(p *page, r *http.Request) error {
 	}
 	p.pace(status)
 	p.Overview = &overview{Live: status.GetLive(), Warnings: s.cluster.Blockers(status)}
-	for _, e := range status.GetExperiments() {
+	for _, e := range slices.Backward(status.GetExperiments()) { // the latest first
 		p.Overview.Experiments = append(p.Overview.Experiments, newStanding(e, status.GetLive()))
 	}
 	if workers := progress.Workers(status, time.Now()); len(workers.Rows) > 0 {

@@ -118,9 +118,9 @@ func (b *builder) inUnits(c comparison.Comparison) comparison.Comparison {
 	switch {
 	case b.e.Kind() == experiment.KindEvolution:
 	case c.Key == "entropy":
-		c.Name += " in bits"
+		c.Name += " (bits)"
 	default:
-		c.Name += " in %"
+		c.Name += " (%)"
 		samples := each(c.Conditions, func(s comparison.Summary) comparison.Sample {
 			s.Values = percentages(s.Values)
 			return s.Sample

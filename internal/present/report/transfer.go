@@ -44,7 +44,7 @@ func (b *builder) transfer(ctx context.Context) error {
 
 // teamTransfer lists the games that the final teams played against other opponents or under other rules.
 func (b *builder) teamTransfer(ctx context.Context) error {
-	stored, err := b.storedTests(ctx, "share of points in %")
+	stored, err := b.storedTests(ctx, "share of points, %")
 	if err != nil || len(stored.Rows) == 0 {
 		return err
 	}
