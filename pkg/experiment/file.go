@@ -19,6 +19,16 @@ func (e *Experiment) File() []byte {
 	return e.file(func(c Condition) *setting.Node { return c.block().With("initial", c.labelValues().Get("initial")) })
 }
 
+// limitsGenerations is false if a condition has just the generations that its budget pays for.
+// A file leaves those out, so that raising the budget is enough to extend it.
+func (c Condition) limitsGenerations() bool {
+	if c.Evolution == nil || c.Evolution.Evaluations == 0 {
+		return true
+	}
+	lifted := *c.Evolution
+	return lifted.liftGenerations() != nil || lifted.Generations != c.Evolution.Generations
+}
+
 func (e *Experiment) file(blockOf func(Condition) *setting.Node) []byte {
 	blocks := make([]*setting.Node, len(e.Conditions))
 	for i, c := range e.Conditions {
@@ -27,6 +37,11 @@ func (e *Experiment) file(blockOf func(Condition) *setting.Node) []byte {
 		}
 	}
 	swept := e.SweptKeys()
+	if !slices.Contains(swept, "generations") && !slices.ContainsFunc(e.Conditions, Condition.limitsGenerations) {
+		for i := range blocks {
+			blocks[i] = blocks[i].Without("generations")
+		}
+	}
 	base, varying := common(e.Conditions, blocks, swept)
 	if base.Get("mutation") != nil && e.hasOneMutationRate() {
 		base = base.With("mutation", setting.Encode(e.Conditions[0].Evolution.Optimizer.Mutation))
