@@ -121,6 +121,7 @@ func (t *thread) evaluate(j *job, result *broodv1.Result) (err error) {
 		return err
 	}
 	result.Outputs, result.EvaluatorVersion = computed.Outputs, strings.ToValidUTF8(computed.EvaluatorVersion, "?")
+	result.EvaluatorBatch = uint32(computed.EvaluatorBatch)
 	result.Failure = strings.ToValidUTF8(computed.Failure, "?")
 	if j.GetSpans() {
 		result.Evaluations = uint32(computed.Evaluations)

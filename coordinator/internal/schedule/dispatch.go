@@ -207,7 +207,8 @@ func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 	n = max(n, min(pl.Problem.LeastBatch(w.lanes), (pl.queued()+pl.leased+threads-1)/threads))
 	front := *pl.front()
 	first := front[0]
-	n = min(n, len(front), mostTasks, mostBytes/(len(first.step.Inputs[first.index])+1))
+	size := len(first.step.Inputs[first.index])
+	n = min(w.inFullRequests(pl, min(n, mostTasks, mostBytes/(size+1)), size), len(front))
 	for first.step.Samples != nil && n > 1 && front[n-1].step != first.step {
 		n-- // A batch's samples have one mean.
 	}

@@ -21,7 +21,7 @@ const (
 // overdueAt returns when a lease has taken twice as long as the fleet would.
 func (s *Scheduler) overdueAt(l *lease) time.Time {
 	pl := l.batch.pool
-	expected := pl.pace.of(max(l.batch.size(), pl.Problem.LeastBatch(l.worker.lanes)))
+	expected := pl.pace.of(max(l.batch.size(), l.worker.leastBatch(pl)))
 	if !pl.pace.known() {
 		if !pl.BuiltIn() { // it may take hours, so look again later
 			return s.now.Add(longestSleep)

@@ -58,6 +58,8 @@ type worker struct {
 	conditions map[string]bool
 	means      meanCache
 	pace       map[*pool]*pace
+	// fullRequests holds how many tasks fill a request, for each evaluator that takes several.
+	fullRequests map[requestKey]int
 	// delay is what a round trip adds to a batch's own time.
 	delay time.Duration
 	// A worker that was outrun gets no scarce work until sitOutUntil; each time doubles the penalty.
@@ -125,7 +127,7 @@ func (s *Scheduler) Join(id WorkerID, hello *broodv1.Hello) error {
 	w := &worker{
 		id: id, hello: hello, threads: int(hello.Threads), lanes: kernel.Kernel(hello.Kernel).Lanes(), machine: m,
 		joined: s.now, heard: s.now, conditions: map[string]bool{}, pace: map[*pool]*pace{},
-		answered: map[string]bool{}, resting: map[string]string{},
+		answered: map[string]bool{}, resting: map[string]string{}, fullRequests: map[requestKey]int{},
 		auditCredit: 1, // a machine that is always wrong is caught by its first batch
 	}
 	w.offer.Evaluators = hello.Evaluators

@@ -32,8 +32,16 @@ type Function func(context.Context, Request) (Answer, error)
 // Close does nothing.
 func (Function) Close() {}
 
-// ask calls f. A call that ignores the end of its context is left running, since Go cannot kill a goroutine.
-func (f Function) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
+// Batch is always 1.
+func (Function) Batch() int { return 1 }
+
+func (f Function) ask(ctx context.Context, t *Task, trials []trial) ([]Answer, error) {
+	answer, err := f.call(ctx, t, trials[0].genome, trials[0].seed)
+	return []Answer{answer}, err
+}
+
+// call calls f. A call that ignores the end of its context is left running, since Go cannot kill a goroutine.
+func (f Function) call(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
 	var answer Answer

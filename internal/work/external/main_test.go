@@ -21,11 +21,14 @@ import (
 // An evaluator that has not flushed is recognised by its main thread, so the tests' evaluators read on theirs.
 func init() { runtime.LockOSThread() }
 
-// TestMain lets this binary play an evaluator, `BINARY evaluator BEHAVIOUR`, or a worker, `BINARY worker COMMAND`.
+// TestMain lets this binary play an evaluator, `BINARY evaluator BEHAVIOUR` or `BINARY batched FAULT`,
+// or a worker, `BINARY worker COMMAND`.
 func TestMain(m *testing.M) {
 	switch {
 	case len(os.Args) == 3 && os.Args[1] == "evaluator":
 		serve(behaviours[os.Args[2]])
+	case len(os.Args) == 3 && os.Args[1] == "batched":
+		serveBatches(os.Args[2])
 	case len(os.Args) == 3 && os.Args[1] == "worker":
 		actAsWorker(os.Args[2])
 	default:

@@ -53,6 +53,22 @@ func excerpt(line []byte) string {
 	return text
 }
 
+// quoteError makes an evaluator's own error fit for a message. Of a long one it keeps the first line and the
+// end, where a traceback has the cause.
+func quoteError(text string) string {
+	const room = 5 << 10 // bytes, so that the request still fits in what the coordinator keeps
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	rest := ""
+	for i := len(lines) - 1; i > 0; i-- {
+		if len(rest) > room {
+			rest = "\n    ..." + rest
+			break
+		}
+		rest = "\n    " + excerpt([]byte(lines[i])) + rest
+	}
+	return excerpt([]byte(lines[0])) + rest
+}
+
 // A tail holds the last lines of standard error.
 type tail []string
 

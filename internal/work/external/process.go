@@ -2,12 +2,14 @@ package external
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -56,6 +58,7 @@ type process struct {
 	child    *child
 	answered bool   // by this child
 	version  string // the last that this child gave
+	form     form   // that this child has asked for
 	id       uint64
 	request  []byte
 	stray    atomic.Pointer[string] // the last stray line since the request
@@ -67,43 +70,55 @@ func (p *process) Close() {
 	}
 }
 
+func (p *process) Batch() int { return max(p.form.Batch, 1) }
+
 func (p *process) stop(grace time.Duration) (unread bool) {
 	unread = p.child.stop(grace)
-	p.child, p.answered, p.version = nil, false, ""
+	p.child, p.answered, p.version, p.form = nil, false, "", form{}
 	return unread
 }
 
 // errEndedWhileIdle marks an evaluator that worked, and then ended between two requests.
 var errEndedWhileIdle = errors.New("ended between requests")
 
-func (p *process) ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error) {
+func (p *process) ask(ctx context.Context, t *Task, trials []trial) ([]Answer, error) {
 	p.id++
-	p.request = t.appendRequest(p.request[:0], p.id, genome, seed)
-	answer, err := p.exchange(ctx, t)
+	answers, err := p.exchange(ctx, t, trials)
 	if errors.Is(err, errEndedWhileIdle) {
 		p.output.print("evaluator ended between requests, and is started again", p.line)
-		answer, err = p.exchange(ctx, t)
+		trials = trials[:1] // A new child starts with the plain form.
+		answers, err = p.exchange(ctx, t, trials)
 	}
 	switch _, failed := errors.AsType[*failure](err); {
 	case !failed || ctx.Err() != nil:
+	case len(trials) > 1:
+		headline, _, _ := strings.Cut(err.Error(), "\n")
+		p.output.print("a request of several genomes failed, and is split", "the evaluator "+headline)
 	case t.FailedRankLast:
-		p.output.print("evaluation failed", fmt.Sprintf("seed %d: the evaluator %v", seed, err))
-	case len(p.request) <= maxShownRequest:
-		err = fmt.Errorf("%w\nthe request was:\n    %s", err, bytes.TrimSpace(p.request))
+		p.output.print("evaluation failed", fmt.Sprintf("seed %d: the evaluator %v", trials[0].seed, err))
 	default:
-		err = fmt.Errorf("%w\nthe request's seed was %d", err, seed)
+		if request := t.appendRequest(nil, p.id, trials[0].genome, trials[0].seed); len(request) <= maxShownRequest {
+			err = fmt.Errorf("%w\nthe request was:\n    %s", err, bytes.TrimSpace(request))
+		} else {
+			err = fmt.Errorf("%w\nthe request's seed was %d", err, trials[0].seed)
+		}
 	}
-	return answer, err
+	return answers, err
 }
 
 // exchange sends the request, and reads up to its answer.
-func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
+func (p *process) exchange(ctx context.Context, t *Task, trials []trial) ([]Answer, error) {
 	if p.child == nil {
 		var err error
 		p.child, err = startChild(p.line, p.maxLine, func(line string) { p.output.print("evaluator wrote to standard error", line) })
 		if err != nil {
-			return Answer{}, startError(err)
+			return nil, startError(err)
 		}
+	}
+	if p.form.Batch > 0 {
+		p.request = t.appendBatch(p.request[:0], p.id, trials, p.form.Binary)
+	} else {
+		p.request = t.appendRequest(p.request[:0], p.id, trials[0].genome, trials[0].seed)
 	}
 	p.stray.Store(nil)
 	p.child.send(p.request)
@@ -111,28 +126,46 @@ func (p *process) exchange(ctx context.Context, t *Task) (Answer, error) {
 	r, line, err := p.await()
 	timedOut, hint := stopTimers()
 	if errors.Is(err, io.EOF) {
-		return Answer{}, p.explainEnd(ctx, t, timedOut, hint)
+		return nil, p.explainEnd(ctx, t, timedOut, hint)
 	} else if err != nil {
 		p.stop(0)
-		return Answer{}, err
+		return nil, err
 	}
 	p.answered = true
 	p.everAnswered.Store(true)
-	answer, skipped, err := r.answer(line)
-	if len(skipped) > 0 {
-		p.output.warnSkipped(skipped)
-	}
-	if answer.Version == "" {
-		answer.Version = p.version
-	}
-	p.version = answer.Version
-	if c := p.child; err != nil && !t.FailedRankLast {
+	answers, err := p.read(r, line, len(trials))
+	if c := p.child; err != nil && !t.FailedRankLast && len(trials) == 1 {
 		p.stop(gracePeriod)
 		err = fmt.Errorf("%w%v", err, c.stderr)
 	} else if timedOut { // The answer came just as it was killed.
 		p.stop(0)
 	}
-	return answer, err
+	return answers, err
+}
+
+// read decodes the reply to n trials, and notes what it says of the child. It returns at least one answer, for the version.
+func (p *process) read(r reply, line []byte, n int) (answers []Answer, err error) {
+	var skipped []string
+	if p.form.Batch == 0 {
+		answers = make([]Answer, 1)
+		answers[0], skipped, err = r.answer(line)
+	} else if answers, skipped, err = r.answers(line, n); err != nil {
+		answers = make([]Answer, 1)
+	} else if n == 1 && !finite(answers[0].Fitness) {
+		err = r.noFitness(line)
+	}
+	if len(skipped) > 0 {
+		p.output.warnSkipped(skipped)
+	}
+	p.version = cmp.Or(r.version(), p.version)
+	for i := range answers {
+		answers[i].Version = p.version
+	}
+	var formErr error
+	if r.Accepts != nil {
+		p.form, formErr = parseForm(r.Accepts, p.form)
+	}
+	return answers, cmp.Or(formErr, err)
 }
 
 // startError words the failure to start a child. A lack of descriptors or processes is the worker's, not the evaluator's.
@@ -161,10 +194,12 @@ func (p *process) watch(ctx context.Context, t *Task) (stopTimers func() (timedO
 		}
 		c.kill()
 	})
-	hint := time.AfterFunc(p.hintAfter, func() { p.logHint(c, id, done) })
+	alive, endHints := context.WithCancel(context.Background())
+	hint := time.AfterFunc(p.hintAfter, func() { p.logHint(c, id, alive.Done()) })
 	lastHint := make(chan string, 1)
 	expire := func() {
 		lastHint <- p.hint(c, id) // while the evaluator can still be inspected
+		endHints()
 		c.kill()
 	}
 	var timeout *time.Timer
@@ -183,6 +218,7 @@ func (p *process) watch(ctx context.Context, t *Task) (stopTimers func() (timedO
 	return func() (bool, string) {
 		close(done)
 		unwatch()
+		endHints()
 		hint.Stop()
 		starting.Wait()
 		if timeout.Stop() {

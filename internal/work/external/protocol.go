@@ -59,6 +59,7 @@ func appendReal(line []byte, x float64) []byte {
 // A reply is a JSON object from an evaluator, with its values still as they were written.
 type reply struct {
 	ID, Fitness, Metrics, Version json.RawMessage
+	Accepts, Error                json.RawMessage
 	Genome                        json.RawMessage // marks a request that the evaluator only echoed
 }
 
@@ -116,44 +117,66 @@ func isAnswer(text []byte) bool {
 	return r.Fitness != nil
 }
 
+func (r reply) version() (version string) {
+	if r.Version != nil && json.Unmarshal(r.Version, &version) != nil {
+		return string(r.Version)
+	}
+	return version
+}
+
 // answer reads the reply that was found in line. It also returns the names of the metrics that are not numbers.
 func (r reply) answer(line []byte) (a Answer, skipped []string, err error) {
-	if r.Version != nil && json.Unmarshal(r.Version, &a.Version) != nil {
-		a.Version = string(r.Version)
-	}
 	var ok bool
+	a.Version = r.version()
 	if a.Fitness, ok = number(r.Fitness); !ok {
-		return a, nil, &failure{error: fmt.Errorf(`answered with no finite number as "fitness": %s`, excerpt(line))}
+		return a, nil, r.noFitness(line)
 	}
-	a.Metrics, skipped, err = parseMetrics(r.Metrics)
+	values, err := metricsByName(r.Metrics)
+	if values != nil {
+		a.Metrics = make(map[string]float64, len(values))
+	}
+	for name, value := range values {
+		if !setMetric(a.Metrics, name, value) {
+			skipped = append(skipped, name)
+		}
+	}
 	return a, skipped, err
 }
 
-// parseMetrics takes true and false for 1 and 0, and leaves out a metric that has no finite value.
-// skipped names those that hold text, a list or an object.
-func parseMetrics(text json.RawMessage) (metrics map[string]float64, skipped []string, err error) {
+// noFitness is the failure of a reply without a finite fitness, in the evaluator's own words if it gave any.
+func (r reply) noFitness(line []byte) *failure {
+	var cause string
+	if json.Unmarshal(r.Error, &cause) == nil && strings.TrimSpace(cause) != "" {
+		return &failure{error: fmt.Errorf("failed: %s", quoteError(cause))}
+	}
+	return &failure{error: fmt.Errorf(`answered with no finite number as "fitness": %s`, excerpt(line))}
+}
+
+func metricsByName(text json.RawMessage) (values map[string]json.RawMessage, err error) {
 	if text == nil || string(text) == "[]" { // the empty table of Lua, PHP and R
-		return nil, nil, nil
+		return nil, nil
 	}
-	var values map[string]json.RawMessage
 	if json.Unmarshal(text, &values) != nil {
-		return nil, nil, fmt.Errorf(`gave %s as "metrics", which should be names with numbers, as in {"distance": 1.5}`, excerpt(text))
+		return nil, fmt.Errorf(`gave %s as "metrics", which should be names with numbers, as in {"distance": 1.5}`, excerpt(text))
 	}
-	metrics = make(map[string]float64, len(values))
-	for name, value := range values {
-		switch value[0] {
-		case '"', '[', '{':
-			skipped = append(skipped, name)
-		case 't':
-			metrics[name] = 1
-		case 'f':
-			metrics[name] = 0
-		}
-		if x, ok := number(value); ok {
-			metrics[name] = x
-		}
+	return values, nil
+}
+
+// setMetric takes true and false for 1 and 0, and leaves out a metric that has no finite value.
+// It returns false for text, a list or an object.
+func setMetric(metrics map[string]float64, name string, value json.RawMessage) (numeric bool) {
+	switch value[0] {
+	case '"', '[', '{':
+		return false
+	case 't':
+		metrics[name] = 1
+	case 'f':
+		metrics[name] = 0
 	}
-	return metrics, skipped, nil
+	if x, ok := number(value); ok {
+		metrics[name] = x
+	}
+	return true
 }
 
 func number(text []byte) (float64, bool) {

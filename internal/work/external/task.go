@@ -35,8 +35,11 @@ type Answer struct {
 
 // An Evaluator answers one request at a time.
 type Evaluator interface {
-	// ask returns a *failure if the genome may have caused the error. The answer may then still hold a version.
-	ask(ctx context.Context, t *Task, genome []byte, seed uint32) (Answer, error)
+	// Batch returns the most trials that the next request may hold.
+	Batch() int
+	// ask answers the trials, or the first few of them. Among several, one with no fitness gets NaN. The error is
+	// a *failure if a genome may have caused it, and an answer may then still hold a version.
+	ask(ctx context.Context, t *Task, trials []trial) ([]Answer, error)
 	// Close frees what the evaluator holds. A later request starts it afresh.
 	Close()
 }
@@ -72,15 +75,25 @@ type Report struct {
 	Failure string
 }
 
+// GenomesAtOnce returns how many genomes fill one request to e.
+func (t *Task) GenomesAtOnce(e Evaluator) int { return max(1, e.Batch()/t.repeats()) }
+
+func (t *Task) repeats() int { return max(t.Repeats, 1) }
+
 // Score has e score each genome with its seed.
 //
 // Where failures rank last, each is tried Tries times. Otherwise the first is returned, for the caller to retry.
 func (t *Task) Score(ctx context.Context, e Evaluator, genomes [][]byte, seeds []uint64) ([]*broodv1.Score, Report, error) {
-	s := scoring{Task: t, evaluator: e}
+	for _, genome := range genomes {
+		if len(genome) != t.space.Size() {
+			return nil, Report{}, fmt.Errorf("evaluator %q takes genomes of %d bytes, not %d", t.Evaluator, t.space.Size(), len(genome))
+		}
+	}
+	s := scoring{Task: t, evaluator: e, genomes: genomes, seeds: seeds}
 	scores := make([]*broodv1.Score, len(genomes))
-	for i, genome := range genomes {
+	for i := range genomes {
 		var err error
-		if scores[i], err = s.score(ctx, genome, seeds[i]); err == nil {
+		if scores[i], err = s.score(ctx, i); err == nil {
 			continue
 		}
 		if ctx.Err() != nil {
@@ -93,22 +106,28 @@ func (t *Task) Score(ctx context.Context, e Evaluator, genomes [][]byte, seeds [
 }
 
 // A scoring is one call of Score, which must see one version throughout.
+// Its trials are numbered through all genomes and their repeats.
 type scoring struct {
 	*Task
 	evaluator Evaluator
+	genomes   [][]byte
+	seeds     []uint64
 	version   string
 	failure   string
+
+	// ready holds the answers of the last request, which began with the trial readyFrom.
+	ready     []Answer
+	readyFrom int
+	// suspectEnd is the end of a request that failed, while the trial at fault has not been found.
+	suspectEnd int
 }
 
-// score averages the repeats of one genome. Seeds wrap round at 2^32, so that NumPy and JavaScript take them.
-func (s *scoring) score(ctx context.Context, genome []byte, seed uint64) (*broodv1.Score, error) {
-	if len(genome) != s.space.Size() {
-		return nil, fmt.Errorf("takes genomes of %d bytes, not %d", s.space.Size(), len(genome))
-	}
+// score averages the repeats of one genome.
+func (s *scoring) score(ctx context.Context, genome int) (*broodv1.Score, error) {
 	var fitness mean
 	metrics := map[string]mean{}
-	for repeat := range max(s.Repeats, 1) {
-		answer, err := s.askWithRetries(ctx, genome, uint32(seed)+uint32(repeat))
+	for repeat := range s.repeats() {
+		answer, err := s.answer(ctx, genome*s.repeats()+repeat)
 		if f, ok := errors.AsType[*failure](err); ok && s.FailedRankLast {
 			s.failure = cmp.Or(s.failure, fmt.Sprintf("evaluator %q %v", s.Evaluator, err))
 			return &broodv1.Score{Failed: true, TimedOut: f.timedOut}, nil
@@ -132,25 +151,71 @@ func (s *scoring) score(ctx context.Context, genome []byte, seed uint64) (*brood
 	return score, nil
 }
 
-// askWithRetries retries a failure that would rank last, since a killed process must not change a result.
-func (s *scoring) askWithRetries(ctx context.Context, genome []byte, seed uint32) (Answer, error) {
+// answer returns the answer of one trial, and asks for those that follow along with it. After a request has failed,
+// each one holds half of what is left of it, until the trial at fault stands alone.
+func (s *scoring) answer(ctx context.Context, at int) (Answer, error) {
+	for at >= s.readyFrom+len(s.ready) {
+		n := min(s.evaluator.Batch(), len(s.genomes)*s.repeats()-at)
+		if at < s.suspectEnd {
+			n = min(n, (s.suspectEnd-at)/2)
+		}
+		if n <= 1 {
+			return s.askAlone(ctx, at)
+		}
+		answers, err := s.askFrom(ctx, at, n)
+		if _, failed := errors.AsType[*failure](err); failed {
+			s.suspectEnd = at + n
+		} else if err != nil {
+			return Answer{}, err
+		} else {
+			s.ready, s.readyFrom = answers, at
+		}
+	}
+	switch answer := s.ready[at-s.readyFrom]; {
+	case finite(answer.Fitness):
+		return answer, nil
+	case s.FailedRankLast: // Trying each such genome again would cost a vectorised evaluator whole batches.
+		return Answer{}, &failure{error: errors.New(`answered with no finite number as "fitness"`)}
+	}
+	return s.askAlone(ctx, at)
+}
+
+// askAlone retries a failure that would rank last, since a killed process must not change a result.
+func (s *scoring) askAlone(ctx context.Context, at int) (Answer, error) {
 	for try := 1; ; try++ {
-		if err := ctx.Err(); err != nil {
-			return Answer{}, err
+		answers, err := s.askFrom(ctx, at, 1)
+		if err == nil {
+			return answers[0], nil
 		}
-		answer, err := s.evaluator.ask(ctx, s.Task, genome, seed)
-		if err := errors.Join(ctx.Err(), s.check(answer)); err != nil {
-			return Answer{}, err
-		}
+		s.suspectEnd = 0
 		if _, failed := errors.AsType[*failure](err); !failed || !s.FailedRankLast || try == Tries {
-			return answer, err
+			return Answer{}, err
 		}
 	}
 }
 
+// askFrom sends n trials as one request. Seeds wrap round at 2^32, so that NumPy and JavaScript take them.
+func (s *scoring) askFrom(ctx context.Context, at, n int) ([]Answer, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	trials := make([]trial, n)
+	for i := range trials {
+		genome, repeat := (at+i)/s.repeats(), (at+i)%s.repeats()
+		trials[i] = trial{s.genomes[genome], uint32(s.seeds[genome]) + uint32(repeat)}
+	}
+	answers, err := s.evaluator.ask(ctx, s.Task, trials)
+	for _, answer := range answers {
+		if err := s.check(answer); err != nil {
+			return nil, err
+		}
+	}
+	return answers, cmp.Or(ctx.Err(), err)
+}
+
 func (s *scoring) check(a Answer) error {
 	if len(a.Metrics) > maxMetrics {
-		return fmt.Errorf("gave %d metrics, and the limit is %d", len(a.Metrics), maxMetrics)
+		return errTooManyMetrics(len(a.Metrics))
 	}
 	for name := range a.Metrics {
 		if name == "" || len(name) > maxName {
@@ -166,6 +231,10 @@ func (s *scoring) check(a Answer) error {
 		return fmt.Errorf("changed its version from %q to %q, and one experiment never mixes versions", s.version, a.Version)
 	}
 	return nil
+}
+
+func errTooManyMetrics(n int) error {
+	return fmt.Errorf("gave %d metrics, and the limit is %d", n, maxMetrics)
 }
 
 func (t *Task) timedOut(detail string) *failure {

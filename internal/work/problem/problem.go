@@ -146,6 +146,8 @@ type Result struct {
 	Outputs [][]byte
 	// EvaluatorVersion is what an external evaluator reported, if anything.
 	EvaluatorVersion string
+	// EvaluatorBatch is how many inputs fill one request to an external evaluator.
+	EvaluatorBatch int
 	// Failure is the cause of the first output that failed, if any did.
 	Failure string
 	// Evaluations counts the genomes scored or the games played.
@@ -171,7 +173,10 @@ func newExternalEvaluator(c experiment.Condition, tools Tools) (Evaluator, error
 			return Result{}, err
 		}
 		outputs, err := encodeAll(len(scores), func(i int) proto.Message { return scores[i] })
-		return Result{Outputs: outputs, EvaluatorVersion: report.Version, Failure: report.Failure, Evaluations: len(scores)}, err
+		return Result{
+			Outputs: outputs, Failure: report.Failure, Evaluations: len(scores),
+			EvaluatorVersion: report.Version, EvaluatorBatch: task.GenomesAtOnce(evaluator),
+		}, err
 	}, err
 }
 

@@ -1020,9 +1020,11 @@ type Result struct {
 	// Why the first of the outputs that failed did so, if any did.
 	Failure string `protobuf:"bytes,7,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The genomes that spans scored, which are fewer than planned if they ended early.
-	Evaluations   uint32 `protobuf:"varint,8,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Evaluations uint32 `protobuf:"varint,8,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
+	// How many inputs fill one request to an external evaluator. A smaller batch may take just as long.
+	EvaluatorBatch uint32 `protobuf:"varint,9,opt,name=evaluator_batch,json=evaluatorBatch,proto3" json:"evaluator_batch,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
@@ -1107,6 +1109,13 @@ func (x *Result) GetFailure() string {
 func (x *Result) GetEvaluations() uint32 {
 	if x != nil {
 		return x.Evaluations
+	}
+	return 0
+}
+
+func (x *Result) GetEvaluatorBatch() uint32 {
+	if x != nil {
+		return x.EvaluatorBatch
 	}
 	return 0
 }
@@ -1445,7 +1454,7 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x06Revoke\x12\x19\n" +
 	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\"3\n" +
 	"\x06Forget\x12)\n" +
-	"\x10condition_hashes\x18\x01 \x03(\tR\x0fconditionHashes\"\xf2\x01\n" +
+	"\x10condition_hashes\x18\x01 \x03(\tR\x0fconditionHashes\"\x9b\x02\n" +
 	"\x06Result\x12\x19\n" +
 	"\bbatch_id\x18\x01 \x01(\x04R\abatchId\x12\x18\n" +
 	"\aoutputs\x18\x02 \x03(\fR\aoutputs\x12\x14\n" +
@@ -1454,7 +1463,8 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\aseconds\x18\x05 \x01(\x01R\aseconds\x12+\n" +
 	"\x11evaluator_version\x18\x06 \x01(\tR\x10evaluatorVersion\x12\x18\n" +
 	"\afailure\x18\a \x01(\tR\afailure\x12 \n" +
-	"\vevaluations\x18\b \x01(\rR\vevaluations\"%\n" +
+	"\vevaluations\x18\b \x01(\rR\vevaluations\x12'\n" +
+	"\x0fevaluator_batch\x18\t \x01(\rR\x0eevaluatorBatch\"%\n" +
 	"\tHeartbeat\x12\x18\n" +
 	"\ametrics\x18\x01 \x01(\fR\ametrics\"\t\n" +
 	"\aGoodbye\"U\n" +
