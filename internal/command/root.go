@@ -24,7 +24,7 @@ var groups = []struct {
 	id, title string
 	commands  []func() *cobra.Command
 }{
-	{"run", "Run:", []func() *cobra.Command{newRun, newCoordinator, newWorker, newSubmit}},
+	{"run", "Run:", []func() *cobra.Command{newRun, newCoordinator, newWorker, newSubmit, newEvaluate}},
 	{"steer", "Steer:", []func() *cobra.Command{newStatus, newWatch, newUI, newPause, newResume, newCancel, newDelete}},
 	{"analyse", "Analyse:", []func() *cobra.Command{newExport, newDigest, newTest, newCompare, newReplay, newReport, newFigure, newController, newDiversity}},
 	{housekeeping, "Housekeeping:", []func() *cobra.Command{newPresets, newValidate, newBackup, newVerify, newCredentials, newBench, newVersion}},
@@ -41,6 +41,9 @@ func Main(args []string) int {
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(time.Second, func() { signal.Reset(os.Interrupt) })
 	})
+
+	ctx, stop := whileParentLives(ctx)
+	defer stop()
 
 	root, started := newRoot(), false
 	for _, command := range root.Commands() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/internal/present/table"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -31,6 +32,13 @@ func newStatus() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if name != "" && *asJSON {
+			e, err := results.Open(cmd.Context(), client, name)
+			if err != nil {
+				return err
+			}
+			return printStatusJSON(cmd.OutOrStdout(), status, e)
+		}
 		return printStatus(cmd.OutOrStdout(), at, status, name != "", *asJSON)
 	}
 	return cmd
@@ -39,7 +47,7 @@ func newStatus() *cobra.Command {
 // printStatus prints the status of all experiments or, with its conditions, of a single one.
 func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, single, asJSON bool) error {
 	if asJSON {
-		return printStatusJSON(w, status, single)
+		return printStatusJSON(w, status, nil)
 	}
 	width := table.Width(w)
 	paragraphs := []string{progress.Experiments(status).Dropping(width, "evaluations", "kind", "total", "done")}
@@ -64,23 +72,33 @@ func printStatus(w io.Writer, at *cluster, status *broodv1.GetStatusResponse, si
 	return err
 }
 
-func printStatusJSON(w io.Writer, status *broodv1.GetStatusResponse, single bool) error {
+// printStatusJSON adds the conditions and the evaluators' versions of a single experiment, unless that is nil.
+func printStatusJSON(w io.Writer, status *broodv1.GetStatusResponse, single *results.Experiment) error {
 	experiments := progress.Experiments(status)
 	experiments.Columns = append(experiments.Columns, "replications", "queued", "leased", "work_seconds", "model_version", "failure")
 	for i, e := range status.GetExperiments() {
 		experiments.Rows[i] = append(experiments.Rows[i], e.GetReplications(), e.GetQueued(), e.GetLeased(), e.GetWorkSeconds(), e.GetModelVersion(), e.GetFailure())
 	}
 	var conditions *table.Table
-	if single {
-		conditions = progress.Conditions(status.GetExperiments()[0])
+	var versions map[string]string
+	directions := map[string]string{}
+	if single != nil {
+		conditions, versions = progress.Conditions(status.GetExperiments()[0]), single.EvaluatorVersions
+		for _, c := range single.Conditions {
+			if c.Evolution != nil {
+				directions[c.Label] = c.Evolution.Optimizer.Direction
+			}
+		}
 	}
 	return json.NewEncoder(w).Encode(struct {
-		Live        bool         `json:"live"`
-		Experiments *table.Table `json:"experiments"`
-		Conditions  *table.Table `json:"conditions,omitempty"`
-		Workers     *table.Table `json:"workers"`
-		Warnings    []string     `json:"warnings"`
-	}{status.GetLive(), experiments, conditions, progress.Workers(status, time.Now()), progress.Warnings(status)})
+		Live        bool              `json:"live"`
+		Experiments *table.Table      `json:"experiments"`
+		Conditions  *table.Table      `json:"conditions,omitempty"`
+		Directions  map[string]string `json:"directions,omitempty"`
+		Versions    map[string]string `json:"evaluator_versions,omitempty"`
+		Workers     *table.Table      `json:"workers"`
+		Warnings    []string          `json:"warnings"`
+	}{status.GetLive(), experiments, conditions, directions, versions, progress.Workers(status, time.Now()), progress.Warnings(status)})
 }
 
 // describeBlockers returns a line for each warning, and for the lack of a coordinator if anything waits for one.

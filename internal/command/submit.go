@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/progress"
 	"github.com/brood/brood/pkg/experiment"
@@ -50,7 +51,11 @@ The same file twice is one experiment. More generations, games, replications or 
 			return err
 		}
 		if *asJSON {
-			return printStatusJSON(cmd.OutOrStdout(), status, true)
+			e, err := results.Open(cmd.Context(), client, name)
+			if err != nil {
+				return err
+			}
+			return printStatusJSON(cmd.OutOrStdout(), status, e)
 		}
 		if answer.GetExperiment().GetState() == broodv1.State_STATE_RUNNING {
 			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(describeBlockers(at, status)+"\nFollow it with: "+at.command("watch", name)))

@@ -44,9 +44,13 @@ func Read(spec string, sets []string) (Source, error) {
 	return s, err
 }
 
-// Load is Read, and also returns the resolved experiment.
+// Load is Read, and also returns the resolved experiment. For both, the spec "-" means standard input.
 func Load(spec string, sets []string) (Source, *Experiment, error) {
-	text, err := readAtMost(spec, setting.MaxFileSize)
+	path := spec
+	if spec == "-" {
+		path, spec = "/dev/stdin", "stdin"
+	}
+	text, err := readAtMost(path, setting.MaxFileSize)
 	if err != nil {
 		var ok bool
 		if text, ok = PresetFile(spec); !ok {

@@ -7,10 +7,13 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"runtime"
+	"strconv"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/internal/base/join"
 	"github.com/brood/brood/internal/work/external"
@@ -38,7 +41,7 @@ func (l Local) Evaluate(ctx context.Context, p *problem.Problem, request *broodv
 		size = 4 * p.LeastBatch(k.Lanes())
 	}
 	command, outputs := external.NewCommand(ctx, name, l.Commands[name], slog.Default()), make([][]byte, len(inputs))
-	all := &pieces{total: len(inputs), size: size}
+	all := newPieces(len(inputs), size)
 	err = all.run(ctx, cmp.Or(l.Threads, runtime.GOMAXPROCS(0)), func(ctx context.Context) error {
 		process := command.Evaluator() // It starts with its first request, and so never for a built-in problem.
 		defer process.Close()
@@ -59,6 +62,7 @@ func (l Local) Evaluate(ctx context.Context, p *problem.Problem, request *broodv
 					"simulator, offer it under another name and add --set evaluator=NAME", name, result.EvaluatorVersion, pinned)
 			}
 			copy(outputs[from:to], result.Outputs)
+			all.size.Store(int64(max(size, result.EvaluatorBatch)))
 		}
 		return nil
 	})
@@ -81,7 +85,7 @@ func OnCluster(ctx context.Context, client broodv1.ControlServiceClient, p *prob
 	}
 	// A call and its answer, which may have a hundred metrics a genome, must each fit in a message.
 	const callsAtOnce, largestScore = 8, 24 << 10
-	all := &pieces{total: len(inputs), size: max(1, join.MaxMessage/2/max(len(inputs[0]), largestScore))}
+	all := newPieces(len(inputs), max(1, join.MaxMessage/2/max(len(inputs[0]), largestScore)))
 	response := &broodv1.EvaluateResponse{Scores: make([]*broodv1.Score, len(request.Genomes)), Games: make([]*broodv1.Game, len(request.Fixtures))}
 	return response, all.run(ctx, callsAtOnce, func(ctx context.Context) error {
 		for from, to := range all.take {
@@ -90,7 +94,7 @@ func OnCluster(ctx context.Context, client broodv1.ControlServiceClient, p *prob
 				Genomes: part(request.Genomes, from, to), Fixtures: part(request.Fixtures, from, to), Seeds: request.Seeds[from:to],
 			})
 			if err != nil {
-				return err
+				return locate(err, from, to)
 			}
 			copy(part(response.Scores, from, to), answer.Scores)
 			copy(part(response.Games, from, to), answer.Games)
@@ -99,19 +103,48 @@ func OnCluster(ctx context.Context, client broodv1.ControlServiceClient, p *prob
 	})
 }
 
+// A Failure is an evaluation that the cluster has given up on.
+type Failure struct {
+	// Index is its place in the whole request.
+	Index int
+	// Cause begins with "failed".
+	Cause string
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("evaluation %d %s", f.Index, f.Cause) }
+
+var failedEvaluation = regexp.MustCompile(`(?s)^evaluation (\d+) (failed.*)`)
+
+// locate turns the coordinator's error for one piece, which counts from the piece's start, into a Failure.
+func locate(err error, from, to int) error {
+	if match := failedEvaluation.FindStringSubmatch(status.Convert(err).Message()); match != nil {
+		if i, _ := strconv.Atoi(match[1]); i < to-from {
+			return &Failure{from + i, match[2]}
+		}
+	}
+	return err
+}
+
 // part slices a list that may be empty, since a request has either genomes or fixtures.
 func part[T any](list []T, from, to int) []T { return list[min(from, len(list)):min(to, len(list))] }
 
 // pieces shares out the indexes below total among goroutines, size at a time.
 type pieces struct {
-	total, size int
-	taken       atomic.Int64
+	total       int
+	size, taken atomic.Int64
+}
+
+func newPieces(total, size int) *pieces {
+	p := &pieces{total: total}
+	p.size.Store(int64(size))
+	return p
 }
 
 func (p *pieces) take(yield func(from, to int) bool) {
 	for {
-		from := int(p.taken.Add(1)-1) * p.size
-		if from >= p.total || !yield(from, min(from+p.size, p.total)) {
+		size := p.size.Load()
+		end := p.taken.Add(size)
+		if from := int(end - size); from >= p.total || !yield(from, min(int(end), p.total)) {
 			return
 		}
 	}
@@ -120,7 +153,8 @@ func (p *pieces) take(yield func(from, to int) bool) {
 // run calls work on at most so many goroutines, and returns the first error.
 func (p *pieces) run(ctx context.Context, goroutines int, work func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(goroutines, (p.total+p.size-1)/p.size) {
+	size := int(p.size.Load())
+	for range min(goroutines, (p.total+size-1)/size) {
 		group.Go(func() error { return work(ctx) })
 	}
 	return group.Wait()
