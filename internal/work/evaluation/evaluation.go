@@ -57,7 +57,8 @@ func (l Local) Evaluate(ctx context.Context, p *problem.Problem, request *broodv
 			if err != nil {
 				return err
 			}
-			if pinned := request.EvaluatorVersion; pinned != "" && result.EvaluatorVersion != pinned {
+			unreported := result.EvaluatorVersion == "" && result.Failure != "" // by a program that crashed
+			if pinned := request.EvaluatorVersion; pinned != "" && result.EvaluatorVersion != pinned && !unreported {
 				return fmt.Errorf("evaluator %q reports version %q, and the champions evolved under %q. To test them on an edited "+
 					"simulator, offer it under another name and add --set evaluator=NAME", name, result.EvaluatorVersion, pinned)
 			}
