@@ -19,7 +19,7 @@ func TestIntegrationReproductionScript(t *testing.T) {
 			t.Fatalf("%v: %v\n%s", args, err, output)
 		}
 	}
-	python("-m", "doctest", "evidence.py", "curves.py")
+	python("-m", "doctest", "evidence.py", "curves.py", "readings.py")
 	python(".", "--small", "--data", l.path("data"), "--docs", l.path("docs"))
 	if page := string(l.read("docs/design/reproduction.md")); !strings.Contains(page, "| The control team's entropy is 0.811 | 0.811278 | **holds** |") {
 		t.Errorf("the page lacks Balch's worked example:\n%s", page)

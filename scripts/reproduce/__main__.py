@@ -10,9 +10,13 @@ import string
 from pathlib import Path
 
 import controllers
+import factorial
+import node_encoding
 import teams
+from claims import CLAIMS
 from evidence import table
-from lab import Lab
+from lab import ROOT, Lab
+from runs import PAPER, by_key, results
 
 HERE = Path(__file__).resolve().parent
 
@@ -29,10 +33,17 @@ def main() -> None:
         parser.error(f"{options.brood} is not found: run `go install .`, or name the program with --brood")
     if options.small and options.docs is None:
         parser.error("--small needs --docs, so that it leaves the real page alone")
-    docs = options.docs or HERE.parent.parent / "docs"
+    docs = options.docs or ROOT / "docs"
     lab = Lab(options.brood, options.data + ("-small" if options.small else ""), options.threads, options.small)
 
-    sections = controllers.sections(lab) | teams.sections(lab)
+    paper = by_key(results(lab, PAPER))
+    findings = {claim: claim.finding(lab, paper) for claim in CLAIMS}
+    sections = (
+        factorial.sections(lab, findings)
+        | controllers.sections(lab, paper, findings)
+        | node_encoding.sections(lab, paper)
+        | teams.sections(lab)
+    )
     sections["experiments"] = table(
         ["Experiment", "Digest"], ([f"`{command}`", f"`{digest[:16]}`"] for command, digest in lab.experiments)
     )

@@ -1,6 +1,7 @@
 """What the robots do, measured on replays."""
 
 import csv
+import functools
 import itertools
 import math
 from statistics import fmean
@@ -11,7 +12,7 @@ from lab import Lab
 # Where the centre of a robot in the light-switching room comes within infrared range of a wall, in mm.
 NEAR_X, NEAR_Y = 300 - 27.5 - 45, 200 - 27.5 - 45
 STARTS = {"upper": "0,240,0", "left": "-240,0,0", "lower": "0,-240,0"}
-EPOCHS_A_START = 20
+EPOCHS_PER_START = 20
 GAMES = 10
 
 
@@ -19,6 +20,7 @@ def replayed(lab: Lab, *args: str) -> list[dict[str, str]]:
     return list(csv.DictReader(lab.text("replay", *args, "--format", "csv", "--data", lab.data).splitlines()))
 
 
+@functools.cache
 def along_walls(lab: Lab, name: str, condition: str, replications: int) -> Estimate:
     """Returns the share of the distance to the first fitness that final champions drive near a wall."""
     shares = []
@@ -35,12 +37,13 @@ def along_walls(lab: Lab, name: str, condition: str, replications: int) -> Estim
     return bootstrap(fmean, shares)
 
 
+@functools.cache
 def from_each_start(lab: Lab, name: str, condition: str) -> dict[str, list[float]]:
     """Returns the best champion's fitness in some epochs from each of gradient grey's starts."""
     return {
         start: [
             lab.read("replay", name, "--condition", condition, f"--start={pose}", "--seed", str(seed))[0]["fitness"]
-            for seed in range(EPOCHS_A_START)
+            for seed in range(2 if lab.small else EPOCHS_PER_START)
         ]
         for start, pose in STARTS.items()
     }

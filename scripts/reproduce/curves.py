@@ -1,25 +1,13 @@
 """The lines of the paper's figures, from the best fitness of each replication in each generation."""
 
+import math
 from collections.abc import Callable, Sequence
-from statistics import fmean, stdev
+from statistics import fmean
 
 from evidence import Estimate, bootstrap, ratio
-from lab import Lab, Row
 
 # The best fitness in each generation, for each replication.
 Curves = Sequence[Sequence[float]]
-
-
-def read_curves(lab: Lab, name: str) -> dict[tuple[str, str, int], Curves]:
-    """Returns the curves of an experiment by task, controller and hidden neurons."""
-    return {
-        key_of(replications[0][0]): [[row["best"] for row in rows] for rows in replications]
-        for replications in lab.histories(name, "generations").values()
-    }
-
-
-def key_of(row: Row) -> tuple[str, str, int]:
-    return row["task"], row["controller"], row["hidden"]
 
 
 def final(line: Callable[[Sequence[float]], float], curves: Curves) -> float:
@@ -47,6 +35,16 @@ def against(height: Callable[[Curves], float], curves: Curves, *others: Curves) 
 
 def gain(curves: Curves) -> float:
     return ratio(top(curves), initial(max, curves))
+
+
+def stdev(values: Sequence[float]) -> float:
+    """Does what statistics.stdev does, whose exact fractions are too slow for a bootstrap.
+
+    >>> stdev([1, 3, 5])
+    2.0
+    """
+    mean = fmean(values)
+    return math.sqrt(math.fsum((x - mean) ** 2 for x in values) / (len(values) - 1))
 
 
 def spread_over_rise(curves: Curves) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-HOLDS, FAILS = "**holds**", "**does not hold**"
+HOLDS, FAILS, DEPENDS = "**holds**", "**does not hold**", "**depends on the reading**"
 RESAMPLES = 2000
 Z = 1.959964  # the normal quantile of a 95% interval
 
@@ -102,7 +102,17 @@ def judge(findings: Iterable[Finding]) -> str:
     )
 
 
-def tally(findings: Sequence[Finding]) -> str:
-    verdicts = [finding.verdict() for finding in findings]
-    holds, fails = verdicts.count(HOLDS), verdicts.count(FAILS)
-    return f"Of {len(verdicts)} claims, {holds} hold, {fails} do not, and {len(verdicts) - holds - fails} are unclear."
+def tally(verdicts: Sequence[str]) -> str:
+    """
+    >>> tally([HOLDS, HOLDS, FAILS, "unclear, leans no"])
+    '2 hold, 1 does not, and 1 is unclear'
+    """
+    holds, fails, depends = (verdicts.count(verdict) for verdict in (HOLDS, FAILS, DEPENDS))
+    counts = [
+        (holds, "holds", "hold"),
+        (fails, "does not", "do not"),
+        (depends, "depends on the reading", "depend on the reading"),
+        (len(verdicts) - holds - fails - depends, "is unclear", "are unclear"),
+    ]
+    *first, last = (f"{n} {one if n == 1 else many}" for n, one, many in counts if n or one in ("holds", "does not"))
+    return f"{', '.join(first)}, and {last}"

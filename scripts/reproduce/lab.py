@@ -4,7 +4,10 @@ import json
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent.parent
 
 Row = dict[str, Any]
 
@@ -13,7 +16,7 @@ def repeated(flag: str, values: list[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
 
 
-@dataclass
+@dataclass(eq=False)
 class Lab:
     program: str
     data: str
@@ -35,9 +38,9 @@ class Lab:
         """Returns the JSON lines of a command on the data folder."""
         return self.rows(*args, "--data", self.data, "--json")
 
-    def run(self, preset: str, sets: list[str], small: list[str]) -> str:
+    def run(self, spec: str, sets: list[str], small: list[str]) -> str:
         """Runs or resumes an experiment, and returns its name."""
-        args = ["run", preset, *repeated("--set", sets + small if self.small else sets)]
+        args = ["run", spec, *repeated("--set", sets + small if self.small else sets)]
         done = subprocess.run(
             [self.program, *args, "--data", self.data, "--threads", str(self.threads), "--json"],
             stdout=subprocess.PIPE,
@@ -46,7 +49,7 @@ class Lab:
         if done.returncode != 0:
             raise SystemExit(f"brood {' '.join(args)} failed")
         summary = json.loads(done.stdout)
-        self.experiments.append(("brood " + " ".join(args), summary["digest"]))
+        self.experiments.append(("brood " + " ".join(args).replace(f"{ROOT}/", ""), summary["digest"]))
         return str(summary["name"])
 
     def histories(self, name: str, table: str) -> dict[str, list[list[Row]]]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from evidence import FAILS, HOLDS
+from evidence import DEPENDS, FAILS, HOLDS
 from lab import Row
 
-DEPENDS, UNCLEAR = "**depends on the reading**", "unclear"
+UNCLEAR = "unclear"
 
 # A factor decides a claim if its levels' mean scores differ by this much. See score.
 DECISIVE = 1 / 3

@@ -48,7 +48,7 @@ def worked_examples(lab: Lab) -> str:
     )
 
 
-def settled(games: list[Row]) -> bool:
+def converged(games: list[Row]) -> bool:
     return len({game["policies"] for game in games[-RECENT:]}) == 1
 
 
@@ -60,26 +60,42 @@ def final_entropy(games: list[Row]) -> float:
     return float(games[-1]["entropy"])
 
 
-def learning(lab: Lab) -> str:
+def learners_table(groups: dict[str, list[list[Row]]]) -> str:
+    return table(
+        ["Teams", f"Share of points in the last {RECENT} games", "Final entropy", "Converged", "Homogeneous"],
+        (
+            [
+                name,
+                bootstrap(fmean, list(map(recent_share, teams))).text(".1%"),
+                bootstrap(fmean, list(map(final_entropy, teams))).text(),
+                sum(map(converged, teams)),
+                sum(final_entropy(games) == 0 for games in teams),
+            ]
+            for name, teams in groups.items()
+        ),
+    )
+
+
+def learning(lab: Lab) -> dict[str, str]:
     def histories(*sets: str) -> list[list[list[Row]]]:
         name = lab.run("social-entropy", [*sets, "replications=100"], ["replications=4", "games=3", "points=1"])
         return list(lab.histories(name, "games").values())
 
     rewards = dict(zip(("global", "local"), histories(), strict=True))
-    (idle,) = histories("name=no-learning", "reward=global", "learning_rate=0")
+    (untrained,) = histories("name=no-learning", "reward=global", "learning_rate=0")
 
     def most(claim: str, measure: str, reward: str, test: Callable[[list[Row]], bool]) -> Finding:
         return Finding(claim, f"share of teams {measure}", MOST, proportion([test(games) for games in rewards[reward]]))
 
     def gain(claim: str, measure: str, reward: str, value: Callable[[list[Row]], float]) -> Finding:
-        gains = [value(learned) - value(kept) for learned, kept in zip(rewards[reward], idle, strict=True)]
+        gains = [value(learned) - value(kept) for learned, kept in zip(rewards[reward], untrained, strict=True)]
         return Finding(claim, f"{measure}, with − without learning", Range(0), bootstrap(fmean, gains))
 
     spread = bootstrap(lambda a, b: ratio(fmean(a), fmean(b)), behaviour.spreads(lab, CONTROL), behaviour.spreads(lab, FORWARDS))
-    return judge(
+    claims = judge(
         [
             *(
-                most(f"Learners converge, under {r} reward", f"unchanged in their last {RECENT} games", r, settled)
+                most(f"Learners converge, under {r} reward", f"unchanged in their last {RECENT} games", r, converged)
                 for r in rewards
             ),
             *(gain(f"They improve, under {r} reward", "share of points", r, recent_share) for r in rewards),
@@ -99,6 +115,8 @@ def learning(lab: Lab) -> str:
             most("Local reward gives identical policies †", "with entropy 0", "local", lambda games: final_entropy(games) == 0),
         ]
     )
+    groups = {"No learning": untrained} | {f"{reward.capitalize()} reward": teams for reward, teams in rewards.items()}
+    return {"learning_claims": claims, "learners": learners_table(groups)}
 
 
 def lead(first: Row, second: Row) -> Estimate:
@@ -155,4 +173,4 @@ def census(lab: Lab) -> dict[str, str]:
 
 
 def sections(lab: Lab) -> dict[str, str]:
-    return {"worked_examples": worked_examples(lab), "learning_claims": learning(lab), **census(lab)}
+    return {"worked_examples": worked_examples(lab), **learning(lab), **census(lab)}
