@@ -40,6 +40,7 @@ var parts = []part{
 	{"coordinator", sizingDoc, (*bench).coordinator},
 	{"spans", sizingDoc, (*bench).spans},
 	{"large-fleet", sizingDoc, (*bench).largeFleet},
+	{"python", performanceDoc, (*bench).python},
 	{"optimizers", optimizersDoc, (*bench).optimizers},
 	{"cma", optimizersDoc, (*bench).cma},
 	{"cma-time", optimizersDoc, (*bench).cmaTime},
@@ -48,12 +49,13 @@ var parts = []part{
 
 // A bench holds the settings of all parts.
 type bench struct {
-	work     string // a scratch folder, with brood in it
-	rounds   int
-	kernel   kernel.Kernel
-	baseline string
-	release  string
-	pycma    string
+	work        string // a scratch folder, with brood in it
+	rounds      int
+	kernel      kernel.Kernel
+	baseline    string
+	release     string
+	pycma       string
+	interpreter string
 }
 
 func main() {
@@ -65,6 +67,7 @@ func main() {
 	flag.StringVar(&b.baseline, "baseline", "", "a shell `command` to compare with, which prints light switching's lines as brood bench --json does")
 	flag.StringVar(&b.release, "release", "", "the first release's `program`, to compare with")
 	flag.StringVar(&b.pycma, "pycma", "python3 scripts/internal/bench/pycma_side.py", "the `command` that runs pycma")
+	flag.StringVar(&b.interpreter, "python", "python3", "the `path` of a Python with this checkout's package and optuna")
 	flag.Func("kernel", "the `kernel` to measure (default auto)", func(name string) (err error) {
 		b.kernel, err = kernel.Parse(name)
 		return err

@@ -1,0 +1,153 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from conftest import Start, descendants, until
+
+import brood
+
+
+def experiment(**evolution: Any) -> dict[str, Any]:
+    return {"name": "own", "replications": 1, "evolution": {"genome": {"reals": 3}, "population": 12, "generations": 3} | evolution}
+
+
+def test_a_closure_gets_what_it_names_and_results_have_their_types(capsys: pytest.CaptureFixture[str]) -> None:
+    centre = np.array([1.0, 2.0, 3.0])
+
+    def bowl(genome: Any, seed: int, scale: float) -> Any:
+        print("a stray line")
+        genome -= centre
+        return scale * (genome @ genome), {"seed": seed, "one": np.float32(1)}
+
+    keys = experiment(direction="minimize", record="all", parameters={"scale": 1, "unused": 0})
+    result = brood.run(keys | {"replications": 2, "sweep": {"parameters.scale": np.array([1, 2])}}, evaluator=bowl)
+    assert "Running own" in capsys.readouterr().err
+
+    rows = result.table("evaluations")
+    assert len(rows) == 2 * 2 * 3 * 12
+    assert [str(rows[name].dtype) for name in ("generation", "seed", "failed", "metrics.one")] == ["int64", "uint64", "bool", "float64"]
+    assert (rows["metrics.seed"] == rows["seed"]).all()
+    distances = ((np.stack(list(rows["genome"])) - centre) ** 2).sum(axis=1)
+    assert np.allclose(rows["fitness"], distances * rows["parameters.scale"])
+    assert result.best.fitness == rows["fitness"].min() == bowl(result.best.genome.copy(), 0, int(result.best.condition[-1]))[0]
+
+    assert "trials" in result.table("tests")
+    assert list(result.test(trials=2)["trials"]) == [2] * 4
+    assert list(result.compare(trials=2).pairs["second"]) == ["parameters.scale=2"]
+    assert "<svg" in result.report().read_text()
+    assert brood.load("own").digest == result.digest
+
+
+@pytest.mark.parametrize(
+    "genome", [{"bits": 11}, {"named": {"legs": {"bounds": [2, 8], "integer": True}, "gait": {"choices": ["a", "b"]}}}]
+)
+def test_bits_and_named_genes_are_the_same_when_vectorised(genome: dict[str, Any]) -> None:
+    def score(x: Any) -> Any:
+        return x["legs"] * (x["gait"] == "b") if isinstance(x, dict) else (x * 200 - 100).sum(axis=-1)
+
+    one = brood.run(experiment(genome=genome), score, threads=1)
+    many = brood.run(experiment(genome=genome), brood.vectorized(batch=5)(score), data="many", threads=1)
+    assert one.digest == many.digest
+    assert score(one.best.genome) == one.best.fitness
+
+
+def test_a_vectorised_function_gets_full_batches() -> None:
+    @brood.vectorized(batch=64)
+    def many(genomes: Any, seeds: Any) -> Any:
+        assert genomes.shape == (64, 3) and seeds.shape == (64,)
+        return genomes[:, 0], {"distinct": np.full(64, len(set(seeds)))}
+
+    rows = brood.run(experiment(population=128, optimizer="random", record="all"), many, threads=1).table("evaluations")
+    assert set(rows[rows["generation"] > 0]["metrics.distinct"]) == {64}
+
+
+def test_an_exception_comes_back_with_the_genome_at_fault() -> None:
+    @brood.vectorized(batch=8)
+    def fragile(genomes: Any) -> Any:
+        if (genomes[:, 0] > 3).any():
+            raise ValueError("fell over")
+        return genomes[:, 0]
+
+    with pytest.raises(
+        brood.Error, match=r'(?s)Traceback.*in fragile\n +raise ValueError.*ValueError: fell over.*"genome":\[[34]\.[^\n]*$'
+    ):
+        brood.run(experiment(), fragile, threads=1)
+    assert not descendants()
+    rows = brood.run(experiment(failed_rank_last=True, record="all"), fragile, data="ranked", threads=1).table("evaluations")
+    assert list(rows["failed"]) == [genome[0] > 3 for genome in rows["genome"]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "evaluator", "message"),
+    [
+        (experiment(populaton=4), sum, "populaton.*population"),
+        (experiment(evaluator="walker"), None, "needs the evaluator walker"),
+        ("quick", sum, "takes no evaluator"),
+        (experiment(), lambda genome: None, "must return its fitness.*None"),
+        (experiment(), brood.vectorized(batch=4)(lambda genomes: genomes.sum()), r"each of the 4 rows, but its shape is \(\)"),
+    ],
+)
+def test_mistakes_are_named(keys: Any, evaluator: Any, message: str) -> None:
+    with pytest.raises(brood.Error, match=message):
+        brood.run(keys, evaluator, threads=1)
+
+
+def test_a_changed_function_neither_continues_nor_returns_an_old_run() -> None:
+    first = brood.run(experiment(), lambda x: x[0], threads=1)
+    assert brood.run(experiment(), lambda x: x[0]).digest == first.digest
+    for generations in (3, 4):
+        with pytest.raises(brood.Error, match="has changed") as refusal:
+            brood.run(experiment(generations=generations), lambda x: x[0] + 0)
+    version = str(refusal.value).split("'")[1]
+    assert len(brood.run(experiment(generations=4), lambda x: x[0] + 0, version=version, threads=1).table()) == 4
+
+
+def test_a_dict_names_files_from_the_working_folder() -> None:
+    Path("start.csv").write_text('genome\n"[5,5,5]"\n')
+    assert brood.run(experiment(initial="start.csv"), np.sum, threads=1).best.fitness == 15
+
+
+SCRIPT = """
+import pathlib, time, brood
+calls = 0
+def slow(genome):
+    global calls
+    calls += 1
+    if calls > 50 and pathlib.Path("hold").exists():
+        pathlib.Path("held").touch()
+        time.sleep(600)
+    return genome.sum()
+keys = {"name": "own", "replications": 1, "evolution": {"genome": {"reals": 3}, "population": 12, "generations": 20}}
+brood.run(keys, evaluator=slow, threads=1)
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_interpreter_leaves_no_process_and_the_call_resumes(start: Start, stop: signal.Signals) -> None:
+    Path("hold").touch()
+    python = start(sys.executable, "-c", SCRIPT, stderr=subprocess.PIPE)
+    until(Path("held").exists)
+    assert len(descendants()) >= 3
+    python.send_signal(stop)
+    _, said = python.communicate()
+    if stop == signal.SIGINT:
+        assert "The same call resumes" in said and "KeyboardInterrupt" in said and not descendants()
+    until(lambda: not descendants())
+
+    Path("hold").unlink()
+    assert "Resuming own" in start(sys.executable, "-c", SCRIPT, stderr=subprocess.PIPE).communicate()[1]
+    assert brood.load("own").digest == brood.run(experiment(generations=20), lambda x: x.sum(), data="whole", threads=1).digest
+
+
+def test_a_terminal_gets_the_progress_bar(start: Start, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = os.openpty()
+    assert start(sys.executable, "-c", SCRIPT, stderr=terminal).wait() == 0
+    assert "░" in os.read(screen, 1 << 16).decode(errors="ignore")
+    os.close(screen)
+    os.close(terminal)
