@@ -28,13 +28,18 @@ import (
 	"github.com/brood/brood/worker"
 )
 
-var makeFixture = flag.Bool("make-fixture", false, "write testdata/format-1.* anew")
+var makeFixture = flag.Bool("make-fixture", false, "write the fixture of the newest format, which must not exist yet")
 
-// The fixture is a store of format 1, and what each of its experiments must give.
+// A fixture is the path, without its ending, of a store (.db.gz) and of what each of its experiments must give (.json).
+type fixture string
+
 const (
-	fixtureStore    = "testdata/format-1.db.gz"
-	fixtureExpected = "testdata/format-1.json"
+	format1 fixture = "testdata/format-1"
+	format2 fixture = "testdata/format-2"
 )
+
+func (f fixture) store() string    { return string(f) + ".db.gz" }
+func (f fixture) expected() string { return string(f) + ".json" }
 
 type expectation struct {
 	// Tables has the count and the hash of each table's stored rows.
@@ -49,8 +54,13 @@ var fixtureKinds = []struct{ name, file, extension string }{
 		sweep: {task: [light-switching, gradient-grey], controller: [static, plastic]}}`, "evolution.generations=4"},
 	{"external", `{name: x, replications: 1, evolution: {evaluator: sphere, genome: {reals: 3}, direction: minimize, record: all, population: 8, generations: 2},
 		sweep: {optimizer: [ga, sep-cma-es, random]}}`, "evolution.generations=4"},
-	{"soccer", `{name: x, replications: 1, soccer: {model: simple, games: 2, points: 2}, sweep: {reward: [global, local]}}`, "soccer.games=4"},
-	{"census", `{name: x, census: {model: simple, points: 1}}`, "replications=2"},
+	{"searches", `{name: x, replications: 1, evolution: {evaluator: sphere, genome: {reals: 32}, direction: minimize, population: 6, generations: 2,
+		descriptor: [first], archive: {cells: [4], ranges: [[-5, 5]]}}, sweep: {optimizer: [cma-es, openai-es, map-elites, novelty]}}`, "evolution.generations=4"},
+	{"networks", `{name: x, replications: 1, evolution: {genes: reals, measures: [distance], population: 6, generations: 2, epochs: 1, cycles: 20},
+		sweep: {network: [feedforward, ctrnn], robots: [1, 2]}}`, "evolution.generations=4"},
+	{"wide", `{name: x, replications: 8, evolution: {population: 6, generations: 12, epochs: 1, cycles: 20}}`, "evolution.generations=14"},
+	{"soccer", `{name: x, replications: 1, soccer: {games: 2, points: 2}, sweep: {model: [simple, teambots]}}`, "soccer.games=4"},
+	{"census", `{name: x, census: {points: 1}}`, "replications=2"},
 }
 
 // interrupted is stored in the middle of its second generation, with some evaluations saved.
@@ -68,12 +78,18 @@ func (l *lab) offer(evaluator worker.Evaluator) {
 	l.work(worker.Config{Machine: "fixture", Threads: 1, Evaluators: map[string]worker.Evaluator{"sphere": evaluator}})
 }
 
-func TestFormat1Fixture(t *testing.T) {
+func TestFormat1Fixture(t *testing.T) { checkFixture(t, format1) }
+
+func TestFormat2Fixture(t *testing.T) {
 	if *makeFixture {
-		writeFixture(t)
+		writeFixture(t, format2)
 	}
+	checkFixture(t, format2)
+}
+
+func checkFixture(t *testing.T, f fixture) {
 	l := newLab(t)
-	expected := l.unpackFixture()
+	expected := l.unpackFixture(f)
 	verdict, err := l.Verify(t.Context(), new(broodv1.VerifyRequest))
 	if l.check(err); len(verdict.Problems) > 0 {
 		t.Fatal(verdict.Problems)
@@ -100,15 +116,15 @@ func TestFormat1Fixture(t *testing.T) {
 	}
 }
 
-func (l *lab) unpackFixture() (expected map[string]expectation) {
-	packed, err := os.ReadFile(fixtureStore)
+func (l *lab) unpackFixture(f fixture) (expected map[string]expectation) {
+	packed, err := os.ReadFile(f.store())
 	l.check(err)
 	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
 	l.check(err)
 	file, err := io.ReadAll(unpacker)
 	l.check(err)
 	l.check(os.WriteFile(filepath.Join(l.dir, store.FileName), file, 0o600))
-	text, err := os.ReadFile(fixtureExpected)
+	text, err := os.ReadFile(f.expected())
 	l.check(err)
 	l.check(json.Unmarshal(text, &expected))
 	return expected
@@ -122,7 +138,7 @@ func (l *lab) rows(name string, table broodv1.Table) []*broodv1.Row {
 
 func (l *lab) tables(name string) map[string]string {
 	tables := map[string]string{}
-	for table := broodv1.Table_TABLE_HISTORY; table <= broodv1.Table_TABLE_TESTS; table++ {
+	for table := broodv1.Table_TABLE_HISTORY; table <= broodv1.Table_TABLE_ARCHIVE; table++ {
 		if rows := l.rows(name, table); len(rows) > 0 {
 			encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(&broodv1.ListRowsResponse{Rows: rows})
 			l.check(err)
@@ -132,7 +148,10 @@ func (l *lab) tables(name string) map[string]string {
 	return tables
 }
 
-func writeFixture(t *testing.T) {
+func writeFixture(t *testing.T, f fixture) {
+	if _, err := os.Stat(f.store()); err == nil {
+		t.Fatalf("%s exists, and a released fixture is never made again", f.store())
+	}
 	l, undisturbed := newLab(t).start(coordinator.Config{}), newLab(t).start(coordinator.Config{})
 	undisturbed.offer(sphere)
 	undisturbed.submit(interrupted)
@@ -177,11 +196,11 @@ func writeFixture(t *testing.T) {
 	}
 	text, err := json.MarshalIndent(expected, "", "  ")
 	l.check(err)
-	l.check(os.WriteFile(fixtureExpected, append(text, '\n'), 0o666))
-	l.packFixture()
+	l.check(os.WriteFile(f.expected(), append(text, '\n'), 0o666))
+	l.packFixture(f)
 }
 
-func (l *lab) packFixture() {
+func (l *lab) packFixture(f fixture) {
 	file, err := os.ReadFile(filepath.Join(l.dir, store.FileName))
 	l.check(err)
 	var packed bytes.Buffer
@@ -189,5 +208,5 @@ func (l *lab) packFixture() {
 	_, err = packer.Write(file)
 	l.check(err)
 	l.check(packer.Close())
-	l.check(os.WriteFile(fixtureStore, packed.Bytes(), 0o666))
+	l.check(os.WriteFile(f.store(), packed.Bytes(), 0o666))
 }
