@@ -144,6 +144,7 @@ func TestIntegrationPrometheusWatchesACluster(t *testing.T) {
 		}
 		exported += want
 	}
+	exported += now.value(`sum(brood_experiment_evaluations_total{experiment=~"x-strategy|y-elites"})`)
 	// Audits and unfinished generations add a little.
 	window := time.Since(start).Milliseconds()
 	implied := prom.value(fmt.Sprintf("rate(brood_fleet_evaluations_total[%dms])", window)) * float64(window) / 1000
