@@ -93,8 +93,9 @@ func TestBuiltInTrialsUseTheCluster(t *testing.T) {
 
 func TestABrokenEvaluatorSpoilsNoStoredScore(t *testing.T) {
 	t.Parallel()
-	l, offer := newLab(t), "--evaluator=levels=sh levels.sh"
-	l.write("levels.sh", []byte(strings.Replace(levels, `[ "$fitness" = 109 ]`, `[ "$fitness" -gt 50 ]`, 1)))
+	l, offer := newLab(t), "--evaluator=levels=sh levels.sh v1"
+	// Level 99 crashes before the program has reported its version, which must not count as another version.
+	l.write("levels.sh", []byte(strings.Replace(levels, `= 109 ] && fitness=null`, `-gt 50 ] && exit 3`, 1)))
 	l.write("own.yaml", []byte(`
 name: own
 replications: 1
