@@ -42,7 +42,10 @@ type Series struct {
 }
 
 // The scales of a y axis.
-const Linear, Log = "linear", "log"
+const (
+	Linear = "linear"
+	Log    = "log"
+)
 
 // Scales lists them.
 var Scales = []string{Linear, Log}
