@@ -116,7 +116,11 @@ func (s *Scheduler) activity(e *experiment) Activity {
 		}
 		a.Queued, a.Leased, suspects = a.Queued+each*pl.waiting()+unloaded, a.Leased+each*pl.leased, suspects+lost
 		if pl.pace.known() && width > 0 {
-			width = max(1, min(width, int(pl.pace.of(width)/usefulBatch)))
+			least := 1
+			if pl.AllowsSpans(pl.stateSize) { // However short its generations are, two replications keep a thread busy.
+				least = max(1, width/pl.Width/2)
+			}
+			width = max(least, min(width, int(pl.pace.of(width)/usefulBatch)))
 		}
 		a.UsableCores += width
 		if s.threadsFor(pl) > 0 {
