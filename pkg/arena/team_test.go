@@ -40,7 +40,7 @@ func TestRobotsSenseOneAnother(t *testing.T) {
 	near(t, "abeam", sense("", Pose{}, Pose{Y: 85}), []float64{0.25, 0, 0, 0, 0, 0, 0, 0}, 1e-5)
 	// A ray 10° off the line between the centres.
 	hit := 85*math.Cos(radians(10)) - math.Sqrt(27.5*27.5-math.Pow(85*math.Sin(radians(10)), 2))
-	front := math.Pow((72.5-hit)/30, 2)
+	front := (72.5 - hit) * (72.5 - hit) / (30 * 30)
 	near(t, "ahead", sense("", Pose{}, Pose{X: 85}), []float64{0, 0, front, front, 0, 0, 0, 0}, 1e-5)
 	const screen = "obstacles: [{points: [[40, -100], [40, 100]], brightness: 0}]\n"
 	near(t, "behind a black wall", sense(screen, Pose{}, Pose{X: 85}), make([]float64, 8), 0)

@@ -8,10 +8,10 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// robots is an experiment whose generations take 20 ms. Its number of cycles tells it from others.
-func robots(name string, cycles, replications, generations int) *knownExperiment {
+// robots is an experiment whose generations take 20 ms.
+func robots(name string, replications, generations int) *knownExperiment {
 	return newKnownExperiment(5*time.Millisecond, fmt.Sprintf(
-		"{name: %s, replications: %d, evolution: {task: looping-maze, epochs: 1, cycles: %d, population: 4, generations: %d}}", name, replications, cycles, generations))
+		"{name: %s, replications: %d, evolution: {task: looping-maze, epochs: 1, cycles: 3, population: 4, generations: %d}}", name, replications, generations))
 }
 
 var releasedModels = []*broodv1.Model{{Name: "arena"}}
@@ -20,7 +20,7 @@ func (c *cluster) spans() uint64 { return c.coordinator.Snapshot().Counts.Spans 
 
 func TestSpansNeedEnoughReplications(t *testing.T) {
 	for replications, wanted := range map[int]bool{2: false, 8: true} {
-		s, c := robots("some", 3, replications, 30), newCluster(t, 1, 0)
+		s, c := robots("some", replications, 30), newCluster(t, 1, 0)
 		c.addNode(2)
 		c.must(submit(s))
 		if c.finish(s); c.spans() > 0 != wanted {
@@ -30,7 +30,7 @@ func TestSpansNeedEnoughReplications(t *testing.T) {
 }
 
 func TestAMixedFleetStaysBusy(t *testing.T) {
-	s, c := robots("mixed", 3, 20, 100), newCluster(t, 1, 0.02)
+	s, c := robots("mixed", 20, 100), newCluster(t, 1, 0.02)
 	nodes := []*node{c.addNode(2), c.addNodeWith(releasedModels, 2)}
 	c.must(submit(s))
 	took := c.finish(s)
@@ -42,7 +42,7 @@ func TestAMixedFleetStaysBusy(t *testing.T) {
 }
 
 func TestSpansAreSplitWhenTheirWorkersLeave(t *testing.T) {
-	s, c := robots("mixed", 3, 20, 100), newCluster(t, 1, 0)
+	s, c := robots("mixed", 20, 100), newCluster(t, 1, 0)
 	breeder := c.addNode(2)
 	c.must(submit(s))
 	c.runUntil(time.Minute, func() bool { return c.spans() > 10 })
@@ -52,7 +52,7 @@ func TestSpansAreSplitWhenTheirWorkersLeave(t *testing.T) {
 }
 
 func TestACrashAmongSpansCostsASecond(t *testing.T) {
-	s, c := robots("mixed", 3, 20, 100), newCluster(t, 1, 0)
+	s, c := robots("mixed", 20, 100), newCluster(t, 1, 0)
 	n := c.addNode(2)
 	c.must(submit(s))
 	for range 3 {
@@ -67,7 +67,7 @@ func TestACrashAmongSpansCostsASecond(t *testing.T) {
 }
 
 func TestASmallExperimentStartsPromptlyAmongSpans(t *testing.T) {
-	large, small, c := robots("mixed", 3, 20, 100), sums("small", time.Millisecond, 48, 2, 50, 10), newCluster(t, 1, 0)
+	large, small, c := robots("mixed", 20, 100), sums("small", time.Millisecond, 48, 2, 50, 10), newCluster(t, 1, 0)
 	c.addNode(2, "sum")
 	c.must(submit(large))
 	c.runFor(5 * time.Second)
@@ -79,7 +79,7 @@ func TestASmallExperimentStartsPromptlyAmongSpans(t *testing.T) {
 }
 
 func TestAWrongSpanShutsItsMachineOut(t *testing.T) {
-	s, c := robots("some", 3, 8, 30), newCluster(t, 1, 0.5)
+	s, c := robots("some", 8, 30), newCluster(t, 1, 0.5)
 	c.addNode(1)
 	liar := c.addNode(1)
 	c.ledger.liar, liar.tamper = liar.hello.Machine, func(b *broodv1.Batch, r *broodv1.Result) {
