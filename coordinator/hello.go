@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"google.golang.org/grpc/codes"
@@ -24,9 +23,6 @@ const (
 	mostThreads    = 4096
 	mostEvaluators = 256
 )
-
-// referenceModels are the known answers of the plain models.
-var referenceModels = sync.OnceValues(problem.ExpectedModels)
 
 // checkHello returns the status that refuses a worker, or nil.
 func checkHello(hello *broodv1.Hello) error {
@@ -54,7 +50,7 @@ func checkHello(hello *broodv1.Hello) error {
 // checkModels removes from a hello the models that this build lacks or has in another version, so that the worker
 // gets no work for them. A wrong known answer shows a faulty machine or build, and so refuses the worker.
 func checkModels(hello *broodv1.Hello) error {
-	reference, err := referenceModels()
+	reference, err := problem.ExpectedModels()
 	if err != nil {
 		return status.Error(codes.Internal, err.Error())
 	}

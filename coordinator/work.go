@@ -23,7 +23,6 @@ type workService struct {
 }
 
 func newWorkService(e *engine, m *metrics.Metrics, logger *slog.Logger) *workService {
-	go referenceModels() //nolint:errcheck // The first worker gets the outcome, and need not wait for it.
 	return &workService{engine: e, metrics: m, logger: logger}
 }
 

@@ -14,8 +14,8 @@ type feature struct {
 	// usedBy is called only with conditions of that problem.
 	usedBy func(experiment.Condition) bool
 	// probe, if set, is the body of a small experiment that uses the feature, such as `soccer: {points: 1}`.
-	// Workers prove with its outputs that they compute the feature rightly. It runs at every start, on the plain
-	// model too, so it should take a few milliseconds.
+	// Workers prove with its outputs that they compute the feature rightly. It runs at every worker's start, so it
+	// should take a few milliseconds. Its answer goes in plainAnswers.
 	probe string
 }
 

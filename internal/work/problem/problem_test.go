@@ -41,7 +41,7 @@ func TestEveryKernelGivesTheKnownAnswers(t *testing.T) {
 	for _, k := range kernel.Available() {
 		for i, got := range must(Models(k)) {
 			if !proto.Equal(got, want[i]) {
-				t.Errorf("kernel %s gives %v, and a coordinator expects %v", k, got, want[i])
+				t.Errorf("for %s, kernel %s gives %x, and plainAnswers has %x", got.Name, k, got.KnownAnswer, want[i].KnownAnswer)
 			}
 		}
 	}
