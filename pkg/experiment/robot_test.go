@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -109,6 +110,22 @@ func TestFaultyNetworks(t *testing.T) {
 	} {
 		if _, err := resolveRobot("evolution: {" + keys + "}"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", keys, err, want)
+		}
+	}
+}
+
+// An override of wall_brightness alone takes a short cut, which a second override rules out.
+func TestNoDefaultFollowsWallBrightness(t *testing.T) {
+	for _, keys := range []string{
+		"", "task: gradient-grey, controller: static, hidden: 2", "robots: 3, evaluations: 500",
+		"task: looping-maze, network: feedforward, optimizer: cma-es", "network: ctrnn, optimizer: openai-es",
+		"optimizer: map-elites, descriptor: [final_x, final_y], archive: {cells: [3, 3], ranges: [[-1, 1], [-1, 1]]}",
+	} {
+		c := mustResolve(t, Source{Text: []byte("name: robot\nevolution: {" + keys + "}")}).Conditions[0]
+		got, err := c.With([]string{"wall_brightness=0.7"})
+		want, wantErr := c.With([]string{"wall_brightness=0.7", "wall_brightness=0.7"})
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v (error: %v), want %+v (error: %v)", keys, got.Evolution, err, want.Evolution, wantErr)
 		}
 	}
 }

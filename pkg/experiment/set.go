@@ -74,7 +74,7 @@ func (c Condition) With(sets []string) (Condition, error) {
 	if err != nil || len(overrides) == 0 {
 		return c, err
 	}
-	block := c.explicitBlock()
+	block := c.blockToOverride(overrides)
 	for _, o := range overrides {
 		if o.level != blockLevel {
 			return Condition{}, o.misplaced(c.Kind())
@@ -100,7 +100,7 @@ func (c Condition) Sweep(sets []string) ([]Condition, error) {
 		c.Label, c.Swept = defaultLabel, nil
 		return []Condition{c}, err
 	}
-	s, files := &sweep{kind: c.Kind(), base: c.explicitBlock(), keys: map[string]bool{}, points: []point{{}}}, diskLibrary(".")
+	s, files := &sweep{kind: c.Kind(), base: c.blockToOverride(overrides), keys: map[string]bool{}, points: []point{{}}}, diskLibrary(".")
 	for _, o := range overrides {
 		if o.level == topLevel {
 			return nil, o.misplaced(c.Kind())
@@ -128,6 +128,15 @@ func withSweepHint(err error, overrides []override) error {
 		}
 	}
 	return err
+}
+
+// blockToOverride returns the block that overrides are laid on. Finding the defaults takes a build for each key.
+// That is skipped for wall_brightness, which no default follows, and which every report changes in every condition.
+func (c Condition) blockToOverride(overrides []override) *setting.Node {
+	if c.Evolution != nil && c.Evolution.Arena != nil && len(overrides) == 1 && overrides[0].key == "wall_brightness" {
+		return c.fullBlock()
+	}
+	return c.explicitBlock()
 }
 
 // explicitBlock returns c's block without the keys that have their defaults, so that those follow an override.
