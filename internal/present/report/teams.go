@@ -8,15 +8,17 @@ import (
 
 	"github.com/brood/brood/internal/analysis/chamber"
 	"github.com/brood/brood/internal/analysis/champion"
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/stats"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/societies"
 	"github.com/brood/brood/internal/present/table"
 	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/neural"
 )
 
-// A curve of entropy measures the champions of curvePoints generations, in up to curveReplications, for curveEpochs each.
+// A curve of entropy measures the champions of about curvePoints generations, in up to curveReplications, for curveEpochs each.
 const curvePoints, curveReplications, curveEpochs = 6, 10, 2
 
 const entropyAxis = "Hierarchic social entropy"
@@ -85,20 +87,27 @@ var entropyLines = []struct {
 	{figure.Key{Label: "self", Style: figure.Styles[2]}, func(t chamber.Team) float64 { return t.Self }},
 }
 
+// curveChampions returns a condition's champions at generations that are a step apart, from its first to near its last.
+func curveChampions(e *experiment.Experiment, history [][]results.Replication, condition int) (points [][]champion.Champion, step int) {
+	longest := 0
+	for _, r := range history[condition] {
+		longest = max(longest, r.Len())
+	}
+	step = max(1, (longest-1)/(curvePoints-1))
+	for generation := 0; generation < longest; generation += step {
+		choice, cut := champion.Choice{Conditions: []int{condition}, Replication: champion.All, Generation: generation, Rule: champion.Last}.OrLast(history)
+		lists := choice.Candidates(e, cut)
+		points = append(points, slices.Concat(lists[:min(len(lists), curveReplications)]...))
+	}
+	return points, step
+}
+
 func (b *builder) entropyCurves(ctx context.Context, conditions []int) error {
 	var champions []champion.Champion
-	steps := map[int]int{}
+	points, steps := map[int][][]champion.Champion{}, map[int]int{}
 	for _, condition := range conditions {
-		longest := 0
-		for _, r := range b.history[condition] {
-			longest = max(longest, r.Len())
-		}
-		steps[condition] = max(1, (longest-1)/(curvePoints-1))
-		for point := range curvePoints {
-			choice := champion.Choice{Conditions: []int{condition}, Replication: champion.All, Generation: point * steps[condition], Rule: champion.Last}
-			lists := choice.Candidates(b.e.Experiment, b.history)
-			champions = append(champions, slices.Concat(lists[:min(len(lists), curveReplications)]...)...)
-		}
+		points[condition], steps[condition] = curveChampions(b.e.Experiment, b.history, condition)
+		champions = append(champions, slices.Concat(points[condition]...)...)
 	}
 	teams, err := b.measureTeams(ctx, champions, curveEpochs)
 	if err != nil || teams == nil {
@@ -108,14 +117,11 @@ func (b *builder) entropyCurves(ctx context.Context, conditions []int) error {
 	var charts []figure.Lines
 	var all []figure.Series
 	for _, condition := range conditions {
-		var points [curvePoints][]chamber.Team
-		last := 0
-		for i, c := range champions {
-			if point := int(c.GetGeneration()) / steps[c.Condition]; c.Condition == condition {
-				points[point], last = append(points[point], teams[i]), point
-			}
+		var measured [][]chamber.Team
+		for _, point := range points[condition] {
+			measured, teams = append(measured, teams[:len(point)]), teams[len(point):]
 		}
-		chart := figure.Lines{Title: name(b.e, condition), X: "Generation", Y: entropyAxis, Include: []float64{0}, Series: entropySeries(points[:last+1], steps[condition])}
+		chart := figure.Lines{Title: name(b.e, condition), X: "Generation", Y: entropyAxis, Include: []float64{0}, Series: entropySeries(measured, steps[condition])}
 		charts, all = append(charts, chart), append(all, chart.Series...)
 	}
 	b.figure(fmt.Sprintf("The entropy of the champion teams over the generations, with its baselines. Each point is the mean of up to %d replications, "+
