@@ -30,11 +30,14 @@ type Outcome struct {
 	Recorded float64      `json:"recorded"`
 	Fitness  float64      `json:"fitness"`
 	Epochs   *table.Table `json:"epochs"`
+
+	ofTeam bool
 }
 
 // Play plays the epochs, hands each to visit, and fills in their scores.
 func (o *Outcome) Play(p replay.Playback, visit func(epoch int, trace arena.Trace) error) (err error) {
 	o.OwnTrial, o.Epochs = p.Unchanged(), table.New("epoch", "start_x", "start_y", "start_heading", "cycles", "fitness")
+	o.ofTeam = p.RobotCount() > 1
 	restarts, reverses := replay.Restarts(p.World), replay.Reverses(p.World)
 	if restarts {
 		o.Epochs.Columns = append(o.Epochs.Columns, "trials")
@@ -66,6 +69,9 @@ func (o *Outcome) Print(w io.Writer, asJSON bool) error {
 	verdict := fmt.Sprintf("Fitness %v. On its own trial it scored %v.", o.Fitness, o.Recorded)
 	if o.OwnTrial && o.Fitness == o.Recorded {
 		verdict = fmt.Sprintf("Fitness %v, exactly as recorded.", o.Fitness)
+	}
+	if o.ofTeam {
+		verdict += "\nThe fitness is the team's, and the cycles are those of the robot that stayed longest. The other columns are robot 0's."
 	}
 	if slices.Contains(o.Epochs.Columns, "choices") {
 		verdict += "\nAmong the choices, H is a trial that took the high reward, a dot is any other, and | is a reversal."
