@@ -7,16 +7,17 @@ import linecache
 import operator
 import pickle
 import shlex
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from ._program import Error
-from ._version import Fingerprint
+from ._program import Error, to_json
+from ._version import Fingerprint, Imports
 
 Function = Callable[..., Any]
 # A string is a shell command, as in --evaluator NAME=COMMAND.
@@ -64,6 +65,7 @@ class Offer:
     command: str = ""
     pickled: bytes = b""
     version: str | None = None
+    imports: Mapping[str, str] = field(default_factory=dict)
 
     @staticmethod
     def of(evaluator: Evaluator, version: str | None) -> Offer:
@@ -80,13 +82,38 @@ class Offer:
                 f"the function cannot be sent to other processes ({cause}). "
                 "Make that object inside the function, or move both into a module."
             ) from cause
+        imports = {}
         if version is None:
             fingerprint = Fingerprint(evaluator)
-            fingerprint.check_files()
-            version = fingerprint.version
+            version, imports = fingerprint.version, Imports().hashes(fingerprint.imported)
         # A notebook's cells are in no file, and a traceback should show their lines.
         cells = {name: entry for name, entry in list(linecache.cache.items()) if len(entry) > 1 and entry[1] is None}
-        return Offer(pickled=pickle.dumps((sys.path, cells, str(version), function)), version=str(version))
+        return Offer(pickled=pickle.dumps((sys.path, cells, str(version), function)), version=str(version), imports=imports)
+
+
+_HASH_IMPORTS = """
+import json, sys
+from brood._version import Imports
+sys.path[:], names = json.load(sys.stdin)
+print(Imports().hashes(names))
+"""
+
+
+def _check_imports(expected: Mapping[str, str]) -> None:
+    """Refuse a function that would be another one in the processes that import it, since its version would then be untrue."""
+    if not expected:
+        return
+    request = to_json([sys.path, list(expected)])
+    fresh = subprocess.run([sys.executable, "-c", _HASH_IMPORTS], input=request, capture_output=True, text=True, check=False)
+    if fresh.returncode != 0:
+        raise Error(f"the function's modules cannot be imported in a fresh process:\n{fresh.stderr}")
+    for name, digest in expected.items():
+        if f"{name!r}: {digest!r}" not in fresh.stdout:  # The modules may print too.
+            raise Error(
+                f"{name} is not the same in a fresh process, which is where it would run. If its file was edited, reload it or "
+                "restart Python. If a value in its module was set after the import, pass that as an argument or a parameter. "
+                "If the difference does not matter, pass a version= of your own."
+            )
 
 
 def unpickle(path: str) -> tuple[Function, str]:
@@ -104,6 +131,7 @@ def offered(offers: Mapping[str, Offer]) -> Iterator[list[str]]:
         for i, (name, offer) in enumerate(offers.items()):
             command = offer.command
             if offer.pickled:
+                _check_imports(offer.imports)
                 path = Path(folder, f"{i}.pickle")
                 path.write_bytes(offer.pickled)
                 command = "exec " + shlex.join([sys.executable, "-m", "brood", "--pickled", str(path)])

@@ -7,15 +7,15 @@ import dis
 import functools
 import hashlib
 import importlib.machinery
+import importlib.util
 import inspect
 import os
+import pkgutil
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
-
-from ._program import Error
 
 _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(__file__) + os.sep)
 # Objects of these modules differ from one process to the next, while the function stays the same.
@@ -45,6 +45,26 @@ def _closure(function: FunctionType) -> list[Any]:
     return values
 
 
+def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    return (step for each in _nested(code) for step in dis.get_instructions(each))
+
+
+def _imports(code: CodeType, package: str) -> Iterator[str]:
+    """Name the modules that code may import. In `from a import b`, b may be one too."""
+    steps, module = [step for step in _steps(code) if step.opname != "EXTENDED_ARG"], ""
+    for i, step in enumerate(steps):
+        if step.opname == "IMPORT_NAME":
+            with contextlib.suppress(ImportError):  # The function will raise it too.
+                module = importlib.util.resolve_name("." * steps[i - 2].argval + step.argval, package)
+                yield module
+        elif step.opname == "IMPORT_FROM":
+            yield f"{module}.{step.argval}"
+
+
+def _is_installed(path: str) -> bool:
+    return path.startswith(_LIBRARY_FOLDERS) or "site-packages" in path or "dist-packages" in path
+
+
 def _compile(path: str) -> CodeType:
     with open(path, "rb") as file:
         return compile(file.read(), path, "exec", dont_inherit=True)
@@ -60,22 +80,11 @@ class Fingerprint:
     def __init__(self, function: Any) -> None:
         # The function's own package counts as the user's code, even if it is installed.
         self._package = str(getattr(inspect.unwrap(function), "__module__", "")).partition(".")[0]
-        self._functions: list[FunctionType] = []
+        self._sources: set[str] = set()
+        self.imported: set[str] = set()
+        """What other processes import for themselves in place of getting a copy, as MODULE:NAME."""
         self._known: dict[int, tuple[object, bytes]] = {}  # holds each object, so that its id is not used again
         self.version = self._of(function).hex()[:16]
-
-    def check_files(self) -> None:
-        """Refuse a function whose module was edited since its import. Other processes would run the edited one."""
-        on_disk: dict[str, set[bytes]] = {}
-        for function in self._functions:
-            module, path = sys.modules.get(function.__module__), function.__code__.co_filename
-            loader = getattr(module, "__loader__", None)
-            imported = function.__module__ != "__main__" and type(loader) is importlib.machinery.SourceFileLoader
-            if imported and getattr(module, "__file__", None) == path and os.path.exists(path):
-                if path not in on_disk:
-                    on_disk[path] = {self._of(code) for code in _nested(_compile(path))}
-                if self._of(function.__code__) not in on_disk[path]:
-                    raise Error(f"{path} has changed since {function.__name__} was imported. Reload it, or restart Python.")
 
     def _is_users(self, module: str | None, path: str | None = None) -> bool:
         if module == "__main__" or module not in sys.modules and path is None:
@@ -83,8 +92,13 @@ class Fingerprint:
         path = path or getattr(sys.modules[module or ""], "__file__", None)
         if path is None:
             return False
-        installed = path.startswith(_LIBRARY_FOLDERS) or "site-packages" in path or "dist-packages" in path
-        return not installed or str(module).partition(".")[0] == self._package
+        return not _is_installed(path) or str(module).partition(".")[0] == self._package
+
+    def _note_import(self, module: str, name: str) -> None:
+        found = sys.modules.get(module)
+        path = getattr(found, "__file__", None)
+        if module != "__main__" and path and not _is_installed(path) and name in vars(found):
+            self.imported.add(f"{module}:{name}")
 
     def _of(self, value: Any) -> bytes:
         if value is None or value is ... or type(value) in (bool, int, float, complex, str, bytes):
@@ -108,7 +122,7 @@ class Fingerprint:
         if isinstance(value, MethodType):
             return [self._of(value.__func__), self._of(value.__self__)]
         if isinstance(value, property):
-            return [self._of(value.fget)]
+            return [self._of(value.fget), self._of(value.fset)]
         if isinstance(value, functools.cached_property):
             return [self._of(value.func)]
         if isinstance(value, functools.partial):
@@ -127,6 +141,8 @@ class Fingerprint:
             return [value.__module__ or "", value.__qualname__, self._of(_closure(value))]
         if any(f"{kind.__module__}.".startswith(name + ".") for name in _VOLATILE_MODULES):
             return [kind.__name__]
+        if kind.__module__.startswith("pandas") and hasattr(value, "axes"):  # Its array lacks the labels.
+            return [self._of(value.to_numpy()), *(self._of(axis.to_numpy()) for axis in value.axes)]
         if hasattr(value, "__array__"):
             array = value.__array__()
             return [str(array.dtype), str(array.shape), self._of(array.tolist()) if array.dtype.hasobject else array.tobytes()]
@@ -145,39 +161,72 @@ class Fingerprint:
     def _class_parts(self, kind: type) -> list[bytes | str]:
         if not self._is_users(kind.__module__):
             return [kind.__module__, kind.__qualname__]
+        self._note_import(kind.__module__, kind.__qualname__)
         members = {
             name: member
             for name, member in vars(kind).items()
-            if not name.startswith("__") or isinstance(member, FunctionType)  # Python adds the other such names.
+            if not name.startswith("__") or isinstance(inspect.unwrap(member), FunctionType)  # Python adds the other such names.
         }
         return [self._of(kind.__bases__), self._of(members)]
 
     def _function_parts(self, function: FunctionType) -> list[bytes | str]:
-        self._functions.append(function)
+        self._note_import(function.__module__, function.__qualname__)
         code = function.__code__
-        parts: list[bytes | str] = [self._of(code), self._of(function.__defaults__), self._of(function.__kwdefaults__)]
-        used = _closure(function)
-        for step in (step for each in _nested(code) for step in dis.get_instructions(each)):
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
-                used.append(function.__globals__[step.argval])
-            elif step.opname == "IMPORT_NAME":
-                parts.append(self._of_import(step.argval))
+        attributes = {name: value for name, value in vars(function).items() if not name.startswith("__")}
+        parts: list[bytes | str] = [self._of(code), self._of(function.__kwdefaults__), self._of(attributes)]
+        parts += [self._of_import(name) for name in _imports(code, function.__globals__.get("__package__") or "")]
+        used = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *_closure(function)]
+        used += [function.__globals__[name] for name in self._globals_of(code) if name in function.__globals__]
         names = sorted({name for each in _nested(code) for name in each.co_names})
         for value in used:  # The list grows by what the function may take from the user's modules.
             parts.append(self._of(value))
             if isinstance(value, ModuleType) and self._is_users(value.__name__):
-                members: Mapping[str, Any] = vars(value)
-                used += [members[name] for name in names if name in members and all(members[name] is not seen for seen in used)]
+                members = vars(value)
+                for name in (name for name in names if name in members):
+                    self._note_import(value.__name__, name)
+                    if not isinstance(members[name], ModuleType) or all(members[name] is not seen for seen in used):
+                        used.append(members[name])
         return parts
 
+    def _globals_of(self, code: CodeType) -> list[str]:
+        return [step.argval for step in _steps(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
+
     def _of_import(self, name: str) -> bytes:
-        """Hash the code of a user's module that a function imports when it runs, without importing it here."""
+        """Hash the code of a user's module that a function imports when it runs, and of those that it imports in turn."""
         folders, spec = None, None
         for part in name.split("."):
             spec = importlib.machinery.PathFinder.find_spec(part, folders) if part else None
             if spec is None:
                 return b""
-            folders = spec.submodule_search_locations or []
+            folders = list(spec.submodule_search_locations or [])
         if spec is None or not spec.origin or not spec.origin.endswith(".py") or not self._is_users(name, spec.origin):
             return b""
-        return self._of(_compile(spec.origin))
+        if name in self._sources:
+            return b""
+        self._sources.add(name)
+        code, parent = _compile(spec.origin), name.rpartition(".")[0]
+        return _hash(self._of(code), *map(self._of_import, [parent, *_imports(code, name if folders else parent)]))
+
+
+class Imports(Fingerprint):
+    """Hashes what modules hold, to compare it between processes.
+
+    It leaves out what changes by use: the globals that a function sets for itself, and the state of libraries' objects.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(None)
+
+    def hashes(self, names: Iterable[str]) -> dict[str, str]:
+        hashes = {}
+        for name in sorted(names):
+            with contextlib.suppress(AttributeError):  # It exists only in the other process.
+                hashes[name] = self._of(pkgutil.resolve_name(name)).hex()
+        return hashes
+
+    def _globals_of(self, code: CodeType) -> list[str]:
+        own = {step.argval for step in _steps(code) if step.opname == "STORE_GLOBAL"}
+        return [name for name in super()._globals_of(code) if name not in own]
+
+    def _state_parts(self, value: Any) -> list[bytes | str]:
+        return super()._state_parts(value) if self._is_users(type(value).__module__) else []
