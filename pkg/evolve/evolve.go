@@ -130,15 +130,6 @@ func (o *Search) size() int {
 	return o.settings.GenerationSize()
 }
 
-// SameTrialAs returns the first individual of the generation that should be evaluated with the
-// same random seed as this one. That is the individual itself, unless it is a mirrored sample.
-func (o *Search) SameTrialAs(individual int) int {
-	if o.method.mirrored {
-		return individual &^ 1
-	}
-	return individual
-}
-
 // Tell is TellMetrics for an optimiser that needs no metrics.
 func (o *Search) Tell(scores []Score) (champion int, err error) {
 	outcome, err := o.TellMetrics(scores, func(int, string) (float64, bool) { return 0, false })

@@ -35,7 +35,7 @@ func TestOpenAIESFollowsTheEquations(t *testing.T) {
 		m, v = 0.9*m+0.1*gradient, 0.999*v+0.001*gradient*gradient
 		mean += 0.1 * m / (1 - math.Pow(0.9, steps)) / (math.Sqrt(v/(1-math.Pow(0.999, steps))) + 1e-8)
 	}
-	if got := []int{o.SameTrialAs(0), o.SameTrialAs(1), o.SameTrialAs(2)}; !slices.Equal(got, []int{0, 0, 2}) {
+	if got := []int{o.settings.SameTrialAs(0), o.settings.SameTrialAs(1), o.settings.SameTrialAs(2)}; !slices.Equal(got, []int{0, 0, 2}) {
 		t.Errorf("the trials are those of %v", got)
 	}
 }

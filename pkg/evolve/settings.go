@@ -161,6 +161,15 @@ func (s Settings) UnusedKeys(space Space) []string {
 // If not, as with random search, its best genome may come from any generation.
 func (s Settings) LastGenerationIsResult() bool { return s.method().lastIsResult }
 
+// SameTrialAs returns the first individual of a generation that should be evaluated with the
+// same random seed as this one. That is the individual itself, unless it is a mirrored sample.
+func (s Settings) SameTrialAs(individual int) int {
+	if individual%2 == 1 && s.method().mirrored {
+		return individual - 1
+	}
+	return individual
+}
+
 // Series returns the names of the numbers that the optimiser reports for each generation, sorted.
 func (s Settings) Series() []string { return slices.Clone(s.method().series) }
 

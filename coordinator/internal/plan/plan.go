@@ -143,10 +143,9 @@ func (p *Plan) Extend(asked *Plan) (*Plan, error) {
 	return New(merged)
 }
 
-// ChampionTask returns the task that gave a generation's champion its fitness.
-func (p *Plan) ChampionTask(key store.Key, g *broodv1.Generation) store.Task {
-	seed := p.experiment.TrialSeed(key.Replication, int(g.GetGeneration()), int(g.GetChampionIndex()))
-	return store.Task{Condition: key.Condition, Input: g.GetChampion(), Seed: seed}
+// ChampionTask returns the task that gave a generation's champion its fitness. c must be an evolution, and not a Whole.
+func (c *Condition) ChampionTask(replication int, g *broodv1.Generation) store.Task {
+	return store.Task{Condition: c.Hash, Input: g.GetChampion(), Seed: c.kind.(evolution).recipe.ChampionSeed(replication, g)}
 }
 
 // Standalone returns a condition outside any experiment. It checks outputs, but has no replications.

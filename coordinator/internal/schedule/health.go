@@ -212,7 +212,7 @@ func (e *experiment) recoverAnswered(ledger store.Ledger) {
 			}
 			// Damaged rows are reported to whoever asks for them, and must not keep the coordinator from starting.
 			if champion, _ := ledger.FirstChampion(r.key); champion != nil {
-				answered[pl.Evaluator] = e.plan.ChampionTask(r.key, champion)
+				answered[pl.Evaluator] = pl.ChampionTask(r.key.Replication, champion)
 			}
 		}
 	}

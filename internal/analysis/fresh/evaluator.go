@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/brood/brood/internal/base/usage"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/internal/work/evaluation"
 	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
@@ -71,7 +72,7 @@ func (s *session) probe(ctx context.Context, b *batch) error {
 			return err
 		}
 		if g := row.GetGeneration(); !math.IsNaN(g.GetBest()) {
-			seed := s.e.TrialSeed(subject.Replication, int(g.GetGeneration()), int(g.GetChampionIndex()))
+			seed := breeding.Recipe{Settings: &original, Seed: s.e.Seed}.ChampionSeed(subject.Replication, g)
 			if _, err := evaluate(ctx, &broodv1.EvaluateRequest{Genomes: [][]byte{g.GetChampion()}, Seeds: []uint64{seed}}); err != nil {
 				return fmt.Errorf("every trial failed, and so did a request that was answered during evolution: %w", err)
 			}

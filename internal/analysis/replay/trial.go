@@ -9,6 +9,7 @@ import (
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/words"
+	"github.com/brood/brood/internal/work/breeding"
 	"github.com/brood/brood/pkg/arena"
 )
 
@@ -27,7 +28,7 @@ func Own(e *results.Experiment, c champion.Champion) (Trial, error) {
 	if evolution.Arena == nil {
 		return Trial{}, fmt.Errorf("there is no robot to show: only the evaluator %s knows what the genomes of %s do", evolution.External.Evaluator, e.Name)
 	}
-	seed := e.TrialSeed(c.Replication, int(c.GetGeneration()), int(c.GetChampionIndex()))
+	seed := breeding.Recipe{Settings: evolution, Seed: e.Seed}.ChampionSeed(c.Replication, c.Generation)
 	return Trial{Settings: evolution.Arena.Resolve(), Genome: c.GetChampion(), Seed: seed}, champion.CheckModel(e)
 }
 

@@ -72,7 +72,7 @@ func (r Recipe) unpack(replication int, encoded []byte, from int, yield func(*br
 		return fmt.Errorf("%d scores for %d genomes", len(scores), len(run.search.Ask()))
 	}
 	for i := from; i < len(scores); i++ {
-		individual := &broodv1.Individual{Generation: packed.Generation, Index: uint32(i), Seed: run.trialSeed(i), Score: new(broodv1.Score)}
+		individual := &broodv1.Individual{Generation: packed.Generation, Index: uint32(i), Seed: r.trialSeed(replication, int(packed.Generation), i), Score: new(broodv1.Score)}
 		if sampled {
 			individual.Genome, err = run.search.Sample(run.generation, packed.Mean, i)
 		} else {

@@ -36,6 +36,19 @@ func (r Recipe) newSearch(replication int) (*evolve.Search, error) {
 	return r.Settings.NewSearch((&experiment.Experiment{Seed: r.Seed}).OptimizerSeed(replication), replication)
 }
 
+func (r Recipe) trialSeed(replication, generation, individual int) uint64 {
+	seed := (&experiment.Experiment{Seed: r.Seed}).TrialSeed(replication, generation, r.Settings.Optimizer.SameTrialAs(individual))
+	if r.Settings.External != nil {
+		seed &= math.MaxUint32 // as the evaluator sees it
+	}
+	return seed
+}
+
+// ChampionSeed returns the seed of the trial that gave a generation's champion its fitness.
+func (r Recipe) ChampionSeed(replication int, g *broodv1.Generation) uint64 {
+	return r.trialSeed(replication, int(g.GetGeneration()), int(g.GetChampionIndex()))
+}
+
 // A Checkpoint is what a replication goes on from. It is zero before the first generation.
 type Checkpoint struct {
 	Generation  int
@@ -72,17 +85,9 @@ func (r *Run) Ask() (genomes [][]byte, seeds []uint64) {
 	r.genomes = r.search.Ask()
 	r.seeds = make([]uint64, len(r.genomes))
 	for i := range r.seeds {
-		r.seeds[i] = r.trialSeed(i)
+		r.seeds[i] = r.trialSeed(r.replication, r.generation, i)
 	}
 	return r.genomes, r.seeds
-}
-
-func (r *Run) trialSeed(individual int) uint64 {
-	seed := (&experiment.Experiment{Seed: r.Seed}).TrialSeed(r.replication, r.generation, r.search.SameTrialAs(individual))
-	if r.Settings.External != nil {
-		seed &= math.MaxUint32 // as the evaluator sees it
-	}
-	return seed
 }
 
 // A Generation has been bred and scored.
