@@ -169,6 +169,9 @@ func (o Options) measures(sources []Source) ([]measure, error) {
 }
 
 func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comparison, error) {
+	if m.isFitness && m.fresh != nil { // Fresh scores have no curve, so they take that of the recorded ones.
+		m.curve, m.Curve = recordedFitness[o.Rule].curve, recordedFitness[o.Rule].Curve
+	}
 	var samples []Sample
 	var notes []string
 	var trials tested

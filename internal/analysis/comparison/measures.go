@@ -72,8 +72,8 @@ func evolutionScale(c experiment.Condition) Scale {
 
 var (
 	freshFitness = measure{
-		Measure:   Measure{freshKey, "fresh fitness", "the mean score of each replication's champion", bestFitness.Curve},
-		isFitness: true, byDefault: true, fresh: fresh.Score.GetFitness, curve: always(results.Best),
+		Measure:   Measure{freshKey, "fresh fitness", "the mean score of each replication's champion", ""},
+		isFitness: true, byDefault: true, fresh: fresh.Score.GetFitness,
 	}
 	bestFitness = measure{
 		Measure:   Measure{"best", "best fitness", "the best recorded score in each replication's last generation, which luck inflates if trials are noisy", "the best recorded fitness of each generation"},
