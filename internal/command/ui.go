@@ -27,14 +27,14 @@ comparisons, figures and downloads. It can pause, resume, cancel and extend an e
 It prints the page's address, which has a token in it. Whoever has that can read and steer.
 It works with or without a running coordinator, and beside brood run.`,
 		Example: `  brood ui
-  brood ui --join admin.join --listen 127.0.0.1:7412   # then, on your laptop: ssh -L 7412:127.0.0.1:7412 HOST`,
+  brood ui --join admin.join --listen 127.0.0.1:7413   # then, on your laptop: ssh -L 7413:127.0.0.1:7413 HOST`,
 		Args: arguments(),
 	}
 	at := clusterFlags(cmd)
 	address := cmd.Flags().String("listen", "127.0.0.1:0", "the `address` of the page; port 0 takes any free one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if _, _, err := net.SplitHostPort(*address); err != nil {
-			return usage.Errorf("--listen takes a host and a port, as in 127.0.0.1:7412: %w", err)
+			return usage.Errorf("--listen takes a host and a port, as in 127.0.0.1:7413: %w", err)
 		}
 		listener, err := net.Listen("tcp", *address)
 		if err != nil {
