@@ -17,6 +17,7 @@ import (
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/replays"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 )
@@ -30,7 +31,7 @@ func (r *replayer) game(e *results.Experiment) error {
 	if condition, err = condition.With(*r.sets); err != nil {
 		return usage.Wrap(err)
 	}
-	rules, fixture := replay.Rules(condition), soccer.Fixture{Team: team, Points: soccer.DefaultSettings().Points, Seed: r.seed}
+	rules, fixture := *problem.SoccerRules(condition), soccer.Fixture{Team: team, Points: soccer.DefaultSettings().Points, Seed: r.seed}
 	if rules.Opponent, err = r.awayTeam(rules.Opponent); err != nil {
 		return err
 	}

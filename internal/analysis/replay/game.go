@@ -8,7 +8,6 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/results"
-	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -55,14 +54,6 @@ func Sides(history [][]results.Replication, choice champion.Choice) (sides []Sid
 	}
 	slices.SortStableFunc(sides, func(a, b Side) int { return cmp.Compare(b.rankBy, a.rankBy) })
 	return sides, err
-}
-
-// Rules returns the rules of a soccer or census condition.
-func Rules(c experiment.Condition) soccer.Rules {
-	if c.Soccer != nil {
-		return c.Soccer.Rules
-	}
-	return c.Census.Rules
 }
 
 // Spread returns the mean distance between the team's robots over a game, in metres.

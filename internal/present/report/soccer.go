@@ -9,12 +9,14 @@ import (
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/figure"
 	"github.com/brood/brood/internal/present/table"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 )
 
 func playsSimpleSoccer(c experiment.Condition) bool {
-	return c.Soccer != nil && c.Soccer.Model == soccer.Simple || c.Census != nil && c.Census.Model == soccer.Simple
+	rules := problem.SoccerRules(c)
+	return rules != nil && rules.Model == soccer.Simple
 }
 
 const shareLabel, entropyLabel = "Share of points (%)", "Social entropy (bits)"

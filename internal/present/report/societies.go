@@ -9,6 +9,7 @@ import (
 	"github.com/brood/brood/internal/analysis/replay"
 	"github.com/brood/brood/internal/present/drawing"
 	"github.com/brood/brood/internal/present/figure"
+	"github.com/brood/brood/internal/work/problem"
 	"github.com/brood/brood/pkg/soccer"
 )
 
@@ -113,7 +114,7 @@ func (b *builder) play(pair, sides []replay.Side) error {
 
 // opening plays a side's first points, in the first of some games that has a goal.
 func (b *builder) opening(side replay.Side) (_ Scene, frames []soccer.Frame, err error) {
-	rules := replay.Rules(b.e.Conditions[side.Condition])
+	rules := *problem.SoccerRules(b.e.Conditions[side.Condition])
 	rules.StepsPerPoint = min(rules.StepsPerPoint, stepsShown/pointsShown)
 	for seed := uint64(0); seed < gamesTried && !hasGoal(frames); seed++ {
 		if _, frames, err = soccer.Replay(rules, soccer.Fixture{Team: side.Team, Points: pointsShown, Seed: seed}); err != nil {
@@ -140,7 +141,7 @@ func (b *builder) games(scenes []Scene) {
 // policies redraws Balch's Figures 2 to 4.
 func (b *builder) policies(pair, sides []replay.Side, subject string, limit int) {
 	b.section("Policies and castes")
-	opponent := replay.Rules(b.e.Conditions[pair[1].Condition]).Opponent
+	opponent := problem.SoccerRules(b.e.Conditions[pair[1].Condition]).Opponent
 	title := "The opponent"
 	if opponent == soccer.ControlTeam() {
 		title = "The control team"

@@ -30,9 +30,7 @@ var features = []feature{
 	{"teams", Arena, usesTeams, teamsProbe},
 }
 
-func usesTeamBots(c experiment.Condition) bool {
-	return c.Soccer != nil && c.Soccer.Model == soccer.TeamBots || c.Census != nil && c.Census.Model == soccer.TeamBots
-}
+func usesTeamBots(c experiment.Condition) bool { return SoccerRules(c).Model == soccer.TeamBots }
 
 // A featureSet has bit i set if it holds features[i].
 type featureSet uint64

@@ -29,6 +29,7 @@ var released = Offer{Models: []string{"arena", "soccer"}, Evaluators: []string{"
 
 func TestEveryProblemIsDefined(t *testing.T) {
 	tabletest.Complete(t, "problem.definitions", definitions, Names())
+	tabletest.Complete(t, "problem.soccerRules", soccerRules, experiment.Kinds())
 	for _, kind := range experiment.Kinds() {
 		if _, err := New(must(resolveProbe(string(kind) + ": {}")).Conditions[0]); err != nil {
 			t.Errorf("the table problem.definitions has no problem for the kind %s", kind)

@@ -15,13 +15,22 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// newSoccerEvaluator takes Fixtures under a census's rules, and Trainings under a learning team's settings.
+var soccerRules = map[experiment.Kind]func(experiment.Condition) *soccer.Rules{
+	experiment.KindEvolution: func(experiment.Condition) *soccer.Rules { return nil },
+	experiment.KindSoccer:    func(c experiment.Condition) *soccer.Rules { return &c.Soccer.Rules },
+	experiment.KindCensus:    func(c experiment.Condition) *soccer.Rules { return &c.Census.Rules },
+}
+
+// SoccerRules returns a condition's own rules, which the caller must not change, or nil if it plays no soccer.
+func SoccerRules(c experiment.Condition) *soccer.Rules { return soccerRules[c.Kind()](c) }
+
+// newSoccerEvaluator takes Trainings for a team that learns, and Fixtures for any other.
 func newSoccerEvaluator(c experiment.Condition, tools Tools) (Evaluator, error) {
 	return func(ctx context.Context, inputs [][]byte, seeds []uint64) (Result, error) {
-		if c.Census != nil {
-			return play(ctx, c.Census.Rules, tools.Kernel, inputs, seeds)
+		if c.Soccer != nil {
+			return train(ctx, c.Soccer.Settings, tools.Kernel, inputs, seeds)
 		}
-		return train(ctx, c.Soccer.Settings, tools.Kernel, inputs, seeds)
+		return play(ctx, *SoccerRules(c), tools.Kernel, inputs, seeds)
 	}, nil
 }
 
