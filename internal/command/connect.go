@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/coordinator"
+	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/join"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -60,6 +61,16 @@ type client struct {
 func (at *cluster) connect() client {
 	conn := &pinningConn{connection: at.dial(coordinator.Connect)}
 	return client{broodv1.NewControlServiceClient(conn), conn}
+}
+
+// open connects and opens an experiment. Unless it fails, the caller closes the client when it is done with the experiment.
+func (at *cluster) open(ctx context.Context, name string) (*results.Experiment, client, error) {
+	client := at.connect()
+	e, err := results.Open(ctx, client, name)
+	if err != nil {
+		client.Close()
+	}
+	return e, client, err
 }
 
 // await returns a client that never opens the store. Its calls wait for a coordinator, and print a notice if they must.

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/champion"
-	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/present/controller"
 )
@@ -49,12 +48,11 @@ A mixed team has a controller for each robot. Its JSON holds them all, and --rob
 		if err != nil {
 			return err
 		}
-		client := at.connect()
-		defer client.Close()
-		e, err := results.Open(cmd.Context(), client, args[0])
+		e, client, err := at.open(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
+		defer client.Close()
 		chosen, err := selected.best(cmd, e, tester)
 		if err != nil {
 			return err

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/brood/brood/internal/analysis/chamber"
-	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/analysis/society"
 	"github.com/brood/brood/internal/base/sheet"
 	"github.com/brood/brood/internal/base/usage"
@@ -109,12 +108,11 @@ func measureExperiment(cmd *cobra.Command, at *cluster, name string, selected *s
 	if options.Cycles < 1 || options.Cycles > chamber.MaxCycles {
 		return usage.Errorf("--cycles must lie between 1 and %s, not %d", words.Digits(chamber.MaxCycles), options.Cycles)
 	}
-	client := at.connect()
-	defer client.Close()
-	e, err := results.Open(cmd.Context(), client, name)
+	e, client, err := at.open(cmd.Context(), name)
 	if err != nil {
 		return err
 	}
+	defer client.Close()
 	choice, err := selected.choice(e)
 	if err != nil {
 		return err

@@ -37,12 +37,11 @@ func newExport() *cobra.Command {
 	format := choiceFlag(cmd, "format", "csv", "the form of the rows", "csv", "jsonl")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		client := at.connect()
-		defer client.Close()
-		e, err := results.Open(cmd.Context(), client, args[0])
+		e, client, err := at.open(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
+		defer client.Close()
 		name := cmp.Or(*chosen, e.Tables()[0])
 		if err := e.Has(name); err != nil {
 			return usage.Wrap(err)

@@ -55,12 +55,11 @@ func newFigure() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		client := at.connect()
-		defer client.Close()
-		e, err := results.Open(cmd.Context(), client, args[0])
+		e, client, err := at.open(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
+		defer client.Close()
 		if o.Conditions, err = matchInOrder(e, labels); err != nil {
 			return usage.Wrap(err)
 		}

@@ -48,12 +48,11 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		case slices.Contains(pictureFormats, ending):
 			return usage.Errorf("a report is an HTML file, which %s would not open as. For its figures as SVG and PDF, use --figures FOLDER", *output)
 		}
-		client := at.connect()
-		defer client.Close()
-		e, err := results.Open(cmd.Context(), client, args[0])
+		e, client, err := at.open(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
+		defer client.Close()
 		if *rule != "" && e.Kind() != experiment.KindEvolution {
 			return errNoChampions(e)
 		}

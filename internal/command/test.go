@@ -7,7 +7,6 @@ import (
 
 	"github.com/brood/brood/internal/analysis/champion"
 	"github.com/brood/brood/internal/analysis/fresh"
-	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/internal/base/words"
 	"github.com/brood/brood/internal/present/trials"
@@ -50,12 +49,11 @@ evaluator runs here if --evaluator offers it.`,
 		if err != nil {
 			return err
 		}
-		client := at.connect()
-		defer client.Close()
-		e, err := results.Open(cmd.Context(), client, args[0])
+		e, client, err := at.open(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
+		defer client.Close()
 		chosen, err := selected.subjects(cmd, e, tester)
 		if err != nil {
 			return err
