@@ -9,6 +9,7 @@ import (
 	"github.com/brood/brood/internal/analysis/results"
 	"github.com/brood/brood/internal/base/usage"
 	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/soccer"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -23,6 +24,8 @@ type Champion struct {
 	BestOf int
 	// Cell is set if it is the occupant of an archive's cell, and not the best of its generation.
 	Cell *uint32
+	// isMean says that its optimiser takes a generation's mean as the champion.
+	isMean bool
 }
 
 // These stand for a replication or a generation in a [Choice].
@@ -74,12 +77,12 @@ func (c Choice) Rows(length int) (from, to int) {
 // Each list begins with the best recorded one. A generation in which every individual failed has no champion.
 func (c Choice) Candidates(e *experiment.Experiment, history [][]results.Replication) (lists [][]Champion) {
 	for condition, replication := range c.Replications(history) {
-		generations := history[condition][replication].Generations
+		generations, optimizer := history[condition][replication].Generations, e.Conditions[condition].Evolution.Optimizer
 		for g, to := c.Rows(len(generations)); g < to; g++ {
 			var list []Champion
-			for _, row := range candidatesUnder[c.Rule](generations[:g+1], e.Conditions[condition].Evolution.Optimizer) {
+			for _, row := range candidatesUnder[c.Rule](generations[:g+1], optimizer) {
 				if !math.IsNaN(row.GetBest()) {
-					list = append(list, Champion{Condition: condition, Replication: replication, Generation: row})
+					list = append(list, Champion{Condition: condition, Replication: replication, Generation: row, isMean: optimizer.Optimizer == evolve.OpenAIES})
 				}
 			}
 			if len(list) > 0 {

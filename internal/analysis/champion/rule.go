@@ -65,7 +65,11 @@ func shortlist(all []*broodv1.Generation, optimizer evolve.Settings) (top []*bro
 // Describe names the rule in a sentence, and says how it chose these champions.
 func (r Rule) Describe(champions []Champion) string {
 	if r == Last {
-		return "Champion rule: last, the best of each replication's last generation, or of the one asked for."
+		text := "Champion rule: last, the best of each replication's last generation, or of the one asked for."
+		if slices.ContainsFunc(champions, func(c Champion) bool { return c.isMean }) {
+			text += " Under openai-es it is that generation's mean."
+		}
+		return text
 	}
 	text := fmt.Sprintf("Champion rule: best, the winner of %d validation trials among each replication's last champion and its %d best recorded.", ValidationTrials, Shortlist)
 	switch recorded := len(slices.DeleteFunc(slices.Clone(champions), func(c Champion) bool { return c.BestOf > 0 })); {
