@@ -21,19 +21,8 @@ func (t *Task) appendRequest(line []byte, id uint64, genome []byte, seed uint32)
 
 // appendGenome appends a list of numbers, or an object of named genes.
 func (t *Task) appendGenome(line, genome []byte) []byte {
-	if names := t.space.Names(); names != nil {
-		line = append(line, '{')
-		for i, value := range t.space.Named(genome) {
-			line = append(strconv.AppendQuote(line, names[i]), ':') // a name needs no escapes
-			if x, ok := value.(float64); ok && (*t.Genome.Named)[names[i]].Choices == nil {
-				line = appendReal(line, x)
-			} else {
-				text, _ := json.Marshal(value) // a choice came from JSON
-				line = append(line, text...)
-			}
-			line = append(line, ',')
-		}
-		return append(line[:len(line)-1], '}')
+	if t.space.Names() != nil {
+		return append(line, t.space.Format(genome)...)
 	}
 	line = append(line, '[')
 	for _, value := range t.space.Values(genome) {

@@ -20,6 +20,10 @@ func TestRequestLine(t *testing.T) {
 	for _, c := range []struct{ keys, genome, want string }{
 		{"genome: {reals: 4}", "[5,0,0.1,-1e-30]", `{"id":7,"seed":4294967295,"genome":[5.0,0.0,0.1,-1e-30],"parameters":{}}`},
 		{
+			`genome: {named: {a: {choices: [1.0, 2]}, b: {choices: [1.0, 2]}, c: {bounds: [0, 1]}}}`, `{"a":1,"b":2,"c":1}`,
+			`{"id":7,"seed":4294967295,"genome":{"a":1.0,"b":2,"c":1.0},"parameters":{}}`,
+		},
+		{
 			`genome: {bits: 1}, parameters: {a: 1.0, b: 1, c: [2., 2, 0.5, "3.0"], d: {x/y: 1e3, z: 1e21}}`, "b1",
 			`{"id":7,"seed":4294967295,"genome":[1],"parameters":{"a":1.0,"b":1,"c":[2.0,2,0.5,"3.0"],"d":{"x/y":1000.0,"z":1e+21}}}`,
 		},
