@@ -12,13 +12,15 @@ func (b interval) valid() bool { return b.width() > 0 && b.width() < 1e200 }
 func (b interval) contains(x float64) bool { return x >= b.low && x <= b.high }
 
 func (b interval) clip(x float64) float64 {
-	switch {
-	case x < b.low:
-		return b.low
-	case x > b.high:
-		return b.high
+	// Choosing between integers takes no branch, which genes near a bound would make hard to predict.
+	bits, low, high := math.Float64bits(x), math.Float64bits(b.low), math.Float64bits(b.high)
+	if x > b.high {
+		bits = high
 	}
-	return x
+	if x < b.low {
+		bits = low
+	}
+	return math.Float64frombits(bits)
 }
 
 // reflect mirrors x at the bounds until it lies within them. Unlike clipping, this leaves no

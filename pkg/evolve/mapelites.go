@@ -51,12 +51,17 @@ func (m *mapElites) breed(genomes [][]byte, stream random.Stream) {
 		copy(child, elite())
 		copy(other, elite())
 		stream.Normals(normals)
-		along := m.settings.LineSigma * normals[m.space.Reals]
-		for i := range m.space.Reals {
-			bounds, x := m.space.interval(i), realAt(child, i)
-			iso, line := float64(m.settings.Sigma*bounds.width()*normals[i]), float64(along*(realAt(other, i)-x))
-			setReal(child, i, bounds.clip(x+iso+line))
-		}
+		m.vary(child, other, normals[:m.space.Reals], m.settings.LineSigma*normals[m.space.Reals])
+	}
+}
+
+// vary moves a child by noise in each gene, and along the line to another genome.
+func (m *mapElites) vary(child, other []byte, normals []float64, along float64) {
+	space, sigma := m.space, m.settings.Sigma
+	for i, normal := range normals {
+		bounds, x := space.interval(i), realAt(child, i)
+		iso, line := float64(sigma*bounds.width()*normal), float64(along*(realAt(other, i)-x))
+		setReal(child, i, bounds.clip(x+iso+line))
 	}
 }
 

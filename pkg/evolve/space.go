@@ -179,9 +179,9 @@ func (s Space) randomise(genome []byte, stream *random.Stream) {
 func bitAt(genome []byte, i int) byte { return genome[i/8] >> (7 - i%8) & 1 }
 
 func realAt(genome []byte, i int) float64 {
-	return math.Float64frombits(binary.LittleEndian.Uint64(genome[8*i:]))
+	return math.Float64frombits(binary.LittleEndian.Uint64(genome[8*i : 8*i+8]))
 }
 
 func setReal(genome []byte, i int, x float64) {
-	binary.LittleEndian.PutUint64(genome[8*i:], math.Float64bits(x))
+	binary.LittleEndian.PutUint64(genome[8*i:8*i+8], math.Float64bits(x))
 }

@@ -74,7 +74,7 @@ func (r *geneReader) signed() float64 { return float64(2*r.share()) - 1 }
 func (r *geneReader) read(values []float32) {
 	genes, low, high := r.rest[:8*len(values)], r.low, r.high
 	for i := range values {
-		gene := math.Float64frombits(binary.LittleEndian.Uint64(genes[8*i:]))
+		gene := math.Float64frombits(binary.LittleEndian.Uint64(genes[8*i : 8*i+8]))
 		if values[i] = float32(gene); !(gene >= low && gene <= high) {
 			r.outside = true
 		}
