@@ -44,9 +44,11 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 			return nil, err
 		}
 		display.Show(status)
-		waiting := false
+		waiting, secondsLeft := false, 0.0
 		for _, e := range status.GetExperiments() {
-			waiting = pending(e) || waiting
+			if pending(e) {
+				waiting, secondsLeft = true, max(secondsLeft, e.GetSecondsLeft())
+			}
 		}
 		if !waiting {
 			return status, nil
@@ -54,6 +56,8 @@ func poll(ctx context.Context, client client, name string, display *progress.Dis
 		// The pause starts short, so that a quick experiment returns at once, and grows to spare the coordinator.
 		// It is longer still if the status is slow to compute, as with very many replications.
 		pause := max(min(10*time.Millisecond+time.Since(start)/20, 500*time.Millisecond), min(4*time.Since(asked), 2*time.Second))
+		// An end that is forecast to be far off needs only one look a second. The first forecasts are often too long.
+		pause = max(pause, min(time.Duration(min(secondsLeft/8, 1)*float64(time.Second)), time.Since(start)/4))
 		if err := sleep(ctx, pause); err != nil {
 			return nil, err
 		}
