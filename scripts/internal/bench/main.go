@@ -33,6 +33,7 @@ type part struct {
 var parts = []part{
 	{"speed", performanceDoc, (*bench).speed},
 	{"networks", performanceDoc, (*bench).networks},
+	{"teams", performanceDoc, (*bench).teams},
 	{"overhead", performanceDoc, (*bench).overhead},
 	{"limit", performanceDoc, (*bench).limit},
 	{"paper", performanceDoc, (*bench).paper},

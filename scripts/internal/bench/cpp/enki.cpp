@@ -1,5 +1,5 @@
 // Light switching on the Enki simulator, with the networks of the paper's first generation.
-// It prints robot cycles per CPU-second, a JSON line for each controller. Enki's lengths are in centimetres.
+// Its argument is the number of robots, 1 by default, which are clones. It prints robot cycles per CPU-second, a JSON line for each controller. Enki's lengths are in centimetres.
 //
 // Enki supplies the Khepera, its infrared sensors, the camera, motion and collisions. It has no ambient light,
 // so that is added here. Its infrared response is its own, and so fitness is near brood's but not equal.
@@ -10,8 +10,10 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <random>
+#include <vector>
 
 namespace {
 
@@ -85,7 +87,10 @@ class Network {
 
 class Robot : public Enki::Khepera {
  public:
-  Robot() { addLocalInteraction(&eye_); }
+  Robot() {
+    addLocalInteraction(&eye_);
+    setColor(Enki::Color::black);
+  }
 
   Inputs Sense(bool lit) const {
     constexpr float kSaturated = 1200;  // the top of the response of Enki's Khepera
@@ -110,50 +115,64 @@ class Robot : public Enki::Khepera {
   Enki::CircularCam eye_{this, Enki::Vector(0, 0), 1, 0, 18 * M_PI / 180, 3};
 };
 
-// Returns the share of cycles spent under the lit lamp.
-double Evaluate(Enki::World& world, Robot& robot, Network network) {
-  int earned = 0;
-  for (int epoch = 0; epoch < kEpochs; epoch++) {
+// Puts each robot at a random place that is clear of those before it.
+void Scatter(const std::vector<Robot*>& robots) {
+  for (auto next = robots.begin(); next != robots.end(); ++next) {
+    Robot& robot = **next;
     const float margin = robot.getRadius();
-    robot.pos = Enki::Point(Uniform(margin, kWidth - margin), Uniform(margin, kDepth - margin));
+    do {
+      robot.pos = Enki::Point(Uniform(margin, kWidth - margin), Uniform(margin, kDepth - margin));
+    } while (std::any_of(robots.begin(), next, [&](Robot* other) { return (other->pos - robot.pos).norm() < 2 * margin; }));
     robot.angle = Uniform(-M_PI, M_PI);
     robot.leftSpeed = robot.rightSpeed = 0;
-    network.Reset();
+  }
+}
+
+// Returns the share of cycles spent under the lit lamp.
+double Evaluate(Enki::World& world, const std::vector<Robot*>& robots, const Network& network) {
+  std::vector<Network> networks(robots.size(), network);
+  int earned = 0;
+  for (int epoch = 0; epoch < kEpochs; epoch++) {
+    Scatter(robots);
+    for (Network& n : networks) n.Reset();
     bool lit = false;
     for (int cycle = 0; cycle < kCycles; cycle++) {
       world.step(kCycleSeconds);
-      lit |= (robot.pos - kSwitch).norm2() < kZone * kZone;
-      earned += lit && (robot.pos - kLamp).norm2() < kZone * kZone;
-      network.Step(robot.Sense(lit));
-      robot.leftSpeed = network.WheelSpeed(0);
-      robot.rightSpeed = network.WheelSpeed(1);
+      for (Robot* robot : robots) lit |= (robot->pos - kSwitch).norm2() < kZone * kZone;
+      for (size_t i = 0; i < robots.size(); i++) {
+        earned += lit && (robots[i]->pos - kLamp).norm2() < kZone * kZone;
+        networks[i].Step(robots[i]->Sense(lit));
+        robots[i]->leftSpeed = networks[i].WheelSpeed(0);
+        robots[i]->rightSpeed = networks[i].WheelSpeed(1);
+      }
     }
   }
-  return double(earned) / (kEpochs * kCycles);
+  return double(earned) / (kEpochs * kCycles * robots.size());
 }
 
-void Measure(const char* controller, bool plastic) {
+void Measure(const char* controller, bool plastic, int count) {
   Enki::World world(kWidth, kDepth, Enki::Color::white);  // which owns its objects
   auto* mark = new Enki::PhysicalObject;
   mark->setRectangular(0.1, 5, 10, -1);  // a negative mass fixes it
   mark->setColor(Enki::Color::black);
   mark->pos = kSwitch;
   world.addObject(mark);
-  auto* robot = new Robot;
-  world.addObject(robot);
+  std::vector<Robot*> robots(count);
+  for (Robot*& robot : robots) world.addObject(robot = new Robot);
 
   double genomes = 0, fitness = 0, seconds = 0;
   for (const std::clock_t start = std::clock(); seconds < 1; genomes++) {
-    fitness += Evaluate(world, *robot, Network(plastic));
+    fitness += Evaluate(world, robots, Network(plastic));
     seconds = double(std::clock() - start) / CLOCKS_PER_SEC;
   }
   std::printf(R"({"workload":"light-switching/%s","steps_per_second":%.0f,"mean_fitness":%.4f})" "\n", controller,
-              genomes * kEpochs * kCycles / seconds, fitness / genomes);
+              genomes * count * kEpochs * kCycles / seconds, fitness / genomes);
 }
 
 }  // namespace
 
-int main() {
-  Measure("static", false);
-  Measure("plastic", true);
+int main(int argc, char** argv) {
+  const int robots = argc > 1 ? std::atoi(argv[1]) : 1;
+  Measure("static", false, robots);
+  Measure("plastic", true, robots);
 }
