@@ -75,7 +75,7 @@ func busyShare(lease time.Duration, cores int) float64 {
 		next := heap.Pop(&f.events).(timedEvent)
 		if next.at > warmedUp {
 			for _, w := range f.workers {
-				useful += time.Duration(threads-w.idle) * (next.at - f.now)
+				useful += time.Duration(threads-w.idle) * (min(next.at, measured) - max(f.now, warmedUp))
 			}
 		}
 		f.now = next.at
