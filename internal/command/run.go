@@ -171,11 +171,13 @@ func (r localRun) begin(ctx context.Context, client client, source experiment.So
 		return err
 	}
 	e := answer.GetExperiment()
-	if e.GetState() == broodv1.State_STATE_FINISHED {
+	// A small experiment that is new or extended can finish before the answer is read.
+	finished := e.GetState() == broodv1.State_STATE_FINISHED
+	if finished && answer.GetOutcome() == broodv1.SubmitResponse_OUTCOME_UNCHANGED {
 		fmt.Fprintf(r.display, "%s had already finished in %s.\n", e.GetName(), r.at.data)
 		return nil
 	}
-	if e.GetState() != broodv1.State_STATE_RUNNING {
+	if !finished && e.GetState() != broodv1.State_STATE_RUNNING {
 		if _, err := client.Resume(ctx, &broodv1.ResumeRequest{Name: e.GetName()}); err != nil {
 			return err
 		}
