@@ -23,7 +23,7 @@ type subject struct {
 
 var (
 	quick  = subject{"quick", "generations", []string{"evolution.population=9", "evolution.generations=6", "evolution.epochs=1", "evolution.cycles=100"}}
-	league = subject{"social-entropy", "games", []string{"replications=3", "soccer.games=12", "soccer.points=2"}}
+	league = subject{"social-entropy", "games", []string{"replications=3", "soccer.games=12", "soccer.points=12"}}
 	census = subject{"soccer-census", "teams", []string{"census.points=4"}}
 )
 

@@ -19,16 +19,16 @@ import (
 // names is a set of commands, flags, keys or metrics.
 type names map[string]bool
 
-func (want names) missingFrom(got names) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(name string) bool { return got[name] })
+func (n names) missingFrom(got names) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n)), func(name string) bool { return got[name] })
 }
 
-func (want names) expectIn(t *testing.T, what string, got names) {
+func (n names) expectIn(t *testing.T, what string, got names) {
 	t.Helper()
-	if len(want) == 0 {
+	if len(n) == 0 {
 		t.Errorf("%s: found none in the release", what)
 	}
-	if missing := want.missingFrom(got); len(missing) > 0 {
+	if missing := n.missingFrom(got); len(missing) > 0 {
 		t.Errorf("%s: the release has %q, which are gone", what, missing)
 	}
 }
