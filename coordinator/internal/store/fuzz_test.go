@@ -17,6 +17,7 @@ func FuzzRecords(f *testing.F) {
 	u := generation(key, 0, 2, 3)
 	u.Evaluations, u.Saved, u.Cells = u.Population, []Output{{1, []byte("saved")}}, []*broodv1.Cell{{Cell: 5, Individual: u.Population[0]}}
 	must(f, s.Commit(Change{Experiments: []Experiment{experiment(1)}, Machines: []Machine{{Name: "a"}}, Updates: []Update{u}}))
+	must(f, s.Commit(Change{Updates: []Update{packed(f, generation(replicationKey(1, 1), 0, 2, 3))}}))
 	must(f, s.PutTests("e1", "", []*broodv1.Row{testRow(key, 0, "dark", 1)}))
 
 	type record struct {

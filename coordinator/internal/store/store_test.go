@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/proto"
 
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -76,6 +77,15 @@ func generation(key Key, g, size, genomeBytes int) Update {
 	u.Rows = []*broodv1.Row{{Value: &broodv1.Row_Generation{Generation: &broodv1.Generation{
 		Generation: uint32(g), Best: 1, Mean: 0.5, Worst: 0.25, Champion: u.Population[0].GetGenome(),
 	}}}}
+	return u
+}
+
+// packed stores an update's population as the state that it was bred from.
+func packed(tb testing.TB, u Update) Update {
+	tb.Helper()
+	encoded, err := proto.Marshal(&broodv1.PackedPopulation{Generation: uint32(u.Progress.Rows - 1), State: u.State})
+	must(tb, err)
+	u.Population, u.Packed = nil, encoded
 	return u
 }
 
@@ -141,6 +151,9 @@ func (p *contentsCopy) apply(c Change) {
 		for _, row := range u.Rows {
 			k.Tables[broodv1.Table_TABLE_HISTORY] = append(k.Tables[broodv1.Table_TABLE_HISTORY], describe(row))
 			k.State, k.Saved, k.Tables[broodv1.Table_TABLE_POPULATION] = u.State, nil, describeAll(u.Population)
+			if u.Packed != nil {
+				k.Tables[broodv1.Table_TABLE_POPULATION] = []string{string(u.Packed)}
+			}
 		}
 		k.Tables[broodv1.Table_TABLE_EVALUATIONS] = append(k.Tables[broodv1.Table_TABLE_EVALUATIONS], describeAll(u.Evaluations)...)
 		for _, cell := range u.Cells {
@@ -191,6 +204,12 @@ func readTable(s *Store, key Key, table broodv1.Table) (rows []string, err error
 		if err != nil {
 			return err
 		}
+		if table == broodv1.Table_TABLE_POPULATION {
+			if packed, err := v.Packed(r); err != nil || packed != nil {
+				rows = []string{string(packed)}
+				return err
+			}
+		}
 		read, err := v.Table(r, table)
 		for _, row := range read {
 			rows = append(rows, describe(row))
@@ -240,6 +259,8 @@ func TestRandomChangesMatchANaiveStore(t *testing.T) {
 				for _, i := range u.Population {
 					u.Cells = append(u.Cells, &broodv1.Cell{Cell: 100 * random.Uint32N(12), Individual: i, Descriptors: []float64{random.Float64()}})
 				}
+			case 10, 11, 12:
+				u = packed(t, u)
 			}
 			add(Change{Updates: []Update{u}})
 		}
