@@ -29,24 +29,19 @@ func Inset(c draw.Canvas) draw.Canvas { return draw.Crop(c, margin/2, -margin, m
 
 // plotted returns a figure of a column's width that has a plot as its body.
 func plotted(title string, legend []Key, height vg.Length, p *plot.Plot) Figure {
-	layOut := func(width, height vg.Length) Figure {
-		return Headed(title, legend, width, height, func(c draw.Canvas) {
-			sized := *p
-			if label, room := p.Y.Label.Text, height-3*lineHeight; Text(Normal, 0).Width(label) > room {
-				name, remark, _ := strings.Cut(strings.Replace(label, " (", "\n(", 1), "\n")
-				sized.Y.Label.Text = strings.Join(append(wrap(name, Normal, room), wrap(remark, Normal, room)...), "\n")
-			}
-			if ticks, ok := p.X.Tick.Marker.(Ticks); ok && width < Column {
-				ticks.Most = max(3, float64(6*width/Column))
-				sized.X.Tick.Marker = ticks
-			}
-			sized.X.Label.Text = Fit(p.X.Label.Text, Normal, width-4*lineHeight)
-			sized.Draw(Inset(c))
-		})
-	}
-	f := layOut(Column, height)
-	f.layOut = layOut
-	return f
+	return chart{title, legend, func(c draw.Canvas) {
+		sized, width := *p, c.Size().X
+		if label, room := p.Y.Label.Text, c.Size().Y-3*lineHeight; Text(Normal, 0).Width(label) > room {
+			name, remark, _ := strings.Cut(strings.Replace(label, " (", "\n(", 1), "\n")
+			sized.Y.Label.Text = strings.Join(append(wrap(name, Normal, room), wrap(remark, Normal, room)...), "\n")
+		}
+		if ticks, ok := p.X.Tick.Marker.(Ticks); ok && width < Column {
+			ticks.Most = max(3, float64(6*width/Column))
+			sized.X.Tick.Marker = ticks
+		}
+		sized.X.Label.Text = Fit(p.X.Label.Text, Normal, width-4*lineHeight)
+		sized.Draw(Inset(c))
+	}}.layOut(Column, height)
 }
 
 // Ticks marks an axis at multiples of 1, 2 or 5 times a power of ten.

@@ -18,8 +18,7 @@ type Figure struct {
 	Title         string
 	Width, Height vg.Length
 	Draw          func(draw.Canvas)
-	// layOut draws a chart again at another width, and with another height below its legend.
-	layOut func(width, bodyHeight vg.Length) Figure
+	chart         *chart // nil for any other figure
 }
 
 // Column is the width of a chart: text stays legible in a paper's column, and on a phone.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/brood/brood/internal/analysis/stats"
 )
 
@@ -196,6 +198,25 @@ func TestAShortLogarithmicAxisHasMarks(t *testing.T) {
 		Lines{Scale: Log, Series: []Series{{Lines: [][]float64{line}}}}.scale().apply(&p.Y)
 		if ticks := p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max); len(ticks) < 3 {
 			t.Errorf("the axis for %v has the marks %v", line, ticks)
+		}
+	}
+}
+
+func TestPanelsShareALegendOnlyIfItFitsThemAll(t *testing.T) {
+	panel := func(title string, style int) Figure {
+		return Lines{Title: title, Series: []Series{{Key: Key{Label: "plastic", Style: Styles[style]}, Lines: [][]float64{{1, 2}}}}}.Figure()
+	}
+	for _, c := range []struct {
+		name    string
+		second  Figure
+		legends int
+	}{{"the same legend", panel("", 0), 1}, {"another style", panel("", 1), 2}, {"a title of its own", panel("Mean", 0), 2}} {
+		row, err := SideBySide([]Figure{panel("Best", 0), c.second}, vg.Point{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Count(strings.Join(texts(t, row), " "), "plastic"); got != c.legends {
+			t.Errorf("a second panel with %s gives %d legends, want %d", c.name, got, c.legends)
 		}
 	}
 }
