@@ -32,6 +32,7 @@ type clipBody struct {
 	TrailColour string `json:"trailColour"`
 	Label       string `json:"label,omitempty"`
 	Trail       int    `json:"trail"`
+	Gone        int    `json:"gone,omitempty"`
 	X           []int  `json:"x"`
 	Y           []int  `json:"y"`
 	Headings    []int  `json:"headings,omitempty"`
@@ -65,7 +66,7 @@ func (f Film) Clip(maxFrames int) Clip {
 	for _, b := range f.bodies {
 		c.Bodies = append(c.Bodies, clipBody{
 			Radius: parts(b.radius), Fill: css(b.fill), Ink: css(b.ink), TrailColour: css(b.trailColour), Label: b.label, Trail: (b.trail + stride - 1) / stride,
-			X: pick(b.track, frames, across), Y: pick(b.track, frames, down),
+			Gone: (b.gone + stride - 1) / stride, X: pick(b.track, frames, across), Y: pick(b.track, frames, down),
 			Headings: pick(b.headings, frames, func(degrees float64) int { return int(math.Round(degrees)) }),
 		})
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // Epoch returns the film of a trace on its world's stage. The meters are those of robot 0.
-// A robot whose epoch ends before its team's stays in the picture, where it left the arena.
+// A robot whose epoch ends before its team's stays in the picture, faint, where it left the arena.
 func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 	s = s.Resolve()
 	robots, longest := trace.Robots(), replay.Longest(trace)
@@ -30,6 +30,9 @@ func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 	fitness := make([]float64, 1+f.Ending)
 	for _, robot := range robots {
 		b := body{radius: s.Diameter / 2, fill: figure.Faded(figure.White, 0.85), ink: figure.Ink, trail: f.Ending, trailColour: figure.Blue, legs: legsOf(s.World, robot)}
+		if len(robot.Cycles) < f.Ending {
+			b.gone = len(robot.Cycles) + 1
+		}
 		var earned, once float32
 		for frame, c := range frames(robot, f.Ending) {
 			b.track, b.headings = append(b.track, point{c.Pose.X, c.Pose.Y}), append(b.headings, c.Pose.Heading)

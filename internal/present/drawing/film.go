@@ -39,6 +39,7 @@ type body struct {
 	trail       int // how many frames of its track show behind it, in trailColour
 	trailColour color.NRGBA
 	legs        []leg // nil for a body that is never put back at its start
+	gone        int   // the frame from which others may pass through it, or 0
 }
 
 type lamp struct {
@@ -93,6 +94,9 @@ func (f Film) draw(p pen, frame int) {
 	}
 	for _, b := range f.bodies {
 		at, radius := b.track[frame], max(2, vg.Length(b.radius)*p.scale)
+		if b.gone > 0 && frame >= b.gone {
+			b.fill, b.ink = figure.Faded(b.fill, 0.3), figure.Ink
+		}
 		p.disc(b.fill, at, radius)
 		if b.headings != nil {
 			p.line(b.ink, 1.2, at, towards(at, b.headings[frame], b.radius))

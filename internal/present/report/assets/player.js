@@ -39,6 +39,7 @@ class Screen {
       this.disc([lamp.x, lamp.y], 14, lamp.lit[frame] ? "#f0e442" : "#888", "#222");
     }
     clip.bodies.forEach((body, i) => {
+      pen.globalAlpha = body.gone && frame >= body.gone ? 0.35 : 1;
       this.body(body, frame, places[i]);
     });
   }
