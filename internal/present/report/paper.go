@@ -232,7 +232,7 @@ func sweepSeries(sweeps []fresh.Sweep) series {
 		slices.SortStableFunc(sweeps, func(a, b fresh.Sweep) int {
 			return slices.Index(f.Conditions, a.Condition) - slices.Index(f.Conditions, b.Condition)
 		})
-		return f.finish(f.sweepChart(sweeps, f.names), sweepsCaption)
+		return f.finish(f.sweepChart(sweeps, f.names), f.sweepsCaption())
 	}}
 }
 

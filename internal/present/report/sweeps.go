@@ -13,11 +13,18 @@ import (
 
 const (
 	// sweepPrefix begins the name of the series that a test sweep gives.
-	sweepPrefix   = "test."
-	sweepsCaption = "Lines are means over replications, and bars are their 95% bootstrap intervals."
+	sweepPrefix = "test."
 	// These bound the sweeps in a report, and in each of its panels.
 	maxSweepPanels, maxSweepLines = 24, 4
 )
+
+// sweepsCaption says what sweepChart draws.
+func (b *builder) sweepsCaption() string {
+	if b.e.Replications < stats.MinForInterval {
+		return b.spread("Lines are means over replications, which are too few for an interval.")
+	}
+	return "Lines are means over replications, and bars are their 95% bootstrap intervals."
+}
 
 // sweepChart draws sweeps of one key, a line each. The legend names their conditions.
 func (b *builder) sweepChart(sweeps []fresh.Sweep, names legend) figure.Lines {
@@ -52,6 +59,6 @@ func (b *builder) sweeps(ctx context.Context) error {
 			}
 		}
 	}
-	b.figure("Fresh scores against each setting that a test has swept. "+b.spread(sweepsCaption), panels...)
+	b.figure("Fresh scores against each setting that a test has swept. "+b.sweepsCaption(), panels...)
 	return err
 }
