@@ -88,3 +88,19 @@ func TestTheLivePage(t *testing.T) {
 	ui.signal(syscall.SIGTERM)
 	ui.exits(0, "")
 }
+
+func TestOnlyARunningExperimentIsSaidToWait(t *testing.T) {
+	const waits = "Nothing advances until"
+	l := newLab(t)
+	l.write("own.yaml", []byte(ownWorld))
+	l.brood("run", "own.yaml")
+	coordinator := l.coordinator()
+	l.brood("submit", "quick")
+	coordinator.signal(syscall.SIGTERM)
+	coordinator.exits(0, "")
+	_, root := l.ui()
+	l.ask("GET "+root+"experiments/quick/progress", http.StatusOK, waits)
+	if strings.Contains(l.ask("GET "+root+"experiments/own/progress", http.StatusOK, "12 of 12"), waits) {
+		t.Error("a finished experiment is said to wait for a coordinator")
+	}
+}

@@ -150,7 +150,9 @@ func (s *Server) experiment(p *page, r *http.Request) error {
 	p.pace(all)
 	q, err := newRequest(r, e)
 	p.Experiment = newHeading(q, all.GetLive())
-	p.Experiment.Holdups = slices.Concat(p.Experiment.Holdups, s.cluster.Blockers(all))
+	if e.Status.GetState() == broodv1.State_STATE_RUNNING { // nothing else waits for the cluster
+		p.Experiment.Holdups = slices.Concat(p.Experiment.Holdups, s.cluster.Blockers(all))
+	}
 
 	b := &body{Version: views[at].version(e)}
 	if held := r.Header.Get(versionHeader); held == b.Version || held == e.Status.GetId() {
