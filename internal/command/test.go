@@ -80,6 +80,9 @@ evaluator runs here if --evaluator offers it.`,
 		}
 		cmd.PrintErr("\n", trials.Explain(e, tested, *each))
 		cmd.PrintErrln("For every score:", at.command("export", e.Name, "--table", "tests"))
+		if len(tested.Archives) > 0 {
+			cmd.PrintErrln("For those of the archives:", at.command("export", e.Name, "--table", "archive_tests"))
+		}
 		return nil
 	}
 	return cmd
