@@ -297,7 +297,8 @@ func (s *Scheduler) advance(r *replication) {
 			r.setStep(s.open(r.pool, &step{Tasks: next, replication: r, live: live}, nil))
 		default:
 			s.free(width)
-			s.unstarted = s.unstarted || r.rowsLeft() > 0
+			// A replication that ends on saved outputs has given no timing to those that wait for one.
+			s.unstarted = s.unstarted || r.rowsLeft() > 0 || r.pool.heldUp
 		}
 		s.finishIfDone(e)
 	})

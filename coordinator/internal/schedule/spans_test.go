@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/brood/brood/coordinator/internal/store"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -107,4 +108,19 @@ func TestAWorkerGetsOneMeanAGeneration(t *testing.T) {
 			t.Errorf("%s got %.2f genomes' worth of bytes in a generation", n.hello.Name, genomes)
 		}
 	}
+}
+
+// The replication that is taken up first should give the timing that the others wait for, but it has nothing left to evaluate.
+func TestOthersGoOnIfTheFirstReplicationEndsOnSavedOutputs(t *testing.T) {
+	const population = 4
+	s := newKnownExperiment(200*time.Millisecond, fmt.Sprintf(
+		"{name: slow, replications: 3, evolution: {task: looping-maze, epochs: 1, cycles: 4, population: %d, generations: 1}}", population))
+	c := newCluster(t, 1, 0)
+	c.addNode(1)
+	c.must(submit(s))
+	first := store.Key{Experiment: c.ledger.find(s.Name).ID, Condition: s.Conditions[0].Hash}
+	c.runUntil(time.Minute, func() bool { return len(c.ledger.replications[first].saved) == population })
+	c.crash()
+	c.start()
+	c.finish(s)
 }
