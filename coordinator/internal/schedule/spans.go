@@ -115,11 +115,28 @@ func (s *Scheduler) splitStrandedSpans() {
 			}
 			if !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.accepts(pl) && !s.now.Before(w.sitOutUntil) }) ||
 				breeders < s.threadsFor(pl.split) && e.spans > 4*breeders {
-				for _, t := range pl.queue {
-					s.splitSpan(t.step)
-				}
-				pl.queue = nil
+				s.splitWaitingSpans(pl)
 			}
 		}
 	}
+}
+
+// splitWaitingSpans empties a pool of spans. A generation takes more memory than its span, so those that would
+// outgrow the window are unloaded, and wait their turn again.
+func (s *Scheduler) splitWaitingSpans(pl *pool) {
+	loaded := pl.experiment.loadedTasks()[pl.Evaluator]
+	for _, t := range pl.queue {
+		if t.closed() {
+			continue
+		}
+		r := t.step.replication
+		if loaded -= t.step.width; loaded >= 2*s.Window {
+			r.unload()
+			s.unstarted = true
+			continue
+		}
+		s.splitSpan(t.step)
+		loaded += r.step.width
+	}
+	pl.queue = nil
 }

@@ -124,3 +124,24 @@ func TestOthersGoOnIfTheFirstReplicationEndsOnSavedOutputs(t *testing.T) {
 	c.start()
 	c.finish(s)
 }
+
+func TestSplitSpansStayNearTheWindow(t *testing.T) {
+	const replications, population, window = 60, 20, 100
+	s := newKnownExperiment(time.Millisecond, fmt.Sprintf(
+		"{name: wide, replications: %d, evolution: {task: looping-maze, epochs: 1, cycles: 1, optimizer: random, population: %d, generations: 2}}", replications, population))
+	c := newCluster(t, 1, 0)
+	c.setWindow(window)
+	breeder := c.addNode(2)
+	c.must(submit(s))
+	c.runUntil(time.Minute, func() bool { return c.spans() > 0 })
+	breeder.kill(2 * time.Hour)
+	c.addNodeWith(releasedModels, 500)
+	most := 0
+	c.runUntil(time.Hour, func() bool {
+		most = max(most, c.coordinator.Snapshot().Experiments[s.Name].Leased)
+		return c.ledger.holds(s)
+	})
+	if most > 3*window {
+		t.Errorf("with a window of %d, %d tasks were leased at once", window, most)
+	}
+}
