@@ -21,6 +21,7 @@ type floorPlan struct {
 	radius  float64
 	outline polygon // anticlockwise, so that the arena is on the left of each edge
 	box     box
+	open    box // has room for the robot everywhere. It is empty unless the arena is a bare rectangle
 	solids  []polygon
 	edges   []edge // the outline's, then the obstacles'
 	starts  []start
@@ -31,7 +32,7 @@ type floorPlan struct {
 func newFloorPlan(w World, radius float64) (*floorPlan, error) {
 	p := &floorPlan{World: w, radius: radius}
 	for _, step := range []func() error{
-		p.checkSensors, p.joinWalls, p.placeObstacles, p.checkMarks, p.checkLamps, p.checkFloor, p.placeStarts, p.checkZones,
+		p.checkSensors, p.joinWalls, p.placeObstacles, p.findOpenBox, p.checkMarks, p.checkLamps, p.checkFloor, p.placeStarts, p.checkZones,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -169,6 +170,15 @@ func (p *floorPlan) placeObstacles() error {
 	})
 }
 
+// findOpenBox spares most starts in a bare rectangle the search through its walls.
+func (p *floorPlan) findOpenBox() error {
+	if size := p.box.high.minus(p.box.low); len(p.edges) == 4 && p.outline.area() == float64(size[0]*size[1]) {
+		margin := Point{p.radius + touching, p.radius + touching}
+		p.open = box{p.box.low.plus(margin), p.box.high.minus(margin)}
+	}
+	return nil
+}
+
 // enclosed reports whether a point is in the arena and in no obstacle.
 func (p *floorPlan) enclosed(at Point) bool {
 	return p.outline.contains(at) && !slices.ContainsFunc(p.solids, func(g polygon) bool { return g.contains(at) })
@@ -217,7 +227,7 @@ func (p *floorPlan) findRoom(r Region, stream *random.Stream) (Point, bool) {
 	}
 	for range tries {
 		at := b.low.plus(Point{float64(stream.Float64() * size[0]), float64(stream.Float64() * size[1])})
-		if (r.Radius == 0 || at.distance(r.At) <= r.Radius) && p.clear(at) && p.enclosed(at) {
+		if (r.Radius == 0 || at.distance(r.At) <= r.Radius) && (p.open.contains(at) || p.clear(at) && p.enclosed(at)) {
 			return at, true
 		}
 	}

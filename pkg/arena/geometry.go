@@ -125,6 +125,11 @@ func (g polygon) insideOut(e edge) bool {
 // A box is a rectangle along the axes.
 type box struct{ low, high Point }
 
+// contains leaves out the border, so the zero box is empty.
+func (b *box) contains(p Point) bool {
+	return b.low[0] < p[0] && p[0] < b.high[0] && b.low[1] < p[1] && p[1] < b.high[1]
+}
+
 // around returns the least box that holds some points.
 func around(points []Point) box {
 	b := box{points[0], points[0]}

@@ -128,3 +128,15 @@ func TestTheManualsExampleIsValid(t *testing.T) {
 		t.Errorf("it has %d inputs", inputs)
 	}
 }
+
+func TestOnlyABareRectangleHasAnOpenBox(t *testing.T) {
+	for world, want := range map[string]box{
+		room: {Point{-272.49, -172.49}, Point{272.49, 172.49}},
+		room + "obstacles: [{at: [0, 0], radius: 20}]\n":                                          {},
+		"walls: [{points: [[-300, -200], [300, -200], [299, 200], [-300, 200], [-300, -200]]}]\n": {},
+	} {
+		if got := planOf(t, quiet(t, world+earning)).open; got.low.distance(want.low)+got.high.distance(want.high) > 1e-9 {
+			t.Errorf("%shas the open box %v, want %v", world, got, want)
+		}
+	}
+}
