@@ -71,14 +71,16 @@ func (n *Network) Load(genome []byte) error {
 		return fmt.Errorf("this network's genome has %d bits in %d bytes, but %d bytes were given", a.Bits(), size, len(genome))
 	}
 	neurons := a.Neurons()
-	for to := range neurons {
-		row := n.synapses[to*neurons:][:neurons]
-		for from := range row {
-			if a.Encoding == NodeEncoding {
-				row[from] = n.decoded[geneAt(genome, to)&^signBit|geneAt(genome, from)&signBit]
-			} else {
-				row[from] = n.decoded[geneAt(genome, to*neurons+from)]
+	if a.Encoding == NodeEncoding {
+		for to := range neurons {
+			row, unsigned := n.synapses[to*neurons:][:neurons], geneAt(genome, to)&^signBit
+			for from := range row {
+				row[from] = n.decoded[unsigned|geneAt(genome, from)&signBit]
 			}
+		}
+	} else {
+		for i := range n.synapses {
+			n.synapses[i] = n.decoded[geneAt(genome, i)]
 		}
 	}
 	if a.biased() {

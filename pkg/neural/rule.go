@@ -74,12 +74,13 @@ func (c Curve) Coefficients() [5]float32 {
 // uniform in (0, InitialWeight], four from each random word.
 func DrawWeights(sizes []float32, seed uint64) {
 	stream := random.Stream(seed)
-	var word uint64
+	size := func(word uint64) float32 { return float32(int32(word&0xffff+1)) * (InitialWeight / 0x1p16) }
+	for ; len(sizes) >= 4; sizes = sizes[4:] {
+		word := stream.Uint64()
+		sizes[0], sizes[1], sizes[2], sizes[3] = size(word), size(word>>16), size(word>>32), size(word>>48)
+	}
+	word := stream.Uint64()
 	for i := range sizes {
-		if i%4 == 0 {
-			word = stream.Uint64()
-		}
-		sizes[i] = float32(int32(word&0xffff+1)) * (InitialWeight / 0x1p16)
-		word >>= 16
+		sizes[i] = size(word >> (16 * i))
 	}
 }
