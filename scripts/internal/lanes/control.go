@@ -53,6 +53,9 @@ func (k *Kernel) Loop(body func()) {
 	k.iterate(nil, body, func() Cond { return Cond{test: always} })
 }
 
+// While runs body for as long as a condition holds.
+func (k *Kernel) While(holds func() Cond, body func()) { k.iterate(new(holds().Not()), body, holds) }
+
 // Repeat runs body for i from 0 up to n, an int or a Scalar.
 func (k *Kernel) Repeat(n Operand, body func(i Scalar)) {
 	i := NewVar(k.Scalar(0))

@@ -57,6 +57,7 @@ var operations = []operation{
 	onFloats(func(a, b Float) Float { return a.Mul(1).Min(b) }, func(a, b float32) float32 { return pick(a < b, a, b) }),
 	onFloats(func(a, b Float) Float { return a.Mul(1).Max(b) }, func(a, b float32) float32 { return pick(a > b, a, b) }),
 	onFloats(func(a, _ Float) Float { return a.Mul(1).Clamp(0, 1) }, func(a, _ float32) float32 { return pick(a > 0, min(a, 1), 0) }),
+	onFloats(func(a, _ Float) Float { return a.Eq(a).Keep(a).Limit(1.5) }, func(a, _ float32) float32 { return pick(math.IsNaN(float64(a)), 0, max(-1.5, min(a, 1.5))) }),
 	onFloats(func(a, _ Float) Float { return a.Sqrt() }, func(a, _ float32) float32 { return float32(math.Sqrt(float64(a))) }),
 	onFloats(func(a, _ Float) Float { return a.Abs() }, func(a, _ float32) float32 { return float32(math.Abs(float64(a))) }),
 	onFloats(func(a, _ Float) Float { return a.Neg() }, func(a, _ float32) float32 { return -a }),

@@ -45,6 +45,7 @@ const (
 	opSqrt
 	opMin
 	opMax
+	opLimit // AVX-512 only
 	opToFloat
 	opLt
 	opLe

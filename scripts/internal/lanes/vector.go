@@ -95,6 +95,14 @@ func (a Float) extreme(op, compare opcode, b bundle, preferredZero uint32) Float
 // Clamp is a.Max(low).Min(high).
 func (a Float) Clamp(low, high Operand) Float { return a.Max(low).Min(high) }
 
+// Limit is a.Clamp(-limit, limit), for a positive limit and an a that is a number.
+func (a Float) Limit(limit float32) Float {
+	if a.k.isa == AVX512 {
+		return Float{a.with(opLimit, a.k.float(limit))}
+	}
+	return a.Clamp(-limit, limit)
+}
+
 // Neg flips the sign bit.
 func (a Float) Neg() Float { return a.Xor(signBit) }
 

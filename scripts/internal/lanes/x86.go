@@ -310,6 +310,9 @@ func (f *x86File) avx512(s step, ops []avo.Op) (*ir.Instruction, error) {
 	switch s.op {
 	case opSelect:
 		return x86.VBLENDMPS(ops...)
+	case opLimit:
+		const lesserSizeWithFirstSign = 0b0010
+		return x86.VRANGEPS(avo.U8(lesserSizeWithFirstSign), ops[0], ops[1], ops[2])
 	case opKeep:
 		if f.broadcasts(s.args[1]) {
 			return x86.VBROADCASTSS_Z(ops[0], ops[1], ops[2])

@@ -21,11 +21,16 @@ func (r robots) senseBox(readings ring) {
 	toX := r.projectAhead(point{heading.x, heading.y.Neg()}.times(r.Float(1).Div(distance(bounds.At(0), p.x))))
 	toY := r.projectAhead(point{heading.y, heading.x}.times(r.Float(1).Div(distance(bounds.At(1), p.y))))
 	from, rate, brightness := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate"), number(r.scene, "Brightness")
-	distant := r.Number("Distant")
+	// The drop is −FadeRate·distance, and positive if the ray meets no wall. Read as integers, negative floats
+	// are ordered by size and come before all positive ones, so one operation deals with both ways to see nothing.
+	negated, most := rate.Neg(), from.Neg().Bits()
+	read := func(ray int, drop lanes.Float) {
+		readings[ray].Set(r.fade(ray, from.Add(drop.Bits().Min(most).AsFloat()), brightness))
+	}
 	for ray := range toX {
-		readings[ray].Set(r.fade(ray, from.Sub(rate.Div(toX[ray].Max(toY[ray]).Max(distant))), brightness))
+		read(ray, negated.Div(toX[ray].Max(toY[ray])))
 		if opposite, ok := opposites[ray]; ok { // the same with every sign turned
-			readings[opposite].Set(r.fade(opposite, from.Add(rate.Div(toX[ray].Min(toY[ray]).Min(-distant))), brightness))
+			read(opposite, rate.Div(toX[ray].Min(toY[ray])))
 		}
 	}
 }

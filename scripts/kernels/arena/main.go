@@ -6,6 +6,7 @@ package main
 import "github.com/brood/brood/scripts/internal/lanes"
 
 func main() {
+	everyLane := map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4}
 	lanes.Main(lanes.Package{
 		Dir:    "../pkg/arena/internal/sim",
 		Layout: "layout.go",
@@ -13,15 +14,29 @@ func main() {
 			Name:    "runCycles",
 			Doc:     "runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.",
 			Params:  "scene *Scene, robots *Robots, networks *Networks, cycles int",
-			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
+			Vectors: everyLane,
 			Body:    runCycles,
 		}, {
 			Name:    "runTeamCycles",
 			Doc:     "runTeamCycles runs all lanes for so many cycles, at least one, or until some robot's epoch ends early.",
 			Params:  "scene *Scene, teams *Teams, cycles int",
-			Vectors: map[lanes.ISA]int{lanes.AVX512: 1, lanes.AVX2: 2, lanes.NEON: 4},
+			Vectors: everyLane,
 			Body:    runTeamCycles,
+		}, {
+			Name:    "fillLanes",
+			Doc:     "fillLanes gives each vector of a table its value, in the chosen lanes.",
+			Params:  "table []Vector, values []float32, chosen *Choice",
+			Vectors: everyLane,
+			Body:    fillLanes,
 		}},
+	})
+}
+
+func fillLanes(k *lanes.Kernel) {
+	chosen, value := k.Param("chosen").LoadInt().Gt(0), lanes.NewVar(k.Param("values").At(0))
+	k.Range(k.Param("table"), func(vector lanes.Ref) {
+		vector.Store(chosen.Select(value.Get().Broadcast(), vector.Load()))
+		advance(value, 1)
 	})
 }
 

@@ -20,10 +20,7 @@ func (n networks) advanceSums() { n.If(n.unsummed(), n.sumTile) }
 
 func (n networks) finishSums() {
 	n.Comment("remaining sums")
-	n.Loop(func() {
-		n.BreakIf(n.unsummed().Not())
-		n.sumTile()
-	})
+	n.While(n.unsummed, n.sumTile)
 }
 
 // sumTile gives each of the next neurons its bias + Σ w·x. They share each load of an x,
@@ -36,14 +33,22 @@ func (n networks) sumTile() {
 	for row := range sums {
 		sums[row] = lanes.NewVar(tile.Skip(row).Field("Bias").Load())
 	}
-	n.Comment("sender to a tile")
-	n.Range(neurons, func(sender lanes.Ref) {
-		x := sender.Field("Activation").Load()
-		for row, sum := range sums {
-			sum.Set(sum.Get().Add(x.Mul(weight.Get().Skip(row).Load())))
-		}
-		weight.Set(weight.Get().Skip(rows))
-	})
+	// Four senders to a round save most of the loop's own instructions.
+	sender, left := lanes.NewVar(neurons.At(0)), lanes.NewVar(neurons.Len())
+	for _, step := range []int{4, 1} {
+		n.Comment("senders to a tile")
+		n.While(func() lanes.Cond { return left.Get().Ge(step) }, func() {
+			for i := range step {
+				x := sender.Get().Skip(i).Field("Activation").Load()
+				for row, sum := range sums {
+					sum.Set(sum.Get().Add(x.Mul(weight.Get().Skip(i*rows + row).Load())))
+				}
+			}
+			advance(weight, step*rows)
+			advance(sender, step)
+			left.Set(left.Get().Sub(step))
+		})
+	}
 	for row, sum := range sums {
 		tile.Skip(row).Field("Sum").Store(sum.Get())
 	}
@@ -88,7 +93,7 @@ func (n networks) step() {
 }
 
 func logistic(x lanes.Float) lanes.Float {
-	x = x.Clamp(-activation.Limit, activation.Limit)
+	x = x.Limit(activation.Limit)
 	q := x.Mul(x)
 	numerator := q.Add(float32(activation.P1)).Mul(q).Add(float32(activation.P0)).Mul(x)
 	denominator := q.Mul(float32(activation.Q2)).Add(float32(activation.Q1)).Mul(q).Add(float32(activation.Q0))

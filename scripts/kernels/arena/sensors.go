@@ -108,13 +108,13 @@ func (r robots) senseInfrared(readings ring) {
 	})
 }
 
-// fade returns a reading from FadeFrom − FadeRate·distance.
+// fade returns a reading from u, which is FadeFrom − FadeRate·distance or else 0.
 func (r robots) fade(ray int, u, brightness lanes.Float) lanes.Float {
 	if r.mates != nil {
 		mate := r.mates.seen.Field("Infrared").At(ray).Load()
 		u, brightness = mate.Max(u), mate.Gt(u).Select(1, brightness)
 	}
-	u = u.Clamp(0, 1)
+	u = u.Min(1)
 	return u.Mul(u).Mul(brightness)
 }
 
@@ -133,7 +133,7 @@ func (r robots) senseWalls(readings ring) {
 	r.Comment("infrared readings")
 	from, rate := number(r.scene, "FadeFrom"), number(r.scene, "FadeRate")
 	for ray := range rays {
-		readings[ray].Set(r.fade(ray, from.Sub(rate.Div(nearest(ray).Load())), brightness(ray).Load()))
+		readings[ray].Set(r.fade(ray, from.Sub(rate.Div(nearest(ray).Load())).Max(0), brightness(ray).Load()))
 	}
 }
 
@@ -208,7 +208,22 @@ func (r robots) senseAmbient(readings ring) {
 		closeness := r.Float(1).Div(d.dot(d).Max(1).Sqrt())
 		bearing := r.relative(d)
 		glow := shines.Get().Keep(closeness.Mul(number(lamp, "Reach")).Min(1).Mul(closeness))
-		withOpposites(r.projectAhead(bearing.times(glow)), func(ray int, light lanes.Float) { readings[ray].Set(readings[ray].Get().Add(light.Max(0))) })
+		var lights [rays]lanes.Float
+		for ray, light := range r.projectAhead(bearing.times(glow)) {
+			lights[ray] = light.Max(0)
+			if opposite, ok := opposites[ray]; ok {
+				lights[opposite] = lights[ray].Sub(light) // exactly max(−light, 0)
+			}
+		}
+		r.IfElse(r.scene.Field("Lamps").Len().Eq(1), func() {
+			for ray, light := range lights {
+				readings[ray].Set(light)
+			}
+		}, func() {
+			for ray, light := range lights {
+				readings[ray].Set(readings[ray].Get().Add(light))
+			}
+		})
 	})
 }
 

@@ -12,14 +12,14 @@ TEXT ·runCyclesNEON(SB), $616-32
 	MOVD $0, R5
 
 	// cycle
-	FMOVQ 0(R19), F0
 
 loop1:
 	MOVD 0(R2), R6
 	MOVBU 44(R0), R7
 	CMP $0, R7
 	BEQ endif4
-	VMOV V0.B16, V1.B16
+	FMOVQ 0(R19), F0
+	FMOVQ 0(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
@@ -117,8 +117,8 @@ loop1:
 	FMOVQ 64(R19), F28
 	WORD $0x6e3cdc3d // fmul v29.4s, v1.4s, v28.4s
 	WORD $0x6e3cdc5e // fmul v30.4s, v2.4s, v28.4s
-	WORD $0x6e3cdc71 // fmul v17.4s, v3.4s, v28.4s
-	WORD $0x6e3cdc80 // fmul v0.4s, v4.4s, v28.4s
+	WORD $0x6e3cdc60 // fmul v0.4s, v3.4s, v28.4s
+	WORD $0x6e3cdc91 // fmul v17.4s, v4.4s, v28.4s
 	WORD $0x4e21d6fc // fadd v28.4s, v23.4s, v1.4s
 	WORD $0x4e22d712 // fadd v18.4s, v24.4s, v2.4s
 	WORD $0x4e23d736 // fadd v22.4s, v25.4s, v3.4s
@@ -135,46 +135,46 @@ loop1:
 	FMOVQ F12, 64(RSP)
 	WORD $0x4e3ed68c // fadd v12.4s, v20.4s, v30.4s
 	FMOVQ F12, 80(RSP)
-	WORD $0x4e31d6ac // fadd v12.4s, v21.4s, v17.4s
+	WORD $0x4e20d6ac // fadd v12.4s, v21.4s, v0.4s
 	FMOVQ F12, 96(RSP)
-	WORD $0x4e20d76c // fadd v12.4s, v27.4s, v0.4s
+	WORD $0x4e31d76c // fadd v12.4s, v27.4s, v17.4s
 	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
 	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	WORD $0x4ea0d775 // fsub v21.4s, v27.4s, v0.4s
-	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
-	WORD $0x4ea2d718 // fsub v24.4s, v24.4s, v2.4s
-	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
-	WORD $0x4ea4d75a // fsub v26.4s, v26.4s, v4.4s
+	WORD $0x4ea0d6a0 // fsub v0.4s, v21.4s, v0.4s
+	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
+	WORD $0x4ea1d6f5 // fsub v21.4s, v23.4s, v1.4s
+	WORD $0x4ea2d717 // fsub v23.4s, v24.4s, v2.4s
+	WORD $0x4ea3d738 // fsub v24.4s, v25.4s, v3.4s
+	WORD $0x4ea4d759 // fsub v25.4s, v26.4s, v4.4s
+	WORD $0x6e2bdeb5 // fmul v21.4s, v21.4s, v11.4s
 	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
 	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
 	WORD $0x6e2bdf39 // fmul v25.4s, v25.4s, v11.4s
-	WORD $0x6e2bdf5a // fmul v26.4s, v26.4s, v11.4s
 	ADD $48, R7, R16
-	VLD1R (R16), [V27.S4]
-	WORD $0x6ea5e77d // fcmgt v29.4s, v27.4s, v5.4s
-	WORD $0x6ea6e77e // fcmgt v30.4s, v27.4s, v6.4s
-	WORD $0x6ea7e760 // fcmgt v0.4s, v27.4s, v7.4s
-	WORD $0x6ea8e77b // fcmgt v27.4s, v27.4s, v8.4s
-	FMOVQ F26, 112(RSP)
-	ADD $44, R7, R16
 	VLD1R (R16), [V26.S4]
-	FMOVQ F25, 128(RSP)
-	ADD $40, R7, R16
+	WORD $0x6ea5e75b // fcmgt v27.4s, v26.4s, v5.4s
+	WORD $0x6ea6e75d // fcmgt v29.4s, v26.4s, v6.4s
+	WORD $0x6ea7e75e // fcmgt v30.4s, v26.4s, v7.4s
+	WORD $0x6ea8e75a // fcmgt v26.4s, v26.4s, v8.4s
+	FMOVQ F25, 112(RSP)
+	ADD $44, R7, R16
 	VLD1R (R16), [V25.S4]
-	WORD $0x6e791f5d // bsl v29.16b, v26.16b, v25.16b
-	WORD $0x6e791f5e // bsl v30.16b, v26.16b, v25.16b
-	WORD $0x6e791f40 // bsl v0.16b, v26.16b, v25.16b
-	WORD $0x6ebb1f59 // bit v25.16b, v26.16b, v27.16b
-	WORD $0x4ea5d7a5 // fsub v5.4s, v29.4s, v5.4s
-	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
-	WORD $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
-	WORD $0x4ea8d728 // fsub v8.4s, v25.4s, v8.4s
-	FMOVQ 32(R19), F25
-	WORD $0x6e25ff25 // fdiv v5.4s, v25.4s, v5.4s
-	WORD $0x6e26ff26 // fdiv v6.4s, v25.4s, v6.4s
-	WORD $0x6e27ff27 // fdiv v7.4s, v25.4s, v7.4s
-	WORD $0x6e28ff28 // fdiv v8.4s, v25.4s, v8.4s
+	FMOVQ F24, 128(RSP)
+	ADD $40, R7, R16
+	VLD1R (R16), [V24.S4]
+	WORD $0x6e781f3b // bsl v27.16b, v25.16b, v24.16b
+	WORD $0x6e781f3d // bsl v29.16b, v25.16b, v24.16b
+	WORD $0x6e781f3e // bsl v30.16b, v25.16b, v24.16b
+	WORD $0x6eba1f38 // bit v24.16b, v25.16b, v26.16b
+	WORD $0x4ea5d765 // fsub v5.4s, v27.4s, v5.4s
+	WORD $0x4ea6d7a6 // fsub v6.4s, v29.4s, v6.4s
+	WORD $0x4ea7d7c7 // fsub v7.4s, v30.4s, v7.4s
+	WORD $0x4ea8d708 // fsub v8.4s, v24.4s, v8.4s
+	FMOVQ 32(R19), F24
+	WORD $0x6e25ff05 // fdiv v5.4s, v24.4s, v5.4s
+	WORD $0x6e26ff06 // fdiv v6.4s, v24.4s, v6.4s
+	WORD $0x6e27ff07 // fdiv v7.4s, v24.4s, v7.4s
+	WORD $0x6e28ff08 // fdiv v8.4s, v24.4s, v8.4s
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6e26ddce // fmul v14.4s, v14.4s, v6.4s
 	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
@@ -187,39 +187,39 @@ loop1:
 	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	FMOVQ 48(R19), F9
 	WORD $0x6e29ddaa // fmul v10.4s, v13.4s, v9.4s
-	WORD $0x6e29ddda // fmul v26.4s, v14.4s, v9.4s
-	WORD $0x6e29ddfb // fmul v27.4s, v15.4s, v9.4s
-	WORD $0x6e29de1d // fmul v29.4s, v16.4s, v9.4s
-	FMOVQ 64(R19), F30
-	WORD $0x6e3edca0 // fmul v0.4s, v5.4s, v30.4s
-	WORD $0x6e3edcc9 // fmul v9.4s, v6.4s, v30.4s
-	FMOVQ F24, 144(RSP)
-	WORD $0x6e3edcf8 // fmul v24.4s, v7.4s, v30.4s
-	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
-	FMOVQ F23, 160(RSP)
-	WORD $0x4e25d5b7 // fadd v23.4s, v13.4s, v5.4s
-	FMOVQ F21, 176(RSP)
-	WORD $0x4e26d5d5 // fadd v21.4s, v14.4s, v6.4s
-	FMOVQ F17, 192(RSP)
-	WORD $0x4e27d5f1 // fadd v17.4s, v15.4s, v7.4s
+	WORD $0x6e29ddd9 // fmul v25.4s, v14.4s, v9.4s
+	WORD $0x6e29ddfa // fmul v26.4s, v15.4s, v9.4s
+	WORD $0x6e29de1b // fmul v27.4s, v16.4s, v9.4s
+	FMOVQ 64(R19), F29
+	WORD $0x6e3ddcbe // fmul v30.4s, v5.4s, v29.4s
+	WORD $0x6e3ddcc9 // fmul v9.4s, v6.4s, v29.4s
+	FMOVQ F23, 144(RSP)
+	WORD $0x6e3ddcf7 // fmul v23.4s, v7.4s, v29.4s
+	WORD $0x6e3ddd1d // fmul v29.4s, v8.4s, v29.4s
+	FMOVQ F21, 160(RSP)
+	WORD $0x4e25d5b5 // fadd v21.4s, v13.4s, v5.4s
+	FMOVQ F17, 176(RSP)
+	WORD $0x4e26d5d1 // fadd v17.4s, v14.4s, v6.4s
+	FMOVQ F0, 192(RSP)
+	WORD $0x4e27d5e0 // fadd v0.4s, v15.4s, v7.4s
 	FMOVQ F20, 208(RSP)
 	WORD $0x4e28d614 // fadd v20.4s, v16.4s, v8.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
 	WORD $0x6e2bdeb5 // fmul v21.4s, v21.4s, v11.4s
 	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
+	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
 	WORD $0x6e2bde94 // fmul v20.4s, v20.4s, v11.4s
 	FMOVQ F19, 224(RSP)
-	WORD $0x4e20d553 // fadd v19.4s, v10.4s, v0.4s
+	WORD $0x4e3ed553 // fadd v19.4s, v10.4s, v30.4s
 	FMOVQ F12, 240(RSP)
-	WORD $0x4e29d74c // fadd v12.4s, v26.4s, v9.4s
+	WORD $0x4e29d72c // fadd v12.4s, v25.4s, v9.4s
 	FMOVQ F12, 16(RSP)
-	WORD $0x4e38d76c // fadd v12.4s, v27.4s, v24.4s
+	WORD $0x4e37d74c // fadd v12.4s, v26.4s, v23.4s
 	FMOVQ F12, 32(RSP)
-	WORD $0x4e3ed7ac // fadd v12.4s, v29.4s, v30.4s
-	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
-	WORD $0x4ea9d749 // fsub v9.4s, v26.4s, v9.4s
-	WORD $0x4eb8d778 // fsub v24.4s, v27.4s, v24.4s
-	WORD $0x4ebed7ba // fsub v26.4s, v29.4s, v30.4s
+	WORD $0x4e3dd76c // fadd v12.4s, v27.4s, v29.4s
+	WORD $0x4ebed54a // fsub v10.4s, v10.4s, v30.4s
+	WORD $0x4ea9d729 // fsub v9.4s, v25.4s, v9.4s
+	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x4ebdd779 // fsub v25.4s, v27.4s, v29.4s
 	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
 	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
 	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
@@ -229,341 +229,310 @@ loop1:
 	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
 	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
 	ADD $32, R0, R16
-	VLD1R (R16), [V27.S4]
+	VLD1R (R16), [V26.S4]
 	ADD $36, R0, R16
-	VLD1R (R16), [V29.S4]
+	VLD1R (R16), [V27.S4]
 	ADD $212, R0, R16
-	VLD1R (R16), [V30.S4]
-	WORD $0x6ea5e420 // fcmgt v0.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	VLD1R (R16), [V29.S4]
+	FMOVQ 16(R19), F30
+	WORD $0x6e3e1f6b // eor v11.16b, v27.16b, v30.16b
+	WORD $0x6e3e1f5e // eor v30.16b, v26.16b, v30.16b
 	FMOVQ F16, 256(RSP)
-	WORD $0x6ea7e470 // fcmgt v16.4s, v3.4s, v7.4s
+	WORD $0x6ea5e430 // fcmgt v16.4s, v1.4s, v5.4s
 	FMOVQ F15, 272(RSP)
-	WORD $0x6ea8e48f // fcmgt v15.4s, v4.4s, v8.4s
-	WORD $0x6e651c20 // bsl v0.16b, v1.16b, v5.16b
-	WORD $0x6e661c4b // bsl v11.16b, v2.16b, v6.16b
-	WORD $0x6e671c70 // bsl v16.16b, v3.16b, v7.16b
-	WORD $0x6e681c8f // bsl v15.16b, v4.16b, v8.16b
+	WORD $0x6ea6e44f // fcmgt v15.4s, v2.4s, v6.4s
 	FMOVQ F14, 288(RSP)
-	FMOVQ 96(R19), F14
-	WORD $0x4e2ec400 // fmaxnm v0.4s, v0.4s, v14.4s
-	WORD $0x4e2ec56b // fmaxnm v11.4s, v11.4s, v14.4s
-	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
-	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
-	WORD $0x6e20ffa0 // fdiv v0.4s, v29.4s, v0.4s
-	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
-	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
-	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
-	WORD $0x4ea0d760 // fsub v0.4s, v27.4s, v0.4s
-	WORD $0x4eabd76b // fsub v11.4s, v27.4s, v11.4s
-	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
-	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	WORD $0x6ea7e46e // fcmgt v14.4s, v3.4s, v7.4s
 	FMOVQ F13, 304(RSP)
-	FMOVQ 0(R19), F13
-	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
-	WORD $0x4e2dc610 // fmaxnm v16.4s, v16.4s, v13.4s
-	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
-	WORD $0x4eb9c400 // fminnm v0.4s, v0.4s, v25.4s
-	WORD $0x4eb9c56b // fminnm v11.4s, v11.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6e651c30 // bsl v16.16b, v1.16b, v5.16b
+	WORD $0x6e661c4f // bsl v15.16b, v2.16b, v6.16b
+	WORD $0x6e671c6e // bsl v14.16b, v3.16b, v7.16b
+	WORD $0x6e681c8d // bsl v13.16b, v4.16b, v8.16b
+	WORD $0x6e30fd70 // fdiv v16.4s, v11.4s, v16.4s
+	WORD $0x6e2ffd6f // fdiv v15.4s, v11.4s, v15.4s
+	WORD $0x6e2efd6e // fdiv v14.4s, v11.4s, v14.4s
+	WORD $0x6e2dfd6d // fdiv v13.4s, v11.4s, v13.4s
+	WORD $0x4ebe6e10 // smin v16.4s, v16.4s, v30.4s
+	WORD $0x4ebe6def // smin v15.4s, v15.4s, v30.4s
+	WORD $0x4ebe6dce // smin v14.4s, v14.4s, v30.4s
+	WORD $0x4ebe6dad // smin v13.4s, v13.4s, v30.4s
+	WORD $0x4e30d750 // fadd v16.4s, v26.4s, v16.4s
+	WORD $0x4e2fd74f // fadd v15.4s, v26.4s, v15.4s
+	WORD $0x4e2ed74e // fadd v14.4s, v26.4s, v14.4s
+	WORD $0x4e2dd74d // fadd v13.4s, v26.4s, v13.4s
+	WORD $0x4eb8c610 // fminnm v16.4s, v16.4s, v24.4s
+	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
+	WORD $0x4eb8c5ce // fminnm v14.4s, v14.4s, v24.4s
+	WORD $0x4eb8c5ad // fminnm v13.4s, v13.4s, v24.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
-	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
-	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
-	FMOVQ F15, 320(RSP)
-	WORD $0x6ea1e4af // fcmgt v15.4s, v5.4s, v1.4s
-	FMOVQ F16, 336(RSP)
-	WORD $0x6ea2e4d0 // fcmgt v16.4s, v6.4s, v2.4s
-	FMOVQ F11, 352(RSP)
-	WORD $0x6ea3e4eb // fcmgt v11.4s, v7.4s, v3.4s
-	FMOVQ F0, 368(RSP)
-	WORD $0x6ea4e500 // fcmgt v0.4s, v8.4s, v4.4s
-	WORD $0x6eef1ca1 // bif v1.16b, v5.16b, v15.16b
-	WORD $0x6ef01cc2 // bif v2.16b, v6.16b, v16.16b
-	WORD $0x6eeb1ce3 // bif v3.16b, v7.16b, v11.16b
-	WORD $0x6ee01d04 // bif v4.16b, v8.16b, v0.16b
-	FMOVQ 112(R19), F5
-	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
-	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
-	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
-	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
-	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
-	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
-	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
-	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
-	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
-	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
-	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e3dde10 // fmul v16.4s, v16.4s, v29.4s
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
+	FMOVQ F13, 320(RSP)
+	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	FMOVQ F14, 336(RSP)
+	WORD $0x6ea2e4ce // fcmgt v14.4s, v6.4s, v2.4s
+	FMOVQ F15, 352(RSP)
+	WORD $0x6ea3e4ef // fcmgt v15.4s, v7.4s, v3.4s
+	FMOVQ F16, 368(RSP)
+	WORD $0x6ea4e510 // fcmgt v16.4s, v8.4s, v4.4s
+	WORD $0x6eed1ca1 // bif v1.16b, v5.16b, v13.16b
+	WORD $0x6eee1cc2 // bif v2.16b, v6.16b, v14.16b
+	WORD $0x6eef1ce3 // bif v3.16b, v7.16b, v15.16b
+	WORD $0x6ef01d04 // bif v4.16b, v8.16b, v16.16b
+	WORD $0x6e21ff61 // fdiv v1.4s, v27.4s, v1.4s
+	WORD $0x6e22ff62 // fdiv v2.4s, v27.4s, v2.4s
+	WORD $0x6e23ff63 // fdiv v3.4s, v27.4s, v3.4s
+	WORD $0x6e24ff64 // fdiv v4.4s, v27.4s, v4.4s
+	WORD $0x4ebe6c21 // smin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebe6c42 // smin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebe6c63 // smin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebe6c84 // smin v4.4s, v4.4s, v30.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6eb7e786 // fcmgt v6.4s, v28.4s, v23.4s
-	WORD $0x6eb5e647 // fcmgt v7.4s, v18.4s, v21.4s
-	WORD $0x6eb1e6c8 // fcmgt v8.4s, v22.4s, v17.4s
-	FMOVQ 48(RSP), F11
-	WORD $0x6eb4e56f // fcmgt v15.4s, v11.4s, v20.4s
-	WORD $0x6e771f86 // bsl v6.16b, v28.16b, v23.16b
-	WORD $0x6e751e47 // bsl v7.16b, v18.16b, v21.16b
-	WORD $0x6e711ec8 // bsl v8.16b, v22.16b, v17.16b
-	WORD $0x6eef1e8b // bif v11.16b, v20.16b, v15.16b
-	WORD $0x4e2ec4c6 // fmaxnm v6.4s, v6.4s, v14.4s
-	WORD $0x4e2ec4e7 // fmaxnm v7.4s, v7.4s, v14.4s
-	WORD $0x4e2ec508 // fmaxnm v8.4s, v8.4s, v14.4s
-	WORD $0x4e2ec56b // fmaxnm v11.4s, v11.4s, v14.4s
-	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
-	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
-	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
-	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
-	WORD $0x4ea6d766 // fsub v6.4s, v27.4s, v6.4s
-	WORD $0x4ea7d767 // fsub v7.4s, v27.4s, v7.4s
-	WORD $0x4ea8d768 // fsub v8.4s, v27.4s, v8.4s
-	WORD $0x4eabd76b // fsub v11.4s, v27.4s, v11.4s
-	WORD $0x4e2dc4c6 // fmaxnm v6.4s, v6.4s, v13.4s
-	WORD $0x4e2dc4e7 // fmaxnm v7.4s, v7.4s, v13.4s
-	WORD $0x4e2dc508 // fmaxnm v8.4s, v8.4s, v13.4s
-	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
-	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
-	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
-	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
-	WORD $0x4eb9c56b // fminnm v11.4s, v11.4s, v25.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6eb5e785 // fcmgt v5.4s, v28.4s, v21.4s
+	WORD $0x6eb1e646 // fcmgt v6.4s, v18.4s, v17.4s
+	WORD $0x6ea0e6c7 // fcmgt v7.4s, v22.4s, v0.4s
+	FMOVQ 48(RSP), F8
+	WORD $0x6eb4e50d // fcmgt v13.4s, v8.4s, v20.4s
+	WORD $0x6e751f85 // bsl v5.16b, v28.16b, v21.16b
+	WORD $0x6e711e46 // bsl v6.16b, v18.16b, v17.16b
+	WORD $0x6ea71ec0 // bit v0.16b, v22.16b, v7.16b
+	VMOV V13.B16, V7.B16
+	WORD $0x6e741d07 // bsl v7.16b, v8.16b, v20.16b
+	WORD $0x6e25fd65 // fdiv v5.4s, v11.4s, v5.4s
+	WORD $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
+	WORD $0x6e20fd60 // fdiv v0.4s, v11.4s, v0.4s
+	WORD $0x6e27fd67 // fdiv v7.4s, v11.4s, v7.4s
+	WORD $0x4ebe6ca5 // smin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebe6cc6 // smin v6.4s, v6.4s, v30.4s
+	WORD $0x4ebe6c00 // smin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebe6ce7 // smin v7.4s, v7.4s, v30.4s
+	WORD $0x4e25d745 // fadd v5.4s, v26.4s, v5.4s
+	WORD $0x4e26d746 // fadd v6.4s, v26.4s, v6.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4e27d747 // fadd v7.4s, v26.4s, v7.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8c4e7 // fminnm v7.4s, v7.4s, v24.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
-	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
-	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
-	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
-	FMOVQ 64(RSP), F15
-	WORD $0x6eb3e5f0 // fcmgt v16.4s, v15.4s, v19.4s
-	FMOVQ 80(RSP), F17
-	FMOVQ 16(RSP), F18
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddcc6 // fmul v6.4s, v6.4s, v29.4s
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	FMOVQ 64(RSP), F8
+	WORD $0x6eb3e50d // fcmgt v13.4s, v8.4s, v19.4s
+	FMOVQ 80(RSP), F14
+	FMOVQ 16(RSP), F15
+	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
+	FMOVQ 96(RSP), F17
+	FMOVQ 32(RSP), F18
 	WORD $0x6eb2e634 // fcmgt v20.4s, v17.4s, v18.4s
-	FMOVQ 96(RSP), F21
-	FMOVQ 32(RSP), F22
-	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
-	FMOVQ 240(RSP), F28
-	WORD $0x6eace780 // fcmgt v0.4s, v28.4s, v12.4s
-	WORD $0x6e731df0 // bsl v16.16b, v15.16b, v19.16b
+	FMOVQ 240(RSP), F21
+	WORD $0x6eace6b6 // fcmgt v22.4s, v21.4s, v12.4s
+	WORD $0x6e731d0d // bsl v13.16b, v8.16b, v19.16b
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
 	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6e6c1f80 // bsl v0.16b, v28.16b, v12.16b
-	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
-	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
-	WORD $0x4e2ec6f7 // fmaxnm v23.4s, v23.4s, v14.4s
-	WORD $0x4e2ec400 // fmaxnm v0.4s, v0.4s, v14.4s
-	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
-	WORD $0x6e34ffb4 // fdiv v20.4s, v29.4s, v20.4s
-	WORD $0x6e37ffb7 // fdiv v23.4s, v29.4s, v23.4s
-	WORD $0x6e20ffa0 // fdiv v0.4s, v29.4s, v0.4s
-	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
-	WORD $0x4eb4d774 // fsub v20.4s, v27.4s, v20.4s
-	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
-	WORD $0x4ea0d760 // fsub v0.4s, v27.4s, v0.4s
-	WORD $0x4e2dc610 // fmaxnm v16.4s, v16.4s, v13.4s
-	WORD $0x4e2dc694 // fmaxnm v20.4s, v20.4s, v13.4s
-	WORD $0x4e2dc6f7 // fmaxnm v23.4s, v23.4s, v13.4s
-	WORD $0x4e2dc400 // fmaxnm v0.4s, v0.4s, v13.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c694 // fminnm v20.4s, v20.4s, v25.4s
-	WORD $0x4eb9c6f7 // fminnm v23.4s, v23.4s, v25.4s
-	WORD $0x4eb9c400 // fminnm v0.4s, v0.4s, v25.4s
+	WORD $0x6e6c1eb6 // bsl v22.16b, v21.16b, v12.16b
+	WORD $0x6e2dfd6d // fdiv v13.4s, v11.4s, v13.4s
+	WORD $0x6e30fd70 // fdiv v16.4s, v11.4s, v16.4s
+	WORD $0x6e34fd74 // fdiv v20.4s, v11.4s, v20.4s
+	WORD $0x6e36fd76 // fdiv v22.4s, v11.4s, v22.4s
+	WORD $0x4ebe6dad // smin v13.4s, v13.4s, v30.4s
+	WORD $0x4ebe6e10 // smin v16.4s, v16.4s, v30.4s
+	WORD $0x4ebe6e94 // smin v20.4s, v20.4s, v30.4s
+	WORD $0x4ebe6ed6 // smin v22.4s, v22.4s, v30.4s
+	WORD $0x4e2dd74d // fadd v13.4s, v26.4s, v13.4s
+	WORD $0x4e30d750 // fadd v16.4s, v26.4s, v16.4s
+	WORD $0x4e34d754 // fadd v20.4s, v26.4s, v20.4s
+	WORD $0x4e36d756 // fadd v22.4s, v26.4s, v22.4s
+	WORD $0x4eb8c5ad // fminnm v13.4s, v13.4s, v24.4s
+	WORD $0x4eb8c610 // fminnm v16.4s, v16.4s, v24.4s
+	WORD $0x4eb8c694 // fminnm v20.4s, v20.4s, v24.4s
+	WORD $0x4eb8c6d6 // fminnm v22.4s, v22.4s, v24.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
+	WORD $0x6e3dde10 // fmul v16.4s, v16.4s, v29.4s
+	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
+	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
+	WORD $0x6ea8e67c // fcmgt v28.4s, v19.4s, v8.4s
 	FMOVQ F4, 384(RSP)
-	WORD $0x6eafe664 // fcmgt v4.4s, v19.4s, v15.4s
+	WORD $0x6eaee5e4 // fcmgt v4.4s, v15.4s, v14.4s
 	FMOVQ F3, 400(RSP)
 	WORD $0x6eb1e643 // fcmgt v3.4s, v18.4s, v17.4s
 	FMOVQ F2, 416(RSP)
-	WORD $0x6eb5e6c2 // fcmgt v2.4s, v22.4s, v21.4s
-	FMOVQ F1, 432(RSP)
-	WORD $0x6ebce581 // fcmgt v1.4s, v12.4s, v28.4s
-	WORD $0x6e731de4 // bsl v4.16b, v15.16b, v19.16b
+	WORD $0x6eb5e582 // fcmgt v2.4s, v12.4s, v21.4s
+	WORD $0x6efc1e68 // bif v8.16b, v19.16b, v28.16b
+	WORD $0x6e6f1dc4 // bsl v4.16b, v14.16b, v15.16b
 	WORD $0x6e721e23 // bsl v3.16b, v17.16b, v18.16b
-	WORD $0x6e761ea2 // bsl v2.16b, v21.16b, v22.16b
-	WORD $0x6e6c1f81 // bsl v1.16b, v28.16b, v12.16b
-	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
-	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
-	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
-	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
-	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
-	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
-	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
-	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
-	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
-	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
-	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x6e6c1ea2 // bsl v2.16b, v21.16b, v12.16b
+	WORD $0x6e28ff68 // fdiv v8.4s, v27.4s, v8.4s
+	WORD $0x6e24ff64 // fdiv v4.4s, v27.4s, v4.4s
+	WORD $0x6e23ff63 // fdiv v3.4s, v27.4s, v3.4s
+	WORD $0x6e22ff62 // fdiv v2.4s, v27.4s, v2.4s
+	WORD $0x4ebe6d08 // smin v8.4s, v8.4s, v30.4s
+	WORD $0x4ebe6c84 // smin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebe6c63 // smin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebe6c42 // smin v2.4s, v2.4s, v30.4s
+	WORD $0x4e28d748 // fadd v8.4s, v26.4s, v8.4s
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4eb8c508 // fminnm v8.4s, v8.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
 	FMOVQ 224(RSP), F12
-	WORD $0x6eaae58f // fcmgt v15.4s, v12.4s, v10.4s
-	FMOVQ 208(RSP), F17
-	WORD $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
-	FMOVQ 192(RSP), F19
-	WORD $0x6eb8e675 // fcmgt v21.4s, v19.4s, v24.4s
-	FMOVQ 176(RSP), F22
-	WORD $0x6ebae6dc // fcmgt v28.4s, v22.4s, v26.4s
-	WORD $0x6e6a1d8f // bsl v15.16b, v12.16b, v10.16b
-	WORD $0x6e691e32 // bsl v18.16b, v17.16b, v9.16b
-	WORD $0x6e781e75 // bsl v21.16b, v19.16b, v24.16b
-	WORD $0x6e7a1edc // bsl v28.16b, v22.16b, v26.16b
-	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
-	WORD $0x4e2ec652 // fmaxnm v18.4s, v18.4s, v14.4s
-	WORD $0x4e2ec6b5 // fmaxnm v21.4s, v21.4s, v14.4s
-	WORD $0x4e2ec79c // fmaxnm v28.4s, v28.4s, v14.4s
-	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
-	WORD $0x6e32ffb2 // fdiv v18.4s, v29.4s, v18.4s
-	WORD $0x6e35ffb5 // fdiv v21.4s, v29.4s, v21.4s
-	WORD $0x6e3cffbc // fdiv v28.4s, v29.4s, v28.4s
-	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
-	WORD $0x4eb2d772 // fsub v18.4s, v27.4s, v18.4s
-	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
-	WORD $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
-	WORD $0x4e2dc5ef // fmaxnm v15.4s, v15.4s, v13.4s
-	WORD $0x4e2dc652 // fmaxnm v18.4s, v18.4s, v13.4s
-	WORD $0x4e2dc6b5 // fmaxnm v21.4s, v21.4s, v13.4s
-	WORD $0x4e2dc79c // fmaxnm v28.4s, v28.4s, v13.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
-	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
-	WORD $0x4eb9c79c // fminnm v28.4s, v28.4s, v25.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6eaae58e // fcmgt v14.4s, v12.4s, v10.4s
+	FMOVQ 208(RSP), F15
+	WORD $0x6ea9e5f1 // fcmgt v17.4s, v15.4s, v9.4s
+	FMOVQ 192(RSP), F18
+	WORD $0x6eb7e653 // fcmgt v19.4s, v18.4s, v23.4s
+	FMOVQ 176(RSP), F21
+	WORD $0x6eb9e6bc // fcmgt v28.4s, v21.4s, v25.4s
+	WORD $0x6e6a1d8e // bsl v14.16b, v12.16b, v10.16b
+	WORD $0x6e691df1 // bsl v17.16b, v15.16b, v9.16b
+	WORD $0x6e771e53 // bsl v19.16b, v18.16b, v23.16b
+	WORD $0x6e791ebc // bsl v28.16b, v21.16b, v25.16b
+	WORD $0x6e2efd6e // fdiv v14.4s, v11.4s, v14.4s
+	WORD $0x6e31fd71 // fdiv v17.4s, v11.4s, v17.4s
+	WORD $0x6e33fd73 // fdiv v19.4s, v11.4s, v19.4s
+	WORD $0x6e3cfd7c // fdiv v28.4s, v11.4s, v28.4s
+	WORD $0x4ebe6dce // smin v14.4s, v14.4s, v30.4s
+	WORD $0x4ebe6e31 // smin v17.4s, v17.4s, v30.4s
+	WORD $0x4ebe6e73 // smin v19.4s, v19.4s, v30.4s
+	WORD $0x4ebe6f9c // smin v28.4s, v28.4s, v30.4s
+	WORD $0x4e2ed74e // fadd v14.4s, v26.4s, v14.4s
+	WORD $0x4e31d751 // fadd v17.4s, v26.4s, v17.4s
+	WORD $0x4e33d753 // fadd v19.4s, v26.4s, v19.4s
+	WORD $0x4e3cd75c // fadd v28.4s, v26.4s, v28.4s
+	WORD $0x4eb8c5ce // fminnm v14.4s, v14.4s, v24.4s
+	WORD $0x4eb8c631 // fminnm v17.4s, v17.4s, v24.4s
+	WORD $0x4eb8c673 // fminnm v19.4s, v19.4s, v24.4s
+	WORD $0x4eb8c79c // fminnm v28.4s, v28.4s, v24.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
-	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
-	WORD $0x6e3ede52 // fmul v18.4s, v18.4s, v30.4s
-	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
-	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
-	FMOVQ F1, 16(RSP)
-	WORD $0x6eace541 // fcmgt v1.4s, v10.4s, v12.4s
-	FMOVQ F2, 32(RSP)
-	WORD $0x6eb1e522 // fcmgt v2.4s, v9.4s, v17.4s
-	FMOVQ F3, 48(RSP)
-	WORD $0x6eb3e703 // fcmgt v3.4s, v24.4s, v19.4s
-	FMOVQ F4, 64(RSP)
-	WORD $0x6eb6e744 // fcmgt v4.4s, v26.4s, v22.4s
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
-	WORD $0x6e691e22 // bsl v2.16b, v17.16b, v9.16b
-	WORD $0x6e781e63 // bsl v3.16b, v19.16b, v24.16b
-	WORD $0x6e7a1ec4 // bsl v4.16b, v22.16b, v26.16b
-	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
-	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
-	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
-	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
-	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
-	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
-	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
-	WORD $0x4e2dc421 // fmaxnm v1.4s, v1.4s, v13.4s
-	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
-	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
-	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
-	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
+	WORD $0x6e3dde31 // fmul v17.4s, v17.4s, v29.4s
+	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
+	WORD $0x6e3ddf9c // fmul v28.4s, v28.4s, v29.4s
+	FMOVQ F2, 16(RSP)
+	WORD $0x6eace542 // fcmgt v2.4s, v10.4s, v12.4s
+	FMOVQ F3, 32(RSP)
+	WORD $0x6eafe523 // fcmgt v3.4s, v9.4s, v15.4s
+	FMOVQ F4, 48(RSP)
+	WORD $0x6eb2e6e4 // fcmgt v4.4s, v23.4s, v18.4s
+	FMOVQ F8, 64(RSP)
+	WORD $0x6eb5e728 // fcmgt v8.4s, v25.4s, v21.4s
+	WORD $0x6e6a1d82 // bsl v2.16b, v12.16b, v10.16b
+	WORD $0x6e691de3 // bsl v3.16b, v15.16b, v9.16b
+	WORD $0x6e771e44 // bsl v4.16b, v18.16b, v23.16b
+	WORD $0x6e791ea8 // bsl v8.16b, v21.16b, v25.16b
+	WORD $0x6e22ff62 // fdiv v2.4s, v27.4s, v2.4s
+	WORD $0x6e23ff63 // fdiv v3.4s, v27.4s, v3.4s
+	WORD $0x6e24ff64 // fdiv v4.4s, v27.4s, v4.4s
+	WORD $0x6e28ff68 // fdiv v8.4s, v27.4s, v8.4s
+	WORD $0x4ebe6c42 // smin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebe6c63 // smin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebe6c84 // smin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebe6d08 // smin v8.4s, v8.4s, v30.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4e28d748 // fadd v8.4s, v26.4s, v8.4s
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c508 // fminnm v8.4s, v8.4s, v24.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
 	FMOVQ 160(RSP), F9
 	FMOVQ 304(RSP), F10
 	WORD $0x6eaae52c // fcmgt v12.4s, v9.4s, v10.4s
-	FMOVQ 144(RSP), F17
-	FMOVQ 288(RSP), F19
-	WORD $0x6eb3e636 // fcmgt v22.4s, v17.4s, v19.4s
-	FMOVQ 128(RSP), F24
-	FMOVQ 272(RSP), F26
-	WORD $0x6ebae705 // fcmgt v5.4s, v24.4s, v26.4s
-	FMOVQ F4, 80(RSP)
-	FMOVQ 112(RSP), F4
-	FMOVQ F3, 96(RSP)
-	FMOVQ 256(RSP), F3
-	FMOVQ F2, 176(RSP)
-	WORD $0x6ea3e482 // fcmgt v2.4s, v4.4s, v3.4s
+	FMOVQ 144(RSP), F15
+	FMOVQ 288(RSP), F18
+	WORD $0x6eb2e5f5 // fcmgt v21.4s, v15.4s, v18.4s
+	FMOVQ 128(RSP), F23
+	FMOVQ 272(RSP), F25
+	WORD $0x6eb9e6fb // fcmgt v27.4s, v23.4s, v25.4s
+	FMOVQ F8, 80(RSP)
+	FMOVQ 112(RSP), F8
+	FMOVQ F4, 96(RSP)
+	FMOVQ 256(RSP), F4
+	FMOVQ F3, 176(RSP)
+	WORD $0x6ea4e503 // fcmgt v3.4s, v8.4s, v4.4s
 	WORD $0x6eec1d49 // bif v9.16b, v10.16b, v12.16b
-	VMOV V22.B16, V10.B16
-	WORD $0x6e731e2a // bsl v10.16b, v17.16b, v19.16b
-	WORD $0x6e7a1f05 // bsl v5.16b, v24.16b, v26.16b
-	WORD $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	WORD $0x4e2ec523 // fmaxnm v3.4s, v9.4s, v14.4s
-	WORD $0x4e2ec544 // fmaxnm v4.4s, v10.4s, v14.4s
-	WORD $0x4e2ec4a5 // fmaxnm v5.4s, v5.4s, v14.4s
-	WORD $0x4e2ec442 // fmaxnm v2.4s, v2.4s, v14.4s
-	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
-	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
-	WORD $0x6e25ffa5 // fdiv v5.4s, v29.4s, v5.4s
-	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
-	WORD $0x4ea3d763 // fsub v3.4s, v27.4s, v3.4s
-	WORD $0x4ea4d764 // fsub v4.4s, v27.4s, v4.4s
-	WORD $0x4ea5d765 // fsub v5.4s, v27.4s, v5.4s
-	WORD $0x4ea2d762 // fsub v2.4s, v27.4s, v2.4s
-	WORD $0x4e2dc463 // fmaxnm v3.4s, v3.4s, v13.4s
-	WORD $0x4e2dc484 // fmaxnm v4.4s, v4.4s, v13.4s
-	WORD $0x4e2dc4a5 // fmaxnm v5.4s, v5.4s, v13.4s
-	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
-	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
-	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
-	WORD $0x4eb9c4a5 // fminnm v5.4s, v5.4s, v25.4s
-	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	VMOV V21.B16, V10.B16
+	WORD $0x6e721dea // bsl v10.16b, v15.16b, v18.16b
+	VMOV V27.B16, V12.B16
+	WORD $0x6e791eec // bsl v12.16b, v23.16b, v25.16b
+	WORD $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
+	WORD $0x6e29fd64 // fdiv v4.4s, v11.4s, v9.4s
+	WORD $0x6e2afd68 // fdiv v8.4s, v11.4s, v10.4s
+	WORD $0x6e2cfd69 // fdiv v9.4s, v11.4s, v12.4s
+	WORD $0x6e23fd63 // fdiv v3.4s, v11.4s, v3.4s
+	WORD $0x4ebe6c84 // smin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebe6d08 // smin v8.4s, v8.4s, v30.4s
+	WORD $0x4ebe6d29 // smin v9.4s, v9.4s, v30.4s
+	WORD $0x4ebe6c63 // smin v3.4s, v3.4s, v30.4s
+	WORD $0x4e24d744 // fadd v4.4s, v26.4s, v4.4s
+	WORD $0x4e28d748 // fadd v8.4s, v26.4s, v8.4s
+	WORD $0x4e29d749 // fadd v9.4s, v26.4s, v9.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c508 // fminnm v8.4s, v8.4s, v24.4s
+	WORD $0x4eb8c529 // fminnm v9.4s, v9.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edc84 // fmul v4.4s, v4.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
 	B endif6
 
 else5:
@@ -652,7 +621,7 @@ loop7:
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
 	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ 128(R19), F4
+	FMOVQ 112(R19), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
@@ -673,11 +642,11 @@ loop7:
 	VLD1R (R16), [V5.S4]
 	ADD $4, R7, R16
 	VLD1R (R16), [V6.S4]
-	FMOVQ 32(R19), F25
-	WORD $0x6e20ff20 // fdiv v0.4s, v25.4s, v0.4s
-	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
-	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
-	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
+	FMOVQ 32(R19), F24
+	WORD $0x6e20ff00 // fdiv v0.4s, v24.4s, v0.4s
+	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	WORD $0x6e22ff02 // fdiv v2.4s, v24.4s, v2.4s
+	WORD $0x6e23ff03 // fdiv v3.4s, v24.4s, v3.4s
 	FMOVQ 128(R1), F7
 	FMOVQ 144(R1), F8
 	FMOVQ 160(R1), F9
@@ -737,7 +706,7 @@ loop7:
 	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
 	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4e2fd4f8 // fadd v24.4s, v7.4s, v15.4s
+	WORD $0x4e2fd4f9 // fadd v25.4s, v7.4s, v15.4s
 	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
 	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
 	WORD $0x4e32d5bc // fadd v28.4s, v13.4s, v18.4s
@@ -766,17 +735,17 @@ loop7:
 	WORD $0x6eb1e437 // fcmgt v23.4s, v1.4s, v17.4s
 	WORD $0x6eb2e44e // fcmgt v14.4s, v2.4s, v18.4s
 	WORD $0x6ebde465 // fcmgt v5.4s, v3.4s, v29.4s
-	FMOVQ 1664(R1), F25
+	FMOVQ 1664(R1), F24
 	FMOVQ 1680(R1), F4
 	FMOVQ F12, 16(RSP)
 	FMOVQ 1696(R1), F12
 	FMOVQ F11, 32(RSP)
 	FMOVQ 1712(R1), F11
-	WORD $0x6ebe1df9 // bit v25.16b, v15.16b, v30.16b
+	WORD $0x6ebe1df8 // bit v24.16b, v15.16b, v30.16b
 	WORD $0x6eb71de4 // bit v4.16b, v15.16b, v23.16b
 	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
 	WORD $0x6e6b1de5 // bsl v5.16b, v15.16b, v11.16b
-	FMOVQ F25, 1664(R1)
+	FMOVQ F24, 1664(R1)
 	FMOVQ F4, 1680(R1)
 	FMOVQ F12, 1696(R1)
 	FMOVQ F5, 1712(R1)
@@ -805,12 +774,12 @@ loop7:
 	WORD $0x6eabe431 // fcmgt v17.4s, v1.4s, v11.4s
 	WORD $0x6eace452 // fcmgt v18.4s, v2.4s, v12.4s
 	WORD $0x6eaee477 // fcmgt v23.4s, v3.4s, v14.4s
-	FMOVQ 2304(R1), F25
+	FMOVQ 2304(R1), F24
 	FMOVQ 2320(R1), F29
 	FMOVQ 2336(R1), F30
 	FMOVQ F10, 48(RSP)
 	FMOVQ 2352(R1), F10
-	WORD $0x6e791df0 // bsl v16.16b, v15.16b, v25.16b
+	WORD $0x6e781df0 // bsl v16.16b, v15.16b, v24.16b
 	WORD $0x6e7d1df1 // bsl v17.16b, v15.16b, v29.16b
 	WORD $0x6e7e1df2 // bsl v18.16b, v15.16b, v30.16b
 	WORD $0x6eb71dea // bit v10.16b, v15.16b, v23.16b
@@ -866,7 +835,7 @@ loop7:
 	FMOVQ 1872(R1), F1
 	FMOVQ 1888(R1), F2
 	FMOVQ 1904(R1), F3
-	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea0e725 // fcmgt v5.4s, v25.4s, v0.4s
 	WORD $0x6ea1e74a // fcmgt v10.4s, v26.4s, v1.4s
 	WORD $0x6ea2e76b // fcmgt v11.4s, v27.4s, v2.4s
 	WORD $0x6ea3e78c // fcmgt v12.4s, v28.4s, v3.4s
@@ -882,11 +851,11 @@ loop7:
 	FMOVQ F10, 1936(R1)
 	FMOVQ F11, 1952(R1)
 	FMOVQ F12, 1968(R1)
-	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea0e725 // fcmgt v5.4s, v25.4s, v0.4s
 	WORD $0x6ea1e74a // fcmgt v10.4s, v26.4s, v1.4s
 	WORD $0x6ea2e76b // fcmgt v11.4s, v27.4s, v2.4s
 	WORD $0x6ea3e78c // fcmgt v12.4s, v28.4s, v3.4s
-	WORD $0x6ea51f00 // bit v0.16b, v24.16b, v5.16b
+	WORD $0x6ea51f20 // bit v0.16b, v25.16b, v5.16b
 	WORD $0x6eaa1f41 // bit v1.16b, v26.16b, v10.16b
 	WORD $0x6eab1f62 // bit v2.16b, v27.16b, v11.16b
 	WORD $0x6eac1f83 // bit v3.16b, v28.16b, v12.16b
@@ -894,7 +863,7 @@ loop7:
 	FMOVQ F1, 1872(R1)
 	FMOVQ F2, 1888(R1)
 	FMOVQ F3, 1904(R1)
-	WORD $0x6e241f00 // eor v0.16b, v24.16b, v4.16b
+	WORD $0x6e241f20 // eor v0.16b, v25.16b, v4.16b
 	WORD $0x6e241f41 // eor v1.16b, v26.16b, v4.16b
 	WORD $0x6e241f62 // eor v2.16b, v27.16b, v4.16b
 	WORD $0x6e241f83 // eor v3.16b, v28.16b, v4.16b
@@ -1093,11 +1062,11 @@ else10:
 	FMOVQ 1872(R1), F1
 	FMOVQ 1888(R1), F2
 	FMOVQ 1904(R1), F3
-	WORD $0x6ea0e705 // fcmgt v5.4s, v24.4s, v0.4s
+	WORD $0x6ea0e725 // fcmgt v5.4s, v25.4s, v0.4s
 	WORD $0x6ea1e74f // fcmgt v15.4s, v26.4s, v1.4s
 	WORD $0x6ea2e770 // fcmgt v16.4s, v27.4s, v2.4s
 	WORD $0x6ea3e791 // fcmgt v17.4s, v28.4s, v3.4s
-	WORD $0x6ea51f00 // bit v0.16b, v24.16b, v5.16b
+	WORD $0x6ea51f20 // bit v0.16b, v25.16b, v5.16b
 	WORD $0x6eaf1f41 // bit v1.16b, v26.16b, v15.16b
 	WORD $0x6eb01f62 // bit v2.16b, v27.16b, v16.16b
 	WORD $0x6eb11f83 // bit v3.16b, v28.16b, v17.16b
@@ -1105,7 +1074,7 @@ else10:
 	FMOVQ F1, 1872(R1)
 	FMOVQ F2, 1888(R1)
 	FMOVQ F3, 1904(R1)
-	WORD $0x6e2e1f00 // eor v0.16b, v24.16b, v14.16b
+	WORD $0x6e2e1f20 // eor v0.16b, v25.16b, v14.16b
 	WORD $0x6e2e1f41 // eor v1.16b, v26.16b, v14.16b
 	WORD $0x6e2e1f62 // eor v2.16b, v27.16b, v14.16b
 	WORD $0x6e2e1f83 // eor v3.16b, v28.16b, v14.16b
@@ -1304,12 +1273,12 @@ loop12:
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	FMOVQ 128(R19), F4
+	FMOVQ 112(R19), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
 	WORD $0x4e241c6e // and v14.16b, v3.16b, v4.16b
-	FMOVQ 144(R19), F16
+	FMOVQ 128(R19), F16
 	WORD $0x6eb0e4a5 // fcmgt v5.4s, v5.4s, v16.4s
 	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
 	WORD $0x6eb0e4e7 // fcmgt v7.4s, v7.4s, v16.4s
@@ -1320,11 +1289,11 @@ loop12:
 	WORD $0x4e2e1d68 // and v8.16b, v11.16b, v14.16b
 	FMOVQ 16(R19), F9
 	WORD $0x6e291d8a // eor v10.16b, v12.16b, v9.16b
-	FMOVQ 32(R19), F25
-	WORD $0x6e20ff20 // fdiv v0.4s, v25.4s, v0.4s
-	WORD $0x6e21ff21 // fdiv v1.4s, v25.4s, v1.4s
-	WORD $0x6e22ff22 // fdiv v2.4s, v25.4s, v2.4s
-	WORD $0x6e23ff23 // fdiv v3.4s, v25.4s, v3.4s
+	FMOVQ 32(R19), F24
+	WORD $0x6e20ff00 // fdiv v0.4s, v24.4s, v0.4s
+	WORD $0x6e21ff01 // fdiv v1.4s, v24.4s, v1.4s
+	WORD $0x6e22ff02 // fdiv v2.4s, v24.4s, v2.4s
+	WORD $0x6e23ff03 // fdiv v3.4s, v24.4s, v3.4s
 	FMOVQ 128(R1), F11
 	FMOVQ 144(R1), F12
 	FMOVQ 160(R1), F14
@@ -1335,7 +1304,7 @@ loop12:
 	FMOVQ 240(R1), F21
 	WORD $0x6e2ddd76 // fmul v22.4s, v11.4s, v13.4s
 	WORD $0x6e2ddd97 // fmul v23.4s, v12.4s, v13.4s
-	WORD $0x6e2dddd8 // fmul v24.4s, v14.4s, v13.4s
+	WORD $0x6e2dddd9 // fmul v25.4s, v14.4s, v13.4s
 	WORD $0x6e2dde3a // fmul v26.4s, v17.4s, v13.4s
 	WORD $0x6e2ade5b // fmul v27.4s, v18.4s, v10.4s
 	WORD $0x6e2ade7c // fmul v28.4s, v19.4s, v10.4s
@@ -1343,7 +1312,7 @@ loop12:
 	WORD $0x6e2adebe // fmul v30.4s, v21.4s, v10.4s
 	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
-	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
 	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
@@ -1359,7 +1328,7 @@ loop12:
 	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD $0x6e20decd // fmul v13.4s, v22.4s, v0.4s
 	WORD $0x6e21def1 // fmul v17.4s, v23.4s, v1.4s
-	WORD $0x6e22df12 // fmul v18.4s, v24.4s, v2.4s
+	WORD $0x6e22df32 // fmul v18.4s, v25.4s, v2.4s
 	WORD $0x6e23df53 // fmul v19.4s, v26.4s, v3.4s
 	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
 	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
@@ -1397,15 +1366,15 @@ loop12:
 	FMOVQ 144(R1), F21
 	FMOVQ 160(R1), F22
 	FMOVQ 176(R1), F23
-	FMOVQ 192(R1), F24
+	FMOVQ 192(R1), F25
 	FMOVQ 208(R1), F26
 	FMOVQ 224(R1), F27
 	FMOVQ 240(R1), F28
 	WORD $0x6e27de9d // fmul v29.4s, v20.4s, v7.4s
 	WORD $0x6e28debe // fmul v30.4s, v21.4s, v8.4s
-	WORD $0x6e2eded9 // fmul v25.4s, v22.4s, v14.4s
+	WORD $0x6e2eded8 // fmul v24.4s, v22.4s, v14.4s
 	WORD $0x6e25def0 // fmul v16.4s, v23.4s, v5.4s
-	WORD $0x6e31df04 // fmul v4.4s, v24.4s, v17.4s
+	WORD $0x6e31df24 // fmul v4.4s, v25.4s, v17.4s
 	WORD $0x6e32df4f // fmul v15.4s, v26.4s, v18.4s
 	FMOVQ F3, 16(RSP)
 	WORD $0x6e33df63 // fmul v3.4s, v27.4s, v19.4s
@@ -1413,13 +1382,13 @@ loop12:
 	WORD $0x6e26df82 // fmul v2.4s, v28.4s, v6.4s
 	WORD $0x4e24d7a4 // fadd v4.4s, v29.4s, v4.4s
 	WORD $0x4e2fd7cf // fadd v15.4s, v30.4s, v15.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
 	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
 	WORD $0x6e31de90 // fmul v16.4s, v20.4s, v17.4s
 	WORD $0x6e32deb1 // fmul v17.4s, v21.4s, v18.4s
 	WORD $0x6e33ded2 // fmul v18.4s, v22.4s, v19.4s
 	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
-	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
 	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
 	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
 	WORD $0x6e25df85 // fmul v5.4s, v28.4s, v5.4s
@@ -2162,346 +2131,346 @@ done14:
 
 	// infrared readings
 	ADD $32, R0, R16
-	VLD1R (R16), [V1.S4]
+	VLD1R (R16), [V0.S4]
 	ADD $36, R0, R16
-	VLD1R (R16), [V2.S4]
-	FMOVQ 1600(R1), F3
-	FMOVQ 1616(R1), F4
-	FMOVQ 1632(R1), F5
-	FMOVQ 1648(R1), F6
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
-	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
-	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	FMOVQ 1664(R1), F7
-	FMOVQ 1680(R1), F8
-	FMOVQ 1696(R1), F9
-	FMOVQ 1712(R1), F10
+	VLD1R (R16), [V1.S4]
+	FMOVQ 1600(R1), F2
+	FMOVQ 1616(R1), F3
+	FMOVQ 1632(R1), F4
+	FMOVQ 1648(R1), F5
+	WORD $0x6e22fc22 // fdiv v2.4s, v1.4s, v2.4s
+	WORD $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
+	WORD $0x6e24fc24 // fdiv v4.4s, v1.4s, v4.4s
+	WORD $0x6e25fc25 // fdiv v5.4s, v1.4s, v5.4s
+	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	WORD $0x4ea4d404 // fsub v4.4s, v0.4s, v4.4s
+	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
 	FMOVQ 0(R19), F19
+	WORD $0x4e33c442 // fmaxnm v2.4s, v2.4s, v19.4s
 	WORD $0x4e33c463 // fmaxnm v3.4s, v3.4s, v19.4s
 	WORD $0x4e33c484 // fmaxnm v4.4s, v4.4s, v19.4s
 	WORD $0x4e33c4a5 // fmaxnm v5.4s, v5.4s, v19.4s
-	WORD $0x4e33c4c6 // fmaxnm v6.4s, v6.4s, v19.4s
-	FMOVQ 32(R19), F25
-	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
-	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
-	WORD $0x4eb9c4a5 // fminnm v5.4s, v5.4s, v25.4s
-	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
+	FMOVQ 1664(R1), F6
+	FMOVQ 1680(R1), F7
+	FMOVQ 1696(R1), F8
+	FMOVQ 1712(R1), F9
+	FMOVQ 32(R19), F24
+	WORD $0x4eb8c442 // fminnm v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8c463 // fminnm v3.4s, v3.4s, v24.4s
+	WORD $0x4eb8c484 // fminnm v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8c4a5 // fminnm v5.4s, v5.4s, v24.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	FMOVQ 1728(R1), F7
-	FMOVQ 1744(R1), F8
-	FMOVQ 1760(R1), F9
-	FMOVQ 1776(R1), F10
-	WORD $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
-	WORD $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
-	WORD $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
-	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
-	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
-	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
-	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
-	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
-	FMOVQ 1792(R1), F11
-	FMOVQ 1808(R1), F12
-	FMOVQ 1824(R1), F13
-	FMOVQ 1840(R1), F14
+	FMOVQ 1728(R1), F6
+	FMOVQ 1744(R1), F7
+	FMOVQ 1760(R1), F8
+	FMOVQ 1776(R1), F9
+	WORD $0x6e26fc26 // fdiv v6.4s, v1.4s, v6.4s
+	WORD $0x6e27fc27 // fdiv v7.4s, v1.4s, v7.4s
+	WORD $0x6e28fc28 // fdiv v8.4s, v1.4s, v8.4s
+	WORD $0x6e29fc29 // fdiv v9.4s, v1.4s, v9.4s
+	WORD $0x4ea6d406 // fsub v6.4s, v0.4s, v6.4s
+	WORD $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD $0x4ea8d408 // fsub v8.4s, v0.4s, v8.4s
+	WORD $0x4ea9d409 // fsub v9.4s, v0.4s, v9.4s
+	WORD $0x4e33c4c6 // fmaxnm v6.4s, v6.4s, v19.4s
 	WORD $0x4e33c4e7 // fmaxnm v7.4s, v7.4s, v19.4s
 	WORD $0x4e33c508 // fmaxnm v8.4s, v8.4s, v19.4s
 	WORD $0x4e33c529 // fmaxnm v9.4s, v9.4s, v19.4s
-	WORD $0x4e33c54a // fmaxnm v10.4s, v10.4s, v19.4s
-	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
-	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
-	WORD $0x4eb9c529 // fminnm v9.4s, v9.4s, v25.4s
-	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	FMOVQ 1792(R1), F10
+	FMOVQ 1808(R1), F11
+	FMOVQ 1824(R1), F12
+	FMOVQ 1840(R1), F13
+	WORD $0x4eb8c4c6 // fminnm v6.4s, v6.4s, v24.4s
+	WORD $0x4eb8c4e7 // fminnm v7.4s, v7.4s, v24.4s
+	WORD $0x4eb8c508 // fminnm v8.4s, v8.4s, v24.4s
+	WORD $0x4eb8c529 // fminnm v9.4s, v9.4s, v24.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2edd4b // fmul v11.4s, v10.4s, v14.4s
 	FMOVQ 1856(R1), F10
-	FMOVQ 1872(R1), F12
-	FMOVQ 1888(R1), F13
-	FMOVQ 1904(R1), F14
-	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
-	WORD $0x6e2cfc4c // fdiv v12.4s, v2.4s, v12.4s
-	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
-	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
-	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
-	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
-	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
-	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
-	FMOVQ 1920(R1), F15
-	FMOVQ 1936(R1), F16
-	FMOVQ 1952(R1), F17
-	FMOVQ 1968(R1), F18
+	FMOVQ 1872(R1), F11
+	FMOVQ 1888(R1), F12
+	FMOVQ 1904(R1), F13
+	WORD $0x6e2afc2a // fdiv v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bfc2b // fdiv v11.4s, v1.4s, v11.4s
+	WORD $0x6e2cfc2c // fdiv v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dfc2d // fdiv v13.4s, v1.4s, v13.4s
+	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
+	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
 	WORD $0x4e33c54a // fmaxnm v10.4s, v10.4s, v19.4s
+	WORD $0x4e33c56b // fmaxnm v11.4s, v11.4s, v19.4s
 	WORD $0x4e33c58c // fmaxnm v12.4s, v12.4s, v19.4s
 	WORD $0x4e33c5ad // fmaxnm v13.4s, v13.4s, v19.4s
-	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
-	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
-	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
-	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
-	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	FMOVQ 1920(R1), F14
+	FMOVQ 1936(R1), F15
+	FMOVQ 1952(R1), F16
+	FMOVQ 1968(R1), F17
+	WORD $0x4eb8c54a // fminnm v10.4s, v10.4s, v24.4s
+	WORD $0x4eb8c56b // fminnm v11.4s, v11.4s, v24.4s
+	WORD $0x4eb8c58c // fminnm v12.4s, v12.4s, v24.4s
+	WORD $0x4eb8c5ad // fminnm v13.4s, v13.4s, v24.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
 	WORD $0x6e30dd94 // fmul v20.4s, v12.4s, v16.4s
-	WORD $0x6e31ddb7 // fmul v23.4s, v13.4s, v17.4s
-	WORD $0x6e32ddc0 // fmul v0.4s, v14.4s, v18.4s
+	WORD $0x6e31ddb6 // fmul v22.4s, v13.4s, v17.4s
 	FMOVQ 1984(R1), F12
 	FMOVQ 2000(R1), F13
 	FMOVQ 2016(R1), F14
 	FMOVQ 2032(R1), F15
-	WORD $0x6e2cfc4c // fdiv v12.4s, v2.4s, v12.4s
-	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
-	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
-	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
-	WORD $0x4eacd42c // fsub v12.4s, v1.4s, v12.4s
-	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
-	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
-	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
-	FMOVQ 2048(R1), F16
-	FMOVQ 2064(R1), F17
-	FMOVQ 2080(R1), F18
-	FMOVQ 2096(R1), F21
+	WORD $0x6e2cfc2c // fdiv v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dfc2d // fdiv v13.4s, v1.4s, v13.4s
+	WORD $0x6e2efc2e // fdiv v14.4s, v1.4s, v14.4s
+	WORD $0x6e2ffc2f // fdiv v15.4s, v1.4s, v15.4s
+	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
+	WORD $0x4eaed40e // fsub v14.4s, v0.4s, v14.4s
+	WORD $0x4eafd40f // fsub v15.4s, v0.4s, v15.4s
 	WORD $0x4e33c58c // fmaxnm v12.4s, v12.4s, v19.4s
 	WORD $0x4e33c5ad // fmaxnm v13.4s, v13.4s, v19.4s
 	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
 	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
-	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
-	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
-	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
+	FMOVQ 2048(R1), F16
+	FMOVQ 2064(R1), F17
+	FMOVQ 2080(R1), F18
+	FMOVQ 2096(R1), F21
+	WORD $0x4eb8c58c // fminnm v12.4s, v12.4s, v24.4s
+	WORD $0x4eb8c5ad // fminnm v13.4s, v13.4s, v24.4s
+	WORD $0x4eb8c5ce // fminnm v14.4s, v14.4s, v24.4s
+	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e31ddb1 // fmul v17.4s, v13.4s, v17.4s
+	WORD $0x6e32ddcd // fmul v13.4s, v14.4s, v18.4s
 	WORD $0x6e35ddfc // fmul v28.4s, v15.4s, v21.4s
-	FMOVQ 2112(R1), F15
-	FMOVQ 2128(R1), F16
-	FMOVQ 2144(R1), F17
+	FMOVQ 2112(R1), F14
+	FMOVQ 2128(R1), F15
+	FMOVQ 2144(R1), F16
 	FMOVQ 2160(R1), F18
-	WORD $0x6e2ffc4f // fdiv v15.4s, v2.4s, v15.4s
-	WORD $0x6e30fc50 // fdiv v16.4s, v2.4s, v16.4s
-	WORD $0x6e31fc51 // fdiv v17.4s, v2.4s, v17.4s
-	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
-	WORD $0x4eafd42f // fsub v15.4s, v1.4s, v15.4s
-	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
-	WORD $0x4eb1d431 // fsub v17.4s, v1.4s, v17.4s
-	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
-	FMOVQ 2176(R1), F21
-	FMOVQ 2192(R1), F22
-	FMOVQ 2208(R1), F24
-	FMOVQ 2224(R1), F26
+	WORD $0x6e2efc2e // fdiv v14.4s, v1.4s, v14.4s
+	WORD $0x6e2ffc2f // fdiv v15.4s, v1.4s, v15.4s
+	WORD $0x6e30fc30 // fdiv v16.4s, v1.4s, v16.4s
+	WORD $0x6e32fc32 // fdiv v18.4s, v1.4s, v18.4s
+	WORD $0x4eaed40e // fsub v14.4s, v0.4s, v14.4s
+	WORD $0x4eafd40f // fsub v15.4s, v0.4s, v15.4s
+	WORD $0x4eb0d410 // fsub v16.4s, v0.4s, v16.4s
+	WORD $0x4eb2d412 // fsub v18.4s, v0.4s, v18.4s
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
 	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
 	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
-	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
 	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
-	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	FMOVQ 2176(R1), F21
+	FMOVQ 2192(R1), F23
+	FMOVQ 2208(R1), F25
+	FMOVQ 2224(R1), F26
+	WORD $0x4eb8c5ce // fminnm v14.4s, v14.4s, v24.4s
+	WORD $0x4eb8c5ef // fminnm v15.4s, v15.4s, v24.4s
+	WORD $0x4eb8c610 // fminnm v16.4s, v16.4s, v24.4s
+	WORD $0x4eb8c652 // fminnm v18.4s, v18.4s, v24.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
-	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
 	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
 	FMOVQ 2240(R1), F21
-	FMOVQ 2256(R1), F22
-	FMOVQ 2272(R1), F24
+	FMOVQ 2256(R1), F23
+	FMOVQ 2272(R1), F25
 	FMOVQ 2288(R1), F26
-	WORD $0x6e35fc55 // fdiv v21.4s, v2.4s, v21.4s
-	WORD $0x6e36fc56 // fdiv v22.4s, v2.4s, v22.4s
-	WORD $0x6e38fc58 // fdiv v24.4s, v2.4s, v24.4s
-	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
-	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
-	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
-	WORD $0x4eb8d438 // fsub v24.4s, v1.4s, v24.4s
-	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
+	WORD $0x6e35fc35 // fdiv v21.4s, v1.4s, v21.4s
+	WORD $0x6e37fc37 // fdiv v23.4s, v1.4s, v23.4s
+	WORD $0x6e39fc39 // fdiv v25.4s, v1.4s, v25.4s
+	WORD $0x6e3afc3a // fdiv v26.4s, v1.4s, v26.4s
+	WORD $0x4eb5d415 // fsub v21.4s, v0.4s, v21.4s
+	WORD $0x4eb7d417 // fsub v23.4s, v0.4s, v23.4s
+	WORD $0x4eb9d419 // fsub v25.4s, v0.4s, v25.4s
+	WORD $0x4ebad41a // fsub v26.4s, v0.4s, v26.4s
+	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
+	WORD $0x4e33c6f7 // fmaxnm v23.4s, v23.4s, v19.4s
+	WORD $0x4e33c739 // fmaxnm v25.4s, v25.4s, v19.4s
+	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
 	FMOVQ 2304(R1), F27
 	FMOVQ 2320(R1), F29
 	FMOVQ 2336(R1), F30
 	FMOVQ F18, 112(RSP)
 	FMOVQ 2352(R1), F18
-	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
-	WORD $0x4e33c6d6 // fmaxnm v22.4s, v22.4s, v19.4s
-	WORD $0x4e33c718 // fmaxnm v24.4s, v24.4s, v19.4s
-	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
-	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
-	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
-	WORD $0x4eb9c718 // fminnm v24.4s, v24.4s, v25.4s
-	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
+	WORD $0x4eb8c6b5 // fminnm v21.4s, v21.4s, v24.4s
+	WORD $0x4eb8c6f7 // fminnm v23.4s, v23.4s, v24.4s
+	WORD $0x4eb8c739 // fminnm v25.4s, v25.4s, v24.4s
+	WORD $0x4eb8c75a // fminnm v26.4s, v26.4s, v24.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
-	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
-	WORD $0x6e3edf18 // fmul v24.4s, v24.4s, v30.4s
+	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
+	WORD $0x6e3edf39 // fmul v25.4s, v25.4s, v30.4s
 	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
 	FMOVQ 2368(R1), F26
 	FMOVQ 2384(R1), F27
 	FMOVQ 2400(R1), F29
 	FMOVQ 2416(R1), F30
-	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
-	WORD $0x6e3bfc5b // fdiv v27.4s, v2.4s, v27.4s
-	WORD $0x6e3dfc5d // fdiv v29.4s, v2.4s, v29.4s
-	WORD $0x6e3efc5e // fdiv v30.4s, v2.4s, v30.4s
-	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
-	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
-	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
-	WORD $0x4ebed43e // fsub v30.4s, v1.4s, v30.4s
-	FMOVQ F18, 384(RSP)
-	FMOVQ 2432(R1), F18
-	FMOVQ F24, 400(RSP)
-	FMOVQ 2448(R1), F24
-	FMOVQ F22, 416(RSP)
-	FMOVQ 2464(R1), F22
-	FMOVQ F21, 432(RSP)
-	FMOVQ 2480(R1), F21
+	WORD $0x6e3afc3a // fdiv v26.4s, v1.4s, v26.4s
+	WORD $0x6e3bfc3b // fdiv v27.4s, v1.4s, v27.4s
+	WORD $0x6e3dfc3d // fdiv v29.4s, v1.4s, v29.4s
+	WORD $0x6e3efc3e // fdiv v30.4s, v1.4s, v30.4s
+	WORD $0x4ebad41a // fsub v26.4s, v0.4s, v26.4s
+	WORD $0x4ebbd41b // fsub v27.4s, v0.4s, v27.4s
+	WORD $0x4ebdd41d // fsub v29.4s, v0.4s, v29.4s
+	WORD $0x4ebed41e // fsub v30.4s, v0.4s, v30.4s
 	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
 	WORD $0x4e33c77b // fmaxnm v27.4s, v27.4s, v19.4s
 	WORD $0x4e33c7bd // fmaxnm v29.4s, v29.4s, v19.4s
 	WORD $0x4e33c7de // fmaxnm v30.4s, v30.4s, v19.4s
-	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
-	WORD $0x4eb9c77b // fminnm v27.4s, v27.4s, v25.4s
-	WORD $0x4eb9c7bd // fminnm v29.4s, v29.4s, v25.4s
-	WORD $0x4eb9c7de // fminnm v30.4s, v30.4s, v25.4s
+	FMOVQ F18, 384(RSP)
+	FMOVQ 2432(R1), F18
+	FMOVQ F25, 400(RSP)
+	FMOVQ 2448(R1), F25
+	FMOVQ F23, 416(RSP)
+	FMOVQ 2464(R1), F23
+	FMOVQ F21, 432(RSP)
+	FMOVQ 2480(R1), F21
+	WORD $0x4eb8c75a // fminnm v26.4s, v26.4s, v24.4s
+	WORD $0x4eb8c77b // fminnm v27.4s, v27.4s, v24.4s
+	WORD $0x4eb8c7bd // fminnm v29.4s, v29.4s, v24.4s
+	WORD $0x4eb8c7de // fminnm v30.4s, v30.4s, v24.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
 	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
 	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
 	WORD $0x6e32df52 // fmul v18.4s, v26.4s, v18.4s
-	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
-	WORD $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
+	WORD $0x6e39df79 // fmul v25.4s, v27.4s, v25.4s
+	WORD $0x6e37dfb7 // fmul v23.4s, v29.4s, v23.4s
 	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
 	FMOVQ 2496(R1), F26
 	FMOVQ 2512(R1), F27
 	FMOVQ 2528(R1), F29
 	FMOVQ 2544(R1), F30
-	WORD $0x6e3afc5a // fdiv v26.4s, v2.4s, v26.4s
-	WORD $0x6e3bfc5b // fdiv v27.4s, v2.4s, v27.4s
-	WORD $0x6e3dfc5d // fdiv v29.4s, v2.4s, v29.4s
-	WORD $0x6e3efc42 // fdiv v2.4s, v2.4s, v30.4s
-	WORD $0x4ebad43a // fsub v26.4s, v1.4s, v26.4s
-	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
-	WORD $0x4ebdd43d // fsub v29.4s, v1.4s, v29.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ 2560(R1), F2
+	WORD $0x6e3afc3a // fdiv v26.4s, v1.4s, v26.4s
+	WORD $0x6e3bfc3b // fdiv v27.4s, v1.4s, v27.4s
+	WORD $0x6e3dfc3d // fdiv v29.4s, v1.4s, v29.4s
+	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
+	WORD $0x4ebad41a // fsub v26.4s, v0.4s, v26.4s
+	WORD $0x4ebbd41b // fsub v27.4s, v0.4s, v27.4s
+	WORD $0x4ebdd41d // fsub v29.4s, v0.4s, v29.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4e33c741 // fmaxnm v1.4s, v26.4s, v19.4s
+	WORD $0x4e33c77a // fmaxnm v26.4s, v27.4s, v19.4s
+	WORD $0x4e33c7bb // fmaxnm v27.4s, v29.4s, v19.4s
+	WORD $0x4e33c400 // fmaxnm v0.4s, v0.4s, v19.4s
+	FMOVQ 2560(R1), F29
 	FMOVQ 2576(R1), F30
+	FMOVQ 2592(R1), F19
 	FMOVQ F21, 16(RSP)
-	FMOVQ 2592(R1), F21
-	FMOVQ F22, 32(RSP)
-	FMOVQ 2608(R1), F22
-	WORD $0x4e33c75a // fmaxnm v26.4s, v26.4s, v19.4s
-	WORD $0x4e33c77b // fmaxnm v27.4s, v27.4s, v19.4s
-	WORD $0x4e33c7bd // fmaxnm v29.4s, v29.4s, v19.4s
-	WORD $0x4e33c421 // fmaxnm v1.4s, v1.4s, v19.4s
-	WORD $0x4eb9c75a // fminnm v26.4s, v26.4s, v25.4s
-	WORD $0x4eb9c77b // fminnm v27.4s, v27.4s, v25.4s
-	WORD $0x4eb9c7bd // fminnm v29.4s, v29.4s, v25.4s
-	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	FMOVQ 2608(R1), F21
+	WORD $0x4eb8c421 // fminnm v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8c75a // fminnm v26.4s, v26.4s, v24.4s
+	WORD $0x4eb8c77b // fminnm v27.4s, v27.4s, v24.4s
+	WORD $0x4eb8c400 // fminnm v0.4s, v0.4s, v24.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
-	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22df42 // fmul v2.4s, v26.4s, v2.4s
-	WORD $0x6e3edf7a // fmul v26.4s, v27.4s, v30.4s
-	WORD $0x6e35dfb5 // fmul v21.4s, v29.4s, v21.4s
-	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
-	FMOVQ F1, 80(RSP)
-	FMOVQ F3, 368(RSP)
-	FMOVQ F4, 352(RSP)
-	FMOVQ F5, 336(RSP)
-	FMOVQ F6, 320(RSP)
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
+	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	FMOVQ F0, 80(RSP)
+	FMOVQ F2, 368(RSP)
+	FMOVQ F3, 352(RSP)
+	FMOVQ F4, 336(RSP)
+	FMOVQ F5, 320(RSP)
 	FMOVQ F18, 64(RSP)
-	FMOVQ F21, 96(RSP)
-	FMOVQ F24, 48(RSP)
+	FMOVQ F19, 96(RSP)
+	FMOVQ F23, 32(RSP)
+	FMOVQ F25, 48(RSP)
 	FMOVQ F26, 176(RSP)
-	VMOV V2.B16, V1.B16
+	VMOV V1.B16, V2.B16
+	VMOV V6.B16, V5.B16
 	VMOV V7.B16, V6.B16
-	VMOV V8.B16, V7.B16
-	VMOV V9.B16, V8.B16
-	VMOV V13.B16, V18.B16
-	VMOV V14.B16, V21.B16
-	VMOV V15.B16, V3.B16
-	VMOV V12.B16, V15.B16
-	VMOV V16.B16, V4.B16
-	VMOV V10.B16, V16.B16
-	VMOV V17.B16, V5.B16
-	VMOV V19.B16, V13.B16
-	FMOVQ 112(RSP), F2
+	VMOV V8.B16, V0.B16
+	VMOV V9.B16, V7.B16
+	VMOV V13.B16, V19.B16
+	VMOV V10.B16, V13.B16
+	VMOV V14.B16, V4.B16
+	VMOV V12.B16, V14.B16
+	VMOV V15.B16, V8.B16
+	VMOV V16.B16, V9.B16
+	VMOV V11.B16, V16.B16
+	FMOVQ 432(RSP), F1
+	FMOVQ 112(RSP), F3
 
 endif6:
 	MOVBU 146(R0), R7
 	CMP $0, R7
 	BEQ endif17
-	FMOVQ 368(RSP), F9
-	FMOVQ F9, 1088(R1)
-	FMOVQ 352(RSP), F10
-	FMOVQ F10, 1104(R1)
+	FMOVQ 368(RSP), F10
+	FMOVQ F10, 1088(R1)
+	FMOVQ 352(RSP), F11
+	FMOVQ F11, 1104(R1)
 	FMOVQ 336(RSP), F12
 	FMOVQ F12, 1120(R1)
-	FMOVQ 320(RSP), F14
-	FMOVQ F14, 1136(R1)
-	FMOVQ F6, 1152(R1)
-	FMOVQ F7, 1168(R1)
-	FMOVQ F8, 1184(R1)
-	FMOVQ F11, 1200(R1)
-	FMOVQ F16, 1216(R1)
-	FMOVQ F20, 1232(R1)
-	FMOVQ F23, 1248(R1)
-	FMOVQ F0, 1264(R1)
-	FMOVQ F15, 1280(R1)
-	FMOVQ F18, 1296(R1)
-	FMOVQ F21, 1312(R1)
+	FMOVQ 320(RSP), F15
+	FMOVQ F15, 1136(R1)
+	FMOVQ F5, 1152(R1)
+	FMOVQ F6, 1168(R1)
+	FMOVQ F0, 1184(R1)
+	FMOVQ F7, 1200(R1)
+	FMOVQ F13, 1216(R1)
+	FMOVQ F16, 1232(R1)
+	FMOVQ F20, 1248(R1)
+	FMOVQ F22, 1264(R1)
+	FMOVQ F14, 1280(R1)
+	FMOVQ F17, 1296(R1)
+	FMOVQ F19, 1312(R1)
 	FMOVQ F28, 1328(R1)
-	FMOVQ F3, 1344(R1)
-	FMOVQ F4, 1360(R1)
-	FMOVQ F5, 1376(R1)
-	FMOVQ F2, 1392(R1)
-	FMOVQ 432(RSP), F17
-	FMOVQ F17, 1408(R1)
-	FMOVQ 416(RSP), F19
-	FMOVQ F19, 1424(R1)
-	FMOVQ 400(RSP), F22
-	FMOVQ F22, 1440(R1)
-	FMOVQ 384(RSP), F24
-	FMOVQ F24, 1456(R1)
-	FMOVQ 64(RSP), F26
-	FMOVQ F26, 1472(R1)
-	FMOVQ 48(RSP), F27
-	FMOVQ F27, 1488(R1)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 1504(R1)
-	FMOVQ 16(RSP), F30
-	FMOVQ F30, 1520(R1)
-	FMOVQ F1, 1536(R1)
-	FMOVQ 176(RSP), F25
-	FMOVQ F25, 1552(R1)
-	FMOVQ 96(RSP), F30
-	FMOVQ F30, 1568(R1)
+	FMOVQ F4, 1344(R1)
+	FMOVQ F8, 1360(R1)
+	FMOVQ F9, 1376(R1)
+	FMOVQ F3, 1392(R1)
+	FMOVQ F1, 1408(R1)
+	FMOVQ 416(RSP), F18
+	FMOVQ F18, 1424(R1)
+	FMOVQ 400(RSP), F21
+	FMOVQ F21, 1440(R1)
+	FMOVQ 384(RSP), F23
+	FMOVQ F23, 1456(R1)
+	FMOVQ 64(RSP), F25
+	FMOVQ F25, 1472(R1)
+	FMOVQ 48(RSP), F26
+	FMOVQ F26, 1488(R1)
+	FMOVQ 32(RSP), F27
+	FMOVQ F27, 1504(R1)
+	FMOVQ 16(RSP), F29
+	FMOVQ F29, 1520(R1)
+	FMOVQ F2, 1536(R1)
+	FMOVQ 176(RSP), F30
+	FMOVQ F30, 1552(R1)
+	FMOVQ 96(RSP), F24
+	FMOVQ F24, 1568(R1)
 	FMOVQ 80(RSP), F29
 	FMOVQ F29, 1584(R1)
 
@@ -2511,58 +2480,57 @@ endif17:
 	MOVBU 45(R0), R7
 	CMP $0, R7
 	BEQ endif18
-	FMOVQ 368(RSP), F9
-	FMOVQ F9, 192(R6)
-	FMOVQ 352(RSP), F10
-	FMOVQ F10, 208(R6)
+	FMOVQ 368(RSP), F10
+	FMOVQ F10, 192(R6)
+	FMOVQ 352(RSP), F11
+	FMOVQ F11, 208(R6)
 	FMOVQ 336(RSP), F12
 	FMOVQ F12, 224(R6)
-	FMOVQ 320(RSP), F14
-	FMOVQ F14, 240(R6)
+	FMOVQ 320(RSP), F15
+	FMOVQ F15, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F6, 192(R6)
-	FMOVQ F7, 208(R6)
-	FMOVQ F8, 224(R6)
-	FMOVQ F11, 240(R6)
+	FMOVQ F5, 192(R6)
+	FMOVQ F6, 208(R6)
+	FMOVQ F0, 224(R6)
+	FMOVQ F7, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F16, 192(R6)
-	FMOVQ F20, 208(R6)
-	FMOVQ F23, 224(R6)
-	FMOVQ F0, 240(R6)
+	FMOVQ F13, 192(R6)
+	FMOVQ F16, 208(R6)
+	FMOVQ F20, 224(R6)
+	FMOVQ F22, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F15, 192(R6)
-	FMOVQ F18, 208(R6)
-	FMOVQ F21, 224(R6)
+	FMOVQ F14, 192(R6)
+	FMOVQ F17, 208(R6)
+	FMOVQ F19, 224(R6)
 	FMOVQ F28, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F3, 192(R6)
-	FMOVQ F4, 208(R6)
-	FMOVQ F5, 224(R6)
-	FMOVQ F2, 240(R6)
-	ADD $384, R6, R6
-	FMOVQ 432(RSP), F17
-	FMOVQ F17, 192(R6)
-	FMOVQ 416(RSP), F19
-	FMOVQ F19, 208(R6)
-	FMOVQ 400(RSP), F22
-	FMOVQ F22, 224(R6)
-	FMOVQ 384(RSP), F24
-	FMOVQ F24, 240(R6)
-	ADD $384, R6, R6
-	FMOVQ 64(RSP), F25
-	FMOVQ F25, 192(R6)
-	FMOVQ 48(RSP), F26
-	FMOVQ F26, 208(R6)
-	FMOVQ 32(RSP), F27
-	FMOVQ F27, 224(R6)
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 240(R6)
+	FMOVQ F4, 192(R6)
+	FMOVQ F8, 208(R6)
+	FMOVQ F9, 224(R6)
+	FMOVQ F3, 240(R6)
 	ADD $384, R6, R6
 	FMOVQ F1, 192(R6)
-	FMOVQ 176(RSP), F30
-	FMOVQ F30, 208(R6)
-	FMOVQ 96(RSP), F29
-	FMOVQ F29, 224(R6)
+	FMOVQ 416(RSP), F18
+	FMOVQ F18, 208(R6)
+	FMOVQ 400(RSP), F21
+	FMOVQ F21, 224(R6)
+	FMOVQ 384(RSP), F23
+	FMOVQ F23, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ 64(RSP), F24
+	FMOVQ F24, 192(R6)
+	FMOVQ 48(RSP), F25
+	FMOVQ F25, 208(R6)
+	FMOVQ 32(RSP), F26
+	FMOVQ F26, 224(R6)
+	FMOVQ 16(RSP), F27
+	FMOVQ F27, 240(R6)
+	ADD $384, R6, R6
+	FMOVQ F2, 192(R6)
+	FMOVQ 176(RSP), F29
+	FMOVQ F29, 208(R6)
+	FMOVQ 96(RSP), F30
+	FMOVQ F30, 224(R6)
 	FMOVQ 80(RSP), F27
 	FMOVQ F27, 240(R6)
 	ADD $384, R6, R6
@@ -2571,111 +2539,110 @@ endif18:
 	MOVBU 46(R0), R7
 	CMP $0, R7
 	BEQ endif19
-	FMOVQ 368(RSP), F9
-	WORD $0x4e26d526 // fadd v6.4s, v9.4s, v6.4s
-	FMOVQ 352(RSP), F9
-	WORD $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
-	FMOVQ 336(RSP), F9
-	WORD $0x4e28d528 // fadd v8.4s, v9.4s, v8.4s
-	FMOVQ 320(RSP), F9
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	FMOVQ 160(R19), F10
+	FMOVQ 368(RSP), F10
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	FMOVQ 352(RSP), F10
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	FMOVQ 336(RSP), F10
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	FMOVQ 320(RSP), F10
+	WORD $0x4e27d547 // fadd v7.4s, v10.4s, v7.4s
+	FMOVQ 144(R19), F10
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x4e2fd60b // fadd v11.4s, v16.4s, v15.4s
-	WORD $0x4e32d68c // fadd v12.4s, v20.4s, v18.4s
-	WORD $0x4e35d6ee // fadd v14.4s, v23.4s, v21.4s
-	WORD $0x4e3cd40f // fadd v15.4s, v0.4s, v28.4s
+	WORD $0x4e2ed5ab // fadd v11.4s, v13.4s, v14.4s
+	WORD $0x4e31d60c // fadd v12.4s, v16.4s, v17.4s
+	WORD $0x4e33d68d // fadd v13.4s, v20.4s, v19.4s
+	WORD $0x4e3cd6ce // fadd v14.4s, v22.4s, v28.4s
 	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
 	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
 	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
-	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
-	FMOVQ 432(RSP), F16
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	FMOVQ 416(RSP), F16
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	FMOVQ 400(RSP), F16
-	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
-	FMOVQ 384(RSP), F16
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	FMOVQ 64(RSP), F16
-	WORD $0x4e21d601 // fadd v1.4s, v16.4s, v1.4s
-	FMOVQ 48(RSP), F16
-	FMOVQ 176(RSP), F17
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	FMOVQ 32(RSP), F17
-	FMOVQ 96(RSP), F18
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 16(RSP), F18
-	FMOVQ 80(RSP), F19
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	FMOVQ 416(RSP), F4
+	WORD $0x4e24d504 // fadd v4.4s, v8.4s, v4.4s
+	FMOVQ 400(RSP), F8
+	WORD $0x4e28d528 // fadd v8.4s, v9.4s, v8.4s
+	FMOVQ 384(RSP), F9
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	FMOVQ 64(RSP), F9
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	FMOVQ 48(RSP), F9
+	FMOVQ 176(RSP), F15
+	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
+	FMOVQ 32(RSP), F15
+	FMOVQ 96(RSP), F16
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	FMOVQ 16(RSP), F16
+	FMOVQ 80(RSP), F17
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
 	WORD $0x6e2ade10 // fmul v16.4s, v16.4s, v10.4s
-	WORD $0x6e2ade31 // fmul v17.4s, v17.4s, v10.4s
-	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
-	FMOVQ F6, 192(R6)
-	FMOVQ F7, 208(R6)
-	FMOVQ F8, 224(R6)
-	FMOVQ F9, 240(R6)
+	FMOVQ F5, 192(R6)
+	FMOVQ F6, 208(R6)
+	FMOVQ F0, 224(R6)
+	FMOVQ F7, 240(R6)
 	FMOVQ F11, 576(R6)
 	FMOVQ F12, 592(R6)
-	FMOVQ F14, 608(R6)
-	FMOVQ F15, 624(R6)
-	FMOVQ F3, 960(R6)
+	FMOVQ F13, 608(R6)
+	FMOVQ F14, 624(R6)
+	FMOVQ F1, 960(R6)
 	FMOVQ F4, 976(R6)
-	FMOVQ F5, 992(R6)
-	FMOVQ F2, 1008(R6)
-	FMOVQ F1, 1344(R6)
-	FMOVQ F16, 1360(R6)
-	FMOVQ F17, 1376(R6)
-	FMOVQ F18, 1392(R6)
+	FMOVQ F8, 992(R6)
+	FMOVQ F3, 1008(R6)
+	FMOVQ F2, 1344(R6)
+	FMOVQ F9, 1360(R6)
+	FMOVQ F15, 1376(R6)
+	FMOVQ F16, 1392(R6)
 	ADD $1536, R6, R6
 
 endif19:
-	VMOV V13.B16, V0.B16
 
 endif4:
 	MOVBU 47(R0), R7
 	CMP $0, R7
 	BEQ endif20
-	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V2.B16
-	VMOV V0.B16, V3.B16
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
-	VMOV V0.B16, V13.B16
-	VMOV V0.B16, V14.B16
-	VMOV V0.B16, V15.B16
-	VMOV V0.B16, V16.B16
-	VMOV V0.B16, V17.B16
-	VMOV V0.B16, V18.B16
-	VMOV V0.B16, V19.B16
-	VMOV V0.B16, V20.B16
-	VMOV V0.B16, V21.B16
-	VMOV V0.B16, V22.B16
-	VMOV V0.B16, V23.B16
-	VMOV V0.B16, V24.B16
-	VMOV V0.B16, V25.B16
-	VMOV V0.B16, V26.B16
-	VMOV V0.B16, V27.B16
-	VMOV V0.B16, V28.B16
-	VMOV V0.B16, V29.B16
-	VMOV V0.B16, V30.B16
+	FMOVQ 0(R19), F0
+	FMOVQ 0(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 0(R19), F19
+	VMOV V19.B16, V3.B16
+	VMOV V19.B16, V4.B16
+	VMOV V19.B16, V5.B16
+	VMOV V19.B16, V6.B16
+	VMOV V19.B16, V7.B16
+	VMOV V19.B16, V8.B16
+	VMOV V19.B16, V9.B16
+	VMOV V19.B16, V10.B16
+	VMOV V19.B16, V11.B16
+	VMOV V19.B16, V12.B16
+	VMOV V19.B16, V13.B16
+	VMOV V19.B16, V14.B16
+	VMOV V19.B16, V15.B16
+	VMOV V19.B16, V16.B16
+	VMOV V19.B16, V17.B16
+	VMOV V19.B16, V18.B16
+	VMOV V19.B16, V20.B16
+	VMOV V19.B16, V21.B16
+	VMOV V19.B16, V22.B16
+	VMOV V19.B16, V23.B16
+	VMOV V19.B16, V24.B16
+	VMOV V19.B16, V25.B16
+	VMOV V19.B16, V26.B16
+	VMOV V19.B16, V27.B16
+	VMOV V19.B16, V28.B16
+	VMOV V19.B16, V29.B16
+	VMOV V19.B16, V30.B16
 	FMOVQ F28, 16(RSP)
-	VMOV V0.B16, V28.B16
+	VMOV V19.B16, V28.B16
 
 	// light of a lamp
 	MOVD 216(R0), R7
@@ -2684,40 +2651,40 @@ endif4:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay2344
-	FMOVQ F0, 32(RSP)
-	FMOVQ F17, 48(RSP)
-	FMOVQ F18, 64(RSP)
-	FMOVQ F19, 80(RSP)
-	FMOVQ F20, 96(RSP)
+	BNE stay2314
+	FMOVQ F19, 32(RSP)
+	FMOVQ F27, 48(RSP)
+	FMOVQ F28, 64(RSP)
+	FMOVQ F29, 80(RSP)
+	FMOVQ F30, 96(RSP)
 	B done23
 
-stay2344:
-	FMOVQ F0, 32(RSP)
-	FMOVQ F17, 48(RSP)
-	FMOVQ F18, 64(RSP)
-	FMOVQ F19, 80(RSP)
-	FMOVQ F20, 96(RSP)
+stay2314:
+	FMOVQ F19, 32(RSP)
+	FMOVQ F27, 48(RSP)
+	FMOVQ F28, 64(RSP)
+	FMOVQ F29, 80(RSP)
+	FMOVQ F30, 96(RSP)
 
 loop21:
 	ADD $12, R7, R16
-	VLD1R (R16), [V0.S4]
-	FMOVQ 320(R1), F17
-	FMOVQ 336(R1), F18
-	FMOVQ 352(R1), F19
-	FMOVQ 368(R1), F20
-	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
-	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
-	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
-	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
-	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
-	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
-	WORD $0x6ea08e80 // cmeq v0.4s, v20.4s, v0.4s
-	WORD $0x4eb21e34 // orr v20.16b, v17.16b, v18.16b
-	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
-	WORD $0x4ea01e94 // orr v20.16b, v20.16b, v0.16b
-	WORD $0x0e612a9f // xtn v31.4h, v20.4s
+	VLD1R (R16), [V19.S4]
+	FMOVQ 320(R1), F27
+	FMOVQ 336(R1), F28
+	FMOVQ 352(R1), F29
+	FMOVQ 368(R1), F30
+	WORD $0x4e331f7b // and v27.16b, v27.16b, v19.16b
+	WORD $0x4e331f9c // and v28.16b, v28.16b, v19.16b
+	WORD $0x4e331fbd // and v29.16b, v29.16b, v19.16b
+	WORD $0x4e331fde // and v30.16b, v30.16b, v19.16b
+	WORD $0x6eb38f7b // cmeq v27.4s, v27.4s, v19.4s
+	WORD $0x6eb38f9c // cmeq v28.4s, v28.4s, v19.4s
+	WORD $0x6eb38fbd // cmeq v29.4s, v29.4s, v19.4s
+	WORD $0x6eb38fd3 // cmeq v19.4s, v30.4s, v19.4s
+	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
+	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
+	WORD $0x4eb31fde // orr v30.16b, v30.16b, v19.16b
+	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
 	CBZ R16, next22
 
@@ -2728,435 +2695,435 @@ loop21:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay2368
-	FMOVQ F5, 112(RSP)
-	FMOVQ F6, 128(RSP)
-	FMOVQ F7, 144(RSP)
-	FMOVQ F8, 160(RSP)
-	FMOVQ F9, 176(RSP)
-	FMOVQ F10, 192(RSP)
-	FMOVQ F11, 208(RSP)
-	FMOVQ F12, 224(RSP)
-	FMOVQ F13, 240(RSP)
-	FMOVQ F14, 256(RSP)
-	FMOVQ F15, 272(RSP)
-	FMOVQ F16, 288(RSP)
-	FMOVQ F24, 304(RSP)
-	FMOVQ F25, 320(RSP)
-	FMOVQ F26, 336(RSP)
-	FMOVQ F27, 352(RSP)
-	FMOVQ F28, 368(RSP)
-	FMOVQ F29, 384(RSP)
-	FMOVQ F30, 400(RSP)
+	BNE stay2338
+	FMOVQ F7, 112(RSP)
+	FMOVQ F8, 128(RSP)
+	FMOVQ F9, 144(RSP)
+	FMOVQ F10, 160(RSP)
+	FMOVQ F11, 176(RSP)
+	FMOVQ F12, 192(RSP)
+	FMOVQ F13, 208(RSP)
+	FMOVQ F14, 224(RSP)
+	FMOVQ F15, 240(RSP)
+	FMOVQ F16, 256(RSP)
+	FMOVQ F17, 272(RSP)
+	FMOVQ F18, 288(RSP)
+	FMOVQ F20, 304(RSP)
+	FMOVQ F21, 320(RSP)
+	FMOVQ F22, 336(RSP)
+	FMOVQ F23, 352(RSP)
+	FMOVQ F24, 368(RSP)
+	FMOVQ F25, 384(RSP)
+	FMOVQ F26, 400(RSP)
 	B done26
 
-stay2368:
-	FMOVQ F5, 112(RSP)
-	FMOVQ F6, 128(RSP)
-	FMOVQ F7, 144(RSP)
-	FMOVQ F8, 160(RSP)
-	FMOVQ F9, 176(RSP)
-	FMOVQ F10, 192(RSP)
-	FMOVQ F11, 208(RSP)
-	FMOVQ F12, 224(RSP)
-	FMOVQ F13, 240(RSP)
-	FMOVQ F14, 256(RSP)
-	FMOVQ F15, 272(RSP)
-	FMOVQ F16, 288(RSP)
-	FMOVQ F24, 304(RSP)
-	FMOVQ F25, 320(RSP)
-	FMOVQ F26, 336(RSP)
-	FMOVQ F27, 352(RSP)
-	FMOVQ F28, 368(RSP)
-	FMOVQ F29, 384(RSP)
-	FMOVQ F30, 400(RSP)
+stay2338:
+	FMOVQ F7, 112(RSP)
+	FMOVQ F8, 128(RSP)
+	FMOVQ F9, 144(RSP)
+	FMOVQ F10, 160(RSP)
+	FMOVQ F11, 176(RSP)
+	FMOVQ F12, 192(RSP)
+	FMOVQ F13, 208(RSP)
+	FMOVQ F14, 224(RSP)
+	FMOVQ F15, 240(RSP)
+	FMOVQ F16, 256(RSP)
+	FMOVQ F17, 272(RSP)
+	FMOVQ F18, 288(RSP)
+	FMOVQ F20, 304(RSP)
+	FMOVQ F21, 320(RSP)
+	FMOVQ F22, 336(RSP)
+	FMOVQ F23, 352(RSP)
+	FMOVQ F24, 368(RSP)
+	FMOVQ F25, 384(RSP)
+	FMOVQ F26, 400(RSP)
 
 loop24:
-	FMOVQ 0(R1), F5
-	FMOVQ 16(R1), F6
-	FMOVQ 32(R1), F7
-	FMOVQ 48(R1), F8
-	FMOVQ 64(R1), F9
-	FMOVQ 80(R1), F10
-	FMOVQ 96(R1), F11
-	FMOVQ 112(R1), F12
+	FMOVQ 0(R1), F7
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F9
+	FMOVQ 48(R1), F10
+	FMOVQ 64(R1), F11
+	FMOVQ 80(R1), F12
+	FMOVQ 96(R1), F13
+	FMOVQ 112(R1), F14
 	ADD $0, R9, R16
-	VLD1R (R16), [V13.S4]
+	VLD1R (R16), [V15.S4]
 	ADD $4, R9, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e25ddaf // fmul v15.4s, v13.4s, v5.4s
-	WORD $0x6e26ddb0 // fmul v16.4s, v13.4s, v6.4s
-	WORD $0x6e27ddb4 // fmul v20.4s, v13.4s, v7.4s
-	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
-	WORD $0x6e29ddd8 // fmul v24.4s, v14.4s, v9.4s
-	WORD $0x6e2addd9 // fmul v25.4s, v14.4s, v10.4s
-	WORD $0x6e2bddda // fmul v26.4s, v14.4s, v11.4s
-	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
-	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
-	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
-	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e27ddf1 // fmul v17.4s, v15.4s, v7.4s
+	WORD $0x6e28ddf2 // fmul v18.4s, v15.4s, v8.4s
+	WORD $0x6e29ddf4 // fmul v20.4s, v15.4s, v9.4s
+	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
+	WORD $0x6e2bde15 // fmul v21.4s, v16.4s, v11.4s
+	WORD $0x6e2cde16 // fmul v22.4s, v16.4s, v12.4s
+	WORD $0x6e2dde17 // fmul v23.4s, v16.4s, v13.4s
+	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
 	ADD $8, R9, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2ee5ef // fcmge v15.4s, v15.4s, v14.4s
-	WORD $0x6e2ee610 // fcmge v16.4s, v16.4s, v14.4s
-	WORD $0x6e2ee694 // fcmge v20.4s, v20.4s, v14.4s
-	WORD $0x6e2ee5ad // fcmge v13.4s, v13.4s, v14.4s
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
+	WORD $0x6e30e652 // fcmge v18.4s, v18.4s, v16.4s
+	WORD $0x6e30e694 // fcmge v20.4s, v20.4s, v16.4s
+	WORD $0x6e30e5ef // fcmge v15.4s, v15.4s, v16.4s
 	ADD $12, R9, R16
-	VLD1R (R16), [V14.S4]
+	VLD1R (R16), [V16.S4]
 	ADD $16, R9, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e25ddd9 // fmul v25.4s, v14.4s, v5.4s
-	WORD $0x6e26ddda // fmul v26.4s, v14.4s, v6.4s
-	WORD $0x6e27dddb // fmul v27.4s, v14.4s, v7.4s
-	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
-	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
-	WORD $0x6e2adf1d // fmul v29.4s, v24.4s, v10.4s
-	WORD $0x6e2bdf1e // fmul v30.4s, v24.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
-	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
-	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
-	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e27de16 // fmul v22.4s, v16.4s, v7.4s
+	WORD $0x6e28de17 // fmul v23.4s, v16.4s, v8.4s
+	WORD $0x6e29de18 // fmul v24.4s, v16.4s, v9.4s
+	WORD $0x6e2ade10 // fmul v16.4s, v16.4s, v10.4s
+	WORD $0x6e2bdeb9 // fmul v25.4s, v21.4s, v11.4s
+	WORD $0x6e2cdeba // fmul v26.4s, v21.4s, v12.4s
+	WORD $0x6e2ddebe // fmul v30.4s, v21.4s, v13.4s
+	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
+	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
+	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x4e3ed718 // fadd v24.4s, v24.4s, v30.4s
+	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
 	ADD $20, R9, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
-	WORD $0x6e38e75a // fcmge v26.4s, v26.4s, v24.4s
-	WORD $0x6e38e77b // fcmge v27.4s, v27.4s, v24.4s
-	WORD $0x6e38e5ce // fcmge v14.4s, v14.4s, v24.4s
-	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
-	WORD $0x4e3a1e10 // and v16.16b, v16.16b, v26.16b
-	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e35e6d6 // fcmge v22.4s, v22.4s, v21.4s
+	WORD $0x6e35e6f7 // fcmge v23.4s, v23.4s, v21.4s
+	WORD $0x6e35e718 // fcmge v24.4s, v24.4s, v21.4s
+	WORD $0x6e35e610 // fcmge v16.4s, v16.4s, v21.4s
+	WORD $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	WORD $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	ADD $24, R9, R16
-	VLD1R (R16), [V14.S4]
+	VLD1R (R16), [V16.S4]
 	ADD $28, R9, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
-	WORD $0x6e28ddc8 // fmul v8.4s, v14.4s, v8.4s
-	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
-	WORD $0x6e2adf0a // fmul v10.4s, v24.4s, v10.4s
-	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
-	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
+	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6e2bdeab // fmul v11.4s, v21.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddead // fmul v13.4s, v21.4s, v13.4s
+	WORD $0x6e2edeae // fmul v14.4s, v21.4s, v14.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	ADD $32, R9, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e29e4a5 // fcmge v5.4s, v5.4s, v9.4s
-	WORD $0x6e29e4c6 // fcmge v6.4s, v6.4s, v9.4s
-	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
-	WORD $0x6e29e508 // fcmge v8.4s, v8.4s, v9.4s
-	WORD $0x4e251de5 // and v5.16b, v15.16b, v5.16b
-	WORD $0x4e261e06 // and v6.16b, v16.16b, v6.16b
-	WORD $0x4e271e87 // and v7.16b, v20.16b, v7.16b
-	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD $0x4e651e31 // bic v17.16b, v17.16b, v5.16b
-	WORD $0x4e661e52 // bic v18.16b, v18.16b, v6.16b
-	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
-	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
+	WORD $0x6e2be508 // fcmge v8.4s, v8.4s, v11.4s
+	WORD $0x6e2be529 // fcmge v9.4s, v9.4s, v11.4s
+	WORD $0x6e2be54a // fcmge v10.4s, v10.4s, v11.4s
+	WORD $0x4e271e27 // and v7.16b, v17.16b, v7.16b
+	WORD $0x4e281e48 // and v8.16b, v18.16b, v8.16b
+	WORD $0x4e291e89 // and v9.16b, v20.16b, v9.16b
+	WORD $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	WORD $0x4e671f7b // bic v27.16b, v27.16b, v7.16b
+	WORD $0x4e681f9c // bic v28.16b, v28.16b, v8.16b
+	WORD $0x4e691fbd // bic v29.16b, v29.16b, v9.16b
+	WORD $0x4e6a1e73 // bic v19.16b, v19.16b, v10.16b
 	ADD $36, R9, R9
 	CMP R10, R9
 	BNE loop24
 
 done26:
 	ADD $0, R7, R16
-	VLD1R (R16), [V20.S4]
-	ADD $4, R7, R16
 	VLD1R (R16), [V30.S4]
-	FMOVQ 0(R1), F29
-	FMOVQ 16(R1), F28
-	FMOVQ 32(R1), F27
-	FMOVQ 48(R1), F26
-	FMOVQ 64(R1), F25
-	FMOVQ 80(R1), F24
-	FMOVQ 96(R1), F16
-	FMOVQ 112(R1), F15
-	WORD $0x4ebdd69d // fsub v29.4s, v20.4s, v29.4s
-	WORD $0x4ebcd69c // fsub v28.4s, v20.4s, v28.4s
-	WORD $0x4ebbd69b // fsub v27.4s, v20.4s, v27.4s
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4eb9d7da // fsub v26.4s, v30.4s, v25.4s
-	WORD $0x4eb8d7d9 // fsub v25.4s, v30.4s, v24.4s
-	WORD $0x4eb0d7d8 // fsub v24.4s, v30.4s, v16.4s
-	WORD $0x4eafd7de // fsub v30.4s, v30.4s, v15.4s
-	WORD $0x6e3ddfb0 // fmul v16.4s, v29.4s, v29.4s
-	WORD $0x6e3cdf8f // fmul v15.4s, v28.4s, v28.4s
-	WORD $0x6e3bdf6e // fmul v14.4s, v27.4s, v27.4s
-	WORD $0x6e34de8d // fmul v13.4s, v20.4s, v20.4s
-	WORD $0x6e3adf4c // fmul v12.4s, v26.4s, v26.4s
-	WORD $0x6e39df2b // fmul v11.4s, v25.4s, v25.4s
-	WORD $0x6e38df0a // fmul v10.4s, v24.4s, v24.4s
-	WORD $0x6e3edfc9 // fmul v9.4s, v30.4s, v30.4s
+	ADD $4, R7, R16
+	VLD1R (R16), [V26.S4]
+	FMOVQ 0(R1), F25
+	FMOVQ 16(R1), F24
+	FMOVQ 32(R1), F23
+	FMOVQ 48(R1), F22
+	FMOVQ 64(R1), F21
+	FMOVQ 80(R1), F20
+	FMOVQ 96(R1), F18
+	FMOVQ 112(R1), F17
+	WORD $0x4eb9d7d9 // fsub v25.4s, v30.4s, v25.4s
+	WORD $0x4eb8d7d8 // fsub v24.4s, v30.4s, v24.4s
+	WORD $0x4eb7d7d7 // fsub v23.4s, v30.4s, v23.4s
+	WORD $0x4eb6d7de // fsub v30.4s, v30.4s, v22.4s
+	WORD $0x4eb5d756 // fsub v22.4s, v26.4s, v21.4s
+	WORD $0x4eb4d755 // fsub v21.4s, v26.4s, v20.4s
+	WORD $0x4eb2d754 // fsub v20.4s, v26.4s, v18.4s
+	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
+	WORD $0x6e39df32 // fmul v18.4s, v25.4s, v25.4s
+	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	WORD $0x6e37def0 // fmul v16.4s, v23.4s, v23.4s
+	WORD $0x6e3edfcf // fmul v15.4s, v30.4s, v30.4s
+	WORD $0x6e36dece // fmul v14.4s, v22.4s, v22.4s
+	WORD $0x6e35dead // fmul v13.4s, v21.4s, v21.4s
+	WORD $0x6e34de8c // fmul v12.4s, v20.4s, v20.4s
+	WORD $0x6e3adf4b // fmul v11.4s, v26.4s, v26.4s
+	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
 	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
 	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
-	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
-	WORD $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
-	FMOVQ 32(R19), F12
-	WORD $0x4e2cc610 // fmaxnm v16.4s, v16.4s, v12.4s
-	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
-	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
-	WORD $0x4e2cc5ad // fmaxnm v13.4s, v13.4s, v12.4s
+	FMOVQ 32(R19), F14
+	WORD $0x4e2ec652 // fmaxnm v18.4s, v18.4s, v14.4s
+	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
+	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
+	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
 	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e30fd90 // fdiv v16.4s, v12.4s, v16.4s
-	WORD $0x6e2ffd8f // fdiv v15.4s, v12.4s, v15.4s
-	WORD $0x6e2efd8e // fdiv v14.4s, v12.4s, v14.4s
-	WORD $0x6e2dfd8d // fdiv v13.4s, v12.4s, v13.4s
-	FMOVQ 128(R1), F11
-	FMOVQ 144(R1), F10
-	FMOVQ 160(R1), F9
-	FMOVQ 176(R1), F8
-	FMOVQ 192(R1), F7
-	FMOVQ 208(R1), F6
-	FMOVQ 224(R1), F5
-	FMOVQ F23, 416(RSP)
-	FMOVQ 240(R1), F23
-	FMOVQ F22, 432(RSP)
-	WORD $0x6e3ddd76 // fmul v22.4s, v11.4s, v29.4s
-	FMOVQ F21, 448(RSP)
-	WORD $0x6e3cdd55 // fmul v21.4s, v10.4s, v28.4s
-	FMOVQ F4, 464(RSP)
-	WORD $0x6e3bdd24 // fmul v4.4s, v9.4s, v27.4s
-	FMOVQ F3, 480(RSP)
-	WORD $0x6e34dd03 // fmul v3.4s, v8.4s, v20.4s
-	FMOVQ F2, 496(RSP)
-	WORD $0x6e3adce2 // fmul v2.4s, v7.4s, v26.4s
-	FMOVQ F1, 512(RSP)
-	WORD $0x6e39dcc1 // fmul v1.4s, v6.4s, v25.4s
-	WORD $0x6e38dcac // fmul v12.4s, v5.4s, v24.4s
-	FMOVQ F0, 528(RSP)
-	WORD $0x6e3edee0 // fmul v0.4s, v23.4s, v30.4s
-	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
-	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
-	WORD $0x4e2cd48c // fadd v12.4s, v4.4s, v12.4s
-	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	WORD $0x6e3add7a // fmul v26.4s, v11.4s, v26.4s
-	WORD $0x6e39dd59 // fmul v25.4s, v10.4s, v25.4s
-	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
-	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
-	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
-	WORD $0x6e3cdcdc // fmul v28.4s, v6.4s, v28.4s
-	WORD $0x6e3bdcbb // fmul v27.4s, v5.4s, v27.4s
-	WORD $0x6e34def4 // fmul v20.4s, v23.4s, v20.4s
-	WORD $0x4ebdd75d // fsub v29.4s, v26.4s, v29.4s
-	WORD $0x4ebcd73c // fsub v28.4s, v25.4s, v28.4s
-	WORD $0x4ebbd71b // fsub v27.4s, v24.4s, v27.4s
-	WORD $0x4eb4d7d4 // fsub v20.4s, v30.4s, v20.4s
-	ADD $8, R7, R16
-	VLD1R (R16), [V30.S4]
-	WORD $0x6e3ede1a // fmul v26.4s, v16.4s, v30.4s
-	WORD $0x6e3eddf9 // fmul v25.4s, v15.4s, v30.4s
-	WORD $0x6e3eddd8 // fmul v24.4s, v14.4s, v30.4s
-	WORD $0x6e3eddbe // fmul v30.4s, v13.4s, v30.4s
-	FMOVQ 32(R19), F23
-	WORD $0x4eb7c75a // fminnm v26.4s, v26.4s, v23.4s
-	WORD $0x4eb7c739 // fminnm v25.4s, v25.4s, v23.4s
-	WORD $0x4eb7c718 // fminnm v24.4s, v24.4s, v23.4s
-	WORD $0x4eb7c7de // fminnm v30.4s, v30.4s, v23.4s
-	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
-	WORD $0x6e2fdf39 // fmul v25.4s, v25.4s, v15.4s
-	WORD $0x6e2edf18 // fmul v24.4s, v24.4s, v14.4s
-	WORD $0x6e2ddfde // fmul v30.4s, v30.4s, v13.4s
-	WORD $0x4e3a1e31 // and v17.16b, v17.16b, v26.16b
-	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
-	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
-	FMOVQ 528(RSP), F26
-	WORD $0x4e3e1f5e // and v30.16b, v26.16b, v30.16b
-	WORD $0x6e31deda // fmul v26.4s, v22.4s, v17.4s
-	WORD $0x6e32deb9 // fmul v25.4s, v21.4s, v18.4s
-	WORD $0x6e33dd98 // fmul v24.4s, v12.4s, v19.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
-	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
-	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	FMOVQ 48(R19), F5
-	WORD $0x6e25df5e // fmul v30.4s, v26.4s, v5.4s
-	WORD $0x6e25df3d // fmul v29.4s, v25.4s, v5.4s
-	WORD $0x6e25df1c // fmul v28.4s, v24.4s, v5.4s
-	WORD $0x6e25dc1b // fmul v27.4s, v0.4s, v5.4s
-	FMOVQ 64(R19), F14
-	WORD $0x6e2ede36 // fmul v22.4s, v17.4s, v14.4s
-	WORD $0x6e2ede55 // fmul v21.4s, v18.4s, v14.4s
-	WORD $0x6e2ede70 // fmul v16.4s, v19.4s, v14.4s
-	WORD $0x6e2ede8f // fmul v15.4s, v20.4s, v14.4s
-	WORD $0x4e31d74d // fadd v13.4s, v26.4s, v17.4s
-	WORD $0x4e32d72c // fadd v12.4s, v25.4s, v18.4s
-	WORD $0x4e33d70b // fadd v11.4s, v24.4s, v19.4s
-	WORD $0x4e34d40a // fadd v10.4s, v0.4s, v20.4s
-	FMOVQ 80(R19), F9
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x4e36d7c8 // fadd v8.4s, v30.4s, v22.4s
-	WORD $0x4e35d7a7 // fadd v7.4s, v29.4s, v21.4s
-	WORD $0x4e30d786 // fadd v6.4s, v28.4s, v16.4s
-	WORD $0x4e2fd764 // fadd v4.4s, v27.4s, v15.4s
-	WORD $0x4eb6d7de // fsub v30.4s, v30.4s, v22.4s
-	WORD $0x4eb5d7bd // fsub v29.4s, v29.4s, v21.4s
-	WORD $0x4eb0d79c // fsub v28.4s, v28.4s, v16.4s
-	WORD $0x4eafd77b // fsub v27.4s, v27.4s, v15.4s
-	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
-	WORD $0x4eb2d739 // fsub v25.4s, v25.4s, v18.4s
-	WORD $0x4eb3d718 // fsub v24.4s, v24.4s, v19.4s
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x6e29df5a // fmul v26.4s, v26.4s, v9.4s
-	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
-	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	FMOVQ 0(R19), F22
-	WORD $0x4e36c635 // fmaxnm v21.4s, v17.4s, v22.4s
-	WORD $0x4e36c650 // fmaxnm v16.4s, v18.4s, v22.4s
-	WORD $0x4e36c66f // fmaxnm v15.4s, v19.4s, v22.4s
-	WORD $0x4e36c683 // fmaxnm v3.4s, v20.4s, v22.4s
-	FMOVQ 512(RSP), F1
-	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
-	FMOVQ 496(RSP), F2
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	FMOVQ 480(RSP), F21
-	WORD $0x4e2fd6b5 // fadd v21.4s, v21.4s, v15.4s
-	FMOVQ 464(RSP), F16
-	WORD $0x4e23d610 // fadd v16.4s, v16.4s, v3.4s
-	FMOVQ 16(R19), F15
-	WORD $0x6e2f1e31 // eor v17.16b, v17.16b, v15.16b
-	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x6e2f1e94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4e36c631 // fmaxnm v17.4s, v17.4s, v22.4s
-	WORD $0x4e36c652 // fmaxnm v18.4s, v18.4s, v22.4s
-	WORD $0x4e36c673 // fmaxnm v19.4s, v19.4s, v22.4s
-	WORD $0x4e36c694 // fmaxnm v20.4s, v20.4s, v22.4s
-	FMOVQ 448(RSP), F3
-	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
-	FMOVQ 432(RSP), F3
-	WORD $0x4e32d472 // fadd v18.4s, v3.4s, v18.4s
-	FMOVQ 416(RSP), F3
-	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
-	FMOVQ 304(RSP), F3
-	WORD $0x4e34d474 // fadd v20.4s, v3.4s, v20.4s
-	WORD $0x4e36c5ad // fmaxnm v13.4s, v13.4s, v22.4s
-	WORD $0x4e36c58c // fmaxnm v12.4s, v12.4s, v22.4s
-	WORD $0x4e36c56b // fmaxnm v11.4s, v11.4s, v22.4s
-	WORD $0x4e36c54a // fmaxnm v10.4s, v10.4s, v22.4s
-	FMOVQ 112(RSP), F3
-	WORD $0x4e2dd46d // fadd v13.4s, v3.4s, v13.4s
-	FMOVQ 128(RSP), F3
-	WORD $0x4e2cd46c // fadd v12.4s, v3.4s, v12.4s
-	FMOVQ 144(RSP), F3
-	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
-	FMOVQ 160(RSP), F3
-	WORD $0x4e2ad46a // fadd v10.4s, v3.4s, v10.4s
-	WORD $0x4e36c503 // fmaxnm v3.4s, v8.4s, v22.4s
-	WORD $0x4e36c4e9 // fmaxnm v9.4s, v7.4s, v22.4s
-	WORD $0x4e36c4ce // fmaxnm v14.4s, v6.4s, v22.4s
-	WORD $0x4e36c485 // fmaxnm v5.4s, v4.4s, v22.4s
-	FMOVQ F10, 160(RSP)
-	FMOVQ 176(RSP), F10
-	WORD $0x4e23d54a // fadd v10.4s, v10.4s, v3.4s
-	FMOVQ 192(RSP), F3
-	WORD $0x4e29d469 // fadd v9.4s, v3.4s, v9.4s
-	FMOVQ 208(RSP), F3
+	WORD $0x6e32fdd2 // fdiv v18.4s, v14.4s, v18.4s
+	WORD $0x6e31fdd1 // fdiv v17.4s, v14.4s, v17.4s
+	WORD $0x6e30fdd0 // fdiv v16.4s, v14.4s, v16.4s
+	WORD $0x6e2ffdcf // fdiv v15.4s, v14.4s, v15.4s
+	FMOVQ 128(R1), F13
+	FMOVQ 144(R1), F12
+	FMOVQ 160(R1), F11
+	FMOVQ 176(R1), F10
+	FMOVQ 192(R1), F9
+	FMOVQ 208(R1), F8
+	FMOVQ 224(R1), F7
+	FMOVQ F6, 416(RSP)
+	FMOVQ 240(R1), F6
+	FMOVQ F5, 432(RSP)
+	WORD $0x6e39dda5 // fmul v5.4s, v13.4s, v25.4s
+	FMOVQ F4, 448(RSP)
+	WORD $0x6e38dd84 // fmul v4.4s, v12.4s, v24.4s
+	FMOVQ F3, 464(RSP)
+	WORD $0x6e37dd63 // fmul v3.4s, v11.4s, v23.4s
+	FMOVQ F2, 480(RSP)
+	WORD $0x6e3edd42 // fmul v2.4s, v10.4s, v30.4s
+	FMOVQ F1, 496(RSP)
+	WORD $0x6e36dd21 // fmul v1.4s, v9.4s, v22.4s
+	FMOVQ F0, 512(RSP)
+	WORD $0x6e35dd00 // fmul v0.4s, v8.4s, v21.4s
+	WORD $0x6e34dcee // fmul v14.4s, v7.4s, v20.4s
+	FMOVQ F19, 528(RSP)
+	WORD $0x6e3adcd3 // fmul v19.4s, v6.4s, v26.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x4e2ed46e // fadd v14.4s, v3.4s, v14.4s
-	FMOVQ 224(RSP), F3
-	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
-	WORD $0x6e2f1d08 // eor v8.16b, v8.16b, v15.16b
-	WORD $0x6e2f1ce7 // eor v7.16b, v7.16b, v15.16b
-	WORD $0x6e2f1cc6 // eor v6.16b, v6.16b, v15.16b
-	WORD $0x6e2f1c84 // eor v4.16b, v4.16b, v15.16b
-	WORD $0x4e36c508 // fmaxnm v8.4s, v8.4s, v22.4s
-	WORD $0x4e36c4e7 // fmaxnm v7.4s, v7.4s, v22.4s
-	WORD $0x4e36c4c6 // fmaxnm v6.4s, v6.4s, v22.4s
-	WORD $0x4e36c484 // fmaxnm v4.4s, v4.4s, v22.4s
-	FMOVQ 320(RSP), F3
-	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
-	FMOVQ 336(RSP), F3
-	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
-	FMOVQ 352(RSP), F3
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	FMOVQ 16(RSP), F3
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e36c7c3 // fmaxnm v3.4s, v30.4s, v22.4s
-	FMOVQ F4, 16(RSP)
-	WORD $0x4e36c7a4 // fmaxnm v4.4s, v29.4s, v22.4s
-	FMOVQ F6, 352(RSP)
-	WORD $0x4e36c786 // fmaxnm v6.4s, v28.4s, v22.4s
-	FMOVQ F7, 336(RSP)
-	WORD $0x4e36c767 // fmaxnm v7.4s, v27.4s, v22.4s
-	FMOVQ F8, 320(RSP)
-	FMOVQ 240(RSP), F8
-	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
-	FMOVQ 256(RSP), F3
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	FMOVQ 272(RSP), F3
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	FMOVQ 288(RSP), F3
-	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
-	WORD $0x6e2f1fde // eor v30.16b, v30.16b, v15.16b
-	WORD $0x6e2f1fbd // eor v29.16b, v29.16b, v15.16b
-	WORD $0x6e2f1f9c // eor v28.16b, v28.16b, v15.16b
-	WORD $0x6e2f1f7b // eor v27.16b, v27.16b, v15.16b
-	WORD $0x4e36c7de // fmaxnm v30.4s, v30.4s, v22.4s
-	WORD $0x4e36c7bd // fmaxnm v29.4s, v29.4s, v22.4s
-	WORD $0x4e36c79c // fmaxnm v28.4s, v28.4s, v22.4s
-	WORD $0x4e36c77b // fmaxnm v27.4s, v27.4s, v22.4s
-	FMOVQ 384(RSP), F3
-	WORD $0x4e3ed47e // fadd v30.4s, v3.4s, v30.4s
-	FMOVQ 400(RSP), F3
-	WORD $0x4e3dd47d // fadd v29.4s, v3.4s, v29.4s
-	FMOVQ 368(RSP), F3
-	WORD $0x4e3cd47c // fadd v28.4s, v3.4s, v28.4s
-	FMOVQ 32(RSP), F3
-	WORD $0x4e3bd47b // fadd v27.4s, v3.4s, v27.4s
-	WORD $0x4e36c75a // fmaxnm v26.4s, v26.4s, v22.4s
-	WORD $0x4e36c739 // fmaxnm v25.4s, v25.4s, v22.4s
-	WORD $0x4e36c718 // fmaxnm v24.4s, v24.4s, v22.4s
-	WORD $0x4e36c400 // fmaxnm v0.4s, v0.4s, v22.4s
-	FMOVQ 48(RSP), F3
-	WORD $0x4e3ad47a // fadd v26.4s, v3.4s, v26.4s
-	FMOVQ 64(RSP), F3
-	WORD $0x4e39d479 // fadd v25.4s, v3.4s, v25.4s
-	FMOVQ 80(RSP), F3
-	WORD $0x4e38d478 // fadd v24.4s, v3.4s, v24.4s
-	FMOVQ 96(RSP), F3
-	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	FMOVQ F0, 96(RSP)
-	FMOVQ F24, 80(RSP)
-	FMOVQ F25, 64(RSP)
-	FMOVQ F26, 48(RSP)
-	FMOVQ F27, 32(RSP)
-	VMOV V6.B16, V15.B16
-	VMOV V12.B16, V6.B16
-	VMOV V5.B16, V12.B16
-	VMOV V13.B16, V5.B16
-	VMOV V8.B16, V13.B16
-	VMOV V18.B16, V22.B16
-	VMOV V19.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	VMOV V21.B16, V3.B16
-	VMOV V17.B16, V21.B16
-	VMOV V30.B16, V0.B16
-	VMOV V29.B16, V30.B16
-	VMOV V0.B16, V29.B16
-	VMOV V16.B16, V0.B16
-	VMOV V7.B16, V16.B16
-	VMOV V11.B16, V7.B16
-	VMOV V14.B16, V11.B16
-	VMOV V4.B16, V14.B16
-	VMOV V0.B16, V4.B16
-	VMOV V10.B16, V0.B16
-	VMOV V9.B16, V10.B16
+	WORD $0x4e33d453 // fadd v19.4s, v2.4s, v19.4s
+	WORD $0x6e36ddb6 // fmul v22.4s, v13.4s, v22.4s
+	WORD $0x6e35dd95 // fmul v21.4s, v12.4s, v21.4s
+	WORD $0x6e34dd74 // fmul v20.4s, v11.4s, v20.4s
+	WORD $0x6e3add5a // fmul v26.4s, v10.4s, v26.4s
+	WORD $0x6e39dd39 // fmul v25.4s, v9.4s, v25.4s
+	WORD $0x6e38dd18 // fmul v24.4s, v8.4s, v24.4s
+	WORD $0x6e37dcf7 // fmul v23.4s, v7.4s, v23.4s
+	WORD $0x6e3edcde // fmul v30.4s, v6.4s, v30.4s
+	WORD $0x4eb9d6d9 // fsub v25.4s, v22.4s, v25.4s
+	WORD $0x4eb8d6b8 // fsub v24.4s, v21.4s, v24.4s
+	WORD $0x4eb7d697 // fsub v23.4s, v20.4s, v23.4s
+	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
+	ADD $8, R7, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6e3ade56 // fmul v22.4s, v18.4s, v26.4s
+	WORD $0x6e3ade35 // fmul v21.4s, v17.4s, v26.4s
+	WORD $0x6e3ade14 // fmul v20.4s, v16.4s, v26.4s
+	WORD $0x6e3addfa // fmul v26.4s, v15.4s, v26.4s
+	FMOVQ 32(R19), F13
+	WORD $0x4eadc6d6 // fminnm v22.4s, v22.4s, v13.4s
+	WORD $0x4eadc6b5 // fminnm v21.4s, v21.4s, v13.4s
+	WORD $0x4eadc694 // fminnm v20.4s, v20.4s, v13.4s
+	WORD $0x4eadc75a // fminnm v26.4s, v26.4s, v13.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e2fdf5a // fmul v26.4s, v26.4s, v15.4s
+	WORD $0x4e361f7b // and v27.16b, v27.16b, v22.16b
+	WORD $0x4e351f9c // and v28.16b, v28.16b, v21.16b
+	WORD $0x4e341fbd // and v29.16b, v29.16b, v20.16b
+	FMOVQ 528(RSP), F22
+	WORD $0x4e3a1eda // and v26.16b, v22.16b, v26.16b
+	WORD $0x6e3bdcb6 // fmul v22.4s, v5.4s, v27.4s
+	WORD $0x6e3cdc95 // fmul v21.4s, v4.4s, v28.4s
+	WORD $0x6e3dddd4 // fmul v20.4s, v14.4s, v29.4s
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e3bdf3b // fmul v27.4s, v25.4s, v27.4s
+	WORD $0x6e3cdf1c // fmul v28.4s, v24.4s, v28.4s
+	WORD $0x6e3ddefd // fmul v29.4s, v23.4s, v29.4s
+	WORD $0x6e3adfde // fmul v30.4s, v30.4s, v26.4s
+	FMOVQ 48(R19), F5
+	WORD $0x6e25deda // fmul v26.4s, v22.4s, v5.4s
+	WORD $0x6e25deb9 // fmul v25.4s, v21.4s, v5.4s
+	WORD $0x6e25de98 // fmul v24.4s, v20.4s, v5.4s
+	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
+	FMOVQ 64(R19), F14
+	WORD $0x6e2edf72 // fmul v18.4s, v27.4s, v14.4s
+	WORD $0x6e2edf91 // fmul v17.4s, v28.4s, v14.4s
+	WORD $0x6e2edfb0 // fmul v16.4s, v29.4s, v14.4s
+	WORD $0x6e2edfcf // fmul v15.4s, v30.4s, v14.4s
+	WORD $0x4e3bd6cc // fadd v12.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6ab // fadd v11.4s, v21.4s, v28.4s
+	WORD $0x4e3dd68a // fadd v10.4s, v20.4s, v29.4s
+	WORD $0x4e3ed669 // fadd v9.4s, v19.4s, v30.4s
+	FMOVQ 80(R19), F8
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4e32d747 // fadd v7.4s, v26.4s, v18.4s
+	WORD $0x4e31d726 // fadd v6.4s, v25.4s, v17.4s
+	WORD $0x4e30d704 // fadd v4.4s, v24.4s, v16.4s
+	WORD $0x4e2fd6e3 // fadd v3.4s, v23.4s, v15.4s
+	WORD $0x4eb2d75a // fsub v26.4s, v26.4s, v18.4s
+	WORD $0x4eb1d739 // fsub v25.4s, v25.4s, v17.4s
+	WORD $0x4eb0d718 // fsub v24.4s, v24.4s, v16.4s
+	WORD $0x4eafd6f7 // fsub v23.4s, v23.4s, v15.4s
+	WORD $0x4ebbd6d6 // fsub v22.4s, v22.4s, v27.4s
+	WORD $0x4ebcd6b5 // fsub v21.4s, v21.4s, v28.4s
+	WORD $0x4ebdd694 // fsub v20.4s, v20.4s, v29.4s
+	WORD $0x4ebed673 // fsub v19.4s, v19.4s, v30.4s
+	WORD $0x6e28ded6 // fmul v22.4s, v22.4s, v8.4s
+	WORD $0x6e28deb5 // fmul v21.4s, v21.4s, v8.4s
+	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
+	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	FMOVQ 0(R19), F18
+	WORD $0x4e32c771 // fmaxnm v17.4s, v27.4s, v18.4s
+	WORD $0x4e32c790 // fmaxnm v16.4s, v28.4s, v18.4s
+	WORD $0x4e32c7af // fmaxnm v15.4s, v29.4s, v18.4s
+	WORD $0x4e32c7c2 // fmaxnm v2.4s, v30.4s, v18.4s
+	WORD $0x4ebbd63b // fsub v27.4s, v17.4s, v27.4s
+	WORD $0x4ebcd61c // fsub v28.4s, v16.4s, v28.4s
+	WORD $0x4ebdd5fd // fsub v29.4s, v15.4s, v29.4s
+	WORD $0x4ebed45e // fsub v30.4s, v2.4s, v30.4s
+	WORD $0x4e32c58c // fmaxnm v12.4s, v12.4s, v18.4s
+	WORD $0x4e32c56b // fmaxnm v11.4s, v11.4s, v18.4s
+	WORD $0x4e32c54a // fmaxnm v10.4s, v10.4s, v18.4s
+	WORD $0x4e32c529 // fmaxnm v9.4s, v9.4s, v18.4s
+	WORD $0x4e32c4e1 // fmaxnm v1.4s, v7.4s, v18.4s
+	WORD $0x4e32c4c0 // fmaxnm v0.4s, v6.4s, v18.4s
+	WORD $0x4e32c488 // fmaxnm v8.4s, v4.4s, v18.4s
+	WORD $0x4e32c46e // fmaxnm v14.4s, v3.4s, v18.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
+	WORD $0x4ea6d406 // fsub v6.4s, v0.4s, v6.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea3d5c3 // fsub v3.4s, v14.4s, v3.4s
+	WORD $0x4e32c745 // fmaxnm v5.4s, v26.4s, v18.4s
+	WORD $0x4e32c72d // fmaxnm v13.4s, v25.4s, v18.4s
+	FMOVQ F3, 528(RSP)
+	WORD $0x4e32c703 // fmaxnm v3.4s, v24.4s, v18.4s
+	FMOVQ F4, 544(RSP)
+	WORD $0x4e32c6e4 // fmaxnm v4.4s, v23.4s, v18.4s
+	WORD $0x4ebad4ba // fsub v26.4s, v5.4s, v26.4s
+	WORD $0x4eb9d5b9 // fsub v25.4s, v13.4s, v25.4s
+	WORD $0x4eb8d478 // fsub v24.4s, v3.4s, v24.4s
+	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
+	WORD $0x4e32c6d6 // fmaxnm v22.4s, v22.4s, v18.4s
+	WORD $0x4e32c6b5 // fmaxnm v21.4s, v21.4s, v18.4s
+	WORD $0x4e32c694 // fmaxnm v20.4s, v20.4s, v18.4s
+	WORD $0x4e32c673 // fmaxnm v19.4s, v19.4s, v18.4s
+	MOVD 224(R0), R9
+	CMP $1, R9
+	BNE else27
+	FMOVQ 544(RSP), F18
+	FMOVQ F18, 48(RSP)
+	FMOVQ 528(RSP), F18
+	B endif28
+
+else27:
+	FMOVQ 512(RSP), F18
+	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	FMOVQ 496(RSP), F18
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	FMOVQ 480(RSP), F18
+	WORD $0x4e2fd64f // fadd v15.4s, v18.4s, v15.4s
+	FMOVQ 464(RSP), F18
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	FMOVQ 448(RSP), F18
+	WORD $0x4e2cd64c // fadd v12.4s, v18.4s, v12.4s
+	FMOVQ 432(RSP), F18
+	WORD $0x4e2bd64b // fadd v11.4s, v18.4s, v11.4s
+	FMOVQ 416(RSP), F18
+	WORD $0x4e2ad64a // fadd v10.4s, v18.4s, v10.4s
+	FMOVQ 112(RSP), F18
+	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
+	FMOVQ 128(RSP), F18
+	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
+	FMOVQ 144(RSP), F18
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	FMOVQ 160(RSP), F18
+	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
+	FMOVQ 176(RSP), F18
+	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
+	FMOVQ 192(RSP), F18
+	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
+	FMOVQ 208(RSP), F18
+	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
+	FMOVQ 224(RSP), F18
+	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
+	FMOVQ 240(RSP), F18
+	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
+	FMOVQ 256(RSP), F18
+	WORD $0x4e36d656 // fadd v22.4s, v18.4s, v22.4s
+	FMOVQ 272(RSP), F18
+	WORD $0x4e35d655 // fadd v21.4s, v18.4s, v21.4s
+	FMOVQ 288(RSP), F18
+	WORD $0x4e34d654 // fadd v20.4s, v18.4s, v20.4s
+	FMOVQ 304(RSP), F18
+	WORD $0x4e33d653 // fadd v19.4s, v18.4s, v19.4s
+	FMOVQ 320(RSP), F18
+	WORD $0x4e3bd65b // fadd v27.4s, v18.4s, v27.4s
+	FMOVQ 336(RSP), F18
+	WORD $0x4e3cd65c // fadd v28.4s, v18.4s, v28.4s
+	FMOVQ 352(RSP), F18
+	WORD $0x4e3dd65d // fadd v29.4s, v18.4s, v29.4s
+	FMOVQ 368(RSP), F18
+	WORD $0x4e3ed65e // fadd v30.4s, v18.4s, v30.4s
+	FMOVQ 384(RSP), F18
+	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
+	FMOVQ 400(RSP), F18
+	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
+	FMOVQ 48(RSP), F18
+	FMOVQ F6, 400(RSP)
+	FMOVQ 544(RSP), F6
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
+	FMOVQ 16(RSP), F6
+	FMOVQ F18, 48(RSP)
+	FMOVQ 528(RSP), F18
+	WORD $0x4e32d4d2 // fadd v18.4s, v6.4s, v18.4s
+	FMOVQ 80(RSP), F6
+	WORD $0x4e3ad4da // fadd v26.4s, v6.4s, v26.4s
+	FMOVQ 96(RSP), F6
+	WORD $0x4e39d4d9 // fadd v25.4s, v6.4s, v25.4s
+	FMOVQ 64(RSP), F6
+	WORD $0x4e38d4d8 // fadd v24.4s, v6.4s, v24.4s
+	FMOVQ 32(RSP), F6
+	WORD $0x4e37d4d7 // fadd v23.4s, v6.4s, v23.4s
+	FMOVQ 400(RSP), F6
+
+endif28:
+	FMOVQ F18, 16(RSP)
+	FMOVQ F23, 32(RSP)
+	FMOVQ F24, 64(RSP)
+	FMOVQ F25, 96(RSP)
+	FMOVQ F26, 80(RSP)
+	VMOV V6.B16, V26.B16
+	VMOV V7.B16, V25.B16
+	VMOV V9.B16, V7.B16
 	VMOV V0.B16, V9.B16
-	FMOVQ 160(RSP), F8
-	FMOVQ 320(RSP), F25
-	FMOVQ 336(RSP), F26
-	FMOVQ 352(RSP), F27
+	VMOV V10.B16, V6.B16
+	VMOV V8.B16, V10.B16
+	VMOV V1.B16, V8.B16
+	VMOV V16.B16, V1.B16
+	VMOV V17.B16, V0.B16
+	VMOV V20.B16, V18.B16
+	VMOV V19.B16, V20.B16
+	VMOV V21.B16, V17.B16
+	VMOV V22.B16, V16.B16
+	VMOV V27.B16, V21.B16
+	VMOV V28.B16, V22.B16
+	VMOV V29.B16, V23.B16
+	VMOV V30.B16, V24.B16
+	VMOV V15.B16, V19.B16
+	VMOV V4.B16, V15.B16
+	VMOV V12.B16, V4.B16
+	VMOV V5.B16, V12.B16
+	VMOV V11.B16, V5.B16
+	VMOV V14.B16, V11.B16
+	VMOV V3.B16, V14.B16
+	VMOV V2.B16, V3.B16
+	VMOV V19.B16, V2.B16
 
 next22:
 	ADD $40, R7, R7
@@ -3168,34 +3135,30 @@ done23:
 	// feed a ring
 	MOVBU 48(R0), R7
 	CMP $0, R7
-	BEQ endif27
-	FMOVQ F1, 192(R6)
-	FMOVQ F2, 208(R6)
-	FMOVQ F3, 224(R6)
-	FMOVQ F4, 240(R6)
+	BEQ endif29
+	FMOVQ F0, 192(R6)
+	FMOVQ F1, 208(R6)
+	FMOVQ F2, 224(R6)
+	FMOVQ F3, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F5, 192(R6)
-	FMOVQ F6, 208(R6)
-	FMOVQ F7, 224(R6)
-	FMOVQ F8, 240(R6)
+	FMOVQ F4, 192(R6)
+	FMOVQ F5, 208(R6)
+	FMOVQ F6, 224(R6)
+	FMOVQ F7, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F9, 192(R6)
-	FMOVQ F10, 208(R6)
-	FMOVQ F11, 224(R6)
-	FMOVQ F12, 240(R6)
+	FMOVQ F8, 192(R6)
+	FMOVQ F9, 208(R6)
+	FMOVQ F10, 224(R6)
+	FMOVQ F11, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F13, 192(R6)
-	FMOVQ F14, 208(R6)
-	FMOVQ F15, 224(R6)
-	FMOVQ F16, 240(R6)
+	FMOVQ F12, 192(R6)
+	FMOVQ F13, 208(R6)
+	FMOVQ F14, 224(R6)
+	FMOVQ F15, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ 48(RSP), F17
-	FMOVQ F17, 192(R6)
-	FMOVQ 64(RSP), F18
-	FMOVQ F18, 208(R6)
-	FMOVQ 80(RSP), F19
-	FMOVQ F19, 224(R6)
-	FMOVQ 96(RSP), F20
+	FMOVQ F16, 192(R6)
+	FMOVQ F17, 208(R6)
+	FMOVQ F18, 224(R6)
 	FMOVQ F20, 240(R6)
 	ADD $384, R6, R6
 	FMOVQ F21, 192(R6)
@@ -3205,85 +3168,89 @@ done23:
 	ADD $384, R6, R6
 	FMOVQ F25, 192(R6)
 	FMOVQ F26, 208(R6)
-	FMOVQ F27, 224(R6)
-	FMOVQ 16(RSP), F0
-	FMOVQ F0, 240(R6)
+	FMOVQ 48(RSP), F19
+	FMOVQ F19, 224(R6)
+	FMOVQ 16(RSP), F27
+	FMOVQ F27, 240(R6)
 	ADD $384, R6, R6
-	FMOVQ F29, 192(R6)
-	FMOVQ F30, 208(R6)
-	FMOVQ F28, 224(R6)
-	FMOVQ 32(RSP), F0
-	FMOVQ F0, 240(R6)
+	FMOVQ 80(RSP), F28
+	FMOVQ F28, 192(R6)
+	FMOVQ 96(RSP), F29
+	FMOVQ F29, 208(R6)
+	FMOVQ 64(RSP), F30
+	FMOVQ F30, 224(R6)
+	FMOVQ 32(RSP), F27
+	FMOVQ F27, 240(R6)
 	ADD $384, R6, R6
 
-endif27:
+endif29:
 	MOVBU 49(R0), R7
 	CMP $0, R7
-	BEQ endif28
+	BEQ endif30
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	FMOVQ 176(R19), F5
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	FMOVQ 48(RSP), F6
-	WORD $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
-	FMOVQ 64(RSP), F7
-	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
-	FMOVQ 80(RSP), F8
-	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
-	FMOVQ 96(RSP), F9
-	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
-	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
-	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	WORD $0x4e37d508 // fadd v8.4s, v8.4s, v23.4s
-	WORD $0x4e38d529 // fadd v9.4s, v9.4s, v24.4s
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x4e3dd72a // fadd v10.4s, v25.4s, v29.4s
-	WORD $0x4e3ed74b // fadd v11.4s, v26.4s, v30.4s
-	WORD $0x4e3cd76c // fadd v12.4s, v27.4s, v28.4s
-	FMOVQ 16(RSP), F13
-	FMOVQ 32(RSP), F14
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 160(R19), F14
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	FMOVQ F1, 192(R6)
-	FMOVQ F2, 208(R6)
-	FMOVQ F3, 224(R6)
-	FMOVQ F4, 240(R6)
-	FMOVQ F6, 576(R6)
-	FMOVQ F7, 592(R6)
-	FMOVQ F8, 608(R6)
-	FMOVQ F9, 624(R6)
-	FMOVQ F10, 960(R6)
-	FMOVQ F11, 976(R6)
-	FMOVQ F12, 992(R6)
-	FMOVQ F13, 1008(R6)
+	FMOVQ 160(R19), F4
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e30d585 // fadd v5.4s, v12.4s, v16.4s
+	WORD $0x4e31d5a6 // fadd v6.4s, v13.4s, v17.4s
+	WORD $0x4e32d5c7 // fadd v7.4s, v14.4s, v18.4s
+	WORD $0x4e34d5e8 // fadd v8.4s, v15.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	WORD $0x4e38d508 // fadd v8.4s, v8.4s, v24.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	FMOVQ 80(RSP), F9
+	WORD $0x4e29d729 // fadd v9.4s, v25.4s, v9.4s
+	FMOVQ 96(RSP), F25
+	WORD $0x4e39d74a // fadd v10.4s, v26.4s, v25.4s
+	FMOVQ 48(RSP), F11
+	FMOVQ 64(RSP), F24
+	WORD $0x4e38d56b // fadd v11.4s, v11.4s, v24.4s
+	FMOVQ 16(RSP), F18
+	FMOVQ 32(RSP), F23
+	WORD $0x4e37d64c // fadd v12.4s, v18.4s, v23.4s
+	FMOVQ 144(R19), F13
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	FMOVQ F0, 192(R6)
+	FMOVQ F1, 208(R6)
+	FMOVQ F2, 224(R6)
+	FMOVQ F3, 240(R6)
+	FMOVQ F5, 576(R6)
+	FMOVQ F6, 592(R6)
+	FMOVQ F7, 608(R6)
+	FMOVQ F8, 624(R6)
+	FMOVQ F9, 960(R6)
+	FMOVQ F10, 976(R6)
+	FMOVQ F11, 992(R6)
+	FMOVQ F12, 1008(R6)
 	ADD $1152, R6, R6
 
-endif28:
+endif30:
 
 endif20:
 
 	// remaining sums
-
-loop29:
 	MOVD 112(R2), R7
 	CMP R7, R4
-	BGE done31
+	BGE done33
+
+loop31:
 
 	// tile of sums
 	MOVD 104(R2), R7
@@ -3312,14 +3279,232 @@ loop29:
 	FMOVQ 1248(R9), F14
 	FMOVQ 1264(R9), F15
 
-	// sender to a tile
-	MOVD $384, R16
-	MUL R16, R8, R8
-	ADD R8, R7, R8
-	CMP R8, R7
-	BEQ done34
+	// senders to a tile
+	CMP $4, R8
+	BLT done36
 
-loop32:
+loop34:
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	FMOVQ 0(R10), F20
+	FMOVQ 16(R10), F21
+	FMOVQ 32(R10), F22
+	FMOVQ 48(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R10), F20
+	FMOVQ 80(R10), F21
+	FMOVQ 96(R10), F22
+	FMOVQ 112(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 128(R10), F20
+	FMOVQ 144(R10), F21
+	FMOVQ 160(R10), F22
+	FMOVQ 176(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 192(R10), F20
+	FMOVQ 208(R10), F21
+	FMOVQ 224(R10), F22
+	FMOVQ 240(R10), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 384(R7), F16
+	FMOVQ 400(R7), F17
+	FMOVQ 416(R7), F18
+	FMOVQ 432(R7), F19
+	FMOVQ 256(R10), F20
+	FMOVQ 272(R10), F21
+	FMOVQ 288(R10), F22
+	FMOVQ 304(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 320(R10), F20
+	FMOVQ 336(R10), F21
+	FMOVQ 352(R10), F22
+	FMOVQ 368(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 384(R10), F20
+	FMOVQ 400(R10), F21
+	FMOVQ 416(R10), F22
+	FMOVQ 432(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 448(R10), F20
+	FMOVQ 464(R10), F21
+	FMOVQ 480(R10), F22
+	FMOVQ 496(R10), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 768(R7), F16
+	FMOVQ 784(R7), F17
+	FMOVQ 800(R7), F18
+	FMOVQ 816(R7), F19
+	FMOVQ 512(R10), F20
+	FMOVQ 528(R10), F21
+	FMOVQ 544(R10), F22
+	FMOVQ 560(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 576(R10), F20
+	FMOVQ 592(R10), F21
+	FMOVQ 608(R10), F22
+	FMOVQ 624(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 640(R10), F20
+	FMOVQ 656(R10), F21
+	FMOVQ 672(R10), F22
+	FMOVQ 688(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 704(R10), F20
+	FMOVQ 720(R10), F21
+	FMOVQ 736(R10), F22
+	FMOVQ 752(R10), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 1152(R7), F16
+	FMOVQ 1168(R7), F17
+	FMOVQ 1184(R7), F18
+	FMOVQ 1200(R7), F19
+	FMOVQ 768(R10), F20
+	FMOVQ 784(R10), F21
+	FMOVQ 800(R10), F22
+	FMOVQ 816(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 832(R10), F20
+	FMOVQ 848(R10), F21
+	FMOVQ 864(R10), F22
+	FMOVQ 880(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 896(R10), F20
+	FMOVQ 912(R10), F21
+	FMOVQ 928(R10), F22
+	FMOVQ 944(R10), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 960(R10), F20
+	FMOVQ 976(R10), F21
+	FMOVQ 992(R10), F22
+	FMOVQ 1008(R10), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $1024, R10, R10
+	ADD $1536, R7, R7
+	SUB $4, R8, R8
+	CMP $4, R8
+	BGE loop34
+
+done36:
+
+	// senders to a tile
+	CMP $1, R8
+	BLT done39
+
+loop37:
 	FMOVQ 0(R7), F16
 	FMOVQ 16(R7), F17
 	FMOVQ 32(R7), F18
@@ -3374,10 +3559,11 @@ loop32:
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	ADD $256, R10, R10
 	ADD $384, R7, R7
-	CMP R8, R7
-	BNE loop32
+	SUB $1, R8, R8
+	CMP $1, R8
+	BGE loop37
 
-done34:
+done39:
 	FMOVQ F0, 128(R9)
 	FMOVQ F1, 144(R9)
 	FMOVQ F2, 160(R9)
@@ -3395,13 +3581,15 @@ done34:
 	FMOVQ F14, 1312(R9)
 	FMOVQ F15, 1328(R9)
 	ADD $4, R4, R4
-	B loop29
+	MOVD 112(R2), R7
+	CMP R7, R4
+	BLT loop31
 
-done31:
+done33:
 	MOVD R6, R7
 	MOVD 88(R0), R8
 	CMP $0, R8
-	BLE else35
+	BLE else40
 
 	// clear a camera ray
 	ADD $2624, R1, R8
@@ -3410,14 +3598,14 @@ done31:
 	LSL $2, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay2872
+	BNE stay3083
 	FMOVQ 0(R19), F0
-	B done39
+	B done44
 
-stay2872:
+stay3083:
 	FMOVQ 0(R19), F0
 
-loop37:
+loop42:
 	FMOVQ F0, 0(R8)
 	FMOVQ F0, 16(R8)
 	FMOVQ F0, 32(R8)
@@ -3429,9 +3617,9 @@ loop37:
 	ADD $128, R8, R8
 	ADD $4, R9, R9
 	CMP R10, R9
-	BNE loop37
+	BNE loop42
 
-done39:
+done44:
 
 	// view a patch
 	MOVD 104(R0), R8
@@ -3440,9 +3628,9 @@ done39:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done42
+	BEQ done47
 
-loop40:
+loop45:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -3561,12 +3749,12 @@ loop40:
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
-	FMOVQ 128(R19), F12
+	FMOVQ 112(R19), F12
 	WORD $0x4e2c1cad // and v13.16b, v5.16b, v12.16b
 	WORD $0x4e2c1d2e // and v14.16b, v9.16b, v12.16b
 	WORD $0x4e2c1d54 // and v20.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d75 // and v21.16b, v11.16b, v12.16b
-	FMOVQ 144(R19), F22
+	FMOVQ 128(R19), F22
 	WORD $0x6eb6e5ad // fcmgt v13.4s, v13.4s, v22.4s
 	WORD $0x6eb6e5ce // fcmgt v14.4s, v14.4s, v22.4s
 	WORD $0x6eb6e694 // fcmgt v20.4s, v20.4s, v22.4s
@@ -3588,14 +3776,14 @@ loop40:
 	LSL $2, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done45
+	BEQ done50
 	FMOVQ F1, 32(RSP)
 	FMOVQ F5, 48(RSP)
 	FMOVQ F9, 64(RSP)
 	FMOVQ F10, 80(RSP)
 	FMOVQ F11, 96(RSP)
 
-loop43:
+loop48:
 	ADD $0, R10, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -3678,14 +3866,14 @@ loop43:
 	ADD $128, R4, R4
 	ADD $4, R10, R10
 	CMP R11, R10
-	BNE loop43
+	BNE loop48
 
-done45:
+done50:
 	ADD $20, R8, R8
 	CMP R9, R8
-	BNE loop40
+	BNE loop45
 
-done42:
+done47:
 
 	// mean of a pixel's rays
 	ADD $2624, R1, R8
@@ -3695,14 +3883,14 @@ done42:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay3112
-	FMOVQ 192(R19), F0
-	B done48
+	BNE stay3323
+	FMOVQ 176(R19), F0
+	B done53
 
-stay3112:
-	FMOVQ 192(R19), F0
+stay3323:
+	FMOVQ 176(R19), F0
 
-loop46:
+loop51:
 	FMOVQ 64(R8), F1
 	FMOVQ 80(R8), F2
 	FMOVQ 96(R8), F3
@@ -3759,12 +3947,12 @@ loop46:
 	ADD $768, R8, R8
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop46
+	BNE loop51
 
-done48:
-	B endif36
+done53:
+	B endif41
 
-else35:
+else40:
 	MOVD R6, R8
 
 	// background of a pixel
@@ -3774,9 +3962,9 @@ else35:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done51
+	BEQ done56
 
-loop49:
+loop54:
 	ADD $128, R0, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ F0, 192(R6)
@@ -3786,9 +3974,9 @@ loop49:
 	ADD $384, R6, R6
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop49
+	BNE loop54
 
-done51:
+done56:
 
 	// slopes of a patch
 	MOVD 104(R0), R9
@@ -3797,16 +3985,16 @@ done51:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay3195
-	FMOVQ 144(R19), F0
+	BNE stay3406
+	FMOVQ 128(R19), F0
 	FMOVQ 0(R19), F1
-	B done54
+	B done59
 
-stay3195:
-	FMOVQ 144(R19), F0
+stay3406:
+	FMOVQ 128(R19), F0
 	FMOVQ 0(R19), F1
 
-loop52:
+loop57:
 	ADD $0, R9, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R9, R16
@@ -3867,12 +4055,12 @@ loop52:
 	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
 	WORD $0x6e34fcc6 // fdiv v6.4s, v6.4s, v20.4s
 	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
-	FMOVQ 208(R19), F10
+	FMOVQ 192(R19), F10
 	WORD $0x6ee31d44 // bif v4.16b, v10.16b, v3.16b
 	WORD $0x6ee71d45 // bif v5.16b, v10.16b, v7.16b
 	WORD $0x6ee81d46 // bif v6.16b, v10.16b, v8.16b
 	WORD $0x6ee91d42 // bif v2.16b, v10.16b, v9.16b
-	FMOVQ 224(R19), F11
+	FMOVQ 208(R19), F11
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d67 // bsl v7.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
@@ -3952,16 +4140,16 @@ loop52:
 	MUL R16, R12, R12
 	ADD R12, R11, R12
 	CMP R12, R11
-	BNE stay3331
+	BNE stay3542
 	FMOVQ 0(R19), F1
-	B done57
+	B done62
 
-stay3331:
-	FMOVQ 0(R19), F1
-	FMOVQ 32(RSP), F8
-	FMOVQ 16(RSP), F9
+stay3542:
+	FMOVQ 32(RSP), F1
+	FMOVQ 16(RSP), F8
+	FMOVQ 0(R19), F9
 
-loop55:
+loop60:
 	ADD $4, R11, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -3976,20 +4164,20 @@ loop55:
 	VLD1R (R16), [V14.S4]
 	WORD $0x6eaee48f // fcmgt v15.4s, v4.4s, v14.4s
 	WORD $0x6eaee4b0 // fcmgt v16.4s, v5.4s, v14.4s
-	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
-	WORD $0x6eaee532 // fcmgt v18.4s, v9.4s, v14.4s
+	WORD $0x6eaee431 // fcmgt v17.4s, v1.4s, v14.4s
+	WORD $0x6eaee512 // fcmgt v18.4s, v8.4s, v14.4s
 	WORD $0x6e6e1c8f // bsl v15.16b, v4.16b, v14.16b
 	WORD $0x6e6e1cb0 // bsl v16.16b, v5.16b, v14.16b
-	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	WORD $0x6eb21d2e // bit v14.16b, v9.16b, v18.16b
+	WORD $0x6e6e1c31 // bsl v17.16b, v1.16b, v14.16b
+	WORD $0x6eb21d0e // bit v14.16b, v8.16b, v18.16b
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
 	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	WORD $0x4e21c56b // fmaxnm v11.4s, v11.4s, v1.4s
-	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
-	WORD $0x4e21c5ad // fmaxnm v13.4s, v13.4s, v1.4s
-	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
+	WORD $0x4e29c56b // fmaxnm v11.4s, v11.4s, v9.4s
+	WORD $0x4e29c58c // fmaxnm v12.4s, v12.4s, v9.4s
+	WORD $0x4e29c5ad // fmaxnm v13.4s, v13.4s, v9.4s
+	WORD $0x4e29c54a // fmaxnm v10.4s, v10.4s, v9.4s
 	ADD $8, R11, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
@@ -4017,32 +4205,33 @@ loop55:
 	ADD $384, R4, R4
 	ADD $12, R11, R11
 	CMP R12, R11
-	BNE loop55
+	BNE loop60
+	VMOV V9.B16, V1.B16
 
-done57:
+done62:
 	ADD $20, R9, R9
 	CMP R10, R9
-	BNE loop52
+	BNE loop57
 
-done54:
+done59:
 
-endif36:
+endif41:
 	MOVBU 132(R0), R8
 	CMP $0, R8
-	BEQ endif58
+	BEQ endif63
 
 	// threshold of a pixel
 	MOVD 64(R0), R8
 	MOVD $0, R9
 	CMP R8, R9
-	BLT stay3394
+	BLT stay3605
 	FMOVQ 32(R19), F0
-	B done61
+	B done66
 
-stay3394:
+stay3605:
 	FMOVQ 32(R19), F0
 
-loop59:
+loop64:
 	MOVD $384, R16
 	MUL R16, R9, R4
 	ADD R4, R7, R4
@@ -4066,14 +4255,14 @@ loop59:
 	FMOVQ F4, 240(R4)
 	ADD $1, R9, R9
 	CMP R8, R9
-	BLT loop59
+	BLT loop64
 
-done61:
+done66:
 
-endif58:
+endif63:
 	MOVBU 144(R0), R7
 	CMP $0, R7
-	BEQ endif62
+	BEQ endif67
 	FMOVQ 32(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -4087,9 +4276,9 @@ endif58:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done65
+	BEQ done70
 
-loop63:
+loop68:
 	FMOVQ 0(R1), F5
 	FMOVQ 16(R1), F6
 	FMOVQ 32(R1), F7
@@ -4130,8 +4319,8 @@ loop63:
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
 	MOVBU 20(R7), R4
 	CMP $0, R4
-	BEQ endif66
-	FMOVQ 128(R19), F17
+	BEQ endif71
+	FMOVQ 112(R19), F17
 	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
 	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
@@ -4158,7 +4347,7 @@ loop63:
 	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
 	VMOV V5.B16, V17.B16
 
-endif66:
+endif71:
 	ADD $24, R7, R16
 	VLD1R (R16), [V5.S4]
 	VMOV V5.B16, V6.B16
@@ -4166,7 +4355,7 @@ endif66:
 	VMOV V5.B16, V8.B16
 	MOVBU 36(R7), R4
 	CMP $0, R4
-	BEQ endif67
+	BEQ endif72
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
@@ -4193,57 +4382,57 @@ endif66:
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 
-endif67:
+endif72:
 	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
 	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
 	ADD $40, R7, R7
 	CMP R8, R7
-	BNE loop63
+	BNE loop68
 
-done65:
+done70:
 	FMOVQ F1, 192(R6)
 	FMOVQ F2, 208(R6)
 	FMOVQ F3, 224(R6)
 	FMOVQ F4, 240(R6)
 	ADD $384, R6, R6
 
-endif62:
+endif67:
 	MOVBU 145(R0), R7
 	CMP $0, R7
-	BEQ endif68
-	FMOVQ 896(R1), F1
-	FMOVQ 912(R1), F2
-	FMOVQ 928(R1), F3
-	FMOVQ 944(R1), F4
-	FMOVQ 0(R19), F5
-	WORD $0x4e25c421 // fmaxnm v1.4s, v1.4s, v5.4s
-	WORD $0x4e25c442 // fmaxnm v2.4s, v2.4s, v5.4s
-	WORD $0x4e25c463 // fmaxnm v3.4s, v3.4s, v5.4s
-	WORD $0x4e25c484 // fmaxnm v4.4s, v4.4s, v5.4s
-	FMOVQ 32(R19), F0
-	WORD $0x4ea0c421 // fminnm v1.4s, v1.4s, v0.4s
-	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
-	WORD $0x4ea0c463 // fminnm v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0c484 // fminnm v4.4s, v4.4s, v0.4s
-	FMOVQ F1, 192(R6)
-	FMOVQ F2, 208(R6)
-	FMOVQ F3, 224(R6)
-	FMOVQ F4, 240(R6)
+	BEQ endif73
+	FMOVQ 896(R1), F0
+	FMOVQ 912(R1), F1
+	FMOVQ 928(R1), F2
+	FMOVQ 944(R1), F3
+	FMOVQ 0(R19), F9
+	WORD $0x4e29c400 // fmaxnm v0.4s, v0.4s, v9.4s
+	WORD $0x4e29c421 // fmaxnm v1.4s, v1.4s, v9.4s
+	WORD $0x4e29c442 // fmaxnm v2.4s, v2.4s, v9.4s
+	WORD $0x4e29c463 // fmaxnm v3.4s, v3.4s, v9.4s
+	FMOVQ 32(R19), F4
+	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4c421 // fminnm v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	FMOVQ F0, 192(R6)
+	FMOVQ F1, 208(R6)
+	FMOVQ F2, 224(R6)
+	FMOVQ F3, 240(R6)
 	ADD $384, R6, R6
 
-endif68:
+endif73:
 	MOVD 48(R2), R6
 	CMP $0, R6
-	BEQ else69
+	BEQ else74
 	MOVD 64(R2), R6
-	FMOVQ 384(R1), F1
-	FMOVQ 400(R1), F2
-	FMOVQ 416(R1), F3
-	FMOVQ 432(R1), F4
+	FMOVQ 384(R1), F0
+	FMOVQ 400(R1), F1
+	FMOVQ 416(R1), F2
+	FMOVQ 432(R1), F3
 	ADD $40, R0, R16
-	VLD1R (R16), [V5.S4]
+	VLD1R (R16), [V4.S4]
 
 	// input of a sensory neuron
 	MOVD 0(R2), R7
@@ -4252,30 +4441,30 @@ endif68:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay3567
-	FMOVQ 240(R19), F0
+	BNE stay3778
+	FMOVQ 224(R19), F4
 	FMOVQ 0(R19), F5
 	FMOVQ 32(R19), F6
-	B done73
+	B done78
 
-stay3567:
-	FMOVQ 240(R19), F0
+stay3778:
+	FMOVQ 224(R19), F5
 	FMOVQ 0(R19), F6
 	FMOVQ 32(R19), F7
 
-loop71:
-	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
-	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
-	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
-	WORD $0x4ea09c84 // mul v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d828 // scvtf v8.4s, v1.4s
-	WORD $0x4e21d849 // scvtf v9.4s, v2.4s
-	WORD $0x4e21d86a // scvtf v10.4s, v3.4s
-	WORD $0x4e21d88b // scvtf v11.4s, v4.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x6e25dd4a // fmul v10.4s, v10.4s, v5.4s
-	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+loop76:
+	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
+	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
+	WORD $0x4ea59c42 // mul v2.4s, v2.4s, v5.4s
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4e21d808 // scvtf v8.4s, v0.4s
+	WORD $0x4e21d829 // scvtf v9.4s, v1.4s
+	WORD $0x4e21d84a // scvtf v10.4s, v2.4s
+	WORD $0x4e21d86b // scvtf v11.4s, v3.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
 	FMOVQ 192(R7), F12
 	FMOVQ 208(R7), F13
 	FMOVQ 224(R7), F14
@@ -4299,15 +4488,16 @@ loop71:
 	ADD $64, R6, R6
 	ADD $384, R7, R7
 	CMP R8, R7
-	BNE loop71
+	BNE loop76
+	VMOV V5.B16, V4.B16
 	VMOV V6.B16, V5.B16
 	VMOV V7.B16, V6.B16
 
-done73:
-	FMOVQ F1, 384(R1)
-	FMOVQ F2, 400(R1)
-	FMOVQ F3, 416(R1)
-	FMOVQ F4, 432(R1)
+done78:
+	FMOVQ F0, 384(R1)
+	FMOVQ F1, 400(R1)
+	FMOVQ F2, 416(R1)
+	FMOVQ F3, 432(R1)
 
 	// layer
 	MOVD 40(R2), R6
@@ -4316,15 +4506,15 @@ done73:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done76
+	BEQ done81
 
-loop74:
+loop79:
 	MOVD 104(R6), R4
 	CMP $0, R4
-	BEQ else77
+	BEQ else82
 	MOVD 32(R6), R4
 	CMP $2, R4
-	BGT else79
+	BGT else84
 	MOVD 96(R6), R4
 
 	// tile of a layer
@@ -4334,7 +4524,7 @@ loop74:
 	MOVD 56(R6), R11
 	MOVD 24(R6), R12
 
-loop81:
+loop86:
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
@@ -4349,9 +4539,9 @@ loop81:
 	LSL $6, R9, R14
 	ADD R14, R8, R14
 	CMP R14, R13
-	BEQ done86
+	BEQ done91
 
-loop84:
+loop89:
 	FMOVQ 0(R13), F8
 	FMOVQ 16(R13), F9
 	FMOVQ 32(R13), F10
@@ -4379,9 +4569,9 @@ loop84:
 	ADD $8, R4, R4
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop84
+	BNE loop89
 
-done86:
+done91:
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
 	FMOVQ F2, 32(R12)
@@ -4394,13 +4584,13 @@ done86:
 	ADD $128, R10, R10
 	SUB $2, R11, R11
 	CMP $0, R11
-	BLE done83
-	B loop81
+	BLE done88
+	B loop86
 
-done83:
-	B endif80
+done88:
+	B endif85
 
-else79:
+else84:
 	MOVD 96(R6), R4
 
 	// tile of a layer
@@ -4410,7 +4600,7 @@ else79:
 	MOVD 56(R6), R11
 	MOVD 24(R6), R12
 
-loop87:
+loop92:
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
@@ -4433,9 +4623,9 @@ loop87:
 	LSL $6, R9, R14
 	ADD R14, R8, R14
 	CMP R14, R13
-	BEQ done92
+	BEQ done97
 
-loop90:
+loop95:
 	FMOVQ 0(R13), F16
 	FMOVQ 16(R13), F17
 	FMOVQ 32(R13), F18
@@ -4483,9 +4673,9 @@ loop90:
 	ADD $16, R4, R4
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop90
+	BNE loop95
 
-done92:
+done97:
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
 	FMOVQ F2, 32(R12)
@@ -4506,15 +4696,15 @@ done92:
 	ADD $256, R10, R10
 	SUB $4, R11, R11
 	CMP $0, R11
-	BLE done89
-	B loop87
+	BLE done94
+	B loop92
 
-done89:
+done94:
 
-endif80:
-	B endif78
+endif85:
+	B endif83
 
-else77:
+else82:
 	MOVD 72(R6), R4
 
 	// tile of a layer
@@ -4524,7 +4714,7 @@ else77:
 	MOVD 56(R6), R11
 	MOVD 24(R6), R12
 
-loop93:
+loop98:
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
@@ -4547,9 +4737,9 @@ loop93:
 	LSL $6, R9, R14
 	ADD R14, R8, R14
 	CMP R14, R13
-	BEQ done98
+	BEQ done103
 
-loop96:
+loop101:
 	FMOVQ 0(R13), F16
 	FMOVQ 16(R13), F17
 	FMOVQ 32(R13), F18
@@ -4605,9 +4795,9 @@ loop96:
 	ADD $256, R4, R4
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop96
+	BNE loop101
 
-done98:
+done103:
 	FMOVQ F0, 0(R12)
 	FMOVQ F1, 16(R12)
 	FMOVQ F2, 32(R12)
@@ -4628,17 +4818,17 @@ done98:
 	ADD $256, R10, R10
 	SUB $4, R11, R11
 	CMP $0, R11
-	BLE done95
-	B loop93
+	BLE done100
+	B loop98
 
-done95:
+done100:
 
-endif78:
+endif83:
 
 	// Leaks of a layer
 	MOVD 128(R6), R4
 	CMP $0, R4
-	BEQ endif99
+	BEQ endif104
 	MOVD 24(R6), R4
 	MOVD 120(R6), R8
 	MOVD 128(R6), R9
@@ -4646,9 +4836,9 @@ endif78:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done102
+	BEQ done107
 
-loop100:
+loop105:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -4692,25 +4882,25 @@ loop100:
 	ADD $64, R4, R4
 	ADD $192, R8, R8
 	CMP R9, R8
-	BNE loop100
+	BNE loop105
 
-done102:
+done107:
 
-endif99:
+endif104:
 
 	// Inside of a layer
 	MOVD 152(R6), R4
 	CMP $0, R4
-	BEQ endif103
+	BEQ endif108
 	MOVD 24(R6), R4
 	MOVD 144(R6), R8
 	MOVD 152(R6), R9
 	LSL $6, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done106
+	BEQ done111
 
-loop104:
+loop109:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -4730,17 +4920,17 @@ loop104:
 	ADD $64, R4, R4
 	ADD $64, R8, R8
 	CMP R9, R8
-	BNE loop104
+	BNE loop109
 
-done106:
+done111:
 
-endif103:
+endif108:
 
 	// curve of a layer
 	MOVD 24(R6), R4
 	MOVD 32(R6), R8
 
-loop107:
+loop112:
 	ADD $192, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $196, R6, R16
@@ -4874,24 +5064,24 @@ loop107:
 	ADD $64, R4, R4
 	SUB $1, R8, R8
 	CMP $0, R8
-	BLE done109
-	B loop107
+	BLE done114
+	B loop112
 
-done109:
+done114:
 
 	// Outside of a layer
 	MOVD 176(R6), R4
 	CMP $0, R4
-	BEQ endif110
+	BEQ endif115
 	MOVD 24(R6), R4
 	MOVD 168(R6), R8
 	MOVD 176(R6), R9
 	LSL $6, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done113
+	BEQ done118
 
-loop111:
+loop116:
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
@@ -4921,14 +5111,14 @@ loop111:
 	ADD $64, R4, R4
 	ADD $64, R8, R8
 	CMP R9, R8
-	BNE loop111
+	BNE loop116
 
-done113:
+done118:
 
-endif110:
+endif115:
 	MOVD 256(R6), R4
 	CMP $0, R4
-	BEQ endif114
+	BEQ endif119
 
 	// receiver of Rules
 	MOVD 0(R6), R4
@@ -4941,9 +5131,9 @@ endif110:
 	MOVD 32(R6), R10
 	MOVD $0, R11
 	CMP R10, R11
-	BGE done117
+	BGE done122
 
-loop115:
+loop120:
 	MOVD 24(R6), R12
 	LSL $6, R11, R13
 	ADD R13, R12, R12
@@ -4971,9 +5161,9 @@ loop115:
 	LSL $6, R8, R14
 	ADD R14, R4, R14
 	CMP R14, R13
-	BEQ done120
+	BEQ done125
 
-loop118:
+loop123:
 	FMOVQ 0(R9), F10
 	FMOVQ 16(R9), F11
 	FMOVQ 32(R9), F12
@@ -5054,19 +5244,19 @@ loop118:
 	ADD $256, R9, R9
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop118
+	BNE loop123
 
-done120:
+done125:
 	ADD $1, R11, R11
 	CMP R10, R11
-	BLT loop115
+	BLT loop120
 
-done117:
+done122:
 
-endif114:
+endif119:
 	MOVD 280(R6), R4
 	CMP $0, R4
-	BEQ endif121
+	BEQ endif126
 
 	// receiver of SharedRules
 	MOVD 0(R6), R4
@@ -5079,9 +5269,9 @@ endif114:
 	MOVD 32(R6), R10
 	MOVD $0, R11
 	CMP R10, R11
-	BGE done124
+	BGE done129
 
-loop122:
+loop127:
 	MOVD 24(R6), R12
 	LSL $6, R11, R13
 	ADD R13, R12, R12
@@ -5109,9 +5299,9 @@ loop122:
 	LSL $6, R8, R14
 	ADD R14, R4, R14
 	CMP R14, R13
-	BEQ done127
+	BEQ done132
 
-loop125:
+loop130:
 	ADD $0, R9, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
@@ -5184,30 +5374,30 @@ loop125:
 	ADD $16, R9, R9
 	ADD $64, R13, R13
 	CMP R14, R13
-	BNE loop125
+	BNE loop130
 
-done127:
+done132:
 	ADD $1, R11, R11
 	CMP R10, R11
-	BLT loop122
+	BLT loop127
 
-done124:
+done129:
 
-endif121:
+endif126:
 
 	// Feedback of a layer
 	MOVD 328(R6), R4
 	CMP $0, R4
-	BEQ endif128
+	BEQ endif133
 	MOVD 24(R6), R4
 	MOVD 320(R6), R8
 	MOVD 328(R6), R9
 	LSL $6, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done131
+	BEQ done136
 
-loop129:
+loop134:
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
@@ -5219,19 +5409,19 @@ loop129:
 	ADD $64, R4, R4
 	ADD $64, R8, R8
 	CMP R9, R8
-	BNE loop129
+	BNE loop134
 
-done131:
+done136:
 
-endif128:
+endif133:
 	ADD $344, R6, R6
 	CMP R7, R6
-	BNE loop74
+	BNE loop79
 
-done76:
-	B endif70
+done81:
+	B endif75
 
-else69:
+else74:
 
 	// activate another neuron
 	MOVD 128(R2), R6
@@ -5240,28 +5430,28 @@ else69:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4413
-	FMOVQ 256(R19), F0
-	FMOVQ 272(R19), F1
-	FMOVQ 160(R19), F2
-	FMOVQ 288(R19), F3
-	FMOVQ 304(R19), F4
-	FMOVQ 320(R19), F5
-	FMOVQ 336(R19), F6
-	FMOVQ 352(R19), F7
-	B done134
+	BNE stay4624
+	FMOVQ 240(R19), F0
+	FMOVQ 256(R19), F1
+	FMOVQ 144(R19), F2
+	FMOVQ 272(R19), F3
+	FMOVQ 288(R19), F4
+	FMOVQ 304(R19), F5
+	FMOVQ 320(R19), F6
+	FMOVQ 336(R19), F7
+	B done139
 
-stay4413:
-	FMOVQ 256(R19), F0
-	FMOVQ 272(R19), F1
-	FMOVQ 160(R19), F2
-	FMOVQ 288(R19), F3
-	FMOVQ 304(R19), F4
-	FMOVQ 320(R19), F5
-	FMOVQ 336(R19), F6
-	FMOVQ 352(R19), F7
+stay4624:
+	FMOVQ 240(R19), F0
+	FMOVQ 256(R19), F1
+	FMOVQ 144(R19), F2
+	FMOVQ 272(R19), F3
+	FMOVQ 288(R19), F4
+	FMOVQ 304(R19), F5
+	FMOVQ 320(R19), F6
+	FMOVQ 336(R19), F7
 
-loop132:
+loop137:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -5324,12 +5514,12 @@ loop132:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop132
+	BNE loop137
 
-done134:
+done139:
 	MOVBU 176(R2), R6
 	CMP $0, R6
-	BEQ else135
+	BEQ else140
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -5344,18 +5534,18 @@ done134:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4490
-	FMOVQ 240(R19), F12
+	BNE stay4701
+	FMOVQ 224(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done139
+	B done144
 
-stay4490:
-	FMOVQ 240(R19), F13
+stay4701:
+	FMOVQ 224(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop137:
+loop142:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -5450,19 +5640,19 @@ loop137:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop137
+	BNE loop142
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done139:
+done144:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
 	FMOVQ F11, 432(R1)
-	B endif136
+	B endif141
 
-else135:
+else140:
 	FMOVQ 384(R1), F8
 	FMOVQ 400(R1), F9
 	FMOVQ 416(R1), F10
@@ -5477,18 +5667,18 @@ else135:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay4603
-	FMOVQ 240(R19), F3
+	BNE stay4814
+	FMOVQ 224(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done142
+	B done147
 
-stay4603:
-	FMOVQ 240(R19), F3
+stay4814:
+	FMOVQ 224(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop140:
+loop145:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -5533,7 +5723,7 @@ loop140:
 	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
 	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
 	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
-	FMOVQ 288(R19), F27
+	FMOVQ 272(R19), F27
 	WORD $0x4e3bd6fc // fadd v28.4s, v23.4s, v27.4s
 	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
 	WORD $0x4e3bd73e // fadd v30.4s, v25.4s, v27.4s
@@ -5584,11 +5774,11 @@ loop140:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop140
+	BNE loop145
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done142:
+done147:
 	FMOVQ F8, 384(R1)
 	FMOVQ F9, 400(R1)
 	FMOVQ F10, 416(R1)
@@ -5596,12 +5786,11 @@ done142:
 	VMOV V13.B16, V14.B16
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
-	FMOVQ 288(R19), F3
 
-endif136:
+endif141:
 	MOVBU 177(R2), R6
 	CMP $0, R6
-	BEQ endif143
+	BEQ endif148
 
 	// clamp a sensory neuron
 	MOVD 0(R2), R6
@@ -5610,9 +5799,9 @@ endif136:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done146
+	BEQ done151
 
-loop144:
+loop149:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -5627,65 +5816,65 @@ loop144:
 	FMOVQ F3, 48(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop144
+	BNE loop149
 
-done146:
+done151:
 
-endif143:
+endif148:
 	MOVBU 178(R2), R6
 	CMP $0, R6
-	BEQ endif147
+	BEQ endif152
 
 	// activations for learning
 	ADD $180, R2, R16
-	VLD1R (R16), [V1.S4]
+	VLD1R (R16), [V0.S4]
 	MOVD 0(R2), R6
 	MOVD 8(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done150
+	BEQ done155
 
-loop148:
-	FMOVQ 320(R6), F0
+loop153:
+	FMOVQ 320(R6), F1
 	FMOVQ 336(R6), F2
 	FMOVQ 352(R6), F3
 	FMOVQ 368(R6), F4
-	FMOVQ F0, 256(R6)
+	FMOVQ F1, 256(R6)
 	FMOVQ F2, 272(R6)
 	FMOVQ F3, 288(R6)
 	FMOVQ F4, 304(R6)
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	FMOVQ 16(R6), F2
 	FMOVQ 32(R6), F3
 	FMOVQ 48(R6), F4
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4eaec421 // fminnm v1.4s, v1.4s, v14.4s
 	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
 	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
 	WORD $0x4eaec484 // fminnm v4.4s, v4.4s, v14.4s
-	FMOVQ F0, 320(R6)
+	FMOVQ F1, 320(R6)
 	FMOVQ F2, 336(R6)
 	FMOVQ F3, 352(R6)
 	FMOVQ F4, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop148
+	BNE loop153
 
-done150:
+done155:
 	MOVD 128(R2), R6
 	MOVD 136(R2), R7
 	MOVD $384, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done153
+	BEQ done158
 
-loop151:
+loop156:
 	FMOVQ 320(R6), F0
 	FMOVQ 336(R6), F1
 	FMOVQ 352(R6), F2
@@ -5704,9 +5893,9 @@ loop151:
 	FMOVQ F3, 368(R6)
 	ADD $384, R6, R6
 	CMP R7, R6
-	BNE loop151
+	BNE loop156
 
-done153:
+done158:
 
 	// plain Hebb update
 	MOVD 104(R2), R6
@@ -5718,16 +5907,16 @@ done153:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4800
-	FMOVQ 128(R19), F0
+	BNE stay5011
+	FMOVQ 112(R19), F0
 	FMOVQ 32(R19), F1
-	B done156
+	B done161
 
-stay4800:
-	FMOVQ 128(R19), F0
+stay5011:
+	FMOVQ 112(R19), F0
 	FMOVQ 32(R19), F1
 
-loop154:
+loop159:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5781,9 +5970,9 @@ loop154:
 	FMOVQ F5, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop154
+	BNE loop159
 
-done156:
+done161:
 
 	// post-synaptic update
 	MOVD 104(R2), R6
@@ -5795,9 +5984,9 @@ done156:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done159
+	BEQ done164
 
-loop157:
+loop162:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5847,9 +6036,9 @@ loop157:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop157
+	BNE loop162
 
-done159:
+done164:
 
 	// pre-synaptic update
 	MOVD 104(R2), R6
@@ -5861,9 +6050,9 @@ done159:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done162
+	BEQ done167
 
-loop160:
+loop165:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -5913,9 +6102,9 @@ loop160:
 	FMOVQ F4, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop160
+	BNE loop165
 
-done162:
+done167:
 
 	// covariance update
 	MOVD 104(R2), R6
@@ -5937,20 +6126,20 @@ done162:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay4989
-	FMOVQ 160(R19), F1
-	FMOVQ 0(R19), F2
-	FMOVQ 368(R19), F3
+	BNE stay5200
+	FMOVQ 144(R19), F1
+	FMOVQ 352(R19), F2
+	FMOVQ 0(R19), F3
 	FMOVQ 32(R19), F4
-	B done165
+	B done170
 
-stay4989:
-	FMOVQ 160(R19), F6
-	FMOVQ 0(R19), F7
-	FMOVQ 368(R19), F8
+stay5200:
+	FMOVQ 144(R19), F6
+	FMOVQ 352(R19), F7
+	FMOVQ 0(R19), F8
 	FMOVQ 32(R19), F9
 
-loop163:
+loop168:
 	MOVWU 0(R9), R4
 	MOVWU 4(R9), R11
 	MOVWU 8(R9), R12
@@ -6016,14 +6205,14 @@ loop163:
 	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
 	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
 	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	WORD $0x6ea7e54a // fcmgt v10.4s, v10.4s, v7.4s
-	WORD $0x6ea7e56b // fcmgt v11.4s, v11.4s, v7.4s
-	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
-	WORD $0x6ea7e5ad // fcmgt v13.4s, v13.4s, v7.4s
-	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
-	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
-	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
-	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
+	WORD $0x6ea8e54a // fcmgt v10.4s, v10.4s, v8.4s
+	WORD $0x6ea8e56b // fcmgt v11.4s, v11.4s, v8.4s
+	WORD $0x6ea8e58c // fcmgt v12.4s, v12.4s, v8.4s
+	WORD $0x6ea8e5ad // fcmgt v13.4s, v13.4s, v8.4s
+	WORD $0x6e671d2a // bsl v10.16b, v9.16b, v7.16b
+	WORD $0x6e671d2b // bsl v11.16b, v9.16b, v7.16b
+	WORD $0x6e671d2c // bsl v12.16b, v9.16b, v7.16b
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
 	ADD R4, R7, R11
 	FMOVQ 0(R11), F18
 	FMOVQ 16(R11), F19
@@ -6060,179 +6249,179 @@ loop163:
 	FMOVQ F13, 48(R11)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop163
+	BNE loop168
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done165:
+done170:
 	VMOV V4.B16, V14.B16
 
-endif147:
+endif152:
 
-endif70:
+endif75:
 	MOVD $0, R4
 	MOVD 24(R2), R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	FMOVQ 160(R19), F6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 144(R19), F6
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
 	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	MOVD 32(R2), R6
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F9
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F7
+	FMOVQ 48(R6), F8
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
-	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
+	WORD $0x4ea0d489 // fsub v9.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4aa // fsub v10.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
 	WORD $0x4ea3d50c // fsub v12.4s, v8.4s, v3.4s
-	WORD $0x4ea4d52d // fsub v13.4s, v9.4s, v4.4s
 	ADD $20, R0, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
 
 	// turn
+	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
-	FMOVQ 384(R19), F18
-	WORD $0x6e32ddd3 // fmul v19.4s, v14.4s, v18.4s
-	WORD $0x6e32ddf4 // fmul v20.4s, v15.4s, v18.4s
-	WORD $0x6e32de15 // fmul v21.4s, v16.4s, v18.4s
-	WORD $0x6e32de36 // fmul v22.4s, v17.4s, v18.4s
+	FMOVQ 368(R19), F17
+	WORD $0x6e31ddb2 // fmul v18.4s, v13.4s, v17.4s
+	WORD $0x6e31ddd3 // fmul v19.4s, v14.4s, v17.4s
+	WORD $0x6e31ddf4 // fmul v20.4s, v15.4s, v17.4s
+	WORD $0x6e31de15 // fmul v21.4s, v16.4s, v17.4s
+	FMOVQ 384(R19), F22
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6e2dde52 // fmul v18.4s, v18.4s, v13.4s
+	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
 	FMOVQ 400(R19), F23
+	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6e2dde52 // fmul v18.4s, v18.4s, v13.4s
 	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
 	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
 	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
-	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
-	FMOVQ 416(R19), F24
+	FMOVQ 32(R19), F24
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
-	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
-	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
-	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
-	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
-	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
-	FMOVQ 32(R19), F25
-	WORD $0x4e39d673 // fadd v19.4s, v19.4s, v25.4s
-	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
-	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	FMOVQ 432(R19), F26
-	WORD $0x6e3adddb // fmul v27.4s, v14.4s, v26.4s
-	WORD $0x6e3addfc // fmul v28.4s, v15.4s, v26.4s
-	WORD $0x6e3ade1d // fmul v29.4s, v16.4s, v26.4s
-	WORD $0x6e3ade3e // fmul v30.4s, v17.4s, v26.4s
-	FMOVQ 448(R19), F0
-	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
-	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
-	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
-	WORD $0x4e20d7de // fadd v30.4s, v30.4s, v0.4s
+	FMOVQ 416(R19), F25
+	WORD $0x6e39ddba // fmul v26.4s, v13.4s, v25.4s
+	WORD $0x6e39dddb // fmul v27.4s, v14.4s, v25.4s
+	WORD $0x6e39ddfc // fmul v28.4s, v15.4s, v25.4s
+	WORD $0x6e39de1d // fmul v29.4s, v16.4s, v25.4s
+	FMOVQ 432(R19), F30
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
+	WORD $0x4e3ed79c // fadd v28.4s, v28.4s, v30.4s
+	WORD $0x4e3ed7bd // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6e2ddf5a // fmul v26.4s, v26.4s, v13.4s
 	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
 	WORD $0x6e2fdf9c // fmul v28.4s, v28.4s, v15.4s
 	WORD $0x6e30dfbd // fmul v29.4s, v29.4s, v16.4s
-	WORD $0x6e31dfde // fmul v30.4s, v30.4s, v17.4s
-	FMOVQ 464(R19), F0
-	WORD $0x4e20d77b // fadd v27.4s, v27.4s, v0.4s
-	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
-	WORD $0x4e20d7bd // fadd v29.4s, v29.4s, v0.4s
-	WORD $0x4e20d7de // fadd v30.4s, v30.4s, v0.4s
+	FMOVQ 448(R19), F30
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
+	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
+	WORD $0x4e3ed79c // fadd v28.4s, v28.4s, v30.4s
+	WORD $0x4e3ed7bd // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6e2ddf4d // fmul v13.4s, v26.4s, v13.4s
 	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
 	WORD $0x6e2fdf8f // fmul v15.4s, v28.4s, v15.4s
 	WORD $0x6e30dfb0 // fmul v16.4s, v29.4s, v16.4s
-	WORD $0x6e31dfd1 // fmul v17.4s, v30.4s, v17.4s
-	WORD $0x4e39d5ce // fadd v14.4s, v14.4s, v25.4s
-	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
-	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
-	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x4e38d5ad // fadd v13.4s, v13.4s, v24.4s
+	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
 	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
 	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
 	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	FMOVQ 128(R1), F14
-	FMOVQ 144(R1), F15
-	FMOVQ 160(R1), F16
-	FMOVQ 176(R1), F17
-	FMOVQ 192(R1), F27
-	FMOVQ 208(R1), F28
-	FMOVQ 224(R1), F29
-	FMOVQ 240(R1), F30
-	WORD $0x6e33ddc0 // fmul v0.4s, v14.4s, v19.4s
-	WORD $0x6e34ddfa // fmul v26.4s, v15.4s, v20.4s
-	WORD $0x6e35de18 // fmul v24.4s, v16.4s, v21.4s
-	WORD $0x6e36de37 // fmul v23.4s, v17.4s, v22.4s
-	WORD $0x6e2adf72 // fmul v18.4s, v27.4s, v10.4s
-	WORD $0x6e2bdf99 // fmul v25.4s, v28.4s, v11.4s
-	WORD $0x6e2cdfa6 // fmul v6.4s, v29.4s, v12.4s
-	FMOVQ F4, 16(RSP)
-	WORD $0x6e2ddfc4 // fmul v4.4s, v30.4s, v13.4s
-	WORD $0x4eb2d412 // fsub v18.4s, v0.4s, v18.4s
-	WORD $0x4eb9d759 // fsub v25.4s, v26.4s, v25.4s
-	WORD $0x4ea6d706 // fsub v6.4s, v24.4s, v6.4s
-	WORD $0x4ea4d6e4 // fsub v4.4s, v23.4s, v4.4s
+	FMOVQ 128(R1), F13
+	FMOVQ 144(R1), F14
+	FMOVQ 160(R1), F15
+	FMOVQ 176(R1), F16
+	FMOVQ 192(R1), F26
+	FMOVQ 208(R1), F27
+	FMOVQ 224(R1), F28
+	FMOVQ 240(R1), F29
+	WORD $0x6e32ddbe // fmul v30.4s, v13.4s, v18.4s
+	WORD $0x6e33ddd9 // fmul v25.4s, v14.4s, v19.4s
+	WORD $0x6e34ddf7 // fmul v23.4s, v15.4s, v20.4s
+	WORD $0x6e35de16 // fmul v22.4s, v16.4s, v21.4s
+	WORD $0x6e29df51 // fmul v17.4s, v26.4s, v9.4s
+	WORD $0x6e2adf78 // fmul v24.4s, v27.4s, v10.4s
+	WORD $0x6e2bdf86 // fmul v6.4s, v28.4s, v11.4s
+	FMOVQ F3, 16(RSP)
+	WORD $0x6e2cdfa3 // fmul v3.4s, v29.4s, v12.4s
+	WORD $0x4eb1d7d1 // fsub v17.4s, v30.4s, v17.4s
+	WORD $0x4eb8d738 // fsub v24.4s, v25.4s, v24.4s
+	WORD $0x4ea6d6e6 // fsub v6.4s, v23.4s, v6.4s
+	WORD $0x4ea3d6c3 // fsub v3.4s, v22.4s, v3.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
 	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
 	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
 	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e32df4d // fmul v13.4s, v26.4s, v18.4s
 	WORD $0x6e33df6e // fmul v14.4s, v27.4s, v19.4s
 	WORD $0x6e34df8f // fmul v15.4s, v28.4s, v20.4s
 	WORD $0x6e35dfb0 // fmul v16.4s, v29.4s, v21.4s
-	WORD $0x6e36dfd1 // fmul v17.4s, v30.4s, v22.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x6e32de4e // fmul v14.4s, v18.4s, v18.4s
-	WORD $0x6e39df2f // fmul v15.4s, v25.4s, v25.4s
-	WORD $0x6e26dcd0 // fmul v16.4s, v6.4s, v6.4s
-	WORD $0x6e24dc91 // fmul v17.4s, v4.4s, v4.4s
+	WORD $0x6e31de2d // fmul v13.4s, v17.4s, v17.4s
+	WORD $0x6e38df0e // fmul v14.4s, v24.4s, v24.4s
+	WORD $0x6e26dccf // fmul v15.4s, v6.4s, v6.4s
+	WORD $0x6e23dc70 // fmul v16.4s, v3.4s, v3.4s
+	WORD $0x6e29dd32 // fmul v18.4s, v9.4s, v9.4s
 	WORD $0x6e2add53 // fmul v19.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd74 // fmul v20.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd95 // fmul v21.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb6 // fmul v22.4s, v13.4s, v13.4s
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
 	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
-	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
-	FMOVQ 160(R19), F19
-	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	FMOVQ 480(R19), F20
-	WORD $0x4eaed68e // fsub v14.4s, v20.4s, v14.4s
-	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
-	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
-	WORD $0x6e2fdf35 // fmul v21.4s, v25.4s, v15.4s
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	FMOVQ 144(R19), F18
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	FMOVQ 464(R19), F19
+	WORD $0x4eadd66d // fsub v13.4s, v19.4s, v13.4s
+	WORD $0x4eaed66e // fsub v14.4s, v19.4s, v14.4s
+	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
+	WORD $0x4eb0d670 // fsub v16.4s, v19.4s, v16.4s
+	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
+	WORD $0x6e2edf14 // fmul v20.4s, v24.4s, v14.4s
+	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
 	MOVD 112(R2), R6
 	CMP R6, R4
-	BGE endif166
+	BGE endif171
 
 	// tile of sums
 	MOVD 104(R2), R6
@@ -6244,273 +6433,492 @@ endif70:
 	MUL R7, R4, R10
 	LSL $6, R10, R10
 	ADD R10, R9, R9
-	FMOVQ 64(R8), F14
-	FMOVQ 80(R8), F15
-	FMOVQ 96(R8), F16
-	FMOVQ 112(R8), F17
-	FMOVQ 448(R8), F22
-	FMOVQ 464(R8), F23
-	FMOVQ 480(R8), F24
-	FMOVQ 496(R8), F25
-	FMOVQ 832(R8), F26
-	FMOVQ 848(R8), F27
-	FMOVQ 864(R8), F28
-	FMOVQ 880(R8), F29
-	FMOVQ 1216(R8), F30
-	FMOVQ 1232(R8), F0
-	FMOVQ 1248(R8), F20
-	FMOVQ 1264(R8), F19
+	FMOVQ 64(R8), F13
+	FMOVQ 80(R8), F14
+	FMOVQ 96(R8), F15
+	FMOVQ 112(R8), F16
+	FMOVQ 448(R8), F21
+	FMOVQ 464(R8), F22
+	FMOVQ 480(R8), F23
+	FMOVQ 496(R8), F24
+	FMOVQ 832(R8), F25
+	FMOVQ 848(R8), F26
+	FMOVQ 864(R8), F27
+	FMOVQ 880(R8), F28
+	FMOVQ 1216(R8), F29
+	FMOVQ 1232(R8), F30
+	FMOVQ 1248(R8), F19
+	FMOVQ 1264(R8), F18
 
-	// sender to a tile
-	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R6, R7
-	CMP R7, R6
-	BNE stay5278
-	FMOVQ F4, 32(RSP)
+	// senders to a tile
+	CMP $4, R7
+	BGE stay5487
+	FMOVQ F3, 32(RSP)
 	FMOVQ F6, 48(RSP)
-	FMOVQ F10, 64(RSP)
-	FMOVQ F11, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F18, 128(RSP)
-	FMOVQ F21, 144(RSP)
-	B done169
+	FMOVQ F9, 64(RSP)
+	FMOVQ F10, 80(RSP)
+	FMOVQ F11, 96(RSP)
+	FMOVQ F12, 112(RSP)
+	FMOVQ F17, 128(RSP)
+	FMOVQ F20, 144(RSP)
+	B done174
 
-stay5278:
-	FMOVQ F4, 32(RSP)
+stay5487:
+	FMOVQ F3, 32(RSP)
 	FMOVQ F6, 48(RSP)
-	FMOVQ F10, 64(RSP)
-	FMOVQ F11, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F18, 128(RSP)
-	FMOVQ F21, 144(RSP)
+	FMOVQ F9, 64(RSP)
+	FMOVQ F10, 80(RSP)
+	FMOVQ F11, 96(RSP)
+	FMOVQ F12, 112(RSP)
+	FMOVQ F17, 128(RSP)
+	FMOVQ F20, 144(RSP)
 
-loop167:
-	FMOVQ 0(R6), F4
+loop172:
+	FMOVQ 0(R6), F3
 	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F18
-	FMOVQ 48(R9), F21
-	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
-	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
-	WORD $0x6e35dd75 // fmul v21.4s, v11.4s, v21.4s
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F10
+	FMOVQ 0(R9), F11
+	FMOVQ 16(R9), F12
+	FMOVQ 32(R9), F17
+	FMOVQ 48(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
 	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
-	WORD $0x4e2dd5ef // fadd v15.4s, v15.4s, v13.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
-	FMOVQ 64(R9), F12
-	FMOVQ 80(R9), F13
-	FMOVQ 96(R9), F18
-	FMOVQ 112(R9), F21
-	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
-	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
-	WORD $0x6e35dd75 // fmul v21.4s, v11.4s, v21.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ 64(R9), F11
+	FMOVQ 80(R9), F12
+	FMOVQ 96(R9), F17
+	FMOVQ 112(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
 	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
-	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
-	WORD $0x4e32d718 // fadd v24.4s, v24.4s, v18.4s
-	WORD $0x4e35d739 // fadd v25.4s, v25.4s, v21.4s
-	FMOVQ 128(R9), F12
-	FMOVQ 144(R9), F13
-	FMOVQ 160(R9), F18
-	FMOVQ 176(R9), F21
-	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
-	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
-	WORD $0x6e35dd75 // fmul v21.4s, v11.4s, v21.4s
+	WORD $0x4e31d6f7 // fadd v23.4s, v23.4s, v17.4s
+	WORD $0x4e34d718 // fadd v24.4s, v24.4s, v20.4s
+	FMOVQ 128(R9), F11
+	FMOVQ 144(R9), F12
+	FMOVQ 160(R9), F17
+	FMOVQ 176(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
 	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
-	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
-	WORD $0x4e32d79c // fadd v28.4s, v28.4s, v18.4s
-	WORD $0x4e35d7bd // fadd v29.4s, v29.4s, v21.4s
-	FMOVQ 192(R9), F12
-	FMOVQ 208(R9), F13
-	FMOVQ 224(R9), F18
-	FMOVQ 240(R9), F21
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
-	WORD $0x4e24d7de // fadd v30.4s, v30.4s, v4.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e2ad694 // fadd v20.4s, v20.4s, v10.4s
-	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
+	WORD $0x4e31d77b // fadd v27.4s, v27.4s, v17.4s
+	WORD $0x4e34d79c // fadd v28.4s, v28.4s, v20.4s
+	FMOVQ 192(R9), F11
+	FMOVQ 208(R9), F12
+	FMOVQ 224(R9), F17
+	FMOVQ 240(R9), F20
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x4e23d7bd // fadd v29.4s, v29.4s, v3.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	FMOVQ 384(R6), F3
+	FMOVQ 400(R6), F6
+	FMOVQ 416(R6), F9
+	FMOVQ 432(R6), F10
+	FMOVQ 256(R9), F11
+	FMOVQ 272(R9), F12
+	FMOVQ 288(R9), F17
+	FMOVQ 304(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
+	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ 320(R9), F11
+	FMOVQ 336(R9), F12
+	FMOVQ 352(R9), F17
+	FMOVQ 368(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e31d6f7 // fadd v23.4s, v23.4s, v17.4s
+	WORD $0x4e34d718 // fadd v24.4s, v24.4s, v20.4s
+	FMOVQ 384(R9), F11
+	FMOVQ 400(R9), F12
+	FMOVQ 416(R9), F17
+	FMOVQ 432(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
+	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
+	WORD $0x4e31d77b // fadd v27.4s, v27.4s, v17.4s
+	WORD $0x4e34d79c // fadd v28.4s, v28.4s, v20.4s
+	FMOVQ 448(R9), F11
+	FMOVQ 464(R9), F12
+	FMOVQ 480(R9), F17
+	FMOVQ 496(R9), F20
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x4e23d7bd // fadd v29.4s, v29.4s, v3.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	FMOVQ 768(R6), F3
+	FMOVQ 784(R6), F6
+	FMOVQ 800(R6), F9
+	FMOVQ 816(R6), F10
+	FMOVQ 512(R9), F11
+	FMOVQ 528(R9), F12
+	FMOVQ 544(R9), F17
+	FMOVQ 560(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
+	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ 576(R9), F11
+	FMOVQ 592(R9), F12
+	FMOVQ 608(R9), F17
+	FMOVQ 624(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e31d6f7 // fadd v23.4s, v23.4s, v17.4s
+	WORD $0x4e34d718 // fadd v24.4s, v24.4s, v20.4s
+	FMOVQ 640(R9), F11
+	FMOVQ 656(R9), F12
+	FMOVQ 672(R9), F17
+	FMOVQ 688(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
+	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
+	WORD $0x4e31d77b // fadd v27.4s, v27.4s, v17.4s
+	WORD $0x4e34d79c // fadd v28.4s, v28.4s, v20.4s
+	FMOVQ 704(R9), F11
+	FMOVQ 720(R9), F12
+	FMOVQ 736(R9), F17
+	FMOVQ 752(R9), F20
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x4e23d7bd // fadd v29.4s, v29.4s, v3.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	FMOVQ 1152(R6), F3
+	FMOVQ 1168(R6), F6
+	FMOVQ 1184(R6), F9
+	FMOVQ 1200(R6), F10
+	FMOVQ 768(R9), F11
+	FMOVQ 784(R9), F12
+	FMOVQ 800(R9), F17
+	FMOVQ 816(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
+	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ 832(R9), F11
+	FMOVQ 848(R9), F12
+	FMOVQ 864(R9), F17
+	FMOVQ 880(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e31d6f7 // fadd v23.4s, v23.4s, v17.4s
+	WORD $0x4e34d718 // fadd v24.4s, v24.4s, v20.4s
+	FMOVQ 896(R9), F11
+	FMOVQ 912(R9), F12
+	FMOVQ 928(R9), F17
+	FMOVQ 944(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
+	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
+	WORD $0x4e31d77b // fadd v27.4s, v27.4s, v17.4s
+	WORD $0x4e34d79c // fadd v28.4s, v28.4s, v20.4s
+	FMOVQ 960(R9), F11
+	FMOVQ 976(R9), F12
+	FMOVQ 992(R9), F17
+	FMOVQ 1008(R9), F20
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x4e23d7bd // fadd v29.4s, v29.4s, v3.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
+	ADD $1024, R9, R9
+	ADD $1536, R6, R6
+	SUB $4, R7, R7
+	CMP $4, R7
+	BGE loop172
+
+done174:
+
+	// senders to a tile
+	CMP $1, R7
+	BLT done177
+
+loop175:
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F6
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F10
+	FMOVQ 0(R9), F11
+	FMOVQ 16(R9), F12
+	FMOVQ 32(R9), F17
+	FMOVQ 48(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
+	WORD $0x4e2cd5ce // fadd v14.4s, v14.4s, v12.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	FMOVQ 64(R9), F11
+	FMOVQ 80(R9), F12
+	FMOVQ 96(R9), F17
+	FMOVQ 112(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd6b5 // fadd v21.4s, v21.4s, v11.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e31d6f7 // fadd v23.4s, v23.4s, v17.4s
+	WORD $0x4e34d718 // fadd v24.4s, v24.4s, v20.4s
+	FMOVQ 128(R9), F11
+	FMOVQ 144(R9), F12
+	FMOVQ 160(R9), F17
+	FMOVQ 176(R9), F20
+	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	WORD $0x6e34dd54 // fmul v20.4s, v10.4s, v20.4s
+	WORD $0x4e2bd739 // fadd v25.4s, v25.4s, v11.4s
+	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
+	WORD $0x4e31d77b // fadd v27.4s, v27.4s, v17.4s
+	WORD $0x4e34d79c // fadd v28.4s, v28.4s, v20.4s
+	FMOVQ 192(R9), F11
+	FMOVQ 208(R9), F12
+	FMOVQ 224(R9), F17
+	FMOVQ 240(R9), F20
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x4e23d7bd // fadd v29.4s, v29.4s, v3.4s
+	WORD $0x4e26d7de // fadd v30.4s, v30.4s, v6.4s
+	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e2ad652 // fadd v18.4s, v18.4s, v10.4s
 	ADD $256, R9, R9
 	ADD $384, R6, R6
-	CMP R7, R6
-	BNE loop167
+	SUB $1, R7, R7
+	CMP $1, R7
+	BGE loop175
 
-done169:
-	FMOVQ F14, 128(R8)
-	FMOVQ F15, 144(R8)
-	FMOVQ F16, 160(R8)
-	FMOVQ F17, 176(R8)
-	FMOVQ F22, 512(R8)
-	FMOVQ F23, 528(R8)
-	FMOVQ F24, 544(R8)
-	FMOVQ F25, 560(R8)
-	FMOVQ F26, 896(R8)
-	FMOVQ F27, 912(R8)
-	FMOVQ F28, 928(R8)
-	FMOVQ F29, 944(R8)
-	FMOVQ F30, 1280(R8)
-	FMOVQ F0, 1296(R8)
-	FMOVQ F20, 1312(R8)
-	FMOVQ F19, 1328(R8)
+done177:
+	FMOVQ F13, 128(R8)
+	FMOVQ F14, 144(R8)
+	FMOVQ F15, 160(R8)
+	FMOVQ F16, 176(R8)
+	FMOVQ F21, 512(R8)
+	FMOVQ F22, 528(R8)
+	FMOVQ F23, 544(R8)
+	FMOVQ F24, 560(R8)
+	FMOVQ F25, 896(R8)
+	FMOVQ F26, 912(R8)
+	FMOVQ F27, 928(R8)
+	FMOVQ F28, 944(R8)
+	FMOVQ F29, 1280(R8)
+	FMOVQ F30, 1296(R8)
+	FMOVQ F19, 1312(R8)
+	FMOVQ F18, 1328(R8)
 	ADD $4, R4, R4
-	FMOVQ 32(RSP), F4
+	FMOVQ 32(RSP), F3
 	FMOVQ 48(RSP), F6
-	FMOVQ 64(RSP), F10
-	FMOVQ 80(RSP), F11
-	FMOVQ 96(RSP), F12
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(RSP), F18
-	FMOVQ 144(RSP), F21
+	FMOVQ 64(RSP), F9
+	FMOVQ 80(RSP), F10
+	FMOVQ 96(RSP), F11
+	FMOVQ 112(RSP), F12
+	FMOVQ 128(RSP), F17
+	FMOVQ 144(RSP), F20
 
-endif166:
+endif171:
+	WORD $0x4e24d40d // fadd v13.4s, v0.4s, v4.4s
 	WORD $0x4e25d42e // fadd v14.4s, v1.4s, v5.4s
 	WORD $0x4e27d44f // fadd v15.4s, v2.4s, v7.4s
-	WORD $0x4e28d470 // fadd v16.4s, v3.4s, v8.4s
-	FMOVQ 16(RSP), F17
-	WORD $0x4e29d633 // fadd v19.4s, v17.4s, v9.4s
+	FMOVQ 16(RSP), F16
+	WORD $0x4e28d612 // fadd v18.4s, v16.4s, v8.4s
 	ADD $16, R0, R16
-	VLD1R (R16), [V20.S4]
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	VLD1R (R16), [V19.S4]
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 
 	// advance
-	FMOVQ F18, 128(R1)
-	FMOVQ F21, 144(R1)
+	FMOVQ F17, 128(R1)
+	FMOVQ F20, 144(R1)
 	FMOVQ F6, 160(R1)
-	FMOVQ F4, 176(R1)
-	FMOVQ F10, 192(R1)
-	FMOVQ F11, 208(R1)
-	FMOVQ F12, 224(R1)
-	FMOVQ F13, 240(R1)
-	FMOVQ 0(R1), F20
-	FMOVQ 16(R1), F22
-	FMOVQ 32(R1), F23
-	FMOVQ 48(R1), F24
-	FMOVQ 64(R1), F25
-	FMOVQ 80(R1), F26
-	FMOVQ 96(R1), F27
-	FMOVQ 112(R1), F28
-	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
-	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
-	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD $0x6e33dc84 // fmul v4.4s, v4.4s, v19.4s
+	FMOVQ F3, 176(R1)
+	FMOVQ F9, 192(R1)
+	FMOVQ F10, 208(R1)
+	FMOVQ F11, 224(R1)
+	FMOVQ F12, 240(R1)
+	FMOVQ 0(R1), F19
+	FMOVQ 16(R1), F21
+	FMOVQ 32(R1), F22
+	FMOVQ 48(R1), F23
+	FMOVQ 64(R1), F24
+	FMOVQ 80(R1), F25
+	FMOVQ 96(R1), F26
+	FMOVQ 112(R1), F27
+	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
+	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
+	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
-	WORD $0x4e32d68e // fadd v14.4s, v20.4s, v18.4s
-	WORD $0x4e35d6cf // fadd v15.4s, v22.4s, v21.4s
-	WORD $0x4e26d6e6 // fadd v6.4s, v23.4s, v6.4s
-	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x4e31d66d // fadd v13.4s, v19.4s, v17.4s
+	WORD $0x4e34d6ae // fadd v14.4s, v21.4s, v20.4s
+	WORD $0x4e26d6c6 // fadd v6.4s, v22.4s, v6.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4e29d709 // fadd v9.4s, v24.4s, v9.4s
 	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
 	WORD $0x4e2bd74b // fadd v11.4s, v26.4s, v11.4s
 	WORD $0x4e2cd76c // fadd v12.4s, v27.4s, v12.4s
-	WORD $0x4e2dd78d // fadd v13.4s, v28.4s, v13.4s
-	FMOVQ 0(R19), F16
-	WORD $0x4eb03612 // cmgt v18.4s, v16.4s, v16.4s
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V19.B16
+	FMOVQ 0(R19), F15
+	WORD $0x4eaf35f1 // cmgt v17.4s, v15.4s, v15.4s
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V18.B16
 	MOVBU 208(R0), R6
 	CMP $0, R6
-	BEQ else170
+	BEQ else178
 
 	// push back in a box
 	MOVD 160(R0), R6
 	ADD $20, R6, R16
-	VLD1R (R16), [V18.S4]
+	VLD1R (R16), [V17.S4]
 	ADD $24, R6, R16
-	VLD1R (R16), [V19.S4]
-	WORD $0x6eb2e5d4 // fcmgt v20.4s, v14.4s, v18.4s
-	WORD $0x6eb2e5f5 // fcmgt v21.4s, v15.4s, v18.4s
-	WORD $0x6eb2e4d6 // fcmgt v22.4s, v6.4s, v18.4s
-	WORD $0x6eb2e497 // fcmgt v23.4s, v4.4s, v18.4s
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x6e721df5 // bsl v21.16b, v15.16b, v18.16b
-	WORD $0x6e721cd6 // bsl v22.16b, v6.16b, v18.16b
-	WORD $0x6eb71c92 // bit v18.16b, v4.16b, v23.16b
-	WORD $0x6eb4e677 // fcmgt v23.4s, v19.4s, v20.4s
-	WORD $0x6eb5e678 // fcmgt v24.4s, v19.4s, v21.4s
-	WORD $0x6eb6e679 // fcmgt v25.4s, v19.4s, v22.4s
-	WORD $0x6eb2e67a // fcmgt v26.4s, v19.4s, v18.4s
-	WORD $0x6ef71e74 // bif v20.16b, v19.16b, v23.16b
-	WORD $0x6ef81e75 // bif v21.16b, v19.16b, v24.16b
-	WORD $0x6ef91e76 // bif v22.16b, v19.16b, v25.16b
-	WORD $0x6efa1e72 // bif v18.16b, v19.16b, v26.16b
+	VLD1R (R16), [V18.S4]
+	WORD $0x6eb1e5b3 // fcmgt v19.4s, v13.4s, v17.4s
+	WORD $0x6eb1e5d4 // fcmgt v20.4s, v14.4s, v17.4s
+	WORD $0x6eb1e4d5 // fcmgt v21.4s, v6.4s, v17.4s
+	WORD $0x6eb1e476 // fcmgt v22.4s, v3.4s, v17.4s
+	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
+	WORD $0x6e711dd4 // bsl v20.16b, v14.16b, v17.16b
+	WORD $0x6e711cd5 // bsl v21.16b, v6.16b, v17.16b
+	WORD $0x6eb61c71 // bit v17.16b, v3.16b, v22.16b
+	WORD $0x6eb3e656 // fcmgt v22.4s, v18.4s, v19.4s
+	WORD $0x6eb4e657 // fcmgt v23.4s, v18.4s, v20.4s
+	WORD $0x6eb5e658 // fcmgt v24.4s, v18.4s, v21.4s
+	WORD $0x6eb1e659 // fcmgt v25.4s, v18.4s, v17.4s
+	WORD $0x6ef61e53 // bif v19.16b, v18.16b, v22.16b
+	WORD $0x6ef71e54 // bif v20.16b, v18.16b, v23.16b
+	WORD $0x6ef81e55 // bif v21.16b, v18.16b, v24.16b
+	WORD $0x6ef91e51 // bif v17.16b, v18.16b, v25.16b
+	WORD $0x4eb3d5b2 // fsub v18.4s, v13.4s, v19.4s
 	WORD $0x4eb4d5d3 // fsub v19.4s, v14.4s, v20.4s
-	WORD $0x4eb5d5f4 // fsub v20.4s, v15.4s, v21.4s
-	WORD $0x4eb6d4d5 // fsub v21.4s, v6.4s, v22.4s
-	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
+	WORD $0x4eb5d4d4 // fsub v20.4s, v6.4s, v21.4s
+	WORD $0x4eb1d471 // fsub v17.4s, v3.4s, v17.4s
 	ADD $52, R6, R16
-	VLD1R (R16), [V22.S4]
+	VLD1R (R16), [V21.S4]
 	ADD $56, R6, R16
-	VLD1R (R16), [V23.S4]
-	WORD $0x6eb6e558 // fcmgt v24.4s, v10.4s, v22.4s
-	WORD $0x6eb6e579 // fcmgt v25.4s, v11.4s, v22.4s
-	WORD $0x6eb6e59a // fcmgt v26.4s, v12.4s, v22.4s
-	WORD $0x6eb6e5bb // fcmgt v27.4s, v13.4s, v22.4s
-	WORD $0x6e761d58 // bsl v24.16b, v10.16b, v22.16b
-	WORD $0x6e761d79 // bsl v25.16b, v11.16b, v22.16b
-	WORD $0x6e761d9a // bsl v26.16b, v12.16b, v22.16b
-	WORD $0x6ebb1db6 // bit v22.16b, v13.16b, v27.16b
-	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
-	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
-	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
-	WORD $0x6eb6e6fe // fcmgt v30.4s, v23.4s, v22.4s
-	WORD $0x6efb1ef8 // bif v24.16b, v23.16b, v27.16b
-	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
-	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
-	WORD $0x6efe1ef6 // bif v22.16b, v23.16b, v30.16b
+	VLD1R (R16), [V22.S4]
+	WORD $0x6eb5e537 // fcmgt v23.4s, v9.4s, v21.4s
+	WORD $0x6eb5e558 // fcmgt v24.4s, v10.4s, v21.4s
+	WORD $0x6eb5e579 // fcmgt v25.4s, v11.4s, v21.4s
+	WORD $0x6eb5e59a // fcmgt v26.4s, v12.4s, v21.4s
+	WORD $0x6e751d37 // bsl v23.16b, v9.16b, v21.16b
+	WORD $0x6e751d58 // bsl v24.16b, v10.16b, v21.16b
+	WORD $0x6e751d79 // bsl v25.16b, v11.16b, v21.16b
+	WORD $0x6eba1d95 // bit v21.16b, v12.16b, v26.16b
+	WORD $0x6eb7e6da // fcmgt v26.4s, v22.4s, v23.4s
+	WORD $0x6eb8e6db // fcmgt v27.4s, v22.4s, v24.4s
+	WORD $0x6eb9e6dc // fcmgt v28.4s, v22.4s, v25.4s
+	WORD $0x6eb5e6dd // fcmgt v29.4s, v22.4s, v21.4s
+	WORD $0x6efa1ed7 // bif v23.16b, v22.16b, v26.16b
+	WORD $0x6efb1ed8 // bif v24.16b, v22.16b, v27.16b
+	WORD $0x6efc1ed9 // bif v25.16b, v22.16b, v28.16b
+	WORD $0x6efd1ed5 // bif v21.16b, v22.16b, v29.16b
+	WORD $0x4eb7d536 // fsub v22.4s, v9.4s, v23.4s
 	WORD $0x4eb8d557 // fsub v23.4s, v10.4s, v24.4s
 	WORD $0x4eb9d578 // fsub v24.4s, v11.4s, v25.4s
-	WORD $0x4ebad599 // fsub v25.4s, v12.4s, v26.4s
-	WORD $0x4eb6d5b6 // fsub v22.4s, v13.4s, v22.4s
+	WORD $0x4eb5d595 // fsub v21.4s, v12.4s, v21.4s
+	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
 	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
-	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
-	WORD $0x4eb5d4c6 // fsub v6.4s, v6.4s, v21.4s
-	WORD $0x4eb2d484 // fsub v4.4s, v4.4s, v18.4s
+	WORD $0x4eb4d4c6 // fsub v6.4s, v6.4s, v20.4s
+	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
+	WORD $0x4eb6d529 // fsub v9.4s, v9.4s, v22.4s
 	WORD $0x4eb7d54a // fsub v10.4s, v10.4s, v23.4s
 	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
-	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
-	WORD $0x4eb6d5ad // fsub v13.4s, v13.4s, v22.4s
-	WORD $0x4e30e673 // fcmeq v19.4s, v19.4s, v16.4s
-	WORD $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD $0x4e30e694 // fcmeq v20.4s, v20.4s, v16.4s
-	WORD $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD $0x4e30e6b5 // fcmeq v21.4s, v21.4s, v16.4s
-	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x4e30e652 // fcmeq v18.4s, v18.4s, v16.4s
+	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
+	WORD $0x4e2fe652 // fcmeq v18.4s, v18.4s, v15.4s
 	WORD $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD $0x4e30e6f7 // fcmeq v23.4s, v23.4s, v16.4s
-	WORD $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD $0x4e30e718 // fcmeq v24.4s, v24.4s, v16.4s
-	WORD $0x6e205b18 // mvn v24.16b, v24.16b
-	WORD $0x4e30e739 // fcmeq v25.4s, v25.4s, v16.4s
-	WORD $0x6e205b39 // mvn v25.16b, v25.16b
-	WORD $0x4e30e6d6 // fcmeq v22.4s, v22.4s, v16.4s
+	WORD $0x4e2fe673 // fcmeq v19.4s, v19.4s, v15.4s
+	WORD $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD $0x4e2fe694 // fcmeq v20.4s, v20.4s, v15.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD $0x4e2fe631 // fcmeq v17.4s, v17.4s, v15.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e2fe6d6 // fcmeq v22.4s, v22.4s, v15.4s
 	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD $0x4e2fe6f7 // fcmeq v23.4s, v23.4s, v15.4s
+	WORD $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD $0x4e2fe718 // fcmeq v24.4s, v24.4s, v15.4s
+	WORD $0x6e205b18 // mvn v24.16b, v24.16b
+	WORD $0x4e2fe6b5 // fcmeq v21.4s, v21.4s, v15.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
 	WORD $0x4eb71e73 // orr v19.16b, v19.16b, v23.16b
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
-	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
-	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
-	B endif171
+	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
+	B endif179
 
-else170:
-	WORD $0x4eb03613 // cmgt v19.4s, v16.4s, v16.4s
-	VMOV V19.B16, V20.B16
-	VMOV V19.B16, V21.B16
-	VMOV V19.B16, V18.B16
+else178:
+	WORD $0x4eaf35f2 // cmgt v18.4s, v15.4s, v15.4s
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V17.B16
 
 	// push back from a bound
 	MOVD 160(R0), R6
@@ -6518,44 +6926,44 @@ else170:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5479
-	FMOVQ F8, 160(RSP)
-	FMOVQ F9, 176(RSP)
-	B done174
+	BNE stay5905
+	FMOVQ F7, 160(RSP)
+	FMOVQ F8, 176(RSP)
+	B done182
 
-stay5479:
-	FMOVQ F8, 160(RSP)
-	FMOVQ F9, 176(RSP)
+stay5905:
+	FMOVQ F7, 160(RSP)
+	FMOVQ F8, 176(RSP)
 
-loop172:
+loop180:
 	ADD $0, R6, R16
-	VLD1R (R16), [V0.S4]
+	VLD1R (R16), [V7.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V8.S4]
-	WORD $0x6e2edc09 // fmul v9.4s, v0.4s, v14.4s
-	WORD $0x6e2fdc11 // fmul v17.4s, v0.4s, v15.4s
-	WORD $0x6e26dc16 // fmul v22.4s, v0.4s, v6.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e2add17 // fmul v23.4s, v8.4s, v10.4s
-	WORD $0x6e2bdd18 // fmul v24.4s, v8.4s, v11.4s
-	WORD $0x6e2cdd19 // fmul v25.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
-	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
+	WORD $0x6e2ddcf0 // fmul v16.4s, v7.4s, v13.4s
+	WORD $0x6e2edcf5 // fmul v21.4s, v7.4s, v14.4s
+	WORD $0x6e26dcf6 // fmul v22.4s, v7.4s, v6.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x6e29dd17 // fmul v23.4s, v8.4s, v9.4s
+	WORD $0x6e2add18 // fmul v24.4s, v8.4s, v10.4s
+	WORD $0x6e2bdd19 // fmul v25.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
+	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
 	ADD $20, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
-	WORD $0x6ea8e538 // fcmgt v24.4s, v9.4s, v8.4s
-	WORD $0x6ea8e639 // fcmgt v25.4s, v17.4s, v8.4s
+	WORD $0x6ea8e618 // fcmgt v24.4s, v16.4s, v8.4s
+	WORD $0x6ea8e6b9 // fcmgt v25.4s, v21.4s, v8.4s
 	WORD $0x6ea8e6da // fcmgt v26.4s, v22.4s, v8.4s
-	WORD $0x6ea8e41b // fcmgt v27.4s, v0.4s, v8.4s
-	WORD $0x6e681d38 // bsl v24.16b, v9.16b, v8.16b
-	WORD $0x6e681e39 // bsl v25.16b, v17.16b, v8.16b
+	WORD $0x6ea8e4fb // fcmgt v27.4s, v7.4s, v8.4s
+	WORD $0x6e681e18 // bsl v24.16b, v16.16b, v8.16b
+	WORD $0x6e681eb9 // bsl v25.16b, v21.16b, v8.16b
 	WORD $0x6e681eda // bsl v26.16b, v22.16b, v8.16b
-	WORD $0x6ebb1c08 // bit v8.16b, v0.16b, v27.16b
+	WORD $0x6ebb1ce8 // bit v8.16b, v7.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
 	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
 	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
@@ -6564,47 +6972,47 @@ loop172:
 	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
 	WORD $0x6efe1ee8 // bif v8.16b, v23.16b, v30.16b
-	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
+	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
 	ADD $0, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V23.S4]
-	WORD $0x6e29dd18 // fmul v24.4s, v8.4s, v9.4s
-	WORD $0x6e31dd19 // fmul v25.4s, v8.4s, v17.4s
+	WORD $0x6e30dd18 // fmul v24.4s, v8.4s, v16.4s
+	WORD $0x6e35dd19 // fmul v25.4s, v8.4s, v21.4s
 	WORD $0x6e36dd1a // fmul v26.4s, v8.4s, v22.4s
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x6e29defb // fmul v27.4s, v23.4s, v9.4s
-	WORD $0x6e31defc // fmul v28.4s, v23.4s, v17.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e30defb // fmul v27.4s, v23.4s, v16.4s
+	WORD $0x6e35defc // fmul v28.4s, v23.4s, v21.4s
 	WORD $0x6e36defd // fmul v29.4s, v23.4s, v22.4s
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
-	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
-	WORD $0x4eb9d5ef // fsub v15.4s, v15.4s, v25.4s
+	WORD $0x6e27def7 // fmul v23.4s, v23.4s, v7.4s
+	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
+	WORD $0x4eb9d5ce // fsub v14.4s, v14.4s, v25.4s
 	WORD $0x4ebad4c6 // fsub v6.4s, v6.4s, v26.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x4ebbd54a // fsub v10.4s, v10.4s, v27.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x4ebdd58c // fsub v12.4s, v12.4s, v29.4s
-	WORD $0x4eb7d5ad // fsub v13.4s, v13.4s, v23.4s
-	WORD $0x4e30e528 // fcmeq v8.4s, v9.4s, v16.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4ebbd529 // fsub v9.4s, v9.4s, v27.4s
+	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
+	WORD $0x4ebdd56b // fsub v11.4s, v11.4s, v29.4s
+	WORD $0x4eb7d58c // fsub v12.4s, v12.4s, v23.4s
+	WORD $0x4e2fe608 // fcmeq v8.4s, v16.4s, v15.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	WORD $0x4e30e629 // fcmeq v9.4s, v17.4s, v16.4s
-	WORD $0x6e205929 // mvn v9.16b, v9.16b
-	WORD $0x4e30e6d1 // fcmeq v17.4s, v22.4s, v16.4s
-	WORD $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD $0x4e30e400 // fcmeq v0.4s, v0.4s, v16.4s
-	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	WORD $0x4ea81e73 // orr v19.16b, v19.16b, v8.16b
-	WORD $0x4ea91e94 // orr v20.16b, v20.16b, v9.16b
-	WORD $0x4eb11eb5 // orr v21.16b, v21.16b, v17.16b
-	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
+	WORD $0x4e2fe6b0 // fcmeq v16.4s, v21.4s, v15.4s
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x4e2fe6d5 // fcmeq v21.4s, v22.4s, v15.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4e2fe4e7 // fcmeq v7.4s, v7.4s, v15.4s
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD $0x4ea81e52 // orr v18.16b, v18.16b, v8.16b
+	WORD $0x4eb01e73 // orr v19.16b, v19.16b, v16.16b
+	WORD $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
+	WORD $0x4ea71e31 // orr v17.16b, v17.16b, v7.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop172
+	BNE loop180
 
-done174:
+done182:
 
 	// push back from a segment
 	MOVD 184(R0), R6
@@ -6612,46 +7020,46 @@ done174:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5551
-	FMOVQ F1, 192(RSP)
-	FMOVQ F2, 208(RSP)
-	FMOVQ F3, 224(RSP)
-	FMOVQ F5, 240(RSP)
-	FMOVQ F7, 256(RSP)
-	B done177
+	BNE stay5977
+	FMOVQ F0, 192(RSP)
+	FMOVQ F1, 208(RSP)
+	FMOVQ F2, 224(RSP)
+	FMOVQ F4, 240(RSP)
+	FMOVQ F5, 256(RSP)
+	B done185
 
-stay5551:
-	FMOVQ F1, 192(RSP)
-	FMOVQ F2, 208(RSP)
-	FMOVQ F3, 224(RSP)
-	FMOVQ F5, 240(RSP)
-	FMOVQ F7, 256(RSP)
+stay5977:
+	FMOVQ F0, 192(RSP)
+	FMOVQ F1, 208(RSP)
+	FMOVQ F2, 224(RSP)
+	FMOVQ F4, 240(RSP)
+	FMOVQ F5, 256(RSP)
 
-loop175:
+loop183:
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V1.S4]
-	WORD $0x4ea0d5c2 // fsub v2.4s, v14.4s, v0.4s
-	WORD $0x4ea0d5e3 // fsub v3.4s, v15.4s, v0.4s
+	WORD $0x4ea0d5a2 // fsub v2.4s, v13.4s, v0.4s
+	WORD $0x4ea0d5c4 // fsub v4.4s, v14.4s, v0.4s
 	WORD $0x4ea0d4c5 // fsub v5.4s, v6.4s, v0.4s
-	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
-	WORD $0x4ea1d547 // fsub v7.4s, v10.4s, v1.4s
-	WORD $0x4ea1d568 // fsub v8.4s, v11.4s, v1.4s
-	WORD $0x4ea1d589 // fsub v9.4s, v12.4s, v1.4s
-	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d527 // fsub v7.4s, v9.4s, v1.4s
+	WORD $0x4ea1d548 // fsub v8.4s, v10.4s, v1.4s
+	WORD $0x4ea1d56f // fsub v15.4s, v11.4s, v1.4s
+	WORD $0x4ea1d581 // fsub v1.4s, v12.4s, v1.4s
 	ADD $16, R6, R16
 	VLD1R (R16), [V16.S4]
 	ADD $20, R6, R16
-	VLD1R (R16), [V17.S4]
+	VLD1R (R16), [V21.S4]
 	WORD $0x6e22de16 // fmul v22.4s, v16.4s, v2.4s
-	WORD $0x6e23de17 // fmul v23.4s, v16.4s, v3.4s
+	WORD $0x6e24de17 // fmul v23.4s, v16.4s, v4.4s
 	WORD $0x6e25de18 // fmul v24.4s, v16.4s, v5.4s
 	WORD $0x6e20de19 // fmul v25.4s, v16.4s, v0.4s
-	WORD $0x6e27de3a // fmul v26.4s, v17.4s, v7.4s
-	WORD $0x6e28de3b // fmul v27.4s, v17.4s, v8.4s
-	WORD $0x6e29de3c // fmul v28.4s, v17.4s, v9.4s
-	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e27deba // fmul v26.4s, v21.4s, v7.4s
+	WORD $0x6e28debb // fmul v27.4s, v21.4s, v8.4s
+	WORD $0x6e2fdebc // fmul v28.4s, v21.4s, v15.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
@@ -6675,139 +7083,139 @@ loop175:
 	WORD $0x6e37de1b // fmul v27.4s, v16.4s, v23.4s
 	WORD $0x6e38de1c // fmul v28.4s, v16.4s, v24.4s
 	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
-	WORD $0x6e36de36 // fmul v22.4s, v17.4s, v22.4s
-	WORD $0x6e37de37 // fmul v23.4s, v17.4s, v23.4s
-	WORD $0x6e38de38 // fmul v24.4s, v17.4s, v24.4s
-	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
+	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
-	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
+	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
 	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
 	WORD $0x4eb7d508 // fsub v8.4s, v8.4s, v23.4s
-	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x4eb1d421 // fsub v1.4s, v1.4s, v17.4s
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
-	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
+	WORD $0x6e24dc95 // fmul v21.4s, v4.4s, v4.4s
 	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
 	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
 	WORD $0x6e27dcf8 // fmul v24.4s, v7.4s, v7.4s
 	WORD $0x6e28dd19 // fmul v25.4s, v8.4s, v8.4s
-	WORD $0x6e29dd3a // fmul v26.4s, v9.4s, v9.4s
+	WORD $0x6e2fddfa // fmul v26.4s, v15.4s, v15.4s
 	WORD $0x6e21dc3b // fmul v27.4s, v1.4s, v1.4s
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	ADD $4, R0, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x6eb0e719 // fcmgt v25.4s, v24.4s, v16.4s
-	WORD $0x6eb1e71a // fcmgt v26.4s, v24.4s, v17.4s
+	WORD $0x6eb5e71a // fcmgt v26.4s, v24.4s, v21.4s
 	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
-	WORD $0x4eb91e73 // orr v19.16b, v19.16b, v25.16b
-	WORD $0x4eba1e94 // orr v20.16b, v20.16b, v26.16b
-	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
-	WORD $0x4eb81e52 // orr v18.16b, v18.16b, v24.16b
+	WORD $0x4eb91e52 // orr v18.16b, v18.16b, v25.16b
+	WORD $0x4eba1e73 // orr v19.16b, v19.16b, v26.16b
+	WORD $0x4ebb1e94 // orr v20.16b, v20.16b, v27.16b
+	WORD $0x4eb81e31 // orr v17.16b, v17.16b, v24.16b
 	MOVBU 153(R0), R8
 	CMP $0, R8
-	BNE next176
+	BNE next184
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next176
+	CBZ R16, next184
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
-	FMOVQ 144(R19), F29
+	FMOVQ 128(R19), F29
 	WORD $0x4e3dc610 // fmaxnm v16.4s, v16.4s, v29.4s
-	WORD $0x4e3dc631 // fmaxnm v17.4s, v17.4s, v29.4s
+	WORD $0x4e3dc6b5 // fmaxnm v21.4s, v21.4s, v29.4s
 	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
 	WORD $0x4e3dc6f7 // fmaxnm v23.4s, v23.4s, v29.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6e30ff90 // fdiv v16.4s, v28.4s, v16.4s
-	WORD $0x6e31ff91 // fdiv v17.4s, v28.4s, v17.4s
+	WORD $0x6e35ff95 // fdiv v21.4s, v28.4s, v21.4s
 	WORD $0x6e36ff96 // fdiv v22.4s, v28.4s, v22.4s
 	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
 	FMOVQ 32(R19), F28
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
+	WORD $0x4ebcd6b5 // fsub v21.4s, v21.4s, v28.4s
 	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
 	WORD $0x4ebcd6f7 // fsub v23.4s, v23.4s, v28.4s
 	WORD $0x4e301f30 // and v16.16b, v25.16b, v16.16b
-	WORD $0x4e311f51 // and v17.16b, v26.16b, v17.16b
+	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
 	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
 	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
 	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
 	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
-	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
-	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
+	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
 	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x4e22d5ce // fadd v14.4s, v14.4s, v2.4s
-	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	WORD $0x4e22d5ad // fadd v13.4s, v13.4s, v2.4s
+	WORD $0x4e24d5ce // fadd v14.4s, v14.4s, v4.4s
 	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
-	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
-	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
-	WORD $0x4e21d5ad // fadd v13.4s, v13.4s, v1.4s
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
+	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
 
-next176:
+next184:
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop175
+	BNE loop183
 
-done177:
+done185:
 	MOVBU 153(R0), R6
 	CMP $0, R6
-	BNE endif178
-	WORD $0x4eb41e61 // orr v1.16b, v19.16b, v20.16b
-	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
-	WORD $0x4eb21c21 // orr v1.16b, v1.16b, v18.16b
-	WORD $0x0e61283f // xtn v31.4h, v1.4s
+	BNE endif186
+	WORD $0x4eb31e40 // orr v0.16b, v18.16b, v19.16b
+	WORD $0x4eb41c00 // orr v0.16b, v0.16b, v20.16b
+	WORD $0x4eb11c00 // orr v0.16b, v0.16b, v17.16b
+	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, endif179
-	FMOVQ 0(R1), F1
-	FMOVQ 16(R1), F2
-	FMOVQ 32(R1), F3
-	FMOVQ 48(R1), F5
-	FMOVQ 64(R1), F7
-	FMOVQ 80(R1), F8
-	FMOVQ 96(R1), F9
-	FMOVQ 112(R1), F16
+	CBZ R16, endif187
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F4
+	FMOVQ 64(R1), F5
+	FMOVQ 80(R1), F7
+	FMOVQ 96(R1), F8
+	FMOVQ 112(R1), F15
+	WORD $0x4ea0d5a0 // fsub v0.4s, v13.4s, v0.4s
 	WORD $0x4ea1d5c1 // fsub v1.4s, v14.4s, v1.4s
-	WORD $0x4ea2d5e2 // fsub v2.4s, v15.4s, v2.4s
-	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
 	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
-	WORD $0x4ea9d589 // fsub v9.4s, v12.4s, v9.4s
-	WORD $0x4eb0d5b0 // fsub v16.4s, v13.4s, v16.4s
+	WORD $0x4eafd58f // fsub v15.4s, v12.4s, v15.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
-	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
 	ADD $12, R0, R16
-	VLD1R (R16), [V7.S4]
-	WORD $0x6ea7e421 // fcmgt v1.4s, v1.4s, v7.4s
-	WORD $0x6ea7e442 // fcmgt v2.4s, v2.4s, v7.4s
-	WORD $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	VLD1R (R16), [V5.S4]
+	WORD $0x6ea5e400 // fcmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea5e421 // fcmgt v1.4s, v1.4s, v5.4s
+	WORD $0x6ea5e442 // fcmgt v2.4s, v2.4s, v5.4s
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 
 	// jam in a bound
 	MOVD 160(R0), R6
@@ -6815,73 +7223,73 @@ done177:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5718
-	FMOVQ 144(R19), F0
-	FMOVQ 128(R19), F7
-	B done182
+	BNE stay6144
+	FMOVQ 128(R19), F5
+	FMOVQ 112(R19), F7
+	B done190
 
-stay5718:
-	FMOVQ 144(R19), F0
-	FMOVQ 128(R19), F7
+stay6144:
+	FMOVQ 128(R19), F5
+	FMOVQ 112(R19), F7
 
-loop180:
+loop188:
 	ADD $0, R6, R16
 	VLD1R (R16), [V8.S4]
 	ADD $4, R6, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
-	WORD $0x6e2fdd11 // fmul v17.4s, v8.4s, v15.4s
+	VLD1R (R16), [V15.S4]
+	WORD $0x6e2ddd10 // fmul v16.4s, v8.4s, v13.4s
+	WORD $0x6e2edd15 // fmul v21.4s, v8.4s, v14.4s
 	WORD $0x6e26dd16 // fmul v22.4s, v8.4s, v6.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e2add37 // fmul v23.4s, v9.4s, v10.4s
-	WORD $0x6e2bdd38 // fmul v24.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd39 // fmul v25.4s, v9.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29ddf7 // fmul v23.4s, v15.4s, v9.4s
+	WORD $0x6e2addf8 // fmul v24.4s, v15.4s, v10.4s
+	WORD $0x6e2bddf9 // fmul v25.4s, v15.4s, v11.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD $0x4e37d610 // fadd v16.4s, v16.4s, v23.4s
-	WORD $0x4e38d631 // fadd v17.4s, v17.4s, v24.4s
+	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
 	ADD $20, R6, R16
-	VLD1R (R16), [V9.S4]
+	VLD1R (R16), [V15.S4]
 	ADD $24, R6, R16
 	VLD1R (R16), [V23.S4]
-	WORD $0x6ea9e618 // fcmgt v24.4s, v16.4s, v9.4s
-	WORD $0x6ea9e639 // fcmgt v25.4s, v17.4s, v9.4s
-	WORD $0x6ea9e6da // fcmgt v26.4s, v22.4s, v9.4s
-	WORD $0x6ea9e51b // fcmgt v27.4s, v8.4s, v9.4s
-	WORD $0x6e691e18 // bsl v24.16b, v16.16b, v9.16b
-	WORD $0x6e691e39 // bsl v25.16b, v17.16b, v9.16b
-	WORD $0x6e691eda // bsl v26.16b, v22.16b, v9.16b
-	WORD $0x6ebb1d09 // bit v9.16b, v8.16b, v27.16b
+	WORD $0x6eafe618 // fcmgt v24.4s, v16.4s, v15.4s
+	WORD $0x6eafe6b9 // fcmgt v25.4s, v21.4s, v15.4s
+	WORD $0x6eafe6da // fcmgt v26.4s, v22.4s, v15.4s
+	WORD $0x6eafe51b // fcmgt v27.4s, v8.4s, v15.4s
+	WORD $0x6e6f1e18 // bsl v24.16b, v16.16b, v15.16b
+	WORD $0x6e6f1eb9 // bsl v25.16b, v21.16b, v15.16b
+	WORD $0x6e6f1eda // bsl v26.16b, v22.16b, v15.16b
+	WORD $0x6ebb1d0f // bit v15.16b, v8.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
 	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
 	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
-	WORD $0x6ea9e6fe // fcmgt v30.4s, v23.4s, v9.4s
+	WORD $0x6eafe6fe // fcmgt v30.4s, v23.4s, v15.4s
 	WORD $0x6efb1ef8 // bif v24.16b, v23.16b, v27.16b
 	WORD $0x6efc1ef9 // bif v25.16b, v23.16b, v28.16b
 	WORD $0x6efd1efa // bif v26.16b, v23.16b, v29.16b
-	WORD $0x6efe1ee9 // bif v9.16b, v23.16b, v30.16b
+	WORD $0x6efe1eef // bif v15.16b, v23.16b, v30.16b
 	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
-	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x4e271e09 // and v9.16b, v16.16b, v7.16b
-	WORD $0x4e271e30 // and v16.16b, v17.16b, v7.16b
-	WORD $0x4e271ed1 // and v17.16b, v22.16b, v7.16b
+	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
+	WORD $0x4e271e0f // and v15.16b, v16.16b, v7.16b
+	WORD $0x4e271eb0 // and v16.16b, v21.16b, v7.16b
+	WORD $0x4e271ed5 // and v21.16b, v22.16b, v7.16b
 	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
-	WORD $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
-	WORD $0x6ea0e610 // fcmgt v16.4s, v16.4s, v0.4s
-	WORD $0x6ea0e631 // fcmgt v17.4s, v17.4s, v0.4s
-	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
-	WORD $0x4ea91c21 // orr v1.16b, v1.16b, v9.16b
-	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
-	WORD $0x4eb11c63 // orr v3.16b, v3.16b, v17.16b
-	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x6ea5e5ef // fcmgt v15.4s, v15.4s, v5.4s
+	WORD $0x6ea5e610 // fcmgt v16.4s, v16.4s, v5.4s
+	WORD $0x6ea5e6b5 // fcmgt v21.4s, v21.4s, v5.4s
+	WORD $0x6ea5e508 // fcmgt v8.4s, v8.4s, v5.4s
+	WORD $0x4eaf1c00 // orr v0.16b, v0.16b, v15.16b
+	WORD $0x4eb01c21 // orr v1.16b, v1.16b, v16.16b
+	WORD $0x4eb51c42 // orr v2.16b, v2.16b, v21.16b
+	WORD $0x4ea81c84 // orr v4.16b, v4.16b, v8.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop180
+	BNE loop188
 
-done182:
+done190:
 
 	// jam in a segment
 	MOVD 184(R0), R6
@@ -6889,40 +7297,40 @@ done182:
 	LSL $5, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay5776
-	FMOVQ F18, 32(RSP)
-	FMOVQ F19, 48(RSP)
-	FMOVQ F20, 64(RSP)
-	FMOVQ F21, 80(RSP)
-	B done185
+	BNE stay6202
+	FMOVQ F17, 32(RSP)
+	FMOVQ F18, 48(RSP)
+	FMOVQ F19, 64(RSP)
+	FMOVQ F20, 80(RSP)
+	B done193
 
-stay5776:
-	FMOVQ F18, 32(RSP)
-	FMOVQ F19, 48(RSP)
-	FMOVQ F20, 64(RSP)
-	FMOVQ F21, 80(RSP)
+stay6202:
+	FMOVQ F17, 32(RSP)
+	FMOVQ F18, 48(RSP)
+	FMOVQ F19, 64(RSP)
+	FMOVQ F20, 80(RSP)
 
-loop183:
+loop191:
 	ADD $0, R6, R16
-	VLD1R (R16), [V0.S4]
+	VLD1R (R16), [V5.S4]
 	ADD $4, R6, R16
 	VLD1R (R16), [V7.S4]
-	WORD $0x4ea0d5c8 // fsub v8.4s, v14.4s, v0.4s
-	WORD $0x4ea0d5e9 // fsub v9.4s, v15.4s, v0.4s
-	WORD $0x4ea0d4d0 // fsub v16.4s, v6.4s, v0.4s
-	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
-	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
-	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
-	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
-	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
+	WORD $0x4ea5d5a8 // fsub v8.4s, v13.4s, v5.4s
+	WORD $0x4ea5d5cf // fsub v15.4s, v14.4s, v5.4s
+	WORD $0x4ea5d4d0 // fsub v16.4s, v6.4s, v5.4s
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x4ea7d531 // fsub v17.4s, v9.4s, v7.4s
+	WORD $0x4ea7d552 // fsub v18.4s, v10.4s, v7.4s
+	WORD $0x4ea7d573 // fsub v19.4s, v11.4s, v7.4s
+	WORD $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
 	ADD $16, R6, R16
 	VLD1R (R16), [V20.S4]
 	ADD $20, R6, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6e28de96 // fmul v22.4s, v20.4s, v8.4s
-	WORD $0x6e29de97 // fmul v23.4s, v20.4s, v9.4s
+	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
 	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
-	WORD $0x6e20de99 // fmul v25.4s, v20.4s, v0.4s
+	WORD $0x6e25de99 // fmul v25.4s, v20.4s, v5.4s
 	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
 	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
 	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
@@ -6955,196 +7363,196 @@ loop183:
 	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x4ebad508 // fsub v8.4s, v8.4s, v26.4s
-	WORD $0x4ebbd529 // fsub v9.4s, v9.4s, v27.4s
+	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb4d4a5 // fsub v5.4s, v5.4s, v20.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
 	WORD $0x4eb5d4e7 // fsub v7.4s, v7.4s, v21.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	ADD $8, R0, R16
 	VLD1R (R16), [V7.S4]
 	WORD $0x6ea8e4e8 // fcmgt v8.4s, v7.4s, v8.4s
-	WORD $0x6ea9e4e9 // fcmgt v9.4s, v7.4s, v9.4s
+	WORD $0x6eafe4ef // fcmgt v15.4s, v7.4s, v15.4s
 	WORD $0x6eb0e4f0 // fcmgt v16.4s, v7.4s, v16.4s
-	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
-	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	WORD $0x4ea91c42 // orr v2.16b, v2.16b, v9.16b
-	WORD $0x4eb01c63 // orr v3.16b, v3.16b, v16.16b
-	WORD $0x4ea01ca5 // orr v5.16b, v5.16b, v0.16b
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x4ea81c00 // orr v0.16b, v0.16b, v8.16b
+	WORD $0x4eaf1c21 // orr v1.16b, v1.16b, v15.16b
+	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
+	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	ADD $32, R6, R6
 	CMP R7, R6
-	BNE loop183
+	BNE loop191
 
-done185:
-	FMOVQ 48(RSP), F19
+done193:
+	FMOVQ 48(RSP), F18
+	WORD $0x4e201e40 // and v0.16b, v18.16b, v0.16b
+	FMOVQ 64(RSP), F19
 	WORD $0x4e211e61 // and v1.16b, v19.16b, v1.16b
-	FMOVQ 64(RSP), F20
+	FMOVQ 80(RSP), F20
 	WORD $0x4e221e82 // and v2.16b, v20.16b, v2.16b
-	FMOVQ 80(RSP), F21
-	WORD $0x4e231ea3 // and v3.16b, v21.16b, v3.16b
-	FMOVQ 32(RSP), F18
-	WORD $0x4e251e45 // and v5.16b, v18.16b, v5.16b
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F16
-	FMOVQ 64(R1), F17
-	FMOVQ 80(R1), F22
-	FMOVQ 96(R1), F23
-	FMOVQ 112(R1), F24
+	FMOVQ 32(RSP), F17
+	WORD $0x4e241e24 // and v4.16b, v17.16b, v4.16b
+	FMOVQ 0(R1), F5
+	FMOVQ 16(R1), F7
+	FMOVQ 32(R1), F8
+	FMOVQ 48(R1), F15
+	FMOVQ 64(R1), F16
+	FMOVQ 80(R1), F21
+	FMOVQ 96(R1), F22
+	FMOVQ 112(R1), F23
+	WORD $0x6ea01cad // bit v13.16b, v5.16b, v0.16b
 	WORD $0x6ea11cee // bit v14.16b, v7.16b, v1.16b
-	WORD $0x6ea21d0f // bit v15.16b, v8.16b, v2.16b
-	WORD $0x6ea31d26 // bit v6.16b, v9.16b, v3.16b
-	WORD $0x6ea51e04 // bit v4.16b, v16.16b, v5.16b
-	WORD $0x6ea11e2a // bit v10.16b, v17.16b, v1.16b
+	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
+	WORD $0x6ea41de3 // bit v3.16b, v15.16b, v4.16b
+	WORD $0x6ea01e09 // bit v9.16b, v16.16b, v0.16b
+	WORD $0x6ea11eaa // bit v10.16b, v21.16b, v1.16b
 	WORD $0x6ea21ecb // bit v11.16b, v22.16b, v2.16b
-	WORD $0x6ea31eec // bit v12.16b, v23.16b, v3.16b
-	WORD $0x6ea51f0d // bit v13.16b, v24.16b, v5.16b
+	WORD $0x6ea41eec // bit v12.16b, v23.16b, v4.16b
 
-endif179:
-
-endif178:
-	FMOVQ 192(RSP), F1
-	FMOVQ 208(RSP), F2
-	FMOVQ 224(RSP), F3
-	FMOVQ 240(RSP), F5
-	FMOVQ 256(RSP), F7
-	FMOVQ 160(RSP), F8
-	FMOVQ 176(RSP), F9
-
-endif171:
-	MOVBU 153(R0), R6
-	CMP $0, R6
-	BEQ endif186
-	FMOVQ 0(R1), F16
-	FMOVQ 16(R1), F17
-	FMOVQ 32(R1), F22
-	FMOVQ 48(R1), F23
-	FMOVQ 64(R1), F24
-	FMOVQ 80(R1), F25
-	FMOVQ 96(R1), F26
-	FMOVQ 112(R1), F27
-	WORD $0x6eb31e0e // bit v14.16b, v16.16b, v19.16b
-	WORD $0x6eb41e2f // bit v15.16b, v17.16b, v20.16b
-	WORD $0x6eb51ec6 // bit v6.16b, v22.16b, v21.16b
-	WORD $0x6eb21ee4 // bit v4.16b, v23.16b, v18.16b
-	WORD $0x6eb31f0a // bit v10.16b, v24.16b, v19.16b
-	WORD $0x6eb41f2b // bit v11.16b, v25.16b, v20.16b
-	WORD $0x6eb51f4c // bit v12.16b, v26.16b, v21.16b
-	WORD $0x6eb21f6d // bit v13.16b, v27.16b, v18.16b
+endif187:
 
 endif186:
+	FMOVQ 192(RSP), F0
+	FMOVQ 208(RSP), F1
+	FMOVQ 224(RSP), F2
+	FMOVQ 240(RSP), F4
+	FMOVQ 256(RSP), F5
+	FMOVQ 160(RSP), F7
+	FMOVQ 176(RSP), F8
+
+endif179:
+	MOVBU 153(R0), R6
+	CMP $0, R6
+	BEQ endif194
+	FMOVQ 0(R1), F15
+	FMOVQ 16(R1), F16
+	FMOVQ 32(R1), F21
+	FMOVQ 48(R1), F22
+	FMOVQ 64(R1), F23
+	FMOVQ 80(R1), F24
+	FMOVQ 96(R1), F25
+	FMOVQ 112(R1), F26
+	WORD $0x6eb21ded // bit v13.16b, v15.16b, v18.16b
+	WORD $0x6eb31e0e // bit v14.16b, v16.16b, v19.16b
+	WORD $0x6eb41ea6 // bit v6.16b, v21.16b, v20.16b
+	WORD $0x6eb11ec3 // bit v3.16b, v22.16b, v17.16b
+	WORD $0x6eb21ee9 // bit v9.16b, v23.16b, v18.16b
+	WORD $0x6eb31f0a // bit v10.16b, v24.16b, v19.16b
+	WORD $0x6eb41f2b // bit v11.16b, v25.16b, v20.16b
+	WORD $0x6eb11f4c // bit v12.16b, v26.16b, v17.16b
+
+endif194:
 	MOVBU 151(R0), R6
 	CMP $0, R6
-	BEQ endif187
-	FMOVQ 0(R1), F16
-	FMOVQ 16(R1), F17
-	FMOVQ 32(R1), F22
-	FMOVQ 48(R1), F23
-	FMOVQ 64(R1), F24
-	FMOVQ 80(R1), F25
-	FMOVQ 96(R1), F26
-	FMOVQ 112(R1), F27
+	BEQ endif195
+	FMOVQ 0(R1), F15
+	FMOVQ 16(R1), F16
+	FMOVQ 32(R1), F21
+	FMOVQ 48(R1), F22
+	FMOVQ 64(R1), F23
+	FMOVQ 80(R1), F24
+	FMOVQ 96(R1), F25
+	FMOVQ 112(R1), F26
+	WORD $0x4eafd5af // fsub v15.4s, v13.4s, v15.4s
 	WORD $0x4eb0d5d0 // fsub v16.4s, v14.4s, v16.4s
-	WORD $0x4eb1d5f1 // fsub v17.4s, v15.4s, v17.4s
-	WORD $0x4eb6d4d6 // fsub v22.4s, v6.4s, v22.4s
-	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
+	WORD $0x4eb5d4d5 // fsub v21.4s, v6.4s, v21.4s
+	WORD $0x4eb6d476 // fsub v22.4s, v3.4s, v22.4s
+	WORD $0x4eb7d537 // fsub v23.4s, v9.4s, v23.4s
 	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
 	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
 	WORD $0x4ebad59a // fsub v26.4s, v12.4s, v26.4s
-	WORD $0x4ebbd5bb // fsub v27.4s, v13.4s, v27.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
 	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
-	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x4e37d5ef // fadd v15.4s, v15.4s, v23.4s
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
-	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	FMOVQ 960(R1), F24
-	FMOVQ 976(R1), F25
-	FMOVQ 992(R1), F26
-	FMOVQ 1008(R1), F27
+	FMOVQ 960(R1), F23
+	FMOVQ 976(R1), F24
+	FMOVQ 992(R1), F25
+	FMOVQ 1008(R1), F26
+	WORD $0x4e37d5ef // fadd v15.4s, v15.4s, v23.4s
 	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
-	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	FMOVQ F15, 960(R1)
+	FMOVQ F16, 976(R1)
+	FMOVQ F21, 992(R1)
+	FMOVQ F22, 1008(R1)
+	FMOVQ 32(R19), F15
+	WORD $0x4e2f1e50 // and v16.16b, v18.16b, v15.16b
+	WORD $0x4e2f1e75 // and v21.16b, v19.16b, v15.16b
+	WORD $0x4e2f1e96 // and v22.16b, v20.16b, v15.16b
+	WORD $0x4e2f1e37 // and v23.16b, v17.16b, v15.16b
+	FMOVQ 1024(R1), F24
+	FMOVQ 1040(R1), F25
+	FMOVQ 1056(R1), F26
+	FMOVQ 1072(R1), F27
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	FMOVQ F16, 960(R1)
-	FMOVQ F17, 976(R1)
-	FMOVQ F22, 992(R1)
-	FMOVQ F23, 1008(R1)
-	FMOVQ 32(R19), F16
-	WORD $0x4e301e71 // and v17.16b, v19.16b, v16.16b
-	WORD $0x4e301e96 // and v22.16b, v20.16b, v16.16b
-	WORD $0x4e301eb7 // and v23.16b, v21.16b, v16.16b
-	WORD $0x4e301e58 // and v24.16b, v18.16b, v16.16b
-	FMOVQ 1024(R1), F25
-	FMOVQ 1040(R1), F26
-	FMOVQ 1056(R1), F27
-	FMOVQ 1072(R1), F28
-	WORD $0x4e39d631 // fadd v17.4s, v17.4s, v25.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	FMOVQ F17, 1024(R1)
-	FMOVQ F22, 1040(R1)
-	FMOVQ F23, 1056(R1)
-	FMOVQ F24, 1072(R1)
+	FMOVQ F16, 1024(R1)
+	FMOVQ F21, 1040(R1)
+	FMOVQ F22, 1056(R1)
+	FMOVQ F23, 1072(R1)
 
-endif187:
-	FMOVQ F14, 0(R1)
-	FMOVQ F15, 16(R1)
+endif195:
+	FMOVQ F13, 0(R1)
+	FMOVQ F14, 16(R1)
 	FMOVQ F6, 32(R1)
-	FMOVQ F4, 48(R1)
-	FMOVQ F10, 64(R1)
-	FMOVQ F11, 80(R1)
-	FMOVQ F12, 96(R1)
-	FMOVQ F13, 112(R1)
-	FMOVQ 0(R19), F16
-	WORD $0x6eb08e04 // cmeq v4.4s, v16.4s, v16.4s
-	VMOV V4.B16, V6.B16
-	VMOV V4.B16, V10.B16
-	VMOV V4.B16, V11.B16
+	FMOVQ F3, 48(R1)
+	FMOVQ F9, 64(R1)
+	FMOVQ F10, 80(R1)
+	FMOVQ F11, 96(R1)
+	FMOVQ F12, 112(R1)
+	FMOVQ 0(R19), F15
+	WORD $0x6eaf8de3 // cmeq v3.4s, v15.4s, v15.4s
+	VMOV V3.B16, V6.B16
+	VMOV V3.B16, V9.B16
+	VMOV V3.B16, V10.B16
 	MOVD $0, R6
 	MOVBU 148(R0), R7
 	CMP $0, R7
-	BEQ endif188
-	FMOVQ 496(R19), F4
-	WORD $0x6e241e66 // eor v6.16b, v19.16b, v4.16b
-	WORD $0x6e241e8a // eor v10.16b, v20.16b, v4.16b
-	WORD $0x6e241eab // eor v11.16b, v21.16b, v4.16b
-	WORD $0x6e241e4c // eor v12.16b, v18.16b, v4.16b
-	VMOV V6.B16, V4.B16
-	VMOV V10.B16, V6.B16
+	BEQ endif196
+	FMOVQ 480(R19), F3
+	WORD $0x6e231e46 // eor v6.16b, v18.16b, v3.16b
+	WORD $0x6e231e69 // eor v9.16b, v19.16b, v3.16b
+	WORD $0x6e231e8a // eor v10.16b, v20.16b, v3.16b
+	WORD $0x6e231e2b // eor v11.16b, v17.16b, v3.16b
+	VMOV V6.B16, V3.B16
+	VMOV V9.B16, V6.B16
+	VMOV V10.B16, V9.B16
 	VMOV V11.B16, V10.B16
-	VMOV V12.B16, V11.B16
 
-endif188:
-	VMOV V16.B16, V12.B16
-	VMOV V16.B16, V13.B16
-	VMOV V16.B16, V14.B16
-	VMOV V16.B16, V15.B16
+endif196:
+	VMOV V15.B16, V11.B16
+	VMOV V15.B16, V12.B16
+	VMOV V15.B16, V13.B16
+	VMOV V15.B16, V14.B16
 
 	// enter a zone
 	MOVD 264(R0), R7
@@ -7152,15 +7560,15 @@ endif188:
 	LSL $6, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay5989
-	FMOVQ F15, 32(RSP)
-	B done191
+	BNE stay6415
+	FMOVQ F14, 32(RSP)
+	B done199
 
-stay5989:
-	FMOVQ F15, 32(RSP)
+stay6415:
+	FMOVQ F14, 32(RSP)
 
-loop189:
-	FMOVQ 0(R1), F0
+loop197:
+	FMOVQ 0(R1), F14
 	FMOVQ 16(R1), F15
 	FMOVQ 32(R1), F16
 	FMOVQ 48(R1), F17
@@ -7172,7 +7580,7 @@ loop189:
 	VLD1R (R16), [V22.S4]
 	ADD $4, R7, R16
 	VLD1R (R16), [V23.S4]
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
 	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
 	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
@@ -7180,7 +7588,7 @@ loop189:
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4eb7d694 // fsub v20.4s, v20.4s, v23.4s
 	WORD $0x4eb7d6b5 // fsub v21.4s, v21.4s, v23.4s
-	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
 	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
 	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
@@ -7200,15 +7608,15 @@ loop189:
 	WORD $0x6e39e75a // fcmge v26.4s, v26.4s, v25.4s
 	MOVBU 20(R7), R9
 	CMP $0, R9
-	BEQ endif192
-	FMOVQ 128(R19), F26
-	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	BEQ endif200
+	FMOVQ 112(R19), F26
+	WORD $0x4e3a1dce // and v14.16b, v14.16b, v26.16b
 	WORD $0x4e3a1def // and v15.16b, v15.16b, v26.16b
 	WORD $0x4e3a1e10 // and v16.16b, v16.16b, v26.16b
 	WORD $0x4e3a1e31 // and v17.16b, v17.16b, v26.16b
 	ADD $12, R7, R16
 	VLD1R (R16), [V27.S4]
-	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x6e2ee76e // fcmge v14.4s, v27.4s, v14.4s
 	WORD $0x6e2fe76f // fcmge v15.4s, v27.4s, v15.4s
 	WORD $0x6e30e770 // fcmge v16.4s, v27.4s, v16.4s
 	WORD $0x6e31e771 // fcmge v17.4s, v27.4s, v17.4s
@@ -7222,17 +7630,17 @@ loop189:
 	WORD $0x6e33e773 // fcmge v19.4s, v27.4s, v19.4s
 	WORD $0x6e34e774 // fcmge v20.4s, v27.4s, v20.4s
 	WORD $0x6e35e775 // fcmge v21.4s, v27.4s, v21.4s
-	WORD $0x4e321c1b // and v27.16b, v0.16b, v18.16b
+	WORD $0x4e321ddb // and v27.16b, v14.16b, v18.16b
 	WORD $0x4e331dfc // and v28.16b, v15.16b, v19.16b
 	WORD $0x4e341e1d // and v29.16b, v16.16b, v20.16b
-	WORD $0x4e351e20 // and v0.16b, v17.16b, v21.16b
-	VMOV V0.B16, V26.B16
+	WORD $0x4e351e2e // and v14.16b, v17.16b, v21.16b
+	VMOV V14.B16, V26.B16
 
-endif192:
-	WORD $0x4e241f60 // and v0.16b, v27.16b, v4.16b
+endif200:
+	WORD $0x4e231f6e // and v14.16b, v27.16b, v3.16b
 	WORD $0x4e261f8f // and v15.16b, v28.16b, v6.16b
-	WORD $0x4e2a1fb0 // and v16.16b, v29.16b, v10.16b
-	WORD $0x4e2b1f51 // and v17.16b, v26.16b, v11.16b
+	WORD $0x4e291fb0 // and v16.16b, v29.16b, v9.16b
+	WORD $0x4e2a1f51 // and v17.16b, v26.16b, v10.16b
 	ADD $24, R7, R16
 	VLD1R (R16), [V18.S4]
 	FMOVQ 320(R1), F19
@@ -7248,7 +7656,7 @@ endif192:
 	WORD $0x6eba8e94 // cmeq v20.4s, v20.4s, v26.4s
 	WORD $0x6eba8eb5 // cmeq v21.4s, v21.4s, v26.4s
 	WORD $0x6eba8e52 // cmeq v18.4s, v18.4s, v26.4s
-	WORD $0x4e331c00 // and v0.16b, v0.16b, v19.16b
+	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
 	WORD $0x4e341def // and v15.16b, v15.16b, v20.16b
 	WORD $0x4e351e10 // and v16.16b, v16.16b, v21.16b
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
@@ -7256,7 +7664,7 @@ endif192:
 	MOVWU 32(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ endif193
+	BEQ endif201
 	FMOVQ 320(R1), F18
 	FMOVQ 336(R1), F19
 	FMOVQ 352(R1), F20
@@ -7273,7 +7681,7 @@ endif192:
 	WORD $0x4eba1fbd // orr v29.16b, v29.16b, v26.16b
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x4eba1f7a // orr v26.16b, v27.16b, v26.16b
-	WORD $0x6ea01f92 // bit v18.16b, v28.16b, v0.16b
+	WORD $0x6eae1f92 // bit v18.16b, v28.16b, v14.16b
 	WORD $0x6eaf1fb3 // bit v19.16b, v29.16b, v15.16b
 	WORD $0x6eb01fd4 // bit v20.16b, v30.16b, v16.16b
 	WORD $0x6eb11f55 // bit v21.16b, v26.16b, v17.16b
@@ -7282,10 +7690,10 @@ endif192:
 	FMOVQ F20, 352(R1)
 	FMOVQ F21, 368(R1)
 
-endif193:
+endif201:
 	MOVBU 52(R7), R9
 	CMP $0, R9
-	BEQ endif194
+	BEQ endif202
 	ADD $40, R7, R16
 	VLD1R (R16), [V18.S4]
 	VMOV V18.B16, V19.B16
@@ -7293,7 +7701,7 @@ endif193:
 	VMOV V18.B16, V21.B16
 	MOVBU 53(R7), R9
 	CMP $0, R9
-	BEQ endif195
+	BEQ endif203
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
 	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
@@ -7314,40 +7722,40 @@ endif193:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 
-endif195:
+endif203:
 	MOVBU 54(R7), R9
 	CMP $0, R9
-	BEQ endif196
-	FMOVQ 128(R19), F22
-	WORD $0x4e361c37 // and v23.16b, v1.16b, v22.16b
-	WORD $0x4e361c58 // and v24.16b, v2.16b, v22.16b
-	WORD $0x4e361c79 // and v25.16b, v3.16b, v22.16b
+	BEQ endif204
+	FMOVQ 112(R19), F22
+	WORD $0x4e361c17 // and v23.16b, v0.16b, v22.16b
+	WORD $0x4e361c38 // and v24.16b, v1.16b, v22.16b
+	WORD $0x4e361c59 // and v25.16b, v2.16b, v22.16b
 	FMOVQ 16(RSP), F26
 	WORD $0x4e361f5b // and v27.16b, v26.16b, v22.16b
-	WORD $0x4e361cbc // and v28.16b, v5.16b, v22.16b
-	WORD $0x4e361cfd // and v29.16b, v7.16b, v22.16b
-	WORD $0x4e361d1e // and v30.16b, v8.16b, v22.16b
-	FMOVQ F11, 96(RSP)
-	WORD $0x4e361d2b // and v11.16b, v9.16b, v22.16b
+	WORD $0x4e361c9c // and v28.16b, v4.16b, v22.16b
+	WORD $0x4e361cbd // and v29.16b, v5.16b, v22.16b
+	WORD $0x4e361cfe // and v30.16b, v7.16b, v22.16b
+	FMOVQ F10, 96(RSP)
+	WORD $0x4e361d0a // and v10.16b, v8.16b, v22.16b
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
 	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
 	WORD $0x4e3ed739 // fadd v25.4s, v25.4s, v30.4s
-	WORD $0x4e2bd77b // fadd v27.4s, v27.4s, v11.4s
+	WORD $0x4e2ad77b // fadd v27.4s, v27.4s, v10.4s
 	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
 	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
-	FMOVQ 96(RSP), F11
+	FMOVQ 96(RSP), F10
 
-endif196:
+endif204:
 	MOVBU 55(R7), R9
 	CMP $0, R9
-	BEQ endif197
-	WORD $0x4e25d436 // fadd v22.4s, v1.4s, v5.4s
-	WORD $0x4e27d457 // fadd v23.4s, v2.4s, v7.4s
-	WORD $0x4e28d478 // fadd v24.4s, v3.4s, v8.4s
+	BEQ endif205
+	WORD $0x4e24d416 // fadd v22.4s, v0.4s, v4.4s
+	WORD $0x4e25d437 // fadd v23.4s, v1.4s, v5.4s
+	WORD $0x4e27d458 // fadd v24.4s, v2.4s, v7.4s
 	FMOVQ 16(RSP), F25
-	WORD $0x4e29d73a // fadd v26.4s, v25.4s, v9.4s
+	WORD $0x4e28d73a // fadd v26.4s, v25.4s, v8.4s
 	FMOVQ 0(R19), F27
 	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
 	WORD $0x4e3bc6f7 // fmaxnm v23.4s, v23.4s, v27.4s
@@ -7358,16 +7766,16 @@ endif196:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
-endif197:
+endif205:
 	MOVBU 56(R7), R9
 	CMP $0, R9
-	BEQ endif198
-	WORD $0x4ea5d436 // fsub v22.4s, v1.4s, v5.4s
-	WORD $0x4ea7d457 // fsub v23.4s, v2.4s, v7.4s
-	WORD $0x4ea8d478 // fsub v24.4s, v3.4s, v8.4s
+	BEQ endif206
+	WORD $0x4ea4d416 // fsub v22.4s, v0.4s, v4.4s
+	WORD $0x4ea5d437 // fsub v23.4s, v1.4s, v5.4s
+	WORD $0x4ea7d458 // fsub v24.4s, v2.4s, v7.4s
 	FMOVQ 16(RSP), F25
-	WORD $0x4ea9d73a // fsub v26.4s, v25.4s, v9.4s
-	FMOVQ 128(R19), F27
+	WORD $0x4ea8d73a // fsub v26.4s, v25.4s, v8.4s
+	FMOVQ 112(R19), F27
 	WORD $0x4e3b1ed6 // and v22.16b, v22.16b, v27.16b
 	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
 	WORD $0x4e3b1f18 // and v24.16b, v24.16b, v27.16b
@@ -7386,10 +7794,10 @@ endif197:
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
 
-endif198:
+endif206:
 	MOVBU 57(R7), R9
 	CMP $0, R9
-	BEQ endif199
+	BEQ endif207
 	FMOVQ 1088(R1), F22
 	FMOVQ 1104(R1), F23
 	FMOVQ 1120(R1), F24
@@ -7399,109 +7807,109 @@ endif198:
 	FMOVQ 1184(R1), F28
 	FMOVQ 1200(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	FMOVQ F9, 176(RSP)
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	FMOVQ F8, 160(RSP)
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	FMOVQ F7, 256(RSP)
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	FMOVQ F8, 176(RSP)
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	FMOVQ F7, 160(RSP)
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	FMOVQ F5, 256(RSP)
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
 	FMOVQ 1216(R1), F26
 	FMOVQ 1232(R1), F27
 	FMOVQ 1248(R1), F28
 	FMOVQ 1264(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
 	FMOVQ 1280(R1), F26
 	FMOVQ 1296(R1), F27
 	FMOVQ 1312(R1), F28
 	FMOVQ 1328(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
 	FMOVQ 1344(R1), F26
 	FMOVQ 1360(R1), F27
 	FMOVQ 1376(R1), F28
 	FMOVQ 1392(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
 	FMOVQ 1408(R1), F26
 	FMOVQ 1424(R1), F27
 	FMOVQ 1440(R1), F28
 	FMOVQ 1456(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
 	FMOVQ 1472(R1), F26
 	FMOVQ 1488(R1), F27
 	FMOVQ 1504(R1), F28
 	FMOVQ 1520(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
 	FMOVQ 1536(R1), F26
 	FMOVQ 1552(R1), F27
 	FMOVQ 1568(R1), F28
 	FMOVQ 1584(R1), F29
 	WORD $0x6ebae6de // fcmgt v30.4s, v22.4s, v26.4s
-	WORD $0x6ebbe6e9 // fcmgt v9.4s, v23.4s, v27.4s
-	WORD $0x6ebce708 // fcmgt v8.4s, v24.4s, v28.4s
-	WORD $0x6ebde727 // fcmgt v7.4s, v25.4s, v29.4s
+	WORD $0x6ebbe6e8 // fcmgt v8.4s, v23.4s, v27.4s
+	WORD $0x6ebce707 // fcmgt v7.4s, v24.4s, v28.4s
+	WORD $0x6ebde725 // fcmgt v5.4s, v25.4s, v29.4s
 	WORD $0x6efe1f56 // bif v22.16b, v26.16b, v30.16b
-	WORD $0x6ee91f77 // bif v23.16b, v27.16b, v9.16b
-	WORD $0x6ee81f98 // bif v24.16b, v28.16b, v8.16b
-	WORD $0x6ee71fb9 // bif v25.16b, v29.16b, v7.16b
-	FMOVQ 32(R19), F9
-	WORD $0x4eb6d536 // fsub v22.4s, v9.4s, v22.4s
-	WORD $0x4eb7d537 // fsub v23.4s, v9.4s, v23.4s
-	WORD $0x4eb8d538 // fsub v24.4s, v9.4s, v24.4s
-	WORD $0x4eb9d539 // fsub v25.4s, v9.4s, v25.4s
+	WORD $0x6ee81f77 // bif v23.16b, v27.16b, v8.16b
+	WORD $0x6ee71f98 // bif v24.16b, v28.16b, v7.16b
+	WORD $0x6ee51fb9 // bif v25.16b, v29.16b, v5.16b
+	FMOVQ 32(R19), F26
+	WORD $0x4eb6d756 // fsub v22.4s, v26.4s, v22.4s
+	WORD $0x4eb7d757 // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x4eb8d758 // fsub v24.4s, v26.4s, v24.4s
+	WORD $0x4eb9d759 // fsub v25.4s, v26.4s, v25.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	FMOVQ 256(RSP), F7
-	FMOVQ 160(RSP), F8
-	FMOVQ 176(RSP), F9
+	FMOVQ 256(RSP), F5
+	FMOVQ 160(RSP), F7
+	FMOVQ 176(RSP), F8
 
-endif199:
-	WORD $0x4e321c12 // and v18.16b, v0.16b, v18.16b
+endif207:
+	WORD $0x4e321dd2 // and v18.16b, v14.16b, v18.16b
 	WORD $0x4e331df3 // and v19.16b, v15.16b, v19.16b
 	WORD $0x4e341e14 // and v20.16b, v16.16b, v20.16b
 	WORD $0x4e351e35 // and v21.16b, v17.16b, v21.16b
 	MOVBU 61(R7), R9
 	CMP $0, R9
-	BEQ else200
+	BEQ else208
 	FMOVQ 832(R1), F22
 	FMOVQ 848(R1), F23
 	FMOVQ 864(R1), F24
@@ -7514,27 +7922,27 @@ endif199:
 	FMOVQ F19, 848(R1)
 	FMOVQ F20, 864(R1)
 	FMOVQ F21, 880(R1)
-	B endif201
+	B endif209
 
-else200:
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+else208:
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	FMOVQ 32(RSP), F18
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	FMOVQ F18, 32(RSP)
 
-endif201:
+endif209:
 
-endif194:
+endif202:
 	MOVWU 36(R7), R9
 	MOVBU 61(R7), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ next190
+	BEQ next198
 	ADD $36, R7, R16
 	VLD1R (R16), [V18.S4]
-	WORD $0x4e321c13 // and v19.16b, v0.16b, v18.16b
+	WORD $0x4e321dd3 // and v19.16b, v14.16b, v18.16b
 	WORD $0x4e321df4 // and v20.16b, v15.16b, v18.16b
 	WORD $0x4e321e15 // and v21.16b, v16.16b, v18.16b
 	WORD $0x4e321e32 // and v18.16b, v17.16b, v18.16b
@@ -7552,22 +7960,22 @@ endif194:
 	FMOVQ F18, 496(R1)
 	MOVBU 59(R7), R9
 	CMP $0, R9
-	BEQ endif202
-	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	BEQ endif210
+	WORD $0x4e6e1c63 // bic v3.16b, v3.16b, v14.16b
 	WORD $0x4e6f1cc6 // bic v6.16b, v6.16b, v15.16b
-	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
-	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
 
-endif202:
+endif210:
 	MOVBU 60(R7), R9
 	CMP $0, R9
-	BEQ endif203
-	WORD $0x4eaf1c12 // orr v18.16b, v0.16b, v15.16b
+	BEQ endif211
+	WORD $0x4eaf1dd2 // orr v18.16b, v14.16b, v15.16b
 	WORD $0x4eb01e52 // orr v18.16b, v18.16b, v16.16b
 	WORD $0x4eb11e52 // orr v18.16b, v18.16b, v17.16b
 	WORD $0x0e612a5f // xtn v31.4h, v18.4s
 	FMOVD F31, R16
-	CBZ R16, next190
+	CBZ R16, next198
 	FMOVQ 512(R1), F18
 	FMOVQ 528(R1), F19
 	FMOVQ 544(R1), F20
@@ -7576,7 +7984,7 @@ endif202:
 	FMOVQ 16(R1), F23
 	FMOVQ 32(R1), F24
 	FMOVQ 48(R1), F25
-	WORD $0x6ee01ed2 // bif v18.16b, v22.16b, v0.16b
+	WORD $0x6eee1ed2 // bif v18.16b, v22.16b, v14.16b
 	WORD $0x6eef1ef3 // bif v19.16b, v23.16b, v15.16b
 	WORD $0x6ef01f14 // bif v20.16b, v24.16b, v16.16b
 	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
@@ -7592,7 +8000,7 @@ endif202:
 	FMOVQ 80(R1), F23
 	FMOVQ 96(R1), F24
 	FMOVQ 112(R1), F25
-	WORD $0x6ee01ed2 // bif v18.16b, v22.16b, v0.16b
+	WORD $0x6eee1ed2 // bif v18.16b, v22.16b, v14.16b
 	WORD $0x6eef1ef3 // bif v19.16b, v23.16b, v15.16b
 	WORD $0x6ef01f14 // bif v20.16b, v24.16b, v16.16b
 	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
@@ -7608,7 +8016,7 @@ endif202:
 	FMOVQ 144(R1), F23
 	FMOVQ 160(R1), F24
 	FMOVQ 176(R1), F25
-	WORD $0x6ee01ed2 // bif v18.16b, v22.16b, v0.16b
+	WORD $0x6eee1ed2 // bif v18.16b, v22.16b, v14.16b
 	WORD $0x6eef1ef3 // bif v19.16b, v23.16b, v15.16b
 	WORD $0x6ef01f14 // bif v20.16b, v24.16b, v16.16b
 	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
@@ -7624,85 +8032,85 @@ endif202:
 	FMOVQ 208(R1), F23
 	FMOVQ 224(R1), F24
 	FMOVQ 240(R1), F25
-	WORD $0x6e761e40 // bsl v0.16b, v18.16b, v22.16b
+	WORD $0x6e761e4e // bsl v14.16b, v18.16b, v22.16b
 	WORD $0x6e771e6f // bsl v15.16b, v19.16b, v23.16b
 	WORD $0x6e781e90 // bsl v16.16b, v20.16b, v24.16b
 	WORD $0x6e791eb1 // bsl v17.16b, v21.16b, v25.16b
-	FMOVQ F0, 192(R1)
+	FMOVQ F14, 192(R1)
 	FMOVQ F15, 208(R1)
 	FMOVQ F16, 224(R1)
 	FMOVQ F17, 240(R1)
 
-endif203:
+endif211:
 
-next190:
+next198:
 	ADD $64, R7, R7
 	CMP R8, R7
-	BNE loop189
+	BNE loop197
 
-done191:
-	FMOVQ 256(R1), F1
-	FMOVQ 272(R1), F2
-	FMOVQ 288(R1), F3
-	FMOVQ 304(R1), F5
+done199:
+	FMOVQ 256(R1), F0
+	FMOVQ 272(R1), F1
+	FMOVQ 288(R1), F2
+	FMOVQ 304(R1), F4
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
 	WORD $0x4e21d581 // fadd v1.4s, v12.4s, v1.4s
 	WORD $0x4e22d5a2 // fadd v2.4s, v13.4s, v2.4s
-	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
-	FMOVQ 32(RSP), F7
-	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
-	FMOVQ F1, 256(R1)
-	FMOVQ F2, 272(R1)
-	FMOVQ F3, 288(R1)
-	FMOVQ F5, 304(R1)
+	FMOVQ 32(RSP), F5
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	FMOVQ F0, 256(R1)
+	FMOVQ F1, 272(R1)
+	FMOVQ F2, 288(R1)
+	FMOVQ F4, 304(R1)
 	MOVBU 150(R0), R7
 	CMP $0, R7
-	BEQ endif204
-	FMOVQ 832(R1), F1
-	FMOVQ 848(R1), F2
-	FMOVQ 864(R1), F3
-	FMOVQ 880(R1), F5
-	FMOVQ 768(R1), F8
-	FMOVQ 784(R1), F9
-	FMOVQ 800(R1), F15
-	FMOVQ 816(R1), F16
+	BEQ endif212
+	FMOVQ 832(R1), F0
+	FMOVQ 848(R1), F1
+	FMOVQ 864(R1), F2
+	FMOVQ 880(R1), F4
+	FMOVQ 768(R1), F7
+	FMOVQ 784(R1), F8
+	FMOVQ 800(R1), F14
+	FMOVQ 816(R1), F15
+	WORD $0x4e27d407 // fadd v7.4s, v0.4s, v7.4s
 	WORD $0x4e28d428 // fadd v8.4s, v1.4s, v8.4s
-	WORD $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
-	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
-	WORD $0x4e30d4b0 // fadd v16.4s, v5.4s, v16.4s
-	FMOVQ F8, 768(R1)
-	FMOVQ F9, 784(R1)
-	FMOVQ F15, 800(R1)
-	FMOVQ F16, 816(R1)
+	WORD $0x4e2ed44e // fadd v14.4s, v2.4s, v14.4s
+	WORD $0x4e2fd48f // fadd v15.4s, v4.4s, v15.4s
+	FMOVQ F7, 768(R1)
+	FMOVQ F8, 784(R1)
+	FMOVQ F14, 800(R1)
+	FMOVQ F15, 816(R1)
+	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
 	WORD $0x4e21d581 // fadd v1.4s, v12.4s, v1.4s
 	WORD $0x4e22d5a2 // fadd v2.4s, v13.4s, v2.4s
-	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
-	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
-	FMOVQ F1, 896(R1)
-	FMOVQ F2, 912(R1)
-	FMOVQ F3, 928(R1)
-	FMOVQ F5, 944(R1)
-	FMOVQ 0(R19), F16
-	FMOVQ F16, 832(R1)
-	FMOVQ F16, 848(R1)
-	FMOVQ F16, 864(R1)
-	FMOVQ F16, 880(R1)
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	FMOVQ F0, 896(R1)
+	FMOVQ F1, 912(R1)
+	FMOVQ F2, 928(R1)
+	FMOVQ F4, 944(R1)
+	FMOVQ 0(R19), F15
+	FMOVQ F15, 832(R1)
+	FMOVQ F15, 848(R1)
+	FMOVQ F15, 864(R1)
+	FMOVQ F15, 880(R1)
 
-endif204:
+endif212:
 	MOVBU 149(R0), R7
 	CMP $0, R7
-	BEQ endif205
-	FMOVQ 496(R19), F1
-	WORD $0x6e211c82 // eor v2.16b, v4.16b, v1.16b
-	WORD $0x6e211cc3 // eor v3.16b, v6.16b, v1.16b
-	WORD $0x6e211d44 // eor v4.16b, v10.16b, v1.16b
-	WORD $0x6e211d65 // eor v5.16b, v11.16b, v1.16b
-	WORD $0x0e61285f // xtn v31.4h, v2.4s
+	BEQ endif213
+	FMOVQ 480(R19), F0
+	WORD $0x6e201c61 // eor v1.16b, v3.16b, v0.16b
+	WORD $0x6e201cc2 // eor v2.16b, v6.16b, v0.16b
+	WORD $0x6e201d23 // eor v3.16b, v9.16b, v0.16b
+	WORD $0x6e201d44 // eor v4.16b, v10.16b, v0.16b
+	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
 	MUL R17, R16
 	LSR $48, R16, R6
-	WORD $0x0e61287f // xtn v31.4h, v3.4s
+	WORD $0x0e61285f // xtn v31.4h, v2.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -7710,7 +8118,7 @@ endif204:
 	LSR $48, R16, R7
 	LSL $4, R7, R7
 	ORR R7, R6, R6
-	WORD $0x0e61289f // xtn v31.4h, v4.4s
+	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -7718,7 +8126,7 @@ endif204:
 	LSR $48, R16, R7
 	LSL $8, R7, R7
 	ORR R7, R6, R6
-	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+	WORD $0x0e61289f // xtn v31.4h, v4.4s
 	FMOVD F31, R16
 	AND $0x0008000400020001, R16
 	MOVD $0x0001000100010001, R17
@@ -7729,11 +8137,11 @@ endif204:
 	MOVWU 14912(R1), R7
 	AND R7, R6, R6
 
-endif205:
+endif213:
 	MOVW R6, 14916(R1)
 	MOVD 112(R2), R7
 	CMP R7, R4
-	BGE endif206
+	BGE endif214
 
 	// tile of sums
 	MOVD 104(R2), R7
@@ -7745,38 +8153,35 @@ endif205:
 	MUL R8, R4, R11
 	LSL $6, R11, R11
 	ADD R11, R10, R10
-	FMOVQ 64(R9), F1
-	FMOVQ 80(R9), F2
-	FMOVQ 96(R9), F3
-	FMOVQ 112(R9), F4
-	FMOVQ 448(R9), F5
-	FMOVQ 464(R9), F6
-	FMOVQ 480(R9), F7
-	FMOVQ 496(R9), F8
-	FMOVQ 832(R9), F9
-	FMOVQ 848(R9), F10
-	FMOVQ 864(R9), F11
-	FMOVQ 880(R9), F12
-	FMOVQ 1216(R9), F13
-	FMOVQ 1232(R9), F14
-	FMOVQ 1248(R9), F15
-	FMOVQ 1264(R9), F16
+	FMOVQ 64(R9), F0
+	FMOVQ 80(R9), F1
+	FMOVQ 96(R9), F2
+	FMOVQ 112(R9), F3
+	FMOVQ 448(R9), F4
+	FMOVQ 464(R9), F5
+	FMOVQ 480(R9), F6
+	FMOVQ 496(R9), F7
+	FMOVQ 832(R9), F8
+	FMOVQ 848(R9), F9
+	FMOVQ 864(R9), F10
+	FMOVQ 880(R9), F11
+	FMOVQ 1216(R9), F12
+	FMOVQ 1232(R9), F13
+	FMOVQ 1248(R9), F14
+	FMOVQ 1264(R9), F15
 
-	// sender to a tile
-	MOVD $384, R16
-	MUL R16, R8, R8
-	ADD R8, R7, R8
-	CMP R8, R7
-	BNE stay6503
-	FMOVQ 160(R19), F0
+	// senders to a tile
+	CMP $4, R8
+	BGE stay6927
+	FMOVQ 144(R19), F16
 	FMOVQ 0(R19), F17
-	B done209
+	B done217
 
-stay6503:
-	FMOVQ 160(R19), F0
+stay6927:
+	FMOVQ 144(R19), F16
 	FMOVQ 0(R19), F17
 
-loop207:
+loop215:
 	FMOVQ 0(R7), F18
 	FMOVQ 16(R7), F19
 	FMOVQ 32(R7), F20
@@ -7789,10 +8194,10 @@ loop207:
 	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
 	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
 	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
-	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
-	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
-	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
-	WORD $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4e37d421 // fadd v1.4s, v1.4s, v23.4s
+	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
+	WORD $0x4e39d463 // fadd v3.4s, v3.4s, v25.4s
 	FMOVQ 64(R10), F22
 	FMOVQ 80(R10), F23
 	FMOVQ 96(R10), F24
@@ -7801,10 +8206,10 @@ loop207:
 	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
 	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
 	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
-	WORD $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
-	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
-	WORD $0x4e38d4e7 // fadd v7.4s, v7.4s, v24.4s
-	WORD $0x4e39d508 // fadd v8.4s, v8.4s, v25.4s
+	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
+	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
 	FMOVQ 128(R10), F22
 	FMOVQ 144(R10), F23
 	FMOVQ 160(R10), F24
@@ -7813,10 +8218,10 @@ loop207:
 	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
 	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
 	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
-	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
-	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
-	WORD $0x4e38d56b // fadd v11.4s, v11.4s, v24.4s
-	WORD $0x4e39d58c // fadd v12.4s, v12.4s, v25.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
 	FMOVQ 192(R10), F22
 	FMOVQ 208(R10), F23
 	FMOVQ 224(R10), F24
@@ -7825,41 +8230,262 @@ loop207:
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
-	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
-	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	FMOVQ 384(R7), F18
+	FMOVQ 400(R7), F19
+	FMOVQ 416(R7), F20
+	FMOVQ 432(R7), F21
+	FMOVQ 256(R10), F22
+	FMOVQ 272(R10), F23
+	FMOVQ 288(R10), F24
+	FMOVQ 304(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4e37d421 // fadd v1.4s, v1.4s, v23.4s
+	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
+	WORD $0x4e39d463 // fadd v3.4s, v3.4s, v25.4s
+	FMOVQ 320(R10), F22
+	FMOVQ 336(R10), F23
+	FMOVQ 352(R10), F24
+	FMOVQ 368(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
+	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
+	FMOVQ 384(R10), F22
+	FMOVQ 400(R10), F23
+	FMOVQ 416(R10), F24
+	FMOVQ 432(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
+	FMOVQ 448(R10), F22
+	FMOVQ 464(R10), F23
+	FMOVQ 480(R10), F24
+	FMOVQ 496(R10), F25
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	FMOVQ 768(R7), F18
+	FMOVQ 784(R7), F19
+	FMOVQ 800(R7), F20
+	FMOVQ 816(R7), F21
+	FMOVQ 512(R10), F22
+	FMOVQ 528(R10), F23
+	FMOVQ 544(R10), F24
+	FMOVQ 560(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4e37d421 // fadd v1.4s, v1.4s, v23.4s
+	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
+	WORD $0x4e39d463 // fadd v3.4s, v3.4s, v25.4s
+	FMOVQ 576(R10), F22
+	FMOVQ 592(R10), F23
+	FMOVQ 608(R10), F24
+	FMOVQ 624(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
+	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
+	FMOVQ 640(R10), F22
+	FMOVQ 656(R10), F23
+	FMOVQ 672(R10), F24
+	FMOVQ 688(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
+	FMOVQ 704(R10), F22
+	FMOVQ 720(R10), F23
+	FMOVQ 736(R10), F24
+	FMOVQ 752(R10), F25
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	FMOVQ 1152(R7), F18
+	FMOVQ 1168(R7), F19
+	FMOVQ 1184(R7), F20
+	FMOVQ 1200(R7), F21
+	FMOVQ 768(R10), F22
+	FMOVQ 784(R10), F23
+	FMOVQ 800(R10), F24
+	FMOVQ 816(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4e37d421 // fadd v1.4s, v1.4s, v23.4s
+	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
+	WORD $0x4e39d463 // fadd v3.4s, v3.4s, v25.4s
+	FMOVQ 832(R10), F22
+	FMOVQ 848(R10), F23
+	FMOVQ 864(R10), F24
+	FMOVQ 880(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
+	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
+	FMOVQ 896(R10), F22
+	FMOVQ 912(R10), F23
+	FMOVQ 928(R10), F24
+	FMOVQ 944(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
+	FMOVQ 960(R10), F22
+	FMOVQ 976(R10), F23
+	FMOVQ 992(R10), F24
+	FMOVQ 1008(R10), F25
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	ADD $1024, R10, R10
+	ADD $1536, R7, R7
+	SUB $4, R8, R8
+	CMP $4, R8
+	BGE loop215
+
+done217:
+
+	// senders to a tile
+	CMP $1, R8
+	BLT done220
+
+loop218:
+	FMOVQ 0(R7), F18
+	FMOVQ 16(R7), F19
+	FMOVQ 32(R7), F20
+	FMOVQ 48(R7), F21
+	FMOVQ 0(R10), F22
+	FMOVQ 16(R10), F23
+	FMOVQ 32(R10), F24
+	FMOVQ 48(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4e37d421 // fadd v1.4s, v1.4s, v23.4s
+	WORD $0x4e38d442 // fadd v2.4s, v2.4s, v24.4s
+	WORD $0x4e39d463 // fadd v3.4s, v3.4s, v25.4s
+	FMOVQ 64(R10), F22
+	FMOVQ 80(R10), F23
+	FMOVQ 96(R10), F24
+	FMOVQ 112(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
+	WORD $0x4e37d4a5 // fadd v5.4s, v5.4s, v23.4s
+	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
+	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
+	FMOVQ 128(R10), F22
+	FMOVQ 144(R10), F23
+	FMOVQ 160(R10), F24
+	FMOVQ 176(R10), F25
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
+	WORD $0x6e39deb9 // fmul v25.4s, v21.4s, v25.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
+	FMOVQ 192(R10), F22
+	FMOVQ 208(R10), F23
+	FMOVQ 224(R10), F24
+	FMOVQ 240(R10), F25
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
 	ADD $256, R10, R10
 	ADD $384, R7, R7
-	CMP R8, R7
-	BNE loop207
+	SUB $1, R8, R8
+	CMP $1, R8
+	BGE loop218
 
-done209:
-	FMOVQ F1, 128(R9)
-	FMOVQ F2, 144(R9)
-	FMOVQ F3, 160(R9)
-	FMOVQ F4, 176(R9)
-	FMOVQ F5, 512(R9)
-	FMOVQ F6, 528(R9)
-	FMOVQ F7, 544(R9)
-	FMOVQ F8, 560(R9)
-	FMOVQ F9, 896(R9)
-	FMOVQ F10, 912(R9)
-	FMOVQ F11, 928(R9)
-	FMOVQ F12, 944(R9)
-	FMOVQ F13, 1280(R9)
-	FMOVQ F14, 1296(R9)
-	FMOVQ F15, 1312(R9)
-	FMOVQ F16, 1328(R9)
+done220:
+	FMOVQ F0, 128(R9)
+	FMOVQ F1, 144(R9)
+	FMOVQ F2, 160(R9)
+	FMOVQ F3, 176(R9)
+	FMOVQ F4, 512(R9)
+	FMOVQ F5, 528(R9)
+	FMOVQ F6, 544(R9)
+	FMOVQ F7, 560(R9)
+	FMOVQ F8, 896(R9)
+	FMOVQ F9, 912(R9)
+	FMOVQ F10, 928(R9)
+	FMOVQ F11, 944(R9)
+	FMOVQ F12, 1280(R9)
+	FMOVQ F13, 1296(R9)
+	FMOVQ F14, 1312(R9)
+	FMOVQ F15, 1328(R9)
 	ADD $4, R4, R4
 
-endif206:
+endif214:
 	ADD $1, R5, R5
 	CMP $0, R6
 	BNE done3
 	CMP R3, R5
 	BGE done3
-	FMOVQ 0(R19), F0
 	B loop1
 
 done3:
@@ -7888,12 +8514,12 @@ loop1:
 	CMP R5, R4
 	BNE stay13
 	FMOVQ 0(R19), F0
-	FMOVQ 224(R19), F1
+	FMOVQ 208(R19), F1
 	B done6
 
 stay13:
 	FMOVQ 0(R19), F0
-	FMOVQ 224(R19), F1
+	FMOVQ 208(R19), F1
 
 loop4:
 	MOVD 0(R4), R6
@@ -7952,13 +8578,13 @@ done6:
 	ADD R5, R4, R5
 	CMP R5, R4
 	BNE stay57
-	FMOVQ 160(R19), F0
+	FMOVQ 144(R19), F0
 	MOVD R2, 16(RSP)
 	MOVD R3, 32(RSP)
 	B done9
 
 stay57:
-	FMOVQ 160(R19), F0
+	FMOVQ 144(R19), F0
 	MOVD R2, 16(RSP)
 	MOVD R3, 32(RSP)
 
@@ -8005,10 +8631,10 @@ loop7:
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V2.B16
-	FMOVQ 224(R19), F2
-	FMOVQ 224(R19), F3
-	FMOVQ 224(R19), F4
-	FMOVQ 224(R19), F5
+	FMOVQ 208(R19), F2
+	FMOVQ 208(R19), F3
+	FMOVQ 208(R19), F4
+	FMOVQ 208(R19), F5
 	VMOV V5.B16, V6.B16
 	VMOV V1.B16, V7.B16
 	VMOV V1.B16, V8.B16
@@ -9171,282 +9797,270 @@ done13:
 	VLD1R (R16), [V29.S4]
 	ADD $212, R0, R16
 	VLD1R (R16), [V30.S4]
-	WORD $0x6ea5e420 // fcmgt v0.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	FMOVQ 16(R19), F0
+	WORD $0x6e201fab // eor v11.16b, v29.16b, v0.16b
+	WORD $0x6e201f60 // eor v0.16b, v27.16b, v0.16b
 	FMOVQ F16, 288(RSP)
-	WORD $0x6ea7e470 // fcmgt v16.4s, v3.4s, v7.4s
+	WORD $0x6ea5e430 // fcmgt v16.4s, v1.4s, v5.4s
 	FMOVQ F15, 304(RSP)
-	WORD $0x6ea8e48f // fcmgt v15.4s, v4.4s, v8.4s
-	WORD $0x6e651c20 // bsl v0.16b, v1.16b, v5.16b
-	WORD $0x6e661c4b // bsl v11.16b, v2.16b, v6.16b
-	WORD $0x6e671c70 // bsl v16.16b, v3.16b, v7.16b
-	WORD $0x6e681c8f // bsl v15.16b, v4.16b, v8.16b
+	WORD $0x6ea6e44f // fcmgt v15.4s, v2.4s, v6.4s
 	FMOVQ F14, 320(RSP)
-	FMOVQ 96(R19), F14
-	WORD $0x4e2ec400 // fmaxnm v0.4s, v0.4s, v14.4s
-	WORD $0x4e2ec56b // fmaxnm v11.4s, v11.4s, v14.4s
-	WORD $0x4e2ec610 // fmaxnm v16.4s, v16.4s, v14.4s
-	WORD $0x4e2ec5ef // fmaxnm v15.4s, v15.4s, v14.4s
-	WORD $0x6e20ffa0 // fdiv v0.4s, v29.4s, v0.4s
-	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
-	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
-	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
-	WORD $0x4ea0d760 // fsub v0.4s, v27.4s, v0.4s
-	WORD $0x4eabd76b // fsub v11.4s, v27.4s, v11.4s
-	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
-	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
+	WORD $0x6ea7e46e // fcmgt v14.4s, v3.4s, v7.4s
 	FMOVQ F13, 336(RSP)
-	FMOVQ 0(R6), F13
+	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
+	WORD $0x6e651c30 // bsl v16.16b, v1.16b, v5.16b
+	WORD $0x6e661c4f // bsl v15.16b, v2.16b, v6.16b
+	WORD $0x6e671c6e // bsl v14.16b, v3.16b, v7.16b
+	WORD $0x6e681c8d // bsl v13.16b, v4.16b, v8.16b
+	WORD $0x6e30fd70 // fdiv v16.4s, v11.4s, v16.4s
+	WORD $0x6e2ffd6f // fdiv v15.4s, v11.4s, v15.4s
+	WORD $0x6e2efd6e // fdiv v14.4s, v11.4s, v14.4s
+	WORD $0x6e2dfd6d // fdiv v13.4s, v11.4s, v13.4s
+	WORD $0x4ea06e10 // smin v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06def // smin v15.4s, v15.4s, v0.4s
+	WORD $0x4ea06dce // smin v14.4s, v14.4s, v0.4s
+	WORD $0x4ea06dad // smin v13.4s, v13.4s, v0.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	WORD $0x4e2fd76f // fadd v15.4s, v27.4s, v15.4s
+	WORD $0x4e2ed76e // fadd v14.4s, v27.4s, v14.4s
+	WORD $0x4e2dd76d // fadd v13.4s, v27.4s, v13.4s
 	FMOVQ F26, 352(RSP)
-	FMOVQ 16(R6), F26
+	FMOVQ 0(R6), F26
 	FMOVQ F24, 368(RSP)
-	FMOVQ 32(R6), F24
+	FMOVQ 16(R6), F24
 	FMOVQ F9, 384(RSP)
-	FMOVQ 48(R6), F9
+	FMOVQ 32(R6), F9
 	FMOVQ F10, 400(RSP)
-	WORD $0x6ea0e5aa // fcmgt v10.4s, v13.4s, v0.4s
-	WORD $0x6eabe74e // fcmgt v14.4s, v26.4s, v11.4s
+	FMOVQ 48(R6), F10
 	FMOVQ F12, 416(RSP)
-	WORD $0x6eb0e70c // fcmgt v12.4s, v24.4s, v16.4s
+	WORD $0x6eb0e74c // fcmgt v12.4s, v26.4s, v16.4s
 	FMOVQ F19, 432(RSP)
-	WORD $0x6eafe533 // fcmgt v19.4s, v9.4s, v15.4s
-	WORD $0x6e601daa // bsl v10.16b, v13.16b, v0.16b
-	WORD $0x6e6b1f4e // bsl v14.16b, v26.16b, v11.16b
-	WORD $0x6e701f0c // bsl v12.16b, v24.16b, v16.16b
-	WORD $0x6e6f1d33 // bsl v19.16b, v9.16b, v15.16b
-	WORD $0x6ea0e5ad // fcmgt v13.4s, v13.4s, v0.4s
-	WORD $0x6eabe74b // fcmgt v11.4s, v26.4s, v11.4s
-	WORD $0x6eb0e710 // fcmgt v16.4s, v24.4s, v16.4s
-	WORD $0x6eafe529 // fcmgt v9.4s, v9.4s, v15.4s
+	WORD $0x6eafe713 // fcmgt v19.4s, v24.4s, v15.4s
+	FMOVQ F11, 448(RSP)
+	WORD $0x6eaee52b // fcmgt v11.4s, v9.4s, v14.4s
+	FMOVQ F20, 464(RSP)
+	WORD $0x6eade554 // fcmgt v20.4s, v10.4s, v13.4s
+	WORD $0x6e701f4c // bsl v12.16b, v26.16b, v16.16b
+	WORD $0x6e6f1f13 // bsl v19.16b, v24.16b, v15.16b
+	WORD $0x6e6e1d2b // bsl v11.16b, v9.16b, v14.16b
+	WORD $0x6e6d1d54 // bsl v20.16b, v10.16b, v13.16b
+	WORD $0x6eb0e750 // fcmgt v16.4s, v26.4s, v16.4s
+	WORD $0x6eafe70f // fcmgt v15.4s, v24.4s, v15.4s
+	WORD $0x6eaee529 // fcmgt v9.4s, v9.4s, v14.4s
+	WORD $0x6eade54a // fcmgt v10.4s, v10.4s, v13.4s
+	VMOV V16.B16, V13.B16
 	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f2b // bsl v11.16b, v25.16b, v30.16b
-	VMOV V16.B16, V15.B16
-	WORD $0x6e7e1f2f // bsl v15.16b, v25.16b, v30.16b
+	VMOV V15.B16, V14.B16
+	WORD $0x6e7e1f2e // bsl v14.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f29 // bsl v9.16b, v25.16b, v30.16b
-	FMOVQ 0(R19), F0
-	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
-	WORD $0x4e20c5ce // fmaxnm v14.4s, v14.4s, v0.4s
-	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
-	WORD $0x4e20c670 // fmaxnm v16.4s, v19.4s, v0.4s
-	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
-	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x6e7e1f2a // bsl v10.16b, v25.16b, v30.16b
 	WORD $0x4eb9c58c // fminnm v12.4s, v12.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x4eb9c66f // fminnm v15.4s, v19.4s, v25.4s
+	WORD $0x4eb9c56b // fminnm v11.4s, v11.4s, v25.4s
+	WORD $0x4eb9c690 // fminnm v16.4s, v20.4s, v25.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
-	WORD $0x6ea1e4ad // fcmgt v13.4s, v5.4s, v1.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e2edded // fmul v13.4s, v15.4s, v14.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6ea1e4ab // fcmgt v11.4s, v5.4s, v1.4s
 	WORD $0x6ea2e4ce // fcmgt v14.4s, v6.4s, v2.4s
 	WORD $0x6ea3e4ef // fcmgt v15.4s, v7.4s, v3.4s
 	WORD $0x6ea4e510 // fcmgt v16.4s, v8.4s, v4.4s
-	WORD $0x6eed1ca1 // bif v1.16b, v5.16b, v13.16b
+	WORD $0x6eeb1ca1 // bif v1.16b, v5.16b, v11.16b
 	WORD $0x6eee1cc2 // bif v2.16b, v6.16b, v14.16b
 	WORD $0x6eef1ce3 // bif v3.16b, v7.16b, v15.16b
 	WORD $0x6ef01d04 // bif v4.16b, v8.16b, v16.16b
-	FMOVQ 112(R19), F5
-	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
-	WORD $0x4ea5c442 // fminnm v2.4s, v2.4s, v5.4s
-	WORD $0x4ea5c463 // fminnm v3.4s, v3.4s, v5.4s
-	WORD $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
 	WORD $0x6e21ffa1 // fdiv v1.4s, v29.4s, v1.4s
 	WORD $0x6e22ffa2 // fdiv v2.4s, v29.4s, v2.4s
 	WORD $0x6e23ffa3 // fdiv v3.4s, v29.4s, v3.4s
 	WORD $0x6e24ffa4 // fdiv v4.4s, v29.4s, v4.4s
+	WORD $0x4ea06c21 // smin v1.4s, v1.4s, v0.4s
+	WORD $0x4ea06c42 // smin v2.4s, v2.4s, v0.4s
+	WORD $0x4ea06c63 // smin v3.4s, v3.4s, v0.4s
+	WORD $0x4ea06c84 // smin v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
 	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
 	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
-	FMOVQ 320(R6), F6
-	FMOVQ 336(R6), F7
-	FMOVQ 352(R6), F8
-	FMOVQ 368(R6), F13
-	WORD $0x6ea1e4ce // fcmgt v14.4s, v6.4s, v1.4s
-	WORD $0x6ea2e4ef // fcmgt v15.4s, v7.4s, v2.4s
-	WORD $0x6ea3e510 // fcmgt v16.4s, v8.4s, v3.4s
-	WORD $0x6ea4e5b3 // fcmgt v19.4s, v13.4s, v4.4s
-	WORD $0x6e611cce // bsl v14.16b, v6.16b, v1.16b
-	WORD $0x6e621cef // bsl v15.16b, v7.16b, v2.16b
-	WORD $0x6e631d10 // bsl v16.16b, v8.16b, v3.16b
-	WORD $0x6e641db3 // bsl v19.16b, v13.16b, v4.16b
-	WORD $0x6ea1e4c1 // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	WORD $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
-	WORD $0x6ea4e5a4 // fcmgt v4.4s, v13.4s, v4.4s
+	FMOVQ 320(R6), F5
+	FMOVQ 336(R6), F6
+	FMOVQ 352(R6), F7
+	FMOVQ 368(R6), F8
+	WORD $0x6ea1e4ab // fcmgt v11.4s, v5.4s, v1.4s
+	WORD $0x6ea2e4ce // fcmgt v14.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4ef // fcmgt v15.4s, v7.4s, v3.4s
+	WORD $0x6ea4e510 // fcmgt v16.4s, v8.4s, v4.4s
+	WORD $0x6e611cab // bsl v11.16b, v5.16b, v1.16b
+	WORD $0x6e621cce // bsl v14.16b, v6.16b, v2.16b
+	WORD $0x6e631cef // bsl v15.16b, v7.16b, v3.16b
+	WORD $0x6e641d10 // bsl v16.16b, v8.16b, v4.16b
+	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
 	WORD $0x6e7e1f21 // bsl v1.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f22 // bsl v2.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f23 // bsl v3.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f24 // bsl v4.16b, v25.16b, v30.16b
-	WORD $0x4e20c5c6 // fmaxnm v6.4s, v14.4s, v0.4s
-	WORD $0x4e20c5e7 // fmaxnm v7.4s, v15.4s, v0.4s
-	WORD $0x4e20c608 // fmaxnm v8.4s, v16.4s, v0.4s
-	WORD $0x4e20c66d // fmaxnm v13.4s, v19.4s, v0.4s
-	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
-	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
-	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
-	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
+	WORD $0x4eb9c565 // fminnm v5.4s, v11.4s, v25.4s
+	WORD $0x4eb9c5c6 // fminnm v6.4s, v14.4s, v25.4s
+	WORD $0x4eb9c5e7 // fminnm v7.4s, v15.4s, v25.4s
+	WORD $0x4eb9c608 // fminnm v8.4s, v16.4s, v25.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
-	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
-	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
-	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
-	WORD $0x6eb7e786 // fcmgt v6.4s, v28.4s, v23.4s
-	WORD $0x6eb1e647 // fcmgt v7.4s, v18.4s, v17.4s
-	WORD $0x6eb5e6c8 // fcmgt v8.4s, v22.4s, v21.4s
-	FMOVQ 80(RSP), F13
-	WORD $0x6eb4e5ae // fcmgt v14.4s, v13.4s, v20.4s
-	WORD $0x6e771f86 // bsl v6.16b, v28.16b, v23.16b
-	WORD $0x6e711e47 // bsl v7.16b, v18.16b, v17.16b
-	WORD $0x6e751ec8 // bsl v8.16b, v22.16b, v21.16b
-	WORD $0x6eee1e8d // bif v13.16b, v20.16b, v14.16b
-	FMOVQ 96(R19), F14
-	WORD $0x4e2ec4c6 // fmaxnm v6.4s, v6.4s, v14.4s
-	WORD $0x4e2ec4e7 // fmaxnm v7.4s, v7.4s, v14.4s
-	WORD $0x4e2ec508 // fmaxnm v8.4s, v8.4s, v14.4s
-	WORD $0x4e2ec5ad // fmaxnm v13.4s, v13.4s, v14.4s
-	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
-	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
-	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
-	WORD $0x6e2dffad // fdiv v13.4s, v29.4s, v13.4s
-	WORD $0x4ea6d766 // fsub v6.4s, v27.4s, v6.4s
-	WORD $0x4ea7d767 // fsub v7.4s, v27.4s, v7.4s
-	WORD $0x4ea8d768 // fsub v8.4s, v27.4s, v8.4s
-	WORD $0x4eadd76d // fsub v13.4s, v27.4s, v13.4s
-	FMOVQ 64(R6), F15
-	FMOVQ 80(R6), F16
-	FMOVQ 96(R6), F17
-	FMOVQ 112(R6), F18
-	WORD $0x6ea6e5f3 // fcmgt v19.4s, v15.4s, v6.4s
-	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
-	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
-	WORD $0x6eade656 // fcmgt v22.4s, v18.4s, v13.4s
-	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
-	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
-	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
-	WORD $0x6e6d1e56 // bsl v22.16b, v18.16b, v13.16b
-	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
-	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
-	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
-	WORD $0x6eade64d // fcmgt v13.4s, v18.4s, v13.4s
-	WORD $0x6e7e1f26 // bsl v6.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
-	WORD $0x4e20c66f // fmaxnm v15.4s, v19.4s, v0.4s
-	WORD $0x4e20c690 // fmaxnm v16.4s, v20.4s, v0.4s
-	WORD $0x4e20c6b1 // fmaxnm v17.4s, v21.4s, v0.4s
-	WORD $0x4e20c6d2 // fmaxnm v18.4s, v22.4s, v0.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
-	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
-	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
-	FMOVQ 96(RSP), F15
-	FMOVQ 432(RSP), F16
-	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
-	FMOVQ 112(RSP), F18
-	FMOVQ 48(RSP), F19
-	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
-	FMOVQ 128(RSP), F21
-	FMOVQ 64(RSP), F22
-	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
-	FMOVQ 272(RSP), F24
-	FMOVQ 416(RSP), F26
-	WORD $0x6ebae71c // fcmgt v28.4s, v24.4s, v26.4s
-	WORD $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6e731e54 // bsl v20.16b, v18.16b, v19.16b
-	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6e7a1f1c // bsl v28.16b, v24.16b, v26.16b
-	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
-	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
-	WORD $0x4e2ec6f7 // fmaxnm v23.4s, v23.4s, v14.4s
-	WORD $0x4e2ec79c // fmaxnm v28.4s, v28.4s, v14.4s
-	WORD $0x6e31ffb1 // fdiv v17.4s, v29.4s, v17.4s
-	WORD $0x6e34ffb4 // fdiv v20.4s, v29.4s, v20.4s
-	WORD $0x6e37ffb7 // fdiv v23.4s, v29.4s, v23.4s
-	WORD $0x6e3cffbc // fdiv v28.4s, v29.4s, v28.4s
-	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
-	WORD $0x4eb4d774 // fsub v20.4s, v27.4s, v20.4s
-	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
-	WORD $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
-	FMOVQ F4, 448(RSP)
-	FMOVQ 128(R6), F4
-	FMOVQ F3, 464(RSP)
-	FMOVQ 144(R6), F3
-	FMOVQ F2, 480(RSP)
-	FMOVQ 160(R6), F2
-	FMOVQ F1, 496(RSP)
-	FMOVQ 176(R6), F1
-	FMOVQ F13, 80(RSP)
-	WORD $0x6eb1e48d // fcmgt v13.4s, v4.4s, v17.4s
-	FMOVQ F8, 512(RSP)
-	WORD $0x6eb4e468 // fcmgt v8.4s, v3.4s, v20.4s
-	FMOVQ F7, 528(RSP)
-	WORD $0x6eb7e447 // fcmgt v7.4s, v2.4s, v23.4s
-	FMOVQ F6, 544(RSP)
-	WORD $0x6ebce426 // fcmgt v6.4s, v1.4s, v28.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e741c68 // bsl v8.16b, v3.16b, v20.16b
-	WORD $0x6e771c47 // bsl v7.16b, v2.16b, v23.16b
-	WORD $0x6e7c1c26 // bsl v6.16b, v1.16b, v28.16b
-	WORD $0x6eb1e484 // fcmgt v4.4s, v4.4s, v17.4s
-	WORD $0x6eb4e463 // fcmgt v3.4s, v3.4s, v20.4s
-	WORD $0x6eb7e442 // fcmgt v2.4s, v2.4s, v23.4s
-	WORD $0x6ebce421 // fcmgt v1.4s, v1.4s, v28.4s
-	WORD $0x6e7e1f24 // bsl v4.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f23 // bsl v3.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f22 // bsl v2.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f21 // bsl v1.16b, v25.16b, v30.16b
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
-	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
-	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
-	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
-	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
-	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
-	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
-	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
-	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
-	WORD $0x6eafe606 // fcmgt v6.4s, v16.4s, v15.4s
-	WORD $0x6eb2e667 // fcmgt v7.4s, v19.4s, v18.4s
-	WORD $0x6eb5e6c8 // fcmgt v8.4s, v22.4s, v21.4s
-	WORD $0x6eb8e74d // fcmgt v13.4s, v26.4s, v24.4s
-	WORD $0x6e701de6 // bsl v6.16b, v15.16b, v16.16b
-	WORD $0x6e731e47 // bsl v7.16b, v18.16b, v19.16b
-	WORD $0x6e761ea8 // bsl v8.16b, v21.16b, v22.16b
-	WORD $0x6e7a1f0d // bsl v13.16b, v24.16b, v26.16b
-	WORD $0x4ea5c4c6 // fminnm v6.4s, v6.4s, v5.4s
-	WORD $0x4ea5c4e7 // fminnm v7.4s, v7.4s, v5.4s
-	WORD $0x4ea5c508 // fminnm v8.4s, v8.4s, v5.4s
-	WORD $0x4ea5c5ad // fminnm v13.4s, v13.4s, v5.4s
-	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
-	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
-	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
-	WORD $0x6e2dffad // fdiv v13.4s, v29.4s, v13.4s
+	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6eb7e785 // fcmgt v5.4s, v28.4s, v23.4s
+	WORD $0x6eb1e646 // fcmgt v6.4s, v18.4s, v17.4s
+	WORD $0x6eb5e6c7 // fcmgt v7.4s, v22.4s, v21.4s
+	FMOVQ 80(RSP), F8
+	FMOVQ 464(RSP), F11
+	WORD $0x6eabe50e // fcmgt v14.4s, v8.4s, v11.4s
+	WORD $0x6e771f85 // bsl v5.16b, v28.16b, v23.16b
+	WORD $0x6e711e46 // bsl v6.16b, v18.16b, v17.16b
+	WORD $0x6e751ec7 // bsl v7.16b, v22.16b, v21.16b
+	WORD $0x6eee1d68 // bif v8.16b, v11.16b, v14.16b
+	FMOVQ 448(RSP), F11
+	WORD $0x6e25fd65 // fdiv v5.4s, v11.4s, v5.4s
+	WORD $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
+	WORD $0x6e27fd67 // fdiv v7.4s, v11.4s, v7.4s
+	WORD $0x6e28fd68 // fdiv v8.4s, v11.4s, v8.4s
+	WORD $0x4ea06ca5 // smin v5.4s, v5.4s, v0.4s
+	WORD $0x4ea06cc6 // smin v6.4s, v6.4s, v0.4s
+	WORD $0x4ea06ce7 // smin v7.4s, v7.4s, v0.4s
+	WORD $0x4ea06d08 // smin v8.4s, v8.4s, v0.4s
+	WORD $0x4e25d765 // fadd v5.4s, v27.4s, v5.4s
 	WORD $0x4e26d766 // fadd v6.4s, v27.4s, v6.4s
 	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
 	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
-	WORD $0x4e2dd76d // fadd v13.4s, v27.4s, v13.4s
+	FMOVQ 64(R6), F14
+	FMOVQ 80(R6), F15
+	FMOVQ 96(R6), F16
+	FMOVQ 112(R6), F17
+	WORD $0x6ea5e5d2 // fcmgt v18.4s, v14.4s, v5.4s
+	WORD $0x6ea6e5f3 // fcmgt v19.4s, v15.4s, v6.4s
+	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
+	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
+	WORD $0x6e651dd2 // bsl v18.16b, v14.16b, v5.16b
+	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
+	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
+	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
+	WORD $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
+	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
+	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
+	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
+	WORD $0x6e7e1f25 // bsl v5.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f26 // bsl v6.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
+	WORD $0x4eb9c64e // fminnm v14.4s, v18.4s, v25.4s
+	WORD $0x4eb9c66f // fminnm v15.4s, v19.4s, v25.4s
+	WORD $0x4eb9c690 // fminnm v16.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6b1 // fminnm v17.4s, v21.4s, v25.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	FMOVQ 96(RSP), F14
+	FMOVQ 432(RSP), F15
+	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
+	FMOVQ 112(RSP), F17
+	FMOVQ 48(RSP), F18
+	WORD $0x6eb2e633 // fcmgt v19.4s, v17.4s, v18.4s
+	FMOVQ 128(RSP), F20
+	FMOVQ 64(RSP), F21
+	WORD $0x6eb5e696 // fcmgt v22.4s, v20.4s, v21.4s
+	FMOVQ 272(RSP), F23
+	FMOVQ 416(RSP), F24
+	WORD $0x6eb8e6fa // fcmgt v26.4s, v23.4s, v24.4s
+	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
+	WORD $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
+	WORD $0x6e781efa // bsl v26.16b, v23.16b, v24.16b
+	WORD $0x6e30fd70 // fdiv v16.4s, v11.4s, v16.4s
+	WORD $0x6e33fd73 // fdiv v19.4s, v11.4s, v19.4s
+	WORD $0x6e36fd76 // fdiv v22.4s, v11.4s, v22.4s
+	WORD $0x6e3afd7a // fdiv v26.4s, v11.4s, v26.4s
+	WORD $0x4ea06e10 // smin v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06e73 // smin v19.4s, v19.4s, v0.4s
+	WORD $0x4ea06ed6 // smin v22.4s, v22.4s, v0.4s
+	WORD $0x4ea06f5a // smin v26.4s, v26.4s, v0.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	WORD $0x4e33d773 // fadd v19.4s, v27.4s, v19.4s
+	WORD $0x4e36d776 // fadd v22.4s, v27.4s, v22.4s
+	WORD $0x4e3ad77a // fadd v26.4s, v27.4s, v26.4s
+	FMOVQ 128(R6), F28
+	FMOVQ F4, 480(RSP)
+	FMOVQ 144(R6), F4
+	FMOVQ F3, 496(RSP)
+	FMOVQ 160(R6), F3
+	FMOVQ F2, 512(RSP)
+	FMOVQ 176(R6), F2
+	FMOVQ F1, 528(RSP)
+	WORD $0x6eb0e781 // fcmgt v1.4s, v28.4s, v16.4s
+	FMOVQ F8, 80(RSP)
+	WORD $0x6eb3e488 // fcmgt v8.4s, v4.4s, v19.4s
+	FMOVQ F7, 464(RSP)
+	WORD $0x6eb6e467 // fcmgt v7.4s, v3.4s, v22.4s
+	FMOVQ F6, 544(RSP)
+	WORD $0x6ebae446 // fcmgt v6.4s, v2.4s, v26.4s
+	WORD $0x6e701f81 // bsl v1.16b, v28.16b, v16.16b
+	WORD $0x6e731c88 // bsl v8.16b, v4.16b, v19.16b
+	WORD $0x6e761c67 // bsl v7.16b, v3.16b, v22.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6eb0e790 // fcmgt v16.4s, v28.4s, v16.4s
+	WORD $0x6eb3e484 // fcmgt v4.4s, v4.4s, v19.4s
+	WORD $0x6eb6e463 // fcmgt v3.4s, v3.4s, v22.4s
+	WORD $0x6ebae442 // fcmgt v2.4s, v2.4s, v26.4s
+	WORD $0x6e7e1f30 // bsl v16.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f24 // bsl v4.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f23 // bsl v3.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f22 // bsl v2.16b, v25.16b, v30.16b
+	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
+	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
+	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
+	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6eaee5e6 // fcmgt v6.4s, v15.4s, v14.4s
+	WORD $0x6eb1e647 // fcmgt v7.4s, v18.4s, v17.4s
+	WORD $0x6eb4e6a8 // fcmgt v8.4s, v21.4s, v20.4s
+	WORD $0x6eb7e710 // fcmgt v16.4s, v24.4s, v23.4s
+	WORD $0x6e6f1dc6 // bsl v6.16b, v14.16b, v15.16b
+	WORD $0x6e721e27 // bsl v7.16b, v17.16b, v18.16b
+	WORD $0x6e751e88 // bsl v8.16b, v20.16b, v21.16b
+	VMOV V16.B16, V14.B16
+	WORD $0x6e781eee // bsl v14.16b, v23.16b, v24.16b
+	WORD $0x6e26ffa6 // fdiv v6.4s, v29.4s, v6.4s
+	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
+	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
+	WORD $0x6e2effae // fdiv v14.4s, v29.4s, v14.4s
+	WORD $0x4ea06cc6 // smin v6.4s, v6.4s, v0.4s
+	WORD $0x4ea06ce7 // smin v7.4s, v7.4s, v0.4s
+	WORD $0x4ea06d08 // smin v8.4s, v8.4s, v0.4s
+	WORD $0x4ea06dce // smin v14.4s, v14.4s, v0.4s
+	WORD $0x4e26d766 // fadd v6.4s, v27.4s, v6.4s
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
+	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
+	WORD $0x4e2ed76e // fadd v14.4s, v27.4s, v14.4s
 	FMOVQ 384(R6), F15
 	FMOVQ 400(R6), F16
 	FMOVQ 416(R6), F17
@@ -9454,27 +10068,23 @@ done13:
 	WORD $0x6ea6e5f3 // fcmgt v19.4s, v15.4s, v6.4s
 	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
 	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
-	WORD $0x6eade656 // fcmgt v22.4s, v18.4s, v13.4s
+	WORD $0x6eaee656 // fcmgt v22.4s, v18.4s, v14.4s
 	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
 	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
 	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
-	WORD $0x6e6d1e56 // bsl v22.16b, v18.16b, v13.16b
+	WORD $0x6e6e1e56 // bsl v22.16b, v18.16b, v14.16b
 	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
 	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
 	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
-	WORD $0x6eade64d // fcmgt v13.4s, v18.4s, v13.4s
+	WORD $0x6eaee64e // fcmgt v14.4s, v18.4s, v14.4s
 	WORD $0x6e7e1f26 // bsl v6.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
-	WORD $0x4e20c66f // fmaxnm v15.4s, v19.4s, v0.4s
-	WORD $0x4e20c690 // fmaxnm v16.4s, v20.4s, v0.4s
-	WORD $0x4e20c6b1 // fmaxnm v17.4s, v21.4s, v0.4s
-	WORD $0x4e20c6d2 // fmaxnm v18.4s, v22.4s, v0.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
-	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x6e7e1f2e // bsl v14.16b, v25.16b, v30.16b
+	WORD $0x4eb9c66f // fminnm v15.4s, v19.4s, v25.4s
+	WORD $0x4eb9c690 // fminnm v16.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6b1 // fminnm v17.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6d2 // fminnm v18.4s, v22.4s, v25.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
@@ -9482,7 +10092,7 @@ done13:
 	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
 	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
 	FMOVQ 256(RSP), F15
 	FMOVQ 400(RSP), F16
 	WORD $0x6eb0e5f1 // fcmgt v17.4s, v15.4s, v16.4s
@@ -9499,80 +10109,76 @@ done13:
 	WORD $0x6e731e54 // bsl v20.16b, v18.16b, v19.16b
 	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
 	WORD $0x6e7a1f1c // bsl v28.16b, v24.16b, v26.16b
-	WORD $0x4e2ec631 // fmaxnm v17.4s, v17.4s, v14.4s
-	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
-	WORD $0x4e2ec6f7 // fmaxnm v23.4s, v23.4s, v14.4s
-	WORD $0x4e2ec79c // fmaxnm v28.4s, v28.4s, v14.4s
-	WORD $0x6e31ffb1 // fdiv v17.4s, v29.4s, v17.4s
-	WORD $0x6e34ffb4 // fdiv v20.4s, v29.4s, v20.4s
-	WORD $0x6e37ffb7 // fdiv v23.4s, v29.4s, v23.4s
-	WORD $0x6e3cffbc // fdiv v28.4s, v29.4s, v28.4s
-	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
-	WORD $0x4eb4d774 // fsub v20.4s, v27.4s, v20.4s
-	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
-	WORD $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
-	FMOVQ 192(R6), F14
-	FMOVQ F13, 48(RSP)
-	FMOVQ 208(R6), F13
+	WORD $0x6e31fd71 // fdiv v17.4s, v11.4s, v17.4s
+	WORD $0x6e34fd74 // fdiv v20.4s, v11.4s, v20.4s
+	WORD $0x6e37fd77 // fdiv v23.4s, v11.4s, v23.4s
+	WORD $0x6e3cfd7c // fdiv v28.4s, v11.4s, v28.4s
+	WORD $0x4ea06e31 // smin v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06e94 // smin v20.4s, v20.4s, v0.4s
+	WORD $0x4ea06ef7 // smin v23.4s, v23.4s, v0.4s
+	WORD $0x4ea06f9c // smin v28.4s, v28.4s, v0.4s
+	WORD $0x4e31d771 // fadd v17.4s, v27.4s, v17.4s
+	WORD $0x4e34d774 // fadd v20.4s, v27.4s, v20.4s
+	WORD $0x4e37d777 // fadd v23.4s, v27.4s, v23.4s
+	WORD $0x4e3cd77c // fadd v28.4s, v27.4s, v28.4s
+	FMOVQ 192(R6), F11
+	FMOVQ F14, 48(RSP)
+	FMOVQ 208(R6), F14
 	FMOVQ F8, 64(RSP)
 	FMOVQ 224(R6), F8
 	FMOVQ F7, 96(RSP)
 	FMOVQ 240(R6), F7
 	FMOVQ F6, 112(RSP)
-	WORD $0x6eb1e5c6 // fcmgt v6.4s, v14.4s, v17.4s
-	FMOVQ F1, 560(RSP)
-	WORD $0x6eb4e5a1 // fcmgt v1.4s, v13.4s, v20.4s
-	FMOVQ F2, 576(RSP)
-	WORD $0x6eb7e502 // fcmgt v2.4s, v8.4s, v23.4s
-	FMOVQ F3, 592(RSP)
-	WORD $0x6ebce4e3 // fcmgt v3.4s, v7.4s, v28.4s
-	WORD $0x6e711dc6 // bsl v6.16b, v14.16b, v17.16b
-	WORD $0x6e741da1 // bsl v1.16b, v13.16b, v20.16b
-	WORD $0x6e771d02 // bsl v2.16b, v8.16b, v23.16b
-	WORD $0x6e7c1ce3 // bsl v3.16b, v7.16b, v28.16b
-	WORD $0x6eb1e5ce // fcmgt v14.4s, v14.4s, v17.4s
-	WORD $0x6eb4e5ad // fcmgt v13.4s, v13.4s, v20.4s
+	WORD $0x6eb1e566 // fcmgt v6.4s, v11.4s, v17.4s
+	FMOVQ F2, 560(RSP)
+	WORD $0x6eb4e5c2 // fcmgt v2.4s, v14.4s, v20.4s
+	FMOVQ F3, 576(RSP)
+	WORD $0x6eb7e503 // fcmgt v3.4s, v8.4s, v23.4s
+	FMOVQ F4, 592(RSP)
+	WORD $0x6ebce4e4 // fcmgt v4.4s, v7.4s, v28.4s
+	WORD $0x6e711d66 // bsl v6.16b, v11.16b, v17.16b
+	WORD $0x6e741dc2 // bsl v2.16b, v14.16b, v20.16b
+	WORD $0x6e771d03 // bsl v3.16b, v8.16b, v23.16b
+	WORD $0x6e7c1ce4 // bsl v4.16b, v7.16b, v28.16b
+	WORD $0x6eb1e56b // fcmgt v11.4s, v11.4s, v17.4s
+	WORD $0x6eb4e5ce // fcmgt v14.4s, v14.4s, v20.4s
 	WORD $0x6eb7e508 // fcmgt v8.4s, v8.4s, v23.4s
 	WORD $0x6ebce4e7 // fcmgt v7.4s, v7.4s, v28.4s
+	WORD $0x6e7e1f2b // bsl v11.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f2e // bsl v14.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x4e20c421 // fmaxnm v1.4s, v1.4s, v0.4s
-	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
-	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
 	WORD $0x4eb9c4c6 // fminnm v6.4s, v6.4s, v25.4s
-	WORD $0x4eb9c421 // fminnm v1.4s, v1.4s, v25.4s
 	WORD $0x4eb9c442 // fminnm v2.4s, v2.4s, v25.4s
 	WORD $0x4eb9c463 // fminnm v3.4s, v3.4s, v25.4s
+	WORD $0x4eb9c484 // fminnm v4.4s, v4.4s, v25.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x6eafe607 // fcmgt v7.4s, v16.4s, v15.4s
 	WORD $0x6eb2e668 // fcmgt v8.4s, v19.4s, v18.4s
-	WORD $0x6eb5e6cd // fcmgt v13.4s, v22.4s, v21.4s
+	WORD $0x6eb5e6cb // fcmgt v11.4s, v22.4s, v21.4s
 	WORD $0x6eb8e74e // fcmgt v14.4s, v26.4s, v24.4s
 	WORD $0x6e701de7 // bsl v7.16b, v15.16b, v16.16b
 	WORD $0x6e731e48 // bsl v8.16b, v18.16b, v19.16b
-	WORD $0x6e761ead // bsl v13.16b, v21.16b, v22.16b
+	WORD $0x6e761eab // bsl v11.16b, v21.16b, v22.16b
 	WORD $0x6e7a1f0e // bsl v14.16b, v24.16b, v26.16b
-	WORD $0x4ea5c4e7 // fminnm v7.4s, v7.4s, v5.4s
-	WORD $0x4ea5c508 // fminnm v8.4s, v8.4s, v5.4s
-	WORD $0x4ea5c5ad // fminnm v13.4s, v13.4s, v5.4s
-	WORD $0x4ea5c5ce // fminnm v14.4s, v14.4s, v5.4s
 	WORD $0x6e27ffa7 // fdiv v7.4s, v29.4s, v7.4s
 	WORD $0x6e28ffa8 // fdiv v8.4s, v29.4s, v8.4s
-	WORD $0x6e2dffad // fdiv v13.4s, v29.4s, v13.4s
+	WORD $0x6e2bffab // fdiv v11.4s, v29.4s, v11.4s
 	WORD $0x6e2effae // fdiv v14.4s, v29.4s, v14.4s
+	WORD $0x4ea06ce7 // smin v7.4s, v7.4s, v0.4s
+	WORD $0x4ea06d08 // smin v8.4s, v8.4s, v0.4s
+	WORD $0x4ea06d6b // smin v11.4s, v11.4s, v0.4s
+	WORD $0x4ea06dce // smin v14.4s, v14.4s, v0.4s
 	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
 	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
-	WORD $0x4e2dd76d // fadd v13.4s, v27.4s, v13.4s
+	WORD $0x4e2bd76b // fadd v11.4s, v27.4s, v11.4s
 	WORD $0x4e2ed76e // fadd v14.4s, v27.4s, v14.4s
 	FMOVQ 448(R6), F15
 	FMOVQ 464(R6), F16
@@ -9580,35 +10186,31 @@ done13:
 	FMOVQ 496(R6), F18
 	WORD $0x6ea7e5f3 // fcmgt v19.4s, v15.4s, v7.4s
 	WORD $0x6ea8e614 // fcmgt v20.4s, v16.4s, v8.4s
-	WORD $0x6eade635 // fcmgt v21.4s, v17.4s, v13.4s
+	WORD $0x6eabe635 // fcmgt v21.4s, v17.4s, v11.4s
 	WORD $0x6eaee656 // fcmgt v22.4s, v18.4s, v14.4s
 	WORD $0x6e671df3 // bsl v19.16b, v15.16b, v7.16b
 	WORD $0x6e681e14 // bsl v20.16b, v16.16b, v8.16b
-	WORD $0x6e6d1e35 // bsl v21.16b, v17.16b, v13.16b
+	WORD $0x6e6b1e35 // bsl v21.16b, v17.16b, v11.16b
 	WORD $0x6e6e1e56 // bsl v22.16b, v18.16b, v14.16b
 	WORD $0x6ea7e5e7 // fcmgt v7.4s, v15.4s, v7.4s
 	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
-	WORD $0x6eade62d // fcmgt v13.4s, v17.4s, v13.4s
+	WORD $0x6eabe62b // fcmgt v11.4s, v17.4s, v11.4s
 	WORD $0x6eaee64e // fcmgt v14.4s, v18.4s, v14.4s
 	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
-	WORD $0x6e7e1f2d // bsl v13.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2b // bsl v11.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f2e // bsl v14.16b, v25.16b, v30.16b
-	WORD $0x4e20c66f // fmaxnm v15.4s, v19.4s, v0.4s
-	WORD $0x4e20c690 // fmaxnm v16.4s, v20.4s, v0.4s
-	WORD $0x4e20c6b1 // fmaxnm v17.4s, v21.4s, v0.4s
-	WORD $0x4e20c6d2 // fmaxnm v18.4s, v22.4s, v0.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
-	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9c66f // fminnm v15.4s, v19.4s, v25.4s
+	WORD $0x4eb9c690 // fminnm v16.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6b1 // fminnm v17.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6d2 // fminnm v18.4s, v22.4s, v25.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
 	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
 	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
 	FMOVQ 192(RSP), F15
 	FMOVQ 336(RSP), F16
@@ -9629,55 +10231,51 @@ done13:
 	WORD $0x6e761eb1 // bsl v17.16b, v21.16b, v22.16b
 	VMOV V28.B16, V18.B16
 	WORD $0x6e7a1f12 // bsl v18.16b, v24.16b, v26.16b
-	FMOVQ 96(R19), F19
-	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
-	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
-	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
-	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
-	WORD $0x6e2fffaf // fdiv v15.4s, v29.4s, v15.4s
-	WORD $0x6e30ffb0 // fdiv v16.4s, v29.4s, v16.4s
-	WORD $0x6e31ffb1 // fdiv v17.4s, v29.4s, v17.4s
-	WORD $0x6e32ffb2 // fdiv v18.4s, v29.4s, v18.4s
-	WORD $0x4eafd76f // fsub v15.4s, v27.4s, v15.4s
-	WORD $0x4eb0d770 // fsub v16.4s, v27.4s, v16.4s
-	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
-	WORD $0x4eb2d772 // fsub v18.4s, v27.4s, v18.4s
-	FMOVQ 256(R6), F20
-	FMOVQ 272(R6), F21
-	FMOVQ 288(R6), F22
-	FMOVQ 304(R6), F23
-	WORD $0x6eafe698 // fcmgt v24.4s, v20.4s, v15.4s
-	WORD $0x6eb0e6ba // fcmgt v26.4s, v21.4s, v16.4s
-	WORD $0x6eb1e6db // fcmgt v27.4s, v22.4s, v17.4s
-	WORD $0x6eb2e6fc // fcmgt v28.4s, v23.4s, v18.4s
-	WORD $0x6e6f1e98 // bsl v24.16b, v20.16b, v15.16b
-	WORD $0x6e701eba // bsl v26.16b, v21.16b, v16.16b
-	WORD $0x6e711edb // bsl v27.16b, v22.16b, v17.16b
-	WORD $0x6e721efc // bsl v28.16b, v23.16b, v18.16b
-	WORD $0x6eafe68f // fcmgt v15.4s, v20.4s, v15.4s
-	WORD $0x6eb0e6b0 // fcmgt v16.4s, v21.4s, v16.4s
-	WORD $0x6eb1e6d1 // fcmgt v17.4s, v22.4s, v17.4s
-	WORD $0x6eb2e6f2 // fcmgt v18.4s, v23.4s, v18.4s
+	FMOVQ 448(RSP), F19
+	WORD $0x6e2ffe6f // fdiv v15.4s, v19.4s, v15.4s
+	WORD $0x6e30fe70 // fdiv v16.4s, v19.4s, v16.4s
+	WORD $0x6e31fe71 // fdiv v17.4s, v19.4s, v17.4s
+	WORD $0x6e32fe72 // fdiv v18.4s, v19.4s, v18.4s
+	WORD $0x4ea06def // smin v15.4s, v15.4s, v0.4s
+	WORD $0x4ea06e10 // smin v16.4s, v16.4s, v0.4s
+	WORD $0x4ea06e31 // smin v17.4s, v17.4s, v0.4s
+	WORD $0x4ea06e52 // smin v18.4s, v18.4s, v0.4s
+	WORD $0x4e2fd76f // fadd v15.4s, v27.4s, v15.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	WORD $0x4e31d771 // fadd v17.4s, v27.4s, v17.4s
+	WORD $0x4e32d772 // fadd v18.4s, v27.4s, v18.4s
+	FMOVQ 256(R6), F19
+	FMOVQ 272(R6), F20
+	FMOVQ 288(R6), F21
+	FMOVQ 304(R6), F22
+	WORD $0x6eafe677 // fcmgt v23.4s, v19.4s, v15.4s
+	WORD $0x6eb0e698 // fcmgt v24.4s, v20.4s, v16.4s
+	WORD $0x6eb1e6ba // fcmgt v26.4s, v21.4s, v17.4s
+	WORD $0x6eb2e6db // fcmgt v27.4s, v22.4s, v18.4s
+	WORD $0x6e6f1e77 // bsl v23.16b, v19.16b, v15.16b
+	WORD $0x6e701e98 // bsl v24.16b, v20.16b, v16.16b
+	WORD $0x6e711eba // bsl v26.16b, v21.16b, v17.16b
+	WORD $0x6e721edb // bsl v27.16b, v22.16b, v18.16b
+	WORD $0x6eafe66f // fcmgt v15.4s, v19.4s, v15.4s
+	WORD $0x6eb0e690 // fcmgt v16.4s, v20.4s, v16.4s
+	WORD $0x6eb1e6b1 // fcmgt v17.4s, v21.4s, v17.4s
+	WORD $0x6eb2e6d2 // fcmgt v18.4s, v22.4s, v18.4s
 	WORD $0x6e7e1f2f // bsl v15.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f30 // bsl v16.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f31 // bsl v17.16b, v25.16b, v30.16b
 	WORD $0x6e7e1f32 // bsl v18.16b, v25.16b, v30.16b
-	WORD $0x4e20c714 // fmaxnm v20.4s, v24.4s, v0.4s
-	WORD $0x4e20c755 // fmaxnm v21.4s, v26.4s, v0.4s
-	WORD $0x4e20c776 // fmaxnm v22.4s, v27.4s, v0.4s
-	WORD $0x4e20c797 // fmaxnm v23.4s, v28.4s, v0.4s
-	WORD $0x4eb9c694 // fminnm v20.4s, v20.4s, v25.4s
-	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
-	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
-	WORD $0x4eb9c6f7 // fminnm v23.4s, v23.4s, v25.4s
+	WORD $0x4eb9c6f3 // fminnm v19.4s, v23.4s, v25.4s
+	WORD $0x4eb9c714 // fminnm v20.4s, v24.4s, v25.4s
+	WORD $0x4eb9c755 // fminnm v21.4s, v26.4s, v25.4s
+	WORD $0x4eb9c776 // fminnm v22.4s, v27.4s, v25.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
-	WORD $0x6e30deb0 // fmul v16.4s, v21.4s, v16.4s
-	WORD $0x6e31ded1 // fmul v17.4s, v22.4s, v17.4s
-	WORD $0x6e32def2 // fmul v18.4s, v23.4s, v18.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
+	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
 	B endif15
 
 else14:
@@ -9766,7 +10364,7 @@ loop16:
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
 	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ 128(R19), F4
+	FMOVQ 112(R19), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
@@ -10418,12 +11016,12 @@ loop21:
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	FMOVQ 128(R19), F4
+	FMOVQ 112(R19), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
 	WORD $0x4e241c6e // and v14.16b, v3.16b, v4.16b
-	FMOVQ 144(R19), F16
+	FMOVQ 128(R19), F16
 	WORD $0x6eb0e4a5 // fcmgt v5.4s, v5.4s, v16.4s
 	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
 	WORD $0x6eb0e4e7 // fcmgt v7.4s, v7.4s, v16.4s
@@ -11291,6 +11889,11 @@ done23:
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	FMOVQ 0(R19), F19
+	WORD $0x4e33c463 // fmaxnm v3.4s, v3.4s, v19.4s
+	WORD $0x4e33c484 // fmaxnm v4.4s, v4.4s, v19.4s
+	WORD $0x4e33c4a5 // fmaxnm v5.4s, v5.4s, v19.4s
+	WORD $0x4e33c4c6 // fmaxnm v6.4s, v6.4s, v19.4s
 	FMOVQ 1664(R2), F7
 	FMOVQ 1680(R2), F8
 	FMOVQ 1696(R2), F9
@@ -11316,87 +11919,86 @@ done23:
 	WORD $0x6e681f24 // bsl v4.16b, v25.16b, v8.16b
 	WORD $0x6e691f25 // bsl v5.16b, v25.16b, v9.16b
 	WORD $0x6e6a1f26 // bsl v6.16b, v25.16b, v10.16b
-	FMOVQ 0(R19), F19
-	WORD $0x4e33c5e7 // fmaxnm v7.4s, v15.4s, v19.4s
-	WORD $0x4e33c608 // fmaxnm v8.4s, v16.4s, v19.4s
-	WORD $0x4e33c629 // fmaxnm v9.4s, v17.4s, v19.4s
-	WORD $0x4e33c64a // fmaxnm v10.4s, v18.4s, v19.4s
-	WORD $0x4eb9c4e7 // fminnm v7.4s, v7.4s, v25.4s
-	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
-	WORD $0x4eb9c529 // fminnm v9.4s, v9.4s, v25.4s
-	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
+	WORD $0x4eb9c5e7 // fminnm v7.4s, v15.4s, v25.4s
+	WORD $0x4eb9c608 // fminnm v8.4s, v16.4s, v25.4s
+	WORD $0x4eb9c629 // fminnm v9.4s, v17.4s, v25.4s
+	WORD $0x4eb9c64a // fminnm v10.4s, v18.4s, v25.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	WORD $0x6e24dd0b // fmul v11.4s, v8.4s, v4.4s
-	WORD $0x6e25dd2c // fmul v12.4s, v9.4s, v5.4s
-	WORD $0x6e26dd49 // fmul v9.4s, v10.4s, v6.4s
-	FMOVQ 1728(R2), F4
-	FMOVQ 1744(R2), F5
-	FMOVQ 1760(R2), F6
-	FMOVQ 1776(R2), F7
+	WORD $0x6e23dcec // fmul v12.4s, v7.4s, v3.4s
+	WORD $0x6e24dd0d // fmul v13.4s, v8.4s, v4.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	FMOVQ 1728(R2), F3
+	FMOVQ 1744(R2), F4
+	FMOVQ 1760(R2), F5
+	FMOVQ 1776(R2), F6
+	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
 	WORD $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
 	WORD $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
 	WORD $0x6e26fc46 // fdiv v6.4s, v2.4s, v6.4s
-	WORD $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
 	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	WORD $0x4ea5d425 // fsub v5.4s, v1.4s, v5.4s
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
-	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
-	FMOVQ 1792(R2), F8
-	FMOVQ 1808(R2), F10
-	FMOVQ 1824(R2), F13
+	WORD $0x4e33c463 // fmaxnm v3.4s, v3.4s, v19.4s
+	WORD $0x4e33c484 // fmaxnm v4.4s, v4.4s, v19.4s
+	WORD $0x4e33c4a5 // fmaxnm v5.4s, v5.4s, v19.4s
+	WORD $0x4e33c4c6 // fmaxnm v6.4s, v6.4s, v19.4s
+	FMOVQ 1792(R2), F7
+	FMOVQ 1808(R2), F8
+	FMOVQ 1824(R2), F11
 	FMOVQ 1840(R2), F14
 	FMOVQ 64(R6), F15
 	FMOVQ 80(R6), F16
 	FMOVQ 96(R6), F17
 	FMOVQ 112(R6), F18
-	WORD $0x6ea4e5f4 // fcmgt v20.4s, v15.4s, v4.4s
-	WORD $0x6ea5e615 // fcmgt v21.4s, v16.4s, v5.4s
-	WORD $0x6ea6e636 // fcmgt v22.4s, v17.4s, v6.4s
-	WORD $0x6ea7e657 // fcmgt v23.4s, v18.4s, v7.4s
-	WORD $0x6e641df4 // bsl v20.16b, v15.16b, v4.16b
-	WORD $0x6e651e15 // bsl v21.16b, v16.16b, v5.16b
-	WORD $0x6e661e36 // bsl v22.16b, v17.16b, v6.16b
-	WORD $0x6e671e57 // bsl v23.16b, v18.16b, v7.16b
-	WORD $0x6ea4e5e4 // fcmgt v4.4s, v15.4s, v4.4s
-	WORD $0x6ea5e605 // fcmgt v5.4s, v16.4s, v5.4s
-	WORD $0x6ea6e626 // fcmgt v6.4s, v17.4s, v6.4s
-	WORD $0x6ea7e647 // fcmgt v7.4s, v18.4s, v7.4s
+	WORD $0x6ea3e5f4 // fcmgt v20.4s, v15.4s, v3.4s
+	WORD $0x6ea4e615 // fcmgt v21.4s, v16.4s, v4.4s
+	WORD $0x6ea5e636 // fcmgt v22.4s, v17.4s, v5.4s
+	WORD $0x6ea6e657 // fcmgt v23.4s, v18.4s, v6.4s
+	WORD $0x6e631df4 // bsl v20.16b, v15.16b, v3.16b
+	WORD $0x6e641e15 // bsl v21.16b, v16.16b, v4.16b
+	WORD $0x6e651e36 // bsl v22.16b, v17.16b, v5.16b
+	WORD $0x6e661e57 // bsl v23.16b, v18.16b, v6.16b
+	WORD $0x6ea3e5e3 // fcmgt v3.4s, v15.4s, v3.4s
+	WORD $0x6ea4e604 // fcmgt v4.4s, v16.4s, v4.4s
+	WORD $0x6ea5e625 // fcmgt v5.4s, v17.4s, v5.4s
+	WORD $0x6ea6e646 // fcmgt v6.4s, v18.4s, v6.4s
+	WORD $0x6e671f23 // bsl v3.16b, v25.16b, v7.16b
 	WORD $0x6e681f24 // bsl v4.16b, v25.16b, v8.16b
-	WORD $0x6e6a1f25 // bsl v5.16b, v25.16b, v10.16b
-	WORD $0x6e6d1f26 // bsl v6.16b, v25.16b, v13.16b
-	WORD $0x6e6e1f27 // bsl v7.16b, v25.16b, v14.16b
-	WORD $0x4e33c688 // fmaxnm v8.4s, v20.4s, v19.4s
-	WORD $0x4e33c6aa // fmaxnm v10.4s, v21.4s, v19.4s
-	WORD $0x4e33c6cd // fmaxnm v13.4s, v22.4s, v19.4s
-	WORD $0x4e33c6ee // fmaxnm v14.4s, v23.4s, v19.4s
-	WORD $0x4eb9c508 // fminnm v8.4s, v8.4s, v25.4s
-	WORD $0x4eb9c54a // fminnm v10.4s, v10.4s, v25.4s
-	WORD $0x4eb9c5ad // fminnm v13.4s, v13.4s, v25.4s
-	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
+	WORD $0x6e6b1f25 // bsl v5.16b, v25.16b, v11.16b
+	WORD $0x6e6e1f26 // bsl v6.16b, v25.16b, v14.16b
+	WORD $0x4eb9c687 // fminnm v7.4s, v20.4s, v25.4s
+	WORD $0x4eb9c6a8 // fminnm v8.4s, v21.4s, v25.4s
+	WORD $0x4eb9c6cb // fminnm v11.4s, v22.4s, v25.4s
+	WORD $0x4eb9c6ee // fminnm v14.4s, v23.4s, v25.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
 	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
-	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
-	FMOVQ 1856(R2), F8
-	FMOVQ 1872(R2), F10
-	FMOVQ 1888(R2), F13
+	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	FMOVQ 1856(R2), F7
+	FMOVQ 1872(R2), F8
+	FMOVQ 1888(R2), F11
 	FMOVQ 1904(R2), F14
+	WORD $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
 	WORD $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
-	WORD $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
-	WORD $0x6e2dfc4d // fdiv v13.4s, v2.4s, v13.4s
+	WORD $0x6e2bfc4b // fdiv v11.4s, v2.4s, v11.4s
 	WORD $0x6e2efc4e // fdiv v14.4s, v2.4s, v14.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
 	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
-	WORD $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
-	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
 	WORD $0x4eaed42e // fsub v14.4s, v1.4s, v14.4s
+	WORD $0x4e33c4e7 // fmaxnm v7.4s, v7.4s, v19.4s
+	WORD $0x4e33c508 // fmaxnm v8.4s, v8.4s, v19.4s
+	WORD $0x4e33c56b // fmaxnm v11.4s, v11.4s, v19.4s
+	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
 	FMOVQ 1920(R2), F15
 	FMOVQ 1936(R2), F16
 	FMOVQ 1952(R2), F17
@@ -11405,37 +12007,33 @@ done23:
 	FMOVQ 144(R6), F21
 	FMOVQ 160(R6), F22
 	FMOVQ 176(R6), F23
-	WORD $0x6ea8e698 // fcmgt v24.4s, v20.4s, v8.4s
-	WORD $0x6eaae6ba // fcmgt v26.4s, v21.4s, v10.4s
-	WORD $0x6eade6db // fcmgt v27.4s, v22.4s, v13.4s
+	WORD $0x6ea7e698 // fcmgt v24.4s, v20.4s, v7.4s
+	WORD $0x6ea8e6ba // fcmgt v26.4s, v21.4s, v8.4s
+	WORD $0x6eabe6db // fcmgt v27.4s, v22.4s, v11.4s
 	WORD $0x6eaee6fc // fcmgt v28.4s, v23.4s, v14.4s
-	WORD $0x6e681e98 // bsl v24.16b, v20.16b, v8.16b
-	WORD $0x6e6a1eba // bsl v26.16b, v21.16b, v10.16b
-	WORD $0x6e6d1edb // bsl v27.16b, v22.16b, v13.16b
+	WORD $0x6e671e98 // bsl v24.16b, v20.16b, v7.16b
+	WORD $0x6e681eba // bsl v26.16b, v21.16b, v8.16b
+	WORD $0x6e6b1edb // bsl v27.16b, v22.16b, v11.16b
 	WORD $0x6e6e1efc // bsl v28.16b, v23.16b, v14.16b
-	WORD $0x6ea8e688 // fcmgt v8.4s, v20.4s, v8.4s
-	WORD $0x6eaae6aa // fcmgt v10.4s, v21.4s, v10.4s
-	WORD $0x6eade6cd // fcmgt v13.4s, v22.4s, v13.4s
+	WORD $0x6ea7e687 // fcmgt v7.4s, v20.4s, v7.4s
+	WORD $0x6ea8e6a8 // fcmgt v8.4s, v21.4s, v8.4s
+	WORD $0x6eabe6cb // fcmgt v11.4s, v22.4s, v11.4s
 	WORD $0x6eaee6ee // fcmgt v14.4s, v23.4s, v14.4s
-	WORD $0x6e6f1f28 // bsl v8.16b, v25.16b, v15.16b
-	WORD $0x6e701f2a // bsl v10.16b, v25.16b, v16.16b
-	WORD $0x6e711f2d // bsl v13.16b, v25.16b, v17.16b
+	WORD $0x6e6f1f27 // bsl v7.16b, v25.16b, v15.16b
+	WORD $0x6e701f28 // bsl v8.16b, v25.16b, v16.16b
+	WORD $0x6e711f2b // bsl v11.16b, v25.16b, v17.16b
 	WORD $0x6e721f2e // bsl v14.16b, v25.16b, v18.16b
-	WORD $0x4e33c70f // fmaxnm v15.4s, v24.4s, v19.4s
-	WORD $0x4e33c750 // fmaxnm v16.4s, v26.4s, v19.4s
-	WORD $0x4e33c771 // fmaxnm v17.4s, v27.4s, v19.4s
-	WORD $0x4e33c792 // fmaxnm v18.4s, v28.4s, v19.4s
-	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
-	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
-	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
+	WORD $0x4eb9c70f // fminnm v15.4s, v24.4s, v25.4s
+	WORD $0x4eb9c750 // fminnm v16.4s, v26.4s, v25.4s
+	WORD $0x4eb9c771 // fminnm v17.4s, v27.4s, v25.4s
+	WORD $0x4eb9c792 // fminnm v18.4s, v28.4s, v25.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e28dde8 // fmul v8.4s, v15.4s, v8.4s
-	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
 	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
 	FMOVQ 1984(R2), F15
 	FMOVQ 2000(R2), F16
@@ -11449,6 +12047,10 @@ done23:
 	WORD $0x4eb0d430 // fsub v16.4s, v1.4s, v16.4s
 	WORD $0x4eb1d431 // fsub v17.4s, v1.4s, v17.4s
 	WORD $0x4eb2d432 // fsub v18.4s, v1.4s, v18.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
+	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
 	FMOVQ 2048(R2), F20
 	FMOVQ 2064(R2), F21
 	FMOVQ 2080(R2), F22
@@ -11474,13 +12076,9 @@ done23:
 	WORD $0x6e751f30 // bsl v16.16b, v25.16b, v21.16b
 	WORD $0x6e761f31 // bsl v17.16b, v25.16b, v22.16b
 	WORD $0x6e771f32 // bsl v18.16b, v25.16b, v23.16b
-	WORD $0x4e33c7b4 // fmaxnm v20.4s, v29.4s, v19.4s
-	WORD $0x4e33c7d5 // fmaxnm v21.4s, v30.4s, v19.4s
-	WORD $0x4e33c416 // fmaxnm v22.4s, v0.4s, v19.4s
-	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
-	WORD $0x4eb9c694 // fminnm v20.4s, v20.4s, v25.4s
-	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
-	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
+	WORD $0x4eb9c7b4 // fminnm v20.4s, v29.4s, v25.4s
+	WORD $0x4eb9c7d5 // fminnm v21.4s, v30.4s, v25.4s
+	WORD $0x4eb9c416 // fminnm v22.4s, v0.4s, v25.4s
 	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
@@ -11502,6 +12100,10 @@ done23:
 	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
 	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
 	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	WORD $0x4e33c694 // fmaxnm v20.4s, v20.4s, v19.4s
+	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
+	WORD $0x4e33c6d6 // fmaxnm v22.4s, v22.4s, v19.4s
 	FMOVQ 2176(R2), F23
 	FMOVQ 2192(R2), F24
 	FMOVQ 2208(R2), F26
@@ -11530,10 +12132,6 @@ done23:
 	WORD $0x6e781f34 // bsl v20.16b, v25.16b, v24.16b
 	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
 	WORD $0x6e7b1f36 // bsl v22.16b, v25.16b, v27.16b
-	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
-	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
-	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
-	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
 	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
 	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
 	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
@@ -11558,6 +12156,10 @@ done23:
 	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
 	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
 	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
+	WORD $0x4e33c694 // fmaxnm v20.4s, v20.4s, v19.4s
+	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
+	WORD $0x4e33c6d6 // fmaxnm v22.4s, v22.4s, v19.4s
 	FMOVQ 2304(R2), F23
 	FMOVQ 2320(R2), F24
 	FMOVQ 2336(R2), F26
@@ -11586,10 +12188,6 @@ done23:
 	WORD $0x6e781f34 // bsl v20.16b, v25.16b, v24.16b
 	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
 	WORD $0x6e7b1f36 // bsl v22.16b, v25.16b, v27.16b
-	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
-	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
-	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
-	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
 	WORD $0x4eb9c652 // fminnm v18.4s, v18.4s, v25.4s
 	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
 	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
@@ -11614,6 +12212,10 @@ done23:
 	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
 	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
 	WORD $0x4eb6d436 // fsub v22.4s, v1.4s, v22.4s
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	WORD $0x4e33c694 // fmaxnm v20.4s, v20.4s, v19.4s
+	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
+	WORD $0x4e33c6d6 // fmaxnm v22.4s, v22.4s, v19.4s
 	FMOVQ 2432(R2), F23
 	FMOVQ 2448(R2), F24
 	FMOVQ 2464(R2), F26
@@ -11622,13 +12224,13 @@ done23:
 	FMOVQ 400(R6), F29
 	FMOVQ 416(R6), F30
 	FMOVQ 432(R6), F0
-	FMOVQ F14, 448(RSP)
+	FMOVQ F14, 480(RSP)
 	WORD $0x6eb2e78e // fcmgt v14.4s, v28.4s, v18.4s
-	FMOVQ F17, 464(RSP)
+	FMOVQ F17, 496(RSP)
 	WORD $0x6eb4e7b1 // fcmgt v17.4s, v29.4s, v20.4s
-	FMOVQ F16, 480(RSP)
+	FMOVQ F16, 512(RSP)
 	WORD $0x6eb5e7d0 // fcmgt v16.4s, v30.4s, v21.4s
-	FMOVQ F15, 496(RSP)
+	FMOVQ F15, 528(RSP)
 	WORD $0x6eb6e40f // fcmgt v15.4s, v0.4s, v22.4s
 	WORD $0x6e721f8e // bsl v14.16b, v28.16b, v18.16b
 	WORD $0x6e741fb1 // bsl v17.16b, v29.16b, v20.16b
@@ -11642,10 +12244,6 @@ done23:
 	WORD $0x6e781f34 // bsl v20.16b, v25.16b, v24.16b
 	WORD $0x6e7a1f35 // bsl v21.16b, v25.16b, v26.16b
 	WORD $0x6e7b1f36 // bsl v22.16b, v25.16b, v27.16b
-	WORD $0x4e33c5ce // fmaxnm v14.4s, v14.4s, v19.4s
-	WORD $0x4e33c631 // fmaxnm v17.4s, v17.4s, v19.4s
-	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
-	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
 	WORD $0x4eb9c5ce // fminnm v14.4s, v14.4s, v25.4s
 	WORD $0x4eb9c631 // fminnm v17.4s, v17.4s, v25.4s
 	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
@@ -11670,7 +12268,11 @@ done23:
 	WORD $0x4eb4d434 // fsub v20.4s, v1.4s, v20.4s
 	WORD $0x4eb5d435 // fsub v21.4s, v1.4s, v21.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ 2560(R2), F2
+	WORD $0x4e33c642 // fmaxnm v2.4s, v18.4s, v19.4s
+	WORD $0x4e33c692 // fmaxnm v18.4s, v20.4s, v19.4s
+	WORD $0x4e33c6b4 // fmaxnm v20.4s, v21.4s, v19.4s
+	WORD $0x4e33c421 // fmaxnm v1.4s, v1.4s, v19.4s
+	FMOVQ 2560(R2), F21
 	FMOVQ 2576(R2), F22
 	FMOVQ 2592(R2), F23
 	FMOVQ 2608(R2), F24
@@ -11678,60 +12280,52 @@ done23:
 	FMOVQ 464(R6), F27
 	FMOVQ 480(R6), F28
 	FMOVQ 496(R6), F29
-	WORD $0x6eb2e75e // fcmgt v30.4s, v26.4s, v18.4s
-	WORD $0x6eb4e760 // fcmgt v0.4s, v27.4s, v20.4s
+	WORD $0x6ea2e75e // fcmgt v30.4s, v26.4s, v2.4s
+	WORD $0x6eb2e760 // fcmgt v0.4s, v27.4s, v18.4s
+	WORD $0x6eb4e793 // fcmgt v19.4s, v28.4s, v20.4s
 	FMOVQ F15, 48(RSP)
-	WORD $0x6eb5e78f // fcmgt v15.4s, v28.4s, v21.4s
-	FMOVQ F16, 64(RSP)
-	WORD $0x6ea1e7b0 // fcmgt v16.4s, v29.4s, v1.4s
-	WORD $0x6e721f5e // bsl v30.16b, v26.16b, v18.16b
-	WORD $0x6e741f60 // bsl v0.16b, v27.16b, v20.16b
-	WORD $0x6e751f8f // bsl v15.16b, v28.16b, v21.16b
-	WORD $0x6e611fb0 // bsl v16.16b, v29.16b, v1.16b
-	WORD $0x6eb2e752 // fcmgt v18.4s, v26.4s, v18.4s
-	WORD $0x6eb4e774 // fcmgt v20.4s, v27.4s, v20.4s
-	WORD $0x6eb5e795 // fcmgt v21.4s, v28.4s, v21.4s
+	WORD $0x6ea1e7af // fcmgt v15.4s, v29.4s, v1.4s
+	WORD $0x6e621f5e // bsl v30.16b, v26.16b, v2.16b
+	WORD $0x6e721f60 // bsl v0.16b, v27.16b, v18.16b
+	WORD $0x6e741f93 // bsl v19.16b, v28.16b, v20.16b
+	WORD $0x6e611faf // bsl v15.16b, v29.16b, v1.16b
+	WORD $0x6ea2e742 // fcmgt v2.4s, v26.4s, v2.4s
+	WORD $0x6eb2e772 // fcmgt v18.4s, v27.4s, v18.4s
+	WORD $0x6eb4e794 // fcmgt v20.4s, v28.4s, v20.4s
 	WORD $0x6ea1e7a1 // fcmgt v1.4s, v29.4s, v1.4s
-	WORD $0x6eb21f22 // bit v2.16b, v25.16b, v18.16b
-	VMOV V20.B16, V18.B16
+	WORD $0x6e751f22 // bsl v2.16b, v25.16b, v21.16b
 	WORD $0x6e761f32 // bsl v18.16b, v25.16b, v22.16b
-	VMOV V21.B16, V20.B16
 	WORD $0x6e771f34 // bsl v20.16b, v25.16b, v23.16b
 	WORD $0x6e781f21 // bsl v1.16b, v25.16b, v24.16b
-	WORD $0x4e33c7d5 // fmaxnm v21.4s, v30.4s, v19.4s
-	WORD $0x4e33c416 // fmaxnm v22.4s, v0.4s, v19.4s
-	WORD $0x4e33c5ef // fmaxnm v15.4s, v15.4s, v19.4s
-	WORD $0x4e33c610 // fmaxnm v16.4s, v16.4s, v19.4s
-	WORD $0x4eb9c6b5 // fminnm v21.4s, v21.4s, v25.4s
-	WORD $0x4eb9c6d6 // fminnm v22.4s, v22.4s, v25.4s
+	WORD $0x4eb9c7d5 // fminnm v21.4s, v30.4s, v25.4s
+	WORD $0x4eb9c416 // fminnm v22.4s, v0.4s, v25.4s
+	WORD $0x4eb9c673 // fminnm v19.4s, v19.4s, v25.4s
 	WORD $0x4eb9c5ef // fminnm v15.4s, v15.4s, v25.4s
-	WORD $0x4eb9c610 // fminnm v16.4s, v16.4s, v25.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
 	FMOVQ F4, 544(RSP)
-	FMOVQ F5, 528(RSP)
-	FMOVQ F6, 512(RSP)
-	FMOVQ F7, 80(RSP)
-	FMOVQ F10, 592(RSP)
-	FMOVQ F13, 576(RSP)
+	FMOVQ F5, 464(RSP)
+	FMOVQ F6, 80(RSP)
+	FMOVQ F8, 592(RSP)
+	FMOVQ F11, 576(RSP)
 	FMOVQ F14, 112(RSP)
+	FMOVQ F16, 64(RSP)
 	FMOVQ F17, 96(RSP)
 	VMOV V1.B16, V14.B16
+	VMOV V3.B16, V5.B16
+	VMOV V7.B16, V1.B16
 	VMOV V2.B16, V7.B16
-	VMOV V3.B16, V10.B16
-	VMOV V8.B16, V4.B16
-	VMOV V15.B16, V13.B16
 	VMOV V18.B16, V8.B16
-	VMOV V19.B16, V0.B16
-	FMOVQ 416(RSP), F1
-	FMOVQ 272(RSP), F2
-	FMOVQ 128(RSP), F3
+	VMOV V19.B16, V11.B16
+	FMOVQ 416(RSP), F2
+	FMOVQ 272(RSP), F3
+	FMOVQ 128(RSP), F4
 	FMOVQ 432(RSP), F6
 	FMOVQ 192(RSP), F15
 	FMOVQ 176(RSP), F16
@@ -11742,19 +12336,18 @@ endif15:
 	MOVBU 146(R0), R12
 	CMP $0, R12
 	BEQ endif26
-	FMOVQ F10, 1088(R2)
-	FMOVQ F11, 1104(R2)
-	FMOVQ F12, 1120(R2)
-	FMOVQ F9, 1136(R2)
-	FMOVQ 544(RSP), F5
+	FMOVQ F12, 1088(R2)
+	FMOVQ F13, 1104(R2)
+	FMOVQ F9, 1120(R2)
+	FMOVQ F10, 1136(R2)
 	FMOVQ F5, 1152(R2)
-	FMOVQ 528(RSP), F19
+	FMOVQ 544(RSP), F19
 	FMOVQ F19, 1168(R2)
-	FMOVQ 512(RSP), F20
+	FMOVQ 464(RSP), F20
 	FMOVQ F20, 1184(R2)
 	FMOVQ 80(RSP), F21
 	FMOVQ F21, 1200(R2)
-	FMOVQ F4, 1216(R2)
+	FMOVQ F1, 1216(R2)
 	FMOVQ 592(RSP), F22
 	FMOVQ F22, 1232(R2)
 	FMOVQ 576(RSP), F23
@@ -11762,32 +12355,32 @@ endif15:
 	FMOVQ 560(RSP), F24
 	FMOVQ F24, 1264(R2)
 	FMOVQ F6, 1280(R2)
-	FMOVQ F1, 1296(R2)
-	FMOVQ F2, 1312(R2)
-	FMOVQ F3, 1328(R2)
+	FMOVQ F2, 1296(R2)
+	FMOVQ F3, 1312(R2)
+	FMOVQ F4, 1328(R2)
 	FMOVQ F15, 1344(R2)
 	FMOVQ F16, 1360(R2)
 	FMOVQ F17, 1376(R2)
 	FMOVQ F18, 1392(R2)
-	FMOVQ 496(RSP), F26
+	FMOVQ 528(RSP), F26
 	FMOVQ F26, 1408(R2)
-	FMOVQ 480(RSP), F27
+	FMOVQ 512(RSP), F27
 	FMOVQ F27, 1424(R2)
-	FMOVQ 464(RSP), F28
+	FMOVQ 496(RSP), F28
 	FMOVQ F28, 1440(R2)
-	FMOVQ 448(RSP), F29
+	FMOVQ 480(RSP), F29
 	FMOVQ F29, 1456(R2)
 	FMOVQ 112(RSP), F30
 	FMOVQ F30, 1472(R2)
-	FMOVQ 96(RSP), F25
-	FMOVQ F25, 1488(R2)
+	FMOVQ 96(RSP), F0
+	FMOVQ F0, 1488(R2)
 	FMOVQ 64(RSP), F25
 	FMOVQ F25, 1504(R2)
 	FMOVQ 48(RSP), F25
 	FMOVQ F25, 1520(R2)
 	FMOVQ F7, 1536(R2)
 	FMOVQ F8, 1552(R2)
-	FMOVQ F13, 1568(R2)
+	FMOVQ F11, 1568(R2)
 	FMOVQ F14, 1584(R2)
 
 endif26:
@@ -11796,21 +12389,20 @@ endif26:
 	MOVBU 45(R0), R12
 	CMP $0, R12
 	BEQ endif27
-	FMOVQ F10, 192(R9)
-	FMOVQ F11, 208(R9)
-	FMOVQ F12, 224(R9)
-	FMOVQ F9, 240(R9)
+	FMOVQ F12, 192(R9)
+	FMOVQ F13, 208(R9)
+	FMOVQ F9, 224(R9)
+	FMOVQ F10, 240(R9)
 	ADD $384, R9, R9
-	FMOVQ 544(RSP), F5
 	FMOVQ F5, 192(R9)
-	FMOVQ 528(RSP), F19
+	FMOVQ 544(RSP), F19
 	FMOVQ F19, 208(R9)
-	FMOVQ 512(RSP), F20
+	FMOVQ 464(RSP), F20
 	FMOVQ F20, 224(R9)
 	FMOVQ 80(RSP), F21
 	FMOVQ F21, 240(R9)
 	ADD $384, R9, R9
-	FMOVQ F4, 192(R9)
+	FMOVQ F1, 192(R9)
 	FMOVQ 592(RSP), F22
 	FMOVQ F22, 208(R9)
 	FMOVQ 576(RSP), F23
@@ -11819,36 +12411,36 @@ endif26:
 	FMOVQ F24, 240(R9)
 	ADD $384, R9, R9
 	FMOVQ F6, 192(R9)
-	FMOVQ F1, 208(R9)
-	FMOVQ F2, 224(R9)
-	FMOVQ F3, 240(R9)
+	FMOVQ F2, 208(R9)
+	FMOVQ F3, 224(R9)
+	FMOVQ F4, 240(R9)
 	ADD $384, R9, R9
 	FMOVQ F15, 192(R9)
 	FMOVQ F16, 208(R9)
 	FMOVQ F17, 224(R9)
 	FMOVQ F18, 240(R9)
 	ADD $384, R9, R9
-	FMOVQ 496(RSP), F25
+	FMOVQ 528(RSP), F25
 	FMOVQ F25, 192(R9)
-	FMOVQ 480(RSP), F26
+	FMOVQ 512(RSP), F26
 	FMOVQ F26, 208(R9)
-	FMOVQ 464(RSP), F27
+	FMOVQ 496(RSP), F27
 	FMOVQ F27, 224(R9)
-	FMOVQ 448(RSP), F28
+	FMOVQ 480(RSP), F28
 	FMOVQ F28, 240(R9)
 	ADD $384, R9, R9
 	FMOVQ 112(RSP), F29
 	FMOVQ F29, 192(R9)
 	FMOVQ 96(RSP), F30
 	FMOVQ F30, 208(R9)
-	FMOVQ 64(RSP), F30
-	FMOVQ F30, 224(R9)
-	FMOVQ 48(RSP), F30
-	FMOVQ F30, 240(R9)
+	FMOVQ 64(RSP), F0
+	FMOVQ F0, 224(R9)
+	FMOVQ 48(RSP), F0
+	FMOVQ F0, 240(R9)
 	ADD $384, R9, R9
 	FMOVQ F7, 192(R9)
 	FMOVQ F8, 208(R9)
-	FMOVQ F13, 224(R9)
+	FMOVQ F11, 224(R9)
 	FMOVQ F14, 240(R9)
 	ADD $384, R9, R9
 
@@ -11856,69 +12448,68 @@ endif27:
 	MOVBU 46(R0), R12
 	CMP $0, R12
 	BEQ endif28
-	FMOVQ 544(RSP), F5
-	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
-	FMOVQ 528(RSP), F10
-	WORD $0x4e2ad56a // fadd v10.4s, v11.4s, v10.4s
-	FMOVQ 512(RSP), F11
-	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
-	FMOVQ 80(RSP), F12
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	FMOVQ 160(R19), F12
-	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	FMOVQ 544(RSP), F12
+	WORD $0x4e2cd5ac // fadd v12.4s, v13.4s, v12.4s
+	FMOVQ 464(RSP), F13
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	FMOVQ 80(RSP), F13
+	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
+	FMOVQ 144(R19), F0
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	FMOVQ 592(RSP), F6
-	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
-	FMOVQ 576(RSP), F6
 	WORD $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
-	FMOVQ 560(RSP), F6
+	FMOVQ 576(RSP), F6
 	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	FMOVQ 496(RSP), F6
+	FMOVQ 560(RSP), F6
+	WORD $0x4e24d4c4 // fadd v4.4s, v6.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	FMOVQ 528(RSP), F6
 	WORD $0x4e26d5e6 // fadd v6.4s, v15.4s, v6.4s
-	FMOVQ 480(RSP), F15
-	WORD $0x4e2fd60f // fadd v15.4s, v16.4s, v15.4s
-	FMOVQ 464(RSP), F16
-	WORD $0x4e30d630 // fadd v16.4s, v17.4s, v16.4s
-	FMOVQ 448(RSP), F17
-	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
-	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
-	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
-	FMOVQ 112(RSP), F18
-	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
-	FMOVQ 96(RSP), F18
-	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
-	FMOVQ 64(RSP), F18
-	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
-	FMOVQ 48(RSP), F18
-	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
-	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
+	FMOVQ 512(RSP), F13
+	WORD $0x4e2dd60d // fadd v13.4s, v16.4s, v13.4s
+	FMOVQ 496(RSP), F15
+	WORD $0x4e2fd62f // fadd v15.4s, v17.4s, v15.4s
+	FMOVQ 480(RSP), F16
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	FMOVQ 112(RSP), F17
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	FMOVQ 96(RSP), F17
+	WORD $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
+	FMOVQ 64(RSP), F17
+	WORD $0x4e2bd62b // fadd v11.4s, v17.4s, v11.4s
+	FMOVQ 48(RSP), F17
+	WORD $0x4e2ed62e // fadd v14.4s, v17.4s, v14.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
 	FMOVQ F5, 192(R9)
-	FMOVQ F10, 208(R9)
-	FMOVQ F11, 224(R9)
-	FMOVQ F9, 240(R9)
-	FMOVQ F4, 576(R9)
-	FMOVQ F1, 592(R9)
-	FMOVQ F2, 608(R9)
-	FMOVQ F3, 624(R9)
+	FMOVQ F12, 208(R9)
+	FMOVQ F9, 224(R9)
+	FMOVQ F10, 240(R9)
+	FMOVQ F1, 576(R9)
+	FMOVQ F2, 592(R9)
+	FMOVQ F3, 608(R9)
+	FMOVQ F4, 624(R9)
 	FMOVQ F6, 960(R9)
-	FMOVQ F15, 976(R9)
-	FMOVQ F16, 992(R9)
-	FMOVQ F17, 1008(R9)
+	FMOVQ F13, 976(R9)
+	FMOVQ F15, 992(R9)
+	FMOVQ F16, 1008(R9)
 	FMOVQ F7, 1344(R9)
 	FMOVQ F8, 1360(R9)
-	FMOVQ F13, 1376(R9)
+	FMOVQ F11, 1376(R9)
 	FMOVQ F14, 1392(R9)
 	ADD $1536, R9, R9
 
@@ -11933,36 +12524,36 @@ endif10:
 	FMOVQ 0(R19), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 0(R19), F3
-	FMOVQ 0(R19), F0
-	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
-	VMOV V0.B16, V13.B16
-	VMOV V0.B16, V14.B16
-	VMOV V0.B16, V15.B16
-	VMOV V0.B16, V16.B16
-	VMOV V0.B16, V17.B16
-	VMOV V0.B16, V18.B16
-	VMOV V0.B16, V19.B16
-	VMOV V0.B16, V20.B16
-	VMOV V0.B16, V21.B16
-	VMOV V0.B16, V22.B16
-	VMOV V0.B16, V23.B16
-	VMOV V0.B16, V24.B16
-	VMOV V0.B16, V25.B16
-	VMOV V0.B16, V26.B16
-	VMOV V0.B16, V27.B16
-	VMOV V0.B16, V28.B16
-	VMOV V0.B16, V29.B16
-	VMOV V0.B16, V30.B16
-	FMOVQ F28, 48(RSP)
-	VMOV V0.B16, V28.B16
+	FMOVQ 0(R19), F19
+	VMOV V19.B16, V4.B16
+	VMOV V19.B16, V5.B16
+	VMOV V19.B16, V6.B16
+	VMOV V19.B16, V7.B16
+	VMOV V19.B16, V8.B16
+	VMOV V19.B16, V9.B16
+	VMOV V19.B16, V10.B16
+	VMOV V19.B16, V11.B16
+	VMOV V19.B16, V12.B16
+	VMOV V19.B16, V13.B16
+	VMOV V19.B16, V14.B16
+	VMOV V19.B16, V15.B16
+	VMOV V19.B16, V16.B16
+	VMOV V19.B16, V17.B16
+	VMOV V19.B16, V18.B16
+	VMOV V19.B16, V20.B16
+	VMOV V19.B16, V21.B16
+	VMOV V19.B16, V22.B16
+	VMOV V19.B16, V23.B16
+	VMOV V19.B16, V24.B16
+	VMOV V19.B16, V25.B16
+	VMOV V19.B16, V26.B16
+	VMOV V19.B16, V27.B16
+	VMOV V19.B16, V28.B16
+	VMOV V19.B16, V29.B16
+	VMOV V19.B16, V30.B16
+	VMOV V19.B16, V0.B16
+	FMOVQ F29, 48(RSP)
+	VMOV V19.B16, V29.B16
 
 	// light of a lamp
 	MOVD 216(R0), R10
@@ -11971,44 +12562,44 @@ endif10:
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay3356
+	BNE stay3326
 	FMOVQ F0, 64(RSP)
-	FMOVQ F17, 80(RSP)
-	FMOVQ F18, 96(RSP)
-	FMOVQ F19, 112(RSP)
-	FMOVQ F20, 128(RSP)
+	FMOVQ F19, 80(RSP)
+	FMOVQ F28, 96(RSP)
+	FMOVQ F29, 112(RSP)
+	FMOVQ F30, 128(RSP)
 	MOVD 16(RSP), R10
 	MOVD 32(RSP), R11
 	B done32
 
-stay3356:
+stay3326:
 	FMOVQ F0, 64(RSP)
-	FMOVQ F17, 80(RSP)
-	FMOVQ F18, 96(RSP)
-	FMOVQ F19, 112(RSP)
-	FMOVQ F20, 128(RSP)
+	FMOVQ F19, 80(RSP)
+	FMOVQ F28, 96(RSP)
+	FMOVQ F29, 112(RSP)
+	FMOVQ F30, 128(RSP)
 	MOVD 16(RSP), R12
 	MOVD 32(RSP), R13
 
 loop30:
 	ADD $12, R10, R16
 	VLD1R (R16), [V0.S4]
-	FMOVQ 320(R2), F17
-	FMOVQ 336(R2), F18
-	FMOVQ 352(R2), F19
-	FMOVQ 368(R2), F20
-	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
-	WORD $0x4e201e52 // and v18.16b, v18.16b, v0.16b
+	FMOVQ 320(R2), F19
+	FMOVQ 336(R2), F28
+	FMOVQ 352(R2), F29
+	FMOVQ 368(R2), F30
 	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
-	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
-	WORD $0x6ea08e31 // cmeq v17.4s, v17.4s, v0.4s
-	WORD $0x6ea08e52 // cmeq v18.4s, v18.4s, v0.4s
+	WORD $0x4e201f9c // and v28.16b, v28.16b, v0.16b
+	WORD $0x4e201fbd // and v29.16b, v29.16b, v0.16b
+	WORD $0x4e201fde // and v30.16b, v30.16b, v0.16b
 	WORD $0x6ea08e73 // cmeq v19.4s, v19.4s, v0.4s
-	WORD $0x6ea08e80 // cmeq v0.4s, v20.4s, v0.4s
-	WORD $0x4eb21e34 // orr v20.16b, v17.16b, v18.16b
-	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
-	WORD $0x4ea01e94 // orr v20.16b, v20.16b, v0.16b
-	WORD $0x0e612a9f // xtn v31.4h, v20.4s
+	WORD $0x6ea08f9c // cmeq v28.4s, v28.4s, v0.4s
+	WORD $0x6ea08fbd // cmeq v29.4s, v29.4s, v0.4s
+	WORD $0x6ea08fc0 // cmeq v0.4s, v30.4s, v0.4s
+	WORD $0x4ebc1e7e // orr v30.16b, v19.16b, v28.16b
+	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
+	WORD $0x4ea01fde // orr v30.16b, v30.16b, v0.16b
+	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
 	CBZ R16, next31
 
@@ -12019,435 +12610,436 @@ loop30:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay3380
-	FMOVQ F5, 144(RSP)
-	FMOVQ F6, 160(RSP)
-	FMOVQ F7, 176(RSP)
-	FMOVQ F8, 192(RSP)
-	FMOVQ F9, 208(RSP)
-	FMOVQ F10, 224(RSP)
-	FMOVQ F11, 240(RSP)
-	FMOVQ F12, 256(RSP)
-	FMOVQ F13, 272(RSP)
-	FMOVQ F14, 288(RSP)
-	FMOVQ F15, 304(RSP)
-	FMOVQ F16, 320(RSP)
-	FMOVQ F24, 336(RSP)
-	FMOVQ F25, 352(RSP)
-	FMOVQ F26, 368(RSP)
-	FMOVQ F27, 384(RSP)
-	FMOVQ F28, 400(RSP)
-	FMOVQ F29, 416(RSP)
-	FMOVQ F30, 432(RSP)
+	BNE stay3350
+	FMOVQ F8, 144(RSP)
+	FMOVQ F9, 160(RSP)
+	FMOVQ F10, 176(RSP)
+	FMOVQ F11, 192(RSP)
+	FMOVQ F12, 208(RSP)
+	FMOVQ F13, 224(RSP)
+	FMOVQ F14, 240(RSP)
+	FMOVQ F15, 256(RSP)
+	FMOVQ F16, 272(RSP)
+	FMOVQ F17, 288(RSP)
+	FMOVQ F18, 304(RSP)
+	FMOVQ F20, 320(RSP)
+	FMOVQ F21, 336(RSP)
+	FMOVQ F22, 352(RSP)
+	FMOVQ F23, 368(RSP)
+	FMOVQ F24, 384(RSP)
+	FMOVQ F25, 400(RSP)
+	FMOVQ F26, 416(RSP)
+	FMOVQ F27, 432(RSP)
 	B done35
 
-stay3380:
-	FMOVQ F5, 144(RSP)
-	FMOVQ F6, 160(RSP)
-	FMOVQ F7, 176(RSP)
-	FMOVQ F8, 192(RSP)
-	FMOVQ F9, 208(RSP)
-	FMOVQ F10, 224(RSP)
-	FMOVQ F11, 240(RSP)
-	FMOVQ F12, 256(RSP)
-	FMOVQ F13, 272(RSP)
-	FMOVQ F14, 288(RSP)
-	FMOVQ F15, 304(RSP)
-	FMOVQ F16, 320(RSP)
-	FMOVQ F24, 336(RSP)
-	FMOVQ F25, 352(RSP)
-	FMOVQ F26, 368(RSP)
-	FMOVQ F27, 384(RSP)
-	FMOVQ F28, 400(RSP)
-	FMOVQ F29, 416(RSP)
-	FMOVQ F30, 432(RSP)
+stay3350:
+	FMOVQ F8, 144(RSP)
+	FMOVQ F9, 160(RSP)
+	FMOVQ F10, 176(RSP)
+	FMOVQ F11, 192(RSP)
+	FMOVQ F12, 208(RSP)
+	FMOVQ F13, 224(RSP)
+	FMOVQ F14, 240(RSP)
+	FMOVQ F15, 256(RSP)
+	FMOVQ F16, 272(RSP)
+	FMOVQ F17, 288(RSP)
+	FMOVQ F18, 304(RSP)
+	FMOVQ F20, 320(RSP)
+	FMOVQ F21, 336(RSP)
+	FMOVQ F22, 352(RSP)
+	FMOVQ F23, 368(RSP)
+	FMOVQ F24, 384(RSP)
+	FMOVQ F25, 400(RSP)
+	FMOVQ F26, 416(RSP)
+	FMOVQ F27, 432(RSP)
 
 loop33:
-	FMOVQ 0(R2), F5
-	FMOVQ 16(R2), F6
-	FMOVQ 32(R2), F7
-	FMOVQ 48(R2), F8
-	FMOVQ 64(R2), F9
-	FMOVQ 80(R2), F10
-	FMOVQ 96(R2), F11
-	FMOVQ 112(R2), F12
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
 	ADD $0, R14, R16
-	VLD1R (R16), [V13.S4]
+	VLD1R (R16), [V16.S4]
 	ADD $4, R14, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e25ddaf // fmul v15.4s, v13.4s, v5.4s
-	WORD $0x6e26ddb0 // fmul v16.4s, v13.4s, v6.4s
-	WORD $0x6e27ddb4 // fmul v20.4s, v13.4s, v7.4s
-	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
-	WORD $0x6e29ddd8 // fmul v24.4s, v14.4s, v9.4s
-	WORD $0x6e2addd9 // fmul v25.4s, v14.4s, v10.4s
-	WORD $0x6e2bddda // fmul v26.4s, v14.4s, v11.4s
-	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
-	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
-	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
-	WORD $0x4e3ad694 // fadd v20.4s, v20.4s, v26.4s
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	VLD1R (R16), [V17.S4]
+	WORD $0x6e28de12 // fmul v18.4s, v16.4s, v8.4s
+	WORD $0x6e29de14 // fmul v20.4s, v16.4s, v9.4s
+	WORD $0x6e2ade15 // fmul v21.4s, v16.4s, v10.4s
+	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
+	WORD $0x6e2cde36 // fmul v22.4s, v17.4s, v12.4s
+	WORD $0x6e2dde37 // fmul v23.4s, v17.4s, v13.4s
+	WORD $0x6e2ede38 // fmul v24.4s, v17.4s, v14.4s
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
 	ADD $8, R14, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2ee5ef // fcmge v15.4s, v15.4s, v14.4s
-	WORD $0x6e2ee610 // fcmge v16.4s, v16.4s, v14.4s
-	WORD $0x6e2ee694 // fcmge v20.4s, v20.4s, v14.4s
-	WORD $0x6e2ee5ad // fcmge v13.4s, v13.4s, v14.4s
+	VLD1R (R16), [V17.S4]
+	WORD $0x6e31e652 // fcmge v18.4s, v18.4s, v17.4s
+	WORD $0x6e31e694 // fcmge v20.4s, v20.4s, v17.4s
+	WORD $0x6e31e6b5 // fcmge v21.4s, v21.4s, v17.4s
+	WORD $0x6e31e610 // fcmge v16.4s, v16.4s, v17.4s
 	ADD $12, R14, R16
-	VLD1R (R16), [V14.S4]
+	VLD1R (R16), [V17.S4]
 	ADD $16, R14, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e25ddd9 // fmul v25.4s, v14.4s, v5.4s
-	WORD $0x6e26ddda // fmul v26.4s, v14.4s, v6.4s
-	WORD $0x6e27dddb // fmul v27.4s, v14.4s, v7.4s
-	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
-	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
-	WORD $0x6e2adf1d // fmul v29.4s, v24.4s, v10.4s
-	WORD $0x6e2bdf1e // fmul v30.4s, v24.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
-	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
-	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
-	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	VLD1R (R16), [V22.S4]
+	WORD $0x6e28de37 // fmul v23.4s, v17.4s, v8.4s
+	WORD $0x6e29de38 // fmul v24.4s, v17.4s, v9.4s
+	WORD $0x6e2ade39 // fmul v25.4s, v17.4s, v10.4s
+	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
+	WORD $0x6e2cdeda // fmul v26.4s, v22.4s, v12.4s
+	WORD $0x6e2ddedb // fmul v27.4s, v22.4s, v13.4s
+	WORD $0x6e2edede // fmul v30.4s, v22.4s, v14.4s
+	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
+	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
+	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
+	WORD $0x4e3ed739 // fadd v25.4s, v25.4s, v30.4s
+	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
 	ADD $20, R14, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e38e739 // fcmge v25.4s, v25.4s, v24.4s
-	WORD $0x6e38e75a // fcmge v26.4s, v26.4s, v24.4s
-	WORD $0x6e38e77b // fcmge v27.4s, v27.4s, v24.4s
-	WORD $0x6e38e5ce // fcmge v14.4s, v14.4s, v24.4s
-	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
-	WORD $0x4e3a1e10 // and v16.16b, v16.16b, v26.16b
-	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	VLD1R (R16), [V22.S4]
+	WORD $0x6e36e6f7 // fcmge v23.4s, v23.4s, v22.4s
+	WORD $0x6e36e718 // fcmge v24.4s, v24.4s, v22.4s
+	WORD $0x6e36e739 // fcmge v25.4s, v25.4s, v22.4s
+	WORD $0x6e36e631 // fcmge v17.4s, v17.4s, v22.4s
+	WORD $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	ADD $24, R14, R16
-	VLD1R (R16), [V14.S4]
+	VLD1R (R16), [V17.S4]
 	ADD $28, R14, R16
-	VLD1R (R16), [V24.S4]
-	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
-	WORD $0x6e28ddc8 // fmul v8.4s, v14.4s, v8.4s
-	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
-	WORD $0x6e2adf0a // fmul v10.4s, v24.4s, v10.4s
-	WORD $0x6e2bdf0b // fmul v11.4s, v24.4s, v11.4s
-	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	VLD1R (R16), [V22.S4]
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e2ade2a // fmul v10.4s, v17.4s, v10.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
+	WORD $0x6e2cdecc // fmul v12.4s, v22.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
+	WORD $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	ADD $32, R14, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e29e4a5 // fcmge v5.4s, v5.4s, v9.4s
-	WORD $0x6e29e4c6 // fcmge v6.4s, v6.4s, v9.4s
-	WORD $0x6e29e4e7 // fcmge v7.4s, v7.4s, v9.4s
-	WORD $0x6e29e508 // fcmge v8.4s, v8.4s, v9.4s
-	WORD $0x4e251de5 // and v5.16b, v15.16b, v5.16b
-	WORD $0x4e261e06 // and v6.16b, v16.16b, v6.16b
-	WORD $0x4e271e87 // and v7.16b, v20.16b, v7.16b
-	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD $0x4e651e31 // bic v17.16b, v17.16b, v5.16b
-	WORD $0x4e661e52 // bic v18.16b, v18.16b, v6.16b
-	WORD $0x4e671e73 // bic v19.16b, v19.16b, v7.16b
-	WORD $0x4e681c00 // bic v0.16b, v0.16b, v8.16b
+	VLD1R (R16), [V12.S4]
+	WORD $0x6e2ce508 // fcmge v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ce529 // fcmge v9.4s, v9.4s, v12.4s
+	WORD $0x6e2ce54a // fcmge v10.4s, v10.4s, v12.4s
+	WORD $0x6e2ce56b // fcmge v11.4s, v11.4s, v12.4s
+	WORD $0x4e281e48 // and v8.16b, v18.16b, v8.16b
+	WORD $0x4e291e89 // and v9.16b, v20.16b, v9.16b
+	WORD $0x4e2a1eaa // and v10.16b, v21.16b, v10.16b
+	WORD $0x4e2b1e0b // and v11.16b, v16.16b, v11.16b
+	WORD $0x4e681e73 // bic v19.16b, v19.16b, v8.16b
+	WORD $0x4e691f9c // bic v28.16b, v28.16b, v9.16b
+	WORD $0x4e6a1fbd // bic v29.16b, v29.16b, v10.16b
+	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
 	ADD $36, R14, R14
 	CMP R15, R14
 	BNE loop33
 
 done35:
 	ADD $0, R10, R16
-	VLD1R (R16), [V20.S4]
+	VLD1R (R16), [V30.S4]
 	ADD $4, R10, R16
-	VLD1R (R16), [V30.S4]
-	FMOVQ 0(R2), F29
-	FMOVQ 16(R2), F28
-	FMOVQ 32(R2), F27
-	FMOVQ 48(R2), F26
-	FMOVQ 64(R2), F25
-	FMOVQ 80(R2), F24
-	FMOVQ 96(R2), F16
-	FMOVQ 112(R2), F15
-	WORD $0x4ebdd69d // fsub v29.4s, v20.4s, v29.4s
-	WORD $0x4ebcd69c // fsub v28.4s, v20.4s, v28.4s
-	WORD $0x4ebbd69b // fsub v27.4s, v20.4s, v27.4s
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4eb9d7da // fsub v26.4s, v30.4s, v25.4s
-	WORD $0x4eb8d7d9 // fsub v25.4s, v30.4s, v24.4s
-	WORD $0x4eb0d7d8 // fsub v24.4s, v30.4s, v16.4s
-	WORD $0x4eafd7de // fsub v30.4s, v30.4s, v15.4s
-	WORD $0x6e3ddfb0 // fmul v16.4s, v29.4s, v29.4s
-	WORD $0x6e3cdf8f // fmul v15.4s, v28.4s, v28.4s
-	WORD $0x6e3bdf6e // fmul v14.4s, v27.4s, v27.4s
-	WORD $0x6e34de8d // fmul v13.4s, v20.4s, v20.4s
-	WORD $0x6e3adf4c // fmul v12.4s, v26.4s, v26.4s
-	WORD $0x6e39df2b // fmul v11.4s, v25.4s, v25.4s
-	WORD $0x6e38df0a // fmul v10.4s, v24.4s, v24.4s
-	WORD $0x6e3edfc9 // fmul v9.4s, v30.4s, v30.4s
+	VLD1R (R16), [V27.S4]
+	FMOVQ 0(R2), F26
+	FMOVQ 16(R2), F25
+	FMOVQ 32(R2), F24
+	FMOVQ 48(R2), F23
+	FMOVQ 64(R2), F22
+	FMOVQ 80(R2), F21
+	FMOVQ 96(R2), F20
+	FMOVQ 112(R2), F18
+	WORD $0x4ebad7da // fsub v26.4s, v30.4s, v26.4s
+	WORD $0x4eb9d7d9 // fsub v25.4s, v30.4s, v25.4s
+	WORD $0x4eb8d7d8 // fsub v24.4s, v30.4s, v24.4s
+	WORD $0x4eb7d7de // fsub v30.4s, v30.4s, v23.4s
+	WORD $0x4eb6d777 // fsub v23.4s, v27.4s, v22.4s
+	WORD $0x4eb5d776 // fsub v22.4s, v27.4s, v21.4s
+	WORD $0x4eb4d775 // fsub v21.4s, v27.4s, v20.4s
+	WORD $0x4eb2d77b // fsub v27.4s, v27.4s, v18.4s
+	WORD $0x6e3adf54 // fmul v20.4s, v26.4s, v26.4s
+	WORD $0x6e39df32 // fmul v18.4s, v25.4s, v25.4s
+	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
+	WORD $0x6e3edfd0 // fmul v16.4s, v30.4s, v30.4s
+	WORD $0x6e37deef // fmul v15.4s, v23.4s, v23.4s
+	WORD $0x6e36dece // fmul v14.4s, v22.4s, v22.4s
+	WORD $0x6e35dead // fmul v13.4s, v21.4s, v21.4s
+	WORD $0x6e3bdf6c // fmul v12.4s, v27.4s, v27.4s
+	WORD $0x4e2fd694 // fadd v20.4s, v20.4s, v15.4s
+	WORD $0x4e2ed652 // fadd v18.4s, v18.4s, v14.4s
+	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
 	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
-	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
-	WORD $0x4e2ad5ce // fadd v14.4s, v14.4s, v10.4s
-	WORD $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
-	FMOVQ 32(R19), F12
-	WORD $0x4e2cc610 // fmaxnm v16.4s, v16.4s, v12.4s
-	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
-	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
-	WORD $0x4e2cc5ad // fmaxnm v13.4s, v13.4s, v12.4s
+	FMOVQ 32(R19), F15
+	WORD $0x4e2fc694 // fmaxnm v20.4s, v20.4s, v15.4s
+	WORD $0x4e2fc652 // fmaxnm v18.4s, v18.4s, v15.4s
+	WORD $0x4e2fc631 // fmaxnm v17.4s, v17.4s, v15.4s
+	WORD $0x4e2fc610 // fmaxnm v16.4s, v16.4s, v15.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e30fd90 // fdiv v16.4s, v12.4s, v16.4s
-	WORD $0x6e2ffd8f // fdiv v15.4s, v12.4s, v15.4s
-	WORD $0x6e2efd8e // fdiv v14.4s, v12.4s, v14.4s
-	WORD $0x6e2dfd8d // fdiv v13.4s, v12.4s, v13.4s
-	FMOVQ 128(R2), F11
-	FMOVQ 144(R2), F10
-	FMOVQ 160(R2), F9
-	FMOVQ 176(R2), F8
-	FMOVQ 192(R2), F7
-	FMOVQ 208(R2), F6
-	FMOVQ 224(R2), F5
-	FMOVQ F23, 448(RSP)
-	FMOVQ 240(R2), F23
-	FMOVQ F22, 464(RSP)
-	WORD $0x6e3ddd76 // fmul v22.4s, v11.4s, v29.4s
-	FMOVQ F21, 480(RSP)
-	WORD $0x6e3cdd55 // fmul v21.4s, v10.4s, v28.4s
+	WORD $0x6e34fdf4 // fdiv v20.4s, v15.4s, v20.4s
+	WORD $0x6e32fdf2 // fdiv v18.4s, v15.4s, v18.4s
+	WORD $0x6e31fdf1 // fdiv v17.4s, v15.4s, v17.4s
+	WORD $0x6e30fdf0 // fdiv v16.4s, v15.4s, v16.4s
+	FMOVQ 128(R2), F14
+	FMOVQ 144(R2), F13
+	FMOVQ 160(R2), F12
+	FMOVQ 176(R2), F11
+	FMOVQ 192(R2), F10
+	FMOVQ 208(R2), F9
+	FMOVQ 224(R2), F8
+	FMOVQ F7, 448(RSP)
+	FMOVQ 240(R2), F7
+	FMOVQ F6, 464(RSP)
+	WORD $0x6e3addc6 // fmul v6.4s, v14.4s, v26.4s
+	FMOVQ F5, 480(RSP)
+	WORD $0x6e39dda5 // fmul v5.4s, v13.4s, v25.4s
 	FMOVQ F4, 496(RSP)
-	WORD $0x6e3bdd24 // fmul v4.4s, v9.4s, v27.4s
+	WORD $0x6e38dd84 // fmul v4.4s, v12.4s, v24.4s
 	FMOVQ F3, 512(RSP)
-	WORD $0x6e34dd03 // fmul v3.4s, v8.4s, v20.4s
+	WORD $0x6e3edd63 // fmul v3.4s, v11.4s, v30.4s
 	FMOVQ F2, 528(RSP)
-	WORD $0x6e3adce2 // fmul v2.4s, v7.4s, v26.4s
+	WORD $0x6e37dd42 // fmul v2.4s, v10.4s, v23.4s
 	FMOVQ F1, 544(RSP)
-	WORD $0x6e39dcc1 // fmul v1.4s, v6.4s, v25.4s
-	WORD $0x6e38dcac // fmul v12.4s, v5.4s, v24.4s
+	WORD $0x6e36dd21 // fmul v1.4s, v9.4s, v22.4s
+	WORD $0x6e35dd0f // fmul v15.4s, v8.4s, v21.4s
 	FMOVQ F0, 560(RSP)
-	WORD $0x6e3edee0 // fmul v0.4s, v23.4s, v30.4s
-	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
-	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
-	WORD $0x4e2cd48c // fadd v12.4s, v4.4s, v12.4s
+	WORD $0x6e3bdce0 // fmul v0.4s, v7.4s, v27.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e2fd48f // fadd v15.4s, v4.4s, v15.4s
 	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	WORD $0x6e3add7a // fmul v26.4s, v11.4s, v26.4s
-	WORD $0x6e39dd59 // fmul v25.4s, v10.4s, v25.4s
-	WORD $0x6e38dd38 // fmul v24.4s, v9.4s, v24.4s
-	WORD $0x6e3edd1e // fmul v30.4s, v8.4s, v30.4s
-	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
-	WORD $0x6e3cdcdc // fmul v28.4s, v6.4s, v28.4s
-	WORD $0x6e3bdcbb // fmul v27.4s, v5.4s, v27.4s
-	WORD $0x6e34def4 // fmul v20.4s, v23.4s, v20.4s
-	WORD $0x4ebdd75d // fsub v29.4s, v26.4s, v29.4s
-	WORD $0x4ebcd73c // fsub v28.4s, v25.4s, v28.4s
-	WORD $0x4ebbd71b // fsub v27.4s, v24.4s, v27.4s
-	WORD $0x4eb4d7d4 // fsub v20.4s, v30.4s, v20.4s
+	WORD $0x6e37ddd7 // fmul v23.4s, v14.4s, v23.4s
+	WORD $0x6e36ddb6 // fmul v22.4s, v13.4s, v22.4s
+	WORD $0x6e35dd95 // fmul v21.4s, v12.4s, v21.4s
+	WORD $0x6e3bdd7b // fmul v27.4s, v11.4s, v27.4s
+	WORD $0x6e3add5a // fmul v26.4s, v10.4s, v26.4s
+	WORD $0x6e39dd39 // fmul v25.4s, v9.4s, v25.4s
+	WORD $0x6e38dd18 // fmul v24.4s, v8.4s, v24.4s
+	WORD $0x6e3edcfe // fmul v30.4s, v7.4s, v30.4s
+	WORD $0x4ebad6fa // fsub v26.4s, v23.4s, v26.4s
+	WORD $0x4eb9d6d9 // fsub v25.4s, v22.4s, v25.4s
+	WORD $0x4eb8d6b8 // fsub v24.4s, v21.4s, v24.4s
+	WORD $0x4ebed77e // fsub v30.4s, v27.4s, v30.4s
 	ADD $8, R10, R16
-	VLD1R (R16), [V30.S4]
-	WORD $0x6e3ede1a // fmul v26.4s, v16.4s, v30.4s
-	WORD $0x6e3eddf9 // fmul v25.4s, v15.4s, v30.4s
-	WORD $0x6e3eddd8 // fmul v24.4s, v14.4s, v30.4s
-	WORD $0x6e3eddbe // fmul v30.4s, v13.4s, v30.4s
-	FMOVQ 32(R19), F23
-	WORD $0x4eb7c75a // fminnm v26.4s, v26.4s, v23.4s
-	WORD $0x4eb7c739 // fminnm v25.4s, v25.4s, v23.4s
-	WORD $0x4eb7c718 // fminnm v24.4s, v24.4s, v23.4s
-	WORD $0x4eb7c7de // fminnm v30.4s, v30.4s, v23.4s
-	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
-	WORD $0x6e2fdf39 // fmul v25.4s, v25.4s, v15.4s
-	WORD $0x6e2edf18 // fmul v24.4s, v24.4s, v14.4s
-	WORD $0x6e2ddfde // fmul v30.4s, v30.4s, v13.4s
-	WORD $0x4e3a1e31 // and v17.16b, v17.16b, v26.16b
-	WORD $0x4e391e52 // and v18.16b, v18.16b, v25.16b
-	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
-	FMOVQ 560(RSP), F26
-	WORD $0x4e3e1f5e // and v30.16b, v26.16b, v30.16b
-	WORD $0x6e31deda // fmul v26.4s, v22.4s, v17.4s
-	WORD $0x6e32deb9 // fmul v25.4s, v21.4s, v18.4s
-	WORD $0x6e33dd98 // fmul v24.4s, v12.4s, v19.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
-	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
-	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	VLD1R (R16), [V27.S4]
+	WORD $0x6e3bde97 // fmul v23.4s, v20.4s, v27.4s
+	WORD $0x6e3bde56 // fmul v22.4s, v18.4s, v27.4s
+	WORD $0x6e3bde35 // fmul v21.4s, v17.4s, v27.4s
+	WORD $0x6e3bde1b // fmul v27.4s, v16.4s, v27.4s
+	FMOVQ 32(R19), F14
+	WORD $0x4eaec6f7 // fminnm v23.4s, v23.4s, v14.4s
+	WORD $0x4eaec6d6 // fminnm v22.4s, v22.4s, v14.4s
+	WORD $0x4eaec6b5 // fminnm v21.4s, v21.4s, v14.4s
+	WORD $0x4eaec77b // fminnm v27.4s, v27.4s, v14.4s
+	WORD $0x6e34def7 // fmul v23.4s, v23.4s, v20.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6e30df7b // fmul v27.4s, v27.4s, v16.4s
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	WORD $0x4e361f9c // and v28.16b, v28.16b, v22.16b
+	WORD $0x4e351fbd // and v29.16b, v29.16b, v21.16b
+	FMOVQ 560(RSP), F23
+	WORD $0x4e3b1efb // and v27.16b, v23.16b, v27.16b
+	WORD $0x6e33dcd7 // fmul v23.4s, v6.4s, v19.4s
+	WORD $0x6e3cdcb6 // fmul v22.4s, v5.4s, v28.4s
+	WORD $0x6e3dddf5 // fmul v21.4s, v15.4s, v29.4s
+	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
+	WORD $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	WORD $0x6e3cdf3c // fmul v28.4s, v25.4s, v28.4s
+	WORD $0x6e3ddf1d // fmul v29.4s, v24.4s, v29.4s
+	WORD $0x6e3bdfde // fmul v30.4s, v30.4s, v27.4s
 	FMOVQ 48(R19), F5
-	WORD $0x6e25df5e // fmul v30.4s, v26.4s, v5.4s
-	WORD $0x6e25df3d // fmul v29.4s, v25.4s, v5.4s
-	WORD $0x6e25df1c // fmul v28.4s, v24.4s, v5.4s
-	WORD $0x6e25dc1b // fmul v27.4s, v0.4s, v5.4s
-	FMOVQ 64(R19), F14
-	WORD $0x6e2ede36 // fmul v22.4s, v17.4s, v14.4s
-	WORD $0x6e2ede55 // fmul v21.4s, v18.4s, v14.4s
-	WORD $0x6e2ede70 // fmul v16.4s, v19.4s, v14.4s
-	WORD $0x6e2ede8f // fmul v15.4s, v20.4s, v14.4s
-	WORD $0x4e31d74d // fadd v13.4s, v26.4s, v17.4s
-	WORD $0x4e32d72c // fadd v12.4s, v25.4s, v18.4s
-	WORD $0x4e33d70b // fadd v11.4s, v24.4s, v19.4s
-	WORD $0x4e34d40a // fadd v10.4s, v0.4s, v20.4s
+	WORD $0x6e25defb // fmul v27.4s, v23.4s, v5.4s
+	WORD $0x6e25deda // fmul v26.4s, v22.4s, v5.4s
+	WORD $0x6e25deb9 // fmul v25.4s, v21.4s, v5.4s
+	WORD $0x6e25dc18 // fmul v24.4s, v0.4s, v5.4s
+	FMOVQ 64(R19), F20
+	WORD $0x6e34de72 // fmul v18.4s, v19.4s, v20.4s
+	WORD $0x6e34df91 // fmul v17.4s, v28.4s, v20.4s
+	WORD $0x6e34dfb0 // fmul v16.4s, v29.4s, v20.4s
+	WORD $0x6e34dfcf // fmul v15.4s, v30.4s, v20.4s
+	WORD $0x4e33d6ed // fadd v13.4s, v23.4s, v19.4s
+	WORD $0x4e3cd6cc // fadd v12.4s, v22.4s, v28.4s
+	WORD $0x4e3dd6ab // fadd v11.4s, v21.4s, v29.4s
+	WORD $0x4e3ed40a // fadd v10.4s, v0.4s, v30.4s
 	FMOVQ 80(R19), F9
 	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
 	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
 	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x4e36d7c8 // fadd v8.4s, v30.4s, v22.4s
-	WORD $0x4e35d7a7 // fadd v7.4s, v29.4s, v21.4s
-	WORD $0x4e30d786 // fadd v6.4s, v28.4s, v16.4s
-	WORD $0x4e2fd764 // fadd v4.4s, v27.4s, v15.4s
-	WORD $0x4eb6d7de // fsub v30.4s, v30.4s, v22.4s
-	WORD $0x4eb5d7bd // fsub v29.4s, v29.4s, v21.4s
-	WORD $0x4eb0d79c // fsub v28.4s, v28.4s, v16.4s
-	WORD $0x4eafd77b // fsub v27.4s, v27.4s, v15.4s
+	WORD $0x4e32d768 // fadd v8.4s, v27.4s, v18.4s
+	WORD $0x4e31d747 // fadd v7.4s, v26.4s, v17.4s
+	WORD $0x4e30d726 // fadd v6.4s, v25.4s, v16.4s
+	WORD $0x4e2fd704 // fadd v4.4s, v24.4s, v15.4s
+	WORD $0x4eb2d77b // fsub v27.4s, v27.4s, v18.4s
 	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
-	WORD $0x4eb2d739 // fsub v25.4s, v25.4s, v18.4s
-	WORD $0x4eb3d718 // fsub v24.4s, v24.4s, v19.4s
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x6e29df5a // fmul v26.4s, v26.4s, v9.4s
-	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
-	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
+	WORD $0x4eb0d739 // fsub v25.4s, v25.4s, v16.4s
+	WORD $0x4eafd718 // fsub v24.4s, v24.4s, v15.4s
+	WORD $0x4eb3d6f7 // fsub v23.4s, v23.4s, v19.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x6e29def7 // fmul v23.4s, v23.4s, v9.4s
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e29deb5 // fmul v21.4s, v21.4s, v9.4s
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	FMOVQ 0(R19), F22
-	WORD $0x4e36c635 // fmaxnm v21.4s, v17.4s, v22.4s
-	WORD $0x4e36c650 // fmaxnm v16.4s, v18.4s, v22.4s
-	WORD $0x4e36c66f // fmaxnm v15.4s, v19.4s, v22.4s
-	WORD $0x4e36c683 // fmaxnm v3.4s, v20.4s, v22.4s
-	FMOVQ 544(RSP), F1
-	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
-	FMOVQ 528(RSP), F2
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	FMOVQ 512(RSP), F21
-	WORD $0x4e2fd6b5 // fadd v21.4s, v21.4s, v15.4s
-	FMOVQ 496(RSP), F16
-	WORD $0x4e23d610 // fadd v16.4s, v16.4s, v3.4s
-	FMOVQ 16(R19), F15
-	WORD $0x6e2f1e31 // eor v17.16b, v17.16b, v15.16b
-	WORD $0x6e2f1e52 // eor v18.16b, v18.16b, v15.16b
-	WORD $0x6e2f1e73 // eor v19.16b, v19.16b, v15.16b
-	WORD $0x6e2f1e94 // eor v20.16b, v20.16b, v15.16b
-	WORD $0x4e36c631 // fmaxnm v17.4s, v17.4s, v22.4s
-	WORD $0x4e36c652 // fmaxnm v18.4s, v18.4s, v22.4s
-	WORD $0x4e36c673 // fmaxnm v19.4s, v19.4s, v22.4s
-	WORD $0x4e36c694 // fmaxnm v20.4s, v20.4s, v22.4s
-	FMOVQ 480(RSP), F3
-	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
-	FMOVQ 464(RSP), F3
-	WORD $0x4e32d472 // fadd v18.4s, v3.4s, v18.4s
-	FMOVQ 448(RSP), F3
-	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
-	FMOVQ 336(RSP), F3
-	WORD $0x4e34d474 // fadd v20.4s, v3.4s, v20.4s
-	WORD $0x4e36c5ad // fmaxnm v13.4s, v13.4s, v22.4s
-	WORD $0x4e36c58c // fmaxnm v12.4s, v12.4s, v22.4s
-	WORD $0x4e36c56b // fmaxnm v11.4s, v11.4s, v22.4s
-	WORD $0x4e36c54a // fmaxnm v10.4s, v10.4s, v22.4s
-	FMOVQ 144(RSP), F3
-	WORD $0x4e2dd46d // fadd v13.4s, v3.4s, v13.4s
-	FMOVQ 160(RSP), F3
-	WORD $0x4e2cd46c // fadd v12.4s, v3.4s, v12.4s
-	FMOVQ 176(RSP), F3
-	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
-	FMOVQ 192(RSP), F3
-	WORD $0x4e2ad46a // fadd v10.4s, v3.4s, v10.4s
-	WORD $0x4e36c503 // fmaxnm v3.4s, v8.4s, v22.4s
-	WORD $0x4e36c4e9 // fmaxnm v9.4s, v7.4s, v22.4s
-	WORD $0x4e36c4ce // fmaxnm v14.4s, v6.4s, v22.4s
-	WORD $0x4e36c485 // fmaxnm v5.4s, v4.4s, v22.4s
-	FMOVQ F10, 192(RSP)
-	FMOVQ 208(RSP), F10
-	WORD $0x4e23d54a // fadd v10.4s, v10.4s, v3.4s
-	FMOVQ 224(RSP), F3
-	WORD $0x4e29d469 // fadd v9.4s, v3.4s, v9.4s
-	FMOVQ 240(RSP), F3
-	WORD $0x4e2ed46e // fadd v14.4s, v3.4s, v14.4s
-	FMOVQ 256(RSP), F3
-	WORD $0x4e25d465 // fadd v5.4s, v3.4s, v5.4s
-	WORD $0x6e2f1d08 // eor v8.16b, v8.16b, v15.16b
-	WORD $0x6e2f1ce7 // eor v7.16b, v7.16b, v15.16b
-	WORD $0x6e2f1cc6 // eor v6.16b, v6.16b, v15.16b
-	WORD $0x6e2f1c84 // eor v4.16b, v4.16b, v15.16b
-	WORD $0x4e36c508 // fmaxnm v8.4s, v8.4s, v22.4s
-	WORD $0x4e36c4e7 // fmaxnm v7.4s, v7.4s, v22.4s
-	WORD $0x4e36c4c6 // fmaxnm v6.4s, v6.4s, v22.4s
-	WORD $0x4e36c484 // fmaxnm v4.4s, v4.4s, v22.4s
-	FMOVQ 352(RSP), F3
-	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
-	FMOVQ 368(RSP), F3
-	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
-	FMOVQ 384(RSP), F3
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	FMOVQ 48(RSP), F3
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e36c7c3 // fmaxnm v3.4s, v30.4s, v22.4s
-	FMOVQ F4, 48(RSP)
-	WORD $0x4e36c7a4 // fmaxnm v4.4s, v29.4s, v22.4s
-	FMOVQ F6, 384(RSP)
-	WORD $0x4e36c786 // fmaxnm v6.4s, v28.4s, v22.4s
-	FMOVQ F7, 368(RSP)
-	WORD $0x4e36c767 // fmaxnm v7.4s, v27.4s, v22.4s
-	FMOVQ F8, 352(RSP)
-	FMOVQ 272(RSP), F8
-	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
-	FMOVQ 288(RSP), F3
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	FMOVQ 304(RSP), F3
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	FMOVQ 320(RSP), F3
-	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
-	WORD $0x6e2f1fde // eor v30.16b, v30.16b, v15.16b
-	WORD $0x6e2f1fbd // eor v29.16b, v29.16b, v15.16b
-	WORD $0x6e2f1f9c // eor v28.16b, v28.16b, v15.16b
-	WORD $0x6e2f1f7b // eor v27.16b, v27.16b, v15.16b
-	WORD $0x4e36c7de // fmaxnm v30.4s, v30.4s, v22.4s
-	WORD $0x4e36c7bd // fmaxnm v29.4s, v29.4s, v22.4s
-	WORD $0x4e36c79c // fmaxnm v28.4s, v28.4s, v22.4s
-	WORD $0x4e36c77b // fmaxnm v27.4s, v27.4s, v22.4s
-	FMOVQ 416(RSP), F3
-	WORD $0x4e3ed47e // fadd v30.4s, v3.4s, v30.4s
-	FMOVQ 432(RSP), F3
-	WORD $0x4e3dd47d // fadd v29.4s, v3.4s, v29.4s
-	FMOVQ 400(RSP), F3
-	WORD $0x4e3cd47c // fadd v28.4s, v3.4s, v28.4s
-	FMOVQ 64(RSP), F3
-	WORD $0x4e3bd47b // fadd v27.4s, v3.4s, v27.4s
-	WORD $0x4e36c75a // fmaxnm v26.4s, v26.4s, v22.4s
-	WORD $0x4e36c739 // fmaxnm v25.4s, v25.4s, v22.4s
-	WORD $0x4e36c718 // fmaxnm v24.4s, v24.4s, v22.4s
-	WORD $0x4e36c400 // fmaxnm v0.4s, v0.4s, v22.4s
-	FMOVQ 80(RSP), F3
-	WORD $0x4e3ad47a // fadd v26.4s, v3.4s, v26.4s
-	FMOVQ 96(RSP), F3
-	WORD $0x4e39d479 // fadd v25.4s, v3.4s, v25.4s
-	FMOVQ 112(RSP), F3
-	WORD $0x4e38d478 // fadd v24.4s, v3.4s, v24.4s
-	FMOVQ 128(RSP), F3
-	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	FMOVQ F0, 128(RSP)
-	FMOVQ F24, 112(RSP)
-	FMOVQ F25, 96(RSP)
-	FMOVQ F26, 80(RSP)
-	FMOVQ F27, 64(RSP)
-	VMOV V6.B16, V15.B16
-	VMOV V12.B16, V6.B16
-	VMOV V5.B16, V12.B16
-	VMOV V13.B16, V5.B16
-	VMOV V8.B16, V13.B16
-	VMOV V18.B16, V22.B16
-	VMOV V19.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	VMOV V21.B16, V3.B16
-	VMOV V17.B16, V21.B16
-	VMOV V30.B16, V0.B16
-	VMOV V29.B16, V30.B16
-	VMOV V0.B16, V29.B16
-	VMOV V16.B16, V0.B16
-	VMOV V7.B16, V16.B16
+	FMOVQ 0(R19), F18
+	WORD $0x4e32c671 // fmaxnm v17.4s, v19.4s, v18.4s
+	WORD $0x4e32c790 // fmaxnm v16.4s, v28.4s, v18.4s
+	WORD $0x4e32c7af // fmaxnm v15.4s, v29.4s, v18.4s
+	WORD $0x4e32c7c3 // fmaxnm v3.4s, v30.4s, v18.4s
+	WORD $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD $0x4ebcd61c // fsub v28.4s, v16.4s, v28.4s
+	WORD $0x4ebdd5fd // fsub v29.4s, v15.4s, v29.4s
+	WORD $0x4ebed47e // fsub v30.4s, v3.4s, v30.4s
+	WORD $0x4e32c5ad // fmaxnm v13.4s, v13.4s, v18.4s
+	WORD $0x4e32c58c // fmaxnm v12.4s, v12.4s, v18.4s
+	WORD $0x4e32c56b // fmaxnm v11.4s, v11.4s, v18.4s
+	WORD $0x4e32c54a // fmaxnm v10.4s, v10.4s, v18.4s
+	WORD $0x4e32c502 // fmaxnm v2.4s, v8.4s, v18.4s
+	WORD $0x4e32c4e1 // fmaxnm v1.4s, v7.4s, v18.4s
+	WORD $0x4e32c4c9 // fmaxnm v9.4s, v6.4s, v18.4s
+	WORD $0x4e32c494 // fmaxnm v20.4s, v4.4s, v18.4s
+	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
+	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea4d684 // fsub v4.4s, v20.4s, v4.4s
+	WORD $0x4e32c765 // fmaxnm v5.4s, v27.4s, v18.4s
+	WORD $0x4e32c74e // fmaxnm v14.4s, v26.4s, v18.4s
+	FMOVQ F4, 560(RSP)
+	WORD $0x4e32c724 // fmaxnm v4.4s, v25.4s, v18.4s
+	FMOVQ F6, 576(RSP)
+	WORD $0x4e32c706 // fmaxnm v6.4s, v24.4s, v18.4s
+	WORD $0x4ebbd4bb // fsub v27.4s, v5.4s, v27.4s
+	WORD $0x4ebad5da // fsub v26.4s, v14.4s, v26.4s
+	WORD $0x4eb9d499 // fsub v25.4s, v4.4s, v25.4s
+	WORD $0x4eb8d4d8 // fsub v24.4s, v6.4s, v24.4s
+	WORD $0x4e32c6f7 // fmaxnm v23.4s, v23.4s, v18.4s
+	WORD $0x4e32c6d6 // fmaxnm v22.4s, v22.4s, v18.4s
+	WORD $0x4e32c6b5 // fmaxnm v21.4s, v21.4s, v18.4s
+	WORD $0x4e32c400 // fmaxnm v0.4s, v0.4s, v18.4s
+	MOVD 224(R0), R14
+	CMP $1, R14
+	BNE else36
+	FMOVQ 576(RSP), F18
+	FMOVQ F18, 96(RSP)
+	FMOVQ 560(RSP), F18
+	B endif37
+
+else36:
+	FMOVQ 544(RSP), F18
+	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	FMOVQ 528(RSP), F18
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	FMOVQ 512(RSP), F18
+	WORD $0x4e2fd64f // fadd v15.4s, v18.4s, v15.4s
+	FMOVQ 496(RSP), F18
+	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
+	FMOVQ 480(RSP), F18
+	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
+	FMOVQ 464(RSP), F18
+	WORD $0x4e2cd64c // fadd v12.4s, v18.4s, v12.4s
+	FMOVQ 448(RSP), F18
+	WORD $0x4e2bd64b // fadd v11.4s, v18.4s, v11.4s
+	FMOVQ 144(RSP), F18
+	WORD $0x4e2ad64a // fadd v10.4s, v18.4s, v10.4s
+	FMOVQ 160(RSP), F18
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	FMOVQ 176(RSP), F18
+	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
+	FMOVQ 192(RSP), F18
+	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
+	FMOVQ 208(RSP), F18
+	WORD $0x4e34d654 // fadd v20.4s, v18.4s, v20.4s
+	FMOVQ 224(RSP), F18
+	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
+	FMOVQ 240(RSP), F18
+	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
+	FMOVQ 256(RSP), F18
+	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
+	FMOVQ 272(RSP), F18
+	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
+	FMOVQ 288(RSP), F18
+	WORD $0x4e37d657 // fadd v23.4s, v18.4s, v23.4s
+	FMOVQ 304(RSP), F18
+	WORD $0x4e36d656 // fadd v22.4s, v18.4s, v22.4s
+	FMOVQ 320(RSP), F18
+	WORD $0x4e35d655 // fadd v21.4s, v18.4s, v21.4s
+	FMOVQ 336(RSP), F18
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	FMOVQ 352(RSP), F18
+	WORD $0x4e33d653 // fadd v19.4s, v18.4s, v19.4s
+	FMOVQ 368(RSP), F18
+	WORD $0x4e3cd65c // fadd v28.4s, v18.4s, v28.4s
+	FMOVQ 384(RSP), F18
+	WORD $0x4e3dd65d // fadd v29.4s, v18.4s, v29.4s
+	FMOVQ 400(RSP), F18
+	WORD $0x4e3ed65e // fadd v30.4s, v18.4s, v30.4s
+	FMOVQ 416(RSP), F18
+	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
+	FMOVQ 432(RSP), F18
+	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
+	FMOVQ 96(RSP), F18
+	FMOVQ F7, 432(RSP)
+	FMOVQ 576(RSP), F7
+	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
+	FMOVQ 48(RSP), F7
+	FMOVQ F18, 96(RSP)
+	FMOVQ 560(RSP), F18
+	WORD $0x4e32d4f2 // fadd v18.4s, v7.4s, v18.4s
+	FMOVQ 128(RSP), F7
+	WORD $0x4e3bd4fb // fadd v27.4s, v7.4s, v27.4s
+	FMOVQ 64(RSP), F7
+	WORD $0x4e3ad4fa // fadd v26.4s, v7.4s, v26.4s
+	FMOVQ 112(RSP), F7
+	WORD $0x4e39d4f9 // fadd v25.4s, v7.4s, v25.4s
+	FMOVQ 80(RSP), F7
+	WORD $0x4e38d4f8 // fadd v24.4s, v7.4s, v24.4s
+	FMOVQ 432(RSP), F7
+
+endif37:
+	FMOVQ F18, 48(RSP)
+	FMOVQ F24, 80(RSP)
+	FMOVQ F25, 112(RSP)
+	FMOVQ F26, 64(RSP)
+	FMOVQ F27, 128(RSP)
+	VMOV V7.B16, V27.B16
+	VMOV V8.B16, V26.B16
+	VMOV V10.B16, V8.B16
+	VMOV V1.B16, V10.B16
 	VMOV V11.B16, V7.B16
-	VMOV V14.B16, V11.B16
-	VMOV V4.B16, V14.B16
-	VMOV V0.B16, V4.B16
-	VMOV V10.B16, V0.B16
-	VMOV V9.B16, V10.B16
-	VMOV V0.B16, V9.B16
-	FMOVQ 192(RSP), F8
-	FMOVQ 352(RSP), F25
-	FMOVQ 368(RSP), F26
-	FMOVQ 384(RSP), F27
+	VMOV V9.B16, V11.B16
+	VMOV V2.B16, V9.B16
+	VMOV V16.B16, V2.B16
+	VMOV V6.B16, V16.B16
+	VMOV V12.B16, V6.B16
+	VMOV V17.B16, V1.B16
+	VMOV V20.B16, V12.B16
+	VMOV V21.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V22.B16, V18.B16
+	VMOV V19.B16, V22.B16
+	VMOV V23.B16, V17.B16
+	VMOV V28.B16, V23.B16
+	VMOV V29.B16, V24.B16
+	VMOV V30.B16, V25.B16
+	VMOV V15.B16, V0.B16
+	VMOV V4.B16, V15.B16
+	VMOV V3.B16, V4.B16
+	VMOV V0.B16, V3.B16
+	VMOV V13.B16, V0.B16
+	VMOV V5.B16, V13.B16
+	VMOV V0.B16, V5.B16
 
 next31:
 	ADD $40, R10, R10
@@ -12461,7 +13053,7 @@ done32:
 	// feed a ring
 	MOVBU 48(R0), R12
 	CMP $0, R12
-	BEQ endif36
+	BEQ endif38
 	FMOVQ F1, 192(R9)
 	FMOVQ F2, 208(R9)
 	FMOVQ F3, 224(R9)
@@ -12482,37 +13074,37 @@ done32:
 	FMOVQ F15, 224(R9)
 	FMOVQ F16, 240(R9)
 	ADD $384, R9, R9
-	FMOVQ 80(RSP), F17
 	FMOVQ F17, 192(R9)
-	FMOVQ 96(RSP), F18
 	FMOVQ F18, 208(R9)
-	FMOVQ 112(RSP), F19
+	FMOVQ F20, 224(R9)
+	FMOVQ F21, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F22, 192(R9)
+	FMOVQ F23, 208(R9)
+	FMOVQ F24, 224(R9)
+	FMOVQ F25, 240(R9)
+	ADD $384, R9, R9
+	FMOVQ F26, 192(R9)
+	FMOVQ F27, 208(R9)
+	FMOVQ 96(RSP), F19
 	FMOVQ F19, 224(R9)
-	FMOVQ 128(RSP), F20
-	FMOVQ F20, 240(R9)
+	FMOVQ 48(RSP), F28
+	FMOVQ F28, 240(R9)
 	ADD $384, R9, R9
-	FMOVQ F21, 192(R9)
-	FMOVQ F22, 208(R9)
-	FMOVQ F23, 224(R9)
-	FMOVQ F24, 240(R9)
-	ADD $384, R9, R9
-	FMOVQ F25, 192(R9)
-	FMOVQ F26, 208(R9)
-	FMOVQ F27, 224(R9)
-	FMOVQ 48(RSP), F0
-	FMOVQ F0, 240(R9)
-	ADD $384, R9, R9
+	FMOVQ 128(RSP), F29
 	FMOVQ F29, 192(R9)
+	FMOVQ 64(RSP), F30
 	FMOVQ F30, 208(R9)
-	FMOVQ F28, 224(R9)
-	FMOVQ 64(RSP), F0
-	FMOVQ F0, 240(R9)
+	FMOVQ 112(RSP), F0
+	FMOVQ F0, 224(R9)
+	FMOVQ 80(RSP), F28
+	FMOVQ F28, 240(R9)
 	ADD $384, R9, R9
 
-endif36:
+endif38:
 	MOVBU 49(R0), R12
 	CMP $0, R12
-	BEQ endif37
+	BEQ endif39
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -12521,34 +13113,34 @@ endif36:
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	FMOVQ 176(R19), F5
+	FMOVQ 160(R19), F5
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	FMOVQ 80(RSP), F6
-	WORD $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
-	FMOVQ 96(RSP), F7
-	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
-	FMOVQ 112(RSP), F8
-	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
-	FMOVQ 128(RSP), F9
-	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
-	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
-	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	WORD $0x4e37d508 // fadd v8.4s, v8.4s, v23.4s
-	WORD $0x4e38d529 // fadd v9.4s, v9.4s, v24.4s
+	WORD $0x4e31d5a6 // fadd v6.4s, v13.4s, v17.4s
+	WORD $0x4e32d5c7 // fadd v7.4s, v14.4s, v18.4s
+	WORD $0x4e34d5e8 // fadd v8.4s, v15.4s, v20.4s
+	WORD $0x4e35d609 // fadd v9.4s, v16.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	WORD $0x4e38d508 // fadd v8.4s, v8.4s, v24.4s
+	WORD $0x4e39d529 // fadd v9.4s, v9.4s, v25.4s
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
 	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x4e3dd72a // fadd v10.4s, v25.4s, v29.4s
-	WORD $0x4e3ed74b // fadd v11.4s, v26.4s, v30.4s
-	WORD $0x4e3cd76c // fadd v12.4s, v27.4s, v28.4s
-	FMOVQ 48(RSP), F13
-	FMOVQ 64(RSP), F14
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 160(R19), F0
+	FMOVQ 128(RSP), F10
+	WORD $0x4e2ad74a // fadd v10.4s, v26.4s, v10.4s
+	FMOVQ 64(RSP), F26
+	WORD $0x4e3ad76b // fadd v11.4s, v27.4s, v26.4s
+	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F25
+	WORD $0x4e39d58c // fadd v12.4s, v12.4s, v25.4s
+	FMOVQ 48(RSP), F18
+	FMOVQ 80(RSP), F24
+	WORD $0x4e38d64d // fadd v13.4s, v18.4s, v24.4s
+	FMOVQ 144(R19), F0
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
@@ -12567,7 +13159,7 @@ endif36:
 	FMOVQ F13, 1008(R9)
 	ADD $1152, R9, R9
 
-endif37:
+endif39:
 	MOVD R10, 16(RSP)
 	MOVD R11, 32(RSP)
 
@@ -12575,7 +13167,7 @@ endif29:
 	MOVD R9, R10
 	MOVD 88(R0), R11
 	CMP $0, R11
-	BLE else38
+	BLE else40
 
 	// clear a camera ray
 	ADD $2624, R2, R11
@@ -12584,18 +13176,18 @@ endif29:
 	LSL $2, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay3775
+	BNE stay3770
 	FMOVQ 0(R19), F0
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
-	B done42
+	B done44
 
-stay3775:
+stay3770:
 	FMOVQ 0(R19), F0
 	MOVD 16(RSP), R14
 	MOVD 32(RSP), R15
 
-loop40:
+loop42:
 	FMOVQ F0, 0(R11)
 	FMOVQ F0, 16(R11)
 	FMOVQ F0, 32(R11)
@@ -12607,11 +13199,11 @@ loop40:
 	ADD $128, R11, R11
 	ADD $4, R12, R12
 	CMP R13, R12
-	BNE loop40
+	BNE loop42
 	MOVD R14, R11
 	MOVD R15, R12
 
-done42:
+done44:
 
 	// view a patch
 	MOVD 104(R0), R13
@@ -12620,16 +13212,16 @@ done42:
 	MUL R16, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay3794
+	BNE stay3789
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
-	B done45
+	B done47
 
-stay3794:
+stay3789:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-loop43:
+loop45:
 	ADD $0, R13, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R13, R16
@@ -12748,12 +13340,12 @@ loop43:
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
-	FMOVQ 128(R19), F12
+	FMOVQ 112(R19), F12
 	WORD $0x4e2c1cad // and v13.16b, v5.16b, v12.16b
 	WORD $0x4e2c1d2e // and v14.16b, v9.16b, v12.16b
 	WORD $0x4e2c1d54 // and v20.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d75 // and v21.16b, v11.16b, v12.16b
-	FMOVQ 144(R19), F22
+	FMOVQ 128(R19), F22
 	WORD $0x6eb6e5ad // fcmgt v13.4s, v13.4s, v22.4s
 	WORD $0x6eb6e5ce // fcmgt v14.4s, v14.4s, v22.4s
 	WORD $0x6eb6e694 // fcmgt v20.4s, v20.4s, v22.4s
@@ -12775,14 +13367,14 @@ loop43:
 	LSL $2, R15, R15
 	ADD R15, R12, R15
 	CMP R15, R12
-	BEQ done48
+	BEQ done50
 	FMOVQ F1, 64(RSP)
 	FMOVQ F5, 80(RSP)
 	FMOVQ F9, 96(RSP)
 	FMOVQ F10, 112(RSP)
 	FMOVQ F11, 128(RSP)
 
-loop46:
+loop48:
 	ADD $0, R12, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -12865,14 +13457,14 @@ loop46:
 	ADD $128, R11, R11
 	ADD $4, R12, R12
 	CMP R15, R12
-	BNE loop46
+	BNE loop48
 
-done48:
+done50:
 	ADD $20, R13, R13
 	CMP R14, R13
-	BNE loop43
+	BNE loop45
 
-done45:
+done47:
 
 	// mean of a pixel's rays
 	ADD $2624, R2, R11
@@ -12882,18 +13474,18 @@ done45:
 	MUL R16, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay4015
-	FMOVQ 192(R19), F0
+	BNE stay4010
+	FMOVQ 176(R19), F0
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
-	B done51
+	B done53
 
-stay4015:
-	FMOVQ 192(R19), F0
+stay4010:
+	FMOVQ 176(R19), F0
 	MOVD 16(RSP), R14
 	MOVD 32(RSP), R15
 
-loop49:
+loop51:
 	FMOVQ 64(R11), F1
 	FMOVQ 80(R11), F2
 	FMOVQ 96(R11), F3
@@ -12950,14 +13542,14 @@ loop49:
 	ADD $768, R11, R11
 	ADD $12, R12, R12
 	CMP R13, R12
-	BNE loop49
+	BNE loop51
 	MOVD R14, R11
 	MOVD R15, R12
 
-done51:
-	B endif39
+done53:
+	B endif41
 
-else38:
+else40:
 	MOVD R9, R11
 
 	// background of a pixel
@@ -12967,16 +13559,16 @@ else38:
 	MUL R16, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay4082
+	BNE stay4077
 	MOVD 16(RSP), R12
 	MOVD 32(RSP), R13
-	B done54
+	B done56
 
-stay4082:
+stay4077:
 	MOVD 16(RSP), R14
 	MOVD 32(RSP), R15
 
-loop52:
+loop54:
 	ADD $128, R0, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ F0, 192(R9)
@@ -12986,11 +13578,11 @@ loop52:
 	ADD $384, R9, R9
 	ADD $12, R12, R12
 	CMP R13, R12
-	BNE loop52
+	BNE loop54
 	MOVD R14, R12
 	MOVD R15, R13
 
-done54:
+done56:
 
 	// slopes of a patch
 	MOVD 104(R0), R14
@@ -12999,22 +13591,22 @@ done54:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay4098
-	FMOVQ 144(R19), F0
+	BNE stay4093
+	FMOVQ 128(R19), F0
 	FMOVQ 0(R19), F1
 	MOVD R1, 1360(RSP)
 	MOVD R12, 16(RSP)
 	MOVD R13, 32(RSP)
-	B done57
+	B done59
 
-stay4098:
-	FMOVQ 144(R19), F0
+stay4093:
+	FMOVQ 128(R19), F0
 	FMOVQ 0(R19), F1
 	MOVD R1, 1360(RSP)
 	MOVD R12, 16(RSP)
 	MOVD R13, 32(RSP)
 
-loop55:
+loop57:
 	ADD $0, R14, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R14, R16
@@ -13075,12 +13667,12 @@ loop55:
 	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
 	WORD $0x6e34fcc6 // fdiv v6.4s, v6.4s, v20.4s
 	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
-	FMOVQ 208(R19), F10
+	FMOVQ 192(R19), F10
 	WORD $0x6ee31d44 // bif v4.16b, v10.16b, v3.16b
 	WORD $0x6ee71d45 // bif v5.16b, v10.16b, v7.16b
 	WORD $0x6ee81d46 // bif v6.16b, v10.16b, v8.16b
 	WORD $0x6ee91d42 // bif v2.16b, v10.16b, v9.16b
-	FMOVQ 224(R19), F11
+	FMOVQ 208(R19), F11
 	WORD $0x6e6a1d63 // bsl v3.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d67 // bsl v7.16b, v11.16b, v10.16b
 	WORD $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
@@ -13160,16 +13752,16 @@ loop55:
 	MUL R16, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay4234
+	BNE stay4229
 	FMOVQ 0(R19), F1
-	B done60
+	B done62
 
-stay4234:
-	FMOVQ 0(R19), F1
-	FMOVQ 64(RSP), F8
-	FMOVQ 48(RSP), F9
+stay4229:
+	FMOVQ 64(RSP), F1
+	FMOVQ 48(RSP), F8
+	FMOVQ 0(R19), F9
 
-loop58:
+loop60:
 	ADD $4, R12, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -13184,20 +13776,20 @@ loop58:
 	VLD1R (R16), [V14.S4]
 	WORD $0x6eaee48f // fcmgt v15.4s, v4.4s, v14.4s
 	WORD $0x6eaee4b0 // fcmgt v16.4s, v5.4s, v14.4s
-	WORD $0x6eaee511 // fcmgt v17.4s, v8.4s, v14.4s
-	WORD $0x6eaee532 // fcmgt v18.4s, v9.4s, v14.4s
+	WORD $0x6eaee431 // fcmgt v17.4s, v1.4s, v14.4s
+	WORD $0x6eaee512 // fcmgt v18.4s, v8.4s, v14.4s
 	WORD $0x6e6e1c8f // bsl v15.16b, v4.16b, v14.16b
 	WORD $0x6e6e1cb0 // bsl v16.16b, v5.16b, v14.16b
-	WORD $0x6e6e1d11 // bsl v17.16b, v8.16b, v14.16b
-	WORD $0x6eb21d2e // bit v14.16b, v9.16b, v18.16b
+	WORD $0x6e6e1c31 // bsl v17.16b, v1.16b, v14.16b
+	WORD $0x6eb21d0e // bit v14.16b, v8.16b, v18.16b
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
 	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	WORD $0x4e21c56b // fmaxnm v11.4s, v11.4s, v1.4s
-	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
-	WORD $0x4e21c5ad // fmaxnm v13.4s, v13.4s, v1.4s
-	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
+	WORD $0x4e29c56b // fmaxnm v11.4s, v11.4s, v9.4s
+	WORD $0x4e29c58c // fmaxnm v12.4s, v12.4s, v9.4s
+	WORD $0x4e29c5ad // fmaxnm v13.4s, v13.4s, v9.4s
+	WORD $0x4e29c54a // fmaxnm v10.4s, v10.4s, v9.4s
 	ADD $8, R12, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
@@ -13225,22 +13817,23 @@ loop58:
 	ADD $384, R1, R1
 	ADD $12, R12, R12
 	CMP R13, R12
-	BNE loop58
+	BNE loop60
+	VMOV V9.B16, V1.B16
 
-done60:
+done62:
 	ADD $20, R14, R14
 	CMP R15, R14
-	BNE loop55
+	BNE loop57
 
-done57:
+done59:
 	MOVD 1360(RSP), R1
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
 
-endif39:
+endif41:
 	MOVD 64(R0), R13
 	CMP $0, R13
-	BEQ endif61
+	BEQ endif63
 
 	// clear a pixel of mates
 	ADD $512, R6, R13
@@ -13250,14 +13843,14 @@ endif39:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay4300
-	FMOVQ 224(R19), F0
-	B done64
+	BNE stay4295
+	FMOVQ 208(R19), F0
+	B done66
 
-stay4300:
-	FMOVQ 224(R19), F0
+stay4295:
+	FMOVQ 208(R19), F0
 
-loop62:
+loop64:
 	FMOVQ F0, 0(R13)
 	FMOVQ F0, 16(R13)
 	FMOVQ F0, 32(R13)
@@ -13285,23 +13878,23 @@ loop62:
 	ADD $384, R13, R13
 	ADD $12, R14, R14
 	CMP R15, R14
-	BNE loop62
+	BNE loop64
 
-done64:
+done66:
 	FMOVQ 0(R19), F1
-	FMOVQ 0(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V2.B16, V9.B16
+	FMOVQ 0(R19), F9
+	VMOV V9.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V9.B16, V4.B16
+	VMOV V9.B16, V5.B16
+	VMOV V9.B16, V6.B16
+	VMOV V9.B16, V7.B16
+	VMOV V9.B16, V8.B16
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
 	VMOV V0.B16, V13.B16
-	WORD $0x4ea2344e // cmgt v14.4s, v2.4s, v2.4s
+	WORD $0x4ea9352e // cmgt v14.4s, v9.4s, v9.4s
 	VMOV V14.B16, V15.B16
 	VMOV V14.B16, V16.B16
 	VMOV V14.B16, V17.B16
@@ -13312,12 +13905,12 @@ done64:
 	LSL $3, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BEQ done67
+	BEQ done69
 
-loop65:
+loop67:
 	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
-	FMOVQ 16(R15), F2
+	FMOVQ 16(R15), F9
 	FMOVQ 32(R15), F18
 	FMOVQ 48(R15), F19
 	FMOVQ 64(R15), F20
@@ -13331,16 +13924,16 @@ loop65:
 	FMOVQ 64(R2), F28
 	FMOVQ 80(R2), F29
 	FMOVQ 96(R2), F30
-	FMOVQ F9, 48(RSP)
-	FMOVQ 112(R2), F9
+	FMOVQ F8, 48(RSP)
+	FMOVQ 112(R2), F8
 	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
-	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
+	WORD $0x4eb9d529 // fsub v9.4s, v9.4s, v25.4s
 	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
 	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
 	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
-	WORD $0x4ea9d6f7 // fsub v23.4s, v23.4s, v9.4s
+	WORD $0x4ea8d6f7 // fsub v23.4s, v23.4s, v8.4s
 	FMOVQ 128(R2), F24
 	FMOVQ 144(R2), F25
 	FMOVQ 160(R2), F26
@@ -13348,90 +13941,90 @@ loop65:
 	FMOVQ 192(R2), F28
 	FMOVQ 208(R2), F29
 	FMOVQ 224(R2), F30
-	FMOVQ 240(R2), F9
-	FMOVQ F8, 64(RSP)
-	WORD $0x6e20df08 // fmul v8.4s, v24.4s, v0.4s
-	FMOVQ F7, 80(RSP)
-	WORD $0x6e22df27 // fmul v7.4s, v25.4s, v2.4s
-	FMOVQ F6, 96(RSP)
-	WORD $0x6e32df46 // fmul v6.4s, v26.4s, v18.4s
-	FMOVQ F5, 112(RSP)
-	WORD $0x6e33df65 // fmul v5.4s, v27.4s, v19.4s
+	FMOVQ 240(R2), F8
+	FMOVQ F7, 64(RSP)
+	WORD $0x6e20df07 // fmul v7.4s, v24.4s, v0.4s
+	FMOVQ F6, 80(RSP)
+	WORD $0x6e29df26 // fmul v6.4s, v25.4s, v9.4s
+	FMOVQ F5, 96(RSP)
+	WORD $0x6e32df45 // fmul v5.4s, v26.4s, v18.4s
+	FMOVQ F4, 112(RSP)
+	WORD $0x6e33df64 // fmul v4.4s, v27.4s, v19.4s
 	FMOVQ F13, 128(RSP)
 	WORD $0x6e34df8d // fmul v13.4s, v28.4s, v20.4s
-	FMOVQ F4, 144(RSP)
-	WORD $0x6e35dfa4 // fmul v4.4s, v29.4s, v21.4s
+	FMOVQ F3, 144(RSP)
+	WORD $0x6e35dfa3 // fmul v3.4s, v29.4s, v21.4s
 	FMOVQ F12, 160(RSP)
 	WORD $0x6e36dfcc // fmul v12.4s, v30.4s, v22.4s
-	FMOVQ F3, 176(RSP)
-	WORD $0x6e37dd23 // fmul v3.4s, v9.4s, v23.4s
-	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
-	WORD $0x4e24d4e8 // fadd v8.4s, v7.4s, v4.4s
-	WORD $0x4e2cd4cc // fadd v12.4s, v6.4s, v12.4s
-	WORD $0x4e23d4a7 // fadd v7.4s, v5.4s, v3.4s
+	FMOVQ F2, 176(RSP)
+	WORD $0x6e37dd02 // fmul v2.4s, v8.4s, v23.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
+	WORD $0x4e2cd4ac // fadd v12.4s, v5.4s, v12.4s
+	WORD $0x4e22d486 // fadd v6.4s, v4.4s, v2.4s
 	WORD $0x6e34df18 // fmul v24.4s, v24.4s, v20.4s
 	WORD $0x6e35df39 // fmul v25.4s, v25.4s, v21.4s
 	WORD $0x6e36df5a // fmul v26.4s, v26.4s, v22.4s
 	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
 	WORD $0x6e20df9c // fmul v28.4s, v28.4s, v0.4s
-	WORD $0x6e22dfbd // fmul v29.4s, v29.4s, v2.4s
+	WORD $0x6e29dfbd // fmul v29.4s, v29.4s, v9.4s
 	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
-	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
 	WORD $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
 	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
-	WORD $0x4ea9d77b // fsub v27.4s, v27.4s, v9.4s
+	WORD $0x4ea8d77b // fsub v27.4s, v27.4s, v8.4s
 	MOVD 360(R0), R15
 	ADD $0, R15, R16
 	VLD1R (R16), [V28.S4]
 	ADD $4, R15, R16
 	VLD1R (R16), [V29.S4]
-	FMOVQ 128(R19), F4
+	FMOVQ 112(R19), F4
 	WORD $0x4e241f1e // and v30.16b, v24.16b, v4.16b
-	WORD $0x4e241f29 // and v9.16b, v25.16b, v4.16b
-	WORD $0x4e241f46 // and v6.16b, v26.16b, v4.16b
-	WORD $0x4e241f65 // and v5.16b, v27.16b, v4.16b
+	WORD $0x4e241f28 // and v8.16b, v25.16b, v4.16b
+	WORD $0x4e241f45 // and v5.16b, v26.16b, v4.16b
+	WORD $0x4e241f63 // and v3.16b, v27.16b, v4.16b
 	WORD $0x6e3cdfde // fmul v30.4s, v30.4s, v28.4s
-	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
-	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
-	WORD $0x6e3cdcbc // fmul v28.4s, v5.4s, v28.4s
-	WORD $0x6e3ddda5 // fmul v5.4s, v13.4s, v29.4s
-	WORD $0x6e3ddd03 // fmul v3.4s, v8.4s, v29.4s
+	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
+	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x6e3cdc7c // fmul v28.4s, v3.4s, v28.4s
+	WORD $0x6e3ddda3 // fmul v3.4s, v13.4s, v29.4s
+	WORD $0x6e3ddce2 // fmul v2.4s, v7.4s, v29.4s
 	WORD $0x6e3ddd84 // fmul v4.4s, v12.4s, v29.4s
-	WORD $0x6e3ddcfd // fmul v29.4s, v7.4s, v29.4s
-	WORD $0x4ea5d7de // fsub v30.4s, v30.4s, v5.4s
-	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
-	WORD $0x4ea4d4c6 // fsub v6.4s, v6.4s, v4.4s
+	WORD $0x6e3ddcdd // fmul v29.4s, v6.4s, v29.4s
+	WORD $0x4ea3d7de // fsub v30.4s, v30.4s, v3.4s
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
+	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
 	ADD $0, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x6e3ee7be // fcmge v30.4s, v29.4s, v30.4s
-	WORD $0x6e29e7a9 // fcmge v9.4s, v29.4s, v9.4s
-	WORD $0x6e26e7a6 // fcmge v6.4s, v29.4s, v6.4s
+	WORD $0x6e28e7a8 // fcmge v8.4s, v29.4s, v8.4s
+	WORD $0x6e25e7a5 // fcmge v5.4s, v29.4s, v5.4s
 	WORD $0x6e3ce7bc // fcmge v28.4s, v29.4s, v28.4s
 	WORD $0x4e2e1fdd // and v29.16b, v30.16b, v14.16b
-	WORD $0x4e2f1d25 // and v5.16b, v9.16b, v15.16b
-	WORD $0x4e301cc4 // and v4.16b, v6.16b, v16.16b
-	WORD $0x4e311f83 // and v3.16b, v28.16b, v17.16b
-	WORD $0x4ea51fbd // orr v29.16b, v29.16b, v5.16b
+	WORD $0x4e2f1d04 // and v4.16b, v8.16b, v15.16b
+	WORD $0x4e301ca3 // and v3.16b, v5.16b, v16.16b
+	WORD $0x4e311f82 // and v2.16b, v28.16b, v17.16b
 	WORD $0x4ea41fbd // orr v29.16b, v29.16b, v4.16b
 	WORD $0x4ea31fbd // orr v29.16b, v29.16b, v3.16b
+	WORD $0x4ea21fbd // orr v29.16b, v29.16b, v2.16b
 	WORD $0x0e612bbf // xtn v31.4h, v29.4s
 	FMOVD F31, R16
-	CBZ R16, endif68
+	CBZ R16, endif70
 	ADD $4, R0, R16
 	VLD1R (R16), [V29.S4]
 	WORD $0x4ebdd551 // fsub v17.4s, v10.4s, v29.4s
 	WORD $0x4ebdd570 // fsub v16.4s, v11.4s, v29.4s
 	FMOVQ 160(RSP), F15
 	WORD $0x4ebdd5ee // fsub v14.4s, v15.4s, v29.4s
-	FMOVQ 128(RSP), F5
-	WORD $0x4ebdd4bd // fsub v29.4s, v5.4s, v29.4s
-	FMOVQ 0(R19), F4
-	WORD $0x4e24c631 // fmaxnm v17.4s, v17.4s, v4.4s
-	WORD $0x4e24c610 // fmaxnm v16.4s, v16.4s, v4.4s
-	WORD $0x4e24c5ce // fmaxnm v14.4s, v14.4s, v4.4s
-	WORD $0x4e24c7bd // fmaxnm v29.4s, v29.4s, v4.4s
+	FMOVQ 128(RSP), F4
+	WORD $0x4ebdd49d // fsub v29.4s, v4.4s, v29.4s
+	FMOVQ 0(R19), F3
+	WORD $0x4e23c631 // fmaxnm v17.4s, v17.4s, v3.4s
+	WORD $0x4e23c610 // fmaxnm v16.4s, v16.4s, v3.4s
+	WORD $0x4e23c5ce // fmaxnm v14.4s, v14.4s, v3.4s
+	WORD $0x4e23c7bd // fmaxnm v29.4s, v29.4s, v3.4s
 	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
 	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
@@ -13449,11 +14042,11 @@ loop65:
 	MUL R16, R1, R1
 	ADD R1, R12, R1
 	CMP R1, R12
-	BNE stay4462
+	BNE stay4457
 	FMOVQ F0, 192(RSP)
-	FMOVQ F2, 208(RSP)
+	FMOVQ F5, 208(RSP)
 	FMOVQ F6, 224(RSP)
-	FMOVQ F7, 240(RSP)
+	FMOVQ F8, 240(RSP)
 	FMOVQ F9, 256(RSP)
 	FMOVQ F10, 272(RSP)
 	FMOVQ F11, 288(RSP)
@@ -13475,14 +14068,14 @@ loop65:
 	FMOVQ 80(RSP), F4
 	FMOVQ 96(RSP), F5
 	FMOVQ 112(RSP), F6
-	FMOVQ 48(RSP), F7
-	B done71
+	FMOVQ 48(RSP), F8
+	B done73
 
-stay4462:
+stay4457:
 	FMOVQ F0, 192(RSP)
-	FMOVQ F2, 208(RSP)
+	FMOVQ F5, 208(RSP)
 	FMOVQ F6, 224(RSP)
-	FMOVQ F7, 240(RSP)
+	FMOVQ F8, 240(RSP)
 	FMOVQ F9, 256(RSP)
 	FMOVQ F10, 272(RSP)
 	FMOVQ F11, 288(RSP)
@@ -13504,9 +14097,9 @@ stay4462:
 	FMOVQ 80(RSP), F4
 	FMOVQ 96(RSP), F5
 	FMOVQ 112(RSP), F6
-	FMOVQ 48(RSP), F7
+	FMOVQ 48(RSP), F8
 
-loop69:
+loop71:
 	ADD $0, R15, R16
 	VLD1R (R16), [V9.S4]
 	ADD $4, R15, R16
@@ -13518,7 +14111,7 @@ loop69:
 	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
 	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
 	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
@@ -13560,7 +14153,7 @@ loop69:
 	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
 	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
 	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
@@ -13602,7 +14195,7 @@ loop69:
 	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
 	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
 	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
@@ -13644,7 +14237,7 @@ loop69:
 	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
 	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
 	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
@@ -13686,7 +14279,7 @@ loop69:
 	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
 	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
 	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
@@ -13728,7 +14321,7 @@ loop69:
 	WORD $0x6e2adcb2 // fmul v18.4s, v5.4s, v10.4s
 	WORD $0x6e2adc93 // fmul v19.4s, v4.4s, v10.4s
 	WORD $0x6e2adc74 // fmul v20.4s, v3.4s, v10.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
 	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
@@ -13763,18 +14356,18 @@ loop69:
 	ADD $384, R11, R11
 	ADD $12, R12, R12
 	CMP R1, R12
-	BNE loop69
+	BNE loop71
 
-done71:
-	FMOVQ 0(R19), F18
-	WORD $0x4eb2364e // cmgt v14.4s, v18.4s, v18.4s
+done73:
+	FMOVQ 0(R19), F9
+	WORD $0x4ea9352e // cmgt v14.4s, v9.4s, v9.4s
 	VMOV V14.B16, V15.B16
 	VMOV V14.B16, V16.B16
 	VMOV V14.B16, V17.B16
 	FMOVQ 192(RSP), F0
-	FMOVQ 208(RSP), F2
+	FMOVQ 208(RSP), F5
 	FMOVQ 224(RSP), F6
-	FMOVQ 240(RSP), F7
+	FMOVQ 240(RSP), F8
 	FMOVQ 256(RSP), F9
 	FMOVQ 272(RSP), F10
 	FMOVQ 288(RSP), F11
@@ -13794,24 +14387,24 @@ done71:
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
 
-endif68:
+endif70:
 	WORD $0x6ebe1da1 // bit v1.16b, v13.16b, v30.16b
 	FMOVQ 176(RSP), F29
-	WORD $0x6ea91d1d // bit v29.16b, v8.16b, v9.16b
-	FMOVQ 144(RSP), F13
-	WORD $0x6ea61d8d // bit v13.16b, v12.16b, v6.16b
-	FMOVQ 112(RSP), F12
-	WORD $0x6ebc1cec // bit v12.16b, v7.16b, v28.16b
-	FMOVQ 96(RSP), F5
-	WORD $0x6ebe1f05 // bit v5.16b, v24.16b, v30.16b
+	WORD $0x6ea81cfd // bit v29.16b, v7.16b, v8.16b
+	FMOVQ 144(RSP), F2
+	WORD $0x6ea51d82 // bit v2.16b, v12.16b, v5.16b
+	FMOVQ 112(RSP), F13
+	WORD $0x6efc1da6 // bif v6.16b, v13.16b, v28.16b
+	FMOVQ 96(RSP), F13
+	WORD $0x6efe1db8 // bif v24.16b, v13.16b, v30.16b
 	FMOVQ 80(RSP), F4
-	WORD $0x6ea91f24 // bit v4.16b, v25.16b, v9.16b
+	WORD $0x6ea81f24 // bit v4.16b, v25.16b, v8.16b
 	FMOVQ 64(RSP), F3
-	WORD $0x6ea61f43 // bit v3.16b, v26.16b, v6.16b
-	FMOVQ 48(RSP), F7
-	WORD $0x6ebc1f67 // bit v7.16b, v27.16b, v28.16b
+	WORD $0x6ea51f43 // bit v3.16b, v26.16b, v5.16b
+	FMOVQ 48(RSP), F25
+	WORD $0x6ebc1f79 // bit v25.16b, v27.16b, v28.16b
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
@@ -13819,66 +14412,64 @@ endif68:
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
-	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x6ebe1c0a // bit v10.16b, v0.16b, v30.16b
-	WORD $0x6ea91c4b // bit v11.16b, v2.16b, v9.16b
-	FMOVQ 160(RSP), F0
-	WORD $0x6ea61e40 // bit v0.16b, v18.16b, v6.16b
-	FMOVQ 128(RSP), F2
-	WORD $0x6ebc1e62 // bit v2.16b, v19.16b, v28.16b
+	WORD $0x6ea81d2b // bit v11.16b, v9.16b, v8.16b
+	FMOVQ 160(RSP), F12
+	WORD $0x6ea51e4c // bit v12.16b, v18.16b, v5.16b
+	FMOVQ 128(RSP), F13
+	WORD $0x6ebc1e6d // bit v13.16b, v19.16b, v28.16b
 	WORD $0x4ebe1dce // orr v14.16b, v14.16b, v30.16b
-	WORD $0x4ea91def // orr v15.16b, v15.16b, v9.16b
-	WORD $0x4ea61e10 // orr v16.16b, v16.16b, v6.16b
+	WORD $0x4ea81def // orr v15.16b, v15.16b, v8.16b
+	WORD $0x4ea51e10 // orr v16.16b, v16.16b, v5.16b
 	WORD $0x4ebc1e31 // orr v17.16b, v17.16b, v28.16b
 	ADD $8, R13, R13
 	CMP R14, R13
-	BEQ stay4731
-	VMOV V3.B16, V8.B16
-	VMOV V5.B16, V6.B16
-	VMOV V7.B16, V9.B16
-	VMOV V4.B16, V7.B16
-	VMOV V12.B16, V5.B16
-	VMOV V0.B16, V12.B16
-	VMOV V13.B16, V4.B16
-	VMOV V2.B16, V13.B16
-	VMOV V29.B16, V3.B16
-	B loop65
+	BEQ stay4726
+	VMOV V3.B16, V7.B16
+	VMOV V2.B16, V3.B16
+	VMOV V24.B16, V5.B16
+	VMOV V25.B16, V8.B16
+	VMOV V29.B16, V2.B16
+	VMOV V6.B16, V0.B16
+	VMOV V4.B16, V6.B16
+	VMOV V0.B16, V4.B16
+	B loop67
 
-stay4731:
-	VMOV V3.B16, V8.B16
-	VMOV V5.B16, V6.B16
-	VMOV V7.B16, V9.B16
-	VMOV V4.B16, V7.B16
-	VMOV V12.B16, V5.B16
-	VMOV V0.B16, V12.B16
-	VMOV V13.B16, V4.B16
-	VMOV V2.B16, V13.B16
-	VMOV V29.B16, V3.B16
+stay4726:
+	VMOV V3.B16, V7.B16
+	VMOV V2.B16, V3.B16
+	VMOV V24.B16, V5.B16
+	VMOV V25.B16, V8.B16
+	VMOV V29.B16, V2.B16
+	VMOV V6.B16, V9.B16
+	VMOV V4.B16, V6.B16
+	VMOV V9.B16, V4.B16
 
-done67:
-	WORD $0x4eaf1dc2 // orr v2.16b, v14.16b, v15.16b
-	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
-	WORD $0x4eb11c42 // orr v2.16b, v2.16b, v17.16b
-	WORD $0x0e61285f // xtn v31.4h, v2.4s
+done69:
+	WORD $0x4eaf1dc9 // orr v9.16b, v14.16b, v15.16b
+	WORD $0x4eb01d29 // orr v9.16b, v9.16b, v16.16b
+	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
+	WORD $0x0e61293f // xtn v31.4h, v9.4s
 	FMOVD F31, R16
-	CBZ R16, endif72
+	CBZ R16, endif74
 	ADD $4, R0, R16
-	VLD1R (R16), [V2.S4]
-	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
-	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
-	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
-	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
+	VLD1R (R16), [V9.S4]
+	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
+	WORD $0x4ea9d56b // fsub v11.4s, v11.4s, v9.4s
+	WORD $0x4ea9d58c // fsub v12.4s, v12.4s, v9.4s
+	WORD $0x4ea9d5a9 // fsub v9.4s, v13.4s, v9.4s
 	FMOVQ 0(R19), F13
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
 	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
 	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
-	WORD $0x4e2dc442 // fmaxnm v2.4s, v2.4s, v13.4s
+	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 
 	// mate in a pixel
 	MOVD 360(R0), R13
@@ -13890,26 +14481,26 @@ done67:
 	MUL R16, R11, R11
 	ADD R11, R15, R11
 	CMP R11, R15
-	BNE stay4757
-	FMOVQ 224(R19), F0
-	B done75
+	BNE stay4752
+	FMOVQ 208(R19), F0
+	B done77
 
-stay4757:
-	FMOVQ 224(R19), F0
+stay4752:
+	FMOVQ 208(R19), F0
 
-loop73:
+loop75:
 	ADD $0, R13, R16
 	VLD1R (R16), [V14.S4]
 	ADD $4, R13, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
-	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
-	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcd4 // fmul v20.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf5 // fmul v21.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -13921,7 +14512,7 @@ loop73:
 	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
 	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
 	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
-	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6ea9e5d9 // fcmgt v25.4s, v14.4s, v9.4s
 	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
 	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
 	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
@@ -13945,13 +14536,13 @@ loop73:
 	ADD $12, R13, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
-	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
-	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcd4 // fmul v20.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf5 // fmul v21.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -13963,7 +14554,7 @@ loop73:
 	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
 	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
 	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
-	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6ea9e5d9 // fcmgt v25.4s, v14.4s, v9.4s
 	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
 	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
 	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
@@ -13987,13 +14578,13 @@ loop73:
 	ADD $20, R13, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
-	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
-	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcd4 // fmul v20.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf5 // fmul v21.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -14005,7 +14596,7 @@ loop73:
 	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
 	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
 	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
-	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6ea9e5d9 // fcmgt v25.4s, v14.4s, v9.4s
 	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
 	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
 	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
@@ -14029,13 +14620,13 @@ loop73:
 	ADD $28, R13, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
-	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
-	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcd4 // fmul v20.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf5 // fmul v21.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -14047,7 +14638,7 @@ loop73:
 	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
 	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
 	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
-	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6ea9e5d9 // fcmgt v25.4s, v14.4s, v9.4s
 	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
 	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
 	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
@@ -14071,13 +14662,13 @@ loop73:
 	ADD $36, R13, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
-	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
-	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcd4 // fmul v20.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf5 // fmul v21.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -14089,7 +14680,7 @@ loop73:
 	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
 	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
 	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
-	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6ea9e5d9 // fcmgt v25.4s, v14.4s, v9.4s
 	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
 	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
 	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
@@ -14113,13 +14704,13 @@ loop73:
 	ADD $44, R13, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc71 // fmul v17.4s, v3.4s, v14.4s
-	WORD $0x6e2edc92 // fmul v18.4s, v4.4s, v14.4s
-	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x6e2fdcf4 // fmul v20.4s, v7.4s, v15.4s
-	WORD $0x6e2fdd15 // fmul v21.4s, v8.4s, v15.4s
-	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
+	WORD $0x6e2edc72 // fmul v18.4s, v3.4s, v14.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e2fdcd4 // fmul v20.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcf5 // fmul v21.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd0f // fmul v15.4s, v8.4s, v15.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -14131,7 +14722,7 @@ loop73:
 	WORD $0x6eaae616 // fcmgt v22.4s, v16.4s, v10.4s
 	WORD $0x6eabe637 // fcmgt v23.4s, v17.4s, v11.4s
 	WORD $0x6eace658 // fcmgt v24.4s, v18.4s, v12.4s
-	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
+	WORD $0x6ea9e5d9 // fcmgt v25.4s, v14.4s, v9.4s
 	WORD $0x6eb0e5fa // fcmgt v26.4s, v15.4s, v16.4s
 	WORD $0x6eb1e67b // fcmgt v27.4s, v19.4s, v17.4s
 	WORD $0x6eb2e69c // fcmgt v28.4s, v20.4s, v18.4s
@@ -14154,16 +14745,16 @@ loop73:
 	ADD $384, R14, R14
 	ADD $12, R15, R15
 	CMP R11, R15
-	BNE loop73
+	BNE loop75
 
-done75:
+done77:
 	WORD $0x4ead35ae // cmgt v14.4s, v13.4s, v13.4s
 	VMOV V14.B16, V15.B16
 	VMOV V14.B16, V16.B16
 	VMOV V14.B16, V17.B16
 	MOVD 16(RSP), R11
 
-endif72:
+endif74:
 
 	// cover a pixel
 	MOVD R10, R13
@@ -14178,20 +14769,20 @@ endif72:
 	MUL R16, R12, R12
 	ADD R12, R11, R12
 	CMP R12, R11
-	BNE stay5006
-	FMOVQ 192(R19), F0
-	FMOVQ 224(R19), F1
+	BNE stay5001
+	FMOVQ 176(R19), F0
+	FMOVQ 208(R19), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 32(R19), F3
-	B done78
+	B done80
 
-stay5006:
-	FMOVQ 192(R19), F0
-	FMOVQ 224(R19), F1
+stay5001:
+	FMOVQ 176(R19), F0
+	FMOVQ 208(R19), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 32(R19), F3
 
-loop76:
+loop78:
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
@@ -14454,29 +15045,29 @@ loop76:
 	ADD $384, R6, R6
 	ADD $12, R11, R11
 	CMP R12, R11
-	BNE loop76
+	BNE loop78
 
-done78:
+done80:
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
 
-endif61:
+endif63:
 	MOVBU 132(R0), R6
 	CMP $0, R6
-	BEQ endif79
+	BEQ endif81
 
 	// threshold of a pixel
 	MOVD 64(R0), R6
 	MOVD $0, R13
 	CMP R6, R13
-	BLT stay5271
+	BLT stay5266
 	FMOVQ 32(R19), F0
-	B done82
+	B done84
 
-stay5271:
+stay5266:
 	FMOVQ 32(R19), F0
 
-loop80:
+loop82:
 	MOVD $384, R16
 	MUL R16, R13, R14
 	ADD R14, R10, R14
@@ -14500,14 +15091,14 @@ loop80:
 	FMOVQ F4, 240(R14)
 	ADD $1, R13, R13
 	CMP R6, R13
-	BLT loop80
+	BLT loop82
 
-done82:
+done84:
 
-endif79:
+endif81:
 	MOVBU 144(R0), R6
 	CMP $0, R6
-	BEQ endif83
+	BEQ endif85
 	FMOVQ 32(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -14521,9 +15112,9 @@ endif79:
 	MUL R16, R10, R10
 	ADD R10, R6, R10
 	CMP R10, R6
-	BEQ done86
+	BEQ done88
 
-loop84:
+loop86:
 	FMOVQ 0(R2), F5
 	FMOVQ 16(R2), F6
 	FMOVQ 32(R2), F7
@@ -14564,8 +15155,8 @@ loop84:
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
 	MOVBU 20(R6), R13
 	CMP $0, R13
-	BEQ endif87
-	FMOVQ 128(R19), F17
+	BEQ endif89
+	FMOVQ 112(R19), F17
 	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
 	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
@@ -14592,7 +15183,7 @@ loop84:
 	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
 	VMOV V5.B16, V17.B16
 
-endif87:
+endif89:
 	ADD $24, R6, R16
 	VLD1R (R16), [V5.S4]
 	VMOV V5.B16, V6.B16
@@ -14600,7 +15191,7 @@ endif87:
 	VMOV V5.B16, V8.B16
 	MOVBU 36(R6), R13
 	CMP $0, R13
-	BEQ endif88
+	BEQ endif90
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
@@ -14627,26 +15218,26 @@ endif87:
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 
-endif88:
+endif90:
 	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
 	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
 	ADD $40, R6, R6
 	CMP R10, R6
-	BNE loop84
+	BNE loop86
 
-done86:
+done88:
 	FMOVQ F1, 192(R9)
 	FMOVQ F2, 208(R9)
 	FMOVQ F3, 224(R9)
 	FMOVQ F4, 240(R9)
 	ADD $384, R9, R9
 
-endif83:
+endif85:
 	MOVBU 145(R0), R6
 	CMP $0, R6
-	BEQ endif89
+	BEQ endif91
 	FMOVQ 896(R2), F1
 	FMOVQ 912(R2), F2
 	FMOVQ 928(R2), F3
@@ -14667,10 +15258,10 @@ endif83:
 	FMOVQ F4, 240(R9)
 	ADD $384, R9, R9
 
-endif89:
+endif91:
 	MOVD 392(R0), R6
 	CMP $0, R6
-	BEQ endif90
+	BEQ endif92
 	MOVD R9, R6
 	MOVD 384(R0), R10
 	MOVD 392(R0), R13
@@ -14680,14 +15271,14 @@ endif89:
 	LSL $3, R13, R15
 	ADD R15, R10, R15
 	CMP R15, R14
-	BNE stay5440
+	BNE stay5435
 	FMOVQ 0(R19), F0
-	B done93
+	B done95
 
-stay5440:
+stay5435:
 	FMOVQ 0(R19), F0
 
-loop91:
+loop93:
 	FMOVQ F0, 192(R9)
 	FMOVQ F0, 208(R9)
 	FMOVQ F0, 224(R9)
@@ -14695,9 +15286,9 @@ loop91:
 	ADD $384, R9, R9
 	ADD $8, R14, R14
 	CMP R15, R14
-	BNE loop91
+	BNE loop93
 
-done93:
+done95:
 
 	// bearing of a neighbour
 	MOVD 24(R4), R9
@@ -14705,16 +15296,16 @@ done93:
 	LSL $3, R14, R14
 	ADD R14, R9, R14
 	CMP R14, R9
-	BNE stay5455
+	BNE stay5450
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
-	B done96
+	B done98
 
-stay5455:
+stay5450:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-loop94:
+loop96:
 	MOVD 0(R9), R11
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
@@ -14813,9 +15404,9 @@ loop94:
 	LSL $3, R13, R15
 	ADD R15, R10, R15
 	CMP R15, R12
-	BEQ done99
+	BEQ done101
 
-loop97:
+loop99:
 	ADD $0, R12, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R12, R16
@@ -14859,25 +15450,25 @@ loop97:
 	ADD $384, R11, R11
 	ADD $8, R12, R12
 	CMP R15, R12
-	BNE loop97
+	BNE loop99
 
-done99:
+done101:
 	ADD $8, R9, R9
 	CMP R14, R9
-	BNE loop94
+	BNE loop96
 
-done96:
+done98:
 	MOVD 16(RSP), R11
 	MOVD 32(RSP), R12
 
-endif90:
+endif92:
 
 	// remaining sums
-
-loop100:
 	MOVD 112(R7), R6
 	CMP R6, R8
-	BGE done102
+	BGE done104
+
+loop102:
 
 	// tile of sums
 	MOVD 104(R7), R6
@@ -14906,14 +15497,232 @@ loop100:
 	FMOVQ 1248(R10), F14
 	FMOVQ 1264(R10), F15
 
-	// sender to a tile
-	MOVD $384, R16
-	MUL R16, R9, R9
-	ADD R9, R6, R9
-	CMP R9, R6
-	BEQ done105
+	// senders to a tile
+	CMP $4, R9
+	BLT done107
 
-loop103:
+loop105:
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 0(R13), F20
+	FMOVQ 16(R13), F21
+	FMOVQ 32(R13), F22
+	FMOVQ 48(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 64(R13), F20
+	FMOVQ 80(R13), F21
+	FMOVQ 96(R13), F22
+	FMOVQ 112(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 128(R13), F20
+	FMOVQ 144(R13), F21
+	FMOVQ 160(R13), F22
+	FMOVQ 176(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 192(R13), F20
+	FMOVQ 208(R13), F21
+	FMOVQ 224(R13), F22
+	FMOVQ 240(R13), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 384(R6), F16
+	FMOVQ 400(R6), F17
+	FMOVQ 416(R6), F18
+	FMOVQ 432(R6), F19
+	FMOVQ 256(R13), F20
+	FMOVQ 272(R13), F21
+	FMOVQ 288(R13), F22
+	FMOVQ 304(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 320(R13), F20
+	FMOVQ 336(R13), F21
+	FMOVQ 352(R13), F22
+	FMOVQ 368(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 384(R13), F20
+	FMOVQ 400(R13), F21
+	FMOVQ 416(R13), F22
+	FMOVQ 432(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 448(R13), F20
+	FMOVQ 464(R13), F21
+	FMOVQ 480(R13), F22
+	FMOVQ 496(R13), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 768(R6), F16
+	FMOVQ 784(R6), F17
+	FMOVQ 800(R6), F18
+	FMOVQ 816(R6), F19
+	FMOVQ 512(R13), F20
+	FMOVQ 528(R13), F21
+	FMOVQ 544(R13), F22
+	FMOVQ 560(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 576(R13), F20
+	FMOVQ 592(R13), F21
+	FMOVQ 608(R13), F22
+	FMOVQ 624(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 640(R13), F20
+	FMOVQ 656(R13), F21
+	FMOVQ 672(R13), F22
+	FMOVQ 688(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 704(R13), F20
+	FMOVQ 720(R13), F21
+	FMOVQ 736(R13), F22
+	FMOVQ 752(R13), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 1152(R6), F16
+	FMOVQ 1168(R6), F17
+	FMOVQ 1184(R6), F18
+	FMOVQ 1200(R6), F19
+	FMOVQ 768(R13), F20
+	FMOVQ 784(R13), F21
+	FMOVQ 800(R13), F22
+	FMOVQ 816(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
+	FMOVQ 832(R13), F20
+	FMOVQ 848(R13), F21
+	FMOVQ 864(R13), F22
+	FMOVQ 880(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
+	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
+	FMOVQ 896(R13), F20
+	FMOVQ 912(R13), F21
+	FMOVQ 928(R13), F22
+	FMOVQ 944(R13), F23
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	FMOVQ 960(R13), F20
+	FMOVQ 976(R13), F21
+	FMOVQ 992(R13), F22
+	FMOVQ 1008(R13), F23
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	ADD $1024, R13, R13
+	ADD $1536, R6, R6
+	SUB $4, R9, R9
+	CMP $4, R9
+	BGE loop105
+
+done107:
+
+	// senders to a tile
+	CMP $1, R9
+	BLT done110
+
+loop108:
 	FMOVQ 0(R6), F16
 	FMOVQ 16(R6), F17
 	FMOVQ 32(R6), F18
@@ -14968,10 +15777,11 @@ loop103:
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	ADD $256, R13, R13
 	ADD $384, R6, R6
-	CMP R9, R6
-	BNE loop103
+	SUB $1, R9, R9
+	CMP $1, R9
+	BGE loop108
 
-done105:
+done110:
 	FMOVQ F0, 128(R10)
 	FMOVQ F1, 144(R10)
 	FMOVQ F2, 160(R10)
@@ -14989,12 +15799,14 @@ done105:
 	FMOVQ F14, 1312(R10)
 	FMOVQ F15, 1328(R10)
 	ADD $4, R8, R8
-	B loop100
+	MOVD 112(R7), R6
+	CMP R6, R8
+	BLT loop102
 
-done102:
+done104:
 	MOVD 48(R7), R6
 	CMP $0, R6
-	BEQ else106
+	BEQ else111
 	MOVD 64(R7), R6
 	FMOVQ 384(R2), F1
 	FMOVQ 400(R2), F2
@@ -15010,18 +15822,18 @@ done102:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay5720
-	FMOVQ 240(R19), F0
+	BNE stay5931
+	FMOVQ 224(R19), F0
 	FMOVQ 0(R19), F5
 	FMOVQ 32(R19), F6
-	B done110
+	B done115
 
-stay5720:
-	FMOVQ 240(R19), F0
+stay5931:
+	FMOVQ 224(R19), F0
 	FMOVQ 0(R19), F6
 	FMOVQ 32(R19), F7
 
-loop108:
+loop113:
 	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
 	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
@@ -15057,11 +15869,11 @@ loop108:
 	ADD $64, R6, R6
 	ADD $384, R8, R8
 	CMP R9, R8
-	BNE loop108
+	BNE loop113
 	VMOV V6.B16, V5.B16
 	VMOV V7.B16, V6.B16
 
-done110:
+done115:
 	FMOVQ F1, 384(R2)
 	FMOVQ F2, 400(R2)
 	FMOVQ F3, 416(R2)
@@ -15074,22 +15886,22 @@ done110:
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BNE stay5767
+	BNE stay5978
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
-	B done113
+	B done118
 
-stay5767:
+stay5978:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-loop111:
+loop116:
 	MOVD 104(R2), R8
 	CMP $0, R8
-	BEQ else114
+	BEQ else119
 	MOVD 32(R2), R8
 	CMP $2, R8
-	BGT else116
+	BGT else121
 	MOVD 96(R2), R8
 
 	// tile of a layer
@@ -15099,7 +15911,7 @@ loop111:
 	MOVD 56(R2), R12
 	MOVD 24(R2), R13
 
-loop118:
+loop123:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -15114,9 +15926,9 @@ loop118:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done123
+	BEQ done128
 
-loop121:
+loop126:
 	FMOVQ 0(R14), F8
 	FMOVQ 16(R14), F9
 	FMOVQ 32(R14), F10
@@ -15144,9 +15956,9 @@ loop121:
 	ADD $8, R8, R8
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop121
+	BNE loop126
 
-done123:
+done128:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -15159,13 +15971,13 @@ done123:
 	ADD $128, R11, R11
 	SUB $2, R12, R12
 	CMP $0, R12
-	BLE done120
-	B loop118
+	BLE done125
+	B loop123
 
-done120:
-	B endif117
+done125:
+	B endif122
 
-else116:
+else121:
 	MOVD 96(R2), R8
 
 	// tile of a layer
@@ -15175,7 +15987,7 @@ else116:
 	MOVD 56(R2), R12
 	MOVD 24(R2), R13
 
-loop124:
+loop129:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -15198,9 +16010,9 @@ loop124:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done129
+	BEQ done134
 
-loop127:
+loop132:
 	FMOVQ 0(R14), F16
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
@@ -15248,9 +16060,9 @@ loop127:
 	ADD $16, R8, R8
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop127
+	BNE loop132
 
-done129:
+done134:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -15271,15 +16083,15 @@ done129:
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
-	BLE done126
-	B loop124
+	BLE done131
+	B loop129
 
-done126:
+done131:
 
-endif117:
-	B endif115
+endif122:
+	B endif120
 
-else114:
+else119:
 	MOVD 72(R2), R8
 
 	// tile of a layer
@@ -15289,7 +16101,7 @@ else114:
 	MOVD 56(R2), R12
 	MOVD 24(R2), R13
 
-loop130:
+loop135:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -15312,9 +16124,9 @@ loop130:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done135
+	BEQ done140
 
-loop133:
+loop138:
 	FMOVQ 0(R14), F16
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
@@ -15370,9 +16182,9 @@ loop133:
 	ADD $256, R8, R8
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop133
+	BNE loop138
 
-done135:
+done140:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -15393,17 +16205,17 @@ done135:
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
-	BLE done132
-	B loop130
+	BLE done137
+	B loop135
 
-done132:
+done137:
 
-endif115:
+endif120:
 
 	// Leaks of a layer
 	MOVD 128(R2), R8
 	CMP $0, R8
-	BEQ endif136
+	BEQ endif141
 	MOVD 24(R2), R8
 	MOVD 120(R2), R9
 	MOVD 128(R2), R10
@@ -15411,9 +16223,9 @@ endif115:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done139
+	BEQ done144
 
-loop137:
+loop142:
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -15457,25 +16269,25 @@ loop137:
 	ADD $64, R8, R8
 	ADD $192, R9, R9
 	CMP R10, R9
-	BNE loop137
+	BNE loop142
 
-done139:
+done144:
 
-endif136:
+endif141:
 
 	// Inside of a layer
 	MOVD 152(R2), R8
 	CMP $0, R8
-	BEQ endif140
+	BEQ endif145
 	MOVD 24(R2), R8
 	MOVD 144(R2), R9
 	MOVD 152(R2), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done143
+	BEQ done148
 
-loop141:
+loop146:
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -15495,17 +16307,17 @@ loop141:
 	ADD $64, R8, R8
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop141
+	BNE loop146
 
-done143:
+done148:
 
-endif140:
+endif145:
 
 	// curve of a layer
 	MOVD 24(R2), R8
 	MOVD 32(R2), R9
 
-loop144:
+loop149:
 	ADD $192, R2, R16
 	VLD1R (R16), [V0.S4]
 	ADD $196, R2, R16
@@ -15639,24 +16451,24 @@ loop144:
 	ADD $64, R8, R8
 	SUB $1, R9, R9
 	CMP $0, R9
-	BLE done146
-	B loop144
+	BLE done151
+	B loop149
 
-done146:
+done151:
 
 	// Outside of a layer
 	MOVD 176(R2), R8
 	CMP $0, R8
-	BEQ endif147
+	BEQ endif152
 	MOVD 24(R2), R8
 	MOVD 168(R2), R9
 	MOVD 176(R2), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done150
+	BEQ done155
 
-loop148:
+loop153:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -15686,14 +16498,14 @@ loop148:
 	ADD $64, R8, R8
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop148
+	BNE loop153
 
-done150:
+done155:
 
-endif147:
+endif152:
 	MOVD 256(R2), R8
 	CMP $0, R8
-	BEQ endif151
+	BEQ endif156
 
 	// receiver of Rules
 	MOVD 0(R2), R8
@@ -15706,9 +16518,9 @@ endif147:
 	MOVD 32(R2), R11
 	MOVD $0, R12
 	CMP R11, R12
-	BGE done154
+	BGE done159
 
-loop152:
+loop157:
 	MOVD 24(R2), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
@@ -15736,9 +16548,9 @@ loop152:
 	LSL $6, R9, R15
 	ADD R15, R8, R15
 	CMP R15, R14
-	BEQ done157
+	BEQ done162
 
-loop155:
+loop160:
 	FMOVQ 0(R10), F10
 	FMOVQ 16(R10), F11
 	FMOVQ 32(R10), F12
@@ -15819,19 +16631,19 @@ loop155:
 	ADD $256, R10, R10
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop155
+	BNE loop160
 
-done157:
+done162:
 	ADD $1, R12, R12
 	CMP R11, R12
-	BLT loop152
+	BLT loop157
 
-done154:
+done159:
 
-endif151:
+endif156:
 	MOVD 280(R2), R8
 	CMP $0, R8
-	BEQ endif158
+	BEQ endif163
 
 	// receiver of SharedRules
 	MOVD 0(R2), R8
@@ -15844,9 +16656,9 @@ endif151:
 	MOVD 32(R2), R11
 	MOVD $0, R12
 	CMP R11, R12
-	BGE done161
+	BGE done166
 
-loop159:
+loop164:
 	MOVD 24(R2), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
@@ -15874,9 +16686,9 @@ loop159:
 	LSL $6, R9, R15
 	ADD R15, R8, R15
 	CMP R15, R14
-	BEQ done164
+	BEQ done169
 
-loop162:
+loop167:
 	ADD $0, R10, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
@@ -15949,30 +16761,30 @@ loop162:
 	ADD $16, R10, R10
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop162
+	BNE loop167
 
-done164:
+done169:
 	ADD $1, R12, R12
 	CMP R11, R12
-	BLT loop159
+	BLT loop164
 
-done161:
+done166:
 
-endif158:
+endif163:
 
 	// Feedback of a layer
 	MOVD 328(R2), R8
 	CMP $0, R8
-	BEQ endif165
+	BEQ endif170
 	MOVD 24(R2), R8
 	MOVD 320(R2), R9
 	MOVD 328(R2), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done168
+	BEQ done173
 
-loop166:
+loop171:
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F2
@@ -15984,19 +16796,19 @@ loop166:
 	ADD $64, R8, R8
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop166
+	BNE loop171
 
-done168:
+done173:
 
-endif165:
+endif170:
 	ADD $344, R2, R2
 	CMP R6, R2
-	BNE loop111
+	BNE loop116
 
-done113:
-	B endif107
+done118:
+	B endif112
 
-else106:
+else111:
 
 	// activate another neuron
 	MOVD 128(R7), R6
@@ -16005,28 +16817,28 @@ else106:
 	MUL R16, R8, R8
 	ADD R8, R6, R8
 	CMP R8, R6
-	BNE stay6566
-	FMOVQ 256(R19), F0
-	FMOVQ 272(R19), F1
-	FMOVQ 160(R19), F2
-	FMOVQ 288(R19), F3
-	FMOVQ 304(R19), F4
-	FMOVQ 320(R19), F5
-	FMOVQ 336(R19), F6
-	FMOVQ 352(R19), F7
-	B done171
+	BNE stay6777
+	FMOVQ 240(R19), F0
+	FMOVQ 256(R19), F1
+	FMOVQ 144(R19), F2
+	FMOVQ 272(R19), F3
+	FMOVQ 288(R19), F4
+	FMOVQ 304(R19), F5
+	FMOVQ 320(R19), F6
+	FMOVQ 336(R19), F7
+	B done176
 
-stay6566:
-	FMOVQ 256(R19), F0
-	FMOVQ 272(R19), F1
-	FMOVQ 160(R19), F2
-	FMOVQ 288(R19), F3
-	FMOVQ 304(R19), F4
-	FMOVQ 320(R19), F5
-	FMOVQ 336(R19), F6
-	FMOVQ 352(R19), F7
+stay6777:
+	FMOVQ 240(R19), F0
+	FMOVQ 256(R19), F1
+	FMOVQ 144(R19), F2
+	FMOVQ 272(R19), F3
+	FMOVQ 288(R19), F4
+	FMOVQ 304(R19), F5
+	FMOVQ 320(R19), F6
+	FMOVQ 336(R19), F7
 
-loop169:
+loop174:
 	FMOVQ 128(R6), F8
 	FMOVQ 144(R6), F9
 	FMOVQ 160(R6), F10
@@ -16089,12 +16901,12 @@ loop169:
 	FMOVQ F11, 48(R6)
 	ADD $384, R6, R6
 	CMP R8, R6
-	BNE loop169
+	BNE loop174
 
-done171:
+done176:
 	MOVBU 176(R7), R6
 	CMP $0, R6
-	BEQ else172
+	BEQ else177
 	FMOVQ 384(R2), F8
 	FMOVQ 400(R2), F9
 	FMOVQ 416(R2), F10
@@ -16109,18 +16921,18 @@ done171:
 	MUL R16, R8, R8
 	ADD R8, R6, R8
 	CMP R8, R6
-	BNE stay6643
-	FMOVQ 240(R19), F12
+	BNE stay6854
+	FMOVQ 224(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
-	B done176
+	B done181
 
-stay6643:
-	FMOVQ 240(R19), F13
+stay6854:
+	FMOVQ 224(R19), F13
 	FMOVQ 0(R19), F14
 	FMOVQ 32(R19), F15
 
-loop174:
+loop179:
 	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	WORD $0x4ead9d29 // mul v9.4s, v9.4s, v13.4s
 	WORD $0x4ead9d4a // mul v10.4s, v10.4s, v13.4s
@@ -16215,19 +17027,19 @@ loop174:
 	FMOVQ F19, 48(R6)
 	ADD $384, R6, R6
 	CMP R8, R6
-	BNE loop174
+	BNE loop179
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 	VMOV V15.B16, V14.B16
 
-done176:
+done181:
 	FMOVQ F8, 384(R2)
 	FMOVQ F9, 400(R2)
 	FMOVQ F10, 416(R2)
 	FMOVQ F11, 432(R2)
-	B endif173
+	B endif178
 
-else172:
+else177:
 	FMOVQ 384(R2), F8
 	FMOVQ 400(R2), F9
 	FMOVQ 416(R2), F10
@@ -16242,18 +17054,18 @@ else172:
 	MUL R16, R8, R8
 	ADD R8, R6, R8
 	CMP R8, R6
-	BNE stay6756
-	FMOVQ 240(R19), F3
+	BNE stay6967
+	FMOVQ 224(R19), F3
 	FMOVQ 0(R19), F12
 	FMOVQ 32(R19), F13
-	B done179
+	B done184
 
-stay6756:
-	FMOVQ 240(R19), F3
+stay6967:
+	FMOVQ 224(R19), F3
 	FMOVQ 0(R19), F13
 	FMOVQ 32(R19), F14
 
-loop177:
+loop182:
 	WORD $0x4ea39d08 // mul v8.4s, v8.4s, v3.4s
 	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
 	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
@@ -16298,7 +17110,7 @@ loop177:
 	WORD $0x6e34de98 // fmul v24.4s, v20.4s, v20.4s
 	WORD $0x6e35deb9 // fmul v25.4s, v21.4s, v21.4s
 	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
-	FMOVQ 288(R19), F27
+	FMOVQ 272(R19), F27
 	WORD $0x4e3bd6fc // fadd v28.4s, v23.4s, v27.4s
 	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
 	WORD $0x4e3bd73e // fadd v30.4s, v25.4s, v27.4s
@@ -16349,11 +17161,11 @@ loop177:
 	FMOVQ F18, 48(R6)
 	ADD $384, R6, R6
 	CMP R8, R6
-	BNE loop177
+	BNE loop182
 	VMOV V13.B16, V12.B16
 	VMOV V14.B16, V13.B16
 
-done179:
+done184:
 	FMOVQ F8, 384(R2)
 	FMOVQ F9, 400(R2)
 	FMOVQ F10, 416(R2)
@@ -16362,10 +17174,10 @@ done179:
 	VMOV V12.B16, V13.B16
 	VMOV V3.B16, V12.B16
 
-endif173:
+endif178:
 	MOVBU 177(R7), R2
 	CMP $0, R2
-	BEQ endif180
+	BEQ endif185
 
 	// clamp a sensory neuron
 	MOVD 0(R7), R2
@@ -16374,9 +17186,9 @@ endif173:
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BEQ done183
+	BEQ done188
 
-loop181:
+loop186:
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -16391,14 +17203,14 @@ loop181:
 	FMOVQ F3, 48(R2)
 	ADD $384, R2, R2
 	CMP R6, R2
-	BNE loop181
+	BNE loop186
 
-done183:
+done188:
 
-endif180:
+endif185:
 	MOVBU 178(R7), R2
 	CMP $0, R2
-	BEQ endif184
+	BEQ endif189
 
 	// activations for learning
 	ADD $180, R7, R16
@@ -16409,9 +17221,9 @@ endif180:
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BEQ done187
+	BEQ done192
 
-loop185:
+loop190:
 	FMOVQ 320(R2), F0
 	FMOVQ 336(R2), F2
 	FMOVQ 352(R2), F3
@@ -16438,18 +17250,18 @@ loop185:
 	FMOVQ F4, 368(R2)
 	ADD $384, R2, R2
 	CMP R6, R2
-	BNE loop185
+	BNE loop190
 
-done187:
+done192:
 	MOVD 128(R7), R2
 	MOVD 136(R7), R6
 	MOVD $384, R16
 	MUL R16, R6, R6
 	ADD R6, R2, R6
 	CMP R6, R2
-	BEQ done190
+	BEQ done195
 
-loop188:
+loop193:
 	FMOVQ 320(R2), F0
 	FMOVQ 336(R2), F1
 	FMOVQ 352(R2), F2
@@ -16468,9 +17280,9 @@ loop188:
 	FMOVQ F3, 368(R2)
 	ADD $384, R2, R2
 	CMP R6, R2
-	BNE loop188
+	BNE loop193
 
-done190:
+done195:
 
 	// plain Hebb update
 	MOVD 104(R7), R2
@@ -16482,16 +17294,16 @@ done190:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay6953
-	FMOVQ 128(R19), F0
+	BNE stay7164
+	FMOVQ 112(R19), F0
 	FMOVQ 32(R19), F1
-	B done193
+	B done198
 
-stay6953:
-	FMOVQ 128(R19), F0
+stay7164:
+	FMOVQ 112(R19), F0
 	FMOVQ 32(R19), F1
 
-loop191:
+loop196:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16545,9 +17357,9 @@ loop191:
 	FMOVQ F5, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop191
+	BNE loop196
 
-done193:
+done198:
 
 	// post-synaptic update
 	MOVD 104(R7), R2
@@ -16559,9 +17371,9 @@ done193:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done196
+	BEQ done201
 
-loop194:
+loop199:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16611,9 +17423,9 @@ loop194:
 	FMOVQ F4, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop194
+	BNE loop199
 
-done196:
+done201:
 
 	// pre-synaptic update
 	MOVD 104(R7), R2
@@ -16625,9 +17437,9 @@ done196:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done199
+	BEQ done204
 
-loop197:
+loop202:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16677,9 +17489,9 @@ loop197:
 	FMOVQ F4, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop197
+	BNE loop202
 
-done199:
+done204:
 
 	// covariance update
 	MOVD 104(R7), R2
@@ -16701,20 +17513,20 @@ done199:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay7142
-	FMOVQ 160(R19), F1
-	FMOVQ 0(R19), F2
-	FMOVQ 368(R19), F3
+	BNE stay7353
+	FMOVQ 144(R19), F1
+	FMOVQ 352(R19), F2
+	FMOVQ 0(R19), F3
 	FMOVQ 32(R19), F4
-	B done202
+	B done207
 
-stay7142:
-	FMOVQ 160(R19), F6
-	FMOVQ 0(R19), F7
-	FMOVQ 368(R19), F8
+stay7353:
+	FMOVQ 144(R19), F6
+	FMOVQ 352(R19), F7
+	FMOVQ 0(R19), F8
 	FMOVQ 32(R19), F9
 
-loop200:
+loop205:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -16780,14 +17592,14 @@ loop200:
 	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
 	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
 	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	WORD $0x6ea7e54a // fcmgt v10.4s, v10.4s, v7.4s
-	WORD $0x6ea7e56b // fcmgt v11.4s, v11.4s, v7.4s
-	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
-	WORD $0x6ea7e5ad // fcmgt v13.4s, v13.4s, v7.4s
-	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
-	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
-	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
-	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
+	WORD $0x6ea8e54a // fcmgt v10.4s, v10.4s, v8.4s
+	WORD $0x6ea8e56b // fcmgt v11.4s, v11.4s, v8.4s
+	WORD $0x6ea8e58c // fcmgt v12.4s, v12.4s, v8.4s
+	WORD $0x6ea8e5ad // fcmgt v13.4s, v13.4s, v8.4s
+	WORD $0x6e671d2a // bsl v10.16b, v9.16b, v7.16b
+	WORD $0x6e671d2b // bsl v11.16b, v9.16b, v7.16b
+	WORD $0x6e671d2c // bsl v12.16b, v9.16b, v7.16b
+	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
 	ADD R13, R6, R14
 	FMOVQ 0(R14), F18
 	FMOVQ 16(R14), F19
@@ -16824,26 +17636,26 @@ loop200:
 	FMOVQ F13, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop200
+	BNE loop205
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done202:
+done207:
 	VMOV V4.B16, V14.B16
 
-endif184:
+endif189:
 	MOVD R11, 16(RSP)
 	MOVD R12, 32(RSP)
 
-endif107:
+endif112:
 	MOVD 24(R7), R2
 	FMOVQ 0(R2), F1
 	FMOVQ 16(R2), F2
 	FMOVQ 32(R2), F3
 	FMOVQ 48(R2), F4
-	FMOVQ 160(R19), F6
+	FMOVQ 144(R19), F6
 	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
@@ -16867,11 +17679,11 @@ endif107:
 	FMOVQ F4, 496(R3)
 	ADD $48, R4, R4
 	CMP R5, R4
-	BEQ stay7283
+	BEQ stay7494
 	VMOV V6.B16, V0.B16
 	B loop7
 
-stay7283:
+stay7494:
 	VMOV V6.B16, V0.B16
 
 done9:
@@ -16883,22 +17695,22 @@ done9:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay7290
+	BNE stay7501
 	FMOVQ 0(R19), F0
-	FMOVQ 32(R19), F1
-	FMOVQ 224(R19), F2
+	FMOVQ 208(R19), F1
+	FMOVQ 32(R19), F2
 	MOVD 16(RSP), R2
 	MOVD 32(RSP), R3
-	B done205
+	B done210
 
-stay7290:
+stay7501:
 	FMOVQ 0(R19), F0
-	FMOVQ 32(R19), F1
-	FMOVQ 224(R19), F2
+	FMOVQ 208(R19), F1
+	FMOVQ 32(R19), F2
 	MOVD 16(RSP), R2
 	MOVD 32(RSP), R3
 
-loop203:
+loop208:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 384(R7), F3
@@ -16925,12 +17737,12 @@ loop203:
 	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
 	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
 	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
-	FMOVQ 384(R19), F19
+	FMOVQ 368(R19), F19
 	WORD $0x6e33ddf4 // fmul v20.4s, v15.4s, v19.4s
 	WORD $0x6e33de15 // fmul v21.4s, v16.4s, v19.4s
 	WORD $0x6e33de36 // fmul v22.4s, v17.4s, v19.4s
 	WORD $0x6e33de57 // fmul v23.4s, v18.4s, v19.4s
-	FMOVQ 400(R19), F24
+	FMOVQ 384(R19), F24
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
@@ -16939,7 +17751,7 @@ loop203:
 	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
 	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
 	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
-	FMOVQ 416(R19), F25
+	FMOVQ 400(R19), F25
 	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
@@ -16948,16 +17760,16 @@ loop203:
 	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
 	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
 	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
-	WORD $0x4e21d694 // fadd v20.4s, v20.4s, v1.4s
-	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
-	WORD $0x4e21d6d6 // fadd v22.4s, v22.4s, v1.4s
-	WORD $0x4e21d6f7 // fadd v23.4s, v23.4s, v1.4s
-	FMOVQ 432(R19), F26
+	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x4e22d6f7 // fadd v23.4s, v23.4s, v2.4s
+	FMOVQ 416(R19), F26
 	WORD $0x6e3addfb // fmul v27.4s, v15.4s, v26.4s
 	WORD $0x6e3ade1c // fmul v28.4s, v16.4s, v26.4s
 	WORD $0x6e3ade3d // fmul v29.4s, v17.4s, v26.4s
 	WORD $0x6e3ade5e // fmul v30.4s, v18.4s, v26.4s
-	FMOVQ 448(R19), F26
+	FMOVQ 432(R19), F26
 	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
 	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
@@ -16966,7 +17778,7 @@ loop203:
 	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
 	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
 	WORD $0x6e32dfde // fmul v30.4s, v30.4s, v18.4s
-	FMOVQ 464(R19), F26
+	FMOVQ 448(R19), F26
 	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 	WORD $0x4e3ad79c // fadd v28.4s, v28.4s, v26.4s
 	WORD $0x4e3ad7bd // fadd v29.4s, v29.4s, v26.4s
@@ -16975,10 +17787,10 @@ loop203:
 	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
 	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
 	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
-	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
-	WORD $0x4e21d610 // fadd v16.4s, v16.4s, v1.4s
-	WORD $0x4e21d631 // fadd v17.4s, v17.4s, v1.4s
-	WORD $0x4e21d652 // fadd v18.4s, v18.4s, v1.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e22d610 // fadd v16.4s, v16.4s, v2.4s
+	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
 	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
 	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
 	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
@@ -16995,13 +17807,13 @@ loop203:
 	WORD $0x6e35de19 // fmul v25.4s, v16.4s, v21.4s
 	WORD $0x6e36de38 // fmul v24.4s, v17.4s, v22.4s
 	WORD $0x6e37de53 // fmul v19.4s, v18.4s, v23.4s
-	WORD $0x6e2bdf62 // fmul v2.4s, v27.4s, v11.4s
-	WORD $0x6e2cdf81 // fmul v1.4s, v28.4s, v12.4s
+	WORD $0x6e2bdf61 // fmul v1.4s, v27.4s, v11.4s
+	WORD $0x6e2cdf82 // fmul v2.4s, v28.4s, v12.4s
 	WORD $0x6e2ddfa0 // fmul v0.4s, v29.4s, v13.4s
 	FMOVQ F6, 48(RSP)
 	WORD $0x6e2edfc6 // fmul v6.4s, v30.4s, v14.4s
-	WORD $0x4ea2d75a // fsub v26.4s, v26.4s, v2.4s
-	WORD $0x4ea1d739 // fsub v25.4s, v25.4s, v1.4s
+	WORD $0x4ea1d75a // fsub v26.4s, v26.4s, v1.4s
+	WORD $0x4ea2d739 // fsub v25.4s, v25.4s, v2.4s
 	WORD $0x4ea0d718 // fsub v24.4s, v24.4s, v0.4s
 	WORD $0x4ea6d666 // fsub v6.4s, v19.4s, v6.4s
 	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
@@ -17028,12 +17840,12 @@ loop203:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	FMOVQ 160(R19), F19
+	FMOVQ 144(R19), F19
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	FMOVQ 480(R19), F20
+	FMOVQ 464(R19), F20
 	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
 	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
 	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
@@ -17109,16 +17921,16 @@ loop203:
 	LSL $3, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7486
+	BNE stay7697
 	FMOVQ F13, 48(RSP)
 	FMOVQ F14, 64(RSP)
 	FMOVQ F15, 80(RSP)
 	FMOVQ F16, 96(RSP)
 	FMOVQ F17, 112(RSP)
 	FMOVQ F18, 128(RSP)
-	B done208
+	B done213
 
-stay7486:
+stay7697:
 	FMOVQ F13, 48(RSP)
 	FMOVQ F14, 64(RSP)
 	FMOVQ F15, 80(RSP)
@@ -17126,7 +17938,7 @@ stay7486:
 	FMOVQ F17, 112(RSP)
 	FMOVQ F18, 128(RSP)
 
-loop206:
+loop211:
 	MOVD 0(R8), R10
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
@@ -17167,7 +17979,7 @@ loop206:
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next207
+	CBZ R16, next212
 	WORD $0x4ebb1eb5 // orr v21.16b, v21.16b, v27.16b
 	WORD $0x4ebc1ed6 // orr v22.16b, v22.16b, v28.16b
 	WORD $0x4ebd1ef7 // orr v23.16b, v23.16b, v29.16b
@@ -17175,7 +17987,7 @@ loop206:
 	ADD $344, R0, R16
 	VLD1R (R16), [V30.S4]
 	FMOVQ F24, 144(RSP)
-	FMOVQ 144(R19), F24
+	FMOVQ 128(R19), F24
 	WORD $0x4e38c652 // fmaxnm v18.4s, v18.4s, v24.4s
 	WORD $0x4e38c673 // fmaxnm v19.4s, v19.4s, v24.4s
 	WORD $0x4e38c694 // fmaxnm v20.4s, v20.4s, v24.4s
@@ -17227,12 +18039,12 @@ loop206:
 	FMOVQ F15, 128(RSP)
 	FMOVQ 144(RSP), F24
 
-next207:
+next212:
 	ADD $8, R8, R8
 	CMP R9, R8
-	BNE loop206
+	BNE loop211
 
-done208:
+done213:
 	WORD $0x4e2bd50b // fadd v11.4s, v8.4s, v11.4s
 	WORD $0x4e2cd52c // fadd v12.4s, v9.4s, v12.4s
 	FMOVQ 48(RSP), F13
@@ -17257,7 +18069,7 @@ done208:
 	WORD $0x6eb81e47 // bit v7.16b, v18.16b, v24.16b
 	MOVBU 208(R0), R8
 	CMP $0, R8
-	BEQ else209
+	BEQ else214
 
 	// push back in a box
 	MOVD 160(R0), R8
@@ -17342,9 +18154,9 @@ done208:
 	WORD $0x4eb61db6 // orr v22.16b, v13.16b, v22.16b
 	WORD $0x4eb71dd7 // orr v23.16b, v14.16b, v23.16b
 	WORD $0x4eb81d78 // orr v24.16b, v11.16b, v24.16b
-	B endif210
+	B endif215
 
-else209:
+else214:
 	FMOVQ 0(R19), F0
 	WORD $0x4ea0340b // cmgt v11.4s, v0.4s, v0.4s
 	VMOV V11.B16, V12.B16
@@ -17357,14 +18169,14 @@ else209:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7670
-	FMOVQ 160(R19), F1
-	B done213
+	BNE stay7881
+	FMOVQ 144(R19), F1
+	B done218
 
-stay7670:
-	FMOVQ 160(R19), F1
+stay7881:
+	FMOVQ 144(R19), F1
 
-loop211:
+loop216:
 	ADD $0, R8, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R8, R16
@@ -17439,9 +18251,9 @@ loop211:
 	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop211
+	BNE loop216
 
-done213:
+done218:
 
 	// push back from a segment
 	MOVD 184(R0), R8
@@ -17449,20 +18261,20 @@ done213:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7742
+	BNE stay7953
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
-	B done216
+	B done221
 
-stay7742:
+stay7953:
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
 
-loop214:
+loop219:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -17546,16 +18358,16 @@ loop214:
 	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
 	MOVBU 153(R0), R10
 	CMP $0, R10
-	BNE next215
+	BNE next220
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next215
+	CBZ R16, next220
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
-	FMOVQ 144(R19), F29
+	FMOVQ 128(R19), F29
 	WORD $0x4e3dc694 // fmaxnm v20.4s, v20.4s, v29.4s
 	WORD $0x4e3dc6b5 // fmaxnm v21.4s, v21.4s, v29.4s
 	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
@@ -17594,12 +18406,12 @@ loop214:
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
 	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
 
-next215:
+next220:
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop214
+	BNE loop219
 
-done216:
+done221:
 	FMOVQ 160(RSP), F21
 	WORD $0x4eb51d75 // orr v21.16b, v11.16b, v21.16b
 	FMOVQ 176(RSP), F22
@@ -17609,10 +18421,10 @@ done216:
 	FMOVQ 144(RSP), F24
 	WORD $0x4eb81dd8 // orr v24.16b, v14.16b, v24.16b
 
-endif210:
+endif215:
 	MOVBU 147(R0), R8
 	CMP $0, R8
-	BEQ else217
+	BEQ else222
 	FMOVQ 0(R6), F11
 	FMOVQ 16(R6), F12
 	FMOVQ 32(R6), F13
@@ -17629,15 +18441,15 @@ endif210:
 	WORD $0x6eb61e04 // bit v4.16b, v16.16b, v22.16b
 	WORD $0x6eb71e25 // bit v5.16b, v17.16b, v23.16b
 	WORD $0x6eb81e47 // bit v7.16b, v18.16b, v24.16b
-	B endif218
+	B endif223
 
-else217:
+else222:
 	WORD $0x4eb61eab // orr v11.16b, v21.16b, v22.16b
 	WORD $0x4eb71d6b // orr v11.16b, v11.16b, v23.16b
 	WORD $0x4eb81d6b // orr v11.16b, v11.16b, v24.16b
 	WORD $0x0e61297f // xtn v31.4h, v11.4s
 	FMOVD F31, R16
-	CBZ R16, endif219
+	CBZ R16, endif224
 	FMOVQ 0(R6), F11
 	FMOVQ 16(R6), F12
 	FMOVQ 32(R6), F13
@@ -17679,16 +18491,16 @@ else217:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7932
-	FMOVQ 128(R19), F0
-	FMOVQ 144(R19), F1
-	B done222
+	BNE stay8143
+	FMOVQ 112(R19), F0
+	FMOVQ 128(R19), F1
+	B done227
 
-stay7932:
-	FMOVQ 128(R19), F0
-	FMOVQ 144(R19), F1
+stay8143:
+	FMOVQ 112(R19), F0
+	FMOVQ 128(R19), F1
 
-loop220:
+loop225:
 	ADD $0, R8, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R8, R16
@@ -17743,9 +18555,9 @@ loop220:
 	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop220
+	BNE loop225
 
-done222:
+done227:
 
 	// jam in a segment
 	MOVD 184(R0), R8
@@ -17753,20 +18565,20 @@ done222:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay7990
+	BNE stay8201
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
-	B done225
+	B done230
 
-stay7990:
+stay8201:
 	FMOVQ F21, 160(RSP)
 	FMOVQ F22, 176(RSP)
 	FMOVQ F23, 192(RSP)
 	FMOVQ F24, 144(RSP)
 
-loop223:
+loop228:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -17850,9 +18662,9 @@ loop223:
 	WORD $0x4ea01dce // orr v14.16b, v14.16b, v0.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop223
+	BNE loop228
 
-done225:
+done230:
 	ADD $352, R0, R16
 	VLD1R (R16), [V15.S4]
 	VMOV V15.B16, V16.B16
@@ -17866,24 +18678,24 @@ done225:
 	LSL $3, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay8079
+	BNE stay8290
 	FMOVQ 0(R19), F0
-	FMOVQ 160(R19), F1
+	FMOVQ 144(R19), F1
 	FMOVQ 160(RSP), F2
 	FMOVQ 176(RSP), F20
 	FMOVQ 192(RSP), F21
 	FMOVQ 144(RSP), F22
-	B done228
+	B done233
 
-stay8079:
+stay8290:
 	FMOVQ 0(R19), F0
-	FMOVQ 160(R19), F1
+	FMOVQ 144(R19), F1
 	FMOVQ 160(RSP), F2
 	FMOVQ 176(RSP), F20
 	FMOVQ 192(RSP), F21
 	FMOVQ 144(RSP), F22
 
-loop226:
+loop231:
 	MOVD 0(R8), R10
 	FMOVQ 0(R10), F23
 	FMOVQ 16(R10), F24
@@ -17923,9 +18735,9 @@ loop226:
 	WORD $0x6ebe1f53 // bit v19.16b, v26.16b, v30.16b
 	ADD $8, R8, R8
 	CMP R9, R8
-	BNE loop226
+	BNE loop231
 
-done228:
+done233:
 	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
 	WORD $0x6eb1e5f1 // fcmgt v17.4s, v15.4s, v17.4s
 	WORD $0x6eb2e5f2 // fcmgt v18.4s, v15.4s, v18.4s
@@ -17959,14 +18771,14 @@ done228:
 	VMOV V22.B16, V24.B16
 	VMOV V20.B16, V22.B16
 
-endif219:
+endif224:
 
-endif218:
-	FMOVQ 32(R19), F1
-	WORD $0x4e211eab // and v11.16b, v21.16b, v1.16b
-	WORD $0x4e211ecc // and v12.16b, v22.16b, v1.16b
-	WORD $0x4e211eed // and v13.16b, v23.16b, v1.16b
-	WORD $0x4e211f0e // and v14.16b, v24.16b, v1.16b
+endif223:
+	FMOVQ 32(R19), F2
+	WORD $0x4e221eab // and v11.16b, v21.16b, v2.16b
+	WORD $0x4e221ecc // and v12.16b, v22.16b, v2.16b
+	WORD $0x4e221eed // and v13.16b, v23.16b, v2.16b
+	WORD $0x4e221f0e // and v14.16b, v24.16b, v2.16b
 	FMOVQ F11, 512(R7)
 	FMOVQ F12, 528(R7)
 	FMOVQ F13, 544(R7)
@@ -17984,29 +18796,29 @@ endif218:
 	WORD $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6e2059ce // mvn v14.16b, v14.16b
-	FMOVQ 224(R19), F2
-	WORD $0x6eeb1c48 // bif v8.16b, v2.16b, v11.16b
-	WORD $0x6eec1c49 // bif v9.16b, v2.16b, v12.16b
-	WORD $0x6eed1c4a // bif v10.16b, v2.16b, v13.16b
-	WORD $0x6eee1c46 // bif v6.16b, v2.16b, v14.16b
+	FMOVQ 208(R19), F1
+	WORD $0x6eeb1c28 // bif v8.16b, v1.16b, v11.16b
+	WORD $0x6eec1c29 // bif v9.16b, v1.16b, v12.16b
+	WORD $0x6eed1c2a // bif v10.16b, v1.16b, v13.16b
+	WORD $0x6eee1c26 // bif v6.16b, v1.16b, v14.16b
 	FMOVQ F8, 128(R7)
 	FMOVQ F9, 144(R7)
 	FMOVQ F10, 160(R7)
 	FMOVQ F6, 176(R7)
-	WORD $0x6eeb1c43 // bif v3.16b, v2.16b, v11.16b
-	WORD $0x6eec1c44 // bif v4.16b, v2.16b, v12.16b
-	WORD $0x6eed1c45 // bif v5.16b, v2.16b, v13.16b
+	WORD $0x6eeb1c23 // bif v3.16b, v1.16b, v11.16b
+	WORD $0x6eec1c24 // bif v4.16b, v1.16b, v12.16b
+	WORD $0x6eed1c25 // bif v5.16b, v1.16b, v13.16b
 	VMOV V14.B16, V6.B16
-	WORD $0x6e621ce6 // bsl v6.16b, v7.16b, v2.16b
+	WORD $0x6e611ce6 // bsl v6.16b, v7.16b, v1.16b
 	FMOVQ F3, 192(R7)
 	FMOVQ F4, 208(R7)
 	FMOVQ F5, 224(R7)
 	FMOVQ F6, 240(R7)
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop203
+	BNE loop208
 
-done205:
+done210:
 
 	// settle
 	MOVD 0(R1), R4
@@ -18015,9 +18827,9 @@ done205:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done231
+	BEQ done236
 
-loop229:
+loop234:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 128(R7), F1
@@ -18041,9 +18853,9 @@ loop229:
 	LSL $3, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done234
+	BEQ done239
 
-loop232:
+loop237:
 	MOVD 0(R8), R10
 	FMOVQ 128(R10), F0
 	FMOVQ 144(R10), F14
@@ -18083,9 +18895,9 @@ loop232:
 	WORD $0x6eb41e0d // bit v13.16b, v16.16b, v20.16b
 	ADD $8, R8, R8
 	CMP R9, R8
-	BNE loop232
+	BNE loop237
 
-done234:
+done239:
 	WORD $0x6eaae52a // fcmgt v10.4s, v9.4s, v10.4s
 	WORD $0x6eabe52b // fcmgt v11.4s, v9.4s, v11.4s
 	WORD $0x6eace52c // fcmgt v12.4s, v9.4s, v12.4s
@@ -18141,7 +18953,7 @@ done234:
 	WORD $0x6ef01e88 // bif v8.16b, v20.16b, v16.16b
 	MOVBU 151(R0), R8
 	CMP $0, R8
-	BEQ endif235
+	BEQ endif240
 	FMOVQ 0(R6), F13
 	FMOVQ 16(R6), F14
 	FMOVQ 32(R6), F15
@@ -18204,7 +19016,7 @@ done234:
 	FMOVQ F16, 1056(R6)
 	FMOVQ F17, 1072(R6)
 
-endif235:
+endif240:
 	FMOVQ F1, 0(R6)
 	FMOVQ F2, 16(R6)
 	FMOVQ F3, 32(R6)
@@ -18219,7 +19031,7 @@ endif235:
 	FMOVQ F0, 752(R7)
 	MOVBU 148(R0), R6
 	CMP $0, R6
-	BEQ endif236
+	BEQ endif241
 	FMOVQ 256(R7), F1
 	FMOVQ 272(R7), F2
 	FMOVQ 288(R7), F3
@@ -18241,8 +19053,8 @@ endif235:
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, endif237
-	FMOVQ 496(R19), F5
+	CBZ R16, endif242
+	FMOVQ 480(R19), F5
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
 	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
@@ -18262,17 +19074,17 @@ endif235:
 	MOVD $1, R6
 	MOVB R6, 32(R1)
 
-endif237:
+endif242:
 
-endif236:
+endif241:
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop229
+	BNE loop234
 
-done231:
+done236:
 	MOVBU 420(R0), R4
 	CMP $0, R4
-	BEQ endif238
+	BEQ endif243
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -18293,9 +19105,9 @@ done231:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done241
+	BEQ done246
 
-loop239:
+loop244:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 0(R6), F13
@@ -18336,9 +19148,9 @@ loop239:
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop239
+	BNE loop244
 
-done241:
+done246:
 	FMOVQ 32(R19), F13
 	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
@@ -18360,9 +19172,9 @@ done241:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done244
+	BEQ done249
 
-loop242:
+loop247:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 0(R6), F9
@@ -18441,24 +19253,24 @@ loop242:
 	FMOVQ F12, 368(R7)
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop242
+	BNE loop247
 
-done244:
+done249:
 
-endif238:
+endif243:
 	MOVD 264(R0), R4
 	MOVD 272(R0), R5
 	LSL $6, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay8575
+	BNE stay8786
 	FMOVQ 32(R19), F1
-	B done247
+	B done252
 
-stay8575:
+stay8786:
 	FMOVQ 32(R19), F1
 
-loop245:
+loop250:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
@@ -18471,9 +19283,9 @@ loop245:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done250
+	BEQ done255
 
-loop248:
+loop253:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 256(R9), F6
@@ -18528,8 +19340,8 @@ loop248:
 	WORD $0x6e35e6d6 // fcmge v22.4s, v22.4s, v21.4s
 	MOVBU 20(R4), R10
 	CMP $0, R10
-	BEQ endif251
-	FMOVQ 128(R19), F22
+	BEQ endif256
+	FMOVQ 112(R19), F22
 	WORD $0x4e361d4a // and v10.16b, v10.16b, v22.16b
 	WORD $0x4e361d6b // and v11.16b, v11.16b, v22.16b
 	WORD $0x4e361d8c // and v12.16b, v12.16b, v22.16b
@@ -18556,7 +19368,7 @@ loop248:
 	WORD $0x4e311daa // and v10.16b, v13.16b, v17.16b
 	VMOV V10.B16, V22.B16
 
-endif251:
+endif256:
 	WORD $0x4e261ee6 // and v6.16b, v23.16b, v6.16b
 	WORD $0x4e271f07 // and v7.16b, v24.16b, v7.16b
 	WORD $0x4e281f28 // and v8.16b, v25.16b, v8.16b
@@ -18601,9 +19413,9 @@ endif251:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop248
+	BNE loop253
 
-done250:
+done255:
 	ADD $48, R4, R16
 	VLD1R (R16), [V6.S4]
 	WORD $0x4e21c4c6 // fmaxnm v6.4s, v6.4s, v1.4s
@@ -18616,10 +19428,10 @@ done250:
 	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
 	WORD $0x0e6128df // xtn v31.4h, v6.4s
 	FMOVD F31, R16
-	CBZ R16, next246
+	CBZ R16, next251
 	MOVBU 60(R4), R6
 	CMP $0, R6
-	BEQ endif252
+	BEQ endif257
 	WORD $0x4ea03406 // cmgt v6.4s, v0.4s, v0.4s
 	VMOV V6.B16, V7.B16
 	VMOV V6.B16, V8.B16
@@ -18632,14 +19444,14 @@ done250:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay8723
-	FMOVQ 224(R19), F10
-	B done255
+	BNE stay8934
+	FMOVQ 208(R19), F10
+	B done260
 
-stay8723:
-	FMOVQ 224(R19), F10
+stay8934:
+	FMOVQ 208(R19), F10
 
-loop253:
+loop258:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 0(R8), F11
@@ -18684,9 +19496,9 @@ loop253:
 	FMOVQ F14, 112(R9)
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop253
+	BNE loop258
 
-done255:
+done260:
 
 	// wait for a free start
 	MOVD 0(R1), R6
@@ -18695,9 +19507,9 @@ done255:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done258
+	BEQ done263
 
-loop256:
+loop261:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 512(R8), F10
@@ -18721,9 +19533,9 @@ loop256:
 	LSL $3, R10, R10
 	ADD R10, R8, R10
 	CMP R10, R8
-	BEQ done261
+	BEQ done266
 
-loop259:
+loop264:
 	MOVD 0(R8), R11
 	FMOVQ 0(R11), F23
 	FMOVQ 16(R11), F24
@@ -18763,9 +19575,9 @@ loop259:
 	WORD $0x6ebe1f56 // bit v22.16b, v26.16b, v30.16b
 	ADD $8, R8, R8
 	CMP R10, R8
-	BNE loop259
+	BNE loop264
 
-done261:
+done266:
 	WORD $0x6eb3e64a // fcmgt v10.4s, v18.4s, v19.4s
 	WORD $0x6eb4e64b // fcmgt v11.4s, v18.4s, v20.4s
 	WORD $0x6eb5e64c // fcmgt v12.4s, v18.4s, v21.4s
@@ -18800,15 +19612,15 @@ done261:
 	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop256
+	BNE loop261
 
-done258:
+done263:
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
 
-endif252:
+endif257:
 
 	// obey a zone
 	MOVD 0(R1), R6
@@ -18817,9 +19629,9 @@ endif252:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done264
+	BEQ done269
 
-loop262:
+loop267:
 	MOVD 0(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 256(R9), F6
@@ -18842,7 +19654,7 @@ loop262:
 	MOVWU 32(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif265
+	BEQ endif270
 	FMOVQ 320(R8), F10
 	FMOVQ 336(R8), F11
 	FMOVQ 352(R8), F12
@@ -18868,7 +19680,7 @@ loop262:
 	FMOVQ F8, 352(R8)
 	FMOVQ F9, 368(R8)
 
-endif265:
+endif270:
 	FMOVQ 576(R9), F6
 	FMOVQ 592(R9), F7
 	FMOVQ 608(R9), F8
@@ -18887,7 +19699,7 @@ endif265:
 	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
 	MOVBU 52(R4), R10
 	CMP $0, R10
-	BEQ endif266
+	BEQ endif271
 	FMOVQ 640(R9), F10
 	FMOVQ 656(R9), F11
 	FMOVQ 672(R9), F12
@@ -18907,7 +19719,7 @@ endif265:
 	VMOV V22.B16, V25.B16
 	MOVBU 53(R4), R10
 	CMP $0, R10
-	BEQ endif267
+	BEQ endif272
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
@@ -18927,10 +19739,10 @@ endif265:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif267:
+endif272:
 	MOVBU 58(R4), R10
 	CMP $0, R10
-	BEQ endif268
+	BEQ endif273
 	FMOVQ 768(R9), F10
 	FMOVQ 784(R9), F11
 	FMOVQ 800(R9), F12
@@ -18944,11 +19756,11 @@ endif267:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif268:
+endif273:
 	MOVBU 54(R4), R10
 	CMP $0, R10
-	BEQ endif269
-	FMOVQ 128(R19), F10
+	BEQ endif274
+	FMOVQ 112(R19), F10
 	WORD $0x4e2a1dcb // and v11.16b, v14.16b, v10.16b
 	WORD $0x4e2a1dec // and v12.16b, v15.16b, v10.16b
 	WORD $0x4e2a1e0d // and v13.16b, v16.16b, v10.16b
@@ -18966,10 +19778,10 @@ endif268:
 	WORD $0x6e2ddf18 // fmul v24.4s, v24.4s, v13.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif269:
+endif274:
 	MOVBU 55(R4), R10
 	CMP $0, R10
-	BEQ endif270
+	BEQ endif275
 	WORD $0x4e32d5ca // fadd v10.4s, v14.4s, v18.4s
 	WORD $0x4e33d5eb // fadd v11.4s, v15.4s, v19.4s
 	WORD $0x4e34d60c // fadd v12.4s, v16.4s, v20.4s
@@ -18983,15 +19795,15 @@ endif269:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif270:
+endif275:
 	MOVBU 56(R4), R10
 	CMP $0, R10
-	BEQ endif271
+	BEQ endif276
 	WORD $0x4eb2d5ca // fsub v10.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5eb // fsub v11.4s, v15.4s, v19.4s
 	WORD $0x4eb4d60c // fsub v12.4s, v16.4s, v20.4s
 	WORD $0x4eb5d62d // fsub v13.4s, v17.4s, v21.4s
-	FMOVQ 128(R19), F14
+	FMOVQ 112(R19), F14
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
 	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
@@ -19009,10 +19821,10 @@ endif270:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif271:
+endif276:
 	MOVBU 57(R4), R10
 	CMP $0, R10
-	BEQ endif272
+	BEQ endif277
 	FMOVQ 1088(R8), F10
 	FMOVQ 1104(R8), F11
 	FMOVQ 1120(R8), F12
@@ -19110,14 +19922,14 @@ endif271:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
 
-endif272:
+endif277:
 	WORD $0x4e361cca // and v10.16b, v6.16b, v22.16b
 	WORD $0x4e371ceb // and v11.16b, v7.16b, v23.16b
 	WORD $0x4e381d0c // and v12.16b, v8.16b, v24.16b
 	WORD $0x4e391d2d // and v13.16b, v9.16b, v25.16b
 	MOVBU 61(R4), R10
 	CMP $0, R10
-	BEQ else273
+	BEQ else278
 	FMOVQ 832(R8), F14
 	FMOVQ 848(R8), F15
 	FMOVQ 864(R8), F16
@@ -19130,9 +19942,9 @@ endif272:
 	FMOVQ F11, 848(R8)
 	FMOVQ F12, 864(R8)
 	FMOVQ F13, 880(R8)
-	B endif274
+	B endif279
 
-else273:
+else278:
 	FMOVQ 704(R9), F14
 	FMOVQ 720(R9), F15
 	FMOVQ 736(R9), F16
@@ -19146,14 +19958,14 @@ else273:
 	FMOVQ F12, 736(R9)
 	FMOVQ F13, 752(R9)
 
-endif274:
+endif279:
 
-endif266:
+endif271:
 	MOVWU 36(R4), R10
 	MOVBU 61(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ next263
+	BEQ next268
 	ADD $36, R4, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
@@ -19174,14 +19986,14 @@ endif266:
 	FMOVQ F10, 496(R8)
 	MOVBU 59(R4), R10
 	CMP $0, R10
-	BEQ endif275
+	BEQ endif280
 	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
 	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
 	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
 	WORD $0x0e61295f // xtn v31.4h, v10.4s
 	FMOVD F31, R16
-	CBZ R16, endif276
-	FMOVQ 496(R19), F10
+	CBZ R16, endif281
+	FMOVQ 480(R19), F10
 	WORD $0x6e2a1ccb // eor v11.16b, v6.16b, v10.16b
 	WORD $0x6e2a1cec // eor v12.16b, v7.16b, v10.16b
 	WORD $0x6e2a1d0d // eor v13.16b, v8.16b, v10.16b
@@ -19201,18 +20013,18 @@ endif266:
 	MOVD $1, R9
 	MOVB R9, 32(R1)
 
-endif276:
+endif281:
 
-endif275:
+endif280:
 	MOVBU 60(R4), R9
 	CMP $0, R9
-	BEQ endif277
+	BEQ endif282
 	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
 	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
 	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
 	WORD $0x0e61295f // xtn v31.4h, v10.4s
 	FMOVD F31, R16
-	CBZ R16, next263
+	CBZ R16, next268
 	FMOVQ 512(R8), F10
 	FMOVQ 528(R8), F11
 	FMOVQ 544(R8), F12
@@ -19278,21 +20090,21 @@ endif275:
 	FMOVQ F8, 224(R8)
 	FMOVQ F9, 240(R8)
 
-endif277:
+endif282:
 
-next263:
+next268:
 	ADD $48, R6, R6
 	CMP R7, R6
-	BNE loop262
+	BNE loop267
 
-done264:
+done269:
 
-next246:
+next251:
 	ADD $64, R4, R4
 	CMP R5, R4
-	BNE loop245
+	BNE loop250
 
-done247:
+done252:
 
 	// add up a cycle
 	MOVD 0(R1), R4
@@ -19301,9 +20113,9 @@ done247:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done280
+	BEQ done285
 
-loop278:
+loop283:
 	MOVD 0(R4), R6
 	MOVD 16(R4), R7
 	FMOVQ 704(R7), F0
@@ -19324,7 +20136,7 @@ loop278:
 	FMOVQ F7, 304(R6)
 	MOVBU 150(R0), R7
 	CMP $0, R7
-	BEQ endif281
+	BEQ endif286
 	FMOVQ 832(R6), F4
 	FMOVQ 848(R6), F5
 	FMOVQ 864(R6), F6
@@ -19355,12 +20167,12 @@ loop278:
 	FMOVQ F0, 864(R6)
 	FMOVQ F0, 880(R6)
 
-endif281:
+endif286:
 	ADD $48, R4, R4
 	CMP R5, R4
-	BNE loop278
+	BNE loop283
 
-done280:
+done285:
 	ADD $1, R3, R3
 	MOVBU 32(R1), R4
 	CMP $0, R4
@@ -19371,6 +20183,49 @@ done280:
 
 done3:
 	MOVD R3, 40(R1)
+	RET
+
+TEXT ·fillLanesNEON(SB), $0-56
+	MOVD $neon<>(SB), R19
+	MOVD table_base+0(FP), R0
+	MOVD table_len+8(FP), R1
+	MOVD values_base+24(FP), R2
+	MOVD chosen+48(FP), R3
+	FMOVQ 0(R3), F0
+	FMOVQ 16(R3), F1
+	FMOVQ 32(R3), F2
+	FMOVQ 48(R3), F3
+	FMOVQ 0(R19), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	WORD $0x4ea43421 // cmgt v1.4s, v1.4s, v4.4s
+	WORD $0x4ea43442 // cmgt v2.4s, v2.4s, v4.4s
+	WORD $0x4ea43463 // cmgt v3.4s, v3.4s, v4.4s
+	LSL $6, R1, R1
+	ADD R1, R0, R1
+	CMP R1, R0
+	BEQ done3
+
+loop1:
+	ADD $0, R2, R16
+	VLD1R (R16), [V4.S4]
+	FMOVQ 0(R0), F5
+	FMOVQ 16(R0), F6
+	FMOVQ 32(R0), F7
+	FMOVQ 48(R0), F8
+	WORD $0x6ea01c85 // bit v5.16b, v4.16b, v0.16b
+	WORD $0x6ea11c86 // bit v6.16b, v4.16b, v1.16b
+	WORD $0x6ea21c87 // bit v7.16b, v4.16b, v2.16b
+	WORD $0x6ee31d04 // bif v4.16b, v8.16b, v3.16b
+	FMOVQ F5, 0(R0)
+	FMOVQ F6, 16(R0)
+	FMOVQ F7, 32(R0)
+	FMOVQ F4, 48(R0)
+	ADD $4, R2, R2
+	ADD $64, R0, R0
+	CMP R1, R0
+	BNE loop1
+
+done3:
 	RET
 
 DATA neon<>+0(SB)/8, $0x0000000000000000
@@ -19387,54 +20242,52 @@ DATA neon<>+80(SB)/8, $0x3f3504f33f3504f3
 DATA neon<>+88(SB)/8, $0x3f3504f33f3504f3
 DATA neon<>+96(SB)/8, $0x358637bd358637bd
 DATA neon<>+104(SB)/8, $0x358637bd358637bd
-DATA neon<>+112(SB)/8, $0xb58637bdb58637bd
-DATA neon<>+120(SB)/8, $0xb58637bdb58637bd
-DATA neon<>+128(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+136(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+144(SB)/8, $0x3c23d70a3c23d70a
-DATA neon<>+152(SB)/8, $0x3c23d70a3c23d70a
-DATA neon<>+160(SB)/8, $0x3f0000003f000000
-DATA neon<>+168(SB)/8, $0x3f0000003f000000
-DATA neon<>+176(SB)/8, $0x3eaaaaab3eaaaaab
-DATA neon<>+184(SB)/8, $0x3eaaaaab3eaaaaab
-DATA neon<>+192(SB)/8, $0x3e2aaaab3e2aaaab
-DATA neon<>+200(SB)/8, $0x3e2aaaab3e2aaaab
-DATA neon<>+208(SB)/8, $0xc9742400c9742400
-DATA neon<>+216(SB)/8, $0xc9742400c9742400
-DATA neon<>+224(SB)/8, $0x4974240049742400
-DATA neon<>+232(SB)/8, $0x4974240049742400
-DATA neon<>+240(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+248(SB)/8, $0x2c9277b52c9277b5
-DATA neon<>+256(SB)/8, $0xc1100000c1100000
-DATA neon<>+264(SB)/8, $0xc1100000c1100000
-DATA neon<>+272(SB)/8, $0x4110000041100000
-DATA neon<>+280(SB)/8, $0x4110000041100000
-DATA neon<>+288(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+296(SB)/8, $0x4412a01d4412a01d
-DATA neon<>+304(SB)/8, $0x42950e4742950e47
-DATA neon<>+312(SB)/8, $0x42950e4742950e47
-DATA neon<>+320(SB)/8, $0x47b1564247b15642
-DATA neon<>+328(SB)/8, $0x47b1564247b15642
-DATA neon<>+336(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+344(SB)/8, $0x46b1517d46b1517d
-DATA neon<>+352(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+360(SB)/8, $0x461ac37c461ac37c
-DATA neon<>+368(SB)/8, $0x3089705f3089705f
-DATA neon<>+376(SB)/8, $0x3089705f3089705f
-DATA neon<>+384(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+392(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+400(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+408(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+416(SB)/8, $0xbf000000bf000000
-DATA neon<>+424(SB)/8, $0xbf000000bf000000
-DATA neon<>+432(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+440(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+448(SB)/8, $0x3c0888893c088889
-DATA neon<>+456(SB)/8, $0x3c0888893c088889
-DATA neon<>+464(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+472(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+480(SB)/8, $0x3fc000003fc00000
-DATA neon<>+488(SB)/8, $0x3fc000003fc00000
-DATA neon<>+496(SB)/8, $0xffffffffffffffff
-DATA neon<>+504(SB)/8, $0xffffffffffffffff
-GLOBL neon<>(SB), RODATA|NOPTR, $512
+DATA neon<>+112(SB)/8, $0x7fffffff7fffffff
+DATA neon<>+120(SB)/8, $0x7fffffff7fffffff
+DATA neon<>+128(SB)/8, $0x3c23d70a3c23d70a
+DATA neon<>+136(SB)/8, $0x3c23d70a3c23d70a
+DATA neon<>+144(SB)/8, $0x3f0000003f000000
+DATA neon<>+152(SB)/8, $0x3f0000003f000000
+DATA neon<>+160(SB)/8, $0x3eaaaaab3eaaaaab
+DATA neon<>+168(SB)/8, $0x3eaaaaab3eaaaaab
+DATA neon<>+176(SB)/8, $0x3e2aaaab3e2aaaab
+DATA neon<>+184(SB)/8, $0x3e2aaaab3e2aaaab
+DATA neon<>+192(SB)/8, $0xc9742400c9742400
+DATA neon<>+200(SB)/8, $0xc9742400c9742400
+DATA neon<>+208(SB)/8, $0x4974240049742400
+DATA neon<>+216(SB)/8, $0x4974240049742400
+DATA neon<>+224(SB)/8, $0x2c9277b52c9277b5
+DATA neon<>+232(SB)/8, $0x2c9277b52c9277b5
+DATA neon<>+240(SB)/8, $0xc1100000c1100000
+DATA neon<>+248(SB)/8, $0xc1100000c1100000
+DATA neon<>+256(SB)/8, $0x4110000041100000
+DATA neon<>+264(SB)/8, $0x4110000041100000
+DATA neon<>+272(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+280(SB)/8, $0x4412a01d4412a01d
+DATA neon<>+288(SB)/8, $0x42950e4742950e47
+DATA neon<>+296(SB)/8, $0x42950e4742950e47
+DATA neon<>+304(SB)/8, $0x47b1564247b15642
+DATA neon<>+312(SB)/8, $0x47b1564247b15642
+DATA neon<>+320(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+328(SB)/8, $0x46b1517d46b1517d
+DATA neon<>+336(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+344(SB)/8, $0x461ac37c461ac37c
+DATA neon<>+352(SB)/8, $0x3089705f3089705f
+DATA neon<>+360(SB)/8, $0x3089705f3089705f
+DATA neon<>+368(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+376(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+384(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+392(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+400(SB)/8, $0xbf000000bf000000
+DATA neon<>+408(SB)/8, $0xbf000000bf000000
+DATA neon<>+416(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+424(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+432(SB)/8, $0x3c0888893c088889
+DATA neon<>+440(SB)/8, $0x3c0888893c088889
+DATA neon<>+448(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+456(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+464(SB)/8, $0x3fc000003fc00000
+DATA neon<>+472(SB)/8, $0x3fc000003fc00000
+DATA neon<>+480(SB)/8, $0xffffffffffffffff
+DATA neon<>+488(SB)/8, $0xffffffffffffffff
+GLOBL neon<>(SB), RODATA|NOPTR, $496

@@ -214,6 +214,9 @@ const (
 // A Vector has a number for each lane. It is as long as a cache line.
 type Vector [Lanes]float32
 
+// A Choice has 1 for some lanes, and 0 for the rest.
+type Choice [Lanes]int32
+
 // Robots has a Robot in each lane. It holds no pointer, so that the allocator aligns it to a cache line.
 type Robots struct {
 	X, Y, Cos, Sin, Earned Vector

@@ -1,43 +1,48 @@
 package sim
 
 import (
-	"slices"
 	"unsafe"
 
+	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/neural"
 )
 
 // networks copies the paper's networks into lanes, and keeps each rule's list of weight updates current.
 type networks struct {
 	Networks
+	kernel kernel.Kernel
 	source *neural.Network
-	rates  []Vector // those of all rules, one after another
+	genes  []Vector // what no epoch changes: the Weights of a static network, or the rates of all rules, one after another
 
 	// By synapse, in package neural's order.
 	places  []int32 // in Weights
 	updates []WeightUpdate
 	sizes   []float32 // of a plastic network's first weights
 
-	// The genome that source holds, by synapse.
-	serial int       // counts the genomes so far
-	values []float32 // a static network's weights, or a plastic one's signed rates
-	signs  []float32
-	slots  []int32 // in rates; the spare one where the rate is 0
+	// The genome that was taken last.
+	serial  int       // counts the genomes so far
+	values  []float32 // laid out as genes
+	waiting Choice    // the lanes that are still to get the values
+	signs   []float32 // by synapse
+	rules   []ruleSet // by synapse: its rule, or none if its rate is 0
 
 	lanes [Lanes]struct {
 		serial int
-		slots  []int32
+		rules  []ruleSet
 	}
-	listed int    // the serial when the updates were last listed
-	needed []bool // by slot, while listing them
+	listed int       // the serial when the updates were last listed
+	needed []ruleSet // by synapse, while listing them
 }
 
-func newNetworks(source *neural.Network) *networks {
+// A ruleSet has a bit for each learning rule.
+type ruleSet uint8
+
+func newNetworks(k kernel.Kernel, source *neural.Network) *networks {
 	a := source.Architecture()
-	count, synapses := a.Neurons(), a.Synapses()
+	count := a.Neurons()
 	rows := (count + TileRows - 1) / TileRows * TileRows
 	neurons := make([]Neuron, rows)[:count]
-	n := &networks{source: source, values: make([]float32, synapses), Networks: Networks{
+	n := &networks{kernel: k, source: source, Networks: Networks{
 		Neurons: neurons, Sensory: neurons[:a.Inputs], Others: neurons[a.Inputs:],
 		Left: &neurons[count-2].Activation, Right: &neurons[count-1].Activation,
 		Weights: make([]Vector, rows*count),
@@ -52,9 +57,10 @@ func newNetworks(source *neural.Network) *networks {
 			n.places = append(n.places, int32((to/TileRows*count+from)*TileRows+to%TileRows))
 		}
 	}
-	if n.Plastic {
+	if n.genes = n.Weights; n.Plastic {
 		n.prepareLearning()
 	}
+	n.values = make([]float32, len(n.genes))
 	return n
 }
 
@@ -66,14 +72,14 @@ func (n *networks) prepareLearning() {
 			Weight: uint32(int(place) * vectorSize), From: uint32(i % count * neuronSize), To: uint32(i / count * neuronSize),
 		})
 	}
-	n.rates = make([]Vector, len(n.Rules)*size+1)
-	n.needed = make([]bool, len(n.rates))
+	n.genes = make([]Vector, len(n.Rules)*size)
 	for rule := range n.Rules {
-		n.Rules[rule] = WeightUpdates{Rates: n.rates[rule*size:][:size], Updates: make([]WeightUpdate, 0, synapses)}
+		n.Rules[rule] = WeightUpdates{Rates: n.genes[rule*size:][:size], Updates: make([]WeightUpdate, 0, synapses)}
 	}
-	n.sizes, n.signs, n.slots = make([]float32, synapses), make([]float32, synapses), make([]int32, synapses)
+	n.sizes, n.signs = make([]float32, synapses), make([]float32, synapses)
+	n.rules, n.needed = make([]ruleSet, synapses), make([]ruleSet, synapses)
 	for lane := range n.lanes {
-		n.lanes[lane].slots = slices.Repeat([]int32{n.spare()}, synapses)
+		n.lanes[lane].rules = make([]ruleSet, synapses)
 	}
 }
 
@@ -82,30 +88,37 @@ func (n *networks) prepareLearning() {
 func (n *networks) shareWith(twin laneNetworks) *networks {
 	switch twin, ok := twin.(*networks); {
 	case ok && n.Plastic:
-		n.rates, n.Rules = twin.rates, twin.Rules
+		n.genes, n.Rules = twin.genes, twin.Rules
 	case ok:
-		n.Weights = twin.Weights
+		n.genes, n.Weights = twin.genes, twin.Weights
 	}
 	return n
 }
 
-// spare is the slot of rates that no update reads.
-func (n *networks) spare() int32 { return int32(len(n.rates) - 1) }
-
 func (n *networks) takeGenome() {
+	n.fill()
 	n.serial++
 	if !n.Plastic {
 		for i, s := range n.source.Synapses() {
-			n.values[i] = s.Signed(s.Strength)
+			n.values[n.places[i]] = s.Signed(s.Strength)
 		}
 		return
 	}
+	clear(n.values)
 	for i, s := range n.source.Synapses() {
-		slot := int32(int(s.Rule)*len(n.Weights)) + n.places[i]
+		rule := ruleSet(1) << s.Rule
 		if s.Rate == 0 {
-			slot = n.spare()
+			rule = 0
 		}
-		n.values[i], n.signs[i], n.slots[i] = s.Signed(s.Rate), s.Signed(1), slot
+		n.values[int(s.Rule)*len(n.Weights)+int(n.places[i])], n.signs[i], n.rules[i] = s.Signed(s.Rate), s.Signed(1), rule
+	}
+}
+
+// fill copies the genome into all the lanes that wait for it, which costs no more than one lane would.
+func (n *networks) fill() {
+	if n.waiting != (Choice{}) {
+		fillLanes(n.kernel, n.genes, n.values, &n.waiting)
+		n.waiting = Choice{}
 	}
 }
 
@@ -121,28 +134,19 @@ func (n *networks) reset(lane int, seed uint64) {
 		neuron := &n.Neurons[i]
 		neuron.Activation[lane], neuron.Y[lane], neuron.Bias[lane] = 0, 0, bias
 	}
-	weights, rates, values, held := n.Weights, n.rates, n.values, &n.lanes[lane]
-	switch {
-	case held.serial == n.serial:
-	case n.Plastic:
-		for i, slot := range n.slots {
-			rates[held.slots[i]][lane] = 0
-			rates[slot][lane] = values[i]
-		}
-		copy(held.slots, n.slots)
-	default:
-		for i, place := range n.places {
-			weights[place][lane] = values[i]
-		}
+	if held := &n.lanes[lane]; held.serial != n.serial {
+		held.serial, n.waiting[lane] = n.serial, 1
+		copy(held.rules, n.rules)
 	}
-	held.serial = n.serial
 	neural.DrawWeights(n.sizes, seed)
+	weights, places, signs := n.Weights, n.places[:len(n.sizes)], n.signs[:len(n.sizes)]
 	for i, size := range n.sizes {
-		weights[n.places[i]][lane] = size * n.signs[i]
+		weights[places[i]][lane] = size * signs[i]
 	}
 }
 
 func (n *networks) prepare(live uint32) *Networks {
+	n.fill()
 	n.listUpdates(live)
 	return &n.Networks
 }
@@ -159,18 +163,16 @@ func (n *networks) listUpdates(live uint32) {
 	for lane := range n.lanes {
 		if held := &n.lanes[lane]; live>>lane&1 != 0 && held.serial != last {
 			last = held.serial
-			for _, slot := range held.slots {
-				n.needed[slot] = true
+			for i, rule := range held.rules {
+				n.needed[i] |= rule
 			}
 		}
 	}
 	for rule := range n.Rules {
-		needed, updates, count := n.needed[rule*len(n.Weights):], n.Rules[rule].Updates[:len(n.updates)], 0
-		for i, place := range n.places {
+		updates, count := n.Rules[rule].Updates[:len(n.updates)], 0
+		for i, rules := range n.needed {
 			updates[count] = n.updates[i] // and overwritten unless needed, which takes no branch
-			if needed[place] {
-				count++
-			}
+			count += int(rules >> rule & 1)
 		}
 		n.Rules[rule].Updates = updates[:count]
 	}

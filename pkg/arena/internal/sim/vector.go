@@ -80,7 +80,7 @@ func newVector(k kernel.Kernel, scene *Scene, sources []*neural.Network, clones 
 		if a.Genes == neural.RealGenes {
 			v.networks = append(v.networks, newLayers(k, source, v.shared).shareWith(twin))
 		} else {
-			v.networks = append(v.networks, newNetworks(source).shareWith(twin))
+			v.networks = append(v.networks, newNetworks(k, source).shareWith(twin))
 		}
 		v.teams.Members = append(v.teams.Members, m)
 	}
