@@ -95,7 +95,7 @@ func (f Film) draw(p pen, frame int) {
 	for _, b := range f.bodies {
 		at, radius := b.track[frame], max(2, vg.Length(b.radius)*p.scale)
 		if b.gone > 0 && frame >= b.gone {
-			b.fill, b.ink = figure.Faded(b.fill, 0.3), figure.Ink
+			b.fill, b.ink = figure.Faded(figure.White, 0.55), figure.Ink
 		}
 		p.disc(b.fill, at, radius)
 		if b.headings != nil {
