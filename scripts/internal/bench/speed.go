@@ -57,7 +57,7 @@ func (b *bench) evolve(workload string) probe {
 
 // census plays a short census, on one thread.
 func (b *bench) census(name string, k kernel.Kernel) probe {
-	const teams, points = 495, 50
+	const teams, points = 495, 250
 	return func(ctx context.Context, s samples) error {
 		done, _, err := b.runAfresh(ctx, "soccer-census", "--threads", "1", "--kernel", string(k), "--set", fmt.Sprint("census.points=", points))
 		s.add(name, teams*points/done.cpu)
