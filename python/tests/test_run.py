@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from conftest import Start, descendants, until
+from conftest import PATIENCE, Start, descendants, until
 
 import brood
 
@@ -134,20 +134,20 @@ def test_a_stopped_interpreter_leaves_no_process_and_the_call_resumes(start: Sta
     until(Path("held").exists)
     assert len(descendants()) >= 3
     python.send_signal(stop)
-    _, said = python.communicate()
+    _, said = python.communicate(timeout=PATIENCE)
     if stop == signal.SIGINT:
         assert "The same call resumes" in said and "KeyboardInterrupt" in said and not descendants()
     until(lambda: not descendants())
 
     Path("hold").unlink()
-    assert "Resuming own" in start(sys.executable, "-c", SCRIPT, stderr=subprocess.PIPE).communicate()[1]
+    assert "Resuming own" in start(sys.executable, "-c", SCRIPT, stderr=subprocess.PIPE).communicate(timeout=PATIENCE)[1]
     assert brood.load("own").digest == brood.run(experiment(generations=20), lambda x: x.sum(), data="whole", threads=1).digest
 
 
 def test_a_terminal_gets_the_progress_bar(start: Start, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = os.openpty()
-    assert start(sys.executable, "-c", SCRIPT, stderr=terminal).wait() == 0
+    assert start(sys.executable, "-c", SCRIPT, stderr=terminal).wait(PATIENCE) == 0
     assert "░" in os.read(screen, 1 << 16).decode(errors="ignore")
     os.close(screen)
     os.close(terminal)
