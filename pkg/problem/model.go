@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/brood/brood/internal/random"
+	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/kernel"
 )
 
@@ -55,16 +56,26 @@ func (m Model) Answer(k kernel.Kernel) ([]byte, error) {
 }
 
 // RandomGenomes returns a case whose inputs are random bits, or reals between -1 and 1.
+// For a contest they are bouts of such genomes, of either side and against one opponent.
 func RandomGenomes(p Scorer) Case {
 	return Case{p, func(seed uint64) []byte {
-		space, stream := p.Space(), random.New(seed)
-		genome := make([]byte, (space.Bits+7)/8)
-		for b := range space.Bits / 8 { // the bits of an incomplete last byte stay zero
-			genome[b] = byte(stream.Uint64())
+		sides := SidesOf(p)
+		if sides == nil {
+			return randomGenome(p.Space(), seed)
 		}
-		for range space.Reals {
-			genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(stream.Float64()-stream.Float64()))
-		}
-		return genome
+		side := int(seed % uint64(len(sides)))
+		opponent := randomGenome(sides[sides.Facing(side)].Space, ^seed)
+		return Bout{side, randomGenome(sides[side].Space, seed), [][]byte{opponent}}.Input()
 	}}
+}
+
+func randomGenome(space evolve.Space, seed uint64) []byte {
+	stream, genome := random.New(seed), make([]byte, (space.Bits+7)/8)
+	for b := range space.Bits / 8 { // the bits of an incomplete last byte stay zero
+		genome[b] = byte(stream.Uint64())
+	}
+	for range space.Reals {
+		genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(stream.Float64()-stream.Float64()))
+	}
+	return genome
 }
