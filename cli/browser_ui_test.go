@@ -29,28 +29,6 @@ evolution:
   generations: 100000
   epochs: 1`
 
-// until waits for an expression to be true, also while the tab goes to another page.
-func (p tab) until(condition string) {
-	p.Helper()
-	for {
-		met, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool](`{
-			const $ = (selector) => document.querySelector(selector);
-			document.readyState === "complete" && Boolean(`+condition+`);
-		}`))
-		if met {
-			return
-		}
-		if sleep(p.ctx, 50*time.Millisecond) != nil {
-			p.Fatalf("waited in vain for %s: %v", condition, err)
-		}
-	}
-}
-
-func (p tab) click(selector string) {
-	p.Helper()
-	p.do(chromedp.Click(chromedp.CSS(selector)))
-}
-
 func (p tab) awaitState(state string) {
 	p.Helper()
 	p.until(`$(".state").textContent === "` + state + `"`)
