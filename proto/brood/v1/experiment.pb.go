@@ -98,7 +98,7 @@ const (
 	Table_TABLE_EVALUATIONS Table = 3
 	// Champions' scores on fresh trials.
 	Table_TABLE_TESTS Table = 4
-	// The filled cells of each replication's archive, by their numbers.
+	// The filled cells of each replication's archive, by their numbers. Under coevolution they hold the past champions.
 	Table_TABLE_ARCHIVE Table = 5
 	// With objectives, the cells of the feasible members of each population that no other dominates.
 	Table_TABLE_FRONT Table = 6
@@ -521,7 +521,9 @@ type ConditionStatus struct {
 	// The replications that have reached the target. Absent if the condition has none.
 	ReachedTarget *uint32 `protobuf:"varint,13,opt,name=reached_target,json=reachedTarget,proto3,oneof" json:"reached_target,omitempty"`
 	// The numbers of the replications whose own optimiser has returned, and so has ended them.
-	Returned      []uint32 `protobuf:"varint,40,rep,packed,name=returned,proto3" json:"returned,omitempty"`
+	Returned []uint32 `protobuf:"varint,40,rep,packed,name=returned,proto3" json:"returned,omitempty"`
+	// A condition with groups has a status for each. They share its hash and its counts, and the label ends in group=NAME.
+	Group         string `protobuf:"bytes,14,opt,name=group,proto3" json:"group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -652,6 +654,13 @@ func (x *ConditionStatus) GetReturned() []uint32 {
 		return x.Returned
 	}
 	return nil
+}
+
+func (x *ConditionStatus) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
 }
 
 // One row of a table.
@@ -839,7 +848,11 @@ type Generation struct {
 	ChampionSeed *uint64 `protobuf:"varint,40,opt,name=champion_seed,json=championSeed,proto3,oneof" json:"champion_seed,omitempty"`
 	Parameters   string  `protobuf:"bytes,41,opt,name=parameters,proto3" json:"parameters,omitempty"`
 	// How many generations earlier the champion was bred and scored. Only a survivor has an age.
-	ChampionAge   uint32 `protobuf:"varint,11,opt,name=champion_age,json=championAge,proto3" json:"champion_age,omitempty"`
+	ChampionAge uint32 `protobuf:"varint,11,opt,name=champion_age,json=championAge,proto3" json:"champion_age,omitempty"`
+	// Where there are groups, each has a row for a generation. Its evaluations count those of both.
+	Group string `protobuf:"bytes,12,opt,name=group,proto3" json:"group,omitempty"`
+	// The store keeps the second group's row inside the first's. A listing takes it out.
+	OtherGroup    *Generation `protobuf:"bytes,13,opt,name=other_group,json=otherGroup,proto3" json:"other_group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -965,6 +978,20 @@ func (x *Generation) GetChampionAge() uint32 {
 	return 0
 }
 
+func (x *Generation) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Generation) GetOtherGroup() *Generation {
+	if x != nil {
+		return x.OtherGroup
+	}
+	return nil
+}
+
 // One entry of an optimiser's archive.
 type Cell struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1040,6 +1067,7 @@ type Individual struct {
 	Score *Score `protobuf:"bytes,5,opt,name=score,proto3" json:"score,omitempty"`
 	// In a Cell: those that a user's own optimiser gave its generation, as a JSON object.
 	Parameters    string `protobuf:"bytes,40,opt,name=parameters,proto3" json:"parameters,omitempty"`
+	Group         string `protobuf:"bytes,6,opt,name=group,proto3" json:"group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1112,6 +1140,13 @@ func (x *Individual) GetScore() *Score {
 func (x *Individual) GetParameters() string {
 	if x != nil {
 		return x.Parameters
+	}
+	return ""
+}
+
+func (x *Individual) GetGroup() string {
+	if x != nil {
+		return x.Group
 	}
 	return ""
 }
@@ -1519,9 +1554,14 @@ type Test struct {
 	// Further figures of the trials, such as the means of the metrics, sorted by name.
 	Series []*Metric `protobuf:"bytes,8,rep,name=series,proto3" json:"series,omitempty"`
 	// Set if the trials were of this cell's occupant, and not of the generation's champion.
-	Cell          *uint32 `protobuf:"varint,9,opt,name=cell,proto3,oneof" json:"cell,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Cell  *uint32 `protobuf:"varint,9,opt,name=cell,proto3,oneof" json:"cell,omitempty"`
+	Group string  `protobuf:"bytes,10,opt,name=group,proto3" json:"group,omitempty"`
+	// Under coevolution: a hash of the champions that it met. Others take their place when the experiment grows.
+	Rivals []byte `protobuf:"bytes,11,opt,name=rivals,proto3" json:"rivals,omitempty"`
+	// Set if it met only the champion of this generation, from its own replication.
+	OpponentGeneration *uint32 `protobuf:"varint,12,opt,name=opponent_generation,json=opponentGeneration,proto3,oneof" json:"opponent_generation,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Test) Reset() {
@@ -1617,6 +1657,27 @@ func (x *Test) GetCell() uint32 {
 	return 0
 }
 
+func (x *Test) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Test) GetRivals() []byte {
+	if x != nil {
+		return x.Rivals
+	}
+	return nil
+}
+
+func (x *Test) GetOpponentGeneration() uint32 {
+	if x != nil && x.OpponentGeneration != nil {
+		return *x.OpponentGeneration
+	}
+	return 0
+}
+
 var File_brood_v1_experiment_proto protoreflect.FileDescriptor
 
 const file_brood_v1_experiment_proto_rawDesc = "" +
@@ -1662,7 +1723,7 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x04unit\x18\x03 \x01(\tR\x04unit\x12\x1b\n" +
 	"\twhy_empty\x18\x04 \x01(\tR\bwhyEmpty\x12\x14\n" +
 	"\x05gauge\x18\x05 \x01(\tR\x05gauge\x12\x1a\n" +
-	"\bheadline\x18\x06 \x01(\bR\bheadline\"\xfa\x03\n" +
+	"\bheadline\x18\x06 \x01(\bR\bheadline\"\x90\x04\n" +
 	"\x0fConditionStatus\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\tR\x04hash\x12\x12\n" +
@@ -1678,7 +1739,8 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\aentropy\x18\v \x01(\x01H\x04R\aentropy\x88\x01\x01\x12(\n" +
 	"\x06series\x18\f \x03(\v2\x10.brood.v1.MetricR\x06series\x12*\n" +
 	"\x0ereached_target\x18\r \x01(\rH\x05R\rreachedTarget\x88\x01\x01\x12\x1a\n" +
-	"\breturned\x18( \x03(\rR\breturnedB\a\n" +
+	"\breturned\x18( \x03(\rR\breturned\x12\x14\n" +
+	"\x05group\x18\x0e \x01(\tR\x05groupB\a\n" +
 	"\x05_bestB\a\n" +
 	"\x05_meanB\b\n" +
 	"\x06_worstB\b\n" +
@@ -1699,7 +1761,7 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"individual\x12$\n" +
 	"\x04test\x18\a \x01(\v2\x0e.brood.v1.TestH\x00R\x04test\x12$\n" +
 	"\x04cell\x18\b \x01(\v2\x0e.brood.v1.CellH\x00R\x04cellB\a\n" +
-	"\x05value\"\xcd\x03\n" +
+	"\x05value\"\x9a\x04\n" +
 	"\n" +
 	"Generation\x12\x1e\n" +
 	"\n" +
@@ -1719,14 +1781,17 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\n" +
 	"parameters\x18) \x01(\tR\n" +
 	"parameters\x12!\n" +
-	"\fchampion_age\x18\v \x01(\rR\vchampionAgeB\x10\n" +
+	"\fchampion_age\x18\v \x01(\rR\vchampionAge\x12\x14\n" +
+	"\x05group\x18\f \x01(\tR\x05group\x125\n" +
+	"\vother_group\x18\r \x01(\v2\x14.brood.v1.GenerationR\n" +
+	"otherGroupB\x10\n" +
 	"\x0e_champion_seed\"r\n" +
 	"\x04Cell\x12\x12\n" +
 	"\x04cell\x18\x01 \x01(\rR\x04cell\x124\n" +
 	"\n" +
 	"individual\x18\x02 \x01(\v2\x14.brood.v1.IndividualR\n" +
 	"individual\x12 \n" +
-	"\vdescriptors\x18\x03 \x03(\x01R\vdescriptors\"\xb5\x01\n" +
+	"\vdescriptors\x18\x03 \x03(\x01R\vdescriptors\"\xcb\x01\n" +
 	"\n" +
 	"Individual\x12\x1e\n" +
 	"\n" +
@@ -1738,7 +1803,8 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x05score\x18\x05 \x01(\v2\x0f.brood.v1.ScoreR\x05score\x12\x1e\n" +
 	"\n" +
 	"parameters\x18( \x01(\tR\n" +
-	"parameters\"\xc5\x01\n" +
+	"parameters\x12\x14\n" +
+	"\x05group\x18\x06 \x01(\tR\x05group\"\xc5\x01\n" +
 	"\x05Score\x12\x18\n" +
 	"\afitness\x18\x01 \x01(\x01R\afitness\x12\x16\n" +
 	"\x06failed\x18\x02 \x01(\bR\x06failed\x12\x1b\n" +
@@ -1768,7 +1834,7 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\x06scored\x18\x02 \x01(\rR\x06scored\x12\x1a\n" +
 	"\bconceded\x18\x03 \x01(\rR\bconceded\x12\x16\n" +
 	"\x06stalls\x18\x04 \x01(\rR\x06stalls\x12\x18\n" +
-	"\aentropy\x18\x05 \x01(\x01R\aentropy\"\x91\x02\n" +
+	"\aentropy\x18\x05 \x01(\x01R\aentropy\"\x8d\x03\n" +
 	"\x04Test\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x01 \x01(\rR\n" +
@@ -1780,8 +1846,13 @@ const file_brood_v1_experiment_proto_rawDesc = "" +
 	"\brecorded\x18\x06 \x01(\x01R\brecorded\x12\x17\n" +
 	"\abest_of\x18\a \x01(\rR\x06bestOf\x12(\n" +
 	"\x06series\x18\b \x03(\v2\x10.brood.v1.MetricR\x06series\x12\x17\n" +
-	"\x04cell\x18\t \x01(\rH\x00R\x04cell\x88\x01\x01B\a\n" +
-	"\x05_cell*~\n" +
+	"\x04cell\x18\t \x01(\rH\x00R\x04cell\x88\x01\x01\x12\x14\n" +
+	"\x05group\x18\n" +
+	" \x01(\tR\x05group\x12\x16\n" +
+	"\x06rivals\x18\v \x01(\fR\x06rivals\x124\n" +
+	"\x13opponent_generation\x18\f \x01(\rH\x01R\x12opponentGeneration\x88\x01\x01B\a\n" +
+	"\x05_cellB\x16\n" +
+	"\x14_opponent_generation*~\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_RUNNING\x10\x01\x12\x10\n" +
@@ -1845,16 +1916,17 @@ var file_brood_v1_experiment_proto_depIdxs = []int32{
 	7,  // 11: brood.v1.Row.cell:type_name -> brood.v1.Cell
 	11, // 12: brood.v1.Generation.series:type_name -> brood.v1.Metric
 	11, // 13: brood.v1.Generation.champion_metrics:type_name -> brood.v1.Metric
-	8,  // 14: brood.v1.Cell.individual:type_name -> brood.v1.Individual
-	9,  // 15: brood.v1.Individual.score:type_name -> brood.v1.Score
-	11, // 16: brood.v1.Score.metrics:type_name -> brood.v1.Metric
-	10, // 17: brood.v1.Score.arrays:type_name -> brood.v1.Array
-	11, // 18: brood.v1.Test.series:type_name -> brood.v1.Metric
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	6,  // 14: brood.v1.Generation.other_group:type_name -> brood.v1.Generation
+	8,  // 15: brood.v1.Cell.individual:type_name -> brood.v1.Individual
+	9,  // 16: brood.v1.Individual.score:type_name -> brood.v1.Score
+	11, // 17: brood.v1.Score.metrics:type_name -> brood.v1.Metric
+	10, // 18: brood.v1.Score.arrays:type_name -> brood.v1.Array
+	11, // 19: brood.v1.Test.series:type_name -> brood.v1.Metric
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_experiment_proto_init() }

@@ -1037,6 +1037,52 @@ func (x *Shared) GetTasks() []uint32 {
 	return nil
 }
 
+// The shared input of a generation under coevolution. Each task brings its own side and genome.
+type Opponents struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each side, the genomes that it meets, one after another.
+	BySide        [][]byte `protobuf:"bytes,1,rep,name=by_side,json=bySide,proto3" json:"by_side,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Opponents) Reset() {
+	*x = Opponents{}
+	mi := &file_brood_v1_work_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Opponents) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Opponents) ProtoMessage() {}
+
+func (x *Opponents) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_work_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Opponents.ProtoReflect.Descriptor instead.
+func (*Opponents) Descriptor() ([]byte, []int) {
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Opponents) GetBySide() [][]byte {
+	if x != nil {
+		return x.BySide
+	}
+	return nil
+}
+
 // The shared input of a generation whose genomes are drawn round a mean.
 type Samples struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -1050,7 +1096,7 @@ type Samples struct {
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_brood_v1_work_proto_msgTypes[11]
+	mi := &file_brood_v1_work_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1062,7 +1108,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[11]
+	mi := &file_brood_v1_work_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1075,7 +1121,7 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{11}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Samples) GetExperimentSeed() uint64 {
@@ -1116,7 +1162,7 @@ type Revoke struct {
 
 func (x *Revoke) Reset() {
 	*x = Revoke{}
-	mi := &file_brood_v1_work_proto_msgTypes[12]
+	mi := &file_brood_v1_work_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1128,7 +1174,7 @@ func (x *Revoke) String() string {
 func (*Revoke) ProtoMessage() {}
 
 func (x *Revoke) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[12]
+	mi := &file_brood_v1_work_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1141,7 +1187,7 @@ func (x *Revoke) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revoke.ProtoReflect.Descriptor instead.
 func (*Revoke) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{12}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Revoke) GetBatchId() uint64 {
@@ -1161,7 +1207,7 @@ type Forget struct {
 
 func (x *Forget) Reset() {
 	*x = Forget{}
-	mi := &file_brood_v1_work_proto_msgTypes[13]
+	mi := &file_brood_v1_work_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1173,7 +1219,7 @@ func (x *Forget) String() string {
 func (*Forget) ProtoMessage() {}
 
 func (x *Forget) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[13]
+	mi := &file_brood_v1_work_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1186,7 +1232,7 @@ func (x *Forget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forget.ProtoReflect.Descriptor instead.
 func (*Forget) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{13}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Forget) GetConditionHashes() []string {
@@ -1225,7 +1271,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_brood_v1_work_proto_msgTypes[14]
+	mi := &file_brood_v1_work_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +1283,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[14]
+	mi := &file_brood_v1_work_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +1296,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{14}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Result) GetBatchId() uint64 {
@@ -1348,7 +1394,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_brood_v1_work_proto_msgTypes[15]
+	mi := &file_brood_v1_work_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1360,7 +1406,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[15]
+	mi := &file_brood_v1_work_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1373,7 +1419,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{15}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Heartbeat) GetMetrics() []byte {
@@ -1392,7 +1438,7 @@ type Drain struct {
 
 func (x *Drain) Reset() {
 	*x = Drain{}
-	mi := &file_brood_v1_work_proto_msgTypes[16]
+	mi := &file_brood_v1_work_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1404,7 +1450,7 @@ func (x *Drain) String() string {
 func (*Drain) ProtoMessage() {}
 
 func (x *Drain) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[16]
+	mi := &file_brood_v1_work_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1417,7 +1463,7 @@ func (x *Drain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drain.ProtoReflect.Descriptor instead.
 func (*Drain) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{16}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{17}
 }
 
 // The worker leaves, and hands back all that it holds.
@@ -1429,7 +1475,7 @@ type Goodbye struct {
 
 func (x *Goodbye) Reset() {
 	*x = Goodbye{}
-	mi := &file_brood_v1_work_proto_msgTypes[17]
+	mi := &file_brood_v1_work_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1441,7 +1487,7 @@ func (x *Goodbye) String() string {
 func (*Goodbye) ProtoMessage() {}
 
 func (x *Goodbye) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[17]
+	mi := &file_brood_v1_work_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1454,7 +1500,7 @@ func (x *Goodbye) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goodbye.ProtoReflect.Descriptor instead.
 func (*Goodbye) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{17}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{18}
 }
 
 // The next games of a learning team.
@@ -1470,7 +1516,7 @@ type Training struct {
 
 func (x *Training) Reset() {
 	*x = Training{}
-	mi := &file_brood_v1_work_proto_msgTypes[18]
+	mi := &file_brood_v1_work_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1482,7 +1528,7 @@ func (x *Training) String() string {
 func (*Training) ProtoMessage() {}
 
 func (x *Training) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[18]
+	mi := &file_brood_v1_work_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1495,7 +1541,7 @@ func (x *Training) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Training.ProtoReflect.Descriptor instead.
 func (*Training) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{18}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Training) GetFirstGame() uint32 {
@@ -1530,7 +1576,7 @@ type Trained struct {
 
 func (x *Trained) Reset() {
 	*x = Trained{}
-	mi := &file_brood_v1_work_proto_msgTypes[19]
+	mi := &file_brood_v1_work_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1542,7 +1588,7 @@ func (x *Trained) String() string {
 func (*Trained) ProtoMessage() {}
 
 func (x *Trained) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[19]
+	mi := &file_brood_v1_work_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1555,7 +1601,7 @@ func (x *Trained) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trained.ProtoReflect.Descriptor instead.
 func (*Trained) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{19}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Trained) GetGames() []*Game {
@@ -1583,7 +1629,7 @@ type Fixture struct {
 
 func (x *Fixture) Reset() {
 	*x = Fixture{}
-	mi := &file_brood_v1_work_proto_msgTypes[20]
+	mi := &file_brood_v1_work_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1595,7 +1641,7 @@ func (x *Fixture) String() string {
 func (*Fixture) ProtoMessage() {}
 
 func (x *Fixture) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[20]
+	mi := &file_brood_v1_work_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1608,7 +1654,7 @@ func (x *Fixture) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fixture.ProtoReflect.Descriptor instead.
 func (*Fixture) Descriptor() ([]byte, []int) {
-	return file_brood_v1_work_proto_rawDescGZIP(), []int{20}
+	return file_brood_v1_work_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Fixture) GetTeam() string {
@@ -1636,7 +1682,7 @@ type Ticket_Task struct {
 
 func (x *Ticket_Task) Reset() {
 	*x = Ticket_Task{}
-	mi := &file_brood_v1_work_proto_msgTypes[22]
+	mi := &file_brood_v1_work_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1648,7 +1694,7 @@ func (x *Ticket_Task) String() string {
 func (*Ticket_Task) ProtoMessage() {}
 
 func (x *Ticket_Task) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_work_proto_msgTypes[22]
+	mi := &file_brood_v1_work_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1775,7 +1821,9 @@ const file_brood_v1_work_proto_rawDesc = "" +
 	"\x06Shared\x12\x12\n" +
 	"\x04slot\x18\x01 \x01(\rR\x04slot\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\fR\x05input\x12\x14\n" +
-	"\x05tasks\x18\x03 \x03(\rR\x05tasks\"\x88\x01\n" +
+	"\x05tasks\x18\x03 \x03(\rR\x05tasks\"$\n" +
+	"\tOpponents\x12\x17\n" +
+	"\aby_side\x18\x01 \x03(\fR\x06bySide\"\x88\x01\n" +
 	"\aSamples\x12'\n" +
 	"\x0fexperiment_seed\x18\x01 \x01(\x06R\x0eexperimentSeed\x12 \n" +
 	"\vreplication\x18\x02 \x01(\rR\vreplication\x12\x1e\n" +
@@ -1830,7 +1878,7 @@ func file_brood_v1_work_proto_rawDescGZIP() []byte {
 	return file_brood_v1_work_proto_rawDescData
 }
 
-var file_brood_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_brood_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_brood_v1_work_proto_goTypes = []any{
 	(*WorkRequest)(nil),      // 0: brood.v1.WorkRequest
 	(*WorkResponse)(nil),     // 1: brood.v1.WorkResponse
@@ -1843,44 +1891,45 @@ var file_brood_v1_work_proto_goTypes = []any{
 	(*Evolved)(nil),          // 8: brood.v1.Evolved
 	(*PackedPopulation)(nil), // 9: brood.v1.PackedPopulation
 	(*Shared)(nil),           // 10: brood.v1.Shared
-	(*Samples)(nil),          // 11: brood.v1.Samples
-	(*Revoke)(nil),           // 12: brood.v1.Revoke
-	(*Forget)(nil),           // 13: brood.v1.Forget
-	(*Result)(nil),           // 14: brood.v1.Result
-	(*Heartbeat)(nil),        // 15: brood.v1.Heartbeat
-	(*Drain)(nil),            // 16: brood.v1.Drain
-	(*Goodbye)(nil),          // 17: brood.v1.Goodbye
-	(*Training)(nil),         // 18: brood.v1.Training
-	(*Trained)(nil),          // 19: brood.v1.Trained
-	(*Fixture)(nil),          // 20: brood.v1.Fixture
-	nil,                      // 21: brood.v1.Hello.OptimizersEntry
-	(*Ticket_Task)(nil),      // 22: brood.v1.Ticket.Task
-	(*Cell)(nil),             // 23: brood.v1.Cell
-	(*Generation)(nil),       // 24: brood.v1.Generation
-	(*Individual)(nil),       // 25: brood.v1.Individual
-	(*Game)(nil),             // 26: brood.v1.Game
+	(*Opponents)(nil),        // 11: brood.v1.Opponents
+	(*Samples)(nil),          // 12: brood.v1.Samples
+	(*Revoke)(nil),           // 13: brood.v1.Revoke
+	(*Forget)(nil),           // 14: brood.v1.Forget
+	(*Result)(nil),           // 15: brood.v1.Result
+	(*Heartbeat)(nil),        // 16: brood.v1.Heartbeat
+	(*Drain)(nil),            // 17: brood.v1.Drain
+	(*Goodbye)(nil),          // 18: brood.v1.Goodbye
+	(*Training)(nil),         // 19: brood.v1.Training
+	(*Trained)(nil),          // 20: brood.v1.Trained
+	(*Fixture)(nil),          // 21: brood.v1.Fixture
+	nil,                      // 22: brood.v1.Hello.OptimizersEntry
+	(*Ticket_Task)(nil),      // 23: brood.v1.Ticket.Task
+	(*Cell)(nil),             // 24: brood.v1.Cell
+	(*Generation)(nil),       // 25: brood.v1.Generation
+	(*Individual)(nil),       // 26: brood.v1.Individual
+	(*Game)(nil),             // 27: brood.v1.Game
 }
 var file_brood_v1_work_proto_depIdxs = []int32{
 	2,  // 0: brood.v1.WorkRequest.hello:type_name -> brood.v1.Hello
-	14, // 1: brood.v1.WorkRequest.result:type_name -> brood.v1.Result
-	15, // 2: brood.v1.WorkRequest.heartbeat:type_name -> brood.v1.Heartbeat
-	17, // 3: brood.v1.WorkRequest.goodbye:type_name -> brood.v1.Goodbye
-	16, // 4: brood.v1.WorkRequest.drain:type_name -> brood.v1.Drain
+	15, // 1: brood.v1.WorkRequest.result:type_name -> brood.v1.Result
+	16, // 2: brood.v1.WorkRequest.heartbeat:type_name -> brood.v1.Heartbeat
+	18, // 3: brood.v1.WorkRequest.goodbye:type_name -> brood.v1.Goodbye
+	17, // 4: brood.v1.WorkRequest.drain:type_name -> brood.v1.Drain
 	4,  // 5: brood.v1.WorkResponse.welcome:type_name -> brood.v1.Welcome
 	6,  // 6: brood.v1.WorkResponse.batch:type_name -> brood.v1.Batch
-	12, // 7: brood.v1.WorkResponse.revoke:type_name -> brood.v1.Revoke
-	13, // 8: brood.v1.WorkResponse.forget:type_name -> brood.v1.Forget
+	13, // 7: brood.v1.WorkResponse.revoke:type_name -> brood.v1.Revoke
+	14, // 8: brood.v1.WorkResponse.forget:type_name -> brood.v1.Forget
 	3,  // 9: brood.v1.Hello.models:type_name -> brood.v1.Model
 	5,  // 10: brood.v1.Hello.claims:type_name -> brood.v1.Ticket
-	21, // 11: brood.v1.Hello.optimizers:type_name -> brood.v1.Hello.OptimizersEntry
-	22, // 12: brood.v1.Ticket.tasks:type_name -> brood.v1.Ticket.Task
+	22, // 11: brood.v1.Hello.optimizers:type_name -> brood.v1.Hello.OptimizersEntry
+	23, // 12: brood.v1.Ticket.tasks:type_name -> brood.v1.Ticket.Task
 	10, // 13: brood.v1.Batch.shared:type_name -> brood.v1.Shared
 	5,  // 14: brood.v1.Batch.ticket:type_name -> brood.v1.Ticket
-	23, // 15: brood.v1.Span.archive:type_name -> brood.v1.Cell
-	24, // 16: brood.v1.Evolved.generations:type_name -> brood.v1.Generation
-	25, // 17: brood.v1.Evolved.individuals:type_name -> brood.v1.Individual
-	23, // 18: brood.v1.Evolved.cells:type_name -> brood.v1.Cell
-	26, // 19: brood.v1.Trained.games:type_name -> brood.v1.Game
+	24, // 15: brood.v1.Span.archive:type_name -> brood.v1.Cell
+	25, // 16: brood.v1.Evolved.generations:type_name -> brood.v1.Generation
+	26, // 17: brood.v1.Evolved.individuals:type_name -> brood.v1.Individual
+	24, // 18: brood.v1.Evolved.cells:type_name -> brood.v1.Cell
+	27, // 19: brood.v1.Trained.games:type_name -> brood.v1.Game
 	0,  // 20: brood.v1.WorkService.Work:input_type -> brood.v1.WorkRequest
 	1,  // 21: brood.v1.WorkService.Work:output_type -> brood.v1.WorkResponse
 	21, // [21:22] is the sub-list for method output_type
@@ -1916,7 +1965,7 @@ func file_brood_v1_work_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_brood_v1_work_proto_rawDesc), len(file_brood_v1_work_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
