@@ -150,6 +150,6 @@ func (r *replayer) learned(role string, e *results.Experiment, s *selection) (re
 	if len(sides) > 1 {
 		among = fmt.Sprintf(", the best of %d", len(sides))
 	}
-	r.cmd.PrintErrf("%s is %s, of %s, %s%s.\n", role, best.Team, words.Printable(e.Conditions[best.Condition].Label), best.Origin, among)
+	r.cmd.PrintErrf("%s is %s, of %s, %s%s.\n", role, best.Team, e.Conditions[best.Condition].ShownLabel(), best.Origin, among)
 	return best, nil
 }

@@ -3,9 +3,12 @@ package setting
 import (
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Spell writes a value for a label: short, with no comma or equals sign, and nothing that a page
@@ -39,6 +42,27 @@ func Escape(text string) string {
 	return unsafeInLabel.ReplaceAllStringFunc(text, func(unsafe string) string {
 		return "%" + strings.ReplaceAll(fmt.Sprintf("% X", unsafe), " ", "%")
 	})
+}
+
+var (
+	// escapedRune matches what Escape writes for one character: a first byte, and those that continue it.
+	escapedRune = regexp.MustCompile(`%[0-7][0-9A-F]|%[C-F][0-9A-F](%[89AB][0-9A-F])+`)
+	// cutRune matches the part of a character that Spell may leave before the hash of a long value.
+	cutRune = regexp.MustCompile(`(%[C-F][0-9A-F](%[89AB][0-9A-F])*)?(%[0-9A-F]?)?(~[0-9a-f]{8})`)
+)
+
+// Unescape returns a label, or a part of one, as people read it. Spaces and characters that do not print stay
+// encoded, and so does what [Escape] would not have encoded, since the user typed it so.
+func Unescape(label string) string {
+	label = escapedRune.ReplaceAllStringFunc(label, func(escaped string) string {
+		text, _ := url.PathUnescape(escaped) // the pattern admits nothing that fails
+		r, _ := utf8.DecodeRuneInString(text)
+		if !utf8.ValidString(text) || !unicode.IsPrint(r) || r == ' ' || !unsafeInLabel.MatchString(text) {
+			return escaped
+		}
+		return text
+	})
+	return cutRune.ReplaceAllString(label, "$4")
 }
 
 // SafeName matches what CheckName admits.

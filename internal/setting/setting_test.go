@@ -206,3 +206,22 @@ func TestSuggestionsAreNotFarFetched(t *testing.T) {
 		}
 	}
 }
+
+func TestUnescapeShowsTextAsItWasTyped(t *testing.T) {
+	for typed, want := range map[string]string{
+		"pavé": "pavé", "日本 🤖": "日本 🤖", "sin(x), y=2": "sin(x), y=2", "-x": "-x",
+		"50%": "50%", "50% pavé": "50% pavé", "a%20b%41%25": "a%20b%41%25",
+		"\x1b[0m": "%1B[0m", "\u202eab": "%E2%80%AEab", " a": "%20a",
+	} {
+		if got := setting.Unescape(setting.Escape(typed)); got != want {
+			t.Errorf("%q reads %q, want %q", typed, got, want)
+		}
+	}
+	// A long value is cut, wherever that falls in a character.
+	for n := range 9 {
+		got := setting.Unescape(setting.Spell(setting.Encode(strings.Repeat("a", n) + strings.Repeat("日", 20))))
+		if strings.Contains(got, "%") || !strings.Contains(got, "日~") {
+			t.Errorf("after %d letters, a long value reads %q", n, got)
+		}
+	}
+}

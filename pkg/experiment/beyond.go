@@ -19,7 +19,7 @@ func (e *Experiment) Beyond(asked *Experiment) (differences []string) {
 		if has, ok := byHash[want.Hash()]; ok && !has.stopsWith(want) {
 			subject := "it"
 			if len(e.Conditions) > 1 {
-				subject = has.Label
+				subject = has.ShownLabel()
 			}
 			differences = append(differences, fmt.Sprintf("%s ends at %s, not %s", subject, has.limits(), want.limits()))
 			break

@@ -26,7 +26,7 @@ type Experiment struct {
 
 // A Condition is one point of a sweep: a search, and the problem that evaluates its trials.
 type Condition struct {
-	// Label is for display: "controller=plastic,hidden=2", or "default" without a sweep.
+	// Label is "controller=plastic,hidden=2", or "default" without a sweep. People read [Condition.ShownLabel].
 	Label string
 	// Swept holds the label's keys and values. It lacks a swept key that does not apply here.
 	Swept   map[string]string

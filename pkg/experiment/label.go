@@ -27,3 +27,6 @@ func (c Condition) labelled(keys []string) Condition {
 	}
 	return c
 }
+
+// ShownLabel returns the label as people read it, with its text values as they were typed.
+func (c Condition) ShownLabel() string { return setting.Unescape(c.Label) }

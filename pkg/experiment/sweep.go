@@ -349,18 +349,18 @@ func (s *sweep) conditions(files *setting.Files) ([]Condition, error) {
 func equalConditions(a, b Condition) error {
 	switch {
 	case !a.endsLike(b):
-		return setting.Errorf("sweep", "conditions %s and %s differ only in length, so one is the start of the other; keep the longer", a.Label, b.Label)
+		return setting.Errorf("sweep", "conditions %s and %s differ only in length, so one is the start of the other; keep the longer", a.ShownLabel(), b.ShownLabel())
 	case a.Label != b.Label:
-		return setting.Errorf("sweep", "conditions %s and %s are equal; remove one", a.Label, b.Label)
+		return setting.Errorf("sweep", "conditions %s and %s are equal; remove one", a.ShownLabel(), b.ShownLabel())
 	}
-	return setting.Errorf("sweep", "condition %s comes twice; remove the repeated value or, if a swept key has no effect on it, use a list of grids", a.Label)
+	return setting.Errorf("sweep", "condition %s comes twice; remove the repeated value or, if a swept key has no effect on it, use a list of grids", a.ShownLabel())
 }
 
 func checkLabels(conditions []Condition) error {
 	seen := map[string]bool{}
 	for _, c := range conditions {
 		if seen[c.Label] {
-			return setting.Errorf("sweep", "two different conditions have the label %s; give their worlds or files different names, and their values different spellings", c.Label)
+			return setting.Errorf("sweep", "two different conditions have the label %s; give their worlds or files different names, and their values different spellings", c.ShownLabel())
 		}
 		seen[c.Label] = true
 	}

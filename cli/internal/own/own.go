@@ -146,7 +146,7 @@ func (h *Host) converse(ctx context.Context, offer *broodv1.OptimizerOffer, offe
 		return ctx.Err()
 	case code == codes.Unknown || code == codes.InvalidArgument || code == codes.FailedPrecondition:
 		return fmt.Errorf("in condition %s, replication %d, the optimizer %s %s",
-			c.Label, start.GetReplication(), c.Optimizer.Name(), status.Convert(err).Message())
+			c.ShownLabel(), start.GetReplication(), c.Optimizer.Name(), status.Convert(err).Message())
 	}
 	return err
 }

@@ -18,7 +18,7 @@ type Tasks = record.Trials
 
 // A Condition is the work that the replications of one condition share.
 type Condition struct {
-	Hash, Label string
+	Hash, Label string // the label is as people read it
 	Limits
 	problem.Traits
 	// Reads names the metrics that must be in every score, and agree.
@@ -43,7 +43,7 @@ type Condition struct {
 func Standalone(c experiment.Condition) (*Condition, error) {
 	wire, err := c.WithoutInitial().Marshal()
 	return &Condition{
-		Hash: c.Hash(), Label: c.Label, Limits: Limits{c.Search.Limits()}, Traits: c.Problem.Traits(), Wire: wire,
+		Hash: c.Hash(), Label: c.ShownLabel(), Limits: Limits{c.Search.Limits()}, Traits: c.Problem.Traits(), Wire: wire,
 		Optimizer: search.OwnOptimizer(c.Search), search: c.Search, problem: c.Problem,
 	}, err
 }

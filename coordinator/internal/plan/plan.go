@@ -34,7 +34,7 @@ func New(e *experiment.Experiment) (*Plan, error) {
 			c.Spanned, err = c.spanned(settings)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("condition %s: %w", settings.Label, err)
+			return nil, fmt.Errorf("condition %s: %w", settings.ShownLabel(), err)
 		}
 		p.Conditions, p.ModelVersion = append(p.Conditions, c), max(p.ModelVersion, c.Version)
 	}

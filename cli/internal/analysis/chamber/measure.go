@@ -60,7 +60,7 @@ func Measure(ctx context.Context, e *results.Experiment, condition, only int, o 
 			}
 			metrics, err := named.Measure(o.Epsilon, o.Method)
 			if err != nil {
-				return usage.Errorf("%s, replication %d: %w", c.Label, replication, err)
+				return usage.Errorf("%s, replication %d: %w", c.ShownLabel(), replication, err)
 			}
 			all[replication] = Measured{c.Label, replication, metrics, nil}
 			return nil

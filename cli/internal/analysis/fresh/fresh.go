@@ -237,14 +237,14 @@ func (s *session) run(ctx context.Context, b *batch) error {
 		}
 	}
 	if s.BeforeExternal != nil && !b.posed.Problem.Traits().BuiltIn() {
-		s.BeforeExternal(b.Label, len(request.Seeds))
+		s.BeforeExternal(b.ShownLabel(), len(request.Seeds))
 	}
 	answer, err := b.evaluate(ctx, request)
 	if err == nil && b.posed.Problem.Traits().MayFail && !slices.ContainsFunc(answer.GetScores(), hasFitness) {
 		err = s.blameEvaluator(ctx, b)
 	}
 	if err != nil {
-		return fmt.Errorf("testing %s: %w", b.Label, err)
+		return fmt.Errorf("testing %s: %w", b.ShownLabel(), err)
 	}
 	for i, subject := range b.subjects {
 		test := s.summarise(answer, i*trials, (i+1)*trials)

@@ -42,11 +42,11 @@ func SubjectsOf(champions []champion.Champion) (subjects []Subject) {
 func (genomeTrials) vary(c, changed *results.Condition) (variant, error) {
 	if !c.Space.Equal(changed.Space) || geneLayout(c) != geneLayout(changed) {
 		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the network, controller, encoding, "+
-			"neurons, number of inputs and size of a mixed team, or an evaluator's genome. To test only some conditions, use --condition", c.Label)
+			"neurons, number of inputs and size of a mixed team, or an evaluator's genome. To test only some conditions, use --condition", c.ShownLabel())
 	}
 	if !c.Search.Block(setting.ByName).Equal(changed.Search.Block(setting.ByName)) {
 		return variant{}, usage.Errorf("--set changes how %s evolves, which no test depends on: change the world, "+
-			"the robot or an evaluator's parameters. For an earlier champion, use --generation", c.Label)
+			"the robot or an evaluator's parameters. For an earlier champion, use --generation", c.ShownLabel())
 	}
 	changes := changesBetween(fitnessSettings(c), fitnessSettings(changed))
 	return variant{Condition: changed, posed: changed.Condition, original: c.Evaluator, changes: changes}, nil

@@ -43,7 +43,7 @@ func (teamTrials) vary(c, changed *results.Condition) (variant, error) {
 	}
 	if !learning(changed.Condition).Equal(learning(sameLearning)) {
 		return variant{}, usage.Errorf("--set changes how the teams of %s learn, and in a test they do not: change the opponent, "+
-			"the rules or the points. For an earlier team, use --game", c.Label)
+			"the rules or the points. For an earlier team, use --game", c.ShownLabel())
 	}
 	return variant{Condition: changed, posed: experiment.Matches(*changed.Rules), changes: changesBetween(before, after)}, nil
 }

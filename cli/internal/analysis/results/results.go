@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/search"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -88,13 +89,16 @@ func (e *Experiment) match(label string) (matches []int) {
 			return []int{i}
 		}
 		parts := slices.AppendSeq(append(strings.Split(condition.Label, ","), ""), maps.Values(condition.Swept))
+		wanted := label
 		for _, part := range slices.Clone(parts) {
-			if typed, err := url.PathUnescape(part); err == nil { // as the experiment file has it
-				parts = append(parts, typed)
+			typed, _ := url.PathUnescape(part) // as the experiment file has it
+			shown := setting.Unescape(part)
+			if parts = append(parts, typed, shown); strings.Contains(shown, ",") {
+				wanted = strings.ReplaceAll(wanted, shown, part) // its comma divides nothing
 			}
 		}
 		lacks := func(part string) bool { return !slices.Contains(parts, strings.TrimSpace(part)) }
-		if !slices.ContainsFunc(strings.Split(label, ","), lacks) {
+		if !slices.ContainsFunc(strings.Split(wanted, ","), lacks) {
 			matches = append(matches, i)
 		}
 	}
@@ -115,7 +119,7 @@ func (e *Experiment) Find(labels ...string) (int, error) {
 
 func (e *Experiment) labels(conditions []int) (lines string) {
 	for _, i := range conditions {
-		lines += "\n  " + e.Conditions[i].Label
+		lines += "\n  " + e.Conditions[i].ShownLabel()
 	}
 	return lines
 }

@@ -38,3 +38,11 @@ func TestMatchTakesAValueAsItWasTyped(t *testing.T) {
 		t.Errorf("found condition %d: %v", got, err)
 	}
 }
+
+func TestMatchTakesALabelAsItIsShown(t *testing.T) {
+	e := &Experiment{Conditions: []*Condition{{}, {}}}
+	e.Conditions[0].Label, e.Conditions[1].Label = "a=1,b=5% pav%C3%A9%2C wet", "a=2,b=5% pav%C3%A9%2C wet"
+	if got, err := e.Find("a=2,b=5% pavé, wet"); got != 1 {
+		t.Errorf("found condition %d: %v", got, err)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/figure"
+	"github.com/brood/brood/internal/setting"
 )
 
 // A group is conditions that share a panel: they differ in one key, as the paper's two controllers do.
@@ -36,7 +37,7 @@ func describe(c *results.Condition, without ...string) string {
 			parts = append(parts, key+"="+c.Swept[key])
 		}
 	}
-	return strings.Join(parts, ", ")
+	return setting.Unescape(strings.Join(parts, ", "))
 }
 
 // name is what titles call a condition.
@@ -74,7 +75,7 @@ func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
 		c := e.Conditions[i]
 		m := member{i, figure.Key{Style: figure.Styles[max(0, slices.Index(values, c.Swept[key]))%len(figure.Styles)]}}
 		if value, ok := c.Swept[key]; ok {
-			m.Label = typed(value)
+			m.Label = setting.Unescape(value)
 		}
 		contrasted := []string{key}
 		if key == "controller" { // a modulated network counts as a third controller
@@ -119,7 +120,7 @@ func (b *builder) sweptKeys(conditions []int) (same, differing []string) {
 	return same, differing
 }
 
-func (b *builder) task(condition int) string { return b.e.Conditions[condition].Task }
+func (b *builder) task(condition int) string { return setting.Unescape(b.e.Conditions[condition].Task) }
 
 // charts draws a panel for each group, with a series for each of its conditions. Panels on one task share their scale.
 func (b *builder) charts(kind string, chart figure.Lines, series func(condition int) figure.Series) (panels []*panel) {

@@ -2,9 +2,10 @@ package report
 
 import (
 	"cmp"
-	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/brood/brood/internal/setting"
 )
 
 // A legend names conditions by what tells them apart.
@@ -18,14 +19,6 @@ func readable(key string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(key, "parameters."), "_", " ")
 }
 
-// typed returns a swept value as the experiment file has it.
-func typed(value string) string {
-	if text, err := url.PathUnescape(value); err == nil {
-		return text
-	}
-	return value
-}
-
 // needsKey matches the values that say nothing by themselves.
 var needsKey = regexp.MustCompile(`^([-+.\d\[]|true$|false$)`)
 
@@ -37,9 +30,9 @@ func (b *builder) legendOf(conditions []int) legend {
 		var parts []string
 		for _, key := range keys {
 			if value, ok := b.e.Conditions[i].Swept[key]; ok && len(keys) > 1 && needsKey.MatchString(value) {
-				parts = append(parts, readable(key)+" "+typed(value))
+				parts = append(parts, readable(key)+" "+setting.Unescape(value))
 			} else if ok {
-				parts = append(parts, typed(value))
+				parts = append(parts, setting.Unescape(value))
 			}
 		}
 		if len(keys) > 0 {

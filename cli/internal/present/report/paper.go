@@ -137,7 +137,7 @@ func (o FigureOptions) check(e *results.Experiment) (vg.Point, error) {
 		return vg.Point{}, fmt.Errorf("a figure has up to %d series, not %d", maxPanels, len(o.Series))
 	case o.Labels != nil && len(o.Labels) != n:
 		return vg.Point{}, fmt.Errorf("%s cannot name %s. Give one for each, in this order:\n  %s", words.Count(len(o.Labels), "label"),
-			words.Count(n, "condition"), strings.Join(each(o.Conditions, func(i int) string { return e.Conditions[i].Label }), "\n  "))
+			words.Count(n, "condition"), strings.Join(each(o.Conditions, func(i int) string { return e.Conditions[i].ShownLabel() }), "\n  "))
 	case o.XAxis != "" && !e.Any(results.HasChampions):
 		return vg.Point{}, errXAxis
 	case o.Size == "":

@@ -9,6 +9,7 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/stats"
 	"github.com/brood/brood/cli/internal/present/figure"
+	"github.com/brood/brood/internal/setting"
 )
 
 const (
@@ -32,7 +33,8 @@ func (b *builder) sweepChart(sweeps []fresh.Sweep, names legend) figure.Lines {
 	chart := figure.Lines{X: capital(readable(sweeps[0].Key)), Y: withUnit("Fresh "+score.Words(), score.Unit), Legend: names.title}
 	for i, sweep := range sweeps {
 		s := figure.Series{Key: figure.Key{Style: figure.ManyStyles[i]}, Lines: make([][]float64, 1)}
-		s.Label = strings.Trim(names.entries[sweep.Condition]+", "+readable(strings.ReplaceAll(sweep.Others, ",", ", ")), ", ")
+		others := setting.Unescape(readable(strings.ReplaceAll(sweep.Others, ",", ", ")))
+		s.Label = strings.Trim(names.entries[sweep.Condition]+", "+others, ", ")
 		for _, point := range sweep.Points {
 			mean, _ := stats.Bootstrap(point.Fitness)
 			s.At, s.Lines[0] = append(s.At, point.Value), append(s.Lines[0], mean.Value)

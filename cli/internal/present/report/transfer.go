@@ -108,7 +108,7 @@ func (b *builder) storedTests(ctx context.Context) (*table.Table, error) {
 	t := table.New("Condition", "Changes", "n", "Trials", "Mean "+measure+" (95% interval)")
 	for _, s := range transfers[:min(len(transfers), maxStoredTests)] {
 		mean, _ := stats.Bootstrap(inUnit(score, s.Fitness))
-		t.Add(b.e.Conditions[s.Condition].Label, s.Changes, len(s.Fitness), s.Trials, summary.Estimate(mean))
+		t.Add(b.e.Conditions[s.Condition].Label, table.Label(s.Changes), len(s.Fitness), s.Trials, summary.Estimate(mean))
 	}
 	return t, err
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -34,9 +35,9 @@ func (t *Table) Within(width int) string {
 	short := New(slices.Clone(t.Columns)...)
 	var headings []string
 	for _, row := range t.Rows {
-		label := show(row[0])
+		label := fmt.Sprint(exact(row[0]))
 		headings = append(headings, strings.Join(labelKey.FindAllString(label, -1), ","))
-		short.Add(append([]any{labelKey.ReplaceAllString(label, "")}, row[1:]...)...)
+		short.Add(append([]any{Label(labelKey.ReplaceAllString(label, ""))}, row[1:]...)...)
 	}
 	if headings = slices.Compact(headings); len(headings) == 1 && headings[0] != "" {
 		short.Columns[0] = strings.ReplaceAll(headings[0], "=", "")

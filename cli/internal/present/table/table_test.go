@@ -99,3 +99,17 @@ func TestAListOrBlockIsJSONInCSV(t *testing.T) {
 		t.Errorf("got %s, want %s", file.String(), want)
 	}
 }
+
+func TestPeopleReadLabelsAsTypedAndProgramsAsStored(t *testing.T) {
+	conditions := New("condition", "note")
+	conditions.Add("floor=pav%C3%A9%3Dx", "%C3%A9")
+	if got, want := conditions.String(), "CONDITION     NOTE\nfloor=pavé=x  %C3%A9\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := conditions.Within(10), "FLOOR   NOTE\npavé=x  %C3%A9\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, _ := conditions.MarshalJSON(); !strings.Contains(string(got), "floor=pav%C3%A9%3Dx") {
+		t.Errorf("the JSON is %s", got)
+	}
+}

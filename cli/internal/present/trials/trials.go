@@ -24,7 +24,7 @@ type row struct{ table.Row }
 // addSwept adds a column for each key that --set sweeps.
 func (r *row) addSwept(point fresh.Point) {
 	for _, key := range slices.Sorted(maps.Keys(point.Swept)) {
-		var cell any = point.Swept[key]
+		var cell any = table.Label(point.Swept[key])
 		if text := point.Swept[key]; json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "-0123456789") {
 			cell = json.Number(text)
 		}
@@ -212,7 +212,7 @@ func Explain(e *results.Experiment, r fresh.Results, each bool) string {
 // DescribePick names the champion that [fresh.Tester.Fittest] picked, and says on what grounds.
 func DescribePick(e *results.Experiment, selected fresh.Selection, best int, score fresh.Score) string {
 	c, among := selected.Champions[best], len(selected.Champions)
-	text := fmt.Sprintf("of %s, replication %d, generation %d, with %s.\n", e.Conditions[c.Condition].Label, c.Replication, c.GetGeneration(), c.Merits(e))
+	text := fmt.Sprintf("of %s, replication %d, generation %d, with %s.\n", e.Conditions[c.Condition].ShownLabel(), c.Replication, c.GetGeneration(), c.Merits(e))
 	others := "--condition, --replication and --generation"
 	if c.Cell != nil {
 		text, others = "The "+c.Role(e)+" "+text, "--condition and --replication"
