@@ -51,7 +51,7 @@ func (j *job) inputs() (inputs [][]byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if inputs, err = expand(j.GetShared().GetTasks()); err != nil {
+		if inputs, err = expand(j.GetShared().GetTasks(), inputs); err != nil {
 			return nil, err
 		}
 	}

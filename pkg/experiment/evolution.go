@@ -135,7 +135,7 @@ func (e *Experiment) oneMutationRate() *setting.Node {
 		return c.evolution().Optimizer.Block(c.evolution().Space()).Get("mutation")
 	}
 	rate := of(e.Conditions[0])
-	if slices.ContainsFunc(e.Conditions, func(c Condition) bool { return !of(c).Equal(rate) }) {
+	if slices.ContainsFunc(e.Conditions, func(c Condition) bool { return !of(c).Equal(rate) || c.evolution().SecondOptimizer != nil }) {
 		return nil
 	}
 	return rate
@@ -152,7 +152,12 @@ func (s *sweep) networkFromFlag() bool {
 func (s *sweep) checkUnusedKeys(conditions []Condition) error {
 	// A file that was written for one optimiser can try another.
 	triesOptimizers := s.base.Get("optimizer").FromFlag() || s.keys["optimizer"]
-	err := refuseUnused(s, conditions, Condition.evolution, func(string, *setting.Node) bool { return triesOptimizers })
+	err := refuseUnused(s, conditions, Condition.evolution, func(key string, value *setting.Node) bool {
+		if key == "opponents" { // A flag may have taken away the opponents that the file has.
+			return s.overridden && !value.FromFlag()
+		}
+		return triesOptimizers
+	})
 	excused := func(key string, value *setting.Node) bool {
 		replaced := key == "task" && s.base.Get("tasks").FromFlag() || s.base.At("vary."+key).FromFlag()
 		return (s.networkFromFlag() || s.overridden || replaced) && !value.FromFlag() ||

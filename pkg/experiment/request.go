@@ -28,7 +28,13 @@ func (c Condition) Inputs(request *broodv1.EvaluateRequest) ([][]byte, error) {
 	if _, plays := c.Problem.(*soccerproblem.Matches); !plays && len(request.GetFixtures()) > 0 {
 		return nil, fmt.Errorf("fixtures are played under a census condition, and this one is of the kind %s", c.Kind())
 	}
-	if len(inputs) > 0 {
+	if sides := problem.SidesOf(c.Problem); sides != nil {
+		for i, bout := range inputs {
+			if _, err := sides.ReadBout(bout); err != nil {
+				return nil, fmt.Errorf("genome %d is no bout, as a condition with opponents takes: %w", i, err)
+			}
+		}
+	} else if len(inputs) > 0 {
 		size := scorer.Space().Size()
 		for i, genome := range inputs {
 			if len(genome) < size || len(genome) > size && (c.external() == nil || genome[size] != '{') { // as problem.Input writes it

@@ -46,6 +46,7 @@ type storedEvolution struct {
 	Selectors   *soccerproblem.Selectors `json:"selectors,omitempty"`
 	evolution.Options
 	evolve.Goals
+	SecondOptimizer storedOptimizer `json:"second_optimizer,omitzero"`
 }
 
 type storedSoccer struct {
@@ -63,7 +64,10 @@ func (c Condition) stored() storedCondition {
 	stored := storedCondition{Label: c.Label, Swept: c.Swept}
 	switch s := c.Search.(type) {
 	case *evolution.Search:
-		stored.Evolution = &storedEvolution{s.Generations, storeOptimizer(s.Optimizer), c.robot(), c.external(), c.selectors(), s.Options, s.Optimizer.Goals}
+		stored.Evolution = &storedEvolution{s.Generations, storeOptimizer(s.Optimizer), c.robot(), c.external(), c.selectors(), s.Options, s.Optimizer.Goals, nil}
+		if s.SecondOptimizer != nil {
+			stored.Evolution.SecondOptimizer = storeOptimizer(*s.SecondOptimizer)
+		}
 	case *qlearning.Search:
 		stored.Soccer = &storedSoccer{*s, *c.Problem.(*soccerproblem.Training)}
 	case *census.Search:
@@ -111,7 +115,15 @@ func (e *storedEvolution) parts() (search.Search, problem.Problem, error) {
 		return nil, nil, fmt.Errorf(unreadable, err)
 	}
 	optimizer.Goals = e.Goals
-	s, err := evolution.Search{Generations: e.Generations, Optimizer: optimizer, Options: e.Options}.On(p)
+	settings := evolution.Search{Generations: e.Generations, Optimizer: optimizer, Options: e.Options}
+	if e.SecondOptimizer != nil {
+		second, err := e.SecondOptimizer.settings()
+		if err != nil {
+			return nil, nil, fmt.Errorf(unreadable, err)
+		}
+		second.Goals, settings.SecondOptimizer = e.Goals, &second
+	}
+	s, err := settings.On(p)
 	return s, p, err
 }
 

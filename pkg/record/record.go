@@ -13,6 +13,8 @@ type Trials struct {
 	// Shared, if not nil, is one input from which the search can derive all of Inputs. A worker gets it once,
 	// in their place.
 	Shared []byte
+	// Parts, if not nil, has for each input what the search needs beside Shared.
+	Parts [][]byte
 	// Fingerprint, if not nil, tells them from any others. Trials have one if they do not follow from a checkpoint.
 	Fingerprint []byte
 }

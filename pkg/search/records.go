@@ -97,11 +97,29 @@ func (r Records) Tests(name string, ofCells bool) Table {
 	test := (*broodv1.Row).GetTest
 	return Table{
 		Name: name, Source: broodv1.Table_TABLE_TESTS,
-		Skip: func(row *broodv1.Row) bool { return (test(row).Cell != nil) != ofCells },
+		Skip: func(row *broodv1.Row) bool {
+			return (test(row).Cell != nil) != ofCells || test(row).OpponentGeneration != nil
+		},
 		Fixed: []Field{
 			ConditionField, ReplicationField, One("cell", test, t.GetCell).If(ofCells), One(r.RowName, test, t.GetGeneration),
 			One("changes", test, t.GetChanges), One("trials", test, t.GetTrials), One(r.Score.Name, test, t.GetFitness),
 			One("deviation", test, t.GetDeviation), One("recorded", test, t.GetRecorded),
+		},
+		Extra: []Field{Metrics("", func(row *broodv1.Row) []*broodv1.Metric { return test(row).GetSeries() })},
+	}
+}
+
+// Tournament returns the table of the games among the champions of each replication.
+func (r Records) Tournament() Table {
+	type t = *broodv1.Test
+	test := (*broodv1.Row).GetTest
+	return Table{
+		Name: "tournament", Source: broodv1.Table_TABLE_TESTS,
+		Skip: func(row *broodv1.Row) bool { return test(row).OpponentGeneration == nil },
+		Fixed: []Field{
+			ConditionField, ReplicationField, One(r.RowName, test, t.GetGeneration),
+			One("opponent_"+r.RowName, test, t.GetOpponentGeneration), One("trials", test, t.GetTrials),
+			One(r.Score.Name, test, t.GetFitness), One("deviation", test, t.GetDeviation),
 		},
 		Extra: []Field{Metrics("", func(row *broodv1.Row) []*broodv1.Metric { return test(row).GetSeries() })},
 	}

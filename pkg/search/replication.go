@@ -18,7 +18,22 @@ const (
 	trainingStream
 	censusStream
 	validationStream
+	sideStream
+	opponentStream
 )
+
+// OfSide returns the replication with the seeds of one side of a contest.
+func (r Replication) OfSide(side int) Replication {
+	if side > 0 {
+		r.Seed = random.Derive(r.Seed, sideStream, uint64(side))
+	}
+	return r
+}
+
+// OpponentSeed seeds the draw of a generation's opponents.
+func (r Replication) OpponentSeed(generation int) uint64 {
+	return random.Derive(r.Seed, opponentStream, uint64(r.Number), uint64(generation))
+}
 
 // OptimizerSeed seeds the optimiser.
 func (r Replication) OptimizerSeed() uint64 {

@@ -97,8 +97,9 @@ type Sharer interface {
 	Expand(shared []byte) (Expander, error)
 }
 
-// An Expander derives the inputs of trials, by their places in the step. It is safe for concurrent use.
-type Expander func(trials []uint32) ([][]byte, error)
+// An Expander derives the inputs of trials, by their places in the step and their Parts, if they have any.
+// It is safe for concurrent use.
+type Expander func(trials []uint32, parts [][]byte) ([][]byte, error)
 
 // A Spanner is a search that a worker may run itself for a span: several steps of one replication.
 type Spanner interface {

@@ -16,7 +16,7 @@ type Evolved struct {
 
 // EvolvedKeys are the keys that only soccer has among the tasks of evolution.
 type EvolvedKeys struct {
-	Soccer   GameRules `json:"soccer" doc:"The rules of the game: the keys of the soccer block from model to avoid_range, and points."`
+	Soccer   GameRules `json:"soccer" doc:"The rules of the game: the keys of the soccer block from model to avoid_range, and points. Its opponent may also be champions: the past champions of its own population."`
 	Perceive string    `json:"perceive" enum:"field,bit" doc:"What a network gets. With bit it has only behind_ball, as a Q-learner has. The field adds the ball's place, its own, and whether it is the team's nearest."`
 	AskEvery int       `json:"ask_every" min:"1" max:"1000" unit:"steps" doc:"How often a network chooses an assemblage."`
 }

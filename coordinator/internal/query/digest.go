@@ -84,7 +84,8 @@ func (e *summary) encodeHistory(hash io.Writer, v store.View, c condition, r sto
 		if err != nil {
 			return err
 		}
-		for _, row := range rows {
+		n += len(rows)
+		for _, row := range search.SplitGroups(rows) {
 			encoded := make(encoding, 0, 256).text(c.label).integer(row.GetReplication()).row(row)
 			if e.records.Unordered {
 				unsorted = append(unsorted, encoded)
@@ -92,7 +93,6 @@ func (e *summary) encodeHistory(hash io.Writer, v store.View, c condition, r sto
 				return err
 			}
 		}
-		n += len(rows)
 	}
 	slices.SortFunc(unsorted, bytes.Compare)
 	front, _, err := c.fromSurvivors(v, r, broodv1.Table_TABLE_FRONT)

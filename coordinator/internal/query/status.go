@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/coordinator/internal/store"
+	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/search"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -62,10 +63,14 @@ func (e *summary) report(v store.View) (*broodv1.ExperimentStatus, error) {
 		if err != nil {
 			return nil, err
 		}
-		list := make([]*broodv1.ConditionStatus, len(e.conditions))
-		for i, c := range e.conditions {
-			if list[i], err = e.conditionStatus(v, c, begun); err != nil {
-				return nil, err
+		var list []*broodv1.ConditionStatus
+		for _, c := range e.conditions {
+			for _, p := range c.populations {
+				status, err := e.conditionStatus(v, c, p, begun)
+				if err != nil {
+					return nil, err
+				}
+				list = append(list, status)
 			}
 		}
 		e.byCondition.Store(&list)
@@ -80,8 +85,10 @@ func (e *summary) report(v store.View) (*broodv1.ExperimentStatus, error) {
 	return report, nil
 }
 
-func (e *summary) conditionStatus(v store.View, c condition, begun map[store.Key]store.Replication) (*broodv1.ConditionStatus, error) {
-	status := &broodv1.ConditionStatus{Label: c.label, Hash: c.hash}
+func (e *summary) conditionStatus(v store.View, c condition, p experiment.Population,
+	begun map[store.Key]store.Replication,
+) (*broodv1.ConditionStatus, error) {
+	status := &broodv1.ConditionStatus{Label: p.Label, Hash: c.hash, Group: p.Group}
 	if c.Reaches != nil {
 		status.ReachedTarget = new(uint32)
 	}
@@ -108,8 +115,9 @@ func (e *summary) conditionStatus(v store.View, c condition, begun map[store.Key
 		if err != nil {
 			return nil, err
 		}
+		row := search.SplitGroups(latest)[p.Side]
 		for i, column := range c.columns {
-			means[i].add(column.Of(latest[0]))
+			means[i].add(column.Of(row))
 		}
 		started++
 	}

@@ -32,7 +32,8 @@ type definition struct {
 type condition struct {
 	label, hash string
 	plan.Limits
-	columns []search.Column
+	columns     []search.Column
+	populations []experiment.Population
 	// search and seed rebuild packed populations.
 	search search.Search
 	seed   uint64
@@ -55,7 +56,7 @@ func parseDefinition(record store.Experiment, earlier *definition) (*definition,
 			series[column.Name] = column
 		}
 		columns := slices.Concat(records.Columns, records.Series)
-		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), plan.Limits{Limits: c.Search.Limits()}, columns, c.Search, e.Seed})
+		d.conditions = append(d.conditions, condition{c.Label, c.Hash(), plan.Limits{Limits: c.Search.Limits()}, columns, c.Populations(), c.Search, e.Seed})
 	}
 	for _, column := range d.records.Columns {
 		d.columns = append(d.columns, describe(column))

@@ -87,8 +87,12 @@ func (s *Scheduler) lease(w *worker, b *batch) {
 	} else if b.audit != nil {
 		message.Thread = b.audit.thread
 	}
-	if message.Shared != nil {
+	if parts := b.tasks[0].step.Parts; message.Shared != nil && parts == nil {
 		message.Inputs = nil
+	} else if message.Shared != nil {
+		for i, t := range b.tasks {
+			message.Inputs[i] = parts[t.index]
+		}
 	}
 	if message.ConditionHash = b.pool.Hash; !w.conditions[b.pool.Hash] {
 		w.conditions[b.pool.Hash], message.Condition = true, b.pool.Wire

@@ -256,7 +256,7 @@ func (s *stream) draw(batch *broodv1.Batch) {
 		s.cluster.t.Fatal("a batch came without its shared input")
 	}
 	expand := must(simulators[batch.ConditionHash].settings().Search.(search.Sharer).Expand(held))
-	s.drawn[batch.Id] = must(expand(batch.Shared.Tasks))
+	s.drawn[batch.Id] = must(expand(batch.Shared.Tasks, batch.Inputs))
 }
 
 func take(batches *[]*broodv1.Batch, id uint64) bool {

@@ -286,12 +286,16 @@ func (w writer) mergeTests(key Key, added []*broodv1.Row) error {
 	return w.put(replicationsBucket, key.bytes(), r.marshal())
 }
 
-// testKey says what was tested. Keys sort champions by their generations, and then cells by their numbers.
+// testKey says what was tested. Keys sort champions by their generations, then cells by their numbers, and then a tournament.
 // A cell's test replaces that of an earlier occupant.
 func testKey(test *broodv1.Test) string {
 	subject := order.AppendUint32([]byte{0}, test.GetGeneration())
 	if test.Cell != nil {
 		subject = order.AppendUint32([]byte{1}, test.GetCell())
 	}
-	return string(subject) + test.GetChanges()
+	if test.OpponentGeneration != nil {
+		subject[0] = 2
+		subject = order.AppendUint32(subject, test.GetOpponentGeneration())
+	}
+	return string(subject) + test.GetGroup() + "\x00" + test.GetChanges()
 }

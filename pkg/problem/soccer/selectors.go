@@ -38,19 +38,30 @@ func PooledShare(scored, conceded float64) float64 {
 	return scored / (scored + conceded)
 }
 
-// Selectors is the problem whose genomes are the networks of a team. An input is one genome or two, of which the
-// second plays in place of the rules' opponent.
+// Champions is the opponent that makes Selectors a contest of one side.
+const Champions = "champions"
+
+const opponentKey = "soccer.opponent"
+
+// Selectors is the problem whose genomes are the networks of a team.
 type Selectors struct {
 	soccer.Evolved
+	// MeetsChampions says that other genomes play in place of the rules' opponent.
+	MeetsChampions bool `json:"meets_champions,omitempty"`
 	// FirstObjective, if there are objectives, stands in for the fitness. Its search stores them.
 	FirstObjective string `json:"-"`
 }
 
 // ReadSelectors resolves the keys of a block that belong to Selectors.
 func ReadSelectors(block *setting.Node) (*Selectors, error) {
-	own := block.Only(setting.Keys(Selectors{})...)
+	own := block.Only(setting.Keys(soccer.Evolved{})...)
 	if rules := own.Get("soccer"); rules != nil && rules.Kind == setting.Null {
 		own = own.Without("soccer")
+	}
+	opponent := own.At(opponentKey)
+	meetsChampions := opponent != nil && setting.Fold(opponent.Text) == Champions
+	if meetsChampions {
+		own = own.Without(opponentKey)
 	}
 	e := Defaults(own.Get("soccer")).Model.DefaultEvolved()
 	given := e
@@ -69,7 +80,7 @@ func ReadSelectors(block *setting.Node) (*Selectors, error) {
 		return nil, err
 	}
 	e = e.Resolve()
-	return &Selectors{Evolved: e}, e.Validate()
+	return &Selectors{Evolved: e, MeetsChampions: meetsChampions}, e.Validate()
 }
 
 // Unused returns the keys that have no effect, each with the reason.
@@ -79,7 +90,10 @@ func (p *Selectors) Unused() map[string]string {
 
 // Block implements setting.Owner.
 func (p *Selectors) Block(setting.Form) *setting.Node {
-	block := setting.Merge(setting.Merge().With("task", setting.Encode(Task)), setting.Encode(p))
+	block := setting.Merge(setting.Merge().With("task", setting.Encode(Task)), setting.Encode(p.Evolved))
+	if p.MeetsChampions {
+		block = block.With(opponentKey, setting.Encode(Champions))
+	}
 	if len(p.Layers) == 0 {
 		block = block.With("layers", setting.Encode([]int{}))
 	}
@@ -97,6 +111,14 @@ func (p *Selectors) Space() evolve.Space { return problem.NetworkSpace(p.Network
 // FirstGenes implements problem.Scorer.
 func (p *Selectors) FirstGenes() func(seed uint64) []float64 {
 	return problem.FirstNetworkGenes(p.Network(), p.Controllers())
+}
+
+// Sides implements problem.Contest.
+func (p *Selectors) Sides() problem.Sides {
+	if !p.MeetsChampions {
+		return nil
+	}
+	return problem.Sides{{Space: p.Space(), FirstGenes: p.FirstGenes()}}
 }
 
 // Measure implements problem.Scorer. Every score has all the metrics that there are.
@@ -130,15 +152,12 @@ func (*Selectors) Check(_, output []byte) error { return problem.CheckScore(outp
 // NewEvaluator implements problem.Problem.
 func (p *Selectors) NewEvaluator(tools problem.Tools) (problem.Evaluator, error) {
 	league, err := soccer.NewLeague(p.Evolved, tools.Kernel)
-	size := p.Space().Size()
 	return func(ctx context.Context, inputs [][]byte, seeds []uint64) (problem.Result, error) {
-		trials := make([]soccer.Trial, len(inputs))
-		for i, input := range inputs {
-			if trials[i] = (soccer.Trial{Genome: input, Seed: seeds[i]}); len(input) == 2*size {
-				trials[i].Genome, trials[i].Opponent = input[:size], input[size:]
-			}
-		}
 		result := problem.Result{Evaluations: len(inputs)}
+		trials, starts, err := p.trials(inputs, seeds)
+		if err != nil {
+			return result, err
+		}
 		games, err := league.Play(ctx, trials)
 		if err != nil {
 			return result, err
@@ -146,9 +165,26 @@ func (p *Selectors) NewEvaluator(tools problem.Tools) (problem.Evaluator, error)
 		for _, g := range slices.Concat(games...) {
 			result.MatchSteps += uint64(g.Steps)
 		}
-		result.Outputs, err = problem.EncodeAll(len(games), func(i int) proto.Message { return p.score(games[i]) })
+		result.Outputs, err = problem.EncodeAll(len(inputs), func(i int) proto.Message {
+			return p.score(slices.Concat(games[starts[i]:starts[i+1]]...))
+		})
 		return result, err
 	}, err
+}
+
+// trials returns those of all the inputs. Input i has trials[starts[i]:starts[i+1]].
+func (p *Selectors) trials(inputs [][]byte, seeds []uint64) (trials []soccer.Trial, starts []int, err error) {
+	if !p.MeetsChampions {
+		for i, genome := range inputs {
+			trials, starts = append(trials, soccer.Trial{Genome: genome, Seed: seeds[i]}), append(starts, i)
+		}
+		return trials, append(starts, len(inputs)), nil
+	}
+	pairings, starts, err := p.Sides().Pairings(inputs, seeds)
+	for _, pairing := range pairings {
+		trials = append(trials, soccer.Trial{Genome: pairing.Genomes[0], Opponent: pairing.Genomes[1], Seed: pairing.Seed})
+	}
+	return trials, starts, err
 }
 
 func (p *Selectors) score(games []soccer.Game) *broodv1.Score {
@@ -188,11 +224,8 @@ func selectorCases() (all []problem.Case, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		c := problem.RandomGenomes(p)
-		if one := c.Input; i > 0 { // against other networks
-			c.Input = func(seed uint64) []byte { return append(one(seed), one(^seed)...) }
-		}
-		all = append(all, c)
+		p.MeetsChampions = i > 0
+		all = append(all, problem.RandomGenomes(p))
 	}
 	return all, nil
 }

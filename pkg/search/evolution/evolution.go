@@ -5,7 +5,6 @@ package evolution
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/brood/brood/internal/setting"
@@ -18,12 +17,17 @@ import (
 type Search struct {
 	Generations int
 	Optimizer   evolve.Settings
+	// SecondOptimizer is that of the second side, if the problem has two. Its defaults follow that side's genomes.
+	SecondOptimizer *evolve.Settings
 	Options
 	scorer problem.Scorer
+	// side is the one whose population it breeds.
+	side int
 }
 
 var _ interface {
 	search.Breeder
+	search.Coevolver
 	search.Selector
 	search.Sharer
 	search.Spanner
@@ -47,6 +51,8 @@ type Options struct {
 	Evaluations int `json:"evaluations,omitempty" min:"0"`
 	// Target, if not nil, ends a replication with the first generation that Reaches it.
 	Target *float64 `json:"target,omitempty"`
+	// Opponents is how many each individual meets, if the problem has sides.
+	Opponents int `json:"opponents,omitempty" min:"0" max:"100"`
 }
 
 const (
@@ -63,6 +69,7 @@ type keys struct {
 	Record        string        `json:"record" enum:"champions,all" doc:"Whether to keep only each generation's champion, or all genomes with their seeds, fitness and metrics, as the table evaluations."`
 	Initial       *setting.Node `json:"initial" default:"none" doc:"Genomes for the first generation: the name of an exported champions or population table, or a block that lists them."`
 	ByReplication bool          `json:"initial_by_replication" doc:"Whether each replication starts from the initial genomes of the replication with its number. Otherwise all start from all of them."`
+	Opponents     int           `json:"opponents" min:"1" max:"100" doc:"With groups, or soccer's opponent champions: how many past champions of the other side each individual meets. They are the latest, and uniform draws from all. A generation shares them, and generation 0 meets random genomes."`
 }
 
 func (s *Search) ownBlock() *setting.Node {
@@ -71,7 +78,11 @@ func (s *Search) ownBlock() *setting.Node {
 	if s.RecordAll {
 		own.Record = recordAll
 	}
+	own.Opponents = s.Opponents
 	block := setting.Encode(own)
+	if s.Opponents == 0 {
+		block = block.Without("opponents")
+	}
 	for _, key := range []string{"evaluations", "target"} {
 		block = block.With(key, cmp.Or(block.Get(key), setting.Encode(none)))
 	}
@@ -81,7 +92,9 @@ func (s *Search) ownBlock() *setting.Node {
 	return block
 }
 
-func defaultKeys() keys { return keys{Generations: 200, Record: "champions"} }
+func defaultKeys() keys {
+	return keys{Generations: 200, Record: "champions", Opponents: defaultOpponents}
+}
 
 // Defaults returns the structs that share the keys of the search, holding their defaults.
 func Defaults() []any {
@@ -111,7 +124,13 @@ func (s *Search) read(block *setting.Node, files *setting.Files, readProblem fun
 	if err := s.resolveBounds(bounds); err != nil {
 		return err
 	}
+	if s.sides() != nil && block.Get("restarts") == nil { // checkSides says why there can be none
+		block = block.With("restarts", setting.Encode(0))
+	}
 	if err := s.resolveOptimizer(block); err != nil {
+		return err
+	}
+	if err := s.resolveSides(block, own.Opponents); err != nil {
 		return err
 	}
 	if err := s.measure(block); err != nil {
@@ -152,7 +171,7 @@ func (s Search) On(p problem.Scorer) (*Search, error) {
 	if s.InitialReplications != nil && len(s.InitialReplications) != len(s.Initial) {
 		return nil, errors.New("it needs a replication for each initial genome")
 	}
-	if err := s.Optimizer.Check(s.Space()); err != nil {
+	if err := cmp.Or(s.Optimizer.Check(s.Space()), s.checkSides()); err != nil {
 		return nil, err
 	}
 	return &s, s.checkMemory()
@@ -172,8 +191,3 @@ func (s *Search) Breeding() (*evolve.Settings, int) { return &s.Optimizer, len(s
 
 // Reads implements search.Search.
 func (s *Search) Reads() []string { return s.Optimizer.Reads() }
-
-// Describe implements search.Search.
-func (*Search) Describe(generation, individual int) string {
-	return fmt.Sprintf("individual %d of generation %d", individual, generation)
-}

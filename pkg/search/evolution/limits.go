@@ -15,7 +15,7 @@ const maxGenerations = 1_000_000
 
 // Limits implements search.Search.
 func (s *Search) Limits() search.Limits {
-	size := s.Optimizer.GenerationSize()
+	size := s.generationSize()
 	l := search.Limits{Length: s.length(), Budget: uint64(s.Evaluations), Target: s.Target, Population: size, Width: size}
 	l.Keys = []search.Limit{{Key: "generations", Value: s.Generations}, {Key: "evaluations", Value: s.Evaluations}}
 	l.MayGrow = l.Budget > 0 && s.Optimizer.MaxGenerationSize(s.Space()) > size
@@ -42,7 +42,7 @@ func (s *Search) budgetedGenerations() int {
 	if s.Evaluations == 0 {
 		return math.MaxInt
 	}
-	return (s.Evaluations-1)/s.Optimizer.GenerationSize() + 1
+	return (s.Evaluations-1)/s.generationSize() + 1
 }
 
 func (s *Search) length() int { return min(s.Generations, s.budgetedGenerations()) }
@@ -53,7 +53,7 @@ func (s *Search) liftGenerations() error {
 		return nil
 	}
 	s.Generations = min(s.budgetedGenerations(), maxGenerations)
-	if s.Evaluations > maxGenerations*s.Optimizer.MaxGenerationSize(s.Space()) {
+	if s.Evaluations > maxGenerations*max(s.generationSize(), s.Optimizer.MaxGenerationSize(s.Space())) {
 		return setting.Errorf("evaluations", "take more than the limit of %d generations; lower them, or raise population", maxGenerations)
 	}
 	return nil

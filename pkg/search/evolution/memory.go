@@ -24,7 +24,11 @@ func (s *Search) Memory() (total, growth int64) {
 }
 
 func (s *Search) memory() int64 {
-	return s.populationSize() + s.archiveSize() + s.Optimizer.Memory(s.Space())
+	size := s.boutsSize() + s.hallSize()
+	for _, own := range s.populations() {
+		size += own.populationSize() + own.archiveSize() + own.Optimizer.Memory(own.Space())
+	}
+	return size
 }
 
 // populationSize returns the bytes that one replication's generation takes.
@@ -48,6 +52,10 @@ func (s *Search) checkMemory() error {
 	if size := s.populationSize(); size > maxPopulation {
 		return setting.Errorf("population", "%d genomes of %d bytes take %d MiB, and the limit is %d MiB; lower it, or shorten the genome",
 			s.Optimizer.Population, s.Space().Size(), size>>20, maxPopulation>>20)
+	}
+	if size := s.boutsSize(); size > maxPopulation {
+		return setting.Errorf("opponents", "a generation's genomes, each with its %d, take %d MiB, and the limit is %d MiB; lower this or population",
+			s.Opponents, size>>20, maxPopulation>>20)
 	}
 	return nil
 }

@@ -33,11 +33,11 @@ func (s *Search) resolveMutation(block *setting.Node) (*setting.Node, error) {
 	}
 }
 
-// optimizerBlock returns the optimiser's keys, with the rate as the file had it, so that a label or a
+// ownOptimizerBlock returns the optimiser's keys, with the rate as the file had it, so that a label or a
 // comparison of conditions sees one value for genomes of any length.
-func (s *Search) optimizerBlock() *setting.Node {
+func (s *Search) ownOptimizerBlock() *setting.Node {
 	block := s.Optimizer.Block(s.Space())
-	if s.MutatedGenes == 0 {
+	if s.MutatedGenes == 0 || block.Get("mutation") == nil {
 		return block
 	}
 	return block.With("mutation", setting.Encode(fmt.Sprintf("%g/L", s.MutatedGenes)))

@@ -12,7 +12,7 @@ import (
 // newOptimizer returns the optimiser of one replication, at its first generation. A version of 0 is the latest.
 func (s *Search) newOptimizer(r search.Replication, version int) (*evolve.Search, error) {
 	start := evolve.Start{Genomes: s.InitialOf(r.Number), Mean: s.scorer.FirstGenes(), Version: version}
-	return evolve.NewSearch(s.Optimizer, s.Space(), r.OptimizerSeed(), start)
+	return evolve.NewSearch(s.Optimizer, s.Space(), r.OfSide(s.side).OptimizerSeed(), start)
 }
 
 // MayBeOutdated reports whether Resume can refuse a stored checkpoint with evolve.ErrOutdated.
@@ -20,8 +20,8 @@ func (s *Search) MayBeOutdated() bool {
 	return s.Optimizer.Grid() != nil || s.Optimizer.Version(s.Space()) > 1
 }
 
-// Unused returns the optimisers' keys that have no effect on this optimiser and genome, each with the reason.
-func (s *Search) Unused() map[string]string {
+// unusedByOptimizer returns the optimisers' keys that have no effect on this optimiser and genome, each with the reason.
+func (s *Search) unusedByOptimizer() map[string]string {
 	unused, name := map[string]string{}, s.Optimizer.Name()
 	for _, key := range s.Optimizer.UnusedKeys(s.Space()) {
 		switch {

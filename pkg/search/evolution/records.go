@@ -62,9 +62,13 @@ func (s *Search) Records() search.Records {
 		front.Lack = "needs an experiment with `objectives`"
 		frontTests.Lack = front.Lack
 	}
+	tournament := r.Tournament()
+	if s.Opponents == 0 {
+		tournament.Lack = "needs opponents that evolve: `groups`, or soccer's `opponent: champions`"
+	}
 	r.Tables = []search.Table{
 		s.generations(series), s.champions(), s.individuals("population", broodv1.Table_TABLE_POPULATION), evaluations,
-		r.Tests("tests", false), archive, archiveTests, front, frontTests,
+		r.Tests("tests", false), archive, archiveTests, front, frontTests, tournament,
 	}
 	return r
 }

@@ -16,7 +16,7 @@ import (
 
 // trialSeeds returns what gives the seed of each individual's trial.
 func (s *Search) trialSeeds(r search.Replication) func(generation, individual int) uint64 {
-	mask := uint64(math.MaxUint64)
+	r, mask := r.OfSide(s.side), uint64(math.MaxUint64)
 	if s.scorer.Traits().ShortSeeds {
 		mask = math.MaxUint32
 	}
@@ -52,6 +52,9 @@ type run struct {
 
 // Resume implements search.Search.
 func (s *Search) Resume(r search.Replication, from search.Checkpoint) (search.Run, error) {
+	if s.Opponents > 0 {
+		return s.resumeSides(r, from)
+	}
 	run, err := s.resume(r, from, 0)
 	if s.Optimizer.Own() != "" {
 		return &follower{run: run}, err

@@ -34,12 +34,15 @@ func (r *run) shared() []byte {
 
 // Expand implements search.Sharer.
 func (s *Search) Expand(shared []byte) (search.Expander, error) {
+	if s.Opponents > 0 {
+		return expandBouts(shared)
+	}
 	var samples broodv1.Samples
 	if err := proto.Unmarshal(shared, &samples); err != nil {
 		return nil, err
 	}
 	optimizer, err := s.newOptimizer(search.Replication{Seed: samples.ExperimentSeed, Number: int(samples.Replication)}, 0)
-	return func(individuals []uint32) (genomes [][]byte, err error) {
+	return func(individuals []uint32, _ [][]byte) (genomes [][]byte, err error) {
 		genomes = make([][]byte, len(individuals))
 		for i, individual := range individuals {
 			if genomes[i], err = optimizer.Sample(int(samples.Generation), samples.Mean, int(individual)); err != nil {

@@ -21,7 +21,7 @@ func TestASharedInputExpandsToTheGenerationsGenomes(t *testing.T) {
 	run := must(s.Resume(search.Replication{Seed: 5, Number: 2}, search.Checkpoint{}))
 	for generation := range 3 {
 		trials := run.Ask(3)
-		got := must(must(s.Expand(trials.Shared))([]uint32{6, 0, 3}))
+		got := must(must(s.Expand(trials.Shared))([]uint32{6, 0, 3}, nil))
 		if want := [][]byte{trials.Inputs[6], trials.Inputs[0], trials.Inputs[3]}; !slices.EqualFunc(got, want, bytes.Equal) {
 			t.Fatalf("generation %d expands to other genomes", generation)
 		}

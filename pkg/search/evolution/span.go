@@ -32,7 +32,7 @@ type spans struct {
 // Spans implements search.Spanner.
 func (s *Search) Spans() search.Spans {
 	genome, cells := s.Space().Size(), s.cells()
-	if s.RecordAll || s.Optimizer.Own() != "" || genome > search.LargestSpanState ||
+	if s.RecordAll || s.Opponents > 0 || s.Optimizer.Own() != "" || genome > search.LargestSpanState ||
 		cells > 0 && (cells+s.Optimizer.GenerationSize())*(genome+cellOverhead) > largestSpanArchive {
 		return nil
 	}
