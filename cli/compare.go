@@ -17,6 +17,7 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/summary"
+	"github.com/brood/brood/cli/internal/present/table"
 	"github.com/brood/brood/internal/usage"
 	"github.com/brood/brood/internal/words"
 	"github.com/brood/brood/pkg/experiment"
@@ -26,8 +27,8 @@ func newCompare() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare NAME...",
 		Short: "Set conditions side by side, and test what differs",
-		Long: `Set the conditions of one or more experiments side by side, over their replications: means and
-medians with intervals, where each curve levels off, and a rank test of each pair.
+		Long: `Rank the conditions of one or more experiments on each task, and say which wins. Then come the means
+and medians with intervals, where each curve levels off, and a rank test of each pair.
 
   fresh      the champions' or teams' scores on fresh trials (the default for evolution)
   best       the best recorded fitness of the last generation
@@ -103,34 +104,43 @@ FOLDER/NAME is an experiment in another data folder, and FILE/NAME one behind an
 		if err != nil {
 			return err
 		}
-		for i, c := range comparisons {
-			switch {
-			case *asJSON:
-				err = json.NewEncoder(cmd.OutOrStdout()).Encode(summary.ComparisonJSON(c))
-			case i > 0:
-				_, err = fmt.Fprint(cmd.OutOrStdout(), "\n", summary.Comparison(c))
-			default:
-				_, err = fmt.Fprint(cmd.OutOrStdout(), summary.Comparison(c))
+		if *asJSON {
+			for _, c := range comparisons {
+				if err := json.NewEncoder(cmd.OutOrStdout()).Encode(summary.ComparisonJSON(c)); err != nil {
+					return err
+				}
 			}
-			if err != nil {
-				return err
-			}
+			return nil
 		}
-		aims := slices.DeleteFunc(comparison.Aims(sources), func(key string) bool { return len(comparisons) > 0 && key == comparisons[0].Key })
-		if len(aims) > 0 && *measure == "" && !cmd.Flags().Changed("target") && !*asJSON {
-			cmd.PrintErrf("\nAlso try --measure %s.\n", strings.Join(aims, " or "))
-		}
-		return nil
+		return printComparisons(cmd, sources, options, comparisons)
 	}
 	return cmd
+}
+
+// printComparisons writes them for people. Unless the user chose what to measure, the answer also covers what else
+// the conditions strive for.
+func printComparisons(cmd *cobra.Command, sources []comparison.Source, o comparison.Options, comparisons []comparison.Comparison) (err error) {
+	all := comparisons
+	chosen := []string{"measure", "target", "reference", "set", "trials", "champion", "generation", "game", "evaluations"}
+	if !slices.ContainsFunc(chosen, cmd.Flags().Changed) && len(results.GroupBy(sources, comparison.Source.Kind)) == 1 {
+		if all, err = comparison.Further(cmd.Context(), sources, o, comparisons, comparison.Aims(sources)); err != nil {
+			return err
+		}
+	}
+	out, aims := cmd.OutOrStdout(), all[len(comparisons):]
+	if _, err := fmt.Fprint(out, summary.Comparisons(comparisons, aims, table.Width(out))); err != nil {
+		return err
+	}
+	keys := slices.DeleteFunc(comparison.Aims(sources), func(key string) bool { return key == comparisons[0].Key })
+	if len(keys) > 0 && o.Measure == "" && o.Target == nil {
+		cmd.PrintErrf("\nAlso try --measure %s.\n", strings.Join(keys, " or "))
+	}
+	return nil
 }
 
 func completeMeasure(cmd *cobra.Command) {
 	completeFlag(cmd, "measure", cobra.FixedCompletions(append(comparison.Keys(), experiment.SeriesNames()...), cobra.ShellCompDirectiveNoFileComp))
 }
-
-// maxCompared limits the conditions, because the pairs grow with their square: 200 make about 20,000.
-const maxCompared = 200
 
 // A comparedSource is an argument of brood compare.
 type comparedSource struct {
@@ -182,8 +192,8 @@ func comparedSources(ctx context.Context, named []comparedSource, labels []strin
 		} else if s.Chosen, err = s.Match(labels...); err != nil {
 			return nil, usage.Wrap(err)
 		}
-		if conditions += len(s.Chosen); conditions > maxCompared {
-			return nil, usage.Errorf("these are more than the limit of %s: narrow them with --condition", words.Count(maxCompared, "condition"))
+		if conditions += len(s.Chosen); conditions > comparison.MaxTested {
+			return nil, usage.Errorf("these are more than the limit of %s: narrow them with --condition", words.Count(comparison.MaxTested, "condition"))
 		}
 		if s.History, err = s.HistoryOf(ctx, s.Chosen); err != nil {
 			return nil, err

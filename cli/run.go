@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	grpcstatus "google.golang.org/grpc/status"
 
+	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/progress"
 	"github.com/brood/brood/cli/internal/present/report"
@@ -148,16 +149,18 @@ func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string)
 	if err != nil {
 		return err
 	}
-	closing, err := summary.Closing(ctx, e)
+	written, comparisons := r.report(ctx, e)
+	closing, err := summary.Closing(ctx, e, comparisons)
 	if err != nil {
 		return err
 	}
-	closing.Report, closing.Warnings = r.report(ctx, e), slices.Concat(closing.Warnings, unchecked, unfollowed)
+	closing.Report, closing.Warnings = written, slices.Concat(closing.Warnings, unchecked, unfollowed)
 	return printSummary(cmd, r.at, closing, r.worker.Commands, r.asJSON)
 }
 
-// report writes the report into the folder and returns its path. A run has succeeded even if that fails.
-func (r localRun) report(ctx context.Context, e *results.Experiment) string {
+// report writes the report into the folder and returns its path, and its comparisons.
+// A run has succeeded even if that fails.
+func (r localRun) report(ctx context.Context, e *results.Experiment) (string, []comparison.Comparison) {
 	out := destination{path: filepath.Join(r.at.data, e.Name+".html")}
 	steps := progress.NewSteps(r.display, "Writing the report")
 	defer steps.Stop()
@@ -167,9 +170,9 @@ func (r localRun) report(ctx context.Context, e *results.Experiment) string {
 	}
 	if err != nil {
 		fmt.Fprintln(r.display, "The report was not written:", message(err))
-		return ""
+		return "", nil
 	}
-	return out.path
+	return out.path, page.Comparisons
 }
 
 // startWorker runs a worker until stop is called. Should it fail sooner, the context ends.

@@ -72,7 +72,7 @@ func watch(cmd *cobra.Command, client client, at *cluster, name string, own opti
 	if err != nil {
 		return err
 	}
-	closing, err := summary.Closing(ctx, e)
+	closing, err := summary.Closing(ctx, e, nil)
 	if err != nil {
 		return err
 	}

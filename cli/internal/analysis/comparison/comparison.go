@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/stats"
+	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/internal/words"
 	"github.com/brood/brood/pkg/record"
 )
@@ -36,10 +36,19 @@ type Scale struct{ Task, Opponent string }
 // A Sample is one condition's results.
 type Sample struct {
 	Label string
+	// Condition is its index in its experiment. Traits name it: its task, and the value of each swept key.
+	Condition int
+	Traits    map[string]string
 	Scale
 	Better record.Direction
 	// Values has one number for each replication that has a result.
 	Values []float64
+	// Lost counts the replications that have begun but have no value, as when nothing was feasible.
+	Lost int
+	// Unfinished says that the values will still change.
+	Unfinished bool
+	// Find may be nil.
+	Find *Find
 	// Runs is set only for evaluations to a target. It says which of the Values are merely those spent in vain.
 	Runs []stats.Run
 	// Curve is the mean over replications at each step.
@@ -86,9 +95,23 @@ type Comparison struct {
 	Rule       champion.Rule
 	Conditions []Summary
 	Pairs      []Pair
-	// Notes are sentences on what a reader must know to trust it.
-	Notes []string
+	Rankings   []Ranking
+	// StandIn says why the values are recorded ones, if fresh scores were wanted.
+	StandIn string
+	// Cautions are sentences on what may overturn the rankings, and Notes on what else a reader must know to trust it.
+	Cautions, Notes []string
 }
+
+// Caveats returns what must be said beside the rankings.
+func (c Comparison) Caveats() []string {
+	if c.StandIn == "" {
+		return slices.Clone(c.Cautions)
+	}
+	return append([]string{c.StandIn}, c.Cautions...)
+}
+
+// MaxTested limits the conditions whose pairs are tested, because those grow with their square: 200 make about 20,000.
+const MaxTested = 200
 
 // Compare summarises the samples and tests their pairs. Unless allPairs is set, it leaves out pairs that met
 // different opponents, and those on different tasks if there are others.
@@ -116,10 +139,16 @@ func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 		pairs = sameTask
 		c.Notes = append(c.Notes, "Only conditions on the same task are tested against each other.")
 	}
+	sets := together(samples, pairs)
+	if len(samples) > MaxTested {
+		pairs = nil
+		c.Cautions = append(c.Cautions, fmt.Sprintf("More than %d conditions are not tested: narrow them with `brood compare NAME --condition`.", MaxTested))
+	}
 	c.Pairs = testPairs(samples, pairs)
 	for i, pair := range c.Pairs {
 		c.Pairs[i].Sentence = c.sentence(pair)
 	}
+	c.Rankings = c.rankings(sets)
 	return c
 }
 
@@ -218,6 +247,7 @@ func (c Comparison) Testable() (pairs []Pair, rest string) {
 
 func (c Comparison) sentence(p Pair) string {
 	a, b := c.Conditions[p.First], c.Conditions[p.Second]
+	a.Label, b.Label = setting.Unescape(a.Label), setting.Unescape(b.Label)
 	if p.Verdict == TooFew {
 		return fmt.Sprintf("There are too few replications (%d and %d) to tell %s from %s: it takes at least %d of each.",
 			len(a.Values), len(b.Values), a.Label, b.Label, replicationsNeeded(len(c.Pairs)))
@@ -248,17 +278,6 @@ func (c Comparison) evidence(a, b Summary, p Pair) string {
 		}
 		return fmt.Sprintf("%s against %s reached the target within %s evaluations", within(a), within(b), words.Whole(p.Horizon))
 	}
-	first, second := median(a), median(b)
-	for digits := 4; first == second && a.Median.Value != b.Median.Value && digits <= 17; digits++ {
-		first, second = strconv.FormatFloat(a.Median.Value, 'g', digits, 64), strconv.FormatFloat(b.Median.Value, 'g', digits, 64)
-	}
+	first, second := apart(a.Median.Value, b.Median.Value, rounded)
 	return fmt.Sprintf("median %s %s against %s", c.Name, first, second)
-}
-
-// median writes a sample's median with at least two significant digits.
-func median(s Summary) string {
-	if size := math.Abs(s.Median.Value); 0.001 <= size && size < 0.01 {
-		return strconv.FormatFloat(s.Median.Value, 'g', 3, 64)
-	}
-	return words.Round(s.Median.Value)
 }

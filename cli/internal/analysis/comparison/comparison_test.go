@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/brood/brood/cli/internal/analysis/results"
+	"github.com/brood/brood/cli/internal/analysis/results/resultstest"
 	"github.com/brood/brood/internal/random"
-	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/record"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -53,13 +55,16 @@ func TestPairsStayWithinATask(t *testing.T) {
 // source returns an experiment with the given history. Its status says that it has finished.
 func source(t *testing.T, file string, history ...[]results.Replication) []Source {
 	t.Helper()
-	e, err := experiment.Source{Text: []byte(file)}.Resolve()
-	if err != nil {
-		t.Fatal(err)
+	store := resultstest.New(t, file)
+	for condition, replications := range history {
+		for replication, r := range replications {
+			for _, row := range r.Rows {
+				store.Add(broodv1.Table_TABLE_HISTORY, condition, replication, proto.CloneOf(row))
+			}
+		}
 	}
-	e.Replications = len(history[0])
-	stored := results.New(e)
-	stored.Status = &broodv1.ExperimentStatus{State: broodv1.State_STATE_FINISHED}
+	stored := store.Open()
+	stored.Replications = len(history[0])
 	return []Source{{Experiment: stored, History: history}}
 }
 

@@ -18,7 +18,7 @@ func TestAComparisonSaysWhenTheEvaluatorsVersionsDiffer(t *testing.T) {
 	sources[1].Status.Warnings = []string{probe.NoisyMark("e")}
 	for version, want := range map[string]string{"1": "", "2": `a has "1", b has "2"`, "": `a has "1", b has none`} {
 		sources[1].EvaluatorVersions = map[string]string{"e": version}
-		notes := strings.Join(compared(t, sources, Options{Measure: "best"}).Notes, "\n")
+		notes := strings.Join(compared(t, sources, Options{Measure: "best"}).Cautions, "\n")
 		if strings.Contains(notes, "versions") != (want != "") || !strings.Contains(notes, want) || !strings.Contains(notes, "b is not reproducible") {
 			t.Errorf("with version %q the notes are:\n%s", version, notes)
 		}

@@ -117,7 +117,7 @@ func (o Options) compareRecorded(ctx context.Context, sources []Source, m measur
 	if c.Rule == "" {
 		c.Rule, c.Notes = o.Rule, append(c.Notes, o.Rule.Describe(nil))
 	}
-	c.Notes = append(c.Notes, fmt.Sprintf("%s in for fresh scores (%v).", what, why))
+	c.StandIn = fmt.Sprintf("%s in for fresh scores (%v).", what, why)
 	return c, err
 }
 
@@ -188,7 +188,7 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 		m.curve, m.Curve = recordedFitness[o.Rule].curve, recordedFitness[o.Rule].Curve
 	}
 	var samples []Sample
-	var notes []string
+	var notes, cautions []string
 	var trials tested
 	if m.Key == hypervolume.Key {
 		var err error
@@ -197,22 +197,36 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 		}
 	}
 	for _, s := range sources {
+		earlier := trials
 		value, err := trials.values(ctx, s, m, o)
 		if err != nil {
 			return Comparison{}, err
 		}
+		champions, scores := trials.champions[len(earlier.champions):], trials.scores[len(earlier.scores):]
+		if rule, ok := recordedRules[m.Key]; ok && len(s.Evaluators()) > 0 {
+			selected, err := fresh.Tester{StoredOnly: true}.Select(ctx, s.Experiment, s.History, champion.Final(s.Chosen, rule))
+			if err != nil {
+				return Comparison{}, err
+			}
+			champions = selected.Champions
+		}
+		unfinished := !s.Finished() && o.Length == 0 && o.Evaluations == 0
 		for _, condition := range s.Chosen {
 			sample, err := o.sample(s, condition, m, value)
 			if err != nil {
 				return Comparison{}, err
 			}
+			sample.Condition, sample.Traits, sample.Unfinished = condition, traitsOf(s.Conditions[condition]), unfinished
+			sample.Find = find(s, condition, m, value, champions, scores)
 			if len(sources) > 1 {
+				sample.Traits[experimentTrait] = cmp.Or(s.Label, s.Name)
 				sample.Label = strings.TrimSuffix(cmp.Or(s.Label, s.Name)+":"+sample.Label, ":default")
 			}
 			if n := len(sample.Values); n == 0 {
-				notes = append(notes, sample.Label+" has no value in any replication.")
+				notes = append(notes, setting.Unescape(sample.Label)+" has no value in any replication.")
 			} else if n < s.Replications {
-				notes = append(notes, fmt.Sprintf("%s has a value for only %d of %s.", sample.Label, n, words.Count(s.Replications, "replication")))
+				notes = append(notes, fmt.Sprintf("%s has a value for only %d of %s.",
+					setting.Unescape(sample.Label), n, words.Count(s.Replications, "replication")))
 			}
 			if len(sample.Values) < s.Replications && results.HasConstraints(s.Conditions[condition]) && !slices.Contains(notes, infeasibleNote) {
 				notes = append(notes, infeasibleNote)
@@ -220,14 +234,14 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 			samples = append(samples, sample)
 		}
 		notes = append(notes, s.WhyEmpty(s.Chosen, s.History, m.Key)...)
-		if !s.Finished() && o.Length == 0 && o.Evaluations == 0 {
-			notes = append(notes, s.Name+" is unfinished: each replication counts as far as it has come.")
+		if unfinished {
+			cautions = append(cautions, s.Name+" is unfinished: each replication counts as far as it has come.")
 		}
 	}
 	m.Description += describeTrials(trials.scores, o.Sets) + o.describeLimits(sources[0].Records().RowName)
-	notes = slices.Concat(notes, trials.infeasibleNotes(), evaluatorNotes(sources))
+	cautions = slices.Concat(cautions, trials.infeasibleNotes(), evaluatorNotes(sources))
 	if m.isFitness && slices.ContainsFunc(conditionsOf(sources), results.HasFront) {
-		notes = append(notes, "With objectives, the first stands in for the fitness.")
+		cautions = append(cautions, "With objectives, the first stands in for the fitness.")
 	}
 	if len(samples) == 1 {
 		notes = append(notes, "There is only one condition, so nothing is tested. Sweep a key, or give brood compare several experiments.")
@@ -237,12 +251,12 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 		c.Rule, notes = o.Rule, append(notes, o.Rule.Describe(trials.champions))
 	}
 	if m.Key != TargetKey && !m.ofAnyTeam && o.Evaluations == 0 && len(c.Pairs) > 0 {
-		notes = append(notes, unequalEffort(sources)...)
+		cautions = append(cautions, unequalEffort(sources)...)
 	}
 	if m.isFitness && len(c.Pairs) > 0 && slices.Contains(Aims(sources), TargetKey) {
-		notes = append(notes, "A replication stops at its target, so a difference in fitness beyond the target means little.")
+		cautions = append(cautions, "A replication stops at its target, so a difference in fitness beyond the target means little.")
 	}
-	c.Notes = append(c.Notes, notes...)
+	c.Cautions, c.Notes = append(c.Cautions, cautions...), append(c.Notes, notes...)
 	return c, nil
 }
 
@@ -299,6 +313,8 @@ func (o Options) sample(s Source, condition int, m measure, value valueOf) (_ Sa
 		}
 		if v := value(condition, replication); !math.IsNaN(v) && !math.IsInf(v, 0) {
 			sample.Values, counted = append(sample.Values, v), append(counted, r)
+		} else {
+			sample.Lost++
 		}
 	}
 	sample.Curve = fillGaps(m.series(s.Conditions[condition]).Across(counted, stats.Mean))

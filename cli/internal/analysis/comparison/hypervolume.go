@@ -90,7 +90,7 @@ func (o Options) corner(group []*results.Condition, fronts map[*results.Conditio
 		return nil, "Every front is empty, since no individual is feasible.", nil
 	}
 	return corner, describeCorner(corner) + ", a tenth of their extent beyond the worst values of all these fronts. " +
-		"Other fronts would move it: fix it with the key reference, or with --reference.", nil
+		"Other fronts would move it: fix it with the key reference, or with brood compare --reference.", nil
 }
 
 // sharedReference returns the reference of some conditions, or nil unless all have the same.

@@ -60,8 +60,8 @@ func (o Options) compareTeams(ctx context.Context, sources []Source) ([]Comparis
 	if err != nil {
 		return nil, err
 	}
-	notes, err := differingRules(conditionsOf(sources), o.Sets)
-	c.Notes = append(c.Notes, notes...)
+	cautions, err := differingRules(conditionsOf(sources), o.Sets)
+	c.Cautions = append(c.Cautions, cautions...)
 	return []Comparison{c}, err
 }
 

@@ -30,7 +30,7 @@ type part struct {
 
 // contents lists the parts of the report and of the live page. It begins with the answer to the experiment's question.
 var contents = []part{
-	{results.HasSubjects, Comparison, (*builder).selectSubjects},
+	{always, Comparison, (*builder).answer},
 	{results.HasStandings, Curves, (*builder).standings},
 	{always, Comparison, (*builder).comparison},
 	{results.HasFront, Fronts, (*builder).fronts},

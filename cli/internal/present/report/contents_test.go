@@ -41,7 +41,10 @@ func says(t *testing.T, p *Page, wanted ...string) {
 	lines := slices.Clone(p.Warnings)
 	for _, s := range p.Sections {
 		for _, b := range s.Blocks {
-			if lines = append(append(lines, b.Text+b.Note), b.List...); b.Table != nil {
+			if b.Answer != nil {
+				lines = append(lines, strings.Join(strings.Fields(b.Answer.Text(math.MaxInt)), " "))
+			}
+			if lines = append(lines, b.Text+b.Note); b.Table != nil {
 				for _, row := range b.Table.Rows {
 					lines = append(lines, strings.Join(each(row, func(c table.Cell) string { return c.Text }), "|"))
 				}
@@ -83,12 +86,12 @@ func TestAnEvaluatorIsComparedOnWhatWasRecorded(t *testing.T) {
 		s.Evolve(1, replication, 50, float64(1+replication))
 	}
 	p := reportOn(t, s)
-	if got := titles(p); got != "Comparison, Fitness, Method" {
+	if got := titles(p); got != "Answer, Comparison, Fitness, Method" {
 		t.Errorf("the sections are %s", got)
 	}
 	// Two of the 70 ways to split eight values are as extreme. Each replication lost 2 of 20 individuals.
-	says(t, p, "parameters.k=2 does better than parameters.k=1 (median best fitness 2.500 against 6.500, corrected p = 0.029",
-		"stands in for fresh scores, until `brood test a --evaluator", "parameters.k=1|8|80|10.0%")
+	says(t, p, "k 2 leads by 4.000, on unlike tasks or parameters: median best fitness 2.500 against 6.500 for k 1 (lower is better).",
+		"stand in for fresh scores, until `brood test a --evaluator", "parameters.k=1|8|80|10.0%")
 }
 
 func TestSharesAreShownInPercent(t *testing.T) {
@@ -97,7 +100,7 @@ func TestSharesAreShownInPercent(t *testing.T) {
 	play(s, 0, 8, 0) // 9 of 10 points, though its games' shares average 75%
 	play(s, 1, 3, 7)
 	p := reportOn(t, s)
-	if got := titles(p); got != "Comparison, Learning, Teams, Play, Policies and castes, Method" {
+	if got := titles(p); got != "Answer, Comparison, Learning, Teams, Play, Policies and castes, Method" {
 		t.Errorf("the sections are %s", got)
 	}
 	says(t, p, "default|2|60.000|60.000", "default|0|gb gm gm gm|3 × gm, 1 × gb|0.811|90.0%|0")
@@ -109,9 +112,16 @@ func TestAReportSaysWhatItLeavesOut(t *testing.T) {
 	s.Status.State = broodv1.State_STATE_RUNNING
 	says(t, reportOn(t, s), "There are no results yet", "it is stopped")
 	for condition := range 25 {
-		s.Evolve(condition, 0, 1)
+		s.Evolve(condition, 0, float64(condition))
 	}
-	says(t, reportOn(t, s), "the first 200 of 201 replications", "the first 24 of 25 conditions", "any of the 276 pairs")
+	p := reportOn(t, s)
+	says(t, p, "the first 200 of 201 replications", "the best 24 of 25 conditions", "So far, k y leads by 1.000")
+	drawn := func(value string) bool {
+		return slices.ContainsFunc(p.panels, func(p *panel) bool { return p.draw() == nil && strings.Contains(string(p.SVG), ">k "+value+"<") })
+	}
+	if !drawn("y") || drawn("a") {
+		t.Error("the figures do not leave out just the worst condition")
+	}
 }
 
 func TestAnEmptySeriesHasItsReason(t *testing.T) {
@@ -122,7 +132,7 @@ func TestAnEmptySeriesHasItsReason(t *testing.T) {
 		g.Series = []*broodv1.Metric{{Name: "coverage", Value: 0.5}, {Name: "qd_score", Value: math.NaN()}}
 	}
 	p := reportOn(t, s)
-	if got := titles(p); got != "Comparison, Fitness, Archive, Search, Method" {
+	if got := titles(p); got != "Answer, Comparison, Fitness, Archive, Search, Method" {
 		t.Errorf("the sections are %s", got)
 	}
 	says(t, p, reason, "default has no value in any replication", "default|1|0.500|0.500")

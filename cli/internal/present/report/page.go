@@ -16,8 +16,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/output"
 	"github.com/brood/brood/cli/internal/present/figure"
+	"github.com/brood/brood/cli/internal/present/summary"
 	"github.com/brood/brood/cli/internal/present/table"
 	"github.com/brood/brood/internal/words"
 )
@@ -28,6 +30,8 @@ type Page struct {
 	Facts       []fact
 	Warnings    []string
 	Sections    []*section
+	// Comparisons are those behind the answer. A report that leaves out replications offers none.
+	Comparisons []comparison.Comparison
 
 	panels   []*panel
 	figures  int
@@ -46,7 +50,7 @@ type block struct {
 	// A Note qualifies what is shown, and an Aside explains it in small print.
 	Text, Note, Aside string
 	Heading           string
-	List              []string
+	Answer            *summary.Answer
 	Facts             []fact
 	Listing           *listing
 	Table             *table.Cells
@@ -207,6 +211,7 @@ func Templates() *template.Template {
 	return template.Must(template.New("page.html.tmpl").Funcs(template.FuncMap{
 		"slug":   slug,
 		"split":  strings.Split,
+		"cells":  Table,
 		"odd":    func(i int) bool { return i%2 == 1 },
 		"commas": func(text string) []string { return strings.SplitAfter(text, ",") },
 		"style":  asset[template.CSS],

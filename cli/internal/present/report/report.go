@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/brood/brood/cli/internal/analysis/champion"
+	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/fresh"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/progress"
@@ -24,6 +25,9 @@ const (
 	MaxConditions   = 24
 	maxReplications = 200
 )
+
+// littleWork is what a section may spend on simulations of its own.
+const littleWork = comparison.LittleWork
 
 // A builder adds an experiment's sections to a page.
 type builder struct {
@@ -82,10 +86,13 @@ func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
 	if err := b.addContents(ctx); err != nil {
 		return nil, err
 	}
+	if e.Replications > maxReplications {
+		b.Comparisons = nil
+	}
 	return b.Page, b.method(ctx, e)
 }
 
-// read fetches the history of as many conditions and replications as a report shows.
+// read fetches the history of the conditions that have begun, with as many replications as a report shows.
 func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []int) error {
 	b.e = new(*e)
 	b.e.Experiment = new(*e.Experiment)
@@ -94,13 +101,8 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report draws on the first %d of %s. `brood compare` and `brood export` take them all.",
 			maxReplications, words.Count(e.Replications, "replication")))
 	}
-	begun := slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return e.Status.GetConditions()[i].GetDone() == 0 })
-	b.shown = begun[:min(len(begun), MaxConditions)]
-	switch {
-	case len(b.shown) < len(begun):
-		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows the first %d of %s. Choose others with `brood report %s --condition`; the Method lists them all.",
-			len(b.shown), words.Count(len(begun), "condition"), e.Name))
-	case len(b.shown) > 0 && len(b.shown) < len(e.Conditions):
+	b.shown = slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return e.Status.GetConditions()[i].GetDone() == 0 })
+	if len(b.shown) > 0 && len(b.shown) < len(e.Conditions) {
 		b.Warnings = append(b.Warnings, fmt.Sprintf("This report shows %d of %d conditions; the Method lists them all.", len(b.shown), len(e.Conditions)))
 	}
 	var err error
@@ -108,12 +110,14 @@ func (b *builder) read(ctx context.Context, e *results.Experiment, conditions []
 		return err
 	}
 	// The replications that have begun may all be past those that are read.
-	b.shown = slices.DeleteFunc(b.shown, func(i int) bool {
+	b.show(slices.DeleteFunc(b.shown, func(i int) bool {
 		return !slices.ContainsFunc(b.history[i], func(r results.Replication) bool { return r.Len() > 0 })
-	})
-	b.groups, b.xAxis = groupsOf(e, b.shown), cmp.Or(b.xAxis, b.defaultXAxis())
+	}))
+	b.xAxis = cmp.Or(b.xAxis, b.defaultXAxis())
 	return nil
 }
+
+func (b *builder) show(conditions []int) { b.shown, b.groups = conditions, groupsOf(b.e, conditions) }
 
 func overview(e *results.Experiment, state string) []fact {
 	work := "Games"

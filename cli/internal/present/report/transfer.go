@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/fresh"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/stats"
@@ -56,7 +57,7 @@ func (b *builder) darkerWalls(ctx context.Context, conditions []int) error {
 	}
 	tester := fresh.Tester{Reuse: true, Trials: fresh.DefaultTrials}
 	for _, changes := range []string{"", b.darker(conditions[0])} {
-		if affordable, err := b.affordable(ctx, tester, b.subjects(conditions...), changes); err != nil || !affordable {
+		if affordable, err := comparison.Affordable(ctx, b.e, tester, b.subjects(conditions...), changes); err != nil || !affordable {
 			b.note("The test with darker walls would take long, and is left to `brood test %s --set %s`.", b.e.Name, b.darker(conditions[0]))
 			return err
 		}

@@ -7,8 +7,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/brood/brood/cli/internal/analysis/champion"
+	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/stats"
 	"github.com/brood/brood/cli/internal/present/progress"
@@ -28,6 +30,9 @@ type Summary struct {
 	Conditions *table.Table `json:"conditions"`
 	// Search has the evaluations, the targets reached and the optimisers' series, if any condition has a target or a series.
 	Search *table.Table `json:"search,omitempty"`
+	// Answer has the rankings, and answer their words.
+	Answer []rankingJSON `json:"answer"`
+	answer Answer
 	// Notes explain the tables, or draw their conclusion.
 	Notes    []string `json:"notes"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -44,8 +49,9 @@ type Suggestion struct {
 	Purpose string
 }
 
-// Closing reads the history of a finished experiment and sums it up.
-func Closing(ctx context.Context, e *results.Experiment) (*Summary, error) {
+// Closing reads the history of a finished experiment and sums it up. It compares the conditions as a report does,
+// unless it is given a report's comparisons.
+func Closing(ctx context.Context, e *results.Experiment, comparisons []comparison.Comparison) (*Summary, error) {
 	digest, err := e.Digest(ctx)
 	if err != nil {
 		return nil, err
@@ -56,8 +62,18 @@ func Closing(ctx context.Context, e *results.Experiment) (*Summary, error) {
 	}
 	s := &Summary{Name: e.Name, ID: e.Status.GetId(), Kind: string(e.Kind()), Digest: digest, Warnings: e.Status.GetWarnings()}
 	s.Reproducible = probe.Reproducible(s.Warnings)
+	if comparisons == nil {
+		all, _ := e.Match() // no label matches all
+		source := comparison.Source{Experiment: e, History: history, Chosen: all}
+		survey, err := comparison.NewSurvey(ctx, source, champion.DefaultRule(e, all))
+		if err != nil {
+			return nil, err
+		}
+		comparisons = survey.Comparisons
+	}
+	s.Answer, s.answer = answerJSON(comparisons...), NewAnswer(comparisons)
 	s.Next = []Suggestion{
-		{[]string{"compare"}, "which differences are real"},
+		{[]string{"compare"}, "the tests behind the ranking"},
 		{[]string{"report", "-o", "report.html"}, "figures and replays"},
 		{[]string{"export", "--table", e.Tables()[0]}, "the data, as CSV"},
 	}
@@ -106,7 +122,7 @@ func (s *Summary) fitness(e *results.Experiment, history [][]results.Replication
 	for i, condition := range e.Conditions {
 		hasBest := func(r results.Replication) bool { return !math.IsNaN(results.Best.Last(r)) }
 		if n := len(slices.DeleteFunc(slices.Clone(history[i]), hasBest)); n > 0 && results.HasConstraints(condition) {
-			s.note("%s ended with no feasible individual in %d of %s.", condition.Label, n, words.Count(e.Replications, "replication"))
+			s.note("%s ended with no feasible individual in %d of %s.", condition.ShownLabel(), n, words.Count(e.Replications, "replication"))
 		}
 	}
 	if failed > 0 {
@@ -178,7 +194,7 @@ func (s *Summary) standings(e *results.Experiment, history [][]results.Replicati
 			s.Conditions.Add(condition.Label, best.Entropy, len(level), table.Percent(level.MeanShare()), best.Team, best.Scored, best.Conceded)
 		}
 		if len(e.Conditions) > 1 {
-			s.note("Does diversity win games with %s? %s", condition.Label, standings.Verdict())
+			s.note("Does diversity win games with %s? %s", condition.ShownLabel(), standings.Verdict())
 		} else {
 			s.note("Does diversity win games? %s", standings.Verdict())
 		}
@@ -195,7 +211,7 @@ func (s *Summary) note(format string, args ...any) {
 
 // Text returns the summary for a screen of the given width.
 func (s *Summary) Text(width int) string {
-	var paragraphs []string
+	paragraphs := []string{s.answer.Text(width)}
 	if s.Teams != nil {
 		paragraphs = append(paragraphs, s.Teams.Within(width))
 	}
@@ -219,7 +235,7 @@ func wrap(text string, width int) string {
 	for paragraph := range strings.Lines(text) {
 		line := ""
 		for word := range strings.FieldsSeq(paragraph) {
-			if line != "" && len(line)+1+len(word) > width {
+			if line != "" && utf8.RuneCountInString(line+" "+word) > width {
 				lines, line = append(lines, line), ""
 			}
 			line = strings.TrimPrefix(line+" "+word, " ")

@@ -60,8 +60,28 @@ func estimates(c comparison.Comparison) (_ *table.Table, method string) {
 	return t, fmt.Sprintf("%s\nCurves show %s, averaged over replications.\n%s", method, words.Printable(c.Curve), strings.TrimSuffix(wrap(stats.LevelRule, 110), "\n"))
 }
 
-// Comparison returns a comparison as text. It ends with a sentence for each pair that could be tested.
-func Comparison(c comparison.Comparison) string {
+// maxPairsOnScreen is the most that leave the answer in sight.
+const maxPairsOnScreen = 15
+
+// Comparisons returns an answer, and then the comparisons behind it. Those of aims appear only in the answer.
+// On a screen, which has a width, many pairs are left out.
+func Comparisons(comparisons, aims []comparison.Comparison, width int) string {
+	paragraphs := []string{NewAnswer(slices.Concat(comparisons, aims)).Text(width)}
+	for i, c := range comparisons {
+		if i > 0 { // the answer has those of the first
+			c.Notes = append(c.Caveats(), c.Notes...)
+		}
+		if width < math.MaxInt && len(c.Pairs) > maxPairsOnScreen {
+			c.Notes = append(slices.Clone(c.Notes), fmt.Sprintf("For the tests of all %s, add | less.", words.Count(len(c.Pairs), "pair")))
+			c.Pairs = nil
+		}
+		paragraphs = append(paragraphs, details(c))
+	}
+	return strings.Join(paragraphs, "\n")
+}
+
+// details ends with a sentence for each pair that could be tested.
+func details(c comparison.Comparison) string {
 	conditions, method := estimates(c)
 	paragraphs := []string{words.Printable(fmt.Sprintf("Measure: %s, %s.", c.Name, c.Description)) + "\n", conditions.String(), method + "\n"}
 
@@ -114,8 +134,9 @@ func ComparisonJSON(c comparison.Comparison) any {
 		Measure     string        `json:"measure"`
 		Description string        `json:"description"`
 		Champion    champion.Rule `json:"champion,omitempty"`
+		Answer      []rankingJSON `json:"answer"`
 		Conditions  *table.Table  `json:"conditions"`
 		Pairs       *table.Table  `json:"pairs"`
 		Notes       []string      `json:"notes"`
-	}{c.Key, c.Description, c.Rule, conditions, pairs, append([]string{}, c.Notes...)}
+	}{c.Key, c.Description, c.Rule, answerJSON(c), conditions, pairs, append([]string{}, slices.Concat(c.Notes, c.Caveats())...)}
 }

@@ -16,10 +16,10 @@ func TestUntestablePairsShareASentence(t *testing.T) {
 		"a large effect).\nThere are too few replications to tell the other 5 pairs apart: it takes at least 5 of each condition, or 4 to test one pair alone.\n": {{Values: low}, {Values: high}, few, few},
 	} {
 		c := comparison.Compare(comparison.Measure{}, samples, false)
-		if text := Comparison(c); !strings.HasSuffix(text, ending) || strings.Count(text, "too few") != 1 {
+		if text := details(c); !strings.HasSuffix(text, ending) || strings.Count(text, "too few") != 1 {
 			t.Errorf("got\n%s\nwant the ending %q", text, ending)
 		}
-		if whole, err := json.Marshal(ComparisonJSON(c)); err != nil || strings.Count(string(whole), `"sentence"`) != 6 {
+		if whole, err := json.Marshal(ComparisonJSON(c)); err != nil || strings.Count(string(whole), `"verdict"`) != 6 {
 			t.Errorf("the JSON lacks pairs: %s, %v", whole, err)
 		}
 	}
