@@ -22,8 +22,8 @@ type floorPlan struct {
 	radius  float64
 	outline polygon // anticlockwise, so that the arena is on the left of each edge
 	box     box
-	open    box // has room for the robot everywhere. It is empty unless the arena is a bare rectangle
-	solids  []polygon
+	open    box    // has room for the robot everywhere. It is empty unless the arena is a bare rectangle
+	parts   []part // the outline, then each obstacle
 	edges   []edge // the outline's, then the obstacles'
 	starts  []start
 	lineUp  lineUp // one way to place a team, for an epoch whose own draws find none
@@ -32,6 +32,13 @@ type floorPlan struct {
 	kindOf  []int        // each object's
 	placing []int        // the objects, in the order in which their starts are drawn
 	fixed   []sim.Circle // those that always start in one place, where no robot may
+}
+
+// A part is the outline or an obstacle. Its box spares a start the edges of most parts.
+type part struct {
+	polygon
+	box   box
+	solid bool // an obstacle with an inside
 }
 
 // newFloorPlan makes the checks of a world that its struct tags cannot express.
@@ -123,6 +130,7 @@ func (p *floorPlan) joinWalls() error {
 			p.outline[i].from, p.outline[i].to)
 	}
 	p.box, p.edges = p.outline.box(), slices.Clone(p.outline)
+	p.parts = []part{{polygon: p.outline, box: p.box}}
 	return nil
 }
 
@@ -169,9 +177,8 @@ func (p *floorPlan) placeObstacles() error {
 			return fmt.Errorf("is too small: all of it is at %v", corners[0])
 		case 2: // there and back
 			sides = sides[:1]
-		default:
-			p.solids = append(p.solids, sides)
 		}
+		p.parts = append(p.parts, part{sides, around(corners), len(sides) > 1})
 		p.edges = append(p.edges, sides...)
 		return checkEdgeCount(len(p.edges))
 	})
@@ -188,7 +195,12 @@ func (p *floorPlan) findOpenBox() error {
 
 // enclosed reports whether a point is in the arena and in no obstacle.
 func (p *floorPlan) enclosed(at Point) bool {
-	return p.outline.contains(at) && !slices.ContainsFunc(p.solids, func(g polygon) bool { return g.contains(at) })
+	for i := range p.parts {
+		if g := &p.parts[i]; g.solid && g.box.spans(1, at[1], touching) && g.contains(at) {
+			return false
+		}
+	}
+	return p.outline.contains(at)
 }
 
 // gap returns the distance to the nearest wall or obstacle.
@@ -203,9 +215,15 @@ func (p *floorPlan) gap(at Point) float64 {
 // clear reports whether gap is at least the radius, and no fixed object is in the way.
 // It skips distant edges, because every epoch's start calls it.
 func (p *floorPlan) clear(at Point) bool {
-	for i := range p.edges {
-		if e := &p.edges[i]; e.spans(0, at[0], p.radius) && e.spans(1, at[1], p.radius) && e.distance(at) < p.radius {
-			return false
+	for i := range p.parts {
+		g, margin := &p.parts[i], p.radius+touching
+		if !g.box.spans(0, at[0], margin) || !g.box.spans(1, at[1], margin) {
+			continue
+		}
+		for k := range g.polygon {
+			if e := &g.polygon[k]; e.spans(0, at[0], p.radius) && e.spans(1, at[1], p.radius) && e.distance(at) < p.radius {
+				return false
+			}
 		}
 	}
 	return !overlapsAny(p.fixed, at, p.radius)

@@ -130,6 +130,11 @@ func (b *box) contains(p Point) bool {
 	return b.low[0] < p[0] && p[0] < b.high[0] && b.low[1] < p[1] && p[1] < b.high[1]
 }
 
+// spans is as an edge's.
+func (b *box) spans(axis int, x, margin float64) bool {
+	return math.Abs(x+x-b.low[axis]-b.high[axis]) <= b.high[axis]-b.low[axis]+margin+margin
+}
+
 // around returns the least box that holds some points.
 func around(points []Point) box {
 	b := box{points[0], points[0]}

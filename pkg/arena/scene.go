@@ -85,6 +85,7 @@ func (s Settings) addWalls(scene *sim.Scene, p *floorPlan) (inner []edge) {
 		})
 		inner = append(inner, e)
 	}
+	scene.Grid = sim.NewGrid(scene.Segments, scene.Body)
 	// Two bounds that close the arena have an opposite wall each.
 	if b := scene.Bounds; len(inner) == 0 && len(b) == 2 && !scene.Varied {
 		slices.SortFunc(b, func(a, b sim.Bound) int { return cmp.Compare(b.NormalX, a.NormalX) })

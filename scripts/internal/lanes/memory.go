@@ -147,6 +147,21 @@ func (r Ref) words(kind types.BasicInfo, n int) Ref {
 // Load reads a lane from each of Width consecutive float32s, starting at r or at its first element.
 func (r Ref) Load() Float { return Float{r.loadLanes(types.IsFloat)} }
 
+// Read is Load for an array, and Broadcast for a single float32.
+func (r Ref) Read() Float {
+	if _, ok := r.typ.Underlying().(*types.Array); ok {
+		return r.Load()
+	}
+	return r.Broadcast()
+}
+
+// Bits refers to a float32 as a uint32, so that a Scalar can carry it.
+func (r Ref) Bits() Ref {
+	require(r.typ == types.Typ[types.Float32], "%s is no float32", r.typ)
+	r.typ = types.Typ[types.Uint32]
+	return r
+}
+
 // LoadInt is Load for uint32s and int32s.
 func (r Ref) LoadInt() Int { return Int{r.loadLanes(types.IsInteger)} }
 

@@ -13,7 +13,13 @@ func (w walls) overlap(length, d2 lanes.Float) lanes.Float {
 }
 
 // pushBack moves the centre of a sim.Hull out of each wall in turn, and returns the lanes that touched one.
-func (w walls) pushBack(hull lanes.Ref, to movable, mayHalt bool) lanes.Mask {
+func (w walls) pushBack(hull lanes.Ref, to movable) lanes.Mask {
+	touched := lanes.NewVar(w.pushFromBounds(hull, to))
+	w.pushFromSegments(w.allSegments, hull, to, touched, false, func() {})
+	return touched.Get()
+}
+
+func (w walls) pushFromBounds(hull lanes.Ref, to movable) lanes.Mask {
 	touched := lanes.NewVar(w.Mask(false))
 	w.Comment("push back from a bound")
 	w.Range(hull.Field("Bounds"), func(bound lanes.Ref) {
@@ -21,8 +27,14 @@ func (w walls) pushBack(hull lanes.Ref, to movable, mayHalt bool) lanes.Mask {
 		to.set(to.get().minus(pointOf(bound, "Normal").times(d)))
 		touched.Set(touched.Get().Or(d.Ne(0)))
 	})
+	return touched.Get()
+}
+
+func (w walls) pushFromSegments(
+	each segments, hull lanes.Ref, to movable, touched *lanes.Var[lanes.Mask], mayHalt bool, afterPush func(),
+) {
 	w.Comment("push back from a segment")
-	w.Range(w.scene.Field("Segments"), func(segment lanes.Ref) {
+	each(func(segment lanes.Ref) {
 		d := away(segment, to.get())
 		d2 := d.dot(d)
 		touches := d2.Lt(number(hull, "Touch2"))
@@ -32,11 +44,11 @@ func (w walls) pushBack(hull lanes.Ref, to movable, mayHalt bool) lanes.Mask {
 		}
 		w.ContinueIf(touches.None())
 		to.set(to.get().plus(d.times(touches.Keep(w.overlap(number(hull, "Radius"), d2)))))
+		afterPush()
 	})
-	return touched.Get()
 }
 
-func (w walls) jammed(hull lanes.Ref, from, to point) lanes.Mask {
+func (w walls) jammed(each segments, hull lanes.Ref, from, to point) lanes.Mask {
 	move := to.minus(from)
 	jammed := lanes.NewVar(move.dot(move).Gt(number(hull, "MaxMove2")))
 	w.Comment("jam in a bound")
@@ -44,7 +56,7 @@ func (w walls) jammed(hull lanes.Ref, from, to point) lanes.Mask {
 		jammed.Set(jammed.Get().Or(depth(bound, height(bound, to)).Abs().Gt(w.Number("Slack"))))
 	})
 	w.Comment("jam in a segment")
-	w.Range(w.scene.Field("Segments"), func(segment lanes.Ref) {
+	each(func(segment lanes.Ref) {
 		d := away(segment, to)
 		jammed.Set(jammed.Get().Or(d.dot(d).Lt(number(hull, "Clear2"))))
 	})

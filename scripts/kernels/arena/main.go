@@ -13,7 +13,7 @@ func main() {
 		Functions: []lanes.Function{{
 			Name:    "runCycles",
 			Doc:     "runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.",
-			Params:  "scene *Scene, robots *Robots, networks *Networks, cycles int",
+			Params:  "scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int",
 			Vectors: everyLane,
 			Body:    runCycles,
 		}, {
@@ -30,7 +30,7 @@ func runCycles(k *lanes.Kernel) {
 	if k.Width() != k.Const("Lanes") {
 		panic("the vectors do not make up the layout's lanes")
 	}
-	r := robots{walls: walls{k, k.Param("scene")}, state: k.Param("robots")}
+	r := robots{walls: walls{k, k.Param("scene")}, state: k.Param("robots"), nearby: k.Param("nearby")}
 	n := r.networks(k.Param("networks"))
 	run := lanes.NewVar(k.Scalar(0))
 	k.Comment("cycle")
@@ -38,6 +38,7 @@ func runCycles(k *lanes.Kernel) {
 		// From the motors round to the sensors is one long chain of dependent operations. The next cycle's
 		// sums do not wait for it, so their tiles are set between its links, where the processor would idle.
 		in := feed{lanes.NewVar(n.Field("Sensory").At(0))}
+		r.findNearby()
 		r.senseRings(in)
 		n.FinishSums()
 		r.senseRest(in)
@@ -62,8 +63,8 @@ func runCycles(k *lanes.Kernel) {
 // is holds if a bool is true.
 func is(flag lanes.Ref) lanes.Cond { return flag.Scalar().Ne(0) }
 
-// number reads a float32 field of a table into every lane.
-func number(table lanes.Ref, field string) lanes.Float { return table.Field(field).Broadcast() }
+// number reads a field of a table: a float32 for all lanes, or a sim.Vector.
+func number(table lanes.Ref, field string) lanes.Float { return table.Field(field).Read() }
 
 // present holds if a slice is not empty.
 func present(table lanes.Ref, field string) lanes.Cond { return table.Field(field).Len().Ne(0) }

@@ -46,7 +46,7 @@ func (r robots) infraredAlongRays() {
 		r.eachRay(hits, func(ray point, hit lanes.Ref) { keepNearer(hit, facing.dot(ray), brightness) })
 	})
 	r.Comment("rays to a segment")
-	r.Range(r.scene.Field("Segments"), func(segment lanes.Ref) {
+	r.nearSegments(func(segment lanes.Ref) {
 		facing, brightness := r.faceSegment(segment), r.brightness(segment)
 		from, to := r.sides(pointOf(segment, "From")), r.sides(pointOf(segment, "To"))
 		r.eachRay(hits, func(ray point, hit lanes.Ref) {

@@ -5,8 +5,8 @@ import "github.com/brood/brood/scripts/internal/lanes"
 // robots are the sim.Robots in a sim.Scene.
 type robots struct {
 	walls
-	state lanes.Ref
-	mates *mates // nil in the kernel for lone robots
+	state, nearby lanes.Ref
+	mates         *mates // nil in the kernel for lone robots
 }
 
 func (r robots) position() point {
@@ -62,10 +62,10 @@ func (r robots) advance(heading point, step lanes.Float) lanes.Mask {
 	to, touched := newMovable(r.position().plus(heading.times(step))), lanes.NewVar(r.Mask(false))
 	stops := func() lanes.Cond { return is(r.scene.Field("Halts")) }
 	r.IfElse(is(r.scene.Field("Boxed")), func() { touched.Set(r.pushBackInBox(to)) }, func() {
-		touched.Set(r.pushBack(r.scene, to, true))
+		touched.Set(r.pushBack(to))
 		r.If(stops().Not(), func() {
 			r.If(touched.Get().Any(), func() {
-				to.moveWhere(touched.Get().And(r.jammed(r.scene, r.position(), to.get())), r.position())
+				to.moveWhere(touched.Get().And(r.jammed(to.get())), r.position())
 			})
 		})
 	})

@@ -137,7 +137,7 @@ func (r robots) senseWalls(readings ring) {
 	r.Comment("infrared of a bound")
 	r.Range(r.scene.Field("Bounds"), r.meetBound)
 	r.Comment("infrared of a segment")
-	r.Range(r.scene.Field("Segments"), r.meetSegment)
+	r.nearSegments(r.meetSegment)
 
 	// A ray that has hit nothing has a stale brightness, but multiplies it by 0.
 	r.Comment("infrared readings")

@@ -47,7 +47,8 @@ func runTeamCycles(k *lanes.Kernel) {
 func (t teams) each(name string, body func(r robots)) {
 	t.Comment(name)
 	t.Range(t.state.Field("Members"), func(member lanes.Ref) {
-		body(robots{t.walls, member.Field("Robots"), &mates{t.company(member), t.scene.Field("Mates"), t.state.Field("Seen")}})
+		others := &mates{t.company(member), t.scene.Field("Mates"), t.state.Field("Seen")}
+		body(robots{t.walls, member.Field("Robots"), member.Field("Nearby"), others})
 	})
 }
 
@@ -68,6 +69,7 @@ func (r robots) showSignal() {
 func (r robots) steer() {
 	n := r.networks(r.mates.lists.Field("Networks"))
 	in := feed{lanes.NewVar(n.Field("Sensory").At(0))}
+	r.findNearby()
 	r.senseRings(in)
 	r.senseRest(in)
 	n.FinishSums()
@@ -86,10 +88,10 @@ func (r robots) propose() {
 	touched := lanes.NewVar(r.mates.pushFrom("Mates", to))
 	r.IfElse(is(r.scene.Field("Boxed")),
 		func() { touched.Set(r.pushBackInBox(to).Or(touched.Get())) },
-		func() { touched.Set(r.pushBack(r.scene, to, true).Or(touched.Get())) })
+		func() { touched.Set(r.pushBack(to).Or(touched.Get())) })
 	r.IfElse(is(r.scene.Field("Stops")), func() { to.moveWhere(touched.Get(), r.position()) }, func() {
 		r.If(touched.Get().Any(), func() {
-			stuck := r.jammed(r.scene, r.position(), to.get()).Or(r.mates.overlaps("Mates", "", to.get()))
+			stuck := r.jammed(to.get()).Or(r.mates.overlaps("Mates", "", to.get()))
 			to.moveWhere(touched.Get().And(stuck), r.position())
 		})
 	})

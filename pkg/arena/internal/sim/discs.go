@@ -76,14 +76,22 @@ func (d *disc) pushBack(x, y float32) (toX, toY float32, touched bool) {
 			x, y, touched = x-float32(b.NormalX*depth), y-float32(b.NormalY*depth), true
 		}
 	}
-	for i := range s.Segments {
-		dx, dy := s.Segments[i].away(x, y)
-		if d2 := dot(dx, dy, dx, dy); d2 < hull.Touch2 {
-			push := overlap(hull.Radius, d2)
-			x, y, touched = x+float32(dx*push), y+float32(dy*push), true
+	strayed := d.tooFar(hull, x, y)
+	pushFrom := func(segments []int32, x, y float32) (float32, float32) {
+		for _, i := range segments {
+			dx, dy := s.Segments[i].away(x, y)
+			if d2 := dot(dx, dy, dx, dy); d2 < hull.Touch2 {
+				push := overlap(hull.Radius, d2)
+				x, y, touched = x+float32(dx*push), y+float32(dy*push), true
+				strayed = strayed || d.tooFar(hull, x, y)
+			}
 		}
+		return x, y
 	}
-	return x, y, touched
+	if toX, toY = pushFrom(s.segmentsNear(hull, d.at), x, y); strayed {
+		toX, toY = pushFrom(s.Grid.All, x, y)
+	}
+	return toX, toY, touched
 }
 
 // jammed reports whether a move to (x, y) would leave the disc in a wall, or might take it through one.
@@ -95,11 +103,16 @@ func (d *disc) jammed(x, y float32) bool {
 			return true
 		}
 	}
-	for i := range s.Segments {
+	for _, i := range s.segmentsNear(hull, d.at) {
 		if dx, dy := s.Segments[i].away(x, y); dot(dx, dy, dx, dy) < hull.Clear2 {
 			return true
 		}
 	}
+	return d.tooFar(hull, x, y)
+}
+
+// tooFar reports whether (x, y) is more than a move from the disc.
+func (d *disc) tooFar(hull *Hull, x, y float32) bool {
 	dx, dy := x-d.at.X, y-d.at.Y
 	return dot(dx, dy, dx, dy) > hull.MaxMove2
 }

@@ -5,12 +5,12 @@ package sim
 import "github.com/brood/brood/pkg/kernel"
 
 // runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.
-func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, networks *Networks, cycles int) {
+func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int) {
 	switch k {
 	case kernel.AVX2:
-		runCyclesAVX2(scene, robots, networks, cycles)
+		runCyclesAVX2(scene, robots, nearby, networks, cycles)
 	case kernel.AVX512:
-		runCyclesAVX512(scene, robots, networks, cycles)
+		runCyclesAVX512(scene, robots, nearby, networks, cycles)
 	default:
 		panic("no vector code for kernel " + k)
 	}
@@ -29,10 +29,10 @@ func runCyclesWidth(k kernel.Kernel) int {
 }
 
 //go:noescape
-func runCyclesAVX2(scene *Scene, robots *Robots, networks *Networks, cycles int)
+func runCyclesAVX2(scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int)
 
 //go:noescape
-func runCyclesAVX512(scene *Scene, robots *Robots, networks *Networks, cycles int)
+func runCyclesAVX512(scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int)
 
 // runTeamCycles runs all lanes for so many cycles, at least one, or until it sets Ended.
 func runTeamCycles(k kernel.Kernel, scene *Scene, teams *Teams, cycles int) {

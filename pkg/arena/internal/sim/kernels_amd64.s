@@ -2,79 +2,231 @@
 
 #include "textflag.h"
 
-// func runCyclesAVX2(scene *Scene, robots *Robots, networks *Networks, cycles int)
+// func runCyclesAVX2(scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int)
 // Requires: AVX, AVX2
-TEXT ·runCyclesAVX2(SB), $896-32
+TEXT ·runCyclesAVX2(SB), $1024-40
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
 	MOVQ robots+8(FP), BX
-	MOVQ networks+16(FP), CX
-	MOVQ cycles+24(FP), DX
-	MOVQ $+0, SI
+	MOVQ nearby+16(FP), CX
+	MOVQ networks+24(FP), DX
+	MOVQ cycles+32(FP), SI
 	MOVQ $+0, DI
+	MOVQ $+0, R8
 
 	// cycle
 	VMOVUPS avx2<>+0(SB), Y0
 
 loop1:
-	MOVQ    (CX), R8
-	MOVQ    104(AX), R9
-	CMPQ    R9, $+0
-	JEQ     else4
-	MOVBQZX 120(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif6
-	MOVQ    BX, R9
-	ADDQ    $+3136, R9
-	MOVQ    96(AX), R10
-	MOVQ    104(AX), R11
-	SHLQ    $0x03, R11
+	MOVQ (DX), R9
+	MOVQ 72(CX), R10
+	CMPQ R10, $+0
+	JEQ  endif4
+
+	// cell of the grid
+	VBROADCASTSS 340(AX), Y1
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
+	VBROADCASTSS 328(AX), Y6
+	VBROADCASTSS 332(AX), Y7
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS 336(AX), Y6
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y6, Y3, Y3
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y6, Y5, Y5
+	VMOVUPS      avx2<>+32(SB), Y6
+	VSUBPS       Y6, Y1, Y7
+	VMAXPS       Y0, Y4, Y4
+	VMAXPS       Y0, Y5, Y5
+	VMINPS       Y7, Y4, Y4
+	VMINPS       Y7, Y5, Y5
+	VMOVUPS      avx2<>+64(SB), Y7
+	VADDPS       Y7, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y1, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VSUBPS       Y6, Y1, Y1
+	VMAXPS       Y0, Y2, Y2
+	VMAXPS       Y0, Y3, Y3
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y1, Y3, Y1
+	VADDPS       Y7, Y2, Y2
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y2, Y4, Y2
+	VADDPS       Y1, Y5, Y1
+	VMOVUPS      avx2<>+96(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VANDPS       Y3, Y1, Y1
+	VMOVUPS      Y2, 2048(BX)
+	VMOVUPS      Y1, 2080(BX)
+
+	// list of a lane
+	MOVQ 344(AX), R10
+	MOVQ $+0, R11
+
+loop5:
+	MOVLQSX 2048(BX)(R11*4), R12
+	MOVLQSX (R10)(R12*4), R12
+	MOVLQSX (CX)(R11*4), R13
+	CMPQ    R12, R13
+	JEQ     next6
+	MOVL    R12, (CX)(R11*4)
+	MOVQ    SI, (R14)
+	MOVQ    368(AX), SI
+	IMUL3Q  $+24, R12, R12
+	MOVQ    R8, 32(R14)
+	MOVQ    (SI)(R12*1), R8
+	MOVQ    8(SI)(R12*1), R12
+	MOVQ    368(AX), SI
+	IMUL3Q  $+24, R13, R13
+	MOVQ    8(SI)(R13*1), R13
+	MOVQ    64(CX), SI
+	MOVQ    R9, 64(R14)
+	MOVQ    R11, R9
+	SHLQ    $0x02, R9
+	ADDQ    SI, R9
+
+	// copy a segment to a lane
+	MOVQ R12, SI
+	SHLQ $0x02, SI
+	ADDQ R8, SI
+	CMPQ R8, SI
+	JNE  stay75
+	MOVQ DX, 96(R14)
+	MOVQ DI, 128(R14)
+	JMP  done10
+
+stay75:
+	MOVQ DX, 96(R14)
+	MOVQ DI, 128(R14)
+
+loop8:
+	MOVQ    304(AX), DX
+	MOVLQSX (R8), DI
+	SHLQ    $0x05, DI
+	ADDQ    DI, DX
+	MOVLQZX (DX), DI
+	MOVL    DI, (R9)
+	MOVLQZX 4(DX), DI
+	MOVL    DI, 64(R9)
+	MOVLQZX 8(DX), DI
+	MOVL    DI, 128(R9)
+	MOVLQZX 12(DX), DI
+	MOVL    DI, 192(R9)
+	MOVLQZX 16(DX), DI
+	MOVL    DI, 256(R9)
+	MOVLQZX 20(DX), DI
+	MOVL    DI, 320(R9)
+	MOVLQZX 24(DX), DI
+	MOVL    DI, 384(R9)
+	MOVLQZX 28(DX), DX
+	MOVL    DX, 448(R9)
+	ADDQ    $+512, R9
+	ADDQ    $+4, R8
+	CMPQ    R8, SI
+	JNE     loop8
+
+done10:
+	// take a segment from a lane
+	NEGQ R12
+	ADDQ R13, R12
+	MOVQ $+0, R13
+	CMPQ R13, R12
+	JLT  stay104
+	MOVQ 96(R14), DX
+	MOVQ 128(R14), SI
+	JMP  done13
+
+stay104:
+	MOVQ 96(R14), DX
+	MOVQ 128(R14), SI
+
+loop11:
+	MOVQ $+1232348160, DI
+	MOVL DI, (R9)
+	ADDQ $+512, R9
+	ADDQ $+1, R13
+	CMPQ R13, R12
+	JLT  loop11
+
+done13:
+	MOVQ SI, DI
+	MOVQ (R14), SI
+	MOVQ 32(R14), R8
+	MOVQ 64(R14), R9
+
+next6:
+	ADDQ $+1, R11
+	CMPQ R11, $+16
+	JLT  loop5
+
+done7:
+endif4:
+	MOVQ    104(AX), R10
+	CMPQ    R10, $+0
+	JEQ     else14
+	MOVBQZX 120(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif16
+	MOVQ    BX, R10
+	ADDQ    $+3200, R10
+	MOVQ    96(AX), R11
+	MOVQ    104(AX), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay126
+	VMOVUPS avx2<>+128(SB), Y0
+	JMP     done19
+
+stay126:
+	VMOVUPS avx2<>+128(SB), Y0
+
+loop17:
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y0, 32(R10)
+	ADDQ    $+128, R10
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JNE     loop17
+
+done19:
+	// rays to a bound
+	MOVQ    16(AX), R10
+	MOVQ    24(AX), R11
+	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay18
-	VMOVUPS avx2<>+32(SB), Y0
-	JMP     done9
+	JNE     stay139
+	VMOVUPS avx2<>+160(SB), Y0
+	JMP     done22
 
-stay18:
-	VMOVUPS avx2<>+32(SB), Y0
+stay139:
+	VMOVUPS avx2<>+160(SB), Y0
 
-loop7:
-	VMOVUPS Y0, (R9)
-	VMOVUPS Y0, 32(R9)
-	ADDQ    $+128, R9
-	ADDQ    $+8, R10
-	CMPQ    R10, R11
-	JNE     loop7
-
-done9:
-	// rays to a bound
-	MOVQ    16(AX), R9
-	MOVQ    24(AX), R10
-	SHLQ    $0x05, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay31
-	VMOVUPS avx2<>+64(SB), Y0
-	JMP     done12
-
-stay31:
-	VMOVUPS avx2<>+64(SB), Y0
-
-loop10:
-	VBROADCASTSS (R9), Y1
-	VBROADCASTSS 4(R9), Y2
+loop20:
+	VBROADCASTSS (R10), Y1
+	VBROADCASTSS 4(R10), Y2
 	VMULPS       (BX), Y1, Y3
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       64(BX), Y2, Y4
 	VMULPS       96(BX), Y2, Y2
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 16(R9), Y2
+	VBROADCASTSS 16(R10), Y2
 	VCMPPS       $0x11, Y2, Y3, Y4
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS 12(R9), Y5
-	VBROADCASTSS 8(R9), Y6
+	VBROADCASTSS 12(R10), Y5
+	VBROADCASTSS 8(R10), Y6
 	VBLENDVPS    Y4, Y5, Y6, Y4
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VSUBPS       Y3, Y4, Y3
@@ -86,316 +238,335 @@ loop10:
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VORPS        Y4, Y2, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next11
-	VBROADCASTSS (R9), Y2
-	VBROADCASTSS 4(R9), Y4
-	VMOVUPS      avx2<>+96(SB), Y5
-	VDIVPS       Y3, Y5, Y3
-	VDIVPS       Y1, Y5, Y1
-	VMOVUPS      128(BX), Y6
+	JEQ          next21
+	VBROADCASTSS (R10), Y2
+	VBROADCASTSS 4(R10), Y4
+	VMOVUPS      avx2<>+32(SB), Y6
+	VDIVPS       Y3, Y6, Y3
+	VDIVPS       Y1, Y6, Y1
+	VMOVUPS      128(BX), Y5
 	VMOVUPS      160(BX), Y7
 	VMOVUPS      192(BX), Y8
 	VMOVUPS      224(BX), Y9
-	VMULPS       Y2, Y6, Y10
+	VMULPS       Y2, Y5, Y10
 	VMULPS       Y2, Y7, Y11
 	VMULPS       Y4, Y8, Y12
 	VMULPS       Y4, Y9, Y13
 	VADDPS       Y12, Y10, Y10
 	VADDPS       Y13, Y11, Y11
-	VMULPS       Y4, Y6, Y6
+	VMULPS       Y4, Y5, Y5
 	VMULPS       Y4, Y7, Y4
 	VMULPS       Y2, Y8, Y7
 	VMULPS       Y2, Y9, Y2
-	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y2, Y4, Y2
 	VMULPS       Y3, Y10, Y4
 	VMULPS       Y1, Y11, Y7
-	VMULPS       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y3
 	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS 28(R9), Y2
-	VMULPS       896(BX), Y2, Y6
+	VBROADCASTSS 28(R10), Y2
+	VMULPS       896(BX), Y2, Y5
 	VMULPS       928(BX), Y2, Y2
-	MOVQ         BX, R11
-	ADDQ         $+3136, R11
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JEQ          done15
+	MOVQ         BX, R12
+	ADDQ         $+3200, R12
+	MOVQ         96(AX), R13
+	MOVQ         SI, (R14)
+	MOVQ         104(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         R13, SI
+	CMPQ         R13, SI
+	JEQ          done25
 
-loop13:
-	VBROADCASTSS (R12), Y8
-	VBROADCASTSS 4(R12), Y9
+loop23:
+	VBROADCASTSS (R13), Y8
+	VBROADCASTSS 4(R13), Y9
 	VMULPS       Y8, Y4, Y10
 	VMULPS       Y8, Y7, Y8
 	VMULPS       Y9, Y3, Y11
 	VMULPS       Y9, Y1, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      (R11), Y9
-	VMOVUPS      32(R11), Y11
+	VMOVUPS      (R12), Y9
+	VMOVUPS      32(R12), Y11
 	VCMPPS       $0x1e, Y9, Y10, Y12
 	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      64(R11), Y14
-	VMOVUPS      96(R11), Y15
-	VBLENDVPS    Y12, Y6, Y14, Y12
+	VMOVUPS      64(R12), Y14
+	VMOVUPS      96(R12), Y15
+	VBLENDVPS    Y12, Y5, Y14, Y12
 	VBLENDVPS    Y13, Y2, Y15, Y13
-	VMOVUPS      Y12, 64(R11)
-	VMOVUPS      Y13, 96(R11)
+	VMOVUPS      Y12, 64(R12)
+	VMOVUPS      Y13, 96(R12)
 	VMAXPS       Y9, Y10, Y9
 	VMAXPS       Y11, Y8, Y8
-	VMOVUPS      Y9, (R11)
-	VMOVUPS      Y8, 32(R11)
-	ADDQ         $+128, R11
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop13
+	VMOVUPS      Y9, (R12)
+	VMOVUPS      Y8, 32(R12)
+	ADDQ         $+128, R12
+	ADDQ         $+8, R13
+	CMPQ         R13, SI
+	JNE          loop23
 
-done15:
-next11:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop10
+done25:
+	MOVQ (R14), SI
 
-done12:
+next21:
+	ADDQ $+32, R10
+	CMPQ R10, R11
+	JNE  loop20
+
+done22:
 	// rays to a segment
-	MOVQ 304(AX), R9
-	MOVQ 312(AX), R10
-	SHLQ $0x05, R10
-	ADDQ R9, R10
-	CMPQ R9, R10
-	JEQ  done18
+	MOVQ 64(CX), R10
+	MOVQ 72(CX), R11
+	SHLQ $0x09, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done28
 
-loop16:
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	VMOVUPS      64(BX), Y2
-	VMOVUPS      96(BX), Y3
-	VBROADCASTSS (R9), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y4, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 16(R9), Y4
-	VBROADCASTSS 20(R9), Y5
-	VMULPS       Y0, Y4, Y6
-	VMULPS       Y1, Y4, Y7
-	VMULPS       Y2, Y5, Y8
-	VMULPS       Y3, Y5, Y9
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	VBROADCASTSS 24(R9), Y8
-	VMAXPS       avx2<>+0(SB), Y6, Y6
-	VMAXPS       avx2<>+0(SB), Y7, Y7
-	VMINPS       Y8, Y6, Y6
-	VMINPS       Y8, Y7, Y7
-	VMULPS       Y6, Y4, Y8
-	VMULPS       Y7, Y4, Y4
-	VMULPS       Y6, Y5, Y6
-	VMULPS       Y7, Y5, Y5
-	VSUBPS       Y8, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
+loop26:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (R10), Y0, Y1
+	VCMPPS       $0x1e, 32(R10), Y0, Y2
+	VORPS        Y2, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          done28
+	VMOVUPS      (BX), Y1
+	VMOVUPS      32(BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      96(BX), Y4
+	VSUBPS       (R10), Y1, Y1
+	VSUBPS       32(R10), Y2, Y2
+	VSUBPS       64(R10), Y3, Y3
+	VSUBPS       96(R10), Y4, Y4
+	VMOVUPS      256(R10), Y5
+	VMOVUPS      288(R10), Y6
+	VMOVUPS      320(R10), Y7
+	VMOVUPS      352(R10), Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y4, Y8, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMAXPS       avx2<>+0(SB), Y10, Y10
+	VMINPS       384(R10), Y9, Y9
+	VMINPS       416(R10), Y10, Y10
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y10, Y8, Y8
+	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VMULPS       Y0, Y0, Y4
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VADDPS       Y6, Y4, Y4
+	VMULPS       Y4, Y4, Y8
 	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 44(AX), Y6
-	VCMPPS       $0x11, Y6, Y4, Y4
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VORPS        Y5, Y4, Y6
-	VTESTPS      Y6, Y6
-	JEQ          next17
-	VBROADCASTSS 16(R9), Y6
-	VBROADCASTSS 20(R9), Y7
-	VMULPS       Y2, Y6, Y2
-	VMULPS       Y3, Y6, Y3
-	VMULPS       Y0, Y7, Y0
-	VMULPS       Y1, Y7, Y1
-	VSUBPS       Y0, Y2, Y0
-	VSUBPS       Y1, Y3, Y1
-	VANDPS       avx2<>+64(SB), Y0, Y2
-	VANDPS       avx2<>+64(SB), Y1, Y3
-	VCMPPS       $0x1e, avx2<>+128(SB), Y2, Y2
-	VCMPPS       $0x1e, avx2<>+128(SB), Y3, Y3
-	VANDPS       Y2, Y4, Y2
-	VANDPS       Y3, Y5, Y3
-	VXORPS       avx2<>+160(SB), Y6, Y4
-	VMOVUPS      avx2<>+96(SB), Y5
-	VDIVPS       Y0, Y5, Y0
-	VDIVPS       Y1, Y5, Y1
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y8
-	VMOVUPS      192(BX), Y9
-	VMOVUPS      224(BX), Y10
-	VMULPS       Y7, Y6, Y11
-	VMULPS       Y7, Y8, Y12
-	VMULPS       Y4, Y9, Y13
-	VMULPS       Y4, Y10, Y14
-	VADDPS       Y13, Y11, Y11
-	VADDPS       Y14, Y12, Y12
-	VMULPS       Y4, Y6, Y6
+	VADDPS       Y8, Y6, Y6
+	VBROADCASTSS 44(AX), Y7
+	VCMPPS       $0x11, Y7, Y5, Y5
+	VCMPPS       $0x11, Y7, Y6, Y6
+	VORPS        Y6, Y5, Y7
+	VTESTPS      Y7, Y7
+	JEQ          next27
+	VMOVUPS      256(R10), Y7
+	VMOVUPS      288(R10), Y8
+	VMOVUPS      320(R10), Y9
+	VMOVUPS      352(R10), Y10
+	VMULPS       Y3, Y7, Y3
 	VMULPS       Y4, Y8, Y4
-	VMULPS       Y7, Y9, Y8
-	VMULPS       Y7, Y10, Y7
-	VSUBPS       Y8, Y6, Y6
-	VSUBPS       Y7, Y4, Y4
-	VMULPS       Y0, Y11, Y7
-	VMULPS       Y1, Y12, Y8
-	VMULPS       Y0, Y6, Y0
-	VMULPS       Y1, Y4, Y1
-	VANDPS       Y7, Y2, Y4
-	VANDPS       Y8, Y3, Y6
-	VANDPS       Y0, Y2, Y0
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VSUBPS       Y1, Y3, Y1
+	VSUBPS       Y2, Y4, Y2
+	VANDPS       avx2<>+160(SB), Y1, Y3
+	VANDPS       avx2<>+160(SB), Y2, Y4
+	VCMPPS       $0x1e, avx2<>+224(SB), Y3, Y3
+	VCMPPS       $0x1e, avx2<>+224(SB), Y4, Y4
+	VANDPS       Y3, Y5, Y3
+	VANDPS       Y4, Y6, Y4
+	VXORPS       avx2<>+256(SB), Y7, Y5
+	VXORPS       avx2<>+256(SB), Y8, Y6
+	VMOVUPS      avx2<>+32(SB), Y7
+	VDIVPS       Y1, Y7, Y1
+	VDIVPS       Y2, Y7, Y2
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      160(BX), Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMULPS       Y9, Y8, Y14
+	VMULPS       Y10, Y11, Y15
+	VMULPS       Y5, Y12, Y7
+	VMULPS       Y6, Y13, Y0
+	VADDPS       Y7, Y14, Y7
+	VADDPS       Y0, Y15, Y0
+	VMULPS       Y5, Y8, Y5
+	VMULPS       Y6, Y11, Y6
+	VMULPS       Y9, Y12, Y8
+	VMULPS       Y10, Y13, Y9
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y9, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VANDPS       Y7, Y3, Y5
+	VANDPS       Y0, Y4, Y0
 	VANDPS       Y1, Y3, Y1
-	VBROADCASTSS 28(R9), Y2
-	VMULPS       896(BX), Y2, Y3
-	VMULPS       928(BX), Y2, Y2
-	VBROADCASTSS (R9), Y7
-	VBROADCASTSS 4(R9), Y8
-	VSUBPS       (BX), Y7, Y9
+	VANDPS       Y2, Y4, Y2
+	VMOVUPS      448(R10), Y3
+	VMOVUPS      480(R10), Y4
+	VMULPS       896(BX), Y3, Y3
+	VMULPS       928(BX), Y4, Y4
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	VMOVUPS      64(R10), Y8
+	VMOVUPS      96(R10), Y9
+	VSUBPS       (BX), Y6, Y6
 	VSUBPS       32(BX), Y7, Y7
-	VSUBPS       64(BX), Y8, Y10
-	VSUBPS       96(BX), Y8, Y8
-	VMOVUPS      128(BX), Y11
-	VMOVUPS      160(BX), Y12
-	VMOVUPS      192(BX), Y13
-	VMOVUPS      224(BX), Y14
-	VMULPS       Y9, Y11, Y15
-	VMULPS       Y7, Y12, Y5
-	VMOVUPS      Y2, (R14)
-	VMULPS       Y10, Y13, Y2
-	VMOVUPS      Y3, 32(R14)
-	VMULPS       Y8, Y14, Y3
-	VADDPS       Y2, Y15, Y2
-	VADDPS       Y3, Y5, Y3
-	VMULPS       Y10, Y11, Y5
-	VMULPS       Y8, Y12, Y8
-	VMULPS       Y9, Y13, Y9
-	VMULPS       Y7, Y14, Y7
-	VSUBPS       Y9, Y5, Y5
-	VSUBPS       Y7, Y8, Y7
-	VXORPS       avx2<>+160(SB), Y2, Y2
-	VXORPS       avx2<>+160(SB), Y3, Y3
-	VBROADCASTSS 8(R9), Y8
-	VBROADCASTSS 12(R9), Y9
-	VSUBPS       (BX), Y8, Y10
-	VSUBPS       32(BX), Y8, Y8
-	VSUBPS       64(BX), Y9, Y11
+	VSUBPS       64(BX), Y8, Y8
 	VSUBPS       96(BX), Y9, Y9
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      160(BX), Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMULPS       Y6, Y10, Y14
+	VMULPS       Y7, Y11, Y15
+	VMOVUPS      Y4, 160(R14)
+	VMULPS       Y8, Y12, Y4
+	VMOVUPS      Y3, 192(R14)
+	VMULPS       Y9, Y13, Y3
+	VADDPS       Y4, Y14, Y4
+	VADDPS       Y3, Y15, Y3
+	VMULPS       Y8, Y10, Y8
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y6, Y12, Y6
+	VMULPS       Y7, Y13, Y7
+	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y7, Y9, Y7
+	VXORPS       avx2<>+256(SB), Y4, Y4
+	VXORPS       avx2<>+256(SB), Y3, Y3
+	VMOVUPS      128(R10), Y8
+	VMOVUPS      160(R10), Y9
+	VMOVUPS      192(R10), Y10
+	VMOVUPS      224(R10), Y11
+	VSUBPS       (BX), Y8, Y8
+	VSUBPS       32(BX), Y9, Y9
+	VSUBPS       64(BX), Y10, Y10
+	VSUBPS       96(BX), Y11, Y11
 	VMOVUPS      128(BX), Y12
 	VMOVUPS      160(BX), Y13
 	VMOVUPS      192(BX), Y14
 	VMOVUPS      224(BX), Y15
-	VMOVUPS      Y1, 64(R14)
-	VMULPS       Y10, Y12, Y1
-	VMOVUPS      Y0, 96(R14)
-	VMULPS       Y8, Y13, Y0
-	VMOVUPS      Y6, 128(R14)
-	VMULPS       Y11, Y14, Y6
-	VMOVUPS      Y4, 160(R14)
-	VMULPS       Y9, Y15, Y4
-	VADDPS       Y6, Y1, Y1
-	VADDPS       Y4, Y0, Y0
-	VMULPS       Y11, Y12, Y4
-	VMULPS       Y9, Y13, Y6
-	VMULPS       Y10, Y14, Y9
-	VMULPS       Y8, Y15, Y8
-	VSUBPS       Y9, Y4, Y4
-	VSUBPS       Y8, Y6, Y6
-	VXORPS       avx2<>+160(SB), Y1, Y1
-	VMOVUPS      avx2<>+160(SB), Y8
-	VXORPS       Y8, Y0, Y0
-	MOVQ         BX, R11
-	ADDQ         $+3136, R11
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JEQ          done21
+	VMOVUPS      Y2, 224(R14)
+	VMULPS       Y8, Y12, Y2
+	VMOVUPS      Y1, 256(R14)
+	VMULPS       Y9, Y13, Y1
+	VMOVUPS      Y0, 288(R14)
+	VMULPS       Y10, Y14, Y0
+	VMOVUPS      Y5, 320(R14)
+	VMULPS       Y11, Y15, Y5
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y5, Y1, Y1
+	VMULPS       Y10, Y12, Y2
+	VMULPS       Y11, Y13, Y5
+	VMULPS       Y8, Y14, Y8
+	VMULPS       Y9, Y15, Y9
+	VSUBPS       Y8, Y2, Y2
+	VSUBPS       Y9, Y5, Y5
+	VXORPS       avx2<>+256(SB), Y0, Y0
+	VMOVUPS      avx2<>+256(SB), Y8
+	VXORPS       Y8, Y1, Y1
+	MOVQ         BX, R12
+	ADDQ         $+3200, R12
+	MOVQ         96(AX), R13
+	MOVQ         SI, (R14)
+	MOVQ         104(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         R13, SI
+	CMPQ         R13, SI
+	JEQ          done31
 
-loop19:
-	VBROADCASTSS (R12), Y8
-	VBROADCASTSS 4(R12), Y9
-	VMULPS       Y8, Y5, Y10
+loop29:
+	VBROADCASTSS (R13), Y8
+	VBROADCASTSS 4(R13), Y9
+	VMULPS       Y8, Y6, Y10
 	VMULPS       Y8, Y7, Y11
-	VMULPS       Y9, Y2, Y12
+	VMULPS       Y9, Y4, Y12
 	VMULPS       Y9, Y3, Y13
 	VADDPS       Y12, Y10, Y10
 	VADDPS       Y13, Y11, Y11
-	VMULPS       Y8, Y4, Y12
-	VMULPS       Y8, Y6, Y13
-	VMULPS       Y9, Y1, Y14
-	VMULPS       Y9, Y0, Y15
+	VMULPS       Y8, Y2, Y12
+	VMULPS       Y8, Y5, Y13
+	VMULPS       Y9, Y0, Y14
+	VMULPS       Y9, Y1, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 	VCMPPS       $0x12, avx2<>+0(SB), Y10, Y10
 	VCMPPS       $0x12, avx2<>+0(SB), Y11, Y11
-	VMULPS       160(R14), Y8, Y12
-	VMULPS       128(R14), Y8, Y8
-	VMULPS       96(R14), Y9, Y13
-	VMULPS       64(R14), Y9, Y9
+	VMULPS       320(R14), Y8, Y12
+	VMULPS       288(R14), Y8, Y8
+	VMULPS       256(R14), Y9, Y13
+	VMULPS       224(R14), Y9, Y9
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y9, Y8, Y8
 	VANDPS       Y12, Y10, Y9
 	VANDPS       Y8, Y11, Y8
-	VMOVUPS      (R11), Y10
-	VMOVUPS      32(R11), Y11
+	VMOVUPS      (R12), Y10
+	VMOVUPS      32(R12), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      64(R11), Y14
-	VMOVUPS      96(R11), Y15
-	VBLENDVPS    Y12, 32(R14), Y14, Y12
-	VBLENDVPS    Y13, (R14), Y15, Y13
-	VMOVUPS      Y12, 64(R11)
-	VMOVUPS      Y13, 96(R11)
+	VMOVUPS      64(R12), Y14
+	VMOVUPS      96(R12), Y15
+	VBLENDVPS    Y12, 192(R14), Y14, Y12
+	VBLENDVPS    Y13, 160(R14), Y15, Y13
+	VMOVUPS      Y12, 64(R12)
+	VMOVUPS      Y13, 96(R12)
 	VMAXPS       Y10, Y9, Y9
 	VMAXPS       Y11, Y8, Y8
-	VMOVUPS      Y9, (R11)
-	VMOVUPS      Y8, 32(R11)
-	ADDQ         $+128, R11
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop19
+	VMOVUPS      Y9, (R12)
+	VMOVUPS      Y8, 32(R12)
+	ADDQ         $+128, R12
+	ADDQ         $+8, R13
+	CMPQ         R13, SI
+	JNE          loop29
 
-done21:
-next17:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop16
+done31:
+	MOVQ (R14), SI
 
-done18:
+next27:
+	ADDQ $+512, R10
+	CMPQ R10, R11
+	JNE  loop26
+
+done28:
 	// reading along a ray
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
-	MOVQ    104(AX), R9
-	MOVQ    $+0, R10
-	CMPQ    R10, R9
-	JLT     stay322
-	VMOVUPS avx2<>+96(SB), Y3
-	JMP     done24
+	MOVQ    104(AX), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLT     stay441
+	VMOVUPS avx2<>+32(SB), Y3
+	JMP     done34
 
-stay322:
-	VMOVUPS avx2<>+96(SB), Y3
+stay441:
+	VMOVUPS avx2<>+32(SB), Y3
 
-loop22:
-	MOVQ    R10, R11
-	SHLQ    $0x07, R11
+loop32:
+	MOVQ    R11, R12
+	SHLQ    $0x07, R12
 	VMOVUPS 640(BX), Y4
 	VMOVUPS 672(BX), Y5
 	VMOVUPS 704(BX), Y6
 	VMOVUPS 736(BX), Y7
-	VDIVPS  3136(BX)(R11*1), Y6, Y6
-	VDIVPS  3168(BX)(R11*1), Y7, Y7
+	VDIVPS  3200(BX)(R12*1), Y6, Y6
+	VDIVPS  3232(BX)(R12*1), Y7, Y7
 	VSUBPS  Y6, Y4, Y4
 	VSUBPS  Y7, Y5, Y5
 	VMAXPS  Y0, Y4, Y4
@@ -404,160 +575,167 @@ loop22:
 	VMINPS  Y3, Y5, Y5
 	VMULPS  Y4, Y4, Y4
 	VMULPS  Y5, Y5, Y5
-	VMULPS  3200(BX)(R11*1), Y4, Y4
-	VMULPS  3232(BX)(R11*1), Y5, Y5
-	MOVQ    R10, R11
-	SHLQ    $0x06, R11
-	VMOVUPS Y4, 2112(BX)(R11*1)
-	VMOVUPS Y5, 2144(BX)(R11*1)
+	VMULPS  3264(BX)(R12*1), Y4, Y4
+	VMULPS  3296(BX)(R12*1), Y5, Y5
+	MOVQ    R11, R12
+	SHLQ    $0x06, R12
+	VMOVUPS Y4, 2176(BX)(R12*1)
+	VMOVUPS Y5, 2208(BX)(R12*1)
 	VMAXPS  Y4, Y1, Y1
 	VMAXPS  Y5, Y2, Y2
-	ADDQ    $+1, R10
-	CMPQ    R10, R9
-	JLT     loop22
+	ADDQ    $+1, R11
+	CMPQ    R11, R10
+	JLT     loop32
 
-done24:
-	VMOVUPS Y1, 2048(BX)
-	VMOVUPS Y2, 2080(BX)
+done34:
+	VMOVUPS Y1, 2112(BX)
+	VMOVUPS Y2, 2144(BX)
 
 	// pool
-	MOVQ 128(AX), R9
-	MOVQ 136(AX), R10
-	SHLQ $0x05, R10
-	ADDQ R9, R10
-	CMPQ R9, R10
-	JEQ  done27
+	MOVQ 128(AX), R10
+	MOVQ 136(AX), R11
+	SHLQ $0x05, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JNE  stay475
+	MOVQ SI, (R14)
+	JMP  done37
 
-loop25:
+stay475:
+	MOVQ SI, (R14)
+
+loop35:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
-	MOVQ    (R9), R11
-	MOVQ    8(R9), R12
+	MOVQ    (R10), SI
+	MOVQ    8(R10), R12
+	SHLQ    $0x03, R12
+	ADDQ    SI, R12
+	CMPQ    SI, R12
+	JEQ     done40
+
+loop38:
+	MOVQ   (SI), R13
+	SHLQ   $0x06, R13
+	VADDPS 2176(BX)(R13*1), Y1, Y1
+	VADDPS 2208(BX)(R13*1), Y2, Y2
+	ADDQ   $+8, SI
+	CMPQ   SI, R12
+	JNE    loop38
+
+done40:
+	VBROADCASTSS 24(R10), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      Y2, 224(R9)
+	ADDQ         $+384, R9
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JNE          loop35
+
+done37:
+	MOVQ (R14), SI
+
+endif16:
+	MOVBQZX 160(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif41
+	MOVQ    BX, R10
+	ADDQ    $+2176, R10
+	MOVQ    96(AX), R11
+	MOVQ    104(AX), R12
 	SHLQ    $0x03, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JEQ     done30
+	JEQ     done44
 
-loop28:
-	MOVQ   (R11), R13
-	SHLQ   $0x06, R13
-	VADDPS 2112(BX)(R13*1), Y1, Y1
-	VADDPS 2144(BX)(R13*1), Y2, Y2
-	ADDQ   $+8, R11
-	CMPQ   R11, R12
-	JNE    loop28
+loop42:
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y0, 32(R10)
+	ADDQ    $+64, R10
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JNE     loop42
 
-done30:
-	VBROADCASTSS 24(R9), Y3
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y3, Y2, Y2
-	VMOVUPS      Y1, 192(R8)
-	VMOVUPS      Y2, 224(R8)
-	ADDQ         $+384, R8
-	ADDQ         $+32, R9
-	CMPQ         R9, R10
-	JNE          loop25
-
-done27:
-endif6:
-	MOVBQZX 160(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif31
-	MOVQ    BX, R9
-	ADDQ    $+2112, R9
-	MOVQ    96(AX), R10
-	MOVQ    104(AX), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JEQ     done34
-
-loop32:
-	VMOVUPS Y0, (R9)
-	VMOVUPS Y0, 32(R9)
-	ADDQ    $+64, R9
-	ADDQ    $+8, R10
-	CMPQ    R10, R11
-	JNE     loop32
-
-done34:
+done44:
 	// light of a lamp
-	MOVQ   360(AX), R9
-	MOVQ   368(AX), R10
-	IMUL3Q $+40, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done37
+	MOVQ   448(AX), R10
+	MOVQ   456(AX), R11
+	IMUL3Q $+40, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done47
 
-loop35:
-	VBROADCASTSS 12(R9), Y0
+loop45:
+	VBROADCASTSS 12(R10), Y0
 	VANDPS       320(BX), Y0, Y1
 	VANDPS       352(BX), Y0, Y2
 	VPCMPEQD     Y0, Y1, Y1
 	VPCMPEQD     Y0, Y2, Y0
 	VORPS        Y0, Y1, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next36
+	JEQ          next46
 
 	// shadow
-	MOVQ   16(R9), R11
-	MOVQ   24(R9), R12
-	IMUL3Q $+36, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done40
+	MOVQ   16(R10), R12
+	MOVQ   24(R10), R13
+	IMUL3Q $+36, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done50
 
-loop38:
+loop48:
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
-	VBROADCASTSS (R11), Y6
-	VBROADCASTSS 4(R11), Y7
+	VBROADCASTSS (R12), Y6
+	VBROADCASTSS 4(R12), Y7
 	VMULPS       Y2, Y6, Y8
 	VMULPS       Y3, Y6, Y6
 	VMULPS       Y4, Y7, Y9
 	VMULPS       Y5, Y7, Y7
 	VADDPS       Y9, Y8, Y8
 	VADDPS       Y7, Y6, Y6
-	VBROADCASTSS 8(R11), Y7
+	VBROADCASTSS 8(R12), Y7
 	VCMPPS       $0x1d, Y7, Y8, Y8
 	VCMPPS       $0x1d, Y7, Y6, Y6
-	VBROADCASTSS 12(R11), Y7
-	VBROADCASTSS 16(R11), Y9
+	VBROADCASTSS 12(R12), Y7
+	VBROADCASTSS 16(R12), Y9
 	VMULPS       Y2, Y7, Y10
 	VMULPS       Y3, Y7, Y7
 	VMULPS       Y4, Y9, Y11
 	VMULPS       Y5, Y9, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y7, Y7
-	VBROADCASTSS 20(R11), Y9
+	VBROADCASTSS 20(R12), Y9
 	VCMPPS       $0x1d, Y9, Y10, Y10
 	VCMPPS       $0x1d, Y9, Y7, Y7
 	VANDPS       Y10, Y8, Y8
 	VANDPS       Y7, Y6, Y6
-	VBROADCASTSS 24(R11), Y7
-	VBROADCASTSS 28(R11), Y9
+	VBROADCASTSS 24(R12), Y7
+	VBROADCASTSS 28(R12), Y9
 	VMULPS       Y2, Y7, Y2
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y4, Y9, Y4
 	VMULPS       Y5, Y9, Y5
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y5, Y3, Y3
-	VBROADCASTSS 32(R11), Y4
+	VBROADCASTSS 32(R12), Y4
 	VCMPPS       $0x1d, Y4, Y2, Y2
 	VCMPPS       $0x1d, Y4, Y3, Y3
 	VANDPS       Y2, Y8, Y2
 	VANDPS       Y3, Y6, Y3
 	VANDNPS      Y1, Y2, Y1
 	VANDNPS      Y0, Y3, Y0
-	ADDQ         $+36, R11
-	CMPQ         R11, R12
-	JNE          loop38
+	ADDQ         $+36, R12
+	CMPQ         R12, R13
+	JNE          loop48
 
-done40:
-	VBROADCASTSS (R9), Y2
-	VBROADCASTSS 4(R9), Y3
+done50:
+	VBROADCASTSS (R10), Y2
+	VBROADCASTSS 4(R10), Y3
 	VSUBPS       (BX), Y2, Y4
 	VSUBPS       32(BX), Y2, Y2
 	VSUBPS       64(BX), Y3, Y5
@@ -568,11 +746,11 @@ done40:
 	VMULPS       Y3, Y3, Y9
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	VMAXPS       avx2<>+96(SB), Y6, Y6
-	VMAXPS       avx2<>+96(SB), Y7, Y7
+	VMAXPS       avx2<>+32(SB), Y6, Y6
+	VMAXPS       avx2<>+32(SB), Y7, Y7
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y7, Y7
-	VMOVUPS      avx2<>+96(SB), Y8
+	VMOVUPS      avx2<>+32(SB), Y8
 	VDIVPS       Y6, Y8, Y6
 	VDIVPS       Y7, Y8, Y7
 	VMOVUPS      128(BX), Y9
@@ -591,10 +769,10 @@ done40:
 	VMULPS       Y2, Y12, Y2
 	VSUBPS       Y4, Y5, Y4
 	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS 8(R9), Y3
+	VBROADCASTSS 8(R10), Y3
 	VMULPS       Y3, Y6, Y5
 	VMULPS       Y3, Y7, Y3
-	VMOVUPS      avx2<>+96(SB), Y9
+	VMOVUPS      avx2<>+32(SB), Y9
 	VMINPS       Y9, Y5, Y5
 	VMINPS       Y9, Y3, Y3
 	VMULPS       Y6, Y5, Y5
@@ -605,23 +783,24 @@ done40:
 	VMULPS       Y0, Y8, Y5
 	VMULPS       Y1, Y4, Y1
 	VMULPS       Y0, Y2, Y0
-	MOVQ         BX, R11
-	ADDQ         $+2112, R11
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay517
+	MOVQ         BX, R12
+	ADDQ         $+2176, R12
+	MOVQ         96(AX), R13
+	MOVQ         SI, (R14)
+	MOVQ         104(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         R13, SI
+	CMPQ         R13, SI
+	JNE          stay636
 	VMOVUPS      avx2<>+0(SB), Y0
-	JMP          done43
+	JMP          done53
 
-stay517:
+stay636:
 	VMOVUPS avx2<>+0(SB), Y2
 
-loop41:
-	VBROADCASTSS (R12), Y4
-	VBROADCASTSS 4(R12), Y6
+loop51:
+	VBROADCASTSS (R13), Y4
+	VBROADCASTSS 4(R13), Y6
 	VMULPS       Y4, Y3, Y7
 	VMULPS       Y4, Y5, Y4
 	VMULPS       Y6, Y1, Y8
@@ -630,74 +809,80 @@ loop41:
 	VADDPS       Y6, Y4, Y4
 	VMAXPS       Y2, Y7, Y6
 	VMAXPS       Y2, Y4, Y4
-	VADDPS       (R11), Y6, Y6
-	VADDPS       32(R11), Y4, Y4
-	VMOVUPS      Y6, (R11)
-	VMOVUPS      Y4, 32(R11)
-	ADDQ         $+64, R11
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop41
+	VADDPS       (R12), Y6, Y6
+	VADDPS       32(R12), Y4, Y4
+	VMOVUPS      Y6, (R12)
+	VMOVUPS      Y4, 32(R12)
+	ADDQ         $+64, R12
+	ADDQ         $+8, R13
+	CMPQ         R13, SI
+	JNE          loop51
 	VMOVUPS      Y2, Y0
 
-done43:
-next36:
-	ADDQ $+40, R9
-	CMPQ R9, R10
-	JNE  loop35
+done53:
+	MOVQ (R14), SI
 
-done37:
+next46:
+	ADDQ $+40, R10
+	CMPQ R10, R11
+	JNE  loop45
+
+done47:
 	// pool
-	MOVQ    168(AX), R9
-	MOVQ    176(AX), R10
-	SHLQ    $0x05, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay546
+	MOVQ    168(AX), R10
+	MOVQ    176(AX), R11
+	SHLQ    $0x05, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay665
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done46
+	MOVQ    SI, (R14)
+	JMP     done56
 
-stay546:
+stay665:
 	VMOVUPS avx2<>+0(SB), Y0
+	MOVQ    SI, (R14)
 
-loop44:
+loop54:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
-	MOVQ    (R9), R11
-	MOVQ    8(R9), R12
+	MOVQ    (R10), SI
+	MOVQ    8(R10), R12
 	SHLQ    $0x03, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JEQ     done49
+	ADDQ    SI, R12
+	CMPQ    SI, R12
+	JEQ     done59
 
-loop47:
-	MOVQ   (R11), R13
+loop57:
+	MOVQ   (SI), R13
 	SHLQ   $0x06, R13
-	VADDPS 2112(BX)(R13*1), Y1, Y1
-	VADDPS 2144(BX)(R13*1), Y2, Y2
-	ADDQ   $+8, R11
-	CMPQ   R11, R12
-	JNE    loop47
+	VADDPS 2176(BX)(R13*1), Y1, Y1
+	VADDPS 2208(BX)(R13*1), Y2, Y2
+	ADDQ   $+8, SI
+	CMPQ   SI, R12
+	JNE    loop57
 
-done49:
-	VBROADCASTSS 24(R9), Y3
+done59:
+	VBROADCASTSS 24(R10), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
-	VMOVUPS      Y1, 192(R8)
-	VMOVUPS      Y2, 224(R8)
-	ADDQ         $+384, R8
-	ADDQ         $+32, R9
-	CMPQ         R9, R10
-	JNE          loop44
+	VMOVUPS      Y1, 192(R9)
+	VMOVUPS      Y2, 224(R9)
+	ADDQ         $+384, R9
+	ADDQ         $+32, R10
+	CMPQ         R10, R11
+	JNE          loop54
 
-done46:
-endif31:
-	JMP endif5
+done56:
+	MOVQ (R14), SI
 
-else4:
-	MOVBQZX 120(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif50
+endif41:
+	JMP endif15
+
+else14:
+	MOVBQZX 120(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif60
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
@@ -714,21 +899,21 @@ else4:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
-	MOVBQZX 328(AX), R9
-	CMPQ    R9, $+0
-	JEQ     else51
-	MOVBQZX 88(AX), R9
-	CMPQ    R9, $+0
-	JEQ     else53
+	MOVBQZX 416(AX), R10
+	CMPQ    R10, $+0
+	JEQ     else61
+	MOVBQZX 88(AX), R10
+	CMPQ    R10, $+0
+	JEQ     else63
 	VMOVUPS 640(BX), Y1
 	VMOVUPS 672(BX), Y2
 	VMOVUPS 704(BX), Y3
 	VMOVUPS 736(BX), Y4
-	VMOVUPS 3200(BX), Y5
-	VMOVUPS 3232(BX), Y6
+	VMOVUPS 3264(BX), Y5
+	VMOVUPS 3296(BX), Y6
 
 	// infrared of a box
-	MOVQ         16(AX), R9
+	MOVQ         16(AX), R10
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
 	VMOVUPS      64(BX), Y9
@@ -737,99 +922,99 @@ else4:
 	VMOVUPS      160(BX), Y12
 	VMOVUPS      192(BX), Y13
 	VMOVUPS      224(BX), Y14
-	VXORPS       avx2<>+160(SB), Y13, Y15
-	VXORPS       avx2<>+160(SB), Y14, Y0
-	VMOVUPS      Y6, (R14)
-	VBROADCASTSS 16(R9), Y6
-	VMOVUPS      Y5, 32(R14)
+	VXORPS       avx2<>+256(SB), Y13, Y15
+	VXORPS       avx2<>+256(SB), Y14, Y0
+	VMOVUPS      Y6, 160(R14)
+	VBROADCASTSS 16(R10), Y6
+	VMOVUPS      Y5, 192(R14)
 	VCMPPS       $0x11, Y6, Y7, Y5
 	VCMPPS       $0x11, Y6, Y8, Y6
-	VMOVUPS      Y2, 64(R14)
-	VBROADCASTSS 12(R9), Y2
-	VMOVUPS      Y1, 96(R14)
-	VBROADCASTSS 8(R9), Y1
+	VMOVUPS      Y2, 224(R14)
+	VBROADCASTSS 12(R10), Y2
+	VMOVUPS      Y1, 256(R14)
+	VBROADCASTSS 8(R10), Y1
 	VBLENDVPS    Y5, Y2, Y1, Y5
 	VBLENDVPS    Y6, Y2, Y1, Y1
 	VSUBPS       Y7, Y5, Y2
 	VSUBPS       Y8, Y1, Y1
-	VMOVUPS      avx2<>+96(SB), Y5
+	VMOVUPS      avx2<>+32(SB), Y5
 	VDIVPS       Y2, Y5, Y2
 	VDIVPS       Y1, Y5, Y1
 	VMULPS       Y2, Y11, Y6
 	VMULPS       Y1, Y12, Y7
 	VMULPS       Y2, Y15, Y2
 	VMULPS       Y1, Y0, Y1
-	VMULPS       avx2<>+192(SB), Y6, Y8
-	VMULPS       avx2<>+192(SB), Y7, Y15
-	VMULPS       avx2<>+224(SB), Y2, Y0
-	VMULPS       avx2<>+224(SB), Y1, Y5
-	VMOVUPS      Y4, 128(R14)
+	VMULPS       avx2<>+288(SB), Y6, Y8
+	VMULPS       avx2<>+288(SB), Y7, Y15
+	VMULPS       avx2<>+320(SB), Y2, Y0
+	VMULPS       avx2<>+320(SB), Y1, Y5
+	VMOVUPS      Y4, 288(R14)
 	VADDPS       Y2, Y6, Y4
-	VMOVUPS      Y3, 160(R14)
+	VMOVUPS      Y3, 320(R14)
 	VADDPS       Y1, Y7, Y3
-	VMULPS       avx2<>+256(SB), Y4, Y4
-	VMULPS       avx2<>+256(SB), Y3, Y3
-	VMOVUPS      Y3, 192(R14)
+	VMULPS       avx2<>+352(SB), Y4, Y4
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMOVUPS      Y3, 352(R14)
 	VADDPS       Y0, Y8, Y3
-	VMOVUPS      Y3, 224(R14)
+	VMOVUPS      Y3, 384(R14)
 	VADDPS       Y5, Y15, Y3
 	VSUBPS       Y0, Y8, Y8
 	VSUBPS       Y5, Y15, Y5
 	VSUBPS       Y2, Y6, Y6
 	VSUBPS       Y1, Y7, Y7
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VMULPS       avx2<>+256(SB), Y7, Y7
-	VBROADCASTSS 48(R9), Y15
+	VMULPS       avx2<>+352(SB), Y6, Y6
+	VMULPS       avx2<>+352(SB), Y7, Y7
+	VBROADCASTSS 48(R10), Y15
 	VCMPPS       $0x11, Y15, Y9, Y0
 	VCMPPS       $0x11, Y15, Y10, Y15
-	VMOVUPS      Y7, 256(R14)
-	VBROADCASTSS 44(R9), Y7
-	VMOVUPS      Y6, 288(R14)
-	VBROADCASTSS 40(R9), Y6
+	VMOVUPS      Y7, 416(R14)
+	VBROADCASTSS 44(R10), Y7
+	VMOVUPS      Y6, 448(R14)
+	VBROADCASTSS 40(R10), Y6
 	VBLENDVPS    Y0, Y7, Y6, Y0
 	VBLENDVPS    Y15, Y7, Y6, Y6
 	VSUBPS       Y9, Y0, Y7
 	VSUBPS       Y10, Y6, Y6
-	VMOVUPS      avx2<>+96(SB), Y9
+	VMOVUPS      avx2<>+32(SB), Y9
 	VDIVPS       Y7, Y9, Y7
 	VDIVPS       Y6, Y9, Y6
 	VMULPS       Y7, Y13, Y10
 	VMULPS       Y6, Y14, Y13
 	VMULPS       Y7, Y11, Y7
 	VMULPS       Y6, Y12, Y6
-	VMULPS       avx2<>+192(SB), Y10, Y11
-	VMULPS       avx2<>+192(SB), Y13, Y12
-	VMULPS       avx2<>+224(SB), Y7, Y14
-	VMULPS       avx2<>+224(SB), Y6, Y15
+	VMULPS       avx2<>+288(SB), Y10, Y11
+	VMULPS       avx2<>+288(SB), Y13, Y12
+	VMULPS       avx2<>+320(SB), Y7, Y14
+	VMULPS       avx2<>+320(SB), Y6, Y15
 	VADDPS       Y7, Y10, Y0
 	VADDPS       Y6, Y13, Y9
-	VMULPS       avx2<>+256(SB), Y0, Y0
-	VMULPS       avx2<>+256(SB), Y9, Y9
-	VMOVUPS      Y5, 320(R14)
+	VMULPS       avx2<>+352(SB), Y0, Y0
+	VMULPS       avx2<>+352(SB), Y9, Y9
+	VMOVUPS      Y5, 480(R14)
 	VADDPS       Y14, Y11, Y5
-	VMOVUPS      Y8, 352(R14)
+	VMOVUPS      Y8, 512(R14)
 	VADDPS       Y15, Y12, Y8
 	VSUBPS       Y14, Y11, Y11
 	VSUBPS       Y15, Y12, Y12
 	VSUBPS       Y7, Y10, Y10
 	VSUBPS       Y6, Y13, Y13
-	VMULPS       avx2<>+256(SB), Y10, Y10
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VMOVUPS      160(R14), Y14
-	VXORPS       avx2<>+160(SB), Y14, Y15
-	VMOVUPS      Y13, 384(R14)
-	VMOVUPS      128(R14), Y13
-	VMOVUPS      Y10, 416(R14)
-	VXORPS       avx2<>+160(SB), Y13, Y10
-	VMOVUPS      Y12, 448(R14)
-	VMOVUPS      96(R14), Y12
-	VMOVUPS      Y11, 480(R14)
-	VXORPS       avx2<>+160(SB), Y12, Y11
-	VMOVUPS      Y3, 512(R14)
-	VMOVUPS      64(R14), Y3
-	VMOVUPS      Y8, 544(R14)
-	VXORPS       avx2<>+160(SB), Y3, Y8
-	VMOVUPS      Y5, 576(R14)
+	VMULPS       avx2<>+352(SB), Y10, Y10
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VMOVUPS      320(R14), Y14
+	VXORPS       avx2<>+256(SB), Y14, Y15
+	VMOVUPS      Y13, 544(R14)
+	VMOVUPS      288(R14), Y13
+	VMOVUPS      Y10, 576(R14)
+	VXORPS       avx2<>+256(SB), Y13, Y10
+	VMOVUPS      Y12, 608(R14)
+	VMOVUPS      256(R14), Y12
+	VMOVUPS      Y11, 640(R14)
+	VXORPS       avx2<>+256(SB), Y12, Y11
+	VMOVUPS      Y3, 672(R14)
+	VMOVUPS      224(R14), Y3
+	VMOVUPS      Y8, 704(R14)
+	VXORPS       avx2<>+256(SB), Y3, Y8
+	VMOVUPS      Y5, 736(R14)
 	VMAXPS       Y7, Y2, Y5
 	VMAXPS       Y6, Y1, Y13
 	VDIVPS       Y5, Y15, Y5
@@ -838,30 +1023,30 @@ else4:
 	VPMINSD      Y8, Y13, Y13
 	VADDPS       Y5, Y12, Y5
 	VADDPS       Y13, Y3, Y13
-	VMINPS       avx2<>+96(SB), Y5, Y5
-	VMINPS       avx2<>+96(SB), Y13, Y13
+	VMINPS       avx2<>+32(SB), Y5, Y5
+	VMINPS       avx2<>+32(SB), Y13, Y13
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y13, Y13, Y13
-	VMULPS       32(R14), Y5, Y5
-	VMULPS       (R14), Y13, Y13
+	VMULPS       192(R14), Y5, Y5
+	VMULPS       160(R14), Y13, Y13
 	VMINPS       Y7, Y2, Y2
 	VMINPS       Y6, Y1, Y1
 	VDIVPS       Y2, Y14, Y2
-	VMOVUPS      128(R14), Y6
+	VMOVUPS      288(R14), Y6
 	VDIVPS       Y1, Y6, Y1
 	VPMINSD      Y11, Y2, Y2
 	VPMINSD      Y8, Y1, Y1
 	VADDPS       Y2, Y12, Y2
 	VADDPS       Y1, Y3, Y1
-	VMINPS       avx2<>+96(SB), Y2, Y2
-	VMINPS       avx2<>+96(SB), Y1, Y1
+	VMINPS       avx2<>+32(SB), Y2, Y2
+	VMINPS       avx2<>+32(SB), Y1, Y1
 	VMULPS       Y2, Y2, Y2
 	VMULPS       Y1, Y1, Y1
-	VMULPS       32(R14), Y2, Y2
-	VMOVUPS      (R14), Y7
+	VMULPS       192(R14), Y2, Y2
+	VMOVUPS      160(R14), Y7
 	VMULPS       Y7, Y1, Y1
 	VMAXPS       Y0, Y4, Y4
-	VMOVUPS      192(R14), Y0
+	VMOVUPS      352(R14), Y0
 	VMAXPS       Y9, Y0, Y9
 	VDIVPS       Y4, Y15, Y4
 	VDIVPS       Y9, Y10, Y9
@@ -869,104 +1054,104 @@ else4:
 	VPMINSD      Y8, Y9, Y9
 	VADDPS       Y4, Y12, Y4
 	VADDPS       Y9, Y3, Y9
-	VMINPS       avx2<>+96(SB), Y4, Y4
-	VMOVUPS      avx2<>+96(SB), Y0
+	VMINPS       avx2<>+32(SB), Y4, Y4
+	VMOVUPS      avx2<>+32(SB), Y0
 	VMINPS       Y0, Y9, Y9
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y9, Y9, Y9
-	VMULPS       32(R14), Y4, Y4
+	VMULPS       192(R14), Y4, Y4
 	VMULPS       Y7, Y9, Y9
-	VMOVUPS      224(R14), Y7
-	VMAXPS       576(R14), Y7, Y0
-	VMOVUPS      Y1, 608(R14)
-	VMOVUPS      512(R14), Y1
-	VMOVUPS      Y2, 640(R14)
-	VMAXPS       544(R14), Y1, Y2
+	VMOVUPS      384(R14), Y7
+	VMAXPS       736(R14), Y7, Y0
+	VMOVUPS      Y1, 768(R14)
+	VMOVUPS      672(R14), Y1
+	VMOVUPS      Y2, 800(R14)
+	VMAXPS       704(R14), Y1, Y2
 	VDIVPS       Y0, Y15, Y0
 	VDIVPS       Y2, Y10, Y2
 	VPMINSD      Y11, Y0, Y0
 	VPMINSD      Y8, Y2, Y2
 	VADDPS       Y0, Y12, Y0
 	VADDPS       Y2, Y3, Y2
-	VMINPS       avx2<>+96(SB), Y0, Y0
-	VMINPS       avx2<>+96(SB), Y2, Y2
+	VMINPS       avx2<>+32(SB), Y0, Y0
+	VMINPS       avx2<>+32(SB), Y2, Y2
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y2, Y2, Y2
-	VMULPS       32(R14), Y0, Y0
-	VMULPS       (R14), Y2, Y2
-	VMINPS       576(R14), Y7, Y7
-	VMINPS       544(R14), Y1, Y1
+	VMULPS       192(R14), Y0, Y0
+	VMULPS       160(R14), Y2, Y2
+	VMINPS       736(R14), Y7, Y7
+	VMINPS       704(R14), Y1, Y1
 	VDIVPS       Y7, Y14, Y7
 	VDIVPS       Y1, Y6, Y1
 	VPMINSD      Y11, Y7, Y7
 	VPMINSD      Y8, Y1, Y1
 	VADDPS       Y7, Y12, Y7
 	VADDPS       Y1, Y3, Y1
-	VMINPS       avx2<>+96(SB), Y7, Y7
-	VMINPS       avx2<>+96(SB), Y1, Y1
+	VMINPS       avx2<>+32(SB), Y7, Y7
+	VMINPS       avx2<>+32(SB), Y1, Y1
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y1, Y1, Y1
-	VMULPS       32(R14), Y7, Y7
-	VMULPS       (R14), Y1, Y1
-	VMOVUPS      Y1, 192(R14)
-	VMOVUPS      352(R14), Y1
-	VMOVUPS      Y7, 224(R14)
-	VMAXPS       480(R14), Y1, Y7
-	VMOVUPS      Y2, 672(R14)
-	VMOVUPS      320(R14), Y2
-	VMOVUPS      Y0, 704(R14)
-	VMAXPS       448(R14), Y2, Y0
+	VMULPS       192(R14), Y7, Y7
+	VMULPS       160(R14), Y1, Y1
+	VMOVUPS      Y1, 352(R14)
+	VMOVUPS      512(R14), Y1
+	VMOVUPS      Y7, 384(R14)
+	VMAXPS       640(R14), Y1, Y7
+	VMOVUPS      Y2, 832(R14)
+	VMOVUPS      480(R14), Y2
+	VMOVUPS      Y0, 864(R14)
+	VMAXPS       608(R14), Y2, Y0
 	VDIVPS       Y7, Y15, Y7
 	VDIVPS       Y0, Y10, Y0
 	VPMINSD      Y11, Y7, Y7
 	VPMINSD      Y8, Y0, Y0
 	VADDPS       Y7, Y12, Y7
 	VADDPS       Y0, Y3, Y0
-	VMINPS       avx2<>+96(SB), Y7, Y7
-	VMINPS       avx2<>+96(SB), Y0, Y0
+	VMINPS       avx2<>+32(SB), Y7, Y7
+	VMINPS       avx2<>+32(SB), Y0, Y0
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y0, Y0, Y0
-	VMULPS       32(R14), Y7, Y7
-	VMULPS       (R14), Y0, Y0
-	VMINPS       480(R14), Y1, Y1
-	VMINPS       448(R14), Y2, Y2
+	VMULPS       192(R14), Y7, Y7
+	VMULPS       160(R14), Y0, Y0
+	VMINPS       640(R14), Y1, Y1
+	VMINPS       608(R14), Y2, Y2
 	VDIVPS       Y1, Y14, Y1
 	VDIVPS       Y2, Y6, Y2
 	VPMINSD      Y11, Y1, Y1
 	VPMINSD      Y8, Y2, Y2
 	VADDPS       Y1, Y12, Y1
 	VADDPS       Y2, Y3, Y2
-	VMINPS       avx2<>+96(SB), Y1, Y1
-	VMINPS       avx2<>+96(SB), Y2, Y2
+	VMINPS       avx2<>+32(SB), Y1, Y1
+	VMINPS       avx2<>+32(SB), Y2, Y2
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y2, Y2, Y2
-	VMULPS       32(R14), Y1, Y1
-	VMULPS       (R14), Y2, Y2
-	VMOVUPS      288(R14), Y6
-	VMAXPS       416(R14), Y6, Y6
-	VMOVUPS      256(R14), Y14
-	VMAXPS       384(R14), Y14, Y14
+	VMULPS       192(R14), Y1, Y1
+	VMULPS       160(R14), Y2, Y2
+	VMOVUPS      448(R14), Y6
+	VMAXPS       576(R14), Y6, Y6
+	VMOVUPS      416(R14), Y14
+	VMAXPS       544(R14), Y14, Y14
 	VDIVPS       Y6, Y15, Y6
 	VDIVPS       Y14, Y10, Y10
 	VPMINSD      Y11, Y6, Y6
 	VPMINSD      Y8, Y10, Y8
 	VADDPS       Y6, Y12, Y6
 	VADDPS       Y8, Y3, Y3
-	VMINPS       avx2<>+96(SB), Y6, Y6
-	VMINPS       avx2<>+96(SB), Y3, Y3
+	VMINPS       avx2<>+32(SB), Y6, Y6
+	VMINPS       avx2<>+32(SB), Y3, Y3
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y3, Y3, Y3
-	VMULPS       32(R14), Y6, Y6
-	VMULPS       (R14), Y3, Y3
-	JMP          endif54
+	VMULPS       192(R14), Y6, Y6
+	VMULPS       160(R14), Y3, Y3
+	JMP          endif64
 
-else53:
+else63:
 	VBROADCASTSS 56(AX), Y1
 	VBROADCASTSS 60(AX), Y2
-	VBROADCASTSS 332(AX), Y3
+	VBROADCASTSS 420(AX), Y3
 
 	// infrared of a box
-	MOVQ         16(AX), R9
+	MOVQ         16(AX), R10
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
 	VMOVUPS      64(BX), Y6
@@ -975,90 +1160,90 @@ else53:
 	VMOVUPS      160(BX), Y9
 	VMOVUPS      192(BX), Y10
 	VMOVUPS      224(BX), Y11
-	VXORPS       avx2<>+160(SB), Y10, Y12
-	VXORPS       avx2<>+160(SB), Y11, Y13
-	VBROADCASTSS 16(R9), Y14
+	VXORPS       avx2<>+256(SB), Y10, Y12
+	VXORPS       avx2<>+256(SB), Y11, Y13
+	VBROADCASTSS 16(R10), Y14
 	VCMPPS       $0x11, Y14, Y4, Y15
 	VCMPPS       $0x11, Y14, Y5, Y14
-	VBROADCASTSS 12(R9), Y0
-	VMOVUPS      Y3, (R14)
-	VBROADCASTSS 8(R9), Y3
+	VBROADCASTSS 12(R10), Y0
+	VMOVUPS      Y3, 160(R14)
+	VBROADCASTSS 8(R10), Y3
 	VBLENDVPS    Y15, Y0, Y3, Y15
 	VBLENDVPS    Y14, Y0, Y3, Y3
 	VSUBPS       Y4, Y15, Y4
 	VSUBPS       Y5, Y3, Y3
-	VMOVUPS      avx2<>+96(SB), Y5
+	VMOVUPS      avx2<>+32(SB), Y5
 	VDIVPS       Y4, Y5, Y4
 	VDIVPS       Y3, Y5, Y3
 	VMULPS       Y4, Y8, Y14
 	VMULPS       Y3, Y9, Y15
 	VMULPS       Y4, Y12, Y4
 	VMULPS       Y3, Y13, Y3
-	VMULPS       avx2<>+192(SB), Y14, Y12
-	VMULPS       avx2<>+192(SB), Y15, Y13
-	VMULPS       avx2<>+224(SB), Y4, Y0
-	VMULPS       avx2<>+224(SB), Y3, Y5
-	VMOVUPS      Y1, 32(R14)
+	VMULPS       avx2<>+288(SB), Y14, Y12
+	VMULPS       avx2<>+288(SB), Y15, Y13
+	VMULPS       avx2<>+320(SB), Y4, Y0
+	VMULPS       avx2<>+320(SB), Y3, Y5
+	VMOVUPS      Y1, 192(R14)
 	VADDPS       Y4, Y14, Y1
-	VMOVUPS      Y2, 64(R14)
+	VMOVUPS      Y2, 224(R14)
 	VADDPS       Y3, Y15, Y2
-	VMULPS       avx2<>+256(SB), Y1, Y1
-	VMULPS       avx2<>+256(SB), Y2, Y2
-	VMOVUPS      Y2, 96(R14)
+	VMULPS       avx2<>+352(SB), Y1, Y1
+	VMULPS       avx2<>+352(SB), Y2, Y2
+	VMOVUPS      Y2, 256(R14)
 	VADDPS       Y0, Y12, Y2
-	VMOVUPS      Y2, 128(R14)
+	VMOVUPS      Y2, 288(R14)
 	VADDPS       Y5, Y13, Y2
 	VSUBPS       Y0, Y12, Y12
 	VSUBPS       Y5, Y13, Y5
 	VSUBPS       Y4, Y14, Y13
 	VSUBPS       Y3, Y15, Y14
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VMULPS       avx2<>+256(SB), Y14, Y14
-	VBROADCASTSS 48(R9), Y15
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VMULPS       avx2<>+352(SB), Y14, Y14
+	VBROADCASTSS 48(R10), Y15
 	VCMPPS       $0x11, Y15, Y6, Y0
 	VCMPPS       $0x11, Y15, Y7, Y15
-	VMOVUPS      Y14, 160(R14)
-	VBROADCASTSS 44(R9), Y14
-	VMOVUPS      Y13, 256(R14)
-	VBROADCASTSS 40(R9), Y13
+	VMOVUPS      Y14, 320(R14)
+	VBROADCASTSS 44(R10), Y14
+	VMOVUPS      Y13, 416(R14)
+	VBROADCASTSS 40(R10), Y13
 	VBLENDVPS    Y0, Y14, Y13, Y0
 	VBLENDVPS    Y15, Y14, Y13, Y13
 	VSUBPS       Y6, Y0, Y6
 	VSUBPS       Y7, Y13, Y7
-	VMOVUPS      avx2<>+96(SB), Y13
+	VMOVUPS      avx2<>+32(SB), Y13
 	VDIVPS       Y6, Y13, Y6
 	VDIVPS       Y7, Y13, Y7
 	VMULPS       Y6, Y10, Y10
 	VMULPS       Y7, Y11, Y11
 	VMULPS       Y6, Y8, Y6
 	VMULPS       Y7, Y9, Y7
-	VMULPS       avx2<>+192(SB), Y10, Y8
-	VMULPS       avx2<>+192(SB), Y11, Y9
-	VMULPS       avx2<>+224(SB), Y6, Y14
-	VMULPS       avx2<>+224(SB), Y7, Y15
+	VMULPS       avx2<>+288(SB), Y10, Y8
+	VMULPS       avx2<>+288(SB), Y11, Y9
+	VMULPS       avx2<>+320(SB), Y6, Y14
+	VMULPS       avx2<>+320(SB), Y7, Y15
 	VADDPS       Y6, Y10, Y0
 	VADDPS       Y7, Y11, Y13
-	VMULPS       avx2<>+256(SB), Y0, Y0
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VMOVUPS      Y5, 288(R14)
+	VMULPS       avx2<>+352(SB), Y0, Y0
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VMOVUPS      Y5, 448(R14)
 	VADDPS       Y14, Y8, Y5
-	VMOVUPS      Y12, 320(R14)
+	VMOVUPS      Y12, 480(R14)
 	VADDPS       Y15, Y9, Y12
 	VSUBPS       Y14, Y8, Y8
 	VSUBPS       Y15, Y9, Y9
 	VSUBPS       Y6, Y10, Y10
 	VSUBPS       Y7, Y11, Y11
-	VMULPS       avx2<>+256(SB), Y10, Y10
-	VMULPS       avx2<>+256(SB), Y11, Y11
-	VMOVUPS      64(R14), Y14
-	VXORPS       avx2<>+160(SB), Y14, Y15
-	VMOVUPS      Y11, 352(R14)
-	VMOVUPS      32(R14), Y11
-	VMOVUPS      Y10, 384(R14)
-	VXORPS       avx2<>+160(SB), Y11, Y10
-	VMOVUPS      Y9, 416(R14)
+	VMULPS       avx2<>+352(SB), Y10, Y10
+	VMULPS       avx2<>+352(SB), Y11, Y11
+	VMOVUPS      224(R14), Y14
+	VXORPS       avx2<>+256(SB), Y14, Y15
+	VMOVUPS      Y11, 512(R14)
+	VMOVUPS      192(R14), Y11
+	VMOVUPS      Y10, 544(R14)
+	VXORPS       avx2<>+256(SB), Y11, Y10
+	VMOVUPS      Y9, 576(R14)
 	VMAXPS       Y6, Y4, Y9
-	VMOVUPS      Y8, 448(R14)
+	VMOVUPS      Y8, 608(R14)
 	VMAXPS       Y7, Y3, Y8
 	VDIVPS       Y9, Y15, Y9
 	VDIVPS       Y8, Y15, Y8
@@ -1066,12 +1251,12 @@ else53:
 	VPMINSD      Y10, Y8, Y8
 	VADDPS       Y9, Y11, Y9
 	VADDPS       Y8, Y11, Y8
-	VMINPS       avx2<>+96(SB), Y9, Y9
-	VMINPS       avx2<>+96(SB), Y8, Y8
+	VMINPS       avx2<>+32(SB), Y9, Y9
+	VMINPS       avx2<>+32(SB), Y8, Y8
 	VMULPS       Y9, Y9, Y9
 	VMULPS       Y8, Y8, Y8
-	VMULPS       (R14), Y9, Y9
-	VMULPS       (R14), Y8, Y8
+	VMULPS       160(R14), Y9, Y9
+	VMULPS       160(R14), Y8, Y8
 	VMINPS       Y6, Y4, Y4
 	VMINPS       Y7, Y3, Y3
 	VDIVPS       Y4, Y14, Y4
@@ -1080,14 +1265,14 @@ else53:
 	VPMINSD      Y10, Y3, Y3
 	VADDPS       Y4, Y11, Y4
 	VADDPS       Y3, Y11, Y3
-	VMINPS       avx2<>+96(SB), Y4, Y4
-	VMINPS       avx2<>+96(SB), Y3, Y3
+	VMINPS       avx2<>+32(SB), Y4, Y4
+	VMINPS       avx2<>+32(SB), Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	VMULPS       Y3, Y3, Y3
-	VMULPS       (R14), Y4, Y4
-	VMULPS       (R14), Y3, Y3
+	VMULPS       160(R14), Y4, Y4
+	VMULPS       160(R14), Y3, Y3
 	VMAXPS       Y0, Y1, Y1
-	VMOVUPS      96(R14), Y6
+	VMOVUPS      256(R14), Y6
 	VMAXPS       Y13, Y6, Y6
 	VDIVPS       Y1, Y15, Y1
 	VDIVPS       Y6, Y15, Y6
@@ -1095,13 +1280,13 @@ else53:
 	VPMINSD      Y10, Y6, Y6
 	VADDPS       Y1, Y11, Y1
 	VADDPS       Y6, Y11, Y6
-	VMINPS       avx2<>+96(SB), Y1, Y1
-	VMINPS       avx2<>+96(SB), Y6, Y6
+	VMINPS       avx2<>+32(SB), Y1, Y1
+	VMINPS       avx2<>+32(SB), Y6, Y6
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y6, Y6, Y6
-	VMULPS       (R14), Y1, Y1
-	VMULPS       (R14), Y6, Y6
-	VMOVUPS      128(R14), Y7
+	VMULPS       160(R14), Y1, Y1
+	VMULPS       160(R14), Y6, Y6
+	VMOVUPS      288(R14), Y7
 	VMAXPS       Y5, Y7, Y13
 	VMAXPS       Y12, Y2, Y0
 	VDIVPS       Y13, Y15, Y13
@@ -1110,12 +1295,12 @@ else53:
 	VPMINSD      Y10, Y0, Y0
 	VADDPS       Y13, Y11, Y13
 	VADDPS       Y0, Y11, Y0
-	VMINPS       avx2<>+96(SB), Y13, Y13
-	VMINPS       avx2<>+96(SB), Y0, Y0
+	VMINPS       avx2<>+32(SB), Y13, Y13
+	VMINPS       avx2<>+32(SB), Y0, Y0
 	VMULPS       Y13, Y13, Y13
 	VMULPS       Y0, Y0, Y0
-	VMULPS       (R14), Y13, Y13
-	VMULPS       (R14), Y0, Y0
+	VMULPS       160(R14), Y13, Y13
+	VMULPS       160(R14), Y0, Y0
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y12, Y2, Y2
 	VDIVPS       Y5, Y14, Y5
@@ -1124,67 +1309,67 @@ else53:
 	VPMINSD      Y10, Y2, Y2
 	VADDPS       Y5, Y11, Y5
 	VADDPS       Y2, Y11, Y2
-	VMINPS       avx2<>+96(SB), Y5, Y5
-	VMINPS       avx2<>+96(SB), Y2, Y2
+	VMINPS       avx2<>+32(SB), Y5, Y5
+	VMINPS       avx2<>+32(SB), Y2, Y2
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y2, Y2, Y2
-	VMULPS       (R14), Y5, Y5
-	VMULPS       (R14), Y2, Y2
-	VMOVUPS      320(R14), Y7
-	VMAXPS       448(R14), Y7, Y12
-	VMOVUPS      Y2, 192(R14)
-	VMOVUPS      288(R14), Y2
-	VMOVUPS      Y5, 224(R14)
-	VMAXPS       416(R14), Y2, Y5
+	VMULPS       160(R14), Y5, Y5
+	VMULPS       160(R14), Y2, Y2
+	VMOVUPS      480(R14), Y7
+	VMAXPS       608(R14), Y7, Y12
+	VMOVUPS      Y2, 352(R14)
+	VMOVUPS      448(R14), Y2
+	VMOVUPS      Y5, 384(R14)
+	VMAXPS       576(R14), Y2, Y5
 	VDIVPS       Y12, Y15, Y12
 	VDIVPS       Y5, Y15, Y5
 	VPMINSD      Y10, Y12, Y12
 	VPMINSD      Y10, Y5, Y5
 	VADDPS       Y12, Y11, Y12
 	VADDPS       Y5, Y11, Y5
-	VMINPS       avx2<>+96(SB), Y12, Y12
-	VMINPS       avx2<>+96(SB), Y5, Y5
+	VMINPS       avx2<>+32(SB), Y12, Y12
+	VMINPS       avx2<>+32(SB), Y5, Y5
 	VMULPS       Y12, Y12, Y12
 	VMULPS       Y5, Y5, Y5
-	VMULPS       (R14), Y12, Y12
-	VMULPS       (R14), Y5, Y5
-	VMINPS       448(R14), Y7, Y7
-	VMINPS       416(R14), Y2, Y2
+	VMULPS       160(R14), Y12, Y12
+	VMULPS       160(R14), Y5, Y5
+	VMINPS       608(R14), Y7, Y7
+	VMINPS       576(R14), Y2, Y2
 	VDIVPS       Y7, Y14, Y7
 	VDIVPS       Y2, Y14, Y2
 	VPMINSD      Y10, Y7, Y7
 	VPMINSD      Y10, Y2, Y2
 	VADDPS       Y7, Y11, Y7
 	VADDPS       Y2, Y11, Y2
-	VMINPS       avx2<>+96(SB), Y7, Y7
-	VMINPS       avx2<>+96(SB), Y2, Y2
+	VMINPS       avx2<>+32(SB), Y7, Y7
+	VMINPS       avx2<>+32(SB), Y2, Y2
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y2, Y2, Y2
-	VMULPS       (R14), Y7, Y7
-	VMULPS       (R14), Y2, Y2
-	VMOVUPS      256(R14), Y14
-	VMAXPS       384(R14), Y14, Y14
-	VMOVUPS      Y2, 128(R14)
-	VMOVUPS      160(R14), Y2
-	VMAXPS       352(R14), Y2, Y2
+	VMULPS       160(R14), Y7, Y7
+	VMULPS       160(R14), Y2, Y2
+	VMOVUPS      416(R14), Y14
+	VMAXPS       544(R14), Y14, Y14
+	VMOVUPS      Y2, 288(R14)
+	VMOVUPS      320(R14), Y2
+	VMAXPS       512(R14), Y2, Y2
 	VDIVPS       Y14, Y15, Y14
 	VDIVPS       Y2, Y15, Y2
 	VPMINSD      Y10, Y14, Y14
 	VPMINSD      Y10, Y2, Y2
 	VADDPS       Y14, Y11, Y10
 	VADDPS       Y2, Y11, Y2
-	VMOVUPS      avx2<>+96(SB), Y11
+	VMOVUPS      avx2<>+32(SB), Y11
 	VMINPS       Y11, Y10, Y10
 	VMINPS       Y11, Y2, Y2
 	VMULPS       Y10, Y10, Y10
 	VMULPS       Y2, Y2, Y2
-	VMOVUPS      (R14), Y14
+	VMOVUPS      160(R14), Y14
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y2, Y2
-	VMOVUPS      Y0, 672(R14)
-	VMOVUPS      Y3, 608(R14)
-	VMOVUPS      Y4, 640(R14)
-	VMOVUPS      Y13, 704(R14)
+	VMOVUPS      Y0, 832(R14)
+	VMOVUPS      Y3, 768(R14)
+	VMOVUPS      Y4, 800(R14)
+	VMOVUPS      Y13, 864(R14)
 	VMOVUPS      Y1, Y4
 	VMOVUPS      Y2, Y3
 	VMOVUPS      Y5, Y0
@@ -1194,67 +1379,67 @@ else53:
 	VMOVUPS      Y6, Y9
 	VMOVUPS      Y10, Y6
 	VMOVUPS      Y12, Y7
-	VMOVUPS      128(R14), Y2
+	VMOVUPS      288(R14), Y2
 
-endif54:
-	JMP endif52
+endif64:
+	JMP endif62
 
-else51:
-	VMOVUPS avx2<>+32(SB), Y1
-	VMOVUPS Y1, 3136(BX)
-	VMOVUPS Y1, 3168(BX)
-	VMOVUPS Y1, 3264(BX)
-	VMOVUPS Y1, 3296(BX)
-	VMOVUPS Y1, 3392(BX)
-	VMOVUPS Y1, 3424(BX)
-	VMOVUPS Y1, 3520(BX)
-	VMOVUPS Y1, 3552(BX)
-	VMOVUPS Y1, 3648(BX)
-	VMOVUPS Y1, 3680(BX)
-	VMOVUPS Y1, 3776(BX)
-	VMOVUPS Y1, 3808(BX)
-	VMOVUPS Y1, 3904(BX)
-	VMOVUPS Y1, 3936(BX)
-	VMOVUPS Y1, 4032(BX)
-	VMOVUPS Y1, 4064(BX)
+else61:
+	VMOVUPS avx2<>+128(SB), Y1
+	VMOVUPS Y1, 3200(BX)
+	VMOVUPS Y1, 3232(BX)
+	VMOVUPS Y1, 3328(BX)
+	VMOVUPS Y1, 3360(BX)
+	VMOVUPS Y1, 3456(BX)
+	VMOVUPS Y1, 3488(BX)
+	VMOVUPS Y1, 3584(BX)
+	VMOVUPS Y1, 3616(BX)
+	VMOVUPS Y1, 3712(BX)
+	VMOVUPS Y1, 3744(BX)
+	VMOVUPS Y1, 3840(BX)
+	VMOVUPS Y1, 3872(BX)
+	VMOVUPS Y1, 3968(BX)
+	VMOVUPS Y1, 4000(BX)
+	VMOVUPS Y1, 4096(BX)
+	VMOVUPS Y1, 4128(BX)
 
 	// infrared of a bound
-	MOVQ 16(AX), R9
-	MOVQ 24(AX), R10
-	SHLQ $0x05, R10
-	ADDQ R9, R10
-	CMPQ R9, R10
-	JEQ  done57
+	MOVQ 16(AX), R10
+	MOVQ 24(AX), R11
+	SHLQ $0x05, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done67
 
-loop55:
-	VBROADCASTSS (R9), Y0
-	VBROADCASTSS 4(R9), Y1
+loop65:
+	VBROADCASTSS (R10), Y0
+	VBROADCASTSS 4(R10), Y1
 	VMULPS       (BX), Y0, Y2
 	VMULPS       32(BX), Y0, Y0
 	VMULPS       64(BX), Y1, Y3
 	VMULPS       96(BX), Y1, Y1
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS 16(R9), Y1
+	VBROADCASTSS 16(R10), Y1
 	VCMPPS       $0x11, Y1, Y2, Y3
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS 12(R9), Y4
-	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R10), Y4
+	VBROADCASTSS 8(R10), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VSUBPS       Y2, Y3, Y2
 	VSUBPS       Y0, Y1, Y0
-	VANDPS       avx2<>+64(SB), Y2, Y1
-	VANDPS       avx2<>+64(SB), Y0, Y3
+	VANDPS       avx2<>+160(SB), Y2, Y1
+	VANDPS       avx2<>+160(SB), Y0, Y3
 	VBROADCASTSS 40(AX), Y4
 	VCMPPS       $0x11, Y4, Y1, Y1
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VORPS        Y3, Y1, Y1
 	VTESTPS      Y1, Y1
-	JEQ          next56
-	VBROADCASTSS (R9), Y1
-	VBROADCASTSS 4(R9), Y3
-	VMOVUPS      avx2<>+96(SB), Y9
+	JEQ          next66
+	VBROADCASTSS (R10), Y1
+	VBROADCASTSS 4(R10), Y3
+	VMOVUPS      avx2<>+32(SB), Y9
 	VDIVPS       Y2, Y9, Y2
 	VDIVPS       Y0, Y9, Y0
 	VMOVUPS      128(BX), Y4
@@ -1277,681 +1462,694 @@ loop55:
 	VMULPS       Y0, Y10, Y5
 	VMULPS       Y2, Y4, Y2
 	VMULPS       Y0, Y1, Y0
-	VMULPS       avx2<>+192(SB), Y3, Y1
-	VMULPS       avx2<>+192(SB), Y5, Y4
-	VMULPS       avx2<>+224(SB), Y2, Y6
-	VMULPS       avx2<>+224(SB), Y0, Y7
+	VMULPS       avx2<>+288(SB), Y3, Y1
+	VMULPS       avx2<>+288(SB), Y5, Y4
+	VMULPS       avx2<>+320(SB), Y2, Y6
+	VMULPS       avx2<>+320(SB), Y0, Y7
 	VADDPS       Y2, Y3, Y8
 	VADDPS       Y0, Y5, Y10
-	VMULPS       avx2<>+256(SB), Y8, Y8
-	VMULPS       avx2<>+256(SB), Y10, Y10
+	VMULPS       avx2<>+352(SB), Y8, Y8
+	VMULPS       avx2<>+352(SB), Y10, Y10
 	VADDPS       Y6, Y1, Y11
 	VADDPS       Y7, Y4, Y12
 	VSUBPS       Y6, Y1, Y1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y2, Y3, Y3
 	VSUBPS       Y0, Y5, Y5
-	VMULPS       avx2<>+256(SB), Y3, Y3
-	VMULPS       avx2<>+256(SB), Y5, Y5
-	MOVBQZX      329(AX), R11
-	CMPQ         R11, $+0
-	JEQ          else58
-	VBROADCASTSS 28(R9), Y6
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMULPS       avx2<>+352(SB), Y5, Y5
+	MOVBQZX      417(AX), R12
+	CMPQ         R12, $+0
+	JEQ          else68
+	VBROADCASTSS 28(R10), Y6
 	VMULPS       896(BX), Y6, Y7
 	VMULPS       928(BX), Y6, Y6
-	VMOVUPS      3136(BX), Y13
-	VMOVUPS      3168(BX), Y14
+	VMOVUPS      3200(BX), Y13
+	VMOVUPS      3232(BX), Y14
 	VCMPPS       $0x1e, Y13, Y2, Y15
 	VCMPPS       $0x1e, Y14, Y0, Y9
-	VMOVUPS      Y5, (R14)
-	VMOVUPS      3200(BX), Y5
-	VMOVUPS      Y3, 32(R14)
-	VMOVUPS      3232(BX), Y3
+	VMOVUPS      Y5, 160(R14)
+	VMOVUPS      3264(BX), Y5
+	VMOVUPS      Y3, 192(R14)
+	VMOVUPS      3296(BX), Y3
 	VBLENDVPS    Y15, Y7, Y5, Y5
 	VBLENDVPS    Y9, Y6, Y3, Y3
-	VMOVUPS      Y5, 3200(BX)
-	VMOVUPS      Y3, 3232(BX)
+	VMOVUPS      Y5, 3264(BX)
+	VMOVUPS      Y3, 3296(BX)
 	VMAXPS       Y13, Y2, Y3
 	VMAXPS       Y14, Y0, Y5
-	VMOVUPS      Y3, 3136(BX)
-	VMOVUPS      Y5, 3168(BX)
-	VXORPS       avx2<>+160(SB), Y2, Y2
-	VXORPS       avx2<>+160(SB), Y0, Y0
-	VMOVUPS      3776(BX), Y3
-	VMOVUPS      3808(BX), Y5
+	VMOVUPS      Y3, 3200(BX)
+	VMOVUPS      Y5, 3232(BX)
+	VXORPS       avx2<>+256(SB), Y2, Y2
+	VXORPS       avx2<>+256(SB), Y0, Y0
+	VMOVUPS      3840(BX), Y3
+	VMOVUPS      3872(BX), Y5
 	VCMPPS       $0x1e, Y3, Y2, Y9
 	VCMPPS       $0x1e, Y5, Y0, Y13
-	VMOVUPS      3840(BX), Y14
-	VMOVUPS      3872(BX), Y15
+	VMOVUPS      3904(BX), Y14
+	VMOVUPS      3936(BX), Y15
 	VBLENDVPS    Y9, Y7, Y14, Y9
 	VBLENDVPS    Y13, Y6, Y15, Y13
-	VMOVUPS      Y9, 3840(BX)
-	VMOVUPS      Y13, 3872(BX)
+	VMOVUPS      Y9, 3904(BX)
+	VMOVUPS      Y13, 3936(BX)
 	VMAXPS       Y3, Y2, Y2
 	VMAXPS       Y5, Y0, Y0
-	VMOVUPS      Y2, 3776(BX)
-	VMOVUPS      Y0, 3808(BX)
-	VMOVUPS      3264(BX), Y0
-	VMOVUPS      3296(BX), Y2
+	VMOVUPS      Y2, 3840(BX)
+	VMOVUPS      Y0, 3872(BX)
+	VMOVUPS      3328(BX), Y0
+	VMOVUPS      3360(BX), Y2
 	VCMPPS       $0x1e, Y0, Y8, Y3
 	VCMPPS       $0x1e, Y2, Y10, Y5
-	VMOVUPS      3328(BX), Y9
-	VMOVUPS      3360(BX), Y13
+	VMOVUPS      3392(BX), Y9
+	VMOVUPS      3424(BX), Y13
 	VBLENDVPS    Y3, Y7, Y9, Y3
 	VBLENDVPS    Y5, Y6, Y13, Y5
-	VMOVUPS      Y3, 3328(BX)
-	VMOVUPS      Y5, 3360(BX)
+	VMOVUPS      Y3, 3392(BX)
+	VMOVUPS      Y5, 3424(BX)
 	VMAXPS       Y0, Y8, Y0
 	VMAXPS       Y2, Y10, Y2
-	VMOVUPS      Y0, 3264(BX)
-	VMOVUPS      Y2, 3296(BX)
-	VMOVUPS      3392(BX), Y0
-	VMOVUPS      3424(BX), Y2
+	VMOVUPS      Y0, 3328(BX)
+	VMOVUPS      Y2, 3360(BX)
+	VMOVUPS      3456(BX), Y0
+	VMOVUPS      3488(BX), Y2
 	VCMPPS       $0x1e, Y0, Y11, Y3
 	VCMPPS       $0x1e, Y2, Y12, Y5
-	VMOVUPS      3456(BX), Y8
-	VMOVUPS      3488(BX), Y9
+	VMOVUPS      3520(BX), Y8
+	VMOVUPS      3552(BX), Y9
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VBLENDVPS    Y5, Y6, Y9, Y5
-	VMOVUPS      Y3, 3456(BX)
-	VMOVUPS      Y5, 3488(BX)
+	VMOVUPS      Y3, 3520(BX)
+	VMOVUPS      Y5, 3552(BX)
 	VMAXPS       Y0, Y11, Y0
 	VMAXPS       Y2, Y12, Y2
-	VMOVUPS      Y0, 3392(BX)
-	VMOVUPS      Y2, 3424(BX)
-	VMOVUPS      avx2<>+160(SB), Y0
+	VMOVUPS      Y0, 3456(BX)
+	VMOVUPS      Y2, 3488(BX)
+	VMOVUPS      avx2<>+256(SB), Y0
 	VXORPS       Y0, Y11, Y2
 	VXORPS       Y0, Y12, Y3
-	VMOVUPS      3904(BX), Y5
-	VMOVUPS      3936(BX), Y8
+	VMOVUPS      3968(BX), Y5
+	VMOVUPS      4000(BX), Y8
 	VCMPPS       $0x1e, Y5, Y2, Y9
 	VCMPPS       $0x1e, Y8, Y3, Y10
-	VMOVUPS      3968(BX), Y11
-	VMOVUPS      4000(BX), Y12
+	VMOVUPS      4032(BX), Y11
+	VMOVUPS      4064(BX), Y12
 	VBLENDVPS    Y9, Y7, Y11, Y9
 	VBLENDVPS    Y10, Y6, Y12, Y10
-	VMOVUPS      Y9, 3968(BX)
-	VMOVUPS      Y10, 4000(BX)
+	VMOVUPS      Y9, 4032(BX)
+	VMOVUPS      Y10, 4064(BX)
 	VMAXPS       Y5, Y2, Y2
 	VMAXPS       Y8, Y3, Y3
-	VMOVUPS      Y2, 3904(BX)
-	VMOVUPS      Y3, 3936(BX)
-	VMOVUPS      3520(BX), Y2
-	VMOVUPS      3552(BX), Y3
+	VMOVUPS      Y2, 3968(BX)
+	VMOVUPS      Y3, 4000(BX)
+	VMOVUPS      3584(BX), Y2
+	VMOVUPS      3616(BX), Y3
 	VCMPPS       $0x1e, Y2, Y1, Y5
 	VCMPPS       $0x1e, Y3, Y4, Y8
-	VMOVUPS      3584(BX), Y9
-	VMOVUPS      3616(BX), Y10
+	VMOVUPS      3648(BX), Y9
+	VMOVUPS      3680(BX), Y10
 	VBLENDVPS    Y5, Y7, Y9, Y5
 	VBLENDVPS    Y8, Y6, Y10, Y8
-	VMOVUPS      Y5, 3584(BX)
-	VMOVUPS      Y8, 3616(BX)
+	VMOVUPS      Y5, 3648(BX)
+	VMOVUPS      Y8, 3680(BX)
 	VMAXPS       Y2, Y1, Y2
 	VMAXPS       Y3, Y4, Y3
-	VMOVUPS      Y2, 3520(BX)
-	VMOVUPS      Y3, 3552(BX)
+	VMOVUPS      Y2, 3584(BX)
+	VMOVUPS      Y3, 3616(BX)
 	VXORPS       Y0, Y1, Y1
 	VXORPS       Y0, Y4, Y2
-	VMOVUPS      4032(BX), Y3
-	VMOVUPS      4064(BX), Y4
+	VMOVUPS      4096(BX), Y3
+	VMOVUPS      4128(BX), Y4
 	VCMPPS       $0x1e, Y3, Y1, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y8
-	VMOVUPS      4096(BX), Y9
-	VMOVUPS      4128(BX), Y10
+	VMOVUPS      4160(BX), Y9
+	VMOVUPS      4192(BX), Y10
 	VBLENDVPS    Y5, Y7, Y9, Y5
 	VBLENDVPS    Y8, Y6, Y10, Y8
-	VMOVUPS      Y5, 4096(BX)
-	VMOVUPS      Y8, 4128(BX)
+	VMOVUPS      Y5, 4160(BX)
+	VMOVUPS      Y8, 4192(BX)
 	VMAXPS       Y3, Y1, Y1
 	VMAXPS       Y4, Y2, Y2
-	VMOVUPS      Y1, 4032(BX)
-	VMOVUPS      Y2, 4064(BX)
-	VMOVUPS      3648(BX), Y1
-	VMOVUPS      3680(BX), Y2
-	VMOVUPS      32(R14), Y3
+	VMOVUPS      Y1, 4096(BX)
+	VMOVUPS      Y2, 4128(BX)
+	VMOVUPS      3712(BX), Y1
+	VMOVUPS      3744(BX), Y2
+	VMOVUPS      192(R14), Y3
 	VCMPPS       $0x11, Y3, Y1, Y4
-	VMOVUPS      (R14), Y5
+	VMOVUPS      160(R14), Y5
 	VCMPPS       $0x11, Y5, Y2, Y8
-	VMOVUPS      3712(BX), Y9
-	VMOVUPS      3744(BX), Y10
+	VMOVUPS      3776(BX), Y9
+	VMOVUPS      3808(BX), Y10
 	VBLENDVPS    Y4, Y7, Y9, Y4
 	VBLENDVPS    Y8, Y6, Y10, Y6
-	VMOVUPS      Y4, 3712(BX)
-	VMOVUPS      Y6, 3744(BX)
+	VMOVUPS      Y4, 3776(BX)
+	VMOVUPS      Y6, 3808(BX)
 	VMAXPS       Y1, Y3, Y1
 	VMAXPS       Y2, Y5, Y2
-	VMOVUPS      Y1, 3648(BX)
-	VMOVUPS      Y2, 3680(BX)
-	JMP          endif59
+	VMOVUPS      Y1, 3712(BX)
+	VMOVUPS      Y2, 3744(BX)
+	JMP          endif69
 
-else58:
-	VMAXPS  3136(BX), Y2, Y6
-	VMAXPS  3168(BX), Y0, Y7
-	VMOVUPS Y6, 3136(BX)
-	VMOVUPS Y7, 3168(BX)
-	VMOVUPS avx2<>+160(SB), Y6
+else68:
+	VMAXPS  3200(BX), Y2, Y6
+	VMAXPS  3232(BX), Y0, Y7
+	VMOVUPS Y6, 3200(BX)
+	VMOVUPS Y7, 3232(BX)
+	VMOVUPS avx2<>+256(SB), Y6
 	VXORPS  Y6, Y2, Y2
 	VXORPS  Y6, Y0, Y0
-	VMAXPS  3776(BX), Y2, Y2
-	VMAXPS  3808(BX), Y0, Y0
-	VMOVUPS Y2, 3776(BX)
-	VMOVUPS Y0, 3808(BX)
-	VMAXPS  3264(BX), Y8, Y0
-	VMAXPS  3296(BX), Y10, Y2
-	VMOVUPS Y0, 3264(BX)
-	VMOVUPS Y2, 3296(BX)
-	VMAXPS  3392(BX), Y11, Y0
-	VMAXPS  3424(BX), Y12, Y2
-	VMOVUPS Y0, 3392(BX)
-	VMOVUPS Y2, 3424(BX)
+	VMAXPS  3840(BX), Y2, Y2
+	VMAXPS  3872(BX), Y0, Y0
+	VMOVUPS Y2, 3840(BX)
+	VMOVUPS Y0, 3872(BX)
+	VMAXPS  3328(BX), Y8, Y0
+	VMAXPS  3360(BX), Y10, Y2
+	VMOVUPS Y0, 3328(BX)
+	VMOVUPS Y2, 3360(BX)
+	VMAXPS  3456(BX), Y11, Y0
+	VMAXPS  3488(BX), Y12, Y2
+	VMOVUPS Y0, 3456(BX)
+	VMOVUPS Y2, 3488(BX)
 	VXORPS  Y6, Y11, Y0
 	VXORPS  Y6, Y12, Y2
-	VMAXPS  3904(BX), Y0, Y0
-	VMAXPS  3936(BX), Y2, Y2
-	VMOVUPS Y0, 3904(BX)
-	VMOVUPS Y2, 3936(BX)
-	VMAXPS  3520(BX), Y1, Y0
-	VMAXPS  3552(BX), Y4, Y2
-	VMOVUPS Y0, 3520(BX)
-	VMOVUPS Y2, 3552(BX)
+	VMAXPS  3968(BX), Y0, Y0
+	VMAXPS  4000(BX), Y2, Y2
+	VMOVUPS Y0, 3968(BX)
+	VMOVUPS Y2, 4000(BX)
+	VMAXPS  3584(BX), Y1, Y0
+	VMAXPS  3616(BX), Y4, Y2
+	VMOVUPS Y0, 3584(BX)
+	VMOVUPS Y2, 3616(BX)
 	VXORPS  Y6, Y1, Y0
 	VXORPS  Y6, Y4, Y1
-	VMAXPS  4032(BX), Y0, Y0
-	VMAXPS  4064(BX), Y1, Y1
-	VMOVUPS Y0, 4032(BX)
-	VMOVUPS Y1, 4064(BX)
-	VMAXPS  3648(BX), Y3, Y0
-	VMAXPS  3680(BX), Y5, Y1
-	VMOVUPS Y0, 3648(BX)
-	VMOVUPS Y1, 3680(BX)
+	VMAXPS  4096(BX), Y0, Y0
+	VMAXPS  4128(BX), Y1, Y1
+	VMOVUPS Y0, 4096(BX)
+	VMOVUPS Y1, 4128(BX)
+	VMAXPS  3712(BX), Y3, Y0
+	VMAXPS  3744(BX), Y5, Y1
+	VMOVUPS Y0, 3712(BX)
+	VMOVUPS Y1, 3744(BX)
 	VMOVUPS Y6, Y0
 
-endif59:
-next56:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop55
+endif69:
+next66:
+	ADDQ $+32, R10
+	CMPQ R10, R11
+	JNE  loop65
 
-done57:
+done67:
 	// infrared of a segment
-	MOVQ 304(AX), R9
-	MOVQ 312(AX), R10
-	SHLQ $0x05, R10
-	ADDQ R9, R10
-	CMPQ R9, R10
-	JEQ  done62
+	MOVQ 64(CX), R10
+	MOVQ 72(CX), R11
+	SHLQ $0x09, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JEQ  done72
 
-loop60:
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	VMOVUPS      64(BX), Y2
-	VMOVUPS      96(BX), Y3
-	VBROADCASTSS (R9), Y4
-	VBROADCASTSS 4(R9), Y5
-	VSUBPS       Y4, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 16(R9), Y4
-	VBROADCASTSS 20(R9), Y5
-	VMULPS       Y0, Y4, Y6
-	VMULPS       Y1, Y4, Y7
-	VMULPS       Y2, Y5, Y8
-	VMULPS       Y3, Y5, Y9
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	VBROADCASTSS 24(R9), Y8
-	VMAXPS       avx2<>+0(SB), Y6, Y6
-	VMAXPS       avx2<>+0(SB), Y7, Y7
-	VMINPS       Y8, Y6, Y6
-	VMINPS       Y8, Y7, Y7
-	VMULPS       Y6, Y4, Y8
-	VMULPS       Y7, Y4, Y4
-	VMULPS       Y6, Y5, Y6
-	VMULPS       Y7, Y5, Y5
-	VSUBPS       Y8, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
+loop70:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (R10), Y0, Y1
+	VCMPPS       $0x1e, 32(R10), Y0, Y2
+	VORPS        Y2, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          done72
+	VMOVUPS      (BX), Y1
+	VMOVUPS      32(BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      96(BX), Y4
+	VSUBPS       (R10), Y1, Y1
+	VSUBPS       32(R10), Y2, Y2
+	VSUBPS       64(R10), Y3, Y3
+	VSUBPS       96(R10), Y4, Y4
+	VMOVUPS      256(R10), Y5
+	VMOVUPS      288(R10), Y6
+	VMOVUPS      320(R10), Y7
+	VMOVUPS      352(R10), Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y4, Y8, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMAXPS       avx2<>+0(SB), Y10, Y10
+	VMINPS       384(R10), Y9, Y9
+	VMINPS       416(R10), Y10, Y10
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y10, Y8, Y8
+	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VMULPS       Y0, Y0, Y4
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VADDPS       Y6, Y4, Y4
+	VMULPS       Y4, Y4, Y8
 	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 44(AX), Y6
-	VCMPPS       $0x11, Y6, Y4, Y4
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VORPS        Y5, Y4, Y6
-	VTESTPS      Y6, Y6
-	JEQ          next61
-	VBROADCASTSS 16(R9), Y6
-	VBROADCASTSS 20(R9), Y7
-	VMULPS       Y2, Y6, Y2
-	VMULPS       Y3, Y6, Y3
-	VMULPS       Y0, Y7, Y0
-	VMULPS       Y1, Y7, Y1
-	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y8, Y6, Y6
+	VBROADCASTSS 44(AX), Y7
+	VCMPPS       $0x11, Y7, Y5, Y5
+	VCMPPS       $0x11, Y7, Y6, Y6
+	VORPS        Y6, Y5, Y7
+	VTESTPS      Y7, Y7
+	JEQ          next71
+	VMOVUPS      256(R10), Y7
+	VMOVUPS      288(R10), Y8
+	VMOVUPS      320(R10), Y9
+	VMOVUPS      352(R10), Y10
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
 	VSUBPS       Y1, Y3, Y1
-	VANDPS       avx2<>+64(SB), Y0, Y2
-	VANDPS       avx2<>+64(SB), Y1, Y3
-	VCMPPS       $0x1e, avx2<>+128(SB), Y2, Y2
-	VCMPPS       $0x1e, avx2<>+128(SB), Y3, Y3
-	VANDPS       Y2, Y4, Y2
+	VSUBPS       Y2, Y4, Y2
+	VANDPS       avx2<>+160(SB), Y1, Y3
+	VANDPS       avx2<>+160(SB), Y2, Y4
+	VCMPPS       $0x1e, avx2<>+224(SB), Y3, Y3
+	VCMPPS       $0x1e, avx2<>+224(SB), Y4, Y4
 	VANDPS       Y3, Y5, Y3
-	VXORPS       avx2<>+160(SB), Y6, Y4
-	VMOVUPS      avx2<>+96(SB), Y9
-	VDIVPS       Y0, Y9, Y0
-	VDIVPS       Y1, Y9, Y1
-	VMOVUPS      128(BX), Y5
-	VMOVUPS      160(BX), Y6
-	VMOVUPS      192(BX), Y8
-	VMOVUPS      224(BX), Y10
-	VMULPS       Y7, Y5, Y11
-	VMULPS       Y7, Y6, Y12
-	VMULPS       Y4, Y8, Y13
-	VMULPS       Y4, Y10, Y14
-	VADDPS       Y13, Y11, Y11
-	VADDPS       Y14, Y12, Y12
-	VMULPS       Y4, Y5, Y5
-	VMULPS       Y4, Y6, Y4
-	VMULPS       Y7, Y8, Y6
-	VMULPS       Y7, Y10, Y7
-	VSUBPS       Y6, Y5, Y5
-	VSUBPS       Y7, Y4, Y4
-	VMULPS       Y0, Y11, Y6
-	VMULPS       Y1, Y12, Y7
-	VMULPS       Y0, Y5, Y0
-	VMULPS       Y1, Y4, Y1
-	VANDPS       Y6, Y2, Y4
-	VANDPS       Y7, Y3, Y5
-	VANDPS       Y0, Y2, Y0
-	VANDPS       Y1, Y3, Y1
-	VBROADCASTSS (R9), Y2
-	VBROADCASTSS 4(R9), Y3
-	VSUBPS       (BX), Y2, Y6
-	VSUBPS       32(BX), Y2, Y2
-	VSUBPS       64(BX), Y3, Y7
-	VSUBPS       96(BX), Y3, Y3
+	VANDPS       Y4, Y6, Y4
+	VXORPS       avx2<>+256(SB), Y7, Y5
+	VXORPS       avx2<>+256(SB), Y8, Y6
+	VMOVUPS      avx2<>+32(SB), Y7
+	VDIVPS       Y1, Y7, Y1
+	VDIVPS       Y2, Y7, Y2
 	VMOVUPS      128(BX), Y8
-	VMOVUPS      160(BX), Y10
-	VMOVUPS      192(BX), Y11
-	VMOVUPS      224(BX), Y12
-	VMULPS       Y6, Y8, Y13
-	VMULPS       Y2, Y10, Y14
-	VMULPS       Y7, Y11, Y15
-	VMULPS       Y3, Y12, Y9
-	VADDPS       Y15, Y13, Y13
-	VADDPS       Y9, Y14, Y9
-	VMULPS       Y7, Y8, Y7
-	VMULPS       Y3, Y10, Y3
+	VMOVUPS      160(BX), Y11
+	VMOVUPS      192(BX), Y12
+	VMOVUPS      224(BX), Y13
+	VMULPS       Y9, Y8, Y14
+	VMULPS       Y10, Y11, Y15
+	VMULPS       Y5, Y12, Y7
+	VMULPS       Y6, Y13, Y0
+	VADDPS       Y7, Y14, Y7
+	VADDPS       Y0, Y15, Y0
+	VMULPS       Y5, Y8, Y5
 	VMULPS       Y6, Y11, Y6
-	VMULPS       Y2, Y12, Y2
-	VSUBPS       Y6, Y7, Y6
-	VSUBPS       Y2, Y3, Y2
-	VXORPS       avx2<>+160(SB), Y13, Y3
-	VXORPS       avx2<>+160(SB), Y9, Y7
-	VMULPS       avx2<>+192(SB), Y6, Y8
-	VMULPS       avx2<>+192(SB), Y2, Y9
-	VMULPS       avx2<>+224(SB), Y3, Y10
-	VMULPS       avx2<>+224(SB), Y7, Y11
-	VADDPS       Y3, Y6, Y12
-	VADDPS       Y7, Y2, Y13
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VADDPS       Y10, Y8, Y14
-	VADDPS       Y11, Y9, Y15
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y3, Y6, Y6
-	VSUBPS       Y7, Y2, Y2
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VMULPS       avx2<>+256(SB), Y2, Y2
-	VBROADCASTSS 8(R9), Y10
-	VBROADCASTSS 12(R9), Y11
-	VMOVUPS      Y2, (R14)
-	VSUBPS       (BX), Y10, Y2
-	VSUBPS       32(BX), Y10, Y10
-	VMOVUPS      Y6, 32(R14)
-	VSUBPS       64(BX), Y11, Y6
-	VSUBPS       96(BX), Y11, Y11
-	VMOVUPS      Y9, 64(R14)
-	VMOVUPS      128(BX), Y9
-	VMOVUPS      Y8, 96(R14)
-	VMOVUPS      160(BX), Y8
-	VMOVUPS      Y15, 128(R14)
-	VMOVUPS      192(BX), Y15
-	VMOVUPS      Y14, 160(R14)
-	VMOVUPS      224(BX), Y14
-	VMOVUPS      Y13, 192(R14)
-	VMULPS       Y2, Y9, Y13
-	VMOVUPS      Y12, 224(R14)
-	VMULPS       Y10, Y8, Y12
-	VMOVUPS      Y7, 256(R14)
-	VMULPS       Y6, Y15, Y7
-	VMOVUPS      Y3, 288(R14)
-	VMULPS       Y11, Y14, Y3
-	VADDPS       Y7, Y13, Y7
-	VADDPS       Y3, Y12, Y3
-	VMULPS       Y6, Y9, Y6
-	VMULPS       Y11, Y8, Y8
-	VMULPS       Y2, Y15, Y2
-	VMULPS       Y10, Y14, Y9
-	VSUBPS       Y2, Y6, Y2
-	VSUBPS       Y9, Y8, Y6
-	VXORPS       avx2<>+160(SB), Y7, Y7
-	VXORPS       avx2<>+160(SB), Y3, Y3
-	VMULPS       avx2<>+192(SB), Y2, Y8
-	VMULPS       avx2<>+192(SB), Y6, Y9
-	VMULPS       avx2<>+224(SB), Y7, Y10
-	VMULPS       avx2<>+224(SB), Y3, Y11
-	VADDPS       Y7, Y2, Y12
-	VADDPS       Y3, Y6, Y13
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VADDPS       Y10, Y8, Y14
-	VADDPS       Y11, Y9, Y15
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y7, Y2, Y2
-	VSUBPS       Y3, Y6, Y6
-	VMULPS       avx2<>+256(SB), Y2, Y2
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VMULPS       avx2<>+192(SB), Y4, Y10
-	VMULPS       avx2<>+192(SB), Y5, Y11
-	VMOVUPS      Y6, 320(R14)
-	VMULPS       avx2<>+224(SB), Y0, Y6
-	VMOVUPS      Y2, 352(R14)
-	VMULPS       avx2<>+224(SB), Y1, Y2
-	VMOVUPS      Y9, 384(R14)
-	VADDPS       Y0, Y4, Y9
-	VMOVUPS      Y8, 416(R14)
-	VADDPS       Y1, Y5, Y8
-	VMULPS       avx2<>+256(SB), Y9, Y9
-	VMULPS       avx2<>+256(SB), Y8, Y8
-	VMOVUPS      Y15, 448(R14)
-	VADDPS       Y6, Y10, Y15
-	VMOVUPS      Y15, 480(R14)
-	VADDPS       Y2, Y11, Y15
-	VSUBPS       Y6, Y10, Y6
-	VSUBPS       Y2, Y11, Y2
-	VSUBPS       Y0, Y4, Y4
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       avx2<>+256(SB), Y4, Y4
-	VMULPS       avx2<>+256(SB), Y5, Y5
-	VMULPS       288(R14), Y7, Y7
-	VMULPS       256(R14), Y3, Y3
-	VCMPPS       $0x12, avx2<>+0(SB), Y7, Y7
-	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
-	VANDPS       Y0, Y7, Y0
+	VMULPS       Y9, Y12, Y8
+	VMULPS       Y10, Y13, Y9
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y9, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VANDPS       Y7, Y3, Y5
+	VANDPS       Y0, Y4, Y0
 	VANDPS       Y1, Y3, Y1
-	VMULPS       224(R14), Y12, Y3
-	VMULPS       192(R14), Y13, Y7
-	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
+	VANDPS       Y2, Y4, Y2
+	VMOVUPS      (R10), Y3
+	VMOVUPS      32(R10), Y4
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VSUBPS       (BX), Y3, Y3
+	VSUBPS       32(BX), Y4, Y4
+	VSUBPS       64(BX), Y6, Y6
+	VSUBPS       96(BX), Y7, Y7
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      160(BX), Y9
+	VMOVUPS      192(BX), Y10
+	VMOVUPS      224(BX), Y11
+	VMULPS       Y3, Y8, Y12
+	VMULPS       Y4, Y9, Y13
+	VMULPS       Y6, Y10, Y14
+	VMULPS       Y7, Y11, Y15
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y15, Y13, Y13
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y11, Y4
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y4, Y7, Y4
+	VXORPS       avx2<>+256(SB), Y12, Y6
+	VXORPS       avx2<>+256(SB), Y13, Y7
+	VMULPS       avx2<>+288(SB), Y3, Y8
+	VMULPS       avx2<>+288(SB), Y4, Y9
+	VMULPS       avx2<>+320(SB), Y6, Y10
+	VMULPS       avx2<>+320(SB), Y7, Y11
+	VADDPS       Y6, Y3, Y12
+	VADDPS       Y7, Y4, Y13
+	VMULPS       avx2<>+352(SB), Y12, Y12
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y4, Y4
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMULPS       avx2<>+352(SB), Y4, Y4
+	VMOVUPS      128(R10), Y10
+	VMOVUPS      160(R10), Y11
+	VMOVUPS      Y4, 160(R14)
+	VMOVUPS      192(R10), Y4
+	VMOVUPS      Y3, 192(R14)
+	VMOVUPS      224(R10), Y3
+	VSUBPS       (BX), Y10, Y10
+	VSUBPS       32(BX), Y11, Y11
+	VSUBPS       64(BX), Y4, Y4
+	VSUBPS       96(BX), Y3, Y3
+	VMOVUPS      Y9, 224(R14)
+	VMOVUPS      128(BX), Y9
+	VMOVUPS      Y8, 256(R14)
+	VMOVUPS      160(BX), Y8
+	VMOVUPS      Y15, 288(R14)
+	VMOVUPS      192(BX), Y15
+	VMOVUPS      Y14, 320(R14)
+	VMOVUPS      224(BX), Y14
+	VMOVUPS      Y13, 352(R14)
+	VMULPS       Y10, Y9, Y13
+	VMOVUPS      Y12, 384(R14)
+	VMULPS       Y11, Y8, Y12
+	VMOVUPS      Y7, 416(R14)
+	VMULPS       Y4, Y15, Y7
+	VMOVUPS      Y6, 448(R14)
+	VMULPS       Y3, Y14, Y6
+	VADDPS       Y7, Y13, Y7
+	VADDPS       Y6, Y12, Y6
+	VMULPS       Y4, Y9, Y4
+	VMULPS       Y3, Y8, Y3
+	VMULPS       Y10, Y15, Y8
+	VMULPS       Y11, Y14, Y9
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y3, Y3
+	VXORPS       avx2<>+256(SB), Y7, Y7
+	VXORPS       avx2<>+256(SB), Y6, Y6
+	VMULPS       avx2<>+288(SB), Y4, Y8
+	VMULPS       avx2<>+288(SB), Y3, Y9
+	VMULPS       avx2<>+320(SB), Y7, Y10
+	VMULPS       avx2<>+320(SB), Y6, Y11
+	VADDPS       Y7, Y4, Y12
+	VADDPS       Y6, Y3, Y13
+	VMULPS       avx2<>+352(SB), Y12, Y12
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y6, Y3, Y3
+	VMULPS       avx2<>+352(SB), Y4, Y4
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMULPS       avx2<>+288(SB), Y5, Y10
+	VMULPS       avx2<>+288(SB), Y0, Y11
+	VMOVUPS      Y3, 480(R14)
+	VMULPS       avx2<>+320(SB), Y1, Y3
+	VMOVUPS      Y4, 512(R14)
+	VMULPS       avx2<>+320(SB), Y2, Y4
+	VMOVUPS      Y9, 544(R14)
+	VADDPS       Y1, Y5, Y9
+	VMOVUPS      Y8, 576(R14)
+	VADDPS       Y2, Y0, Y8
+	VMULPS       avx2<>+352(SB), Y9, Y9
+	VMULPS       avx2<>+352(SB), Y8, Y8
+	VMOVUPS      Y15, 608(R14)
+	VADDPS       Y3, Y10, Y15
+	VMOVUPS      Y15, 640(R14)
+	VADDPS       Y4, Y11, Y15
+	VSUBPS       Y3, Y10, Y3
+	VSUBPS       Y4, Y11, Y4
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y0, Y0
+	VMULPS       avx2<>+352(SB), Y5, Y5
+	VMULPS       avx2<>+352(SB), Y0, Y0
+	VMULPS       448(R14), Y7, Y7
+	VMULPS       416(R14), Y6, Y6
 	VCMPPS       $0x12, avx2<>+0(SB), Y7, Y7
-	VANDPS       Y9, Y3, Y3
+	VCMPPS       $0x12, avx2<>+0(SB), Y6, Y6
+	VANDPS       Y1, Y7, Y1
+	VANDPS       Y2, Y6, Y2
+	VMULPS       384(R14), Y12, Y6
+	VMULPS       352(R14), Y13, Y7
+	VCMPPS       $0x12, avx2<>+0(SB), Y6, Y6
+	VCMPPS       $0x12, avx2<>+0(SB), Y7, Y7
+	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
-	VMULPS       160(R14), Y14, Y8
-	VMOVUPS      128(R14), Y9
-	VMULPS       448(R14), Y9, Y9
+	VMULPS       320(R14), Y14, Y8
+	VMOVUPS      288(R14), Y9
+	VMULPS       608(R14), Y9, Y9
 	VMOVUPS      avx2<>+0(SB), Y10
 	VCMPPS       $0x12, Y10, Y8, Y8
 	VCMPPS       $0x12, Y10, Y9, Y9
-	VANDPS       480(R14), Y8, Y8
+	VANDPS       640(R14), Y8, Y8
 	VANDPS       Y15, Y9, Y9
-	VMOVUPS      96(R14), Y11
-	VMULPS       416(R14), Y11, Y11
-	VMOVUPS      64(R14), Y12
-	VMULPS       384(R14), Y12, Y12
+	VMOVUPS      256(R14), Y11
+	VMULPS       576(R14), Y11, Y11
+	VMOVUPS      224(R14), Y12
+	VMULPS       544(R14), Y12, Y12
 	VCMPPS       $0x12, Y10, Y11, Y11
 	VCMPPS       $0x12, Y10, Y12, Y12
-	VANDPS       Y6, Y11, Y6
-	VANDPS       Y2, Y12, Y2
-	VMOVUPS      32(R14), Y11
-	VMULPS       352(R14), Y11, Y11
-	VMOVUPS      (R14), Y12
-	VMULPS       320(R14), Y12, Y12
+	VANDPS       Y3, Y11, Y3
+	VANDPS       Y4, Y12, Y4
+	VMOVUPS      192(R14), Y11
+	VMULPS       512(R14), Y11, Y11
+	VMOVUPS      160(R14), Y12
+	VMULPS       480(R14), Y12, Y12
 	VCMPPS       $0x12, Y10, Y11, Y11
 	VCMPPS       $0x12, Y10, Y12, Y12
-	VANDPS       Y4, Y11, Y4
-	VANDPS       Y5, Y12, Y5
-	MOVBQZX      329(AX), R11
-	CMPQ         R11, $+0
-	JEQ          else63
-	VBROADCASTSS 28(R9), Y11
-	VMULPS       896(BX), Y11, Y12
-	VMULPS       928(BX), Y11, Y11
-	VMOVUPS      3136(BX), Y13
-	VMOVUPS      3168(BX), Y14
-	VCMPPS       $0x1e, Y13, Y0, Y15
-	VCMPPS       $0x1e, Y14, Y1, Y10
-	VMOVUPS      Y5, (R14)
-	VMOVUPS      3200(BX), Y5
-	VMOVUPS      Y4, 32(R14)
-	VMOVUPS      3232(BX), Y4
-	VBLENDVPS    Y15, Y12, Y5, Y5
-	VBLENDVPS    Y10, Y11, Y4, Y4
-	VMOVUPS      Y5, 3200(BX)
-	VMOVUPS      Y4, 3232(BX)
-	VMAXPS       Y13, Y0, Y4
-	VMAXPS       Y14, Y1, Y5
-	VMOVUPS      Y4, 3136(BX)
-	VMOVUPS      Y5, 3168(BX)
-	VXORPS       avx2<>+160(SB), Y0, Y0
-	VXORPS       avx2<>+160(SB), Y1, Y1
-	VMOVUPS      3776(BX), Y4
-	VMOVUPS      3808(BX), Y5
-	VCMPPS       $0x1e, Y4, Y0, Y10
-	VCMPPS       $0x1e, Y5, Y1, Y13
-	VMOVUPS      3840(BX), Y14
-	VMOVUPS      3872(BX), Y15
-	VBLENDVPS    Y10, Y12, Y14, Y10
-	VBLENDVPS    Y13, Y11, Y15, Y13
-	VMOVUPS      Y10, 3840(BX)
-	VMOVUPS      Y13, 3872(BX)
-	VMAXPS       Y4, Y0, Y0
-	VMAXPS       Y5, Y1, Y1
-	VMOVUPS      Y0, 3776(BX)
-	VMOVUPS      Y1, 3808(BX)
+	VANDPS       Y5, Y11, Y5
+	VANDPS       Y0, Y12, Y0
+	MOVBQZX      417(AX), R12
+	CMPQ         R12, $+0
+	JEQ          else73
+	VMOVUPS      448(R10), Y11
+	VMOVUPS      480(R10), Y12
+	VMULPS       896(BX), Y11, Y11
+	VMULPS       928(BX), Y12, Y12
+	VMOVUPS      3200(BX), Y13
+	VMOVUPS      3232(BX), Y14
+	VCMPPS       $0x1e, Y13, Y1, Y15
+	VCMPPS       $0x1e, Y14, Y2, Y10
+	VMOVUPS      Y0, 160(R14)
 	VMOVUPS      3264(BX), Y0
-	VMOVUPS      3296(BX), Y1
-	VCMPPS       $0x1e, Y0, Y3, Y4
-	VCMPPS       $0x1e, Y1, Y7, Y5
-	VMOVUPS      3328(BX), Y10
-	VMOVUPS      3360(BX), Y13
-	VBLENDVPS    Y4, Y12, Y10, Y4
-	VBLENDVPS    Y5, Y11, Y13, Y5
-	VMOVUPS      Y4, 3328(BX)
-	VMOVUPS      Y5, 3360(BX)
-	VMAXPS       Y0, Y3, Y0
-	VMAXPS       Y1, Y7, Y1
+	VMOVUPS      Y5, 192(R14)
+	VMOVUPS      3296(BX), Y5
+	VBLENDVPS    Y15, Y11, Y0, Y0
+	VBLENDVPS    Y10, Y12, Y5, Y5
 	VMOVUPS      Y0, 3264(BX)
-	VMOVUPS      Y1, 3296(BX)
-	VMOVUPS      3392(BX), Y0
-	VMOVUPS      3424(BX), Y1
-	VCMPPS       $0x1e, Y0, Y8, Y3
-	VCMPPS       $0x1e, Y1, Y9, Y4
-	VMOVUPS      3456(BX), Y5
-	VMOVUPS      3488(BX), Y7
-	VBLENDVPS    Y3, Y12, Y5, Y3
-	VBLENDVPS    Y4, Y11, Y7, Y4
-	VMOVUPS      Y3, 3456(BX)
-	VMOVUPS      Y4, 3488(BX)
+	VMOVUPS      Y5, 3296(BX)
+	VMAXPS       Y13, Y1, Y0
+	VMAXPS       Y14, Y2, Y5
+	VMOVUPS      Y0, 3200(BX)
+	VMOVUPS      Y5, 3232(BX)
+	VXORPS       avx2<>+256(SB), Y1, Y0
+	VXORPS       avx2<>+256(SB), Y2, Y1
+	VMOVUPS      3840(BX), Y2
+	VMOVUPS      3872(BX), Y5
+	VCMPPS       $0x1e, Y2, Y0, Y10
+	VCMPPS       $0x1e, Y5, Y1, Y13
+	VMOVUPS      3904(BX), Y14
+	VMOVUPS      3936(BX), Y15
+	VBLENDVPS    Y10, Y11, Y14, Y10
+	VBLENDVPS    Y13, Y12, Y15, Y13
+	VMOVUPS      Y10, 3904(BX)
+	VMOVUPS      Y13, 3936(BX)
+	VMAXPS       Y2, Y0, Y0
+	VMAXPS       Y5, Y1, Y1
+	VMOVUPS      Y0, 3840(BX)
+	VMOVUPS      Y1, 3872(BX)
+	VMOVUPS      3328(BX), Y0
+	VMOVUPS      3360(BX), Y1
+	VCMPPS       $0x1e, Y0, Y6, Y2
+	VCMPPS       $0x1e, Y1, Y7, Y5
+	VMOVUPS      3392(BX), Y10
+	VMOVUPS      3424(BX), Y13
+	VBLENDVPS    Y2, Y11, Y10, Y2
+	VBLENDVPS    Y5, Y12, Y13, Y5
+	VMOVUPS      Y2, 3392(BX)
+	VMOVUPS      Y5, 3424(BX)
+	VMAXPS       Y0, Y6, Y0
+	VMAXPS       Y1, Y7, Y1
+	VMOVUPS      Y0, 3328(BX)
+	VMOVUPS      Y1, 3360(BX)
+	VMOVUPS      3456(BX), Y0
+	VMOVUPS      3488(BX), Y1
+	VCMPPS       $0x1e, Y0, Y8, Y2
+	VCMPPS       $0x1e, Y1, Y9, Y5
+	VMOVUPS      3520(BX), Y6
+	VMOVUPS      3552(BX), Y7
+	VBLENDVPS    Y2, Y11, Y6, Y2
+	VBLENDVPS    Y5, Y12, Y7, Y5
+	VMOVUPS      Y2, 3520(BX)
+	VMOVUPS      Y5, 3552(BX)
 	VMAXPS       Y0, Y8, Y0
 	VMAXPS       Y1, Y9, Y1
-	VMOVUPS      Y0, 3392(BX)
-	VMOVUPS      Y1, 3424(BX)
-	VMOVUPS      avx2<>+160(SB), Y0
+	VMOVUPS      Y0, 3456(BX)
+	VMOVUPS      Y1, 3488(BX)
+	VMOVUPS      avx2<>+256(SB), Y0
 	VXORPS       Y0, Y8, Y1
-	VXORPS       Y0, Y9, Y3
-	VMOVUPS      3904(BX), Y4
-	VMOVUPS      3936(BX), Y5
-	VCMPPS       $0x1e, Y4, Y1, Y7
-	VCMPPS       $0x1e, Y5, Y3, Y8
-	VMOVUPS      3968(BX), Y9
-	VMOVUPS      4000(BX), Y10
-	VBLENDVPS    Y7, Y12, Y9, Y7
-	VBLENDVPS    Y8, Y11, Y10, Y8
-	VMOVUPS      Y7, 3968(BX)
-	VMOVUPS      Y8, 4000(BX)
-	VMAXPS       Y4, Y1, Y1
-	VMAXPS       Y5, Y3, Y3
-	VMOVUPS      Y1, 3904(BX)
-	VMOVUPS      Y3, 3936(BX)
-	VMOVUPS      3520(BX), Y1
-	VMOVUPS      3552(BX), Y3
-	VCMPPS       $0x1e, Y1, Y6, Y4
-	VCMPPS       $0x1e, Y3, Y2, Y5
-	VMOVUPS      3584(BX), Y7
-	VMOVUPS      3616(BX), Y8
-	VBLENDVPS    Y4, Y12, Y7, Y4
-	VBLENDVPS    Y5, Y11, Y8, Y5
-	VMOVUPS      Y4, 3584(BX)
-	VMOVUPS      Y5, 3616(BX)
-	VMAXPS       Y1, Y6, Y1
-	VMAXPS       Y3, Y2, Y3
-	VMOVUPS      Y1, 3520(BX)
-	VMOVUPS      Y3, 3552(BX)
-	VXORPS       Y0, Y6, Y1
-	VXORPS       Y0, Y2, Y2
-	VMOVUPS      4032(BX), Y3
-	VMOVUPS      4064(BX), Y4
+	VXORPS       Y0, Y9, Y2
+	VMOVUPS      3968(BX), Y5
+	VMOVUPS      4000(BX), Y6
+	VCMPPS       $0x1e, Y5, Y1, Y7
+	VCMPPS       $0x1e, Y6, Y2, Y8
+	VMOVUPS      4032(BX), Y9
+	VMOVUPS      4064(BX), Y10
+	VBLENDVPS    Y7, Y11, Y9, Y7
+	VBLENDVPS    Y8, Y12, Y10, Y8
+	VMOVUPS      Y7, 4032(BX)
+	VMOVUPS      Y8, 4064(BX)
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      Y1, 3968(BX)
+	VMOVUPS      Y2, 4000(BX)
+	VMOVUPS      3584(BX), Y1
+	VMOVUPS      3616(BX), Y2
+	VCMPPS       $0x1e, Y1, Y3, Y5
+	VCMPPS       $0x1e, Y2, Y4, Y6
+	VMOVUPS      3648(BX), Y7
+	VMOVUPS      3680(BX), Y8
+	VBLENDVPS    Y5, Y11, Y7, Y5
+	VBLENDVPS    Y6, Y12, Y8, Y6
+	VMOVUPS      Y5, 3648(BX)
+	VMOVUPS      Y6, 3680(BX)
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMOVUPS      Y1, 3584(BX)
+	VMOVUPS      Y2, 3616(BX)
+	VXORPS       Y0, Y3, Y1
+	VXORPS       Y0, Y4, Y2
+	VMOVUPS      4096(BX), Y3
+	VMOVUPS      4128(BX), Y4
 	VCMPPS       $0x1e, Y3, Y1, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y6
-	VMOVUPS      4096(BX), Y7
-	VMOVUPS      4128(BX), Y8
-	VBLENDVPS    Y5, Y12, Y7, Y5
-	VBLENDVPS    Y6, Y11, Y8, Y6
-	VMOVUPS      Y5, 4096(BX)
-	VMOVUPS      Y6, 4128(BX)
+	VMOVUPS      4160(BX), Y7
+	VMOVUPS      4192(BX), Y8
+	VBLENDVPS    Y5, Y11, Y7, Y5
+	VBLENDVPS    Y6, Y12, Y8, Y6
+	VMOVUPS      Y5, 4160(BX)
+	VMOVUPS      Y6, 4192(BX)
 	VMAXPS       Y3, Y1, Y1
 	VMAXPS       Y4, Y2, Y2
-	VMOVUPS      Y1, 4032(BX)
-	VMOVUPS      Y2, 4064(BX)
-	VMOVUPS      3648(BX), Y1
-	VMOVUPS      3680(BX), Y2
-	VMOVUPS      32(R14), Y4
-	VCMPPS       $0x11, Y4, Y1, Y3
-	VMOVUPS      (R14), Y5
-	VCMPPS       $0x11, Y5, Y2, Y6
-	VMOVUPS      3712(BX), Y7
-	VMOVUPS      3744(BX), Y8
-	VBLENDVPS    Y3, Y12, Y7, Y3
-	VBLENDVPS    Y6, Y11, Y8, Y6
-	VMOVUPS      Y3, 3712(BX)
-	VMOVUPS      Y6, 3744(BX)
-	VMAXPS       Y1, Y4, Y1
-	VMAXPS       Y2, Y5, Y2
-	VMOVUPS      Y1, 3648(BX)
-	VMOVUPS      Y2, 3680(BX)
-	JMP          endif64
+	VMOVUPS      Y1, 4096(BX)
+	VMOVUPS      Y2, 4128(BX)
+	VMOVUPS      3712(BX), Y1
+	VMOVUPS      3744(BX), Y2
+	VMOVUPS      192(R14), Y5
+	VCMPPS       $0x11, Y5, Y1, Y3
+	VMOVUPS      160(R14), Y4
+	VCMPPS       $0x11, Y4, Y2, Y6
+	VMOVUPS      3776(BX), Y7
+	VMOVUPS      3808(BX), Y8
+	VBLENDVPS    Y3, Y11, Y7, Y3
+	VBLENDVPS    Y6, Y12, Y8, Y6
+	VMOVUPS      Y3, 3776(BX)
+	VMOVUPS      Y6, 3808(BX)
+	VMAXPS       Y1, Y5, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMOVUPS      Y1, 3712(BX)
+	VMOVUPS      Y2, 3744(BX)
+	JMP          endif74
 
-else63:
-	VMAXPS  3136(BX), Y0, Y11
-	VMAXPS  3168(BX), Y1, Y12
-	VMOVUPS Y11, 3136(BX)
-	VMOVUPS Y12, 3168(BX)
-	VMOVUPS avx2<>+160(SB), Y11
-	VXORPS  Y11, Y0, Y0
+else73:
+	VMAXPS  3200(BX), Y1, Y11
+	VMAXPS  3232(BX), Y2, Y12
+	VMOVUPS Y11, 3200(BX)
+	VMOVUPS Y12, 3232(BX)
+	VMOVUPS avx2<>+256(SB), Y11
 	VXORPS  Y11, Y1, Y1
-	VMAXPS  3776(BX), Y0, Y0
-	VMAXPS  3808(BX), Y1, Y1
-	VMOVUPS Y0, 3776(BX)
-	VMOVUPS Y1, 3808(BX)
-	VMAXPS  3264(BX), Y3, Y0
-	VMAXPS  3296(BX), Y7, Y1
-	VMOVUPS Y0, 3264(BX)
-	VMOVUPS Y1, 3296(BX)
-	VMAXPS  3392(BX), Y8, Y0
-	VMAXPS  3424(BX), Y9, Y1
-	VMOVUPS Y0, 3392(BX)
-	VMOVUPS Y1, 3424(BX)
-	VXORPS  Y11, Y8, Y0
-	VXORPS  Y11, Y9, Y1
-	VMAXPS  3904(BX), Y0, Y0
-	VMAXPS  3936(BX), Y1, Y1
-	VMOVUPS Y0, 3904(BX)
-	VMOVUPS Y1, 3936(BX)
-	VMAXPS  3520(BX), Y6, Y0
-	VMAXPS  3552(BX), Y2, Y1
-	VMOVUPS Y0, 3520(BX)
-	VMOVUPS Y1, 3552(BX)
-	VXORPS  Y11, Y6, Y0
-	VXORPS  Y11, Y2, Y1
-	VMAXPS  4032(BX), Y0, Y0
-	VMAXPS  4064(BX), Y1, Y1
-	VMOVUPS Y0, 4032(BX)
-	VMOVUPS Y1, 4064(BX)
-	VMAXPS  3648(BX), Y4, Y0
-	VMAXPS  3680(BX), Y5, Y1
-	VMOVUPS Y0, 3648(BX)
-	VMOVUPS Y1, 3680(BX)
+	VXORPS  Y11, Y2, Y2
+	VMAXPS  3840(BX), Y1, Y1
+	VMAXPS  3872(BX), Y2, Y2
+	VMOVUPS Y1, 3840(BX)
+	VMOVUPS Y2, 3872(BX)
+	VMAXPS  3328(BX), Y6, Y1
+	VMAXPS  3360(BX), Y7, Y2
+	VMOVUPS Y1, 3328(BX)
+	VMOVUPS Y2, 3360(BX)
+	VMAXPS  3456(BX), Y8, Y1
+	VMAXPS  3488(BX), Y9, Y2
+	VMOVUPS Y1, 3456(BX)
+	VMOVUPS Y2, 3488(BX)
+	VXORPS  Y11, Y8, Y1
+	VXORPS  Y11, Y9, Y2
+	VMAXPS  3968(BX), Y1, Y1
+	VMAXPS  4000(BX), Y2, Y2
+	VMOVUPS Y1, 3968(BX)
+	VMOVUPS Y2, 4000(BX)
+	VMAXPS  3584(BX), Y3, Y1
+	VMAXPS  3616(BX), Y4, Y2
+	VMOVUPS Y1, 3584(BX)
+	VMOVUPS Y2, 3616(BX)
+	VXORPS  Y11, Y3, Y1
+	VXORPS  Y11, Y4, Y2
+	VMAXPS  4096(BX), Y1, Y1
+	VMAXPS  4128(BX), Y2, Y2
+	VMOVUPS Y1, 4096(BX)
+	VMOVUPS Y2, 4128(BX)
+	VMAXPS  3712(BX), Y5, Y1
+	VMAXPS  3744(BX), Y0, Y0
+	VMOVUPS Y1, 3712(BX)
+	VMOVUPS Y0, 3744(BX)
 	VMOVUPS Y11, Y0
 
-endif64:
-next61:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop60
+endif74:
+next71:
+	ADDQ $+512, R10
+	CMPQ R10, R11
+	JNE  loop70
 
-done62:
+done72:
 	// infrared readings
 	VMOVUPS 640(BX), Y1
 	VMOVUPS 672(BX), Y2
 	VMOVUPS 704(BX), Y3
 	VMOVUPS 736(BX), Y4
-	VDIVPS  3136(BX), Y3, Y3
-	VDIVPS  3168(BX), Y4, Y4
+	VDIVPS  3200(BX), Y3, Y3
+	VDIVPS  3232(BX), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
 	VSUBPS  Y4, Y2, Y2
 	VMAXPS  avx2<>+0(SB), Y1, Y1
 	VMAXPS  avx2<>+0(SB), Y2, Y2
-	VMINPS  avx2<>+96(SB), Y1, Y1
-	VMINPS  avx2<>+96(SB), Y2, Y2
+	VMINPS  avx2<>+32(SB), Y1, Y1
+	VMINPS  avx2<>+32(SB), Y2, Y2
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y2, Y2, Y2
-	VMULPS  3200(BX), Y1, Y5
-	VMULPS  3232(BX), Y2, Y13
+	VMULPS  3264(BX), Y1, Y5
+	VMULPS  3296(BX), Y2, Y13
 	VMOVUPS 640(BX), Y1
 	VMOVUPS 672(BX), Y2
 	VMOVUPS 704(BX), Y3
 	VMOVUPS 736(BX), Y4
-	VDIVPS  3264(BX), Y3, Y3
-	VDIVPS  3296(BX), Y4, Y4
+	VDIVPS  3328(BX), Y3, Y3
+	VDIVPS  3360(BX), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
 	VSUBPS  Y4, Y2, Y2
 	VMOVUPS avx2<>+0(SB), Y10
 	VMAXPS  Y10, Y1, Y1
 	VMAXPS  Y10, Y2, Y2
-	VMINPS  avx2<>+96(SB), Y1, Y1
-	VMINPS  avx2<>+96(SB), Y2, Y2
+	VMINPS  avx2<>+32(SB), Y1, Y1
+	VMINPS  avx2<>+32(SB), Y2, Y2
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y2, Y2, Y2
-	VMULPS  3328(BX), Y1, Y4
-	VMULPS  3360(BX), Y2, Y9
+	VMULPS  3392(BX), Y1, Y4
+	VMULPS  3424(BX), Y2, Y9
 	VMOVUPS 640(BX), Y1
 	VMOVUPS 672(BX), Y2
 	VMOVUPS 704(BX), Y3
 	VMOVUPS 736(BX), Y6
-	VDIVPS  3392(BX), Y3, Y3
-	VDIVPS  3424(BX), Y6, Y6
+	VDIVPS  3456(BX), Y3, Y3
+	VDIVPS  3488(BX), Y6, Y6
 	VSUBPS  Y3, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
 	VMAXPS  Y10, Y1, Y1
 	VMAXPS  Y10, Y2, Y2
-	VMOVUPS avx2<>+96(SB), Y3
+	VMOVUPS avx2<>+32(SB), Y3
 	VMINPS  Y3, Y1, Y1
 	VMINPS  Y3, Y2, Y2
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y2, Y2, Y2
-	VMULPS  3456(BX), Y1, Y1
-	VMULPS  3488(BX), Y2, Y2
+	VMULPS  3520(BX), Y1, Y1
+	VMULPS  3552(BX), Y2, Y2
 	VMOVUPS 640(BX), Y6
 	VMOVUPS 672(BX), Y7
 	VMOVUPS 704(BX), Y8
 	VMOVUPS 736(BX), Y11
-	VDIVPS  3520(BX), Y8, Y8
-	VDIVPS  3552(BX), Y11, Y11
+	VDIVPS  3584(BX), Y8, Y8
+	VDIVPS  3616(BX), Y11, Y11
 	VSUBPS  Y8, Y6, Y6
 	VSUBPS  Y11, Y7, Y7
 	VMAXPS  Y10, Y6, Y6
@@ -1960,14 +2158,14 @@ done62:
 	VMINPS  Y3, Y7, Y7
 	VMULPS  Y6, Y6, Y6
 	VMULPS  Y7, Y7, Y7
-	VMULPS  3584(BX), Y6, Y6
-	VMULPS  3616(BX), Y7, Y0
+	VMULPS  3648(BX), Y6, Y6
+	VMULPS  3680(BX), Y7, Y0
 	VMOVUPS 640(BX), Y7
 	VMOVUPS 672(BX), Y8
 	VMOVUPS 704(BX), Y11
 	VMOVUPS 736(BX), Y12
-	VDIVPS  3648(BX), Y11, Y11
-	VDIVPS  3680(BX), Y12, Y12
+	VDIVPS  3712(BX), Y11, Y11
+	VDIVPS  3744(BX), Y12, Y12
 	VSUBPS  Y11, Y7, Y7
 	VSUBPS  Y12, Y8, Y8
 	VMAXPS  Y10, Y7, Y7
@@ -1976,14 +2174,14 @@ done62:
 	VMINPS  Y3, Y8, Y8
 	VMULPS  Y7, Y7, Y7
 	VMULPS  Y8, Y8, Y8
-	VMULPS  3712(BX), Y7, Y7
-	VMULPS  3744(BX), Y8, Y8
+	VMULPS  3776(BX), Y7, Y7
+	VMULPS  3808(BX), Y8, Y8
 	VMOVUPS 640(BX), Y11
 	VMOVUPS 672(BX), Y12
 	VMOVUPS 704(BX), Y14
 	VMOVUPS 736(BX), Y15
-	VDIVPS  3776(BX), Y14, Y14
-	VDIVPS  3808(BX), Y15, Y15
+	VDIVPS  3840(BX), Y14, Y14
+	VDIVPS  3872(BX), Y15, Y15
 	VSUBPS  Y14, Y11, Y11
 	VSUBPS  Y15, Y12, Y12
 	VMAXPS  Y10, Y11, Y11
@@ -1992,48 +2190,48 @@ done62:
 	VMINPS  Y3, Y12, Y12
 	VMULPS  Y11, Y11, Y11
 	VMULPS  Y12, Y12, Y12
-	VMULPS  3840(BX), Y11, Y11
-	VMULPS  3872(BX), Y12, Y12
+	VMULPS  3904(BX), Y11, Y11
+	VMULPS  3936(BX), Y12, Y12
 	VMOVUPS 640(BX), Y14
 	VMOVUPS 672(BX), Y15
 	VMOVUPS 704(BX), Y3
 	VMOVUPS 736(BX), Y10
-	VDIVPS  3904(BX), Y3, Y3
-	VDIVPS  3936(BX), Y10, Y10
+	VDIVPS  3968(BX), Y3, Y3
+	VDIVPS  4000(BX), Y10, Y10
 	VSUBPS  Y3, Y14, Y3
 	VSUBPS  Y10, Y15, Y10
 	VMAXPS  avx2<>+0(SB), Y3, Y3
 	VMAXPS  avx2<>+0(SB), Y10, Y10
-	VMINPS  avx2<>+96(SB), Y3, Y3
-	VMINPS  avx2<>+96(SB), Y10, Y10
+	VMINPS  avx2<>+32(SB), Y3, Y3
+	VMINPS  avx2<>+32(SB), Y10, Y10
 	VMULPS  Y3, Y3, Y3
 	VMULPS  Y10, Y10, Y10
-	VMULPS  3968(BX), Y3, Y3
-	VMULPS  4000(BX), Y10, Y10
+	VMULPS  4032(BX), Y3, Y3
+	VMULPS  4064(BX), Y10, Y10
 	VMOVUPS 640(BX), Y14
 	VMOVUPS 672(BX), Y15
-	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y10, 352(R14)
 	VMOVUPS 704(BX), Y10
-	VMOVUPS Y3, 224(R14)
+	VMOVUPS Y3, 384(R14)
 	VMOVUPS 736(BX), Y3
-	VDIVPS  4032(BX), Y10, Y10
-	VDIVPS  4064(BX), Y3, Y3
+	VDIVPS  4096(BX), Y10, Y10
+	VDIVPS  4128(BX), Y3, Y3
 	VSUBPS  Y10, Y14, Y10
 	VSUBPS  Y3, Y15, Y3
 	VMOVUPS avx2<>+0(SB), Y14
 	VMAXPS  Y14, Y10, Y10
 	VMAXPS  Y14, Y3, Y3
-	VMOVUPS avx2<>+96(SB), Y15
+	VMOVUPS avx2<>+32(SB), Y15
 	VMINPS  Y15, Y10, Y10
 	VMINPS  Y15, Y3, Y3
 	VMULPS  Y10, Y10, Y10
 	VMULPS  Y3, Y3, Y3
-	VMULPS  4096(BX), Y10, Y10
-	VMULPS  4128(BX), Y3, Y3
-	VMOVUPS Y1, 704(R14)
-	VMOVUPS Y2, 672(R14)
-	VMOVUPS Y11, 640(R14)
-	VMOVUPS Y12, 608(R14)
+	VMULPS  4160(BX), Y10, Y10
+	VMULPS  4192(BX), Y3, Y3
+	VMOVUPS Y1, 864(R14)
+	VMOVUPS Y2, 832(R14)
+	VMOVUPS Y11, 800(R14)
+	VMOVUPS Y12, 768(R14)
 	VMOVUPS Y3, Y2
 	VMOVUPS Y8, Y3
 	VMOVUPS Y10, Y1
@@ -2041,103 +2239,103 @@ done62:
 	VMOVUPS Y6, Y7
 	VMOVUPS Y8, Y6
 
-endif52:
-	MOVBQZX 290(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif65
+endif62:
+	MOVBQZX 290(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif75
 	VMAXPS  Y4, Y5, Y8
 	VMAXPS  Y9, Y13, Y10
-	VMOVUPS 704(R14), Y11
+	VMOVUPS 864(R14), Y11
 	VMAXPS  Y11, Y8, Y8
-	VMOVUPS 672(R14), Y12
+	VMOVUPS 832(R14), Y12
 	VMAXPS  Y12, Y10, Y10
 	VMAXPS  Y7, Y8, Y8
 	VMAXPS  Y0, Y10, Y10
 	VMAXPS  Y6, Y8, Y8
 	VMAXPS  Y3, Y10, Y10
-	VMOVUPS 640(R14), Y14
+	VMOVUPS 800(R14), Y14
 	VMAXPS  Y14, Y8, Y8
-	VMOVUPS 608(R14), Y15
+	VMOVUPS 768(R14), Y15
 	VMAXPS  Y15, Y10, Y10
-	VMAXPS  224(R14), Y8, Y8
-	VMAXPS  192(R14), Y10, Y10
+	VMAXPS  384(R14), Y8, Y8
+	VMAXPS  352(R14), Y10, Y10
 	VMAXPS  Y1, Y8, Y8
 	VMAXPS  Y2, Y10, Y10
-	VMOVUPS Y8, 2048(BX)
-	VMOVUPS Y10, 2080(BX)
+	VMOVUPS Y8, 2112(BX)
+	VMOVUPS Y10, 2144(BX)
 
-endif65:
+endif75:
 	// feed a ring
-	MOVBQZX 152(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif66
-	VMOVUPS Y5, 192(R8)
-	VMOVUPS Y13, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y4, 192(R8)
-	VMOVUPS Y9, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS 704(R14), Y8
-	VMOVUPS Y8, 192(R8)
-	VMOVUPS 672(R14), Y10
-	VMOVUPS Y10, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y7, 192(R8)
-	VMOVUPS Y0, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y6, 192(R8)
-	VMOVUPS Y3, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS 640(R14), Y11
-	VMOVUPS Y11, 192(R8)
-	VMOVUPS 608(R14), Y12
-	VMOVUPS Y12, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS 224(R14), Y14
-	VMOVUPS Y14, 192(R8)
-	VMOVUPS 192(R14), Y15
-	VMOVUPS Y15, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y1, 192(R8)
-	VMOVUPS Y2, 224(R8)
-	ADDQ    $+384, R8
+	MOVBQZX 152(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif76
+	VMOVUPS Y5, 192(R9)
+	VMOVUPS Y13, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y4, 192(R9)
+	VMOVUPS Y9, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS 864(R14), Y8
+	VMOVUPS Y8, 192(R9)
+	VMOVUPS 832(R14), Y10
+	VMOVUPS Y10, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y7, 192(R9)
+	VMOVUPS Y0, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y6, 192(R9)
+	VMOVUPS Y3, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS 800(R14), Y11
+	VMOVUPS Y11, 192(R9)
+	VMOVUPS 768(R14), Y12
+	VMOVUPS Y12, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS 384(R14), Y14
+	VMOVUPS Y14, 192(R9)
+	VMOVUPS 352(R14), Y15
+	VMOVUPS Y15, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y1, 192(R9)
+	VMOVUPS Y2, 224(R9)
+	ADDQ    $+384, R9
 
-endif66:
-	MOVBQZX 153(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif67
+endif76:
+	MOVBQZX 153(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif77
 	VADDPS  Y4, Y5, Y4
 	VADDPS  Y9, Y13, Y5
-	VMOVUPS avx2<>+288(SB), Y8
+	VMOVUPS avx2<>+384(SB), Y8
 	VMULPS  Y8, Y4, Y4
 	VMULPS  Y8, Y5, Y5
-	VADDPS  704(R14), Y7, Y7
-	VADDPS  672(R14), Y0, Y9
+	VADDPS  864(R14), Y7, Y7
+	VADDPS  832(R14), Y0, Y9
 	VMULPS  Y8, Y7, Y7
 	VMULPS  Y8, Y9, Y9
-	VADDPS  640(R14), Y6, Y6
-	VADDPS  608(R14), Y3, Y3
+	VADDPS  800(R14), Y6, Y6
+	VADDPS  768(R14), Y3, Y3
 	VMULPS  Y8, Y6, Y6
 	VMULPS  Y8, Y3, Y3
-	VADDPS  224(R14), Y1, Y1
-	VADDPS  192(R14), Y2, Y2
+	VADDPS  384(R14), Y1, Y1
+	VADDPS  352(R14), Y2, Y2
 	VMULPS  Y8, Y1, Y1
 	VMULPS  Y8, Y2, Y2
-	VMOVUPS Y4, 192(R8)
-	VMOVUPS Y5, 224(R8)
-	VMOVUPS Y7, 576(R8)
-	VMOVUPS Y9, 608(R8)
-	VMOVUPS Y6, 960(R8)
-	VMOVUPS Y3, 992(R8)
-	VMOVUPS Y1, 1344(R8)
-	VMOVUPS Y2, 1376(R8)
-	ADDQ    $+1536, R8
+	VMOVUPS Y4, 192(R9)
+	VMOVUPS Y5, 224(R9)
+	VMOVUPS Y7, 576(R9)
+	VMOVUPS Y9, 608(R9)
+	VMOVUPS Y6, 960(R9)
+	VMOVUPS Y3, 992(R9)
+	VMOVUPS Y1, 1344(R9)
+	VMOVUPS Y2, 1376(R9)
+	ADDQ    $+1536, R9
 
-endif67:
-endif50:
-	MOVBQZX 160(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif68
+endif77:
+endif60:
+	MOVBQZX 160(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif78
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
@@ -2156,112 +2354,112 @@ endif50:
 	VMOVUPS Y10, Y0
 
 	// light of a lamp
-	MOVQ    360(AX), R9
-	MOVQ    368(AX), R10
-	IMUL3Q  $+40, R10, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay1857
-	VMOVUPS Y0, (R14)
-	VMOVUPS Y10, 32(R14)
-	VMOVUPS Y15, 64(R14)
-	JMP     done71
+	MOVQ    448(AX), R10
+	MOVQ    456(AX), R11
+	IMUL3Q  $+40, R11, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay1987
+	VMOVUPS Y0, 160(R14)
+	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y15, 224(R14)
+	JMP     done81
 
-stay1857:
-	VMOVUPS Y0, (R14)
-	VMOVUPS Y10, 32(R14)
-	VMOVUPS Y15, 64(R14)
+stay1987:
+	VMOVUPS Y0, 160(R14)
+	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y15, 224(R14)
 
-loop69:
-	VBROADCASTSS 12(R9), Y0
+loop79:
+	VBROADCASTSS 12(R10), Y0
 	VANDPS       320(BX), Y0, Y10
 	VANDPS       352(BX), Y0, Y15
 	VPCMPEQD     Y0, Y10, Y10
 	VPCMPEQD     Y0, Y15, Y0
 	VORPS        Y0, Y10, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next70
+	JEQ          next80
 
 	// shadow
-	MOVQ    16(R9), R11
-	MOVQ    24(R9), R12
-	IMUL3Q  $+36, R12, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay1871
-	VMOVUPS Y5, 96(R14)
-	VMOVUPS Y6, 128(R14)
-	VMOVUPS Y7, 160(R14)
-	VMOVUPS Y8, 192(R14)
-	VMOVUPS Y9, 224(R14)
-	VMOVUPS Y11, 256(R14)
-	VMOVUPS Y12, 288(R14)
-	VMOVUPS Y13, 320(R14)
-	VMOVUPS Y14, 352(R14)
-	JMP     done74
+	MOVQ    16(R10), R12
+	MOVQ    24(R10), R13
+	IMUL3Q  $+36, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay2001
+	VMOVUPS Y5, 256(R14)
+	VMOVUPS Y6, 288(R14)
+	VMOVUPS Y7, 320(R14)
+	VMOVUPS Y8, 352(R14)
+	VMOVUPS Y9, 384(R14)
+	VMOVUPS Y11, 416(R14)
+	VMOVUPS Y12, 448(R14)
+	VMOVUPS Y13, 480(R14)
+	VMOVUPS Y14, 512(R14)
+	JMP     done84
 
-stay1871:
-	VMOVUPS Y5, 96(R14)
-	VMOVUPS Y6, 128(R14)
-	VMOVUPS Y7, 160(R14)
-	VMOVUPS Y8, 192(R14)
-	VMOVUPS Y9, 224(R14)
-	VMOVUPS Y11, 256(R14)
-	VMOVUPS Y12, 288(R14)
-	VMOVUPS Y13, 320(R14)
-	VMOVUPS Y14, 352(R14)
+stay2001:
+	VMOVUPS Y5, 256(R14)
+	VMOVUPS Y6, 288(R14)
+	VMOVUPS Y7, 320(R14)
+	VMOVUPS Y8, 352(R14)
+	VMOVUPS Y9, 384(R14)
+	VMOVUPS Y11, 416(R14)
+	VMOVUPS Y12, 448(R14)
+	VMOVUPS Y13, 480(R14)
+	VMOVUPS Y14, 512(R14)
 
-loop72:
+loop82:
 	VMOVUPS      (BX), Y5
 	VMOVUPS      32(BX), Y6
 	VMOVUPS      64(BX), Y7
 	VMOVUPS      96(BX), Y8
-	VBROADCASTSS (R11), Y9
-	VBROADCASTSS 4(R11), Y11
+	VBROADCASTSS (R12), Y9
+	VBROADCASTSS 4(R12), Y11
 	VMULPS       Y5, Y9, Y12
 	VMULPS       Y6, Y9, Y9
 	VMULPS       Y7, Y11, Y13
 	VMULPS       Y8, Y11, Y11
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y11, Y9, Y9
-	VBROADCASTSS 8(R11), Y11
+	VBROADCASTSS 8(R12), Y11
 	VCMPPS       $0x1d, Y11, Y12, Y12
 	VCMPPS       $0x1d, Y11, Y9, Y9
-	VBROADCASTSS 12(R11), Y11
-	VBROADCASTSS 16(R11), Y13
+	VBROADCASTSS 12(R12), Y11
+	VBROADCASTSS 16(R12), Y13
 	VMULPS       Y5, Y11, Y14
 	VMULPS       Y6, Y11, Y11
 	VMULPS       Y7, Y13, Y15
 	VMULPS       Y8, Y13, Y13
 	VADDPS       Y15, Y14, Y14
 	VADDPS       Y13, Y11, Y11
-	VBROADCASTSS 20(R11), Y13
+	VBROADCASTSS 20(R12), Y13
 	VCMPPS       $0x1d, Y13, Y14, Y14
 	VCMPPS       $0x1d, Y13, Y11, Y11
 	VANDPS       Y14, Y12, Y12
 	VANDPS       Y11, Y9, Y9
-	VBROADCASTSS 24(R11), Y11
-	VBROADCASTSS 28(R11), Y13
+	VBROADCASTSS 24(R12), Y11
+	VBROADCASTSS 28(R12), Y13
 	VMULPS       Y5, Y11, Y5
 	VMULPS       Y6, Y11, Y6
 	VMULPS       Y7, Y13, Y7
 	VMULPS       Y8, Y13, Y8
 	VADDPS       Y7, Y5, Y5
 	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 32(R11), Y7
+	VBROADCASTSS 32(R12), Y7
 	VCMPPS       $0x1d, Y7, Y5, Y5
 	VCMPPS       $0x1d, Y7, Y6, Y6
 	VANDPS       Y5, Y12, Y5
 	VANDPS       Y6, Y9, Y6
 	VANDNPS      Y10, Y5, Y10
 	VANDNPS      Y0, Y6, Y0
-	ADDQ         $+36, R11
-	CMPQ         R11, R12
-	JNE          loop72
+	ADDQ         $+36, R12
+	CMPQ         R12, R13
+	JNE          loop82
 
-done74:
-	VBROADCASTSS (R9), Y15
-	VBROADCASTSS 4(R9), Y14
+done84:
+	VBROADCASTSS (R10), Y15
+	VBROADCASTSS 4(R10), Y14
 	VSUBPS       (BX), Y15, Y13
 	VSUBPS       32(BX), Y15, Y15
 	VSUBPS       64(BX), Y14, Y12
@@ -2272,24 +2470,24 @@ done74:
 	VMULPS       Y14, Y14, Y7
 	VADDPS       Y8, Y11, Y11
 	VADDPS       Y7, Y9, Y9
-	VMAXPS       avx2<>+96(SB), Y11, Y11
-	VMAXPS       avx2<>+96(SB), Y9, Y9
+	VMAXPS       avx2<>+32(SB), Y11, Y11
+	VMAXPS       avx2<>+32(SB), Y9, Y9
 	VSQRTPS      Y11, Y11
 	VSQRTPS      Y9, Y9
-	VMOVUPS      avx2<>+96(SB), Y8
+	VMOVUPS      avx2<>+32(SB), Y8
 	VDIVPS       Y11, Y8, Y11
 	VDIVPS       Y9, Y8, Y9
 	VMOVUPS      128(BX), Y7
 	VMOVUPS      160(BX), Y6
 	VMOVUPS      192(BX), Y5
 	VMOVUPS      224(BX), Y8
-	VMOVUPS      Y4, 384(R14)
+	VMOVUPS      Y4, 544(R14)
 	VMULPS       Y13, Y7, Y4
-	VMOVUPS      Y3, 416(R14)
+	VMOVUPS      Y3, 576(R14)
 	VMULPS       Y15, Y6, Y3
-	VMOVUPS      Y2, 448(R14)
+	VMOVUPS      Y2, 608(R14)
 	VMULPS       Y12, Y5, Y2
-	VMOVUPS      Y1, 480(R14)
+	VMOVUPS      Y1, 640(R14)
 	VMULPS       Y14, Y8, Y1
 	VADDPS       Y2, Y4, Y4
 	VADDPS       Y1, Y3, Y3
@@ -2299,11 +2497,11 @@ done74:
 	VMULPS       Y15, Y8, Y15
 	VSUBPS       Y13, Y12, Y13
 	VSUBPS       Y15, Y14, Y15
-	VBROADCASTSS 8(R9), Y14
+	VBROADCASTSS 8(R10), Y14
 	VMULPS       Y14, Y11, Y12
 	VMULPS       Y14, Y9, Y14
-	VMINPS       avx2<>+96(SB), Y12, Y12
-	VMINPS       avx2<>+96(SB), Y14, Y14
+	VMINPS       avx2<>+32(SB), Y12, Y12
+	VMINPS       avx2<>+32(SB), Y14, Y14
 	VMULPS       Y11, Y12, Y12
 	VMULPS       Y9, Y14, Y14
 	VANDPS       Y12, Y10, Y10
@@ -2312,22 +2510,22 @@ done74:
 	VMULPS       Y0, Y3, Y12
 	VMULPS       Y10, Y13, Y10
 	VMULPS       Y0, Y15, Y0
-	VMULPS       avx2<>+192(SB), Y14, Y15
-	VMULPS       avx2<>+192(SB), Y12, Y13
-	VMULPS       avx2<>+224(SB), Y10, Y11
-	VMULPS       avx2<>+224(SB), Y0, Y9
+	VMULPS       avx2<>+288(SB), Y14, Y15
+	VMULPS       avx2<>+288(SB), Y12, Y13
+	VMULPS       avx2<>+320(SB), Y10, Y11
+	VMULPS       avx2<>+320(SB), Y0, Y9
 	VADDPS       Y10, Y14, Y8
 	VADDPS       Y0, Y12, Y7
-	VMULPS       avx2<>+256(SB), Y8, Y8
-	VMULPS       avx2<>+256(SB), Y7, Y7
+	VMULPS       avx2<>+352(SB), Y8, Y8
+	VMULPS       avx2<>+352(SB), Y7, Y7
 	VADDPS       Y11, Y15, Y6
 	VADDPS       Y9, Y13, Y5
 	VSUBPS       Y11, Y15, Y15
 	VSUBPS       Y9, Y13, Y13
 	VSUBPS       Y10, Y14, Y14
 	VSUBPS       Y0, Y12, Y12
-	VMULPS       avx2<>+256(SB), Y14, Y14
-	VMULPS       avx2<>+256(SB), Y12, Y12
+	VMULPS       avx2<>+352(SB), Y14, Y14
+	VMULPS       avx2<>+352(SB), Y12, Y12
 	VMAXPS       avx2<>+0(SB), Y10, Y11
 	VMAXPS       avx2<>+0(SB), Y0, Y9
 	VSUBPS       Y10, Y11, Y10
@@ -2345,33 +2543,33 @@ done74:
 	VSUBPS       Y13, Y4, Y13
 	VMAXPS       avx2<>+0(SB), Y14, Y14
 	VMAXPS       avx2<>+0(SB), Y12, Y12
-	MOVQ         368(AX), R11
-	CMPQ         R11, $+1
-	JNE          else75
-	JMP          endif76
+	MOVQ         456(AX), R12
+	CMPQ         R12, $+1
+	JNE          else85
+	JMP          endif86
 
-else75:
-	VADDPS 480(R14), Y11, Y11
-	VADDPS 448(R14), Y9, Y9
-	VADDPS 416(R14), Y8, Y8
-	VADDPS 384(R14), Y7, Y7
-	VADDPS 96(R14), Y3, Y3
-	VADDPS 128(R14), Y2, Y2
-	VADDPS 160(R14), Y1, Y1
-	VADDPS 192(R14), Y4, Y4
-	VADDPS 224(R14), Y14, Y14
-	VADDPS 256(R14), Y12, Y12
-	VADDPS 288(R14), Y10, Y10
-	VADDPS 320(R14), Y0, Y0
-	VADDPS 352(R14), Y6, Y6
-	VADDPS 64(R14), Y5, Y5
-	VADDPS (R14), Y15, Y15
-	VADDPS 32(R14), Y13, Y13
+else85:
+	VADDPS 640(R14), Y11, Y11
+	VADDPS 608(R14), Y9, Y9
+	VADDPS 576(R14), Y8, Y8
+	VADDPS 544(R14), Y7, Y7
+	VADDPS 256(R14), Y3, Y3
+	VADDPS 288(R14), Y2, Y2
+	VADDPS 320(R14), Y1, Y1
+	VADDPS 352(R14), Y4, Y4
+	VADDPS 384(R14), Y14, Y14
+	VADDPS 416(R14), Y12, Y12
+	VADDPS 448(R14), Y10, Y10
+	VADDPS 480(R14), Y0, Y0
+	VADDPS 512(R14), Y6, Y6
+	VADDPS 224(R14), Y5, Y5
+	VADDPS 160(R14), Y15, Y15
+	VADDPS 192(R14), Y13, Y13
 
-endif76:
-	VMOVUPS Y5, 64(R14)
-	VMOVUPS Y13, 32(R14)
-	VMOVUPS Y15, (R14)
+endif86:
+	VMOVUPS Y5, 224(R14)
+	VMOVUPS Y13, 192(R14)
+	VMOVUPS Y15, 160(R14)
 	VMOVUPS Y0, Y13
 	VMOVUPS Y3, Y5
 	VMOVUPS Y8, Y3
@@ -2387,53 +2585,53 @@ endif76:
 	VMOVUPS Y9, Y2
 	VMOVUPS Y0, Y9
 
-next70:
-	ADDQ $+40, R9
-	CMPQ R9, R10
-	JNE  loop69
+next80:
+	ADDQ $+40, R10
+	CMPQ R10, R11
+	JNE  loop79
 
-done71:
+done81:
 	// feed a ring
-	MOVBQZX 192(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif77
-	VMOVUPS Y1, 192(R8)
-	VMOVUPS Y2, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y3, 192(R8)
-	VMOVUPS Y4, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y5, 192(R8)
-	VMOVUPS Y6, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y7, 192(R8)
-	VMOVUPS Y8, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y9, 192(R8)
-	VMOVUPS Y11, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y12, 192(R8)
-	VMOVUPS Y13, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Y14, 192(R8)
-	VMOVUPS 64(R14), Y10
-	VMOVUPS Y10, 224(R8)
-	ADDQ    $+384, R8
-	VMOVUPS (R14), Y15
-	VMOVUPS Y15, 192(R8)
-	VMOVUPS 32(R14), Y0
-	VMOVUPS Y0, 224(R8)
-	ADDQ    $+384, R8
+	MOVBQZX 192(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif87
+	VMOVUPS Y1, 192(R9)
+	VMOVUPS Y2, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y3, 192(R9)
+	VMOVUPS Y4, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y5, 192(R9)
+	VMOVUPS Y6, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y7, 192(R9)
+	VMOVUPS Y8, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y9, 192(R9)
+	VMOVUPS Y11, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y12, 192(R9)
+	VMOVUPS Y13, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Y14, 192(R9)
+	VMOVUPS 224(R14), Y10
+	VMOVUPS Y10, 224(R9)
+	ADDQ    $+384, R9
+	VMOVUPS 160(R14), Y15
+	VMOVUPS Y15, 192(R9)
+	VMOVUPS 192(R14), Y0
+	VMOVUPS Y0, 224(R9)
+	ADDQ    $+384, R9
 
-endif77:
-	MOVBQZX 193(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif78
+endif87:
+	MOVBQZX 193(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif88
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y4, Y2, Y2
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
-	VMOVUPS avx2<>+320(SB), Y3
+	VMOVUPS avx2<>+416(SB), Y3
 	VMULPS  Y3, Y1, Y1
 	VMULPS  Y3, Y2, Y2
 	VADDPS  Y9, Y7, Y4
@@ -2442,53 +2640,58 @@ endif77:
 	VADDPS  Y13, Y5, Y5
 	VMULPS  Y3, Y4, Y4
 	VMULPS  Y3, Y5, Y5
-	VADDPS  (R14), Y14, Y6
-	VMOVUPS 64(R14), Y7
-	VADDPS  32(R14), Y7, Y7
-	VMOVUPS avx2<>+288(SB), Y8
+	VADDPS  160(R14), Y14, Y6
+	VMOVUPS 224(R14), Y7
+	VADDPS  192(R14), Y7, Y7
+	VMOVUPS avx2<>+384(SB), Y8
 	VMULPS  Y8, Y6, Y6
 	VMULPS  Y8, Y7, Y7
-	VMOVUPS Y1, 192(R8)
-	VMOVUPS Y2, 224(R8)
-	VMOVUPS Y4, 576(R8)
-	VMOVUPS Y5, 608(R8)
-	VMOVUPS Y6, 960(R8)
-	VMOVUPS Y7, 992(R8)
-	ADDQ    $+1152, R8
+	VMOVUPS Y1, 192(R9)
+	VMOVUPS Y2, 224(R9)
+	VMOVUPS Y4, 576(R9)
+	VMOVUPS Y5, 608(R9)
+	VMOVUPS Y6, 960(R9)
+	VMOVUPS Y7, 992(R9)
+	ADDQ    $+1152, R9
 
+endif88:
 endif78:
-endif68:
-endif5:
+endif15:
 	// remaining sums
-	MOVQ 120(CX), R9
-	CMPQ SI, R9
-	JGE  done81
+	MOVQ 120(DX), R10
+	CMPQ DI, R10
+	JLT  stay2227
+	MOVQ SI, (R14)
+	JMP  done91
 
-loop79:
+stay2227:
+	MOVQ SI, (R14)
+
+loop89:
 	// tile of sums
-	MOVQ    112(CX), R9
-	MOVQ    120(CX), R10
-	IMUL3Q  $+384, SI, R11
-	MOVQ    160(CX), R12
-	MOVQ    SI, R13
+	MOVQ    112(DX), SI
+	MOVQ    120(DX), R10
+	IMUL3Q  $+384, DI, R11
+	MOVQ    160(DX), R12
+	MOVQ    DI, R13
 	IMULQ   R10, R13
 	SHLQ    $0x06, R13
 	ADDQ    R13, R12
-	VMOVUPS 64(R9)(R11*1), Y0
-	VMOVUPS 96(R9)(R11*1), Y1
-	VMOVUPS 448(R9)(R11*1), Y2
-	VMOVUPS 480(R9)(R11*1), Y3
-	VMOVUPS 832(R9)(R11*1), Y4
-	VMOVUPS 864(R9)(R11*1), Y5
-	VMOVUPS 1216(R9)(R11*1), Y6
-	VMOVUPS 1248(R9)(R11*1), Y7
-	MOVQ    R9, R13
+	VMOVUPS 64(SI)(R11*1), Y0
+	VMOVUPS 96(SI)(R11*1), Y1
+	VMOVUPS 448(SI)(R11*1), Y2
+	VMOVUPS 480(SI)(R11*1), Y3
+	VMOVUPS 832(SI)(R11*1), Y4
+	VMOVUPS 864(SI)(R11*1), Y5
+	VMOVUPS 1216(SI)(R11*1), Y6
+	VMOVUPS 1248(SI)(R11*1), Y7
+	MOVQ    SI, R13
 
 	// senders to a tile
 	CMPQ R10, $+4
-	JLT  done84
+	JLT  done94
 
-loop82:
+loop92:
 	VMOVUPS (R13), Y8
 	VMOVUPS 32(R13), Y9
 	VMULPS  (R12), Y8, Y10
@@ -2565,14 +2768,14 @@ loop82:
 	ADDQ    $+1536, R13
 	SUBQ    $+4, R10
 	CMPQ    R10, $+4
-	JGE     loop82
+	JGE     loop92
 
-done84:
+done94:
 	// senders to a tile
 	CMPQ R10, $+1
-	JLT  done87
+	JLT  done97
 
-loop85:
+loop95:
 	VMOVUPS (R13), Y8
 	VMOVUPS 32(R13), Y9
 	VMULPS  (R12), Y8, Y10
@@ -2595,65 +2798,72 @@ loop85:
 	ADDQ    $+384, R13
 	SUBQ    $+1, R10
 	CMPQ    R10, $+1
-	JGE     loop85
+	JGE     loop95
 
-done87:
-	VMOVUPS Y0, 128(R9)(R11*1)
-	VMOVUPS Y1, 160(R9)(R11*1)
-	VMOVUPS Y2, 512(R9)(R11*1)
-	VMOVUPS Y3, 544(R9)(R11*1)
-	VMOVUPS Y4, 896(R9)(R11*1)
-	VMOVUPS Y5, 928(R9)(R11*1)
-	VMOVUPS Y6, 1280(R9)(R11*1)
-	VMOVUPS Y7, 1312(R9)(R11*1)
-	ADDQ    $+4, SI
-	MOVQ    120(CX), R9
-	CMPQ    SI, R9
-	JLT     loop79
+done97:
+	VMOVUPS Y0, 128(SI)(R11*1)
+	VMOVUPS Y1, 160(SI)(R11*1)
+	VMOVUPS Y2, 512(SI)(R11*1)
+	VMOVUPS Y3, 544(SI)(R11*1)
+	VMOVUPS Y4, 896(SI)(R11*1)
+	VMOVUPS Y5, 928(SI)(R11*1)
+	VMOVUPS Y6, 1280(SI)(R11*1)
+	VMOVUPS Y7, 1312(SI)(R11*1)
+	ADDQ    $+4, DI
+	MOVQ    120(DX), SI
+	CMPQ    DI, SI
+	JLT     loop89
 
-done81:
-	MOVQ R8, R9
-	MOVQ 232(AX), R10
-	CMPQ R10, $+0
-	JLE  else88
+done91:
+	MOVQ R9, R10
+	MOVQ 232(AX), R11
+	CMPQ R11, $+0
+	JLE  else98
 
 	// clear a camera ray
-	MOVQ    BX, R10
-	ADDQ    $+5184, R10
-	MOVQ    224(AX), R11
-	MOVQ    232(AX), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay2243
+	MOVQ    BX, R11
+	ADDQ    $+5248, R11
+	MOVQ    224(AX), R12
+	MOVQ    232(AX), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay2373
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done92
+	MOVQ    (R14), SI
+	JMP     done102
 
-stay2243:
+stay2373:
 	VMOVUPS avx2<>+0(SB), Y0
+	MOVQ    (R14), SI
 
-loop90:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y0, 32(R10)
-	VMOVUPS Y0, 64(R10)
-	VMOVUPS Y0, 96(R10)
-	ADDQ    $+128, R10
-	ADDQ    $+4, R11
-	CMPQ    R11, R12
-	JNE     loop90
+loop100:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y0, 32(R11)
+	VMOVUPS Y0, 64(R11)
+	VMOVUPS Y0, 96(R11)
+	ADDQ    $+128, R11
+	ADDQ    $+4, R12
+	CMPQ    R12, R13
+	JNE     loop100
 
-done92:
+done102:
 	// view a patch
-	MOVQ   248(AX), R10
-	MOVQ   256(AX), R11
-	IMUL3Q $+20, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done95
+	MOVQ   248(AX), R11
+	MOVQ   256(AX), R12
+	IMUL3Q $+20, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JNE    stay2388
+	MOVQ   SI, (R14)
+	JMP    done105
 
-loop93:
-	VBROADCASTSS (R10), Y0
-	VBROADCASTSS 4(R10), Y1
+stay2388:
+	MOVQ SI, (R14)
+
+loop103:
+	VBROADCASTSS (R11), Y0
+	VBROADCASTSS 4(R11), Y1
 	VSUBPS       (BX), Y0, Y2
 	VSUBPS       32(BX), Y0, Y0
 	VSUBPS       64(BX), Y1, Y3
@@ -2674,8 +2884,8 @@ loop93:
 	VMULPS       Y0, Y7, Y0
 	VSUBPS       Y2, Y3, Y2
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS 8(R10), Y1
-	VBROADCASTSS 12(R10), Y3
+	VBROADCASTSS 8(R11), Y1
+	VBROADCASTSS 12(R11), Y3
 	VSUBPS       (BX), Y1, Y4
 	VSUBPS       32(BX), Y1, Y1
 	VSUBPS       64(BX), Y3, Y5
@@ -2702,13 +2912,13 @@ loop93:
 	VMULPS       Y13, Y0, Y7
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y7, Y5, Y5
-	VANDPS       avx2<>+64(SB), Y3, Y6
-	VMOVUPS      avx2<>+64(SB), Y7
+	VANDPS       avx2<>+160(SB), Y3, Y6
+	VMOVUPS      avx2<>+160(SB), Y7
 	VANDPS       Y7, Y5, Y10
-	VCMPPS       $0x1e, avx2<>+128(SB), Y6, Y6
-	VMOVUPS      avx2<>+128(SB), Y11
+	VCMPPS       $0x1e, avx2<>+224(SB), Y6, Y6
+	VMOVUPS      avx2<>+224(SB), Y11
 	VCMPPS       $0x1e, Y11, Y10, Y10
-	VMOVUPS      avx2<>+96(SB), Y14
+	VMOVUPS      avx2<>+32(SB), Y14
 	VDIVPS       Y3, Y14, Y3
 	VDIVPS       Y5, Y14, Y5
 	VANDPS       Y3, Y6, Y3
@@ -2716,19 +2926,19 @@ loop93:
 
 	// cast a camera ray
 	MOVQ    BX, SI
-	ADDQ    $+5184, SI
-	MOVQ    224(AX), R12
+	ADDQ    $+5248, SI
+	MOVQ    224(AX), DI
 	MOVQ    232(AX), R13
 	SHLQ    $0x02, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JEQ     done98
-	VMOVUPS Y1, (R14)
-	VMOVUPS Y3, 32(R14)
-	VMOVUPS Y5, 64(R14)
+	ADDQ    DI, R13
+	CMPQ    DI, R13
+	JEQ     done108
+	VMOVUPS Y1, 128(R14)
+	VMOVUPS Y3, 160(R14)
+	VMOVUPS Y5, 192(R14)
 
-loop96:
-	VBROADCASTSS (R12), Y1
+loop106:
+	VBROADCASTSS (DI), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
 	VSUBPS       Y3, Y2, Y3
@@ -2736,7 +2946,7 @@ loop96:
 	VMULPS       Y1, Y12, Y6
 	VMULPS       Y1, Y13, Y1
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      (R14), Y7
+	VMOVUPS      128(R14), Y7
 	VSUBPS       Y1, Y7, Y1
 	VMULPS       Y6, Y3, Y10
 	VMULPS       Y1, Y5, Y11
@@ -2744,11 +2954,11 @@ loop96:
 	VCMPPS       $0x12, avx2<>+0(SB), Y11, Y11
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y5, Y1, Y1
-	VMULPS       32(R14), Y3, Y3
-	VMULPS       64(R14), Y1, Y1
+	VMULPS       160(R14), Y3, Y3
+	VMULPS       192(R14), Y1, Y1
 	VANDPS       Y3, Y10, Y3
 	VANDPS       Y1, Y11, Y1
-	VBROADCASTSS 16(R10), Y5
+	VBROADCASTSS 16(R11), Y5
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y10
 	VCMPPS       $0x1e, Y6, Y3, Y11
@@ -2764,98 +2974,107 @@ loop96:
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y1, 32(SI)
 	ADDQ         $+128, SI
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop96
+	ADDQ         $+4, DI
+	CMPQ         DI, R13
+	JNE          loop106
 
-done98:
-	ADDQ $+20, R10
-	CMPQ R10, R11
-	JNE  loop93
+done108:
+	ADDQ $+20, R11
+	CMPQ R11, R12
+	JNE  loop103
 
-done95:
+done105:
 	// mean of a pixel's rays
-	MOVQ    BX, R10
-	ADDQ    $+5184, R10
-	MOVQ    200(AX), R11
-	MOVQ    208(AX), R12
-	IMUL3Q  $+12, R12, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay2373
-	VMOVUPS avx2<>+352(SB), Y0
-	JMP     done101
+	MOVQ    BX, R11
+	ADDQ    $+5248, R11
+	MOVQ    200(AX), R12
+	MOVQ    208(AX), R13
+	IMUL3Q  $+12, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay2503
+	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    (R14), SI
+	JMP     done111
 
-stay2373:
-	VMOVUPS avx2<>+352(SB), Y0
+stay2503:
+	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    (R14), SI
 
-loop99:
-	VMOVUPS 64(R10), Y1
-	VMOVUPS 96(R10), Y2
-	VADDPS  192(R10), Y1, Y1
-	VADDPS  224(R10), Y2, Y2
-	VADDPS  320(R10), Y1, Y1
-	VADDPS  352(R10), Y2, Y2
-	VADDPS  448(R10), Y1, Y1
-	VADDPS  480(R10), Y2, Y2
-	VADDPS  576(R10), Y1, Y1
-	VADDPS  608(R10), Y2, Y2
-	VADDPS  704(R10), Y1, Y1
-	VADDPS  736(R10), Y2, Y2
+loop109:
+	VMOVUPS 64(R11), Y1
+	VMOVUPS 96(R11), Y2
+	VADDPS  192(R11), Y1, Y1
+	VADDPS  224(R11), Y2, Y2
+	VADDPS  320(R11), Y1, Y1
+	VADDPS  352(R11), Y2, Y2
+	VADDPS  448(R11), Y1, Y1
+	VADDPS  480(R11), Y2, Y2
+	VADDPS  576(R11), Y1, Y1
+	VADDPS  608(R11), Y2, Y2
+	VADDPS  704(R11), Y1, Y1
+	VADDPS  736(R11), Y2, Y2
 	VMULPS  Y0, Y1, Y1
 	VMULPS  Y0, Y2, Y2
-	VMOVUPS Y1, 192(R8)
-	VMOVUPS Y2, 224(R8)
-	ADDQ    $+384, R8
-	ADDQ    $+768, R10
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop99
+	VMOVUPS Y1, 192(R9)
+	VMOVUPS Y2, 224(R9)
+	ADDQ    $+384, R9
+	ADDQ    $+768, R11
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop109
 
-done101:
-	JMP endif89
+done111:
+	JMP endif99
 
-else88:
-	MOVQ R8, R10
+else98:
+	MOVQ R9, R11
 
 	// background of a pixel
-	MOVQ   200(AX), R11
-	MOVQ   208(AX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done104
+	MOVQ   200(AX), R12
+	MOVQ   208(AX), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JNE    stay2534
+	MOVQ   (R14), SI
+	JMP    done114
 
-loop102:
+stay2534:
+	MOVQ (R14), SI
+
+loop112:
 	VBROADCASTSS 272(AX), Y0
-	VMOVUPS      Y0, 192(R8)
-	VMOVUPS      Y0, 224(R8)
-	ADDQ         $+384, R8
-	ADDQ         $+12, R11
-	CMPQ         R11, R12
-	JNE          loop102
+	VMOVUPS      Y0, 192(R9)
+	VMOVUPS      Y0, 224(R9)
+	ADDQ         $+384, R9
+	ADDQ         $+12, R12
+	CMPQ         R12, R13
+	JNE          loop112
 
-done104:
+done114:
 	// slopes of a patch
-	MOVQ    248(AX), R11
-	MOVQ    256(AX), R12
-	IMUL3Q  $+20, R12, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay2418
-	VMOVUPS avx2<>+128(SB), Y0
+	MOVQ    248(AX), R12
+	MOVQ    256(AX), R13
+	IMUL3Q  $+20, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay2548
+	VMOVUPS avx2<>+224(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	MOVQ    DX, 736(R14)
-	JMP     done107
+	MOVQ    SI, (R14)
+	MOVQ    R8, 32(R14)
+	JMP     done117
 
-stay2418:
-	VMOVUPS avx2<>+128(SB), Y0
+stay2548:
+	VMOVUPS avx2<>+224(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	MOVQ    DX, 736(R14)
+	MOVQ    SI, (R14)
+	MOVQ    R8, 32(R14)
 
-loop105:
-	VBROADCASTSS (R11), Y2
-	VBROADCASTSS 4(R11), Y3
+loop115:
+	VBROADCASTSS (R12), Y2
+	VBROADCASTSS 4(R12), Y3
 	VSUBPS       (BX), Y2, Y4
 	VSUBPS       32(BX), Y2, Y2
 	VSUBPS       64(BX), Y3, Y5
@@ -2880,13 +3099,13 @@ loop105:
 	VCMPPS       $0x1e, Y0, Y11, Y5
 	VDIVPS       Y10, Y4, Y4
 	VDIVPS       Y11, Y2, Y2
-	VMOVUPS      avx2<>+384(SB), Y6
+	VMOVUPS      avx2<>+480(SB), Y6
 	VBLENDVPS    Y3, Y4, Y6, Y4
 	VBLENDVPS    Y5, Y2, Y6, Y2
-	VBLENDVPS    Y3, avx2<>+416(SB), Y6, Y3
-	VBLENDVPS    Y5, avx2<>+416(SB), Y6, Y5
-	VBROADCASTSS 8(R11), Y7
-	VBROADCASTSS 12(R11), Y8
+	VBLENDVPS    Y3, avx2<>+192(SB), Y6, Y3
+	VBLENDVPS    Y5, avx2<>+192(SB), Y6, Y5
+	VBROADCASTSS 8(R12), Y7
+	VBROADCASTSS 12(R12), Y8
 	VSUBPS       (BX), Y7, Y9
 	VSUBPS       32(BX), Y7, Y7
 	VSUBPS       64(BX), Y8, Y10
@@ -2907,146 +3126,147 @@ loop105:
 	VMULPS       Y7, Y14, Y7
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y7, Y8, Y7
-	VCMPPS       $0x1e, avx2<>+128(SB), Y15, Y8
-	VMOVUPS      avx2<>+128(SB), Y0
+	VCMPPS       $0x1e, avx2<>+224(SB), Y15, Y8
+	VMOVUPS      avx2<>+224(SB), Y0
 	VCMPPS       $0x1e, Y0, Y6, Y10
 	VDIVPS       Y15, Y9, Y9
 	VDIVPS       Y6, Y7, Y6
 	VBLENDVPS    Y8, Y9, Y3, Y3
 	VBLENDVPS    Y10, Y6, Y5, Y5
-	MOVQ         R10, DX
+	MOVQ         R11, SI
 
 	// patch in a pixel
-	MOVQ    200(AX), SI
-	MOVQ    208(AX), R13
-	IMUL3Q  $+12, R13, R13
-	ADDQ    SI, R13
-	CMPQ    SI, R13
-	JNE     stay2484
+	MOVQ    200(AX), DI
+	MOVQ    208(AX), R8
+	IMUL3Q  $+12, R8, R8
+	ADDQ    DI, R8
+	CMPQ    DI, R8
+	JNE     stay2614
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done110
+	JMP     done120
 
-stay2484:
+stay2614:
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop108:
-	VBROADCASTSS 4(SI), Y6
+loop118:
+	VBROADCASTSS 4(DI), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (DI), Y8
 	VMAXPS       Y8, Y4, Y9
 	VMAXPS       Y8, Y2, Y8
 	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
 	VMAXPS       Y1, Y7, Y7
 	VMAXPS       Y1, Y6, Y6
-	VBROADCASTSS 8(SI), Y8
+	VBROADCASTSS 8(DI), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
-	VBROADCASTSS 16(R11), Y8
+	VBROADCASTSS 16(R12), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
-	VADDPS       192(DX), Y7, Y7
-	VADDPS       224(DX), Y6, Y6
-	VMOVUPS      Y7, 192(DX)
-	VMOVUPS      Y6, 224(DX)
-	ADDQ         $+384, DX
-	ADDQ         $+12, SI
-	CMPQ         SI, R13
-	JNE          loop108
+	VADDPS       192(SI), Y7, Y7
+	VADDPS       224(SI), Y6, Y6
+	VMOVUPS      Y7, 192(SI)
+	VMOVUPS      Y6, 224(SI)
+	ADDQ         $+384, SI
+	ADDQ         $+12, DI
+	CMPQ         DI, R8
+	JNE          loop118
 
-done110:
-	ADDQ $+20, R11
-	CMPQ R11, R12
-	JNE  loop105
+done120:
+	ADDQ $+20, R12
+	CMPQ R12, R13
+	JNE  loop115
 
-done107:
-	MOVQ 736(R14), DX
+done117:
+	MOVQ (R14), SI
+	MOVQ 32(R14), R8
 
-endif89:
-	MOVBQZX 89(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif111
+endif99:
+	MOVBQZX 89(AX), R11
+	CMPQ    R11, $+0
+	JEQ     endif121
 
 	// dim a pixel
-	MOVQ    208(AX), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLT     stay2519
-	VMOVUPS avx2<>+96(SB), Y0
-	JMP     done114
+	MOVQ    208(AX), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLT     stay2649
+	VMOVUPS avx2<>+32(SB), Y0
+	JMP     done124
 
-stay2519:
-	VMOVUPS avx2<>+96(SB), Y0
+stay2649:
+	VMOVUPS avx2<>+32(SB), Y0
 
-loop112:
-	IMUL3Q  $+384, R11, SI
-	VSUBPS  192(R9)(SI*1), Y0, Y1
-	VSUBPS  224(R9)(SI*1), Y0, Y2
+loop122:
+	IMUL3Q  $+384, R12, DI
+	VSUBPS  192(R10)(DI*1), Y0, Y1
+	VSUBPS  224(R10)(DI*1), Y0, Y2
 	VMULPS  896(BX), Y1, Y1
 	VMULPS  928(BX), Y2, Y2
 	VSUBPS  Y1, Y0, Y1
 	VSUBPS  Y2, Y0, Y2
-	VMOVUPS Y1, 192(R9)(SI*1)
-	VMOVUPS Y2, 224(R9)(SI*1)
-	ADDQ    $+1, R11
-	CMPQ    R11, R10
-	JLT     loop112
+	VMOVUPS Y1, 192(R10)(DI*1)
+	VMOVUPS Y2, 224(R10)(DI*1)
+	ADDQ    $+1, R12
+	CMPQ    R12, R11
+	JLT     loop122
 
-done114:
-endif111:
-	MOVBQZX 276(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif115
+done124:
+endif121:
+	MOVBQZX 276(AX), R11
+	CMPQ    R11, $+0
+	JEQ     endif125
 
 	// threshold of a pixel
-	MOVQ    208(AX), R10
-	MOVQ    $+0, R11
-	CMPQ    R11, R10
-	JLT     stay2539
-	VMOVUPS avx2<>+96(SB), Y0
-	JMP     done118
+	MOVQ    208(AX), R11
+	MOVQ    $+0, R12
+	CMPQ    R12, R11
+	JLT     stay2669
+	VMOVUPS avx2<>+32(SB), Y0
+	JMP     done128
 
-stay2539:
-	VMOVUPS avx2<>+96(SB), Y0
+stay2669:
+	VMOVUPS avx2<>+32(SB), Y0
 
-loop116:
-	IMUL3Q       $+384, R11, SI
+loop126:
+	IMUL3Q       $+384, R12, DI
 	VBROADCASTSS 280(AX), Y1
-	VCMPPS       $0x12, 192(R9)(SI*1), Y1, Y2
-	VCMPPS       $0x12, 224(R9)(SI*1), Y1, Y1
+	VCMPPS       $0x12, 192(R10)(DI*1), Y1, Y2
+	VCMPPS       $0x12, 224(R10)(DI*1), Y1, Y1
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y1, Y1
-	VMOVUPS      Y2, 192(R9)(SI*1)
-	VMOVUPS      Y1, 224(R9)(SI*1)
-	ADDQ         $+1, R11
-	CMPQ         R11, R10
-	JLT          loop116
+	VMOVUPS      Y2, 192(R10)(DI*1)
+	VMOVUPS      Y1, 224(R10)(DI*1)
+	ADDQ         $+1, R12
+	CMPQ         R12, R11
+	JLT          loop126
 
-done118:
-endif115:
-	MOVBQZX 288(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif119
-	VMOVUPS avx2<>+96(SB), Y0
+done128:
+endif125:
+	MOVBQZX 288(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif129
+	VMOVUPS avx2<>+32(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 	// shade of the floor
-	MOVQ   384(AX), R9
-	MOVQ   392(AX), R10
-	IMUL3Q $+40, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done122
+	MOVQ   472(AX), R10
+	MOVQ   480(AX), R11
+	IMUL3Q $+40, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done132
 
-loop120:
+loop130:
 	VMOVUPS      (BX), Y3
 	VMOVUPS      32(BX), Y4
 	VMOVUPS      64(BX), Y5
 	VMOVUPS      96(BX), Y6
-	VBROADCASTSS (R9), Y7
-	VBROADCASTSS 4(R9), Y8
+	VBROADCASTSS (R10), Y7
+	VBROADCASTSS 4(R10), Y8
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y8, Y5, Y5
@@ -3057,208 +3277,210 @@ loop120:
 	VMULPS       Y6, Y6, Y10
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 8(R9), Y9
+	VBROADCASTSS 8(R10), Y9
 	VCMPPS       $0x12, Y9, Y7, Y10
 	VCMPPS       $0x12, Y9, Y8, Y9
-	MOVBQZX      20(R9), SI
-	CMPQ         SI, $+0
-	JEQ          endif123
-	VMOVUPS      avx2<>+64(SB), Y9
+	MOVBQZX      20(R10), DI
+	CMPQ         DI, $+0
+	JEQ          endif133
+	VMOVUPS      avx2<>+160(SB), Y9
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y4, Y4
-	VBROADCASTSS 12(R9), Y10
+	VBROADCASTSS 12(R10), Y10
 	VCMPPS       $0x12, Y10, Y3, Y3
 	VCMPPS       $0x12, Y10, Y4, Y4
 	VANDPS       Y9, Y5, Y5
 	VANDPS       Y9, Y6, Y6
-	VBROADCASTSS 16(R9), Y10
+	VBROADCASTSS 16(R10), Y10
 	VCMPPS       $0x12, Y10, Y5, Y5
 	VCMPPS       $0x12, Y10, Y6, Y6
 	VANDPS       Y5, Y3, Y10
 	VANDPS       Y6, Y4, Y3
 	VMOVUPS      Y3, Y9
 
-endif123:
-	VBROADCASTSS 24(R9), Y3
+endif133:
+	VBROADCASTSS 24(R10), Y3
 	VMOVUPS      Y3, Y4
-	MOVBQZX      36(R9), SI
-	CMPQ         SI, $+0
-	JEQ          endif124
+	MOVBQZX      36(R10), DI
+	CMPQ         DI, $+0
+	JEQ          endif134
 	VSQRTPS      Y7, Y5
 	VSQRTPS      Y8, Y6
-	VBROADCASTSS 28(R9), Y7
+	VBROADCASTSS 28(R10), Y7
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VMOVUPS      avx2<>+0(SB), Y7
 	VMAXPS       Y7, Y5, Y5
 	VMAXPS       Y7, Y6, Y6
-	VBROADCASTSS 32(R9), Y8
+	VBROADCASTSS 32(R10), Y8
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 	VADDPS       Y5, Y3, Y3
 	VADDPS       Y6, Y4, Y4
 
-endif124:
+endif134:
 	VBLENDVPS Y10, Y3, Y1, Y1
 	VBLENDVPS Y9, Y4, Y2, Y2
-	ADDQ      $+40, R9
-	CMPQ      R9, R10
-	JNE       loop120
+	ADDQ      $+40, R10
+	CMPQ      R10, R11
+	JNE       loop130
 
-done122:
-	VMOVUPS Y1, 192(R8)
-	VMOVUPS Y2, 224(R8)
-	ADDQ    $+384, R8
+done132:
+	VMOVUPS Y1, 192(R9)
+	VMOVUPS Y2, 224(R9)
+	ADDQ    $+384, R9
 
-endif119:
-	MOVBQZX 289(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif125
+endif129:
+	MOVBQZX 289(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif135
 	VMOVUPS 1344(BX), Y1
 	VMOVUPS 1376(BX), Y2
 	VMOVUPS avx2<>+0(SB), Y3
 	VMAXPS  Y3, Y1, Y1
 	VMAXPS  Y3, Y2, Y2
-	VMOVUPS avx2<>+96(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y0
 	VMINPS  Y0, Y1, Y1
 	VMINPS  Y0, Y2, Y2
-	VMOVUPS Y1, 192(R8)
-	VMOVUPS Y2, 224(R8)
-	ADDQ    $+384, R8
+	VMOVUPS Y1, 192(R9)
+	VMOVUPS Y2, 224(R9)
+	ADDQ    $+384, R9
 
-endif125:
-	MOVQ 344(AX), R9
-	CMPQ R9, $+0
-	JEQ  endif126
+endif135:
+	MOVQ 432(AX), R10
+	CMPQ R10, $+0
+	JEQ  endif136
 
 	// sense a variable
-	MOVQ   BX, R9
-	ADDQ   $+1536, R9
-	MOVQ   336(AX), R10
-	MOVQ   344(AX), R11
-	IMUL3Q $+20, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done129
+	MOVQ   BX, R10
+	ADDQ   $+1536, R10
+	MOVQ   424(AX), R11
+	MOVQ   432(AX), R12
+	IMUL3Q $+20, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done139
 
-loop127:
-	MOVBQZX 16(R10), SI
-	CMPQ    SI, $+0
-	JEQ     endif130
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	VMOVUPS Y0, 192(R8)
-	VMOVUPS Y1, 224(R8)
-	ADDQ    $+384, R8
+loop137:
+	MOVBQZX 16(R11), DI
+	CMPQ    DI, $+0
+	JEQ     endif140
+	VMOVUPS (R10), Y0
+	VMOVUPS 32(R10), Y1
+	VMOVUPS Y0, 192(R9)
+	VMOVUPS Y1, 224(R9)
+	ADDQ    $+384, R9
 
-endif130:
-	ADDQ $+64, R9
-	ADDQ $+20, R10
-	CMPQ R10, R11
-	JNE  loop127
+endif140:
+	ADDQ $+64, R10
+	ADDQ $+20, R11
+	CMPQ R11, R12
+	JNE  loop137
 
-done129:
-endif126:
-	MOVQ    56(CX), R8
-	CMPQ    R8, $+0
-	JEQ     else131
-	MOVQ    72(CX), R8
+done139:
+endif136:
+	MOVQ    56(DX), R9
+	CMPQ    R9, $+0
+	JEQ     else141
+	MOVQ    72(DX), R9
 	VMOVUPS 384(BX), Y1
 	VMOVUPS 416(BX), Y2
 	VMOVUPS 768(BX), Y3
 	VMOVUPS 800(BX), Y4
 
 	// input of a sensory neuron
-	MOVQ    (CX), R9
-	MOVQ    8(CX), R10
-	IMUL3Q  $+384, R10, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay2671
-	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    (DX), R10
+	MOVQ    8(DX), R11
+	IMUL3Q  $+384, R11, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay2801
+	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y3
-	VMOVUPS avx2<>+96(SB), Y4
-	JMP     done135
+	VMOVUPS avx2<>+32(SB), Y4
+	JMP     done145
 
-stay2671:
-	VMOVUPS avx2<>+448(SB), Y0
+stay2801:
+	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y5
-	VMOVUPS avx2<>+96(SB), Y6
+	VMOVUPS avx2<>+32(SB), Y6
 
-loop133:
+loop143:
 	VPMULLD   Y0, Y1, Y1
 	VPMULLD   Y0, Y2, Y2
 	VCVTDQ2PS Y1, Y7
 	VCVTDQ2PS Y2, Y8
 	VMULPS    Y3, Y7, Y7
 	VMULPS    Y4, Y8, Y8
-	VADDPS    192(R9), Y7, Y7
-	VADDPS    224(R9), Y8, Y8
+	VADDPS    192(R10), Y7, Y7
+	VADDPS    224(R10), Y8, Y8
 	VMAXPS    Y5, Y7, Y7
 	VMAXPS    Y5, Y8, Y8
 	VMINPS    Y6, Y7, Y7
 	VMINPS    Y6, Y8, Y8
-	VMOVUPS   Y7, (R8)
-	VMOVUPS   Y8, 32(R8)
-	ADDQ      $+64, R8
-	ADDQ      $+384, R9
-	CMPQ      R9, R10
-	JNE       loop133
+	VMOVUPS   Y7, (R9)
+	VMOVUPS   Y8, 32(R9)
+	ADDQ      $+64, R9
+	ADDQ      $+384, R10
+	CMPQ      R10, R11
+	JNE       loop143
 	VMOVUPS   Y5, Y3
 	VMOVUPS   Y6, Y4
 
-done135:
+done145:
 	VMOVUPS Y1, 384(BX)
 	VMOVUPS Y2, 416(BX)
 
 	// layer
-	MOVQ   48(CX), R8
-	MOVQ   56(CX), R9
-	IMUL3Q $+344, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JNE    stay2698
-	MOVQ   BX, 768(R14)
-	MOVQ   DX, 736(R14)
-	MOVQ   DI, 800(R14)
-	JMP    done138
+	MOVQ   48(DX), R9
+	MOVQ   56(DX), R10
+	IMUL3Q $+344, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JNE    stay2828
+	MOVQ   BX, 896(R14)
+	MOVQ   CX, 928(R14)
+	MOVQ   SI, (R14)
+	MOVQ   R8, 32(R14)
+	JMP    done148
 
-stay2698:
-	MOVQ BX, 768(R14)
-	MOVQ DX, 736(R14)
-	MOVQ DI, 800(R14)
+stay2828:
+	MOVQ BX, 896(R14)
+	MOVQ CX, 928(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 32(R14)
 
-loop136:
-	MOVQ 104(R8), BX
+loop146:
+	MOVQ 104(R9), BX
 	CMPQ BX, $+0
-	JEQ  else139
-	MOVQ 32(R8), BX
+	JEQ  else149
+	MOVQ 32(R9), BX
 	CMPQ BX, $+2
-	JGT  else141
-	MOVQ 96(R8), BX
+	JGT  else151
+	MOVQ 96(R9), BX
 
 	// tile of a layer
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 48(R8), DI
-	MOVQ 56(R8), R10
-	MOVQ 24(R8), R11
+	MOVQ (R9), CX
+	MOVQ 8(R9), SI
+	MOVQ 48(R9), DI
+	MOVQ 56(R9), R8
+	MOVQ 24(R9), R11
 
-loop143:
+loop153:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
 	VMOVUPS 96(DI), Y3
 
 	// sender to a tile of a layer
-	MOVQ DX, R12
+	MOVQ CX, R12
 	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ CX, R13
 	CMPQ R12, R13
-	JEQ  done148
+	JEQ  done158
 
-loop146:
+loop156:
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
 	VBROADCASTSS (BX), Y6
@@ -3274,34 +3496,34 @@ loop146:
 	ADDQ         $+8, BX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop146
+	JNE          loop156
 
-done148:
+done158:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
 	VMOVUPS Y3, 96(R11)
 	ADDQ    $+128, R11
 	ADDQ    $+128, DI
-	SUBQ    $+2, R10
-	CMPQ    R10, $+0
-	JLE     done145
-	JMP     loop143
+	SUBQ    $+2, R8
+	CMPQ    R8, $+0
+	JLE     done155
+	JMP     loop153
 
-done145:
-	JMP endif142
+done155:
+	JMP endif152
 
-else141:
-	MOVQ 96(R8), BX
+else151:
+	MOVQ 96(R9), BX
 
 	// tile of a layer
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 48(R8), DI
-	MOVQ 56(R8), R10
-	MOVQ 24(R8), R11
+	MOVQ (R9), CX
+	MOVQ 8(R9), SI
+	MOVQ 48(R9), DI
+	MOVQ 56(R9), R8
+	MOVQ 24(R9), R11
 
-loop149:
+loop159:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
@@ -3312,14 +3534,14 @@ loop149:
 	VMOVUPS 224(DI), Y7
 
 	// sender to a tile of a layer
-	MOVQ DX, R12
+	MOVQ CX, R12
 	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ CX, R13
 	CMPQ R12, R13
-	JEQ  done154
+	JEQ  done164
 
-loop152:
+loop162:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (BX), Y10
@@ -3345,9 +3567,9 @@ loop152:
 	ADDQ         $+16, BX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop152
+	JNE          loop162
 
-done154:
+done164:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -3358,26 +3580,26 @@ done154:
 	VMOVUPS Y7, 224(R11)
 	ADDQ    $+256, R11
 	ADDQ    $+256, DI
-	SUBQ    $+4, R10
-	CMPQ    R10, $+0
-	JLE     done151
-	JMP     loop149
+	SUBQ    $+4, R8
+	CMPQ    R8, $+0
+	JLE     done161
+	JMP     loop159
 
-done151:
-endif142:
-	JMP endif140
+done161:
+endif152:
+	JMP endif150
 
-else139:
-	MOVQ 72(R8), BX
+else149:
+	MOVQ 72(R9), BX
 
 	// tile of a layer
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 48(R8), DI
-	MOVQ 56(R8), R10
-	MOVQ 24(R8), R11
+	MOVQ (R9), CX
+	MOVQ 8(R9), SI
+	MOVQ 48(R9), DI
+	MOVQ 56(R9), R8
+	MOVQ 24(R9), R11
 
-loop155:
+loop165:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
@@ -3388,14 +3610,14 @@ loop155:
 	VMOVUPS 224(DI), Y7
 
 	// sender to a tile of a layer
-	MOVQ DX, R12
+	MOVQ CX, R12
 	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ CX, R13
 	CMPQ R12, R13
-	JEQ  done160
+	JEQ  done170
 
-loop158:
+loop168:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (BX), Y8, Y10
@@ -3417,9 +3639,9 @@ loop158:
 	ADDQ    $+256, BX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop158
+	JNE     loop168
 
-done160:
+done170:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -3430,82 +3652,82 @@ done160:
 	VMOVUPS Y7, 224(R11)
 	ADDQ    $+256, R11
 	ADDQ    $+256, DI
-	SUBQ    $+4, R10
-	CMPQ    R10, $+0
-	JLE     done157
-	JMP     loop155
+	SUBQ    $+4, R8
+	CMPQ    R8, $+0
+	JLE     done167
+	JMP     loop165
 
-done157:
-endif140:
+done167:
+endif150:
 	// Leaks of a layer
-	MOVQ   128(R8), BX
+	MOVQ   128(R9), BX
 	CMPQ   BX, $+0
-	JEQ    endif161
-	MOVQ   24(R8), BX
-	MOVQ   120(R8), DX
-	MOVQ   128(R8), SI
+	JEQ    endif171
+	MOVQ   24(R9), BX
+	MOVQ   120(R9), CX
+	MOVQ   128(R9), SI
 	IMUL3Q $+192, SI, SI
-	ADDQ   DX, SI
-	CMPQ   DX, SI
-	JEQ    done164
+	ADDQ   CX, SI
+	CMPQ   CX, SI
+	JEQ    done174
 
-loop162:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
+loop172:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	VSUBPS  Y0, Y2, Y2
 	VSUBPS  Y1, Y3, Y3
-	VMULPS  64(DX), Y2, Y2
-	VMULPS  96(DX), Y3, Y3
+	VMULPS  64(CX), Y2, Y2
+	VMULPS  96(CX), Y3, Y3
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VADDPS  128(DX), Y0, Y0
-	VADDPS  160(DX), Y1, Y1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VADDPS  128(CX), Y0, Y0
+	VADDPS  160(CX), Y1, Y1
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    $+64, BX
-	ADDQ    $+192, DX
-	CMPQ    DX, SI
-	JNE     loop162
+	ADDQ    $+192, CX
+	CMPQ    CX, SI
+	JNE     loop172
 
-done164:
-endif161:
+done174:
+endif171:
 	// Inside of a layer
-	MOVQ 152(R8), BX
+	MOVQ 152(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif165
-	MOVQ 24(R8), BX
-	MOVQ 144(R8), DX
-	MOVQ 152(R8), SI
+	JEQ  endif175
+	MOVQ 24(R9), BX
+	MOVQ 144(R9), CX
+	MOVQ 152(R9), SI
 	SHLQ $0x06, SI
-	ADDQ DX, SI
-	CMPQ DX, SI
-	JEQ  done168
+	ADDQ CX, SI
+	CMPQ CX, SI
+	JEQ  done178
 
-loop166:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
+loop176:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
 	VADDPS  (BX), Y0, Y0
 	VADDPS  32(BX), Y1, Y1
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    $+64, BX
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JNE     loop166
+	ADDQ    $+64, CX
+	CMPQ    CX, SI
+	JNE     loop176
 
-done168:
-endif165:
+done178:
+endif175:
 	// curve of a layer
-	MOVQ 24(R8), BX
-	MOVQ 32(R8), DX
+	MOVQ 24(R9), BX
+	MOVQ 32(R9), CX
 
-loop169:
-	VBROADCASTSS 192(R8), Y0
-	VBROADCASTSS 196(R8), Y1
+loop179:
+	VBROADCASTSS 192(R9), Y0
+	VBROADCASTSS 196(R9), Y1
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
 	VMAXPS       Y0, Y2, Y2
@@ -3522,8 +3744,8 @@ loop169:
 	VMULPS       Y3, Y3, Y5
 	VMULPS       Y4, Y4, Y6
 	VMULPS       Y0, Y0, Y7
-	VBROADCASTSS 204(R8), Y8
-	VBROADCASTSS 208(R8), Y9
+	VBROADCASTSS 204(R9), Y8
+	VBROADCASTSS 208(R9), Y9
 	VMULPS       Y1, Y8, Y10
 	VMULPS       Y5, Y8, Y11
 	VADDPS       Y9, Y10, Y10
@@ -3532,7 +3754,7 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 212(R8), Y9
+	VBROADCASTSS 212(R9), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -3541,7 +3763,7 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 216(R8), Y9
+	VBROADCASTSS 216(R9), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -3550,7 +3772,7 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 220(R8), Y9
+	VBROADCASTSS 220(R9), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -3559,13 +3781,13 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 200(R8), Y9
+	VBROADCASTSS 200(R9), Y9
 	VMULPS       Y2, Y10, Y2
 	VMULPS       Y3, Y11, Y3
 	VMULPS       Y4, Y12, Y4
 	VMULPS       Y0, Y8, Y0
-	VBROADCASTSS 224(R8), Y8
-	VBROADCASTSS 228(R8), Y10
+	VBROADCASTSS 224(R9), Y8
+	VBROADCASTSS 228(R9), Y10
 	VMULPS       Y1, Y8, Y11
 	VMULPS       Y5, Y8, Y12
 	VADDPS       Y10, Y11, Y11
@@ -3574,7 +3796,7 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 232(R8), Y10
+	VBROADCASTSS 232(R9), Y10
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y5, Y12, Y12
 	VADDPS       Y10, Y11, Y11
@@ -3583,7 +3805,7 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 236(R8), Y10
+	VBROADCASTSS 236(R9), Y10
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y5, Y12, Y12
 	VADDPS       Y10, Y11, Y11
@@ -3592,7 +3814,7 @@ loop169:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 240(R8), Y10
+	VBROADCASTSS 240(R9), Y10
 	VMULPS       Y1, Y11, Y1
 	VMULPS       Y5, Y12, Y5
 	VADDPS       Y10, Y1, Y1
@@ -3614,86 +3836,86 @@ loop169:
 	VMOVUPS      Y1, 64(BX)
 	VMOVUPS      Y0, 96(BX)
 	ADDQ         $+128, BX
-	SUBQ         $+2, DX
-	CMPQ         DX, $+0
-	JLE          done171
-	JMP          loop169
+	SUBQ         $+2, CX
+	CMPQ         CX, $+0
+	JLE          done181
+	JMP          loop179
 
-done171:
+done181:
 	// Outside of a layer
-	MOVQ 176(R8), BX
+	MOVQ 176(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif172
-	MOVQ 24(R8), BX
-	MOVQ 168(R8), DX
-	MOVQ 176(R8), SI
+	JEQ  endif182
+	MOVQ 24(R9), BX
+	MOVQ 168(R9), CX
+	MOVQ 176(R9), SI
 	SHLQ $0x06, SI
-	ADDQ DX, SI
-	CMPQ DX, SI
-	JEQ  done175
+	ADDQ CX, SI
+	CMPQ CX, SI
+	JEQ  done185
 
-loop173:
+loop183:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y1
-	VADDPS       (DX), Y0, Y0
-	VADDPS       32(DX), Y1, Y1
-	VBROADCASTSS 104(CX), Y2
+	VADDPS       (CX), Y0, Y0
+	VADDPS       32(CX), Y1, Y1
+	VBROADCASTSS 104(DX), Y2
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y2, Y1, Y1
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y1, 32(BX)
 	ADDQ         $+64, BX
-	ADDQ         $+64, DX
-	CMPQ         DX, SI
-	JNE          loop173
+	ADDQ         $+64, CX
+	CMPQ         CX, SI
+	JNE          loop183
 
-done175:
-endif172:
-	MOVQ 256(R8), BX
+done185:
+endif182:
+	MOVQ 256(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif176
+	JEQ  endif186
 
 	// receiver of Rules
-	MOVQ         (R8), BX
-	MOVQ         8(R8), DX
-	MOVQ         248(R8), SI
-	VBROADCASTSS 96(CX), Y0
-	VBROADCASTSS 100(CX), Y1
-	MOVQ         32(R8), DI
-	MOVQ         $+0, R10
-	CMPQ         R10, DI
-	JGE          done179
+	MOVQ         (R9), BX
+	MOVQ         8(R9), CX
+	MOVQ         248(R9), SI
+	VBROADCASTSS 96(DX), Y0
+	VBROADCASTSS 100(DX), Y1
+	MOVQ         32(R9), DI
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          done189
 
-loop177:
-	MOVQ    24(R8), R11
-	MOVQ    R10, R12
+loop187:
+	MOVQ    24(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y2
 	VMOVUPS 32(R11)(R12*1), Y3
-	MOVQ    296(R8), R11
-	MOVQ    R10, R12
+	MOVQ    296(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y4
 	VMOVUPS 32(R11)(R12*1), Y5
-	MOVQ    R10, R11
+	MOVQ    R8, R11
 	ANDQ    $+3, R11
-	MOVQ    72(R8), R12
-	MOVQ    R10, R13
+	MOVQ    72(R9), R12
+	MOVQ    R8, R13
 	SUBQ    R11, R13
-	IMULQ   DX, R13
+	IMULQ   CX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of Rules
 	MOVQ BX, R12
-	MOVQ DX, R13
+	MOVQ CX, R13
 	SHLQ $0x06, R13
 	ADDQ BX, R13
 	CMPQ R12, R13
-	JEQ  done182
+	JEQ  done192
 
-loop180:
+loop190:
 	VMULPS  (SI), Y2, Y6
 	VMULPS  32(SI), Y3, Y7
 	VADDPS  64(SI), Y6, Y6
@@ -3720,60 +3942,60 @@ loop180:
 	ADDQ    $+256, SI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop180
+	JNE     loop190
 
-done182:
-	ADDQ $+1, R10
-	CMPQ R10, DI
-	JLT  loop177
+done192:
+	ADDQ $+1, R8
+	CMPQ R8, DI
+	JLT  loop187
 
-done179:
-endif176:
-	MOVQ 280(R8), BX
+done189:
+endif186:
+	MOVQ 280(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif183
+	JEQ  endif193
 
 	// receiver of SharedRules
-	MOVQ         (R8), BX
-	MOVQ         8(R8), DX
-	MOVQ         272(R8), SI
-	VBROADCASTSS 96(CX), Y0
-	VBROADCASTSS 100(CX), Y1
-	MOVQ         32(R8), DI
-	MOVQ         $+0, R10
-	CMPQ         R10, DI
-	JGE          done186
+	MOVQ         (R9), BX
+	MOVQ         8(R9), CX
+	MOVQ         272(R9), SI
+	VBROADCASTSS 96(DX), Y0
+	VBROADCASTSS 100(DX), Y1
+	MOVQ         32(R9), DI
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          done196
 
-loop184:
-	MOVQ    24(R8), R11
-	MOVQ    R10, R12
+loop194:
+	MOVQ    24(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y2
 	VMOVUPS 32(R11)(R12*1), Y3
-	MOVQ    296(R8), R11
-	MOVQ    R10, R12
+	MOVQ    296(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y4
 	VMOVUPS 32(R11)(R12*1), Y5
-	MOVQ    R10, R11
+	MOVQ    R8, R11
 	ANDQ    $+3, R11
-	MOVQ    72(R8), R12
-	MOVQ    R10, R13
+	MOVQ    72(R9), R12
+	MOVQ    R8, R13
 	SUBQ    R11, R13
-	IMULQ   DX, R13
+	IMULQ   CX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of SharedRules
 	MOVQ BX, R12
-	MOVQ DX, R13
+	MOVQ CX, R13
 	SHLQ $0x06, R13
 	ADDQ BX, R13
 	CMPQ R12, R13
-	JEQ  done189
+	JEQ  done199
 
-loop187:
+loop197:
 	VBROADCASTSS (SI), Y6
 	VMULPS       Y6, Y2, Y7
 	VMULPS       Y6, Y3, Y6
@@ -3804,77 +4026,77 @@ loop187:
 	ADDQ         $+16, SI
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop187
+	JNE          loop197
 
-done189:
-	ADDQ $+1, R10
-	CMPQ R10, DI
-	JLT  loop184
+done199:
+	ADDQ $+1, R8
+	CMPQ R8, DI
+	JLT  loop194
 
-done186:
-endif183:
+done196:
+endif193:
 	// Feedback of a layer
-	MOVQ 328(R8), BX
+	MOVQ 328(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif190
-	MOVQ 24(R8), BX
-	MOVQ 320(R8), DX
-	MOVQ 328(R8), SI
+	JEQ  endif200
+	MOVQ 24(R9), BX
+	MOVQ 320(R9), CX
+	MOVQ 328(R9), SI
 	SHLQ $0x06, SI
-	ADDQ DX, SI
-	CMPQ DX, SI
-	JEQ  done193
+	ADDQ CX, SI
+	CMPQ CX, SI
+	JEQ  done203
 
-loop191:
+loop201:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
 	ADDQ    $+64, BX
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JNE     loop191
+	ADDQ    $+64, CX
+	CMPQ    CX, SI
+	JNE     loop201
 
-done193:
-endif190:
-	ADDQ $+344, R8
-	CMPQ R8, R9
-	JNE  loop136
+done203:
+endif200:
+	ADDQ $+344, R9
+	CMPQ R9, R10
+	JNE  loop146
 
-done138:
-	JMP endif132
+done148:
+	JMP endif142
 
-else131:
+else141:
 	// activate another neuron
-	MOVQ    136(CX), R8
-	MOVQ    144(CX), R9
-	IMUL3Q  $+384, R9, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay3229
-	VMOVUPS avx2<>+480(SB), Y0
-	VMOVUPS avx2<>+512(SB), Y1
-	VMOVUPS avx2<>+288(SB), Y2
-	VMOVUPS avx2<>+544(SB), Y3
-	VMOVUPS avx2<>+576(SB), Y4
-	VMOVUPS avx2<>+608(SB), Y5
-	VMOVUPS avx2<>+640(SB), Y6
-	VMOVUPS avx2<>+672(SB), Y7
-	JMP     done196
+	MOVQ    136(DX), R9
+	MOVQ    144(DX), R10
+	IMUL3Q  $+384, R10, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay3359
+	VMOVUPS avx2<>+544(SB), Y0
+	VMOVUPS avx2<>+576(SB), Y1
+	VMOVUPS avx2<>+384(SB), Y2
+	VMOVUPS avx2<>+608(SB), Y3
+	VMOVUPS avx2<>+640(SB), Y4
+	VMOVUPS avx2<>+672(SB), Y5
+	VMOVUPS avx2<>+704(SB), Y6
+	VMOVUPS avx2<>+736(SB), Y7
+	JMP     done206
 
-stay3229:
-	VMOVUPS avx2<>+480(SB), Y0
-	VMOVUPS avx2<>+512(SB), Y1
-	VMOVUPS avx2<>+288(SB), Y2
-	VMOVUPS avx2<>+544(SB), Y3
-	VMOVUPS avx2<>+576(SB), Y4
-	VMOVUPS avx2<>+608(SB), Y5
-	VMOVUPS avx2<>+640(SB), Y6
-	VMOVUPS avx2<>+672(SB), Y7
+stay3359:
+	VMOVUPS avx2<>+544(SB), Y0
+	VMOVUPS avx2<>+576(SB), Y1
+	VMOVUPS avx2<>+384(SB), Y2
+	VMOVUPS avx2<>+608(SB), Y3
+	VMOVUPS avx2<>+640(SB), Y4
+	VMOVUPS avx2<>+672(SB), Y5
+	VMOVUPS avx2<>+704(SB), Y6
+	VMOVUPS avx2<>+736(SB), Y7
 
-loop194:
-	VMOVUPS 128(R8), Y8
-	VMOVUPS 160(R8), Y9
+loop204:
+	VMOVUPS 128(R9), Y8
+	VMOVUPS 160(R9), Y9
 	VMAXPS  Y0, Y8, Y8
 	VMAXPS  Y0, Y9, Y9
 	VMINPS  Y1, Y8, Y8
@@ -3901,71 +4123,71 @@ loop194:
 	VDIVPS  Y11, Y9, Y9
 	VADDPS  Y2, Y8, Y8
 	VADDPS  Y2, Y9, Y9
-	VMOVUPS Y8, (R8)
-	VMOVUPS Y9, 32(R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop194
+	VMOVUPS Y8, (R9)
+	VMOVUPS Y9, 32(R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop204
 
-done196:
-	MOVBQZX 184(CX), R8
-	CMPQ    R8, $+0
-	JEQ     else197
+done206:
+	MOVBQZX 184(DX), R9
+	CMPQ    R9, $+0
+	JEQ     else207
 	VMOVUPS 384(BX), Y8
 	VMOVUPS 416(BX), Y9
 	VMOVUPS 768(BX), Y10
 	VMOVUPS 800(BX), Y11
 
 	// input of a sensory neuron
-	MOVQ    (CX), R8
-	MOVQ    8(CX), R9
-	IMUL3Q  $+384, R9, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay3275
-	VMOVUPS avx2<>+448(SB), Y1
+	MOVQ    (DX), R9
+	MOVQ    8(DX), R10
+	IMUL3Q  $+384, R10, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay3405
+	VMOVUPS avx2<>+512(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
-	VMOVUPS avx2<>+96(SB), Y4
-	JMP     done201
+	VMOVUPS avx2<>+32(SB), Y4
+	JMP     done211
 
-stay3275:
-	VMOVUPS avx2<>+448(SB), Y1
+stay3405:
+	VMOVUPS avx2<>+512(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y3
-	VMOVUPS avx2<>+96(SB), Y4
+	VMOVUPS avx2<>+32(SB), Y4
 
-loop199:
+loop209:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y6
 	VCVTDQ2PS Y9, Y7
 	VMULPS    Y10, Y6, Y6
 	VMULPS    Y11, Y7, Y7
-	VADDPS    192(R8), Y6, Y6
-	VADDPS    224(R8), Y7, Y7
+	VADDPS    192(R9), Y6, Y6
+	VADDPS    224(R9), Y7, Y7
 	VMAXPS    Y3, Y6, Y6
 	VMAXPS    Y3, Y7, Y7
 	VMINPS    Y4, Y6, Y6
 	VMINPS    Y4, Y7, Y7
-	VADDPS    128(R8), Y6, Y6
-	VADDPS    160(R8), Y7, Y7
+	VADDPS    128(R9), Y6, Y6
+	VADDPS    160(R9), Y7, Y7
 	VMAXPS    Y0, Y6, Y6
 	VMAXPS    Y0, Y7, Y7
-	VMINPS    avx2<>+512(SB), Y6, Y6
-	VMINPS    avx2<>+512(SB), Y7, Y7
+	VMINPS    avx2<>+576(SB), Y6, Y6
+	VMINPS    avx2<>+576(SB), Y7, Y7
 	VMULPS    Y6, Y6, Y12
 	VMULPS    Y7, Y7, Y13
-	VADDPS    avx2<>+544(SB), Y12, Y14
-	VADDPS    avx2<>+544(SB), Y13, Y15
+	VADDPS    avx2<>+608(SB), Y12, Y14
+	VADDPS    avx2<>+608(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+640(SB), Y14, Y14
-	VADDPS    avx2<>+640(SB), Y15, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
 	VMULPS    Y6, Y14, Y6
 	VMULPS    Y7, Y15, Y7
-	VMULPS    avx2<>+576(SB), Y12, Y14
-	VMULPS    avx2<>+576(SB), Y13, Y15
-	VADDPS    avx2<>+672(SB), Y14, Y14
-	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    avx2<>+640(SB), Y12, Y14
+	VMULPS    avx2<>+640(SB), Y13, Y15
+	VADDPS    avx2<>+736(SB), Y14, Y14
+	VADDPS    avx2<>+736(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -3974,71 +4196,71 @@ loop199:
 	VDIVPS    Y13, Y7, Y7
 	VADDPS    Y2, Y6, Y6
 	VADDPS    Y2, Y7, Y7
-	VMOVUPS   Y6, (R8)
-	VMOVUPS   Y7, 32(R8)
-	ADDQ      $+384, R8
-	CMPQ      R8, R9
-	JNE       loop199
+	VMOVUPS   Y6, (R9)
+	VMOVUPS   Y7, 32(R9)
+	ADDQ      $+384, R9
+	CMPQ      R9, R10
+	JNE       loop209
 
-done201:
+done211:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
-	JMP     endif198
+	JMP     endif208
 
-else197:
+else207:
 	VMOVUPS 384(BX), Y8
 	VMOVUPS 416(BX), Y9
 	VMOVUPS 768(BX), Y10
 	VMOVUPS 800(BX), Y11
 
 	// input of a sensory neuron
-	MOVQ    (CX), R8
-	MOVQ    8(CX), R9
-	IMUL3Q  $+384, R9, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay3335
-	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    (DX), R9
+	MOVQ    8(DX), R10
+	IMUL3Q  $+384, R10, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay3465
+	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done204
+	JMP     done214
 
-stay3335:
-	VMOVUPS avx2<>+448(SB), Y0
+stay3465:
+	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop202:
+loop212:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y3
 	VCVTDQ2PS Y9, Y4
 	VMULPS    Y10, Y3, Y3
 	VMULPS    Y11, Y4, Y4
-	VADDPS    192(R8), Y3, Y3
-	VADDPS    224(R8), Y4, Y4
+	VADDPS    192(R9), Y3, Y3
+	VADDPS    224(R9), Y4, Y4
 	VMAXPS    Y1, Y3, Y3
 	VMAXPS    Y1, Y4, Y4
-	VMINPS    avx2<>+96(SB), Y3, Y3
-	VMINPS    avx2<>+96(SB), Y4, Y4
-	VMOVUPS   128(R8), Y6
-	VMOVUPS   160(R8), Y7
-	VMAXPS    avx2<>+480(SB), Y6, Y6
-	VMAXPS    avx2<>+480(SB), Y7, Y7
-	VMINPS    avx2<>+512(SB), Y6, Y6
-	VMINPS    avx2<>+512(SB), Y7, Y7
+	VMINPS    avx2<>+32(SB), Y3, Y3
+	VMINPS    avx2<>+32(SB), Y4, Y4
+	VMOVUPS   128(R9), Y6
+	VMOVUPS   160(R9), Y7
+	VMAXPS    avx2<>+544(SB), Y6, Y6
+	VMAXPS    avx2<>+544(SB), Y7, Y7
+	VMINPS    avx2<>+576(SB), Y6, Y6
+	VMINPS    avx2<>+576(SB), Y7, Y7
 	VMULPS    Y6, Y6, Y12
 	VMULPS    Y7, Y7, Y13
-	VADDPS    avx2<>+544(SB), Y12, Y14
-	VADDPS    avx2<>+544(SB), Y13, Y15
+	VADDPS    avx2<>+608(SB), Y12, Y14
+	VADDPS    avx2<>+608(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+640(SB), Y14, Y14
-	VADDPS    avx2<>+640(SB), Y15, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
 	VMULPS    Y6, Y14, Y6
 	VMULPS    Y7, Y15, Y7
-	VMULPS    avx2<>+576(SB), Y12, Y14
-	VMULPS    avx2<>+576(SB), Y13, Y15
-	VADDPS    avx2<>+672(SB), Y14, Y14
-	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    avx2<>+640(SB), Y12, Y14
+	VMULPS    avx2<>+640(SB), Y13, Y15
+	VADDPS    avx2<>+736(SB), Y14, Y14
+	VADDPS    avx2<>+736(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -4049,136 +4271,138 @@ loop202:
 	VADDPS    Y2, Y7, Y7
 	VADDPS    Y3, Y6, Y3
 	VADDPS    Y4, Y7, Y4
-	VMOVUPS   Y3, (R8)
-	VMOVUPS   Y4, 32(R8)
-	ADDQ      $+384, R8
-	CMPQ      R8, R9
-	JNE       loop202
+	VMOVUPS   Y3, (R9)
+	VMOVUPS   Y4, 32(R9)
+	ADDQ      $+384, R9
+	CMPQ      R9, R10
+	JNE       loop212
 
-done204:
+done214:
 	VMOVUPS Y8, 384(BX)
 	VMOVUPS Y9, 416(BX)
 	VMOVUPS Y1, Y3
 	VMOVUPS Y0, Y1
 
-endif198:
-	MOVBQZX 185(CX), R8
-	CMPQ    R8, $+0
-	JEQ     endif205
+endif208:
+	MOVBQZX 185(DX), R9
+	CMPQ    R9, $+0
+	JEQ     endif215
 
 	// clamp a sensory neuron
-	MOVQ    (CX), R8
-	MOVQ    8(CX), R9
-	IMUL3Q  $+384, R9, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay3394
-	VMOVUPS avx2<>+96(SB), Y0
-	JMP     done208
-
-stay3394:
-	VMOVUPS avx2<>+96(SB), Y0
-
-loop206:
-	VMOVUPS (R8), Y1
-	VMOVUPS 32(R8), Y2
-	VMINPS  Y0, Y1, Y1
-	VMINPS  Y0, Y2, Y2
-	VMOVUPS Y1, (R8)
-	VMOVUPS Y2, 32(R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop206
-
-done208:
-endif205:
-	MOVBQZX 186(CX), R8
-	CMPQ    R8, $+0
-	JEQ     endif209
-
-	// activations for learning
-	VBROADCASTSS 188(CX), Y1
-	MOVQ         (CX), R8
-	MOVQ         8(CX), R9
-	IMUL3Q       $+384, R9, R9
-	ADDQ         R8, R9
-	CMPQ         R8, R9
-	JNE          stay3414
-	VMOVUPS      avx2<>+96(SB), Y0
-	JMP          done212
-
-stay3414:
-	VMOVUPS avx2<>+96(SB), Y0
-
-loop210:
-	VMOVUPS 320(R8), Y2
-	VMOVUPS 352(R8), Y3
-	VMOVUPS Y2, 256(R8)
-	VMOVUPS Y3, 288(R8)
-	VMULPS  (R8), Y1, Y2
-	VMULPS  32(R8), Y1, Y3
-	VMINPS  Y0, Y2, Y2
-	VMINPS  Y0, Y3, Y3
-	VMOVUPS Y2, 320(R8)
-	VMOVUPS Y3, 352(R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop210
-
-done212:
-	MOVQ   136(CX), R8
-	MOVQ   144(CX), R9
-	IMUL3Q $+384, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done215
-
-loop213:
-	VMOVUPS 320(R8), Y0
-	VMOVUPS 352(R8), Y1
-	VMOVUPS Y0, 256(R8)
-	VMOVUPS Y1, 288(R8)
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS Y0, 320(R8)
-	VMOVUPS Y1, 352(R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop213
-
-done215:
-	// plain Hebb update
-	MOVQ    112(CX), R8
-	MOVQ    160(CX), R9
-	MOVQ    216(CX), R10
-	MOVQ    240(CX), R11
-	MOVQ    248(CX), R12
-	IMUL3Q  $+12, R12, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay3454
-	VMOVUPS avx2<>+64(SB), Y0
-	VMOVUPS avx2<>+96(SB), Y1
-	MOVQ    DX, 736(R14)
+	MOVQ    (DX), R9
+	MOVQ    8(DX), R10
+	IMUL3Q  $+384, R10, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay3524
+	VMOVUPS avx2<>+32(SB), Y0
 	JMP     done218
 
-stay3454:
-	VMOVUPS avx2<>+64(SB), Y0
-	VMOVUPS avx2<>+96(SB), Y1
-	MOVQ    DX, 736(R14)
+stay3524:
+	VMOVUPS avx2<>+32(SB), Y0
 
 loop216:
-	MOVLQZX (R11), DX
-	MOVLQZX 4(R11), SI
-	MOVLQZX 8(R11), R13
-	VMOVUPS 256(R8)(SI*1), Y2
-	VMOVUPS 288(R8)(SI*1), Y3
-	VMULPS  320(R8)(R13*1), Y2, Y2
-	VMULPS  352(R8)(R13*1), Y3, Y3
-	VMOVUPS (R9)(DX*1), Y4
-	VMOVUPS 32(R9)(DX*1), Y5
-	VMULPS  (R10)(DX*1), Y2, Y2
-	VMULPS  32(R10)(DX*1), Y3, Y3
+	VMOVUPS (R9), Y1
+	VMOVUPS 32(R9), Y2
+	VMINPS  Y0, Y1, Y1
+	VMINPS  Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, 32(R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop216
+
+done218:
+endif215:
+	MOVBQZX 186(DX), R9
+	CMPQ    R9, $+0
+	JEQ     endif219
+
+	// activations for learning
+	VBROADCASTSS 188(DX), Y1
+	MOVQ         (DX), R9
+	MOVQ         8(DX), R10
+	IMUL3Q       $+384, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay3544
+	VMOVUPS      avx2<>+32(SB), Y0
+	JMP          done222
+
+stay3544:
+	VMOVUPS avx2<>+32(SB), Y0
+
+loop220:
+	VMOVUPS 320(R9), Y2
+	VMOVUPS 352(R9), Y3
+	VMOVUPS Y2, 256(R9)
+	VMOVUPS Y3, 288(R9)
+	VMULPS  (R9), Y1, Y2
+	VMULPS  32(R9), Y1, Y3
+	VMINPS  Y0, Y2, Y2
+	VMINPS  Y0, Y3, Y3
+	VMOVUPS Y2, 320(R9)
+	VMOVUPS Y3, 352(R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop220
+
+done222:
+	MOVQ   136(DX), R9
+	MOVQ   144(DX), R10
+	IMUL3Q $+384, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done225
+
+loop223:
+	VMOVUPS 320(R9), Y0
+	VMOVUPS 352(R9), Y1
+	VMOVUPS Y0, 256(R9)
+	VMOVUPS Y1, 288(R9)
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS Y0, 320(R9)
+	VMOVUPS Y1, 352(R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop223
+
+done225:
+	// plain Hebb update
+	MOVQ    112(DX), R9
+	MOVQ    160(DX), R10
+	MOVQ    216(DX), R11
+	MOVQ    240(DX), R12
+	MOVQ    248(DX), R13
+	IMUL3Q  $+12, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay3584
+	VMOVUPS avx2<>+160(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+	MOVQ    SI, (R14)
+	MOVQ    R8, 32(R14)
+	JMP     done228
+
+stay3584:
+	VMOVUPS avx2<>+160(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+	MOVQ    SI, (R14)
+	MOVQ    R8, 32(R14)
+
+loop226:
+	MOVLQZX (R12), SI
+	MOVLQZX 4(R12), DI
+	MOVLQZX 8(R12), R8
+	VMOVUPS 256(R9)(DI*1), Y2
+	VMOVUPS 288(R9)(DI*1), Y3
+	VMULPS  320(R9)(R8*1), Y2, Y2
+	VMULPS  352(R9)(R8*1), Y3, Y3
+	VMOVUPS (R10)(SI*1), Y4
+	VMOVUPS 32(R10)(SI*1), Y5
+	VMULPS  (R11)(SI*1), Y2, Y2
+	VMULPS  32(R11)(SI*1), Y3, Y3
 	VANDPS  Y0, Y4, Y6
 	VANDPS  Y0, Y5, Y7
 	VSUBPS  Y1, Y6, Y6
@@ -4187,116 +4411,116 @@ loop216:
 	VMULPS  Y7, Y3, Y3
 	VSUBPS  Y2, Y4, Y2
 	VSUBPS  Y3, Y5, Y3
-	VMOVUPS Y2, (R9)(DX*1)
-	VMOVUPS Y3, 32(R9)(DX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop216
+	VMOVUPS Y2, (R10)(SI*1)
+	VMOVUPS Y3, 32(R10)(SI*1)
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop226
 
-done218:
+done228:
 	// post-synaptic update
-	MOVQ   112(CX), R8
-	MOVQ   160(CX), R9
-	MOVQ   264(CX), R10
-	MOVQ   288(CX), R11
-	MOVQ   296(CX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done221
+	MOVQ   112(DX), R9
+	MOVQ   160(DX), R10
+	MOVQ   264(DX), R11
+	MOVQ   288(DX), R12
+	MOVQ   296(DX), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done231
 
-loop219:
-	MOVLQZX (R11), DX
-	MOVLQZX 4(R11), SI
-	MOVLQZX 8(R11), R13
-	VMOVUPS 320(R8)(R13*1), Y1
-	VMOVUPS 352(R8)(R13*1), Y2
-	VMOVUPS (R9)(DX*1), Y3
-	VMOVUPS 32(R9)(DX*1), Y4
-	VMULPS  (R10)(DX*1), Y1, Y1
-	VMULPS  32(R10)(DX*1), Y2, Y2
+loop229:
+	MOVLQZX (R12), SI
+	MOVLQZX 4(R12), DI
+	MOVLQZX 8(R12), R8
+	VMOVUPS 320(R9)(R8*1), Y1
+	VMOVUPS 352(R9)(R8*1), Y2
+	VMOVUPS (R10)(SI*1), Y3
+	VMOVUPS 32(R10)(SI*1), Y4
+	VMULPS  (R11)(SI*1), Y1, Y1
+	VMULPS  32(R11)(SI*1), Y2, Y2
 	VANDPS  Y0, Y3, Y5
 	VANDPS  Y0, Y4, Y6
-	VSUBPS  256(R8)(SI*1), Y5, Y5
-	VSUBPS  288(R8)(SI*1), Y6, Y6
+	VSUBPS  256(R9)(DI*1), Y5, Y5
+	VSUBPS  288(R9)(DI*1), Y6, Y6
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VSUBPS  Y1, Y3, Y1
 	VSUBPS  Y2, Y4, Y2
-	VMOVUPS Y1, (R9)(DX*1)
-	VMOVUPS Y2, 32(R9)(DX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop219
+	VMOVUPS Y1, (R10)(SI*1)
+	VMOVUPS Y2, 32(R10)(SI*1)
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop229
 
-done221:
+done231:
 	// pre-synaptic update
-	MOVQ   112(CX), R8
-	MOVQ   160(CX), R9
-	MOVQ   312(CX), R10
-	MOVQ   336(CX), R11
-	MOVQ   344(CX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done224
+	MOVQ   112(DX), R9
+	MOVQ   160(DX), R10
+	MOVQ   312(DX), R11
+	MOVQ   336(DX), R12
+	MOVQ   344(DX), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done234
 
-loop222:
-	MOVLQZX (R11), DX
-	MOVLQZX 4(R11), SI
-	MOVLQZX 8(R11), R13
-	VMOVUPS 256(R8)(SI*1), Y1
-	VMOVUPS 288(R8)(SI*1), Y2
-	VMOVUPS (R9)(DX*1), Y3
-	VMOVUPS 32(R9)(DX*1), Y4
-	VMULPS  (R10)(DX*1), Y1, Y1
-	VMULPS  32(R10)(DX*1), Y2, Y2
+loop232:
+	MOVLQZX (R12), SI
+	MOVLQZX 4(R12), DI
+	MOVLQZX 8(R12), R8
+	VMOVUPS 256(R9)(DI*1), Y1
+	VMOVUPS 288(R9)(DI*1), Y2
+	VMOVUPS (R10)(SI*1), Y3
+	VMOVUPS 32(R10)(SI*1), Y4
+	VMULPS  (R11)(SI*1), Y1, Y1
+	VMULPS  32(R11)(SI*1), Y2, Y2
 	VANDPS  Y0, Y3, Y5
 	VANDPS  Y0, Y4, Y6
-	VSUBPS  320(R8)(R13*1), Y5, Y5
-	VSUBPS  352(R8)(R13*1), Y6, Y6
+	VSUBPS  320(R9)(R8*1), Y5, Y5
+	VSUBPS  352(R9)(R8*1), Y6, Y6
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VSUBPS  Y1, Y3, Y1
 	VSUBPS  Y2, Y4, Y2
-	VMOVUPS Y1, (R9)(DX*1)
-	VMOVUPS Y2, 32(R9)(DX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop222
+	VMOVUPS Y1, (R10)(SI*1)
+	VMOVUPS Y2, 32(R10)(SI*1)
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop232
 
-done224:
+done234:
 	// covariance update
-	MOVQ         112(CX), R8
-	MOVQ         160(CX), R9
-	MOVQ         360(CX), R10
-	VBROADCASTSS 192(CX), Y1
-	VBROADCASTSS 196(CX), Y2
-	VBROADCASTSS 200(CX), Y3
-	VBROADCASTSS 204(CX), Y4
-	VBROADCASTSS 208(CX), Y5
-	MOVQ         384(CX), R11
-	MOVQ         392(CX), R12
-	IMUL3Q       $+12, R12, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay3557
-	VMOVUPS      avx2<>+288(SB), Y1
+	MOVQ         112(DX), R9
+	MOVQ         160(DX), R10
+	MOVQ         360(DX), R11
+	VBROADCASTSS 192(DX), Y1
+	VBROADCASTSS 196(DX), Y2
+	VBROADCASTSS 200(DX), Y3
+	VBROADCASTSS 204(DX), Y4
+	VBROADCASTSS 208(DX), Y5
+	MOVQ         384(DX), R12
+	MOVQ         392(DX), R13
+	IMUL3Q       $+12, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay3687
+	VMOVUPS      avx2<>+384(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done227
+	JMP          done237
 
-stay3557:
-	VMOVUPS avx2<>+288(SB), Y6
+stay3687:
+	VMOVUPS avx2<>+384(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop225:
-	MOVLQZX   (R11), DX
-	MOVLQZX   4(R11), SI
-	MOVLQZX   8(R11), R13
-	VMOVUPS   256(R8)(SI*1), Y8
-	VMOVUPS   288(R8)(SI*1), Y9
-	VSUBPS    320(R8)(R13*1), Y8, Y8
-	VSUBPS    352(R8)(R13*1), Y9, Y9
+loop235:
+	MOVLQZX   (R12), SI
+	MOVLQZX   4(R12), DI
+	MOVLQZX   8(R12), R8
+	VMOVUPS   256(R9)(DI*1), Y8
+	VMOVUPS   288(R9)(DI*1), Y9
+	VSUBPS    320(R9)(R8*1), Y8, Y8
+	VSUBPS    352(R9)(R8*1), Y9, Y9
 	VANDPS    Y0, Y8, Y8
 	VANDPS    Y0, Y9, Y9
 	VSUBPS    Y8, Y6, Y8
@@ -4323,13 +4547,13 @@ loop225:
 	VMULPS    Y11, Y13, Y11
 	VCMPPS    $0x1e, Y7, Y8, Y8
 	VCMPPS    $0x1e, Y7, Y9, Y9
-	VMOVUPS   avx2<>+704(SB), Y12
-	VBLENDVPS Y8, avx2<>+96(SB), Y12, Y8
-	VBLENDVPS Y9, avx2<>+96(SB), Y12, Y9
-	VMOVUPS   (R9)(DX*1), Y13
-	VMOVUPS   32(R9)(DX*1), Y14
-	VMULPS    (R10)(DX*1), Y10, Y10
-	VMULPS    32(R10)(DX*1), Y11, Y11
+	VMOVUPS   avx2<>+768(SB), Y12
+	VBLENDVPS Y8, avx2<>+32(SB), Y12, Y8
+	VBLENDVPS Y9, avx2<>+32(SB), Y12, Y9
+	VMOVUPS   (R10)(SI*1), Y13
+	VMOVUPS   32(R10)(SI*1), Y14
+	VMULPS    (R11)(SI*1), Y10, Y10
+	VMULPS    32(R11)(SI*1), Y11, Y11
 	VANDPS    Y0, Y13, Y15
 	VANDPS    Y0, Y14, Y12
 	VSUBPS    Y8, Y15, Y8
@@ -4338,54 +4562,56 @@ loop225:
 	VMULPS    Y9, Y11, Y9
 	VSUBPS    Y8, Y13, Y8
 	VSUBPS    Y9, Y14, Y9
-	VMOVUPS   Y8, (R9)(DX*1)
-	VMOVUPS   Y9, 32(R9)(DX*1)
-	ADDQ      $+12, R11
-	CMPQ      R11, R12
-	JNE       loop225
+	VMOVUPS   Y8, (R10)(SI*1)
+	VMOVUPS   Y9, 32(R10)(SI*1)
+	ADDQ      $+12, R12
+	CMPQ      R12, R13
+	JNE       loop235
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done227:
-	MOVQ 736(R14), DX
+done237:
+	MOVQ (R14), SI
+	MOVQ 32(R14), R8
 
-endif209:
-	MOVQ BX, 768(R14)
-	MOVQ DX, 736(R14)
-	MOVQ DI, 800(R14)
+endif219:
+	MOVQ BX, 896(R14)
+	MOVQ CX, 928(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 32(R14)
 
-endif132:
-	MOVQ      $+0, SI
-	MOVQ      24(CX), R8
-	VMOVUPS   (R8), Y1
-	VMOVUPS   32(R8), Y2
-	VSUBPS    avx2<>+288(SB), Y1, Y1
-	VSUBPS    avx2<>+288(SB), Y2, Y2
-	MOVQ      32(CX), R8
-	VMOVUPS   (R8), Y3
-	VMOVUPS   32(R8), Y4
-	VSUBPS    avx2<>+288(SB), Y3, Y3
-	VSUBPS    avx2<>+288(SB), Y4, Y4
+endif142:
+	MOVQ      $+0, DI
+	MOVQ      24(DX), R9
+	VMOVUPS   (R9), Y1
+	VMOVUPS   32(R9), Y2
+	VSUBPS    avx2<>+384(SB), Y1, Y1
+	VSUBPS    avx2<>+384(SB), Y2, Y2
+	MOVQ      32(DX), R9
+	VMOVUPS   (R9), Y3
+	VMOVUPS   32(R9), Y4
+	VSUBPS    avx2<>+384(SB), Y3, Y3
+	VSUBPS    avx2<>+384(SB), Y4, Y4
 	VMOVUPS   Y1, Y5
 	VMOVUPS   Y2, Y6
 	VMOVUPS   Y3, Y7
 	VMOVUPS   Y4, Y8
-	MOVBQZX   90(AX), R8
-	CMPQ      R8, $+0
-	JEQ       endif228
-	MOVQ      768(R14), BX
+	MOVBQZX   90(AX), R9
+	CMPQ      R9, $+0
+	JEQ       endif238
+	MOVQ      896(R14), BX
 	VMOVUPS   384(BX), Y9
 	VMOVUPS   416(BX), Y10
 	VMOVUPS   832(BX), Y11
 	VMOVUPS   864(BX), Y12
-	VPMULLD   avx2<>+448(SB), Y9, Y9
-	VPMULLD   avx2<>+448(SB), Y10, Y10
+	VPMULLD   avx2<>+512(SB), Y9, Y9
+	VPMULLD   avx2<>+512(SB), Y10, Y10
 	VCVTDQ2PS Y9, Y13
 	VCVTDQ2PS Y10, Y14
 	VMULPS    Y11, Y13, Y13
 	VMULPS    Y12, Y14, Y14
-	VPMULLD   avx2<>+448(SB), Y9, Y9
-	VPMULLD   avx2<>+448(SB), Y10, Y10
+	VPMULLD   avx2<>+512(SB), Y9, Y9
+	VPMULLD   avx2<>+512(SB), Y10, Y10
 	VCVTDQ2PS Y9, Y15
 	VCVTDQ2PS Y10, Y0
 	VMULPS    Y11, Y15, Y11
@@ -4397,10 +4623,10 @@ endif132:
 	VMOVUPS   Y9, 384(BX)
 	VMOVUPS   Y10, 416(BX)
 
-endif228:
+endif238:
 	VSUBPS Y5, Y7, Y9
 	VSUBPS Y6, Y8, Y10
-	MOVQ   768(R14), BX
+	MOVQ   896(R14), BX
 	VMULPS 576(BX), Y9, Y9
 	VMULPS 608(BX), Y10, Y10
 	VADDPS Y7, Y5, Y5
@@ -4411,32 +4637,32 @@ endif228:
 	// turn
 	VMULPS  Y9, Y9, Y7
 	VMULPS  Y10, Y10, Y8
-	VMULPS  avx2<>+736(SB), Y7, Y11
-	VMULPS  avx2<>+736(SB), Y8, Y12
-	VADDPS  avx2<>+768(SB), Y11, Y11
-	VADDPS  avx2<>+768(SB), Y12, Y12
+	VMULPS  avx2<>+800(SB), Y7, Y11
+	VMULPS  avx2<>+800(SB), Y8, Y12
+	VADDPS  avx2<>+832(SB), Y11, Y11
+	VADDPS  avx2<>+832(SB), Y12, Y12
 	VMULPS  Y7, Y11, Y11
 	VMULPS  Y8, Y12, Y12
-	VADDPS  avx2<>+800(SB), Y11, Y11
-	VADDPS  avx2<>+800(SB), Y12, Y12
+	VADDPS  avx2<>+864(SB), Y11, Y11
+	VADDPS  avx2<>+864(SB), Y12, Y12
 	VMULPS  Y7, Y11, Y11
 	VMULPS  Y8, Y12, Y12
-	VADDPS  avx2<>+96(SB), Y11, Y11
-	VADDPS  avx2<>+96(SB), Y12, Y12
-	VMULPS  avx2<>+832(SB), Y7, Y13
-	VMULPS  avx2<>+832(SB), Y8, Y14
-	VADDPS  avx2<>+864(SB), Y13, Y13
-	VMOVUPS avx2<>+864(SB), Y15
+	VADDPS  avx2<>+32(SB), Y11, Y11
+	VADDPS  avx2<>+32(SB), Y12, Y12
+	VMULPS  avx2<>+896(SB), Y7, Y13
+	VMULPS  avx2<>+896(SB), Y8, Y14
+	VADDPS  avx2<>+928(SB), Y13, Y13
+	VMOVUPS avx2<>+928(SB), Y15
 	VADDPS  Y15, Y14, Y14
 	VMULPS  Y7, Y13, Y13
 	VMULPS  Y8, Y14, Y14
-	VMOVUPS avx2<>+896(SB), Y0
+	VMOVUPS avx2<>+960(SB), Y0
 	VADDPS  Y0, Y13, Y13
 	VADDPS  Y0, Y14, Y14
 	VMULPS  Y7, Y13, Y7
 	VMULPS  Y8, Y14, Y8
-	VADDPS  avx2<>+96(SB), Y7, Y7
-	VADDPS  avx2<>+96(SB), Y8, Y8
+	VADDPS  avx2<>+32(SB), Y7, Y7
+	VADDPS  avx2<>+32(SB), Y8, Y8
 	VMULPS  Y9, Y7, Y7
 	VMULPS  Y10, Y8, Y8
 	VMOVUPS 128(BX), Y9
@@ -4445,9 +4671,9 @@ endif228:
 	VMOVUPS 224(BX), Y14
 	VMULPS  Y11, Y9, Y0
 	VMULPS  Y12, Y10, Y15
-	VMOVUPS Y4, (R14)
+	VMOVUPS Y4, 64(R14)
 	VMULPS  Y7, Y13, Y4
-	VMOVUPS Y3, 32(R14)
+	VMOVUPS Y3, 160(R14)
 	VMULPS  Y8, Y14, Y3
 	VSUBPS  Y4, Y0, Y4
 	VSUBPS  Y3, Y15, Y3
@@ -4463,184 +4689,187 @@ endif228:
 	VMULPS  Y8, Y8, Y12
 	VADDPS  Y11, Y9, Y9
 	VADDPS  Y12, Y10, Y10
-	VMULPS  avx2<>+288(SB), Y9, Y9
-	VMULPS  avx2<>+288(SB), Y10, Y10
-	VMOVUPS avx2<>+928(SB), Y11
+	VMULPS  avx2<>+384(SB), Y9, Y9
+	VMULPS  avx2<>+384(SB), Y10, Y10
+	VMOVUPS avx2<>+992(SB), Y11
 	VSUBPS  Y9, Y11, Y9
 	VSUBPS  Y10, Y11, Y10
 	VMULPS  Y9, Y4, Y4
 	VMULPS  Y10, Y3, Y3
 	VMULPS  Y9, Y7, Y7
 	VMULPS  Y10, Y8, Y8
-	MOVQ    120(CX), R8
-	CMPQ    SI, R8
-	JGE     endif229
+	MOVQ    120(DX), R9
+	CMPQ    DI, R9
+	JGE     endif239
 
 	// tile of sums
-	MOVQ    112(CX), R8
-	MOVQ    120(CX), R9
-	IMUL3Q  $+384, SI, R10
-	MOVQ    160(CX), R11
-	MOVQ    SI, R12
-	IMULQ   R9, R12
-	SHLQ    $0x06, R12
-	ADDQ    R12, R11
-	VMOVUPS 64(R8)(R10*1), Y9
-	VMOVUPS 96(R8)(R10*1), Y10
-	VMOVUPS 448(R8)(R10*1), Y12
-	VMOVUPS 480(R8)(R10*1), Y13
-	VMOVUPS 832(R8)(R10*1), Y14
-	VMOVUPS 864(R8)(R10*1), Y15
-	VMOVUPS 1216(R8)(R10*1), Y0
-	VMOVUPS 1248(R8)(R10*1), Y11
-	MOVQ    R8, R12
+	MOVQ    112(DX), R9
+	MOVQ    120(DX), R10
+	IMUL3Q  $+384, DI, R11
+	MOVQ    160(DX), R12
+	MOVQ    DI, R13
+	IMULQ   R10, R13
+	SHLQ    $0x06, R13
+	ADDQ    R13, R12
+	VMOVUPS 64(R9)(R11*1), Y9
+	VMOVUPS 96(R9)(R11*1), Y10
+	VMOVUPS 448(R9)(R11*1), Y12
+	VMOVUPS 480(R9)(R11*1), Y13
+	VMOVUPS 832(R9)(R11*1), Y14
+	VMOVUPS 864(R9)(R11*1), Y15
+	VMOVUPS 1216(R9)(R11*1), Y0
+	VMOVUPS 1248(R9)(R11*1), Y11
+	MOVQ    R9, R13
 
 	// senders to a tile
-	CMPQ    R9, $+4
-	JGE     stay3740
-	VMOVUPS Y1, 64(R14)
-	VMOVUPS Y2, 96(R14)
-	VMOVUPS Y5, 128(R14)
-	VMOVUPS Y6, 160(R14)
-	MOVQ    736(R14), DX
-	MOVQ    800(R14), DI
-	JMP     done232
+	CMPQ    R10, $+4
+	JGE     stay3870
+	VMOVUPS Y1, 192(R14)
+	VMOVUPS Y2, 224(R14)
+	VMOVUPS Y5, 256(R14)
+	VMOVUPS Y6, 288(R14)
+	MOVQ    928(R14), CX
+	MOVQ    (R14), SI
+	MOVQ    32(R14), R8
+	JMP     done242
 
-stay3740:
-	VMOVUPS Y1, 64(R14)
-	VMOVUPS Y2, 96(R14)
-	VMOVUPS Y5, 128(R14)
-	VMOVUPS Y6, 160(R14)
-	MOVQ    736(R14), DX
-	MOVQ    800(R14), DI
+stay3870:
+	VMOVUPS Y1, 192(R14)
+	VMOVUPS Y2, 224(R14)
+	VMOVUPS Y5, 256(R14)
+	VMOVUPS Y6, 288(R14)
+	MOVQ    928(R14), CX
+	MOVQ    (R14), SI
+	MOVQ    32(R14), R8
 
-loop230:
-	VMOVUPS (R12), Y1
-	VMOVUPS 32(R12), Y2
-	VMULPS  (R11), Y1, Y5
-	VMULPS  32(R11), Y2, Y6
+loop240:
+	VMOVUPS (R13), Y1
+	VMOVUPS 32(R13), Y2
+	VMULPS  (R12), Y1, Y5
+	VMULPS  32(R12), Y2, Y6
 	VADDPS  Y5, Y9, Y9
 	VADDPS  Y6, Y10, Y10
-	VMULPS  64(R11), Y1, Y5
-	VMULPS  96(R11), Y2, Y6
+	VMULPS  64(R12), Y1, Y5
+	VMULPS  96(R12), Y2, Y6
 	VADDPS  Y5, Y12, Y12
 	VADDPS  Y6, Y13, Y13
-	VMULPS  128(R11), Y1, Y5
-	VMULPS  160(R11), Y2, Y6
+	VMULPS  128(R12), Y1, Y5
+	VMULPS  160(R12), Y2, Y6
 	VADDPS  Y5, Y14, Y14
 	VADDPS  Y6, Y15, Y15
-	VMULPS  192(R11), Y1, Y1
-	VMULPS  224(R11), Y2, Y2
+	VMULPS  192(R12), Y1, Y1
+	VMULPS  224(R12), Y2, Y2
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y2, Y11, Y11
-	VMOVUPS 384(R12), Y1
-	VMOVUPS 416(R12), Y2
-	VMULPS  256(R11), Y1, Y5
-	VMULPS  288(R11), Y2, Y6
+	VMOVUPS 384(R13), Y1
+	VMOVUPS 416(R13), Y2
+	VMULPS  256(R12), Y1, Y5
+	VMULPS  288(R12), Y2, Y6
 	VADDPS  Y5, Y9, Y9
 	VADDPS  Y6, Y10, Y10
-	VMULPS  320(R11), Y1, Y5
-	VMULPS  352(R11), Y2, Y6
+	VMULPS  320(R12), Y1, Y5
+	VMULPS  352(R12), Y2, Y6
 	VADDPS  Y5, Y12, Y12
 	VADDPS  Y6, Y13, Y13
-	VMULPS  384(R11), Y1, Y5
-	VMULPS  416(R11), Y2, Y6
+	VMULPS  384(R12), Y1, Y5
+	VMULPS  416(R12), Y2, Y6
 	VADDPS  Y5, Y14, Y14
 	VADDPS  Y6, Y15, Y15
-	VMULPS  448(R11), Y1, Y1
-	VMULPS  480(R11), Y2, Y2
+	VMULPS  448(R12), Y1, Y1
+	VMULPS  480(R12), Y2, Y2
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y2, Y11, Y11
-	VMOVUPS 768(R12), Y1
-	VMOVUPS 800(R12), Y2
-	VMULPS  512(R11), Y1, Y5
-	VMULPS  544(R11), Y2, Y6
+	VMOVUPS 768(R13), Y1
+	VMOVUPS 800(R13), Y2
+	VMULPS  512(R12), Y1, Y5
+	VMULPS  544(R12), Y2, Y6
 	VADDPS  Y5, Y9, Y9
 	VADDPS  Y6, Y10, Y10
-	VMULPS  576(R11), Y1, Y5
-	VMULPS  608(R11), Y2, Y6
+	VMULPS  576(R12), Y1, Y5
+	VMULPS  608(R12), Y2, Y6
 	VADDPS  Y5, Y12, Y12
 	VADDPS  Y6, Y13, Y13
-	VMULPS  640(R11), Y1, Y5
-	VMULPS  672(R11), Y2, Y6
+	VMULPS  640(R12), Y1, Y5
+	VMULPS  672(R12), Y2, Y6
 	VADDPS  Y5, Y14, Y14
 	VADDPS  Y6, Y15, Y15
-	VMULPS  704(R11), Y1, Y1
-	VMULPS  736(R11), Y2, Y2
+	VMULPS  704(R12), Y1, Y1
+	VMULPS  736(R12), Y2, Y2
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y2, Y11, Y11
-	VMOVUPS 1152(R12), Y1
-	VMOVUPS 1184(R12), Y2
-	VMULPS  768(R11), Y1, Y5
-	VMULPS  800(R11), Y2, Y6
+	VMOVUPS 1152(R13), Y1
+	VMOVUPS 1184(R13), Y2
+	VMULPS  768(R12), Y1, Y5
+	VMULPS  800(R12), Y2, Y6
 	VADDPS  Y5, Y9, Y9
 	VADDPS  Y6, Y10, Y10
-	VMULPS  832(R11), Y1, Y5
-	VMULPS  864(R11), Y2, Y6
+	VMULPS  832(R12), Y1, Y5
+	VMULPS  864(R12), Y2, Y6
 	VADDPS  Y5, Y12, Y12
 	VADDPS  Y6, Y13, Y13
-	VMULPS  896(R11), Y1, Y5
-	VMULPS  928(R11), Y2, Y6
+	VMULPS  896(R12), Y1, Y5
+	VMULPS  928(R12), Y2, Y6
 	VADDPS  Y5, Y14, Y14
 	VADDPS  Y6, Y15, Y15
-	VMULPS  960(R11), Y1, Y1
-	VMULPS  992(R11), Y2, Y2
+	VMULPS  960(R12), Y1, Y1
+	VMULPS  992(R12), Y2, Y2
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y2, Y11, Y11
-	ADDQ    $+1024, R11
-	ADDQ    $+1536, R12
-	SUBQ    $+4, R9
-	CMPQ    R9, $+4
-	JGE     loop230
+	ADDQ    $+1024, R12
+	ADDQ    $+1536, R13
+	SUBQ    $+4, R10
+	CMPQ    R10, $+4
+	JGE     loop240
 
-done232:
+done242:
 	// senders to a tile
-	CMPQ R9, $+1
-	JLT  done235
+	CMPQ R10, $+1
+	JLT  done245
 
-loop233:
-	VMOVUPS (R12), Y1
-	VMOVUPS 32(R12), Y2
-	VMULPS  (R11), Y1, Y5
-	VMULPS  32(R11), Y2, Y6
+loop243:
+	VMOVUPS (R13), Y1
+	VMOVUPS 32(R13), Y2
+	VMULPS  (R12), Y1, Y5
+	VMULPS  32(R12), Y2, Y6
 	VADDPS  Y5, Y9, Y9
 	VADDPS  Y6, Y10, Y10
-	VMULPS  64(R11), Y1, Y5
-	VMULPS  96(R11), Y2, Y6
+	VMULPS  64(R12), Y1, Y5
+	VMULPS  96(R12), Y2, Y6
 	VADDPS  Y5, Y12, Y12
 	VADDPS  Y6, Y13, Y13
-	VMULPS  128(R11), Y1, Y5
-	VMULPS  160(R11), Y2, Y6
+	VMULPS  128(R12), Y1, Y5
+	VMULPS  160(R12), Y2, Y6
 	VADDPS  Y5, Y14, Y14
 	VADDPS  Y6, Y15, Y15
-	VMULPS  192(R11), Y1, Y1
-	VMULPS  224(R11), Y2, Y2
+	VMULPS  192(R12), Y1, Y1
+	VMULPS  224(R12), Y2, Y2
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y2, Y11, Y11
-	ADDQ    $+256, R11
-	ADDQ    $+384, R12
-	SUBQ    $+1, R9
-	CMPQ    R9, $+1
-	JGE     loop233
+	ADDQ    $+256, R12
+	ADDQ    $+384, R13
+	SUBQ    $+1, R10
+	CMPQ    R10, $+1
+	JGE     loop243
 
-done235:
-	VMOVUPS Y9, 128(R8)(R10*1)
-	VMOVUPS Y10, 160(R8)(R10*1)
-	VMOVUPS Y12, 512(R8)(R10*1)
-	VMOVUPS Y13, 544(R8)(R10*1)
-	VMOVUPS Y14, 896(R8)(R10*1)
-	VMOVUPS Y15, 928(R8)(R10*1)
-	VMOVUPS Y0, 1280(R8)(R10*1)
-	VMOVUPS Y11, 1312(R8)(R10*1)
-	ADDQ    $+4, SI
-	VMOVUPS 64(R14), Y1
-	VMOVUPS 96(R14), Y2
-	VMOVUPS 128(R14), Y5
-	VMOVUPS 160(R14), Y6
-	MOVQ    DX, 736(R14)
-	MOVQ    DI, 800(R14)
+done245:
+	VMOVUPS Y9, 128(R9)(R11*1)
+	VMOVUPS Y10, 160(R9)(R11*1)
+	VMOVUPS Y12, 512(R9)(R11*1)
+	VMOVUPS Y13, 544(R9)(R11*1)
+	VMOVUPS Y14, 896(R9)(R11*1)
+	VMOVUPS Y15, 928(R9)(R11*1)
+	VMOVUPS Y0, 1280(R9)(R11*1)
+	VMOVUPS Y11, 1312(R9)(R11*1)
+	ADDQ    $+4, DI
+	VMOVUPS 192(R14), Y1
+	VMOVUPS 224(R14), Y2
+	VMOVUPS 256(R14), Y5
+	VMOVUPS 288(R14), Y6
+	MOVQ    CX, 928(R14)
+	MOVQ    SI, (R14)
+	MOVQ    R8, 32(R14)
 
-endif229:
+endif239:
 	// advance
 	VMOVUPS  Y4, 128(BX)
 	VMOVUPS  Y3, 160(BX)
@@ -4656,22 +4885,22 @@ endif229:
 	VADDPS   96(BX), Y6, Y6
 	VMOVUPS  avx2<>+0(SB), Y7
 	VPCMPGTD Y7, Y7, Y8
-	MOVBQZX  328(AX), R8
-	CMPQ     R8, $+0
-	JEQ      else236
+	MOVBQZX  416(AX), R9
+	CMPQ     R9, $+0
+	JEQ      else246
 
 	// push back in a box
-	MOVQ         16(AX), R8
-	VBROADCASTSS 20(R8), Y8
-	VBROADCASTSS 24(R8), Y9
+	MOVQ         16(AX), R9
+	VBROADCASTSS 20(R9), Y8
+	VBROADCASTSS 24(R9), Y9
 	VMAXPS       Y8, Y4, Y10
 	VMAXPS       Y8, Y3, Y8
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y9, Y8, Y8
 	VSUBPS       Y10, Y4, Y9
 	VSUBPS       Y8, Y3, Y8
-	VBROADCASTSS 52(R8), Y10
-	VBROADCASTSS 56(R8), Y11
+	VBROADCASTSS 52(R9), Y10
+	VBROADCASTSS 56(R9), Y11
 	VMAXPS       Y10, Y5, Y12
 	VMAXPS       Y10, Y6, Y10
 	VMINPS       Y11, Y12, Y12
@@ -4688,48 +4917,50 @@ endif229:
 	VCMPPS       $0x04, Y7, Y10, Y10
 	VORPS        Y11, Y9, Y9
 	VORPS        Y10, Y8, Y8
-	JMP          endif237
+	JMP          endif247
 
-else236:
+else246:
 	VPCMPGTD Y7, Y7, Y9
 	VMOVUPS  Y9, Y8
 
 	// push back from a bound
-	MOVQ    16(AX), R8
-	MOVQ    24(AX), R9
-	SHLQ    $0x05, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay3909
-	VMOVUPS avx2<>+288(SB), Y0
-	MOVQ    736(R14), DX
-	MOVQ    800(R14), DI
-	JMP     done240
+	MOVQ    16(AX), R9
+	MOVQ    24(AX), R10
+	SHLQ    $0x05, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay4039
+	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    928(R14), CX
+	MOVQ    (R14), SI
+	MOVQ    32(R14), R8
+	JMP     done250
 
-stay3909:
-	VMOVUPS avx2<>+288(SB), Y0
-	MOVQ    736(R14), DX
-	MOVQ    800(R14), DI
+stay4039:
+	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    928(R14), CX
+	MOVQ    (R14), SI
+	MOVQ    32(R14), R8
 
-loop238:
-	VBROADCASTSS (R8), Y10
-	VBROADCASTSS 4(R8), Y11
+loop248:
+	VBROADCASTSS (R9), Y10
+	VBROADCASTSS 4(R9), Y11
 	VMULPS       Y4, Y10, Y12
 	VMULPS       Y3, Y10, Y10
 	VMULPS       Y5, Y11, Y13
 	VMULPS       Y6, Y11, Y11
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS 20(R8), Y11
-	VBROADCASTSS 24(R8), Y13
+	VBROADCASTSS 20(R9), Y11
+	VBROADCASTSS 24(R9), Y13
 	VMAXPS       Y11, Y12, Y14
 	VMAXPS       Y11, Y10, Y11
 	VMINPS       Y13, Y14, Y14
 	VMINPS       Y13, Y11, Y11
 	VSUBPS       Y14, Y12, Y12
 	VSUBPS       Y11, Y10, Y10
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y13
+	VBROADCASTSS (R9), Y11
+	VBROADCASTSS 4(R9), Y13
 	VMULPS       Y12, Y11, Y14
 	VMULPS       Y10, Y11, Y11
 	VMULPS       Y12, Y13, Y15
@@ -4742,42 +4973,197 @@ loop238:
 	VCMPPS       $0x04, Y7, Y10, Y10
 	VORPS        Y11, Y9, Y9
 	VORPS        Y10, Y8, Y8
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JNE          loop238
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
+	JNE          loop248
 
-done240:
+done250:
+	MOVQ    72(CX), R9
+	CMPQ    R9, $+0
+	JEQ     endif251
+	VMOVUPS Y4, Y10
+	VMOVUPS Y3, Y11
+	VMOVUPS Y5, Y12
+	VMOVUPS Y6, Y13
+	VMOVUPS Y7, Y14
+	VMOVUPS Y7, Y15
+	VSUBPS  (BX), Y4, Y0
+	VSUBPS  32(BX), Y3, Y7
+	VMOVUPS Y2, 224(R14)
+	VSUBPS  64(BX), Y5, Y2
+	VMOVUPS Y1, 192(R14)
+	VSUBPS  96(BX), Y6, Y1
+	VMULPS  Y0, Y0, Y0
+	VMULPS  Y7, Y7, Y7
+	VMULPS  Y2, Y2, Y2
+	VMULPS  Y1, Y1, Y1
+	VADDPS  Y2, Y0, Y2
+	VADDPS  Y1, Y7, Y1
+	VMAXPS  Y14, Y2, Y2
+	VMAXPS  Y15, Y1, Y1
+
 	// push back from a segment
-	MOVQ    304(AX), R8
-	MOVQ    312(AX), R9
-	SHLQ    $0x05, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay3949
-	VMOVUPS Y1, 64(R14)
-	VMOVUPS Y2, 96(R14)
-	JMP     done243
+	MOVQ    64(CX), R9
+	MOVQ    72(CX), R10
+	SHLQ    $0x09, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay4099
+	VMOVUPS Y1, 256(R14)
+	VMOVUPS Y2, 288(R14)
+	VMOVUPS Y5, 320(R14)
+	VMOVUPS Y6, 352(R14)
+	VMOVUPS Y10, 384(R14)
+	VMOVUPS Y11, 416(R14)
+	VMOVUPS Y12, 448(R14)
+	VMOVUPS Y13, 480(R14)
+	JMP     done254
 
-stay3949:
-	VMOVUPS Y1, 64(R14)
-	VMOVUPS Y2, 96(R14)
+stay4099:
+	VMOVUPS Y1, 256(R14)
+	VMOVUPS Y2, 288(R14)
+	VMOVUPS Y5, 320(R14)
+	VMOVUPS Y6, 352(R14)
+	VMOVUPS Y10, 384(R14)
+	VMOVUPS Y11, 416(R14)
+	VMOVUPS Y12, 448(R14)
+	VMOVUPS Y13, 480(R14)
 
-loop241:
-	VBROADCASTSS (R8), Y0
-	VBROADCASTSS 4(R8), Y1
+loop252:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (R9), Y0, Y1
+	VCMPPS       $0x1e, 32(R9), Y0, Y2
+	VORPS        Y2, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          done254
+	VSUBPS       (R9), Y4, Y1
+	VSUBPS       32(R9), Y3, Y2
+	VMOVUPS      320(R14), Y5
+	VSUBPS       64(R9), Y5, Y6
+	VMOVUPS      352(R14), Y7
+	VSUBPS       96(R9), Y7, Y10
+	VMOVUPS      256(R9), Y11
+	VMOVUPS      288(R9), Y12
+	VMOVUPS      320(R9), Y13
+	VMOVUPS      352(R9), Y14
+	VMULPS       Y1, Y11, Y15
+	VMULPS       Y2, Y12, Y0
+	VMULPS       Y6, Y13, Y7
+	VMULPS       Y10, Y14, Y5
+	VADDPS       Y7, Y15, Y7
+	VADDPS       Y5, Y0, Y0
+	VMAXPS       avx2<>+0(SB), Y7, Y5
+	VMAXPS       avx2<>+0(SB), Y0, Y0
+	VMINPS       384(R9), Y5, Y5
+	VMINPS       416(R9), Y0, Y0
+	VMULPS       Y5, Y11, Y7
+	VMULPS       Y0, Y12, Y11
+	VMULPS       Y5, Y13, Y5
+	VMULPS       Y0, Y14, Y0
+	VSUBPS       Y7, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y5, Y6, Y5
+	VSUBPS       Y0, Y10, Y0
+	VMULPS       Y1, Y1, Y6
+	VMULPS       Y2, Y2, Y7
+	VMULPS       Y5, Y5, Y10
+	VMULPS       Y0, Y0, Y11
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VBROADCASTSS 4(AX), Y10
+	VCMPPS       $0x11, Y10, Y6, Y11
+	VCMPPS       $0x11, Y10, Y7, Y10
+	VORPS        Y11, Y9, Y9
+	VORPS        Y10, Y8, Y8
+	MOVBQZX      297(AX), R11
+	CMPQ         R11, $+0
+	JNE          next253
+	VORPS        Y10, Y11, Y12
+	VTESTPS      Y12, Y12
+	JEQ          next253
+	VBROADCASTSS (AX), Y12
+	VMOVUPS      avx2<>+224(SB), Y13
+	VMAXPS       Y13, Y6, Y6
+	VMAXPS       Y13, Y7, Y7
+	VSQRTPS      Y6, Y6
+	VSQRTPS      Y7, Y7
+	VDIVPS       Y6, Y12, Y6
+	VDIVPS       Y7, Y12, Y7
+	VMOVUPS      avx2<>+32(SB), Y12
+	VSUBPS       Y12, Y6, Y6
+	VSUBPS       Y12, Y7, Y7
+	VANDPS       Y6, Y11, Y6
+	VANDPS       Y7, Y10, Y7
+	VMULPS       Y6, Y1, Y1
+	VMULPS       Y7, Y2, Y2
+	VMULPS       Y6, Y5, Y5
+	VMULPS       Y7, Y0, Y0
+	VADDPS       Y1, Y4, Y4
+	VADDPS       Y2, Y3, Y3
+	VMOVUPS      320(R14), Y1
+	VADDPS       Y1, Y5, Y5
+	VMOVUPS      352(R14), Y6
+	VADDPS       Y6, Y0, Y6
+	VSUBPS       (BX), Y4, Y0
+	VSUBPS       32(BX), Y3, Y1
+	VSUBPS       64(BX), Y5, Y2
+	VSUBPS       96(BX), Y6, Y7
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y7, Y7, Y7
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VMOVUPS      288(R14), Y2
+	VMAXPS       Y2, Y0, Y0
+	VMOVUPS      256(R14), Y2
+	VMAXPS       Y2, Y1, Y1
+	VMOVUPS      Y0, 288(R14)
+	VMOVUPS      Y1, 256(R14)
+	VMOVUPS      Y5, 320(R14)
+	VMOVUPS      Y6, 352(R14)
+
+next253:
+	ADDQ $+512, R9
+	CMPQ R9, R10
+	JNE  loop252
+
+done254:
+	VBROADCASTSS 12(AX), Y1
+	VCMPPS       $0x11, 288(R14), Y1, Y2
+	VCMPPS       $0x11, 256(R14), Y1, Y1
+	VORPS        Y1, Y2, Y1
+	VTESTPS      Y1, Y1
+	JEQ          endif255
+	VMOVUPS      384(R14), Y4
+	VMOVUPS      416(R14), Y3
+	VMOVUPS      448(R14), Y5
+	VMOVUPS      480(R14), Y6
+
+	// push back from a segment
+	MOVQ 304(AX), R9
+	MOVQ 312(AX), R10
+	SHLQ $0x05, R10
+	ADDQ R9, R10
+	CMPQ R9, R10
+	JEQ  done258
+
+loop256:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y1
 	VSUBPS       Y0, Y4, Y2
 	VSUBPS       Y0, Y3, Y0
 	VSUBPS       Y1, Y5, Y7
 	VSUBPS       Y1, Y6, Y1
-	VBROADCASTSS 16(R8), Y10
-	VBROADCASTSS 20(R8), Y11
+	VBROADCASTSS 16(R9), Y10
+	VBROADCASTSS 20(R9), Y11
 	VMULPS       Y2, Y10, Y12
 	VMULPS       Y0, Y10, Y13
 	VMULPS       Y7, Y11, Y14
 	VMULPS       Y1, Y11, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 24(R8), Y14
+	VBROADCASTSS 24(R9), Y14
 	VMAXPS       avx2<>+0(SB), Y12, Y12
 	VMAXPS       avx2<>+0(SB), Y13, Y13
 	VMINPS       Y14, Y12, Y12
@@ -4801,21 +5187,21 @@ loop241:
 	VCMPPS       $0x11, Y12, Y11, Y12
 	VORPS        Y13, Y9, Y9
 	VORPS        Y12, Y8, Y8
-	MOVBQZX      297(AX), R10
-	CMPQ         R10, $+0
-	JNE          next242
+	MOVBQZX      297(AX), R11
+	CMPQ         R11, $+0
+	JNE          next257
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next242
+	JEQ          next257
 	VBROADCASTSS (AX), Y14
-	VMOVUPS      avx2<>+128(SB), Y15
+	VMOVUPS      avx2<>+224(SB), Y15
 	VMAXPS       Y15, Y10, Y10
 	VMAXPS       Y15, Y11, Y11
 	VSQRTPS      Y10, Y10
 	VSQRTPS      Y11, Y11
 	VDIVPS       Y10, Y14, Y10
 	VDIVPS       Y11, Y14, Y11
-	VMOVUPS      avx2<>+96(SB), Y14
+	VMOVUPS      avx2<>+32(SB), Y14
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y14, Y11, Y11
 	VANDPS       Y10, Y13, Y10
@@ -4829,167 +5215,191 @@ loop241:
 	VADDPS       Y7, Y5, Y5
 	VADDPS       Y1, Y6, Y6
 
-next242:
-	ADDQ $+32, R8
-	CMPQ R8, R9
-	JNE  loop241
+next257:
+	ADDQ $+32, R9
+	CMPQ R9, R10
+	JNE  loop256
 
-done243:
-	MOVBQZX      297(AX), R8
-	CMPQ         R8, $+0
-	JNE          endif244
-	VORPS        Y8, Y9, Y1
-	VTESTPS      Y1, Y1
-	JEQ          endif245
-	VSUBPS       (BX), Y4, Y1
-	VSUBPS       32(BX), Y3, Y2
-	VSUBPS       64(BX), Y5, Y7
-	VSUBPS       96(BX), Y6, Y10
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y2, Y2, Y2
+done258:
+	VMOVUPS Y5, 320(R14)
+	VMOVUPS Y6, 352(R14)
+
+endif255:
+	VMOVUPS 192(R14), Y1
+	VMOVUPS 224(R14), Y2
+	VMOVUPS 320(R14), Y5
+	VMOVUPS 352(R14), Y6
+
+endif251:
+	MOVBQZX      297(AX), R9
+	CMPQ         R9, $+0
+	JNE          endif259
+	VORPS        Y8, Y9, Y7
+	VTESTPS      Y7, Y7
+	JEQ          endif260
+	VSUBPS       (BX), Y4, Y7
+	VSUBPS       32(BX), Y3, Y10
+	VSUBPS       64(BX), Y5, Y11
+	VSUBPS       96(BX), Y6, Y12
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y10, Y10, Y10
-	VADDPS       Y7, Y1, Y1
-	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS 12(AX), Y7
-	VCMPPS       $0x1e, Y7, Y1, Y1
-	VCMPPS       $0x1e, Y7, Y2, Y2
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y10, Y10
+	VBROADCASTSS 12(AX), Y11
+	VCMPPS       $0x1e, Y11, Y7, Y7
+	VCMPPS       $0x1e, Y11, Y10, Y10
 
 	// jam in a bound
-	MOVQ    16(AX), R8
-	MOVQ    24(AX), R9
-	SHLQ    $0x05, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay4038
-	VMOVUPS 64(R14), Y0
-	VMOVUPS avx2<>+128(SB), Y7
-	VMOVUPS avx2<>+64(SB), Y10
-	JMP     done248
+	MOVQ    16(AX), R9
+	MOVQ    24(AX), R10
+	SHLQ    $0x05, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay4286
+	VMOVUPS Y2, 224(R14)
+	VMOVUPS avx2<>+224(SB), Y0
+	VMOVUPS avx2<>+160(SB), Y2
+	JMP     done263
 
-stay4038:
-	VMOVUPS 64(R14), Y0
-	VMOVUPS avx2<>+128(SB), Y7
-	VMOVUPS avx2<>+64(SB), Y10
+stay4286:
+	VMOVUPS Y2, 224(R14)
+	VMOVUPS avx2<>+224(SB), Y0
+	VMOVUPS avx2<>+160(SB), Y2
 
-loop246:
-	VBROADCASTSS (R8), Y11
-	VBROADCASTSS 4(R8), Y12
+loop261:
+	VBROADCASTSS (R9), Y11
+	VBROADCASTSS 4(R9), Y12
 	VMULPS       Y4, Y11, Y13
 	VMULPS       Y3, Y11, Y11
 	VMULPS       Y5, Y12, Y14
 	VMULPS       Y6, Y12, Y12
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y11, Y11
-	VBROADCASTSS 20(R8), Y12
-	VBROADCASTSS 24(R8), Y14
+	VBROADCASTSS 20(R9), Y12
+	VBROADCASTSS 24(R9), Y14
 	VMAXPS       Y12, Y13, Y15
 	VMAXPS       Y12, Y11, Y12
 	VMINPS       Y14, Y15, Y15
 	VMINPS       Y14, Y12, Y12
 	VSUBPS       Y15, Y13, Y13
 	VSUBPS       Y12, Y11, Y11
-	VANDPS       Y10, Y13, Y12
-	VANDPS       Y10, Y11, Y11
-	VCMPPS       $0x1e, Y7, Y12, Y12
-	VCMPPS       $0x1e, Y7, Y11, Y11
-	VORPS        Y12, Y1, Y1
-	VORPS        Y11, Y2, Y2
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JNE          loop246
+	VANDPS       Y2, Y13, Y12
+	VANDPS       Y2, Y11, Y11
+	VCMPPS       $0x1e, Y0, Y12, Y12
+	VCMPPS       $0x1e, Y0, Y11, Y11
+	VORPS        Y12, Y7, Y7
+	VORPS        Y11, Y10, Y10
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
+	JNE          loop261
 
-done248:
+done263:
 	// jam in a segment
-	MOVQ    304(AX), R8
-	MOVQ    312(AX), R9
-	SHLQ    $0x05, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay4070
-	VMOVUPS Y0, 64(R14)
-	VMOVUPS Y8, 128(R14)
-	VMOVUPS Y9, 160(R14)
-	JMP     done251
+	MOVQ    64(CX), R9
+	MOVQ    72(CX), R10
+	SHLQ    $0x09, R10
+	ADDQ    R9, R10
+	CMPQ    R9, R10
+	JNE     stay4318
+	VMOVUPS Y1, 192(R14)
+	VMOVUPS Y5, 320(R14)
+	VMOVUPS Y6, 352(R14)
+	VMOVUPS Y8, 512(R14)
+	VMOVUPS Y9, 544(R14)
+	JMP     done266
 
-stay4070:
-	VMOVUPS Y0, 64(R14)
-	VMOVUPS Y8, 128(R14)
-	VMOVUPS Y9, 160(R14)
+stay4318:
+	VMOVUPS Y1, 192(R14)
+	VMOVUPS Y5, 320(R14)
+	VMOVUPS Y6, 352(R14)
+	VMOVUPS Y8, 512(R14)
+	VMOVUPS Y9, 544(R14)
 
-loop249:
-	VBROADCASTSS (R8), Y0
-	VBROADCASTSS 4(R8), Y7
-	VSUBPS       Y0, Y4, Y8
-	VSUBPS       Y0, Y3, Y0
-	VSUBPS       Y7, Y5, Y9
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS 16(R8), Y10
-	VBROADCASTSS 20(R8), Y11
-	VMULPS       Y8, Y10, Y12
-	VMULPS       Y0, Y10, Y13
-	VMULPS       Y9, Y11, Y14
-	VMULPS       Y7, Y11, Y15
-	VADDPS       Y14, Y12, Y12
-	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 24(R8), Y14
-	VMAXPS       avx2<>+0(SB), Y12, Y12
-	VMAXPS       avx2<>+0(SB), Y13, Y13
-	VMINPS       Y14, Y12, Y12
-	VMINPS       Y14, Y13, Y13
-	VMULPS       Y12, Y10, Y14
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y12, Y11, Y12
-	VMULPS       Y13, Y11, Y11
-	VSUBPS       Y14, Y8, Y8
-	VSUBPS       Y10, Y0, Y0
-	VSUBPS       Y12, Y9, Y9
-	VSUBPS       Y11, Y7, Y7
-	VMULPS       Y8, Y8, Y8
+loop264:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (R9), Y0, Y1
+	VCMPPS       $0x1e, 32(R9), Y0, Y2
+	VORPS        Y2, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          done266
+	VSUBPS       (R9), Y4, Y1
+	VSUBPS       32(R9), Y3, Y2
+	VMOVUPS      320(R14), Y5
+	VSUBPS       64(R9), Y5, Y6
+	VMOVUPS      352(R14), Y8
+	VSUBPS       96(R9), Y8, Y9
+	VMOVUPS      256(R9), Y11
+	VMOVUPS      288(R9), Y12
+	VMOVUPS      320(R9), Y13
+	VMOVUPS      352(R9), Y14
+	VMULPS       Y1, Y11, Y15
+	VMULPS       Y2, Y12, Y0
+	VMULPS       Y6, Y13, Y8
+	VMULPS       Y9, Y14, Y5
+	VADDPS       Y8, Y15, Y8
+	VADDPS       Y5, Y0, Y0
+	VMAXPS       avx2<>+0(SB), Y8, Y5
+	VMAXPS       avx2<>+0(SB), Y0, Y0
+	VMINPS       384(R9), Y5, Y5
+	VMINPS       416(R9), Y0, Y0
+	VMULPS       Y5, Y11, Y8
+	VMULPS       Y0, Y12, Y11
+	VMULPS       Y5, Y13, Y5
+	VMULPS       Y0, Y14, Y0
+	VSUBPS       Y8, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y5, Y6, Y5
+	VSUBPS       Y0, Y9, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y5, Y5, Y5
 	VMULPS       Y0, Y0, Y0
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y7, Y7, Y7
-	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VBROADCASTSS 8(AX), Y7
-	VCMPPS       $0x11, Y7, Y8, Y8
-	VCMPPS       $0x11, Y7, Y0, Y0
-	VORPS        Y8, Y1, Y1
-	VORPS        Y0, Y2, Y2
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JNE          loop249
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y0, Y2, Y0
+	VBROADCASTSS 8(AX), Y2
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VCMPPS       $0x11, Y2, Y0, Y0
+	VORPS        Y1, Y7, Y7
+	VORPS        Y0, Y10, Y10
+	ADDQ         $+512, R9
+	CMPQ         R9, R10
+	JNE          loop264
 
-done251:
-	VMOVUPS   160(R14), Y9
-	VANDPS    Y9, Y1, Y1
-	VMOVUPS   128(R14), Y8
-	VANDPS    Y8, Y2, Y2
+done266:
+	VMOVUPS   544(R14), Y9
+	VANDPS    Y9, Y7, Y1
+	VMOVUPS   512(R14), Y8
+	VANDPS    Y8, Y10, Y2
 	VBLENDVPS Y1, (BX), Y4, Y4
 	VBLENDVPS Y2, 32(BX), Y3, Y3
+	VMOVUPS   320(R14), Y5
 	VBLENDVPS Y1, 64(BX), Y5, Y5
+	VMOVUPS   352(R14), Y6
 	VBLENDVPS Y2, 96(BX), Y6, Y6
+	VMOVUPS   192(R14), Y1
+	VMOVUPS   224(R14), Y2
 
-endif245:
-endif244:
-	VMOVUPS 64(R14), Y1
-	VMOVUPS 96(R14), Y2
-	MOVQ    DX, 736(R14)
-	MOVQ    DI, 800(R14)
+endif260:
+endif259:
+	MOVQ CX, 928(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 32(R14)
 
-endif237:
-	MOVBQZX   297(AX), R8
-	CMPQ      R8, $+0
-	JEQ       endif252
+endif247:
+	MOVBQZX   297(AX), R9
+	CMPQ      R9, $+0
+	JEQ       endif267
 	VBLENDVPS Y9, (BX), Y4, Y4
 	VBLENDVPS Y8, 32(BX), Y3, Y3
 	VBLENDVPS Y9, 64(BX), Y5, Y5
 	VBLENDVPS Y8, 96(BX), Y6, Y6
 
-endif252:
-	MOVBQZX 295(AX), R8
-	CMPQ    R8, $+0
-	JEQ     endif253
+endif267:
+	MOVBQZX 295(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif268
 	VSUBPS  (BX), Y4, Y7
 	VSUBPS  32(BX), Y3, Y10
 	VSUBPS  64(BX), Y5, Y11
@@ -5006,7 +5416,7 @@ endif252:
 	VADDPS  1440(BX), Y10, Y10
 	VMOVUPS Y7, 1408(BX)
 	VMOVUPS Y10, 1440(BX)
-	VMOVUPS avx2<>+96(SB), Y7
+	VMOVUPS avx2<>+32(SB), Y7
 	VANDPS  Y7, Y9, Y10
 	VANDPS  Y7, Y8, Y11
 	VADDPS  1472(BX), Y10, Y10
@@ -5014,7 +5424,7 @@ endif252:
 	VMOVUPS Y10, 1472(BX)
 	VMOVUPS Y11, 1504(BX)
 
-endif253:
+endif268:
 	VMOVUPS  Y4, (BX)
 	VMOVUPS  Y3, 32(BX)
 	VMOVUPS  Y5, 64(BX)
@@ -5022,89 +5432,94 @@ endif253:
 	VMOVUPS  avx2<>+0(SB), Y7
 	VPCMPEQD Y7, Y7, Y3
 	VMOVUPS  Y3, Y4
-	MOVQ     $+0, R8
-	MOVBQZX  292(AX), R9
-	CMPQ     R9, $+0
-	JEQ      endif254
-	VMOVUPS  avx2<>+960(SB), Y3
+	MOVQ     $+0, R9
+	MOVBQZX  292(AX), R10
+	CMPQ     R10, $+0
+	JEQ      endif269
+	VMOVUPS  avx2<>+1024(SB), Y3
 	VXORPS   Y3, Y9, Y4
 	VXORPS   Y3, Y8, Y5
 	VMOVUPS  Y4, Y3
 	VMOVUPS  Y5, Y4
 
-endif254:
-	MOVQ 344(AX), R9
-	CMPQ R9, $+0
-	JEQ  endif255
+endif269:
+	MOVQ 432(AX), R10
+	CMPQ R10, $+0
+	JEQ  endif270
 
 	// drift
-	MOVQ    BX, R9
-	ADDQ    $+1536, R9
-	MOVQ    336(AX), R10
-	MOVQ    344(AX), R11
-	IMUL3Q  $+20, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay4174
-	VMOVUPS avx2<>+288(SB), Y0
-	VMOVUPS avx2<>+928(SB), Y5
-	VMOVUPS avx2<>+96(SB), Y6
-	MOVQ    736(R14), DX
-	MOVQ    800(R14), DI
-	JMP     done258
+	MOVQ    BX, R10
+	ADDQ    $+1536, R10
+	MOVQ    424(AX), R11
+	MOVQ    432(AX), R12
+	IMUL3Q  $+20, R12, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay4425
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+992(SB), Y5
+	VMOVUPS avx2<>+32(SB), Y6
+	MOVQ    928(R14), CX
+	MOVQ    (R14), SI
+	MOVQ    32(R14), R8
+	JMP     done273
 
-stay4174:
-	VMOVUPS avx2<>+288(SB), Y0
-	VMOVUPS avx2<>+928(SB), Y5
-	VMOVUPS avx2<>+96(SB), Y6
-	MOVQ    736(R14), DX
-	MOVQ    800(R14), DI
+stay4425:
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+992(SB), Y5
+	VMOVUPS avx2<>+32(SB), Y6
+	MOVQ    928(R14), CX
+	MOVQ    (R14), SI
+	MOVQ    32(R14), R8
 
-loop256:
-	VBROADCASTSS 4(R10), Y8
-	VADDPS       (R9), Y8, Y9
-	VADDPS       32(R9), Y8, Y8
+loop271:
+	VBROADCASTSS 4(R11), Y8
+	VADDPS       (R10), Y8, Y9
+	VADDPS       32(R10), Y8, Y8
 	VMAXPS       Y7, Y9, Y9
 	VMAXPS       Y7, Y8, Y8
 	VMINPS       Y6, Y9, Y9
 	VMINPS       Y6, Y8, Y8
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y8, 32(R9)
-	ADDQ         $+64, R9
-	ADDQ         $+20, R10
-	CMPQ         R10, R11
-	JNE          loop256
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      Y8, 32(R10)
+	ADDQ         $+64, R10
+	ADDQ         $+20, R11
+	CMPQ         R11, R12
+	JNE          loop271
 
-done258:
-	MOVQ DX, 736(R14)
-	MOVQ DI, 800(R14)
+done273:
+	MOVQ CX, 928(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 32(R14)
 
-endif255:
+endif270:
 	VMOVUPS Y7, Y5
 	VMOVUPS Y7, Y6
 
 	// enter a zone
-	MOVQ   408(AX), R9
-	MOVQ   416(AX), R10
-	IMUL3Q $+152, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JNE    stay4197
-	MOVQ   736(R14), DX
-	MOVQ   800(R14), DI
-	JMP    done261
+	MOVQ   496(AX), R10
+	MOVQ   504(AX), R11
+	IMUL3Q $+152, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JNE    stay4448
+	MOVQ   928(R14), CX
+	MOVQ   (R14), SI
+	MOVQ   32(R14), R8
+	JMP    done276
 
-stay4197:
-	MOVQ 736(R14), DX
-	MOVQ 800(R14), DI
+stay4448:
+	MOVQ 928(R14), CX
+	MOVQ (R14), SI
+	MOVQ 32(R14), R8
 
-loop259:
+loop274:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y8
 	VMOVUPS      64(BX), Y9
 	VMOVUPS      96(BX), Y10
-	VBROADCASTSS (R9), Y11
-	VBROADCASTSS 4(R9), Y12
+	VBROADCASTSS (R10), Y11
+	VBROADCASTSS 4(R10), Y12
 	VSUBPS       Y11, Y0, Y0
 	VSUBPS       Y11, Y8, Y8
 	VSUBPS       Y12, Y9, Y9
@@ -5115,31 +5530,31 @@ loop259:
 	VMULPS       Y10, Y10, Y14
 	VADDPS       Y13, Y11, Y11
 	VADDPS       Y14, Y12, Y12
-	VBROADCASTSS 8(R9), Y13
+	VBROADCASTSS 8(R10), Y13
 	VCMPPS       $0x12, Y13, Y11, Y14
 	VCMPPS       $0x12, Y13, Y12, Y13
-	MOVBQZX      20(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif262
-	VMOVUPS      avx2<>+64(SB), Y13
+	MOVBQZX      20(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif277
+	VMOVUPS      avx2<>+160(SB), Y13
 	VANDPS       Y13, Y0, Y0
 	VANDPS       Y13, Y8, Y8
-	VBROADCASTSS 12(R9), Y14
+	VBROADCASTSS 12(R10), Y14
 	VCMPPS       $0x12, Y14, Y0, Y0
 	VCMPPS       $0x12, Y14, Y8, Y8
 	VANDPS       Y13, Y9, Y9
 	VANDPS       Y13, Y10, Y10
-	VBROADCASTSS 16(R9), Y14
+	VBROADCASTSS 16(R10), Y14
 	VCMPPS       $0x12, Y14, Y9, Y9
 	VCMPPS       $0x12, Y14, Y10, Y10
 	VANDPS       Y9, Y0, Y14
 	VANDPS       Y10, Y8, Y0
 	VMOVUPS      Y0, Y13
 
-endif262:
+endif277:
 	VANDPS       Y3, Y14, Y0
 	VANDPS       Y4, Y13, Y8
-	VBROADCASTSS 24(R9), Y9
+	VBROADCASTSS 24(R10), Y9
 	VMOVUPS      320(BX), Y10
 	VMOVUPS      352(BX), Y13
 	VANDNPS      Y9, Y10, Y10
@@ -5148,53 +5563,57 @@ endif262:
 	VPCMPEQD     Y7, Y9, Y9
 	VANDPS       Y10, Y0, Y0
 	VANDPS       Y9, Y8, Y8
-	MOVQ         80(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif263
-	MOVQ         72(R9), R11
-	MOVQ         80(R9), R12
-	SHLQ         $0x04, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay4250
-	VMOVUPS      avx2<>+288(SB), Y9
-	JMP          done266
+	MOVQ         80(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif278
+	MOVQ         72(R10), R12
+	MOVQ         80(R10), R13
+	SHLQ         $0x04, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay4501
+	VMOVUPS      avx2<>+384(SB), Y9
+	MOVQ         CX, 928(R14)
+	JMP          done281
 
-stay4250:
-	VMOVUPS avx2<>+288(SB), Y9
+stay4501:
+	VMOVUPS avx2<>+384(SB), Y9
+	MOVQ    CX, 928(R14)
 
-loop264:
-	MOVQ         (R11), R13
-	SHLQ         $0x06, R13
-	VMOVUPS      1536(BX)(R13*1), Y10
-	VMOVUPS      1568(BX)(R13*1), Y13
-	VBROADCASTSS 8(R11), Y14
+loop279:
+	MOVQ         (R12), CX
+	SHLQ         $0x06, CX
+	VMOVUPS      1536(BX)(CX*1), Y10
+	VMOVUPS      1568(BX)(CX*1), Y13
+	VBROADCASTSS 8(R12), Y14
 	VCMPPS       $0x1d, Y14, Y10, Y15
 	VCMPPS       $0x1d, Y14, Y13, Y14
 	VANDPS       Y15, Y0, Y15
 	VANDPS       Y14, Y8, Y14
-	VBROADCASTSS 12(R11), Y8
+	VBROADCASTSS 12(R12), Y8
 	VCMPPS       $0x12, Y8, Y10, Y10
 	VCMPPS       $0x12, Y8, Y13, Y13
 	VANDPS       Y10, Y15, Y0
 	VANDPS       Y13, Y14, Y8
-	ADDQ         $+16, R11
-	CMPQ         R11, R12
-	JNE          loop264
+	ADDQ         $+16, R12
+	CMPQ         R12, R13
+	JNE          loop279
 
-done266:
-endif263:
-	MOVLQZX      28(R9), R11
-	MOVLQZX      32(R9), R12
-	ORQ          R12, R11
-	CMPQ         R11, $+0
-	JEQ          endif267
+done281:
+	MOVQ 928(R14), CX
+
+endif278:
+	MOVLQZX      28(R10), R12
+	MOVLQZX      32(R10), R13
+	ORQ          R13, R12
+	CMPQ         R12, $+0
+	JEQ          endif282
 	VMOVUPS      320(BX), Y9
 	VMOVUPS      352(BX), Y10
-	VBROADCASTSS 32(R9), Y13
+	VBROADCASTSS 32(R10), Y13
 	VANDNPS      Y9, Y13, Y14
 	VANDNPS      Y10, Y13, Y13
-	VBROADCASTSS 28(R9), Y15
+	VBROADCASTSS 28(R10), Y15
 	VORPS        Y15, Y14, Y14
 	VORPS        Y15, Y13, Y13
 	VBLENDVPS    Y0, Y14, Y9, Y9
@@ -5202,48 +5621,48 @@ endif263:
 	VMOVUPS      Y9, 320(BX)
 	VMOVUPS      Y10, 352(BX)
 
-endif267:
-	MOVBQZX      60(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif268
-	VBROADCASTSS 48(R9), Y9
+endif282:
+	MOVBQZX      60(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif283
+	VBROADCASTSS 48(R10), Y9
 	VMOVUPS      Y9, Y10
-	MOVBQZX      61(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif269
+	MOVBQZX      61(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif284
 	VSQRTPS      Y11, Y11
 	VSQRTPS      Y12, Y12
-	VBROADCASTSS 52(R9), Y13
+	VBROADCASTSS 52(R10), Y13
 	VMULPS       Y13, Y11, Y11
 	VMULPS       Y13, Y12, Y12
-	VMOVUPS      avx2<>+96(SB), Y13
+	VMOVUPS      avx2<>+32(SB), Y13
 	VSUBPS       Y11, Y13, Y11
 	VSUBPS       Y12, Y13, Y12
 	VMULPS       Y11, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-endif269:
-	MOVBQZX 62(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif270
-	VANDPS  avx2<>+64(SB), Y1, Y11
-	VANDPS  avx2<>+64(SB), Y2, Y12
-	VMOVUPS 32(R14), Y13
-	VANDPS  avx2<>+64(SB), Y13, Y14
-	VMOVUPS (R14), Y15
-	VANDPS  avx2<>+64(SB), Y15, Y7
+endif284:
+	MOVBQZX 62(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif285
+	VANDPS  avx2<>+160(SB), Y1, Y11
+	VANDPS  avx2<>+160(SB), Y2, Y12
+	VMOVUPS 160(R14), Y13
+	VANDPS  avx2<>+160(SB), Y13, Y14
+	VMOVUPS 64(R14), Y15
+	VANDPS  avx2<>+160(SB), Y15, Y7
 	VADDPS  Y14, Y11, Y11
 	VADDPS  Y7, Y12, Y12
 	VMULPS  Y11, Y9, Y9
 	VMULPS  Y12, Y10, Y10
 
-endif270:
-	MOVBQZX 63(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif271
-	VMOVUPS 32(R14), Y11
+endif285:
+	MOVBQZX 63(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif286
+	VMOVUPS 160(R14), Y11
 	VADDPS  Y11, Y1, Y12
-	VMOVUPS (R14), Y13
+	VMOVUPS 64(R14), Y13
 	VADDPS  Y13, Y2, Y14
 	VMOVUPS avx2<>+0(SB), Y7
 	VMAXPS  Y7, Y12, Y12
@@ -5251,112 +5670,118 @@ endif270:
 	VMULPS  Y12, Y9, Y9
 	VMULPS  Y14, Y10, Y10
 
-endif271:
-	MOVBQZX 64(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif272
-	VMOVUPS 32(R14), Y11
+endif286:
+	MOVBQZX 64(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif287
+	VMOVUPS 160(R14), Y11
 	VSUBPS  Y11, Y1, Y12
-	VSUBPS  (R14), Y2, Y13
-	VMOVUPS avx2<>+64(SB), Y14
+	VSUBPS  64(R14), Y2, Y13
+	VMOVUPS avx2<>+160(SB), Y14
 	VANDPS  Y14, Y12, Y12
 	VANDPS  Y14, Y13, Y13
 	VSQRTPS Y12, Y12
 	VSQRTPS Y13, Y13
-	VMOVUPS avx2<>+96(SB), Y15
+	VMOVUPS avx2<>+32(SB), Y15
 	VSUBPS  Y12, Y15, Y12
 	VSUBPS  Y13, Y15, Y13
 	VMULPS  Y12, Y9, Y9
 	VMULPS  Y13, Y10, Y10
 
-endif272:
-	MOVBQZX 65(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif273
-	VMOVUPS avx2<>+96(SB), Y11
-	VSUBPS  2048(BX), Y11, Y12
-	VSUBPS  2080(BX), Y11, Y13
+endif287:
+	MOVBQZX 65(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif288
+	VMOVUPS avx2<>+32(SB), Y11
+	VSUBPS  2112(BX), Y11, Y12
+	VSUBPS  2144(BX), Y11, Y13
 	VMULPS  Y12, Y9, Y9
 	VMULPS  Y13, Y10, Y10
 
-endif273:
-	MOVQ    104(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif274
-	MOVQ    96(R9), R11
-	MOVQ    104(R9), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay4349
+endif288:
+	MOVQ    104(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif289
+	MOVQ    96(R10), R12
+	MOVQ    104(R10), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay4600
 	VMOVUPS avx2<>+0(SB), Y7
-	VMOVUPS avx2<>+288(SB), Y11
-	JMP     done277
+	VMOVUPS avx2<>+384(SB), Y11
+	MOVQ    CX, 928(R14)
+	JMP     done292
 
-stay4349:
+stay4600:
 	VMOVUPS avx2<>+0(SB), Y7
-	VMOVUPS avx2<>+288(SB), Y11
+	VMOVUPS avx2<>+384(SB), Y11
+	MOVQ    CX, 928(R14)
 
-loop275:
-	MOVQ   (R11), R13
-	SHLQ   $0x06, R13
-	VMULPS 1536(BX)(R13*1), Y9, Y9
-	VMULPS 1568(BX)(R13*1), Y10, Y10
-	ADDQ   $+8, R11
-	CMPQ   R11, R12
-	JNE    loop275
+loop290:
+	MOVQ   (R12), CX
+	SHLQ   $0x06, CX
+	VMULPS 1536(BX)(CX*1), Y9, Y9
+	VMULPS 1568(BX)(CX*1), Y10, Y10
+	ADDQ   $+8, R12
+	CMPQ   R12, R13
+	JNE    loop290
 
-done277:
-endif274:
+done292:
+	MOVQ 928(R14), CX
+
+endif289:
 	VANDPS  Y9, Y0, Y9
 	VANDPS  Y10, Y8, Y10
-	MOVBQZX 70(R9), R11
-	CMPQ    R11, $+0
-	JEQ     else278
+	MOVBQZX 70(R10), R12
+	CMPQ    R12, $+0
+	JEQ     else293
 	VADDPS  1280(BX), Y9, Y9
 	VADDPS  1312(BX), Y10, Y10
 	VMOVUPS Y9, 1280(BX)
 	VMOVUPS Y10, 1312(BX)
-	JMP     endif279
+	JMP     endif294
 
-else278:
+else293:
 	VADDPS Y9, Y5, Y5
 	VADDPS Y10, Y6, Y6
 
-endif279:
+endif294:
 	VMOVUPS avx2<>+0(SB), Y7
 
-endif268:
-	MOVBQZX 144(R9), R11
-	CMPQ    R11, $+0
-	JEQ     next260
-	MOVQ    128(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif280
-	MOVQ    120(R9), R11
-	MOVQ    128(R9), R12
-	IMUL3Q  $+24, R12, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay4381
-	VMOVUPS avx2<>+288(SB), Y9
-	VMOVUPS avx2<>+96(SB), Y10
-	JMP     done283
+endif283:
+	MOVBQZX 144(R10), R12
+	CMPQ    R12, $+0
+	JEQ     next275
+	MOVQ    128(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif295
+	MOVQ    120(R10), R12
+	MOVQ    128(R10), R13
+	IMUL3Q  $+24, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay4632
+	VMOVUPS avx2<>+384(SB), Y9
+	VMOVUPS avx2<>+32(SB), Y10
+	MOVQ    CX, 928(R14)
+	JMP     done298
 
-stay4381:
-	VMOVUPS avx2<>+288(SB), Y9
-	VMOVUPS avx2<>+96(SB), Y10
+stay4632:
+	VMOVUPS avx2<>+384(SB), Y9
+	VMOVUPS avx2<>+32(SB), Y10
+	MOVQ    CX, 928(R14)
 
-loop281:
-	MOVQ         (R11), R13
-	SHLQ         $0x06, R13
-	VBROADCASTSS 8(R11), Y11
-	VMULPS       1536(BX)(R13*1), Y11, Y12
-	VMULPS       1568(BX)(R13*1), Y11, Y11
-	VBROADCASTSS 12(R11), Y13
+loop296:
+	MOVQ         (R12), CX
+	SHLQ         $0x06, CX
+	VBROADCASTSS 8(R12), Y11
+	VMULPS       1536(BX)(CX*1), Y11, Y12
+	VMULPS       1568(BX)(CX*1), Y11, Y11
+	VBROADCASTSS 12(R12), Y13
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y13, Y11, Y11
-	VBROADCASTSS 16(R11), Y13
+	VBROADCASTSS 16(R12), Y13
 	VMULPS       Y13, Y10, Y13
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y13, Y11, Y11
@@ -5364,40 +5789,42 @@ loop281:
 	VMAXPS       Y7, Y11, Y11
 	VMINPS       Y10, Y12, Y12
 	VMINPS       Y10, Y11, Y11
-	VMOVUPS      1536(BX)(R13*1), Y13
-	VMOVUPS      1568(BX)(R13*1), Y14
+	VMOVUPS      1536(BX)(CX*1), Y13
+	VMOVUPS      1568(BX)(CX*1), Y14
 	VBLENDVPS    Y0, Y12, Y13, Y12
 	VBLENDVPS    Y8, Y11, Y14, Y11
-	VMOVUPS      Y12, 1536(BX)(R13*1)
-	VMOVUPS      Y11, 1568(BX)(R13*1)
-	ADDQ         $+24, R11
-	CMPQ         R11, R12
-	JNE          loop281
+	VMOVUPS      Y12, 1536(BX)(CX*1)
+	VMOVUPS      Y11, 1568(BX)(CX*1)
+	ADDQ         $+24, R12
+	CMPQ         R12, R13
+	JNE          loop296
 
-done283:
-endif280:
-	VBROADCASTSS 44(R9), Y9
+done298:
+	MOVQ 928(R14), CX
+
+endif295:
+	VBROADCASTSS 44(R10), Y9
 	VANDPS       Y9, Y0, Y10
 	VANDPS       Y9, Y8, Y9
 	VORPS        448(BX), Y10, Y10
 	VORPS        480(BX), Y9, Y9
 	VMOVUPS      Y10, 448(BX)
 	VMOVUPS      Y9, 480(BX)
-	MOVBQZX      67(R9), R11
-	MOVBQZX      69(R9), R12
-	ORQ          R12, R11
-	CMPQ         R11, $+0
-	JEQ          endif284
+	MOVBQZX      67(R10), R12
+	MOVBQZX      69(R10), R13
+	ORQ          R13, R12
+	CMPQ         R12, $+0
+	JEQ          endif299
 	VANDNPS      Y3, Y0, Y3
 	VANDNPS      Y4, Y8, Y4
 
-endif284:
-	MOVBQZX   68(R9), R11
-	CMPQ      R11, $+0
-	JEQ       endif285
+endif299:
+	MOVBQZX   68(R10), R12
+	CMPQ      R12, $+0
+	JEQ       endif300
 	VORPS     Y8, Y0, Y9
 	VTESTPS   Y9, Y9
-	JEQ       next260
+	JEQ       next275
 	VMOVUPS   (BX), Y9
 	VMOVUPS   32(BX), Y10
 	VBLENDVPS Y0, 960(BX), Y9, Y9
@@ -5423,20 +5850,20 @@ endif284:
 	VMOVUPS   Y0, 192(BX)
 	VMOVUPS   Y8, 224(BX)
 
-endif285:
-next260:
-	ADDQ $+152, R9
-	CMPQ R9, R10
-	JNE  loop259
+endif300:
+next275:
+	ADDQ $+152, R10
+	CMPQ R10, R11
+	JNE  loop274
 
-done261:
+done276:
 	VADDPS  256(BX), Y5, Y1
 	VADDPS  288(BX), Y6, Y2
 	VMOVUPS Y1, 256(BX)
 	VMOVUPS Y2, 288(BX)
-	MOVBQZX 294(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif286
+	MOVBQZX 294(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif301
 	VMOVUPS 1280(BX), Y1
 	VMOVUPS 1312(BX), Y2
 	VADDPS  1216(BX), Y1, Y8
@@ -5450,242 +5877,245 @@ done261:
 	VMOVUPS Y7, 1280(BX)
 	VMOVUPS Y7, 1312(BX)
 
-endif286:
-	MOVBQZX 293(AX), R9
+endif301:
+	MOVBQZX 293(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif302
+	MOVQ    432(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif287
-	MOVQ    344(AX), R8
-	CMPQ    R8, $+0
-	JEQ     endif288
+	JEQ     endif303
 
 	// finish at a value
-	MOVQ    BX, R8
-	ADDQ    $+1536, R8
-	MOVQ    336(AX), R9
-	MOVQ    344(AX), R10
-	IMUL3Q  $+20, R10, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay4485
-	VMOVUPS avx2<>+288(SB), Y0
-	VMOVUPS avx2<>+928(SB), Y1
-	JMP     done291
+	MOVQ    BX, R9
+	ADDQ    $+1536, R9
+	MOVQ    424(AX), R10
+	MOVQ    432(AX), R11
+	IMUL3Q  $+20, R11, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay4736
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+992(SB), Y1
+	JMP     done306
 
-stay4485:
-	VMOVUPS avx2<>+288(SB), Y0
-	VMOVUPS avx2<>+928(SB), Y1
+stay4736:
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+992(SB), Y1
 
-loop289:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y5
-	VBROADCASTSS 8(R9), Y6
+loop304:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y5
+	VBROADCASTSS 8(R10), Y6
 	VCMPPS       $0x12, Y6, Y2, Y8
 	VCMPPS       $0x12, Y6, Y5, Y6
-	VBROADCASTSS 12(R9), Y9
+	VBROADCASTSS 12(R10), Y9
 	VCMPPS       $0x1d, Y9, Y2, Y2
 	VCMPPS       $0x1d, Y9, Y5, Y5
 	VORPS        Y2, Y8, Y2
 	VORPS        Y5, Y6, Y5
 	VANDNPS      Y3, Y2, Y3
 	VANDNPS      Y4, Y5, Y4
-	ADDQ         $+64, R8
-	ADDQ         $+20, R9
-	CMPQ         R9, R10
-	JNE          loop289
+	ADDQ         $+64, R9
+	ADDQ         $+20, R10
+	CMPQ         R10, R11
+	JNE          loop304
 
-done291:
-endif288:
-	VMOVUPS   avx2<>+960(SB), Y1
+done306:
+endif303:
+	VMOVUPS   avx2<>+1024(SB), Y1
 	VXORPS    Y1, Y3, Y2
 	VXORPS    Y1, Y4, Y3
-	VMOVMSKPS Y2, R8
-	VMOVMSKPS Y3, R9
-	SHLQ      $0x08, R9
-	ORQ       R9, R8
-	MOVLQZX   17472(BX), R9
-	ANDQ      R9, R8
+	VMOVMSKPS Y2, R9
+	VMOVMSKPS Y3, R10
+	SHLQ      $0x08, R10
+	ORQ       R10, R9
+	MOVLQZX   17536(BX), R10
+	ANDQ      R10, R9
 
-endif287:
-	MOVL R8, 17476(BX)
-	MOVQ 120(CX), R9
-	CMPQ SI, R9
-	JGE  endif292
+endif302:
+	MOVL R9, 17540(BX)
+	MOVQ 120(DX), R10
+	CMPQ DI, R10
+	JGE  endif307
 
 	// tile of sums
-	MOVQ    112(CX), R9
-	MOVQ    120(CX), R10
-	IMUL3Q  $+384, SI, R11
-	MOVQ    160(CX), R12
-	MOVQ    SI, R13
-	IMULQ   R10, R13
-	SHLQ    $0x06, R13
-	ADDQ    R13, R12
-	VMOVUPS 64(R9)(R11*1), Y1
-	VMOVUPS 96(R9)(R11*1), Y2
-	VMOVUPS 448(R9)(R11*1), Y3
-	VMOVUPS 480(R9)(R11*1), Y4
-	VMOVUPS 832(R9)(R11*1), Y5
-	VMOVUPS 864(R9)(R11*1), Y6
-	VMOVUPS 1216(R9)(R11*1), Y8
-	VMOVUPS 1248(R9)(R11*1), Y9
-	MOVQ    R9, R13
+	MOVQ    112(DX), R10
+	MOVQ    120(DX), R11
+	IMUL3Q  $+384, DI, R12
+	MOVQ    160(DX), R13
+	MOVQ    BX, 896(R14)
+	MOVQ    DI, BX
+	IMULQ   R11, BX
+	SHLQ    $0x06, BX
+	ADDQ    BX, R13
+	VMOVUPS 64(R10)(R12*1), Y1
+	VMOVUPS 96(R10)(R12*1), Y2
+	VMOVUPS 448(R10)(R12*1), Y3
+	VMOVUPS 480(R10)(R12*1), Y4
+	VMOVUPS 832(R10)(R12*1), Y5
+	VMOVUPS 864(R10)(R12*1), Y6
+	VMOVUPS 1216(R10)(R12*1), Y8
+	VMOVUPS 1248(R10)(R12*1), Y9
+	MOVQ    R10, BX
 
 	// senders to a tile
-	CMPQ    R10, $+4
-	JGE     stay4534
-	VMOVUPS avx2<>+288(SB), Y0
-	VMOVUPS avx2<>+928(SB), Y10
-	JMP     done295
+	CMPQ    R11, $+4
+	JGE     stay4785
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+992(SB), Y10
+	JMP     done310
 
-stay4534:
-	VMOVUPS avx2<>+288(SB), Y0
-	VMOVUPS avx2<>+928(SB), Y10
+stay4785:
+	VMOVUPS avx2<>+384(SB), Y0
+	VMOVUPS avx2<>+992(SB), Y10
 
-loop293:
-	VMOVUPS (R13), Y11
-	VMOVUPS 32(R13), Y12
-	VMULPS  (R12), Y11, Y13
-	VMULPS  32(R12), Y12, Y14
+loop308:
+	VMOVUPS (BX), Y11
+	VMOVUPS 32(BX), Y12
+	VMULPS  (R13), Y11, Y13
+	VMULPS  32(R13), Y12, Y14
 	VADDPS  Y13, Y1, Y1
 	VADDPS  Y14, Y2, Y2
-	VMULPS  64(R12), Y11, Y13
-	VMULPS  96(R12), Y12, Y14
+	VMULPS  64(R13), Y11, Y13
+	VMULPS  96(R13), Y12, Y14
 	VADDPS  Y13, Y3, Y3
 	VADDPS  Y14, Y4, Y4
-	VMULPS  128(R12), Y11, Y13
-	VMULPS  160(R12), Y12, Y14
+	VMULPS  128(R13), Y11, Y13
+	VMULPS  160(R13), Y12, Y14
 	VADDPS  Y13, Y5, Y5
 	VADDPS  Y14, Y6, Y6
-	VMULPS  192(R12), Y11, Y11
-	VMULPS  224(R12), Y12, Y12
+	VMULPS  192(R13), Y11, Y11
+	VMULPS  224(R13), Y12, Y12
 	VADDPS  Y11, Y8, Y8
 	VADDPS  Y12, Y9, Y9
-	VMOVUPS 384(R13), Y11
-	VMOVUPS 416(R13), Y12
-	VMULPS  256(R12), Y11, Y13
-	VMULPS  288(R12), Y12, Y14
+	VMOVUPS 384(BX), Y11
+	VMOVUPS 416(BX), Y12
+	VMULPS  256(R13), Y11, Y13
+	VMULPS  288(R13), Y12, Y14
 	VADDPS  Y13, Y1, Y1
 	VADDPS  Y14, Y2, Y2
-	VMULPS  320(R12), Y11, Y13
-	VMULPS  352(R12), Y12, Y14
+	VMULPS  320(R13), Y11, Y13
+	VMULPS  352(R13), Y12, Y14
 	VADDPS  Y13, Y3, Y3
 	VADDPS  Y14, Y4, Y4
-	VMULPS  384(R12), Y11, Y13
-	VMULPS  416(R12), Y12, Y14
+	VMULPS  384(R13), Y11, Y13
+	VMULPS  416(R13), Y12, Y14
 	VADDPS  Y13, Y5, Y5
 	VADDPS  Y14, Y6, Y6
-	VMULPS  448(R12), Y11, Y11
-	VMULPS  480(R12), Y12, Y12
+	VMULPS  448(R13), Y11, Y11
+	VMULPS  480(R13), Y12, Y12
 	VADDPS  Y11, Y8, Y8
 	VADDPS  Y12, Y9, Y9
-	VMOVUPS 768(R13), Y11
-	VMOVUPS 800(R13), Y12
-	VMULPS  512(R12), Y11, Y13
-	VMULPS  544(R12), Y12, Y14
+	VMOVUPS 768(BX), Y11
+	VMOVUPS 800(BX), Y12
+	VMULPS  512(R13), Y11, Y13
+	VMULPS  544(R13), Y12, Y14
 	VADDPS  Y13, Y1, Y1
 	VADDPS  Y14, Y2, Y2
-	VMULPS  576(R12), Y11, Y13
-	VMULPS  608(R12), Y12, Y14
+	VMULPS  576(R13), Y11, Y13
+	VMULPS  608(R13), Y12, Y14
 	VADDPS  Y13, Y3, Y3
 	VADDPS  Y14, Y4, Y4
-	VMULPS  640(R12), Y11, Y13
-	VMULPS  672(R12), Y12, Y14
+	VMULPS  640(R13), Y11, Y13
+	VMULPS  672(R13), Y12, Y14
 	VADDPS  Y13, Y5, Y5
 	VADDPS  Y14, Y6, Y6
-	VMULPS  704(R12), Y11, Y11
-	VMULPS  736(R12), Y12, Y12
+	VMULPS  704(R13), Y11, Y11
+	VMULPS  736(R13), Y12, Y12
 	VADDPS  Y11, Y8, Y8
 	VADDPS  Y12, Y9, Y9
-	VMOVUPS 1152(R13), Y11
-	VMOVUPS 1184(R13), Y12
-	VMULPS  768(R12), Y11, Y13
-	VMULPS  800(R12), Y12, Y14
+	VMOVUPS 1152(BX), Y11
+	VMOVUPS 1184(BX), Y12
+	VMULPS  768(R13), Y11, Y13
+	VMULPS  800(R13), Y12, Y14
 	VADDPS  Y13, Y1, Y1
 	VADDPS  Y14, Y2, Y2
-	VMULPS  832(R12), Y11, Y13
-	VMULPS  864(R12), Y12, Y14
+	VMULPS  832(R13), Y11, Y13
+	VMULPS  864(R13), Y12, Y14
 	VADDPS  Y13, Y3, Y3
 	VADDPS  Y14, Y4, Y4
-	VMULPS  896(R12), Y11, Y13
-	VMULPS  928(R12), Y12, Y14
+	VMULPS  896(R13), Y11, Y13
+	VMULPS  928(R13), Y12, Y14
 	VADDPS  Y13, Y5, Y5
 	VADDPS  Y14, Y6, Y6
-	VMULPS  960(R12), Y11, Y11
-	VMULPS  992(R12), Y12, Y12
+	VMULPS  960(R13), Y11, Y11
+	VMULPS  992(R13), Y12, Y12
 	VADDPS  Y11, Y8, Y8
 	VADDPS  Y12, Y9, Y9
-	ADDQ    $+1024, R12
-	ADDQ    $+1536, R13
-	SUBQ    $+4, R10
-	CMPQ    R10, $+4
-	JGE     loop293
+	ADDQ    $+1024, R13
+	ADDQ    $+1536, BX
+	SUBQ    $+4, R11
+	CMPQ    R11, $+4
+	JGE     loop308
 
-done295:
+done310:
 	// senders to a tile
-	CMPQ R10, $+1
-	JLT  done298
+	CMPQ R11, $+1
+	JLT  done313
 
-loop296:
-	VMOVUPS (R13), Y11
-	VMOVUPS 32(R13), Y12
-	VMULPS  (R12), Y11, Y13
-	VMULPS  32(R12), Y12, Y14
+loop311:
+	VMOVUPS (BX), Y11
+	VMOVUPS 32(BX), Y12
+	VMULPS  (R13), Y11, Y13
+	VMULPS  32(R13), Y12, Y14
 	VADDPS  Y13, Y1, Y1
 	VADDPS  Y14, Y2, Y2
-	VMULPS  64(R12), Y11, Y13
-	VMULPS  96(R12), Y12, Y14
+	VMULPS  64(R13), Y11, Y13
+	VMULPS  96(R13), Y12, Y14
 	VADDPS  Y13, Y3, Y3
 	VADDPS  Y14, Y4, Y4
-	VMULPS  128(R12), Y11, Y13
-	VMULPS  160(R12), Y12, Y14
+	VMULPS  128(R13), Y11, Y13
+	VMULPS  160(R13), Y12, Y14
 	VADDPS  Y13, Y5, Y5
 	VADDPS  Y14, Y6, Y6
-	VMULPS  192(R12), Y11, Y11
-	VMULPS  224(R12), Y12, Y12
+	VMULPS  192(R13), Y11, Y11
+	VMULPS  224(R13), Y12, Y12
 	VADDPS  Y11, Y8, Y8
 	VADDPS  Y12, Y9, Y9
-	ADDQ    $+256, R12
-	ADDQ    $+384, R13
-	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop296
+	ADDQ    $+256, R13
+	ADDQ    $+384, BX
+	SUBQ    $+1, R11
+	CMPQ    R11, $+1
+	JGE     loop311
 
-done298:
-	VMOVUPS Y1, 128(R9)(R11*1)
-	VMOVUPS Y2, 160(R9)(R11*1)
-	VMOVUPS Y3, 512(R9)(R11*1)
-	VMOVUPS Y4, 544(R9)(R11*1)
-	VMOVUPS Y5, 896(R9)(R11*1)
-	VMOVUPS Y6, 928(R9)(R11*1)
-	VMOVUPS Y8, 1280(R9)(R11*1)
-	VMOVUPS Y9, 1312(R9)(R11*1)
-	ADDQ    $+4, SI
+done313:
+	VMOVUPS Y1, 128(R10)(R12*1)
+	VMOVUPS Y2, 160(R10)(R12*1)
+	VMOVUPS Y3, 512(R10)(R12*1)
+	VMOVUPS Y4, 544(R10)(R12*1)
+	VMOVUPS Y5, 896(R10)(R12*1)
+	VMOVUPS Y6, 928(R10)(R12*1)
+	VMOVUPS Y8, 1280(R10)(R12*1)
+	VMOVUPS Y9, 1312(R10)(R12*1)
+	ADDQ    $+4, DI
+	MOVQ    896(R14), BX
 
-endif292:
-	ADDQ    $+1, DI
-	CMPQ    R8, $+0
+endif307:
+	ADDQ    $+1, R8
+	CMPQ    R9, $+0
 	JNE     done3
-	CMPQ    DI, DX
+	CMPQ    R8, SI
 	JGE     done3
 	VMOVUPS Y7, Y0
 	JMP     loop1
 
 done3:
-	MOVQ DI, 17480(BX)
+	MOVQ R8, 17544(BX)
 	VZEROUPPER
 	RET
 
-// func runCyclesAVX512(scene *Scene, robots *Robots, networks *Networks, cycles int)
+// func runCyclesAVX512(scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·runCyclesAVX512(SB), $256-32
+TEXT ·runCyclesAVX512(SB), $512-40
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
 	MOVQ robots+8(FP), BX
-	MOVQ networks+16(FP), CX
-	MOVQ cycles+24(FP), DX
-	MOVQ $+0, SI
+	MOVQ nearby+16(FP), CX
+	MOVQ networks+24(FP), DX
+	MOVQ cycles+32(FP), SI
 	MOVQ $+0, DI
+	MOVQ $+0, R8
 
 	// cycle
 	VBROADCASTSS avx512<>+0(SB), Z0
@@ -5700,64 +6130,194 @@ TEXT ·runCyclesAVX512(SB), $256-32
 	VBROADCASTSS avx512<>+36(SB), Z9
 
 loop1:
-	MOVQ         (CX), R8
-	MOVQ         104(AX), R9
-	CMPQ         R9, $+0
-	JEQ          else4
-	MOVBQZX      120(AX), R9
-	CMPQ         R9, $+0
-	JEQ          endif6
-	MOVQ         BX, R9
-	ADDQ         $+3136, R9
-	MOVQ         96(AX), R10
-	MOVQ         104(AX), R11
-	SHLQ         $0x03, R11
+	MOVQ (DX), R9
+	MOVQ 72(CX), R10
+	CMPQ R10, $+0
+	JEQ  endif4
+
+	// cell of the grid
+	VBROADCASTSS 340(AX), Z10
+	VMOVUPS      (BX), Z11
+	VMOVUPS      64(BX), Z12
+	VSUBPS.BCST  328(AX), Z11, Z11
+	VSUBPS.BCST  332(AX), Z12, Z12
+	VBROADCASTSS 336(AX), Z13
+	VMULPS       Z13, Z11, Z11
+	VMULPS       Z13, Z12, Z12
+	VSUBPS       Z9, Z10, Z13
+	VMAXPS       Z2, Z12, Z12
+	VMINPS       Z13, Z12, Z12
+	VBROADCASTSS avx512<>+40(SB), Z13
+	VADDPS       Z13, Z12, Z12
+	VSUBPS       Z13, Z12, Z12
+	VMULPS       Z10, Z12, Z12
+	VSUBPS       Z9, Z10, Z10
+	VMAXPS       Z2, Z11, Z11
+	VMINPS       Z10, Z11, Z10
+	VADDPS       Z13, Z10, Z10
+	VADDPS       Z10, Z12, Z10
+	VANDPS.BCST  avx512<>+44(SB), Z10, Z10
+	VMOVUPS      Z10, 2048(BX)
+
+	// list of a lane
+	MOVQ 344(AX), R10
+	MOVQ $+0, R11
+
+loop5:
+	MOVLQSX 2048(BX)(R11*4), R12
+	MOVLQSX (R10)(R12*4), R12
+	MOVLQSX (CX)(R11*4), R13
+	CMPQ    R12, R13
+	JEQ     next6
+	MOVL    R12, (CX)(R11*4)
+	MOVQ    SI, (R14)
+	MOVQ    368(AX), SI
+	IMUL3Q  $+24, R12, R12
+	MOVQ    R8, 64(R14)
+	MOVQ    (SI)(R12*1), R8
+	MOVQ    8(SI)(R12*1), R12
+	MOVQ    368(AX), SI
+	IMUL3Q  $+24, R13, R13
+	MOVQ    8(SI)(R13*1), R13
+	MOVQ    64(CX), SI
+	MOVQ    R9, 128(R14)
+	MOVQ    R11, R9
+	SHLQ    $0x02, R9
+	ADDQ    SI, R9
+
+	// copy a segment to a lane
+	MOVQ R12, SI
+	SHLQ $0x02, SI
+	ADDQ R8, SI
+	CMPQ R8, SI
+	JNE  stay56
+	MOVQ DX, 192(R14)
+	MOVQ DI, 256(R14)
+	JMP  done10
+
+stay56:
+	MOVQ DX, 192(R14)
+	MOVQ DI, 256(R14)
+
+loop8:
+	MOVQ    304(AX), DX
+	MOVLQSX (R8), DI
+	SHLQ    $0x05, DI
+	ADDQ    DI, DX
+	MOVLQZX (DX), DI
+	MOVL    DI, (R9)
+	MOVLQZX 4(DX), DI
+	MOVL    DI, 64(R9)
+	MOVLQZX 8(DX), DI
+	MOVL    DI, 128(R9)
+	MOVLQZX 12(DX), DI
+	MOVL    DI, 192(R9)
+	MOVLQZX 16(DX), DI
+	MOVL    DI, 256(R9)
+	MOVLQZX 20(DX), DI
+	MOVL    DI, 320(R9)
+	MOVLQZX 24(DX), DI
+	MOVL    DI, 384(R9)
+	MOVLQZX 28(DX), DX
+	MOVL    DX, 448(R9)
+	ADDQ    $+512, R9
+	ADDQ    $+4, R8
+	CMPQ    R8, SI
+	JNE     loop8
+
+done10:
+	// take a segment from a lane
+	NEGQ R12
+	ADDQ R13, R12
+	MOVQ $+0, R13
+	CMPQ R13, R12
+	JLT  stay85
+	MOVQ 192(R14), DX
+	MOVQ 256(R14), SI
+	JMP  done13
+
+stay85:
+	MOVQ 192(R14), DX
+	MOVQ 256(R14), SI
+
+loop11:
+	MOVQ $+1232348160, DI
+	MOVL DI, (R9)
+	ADDQ $+512, R9
+	ADDQ $+1, R13
+	CMPQ R13, R12
+	JLT  loop11
+
+done13:
+	MOVQ SI, DI
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
+	MOVQ 128(R14), R9
+
+next6:
+	ADDQ $+1, R11
+	CMPQ R11, $+16
+	JLT  loop5
+
+done7:
+endif4:
+	MOVQ         104(AX), R10
+	CMPQ         R10, $+0
+	JEQ          else14
+	MOVBQZX      120(AX), R10
+	CMPQ         R10, $+0
+	JEQ          endif16
+	MOVQ         BX, R10
+	ADDQ         $+3200, R10
+	MOVQ         96(AX), R11
+	MOVQ         104(AX), R12
+	SHLQ         $0x03, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay107
+	VBROADCASTSS avx512<>+48(SB), Z0
+	JMP          done19
+
+stay107:
+	VBROADCASTSS avx512<>+48(SB), Z0
+
+loop17:
+	VMOVUPS Z0, (R10)
+	ADDQ    $+128, R10
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JNE     loop17
+
+done19:
+	// rays to a bound
+	MOVQ         16(AX), R10
+	MOVQ         24(AX), R11
+	SHLQ         $0x05, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay18
-	VBROADCASTSS avx512<>+40(SB), Z0
-	JMP          done9
+	JNE          stay119
+	VBROADCASTSS avx512<>+52(SB), Z0
+	JMP          done22
 
-stay18:
-	VBROADCASTSS avx512<>+40(SB), Z0
+stay119:
+	VBROADCASTSS avx512<>+52(SB), Z0
 
-loop7:
-	VMOVUPS Z0, (R9)
-	ADDQ    $+128, R9
-	ADDQ    $+8, R10
-	CMPQ    R10, R11
-	JNE     loop7
-
-done9:
-	// rays to a bound
-	MOVQ         16(AX), R9
-	MOVQ         24(AX), R10
-	SHLQ         $0x05, R10
-	ADDQ         R9, R10
-	CMPQ         R9, R10
-	JNE          stay30
-	VBROADCASTSS avx512<>+44(SB), Z0
-	JMP          done12
-
-stay30:
-	VBROADCASTSS avx512<>+44(SB), Z0
-
-loop10:
-	VBROADCASTSS   (R9), Z1
-	VBROADCASTSS   4(R9), Z2
+loop20:
+	VBROADCASTSS   (R10), Z1
+	VBROADCASTSS   4(R10), Z2
 	VMULPS         (BX), Z1, Z1
 	VMULPS         64(BX), Z2, Z2
 	VADDPS         Z2, Z1, Z1
-	VCMPPS.BCST    $0x11, 16(R9), Z1, K1
-	VBROADCASTSS   8(R9), Z2
-	VBLENDMPS.BCST 12(R9), Z2, K1, Z2
+	VCMPPS.BCST    $0x11, 16(R10), Z1, K1
+	VBROADCASTSS   8(R10), Z2
+	VBLENDMPS.BCST 12(R10), Z2, K1, Z2
 	VSUBPS         Z1, Z2, Z1
 	VANDPS         Z0, Z1, Z2
 	VCMPPS.BCST    $0x11, 40(AX), Z2, K1
 	KORTESTW       K1, K1
-	JEQ            next11
-	VBROADCASTSS   (R9), Z2
-	VBROADCASTSS   4(R9), Z3
+	JEQ            next21
+	VBROADCASTSS   (R10), Z2
+	VBROADCASTSS   4(R10), Z3
 	VBROADCASTSS   avx512<>+36(SB), Z9
 	VDIVPS         Z1, Z9, Z1
 	VMOVUPS        128(BX), Z4
@@ -5770,311 +6330,328 @@ loop10:
 	VSUBPS         Z2, Z3, Z2
 	VMULPS         Z1, Z6, Z3
 	VMULPS         Z1, Z2, Z1
-	VBROADCASTSS   28(R9), Z2
+	VBROADCASTSS   28(R10), Z2
 	VMULPS         896(BX), Z2, Z2
-	MOVQ           BX, R11
-	ADDQ           $+3136, R11
-	MOVQ           96(AX), R12
-	MOVQ           104(AX), R13
-	SHLQ           $0x03, R13
-	ADDQ           R12, R13
-	CMPQ           R12, R13
-	JEQ            done15
+	MOVQ           BX, R12
+	ADDQ           $+3200, R12
+	MOVQ           96(AX), R13
+	MOVQ           SI, (R14)
+	MOVQ           104(AX), SI
+	SHLQ           $0x03, SI
+	ADDQ           R13, SI
+	CMPQ           R13, SI
+	JEQ            done25
 
-loop13:
-	VMULPS.BCST (R12), Z3, Z4
-	VMULPS.BCST 4(R12), Z1, Z5
+loop23:
+	VMULPS.BCST (R13), Z3, Z4
+	VMULPS.BCST 4(R13), Z1, Z5
 	VADDPS      Z5, Z4, Z4
-	VMOVUPS     (R11), Z5
+	VMOVUPS     (R12), Z5
 	VCMPPS      $0x1e, Z5, Z4, K1
-	VMOVUPS     64(R11), Z6
+	VMOVUPS     64(R12), Z6
 	VBLENDMPS   Z2, Z6, K1, Z6
-	VMOVUPS     Z6, 64(R11)
+	VMOVUPS     Z6, 64(R12)
 	VMAXPS      Z5, Z4, Z4
-	VMOVUPS     Z4, (R11)
-	ADDQ        $+128, R11
-	ADDQ        $+8, R12
-	CMPQ        R12, R13
-	JNE         loop13
+	VMOVUPS     Z4, (R12)
+	ADDQ        $+128, R12
+	ADDQ        $+8, R13
+	CMPQ        R13, SI
+	JNE         loop23
 
-done15:
-next11:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop10
+done25:
+	MOVQ (R14), SI
 
-done12:
+next21:
+	ADDQ $+32, R10
+	CMPQ R10, R11
+	JNE  loop20
+
+done22:
 	// rays to a segment
-	MOVQ         304(AX), R9
-	MOVQ         312(AX), R10
-	SHLQ         $0x05, R10
-	ADDQ         R9, R10
-	CMPQ         R9, R10
-	JNE          stay89
-	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done18
+	MOVQ         64(CX), R10
+	MOVQ         72(CX), R11
+	SHLQ         $0x09, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay178
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z1
+	JMP          done28
 
-stay89:
-	VBROADCASTSS avx512<>+8(SB), Z0
+stay178:
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop16:
-	VMOVUPS      (BX), Z1
-	VMOVUPS      64(BX), Z2
-	VSUBPS.BCST  (R9), Z1, Z1
-	VSUBPS.BCST  4(R9), Z2, Z2
-	VBROADCASTSS 16(R9), Z3
-	VBROADCASTSS 20(R9), Z4
-	VMULPS       Z1, Z3, Z5
-	VMULPS       Z2, Z4, Z6
-	VADDPS       Z6, Z5, Z5
-	VMAXPS       Z0, Z5, Z5
-	VMINPS.BCST  24(R9), Z5, Z5
-	VMULPS       Z5, Z3, Z3
-	VMULPS       Z5, Z4, Z4
-	VSUBPS       Z3, Z1, Z1
-	VSUBPS       Z4, Z2, Z2
-	VMULPS       Z1, Z1, Z3
-	VMULPS       Z2, Z2, Z4
-	VADDPS       Z4, Z3, Z3
-	VCMPPS.BCST  $0x11, 44(AX), Z3, K1
+loop26:
+	VCMPPS       $0x1e, (R10), Z0, K1
 	KORTESTW     K1, K1
-	JEQ          next17
-	VBROADCASTSS 16(R9), Z3
-	VBROADCASTSS 20(R9), Z4
-	VMULPS       Z2, Z3, Z2
-	VMULPS       Z1, Z4, Z1
-	VSUBPS       Z1, Z2, Z1
-	VBROADCASTSS avx512<>+44(SB), Z2
-	VANDPS       Z2, Z1, Z5
-	VBROADCASTSS avx512<>+48(SB), Z6
-	VCMPPS       $0x1e, Z6, Z5, K2
+	JEQ          done28
+	VMOVUPS      (BX), Z2
+	VMOVUPS      64(BX), Z3
+	VSUBPS       (R10), Z2, Z2
+	VSUBPS       64(R10), Z3, Z3
+	VMOVUPS      256(R10), Z4
+	VMOVUPS      320(R10), Z5
+	VMULPS       Z2, Z4, Z6
+	VMULPS       Z3, Z5, Z7
+	VADDPS       Z7, Z6, Z6
+	VMAXPS       Z1, Z6, Z6
+	VMINPS       384(R10), Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z3, Z3
+	VMULPS       Z2, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VADDPS       Z5, Z4, Z4
+	VCMPPS.BCST  $0x11, 44(AX), Z4, K1
+	KORTESTW     K1, K1
+	JEQ          next27
+	VMOVUPS      256(R10), Z4
+	VMOVUPS      320(R10), Z5
+	VMULPS       Z3, Z4, Z3
+	VMULPS       Z2, Z5, Z2
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS avx512<>+52(SB), Z3
+	VANDPS       Z3, Z2, Z6
+	VBROADCASTSS avx512<>+60(SB), Z7
+	VCMPPS       $0x1e, Z7, Z6, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS avx512<>+52(SB), Z5
-	VXORPS       Z5, Z3, Z3
+	VBROADCASTSS avx512<>+64(SB), Z6
+	VXORPS       Z6, Z4, Z4
 	VBROADCASTSS avx512<>+36(SB), Z9
-	VDIVPS       Z1, Z9, Z1
-	VMOVUPS      128(BX), Z7
-	VMOVUPS      192(BX), Z8
-	VMULPS       Z4, Z7, Z10
-	VMULPS       Z3, Z8, Z11
-	VADDPS       Z11, Z10, Z10
-	VMULPS       Z3, Z7, Z3
+	VDIVPS       Z2, Z9, Z2
+	VMOVUPS      128(BX), Z8
+	VMOVUPS      192(BX), Z10
+	VMULPS       Z5, Z8, Z11
+	VMULPS       Z4, Z10, Z12
+	VADDPS       Z12, Z11, Z11
 	VMULPS       Z4, Z8, Z4
-	VSUBPS       Z4, Z3, Z3
-	VMULPS       Z1, Z10, Z4
-	VMULPS       Z1, Z3, Z1
-	VMOVUPS.Z    Z4, K1, Z3
-	VMOVUPS.Z    Z1, K1, Z1
-	VBROADCASTSS 28(R9), Z4
-	VMULPS       896(BX), Z4, Z4
-	VBROADCASTSS (R9), Z7
-	VBROADCASTSS 4(R9), Z8
-	VSUBPS       (BX), Z7, Z7
-	VSUBPS       64(BX), Z8, Z8
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z11
-	VMULPS       Z7, Z10, Z12
+	VMULPS       Z5, Z10, Z5
+	VSUBPS       Z5, Z4, Z4
+	VMULPS       Z2, Z11, Z5
+	VMULPS       Z2, Z4, Z2
+	VMOVUPS.Z    Z5, K1, Z4
+	VMOVUPS.Z    Z2, K1, Z2
+	VMOVUPS      448(R10), Z5
+	VMULPS       896(BX), Z5, Z5
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z10
+	VSUBPS       (BX), Z8, Z8
+	VSUBPS       64(BX), Z10, Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VMULPS       Z8, Z11, Z13
-	VADDPS       Z13, Z12, Z12
-	VMULPS       Z8, Z10, Z8
-	VMULPS       Z7, Z11, Z7
-	VSUBPS       Z7, Z8, Z7
-	VXORPS       Z5, Z12, Z8
-	VBROADCASTSS 8(R9), Z10
-	VBROADCASTSS 12(R9), Z11
-	VSUBPS       (BX), Z10, Z10
-	VSUBPS       64(BX), Z11, Z11
-	VMOVUPS      128(BX), Z12
-	VMOVUPS      192(BX), Z13
 	VMULPS       Z10, Z12, Z14
+	VADDPS       Z14, Z13, Z13
+	VMULPS       Z10, Z11, Z10
+	VMULPS       Z8, Z12, Z8
+	VSUBPS       Z8, Z10, Z8
+	VXORPS       Z6, Z13, Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	VSUBPS       (BX), Z11, Z11
+	VSUBPS       64(BX), Z12, Z12
+	VMOVUPS      128(BX), Z13
+	VMOVUPS      192(BX), Z14
 	VMULPS       Z11, Z13, Z15
-	VADDPS       Z15, Z14, Z14
-	VMULPS       Z11, Z12, Z11
-	VMULPS       Z10, Z13, Z10
-	VSUBPS       Z10, Z11, Z10
-	VXORPS       Z5, Z14, Z11
-	MOVQ         BX, R11
-	ADDQ         $+3136, R11
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JEQ          done21
-
-loop19:
-	VBROADCASTSS (R12), Z12
-	VBROADCASTSS 4(R12), Z13
-	VMULPS       Z12, Z7, Z14
-	VMULPS       Z13, Z8, Z15
-	VADDPS       Z15, Z14, Z14
-	VMULPS       Z12, Z10, Z15
-	VMULPS       Z13, Z11, Z16
+	VMULPS       Z12, Z14, Z16
 	VADDPS       Z16, Z15, Z15
-	VMULPS       Z15, Z14, Z14
-	VCMPPS       $0x12, Z0, Z14, K1
-	VMULPS       Z12, Z3, Z12
-	VMULPS       Z13, Z1, Z13
-	VADDPS       Z13, Z12, Z12
-	VMOVUPS.Z    Z12, K1, Z12
-	VMOVUPS      (R11), Z13
-	VCMPPS       $0x1e, Z13, Z12, K1
-	VMOVUPS      64(R11), Z14
-	VBLENDMPS    Z4, Z14, K1, Z14
-	VMOVUPS      Z14, 64(R11)
-	VMAXPS       Z13, Z12, Z12
-	VMOVUPS      Z12, (R11)
-	ADDQ         $+128, R11
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop19
+	VMULPS       Z12, Z13, Z12
+	VMULPS       Z11, Z14, Z11
+	VSUBPS       Z11, Z12, Z11
+	VXORPS       Z6, Z15, Z12
+	MOVQ         BX, R12
+	ADDQ         $+3200, R12
+	MOVQ         96(AX), R13
+	MOVQ         SI, (R14)
+	MOVQ         104(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         R13, SI
+	CMPQ         R13, SI
+	JEQ          done31
 
-done21:
-next17:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop16
+loop29:
+	VBROADCASTSS (R13), Z13
+	VBROADCASTSS 4(R13), Z14
+	VMULPS       Z13, Z8, Z15
+	VMULPS       Z14, Z10, Z16
+	VADDPS       Z16, Z15, Z15
+	VMULPS       Z13, Z11, Z16
+	VMULPS       Z14, Z12, Z17
+	VADDPS       Z17, Z16, Z16
+	VMULPS       Z16, Z15, Z15
+	VCMPPS       $0x12, Z1, Z15, K1
+	VMULPS       Z13, Z4, Z13
+	VMULPS       Z14, Z2, Z14
+	VADDPS       Z14, Z13, Z13
+	VMOVUPS.Z    Z13, K1, Z13
+	VMOVUPS      (R12), Z14
+	VCMPPS       $0x1e, Z14, Z13, K1
+	VMOVUPS      64(R12), Z15
+	VBLENDMPS    Z5, Z15, K1, Z15
+	VMOVUPS      Z15, 64(R12)
+	VMAXPS       Z14, Z13, Z13
+	VMOVUPS      Z13, (R12)
+	ADDQ         $+128, R12
+	ADDQ         $+8, R13
+	CMPQ         R13, SI
+	JNE          loop29
 
-done18:
+done31:
+	MOVQ (R14), SI
+
+next27:
+	ADDQ $+512, R10
+	CMPQ R10, R11
+	JNE  loop26
+
+done28:
 	// reading along a ray
-	VMOVUPS      Z0, Z10
-	MOVQ         104(AX), R9
-	MOVQ         $+0, R10
-	CMPQ         R10, R9
-	JLT          stay201
-	VBROADCASTSS avx512<>+36(SB), Z1
-	JMP          done24
+	VMOVUPS      Z1, Z10
+	MOVQ         104(AX), R10
+	MOVQ         $+0, R11
+	CMPQ         R11, R10
+	JLT          stay292
+	VBROADCASTSS avx512<>+36(SB), Z0
+	JMP          done34
 
-stay201:
-	VBROADCASTSS avx512<>+36(SB), Z1
+stay292:
+	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop22:
-	MOVQ    R10, R11
-	SHLQ    $0x07, R11
+loop32:
+	MOVQ    R11, R12
+	SHLQ    $0x07, R12
 	VMOVUPS 640(BX), Z2
 	VMOVUPS 704(BX), Z3
-	VDIVPS  3136(BX)(R11*1), Z3, Z3
+	VDIVPS  3200(BX)(R12*1), Z3, Z3
 	VSUBPS  Z3, Z2, Z2
-	VMAXPS  Z0, Z2, Z2
-	VMINPS  Z1, Z2, Z2
+	VMAXPS  Z1, Z2, Z2
+	VMINPS  Z0, Z2, Z2
 	VMULPS  Z2, Z2, Z2
-	VMULPS  3200(BX)(R11*1), Z2, Z2
-	MOVQ    R10, R11
-	SHLQ    $0x06, R11
-	VMOVUPS Z2, 2112(BX)(R11*1)
+	VMULPS  3264(BX)(R12*1), Z2, Z2
+	MOVQ    R11, R12
+	SHLQ    $0x06, R12
+	VMOVUPS Z2, 2176(BX)(R12*1)
 	VMAXPS  Z2, Z10, Z10
-	ADDQ    $+1, R10
-	CMPQ    R10, R9
-	JLT     loop22
+	ADDQ    $+1, R11
+	CMPQ    R11, R10
+	JLT     loop32
 
-done24:
-	VMOVUPS Z10, 2048(BX)
+done34:
+	VMOVUPS Z10, 2112(BX)
 
 	// pool
-	MOVQ 128(AX), R9
-	MOVQ 136(AX), R10
-	SHLQ $0x05, R10
-	ADDQ R9, R10
-	CMPQ R9, R10
-	JEQ  done27
+	MOVQ 128(AX), R10
+	MOVQ 136(AX), R11
+	SHLQ $0x05, R11
+	ADDQ R10, R11
+	CMPQ R10, R11
+	JNE  stay315
+	MOVQ SI, (R14)
+	JMP  done37
 
-loop25:
-	VMOVUPS Z0, Z1
-	MOVQ    (R9), R11
-	MOVQ    8(R9), R12
+stay315:
+	MOVQ SI, (R14)
+
+loop35:
+	VMOVUPS Z1, Z0
+	MOVQ    (R10), SI
+	MOVQ    8(R10), R12
+	SHLQ    $0x03, R12
+	ADDQ    SI, R12
+	CMPQ    SI, R12
+	JEQ     done40
+
+loop38:
+	MOVQ   (SI), R13
+	SHLQ   $0x06, R13
+	VADDPS 2176(BX)(R13*1), Z0, Z0
+	ADDQ   $+8, SI
+	CMPQ   SI, R12
+	JNE    loop38
+
+done40:
+	VMULPS.BCST 24(R10), Z0, Z0
+	VMOVUPS     Z0, 192(R9)
+	ADDQ        $+384, R9
+	ADDQ        $+32, R10
+	CMPQ        R10, R11
+	JNE         loop35
+
+done37:
+	VMOVUPS Z1, Z2
+	MOVQ    (R14), SI
+
+endif16:
+	MOVBQZX 160(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif41
+	MOVQ    BX, R10
+	ADDQ    $+2176, R10
+	MOVQ    96(AX), R11
+	MOVQ    104(AX), R12
 	SHLQ    $0x03, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JEQ     done30
+	JEQ     done44
 
-loop28:
-	MOVQ   (R11), R13
-	SHLQ   $0x06, R13
-	VADDPS 2112(BX)(R13*1), Z1, Z1
-	ADDQ   $+8, R11
-	CMPQ   R11, R12
-	JNE    loop28
+loop42:
+	VMOVUPS Z2, (R10)
+	ADDQ    $+64, R10
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JNE     loop42
 
-done30:
-	VMULPS.BCST 24(R9), Z1, Z1
-	VMOVUPS     Z1, 192(R8)
-	ADDQ        $+384, R8
-	ADDQ        $+32, R9
-	CMPQ        R9, R10
-	JNE         loop25
-
-done27:
-	VMOVUPS Z0, Z2
-
-endif6:
-	MOVBQZX 160(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif31
-	MOVQ    BX, R9
-	ADDQ    $+2112, R9
-	MOVQ    96(AX), R10
-	MOVQ    104(AX), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JEQ     done34
-
-loop32:
-	VMOVUPS Z2, (R9)
-	ADDQ    $+64, R9
-	ADDQ    $+8, R10
-	CMPQ    R10, R11
-	JNE     loop32
-
-done34:
+done44:
 	// light of a lamp
-	MOVQ   360(AX), R9
-	MOVQ   368(AX), R10
-	IMUL3Q $+40, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done37
+	MOVQ   448(AX), R10
+	MOVQ   456(AX), R11
+	IMUL3Q $+40, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done47
 
-loop35:
-	VBROADCASTSS 12(R9), Z0
+loop45:
+	VBROADCASTSS 12(R10), Z0
 	VANDPS       320(BX), Z0, Z1
 	VPCMPEQD     Z0, Z1, K1
 	KORTESTW     K1, K1
-	JEQ          next36
+	JEQ          next46
 
 	// shadow
-	MOVQ   16(R9), R11
-	MOVQ   24(R9), R12
-	IMUL3Q $+36, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done40
+	MOVQ   16(R10), R12
+	MOVQ   24(R10), R13
+	IMUL3Q $+36, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done50
 
-loop38:
+loop48:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     64(BX), Z1
-	VMULPS.BCST (R11), Z0, Z2
-	VMULPS.BCST 4(R11), Z1, Z3
+	VMULPS.BCST (R12), Z0, Z2
+	VMULPS.BCST 4(R12), Z1, Z3
 	VADDPS      Z3, Z2, Z2
-	VCMPPS.BCST $0x1d, 8(R11), Z2, K2
-	VMULPS.BCST 12(R11), Z0, Z2
-	VMULPS.BCST 16(R11), Z1, Z3
+	VCMPPS.BCST $0x1d, 8(R12), Z2, K2
+	VMULPS.BCST 12(R12), Z0, Z2
+	VMULPS.BCST 16(R12), Z1, Z3
 	VADDPS      Z3, Z2, Z2
-	VCMPPS.BCST $0x1d, 20(R11), Z2, K3
+	VCMPPS.BCST $0x1d, 20(R12), Z2, K3
 	KANDW       K3, K2, K2
-	VMULPS.BCST 24(R11), Z0, Z0
-	VMULPS.BCST 28(R11), Z1, Z1
+	VMULPS.BCST 24(R12), Z0, Z0
+	VMULPS.BCST 28(R12), Z1, Z1
 	VADDPS      Z1, Z0, Z0
-	VCMPPS.BCST $0x1d, 32(R11), Z0, K3
+	VCMPPS.BCST $0x1d, 32(R12), Z0, K3
 	KANDW       K3, K2, K2
 	KANDNW      K1, K2, K1
-	ADDQ        $+36, R11
-	CMPQ        R11, R12
-	JNE         loop38
+	ADDQ        $+36, R12
+	CMPQ        R12, R13
+	JNE         loop48
 
-done40:
-	VBROADCASTSS (R9), Z0
-	VBROADCASTSS 4(R9), Z1
+done50:
+	VBROADCASTSS (R10), Z0
+	VBROADCASTSS 4(R10), Z1
 	VSUBPS       (BX), Z0, Z0
 	VSUBPS       64(BX), Z1, Z1
 	VMULPS       Z0, Z0, Z2
@@ -6092,94 +6669,100 @@ done40:
 	VMULPS       Z1, Z4, Z1
 	VMULPS       Z0, Z5, Z0
 	VSUBPS       Z0, Z1, Z0
-	VMULPS.BCST  8(R9), Z2, Z1
+	VMULPS.BCST  8(R10), Z2, Z1
 	VMINPS       Z3, Z1, Z1
 	VMULPS       Z2, Z1, Z1
 	VMOVUPS.Z    Z1, K1, Z1
 	VMULPS       Z1, Z6, Z2
 	VMULPS       Z1, Z0, Z0
-	MOVQ         BX, R11
-	ADDQ         $+2112, R11
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay327
+	MOVQ         BX, R12
+	ADDQ         $+2176, R12
+	MOVQ         96(AX), R13
+	MOVQ         SI, (R14)
+	MOVQ         104(AX), SI
+	SHLQ         $0x03, SI
+	ADDQ         R13, SI
+	CMPQ         R13, SI
+	JNE          stay418
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done43
+	JMP          done53
 
-stay327:
+stay418:
 	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop41:
-	VMULPS.BCST (R12), Z2, Z4
-	VMULPS.BCST 4(R12), Z0, Z5
+loop51:
+	VMULPS.BCST (R13), Z2, Z4
+	VMULPS.BCST 4(R13), Z0, Z5
 	VADDPS      Z5, Z4, Z4
 	VMAXPS      Z1, Z4, Z4
-	VADDPS      (R11), Z4, Z4
-	VMOVUPS     Z4, (R11)
-	ADDQ        $+64, R11
-	ADDQ        $+8, R12
-	CMPQ        R12, R13
-	JNE         loop41
+	VADDPS      (R12), Z4, Z4
+	VMOVUPS     Z4, (R12)
+	ADDQ        $+64, R12
+	ADDQ        $+8, R13
+	CMPQ        R13, SI
+	JNE         loop51
 	VMOVUPS     Z1, Z0
 
-done43:
-next36:
-	ADDQ $+40, R9
-	CMPQ R9, R10
-	JNE  loop35
+done53:
+	MOVQ (R14), SI
 
-done37:
+next46:
+	ADDQ $+40, R10
+	CMPQ R10, R11
+	JNE  loop45
+
+done47:
 	// pool
-	MOVQ         168(AX), R9
-	MOVQ         176(AX), R10
-	SHLQ         $0x05, R10
-	ADDQ         R9, R10
-	CMPQ         R9, R10
-	JNE          stay348
+	MOVQ         168(AX), R10
+	MOVQ         176(AX), R11
+	SHLQ         $0x05, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay439
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done46
+	MOVQ         SI, (R14)
+	JMP          done56
 
-stay348:
+stay439:
 	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         SI, (R14)
 
-loop44:
+loop54:
 	VMOVUPS Z0, Z1
-	MOVQ    (R9), R11
-	MOVQ    8(R9), R12
+	MOVQ    (R10), SI
+	MOVQ    8(R10), R12
 	SHLQ    $0x03, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JEQ     done49
+	ADDQ    SI, R12
+	CMPQ    SI, R12
+	JEQ     done59
 
-loop47:
-	MOVQ   (R11), R13
+loop57:
+	MOVQ   (SI), R13
 	SHLQ   $0x06, R13
-	VADDPS 2112(BX)(R13*1), Z1, Z1
-	ADDQ   $+8, R11
-	CMPQ   R11, R12
-	JNE    loop47
+	VADDPS 2176(BX)(R13*1), Z1, Z1
+	ADDQ   $+8, SI
+	CMPQ   SI, R12
+	JNE    loop57
 
-done49:
-	VMULPS.BCST 24(R9), Z1, Z1
-	VMOVUPS     Z1, 192(R8)
-	ADDQ        $+384, R8
-	ADDQ        $+32, R9
-	CMPQ        R9, R10
-	JNE         loop44
+done59:
+	VMULPS.BCST 24(R10), Z1, Z1
+	VMOVUPS     Z1, 192(R9)
+	ADDQ        $+384, R9
+	ADDQ        $+32, R10
+	CMPQ        R10, R11
+	JNE         loop54
 
-done46:
+done56:
 	VMOVUPS Z0, Z2
+	MOVQ    (R14), SI
 
-endif31:
-	JMP endif5
+endif41:
+	JMP endif15
 
-else4:
-	MOVBQZX 120(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif50
+else14:
+	MOVBQZX 120(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif60
 	VMOVUPS Z2, Z10
 	VMOVUPS Z2, Z10
 	VMOVUPS Z2, Z10
@@ -6188,730 +6771,736 @@ else4:
 	VMOVUPS Z2, Z10
 	VMOVUPS Z2, Z10
 	VMOVUPS Z2, Z10
-	MOVBQZX 328(AX), R9
-	CMPQ    R9, $+0
-	JEQ     else51
-	MOVBQZX 88(AX), R9
-	CMPQ    R9, $+0
-	JEQ     else53
+	MOVBQZX 416(AX), R10
+	CMPQ    R10, $+0
+	JEQ     else61
+	MOVBQZX 88(AX), R10
+	CMPQ    R10, $+0
+	JEQ     else63
 	VMOVUPS 640(BX), Z10
 	VMOVUPS 704(BX), Z11
-	VMOVUPS 3200(BX), Z12
+	VMOVUPS 3264(BX), Z12
 
 	// infrared of a box
-	MOVQ           16(AX), R9
+	MOVQ           16(AX), R10
 	VMOVUPS        (BX), Z13
 	VMOVUPS        64(BX), Z14
 	VMOVUPS        128(BX), Z15
 	VMOVUPS        192(BX), Z16
-	VBROADCASTSS   avx512<>+52(SB), Z17
-	VXORPS         Z17, Z16, Z18
-	VCMPPS.BCST    $0x11, 16(R9), Z13, K1
-	VBROADCASTSS   8(R9), Z19
-	VBLENDMPS.BCST 12(R9), Z19, K1, Z19
-	VSUBPS         Z13, Z19, Z13
+	VBROADCASTSS   avx512<>+64(SB), Z6
+	VXORPS         Z6, Z16, Z17
+	VCMPPS.BCST    $0x11, 16(R10), Z13, K1
+	VBROADCASTSS   8(R10), Z18
+	VBLENDMPS.BCST 12(R10), Z18, K1, Z18
+	VSUBPS         Z13, Z18, Z13
 	VDIVPS         Z13, Z9, Z13
-	VMULPS         Z13, Z15, Z19
-	VMULPS         Z13, Z18, Z13
-	VBROADCASTSS   avx512<>+56(SB), Z18
-	VMULPS         Z18, Z19, Z20
-	VBROADCASTSS   avx512<>+60(SB), Z21
-	VMULPS         Z21, Z13, Z22
-	VADDPS         Z13, Z19, Z23
-	VBROADCASTSS   avx512<>+64(SB), Z24
-	VMULPS         Z24, Z23, Z23
-	VADDPS         Z22, Z20, Z25
-	VSUBPS         Z22, Z20, Z20
-	VSUBPS         Z13, Z19, Z19
-	VMULPS         Z24, Z19, Z19
-	VCMPPS.BCST    $0x11, 48(R9), Z14, K1
-	VBROADCASTSS   40(R9), Z22
-	VBLENDMPS.BCST 44(R9), Z22, K1, Z22
-	VSUBPS         Z14, Z22, Z14
+	VMULPS         Z13, Z15, Z18
+	VMULPS         Z13, Z17, Z13
+	VBROADCASTSS   avx512<>+68(SB), Z17
+	VMULPS         Z17, Z18, Z19
+	VBROADCASTSS   avx512<>+72(SB), Z20
+	VMULPS         Z20, Z13, Z21
+	VADDPS         Z13, Z18, Z22
+	VBROADCASTSS   avx512<>+76(SB), Z23
+	VMULPS         Z23, Z22, Z22
+	VADDPS         Z21, Z19, Z24
+	VSUBPS         Z21, Z19, Z19
+	VSUBPS         Z13, Z18, Z18
+	VMULPS         Z23, Z18, Z18
+	VCMPPS.BCST    $0x11, 48(R10), Z14, K1
+	VBROADCASTSS   40(R10), Z21
+	VBLENDMPS.BCST 44(R10), Z21, K1, Z21
+	VSUBPS         Z14, Z21, Z14
 	VDIVPS         Z14, Z9, Z14
 	VMULPS         Z14, Z16, Z16
 	VMULPS         Z14, Z15, Z14
-	VMULPS         Z18, Z16, Z15
-	VMULPS         Z21, Z14, Z22
-	VADDPS         Z14, Z16, Z26
-	VMULPS         Z24, Z26, Z26
-	VADDPS         Z22, Z15, Z27
-	VSUBPS         Z22, Z15, Z15
+	VMULPS         Z17, Z16, Z15
+	VMULPS         Z20, Z14, Z21
+	VADDPS         Z14, Z16, Z25
+	VMULPS         Z23, Z25, Z25
+	VADDPS         Z21, Z15, Z26
+	VSUBPS         Z21, Z15, Z15
 	VSUBPS         Z14, Z16, Z16
-	VMULPS         Z24, Z16, Z16
-	VXORPS         Z17, Z11, Z22
-	VXORPS         Z17, Z10, Z28
-	VMAXPS         Z14, Z13, Z29
-	VDIVPS         Z29, Z22, Z29
-	VPMINSD        Z28, Z29, Z29
-	VADDPS         Z29, Z10, Z29
-	VMINPS         Z9, Z29, Z29
-	VMULPS         Z29, Z29, Z29
-	VMULPS         Z12, Z29, Z29
+	VMULPS         Z23, Z16, Z16
+	VXORPS         Z6, Z11, Z21
+	VXORPS         Z6, Z10, Z27
+	VMAXPS         Z14, Z13, Z28
+	VDIVPS         Z28, Z21, Z28
+	VPMINSD        Z27, Z28, Z28
+	VADDPS         Z28, Z10, Z28
+	VMINPS         Z9, Z28, Z28
+	VMULPS         Z28, Z28, Z28
+	VMULPS         Z12, Z28, Z28
 	VMINPS         Z14, Z13, Z13
 	VDIVPS         Z13, Z11, Z13
-	VPMINSD        Z28, Z13, Z13
+	VPMINSD        Z27, Z13, Z13
 	VADDPS         Z13, Z10, Z13
 	VMINPS         Z9, Z13, Z13
 	VMULPS         Z13, Z13, Z13
 	VMULPS         Z12, Z13, Z13
-	VMAXPS         Z26, Z23, Z14
-	VDIVPS         Z14, Z22, Z14
-	VPMINSD        Z28, Z14, Z14
+	VMAXPS         Z25, Z22, Z14
+	VDIVPS         Z14, Z21, Z14
+	VPMINSD        Z27, Z14, Z14
 	VADDPS         Z14, Z10, Z14
 	VMINPS         Z9, Z14, Z14
 	VMULPS         Z14, Z14, Z14
 	VMULPS         Z12, Z14, Z14
-	VMAXPS         Z27, Z25, Z23
-	VDIVPS         Z23, Z22, Z23
-	VPMINSD        Z28, Z23, Z23
-	VADDPS         Z23, Z10, Z23
-	VMINPS         Z9, Z23, Z23
-	VMULPS         Z23, Z23, Z23
-	VMULPS         Z12, Z23, Z23
-	VMINPS         Z27, Z25, Z25
-	VDIVPS         Z25, Z11, Z25
-	VPMINSD        Z28, Z25, Z25
+	VMAXPS         Z26, Z24, Z22
+	VDIVPS         Z22, Z21, Z22
+	VPMINSD        Z27, Z22, Z22
+	VADDPS         Z22, Z10, Z22
+	VMINPS         Z9, Z22, Z22
+	VMULPS         Z22, Z22, Z22
+	VMULPS         Z12, Z22, Z22
+	VMINPS         Z26, Z24, Z24
+	VDIVPS         Z24, Z11, Z24
+	VPMINSD        Z27, Z24, Z24
+	VADDPS         Z24, Z10, Z24
+	VMINPS         Z9, Z24, Z24
+	VMULPS         Z24, Z24, Z24
+	VMULPS         Z12, Z24, Z24
+	VMAXPS         Z15, Z19, Z25
+	VDIVPS         Z25, Z21, Z25
+	VPMINSD        Z27, Z25, Z25
 	VADDPS         Z25, Z10, Z25
 	VMINPS         Z9, Z25, Z25
 	VMULPS         Z25, Z25, Z25
 	VMULPS         Z12, Z25, Z25
-	VMAXPS         Z15, Z20, Z26
-	VDIVPS         Z26, Z22, Z26
-	VPMINSD        Z28, Z26, Z26
-	VADDPS         Z26, Z10, Z26
-	VMINPS         Z9, Z26, Z26
-	VMULPS         Z26, Z26, Z26
-	VMULPS         Z12, Z26, Z26
-	VMINPS         Z15, Z20, Z15
+	VMINPS         Z15, Z19, Z15
 	VDIVPS         Z15, Z11, Z11
-	VPMINSD        Z28, Z11, Z11
+	VPMINSD        Z27, Z11, Z11
 	VADDPS         Z11, Z10, Z11
 	VMINPS         Z9, Z11, Z11
 	VMULPS         Z11, Z11, Z11
 	VMULPS         Z12, Z11, Z11
-	VMAXPS         Z16, Z19, Z15
-	VDIVPS         Z15, Z22, Z15
-	VPMINSD        Z28, Z15, Z15
+	VMAXPS         Z16, Z18, Z15
+	VDIVPS         Z15, Z21, Z15
+	VPMINSD        Z27, Z15, Z15
 	VADDPS         Z15, Z10, Z10
 	VMINPS         Z9, Z10, Z10
 	VMULPS         Z10, Z10, Z10
 	VMULPS         Z12, Z10, Z10
-	JMP            endif54
-
-else53:
-	VBROADCASTSS 56(AX), Z10
-	VBROADCASTSS 60(AX), Z11
-	VBROADCASTSS 332(AX), Z12
-
-	// infrared of a box
-	MOVQ           16(AX), R9
-	VMOVUPS        (BX), Z13
-	VMOVUPS        64(BX), Z14
-	VMOVUPS        128(BX), Z15
-	VMOVUPS        192(BX), Z16
-	VBROADCASTSS   avx512<>+52(SB), Z17
-	VXORPS         Z17, Z16, Z18
-	VCMPPS.BCST    $0x11, 16(R9), Z13, K1
-	VBROADCASTSS   8(R9), Z19
-	VBLENDMPS.BCST 12(R9), Z19, K1, Z19
-	VSUBPS         Z13, Z19, Z13
-	VDIVPS         Z13, Z9, Z13
-	VMULPS         Z13, Z15, Z19
-	VMULPS         Z13, Z18, Z13
-	VBROADCASTSS   avx512<>+56(SB), Z18
-	VMULPS         Z18, Z19, Z20
-	VBROADCASTSS   avx512<>+60(SB), Z21
-	VMULPS         Z21, Z13, Z22
-	VADDPS         Z13, Z19, Z23
-	VBROADCASTSS   avx512<>+64(SB), Z24
-	VMULPS         Z24, Z23, Z23
-	VADDPS         Z22, Z20, Z25
-	VSUBPS         Z22, Z20, Z20
-	VSUBPS         Z13, Z19, Z19
-	VMULPS         Z24, Z19, Z19
-	VCMPPS.BCST    $0x11, 48(R9), Z14, K1
-	VBROADCASTSS   40(R9), Z22
-	VBLENDMPS.BCST 44(R9), Z22, K1, Z22
-	VSUBPS         Z14, Z22, Z14
-	VDIVPS         Z14, Z9, Z14
-	VMULPS         Z14, Z16, Z16
-	VMULPS         Z14, Z15, Z14
-	VMULPS         Z18, Z16, Z15
-	VMULPS         Z21, Z14, Z22
-	VADDPS         Z14, Z16, Z26
-	VMULPS         Z24, Z26, Z26
-	VADDPS         Z22, Z15, Z27
-	VSUBPS         Z22, Z15, Z15
-	VSUBPS         Z14, Z16, Z16
-	VMULPS         Z24, Z16, Z16
-	VXORPS         Z17, Z11, Z22
-	VXORPS         Z17, Z10, Z28
-	VMAXPS         Z14, Z13, Z29
-	VDIVPS         Z29, Z22, Z29
-	VPMINSD        Z28, Z29, Z29
-	VADDPS         Z29, Z10, Z29
-	VMINPS         Z9, Z29, Z29
-	VMULPS         Z29, Z29, Z29
-	VMULPS         Z12, Z29, Z29
-	VMINPS         Z14, Z13, Z13
-	VDIVPS         Z13, Z11, Z13
-	VPMINSD        Z28, Z13, Z13
-	VADDPS         Z13, Z10, Z13
-	VMINPS         Z9, Z13, Z13
-	VMULPS         Z13, Z13, Z13
-	VMULPS         Z12, Z13, Z13
-	VMAXPS         Z26, Z23, Z14
-	VDIVPS         Z14, Z22, Z14
-	VPMINSD        Z28, Z14, Z14
-	VADDPS         Z14, Z10, Z14
-	VMINPS         Z9, Z14, Z14
-	VMULPS         Z14, Z14, Z14
-	VMULPS         Z12, Z14, Z14
-	VMAXPS         Z27, Z25, Z23
-	VDIVPS         Z23, Z22, Z23
-	VPMINSD        Z28, Z23, Z23
-	VADDPS         Z23, Z10, Z23
-	VMINPS         Z9, Z23, Z23
-	VMULPS         Z23, Z23, Z23
-	VMULPS         Z12, Z23, Z23
-	VMINPS         Z27, Z25, Z25
-	VDIVPS         Z25, Z11, Z25
-	VPMINSD        Z28, Z25, Z25
-	VADDPS         Z25, Z10, Z25
-	VMINPS         Z9, Z25, Z25
-	VMULPS         Z25, Z25, Z25
-	VMULPS         Z12, Z25, Z25
-	VMAXPS         Z15, Z20, Z26
-	VDIVPS         Z26, Z22, Z26
-	VPMINSD        Z28, Z26, Z26
-	VADDPS         Z26, Z10, Z26
-	VMINPS         Z9, Z26, Z26
-	VMULPS         Z26, Z26, Z26
-	VMULPS         Z12, Z26, Z26
-	VMINPS         Z15, Z20, Z15
-	VDIVPS         Z15, Z11, Z11
-	VPMINSD        Z28, Z11, Z11
-	VADDPS         Z11, Z10, Z11
-	VMINPS         Z9, Z11, Z11
-	VMULPS         Z11, Z11, Z11
-	VMULPS         Z12, Z11, Z11
-	VMAXPS         Z16, Z19, Z15
-	VDIVPS         Z15, Z22, Z15
-	VPMINSD        Z28, Z15, Z15
-	VADDPS         Z15, Z10, Z10
-	VMINPS         Z9, Z10, Z10
-	VMULPS         Z10, Z10, Z10
-	VMULPS         Z12, Z10, Z10
-
-endif54:
-	JMP endif52
-
-else51:
-	VBROADCASTSS avx512<>+40(SB), Z10
-	VMOVUPS      Z10, 3136(BX)
-	VMOVUPS      Z10, 3264(BX)
-	VMOVUPS      Z10, 3392(BX)
-	VMOVUPS      Z10, 3520(BX)
-	VMOVUPS      Z10, 3648(BX)
-	VMOVUPS      Z10, 3776(BX)
-	VMOVUPS      Z10, 3904(BX)
-	VMOVUPS      Z10, 4032(BX)
-
-	// infrared of a bound
-	MOVQ         16(AX), R9
-	MOVQ         24(AX), R10
-	SHLQ         $0x05, R10
-	ADDQ         R9, R10
-	CMPQ         R9, R10
-	JNE          stay600
-	VBROADCASTSS avx512<>+44(SB), Z0
-	JMP          done57
-
-stay600:
-	VBROADCASTSS avx512<>+44(SB), Z0
-
-loop55:
-	VBROADCASTSS   (R9), Z1
-	VBROADCASTSS   4(R9), Z3
-	VMULPS         (BX), Z1, Z1
-	VMULPS         64(BX), Z3, Z3
-	VADDPS         Z3, Z1, Z1
-	VCMPPS.BCST    $0x11, 16(R9), Z1, K1
-	VBROADCASTSS   8(R9), Z3
-	VBLENDMPS.BCST 12(R9), Z3, K1, Z3
-	VSUBPS         Z1, Z3, Z1
-	VANDPS         Z0, Z1, Z3
-	VCMPPS.BCST    $0x11, 40(AX), Z3, K1
-	KORTESTW       K1, K1
-	JEQ            next56
-	VBROADCASTSS   (R9), Z3
-	VBROADCASTSS   4(R9), Z4
-	VBROADCASTSS   avx512<>+36(SB), Z9
-	VDIVPS         Z1, Z9, Z1
-	VMOVUPS        128(BX), Z5
-	VMOVUPS        192(BX), Z6
-	VMULPS         Z3, Z5, Z7
-	VMULPS         Z4, Z6, Z8
-	VADDPS         Z8, Z7, Z7
-	VMULPS         Z4, Z5, Z4
-	VMULPS         Z3, Z6, Z3
-	VSUBPS         Z3, Z4, Z3
-	VMULPS         Z1, Z7, Z4
-	VMULPS         Z1, Z3, Z1
-	VBROADCASTSS   avx512<>+56(SB), Z18
-	VMULPS         Z18, Z4, Z3
-	VBROADCASTSS   avx512<>+60(SB), Z21
-	VMULPS         Z21, Z1, Z5
-	VADDPS         Z1, Z4, Z6
-	VBROADCASTSS   avx512<>+64(SB), Z24
-	VMULPS         Z24, Z6, Z6
-	VADDPS         Z5, Z3, Z7
-	VSUBPS         Z5, Z3, Z3
-	VSUBPS         Z1, Z4, Z4
-	VMULPS         Z24, Z4, Z4
-	MOVBQZX        329(AX), R11
-	CMPQ           R11, $+0
-	JEQ            else58
-	VBROADCASTSS   28(R9), Z5
-	VMULPS         896(BX), Z5, Z5
-	VMOVUPS        3136(BX), Z8
-	VCMPPS         $0x1e, Z8, Z1, K1
-	VMOVUPS        3200(BX), Z11
-	VBLENDMPS      Z5, Z11, K1, Z11
-	VMOVUPS        Z11, 3200(BX)
-	VMAXPS         Z8, Z1, Z8
-	VMOVUPS        Z8, 3136(BX)
-	VBROADCASTSS   avx512<>+52(SB), Z17
-	VXORPS         Z17, Z1, Z1
-	VMOVUPS        3776(BX), Z8
-	VCMPPS         $0x1e, Z8, Z1, K1
-	VMOVUPS        3840(BX), Z11
-	VBLENDMPS      Z5, Z11, K1, Z11
-	VMOVUPS        Z11, 3840(BX)
-	VMAXPS         Z8, Z1, Z1
-	VMOVUPS        Z1, 3776(BX)
-	VMOVUPS        3264(BX), Z1
-	VCMPPS         $0x1e, Z1, Z6, K1
-	VMOVUPS        3328(BX), Z8
-	VBLENDMPS      Z5, Z8, K1, Z8
-	VMOVUPS        Z8, 3328(BX)
-	VMAXPS         Z1, Z6, Z1
-	VMOVUPS        Z1, 3264(BX)
-	VMOVUPS        3392(BX), Z1
-	VCMPPS         $0x1e, Z1, Z7, K1
-	VMOVUPS        3456(BX), Z6
-	VBLENDMPS      Z5, Z6, K1, Z6
-	VMOVUPS        Z6, 3456(BX)
-	VMAXPS         Z1, Z7, Z1
-	VMOVUPS        Z1, 3392(BX)
-	VXORPS         Z17, Z7, Z1
-	VMOVUPS        3904(BX), Z6
-	VCMPPS         $0x1e, Z6, Z1, K1
-	VMOVUPS        3968(BX), Z7
-	VBLENDMPS      Z5, Z7, K1, Z7
-	VMOVUPS        Z7, 3968(BX)
-	VMAXPS         Z6, Z1, Z1
-	VMOVUPS        Z1, 3904(BX)
-	VMOVUPS        3520(BX), Z1
-	VCMPPS         $0x1e, Z1, Z3, K1
-	VMOVUPS        3584(BX), Z6
-	VBLENDMPS      Z5, Z6, K1, Z6
-	VMOVUPS        Z6, 3584(BX)
-	VMAXPS         Z1, Z3, Z1
-	VMOVUPS        Z1, 3520(BX)
-	VXORPS         Z17, Z3, Z1
-	VMOVUPS        4032(BX), Z3
-	VCMPPS         $0x1e, Z3, Z1, K1
-	VMOVUPS        4096(BX), Z6
-	VBLENDMPS      Z5, Z6, K1, Z6
-	VMOVUPS        Z6, 4096(BX)
-	VMAXPS         Z3, Z1, Z1
-	VMOVUPS        Z1, 4032(BX)
-	VMOVUPS        3648(BX), Z1
-	VCMPPS         $0x1e, Z1, Z4, K1
-	VMOVUPS        3712(BX), Z3
-	VBLENDMPS      Z5, Z3, K1, Z3
-	VMOVUPS        Z3, 3712(BX)
-	VMAXPS         Z1, Z4, Z1
-	VMOVUPS        Z1, 3648(BX)
-	JMP            endif59
-
-else58:
-	VMAXPS       3136(BX), Z1, Z5
-	VMOVUPS      Z5, 3136(BX)
-	VBROADCASTSS avx512<>+52(SB), Z17
-	VXORPS       Z17, Z1, Z1
-	VMAXPS       3776(BX), Z1, Z1
-	VMOVUPS      Z1, 3776(BX)
-	VMAXPS       3264(BX), Z6, Z1
-	VMOVUPS      Z1, 3264(BX)
-	VMAXPS       3392(BX), Z7, Z1
-	VMOVUPS      Z1, 3392(BX)
-	VXORPS       Z17, Z7, Z1
-	VMAXPS       3904(BX), Z1, Z1
-	VMOVUPS      Z1, 3904(BX)
-	VMAXPS       3520(BX), Z3, Z1
-	VMOVUPS      Z1, 3520(BX)
-	VXORPS       Z17, Z3, Z1
-	VMAXPS       4032(BX), Z1, Z1
-	VMOVUPS      Z1, 4032(BX)
-	VMAXPS       3648(BX), Z4, Z1
-	VMOVUPS      Z1, 3648(BX)
-
-endif59:
-next56:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop55
-
-done57:
-	// infrared of a segment
-	MOVQ 304(AX), R9
-	MOVQ 312(AX), R10
-	SHLQ $0x05, R10
-	ADDQ R9, R10
-	CMPQ R9, R10
-	JEQ  done62
-
-loop60:
-	VMOVUPS      (BX), Z0
-	VMOVUPS      64(BX), Z1
-	VSUBPS.BCST  (R9), Z0, Z0
-	VSUBPS.BCST  4(R9), Z1, Z1
-	VBROADCASTSS 16(R9), Z3
-	VBROADCASTSS 20(R9), Z4
-	VMULPS       Z0, Z3, Z5
-	VMULPS       Z1, Z4, Z6
-	VADDPS       Z6, Z5, Z5
-	VMAXPS       Z2, Z5, Z5
-	VMINPS.BCST  24(R9), Z5, Z5
-	VMULPS       Z5, Z3, Z3
-	VMULPS       Z5, Z4, Z4
-	VSUBPS       Z3, Z0, Z0
-	VSUBPS       Z4, Z1, Z1
-	VMULPS       Z0, Z0, Z3
-	VMULPS       Z1, Z1, Z4
-	VADDPS       Z4, Z3, Z3
-	VCMPPS.BCST  $0x11, 44(AX), Z3, K1
-	KORTESTW     K1, K1
-	JEQ          next61
-	VBROADCASTSS 16(R9), Z3
-	VBROADCASTSS 20(R9), Z4
-	VMULPS       Z1, Z3, Z1
-	VMULPS       Z0, Z4, Z0
-	VSUBPS       Z0, Z1, Z0
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VANDPS       Z1, Z0, Z5
-	VBROADCASTSS avx512<>+48(SB), Z6
-	VCMPPS       $0x1e, Z6, Z5, K2
-	KANDW        K2, K1, K1
-	VBROADCASTSS avx512<>+52(SB), Z17
-	VXORPS       Z17, Z3, Z3
-	VBROADCASTSS avx512<>+36(SB), Z9
-	VDIVPS       Z0, Z9, Z0
-	VMOVUPS      128(BX), Z5
-	VMOVUPS      192(BX), Z7
-	VMULPS       Z4, Z5, Z8
-	VMULPS       Z3, Z7, Z11
-	VADDPS       Z11, Z8, Z8
-	VMULPS       Z3, Z5, Z3
-	VMULPS       Z4, Z7, Z4
-	VSUBPS       Z4, Z3, Z3
-	VMULPS       Z0, Z8, Z4
-	VMULPS       Z0, Z3, Z0
-	VMOVUPS.Z    Z4, K1, Z3
-	VMOVUPS.Z    Z0, K1, Z0
-	VBROADCASTSS (R9), Z4
-	VBROADCASTSS 4(R9), Z5
-	VSUBPS       (BX), Z4, Z4
-	VSUBPS       64(BX), Z5, Z5
-	VMOVUPS      128(BX), Z7
-	VMOVUPS      192(BX), Z8
-	VMULPS       Z4, Z7, Z11
-	VMULPS       Z5, Z8, Z12
-	VADDPS       Z12, Z11, Z11
-	VMULPS       Z5, Z7, Z5
-	VMULPS       Z4, Z8, Z4
-	VSUBPS       Z4, Z5, Z4
-	VXORPS       Z17, Z11, Z5
-	VBROADCASTSS avx512<>+56(SB), Z18
-	VMULPS       Z18, Z4, Z7
-	VBROADCASTSS avx512<>+60(SB), Z21
-	VMULPS       Z21, Z5, Z8
-	VADDPS       Z5, Z4, Z11
-	VBROADCASTSS avx512<>+64(SB), Z24
-	VMULPS       Z24, Z11, Z11
-	VADDPS       Z8, Z7, Z12
-	VSUBPS       Z8, Z7, Z7
-	VSUBPS       Z5, Z4, Z4
-	VMULPS       Z24, Z4, Z4
-	VBROADCASTSS 8(R9), Z8
-	VBROADCASTSS 12(R9), Z13
-	VSUBPS       (BX), Z8, Z8
-	VSUBPS       64(BX), Z13, Z13
-	VMOVUPS      128(BX), Z14
-	VMOVUPS      192(BX), Z15
-	VMULPS       Z8, Z14, Z16
-	VMULPS       Z13, Z15, Z19
-	VADDPS       Z19, Z16, Z16
-	VMULPS       Z13, Z14, Z13
-	VMULPS       Z8, Z15, Z8
-	VSUBPS       Z8, Z13, Z8
-	VXORPS       Z17, Z16, Z13
-	VMULPS       Z18, Z8, Z14
-	VMULPS       Z21, Z13, Z15
-	VADDPS       Z13, Z8, Z16
-	VMULPS       Z24, Z16, Z16
-	VADDPS       Z15, Z14, Z19
-	VSUBPS       Z15, Z14, Z14
-	VSUBPS       Z13, Z8, Z8
-	VMULPS       Z24, Z8, Z8
-	VMULPS       Z18, Z3, Z15
-	VMULPS       Z21, Z0, Z20
-	VADDPS       Z0, Z3, Z22
-	VMULPS       Z24, Z22, Z22
-	VADDPS       Z20, Z15, Z23
-	VSUBPS       Z20, Z15, Z15
-	VSUBPS       Z0, Z3, Z3
-	VMULPS       Z24, Z3, Z3
-	VMULPS       Z13, Z5, Z5
-	VCMPPS       $0x12, Z2, Z5, K1
-	VMOVUPS.Z    Z0, K1, Z0
-	VMULPS       Z16, Z11, Z5
-	VCMPPS       $0x12, Z2, Z5, K1
-	VMOVUPS.Z    Z22, K1, Z5
-	VMULPS       Z19, Z12, Z11
-	VCMPPS       $0x12, Z2, Z11, K1
-	VMOVUPS.Z    Z23, K1, Z11
-	VMULPS       Z14, Z7, Z7
-	VCMPPS       $0x12, Z2, Z7, K1
-	VMOVUPS.Z    Z15, K1, Z7
-	VMULPS       Z8, Z4, Z4
-	VCMPPS       $0x12, Z2, Z4, K1
-	VMOVUPS.Z    Z3, K1, Z3
-	MOVBQZX      329(AX), R11
-	CMPQ         R11, $+0
-	JEQ          else63
-	VBROADCASTSS 28(R9), Z4
-	VMULPS       896(BX), Z4, Z4
-	VMOVUPS      3136(BX), Z8
-	VCMPPS       $0x1e, Z8, Z0, K1
-	VMOVUPS      3200(BX), Z12
-	VBLENDMPS    Z4, Z12, K1, Z12
-	VMOVUPS      Z12, 3200(BX)
-	VMAXPS       Z8, Z0, Z8
-	VMOVUPS      Z8, 3136(BX)
-	VXORPS       Z17, Z0, Z0
-	VMOVUPS      3776(BX), Z8
-	VCMPPS       $0x1e, Z8, Z0, K1
-	VMOVUPS      3840(BX), Z12
-	VBLENDMPS    Z4, Z12, K1, Z12
-	VMOVUPS      Z12, 3840(BX)
-	VMAXPS       Z8, Z0, Z0
-	VMOVUPS      Z0, 3776(BX)
-	VMOVUPS      3264(BX), Z0
-	VCMPPS       $0x1e, Z0, Z5, K1
-	VMOVUPS      3328(BX), Z8
-	VBLENDMPS    Z4, Z8, K1, Z8
-	VMOVUPS      Z8, 3328(BX)
-	VMAXPS       Z0, Z5, Z0
-	VMOVUPS      Z0, 3264(BX)
-	VMOVUPS      3392(BX), Z0
-	VCMPPS       $0x1e, Z0, Z11, K1
-	VMOVUPS      3456(BX), Z5
-	VBLENDMPS    Z4, Z5, K1, Z5
-	VMOVUPS      Z5, 3456(BX)
-	VMAXPS       Z0, Z11, Z0
-	VMOVUPS      Z0, 3392(BX)
-	VXORPS       Z17, Z11, Z0
-	VMOVUPS      3904(BX), Z5
-	VCMPPS       $0x1e, Z5, Z0, K1
-	VMOVUPS      3968(BX), Z8
-	VBLENDMPS    Z4, Z8, K1, Z8
-	VMOVUPS      Z8, 3968(BX)
-	VMAXPS       Z5, Z0, Z0
-	VMOVUPS      Z0, 3904(BX)
-	VMOVUPS      3520(BX), Z0
-	VCMPPS       $0x1e, Z0, Z7, K1
-	VMOVUPS      3584(BX), Z5
-	VBLENDMPS    Z4, Z5, K1, Z5
-	VMOVUPS      Z5, 3584(BX)
-	VMAXPS       Z0, Z7, Z0
-	VMOVUPS      Z0, 3520(BX)
-	VXORPS       Z17, Z7, Z0
-	VMOVUPS      4032(BX), Z5
-	VCMPPS       $0x1e, Z5, Z0, K1
-	VMOVUPS      4096(BX), Z7
-	VBLENDMPS    Z4, Z7, K1, Z7
-	VMOVUPS      Z7, 4096(BX)
-	VMAXPS       Z5, Z0, Z0
-	VMOVUPS      Z0, 4032(BX)
-	VMOVUPS      3648(BX), Z0
-	VCMPPS       $0x1e, Z0, Z3, K1
-	VMOVUPS      3712(BX), Z5
-	VBLENDMPS    Z4, Z5, K1, Z4
-	VMOVUPS      Z4, 3712(BX)
-	VMAXPS       Z0, Z3, Z0
-	VMOVUPS      Z0, 3648(BX)
-	JMP          endif64
+	JMP            endif64
 
 else63:
-	VMAXPS  3136(BX), Z0, Z4
-	VMOVUPS Z4, 3136(BX)
-	VXORPS  Z17, Z0, Z0
-	VMAXPS  3776(BX), Z0, Z0
-	VMOVUPS Z0, 3776(BX)
-	VMAXPS  3264(BX), Z5, Z0
-	VMOVUPS Z0, 3264(BX)
-	VMAXPS  3392(BX), Z11, Z0
-	VMOVUPS Z0, 3392(BX)
-	VXORPS  Z17, Z11, Z0
-	VMAXPS  3904(BX), Z0, Z0
-	VMOVUPS Z0, 3904(BX)
-	VMAXPS  3520(BX), Z7, Z0
-	VMOVUPS Z0, 3520(BX)
-	VXORPS  Z17, Z7, Z0
-	VMAXPS  4032(BX), Z0, Z0
-	VMOVUPS Z0, 4032(BX)
-	VMAXPS  3648(BX), Z3, Z0
-	VMOVUPS Z0, 3648(BX)
+	VBROADCASTSS 56(AX), Z10
+	VBROADCASTSS 60(AX), Z11
+	VBROADCASTSS 420(AX), Z12
+
+	// infrared of a box
+	MOVQ           16(AX), R10
+	VMOVUPS        (BX), Z13
+	VMOVUPS        64(BX), Z14
+	VMOVUPS        128(BX), Z15
+	VMOVUPS        192(BX), Z16
+	VBROADCASTSS   avx512<>+64(SB), Z6
+	VXORPS         Z6, Z16, Z17
+	VCMPPS.BCST    $0x11, 16(R10), Z13, K1
+	VBROADCASTSS   8(R10), Z18
+	VBLENDMPS.BCST 12(R10), Z18, K1, Z18
+	VSUBPS         Z13, Z18, Z13
+	VDIVPS         Z13, Z9, Z13
+	VMULPS         Z13, Z15, Z18
+	VMULPS         Z13, Z17, Z13
+	VBROADCASTSS   avx512<>+68(SB), Z17
+	VMULPS         Z17, Z18, Z19
+	VBROADCASTSS   avx512<>+72(SB), Z20
+	VMULPS         Z20, Z13, Z21
+	VADDPS         Z13, Z18, Z22
+	VBROADCASTSS   avx512<>+76(SB), Z23
+	VMULPS         Z23, Z22, Z22
+	VADDPS         Z21, Z19, Z24
+	VSUBPS         Z21, Z19, Z19
+	VSUBPS         Z13, Z18, Z18
+	VMULPS         Z23, Z18, Z18
+	VCMPPS.BCST    $0x11, 48(R10), Z14, K1
+	VBROADCASTSS   40(R10), Z21
+	VBLENDMPS.BCST 44(R10), Z21, K1, Z21
+	VSUBPS         Z14, Z21, Z14
+	VDIVPS         Z14, Z9, Z14
+	VMULPS         Z14, Z16, Z16
+	VMULPS         Z14, Z15, Z14
+	VMULPS         Z17, Z16, Z15
+	VMULPS         Z20, Z14, Z21
+	VADDPS         Z14, Z16, Z25
+	VMULPS         Z23, Z25, Z25
+	VADDPS         Z21, Z15, Z26
+	VSUBPS         Z21, Z15, Z15
+	VSUBPS         Z14, Z16, Z16
+	VMULPS         Z23, Z16, Z16
+	VXORPS         Z6, Z11, Z21
+	VXORPS         Z6, Z10, Z27
+	VMAXPS         Z14, Z13, Z28
+	VDIVPS         Z28, Z21, Z28
+	VPMINSD        Z27, Z28, Z28
+	VADDPS         Z28, Z10, Z28
+	VMINPS         Z9, Z28, Z28
+	VMULPS         Z28, Z28, Z28
+	VMULPS         Z12, Z28, Z28
+	VMINPS         Z14, Z13, Z13
+	VDIVPS         Z13, Z11, Z13
+	VPMINSD        Z27, Z13, Z13
+	VADDPS         Z13, Z10, Z13
+	VMINPS         Z9, Z13, Z13
+	VMULPS         Z13, Z13, Z13
+	VMULPS         Z12, Z13, Z13
+	VMAXPS         Z25, Z22, Z14
+	VDIVPS         Z14, Z21, Z14
+	VPMINSD        Z27, Z14, Z14
+	VADDPS         Z14, Z10, Z14
+	VMINPS         Z9, Z14, Z14
+	VMULPS         Z14, Z14, Z14
+	VMULPS         Z12, Z14, Z14
+	VMAXPS         Z26, Z24, Z22
+	VDIVPS         Z22, Z21, Z22
+	VPMINSD        Z27, Z22, Z22
+	VADDPS         Z22, Z10, Z22
+	VMINPS         Z9, Z22, Z22
+	VMULPS         Z22, Z22, Z22
+	VMULPS         Z12, Z22, Z22
+	VMINPS         Z26, Z24, Z24
+	VDIVPS         Z24, Z11, Z24
+	VPMINSD        Z27, Z24, Z24
+	VADDPS         Z24, Z10, Z24
+	VMINPS         Z9, Z24, Z24
+	VMULPS         Z24, Z24, Z24
+	VMULPS         Z12, Z24, Z24
+	VMAXPS         Z15, Z19, Z25
+	VDIVPS         Z25, Z21, Z25
+	VPMINSD        Z27, Z25, Z25
+	VADDPS         Z25, Z10, Z25
+	VMINPS         Z9, Z25, Z25
+	VMULPS         Z25, Z25, Z25
+	VMULPS         Z12, Z25, Z25
+	VMINPS         Z15, Z19, Z15
+	VDIVPS         Z15, Z11, Z11
+	VPMINSD        Z27, Z11, Z11
+	VADDPS         Z11, Z10, Z11
+	VMINPS         Z9, Z11, Z11
+	VMULPS         Z11, Z11, Z11
+	VMULPS         Z12, Z11, Z11
+	VMAXPS         Z16, Z18, Z15
+	VDIVPS         Z15, Z21, Z15
+	VPMINSD        Z27, Z15, Z15
+	VADDPS         Z15, Z10, Z10
+	VMINPS         Z9, Z10, Z10
+	VMULPS         Z10, Z10, Z10
+	VMULPS         Z12, Z10, Z10
 
 endif64:
-next61:
-	ADDQ $+32, R9
-	CMPQ R9, R10
-	JNE  loop60
+	JMP endif62
 
-done62:
-	// infrared readings
-	VMOVUPS      640(BX), Z11
-	VMOVUPS      704(BX), Z12
-	VDIVPS       3136(BX), Z12, Z12
-	VSUBPS       Z12, Z11, Z11
-	VMAXPS       Z2, Z11, Z11
+else61:
+	VBROADCASTSS avx512<>+48(SB), Z0
+	VMOVUPS      Z0, 3200(BX)
+	VMOVUPS      Z0, 3328(BX)
+	VMOVUPS      Z0, 3456(BX)
+	VMOVUPS      Z0, 3584(BX)
+	VMOVUPS      Z0, 3712(BX)
+	VMOVUPS      Z0, 3840(BX)
+	VMOVUPS      Z0, 3968(BX)
+	VMOVUPS      Z0, 4096(BX)
+
+	// infrared of a bound
+	MOVQ         16(AX), R10
+	MOVQ         24(AX), R11
+	SHLQ         $0x05, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay691
+	VBROADCASTSS avx512<>+52(SB), Z1
+	JMP          done67
+
+stay691:
+	VBROADCASTSS avx512<>+52(SB), Z1
+
+loop65:
+	VBROADCASTSS   (R10), Z3
+	VBROADCASTSS   4(R10), Z4
+	VMULPS         (BX), Z3, Z3
+	VMULPS         64(BX), Z4, Z4
+	VADDPS         Z4, Z3, Z3
+	VCMPPS.BCST    $0x11, 16(R10), Z3, K1
+	VBROADCASTSS   8(R10), Z4
+	VBLENDMPS.BCST 12(R10), Z4, K1, Z4
+	VSUBPS         Z3, Z4, Z3
+	VANDPS         Z1, Z3, Z4
+	VCMPPS.BCST    $0x11, 40(AX), Z4, K1
+	KORTESTW       K1, K1
+	JEQ            next66
+	VBROADCASTSS   (R10), Z4
+	VBROADCASTSS   4(R10), Z5
+	VBROADCASTSS   avx512<>+36(SB), Z9
+	VDIVPS         Z3, Z9, Z3
+	VMOVUPS        128(BX), Z6
+	VMOVUPS        192(BX), Z7
+	VMULPS         Z4, Z6, Z8
+	VMULPS         Z5, Z7, Z10
+	VADDPS         Z10, Z8, Z8
+	VMULPS         Z5, Z6, Z5
+	VMULPS         Z4, Z7, Z4
+	VSUBPS         Z4, Z5, Z4
+	VMULPS         Z3, Z8, Z5
+	VMULPS         Z3, Z4, Z3
+	VBROADCASTSS   avx512<>+68(SB), Z17
+	VMULPS         Z17, Z5, Z4
+	VBROADCASTSS   avx512<>+72(SB), Z20
+	VMULPS         Z20, Z3, Z6
+	VADDPS         Z3, Z5, Z7
+	VBROADCASTSS   avx512<>+76(SB), Z23
+	VMULPS         Z23, Z7, Z7
+	VADDPS         Z6, Z4, Z8
+	VSUBPS         Z6, Z4, Z4
+	VSUBPS         Z3, Z5, Z5
+	VMULPS         Z23, Z5, Z5
+	MOVBQZX        417(AX), R12
+	CMPQ           R12, $+0
+	JEQ            else68
+	VBROADCASTSS   28(R10), Z6
+	VMULPS         896(BX), Z6, Z6
+	VMOVUPS        3200(BX), Z10
+	VCMPPS         $0x1e, Z10, Z3, K1
+	VMOVUPS        3264(BX), Z11
+	VBLENDMPS      Z6, Z11, K1, Z11
+	VMOVUPS        Z11, 3264(BX)
+	VMAXPS         Z10, Z3, Z10
+	VMOVUPS        Z10, 3200(BX)
+	VBROADCASTSS   avx512<>+64(SB), Z10
+	VXORPS         Z10, Z3, Z3
+	VMOVUPS        3840(BX), Z11
+	VCMPPS         $0x1e, Z11, Z3, K1
+	VMOVUPS        3904(BX), Z12
+	VBLENDMPS      Z6, Z12, K1, Z12
+	VMOVUPS        Z12, 3904(BX)
+	VMAXPS         Z11, Z3, Z3
+	VMOVUPS        Z3, 3840(BX)
+	VMOVUPS        3328(BX), Z3
+	VCMPPS         $0x1e, Z3, Z7, K1
+	VMOVUPS        3392(BX), Z11
+	VBLENDMPS      Z6, Z11, K1, Z11
+	VMOVUPS        Z11, 3392(BX)
+	VMAXPS         Z3, Z7, Z3
+	VMOVUPS        Z3, 3328(BX)
+	VMOVUPS        3456(BX), Z3
+	VCMPPS         $0x1e, Z3, Z8, K1
+	VMOVUPS        3520(BX), Z7
+	VBLENDMPS      Z6, Z7, K1, Z7
+	VMOVUPS        Z7, 3520(BX)
+	VMAXPS         Z3, Z8, Z3
+	VMOVUPS        Z3, 3456(BX)
+	VXORPS         Z10, Z8, Z3
+	VMOVUPS        3968(BX), Z7
+	VCMPPS         $0x1e, Z7, Z3, K1
+	VMOVUPS        4032(BX), Z8
+	VBLENDMPS      Z6, Z8, K1, Z8
+	VMOVUPS        Z8, 4032(BX)
+	VMAXPS         Z7, Z3, Z3
+	VMOVUPS        Z3, 3968(BX)
+	VMOVUPS        3584(BX), Z3
+	VCMPPS         $0x1e, Z3, Z4, K1
+	VMOVUPS        3648(BX), Z7
+	VBLENDMPS      Z6, Z7, K1, Z7
+	VMOVUPS        Z7, 3648(BX)
+	VMAXPS         Z3, Z4, Z3
+	VMOVUPS        Z3, 3584(BX)
+	VXORPS         Z10, Z4, Z3
+	VMOVUPS        4096(BX), Z4
+	VCMPPS         $0x1e, Z4, Z3, K1
+	VMOVUPS        4160(BX), Z7
+	VBLENDMPS      Z6, Z7, K1, Z7
+	VMOVUPS        Z7, 4160(BX)
+	VMAXPS         Z4, Z3, Z3
+	VMOVUPS        Z3, 4096(BX)
+	VMOVUPS        3712(BX), Z3
+	VCMPPS         $0x1e, Z3, Z5, K1
+	VMOVUPS        3776(BX), Z4
+	VBLENDMPS      Z6, Z4, K1, Z4
+	VMOVUPS        Z4, 3776(BX)
+	VMAXPS         Z3, Z5, Z3
+	VMOVUPS        Z3, 3712(BX)
+	JMP            endif69
+
+else68:
+	VMAXPS       3200(BX), Z3, Z6
+	VMOVUPS      Z6, 3200(BX)
+	VBROADCASTSS avx512<>+64(SB), Z10
+	VXORPS       Z10, Z3, Z3
+	VMAXPS       3840(BX), Z3, Z3
+	VMOVUPS      Z3, 3840(BX)
+	VMAXPS       3328(BX), Z7, Z3
+	VMOVUPS      Z3, 3328(BX)
+	VMAXPS       3456(BX), Z8, Z3
+	VMOVUPS      Z3, 3456(BX)
+	VXORPS       Z10, Z8, Z3
+	VMAXPS       3968(BX), Z3, Z3
+	VMOVUPS      Z3, 3968(BX)
+	VMAXPS       3584(BX), Z4, Z3
+	VMOVUPS      Z3, 3584(BX)
+	VXORPS       Z10, Z4, Z3
+	VMAXPS       4096(BX), Z3, Z3
+	VMOVUPS      Z3, 4096(BX)
+	VMAXPS       3712(BX), Z5, Z3
+	VMOVUPS      Z3, 3712(BX)
+
+endif69:
+next66:
+	ADDQ $+32, R10
+	CMPQ R10, R11
+	JNE  loop65
+
+done67:
+	// infrared of a segment
+	MOVQ         64(CX), R10
+	MOVQ         72(CX), R11
+	SHLQ         $0x09, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay820
+	VBROADCASTSS avx512<>+56(SB), Z1
+	JMP          done72
+
+stay820:
+	VBROADCASTSS avx512<>+56(SB), Z1
+
+loop70:
+	VCMPPS       $0x1e, (R10), Z1, K1
+	KORTESTW     K1, K1
+	JEQ          done72
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VSUBPS       (R10), Z3, Z3
+	VSUBPS       64(R10), Z4, Z4
+	VMOVUPS      256(R10), Z5
+	VMOVUPS      320(R10), Z6
+	VMULPS       Z3, Z5, Z7
+	VMULPS       Z4, Z6, Z8
+	VADDPS       Z8, Z7, Z7
+	VMAXPS       Z2, Z7, Z7
+	VMINPS       384(R10), Z7, Z7
+	VMULPS       Z7, Z5, Z5
+	VMULPS       Z7, Z6, Z6
+	VSUBPS       Z5, Z3, Z3
+	VSUBPS       Z6, Z4, Z4
+	VMULPS       Z3, Z3, Z5
+	VMULPS       Z4, Z4, Z6
+	VADDPS       Z6, Z5, Z5
+	VCMPPS.BCST  $0x11, 44(AX), Z5, K1
+	KORTESTW     K1, K1
+	JEQ          next71
+	VMOVUPS      256(R10), Z5
+	VMOVUPS      320(R10), Z6
+	VMULPS       Z4, Z5, Z4
+	VMULPS       Z3, Z6, Z3
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS avx512<>+52(SB), Z4
+	VANDPS       Z4, Z3, Z7
+	VBROADCASTSS avx512<>+60(SB), Z8
+	VCMPPS       $0x1e, Z8, Z7, K2
+	KANDW        K2, K1, K1
+	VBROADCASTSS avx512<>+64(SB), Z10
+	VXORPS       Z10, Z5, Z5
 	VBROADCASTSS avx512<>+36(SB), Z9
-	VMINPS       Z9, Z11, Z11
-	VMULPS       Z11, Z11, Z11
-	VMULPS       3200(BX), Z11, Z29
-	VMOVUPS      640(BX), Z11
-	VMOVUPS      704(BX), Z12
-	VDIVPS       3264(BX), Z12, Z12
+	VDIVPS       Z3, Z9, Z3
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z11
+	VMULPS       Z6, Z7, Z12
+	VMULPS       Z5, Z11, Z13
+	VADDPS       Z13, Z12, Z12
+	VMULPS       Z5, Z7, Z5
+	VMULPS       Z6, Z11, Z6
+	VSUBPS       Z6, Z5, Z5
+	VMULPS       Z3, Z12, Z6
+	VMULPS       Z3, Z5, Z3
+	VMOVUPS.Z    Z6, K1, Z5
+	VMOVUPS.Z    Z3, K1, Z3
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VSUBPS       (BX), Z6, Z6
+	VSUBPS       64(BX), Z7, Z7
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
+	VMULPS       Z6, Z11, Z13
+	VMULPS       Z7, Z12, Z14
+	VADDPS       Z14, Z13, Z13
+	VMULPS       Z7, Z11, Z7
+	VMULPS       Z6, Z12, Z6
+	VSUBPS       Z6, Z7, Z6
+	VXORPS       Z10, Z13, Z7
+	VBROADCASTSS avx512<>+68(SB), Z17
+	VMULPS       Z17, Z6, Z11
+	VBROADCASTSS avx512<>+72(SB), Z20
+	VMULPS       Z20, Z7, Z12
+	VADDPS       Z7, Z6, Z13
+	VBROADCASTSS avx512<>+76(SB), Z23
+	VMULPS       Z23, Z13, Z13
+	VADDPS       Z12, Z11, Z14
 	VSUBPS       Z12, Z11, Z11
-	VMAXPS       Z2, Z11, Z11
-	VMINPS       Z9, Z11, Z11
-	VMULPS       Z11, Z11, Z11
-	VMULPS       3328(BX), Z11, Z14
-	VMOVUPS      640(BX), Z11
-	VMOVUPS      704(BX), Z12
-	VDIVPS       3392(BX), Z12, Z12
-	VSUBPS       Z12, Z11, Z11
-	VMAXPS       Z2, Z11, Z11
-	VMINPS       Z9, Z11, Z11
-	VMULPS       Z11, Z11, Z11
-	VMULPS       3456(BX), Z11, Z23
-	VMOVUPS      640(BX), Z11
-	VMOVUPS      704(BX), Z12
-	VDIVPS       3520(BX), Z12, Z12
-	VSUBPS       Z12, Z11, Z11
-	VMAXPS       Z2, Z11, Z11
-	VMINPS       Z9, Z11, Z11
-	VMULPS       Z11, Z11, Z11
-	VMULPS       3584(BX), Z11, Z26
-	VMOVUPS      640(BX), Z11
-	VMOVUPS      704(BX), Z12
-	VDIVPS       3648(BX), Z12, Z12
-	VSUBPS       Z12, Z11, Z11
-	VMAXPS       Z2, Z11, Z11
-	VMINPS       Z9, Z11, Z11
-	VMULPS       Z11, Z11, Z11
-	VMULPS       3712(BX), Z11, Z11
-	VMOVUPS      640(BX), Z12
-	VMOVUPS      704(BX), Z13
-	VDIVPS       3776(BX), Z13, Z13
-	VSUBPS       Z13, Z12, Z12
-	VMAXPS       Z2, Z12, Z12
-	VMINPS       Z9, Z12, Z12
-	VMULPS       Z12, Z12, Z12
-	VMULPS       3840(BX), Z12, Z13
-	VMOVUPS      640(BX), Z12
-	VMOVUPS      704(BX), Z15
-	VDIVPS       3904(BX), Z15, Z15
+	VSUBPS       Z7, Z6, Z6
+	VMULPS       Z23, Z6, Z6
+	VMOVUPS      128(R10), Z12
+	VMOVUPS      192(R10), Z15
+	VSUBPS       (BX), Z12, Z12
+	VSUBPS       64(BX), Z15, Z15
+	VMOVUPS      128(BX), Z16
+	VMOVUPS      192(BX), Z18
+	VMULPS       Z12, Z16, Z19
+	VMULPS       Z15, Z18, Z21
+	VADDPS       Z21, Z19, Z19
+	VMULPS       Z15, Z16, Z15
+	VMULPS       Z12, Z18, Z12
+	VSUBPS       Z12, Z15, Z12
+	VXORPS       Z10, Z19, Z15
+	VMULPS       Z17, Z12, Z16
+	VMULPS       Z20, Z15, Z18
+	VADDPS       Z15, Z12, Z19
+	VMULPS       Z23, Z19, Z19
+	VADDPS       Z18, Z16, Z21
+	VSUBPS       Z18, Z16, Z16
 	VSUBPS       Z15, Z12, Z12
-	VMAXPS       Z2, Z12, Z12
-	VMINPS       Z9, Z12, Z12
-	VMULPS       Z12, Z12, Z12
-	VMULPS       3968(BX), Z12, Z25
-	VMOVUPS      640(BX), Z12
-	VMOVUPS      704(BX), Z15
-	VDIVPS       4032(BX), Z15, Z15
-	VSUBPS       Z15, Z12, Z12
-	VMAXPS       Z2, Z12, Z12
-	VMINPS       Z9, Z12, Z12
-	VMULPS       Z12, Z12, Z12
-	VMULPS       4096(BX), Z12, Z12
-	VMOVUPS      Z11, Z10
-	VMOVUPS      Z12, Z11
+	VMULPS       Z23, Z12, Z12
+	VMULPS       Z17, Z5, Z18
+	VMULPS       Z20, Z3, Z22
+	VADDPS       Z3, Z5, Z24
+	VMULPS       Z23, Z24, Z24
+	VADDPS       Z22, Z18, Z25
+	VSUBPS       Z22, Z18, Z18
+	VSUBPS       Z3, Z5, Z5
+	VMULPS       Z23, Z5, Z5
+	VMULPS       Z15, Z7, Z7
+	VCMPPS       $0x12, Z2, Z7, K1
+	VMOVUPS.Z    Z3, K1, Z3
+	VMULPS       Z19, Z13, Z7
+	VCMPPS       $0x12, Z2, Z7, K1
+	VMOVUPS.Z    Z24, K1, Z7
+	VMULPS       Z21, Z14, Z13
+	VCMPPS       $0x12, Z2, Z13, K1
+	VMOVUPS.Z    Z25, K1, Z13
+	VMULPS       Z16, Z11, Z11
+	VCMPPS       $0x12, Z2, Z11, K1
+	VMOVUPS.Z    Z18, K1, Z11
+	VMULPS       Z12, Z6, Z6
+	VCMPPS       $0x12, Z2, Z6, K1
+	VMOVUPS.Z    Z5, K1, Z5
+	MOVBQZX      417(AX), R12
+	CMPQ         R12, $+0
+	JEQ          else73
+	VMOVUPS      448(R10), Z6
+	VMULPS       896(BX), Z6, Z6
+	VMOVUPS      3200(BX), Z12
+	VCMPPS       $0x1e, Z12, Z3, K1
+	VMOVUPS      3264(BX), Z14
+	VBLENDMPS    Z6, Z14, K1, Z14
+	VMOVUPS      Z14, 3264(BX)
+	VMAXPS       Z12, Z3, Z12
+	VMOVUPS      Z12, 3200(BX)
+	VXORPS       Z10, Z3, Z3
+	VMOVUPS      3840(BX), Z12
+	VCMPPS       $0x1e, Z12, Z3, K1
+	VMOVUPS      3904(BX), Z14
+	VBLENDMPS    Z6, Z14, K1, Z14
+	VMOVUPS      Z14, 3904(BX)
+	VMAXPS       Z12, Z3, Z3
+	VMOVUPS      Z3, 3840(BX)
+	VMOVUPS      3328(BX), Z3
+	VCMPPS       $0x1e, Z3, Z7, K1
+	VMOVUPS      3392(BX), Z12
+	VBLENDMPS    Z6, Z12, K1, Z12
+	VMOVUPS      Z12, 3392(BX)
+	VMAXPS       Z3, Z7, Z3
+	VMOVUPS      Z3, 3328(BX)
+	VMOVUPS      3456(BX), Z3
+	VCMPPS       $0x1e, Z3, Z13, K1
+	VMOVUPS      3520(BX), Z7
+	VBLENDMPS    Z6, Z7, K1, Z7
+	VMOVUPS      Z7, 3520(BX)
+	VMAXPS       Z3, Z13, Z3
+	VMOVUPS      Z3, 3456(BX)
+	VXORPS       Z10, Z13, Z3
+	VMOVUPS      3968(BX), Z7
+	VCMPPS       $0x1e, Z7, Z3, K1
+	VMOVUPS      4032(BX), Z12
+	VBLENDMPS    Z6, Z12, K1, Z12
+	VMOVUPS      Z12, 4032(BX)
+	VMAXPS       Z7, Z3, Z3
+	VMOVUPS      Z3, 3968(BX)
+	VMOVUPS      3584(BX), Z3
+	VCMPPS       $0x1e, Z3, Z11, K1
+	VMOVUPS      3648(BX), Z7
+	VBLENDMPS    Z6, Z7, K1, Z7
+	VMOVUPS      Z7, 3648(BX)
+	VMAXPS       Z3, Z11, Z3
+	VMOVUPS      Z3, 3584(BX)
+	VXORPS       Z10, Z11, Z3
+	VMOVUPS      4096(BX), Z7
+	VCMPPS       $0x1e, Z7, Z3, K1
+	VMOVUPS      4160(BX), Z11
+	VBLENDMPS    Z6, Z11, K1, Z11
+	VMOVUPS      Z11, 4160(BX)
+	VMAXPS       Z7, Z3, Z3
+	VMOVUPS      Z3, 4096(BX)
+	VMOVUPS      3712(BX), Z3
+	VCMPPS       $0x1e, Z3, Z5, K1
+	VMOVUPS      3776(BX), Z7
+	VBLENDMPS    Z6, Z7, K1, Z6
+	VMOVUPS      Z6, 3776(BX)
+	VMAXPS       Z3, Z5, Z3
+	VMOVUPS      Z3, 3712(BX)
+	JMP          endif74
 
-endif52:
-	MOVBQZX 290(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif65
-	VMAXPS  Z14, Z29, Z12
-	VMAXPS  Z23, Z12, Z12
-	VMAXPS  Z26, Z12, Z12
+else73:
+	VMAXPS  3200(BX), Z3, Z6
+	VMOVUPS Z6, 3200(BX)
+	VXORPS  Z10, Z3, Z3
+	VMAXPS  3840(BX), Z3, Z3
+	VMOVUPS Z3, 3840(BX)
+	VMAXPS  3328(BX), Z7, Z3
+	VMOVUPS Z3, 3328(BX)
+	VMAXPS  3456(BX), Z13, Z3
+	VMOVUPS Z3, 3456(BX)
+	VXORPS  Z10, Z13, Z3
+	VMAXPS  3968(BX), Z3, Z3
+	VMOVUPS Z3, 3968(BX)
+	VMAXPS  3584(BX), Z11, Z3
+	VMOVUPS Z3, 3584(BX)
+	VXORPS  Z10, Z11, Z3
+	VMAXPS  4096(BX), Z3, Z3
+	VMOVUPS Z3, 4096(BX)
+	VMAXPS  3712(BX), Z5, Z3
+	VMOVUPS Z3, 3712(BX)
+
+endif74:
+next71:
+	ADDQ $+512, R10
+	CMPQ R10, R11
+	JNE  loop70
+
+done72:
+	// infrared readings
+	VMOVUPS      640(BX), Z10
+	VMOVUPS      704(BX), Z11
+	VDIVPS       3200(BX), Z11, Z11
+	VSUBPS       Z11, Z10, Z10
+	VMAXPS       Z2, Z10, Z10
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VMINPS       Z9, Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VMULPS       3264(BX), Z10, Z28
+	VMOVUPS      640(BX), Z10
+	VMOVUPS      704(BX), Z11
+	VDIVPS       3328(BX), Z11, Z11
+	VSUBPS       Z11, Z10, Z10
+	VMAXPS       Z2, Z10, Z10
+	VMINPS       Z9, Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VMULPS       3392(BX), Z10, Z14
+	VMOVUPS      640(BX), Z10
+	VMOVUPS      704(BX), Z11
+	VDIVPS       3456(BX), Z11, Z11
+	VSUBPS       Z11, Z10, Z10
+	VMAXPS       Z2, Z10, Z10
+	VMINPS       Z9, Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VMULPS       3520(BX), Z10, Z22
+	VMOVUPS      640(BX), Z10
+	VMOVUPS      704(BX), Z11
+	VDIVPS       3584(BX), Z11, Z11
+	VSUBPS       Z11, Z10, Z10
+	VMAXPS       Z2, Z10, Z10
+	VMINPS       Z9, Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VMULPS       3648(BX), Z10, Z25
+	VMOVUPS      640(BX), Z10
+	VMOVUPS      704(BX), Z11
+	VDIVPS       3712(BX), Z11, Z11
+	VSUBPS       Z11, Z10, Z10
+	VMAXPS       Z2, Z10, Z10
+	VMINPS       Z9, Z10, Z10
+	VMULPS       Z10, Z10, Z10
+	VMULPS       3776(BX), Z10, Z10
+	VMOVUPS      640(BX), Z11
+	VMOVUPS      704(BX), Z12
+	VDIVPS       3840(BX), Z12, Z12
+	VSUBPS       Z12, Z11, Z11
+	VMAXPS       Z2, Z11, Z11
+	VMINPS       Z9, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       3904(BX), Z11, Z13
+	VMOVUPS      640(BX), Z11
+	VMOVUPS      704(BX), Z12
+	VDIVPS       3968(BX), Z12, Z12
+	VSUBPS       Z12, Z11, Z11
+	VMAXPS       Z2, Z11, Z11
+	VMINPS       Z9, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       4032(BX), Z11, Z24
+	VMOVUPS      640(BX), Z11
+	VMOVUPS      704(BX), Z12
+	VDIVPS       4096(BX), Z12, Z12
+	VSUBPS       Z12, Z11, Z11
+	VMAXPS       Z2, Z11, Z11
+	VMINPS       Z9, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       4160(BX), Z11, Z11
+
+endif62:
+	MOVBQZX 290(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif75
+	VMAXPS  Z14, Z28, Z12
+	VMAXPS  Z22, Z12, Z12
+	VMAXPS  Z25, Z12, Z12
 	VMAXPS  Z10, Z12, Z12
 	VMAXPS  Z13, Z12, Z12
-	VMAXPS  Z25, Z12, Z12
+	VMAXPS  Z24, Z12, Z12
 	VMAXPS  Z11, Z12, Z12
-	VMOVUPS Z12, 2048(BX)
+	VMOVUPS Z12, 2112(BX)
 
-endif65:
+endif75:
 	// feed a ring
-	MOVBQZX 152(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif66
-	VMOVUPS Z29, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z14, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z23, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z26, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z10, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z13, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z25, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z11, 192(R8)
-	ADDQ    $+384, R8
+	MOVBQZX 152(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif76
+	VMOVUPS Z28, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z14, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z22, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z25, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z10, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z13, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z24, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z11, 192(R9)
+	ADDQ    $+384, R9
 
-endif66:
-	MOVBQZX      153(AX), R9
-	CMPQ         R9, $+0
-	JEQ          endif67
-	VADDPS       Z14, Z29, Z12
+endif76:
+	MOVBQZX      153(AX), R10
+	CMPQ         R10, $+0
+	JEQ          endif77
+	VADDPS       Z14, Z28, Z12
 	VBROADCASTSS avx512<>+4(SB), Z1
 	VMULPS       Z1, Z12, Z12
-	VADDPS       Z26, Z23, Z14
+	VADDPS       Z25, Z22, Z14
 	VMULPS       Z1, Z14, Z14
 	VADDPS       Z13, Z10, Z10
 	VMULPS       Z1, Z10, Z10
-	VADDPS       Z11, Z25, Z11
+	VADDPS       Z11, Z24, Z11
 	VMULPS       Z1, Z11, Z11
-	VMOVUPS      Z12, 192(R8)
-	VMOVUPS      Z14, 576(R8)
-	VMOVUPS      Z10, 960(R8)
-	VMOVUPS      Z11, 1344(R8)
-	ADDQ         $+1536, R8
+	VMOVUPS      Z12, 192(R9)
+	VMOVUPS      Z14, 576(R9)
+	VMOVUPS      Z10, 960(R9)
+	VMOVUPS      Z11, 1344(R9)
+	ADDQ         $+1536, R9
 
-endif67:
-endif50:
-	MOVBQZX 160(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif68
+endif77:
+endif60:
+	MOVBQZX 160(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif78
 	VMOVUPS Z2, Z10
 	VMOVUPS Z2, Z11
 	VMOVUPS Z2, Z12
@@ -6922,53 +7511,53 @@ endif50:
 	VMOVUPS Z2, Z17
 
 	// light of a lamp
-	MOVQ   360(AX), R9
-	MOVQ   368(AX), R10
-	IMUL3Q $+40, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done71
+	MOVQ   448(AX), R10
+	MOVQ   456(AX), R11
+	IMUL3Q $+40, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done81
 
-loop69:
-	VBROADCASTSS 12(R9), Z0
+loop79:
+	VBROADCASTSS 12(R10), Z0
 	VANDPS       320(BX), Z0, Z1
 	VPCMPEQD     Z0, Z1, K1
 	KORTESTW     K1, K1
-	JEQ          next70
+	JEQ          next80
 
 	// shadow
-	MOVQ   16(R9), R11
-	MOVQ   24(R9), R12
-	IMUL3Q $+36, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done74
+	MOVQ   16(R10), R12
+	MOVQ   24(R10), R13
+	IMUL3Q $+36, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done84
 
-loop72:
+loop82:
 	VMOVUPS     (BX), Z0
 	VMOVUPS     64(BX), Z1
-	VMULPS.BCST (R11), Z0, Z3
-	VMULPS.BCST 4(R11), Z1, Z4
+	VMULPS.BCST (R12), Z0, Z3
+	VMULPS.BCST 4(R12), Z1, Z4
 	VADDPS      Z4, Z3, Z3
-	VCMPPS.BCST $0x1d, 8(R11), Z3, K2
-	VMULPS.BCST 12(R11), Z0, Z3
-	VMULPS.BCST 16(R11), Z1, Z4
+	VCMPPS.BCST $0x1d, 8(R12), Z3, K2
+	VMULPS.BCST 12(R12), Z0, Z3
+	VMULPS.BCST 16(R12), Z1, Z4
 	VADDPS      Z4, Z3, Z3
-	VCMPPS.BCST $0x1d, 20(R11), Z3, K3
+	VCMPPS.BCST $0x1d, 20(R12), Z3, K3
 	KANDW       K3, K2, K2
-	VMULPS.BCST 24(R11), Z0, Z0
-	VMULPS.BCST 28(R11), Z1, Z1
+	VMULPS.BCST 24(R12), Z0, Z0
+	VMULPS.BCST 28(R12), Z1, Z1
 	VADDPS      Z1, Z0, Z0
-	VCMPPS.BCST $0x1d, 32(R11), Z0, K3
+	VCMPPS.BCST $0x1d, 32(R12), Z0, K3
 	KANDW       K3, K2, K2
 	KANDNW      K1, K2, K1
-	ADDQ        $+36, R11
-	CMPQ        R11, R12
-	JNE         loop72
+	ADDQ        $+36, R12
+	CMPQ        R12, R13
+	JNE         loop82
 
-done74:
-	VBROADCASTSS (R9), Z0
-	VBROADCASTSS 4(R9), Z1
+done84:
+	VBROADCASTSS (R10), Z0
+	VBROADCASTSS 4(R10), Z1
 	VSUBPS       (BX), Z0, Z0
 	VSUBPS       64(BX), Z1, Z1
 	VMULPS       Z0, Z0, Z3
@@ -6986,89 +7575,89 @@ done74:
 	VMULPS       Z1, Z4, Z1
 	VMULPS       Z0, Z5, Z0
 	VSUBPS       Z0, Z1, Z0
-	VMULPS.BCST  8(R9), Z3, Z1
+	VMULPS.BCST  8(R10), Z3, Z1
 	VMINPS       Z9, Z1, Z1
 	VMULPS       Z3, Z1, Z1
 	VMOVUPS.Z    Z1, K1, Z1
 	VMULPS       Z1, Z6, Z3
 	VMULPS       Z1, Z0, Z0
-	VBROADCASTSS avx512<>+56(SB), Z18
-	VMULPS       Z18, Z3, Z1
-	VBROADCASTSS avx512<>+60(SB), Z21
-	VMULPS       Z21, Z0, Z4
-	VADDPS       Z0, Z3, Z5
-	VBROADCASTSS avx512<>+64(SB), Z24
-	VMULPS       Z24, Z5, Z5
-	VADDPS       Z4, Z1, Z6
-	VSUBPS       Z4, Z1, Z1
+	VBROADCASTSS avx512<>+68(SB), Z1
+	VMULPS       Z1, Z3, Z4
+	VBROADCASTSS avx512<>+72(SB), Z20
+	VMULPS       Z20, Z0, Z5
+	VADDPS       Z0, Z3, Z6
+	VBROADCASTSS avx512<>+76(SB), Z23
+	VMULPS       Z23, Z6, Z6
+	VADDPS       Z5, Z4, Z7
+	VSUBPS       Z5, Z4, Z4
 	VSUBPS       Z0, Z3, Z3
-	VMULPS       Z24, Z3, Z3
-	VMAXPS       Z2, Z0, Z4
-	VSUBPS       Z0, Z4, Z0
-	VMAXPS       Z2, Z5, Z5
-	VMAXPS       Z2, Z6, Z7
-	VSUBPS       Z6, Z7, Z6
-	VMAXPS       Z2, Z1, Z8
-	VSUBPS       Z1, Z8, Z1
+	VMULPS       Z23, Z3, Z3
+	VMAXPS       Z2, Z0, Z5
+	VSUBPS       Z0, Z5, Z0
+	VMAXPS       Z2, Z6, Z6
+	VMAXPS       Z2, Z7, Z8
+	VSUBPS       Z7, Z8, Z7
+	VMAXPS       Z2, Z4, Z18
+	VSUBPS       Z4, Z18, Z4
 	VMAXPS       Z2, Z3, Z3
-	MOVQ         368(AX), R11
-	CMPQ         R11, $+1
-	JNE          else75
-	VMOVUPS      Z4, Z10
-	VMOVUPS      Z5, Z11
-	VMOVUPS      Z7, Z12
-	VMOVUPS      Z8, Z13
+	MOVQ         456(AX), R12
+	CMPQ         R12, $+1
+	JNE          else85
+	VMOVUPS      Z5, Z10
+	VMOVUPS      Z6, Z11
+	VMOVUPS      Z8, Z12
+	VMOVUPS      Z18, Z13
 	VMOVUPS      Z3, Z14
 	VMOVUPS      Z0, Z15
-	VMOVUPS      Z6, Z16
-	VMOVUPS      Z1, Z17
-	JMP          endif76
+	VMOVUPS      Z7, Z16
+	VMOVUPS      Z4, Z17
+	JMP          endif86
 
-else75:
-	VADDPS Z4, Z10, Z10
-	VADDPS Z5, Z11, Z11
-	VADDPS Z7, Z12, Z12
-	VADDPS Z8, Z13, Z13
+else85:
+	VADDPS Z5, Z10, Z10
+	VADDPS Z6, Z11, Z11
+	VADDPS Z8, Z12, Z12
+	VADDPS Z18, Z13, Z13
 	VADDPS Z3, Z14, Z14
 	VADDPS Z0, Z15, Z15
-	VADDPS Z6, Z16, Z16
-	VADDPS Z1, Z17, Z17
+	VADDPS Z7, Z16, Z16
+	VADDPS Z4, Z17, Z17
 
-endif76:
-next70:
-	ADDQ $+40, R9
-	CMPQ R9, R10
-	JNE  loop69
+endif86:
+next80:
+	ADDQ $+40, R10
+	CMPQ R10, R11
+	JNE  loop79
 
-done71:
+done81:
 	// feed a ring
-	MOVBQZX 192(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif77
-	VMOVUPS Z10, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z11, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z12, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z13, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z14, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z15, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z16, 192(R8)
-	ADDQ    $+384, R8
-	VMOVUPS Z17, 192(R8)
-	ADDQ    $+384, R8
+	MOVBQZX 192(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif87
+	VMOVUPS Z10, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z11, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z12, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z13, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z14, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z15, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z16, 192(R9)
+	ADDQ    $+384, R9
+	VMOVUPS Z17, 192(R9)
+	ADDQ    $+384, R9
 
-endif77:
-	MOVBQZX      193(AX), R9
-	CMPQ         R9, $+0
-	JEQ          endif78
+endif87:
+	MOVBQZX      193(AX), R10
+	CMPQ         R10, $+0
+	JEQ          endif88
 	VADDPS       Z11, Z10, Z10
 	VADDPS       Z12, Z10, Z10
-	VBROADCASTSS avx512<>+68(SB), Z11
+	VBROADCASTSS avx512<>+80(SB), Z11
 	VMULPS       Z11, Z10, Z10
 	VADDPS       Z14, Z13, Z12
 	VADDPS       Z15, Z12, Z12
@@ -7076,40 +7665,45 @@ endif77:
 	VADDPS       Z17, Z16, Z13
 	VBROADCASTSS avx512<>+4(SB), Z1
 	VMULPS       Z1, Z13, Z13
-	VMOVUPS      Z10, 192(R8)
-	VMOVUPS      Z12, 576(R8)
-	VMOVUPS      Z13, 960(R8)
-	ADDQ         $+1152, R8
+	VMOVUPS      Z10, 192(R9)
+	VMOVUPS      Z12, 576(R9)
+	VMOVUPS      Z13, 960(R9)
+	ADDQ         $+1152, R9
 
+endif88:
 endif78:
-endif68:
-endif5:
+endif15:
 	// remaining sums
-	MOVQ 120(CX), R9
-	CMPQ SI, R9
-	JGE  done81
+	MOVQ 120(DX), R10
+	CMPQ DI, R10
+	JLT  stay1286
+	MOVQ SI, (R14)
+	JMP  done91
 
-loop79:
+stay1286:
+	MOVQ SI, (R14)
+
+loop89:
 	// tile of sums
-	MOVQ    112(CX), R9
-	MOVQ    120(CX), R10
-	IMUL3Q  $+384, SI, R11
-	MOVQ    160(CX), R12
-	MOVQ    SI, R13
+	MOVQ    112(DX), SI
+	MOVQ    120(DX), R10
+	IMUL3Q  $+384, DI, R11
+	MOVQ    160(DX), R12
+	MOVQ    DI, R13
 	IMULQ   R10, R13
 	SHLQ    $0x06, R13
 	ADDQ    R13, R12
-	VMOVUPS 64(R9)(R11*1), Z0
-	VMOVUPS 448(R9)(R11*1), Z1
-	VMOVUPS 832(R9)(R11*1), Z2
-	VMOVUPS 1216(R9)(R11*1), Z3
-	MOVQ    R9, R13
+	VMOVUPS 64(SI)(R11*1), Z0
+	VMOVUPS 448(SI)(R11*1), Z1
+	VMOVUPS 832(SI)(R11*1), Z2
+	VMOVUPS 1216(SI)(R11*1), Z3
+	MOVQ    SI, R13
 
 	// senders to a tile
 	CMPQ R10, $+4
-	JLT  done84
+	JLT  done94
 
-loop82:
+loop92:
 	VMOVUPS (R13), Z4
 	VMULPS  (R12), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -7150,14 +7744,14 @@ loop82:
 	ADDQ    $+1536, R13
 	SUBQ    $+4, R10
 	CMPQ    R10, $+4
-	JGE     loop82
+	JGE     loop92
 
-done84:
+done94:
 	// senders to a tile
 	CMPQ R10, $+1
-	JLT  done87
+	JLT  done97
 
-loop85:
+loop95:
 	VMOVUPS (R13), Z4
 	VMULPS  (R12), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -7171,68 +7765,72 @@ loop85:
 	ADDQ    $+384, R13
 	SUBQ    $+1, R10
 	CMPQ    R10, $+1
-	JGE     loop85
+	JGE     loop95
 
-done87:
-	VMOVUPS Z0, 128(R9)(R11*1)
-	VMOVUPS Z1, 512(R9)(R11*1)
-	VMOVUPS Z2, 896(R9)(R11*1)
-	VMOVUPS Z3, 1280(R9)(R11*1)
-	ADDQ    $+4, SI
-	MOVQ    120(CX), R9
-	CMPQ    SI, R9
-	JLT     loop79
+done97:
+	VMOVUPS Z0, 128(SI)(R11*1)
+	VMOVUPS Z1, 512(SI)(R11*1)
+	VMOVUPS Z2, 896(SI)(R11*1)
+	VMOVUPS Z3, 1280(SI)(R11*1)
+	ADDQ    $+4, DI
+	MOVQ    120(DX), SI
+	CMPQ    DI, SI
+	JLT     loop89
 
-done81:
-	MOVQ R8, R9
-	MOVQ 232(AX), R10
-	CMPQ R10, $+0
-	JLE  else88
+done91:
+	MOVQ R9, R10
+	MOVQ 232(AX), R11
+	CMPQ R11, $+0
+	JLE  else98
 
 	// clear a camera ray
-	MOVQ         BX, R10
-	ADDQ         $+5184, R10
-	MOVQ         224(AX), R11
-	MOVQ         232(AX), R12
-	SHLQ         $0x02, R12
+	MOVQ         BX, R11
+	ADDQ         $+5248, R11
+	MOVQ         224(AX), R12
+	MOVQ         232(AX), R13
+	SHLQ         $0x02, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay1379
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         (R14), SI
+	JMP          done102
+
+stay1379:
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         (R14), SI
+
+loop100:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z0, 64(R11)
+	ADDQ    $+128, R11
+	ADDQ    $+4, R12
+	CMPQ    R12, R13
+	JNE     loop100
+
+done102:
+	// view a patch
+	MOVQ         248(AX), R11
+	MOVQ         256(AX), R12
+	IMUL3Q       $+20, R12, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay1286
-	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done92
-
-stay1286:
-	VBROADCASTSS avx512<>+8(SB), Z0
-
-loop90:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z0, 64(R10)
-	ADDQ    $+128, R10
-	ADDQ    $+4, R11
-	CMPQ    R11, R12
-	JNE     loop90
-
-done92:
-	// view a patch
-	MOVQ         248(AX), R10
-	MOVQ         256(AX), R11
-	IMUL3Q       $+20, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay1299
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+	JNE          stay1392
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	JMP          done95
+	MOVQ         SI, (R14)
+	JMP          done105
 
-stay1299:
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+stay1392:
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
+	MOVQ         SI, (R14)
 
-loop93:
-	VBROADCASTSS (R10), Z4
-	VBROADCASTSS 4(R10), Z5
+loop103:
+	VBROADCASTSS (R11), Z4
+	VBROADCASTSS 4(R11), Z5
 	VSUBPS       (BX), Z4, Z4
 	VSUBPS       64(BX), Z5, Z5
 	VMOVUPS      128(BX), Z6
@@ -7243,8 +7841,8 @@ loop93:
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z7, Z4
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS 8(R10), Z5
-	VBROADCASTSS 12(R10), Z6
+	VBROADCASTSS 8(R11), Z5
+	VBROADCASTSS 12(R11), Z6
 	VSUBPS       (BX), Z5, Z5
 	VSUBPS       64(BX), Z6, Z6
 	VMOVUPS      128(BX), Z7
@@ -7265,16 +7863,16 @@ loop93:
 
 	// cast a camera ray
 	MOVQ BX, SI
-	ADDQ $+5184, SI
-	MOVQ 224(AX), R12
+	ADDQ $+5248, SI
+	MOVQ 224(AX), DI
 	MOVQ 232(AX), R13
 	SHLQ $0x02, R13
-	ADDQ R12, R13
-	CMPQ R12, R13
-	JEQ  done98
+	ADDQ DI, R13
+	CMPQ DI, R13
+	JEQ  done108
 
-loop96:
-	VBROADCASTSS   (R12), Z7
+loop106:
+	VBROADCASTSS   (DI), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
 	VMULPS         Z7, Z10, Z7
@@ -7287,98 +7885,107 @@ loop96:
 	VMOVUPS        (SI), Z9
 	VCMPPS         $0x1e, Z9, Z7, K1
 	VMOVUPS        64(SI), Z11
-	VBLENDMPS.BCST 16(R10), Z11, K1, Z11
+	VBLENDMPS.BCST 16(R11), Z11, K1, Z11
 	VMOVUPS        Z11, 64(SI)
 	VMAXPS         Z9, Z7, Z7
 	VMOVUPS        Z7, (SI)
 	ADDQ           $+128, SI
-	ADDQ           $+4, R12
-	CMPQ           R12, R13
-	JNE            loop96
+	ADDQ           $+4, DI
+	CMPQ           DI, R13
+	JNE            loop106
 
-done98:
-	ADDQ $+20, R10
-	CMPQ R10, R11
-	JNE  loop93
+done108:
+	ADDQ $+20, R11
+	CMPQ R11, R12
+	JNE  loop103
 
-done95:
+done105:
 	// mean of a pixel's rays
-	MOVQ         BX, R10
-	ADDQ         $+5184, R10
-	MOVQ         200(AX), R11
-	MOVQ         208(AX), R12
-	IMUL3Q       $+12, R12, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay1370
-	VBROADCASTSS avx512<>+72(SB), Z0
-	JMP          done101
+	MOVQ         BX, R11
+	ADDQ         $+5248, R11
+	MOVQ         200(AX), R12
+	MOVQ         208(AX), R13
+	IMUL3Q       $+12, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay1463
+	VBROADCASTSS avx512<>+84(SB), Z0
+	MOVQ         (R14), SI
+	JMP          done111
 
-stay1370:
-	VBROADCASTSS avx512<>+72(SB), Z0
+stay1463:
+	VBROADCASTSS avx512<>+84(SB), Z0
+	MOVQ         (R14), SI
 
-loop99:
-	VMOVUPS 64(R10), Z1
-	VADDPS  192(R10), Z1, Z1
-	VADDPS  320(R10), Z1, Z1
-	VADDPS  448(R10), Z1, Z1
-	VADDPS  576(R10), Z1, Z1
-	VADDPS  704(R10), Z1, Z1
+loop109:
+	VMOVUPS 64(R11), Z1
+	VADDPS  192(R11), Z1, Z1
+	VADDPS  320(R11), Z1, Z1
+	VADDPS  448(R11), Z1, Z1
+	VADDPS  576(R11), Z1, Z1
+	VADDPS  704(R11), Z1, Z1
 	VMULPS  Z0, Z1, Z1
-	VMOVUPS Z1, 192(R8)
-	ADDQ    $+384, R8
-	ADDQ    $+768, R10
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop99
+	VMOVUPS Z1, 192(R9)
+	ADDQ    $+384, R9
+	ADDQ    $+768, R11
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop109
 
-done101:
-	JMP endif89
+done111:
+	JMP endif99
 
-else88:
-	MOVQ R8, R10
+else98:
+	MOVQ R9, R11
 
 	// background of a pixel
-	MOVQ   200(AX), R11
-	MOVQ   208(AX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done104
+	MOVQ   200(AX), R12
+	MOVQ   208(AX), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JNE    stay1486
+	MOVQ   (R14), SI
+	JMP    done114
 
-loop102:
+stay1486:
+	MOVQ (R14), SI
+
+loop112:
 	VBROADCASTSS 272(AX), Z0
-	VMOVUPS      Z0, 192(R8)
-	ADDQ         $+384, R8
-	ADDQ         $+12, R11
-	CMPQ         R11, R12
-	JNE          loop102
+	VMOVUPS      Z0, 192(R9)
+	ADDQ         $+384, R9
+	ADDQ         $+12, R12
+	CMPQ         R12, R13
+	JNE          loop112
 
-done104:
+done114:
 	// slopes of a patch
-	MOVQ         248(AX), R11
-	MOVQ         256(AX), R12
-	IMUL3Q       $+20, R12, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay1406
-	VBROADCASTSS avx512<>+76(SB), Z0
-	VBROADCASTSS avx512<>+80(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+	MOVQ         248(AX), R12
+	MOVQ         256(AX), R13
+	IMUL3Q       $+20, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay1499
+	VBROADCASTSS avx512<>+88(SB), Z0
+	VBROADCASTSS avx512<>+56(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	MOVQ         DX, (R14)
-	JMP          done107
+	MOVQ         SI, (R14)
+	MOVQ         R8, 64(R14)
+	JMP          done117
 
-stay1406:
-	VBROADCASTSS avx512<>+76(SB), Z0
-	VBROADCASTSS avx512<>+80(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+stay1499:
+	VBROADCASTSS avx512<>+88(SB), Z0
+	VBROADCASTSS avx512<>+56(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	MOVQ         DX, (R14)
+	MOVQ         SI, (R14)
+	MOVQ         R8, 64(R14)
 
-loop105:
-	VBROADCASTSS (R11), Z4
-	VBROADCASTSS 4(R11), Z5
+loop115:
+	VBROADCASTSS (R12), Z4
+	VBROADCASTSS 4(R12), Z5
 	VSUBPS       (BX), Z4, Z4
 	VSUBPS       64(BX), Z5, Z5
 	VMOVUPS      128(BX), Z6
@@ -7393,8 +8000,8 @@ loop105:
 	VDIVPS       Z8, Z4, Z4
 	VBLENDMPS    Z4, Z0, K1, Z4
 	VBLENDMPS    Z1, Z0, K1, Z5
-	VBROADCASTSS 8(R11), Z6
-	VBROADCASTSS 12(R11), Z7
+	VBROADCASTSS 8(R12), Z6
+	VBROADCASTSS 12(R12), Z7
 	VSUBPS       (BX), Z6, Z6
 	VSUBPS       64(BX), Z7, Z7
 	VMOVUPS      128(BX), Z8
@@ -7408,277 +8015,280 @@ loop105:
 	VCMPPS       $0x1e, Z2, Z10, K1
 	VDIVPS       Z10, Z6, Z6
 	VBLENDMPS    Z6, Z5, K1, Z5
-	MOVQ         R10, DX
+	MOVQ         R11, SI
 
 	// patch in a pixel
-	MOVQ   200(AX), SI
-	MOVQ   208(AX), R13
-	IMUL3Q $+12, R13, R13
-	ADDQ   SI, R13
-	CMPQ   SI, R13
-	JEQ    done110
+	MOVQ   200(AX), DI
+	MOVQ   208(AX), R8
+	IMUL3Q $+12, R8, R8
+	ADDQ   DI, R8
+	CMPQ   DI, R8
+	JEQ    done120
 
-loop108:
-	VMINPS.BCST 4(SI), Z5, Z6
-	VMAXPS.BCST (SI), Z4, Z7
+loop118:
+	VMINPS.BCST 4(DI), Z5, Z6
+	VMAXPS.BCST (DI), Z4, Z7
 	VSUBPS      Z7, Z6, Z6
 	VMAXPS      Z3, Z6, Z6
-	VMULPS.BCST 8(SI), Z6, Z6
-	VMULPS.BCST 16(R11), Z6, Z6
-	VADDPS      192(DX), Z6, Z6
-	VMOVUPS     Z6, 192(DX)
-	ADDQ        $+384, DX
-	ADDQ        $+12, SI
-	CMPQ        SI, R13
-	JNE         loop108
+	VMULPS.BCST 8(DI), Z6, Z6
+	VMULPS.BCST 16(R12), Z6, Z6
+	VADDPS      192(SI), Z6, Z6
+	VMOVUPS     Z6, 192(SI)
+	ADDQ        $+384, SI
+	ADDQ        $+12, DI
+	CMPQ        DI, R8
+	JNE         loop118
 
-done110:
-	ADDQ $+20, R11
-	CMPQ R11, R12
-	JNE  loop105
+done120:
+	ADDQ $+20, R12
+	CMPQ R12, R13
+	JNE  loop115
 
-done107:
-	MOVQ (R14), DX
+done117:
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
 
-endif89:
-	MOVBQZX 89(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif111
+endif99:
+	MOVBQZX 89(AX), R11
+	CMPQ    R11, $+0
+	JEQ     endif121
 
 	// dim a pixel
-	MOVQ         208(AX), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, R10
-	JLT          stay1468
+	MOVQ         208(AX), R11
+	MOVQ         $+0, R12
+	CMPQ         R12, R11
+	JLT          stay1561
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done114
+	JMP          done124
 
-stay1468:
+stay1561:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop112:
-	IMUL3Q  $+384, R11, SI
-	VSUBPS  192(R9)(SI*1), Z0, Z1
+loop122:
+	IMUL3Q  $+384, R12, DI
+	VSUBPS  192(R10)(DI*1), Z0, Z1
 	VMULPS  896(BX), Z1, Z1
 	VSUBPS  Z1, Z0, Z1
-	VMOVUPS Z1, 192(R9)(SI*1)
-	ADDQ    $+1, R11
-	CMPQ    R11, R10
-	JLT     loop112
+	VMOVUPS Z1, 192(R10)(DI*1)
+	ADDQ    $+1, R12
+	CMPQ    R12, R11
+	JLT     loop122
 
-done114:
-endif111:
-	MOVBQZX 276(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif115
+done124:
+endif121:
+	MOVBQZX 276(AX), R11
+	CMPQ    R11, $+0
+	JEQ     endif125
 
 	// threshold of a pixel
-	MOVQ         208(AX), R10
-	MOVQ         $+0, R11
-	CMPQ         R11, R10
-	JLT          stay1484
+	MOVQ         208(AX), R11
+	MOVQ         $+0, R12
+	CMPQ         R12, R11
+	JLT          stay1577
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done118
+	JMP          done128
 
-stay1484:
+stay1577:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop116:
-	IMUL3Q      $+384, R11, SI
-	VMOVUPS     192(R9)(SI*1), Z1
+loop126:
+	IMUL3Q      $+384, R12, DI
+	VMOVUPS     192(R10)(DI*1), Z1
 	VCMPPS.BCST $0x1d, 280(AX), Z1, K1
 	VMOVUPS.Z   Z0, K1, Z1
-	VMOVUPS     Z1, 192(R9)(SI*1)
-	ADDQ        $+1, R11
-	CMPQ        R11, R10
-	JLT         loop116
+	VMOVUPS     Z1, 192(R10)(DI*1)
+	ADDQ        $+1, R12
+	CMPQ        R12, R11
+	JLT         loop126
 
-done118:
-endif115:
-	MOVBQZX      288(AX), R9
-	CMPQ         R9, $+0
-	JEQ          endif119
+done128:
+endif125:
+	MOVBQZX      288(AX), R10
+	CMPQ         R10, $+0
+	JEQ          endif129
 	VBROADCASTSS avx512<>+36(SB), Z0
 	VMOVUPS      Z0, Z10
 
 	// shade of the floor
-	MOVQ   384(AX), R9
-	MOVQ   392(AX), R10
-	IMUL3Q $+40, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done122
+	MOVQ   472(AX), R10
+	MOVQ   480(AX), R11
+	IMUL3Q $+40, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done132
 
-loop120:
+loop130:
 	VMOVUPS      (BX), Z1
 	VMOVUPS      64(BX), Z2
-	VSUBPS.BCST  (R9), Z1, Z1
-	VSUBPS.BCST  4(R9), Z2, Z2
+	VSUBPS.BCST  (R10), Z1, Z1
+	VSUBPS.BCST  4(R10), Z2, Z2
 	VMULPS       Z1, Z1, Z3
 	VMULPS       Z2, Z2, Z4
 	VADDPS       Z4, Z3, Z3
-	VCMPPS.BCST  $0x12, 8(R9), Z3, K1
-	MOVBQZX      20(R9), SI
-	CMPQ         SI, $+0
-	JEQ          endif123
-	VBROADCASTSS avx512<>+44(SB), Z4
+	VCMPPS.BCST  $0x12, 8(R10), Z3, K1
+	MOVBQZX      20(R10), DI
+	CMPQ         DI, $+0
+	JEQ          endif133
+	VBROADCASTSS avx512<>+52(SB), Z4
 	VANDPS       Z4, Z1, Z1
-	VCMPPS.BCST  $0x12, 12(R9), Z1, K1
+	VCMPPS.BCST  $0x12, 12(R10), Z1, K1
 	VANDPS       Z4, Z2, Z1
-	VCMPPS.BCST  $0x12, 16(R9), Z1, K2
+	VCMPPS.BCST  $0x12, 16(R10), Z1, K2
 	KANDW        K2, K1, K1
 
-endif123:
-	VBROADCASTSS 24(R9), Z1
-	MOVBQZX      36(R9), SI
-	CMPQ         SI, $+0
-	JEQ          endif124
+endif133:
+	VBROADCASTSS 24(R10), Z1
+	MOVBQZX      36(R10), DI
+	CMPQ         DI, $+0
+	JEQ          endif134
 	VSQRTPS      Z3, Z2
-	VSUBPS.BCST  28(R9), Z2, Z2
+	VSUBPS.BCST  28(R10), Z2, Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMAXPS       Z3, Z2, Z2
-	VMULPS.BCST  32(R9), Z2, Z2
+	VMULPS.BCST  32(R10), Z2, Z2
 	VADDPS       Z2, Z1, Z1
 
-endif124:
+endif134:
 	VBLENDMPS Z1, Z10, K1, Z10
-	ADDQ      $+40, R9
-	CMPQ      R9, R10
-	JNE       loop120
+	ADDQ      $+40, R10
+	CMPQ      R10, R11
+	JNE       loop130
 
-done122:
-	VMOVUPS Z10, 192(R8)
-	ADDQ    $+384, R8
+done132:
+	VMOVUPS Z10, 192(R9)
+	ADDQ    $+384, R9
 
-endif119:
-	MOVBQZX      289(AX), R9
-	CMPQ         R9, $+0
-	JEQ          endif125
+endif129:
+	MOVBQZX      289(AX), R10
+	CMPQ         R10, $+0
+	JEQ          endif135
 	VMOVUPS      1344(BX), Z10
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMAXPS       Z3, Z10, Z10
 	VBROADCASTSS avx512<>+36(SB), Z0
 	VMINPS       Z0, Z10, Z10
-	VMOVUPS      Z10, 192(R8)
-	ADDQ         $+384, R8
+	VMOVUPS      Z10, 192(R9)
+	ADDQ         $+384, R9
 
-endif125:
-	MOVQ 344(AX), R9
-	CMPQ R9, $+0
-	JEQ  endif126
+endif135:
+	MOVQ 432(AX), R10
+	CMPQ R10, $+0
+	JEQ  endif136
 
 	// sense a variable
-	MOVQ   BX, R9
-	ADDQ   $+1536, R9
-	MOVQ   336(AX), R10
-	MOVQ   344(AX), R11
-	IMUL3Q $+20, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done129
+	MOVQ   BX, R10
+	ADDQ   $+1536, R10
+	MOVQ   424(AX), R11
+	MOVQ   432(AX), R12
+	IMUL3Q $+20, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done139
 
-loop127:
-	MOVBQZX 16(R10), SI
-	CMPQ    SI, $+0
-	JEQ     endif130
-	VMOVUPS (R9), Z0
-	VMOVUPS Z0, 192(R8)
-	ADDQ    $+384, R8
+loop137:
+	MOVBQZX 16(R11), DI
+	CMPQ    DI, $+0
+	JEQ     endif140
+	VMOVUPS (R10), Z0
+	VMOVUPS Z0, 192(R9)
+	ADDQ    $+384, R9
 
-endif130:
-	ADDQ $+64, R9
-	ADDQ $+20, R10
-	CMPQ R10, R11
-	JNE  loop127
+endif140:
+	ADDQ $+64, R10
+	ADDQ $+20, R11
+	CMPQ R11, R12
+	JNE  loop137
 
-done129:
-endif126:
-	MOVQ    56(CX), R8
-	CMPQ    R8, $+0
-	JEQ     else131
-	MOVQ    72(CX), R8
+done139:
+endif136:
+	MOVQ    56(DX), R9
+	CMPQ    R9, $+0
+	JEQ     else141
+	MOVQ    72(DX), R9
 	VMOVUPS 384(BX), Z10
 	VMOVUPS 768(BX), Z11
 
 	// input of a sensory neuron
-	MOVQ         (CX), R9
-	MOVQ         8(CX), R10
-	IMUL3Q       $+384, R10, R10
-	ADDQ         R9, R10
-	CMPQ         R9, R10
-	JNE          stay1576
-	VBROADCASTSS avx512<>+84(SB), Z0
+	MOVQ         (DX), R10
+	MOVQ         8(DX), R11
+	IMUL3Q       $+384, R11, R11
+	ADDQ         R10, R11
+	CMPQ         R10, R11
+	JNE          stay1669
+	VBROADCASTSS avx512<>+92(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	JMP          done135
+	JMP          done145
 
-stay1576:
-	VBROADCASTSS avx512<>+84(SB), Z0
+stay1669:
+	VBROADCASTSS avx512<>+92(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
 
-loop133:
+loop143:
 	VPMULLD   Z0, Z10, Z10
 	VCVTDQ2PS Z10, Z3
 	VMULPS    Z11, Z3, Z3
-	VADDPS    192(R9), Z3, Z3
+	VADDPS    192(R10), Z3, Z3
 	VMAXPS    Z1, Z3, Z3
 	VMINPS    Z2, Z3, Z3
-	VMOVUPS   Z3, (R8)
-	ADDQ      $+64, R8
-	ADDQ      $+384, R9
-	CMPQ      R9, R10
-	JNE       loop133
+	VMOVUPS   Z3, (R9)
+	ADDQ      $+64, R9
+	ADDQ      $+384, R10
+	CMPQ      R10, R11
+	JNE       loop143
 
-done135:
+done145:
 	VMOVUPS Z10, 384(BX)
 
 	// layer
-	MOVQ   48(CX), R8
-	MOVQ   56(CX), R9
-	IMUL3Q $+344, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JNE    stay1595
-	MOVQ   BX, 64(R14)
-	MOVQ   DX, (R14)
-	MOVQ   DI, 128(R14)
-	JMP    done138
+	MOVQ   48(DX), R9
+	MOVQ   56(DX), R10
+	IMUL3Q $+344, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JNE    stay1688
+	MOVQ   BX, 320(R14)
+	MOVQ   CX, 384(R14)
+	MOVQ   SI, (R14)
+	MOVQ   R8, 64(R14)
+	JMP    done148
 
-stay1595:
-	MOVQ BX, 64(R14)
-	MOVQ DX, (R14)
-	MOVQ DI, 128(R14)
+stay1688:
+	MOVQ BX, 320(R14)
+	MOVQ CX, 384(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 64(R14)
 
-loop136:
-	MOVQ 104(R8), BX
+loop146:
+	MOVQ 104(R9), BX
 	CMPQ BX, $+0
-	JEQ  else139
-	MOVQ 32(R8), BX
+	JEQ  else149
+	MOVQ 32(R9), BX
 	CMPQ BX, $+2
-	JGT  else141
-	MOVQ 96(R8), BX
+	JGT  else151
+	MOVQ 96(R9), BX
 
 	// tile of a layer
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 48(R8), DI
-	MOVQ 56(R8), R10
-	MOVQ 24(R8), R11
+	MOVQ (R9), CX
+	MOVQ 8(R9), SI
+	MOVQ 48(R9), DI
+	MOVQ 56(R9), R8
+	MOVQ 24(R9), R11
 
-loop143:
+loop153:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 
 	// sender to a tile of a layer
-	MOVQ DX, R12
+	MOVQ CX, R12
 	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ CX, R13
 	CMPQ R12, R13
-	JEQ  done148
+	JEQ  done158
 
-loop146:
+loop156:
 	VMOVUPS     (R12), Z2
 	VMULPS.BCST (BX), Z2, Z3
 	VADDPS      Z3, Z0, Z0
@@ -7687,32 +8297,32 @@ loop146:
 	ADDQ        $+8, BX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop146
+	JNE         loop156
 
-done148:
+done158:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ    $+128, R11
 	ADDQ    $+128, DI
-	SUBQ    $+2, R10
-	CMPQ    R10, $+0
-	JLE     done145
-	JMP     loop143
+	SUBQ    $+2, R8
+	CMPQ    R8, $+0
+	JLE     done155
+	JMP     loop153
 
-done145:
-	JMP endif142
+done155:
+	JMP endif152
 
-else141:
-	MOVQ 96(R8), BX
+else151:
+	MOVQ 96(R9), BX
 
 	// tile of a layer
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 48(R8), DI
-	MOVQ 56(R8), R10
-	MOVQ 24(R8), R11
+	MOVQ (R9), CX
+	MOVQ 8(R9), SI
+	MOVQ 48(R9), DI
+	MOVQ 56(R9), R8
+	MOVQ 24(R9), R11
 
-loop149:
+loop159:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
@@ -7723,14 +8333,14 @@ loop149:
 	VMOVUPS 448(DI), Z7
 
 	// sender to a tile of a layer
-	MOVQ DX, R12
+	MOVQ CX, R12
 	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ CX, R13
 	CMPQ R12, R13
-	JEQ  done154
+	JEQ  done164
 
-loop152:
+loop162:
 	VMOVUPS     (R12), Z8
 	VMULPS.BCST (BX), Z8, Z9
 	VADDPS      Z9, Z0, Z0
@@ -7751,9 +8361,9 @@ loop152:
 	ADDQ        $+32, BX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop152
+	JNE         loop162
 
-done154:
+done164:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -7764,40 +8374,40 @@ done154:
 	VMOVUPS Z7, 448(R11)
 	ADDQ    $+512, R11
 	ADDQ    $+512, DI
-	SUBQ    $+8, R10
-	CMPQ    R10, $+0
-	JLE     done151
-	JMP     loop149
+	SUBQ    $+8, R8
+	CMPQ    R8, $+0
+	JLE     done161
+	JMP     loop159
 
-done151:
-endif142:
-	JMP endif140
+done161:
+endif152:
+	JMP endif150
 
-else139:
-	MOVQ 72(R8), BX
+else149:
+	MOVQ 72(R9), BX
 
 	// tile of a layer
-	MOVQ (R8), DX
-	MOVQ 8(R8), SI
-	MOVQ 48(R8), DI
-	MOVQ 56(R8), R10
-	MOVQ 24(R8), R11
+	MOVQ (R9), CX
+	MOVQ 8(R9), SI
+	MOVQ 48(R9), DI
+	MOVQ 56(R9), R8
+	MOVQ 24(R9), R11
 
-loop155:
+loop165:
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
 
 	// sender to a tile of a layer
-	MOVQ DX, R12
+	MOVQ CX, R12
 	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ DX, R13
+	ADDQ CX, R13
 	CMPQ R12, R13
-	JEQ  done160
+	JEQ  done170
 
-loop158:
+loop168:
 	VMOVUPS (R12), Z4
 	VMULPS  (BX), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -7810,80 +8420,80 @@ loop158:
 	ADDQ    $+256, BX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop158
+	JNE     loop168
 
-done160:
+done170:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
 	VMOVUPS Z3, 192(R11)
 	ADDQ    $+256, R11
 	ADDQ    $+256, DI
-	SUBQ    $+4, R10
-	CMPQ    R10, $+0
-	JLE     done157
-	JMP     loop155
+	SUBQ    $+4, R8
+	CMPQ    R8, $+0
+	JLE     done167
+	JMP     loop165
 
-done157:
-endif140:
+done167:
+endif150:
 	// Leaks of a layer
-	MOVQ   128(R8), BX
+	MOVQ   128(R9), BX
 	CMPQ   BX, $+0
-	JEQ    endif161
-	MOVQ   24(R8), BX
-	MOVQ   120(R8), DX
-	MOVQ   128(R8), SI
+	JEQ    endif171
+	MOVQ   24(R9), BX
+	MOVQ   120(R9), CX
+	MOVQ   128(R9), SI
 	IMUL3Q $+192, SI, SI
-	ADDQ   DX, SI
-	CMPQ   DX, SI
-	JEQ    done164
+	ADDQ   CX, SI
+	CMPQ   CX, SI
+	JEQ    done174
 
-loop162:
-	VMOVUPS (DX), Z0
+loop172:
+	VMOVUPS (CX), Z0
 	VMOVUPS (BX), Z1
 	VSUBPS  Z0, Z1, Z1
-	VMULPS  64(DX), Z1, Z1
+	VMULPS  64(CX), Z1, Z1
 	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)
-	VADDPS  128(DX), Z0, Z0
+	VMOVUPS Z0, (CX)
+	VADDPS  128(CX), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    $+64, BX
-	ADDQ    $+192, DX
-	CMPQ    DX, SI
-	JNE     loop162
+	ADDQ    $+192, CX
+	CMPQ    CX, SI
+	JNE     loop172
 
-done164:
-endif161:
+done174:
+endif171:
 	// Inside of a layer
-	MOVQ 152(R8), BX
+	MOVQ 152(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif165
-	MOVQ 24(R8), BX
-	MOVQ 144(R8), DX
-	MOVQ 152(R8), SI
+	JEQ  endif175
+	MOVQ 24(R9), BX
+	MOVQ 144(R9), CX
+	MOVQ 152(R9), SI
 	SHLQ $0x06, SI
-	ADDQ DX, SI
-	CMPQ DX, SI
-	JEQ  done168
+	ADDQ CX, SI
+	CMPQ CX, SI
+	JEQ  done178
 
-loop166:
-	VMOVUPS (DX), Z0
+loop176:
+	VMOVUPS (CX), Z0
 	VADDPS  (BX), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    $+64, BX
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JNE     loop166
+	ADDQ    $+64, CX
+	CMPQ    CX, SI
+	JNE     loop176
 
-done168:
-endif165:
+done178:
+endif175:
 	// curve of a layer
-	MOVQ 24(R8), BX
-	MOVQ 32(R8), DX
+	MOVQ 24(R9), BX
+	MOVQ 32(R9), CX
 
-loop169:
-	VBROADCASTSS 192(R8), Z0
-	VBROADCASTSS 196(R8), Z1
+loop179:
+	VBROADCASTSS 192(R9), Z0
+	VBROADCASTSS 196(R9), Z1
 	VMOVUPS      (BX), Z2
 	VMAXPS       Z0, Z2, Z2
 	VMINPS       Z1, Z2, Z2
@@ -7900,8 +8510,8 @@ loop169:
 	VMULPS       Z3, Z3, Z5
 	VMULPS       Z4, Z4, Z6
 	VMULPS       Z0, Z0, Z7
-	VBROADCASTSS 204(R8), Z8
-	VBROADCASTSS 208(R8), Z9
+	VBROADCASTSS 204(R9), Z8
+	VBROADCASTSS 208(R9), Z9
 	VMULPS       Z1, Z8, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z8, Z11
@@ -7910,7 +8520,7 @@ loop169:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 212(R8), Z9
+	VBROADCASTSS 212(R9), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -7919,7 +8529,7 @@ loop169:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 216(R8), Z9
+	VBROADCASTSS 216(R9), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -7928,7 +8538,7 @@ loop169:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 220(R8), Z9
+	VBROADCASTSS 220(R9), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -7937,13 +8547,13 @@ loop169:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 200(R8), Z9
+	VBROADCASTSS 200(R9), Z9
 	VMULPS       Z2, Z10, Z2
 	VMULPS       Z3, Z11, Z3
 	VMULPS       Z4, Z12, Z4
 	VMULPS       Z0, Z8, Z0
-	VBROADCASTSS 224(R8), Z8
-	VBROADCASTSS 228(R8), Z10
+	VBROADCASTSS 224(R9), Z8
+	VBROADCASTSS 228(R9), Z10
 	VMULPS       Z1, Z8, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z8, Z12
@@ -7952,7 +8562,7 @@ loop169:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 232(R8), Z10
+	VBROADCASTSS 232(R9), Z10
 	VMULPS       Z1, Z11, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z12, Z12
@@ -7961,7 +8571,7 @@ loop169:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 236(R8), Z10
+	VBROADCASTSS 236(R9), Z10
 	VMULPS       Z1, Z11, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z12, Z12
@@ -7970,7 +8580,7 @@ loop169:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 240(R8), Z10
+	VBROADCASTSS 240(R9), Z10
 	VMULPS       Z1, Z11, Z1
 	VADDPS       Z10, Z1, Z1
 	VMULPS       Z5, Z12, Z5
@@ -7992,79 +8602,79 @@ loop169:
 	VADDPS       Z9, Z0, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         $+256, BX
-	SUBQ         $+4, DX
-	CMPQ         DX, $+0
-	JLE          done171
-	JMP          loop169
+	SUBQ         $+4, CX
+	CMPQ         CX, $+0
+	JLE          done181
+	JMP          loop179
 
-done171:
+done181:
 	// Outside of a layer
-	MOVQ 176(R8), BX
+	MOVQ 176(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif172
-	MOVQ 24(R8), BX
-	MOVQ 168(R8), DX
-	MOVQ 176(R8), SI
+	JEQ  endif182
+	MOVQ 24(R9), BX
+	MOVQ 168(R9), CX
+	MOVQ 176(R9), SI
 	SHLQ $0x06, SI
-	ADDQ DX, SI
-	CMPQ DX, SI
-	JEQ  done175
+	ADDQ CX, SI
+	CMPQ CX, SI
+	JEQ  done185
 
-loop173:
+loop183:
 	VMOVUPS     (BX), Z0
-	VADDPS      (DX), Z0, Z0
-	VMINPS.BCST 104(CX), Z0, Z0
+	VADDPS      (CX), Z0, Z0
+	VMINPS.BCST 104(DX), Z0, Z0
 	VMOVUPS     Z0, (BX)
 	ADDQ        $+64, BX
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JNE         loop173
+	ADDQ        $+64, CX
+	CMPQ        CX, SI
+	JNE         loop183
 
-done175:
-endif172:
-	MOVQ 256(R8), BX
+done185:
+endif182:
+	MOVQ 256(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif176
+	JEQ  endif186
 
 	// receiver of Rules
-	MOVQ         (R8), BX
-	MOVQ         8(R8), DX
-	MOVQ         248(R8), SI
-	VBROADCASTSS 96(CX), Z0
-	VBROADCASTSS 100(CX), Z1
-	MOVQ         32(R8), DI
-	MOVQ         $+0, R10
-	CMPQ         R10, DI
-	JGE          done179
+	MOVQ         (R9), BX
+	MOVQ         8(R9), CX
+	MOVQ         248(R9), SI
+	VBROADCASTSS 96(DX), Z0
+	VBROADCASTSS 100(DX), Z1
+	MOVQ         32(R9), DI
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          done189
 
-loop177:
-	MOVQ    24(R8), R11
-	MOVQ    R10, R12
+loop187:
+	MOVQ    24(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z2
-	MOVQ    296(R8), R11
-	MOVQ    R10, R12
+	MOVQ    296(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z3
-	MOVQ    R10, R11
+	MOVQ    R8, R11
 	ANDQ    $+3, R11
-	MOVQ    72(R8), R12
-	MOVQ    R10, R13
+	MOVQ    72(R9), R12
+	MOVQ    R8, R13
 	SUBQ    R11, R13
-	IMULQ   DX, R13
+	IMULQ   CX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of Rules
 	MOVQ BX, R12
-	MOVQ DX, R13
+	MOVQ CX, R13
 	SHLQ $0x06, R13
 	ADDQ BX, R13
 	CMPQ R12, R13
-	JEQ  done182
+	JEQ  done192
 
-loop180:
+loop190:
 	VMULPS  (SI), Z2, Z4
 	VADDPS  64(SI), Z4, Z4
 	VMULPS  (R12), Z4, Z4
@@ -8080,58 +8690,58 @@ loop180:
 	ADDQ    $+256, SI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop180
+	JNE     loop190
 
-done182:
-	ADDQ $+1, R10
-	CMPQ R10, DI
-	JLT  loop177
+done192:
+	ADDQ $+1, R8
+	CMPQ R8, DI
+	JLT  loop187
 
-done179:
-endif176:
-	MOVQ 280(R8), BX
+done189:
+endif186:
+	MOVQ 280(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif183
+	JEQ  endif193
 
 	// receiver of SharedRules
-	MOVQ         (R8), BX
-	MOVQ         8(R8), DX
-	MOVQ         272(R8), SI
-	VBROADCASTSS 96(CX), Z0
-	VBROADCASTSS 100(CX), Z1
-	MOVQ         32(R8), DI
-	MOVQ         $+0, R10
-	CMPQ         R10, DI
-	JGE          done186
+	MOVQ         (R9), BX
+	MOVQ         8(R9), CX
+	MOVQ         272(R9), SI
+	VBROADCASTSS 96(DX), Z0
+	VBROADCASTSS 100(DX), Z1
+	MOVQ         32(R9), DI
+	MOVQ         $+0, R8
+	CMPQ         R8, DI
+	JGE          done196
 
-loop184:
-	MOVQ    24(R8), R11
-	MOVQ    R10, R12
+loop194:
+	MOVQ    24(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z2
-	MOVQ    296(R8), R11
-	MOVQ    R10, R12
+	MOVQ    296(R9), R11
+	MOVQ    R8, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z3
-	MOVQ    R10, R11
+	MOVQ    R8, R11
 	ANDQ    $+3, R11
-	MOVQ    72(R8), R12
-	MOVQ    R10, R13
+	MOVQ    72(R9), R12
+	MOVQ    R8, R13
 	SUBQ    R11, R13
-	IMULQ   DX, R13
+	IMULQ   CX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of SharedRules
 	MOVQ BX, R12
-	MOVQ DX, R13
+	MOVQ CX, R13
 	SHLQ $0x06, R13
 	ADDQ BX, R13
 	CMPQ R12, R13
-	JEQ  done189
+	JEQ  done199
 
-loop187:
+loop197:
 	VMULPS.BCST (SI), Z2, Z4
 	VADDPS.BCST 4(SI), Z4, Z4
 	VMULPS      (R12), Z4, Z4
@@ -8147,72 +8757,72 @@ loop187:
 	ADDQ        $+16, SI
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop187
+	JNE         loop197
 
-done189:
-	ADDQ $+1, R10
-	CMPQ R10, DI
-	JLT  loop184
+done199:
+	ADDQ $+1, R8
+	CMPQ R8, DI
+	JLT  loop194
 
-done186:
-endif183:
+done196:
+endif193:
 	// Feedback of a layer
-	MOVQ 328(R8), BX
+	MOVQ 328(R9), BX
 	CMPQ BX, $+0
-	JEQ  endif190
-	MOVQ 24(R8), BX
-	MOVQ 320(R8), DX
-	MOVQ 328(R8), SI
+	JEQ  endif200
+	MOVQ 24(R9), BX
+	MOVQ 320(R9), CX
+	MOVQ 328(R9), SI
 	SHLQ $0x06, SI
-	ADDQ DX, SI
-	CMPQ DX, SI
-	JEQ  done193
+	ADDQ CX, SI
+	CMPQ CX, SI
+	JEQ  done203
 
-loop191:
+loop201:
 	VMOVUPS (BX), Z0
-	VMOVUPS Z0, (DX)
+	VMOVUPS Z0, (CX)
 	ADDQ    $+64, BX
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JNE     loop191
+	ADDQ    $+64, CX
+	CMPQ    CX, SI
+	JNE     loop201
 
-done193:
-endif190:
-	ADDQ $+344, R8
-	CMPQ R8, R9
-	JNE  loop136
+done203:
+endif200:
+	ADDQ $+344, R9
+	CMPQ R9, R10
+	JNE  loop146
 
-done138:
-	JMP endif132
+done148:
+	JMP endif142
 
-else131:
+else141:
 	// activate another neuron
-	MOVQ         136(CX), R8
-	MOVQ         144(CX), R9
-	IMUL3Q       $+384, R9, R9
-	ADDQ         R8, R9
-	CMPQ         R8, R9
-	JNE          stay2045
-	VBROADCASTSS avx512<>+88(SB), Z0
+	MOVQ         136(DX), R9
+	MOVQ         144(DX), R10
+	IMUL3Q       $+384, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2138
+	VBROADCASTSS avx512<>+96(SB), Z0
 	VBROADCASTSS avx512<>+4(SB), Z1
-	VBROADCASTSS avx512<>+92(SB), Z2
-	VBROADCASTSS avx512<>+96(SB), Z3
-	VBROADCASTSS avx512<>+100(SB), Z4
-	VBROADCASTSS avx512<>+104(SB), Z5
-	VBROADCASTSS avx512<>+108(SB), Z6
-	JMP          done196
+	VBROADCASTSS avx512<>+100(SB), Z2
+	VBROADCASTSS avx512<>+104(SB), Z3
+	VBROADCASTSS avx512<>+108(SB), Z4
+	VBROADCASTSS avx512<>+112(SB), Z5
+	VBROADCASTSS avx512<>+116(SB), Z6
+	JMP          done206
 
-stay2045:
-	VBROADCASTSS avx512<>+88(SB), Z0
+stay2138:
+	VBROADCASTSS avx512<>+96(SB), Z0
 	VBROADCASTSS avx512<>+4(SB), Z1
-	VBROADCASTSS avx512<>+92(SB), Z2
-	VBROADCASTSS avx512<>+96(SB), Z3
-	VBROADCASTSS avx512<>+100(SB), Z4
-	VBROADCASTSS avx512<>+104(SB), Z5
-	VBROADCASTSS avx512<>+108(SB), Z6
+	VBROADCASTSS avx512<>+100(SB), Z2
+	VBROADCASTSS avx512<>+104(SB), Z3
+	VBROADCASTSS avx512<>+108(SB), Z4
+	VBROADCASTSS avx512<>+112(SB), Z5
+	VBROADCASTSS avx512<>+116(SB), Z6
 
-loop194:
-	VMOVUPS  128(R8), Z7
+loop204:
+	VMOVUPS  128(R9), Z7
 	VRANGEPS $0x02, Z0, Z7, Z7
 	VMULPS   Z7, Z7, Z8
 	VADDPS   Z2, Z8, Z9
@@ -8225,43 +8835,43 @@ loop194:
 	VADDPS   Z5, Z8, Z8
 	VDIVPS   Z8, Z7, Z7
 	VADDPS   Z1, Z7, Z7
-	VMOVUPS  Z7, (R8)
-	ADDQ     $+384, R8
-	CMPQ     R8, R9
-	JNE      loop194
+	VMOVUPS  Z7, (R9)
+	ADDQ     $+384, R9
+	CMPQ     R9, R10
+	JNE      loop204
 
-done196:
-	MOVBQZX 184(CX), R8
-	CMPQ    R8, $+0
-	JEQ     else197
+done206:
+	MOVBQZX 184(DX), R9
+	CMPQ    R9, $+0
+	JEQ     else207
 	VMOVUPS 384(BX), Z10
 	VMOVUPS 768(BX), Z11
 
 	// input of a sensory neuron
-	MOVQ         (CX), R8
-	MOVQ         8(CX), R9
-	IMUL3Q       $+384, R9, R9
-	ADDQ         R8, R9
-	CMPQ         R8, R9
-	JNE          stay2073
-	VBROADCASTSS avx512<>+84(SB), Z7
+	MOVQ         (DX), R9
+	MOVQ         8(DX), R10
+	IMUL3Q       $+384, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2166
+	VBROADCASTSS avx512<>+92(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
-	JMP          done201
+	JMP          done211
 
-stay2073:
-	VBROADCASTSS avx512<>+84(SB), Z7
+stay2166:
+	VBROADCASTSS avx512<>+92(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
 
-loop199:
+loop209:
 	VPMULLD   Z7, Z10, Z10
 	VCVTDQ2PS Z10, Z12
 	VMULPS    Z11, Z12, Z12
-	VADDPS    192(R8), Z12, Z12
+	VADDPS    192(R9), Z12, Z12
 	VMAXPS    Z8, Z12, Z12
 	VMINPS    Z9, Z12, Z12
-	VADDPS    128(R8), Z12, Z12
+	VADDPS    128(R9), Z12, Z12
 	VRANGEPS  $0x02, Z0, Z12, Z12
 	VMULPS    Z12, Z12, Z13
 	VADDPS    Z2, Z13, Z14
@@ -8274,44 +8884,44 @@ loop199:
 	VADDPS    Z5, Z13, Z13
 	VDIVPS    Z13, Z12, Z12
 	VADDPS    Z1, Z12, Z12
-	VMOVUPS   Z12, (R8)
-	ADDQ      $+384, R8
-	CMPQ      R8, R9
-	JNE       loop199
+	VMOVUPS   Z12, (R9)
+	ADDQ      $+384, R9
+	CMPQ      R9, R10
+	JNE       loop209
 
-done201:
+done211:
 	VMOVUPS Z10, 384(BX)
-	JMP     endif198
+	JMP     endif208
 
-else197:
+else207:
 	VMOVUPS 384(BX), Z10
 	VMOVUPS 768(BX), Z11
 
 	// input of a sensory neuron
-	MOVQ         (CX), R8
-	MOVQ         8(CX), R9
-	IMUL3Q       $+384, R9, R9
-	ADDQ         R8, R9
-	CMPQ         R8, R9
-	JNE          stay2108
-	VBROADCASTSS avx512<>+84(SB), Z7
+	MOVQ         (DX), R9
+	MOVQ         8(DX), R10
+	IMUL3Q       $+384, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2201
+	VBROADCASTSS avx512<>+92(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
-	JMP          done204
+	JMP          done214
 
-stay2108:
-	VBROADCASTSS avx512<>+84(SB), Z7
+stay2201:
+	VBROADCASTSS avx512<>+92(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
 
-loop202:
+loop212:
 	VPMULLD   Z7, Z10, Z10
 	VCVTDQ2PS Z10, Z12
 	VMULPS    Z11, Z12, Z12
-	VADDPS    192(R8), Z12, Z12
+	VADDPS    192(R9), Z12, Z12
 	VMAXPS    Z8, Z12, Z12
 	VMINPS    Z9, Z12, Z12
-	VMOVUPS   128(R8), Z13
+	VMOVUPS   128(R9), Z13
 	VRANGEPS  $0x02, Z0, Z13, Z13
 	VMULPS    Z13, Z13, Z14
 	VADDPS    Z2, Z14, Z15
@@ -8325,205 +8935,207 @@ loop202:
 	VDIVPS    Z14, Z13, Z13
 	VADDPS    Z1, Z13, Z13
 	VADDPS    Z12, Z13, Z12
-	VMOVUPS   Z12, (R8)
-	ADDQ      $+384, R8
-	CMPQ      R8, R9
-	JNE       loop202
+	VMOVUPS   Z12, (R9)
+	ADDQ      $+384, R9
+	CMPQ      R9, R10
+	JNE       loop212
 
-done204:
+done214:
 	VMOVUPS Z10, 384(BX)
 
-endif198:
-	MOVBQZX 185(CX), R8
-	CMPQ    R8, $+0
-	JEQ     endif205
+endif208:
+	MOVBQZX 185(DX), R9
+	CMPQ    R9, $+0
+	JEQ     endif215
 
 	// clamp a sensory neuron
-	MOVQ   (CX), R8
-	MOVQ   8(CX), R9
-	IMUL3Q $+384, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done208
-
-loop206:
-	VMOVUPS (R8), Z0
-	VMINPS  Z9, Z0, Z0
-	VMOVUPS Z0, (R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop206
-
-done208:
-endif205:
-	MOVBQZX 186(CX), R8
-	CMPQ    R8, $+0
-	JEQ     endif209
-
-	// activations for learning
-	VBROADCASTSS 188(CX), Z10
-	MOVQ         (CX), R8
-	MOVQ         8(CX), R9
-	IMUL3Q       $+384, R9, R9
-	ADDQ         R8, R9
-	CMPQ         R8, R9
-	JEQ          done212
-
-loop210:
-	VMOVUPS 320(R8), Z0
-	VMOVUPS Z0, 256(R8)
-	VMULPS  (R8), Z10, Z0
-	VMINPS  Z9, Z0, Z0
-	VMOVUPS Z0, 320(R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop210
-
-done212:
-	MOVQ   136(CX), R8
-	MOVQ   144(CX), R9
-	IMUL3Q $+384, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done215
-
-loop213:
-	VMOVUPS 320(R8), Z0
-	VMOVUPS Z0, 256(R8)
-	VMOVUPS (R8), Z0
-	VMOVUPS Z0, 320(R8)
-	ADDQ    $+384, R8
-	CMPQ    R8, R9
-	JNE     loop213
-
-done215:
-	// plain Hebb update
-	MOVQ         112(CX), R8
-	MOVQ         160(CX), R9
-	MOVQ         216(CX), R10
-	MOVQ         240(CX), R11
-	MOVQ         248(CX), R12
-	IMUL3Q       $+12, R12, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay2191
-	VBROADCASTSS avx512<>+44(SB), Z0
-	VBROADCASTSS avx512<>+36(SB), Z1
-	MOVQ         DX, (R14)
-	JMP          done218
-
-stay2191:
-	VBROADCASTSS avx512<>+44(SB), Z0
-	VBROADCASTSS avx512<>+36(SB), Z1
-	MOVQ         DX, (R14)
+	MOVQ   (DX), R9
+	MOVQ   8(DX), R10
+	IMUL3Q $+384, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done218
 
 loop216:
-	MOVLQZX (R11), DX
-	MOVLQZX 4(R11), SI
-	MOVLQZX 8(R11), R13
-	VMOVUPS 256(R8)(SI*1), Z2
-	VMULPS  320(R8)(R13*1), Z2, Z2
-	VMOVUPS (R9)(DX*1), Z3
-	VMULPS  (R10)(DX*1), Z2, Z2
+	VMOVUPS (R9), Z0
+	VMINPS  Z9, Z0, Z0
+	VMOVUPS Z0, (R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop216
+
+done218:
+endif215:
+	MOVBQZX 186(DX), R9
+	CMPQ    R9, $+0
+	JEQ     endif219
+
+	// activations for learning
+	VBROADCASTSS 188(DX), Z10
+	MOVQ         (DX), R9
+	MOVQ         8(DX), R10
+	IMUL3Q       $+384, R10, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JEQ          done222
+
+loop220:
+	VMOVUPS 320(R9), Z0
+	VMOVUPS Z0, 256(R9)
+	VMULPS  (R9), Z10, Z0
+	VMINPS  Z9, Z0, Z0
+	VMOVUPS Z0, 320(R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop220
+
+done222:
+	MOVQ   136(DX), R9
+	MOVQ   144(DX), R10
+	IMUL3Q $+384, R10, R10
+	ADDQ   R9, R10
+	CMPQ   R9, R10
+	JEQ    done225
+
+loop223:
+	VMOVUPS 320(R9), Z0
+	VMOVUPS Z0, 256(R9)
+	VMOVUPS (R9), Z0
+	VMOVUPS Z0, 320(R9)
+	ADDQ    $+384, R9
+	CMPQ    R9, R10
+	JNE     loop223
+
+done225:
+	// plain Hebb update
+	MOVQ         112(DX), R9
+	MOVQ         160(DX), R10
+	MOVQ         216(DX), R11
+	MOVQ         240(DX), R12
+	MOVQ         248(DX), R13
+	IMUL3Q       $+12, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay2284
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VBROADCASTSS avx512<>+36(SB), Z1
+	MOVQ         SI, (R14)
+	MOVQ         R8, 64(R14)
+	JMP          done228
+
+stay2284:
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VBROADCASTSS avx512<>+36(SB), Z1
+	MOVQ         SI, (R14)
+	MOVQ         R8, 64(R14)
+
+loop226:
+	MOVLQZX (R12), SI
+	MOVLQZX 4(R12), DI
+	MOVLQZX 8(R12), R8
+	VMOVUPS 256(R9)(DI*1), Z2
+	VMULPS  320(R9)(R8*1), Z2, Z2
+	VMOVUPS (R10)(SI*1), Z3
+	VMULPS  (R11)(SI*1), Z2, Z2
 	VANDPS  Z0, Z3, Z4
 	VSUBPS  Z1, Z4, Z4
 	VMULPS  Z4, Z2, Z2
 	VSUBPS  Z2, Z3, Z2
-	VMOVUPS Z2, (R9)(DX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop216
+	VMOVUPS Z2, (R10)(SI*1)
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop226
 
-done218:
+done228:
 	// post-synaptic update
-	MOVQ   112(CX), R8
-	MOVQ   160(CX), R9
-	MOVQ   264(CX), R10
-	MOVQ   288(CX), R11
-	MOVQ   296(CX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done221
+	MOVQ   112(DX), R9
+	MOVQ   160(DX), R10
+	MOVQ   264(DX), R11
+	MOVQ   288(DX), R12
+	MOVQ   296(DX), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done231
 
-loop219:
-	MOVLQZX (R11), DX
-	MOVLQZX 4(R11), SI
-	MOVLQZX 8(R11), R13
-	VMOVUPS 320(R8)(R13*1), Z1
-	VMOVUPS (R9)(DX*1), Z2
-	VMULPS  (R10)(DX*1), Z1, Z1
+loop229:
+	MOVLQZX (R12), SI
+	MOVLQZX 4(R12), DI
+	MOVLQZX 8(R12), R8
+	VMOVUPS 320(R9)(R8*1), Z1
+	VMOVUPS (R10)(SI*1), Z2
+	VMULPS  (R11)(SI*1), Z1, Z1
 	VANDPS  Z0, Z2, Z3
-	VSUBPS  256(R8)(SI*1), Z3, Z3
+	VSUBPS  256(R9)(DI*1), Z3, Z3
 	VMULPS  Z3, Z1, Z1
 	VSUBPS  Z1, Z2, Z1
-	VMOVUPS Z1, (R9)(DX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop219
+	VMOVUPS Z1, (R10)(SI*1)
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop229
 
-done221:
+done231:
 	// pre-synaptic update
-	MOVQ   112(CX), R8
-	MOVQ   160(CX), R9
-	MOVQ   312(CX), R10
-	MOVQ   336(CX), R11
-	MOVQ   344(CX), R12
-	IMUL3Q $+12, R12, R12
-	ADDQ   R11, R12
-	CMPQ   R11, R12
-	JEQ    done224
+	MOVQ   112(DX), R9
+	MOVQ   160(DX), R10
+	MOVQ   312(DX), R11
+	MOVQ   336(DX), R12
+	MOVQ   344(DX), R13
+	IMUL3Q $+12, R13, R13
+	ADDQ   R12, R13
+	CMPQ   R12, R13
+	JEQ    done234
 
-loop222:
-	MOVLQZX (R11), DX
-	MOVLQZX 4(R11), SI
-	MOVLQZX 8(R11), R13
-	VMOVUPS 256(R8)(SI*1), Z1
-	VMOVUPS (R9)(DX*1), Z2
-	VMULPS  (R10)(DX*1), Z1, Z1
+loop232:
+	MOVLQZX (R12), SI
+	MOVLQZX 4(R12), DI
+	MOVLQZX 8(R12), R8
+	VMOVUPS 256(R9)(DI*1), Z1
+	VMOVUPS (R10)(SI*1), Z2
+	VMULPS  (R11)(SI*1), Z1, Z1
 	VANDPS  Z0, Z2, Z3
-	VSUBPS  320(R8)(R13*1), Z3, Z3
+	VSUBPS  320(R9)(R8*1), Z3, Z3
 	VMULPS  Z3, Z1, Z1
 	VSUBPS  Z1, Z2, Z1
-	VMOVUPS Z1, (R9)(DX*1)
-	ADDQ    $+12, R11
-	CMPQ    R11, R12
-	JNE     loop222
+	VMOVUPS Z1, (R10)(SI*1)
+	ADDQ    $+12, R12
+	CMPQ    R12, R13
+	JNE     loop232
 
-done224:
+done234:
 	// covariance update
-	MOVQ         112(CX), R8
-	MOVQ         160(CX), R9
-	MOVQ         360(CX), R10
-	VBROADCASTSS 192(CX), Z10
-	VBROADCASTSS 196(CX), Z11
-	VBROADCASTSS 200(CX), Z12
-	VBROADCASTSS 204(CX), Z13
-	VBROADCASTSS 208(CX), Z14
-	MOVQ         384(CX), R11
-	MOVQ         392(CX), R12
-	IMUL3Q       $+12, R12, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay2269
-	VBROADCASTSS avx512<>+112(SB), Z1
+	MOVQ         112(DX), R9
+	MOVQ         160(DX), R10
+	MOVQ         360(DX), R11
+	VBROADCASTSS 192(DX), Z10
+	VBROADCASTSS 196(DX), Z11
+	VBROADCASTSS 200(DX), Z12
+	VBROADCASTSS 204(DX), Z13
+	VBROADCASTSS 208(DX), Z14
+	MOVQ         384(DX), R12
+	MOVQ         392(DX), R13
+	IMUL3Q       $+12, R13, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay2362
+	VBROADCASTSS avx512<>+120(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+36(SB), Z4
-	JMP          done227
+	JMP          done237
 
-stay2269:
-	VBROADCASTSS avx512<>+112(SB), Z1
+stay2362:
+	VBROADCASTSS avx512<>+120(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+36(SB), Z4
 
-loop225:
-	MOVLQZX   (R11), DX
-	MOVLQZX   4(R11), SI
-	MOVLQZX   8(R11), R13
-	VMOVUPS   256(R8)(SI*1), Z5
-	VSUBPS    320(R8)(R13*1), Z5, Z5
+loop235:
+	MOVLQZX   (R12), SI
+	MOVLQZX   4(R12), DI
+	MOVLQZX   8(R12), R8
+	VMOVUPS   256(R9)(DI*1), Z5
+	VSUBPS    320(R9)(R8*1), Z5, Z5
 	VANDPS    Z0, Z5, Z5
 	VSUBPS    Z5, Z2, Z5
 	VANDPS    Z0, Z5, Z6
@@ -8538,44 +9150,46 @@ loop225:
 	VMULPS    Z6, Z7, Z6
 	VCMPPS    $0x1e, Z3, Z5, K1
 	VBLENDMPS Z4, Z1, K1, Z5
-	VMOVUPS   (R9)(DX*1), Z7
-	VMULPS    (R10)(DX*1), Z6, Z6
+	VMOVUPS   (R10)(SI*1), Z7
+	VMULPS    (R11)(SI*1), Z6, Z6
 	VANDPS    Z0, Z7, Z8
 	VSUBPS    Z5, Z8, Z5
 	VMULPS    Z5, Z6, Z5
 	VSUBPS    Z5, Z7, Z5
-	VMOVUPS   Z5, (R9)(DX*1)
-	ADDQ      $+12, R11
-	CMPQ      R11, R12
-	JNE       loop225
+	VMOVUPS   Z5, (R10)(SI*1)
+	ADDQ      $+12, R12
+	CMPQ      R12, R13
+	JNE       loop235
 
-done227:
+done237:
 	VMOVUPS Z4, Z9
-	MOVQ    (R14), DX
+	MOVQ    (R14), SI
+	MOVQ    64(R14), R8
 
-endif209:
-	MOVQ BX, 64(R14)
-	MOVQ DX, (R14)
-	MOVQ DI, 128(R14)
+endif219:
+	MOVQ BX, 320(R14)
+	MOVQ CX, 384(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 64(R14)
 
-endif132:
-	MOVQ         $+0, SI
-	MOVQ         24(CX), R8
-	VMOVUPS      (R8), Z10
+endif142:
+	MOVQ         $+0, DI
+	MOVQ         24(DX), R9
+	VMOVUPS      (R9), Z10
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VSUBPS       Z2, Z10, Z10
-	MOVQ         32(CX), R8
-	VMOVUPS      (R8), Z11
+	MOVQ         32(DX), R9
+	VMOVUPS      (R9), Z11
 	VSUBPS       Z2, Z11, Z11
 	VMOVUPS      Z10, Z12
 	VMOVUPS      Z11, Z13
-	MOVBQZX      90(AX), R8
-	CMPQ         R8, $+0
-	JEQ          endif228
-	MOVQ         64(R14), BX
+	MOVBQZX      90(AX), R9
+	CMPQ         R9, $+0
+	JEQ          endif238
+	MOVQ         320(R14), BX
 	VMOVUPS      384(BX), Z14
 	VMOVUPS      832(BX), Z15
-	VBROADCASTSS avx512<>+84(SB), Z7
+	VBROADCASTSS avx512<>+92(SB), Z7
 	VPMULLD      Z7, Z14, Z14
 	VCVTDQ2PS    Z14, Z16
 	VMULPS       Z15, Z16, Z16
@@ -8586,9 +9200,9 @@ endif132:
 	VADDPS       Z15, Z13, Z13
 	VMOVUPS      Z14, 384(BX)
 
-endif228:
+endif238:
 	VSUBPS Z12, Z13, Z14
-	MOVQ   64(R14), BX
+	MOVQ   320(R14), BX
 	VMULPS 576(BX), Z14, Z14
 	VADDPS Z13, Z12, Z12
 	VMULPS 512(BX), Z12, Z12
@@ -8631,110 +9245,113 @@ endif228:
 	VSUBPS       Z14, Z0, Z14
 	VMULPS       Z14, Z18, Z15
 	VMULPS       Z14, Z13, Z13
-	MOVQ         120(CX), R8
-	CMPQ         SI, R8
-	JGE          endif229
+	MOVQ         120(DX), R9
+	CMPQ         DI, R9
+	JGE          endif239
 
 	// tile of sums
-	MOVQ    112(CX), R8
-	MOVQ    120(CX), R9
-	IMUL3Q  $+384, SI, R10
-	MOVQ    160(CX), R11
-	MOVQ    SI, R12
-	IMULQ   R9, R12
-	SHLQ    $0x06, R12
-	ADDQ    R12, R11
-	VMOVUPS 64(R8)(R10*1), Z14
-	VMOVUPS 448(R8)(R10*1), Z17
-	VMOVUPS 832(R8)(R10*1), Z18
-	VMOVUPS 1216(R8)(R10*1), Z19
-	MOVQ    R8, R12
+	MOVQ    112(DX), R9
+	MOVQ    120(DX), R10
+	IMUL3Q  $+384, DI, R11
+	MOVQ    160(DX), R12
+	MOVQ    DI, R13
+	IMULQ   R10, R13
+	SHLQ    $0x06, R13
+	ADDQ    R13, R12
+	VMOVUPS 64(R9)(R11*1), Z14
+	VMOVUPS 448(R9)(R11*1), Z17
+	VMOVUPS 832(R9)(R11*1), Z18
+	VMOVUPS 1216(R9)(R11*1), Z19
+	MOVQ    R9, R13
 
 	// senders to a tile
-	CMPQ R9, $+4
-	JGE  stay2375
-	MOVQ (R14), DX
-	MOVQ 128(R14), DI
-	JMP  done232
+	CMPQ R10, $+4
+	JGE  stay2468
+	MOVQ 384(R14), CX
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
+	JMP  done242
 
-stay2375:
-	MOVQ (R14), DX
-	MOVQ 128(R14), DI
+stay2468:
+	MOVQ 384(R14), CX
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
 
-loop230:
-	VMOVUPS (R12), Z1
-	VMULPS  (R11), Z1, Z9
+loop240:
+	VMOVUPS (R13), Z1
+	VMULPS  (R12), Z1, Z9
 	VADDPS  Z9, Z14, Z14
-	VMULPS  64(R11), Z1, Z9
+	VMULPS  64(R12), Z1, Z9
 	VADDPS  Z9, Z17, Z17
-	VMULPS  128(R11), Z1, Z9
+	VMULPS  128(R12), Z1, Z9
 	VADDPS  Z9, Z18, Z18
-	VMULPS  192(R11), Z1, Z1
+	VMULPS  192(R12), Z1, Z1
 	VADDPS  Z1, Z19, Z19
-	VMOVUPS 384(R12), Z1
-	VMULPS  256(R11), Z1, Z9
+	VMOVUPS 384(R13), Z1
+	VMULPS  256(R12), Z1, Z9
 	VADDPS  Z9, Z14, Z14
-	VMULPS  320(R11), Z1, Z9
+	VMULPS  320(R12), Z1, Z9
 	VADDPS  Z9, Z17, Z17
-	VMULPS  384(R11), Z1, Z9
+	VMULPS  384(R12), Z1, Z9
 	VADDPS  Z9, Z18, Z18
-	VMULPS  448(R11), Z1, Z1
+	VMULPS  448(R12), Z1, Z1
 	VADDPS  Z1, Z19, Z19
-	VMOVUPS 768(R12), Z1
-	VMULPS  512(R11), Z1, Z9
+	VMOVUPS 768(R13), Z1
+	VMULPS  512(R12), Z1, Z9
 	VADDPS  Z9, Z14, Z14
-	VMULPS  576(R11), Z1, Z9
+	VMULPS  576(R12), Z1, Z9
 	VADDPS  Z9, Z17, Z17
-	VMULPS  640(R11), Z1, Z9
+	VMULPS  640(R12), Z1, Z9
 	VADDPS  Z9, Z18, Z18
-	VMULPS  704(R11), Z1, Z1
+	VMULPS  704(R12), Z1, Z1
 	VADDPS  Z1, Z19, Z19
-	VMOVUPS 1152(R12), Z1
-	VMULPS  768(R11), Z1, Z9
+	VMOVUPS 1152(R13), Z1
+	VMULPS  768(R12), Z1, Z9
 	VADDPS  Z9, Z14, Z14
-	VMULPS  832(R11), Z1, Z9
+	VMULPS  832(R12), Z1, Z9
 	VADDPS  Z9, Z17, Z17
-	VMULPS  896(R11), Z1, Z9
+	VMULPS  896(R12), Z1, Z9
 	VADDPS  Z9, Z18, Z18
-	VMULPS  960(R11), Z1, Z1
+	VMULPS  960(R12), Z1, Z1
 	VADDPS  Z1, Z19, Z19
-	ADDQ    $+1024, R11
-	ADDQ    $+1536, R12
-	SUBQ    $+4, R9
-	CMPQ    R9, $+4
-	JGE     loop230
+	ADDQ    $+1024, R12
+	ADDQ    $+1536, R13
+	SUBQ    $+4, R10
+	CMPQ    R10, $+4
+	JGE     loop240
 
-done232:
+done242:
 	// senders to a tile
-	CMPQ R9, $+1
-	JLT  done235
+	CMPQ R10, $+1
+	JLT  done245
 
-loop233:
-	VMOVUPS (R12), Z1
-	VMULPS  (R11), Z1, Z9
+loop243:
+	VMOVUPS (R13), Z1
+	VMULPS  (R12), Z1, Z9
 	VADDPS  Z9, Z14, Z14
-	VMULPS  64(R11), Z1, Z9
+	VMULPS  64(R12), Z1, Z9
 	VADDPS  Z9, Z17, Z17
-	VMULPS  128(R11), Z1, Z9
+	VMULPS  128(R12), Z1, Z9
 	VADDPS  Z9, Z18, Z18
-	VMULPS  192(R11), Z1, Z1
+	VMULPS  192(R12), Z1, Z1
 	VADDPS  Z1, Z19, Z19
-	ADDQ    $+256, R11
-	ADDQ    $+384, R12
-	SUBQ    $+1, R9
-	CMPQ    R9, $+1
-	JGE     loop233
+	ADDQ    $+256, R12
+	ADDQ    $+384, R13
+	SUBQ    $+1, R10
+	CMPQ    R10, $+1
+	JGE     loop243
 
-done235:
-	VMOVUPS Z14, 128(R8)(R10*1)
-	VMOVUPS Z17, 512(R8)(R10*1)
-	VMOVUPS Z18, 896(R8)(R10*1)
-	VMOVUPS Z19, 1280(R8)(R10*1)
-	ADDQ    $+4, SI
-	MOVQ    DX, (R14)
-	MOVQ    DI, 128(R14)
+done245:
+	VMOVUPS Z14, 128(R9)(R11*1)
+	VMOVUPS Z17, 512(R9)(R11*1)
+	VMOVUPS Z18, 896(R9)(R11*1)
+	VMOVUPS Z19, 1280(R9)(R11*1)
+	ADDQ    $+4, DI
+	MOVQ    CX, 384(R14)
+	MOVQ    SI, (R14)
+	MOVQ    R8, 64(R14)
 
-endif229:
+endif239:
 	// advance
 	VMOVUPS      Z15, 128(BX)
 	VMOVUPS      Z13, 192(BX)
@@ -8744,79 +9361,164 @@ endif229:
 	VADDPS       64(BX), Z12, Z12
 	VBROADCASTSS avx512<>+8(SB), Z14
 	VPCMPGTD     Z14, Z14, K1
-	MOVBQZX      328(AX), R8
-	CMPQ         R8, $+0
-	JEQ          else236
+	MOVBQZX      416(AX), R9
+	CMPQ         R9, $+0
+	JEQ          else246
 
 	// push back in a box
-	MOVQ        16(AX), R8
-	VMAXPS.BCST 20(R8), Z13, Z15
-	VMINPS.BCST 24(R8), Z15, Z15
+	MOVQ        16(AX), R9
+	VMAXPS.BCST 20(R9), Z13, Z15
+	VMINPS.BCST 24(R9), Z15, Z15
 	VSUBPS      Z15, Z13, Z15
-	VMAXPS.BCST 52(R8), Z12, Z17
-	VMINPS.BCST 56(R8), Z17, Z17
+	VMAXPS.BCST 52(R9), Z12, Z17
+	VMINPS.BCST 56(R9), Z17, Z17
 	VSUBPS      Z17, Z12, Z17
 	VSUBPS      Z15, Z13, Z13
 	VSUBPS      Z17, Z12, Z12
 	VCMPPS      $0x04, Z14, Z15, K1
 	VCMPPS      $0x04, Z14, Z17, K2
 	KORW        K2, K1, K1
-	JMP         endif237
+	JMP         endif247
 
-else236:
+else246:
 	VPCMPGTD Z14, Z14, K1
 
 	// push back from a bound
-	MOVQ 16(AX), R8
-	MOVQ 24(AX), R9
-	SHLQ $0x05, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JNE  stay2472
-	MOVQ (R14), DX
-	MOVQ 128(R14), DI
-	JMP  done240
+	MOVQ 16(AX), R9
+	MOVQ 24(AX), R10
+	SHLQ $0x05, R10
+	ADDQ R9, R10
+	CMPQ R9, R10
+	JNE  stay2565
+	MOVQ 384(R14), CX
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
+	JMP  done250
 
-stay2472:
-	MOVQ (R14), DX
-	MOVQ 128(R14), DI
+stay2565:
+	MOVQ 384(R14), CX
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
 
-loop238:
-	VMULPS.BCST (R8), Z13, Z1
-	VMULPS.BCST 4(R8), Z12, Z9
+loop248:
+	VMULPS.BCST (R9), Z13, Z1
+	VMULPS.BCST 4(R9), Z12, Z9
 	VADDPS      Z9, Z1, Z1
-	VMAXPS.BCST 20(R8), Z1, Z9
-	VMINPS.BCST 24(R8), Z9, Z9
+	VMAXPS.BCST 20(R9), Z1, Z9
+	VMINPS.BCST 24(R9), Z9, Z9
 	VSUBPS      Z9, Z1, Z1
-	VMULPS.BCST (R8), Z1, Z9
-	VMULPS.BCST 4(R8), Z1, Z15
+	VMULPS.BCST (R9), Z1, Z9
+	VMULPS.BCST 4(R9), Z1, Z15
 	VSUBPS      Z9, Z13, Z13
 	VSUBPS      Z15, Z12, Z12
 	VCMPPS      $0x04, Z14, Z1, K2
 	KORW        K2, K1, K1
-	ADDQ        $+32, R8
-	CMPQ        R8, R9
-	JNE         loop238
+	ADDQ        $+32, R9
+	CMPQ        R9, R10
+	JNE         loop248
 
-done240:
+done250:
+	MOVQ    72(CX), R9
+	CMPQ    R9, $+0
+	JEQ     endif251
+	VMOVUPS Z13, Z15
+	VMOVUPS Z12, Z17
+	VMOVUPS Z14, Z18
+	VSUBPS  (BX), Z13, Z19
+	VSUBPS  64(BX), Z12, Z20
+	VMULPS  Z19, Z19, Z19
+	VMULPS  Z20, Z20, Z20
+	VADDPS  Z20, Z19, Z19
+	VMAXPS  Z18, Z19, Z18
+
 	// push back from a segment
-	MOVQ 304(AX), R8
-	MOVQ 312(AX), R9
-	SHLQ $0x05, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done243
+	MOVQ         64(CX), R9
+	MOVQ         72(CX), R10
+	SHLQ         $0x09, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2598
+	VBROADCASTSS avx512<>+56(SB), Z1
+	JMP          done254
 
-loop241:
-	VSUBPS.BCST  (R8), Z13, Z1
-	VSUBPS.BCST  4(R8), Z12, Z9
-	VBROADCASTSS 16(R8), Z15
-	VBROADCASTSS 20(R8), Z17
+stay2598:
+	VBROADCASTSS avx512<>+56(SB), Z1
+
+loop252:
+	VCMPPS       $0x1e, (R9), Z1, K2
+	KORTESTW     K2, K2
+	JEQ          done254
+	VSUBPS       (R9), Z13, Z9
+	VSUBPS       64(R9), Z12, Z19
+	VMOVUPS      256(R9), Z20
+	VMOVUPS      320(R9), Z21
+	VMULPS       Z9, Z20, Z22
+	VMULPS       Z19, Z21, Z23
+	VADDPS       Z23, Z22, Z22
+	VMAXPS       Z14, Z22, Z22
+	VMINPS       384(R9), Z22, Z22
+	VMULPS       Z22, Z20, Z20
+	VMULPS       Z22, Z21, Z21
+	VSUBPS       Z20, Z9, Z9
+	VSUBPS       Z21, Z19, Z19
+	VMULPS       Z9, Z9, Z20
+	VMULPS       Z19, Z19, Z21
+	VADDPS       Z21, Z20, Z20
+	VCMPPS.BCST  $0x11, 4(AX), Z20, K2
+	KORW         K2, K1, K1
+	MOVBQZX      297(AX), R11
+	CMPQ         R11, $+0
+	JNE          next253
+	KORTESTW     K2, K2
+	JEQ          next253
+	VBROADCASTSS (AX), Z21
+	VBROADCASTSS avx512<>+60(SB), Z22
+	VMAXPS       Z22, Z20, Z20
+	VSQRTPS      Z20, Z20
+	VDIVPS       Z20, Z21, Z20
+	VSUBPS       Z16, Z20, Z20
+	VMOVUPS.Z    Z20, K2, Z20
+	VMULPS       Z20, Z9, Z9
+	VMULPS       Z20, Z19, Z19
+	VADDPS       Z9, Z13, Z13
+	VADDPS       Z19, Z12, Z12
+	VSUBPS       (BX), Z13, Z9
+	VSUBPS       64(BX), Z12, Z19
+	VMULPS       Z9, Z9, Z9
+	VMULPS       Z19, Z19, Z19
+	VADDPS       Z19, Z9, Z9
+	VMAXPS       Z18, Z9, Z18
+
+next253:
+	ADDQ $+512, R9
+	CMPQ R9, R10
+	JNE  loop252
+
+done254:
+	VCMPPS.BCST $0x1e, 12(AX), Z18, K2
+	KORTESTW    K2, K2
+	JEQ         endif255
+	VMOVUPS     Z15, Z13
+	VMOVUPS     Z17, Z12
+
+	// push back from a segment
+	MOVQ 304(AX), R9
+	MOVQ 312(AX), R10
+	SHLQ $0x05, R10
+	ADDQ R9, R10
+	CMPQ R9, R10
+	JEQ  done258
+
+loop256:
+	VSUBPS.BCST  (R9), Z13, Z1
+	VSUBPS.BCST  4(R9), Z12, Z9
+	VBROADCASTSS 16(R9), Z15
+	VBROADCASTSS 20(R9), Z17
 	VMULPS       Z1, Z15, Z18
 	VMULPS       Z9, Z17, Z19
 	VADDPS       Z19, Z18, Z18
 	VMAXPS       Z14, Z18, Z18
-	VMINPS.BCST  24(R8), Z18, Z18
+	VMINPS.BCST  24(R9), Z18, Z18
 	VMULPS       Z18, Z15, Z15
 	VMULPS       Z18, Z17, Z17
 	VSUBPS       Z15, Z1, Z1
@@ -8826,13 +9528,13 @@ loop241:
 	VADDPS       Z17, Z15, Z15
 	VCMPPS.BCST  $0x11, 4(AX), Z15, K2
 	KORW         K2, K1, K1
-	MOVBQZX      297(AX), R10
-	CMPQ         R10, $+0
-	JNE          next242
+	MOVBQZX      297(AX), R11
+	CMPQ         R11, $+0
+	JNE          next257
 	KORTESTW     K2, K2
-	JEQ          next242
+	JEQ          next257
 	VBROADCASTSS (AX), Z17
-	VBROADCASTSS avx512<>+48(SB), Z18
+	VBROADCASTSS avx512<>+60(SB), Z18
 	VMAXPS       Z18, Z15, Z15
 	VSQRTPS      Z15, Z15
 	VDIVPS       Z15, Z17, Z15
@@ -8843,17 +9545,19 @@ loop241:
 	VADDPS       Z1, Z13, Z13
 	VADDPS       Z9, Z12, Z12
 
-next242:
-	ADDQ $+32, R8
-	CMPQ R8, R9
-	JNE  loop241
+next257:
+	ADDQ $+32, R9
+	CMPQ R9, R10
+	JNE  loop256
 
-done243:
-	MOVBQZX     297(AX), R8
-	CMPQ        R8, $+0
-	JNE         endif244
+done258:
+endif255:
+endif251:
+	MOVBQZX     297(AX), R9
+	CMPQ        R9, $+0
+	JNE         endif259
 	KORTESTW    K1, K1
-	JEQ         endif245
+	JEQ         endif260
 	VSUBPS      (BX), Z13, Z15
 	VSUBPS      64(BX), Z12, Z17
 	VMULPS      Z15, Z15, Z15
@@ -8862,87 +9566,96 @@ done243:
 	VCMPPS.BCST $0x1e, 12(AX), Z15, K2
 
 	// jam in a bound
-	MOVQ         16(AX), R8
-	MOVQ         24(AX), R9
-	SHLQ         $0x05, R9
-	ADDQ         R8, R9
-	CMPQ         R8, R9
-	JNE          stay2545
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z9
-	JMP          done248
+	MOVQ         16(AX), R9
+	MOVQ         24(AX), R10
+	SHLQ         $0x05, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2705
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z9
+	JMP          done263
 
-stay2545:
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z9
+stay2705:
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z9
 
-loop246:
-	VMULPS.BCST (R8), Z13, Z15
-	VMULPS.BCST 4(R8), Z12, Z17
+loop261:
+	VMULPS.BCST (R9), Z13, Z15
+	VMULPS.BCST 4(R9), Z12, Z17
 	VADDPS      Z17, Z15, Z15
-	VMAXPS.BCST 20(R8), Z15, Z17
-	VMINPS.BCST 24(R8), Z17, Z17
+	VMAXPS.BCST 20(R9), Z15, Z17
+	VMINPS.BCST 24(R9), Z17, Z17
 	VSUBPS      Z17, Z15, Z15
 	VANDPS      Z1, Z15, Z15
 	VCMPPS      $0x1e, Z9, Z15, K3
 	KORW        K3, K2, K2
-	ADDQ        $+32, R8
-	CMPQ        R8, R9
-	JNE         loop246
+	ADDQ        $+32, R9
+	CMPQ        R9, R10
+	JNE         loop261
 
-done248:
+done263:
 	// jam in a segment
-	MOVQ 304(AX), R8
-	MOVQ 312(AX), R9
-	SHLQ $0x05, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done251
+	MOVQ         64(CX), R9
+	MOVQ         72(CX), R10
+	SHLQ         $0x09, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JNE          stay2724
+	VBROADCASTSS avx512<>+56(SB), Z1
+	JMP          done266
 
-loop249:
-	VSUBPS.BCST  (R8), Z13, Z1
-	VSUBPS.BCST  4(R8), Z12, Z9
-	VBROADCASTSS 16(R8), Z15
-	VBROADCASTSS 20(R8), Z17
-	VMULPS       Z1, Z15, Z18
-	VMULPS       Z9, Z17, Z19
-	VADDPS       Z19, Z18, Z18
-	VMAXPS       Z14, Z18, Z18
-	VMINPS.BCST  24(R8), Z18, Z18
-	VMULPS       Z18, Z15, Z15
-	VMULPS       Z18, Z17, Z17
-	VSUBPS       Z15, Z1, Z1
-	VSUBPS       Z17, Z9, Z9
-	VMULPS       Z1, Z1, Z1
-	VMULPS       Z9, Z9, Z9
-	VADDPS       Z9, Z1, Z1
-	VCMPPS.BCST  $0x11, 8(AX), Z1, K3
-	KORW         K3, K2, K2
-	ADDQ         $+32, R8
-	CMPQ         R8, R9
-	JNE          loop249
+stay2724:
+	VBROADCASTSS avx512<>+56(SB), Z1
 
-done251:
+loop264:
+	VCMPPS      $0x1e, (R9), Z1, K3
+	KORTESTW    K3, K3
+	JEQ         done266
+	VSUBPS      (R9), Z13, Z9
+	VSUBPS      64(R9), Z12, Z15
+	VMOVUPS     256(R9), Z17
+	VMOVUPS     320(R9), Z18
+	VMULPS      Z9, Z17, Z19
+	VMULPS      Z15, Z18, Z20
+	VADDPS      Z20, Z19, Z19
+	VMAXPS      Z14, Z19, Z19
+	VMINPS      384(R9), Z19, Z19
+	VMULPS      Z19, Z17, Z17
+	VMULPS      Z19, Z18, Z18
+	VSUBPS      Z17, Z9, Z9
+	VSUBPS      Z18, Z15, Z15
+	VMULPS      Z9, Z9, Z9
+	VMULPS      Z15, Z15, Z15
+	VADDPS      Z15, Z9, Z9
+	VCMPPS.BCST $0x11, 8(AX), Z9, K3
+	KORW        K3, K2, K2
+	ADDQ        $+512, R9
+	CMPQ        R9, R10
+	JNE         loop264
+
+done266:
 	KANDW     K2, K1, K2
 	VBLENDMPS (BX), Z13, K2, Z13
 	VBLENDMPS 64(BX), Z12, K2, Z12
 
-endif245:
-endif244:
-	MOVQ DX, (R14)
-	MOVQ DI, 128(R14)
+endif260:
+endif259:
+	MOVQ CX, 384(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 64(R14)
 
-endif237:
-	MOVBQZX   297(AX), R8
-	CMPQ      R8, $+0
-	JEQ       endif252
+endif247:
+	MOVBQZX   297(AX), R9
+	CMPQ      R9, $+0
+	JEQ       endif267
 	VBLENDMPS (BX), Z13, K1, Z13
 	VBLENDMPS 64(BX), Z12, K1, Z12
 
-endif252:
-	MOVBQZX   295(AX), R8
-	CMPQ      R8, $+0
-	JEQ       endif253
+endif267:
+	MOVBQZX   295(AX), R9
+	CMPQ      R9, $+0
+	JEQ       endif268
 	VSUBPS    (BX), Z13, Z15
 	VSUBPS    64(BX), Z12, Z17
 	VMULPS    Z15, Z15, Z15
@@ -8955,263 +9668,289 @@ endif252:
 	VADDPS    1472(BX), Z15, Z15
 	VMOVUPS   Z15, 1472(BX)
 
-endif253:
+endif268:
 	VMOVUPS  Z13, (BX)
 	VMOVUPS  Z12, 64(BX)
 	VPCMPEQD Z14, Z14, K2
-	MOVQ     $+0, R8
-	MOVBQZX  292(AX), R9
-	CMPQ     R9, $+0
-	JEQ      endif254
+	MOVQ     $+0, R9
+	MOVBQZX  292(AX), R10
+	CMPQ     R10, $+0
+	JEQ      endif269
 	KNOTW    K1, K2
 
-endif254:
-	MOVQ 344(AX), R9
-	CMPQ R9, $+0
-	JEQ  endif255
+endif269:
+	MOVQ 432(AX), R10
+	CMPQ R10, $+0
+	JEQ  endif270
 
 	// drift
-	MOVQ   BX, R9
-	ADDQ   $+1536, R9
-	MOVQ   336(AX), R10
-	MOVQ   344(AX), R11
-	IMUL3Q $+20, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JNE    stay2628
-	MOVQ   (R14), DX
-	MOVQ   128(R14), DI
-	JMP    done258
+	MOVQ   BX, R10
+	ADDQ   $+1536, R10
+	MOVQ   424(AX), R11
+	MOVQ   432(AX), R12
+	IMUL3Q $+20, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JNE    stay2790
+	MOVQ   384(R14), CX
+	MOVQ   (R14), SI
+	MOVQ   64(R14), R8
+	JMP    done273
 
-stay2628:
-	MOVQ (R14), DX
-	MOVQ 128(R14), DI
+stay2790:
+	MOVQ 384(R14), CX
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
 
-loop256:
-	VMOVUPS     (R9), Z1
-	VADDPS.BCST 4(R10), Z1, Z1
+loop271:
+	VMOVUPS     (R10), Z1
+	VADDPS.BCST 4(R11), Z1, Z1
 	VMAXPS      Z14, Z1, Z1
 	VMINPS      Z16, Z1, Z1
-	VMOVUPS     Z1, (R9)
-	ADDQ        $+64, R9
-	ADDQ        $+20, R10
-	CMPQ        R10, R11
-	JNE         loop256
+	VMOVUPS     Z1, (R10)
+	ADDQ        $+64, R10
+	ADDQ        $+20, R11
+	CMPQ        R11, R12
+	JNE         loop271
 
-done258:
-	MOVQ DX, (R14)
-	MOVQ DI, 128(R14)
+done273:
+	MOVQ CX, 384(R14)
+	MOVQ SI, (R14)
+	MOVQ R8, 64(R14)
 
-endif255:
+endif270:
 	VMOVUPS Z14, Z12
 
 	// enter a zone
-	MOVQ   408(AX), R9
-	MOVQ   416(AX), R10
-	IMUL3Q $+152, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JNE    stay2646
-	MOVQ   (R14), DX
-	MOVQ   128(R14), DI
-	JMP    done261
+	MOVQ   496(AX), R10
+	MOVQ   504(AX), R11
+	IMUL3Q $+152, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JNE    stay2808
+	MOVQ   384(R14), CX
+	MOVQ   (R14), SI
+	MOVQ   64(R14), R8
+	JMP    done276
 
-stay2646:
-	MOVQ (R14), DX
-	MOVQ 128(R14), DI
+stay2808:
+	MOVQ 384(R14), CX
+	MOVQ (R14), SI
+	MOVQ 64(R14), R8
 
-loop259:
+loop274:
 	VMOVUPS      (BX), Z1
 	VMOVUPS      64(BX), Z9
-	VSUBPS.BCST  (R9), Z1, Z1
-	VSUBPS.BCST  4(R9), Z9, Z9
+	VSUBPS.BCST  (R10), Z1, Z1
+	VSUBPS.BCST  4(R10), Z9, Z9
 	VMULPS       Z1, Z1, Z13
 	VMULPS       Z9, Z9, Z15
 	VADDPS       Z15, Z13, Z13
-	VCMPPS.BCST  $0x12, 8(R9), Z13, K1
-	MOVBQZX      20(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif262
-	VBROADCASTSS avx512<>+44(SB), Z15
+	VCMPPS.BCST  $0x12, 8(R10), Z13, K1
+	MOVBQZX      20(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif277
+	VBROADCASTSS avx512<>+52(SB), Z15
 	VANDPS       Z15, Z1, Z1
-	VCMPPS.BCST  $0x12, 12(R9), Z1, K1
+	VCMPPS.BCST  $0x12, 12(R10), Z1, K1
 	VANDPS       Z15, Z9, Z1
-	VCMPPS.BCST  $0x12, 16(R9), Z1, K3
+	VCMPPS.BCST  $0x12, 16(R10), Z1, K3
 	KANDW        K3, K1, K1
 
-endif262:
+endif277:
 	KANDW        K2, K1, K1
 	VMOVUPS      320(BX), Z1
-	VANDNPS.BCST 24(R9), Z1, Z1
+	VANDNPS.BCST 24(R10), Z1, Z1
 	VPCMPEQD     Z14, Z1, K3
 	KANDW        K3, K1, K1
-	MOVQ         80(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif263
-	MOVQ         72(R9), R11
-	MOVQ         80(R9), R12
-	SHLQ         $0x04, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JEQ          done266
+	MOVQ         80(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif278
+	MOVQ         72(R10), R12
+	MOVQ         80(R10), R13
+	SHLQ         $0x04, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay2837
+	MOVQ         CX, 384(R14)
+	JMP          done281
 
-loop264:
-	MOVQ        (R11), R13
-	SHLQ        $0x06, R13
-	VMOVUPS     1536(BX)(R13*1), Z1
-	VCMPPS.BCST $0x1d, 8(R11), Z1, K3
+stay2837:
+	MOVQ CX, 384(R14)
+
+loop279:
+	MOVQ        (R12), CX
+	SHLQ        $0x06, CX
+	VMOVUPS     1536(BX)(CX*1), Z1
+	VCMPPS.BCST $0x1d, 8(R12), Z1, K3
 	KANDW       K3, K1, K3
-	VCMPPS.BCST $0x12, 12(R11), Z1, K4
+	VCMPPS.BCST $0x12, 12(R12), Z1, K4
 	KANDW       K4, K3, K1
-	ADDQ        $+16, R11
-	CMPQ        R11, R12
-	JNE         loop264
+	ADDQ        $+16, R12
+	CMPQ        R12, R13
+	JNE         loop279
 
-done266:
-endif263:
-	MOVLQZX      28(R9), R11
-	MOVLQZX      32(R9), R12
-	ORQ          R12, R11
-	CMPQ         R11, $+0
-	JEQ          endif267
+done281:
+	MOVQ 384(R14), CX
+
+endif278:
+	MOVLQZX      28(R10), R12
+	MOVLQZX      32(R10), R13
+	ORQ          R13, R12
+	CMPQ         R12, $+0
+	JEQ          endif282
 	VMOVUPS      320(BX), Z1
-	VBROADCASTSS 32(R9), Z9
+	VBROADCASTSS 32(R10), Z9
 	VANDNPS      Z1, Z9, Z9
-	VORPS.BCST   28(R9), Z9, Z9
+	VORPS.BCST   28(R10), Z9, Z9
 	VBLENDMPS    Z9, Z1, K1, Z1
 	VMOVUPS      Z1, 320(BX)
 
-endif267:
-	MOVBQZX      60(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif268
-	VBROADCASTSS 48(R9), Z1
-	MOVBQZX      61(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif269
+endif282:
+	MOVBQZX      60(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif283
+	VBROADCASTSS 48(R10), Z1
+	MOVBQZX      61(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif284
 	VSQRTPS      Z13, Z9
-	VMULPS.BCST  52(R9), Z9, Z9
+	VMULPS.BCST  52(R10), Z9, Z9
 	VSUBPS       Z9, Z16, Z9
 	VMULPS       Z9, Z1, Z1
 
-endif269:
-	MOVBQZX      62(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif270
-	VBROADCASTSS avx512<>+44(SB), Z9
+endif284:
+	MOVBQZX      62(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif285
+	VBROADCASTSS avx512<>+52(SB), Z9
 	VANDPS       Z9, Z10, Z13
 	VANDPS       Z9, Z11, Z15
 	VADDPS       Z15, Z13, Z13
 	VMULPS       Z13, Z1, Z1
 
-endif270:
-	MOVBQZX 63(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif271
+endif285:
+	MOVBQZX 63(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif286
 	VADDPS  Z11, Z10, Z9
 	VMAXPS  Z14, Z9, Z9
 	VMULPS  Z9, Z1, Z1
 
-endif271:
-	MOVBQZX      64(R9), R11
-	CMPQ         R11, $+0
-	JEQ          endif272
+endif286:
+	MOVBQZX      64(R10), R12
+	CMPQ         R12, $+0
+	JEQ          endif287
 	VSUBPS       Z11, Z10, Z9
-	VBROADCASTSS avx512<>+44(SB), Z13
+	VBROADCASTSS avx512<>+52(SB), Z13
 	VANDPS       Z13, Z9, Z9
 	VSQRTPS      Z9, Z9
 	VSUBPS       Z9, Z16, Z9
 	VMULPS       Z9, Z1, Z1
 
-endif272:
-	MOVBQZX 65(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif273
-	VSUBPS  2048(BX), Z16, Z9
+endif287:
+	MOVBQZX 65(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif288
+	VSUBPS  2112(BX), Z16, Z9
 	VMULPS  Z9, Z1, Z1
 
-endif273:
-	MOVQ 104(R9), R11
-	CMPQ R11, $+0
-	JEQ  endif274
-	MOVQ 96(R9), R11
-	MOVQ 104(R9), R12
-	SHLQ $0x03, R12
-	ADDQ R11, R12
-	CMPQ R11, R12
-	JEQ  done277
+endif288:
+	MOVQ 104(R10), R12
+	CMPQ R12, $+0
+	JEQ  endif289
+	MOVQ 96(R10), R12
+	MOVQ 104(R10), R13
+	SHLQ $0x03, R13
+	ADDQ R12, R13
+	CMPQ R12, R13
+	JNE  stay2903
+	MOVQ CX, 384(R14)
+	JMP  done292
 
-loop275:
-	MOVQ   (R11), R13
-	SHLQ   $0x06, R13
-	VMULPS 1536(BX)(R13*1), Z1, Z1
-	ADDQ   $+8, R11
-	CMPQ   R11, R12
-	JNE    loop275
+stay2903:
+	MOVQ CX, 384(R14)
 
-done277:
-endif274:
+loop290:
+	MOVQ   (R12), CX
+	SHLQ   $0x06, CX
+	VMULPS 1536(BX)(CX*1), Z1, Z1
+	ADDQ   $+8, R12
+	CMPQ   R12, R13
+	JNE    loop290
+
+done292:
+	MOVQ 384(R14), CX
+
+endif289:
 	VMOVUPS.Z Z1, K1, Z1
-	MOVBQZX   70(R9), R11
-	CMPQ      R11, $+0
-	JEQ       else278
+	MOVBQZX   70(R10), R12
+	CMPQ      R12, $+0
+	JEQ       else293
 	VADDPS    1280(BX), Z1, Z1
 	VMOVUPS   Z1, 1280(BX)
-	JMP       endif279
+	JMP       endif294
 
-else278:
+else293:
 	VADDPS Z1, Z12, Z12
 
-endif279:
-endif268:
-	MOVBQZX 144(R9), R11
-	CMPQ    R11, $+0
-	JEQ     next260
-	MOVQ    128(R9), R11
-	CMPQ    R11, $+0
-	JEQ     endif280
-	MOVQ    120(R9), R11
-	MOVQ    128(R9), R12
-	IMUL3Q  $+24, R12, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JEQ     done283
+endif294:
+endif283:
+	MOVBQZX 144(R10), R12
+	CMPQ    R12, $+0
+	JEQ     next275
+	MOVQ    128(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif295
+	MOVQ    120(R10), R12
+	MOVQ    128(R10), R13
+	IMUL3Q  $+24, R13, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay2930
+	MOVQ    CX, 384(R14)
+	JMP     done298
 
-loop281:
-	MOVQ        (R11), R13
-	SHLQ        $0x06, R13
-	VMOVUPS     1536(BX)(R13*1), Z1
-	VMULPS.BCST 8(R11), Z1, Z1
-	VADDPS.BCST 12(R11), Z1, Z1
-	VMULPS.BCST 16(R11), Z16, Z9
+stay2930:
+	MOVQ CX, 384(R14)
+
+loop296:
+	MOVQ        (R12), CX
+	SHLQ        $0x06, CX
+	VMOVUPS     1536(BX)(CX*1), Z1
+	VMULPS.BCST 8(R12), Z1, Z1
+	VADDPS.BCST 12(R12), Z1, Z1
+	VMULPS.BCST 16(R12), Z16, Z9
 	VADDPS      Z9, Z1, Z1
 	VMAXPS      Z14, Z1, Z1
 	VMINPS      Z16, Z1, Z1
-	VMOVUPS     1536(BX)(R13*1), Z9
+	VMOVUPS     1536(BX)(CX*1), Z9
 	VBLENDMPS   Z1, Z9, K1, Z1
-	VMOVUPS     Z1, 1536(BX)(R13*1)
-	ADDQ        $+24, R11
-	CMPQ        R11, R12
-	JNE         loop281
+	VMOVUPS     Z1, 1536(BX)(CX*1)
+	ADDQ        $+24, R12
+	CMPQ        R12, R13
+	JNE         loop296
 
-done283:
-endif280:
-	VBROADCASTSS.Z 44(R9), K1, Z1
+done298:
+	MOVQ 384(R14), CX
+
+endif295:
+	VBROADCASTSS.Z 44(R10), K1, Z1
 	VORPS          448(BX), Z1, Z1
 	VMOVUPS        Z1, 448(BX)
-	MOVBQZX        67(R9), R11
-	MOVBQZX        69(R9), R12
-	ORQ            R12, R11
-	CMPQ           R11, $+0
-	JEQ            endif284
+	MOVBQZX        67(R10), R12
+	MOVBQZX        69(R10), R13
+	ORQ            R13, R12
+	CMPQ           R12, $+0
+	JEQ            endif299
 	KANDNW         K2, K1, K2
 
-endif284:
-	MOVBQZX   68(R9), R11
-	CMPQ      R11, $+0
-	JEQ       endif285
+endif299:
+	MOVBQZX   68(R10), R12
+	CMPQ      R12, $+0
+	JEQ       endif300
 	KORTESTW  K1, K1
-	JEQ       next260
+	JEQ       next275
 	VMOVUPS   (BX), Z1
 	VBLENDMPS 960(BX), Z1, K1, Z1
 	VMOVUPS   Z1, (BX)
@@ -9225,18 +9964,18 @@ endif284:
 	VBLENDMPS 1152(BX), Z1, K1, Z1
 	VMOVUPS   Z1, 192(BX)
 
-endif285:
-next260:
-	ADDQ $+152, R9
-	CMPQ R9, R10
-	JNE  loop259
+endif300:
+next275:
+	ADDQ $+152, R10
+	CMPQ R10, R11
+	JNE  loop274
 
-done261:
+done276:
 	VADDPS  256(BX), Z12, Z10
 	VMOVUPS Z10, 256(BX)
-	MOVBQZX 294(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif286
+	MOVBQZX 294(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif301
 	VMOVUPS 1280(BX), Z10
 	VADDPS  1216(BX), Z10, Z11
 	VMOVUPS Z11, 1216(BX)
@@ -9244,143 +9983,145 @@ done261:
 	VMOVUPS Z10, 1344(BX)
 	VMOVUPS Z14, 1280(BX)
 
-endif286:
-	MOVBQZX 293(AX), R9
+endif301:
+	MOVBQZX 293(AX), R10
+	CMPQ    R10, $+0
+	JEQ     endif302
+	MOVQ    432(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif287
-	MOVQ    344(AX), R8
-	CMPQ    R8, $+0
-	JEQ     endif288
+	JEQ     endif303
 
 	// finish at a value
-	MOVQ   BX, R8
-	ADDQ   $+1536, R8
-	MOVQ   336(AX), R9
-	MOVQ   344(AX), R10
-	IMUL3Q $+20, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done291
+	MOVQ   BX, R9
+	ADDQ   $+1536, R9
+	MOVQ   424(AX), R10
+	MOVQ   432(AX), R11
+	IMUL3Q $+20, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done306
 
-loop289:
-	VMOVUPS     (R8), Z1
-	VCMPPS.BCST $0x12, 8(R9), Z1, K1
-	VCMPPS.BCST $0x1d, 12(R9), Z1, K3
+loop304:
+	VMOVUPS     (R9), Z1
+	VCMPPS.BCST $0x12, 8(R10), Z1, K1
+	VCMPPS.BCST $0x1d, 12(R10), Z1, K3
 	KORW        K3, K1, K1
 	KANDNW      K2, K1, K2
-	ADDQ        $+64, R8
-	ADDQ        $+20, R9
-	CMPQ        R9, R10
-	JNE         loop289
+	ADDQ        $+64, R9
+	ADDQ        $+20, R10
+	CMPQ        R10, R11
+	JNE         loop304
 
-done291:
-endif288:
+done306:
+endif303:
 	KNOTW   K2, K1
-	KMOVW   K1, R8
-	MOVLQZX 17472(BX), R9
-	ANDQ    R9, R8
+	KMOVW   K1, R9
+	MOVLQZX 17536(BX), R10
+	ANDQ    R10, R9
 
-endif287:
-	MOVL R8, 17476(BX)
-	MOVQ 120(CX), R9
-	CMPQ SI, R9
-	JGE  endif292
+endif302:
+	MOVL R9, 17540(BX)
+	MOVQ 120(DX), R10
+	CMPQ DI, R10
+	JGE  endif307
 
 	// tile of sums
-	MOVQ    112(CX), R9
-	MOVQ    120(CX), R10
-	IMUL3Q  $+384, SI, R11
-	MOVQ    160(CX), R12
-	MOVQ    SI, R13
-	IMULQ   R10, R13
-	SHLQ    $0x06, R13
-	ADDQ    R13, R12
-	VMOVUPS 64(R9)(R11*1), Z10
-	VMOVUPS 448(R9)(R11*1), Z11
-	VMOVUPS 832(R9)(R11*1), Z12
-	VMOVUPS 1216(R9)(R11*1), Z13
-	MOVQ    R9, R13
+	MOVQ    112(DX), R10
+	MOVQ    120(DX), R11
+	IMUL3Q  $+384, DI, R12
+	MOVQ    160(DX), R13
+	MOVQ    BX, 320(R14)
+	MOVQ    DI, BX
+	IMULQ   R11, BX
+	SHLQ    $0x06, BX
+	ADDQ    BX, R13
+	VMOVUPS 64(R10)(R12*1), Z10
+	VMOVUPS 448(R10)(R12*1), Z11
+	VMOVUPS 832(R10)(R12*1), Z12
+	VMOVUPS 1216(R10)(R12*1), Z13
+	MOVQ    R10, BX
 
 	// senders to a tile
-	CMPQ R10, $+4
-	JLT  done295
+	CMPQ R11, $+4
+	JLT  done310
 
-loop293:
-	VMOVUPS (R13), Z1
-	VMULPS  (R12), Z1, Z9
+loop308:
+	VMOVUPS (BX), Z1
+	VMULPS  (R13), Z1, Z9
 	VADDPS  Z9, Z10, Z10
-	VMULPS  64(R12), Z1, Z9
+	VMULPS  64(R13), Z1, Z9
 	VADDPS  Z9, Z11, Z11
-	VMULPS  128(R12), Z1, Z9
+	VMULPS  128(R13), Z1, Z9
 	VADDPS  Z9, Z12, Z12
-	VMULPS  192(R12), Z1, Z1
+	VMULPS  192(R13), Z1, Z1
 	VADDPS  Z1, Z13, Z13
-	VMOVUPS 384(R13), Z1
-	VMULPS  256(R12), Z1, Z9
+	VMOVUPS 384(BX), Z1
+	VMULPS  256(R13), Z1, Z9
 	VADDPS  Z9, Z10, Z10
-	VMULPS  320(R12), Z1, Z9
+	VMULPS  320(R13), Z1, Z9
 	VADDPS  Z9, Z11, Z11
-	VMULPS  384(R12), Z1, Z9
+	VMULPS  384(R13), Z1, Z9
 	VADDPS  Z9, Z12, Z12
-	VMULPS  448(R12), Z1, Z1
+	VMULPS  448(R13), Z1, Z1
 	VADDPS  Z1, Z13, Z13
-	VMOVUPS 768(R13), Z1
-	VMULPS  512(R12), Z1, Z9
+	VMOVUPS 768(BX), Z1
+	VMULPS  512(R13), Z1, Z9
 	VADDPS  Z9, Z10, Z10
-	VMULPS  576(R12), Z1, Z9
+	VMULPS  576(R13), Z1, Z9
 	VADDPS  Z9, Z11, Z11
-	VMULPS  640(R12), Z1, Z9
+	VMULPS  640(R13), Z1, Z9
 	VADDPS  Z9, Z12, Z12
-	VMULPS  704(R12), Z1, Z1
+	VMULPS  704(R13), Z1, Z1
 	VADDPS  Z1, Z13, Z13
-	VMOVUPS 1152(R13), Z1
-	VMULPS  768(R12), Z1, Z9
+	VMOVUPS 1152(BX), Z1
+	VMULPS  768(R13), Z1, Z9
 	VADDPS  Z9, Z10, Z10
-	VMULPS  832(R12), Z1, Z9
+	VMULPS  832(R13), Z1, Z9
 	VADDPS  Z9, Z11, Z11
-	VMULPS  896(R12), Z1, Z9
+	VMULPS  896(R13), Z1, Z9
 	VADDPS  Z9, Z12, Z12
-	VMULPS  960(R12), Z1, Z1
+	VMULPS  960(R13), Z1, Z1
 	VADDPS  Z1, Z13, Z13
-	ADDQ    $+1024, R12
-	ADDQ    $+1536, R13
-	SUBQ    $+4, R10
-	CMPQ    R10, $+4
-	JGE     loop293
+	ADDQ    $+1024, R13
+	ADDQ    $+1536, BX
+	SUBQ    $+4, R11
+	CMPQ    R11, $+4
+	JGE     loop308
 
-done295:
+done310:
 	// senders to a tile
-	CMPQ R10, $+1
-	JLT  done298
+	CMPQ R11, $+1
+	JLT  done313
 
-loop296:
-	VMOVUPS (R13), Z1
-	VMULPS  (R12), Z1, Z9
+loop311:
+	VMOVUPS (BX), Z1
+	VMULPS  (R13), Z1, Z9
 	VADDPS  Z9, Z10, Z10
-	VMULPS  64(R12), Z1, Z9
+	VMULPS  64(R13), Z1, Z9
 	VADDPS  Z9, Z11, Z11
-	VMULPS  128(R12), Z1, Z9
+	VMULPS  128(R13), Z1, Z9
 	VADDPS  Z9, Z12, Z12
-	VMULPS  192(R12), Z1, Z1
+	VMULPS  192(R13), Z1, Z1
 	VADDPS  Z1, Z13, Z13
-	ADDQ    $+256, R12
-	ADDQ    $+384, R13
-	SUBQ    $+1, R10
-	CMPQ    R10, $+1
-	JGE     loop296
+	ADDQ    $+256, R13
+	ADDQ    $+384, BX
+	SUBQ    $+1, R11
+	CMPQ    R11, $+1
+	JGE     loop311
 
-done298:
-	VMOVUPS Z10, 128(R9)(R11*1)
-	VMOVUPS Z11, 512(R9)(R11*1)
-	VMOVUPS Z12, 896(R9)(R11*1)
-	VMOVUPS Z13, 1280(R9)(R11*1)
-	ADDQ    $+4, SI
+done313:
+	VMOVUPS Z10, 128(R10)(R12*1)
+	VMOVUPS Z11, 512(R10)(R12*1)
+	VMOVUPS Z12, 896(R10)(R12*1)
+	VMOVUPS Z13, 1280(R10)(R12*1)
+	ADDQ    $+4, DI
+	MOVQ    320(R14), BX
 
-endif292:
-	ADDQ    $+1, DI
-	CMPQ    R8, $+0
+endif307:
+	ADDQ    $+1, R8
+	CMPQ    R9, $+0
 	JNE     done3
-	CMPQ    DI, DX
+	CMPQ    R8, SI
 	JGE     done3
 	VMOVUPS Z2, Z1
 	VMOVUPS Z14, Z2
@@ -9388,13 +10129,13 @@ endif292:
 	JMP     loop1
 
 done3:
-	MOVQ DI, 17480(BX)
+	MOVQ R8, 17544(BX)
 	VZEROUPPER
 	RET
 
 // func runTeamCyclesAVX2(scene *Scene, teams *Teams, cycles int)
 // Requires: AVX, AVX2
-TEXT ·runTeamCyclesAVX2(SB), $1568-24
+TEXT ·runTeamCyclesAVX2(SB), $1600-24
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -9409,157 +10150,317 @@ loop1:
 	// show a robot
 	MOVQ    (BX), SI
 	MOVQ    8(BX), DI
-	IMUL3Q  $+120, DI, DI
+	SHLQ    $0x07, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
 	JNE     stay13
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+416(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y1
 	JMP     done6
 
 stay13:
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+416(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y1
 
 loop4:
-	MOVQ      (SI), R8
-	MOVQ      16(SI), R9
-	VMOVUPS   64(R8), Y2
-	VMOVUPS   96(R8), Y3
-	VCMPPS    $0x04, 384(R9), Y0, Y4
-	VCMPPS    $0x04, 416(R9), Y0, Y5
-	VBLENDVPS Y4, (R8), Y1, Y6
-	VBLENDVPS Y5, 32(R8), Y1, Y7
-	VMOVUPS   Y6, (R9)
-	VMOVUPS   Y7, 32(R9)
+	MOVQ      24(SI), R8
+	MOVQ      (SI), R9
+	VMOVUPS   64(R9), Y2
+	VMOVUPS   96(R9), Y3
+	VCMPPS    $0x04, 384(R8), Y0, Y4
+	VCMPPS    $0x04, 416(R8), Y0, Y5
+	VBLENDVPS Y4, (R9), Y1, Y6
+	VBLENDVPS Y5, 32(R9), Y1, Y7
+	VMOVUPS   Y6, (R8)
+	VMOVUPS   Y7, 32(R8)
 	VBLENDVPS Y4, Y2, Y1, Y2
 	VBLENDVPS Y5, Y3, Y1, Y3
-	VMOVUPS   Y2, 64(R9)
-	VMOVUPS   Y3, 96(R9)
-	ADDQ      $+120, SI
+	VMOVUPS   Y2, 64(R8)
+	VMOVUPS   Y3, 96(R8)
+	ADDQ      $+128, SI
 	CMPQ      SI, DI
 	JNE       loop4
 
 done6:
-	MOVBQZX 540(AX), SI
+	MOVBQZX 628(AX), SI
 	CMPQ    SI, $+0
 	JEQ     endif7
 
 	// show a signal
-	MOVQ   (BX), SI
-	MOVQ   8(BX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done10
+	MOVQ (BX), SI
+	MOVQ 8(BX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done10
 
 loop8:
-	MOVQ         16(SI), R8
-	VBROADCASTSS 544(AX), Y0
+	MOVQ         24(SI), R8
+	VBROADCASTSS 632(AX), Y0
 	VMULPS       576(R8), Y0, Y1
 	VMULPS       608(R8), Y0, Y0
 	VMOVUPS      Y1, 512(R8)
 	VMOVUPS      Y0, 544(R8)
-	ADDQ         $+120, SI
+	ADDQ         $+128, SI
 	CMPQ         SI, DI
 	JNE          loop8
 
 done10:
 endif7:
 	// sense and steer
-	MOVQ   (BX), SI
-	MOVQ   8(BX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JNE    stay56
-	MOVQ   AX, (R14)
-	MOVQ   BX, 32(R14)
-	MOVQ   CX, 64(R14)
-	MOVQ   DX, 96(R14)
-	JMP    done13
+	MOVQ    (BX), SI
+	MOVQ    8(BX), DI
+	SHLQ    $0x07, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
+	JNE     stay56
+	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    AX, (R14)
+	MOVQ    BX, 32(R14)
+	MOVQ    CX, 64(R14)
+	MOVQ    DX, 96(R14)
+	JMP     done13
 
 stay56:
-	MOVQ AX, (R14)
-	MOVQ BX, 32(R14)
-	MOVQ CX, 64(R14)
-	MOVQ DX, 96(R14)
-	MOVQ DI, 128(R14)
+	VMOVUPS avx2<>+384(SB), Y0
+	MOVQ    AX, (R14)
+	MOVQ    BX, 32(R14)
+	MOVQ    CX, 64(R14)
+	MOVQ    DX, 96(R14)
+	MOVQ    DI, 128(R14)
 
 loop11:
-	MOVQ    (SI), BX
-	MOVQ    16(SI), CX
-	MOVQ    32(R14), DX
-	MOVQ    48(DX), R8
-	MOVQ    8(SI), R9
-	MOVQ    $+0, R10
-	MOVQ    (R9), R11
-	MOVQ    104(AX), R12
-	CMPQ    R12, $+0
-	JEQ     else14
-	MOVBQZX 120(AX), R12
-	CMPQ    R12, $+0
-	JEQ     endif16
-	MOVQ    R8, R12
+	MOVQ 24(SI), BX
+	MOVQ 32(R14), CX
+	MOVQ 48(CX), DX
+	MOVQ (SI), R8
+	MOVQ 8(SI), R9
+	MOVQ 16(SI), R10
+	MOVQ $+0, R11
+	MOVQ (R10), R12
+	MOVQ 72(R9), R13
+	CMPQ R13, $+0
+	JEQ  endif14
+
+	// cell of the grid
+	VBROADCASTSS 340(AX), Y1
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VBROADCASTSS 328(AX), Y6
+	VBROADCASTSS 332(AX), Y7
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS 336(AX), Y6
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y6, Y3, Y3
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y6, Y5, Y5
+	VMOVUPS      avx2<>+32(SB), Y6
+	VSUBPS       Y6, Y1, Y7
+	VMOVUPS      avx2<>+0(SB), Y8
+	VMAXPS       Y8, Y4, Y4
+	VMAXPS       Y8, Y5, Y5
+	VMINPS       Y7, Y4, Y4
+	VMINPS       Y7, Y5, Y5
+	VMOVUPS      avx2<>+64(SB), Y7
+	VADDPS       Y7, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y1, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VSUBPS       Y6, Y1, Y1
+	VMAXPS       Y8, Y2, Y2
+	VMAXPS       Y8, Y3, Y3
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y1, Y3, Y1
+	VADDPS       Y7, Y2, Y2
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y2, Y4, Y2
+	VADDPS       Y1, Y5, Y1
+	VMOVUPS      avx2<>+96(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VANDPS       Y3, Y1, Y1
+	VMOVUPS      Y2, 2048(R8)
+	VMOVUPS      Y1, 2080(R8)
+
+	// list of a lane
+	MOVQ 344(AX), R13
+	MOVQ $+0, CX
+	MOVQ BX, 160(R14)
+
+loop15:
+	MOVLQSX 2048(R8)(CX*4), BX
+	MOVLQSX (R13)(BX*4), BX
+	MOVLQSX (R9)(CX*4), DI
+	CMPQ    BX, DI
+	JEQ     next16
+	MOVL    BX, (R9)(CX*4)
+	MOVQ    R11, 192(R14)
+	MOVQ    368(AX), R11
+	IMUL3Q  $+24, BX, BX
+	MOVQ    R10, 224(R14)
+	MOVQ    (R11)(BX*1), R10
+	MOVQ    8(R11)(BX*1), BX
+	MOVQ    368(AX), R11
+	IMUL3Q  $+24, DI, DI
+	MOVQ    8(R11)(DI*1), DI
+	MOVQ    64(R9), R11
+	MOVQ    SI, 256(R14)
+	MOVQ    CX, SI
+	SHLQ    $0x02, SI
+	ADDQ    SI, R11
+
+	// copy a segment to a lane
+	MOVQ BX, SI
+	SHLQ $0x02, SI
+	ADDQ R10, SI
+	CMPQ R10, SI
+	JNE  stay130
+	MOVQ DX, 288(R14)
+	MOVQ R12, 320(R14)
+	JMP  done20
+
+stay130:
+	MOVQ DX, 288(R14)
+	MOVQ R12, 320(R14)
+
+loop18:
+	MOVQ    304(AX), DX
+	MOVLQSX (R10), R12
+	SHLQ    $0x05, R12
+	ADDQ    R12, DX
+	MOVLQZX (DX), R12
+	MOVL    R12, (R11)
+	MOVLQZX 4(DX), R12
+	MOVL    R12, 64(R11)
+	MOVLQZX 8(DX), R12
+	MOVL    R12, 128(R11)
+	MOVLQZX 12(DX), R12
+	MOVL    R12, 192(R11)
+	MOVLQZX 16(DX), R12
+	MOVL    R12, 256(R11)
+	MOVLQZX 20(DX), R12
+	MOVL    R12, 320(R11)
+	MOVLQZX 24(DX), R12
+	MOVL    R12, 384(R11)
+	MOVLQZX 28(DX), DX
+	MOVL    DX, 448(R11)
+	ADDQ    $+512, R11
+	ADDQ    $+4, R10
+	CMPQ    R10, SI
+	JNE     loop18
+
+done20:
+	// take a segment from a lane
+	NEGQ BX
+	ADDQ DI, BX
+	MOVQ $+0, DI
+	CMPQ DI, BX
+	JLT  stay159
+	MOVQ 320(R14), BX
+	MOVQ 288(R14), DX
+	JMP  done23
+
+stay159:
+	MOVQ 320(R14), DX
+	MOVQ 288(R14), SI
+
+loop21:
+	MOVQ $+1232348160, R10
+	MOVL R10, (R11)
+	ADDQ $+512, R11
+	ADDQ $+1, DI
+	CMPQ DI, BX
+	JLT  loop21
+	MOVQ DX, BX
+	MOVQ SI, DX
+
+done23:
+	MOVQ BX, R12
+	MOVQ 256(R14), SI
+	MOVQ 224(R14), R10
+	MOVQ 192(R14), R11
+
+next16:
+	ADDQ $+1, CX
+	CMPQ CX, $+16
+	JLT  loop15
+
+done17:
+	MOVQ 160(R14), BX
+
+endif14:
+	MOVQ    104(AX), CX
+	CMPQ    CX, $+0
+	JEQ     else24
+	MOVBQZX 120(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif26
+	MOVQ    DX, CX
 	MOVQ    96(AX), R13
-	MOVQ    104(AX), DX
-	SHLQ    $0x03, DX
-	ADDQ    R13, DX
-	CMPQ    R13, DX
-	JNE     stay73
-	VMOVUPS avx2<>+416(SB), Y0
+	MOVQ    104(AX), DI
+	SHLQ    $0x03, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay181
+	VMOVUPS avx2<>+192(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done19
+	JMP     done29
 
-stay73:
-	VMOVUPS avx2<>+416(SB), Y0
+stay181:
+	VMOVUPS avx2<>+192(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop17:
-	VMOVUPS Y0, (R12)
-	VMOVUPS Y0, 32(R12)
-	VMOVUPS Y1, 64(R12)
-	VMOVUPS Y1, 96(R12)
-	ADDQ    $+256, R12
+loop27:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 32(CX)
+	VMOVUPS Y1, 64(CX)
+	VMOVUPS Y1, 96(CX)
+	ADDQ    $+256, CX
 	ADDQ    $+8, R13
-	CMPQ    R13, DX
-	JNE     loop17
+	CMPQ    R13, DI
+	JNE     loop27
 
-done19:
+done29:
 	// infrared of a mate
-	MOVQ   24(SI), DX
-	MOVQ   32(SI), R12
-	IMUL3Q $+48, R12, R12
-	ADDQ   DX, R12
-	CMPQ   DX, R12
-	JEQ    done22
+	MOVQ   32(SI), CX
+	MOVQ   40(SI), R13
+	IMUL3Q $+48, R13, R13
+	ADDQ   CX, R13
+	CMPQ   CX, R13
+	JEQ    done32
 
-loop20:
-	MOVQ         (DX), R13
-	VMOVUPS      (R13), Y0
-	VMOVUPS      32(R13), Y1
-	VMOVUPS      64(R13), Y2
-	VMOVUPS      96(R13), Y3
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y1, Y1
-	VSUBPS       64(BX), Y2, Y2
-	VSUBPS       96(BX), Y3, Y3
+loop30:
+	MOVQ         (CX), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y1, Y1
+	VSUBPS       64(R8), Y2, Y2
+	VSUBPS       96(R8), Y3, Y3
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 20(DX), Y6
+	VBROADCASTSS 20(CX), Y6
 	VCMPPS       $0x11, Y6, Y4, Y7
 	VCMPPS       $0x11, Y6, Y5, Y6
 	VORPS        Y6, Y7, Y8
 	VTESTPS      Y8, Y8
-	JEQ          next21
-	VMOVUPS      128(BX), Y8
-	VMOVUPS      160(BX), Y9
-	VMOVUPS      192(BX), Y10
-	VMOVUPS      224(BX), Y11
+	JEQ          next31
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      160(R8), Y9
+	VMOVUPS      192(R8), Y10
+	VMOVUPS      224(R8), Y11
 	VMULPS       Y0, Y8, Y12
 	VMULPS       Y1, Y9, Y13
 	VMULPS       Y2, Y10, Y14
@@ -9572,30 +10473,30 @@ loop20:
 	VMULPS       Y1, Y11, Y1
 	VSUBPS       Y0, Y2, Y0
 	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS 36(DX), Y2
+	VBROADCASTSS 36(CX), Y2
 	VSUBPS       Y4, Y2, Y3
 	VSUBPS       Y5, Y2, Y2
-	VMOVUPS      avx2<>+992(SB), Y4
+	VMOVUPS      avx2<>+1056(SB), Y4
 	VBLENDVPS    Y7, Y3, Y4, Y3
 	VBLENDVPS    Y6, Y2, Y4, Y2
-	MOVQ         R8, R13
-	MOVQ         DI, 128(R14)
-	MOVQ         96(AX), DI
-	MOVQ         CX, 160(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DI, CX
-	CMPQ         DI, CX
-	JNE          stay136
+	MOVQ         DX, DI
+	MOVQ         BX, 160(R14)
+	MOVQ         96(AX), BX
+	MOVQ         R11, 192(R14)
+	MOVQ         104(AX), R11
+	SHLQ         $0x03, R11
+	ADDQ         BX, R11
+	CMPQ         BX, R11
+	JNE          stay244
 	VMOVUPS      avx2<>+0(SB), Y0
-	JMP          done25
+	JMP          done35
 
-stay136:
+stay244:
 	VMOVUPS avx2<>+0(SB), Y5
 
-loop23:
-	VBROADCASTSS (DI), Y6
-	VBROADCASTSS 4(DI), Y7
+loop33:
+	VBROADCASTSS (BX), Y6
+	VBROADCASTSS 4(BX), Y7
 	VMULPS       Y6, Y12, Y8
 	VMULPS       Y6, Y13, Y6
 	VMULPS       Y7, Y0, Y9
@@ -9612,124 +10513,124 @@ loop23:
 	VCMPPS       $0x1e, Y5, Y6, Y15
 	VANDPS       Y14, Y10, Y10
 	VANDPS       Y15, Y11, Y11
-	VCMPPS       $0x11, (R13), Y8, Y14
-	VCMPPS       $0x11, 32(R13), Y6, Y15
+	VCMPPS       $0x11, (DI), Y8, Y14
+	VCMPPS       $0x11, 32(DI), Y6, Y15
 	VANDPS       Y14, Y10, Y10
 	VANDPS       Y15, Y11, Y11
-	VMOVUPS      (R13), Y14
-	VMOVUPS      32(R13), Y15
+	VMOVUPS      (DI), Y14
+	VMOVUPS      32(DI), Y15
 	VBLENDVPS    Y10, Y8, Y14, Y8
 	VBLENDVPS    Y11, Y6, Y15, Y6
-	VMOVUPS      Y8, (R13)
-	VMOVUPS      Y6, 32(R13)
-	VMOVUPS      64(R13), Y6
-	VMOVUPS      96(R13), Y8
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y6, 32(DI)
+	VMOVUPS      64(DI), Y6
+	VMOVUPS      96(DI), Y8
 	VBLENDVPS    Y10, Y7, Y6, Y6
 	VBLENDVPS    Y11, Y9, Y8, Y7
-	VMOVUPS      Y6, 64(R13)
-	VMOVUPS      Y7, 96(R13)
-	VBROADCASTSS 40(DX), Y6
-	VMOVUPS      192(R13), Y7
-	VMOVUPS      224(R13), Y8
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	VBROADCASTSS 40(CX), Y6
+	VMOVUPS      192(DI), Y7
+	VMOVUPS      224(DI), Y8
 	VBLENDVPS    Y10, Y6, Y7, Y7
 	VBLENDVPS    Y11, Y6, Y8, Y6
-	VMOVUPS      Y7, 192(R13)
-	VMOVUPS      Y6, 224(R13)
-	ADDQ         $+256, R13
-	ADDQ         $+8, DI
-	CMPQ         DI, CX
-	JNE          loop23
+	VMOVUPS      Y7, 192(DI)
+	VMOVUPS      Y6, 224(DI)
+	ADDQ         $+256, DI
+	ADDQ         $+8, BX
+	CMPQ         BX, R11
+	JNE          loop33
 	VMOVUPS      Y5, Y0
 
-done25:
-	MOVQ 160(R14), CX
-	MOVQ 128(R14), DI
+done35:
+	MOVQ 160(R14), BX
+	MOVQ 192(R14), R11
 
-next21:
-	ADDQ $+48, DX
-	CMPQ DX, R12
-	JNE  loop20
+next31:
+	ADDQ $+48, CX
+	CMPQ CX, R13
+	JNE  loop30
 
-done22:
-	MOVQ R8, DX
-	MOVQ 96(AX), R12
-	MOVQ 104(AX), R13
-	SHLQ $0x03, R13
-	ADDQ R12, R13
-	CMPQ R12, R13
-	JEQ  done28
+done32:
+	MOVQ DX, CX
+	MOVQ 96(AX), R13
+	MOVQ 104(AX), DI
+	SHLQ $0x03, DI
+	ADDQ R13, DI
+	CMPQ R13, DI
+	JEQ  done38
 
-loop26:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 640(BX), Y2
-	VMOVUPS 672(BX), Y3
-	VSQRTPS 64(DX), Y4
-	VSQRTPS 96(DX), Y5
+loop36:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 640(R8), Y2
+	VMOVUPS 672(R8), Y3
+	VSQRTPS 64(CX), Y4
+	VSQRTPS 96(CX), Y5
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
-	VMULPS  704(BX), Y0, Y0
-	VMULPS  736(BX), Y1, Y1
+	VMULPS  704(R8), Y0, Y0
+	VMULPS  736(R8), Y1, Y1
 	VSUBPS  Y0, Y2, Y0
 	VSUBPS  Y1, Y3, Y1
-	VMOVUPS Y0, 128(DX)
-	VMOVUPS Y1, 160(DX)
-	ADDQ    $+256, DX
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop26
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y1, 160(CX)
+	ADDQ    $+256, CX
+	ADDQ    $+8, R13
+	CMPQ    R13, DI
+	JNE     loop36
 
-done28:
-	MOVQ    BX, DX
-	ADDQ    $+3136, DX
-	MOVQ    96(AX), R12
-	MOVQ    104(AX), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay217
-	VMOVUPS avx2<>+32(SB), Y0
-	JMP     done31
+done38:
+	MOVQ    R8, CX
+	ADDQ    $+3200, CX
+	MOVQ    96(AX), R13
+	MOVQ    104(AX), DI
+	SHLQ    $0x03, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay325
+	VMOVUPS avx2<>+128(SB), Y0
+	JMP     done41
 
-stay217:
-	VMOVUPS avx2<>+32(SB), Y0
+stay325:
+	VMOVUPS avx2<>+128(SB), Y0
 
-loop29:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y0, 32(DX)
-	ADDQ    $+128, DX
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop29
+loop39:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 32(CX)
+	ADDQ    $+128, CX
+	ADDQ    $+8, R13
+	CMPQ    R13, DI
+	JNE     loop39
 
-done31:
+done41:
 	// rays to a bound
-	MOVQ    16(AX), DX
-	MOVQ    24(AX), R12
-	SHLQ    $0x05, R12
-	ADDQ    DX, R12
-	CMPQ    DX, R12
-	JNE     stay230
-	VMOVUPS avx2<>+64(SB), Y0
-	JMP     done34
+	MOVQ    16(AX), CX
+	MOVQ    24(AX), R13
+	SHLQ    $0x05, R13
+	ADDQ    CX, R13
+	CMPQ    CX, R13
+	JNE     stay338
+	VMOVUPS avx2<>+160(SB), Y0
+	JMP     done44
 
-stay230:
-	VMOVUPS avx2<>+64(SB), Y0
+stay338:
+	VMOVUPS avx2<>+160(SB), Y0
 
-loop32:
-	VBROADCASTSS (DX), Y1
-	VBROADCASTSS 4(DX), Y2
-	VMULPS       (BX), Y1, Y3
-	VMULPS       32(BX), Y1, Y1
-	VMULPS       64(BX), Y2, Y4
-	VMULPS       96(BX), Y2, Y2
+loop42:
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y2
+	VMULPS       (R8), Y1, Y3
+	VMULPS       32(R8), Y1, Y1
+	VMULPS       64(R8), Y2, Y4
+	VMULPS       96(R8), Y2, Y2
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 16(DX), Y2
+	VBROADCASTSS 16(CX), Y2
 	VCMPPS       $0x11, Y2, Y3, Y4
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS 12(DX), Y5
-	VBROADCASTSS 8(DX), Y6
+	VBROADCASTSS 12(CX), Y5
+	VBROADCASTSS 8(CX), Y6
 	VBLENDVPS    Y4, Y5, Y6, Y4
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VSUBPS       Y3, Y4, Y3
@@ -9741,472 +10642,481 @@ loop32:
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VORPS        Y4, Y2, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next33
-	VBROADCASTSS (DX), Y2
-	VBROADCASTSS 4(DX), Y4
-	VMOVUPS      avx2<>+96(SB), Y5
-	VDIVPS       Y3, Y5, Y3
-	VDIVPS       Y1, Y5, Y1
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y7
-	VMOVUPS      192(BX), Y8
-	VMOVUPS      224(BX), Y9
-	VMULPS       Y2, Y6, Y10
+	JEQ          next43
+	VBROADCASTSS (CX), Y2
+	VBROADCASTSS 4(CX), Y4
+	VMOVUPS      avx2<>+32(SB), Y6
+	VDIVPS       Y3, Y6, Y3
+	VDIVPS       Y1, Y6, Y1
+	VMOVUPS      128(R8), Y5
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y8
+	VMOVUPS      224(R8), Y9
+	VMULPS       Y2, Y5, Y10
 	VMULPS       Y2, Y7, Y11
 	VMULPS       Y4, Y8, Y12
 	VMULPS       Y4, Y9, Y13
 	VADDPS       Y12, Y10, Y10
 	VADDPS       Y13, Y11, Y11
-	VMULPS       Y4, Y6, Y6
+	VMULPS       Y4, Y5, Y5
 	VMULPS       Y4, Y7, Y4
 	VMULPS       Y2, Y8, Y7
 	VMULPS       Y2, Y9, Y2
-	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y2, Y4, Y2
 	VMULPS       Y3, Y10, Y4
 	VMULPS       Y1, Y11, Y7
-	VMULPS       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y3
 	VMULPS       Y1, Y2, Y1
-	VBROADCASTSS 28(DX), Y2
-	VMULPS       896(BX), Y2, Y6
-	VMULPS       928(BX), Y2, Y2
-	MOVQ         BX, R13
-	ADDQ         $+3136, R13
-	MOVQ         DI, 128(R14)
-	MOVQ         96(AX), DI
-	MOVQ         CX, 160(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DI, CX
-	CMPQ         DI, CX
-	JEQ          done37
+	VBROADCASTSS 28(CX), Y2
+	VMULPS       896(R8), Y2, Y5
+	VMULPS       928(R8), Y2, Y2
+	MOVQ         R8, DI
+	ADDQ         $+3200, DI
+	MOVQ         BX, 160(R14)
+	MOVQ         96(AX), BX
+	MOVQ         R11, 192(R14)
+	MOVQ         104(AX), R11
+	SHLQ         $0x03, R11
+	ADDQ         BX, R11
+	CMPQ         BX, R11
+	JEQ          done47
 
-loop35:
-	VBROADCASTSS (DI), Y8
-	VBROADCASTSS 4(DI), Y9
+loop45:
+	VBROADCASTSS (BX), Y8
+	VBROADCASTSS 4(BX), Y9
 	VMULPS       Y8, Y4, Y10
 	VMULPS       Y8, Y7, Y8
 	VMULPS       Y9, Y3, Y11
 	VMULPS       Y9, Y1, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      (R13), Y9
-	VMOVUPS      32(R13), Y11
+	VMOVUPS      (DI), Y9
+	VMOVUPS      32(DI), Y11
 	VCMPPS       $0x1e, Y9, Y10, Y12
 	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      64(R13), Y14
-	VMOVUPS      96(R13), Y15
-	VBLENDVPS    Y12, Y6, Y14, Y12
+	VMOVUPS      64(DI), Y14
+	VMOVUPS      96(DI), Y15
+	VBLENDVPS    Y12, Y5, Y14, Y12
 	VBLENDVPS    Y13, Y2, Y15, Y13
-	VMOVUPS      Y12, 64(R13)
-	VMOVUPS      Y13, 96(R13)
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y13, 96(DI)
 	VMAXPS       Y9, Y10, Y9
 	VMAXPS       Y11, Y8, Y8
-	VMOVUPS      Y9, (R13)
-	VMOVUPS      Y8, 32(R13)
-	ADDQ         $+128, R13
-	ADDQ         $+8, DI
-	CMPQ         DI, CX
-	JNE          loop35
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y8, 32(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+8, BX
+	CMPQ         BX, R11
+	JNE          loop45
 
-done37:
-	MOVQ 160(R14), CX
-	MOVQ 128(R14), DI
+done47:
+	MOVQ 160(R14), BX
+	MOVQ 192(R14), R11
 
-next33:
-	ADDQ $+32, DX
-	CMPQ DX, R12
-	JNE  loop32
+next43:
+	ADDQ $+32, CX
+	CMPQ CX, R13
+	JNE  loop42
 
-done34:
+done44:
 	// rays to a segment
-	MOVQ 304(AX), DX
-	MOVQ 312(AX), R12
-	SHLQ $0x05, R12
-	ADDQ DX, R12
-	CMPQ DX, R12
-	JEQ  done40
+	MOVQ 64(R9), CX
+	MOVQ 72(R9), R9
+	SHLQ $0x09, R9
+	ADDQ CX, R9
+	CMPQ CX, R9
+	JEQ  done50
 
-loop38:
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	VMOVUPS      64(BX), Y2
-	VMOVUPS      96(BX), Y3
-	VBROADCASTSS (DX), Y4
-	VBROADCASTSS 4(DX), Y5
-	VSUBPS       Y4, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 16(DX), Y4
-	VBROADCASTSS 20(DX), Y5
-	VMULPS       Y0, Y4, Y6
-	VMULPS       Y1, Y4, Y7
-	VMULPS       Y2, Y5, Y8
-	VMULPS       Y3, Y5, Y9
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	VBROADCASTSS 24(DX), Y8
-	VMAXPS       avx2<>+0(SB), Y6, Y6
-	VMAXPS       avx2<>+0(SB), Y7, Y7
-	VMINPS       Y8, Y6, Y6
-	VMINPS       Y8, Y7, Y7
-	VMULPS       Y6, Y4, Y8
-	VMULPS       Y7, Y4, Y4
-	VMULPS       Y6, Y5, Y6
-	VMULPS       Y7, Y5, Y5
-	VSUBPS       Y8, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
+loop48:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (CX), Y0, Y1
+	VCMPPS       $0x1e, 32(CX), Y0, Y2
+	VORPS        Y2, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          done50
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	VSUBPS       (CX), Y1, Y1
+	VSUBPS       32(CX), Y2, Y2
+	VSUBPS       64(CX), Y3, Y3
+	VSUBPS       96(CX), Y4, Y4
+	VMOVUPS      256(CX), Y5
+	VMOVUPS      288(CX), Y6
+	VMOVUPS      320(CX), Y7
+	VMOVUPS      352(CX), Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y4, Y8, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMAXPS       avx2<>+0(SB), Y10, Y10
+	VMINPS       384(CX), Y9, Y9
+	VMINPS       416(CX), Y10, Y10
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y10, Y8, Y8
+	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VMULPS       Y0, Y0, Y4
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VADDPS       Y6, Y4, Y4
+	VMULPS       Y4, Y4, Y8
 	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 44(AX), Y6
-	VCMPPS       $0x11, Y6, Y4, Y4
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VORPS        Y5, Y4, Y6
-	VTESTPS      Y6, Y6
-	JEQ          next39
-	VBROADCASTSS 16(DX), Y6
-	VBROADCASTSS 20(DX), Y7
-	VMULPS       Y2, Y6, Y2
-	VMULPS       Y3, Y6, Y3
-	VMULPS       Y0, Y7, Y0
-	VMULPS       Y1, Y7, Y1
-	VSUBPS       Y0, Y2, Y0
-	VSUBPS       Y1, Y3, Y1
-	VANDPS       avx2<>+64(SB), Y0, Y2
-	VANDPS       avx2<>+64(SB), Y1, Y3
-	VCMPPS       $0x1e, avx2<>+128(SB), Y2, Y2
-	VCMPPS       $0x1e, avx2<>+128(SB), Y3, Y3
-	VANDPS       Y2, Y4, Y2
-	VANDPS       Y3, Y5, Y3
-	VXORPS       avx2<>+160(SB), Y6, Y4
-	VMOVUPS      avx2<>+96(SB), Y5
-	VDIVPS       Y0, Y5, Y0
-	VDIVPS       Y1, Y5, Y1
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y8
-	VMOVUPS      192(BX), Y9
-	VMOVUPS      224(BX), Y10
-	VMULPS       Y7, Y6, Y11
-	VMULPS       Y7, Y8, Y12
-	VMULPS       Y4, Y9, Y13
-	VMULPS       Y4, Y10, Y14
-	VADDPS       Y13, Y11, Y11
-	VADDPS       Y14, Y12, Y12
-	VMULPS       Y4, Y6, Y6
+	VADDPS       Y8, Y6, Y6
+	VBROADCASTSS 44(AX), Y7
+	VCMPPS       $0x11, Y7, Y5, Y5
+	VCMPPS       $0x11, Y7, Y6, Y6
+	VORPS        Y6, Y5, Y7
+	VTESTPS      Y7, Y7
+	JEQ          next49
+	VMOVUPS      256(CX), Y7
+	VMOVUPS      288(CX), Y8
+	VMOVUPS      320(CX), Y9
+	VMOVUPS      352(CX), Y10
+	VMULPS       Y3, Y7, Y3
 	VMULPS       Y4, Y8, Y4
-	VMULPS       Y7, Y9, Y8
-	VMULPS       Y7, Y10, Y7
-	VSUBPS       Y8, Y6, Y6
-	VSUBPS       Y7, Y4, Y4
-	VMULPS       Y0, Y11, Y7
-	VMULPS       Y1, Y12, Y8
-	VMULPS       Y0, Y6, Y0
-	VMULPS       Y1, Y4, Y1
-	VANDPS       Y7, Y2, Y4
-	VANDPS       Y8, Y3, Y6
-	VANDPS       Y0, Y2, Y0
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VSUBPS       Y1, Y3, Y1
+	VSUBPS       Y2, Y4, Y2
+	VANDPS       avx2<>+160(SB), Y1, Y3
+	VANDPS       avx2<>+160(SB), Y2, Y4
+	VCMPPS       $0x1e, avx2<>+224(SB), Y3, Y3
+	VCMPPS       $0x1e, avx2<>+224(SB), Y4, Y4
+	VANDPS       Y3, Y5, Y3
+	VANDPS       Y4, Y6, Y4
+	VXORPS       avx2<>+256(SB), Y7, Y5
+	VXORPS       avx2<>+256(SB), Y8, Y6
+	VMOVUPS      avx2<>+32(SB), Y7
+	VDIVPS       Y1, Y7, Y1
+	VDIVPS       Y2, Y7, Y2
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      160(R8), Y11
+	VMOVUPS      192(R8), Y12
+	VMOVUPS      224(R8), Y13
+	VMULPS       Y9, Y8, Y14
+	VMULPS       Y10, Y11, Y15
+	VMULPS       Y5, Y12, Y7
+	VMULPS       Y6, Y13, Y0
+	VADDPS       Y7, Y14, Y7
+	VADDPS       Y0, Y15, Y0
+	VMULPS       Y5, Y8, Y5
+	VMULPS       Y6, Y11, Y6
+	VMULPS       Y9, Y12, Y8
+	VMULPS       Y10, Y13, Y9
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y9, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VANDPS       Y7, Y3, Y5
+	VANDPS       Y0, Y4, Y0
 	VANDPS       Y1, Y3, Y1
-	VBROADCASTSS 28(DX), Y2
-	VMULPS       896(BX), Y2, Y3
-	VMULPS       928(BX), Y2, Y2
-	VBROADCASTSS (DX), Y7
-	VBROADCASTSS 4(DX), Y8
-	VSUBPS       (BX), Y7, Y9
-	VSUBPS       32(BX), Y7, Y7
-	VSUBPS       64(BX), Y8, Y10
-	VSUBPS       96(BX), Y8, Y8
-	VMOVUPS      128(BX), Y11
-	VMOVUPS      160(BX), Y12
-	VMOVUPS      192(BX), Y13
-	VMOVUPS      224(BX), Y14
-	VMULPS       Y9, Y11, Y15
-	VMULPS       Y7, Y12, Y5
-	VMOVUPS      Y2, 192(R14)
-	VMULPS       Y10, Y13, Y2
-	VMOVUPS      Y3, 224(R14)
-	VMULPS       Y8, Y14, Y3
-	VADDPS       Y2, Y15, Y2
-	VADDPS       Y3, Y5, Y3
-	VMULPS       Y10, Y11, Y5
-	VMULPS       Y8, Y12, Y8
-	VMULPS       Y9, Y13, Y9
-	VMULPS       Y7, Y14, Y7
-	VSUBPS       Y9, Y5, Y5
-	VSUBPS       Y7, Y8, Y7
-	VXORPS       avx2<>+160(SB), Y2, Y2
-	VXORPS       avx2<>+160(SB), Y3, Y3
-	VBROADCASTSS 8(DX), Y8
-	VBROADCASTSS 12(DX), Y9
-	VSUBPS       (BX), Y8, Y10
-	VSUBPS       32(BX), Y8, Y8
-	VSUBPS       64(BX), Y9, Y11
-	VSUBPS       96(BX), Y9, Y9
-	VMOVUPS      128(BX), Y12
-	VMOVUPS      160(BX), Y13
-	VMOVUPS      192(BX), Y14
-	VMOVUPS      224(BX), Y15
-	VMOVUPS      Y1, 256(R14)
-	VMULPS       Y10, Y12, Y1
-	VMOVUPS      Y0, 288(R14)
-	VMULPS       Y8, Y13, Y0
-	VMOVUPS      Y6, 320(R14)
-	VMULPS       Y11, Y14, Y6
+	VANDPS       Y2, Y4, Y2
+	VMOVUPS      448(CX), Y3
+	VMOVUPS      480(CX), Y4
+	VMULPS       896(R8), Y3, Y3
+	VMULPS       928(R8), Y4, Y4
+	VMOVUPS      (CX), Y6
+	VMOVUPS      32(CX), Y7
+	VMOVUPS      64(CX), Y8
+	VMOVUPS      96(CX), Y9
+	VSUBPS       (R8), Y6, Y6
+	VSUBPS       32(R8), Y7, Y7
+	VSUBPS       64(R8), Y8, Y8
+	VSUBPS       96(R8), Y9, Y9
+	VMOVUPS      128(R8), Y10
+	VMOVUPS      160(R8), Y11
+	VMOVUPS      192(R8), Y12
+	VMOVUPS      224(R8), Y13
+	VMULPS       Y6, Y10, Y14
+	VMULPS       Y7, Y11, Y15
 	VMOVUPS      Y4, 352(R14)
-	VMULPS       Y9, Y15, Y4
-	VADDPS       Y6, Y1, Y1
-	VADDPS       Y4, Y0, Y0
-	VMULPS       Y11, Y12, Y4
-	VMULPS       Y9, Y13, Y6
-	VMULPS       Y10, Y14, Y9
-	VMULPS       Y8, Y15, Y8
-	VSUBPS       Y9, Y4, Y4
-	VSUBPS       Y8, Y6, Y6
-	VXORPS       avx2<>+160(SB), Y1, Y1
-	VMOVUPS      avx2<>+160(SB), Y8
-	VXORPS       Y8, Y0, Y0
-	MOVQ         BX, R13
-	ADDQ         $+3136, R13
-	MOVQ         DI, 128(R14)
-	MOVQ         96(AX), DI
-	MOVQ         CX, 160(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DI, CX
-	CMPQ         DI, CX
-	JEQ          done43
+	VMULPS       Y8, Y12, Y4
+	VMOVUPS      Y3, 384(R14)
+	VMULPS       Y9, Y13, Y3
+	VADDPS       Y4, Y14, Y4
+	VADDPS       Y3, Y15, Y3
+	VMULPS       Y8, Y10, Y8
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y6, Y12, Y6
+	VMULPS       Y7, Y13, Y7
+	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y7, Y9, Y7
+	VXORPS       avx2<>+256(SB), Y4, Y4
+	VXORPS       avx2<>+256(SB), Y3, Y3
+	VMOVUPS      128(CX), Y8
+	VMOVUPS      160(CX), Y9
+	VMOVUPS      192(CX), Y10
+	VMOVUPS      224(CX), Y11
+	VSUBPS       (R8), Y8, Y8
+	VSUBPS       32(R8), Y9, Y9
+	VSUBPS       64(R8), Y10, Y10
+	VSUBPS       96(R8), Y11, Y11
+	VMOVUPS      128(R8), Y12
+	VMOVUPS      160(R8), Y13
+	VMOVUPS      192(R8), Y14
+	VMOVUPS      224(R8), Y15
+	VMOVUPS      Y2, 416(R14)
+	VMULPS       Y8, Y12, Y2
+	VMOVUPS      Y1, 448(R14)
+	VMULPS       Y9, Y13, Y1
+	VMOVUPS      Y0, 480(R14)
+	VMULPS       Y10, Y14, Y0
+	VMOVUPS      Y5, 512(R14)
+	VMULPS       Y11, Y15, Y5
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y5, Y1, Y1
+	VMULPS       Y10, Y12, Y2
+	VMULPS       Y11, Y13, Y5
+	VMULPS       Y8, Y14, Y8
+	VMULPS       Y9, Y15, Y9
+	VSUBPS       Y8, Y2, Y2
+	VSUBPS       Y9, Y5, Y5
+	VXORPS       avx2<>+256(SB), Y0, Y0
+	VMOVUPS      avx2<>+256(SB), Y8
+	VXORPS       Y8, Y1, Y1
+	MOVQ         R8, DI
+	ADDQ         $+3200, DI
+	MOVQ         96(AX), R13
+	MOVQ         BX, 160(R14)
+	MOVQ         104(AX), BX
+	SHLQ         $0x03, BX
+	ADDQ         R13, BX
+	CMPQ         R13, BX
+	JEQ          done53
 
-loop41:
-	VBROADCASTSS (DI), Y8
-	VBROADCASTSS 4(DI), Y9
-	VMULPS       Y8, Y5, Y10
+loop51:
+	VBROADCASTSS (R13), Y8
+	VBROADCASTSS 4(R13), Y9
+	VMULPS       Y8, Y6, Y10
 	VMULPS       Y8, Y7, Y11
-	VMULPS       Y9, Y2, Y12
+	VMULPS       Y9, Y4, Y12
 	VMULPS       Y9, Y3, Y13
 	VADDPS       Y12, Y10, Y10
 	VADDPS       Y13, Y11, Y11
-	VMULPS       Y8, Y4, Y12
-	VMULPS       Y8, Y6, Y13
-	VMULPS       Y9, Y1, Y14
-	VMULPS       Y9, Y0, Y15
+	VMULPS       Y8, Y2, Y12
+	VMULPS       Y8, Y5, Y13
+	VMULPS       Y9, Y0, Y14
+	VMULPS       Y9, Y1, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 	VCMPPS       $0x12, avx2<>+0(SB), Y10, Y10
 	VCMPPS       $0x12, avx2<>+0(SB), Y11, Y11
-	VMULPS       352(R14), Y8, Y12
-	VMULPS       320(R14), Y8, Y8
-	VMULPS       288(R14), Y9, Y13
-	VMULPS       256(R14), Y9, Y9
+	VMULPS       512(R14), Y8, Y12
+	VMULPS       480(R14), Y8, Y8
+	VMULPS       448(R14), Y9, Y13
+	VMULPS       416(R14), Y9, Y9
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y9, Y8, Y8
 	VANDPS       Y12, Y10, Y9
 	VANDPS       Y8, Y11, Y8
-	VMOVUPS      (R13), Y10
-	VMOVUPS      32(R13), Y11
+	VMOVUPS      (DI), Y10
+	VMOVUPS      32(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y11, Y8, Y13
-	VMOVUPS      64(R13), Y14
-	VMOVUPS      96(R13), Y15
-	VBLENDVPS    Y12, 224(R14), Y14, Y12
-	VBLENDVPS    Y13, 192(R14), Y15, Y13
-	VMOVUPS      Y12, 64(R13)
-	VMOVUPS      Y13, 96(R13)
+	VMOVUPS      64(DI), Y14
+	VMOVUPS      96(DI), Y15
+	VBLENDVPS    Y12, 384(R14), Y14, Y12
+	VBLENDVPS    Y13, 352(R14), Y15, Y13
+	VMOVUPS      Y12, 64(DI)
+	VMOVUPS      Y13, 96(DI)
 	VMAXPS       Y10, Y9, Y9
 	VMAXPS       Y11, Y8, Y8
-	VMOVUPS      Y9, (R13)
-	VMOVUPS      Y8, 32(R13)
-	ADDQ         $+128, R13
-	ADDQ         $+8, DI
-	CMPQ         DI, CX
-	JNE          loop41
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y8, 32(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+8, R13
+	CMPQ         R13, BX
+	JNE          loop51
 
-done43:
-	MOVQ 160(R14), CX
-	MOVQ 128(R14), DI
+done53:
+	MOVQ 160(R14), BX
 
-next39:
-	ADDQ $+32, DX
-	CMPQ DX, R12
-	JNE  loop38
+next49:
+	ADDQ $+512, CX
+	CMPQ CX, R9
+	JNE  loop48
 
-done40:
+done50:
 	// reading along a ray
 	VMOVUPS avx2<>+0(SB), Y5
-	VMOVUPS Y5, Y0
 	VMOVUPS Y5, Y1
-	MOVQ    104(AX), DX
-	MOVQ    $+0, R12
-	CMPQ    R12, DX
-	JLT     stay521
-	VMOVUPS avx2<>+96(SB), Y2
-	JMP     done46
+	VMOVUPS Y5, Y2
+	MOVQ    104(AX), CX
+	MOVQ    $+0, R9
+	CMPQ    R9, CX
+	JLT     stay640
+	VMOVUPS avx2<>+32(SB), Y0
+	JMP     done56
 
-stay521:
-	VMOVUPS avx2<>+96(SB), Y2
+stay640:
+	VMOVUPS avx2<>+32(SB), Y0
 
-loop44:
-	MOVQ      R12, R13
-	SHLQ      $0x07, R13
-	VMOVUPS   640(BX), Y3
-	VMOVUPS   672(BX), Y4
-	VMOVUPS   704(BX), Y6
-	VMOVUPS   736(BX), Y7
-	VDIVPS    3136(BX)(R13*1), Y6, Y6
-	VDIVPS    3168(BX)(R13*1), Y7, Y7
+loop54:
+	MOVQ      R9, DI
+	SHLQ      $0x07, DI
+	VMOVUPS   640(R8), Y3
+	VMOVUPS   672(R8), Y4
+	VMOVUPS   704(R8), Y6
+	VMOVUPS   736(R8), Y7
+	VDIVPS    3200(R8)(DI*1), Y6, Y6
+	VDIVPS    3232(R8)(DI*1), Y7, Y7
 	VSUBPS    Y6, Y3, Y3
 	VSUBPS    Y7, Y4, Y4
 	VMAXPS    Y5, Y3, Y3
 	VMAXPS    Y5, Y4, Y4
-	VMOVUPS   3200(BX)(R13*1), Y6
-	VMOVUPS   3232(BX)(R13*1), Y7
-	MOVQ      R12, R13
-	SHLQ      $0x08, R13
-	VMOVUPS   128(R8)(R13*1), Y8
-	VMOVUPS   160(R8)(R13*1), Y9
+	VMOVUPS   3264(R8)(DI*1), Y6
+	VMOVUPS   3296(R8)(DI*1), Y7
+	MOVQ      R9, DI
+	SHLQ      $0x08, DI
+	VMOVUPS   128(DX)(DI*1), Y8
+	VMOVUPS   160(DX)(DI*1), Y9
 	VMAXPS    Y3, Y8, Y10
 	VMAXPS    Y4, Y9, Y11
 	VCMPPS    $0x1e, Y3, Y8, Y3
 	VCMPPS    $0x1e, Y4, Y9, Y4
-	VBLENDVPS Y3, 192(R8)(R13*1), Y6, Y3
-	VBLENDVPS Y4, 224(R8)(R13*1), Y7, Y4
-	VMINPS    Y2, Y10, Y6
-	VMINPS    Y2, Y11, Y7
+	VBLENDVPS Y3, 192(DX)(DI*1), Y6, Y3
+	VBLENDVPS Y4, 224(DX)(DI*1), Y7, Y4
+	VMINPS    Y0, Y10, Y6
+	VMINPS    Y0, Y11, Y7
 	VMULPS    Y6, Y6, Y6
 	VMULPS    Y7, Y7, Y7
 	VMULPS    Y3, Y6, Y3
 	VMULPS    Y4, Y7, Y4
-	MOVQ      R12, R13
-	SHLQ      $0x06, R13
-	VMOVUPS   Y3, 2112(BX)(R13*1)
-	VMOVUPS   Y4, 2144(BX)(R13*1)
-	VMAXPS    Y3, Y0, Y0
-	VMAXPS    Y4, Y1, Y1
-	ADDQ      $+1, R12
-	CMPQ      R12, DX
-	JLT       loop44
+	MOVQ      R9, DI
+	SHLQ      $0x06, DI
+	VMOVUPS   Y3, 2176(R8)(DI*1)
+	VMOVUPS   Y4, 2208(R8)(DI*1)
+	VMAXPS    Y3, Y1, Y1
+	VMAXPS    Y4, Y2, Y2
+	ADDQ      $+1, R9
+	CMPQ      R9, CX
+	JLT       loop54
 
-done46:
-	VMOVUPS Y0, 2048(BX)
-	VMOVUPS Y1, 2080(BX)
+done56:
+	VMOVUPS Y1, 2112(R8)
+	VMOVUPS Y2, 2144(R8)
 
 	// pool
-	MOVQ 128(AX), DX
-	MOVQ 136(AX), R12
-	SHLQ $0x05, R12
-	ADDQ DX, R12
-	CMPQ DX, R12
-	JNE  stay566
-	MOVQ CX, 160(R14)
-	MOVQ DI, 128(R14)
-	JMP  done49
+	MOVQ 128(AX), CX
+	MOVQ 136(AX), R9
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	CMPQ CX, R9
+	JNE  stay685
+	MOVQ BX, 160(R14)
+	JMP  done59
 
-stay566:
-	MOVQ CX, 160(R14)
-	MOVQ DI, 128(R14)
+stay685:
+	MOVQ BX, 160(R14)
 
-loop47:
+loop57:
 	VMOVUPS Y5, Y0
 	VMOVUPS Y5, Y1
-	MOVQ    (DX), CX
-	MOVQ    8(DX), DI
+	MOVQ    (CX), BX
+	MOVQ    8(CX), DI
 	SHLQ    $0x03, DI
-	ADDQ    CX, DI
-	CMPQ    CX, DI
-	JEQ     done52
+	ADDQ    BX, DI
+	CMPQ    BX, DI
+	JEQ     done62
 
-loop50:
-	MOVQ   (CX), R13
+loop60:
+	MOVQ   (BX), R13
 	SHLQ   $0x06, R13
-	VADDPS 2112(BX)(R13*1), Y0, Y0
-	VADDPS 2144(BX)(R13*1), Y1, Y1
-	ADDQ   $+8, CX
-	CMPQ   CX, DI
-	JNE    loop50
+	VADDPS 2176(R8)(R13*1), Y0, Y0
+	VADDPS 2208(R8)(R13*1), Y1, Y1
+	ADDQ   $+8, BX
+	CMPQ   BX, DI
+	JNE    loop60
 
-done52:
-	VBROADCASTSS 24(DX), Y2
+done62:
+	VBROADCASTSS 24(CX), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
-	VMOVUPS      Y0, 192(R11)
-	VMOVUPS      Y1, 224(R11)
-	ADDQ         $+384, R11
-	ADDQ         $+32, DX
-	CMPQ         DX, R12
-	JNE          loop47
+	VMOVUPS      Y0, 192(R12)
+	VMOVUPS      Y1, 224(R12)
+	ADDQ         $+384, R12
+	ADDQ         $+32, CX
+	CMPQ         CX, R9
+	JNE          loop57
 
-done49:
-	MOVQ 160(R14), CX
+done59:
+	MOVQ 160(R14), BX
 
-endif16:
-	MOVBQZX 160(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif53
-	MOVQ    BX, DX
-	ADDQ    $+2112, DX
-	MOVQ    96(AX), R12
+endif26:
+	MOVBQZX 160(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif63
+	MOVQ    R8, CX
+	ADDQ    $+2176, CX
+	MOVQ    96(AX), R9
 	MOVQ    104(AX), R13
 	SHLQ    $0x03, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay600
+	ADDQ    R9, R13
+	CMPQ    R9, R13
+	JNE     stay719
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    128(R14), DX
-	JMP     done56
+	MOVQ    128(R14), CX
+	JMP     done66
 
-stay600:
+stay719:
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    128(R14), DI
 
-loop54:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y0, 32(DX)
-	ADDQ    $+64, DX
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop54
-	MOVQ    DI, DX
+loop64:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 32(CX)
+	ADDQ    $+64, CX
+	ADDQ    $+8, R9
+	CMPQ    R9, R13
+	JNE     loop64
+	MOVQ    DI, CX
 
-done56:
+done66:
 	// light of a lamp
-	MOVQ   360(AX), R12
-	MOVQ   368(AX), R13
+	MOVQ   448(AX), R9
+	MOVQ   456(AX), R13
 	IMUL3Q $+40, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JEQ    done59
+	ADDQ   R9, R13
+	CMPQ   R9, R13
+	JEQ    done69
 
-loop57:
-	VBROADCASTSS 12(R12), Y0
-	VANDPS       320(BX), Y0, Y1
-	VANDPS       352(BX), Y0, Y2
+loop67:
+	VBROADCASTSS 12(R9), Y0
+	VANDPS       320(R8), Y0, Y1
+	VANDPS       352(R8), Y0, Y2
 	VPCMPEQD     Y0, Y1, Y1
 	VPCMPEQD     Y0, Y2, Y0
 	VORPS        Y0, Y1, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next58
+	JEQ          next68
 
 	// shadow
-	MOVQ   16(R12), DI
-	MOVQ   DX, 128(R14)
-	MOVQ   24(R12), DX
-	IMUL3Q $+36, DX, DX
-	ADDQ   DI, DX
-	CMPQ   DI, DX
-	JEQ    done62
+	MOVQ   16(R9), DI
+	MOVQ   CX, 128(R14)
+	MOVQ   24(R9), CX
+	IMUL3Q $+36, CX, CX
+	ADDQ   DI, CX
+	CMPQ   DI, CX
+	JEQ    done72
 
-loop60:
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VMOVUPS      64(BX), Y4
-	VMOVUPS      96(BX), Y5
+loop70:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
 	VBROADCASTSS (DI), Y6
 	VBROADCASTSS 4(DI), Y7
 	VMULPS       Y2, Y6, Y8
@@ -10247,33 +11157,33 @@ loop60:
 	VANDNPS      Y1, Y2, Y1
 	VANDNPS      Y0, Y3, Y0
 	ADDQ         $+36, DI
-	CMPQ         DI, DX
-	JNE          loop60
+	CMPQ         DI, CX
+	JNE          loop70
 
-done62:
-	VBROADCASTSS (R12), Y2
-	VBROADCASTSS 4(R12), Y3
-	VSUBPS       (BX), Y2, Y4
-	VSUBPS       32(BX), Y2, Y2
-	VSUBPS       64(BX), Y3, Y5
-	VSUBPS       96(BX), Y3, Y3
+done72:
+	VBROADCASTSS (R9), Y2
+	VBROADCASTSS 4(R9), Y3
+	VSUBPS       (R8), Y2, Y4
+	VSUBPS       32(R8), Y2, Y2
+	VSUBPS       64(R8), Y3, Y5
+	VSUBPS       96(R8), Y3, Y3
 	VMULPS       Y4, Y4, Y6
 	VMULPS       Y2, Y2, Y7
 	VMULPS       Y5, Y5, Y8
 	VMULPS       Y3, Y3, Y9
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	VMAXPS       avx2<>+96(SB), Y6, Y6
-	VMAXPS       avx2<>+96(SB), Y7, Y7
+	VMAXPS       avx2<>+32(SB), Y6, Y6
+	VMAXPS       avx2<>+32(SB), Y7, Y7
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y7, Y7
-	VMOVUPS      avx2<>+96(SB), Y8
+	VMOVUPS      avx2<>+32(SB), Y8
 	VDIVPS       Y6, Y8, Y6
 	VDIVPS       Y7, Y8, Y7
-	VMOVUPS      128(BX), Y9
-	VMOVUPS      160(BX), Y10
-	VMOVUPS      192(BX), Y11
-	VMOVUPS      224(BX), Y12
+	VMOVUPS      128(R8), Y9
+	VMOVUPS      160(R8), Y10
+	VMOVUPS      192(R8), Y11
+	VMOVUPS      224(R8), Y12
 	VMULPS       Y4, Y9, Y13
 	VMULPS       Y2, Y10, Y14
 	VMULPS       Y5, Y11, Y15
@@ -10286,10 +11196,10 @@ done62:
 	VMULPS       Y2, Y12, Y2
 	VSUBPS       Y4, Y5, Y4
 	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS 8(R12), Y3
+	VBROADCASTSS 8(R9), Y3
 	VMULPS       Y3, Y6, Y5
 	VMULPS       Y3, Y7, Y3
-	VMOVUPS      avx2<>+96(SB), Y9
+	VMOVUPS      avx2<>+32(SB), Y9
 	VMINPS       Y9, Y5, Y5
 	VMINPS       Y9, Y3, Y3
 	VMULPS       Y6, Y5, Y5
@@ -10300,24 +11210,24 @@ done62:
 	VMULPS       Y0, Y8, Y5
 	VMULPS       Y1, Y4, Y1
 	VMULPS       Y0, Y2, Y0
-	MOVQ         BX, DI
-	ADDQ         $+2112, DI
-	MOVQ         96(AX), DX
-	MOVQ         CX, 160(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DX, CX
-	CMPQ         DX, CX
-	JNE          stay727
+	MOVQ         R8, DI
+	ADDQ         $+2176, DI
+	MOVQ         96(AX), CX
+	MOVQ         BX, 160(R14)
+	MOVQ         104(AX), BX
+	SHLQ         $0x03, BX
+	ADDQ         CX, BX
+	CMPQ         CX, BX
+	JNE          stay846
 	VMOVUPS      avx2<>+0(SB), Y0
-	JMP          done65
+	JMP          done75
 
-stay727:
+stay846:
 	VMOVUPS avx2<>+0(SB), Y2
 
-loop63:
-	VBROADCASTSS (DX), Y4
-	VBROADCASTSS 4(DX), Y6
+loop73:
+	VBROADCASTSS (CX), Y4
+	VBROADCASTSS 4(CX), Y6
 	VMULPS       Y4, Y3, Y7
 	VMULPS       Y4, Y5, Y4
 	VMULPS       Y6, Y1, Y8
@@ -10331,86 +11241,86 @@ loop63:
 	VMOVUPS      Y6, (DI)
 	VMOVUPS      Y4, 32(DI)
 	ADDQ         $+64, DI
-	ADDQ         $+8, DX
-	CMPQ         DX, CX
-	JNE          loop63
+	ADDQ         $+8, CX
+	CMPQ         CX, BX
+	JNE          loop73
 	VMOVUPS      Y2, Y0
 
-done65:
-	MOVQ 160(R14), CX
-	MOVQ 128(R14), DX
+done75:
+	MOVQ 160(R14), BX
+	MOVQ 128(R14), CX
 
-next58:
-	ADDQ $+40, R12
-	CMPQ R12, R13
-	JNE  loop57
+next68:
+	ADDQ $+40, R9
+	CMPQ R9, R13
+	JNE  loop67
 
-done59:
+done69:
 	// pool
-	MOVQ    168(AX), R12
+	MOVQ    168(AX), R9
 	MOVQ    176(AX), R13
 	SHLQ    $0x05, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay756
+	ADDQ    R9, R13
+	CMPQ    R9, R13
+	JNE     stay875
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    CX, 160(R14)
-	MOVQ    DX, 128(R14)
-	JMP     done68
+	MOVQ    BX, 160(R14)
+	MOVQ    CX, 128(R14)
+	JMP     done78
 
-stay756:
+stay875:
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    CX, 160(R14)
-	MOVQ    DX, 128(R14)
+	MOVQ    BX, 160(R14)
+	MOVQ    CX, 128(R14)
 
-loop66:
+loop76:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
-	MOVQ    (R12), CX
-	MOVQ    8(R12), DX
-	SHLQ    $0x03, DX
-	ADDQ    CX, DX
-	CMPQ    CX, DX
-	JEQ     done71
+	MOVQ    (R9), BX
+	MOVQ    8(R9), CX
+	SHLQ    $0x03, CX
+	ADDQ    BX, CX
+	CMPQ    BX, CX
+	JEQ     done81
 
-loop69:
-	MOVQ   (CX), DI
+loop79:
+	MOVQ   (BX), DI
 	SHLQ   $0x06, DI
-	VADDPS 2112(BX)(DI*1), Y1, Y1
-	VADDPS 2144(BX)(DI*1), Y2, Y2
-	ADDQ   $+8, CX
-	CMPQ   CX, DX
-	JNE    loop69
+	VADDPS 2176(R8)(DI*1), Y1, Y1
+	VADDPS 2208(R8)(DI*1), Y2, Y2
+	ADDQ   $+8, BX
+	CMPQ   BX, CX
+	JNE    loop79
 
-done71:
-	VBROADCASTSS 24(R12), Y3
+done81:
+	VBROADCASTSS 24(R9), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
-	VMOVUPS      Y1, 192(R11)
-	VMOVUPS      Y2, 224(R11)
-	ADDQ         $+384, R11
-	ADDQ         $+32, R12
-	CMPQ         R12, R13
-	JNE          loop66
+	VMOVUPS      Y1, 192(R12)
+	VMOVUPS      Y2, 224(R12)
+	ADDQ         $+384, R12
+	ADDQ         $+32, R9
+	CMPQ         R9, R13
+	JNE          loop76
 
-done68:
-	MOVQ 160(R14), CX
+done78:
+	MOVQ 160(R14), BX
 
-endif53:
-	JMP endif15
+endif63:
+	JMP endif25
 
-else14:
-	MOVBQZX 120(AX), R12
-	CMPQ    R12, $+0
-	JEQ     endif72
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+0(SB), Y0
+else24:
+	MOVBQZX 120(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif82
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
+	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
@@ -10420,122 +11330,122 @@ else14:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
-	MOVQ    592(AX), R12
-	CMPQ    R12, $+0
-	JEQ     else73
-	VMOVUPS avx2<>+416(SB), Y1
-	VMOVUPS avx2<>+416(SB), Y2
+	MOVQ    680(AX), CX
+	CMPQ    CX, $+0
+	JEQ     else83
+	VMOVUPS avx2<>+192(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS Y0, Y3
 	VMOVUPS Y0, Y4
-	VMOVUPS avx2<>+416(SB), Y5
-	VMOVUPS avx2<>+416(SB), Y6
+	VMOVUPS avx2<>+192(SB), Y5
+	VMOVUPS avx2<>+192(SB), Y6
 	VMOVUPS Y0, Y7
 	VMOVUPS Y0, Y8
-	VMOVUPS avx2<>+416(SB), Y9
-	VMOVUPS avx2<>+416(SB), Y10
+	VMOVUPS avx2<>+192(SB), Y9
+	VMOVUPS avx2<>+192(SB), Y10
 	VMOVUPS Y0, Y11
 	VMOVUPS Y0, Y12
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS avx2<>+416(SB), Y14
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS avx2<>+192(SB), Y14
 	VMOVUPS Y0, Y15
-	VMOVUPS Y14, 192(R14)
+	VMOVUPS Y14, 352(R14)
 	VMOVUPS Y0, Y14
-	VMOVUPS Y13, 224(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 256(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 288(R14)
-	VMOVUPS Y0, Y13
-	VMOVUPS Y13, 320(R14)
-	VMOVUPS Y0, Y13
-	VMOVUPS Y13, 352(R14)
-	VMOVUPS avx2<>+416(SB), Y13
 	VMOVUPS Y13, 384(R14)
-	VMOVUPS avx2<>+416(SB), Y13
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 416(R14)
-	VMOVUPS Y0, Y13
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 448(R14)
 	VMOVUPS Y0, Y13
 	VMOVUPS Y13, 480(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 512(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 544(R14)
 	VMOVUPS Y0, Y13
+	VMOVUPS Y13, 512(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 544(R14)
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 576(R14)
 	VMOVUPS Y0, Y13
 	VMOVUPS Y13, 608(R14)
-	VMOVUPS avx2<>+416(SB), Y13
+	VMOVUPS Y0, Y13
 	VMOVUPS Y13, 640(R14)
-	VMOVUPS avx2<>+416(SB), Y13
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 672(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 704(R14)
+	VMOVUPS Y0, Y13
+	VMOVUPS Y13, 736(R14)
+	VMOVUPS Y0, Y13
+	VMOVUPS Y13, 768(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 800(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 832(R14)
 	VMOVUPS Y0, Y13
 
 	// infrared of a mate
-	MOVQ    24(SI), R12
-	MOVQ    32(SI), R13
+	MOVQ    32(SI), CX
+	MOVQ    40(SI), R13
 	IMUL3Q  $+48, R13, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay842
-	VMOVUPS Y0, 704(R14)
-	VMOVUPS Y8, 736(R14)
-	VMOVUPS Y9, 768(R14)
-	VMOVUPS Y10, 800(R14)
-	VMOVUPS Y11, 832(R14)
-	VMOVUPS Y12, 864(R14)
-	VMOVUPS Y13, 896(R14)
-	VMOVUPS Y14, 928(R14)
-	VMOVUPS Y15, 960(R14)
-	JMP     done77
+	ADDQ    CX, R13
+	CMPQ    CX, R13
+	JNE     stay961
+	VMOVUPS Y0, 864(R14)
+	VMOVUPS Y8, 896(R14)
+	VMOVUPS Y9, 928(R14)
+	VMOVUPS Y10, 960(R14)
+	VMOVUPS Y11, 992(R14)
+	VMOVUPS Y12, 1024(R14)
+	VMOVUPS Y13, 1056(R14)
+	VMOVUPS Y14, 1088(R14)
+	VMOVUPS Y15, 1120(R14)
+	JMP     done87
 
-stay842:
-	VMOVUPS Y0, 704(R14)
-	VMOVUPS Y8, 736(R14)
-	VMOVUPS Y9, 768(R14)
-	VMOVUPS Y10, 800(R14)
-	VMOVUPS Y11, 832(R14)
-	VMOVUPS Y12, 864(R14)
-	VMOVUPS Y13, 896(R14)
-	VMOVUPS Y14, 928(R14)
-	VMOVUPS Y15, 960(R14)
+stay961:
+	VMOVUPS Y0, 864(R14)
+	VMOVUPS Y8, 896(R14)
+	VMOVUPS Y9, 928(R14)
+	VMOVUPS Y10, 960(R14)
+	VMOVUPS Y11, 992(R14)
+	VMOVUPS Y12, 1024(R14)
+	VMOVUPS Y13, 1056(R14)
+	VMOVUPS Y14, 1088(R14)
+	VMOVUPS Y15, 1120(R14)
 
-loop75:
-	MOVQ         (R12), DX
-	VMOVUPS      (DX), Y0
-	VMOVUPS      32(DX), Y8
-	VMOVUPS      64(DX), Y9
-	VMOVUPS      96(DX), Y10
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y8, Y8
-	VSUBPS       64(BX), Y9, Y9
-	VSUBPS       96(BX), Y10, Y10
+loop85:
+	MOVQ         (CX), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y8
+	VMOVUPS      64(DI), Y9
+	VMOVUPS      96(DI), Y10
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y8, Y8
+	VSUBPS       64(R8), Y9, Y9
+	VSUBPS       96(R8), Y10, Y10
 	VMULPS       Y0, Y0, Y11
 	VMULPS       Y8, Y8, Y12
 	VMULPS       Y9, Y9, Y13
 	VMULPS       Y10, Y10, Y14
 	VADDPS       Y13, Y11, Y11
 	VADDPS       Y14, Y12, Y12
-	VBROADCASTSS 20(R12), Y13
+	VBROADCASTSS 20(CX), Y13
 	VCMPPS       $0x11, Y13, Y11, Y14
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next76
-	VMOVUPS      128(BX), Y15
-	VMOVUPS      Y7, 992(R14)
-	VMOVUPS      160(BX), Y7
-	VMOVUPS      Y6, 1024(R14)
-	VMOVUPS      192(BX), Y6
-	VMOVUPS      Y5, 1056(R14)
-	VMOVUPS      224(BX), Y5
-	VMOVUPS      Y4, 1088(R14)
+	JEQ          next86
+	VMOVUPS      128(R8), Y15
+	VMOVUPS      Y7, 1152(R14)
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      Y6, 1184(R14)
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      Y5, 1216(R14)
+	VMOVUPS      224(R8), Y5
+	VMOVUPS      Y4, 1248(R14)
 	VMULPS       Y0, Y15, Y4
-	VMOVUPS      Y3, 1120(R14)
+	VMOVUPS      Y3, 1280(R14)
 	VMULPS       Y8, Y7, Y3
-	VMOVUPS      Y2, 1152(R14)
+	VMOVUPS      Y2, 1312(R14)
 	VMULPS       Y9, Y6, Y2
-	VMOVUPS      Y1, 1184(R14)
+	VMOVUPS      Y1, 1344(R14)
 	VMULPS       Y10, Y5, Y1
 	VADDPS       Y2, Y4, Y4
 	VADDPS       Y1, Y3, Y3
@@ -10545,91 +11455,91 @@ loop75:
 	VMULPS       Y8, Y5, Y8
 	VSUBPS       Y0, Y9, Y0
 	VSUBPS       Y8, Y10, Y8
-	VBROADCASTSS 36(R12), Y9
+	VBROADCASTSS 36(CX), Y9
 	VSUBPS       Y11, Y9, Y10
 	VSUBPS       Y12, Y9, Y9
-	VMOVUPS      avx2<>+992(SB), Y11
+	VMOVUPS      avx2<>+1056(SB), Y11
 	VBLENDVPS    Y14, Y10, Y11, Y10
 	VBLENDVPS    Y13, Y9, Y11, Y9
-	VMULPS       avx2<>+192(SB), Y4, Y12
-	VMULPS       avx2<>+192(SB), Y3, Y13
-	VMULPS       avx2<>+224(SB), Y0, Y14
-	VMULPS       avx2<>+224(SB), Y8, Y15
+	VMULPS       avx2<>+288(SB), Y4, Y12
+	VMULPS       avx2<>+288(SB), Y3, Y13
+	VMULPS       avx2<>+320(SB), Y0, Y14
+	VMULPS       avx2<>+320(SB), Y8, Y15
 	VADDPS       Y0, Y4, Y7
 	VADDPS       Y8, Y3, Y6
-	VMULPS       avx2<>+256(SB), Y7, Y7
-	VMULPS       avx2<>+256(SB), Y6, Y6
+	VMULPS       avx2<>+352(SB), Y7, Y7
+	VMULPS       avx2<>+352(SB), Y6, Y6
 	VADDPS       Y14, Y12, Y5
 	VADDPS       Y15, Y13, Y2
 	VSUBPS       Y14, Y12, Y12
 	VSUBPS       Y15, Y13, Y13
 	VSUBPS       Y0, Y4, Y14
 	VSUBPS       Y8, Y3, Y15
-	VMULPS       avx2<>+256(SB), Y14, Y14
-	VMULPS       avx2<>+256(SB), Y15, Y15
+	VMULPS       avx2<>+352(SB), Y14, Y14
+	VMULPS       avx2<>+352(SB), Y15, Y15
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y8, Y8, Y3
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y9, Y3, Y3
 	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y1
 	VCMPPS       $0x1e, avx2<>+0(SB), Y3, Y11
-	VMOVUPS      Y15, 1216(R14)
+	VMOVUPS      Y15, 1376(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y0, Y15
-	VMOVUPS      Y14, 1248(R14)
+	VMOVUPS      Y14, 1408(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y14
 	VANDPS       Y15, Y1, Y15
 	VANDPS       Y14, Y11, Y14
-	VMOVUPS      Y13, 1280(R14)
-	VCMPPS       $0x11, 1184(R14), Y0, Y13
-	VMOVUPS      Y12, 1312(R14)
-	VCMPPS       $0x11, 1152(R14), Y8, Y12
+	VMOVUPS      Y13, 1440(R14)
+	VCMPPS       $0x11, 1344(R14), Y0, Y13
+	VMOVUPS      Y12, 1472(R14)
+	VCMPPS       $0x11, 1312(R14), Y8, Y12
 	VANDPS       Y13, Y15, Y13
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      1184(R14), Y14
+	VMOVUPS      1344(R14), Y14
 	VBLENDVPS    Y13, Y0, Y14, Y14
-	VMOVUPS      1152(R14), Y15
+	VMOVUPS      1312(R14), Y15
 	VBLENDVPS    Y12, Y8, Y15, Y15
-	VMOVUPS      Y15, 1152(R14)
-	VMOVUPS      1120(R14), Y15
+	VMOVUPS      Y15, 1312(R14)
+	VMOVUPS      1280(R14), Y15
 	VBLENDVPS    Y13, Y4, Y15, Y15
-	VMOVUPS      Y15, 1120(R14)
-	VMOVUPS      1088(R14), Y15
+	VMOVUPS      Y15, 1280(R14)
+	VMOVUPS      1248(R14), Y15
 	VBLENDVPS    Y12, Y3, Y15, Y15
-	VMOVUPS      Y15, 1088(R14)
-	VBROADCASTSS 40(R12), Y15
-	VMOVUPS      Y14, 1184(R14)
-	VMOVUPS      192(R8), Y14
-	VMOVUPS      Y2, 1344(R14)
-	VMOVUPS      224(R8), Y2
+	VMOVUPS      Y15, 1248(R14)
+	VBROADCASTSS 40(CX), Y15
+	VMOVUPS      Y14, 1344(R14)
+	VMOVUPS      192(DX), Y14
+	VMOVUPS      Y2, 1504(R14)
+	VMOVUPS      224(DX), Y2
 	VBLENDVPS    Y13, Y15, Y14, Y13
 	VBLENDVPS    Y12, Y15, Y2, Y12
-	VMOVUPS      Y13, 192(R8)
-	VMOVUPS      Y12, 224(R8)
-	VXORPS       avx2<>+160(SB), Y0, Y0
-	VXORPS       avx2<>+160(SB), Y8, Y8
+	VMOVUPS      Y13, 192(DX)
+	VMOVUPS      Y12, 224(DX)
+	VXORPS       avx2<>+256(SB), Y0, Y0
+	VXORPS       avx2<>+256(SB), Y8, Y8
 	VCMPPS       $0x1e, avx2<>+0(SB), Y0, Y12
 	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y13
 	VANDPS       Y12, Y1, Y12
 	VANDPS       Y13, Y11, Y11
-	VMOVUPS      384(R14), Y13
+	VMOVUPS      544(R14), Y13
 	VCMPPS       $0x11, Y13, Y0, Y14
-	VMOVUPS      416(R14), Y15
+	VMOVUPS      576(R14), Y15
 	VCMPPS       $0x11, Y15, Y8, Y2
 	VANDPS       Y14, Y12, Y12
 	VANDPS       Y2, Y11, Y11
 	VBLENDVPS    Y12, Y0, Y13, Y0
 	VBLENDVPS    Y11, Y8, Y15, Y8
-	VMOVUPS      448(R14), Y13
+	VMOVUPS      608(R14), Y13
 	VBLENDVPS    Y12, Y4, Y13, Y13
-	VMOVUPS      480(R14), Y14
+	VMOVUPS      640(R14), Y14
 	VBLENDVPS    Y11, Y3, Y14, Y14
-	VBROADCASTSS 40(R12), Y15
-	VMOVUPS      1472(R8), Y4
-	VMOVUPS      1504(R8), Y3
+	VBROADCASTSS 40(CX), Y15
+	VMOVUPS      1472(DX), Y4
+	VMOVUPS      1504(DX), Y3
 	VBLENDVPS    Y12, Y15, Y4, Y12
 	VBLENDVPS    Y11, Y15, Y3, Y11
-	VMOVUPS      Y12, 1472(R8)
-	VMOVUPS      Y11, 1504(R8)
+	VMOVUPS      Y12, 1472(DX)
+	VMOVUPS      Y11, 1504(DX)
 	VMULPS       Y7, Y7, Y11
 	VMULPS       Y6, Y6, Y12
 	VADDPS       Y10, Y11, Y11
@@ -10640,156 +11550,156 @@ loop75:
 	VCMPPS       $0x1e, avx2<>+0(SB), Y6, Y2
 	VANDPS       Y3, Y15, Y15
 	VANDPS       Y2, Y4, Y4
-	VMOVUPS      1056(R14), Y3
+	VMOVUPS      1216(R14), Y3
 	VCMPPS       $0x11, Y3, Y7, Y2
-	VMOVUPS      1024(R14), Y1
-	VMOVUPS      Y14, 480(R14)
+	VMOVUPS      1184(R14), Y1
+	VMOVUPS      Y14, 640(R14)
 	VCMPPS       $0x11, Y1, Y6, Y14
 	VANDPS       Y2, Y15, Y15
 	VANDPS       Y14, Y4, Y14
 	VBLENDVPS    Y15, Y7, Y3, Y7
 	VBLENDVPS    Y14, Y6, Y1, Y6
-	VMOVUPS      992(R14), Y4
+	VMOVUPS      1152(R14), Y4
 	VBLENDVPS    Y15, Y11, Y4, Y11
-	VMOVUPS      736(R14), Y4
+	VMOVUPS      896(R14), Y4
 	VBLENDVPS    Y14, Y12, Y4, Y12
-	VBROADCASTSS 40(R12), Y4
-	VMOVUPS      448(R8), Y3
-	VMOVUPS      480(R8), Y2
+	VBROADCASTSS 40(CX), Y4
+	VMOVUPS      448(DX), Y3
+	VMOVUPS      480(DX), Y2
 	VBLENDVPS    Y15, Y4, Y3, Y15
 	VBLENDVPS    Y14, Y4, Y2, Y14
-	VMOVUPS      Y15, 448(R8)
-	VMOVUPS      Y14, 480(R8)
+	VMOVUPS      Y15, 448(DX)
+	VMOVUPS      Y14, 480(DX)
 	VMULPS       Y5, Y5, Y14
-	VMOVUPS      1344(R14), Y15
+	VMOVUPS      1504(R14), Y15
 	VMULPS       Y15, Y15, Y4
 	VADDPS       Y10, Y14, Y14
 	VADDPS       Y9, Y4, Y4
 	VCMPPS       $0x1e, avx2<>+0(SB), Y14, Y3
 	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y2
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y1
-	VMOVUPS      Y12, 736(R14)
+	VMOVUPS      Y12, 896(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y12
 	VANDPS       Y1, Y3, Y1
 	VANDPS       Y12, Y2, Y12
-	VMOVUPS      Y11, 992(R14)
-	VCMPPS       $0x11, 768(R14), Y5, Y11
-	VMOVUPS      Y6, 1024(R14)
-	VCMPPS       $0x11, 800(R14), Y15, Y6
+	VMOVUPS      Y11, 1152(R14)
+	VCMPPS       $0x11, 928(R14), Y5, Y11
+	VMOVUPS      Y6, 1184(R14)
+	VCMPPS       $0x11, 960(R14), Y15, Y6
 	VANDPS       Y11, Y1, Y11
 	VANDPS       Y6, Y12, Y12
-	VMOVUPS      768(R14), Y6
+	VMOVUPS      928(R14), Y6
 	VBLENDVPS    Y11, Y5, Y6, Y6
-	VMOVUPS      800(R14), Y1
+	VMOVUPS      960(R14), Y1
 	VBLENDVPS    Y12, Y15, Y1, Y1
-	VMOVUPS      Y1, 800(R14)
-	VMOVUPS      832(R14), Y1
+	VMOVUPS      Y1, 960(R14)
+	VMOVUPS      992(R14), Y1
 	VBLENDVPS    Y11, Y14, Y1, Y1
-	VMOVUPS      Y1, 832(R14)
-	VMOVUPS      864(R14), Y1
+	VMOVUPS      Y1, 992(R14)
+	VMOVUPS      1024(R14), Y1
 	VBLENDVPS    Y12, Y4, Y1, Y1
-	VMOVUPS      Y1, 864(R14)
-	VBROADCASTSS 40(R12), Y1
-	VMOVUPS      Y6, 768(R14)
-	VMOVUPS      704(R8), Y6
-	VMOVUPS      Y7, 1056(R14)
-	VMOVUPS      736(R8), Y7
+	VMOVUPS      Y1, 1024(R14)
+	VBROADCASTSS 40(CX), Y1
+	VMOVUPS      Y6, 928(R14)
+	VMOVUPS      704(DX), Y6
+	VMOVUPS      Y7, 1216(R14)
+	VMOVUPS      736(DX), Y7
 	VBLENDVPS    Y11, Y1, Y6, Y11
 	VBLENDVPS    Y12, Y1, Y7, Y12
-	VMOVUPS      Y11, 704(R8)
-	VMOVUPS      Y12, 736(R8)
-	VXORPS       avx2<>+160(SB), Y5, Y11
-	VXORPS       avx2<>+160(SB), Y15, Y12
+	VMOVUPS      Y11, 704(DX)
+	VMOVUPS      Y12, 736(DX)
+	VXORPS       avx2<>+256(SB), Y5, Y11
+	VXORPS       avx2<>+256(SB), Y15, Y12
 	VCMPPS       $0x1e, avx2<>+0(SB), Y11, Y15
 	VCMPPS       $0x1e, avx2<>+0(SB), Y12, Y7
 	VANDPS       Y15, Y3, Y15
 	VANDPS       Y7, Y2, Y7
-	VMOVUPS      512(R14), Y6
+	VMOVUPS      672(R14), Y6
 	VCMPPS       $0x11, Y6, Y11, Y5
-	VMOVUPS      544(R14), Y3
+	VMOVUPS      704(R14), Y3
 	VCMPPS       $0x11, Y3, Y12, Y2
 	VANDPS       Y5, Y15, Y15
 	VANDPS       Y2, Y7, Y7
 	VBLENDVPS    Y15, Y11, Y6, Y11
 	VBLENDVPS    Y7, Y12, Y3, Y12
-	VMOVUPS      576(R14), Y6
+	VMOVUPS      736(R14), Y6
 	VBLENDVPS    Y15, Y14, Y6, Y14
-	VMOVUPS      608(R14), Y6
+	VMOVUPS      768(R14), Y6
 	VBLENDVPS    Y7, Y4, Y6, Y6
-	VBROADCASTSS 40(R12), Y5
-	VMOVUPS      1728(R8), Y4
-	VMOVUPS      1760(R8), Y3
+	VBROADCASTSS 40(CX), Y5
+	VMOVUPS      1728(DX), Y4
+	VMOVUPS      1760(DX), Y3
 	VBLENDVPS    Y15, Y5, Y4, Y15
 	VBLENDVPS    Y7, Y5, Y3, Y7
-	VMOVUPS      Y15, 1728(R8)
-	VMOVUPS      Y7, 1760(R8)
-	VMOVUPS      1312(R14), Y15
+	VMOVUPS      Y15, 1728(DX)
+	VMOVUPS      Y7, 1760(DX)
+	VMOVUPS      1472(R14), Y15
 	VMULPS       Y15, Y15, Y7
-	VMOVUPS      1280(R14), Y5
+	VMOVUPS      1440(R14), Y5
 	VMULPS       Y5, Y5, Y4
 	VADDPS       Y10, Y7, Y7
 	VADDPS       Y9, Y4, Y4
 	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y3
 	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y2
 	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y1
-	VMOVUPS      Y6, 608(R14)
+	VMOVUPS      Y6, 768(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y6
 	VANDPS       Y1, Y3, Y1
 	VANDPS       Y6, Y2, Y6
-	VMOVUPS      Y14, 576(R14)
-	VCMPPS       $0x11, 224(R14), Y15, Y14
-	VMOVUPS      Y12, 544(R14)
-	VCMPPS       $0x11, 192(R14), Y5, Y12
+	VMOVUPS      Y14, 736(R14)
+	VCMPPS       $0x11, 384(R14), Y15, Y14
+	VMOVUPS      Y12, 704(R14)
+	VCMPPS       $0x11, 352(R14), Y5, Y12
 	VANDPS       Y14, Y1, Y14
 	VANDPS       Y12, Y6, Y12
-	VMOVUPS      224(R14), Y6
+	VMOVUPS      384(R14), Y6
 	VBLENDVPS    Y14, Y15, Y6, Y6
-	VMOVUPS      192(R14), Y1
+	VMOVUPS      352(R14), Y1
 	VBLENDVPS    Y12, Y5, Y1, Y1
-	VMOVUPS      Y1, 192(R14)
-	VMOVUPS      960(R14), Y1
+	VMOVUPS      Y1, 352(R14)
+	VMOVUPS      1120(R14), Y1
 	VBLENDVPS    Y14, Y7, Y1, Y1
-	VMOVUPS      Y1, 960(R14)
-	VMOVUPS      928(R14), Y1
+	VMOVUPS      Y1, 1120(R14)
+	VMOVUPS      1088(R14), Y1
 	VBLENDVPS    Y12, Y4, Y1, Y1
-	VMOVUPS      Y1, 928(R14)
-	VBROADCASTSS 40(R12), Y1
-	VMOVUPS      Y6, 224(R14)
-	VMOVUPS      960(R8), Y6
-	VMOVUPS      Y11, 512(R14)
-	VMOVUPS      992(R8), Y11
+	VMOVUPS      Y1, 1088(R14)
+	VBROADCASTSS 40(CX), Y1
+	VMOVUPS      Y6, 384(R14)
+	VMOVUPS      960(DX), Y6
+	VMOVUPS      Y11, 672(R14)
+	VMOVUPS      992(DX), Y11
 	VBLENDVPS    Y14, Y1, Y6, Y14
 	VBLENDVPS    Y12, Y1, Y11, Y11
-	VMOVUPS      Y14, 960(R8)
-	VMOVUPS      Y11, 992(R8)
-	VXORPS       avx2<>+160(SB), Y15, Y11
-	VXORPS       avx2<>+160(SB), Y5, Y12
+	VMOVUPS      Y14, 960(DX)
+	VMOVUPS      Y11, 992(DX)
+	VXORPS       avx2<>+256(SB), Y15, Y11
+	VXORPS       avx2<>+256(SB), Y5, Y12
 	VCMPPS       $0x1e, avx2<>+0(SB), Y11, Y14
 	VCMPPS       $0x1e, avx2<>+0(SB), Y12, Y15
 	VANDPS       Y14, Y3, Y14
 	VANDPS       Y15, Y2, Y15
-	VMOVUPS      640(R14), Y6
+	VMOVUPS      800(R14), Y6
 	VCMPPS       $0x11, Y6, Y11, Y5
-	VMOVUPS      672(R14), Y3
+	VMOVUPS      832(R14), Y3
 	VCMPPS       $0x11, Y3, Y12, Y2
 	VANDPS       Y5, Y14, Y14
 	VANDPS       Y2, Y15, Y15
 	VBLENDVPS    Y14, Y11, Y6, Y11
 	VBLENDVPS    Y15, Y12, Y3, Y12
-	VMOVUPS      896(R14), Y6
+	VMOVUPS      1056(R14), Y6
 	VBLENDVPS    Y14, Y7, Y6, Y7
-	VMOVUPS      704(R14), Y6
+	VMOVUPS      864(R14), Y6
 	VBLENDVPS    Y15, Y4, Y6, Y6
-	VBROADCASTSS 40(R12), Y5
-	VMOVUPS      1984(R8), Y4
-	VMOVUPS      2016(R8), Y3
+	VBROADCASTSS 40(CX), Y5
+	VMOVUPS      1984(DX), Y4
+	VMOVUPS      2016(DX), Y3
 	VBLENDVPS    Y14, Y5, Y4, Y14
 	VBLENDVPS    Y15, Y5, Y3, Y15
-	VMOVUPS      Y14, 1984(R8)
-	VMOVUPS      Y15, 2016(R8)
-	VMOVUPS      1248(R14), Y14
+	VMOVUPS      Y14, 1984(DX)
+	VMOVUPS      Y15, 2016(DX)
+	VMOVUPS      1408(R14), Y14
 	VMULPS       Y14, Y14, Y15
-	VMOVUPS      1216(R14), Y5
+	VMOVUPS      1376(R14), Y5
 	VMULPS       Y5, Y5, Y4
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y9, Y4, Y9
@@ -10799,274 +11709,274 @@ loop75:
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y2
 	VANDPS       Y3, Y15, Y15
 	VANDPS       Y2, Y4, Y4
-	VMOVUPS      256(R14), Y3
+	VMOVUPS      416(R14), Y3
 	VCMPPS       $0x11, Y3, Y14, Y2
-	VMOVUPS      288(R14), Y1
-	VMOVUPS      Y6, 704(R14)
+	VMOVUPS      448(R14), Y1
+	VMOVUPS      Y6, 864(R14)
 	VCMPPS       $0x11, Y1, Y5, Y6
 	VANDPS       Y2, Y15, Y15
 	VANDPS       Y6, Y4, Y6
 	VBLENDVPS    Y15, Y14, Y3, Y14
 	VBLENDVPS    Y6, Y5, Y1, Y5
-	VMOVUPS      320(R14), Y4
+	VMOVUPS      480(R14), Y4
 	VBLENDVPS    Y15, Y10, Y4, Y10
-	VMOVUPS      352(R14), Y4
+	VMOVUPS      512(R14), Y4
 	VBLENDVPS    Y6, Y9, Y4, Y9
-	VBROADCASTSS 40(R12), Y4
-	VMOVUPS      1216(R8), Y3
-	VMOVUPS      1248(R8), Y2
+	VBROADCASTSS 40(CX), Y4
+	VMOVUPS      1216(DX), Y3
+	VMOVUPS      1248(DX), Y2
 	VBLENDVPS    Y15, Y4, Y3, Y15
 	VBLENDVPS    Y6, Y4, Y2, Y6
-	VMOVUPS      Y15, 1216(R8)
-	VMOVUPS      Y6, 1248(R8)
-	VMOVUPS      Y0, 384(R14)
-	VMOVUPS      Y5, 288(R14)
-	VMOVUPS      Y7, 896(R14)
-	VMOVUPS      Y8, 416(R14)
-	VMOVUPS      Y9, 352(R14)
-	VMOVUPS      Y10, 320(R14)
-	VMOVUPS      Y11, 640(R14)
-	VMOVUPS      Y12, 672(R14)
-	VMOVUPS      Y13, 448(R14)
-	VMOVUPS      Y14, 256(R14)
-	VMOVUPS      1184(R14), Y1
-	VMOVUPS      1152(R14), Y2
-	VMOVUPS      1120(R14), Y3
-	VMOVUPS      1088(R14), Y4
-	VMOVUPS      1056(R14), Y5
-	VMOVUPS      1024(R14), Y6
-	VMOVUPS      992(R14), Y7
+	VMOVUPS      Y15, 1216(DX)
+	VMOVUPS      Y6, 1248(DX)
+	VMOVUPS      Y0, 544(R14)
+	VMOVUPS      Y5, 448(R14)
+	VMOVUPS      Y7, 1056(R14)
+	VMOVUPS      Y8, 576(R14)
+	VMOVUPS      Y9, 512(R14)
+	VMOVUPS      Y10, 480(R14)
+	VMOVUPS      Y11, 800(R14)
+	VMOVUPS      Y12, 832(R14)
+	VMOVUPS      Y13, 608(R14)
+	VMOVUPS      Y14, 416(R14)
+	VMOVUPS      1344(R14), Y1
+	VMOVUPS      1312(R14), Y2
+	VMOVUPS      1280(R14), Y3
+	VMOVUPS      1248(R14), Y4
+	VMOVUPS      1216(R14), Y5
+	VMOVUPS      1184(R14), Y6
+	VMOVUPS      1152(R14), Y7
 
-next76:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop75
+next86:
+	ADDQ $+48, CX
+	CMPQ CX, R13
+	JNE  loop85
 
-done77:
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y8
+done87:
+	VMOVUPS 640(R8), Y8
+	VMOVUPS 672(R8), Y9
 	VSQRTPS Y3, Y3
 	VSQRTPS Y4, Y4
 	VSUBPS  Y3, Y1, Y1
 	VSUBPS  Y4, Y2, Y2
-	VMULPS  704(BX), Y1, Y1
-	VMULPS  736(BX), Y2, Y2
-	VSUBPS  Y1, Y0, Y0
-	VSUBPS  Y2, Y8, Y1
-	VMOVUPS Y0, 128(R8)
-	VMOVUPS Y1, 160(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS Y7, Y2
-	VSQRTPS 736(R14), Y3
-	VSUBPS  Y2, Y5, Y2
-	VSUBPS  Y3, Y6, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VMULPS  704(R8), Y1, Y1
+	VMULPS  736(R8), Y2, Y2
+	VSUBPS  Y1, Y8, Y1
+	VSUBPS  Y2, Y9, Y2
+	VMOVUPS Y1, 128(DX)
+	VMOVUPS Y2, 160(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS Y7, Y3
+	VSQRTPS 896(R14), Y4
+	VSUBPS  Y3, Y5, Y3
+	VSUBPS  Y4, Y6, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 384(R8)
-	VMOVUPS Y1, 416(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 832(R14), Y2
-	VSQRTPS 864(R14), Y3
-	VMOVUPS 768(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 800(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 384(DX)
+	VMOVUPS Y2, 416(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 992(R14), Y3
+	VSQRTPS 1024(R14), Y4
+	VMOVUPS 928(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 960(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 640(R8)
-	VMOVUPS Y1, 672(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 960(R14), Y2
-	VSQRTPS 928(R14), Y3
-	VMOVUPS 224(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 192(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 640(DX)
+	VMOVUPS Y2, 672(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 1120(R14), Y3
+	VSQRTPS 1088(R14), Y4
+	VMOVUPS 384(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 352(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 896(R8)
-	VMOVUPS Y1, 928(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 320(R14), Y2
-	VSQRTPS 352(R14), Y3
-	VMOVUPS 256(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 288(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
-	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1152(R8)
-	VMOVUPS Y1, 1184(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 448(R14), Y2
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 896(DX)
+	VMOVUPS Y2, 928(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
 	VSQRTPS 480(R14), Y3
-	VMOVUPS 384(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 416(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSQRTPS 512(R14), Y4
+	VMOVUPS 416(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 448(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1408(R8)
-	VMOVUPS Y1, 1440(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 576(R14), Y2
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1152(DX)
+	VMOVUPS Y2, 1184(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
 	VSQRTPS 608(R14), Y3
-	VMOVUPS 512(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 544(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSQRTPS 640(R14), Y4
+	VMOVUPS 544(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 576(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1664(R8)
-	VMOVUPS Y1, 1696(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 896(R14), Y2
-	VSQRTPS 704(R14), Y3
-	VMOVUPS 640(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 672(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1408(DX)
+	VMOVUPS Y2, 1440(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 736(R14), Y3
+	VSQRTPS 768(R14), Y4
+	VMOVUPS 672(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 704(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1920(R8)
-	VMOVUPS Y1, 1952(R8)
-	JMP     endif74
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1664(DX)
+	VMOVUPS Y2, 1696(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 1056(R14), Y3
+	VSQRTPS 864(R14), Y4
+	VMOVUPS 800(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 832(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
+	VSUBPS  Y3, Y1, Y1
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1920(DX)
+	VMOVUPS Y2, 1952(DX)
+	JMP     endif84
 
-else73:
-	VMOVUPS avx2<>+416(SB), Y1
-	VMOVUPS avx2<>+416(SB), Y2
+else83:
+	VMOVUPS avx2<>+192(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS Y0, Y3
 	VMOVUPS Y0, Y4
-	VMOVUPS avx2<>+416(SB), Y5
-	VMOVUPS avx2<>+416(SB), Y6
+	VMOVUPS avx2<>+192(SB), Y5
+	VMOVUPS avx2<>+192(SB), Y6
 	VMOVUPS Y0, Y7
 	VMOVUPS Y0, Y8
-	VMOVUPS avx2<>+416(SB), Y9
-	VMOVUPS avx2<>+416(SB), Y10
+	VMOVUPS avx2<>+192(SB), Y9
+	VMOVUPS avx2<>+192(SB), Y10
 	VMOVUPS Y0, Y11
 	VMOVUPS Y0, Y12
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS avx2<>+416(SB), Y14
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS avx2<>+192(SB), Y14
 	VMOVUPS Y0, Y15
-	VMOVUPS Y14, 192(R14)
+	VMOVUPS Y14, 352(R14)
 	VMOVUPS Y0, Y14
-	VMOVUPS Y13, 224(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 256(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 288(R14)
-	VMOVUPS Y0, Y13
-	VMOVUPS Y13, 320(R14)
-	VMOVUPS Y0, Y13
-	VMOVUPS Y13, 352(R14)
-	VMOVUPS avx2<>+416(SB), Y13
 	VMOVUPS Y13, 384(R14)
-	VMOVUPS avx2<>+416(SB), Y13
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 416(R14)
-	VMOVUPS Y0, Y13
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 448(R14)
 	VMOVUPS Y0, Y13
 	VMOVUPS Y13, 480(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 512(R14)
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS Y13, 544(R14)
 	VMOVUPS Y0, Y13
+	VMOVUPS Y13, 512(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 544(R14)
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 576(R14)
 	VMOVUPS Y0, Y13
 	VMOVUPS Y13, 608(R14)
-	VMOVUPS avx2<>+416(SB), Y13
+	VMOVUPS Y0, Y13
 	VMOVUPS Y13, 640(R14)
-	VMOVUPS avx2<>+416(SB), Y13
+	VMOVUPS avx2<>+192(SB), Y13
 	VMOVUPS Y13, 672(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 704(R14)
+	VMOVUPS Y0, Y13
+	VMOVUPS Y13, 736(R14)
+	VMOVUPS Y0, Y13
+	VMOVUPS Y13, 768(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 800(R14)
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y13, 832(R14)
 	VMOVUPS Y0, Y13
 
 	// infrared of a mate
-	MOVQ    24(SI), R12
-	MOVQ    32(SI), R13
+	MOVQ    32(SI), CX
+	MOVQ    40(SI), R13
 	IMUL3Q  $+48, R13, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay1228
-	VMOVUPS Y0, 704(R14)
-	VMOVUPS Y8, 736(R14)
-	VMOVUPS Y9, 768(R14)
-	VMOVUPS Y10, 800(R14)
-	VMOVUPS Y11, 832(R14)
-	VMOVUPS Y12, 864(R14)
-	VMOVUPS Y13, 896(R14)
-	VMOVUPS Y14, 928(R14)
-	VMOVUPS Y15, 960(R14)
-	JMP     done80
+	ADDQ    CX, R13
+	CMPQ    CX, R13
+	JNE     stay1347
+	VMOVUPS Y0, 864(R14)
+	VMOVUPS Y8, 896(R14)
+	VMOVUPS Y9, 928(R14)
+	VMOVUPS Y10, 960(R14)
+	VMOVUPS Y11, 992(R14)
+	VMOVUPS Y12, 1024(R14)
+	VMOVUPS Y13, 1056(R14)
+	VMOVUPS Y14, 1088(R14)
+	VMOVUPS Y15, 1120(R14)
+	JMP     done90
 
-stay1228:
-	VMOVUPS Y0, 704(R14)
-	VMOVUPS Y8, 736(R14)
-	VMOVUPS Y9, 768(R14)
-	VMOVUPS Y10, 800(R14)
-	VMOVUPS Y11, 832(R14)
-	VMOVUPS Y12, 864(R14)
-	VMOVUPS Y13, 896(R14)
-	VMOVUPS Y14, 928(R14)
-	VMOVUPS Y15, 960(R14)
+stay1347:
+	VMOVUPS Y0, 864(R14)
+	VMOVUPS Y8, 896(R14)
+	VMOVUPS Y9, 928(R14)
+	VMOVUPS Y10, 960(R14)
+	VMOVUPS Y11, 992(R14)
+	VMOVUPS Y12, 1024(R14)
+	VMOVUPS Y13, 1056(R14)
+	VMOVUPS Y14, 1088(R14)
+	VMOVUPS Y15, 1120(R14)
 
-loop78:
-	MOVQ         (R12), DX
-	VMOVUPS      (DX), Y0
-	VMOVUPS      32(DX), Y8
-	VMOVUPS      64(DX), Y9
-	VMOVUPS      96(DX), Y10
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y8, Y8
-	VSUBPS       64(BX), Y9, Y9
-	VSUBPS       96(BX), Y10, Y10
+loop88:
+	MOVQ         (CX), DI
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y8
+	VMOVUPS      64(DI), Y9
+	VMOVUPS      96(DI), Y10
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y8, Y8
+	VSUBPS       64(R8), Y9, Y9
+	VSUBPS       96(R8), Y10, Y10
 	VMULPS       Y0, Y0, Y11
 	VMULPS       Y8, Y8, Y12
 	VMULPS       Y9, Y9, Y13
 	VMULPS       Y10, Y10, Y14
 	VADDPS       Y13, Y11, Y11
 	VADDPS       Y14, Y12, Y12
-	VBROADCASTSS 20(R12), Y13
+	VBROADCASTSS 20(CX), Y13
 	VCMPPS       $0x11, Y13, Y11, Y14
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next79
-	VMOVUPS      128(BX), Y15
-	VMOVUPS      Y7, 992(R14)
-	VMOVUPS      160(BX), Y7
-	VMOVUPS      Y6, 1024(R14)
-	VMOVUPS      192(BX), Y6
-	VMOVUPS      Y5, 1056(R14)
-	VMOVUPS      224(BX), Y5
-	VMOVUPS      Y4, 1088(R14)
+	JEQ          next89
+	VMOVUPS      128(R8), Y15
+	VMOVUPS      Y7, 1152(R14)
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      Y6, 1184(R14)
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      Y5, 1216(R14)
+	VMOVUPS      224(R8), Y5
+	VMOVUPS      Y4, 1248(R14)
 	VMULPS       Y0, Y15, Y4
-	VMOVUPS      Y3, 1120(R14)
+	VMOVUPS      Y3, 1280(R14)
 	VMULPS       Y8, Y7, Y3
-	VMOVUPS      Y2, 1152(R14)
+	VMOVUPS      Y2, 1312(R14)
 	VMULPS       Y9, Y6, Y2
-	VMOVUPS      Y1, 1184(R14)
+	VMOVUPS      Y1, 1344(R14)
 	VMULPS       Y10, Y5, Y1
 	VADDPS       Y2, Y4, Y4
 	VADDPS       Y1, Y3, Y3
@@ -11076,74 +11986,74 @@ loop78:
 	VMULPS       Y8, Y5, Y8
 	VSUBPS       Y0, Y9, Y0
 	VSUBPS       Y8, Y10, Y8
-	VBROADCASTSS 36(R12), Y9
+	VBROADCASTSS 36(CX), Y9
 	VSUBPS       Y11, Y9, Y10
 	VSUBPS       Y12, Y9, Y9
-	VMOVUPS      avx2<>+992(SB), Y11
+	VMOVUPS      avx2<>+1056(SB), Y11
 	VBLENDVPS    Y14, Y10, Y11, Y10
 	VBLENDVPS    Y13, Y9, Y11, Y9
-	VMULPS       avx2<>+192(SB), Y4, Y12
-	VMULPS       avx2<>+192(SB), Y3, Y13
-	VMULPS       avx2<>+224(SB), Y0, Y14
-	VMULPS       avx2<>+224(SB), Y8, Y15
+	VMULPS       avx2<>+288(SB), Y4, Y12
+	VMULPS       avx2<>+288(SB), Y3, Y13
+	VMULPS       avx2<>+320(SB), Y0, Y14
+	VMULPS       avx2<>+320(SB), Y8, Y15
 	VADDPS       Y0, Y4, Y7
 	VADDPS       Y8, Y3, Y6
-	VMULPS       avx2<>+256(SB), Y7, Y7
-	VMULPS       avx2<>+256(SB), Y6, Y6
+	VMULPS       avx2<>+352(SB), Y7, Y7
+	VMULPS       avx2<>+352(SB), Y6, Y6
 	VADDPS       Y14, Y12, Y5
 	VADDPS       Y15, Y13, Y2
 	VSUBPS       Y14, Y12, Y12
 	VSUBPS       Y15, Y13, Y13
 	VSUBPS       Y0, Y4, Y14
 	VSUBPS       Y8, Y3, Y15
-	VMULPS       avx2<>+256(SB), Y14, Y14
-	VMULPS       avx2<>+256(SB), Y15, Y15
+	VMULPS       avx2<>+352(SB), Y14, Y14
+	VMULPS       avx2<>+352(SB), Y15, Y15
 	VMULPS       Y0, Y0, Y4
 	VMULPS       Y8, Y8, Y3
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y9, Y3, Y3
 	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y1
 	VCMPPS       $0x1e, avx2<>+0(SB), Y3, Y11
-	VMOVUPS      Y15, 1216(R14)
+	VMOVUPS      Y15, 1376(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y0, Y15
-	VMOVUPS      Y14, 1248(R14)
+	VMOVUPS      Y14, 1408(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y14
 	VANDPS       Y15, Y1, Y15
 	VANDPS       Y14, Y11, Y14
-	VMOVUPS      Y13, 1280(R14)
-	VCMPPS       $0x11, 1184(R14), Y0, Y13
-	VMOVUPS      Y12, 1312(R14)
-	VCMPPS       $0x11, 1152(R14), Y8, Y12
+	VMOVUPS      Y13, 1440(R14)
+	VCMPPS       $0x11, 1344(R14), Y0, Y13
+	VMOVUPS      Y12, 1472(R14)
+	VCMPPS       $0x11, 1312(R14), Y8, Y12
 	VANDPS       Y13, Y15, Y13
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      1184(R14), Y14
+	VMOVUPS      1344(R14), Y14
 	VBLENDVPS    Y13, Y0, Y14, Y14
-	VMOVUPS      1152(R14), Y15
+	VMOVUPS      1312(R14), Y15
 	VBLENDVPS    Y12, Y8, Y15, Y15
-	VMOVUPS      Y15, 1152(R14)
-	VMOVUPS      1120(R14), Y15
+	VMOVUPS      Y15, 1312(R14)
+	VMOVUPS      1280(R14), Y15
 	VBLENDVPS    Y13, Y4, Y15, Y13
-	VMOVUPS      1088(R14), Y15
+	VMOVUPS      1248(R14), Y15
 	VBLENDVPS    Y12, Y3, Y15, Y12
-	VXORPS       avx2<>+160(SB), Y0, Y0
-	VXORPS       avx2<>+160(SB), Y8, Y8
+	VXORPS       avx2<>+256(SB), Y0, Y0
+	VXORPS       avx2<>+256(SB), Y8, Y8
 	VCMPPS       $0x1e, avx2<>+0(SB), Y0, Y15
-	VMOVUPS      Y12, 1088(R14)
+	VMOVUPS      Y12, 1248(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y8, Y12
 	VANDPS       Y15, Y1, Y15
 	VANDPS       Y12, Y11, Y11
-	VMOVUPS      384(R14), Y12
+	VMOVUPS      544(R14), Y12
 	VCMPPS       $0x11, Y12, Y0, Y1
-	VMOVUPS      Y13, 1120(R14)
-	VCMPPS       $0x11, 416(R14), Y8, Y13
+	VMOVUPS      Y13, 1280(R14)
+	VCMPPS       $0x11, 576(R14), Y8, Y13
 	VANDPS       Y1, Y15, Y15
 	VANDPS       Y13, Y11, Y11
 	VBLENDVPS    Y15, Y0, Y12, Y0
-	VMOVUPS      416(R14), Y12
+	VMOVUPS      576(R14), Y12
 	VBLENDVPS    Y11, Y8, Y12, Y8
-	VMOVUPS      448(R14), Y12
+	VMOVUPS      608(R14), Y12
 	VBLENDVPS    Y15, Y4, Y12, Y12
-	VMOVUPS      480(R14), Y13
+	VMOVUPS      640(R14), Y13
 	VBLENDVPS    Y11, Y3, Y13, Y11
 	VMULPS       Y7, Y7, Y13
 	VMULPS       Y6, Y6, Y15
@@ -11152,22 +12062,22 @@ loop78:
 	VCMPPS       $0x1e, avx2<>+0(SB), Y13, Y4
 	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y3
 	VCMPPS       $0x1e, avx2<>+0(SB), Y7, Y1
-	VMOVUPS      Y11, 480(R14)
+	VMOVUPS      Y11, 640(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y6, Y11
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      1056(R14), Y3
+	VMOVUPS      1216(R14), Y3
 	VCMPPS       $0x11, Y3, Y7, Y1
-	VMOVUPS      Y12, 448(R14)
-	VCMPPS       $0x11, 1024(R14), Y6, Y12
+	VMOVUPS      Y12, 608(R14)
+	VCMPPS       $0x11, 1184(R14), Y6, Y12
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y12, Y11, Y11
 	VBLENDVPS    Y4, Y7, Y3, Y12
-	VMOVUPS      1024(R14), Y7
+	VMOVUPS      1184(R14), Y7
 	VBLENDVPS    Y11, Y6, Y7, Y6
-	VMOVUPS      992(R14), Y7
+	VMOVUPS      1152(R14), Y7
 	VBLENDVPS    Y4, Y13, Y7, Y7
-	VMOVUPS      736(R14), Y13
+	VMOVUPS      896(R14), Y13
 	VBLENDVPS    Y11, Y15, Y13, Y11
 	VMULPS       Y5, Y5, Y13
 	VMULPS       Y2, Y2, Y15
@@ -11176,947 +12086,947 @@ loop78:
 	VCMPPS       $0x1e, avx2<>+0(SB), Y13, Y4
 	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y3
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y1
-	VMOVUPS      Y11, 736(R14)
+	VMOVUPS      Y11, 896(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y2, Y11
 	VANDPS       Y1, Y4, Y1
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      Y7, 992(R14)
-	VCMPPS       $0x11, 768(R14), Y5, Y7
-	VMOVUPS      Y6, 1024(R14)
-	VCMPPS       $0x11, 800(R14), Y2, Y6
+	VMOVUPS      Y7, 1152(R14)
+	VCMPPS       $0x11, 928(R14), Y5, Y7
+	VMOVUPS      Y6, 1184(R14)
+	VCMPPS       $0x11, 960(R14), Y2, Y6
 	VANDPS       Y7, Y1, Y7
 	VANDPS       Y6, Y11, Y11
-	VMOVUPS      768(R14), Y6
+	VMOVUPS      928(R14), Y6
 	VBLENDVPS    Y7, Y5, Y6, Y6
-	VMOVUPS      800(R14), Y1
+	VMOVUPS      960(R14), Y1
 	VBLENDVPS    Y11, Y2, Y1, Y1
-	VMOVUPS      Y1, 800(R14)
-	VMOVUPS      832(R14), Y1
+	VMOVUPS      Y1, 960(R14)
+	VMOVUPS      992(R14), Y1
 	VBLENDVPS    Y7, Y13, Y1, Y7
-	VMOVUPS      864(R14), Y1
+	VMOVUPS      1024(R14), Y1
 	VBLENDVPS    Y11, Y15, Y1, Y11
-	VXORPS       avx2<>+160(SB), Y5, Y5
-	VXORPS       avx2<>+160(SB), Y2, Y2
+	VXORPS       avx2<>+256(SB), Y5, Y5
+	VXORPS       avx2<>+256(SB), Y2, Y2
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y1
-	VMOVUPS      Y11, 864(R14)
+	VMOVUPS      Y11, 1024(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y2, Y11
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      512(R14), Y3
+	VMOVUPS      672(R14), Y3
 	VCMPPS       $0x11, Y3, Y5, Y1
-	VMOVUPS      Y7, 832(R14)
-	VCMPPS       $0x11, 544(R14), Y2, Y7
+	VMOVUPS      Y7, 992(R14)
+	VCMPPS       $0x11, 704(R14), Y2, Y7
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y7, Y11, Y11
 	VBLENDVPS    Y4, Y5, Y3, Y7
-	VMOVUPS      544(R14), Y5
+	VMOVUPS      704(R14), Y5
 	VBLENDVPS    Y11, Y2, Y5, Y5
-	VMOVUPS      576(R14), Y3
+	VMOVUPS      736(R14), Y3
 	VBLENDVPS    Y4, Y13, Y3, Y13
-	VMOVUPS      608(R14), Y4
+	VMOVUPS      768(R14), Y4
 	VBLENDVPS    Y11, Y15, Y4, Y11
-	VMOVUPS      1312(R14), Y15
+	VMOVUPS      1472(R14), Y15
 	VMULPS       Y15, Y15, Y4
-	VMOVUPS      1280(R14), Y3
+	VMOVUPS      1440(R14), Y3
 	VMULPS       Y3, Y3, Y2
 	VADDPS       Y10, Y4, Y4
 	VADDPS       Y9, Y2, Y2
 	VCMPPS       $0x1e, avx2<>+0(SB), Y4, Y1
-	VMOVUPS      Y11, 608(R14)
+	VMOVUPS      Y11, 768(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y2, Y11
-	VMOVUPS      Y13, 576(R14)
+	VMOVUPS      Y13, 736(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y13
-	VMOVUPS      Y5, 544(R14)
+	VMOVUPS      Y5, 704(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y3, Y5
 	VANDPS       Y13, Y1, Y13
 	VANDPS       Y5, Y11, Y5
-	VMOVUPS      Y7, 512(R14)
-	VCMPPS       $0x11, 224(R14), Y15, Y7
-	VMOVUPS      Y6, 768(R14)
-	VCMPPS       $0x11, 192(R14), Y3, Y6
+	VMOVUPS      Y7, 672(R14)
+	VCMPPS       $0x11, 384(R14), Y15, Y7
+	VMOVUPS      Y6, 928(R14)
+	VCMPPS       $0x11, 352(R14), Y3, Y6
 	VANDPS       Y7, Y13, Y13
 	VANDPS       Y6, Y5, Y7
-	VMOVUPS      224(R14), Y6
+	VMOVUPS      384(R14), Y6
 	VBLENDVPS    Y13, Y15, Y6, Y6
-	VMOVUPS      192(R14), Y5
+	VMOVUPS      352(R14), Y5
 	VBLENDVPS    Y7, Y3, Y5, Y5
-	VMOVUPS      Y5, 192(R14)
-	VMOVUPS      960(R14), Y5
+	VMOVUPS      Y5, 352(R14)
+	VMOVUPS      1120(R14), Y5
 	VBLENDVPS    Y13, Y4, Y5, Y13
-	VMOVUPS      928(R14), Y5
+	VMOVUPS      1088(R14), Y5
 	VBLENDVPS    Y7, Y2, Y5, Y7
-	VXORPS       avx2<>+160(SB), Y15, Y15
-	VXORPS       avx2<>+160(SB), Y3, Y5
+	VXORPS       avx2<>+256(SB), Y15, Y15
+	VXORPS       avx2<>+256(SB), Y3, Y5
 	VCMPPS       $0x1e, avx2<>+0(SB), Y15, Y3
-	VMOVUPS      Y7, 928(R14)
+	VMOVUPS      Y7, 1088(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y7
 	VANDPS       Y3, Y1, Y3
 	VANDPS       Y7, Y11, Y11
-	VMOVUPS      640(R14), Y7
+	VMOVUPS      800(R14), Y7
 	VCMPPS       $0x11, Y7, Y15, Y1
-	VMOVUPS      Y13, 960(R14)
-	VCMPPS       $0x11, 672(R14), Y5, Y13
+	VMOVUPS      Y13, 1120(R14)
+	VCMPPS       $0x11, 832(R14), Y5, Y13
 	VANDPS       Y1, Y3, Y3
 	VANDPS       Y13, Y11, Y11
 	VBLENDVPS    Y3, Y15, Y7, Y13
-	VMOVUPS      672(R14), Y15
+	VMOVUPS      832(R14), Y15
 	VBLENDVPS    Y11, Y5, Y15, Y15
-	VMOVUPS      896(R14), Y7
+	VMOVUPS      1056(R14), Y7
 	VBLENDVPS    Y3, Y4, Y7, Y7
-	VMOVUPS      704(R14), Y5
+	VMOVUPS      864(R14), Y5
 	VBLENDVPS    Y11, Y2, Y5, Y11
-	VMOVUPS      1248(R14), Y5
+	VMOVUPS      1408(R14), Y5
 	VMULPS       Y5, Y5, Y4
-	VMOVUPS      1216(R14), Y3
+	VMOVUPS      1376(R14), Y3
 	VMULPS       Y3, Y3, Y2
 	VADDPS       Y10, Y4, Y10
 	VADDPS       Y9, Y2, Y9
 	VCMPPS       $0x1e, avx2<>+0(SB), Y10, Y4
 	VCMPPS       $0x1e, avx2<>+0(SB), Y9, Y2
 	VCMPPS       $0x1e, avx2<>+0(SB), Y5, Y1
-	VMOVUPS      Y11, 704(R14)
+	VMOVUPS      Y11, 864(R14)
 	VCMPPS       $0x1e, avx2<>+0(SB), Y3, Y11
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y11, Y2, Y11
-	VMOVUPS      256(R14), Y2
+	VMOVUPS      416(R14), Y2
 	VCMPPS       $0x11, Y2, Y5, Y1
-	VMOVUPS      Y7, 896(R14)
-	VCMPPS       $0x11, 288(R14), Y3, Y7
+	VMOVUPS      Y7, 1056(R14)
+	VCMPPS       $0x11, 448(R14), Y3, Y7
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y7, Y11, Y11
 	VBLENDVPS    Y4, Y5, Y2, Y7
-	VMOVUPS      288(R14), Y5
+	VMOVUPS      448(R14), Y5
 	VBLENDVPS    Y11, Y3, Y5, Y5
-	VMOVUPS      320(R14), Y3
+	VMOVUPS      480(R14), Y3
 	VBLENDVPS    Y4, Y10, Y3, Y10
-	VMOVUPS      352(R14), Y4
+	VMOVUPS      512(R14), Y4
 	VBLENDVPS    Y11, Y9, Y4, Y9
-	VMOVUPS      Y0, 384(R14)
-	VMOVUPS      Y5, 288(R14)
-	VMOVUPS      Y6, 224(R14)
-	VMOVUPS      Y7, 256(R14)
-	VMOVUPS      Y8, 416(R14)
-	VMOVUPS      Y9, 352(R14)
-	VMOVUPS      Y10, 320(R14)
-	VMOVUPS      Y13, 640(R14)
-	VMOVUPS      Y15, 672(R14)
+	VMOVUPS      Y0, 544(R14)
+	VMOVUPS      Y5, 448(R14)
+	VMOVUPS      Y6, 384(R14)
+	VMOVUPS      Y7, 416(R14)
+	VMOVUPS      Y8, 576(R14)
+	VMOVUPS      Y9, 512(R14)
+	VMOVUPS      Y10, 480(R14)
+	VMOVUPS      Y13, 800(R14)
+	VMOVUPS      Y15, 832(R14)
 	VMOVUPS      Y12, Y5
 	VMOVUPS      Y14, Y1
-	VMOVUPS      1152(R14), Y2
-	VMOVUPS      1120(R14), Y3
-	VMOVUPS      1088(R14), Y4
-	VMOVUPS      1024(R14), Y6
-	VMOVUPS      992(R14), Y7
+	VMOVUPS      1312(R14), Y2
+	VMOVUPS      1280(R14), Y3
+	VMOVUPS      1248(R14), Y4
+	VMOVUPS      1184(R14), Y6
+	VMOVUPS      1152(R14), Y7
 
-next79:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop78
+next89:
+	ADDQ $+48, CX
+	CMPQ CX, R13
+	JNE  loop88
 
-done80:
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y8
+done90:
+	VMOVUPS 640(R8), Y8
+	VMOVUPS 672(R8), Y9
 	VSQRTPS Y3, Y3
 	VSQRTPS Y4, Y4
 	VSUBPS  Y3, Y1, Y1
 	VSUBPS  Y4, Y2, Y2
-	VMULPS  704(BX), Y1, Y1
-	VMULPS  736(BX), Y2, Y2
-	VSUBPS  Y1, Y0, Y0
-	VSUBPS  Y2, Y8, Y1
-	VMOVUPS Y0, 128(R8)
-	VMOVUPS Y1, 160(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS Y7, Y2
-	VSQRTPS 736(R14), Y3
-	VSUBPS  Y2, Y5, Y2
-	VSUBPS  Y3, Y6, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VMULPS  704(R8), Y1, Y1
+	VMULPS  736(R8), Y2, Y2
+	VSUBPS  Y1, Y8, Y1
+	VSUBPS  Y2, Y9, Y2
+	VMOVUPS Y1, 128(DX)
+	VMOVUPS Y2, 160(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS Y7, Y3
+	VSQRTPS 896(R14), Y4
+	VSUBPS  Y3, Y5, Y3
+	VSUBPS  Y4, Y6, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 384(R8)
-	VMOVUPS Y1, 416(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 832(R14), Y2
-	VSQRTPS 864(R14), Y3
-	VMOVUPS 768(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 800(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 384(DX)
+	VMOVUPS Y2, 416(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 992(R14), Y3
+	VSQRTPS 1024(R14), Y4
+	VMOVUPS 928(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 960(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 640(R8)
-	VMOVUPS Y1, 672(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 960(R14), Y2
-	VSQRTPS 928(R14), Y3
-	VMOVUPS 224(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 192(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 640(DX)
+	VMOVUPS Y2, 672(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 1120(R14), Y3
+	VSQRTPS 1088(R14), Y4
+	VMOVUPS 384(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 352(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 896(R8)
-	VMOVUPS Y1, 928(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 320(R14), Y2
-	VSQRTPS 352(R14), Y3
-	VMOVUPS 256(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 288(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
-	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1152(R8)
-	VMOVUPS Y1, 1184(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 448(R14), Y2
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 896(DX)
+	VMOVUPS Y2, 928(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
 	VSQRTPS 480(R14), Y3
-	VMOVUPS 384(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 416(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSQRTPS 512(R14), Y4
+	VMOVUPS 416(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 448(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1408(R8)
-	VMOVUPS Y1, 1440(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 576(R14), Y2
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1152(DX)
+	VMOVUPS Y2, 1184(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
 	VSQRTPS 608(R14), Y3
-	VMOVUPS 512(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 544(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSQRTPS 640(R14), Y4
+	VMOVUPS 544(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 576(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1664(R8)
-	VMOVUPS Y1, 1696(R8)
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VSQRTPS 896(R14), Y2
-	VSQRTPS 704(R14), Y3
-	VMOVUPS 640(R14), Y4
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS 672(R14), Y4
-	VSUBPS  Y3, Y4, Y3
-	VMULPS  704(BX), Y2, Y2
-	VMULPS  736(BX), Y3, Y3
-	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1408(DX)
+	VMOVUPS Y2, 1440(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 736(R14), Y3
+	VSQRTPS 768(R14), Y4
+	VMOVUPS 672(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 704(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
 	VSUBPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1920(R8)
-	VMOVUPS Y1, 1952(R8)
-
-endif74:
-	MOVBQZX 328(AX), DX
-	CMPQ    DX, $+0
-	JEQ     else81
-	MOVBQZX 88(AX), DX
-	CMPQ    DX, $+0
-	JEQ     else83
-	VMOVUPS 640(BX), Y0
-	VMOVUPS 672(BX), Y1
-	VMOVUPS 704(BX), Y2
-	VMOVUPS 736(BX), Y3
-	VMOVUPS 3200(BX), Y4
-	VMOVUPS 3232(BX), Y5
-
-	// infrared of a box
-	MOVQ         16(AX), DX
-	VMOVUPS      (BX), Y6
-	VMOVUPS      32(BX), Y7
-	VMOVUPS      64(BX), Y8
-	VMOVUPS      96(BX), Y9
-	VMOVUPS      128(BX), Y10
-	VMOVUPS      160(BX), Y11
-	VMOVUPS      192(BX), Y12
-	VMOVUPS      224(BX), Y13
-	VXORPS       avx2<>+160(SB), Y12, Y14
-	VXORPS       avx2<>+160(SB), Y13, Y15
-	VMOVUPS      Y5, 192(R14)
-	VBROADCASTSS 16(DX), Y5
-	VMOVUPS      Y4, 224(R14)
-	VCMPPS       $0x11, Y5, Y6, Y4
-	VCMPPS       $0x11, Y5, Y7, Y5
-	VMOVUPS      Y1, 256(R14)
-	VBROADCASTSS 12(DX), Y1
-	VMOVUPS      Y0, 288(R14)
-	VBROADCASTSS 8(DX), Y0
-	VBLENDVPS    Y4, Y1, Y0, Y4
-	VBLENDVPS    Y5, Y1, Y0, Y0
-	VSUBPS       Y6, Y4, Y1
-	VSUBPS       Y7, Y0, Y0
-	VMOVUPS      avx2<>+96(SB), Y4
-	VDIVPS       Y1, Y4, Y1
-	VDIVPS       Y0, Y4, Y0
-	VMULPS       Y1, Y10, Y5
-	VMULPS       Y0, Y11, Y6
-	VMULPS       Y1, Y14, Y1
-	VMULPS       Y0, Y15, Y0
-	VMULPS       avx2<>+192(SB), Y5, Y7
-	VMULPS       avx2<>+192(SB), Y6, Y14
-	VMULPS       avx2<>+224(SB), Y1, Y15
-	VMULPS       avx2<>+224(SB), Y0, Y4
-	VMOVUPS      Y3, 320(R14)
-	VADDPS       Y1, Y5, Y3
-	VMOVUPS      Y2, 352(R14)
-	VADDPS       Y0, Y6, Y2
-	VMULPS       avx2<>+256(SB), Y3, Y3
-	VMULPS       avx2<>+256(SB), Y2, Y2
-	VMOVUPS      Y2, 384(R14)
-	VADDPS       Y15, Y7, Y2
-	VMOVUPS      Y2, 416(R14)
-	VADDPS       Y4, Y14, Y2
-	VSUBPS       Y15, Y7, Y7
-	VSUBPS       Y4, Y14, Y4
-	VSUBPS       Y1, Y5, Y5
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       avx2<>+256(SB), Y5, Y5
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VBROADCASTSS 48(DX), Y14
-	VCMPPS       $0x11, Y14, Y8, Y15
-	VCMPPS       $0x11, Y14, Y9, Y14
-	VMOVUPS      Y6, 448(R14)
-	VBROADCASTSS 44(DX), Y6
-	VMOVUPS      Y5, 480(R14)
-	VBROADCASTSS 40(DX), Y5
-	VBLENDVPS    Y15, Y6, Y5, Y15
-	VBLENDVPS    Y14, Y6, Y5, Y5
-	VSUBPS       Y8, Y15, Y6
-	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      avx2<>+96(SB), Y9
-	VDIVPS       Y6, Y9, Y6
-	VDIVPS       Y5, Y9, Y5
-	VMULPS       Y6, Y12, Y8
-	VMULPS       Y5, Y13, Y12
-	VMULPS       Y6, Y10, Y6
-	VMULPS       Y5, Y11, Y5
-	VMULPS       avx2<>+192(SB), Y8, Y10
-	VMULPS       avx2<>+192(SB), Y12, Y11
-	VMULPS       avx2<>+224(SB), Y6, Y13
-	VMULPS       avx2<>+224(SB), Y5, Y14
-	VADDPS       Y6, Y8, Y15
-	VADDPS       Y5, Y12, Y9
-	VMULPS       avx2<>+256(SB), Y15, Y15
-	VMULPS       avx2<>+256(SB), Y9, Y9
-	VMOVUPS      Y4, 512(R14)
-	VADDPS       Y13, Y10, Y4
-	VMOVUPS      Y7, 544(R14)
-	VADDPS       Y14, Y11, Y7
-	VSUBPS       Y13, Y10, Y10
-	VSUBPS       Y14, Y11, Y11
-	VSUBPS       Y6, Y8, Y8
-	VSUBPS       Y5, Y12, Y12
-	VMULPS       avx2<>+256(SB), Y8, Y8
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMOVUPS      352(R14), Y13
-	VXORPS       avx2<>+160(SB), Y13, Y14
-	VMOVUPS      Y12, 576(R14)
-	VMOVUPS      320(R14), Y12
-	VMOVUPS      Y8, 608(R14)
-	VXORPS       avx2<>+160(SB), Y12, Y8
-	VMOVUPS      Y11, 640(R14)
-	VMOVUPS      288(R14), Y11
-	VMOVUPS      Y10, 672(R14)
-	VXORPS       avx2<>+160(SB), Y11, Y10
-	VMOVUPS      Y2, 704(R14)
-	VMOVUPS      256(R14), Y2
-	VMOVUPS      Y7, 736(R14)
-	VXORPS       avx2<>+160(SB), Y2, Y7
-	VMOVUPS      Y4, 768(R14)
-	VMAXPS       Y6, Y1, Y4
-	VMAXPS       Y5, Y0, Y12
-	VDIVPS       Y4, Y14, Y4
-	VDIVPS       Y12, Y8, Y12
-	VPMINSD      Y10, Y4, Y4
-	VPMINSD      Y7, Y12, Y12
-	VADDPS       Y4, Y11, Y4
-	VADDPS       Y12, Y2, Y12
-	VMOVUPS      128(R8), Y2
-	VMOVUPS      160(R8), Y11
-	VMOVUPS      Y8, 800(R14)
-	VMAXPS       Y4, Y2, Y8
-	VMOVUPS      Y14, 832(R14)
-	VMAXPS       Y12, Y11, Y14
-	VCMPPS       $0x1e, Y4, Y2, Y2
-	VCMPPS       $0x1e, Y12, Y11, Y4
-	VMOVUPS      224(R14), Y11
-	VBLENDVPS    Y2, 192(R8), Y11, Y2
-	VMOVUPS      192(R14), Y12
-	VBLENDVPS    Y4, 224(R8), Y12, Y4
-	VMINPS       avx2<>+96(SB), Y8, Y8
-	VMINPS       avx2<>+96(SB), Y14, Y14
-	VMULPS       Y8, Y8, Y8
-	VMULPS       Y14, Y14, Y14
-	VMULPS       Y2, Y8, Y2
-	VMULPS       Y4, Y14, Y4
-	VMINPS       Y6, Y1, Y1
-	VMINPS       Y5, Y0, Y0
-	VDIVPS       Y1, Y13, Y1
-	VMOVUPS      320(R14), Y5
-	VDIVPS       Y0, Y5, Y0
-	VPMINSD      Y10, Y1, Y1
-	VPMINSD      Y7, Y0, Y0
-	VADDPS       288(R14), Y1, Y1
-	VADDPS       256(R14), Y0, Y0
-	VMOVUPS      1408(R8), Y6
-	VMOVUPS      1440(R8), Y8
-	VMAXPS       Y1, Y6, Y14
-	VMOVUPS      Y4, 864(R14)
-	VMAXPS       Y0, Y8, Y4
-	VCMPPS       $0x1e, Y1, Y6, Y1
-	VCMPPS       $0x1e, Y0, Y8, Y0
-	VBLENDVPS    Y1, 1472(R8), Y11, Y1
-	VBLENDVPS    Y0, 1504(R8), Y12, Y0
-	VMINPS       avx2<>+96(SB), Y14, Y6
-	VMINPS       avx2<>+96(SB), Y4, Y4
-	VMULPS       Y6, Y6, Y6
-	VMULPS       Y4, Y4, Y4
-	VMULPS       Y1, Y6, Y1
-	VMULPS       Y0, Y4, Y0
-	VMAXPS       Y15, Y3, Y3
-	VMOVUPS      384(R14), Y4
-	VMAXPS       Y9, Y4, Y4
-	VMOVUPS      832(R14), Y6
-	VDIVPS       Y3, Y6, Y3
-	VMOVUPS      800(R14), Y8
-	VDIVPS       Y4, Y8, Y4
-	VPMINSD      Y10, Y3, Y3
-	VPMINSD      Y7, Y4, Y4
-	VADDPS       288(R14), Y3, Y3
-	VADDPS       256(R14), Y4, Y4
-	VMOVUPS      384(R8), Y9
-	VMOVUPS      416(R8), Y14
-	VMAXPS       Y3, Y9, Y15
-	VMOVUPS      Y0, 896(R14)
-	VMAXPS       Y4, Y14, Y0
-	VCMPPS       $0x1e, Y3, Y9, Y3
-	VCMPPS       $0x1e, Y4, Y14, Y4
-	VBLENDVPS    Y3, 448(R8), Y11, Y3
-	VBLENDVPS    Y4, 480(R8), Y12, Y4
-	VMINPS       avx2<>+96(SB), Y15, Y9
-	VMINPS       avx2<>+96(SB), Y0, Y0
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y0, Y0, Y0
-	VMULPS       Y3, Y9, Y3
-	VMULPS       Y4, Y0, Y0
-	VMOVUPS      416(R14), Y4
-	VMAXPS       768(R14), Y4, Y9
-	VMOVUPS      704(R14), Y14
-	VMAXPS       736(R14), Y14, Y15
-	VDIVPS       Y9, Y6, Y9
-	VDIVPS       Y15, Y8, Y15
-	VPMINSD      Y10, Y9, Y9
-	VPMINSD      Y7, Y15, Y15
-	VADDPS       288(R14), Y9, Y9
-	VADDPS       256(R14), Y15, Y15
-	VMOVUPS      Y1, 928(R14)
-	VMOVUPS      640(R8), Y1
-	VMOVUPS      Y0, 384(R14)
-	VMOVUPS      672(R8), Y0
-	VMOVUPS      Y2, 960(R14)
-	VMAXPS       Y9, Y1, Y2
-	VMOVUPS      Y3, 992(R14)
-	VMAXPS       Y15, Y0, Y3
-	VCMPPS       $0x1e, Y9, Y1, Y1
-	VCMPPS       $0x1e, Y15, Y0, Y0
-	VBLENDVPS    Y1, 704(R8), Y11, Y1
-	VBLENDVPS    Y0, 736(R8), Y12, Y0
-	VMINPS       avx2<>+96(SB), Y2, Y2
-	VMINPS       avx2<>+96(SB), Y3, Y3
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y3, Y3, Y3
-	VMULPS       Y1, Y2, Y1
-	VMULPS       Y0, Y3, Y0
-	VMINPS       768(R14), Y4, Y2
-	VMINPS       736(R14), Y14, Y3
-	VDIVPS       Y2, Y13, Y2
-	VDIVPS       Y3, Y5, Y3
-	VPMINSD      Y10, Y2, Y2
-	VPMINSD      Y7, Y3, Y3
-	VADDPS       288(R14), Y2, Y2
-	VADDPS       256(R14), Y3, Y3
-	VMOVUPS      1664(R8), Y4
-	VMOVUPS      1696(R8), Y9
-	VMAXPS       Y2, Y4, Y14
-	VMAXPS       Y3, Y9, Y15
-	VCMPPS       $0x1e, Y2, Y4, Y2
-	VCMPPS       $0x1e, Y3, Y9, Y3
-	VBLENDVPS    Y2, 1728(R8), Y11, Y2
-	VBLENDVPS    Y3, 1760(R8), Y12, Y3
-	VMINPS       avx2<>+96(SB), Y14, Y4
-	VMINPS       avx2<>+96(SB), Y15, Y9
-	VMULPS       Y4, Y4, Y4
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y2, Y4, Y2
-	VMULPS       Y3, Y9, Y3
-	VMOVUPS      544(R14), Y4
-	VMAXPS       672(R14), Y4, Y9
-	VMOVUPS      512(R14), Y14
-	VMAXPS       640(R14), Y14, Y15
-	VDIVPS       Y9, Y6, Y9
-	VDIVPS       Y15, Y8, Y15
-	VPMINSD      Y10, Y9, Y9
-	VPMINSD      Y7, Y15, Y15
-	VADDPS       288(R14), Y9, Y9
-	VADDPS       256(R14), Y15, Y15
-	VMOVUPS      896(R8), Y8
-	VMOVUPS      928(R8), Y6
-	VMOVUPS      Y3, 416(R14)
-	VMAXPS       Y9, Y8, Y3
-	VMOVUPS      Y2, 704(R14)
-	VMAXPS       Y15, Y6, Y2
-	VCMPPS       $0x1e, Y9, Y8, Y8
-	VCMPPS       $0x1e, Y15, Y6, Y6
-	VBLENDVPS    Y8, 960(R8), Y11, Y8
-	VBLENDVPS    Y6, 992(R8), Y12, Y6
-	VMINPS       avx2<>+96(SB), Y3, Y3
-	VMINPS       avx2<>+96(SB), Y2, Y2
-	VMULPS       Y3, Y3, Y3
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y6, Y2, Y2
-	VMINPS       672(R14), Y4, Y4
-	VMINPS       640(R14), Y14, Y6
-	VDIVPS       Y4, Y13, Y4
-	VDIVPS       Y6, Y5, Y5
-	VPMINSD      Y10, Y4, Y4
-	VPMINSD      Y7, Y5, Y5
-	VMOVUPS      288(R14), Y6
-	VADDPS       Y6, Y4, Y4
-	VADDPS       256(R14), Y5, Y5
-	VMOVUPS      1920(R8), Y8
-	VMOVUPS      1952(R8), Y9
-	VMAXPS       Y4, Y8, Y13
-	VMAXPS       Y5, Y9, Y14
-	VCMPPS       $0x1e, Y4, Y8, Y4
-	VCMPPS       $0x1e, Y5, Y9, Y5
-	VBLENDVPS    Y4, 1984(R8), Y11, Y4
-	VBLENDVPS    Y5, 2016(R8), Y12, Y5
-	VMINPS       avx2<>+96(SB), Y13, Y8
-	VMINPS       avx2<>+96(SB), Y14, Y9
-	VMULPS       Y8, Y8, Y8
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y4, Y8, Y4
-	VMULPS       Y5, Y9, Y5
-	VMOVUPS      480(R14), Y8
-	VMAXPS       608(R14), Y8, Y8
-	VMOVUPS      448(R14), Y9
-	VMAXPS       576(R14), Y9, Y9
-	VMOVUPS      832(R14), Y13
-	VDIVPS       Y8, Y13, Y8
-	VMOVUPS      800(R14), Y13
-	VDIVPS       Y9, Y13, Y9
-	VPMINSD      Y10, Y8, Y8
-	VPMINSD      Y7, Y9, Y7
-	VADDPS       Y8, Y6, Y6
-	VADDPS       256(R14), Y7, Y7
-	VMOVUPS      1152(R8), Y8
-	VMOVUPS      1184(R8), Y9
-	VMAXPS       Y6, Y8, Y10
-	VMAXPS       Y7, Y9, Y13
-	VCMPPS       $0x1e, Y6, Y8, Y6
-	VCMPPS       $0x1e, Y7, Y9, Y7
-	VBLENDVPS    Y6, 1216(R8), Y11, Y6
-	VBLENDVPS    Y7, 1248(R8), Y12, Y7
-	VMINPS       avx2<>+96(SB), Y10, Y8
-	VMINPS       avx2<>+96(SB), Y13, Y9
-	VMULPS       Y8, Y8, Y8
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y6, Y8, Y6
-	VMULPS       Y7, Y9, Y7
-	JMP          endif84
-
-else83:
-	VBROADCASTSS 56(AX), Y0
-	VBROADCASTSS 60(AX), Y1
-	VBROADCASTSS 332(AX), Y2
-
-	// infrared of a box
-	MOVQ         16(AX), DX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
-	VMOVUPS      64(BX), Y5
-	VMOVUPS      96(BX), Y6
-	VMOVUPS      128(BX), Y7
-	VMOVUPS      160(BX), Y8
-	VMOVUPS      192(BX), Y9
-	VMOVUPS      224(BX), Y10
-	VXORPS       avx2<>+160(SB), Y9, Y11
-	VXORPS       avx2<>+160(SB), Y10, Y12
-	VBROADCASTSS 16(DX), Y13
-	VCMPPS       $0x11, Y13, Y3, Y14
-	VCMPPS       $0x11, Y13, Y4, Y13
-	VBROADCASTSS 12(DX), Y15
-	VMOVUPS      Y2, 192(R14)
-	VBROADCASTSS 8(DX), Y2
-	VBLENDVPS    Y14, Y15, Y2, Y14
-	VBLENDVPS    Y13, Y15, Y2, Y2
-	VSUBPS       Y3, Y14, Y3
-	VSUBPS       Y4, Y2, Y2
-	VMOVUPS      avx2<>+96(SB), Y4
-	VDIVPS       Y3, Y4, Y3
-	VDIVPS       Y2, Y4, Y2
-	VMULPS       Y3, Y7, Y13
-	VMULPS       Y2, Y8, Y14
-	VMULPS       Y3, Y11, Y3
-	VMULPS       Y2, Y12, Y2
-	VMULPS       avx2<>+192(SB), Y13, Y11
-	VMULPS       avx2<>+192(SB), Y14, Y12
-	VMULPS       avx2<>+224(SB), Y3, Y15
-	VMULPS       avx2<>+224(SB), Y2, Y4
-	VMOVUPS      Y0, 224(R14)
-	VADDPS       Y3, Y13, Y0
-	VMOVUPS      Y1, 256(R14)
-	VADDPS       Y2, Y14, Y1
-	VMULPS       avx2<>+256(SB), Y0, Y0
-	VMULPS       avx2<>+256(SB), Y1, Y1
-	VMOVUPS      Y1, 288(R14)
-	VADDPS       Y15, Y11, Y1
-	VMOVUPS      Y1, 320(R14)
-	VADDPS       Y4, Y12, Y1
-	VSUBPS       Y15, Y11, Y11
-	VSUBPS       Y4, Y12, Y4
-	VSUBPS       Y3, Y13, Y12
-	VSUBPS       Y2, Y14, Y13
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VBROADCASTSS 48(DX), Y14
-	VCMPPS       $0x11, Y14, Y5, Y15
-	VCMPPS       $0x11, Y14, Y6, Y14
-	VMOVUPS      Y13, 352(R14)
-	VBROADCASTSS 44(DX), Y13
-	VMOVUPS      Y12, 448(R14)
-	VBROADCASTSS 40(DX), Y12
-	VBLENDVPS    Y15, Y13, Y12, Y15
-	VBLENDVPS    Y14, Y13, Y12, Y12
-	VSUBPS       Y5, Y15, Y5
-	VSUBPS       Y6, Y12, Y6
-	VMOVUPS      avx2<>+96(SB), Y12
-	VDIVPS       Y5, Y12, Y5
-	VDIVPS       Y6, Y12, Y6
-	VMULPS       Y5, Y9, Y9
-	VMULPS       Y6, Y10, Y10
-	VMULPS       Y5, Y7, Y5
-	VMULPS       Y6, Y8, Y6
-	VMULPS       avx2<>+192(SB), Y9, Y7
-	VMULPS       avx2<>+192(SB), Y10, Y8
-	VMULPS       avx2<>+224(SB), Y5, Y13
-	VMULPS       avx2<>+224(SB), Y6, Y14
-	VADDPS       Y5, Y9, Y15
-	VADDPS       Y6, Y10, Y12
-	VMULPS       avx2<>+256(SB), Y15, Y15
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMOVUPS      Y4, 480(R14)
-	VADDPS       Y13, Y7, Y4
-	VMOVUPS      Y11, 512(R14)
-	VADDPS       Y14, Y8, Y11
-	VSUBPS       Y13, Y7, Y7
-	VSUBPS       Y14, Y8, Y8
-	VSUBPS       Y5, Y9, Y9
-	VSUBPS       Y6, Y10, Y10
-	VMULPS       avx2<>+256(SB), Y9, Y9
-	VMULPS       avx2<>+256(SB), Y10, Y10
-	VMOVUPS      256(R14), Y13
-	VXORPS       avx2<>+160(SB), Y13, Y14
-	VMOVUPS      Y10, 544(R14)
-	VMOVUPS      224(R14), Y10
-	VMOVUPS      Y9, 576(R14)
-	VXORPS       avx2<>+160(SB), Y10, Y9
-	VMOVUPS      Y8, 608(R14)
-	VMAXPS       Y5, Y3, Y8
-	VMOVUPS      Y7, 640(R14)
-	VMAXPS       Y6, Y2, Y7
-	VDIVPS       Y8, Y14, Y8
-	VDIVPS       Y7, Y14, Y7
-	VPMINSD      Y9, Y8, Y8
-	VPMINSD      Y9, Y7, Y7
-	VADDPS       Y8, Y10, Y8
-	VADDPS       Y7, Y10, Y7
-	VMOVUPS      Y1, 416(R14)
-	VMOVUPS      128(R8), Y1
-	VMOVUPS      Y11, 672(R14)
-	VMOVUPS      160(R8), Y11
-	VMOVUPS      Y4, 704(R14)
-	VMAXPS       Y8, Y1, Y4
-	VMAXPS       Y7, Y11, Y10
-	VCMPPS       $0x1e, Y8, Y1, Y1
-	VCMPPS       $0x1e, Y7, Y11, Y7
-	VMOVUPS      192(R14), Y8
-	VBLENDVPS    Y1, 192(R8), Y8, Y1
-	VBLENDVPS    Y7, 224(R8), Y8, Y7
-	VMINPS       avx2<>+96(SB), Y4, Y4
-	VMINPS       avx2<>+96(SB), Y10, Y10
-	VMULPS       Y4, Y4, Y4
-	VMULPS       Y10, Y10, Y10
-	VMULPS       Y1, Y4, Y1
-	VMULPS       Y7, Y10, Y4
-	VMINPS       Y5, Y3, Y3
-	VMINPS       Y6, Y2, Y2
-	VDIVPS       Y3, Y13, Y3
-	VDIVPS       Y2, Y13, Y2
-	VPMINSD      Y9, Y3, Y3
-	VPMINSD      Y9, Y2, Y2
-	VADDPS       224(R14), Y3, Y3
-	VADDPS       224(R14), Y2, Y2
-	VMOVUPS      1408(R8), Y5
-	VMOVUPS      1440(R8), Y6
-	VMAXPS       Y3, Y5, Y7
-	VMAXPS       Y2, Y6, Y10
-	VCMPPS       $0x1e, Y3, Y5, Y3
-	VCMPPS       $0x1e, Y2, Y6, Y2
-	VBLENDVPS    Y3, 1472(R8), Y8, Y3
-	VBLENDVPS    Y2, 1504(R8), Y8, Y2
-	VMINPS       avx2<>+96(SB), Y7, Y5
-	VMINPS       avx2<>+96(SB), Y10, Y6
-	VMULPS       Y5, Y5, Y5
-	VMULPS       Y6, Y6, Y6
-	VMULPS       Y3, Y5, Y3
-	VMULPS       Y2, Y6, Y2
-	VMAXPS       Y15, Y0, Y0
-	VMOVUPS      288(R14), Y5
-	VMAXPS       Y12, Y5, Y5
-	VDIVPS       Y0, Y14, Y0
-	VDIVPS       Y5, Y14, Y5
-	VPMINSD      Y9, Y0, Y0
-	VPMINSD      Y9, Y5, Y5
-	VADDPS       224(R14), Y0, Y0
-	VADDPS       224(R14), Y5, Y5
-	VMOVUPS      384(R8), Y6
-	VMOVUPS      416(R8), Y7
-	VMAXPS       Y0, Y6, Y10
-	VMAXPS       Y5, Y7, Y11
-	VCMPPS       $0x1e, Y0, Y6, Y0
-	VCMPPS       $0x1e, Y5, Y7, Y5
-	VBLENDVPS    Y0, 448(R8), Y8, Y0
-	VBLENDVPS    Y5, 480(R8), Y8, Y5
-	VMINPS       avx2<>+96(SB), Y10, Y6
-	VMINPS       avx2<>+96(SB), Y11, Y7
-	VMULPS       Y6, Y6, Y6
-	VMULPS       Y7, Y7, Y7
-	VMULPS       Y0, Y6, Y0
-	VMULPS       Y5, Y7, Y5
-	VMOVUPS      320(R14), Y6
-	VMAXPS       704(R14), Y6, Y7
-	VMOVUPS      416(R14), Y10
-	VMAXPS       672(R14), Y10, Y11
-	VDIVPS       Y7, Y14, Y7
-	VDIVPS       Y11, Y14, Y11
-	VPMINSD      Y9, Y7, Y7
-	VPMINSD      Y9, Y11, Y11
-	VADDPS       224(R14), Y7, Y7
-	VADDPS       224(R14), Y11, Y11
-	VMOVUPS      640(R8), Y12
-	VMOVUPS      672(R8), Y15
-	VMOVUPS      Y2, 896(R14)
-	VMAXPS       Y7, Y12, Y2
-	VMOVUPS      Y3, 928(R14)
-	VMAXPS       Y11, Y15, Y3
-	VCMPPS       $0x1e, Y7, Y12, Y7
-	VCMPPS       $0x1e, Y11, Y15, Y11
-	VBLENDVPS    Y7, 704(R8), Y8, Y7
-	VBLENDVPS    Y11, 736(R8), Y8, Y11
-	VMINPS       avx2<>+96(SB), Y2, Y2
-	VMINPS       avx2<>+96(SB), Y3, Y3
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y3, Y3, Y3
-	VMULPS       Y7, Y2, Y2
-	VMULPS       Y11, Y3, Y3
-	VMINPS       704(R14), Y6, Y6
-	VMINPS       672(R14), Y10, Y7
-	VDIVPS       Y6, Y13, Y6
-	VDIVPS       Y7, Y13, Y7
-	VPMINSD      Y9, Y6, Y6
-	VPMINSD      Y9, Y7, Y7
-	VADDPS       224(R14), Y6, Y6
-	VADDPS       224(R14), Y7, Y7
-	VMOVUPS      1664(R8), Y10
-	VMOVUPS      1696(R8), Y11
-	VMAXPS       Y6, Y10, Y12
-	VMAXPS       Y7, Y11, Y15
-	VCMPPS       $0x1e, Y6, Y10, Y6
-	VCMPPS       $0x1e, Y7, Y11, Y7
-	VBLENDVPS    Y6, 1728(R8), Y8, Y6
-	VBLENDVPS    Y7, 1760(R8), Y8, Y7
-	VMINPS       avx2<>+96(SB), Y12, Y10
-	VMINPS       avx2<>+96(SB), Y15, Y11
-	VMULPS       Y10, Y10, Y10
-	VMULPS       Y11, Y11, Y11
-	VMULPS       Y6, Y10, Y6
-	VMULPS       Y7, Y11, Y7
-	VMOVUPS      512(R14), Y10
-	VMAXPS       640(R14), Y10, Y11
-	VMOVUPS      480(R14), Y12
-	VMAXPS       608(R14), Y12, Y15
-	VDIVPS       Y11, Y14, Y11
-	VDIVPS       Y15, Y14, Y15
-	VPMINSD      Y9, Y11, Y11
-	VPMINSD      Y9, Y15, Y15
-	VADDPS       224(R14), Y11, Y11
-	VADDPS       224(R14), Y15, Y15
-	VMOVUPS      Y7, 416(R14)
-	VMOVUPS      896(R8), Y7
-	VMOVUPS      Y6, 704(R14)
-	VMOVUPS      928(R8), Y6
-	VMOVUPS      Y3, 1024(R14)
-	VMAXPS       Y11, Y7, Y3
-	VMOVUPS      Y2, 1056(R14)
-	VMAXPS       Y15, Y6, Y2
-	VCMPPS       $0x1e, Y11, Y7, Y7
-	VCMPPS       $0x1e, Y15, Y6, Y6
-	VBLENDVPS    Y7, 960(R8), Y8, Y7
-	VBLENDVPS    Y6, 992(R8), Y8, Y6
-	VMOVUPS      avx2<>+96(SB), Y11
-	VMINPS       Y11, Y3, Y3
-	VMINPS       Y11, Y2, Y2
-	VMULPS       Y3, Y3, Y3
-	VMULPS       Y2, Y2, Y2
-	VMULPS       Y7, Y3, Y3
-	VMULPS       Y6, Y2, Y2
-	VMINPS       640(R14), Y10, Y6
-	VMINPS       608(R14), Y12, Y7
-	VDIVPS       Y6, Y13, Y6
-	VDIVPS       Y7, Y13, Y7
-	VPMINSD      Y9, Y6, Y6
-	VPMINSD      Y9, Y7, Y7
-	VADDPS       224(R14), Y6, Y6
-	VADDPS       224(R14), Y7, Y7
-	VMOVUPS      1920(R8), Y10
-	VMOVUPS      1952(R8), Y12
-	VMAXPS       Y6, Y10, Y13
-	VMAXPS       Y7, Y12, Y15
-	VCMPPS       $0x1e, Y6, Y10, Y6
-	VCMPPS       $0x1e, Y7, Y12, Y7
-	VBLENDVPS    Y6, 1984(R8), Y8, Y6
-	VBLENDVPS    Y7, 2016(R8), Y8, Y7
-	VMINPS       Y11, Y13, Y10
-	VMINPS       Y11, Y15, Y12
-	VMULPS       Y10, Y10, Y10
-	VMULPS       Y12, Y12, Y12
-	VMULPS       Y6, Y10, Y6
-	VMULPS       Y7, Y12, Y7
-	VMOVUPS      448(R14), Y10
-	VMAXPS       576(R14), Y10, Y10
-	VMOVUPS      352(R14), Y12
-	VMAXPS       544(R14), Y12, Y12
-	VDIVPS       Y10, Y14, Y10
-	VDIVPS       Y12, Y14, Y12
-	VPMINSD      Y9, Y10, Y10
-	VPMINSD      Y9, Y12, Y9
-	VMOVUPS      224(R14), Y12
-	VADDPS       Y12, Y10, Y10
-	VADDPS       Y9, Y12, Y9
-	VMOVUPS      1152(R8), Y12
-	VMOVUPS      1184(R8), Y13
-	VMAXPS       Y10, Y12, Y14
-	VMAXPS       Y9, Y13, Y15
-	VCMPPS       $0x1e, Y10, Y12, Y10
-	VCMPPS       $0x1e, Y9, Y13, Y9
-	VBLENDVPS    Y10, 1216(R8), Y8, Y10
-	VBLENDVPS    Y9, 1248(R8), Y8, Y8
-	VMINPS       Y11, Y14, Y9
-	VMINPS       Y11, Y15, Y12
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y12, Y12, Y12
-	VMULPS       Y10, Y9, Y9
-	VMULPS       Y8, Y12, Y8
-	VMOVUPS      Y0, 992(R14)
-	VMOVUPS      Y1, 960(R14)
-	VMOVUPS      Y4, 864(R14)
-	VMOVUPS      Y5, 384(R14)
-	VMOVUPS      Y6, Y4
-	VMOVUPS      Y7, Y5
-	VMOVUPS      Y8, Y7
-	VMOVUPS      Y9, Y6
-	VMOVUPS      1024(R14), Y0
-	VMOVUPS      1056(R14), Y1
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1664(DX)
+	VMOVUPS Y2, 1696(DX)
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VSQRTPS 1056(R14), Y3
+	VSQRTPS 864(R14), Y4
+	VMOVUPS 800(R14), Y5
+	VSUBPS  Y3, Y5, Y3
+	VMOVUPS 832(R14), Y5
+	VSUBPS  Y4, Y5, Y4
+	VMULPS  704(R8), Y3, Y3
+	VMULPS  736(R8), Y4, Y4
+	VSUBPS  Y3, Y1, Y1
+	VSUBPS  Y4, Y2, Y2
+	VMOVUPS Y1, 1920(DX)
+	VMOVUPS Y2, 1952(DX)
 
 endif84:
-	JMP endif82
+	MOVBQZX 416(AX), CX
+	CMPQ    CX, $+0
+	JEQ     else91
+	MOVBQZX 88(AX), CX
+	CMPQ    CX, $+0
+	JEQ     else93
+	VMOVUPS 640(R8), Y1
+	VMOVUPS 672(R8), Y2
+	VMOVUPS 704(R8), Y3
+	VMOVUPS 736(R8), Y4
+	VMOVUPS 3264(R8), Y5
+	VMOVUPS 3296(R8), Y6
 
-else81:
-	VMOVUPS avx2<>+32(SB), Y0
-	VMOVUPS Y0, 3136(BX)
-	VMOVUPS Y0, 3168(BX)
-	VMOVUPS Y0, 3264(BX)
-	VMOVUPS Y0, 3296(BX)
-	VMOVUPS Y0, 3392(BX)
-	VMOVUPS Y0, 3424(BX)
-	VMOVUPS Y0, 3520(BX)
-	VMOVUPS Y0, 3552(BX)
-	VMOVUPS Y0, 3648(BX)
-	VMOVUPS Y0, 3680(BX)
-	VMOVUPS Y0, 3776(BX)
-	VMOVUPS Y0, 3808(BX)
-	VMOVUPS Y0, 3904(BX)
-	VMOVUPS Y0, 3936(BX)
-	VMOVUPS Y0, 4032(BX)
-	VMOVUPS Y0, 4064(BX)
+	// infrared of a box
+	MOVQ         16(AX), CX
+	VMOVUPS      (R8), Y7
+	VMOVUPS      32(R8), Y8
+	VMOVUPS      64(R8), Y9
+	VMOVUPS      96(R8), Y10
+	VMOVUPS      128(R8), Y11
+	VMOVUPS      160(R8), Y12
+	VMOVUPS      192(R8), Y13
+	VMOVUPS      224(R8), Y14
+	VXORPS       avx2<>+256(SB), Y13, Y15
+	VXORPS       avx2<>+256(SB), Y14, Y0
+	VMOVUPS      Y6, 352(R14)
+	VBROADCASTSS 16(CX), Y6
+	VMOVUPS      Y5, 384(R14)
+	VCMPPS       $0x11, Y6, Y7, Y5
+	VCMPPS       $0x11, Y6, Y8, Y6
+	VMOVUPS      Y2, 416(R14)
+	VBROADCASTSS 12(CX), Y2
+	VMOVUPS      Y1, 448(R14)
+	VBROADCASTSS 8(CX), Y1
+	VBLENDVPS    Y5, Y2, Y1, Y5
+	VBLENDVPS    Y6, Y2, Y1, Y1
+	VSUBPS       Y7, Y5, Y2
+	VSUBPS       Y8, Y1, Y1
+	VMOVUPS      avx2<>+32(SB), Y5
+	VDIVPS       Y2, Y5, Y2
+	VDIVPS       Y1, Y5, Y1
+	VMULPS       Y2, Y11, Y6
+	VMULPS       Y1, Y12, Y7
+	VMULPS       Y2, Y15, Y2
+	VMULPS       Y1, Y0, Y1
+	VMULPS       avx2<>+288(SB), Y6, Y8
+	VMULPS       avx2<>+288(SB), Y7, Y15
+	VMULPS       avx2<>+320(SB), Y2, Y0
+	VMULPS       avx2<>+320(SB), Y1, Y5
+	VMOVUPS      Y4, 480(R14)
+	VADDPS       Y2, Y6, Y4
+	VMOVUPS      Y3, 512(R14)
+	VADDPS       Y1, Y7, Y3
+	VMULPS       avx2<>+352(SB), Y4, Y4
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMOVUPS      Y3, 544(R14)
+	VADDPS       Y0, Y8, Y3
+	VMOVUPS      Y3, 576(R14)
+	VADDPS       Y5, Y15, Y3
+	VSUBPS       Y0, Y8, Y8
+	VSUBPS       Y5, Y15, Y5
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y1, Y7, Y7
+	VMULPS       avx2<>+352(SB), Y6, Y6
+	VMULPS       avx2<>+352(SB), Y7, Y7
+	VBROADCASTSS 48(CX), Y15
+	VCMPPS       $0x11, Y15, Y9, Y0
+	VCMPPS       $0x11, Y15, Y10, Y15
+	VMOVUPS      Y7, 608(R14)
+	VBROADCASTSS 44(CX), Y7
+	VMOVUPS      Y6, 640(R14)
+	VBROADCASTSS 40(CX), Y6
+	VBLENDVPS    Y0, Y7, Y6, Y0
+	VBLENDVPS    Y15, Y7, Y6, Y6
+	VSUBPS       Y9, Y0, Y7
+	VSUBPS       Y10, Y6, Y6
+	VMOVUPS      avx2<>+32(SB), Y9
+	VDIVPS       Y7, Y9, Y7
+	VDIVPS       Y6, Y9, Y6
+	VMULPS       Y7, Y13, Y10
+	VMULPS       Y6, Y14, Y13
+	VMULPS       Y7, Y11, Y7
+	VMULPS       Y6, Y12, Y6
+	VMULPS       avx2<>+288(SB), Y10, Y11
+	VMULPS       avx2<>+288(SB), Y13, Y12
+	VMULPS       avx2<>+320(SB), Y7, Y14
+	VMULPS       avx2<>+320(SB), Y6, Y15
+	VADDPS       Y7, Y10, Y0
+	VADDPS       Y6, Y13, Y9
+	VMULPS       avx2<>+352(SB), Y0, Y0
+	VMULPS       avx2<>+352(SB), Y9, Y9
+	VMOVUPS      Y5, 672(R14)
+	VADDPS       Y14, Y11, Y5
+	VMOVUPS      Y8, 704(R14)
+	VADDPS       Y15, Y12, Y8
+	VSUBPS       Y14, Y11, Y11
+	VSUBPS       Y15, Y12, Y12
+	VSUBPS       Y7, Y10, Y10
+	VSUBPS       Y6, Y13, Y13
+	VMULPS       avx2<>+352(SB), Y10, Y10
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VMOVUPS      512(R14), Y14
+	VXORPS       avx2<>+256(SB), Y14, Y15
+	VMOVUPS      Y13, 736(R14)
+	VMOVUPS      480(R14), Y13
+	VMOVUPS      Y10, 768(R14)
+	VXORPS       avx2<>+256(SB), Y13, Y10
+	VMOVUPS      Y12, 800(R14)
+	VMOVUPS      448(R14), Y12
+	VMOVUPS      Y11, 832(R14)
+	VXORPS       avx2<>+256(SB), Y12, Y11
+	VMOVUPS      Y3, 864(R14)
+	VMOVUPS      416(R14), Y3
+	VMOVUPS      Y8, 896(R14)
+	VXORPS       avx2<>+256(SB), Y3, Y8
+	VMOVUPS      Y5, 928(R14)
+	VMAXPS       Y7, Y2, Y5
+	VMAXPS       Y6, Y1, Y13
+	VDIVPS       Y5, Y15, Y5
+	VDIVPS       Y13, Y10, Y13
+	VPMINSD      Y11, Y5, Y5
+	VPMINSD      Y8, Y13, Y13
+	VADDPS       Y5, Y12, Y5
+	VADDPS       Y13, Y3, Y13
+	VMOVUPS      128(DX), Y3
+	VMOVUPS      160(DX), Y12
+	VMOVUPS      Y10, 960(R14)
+	VMAXPS       Y5, Y3, Y10
+	VMOVUPS      Y15, 992(R14)
+	VMAXPS       Y13, Y12, Y15
+	VCMPPS       $0x1e, Y5, Y3, Y3
+	VCMPPS       $0x1e, Y13, Y12, Y5
+	VMOVUPS      384(R14), Y12
+	VBLENDVPS    Y3, 192(DX), Y12, Y3
+	VMOVUPS      352(R14), Y13
+	VBLENDVPS    Y5, 224(DX), Y13, Y5
+	VMINPS       avx2<>+32(SB), Y10, Y10
+	VMINPS       avx2<>+32(SB), Y15, Y15
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y15, Y15, Y15
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y5, Y15, Y5
+	VMINPS       Y7, Y2, Y2
+	VMINPS       Y6, Y1, Y1
+	VDIVPS       Y2, Y14, Y2
+	VMOVUPS      480(R14), Y6
+	VDIVPS       Y1, Y6, Y1
+	VPMINSD      Y11, Y2, Y2
+	VPMINSD      Y8, Y1, Y1
+	VADDPS       448(R14), Y2, Y2
+	VADDPS       416(R14), Y1, Y1
+	VMOVUPS      1408(DX), Y7
+	VMOVUPS      1440(DX), Y10
+	VMAXPS       Y2, Y7, Y15
+	VMOVUPS      Y5, 1024(R14)
+	VMAXPS       Y1, Y10, Y5
+	VCMPPS       $0x1e, Y2, Y7, Y2
+	VCMPPS       $0x1e, Y1, Y10, Y1
+	VBLENDVPS    Y2, 1472(DX), Y12, Y2
+	VBLENDVPS    Y1, 1504(DX), Y13, Y1
+	VMINPS       avx2<>+32(SB), Y15, Y7
+	VMINPS       avx2<>+32(SB), Y5, Y5
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y2, Y7, Y2
+	VMULPS       Y1, Y5, Y1
+	VMAXPS       Y0, Y4, Y4
+	VMOVUPS      544(R14), Y5
+	VMAXPS       Y9, Y5, Y5
+	VMOVUPS      992(R14), Y7
+	VDIVPS       Y4, Y7, Y4
+	VMOVUPS      960(R14), Y9
+	VDIVPS       Y5, Y9, Y5
+	VPMINSD      Y11, Y4, Y4
+	VPMINSD      Y8, Y5, Y5
+	VADDPS       448(R14), Y4, Y4
+	VADDPS       416(R14), Y5, Y5
+	VMOVUPS      384(DX), Y10
+	VMOVUPS      416(DX), Y15
+	VMAXPS       Y4, Y10, Y0
+	VMOVUPS      Y1, 1056(R14)
+	VMAXPS       Y5, Y15, Y1
+	VCMPPS       $0x1e, Y4, Y10, Y4
+	VCMPPS       $0x1e, Y5, Y15, Y5
+	VBLENDVPS    Y4, 448(DX), Y12, Y4
+	VBLENDVPS    Y5, 480(DX), Y13, Y5
+	VMINPS       avx2<>+32(SB), Y0, Y10
+	VMINPS       avx2<>+32(SB), Y1, Y1
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y4, Y10, Y4
+	VMULPS       Y5, Y1, Y1
+	VMOVUPS      576(R14), Y5
+	VMAXPS       928(R14), Y5, Y10
+	VMOVUPS      864(R14), Y15
+	VMAXPS       896(R14), Y15, Y0
+	VDIVPS       Y10, Y7, Y10
+	VDIVPS       Y0, Y9, Y0
+	VPMINSD      Y11, Y10, Y10
+	VPMINSD      Y8, Y0, Y0
+	VADDPS       448(R14), Y10, Y10
+	VADDPS       416(R14), Y0, Y0
+	VMOVUPS      Y2, 1088(R14)
+	VMOVUPS      640(DX), Y2
+	VMOVUPS      Y1, 544(R14)
+	VMOVUPS      672(DX), Y1
+	VMOVUPS      Y3, 1120(R14)
+	VMAXPS       Y10, Y2, Y3
+	VMOVUPS      Y4, 1152(R14)
+	VMAXPS       Y0, Y1, Y4
+	VCMPPS       $0x1e, Y10, Y2, Y2
+	VCMPPS       $0x1e, Y0, Y1, Y1
+	VBLENDVPS    Y2, 704(DX), Y12, Y2
+	VBLENDVPS    Y1, 736(DX), Y13, Y1
+	VMINPS       avx2<>+32(SB), Y3, Y3
+	VMINPS       avx2<>+32(SB), Y4, Y4
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y2, Y3, Y2
+	VMULPS       Y1, Y4, Y1
+	VMINPS       928(R14), Y5, Y3
+	VMINPS       896(R14), Y15, Y4
+	VDIVPS       Y3, Y14, Y3
+	VDIVPS       Y4, Y6, Y4
+	VPMINSD      Y11, Y3, Y3
+	VPMINSD      Y8, Y4, Y4
+	VADDPS       448(R14), Y3, Y3
+	VADDPS       416(R14), Y4, Y4
+	VMOVUPS      1664(DX), Y5
+	VMOVUPS      1696(DX), Y10
+	VMAXPS       Y3, Y5, Y15
+	VMAXPS       Y4, Y10, Y0
+	VCMPPS       $0x1e, Y3, Y5, Y3
+	VCMPPS       $0x1e, Y4, Y10, Y4
+	VBLENDVPS    Y3, 1728(DX), Y12, Y3
+	VBLENDVPS    Y4, 1760(DX), Y13, Y4
+	VMINPS       avx2<>+32(SB), Y15, Y5
+	VMINPS       avx2<>+32(SB), Y0, Y10
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y4, Y10, Y4
+	VMOVUPS      704(R14), Y5
+	VMAXPS       832(R14), Y5, Y10
+	VMOVUPS      672(R14), Y15
+	VMAXPS       800(R14), Y15, Y0
+	VDIVPS       Y10, Y7, Y10
+	VDIVPS       Y0, Y9, Y0
+	VPMINSD      Y11, Y10, Y10
+	VPMINSD      Y8, Y0, Y0
+	VADDPS       448(R14), Y10, Y10
+	VADDPS       416(R14), Y0, Y0
+	VMOVUPS      896(DX), Y9
+	VMOVUPS      928(DX), Y7
+	VMOVUPS      Y4, 576(R14)
+	VMAXPS       Y10, Y9, Y4
+	VMOVUPS      Y3, 864(R14)
+	VMAXPS       Y0, Y7, Y3
+	VCMPPS       $0x1e, Y10, Y9, Y9
+	VCMPPS       $0x1e, Y0, Y7, Y7
+	VBLENDVPS    Y9, 960(DX), Y12, Y9
+	VBLENDVPS    Y7, 992(DX), Y13, Y7
+	VMINPS       avx2<>+32(SB), Y4, Y4
+	VMINPS       avx2<>+32(SB), Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y7, Y3, Y3
+	VMINPS       832(R14), Y5, Y5
+	VMINPS       800(R14), Y15, Y7
+	VDIVPS       Y5, Y14, Y5
+	VDIVPS       Y7, Y6, Y6
+	VPMINSD      Y11, Y5, Y5
+	VPMINSD      Y8, Y6, Y6
+	VMOVUPS      448(R14), Y7
+	VADDPS       Y7, Y5, Y5
+	VADDPS       416(R14), Y6, Y6
+	VMOVUPS      1920(DX), Y9
+	VMOVUPS      1952(DX), Y10
+	VMAXPS       Y5, Y9, Y14
+	VMAXPS       Y6, Y10, Y15
+	VCMPPS       $0x1e, Y5, Y9, Y5
+	VCMPPS       $0x1e, Y6, Y10, Y6
+	VBLENDVPS    Y5, 1984(DX), Y12, Y5
+	VBLENDVPS    Y6, 2016(DX), Y13, Y6
+	VMINPS       avx2<>+32(SB), Y14, Y9
+	VMINPS       avx2<>+32(SB), Y15, Y10
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y5, Y9, Y5
+	VMULPS       Y6, Y10, Y6
+	VMOVUPS      640(R14), Y9
+	VMAXPS       768(R14), Y9, Y9
+	VMOVUPS      608(R14), Y10
+	VMAXPS       736(R14), Y10, Y10
+	VMOVUPS      992(R14), Y14
+	VDIVPS       Y9, Y14, Y9
+	VMOVUPS      960(R14), Y14
+	VDIVPS       Y10, Y14, Y10
+	VPMINSD      Y11, Y9, Y9
+	VPMINSD      Y8, Y10, Y8
+	VADDPS       Y9, Y7, Y7
+	VADDPS       416(R14), Y8, Y8
+	VMOVUPS      1152(DX), Y9
+	VMOVUPS      1184(DX), Y10
+	VMAXPS       Y7, Y9, Y11
+	VMAXPS       Y8, Y10, Y14
+	VCMPPS       $0x1e, Y7, Y9, Y7
+	VCMPPS       $0x1e, Y8, Y10, Y8
+	VBLENDVPS    Y7, 1216(DX), Y12, Y7
+	VBLENDVPS    Y8, 1248(DX), Y13, Y8
+	VMINPS       avx2<>+32(SB), Y11, Y9
+	VMINPS       avx2<>+32(SB), Y14, Y10
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y8, Y10, Y8
+	JMP          endif94
+
+else93:
+	VBROADCASTSS 56(AX), Y1
+	VBROADCASTSS 60(AX), Y2
+	VBROADCASTSS 420(AX), Y3
+
+	// infrared of a box
+	MOVQ         16(AX), CX
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      160(R8), Y9
+	VMOVUPS      192(R8), Y10
+	VMOVUPS      224(R8), Y11
+	VXORPS       avx2<>+256(SB), Y10, Y12
+	VXORPS       avx2<>+256(SB), Y11, Y13
+	VBROADCASTSS 16(CX), Y14
+	VCMPPS       $0x11, Y14, Y4, Y15
+	VCMPPS       $0x11, Y14, Y5, Y14
+	VBROADCASTSS 12(CX), Y0
+	VMOVUPS      Y3, 352(R14)
+	VBROADCASTSS 8(CX), Y3
+	VBLENDVPS    Y15, Y0, Y3, Y15
+	VBLENDVPS    Y14, Y0, Y3, Y3
+	VSUBPS       Y4, Y15, Y4
+	VSUBPS       Y5, Y3, Y3
+	VMOVUPS      avx2<>+32(SB), Y5
+	VDIVPS       Y4, Y5, Y4
+	VDIVPS       Y3, Y5, Y3
+	VMULPS       Y4, Y8, Y14
+	VMULPS       Y3, Y9, Y15
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y3, Y13, Y3
+	VMULPS       avx2<>+288(SB), Y14, Y12
+	VMULPS       avx2<>+288(SB), Y15, Y13
+	VMULPS       avx2<>+320(SB), Y4, Y0
+	VMULPS       avx2<>+320(SB), Y3, Y5
+	VMOVUPS      Y1, 384(R14)
+	VADDPS       Y4, Y14, Y1
+	VMOVUPS      Y2, 416(R14)
+	VADDPS       Y3, Y15, Y2
+	VMULPS       avx2<>+352(SB), Y1, Y1
+	VMULPS       avx2<>+352(SB), Y2, Y2
+	VMOVUPS      Y2, 448(R14)
+	VADDPS       Y0, Y12, Y2
+	VMOVUPS      Y2, 480(R14)
+	VADDPS       Y5, Y13, Y2
+	VSUBPS       Y0, Y12, Y12
+	VSUBPS       Y5, Y13, Y5
+	VSUBPS       Y4, Y14, Y13
+	VSUBPS       Y3, Y15, Y14
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VMULPS       avx2<>+352(SB), Y14, Y14
+	VBROADCASTSS 48(CX), Y15
+	VCMPPS       $0x11, Y15, Y6, Y0
+	VCMPPS       $0x11, Y15, Y7, Y15
+	VMOVUPS      Y14, 512(R14)
+	VBROADCASTSS 44(CX), Y14
+	VMOVUPS      Y13, 608(R14)
+	VBROADCASTSS 40(CX), Y13
+	VBLENDVPS    Y0, Y14, Y13, Y0
+	VBLENDVPS    Y15, Y14, Y13, Y13
+	VSUBPS       Y6, Y0, Y6
+	VSUBPS       Y7, Y13, Y7
+	VMOVUPS      avx2<>+32(SB), Y13
+	VDIVPS       Y6, Y13, Y6
+	VDIVPS       Y7, Y13, Y7
+	VMULPS       Y6, Y10, Y10
+	VMULPS       Y7, Y11, Y11
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y9, Y7
+	VMULPS       avx2<>+288(SB), Y10, Y8
+	VMULPS       avx2<>+288(SB), Y11, Y9
+	VMULPS       avx2<>+320(SB), Y6, Y14
+	VMULPS       avx2<>+320(SB), Y7, Y15
+	VADDPS       Y6, Y10, Y0
+	VADDPS       Y7, Y11, Y13
+	VMULPS       avx2<>+352(SB), Y0, Y0
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VMOVUPS      Y5, 640(R14)
+	VADDPS       Y14, Y8, Y5
+	VMOVUPS      Y12, 672(R14)
+	VADDPS       Y15, Y9, Y12
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y15, Y9, Y9
+	VSUBPS       Y6, Y10, Y10
+	VSUBPS       Y7, Y11, Y11
+	VMULPS       avx2<>+352(SB), Y10, Y10
+	VMULPS       avx2<>+352(SB), Y11, Y11
+	VMOVUPS      416(R14), Y14
+	VXORPS       avx2<>+256(SB), Y14, Y15
+	VMOVUPS      Y11, 704(R14)
+	VMOVUPS      384(R14), Y11
+	VMOVUPS      Y10, 736(R14)
+	VXORPS       avx2<>+256(SB), Y11, Y10
+	VMOVUPS      Y9, 768(R14)
+	VMAXPS       Y6, Y4, Y9
+	VMOVUPS      Y8, 800(R14)
+	VMAXPS       Y7, Y3, Y8
+	VDIVPS       Y9, Y15, Y9
+	VDIVPS       Y8, Y15, Y8
+	VPMINSD      Y10, Y9, Y9
+	VPMINSD      Y10, Y8, Y8
+	VADDPS       Y9, Y11, Y9
+	VADDPS       Y8, Y11, Y8
+	VMOVUPS      Y2, 576(R14)
+	VMOVUPS      128(DX), Y2
+	VMOVUPS      Y12, 832(R14)
+	VMOVUPS      160(DX), Y12
+	VMOVUPS      Y5, 864(R14)
+	VMAXPS       Y9, Y2, Y5
+	VMAXPS       Y8, Y12, Y11
+	VCMPPS       $0x1e, Y9, Y2, Y2
+	VCMPPS       $0x1e, Y8, Y12, Y8
+	VMOVUPS      352(R14), Y9
+	VBLENDVPS    Y2, 192(DX), Y9, Y2
+	VBLENDVPS    Y8, 224(DX), Y9, Y8
+	VMINPS       avx2<>+32(SB), Y5, Y5
+	VMINPS       avx2<>+32(SB), Y11, Y11
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y2, Y5, Y2
+	VMULPS       Y8, Y11, Y5
+	VMINPS       Y6, Y4, Y4
+	VMINPS       Y7, Y3, Y3
+	VDIVPS       Y4, Y14, Y4
+	VDIVPS       Y3, Y14, Y3
+	VPMINSD      Y10, Y4, Y4
+	VPMINSD      Y10, Y3, Y3
+	VADDPS       384(R14), Y4, Y4
+	VADDPS       384(R14), Y3, Y3
+	VMOVUPS      1408(DX), Y6
+	VMOVUPS      1440(DX), Y7
+	VMAXPS       Y4, Y6, Y8
+	VMAXPS       Y3, Y7, Y11
+	VCMPPS       $0x1e, Y4, Y6, Y4
+	VCMPPS       $0x1e, Y3, Y7, Y3
+	VBLENDVPS    Y4, 1472(DX), Y9, Y4
+	VBLENDVPS    Y3, 1504(DX), Y9, Y3
+	VMINPS       avx2<>+32(SB), Y8, Y6
+	VMINPS       avx2<>+32(SB), Y11, Y7
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y4, Y6, Y4
+	VMULPS       Y3, Y7, Y3
+	VMAXPS       Y0, Y1, Y1
+	VMOVUPS      448(R14), Y6
+	VMAXPS       Y13, Y6, Y6
+	VDIVPS       Y1, Y15, Y1
+	VDIVPS       Y6, Y15, Y6
+	VPMINSD      Y10, Y1, Y1
+	VPMINSD      Y10, Y6, Y6
+	VADDPS       384(R14), Y1, Y1
+	VADDPS       384(R14), Y6, Y6
+	VMOVUPS      384(DX), Y7
+	VMOVUPS      416(DX), Y8
+	VMAXPS       Y1, Y7, Y11
+	VMAXPS       Y6, Y8, Y12
+	VCMPPS       $0x1e, Y1, Y7, Y1
+	VCMPPS       $0x1e, Y6, Y8, Y6
+	VBLENDVPS    Y1, 448(DX), Y9, Y1
+	VBLENDVPS    Y6, 480(DX), Y9, Y6
+	VMINPS       avx2<>+32(SB), Y11, Y7
+	VMINPS       avx2<>+32(SB), Y12, Y8
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y1, Y7, Y1
+	VMULPS       Y6, Y8, Y6
+	VMOVUPS      480(R14), Y7
+	VMAXPS       864(R14), Y7, Y8
+	VMOVUPS      576(R14), Y11
+	VMAXPS       832(R14), Y11, Y12
+	VDIVPS       Y8, Y15, Y8
+	VDIVPS       Y12, Y15, Y12
+	VPMINSD      Y10, Y8, Y8
+	VPMINSD      Y10, Y12, Y12
+	VADDPS       384(R14), Y8, Y8
+	VADDPS       384(R14), Y12, Y12
+	VMOVUPS      640(DX), Y13
+	VMOVUPS      672(DX), Y0
+	VMOVUPS      Y3, 1056(R14)
+	VMAXPS       Y8, Y13, Y3
+	VMOVUPS      Y4, 1088(R14)
+	VMAXPS       Y12, Y0, Y4
+	VCMPPS       $0x1e, Y8, Y13, Y8
+	VCMPPS       $0x1e, Y12, Y0, Y12
+	VBLENDVPS    Y8, 704(DX), Y9, Y8
+	VBLENDVPS    Y12, 736(DX), Y9, Y12
+	VMINPS       avx2<>+32(SB), Y3, Y3
+	VMINPS       avx2<>+32(SB), Y4, Y4
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMINPS       864(R14), Y7, Y7
+	VMINPS       832(R14), Y11, Y8
+	VDIVPS       Y7, Y14, Y7
+	VDIVPS       Y8, Y14, Y8
+	VPMINSD      Y10, Y7, Y7
+	VPMINSD      Y10, Y8, Y8
+	VADDPS       384(R14), Y7, Y7
+	VADDPS       384(R14), Y8, Y8
+	VMOVUPS      1664(DX), Y11
+	VMOVUPS      1696(DX), Y12
+	VMAXPS       Y7, Y11, Y13
+	VMAXPS       Y8, Y12, Y0
+	VCMPPS       $0x1e, Y7, Y11, Y7
+	VCMPPS       $0x1e, Y8, Y12, Y8
+	VBLENDVPS    Y7, 1728(DX), Y9, Y7
+	VBLENDVPS    Y8, 1760(DX), Y9, Y8
+	VMINPS       avx2<>+32(SB), Y13, Y11
+	VMINPS       avx2<>+32(SB), Y0, Y12
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y7, Y11, Y7
+	VMULPS       Y8, Y12, Y8
+	VMOVUPS      672(R14), Y11
+	VMAXPS       800(R14), Y11, Y12
+	VMOVUPS      640(R14), Y13
+	VMAXPS       768(R14), Y13, Y0
+	VDIVPS       Y12, Y15, Y12
+	VDIVPS       Y0, Y15, Y0
+	VPMINSD      Y10, Y12, Y12
+	VPMINSD      Y10, Y0, Y0
+	VADDPS       384(R14), Y12, Y12
+	VADDPS       384(R14), Y0, Y0
+	VMOVUPS      Y8, 576(R14)
+	VMOVUPS      896(DX), Y8
+	VMOVUPS      Y7, 864(R14)
+	VMOVUPS      928(DX), Y7
+	VMOVUPS      Y4, 1184(R14)
+	VMAXPS       Y12, Y8, Y4
+	VMOVUPS      Y3, 1216(R14)
+	VMAXPS       Y0, Y7, Y3
+	VCMPPS       $0x1e, Y12, Y8, Y8
+	VCMPPS       $0x1e, Y0, Y7, Y7
+	VBLENDVPS    Y8, 960(DX), Y9, Y8
+	VBLENDVPS    Y7, 992(DX), Y9, Y7
+	VMOVUPS      avx2<>+32(SB), Y12
+	VMINPS       Y12, Y4, Y4
+	VMINPS       Y12, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y7, Y3, Y3
+	VMINPS       800(R14), Y11, Y7
+	VMINPS       768(R14), Y13, Y8
+	VDIVPS       Y7, Y14, Y7
+	VDIVPS       Y8, Y14, Y8
+	VPMINSD      Y10, Y7, Y7
+	VPMINSD      Y10, Y8, Y8
+	VADDPS       384(R14), Y7, Y7
+	VADDPS       384(R14), Y8, Y8
+	VMOVUPS      1920(DX), Y11
+	VMOVUPS      1952(DX), Y13
+	VMAXPS       Y7, Y11, Y14
+	VMAXPS       Y8, Y13, Y0
+	VCMPPS       $0x1e, Y7, Y11, Y7
+	VCMPPS       $0x1e, Y8, Y13, Y8
+	VBLENDVPS    Y7, 1984(DX), Y9, Y7
+	VBLENDVPS    Y8, 2016(DX), Y9, Y8
+	VMINPS       Y12, Y14, Y11
+	VMINPS       Y12, Y0, Y13
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y7, Y11, Y7
+	VMULPS       Y8, Y13, Y8
+	VMOVUPS      608(R14), Y11
+	VMAXPS       736(R14), Y11, Y11
+	VMOVUPS      512(R14), Y13
+	VMAXPS       704(R14), Y13, Y13
+	VDIVPS       Y11, Y15, Y11
+	VDIVPS       Y13, Y15, Y13
+	VPMINSD      Y10, Y11, Y11
+	VPMINSD      Y10, Y13, Y10
+	VMOVUPS      384(R14), Y13
+	VADDPS       Y13, Y11, Y11
+	VADDPS       Y10, Y13, Y10
+	VMOVUPS      1152(DX), Y13
+	VMOVUPS      1184(DX), Y14
+	VMAXPS       Y11, Y13, Y15
+	VMAXPS       Y10, Y14, Y0
+	VCMPPS       $0x1e, Y11, Y13, Y11
+	VCMPPS       $0x1e, Y10, Y14, Y10
+	VBLENDVPS    Y11, 1216(DX), Y9, Y11
+	VBLENDVPS    Y10, 1248(DX), Y9, Y9
+	VMINPS       Y12, Y15, Y10
+	VMINPS       Y12, Y0, Y13
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y11, Y10, Y10
+	VMULPS       Y9, Y13, Y9
+	VMOVUPS      Y1, 1152(R14)
+	VMOVUPS      Y2, 1120(R14)
+	VMOVUPS      Y5, 1024(R14)
+	VMOVUPS      Y6, 544(R14)
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y8, Y6
+	VMOVUPS      Y9, Y8
+	VMOVUPS      Y10, Y7
+	VMOVUPS      1184(R14), Y1
+	VMOVUPS      1216(R14), Y2
+
+endif94:
+	JMP endif92
+
+else91:
+	VMOVUPS avx2<>+128(SB), Y0
+	VMOVUPS Y0, 3200(R8)
+	VMOVUPS Y0, 3232(R8)
+	VMOVUPS Y0, 3328(R8)
+	VMOVUPS Y0, 3360(R8)
+	VMOVUPS Y0, 3456(R8)
+	VMOVUPS Y0, 3488(R8)
+	VMOVUPS Y0, 3584(R8)
+	VMOVUPS Y0, 3616(R8)
+	VMOVUPS Y0, 3712(R8)
+	VMOVUPS Y0, 3744(R8)
+	VMOVUPS Y0, 3840(R8)
+	VMOVUPS Y0, 3872(R8)
+	VMOVUPS Y0, 3968(R8)
+	VMOVUPS Y0, 4000(R8)
+	VMOVUPS Y0, 4096(R8)
+	VMOVUPS Y0, 4128(R8)
 
 	// infrared of a bound
-	MOVQ 16(AX), DX
-	MOVQ 24(AX), R12
-	SHLQ $0x05, R12
-	ADDQ DX, R12
-	CMPQ DX, R12
-	JNE  stay2065
-	MOVQ 32(R14), DX
-	JMP  done87
+	MOVQ 16(AX), CX
+	MOVQ 24(AX), R13
+	SHLQ $0x05, R13
+	ADDQ CX, R13
+	CMPQ CX, R13
+	JNE  stay2184
+	MOVQ 128(R14), CX
+	JMP  done97
 
-stay2065:
-	MOVQ 32(R14), R13
+stay2184:
+	MOVQ 128(R14), DI
 
-loop85:
-	VBROADCASTSS (DX), Y0
-	VBROADCASTSS 4(DX), Y1
-	VMULPS       (BX), Y0, Y2
-	VMULPS       32(BX), Y0, Y0
-	VMULPS       64(BX), Y1, Y3
-	VMULPS       96(BX), Y1, Y1
+loop95:
+	VBROADCASTSS (CX), Y0
+	VBROADCASTSS 4(CX), Y1
+	VMULPS       (R8), Y0, Y2
+	VMULPS       32(R8), Y0, Y0
+	VMULPS       64(R8), Y1, Y3
+	VMULPS       96(R8), Y1, Y1
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS 16(DX), Y1
+	VBROADCASTSS 16(CX), Y1
 	VCMPPS       $0x11, Y1, Y2, Y3
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS 12(DX), Y4
-	VBROADCASTSS 8(DX), Y5
+	VBROADCASTSS 12(CX), Y4
+	VBROADCASTSS 8(CX), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VSUBPS       Y2, Y3, Y2
 	VSUBPS       Y0, Y1, Y0
-	VANDPS       avx2<>+64(SB), Y2, Y1
-	VANDPS       avx2<>+64(SB), Y0, Y3
+	VANDPS       avx2<>+160(SB), Y2, Y1
+	VANDPS       avx2<>+160(SB), Y0, Y3
 	VBROADCASTSS 40(AX), Y4
 	VCMPPS       $0x11, Y4, Y1, Y1
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VORPS        Y3, Y1, Y1
 	VTESTPS      Y1, Y1
-	JEQ          next86
-	VBROADCASTSS (DX), Y1
-	VBROADCASTSS 4(DX), Y3
-	VMOVUPS      avx2<>+96(SB), Y9
+	JEQ          next96
+	VBROADCASTSS (CX), Y1
+	VBROADCASTSS 4(CX), Y3
+	VMOVUPS      avx2<>+32(SB), Y9
 	VDIVPS       Y2, Y9, Y2
 	VDIVPS       Y0, Y9, Y0
-	VMOVUPS      128(BX), Y4
-	VMOVUPS      160(BX), Y5
-	VMOVUPS      192(BX), Y6
-	VMOVUPS      224(BX), Y7
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
 	VMULPS       Y1, Y4, Y8
 	VMULPS       Y1, Y5, Y10
 	VMULPS       Y3, Y6, Y11
@@ -12133,967 +13043,976 @@ loop85:
 	VMULPS       Y0, Y10, Y5
 	VMULPS       Y2, Y4, Y2
 	VMULPS       Y0, Y1, Y0
-	VMULPS       avx2<>+192(SB), Y3, Y1
-	VMULPS       avx2<>+192(SB), Y5, Y4
-	VMULPS       avx2<>+224(SB), Y2, Y6
-	VMULPS       avx2<>+224(SB), Y0, Y7
+	VMULPS       avx2<>+288(SB), Y3, Y1
+	VMULPS       avx2<>+288(SB), Y5, Y4
+	VMULPS       avx2<>+320(SB), Y2, Y6
+	VMULPS       avx2<>+320(SB), Y0, Y7
 	VADDPS       Y2, Y3, Y8
 	VADDPS       Y0, Y5, Y10
-	VMULPS       avx2<>+256(SB), Y8, Y8
-	VMULPS       avx2<>+256(SB), Y10, Y10
+	VMULPS       avx2<>+352(SB), Y8, Y8
+	VMULPS       avx2<>+352(SB), Y10, Y10
 	VADDPS       Y6, Y1, Y11
 	VADDPS       Y7, Y4, Y12
 	VSUBPS       Y6, Y1, Y1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y2, Y3, Y3
 	VSUBPS       Y0, Y5, Y5
-	VMULPS       avx2<>+256(SB), Y3, Y3
-	VMULPS       avx2<>+256(SB), Y5, Y5
-	MOVQ         R13, 32(R14)
-	MOVBQZX      329(AX), R13
-	CMPQ         R13, $+0
-	JEQ          else88
-	VBROADCASTSS 28(DX), Y6
-	VMULPS       896(BX), Y6, Y7
-	VMULPS       928(BX), Y6, Y6
-	VMOVUPS      3136(BX), Y13
-	VMOVUPS      3168(BX), Y14
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMULPS       avx2<>+352(SB), Y5, Y5
+	MOVQ         DI, 128(R14)
+	MOVBQZX      417(AX), DI
+	CMPQ         DI, $+0
+	JEQ          else98
+	VBROADCASTSS 28(CX), Y6
+	VMULPS       896(R8), Y6, Y7
+	VMULPS       928(R8), Y6, Y6
+	VMOVUPS      3200(R8), Y13
+	VMOVUPS      3232(R8), Y14
 	VCMPPS       $0x1e, Y13, Y2, Y15
 	VCMPPS       $0x1e, Y14, Y0, Y9
-	VMOVUPS      Y5, 192(R14)
-	VMOVUPS      3200(BX), Y5
-	VMOVUPS      Y3, 224(R14)
-	VMOVUPS      3232(BX), Y3
+	VMOVUPS      Y5, 352(R14)
+	VMOVUPS      3264(R8), Y5
+	VMOVUPS      Y3, 384(R14)
+	VMOVUPS      3296(R8), Y3
 	VBLENDVPS    Y15, Y7, Y5, Y5
 	VBLENDVPS    Y9, Y6, Y3, Y3
-	VMOVUPS      Y5, 3200(BX)
-	VMOVUPS      Y3, 3232(BX)
+	VMOVUPS      Y5, 3264(R8)
+	VMOVUPS      Y3, 3296(R8)
 	VMAXPS       Y13, Y2, Y3
 	VMAXPS       Y14, Y0, Y5
-	VMOVUPS      Y3, 3136(BX)
-	VMOVUPS      Y5, 3168(BX)
-	VXORPS       avx2<>+160(SB), Y2, Y2
-	VXORPS       avx2<>+160(SB), Y0, Y0
-	VMOVUPS      3776(BX), Y3
-	VMOVUPS      3808(BX), Y5
+	VMOVUPS      Y3, 3200(R8)
+	VMOVUPS      Y5, 3232(R8)
+	VXORPS       avx2<>+256(SB), Y2, Y2
+	VXORPS       avx2<>+256(SB), Y0, Y0
+	VMOVUPS      3840(R8), Y3
+	VMOVUPS      3872(R8), Y5
 	VCMPPS       $0x1e, Y3, Y2, Y9
 	VCMPPS       $0x1e, Y5, Y0, Y13
-	VMOVUPS      3840(BX), Y14
-	VMOVUPS      3872(BX), Y15
+	VMOVUPS      3904(R8), Y14
+	VMOVUPS      3936(R8), Y15
 	VBLENDVPS    Y9, Y7, Y14, Y9
 	VBLENDVPS    Y13, Y6, Y15, Y13
-	VMOVUPS      Y9, 3840(BX)
-	VMOVUPS      Y13, 3872(BX)
+	VMOVUPS      Y9, 3904(R8)
+	VMOVUPS      Y13, 3936(R8)
 	VMAXPS       Y3, Y2, Y2
 	VMAXPS       Y5, Y0, Y0
-	VMOVUPS      Y2, 3776(BX)
-	VMOVUPS      Y0, 3808(BX)
-	VMOVUPS      3264(BX), Y0
-	VMOVUPS      3296(BX), Y2
+	VMOVUPS      Y2, 3840(R8)
+	VMOVUPS      Y0, 3872(R8)
+	VMOVUPS      3328(R8), Y0
+	VMOVUPS      3360(R8), Y2
 	VCMPPS       $0x1e, Y0, Y8, Y3
 	VCMPPS       $0x1e, Y2, Y10, Y5
-	VMOVUPS      3328(BX), Y9
-	VMOVUPS      3360(BX), Y13
+	VMOVUPS      3392(R8), Y9
+	VMOVUPS      3424(R8), Y13
 	VBLENDVPS    Y3, Y7, Y9, Y3
 	VBLENDVPS    Y5, Y6, Y13, Y5
-	VMOVUPS      Y3, 3328(BX)
-	VMOVUPS      Y5, 3360(BX)
+	VMOVUPS      Y3, 3392(R8)
+	VMOVUPS      Y5, 3424(R8)
 	VMAXPS       Y0, Y8, Y0
 	VMAXPS       Y2, Y10, Y2
-	VMOVUPS      Y0, 3264(BX)
-	VMOVUPS      Y2, 3296(BX)
-	VMOVUPS      3392(BX), Y0
-	VMOVUPS      3424(BX), Y2
+	VMOVUPS      Y0, 3328(R8)
+	VMOVUPS      Y2, 3360(R8)
+	VMOVUPS      3456(R8), Y0
+	VMOVUPS      3488(R8), Y2
 	VCMPPS       $0x1e, Y0, Y11, Y3
 	VCMPPS       $0x1e, Y2, Y12, Y5
-	VMOVUPS      3456(BX), Y8
-	VMOVUPS      3488(BX), Y9
+	VMOVUPS      3520(R8), Y8
+	VMOVUPS      3552(R8), Y9
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VBLENDVPS    Y5, Y6, Y9, Y5
-	VMOVUPS      Y3, 3456(BX)
-	VMOVUPS      Y5, 3488(BX)
+	VMOVUPS      Y3, 3520(R8)
+	VMOVUPS      Y5, 3552(R8)
 	VMAXPS       Y0, Y11, Y0
 	VMAXPS       Y2, Y12, Y2
-	VMOVUPS      Y0, 3392(BX)
-	VMOVUPS      Y2, 3424(BX)
-	VMOVUPS      avx2<>+160(SB), Y0
+	VMOVUPS      Y0, 3456(R8)
+	VMOVUPS      Y2, 3488(R8)
+	VMOVUPS      avx2<>+256(SB), Y0
 	VXORPS       Y0, Y11, Y2
 	VXORPS       Y0, Y12, Y3
-	VMOVUPS      3904(BX), Y5
-	VMOVUPS      3936(BX), Y8
+	VMOVUPS      3968(R8), Y5
+	VMOVUPS      4000(R8), Y8
 	VCMPPS       $0x1e, Y5, Y2, Y9
 	VCMPPS       $0x1e, Y8, Y3, Y10
-	VMOVUPS      3968(BX), Y11
-	VMOVUPS      4000(BX), Y12
+	VMOVUPS      4032(R8), Y11
+	VMOVUPS      4064(R8), Y12
 	VBLENDVPS    Y9, Y7, Y11, Y9
 	VBLENDVPS    Y10, Y6, Y12, Y10
-	VMOVUPS      Y9, 3968(BX)
-	VMOVUPS      Y10, 4000(BX)
+	VMOVUPS      Y9, 4032(R8)
+	VMOVUPS      Y10, 4064(R8)
 	VMAXPS       Y5, Y2, Y2
 	VMAXPS       Y8, Y3, Y3
-	VMOVUPS      Y2, 3904(BX)
-	VMOVUPS      Y3, 3936(BX)
-	VMOVUPS      3520(BX), Y2
-	VMOVUPS      3552(BX), Y3
+	VMOVUPS      Y2, 3968(R8)
+	VMOVUPS      Y3, 4000(R8)
+	VMOVUPS      3584(R8), Y2
+	VMOVUPS      3616(R8), Y3
 	VCMPPS       $0x1e, Y2, Y1, Y5
 	VCMPPS       $0x1e, Y3, Y4, Y8
-	VMOVUPS      3584(BX), Y9
-	VMOVUPS      3616(BX), Y10
+	VMOVUPS      3648(R8), Y9
+	VMOVUPS      3680(R8), Y10
 	VBLENDVPS    Y5, Y7, Y9, Y5
 	VBLENDVPS    Y8, Y6, Y10, Y8
-	VMOVUPS      Y5, 3584(BX)
-	VMOVUPS      Y8, 3616(BX)
+	VMOVUPS      Y5, 3648(R8)
+	VMOVUPS      Y8, 3680(R8)
 	VMAXPS       Y2, Y1, Y2
 	VMAXPS       Y3, Y4, Y3
-	VMOVUPS      Y2, 3520(BX)
-	VMOVUPS      Y3, 3552(BX)
+	VMOVUPS      Y2, 3584(R8)
+	VMOVUPS      Y3, 3616(R8)
 	VXORPS       Y0, Y1, Y1
 	VXORPS       Y0, Y4, Y2
-	VMOVUPS      4032(BX), Y3
-	VMOVUPS      4064(BX), Y4
+	VMOVUPS      4096(R8), Y3
+	VMOVUPS      4128(R8), Y4
 	VCMPPS       $0x1e, Y3, Y1, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y8
-	VMOVUPS      4096(BX), Y9
-	VMOVUPS      4128(BX), Y10
+	VMOVUPS      4160(R8), Y9
+	VMOVUPS      4192(R8), Y10
 	VBLENDVPS    Y5, Y7, Y9, Y5
 	VBLENDVPS    Y8, Y6, Y10, Y8
-	VMOVUPS      Y5, 4096(BX)
-	VMOVUPS      Y8, 4128(BX)
+	VMOVUPS      Y5, 4160(R8)
+	VMOVUPS      Y8, 4192(R8)
 	VMAXPS       Y3, Y1, Y1
 	VMAXPS       Y4, Y2, Y2
-	VMOVUPS      Y1, 4032(BX)
-	VMOVUPS      Y2, 4064(BX)
-	VMOVUPS      3648(BX), Y1
-	VMOVUPS      3680(BX), Y2
-	VMOVUPS      224(R14), Y3
+	VMOVUPS      Y1, 4096(R8)
+	VMOVUPS      Y2, 4128(R8)
+	VMOVUPS      3712(R8), Y1
+	VMOVUPS      3744(R8), Y2
+	VMOVUPS      384(R14), Y3
 	VCMPPS       $0x11, Y3, Y1, Y4
-	VMOVUPS      192(R14), Y5
+	VMOVUPS      352(R14), Y5
 	VCMPPS       $0x11, Y5, Y2, Y8
-	VMOVUPS      3712(BX), Y9
-	VMOVUPS      3744(BX), Y10
+	VMOVUPS      3776(R8), Y9
+	VMOVUPS      3808(R8), Y10
 	VBLENDVPS    Y4, Y7, Y9, Y4
 	VBLENDVPS    Y8, Y6, Y10, Y6
-	VMOVUPS      Y4, 3712(BX)
-	VMOVUPS      Y6, 3744(BX)
+	VMOVUPS      Y4, 3776(R8)
+	VMOVUPS      Y6, 3808(R8)
 	VMAXPS       Y1, Y3, Y1
 	VMAXPS       Y2, Y5, Y2
-	VMOVUPS      Y1, 3648(BX)
-	VMOVUPS      Y2, 3680(BX)
-	JMP          endif89
+	VMOVUPS      Y1, 3712(R8)
+	VMOVUPS      Y2, 3744(R8)
+	JMP          endif99
 
-else88:
-	VMAXPS  3136(BX), Y2, Y6
-	VMAXPS  3168(BX), Y0, Y7
-	VMOVUPS Y6, 3136(BX)
-	VMOVUPS Y7, 3168(BX)
-	VMOVUPS avx2<>+160(SB), Y6
+else98:
+	VMAXPS  3200(R8), Y2, Y6
+	VMAXPS  3232(R8), Y0, Y7
+	VMOVUPS Y6, 3200(R8)
+	VMOVUPS Y7, 3232(R8)
+	VMOVUPS avx2<>+256(SB), Y6
 	VXORPS  Y6, Y2, Y2
 	VXORPS  Y6, Y0, Y0
-	VMAXPS  3776(BX), Y2, Y2
-	VMAXPS  3808(BX), Y0, Y0
-	VMOVUPS Y2, 3776(BX)
-	VMOVUPS Y0, 3808(BX)
-	VMAXPS  3264(BX), Y8, Y0
-	VMAXPS  3296(BX), Y10, Y2
-	VMOVUPS Y0, 3264(BX)
-	VMOVUPS Y2, 3296(BX)
-	VMAXPS  3392(BX), Y11, Y0
-	VMAXPS  3424(BX), Y12, Y2
-	VMOVUPS Y0, 3392(BX)
-	VMOVUPS Y2, 3424(BX)
+	VMAXPS  3840(R8), Y2, Y2
+	VMAXPS  3872(R8), Y0, Y0
+	VMOVUPS Y2, 3840(R8)
+	VMOVUPS Y0, 3872(R8)
+	VMAXPS  3328(R8), Y8, Y0
+	VMAXPS  3360(R8), Y10, Y2
+	VMOVUPS Y0, 3328(R8)
+	VMOVUPS Y2, 3360(R8)
+	VMAXPS  3456(R8), Y11, Y0
+	VMAXPS  3488(R8), Y12, Y2
+	VMOVUPS Y0, 3456(R8)
+	VMOVUPS Y2, 3488(R8)
 	VXORPS  Y6, Y11, Y0
 	VXORPS  Y6, Y12, Y2
-	VMAXPS  3904(BX), Y0, Y0
-	VMAXPS  3936(BX), Y2, Y2
-	VMOVUPS Y0, 3904(BX)
-	VMOVUPS Y2, 3936(BX)
-	VMAXPS  3520(BX), Y1, Y0
-	VMAXPS  3552(BX), Y4, Y2
-	VMOVUPS Y0, 3520(BX)
-	VMOVUPS Y2, 3552(BX)
+	VMAXPS  3968(R8), Y0, Y0
+	VMAXPS  4000(R8), Y2, Y2
+	VMOVUPS Y0, 3968(R8)
+	VMOVUPS Y2, 4000(R8)
+	VMAXPS  3584(R8), Y1, Y0
+	VMAXPS  3616(R8), Y4, Y2
+	VMOVUPS Y0, 3584(R8)
+	VMOVUPS Y2, 3616(R8)
 	VXORPS  Y6, Y1, Y0
 	VXORPS  Y6, Y4, Y1
-	VMAXPS  4032(BX), Y0, Y0
-	VMAXPS  4064(BX), Y1, Y1
-	VMOVUPS Y0, 4032(BX)
-	VMOVUPS Y1, 4064(BX)
-	VMAXPS  3648(BX), Y3, Y0
-	VMAXPS  3680(BX), Y5, Y1
-	VMOVUPS Y0, 3648(BX)
-	VMOVUPS Y1, 3680(BX)
+	VMAXPS  4096(R8), Y0, Y0
+	VMAXPS  4128(R8), Y1, Y1
+	VMOVUPS Y0, 4096(R8)
+	VMOVUPS Y1, 4128(R8)
+	VMAXPS  3712(R8), Y3, Y0
+	VMAXPS  3744(R8), Y5, Y1
+	VMOVUPS Y0, 3712(R8)
+	VMOVUPS Y1, 3744(R8)
 	VMOVUPS Y6, Y0
 
-endif89:
-	MOVQ 32(R14), R13
+endif99:
+	MOVQ 128(R14), DI
 
-next86:
-	ADDQ $+32, DX
-	CMPQ DX, R12
-	JNE  loop85
-	MOVQ R13, DX
+next96:
+	ADDQ $+32, CX
+	CMPQ CX, R13
+	JNE  loop95
+	MOVQ DI, CX
 
-done87:
+done97:
 	// infrared of a segment
-	MOVQ 304(AX), R12
-	MOVQ 312(AX), R13
-	SHLQ $0x05, R13
-	ADDQ R12, R13
-	CMPQ R12, R13
-	JEQ  done92
+	MOVQ 64(R9), R13
+	MOVQ 72(R9), R9
+	SHLQ $0x09, R9
+	ADDQ R13, R9
+	CMPQ R13, R9
+	JEQ  done102
 
-loop90:
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	VMOVUPS      64(BX), Y2
-	VMOVUPS      96(BX), Y3
-	VBROADCASTSS (R12), Y4
-	VBROADCASTSS 4(R12), Y5
-	VSUBPS       Y4, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS 16(R12), Y4
-	VBROADCASTSS 20(R12), Y5
-	VMULPS       Y0, Y4, Y6
-	VMULPS       Y1, Y4, Y7
-	VMULPS       Y2, Y5, Y8
-	VMULPS       Y3, Y5, Y9
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	VBROADCASTSS 24(R12), Y8
-	VMAXPS       avx2<>+0(SB), Y6, Y6
-	VMAXPS       avx2<>+0(SB), Y7, Y7
-	VMINPS       Y8, Y6, Y6
-	VMINPS       Y8, Y7, Y7
-	VMULPS       Y6, Y4, Y8
-	VMULPS       Y7, Y4, Y4
-	VMULPS       Y6, Y5, Y6
-	VMULPS       Y7, Y5, Y5
-	VSUBPS       Y8, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
+loop100:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (R13), Y0, Y1
+	VCMPPS       $0x1e, 32(R13), Y0, Y2
+	VORPS        Y2, Y1, Y1
+	VTESTPS      Y1, Y1
+	JEQ          done102
+	VMOVUPS      (R8), Y1
+	VMOVUPS      32(R8), Y2
+	VMOVUPS      64(R8), Y3
+	VMOVUPS      96(R8), Y4
+	VSUBPS       (R13), Y1, Y1
+	VSUBPS       32(R13), Y2, Y2
+	VSUBPS       64(R13), Y3, Y3
+	VSUBPS       96(R13), Y4, Y4
+	VMOVUPS      256(R13), Y5
+	VMOVUPS      288(R13), Y6
+	VMOVUPS      320(R13), Y7
+	VMOVUPS      352(R13), Y8
+	VMULPS       Y1, Y5, Y9
+	VMULPS       Y2, Y6, Y10
+	VMULPS       Y3, Y7, Y11
+	VMULPS       Y4, Y8, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VMAXPS       avx2<>+0(SB), Y9, Y9
+	VMAXPS       avx2<>+0(SB), Y10, Y10
+	VMINPS       384(R13), Y9, Y9
+	VMINPS       416(R13), Y10, Y10
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y10, Y8, Y8
+	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y5, Y3, Y3
-	VMULPS       Y0, Y0, Y4
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
-	VADDPS       Y6, Y4, Y4
+	VMULPS       Y4, Y4, Y8
 	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 44(AX), Y6
-	VCMPPS       $0x11, Y6, Y4, Y4
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VORPS        Y5, Y4, Y6
-	VTESTPS      Y6, Y6
-	JEQ          next91
-	VBROADCASTSS 16(R12), Y6
-	VBROADCASTSS 20(R12), Y7
-	VMULPS       Y2, Y6, Y2
-	VMULPS       Y3, Y6, Y3
-	VMULPS       Y0, Y7, Y0
-	VMULPS       Y1, Y7, Y1
-	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y8, Y6, Y6
+	VBROADCASTSS 44(AX), Y7
+	VCMPPS       $0x11, Y7, Y5, Y5
+	VCMPPS       $0x11, Y7, Y6, Y6
+	VORPS        Y6, Y5, Y7
+	VTESTPS      Y7, Y7
+	JEQ          next101
+	VMOVUPS      256(R13), Y7
+	VMOVUPS      288(R13), Y8
+	VMOVUPS      320(R13), Y9
+	VMOVUPS      352(R13), Y10
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y10, Y2
 	VSUBPS       Y1, Y3, Y1
-	VANDPS       avx2<>+64(SB), Y0, Y2
-	VANDPS       avx2<>+64(SB), Y1, Y3
-	VCMPPS       $0x1e, avx2<>+128(SB), Y2, Y2
-	VCMPPS       $0x1e, avx2<>+128(SB), Y3, Y3
-	VANDPS       Y2, Y4, Y2
+	VSUBPS       Y2, Y4, Y2
+	VANDPS       avx2<>+160(SB), Y1, Y3
+	VANDPS       avx2<>+160(SB), Y2, Y4
+	VCMPPS       $0x1e, avx2<>+224(SB), Y3, Y3
+	VCMPPS       $0x1e, avx2<>+224(SB), Y4, Y4
 	VANDPS       Y3, Y5, Y3
-	VXORPS       avx2<>+160(SB), Y6, Y4
-	VMOVUPS      avx2<>+96(SB), Y9
-	VDIVPS       Y0, Y9, Y0
-	VDIVPS       Y1, Y9, Y1
-	VMOVUPS      128(BX), Y5
-	VMOVUPS      160(BX), Y6
-	VMOVUPS      192(BX), Y8
-	VMOVUPS      224(BX), Y10
-	VMULPS       Y7, Y5, Y11
-	VMULPS       Y7, Y6, Y12
-	VMULPS       Y4, Y8, Y13
-	VMULPS       Y4, Y10, Y14
-	VADDPS       Y13, Y11, Y11
-	VADDPS       Y14, Y12, Y12
-	VMULPS       Y4, Y5, Y5
-	VMULPS       Y4, Y6, Y4
-	VMULPS       Y7, Y8, Y6
-	VMULPS       Y7, Y10, Y7
-	VSUBPS       Y6, Y5, Y5
-	VSUBPS       Y7, Y4, Y4
-	VMULPS       Y0, Y11, Y6
-	VMULPS       Y1, Y12, Y7
-	VMULPS       Y0, Y5, Y0
-	VMULPS       Y1, Y4, Y1
-	VANDPS       Y6, Y2, Y4
-	VANDPS       Y7, Y3, Y5
-	VANDPS       Y0, Y2, Y0
-	VANDPS       Y1, Y3, Y1
-	VBROADCASTSS (R12), Y2
-	VBROADCASTSS 4(R12), Y3
-	VSUBPS       (BX), Y2, Y6
-	VSUBPS       32(BX), Y2, Y2
-	VSUBPS       64(BX), Y3, Y7
-	VSUBPS       96(BX), Y3, Y3
-	VMOVUPS      128(BX), Y8
-	VMOVUPS      160(BX), Y10
-	VMOVUPS      192(BX), Y11
-	VMOVUPS      224(BX), Y12
-	VMULPS       Y6, Y8, Y13
-	VMULPS       Y2, Y10, Y14
-	VMULPS       Y7, Y11, Y15
-	VMULPS       Y3, Y12, Y9
-	VADDPS       Y15, Y13, Y13
-	VADDPS       Y9, Y14, Y9
-	VMULPS       Y7, Y8, Y7
-	VMULPS       Y3, Y10, Y3
+	VANDPS       Y4, Y6, Y4
+	VXORPS       avx2<>+256(SB), Y7, Y5
+	VXORPS       avx2<>+256(SB), Y8, Y6
+	VMOVUPS      avx2<>+32(SB), Y7
+	VDIVPS       Y1, Y7, Y1
+	VDIVPS       Y2, Y7, Y2
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      160(R8), Y11
+	VMOVUPS      192(R8), Y12
+	VMOVUPS      224(R8), Y13
+	VMULPS       Y9, Y8, Y14
+	VMULPS       Y10, Y11, Y15
+	VMULPS       Y5, Y12, Y7
+	VMULPS       Y6, Y13, Y0
+	VADDPS       Y7, Y14, Y7
+	VADDPS       Y0, Y15, Y0
+	VMULPS       Y5, Y8, Y5
 	VMULPS       Y6, Y11, Y6
-	VMULPS       Y2, Y12, Y2
-	VSUBPS       Y6, Y7, Y6
-	VSUBPS       Y2, Y3, Y2
-	VXORPS       avx2<>+160(SB), Y13, Y3
-	VXORPS       avx2<>+160(SB), Y9, Y7
-	VMULPS       avx2<>+192(SB), Y6, Y8
-	VMULPS       avx2<>+192(SB), Y2, Y9
-	VMULPS       avx2<>+224(SB), Y3, Y10
-	VMULPS       avx2<>+224(SB), Y7, Y11
-	VADDPS       Y3, Y6, Y12
-	VADDPS       Y7, Y2, Y13
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VADDPS       Y10, Y8, Y14
-	VADDPS       Y11, Y9, Y15
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y3, Y6, Y6
-	VSUBPS       Y7, Y2, Y2
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VMULPS       avx2<>+256(SB), Y2, Y2
-	VBROADCASTSS 8(R12), Y10
-	VBROADCASTSS 12(R12), Y11
-	VMOVUPS      Y2, 192(R14)
-	VSUBPS       (BX), Y10, Y2
-	VSUBPS       32(BX), Y10, Y10
-	VMOVUPS      Y6, 224(R14)
-	VSUBPS       64(BX), Y11, Y6
-	VSUBPS       96(BX), Y11, Y11
-	VMOVUPS      Y9, 256(R14)
-	VMOVUPS      128(BX), Y9
-	VMOVUPS      Y8, 288(R14)
-	VMOVUPS      160(BX), Y8
-	VMOVUPS      Y15, 320(R14)
-	VMOVUPS      192(BX), Y15
-	VMOVUPS      Y14, 352(R14)
-	VMOVUPS      224(BX), Y14
-	VMOVUPS      Y13, 384(R14)
-	VMULPS       Y2, Y9, Y13
-	VMOVUPS      Y12, 416(R14)
-	VMULPS       Y10, Y8, Y12
-	VMOVUPS      Y7, 448(R14)
-	VMULPS       Y6, Y15, Y7
-	VMOVUPS      Y3, 480(R14)
-	VMULPS       Y11, Y14, Y3
-	VADDPS       Y7, Y13, Y7
-	VADDPS       Y3, Y12, Y3
-	VMULPS       Y6, Y9, Y6
-	VMULPS       Y11, Y8, Y8
-	VMULPS       Y2, Y15, Y2
-	VMULPS       Y10, Y14, Y9
-	VSUBPS       Y2, Y6, Y2
-	VSUBPS       Y9, Y8, Y6
-	VXORPS       avx2<>+160(SB), Y7, Y7
-	VXORPS       avx2<>+160(SB), Y3, Y3
-	VMULPS       avx2<>+192(SB), Y2, Y8
-	VMULPS       avx2<>+192(SB), Y6, Y9
-	VMULPS       avx2<>+224(SB), Y7, Y10
-	VMULPS       avx2<>+224(SB), Y3, Y11
-	VADDPS       Y7, Y2, Y12
-	VADDPS       Y3, Y6, Y13
-	VMULPS       avx2<>+256(SB), Y12, Y12
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VADDPS       Y10, Y8, Y14
-	VADDPS       Y11, Y9, Y15
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y7, Y2, Y2
-	VSUBPS       Y3, Y6, Y6
-	VMULPS       avx2<>+256(SB), Y2, Y2
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VMULPS       avx2<>+192(SB), Y4, Y10
-	VMULPS       avx2<>+192(SB), Y5, Y11
-	VMOVUPS      Y6, 512(R14)
-	VMULPS       avx2<>+224(SB), Y0, Y6
-	VMOVUPS      Y2, 544(R14)
-	VMULPS       avx2<>+224(SB), Y1, Y2
-	VMOVUPS      Y9, 576(R14)
-	VADDPS       Y0, Y4, Y9
-	VMOVUPS      Y8, 608(R14)
-	VADDPS       Y1, Y5, Y8
-	VMULPS       avx2<>+256(SB), Y9, Y9
-	VMULPS       avx2<>+256(SB), Y8, Y8
-	VMOVUPS      Y15, 640(R14)
-	VADDPS       Y6, Y10, Y15
-	VMOVUPS      Y15, 672(R14)
-	VADDPS       Y2, Y11, Y15
-	VSUBPS       Y6, Y10, Y6
-	VSUBPS       Y2, Y11, Y2
-	VSUBPS       Y0, Y4, Y4
-	VSUBPS       Y1, Y5, Y5
-	VMULPS       avx2<>+256(SB), Y4, Y4
-	VMULPS       avx2<>+256(SB), Y5, Y5
-	VMULPS       480(R14), Y7, Y7
-	VMULPS       448(R14), Y3, Y3
-	VCMPPS       $0x12, avx2<>+0(SB), Y7, Y7
-	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
-	VANDPS       Y0, Y7, Y0
+	VMULPS       Y9, Y12, Y8
+	VMULPS       Y10, Y13, Y9
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y9, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VANDPS       Y7, Y3, Y5
+	VANDPS       Y0, Y4, Y0
 	VANDPS       Y1, Y3, Y1
-	VMULPS       416(R14), Y12, Y3
-	VMULPS       384(R14), Y13, Y7
-	VCMPPS       $0x12, avx2<>+0(SB), Y3, Y3
+	VANDPS       Y2, Y4, Y2
+	VMOVUPS      (R13), Y3
+	VMOVUPS      32(R13), Y4
+	VMOVUPS      64(R13), Y6
+	VMOVUPS      96(R13), Y7
+	VSUBPS       (R8), Y3, Y3
+	VSUBPS       32(R8), Y4, Y4
+	VSUBPS       64(R8), Y6, Y6
+	VSUBPS       96(R8), Y7, Y7
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      160(R8), Y9
+	VMOVUPS      192(R8), Y10
+	VMOVUPS      224(R8), Y11
+	VMULPS       Y3, Y8, Y12
+	VMULPS       Y4, Y9, Y13
+	VMULPS       Y6, Y10, Y14
+	VMULPS       Y7, Y11, Y15
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y15, Y13, Y13
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y11, Y4
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y4, Y7, Y4
+	VXORPS       avx2<>+256(SB), Y12, Y6
+	VXORPS       avx2<>+256(SB), Y13, Y7
+	VMULPS       avx2<>+288(SB), Y3, Y8
+	VMULPS       avx2<>+288(SB), Y4, Y9
+	VMULPS       avx2<>+320(SB), Y6, Y10
+	VMULPS       avx2<>+320(SB), Y7, Y11
+	VADDPS       Y6, Y3, Y12
+	VADDPS       Y7, Y4, Y13
+	VMULPS       avx2<>+352(SB), Y12, Y12
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y4, Y4
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMULPS       avx2<>+352(SB), Y4, Y4
+	VMOVUPS      128(R13), Y10
+	VMOVUPS      160(R13), Y11
+	VMOVUPS      Y4, 352(R14)
+	VMOVUPS      192(R13), Y4
+	VMOVUPS      Y3, 384(R14)
+	VMOVUPS      224(R13), Y3
+	VSUBPS       (R8), Y10, Y10
+	VSUBPS       32(R8), Y11, Y11
+	VSUBPS       64(R8), Y4, Y4
+	VSUBPS       96(R8), Y3, Y3
+	VMOVUPS      Y9, 416(R14)
+	VMOVUPS      128(R8), Y9
+	VMOVUPS      Y8, 448(R14)
+	VMOVUPS      160(R8), Y8
+	VMOVUPS      Y15, 480(R14)
+	VMOVUPS      192(R8), Y15
+	VMOVUPS      Y14, 512(R14)
+	VMOVUPS      224(R8), Y14
+	VMOVUPS      Y13, 544(R14)
+	VMULPS       Y10, Y9, Y13
+	VMOVUPS      Y12, 576(R14)
+	VMULPS       Y11, Y8, Y12
+	VMOVUPS      Y7, 608(R14)
+	VMULPS       Y4, Y15, Y7
+	VMOVUPS      Y6, 640(R14)
+	VMULPS       Y3, Y14, Y6
+	VADDPS       Y7, Y13, Y7
+	VADDPS       Y6, Y12, Y6
+	VMULPS       Y4, Y9, Y4
+	VMULPS       Y3, Y8, Y3
+	VMULPS       Y10, Y15, Y8
+	VMULPS       Y11, Y14, Y9
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y3, Y3
+	VXORPS       avx2<>+256(SB), Y7, Y7
+	VXORPS       avx2<>+256(SB), Y6, Y6
+	VMULPS       avx2<>+288(SB), Y4, Y8
+	VMULPS       avx2<>+288(SB), Y3, Y9
+	VMULPS       avx2<>+320(SB), Y7, Y10
+	VMULPS       avx2<>+320(SB), Y6, Y11
+	VADDPS       Y7, Y4, Y12
+	VADDPS       Y6, Y3, Y13
+	VMULPS       avx2<>+352(SB), Y12, Y12
+	VMULPS       avx2<>+352(SB), Y13, Y13
+	VADDPS       Y10, Y8, Y14
+	VADDPS       Y11, Y9, Y15
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y6, Y3, Y3
+	VMULPS       avx2<>+352(SB), Y4, Y4
+	VMULPS       avx2<>+352(SB), Y3, Y3
+	VMULPS       avx2<>+288(SB), Y5, Y10
+	VMULPS       avx2<>+288(SB), Y0, Y11
+	VMOVUPS      Y3, 672(R14)
+	VMULPS       avx2<>+320(SB), Y1, Y3
+	VMOVUPS      Y4, 704(R14)
+	VMULPS       avx2<>+320(SB), Y2, Y4
+	VMOVUPS      Y9, 736(R14)
+	VADDPS       Y1, Y5, Y9
+	VMOVUPS      Y8, 768(R14)
+	VADDPS       Y2, Y0, Y8
+	VMULPS       avx2<>+352(SB), Y9, Y9
+	VMULPS       avx2<>+352(SB), Y8, Y8
+	VMOVUPS      Y15, 800(R14)
+	VADDPS       Y3, Y10, Y15
+	VMOVUPS      Y15, 832(R14)
+	VADDPS       Y4, Y11, Y15
+	VSUBPS       Y3, Y10, Y3
+	VSUBPS       Y4, Y11, Y4
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y0, Y0
+	VMULPS       avx2<>+352(SB), Y5, Y5
+	VMULPS       avx2<>+352(SB), Y0, Y0
+	VMULPS       640(R14), Y7, Y7
+	VMULPS       608(R14), Y6, Y6
 	VCMPPS       $0x12, avx2<>+0(SB), Y7, Y7
-	VANDPS       Y9, Y3, Y3
+	VCMPPS       $0x12, avx2<>+0(SB), Y6, Y6
+	VANDPS       Y1, Y7, Y1
+	VANDPS       Y2, Y6, Y2
+	VMULPS       576(R14), Y12, Y6
+	VMULPS       544(R14), Y13, Y7
+	VCMPPS       $0x12, avx2<>+0(SB), Y6, Y6
+	VCMPPS       $0x12, avx2<>+0(SB), Y7, Y7
+	VANDPS       Y9, Y6, Y6
 	VANDPS       Y8, Y7, Y7
-	VMULPS       352(R14), Y14, Y8
-	VMOVUPS      320(R14), Y9
-	VMULPS       640(R14), Y9, Y9
+	VMULPS       512(R14), Y14, Y8
+	VMOVUPS      480(R14), Y9
+	VMULPS       800(R14), Y9, Y9
 	VCMPPS       $0x12, avx2<>+0(SB), Y8, Y8
 	VCMPPS       $0x12, avx2<>+0(SB), Y9, Y9
-	VANDPS       672(R14), Y8, Y8
+	VANDPS       832(R14), Y8, Y8
 	VANDPS       Y15, Y9, Y9
-	VMOVUPS      288(R14), Y10
-	VMULPS       608(R14), Y10, Y10
-	VMOVUPS      256(R14), Y11
-	VMULPS       576(R14), Y11, Y11
+	VMOVUPS      448(R14), Y10
+	VMULPS       768(R14), Y10, Y10
+	VMOVUPS      416(R14), Y11
+	VMULPS       736(R14), Y11, Y11
 	VCMPPS       $0x12, avx2<>+0(SB), Y10, Y10
 	VCMPPS       $0x12, avx2<>+0(SB), Y11, Y11
-	VANDPS       Y6, Y10, Y6
-	VANDPS       Y2, Y11, Y2
-	VMOVUPS      224(R14), Y10
-	VMULPS       544(R14), Y10, Y10
-	VMOVUPS      192(R14), Y11
-	VMULPS       512(R14), Y11, Y11
+	VANDPS       Y3, Y10, Y3
+	VANDPS       Y4, Y11, Y4
+	VMOVUPS      384(R14), Y10
+	VMULPS       704(R14), Y10, Y10
+	VMOVUPS      352(R14), Y11
+	VMULPS       672(R14), Y11, Y11
 	VMOVUPS      avx2<>+0(SB), Y12
 	VCMPPS       $0x12, Y12, Y10, Y10
 	VCMPPS       $0x12, Y12, Y11, Y11
-	VANDPS       Y4, Y10, Y4
-	VANDPS       Y5, Y11, Y5
-	MOVQ         DX, 32(R14)
-	MOVBQZX      329(AX), DX
-	CMPQ         DX, $+0
-	JEQ          else93
-	VBROADCASTSS 28(R12), Y10
-	VMULPS       896(BX), Y10, Y11
-	VMULPS       928(BX), Y10, Y10
-	VMOVUPS      3136(BX), Y13
-	VMOVUPS      3168(BX), Y14
-	VCMPPS       $0x1e, Y13, Y0, Y15
-	VCMPPS       $0x1e, Y14, Y1, Y12
-	VMOVUPS      Y5, 192(R14)
-	VMOVUPS      3200(BX), Y5
-	VMOVUPS      Y4, 224(R14)
-	VMOVUPS      3232(BX), Y4
-	VBLENDVPS    Y15, Y11, Y5, Y5
-	VBLENDVPS    Y12, Y10, Y4, Y4
-	VMOVUPS      Y5, 3200(BX)
-	VMOVUPS      Y4, 3232(BX)
-	VMAXPS       Y13, Y0, Y4
-	VMAXPS       Y14, Y1, Y5
-	VMOVUPS      Y4, 3136(BX)
-	VMOVUPS      Y5, 3168(BX)
-	VXORPS       avx2<>+160(SB), Y0, Y0
-	VXORPS       avx2<>+160(SB), Y1, Y1
-	VMOVUPS      3776(BX), Y4
-	VMOVUPS      3808(BX), Y5
-	VCMPPS       $0x1e, Y4, Y0, Y12
+	VANDPS       Y5, Y10, Y5
+	VANDPS       Y0, Y11, Y0
+	MOVBQZX      417(AX), DI
+	CMPQ         DI, $+0
+	JEQ          else103
+	VMOVUPS      448(R13), Y10
+	VMOVUPS      480(R13), Y11
+	VMULPS       896(R8), Y10, Y10
+	VMULPS       928(R8), Y11, Y11
+	VMOVUPS      3200(R8), Y13
+	VMOVUPS      3232(R8), Y14
+	VCMPPS       $0x1e, Y13, Y1, Y15
+	VCMPPS       $0x1e, Y14, Y2, Y12
+	VMOVUPS      Y0, 352(R14)
+	VMOVUPS      3264(R8), Y0
+	VMOVUPS      Y5, 384(R14)
+	VMOVUPS      3296(R8), Y5
+	VBLENDVPS    Y15, Y10, Y0, Y0
+	VBLENDVPS    Y12, Y11, Y5, Y5
+	VMOVUPS      Y0, 3264(R8)
+	VMOVUPS      Y5, 3296(R8)
+	VMAXPS       Y13, Y1, Y0
+	VMAXPS       Y14, Y2, Y5
+	VMOVUPS      Y0, 3200(R8)
+	VMOVUPS      Y5, 3232(R8)
+	VXORPS       avx2<>+256(SB), Y1, Y0
+	VXORPS       avx2<>+256(SB), Y2, Y1
+	VMOVUPS      3840(R8), Y2
+	VMOVUPS      3872(R8), Y5
+	VCMPPS       $0x1e, Y2, Y0, Y12
 	VCMPPS       $0x1e, Y5, Y1, Y13
-	VMOVUPS      3840(BX), Y14
-	VMOVUPS      3872(BX), Y15
-	VBLENDVPS    Y12, Y11, Y14, Y12
-	VBLENDVPS    Y13, Y10, Y15, Y13
-	VMOVUPS      Y12, 3840(BX)
-	VMOVUPS      Y13, 3872(BX)
-	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      3904(R8), Y14
+	VMOVUPS      3936(R8), Y15
+	VBLENDVPS    Y12, Y10, Y14, Y12
+	VBLENDVPS    Y13, Y11, Y15, Y13
+	VMOVUPS      Y12, 3904(R8)
+	VMOVUPS      Y13, 3936(R8)
+	VMAXPS       Y2, Y0, Y0
 	VMAXPS       Y5, Y1, Y1
-	VMOVUPS      Y0, 3776(BX)
-	VMOVUPS      Y1, 3808(BX)
-	VMOVUPS      3264(BX), Y0
-	VMOVUPS      3296(BX), Y1
-	VCMPPS       $0x1e, Y0, Y3, Y4
+	VMOVUPS      Y0, 3840(R8)
+	VMOVUPS      Y1, 3872(R8)
+	VMOVUPS      3328(R8), Y0
+	VMOVUPS      3360(R8), Y1
+	VCMPPS       $0x1e, Y0, Y6, Y2
 	VCMPPS       $0x1e, Y1, Y7, Y5
-	VMOVUPS      3328(BX), Y12
-	VMOVUPS      3360(BX), Y13
-	VBLENDVPS    Y4, Y11, Y12, Y4
-	VBLENDVPS    Y5, Y10, Y13, Y5
-	VMOVUPS      Y4, 3328(BX)
-	VMOVUPS      Y5, 3360(BX)
-	VMAXPS       Y0, Y3, Y0
+	VMOVUPS      3392(R8), Y12
+	VMOVUPS      3424(R8), Y13
+	VBLENDVPS    Y2, Y10, Y12, Y2
+	VBLENDVPS    Y5, Y11, Y13, Y5
+	VMOVUPS      Y2, 3392(R8)
+	VMOVUPS      Y5, 3424(R8)
+	VMAXPS       Y0, Y6, Y0
 	VMAXPS       Y1, Y7, Y1
-	VMOVUPS      Y0, 3264(BX)
-	VMOVUPS      Y1, 3296(BX)
-	VMOVUPS      3392(BX), Y0
-	VMOVUPS      3424(BX), Y1
-	VCMPPS       $0x1e, Y0, Y8, Y3
-	VCMPPS       $0x1e, Y1, Y9, Y4
-	VMOVUPS      3456(BX), Y5
-	VMOVUPS      3488(BX), Y7
-	VBLENDVPS    Y3, Y11, Y5, Y3
-	VBLENDVPS    Y4, Y10, Y7, Y4
-	VMOVUPS      Y3, 3456(BX)
-	VMOVUPS      Y4, 3488(BX)
+	VMOVUPS      Y0, 3328(R8)
+	VMOVUPS      Y1, 3360(R8)
+	VMOVUPS      3456(R8), Y0
+	VMOVUPS      3488(R8), Y1
+	VCMPPS       $0x1e, Y0, Y8, Y2
+	VCMPPS       $0x1e, Y1, Y9, Y5
+	VMOVUPS      3520(R8), Y6
+	VMOVUPS      3552(R8), Y7
+	VBLENDVPS    Y2, Y10, Y6, Y2
+	VBLENDVPS    Y5, Y11, Y7, Y5
+	VMOVUPS      Y2, 3520(R8)
+	VMOVUPS      Y5, 3552(R8)
 	VMAXPS       Y0, Y8, Y0
 	VMAXPS       Y1, Y9, Y1
-	VMOVUPS      Y0, 3392(BX)
-	VMOVUPS      Y1, 3424(BX)
-	VMOVUPS      avx2<>+160(SB), Y0
+	VMOVUPS      Y0, 3456(R8)
+	VMOVUPS      Y1, 3488(R8)
+	VMOVUPS      avx2<>+256(SB), Y0
 	VXORPS       Y0, Y8, Y1
-	VXORPS       Y0, Y9, Y3
-	VMOVUPS      3904(BX), Y4
-	VMOVUPS      3936(BX), Y5
-	VCMPPS       $0x1e, Y4, Y1, Y7
-	VCMPPS       $0x1e, Y5, Y3, Y8
-	VMOVUPS      3968(BX), Y9
-	VMOVUPS      4000(BX), Y12
-	VBLENDVPS    Y7, Y11, Y9, Y7
-	VBLENDVPS    Y8, Y10, Y12, Y8
-	VMOVUPS      Y7, 3968(BX)
-	VMOVUPS      Y8, 4000(BX)
-	VMAXPS       Y4, Y1, Y1
-	VMAXPS       Y5, Y3, Y3
-	VMOVUPS      Y1, 3904(BX)
-	VMOVUPS      Y3, 3936(BX)
-	VMOVUPS      3520(BX), Y1
-	VMOVUPS      3552(BX), Y3
-	VCMPPS       $0x1e, Y1, Y6, Y4
-	VCMPPS       $0x1e, Y3, Y2, Y5
-	VMOVUPS      3584(BX), Y7
-	VMOVUPS      3616(BX), Y8
-	VBLENDVPS    Y4, Y11, Y7, Y4
-	VBLENDVPS    Y5, Y10, Y8, Y5
-	VMOVUPS      Y4, 3584(BX)
-	VMOVUPS      Y5, 3616(BX)
-	VMAXPS       Y1, Y6, Y1
-	VMAXPS       Y3, Y2, Y3
-	VMOVUPS      Y1, 3520(BX)
-	VMOVUPS      Y3, 3552(BX)
-	VXORPS       Y0, Y6, Y1
-	VXORPS       Y0, Y2, Y2
-	VMOVUPS      4032(BX), Y3
-	VMOVUPS      4064(BX), Y4
+	VXORPS       Y0, Y9, Y2
+	VMOVUPS      3968(R8), Y5
+	VMOVUPS      4000(R8), Y6
+	VCMPPS       $0x1e, Y5, Y1, Y7
+	VCMPPS       $0x1e, Y6, Y2, Y8
+	VMOVUPS      4032(R8), Y9
+	VMOVUPS      4064(R8), Y12
+	VBLENDVPS    Y7, Y10, Y9, Y7
+	VBLENDVPS    Y8, Y11, Y12, Y8
+	VMOVUPS      Y7, 4032(R8)
+	VMOVUPS      Y8, 4064(R8)
+	VMAXPS       Y5, Y1, Y1
+	VMAXPS       Y6, Y2, Y2
+	VMOVUPS      Y1, 3968(R8)
+	VMOVUPS      Y2, 4000(R8)
+	VMOVUPS      3584(R8), Y1
+	VMOVUPS      3616(R8), Y2
+	VCMPPS       $0x1e, Y1, Y3, Y5
+	VCMPPS       $0x1e, Y2, Y4, Y6
+	VMOVUPS      3648(R8), Y7
+	VMOVUPS      3680(R8), Y8
+	VBLENDVPS    Y5, Y10, Y7, Y5
+	VBLENDVPS    Y6, Y11, Y8, Y6
+	VMOVUPS      Y5, 3648(R8)
+	VMOVUPS      Y6, 3680(R8)
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMOVUPS      Y1, 3584(R8)
+	VMOVUPS      Y2, 3616(R8)
+	VXORPS       Y0, Y3, Y1
+	VXORPS       Y0, Y4, Y2
+	VMOVUPS      4096(R8), Y3
+	VMOVUPS      4128(R8), Y4
 	VCMPPS       $0x1e, Y3, Y1, Y5
 	VCMPPS       $0x1e, Y4, Y2, Y6
-	VMOVUPS      4096(BX), Y7
-	VMOVUPS      4128(BX), Y8
-	VBLENDVPS    Y5, Y11, Y7, Y5
-	VBLENDVPS    Y6, Y10, Y8, Y6
-	VMOVUPS      Y5, 4096(BX)
-	VMOVUPS      Y6, 4128(BX)
+	VMOVUPS      4160(R8), Y7
+	VMOVUPS      4192(R8), Y8
+	VBLENDVPS    Y5, Y10, Y7, Y5
+	VBLENDVPS    Y6, Y11, Y8, Y6
+	VMOVUPS      Y5, 4160(R8)
+	VMOVUPS      Y6, 4192(R8)
 	VMAXPS       Y3, Y1, Y1
 	VMAXPS       Y4, Y2, Y2
-	VMOVUPS      Y1, 4032(BX)
-	VMOVUPS      Y2, 4064(BX)
-	VMOVUPS      3648(BX), Y1
-	VMOVUPS      3680(BX), Y2
-	VMOVUPS      224(R14), Y4
-	VCMPPS       $0x11, Y4, Y1, Y3
-	VMOVUPS      192(R14), Y5
-	VCMPPS       $0x11, Y5, Y2, Y6
-	VMOVUPS      3712(BX), Y7
-	VMOVUPS      3744(BX), Y8
-	VBLENDVPS    Y3, Y11, Y7, Y3
-	VBLENDVPS    Y6, Y10, Y8, Y6
-	VMOVUPS      Y3, 3712(BX)
-	VMOVUPS      Y6, 3744(BX)
-	VMAXPS       Y1, Y4, Y1
-	VMAXPS       Y2, Y5, Y2
-	VMOVUPS      Y1, 3648(BX)
-	VMOVUPS      Y2, 3680(BX)
-	JMP          endif94
+	VMOVUPS      Y1, 4096(R8)
+	VMOVUPS      Y2, 4128(R8)
+	VMOVUPS      3712(R8), Y1
+	VMOVUPS      3744(R8), Y2
+	VMOVUPS      384(R14), Y5
+	VCMPPS       $0x11, Y5, Y1, Y3
+	VMOVUPS      352(R14), Y4
+	VCMPPS       $0x11, Y4, Y2, Y6
+	VMOVUPS      3776(R8), Y7
+	VMOVUPS      3808(R8), Y8
+	VBLENDVPS    Y3, Y10, Y7, Y3
+	VBLENDVPS    Y6, Y11, Y8, Y6
+	VMOVUPS      Y3, 3776(R8)
+	VMOVUPS      Y6, 3808(R8)
+	VMAXPS       Y1, Y5, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMOVUPS      Y1, 3712(R8)
+	VMOVUPS      Y2, 3744(R8)
+	JMP          endif104
 
-else93:
-	VMAXPS  3136(BX), Y0, Y10
-	VMAXPS  3168(BX), Y1, Y11
-	VMOVUPS Y10, 3136(BX)
-	VMOVUPS Y11, 3168(BX)
-	VMOVUPS avx2<>+160(SB), Y10
-	VXORPS  Y10, Y0, Y0
+else103:
+	VMAXPS  3200(R8), Y1, Y10
+	VMAXPS  3232(R8), Y2, Y11
+	VMOVUPS Y10, 3200(R8)
+	VMOVUPS Y11, 3232(R8)
+	VMOVUPS avx2<>+256(SB), Y10
 	VXORPS  Y10, Y1, Y1
-	VMAXPS  3776(BX), Y0, Y0
-	VMAXPS  3808(BX), Y1, Y1
-	VMOVUPS Y0, 3776(BX)
-	VMOVUPS Y1, 3808(BX)
-	VMAXPS  3264(BX), Y3, Y0
-	VMAXPS  3296(BX), Y7, Y1
-	VMOVUPS Y0, 3264(BX)
-	VMOVUPS Y1, 3296(BX)
-	VMAXPS  3392(BX), Y8, Y0
-	VMAXPS  3424(BX), Y9, Y1
-	VMOVUPS Y0, 3392(BX)
-	VMOVUPS Y1, 3424(BX)
-	VXORPS  Y10, Y8, Y0
-	VXORPS  Y10, Y9, Y1
-	VMAXPS  3904(BX), Y0, Y0
-	VMAXPS  3936(BX), Y1, Y1
-	VMOVUPS Y0, 3904(BX)
-	VMOVUPS Y1, 3936(BX)
-	VMAXPS  3520(BX), Y6, Y0
-	VMAXPS  3552(BX), Y2, Y1
-	VMOVUPS Y0, 3520(BX)
-	VMOVUPS Y1, 3552(BX)
-	VXORPS  Y10, Y6, Y0
-	VXORPS  Y10, Y2, Y1
-	VMAXPS  4032(BX), Y0, Y0
-	VMAXPS  4064(BX), Y1, Y1
-	VMOVUPS Y0, 4032(BX)
-	VMOVUPS Y1, 4064(BX)
-	VMAXPS  3648(BX), Y4, Y0
-	VMAXPS  3680(BX), Y5, Y1
-	VMOVUPS Y0, 3648(BX)
-	VMOVUPS Y1, 3680(BX)
+	VXORPS  Y10, Y2, Y2
+	VMAXPS  3840(R8), Y1, Y1
+	VMAXPS  3872(R8), Y2, Y2
+	VMOVUPS Y1, 3840(R8)
+	VMOVUPS Y2, 3872(R8)
+	VMAXPS  3328(R8), Y6, Y1
+	VMAXPS  3360(R8), Y7, Y2
+	VMOVUPS Y1, 3328(R8)
+	VMOVUPS Y2, 3360(R8)
+	VMAXPS  3456(R8), Y8, Y1
+	VMAXPS  3488(R8), Y9, Y2
+	VMOVUPS Y1, 3456(R8)
+	VMOVUPS Y2, 3488(R8)
+	VXORPS  Y10, Y8, Y1
+	VXORPS  Y10, Y9, Y2
+	VMAXPS  3968(R8), Y1, Y1
+	VMAXPS  4000(R8), Y2, Y2
+	VMOVUPS Y1, 3968(R8)
+	VMOVUPS Y2, 4000(R8)
+	VMAXPS  3584(R8), Y3, Y1
+	VMAXPS  3616(R8), Y4, Y2
+	VMOVUPS Y1, 3584(R8)
+	VMOVUPS Y2, 3616(R8)
+	VXORPS  Y10, Y3, Y1
+	VXORPS  Y10, Y4, Y2
+	VMAXPS  4096(R8), Y1, Y1
+	VMAXPS  4128(R8), Y2, Y2
+	VMOVUPS Y1, 4096(R8)
+	VMOVUPS Y2, 4128(R8)
+	VMAXPS  3712(R8), Y5, Y1
+	VMAXPS  3744(R8), Y0, Y0
+	VMOVUPS Y1, 3712(R8)
+	VMOVUPS Y0, 3744(R8)
 	VMOVUPS Y10, Y0
 
-endif94:
-	MOVQ 32(R14), DX
+endif104:
+next101:
+	ADDQ $+512, R13
+	CMPQ R13, R9
+	JNE  loop100
 
-next91:
-	ADDQ $+32, R12
-	CMPQ R12, R13
-	JNE  loop90
-
-done92:
+done102:
 	// infrared readings
-	VMOVUPS   640(BX), Y0
-	VMOVUPS   672(BX), Y1
-	VMOVUPS   704(BX), Y2
-	VMOVUPS   736(BX), Y3
-	VDIVPS    3136(BX), Y2, Y2
-	VDIVPS    3168(BX), Y3, Y3
-	VSUBPS    Y2, Y0, Y0
+	VMOVUPS   640(R8), Y1
+	VMOVUPS   672(R8), Y2
+	VMOVUPS   704(R8), Y3
+	VMOVUPS   736(R8), Y4
+	VDIVPS    3200(R8), Y3, Y3
+	VDIVPS    3232(R8), Y4, Y4
 	VSUBPS    Y3, Y1, Y1
-	VMAXPS    avx2<>+0(SB), Y0, Y0
-	VMAXPS    avx2<>+0(SB), Y1, Y1
-	VMOVUPS   3200(BX), Y2
-	VMOVUPS   3232(BX), Y3
-	VMOVUPS   128(R8), Y4
-	VMOVUPS   160(R8), Y5
-	VMAXPS    Y0, Y4, Y6
-	VMAXPS    Y1, Y5, Y7
-	VCMPPS    $0x1e, Y0, Y4, Y0
-	VCMPPS    $0x1e, Y1, Y5, Y1
-	VBLENDVPS Y0, 192(R8), Y2, Y0
-	VBLENDVPS Y1, 224(R8), Y3, Y1
-	VMINPS    avx2<>+96(SB), Y6, Y2
-	VMINPS    avx2<>+96(SB), Y7, Y3
-	VMULPS    Y2, Y2, Y2
-	VMULPS    Y3, Y3, Y3
-	VMULPS    Y0, Y2, Y0
-	VMULPS    Y1, Y3, Y1
-	VMOVUPS   640(BX), Y2
-	VMOVUPS   672(BX), Y3
-	VMOVUPS   704(BX), Y4
-	VMOVUPS   736(BX), Y5
-	VDIVPS    3264(BX), Y4, Y4
-	VDIVPS    3296(BX), Y5, Y5
 	VSUBPS    Y4, Y2, Y2
-	VSUBPS    Y5, Y3, Y3
+	VMAXPS    avx2<>+0(SB), Y1, Y1
 	VMAXPS    avx2<>+0(SB), Y2, Y2
-	VMAXPS    avx2<>+0(SB), Y3, Y3
-	VMOVUPS   3328(BX), Y4
-	VMOVUPS   3360(BX), Y5
-	VMOVUPS   384(R8), Y6
-	VMOVUPS   416(R8), Y7
+	VMOVUPS   3264(R8), Y3
+	VMOVUPS   3296(R8), Y4
+	VMOVUPS   128(DX), Y5
+	VMOVUPS   160(DX), Y6
+	VMAXPS    Y1, Y5, Y7
 	VMAXPS    Y2, Y6, Y8
-	VMAXPS    Y3, Y7, Y9
+	VCMPPS    $0x1e, Y1, Y5, Y1
 	VCMPPS    $0x1e, Y2, Y6, Y2
-	VCMPPS    $0x1e, Y3, Y7, Y3
-	VBLENDVPS Y2, 448(R8), Y4, Y2
-	VBLENDVPS Y3, 480(R8), Y5, Y3
-	VMINPS    avx2<>+96(SB), Y8, Y4
-	VMINPS    avx2<>+96(SB), Y9, Y5
+	VBLENDVPS Y1, 192(DX), Y3, Y1
+	VBLENDVPS Y2, 224(DX), Y4, Y2
+	VMINPS    avx2<>+32(SB), Y7, Y3
+	VMINPS    avx2<>+32(SB), Y8, Y4
+	VMULPS    Y3, Y3, Y3
 	VMULPS    Y4, Y4, Y4
-	VMULPS    Y5, Y5, Y5
+	VMULPS    Y1, Y3, Y1
 	VMULPS    Y2, Y4, Y2
-	VMULPS    Y3, Y5, Y3
-	VMOVUPS   640(BX), Y4
-	VMOVUPS   672(BX), Y5
-	VMOVUPS   704(BX), Y6
-	VMOVUPS   736(BX), Y7
-	VDIVPS    3392(BX), Y6, Y6
-	VDIVPS    3424(BX), Y7, Y7
+	VMOVUPS   640(R8), Y3
+	VMOVUPS   672(R8), Y4
+	VMOVUPS   704(R8), Y5
+	VMOVUPS   736(R8), Y6
+	VDIVPS    3328(R8), Y5, Y5
+	VDIVPS    3360(R8), Y6, Y6
+	VSUBPS    Y5, Y3, Y3
 	VSUBPS    Y6, Y4, Y4
-	VSUBPS    Y7, Y5, Y5
+	VMAXPS    avx2<>+0(SB), Y3, Y3
 	VMAXPS    avx2<>+0(SB), Y4, Y4
-	VMAXPS    avx2<>+0(SB), Y5, Y5
-	VMOVUPS   3456(BX), Y6
-	VMOVUPS   3488(BX), Y7
-	VMOVUPS   640(R8), Y8
-	VMOVUPS   672(R8), Y9
+	VMOVUPS   3392(R8), Y5
+	VMOVUPS   3424(R8), Y6
+	VMOVUPS   384(DX), Y7
+	VMOVUPS   416(DX), Y8
+	VMAXPS    Y3, Y7, Y9
 	VMAXPS    Y4, Y8, Y10
-	VMAXPS    Y5, Y9, Y11
+	VCMPPS    $0x1e, Y3, Y7, Y3
 	VCMPPS    $0x1e, Y4, Y8, Y4
-	VCMPPS    $0x1e, Y5, Y9, Y5
-	VBLENDVPS Y4, 704(R8), Y6, Y4
-	VBLENDVPS Y5, 736(R8), Y7, Y5
-	VMINPS    avx2<>+96(SB), Y10, Y6
-	VMINPS    avx2<>+96(SB), Y11, Y7
+	VBLENDVPS Y3, 448(DX), Y5, Y3
+	VBLENDVPS Y4, 480(DX), Y6, Y4
+	VMINPS    avx2<>+32(SB), Y9, Y5
+	VMINPS    avx2<>+32(SB), Y10, Y6
+	VMULPS    Y5, Y5, Y5
 	VMULPS    Y6, Y6, Y6
-	VMULPS    Y7, Y7, Y7
+	VMULPS    Y3, Y5, Y3
 	VMULPS    Y4, Y6, Y4
-	VMULPS    Y5, Y7, Y5
-	VMOVUPS   640(BX), Y6
-	VMOVUPS   672(BX), Y7
-	VMOVUPS   704(BX), Y8
-	VMOVUPS   736(BX), Y9
-	VDIVPS    3520(BX), Y8, Y8
-	VDIVPS    3552(BX), Y9, Y9
+	VMOVUPS   640(R8), Y5
+	VMOVUPS   672(R8), Y6
+	VMOVUPS   704(R8), Y7
+	VMOVUPS   736(R8), Y8
+	VDIVPS    3456(R8), Y7, Y7
+	VDIVPS    3488(R8), Y8, Y8
+	VSUBPS    Y7, Y5, Y5
 	VSUBPS    Y8, Y6, Y6
-	VSUBPS    Y9, Y7, Y7
+	VMAXPS    avx2<>+0(SB), Y5, Y5
 	VMAXPS    avx2<>+0(SB), Y6, Y6
-	VMOVUPS   avx2<>+0(SB), Y12
-	VMAXPS    Y12, Y7, Y7
-	VMOVUPS   3584(BX), Y8
-	VMOVUPS   3616(BX), Y9
-	VMOVUPS   896(R8), Y10
-	VMOVUPS   928(R8), Y11
-	VMAXPS    Y6, Y10, Y13
-	VMAXPS    Y7, Y11, Y14
+	VMOVUPS   3520(R8), Y7
+	VMOVUPS   3552(R8), Y8
+	VMOVUPS   640(DX), Y9
+	VMOVUPS   672(DX), Y10
+	VMAXPS    Y5, Y9, Y11
+	VMAXPS    Y6, Y10, Y12
+	VCMPPS    $0x1e, Y5, Y9, Y5
 	VCMPPS    $0x1e, Y6, Y10, Y6
-	VCMPPS    $0x1e, Y7, Y11, Y7
-	VBLENDVPS Y6, 960(R8), Y8, Y6
-	VBLENDVPS Y7, 992(R8), Y9, Y7
-	VMINPS    avx2<>+96(SB), Y13, Y8
-	VMINPS    avx2<>+96(SB), Y14, Y9
+	VBLENDVPS Y5, 704(DX), Y7, Y5
+	VBLENDVPS Y6, 736(DX), Y8, Y6
+	VMINPS    avx2<>+32(SB), Y11, Y7
+	VMINPS    avx2<>+32(SB), Y12, Y8
+	VMULPS    Y7, Y7, Y7
 	VMULPS    Y8, Y8, Y8
-	VMULPS    Y9, Y9, Y9
+	VMULPS    Y5, Y7, Y5
 	VMULPS    Y6, Y8, Y6
-	VMULPS    Y7, Y9, Y7
-	VMOVUPS   640(BX), Y8
-	VMOVUPS   672(BX), Y9
-	VMOVUPS   704(BX), Y10
-	VMOVUPS   736(BX), Y11
-	VDIVPS    3648(BX), Y10, Y10
-	VDIVPS    3680(BX), Y11, Y11
+	VMOVUPS   640(R8), Y7
+	VMOVUPS   672(R8), Y8
+	VMOVUPS   704(R8), Y9
+	VMOVUPS   736(R8), Y10
+	VDIVPS    3584(R8), Y9, Y9
+	VDIVPS    3616(R8), Y10, Y10
+	VSUBPS    Y9, Y7, Y7
 	VSUBPS    Y10, Y8, Y8
-	VSUBPS    Y11, Y9, Y9
+	VMAXPS    avx2<>+0(SB), Y7, Y7
+	VMOVUPS   avx2<>+0(SB), Y12
 	VMAXPS    Y12, Y8, Y8
-	VMAXPS    Y12, Y9, Y9
-	VMOVUPS   3712(BX), Y10
-	VMOVUPS   3744(BX), Y11
-	VMOVUPS   1152(R8), Y13
-	VMOVUPS   1184(R8), Y14
+	VMOVUPS   3648(R8), Y9
+	VMOVUPS   3680(R8), Y10
+	VMOVUPS   896(DX), Y11
+	VMOVUPS   928(DX), Y13
+	VMAXPS    Y7, Y11, Y14
 	VMAXPS    Y8, Y13, Y15
-	VMAXPS    Y9, Y14, Y12
+	VCMPPS    $0x1e, Y7, Y11, Y7
 	VCMPPS    $0x1e, Y8, Y13, Y8
+	VBLENDVPS Y7, 960(DX), Y9, Y7
+	VBLENDVPS Y8, 992(DX), Y10, Y8
+	VMINPS    avx2<>+32(SB), Y14, Y9
+	VMINPS    avx2<>+32(SB), Y15, Y10
+	VMULPS    Y9, Y9, Y9
+	VMULPS    Y10, Y10, Y10
+	VMULPS    Y7, Y9, Y7
+	VMULPS    Y8, Y10, Y8
+	VMOVUPS   640(R8), Y9
+	VMOVUPS   672(R8), Y10
+	VMOVUPS   704(R8), Y11
+	VMOVUPS   736(R8), Y13
+	VDIVPS    3712(R8), Y11, Y11
+	VDIVPS    3744(R8), Y13, Y13
+	VSUBPS    Y11, Y9, Y9
+	VSUBPS    Y13, Y10, Y10
+	VMAXPS    Y12, Y9, Y9
+	VMAXPS    Y12, Y10, Y10
+	VMOVUPS   3776(R8), Y11
+	VMOVUPS   3808(R8), Y13
+	VMOVUPS   1152(DX), Y14
+	VMOVUPS   1184(DX), Y15
+	VMAXPS    Y9, Y14, Y0
+	VMAXPS    Y10, Y15, Y12
 	VCMPPS    $0x1e, Y9, Y14, Y9
-	VBLENDVPS Y8, 1216(R8), Y10, Y8
-	VBLENDVPS Y9, 1248(R8), Y11, Y9
-	VMOVUPS   avx2<>+96(SB), Y10
-	VMINPS    Y10, Y15, Y11
-	VMINPS    Y10, Y12, Y12
-	VMULPS    Y11, Y11, Y11
+	VCMPPS    $0x1e, Y10, Y15, Y10
+	VBLENDVPS Y9, 1216(DX), Y11, Y9
+	VBLENDVPS Y10, 1248(DX), Y13, Y10
+	VMOVUPS   avx2<>+32(SB), Y11
+	VMINPS    Y11, Y0, Y13
+	VMINPS    Y11, Y12, Y12
+	VMULPS    Y13, Y13, Y13
 	VMULPS    Y12, Y12, Y12
-	VMULPS    Y8, Y11, Y8
-	VMULPS    Y9, Y12, Y9
-	VMOVUPS   640(BX), Y11
-	VMOVUPS   672(BX), Y12
-	VMOVUPS   704(BX), Y13
-	VMOVUPS   736(BX), Y14
-	VDIVPS    3776(BX), Y13, Y13
-	VDIVPS    3808(BX), Y14, Y14
+	VMULPS    Y9, Y13, Y9
+	VMULPS    Y10, Y12, Y10
+	VMOVUPS   640(R8), Y12
+	VMOVUPS   672(R8), Y13
+	VMOVUPS   704(R8), Y14
+	VMOVUPS   736(R8), Y15
+	VDIVPS    3840(R8), Y14, Y14
+	VDIVPS    3872(R8), Y15, Y15
+	VSUBPS    Y14, Y12, Y12
+	VSUBPS    Y15, Y13, Y13
+	VMAXPS    avx2<>+0(SB), Y12, Y12
+	VMAXPS    avx2<>+0(SB), Y13, Y13
+	VMOVUPS   3904(R8), Y14
+	VMOVUPS   3936(R8), Y15
+	VMOVUPS   1408(DX), Y0
+	VMOVUPS   1440(DX), Y11
+	VMOVUPS   Y10, 352(R14)
+	VMAXPS    Y12, Y0, Y10
+	VMOVUPS   Y9, 384(R14)
+	VMAXPS    Y13, Y11, Y9
+	VCMPPS    $0x1e, Y12, Y0, Y12
+	VCMPPS    $0x1e, Y13, Y11, Y11
+	VBLENDVPS Y12, 1472(DX), Y14, Y12
+	VBLENDVPS Y11, 1504(DX), Y15, Y11
+	VMINPS    avx2<>+32(SB), Y10, Y10
+	VMINPS    avx2<>+32(SB), Y9, Y9
+	VMULPS    Y10, Y10, Y10
+	VMULPS    Y9, Y9, Y9
+	VMULPS    Y12, Y10, Y10
+	VMULPS    Y11, Y9, Y9
+	VMOVUPS   640(R8), Y11
+	VMOVUPS   672(R8), Y12
+	VMOVUPS   704(R8), Y13
+	VMOVUPS   736(R8), Y14
+	VDIVPS    3968(R8), Y13, Y13
+	VDIVPS    4000(R8), Y14, Y14
 	VSUBPS    Y13, Y11, Y11
 	VSUBPS    Y14, Y12, Y12
 	VMAXPS    avx2<>+0(SB), Y11, Y11
 	VMAXPS    avx2<>+0(SB), Y12, Y12
-	VMOVUPS   3840(BX), Y13
-	VMOVUPS   3872(BX), Y14
-	VMOVUPS   1408(R8), Y15
-	VMOVUPS   1440(R8), Y10
-	VMOVUPS   Y9, 192(R14)
+	VMOVUPS   4032(R8), Y13
+	VMOVUPS   4064(R8), Y14
+	VMOVUPS   1664(DX), Y15
+	VMOVUPS   1696(DX), Y0
+	VMOVUPS   Y9, 1056(R14)
 	VMAXPS    Y11, Y15, Y9
-	VMOVUPS   Y8, 224(R14)
-	VMAXPS    Y12, Y10, Y8
+	VMOVUPS   Y10, 1088(R14)
+	VMAXPS    Y12, Y0, Y10
 	VCMPPS    $0x1e, Y11, Y15, Y11
-	VCMPPS    $0x1e, Y12, Y10, Y10
-	VBLENDVPS Y11, 1472(R8), Y13, Y11
-	VBLENDVPS Y10, 1504(R8), Y14, Y10
-	VMINPS    avx2<>+96(SB), Y9, Y9
-	VMINPS    avx2<>+96(SB), Y8, Y8
+	VCMPPS    $0x1e, Y12, Y0, Y12
+	VBLENDVPS Y11, 1728(DX), Y13, Y11
+	VBLENDVPS Y12, 1760(DX), Y14, Y12
+	VMINPS    avx2<>+32(SB), Y9, Y9
+	VMINPS    avx2<>+32(SB), Y10, Y10
 	VMULPS    Y9, Y9, Y9
-	VMULPS    Y8, Y8, Y8
+	VMULPS    Y10, Y10, Y10
 	VMULPS    Y11, Y9, Y9
-	VMULPS    Y10, Y8, Y8
-	VMOVUPS   640(BX), Y10
-	VMOVUPS   672(BX), Y11
-	VMOVUPS   704(BX), Y12
-	VMOVUPS   736(BX), Y13
-	VDIVPS    3904(BX), Y12, Y12
-	VDIVPS    3936(BX), Y13, Y13
-	VSUBPS    Y12, Y10, Y10
+	VMULPS    Y12, Y10, Y10
+	VMOVUPS   640(R8), Y11
+	VMOVUPS   672(R8), Y12
+	VMOVUPS   704(R8), Y13
+	VMOVUPS   736(R8), Y14
+	VDIVPS    4096(R8), Y13, Y13
+	VDIVPS    4128(R8), Y14, Y14
 	VSUBPS    Y13, Y11, Y11
-	VMAXPS    avx2<>+0(SB), Y10, Y10
+	VSUBPS    Y14, Y12, Y12
 	VMAXPS    avx2<>+0(SB), Y11, Y11
-	VMOVUPS   3968(BX), Y12
-	VMOVUPS   4000(BX), Y13
-	VMOVUPS   1664(R8), Y14
-	VMOVUPS   1696(R8), Y15
-	VMOVUPS   Y8, 896(R14)
-	VMAXPS    Y10, Y14, Y8
-	VMOVUPS   Y9, 928(R14)
-	VMAXPS    Y11, Y15, Y9
-	VCMPPS    $0x1e, Y10, Y14, Y10
+	VMAXPS    avx2<>+0(SB), Y12, Y12
+	VMOVUPS   4160(R8), Y13
+	VMOVUPS   4192(R8), Y14
+	VMOVUPS   1920(DX), Y15
+	VMOVUPS   1952(DX), Y0
+	VMOVUPS   Y10, 576(R14)
+	VMAXPS    Y11, Y15, Y10
+	VMOVUPS   Y9, 864(R14)
+	VMAXPS    Y12, Y0, Y9
 	VCMPPS    $0x1e, Y11, Y15, Y11
-	VBLENDVPS Y10, 1728(R8), Y12, Y10
-	VBLENDVPS Y11, 1760(R8), Y13, Y11
-	VMINPS    avx2<>+96(SB), Y8, Y8
-	VMINPS    avx2<>+96(SB), Y9, Y9
-	VMULPS    Y8, Y8, Y8
+	VCMPPS    $0x1e, Y12, Y0, Y12
+	VBLENDVPS Y11, 1984(DX), Y13, Y11
+	VBLENDVPS Y12, 2016(DX), Y14, Y12
+	VMOVUPS   avx2<>+32(SB), Y13
+	VMINPS    Y13, Y10, Y10
+	VMINPS    Y13, Y9, Y9
+	VMULPS    Y10, Y10, Y10
 	VMULPS    Y9, Y9, Y9
-	VMULPS    Y10, Y8, Y8
-	VMULPS    Y11, Y9, Y9
-	VMOVUPS   640(BX), Y10
-	VMOVUPS   672(BX), Y11
-	VMOVUPS   704(BX), Y12
-	VMOVUPS   736(BX), Y13
-	VDIVPS    4032(BX), Y12, Y12
-	VDIVPS    4064(BX), Y13, Y13
-	VSUBPS    Y12, Y10, Y10
-	VSUBPS    Y13, Y11, Y11
-	VMAXPS    avx2<>+0(SB), Y10, Y10
-	VMAXPS    avx2<>+0(SB), Y11, Y11
-	VMOVUPS   4096(BX), Y12
-	VMOVUPS   4128(BX), Y13
-	VMOVUPS   1920(R8), Y14
-	VMOVUPS   1952(R8), Y15
-	VMOVUPS   Y9, 416(R14)
-	VMAXPS    Y10, Y14, Y9
-	VMOVUPS   Y8, 704(R14)
-	VMAXPS    Y11, Y15, Y8
-	VCMPPS    $0x1e, Y10, Y14, Y10
-	VCMPPS    $0x1e, Y11, Y15, Y11
-	VBLENDVPS Y10, 1984(R8), Y12, Y10
-	VBLENDVPS Y11, 2016(R8), Y13, Y11
-	VMOVUPS   avx2<>+96(SB), Y12
-	VMINPS    Y12, Y9, Y9
-	VMINPS    Y12, Y8, Y8
-	VMULPS    Y9, Y9, Y9
-	VMULPS    Y8, Y8, Y8
-	VMULPS    Y10, Y9, Y9
-	VMULPS    Y11, Y8, Y8
-	VMOVUPS   Y0, 960(R14)
-	VMOVUPS   Y1, 864(R14)
-	VMOVUPS   Y2, 992(R14)
-	VMOVUPS   Y3, 384(R14)
-	VMOVUPS   Y4, Y1
-	VMOVUPS   Y5, Y0
-	VMOVUPS   Y6, Y3
-	VMOVUPS   Y7, Y2
-	VMOVUPS   Y8, Y5
-	VMOVUPS   Y9, Y4
-	VMOVUPS   224(R14), Y6
-	VMOVUPS   192(R14), Y7
-	MOVQ      DX, 32(R14)
+	VMULPS    Y11, Y10, Y10
+	VMULPS    Y12, Y9, Y9
+	VMOVUPS   Y1, 1120(R14)
+	VMOVUPS   Y2, 1024(R14)
+	VMOVUPS   Y3, 1152(R14)
+	VMOVUPS   Y4, 544(R14)
+	VMOVUPS   Y5, Y2
+	VMOVUPS   Y6, Y1
+	VMOVUPS   Y7, Y4
+	VMOVUPS   Y8, Y3
+	VMOVUPS   Y9, Y6
+	VMOVUPS   Y10, Y5
+	VMOVUPS   384(R14), Y7
+	VMOVUPS   352(R14), Y8
+	MOVQ      CX, 128(R14)
 
-endif82:
-	MOVBQZX 290(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif95
-	VMOVUPS 992(R14), Y8
-	VMOVUPS 960(R14), Y9
-	VMAXPS  Y8, Y9, Y10
-	VMOVUPS 384(R14), Y11
-	VMOVUPS 864(R14), Y12
-	VMAXPS  Y11, Y12, Y13
-	VMAXPS  Y1, Y10, Y10
-	VMAXPS  Y0, Y13, Y13
-	VMAXPS  Y3, Y10, Y10
-	VMAXPS  Y2, Y13, Y13
-	VMAXPS  Y6, Y10, Y10
-	VMAXPS  Y7, Y13, Y13
-	VMOVUPS 928(R14), Y14
-	VMAXPS  Y14, Y10, Y10
-	VMOVUPS 896(R14), Y15
-	VMAXPS  Y15, Y13, Y13
-	VMAXPS  704(R14), Y10, Y10
-	VMAXPS  416(R14), Y13, Y13
-	VMAXPS  Y4, Y10, Y10
-	VMAXPS  Y5, Y13, Y13
-	VMOVUPS Y10, 2048(BX)
-	VMOVUPS Y13, 2080(BX)
+endif92:
+	MOVBQZX 290(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif105
+	VMOVUPS 1152(R14), Y9
+	VMOVUPS 1120(R14), Y10
+	VMAXPS  Y9, Y10, Y11
+	VMOVUPS 544(R14), Y12
+	VMOVUPS 1024(R14), Y13
+	VMAXPS  Y12, Y13, Y14
+	VMAXPS  Y2, Y11, Y11
+	VMAXPS  Y1, Y14, Y14
+	VMAXPS  Y4, Y11, Y11
+	VMAXPS  Y3, Y14, Y14
+	VMAXPS  Y7, Y11, Y11
+	VMAXPS  Y8, Y14, Y14
+	VMOVUPS 1088(R14), Y15
+	VMAXPS  Y15, Y11, Y11
+	VMOVUPS 1056(R14), Y0
+	VMAXPS  Y0, Y14, Y14
+	VMAXPS  864(R14), Y11, Y11
+	VMAXPS  576(R14), Y14, Y14
+	VMAXPS  Y5, Y11, Y11
+	VMAXPS  Y6, Y14, Y14
+	VMOVUPS Y11, 2112(R8)
+	VMOVUPS Y14, 2144(R8)
 
-endif95:
+endif105:
 	// feed a ring
-	MOVBQZX 152(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif96
-	VMOVUPS 960(R14), Y8
-	VMOVUPS Y8, 192(R11)
-	VMOVUPS 864(R14), Y9
-	VMOVUPS Y9, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS 992(R14), Y10
-	VMOVUPS Y10, 192(R11)
-	VMOVUPS 384(R14), Y11
-	VMOVUPS Y11, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y1, 192(R11)
-	VMOVUPS Y0, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y3, 192(R11)
-	VMOVUPS Y2, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y6, 192(R11)
-	VMOVUPS Y7, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS 928(R14), Y12
-	VMOVUPS Y12, 192(R11)
-	VMOVUPS 896(R14), Y13
-	VMOVUPS Y13, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS 704(R14), Y14
-	VMOVUPS Y14, 192(R11)
-	VMOVUPS 416(R14), Y15
-	VMOVUPS Y15, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y4, 192(R11)
-	VMOVUPS Y5, 224(R11)
-	ADDQ    $+384, R11
+	MOVBQZX 152(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif106
+	VMOVUPS 1120(R14), Y9
+	VMOVUPS Y9, 192(R12)
+	VMOVUPS 1024(R14), Y10
+	VMOVUPS Y10, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS 1152(R14), Y11
+	VMOVUPS Y11, 192(R12)
+	VMOVUPS 544(R14), Y12
+	VMOVUPS Y12, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y2, 192(R12)
+	VMOVUPS Y1, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y4, 192(R12)
+	VMOVUPS Y3, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y7, 192(R12)
+	VMOVUPS Y8, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS 1088(R14), Y13
+	VMOVUPS Y13, 192(R12)
+	VMOVUPS 1056(R14), Y14
+	VMOVUPS Y14, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS 864(R14), Y15
+	VMOVUPS Y15, 192(R12)
+	VMOVUPS 576(R14), Y0
+	VMOVUPS Y0, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y5, 192(R12)
+	VMOVUPS Y6, 224(R12)
+	ADDQ    $+384, R12
 
-endif96:
-	MOVBQZX 153(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif97
-	VMOVUPS 960(R14), Y8
-	VADDPS  992(R14), Y8, Y8
-	VMOVUPS 864(R14), Y9
-	VADDPS  384(R14), Y9, Y9
-	VMOVUPS avx2<>+288(SB), Y10
-	VMULPS  Y10, Y8, Y8
-	VMULPS  Y10, Y9, Y9
+endif106:
+	MOVBQZX 153(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif107
+	VMOVUPS 1120(R14), Y9
+	VADDPS  1152(R14), Y9, Y9
+	VMOVUPS 1024(R14), Y10
+	VADDPS  544(R14), Y10, Y10
+	VMOVUPS avx2<>+384(SB), Y0
+	VMULPS  Y0, Y9, Y9
+	VMULPS  Y0, Y10, Y10
+	VADDPS  Y4, Y2, Y2
 	VADDPS  Y3, Y1, Y1
-	VADDPS  Y2, Y0, Y0
-	VMULPS  Y10, Y1, Y1
-	VMULPS  Y10, Y0, Y0
-	VADDPS  928(R14), Y6, Y2
-	VADDPS  896(R14), Y7, Y3
-	VMULPS  Y10, Y2, Y2
-	VMULPS  Y10, Y3, Y3
-	VADDPS  704(R14), Y4, Y4
-	VADDPS  416(R14), Y5, Y5
-	VMULPS  Y10, Y4, Y4
-	VMULPS  Y10, Y5, Y5
-	VMOVUPS Y8, 192(R11)
-	VMOVUPS Y9, 224(R11)
-	VMOVUPS Y1, 576(R11)
-	VMOVUPS Y0, 608(R11)
-	VMOVUPS Y2, 960(R11)
-	VMOVUPS Y3, 992(R11)
-	VMOVUPS Y4, 1344(R11)
-	VMOVUPS Y5, 1376(R11)
-	ADDQ    $+1536, R11
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y1, Y1
+	VADDPS  1088(R14), Y7, Y3
+	VADDPS  1056(R14), Y8, Y4
+	VMULPS  Y0, Y3, Y3
+	VMULPS  Y0, Y4, Y4
+	VADDPS  864(R14), Y5, Y5
+	VADDPS  576(R14), Y6, Y6
+	VMULPS  Y0, Y5, Y5
+	VMULPS  Y0, Y6, Y6
+	VMOVUPS Y9, 192(R12)
+	VMOVUPS Y10, 224(R12)
+	VMOVUPS Y2, 576(R12)
+	VMOVUPS Y1, 608(R12)
+	VMOVUPS Y3, 960(R12)
+	VMOVUPS Y4, 992(R12)
+	VMOVUPS Y5, 1344(R12)
+	VMOVUPS Y6, 1376(R12)
+	ADDQ    $+1536, R12
 
-endif97:
-endif72:
-	MOVBQZX 160(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif98
-	VMOVUPS avx2<>+0(SB), Y0
+endif107:
+endif82:
+	MOVBQZX 160(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif108
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
@@ -13101,385 +14020,388 @@ endif72:
 	VMOVUPS avx2<>+0(SB), Y5
 	VMOVUPS avx2<>+0(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
+	VMOVUPS avx2<>+0(SB), Y8
 	VMOVUPS avx2<>+0(SB), Y12
-	VMOVUPS Y12, Y8
 	VMOVUPS Y12, Y9
 	VMOVUPS Y12, Y10
 	VMOVUPS Y12, Y11
 	VMOVUPS Y12, Y13
 	VMOVUPS Y12, Y14
 	VMOVUPS Y12, Y15
+	VMOVUPS Y12, Y0
 
 	// light of a lamp
-	MOVQ    360(AX), DX
-	MOVQ    368(AX), R12
-	IMUL3Q  $+40, R12, R12
-	ADDQ    DX, R12
-	CMPQ    DX, R12
-	JNE     stay2992
-	VMOVUPS Y12, 192(R14)
-	VMOVUPS Y14, 224(R14)
-	VMOVUPS Y15, 256(R14)
-	MOVQ    32(R14), DX
-	JMP     done101
+	MOVQ    448(AX), CX
+	MOVQ    456(AX), R9
+	IMUL3Q  $+40, R9, R9
+	ADDQ    CX, R9
+	CMPQ    CX, R9
+	JNE     stay3122
+	VMOVUPS Y0, 352(R14)
+	VMOVUPS Y12, 384(R14)
+	VMOVUPS Y15, 416(R14)
+	MOVQ    32(R14), CX
+	MOVQ    128(R14), DI
+	JMP     done111
 
-stay2992:
-	VMOVUPS Y12, 192(R14)
-	VMOVUPS Y14, 224(R14)
-	VMOVUPS Y15, 256(R14)
-	MOVQ    32(R14), R13
+stay3122:
+	VMOVUPS Y0, 352(R14)
+	VMOVUPS Y12, 384(R14)
+	VMOVUPS Y15, 416(R14)
+	MOVQ    32(R14), DI
+	MOVQ    128(R14), R13
 
-loop99:
-	VBROADCASTSS 12(DX), Y12
-	VANDPS       320(BX), Y12, Y14
-	VANDPS       352(BX), Y12, Y15
-	VPCMPEQD     Y12, Y14, Y14
-	VPCMPEQD     Y12, Y15, Y12
-	VORPS        Y12, Y14, Y15
+loop109:
+	VBROADCASTSS 12(CX), Y0
+	VANDPS       320(R8), Y0, Y12
+	VANDPS       352(R8), Y0, Y15
+	VPCMPEQD     Y0, Y12, Y12
+	VPCMPEQD     Y0, Y15, Y0
+	VORPS        Y0, Y12, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next100
+	JEQ          next110
 
 	// shadow
-	MOVQ    R13, 32(R14)
-	MOVQ    16(DX), R13
-	MOVQ    DI, 128(R14)
-	MOVQ    24(DX), DI
-	IMUL3Q  $+36, DI, DI
-	ADDQ    R13, DI
-	CMPQ    R13, DI
-	JNE     stay3006
-	VMOVUPS Y4, 288(R14)
-	VMOVUPS Y5, 320(R14)
-	VMOVUPS Y6, 352(R14)
-	VMOVUPS Y7, 384(R14)
-	VMOVUPS Y8, 416(R14)
-	VMOVUPS Y9, 448(R14)
-	VMOVUPS Y10, 480(R14)
-	VMOVUPS Y11, 512(R14)
-	VMOVUPS Y13, 544(R14)
-	JMP     done104
+	MOVQ    DI, 32(R14)
+	MOVQ    16(CX), DI
+	MOVQ    R13, 128(R14)
+	MOVQ    24(CX), R13
+	IMUL3Q  $+36, R13, R13
+	ADDQ    DI, R13
+	CMPQ    DI, R13
+	JNE     stay3136
+	VMOVUPS Y5, 448(R14)
+	VMOVUPS Y6, 480(R14)
+	VMOVUPS Y7, 512(R14)
+	VMOVUPS Y8, 544(R14)
+	VMOVUPS Y9, 576(R14)
+	VMOVUPS Y10, 608(R14)
+	VMOVUPS Y11, 640(R14)
+	VMOVUPS Y13, 672(R14)
+	VMOVUPS Y14, 704(R14)
+	JMP     done114
 
-stay3006:
-	VMOVUPS Y4, 288(R14)
-	VMOVUPS Y5, 320(R14)
-	VMOVUPS Y6, 352(R14)
-	VMOVUPS Y7, 384(R14)
-	VMOVUPS Y8, 416(R14)
-	VMOVUPS Y9, 448(R14)
-	VMOVUPS Y10, 480(R14)
-	VMOVUPS Y11, 512(R14)
-	VMOVUPS Y13, 544(R14)
+stay3136:
+	VMOVUPS Y5, 448(R14)
+	VMOVUPS Y6, 480(R14)
+	VMOVUPS Y7, 512(R14)
+	VMOVUPS Y8, 544(R14)
+	VMOVUPS Y9, 576(R14)
+	VMOVUPS Y10, 608(R14)
+	VMOVUPS Y11, 640(R14)
+	VMOVUPS Y13, 672(R14)
+	VMOVUPS Y14, 704(R14)
 
-loop102:
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VMOVUPS      64(BX), Y6
-	VMOVUPS      96(BX), Y7
-	VBROADCASTSS (R13), Y8
-	VBROADCASTSS 4(R13), Y9
-	VMULPS       Y4, Y8, Y10
-	VMULPS       Y5, Y8, Y8
-	VMULPS       Y6, Y9, Y11
-	VMULPS       Y7, Y9, Y9
-	VADDPS       Y11, Y10, Y10
-	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 8(R13), Y9
-	VCMPPS       $0x1d, Y9, Y10, Y10
-	VCMPPS       $0x1d, Y9, Y8, Y8
-	VBROADCASTSS 12(R13), Y9
-	VBROADCASTSS 16(R13), Y11
-	VMULPS       Y4, Y9, Y13
-	VMULPS       Y5, Y9, Y9
-	VMULPS       Y6, Y11, Y15
-	VMULPS       Y7, Y11, Y11
-	VADDPS       Y15, Y13, Y13
-	VADDPS       Y11, Y9, Y9
-	VBROADCASTSS 20(R13), Y11
-	VCMPPS       $0x1d, Y11, Y13, Y13
-	VCMPPS       $0x1d, Y11, Y9, Y9
-	VANDPS       Y13, Y10, Y10
-	VANDPS       Y9, Y8, Y8
-	VBROADCASTSS 24(R13), Y9
-	VBROADCASTSS 28(R13), Y11
-	VMULPS       Y4, Y9, Y4
-	VMULPS       Y5, Y9, Y5
-	VMULPS       Y6, Y11, Y6
-	VMULPS       Y7, Y11, Y7
-	VADDPS       Y6, Y4, Y4
-	VADDPS       Y7, Y5, Y5
-	VBROADCASTSS 32(R13), Y6
-	VCMPPS       $0x1d, Y6, Y4, Y4
-	VCMPPS       $0x1d, Y6, Y5, Y5
-	VANDPS       Y4, Y10, Y4
-	VANDPS       Y5, Y8, Y5
-	VANDNPS      Y14, Y4, Y14
-	VANDNPS      Y12, Y5, Y12
-	ADDQ         $+36, R13
-	CMPQ         R13, DI
-	JNE          loop102
-
-done104:
-	VBROADCASTSS (DX), Y15
-	VBROADCASTSS 4(DX), Y13
-	VSUBPS       (BX), Y15, Y11
-	VSUBPS       32(BX), Y15, Y15
-	VSUBPS       64(BX), Y13, Y10
-	VSUBPS       96(BX), Y13, Y13
-	VMULPS       Y11, Y11, Y9
-	VMULPS       Y15, Y15, Y8
-	VMULPS       Y10, Y10, Y7
-	VMULPS       Y13, Y13, Y6
-	VADDPS       Y7, Y9, Y9
-	VADDPS       Y6, Y8, Y8
-	VMAXPS       avx2<>+96(SB), Y9, Y9
-	VMAXPS       avx2<>+96(SB), Y8, Y8
-	VSQRTPS      Y9, Y9
-	VSQRTPS      Y8, Y8
-	VMOVUPS      avx2<>+96(SB), Y7
-	VDIVPS       Y9, Y7, Y9
-	VDIVPS       Y8, Y7, Y8
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y5
-	VMOVUPS      192(BX), Y4
-	VMOVUPS      224(BX), Y7
-	VMOVUPS      Y3, 576(R14)
-	VMULPS       Y11, Y6, Y3
-	VMOVUPS      Y2, 608(R14)
-	VMULPS       Y15, Y5, Y2
-	VMOVUPS      Y1, 640(R14)
-	VMULPS       Y10, Y4, Y1
-	VMOVUPS      Y0, 672(R14)
-	VMULPS       Y13, Y7, Y0
-	VADDPS       Y1, Y3, Y3
-	VADDPS       Y0, Y2, Y2
-	VMULPS       Y10, Y6, Y10
-	VMULPS       Y13, Y5, Y13
-	VMULPS       Y11, Y4, Y11
-	VMULPS       Y15, Y7, Y15
-	VSUBPS       Y11, Y10, Y11
-	VSUBPS       Y15, Y13, Y15
-	VBROADCASTSS 8(DX), Y13
-	VMULPS       Y13, Y9, Y10
-	VMULPS       Y13, Y8, Y13
-	VMINPS       avx2<>+96(SB), Y10, Y10
-	VMINPS       avx2<>+96(SB), Y13, Y13
-	VMULPS       Y9, Y10, Y10
+loop112:
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	VMOVUPS      64(R8), Y7
+	VMOVUPS      96(R8), Y8
+	VBROADCASTSS (DI), Y9
+	VBROADCASTSS 4(DI), Y10
+	VMULPS       Y5, Y9, Y11
+	VMULPS       Y6, Y9, Y9
+	VMULPS       Y7, Y10, Y13
+	VMULPS       Y8, Y10, Y10
+	VADDPS       Y13, Y11, Y11
+	VADDPS       Y10, Y9, Y9
+	VBROADCASTSS 8(DI), Y10
+	VCMPPS       $0x1d, Y10, Y11, Y11
+	VCMPPS       $0x1d, Y10, Y9, Y9
+	VBROADCASTSS 12(DI), Y10
+	VBROADCASTSS 16(DI), Y13
+	VMULPS       Y5, Y10, Y14
+	VMULPS       Y6, Y10, Y10
+	VMULPS       Y7, Y13, Y15
 	VMULPS       Y8, Y13, Y13
-	VANDPS       Y10, Y14, Y14
-	VANDPS       Y13, Y12, Y12
-	VMULPS       Y14, Y3, Y13
-	VMULPS       Y12, Y2, Y10
-	VMULPS       Y14, Y11, Y14
-	VMULPS       Y12, Y15, Y12
-	VMULPS       avx2<>+192(SB), Y13, Y15
-	VMULPS       avx2<>+192(SB), Y10, Y11
-	VMULPS       avx2<>+224(SB), Y14, Y9
-	VMULPS       avx2<>+224(SB), Y12, Y8
-	VADDPS       Y14, Y13, Y7
-	VADDPS       Y12, Y10, Y6
-	VMULPS       avx2<>+256(SB), Y7, Y7
-	VMULPS       avx2<>+256(SB), Y6, Y6
-	VADDPS       Y9, Y15, Y5
-	VADDPS       Y8, Y11, Y4
-	VSUBPS       Y9, Y15, Y15
-	VSUBPS       Y8, Y11, Y11
-	VSUBPS       Y14, Y13, Y13
-	VSUBPS       Y12, Y10, Y10
-	VMULPS       avx2<>+256(SB), Y13, Y13
-	VMULPS       avx2<>+256(SB), Y10, Y10
-	VMAXPS       avx2<>+0(SB), Y14, Y9
-	VMAXPS       avx2<>+0(SB), Y12, Y8
-	VSUBPS       Y14, Y9, Y14
-	VSUBPS       Y12, Y8, Y12
+	VADDPS       Y15, Y14, Y14
+	VADDPS       Y13, Y10, Y10
+	VBROADCASTSS 20(DI), Y13
+	VCMPPS       $0x1d, Y13, Y14, Y14
+	VCMPPS       $0x1d, Y13, Y10, Y10
+	VANDPS       Y14, Y11, Y11
+	VANDPS       Y10, Y9, Y9
+	VBROADCASTSS 24(DI), Y10
+	VBROADCASTSS 28(DI), Y13
+	VMULPS       Y5, Y10, Y5
+	VMULPS       Y6, Y10, Y6
+	VMULPS       Y7, Y13, Y7
+	VMULPS       Y8, Y13, Y8
+	VADDPS       Y7, Y5, Y5
+	VADDPS       Y8, Y6, Y6
+	VBROADCASTSS 32(DI), Y7
+	VCMPPS       $0x1d, Y7, Y5, Y5
+	VCMPPS       $0x1d, Y7, Y6, Y6
+	VANDPS       Y5, Y11, Y5
+	VANDPS       Y6, Y9, Y6
+	VANDNPS      Y12, Y5, Y12
+	VANDNPS      Y0, Y6, Y0
+	ADDQ         $+36, DI
+	CMPQ         DI, R13
+	JNE          loop112
+
+done114:
+	VBROADCASTSS (CX), Y15
+	VBROADCASTSS 4(CX), Y14
+	VSUBPS       (R8), Y15, Y13
+	VSUBPS       32(R8), Y15, Y15
+	VSUBPS       64(R8), Y14, Y11
+	VSUBPS       96(R8), Y14, Y14
+	VMULPS       Y13, Y13, Y10
+	VMULPS       Y15, Y15, Y9
+	VMULPS       Y11, Y11, Y8
+	VMULPS       Y14, Y14, Y7
+	VADDPS       Y8, Y10, Y10
+	VADDPS       Y7, Y9, Y9
+	VMAXPS       avx2<>+32(SB), Y10, Y10
+	VMAXPS       avx2<>+32(SB), Y9, Y9
+	VSQRTPS      Y10, Y10
+	VSQRTPS      Y9, Y9
+	VMOVUPS      avx2<>+32(SB), Y8
+	VDIVPS       Y10, Y8, Y10
+	VDIVPS       Y9, Y8, Y9
+	VMOVUPS      128(R8), Y7
+	VMOVUPS      160(R8), Y6
+	VMOVUPS      192(R8), Y5
+	VMOVUPS      224(R8), Y8
+	VMOVUPS      Y4, 736(R14)
+	VMULPS       Y13, Y7, Y4
+	VMOVUPS      Y3, 768(R14)
+	VMULPS       Y15, Y6, Y3
+	VMOVUPS      Y2, 800(R14)
+	VMULPS       Y11, Y5, Y2
+	VMOVUPS      Y1, 832(R14)
+	VMULPS       Y14, Y8, Y1
+	VADDPS       Y2, Y4, Y4
+	VADDPS       Y1, Y3, Y3
+	VMULPS       Y11, Y7, Y11
+	VMULPS       Y14, Y6, Y14
+	VMULPS       Y13, Y5, Y13
+	VMULPS       Y15, Y8, Y15
+	VSUBPS       Y13, Y11, Y13
+	VSUBPS       Y15, Y14, Y15
+	VBROADCASTSS 8(CX), Y14
+	VMULPS       Y14, Y10, Y11
+	VMULPS       Y14, Y9, Y14
+	VMINPS       avx2<>+32(SB), Y11, Y11
+	VMINPS       avx2<>+32(SB), Y14, Y14
+	VMULPS       Y10, Y11, Y11
+	VMULPS       Y9, Y14, Y14
+	VANDPS       Y11, Y12, Y12
+	VANDPS       Y14, Y0, Y0
+	VMULPS       Y12, Y4, Y14
+	VMULPS       Y0, Y3, Y11
+	VMULPS       Y12, Y13, Y12
+	VMULPS       Y0, Y15, Y0
+	VMULPS       avx2<>+288(SB), Y14, Y15
+	VMULPS       avx2<>+288(SB), Y11, Y13
+	VMULPS       avx2<>+320(SB), Y12, Y10
+	VMULPS       avx2<>+320(SB), Y0, Y9
+	VADDPS       Y12, Y14, Y8
+	VADDPS       Y0, Y11, Y7
+	VMULPS       avx2<>+352(SB), Y8, Y8
+	VMULPS       avx2<>+352(SB), Y7, Y7
+	VADDPS       Y10, Y15, Y6
+	VADDPS       Y9, Y13, Y5
+	VSUBPS       Y10, Y15, Y15
+	VSUBPS       Y9, Y13, Y13
+	VSUBPS       Y12, Y14, Y14
+	VSUBPS       Y0, Y11, Y11
+	VMULPS       avx2<>+352(SB), Y14, Y14
+	VMULPS       avx2<>+352(SB), Y11, Y11
+	VMAXPS       avx2<>+0(SB), Y12, Y10
+	VMAXPS       avx2<>+0(SB), Y0, Y9
+	VSUBPS       Y12, Y10, Y12
+	VSUBPS       Y0, Y9, Y0
+	VMAXPS       avx2<>+0(SB), Y8, Y8
 	VMAXPS       avx2<>+0(SB), Y7, Y7
-	VMAXPS       avx2<>+0(SB), Y6, Y6
+	VMAXPS       avx2<>+0(SB), Y6, Y4
 	VMAXPS       avx2<>+0(SB), Y5, Y3
-	VMAXPS       avx2<>+0(SB), Y4, Y2
+	VSUBPS       Y6, Y4, Y6
 	VSUBPS       Y5, Y3, Y5
-	VSUBPS       Y4, Y2, Y4
-	VMAXPS       avx2<>+0(SB), Y15, Y1
-	VMAXPS       avx2<>+0(SB), Y11, Y0
-	VSUBPS       Y15, Y1, Y15
-	VSUBPS       Y11, Y0, Y11
-	VMAXPS       avx2<>+0(SB), Y13, Y13
-	VMAXPS       avx2<>+0(SB), Y10, Y10
-	MOVQ         368(AX), R13
+	VMAXPS       avx2<>+0(SB), Y15, Y2
+	VMAXPS       avx2<>+0(SB), Y13, Y1
+	VSUBPS       Y15, Y2, Y15
+	VSUBPS       Y13, Y1, Y13
+	VMAXPS       avx2<>+0(SB), Y14, Y14
+	VMAXPS       avx2<>+0(SB), Y11, Y11
+	MOVQ         456(AX), R13
 	CMPQ         R13, $+1
-	JNE          else105
-	JMP          endif106
+	JNE          else115
+	JMP          endif116
 
-else105:
-	VADDPS 672(R14), Y9, Y9
-	VADDPS 640(R14), Y8, Y8
-	VADDPS 608(R14), Y7, Y7
-	VADDPS 576(R14), Y6, Y6
-	VADDPS 288(R14), Y3, Y3
-	VADDPS 320(R14), Y2, Y2
-	VADDPS 352(R14), Y1, Y1
-	VADDPS 384(R14), Y0, Y0
-	VADDPS 416(R14), Y13, Y13
-	VADDPS 448(R14), Y10, Y10
-	VADDPS 480(R14), Y14, Y14
-	VADDPS 512(R14), Y12, Y12
-	VADDPS 544(R14), Y5, Y5
-	VADDPS 224(R14), Y4, Y4
-	VADDPS 256(R14), Y15, Y15
-	VADDPS 192(R14), Y11, Y11
+else115:
+	VADDPS 832(R14), Y10, Y10
+	VADDPS 800(R14), Y9, Y9
+	VADDPS 768(R14), Y8, Y8
+	VADDPS 736(R14), Y7, Y7
+	VADDPS 448(R14), Y4, Y4
+	VADDPS 480(R14), Y3, Y3
+	VADDPS 512(R14), Y2, Y2
+	VADDPS 544(R14), Y1, Y1
+	VADDPS 576(R14), Y14, Y14
+	VADDPS 608(R14), Y11, Y11
+	VADDPS 640(R14), Y12, Y12
+	VADDPS 672(R14), Y0, Y0
+	VADDPS 704(R14), Y6, Y6
+	VADDPS 416(R14), Y5, Y5
+	VADDPS 352(R14), Y15, Y15
+	VADDPS 384(R14), Y13, Y13
 
-endif106:
-	VMOVUPS Y4, 224(R14)
-	VMOVUPS Y11, 192(R14)
-	VMOVUPS Y15, 256(R14)
-	VMOVUPS Y3, Y4
-	VMOVUPS Y6, Y3
-	VMOVUPS Y1, Y6
-	VMOVUPS Y8, Y1
+endif116:
+	VMOVUPS Y5, 416(R14)
+	VMOVUPS Y13, 384(R14)
+	VMOVUPS Y15, 352(R14)
+	VMOVUPS Y0, Y13
+	VMOVUPS Y4, Y5
+	VMOVUPS Y7, Y4
+	VMOVUPS Y2, Y7
+	VMOVUPS Y9, Y2
+	VMOVUPS Y14, Y9
+	VMOVUPS Y6, Y14
+	VMOVUPS Y3, Y6
+	VMOVUPS Y8, Y3
+	VMOVUPS Y1, Y8
+	VMOVUPS Y10, Y1
+	VMOVUPS Y11, Y10
 	VMOVUPS Y12, Y11
-	VMOVUPS Y13, Y8
-	VMOVUPS Y5, Y13
-	VMOVUPS Y2, Y5
-	VMOVUPS Y7, Y2
-	VMOVUPS Y0, Y7
-	VMOVUPS Y9, Y0
-	VMOVUPS Y10, Y9
-	VMOVUPS Y14, Y10
-	MOVQ    128(R14), DI
-	MOVQ    32(R14), R13
+	MOVQ    32(R14), DI
+	MOVQ    128(R14), R13
 
-next100:
-	ADDQ $+40, DX
-	CMPQ DX, R12
-	JNE  loop99
-	MOVQ R13, DX
+next110:
+	ADDQ $+40, CX
+	CMPQ CX, R9
+	JNE  loop109
+	MOVQ DI, CX
+	MOVQ R13, DI
 
-done101:
+done111:
 	// feed a ring
-	MOVBQZX 192(AX), R12
-	CMPQ    R12, $+0
-	JEQ     endif107
-	VMOVUPS Y0, 192(R11)
-	VMOVUPS Y1, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y2, 192(R11)
-	VMOVUPS Y3, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y4, 192(R11)
-	VMOVUPS Y5, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y6, 192(R11)
-	VMOVUPS Y7, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y8, 192(R11)
-	VMOVUPS Y9, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y10, 192(R11)
-	VMOVUPS Y11, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Y13, 192(R11)
-	VMOVUPS 224(R14), Y12
-	VMOVUPS Y12, 224(R11)
-	ADDQ    $+384, R11
-	VMOVUPS 256(R14), Y15
-	VMOVUPS Y15, 192(R11)
-	VMOVUPS 192(R14), Y14
-	VMOVUPS Y14, 224(R11)
-	ADDQ    $+384, R11
+	MOVBQZX 192(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif117
+	VMOVUPS Y1, 192(R12)
+	VMOVUPS Y2, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y3, 192(R12)
+	VMOVUPS Y4, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y5, 192(R12)
+	VMOVUPS Y6, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y7, 192(R12)
+	VMOVUPS Y8, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y9, 192(R12)
+	VMOVUPS Y10, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y11, 192(R12)
+	VMOVUPS Y13, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Y14, 192(R12)
+	VMOVUPS 416(R14), Y12
+	VMOVUPS Y12, 224(R12)
+	ADDQ    $+384, R12
+	VMOVUPS 352(R14), Y15
+	VMOVUPS Y15, 192(R12)
+	VMOVUPS 384(R14), Y0
+	VMOVUPS Y0, 224(R12)
+	ADDQ    $+384, R12
 
-endif107:
-	MOVBQZX 193(AX), R12
-	CMPQ    R12, $+0
-	JEQ     endif108
-	VADDPS  Y2, Y0, Y0
+endif117:
+	MOVBQZX 193(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif118
 	VADDPS  Y3, Y1, Y1
-	VADDPS  Y4, Y0, Y0
+	VADDPS  Y4, Y2, Y2
 	VADDPS  Y5, Y1, Y1
-	VMOVUPS avx2<>+320(SB), Y2
-	VMULPS  Y2, Y0, Y0
-	VMULPS  Y2, Y1, Y1
-	VADDPS  Y8, Y6, Y3
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS avx2<>+416(SB), Y3
+	VMULPS  Y3, Y1, Y1
+	VMULPS  Y3, Y2, Y2
 	VADDPS  Y9, Y7, Y4
-	VADDPS  Y10, Y3, Y3
+	VADDPS  Y10, Y8, Y5
 	VADDPS  Y11, Y4, Y4
-	VMULPS  Y2, Y3, Y3
-	VMULPS  Y2, Y4, Y4
-	VADDPS  256(R14), Y13, Y5
-	VMOVUPS 224(R14), Y6
-	VADDPS  192(R14), Y6, Y6
-	VMOVUPS avx2<>+288(SB), Y7
-	VMULPS  Y7, Y5, Y5
-	VMULPS  Y7, Y6, Y6
-	VMOVUPS Y0, 192(R11)
-	VMOVUPS Y1, 224(R11)
-	VMOVUPS Y3, 576(R11)
-	VMOVUPS Y4, 608(R11)
-	VMOVUPS Y5, 960(R11)
-	VMOVUPS Y6, 992(R11)
-	ADDQ    $+1152, R11
+	VADDPS  Y13, Y5, Y5
+	VMULPS  Y3, Y4, Y4
+	VMULPS  Y3, Y5, Y5
+	VADDPS  352(R14), Y14, Y6
+	VMOVUPS 416(R14), Y7
+	VADDPS  384(R14), Y7, Y7
+	VMOVUPS avx2<>+384(SB), Y0
+	VMULPS  Y0, Y6, Y6
+	VMULPS  Y0, Y7, Y7
+	VMOVUPS Y1, 192(R12)
+	VMOVUPS Y2, 224(R12)
+	VMOVUPS Y4, 576(R12)
+	VMOVUPS Y5, 608(R12)
+	VMOVUPS Y6, 960(R12)
+	VMOVUPS Y7, 992(R12)
+	ADDQ    $+1152, R12
 
-endif108:
-	MOVQ DX, 32(R14)
-
-endif98:
+endif118:
+	MOVQ CX, 32(R14)
 	MOVQ DI, 128(R14)
 
-endif15:
-	MOVQ R11, DX
-	MOVQ 232(AX), R12
-	CMPQ R12, $+0
-	JLE  else109
+endif108:
+endif25:
+	MOVQ R12, CX
+	MOVQ 232(AX), R9
+	CMPQ R9, $+0
+	JLE  else119
 
 	// clear a camera ray
-	MOVQ    BX, R12
-	ADDQ    $+5184, R12
+	MOVQ    R8, R9
+	ADDQ    $+5248, R9
 	MOVQ    224(AX), R13
 	MOVQ    232(AX), DI
 	SHLQ    $0x02, DI
 	ADDQ    R13, DI
 	CMPQ    R13, DI
-	JNE     stay3239
+	JNE     stay3369
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done113
+	JMP     done123
 
-stay3239:
+stay3369:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop111:
-	VMOVUPS Y0, (R12)
-	VMOVUPS Y0, 32(R12)
-	VMOVUPS Y0, 64(R12)
-	VMOVUPS Y0, 96(R12)
-	ADDQ    $+128, R12
+loop121:
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y0, 32(R9)
+	VMOVUPS Y0, 64(R9)
+	VMOVUPS Y0, 96(R9)
+	ADDQ    $+128, R9
 	ADDQ    $+4, R13
 	CMPQ    R13, DI
-	JNE     loop111
+	JNE     loop121
 
-done113:
+done123:
 	// view a patch
-	MOVQ   248(AX), R12
+	MOVQ   248(AX), R9
 	MOVQ   256(AX), R13
 	IMUL3Q $+20, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JNE    stay3254
-	MOVQ   CX, 160(R14)
-	MOVQ   R10, 1376(R14)
-	JMP    done116
+	ADDQ   R9, R13
+	CMPQ   R9, R13
+	JNE    stay3384
+	MOVQ   BX, 160(R14)
+	MOVQ   R11, 192(R14)
+	JMP    done126
 
-stay3254:
-	MOVQ CX, 160(R14)
-	MOVQ R10, 1376(R14)
+stay3384:
+	MOVQ BX, 160(R14)
+	MOVQ R11, 192(R14)
 
-loop114:
-	VBROADCASTSS (R12), Y0
-	VBROADCASTSS 4(R12), Y1
-	VSUBPS       (BX), Y0, Y2
-	VSUBPS       32(BX), Y0, Y0
-	VSUBPS       64(BX), Y1, Y3
-	VSUBPS       96(BX), Y1, Y1
-	VMOVUPS      128(BX), Y4
-	VMOVUPS      160(BX), Y5
-	VMOVUPS      192(BX), Y6
-	VMOVUPS      224(BX), Y7
+loop124:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y1
+	VSUBPS       (R8), Y0, Y2
+	VSUBPS       32(R8), Y0, Y0
+	VSUBPS       64(R8), Y1, Y3
+	VSUBPS       96(R8), Y1, Y1
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
 	VMULPS       Y2, Y4, Y8
 	VMULPS       Y0, Y5, Y9
 	VMULPS       Y3, Y6, Y10
@@ -13492,16 +14414,16 @@ loop114:
 	VMULPS       Y0, Y7, Y0
 	VSUBPS       Y2, Y3, Y2
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS 8(R12), Y1
-	VBROADCASTSS 12(R12), Y3
-	VSUBPS       (BX), Y1, Y4
-	VSUBPS       32(BX), Y1, Y1
-	VSUBPS       64(BX), Y3, Y5
-	VSUBPS       96(BX), Y3, Y3
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y7
-	VMOVUPS      192(BX), Y10
-	VMOVUPS      224(BX), Y11
+	VBROADCASTSS 8(R9), Y1
+	VBROADCASTSS 12(R9), Y3
+	VSUBPS       (R8), Y1, Y4
+	VSUBPS       32(R8), Y1, Y1
+	VSUBPS       64(R8), Y3, Y5
+	VSUBPS       96(R8), Y3, Y3
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y10
+	VMOVUPS      224(R8), Y11
 	VMULPS       Y4, Y6, Y12
 	VMULPS       Y1, Y7, Y13
 	VMULPS       Y5, Y10, Y14
@@ -13520,32 +14442,32 @@ loop114:
 	VMULPS       Y13, Y0, Y7
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y7, Y5, Y5
-	VANDPS       avx2<>+64(SB), Y3, Y6
-	VMOVUPS      avx2<>+64(SB), Y7
+	VANDPS       avx2<>+160(SB), Y3, Y6
+	VMOVUPS      avx2<>+160(SB), Y7
 	VANDPS       Y7, Y5, Y10
-	VCMPPS       $0x1e, avx2<>+128(SB), Y6, Y6
-	VMOVUPS      avx2<>+128(SB), Y11
+	VCMPPS       $0x1e, avx2<>+224(SB), Y6, Y6
+	VMOVUPS      avx2<>+224(SB), Y11
 	VCMPPS       $0x1e, Y11, Y10, Y10
-	VMOVUPS      avx2<>+96(SB), Y14
+	VMOVUPS      avx2<>+32(SB), Y14
 	VDIVPS       Y3, Y14, Y3
 	VDIVPS       Y5, Y14, Y5
 	VANDPS       Y3, Y6, Y3
 	VANDPS       Y5, Y10, Y5
 
 	// cast a camera ray
-	MOVQ    BX, CX
-	ADDQ    $+5184, CX
+	MOVQ    R8, BX
+	ADDQ    $+5248, BX
 	MOVQ    224(AX), DI
-	MOVQ    232(AX), R10
-	SHLQ    $0x02, R10
-	ADDQ    DI, R10
-	CMPQ    DI, R10
-	JEQ     done119
-	VMOVUPS Y1, 192(R14)
-	VMOVUPS Y3, 224(R14)
-	VMOVUPS Y5, 256(R14)
+	MOVQ    232(AX), R11
+	SHLQ    $0x02, R11
+	ADDQ    DI, R11
+	CMPQ    DI, R11
+	JEQ     done129
+	VMOVUPS Y1, 352(R14)
+	VMOVUPS Y3, 384(R14)
+	VMOVUPS Y5, 416(R14)
 
-loop117:
+loop127:
 	VBROADCASTSS (DI), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
@@ -13554,7 +14476,7 @@ loop117:
 	VMULPS       Y1, Y12, Y6
 	VMULPS       Y1, Y13, Y1
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      192(R14), Y7
+	VMOVUPS      352(R14), Y7
 	VSUBPS       Y1, Y7, Y1
 	VMULPS       Y6, Y3, Y10
 	VMULPS       Y1, Y5, Y11
@@ -13562,85 +14484,85 @@ loop117:
 	VCMPPS       $0x12, avx2<>+0(SB), Y11, Y11
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y5, Y1, Y1
-	VMULPS       224(R14), Y3, Y3
-	VMULPS       256(R14), Y1, Y1
+	VMULPS       384(R14), Y3, Y3
+	VMULPS       416(R14), Y1, Y1
 	VANDPS       Y3, Y10, Y3
 	VANDPS       Y1, Y11, Y1
-	VBROADCASTSS 16(R12), Y5
-	VMOVUPS      (CX), Y6
-	VMOVUPS      32(CX), Y10
+	VBROADCASTSS 16(R9), Y5
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y10
 	VCMPPS       $0x1e, Y6, Y3, Y11
 	VCMPPS       $0x1e, Y10, Y1, Y14
-	VMOVUPS      64(CX), Y15
-	VMOVUPS      96(CX), Y7
+	VMOVUPS      64(BX), Y15
+	VMOVUPS      96(BX), Y7
 	VBLENDVPS    Y11, Y5, Y15, Y11
 	VBLENDVPS    Y14, Y5, Y7, Y5
-	VMOVUPS      Y11, 64(CX)
-	VMOVUPS      Y5, 96(CX)
+	VMOVUPS      Y11, 64(BX)
+	VMOVUPS      Y5, 96(BX)
 	VMAXPS       Y6, Y3, Y3
 	VMAXPS       Y10, Y1, Y1
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y1, 32(CX)
-	ADDQ         $+128, CX
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         $+128, BX
 	ADDQ         $+4, DI
-	CMPQ         DI, R10
-	JNE          loop117
+	CMPQ         DI, R11
+	JNE          loop127
 
-done119:
-	ADDQ $+20, R12
-	CMPQ R12, R13
-	JNE  loop114
+done129:
+	ADDQ $+20, R9
+	CMPQ R9, R13
+	JNE  loop124
 
-done116:
+done126:
 	// mean of a pixel's rays
-	MOVQ    BX, CX
-	ADDQ    $+5184, CX
-	MOVQ    200(AX), R10
-	MOVQ    208(AX), R12
-	IMUL3Q  $+12, R12, R12
-	ADDQ    R10, R12
-	CMPQ    R10, R12
-	JNE     stay3369
-	VMOVUPS avx2<>+352(SB), Y0
-	MOVQ    160(R14), CX
-	MOVQ    1376(R14), DI
-	JMP     done122
+	MOVQ    R8, BX
+	ADDQ    $+5248, BX
+	MOVQ    200(AX), R9
+	MOVQ    208(AX), R11
+	IMUL3Q  $+12, R11, R11
+	ADDQ    R9, R11
+	CMPQ    R9, R11
+	JNE     stay3499
+	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    160(R14), BX
+	MOVQ    192(R14), DI
+	JMP     done132
 
-stay3369:
-	VMOVUPS avx2<>+352(SB), Y0
+stay3499:
+	VMOVUPS avx2<>+448(SB), Y0
 	MOVQ    160(R14), DI
-	MOVQ    1376(R14), R13
+	MOVQ    192(R14), R13
 
-loop120:
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 96(CX), Y2
-	VADDPS  192(CX), Y1, Y1
-	VADDPS  224(CX), Y2, Y2
-	VADDPS  320(CX), Y1, Y1
-	VADDPS  352(CX), Y2, Y2
-	VADDPS  448(CX), Y1, Y1
-	VADDPS  480(CX), Y2, Y2
-	VADDPS  576(CX), Y1, Y1
-	VADDPS  608(CX), Y2, Y2
-	VADDPS  704(CX), Y1, Y1
-	VADDPS  736(CX), Y2, Y2
+loop130:
+	VMOVUPS 64(BX), Y1
+	VMOVUPS 96(BX), Y2
+	VADDPS  192(BX), Y1, Y1
+	VADDPS  224(BX), Y2, Y2
+	VADDPS  320(BX), Y1, Y1
+	VADDPS  352(BX), Y2, Y2
+	VADDPS  448(BX), Y1, Y1
+	VADDPS  480(BX), Y2, Y2
+	VADDPS  576(BX), Y1, Y1
+	VADDPS  608(BX), Y2, Y2
+	VADDPS  704(BX), Y1, Y1
+	VADDPS  736(BX), Y2, Y2
 	VMULPS  Y0, Y1, Y1
 	VMULPS  Y0, Y2, Y2
-	VMOVUPS Y1, 192(R11)
-	VMOVUPS Y2, 224(R11)
-	ADDQ    $+384, R11
-	ADDQ    $+768, CX
-	ADDQ    $+12, R10
-	CMPQ    R10, R12
-	JNE     loop120
-	MOVQ    DI, CX
+	VMOVUPS Y1, 192(R12)
+	VMOVUPS Y2, 224(R12)
+	ADDQ    $+384, R12
+	ADDQ    $+768, BX
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop130
+	MOVQ    DI, BX
 	MOVQ    R13, DI
 
-done122:
-	JMP endif110
+done132:
+	JMP endif120
 
-else109:
-	MOVQ R11, R12
+else119:
+	MOVQ R12, R9
 
 	// background of a pixel
 	MOVQ   200(AX), R13
@@ -13648,50 +14570,50 @@ else109:
 	IMUL3Q $+12, DI, DI
 	ADDQ   R13, DI
 	CMPQ   R13, DI
-	JEQ    done125
+	JEQ    done135
 
-loop123:
+loop133:
 	VBROADCASTSS 272(AX), Y0
-	VMOVUPS      Y0, 192(R11)
-	VMOVUPS      Y0, 224(R11)
-	ADDQ         $+384, R11
+	VMOVUPS      Y0, 192(R12)
+	VMOVUPS      Y0, 224(R12)
+	ADDQ         $+384, R12
 	ADDQ         $+12, R13
 	CMPQ         R13, DI
-	JNE          loop123
+	JNE          loop133
 
-done125:
+done135:
 	// slopes of a patch
 	MOVQ    248(AX), R13
 	MOVQ    256(AX), DI
 	IMUL3Q  $+20, DI, DI
 	ADDQ    R13, DI
 	CMPQ    R13, DI
-	JNE     stay3414
-	VMOVUPS avx2<>+128(SB), Y0
+	JNE     stay3544
+	VMOVUPS avx2<>+224(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	MOVQ    CX, 160(R14)
-	MOVQ    R9, 1408(R14)
-	MOVQ    R10, 1376(R14)
-	JMP     done128
+	MOVQ    BX, 160(R14)
+	MOVQ    R10, 224(R14)
+	MOVQ    R11, 192(R14)
+	JMP     done138
 
-stay3414:
-	VMOVUPS avx2<>+128(SB), Y0
+stay3544:
+	VMOVUPS avx2<>+224(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	MOVQ    CX, 160(R14)
-	MOVQ    R9, 1408(R14)
-	MOVQ    R10, 1376(R14)
+	MOVQ    BX, 160(R14)
+	MOVQ    R10, 224(R14)
+	MOVQ    R11, 192(R14)
 
-loop126:
+loop136:
 	VBROADCASTSS (R13), Y2
 	VBROADCASTSS 4(R13), Y3
-	VSUBPS       (BX), Y2, Y4
-	VSUBPS       32(BX), Y2, Y2
-	VSUBPS       64(BX), Y3, Y5
-	VSUBPS       96(BX), Y3, Y3
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      160(BX), Y7
-	VMOVUPS      192(BX), Y8
-	VMOVUPS      224(BX), Y9
+	VSUBPS       (R8), Y2, Y4
+	VSUBPS       32(R8), Y2, Y2
+	VSUBPS       64(R8), Y3, Y5
+	VSUBPS       96(R8), Y3, Y3
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VMOVUPS      192(R8), Y8
+	VMOVUPS      224(R8), Y9
 	VMULPS       Y4, Y6, Y10
 	VMULPS       Y2, Y7, Y11
 	VMULPS       Y5, Y8, Y12
@@ -13708,21 +14630,21 @@ loop126:
 	VCMPPS       $0x1e, Y0, Y11, Y5
 	VDIVPS       Y10, Y4, Y4
 	VDIVPS       Y11, Y2, Y2
-	VMOVUPS      avx2<>+384(SB), Y6
+	VMOVUPS      avx2<>+480(SB), Y6
 	VBLENDVPS    Y3, Y4, Y6, Y4
 	VBLENDVPS    Y5, Y2, Y6, Y2
-	VBLENDVPS    Y3, avx2<>+416(SB), Y6, Y3
-	VBLENDVPS    Y5, avx2<>+416(SB), Y6, Y5
+	VBLENDVPS    Y3, avx2<>+192(SB), Y6, Y3
+	VBLENDVPS    Y5, avx2<>+192(SB), Y6, Y5
 	VBROADCASTSS 8(R13), Y7
 	VBROADCASTSS 12(R13), Y8
-	VSUBPS       (BX), Y7, Y9
-	VSUBPS       32(BX), Y7, Y7
-	VSUBPS       64(BX), Y8, Y10
-	VSUBPS       96(BX), Y8, Y8
-	VMOVUPS      128(BX), Y11
-	VMOVUPS      160(BX), Y12
-	VMOVUPS      192(BX), Y13
-	VMOVUPS      224(BX), Y14
+	VSUBPS       (R8), Y7, Y9
+	VSUBPS       32(R8), Y7, Y7
+	VSUBPS       64(R8), Y8, Y10
+	VSUBPS       96(R8), Y8, Y8
+	VMOVUPS      128(R8), Y11
+	VMOVUPS      160(R8), Y12
+	VMOVUPS      192(R8), Y13
+	VMOVUPS      224(R8), Y14
 	VMULPS       Y9, Y11, Y15
 	VMULPS       Y7, Y12, Y6
 	VMULPS       Y10, Y13, Y1
@@ -13735,137 +14657,137 @@ loop126:
 	VMULPS       Y7, Y14, Y7
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y7, Y8, Y7
-	VCMPPS       $0x1e, avx2<>+128(SB), Y15, Y8
-	VMOVUPS      avx2<>+128(SB), Y0
+	VCMPPS       $0x1e, avx2<>+224(SB), Y15, Y8
+	VMOVUPS      avx2<>+224(SB), Y0
 	VCMPPS       $0x1e, Y0, Y6, Y10
 	VDIVPS       Y15, Y9, Y9
 	VDIVPS       Y6, Y7, Y6
 	VBLENDVPS    Y8, Y9, Y3, Y3
 	VBLENDVPS    Y10, Y6, Y5, Y5
-	MOVQ         R12, CX
+	MOVQ         R9, BX
 
 	// patch in a pixel
-	MOVQ    200(AX), R9
-	MOVQ    208(AX), R10
-	IMUL3Q  $+12, R10, R10
-	ADDQ    R9, R10
-	CMPQ    R9, R10
-	JNE     stay3480
+	MOVQ    200(AX), R10
+	MOVQ    208(AX), R11
+	IMUL3Q  $+12, R11, R11
+	ADDQ    R10, R11
+	CMPQ    R10, R11
+	JNE     stay3610
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done131
+	JMP     done141
 
-stay3480:
+stay3610:
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop129:
-	VBROADCASTSS 4(R9), Y6
+loop139:
+	VBROADCASTSS 4(R10), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
-	VBROADCASTSS (R9), Y8
+	VBROADCASTSS (R10), Y8
 	VMAXPS       Y8, Y4, Y9
 	VMAXPS       Y8, Y2, Y8
 	VSUBPS       Y9, Y7, Y7
 	VSUBPS       Y8, Y6, Y6
 	VMAXPS       Y1, Y7, Y7
 	VMAXPS       Y1, Y6, Y6
-	VBROADCASTSS 8(R9), Y8
+	VBROADCASTSS 8(R10), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
 	VBROADCASTSS 16(R13), Y8
 	VMULPS       Y8, Y7, Y7
 	VMULPS       Y8, Y6, Y6
-	VADDPS       192(CX), Y7, Y7
-	VADDPS       224(CX), Y6, Y6
-	VMOVUPS      Y7, 192(CX)
-	VMOVUPS      Y6, 224(CX)
-	ADDQ         $+384, CX
-	ADDQ         $+12, R9
-	CMPQ         R9, R10
-	JNE          loop129
-
-done131:
-	ADDQ $+20, R13
-	CMPQ R13, DI
-	JNE  loop126
-
-done128:
-	MOVQ 160(R14), CX
-	MOVQ 1376(R14), DI
-	MOVQ 1408(R14), R9
-
-endif110:
-	MOVBQZX 89(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif132
-
-	// dim a pixel
-	MOVQ    208(AX), R10
-	MOVQ    $+0, R12
-	CMPQ    R12, R10
-	JLT     stay3515
-	VMOVUPS avx2<>+96(SB), Y0
-	JMP     done135
-
-stay3515:
-	VMOVUPS avx2<>+96(SB), Y0
-
-loop133:
-	IMUL3Q  $+384, R12, R13
-	VSUBPS  192(DX)(R13*1), Y0, Y1
-	VSUBPS  224(DX)(R13*1), Y0, Y2
-	VMULPS  896(BX), Y1, Y1
-	VMULPS  928(BX), Y2, Y2
-	VSUBPS  Y1, Y0, Y1
-	VSUBPS  Y2, Y0, Y2
-	VMOVUPS Y1, 192(DX)(R13*1)
-	VMOVUPS Y2, 224(DX)(R13*1)
-	ADDQ    $+1, R12
-	CMPQ    R12, R10
-	JLT     loop133
-
-done135:
-endif132:
-	MOVQ 208(AX), R10
-	CMPQ R10, $+0
-	JEQ  endif136
-	MOVQ 592(AX), R10
-	CMPQ R10, $+0
-	JEQ  else137
-
-	// clear a pixel of mates
-	MOVQ    R8, R10
-	ADDQ    $+4096, R10
-	MOVQ    200(AX), R12
-	MOVQ    208(AX), R13
-	IMUL3Q  $+12, R13, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay3540
-	VMOVUPS avx2<>+416(SB), Y0
-	JMP     done141
-
-stay3540:
-	VMOVUPS avx2<>+416(SB), Y0
-
-loop139:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y0, 32(R10)
-	VMOVUPS Y0, 128(R10)
-	VMOVUPS Y0, 160(R10)
-	VMOVUPS Y0, 256(R10)
-	VMOVUPS Y0, 288(R10)
-	VMOVUPS Y0, 384(R10)
-	VMOVUPS Y0, 416(R10)
-	VMOVUPS Y0, 512(R10)
-	VMOVUPS Y0, 544(R10)
-	VMOVUPS Y0, 640(R10)
-	VMOVUPS Y0, 672(R10)
-	ADDQ    $+768, R10
-	ADDQ    $+12, R12
-	CMPQ    R12, R13
-	JNE     loop139
+	VADDPS       192(BX), Y7, Y7
+	VADDPS       224(BX), Y6, Y6
+	VMOVUPS      Y7, 192(BX)
+	VMOVUPS      Y6, 224(BX)
+	ADDQ         $+384, BX
+	ADDQ         $+12, R10
+	CMPQ         R10, R11
+	JNE          loop139
 
 done141:
+	ADDQ $+20, R13
+	CMPQ R13, DI
+	JNE  loop136
+
+done138:
+	MOVQ 160(R14), BX
+	MOVQ 192(R14), DI
+	MOVQ 224(R14), R10
+
+endif120:
+	MOVBQZX 89(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif142
+
+	// dim a pixel
+	MOVQ    208(AX), R9
+	MOVQ    $+0, R11
+	CMPQ    R11, R9
+	JLT     stay3645
+	VMOVUPS avx2<>+32(SB), Y0
+	JMP     done145
+
+stay3645:
+	VMOVUPS avx2<>+32(SB), Y0
+
+loop143:
+	IMUL3Q  $+384, R11, R13
+	VSUBPS  192(CX)(R13*1), Y0, Y1
+	VSUBPS  224(CX)(R13*1), Y0, Y2
+	VMULPS  896(R8), Y1, Y1
+	VMULPS  928(R8), Y2, Y2
+	VSUBPS  Y1, Y0, Y1
+	VSUBPS  Y2, Y0, Y2
+	VMOVUPS Y1, 192(CX)(R13*1)
+	VMOVUPS Y2, 224(CX)(R13*1)
+	ADDQ    $+1, R11
+	CMPQ    R11, R9
+	JLT     loop143
+
+done145:
+endif142:
+	MOVQ 208(AX), R9
+	CMPQ R9, $+0
+	JEQ  endif146
+	MOVQ 680(AX), R9
+	CMPQ R9, $+0
+	JEQ  else147
+
+	// clear a pixel of mates
+	MOVQ    DX, R9
+	ADDQ    $+4096, R9
+	MOVQ    200(AX), R11
+	MOVQ    208(AX), R13
+	IMUL3Q  $+12, R13, R13
+	ADDQ    R11, R13
+	CMPQ    R11, R13
+	JNE     stay3670
+	VMOVUPS avx2<>+192(SB), Y0
+	JMP     done151
+
+stay3670:
+	VMOVUPS avx2<>+192(SB), Y0
+
+loop149:
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y0, 32(R9)
+	VMOVUPS Y0, 128(R9)
+	VMOVUPS Y0, 160(R9)
+	VMOVUPS Y0, 256(R9)
+	VMOVUPS Y0, 288(R9)
+	VMOVUPS Y0, 384(R9)
+	VMOVUPS Y0, 416(R9)
+	VMOVUPS Y0, 512(R9)
+	VMOVUPS Y0, 544(R9)
+	VMOVUPS Y0, 640(R9)
+	VMOVUPS Y0, 672(R9)
+	ADDQ    $+768, R9
+	ADDQ    $+12, R11
+	CMPQ    R11, R13
+	JNE     loop149
+
+done151:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VMOVUPS  avx2<>+0(SB), Y2
 	VMOVUPS  Y2, Y3
@@ -13879,36 +14801,36 @@ done141:
 	VMOVUPS  Y2, Y11
 
 	// view a mate
-	MOVQ   24(SI), R10
-	MOVQ   32(SI), R12
-	IMUL3Q $+48, R12, R12
-	ADDQ   R10, R12
-	CMPQ   R10, R12
-	JEQ    done144
+	MOVQ   32(SI), R9
+	MOVQ   40(SI), R11
+	IMUL3Q $+48, R11, R11
+	ADDQ   R9, R11
+	CMPQ   R9, R11
+	JEQ    done154
 
-loop142:
-	MOVQ         (R10), R13
+loop152:
+	MOVQ         (R9), R13
 	VMOVUPS      (R13), Y0
 	VMOVUPS      32(R13), Y2
 	VMOVUPS      64(R13), Y12
 	VMOVUPS      96(R13), Y13
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y2, Y2
-	VSUBPS       64(BX), Y12, Y12
-	VSUBPS       96(BX), Y13, Y13
-	VMOVUPS      128(BX), Y14
-	VMOVUPS      160(BX), Y15
-	VMOVUPS      Y11, 192(R14)
-	VMOVUPS      192(BX), Y11
-	VMOVUPS      Y10, 224(R14)
-	VMOVUPS      224(BX), Y10
-	VMOVUPS      Y5, 256(R14)
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y2, Y2
+	VSUBPS       64(R8), Y12, Y12
+	VSUBPS       96(R8), Y13, Y13
+	VMOVUPS      128(R8), Y14
+	VMOVUPS      160(R8), Y15
+	VMOVUPS      Y11, 352(R14)
+	VMOVUPS      192(R8), Y11
+	VMOVUPS      Y10, 384(R14)
+	VMOVUPS      224(R8), Y10
+	VMOVUPS      Y5, 416(R14)
 	VMULPS       Y0, Y14, Y5
-	VMOVUPS      Y4, 288(R14)
+	VMOVUPS      Y4, 448(R14)
 	VMULPS       Y2, Y15, Y4
-	VMOVUPS      Y3, 320(R14)
+	VMOVUPS      Y3, 480(R14)
 	VMULPS       Y12, Y11, Y3
-	VMOVUPS      Y1, 352(R14)
+	VMOVUPS      Y1, 512(R14)
 	VMULPS       Y13, Y10, Y1
 	VADDPS       Y3, Y5, Y5
 	VADDPS       Y1, Y4, Y4
@@ -13918,25 +14840,25 @@ loop142:
 	VMULPS       Y2, Y10, Y10
 	VSUBPS       Y11, Y14, Y14
 	VSUBPS       Y10, Y15, Y15
-	MOVQ         488(AX), R13
+	MOVQ         576(AX), R13
 	VBROADCASTSS (R13), Y11
 	VBROADCASTSS 4(R13), Y10
-	VANDPS       avx2<>+64(SB), Y14, Y3
-	VANDPS       avx2<>+64(SB), Y15, Y1
+	VANDPS       avx2<>+160(SB), Y14, Y3
+	VANDPS       avx2<>+160(SB), Y15, Y1
 	VMULPS       Y11, Y3, Y3
 	VMULPS       Y11, Y1, Y11
 	VMULPS       Y10, Y5, Y1
 	VMULPS       Y10, Y4, Y10
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y10, Y11, Y11
-	VBROADCASTSS 32(R10), Y10
+	VBROADCASTSS 32(R9), Y10
 	VCMPPS       $0x12, Y10, Y3, Y3
 	VCMPPS       $0x12, Y10, Y11, Y11
 	VANDPS       Y6, Y3, Y10
 	VANDPS       Y7, Y11, Y1
 	VORPS        Y1, Y10, Y10
 	VTESTPS      Y10, Y10
-	JEQ          endif145
+	JEQ          endif155
 	VMAXPS       avx2<>+0(SB), Y8, Y10
 	VMOVUPS      avx2<>+0(SB), Y1
 	VMAXPS       Y1, Y9, Y7
@@ -13944,59 +14866,59 @@ loop142:
 	VSQRTPS      Y7, Y7
 
 	// mate in a pixel
-	MOVQ    488(AX), R13
-	MOVQ    CX, 160(R14)
-	MOVQ    R8, CX
-	ADDQ    $+4096, CX
-	MOVQ    DI, 1376(R14)
+	MOVQ    576(AX), R13
+	MOVQ    BX, 160(R14)
+	MOVQ    DX, BX
+	ADDQ    $+4096, BX
+	MOVQ    DI, 192(R14)
 	MOVQ    200(AX), DI
-	MOVQ    R9, 1408(R14)
-	MOVQ    208(AX), R9
-	IMUL3Q  $+12, R9, R9
-	ADDQ    DI, R9
-	CMPQ    DI, R9
-	JNE     stay3629
-	VMOVUPS Y0, 384(R14)
-	VMOVUPS Y2, 416(R14)
-	VMOVUPS Y3, 448(R14)
-	VMOVUPS Y4, 480(R14)
-	VMOVUPS Y5, 512(R14)
-	VMOVUPS Y8, 544(R14)
-	VMOVUPS Y9, 576(R14)
-	VMOVUPS Y11, 608(R14)
-	VMOVUPS Y12, 640(R14)
-	VMOVUPS Y13, 672(R14)
-	VMOVUPS Y14, 704(R14)
-	VMOVUPS Y15, 736(R14)
-	VMOVUPS 288(R14), Y0
-	VMOVUPS 320(R14), Y1
-	VMOVUPS 256(R14), Y2
-	VMOVUPS 224(R14), Y3
-	VMOVUPS 352(R14), Y4
-	VMOVUPS 192(R14), Y5
-	JMP     done148
+	MOVQ    R10, 224(R14)
+	MOVQ    208(AX), R10
+	IMUL3Q  $+12, R10, R10
+	ADDQ    DI, R10
+	CMPQ    DI, R10
+	JNE     stay3759
+	VMOVUPS Y0, 544(R14)
+	VMOVUPS Y2, 576(R14)
+	VMOVUPS Y3, 608(R14)
+	VMOVUPS Y4, 640(R14)
+	VMOVUPS Y5, 672(R14)
+	VMOVUPS Y8, 704(R14)
+	VMOVUPS Y9, 736(R14)
+	VMOVUPS Y11, 768(R14)
+	VMOVUPS Y12, 800(R14)
+	VMOVUPS Y13, 832(R14)
+	VMOVUPS Y14, 864(R14)
+	VMOVUPS Y15, 896(R14)
+	VMOVUPS 448(R14), Y0
+	VMOVUPS 480(R14), Y1
+	VMOVUPS 416(R14), Y2
+	VMOVUPS 384(R14), Y3
+	VMOVUPS 512(R14), Y4
+	VMOVUPS 352(R14), Y5
+	JMP     done158
 
-stay3629:
-	VMOVUPS Y0, 384(R14)
-	VMOVUPS Y2, 416(R14)
-	VMOVUPS Y3, 448(R14)
-	VMOVUPS Y4, 480(R14)
-	VMOVUPS Y5, 512(R14)
-	VMOVUPS Y8, 544(R14)
-	VMOVUPS Y9, 576(R14)
-	VMOVUPS Y11, 608(R14)
-	VMOVUPS Y12, 640(R14)
-	VMOVUPS Y13, 672(R14)
-	VMOVUPS Y14, 704(R14)
-	VMOVUPS Y15, 736(R14)
-	VMOVUPS 288(R14), Y0
-	VMOVUPS 320(R14), Y1
-	VMOVUPS 256(R14), Y2
-	VMOVUPS 224(R14), Y3
-	VMOVUPS 352(R14), Y4
-	VMOVUPS 192(R14), Y5
+stay3759:
+	VMOVUPS Y0, 544(R14)
+	VMOVUPS Y2, 576(R14)
+	VMOVUPS Y3, 608(R14)
+	VMOVUPS Y4, 640(R14)
+	VMOVUPS Y5, 672(R14)
+	VMOVUPS Y8, 704(R14)
+	VMOVUPS Y9, 736(R14)
+	VMOVUPS Y11, 768(R14)
+	VMOVUPS Y12, 800(R14)
+	VMOVUPS Y13, 832(R14)
+	VMOVUPS Y14, 864(R14)
+	VMOVUPS Y15, 896(R14)
+	VMOVUPS 448(R14), Y0
+	VMOVUPS 480(R14), Y1
+	VMOVUPS 416(R14), Y2
+	VMOVUPS 384(R14), Y3
+	VMOVUPS 512(R14), Y4
+	VMOVUPS 352(R14), Y5
 
-loop146:
+loop156:
 	VBROADCASTSS (R13), Y6
 	VBROADCASTSS 4(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14005,26 +14927,26 @@ loop146:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      (CX), Y8
-	VMOVUPS      32(CX), Y11
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, (CX)
-	VMOVUPS      Y15, 32(CX)
+	VMOVUPS      Y14, (BX)
+	VMOVUPS      Y15, 32(BX)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      64(CX), Y9
-	VMOVUPS      96(CX), Y11
+	VMOVUPS      64(BX), Y9
+	VMOVUPS      96(BX), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 64(CX)
-	VMOVUPS      Y6, 96(CX)
+	VMOVUPS      Y8, 64(BX)
+	VMOVUPS      Y6, 96(BX)
 	VBROADCASTSS 8(R13), Y6
 	VBROADCASTSS 12(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14033,26 +14955,26 @@ loop146:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      128(CX), Y8
-	VMOVUPS      160(CX), Y11
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      160(BX), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 128(CX)
-	VMOVUPS      Y15, 160(CX)
+	VMOVUPS      Y14, 128(BX)
+	VMOVUPS      Y15, 160(BX)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      192(CX), Y9
-	VMOVUPS      224(CX), Y11
+	VMOVUPS      192(BX), Y9
+	VMOVUPS      224(BX), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 192(CX)
-	VMOVUPS      Y6, 224(CX)
+	VMOVUPS      Y8, 192(BX)
+	VMOVUPS      Y6, 224(BX)
 	VBROADCASTSS 16(R13), Y6
 	VBROADCASTSS 20(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14061,26 +14983,26 @@ loop146:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      256(CX), Y8
-	VMOVUPS      288(CX), Y11
+	VMOVUPS      256(BX), Y8
+	VMOVUPS      288(BX), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 256(CX)
-	VMOVUPS      Y15, 288(CX)
+	VMOVUPS      Y14, 256(BX)
+	VMOVUPS      Y15, 288(BX)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      320(CX), Y9
-	VMOVUPS      352(CX), Y11
+	VMOVUPS      320(BX), Y9
+	VMOVUPS      352(BX), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 320(CX)
-	VMOVUPS      Y6, 352(CX)
+	VMOVUPS      Y8, 320(BX)
+	VMOVUPS      Y6, 352(BX)
 	VBROADCASTSS 24(R13), Y6
 	VBROADCASTSS 28(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14089,26 +15011,26 @@ loop146:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      384(CX), Y8
-	VMOVUPS      416(CX), Y11
+	VMOVUPS      384(BX), Y8
+	VMOVUPS      416(BX), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 384(CX)
-	VMOVUPS      Y15, 416(CX)
+	VMOVUPS      Y14, 384(BX)
+	VMOVUPS      Y15, 416(BX)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      448(CX), Y9
-	VMOVUPS      480(CX), Y11
+	VMOVUPS      448(BX), Y9
+	VMOVUPS      480(BX), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 448(CX)
-	VMOVUPS      Y6, 480(CX)
+	VMOVUPS      Y8, 448(BX)
+	VMOVUPS      Y6, 480(BX)
 	VBROADCASTSS 32(R13), Y6
 	VBROADCASTSS 36(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14117,26 +15039,26 @@ loop146:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      512(CX), Y8
-	VMOVUPS      544(CX), Y11
+	VMOVUPS      512(BX), Y8
+	VMOVUPS      544(BX), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 512(CX)
-	VMOVUPS      Y15, 544(CX)
+	VMOVUPS      Y14, 512(BX)
+	VMOVUPS      Y15, 544(BX)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      576(CX), Y9
-	VMOVUPS      608(CX), Y11
+	VMOVUPS      576(BX), Y9
+	VMOVUPS      608(BX), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 576(CX)
-	VMOVUPS      Y6, 608(CX)
+	VMOVUPS      Y8, 576(BX)
+	VMOVUPS      Y6, 608(BX)
 	VBROADCASTSS 40(R13), Y6
 	VBROADCASTSS 44(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14145,60 +15067,60 @@ loop146:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      640(CX), Y8
-	VMOVUPS      672(CX), Y11
+	VMOVUPS      640(BX), Y8
+	VMOVUPS      672(BX), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 640(CX)
-	VMOVUPS      Y15, 672(CX)
+	VMOVUPS      Y14, 640(BX)
+	VMOVUPS      Y15, 672(BX)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      704(CX), Y9
-	VMOVUPS      736(CX), Y11
+	VMOVUPS      704(BX), Y9
+	VMOVUPS      736(BX), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 704(CX)
-	VMOVUPS      Y6, 736(CX)
+	VMOVUPS      Y8, 704(BX)
+	VMOVUPS      Y6, 736(BX)
 	ADDQ         $+48, R13
-	ADDQ         $+768, CX
+	ADDQ         $+768, BX
 	ADDQ         $+12, DI
-	CMPQ         DI, R9
-	JNE          loop146
+	CMPQ         DI, R10
+	JNE          loop156
 
-done148:
+done158:
 	VMOVUPS  avx2<>+0(SB), Y12
 	VPCMPGTD Y12, Y12, Y6
 	VMOVUPS  Y6, Y7
-	VMOVUPS  384(R14), Y0
-	VMOVUPS  416(R14), Y2
-	VMOVUPS  448(R14), Y3
-	VMOVUPS  480(R14), Y4
-	VMOVUPS  512(R14), Y5
-	VMOVUPS  544(R14), Y8
-	VMOVUPS  576(R14), Y9
-	VMOVUPS  608(R14), Y11
-	VMOVUPS  640(R14), Y12
-	VMOVUPS  672(R14), Y13
-	VMOVUPS  704(R14), Y14
-	VMOVUPS  736(R14), Y15
-	MOVQ     160(R14), CX
-	MOVQ     1376(R14), DI
-	MOVQ     1408(R14), R9
+	VMOVUPS  544(R14), Y0
+	VMOVUPS  576(R14), Y2
+	VMOVUPS  608(R14), Y3
+	VMOVUPS  640(R14), Y4
+	VMOVUPS  672(R14), Y5
+	VMOVUPS  704(R14), Y8
+	VMOVUPS  736(R14), Y9
+	VMOVUPS  768(R14), Y11
+	VMOVUPS  800(R14), Y12
+	VMOVUPS  832(R14), Y13
+	VMOVUPS  864(R14), Y14
+	VMOVUPS  896(R14), Y15
+	MOVQ     160(R14), BX
+	MOVQ     192(R14), DI
+	MOVQ     224(R14), R10
 
-endif145:
-	VMOVUPS      352(R14), Y10
+endif155:
+	VMOVUPS      512(R14), Y10
 	VBLENDVPS    Y3, Y5, Y10, Y10
-	VMOVUPS      320(R14), Y1
+	VMOVUPS      480(R14), Y1
 	VBLENDVPS    Y11, Y4, Y1, Y1
-	VMOVUPS      288(R14), Y5
+	VMOVUPS      448(R14), Y5
 	VBLENDVPS    Y3, Y14, Y5, Y14
-	VMOVUPS      256(R14), Y5
+	VMOVUPS      416(R14), Y5
 	VBLENDVPS    Y11, Y15, Y5, Y15
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y2, Y2, Y2
@@ -14206,30 +15128,30 @@ endif145:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y12, Y0, Y0
 	VADDPS       Y13, Y2, Y2
-	VBROADCASTSS 36(R10), Y12
+	VBROADCASTSS 36(R9), Y12
 	VSUBPS       Y12, Y0, Y0
 	VSUBPS       Y12, Y2, Y2
 	VBLENDVPS    Y3, Y0, Y8, Y8
 	VBLENDVPS    Y11, Y2, Y9, Y9
-	VBROADCASTSS 44(R10), Y0
-	VMOVUPS      224(R14), Y2
+	VBROADCASTSS 44(R9), Y0
+	VMOVUPS      384(R14), Y2
 	VBLENDVPS    Y3, Y0, Y2, Y2
-	VMOVUPS      192(R14), Y5
+	VMOVUPS      352(R14), Y5
 	VBLENDVPS    Y11, Y0, Y5, Y5
 	VORPS        Y3, Y6, Y6
 	VORPS        Y11, Y7, Y7
-	ADDQ         $+48, R10
-	CMPQ         R10, R12
-	JEQ          stay3828
+	ADDQ         $+48, R9
+	CMPQ         R9, R11
+	JEQ          stay3958
 	VMOVUPS      Y1, Y3
 	VMOVUPS      Y5, Y11
 	VMOVUPS      Y10, Y1
 	VMOVUPS      Y2, Y10
 	VMOVUPS      Y14, Y4
 	VMOVUPS      Y15, Y5
-	JMP          loop142
+	JMP          loop152
 
-stay3828:
+stay3958:
 	VMOVUPS Y1, Y3
 	VMOVUPS Y5, Y11
 	VMOVUPS Y10, Y1
@@ -14237,247 +15159,247 @@ stay3828:
 	VMOVUPS Y14, Y4
 	VMOVUPS Y15, Y5
 
-done144:
-	VORPS   Y7, Y6, Y0
-	VTESTPS Y0, Y0
-	JEQ     endif149
-	VMOVUPS avx2<>+0(SB), Y0
-	VMAXPS  Y0, Y8, Y2
-	VMAXPS  Y0, Y9, Y6
-	VSQRTPS Y2, Y2
+done154:
+	VORPS   Y7, Y6, Y2
+	VTESTPS Y2, Y2
+	JEQ     endif159
+	VMOVUPS avx2<>+0(SB), Y2
+	VMAXPS  Y2, Y8, Y6
+	VMAXPS  Y2, Y9, Y7
 	VSQRTPS Y6, Y6
+	VSQRTPS Y7, Y7
 
 	// mate in a pixel
-	MOVQ   488(AX), R10
-	MOVQ   R8, R12
-	ADDQ   $+4096, R12
+	MOVQ   576(AX), R9
+	MOVQ   DX, R11
+	ADDQ   $+4096, R11
 	MOVQ   200(AX), R13
-	MOVQ   CX, 160(R14)
-	MOVQ   208(AX), CX
-	IMUL3Q $+12, CX, CX
-	ADDQ   R13, CX
-	CMPQ   R13, CX
-	JEQ    done152
+	MOVQ   BX, 160(R14)
+	MOVQ   208(AX), BX
+	IMUL3Q $+12, BX, BX
+	ADDQ   R13, BX
+	CMPQ   R13, BX
+	JEQ    done162
 
-loop150:
-	VBROADCASTSS (R10), Y0
-	VBROADCASTSS 4(R10), Y7
+loop160:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y2
 	VMULPS       Y0, Y1, Y8
 	VMULPS       Y0, Y3, Y0
-	VMULPS       Y7, Y4, Y9
-	VMULPS       Y7, Y5, Y7
+	VMULPS       Y2, Y4, Y9
+	VMULPS       Y2, Y5, Y2
 	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VMOVUPS      (R12), Y7
-	VMOVUPS      32(R12), Y9
-	VCMPPS       $0x1e, Y2, Y8, Y12
-	VCMPPS       $0x1e, Y6, Y0, Y13
-	VMINPS       Y7, Y8, Y14
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y9
+	VCMPPS       $0x1e, Y6, Y8, Y12
+	VCMPPS       $0x1e, Y7, Y0, Y13
+	VMINPS       Y2, Y8, Y14
 	VMINPS       Y9, Y0, Y15
-	VBLENDVPS    Y12, Y14, Y7, Y14
+	VBLENDVPS    Y12, Y14, Y2, Y14
 	VBLENDVPS    Y13, Y15, Y9, Y15
-	VMOVUPS      Y14, (R12)
-	VMOVUPS      Y15, 32(R12)
-	VCMPPS       $0x11, Y7, Y8, Y7
+	VMOVUPS      Y14, (R11)
+	VMOVUPS      Y15, 32(R11)
+	VCMPPS       $0x11, Y2, Y8, Y2
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VANDPS       Y7, Y12, Y7
+	VANDPS       Y2, Y12, Y2
 	VANDPS       Y0, Y13, Y0
-	VMOVUPS      64(R12), Y8
-	VMOVUPS      96(R12), Y9
-	VBLENDVPS    Y7, Y10, Y8, Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	VBLENDVPS    Y2, Y10, Y8, Y2
 	VBLENDVPS    Y0, Y11, Y9, Y0
-	VMOVUPS      Y7, 64(R12)
-	VMOVUPS      Y0, 96(R12)
-	VBROADCASTSS 8(R10), Y0
-	VBROADCASTSS 12(R10), Y7
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y0, 96(R11)
+	VBROADCASTSS 8(R9), Y0
+	VBROADCASTSS 12(R9), Y2
 	VMULPS       Y0, Y1, Y8
 	VMULPS       Y0, Y3, Y0
-	VMULPS       Y7, Y4, Y9
-	VMULPS       Y7, Y5, Y7
+	VMULPS       Y2, Y4, Y9
+	VMULPS       Y2, Y5, Y2
 	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VMOVUPS      128(R12), Y7
-	VMOVUPS      160(R12), Y9
-	VCMPPS       $0x1e, Y2, Y8, Y12
-	VCMPPS       $0x1e, Y6, Y0, Y13
-	VMINPS       Y7, Y8, Y14
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      128(R11), Y2
+	VMOVUPS      160(R11), Y9
+	VCMPPS       $0x1e, Y6, Y8, Y12
+	VCMPPS       $0x1e, Y7, Y0, Y13
+	VMINPS       Y2, Y8, Y14
 	VMINPS       Y9, Y0, Y15
-	VBLENDVPS    Y12, Y14, Y7, Y14
+	VBLENDVPS    Y12, Y14, Y2, Y14
 	VBLENDVPS    Y13, Y15, Y9, Y15
-	VMOVUPS      Y14, 128(R12)
-	VMOVUPS      Y15, 160(R12)
-	VCMPPS       $0x11, Y7, Y8, Y7
+	VMOVUPS      Y14, 128(R11)
+	VMOVUPS      Y15, 160(R11)
+	VCMPPS       $0x11, Y2, Y8, Y2
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VANDPS       Y7, Y12, Y7
+	VANDPS       Y2, Y12, Y2
 	VANDPS       Y0, Y13, Y0
-	VMOVUPS      192(R12), Y8
-	VMOVUPS      224(R12), Y9
-	VBLENDVPS    Y7, Y10, Y8, Y7
+	VMOVUPS      192(R11), Y8
+	VMOVUPS      224(R11), Y9
+	VBLENDVPS    Y2, Y10, Y8, Y2
 	VBLENDVPS    Y0, Y11, Y9, Y0
-	VMOVUPS      Y7, 192(R12)
-	VMOVUPS      Y0, 224(R12)
-	VBROADCASTSS 16(R10), Y0
-	VBROADCASTSS 20(R10), Y7
+	VMOVUPS      Y2, 192(R11)
+	VMOVUPS      Y0, 224(R11)
+	VBROADCASTSS 16(R9), Y0
+	VBROADCASTSS 20(R9), Y2
 	VMULPS       Y0, Y1, Y8
 	VMULPS       Y0, Y3, Y0
-	VMULPS       Y7, Y4, Y9
-	VMULPS       Y7, Y5, Y7
+	VMULPS       Y2, Y4, Y9
+	VMULPS       Y2, Y5, Y2
 	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VMOVUPS      256(R12), Y7
-	VMOVUPS      288(R12), Y9
-	VCMPPS       $0x1e, Y2, Y8, Y12
-	VCMPPS       $0x1e, Y6, Y0, Y13
-	VMINPS       Y7, Y8, Y14
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      256(R11), Y2
+	VMOVUPS      288(R11), Y9
+	VCMPPS       $0x1e, Y6, Y8, Y12
+	VCMPPS       $0x1e, Y7, Y0, Y13
+	VMINPS       Y2, Y8, Y14
 	VMINPS       Y9, Y0, Y15
-	VBLENDVPS    Y12, Y14, Y7, Y14
+	VBLENDVPS    Y12, Y14, Y2, Y14
 	VBLENDVPS    Y13, Y15, Y9, Y15
-	VMOVUPS      Y14, 256(R12)
-	VMOVUPS      Y15, 288(R12)
-	VCMPPS       $0x11, Y7, Y8, Y7
+	VMOVUPS      Y14, 256(R11)
+	VMOVUPS      Y15, 288(R11)
+	VCMPPS       $0x11, Y2, Y8, Y2
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VANDPS       Y7, Y12, Y7
+	VANDPS       Y2, Y12, Y2
 	VANDPS       Y0, Y13, Y0
-	VMOVUPS      320(R12), Y8
-	VMOVUPS      352(R12), Y9
-	VBLENDVPS    Y7, Y10, Y8, Y7
+	VMOVUPS      320(R11), Y8
+	VMOVUPS      352(R11), Y9
+	VBLENDVPS    Y2, Y10, Y8, Y2
 	VBLENDVPS    Y0, Y11, Y9, Y0
-	VMOVUPS      Y7, 320(R12)
-	VMOVUPS      Y0, 352(R12)
-	VBROADCASTSS 24(R10), Y0
-	VBROADCASTSS 28(R10), Y7
+	VMOVUPS      Y2, 320(R11)
+	VMOVUPS      Y0, 352(R11)
+	VBROADCASTSS 24(R9), Y0
+	VBROADCASTSS 28(R9), Y2
 	VMULPS       Y0, Y1, Y8
 	VMULPS       Y0, Y3, Y0
-	VMULPS       Y7, Y4, Y9
-	VMULPS       Y7, Y5, Y7
+	VMULPS       Y2, Y4, Y9
+	VMULPS       Y2, Y5, Y2
 	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VMOVUPS      384(R12), Y7
-	VMOVUPS      416(R12), Y9
-	VCMPPS       $0x1e, Y2, Y8, Y12
-	VCMPPS       $0x1e, Y6, Y0, Y13
-	VMINPS       Y7, Y8, Y14
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      384(R11), Y2
+	VMOVUPS      416(R11), Y9
+	VCMPPS       $0x1e, Y6, Y8, Y12
+	VCMPPS       $0x1e, Y7, Y0, Y13
+	VMINPS       Y2, Y8, Y14
 	VMINPS       Y9, Y0, Y15
-	VBLENDVPS    Y12, Y14, Y7, Y14
+	VBLENDVPS    Y12, Y14, Y2, Y14
 	VBLENDVPS    Y13, Y15, Y9, Y15
-	VMOVUPS      Y14, 384(R12)
-	VMOVUPS      Y15, 416(R12)
-	VCMPPS       $0x11, Y7, Y8, Y7
+	VMOVUPS      Y14, 384(R11)
+	VMOVUPS      Y15, 416(R11)
+	VCMPPS       $0x11, Y2, Y8, Y2
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VANDPS       Y7, Y12, Y7
+	VANDPS       Y2, Y12, Y2
 	VANDPS       Y0, Y13, Y0
-	VMOVUPS      448(R12), Y8
-	VMOVUPS      480(R12), Y9
-	VBLENDVPS    Y7, Y10, Y8, Y7
+	VMOVUPS      448(R11), Y8
+	VMOVUPS      480(R11), Y9
+	VBLENDVPS    Y2, Y10, Y8, Y2
 	VBLENDVPS    Y0, Y11, Y9, Y0
-	VMOVUPS      Y7, 448(R12)
-	VMOVUPS      Y0, 480(R12)
-	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 36(R10), Y7
+	VMOVUPS      Y2, 448(R11)
+	VMOVUPS      Y0, 480(R11)
+	VBROADCASTSS 32(R9), Y0
+	VBROADCASTSS 36(R9), Y2
 	VMULPS       Y0, Y1, Y8
 	VMULPS       Y0, Y3, Y0
-	VMULPS       Y7, Y4, Y9
-	VMULPS       Y7, Y5, Y7
+	VMULPS       Y2, Y4, Y9
+	VMULPS       Y2, Y5, Y2
 	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VMOVUPS      512(R12), Y7
-	VMOVUPS      544(R12), Y9
-	VCMPPS       $0x1e, Y2, Y8, Y12
-	VCMPPS       $0x1e, Y6, Y0, Y13
-	VMINPS       Y7, Y8, Y14
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      512(R11), Y2
+	VMOVUPS      544(R11), Y9
+	VCMPPS       $0x1e, Y6, Y8, Y12
+	VCMPPS       $0x1e, Y7, Y0, Y13
+	VMINPS       Y2, Y8, Y14
 	VMINPS       Y9, Y0, Y15
-	VBLENDVPS    Y12, Y14, Y7, Y14
+	VBLENDVPS    Y12, Y14, Y2, Y14
 	VBLENDVPS    Y13, Y15, Y9, Y15
-	VMOVUPS      Y14, 512(R12)
-	VMOVUPS      Y15, 544(R12)
-	VCMPPS       $0x11, Y7, Y8, Y7
+	VMOVUPS      Y14, 512(R11)
+	VMOVUPS      Y15, 544(R11)
+	VCMPPS       $0x11, Y2, Y8, Y2
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VANDPS       Y7, Y12, Y7
+	VANDPS       Y2, Y12, Y2
 	VANDPS       Y0, Y13, Y0
-	VMOVUPS      576(R12), Y8
-	VMOVUPS      608(R12), Y9
-	VBLENDVPS    Y7, Y10, Y8, Y7
+	VMOVUPS      576(R11), Y8
+	VMOVUPS      608(R11), Y9
+	VBLENDVPS    Y2, Y10, Y8, Y2
 	VBLENDVPS    Y0, Y11, Y9, Y0
-	VMOVUPS      Y7, 576(R12)
-	VMOVUPS      Y0, 608(R12)
-	VBROADCASTSS 40(R10), Y0
-	VBROADCASTSS 44(R10), Y7
+	VMOVUPS      Y2, 576(R11)
+	VMOVUPS      Y0, 608(R11)
+	VBROADCASTSS 40(R9), Y0
+	VBROADCASTSS 44(R9), Y2
 	VMULPS       Y0, Y1, Y8
 	VMULPS       Y0, Y3, Y0
-	VMULPS       Y7, Y4, Y9
-	VMULPS       Y7, Y5, Y7
+	VMULPS       Y2, Y4, Y9
+	VMULPS       Y2, Y5, Y2
 	VADDPS       Y9, Y8, Y8
-	VADDPS       Y7, Y0, Y0
-	VMOVUPS      640(R12), Y7
-	VMOVUPS      672(R12), Y9
-	VCMPPS       $0x1e, Y2, Y8, Y12
-	VCMPPS       $0x1e, Y6, Y0, Y13
-	VMINPS       Y7, Y8, Y14
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      640(R11), Y2
+	VMOVUPS      672(R11), Y9
+	VCMPPS       $0x1e, Y6, Y8, Y12
+	VCMPPS       $0x1e, Y7, Y0, Y13
+	VMINPS       Y2, Y8, Y14
 	VMINPS       Y9, Y0, Y15
-	VBLENDVPS    Y12, Y14, Y7, Y14
+	VBLENDVPS    Y12, Y14, Y2, Y14
 	VBLENDVPS    Y13, Y15, Y9, Y15
-	VMOVUPS      Y14, 640(R12)
-	VMOVUPS      Y15, 672(R12)
-	VCMPPS       $0x11, Y7, Y8, Y7
+	VMOVUPS      Y14, 640(R11)
+	VMOVUPS      Y15, 672(R11)
+	VCMPPS       $0x11, Y2, Y8, Y2
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VANDPS       Y7, Y12, Y7
+	VANDPS       Y2, Y12, Y2
 	VANDPS       Y0, Y13, Y0
-	VMOVUPS      704(R12), Y8
-	VMOVUPS      736(R12), Y9
-	VBLENDVPS    Y7, Y10, Y8, Y7
+	VMOVUPS      704(R11), Y8
+	VMOVUPS      736(R11), Y9
+	VBLENDVPS    Y2, Y10, Y8, Y2
 	VBLENDVPS    Y0, Y11, Y9, Y0
-	VMOVUPS      Y7, 704(R12)
-	VMOVUPS      Y0, 736(R12)
-	ADDQ         $+48, R10
-	ADDQ         $+768, R12
+	VMOVUPS      Y2, 704(R11)
+	VMOVUPS      Y0, 736(R11)
+	ADDQ         $+48, R9
+	ADDQ         $+768, R11
 	ADDQ         $+12, R13
-	CMPQ         R13, CX
-	JNE          loop150
+	CMPQ         R13, BX
+	JNE          loop160
 
-done152:
+done162:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VPCMPGTD Y1, Y1, Y6
 	VMOVUPS  Y6, Y7
-	MOVQ     160(R14), CX
+	MOVQ     160(R14), BX
 
-endif149:
+endif159:
 	// cover a pixel
-	MOVQ    DX, R10
-	MOVQ    BX, R12
-	ADDQ    $+5184, R12
-	MOVQ    488(AX), R13
-	ADDQ    $+4096, R8
-	MOVQ    R10, 192(R14)
-	MOVQ    200(AX), R10
-	MOVQ    CX, 160(R14)
-	MOVQ    208(AX), CX
-	IMUL3Q  $+12, CX, CX
-	ADDQ    R10, CX
-	CMPQ    R10, CX
-	JNE     stay4030
-	VMOVUPS avx2<>+96(SB), Y0
-	VMOVUPS avx2<>+352(SB), Y1
-	VMOVUPS avx2<>+416(SB), Y2
+	MOVQ    CX, R9
+	MOVQ    R8, R11
+	ADDQ    $+5248, R11
+	MOVQ    576(AX), R13
+	ADDQ    $+4096, DX
+	MOVQ    R9, 352(R14)
+	MOVQ    200(AX), R9
+	MOVQ    BX, 160(R14)
+	MOVQ    208(AX), BX
+	IMUL3Q  $+12, BX, BX
+	ADDQ    R9, BX
+	CMPQ    R9, BX
+	JNE     stay4160
+	VMOVUPS avx2<>+32(SB), Y0
+	VMOVUPS avx2<>+448(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 1376(R14)
-	JMP     done155
+	MOVQ    DI, 192(R14)
+	JMP     done165
 
-stay4030:
-	VMOVUPS avx2<>+96(SB), Y0
-	VMOVUPS avx2<>+352(SB), Y1
-	VMOVUPS avx2<>+416(SB), Y2
+stay4160:
+	VMOVUPS avx2<>+32(SB), Y0
+	VMOVUPS avx2<>+448(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 1376(R14)
-	MOVQ    192(R14), DI
+	MOVQ    DI, 192(R14)
+	MOVQ    352(R14), DI
 
-loop153:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
+loop163:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
 	VBROADCASTSS (R13), Y6
 	VMULPS       Y6, Y4, Y7
 	VMULPS       Y6, Y5, Y6
-	VMULPS       (R12), Y7, Y7
-	VMULPS       32(R12), Y6, Y6
+	VMULPS       (R11), Y7, Y7
+	VMULPS       32(R11), Y6, Y6
 	VCMPPS       $0x11, Y0, Y7, Y7
 	VCMPPS       $0x11, Y0, Y6, Y6
 	VCMPPS       $0x11, Y2, Y4, Y4
@@ -14488,17 +15410,17 @@ loop153:
 	VANDPS       Y0, Y5, Y7
 	VADDPS       Y6, Y3, Y6
 	VADDPS       Y7, Y3, Y7
-	VANDPS       64(R8), Y4, Y4
-	VANDPS       96(R8), Y5, Y5
+	VANDPS       64(DX), Y4, Y4
+	VANDPS       96(DX), Y5, Y5
 	VADDPS       Y4, Y3, Y4
 	VADDPS       Y5, Y3, Y5
-	VMOVUPS      128(R8), Y8
-	VMOVUPS      160(R8), Y9
+	VMOVUPS      128(DX), Y8
+	VMOVUPS      160(DX), Y9
 	VBROADCASTSS 8(R13), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
-	VMULPS       128(R12), Y11, Y11
-	VMULPS       160(R12), Y10, Y10
+	VMULPS       128(R11), Y11, Y11
+	VMULPS       160(R11), Y10, Y10
 	VCMPPS       $0x11, Y0, Y11, Y11
 	VCMPPS       $0x11, Y0, Y10, Y10
 	VCMPPS       $0x11, Y2, Y8, Y8
@@ -14509,17 +15431,17 @@ loop153:
 	VANDPS       Y0, Y9, Y11
 	VADDPS       Y10, Y6, Y6
 	VADDPS       Y11, Y7, Y7
-	VANDPS       192(R8), Y8, Y8
-	VANDPS       224(R8), Y9, Y9
+	VANDPS       192(DX), Y8, Y8
+	VANDPS       224(DX), Y9, Y9
 	VADDPS       Y8, Y4, Y4
 	VADDPS       Y9, Y5, Y5
-	VMOVUPS      256(R8), Y8
-	VMOVUPS      288(R8), Y9
+	VMOVUPS      256(DX), Y8
+	VMOVUPS      288(DX), Y9
 	VBROADCASTSS 16(R13), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
-	VMULPS       256(R12), Y11, Y11
-	VMULPS       288(R12), Y10, Y10
+	VMULPS       256(R11), Y11, Y11
+	VMULPS       288(R11), Y10, Y10
 	VCMPPS       $0x11, Y0, Y11, Y11
 	VCMPPS       $0x11, Y0, Y10, Y10
 	VCMPPS       $0x11, Y2, Y8, Y8
@@ -14530,17 +15452,17 @@ loop153:
 	VANDPS       Y0, Y9, Y11
 	VADDPS       Y10, Y6, Y6
 	VADDPS       Y11, Y7, Y7
-	VANDPS       320(R8), Y8, Y8
-	VANDPS       352(R8), Y9, Y9
+	VANDPS       320(DX), Y8, Y8
+	VANDPS       352(DX), Y9, Y9
 	VADDPS       Y8, Y4, Y4
 	VADDPS       Y9, Y5, Y5
-	VMOVUPS      384(R8), Y8
-	VMOVUPS      416(R8), Y9
+	VMOVUPS      384(DX), Y8
+	VMOVUPS      416(DX), Y9
 	VBROADCASTSS 24(R13), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
-	VMULPS       384(R12), Y11, Y11
-	VMULPS       416(R12), Y10, Y10
+	VMULPS       384(R11), Y11, Y11
+	VMULPS       416(R11), Y10, Y10
 	VCMPPS       $0x11, Y0, Y11, Y11
 	VCMPPS       $0x11, Y0, Y10, Y10
 	VCMPPS       $0x11, Y2, Y8, Y8
@@ -14551,17 +15473,17 @@ loop153:
 	VANDPS       Y0, Y9, Y11
 	VADDPS       Y10, Y6, Y6
 	VADDPS       Y11, Y7, Y7
-	VANDPS       448(R8), Y8, Y8
-	VANDPS       480(R8), Y9, Y9
+	VANDPS       448(DX), Y8, Y8
+	VANDPS       480(DX), Y9, Y9
 	VADDPS       Y8, Y4, Y4
 	VADDPS       Y9, Y5, Y5
-	VMOVUPS      512(R8), Y8
-	VMOVUPS      544(R8), Y9
+	VMOVUPS      512(DX), Y8
+	VMOVUPS      544(DX), Y9
 	VBROADCASTSS 32(R13), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
-	VMULPS       512(R12), Y11, Y11
-	VMULPS       544(R12), Y10, Y10
+	VMULPS       512(R11), Y11, Y11
+	VMULPS       544(R11), Y10, Y10
 	VCMPPS       $0x11, Y0, Y11, Y11
 	VCMPPS       $0x11, Y0, Y10, Y10
 	VCMPPS       $0x11, Y2, Y8, Y8
@@ -14572,17 +15494,17 @@ loop153:
 	VANDPS       Y0, Y9, Y11
 	VADDPS       Y10, Y6, Y6
 	VADDPS       Y11, Y7, Y7
-	VANDPS       576(R8), Y8, Y8
-	VANDPS       608(R8), Y9, Y9
+	VANDPS       576(DX), Y8, Y8
+	VANDPS       608(DX), Y9, Y9
 	VADDPS       Y8, Y4, Y4
 	VADDPS       Y9, Y5, Y5
-	VMOVUPS      640(R8), Y8
-	VMOVUPS      672(R8), Y9
+	VMOVUPS      640(DX), Y8
+	VMOVUPS      672(DX), Y9
 	VBROADCASTSS 40(R13), Y10
 	VMULPS       Y10, Y8, Y11
 	VMULPS       Y10, Y9, Y10
-	VMULPS       640(R12), Y11, Y11
-	VMULPS       672(R12), Y10, Y10
+	VMULPS       640(R11), Y11, Y11
+	VMULPS       672(R11), Y10, Y10
 	VCMPPS       $0x11, Y0, Y11, Y11
 	VCMPPS       $0x11, Y0, Y10, Y10
 	VCMPPS       $0x11, Y2, Y8, Y8
@@ -14593,8 +15515,8 @@ loop153:
 	VANDPS       Y0, Y9, Y11
 	VADDPS       Y10, Y6, Y6
 	VADDPS       Y11, Y7, Y7
-	VANDPS       704(R8), Y8, Y8
-	VANDPS       736(R8), Y9, Y9
+	VANDPS       704(DX), Y8, Y8
+	VANDPS       736(DX), Y9, Y9
 	VADDPS       Y8, Y4, Y4
 	VADDPS       Y9, Y5, Y5
 	VMULPS       Y1, Y6, Y6
@@ -14616,51 +15538,51 @@ loop153:
 	VMOVUPS      Y4, 192(DI)
 	VMOVUPS      Y5, 224(DI)
 	ADDQ         $+384, DI
-	ADDQ         $+768, R12
+	ADDQ         $+768, R11
 	ADDQ         $+48, R13
-	ADDQ         $+768, R8
-	ADDQ         $+12, R10
-	CMPQ         R10, CX
-	JNE          loop153
+	ADDQ         $+768, DX
+	ADDQ         $+12, R9
+	CMPQ         R9, BX
+	JNE          loop163
 
-done155:
-	JMP endif138
+done165:
+	JMP endif148
 
-else137:
+else147:
 	// clear a pixel of mates
-	MOVQ    R8, R10
-	ADDQ    $+4096, R10
-	MOVQ    200(AX), R12
+	MOVQ    DX, R9
+	ADDQ    $+4096, R9
+	MOVQ    200(AX), R11
 	MOVQ    208(AX), R13
 	IMUL3Q  $+12, R13, R13
-	ADDQ    R12, R13
-	CMPQ    R12, R13
-	JNE     stay4191
-	VMOVUPS avx2<>+416(SB), Y0
-	JMP     done158
+	ADDQ    R11, R13
+	CMPQ    R11, R13
+	JNE     stay4321
+	VMOVUPS avx2<>+192(SB), Y0
+	JMP     done168
 
-stay4191:
-	VMOVUPS avx2<>+416(SB), Y0
+stay4321:
+	VMOVUPS avx2<>+192(SB), Y0
 
-loop156:
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y0, 32(R10)
-	VMOVUPS Y0, 128(R10)
-	VMOVUPS Y0, 160(R10)
-	VMOVUPS Y0, 256(R10)
-	VMOVUPS Y0, 288(R10)
-	VMOVUPS Y0, 384(R10)
-	VMOVUPS Y0, 416(R10)
-	VMOVUPS Y0, 512(R10)
-	VMOVUPS Y0, 544(R10)
-	VMOVUPS Y0, 640(R10)
-	VMOVUPS Y0, 672(R10)
-	ADDQ    $+768, R10
-	ADDQ    $+12, R12
-	CMPQ    R12, R13
-	JNE     loop156
+loop166:
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y0, 32(R9)
+	VMOVUPS Y0, 128(R9)
+	VMOVUPS Y0, 160(R9)
+	VMOVUPS Y0, 256(R9)
+	VMOVUPS Y0, 288(R9)
+	VMOVUPS Y0, 384(R9)
+	VMOVUPS Y0, 416(R9)
+	VMOVUPS Y0, 512(R9)
+	VMOVUPS Y0, 544(R9)
+	VMOVUPS Y0, 640(R9)
+	VMOVUPS Y0, 672(R9)
+	ADDQ    $+768, R9
+	ADDQ    $+12, R11
+	CMPQ    R11, R13
+	JNE     loop166
 
-done158:
+done168:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VMOVUPS  avx2<>+0(SB), Y3
 	VMOVUPS  Y3, Y2
@@ -14672,34 +15594,34 @@ done158:
 	VMOVUPS  Y0, Y9
 
 	// view a mate
-	MOVQ   24(SI), R10
-	MOVQ   32(SI), R12
-	IMUL3Q $+48, R12, R12
-	ADDQ   R10, R12
-	CMPQ   R10, R12
-	JEQ    done161
+	MOVQ   32(SI), R9
+	MOVQ   40(SI), R11
+	IMUL3Q $+48, R11, R11
+	ADDQ   R9, R11
+	CMPQ   R9, R11
+	JEQ    done171
 
-loop159:
-	MOVQ         (R10), R13
+loop169:
+	MOVQ         (R9), R13
 	VMOVUPS      (R13), Y0
 	VMOVUPS      32(R13), Y3
 	VMOVUPS      64(R13), Y10
 	VMOVUPS      96(R13), Y11
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y3, Y3
-	VSUBPS       64(BX), Y10, Y10
-	VSUBPS       96(BX), Y11, Y11
-	VMOVUPS      128(BX), Y12
-	VMOVUPS      160(BX), Y13
-	VMOVUPS      192(BX), Y14
-	VMOVUPS      224(BX), Y15
-	VMOVUPS      Y5, 192(R14)
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y3, Y3
+	VSUBPS       64(R8), Y10, Y10
+	VSUBPS       96(R8), Y11, Y11
+	VMOVUPS      128(R8), Y12
+	VMOVUPS      160(R8), Y13
+	VMOVUPS      192(R8), Y14
+	VMOVUPS      224(R8), Y15
+	VMOVUPS      Y5, 352(R14)
 	VMULPS       Y0, Y12, Y5
-	VMOVUPS      Y4, 224(R14)
+	VMOVUPS      Y4, 384(R14)
 	VMULPS       Y3, Y13, Y4
-	VMOVUPS      Y2, 256(R14)
+	VMOVUPS      Y2, 416(R14)
 	VMULPS       Y10, Y14, Y2
-	VMOVUPS      Y1, 288(R14)
+	VMOVUPS      Y1, 448(R14)
 	VMULPS       Y11, Y15, Y1
 	VADDPS       Y2, Y5, Y5
 	VADDPS       Y1, Y4, Y4
@@ -14709,25 +15631,25 @@ loop159:
 	VMULPS       Y3, Y15, Y15
 	VSUBPS       Y14, Y12, Y12
 	VSUBPS       Y15, Y13, Y13
-	MOVQ         488(AX), R13
+	MOVQ         576(AX), R13
 	VBROADCASTSS (R13), Y14
 	VBROADCASTSS 4(R13), Y15
-	VANDPS       avx2<>+64(SB), Y12, Y2
-	VANDPS       avx2<>+64(SB), Y13, Y1
+	VANDPS       avx2<>+160(SB), Y12, Y2
+	VANDPS       avx2<>+160(SB), Y13, Y1
 	VMULPS       Y14, Y2, Y2
 	VMULPS       Y14, Y1, Y14
 	VMULPS       Y15, Y5, Y1
 	VMULPS       Y15, Y4, Y15
 	VSUBPS       Y1, Y2, Y2
 	VSUBPS       Y15, Y14, Y14
-	VBROADCASTSS 32(R10), Y15
+	VBROADCASTSS 32(R9), Y15
 	VCMPPS       $0x12, Y15, Y2, Y2
 	VCMPPS       $0x12, Y15, Y14, Y14
 	VANDPS       Y6, Y2, Y15
 	VANDPS       Y7, Y14, Y1
 	VORPS        Y1, Y15, Y15
 	VTESTPS      Y15, Y15
-	JEQ          endif162
+	JEQ          endif172
 	VMAXPS       avx2<>+0(SB), Y8, Y15
 	VMOVUPS      avx2<>+0(SB), Y7
 	VMAXPS       Y7, Y9, Y6
@@ -14735,47 +15657,47 @@ loop159:
 	VSQRTPS      Y6, Y6
 
 	// mate in a pixel
-	MOVQ    488(AX), R13
-	MOVQ    CX, 160(R14)
-	MOVQ    R8, CX
-	ADDQ    $+4096, CX
-	MOVQ    DI, 1376(R14)
+	MOVQ    576(AX), R13
+	MOVQ    BX, 160(R14)
+	MOVQ    DX, BX
+	ADDQ    $+4096, BX
+	MOVQ    DI, 192(R14)
 	MOVQ    200(AX), DI
-	MOVQ    R9, 1408(R14)
-	MOVQ    208(AX), R9
-	IMUL3Q  $+12, R9, R9
-	ADDQ    DI, R9
-	CMPQ    DI, R9
-	JNE     stay4278
-	VMOVUPS Y0, 320(R14)
-	VMOVUPS Y3, 352(R14)
-	VMOVUPS Y8, 384(R14)
-	VMOVUPS Y9, 416(R14)
-	VMOVUPS Y10, 448(R14)
-	VMOVUPS Y11, 480(R14)
-	VMOVUPS Y12, 512(R14)
-	VMOVUPS Y13, 544(R14)
-	VMOVUPS 224(R14), Y0
-	VMOVUPS 256(R14), Y1
-	VMOVUPS 192(R14), Y3
-	VMOVUPS 288(R14), Y6
-	JMP     done165
+	MOVQ    R10, 224(R14)
+	MOVQ    208(AX), R10
+	IMUL3Q  $+12, R10, R10
+	ADDQ    DI, R10
+	CMPQ    DI, R10
+	JNE     stay4408
+	VMOVUPS Y0, 480(R14)
+	VMOVUPS Y3, 512(R14)
+	VMOVUPS Y8, 544(R14)
+	VMOVUPS Y9, 576(R14)
+	VMOVUPS Y10, 608(R14)
+	VMOVUPS Y11, 640(R14)
+	VMOVUPS Y12, 672(R14)
+	VMOVUPS Y13, 704(R14)
+	VMOVUPS 384(R14), Y0
+	VMOVUPS 416(R14), Y1
+	VMOVUPS 352(R14), Y3
+	VMOVUPS 448(R14), Y6
+	JMP     done175
 
-stay4278:
-	VMOVUPS Y0, 320(R14)
-	VMOVUPS Y3, 352(R14)
-	VMOVUPS Y8, 384(R14)
-	VMOVUPS Y9, 416(R14)
-	VMOVUPS Y10, 448(R14)
-	VMOVUPS Y11, 480(R14)
-	VMOVUPS Y12, 512(R14)
-	VMOVUPS Y13, 544(R14)
-	VMOVUPS 224(R14), Y0
-	VMOVUPS 256(R14), Y1
-	VMOVUPS 192(R14), Y3
-	VMOVUPS 288(R14), Y7
+stay4408:
+	VMOVUPS Y0, 480(R14)
+	VMOVUPS Y3, 512(R14)
+	VMOVUPS Y8, 544(R14)
+	VMOVUPS Y9, 576(R14)
+	VMOVUPS Y10, 608(R14)
+	VMOVUPS Y11, 640(R14)
+	VMOVUPS Y12, 672(R14)
+	VMOVUPS Y13, 704(R14)
+	VMOVUPS 384(R14), Y0
+	VMOVUPS 416(R14), Y1
+	VMOVUPS 352(R14), Y3
+	VMOVUPS 448(R14), Y7
 
-loop163:
+loop173:
 	VBROADCASTSS (R13), Y8
 	VBROADCASTSS 4(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -14784,16 +15706,16 @@ loop163:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      (CX), Y9
-	VMOVUPS      32(CX), Y11
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, (CX)
-	VMOVUPS      Y8, 32(CX)
+	VMOVUPS      Y9, (BX)
+	VMOVUPS      Y8, 32(BX)
 	VBROADCASTSS 8(R13), Y8
 	VBROADCASTSS 12(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -14802,16 +15724,16 @@ loop163:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      128(CX), Y9
-	VMOVUPS      160(CX), Y11
+	VMOVUPS      128(BX), Y9
+	VMOVUPS      160(BX), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 128(CX)
-	VMOVUPS      Y8, 160(CX)
+	VMOVUPS      Y9, 128(BX)
+	VMOVUPS      Y8, 160(BX)
 	VBROADCASTSS 16(R13), Y8
 	VBROADCASTSS 20(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -14820,16 +15742,16 @@ loop163:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      256(CX), Y9
-	VMOVUPS      288(CX), Y11
+	VMOVUPS      256(BX), Y9
+	VMOVUPS      288(BX), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 256(CX)
-	VMOVUPS      Y8, 288(CX)
+	VMOVUPS      Y9, 256(BX)
+	VMOVUPS      Y8, 288(BX)
 	VBROADCASTSS 24(R13), Y8
 	VBROADCASTSS 28(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -14838,16 +15760,16 @@ loop163:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      384(CX), Y9
-	VMOVUPS      416(CX), Y11
+	VMOVUPS      384(BX), Y9
+	VMOVUPS      416(BX), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 384(CX)
-	VMOVUPS      Y8, 416(CX)
+	VMOVUPS      Y9, 384(BX)
+	VMOVUPS      Y8, 416(BX)
 	VBROADCASTSS 32(R13), Y8
 	VBROADCASTSS 36(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -14856,16 +15778,16 @@ loop163:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      512(CX), Y9
-	VMOVUPS      544(CX), Y11
+	VMOVUPS      512(BX), Y9
+	VMOVUPS      544(BX), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 512(CX)
-	VMOVUPS      Y8, 544(CX)
+	VMOVUPS      Y9, 512(BX)
+	VMOVUPS      Y8, 544(BX)
 	VBROADCASTSS 40(R13), Y8
 	VBROADCASTSS 44(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -14874,48 +15796,48 @@ loop163:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      640(CX), Y9
-	VMOVUPS      672(CX), Y11
+	VMOVUPS      640(BX), Y9
+	VMOVUPS      672(BX), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 640(CX)
-	VMOVUPS      Y8, 672(CX)
+	VMOVUPS      Y9, 640(BX)
+	VMOVUPS      Y8, 672(BX)
 	ADDQ         $+48, R13
-	ADDQ         $+768, CX
+	ADDQ         $+768, BX
 	ADDQ         $+12, DI
-	CMPQ         DI, R9
-	JNE          loop163
+	CMPQ         DI, R10
+	JNE          loop173
 	VMOVUPS      Y7, Y6
 
-done165:
+done175:
 	VMOVUPS  avx2<>+0(SB), Y10
 	VPCMPGTD Y10, Y10, Y11
 	VMOVUPS  Y11, Y7
 	VMOVUPS  Y11, Y6
-	VMOVUPS  320(R14), Y0
-	VMOVUPS  352(R14), Y3
-	VMOVUPS  384(R14), Y8
-	VMOVUPS  416(R14), Y9
-	VMOVUPS  448(R14), Y10
-	VMOVUPS  480(R14), Y11
-	VMOVUPS  512(R14), Y12
-	VMOVUPS  544(R14), Y13
-	MOVQ     160(R14), CX
-	MOVQ     1376(R14), DI
-	MOVQ     1408(R14), R9
+	VMOVUPS  480(R14), Y0
+	VMOVUPS  512(R14), Y3
+	VMOVUPS  544(R14), Y8
+	VMOVUPS  576(R14), Y9
+	VMOVUPS  608(R14), Y10
+	VMOVUPS  640(R14), Y11
+	VMOVUPS  672(R14), Y12
+	VMOVUPS  704(R14), Y13
+	MOVQ     160(R14), BX
+	MOVQ     192(R14), DI
+	MOVQ     224(R14), R10
 
-endif162:
-	VMOVUPS      288(R14), Y15
+endif172:
+	VMOVUPS      448(R14), Y15
 	VBLENDVPS    Y2, Y5, Y15, Y15
-	VMOVUPS      256(R14), Y1
+	VMOVUPS      416(R14), Y1
 	VBLENDVPS    Y14, Y4, Y1, Y1
-	VMOVUPS      224(R14), Y5
+	VMOVUPS      384(R14), Y5
 	VBLENDVPS    Y2, Y12, Y5, Y12
-	VMOVUPS      192(R14), Y5
+	VMOVUPS      352(R14), Y5
 	VBLENDVPS    Y14, Y13, Y5, Y13
 	VMULPS       Y0, Y0, Y0
 	VMULPS       Y3, Y3, Y3
@@ -14923,214 +15845,213 @@ endif162:
 	VMULPS       Y11, Y11, Y11
 	VADDPS       Y10, Y0, Y0
 	VADDPS       Y11, Y3, Y3
-	VBROADCASTSS 36(R10), Y10
+	VBROADCASTSS 36(R9), Y10
 	VSUBPS       Y10, Y0, Y0
 	VSUBPS       Y10, Y3, Y3
 	VBLENDVPS    Y2, Y0, Y8, Y8
 	VBLENDVPS    Y14, Y3, Y9, Y9
 	VORPS        Y2, Y6, Y6
 	VORPS        Y14, Y7, Y7
-	ADDQ         $+48, R10
-	CMPQ         R10, R12
-	JEQ          stay4414
+	ADDQ         $+48, R9
+	CMPQ         R9, R11
+	JEQ          stay4544
 	VMOVUPS      Y1, Y2
 	VMOVUPS      Y12, Y4
 	VMOVUPS      Y13, Y5
 	VMOVUPS      Y15, Y1
-	JMP          loop159
+	JMP          loop169
 
-stay4414:
+stay4544:
 	VMOVUPS Y1, Y2
 	VMOVUPS Y12, Y4
 	VMOVUPS Y13, Y5
 	VMOVUPS Y15, Y1
 
-done161:
-	VORPS   Y7, Y6, Y0
-	VTESTPS Y0, Y0
-	JEQ     endif166
+done171:
+	VORPS   Y7, Y6, Y3
+	VTESTPS Y3, Y3
+	JEQ     endif176
 	VMOVUPS avx2<>+0(SB), Y3
-	VMAXPS  Y3, Y8, Y0
-	VMAXPS  Y3, Y9, Y6
-	VSQRTPS Y0, Y0
+	VMAXPS  Y3, Y8, Y6
+	VMAXPS  Y3, Y9, Y7
 	VSQRTPS Y6, Y6
+	VSQRTPS Y7, Y7
 
 	// mate in a pixel
-	MOVQ    488(AX), R10
-	MOVQ    R8, R12
-	ADDQ    $+4096, R12
+	MOVQ    576(AX), R9
+	MOVQ    DX, R11
+	ADDQ    $+4096, R11
 	MOVQ    200(AX), R13
-	MOVQ    CX, 160(R14)
-	MOVQ    208(AX), CX
-	IMUL3Q  $+12, CX, CX
-	ADDQ    R13, CX
-	CMPQ    R13, CX
-	JNE     stay4429
-	VMOVUPS avx2<>+416(SB), Y0
-	JMP     done169
+	MOVQ    BX, 160(R14)
+	MOVQ    208(AX), BX
+	IMUL3Q  $+12, BX, BX
+	ADDQ    R13, BX
+	CMPQ    R13, BX
+	JNE     stay4559
+	VMOVUPS avx2<>+192(SB), Y0
+	JMP     done179
 
-stay4429:
-	VMOVUPS avx2<>+416(SB), Y7
+stay4559:
+	VMOVUPS avx2<>+192(SB), Y0
 
-loop167:
-	VBROADCASTSS (R10), Y8
-	VBROADCASTSS 4(R10), Y9
+loop177:
+	VBROADCASTSS (R9), Y8
+	VBROADCASTSS 4(R9), Y9
 	VMULPS       Y8, Y1, Y10
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y9, Y4, Y11
 	VMULPS       Y9, Y5, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      (R12), Y9
-	VMOVUPS      32(R12), Y11
-	VCMPPS       $0x1e, Y0, Y10, Y12
-	VCMPPS       $0x1e, Y6, Y8, Y13
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y7, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, (R12)
-	VMOVUPS      Y8, 32(R12)
-	VBROADCASTSS 8(R10), Y8
-	VBROADCASTSS 12(R10), Y9
+	VMOVUPS      Y9, (R11)
+	VMOVUPS      Y8, 32(R11)
+	VBROADCASTSS 8(R9), Y8
+	VBROADCASTSS 12(R9), Y9
 	VMULPS       Y8, Y1, Y10
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y9, Y4, Y11
 	VMULPS       Y9, Y5, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      128(R12), Y9
-	VMOVUPS      160(R12), Y11
-	VCMPPS       $0x1e, Y0, Y10, Y12
-	VCMPPS       $0x1e, Y6, Y8, Y13
+	VMOVUPS      128(R11), Y9
+	VMOVUPS      160(R11), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y7, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 128(R12)
-	VMOVUPS      Y8, 160(R12)
-	VBROADCASTSS 16(R10), Y8
-	VBROADCASTSS 20(R10), Y9
+	VMOVUPS      Y9, 128(R11)
+	VMOVUPS      Y8, 160(R11)
+	VBROADCASTSS 16(R9), Y8
+	VBROADCASTSS 20(R9), Y9
 	VMULPS       Y8, Y1, Y10
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y9, Y4, Y11
 	VMULPS       Y9, Y5, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      256(R12), Y9
-	VMOVUPS      288(R12), Y11
-	VCMPPS       $0x1e, Y0, Y10, Y12
-	VCMPPS       $0x1e, Y6, Y8, Y13
+	VMOVUPS      256(R11), Y9
+	VMOVUPS      288(R11), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y7, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 256(R12)
-	VMOVUPS      Y8, 288(R12)
-	VBROADCASTSS 24(R10), Y8
-	VBROADCASTSS 28(R10), Y9
+	VMOVUPS      Y9, 256(R11)
+	VMOVUPS      Y8, 288(R11)
+	VBROADCASTSS 24(R9), Y8
+	VBROADCASTSS 28(R9), Y9
 	VMULPS       Y8, Y1, Y10
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y9, Y4, Y11
 	VMULPS       Y9, Y5, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      384(R12), Y9
-	VMOVUPS      416(R12), Y11
-	VCMPPS       $0x1e, Y0, Y10, Y12
-	VCMPPS       $0x1e, Y6, Y8, Y13
+	VMOVUPS      384(R11), Y9
+	VMOVUPS      416(R11), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y7, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 384(R12)
-	VMOVUPS      Y8, 416(R12)
-	VBROADCASTSS 32(R10), Y8
-	VBROADCASTSS 36(R10), Y9
+	VMOVUPS      Y9, 384(R11)
+	VMOVUPS      Y8, 416(R11)
+	VBROADCASTSS 32(R9), Y8
+	VBROADCASTSS 36(R9), Y9
 	VMULPS       Y8, Y1, Y10
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y9, Y4, Y11
 	VMULPS       Y9, Y5, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      512(R12), Y9
-	VMOVUPS      544(R12), Y11
-	VCMPPS       $0x1e, Y0, Y10, Y12
-	VCMPPS       $0x1e, Y6, Y8, Y13
+	VMOVUPS      512(R11), Y9
+	VMOVUPS      544(R11), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y7, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 512(R12)
-	VMOVUPS      Y8, 544(R12)
-	VBROADCASTSS 40(R10), Y8
-	VBROADCASTSS 44(R10), Y9
+	VMOVUPS      Y9, 512(R11)
+	VMOVUPS      Y8, 544(R11)
+	VBROADCASTSS 40(R9), Y8
+	VBROADCASTSS 44(R9), Y9
 	VMULPS       Y8, Y1, Y10
 	VMULPS       Y8, Y2, Y8
 	VMULPS       Y9, Y4, Y11
 	VMULPS       Y9, Y5, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      640(R12), Y9
-	VMOVUPS      672(R12), Y11
-	VCMPPS       $0x1e, Y0, Y10, Y12
-	VCMPPS       $0x1e, Y6, Y8, Y13
+	VMOVUPS      640(R11), Y9
+	VMOVUPS      672(R11), Y11
+	VCMPPS       $0x1e, Y6, Y10, Y12
+	VCMPPS       $0x1e, Y7, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 640(R12)
-	VMOVUPS      Y8, 672(R12)
-	ADDQ         $+48, R10
-	ADDQ         $+768, R12
+	VMOVUPS      Y9, 640(R11)
+	VMOVUPS      Y8, 672(R11)
+	ADDQ         $+48, R9
+	ADDQ         $+768, R11
 	ADDQ         $+12, R13
-	CMPQ         R13, CX
-	JNE          loop167
-	VMOVUPS      Y7, Y0
+	CMPQ         R13, BX
+	JNE          loop177
 
-done169:
+done179:
 	VPCMPGTD Y3, Y3, Y6
 	VMOVUPS  Y6, Y7
-	MOVQ     160(R14), CX
+	MOVQ     160(R14), BX
 
-endif166:
+endif176:
 	// cover a pixel
-	MOVQ    DX, R10
-	MOVQ    BX, R12
-	ADDQ    $+5184, R12
-	MOVQ    488(AX), R13
-	ADDQ    $+4096, R8
-	MOVQ    R10, 192(R14)
-	MOVQ    200(AX), R10
-	MOVQ    CX, 160(R14)
-	MOVQ    208(AX), CX
-	IMUL3Q  $+12, CX, CX
-	ADDQ    R10, CX
-	CMPQ    R10, CX
-	JNE     stay4556
-	VMOVUPS avx2<>+352(SB), Y0
-	VMOVUPS avx2<>+96(SB), Y1
-	VMOVUPS avx2<>+416(SB), Y2
+	MOVQ    CX, R9
+	MOVQ    R8, R11
+	ADDQ    $+5248, R11
+	MOVQ    576(AX), R13
+	ADDQ    $+4096, DX
+	MOVQ    R9, 352(R14)
+	MOVQ    200(AX), R9
+	MOVQ    BX, 160(R14)
+	MOVQ    208(AX), BX
+	IMUL3Q  $+12, BX, BX
+	ADDQ    R9, BX
+	CMPQ    R9, BX
+	JNE     stay4686
+	VMOVUPS avx2<>+448(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 1376(R14)
-	JMP     done172
+	MOVQ    DI, 192(R14)
+	JMP     done182
 
-stay4556:
-	VMOVUPS avx2<>+352(SB), Y0
-	VMOVUPS avx2<>+96(SB), Y1
-	VMOVUPS avx2<>+416(SB), Y2
+stay4686:
+	VMOVUPS avx2<>+448(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 1376(R14)
-	MOVQ    192(R14), DI
+	MOVQ    DI, 192(R14)
+	MOVQ    352(R14), DI
 
-loop170:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
+loop180:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
 	VBROADCASTSS (R13), Y6
 	VMULPS       Y6, Y4, Y7
 	VMULPS       Y6, Y5, Y6
-	VMULPS       (R12), Y7, Y7
-	VMULPS       32(R12), Y6, Y6
+	VMULPS       (R11), Y7, Y7
+	VMULPS       32(R11), Y6, Y6
 	VCMPPS       $0x11, Y1, Y7, Y7
 	VCMPPS       $0x11, Y1, Y6, Y6
 	VCMPPS       $0x11, Y2, Y4, Y4
@@ -15141,13 +16062,13 @@ loop170:
 	VANDPS       Y1, Y5, Y5
 	VADDPS       Y4, Y3, Y4
 	VADDPS       Y5, Y3, Y5
-	VMOVUPS      128(R8), Y6
-	VMOVUPS      160(R8), Y7
+	VMOVUPS      128(DX), Y6
+	VMOVUPS      160(DX), Y7
 	VBROADCASTSS 8(R13), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       128(R12), Y9, Y9
-	VMULPS       160(R12), Y8, Y8
+	VMULPS       128(R11), Y9, Y9
+	VMULPS       160(R11), Y8, Y8
 	VCMPPS       $0x11, Y1, Y9, Y9
 	VCMPPS       $0x11, Y1, Y8, Y8
 	VCMPPS       $0x11, Y2, Y6, Y6
@@ -15158,13 +16079,13 @@ loop170:
 	VANDPS       Y1, Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VMOVUPS      256(R8), Y6
-	VMOVUPS      288(R8), Y7
+	VMOVUPS      256(DX), Y6
+	VMOVUPS      288(DX), Y7
 	VBROADCASTSS 16(R13), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       256(R12), Y9, Y9
-	VMULPS       288(R12), Y8, Y8
+	VMULPS       256(R11), Y9, Y9
+	VMULPS       288(R11), Y8, Y8
 	VCMPPS       $0x11, Y1, Y9, Y9
 	VCMPPS       $0x11, Y1, Y8, Y8
 	VCMPPS       $0x11, Y2, Y6, Y6
@@ -15175,13 +16096,13 @@ loop170:
 	VANDPS       Y1, Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VMOVUPS      384(R8), Y6
-	VMOVUPS      416(R8), Y7
+	VMOVUPS      384(DX), Y6
+	VMOVUPS      416(DX), Y7
 	VBROADCASTSS 24(R13), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       384(R12), Y9, Y9
-	VMULPS       416(R12), Y8, Y8
+	VMULPS       384(R11), Y9, Y9
+	VMULPS       416(R11), Y8, Y8
 	VCMPPS       $0x11, Y1, Y9, Y9
 	VCMPPS       $0x11, Y1, Y8, Y8
 	VCMPPS       $0x11, Y2, Y6, Y6
@@ -15192,13 +16113,13 @@ loop170:
 	VANDPS       Y1, Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VMOVUPS      512(R8), Y6
-	VMOVUPS      544(R8), Y7
+	VMOVUPS      512(DX), Y6
+	VMOVUPS      544(DX), Y7
 	VBROADCASTSS 32(R13), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       512(R12), Y9, Y9
-	VMULPS       544(R12), Y8, Y8
+	VMULPS       512(R11), Y9, Y9
+	VMULPS       544(R11), Y8, Y8
 	VCMPPS       $0x11, Y1, Y9, Y9
 	VCMPPS       $0x11, Y1, Y8, Y8
 	VCMPPS       $0x11, Y2, Y6, Y6
@@ -15209,13 +16130,13 @@ loop170:
 	VANDPS       Y1, Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
-	VMOVUPS      640(R8), Y6
-	VMOVUPS      672(R8), Y7
+	VMOVUPS      640(DX), Y6
+	VMOVUPS      672(DX), Y7
 	VBROADCASTSS 40(R13), Y8
 	VMULPS       Y8, Y6, Y9
 	VMULPS       Y8, Y7, Y8
-	VMULPS       640(R12), Y9, Y9
-	VMULPS       672(R12), Y8, Y8
+	VMULPS       640(R11), Y9, Y9
+	VMULPS       672(R11), Y8, Y8
 	VCMPPS       $0x11, Y1, Y9, Y9
 	VCMPPS       $0x11, Y1, Y8, Y8
 	VCMPPS       $0x11, Y2, Y6, Y6
@@ -15237,75 +16158,75 @@ loop170:
 	VMOVUPS      Y4, 192(DI)
 	VMOVUPS      Y5, 224(DI)
 	ADDQ         $+384, DI
-	ADDQ         $+768, R12
+	ADDQ         $+768, R11
 	ADDQ         $+48, R13
-	ADDQ         $+768, R8
-	ADDQ         $+12, R10
-	CMPQ         R10, CX
-	JNE          loop170
+	ADDQ         $+768, DX
+	ADDQ         $+12, R9
+	CMPQ         R9, BX
+	JNE          loop180
 
-done172:
+done182:
 	VMOVUPS Y1, Y4
 	VMOVUPS Y0, Y1
 	VMOVUPS Y4, Y0
 
-endif138:
-	MOVQ 160(R14), CX
-	MOVQ 1376(R14), DI
+endif148:
+	MOVQ 160(R14), BX
+	MOVQ 192(R14), DI
 
-endif136:
-	MOVBQZX 276(AX), R8
-	CMPQ    R8, $+0
-	JEQ     endif173
+endif146:
+	MOVBQZX 276(AX), DX
+	CMPQ    DX, $+0
+	JEQ     endif183
 
 	// threshold of a pixel
-	MOVQ    208(AX), R8
-	MOVQ    $+0, R10
-	CMPQ    R10, R8
-	JLT     stay4684
-	VMOVUPS avx2<>+96(SB), Y0
-	JMP     done176
+	MOVQ    208(AX), DX
+	MOVQ    $+0, R9
+	CMPQ    R9, DX
+	JLT     stay4814
+	VMOVUPS avx2<>+32(SB), Y0
+	JMP     done186
 
-stay4684:
-	VMOVUPS avx2<>+96(SB), Y0
+stay4814:
+	VMOVUPS avx2<>+32(SB), Y0
 
-loop174:
-	IMUL3Q       $+384, R10, R12
+loop184:
+	IMUL3Q       $+384, R9, R11
 	VBROADCASTSS 280(AX), Y1
-	VCMPPS       $0x12, 192(DX)(R12*1), Y1, Y2
-	VCMPPS       $0x12, 224(DX)(R12*1), Y1, Y1
+	VCMPPS       $0x12, 192(CX)(R11*1), Y1, Y2
+	VCMPPS       $0x12, 224(CX)(R11*1), Y1, Y1
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y1, Y1
-	VMOVUPS      Y2, 192(DX)(R12*1)
-	VMOVUPS      Y1, 224(DX)(R12*1)
-	ADDQ         $+1, R10
-	CMPQ         R10, R8
-	JLT          loop174
+	VMOVUPS      Y2, 192(CX)(R11*1)
+	VMOVUPS      Y1, 224(CX)(R11*1)
+	ADDQ         $+1, R9
+	CMPQ         R9, DX
+	JLT          loop184
 
-done176:
-endif173:
-	MOVBQZX 288(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif177
-	VMOVUPS avx2<>+96(SB), Y0
+done186:
+endif183:
+	MOVBQZX 288(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif187
+	VMOVUPS avx2<>+32(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 
 	// shade of the floor
-	MOVQ   384(AX), DX
-	MOVQ   392(AX), R8
-	IMUL3Q $+40, R8, R8
-	ADDQ   DX, R8
-	CMPQ   DX, R8
-	JEQ    done180
+	MOVQ   472(AX), CX
+	MOVQ   480(AX), DX
+	IMUL3Q $+40, DX, DX
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done190
 
-loop178:
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
-	VMOVUPS      64(BX), Y5
-	VMOVUPS      96(BX), Y6
-	VBROADCASTSS (DX), Y7
-	VBROADCASTSS 4(DX), Y8
+loop188:
+	VMOVUPS      (R8), Y3
+	VMOVUPS      32(R8), Y4
+	VMOVUPS      64(R8), Y5
+	VMOVUPS      96(R8), Y6
+	VBROADCASTSS (CX), Y7
+	VBROADCASTSS 4(CX), Y8
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y8, Y5, Y5
@@ -15316,139 +16237,139 @@ loop178:
 	VMULPS       Y6, Y6, Y10
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 8(DX), Y9
+	VBROADCASTSS 8(CX), Y9
 	VCMPPS       $0x12, Y9, Y7, Y10
 	VCMPPS       $0x12, Y9, Y8, Y9
-	MOVBQZX      20(DX), R10
-	CMPQ         R10, $+0
-	JEQ          endif181
-	VMOVUPS      avx2<>+64(SB), Y9
+	MOVBQZX      20(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif191
+	VMOVUPS      avx2<>+160(SB), Y9
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y4, Y4
-	VBROADCASTSS 12(DX), Y10
+	VBROADCASTSS 12(CX), Y10
 	VCMPPS       $0x12, Y10, Y3, Y3
 	VCMPPS       $0x12, Y10, Y4, Y4
 	VANDPS       Y9, Y5, Y5
 	VANDPS       Y9, Y6, Y6
-	VBROADCASTSS 16(DX), Y10
+	VBROADCASTSS 16(CX), Y10
 	VCMPPS       $0x12, Y10, Y5, Y5
 	VCMPPS       $0x12, Y10, Y6, Y6
 	VANDPS       Y5, Y3, Y10
 	VANDPS       Y6, Y4, Y3
 	VMOVUPS      Y3, Y9
 
-endif181:
-	VBROADCASTSS 24(DX), Y3
+endif191:
+	VBROADCASTSS 24(CX), Y3
 	VMOVUPS      Y3, Y4
-	MOVBQZX      36(DX), R10
-	CMPQ         R10, $+0
-	JEQ          endif182
+	MOVBQZX      36(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif192
 	VSQRTPS      Y7, Y5
 	VSQRTPS      Y8, Y6
-	VBROADCASTSS 28(DX), Y7
+	VBROADCASTSS 28(CX), Y7
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VMOVUPS      avx2<>+0(SB), Y7
 	VMAXPS       Y7, Y5, Y5
 	VMAXPS       Y7, Y6, Y6
-	VBROADCASTSS 32(DX), Y8
+	VBROADCASTSS 32(CX), Y8
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 	VADDPS       Y5, Y3, Y3
 	VADDPS       Y6, Y4, Y4
 
-endif182:
+endif192:
 	VBLENDVPS Y10, Y3, Y1, Y1
 	VBLENDVPS Y9, Y4, Y2, Y2
-	ADDQ      $+40, DX
-	CMPQ      DX, R8
-	JNE       loop178
+	ADDQ      $+40, CX
+	CMPQ      CX, DX
+	JNE       loop188
 
-done180:
-	VMOVUPS Y1, 192(R11)
-	VMOVUPS Y2, 224(R11)
-	ADDQ    $+384, R11
+done190:
+	VMOVUPS Y1, 192(R12)
+	VMOVUPS Y2, 224(R12)
+	ADDQ    $+384, R12
 
-endif177:
-	MOVBQZX 289(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif183
-	VMOVUPS 1344(BX), Y0
-	VMOVUPS 1376(BX), Y1
+endif187:
+	MOVBQZX 289(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif193
+	VMOVUPS 1344(R8), Y1
+	VMOVUPS 1376(R8), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	VMAXPS  Y3, Y0, Y0
 	VMAXPS  Y3, Y1, Y1
-	VMOVUPS avx2<>+96(SB), Y2
-	VMINPS  Y2, Y0, Y0
-	VMINPS  Y2, Y1, Y1
-	VMOVUPS Y0, 192(R11)
-	VMOVUPS Y1, 224(R11)
-	ADDQ    $+384, R11
+	VMAXPS  Y3, Y2, Y2
+	VMOVUPS avx2<>+32(SB), Y0
+	VMINPS  Y0, Y1, Y1
+	VMINPS  Y0, Y2, Y2
+	VMOVUPS Y1, 192(R12)
+	VMOVUPS Y2, 224(R12)
+	ADDQ    $+384, R12
 
-endif183:
-	MOVQ 344(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif184
+endif193:
+	MOVQ 432(AX), CX
+	CMPQ CX, $+0
+	JEQ  endif194
 
 	// sense a variable
-	MOVQ   BX, DX
-	ADDQ   $+1536, DX
-	MOVQ   336(AX), R8
-	MOVQ   344(AX), R10
-	IMUL3Q $+20, R10, R10
-	ADDQ   R8, R10
-	CMPQ   R8, R10
-	JEQ    done187
+	MOVQ   R8, CX
+	ADDQ   $+1536, CX
+	MOVQ   424(AX), DX
+	MOVQ   432(AX), R9
+	IMUL3Q $+20, R9, R9
+	ADDQ   DX, R9
+	CMPQ   DX, R9
+	JEQ    done197
 
-loop185:
-	MOVBQZX 16(R8), R12
-	CMPQ    R12, $+0
-	JEQ     endif188
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS Y0, 192(R11)
-	VMOVUPS Y1, 224(R11)
-	ADDQ    $+384, R11
+loop195:
+	MOVBQZX 16(DX), R11
+	CMPQ    R11, $+0
+	JEQ     endif198
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS Y0, 192(R12)
+	VMOVUPS Y1, 224(R12)
+	ADDQ    $+384, R12
 
-endif188:
-	ADDQ $+64, DX
-	ADDQ $+20, R8
-	CMPQ R8, R10
-	JNE  loop185
+endif198:
+	ADDQ $+64, CX
+	ADDQ $+20, DX
+	CMPQ DX, R9
+	JNE  loop195
 
-done187:
-endif184:
+done197:
+endif194:
 	// compass
-	MOVQ 104(SI), DX
-	CMPQ DX, $+0
-	JEQ  endif189
-	MOVQ 96(SI), DX
-	MOVQ 104(SI), R8
-	SHLQ $0x06, R8
-	ADDQ DX, R8
-	CMPQ DX, R8
-	JNE  stay4811
-	MOVQ CX, 160(R14)
-	MOVQ SI, 1440(R14)
-	MOVQ DI, 1376(R14)
-	MOVQ R9, 1408(R14)
-	JMP  done192
+	MOVQ 112(SI), CX
+	CMPQ CX, $+0
+	JEQ  endif199
+	MOVQ 104(SI), CX
+	MOVQ 112(SI), DX
+	SHLQ $0x06, DX
+	ADDQ CX, DX
+	CMPQ CX, DX
+	JNE  stay4941
+	MOVQ BX, 160(R14)
+	MOVQ SI, 256(R14)
+	MOVQ DI, 192(R14)
+	MOVQ R10, 224(R14)
+	JMP  done202
 
-stay4811:
-	MOVQ CX, 160(R14)
-	MOVQ SI, 1440(R14)
-	MOVQ DI, 1376(R14)
-	MOVQ R9, 1408(R14)
-	MOVQ R11, 1472(R14)
+stay4941:
+	MOVQ BX, 160(R14)
+	MOVQ SI, 256(R14)
+	MOVQ DI, 192(R14)
+	MOVQ R10, 224(R14)
+	MOVQ R12, 320(R14)
 
-loop190:
-	MOVBQZX 32(DX), CX
-	CMPQ    CX, $+0
-	JEQ     else193
-	MOVQ    1472(R14), R11
-	MOVQ    R11, CX
-	MOVQ    (DX), SI
-	MOVQ    8(DX), DI
+loop200:
+	MOVBQZX 32(CX), BX
+	CMPQ    BX, $+0
+	JEQ     else203
+	MOVQ    320(R14), R12
+	MOVQ    R12, BX
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
 
 	// clear a sector
 	MOVQ    SI, R9
@@ -15456,59 +16377,59 @@ loop190:
 	SHLQ    $0x03, R10
 	ADDQ    SI, R10
 	CMPQ    R9, R10
-	JNE     stay4822
+	JNE     stay4952
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    1376(R14), R9
-	MOVQ    1408(R14), R10
-	JMP     done197
+	MOVQ    192(R14), R9
+	MOVQ    224(R14), R10
+	JMP     done207
 
-stay4822:
+stay4952:
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    1376(R14), R12
-	MOVQ    1408(R14), R13
+	MOVQ    192(R14), R11
+	MOVQ    224(R14), R13
 
-loop195:
-	VMOVUPS Y0, 192(R11)
-	VMOVUPS Y0, 224(R11)
-	ADDQ    $+384, R11
+loop205:
+	VMOVUPS Y0, 192(R12)
+	VMOVUPS Y0, 224(R12)
+	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop195
-	MOVQ    R12, R9
+	JNE     loop205
+	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done197:
+done207:
 	// bearing of a disc
-	MOVQ   40(DX), R12
-	MOVQ   48(DX), R13
+	MOVQ   40(CX), R11
+	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JNE    stay4835
-	MOVQ   R9, 1376(R14)
-	MOVQ   R10, 1408(R14)
-	MOVQ   R11, 1472(R14)
-	JMP    done200
+	ADDQ   R11, R13
+	CMPQ   R11, R13
+	JNE    stay4965
+	MOVQ   R9, 192(R14)
+	MOVQ   R10, 224(R14)
+	MOVQ   R12, 320(R14)
+	JMP    done210
 
-stay4835:
-	MOVQ R9, 1376(R14)
-	MOVQ R10, 1408(R14)
-	MOVQ R11, 1472(R14)
+stay4965:
+	MOVQ R9, 192(R14)
+	MOVQ R10, 224(R14)
+	MOVQ R12, 320(R14)
 
-loop198:
-	MOVQ         (R12), R9
+loop208:
+	MOVQ         (R11), R9
 	VMOVUPS      (R9), Y0
 	VMOVUPS      32(R9), Y1
 	VMOVUPS      64(R9), Y2
 	VMOVUPS      96(R9), Y3
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y1, Y1
-	VSUBPS       64(BX), Y2, Y2
-	VSUBPS       96(BX), Y3, Y3
-	VMOVUPS      128(BX), Y4
-	VMOVUPS      160(BX), Y5
-	VMOVUPS      192(BX), Y6
-	VMOVUPS      224(BX), Y7
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y1, Y1
+	VSUBPS       64(R8), Y2, Y2
+	VSUBPS       96(R8), Y3, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
 	VMULPS       Y0, Y4, Y8
 	VMULPS       Y1, Y5, Y9
 	VMULPS       Y2, Y6, Y10
@@ -15529,28 +16450,28 @@ loop198:
 	VADDPS       Y3, Y1, Y1
 	VSQRTPS      Y0, Y0
 	VSQRTPS      Y1, Y1
-	VBROADCASTSS 24(R12), Y2
-	VBROADCASTSS 536(AX), Y3
+	VBROADCASTSS 24(R11), Y2
+	VBROADCASTSS 624(AX), Y3
 	VMULPS       Y3, Y0, Y6
 	VMULPS       Y3, Y1, Y3
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y3, Y2, Y2
 	VMULPS       512(R9), Y6, Y3
 	VMULPS       544(R9), Y2, Y2
-	VBROADCASTSS 28(DX), Y6
+	VBROADCASTSS 28(CX), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
-	MOVQ         CX, R9
+	MOVQ         BX, R9
 
 	// neighbour in a sector
 	MOVQ SI, R10
-	MOVQ DI, R11
-	SHLQ $0x03, R11
-	ADDQ SI, R11
-	CMPQ R10, R11
-	JEQ  done203
+	MOVQ DI, R12
+	SHLQ $0x03, R12
+	ADDQ SI, R12
+	CMPQ R10, R12
+	JEQ  done213
 
-loop201:
+loop211:
 	VBROADCASTSS (R10), Y6
 	VBROADCASTSS 4(R10), Y7
 	VMULPS       Y6, Y8, Y10
@@ -15569,22 +16490,22 @@ loop201:
 	VMOVUPS      Y6, 224(R9)
 	ADDQ         $+384, R9
 	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop201
+	CMPQ         R10, R12
+	JNE          loop211
 
-done203:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop198
+done213:
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop208
 
-done200:
-	JMP endif194
+done210:
+	JMP endif204
 
-else193:
-	MOVQ 1472(R14), R11
-	MOVQ R11, CX
-	MOVQ (DX), SI
-	MOVQ 8(DX), DI
+else203:
+	MOVQ 320(R14), R12
+	MOVQ R12, BX
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
 
 	// clear a sector
 	MOVQ    SI, R9
@@ -15592,59 +16513,59 @@ else193:
 	SHLQ    $0x03, R10
 	ADDQ    SI, R10
 	CMPQ    R9, R10
-	JNE     stay4920
+	JNE     stay5050
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    1376(R14), R9
-	MOVQ    1408(R14), R10
-	JMP     done206
+	MOVQ    192(R14), R9
+	MOVQ    224(R14), R10
+	JMP     done216
 
-stay4920:
+stay5050:
 	VMOVUPS avx2<>+0(SB), Y0
-	MOVQ    1376(R14), R12
-	MOVQ    1408(R14), R13
+	MOVQ    192(R14), R11
+	MOVQ    224(R14), R13
 
-loop204:
-	VMOVUPS Y0, 192(R11)
-	VMOVUPS Y0, 224(R11)
-	ADDQ    $+384, R11
+loop214:
+	VMOVUPS Y0, 192(R12)
+	VMOVUPS Y0, 224(R12)
+	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop204
-	MOVQ    R12, R9
+	JNE     loop214
+	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done206:
+done216:
 	// bearing of a disc
-	MOVQ   40(DX), R12
-	MOVQ   48(DX), R13
+	MOVQ   40(CX), R11
+	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JNE    stay4933
-	MOVQ   R9, 1376(R14)
-	MOVQ   R10, 1408(R14)
-	MOVQ   R11, 1472(R14)
-	JMP    done209
+	ADDQ   R11, R13
+	CMPQ   R11, R13
+	JNE    stay5063
+	MOVQ   R9, 192(R14)
+	MOVQ   R10, 224(R14)
+	MOVQ   R12, 320(R14)
+	JMP    done219
 
-stay4933:
-	MOVQ R9, 1376(R14)
-	MOVQ R10, 1408(R14)
-	MOVQ R11, 1472(R14)
+stay5063:
+	MOVQ R9, 192(R14)
+	MOVQ R10, 224(R14)
+	MOVQ R12, 320(R14)
 
-loop207:
-	MOVQ         (R12), R9
+loop217:
+	MOVQ         (R11), R9
 	VMOVUPS      (R9), Y0
 	VMOVUPS      32(R9), Y1
 	VMOVUPS      64(R9), Y2
 	VMOVUPS      96(R9), Y3
-	VSUBPS       (BX), Y0, Y0
-	VSUBPS       32(BX), Y1, Y1
-	VSUBPS       64(BX), Y2, Y2
-	VSUBPS       96(BX), Y3, Y3
-	VMOVUPS      128(BX), Y4
-	VMOVUPS      160(BX), Y5
-	VMOVUPS      192(BX), Y6
-	VMOVUPS      224(BX), Y7
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y1, Y1
+	VSUBPS       64(R8), Y2, Y2
+	VSUBPS       96(R8), Y3, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
 	VMULPS       Y0, Y4, Y8
 	VMULPS       Y1, Y5, Y9
 	VMULPS       Y2, Y6, Y10
@@ -15665,26 +16586,26 @@ loop207:
 	VADDPS       Y3, Y1, Y1
 	VSQRTPS      Y0, Y0
 	VSQRTPS      Y1, Y1
-	VBROADCASTSS 24(R12), Y2
-	VBROADCASTSS 536(AX), Y3
+	VBROADCASTSS 24(R11), Y2
+	VBROADCASTSS 624(AX), Y3
 	VMULPS       Y3, Y0, Y6
 	VMULPS       Y3, Y1, Y3
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS 28(DX), Y3
+	VBROADCASTSS 28(CX), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
-	MOVQ         CX, R9
+	MOVQ         BX, R9
 
 	// neighbour in a sector
 	MOVQ SI, R10
-	MOVQ DI, R11
-	SHLQ $0x03, R11
-	ADDQ SI, R11
-	CMPQ R10, R11
-	JEQ  done212
+	MOVQ DI, R12
+	SHLQ $0x03, R12
+	ADDQ SI, R12
+	CMPQ R10, R12
+	JEQ  done222
 
-loop210:
+loop220:
 	VBROADCASTSS (R10), Y3
 	VBROADCASTSS 4(R10), Y7
 	VMULPS       Y3, Y8, Y10
@@ -15703,57 +16624,57 @@ loop210:
 	VMOVUPS      Y3, 224(R9)
 	ADDQ         $+384, R9
 	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop210
+	CMPQ         R10, R12
+	JNE          loop220
 
-done212:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop207
+done222:
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop217
 
-done209:
-endif194:
-	ADDQ $+64, DX
-	CMPQ DX, R8
-	JNE  loop190
+done219:
+endif204:
+	ADDQ $+64, CX
+	CMPQ CX, DX
+	JNE  loop200
 
-done192:
-	MOVQ 160(R14), CX
-	MOVQ 1440(R14), SI
-	MOVQ 1376(R14), DI
-	MOVQ 1408(R14), R9
+done202:
+	MOVQ 160(R14), BX
+	MOVQ 256(R14), SI
+	MOVQ 192(R14), DI
+	MOVQ 224(R14), R10
 
-endif189:
+endif199:
 	// remaining sums
-	MOVQ 120(R9), DX
-	CMPQ DI, DX
-	JGE  done215
+	MOVQ 120(R10), CX
+	CMPQ DI, CX
+	JGE  done225
 
-loop213:
+loop223:
 	// tile of sums
-	MOVQ    112(R9), DX
-	MOVQ    120(R9), R8
-	IMUL3Q  $+384, DI, R10
-	MOVQ    160(R9), R11
+	MOVQ    112(R10), CX
+	MOVQ    120(R10), DX
+	IMUL3Q  $+384, DI, R9
+	MOVQ    160(R10), R11
 	MOVQ    DI, R12
-	IMULQ   R8, R12
+	IMULQ   DX, R12
 	SHLQ    $0x06, R12
 	ADDQ    R12, R11
-	VMOVUPS 64(DX)(R10*1), Y0
-	VMOVUPS 96(DX)(R10*1), Y1
-	VMOVUPS 448(DX)(R10*1), Y2
-	VMOVUPS 480(DX)(R10*1), Y3
-	VMOVUPS 832(DX)(R10*1), Y4
-	VMOVUPS 864(DX)(R10*1), Y5
-	VMOVUPS 1216(DX)(R10*1), Y6
-	VMOVUPS 1248(DX)(R10*1), Y7
-	MOVQ    DX, R12
+	VMOVUPS 64(CX)(R9*1), Y0
+	VMOVUPS 96(CX)(R9*1), Y1
+	VMOVUPS 448(CX)(R9*1), Y2
+	VMOVUPS 480(CX)(R9*1), Y3
+	VMOVUPS 832(CX)(R9*1), Y4
+	VMOVUPS 864(CX)(R9*1), Y5
+	VMOVUPS 1216(CX)(R9*1), Y6
+	VMOVUPS 1248(CX)(R9*1), Y7
+	MOVQ    CX, R12
 
 	// senders to a tile
-	CMPQ R8, $+4
-	JLT  done218
+	CMPQ DX, $+4
+	JLT  done228
 
-loop216:
+loop226:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (R11), Y8, Y10
@@ -15828,16 +16749,16 @@ loop216:
 	VADDPS  Y9, Y7, Y7
 	ADDQ    $+1024, R11
 	ADDQ    $+1536, R12
-	SUBQ    $+4, R8
-	CMPQ    R8, $+4
-	JGE     loop216
+	SUBQ    $+4, DX
+	CMPQ    DX, $+4
+	JGE     loop226
 
-done218:
+done228:
 	// senders to a tile
-	CMPQ R8, $+1
-	JLT  done221
+	CMPQ DX, $+1
+	JLT  done231
 
-loop219:
+loop229:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (R11), Y8, Y10
@@ -15858,110 +16779,109 @@ loop219:
 	VADDPS  Y9, Y7, Y7
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
-	SUBQ    $+1, R8
-	CMPQ    R8, $+1
-	JGE     loop219
+	SUBQ    $+1, DX
+	CMPQ    DX, $+1
+	JGE     loop229
 
-done221:
-	VMOVUPS Y0, 128(DX)(R10*1)
-	VMOVUPS Y1, 160(DX)(R10*1)
-	VMOVUPS Y2, 512(DX)(R10*1)
-	VMOVUPS Y3, 544(DX)(R10*1)
-	VMOVUPS Y4, 896(DX)(R10*1)
-	VMOVUPS Y5, 928(DX)(R10*1)
-	VMOVUPS Y6, 1280(DX)(R10*1)
-	VMOVUPS Y7, 1312(DX)(R10*1)
+done231:
+	VMOVUPS Y0, 128(CX)(R9*1)
+	VMOVUPS Y1, 160(CX)(R9*1)
+	VMOVUPS Y2, 512(CX)(R9*1)
+	VMOVUPS Y3, 544(CX)(R9*1)
+	VMOVUPS Y4, 896(CX)(R9*1)
+	VMOVUPS Y5, 928(CX)(R9*1)
+	VMOVUPS Y6, 1280(CX)(R9*1)
+	VMOVUPS Y7, 1312(CX)(R9*1)
 	ADDQ    $+4, DI
-	MOVQ    120(R9), DX
-	CMPQ    DI, DX
-	JLT     loop213
+	MOVQ    120(R10), CX
+	CMPQ    DI, CX
+	JLT     loop223
 
-done215:
-	MOVQ    56(R9), DX
-	CMPQ    DX, $+0
-	JEQ     else222
-	MOVQ    72(R9), DX
-	VMOVUPS 384(BX), Y0
-	VMOVUPS 416(BX), Y1
-	VMOVUPS 768(BX), Y2
-	VMOVUPS 800(BX), Y3
+done225:
+	MOVQ    56(R10), CX
+	CMPQ    CX, $+0
+	JEQ     else232
+	MOVQ    72(R10), CX
+	VMOVUPS 384(R8), Y1
+	VMOVUPS 416(R8), Y2
+	VMOVUPS 768(R8), Y3
+	VMOVUPS 800(R8), Y4
 
 	// input of a sensory neuron
-	MOVQ    (R9), R8
-	MOVQ    8(R9), R10
-	IMUL3Q  $+384, R10, R10
-	ADDQ    R8, R10
-	CMPQ    R8, R10
-	JNE     stay5163
-	VMOVUPS avx2<>+448(SB), Y2
-	VMOVUPS avx2<>+96(SB), Y3
+	MOVQ    (R10), DX
+	MOVQ    8(R10), R9
+	IMUL3Q  $+384, R9, R9
+	ADDQ    DX, R9
+	CMPQ    DX, R9
+	JNE     stay5293
+	VMOVUPS avx2<>+512(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
-	JMP     done226
+	JMP     done236
 
-stay5163:
-	VMOVUPS avx2<>+448(SB), Y4
-	VMOVUPS avx2<>+96(SB), Y5
+stay5293:
+	VMOVUPS avx2<>+512(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y5
 	VMOVUPS avx2<>+0(SB), Y6
 
-loop224:
-	VPMULLD   Y4, Y0, Y0
-	VPMULLD   Y4, Y1, Y1
-	VCVTDQ2PS Y0, Y7
-	VCVTDQ2PS Y1, Y8
-	VMULPS    Y2, Y7, Y7
-	VMULPS    Y3, Y8, Y8
-	VADDPS    192(R8), Y7, Y7
-	VADDPS    224(R8), Y8, Y8
+loop234:
+	VPMULLD   Y0, Y1, Y1
+	VPMULLD   Y0, Y2, Y2
+	VCVTDQ2PS Y1, Y7
+	VCVTDQ2PS Y2, Y8
+	VMULPS    Y3, Y7, Y7
+	VMULPS    Y4, Y8, Y8
+	VADDPS    192(DX), Y7, Y7
+	VADDPS    224(DX), Y8, Y8
 	VMAXPS    Y6, Y7, Y7
 	VMAXPS    Y6, Y8, Y8
 	VMINPS    Y5, Y7, Y7
 	VMINPS    Y5, Y8, Y8
-	VMOVUPS   Y7, (DX)
-	VMOVUPS   Y8, 32(DX)
-	ADDQ      $+64, DX
-	ADDQ      $+384, R8
-	CMPQ      R8, R10
-	JNE       loop224
-	VMOVUPS   Y4, Y2
+	VMOVUPS   Y7, (CX)
+	VMOVUPS   Y8, 32(CX)
+	ADDQ      $+64, CX
+	ADDQ      $+384, DX
+	CMPQ      DX, R9
+	JNE       loop234
 	VMOVUPS   Y5, Y3
 	VMOVUPS   Y6, Y4
 
-done226:
-	VMOVUPS Y0, 384(BX)
-	VMOVUPS Y1, 416(BX)
+done236:
+	VMOVUPS Y1, 384(R8)
+	VMOVUPS Y2, 416(R8)
 
 	// layer
-	MOVQ   48(R9), BX
-	MOVQ   56(R9), DX
+	MOVQ   48(R10), CX
+	MOVQ   56(R10), DX
 	IMUL3Q $+344, DX, DX
-	ADDQ   BX, DX
-	CMPQ   BX, DX
-	JNE    stay5190
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JNE    stay5320
 	MOVQ   AX, (R14)
-	MOVQ   SI, 1440(R14)
-	JMP    done229
+	MOVQ   SI, 256(R14)
+	JMP    done239
 
-stay5190:
+stay5320:
 	MOVQ AX, (R14)
-	MOVQ SI, 1440(R14)
+	MOVQ SI, 256(R14)
 
-loop227:
-	MOVQ 104(BX), AX
+loop237:
+	MOVQ 104(CX), AX
 	CMPQ AX, $+0
-	JEQ  else230
-	MOVQ 32(BX), AX
+	JEQ  else240
+	MOVQ 32(CX), AX
 	CMPQ AX, $+2
-	JGT  else232
-	MOVQ 96(BX), AX
+	JGT  else242
+	MOVQ 96(CX), AX
 
 	// tile of a layer
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	MOVQ 48(BX), R8
-	MOVQ 56(BX), R10
-	MOVQ 24(BX), R11
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	MOVQ 48(CX), R8
+	MOVQ 56(CX), R9
+	MOVQ 24(CX), R11
 
-loop234:
+loop244:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS 64(R8), Y2
@@ -15973,9 +16893,9 @@ loop234:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done239
+	JEQ  done249
 
-loop237:
+loop247:
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
 	VBROADCASTSS (AX), Y6
@@ -15991,34 +16911,34 @@ loop237:
 	ADDQ         $+8, AX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop237
+	JNE          loop247
 
-done239:
+done249:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
 	VMOVUPS Y3, 96(R11)
 	ADDQ    $+128, R11
 	ADDQ    $+128, R8
-	SUBQ    $+2, R10
-	CMPQ    R10, $+0
-	JLE     done236
-	JMP     loop234
+	SUBQ    $+2, R9
+	CMPQ    R9, $+0
+	JLE     done246
+	JMP     loop244
 
-done236:
-	JMP endif233
+done246:
+	JMP endif243
 
-else232:
-	MOVQ 96(BX), AX
+else242:
+	MOVQ 96(CX), AX
 
 	// tile of a layer
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	MOVQ 48(BX), R8
-	MOVQ 56(BX), R10
-	MOVQ 24(BX), R11
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	MOVQ 48(CX), R8
+	MOVQ 56(CX), R9
+	MOVQ 24(CX), R11
 
-loop240:
+loop250:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS 64(R8), Y2
@@ -16034,9 +16954,9 @@ loop240:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done245
+	JEQ  done255
 
-loop243:
+loop253:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (AX), Y10
@@ -16062,9 +16982,9 @@ loop243:
 	ADDQ         $+16, AX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop243
+	JNE          loop253
 
-done245:
+done255:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -16075,26 +16995,26 @@ done245:
 	VMOVUPS Y7, 224(R11)
 	ADDQ    $+256, R11
 	ADDQ    $+256, R8
-	SUBQ    $+4, R10
-	CMPQ    R10, $+0
-	JLE     done242
-	JMP     loop240
+	SUBQ    $+4, R9
+	CMPQ    R9, $+0
+	JLE     done252
+	JMP     loop250
 
-done242:
-endif233:
-	JMP endif231
+done252:
+endif243:
+	JMP endif241
 
-else230:
-	MOVQ 72(BX), AX
+else240:
+	MOVQ 72(CX), AX
 
 	// tile of a layer
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	MOVQ 48(BX), R8
-	MOVQ 56(BX), R10
-	MOVQ 24(BX), R11
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	MOVQ 48(CX), R8
+	MOVQ 56(CX), R9
+	MOVQ 24(CX), R11
 
-loop246:
+loop256:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS 64(R8), Y2
@@ -16110,9 +17030,9 @@ loop246:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done251
+	JEQ  done261
 
-loop249:
+loop259:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (AX), Y8, Y10
@@ -16134,9 +17054,9 @@ loop249:
 	ADDQ    $+256, AX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop249
+	JNE     loop259
 
-done251:
+done261:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -16147,26 +17067,26 @@ done251:
 	VMOVUPS Y7, 224(R11)
 	ADDQ    $+256, R11
 	ADDQ    $+256, R8
-	SUBQ    $+4, R10
-	CMPQ    R10, $+0
-	JLE     done248
-	JMP     loop246
+	SUBQ    $+4, R9
+	CMPQ    R9, $+0
+	JLE     done258
+	JMP     loop256
 
-done248:
-endif231:
+done258:
+endif241:
 	// Leaks of a layer
-	MOVQ   128(BX), AX
+	MOVQ   128(CX), AX
 	CMPQ   AX, $+0
-	JEQ    endif252
-	MOVQ   24(BX), AX
-	MOVQ   120(BX), SI
-	MOVQ   128(BX), DI
+	JEQ    endif262
+	MOVQ   24(CX), AX
+	MOVQ   120(CX), SI
+	MOVQ   128(CX), DI
 	IMUL3Q $+192, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done255
+	JEQ    done265
 
-loop253:
+loop263:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS (AX), Y2
@@ -16186,23 +17106,23 @@ loop253:
 	ADDQ    $+64, AX
 	ADDQ    $+192, SI
 	CMPQ    SI, DI
-	JNE     loop253
+	JNE     loop263
 
-done255:
-endif252:
+done265:
+endif262:
 	// Inside of a layer
-	MOVQ 152(BX), AX
+	MOVQ 152(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif256
-	MOVQ 24(BX), AX
-	MOVQ 144(BX), SI
-	MOVQ 152(BX), DI
+	JEQ  endif266
+	MOVQ 24(CX), AX
+	MOVQ 144(CX), SI
+	MOVQ 152(CX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done259
+	JEQ  done269
 
-loop257:
+loop267:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
 	VADDPS  (AX), Y0, Y0
@@ -16212,17 +17132,17 @@ loop257:
 	ADDQ    $+64, AX
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JNE     loop257
+	JNE     loop267
 
-done259:
-endif256:
+done269:
+endif266:
 	// curve of a layer
-	MOVQ 24(BX), AX
-	MOVQ 32(BX), SI
+	MOVQ 24(CX), AX
+	MOVQ 32(CX), SI
 
-loop260:
-	VBROADCASTSS 192(BX), Y0
-	VBROADCASTSS 196(BX), Y1
+loop270:
+	VBROADCASTSS 192(CX), Y0
+	VBROADCASTSS 196(CX), Y1
 	VMOVUPS      (AX), Y2
 	VMOVUPS      32(AX), Y3
 	VMAXPS       Y0, Y2, Y2
@@ -16239,8 +17159,8 @@ loop260:
 	VMULPS       Y3, Y3, Y5
 	VMULPS       Y4, Y4, Y6
 	VMULPS       Y0, Y0, Y7
-	VBROADCASTSS 204(BX), Y8
-	VBROADCASTSS 208(BX), Y9
+	VBROADCASTSS 204(CX), Y8
+	VBROADCASTSS 208(CX), Y9
 	VMULPS       Y1, Y8, Y10
 	VMULPS       Y5, Y8, Y11
 	VADDPS       Y9, Y10, Y10
@@ -16249,7 +17169,7 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 212(BX), Y9
+	VBROADCASTSS 212(CX), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -16258,7 +17178,7 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 216(BX), Y9
+	VBROADCASTSS 216(CX), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -16267,7 +17187,7 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 220(BX), Y9
+	VBROADCASTSS 220(CX), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -16276,13 +17196,13 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 200(BX), Y9
+	VBROADCASTSS 200(CX), Y9
 	VMULPS       Y2, Y10, Y2
 	VMULPS       Y3, Y11, Y3
 	VMULPS       Y4, Y12, Y4
 	VMULPS       Y0, Y8, Y0
-	VBROADCASTSS 224(BX), Y8
-	VBROADCASTSS 228(BX), Y10
+	VBROADCASTSS 224(CX), Y8
+	VBROADCASTSS 228(CX), Y10
 	VMULPS       Y1, Y8, Y11
 	VMULPS       Y5, Y8, Y12
 	VADDPS       Y10, Y11, Y11
@@ -16291,7 +17211,7 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 232(BX), Y10
+	VBROADCASTSS 232(CX), Y10
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y5, Y12, Y12
 	VADDPS       Y10, Y11, Y11
@@ -16300,7 +17220,7 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 236(BX), Y10
+	VBROADCASTSS 236(CX), Y10
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y5, Y12, Y12
 	VADDPS       Y10, Y11, Y11
@@ -16309,7 +17229,7 @@ loop260:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 240(BX), Y10
+	VBROADCASTSS 240(CX), Y10
 	VMULPS       Y1, Y11, Y1
 	VMULPS       Y5, Y12, Y5
 	VADDPS       Y10, Y1, Y1
@@ -16333,28 +17253,28 @@ loop260:
 	ADDQ         $+128, AX
 	SUBQ         $+2, SI
 	CMPQ         SI, $+0
-	JLE          done262
-	JMP          loop260
+	JLE          done272
+	JMP          loop270
 
-done262:
+done272:
 	// Outside of a layer
-	MOVQ 176(BX), AX
+	MOVQ 176(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif263
-	MOVQ 24(BX), AX
-	MOVQ 168(BX), SI
-	MOVQ 176(BX), DI
+	JEQ  endif273
+	MOVQ 24(CX), AX
+	MOVQ 168(CX), SI
+	MOVQ 176(CX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done266
+	JEQ  done276
 
-loop264:
+loop274:
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VADDPS       (SI), Y0, Y0
 	VADDPS       32(SI), Y1, Y1
-	VBROADCASTSS 104(R9), Y2
+	VBROADCASTSS 104(R10), Y2
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y2, Y1, Y1
 	VMOVUPS      Y0, (AX)
@@ -16362,40 +17282,40 @@ loop264:
 	ADDQ         $+64, AX
 	ADDQ         $+64, SI
 	CMPQ         SI, DI
-	JNE          loop264
+	JNE          loop274
 
-done266:
-endif263:
-	MOVQ 256(BX), AX
+done276:
+endif273:
+	MOVQ 256(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif267
+	JEQ  endif277
 
 	// receiver of Rules
-	MOVQ         (BX), AX
-	MOVQ         8(BX), SI
-	MOVQ         248(BX), DI
-	VBROADCASTSS 96(R9), Y0
-	VBROADCASTSS 100(R9), Y1
-	MOVQ         32(BX), R8
-	MOVQ         $+0, R10
-	CMPQ         R10, R8
-	JGE          done270
+	MOVQ         (CX), AX
+	MOVQ         8(CX), SI
+	MOVQ         248(CX), DI
+	VBROADCASTSS 96(R10), Y0
+	VBROADCASTSS 100(R10), Y1
+	MOVQ         32(CX), R8
+	MOVQ         $+0, R9
+	CMPQ         R9, R8
+	JGE          done280
 
-loop268:
-	MOVQ    24(BX), R11
-	MOVQ    R10, R12
+loop278:
+	MOVQ    24(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y2
 	VMOVUPS 32(R11)(R12*1), Y3
-	MOVQ    296(BX), R11
-	MOVQ    R10, R12
+	MOVQ    296(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y4
 	VMOVUPS 32(R11)(R12*1), Y5
-	MOVQ    R10, R11
+	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(BX), R12
-	MOVQ    R10, R13
+	MOVQ    72(CX), R12
+	MOVQ    R9, R13
 	SUBQ    R11, R13
 	IMULQ   SI, R13
 	ADDQ    R13, R11
@@ -16408,9 +17328,9 @@ loop268:
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done273
+	JEQ  done283
 
-loop271:
+loop281:
 	VMULPS  (DI), Y2, Y6
 	VMULPS  32(DI), Y3, Y7
 	VADDPS  64(DI), Y6, Y6
@@ -16437,45 +17357,45 @@ loop271:
 	ADDQ    $+256, DI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop271
+	JNE     loop281
 
-done273:
-	ADDQ $+1, R10
-	CMPQ R10, R8
-	JLT  loop268
+done283:
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop278
 
-done270:
-endif267:
-	MOVQ 280(BX), AX
+done280:
+endif277:
+	MOVQ 280(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif274
+	JEQ  endif284
 
 	// receiver of SharedRules
-	MOVQ         (BX), AX
-	MOVQ         8(BX), SI
-	MOVQ         272(BX), DI
-	VBROADCASTSS 96(R9), Y0
-	VBROADCASTSS 100(R9), Y1
-	MOVQ         32(BX), R8
-	MOVQ         $+0, R10
-	CMPQ         R10, R8
-	JGE          done277
+	MOVQ         (CX), AX
+	MOVQ         8(CX), SI
+	MOVQ         272(CX), DI
+	VBROADCASTSS 96(R10), Y0
+	VBROADCASTSS 100(R10), Y1
+	MOVQ         32(CX), R8
+	MOVQ         $+0, R9
+	CMPQ         R9, R8
+	JGE          done287
 
-loop275:
-	MOVQ    24(BX), R11
-	MOVQ    R10, R12
+loop285:
+	MOVQ    24(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y2
 	VMOVUPS 32(R11)(R12*1), Y3
-	MOVQ    296(BX), R11
-	MOVQ    R10, R12
+	MOVQ    296(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y4
 	VMOVUPS 32(R11)(R12*1), Y5
-	MOVQ    R10, R11
+	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(BX), R12
-	MOVQ    R10, R13
+	MOVQ    72(CX), R12
+	MOVQ    R9, R13
 	SUBQ    R11, R13
 	IMULQ   SI, R13
 	ADDQ    R13, R11
@@ -16488,9 +17408,9 @@ loop275:
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done280
+	JEQ  done290
 
-loop278:
+loop288:
 	VBROADCASTSS (DI), Y6
 	VMULPS       Y6, Y2, Y7
 	VMULPS       Y6, Y3, Y6
@@ -16521,28 +17441,28 @@ loop278:
 	ADDQ         $+16, DI
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop278
+	JNE          loop288
 
-done280:
-	ADDQ $+1, R10
-	CMPQ R10, R8
-	JLT  loop275
+done290:
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop285
 
-done277:
-endif274:
+done287:
+endif284:
 	// Feedback of a layer
-	MOVQ 328(BX), AX
+	MOVQ 328(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif281
-	MOVQ 24(BX), AX
-	MOVQ 320(BX), SI
-	MOVQ 328(BX), DI
+	JEQ  endif291
+	MOVQ 24(CX), AX
+	MOVQ 320(CX), SI
+	MOVQ 328(CX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done284
+	JEQ  done294
 
-loop282:
+loop292:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS Y0, (SI)
@@ -16550,48 +17470,48 @@ loop282:
 	ADDQ    $+64, AX
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JNE     loop282
+	JNE     loop292
 
-done284:
-endif281:
-	ADDQ $+344, BX
-	CMPQ BX, DX
-	JNE  loop227
+done294:
+endif291:
+	ADDQ $+344, CX
+	CMPQ CX, DX
+	JNE  loop237
 
-done229:
-	JMP endif223
+done239:
+	JMP endif233
 
-else222:
+else232:
 	// activate another neuron
-	MOVQ    136(R9), DX
-	MOVQ    144(R9), R8
-	IMUL3Q  $+384, R8, R8
-	ADDQ    DX, R8
-	CMPQ    DX, R8
-	JNE     stay5721
-	VMOVUPS avx2<>+480(SB), Y0
-	VMOVUPS avx2<>+512(SB), Y1
-	VMOVUPS avx2<>+288(SB), Y2
-	VMOVUPS avx2<>+544(SB), Y3
-	VMOVUPS avx2<>+576(SB), Y4
-	VMOVUPS avx2<>+608(SB), Y5
-	VMOVUPS avx2<>+640(SB), Y6
-	VMOVUPS avx2<>+672(SB), Y7
-	JMP     done287
+	MOVQ    136(R10), CX
+	MOVQ    144(R10), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay5851
+	VMOVUPS avx2<>+544(SB), Y0
+	VMOVUPS avx2<>+576(SB), Y1
+	VMOVUPS avx2<>+384(SB), Y2
+	VMOVUPS avx2<>+608(SB), Y3
+	VMOVUPS avx2<>+640(SB), Y4
+	VMOVUPS avx2<>+672(SB), Y5
+	VMOVUPS avx2<>+704(SB), Y6
+	VMOVUPS avx2<>+736(SB), Y7
+	JMP     done297
 
-stay5721:
-	VMOVUPS avx2<>+480(SB), Y0
-	VMOVUPS avx2<>+512(SB), Y1
-	VMOVUPS avx2<>+288(SB), Y2
-	VMOVUPS avx2<>+544(SB), Y3
-	VMOVUPS avx2<>+576(SB), Y4
-	VMOVUPS avx2<>+608(SB), Y5
-	VMOVUPS avx2<>+640(SB), Y6
-	VMOVUPS avx2<>+672(SB), Y7
+stay5851:
+	VMOVUPS avx2<>+544(SB), Y0
+	VMOVUPS avx2<>+576(SB), Y1
+	VMOVUPS avx2<>+384(SB), Y2
+	VMOVUPS avx2<>+608(SB), Y3
+	VMOVUPS avx2<>+640(SB), Y4
+	VMOVUPS avx2<>+672(SB), Y5
+	VMOVUPS avx2<>+704(SB), Y6
+	VMOVUPS avx2<>+736(SB), Y7
 
-loop285:
-	VMOVUPS 128(DX), Y8
-	VMOVUPS 160(DX), Y9
+loop295:
+	VMOVUPS 128(CX), Y8
+	VMOVUPS 160(CX), Y9
 	VMAXPS  Y0, Y8, Y8
 	VMAXPS  Y0, Y9, Y9
 	VMINPS  Y1, Y8, Y8
@@ -16618,71 +17538,71 @@ loop285:
 	VDIVPS  Y11, Y9, Y9
 	VADDPS  Y2, Y8, Y8
 	VADDPS  Y2, Y9, Y9
-	VMOVUPS Y8, (DX)
-	VMOVUPS Y9, 32(DX)
-	ADDQ    $+384, DX
-	CMPQ    DX, R8
-	JNE     loop285
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop295
 
-done287:
-	MOVBQZX 184(R9), DX
-	CMPQ    DX, $+0
-	JEQ     else288
-	VMOVUPS 384(BX), Y8
-	VMOVUPS 416(BX), Y9
-	VMOVUPS 768(BX), Y10
-	VMOVUPS 800(BX), Y11
+done297:
+	MOVBQZX 184(R10), CX
+	CMPQ    CX, $+0
+	JEQ     else298
+	VMOVUPS 384(R8), Y8
+	VMOVUPS 416(R8), Y9
+	VMOVUPS 768(R8), Y10
+	VMOVUPS 800(R8), Y11
 
 	// input of a sensory neuron
-	MOVQ    (R9), DX
-	MOVQ    8(R9), R8
-	IMUL3Q  $+384, R8, R8
-	ADDQ    DX, R8
-	CMPQ    DX, R8
-	JNE     stay5767
-	VMOVUPS avx2<>+448(SB), Y1
-	VMOVUPS avx2<>+96(SB), Y3
+	MOVQ    (R10), CX
+	MOVQ    8(R10), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay5897
+	VMOVUPS avx2<>+512(SB), Y1
+	VMOVUPS avx2<>+32(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
-	JMP     done292
+	JMP     done302
 
-stay5767:
-	VMOVUPS avx2<>+448(SB), Y1
-	VMOVUPS avx2<>+96(SB), Y3
+stay5897:
+	VMOVUPS avx2<>+512(SB), Y1
+	VMOVUPS avx2<>+32(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
 
-loop290:
+loop300:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y6
 	VCVTDQ2PS Y9, Y7
 	VMULPS    Y10, Y6, Y6
 	VMULPS    Y11, Y7, Y7
-	VADDPS    192(DX), Y6, Y6
-	VADDPS    224(DX), Y7, Y7
+	VADDPS    192(CX), Y6, Y6
+	VADDPS    224(CX), Y7, Y7
 	VMAXPS    Y4, Y6, Y6
 	VMAXPS    Y4, Y7, Y7
 	VMINPS    Y3, Y6, Y6
 	VMINPS    Y3, Y7, Y7
-	VADDPS    128(DX), Y6, Y6
-	VADDPS    160(DX), Y7, Y7
+	VADDPS    128(CX), Y6, Y6
+	VADDPS    160(CX), Y7, Y7
 	VMAXPS    Y0, Y6, Y6
 	VMAXPS    Y0, Y7, Y7
-	VMINPS    avx2<>+512(SB), Y6, Y6
-	VMINPS    avx2<>+512(SB), Y7, Y7
+	VMINPS    avx2<>+576(SB), Y6, Y6
+	VMINPS    avx2<>+576(SB), Y7, Y7
 	VMULPS    Y6, Y6, Y12
 	VMULPS    Y7, Y7, Y13
-	VADDPS    avx2<>+544(SB), Y12, Y14
-	VADDPS    avx2<>+544(SB), Y13, Y15
+	VADDPS    avx2<>+608(SB), Y12, Y14
+	VADDPS    avx2<>+608(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+640(SB), Y14, Y14
-	VADDPS    avx2<>+640(SB), Y15, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
 	VMULPS    Y6, Y14, Y6
 	VMULPS    Y7, Y15, Y7
-	VMULPS    avx2<>+576(SB), Y12, Y14
-	VMULPS    avx2<>+576(SB), Y13, Y15
-	VADDPS    avx2<>+672(SB), Y14, Y14
-	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    avx2<>+640(SB), Y12, Y14
+	VMULPS    avx2<>+640(SB), Y13, Y15
+	VADDPS    avx2<>+736(SB), Y14, Y14
+	VADDPS    avx2<>+736(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -16691,71 +17611,71 @@ loop290:
 	VDIVPS    Y13, Y7, Y7
 	VADDPS    Y2, Y6, Y6
 	VADDPS    Y2, Y7, Y7
-	VMOVUPS   Y6, (DX)
-	VMOVUPS   Y7, 32(DX)
-	ADDQ      $+384, DX
-	CMPQ      DX, R8
-	JNE       loop290
+	VMOVUPS   Y6, (CX)
+	VMOVUPS   Y7, 32(CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop300
 
-done292:
-	VMOVUPS Y8, 384(BX)
-	VMOVUPS Y9, 416(BX)
-	JMP     endif289
+done302:
+	VMOVUPS Y8, 384(R8)
+	VMOVUPS Y9, 416(R8)
+	JMP     endif299
 
-else288:
-	VMOVUPS 384(BX), Y8
-	VMOVUPS 416(BX), Y9
-	VMOVUPS 768(BX), Y10
-	VMOVUPS 800(BX), Y11
+else298:
+	VMOVUPS 384(R8), Y8
+	VMOVUPS 416(R8), Y9
+	VMOVUPS 768(R8), Y10
+	VMOVUPS 800(R8), Y11
 
 	// input of a sensory neuron
-	MOVQ    (R9), DX
-	MOVQ    8(R9), R8
-	IMUL3Q  $+384, R8, R8
-	ADDQ    DX, R8
-	CMPQ    DX, R8
-	JNE     stay5827
-	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    (R10), CX
+	MOVQ    8(R10), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay5957
+	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done295
+	JMP     done305
 
-stay5827:
-	VMOVUPS avx2<>+448(SB), Y0
+stay5957:
+	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop293:
+loop303:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y3
 	VCVTDQ2PS Y9, Y4
 	VMULPS    Y10, Y3, Y3
 	VMULPS    Y11, Y4, Y4
-	VADDPS    192(DX), Y3, Y3
-	VADDPS    224(DX), Y4, Y4
+	VADDPS    192(CX), Y3, Y3
+	VADDPS    224(CX), Y4, Y4
 	VMAXPS    Y1, Y3, Y3
 	VMAXPS    Y1, Y4, Y4
-	VMINPS    avx2<>+96(SB), Y3, Y3
-	VMINPS    avx2<>+96(SB), Y4, Y4
-	VMOVUPS   128(DX), Y6
-	VMOVUPS   160(DX), Y7
-	VMAXPS    avx2<>+480(SB), Y6, Y6
-	VMAXPS    avx2<>+480(SB), Y7, Y7
-	VMINPS    avx2<>+512(SB), Y6, Y6
-	VMINPS    avx2<>+512(SB), Y7, Y7
+	VMINPS    avx2<>+32(SB), Y3, Y3
+	VMINPS    avx2<>+32(SB), Y4, Y4
+	VMOVUPS   128(CX), Y6
+	VMOVUPS   160(CX), Y7
+	VMAXPS    avx2<>+544(SB), Y6, Y6
+	VMAXPS    avx2<>+544(SB), Y7, Y7
+	VMINPS    avx2<>+576(SB), Y6, Y6
+	VMINPS    avx2<>+576(SB), Y7, Y7
 	VMULPS    Y6, Y6, Y12
 	VMULPS    Y7, Y7, Y13
-	VADDPS    avx2<>+544(SB), Y12, Y14
-	VADDPS    avx2<>+544(SB), Y13, Y15
+	VADDPS    avx2<>+608(SB), Y12, Y14
+	VADDPS    avx2<>+608(SB), Y13, Y15
 	VMULPS    Y12, Y14, Y14
 	VMULPS    Y13, Y15, Y15
-	VADDPS    avx2<>+640(SB), Y14, Y14
-	VADDPS    avx2<>+640(SB), Y15, Y15
+	VADDPS    avx2<>+704(SB), Y14, Y14
+	VADDPS    avx2<>+704(SB), Y15, Y15
 	VMULPS    Y6, Y14, Y6
 	VMULPS    Y7, Y15, Y7
-	VMULPS    avx2<>+576(SB), Y12, Y14
-	VMULPS    avx2<>+576(SB), Y13, Y15
-	VADDPS    avx2<>+672(SB), Y14, Y14
-	VADDPS    avx2<>+672(SB), Y15, Y15
+	VMULPS    avx2<>+640(SB), Y12, Y14
+	VMULPS    avx2<>+640(SB), Y13, Y15
+	VADDPS    avx2<>+736(SB), Y14, Y14
+	VADDPS    avx2<>+736(SB), Y15, Y15
 	VMULPS    Y12, Y14, Y12
 	VMULPS    Y13, Y15, Y13
 	VADDPS    Y5, Y12, Y12
@@ -16766,131 +17686,130 @@ loop293:
 	VADDPS    Y2, Y7, Y7
 	VADDPS    Y3, Y6, Y3
 	VADDPS    Y4, Y7, Y4
-	VMOVUPS   Y3, (DX)
-	VMOVUPS   Y4, 32(DX)
-	ADDQ      $+384, DX
-	CMPQ      DX, R8
-	JNE       loop293
+	VMOVUPS   Y3, (CX)
+	VMOVUPS   Y4, 32(CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop303
 
-done295:
-	VMOVUPS Y8, 384(BX)
-	VMOVUPS Y9, 416(BX)
+done305:
+	VMOVUPS Y8, 384(R8)
+	VMOVUPS Y9, 416(R8)
 	VMOVUPS Y1, Y4
 	VMOVUPS Y0, Y1
 
-endif289:
-	MOVBQZX 185(R9), BX
-	CMPQ    BX, $+0
-	JEQ     endif296
+endif299:
+	MOVBQZX 185(R10), CX
+	CMPQ    CX, $+0
+	JEQ     endif306
 
 	// clamp a sensory neuron
-	MOVQ    (R9), BX
-	MOVQ    8(R9), DX
+	MOVQ    (R10), CX
+	MOVQ    8(R10), DX
 	IMUL3Q  $+384, DX, DX
-	ADDQ    BX, DX
-	CMPQ    BX, DX
-	JNE     stay5886
-	VMOVUPS avx2<>+96(SB), Y0
-	JMP     done299
-
-stay5886:
-	VMOVUPS avx2<>+96(SB), Y0
-
-loop297:
-	VMOVUPS (BX), Y1
-	VMOVUPS 32(BX), Y2
-	VMINPS  Y0, Y1, Y1
-	VMINPS  Y0, Y2, Y2
-	VMOVUPS Y1, (BX)
-	VMOVUPS Y2, 32(BX)
-	ADDQ    $+384, BX
-	CMPQ    BX, DX
-	JNE     loop297
-
-done299:
-endif296:
-	MOVBQZX 186(R9), BX
-	CMPQ    BX, $+0
-	JEQ     endif300
-
-	// activations for learning
-	VBROADCASTSS 188(R9), Y0
-	MOVQ         (R9), BX
-	MOVQ         8(R9), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         BX, DX
-	CMPQ         BX, DX
-	JNE          stay5906
-	VMOVUPS      avx2<>+96(SB), Y0
-	JMP          done303
-
-stay5906:
-	VMOVUPS avx2<>+96(SB), Y1
-
-loop301:
-	VMOVUPS 320(BX), Y2
-	VMOVUPS 352(BX), Y3
-	VMOVUPS Y2, 256(BX)
-	VMOVUPS Y3, 288(BX)
-	VMULPS  (BX), Y0, Y2
-	VMULPS  32(BX), Y0, Y3
-	VMINPS  Y1, Y2, Y2
-	VMINPS  Y1, Y3, Y3
-	VMOVUPS Y2, 320(BX)
-	VMOVUPS Y3, 352(BX)
-	ADDQ    $+384, BX
-	CMPQ    BX, DX
-	JNE     loop301
-	VMOVUPS Y1, Y0
-
-done303:
-	MOVQ   136(R9), BX
-	MOVQ   144(R9), DX
-	IMUL3Q $+384, DX, DX
-	ADDQ   BX, DX
-	CMPQ   BX, DX
-	JEQ    done306
-
-loop304:
-	VMOVUPS 320(BX), Y0
-	VMOVUPS 352(BX), Y1
-	VMOVUPS Y0, 256(BX)
-	VMOVUPS Y1, 288(BX)
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS Y0, 320(BX)
-	VMOVUPS Y1, 352(BX)
-	ADDQ    $+384, BX
-	CMPQ    BX, DX
-	JNE     loop304
-
-done306:
-	// plain Hebb update
-	MOVQ    112(R9), BX
-	MOVQ    160(R9), DX
-	MOVQ    216(R9), R8
-	MOVQ    240(R9), R10
-	MOVQ    248(R9), R11
-	IMUL3Q  $+12, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay5946
-	VMOVUPS avx2<>+64(SB), Y0
-	VMOVUPS avx2<>+96(SB), Y1
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay6016
+	VMOVUPS avx2<>+32(SB), Y0
 	JMP     done309
 
-stay5946:
-	VMOVUPS avx2<>+64(SB), Y0
-	VMOVUPS avx2<>+96(SB), Y1
+stay6016:
+	VMOVUPS avx2<>+32(SB), Y0
 
 loop307:
-	MOVLQZX (R10), DI
-	MOVLQZX 4(R10), R12
-	MOVLQZX 8(R10), R13
-	VMOVUPS 256(BX)(R12*1), Y2
-	VMOVUPS 288(BX)(R12*1), Y3
-	VMULPS  320(BX)(R13*1), Y2, Y2
-	VMULPS  352(BX)(R13*1), Y3, Y3
+	VMOVUPS (CX), Y1
+	VMOVUPS 32(CX), Y2
+	VMINPS  Y0, Y1, Y1
+	VMINPS  Y0, Y2, Y2
+	VMOVUPS Y1, (CX)
+	VMOVUPS Y2, 32(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop307
+
+done309:
+endif306:
+	MOVBQZX 186(R10), CX
+	CMPQ    CX, $+0
+	JEQ     endif310
+
+	// activations for learning
+	VBROADCASTSS 188(R10), Y1
+	MOVQ         (R10), CX
+	MOVQ         8(R10), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay6036
+	VMOVUPS      avx2<>+32(SB), Y0
+	JMP          done313
+
+stay6036:
+	VMOVUPS avx2<>+32(SB), Y0
+
+loop311:
+	VMOVUPS 320(CX), Y2
+	VMOVUPS 352(CX), Y3
+	VMOVUPS Y2, 256(CX)
+	VMOVUPS Y3, 288(CX)
+	VMULPS  (CX), Y1, Y2
+	VMULPS  32(CX), Y1, Y3
+	VMINPS  Y0, Y2, Y2
+	VMINPS  Y0, Y3, Y3
+	VMOVUPS Y2, 320(CX)
+	VMOVUPS Y3, 352(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop311
+
+done313:
+	MOVQ   136(R10), CX
+	MOVQ   144(R10), DX
+	IMUL3Q $+384, DX, DX
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done316
+
+loop314:
+	VMOVUPS 320(CX), Y0
+	VMOVUPS 352(CX), Y1
+	VMOVUPS Y0, 256(CX)
+	VMOVUPS Y1, 288(CX)
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y1, 352(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop314
+
+done316:
+	// plain Hebb update
+	MOVQ    112(R10), CX
+	MOVQ    160(R10), DX
+	MOVQ    216(R10), R8
+	MOVQ    240(R10), R9
+	MOVQ    248(R10), R11
+	IMUL3Q  $+12, R11, R11
+	ADDQ    R9, R11
+	CMPQ    R9, R11
+	JNE     stay6076
+	VMOVUPS avx2<>+160(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+	JMP     done319
+
+stay6076:
+	VMOVUPS avx2<>+160(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+
+loop317:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(CX)(R12*1), Y2
+	VMOVUPS 288(CX)(R12*1), Y3
+	VMULPS  320(CX)(R13*1), Y2, Y2
+	VMULPS  352(CX)(R13*1), Y3, Y3
 	VMOVUPS (DX)(DI*1), Y4
 	VMOVUPS 32(DX)(DI*1), Y5
 	VMULPS  (R8)(DI*1), Y2, Y2
@@ -16905,114 +17824,114 @@ loop307:
 	VSUBPS  Y3, Y5, Y3
 	VMOVUPS Y2, (DX)(DI*1)
 	VMOVUPS Y3, 32(DX)(DI*1)
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
-	JNE     loop307
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop317
 
-done309:
+done319:
 	// post-synaptic update
-	MOVQ   112(R9), BX
-	MOVQ   160(R9), DX
-	MOVQ   264(R9), R8
-	MOVQ   288(R9), R10
-	MOVQ   296(R9), R11
+	MOVQ   112(R10), CX
+	MOVQ   160(R10), DX
+	MOVQ   264(R10), R8
+	MOVQ   288(R10), R9
+	MOVQ   296(R10), R11
 	IMUL3Q $+12, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done312
+	ADDQ   R9, R11
+	CMPQ   R9, R11
+	JEQ    done322
 
-loop310:
-	MOVLQZX (R10), DI
-	MOVLQZX 4(R10), R12
-	MOVLQZX 8(R10), R13
-	VMOVUPS 320(BX)(R13*1), Y1
-	VMOVUPS 352(BX)(R13*1), Y2
+loop320:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 320(CX)(R13*1), Y1
+	VMOVUPS 352(CX)(R13*1), Y2
 	VMOVUPS (DX)(DI*1), Y3
 	VMOVUPS 32(DX)(DI*1), Y4
 	VMULPS  (R8)(DI*1), Y1, Y1
 	VMULPS  32(R8)(DI*1), Y2, Y2
 	VANDPS  Y0, Y3, Y5
 	VANDPS  Y0, Y4, Y6
-	VSUBPS  256(BX)(R12*1), Y5, Y5
-	VSUBPS  288(BX)(R12*1), Y6, Y6
+	VSUBPS  256(CX)(R12*1), Y5, Y5
+	VSUBPS  288(CX)(R12*1), Y6, Y6
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VSUBPS  Y1, Y3, Y1
 	VSUBPS  Y2, Y4, Y2
 	VMOVUPS Y1, (DX)(DI*1)
 	VMOVUPS Y2, 32(DX)(DI*1)
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
-	JNE     loop310
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop320
 
-done312:
+done322:
 	// pre-synaptic update
-	MOVQ   112(R9), BX
-	MOVQ   160(R9), DX
-	MOVQ   312(R9), R8
-	MOVQ   336(R9), R10
-	MOVQ   344(R9), R11
+	MOVQ   112(R10), CX
+	MOVQ   160(R10), DX
+	MOVQ   312(R10), R8
+	MOVQ   336(R10), R9
+	MOVQ   344(R10), R11
 	IMUL3Q $+12, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done315
+	ADDQ   R9, R11
+	CMPQ   R9, R11
+	JEQ    done325
 
-loop313:
-	MOVLQZX (R10), DI
-	MOVLQZX 4(R10), R12
-	MOVLQZX 8(R10), R13
-	VMOVUPS 256(BX)(R12*1), Y1
-	VMOVUPS 288(BX)(R12*1), Y2
+loop323:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(CX)(R12*1), Y1
+	VMOVUPS 288(CX)(R12*1), Y2
 	VMOVUPS (DX)(DI*1), Y3
 	VMOVUPS 32(DX)(DI*1), Y4
 	VMULPS  (R8)(DI*1), Y1, Y1
 	VMULPS  32(R8)(DI*1), Y2, Y2
 	VANDPS  Y0, Y3, Y5
 	VANDPS  Y0, Y4, Y6
-	VSUBPS  320(BX)(R13*1), Y5, Y5
-	VSUBPS  352(BX)(R13*1), Y6, Y6
+	VSUBPS  320(CX)(R13*1), Y5, Y5
+	VSUBPS  352(CX)(R13*1), Y6, Y6
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VSUBPS  Y1, Y3, Y1
 	VSUBPS  Y2, Y4, Y2
 	VMOVUPS Y1, (DX)(DI*1)
 	VMOVUPS Y2, 32(DX)(DI*1)
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
-	JNE     loop313
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop323
 
-done315:
+done325:
 	// covariance update
-	MOVQ         112(R9), BX
-	MOVQ         160(R9), DX
-	MOVQ         360(R9), R8
-	VBROADCASTSS 192(R9), Y1
-	VBROADCASTSS 196(R9), Y2
-	VBROADCASTSS 200(R9), Y3
-	VBROADCASTSS 204(R9), Y4
-	VBROADCASTSS 208(R9), Y5
-	MOVQ         384(R9), R10
-	MOVQ         392(R9), R11
+	MOVQ         112(R10), CX
+	MOVQ         160(R10), DX
+	MOVQ         360(R10), R8
+	VBROADCASTSS 192(R10), Y1
+	VBROADCASTSS 196(R10), Y2
+	VBROADCASTSS 200(R10), Y3
+	VBROADCASTSS 204(R10), Y4
+	VBROADCASTSS 208(R10), Y5
+	MOVQ         384(R10), R9
+	MOVQ         392(R10), R11
 	IMUL3Q       $+12, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay6049
-	VMOVUPS      avx2<>+288(SB), Y1
+	ADDQ         R9, R11
+	CMPQ         R9, R11
+	JNE          stay6179
+	VMOVUPS      avx2<>+384(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done318
+	JMP          done328
 
-stay6049:
-	VMOVUPS avx2<>+288(SB), Y6
+stay6179:
+	VMOVUPS avx2<>+384(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop316:
-	MOVLQZX   (R10), DI
-	MOVLQZX   4(R10), R12
-	MOVLQZX   8(R10), R13
-	VMOVUPS   256(BX)(R12*1), Y8
-	VMOVUPS   288(BX)(R12*1), Y9
-	VSUBPS    320(BX)(R13*1), Y8, Y8
-	VSUBPS    352(BX)(R13*1), Y9, Y9
+loop326:
+	MOVLQZX   (R9), DI
+	MOVLQZX   4(R9), R12
+	MOVLQZX   8(R9), R13
+	VMOVUPS   256(CX)(R12*1), Y8
+	VMOVUPS   288(CX)(R12*1), Y9
+	VSUBPS    320(CX)(R13*1), Y8, Y8
+	VSUBPS    352(CX)(R13*1), Y9, Y9
 	VANDPS    Y0, Y8, Y8
 	VANDPS    Y0, Y9, Y9
 	VSUBPS    Y8, Y6, Y8
@@ -17039,9 +17958,9 @@ loop316:
 	VMULPS    Y11, Y13, Y11
 	VCMPPS    $0x1e, Y7, Y8, Y8
 	VCMPPS    $0x1e, Y7, Y9, Y9
-	VMOVUPS   avx2<>+704(SB), Y12
-	VBLENDVPS Y8, avx2<>+96(SB), Y12, Y8
-	VBLENDVPS Y9, avx2<>+96(SB), Y12, Y9
+	VMOVUPS   avx2<>+768(SB), Y12
+	VBLENDVPS Y8, avx2<>+32(SB), Y12, Y8
+	VBLENDVPS Y9, avx2<>+32(SB), Y12, Y9
 	VMOVUPS   (DX)(DI*1), Y13
 	VMOVUPS   32(DX)(DI*1), Y14
 	VMULPS    (R8)(DI*1), Y10, Y10
@@ -17056,88 +17975,95 @@ loop316:
 	VSUBPS    Y9, Y14, Y9
 	VMOVUPS   Y8, (DX)(DI*1)
 	VMOVUPS   Y9, 32(DX)(DI*1)
-	ADDQ      $+12, R10
-	CMPQ      R10, R11
-	JNE       loop316
+	ADDQ      $+12, R9
+	CMPQ      R9, R11
+	JNE       loop326
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done318:
-endif300:
+done328:
+endif310:
 	MOVQ AX, (R14)
-	MOVQ SI, 1440(R14)
+	MOVQ SI, 256(R14)
 
-endif223:
-	MOVQ    24(R9), BX
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VSUBPS  avx2<>+288(SB), Y0, Y0
-	VSUBPS  avx2<>+288(SB), Y1, Y1
-	VMOVUPS Y0, 640(CX)
-	VMOVUPS Y1, 672(CX)
-	MOVQ    32(R9), BX
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VSUBPS  avx2<>+288(SB), Y0, Y0
-	VSUBPS  avx2<>+288(SB), Y1, Y1
-	VMOVUPS Y0, 704(CX)
-	VMOVUPS Y1, 736(CX)
+endif233:
+	MOVQ    24(R10), CX
+	VMOVUPS (CX), Y1
+	VMOVUPS 32(CX), Y2
+	VMOVUPS avx2<>+384(SB), Y6
+	VSUBPS  Y6, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VMOVUPS Y1, 640(BX)
+	VMOVUPS Y2, 672(BX)
+	MOVQ    32(R10), CX
+	VMOVUPS (CX), Y1
+	VMOVUPS 32(CX), Y2
+	VSUBPS  Y6, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VMOVUPS Y1, 704(BX)
+	VMOVUPS Y2, 736(BX)
 	MOVQ    (R14), AX
-	MOVBQZX 540(AX), BX
-	CMPQ    BX, $+0
-	JEQ     endif319
-	MOVQ    40(R9), BX
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS Y0, 576(CX)
-	VMOVUPS Y1, 608(CX)
+	MOVBQZX 628(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif329
+	MOVQ    40(R10), CX
+	VMOVUPS (CX), Y1
+	VMOVUPS 32(CX), Y2
+	VMOVUPS Y1, 576(BX)
+	VMOVUPS Y2, 608(BX)
 
-endif319:
-	MOVQ 1440(R14), SI
-	ADDQ $+120, SI
-	MOVQ 128(R14), DI
-	CMPQ SI, DI
-	JNE  loop11
+endif329:
+	MOVQ    256(R14), SI
+	ADDQ    $+128, SI
+	MOVQ    128(R14), DI
+	CMPQ    SI, DI
+	JEQ     stay6258
+	VMOVUPS Y6, Y0
+	JMP     loop11
+
+stay6258:
+	VMOVUPS Y6, Y0
 
 done13:
 	// advance among mates
-	MOVQ    32(R14), DX
-	MOVQ    (DX), SI
-	MOVQ    8(DX), DI
-	IMUL3Q  $+120, DI, DI
+	MOVQ    32(R14), CX
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
+	SHLQ    $0x07, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay6135
+	JNE     stay6265
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+416(SB), Y1
-	VMOVUPS avx2<>+96(SB), Y2
+	VMOVUPS avx2<>+192(SB), Y1
+	VMOVUPS avx2<>+32(SB), Y2
 	MOVQ    64(R14), BX
-	MOVQ    96(R14), CX
-	JMP     done322
+	MOVQ    96(R14), DX
+	JMP     done332
 
-stay6135:
+stay6265:
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+416(SB), Y1
-	VMOVUPS avx2<>+96(SB), Y2
+	VMOVUPS avx2<>+192(SB), Y1
+	VMOVUPS avx2<>+32(SB), Y2
 	MOVQ    64(R14), BX
-	MOVQ    96(R14), CX
+	MOVQ    96(R14), DX
 
-loop320:
-	MOVQ      (SI), R8
-	MOVQ      16(SI), R9
-	VMOVUPS   640(R9), Y3
-	VMOVUPS   672(R9), Y4
-	VMOVUPS   704(R9), Y5
-	VMOVUPS   736(R9), Y6
-	MOVBQZX   90(AX), R10
-	CMPQ      R10, $+0
-	JEQ       endif323
-	VMOVUPS   384(R8), Y7
-	VMOVUPS   416(R8), Y8
-	VMOVUPS   832(R8), Y9
-	VMOVUPS   864(R8), Y10
-	VPMULLD   avx2<>+448(SB), Y7, Y7
-	VMOVUPS   avx2<>+448(SB), Y11
+loop330:
+	MOVQ      24(SI), R8
+	MOVQ      (SI), R9
+	MOVQ      8(SI), R10
+	VMOVUPS   640(R8), Y3
+	VMOVUPS   672(R8), Y4
+	VMOVUPS   704(R8), Y5
+	VMOVUPS   736(R8), Y6
+	MOVBQZX   90(AX), R11
+	CMPQ      R11, $+0
+	JEQ       endif333
+	VMOVUPS   384(R9), Y7
+	VMOVUPS   416(R9), Y8
+	VMOVUPS   832(R9), Y9
+	VMOVUPS   864(R9), Y10
+	VPMULLD   avx2<>+512(SB), Y7, Y7
+	VMOVUPS   avx2<>+512(SB), Y11
 	VPMULLD   Y11, Y8, Y8
 	VCVTDQ2PS Y7, Y12
 	VCVTDQ2PS Y8, Y13
@@ -17153,52 +18079,52 @@ loop320:
 	VADDPS    Y13, Y4, Y4
 	VADDPS    Y9, Y5, Y5
 	VADDPS    Y10, Y6, Y6
-	VMOVUPS   Y7, 384(R8)
-	VMOVUPS   Y8, 416(R8)
+	VMOVUPS   Y7, 384(R9)
+	VMOVUPS   Y8, 416(R9)
 
-endif323:
+endif333:
 	VSUBPS Y3, Y5, Y7
 	VSUBPS Y4, Y6, Y8
-	VMULPS 576(R8), Y7, Y7
-	VMULPS 608(R8), Y8, Y8
+	VMULPS 576(R9), Y7, Y7
+	VMULPS 608(R9), Y8, Y8
 	VADDPS Y5, Y3, Y3
 	VADDPS Y6, Y4, Y4
-	VMULPS 512(R8), Y3, Y3
-	VMULPS 544(R8), Y4, Y4
+	VMULPS 512(R9), Y3, Y3
+	VMULPS 544(R9), Y4, Y4
 
 	// turn
 	VMULPS  Y7, Y7, Y5
 	VMULPS  Y8, Y8, Y6
-	VMULPS  avx2<>+736(SB), Y5, Y9
-	VMULPS  avx2<>+736(SB), Y6, Y10
-	VADDPS  avx2<>+768(SB), Y9, Y9
-	VADDPS  avx2<>+768(SB), Y10, Y10
+	VMULPS  avx2<>+800(SB), Y5, Y9
+	VMULPS  avx2<>+800(SB), Y6, Y10
+	VADDPS  avx2<>+832(SB), Y9, Y9
+	VADDPS  avx2<>+832(SB), Y10, Y10
 	VMULPS  Y5, Y9, Y9
 	VMULPS  Y6, Y10, Y10
-	VADDPS  avx2<>+800(SB), Y9, Y9
-	VADDPS  avx2<>+800(SB), Y10, Y10
+	VADDPS  avx2<>+864(SB), Y9, Y9
+	VADDPS  avx2<>+864(SB), Y10, Y10
 	VMULPS  Y5, Y9, Y9
 	VMULPS  Y6, Y10, Y10
 	VADDPS  Y2, Y9, Y9
 	VADDPS  Y2, Y10, Y10
-	VMULPS  avx2<>+832(SB), Y5, Y11
-	VMULPS  avx2<>+832(SB), Y6, Y12
-	VADDPS  avx2<>+864(SB), Y11, Y11
-	VADDPS  avx2<>+864(SB), Y12, Y12
+	VMULPS  avx2<>+896(SB), Y5, Y11
+	VMULPS  avx2<>+896(SB), Y6, Y12
+	VADDPS  avx2<>+928(SB), Y11, Y11
+	VADDPS  avx2<>+928(SB), Y12, Y12
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
-	VADDPS  avx2<>+896(SB), Y11, Y11
-	VADDPS  avx2<>+896(SB), Y12, Y12
+	VADDPS  avx2<>+960(SB), Y11, Y11
+	VADDPS  avx2<>+960(SB), Y12, Y12
 	VMULPS  Y5, Y11, Y5
 	VMULPS  Y6, Y12, Y6
 	VADDPS  Y2, Y5, Y5
 	VADDPS  Y2, Y6, Y6
 	VMULPS  Y7, Y5, Y5
 	VMULPS  Y8, Y6, Y6
-	VMOVUPS 128(R8), Y7
-	VMOVUPS 160(R8), Y8
-	VMOVUPS 192(R8), Y11
-	VMOVUPS 224(R8), Y12
+	VMOVUPS 128(R9), Y7
+	VMOVUPS 160(R9), Y8
+	VMOVUPS 192(R9), Y11
+	VMOVUPS 224(R9), Y12
 	VMULPS  Y9, Y7, Y13
 	VMULPS  Y10, Y8, Y14
 	VMULPS  Y5, Y11, Y15
@@ -17217,28 +18143,28 @@ endif323:
 	VMULPS  Y6, Y6, Y10
 	VADDPS  Y9, Y7, Y7
 	VADDPS  Y10, Y8, Y8
-	VMULPS  avx2<>+288(SB), Y7, Y7
-	VMOVUPS avx2<>+288(SB), Y9
+	VMULPS  avx2<>+384(SB), Y7, Y7
+	VMOVUPS avx2<>+384(SB), Y9
 	VMULPS  Y9, Y8, Y8
-	VMOVUPS avx2<>+928(SB), Y10
+	VMOVUPS avx2<>+992(SB), Y10
 	VSUBPS  Y7, Y10, Y7
 	VSUBPS  Y8, Y10, Y8
 	VMULPS  Y7, Y13, Y11
 	VMULPS  Y8, Y14, Y12
 	VMULPS  Y7, Y5, Y5
 	VMULPS  Y8, Y6, Y6
-	VMOVUPS Y11, 128(R8)
-	VMOVUPS Y12, 160(R8)
-	VMOVUPS Y5, 192(R8)
-	VMOVUPS Y6, 224(R8)
+	VMOVUPS Y11, 128(R9)
+	VMOVUPS Y12, 160(R9)
+	VMOVUPS Y5, 192(R9)
+	VMOVUPS Y6, 224(R9)
 	VMULPS  Y3, Y11, Y7
 	VMULPS  Y4, Y12, Y8
 	VMULPS  Y3, Y5, Y3
 	VMULPS  Y4, Y6, Y4
-	VADDPS  (R8), Y7, Y5
-	VADDPS  32(R8), Y8, Y6
-	VADDPS  64(R8), Y3, Y3
-	VADDPS  96(R8), Y4, Y4
+	VADDPS  (R9), Y7, Y5
+	VADDPS  32(R9), Y8, Y6
+	VADDPS  64(R9), Y3, Y3
+	VADDPS  96(R9), Y4, Y4
 	VMOVUPS Y0, Y7
 	VMOVUPS Y0, Y8
 	VMOVUPS Y0, Y11
@@ -17247,54 +18173,54 @@ endif323:
 	VMOVUPS Y0, Y14
 
 	// push of a disc
-	MOVQ    48(SI), R10
 	MOVQ    56(SI), R11
-	IMUL3Q  $+48, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay6258
+	MOVQ    64(SI), R12
+	IMUL3Q  $+48, R12, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay6389
 	VMOVUPS Y8, 128(R14)
 	VMOVUPS Y11, 160(R14)
 	VMOVUPS Y12, 192(R14)
-	JMP     done326
+	JMP     done336
 
-stay6258:
+stay6389:
 	VMOVUPS Y8, 128(R14)
 	VMOVUPS Y11, 160(R14)
 	VMOVUPS Y12, 192(R14)
 
-loop324:
-	MOVQ         (R10), R12
-	VSUBPS       (R12), Y5, Y0
-	VSUBPS       32(R12), Y6, Y1
-	VSUBPS       64(R12), Y3, Y2
-	VSUBPS       96(R12), Y4, Y8
+loop334:
+	MOVQ         (R11), R13
+	VSUBPS       (R13), Y5, Y0
+	VSUBPS       32(R13), Y6, Y1
+	VSUBPS       64(R13), Y3, Y2
+	VSUBPS       96(R13), Y4, Y8
 	VMULPS       Y0, Y0, Y9
 	VMULPS       Y1, Y1, Y10
 	VMULPS       Y2, Y2, Y11
 	VMULPS       Y8, Y8, Y12
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y12, Y10, Y10
-	VBROADCASTSS 12(R10), Y11
+	VBROADCASTSS 12(R11), Y11
 	VCMPPS       $0x11, Y11, Y9, Y12
 	VCMPPS       $0x11, Y11, Y10, Y11
 	VORPS        Y11, Y12, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next325
-	VANDPS       avx2<>+96(SB), Y12, Y15
+	JEQ          next335
+	VANDPS       avx2<>+32(SB), Y12, Y15
 	VMOVUPS      Y4, 224(R14)
-	VANDPS       avx2<>+96(SB), Y11, Y4
+	VANDPS       avx2<>+32(SB), Y11, Y4
 	VADDPS       Y15, Y13, Y13
 	VADDPS       Y4, Y14, Y14
-	VBROADCASTSS 8(R10), Y15
-	VMOVUPS      avx2<>+128(SB), Y4
+	VBROADCASTSS 8(R11), Y15
+	VMOVUPS      avx2<>+224(SB), Y4
 	VMAXPS       Y4, Y9, Y9
 	VMAXPS       Y4, Y10, Y10
 	VSQRTPS      Y9, Y9
 	VSQRTPS      Y10, Y10
 	VDIVPS       Y9, Y15, Y9
 	VDIVPS       Y10, Y15, Y10
-	VMOVUPS      avx2<>+96(SB), Y15
+	VMOVUPS      avx2<>+32(SB), Y15
 	VSUBPS       Y15, Y9, Y9
 	VSUBPS       Y15, Y10, Y10
 	VANDPS       Y9, Y12, Y9
@@ -17315,12 +18241,12 @@ loop324:
 	VMOVUPS      Y2, 192(R14)
 	VMOVUPS      224(R14), Y4
 
-next325:
-	ADDQ $+48, R10
-	CMPQ R10, R11
-	JNE  loop324
+next335:
+	ADDQ $+48, R11
+	CMPQ R11, R12
+	JNE  loop334
 
-done326:
+done336:
 	VMOVUPS   avx2<>+0(SB), Y0
 	VCMPPS    $0x1e, Y0, Y13, Y8
 	VCMPPS    $0x1e, Y0, Y14, Y9
@@ -17332,22 +18258,22 @@ done326:
 	VBLENDVPS Y9, Y10, Y6, Y6
 	VBLENDVPS Y8, Y11, Y3, Y3
 	VBLENDVPS Y9, Y12, Y4, Y4
-	MOVBQZX   328(AX), R10
-	CMPQ      R10, $+0
-	JEQ       else327
+	MOVBQZX   416(AX), R11
+	CMPQ      R11, $+0
+	JEQ       else337
 
 	// push back in a box
-	MOVQ         16(AX), R10
-	VBROADCASTSS 20(R10), Y7
-	VBROADCASTSS 24(R10), Y10
+	MOVQ         16(AX), R11
+	VBROADCASTSS 20(R11), Y7
+	VBROADCASTSS 24(R11), Y10
 	VMAXPS       Y7, Y5, Y11
 	VMAXPS       Y7, Y6, Y7
 	VMINPS       Y10, Y11, Y11
 	VMINPS       Y10, Y7, Y7
 	VSUBPS       Y11, Y5, Y10
 	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS 52(R10), Y11
-	VBROADCASTSS 56(R10), Y12
+	VBROADCASTSS 52(R11), Y11
+	VBROADCASTSS 56(R11), Y12
 	VMAXPS       Y11, Y3, Y13
 	VMAXPS       Y11, Y4, Y11
 	VMINPS       Y12, Y13, Y13
@@ -17366,44 +18292,44 @@ done326:
 	VORPS        Y11, Y7, Y7
 	VORPS        Y8, Y10, Y8
 	VORPS        Y9, Y7, Y9
-	JMP          endif328
+	JMP          endif338
 
-else327:
+else337:
 	VPCMPGTD Y0, Y0, Y7
 	VMOVUPS  Y7, Y10
 
 	// push back from a bound
-	MOVQ    16(AX), R10
-	MOVQ    24(AX), R11
-	SHLQ    $0x05, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay6354
-	VMOVUPS avx2<>+96(SB), Y1
-	JMP     done331
+	MOVQ    16(AX), R11
+	MOVQ    24(AX), R12
+	SHLQ    $0x05, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay6485
+	VMOVUPS avx2<>+32(SB), Y1
+	JMP     done341
 
-stay6354:
-	VMOVUPS avx2<>+96(SB), Y1
+stay6485:
+	VMOVUPS avx2<>+32(SB), Y1
 
-loop329:
-	VBROADCASTSS (R10), Y2
-	VBROADCASTSS 4(R10), Y11
+loop339:
+	VBROADCASTSS (R11), Y2
+	VBROADCASTSS 4(R11), Y11
 	VMULPS       Y5, Y2, Y12
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y3, Y11, Y13
 	VMULPS       Y4, Y11, Y11
 	VADDPS       Y13, Y12, Y12
 	VADDPS       Y11, Y2, Y2
-	VBROADCASTSS 20(R10), Y11
-	VBROADCASTSS 24(R10), Y13
+	VBROADCASTSS 20(R11), Y11
+	VBROADCASTSS 24(R11), Y13
 	VMAXPS       Y11, Y12, Y14
 	VMAXPS       Y11, Y2, Y11
 	VMINPS       Y13, Y14, Y14
 	VMINPS       Y13, Y11, Y11
 	VSUBPS       Y14, Y12, Y12
 	VSUBPS       Y11, Y2, Y2
-	VBROADCASTSS (R10), Y11
-	VBROADCASTSS 4(R10), Y13
+	VBROADCASTSS (R11), Y11
+	VBROADCASTSS 4(R11), Y13
 	VMULPS       Y12, Y11, Y14
 	VMULPS       Y2, Y11, Y11
 	VMULPS       Y12, Y13, Y15
@@ -17416,122 +18342,290 @@ loop329:
 	VCMPPS       $0x04, Y0, Y2, Y2
 	VORPS        Y11, Y7, Y7
 	VORPS        Y2, Y10, Y10
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop329
+	ADDQ         $+32, R11
+	CMPQ         R11, R12
+	JNE          loop339
 
-done331:
+done341:
+	MOVQ    72(R10), R11
+	CMPQ    R11, $+0
+	JEQ     endif342
+	VMOVUPS Y5, Y11
+	VMOVUPS Y6, Y12
+	VMOVUPS Y3, Y13
+	VMOVUPS Y4, Y14
+	VMOVUPS Y0, Y15
+	VMOVUPS Y0, Y2
+	VSUBPS  (R9), Y5, Y0
+	VSUBPS  32(R9), Y6, Y1
+	VMOVUPS Y9, 256(R14)
+	VSUBPS  64(R9), Y3, Y9
+	VMOVUPS Y10, 128(R14)
+	VSUBPS  96(R9), Y4, Y10
+	VMULPS  Y0, Y0, Y0
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y9, Y9, Y9
+	VMULPS  Y10, Y10, Y10
+	VADDPS  Y9, Y0, Y9
+	VADDPS  Y10, Y1, Y10
+	VMAXPS  Y15, Y9, Y9
+	VMAXPS  Y2, Y10, Y10
+
 	// push back from a segment
-	MOVQ    304(AX), R10
-	MOVQ    312(AX), R11
-	SHLQ    $0x05, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay6394
-	VMOVUPS Y8, 256(R14)
-	VMOVUPS Y9, 288(R14)
-	JMP     done334
+	MOVQ    64(R10), R11
+	MOVQ    72(R10), R12
+	SHLQ    $0x09, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay6545
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 224(R14)
+	VMOVUPS Y8, 320(R14)
+	VMOVUPS Y9, 160(R14)
+	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y11, 352(R14)
+	VMOVUPS Y12, 384(R14)
+	VMOVUPS Y13, 416(R14)
+	VMOVUPS Y14, 448(R14)
+	VMOVUPS 128(R14), Y0
+	JMP     done345
 
-stay6394:
-	VMOVUPS Y8, 256(R14)
-	VMOVUPS Y9, 288(R14)
+stay6545:
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 224(R14)
+	VMOVUPS Y8, 320(R14)
+	VMOVUPS Y9, 160(R14)
+	VMOVUPS Y10, 192(R14)
+	VMOVUPS Y11, 352(R14)
+	VMOVUPS Y12, 384(R14)
+	VMOVUPS Y13, 416(R14)
+	VMOVUPS Y14, 448(R14)
+	VMOVUPS 128(R14), Y0
 
-loop332:
-	VBROADCASTSS (R10), Y0
-	VBROADCASTSS 4(R10), Y1
-	VSUBPS       Y0, Y5, Y2
-	VSUBPS       Y0, Y6, Y0
-	VSUBPS       Y1, Y3, Y8
-	VSUBPS       Y1, Y4, Y1
-	VBROADCASTSS 16(R10), Y9
-	VBROADCASTSS 20(R10), Y11
-	VMULPS       Y2, Y9, Y12
-	VMULPS       Y0, Y9, Y13
-	VMULPS       Y8, Y11, Y14
-	VMULPS       Y1, Y11, Y15
+loop343:
+	VMOVUPS      avx2<>+192(SB), Y1
+	VCMPPS       $0x1e, (R11), Y1, Y2
+	VCMPPS       $0x1e, 32(R11), Y1, Y3
+	VORPS        Y3, Y2, Y2
+	VTESTPS      Y2, Y2
+	JEQ          done345
+	VSUBPS       (R11), Y5, Y2
+	VSUBPS       32(R11), Y6, Y3
+	VMOVUPS      288(R14), Y4
+	VSUBPS       64(R11), Y4, Y8
+	VMOVUPS      224(R14), Y9
+	VSUBPS       96(R11), Y9, Y10
+	VMOVUPS      256(R11), Y11
+	VMOVUPS      288(R11), Y12
+	VMOVUPS      320(R11), Y13
+	VMOVUPS      352(R11), Y14
+	VMULPS       Y2, Y11, Y15
+	VMULPS       Y3, Y12, Y1
+	VMULPS       Y8, Y13, Y9
+	VMULPS       Y10, Y14, Y4
+	VADDPS       Y9, Y15, Y9
+	VADDPS       Y4, Y1, Y1
+	VMAXPS       avx2<>+0(SB), Y9, Y4
+	VMAXPS       avx2<>+0(SB), Y1, Y1
+	VMINPS       384(R11), Y4, Y4
+	VMINPS       416(R11), Y1, Y1
+	VMULPS       Y4, Y11, Y9
+	VMULPS       Y1, Y12, Y11
+	VMULPS       Y4, Y13, Y4
+	VMULPS       Y1, Y14, Y1
+	VSUBPS       Y9, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	VSUBPS       Y4, Y8, Y4
+	VSUBPS       Y1, Y10, Y1
+	VMULPS       Y2, Y2, Y8
+	VMULPS       Y3, Y3, Y9
+	VMULPS       Y4, Y4, Y10
+	VMULPS       Y1, Y1, Y11
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y11, Y9, Y9
+	VBROADCASTSS 4(AX), Y10
+	VCMPPS       $0x11, Y10, Y8, Y11
+	VCMPPS       $0x11, Y10, Y9, Y10
+	VORPS        Y11, Y7, Y7
+	VORPS        Y10, Y0, Y0
+	MOVBQZX      297(AX), R13
+	CMPQ         R13, $+0
+	JNE          next344
+	VORPS        Y10, Y11, Y12
+	VTESTPS      Y12, Y12
+	JEQ          next344
+	VBROADCASTSS (AX), Y12
+	VMOVUPS      avx2<>+224(SB), Y13
+	VMAXPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VDIVPS       Y8, Y12, Y8
+	VDIVPS       Y9, Y12, Y9
+	VMOVUPS      avx2<>+32(SB), Y12
+	VSUBPS       Y12, Y8, Y8
+	VSUBPS       Y12, Y9, Y9
+	VANDPS       Y8, Y11, Y8
+	VANDPS       Y9, Y10, Y9
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y2, Y5, Y5
+	VADDPS       Y3, Y6, Y6
+	VMOVUPS      288(R14), Y3
+	VADDPS       Y3, Y4, Y3
+	VMOVUPS      224(R14), Y4
+	VADDPS       Y4, Y1, Y4
+	VSUBPS       (R9), Y5, Y1
+	VSUBPS       32(R9), Y6, Y2
+	VSUBPS       64(R9), Y3, Y8
+	VSUBPS       96(R9), Y4, Y9
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y8, Y1, Y1
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      160(R14), Y8
+	VMAXPS       Y8, Y1, Y1
+	VMOVUPS      192(R14), Y8
+	VMAXPS       Y8, Y2, Y2
+	VMOVUPS      Y1, 160(R14)
+	VMOVUPS      Y2, 192(R14)
+	VMOVUPS      Y3, 288(R14)
+	VMOVUPS      Y4, 224(R14)
+
+next344:
+	ADDQ $+512, R11
+	CMPQ R11, R12
+	JNE  loop343
+
+done345:
+	VBROADCASTSS 12(AX), Y3
+	VCMPPS       $0x11, 160(R14), Y3, Y4
+	VCMPPS       $0x11, 192(R14), Y3, Y3
+	VORPS        Y3, Y4, Y3
+	VTESTPS      Y3, Y3
+	JEQ          endif346
+	VMOVUPS      352(R14), Y5
+	VMOVUPS      384(R14), Y6
+	VMOVUPS      416(R14), Y3
+	VMOVUPS      448(R14), Y4
+
+	// push back from a segment
+	MOVQ 304(AX), R11
+	MOVQ 312(AX), R12
+	SHLQ $0x05, R12
+	ADDQ R11, R12
+	CMPQ R11, R12
+	JEQ  done349
+
+loop347:
+	VBROADCASTSS (R11), Y1
+	VBROADCASTSS 4(R11), Y2
+	VSUBPS       Y1, Y5, Y8
+	VSUBPS       Y1, Y6, Y1
+	VSUBPS       Y2, Y3, Y9
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS 16(R11), Y10
+	VBROADCASTSS 20(R11), Y11
+	VMULPS       Y8, Y10, Y12
+	VMULPS       Y1, Y10, Y13
+	VMULPS       Y9, Y11, Y14
+	VMULPS       Y2, Y11, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 24(R10), Y14
+	VBROADCASTSS 24(R11), Y14
 	VMAXPS       avx2<>+0(SB), Y12, Y12
 	VMAXPS       avx2<>+0(SB), Y13, Y13
 	VMINPS       Y14, Y12, Y12
 	VMINPS       Y14, Y13, Y13
-	VMULPS       Y12, Y9, Y14
-	VMULPS       Y13, Y9, Y9
+	VMULPS       Y12, Y10, Y14
+	VMULPS       Y13, Y10, Y10
 	VMULPS       Y12, Y11, Y12
 	VMULPS       Y13, Y11, Y11
-	VSUBPS       Y14, Y2, Y2
-	VSUBPS       Y9, Y0, Y0
-	VSUBPS       Y12, Y8, Y8
-	VSUBPS       Y11, Y1, Y1
-	VMULPS       Y2, Y2, Y9
-	VMULPS       Y0, Y0, Y11
-	VMULPS       Y8, Y8, Y12
-	VMULPS       Y1, Y1, Y13
-	VADDPS       Y12, Y9, Y9
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y12, Y9, Y9
+	VSUBPS       Y11, Y2, Y2
+	VMULPS       Y8, Y8, Y10
+	VMULPS       Y1, Y1, Y11
+	VMULPS       Y9, Y9, Y12
+	VMULPS       Y2, Y2, Y13
+	VADDPS       Y12, Y10, Y10
 	VADDPS       Y13, Y11, Y11
 	VBROADCASTSS 4(AX), Y12
-	VCMPPS       $0x11, Y12, Y9, Y13
+	VCMPPS       $0x11, Y12, Y10, Y13
 	VCMPPS       $0x11, Y12, Y11, Y12
 	VORPS        Y13, Y7, Y7
-	VORPS        Y12, Y10, Y10
-	MOVBQZX      297(AX), R12
-	CMPQ         R12, $+0
-	JNE          next333
+	VORPS        Y12, Y0, Y0
+	MOVBQZX      297(AX), R13
+	CMPQ         R13, $+0
+	JNE          next348
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next333
+	JEQ          next348
 	VBROADCASTSS (AX), Y14
-	VMOVUPS      avx2<>+128(SB), Y15
-	VMAXPS       Y15, Y9, Y9
+	VMOVUPS      avx2<>+224(SB), Y15
+	VMAXPS       Y15, Y10, Y10
 	VMAXPS       Y15, Y11, Y11
-	VSQRTPS      Y9, Y9
+	VSQRTPS      Y10, Y10
 	VSQRTPS      Y11, Y11
-	VDIVPS       Y9, Y14, Y9
+	VDIVPS       Y10, Y14, Y10
 	VDIVPS       Y11, Y14, Y11
-	VMOVUPS      avx2<>+96(SB), Y14
-	VSUBPS       Y14, Y9, Y9
+	VMOVUPS      avx2<>+32(SB), Y14
+	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y14, Y11, Y11
-	VANDPS       Y9, Y13, Y9
+	VANDPS       Y10, Y13, Y10
 	VANDPS       Y11, Y12, Y11
-	VMULPS       Y9, Y2, Y2
-	VMULPS       Y11, Y0, Y0
-	VMULPS       Y9, Y8, Y8
+	VMULPS       Y10, Y8, Y8
 	VMULPS       Y11, Y1, Y1
-	VADDPS       Y2, Y5, Y5
-	VADDPS       Y0, Y6, Y6
-	VADDPS       Y8, Y3, Y3
-	VADDPS       Y1, Y4, Y4
+	VMULPS       Y10, Y9, Y9
+	VMULPS       Y11, Y2, Y2
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y1, Y6, Y6
+	VADDPS       Y9, Y3, Y3
+	VADDPS       Y2, Y4, Y4
 
-next333:
-	ADDQ $+32, R10
-	CMPQ R10, R11
-	JNE  loop332
+next348:
+	ADDQ $+32, R11
+	CMPQ R11, R12
+	JNE  loop347
 
-done334:
-	VMOVUPS 256(R14), Y8
-	VORPS   Y8, Y7, Y8
-	VMOVUPS 288(R14), Y9
-	VORPS   Y9, Y10, Y9
+done349:
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 224(R14)
 
-endif328:
-	MOVBQZX   291(AX), R10
-	CMPQ      R10, $+0
-	JEQ       else335
-	VBLENDVPS Y8, (R8), Y5, Y5
-	VBLENDVPS Y9, 32(R8), Y6, Y6
-	VBLENDVPS Y8, 64(R8), Y3, Y3
-	VBLENDVPS Y9, 96(R8), Y4, Y4
-	JMP       endif336
+endif346:
+	VMOVUPS Y0, Y10
+	VMOVUPS 288(R14), Y3
+	VMOVUPS 224(R14), Y4
+	VMOVUPS 320(R14), Y8
+	VMOVUPS 256(R14), Y9
 
-else335:
+endif342:
+	VORPS Y8, Y7, Y8
+	VORPS Y9, Y10, Y9
+
+endif338:
+	MOVBQZX   291(AX), R11
+	CMPQ      R11, $+0
+	JEQ       else350
+	VBLENDVPS Y8, (R9), Y5, Y5
+	VBLENDVPS Y9, 32(R9), Y6, Y6
+	VBLENDVPS Y8, 64(R9), Y3, Y3
+	VBLENDVPS Y9, 96(R9), Y4, Y4
+	JMP       endif351
+
+else350:
 	VORPS        Y9, Y8, Y7
 	VTESTPS      Y7, Y7
-	JEQ          endif337
-	VSUBPS       (R8), Y5, Y7
-	VSUBPS       32(R8), Y6, Y10
-	VSUBPS       64(R8), Y3, Y11
-	VSUBPS       96(R8), Y4, Y12
+	JEQ          endif352
+	VSUBPS       (R9), Y5, Y7
+	VSUBPS       32(R9), Y6, Y10
+	VSUBPS       64(R9), Y3, Y11
+	VSUBPS       96(R9), Y4, Y12
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y10, Y10, Y10
 	VMULPS       Y11, Y11, Y11
@@ -17543,33 +18637,33 @@ else335:
 	VCMPPS       $0x1e, Y11, Y10, Y10
 
 	// jam in a bound
-	MOVQ    16(AX), R10
-	MOVQ    24(AX), R11
-	SHLQ    $0x05, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay6492
+	MOVQ    16(AX), R11
+	MOVQ    24(AX), R12
+	SHLQ    $0x05, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay6741
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+128(SB), Y1
-	VMOVUPS avx2<>+64(SB), Y2
-	JMP     done340
+	VMOVUPS avx2<>+224(SB), Y1
+	VMOVUPS avx2<>+160(SB), Y2
+	JMP     done355
 
-stay6492:
+stay6741:
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS avx2<>+128(SB), Y1
-	VMOVUPS avx2<>+64(SB), Y2
+	VMOVUPS avx2<>+224(SB), Y1
+	VMOVUPS avx2<>+160(SB), Y2
 
-loop338:
-	VBROADCASTSS (R10), Y11
-	VBROADCASTSS 4(R10), Y12
+loop353:
+	VBROADCASTSS (R11), Y11
+	VBROADCASTSS 4(R11), Y12
 	VMULPS       Y5, Y11, Y13
 	VMULPS       Y6, Y11, Y11
 	VMULPS       Y3, Y12, Y14
 	VMULPS       Y4, Y12, Y12
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y11, Y11
-	VBROADCASTSS 20(R10), Y12
-	VBROADCASTSS 24(R10), Y14
+	VBROADCASTSS 20(R11), Y12
+	VBROADCASTSS 24(R11), Y14
 	VMAXPS       Y12, Y13, Y15
 	VMAXPS       Y12, Y11, Y12
 	VMINPS       Y14, Y15, Y15
@@ -17582,97 +18676,112 @@ loop338:
 	VCMPPS       $0x1e, Y1, Y11, Y11
 	VORPS        Y12, Y7, Y7
 	VORPS        Y11, Y10, Y10
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop338
+	ADDQ         $+32, R11
+	CMPQ         R11, R12
+	JNE          loop353
 
-done340:
+done355:
 	// jam in a segment
-	MOVQ    304(AX), R10
-	MOVQ    312(AX), R11
-	SHLQ    $0x05, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay6524
-	VMOVUPS Y8, 256(R14)
-	VMOVUPS Y9, 288(R14)
-	JMP     done343
+	MOVQ    64(R10), R11
+	MOVQ    72(R10), R10
+	SHLQ    $0x09, R10
+	ADDQ    R11, R10
+	CMPQ    R11, R10
+	JNE     stay6773
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 224(R14)
+	VMOVUPS Y8, 320(R14)
+	VMOVUPS Y9, 256(R14)
+	JMP     done358
 
-stay6524:
-	VMOVUPS Y8, 256(R14)
-	VMOVUPS Y9, 288(R14)
+stay6773:
+	VMOVUPS Y3, 288(R14)
+	VMOVUPS Y4, 224(R14)
+	VMOVUPS Y8, 320(R14)
+	VMOVUPS Y9, 256(R14)
 
-loop341:
-	VBROADCASTSS (R10), Y0
-	VBROADCASTSS 4(R10), Y1
-	VSUBPS       Y0, Y5, Y2
-	VSUBPS       Y0, Y6, Y0
-	VSUBPS       Y1, Y3, Y8
-	VSUBPS       Y1, Y4, Y1
-	VBROADCASTSS 16(R10), Y9
-	VBROADCASTSS 20(R10), Y11
-	VMULPS       Y2, Y9, Y12
-	VMULPS       Y0, Y9, Y13
-	VMULPS       Y8, Y11, Y14
-	VMULPS       Y1, Y11, Y15
-	VADDPS       Y14, Y12, Y12
-	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 24(R10), Y14
-	VMAXPS       avx2<>+0(SB), Y12, Y12
-	VMAXPS       avx2<>+0(SB), Y13, Y13
-	VMINPS       Y14, Y12, Y12
-	VMINPS       Y14, Y13, Y13
-	VMULPS       Y12, Y9, Y14
-	VMULPS       Y13, Y9, Y9
-	VMULPS       Y12, Y11, Y12
-	VMULPS       Y13, Y11, Y11
-	VSUBPS       Y14, Y2, Y2
-	VSUBPS       Y9, Y0, Y0
-	VSUBPS       Y12, Y8, Y8
-	VSUBPS       Y11, Y1, Y1
-	VMULPS       Y2, Y2, Y2
+loop356:
+	VMOVUPS      avx2<>+192(SB), Y1
+	VCMPPS       $0x1e, (R11), Y1, Y0
+	VCMPPS       $0x1e, 32(R11), Y1, Y2
+	VORPS        Y2, Y0, Y0
+	VTESTPS      Y0, Y0
+	JEQ          done358
+	VSUBPS       (R11), Y5, Y0
+	VSUBPS       32(R11), Y6, Y2
+	VMOVUPS      288(R14), Y3
+	VSUBPS       64(R11), Y3, Y4
+	VMOVUPS      224(R14), Y8
+	VSUBPS       96(R11), Y8, Y9
+	VMOVUPS      256(R11), Y11
+	VMOVUPS      288(R11), Y12
+	VMOVUPS      320(R11), Y13
+	VMOVUPS      352(R11), Y14
+	VMULPS       Y0, Y11, Y15
+	VMULPS       Y2, Y12, Y1
+	VMULPS       Y4, Y13, Y8
+	VMULPS       Y9, Y14, Y3
+	VADDPS       Y8, Y15, Y8
+	VADDPS       Y3, Y1, Y1
+	VMAXPS       avx2<>+0(SB), Y8, Y3
+	VMAXPS       avx2<>+0(SB), Y1, Y1
+	VMINPS       384(R11), Y3, Y3
+	VMINPS       416(R11), Y1, Y1
+	VMULPS       Y3, Y11, Y8
+	VMULPS       Y1, Y12, Y11
+	VMULPS       Y3, Y13, Y3
+	VMULPS       Y1, Y14, Y1
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y3, Y4, Y3
+	VSUBPS       Y1, Y9, Y1
 	VMULPS       Y0, Y0, Y0
-	VMULPS       Y8, Y8, Y8
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
 	VMULPS       Y1, Y1, Y1
-	VADDPS       Y8, Y2, Y2
-	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS 8(AX), Y1
-	VCMPPS       $0x11, Y1, Y2, Y2
-	VCMPPS       $0x11, Y1, Y0, Y0
-	VORPS        Y2, Y7, Y7
-	VORPS        Y0, Y10, Y10
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop341
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS 8(AX), Y2
+	VCMPPS       $0x11, Y2, Y0, Y0
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VORPS        Y0, Y7, Y7
+	VORPS        Y1, Y10, Y10
+	ADDQ         $+512, R11
+	CMPQ         R11, R10
+	JNE          loop356
 
-done343:
+done358:
 	VMOVUPS  avx2<>+0(SB), Y0
-	VPCMPGTD Y0, Y0, Y8
-	VMOVUPS  Y8, Y9
+	VPCMPGTD Y0, Y0, Y3
+	VMOVUPS  Y3, Y4
 
 	// overlap with a disc
-	MOVQ    48(SI), R10
-	MOVQ    56(SI), R11
+	MOVQ    56(SI), R10
+	MOVQ    64(SI), R11
 	IMUL3Q  $+48, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6574
-	VMOVUPS 256(R14), Y1
-	VMOVUPS 288(R14), Y2
-	VMOVUPS avx2<>+96(SB), Y11
-	JMP     done346
+	JNE     stay6826
+	VMOVUPS 288(R14), Y1
+	VMOVUPS 224(R14), Y2
+	VMOVUPS 320(R14), Y8
+	VMOVUPS 256(R14), Y9
+	VMOVUPS avx2<>+32(SB), Y11
+	JMP     done361
 
-stay6574:
-	VMOVUPS 256(R14), Y1
-	VMOVUPS 288(R14), Y2
-	VMOVUPS avx2<>+96(SB), Y11
+stay6826:
+	VMOVUPS 288(R14), Y1
+	VMOVUPS 224(R14), Y2
+	VMOVUPS 320(R14), Y8
+	VMOVUPS 256(R14), Y9
+	VMOVUPS avx2<>+32(SB), Y11
 
-loop344:
+loop359:
 	MOVQ         (R10), R12
 	VSUBPS       (R12), Y5, Y12
 	VSUBPS       32(R12), Y6, Y13
-	VSUBPS       64(R12), Y3, Y14
-	VSUBPS       96(R12), Y4, Y15
+	VSUBPS       64(R12), Y1, Y14
+	VSUBPS       96(R12), Y2, Y15
 	VMULPS       Y12, Y12, Y12
 	VMULPS       Y13, Y13, Y13
 	VMULPS       Y14, Y14, Y14
@@ -17682,66 +18791,66 @@ loop344:
 	VBROADCASTSS 16(R10), Y14
 	VCMPPS       $0x11, Y14, Y12, Y12
 	VCMPPS       $0x11, Y14, Y13, Y13
-	VORPS        Y12, Y8, Y8
-	VORPS        Y13, Y9, Y9
+	VORPS        Y12, Y3, Y3
+	VORPS        Y13, Y4, Y4
 	ADDQ         $+48, R10
 	CMPQ         R10, R11
-	JNE          loop344
+	JNE          loop359
 
-done346:
-	VORPS     Y8, Y7, Y7
-	VORPS     Y9, Y10, Y8
-	VANDPS    Y7, Y1, Y7
-	VANDPS    Y8, Y2, Y8
-	VBLENDVPS Y7, (R8), Y5, Y5
-	VBLENDVPS Y8, 32(R8), Y6, Y6
-	VBLENDVPS Y7, 64(R8), Y3, Y3
-	VBLENDVPS Y8, 96(R8), Y4, Y4
-	VMOVUPS   Y1, Y8
-	VMOVUPS   Y2, Y9
+done361:
+	VORPS     Y3, Y7, Y3
+	VORPS     Y4, Y10, Y4
+	VANDPS    Y3, Y8, Y3
+	VANDPS    Y4, Y9, Y4
+	VBLENDVPS Y3, (R9), Y5, Y5
+	VBLENDVPS Y4, 32(R9), Y6, Y6
+	VBLENDVPS Y3, 64(R9), Y1, Y1
+	VBLENDVPS Y4, 96(R9), Y2, Y2
+	VMOVUPS   Y1, Y3
+	VMOVUPS   Y2, Y4
 
-endif337:
-endif336:
-	VMOVUPS   avx2<>+96(SB), Y11
+endif352:
+endif351:
+	VMOVUPS   avx2<>+32(SB), Y11
 	VANDPS    Y11, Y8, Y7
 	VANDPS    Y11, Y9, Y8
-	VMOVUPS   Y7, 768(R9)
-	VMOVUPS   Y8, 800(R9)
+	VMOVUPS   Y7, 768(R8)
+	VMOVUPS   Y8, 800(R8)
 	VMOVUPS   avx2<>+0(SB), Y0
-	VCMPPS    $0x04, 384(R9), Y0, Y7
-	VCMPPS    $0x04, 416(R9), Y0, Y8
-	VMOVUPS   avx2<>+416(SB), Y1
+	VCMPPS    $0x04, 384(R8), Y0, Y7
+	VCMPPS    $0x04, 416(R8), Y0, Y8
+	VMOVUPS   avx2<>+192(SB), Y1
 	VBLENDVPS Y7, Y5, Y1, Y5
 	VBLENDVPS Y8, Y6, Y1, Y6
-	VMOVUPS   Y5, 128(R9)
-	VMOVUPS   Y6, 160(R9)
+	VMOVUPS   Y5, 128(R8)
+	VMOVUPS   Y6, 160(R8)
 	VBLENDVPS Y7, Y3, Y1, Y3
 	VBLENDVPS Y8, Y4, Y1, Y4
-	VMOVUPS   Y3, 192(R9)
-	VMOVUPS   Y4, 224(R9)
-	ADDQ      $+120, SI
+	VMOVUPS   Y3, 192(R8)
+	VMOVUPS   Y4, 224(R8)
+	ADDQ      $+128, SI
 	CMPQ      SI, DI
-	JEQ       stay6620
+	JEQ       stay6872
 	VMOVUPS   Y11, Y2
-	JMP       loop320
+	JMP       loop330
 
-stay6620:
+stay6872:
 	VMOVUPS Y11, Y2
 
-done322:
-	MOVQ 32(DX), SI
+done332:
+	MOVQ 32(CX), SI
 	CMPQ SI, $+0
-	JEQ  endif347
+	JEQ  endif362
 
 	// yield
-	MOVQ   24(DX), SI
-	MOVQ   32(DX), DI
+	MOVQ   24(CX), SI
+	MOVQ   32(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done350
+	JEQ    done365
 
-loop348:
+loop363:
 	MOVQ    8(SI), R8
 	MOVQ    (SI), R9
 	VMOVUPS (R8), Y0
@@ -17770,18 +18879,18 @@ loop348:
 	IMUL3Q  $+48, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6656
+	JNE     stay6908
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
-	JMP     done353
+	JMP     done368
 
-stay6656:
+stay6908:
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
 
-loop351:
+loop366:
 	MOVQ         (R10), R12
 	VSUBPS       128(R12), Y0, Y5
 	VSUBPS       160(R12), Y1, Y6
@@ -17798,21 +18907,21 @@ loop351:
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next352
-	VANDPS       avx2<>+96(SB), Y14, Y15
+	JEQ          next367
+	VANDPS       avx2<>+32(SB), Y14, Y15
 	VMOVUPS      Y3, 224(R14)
-	VANDPS       avx2<>+96(SB), Y13, Y3
+	VANDPS       avx2<>+32(SB), Y13, Y3
 	VADDPS       Y15, Y9, Y9
 	VADDPS       Y3, Y10, Y10
 	VBROADCASTSS 8(R10), Y15
-	VMOVUPS      avx2<>+128(SB), Y3
+	VMOVUPS      avx2<>+224(SB), Y3
 	VMAXPS       Y3, Y11, Y11
 	VMAXPS       Y3, Y12, Y12
 	VSQRTPS      Y11, Y11
 	VSQRTPS      Y12, Y12
 	VDIVPS       Y11, Y15, Y11
 	VDIVPS       Y12, Y15, Y12
-	VMOVUPS      avx2<>+96(SB), Y15
+	VMOVUPS      avx2<>+32(SB), Y15
 	VSUBPS       Y15, Y11, Y11
 	VSUBPS       Y15, Y12, Y12
 	VANDPS       Y11, Y14, Y11
@@ -17833,20 +18942,20 @@ loop351:
 	VMOVUPS      Y7, 192(R14)
 	VMOVUPS      224(R14), Y3
 
-next352:
+next367:
 	ADDQ $+48, R10
 	CMPQ R10, R11
-	JNE  loop351
+	JNE  loop366
 
-done353:
+done368:
 	VBROADCASTSS 44(R9), Y0
 	VCMPPS       $0x1d, Y0, Y9, Y1
 	VCMPPS       $0x1d, Y0, Y10, Y0
 	VORPS        Y0, Y1, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next349
-	VMAXPS       avx2<>+96(SB), Y9, Y2
-	VMOVUPS      avx2<>+96(SB), Y11
+	JEQ          next364
+	VMAXPS       avx2<>+32(SB), Y9, Y2
+	VMOVUPS      avx2<>+32(SB), Y11
 	VMAXPS       Y11, Y10, Y3
 	VDIVPS       Y2, Y4, Y4
 	VMOVUPS      128(R14), Y5
@@ -17866,14 +18975,14 @@ done353:
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6721
+	JNE     stay6973
 	VMOVUPS avx2<>+0(SB), Y6
-	JMP     done356
+	JMP     done371
 
-stay6721:
+stay6973:
 	VMOVUPS avx2<>+0(SB), Y6
 
-loop354:
+loop369:
 	VBROADCASTSS (R10), Y7
 	VBROADCASTSS 4(R10), Y8
 	VMULPS       Y4, Y7, Y9
@@ -17902,25 +19011,25 @@ loop354:
 	VSUBPS       Y7, Y3, Y3
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop354
+	JNE          loop369
 
-done356:
+done371:
 	// push back from a segment
 	MOVQ    304(AX), R10
 	MOVQ    312(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6757
+	JNE     stay7009
 	VMOVUPS Y0, 224(R14)
 	VMOVUPS Y1, 256(R14)
-	JMP     done359
+	JMP     done374
 
-stay6757:
+stay7009:
 	VMOVUPS Y0, 224(R14)
 	VMOVUPS Y1, 256(R14)
 
-loop357:
+loop372:
 	VBROADCASTSS (R10), Y0
 	VBROADCASTSS 4(R10), Y1
 	VSUBPS       Y0, Y4, Y7
@@ -17959,9 +19068,9 @@ loop357:
 	VCMPPS       $0x11, Y12, Y10, Y12
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next358
+	JEQ          next373
 	VBROADCASTSS (R9), Y14
-	VMOVUPS      avx2<>+128(SB), Y15
+	VMOVUPS      avx2<>+224(SB), Y15
 	VMAXPS       Y15, Y9, Y9
 	VMAXPS       Y15, Y10, Y10
 	VSQRTPS      Y9, Y9
@@ -17981,12 +19090,12 @@ loop357:
 	VADDPS       Y8, Y2, Y2
 	VADDPS       Y1, Y3, Y3
 
-next358:
+next373:
 	ADDQ $+32, R10
 	CMPQ R10, R11
-	JNE  loop357
+	JNE  loop372
 
-done359:
+done374:
 	VSUBPS       (R8), Y4, Y0
 	VSUBPS       32(R8), Y5, Y1
 	VSUBPS       64(R8), Y2, Y7
@@ -18007,20 +19116,20 @@ done359:
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6838
+	JNE     stay7090
 	VMOVUPS 224(R14), Y7
 	VMOVUPS 256(R14), Y8
-	VMOVUPS avx2<>+64(SB), Y9
-	VMOVUPS avx2<>+128(SB), Y10
-	JMP     done362
+	VMOVUPS avx2<>+160(SB), Y9
+	VMOVUPS avx2<>+224(SB), Y10
+	JMP     done377
 
-stay6838:
+stay7090:
 	VMOVUPS 224(R14), Y7
 	VMOVUPS 256(R14), Y8
-	VMOVUPS avx2<>+64(SB), Y9
-	VMOVUPS avx2<>+128(SB), Y10
+	VMOVUPS avx2<>+160(SB), Y9
+	VMOVUPS avx2<>+224(SB), Y10
 
-loop360:
+loop375:
 	VBROADCASTSS (R10), Y11
 	VBROADCASTSS 4(R10), Y12
 	VMULPS       Y4, Y11, Y13
@@ -18045,25 +19154,25 @@ loop360:
 	VORPS        Y11, Y1, Y1
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop360
+	JNE          loop375
 
-done362:
+done377:
 	// jam in a segment
 	MOVQ    304(AX), R10
 	MOVQ    312(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6870
+	JNE     stay7122
 	VMOVUPS Y7, 224(R14)
 	VMOVUPS Y8, 256(R14)
-	JMP     done365
+	JMP     done380
 
-stay6870:
+stay7122:
 	VMOVUPS Y7, 224(R14)
 	VMOVUPS Y8, 256(R14)
 
-loop363:
+loop378:
 	VBROADCASTSS (R10), Y6
 	VBROADCASTSS 4(R10), Y7
 	VSUBPS       Y6, Y4, Y8
@@ -18104,9 +19213,9 @@ loop363:
 	VORPS        Y6, Y1, Y1
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop363
+	JNE          loop378
 
-done365:
+done380:
 	VMOVUPS  avx2<>+0(SB), Y6
 	VPCMPGTD Y6, Y6, Y7
 	VMOVUPS  Y7, Y8
@@ -18117,18 +19226,18 @@ done365:
 	IMUL3Q  $+48, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay6920
+	JNE     stay7172
 	VMOVUPS 224(R14), Y9
 	VMOVUPS 256(R14), Y10
-	VMOVUPS avx2<>+96(SB), Y11
-	JMP     done368
+	VMOVUPS avx2<>+32(SB), Y11
+	JMP     done383
 
-stay6920:
+stay7172:
 	VMOVUPS 224(R14), Y9
 	VMOVUPS 256(R14), Y10
-	VMOVUPS avx2<>+96(SB), Y11
+	VMOVUPS avx2<>+32(SB), Y11
 
-loop366:
+loop381:
 	MOVQ         (R9), R11
 	VSUBPS       (R11), Y4, Y12
 	VSUBPS       32(R11), Y5, Y13
@@ -18147,12 +19256,12 @@ loop366:
 	VORPS        Y13, Y8, Y8
 	ADDQ         $+48, R9
 	CMPQ         R9, R10
-	JNE          loop366
+	JNE          loop381
 
-done368:
+done383:
 	VORPS     Y7, Y0, Y0
 	VORPS     Y8, Y1, Y1
-	VMOVUPS   avx2<>+960(SB), Y7
+	VMOVUPS   avx2<>+1024(SB), Y7
 	VXORPS    Y7, Y10, Y8
 	VXORPS    Y7, Y9, Y9
 	VORPS     Y0, Y8, Y0
@@ -18166,21 +19275,21 @@ done368:
 	VMOVUPS   Y2, 192(R8)
 	VMOVUPS   Y3, 224(R8)
 
-next349:
+next364:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop348
+	JNE  loop363
 
-done350:
+done365:
 	// settle an object
-	MOVQ   24(DX), SI
-	MOVQ   32(DX), DI
+	MOVQ   24(CX), SI
+	MOVQ   32(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done371
+	JEQ    done386
 
-loop369:
+loop384:
 	MOVQ     8(SI), R8
 	VMOVUPS  (R8), Y0
 	VMOVUPS  32(R8), Y1
@@ -18198,7 +19307,7 @@ loop369:
 	VORPS    Y11, Y9, Y9
 	VORPS    Y9, Y8, Y8
 	VTESTPS  Y8, Y8
-	JEQ      next370
+	JEQ      next385
 	VMOVUPS  avx2<>+0(SB), Y8
 	VPCMPGTD Y8, Y8, Y9
 	VMOVUPS  Y9, Y10
@@ -18209,9 +19318,9 @@ loop369:
 	IMUL3Q $+48, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done374
+	JEQ    done389
 
-loop372:
+loop387:
 	MOVQ         (R9), R11
 	VSUBPS       128(R11), Y4, Y11
 	VSUBPS       160(R11), Y5, Y12
@@ -18230,10 +19339,10 @@ loop372:
 	VORPS        Y12, Y10, Y10
 	ADDQ         $+48, R9
 	CMPQ         R9, R10
-	JNE          loop372
+	JNE          loop387
 
-done374:
-	VMOVUPS   avx2<>+960(SB), Y11
+done389:
+	VMOVUPS   avx2<>+1024(SB), Y11
 	VXORPS    Y11, Y9, Y9
 	VXORPS    Y11, Y10, Y10
 	VBLENDVPS Y9, Y4, Y0, Y0
@@ -18245,32 +19354,33 @@ done374:
 	VMOVUPS   Y2, 64(R8)
 	VMOVUPS   Y3, 96(R8)
 
-next370:
+next385:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop369
+	JNE  loop384
 
-done371:
+done386:
 	// slide round the objects
-	MOVQ    (DX), SI
-	MOVQ    8(DX), DI
-	IMUL3Q  $+120, DI, DI
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
+	SHLQ    $0x07, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay7030
+	JNE     stay7282
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done377
+	JMP     done392
 
-stay7030:
+stay7282:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop375:
-	MOVQ    (SI), R8
-	MOVQ    16(SI), R9
-	VMOVUPS 128(R9), Y1
-	VMOVUPS 160(R9), Y2
-	VMOVUPS 192(R9), Y3
-	VMOVUPS 224(R9), Y4
+loop390:
+	MOVQ    24(SI), R8
+	MOVQ    (SI), R9
+	MOVQ    8(SI), R10
+	VMOVUPS 128(R8), Y1
+	VMOVUPS 160(R8), Y2
+	VMOVUPS 192(R8), Y3
+	VMOVUPS 224(R8), Y4
 	VMOVUPS Y0, Y5
 	VMOVUPS Y0, Y6
 	VMOVUPS Y0, Y7
@@ -18279,54 +19389,54 @@ loop375:
 	VMOVUPS Y0, Y10
 
 	// push of a disc
-	MOVQ    72(SI), R10
 	MOVQ    80(SI), R11
-	IMUL3Q  $+48, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay7049
+	MOVQ    88(SI), R12
+	IMUL3Q  $+48, R12, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay7302
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
-	JMP     done380
+	JMP     done395
 
-stay7049:
+stay7302:
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
 
-loop378:
-	MOVQ         (R10), R12
-	VSUBPS       (R12), Y1, Y0
-	VSUBPS       32(R12), Y2, Y6
-	VSUBPS       64(R12), Y3, Y7
-	VSUBPS       96(R12), Y4, Y8
+loop393:
+	MOVQ         (R11), R13
+	VSUBPS       (R13), Y1, Y0
+	VSUBPS       32(R13), Y2, Y6
+	VSUBPS       64(R13), Y3, Y7
+	VSUBPS       96(R13), Y4, Y8
 	VMULPS       Y0, Y0, Y11
 	VMULPS       Y6, Y6, Y12
 	VMULPS       Y7, Y7, Y13
 	VMULPS       Y8, Y8, Y14
 	VADDPS       Y13, Y11, Y11
 	VADDPS       Y14, Y12, Y12
-	VBROADCASTSS 12(R10), Y13
+	VBROADCASTSS 12(R11), Y13
 	VCMPPS       $0x11, Y13, Y11, Y14
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next379
-	VANDPS       avx2<>+96(SB), Y14, Y15
+	JEQ          next394
+	VANDPS       avx2<>+32(SB), Y14, Y15
 	VMOVUPS      Y4, 224(R14)
-	VANDPS       avx2<>+96(SB), Y13, Y4
+	VANDPS       avx2<>+32(SB), Y13, Y4
 	VADDPS       Y15, Y9, Y9
 	VADDPS       Y4, Y10, Y10
-	VBROADCASTSS 8(R10), Y15
-	VMOVUPS      avx2<>+128(SB), Y4
+	VBROADCASTSS 8(R11), Y15
+	VMOVUPS      avx2<>+224(SB), Y4
 	VMAXPS       Y4, Y11, Y11
 	VMAXPS       Y4, Y12, Y12
 	VSQRTPS      Y11, Y11
 	VSQRTPS      Y12, Y12
 	VDIVPS       Y11, Y15, Y11
 	VDIVPS       Y12, Y15, Y12
-	VMOVUPS      avx2<>+96(SB), Y15
+	VMOVUPS      avx2<>+32(SB), Y15
 	VSUBPS       Y15, Y11, Y11
 	VSUBPS       Y15, Y12, Y12
 	VANDPS       Y11, Y14, Y11
@@ -18347,12 +19457,12 @@ loop378:
 	VMOVUPS      Y7, 192(R14)
 	VMOVUPS      224(R14), Y4
 
-next379:
-	ADDQ $+48, R10
-	CMPQ R10, R11
-	JNE  loop378
+next394:
+	ADDQ $+48, R11
+	CMPQ R11, R12
+	JNE  loop393
 
-done380:
+done395:
 	VMOVUPS      avx2<>+0(SB), Y0
 	VCMPPS       $0x1e, Y0, Y9, Y6
 	VCMPPS       $0x1e, Y0, Y10, Y7
@@ -18366,11 +19476,11 @@ done380:
 	VBLENDVPS    Y7, Y10, Y4, Y4
 	VORPS        Y7, Y6, Y5
 	VTESTPS      Y5, Y5
-	JEQ          next376
-	VSUBPS       (R8), Y1, Y5
-	VSUBPS       32(R8), Y2, Y8
-	VSUBPS       64(R8), Y3, Y9
-	VSUBPS       96(R8), Y4, Y10
+	JEQ          next391
+	VSUBPS       (R9), Y1, Y5
+	VSUBPS       32(R9), Y2, Y8
+	VSUBPS       64(R9), Y3, Y9
+	VSUBPS       96(R9), Y4, Y10
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y8, Y8, Y8
 	VMULPS       Y9, Y9, Y9
@@ -18382,31 +19492,31 @@ done380:
 	VCMPPS       $0x1e, Y9, Y8, Y8
 
 	// jam in a bound
-	MOVQ    16(AX), R10
-	MOVQ    24(AX), R11
-	SHLQ    $0x05, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay7124
-	VMOVUPS avx2<>+64(SB), Y9
-	VMOVUPS avx2<>+128(SB), Y10
-	JMP     done383
+	MOVQ    16(AX), R11
+	MOVQ    24(AX), R12
+	SHLQ    $0x05, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay7377
+	VMOVUPS avx2<>+160(SB), Y9
+	VMOVUPS avx2<>+224(SB), Y10
+	JMP     done398
 
-stay7124:
-	VMOVUPS avx2<>+64(SB), Y9
-	VMOVUPS avx2<>+128(SB), Y10
+stay7377:
+	VMOVUPS avx2<>+160(SB), Y9
+	VMOVUPS avx2<>+224(SB), Y10
 
-loop381:
-	VBROADCASTSS (R10), Y11
-	VBROADCASTSS 4(R10), Y12
+loop396:
+	VBROADCASTSS (R11), Y11
+	VBROADCASTSS 4(R11), Y12
 	VMULPS       Y1, Y11, Y13
 	VMULPS       Y2, Y11, Y11
 	VMULPS       Y3, Y12, Y14
 	VMULPS       Y4, Y12, Y12
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y11, Y11
-	VBROADCASTSS 20(R10), Y12
-	VBROADCASTSS 24(R10), Y14
+	VBROADCASTSS 20(R11), Y12
+	VBROADCASTSS 24(R11), Y14
 	VMAXPS       Y12, Y13, Y15
 	VMAXPS       Y12, Y11, Y12
 	VMINPS       Y14, Y15, Y15
@@ -18419,95 +19529,110 @@ loop381:
 	VCMPPS       $0x1e, Y10, Y11, Y11
 	VORPS        Y12, Y5, Y5
 	VORPS        Y11, Y8, Y8
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop381
+	ADDQ         $+32, R11
+	CMPQ         R11, R12
+	JNE          loop396
 
-done383:
+done398:
 	// jam in a segment
-	MOVQ    304(AX), R10
-	MOVQ    312(AX), R11
-	SHLQ    $0x05, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay7156
-	VMOVUPS Y6, 256(R14)
-	VMOVUPS Y7, 288(R14)
-	JMP     done386
+	MOVQ    64(R10), R11
+	MOVQ    72(R10), R10
+	SHLQ    $0x09, R10
+	ADDQ    R11, R10
+	CMPQ    R11, R10
+	JNE     stay7409
+	VMOVUPS Y3, 256(R14)
+	VMOVUPS Y4, 224(R14)
+	VMOVUPS Y6, 288(R14)
+	VMOVUPS Y7, 320(R14)
+	JMP     done401
 
-stay7156:
-	VMOVUPS Y6, 256(R14)
-	VMOVUPS Y7, 288(R14)
+stay7409:
+	VMOVUPS Y3, 256(R14)
+	VMOVUPS Y4, 224(R14)
+	VMOVUPS Y6, 288(R14)
+	VMOVUPS Y7, 320(R14)
 
-loop384:
-	VBROADCASTSS (R10), Y0
-	VBROADCASTSS 4(R10), Y6
-	VSUBPS       Y0, Y1, Y7
-	VSUBPS       Y0, Y2, Y0
-	VSUBPS       Y6, Y3, Y9
-	VSUBPS       Y6, Y4, Y6
-	VBROADCASTSS 16(R10), Y10
-	VBROADCASTSS 20(R10), Y11
-	VMULPS       Y7, Y10, Y12
-	VMULPS       Y0, Y10, Y13
-	VMULPS       Y9, Y11, Y14
-	VMULPS       Y6, Y11, Y15
-	VADDPS       Y14, Y12, Y12
-	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 24(R10), Y14
-	VMAXPS       avx2<>+0(SB), Y12, Y12
-	VMAXPS       avx2<>+0(SB), Y13, Y13
-	VMINPS       Y14, Y12, Y12
-	VMINPS       Y14, Y13, Y13
-	VMULPS       Y12, Y10, Y14
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y12, Y11, Y12
-	VMULPS       Y13, Y11, Y11
-	VSUBPS       Y14, Y7, Y7
-	VSUBPS       Y10, Y0, Y0
-	VSUBPS       Y12, Y9, Y9
-	VSUBPS       Y11, Y6, Y6
-	VMULPS       Y7, Y7, Y7
-	VMULPS       Y0, Y0, Y0
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y6, Y6, Y6
-	VADDPS       Y9, Y7, Y7
+loop399:
+	VMOVUPS      avx2<>+192(SB), Y0
+	VCMPPS       $0x1e, (R11), Y0, Y3
+	VCMPPS       $0x1e, 32(R11), Y0, Y4
+	VORPS        Y4, Y3, Y3
+	VTESTPS      Y3, Y3
+	JEQ          done401
+	VSUBPS       (R11), Y1, Y3
+	VSUBPS       32(R11), Y2, Y4
+	VMOVUPS      256(R14), Y6
+	VSUBPS       64(R11), Y6, Y7
+	VMOVUPS      224(R14), Y9
+	VSUBPS       96(R11), Y9, Y10
+	VMOVUPS      256(R11), Y11
+	VMOVUPS      288(R11), Y12
+	VMOVUPS      320(R11), Y13
+	VMOVUPS      352(R11), Y14
+	VMULPS       Y3, Y11, Y15
+	VMULPS       Y4, Y12, Y0
+	VMULPS       Y7, Y13, Y9
+	VMULPS       Y10, Y14, Y6
+	VADDPS       Y9, Y15, Y9
 	VADDPS       Y6, Y0, Y0
-	VBROADCASTSS 8(AX), Y6
-	VCMPPS       $0x11, Y6, Y7, Y7
-	VCMPPS       $0x11, Y6, Y0, Y0
-	VORPS        Y7, Y5, Y5
+	VMAXPS       avx2<>+0(SB), Y9, Y6
+	VMAXPS       avx2<>+0(SB), Y0, Y0
+	VMINPS       384(R11), Y6, Y6
+	VMINPS       416(R11), Y0, Y0
+	VMULPS       Y6, Y11, Y9
+	VMULPS       Y0, Y12, Y11
+	VMULPS       Y6, Y13, Y6
+	VMULPS       Y0, Y14, Y0
+	VSUBPS       Y9, Y3, Y3
+	VSUBPS       Y11, Y4, Y4
+	VSUBPS       Y6, Y7, Y6
+	VSUBPS       Y0, Y10, Y0
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y6, Y6, Y6
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y6, Y3, Y3
+	VADDPS       Y0, Y4, Y0
+	VBROADCASTSS 8(AX), Y4
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VCMPPS       $0x11, Y4, Y0, Y0
+	VORPS        Y3, Y5, Y5
 	VORPS        Y0, Y8, Y8
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop384
+	ADDQ         $+512, R11
+	CMPQ         R11, R10
+	JNE          loop399
 
-done386:
+done401:
 	VMOVUPS  avx2<>+0(SB), Y0
-	VPCMPGTD Y0, Y0, Y6
-	VMOVUPS  Y6, Y7
+	VPCMPGTD Y0, Y0, Y3
+	VMOVUPS  Y3, Y4
 
 	// overlap with a disc
-	MOVQ    24(SI), R10
-	MOVQ    32(SI), R11
+	MOVQ    32(SI), R10
+	MOVQ    40(SI), R11
 	IMUL3Q  $+48, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay7206
-	VMOVUPS 256(R14), Y9
-	VMOVUPS 288(R14), Y10
-	JMP     done389
+	JNE     stay7462
+	VMOVUPS 256(R14), Y6
+	VMOVUPS 224(R14), Y7
+	VMOVUPS 288(R14), Y9
+	VMOVUPS 320(R14), Y10
+	JMP     done404
 
-stay7206:
-	VMOVUPS 256(R14), Y9
-	VMOVUPS 288(R14), Y10
+stay7462:
+	VMOVUPS 256(R14), Y6
+	VMOVUPS 224(R14), Y7
+	VMOVUPS 288(R14), Y9
+	VMOVUPS 320(R14), Y10
 
-loop387:
+loop402:
 	MOVQ         (R10), R12
 	VSUBPS       (R12), Y1, Y11
 	VSUBPS       32(R12), Y2, Y12
-	VSUBPS       64(R12), Y3, Y13
-	VSUBPS       96(R12), Y4, Y14
+	VSUBPS       64(R12), Y6, Y13
+	VSUBPS       96(R12), Y7, Y14
 	VMULPS       Y11, Y11, Y11
 	VMULPS       Y12, Y12, Y12
 	VMULPS       Y13, Y13, Y13
@@ -18517,60 +19642,60 @@ loop387:
 	VBROADCASTSS 16(R10), Y13
 	VCMPPS       $0x11, Y13, Y11, Y11
 	VCMPPS       $0x11, Y13, Y12, Y12
-	VORPS        Y11, Y6, Y6
-	VORPS        Y12, Y7, Y7
+	VORPS        Y11, Y3, Y3
+	VORPS        Y12, Y4, Y4
 	ADDQ         $+48, R10
 	CMPQ         R10, R11
-	JNE          loop387
+	JNE          loop402
 
-done389:
-	VORPS     Y6, Y5, Y5
-	VORPS     Y7, Y8, Y6
-	VANDPS    Y5, Y9, Y5
-	VANDPS    Y6, Y10, Y6
-	VBLENDVPS Y5, (R8), Y1, Y1
-	VBLENDVPS Y6, 32(R8), Y2, Y2
-	VBLENDVPS Y5, 64(R8), Y3, Y3
-	VBLENDVPS Y6, 96(R8), Y4, Y4
-	VMOVUPS   Y1, 128(R9)
-	VMOVUPS   Y2, 160(R9)
-	VMOVUPS   Y3, 192(R9)
-	VMOVUPS   Y4, 224(R9)
+done404:
+	VORPS     Y3, Y5, Y3
+	VORPS     Y4, Y8, Y4
+	VANDPS    Y3, Y9, Y3
+	VANDPS    Y4, Y10, Y4
+	VBLENDVPS Y3, (R9), Y1, Y1
+	VBLENDVPS Y4, 32(R9), Y2, Y2
+	VBLENDVPS Y3, 64(R9), Y6, Y6
+	VBLENDVPS Y4, 96(R9), Y7, Y7
+	VMOVUPS   Y1, 128(R8)
+	VMOVUPS   Y2, 160(R8)
+	VMOVUPS   Y6, 192(R8)
+	VMOVUPS   Y7, 224(R8)
 
-next376:
-	ADDQ $+120, SI
+next391:
+	ADDQ $+128, SI
 	CMPQ SI, DI
-	JNE  loop375
+	JNE  loop390
 
-done377:
-endif347:
+done392:
+endif362:
 	// settle
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done392
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done407
 
-loop390:
-	MOVQ     (SI), R8
-	MOVQ     16(SI), R9
-	VMOVUPS  128(R9), Y1
-	VMOVUPS  160(R9), Y2
-	VMOVUPS  192(R9), Y3
-	VMOVUPS  224(R9), Y4
+loop405:
+	MOVQ     24(SI), R8
+	MOVQ     (SI), R9
+	VMOVUPS  128(R8), Y1
+	VMOVUPS  160(R8), Y2
+	VMOVUPS  192(R8), Y3
+	VMOVUPS  224(R8), Y4
 	VPCMPGTD Y0, Y0, Y5
 	VMOVUPS  Y5, Y6
 
 	// overlap with a disc
-	MOVQ   48(SI), R10
-	MOVQ   56(SI), R11
+	MOVQ   56(SI), R10
+	MOVQ   64(SI), R11
 	IMUL3Q $+48, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done395
+	JEQ    done410
 
-loop393:
+loop408:
 	MOVQ         (R10), R12
 	VSUBPS       128(R12), Y1, Y7
 	VSUBPS       160(R12), Y2, Y8
@@ -18589,32 +19714,32 @@ loop393:
 	VORPS        Y8, Y6, Y6
 	ADDQ         $+48, R10
 	CMPQ         R10, R11
-	JNE          loop393
+	JNE          loop408
 
-done395:
-	VCMPPS    $0x04, 384(R9), Y0, Y7
-	VCMPPS    $0x04, 416(R9), Y0, Y8
+done410:
+	VCMPPS    $0x04, 384(R8), Y0, Y7
+	VCMPPS    $0x04, 416(R8), Y0, Y8
 	VANDNPS   Y7, Y5, Y7
 	VANDNPS   Y8, Y6, Y8
-	VCMPPS    $0x04, 768(R9), Y0, Y9
-	VCMPPS    $0x04, 800(R9), Y0, Y10
+	VCMPPS    $0x04, 768(R8), Y0, Y9
+	VCMPPS    $0x04, 800(R8), Y0, Y10
 	VORPS     Y5, Y9, Y5
 	VORPS     Y6, Y10, Y6
-	VMOVUPS   (R8), Y9
-	VMOVUPS   32(R8), Y10
+	VMOVUPS   (R9), Y9
+	VMOVUPS   32(R9), Y10
 	VBLENDVPS Y7, Y1, Y9, Y1
 	VBLENDVPS Y8, Y2, Y10, Y2
-	VMOVUPS   64(R8), Y9
-	VMOVUPS   96(R8), Y10
+	VMOVUPS   64(R9), Y9
+	VMOVUPS   96(R9), Y10
 	VBLENDVPS Y7, Y3, Y9, Y3
 	VBLENDVPS Y8, Y4, Y10, Y4
 	MOVBQZX   295(AX), R10
 	CMPQ      R10, $+0
-	JEQ       endif396
-	VSUBPS    (R8), Y1, Y7
-	VSUBPS    32(R8), Y2, Y8
-	VSUBPS    64(R8), Y3, Y9
-	VSUBPS    96(R8), Y4, Y10
+	JEQ       endif411
+	VSUBPS    (R9), Y1, Y7
+	VSUBPS    32(R9), Y2, Y8
+	VSUBPS    64(R9), Y3, Y9
+	VSUBPS    96(R9), Y4, Y10
 	VMULPS    Y7, Y7, Y7
 	VMULPS    Y8, Y8, Y8
 	VMULPS    Y9, Y9, Y9
@@ -18623,90 +19748,90 @@ done395:
 	VADDPS    Y10, Y8, Y8
 	VSQRTPS   Y7, Y7
 	VSQRTPS   Y8, Y8
-	VADDPS    1408(R8), Y7, Y7
-	VADDPS    1440(R8), Y8, Y8
-	VMOVUPS   Y7, 1408(R8)
-	VMOVUPS   Y8, 1440(R8)
-	VMOVUPS   avx2<>+96(SB), Y11
+	VADDPS    1408(R9), Y7, Y7
+	VADDPS    1440(R9), Y8, Y8
+	VMOVUPS   Y7, 1408(R9)
+	VMOVUPS   Y8, 1440(R9)
+	VMOVUPS   avx2<>+32(SB), Y11
 	VANDPS    Y11, Y5, Y7
 	VANDPS    Y11, Y6, Y8
-	VADDPS    1472(R8), Y7, Y7
-	VADDPS    1504(R8), Y8, Y8
-	VMOVUPS   Y7, 1472(R8)
-	VMOVUPS   Y8, 1504(R8)
+	VADDPS    1472(R9), Y7, Y7
+	VADDPS    1504(R9), Y8, Y8
+	VMOVUPS   Y7, 1472(R9)
+	VMOVUPS   Y8, 1504(R9)
 
-endif396:
-	VMOVUPS Y1, (R8)
-	VMOVUPS Y2, 32(R8)
-	VMOVUPS Y3, 64(R8)
-	VMOVUPS Y4, 96(R8)
-	VMOVUPS Y0, 832(R9)
-	VMOVUPS Y0, 864(R9)
-	MOVQ    344(AX), R10
+endif411:
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, 32(R9)
+	VMOVUPS Y3, 64(R9)
+	VMOVUPS Y4, 96(R9)
+	VMOVUPS Y0, 832(R8)
+	VMOVUPS Y0, 864(R8)
+	MOVQ    432(AX), R10
 	CMPQ    R10, $+0
-	JEQ     endif397
+	JEQ     endif412
 
 	// drift
-	ADDQ    $+1536, R8
-	MOVQ    336(AX), R10
-	MOVQ    344(AX), R11
+	ADDQ    $+1536, R9
+	MOVQ    424(AX), R10
+	MOVQ    432(AX), R11
 	IMUL3Q  $+20, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay7340
-	VMOVUPS avx2<>+96(SB), Y1
-	JMP     done400
+	JNE     stay7596
+	VMOVUPS avx2<>+32(SB), Y1
+	JMP     done415
 
-stay7340:
-	VMOVUPS avx2<>+96(SB), Y1
+stay7596:
+	VMOVUPS avx2<>+32(SB), Y1
 
-loop398:
+loop413:
 	VBROADCASTSS 4(R10), Y2
-	VADDPS       (R8), Y2, Y3
-	VADDPS       32(R8), Y2, Y2
+	VADDPS       (R9), Y2, Y3
+	VADDPS       32(R9), Y2, Y2
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y2, Y2
 	VMINPS       Y1, Y3, Y3
 	VMINPS       Y1, Y2, Y2
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y2, 32(R8)
-	ADDQ         $+64, R8
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y2, 32(R9)
+	ADDQ         $+64, R9
 	ADDQ         $+20, R10
 	CMPQ         R10, R11
-	JNE          loop398
+	JNE          loop413
 
-done400:
-endif397:
-	MOVBQZX 292(AX), R8
-	CMPQ    R8, $+0
-	JEQ     endif401
-	VCMPPS  $0x04, 384(R9), Y0, Y1
-	VCMPPS  $0x04, 416(R9), Y0, Y2
+done415:
+endif412:
+	MOVBQZX 292(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif416
+	VCMPPS  $0x04, 384(R8), Y0, Y1
+	VCMPPS  $0x04, 416(R8), Y0, Y2
 	VANDPS  Y1, Y5, Y1
 	VANDPS  Y2, Y6, Y2
 	VORPS   Y2, Y1, Y3
 	VTESTPS Y3, Y3
-	JEQ     endif402
-	VMOVUPS avx2<>+960(SB), Y3
+	JEQ     endif417
+	VMOVUPS avx2<>+1024(SB), Y3
 	VXORPS  Y3, Y1, Y1
 	VXORPS  Y3, Y2, Y2
-	VANDPS  384(R9), Y1, Y1
-	VANDPS  416(R9), Y2, Y2
-	VMOVUPS Y1, 384(R9)
-	VMOVUPS Y2, 416(R9)
+	VANDPS  384(R8), Y1, Y1
+	VANDPS  416(R8), Y2, Y2
+	VMOVUPS Y1, 384(R8)
+	VMOVUPS Y2, 416(R8)
 	MOVQ    $+1, R8
-	MOVB    R8, 56(DX)
+	MOVB    R8, 56(CX)
 
-endif402:
-endif401:
-	ADDQ $+120, SI
+endif417:
+endif416:
+	ADDQ $+128, SI
 	CMPQ SI, DI
-	JNE  loop390
+	JNE  loop405
 
-done392:
-	MOVBQZX 548(AX), SI
+done407:
+	MOVBQZX 636(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif403
+	JEQ     endif418
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 	VMOVUPS Y0, Y3
@@ -18715,34 +19840,34 @@ done392:
 	VMOVUPS Y0, Y6
 
 	// centre of a team
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done406
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done421
 
-loop404:
-	MOVQ    (SI), R8
-	MOVQ    16(SI), R9
-	VMOVUPS 384(R9), Y7
-	VMOVUPS 416(R9), Y8
-	VMULPS  (R8), Y7, Y9
-	VMULPS  32(R8), Y8, Y10
-	VMULPS  64(R8), Y7, Y7
-	VMULPS  96(R8), Y8, Y8
+loop419:
+	MOVQ    24(SI), R8
+	MOVQ    (SI), R9
+	VMOVUPS 384(R8), Y7
+	VMOVUPS 416(R8), Y8
+	VMULPS  (R9), Y7, Y9
+	VMULPS  32(R9), Y8, Y10
+	VMULPS  64(R9), Y7, Y7
+	VMULPS  96(R9), Y8, Y8
 	VADDPS  Y9, Y1, Y1
 	VADDPS  Y10, Y2, Y2
 	VADDPS  Y7, Y3, Y3
 	VADDPS  Y8, Y4, Y4
-	VADDPS  384(R9), Y5, Y5
-	VADDPS  416(R9), Y6, Y6
-	ADDQ    $+120, SI
+	VADDPS  384(R8), Y5, Y5
+	VADDPS  416(R8), Y6, Y6
+	ADDQ    $+128, SI
 	CMPQ    SI, DI
-	JNE     loop404
+	JNE     loop419
 
-done406:
-	VMOVUPS avx2<>+96(SB), Y7
+done421:
+	VMOVUPS avx2<>+32(SB), Y7
 	VMAXPS  Y7, Y5, Y5
 	VMAXPS  Y7, Y6, Y6
 	VDIVPS  Y5, Y1, Y1
@@ -18751,26 +19876,26 @@ done406:
 	VDIVPS  Y6, Y4, Y4
 
 	// cohesion
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done409
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done424
 
-loop407:
-	MOVQ         (SI), R8
-	MOVQ         16(SI), R9
-	VMOVUPS      (R8), Y5
-	VMOVUPS      32(R8), Y6
-	VMOVUPS      64(R8), Y8
-	VMOVUPS      96(R8), Y9
+loop422:
+	MOVQ         24(SI), R8
+	MOVQ         (SI), R9
+	VMOVUPS      (R9), Y5
+	VMOVUPS      32(R9), Y6
+	VMOVUPS      64(R9), Y8
+	VMOVUPS      96(R9), Y9
 	VSUBPS       Y1, Y5, Y5
 	VSUBPS       Y2, Y6, Y6
 	VSUBPS       Y3, Y8, Y8
 	VSUBPS       Y4, Y9, Y9
-	VCMPPS       $0x04, 384(R9), Y0, Y10
-	VCMPPS       $0x04, 416(R9), Y0, Y11
+	VCMPPS       $0x04, 384(R8), Y0, Y10
+	VCMPPS       $0x04, 416(R8), Y0, Y11
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y8, Y8, Y8
@@ -18779,56 +19904,56 @@ loop407:
 	VADDPS       Y9, Y6, Y6
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
-	VBROADCASTSS 552(AX), Y8
+	VBROADCASTSS 640(AX), Y8
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 	VMINPS       Y7, Y5, Y5
 	VMINPS       Y7, Y6, Y6
 	VANDPS       Y5, Y10, Y5
 	VANDPS       Y6, Y11, Y6
-	VMOVUPS      Y5, 896(R9)
-	VMOVUPS      Y6, 928(R9)
-	VADDPS       448(R9), Y5, Y5
-	VADDPS       480(R9), Y6, Y6
-	VMOVUPS      Y5, 448(R9)
-	VMOVUPS      Y6, 480(R9)
-	ADDQ         $+120, SI
+	VMOVUPS      Y5, 896(R8)
+	VMOVUPS      Y6, 928(R8)
+	VADDPS       448(R8), Y5, Y5
+	VADDPS       480(R8), Y6, Y6
+	VMOVUPS      Y5, 448(R8)
+	VMOVUPS      Y6, 480(R8)
+	ADDQ         $+128, SI
 	CMPQ         SI, DI
-	JNE          loop407
+	JNE          loop422
 
-done409:
-endif403:
-	MOVQ   408(AX), SI
-	MOVQ   416(AX), DI
+done424:
+endif418:
+	MOVQ   496(AX), SI
+	MOVQ   504(AX), DI
 	IMUL3Q $+152, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done412
+	JEQ    done427
 
-loop410:
+loop425:
 	MOVLQZX  36(SI), R8
 	CMPQ     R8, $+0
-	JEQ      else413
+	JEQ      else428
 	VMOVUPS  avx2<>+0(SB), Y0
 	VPCMPGTD Y0, Y0, Y1
 	VMOVUPS  Y1, Y2
 
 	// lamps of a zone
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done417
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done432
 
-loop415:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Y0, Y3
-	VCMPPS       $0x04, 416(R11), Y0, Y4
+loop430:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Y0, Y3
+	VCMPPS       $0x04, 416(R10), Y0, Y4
 	VBROADCASTSS 24(SI), Y5
-	VMOVUPS      320(R10), Y6
-	VMOVUPS      352(R10), Y7
+	VMOVUPS      320(R11), Y6
+	VMOVUPS      352(R11), Y7
 	VANDNPS      Y5, Y6, Y6
 	VANDNPS      Y5, Y7, Y5
 	VPCMPEQD     Y0, Y6, Y6
@@ -18837,32 +19962,32 @@ loop415:
 	VANDPS       Y5, Y4, Y4
 	VORPS        Y3, Y1, Y1
 	VORPS        Y4, Y2, Y2
-	ADDQ         $+120, R8
+	ADDQ         $+128, R8
 	CMPQ         R8, R9
-	JNE          loop415
+	JNE          loop430
 
-done417:
+done432:
 	VMOVUPS Y0, Y3
 	VMOVUPS Y0, Y4
 	VMOVUPS Y0, Y5
 	VMOVUPS Y0, Y6
 
 	// find the objects in a zone
-	MOVQ   24(DX), R8
-	MOVQ   32(DX), R9
+	MOVQ   24(CX), R8
+	MOVQ   32(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done420
+	JEQ    done435
 
-loop418:
+loop433:
 	MOVQ    8(R8), R10
 	MOVQ    (R8), R11
 	MOVLQZX 40(R11), R11
 	MOVLQZX 36(SI), R12
 	ANDQ    R12, R11
 	CMPQ    R11, $+0
-	JEQ     next419
+	JEQ     next434
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y7
 	VMOVUPS 64(R10), Y8
@@ -18873,13 +19998,13 @@ loop418:
 	VMOVUPS Y9, Y13
 	MOVLQZX 40(SI), R11
 	CMPQ    R11, $+0
-	JEQ     endif421
-	VMOVUPS avx2<>+416(SB), Y10
-	VMOVUPS avx2<>+416(SB), Y11
-	VMOVUPS avx2<>+416(SB), Y12
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS avx2<>+1024(SB), Y14
-	VMOVUPS avx2<>+1024(SB), Y15
+	JEQ     endif436
+	VMOVUPS avx2<>+192(SB), Y10
+	VMOVUPS avx2<>+192(SB), Y11
+	VMOVUPS avx2<>+192(SB), Y12
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS avx2<>+1088(SB), Y14
+	VMOVUPS avx2<>+1088(SB), Y15
 
 	// centre of a zone
 	MOVQ   64(R8), R11
@@ -18887,22 +20012,22 @@ loop418:
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JNE    stay7532
+	JNE    stay7788
 	MOVQ   BX, 64(R14)
-	MOVQ   CX, 96(R14)
-	JMP    done424
+	MOVQ   DX, 96(R14)
+	JMP    done439
 
-stay7532:
+stay7788:
 	MOVQ BX, 64(R14)
-	MOVQ CX, 96(R14)
+	MOVQ DX, 96(R14)
 
-loop422:
+loop437:
 	MOVQ      (R11), BX
-	MOVLQZX   28(R11), CX
+	MOVLQZX   28(R11), DX
 	MOVLQZX   40(SI), R13
-	ANDQ      R13, CX
-	CMPQ      CX, $+0
-	JEQ       next423
+	ANDQ      R13, DX
+	CMPQ      DX, $+0
+	JEQ       next438
 	VMOVUPS   Y6, 128(R14)
 	VSUBPS    (BX), Y0, Y6
 	VMOVUPS   Y5, 160(R14)
@@ -18938,16 +20063,16 @@ loop422:
 	VMOVUPS   352(R14), Y8
 	VMOVUPS   320(R14), Y9
 
-next423:
+next438:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop422
+	JNE  loop437
 
-done424:
+done439:
 	MOVQ 64(R14), BX
-	MOVQ 96(R14), CX
+	MOVQ 96(R14), DX
 
-endif421:
+endif436:
 	VBROADCASTSS (SI), Y0
 	VBROADCASTSS 4(SI), Y7
 	VSUBPS       Y0, Y10, Y8
@@ -18965,8 +20090,8 @@ endif421:
 	VCMPPS       $0x12, Y12, Y11, Y12
 	MOVBQZX      20(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif425
-	VMOVUPS      avx2<>+64(SB), Y12
+	JEQ          endif440
+	VMOVUPS      avx2<>+160(SB), Y12
 	VANDPS       Y12, Y8, Y8
 	VANDPS       Y12, Y0, Y0
 	VBROADCASTSS 12(SI), Y13
@@ -18981,15 +20106,15 @@ endif421:
 	VANDPS       Y7, Y0, Y0
 	VMOVUPS      Y0, Y12
 
-endif425:
+endif440:
 	VANDPS       Y1, Y13, Y0
 	VANDPS       Y2, Y12, Y7
-	VMOVUPS      avx2<>+384(SB), Y8
+	VMOVUPS      avx2<>+480(SB), Y8
 	VCMPPS       $0x11, (R10), Y8, Y9
 	VCMPPS       $0x11, 32(R10), Y8, Y12
 	VANDPS       Y9, Y0, Y0
 	VANDPS       Y12, Y7, Y7
-	VMOVUPS      avx2<>+96(SB), Y9
+	VMOVUPS      avx2<>+32(SB), Y9
 	VANDPS       Y9, Y0, Y12
 	VANDPS       Y9, Y7, Y13
 	VMOVUPS      Y12, 256(R10)
@@ -19002,7 +20127,7 @@ endif425:
 	VMOVUPS      Y12, Y13
 	MOVBQZX      61(SI), R10
 	CMPQ         R10, $+0
-	JEQ          endif426
+	JEQ          endif441
 	VSQRTPS      Y10, Y10
 	VSQRTPS      Y11, Y11
 	VBROADCASTSS 52(SI), Y14
@@ -19013,54 +20138,54 @@ endif425:
 	VMULPS       Y10, Y12, Y12
 	VMULPS       Y11, Y13, Y13
 
-endif426:
+endif441:
 	VANDPS Y12, Y0, Y0
 	VANDPS Y13, Y7, Y7
 	VADDPS Y0, Y5, Y5
 	VADDPS Y7, Y6, Y6
 
-next419:
+next434:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop418
+	JNE  loop433
 
-done420:
+done435:
 	VBROADCASTSS 56(SI), Y0
-	VMOVUPS      avx2<>+96(SB), Y9
+	VMOVUPS      avx2<>+32(SB), Y9
 	VMAXPS       Y9, Y0, Y0
 	VCMPPS       $0x1d, Y0, Y3, Y1
 	VCMPPS       $0x1d, Y0, Y4, Y0
 	VORPS        Y0, Y1, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next411
+	JEQ          next426
 
 	// earn by objects
-	MOVQ    (DX), R8
-	MOVQ    8(DX), R9
-	IMUL3Q  $+120, R9, R9
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	SHLQ    $0x07, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay7639
+	JNE     stay7895
 	VMOVUPS avx2<>+0(SB), Y2
-	JMP     done429
+	JMP     done444
 
-stay7639:
+stay7895:
 	VMOVUPS avx2<>+0(SB), Y2
 
-loop427:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Y2, Y7
-	VCMPPS       $0x04, 416(R11), Y2, Y8
+loop442:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Y2, Y7
+	VCMPPS       $0x04, 416(R10), Y2, Y8
 	VANDPS       Y7, Y1, Y7
 	VANDPS       Y8, Y0, Y8
 	MOVLQZX      28(SI), R12
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif430
-	VMOVUPS      320(R10), Y10
-	VMOVUPS      352(R10), Y11
+	JEQ          endif445
+	VMOVUPS      320(R11), Y10
+	VMOVUPS      352(R11), Y11
 	VBROADCASTSS 32(SI), Y12
 	VANDNPS      Y10, Y12, Y13
 	VANDNPS      Y11, Y12, Y12
@@ -19069,53 +20194,53 @@ loop427:
 	VORPS        Y14, Y12, Y12
 	VBLENDVPS    Y7, Y13, Y10, Y10
 	VBLENDVPS    Y8, Y12, Y11, Y11
-	VMOVUPS      Y10, 320(R10)
-	VMOVUPS      Y11, 352(R10)
+	VMOVUPS      Y10, 320(R11)
+	VMOVUPS      Y11, 352(R11)
 
-endif430:
+endif445:
 	MOVBQZX 60(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif431
+	JEQ     endif446
 	VANDPS  Y5, Y7, Y10
 	VANDPS  Y6, Y8, Y11
 	MOVBQZX 70(SI), R12
 	CMPQ    R12, $+0
-	JEQ     else432
-	VADDPS  1280(R10), Y10, Y10
-	VADDPS  1312(R10), Y11, Y11
-	VMOVUPS Y10, 1280(R10)
-	VMOVUPS Y11, 1312(R10)
-	JMP     endif433
+	JEQ     else447
+	VADDPS  1280(R11), Y10, Y10
+	VADDPS  1312(R11), Y11, Y11
+	VMOVUPS Y10, 1280(R11)
+	VMOVUPS Y11, 1312(R11)
+	JMP     endif448
 
-else432:
-	VADDPS  832(R11), Y10, Y10
-	VADDPS  864(R11), Y11, Y11
-	VMOVUPS Y10, 832(R11)
-	VMOVUPS Y11, 864(R11)
+else447:
+	VADDPS  832(R10), Y10, Y10
+	VADDPS  864(R10), Y11, Y11
+	VMOVUPS Y10, 832(R10)
+	VMOVUPS Y11, 864(R10)
 
-endif433:
-endif431:
+endif448:
+endif446:
 	MOVQ   128(SI), R12
 	CMPQ   R12, $+0
-	JEQ    endif434
+	JEQ    endif449
 	MOVQ   120(SI), R12
 	MOVQ   128(SI), R13
 	IMUL3Q $+24, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay7688
+	JNE    stay7944
 	MOVQ   BX, 64(R14)
-	JMP    done437
+	JMP    done452
 
-stay7688:
+stay7944:
 	MOVQ BX, 64(R14)
 
-loop435:
+loop450:
 	MOVQ         (R12), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS 8(R12), Y10
-	VMULPS       1536(R10)(BX*1), Y10, Y11
-	VMULPS       1568(R10)(BX*1), Y10, Y10
+	VMULPS       1536(R11)(BX*1), Y10, Y11
+	VMULPS       1568(R11)(BX*1), Y10, Y10
 	VBROADCASTSS 12(R12), Y12
 	VADDPS       Y12, Y11, Y11
 	VADDPS       Y12, Y10, Y10
@@ -19128,59 +20253,59 @@ loop435:
 	VMAXPS       Y2, Y10, Y10
 	VMINPS       Y9, Y11, Y11
 	VMINPS       Y9, Y10, Y10
-	VMOVUPS      1536(R10)(BX*1), Y12
-	VMOVUPS      1568(R10)(BX*1), Y13
+	VMOVUPS      1536(R11)(BX*1), Y12
+	VMOVUPS      1568(R11)(BX*1), Y13
 	VBLENDVPS    Y7, Y11, Y12, Y11
 	VBLENDVPS    Y8, Y10, Y13, Y10
-	VMOVUPS      Y11, 1536(R10)(BX*1)
-	VMOVUPS      Y10, 1568(R10)(BX*1)
+	VMOVUPS      Y11, 1536(R11)(BX*1)
+	VMOVUPS      Y10, 1568(R11)(BX*1)
 	ADDQ         $+24, R12
 	CMPQ         R12, R13
-	JNE          loop435
+	JNE          loop450
 
-done437:
+done452:
 	MOVQ 64(R14), BX
 
-endif434:
-	MOVBQZX 69(SI), R10
-	CMPQ    R10, $+0
-	JEQ     endif438
+endif449:
+	MOVBQZX 69(SI), R11
+	CMPQ    R11, $+0
+	JEQ     endif453
 	VORPS   Y8, Y7, Y10
 	VTESTPS Y10, Y10
-	JEQ     endif439
-	VMOVUPS avx2<>+960(SB), Y10
+	JEQ     endif454
+	VMOVUPS avx2<>+1024(SB), Y10
 	VXORPS  Y10, Y7, Y7
 	VXORPS  Y10, Y8, Y8
-	VANDPS  384(R11), Y7, Y7
-	VANDPS  416(R11), Y8, Y8
-	VMOVUPS Y7, 384(R11)
-	VMOVUPS Y8, 416(R11)
+	VANDPS  384(R10), Y7, Y7
+	VANDPS  416(R10), Y8, Y8
+	VMOVUPS Y7, 384(R10)
+	VMOVUPS Y8, 416(R10)
 	MOVQ    $+1, R10
-	MOVB    R10, 56(DX)
+	MOVB    R10, 56(CX)
 
-endif439:
-endif438:
-	ADDQ $+120, R8
+endif454:
+endif453:
+	ADDQ $+128, R8
 	CMPQ R8, R9
-	JNE  loop427
+	JNE  loop442
 
-done429:
+done444:
 	// an object obeys a zone
-	MOVQ   24(DX), R8
-	MOVQ   32(DX), R9
+	MOVQ   24(CX), R8
+	MOVQ   32(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done442
+	JEQ    done457
 
-loop440:
+loop455:
 	MOVQ         8(R8), R10
 	MOVQ         (R8), R11
 	MOVLQZX      40(R11), R11
 	MOVLQZX      36(SI), R12
 	ANDQ         R12, R11
 	CMPQ         R11, $+0
-	JEQ          next441
+	JEQ          next456
 	VCMPPS       $0x04, 256(R10), Y2, Y3
 	VCMPPS       $0x04, 288(R10), Y2, Y4
 	VANDPS       Y3, Y1, Y3
@@ -19196,10 +20321,10 @@ loop440:
 	MOVBQZX      68(SI), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          next441
+	JEQ          next456
 	VMOVUPS      (R10), Y5
 	VMOVUPS      32(R10), Y6
-	VMOVUPS      avx2<>+384(SB), Y8
+	VMOVUPS      avx2<>+480(SB), Y8
 	VBLENDVPS    Y3, Y8, Y5, Y5
 	VBLENDVPS    Y4, Y8, Y6, Y6
 	VMOVUPS      Y5, (R10)
@@ -19212,7 +20337,7 @@ loop440:
 	VMOVUPS      Y6, 96(R10)
 	MOVBQZX      68(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif443
+	JEQ          endif458
 	VMOVUPS      960(R10), Y5
 	VMOVUPS      992(R10), Y6
 	VBLENDVPS    Y3, Y9, Y5, Y3
@@ -19220,80 +20345,80 @@ loop440:
 	VMOVUPS      Y3, 960(R10)
 	VMOVUPS      Y4, 992(R10)
 
-endif443:
-next441:
+endif458:
+next456:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop440
+	JNE  loop455
 
-done442:
-	JMP endif414
+done457:
+	JMP endif429
 
-else413:
+else428:
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS Y2, Y1
 
 	// find the robots in a zone
-	MOVQ    (DX), R8
-	MOVQ    8(DX), R9
-	IMUL3Q  $+120, R9, R9
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	SHLQ    $0x07, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay7796
-	VMOVUPS avx2<>+96(SB), Y3
-	JMP     done446
+	JNE     stay8052
+	VMOVUPS avx2<>+32(SB), Y3
+	JMP     done461
 
-stay7796:
-	VMOVUPS avx2<>+96(SB), Y3
+stay8052:
+	VMOVUPS avx2<>+32(SB), Y3
 
-loop444:
-	MOVQ    (R8), R10
-	MOVQ    16(R8), R11
-	VCMPPS  $0x04, 384(R11), Y2, Y4
-	VCMPPS  $0x04, 416(R11), Y2, Y5
-	VMOVUPS (R10), Y6
-	VMOVUPS 32(R10), Y7
-	VMOVUPS 64(R10), Y8
-	VMOVUPS 96(R10), Y9
+loop459:
+	MOVQ    24(R8), R10
+	MOVQ    (R8), R11
+	VCMPPS  $0x04, 384(R10), Y2, Y4
+	VCMPPS  $0x04, 416(R10), Y2, Y5
+	VMOVUPS (R11), Y6
+	VMOVUPS 32(R11), Y7
+	VMOVUPS 64(R11), Y8
+	VMOVUPS 96(R11), Y9
 	VMOVUPS Y6, Y10
 	VMOVUPS Y7, Y11
 	VMOVUPS Y8, Y12
 	VMOVUPS Y9, Y13
 	MOVLQZX 40(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif447
-	VMOVUPS avx2<>+416(SB), Y10
-	VMOVUPS avx2<>+416(SB), Y11
-	VMOVUPS avx2<>+416(SB), Y12
-	VMOVUPS avx2<>+416(SB), Y13
-	VMOVUPS avx2<>+1024(SB), Y14
-	VMOVUPS avx2<>+1024(SB), Y15
+	JEQ     endif462
+	VMOVUPS avx2<>+192(SB), Y10
+	VMOVUPS avx2<>+192(SB), Y11
+	VMOVUPS avx2<>+192(SB), Y12
+	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS avx2<>+1088(SB), Y14
+	VMOVUPS avx2<>+1088(SB), Y15
 
 	// centre of a zone
-	MOVQ   72(R8), R12
-	MOVQ   80(R8), R13
+	MOVQ   80(R8), R12
+	MOVQ   88(R8), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay7823
+	JNE    stay8079
 	MOVQ   AX, (R14)
 	MOVQ   BX, 64(R14)
-	MOVQ   CX, 96(R14)
-	JMP    done450
+	MOVQ   DX, 96(R14)
+	JMP    done465
 
-stay7823:
+stay8079:
 	MOVQ AX, (R14)
 	MOVQ BX, 64(R14)
-	MOVQ CX, 96(R14)
+	MOVQ DX, 96(R14)
 
-loop448:
+loop463:
 	MOVQ      (R12), AX
 	MOVLQZX   28(R12), BX
-	MOVLQZX   40(SI), CX
-	ANDQ      CX, BX
+	MOVLQZX   40(SI), DX
+	ANDQ      DX, BX
 	CMPQ      BX, $+0
-	JEQ       next449
+	JEQ       next464
 	VSUBPS    (AX), Y6, Y2
 	VSUBPS    32(AX), Y7, Y3
 	VMOVUPS   Y1, 128(R14)
@@ -19325,17 +20450,17 @@ loop448:
 	VMOVUPS   288(R14), Y8
 	VMOVUPS   256(R14), Y9
 
-next449:
+next464:
 	ADDQ $+48, R12
 	CMPQ R12, R13
-	JNE  loop448
+	JNE  loop463
 
-done450:
+done465:
 	MOVQ (R14), AX
 	MOVQ 64(R14), BX
-	MOVQ 96(R14), CX
+	MOVQ 96(R14), DX
 
-endif447:
+endif462:
 	VBROADCASTSS (SI), Y6
 	VBROADCASTSS 4(SI), Y7
 	VSUBPS       Y6, Y10, Y8
@@ -19353,8 +20478,8 @@ endif447:
 	VCMPPS       $0x12, Y12, Y11, Y12
 	MOVBQZX      20(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif451
-	VMOVUPS      avx2<>+64(SB), Y12
+	JEQ          endif466
+	VMOVUPS      avx2<>+160(SB), Y12
 	VANDPS       Y12, Y8, Y8
 	VANDPS       Y12, Y6, Y6
 	VBROADCASTSS 12(SI), Y13
@@ -19369,12 +20494,12 @@ endif447:
 	VANDPS       Y7, Y6, Y6
 	VMOVUPS      Y6, Y12
 
-endif451:
+endif466:
 	VANDPS       Y4, Y13, Y4
 	VANDPS       Y5, Y12, Y5
 	VBROADCASTSS 24(SI), Y6
-	VMOVUPS      320(R10), Y7
-	VMOVUPS      352(R10), Y8
+	VMOVUPS      320(R11), Y7
+	VMOVUPS      352(R11), Y8
 	VANDNPS      Y6, Y7, Y7
 	VANDNPS      Y6, Y8, Y6
 	VMOVUPS      avx2<>+0(SB), Y2
@@ -19384,24 +20509,24 @@ endif451:
 	VANDPS       Y6, Y5, Y5
 	MOVQ         80(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif452
+	JEQ          endif467
 	MOVQ         72(SI), R12
 	MOVQ         80(SI), R13
 	SHLQ         $0x04, R13
 	ADDQ         R12, R13
 	CMPQ         R12, R13
-	JNE          stay7900
+	JNE          stay8156
 	MOVQ         BX, 64(R14)
-	JMP          done455
+	JMP          done470
 
-stay7900:
+stay8156:
 	MOVQ BX, 64(R14)
 
-loop453:
+loop468:
 	MOVQ         (R12), BX
 	SHLQ         $0x06, BX
-	VMOVUPS      1536(R10)(BX*1), Y3
-	VMOVUPS      1568(R10)(BX*1), Y6
+	VMOVUPS      1536(R11)(BX*1), Y3
+	VMOVUPS      1568(R11)(BX*1), Y6
 	VBROADCASTSS 8(R12), Y7
 	VCMPPS       $0x1d, Y7, Y3, Y8
 	VCMPPS       $0x1d, Y7, Y6, Y7
@@ -19414,102 +20539,102 @@ loop453:
 	VANDPS       Y6, Y7, Y5
 	ADDQ         $+16, R12
 	CMPQ         R12, R13
-	JNE          loop453
+	JNE          loop468
 
-done455:
+done470:
 	MOVQ 64(R14), BX
 
-endif452:
-	VMOVUPS Y10, 320(R11)
-	VMOVUPS Y11, 352(R11)
-	VMOVUPS avx2<>+96(SB), Y3
+endif467:
+	VMOVUPS Y10, 320(R10)
+	VMOVUPS Y11, 352(R10)
+	VMOVUPS avx2<>+32(SB), Y3
 	VANDPS  Y3, Y4, Y6
 	VANDPS  Y3, Y5, Y7
-	VMOVUPS Y6, 256(R11)
-	VMOVUPS Y7, 288(R11)
+	VMOVUPS Y6, 256(R10)
+	VMOVUPS Y7, 288(R10)
 	VANDPS  Y3, Y4, Y4
 	VANDPS  Y3, Y5, Y5
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
-	ADDQ    $+120, R8
+	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JNE     loop444
+	JNE     loop459
 
-done446:
+done461:
 	VBROADCASTSS 56(SI), Y4
 	VMAXPS       Y3, Y4, Y4
 	VCMPPS       $0x1d, Y4, Y0, Y0
 	VCMPPS       $0x1d, Y4, Y1, Y1
 	VORPS        Y1, Y0, Y4
 	VTESTPS      Y4, Y4
-	JEQ          next411
+	JEQ          next426
 	MOVBQZX      68(SI), R8
 	CMPQ         R8, $+0
-	JEQ          endif456
+	JEQ          endif471
 	VPCMPGTD     Y2, Y2, Y4
 	VMOVUPS      Y4, Y5
 
 	// show a robot again
-	MOVQ    (DX), R8
-	MOVQ    8(DX), R9
-	IMUL3Q  $+120, R9, R9
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	SHLQ    $0x07, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay7948
-	VMOVUPS avx2<>+416(SB), Y6
-	JMP     done459
+	JNE     stay8204
+	VMOVUPS avx2<>+192(SB), Y6
+	JMP     done474
 
-stay7948:
-	VMOVUPS avx2<>+416(SB), Y6
+stay8204:
+	VMOVUPS avx2<>+192(SB), Y6
 
-loop457:
-	MOVQ      (R8), R10
-	MOVQ      16(R8), R11
-	VMOVUPS   64(R10), Y7
-	VMOVUPS   96(R10), Y8
-	VCMPPS    $0x04, 384(R11), Y2, Y9
-	VCMPPS    $0x04, 416(R11), Y2, Y10
-	VBLENDVPS Y9, (R10), Y6, Y11
-	VBLENDVPS Y10, 32(R10), Y6, Y12
-	VMOVUPS   Y11, (R11)
-	VMOVUPS   Y12, 32(R11)
+loop472:
+	MOVQ      24(R8), R10
+	MOVQ      (R8), R11
+	VMOVUPS   64(R11), Y7
+	VMOVUPS   96(R11), Y8
+	VCMPPS    $0x04, 384(R10), Y2, Y9
+	VCMPPS    $0x04, 416(R10), Y2, Y10
+	VBLENDVPS Y9, (R11), Y6, Y11
+	VBLENDVPS Y10, 32(R11), Y6, Y12
+	VMOVUPS   Y11, (R10)
+	VMOVUPS   Y12, 32(R10)
 	VBLENDVPS Y9, Y7, Y6, Y7
 	VBLENDVPS Y10, Y8, Y6, Y8
-	VMOVUPS   Y7, 64(R11)
-	VMOVUPS   Y8, 96(R11)
-	ADDQ      $+120, R8
+	VMOVUPS   Y7, 64(R10)
+	VMOVUPS   Y8, 96(R10)
+	ADDQ      $+128, R8
 	CMPQ      R8, R9
-	JNE       loop457
+	JNE       loop472
 
-done459:
+done474:
 	// wait for a free start
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done462
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done477
 
-loop460:
-	MOVQ     (R8), R10
-	MOVQ     16(R8), R11
-	VMOVUPS  960(R10), Y6
-	VMOVUPS  992(R10), Y7
-	VMOVUPS  1024(R10), Y8
-	VMOVUPS  1056(R10), Y9
+loop475:
+	MOVQ     24(R8), R10
+	MOVQ     (R8), R11
+	VMOVUPS  960(R11), Y6
+	VMOVUPS  992(R11), Y7
+	VMOVUPS  1024(R11), Y8
+	VMOVUPS  1056(R11), Y9
 	VPCMPGTD Y2, Y2, Y10
 	VMOVUPS  Y10, Y11
 
 	// overlap with a disc
-	MOVQ   24(R8), R10
-	MOVQ   32(R8), R12
+	MOVQ   32(R8), R11
+	MOVQ   40(R8), R12
 	IMUL3Q $+48, R12, R12
-	ADDQ   R10, R12
-	CMPQ   R10, R12
-	JEQ    done465
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done480
 
-loop463:
-	MOVQ         (R10), R13
+loop478:
+	MOVQ         (R11), R13
 	VSUBPS       (R13), Y6, Y12
 	VSUBPS       32(R13), Y7, Y13
 	VSUBPS       64(R13), Y8, Y14
@@ -19520,57 +20645,57 @@ loop463:
 	VMULPS       Y15, Y15, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(R11), Y14
 	VCMPPS       $0x11, Y14, Y12, Y12
 	VCMPPS       $0x11, Y14, Y13, Y13
 	VORPS        Y12, Y10, Y10
 	VORPS        Y13, Y11, Y11
-	ADDQ         $+48, R10
-	CMPQ         R10, R12
-	JNE          loop463
+	ADDQ         $+48, R11
+	CMPQ         R11, R12
+	JNE          loop478
 
-done465:
-	VCMPPS  $0x04, 256(R11), Y2, Y6
-	VCMPPS  $0x04, 288(R11), Y2, Y7
+done480:
+	VCMPPS  $0x04, 256(R10), Y2, Y6
+	VCMPPS  $0x04, 288(R10), Y2, Y7
 	VANDNPS Y6, Y10, Y6
 	VANDNPS Y7, Y11, Y7
 	VANDPS  Y3, Y6, Y8
 	VANDPS  Y3, Y7, Y9
-	VMOVUPS Y8, 256(R11)
-	VMOVUPS Y9, 288(R11)
+	VMOVUPS Y8, 256(R10)
+	VMOVUPS Y9, 288(R10)
 	VORPS   Y6, Y4, Y4
 	VORPS   Y7, Y5, Y5
-	ADDQ    $+120, R8
+	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JNE     loop460
+	JNE     loop475
 
-done462:
+done477:
 	VANDPS Y4, Y0, Y0
 	VANDPS Y5, Y1, Y1
 
-endif456:
+endif471:
 	// obey a zone
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done468
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done483
 
-loop466:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Y2, Y3
-	VCMPPS       $0x04, 416(R11), Y2, Y4
+loop481:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Y2, Y3
+	VCMPPS       $0x04, 416(R10), Y2, Y4
 	VANDPS       Y3, Y0, Y3
 	VANDPS       Y4, Y1, Y4
 	MOVLQZX      28(SI), R12
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif469
-	VMOVUPS      320(R10), Y5
-	VMOVUPS      352(R10), Y6
+	JEQ          endif484
+	VMOVUPS      320(R11), Y5
+	VMOVUPS      352(R11), Y6
 	VBROADCASTSS 32(SI), Y7
 	VANDNPS      Y5, Y7, Y8
 	VANDNPS      Y6, Y7, Y7
@@ -19579,54 +20704,54 @@ loop466:
 	VORPS        Y9, Y7, Y7
 	VBLENDVPS    Y3, Y8, Y5, Y3
 	VBLENDVPS    Y4, Y7, Y6, Y4
-	VMOVUPS      Y3, 320(R10)
-	VMOVUPS      Y4, 352(R10)
+	VMOVUPS      Y3, 320(R11)
+	VMOVUPS      Y4, 352(R11)
 
-endif469:
-	VCMPPS       $0x04, 256(R11), Y2, Y3
-	VCMPPS       $0x04, 288(R11), Y2, Y4
+endif484:
+	VCMPPS       $0x04, 256(R10), Y2, Y3
+	VCMPPS       $0x04, 288(R10), Y2, Y4
 	VANDPS       Y3, Y0, Y3
 	VANDPS       Y4, Y1, Y4
 	MOVBQZX      60(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif470
-	VMOVUPS      320(R11), Y5
-	VMOVUPS      352(R11), Y6
-	VMOVUPS      640(R11), Y7
-	VMOVUPS      672(R11), Y8
-	VMOVUPS      704(R11), Y9
-	VMOVUPS      736(R11), Y10
+	JEQ          endif485
+	VMOVUPS      320(R10), Y5
+	VMOVUPS      352(R10), Y6
+	VMOVUPS      640(R10), Y7
+	VMOVUPS      672(R10), Y8
+	VMOVUPS      704(R10), Y9
+	VMOVUPS      736(R10), Y10
 	VBROADCASTSS 48(SI), Y11
 	VMOVUPS      Y11, Y12
 	MOVBQZX      61(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif471
+	JEQ          endif486
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
 	VBROADCASTSS 52(SI), Y13
 	VMULPS       Y13, Y5, Y5
 	VMULPS       Y13, Y6, Y6
-	VMOVUPS      avx2<>+96(SB), Y13
+	VMOVUPS      avx2<>+32(SB), Y13
 	VSUBPS       Y5, Y13, Y5
 	VSUBPS       Y6, Y13, Y6
 	VMULPS       Y5, Y11, Y11
 	VMULPS       Y6, Y12, Y12
 
-endif471:
+endif486:
 	MOVBQZX 66(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif472
-	VMOVUPS avx2<>+96(SB), Y5
-	VSUBPS  896(R11), Y5, Y6
-	VSUBPS  928(R11), Y5, Y13
+	JEQ     endif487
+	VMOVUPS avx2<>+32(SB), Y5
+	VSUBPS  896(R10), Y5, Y6
+	VSUBPS  928(R10), Y5, Y13
 	VMULPS  Y6, Y11, Y11
 	VMULPS  Y13, Y12, Y12
 
-endif472:
+endif487:
 	MOVBQZX 62(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif473
-	VMOVUPS avx2<>+64(SB), Y5
+	JEQ     endif488
+	VMOVUPS avx2<>+160(SB), Y5
 	VANDPS  Y5, Y7, Y6
 	VANDPS  Y5, Y8, Y13
 	VANDPS  Y5, Y9, Y14
@@ -19636,10 +20761,10 @@ endif472:
 	VMULPS  Y6, Y11, Y11
 	VMULPS  Y13, Y12, Y12
 
-endif473:
+endif488:
 	MOVBQZX 63(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif474
+	JEQ     endif489
 	VADDPS  Y9, Y7, Y5
 	VADDPS  Y10, Y8, Y6
 	VMAXPS  Y2, Y5, Y5
@@ -19647,131 +20772,131 @@ endif473:
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif474:
+endif489:
 	MOVBQZX 64(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif475
+	JEQ     endif490
 	VSUBPS  Y9, Y7, Y5
 	VSUBPS  Y10, Y8, Y6
-	VMOVUPS avx2<>+64(SB), Y9
+	VMOVUPS avx2<>+160(SB), Y9
 	VANDPS  Y9, Y5, Y5
 	VANDPS  Y9, Y6, Y6
 	VSQRTPS Y5, Y5
 	VSQRTPS Y6, Y6
-	VMOVUPS avx2<>+96(SB), Y7
+	VMOVUPS avx2<>+32(SB), Y7
 	VSUBPS  Y5, Y7, Y5
 	VSUBPS  Y6, Y7, Y6
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif475:
+endif490:
 	MOVBQZX 65(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif476
-	VMOVUPS avx2<>+96(SB), Y5
-	VSUBPS  2048(R10), Y5, Y6
-	VSUBPS  2080(R10), Y5, Y7
+	JEQ     endif491
+	VMOVUPS avx2<>+32(SB), Y5
+	VSUBPS  2112(R11), Y5, Y6
+	VSUBPS  2144(R11), Y5, Y7
 	VMULPS  Y6, Y11, Y11
 	VMULPS  Y7, Y12, Y12
 
-endif476:
+endif491:
 	MOVQ    104(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif477
+	JEQ     endif492
 	MOVQ    96(SI), R12
 	MOVQ    104(SI), R13
 	SHLQ    $0x03, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay8133
-	VMOVUPS avx2<>+96(SB), Y5
+	JNE     stay8389
+	VMOVUPS avx2<>+32(SB), Y5
 	MOVQ    BX, 64(R14)
-	JMP     done480
+	JMP     done495
 
-stay8133:
-	VMOVUPS avx2<>+96(SB), Y5
+stay8389:
+	VMOVUPS avx2<>+32(SB), Y5
 	MOVQ    BX, 64(R14)
 
-loop478:
+loop493:
 	MOVQ   (R12), BX
 	SHLQ   $0x06, BX
-	VMULPS 1536(R10)(BX*1), Y11, Y11
-	VMULPS 1568(R10)(BX*1), Y12, Y12
+	VMULPS 1536(R11)(BX*1), Y11, Y11
+	VMULPS 1568(R11)(BX*1), Y12, Y12
 	ADDQ   $+8, R12
 	CMPQ   R12, R13
-	JNE    loop478
+	JNE    loop493
 
-done480:
+done495:
 	MOVQ 64(R14), BX
 
-endif477:
+endif492:
 	VANDPS  Y11, Y3, Y5
 	VANDPS  Y12, Y4, Y6
 	MOVBQZX 70(SI), R12
 	CMPQ    R12, $+0
-	JEQ     else481
-	VADDPS  1280(R10), Y5, Y5
-	VADDPS  1312(R10), Y6, Y6
-	VMOVUPS Y5, 1280(R10)
-	VMOVUPS Y6, 1312(R10)
-	JMP     endif482
+	JEQ     else496
+	VADDPS  1280(R11), Y5, Y5
+	VADDPS  1312(R11), Y6, Y6
+	VMOVUPS Y5, 1280(R11)
+	VMOVUPS Y6, 1312(R11)
+	JMP     endif497
 
-else481:
-	VADDPS  832(R11), Y5, Y5
-	VADDPS  864(R11), Y6, Y6
-	VMOVUPS Y5, 832(R11)
-	VMOVUPS Y6, 864(R11)
+else496:
+	VADDPS  832(R10), Y5, Y5
+	VADDPS  864(R10), Y6, Y6
+	VMOVUPS Y5, 832(R10)
+	VMOVUPS Y6, 864(R10)
 
-endif482:
-endif470:
+endif497:
+endif485:
 	MOVBQZX 69(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif483
-	VCMPPS  $0x04, 384(R11), Y2, Y5
-	VCMPPS  $0x04, 416(R11), Y2, Y6
+	JEQ     endif498
+	VCMPPS  $0x04, 384(R10), Y2, Y5
+	VCMPPS  $0x04, 416(R10), Y2, Y6
 	VANDPS  Y5, Y0, Y5
 	VANDPS  Y6, Y1, Y6
 	VORPS   Y6, Y5, Y7
 	VTESTPS Y7, Y7
-	JEQ     endif484
-	VMOVUPS avx2<>+960(SB), Y7
+	JEQ     endif499
+	VMOVUPS avx2<>+1024(SB), Y7
 	VXORPS  Y7, Y5, Y5
 	VXORPS  Y7, Y6, Y6
-	VANDPS  384(R11), Y5, Y5
-	VANDPS  416(R11), Y6, Y6
-	VMOVUPS Y5, 384(R11)
-	VMOVUPS Y6, 416(R11)
+	VANDPS  384(R10), Y5, Y5
+	VANDPS  416(R10), Y6, Y6
+	VMOVUPS Y5, 384(R10)
+	VMOVUPS Y6, 416(R10)
 	MOVQ    $+1, R12
-	MOVB    R12, 56(DX)
+	MOVB    R12, 56(CX)
 
-endif484:
-endif483:
+endif499:
+endif498:
 	MOVBQZX 144(SI), R12
 	CMPQ    R12, $+0
-	JEQ     next467
+	JEQ     next482
 	MOVQ    128(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif485
+	JEQ     endif500
 	MOVQ    120(SI), R12
 	MOVQ    128(SI), R13
 	IMUL3Q  $+24, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay8185
-	VMOVUPS avx2<>+96(SB), Y5
+	JNE     stay8441
+	VMOVUPS avx2<>+32(SB), Y5
 	MOVQ    BX, 64(R14)
-	JMP     done488
+	JMP     done503
 
-stay8185:
-	VMOVUPS avx2<>+96(SB), Y5
+stay8441:
+	VMOVUPS avx2<>+32(SB), Y5
 	MOVQ    BX, 64(R14)
 
-loop486:
+loop501:
 	MOVQ         (R12), BX
 	SHLQ         $0x06, BX
 	VBROADCASTSS 8(R12), Y6
-	VMULPS       1536(R10)(BX*1), Y6, Y7
-	VMULPS       1568(R10)(BX*1), Y6, Y6
+	VMULPS       1536(R11)(BX*1), Y6, Y7
+	VMULPS       1568(R11)(BX*1), Y6, Y6
 	VBROADCASTSS 12(R12), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
@@ -19783,182 +20908,182 @@ loop486:
 	VMAXPS       Y2, Y6, Y6
 	VMINPS       Y5, Y7, Y7
 	VMINPS       Y5, Y6, Y6
-	VMOVUPS      1536(R10)(BX*1), Y8
-	VMOVUPS      1568(R10)(BX*1), Y9
+	VMOVUPS      1536(R11)(BX*1), Y8
+	VMOVUPS      1568(R11)(BX*1), Y9
 	VBLENDVPS    Y3, Y7, Y8, Y7
 	VBLENDVPS    Y4, Y6, Y9, Y6
-	VMOVUPS      Y7, 1536(R10)(BX*1)
-	VMOVUPS      Y6, 1568(R10)(BX*1)
+	VMOVUPS      Y7, 1536(R11)(BX*1)
+	VMOVUPS      Y6, 1568(R11)(BX*1)
 	ADDQ         $+24, R12
 	CMPQ         R12, R13
-	JNE          loop486
+	JNE          loop501
 
-done488:
+done503:
 	MOVQ 64(R14), BX
 
-endif485:
+endif500:
 	VBROADCASTSS 44(SI), Y5
 	VANDPS       Y5, Y3, Y6
 	VANDPS       Y5, Y4, Y5
-	VORPS        448(R10), Y6, Y6
-	VORPS        480(R10), Y5, Y5
-	VMOVUPS      Y6, 448(R10)
-	VMOVUPS      Y5, 480(R10)
+	VORPS        448(R11), Y6, Y6
+	VORPS        480(R11), Y5, Y5
+	VMOVUPS      Y6, 448(R11)
+	VMOVUPS      Y5, 480(R11)
 	MOVBQZX      67(SI), R12
 	MOVBQZX      69(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif489
+	JEQ          endif504
 	VORPS        Y4, Y3, Y5
 	VTESTPS      Y5, Y5
-	JEQ          endif490
-	VMOVUPS      avx2<>+960(SB), Y5
+	JEQ          endif505
+	VMOVUPS      avx2<>+1024(SB), Y5
 	VXORPS       Y5, Y3, Y6
 	VXORPS       Y5, Y4, Y7
-	VANDPS       384(R11), Y6, Y6
-	VANDPS       416(R11), Y7, Y7
-	VMOVUPS      Y6, 384(R11)
-	VMOVUPS      Y7, 416(R11)
-	MOVQ         $+1, R11
-	MOVB         R11, 56(DX)
+	VANDPS       384(R10), Y6, Y6
+	VANDPS       416(R10), Y7, Y7
+	VMOVUPS      Y6, 384(R10)
+	VMOVUPS      Y7, 416(R10)
+	MOVQ         $+1, R10
+	MOVB         R10, 56(CX)
 
-endif490:
-endif489:
-	MOVBQZX   68(SI), R11
-	CMPQ      R11, $+0
-	JEQ       endif491
+endif505:
+endif504:
+	MOVBQZX   68(SI), R10
+	CMPQ      R10, $+0
+	JEQ       endif506
 	VORPS     Y4, Y3, Y5
 	VTESTPS   Y5, Y5
-	JEQ       next467
-	VMOVUPS   (R10), Y5
-	VMOVUPS   32(R10), Y6
-	VBLENDVPS Y3, 960(R10), Y5, Y5
-	VBLENDVPS Y4, 992(R10), Y6, Y6
-	VMOVUPS   Y5, (R10)
-	VMOVUPS   Y6, 32(R10)
-	VMOVUPS   64(R10), Y5
-	VMOVUPS   96(R10), Y6
-	VBLENDVPS Y3, 1024(R10), Y5, Y5
-	VBLENDVPS Y4, 1056(R10), Y6, Y6
-	VMOVUPS   Y5, 64(R10)
-	VMOVUPS   Y6, 96(R10)
-	VMOVUPS   128(R10), Y5
-	VMOVUPS   160(R10), Y6
-	VBLENDVPS Y3, 1088(R10), Y5, Y5
-	VBLENDVPS Y4, 1120(R10), Y6, Y6
-	VMOVUPS   Y5, 128(R10)
-	VMOVUPS   Y6, 160(R10)
-	VMOVUPS   192(R10), Y5
-	VMOVUPS   224(R10), Y6
-	VBLENDVPS Y3, 1152(R10), Y5, Y3
-	VBLENDVPS Y4, 1184(R10), Y6, Y4
-	VMOVUPS   Y3, 192(R10)
-	VMOVUPS   Y4, 224(R10)
+	JEQ       next482
+	VMOVUPS   (R11), Y5
+	VMOVUPS   32(R11), Y6
+	VBLENDVPS Y3, 960(R11), Y5, Y5
+	VBLENDVPS Y4, 992(R11), Y6, Y6
+	VMOVUPS   Y5, (R11)
+	VMOVUPS   Y6, 32(R11)
+	VMOVUPS   64(R11), Y5
+	VMOVUPS   96(R11), Y6
+	VBLENDVPS Y3, 1024(R11), Y5, Y5
+	VBLENDVPS Y4, 1056(R11), Y6, Y6
+	VMOVUPS   Y5, 64(R11)
+	VMOVUPS   Y6, 96(R11)
+	VMOVUPS   128(R11), Y5
+	VMOVUPS   160(R11), Y6
+	VBLENDVPS Y3, 1088(R11), Y5, Y5
+	VBLENDVPS Y4, 1120(R11), Y6, Y6
+	VMOVUPS   Y5, 128(R11)
+	VMOVUPS   Y6, 160(R11)
+	VMOVUPS   192(R11), Y5
+	VMOVUPS   224(R11), Y6
+	VBLENDVPS Y3, 1152(R11), Y5, Y3
+	VBLENDVPS Y4, 1184(R11), Y6, Y4
+	VMOVUPS   Y3, 192(R11)
+	VMOVUPS   Y4, 224(R11)
 
-endif491:
-next467:
-	ADDQ $+120, R8
+endif506:
+next482:
+	ADDQ $+128, R8
 	CMPQ R8, R9
-	JNE  loop466
+	JNE  loop481
 
-done468:
-endif414:
-next411:
+done483:
+endif429:
+next426:
 	ADDQ $+152, SI
 	CMPQ SI, DI
-	JNE  loop410
+	JNE  loop425
 
-done412:
-	MOVBQZX 608(AX), SI
+done427:
+	MOVBQZX 696(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif492
+	JEQ     endif507
 
 	// look for a waiting object
-	MOVQ    24(DX), SI
-	MOVQ    32(DX), DI
+	MOVQ    24(CX), SI
+	MOVQ    32(CX), DI
 	IMUL3Q  $+88, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay8281
+	JNE     stay8537
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done495
+	JMP     done510
 
-stay8281:
+stay8537:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop493:
+loop508:
 	MOVQ    8(SI), R8
 	VCMPPS  $0x04, 960(R8), Y0, Y1
 	VCMPPS  $0x04, 992(R8), Y0, Y2
 	VORPS   Y2, Y1, Y1
 	VTESTPS Y1, Y1
-	JEQ     endif496
+	JEQ     endif511
 	MOVQ    $+1, R8
-	MOVB    R8, 56(DX)
+	MOVB    R8, 56(CX)
 
-endif496:
+endif511:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop493
+	JNE  loop508
 
-done495:
-endif492:
+done510:
+endif507:
 	// add up a cycle
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done499
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done514
 
-loop497:
-	MOVQ    (SI), R8
-	MOVQ    16(SI), R9
-	VMOVUPS 832(R9), Y0
-	VMOVUPS 864(R9), Y1
-	VADDPS  256(R8), Y0, Y2
-	VADDPS  288(R8), Y1, Y3
-	VMOVUPS Y2, 256(R8)
-	VMOVUPS Y3, 288(R8)
+loop512:
+	MOVQ    24(SI), R8
+	MOVQ    (SI), R9
+	VMOVUPS 832(R8), Y0
+	VMOVUPS 864(R8), Y1
+	VADDPS  256(R9), Y0, Y2
+	VADDPS  288(R9), Y1, Y3
+	VMOVUPS Y2, 256(R9)
+	VMOVUPS Y3, 288(R9)
 	MOVBQZX 294(AX), R10
 	CMPQ    R10, $+0
-	JEQ     endif500
-	VMOVUPS 1280(R8), Y2
-	VMOVUPS 1312(R8), Y3
-	VADDPS  1216(R8), Y2, Y4
-	VADDPS  1248(R8), Y3, Y5
-	VMOVUPS Y4, 1216(R8)
-	VMOVUPS Y5, 1248(R8)
+	JEQ     endif515
+	VMOVUPS 1280(R9), Y2
+	VMOVUPS 1312(R9), Y3
+	VADDPS  1216(R9), Y2, Y4
+	VADDPS  1248(R9), Y3, Y5
+	VMOVUPS Y4, 1216(R9)
+	VMOVUPS Y5, 1248(R9)
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1344(R8)
-	VMOVUPS Y1, 1376(R8)
+	VMOVUPS Y0, 1344(R9)
+	VMOVUPS Y1, 1376(R9)
 	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS Y0, 1280(R8)
-	VMOVUPS Y0, 1312(R8)
+	VMOVUPS Y0, 1280(R9)
+	VMOVUPS Y0, 1312(R9)
 
-endif500:
-	MOVQ 344(AX), R10
+endif515:
+	MOVQ 432(AX), R10
 	CMPQ R10, $+0
-	JEQ  endif501
+	JEQ  endif516
 
 	// finish at a value
-	ADDQ    $+1536, R8
-	MOVQ    336(AX), R10
-	MOVQ    344(AX), R11
+	ADDQ    $+1536, R9
+	MOVQ    424(AX), R10
+	MOVQ    432(AX), R11
 	IMUL3Q  $+20, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay8333
+	JNE     stay8589
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done504
+	JMP     done519
 
-stay8333:
+stay8589:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop502:
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
+loop517:
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
 	VBROADCASTSS 8(R10), Y3
 	VCMPPS       $0x12, Y3, Y1, Y4
 	VCMPPS       $0x12, Y3, Y2, Y3
@@ -19967,56 +21092,55 @@ loop502:
 	VCMPPS       $0x1d, Y5, Y2, Y2
 	VORPS        Y1, Y4, Y1
 	VORPS        Y2, Y3, Y2
-	VCMPPS       $0x04, 384(R9), Y0, Y3
-	VCMPPS       $0x04, 416(R9), Y0, Y4
+	VCMPPS       $0x04, 384(R8), Y0, Y3
+	VCMPPS       $0x04, 416(R8), Y0, Y4
 	VANDPS       Y3, Y1, Y1
 	VANDPS       Y4, Y2, Y2
 	VORPS        Y2, Y1, Y3
 	VTESTPS      Y3, Y3
-	JEQ          endif505
-	VMOVUPS      avx2<>+960(SB), Y3
+	JEQ          endif520
+	VMOVUPS      avx2<>+1024(SB), Y3
 	VXORPS       Y3, Y1, Y1
 	VXORPS       Y3, Y2, Y2
-	VANDPS       384(R9), Y1, Y1
-	VANDPS       416(R9), Y2, Y2
-	VMOVUPS      Y1, 384(R9)
-	VMOVUPS      Y2, 416(R9)
+	VANDPS       384(R8), Y1, Y1
+	VANDPS       416(R8), Y2, Y2
+	VMOVUPS      Y1, 384(R8)
+	VMOVUPS      Y2, 416(R8)
 	MOVQ         $+1, R12
-	MOVB         R12, 56(DX)
+	MOVB         R12, 56(CX)
 
-endif505:
-	ADDQ $+64, R8
+endif520:
+	ADDQ $+64, R9
 	ADDQ $+20, R10
 	CMPQ R10, R11
-	JNE  loop502
+	JNE  loop517
 
-done504:
-endif501:
-	ADDQ $+120, SI
+done519:
+endif516:
+	ADDQ $+128, SI
 	CMPQ SI, DI
-	JNE  loop497
+	JNE  loop512
 
-done499:
-	ADDQ    $+1, CX
-	MOVBQZX 56(DX), SI
+done514:
+	ADDQ    $+1, DX
+	MOVBQZX 56(CX), SI
 	CMPQ    SI, $+0
 	JNE     done3
-	CMPQ    CX, BX
+	CMPQ    DX, BX
 	JGE     done3
-	MOVQ    DX, SI
-	MOVQ    CX, DX
+	MOVQ    CX, SI
 	MOVQ    BX, CX
 	MOVQ    SI, BX
 	JMP     loop1
 
 done3:
-	MOVQ CX, 64(DX)
+	MOVQ DX, 64(CX)
 	VZEROUPPER
 	RET
 
 // func runTeamCyclesAVX512(scene *Scene, teams *Teams, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·runTeamCyclesAVX512(SB), $768-24
+TEXT ·runTeamCyclesAVX512(SB), $832-24
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -20031,50 +21155,50 @@ loop1:
 	// show a robot
 	MOVQ         (BX), SI
 	MOVQ         8(BX), DI
-	IMUL3Q       $+120, DI, DI
+	SHLQ         $0x07, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
 	JNE          stay13
 	VBROADCASTSS avx512<>+8(SB), Z0
-	VBROADCASTSS avx512<>+80(SB), Z1
+	VBROADCASTSS avx512<>+56(SB), Z1
 	JMP          done6
 
 stay13:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	VBROADCASTSS avx512<>+80(SB), Z1
+	VBROADCASTSS avx512<>+56(SB), Z1
 
 loop4:
-	MOVQ      (SI), R8
-	MOVQ      16(SI), R9
-	VMOVUPS   64(R8), Z2
-	VCMPPS    $0x04, 384(R9), Z0, K1
-	VBLENDMPS (R8), Z1, K1, Z3
-	VMOVUPS   Z3, (R9)
+	MOVQ      24(SI), R8
+	MOVQ      (SI), R9
+	VMOVUPS   64(R9), Z2
+	VCMPPS    $0x04, 384(R8), Z0, K1
+	VBLENDMPS (R9), Z1, K1, Z3
+	VMOVUPS   Z3, (R8)
 	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVUPS   Z2, 64(R9)
-	ADDQ      $+120, SI
+	VMOVUPS   Z2, 64(R8)
+	ADDQ      $+128, SI
 	CMPQ      SI, DI
 	JNE       loop4
 
 done6:
-	MOVBQZX 540(AX), SI
+	MOVBQZX 628(AX), SI
 	CMPQ    SI, $+0
 	JEQ     endif7
 
 	// show a signal
-	MOVQ   (BX), SI
-	MOVQ   8(BX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done10
+	MOVQ (BX), SI
+	MOVQ 8(BX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done10
 
 loop8:
-	MOVQ        16(SI), R8
+	MOVQ        24(SI), R8
 	VMOVUPS     576(R8), Z0
-	VMULPS.BCST 544(AX), Z0, Z0
+	VMULPS.BCST 632(AX), Z0, Z0
 	VMOVUPS     Z0, 512(R8)
-	ADDQ        $+120, SI
+	ADDQ        $+128, SI
 	CMPQ        SI, DI
 	JNE         loop8
 
@@ -20083,223 +21207,359 @@ endif7:
 	// sense and steer
 	MOVQ         (BX), SI
 	MOVQ         8(BX), DI
-	IMUL3Q       $+120, DI, DI
+	SHLQ         $0x07, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
 	JNE          stay48
 	VBROADCASTSS avx512<>+4(SB), Z0
-	MOVQ         AX, (R14)
-	MOVQ         BX, 64(R14)
-	MOVQ         CX, 128(R14)
-	MOVQ         DX, 192(R14)
+	MOVQ         BX, (R14)
+	MOVQ         CX, 64(R14)
+	MOVQ         DX, 128(R14)
 	JMP          done13
 
 stay48:
 	VBROADCASTSS avx512<>+4(SB), Z0
-	MOVQ         AX, (R14)
-	MOVQ         BX, 64(R14)
-	MOVQ         CX, 128(R14)
-	MOVQ         DX, 192(R14)
-	MOVQ         DI, 256(R14)
+	MOVQ         BX, (R14)
+	MOVQ         CX, 64(R14)
+	MOVQ         DX, 128(R14)
+	MOVQ         DI, 192(R14)
 
 loop11:
-	MOVQ         (SI), BX
-	MOVQ         16(SI), CX
-	MOVQ         64(R14), DX
-	MOVQ         48(DX), R8
-	MOVQ         8(SI), R9
-	MOVQ         $+0, R10
-	MOVQ         (R9), R11
-	MOVQ         104(AX), R12
-	CMPQ         R12, $+0
-	JEQ          else14
-	MOVBQZX      120(AX), R12
-	CMPQ         R12, $+0
-	JEQ          endif16
-	MOVQ         R8, R12
+	MOVQ 24(SI), BX
+	MOVQ (R14), CX
+	MOVQ 48(CX), DX
+	MOVQ (SI), R8
+	MOVQ 8(SI), R9
+	MOVQ 16(SI), R10
+	MOVQ $+0, R11
+	MOVQ (R10), R12
+	MOVQ 72(R9), R13
+	CMPQ R13, $+0
+	JEQ  endif14
+
+	// cell of the grid
+	VBROADCASTSS 340(AX), Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VSUBPS.BCST  328(AX), Z2, Z2
+	VSUBPS.BCST  332(AX), Z3, Z3
+	VBROADCASTSS 336(AX), Z4
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+	VBROADCASTSS avx512<>+36(SB), Z4
+	VSUBPS       Z4, Z1, Z5
+	VBROADCASTSS avx512<>+8(SB), Z6
+	VMAXPS       Z6, Z3, Z3
+	VMINPS       Z5, Z3, Z3
+	VBROADCASTSS avx512<>+40(SB), Z5
+	VADDPS       Z5, Z3, Z3
+	VSUBPS       Z5, Z3, Z3
+	VMULPS       Z1, Z3, Z3
+	VSUBPS       Z4, Z1, Z1
+	VMAXPS       Z6, Z2, Z2
+	VMINPS       Z1, Z2, Z1
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z1, Z3, Z1
+	VANDPS.BCST  avx512<>+44(SB), Z1, Z1
+	VMOVUPS      Z1, 2048(R8)
+
+	// list of a lane
+	MOVQ 344(AX), R13
+	MOVQ $+0, CX
+	MOVQ BX, 256(R14)
+
+loop15:
+	MOVLQSX 2048(R8)(CX*4), BX
+	MOVLQSX (R13)(BX*4), BX
+	MOVLQSX (R9)(CX*4), DI
+	CMPQ    BX, DI
+	JEQ     next16
+	MOVL    BX, (R9)(CX*4)
+	MOVQ    R11, 320(R14)
+	MOVQ    368(AX), R11
+	IMUL3Q  $+24, BX, BX
+	MOVQ    R10, 384(R14)
+	MOVQ    (R11)(BX*1), R10
+	MOVQ    8(R11)(BX*1), BX
+	MOVQ    368(AX), R11
+	IMUL3Q  $+24, DI, DI
+	MOVQ    8(R11)(DI*1), DI
+	MOVQ    64(R9), R11
+	MOVQ    SI, 448(R14)
+	MOVQ    CX, SI
+	SHLQ    $0x02, SI
+	ADDQ    SI, R11
+
+	// copy a segment to a lane
+	MOVQ BX, SI
+	SHLQ $0x02, SI
+	ADDQ R10, SI
+	CMPQ R10, SI
+	JNE  stay103
+	MOVQ DX, 512(R14)
+	MOVQ R12, 576(R14)
+	JMP  done20
+
+stay103:
+	MOVQ DX, 512(R14)
+	MOVQ R12, 576(R14)
+
+loop18:
+	MOVQ    304(AX), DX
+	MOVLQSX (R10), R12
+	SHLQ    $0x05, R12
+	ADDQ    R12, DX
+	MOVLQZX (DX), R12
+	MOVL    R12, (R11)
+	MOVLQZX 4(DX), R12
+	MOVL    R12, 64(R11)
+	MOVLQZX 8(DX), R12
+	MOVL    R12, 128(R11)
+	MOVLQZX 12(DX), R12
+	MOVL    R12, 192(R11)
+	MOVLQZX 16(DX), R12
+	MOVL    R12, 256(R11)
+	MOVLQZX 20(DX), R12
+	MOVL    R12, 320(R11)
+	MOVLQZX 24(DX), R12
+	MOVL    R12, 384(R11)
+	MOVLQZX 28(DX), DX
+	MOVL    DX, 448(R11)
+	ADDQ    $+512, R11
+	ADDQ    $+4, R10
+	CMPQ    R10, SI
+	JNE     loop18
+
+done20:
+	// take a segment from a lane
+	NEGQ BX
+	ADDQ DI, BX
+	MOVQ $+0, DI
+	CMPQ DI, BX
+	JLT  stay132
+	MOVQ 576(R14), BX
+	MOVQ 512(R14), DX
+	JMP  done23
+
+stay132:
+	MOVQ 576(R14), DX
+	MOVQ 512(R14), SI
+
+loop21:
+	MOVQ $+1232348160, R10
+	MOVL R10, (R11)
+	ADDQ $+512, R11
+	ADDQ $+1, DI
+	CMPQ DI, BX
+	JLT  loop21
+	MOVQ DX, BX
+	MOVQ SI, DX
+
+done23:
+	MOVQ BX, R12
+	MOVQ 448(R14), SI
+	MOVQ 384(R14), R10
+	MOVQ 320(R14), R11
+
+next16:
+	ADDQ $+1, CX
+	CMPQ CX, $+16
+	JLT  loop15
+
+done17:
+	MOVQ 256(R14), BX
+
+endif14:
+	MOVQ         104(AX), CX
+	CMPQ         CX, $+0
+	JEQ          else24
+	MOVBQZX      120(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif26
+	MOVQ         DX, CX
 	MOVQ         96(AX), R13
-	MOVQ         104(AX), DX
-	SHLQ         $0x03, DX
-	ADDQ         R13, DX
-	CMPQ         R13, DX
-	JNE          stay65
-	VBROADCASTSS avx512<>+80(SB), Z0
+	MOVQ         104(AX), DI
+	SHLQ         $0x03, DI
+	ADDQ         R13, DI
+	CMPQ         R13, DI
+	JNE          stay154
+	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
-	JMP          done19
+	JMP          done29
 
-stay65:
-	VBROADCASTSS avx512<>+80(SB), Z0
+stay154:
+	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop17:
-	VMOVUPS Z0, (R12)
-	VMOVUPS Z1, 64(R12)
-	ADDQ    $+256, R12
+loop27:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    $+256, CX
 	ADDQ    $+8, R13
-	CMPQ    R13, DX
-	JNE     loop17
+	CMPQ    R13, DI
+	JNE     loop27
 
-done19:
+done29:
 	// infrared of a mate
-	MOVQ   24(SI), DX
-	MOVQ   32(SI), R12
-	IMUL3Q $+48, R12, R12
-	ADDQ   DX, R12
-	CMPQ   DX, R12
-	JEQ    done22
+	MOVQ   32(SI), CX
+	MOVQ   40(SI), R13
+	IMUL3Q $+48, R13, R13
+	ADDQ   CX, R13
+	CMPQ   CX, R13
+	JEQ    done32
 
-loop20:
-	MOVQ         (DX), R13
-	VMOVUPS      (R13), Z0
-	VMOVUPS      64(R13), Z1
-	VSUBPS       (BX), Z0, Z0
-	VSUBPS       64(BX), Z1, Z1
+loop30:
+	MOVQ         (CX), DI
+	VMOVUPS      (DI), Z0
+	VMOVUPS      64(DI), Z1
+	VSUBPS       (R8), Z0, Z0
+	VSUBPS       64(R8), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z3
 	VADDPS       Z3, Z2, Z2
-	VCMPPS.BCST  $0x11, 20(DX), Z2, K1
+	VCMPPS.BCST  $0x11, 20(CX), Z2, K1
 	KORTESTW     K1, K1
-	JEQ          next21
-	VMOVUPS      128(BX), Z3
-	VMOVUPS      192(BX), Z4
+	JEQ          next31
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
 	VMULPS       Z0, Z3, Z5
 	VMULPS       Z1, Z4, Z6
 	VADDPS       Z6, Z5, Z5
 	VMULPS       Z1, Z3, Z1
 	VMULPS       Z0, Z4, Z0
 	VSUBPS       Z0, Z1, Z0
-	VBROADCASTSS 36(DX), Z1
+	VBROADCASTSS 36(CX), Z1
 	VSUBPS       Z2, Z1, Z1
-	VBROADCASTSS avx512<>+116(SB), Z2
+	VBROADCASTSS avx512<>+124(SB), Z2
 	VBLENDMPS    Z1, Z2, K1, Z1
-	MOVQ         R8, R13
-	MOVQ         DI, 256(R14)
-	MOVQ         96(AX), DI
-	MOVQ         CX, 320(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DI, CX
-	CMPQ         DI, CX
-	JNE          stay106
+	MOVQ         DX, DI
+	MOVQ         BX, 256(R14)
+	MOVQ         96(AX), BX
+	MOVQ         R11, 320(R14)
+	MOVQ         104(AX), R11
+	SHLQ         $0x03, R11
+	ADDQ         BX, R11
+	CMPQ         BX, R11
+	JNE          stay195
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done25
+	JMP          done35
 
-stay106:
+stay195:
 	VBROADCASTSS avx512<>+8(SB), Z3
 
-loop23:
-	VMULPS.BCST    (DI), Z5, Z4
-	VMULPS.BCST    4(DI), Z0, Z6
+loop33:
+	VMULPS.BCST    (BX), Z5, Z4
+	VMULPS.BCST    4(BX), Z0, Z6
 	VADDPS         Z6, Z4, Z4
 	VMULPS         Z4, Z4, Z6
 	VADDPS         Z1, Z6, Z6
 	VCMPPS         $0x1e, Z3, Z6, K1
 	VCMPPS         $0x1e, Z3, Z4, K2
 	KANDW          K2, K1, K1
-	VCMPPS         $0x11, (R13), Z4, K2
+	VCMPPS         $0x11, (DI), Z4, K2
 	KANDW          K2, K1, K1
-	VMOVUPS        (R13), Z7
+	VMOVUPS        (DI), Z7
 	VBLENDMPS      Z4, Z7, K1, Z4
-	VMOVUPS        Z4, (R13)
-	VMOVUPS        64(R13), Z4
+	VMOVUPS        Z4, (DI)
+	VMOVUPS        64(DI), Z4
 	VBLENDMPS      Z6, Z4, K1, Z4
-	VMOVUPS        Z4, 64(R13)
-	VMOVUPS        192(R13), Z4
-	VBLENDMPS.BCST 40(DX), Z4, K1, Z4
-	VMOVUPS        Z4, 192(R13)
-	ADDQ           $+256, R13
-	ADDQ           $+8, DI
-	CMPQ           DI, CX
-	JNE            loop23
+	VMOVUPS        Z4, 64(DI)
+	VMOVUPS        192(DI), Z4
+	VBLENDMPS.BCST 40(CX), Z4, K1, Z4
+	VMOVUPS        Z4, 192(DI)
+	ADDQ           $+256, DI
+	ADDQ           $+8, BX
+	CMPQ           BX, R11
+	JNE            loop33
 	VMOVUPS        Z3, Z0
 
-done25:
-	MOVQ 320(R14), CX
-	MOVQ 256(R14), DI
+done35:
+	MOVQ 256(R14), BX
+	MOVQ 320(R14), R11
 
-next21:
-	ADDQ $+48, DX
-	CMPQ DX, R12
-	JNE  loop20
+next31:
+	ADDQ $+48, CX
+	CMPQ CX, R13
+	JNE  loop30
 
-done22:
-	MOVQ R8, DX
-	MOVQ 96(AX), R12
-	MOVQ 104(AX), R13
-	SHLQ $0x03, R13
-	ADDQ R12, R13
-	CMPQ R12, R13
-	JEQ  done28
+done32:
+	MOVQ DX, CX
+	MOVQ 96(AX), R13
+	MOVQ 104(AX), DI
+	SHLQ $0x03, DI
+	ADDQ R13, DI
+	CMPQ R13, DI
+	JEQ  done38
 
-loop26:
-	VMOVUPS (DX), Z0
-	VMOVUPS 640(BX), Z1
-	VSQRTPS 64(DX), Z2
+loop36:
+	VMOVUPS (CX), Z0
+	VMOVUPS 640(R8), Z1
+	VSQRTPS 64(CX), Z2
 	VSUBPS  Z2, Z0, Z0
-	VMULPS  704(BX), Z0, Z0
+	VMULPS  704(R8), Z0, Z0
 	VSUBPS  Z0, Z1, Z0
-	VMOVUPS Z0, 128(DX)
-	ADDQ    $+256, DX
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop26
+	VMOVUPS Z0, 128(CX)
+	ADDQ    $+256, CX
+	ADDQ    $+8, R13
+	CMPQ    R13, DI
+	JNE     loop36
 
-done28:
-	MOVQ         BX, DX
-	ADDQ         $+3136, DX
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay158
-	VBROADCASTSS avx512<>+40(SB), Z0
-	JMP          done31
+done38:
+	MOVQ         R8, CX
+	ADDQ         $+3200, CX
+	MOVQ         96(AX), R13
+	MOVQ         104(AX), DI
+	SHLQ         $0x03, DI
+	ADDQ         R13, DI
+	CMPQ         R13, DI
+	JNE          stay247
+	VBROADCASTSS avx512<>+48(SB), Z0
+	JMP          done41
 
-stay158:
-	VBROADCASTSS avx512<>+40(SB), Z0
+stay247:
+	VBROADCASTSS avx512<>+48(SB), Z0
 
-loop29:
-	VMOVUPS Z0, (DX)
-	ADDQ    $+128, DX
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop29
+loop39:
+	VMOVUPS Z0, (CX)
+	ADDQ    $+128, CX
+	ADDQ    $+8, R13
+	CMPQ    R13, DI
+	JNE     loop39
 
-done31:
+done41:
 	// rays to a bound
-	MOVQ         16(AX), DX
-	MOVQ         24(AX), R12
-	SHLQ         $0x05, R12
-	ADDQ         DX, R12
-	CMPQ         DX, R12
-	JNE          stay170
-	VBROADCASTSS avx512<>+44(SB), Z0
-	JMP          done34
+	MOVQ         16(AX), CX
+	MOVQ         24(AX), R13
+	SHLQ         $0x05, R13
+	ADDQ         CX, R13
+	CMPQ         CX, R13
+	JNE          stay259
+	VBROADCASTSS avx512<>+52(SB), Z0
+	JMP          done44
 
-stay170:
-	VBROADCASTSS avx512<>+44(SB), Z0
+stay259:
+	VBROADCASTSS avx512<>+52(SB), Z0
 
-loop32:
-	VBROADCASTSS   (DX), Z1
-	VBROADCASTSS   4(DX), Z2
-	VMULPS         (BX), Z1, Z1
-	VMULPS         64(BX), Z2, Z2
+loop42:
+	VBROADCASTSS   (CX), Z1
+	VBROADCASTSS   4(CX), Z2
+	VMULPS         (R8), Z1, Z1
+	VMULPS         64(R8), Z2, Z2
 	VADDPS         Z2, Z1, Z1
-	VCMPPS.BCST    $0x11, 16(DX), Z1, K1
-	VBROADCASTSS   8(DX), Z2
-	VBLENDMPS.BCST 12(DX), Z2, K1, Z2
+	VCMPPS.BCST    $0x11, 16(CX), Z1, K1
+	VBROADCASTSS   8(CX), Z2
+	VBLENDMPS.BCST 12(CX), Z2, K1, Z2
 	VSUBPS         Z1, Z2, Z1
 	VANDPS         Z0, Z1, Z2
 	VCMPPS.BCST    $0x11, 40(AX), Z2, K1
 	KORTESTW       K1, K1
-	JEQ            next33
-	VBROADCASTSS   (DX), Z2
-	VBROADCASTSS   4(DX), Z3
+	JEQ            next43
+	VBROADCASTSS   (CX), Z2
+	VBROADCASTSS   4(CX), Z3
 	VBROADCASTSS   avx512<>+36(SB), Z4
 	VDIVPS         Z1, Z4, Z1
-	VMOVUPS        128(BX), Z5
-	VMOVUPS        192(BX), Z6
+	VMOVUPS        128(R8), Z5
+	VMOVUPS        192(R8), Z6
 	VMULPS         Z2, Z5, Z7
 	VMULPS         Z3, Z6, Z8
 	VADDPS         Z8, Z7, Z7
@@ -20308,322 +21568,323 @@ loop32:
 	VSUBPS         Z2, Z3, Z2
 	VMULPS         Z1, Z7, Z3
 	VMULPS         Z1, Z2, Z1
-	VBROADCASTSS   28(DX), Z2
-	VMULPS         896(BX), Z2, Z2
-	MOVQ           BX, R13
-	ADDQ           $+3136, R13
-	MOVQ           DI, 256(R14)
-	MOVQ           96(AX), DI
-	MOVQ           CX, 320(R14)
-	MOVQ           104(AX), CX
-	SHLQ           $0x03, CX
-	ADDQ           DI, CX
-	CMPQ           DI, CX
-	JEQ            done37
+	VBROADCASTSS   28(CX), Z2
+	VMULPS         896(R8), Z2, Z2
+	MOVQ           R8, DI
+	ADDQ           $+3200, DI
+	MOVQ           BX, 256(R14)
+	MOVQ           96(AX), BX
+	MOVQ           R11, 320(R14)
+	MOVQ           104(AX), R11
+	SHLQ           $0x03, R11
+	ADDQ           BX, R11
+	CMPQ           BX, R11
+	JEQ            done47
 
-loop35:
-	VMULPS.BCST (DI), Z3, Z5
-	VMULPS.BCST 4(DI), Z1, Z6
+loop45:
+	VMULPS.BCST (BX), Z3, Z5
+	VMULPS.BCST 4(BX), Z1, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     (R13), Z6
+	VMOVUPS     (DI), Z6
 	VCMPPS      $0x1e, Z6, Z5, K1
-	VMOVUPS     64(R13), Z7
+	VMOVUPS     64(DI), Z7
 	VBLENDMPS   Z2, Z7, K1, Z7
-	VMOVUPS     Z7, 64(R13)
+	VMOVUPS     Z7, 64(DI)
 	VMAXPS      Z6, Z5, Z5
-	VMOVUPS     Z5, (R13)
-	ADDQ        $+128, R13
-	ADDQ        $+8, DI
-	CMPQ        DI, CX
-	JNE         loop35
+	VMOVUPS     Z5, (DI)
+	ADDQ        $+128, DI
+	ADDQ        $+8, BX
+	CMPQ        BX, R11
+	JNE         loop45
 
-done37:
-	MOVQ 320(R14), CX
-	MOVQ 256(R14), DI
+done47:
+	MOVQ 256(R14), BX
+	MOVQ 320(R14), R11
 
-next33:
-	ADDQ $+32, DX
-	CMPQ DX, R12
-	JNE  loop32
+next43:
+	ADDQ $+32, CX
+	CMPQ CX, R13
+	JNE  loop42
 
-done34:
+done44:
 	// rays to a segment
-	MOVQ         304(AX), DX
-	MOVQ         312(AX), R12
-	SHLQ         $0x05, R12
-	ADDQ         DX, R12
-	CMPQ         DX, R12
-	JNE          stay229
-	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done40
+	MOVQ         64(R9), CX
+	MOVQ         72(R9), R9
+	SHLQ         $0x09, R9
+	ADDQ         CX, R9
+	CMPQ         CX, R9
+	JNE          stay318
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z1
+	JMP          done50
 
-stay229:
-	VBROADCASTSS avx512<>+8(SB), Z0
+stay318:
+	VBROADCASTSS avx512<>+56(SB), Z0
+	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop38:
-	VMOVUPS      (BX), Z1
-	VMOVUPS      64(BX), Z2
-	VSUBPS.BCST  (DX), Z1, Z1
-	VSUBPS.BCST  4(DX), Z2, Z2
-	VBROADCASTSS 16(DX), Z3
-	VBROADCASTSS 20(DX), Z4
-	VMULPS       Z1, Z3, Z5
-	VMULPS       Z2, Z4, Z6
-	VADDPS       Z6, Z5, Z5
-	VMAXPS       Z0, Z5, Z5
-	VMINPS.BCST  24(DX), Z5, Z5
-	VMULPS       Z5, Z3, Z3
-	VMULPS       Z5, Z4, Z4
-	VSUBPS       Z3, Z1, Z1
-	VSUBPS       Z4, Z2, Z2
-	VMULPS       Z1, Z1, Z3
-	VMULPS       Z2, Z2, Z4
-	VADDPS       Z4, Z3, Z3
-	VCMPPS.BCST  $0x11, 44(AX), Z3, K1
+loop48:
+	VCMPPS       $0x1e, (CX), Z0, K1
 	KORTESTW     K1, K1
-	JEQ          next39
-	VBROADCASTSS 16(DX), Z3
-	VBROADCASTSS 20(DX), Z4
-	VMULPS       Z2, Z3, Z2
-	VMULPS       Z1, Z4, Z1
-	VSUBPS       Z1, Z2, Z1
-	VBROADCASTSS avx512<>+44(SB), Z2
-	VANDPS       Z2, Z1, Z5
-	VBROADCASTSS avx512<>+48(SB), Z6
-	VCMPPS       $0x1e, Z6, Z5, K2
+	JEQ          done50
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VSUBPS       (CX), Z2, Z2
+	VSUBPS       64(CX), Z3, Z3
+	VMOVUPS      256(CX), Z4
+	VMOVUPS      320(CX), Z5
+	VMULPS       Z2, Z4, Z6
+	VMULPS       Z3, Z5, Z7
+	VADDPS       Z7, Z6, Z6
+	VMAXPS       Z1, Z6, Z6
+	VMINPS       384(CX), Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z3, Z3
+	VMULPS       Z2, Z2, Z4
+	VMULPS       Z3, Z3, Z5
+	VADDPS       Z5, Z4, Z4
+	VCMPPS.BCST  $0x11, 44(AX), Z4, K1
+	KORTESTW     K1, K1
+	JEQ          next49
+	VMOVUPS      256(CX), Z4
+	VMOVUPS      320(CX), Z5
+	VMULPS       Z3, Z4, Z3
+	VMULPS       Z2, Z5, Z2
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS avx512<>+52(SB), Z3
+	VANDPS       Z3, Z2, Z6
+	VBROADCASTSS avx512<>+60(SB), Z7
+	VCMPPS       $0x1e, Z7, Z6, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS avx512<>+52(SB), Z5
-	VXORPS       Z5, Z3, Z3
-	VBROADCASTSS avx512<>+36(SB), Z7
-	VDIVPS       Z1, Z7, Z1
-	VMOVUPS      128(BX), Z8
-	VMOVUPS      192(BX), Z9
-	VMULPS       Z4, Z8, Z10
-	VMULPS       Z3, Z9, Z11
-	VADDPS       Z11, Z10, Z10
-	VMULPS       Z3, Z8, Z3
+	VBROADCASTSS avx512<>+64(SB), Z6
+	VXORPS       Z6, Z4, Z4
+	VBROADCASTSS avx512<>+36(SB), Z8
+	VDIVPS       Z2, Z8, Z2
+	VMOVUPS      128(R8), Z9
+	VMOVUPS      192(R8), Z10
+	VMULPS       Z5, Z9, Z11
+	VMULPS       Z4, Z10, Z12
+	VADDPS       Z12, Z11, Z11
 	VMULPS       Z4, Z9, Z4
-	VSUBPS       Z4, Z3, Z3
-	VMULPS       Z1, Z10, Z4
-	VMULPS       Z1, Z3, Z1
-	VMOVUPS.Z    Z4, K1, Z3
-	VMOVUPS.Z    Z1, K1, Z1
-	VBROADCASTSS 28(DX), Z4
-	VMULPS       896(BX), Z4, Z4
-	VBROADCASTSS (DX), Z8
-	VBROADCASTSS 4(DX), Z9
-	VSUBPS       (BX), Z8, Z8
-	VSUBPS       64(BX), Z9, Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z11
-	VMULPS       Z8, Z10, Z12
+	VMULPS       Z5, Z10, Z5
+	VSUBPS       Z5, Z4, Z4
+	VMULPS       Z2, Z11, Z5
+	VMULPS       Z2, Z4, Z2
+	VMOVUPS.Z    Z5, K1, Z4
+	VMOVUPS.Z    Z2, K1, Z2
+	VMOVUPS      448(CX), Z5
+	VMULPS       896(R8), Z5, Z5
+	VMOVUPS      (CX), Z9
+	VMOVUPS      64(CX), Z10
+	VSUBPS       (R8), Z9, Z9
+	VSUBPS       64(R8), Z10, Z10
+	VMOVUPS      128(R8), Z11
+	VMOVUPS      192(R8), Z12
 	VMULPS       Z9, Z11, Z13
-	VADDPS       Z13, Z12, Z12
-	VMULPS       Z9, Z10, Z9
-	VMULPS       Z8, Z11, Z8
-	VSUBPS       Z8, Z9, Z8
-	VXORPS       Z5, Z12, Z9
-	VBROADCASTSS 8(DX), Z10
-	VBROADCASTSS 12(DX), Z11
-	VSUBPS       (BX), Z10, Z10
-	VSUBPS       64(BX), Z11, Z11
-	VMOVUPS      128(BX), Z12
-	VMOVUPS      192(BX), Z13
 	VMULPS       Z10, Z12, Z14
+	VADDPS       Z14, Z13, Z13
+	VMULPS       Z10, Z11, Z10
+	VMULPS       Z9, Z12, Z9
+	VSUBPS       Z9, Z10, Z9
+	VXORPS       Z6, Z13, Z10
+	VMOVUPS      128(CX), Z11
+	VMOVUPS      192(CX), Z12
+	VSUBPS       (R8), Z11, Z11
+	VSUBPS       64(R8), Z12, Z12
+	VMOVUPS      128(R8), Z13
+	VMOVUPS      192(R8), Z14
 	VMULPS       Z11, Z13, Z15
-	VADDPS       Z15, Z14, Z14
-	VMULPS       Z11, Z12, Z11
-	VMULPS       Z10, Z13, Z10
-	VSUBPS       Z10, Z11, Z10
-	VXORPS       Z5, Z14, Z11
-	MOVQ         BX, R13
-	ADDQ         $+3136, R13
-	MOVQ         DI, 256(R14)
-	MOVQ         96(AX), DI
-	MOVQ         CX, 320(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DI, CX
-	CMPQ         DI, CX
-	JEQ          done43
-
-loop41:
-	VBROADCASTSS (DI), Z12
-	VBROADCASTSS 4(DI), Z13
-	VMULPS       Z12, Z8, Z14
-	VMULPS       Z13, Z9, Z15
-	VADDPS       Z15, Z14, Z14
-	VMULPS       Z12, Z10, Z15
-	VMULPS       Z13, Z11, Z16
+	VMULPS       Z12, Z14, Z16
 	VADDPS       Z16, Z15, Z15
-	VMULPS       Z15, Z14, Z14
-	VCMPPS       $0x12, Z0, Z14, K1
-	VMULPS       Z12, Z3, Z12
-	VMULPS       Z13, Z1, Z13
-	VADDPS       Z13, Z12, Z12
-	VMOVUPS.Z    Z12, K1, Z12
-	VMOVUPS      (R13), Z13
-	VCMPPS       $0x1e, Z13, Z12, K1
-	VMOVUPS      64(R13), Z14
-	VBLENDMPS    Z4, Z14, K1, Z14
-	VMOVUPS      Z14, 64(R13)
-	VMAXPS       Z13, Z12, Z12
-	VMOVUPS      Z12, (R13)
-	ADDQ         $+128, R13
-	ADDQ         $+8, DI
-	CMPQ         DI, CX
-	JNE          loop41
+	VMULPS       Z12, Z13, Z12
+	VMULPS       Z11, Z14, Z11
+	VSUBPS       Z11, Z12, Z11
+	VXORPS       Z6, Z15, Z12
+	MOVQ         R8, DI
+	ADDQ         $+3200, DI
+	MOVQ         96(AX), R13
+	MOVQ         BX, 256(R14)
+	MOVQ         104(AX), BX
+	SHLQ         $0x03, BX
+	ADDQ         R13, BX
+	CMPQ         R13, BX
+	JEQ          done53
 
-done43:
-	MOVQ 320(R14), CX
-	MOVQ 256(R14), DI
+loop51:
+	VBROADCASTSS (R13), Z13
+	VBROADCASTSS 4(R13), Z14
+	VMULPS       Z13, Z9, Z15
+	VMULPS       Z14, Z10, Z16
+	VADDPS       Z16, Z15, Z15
+	VMULPS       Z13, Z11, Z16
+	VMULPS       Z14, Z12, Z17
+	VADDPS       Z17, Z16, Z16
+	VMULPS       Z16, Z15, Z15
+	VCMPPS       $0x12, Z1, Z15, K1
+	VMULPS       Z13, Z4, Z13
+	VMULPS       Z14, Z2, Z14
+	VADDPS       Z14, Z13, Z13
+	VMOVUPS.Z    Z13, K1, Z13
+	VMOVUPS      (DI), Z14
+	VCMPPS       $0x1e, Z14, Z13, K1
+	VMOVUPS      64(DI), Z15
+	VBLENDMPS    Z5, Z15, K1, Z15
+	VMOVUPS      Z15, 64(DI)
+	VMAXPS       Z14, Z13, Z13
+	VMOVUPS      Z13, (DI)
+	ADDQ         $+128, DI
+	ADDQ         $+8, R13
+	CMPQ         R13, BX
+	JNE          loop51
 
-next39:
-	ADDQ $+32, DX
-	CMPQ DX, R12
-	JNE  loop38
+done53:
+	MOVQ 256(R14), BX
 
-done40:
+next49:
+	ADDQ $+512, CX
+	CMPQ CX, R9
+	JNE  loop48
+
+done50:
 	// reading along a ray
-	VMOVUPS      Z0, Z1
-	MOVQ         104(AX), DX
-	MOVQ         $+0, R12
-	CMPQ         R12, DX
-	JLT          stay341
-	VBROADCASTSS avx512<>+36(SB), Z2
-	JMP          done46
-
-stay341:
-	VBROADCASTSS avx512<>+36(SB), Z2
-
-loop44:
-	MOVQ      R12, R13
-	SHLQ      $0x07, R13
-	VMOVUPS   640(BX), Z3
-	VMOVUPS   704(BX), Z4
-	VDIVPS    3136(BX)(R13*1), Z4, Z4
-	VSUBPS    Z4, Z3, Z3
-	VMAXPS    Z0, Z3, Z3
-	VMOVUPS   3200(BX)(R13*1), Z4
-	MOVQ      R12, R13
-	SHLQ      $0x08, R13
-	VMOVUPS   128(R8)(R13*1), Z5
-	VMAXPS    Z3, Z5, Z6
-	VCMPPS    $0x1e, Z3, Z5, K1
-	VBLENDMPS 192(R8)(R13*1), Z4, K1, Z3
-	VMINPS    Z2, Z6, Z4
-	VMULPS    Z4, Z4, Z4
-	VMULPS    Z3, Z4, Z3
-	MOVQ      R12, R13
-	SHLQ      $0x06, R13
-	VMOVUPS   Z3, 2112(BX)(R13*1)
-	VMAXPS    Z3, Z1, Z1
-	ADDQ      $+1, R12
-	CMPQ      R12, DX
-	JLT       loop44
-
-done46:
-	VMOVUPS Z1, 2048(BX)
-
-	// pool
-	MOVQ 128(AX), DX
-	MOVQ 136(AX), R12
-	SHLQ $0x05, R12
-	ADDQ DX, R12
-	CMPQ DX, R12
-	JNE  stay370
-	MOVQ CX, 320(R14)
-	MOVQ DI, 256(R14)
-	JMP  done49
-
-stay370:
-	MOVQ CX, 320(R14)
-	MOVQ DI, 256(R14)
-
-loop47:
-	VMOVUPS Z0, Z1
-	MOVQ    (DX), CX
-	MOVQ    8(DX), DI
-	SHLQ    $0x03, DI
-	ADDQ    CX, DI
-	CMPQ    CX, DI
-	JEQ     done52
-
-loop50:
-	MOVQ   (CX), R13
-	SHLQ   $0x06, R13
-	VADDPS 2112(BX)(R13*1), Z1, Z1
-	ADDQ   $+8, CX
-	CMPQ   CX, DI
-	JNE    loop50
-
-done52:
-	VMULPS.BCST 24(DX), Z1, Z1
-	VMOVUPS     Z1, 192(R11)
-	ADDQ        $+384, R11
-	ADDQ        $+32, DX
-	CMPQ        DX, R12
-	JNE         loop47
-
-done49:
-	MOVQ 320(R14), CX
-
-endif16:
-	MOVBQZX      160(AX), DX
-	CMPQ         DX, $+0
-	JEQ          endif53
-	MOVQ         BX, DX
-	ADDQ         $+2112, DX
-	MOVQ         96(AX), R12
-	MOVQ         104(AX), R13
-	SHLQ         $0x03, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay399
-	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         256(R14), DX
+	VMOVUPS      Z1, Z2
+	MOVQ         104(AX), CX
+	MOVQ         $+0, R9
+	CMPQ         R9, CX
+	JLT          stay432
+	VBROADCASTSS avx512<>+36(SB), Z0
 	JMP          done56
 
-stay399:
-	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         256(R14), DI
+stay432:
+	VBROADCASTSS avx512<>+36(SB), Z0
 
 loop54:
-	VMOVUPS Z0, (DX)
-	ADDQ    $+64, DX
-	ADDQ    $+8, R12
-	CMPQ    R12, R13
-	JNE     loop54
-	MOVQ    DI, DX
+	MOVQ      R9, DI
+	SHLQ      $0x07, DI
+	VMOVUPS   640(R8), Z3
+	VMOVUPS   704(R8), Z4
+	VDIVPS    3200(R8)(DI*1), Z4, Z4
+	VSUBPS    Z4, Z3, Z3
+	VMAXPS    Z1, Z3, Z3
+	VMOVUPS   3264(R8)(DI*1), Z4
+	MOVQ      R9, DI
+	SHLQ      $0x08, DI
+	VMOVUPS   128(DX)(DI*1), Z5
+	VMAXPS    Z3, Z5, Z6
+	VCMPPS    $0x1e, Z3, Z5, K1
+	VBLENDMPS 192(DX)(DI*1), Z4, K1, Z3
+	VMINPS    Z0, Z6, Z4
+	VMULPS    Z4, Z4, Z4
+	VMULPS    Z3, Z4, Z3
+	MOVQ      R9, DI
+	SHLQ      $0x06, DI
+	VMOVUPS   Z3, 2176(R8)(DI*1)
+	VMAXPS    Z3, Z2, Z2
+	ADDQ      $+1, R9
+	CMPQ      R9, CX
+	JLT       loop54
 
 done56:
-	// light of a lamp
-	MOVQ   360(AX), R12
-	MOVQ   368(AX), R13
-	IMUL3Q $+40, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JEQ    done59
+	VMOVUPS Z2, 2112(R8)
+
+	// pool
+	MOVQ 128(AX), CX
+	MOVQ 136(AX), R9
+	SHLQ $0x05, R9
+	ADDQ CX, R9
+	CMPQ CX, R9
+	JNE  stay461
+	MOVQ BX, 256(R14)
+	JMP  done59
+
+stay461:
+	MOVQ BX, 256(R14)
 
 loop57:
-	VBROADCASTSS 12(R12), Z0
-	VANDPS       320(BX), Z0, Z1
-	VPCMPEQD     Z0, Z1, K1
-	KORTESTW     K1, K1
-	JEQ          next58
-
-	// shadow
-	MOVQ   16(R12), DI
-	MOVQ   DX, 256(R14)
-	MOVQ   24(R12), DX
-	IMUL3Q $+36, DX, DX
-	ADDQ   DI, DX
-	CMPQ   DI, DX
-	JEQ    done62
+	VMOVUPS Z1, Z0
+	MOVQ    (CX), BX
+	MOVQ    8(CX), DI
+	SHLQ    $0x03, DI
+	ADDQ    BX, DI
+	CMPQ    BX, DI
+	JEQ     done62
 
 loop60:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
+	MOVQ   (BX), R13
+	SHLQ   $0x06, R13
+	VADDPS 2176(R8)(R13*1), Z0, Z0
+	ADDQ   $+8, BX
+	CMPQ   BX, DI
+	JNE    loop60
+
+done62:
+	VMULPS.BCST 24(CX), Z0, Z0
+	VMOVUPS     Z0, 192(R12)
+	ADDQ        $+384, R12
+	ADDQ        $+32, CX
+	CMPQ        CX, R9
+	JNE         loop57
+
+done59:
+	MOVQ 256(R14), BX
+
+endif26:
+	MOVBQZX      160(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif63
+	MOVQ         R8, CX
+	ADDQ         $+2176, CX
+	MOVQ         96(AX), R9
+	MOVQ         104(AX), R13
+	SHLQ         $0x03, R13
+	ADDQ         R9, R13
+	CMPQ         R9, R13
+	JNE          stay490
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         192(R14), CX
+	JMP          done66
+
+stay490:
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         192(R14), DI
+
+loop64:
+	VMOVUPS Z0, (CX)
+	ADDQ    $+64, CX
+	ADDQ    $+8, R9
+	CMPQ    R9, R13
+	JNE     loop64
+	MOVQ    DI, CX
+
+done66:
+	// light of a lamp
+	MOVQ   448(AX), R9
+	MOVQ   456(AX), R13
+	IMUL3Q $+40, R13, R13
+	ADDQ   R9, R13
+	CMPQ   R9, R13
+	JEQ    done69
+
+loop67:
+	VBROADCASTSS 12(R9), Z0
+	VANDPS       320(R8), Z0, Z1
+	VPCMPEQD     Z0, Z1, K1
+	KORTESTW     K1, K1
+	JEQ          next68
+
+	// shadow
+	MOVQ   16(R9), DI
+	MOVQ   CX, 192(R14)
+	MOVQ   24(R9), CX
+	IMUL3Q $+36, CX, CX
+	ADDQ   DI, CX
+	CMPQ   DI, CX
+	JEQ    done72
+
+loop70:
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
 	VMULPS.BCST (DI), Z0, Z2
 	VMULPS.BCST 4(DI), Z1, Z3
 	VADDPS      Z3, Z2, Z2
@@ -20640,14 +21901,14 @@ loop60:
 	KANDW       K3, K2, K2
 	KANDNW      K1, K2, K1
 	ADDQ        $+36, DI
-	CMPQ        DI, DX
-	JNE         loop60
+	CMPQ        DI, CX
+	JNE         loop70
 
-done62:
-	VBROADCASTSS (R12), Z0
-	VBROADCASTSS 4(R12), Z1
-	VSUBPS       (BX), Z0, Z0
-	VSUBPS       64(BX), Z1, Z1
+done72:
+	VBROADCASTSS (R9), Z0
+	VBROADCASTSS 4(R9), Z1
+	VSUBPS       (R8), Z0, Z0
+	VSUBPS       64(R8), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z3
 	VADDPS       Z3, Z2, Z2
@@ -20655,848 +21916,848 @@ done62:
 	VMAXPS       Z3, Z2, Z2
 	VSQRTPS      Z2, Z2
 	VDIVPS       Z2, Z3, Z2
-	VMOVUPS      128(BX), Z4
-	VMOVUPS      192(BX), Z5
+	VMOVUPS      128(R8), Z4
+	VMOVUPS      192(R8), Z5
 	VMULPS       Z0, Z4, Z6
 	VMULPS       Z1, Z5, Z7
 	VADDPS       Z7, Z6, Z6
 	VMULPS       Z1, Z4, Z1
 	VMULPS       Z0, Z5, Z0
 	VSUBPS       Z0, Z1, Z0
-	VMULPS.BCST  8(R12), Z2, Z1
+	VMULPS.BCST  8(R9), Z2, Z1
 	VMINPS       Z3, Z1, Z1
 	VMULPS       Z2, Z1, Z1
 	VMOVUPS.Z    Z1, K1, Z1
 	VMULPS       Z1, Z6, Z2
 	VMULPS       Z1, Z0, Z0
-	MOVQ         BX, DI
-	ADDQ         $+2112, DI
-	MOVQ         96(AX), DX
-	MOVQ         CX, 320(R14)
-	MOVQ         104(AX), CX
-	SHLQ         $0x03, CX
-	ADDQ         DX, CX
-	CMPQ         DX, CX
-	JNE          stay473
+	MOVQ         R8, DI
+	ADDQ         $+2176, DI
+	MOVQ         96(AX), CX
+	MOVQ         BX, 256(R14)
+	MOVQ         104(AX), BX
+	SHLQ         $0x03, BX
+	ADDQ         CX, BX
+	CMPQ         CX, BX
+	JNE          stay564
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done65
+	JMP          done75
 
-stay473:
+stay564:
 	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop63:
-	VMULPS.BCST (DX), Z2, Z4
-	VMULPS.BCST 4(DX), Z0, Z5
+loop73:
+	VMULPS.BCST (CX), Z2, Z4
+	VMULPS.BCST 4(CX), Z0, Z5
 	VADDPS      Z5, Z4, Z4
 	VMAXPS      Z1, Z4, Z4
 	VADDPS      (DI), Z4, Z4
 	VMOVUPS     Z4, (DI)
 	ADDQ        $+64, DI
-	ADDQ        $+8, DX
-	CMPQ        DX, CX
-	JNE         loop63
+	ADDQ        $+8, CX
+	CMPQ        CX, BX
+	JNE         loop73
 	VMOVUPS     Z1, Z0
 
-done65:
-	MOVQ 320(R14), CX
-	MOVQ 256(R14), DX
+done75:
+	MOVQ 256(R14), BX
+	MOVQ 192(R14), CX
 
-next58:
-	ADDQ $+40, R12
-	CMPQ R12, R13
-	JNE  loop57
+next68:
+	ADDQ $+40, R9
+	CMPQ R9, R13
+	JNE  loop67
 
-done59:
+done69:
 	// pool
-	MOVQ         168(AX), R12
+	MOVQ         168(AX), R9
 	MOVQ         176(AX), R13
 	SHLQ         $0x05, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay494
+	ADDQ         R9, R13
+	CMPQ         R9, R13
+	JNE          stay585
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         CX, 320(R14)
-	MOVQ         DX, 256(R14)
-	JMP          done68
+	MOVQ         BX, 256(R14)
+	MOVQ         CX, 192(R14)
+	JMP          done78
 
-stay494:
+stay585:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         CX, 320(R14)
-	MOVQ         DX, 256(R14)
+	MOVQ         BX, 256(R14)
+	MOVQ         CX, 192(R14)
 
-loop66:
+loop76:
 	VMOVUPS Z0, Z1
-	MOVQ    (R12), CX
-	MOVQ    8(R12), DX
-	SHLQ    $0x03, DX
-	ADDQ    CX, DX
-	CMPQ    CX, DX
-	JEQ     done71
+	MOVQ    (R9), BX
+	MOVQ    8(R9), CX
+	SHLQ    $0x03, CX
+	ADDQ    BX, CX
+	CMPQ    BX, CX
+	JEQ     done81
 
-loop69:
-	MOVQ   (CX), DI
+loop79:
+	MOVQ   (BX), DI
 	SHLQ   $0x06, DI
-	VADDPS 2112(BX)(DI*1), Z1, Z1
-	ADDQ   $+8, CX
-	CMPQ   CX, DX
-	JNE    loop69
+	VADDPS 2176(R8)(DI*1), Z1, Z1
+	ADDQ   $+8, BX
+	CMPQ   BX, CX
+	JNE    loop79
 
-done71:
-	VMULPS.BCST 24(R12), Z1, Z1
-	VMOVUPS     Z1, 192(R11)
-	ADDQ        $+384, R11
-	ADDQ        $+32, R12
-	CMPQ        R12, R13
-	JNE         loop66
+done81:
+	VMULPS.BCST 24(R9), Z1, Z1
+	VMOVUPS     Z1, 192(R12)
+	ADDQ        $+384, R12
+	ADDQ        $+32, R9
+	CMPQ        R9, R13
+	JNE         loop76
 
-done68:
-	MOVQ 320(R14), CX
+done78:
+	MOVQ 256(R14), BX
 
-endif53:
-	JMP endif15
+endif63:
+	JMP endif25
 
-else14:
-	MOVBQZX      120(AX), R12
-	CMPQ         R12, $+0
-	JEQ          endif72
-	VBROADCASTSS avx512<>+8(SB), Z1
+else24:
+	MOVBQZX      120(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif82
+	VBROADCASTSS avx512<>+8(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z1
+	MOVQ         680(AX), CX
+	CMPQ         CX, $+0
+	JEQ          else83
+	VBROADCASTSS avx512<>+56(SB), Z1
 	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z2
-	MOVQ         592(AX), R12
-	CMPQ         R12, $+0
-	JEQ          else73
-	VBROADCASTSS avx512<>+80(SB), Z2
-	VMOVUPS      Z2, Z3
+	VMOVUPS      Z0, Z3
 	VMOVUPS      Z1, Z4
-	VMOVUPS      Z2, Z5
+	VMOVUPS      Z0, Z5
 	VMOVUPS      Z1, Z6
-	VMOVUPS      Z2, Z7
+	VMOVUPS      Z0, Z7
 	VMOVUPS      Z1, Z8
-	VMOVUPS      Z2, Z9
+	VMOVUPS      Z0, Z9
 	VMOVUPS      Z1, Z10
-	VMOVUPS      Z2, Z11
+	VMOVUPS      Z0, Z11
 	VMOVUPS      Z1, Z12
-	VMOVUPS      Z2, Z13
+	VMOVUPS      Z0, Z13
 	VMOVUPS      Z1, Z14
-	VMOVUPS      Z2, Z15
+	VMOVUPS      Z0, Z15
 	VMOVUPS      Z1, Z16
-	VMOVUPS      Z2, Z17
-	VMOVUPS      Z1, Z18
+	VMOVUPS      Z0, Z17
 
 	// infrared of a mate
-	MOVQ   24(SI), R12
-	MOVQ   32(SI), R13
+	MOVQ   32(SI), CX
+	MOVQ   40(SI), R13
 	IMUL3Q $+48, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JEQ    done77
+	ADDQ   CX, R13
+	CMPQ   CX, R13
+	JEQ    done87
 
-loop75:
-	MOVQ           (R12), DX
-	VMOVUPS        (DX), Z0
-	VMOVUPS        64(DX), Z19
-	VSUBPS         (BX), Z0, Z0
-	VSUBPS         64(BX), Z19, Z19
-	VMULPS         Z0, Z0, Z20
+loop85:
+	MOVQ           (CX), DI
+	VMOVUPS        (DI), Z18
+	VMOVUPS        64(DI), Z19
+	VSUBPS         (R8), Z18, Z18
+	VSUBPS         64(R8), Z19, Z19
+	VMULPS         Z18, Z18, Z20
 	VMULPS         Z19, Z19, Z21
 	VADDPS         Z21, Z20, Z20
-	VCMPPS.BCST    $0x11, 20(R12), Z20, K1
+	VCMPPS.BCST    $0x11, 20(CX), Z20, K1
 	KORTESTW       K1, K1
-	JEQ            next76
-	VMOVUPS        128(BX), Z21
-	VMOVUPS        192(BX), Z22
-	VMULPS         Z0, Z21, Z23
+	JEQ            next86
+	VMOVUPS        128(R8), Z21
+	VMOVUPS        192(R8), Z22
+	VMULPS         Z18, Z21, Z23
 	VMULPS         Z19, Z22, Z24
 	VADDPS         Z24, Z23, Z23
 	VMULPS         Z19, Z21, Z19
-	VMULPS         Z0, Z22, Z0
-	VSUBPS         Z0, Z19, Z0
-	VBROADCASTSS   36(R12), Z19
+	VMULPS         Z18, Z22, Z18
+	VSUBPS         Z18, Z19, Z18
+	VBROADCASTSS   36(CX), Z19
 	VSUBPS         Z20, Z19, Z19
-	VBROADCASTSS   avx512<>+116(SB), Z20
+	VBROADCASTSS   avx512<>+124(SB), Z20
 	VBLENDMPS      Z19, Z20, K1, Z19
-	VBROADCASTSS   avx512<>+56(SB), Z21
+	VBROADCASTSS   avx512<>+68(SB), Z21
 	VMULPS         Z21, Z23, Z22
-	VBROADCASTSS   avx512<>+60(SB), Z24
-	VMULPS         Z24, Z0, Z25
-	VADDPS         Z0, Z23, Z26
-	VBROADCASTSS   avx512<>+64(SB), Z27
+	VBROADCASTSS   avx512<>+72(SB), Z24
+	VMULPS         Z24, Z18, Z25
+	VADDPS         Z18, Z23, Z26
+	VBROADCASTSS   avx512<>+76(SB), Z27
 	VMULPS         Z27, Z26, Z26
 	VADDPS         Z25, Z22, Z28
 	VSUBPS         Z25, Z22, Z22
-	VSUBPS         Z0, Z23, Z23
+	VSUBPS         Z18, Z23, Z23
 	VMULPS         Z27, Z23, Z23
-	VMULPS         Z0, Z0, Z25
+	VMULPS         Z18, Z18, Z25
 	VADDPS         Z19, Z25, Z25
-	VCMPPS         $0x1e, Z1, Z25, K1
-	VCMPPS         $0x1e, Z1, Z0, K2
+	VCMPPS         $0x1e, Z0, Z25, K1
+	VCMPPS         $0x1e, Z0, Z18, K2
 	KANDW          K2, K1, K2
-	VCMPPS         $0x11, Z3, Z0, K3
+	VCMPPS         $0x11, Z2, Z18, K3
 	KANDW          K3, K2, K2
-	VBLENDMPS      Z0, Z3, K2, Z3
-	VBLENDMPS      Z25, Z4, K2, Z4
-	VMOVUPS        192(R8), Z29
-	VBLENDMPS.BCST 40(R12), Z29, K2, Z29
-	VMOVUPS        Z29, 192(R8)
-	VBROADCASTSS   avx512<>+52(SB), Z29
-	VXORPS         Z29, Z0, Z0
-	VCMPPS         $0x1e, Z1, Z0, K2
+	VBLENDMPS      Z18, Z2, K2, Z2
+	VBLENDMPS      Z25, Z3, K2, Z3
+	VMOVUPS        192(DX), Z29
+	VBLENDMPS.BCST 40(CX), Z29, K2, Z29
+	VMOVUPS        Z29, 192(DX)
+	VBROADCASTSS   avx512<>+64(SB), Z29
+	VXORPS         Z29, Z18, Z18
+	VCMPPS         $0x1e, Z0, Z18, K2
 	KANDW          K2, K1, K1
-	VCMPPS         $0x11, Z13, Z0, K2
+	VCMPPS         $0x11, Z12, Z18, K2
 	KANDW          K2, K1, K1
-	VBLENDMPS      Z0, Z13, K1, Z13
-	VBLENDMPS      Z25, Z14, K1, Z14
-	VMOVUPS        1472(R8), Z0
-	VBLENDMPS.BCST 40(R12), Z0, K1, Z0
-	VMOVUPS        Z0, 1472(R8)
-	VMULPS         Z26, Z26, Z0
-	VADDPS         Z19, Z0, Z0
-	VCMPPS         $0x1e, Z1, Z0, K1
-	VCMPPS         $0x1e, Z1, Z26, K2
+	VBLENDMPS      Z18, Z12, K1, Z12
+	VBLENDMPS      Z25, Z13, K1, Z13
+	VMOVUPS        1472(DX), Z18
+	VBLENDMPS.BCST 40(CX), Z18, K1, Z18
+	VMOVUPS        Z18, 1472(DX)
+	VMULPS         Z26, Z26, Z18
+	VADDPS         Z19, Z18, Z18
+	VCMPPS         $0x1e, Z0, Z18, K1
+	VCMPPS         $0x1e, Z0, Z26, K2
 	KANDW          K2, K1, K1
-	VCMPPS         $0x11, Z5, Z26, K2
+	VCMPPS         $0x11, Z4, Z26, K2
 	KANDW          K2, K1, K1
-	VBLENDMPS      Z26, Z5, K1, Z5
-	VBLENDMPS      Z0, Z6, K1, Z6
-	VMOVUPS        448(R8), Z0
-	VBLENDMPS.BCST 40(R12), Z0, K1, Z0
-	VMOVUPS        Z0, 448(R8)
-	VMULPS         Z28, Z28, Z0
-	VADDPS         Z19, Z0, Z0
-	VCMPPS         $0x1e, Z1, Z0, K1
-	VCMPPS         $0x1e, Z1, Z28, K2
+	VBLENDMPS      Z26, Z4, K1, Z4
+	VBLENDMPS      Z18, Z5, K1, Z5
+	VMOVUPS        448(DX), Z18
+	VBLENDMPS.BCST 40(CX), Z18, K1, Z18
+	VMOVUPS        Z18, 448(DX)
+	VMULPS         Z28, Z28, Z18
+	VADDPS         Z19, Z18, Z18
+	VCMPPS         $0x1e, Z0, Z18, K1
+	VCMPPS         $0x1e, Z0, Z28, K2
 	KANDW          K2, K1, K2
-	VCMPPS         $0x11, Z7, Z28, K3
+	VCMPPS         $0x11, Z6, Z28, K3
 	KANDW          K3, K2, K2
-	VBLENDMPS      Z28, Z7, K2, Z7
-	VBLENDMPS      Z0, Z8, K2, Z8
-	VMOVUPS        704(R8), Z25
-	VBLENDMPS.BCST 40(R12), Z25, K2, Z25
-	VMOVUPS        Z25, 704(R8)
+	VBLENDMPS      Z28, Z6, K2, Z6
+	VBLENDMPS      Z18, Z7, K2, Z7
+	VMOVUPS        704(DX), Z25
+	VBLENDMPS.BCST 40(CX), Z25, K2, Z25
+	VMOVUPS        Z25, 704(DX)
 	VXORPS         Z29, Z28, Z25
-	VCMPPS         $0x1e, Z1, Z25, K2
+	VCMPPS         $0x1e, Z0, Z25, K2
 	KANDW          K2, K1, K1
-	VCMPPS         $0x11, Z15, Z25, K2
+	VCMPPS         $0x11, Z14, Z25, K2
 	KANDW          K2, K1, K1
-	VBLENDMPS      Z25, Z15, K1, Z15
-	VBLENDMPS      Z0, Z16, K1, Z16
-	VMOVUPS        1728(R8), Z0
-	VBLENDMPS.BCST 40(R12), Z0, K1, Z0
-	VMOVUPS        Z0, 1728(R8)
-	VMULPS         Z22, Z22, Z0
-	VADDPS         Z19, Z0, Z0
-	VCMPPS         $0x1e, Z1, Z0, K1
-	VCMPPS         $0x1e, Z1, Z22, K2
+	VBLENDMPS      Z25, Z14, K1, Z14
+	VBLENDMPS      Z18, Z15, K1, Z15
+	VMOVUPS        1728(DX), Z18
+	VBLENDMPS.BCST 40(CX), Z18, K1, Z18
+	VMOVUPS        Z18, 1728(DX)
+	VMULPS         Z22, Z22, Z18
+	VADDPS         Z19, Z18, Z18
+	VCMPPS         $0x1e, Z0, Z18, K1
+	VCMPPS         $0x1e, Z0, Z22, K2
 	KANDW          K2, K1, K2
-	VCMPPS         $0x11, Z9, Z22, K3
+	VCMPPS         $0x11, Z8, Z22, K3
 	KANDW          K3, K2, K2
-	VBLENDMPS      Z22, Z9, K2, Z9
-	VBLENDMPS      Z0, Z10, K2, Z10
-	VMOVUPS        960(R8), Z25
-	VBLENDMPS.BCST 40(R12), Z25, K2, Z25
-	VMOVUPS        Z25, 960(R8)
+	VBLENDMPS      Z22, Z8, K2, Z8
+	VBLENDMPS      Z18, Z9, K2, Z9
+	VMOVUPS        960(DX), Z25
+	VBLENDMPS.BCST 40(CX), Z25, K2, Z25
+	VMOVUPS        Z25, 960(DX)
 	VXORPS         Z29, Z22, Z22
-	VCMPPS         $0x1e, Z1, Z22, K2
+	VCMPPS         $0x1e, Z0, Z22, K2
 	KANDW          K2, K1, K1
-	VCMPPS         $0x11, Z17, Z22, K2
+	VCMPPS         $0x11, Z16, Z22, K2
 	KANDW          K2, K1, K1
-	VBLENDMPS      Z22, Z17, K1, Z17
-	VBLENDMPS      Z0, Z18, K1, Z18
-	VMOVUPS        1984(R8), Z0
-	VBLENDMPS.BCST 40(R12), Z0, K1, Z0
-	VMOVUPS        Z0, 1984(R8)
-	VMULPS         Z23, Z23, Z0
-	VADDPS         Z19, Z0, Z0
-	VCMPPS         $0x1e, Z1, Z0, K1
-	VCMPPS         $0x1e, Z1, Z23, K2
+	VBLENDMPS      Z22, Z16, K1, Z16
+	VBLENDMPS      Z18, Z17, K1, Z17
+	VMOVUPS        1984(DX), Z18
+	VBLENDMPS.BCST 40(CX), Z18, K1, Z18
+	VMOVUPS        Z18, 1984(DX)
+	VMULPS         Z23, Z23, Z18
+	VADDPS         Z19, Z18, Z18
+	VCMPPS         $0x1e, Z0, Z18, K1
+	VCMPPS         $0x1e, Z0, Z23, K2
 	KANDW          K2, K1, K1
-	VCMPPS         $0x11, Z11, Z23, K2
+	VCMPPS         $0x11, Z10, Z23, K2
 	KANDW          K2, K1, K1
-	VBLENDMPS      Z23, Z11, K1, Z11
-	VBLENDMPS      Z0, Z12, K1, Z12
-	VMOVUPS        1216(R8), Z0
-	VBLENDMPS.BCST 40(R12), Z0, K1, Z0
-	VMOVUPS        Z0, 1216(R8)
+	VBLENDMPS      Z23, Z10, K1, Z10
+	VBLENDMPS      Z18, Z11, K1, Z11
+	VMOVUPS        1216(DX), Z18
+	VBLENDMPS.BCST 40(CX), Z18, K1, Z18
+	VMOVUPS        Z18, 1216(DX)
 
-next76:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop75
+next86:
+	ADDQ $+48, CX
+	CMPQ CX, R13
+	JNE  loop85
 
-done77:
-	VMOVUPS 640(BX), Z19
-	VSQRTPS Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMULPS  704(BX), Z3, Z3
-	VSUBPS  Z3, Z19, Z3
-	VMOVUPS Z3, 128(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z6, Z4
-	VSUBPS  Z4, Z5, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 384(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z8, Z4
-	VSUBPS  Z4, Z7, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 640(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z10, Z4
-	VSUBPS  Z4, Z9, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 896(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z12, Z4
-	VSUBPS  Z4, Z11, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1152(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z14, Z4
-	VSUBPS  Z4, Z13, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1408(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z16, Z4
-	VSUBPS  Z4, Z15, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1664(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z18, Z4
-	VSUBPS  Z4, Z17, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1920(R8)
-	JMP     endif74
+done87:
+	VMOVUPS 640(R8), Z18
+	VSQRTPS Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMULPS  704(R8), Z2, Z2
+	VSUBPS  Z2, Z18, Z2
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z5, Z3
+	VSUBPS  Z3, Z4, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 384(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z7, Z3
+	VSUBPS  Z3, Z6, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 640(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z9, Z3
+	VSUBPS  Z3, Z8, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 896(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z11, Z3
+	VSUBPS  Z3, Z10, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1152(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z13, Z3
+	VSUBPS  Z3, Z12, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1408(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z15, Z3
+	VSUBPS  Z3, Z14, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1664(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z17, Z3
+	VSUBPS  Z3, Z16, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1920(DX)
+	JMP     endif84
 
-else73:
-	VBROADCASTSS avx512<>+80(SB), Z2
-	VMOVUPS      Z2, Z3
+else83:
+	VBROADCASTSS avx512<>+56(SB), Z1
+	VMOVUPS      Z1, Z2
+	VMOVUPS      Z0, Z3
 	VMOVUPS      Z1, Z4
-	VMOVUPS      Z2, Z5
+	VMOVUPS      Z0, Z5
 	VMOVUPS      Z1, Z6
-	VMOVUPS      Z2, Z7
+	VMOVUPS      Z0, Z7
 	VMOVUPS      Z1, Z8
-	VMOVUPS      Z2, Z9
+	VMOVUPS      Z0, Z9
 	VMOVUPS      Z1, Z10
-	VMOVUPS      Z2, Z11
+	VMOVUPS      Z0, Z11
 	VMOVUPS      Z1, Z12
-	VMOVUPS      Z2, Z13
+	VMOVUPS      Z0, Z13
 	VMOVUPS      Z1, Z14
-	VMOVUPS      Z2, Z15
+	VMOVUPS      Z0, Z15
 	VMOVUPS      Z1, Z16
-	VMOVUPS      Z2, Z17
-	VMOVUPS      Z1, Z18
+	VMOVUPS      Z0, Z17
 
 	// infrared of a mate
-	MOVQ   24(SI), R12
-	MOVQ   32(SI), R13
+	MOVQ   32(SI), CX
+	MOVQ   40(SI), R13
 	IMUL3Q $+48, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JEQ    done80
+	ADDQ   CX, R13
+	CMPQ   CX, R13
+	JEQ    done90
 
-loop78:
-	MOVQ         (R12), DX
-	VMOVUPS      (DX), Z0
-	VMOVUPS      64(DX), Z19
-	VSUBPS       (BX), Z0, Z0
-	VSUBPS       64(BX), Z19, Z19
-	VMULPS       Z0, Z0, Z20
+loop88:
+	MOVQ         (CX), DI
+	VMOVUPS      (DI), Z18
+	VMOVUPS      64(DI), Z19
+	VSUBPS       (R8), Z18, Z18
+	VSUBPS       64(R8), Z19, Z19
+	VMULPS       Z18, Z18, Z20
 	VMULPS       Z19, Z19, Z21
 	VADDPS       Z21, Z20, Z20
-	VCMPPS.BCST  $0x11, 20(R12), Z20, K1
+	VCMPPS.BCST  $0x11, 20(CX), Z20, K1
 	KORTESTW     K1, K1
-	JEQ          next79
-	VMOVUPS      128(BX), Z21
-	VMOVUPS      192(BX), Z22
-	VMULPS       Z0, Z21, Z23
+	JEQ          next89
+	VMOVUPS      128(R8), Z21
+	VMOVUPS      192(R8), Z22
+	VMULPS       Z18, Z21, Z23
 	VMULPS       Z19, Z22, Z24
 	VADDPS       Z24, Z23, Z23
 	VMULPS       Z19, Z21, Z19
-	VMULPS       Z0, Z22, Z0
-	VSUBPS       Z0, Z19, Z0
-	VBROADCASTSS 36(R12), Z19
+	VMULPS       Z18, Z22, Z18
+	VSUBPS       Z18, Z19, Z18
+	VBROADCASTSS 36(CX), Z19
 	VSUBPS       Z20, Z19, Z19
-	VBROADCASTSS avx512<>+116(SB), Z20
+	VBROADCASTSS avx512<>+124(SB), Z20
 	VBLENDMPS    Z19, Z20, K1, Z19
-	VBROADCASTSS avx512<>+56(SB), Z21
+	VBROADCASTSS avx512<>+68(SB), Z21
 	VMULPS       Z21, Z23, Z22
-	VBROADCASTSS avx512<>+60(SB), Z24
-	VMULPS       Z24, Z0, Z25
-	VADDPS       Z0, Z23, Z26
-	VBROADCASTSS avx512<>+64(SB), Z27
+	VBROADCASTSS avx512<>+72(SB), Z24
+	VMULPS       Z24, Z18, Z25
+	VADDPS       Z18, Z23, Z26
+	VBROADCASTSS avx512<>+76(SB), Z27
 	VMULPS       Z27, Z26, Z26
 	VADDPS       Z25, Z22, Z28
 	VSUBPS       Z25, Z22, Z22
-	VSUBPS       Z0, Z23, Z23
+	VSUBPS       Z18, Z23, Z23
 	VMULPS       Z27, Z23, Z23
-	VMULPS       Z0, Z0, Z25
+	VMULPS       Z18, Z18, Z25
 	VADDPS       Z19, Z25, Z25
-	VCMPPS       $0x1e, Z1, Z25, K1
-	VCMPPS       $0x1e, Z1, Z0, K2
+	VCMPPS       $0x1e, Z0, Z25, K1
+	VCMPPS       $0x1e, Z0, Z18, K2
 	KANDW        K2, K1, K2
-	VCMPPS       $0x11, Z3, Z0, K3
+	VCMPPS       $0x11, Z2, Z18, K3
 	KANDW        K3, K2, K2
-	VBLENDMPS    Z0, Z3, K2, Z3
-	VBLENDMPS    Z25, Z4, K2, Z4
-	VBROADCASTSS avx512<>+52(SB), Z29
-	VXORPS       Z29, Z0, Z0
-	VCMPPS       $0x1e, Z1, Z0, K2
+	VBLENDMPS    Z18, Z2, K2, Z2
+	VBLENDMPS    Z25, Z3, K2, Z3
+	VBROADCASTSS avx512<>+64(SB), Z29
+	VXORPS       Z29, Z18, Z18
+	VCMPPS       $0x1e, Z0, Z18, K2
 	KANDW        K2, K1, K1
-	VCMPPS       $0x11, Z13, Z0, K2
+	VCMPPS       $0x11, Z12, Z18, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z0, Z13, K1, Z13
-	VBLENDMPS    Z25, Z14, K1, Z14
-	VMULPS       Z26, Z26, Z0
-	VADDPS       Z19, Z0, Z0
-	VCMPPS       $0x1e, Z1, Z0, K1
-	VCMPPS       $0x1e, Z1, Z26, K2
+	VBLENDMPS    Z18, Z12, K1, Z12
+	VBLENDMPS    Z25, Z13, K1, Z13
+	VMULPS       Z26, Z26, Z18
+	VADDPS       Z19, Z18, Z18
+	VCMPPS       $0x1e, Z0, Z18, K1
+	VCMPPS       $0x1e, Z0, Z26, K2
 	KANDW        K2, K1, K1
-	VCMPPS       $0x11, Z5, Z26, K2
+	VCMPPS       $0x11, Z4, Z26, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z26, Z5, K1, Z5
-	VBLENDMPS    Z0, Z6, K1, Z6
-	VMULPS       Z28, Z28, Z0
-	VADDPS       Z19, Z0, Z0
-	VCMPPS       $0x1e, Z1, Z0, K1
-	VCMPPS       $0x1e, Z1, Z28, K2
+	VBLENDMPS    Z26, Z4, K1, Z4
+	VBLENDMPS    Z18, Z5, K1, Z5
+	VMULPS       Z28, Z28, Z18
+	VADDPS       Z19, Z18, Z18
+	VCMPPS       $0x1e, Z0, Z18, K1
+	VCMPPS       $0x1e, Z0, Z28, K2
 	KANDW        K2, K1, K2
-	VCMPPS       $0x11, Z7, Z28, K3
+	VCMPPS       $0x11, Z6, Z28, K3
 	KANDW        K3, K2, K2
-	VBLENDMPS    Z28, Z7, K2, Z7
-	VBLENDMPS    Z0, Z8, K2, Z8
+	VBLENDMPS    Z28, Z6, K2, Z6
+	VBLENDMPS    Z18, Z7, K2, Z7
 	VXORPS       Z29, Z28, Z25
-	VCMPPS       $0x1e, Z1, Z25, K2
+	VCMPPS       $0x1e, Z0, Z25, K2
 	KANDW        K2, K1, K1
-	VCMPPS       $0x11, Z15, Z25, K2
+	VCMPPS       $0x11, Z14, Z25, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z25, Z15, K1, Z15
-	VBLENDMPS    Z0, Z16, K1, Z16
-	VMULPS       Z22, Z22, Z0
-	VADDPS       Z19, Z0, Z0
-	VCMPPS       $0x1e, Z1, Z0, K1
-	VCMPPS       $0x1e, Z1, Z22, K2
+	VBLENDMPS    Z25, Z14, K1, Z14
+	VBLENDMPS    Z18, Z15, K1, Z15
+	VMULPS       Z22, Z22, Z18
+	VADDPS       Z19, Z18, Z18
+	VCMPPS       $0x1e, Z0, Z18, K1
+	VCMPPS       $0x1e, Z0, Z22, K2
 	KANDW        K2, K1, K2
-	VCMPPS       $0x11, Z9, Z22, K3
+	VCMPPS       $0x11, Z8, Z22, K3
 	KANDW        K3, K2, K2
-	VBLENDMPS    Z22, Z9, K2, Z9
-	VBLENDMPS    Z0, Z10, K2, Z10
+	VBLENDMPS    Z22, Z8, K2, Z8
+	VBLENDMPS    Z18, Z9, K2, Z9
 	VXORPS       Z29, Z22, Z22
-	VCMPPS       $0x1e, Z1, Z22, K2
+	VCMPPS       $0x1e, Z0, Z22, K2
 	KANDW        K2, K1, K1
-	VCMPPS       $0x11, Z17, Z22, K2
+	VCMPPS       $0x11, Z16, Z22, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z22, Z17, K1, Z17
-	VBLENDMPS    Z0, Z18, K1, Z18
-	VMULPS       Z23, Z23, Z0
-	VADDPS       Z19, Z0, Z0
-	VCMPPS       $0x1e, Z1, Z0, K1
-	VCMPPS       $0x1e, Z1, Z23, K2
+	VBLENDMPS    Z22, Z16, K1, Z16
+	VBLENDMPS    Z18, Z17, K1, Z17
+	VMULPS       Z23, Z23, Z18
+	VADDPS       Z19, Z18, Z18
+	VCMPPS       $0x1e, Z0, Z18, K1
+	VCMPPS       $0x1e, Z0, Z23, K2
 	KANDW        K2, K1, K1
-	VCMPPS       $0x11, Z11, Z23, K2
+	VCMPPS       $0x11, Z10, Z23, K2
 	KANDW        K2, K1, K1
-	VBLENDMPS    Z23, Z11, K1, Z11
-	VBLENDMPS    Z0, Z12, K1, Z12
+	VBLENDMPS    Z23, Z10, K1, Z10
+	VBLENDMPS    Z18, Z11, K1, Z11
 
-next79:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop78
+next89:
+	ADDQ $+48, CX
+	CMPQ CX, R13
+	JNE  loop88
 
-done80:
-	VMOVUPS 640(BX), Z19
-	VSQRTPS Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMULPS  704(BX), Z3, Z3
-	VSUBPS  Z3, Z19, Z3
-	VMOVUPS Z3, 128(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z6, Z4
-	VSUBPS  Z4, Z5, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 384(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z8, Z4
-	VSUBPS  Z4, Z7, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 640(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z10, Z4
-	VSUBPS  Z4, Z9, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 896(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z12, Z4
-	VSUBPS  Z4, Z11, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1152(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z14, Z4
-	VSUBPS  Z4, Z13, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1408(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z16, Z4
-	VSUBPS  Z4, Z15, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1664(R8)
-	VMOVUPS 640(BX), Z3
-	VSQRTPS Z18, Z4
-	VSUBPS  Z4, Z17, Z4
-	VMULPS  704(BX), Z4, Z4
-	VSUBPS  Z4, Z3, Z3
-	VMOVUPS Z3, 1920(R8)
-
-endif74:
-	MOVBQZX 328(AX), DX
-	CMPQ    DX, $+0
-	JEQ     else81
-	MOVBQZX 88(AX), DX
-	CMPQ    DX, $+0
-	JEQ     else83
-	VMOVUPS 640(BX), Z3
-	VMOVUPS 704(BX), Z4
-	VMOVUPS 3200(BX), Z5
-
-	// infrared of a box
-	MOVQ           16(AX), DX
-	VMOVUPS        (BX), Z6
-	VMOVUPS        64(BX), Z7
-	VMOVUPS        128(BX), Z8
-	VMOVUPS        192(BX), Z9
-	VBROADCASTSS   avx512<>+52(SB), Z10
-	VXORPS         Z10, Z9, Z11
-	VCMPPS.BCST    $0x11, 16(DX), Z6, K1
-	VBROADCASTSS   8(DX), Z12
-	VBLENDMPS.BCST 12(DX), Z12, K1, Z12
-	VSUBPS         Z6, Z12, Z6
-	VBROADCASTSS   avx512<>+36(SB), Z12
-	VDIVPS         Z6, Z12, Z6
-	VMULPS         Z6, Z8, Z13
-	VMULPS         Z6, Z11, Z6
-	VBROADCASTSS   avx512<>+56(SB), Z11
-	VMULPS         Z11, Z13, Z14
-	VBROADCASTSS   avx512<>+60(SB), Z15
-	VMULPS         Z15, Z6, Z16
-	VADDPS         Z6, Z13, Z17
-	VBROADCASTSS   avx512<>+64(SB), Z18
-	VMULPS         Z18, Z17, Z17
-	VADDPS         Z16, Z14, Z19
-	VSUBPS         Z16, Z14, Z14
-	VSUBPS         Z6, Z13, Z13
-	VMULPS         Z18, Z13, Z13
-	VCMPPS.BCST    $0x11, 48(DX), Z7, K1
-	VBROADCASTSS   40(DX), Z16
-	VBLENDMPS.BCST 44(DX), Z16, K1, Z16
-	VSUBPS         Z7, Z16, Z7
-	VDIVPS         Z7, Z12, Z7
-	VMULPS         Z7, Z9, Z9
-	VMULPS         Z7, Z8, Z7
-	VMULPS         Z11, Z9, Z8
-	VMULPS         Z15, Z7, Z16
-	VADDPS         Z7, Z9, Z20
-	VMULPS         Z18, Z20, Z20
-	VADDPS         Z16, Z8, Z21
-	VSUBPS         Z16, Z8, Z8
-	VSUBPS         Z7, Z9, Z9
-	VMULPS         Z18, Z9, Z9
-	VXORPS         Z10, Z4, Z16
-	VXORPS         Z10, Z3, Z22
-	VMAXPS         Z7, Z6, Z23
-	VDIVPS         Z23, Z16, Z23
-	VPMINSD        Z22, Z23, Z23
-	VADDPS         Z23, Z3, Z23
-	VMOVUPS        128(R8), Z24
-	VMAXPS         Z23, Z24, Z25
-	VCMPPS         $0x1e, Z23, Z24, K1
-	VBLENDMPS      192(R8), Z5, K1, Z23
-	VMINPS         Z12, Z25, Z24
-	VMULPS         Z24, Z24, Z24
-	VMULPS         Z23, Z24, Z23
-	VMINPS         Z7, Z6, Z6
-	VDIVPS         Z6, Z4, Z6
-	VPMINSD        Z22, Z6, Z6
-	VADDPS         Z6, Z3, Z6
-	VMOVUPS        1408(R8), Z7
-	VMAXPS         Z6, Z7, Z24
-	VCMPPS         $0x1e, Z6, Z7, K1
-	VBLENDMPS      1472(R8), Z5, K1, Z6
-	VMINPS         Z12, Z24, Z7
-	VMULPS         Z7, Z7, Z7
-	VMULPS         Z6, Z7, Z6
-	VMAXPS         Z20, Z17, Z7
-	VDIVPS         Z7, Z16, Z7
-	VPMINSD        Z22, Z7, Z7
-	VADDPS         Z7, Z3, Z7
-	VMOVUPS        384(R8), Z17
-	VMAXPS         Z7, Z17, Z20
-	VCMPPS         $0x1e, Z7, Z17, K1
-	VBLENDMPS      448(R8), Z5, K1, Z7
-	VMINPS         Z12, Z20, Z17
-	VMULPS         Z17, Z17, Z17
-	VMULPS         Z7, Z17, Z7
-	VMAXPS         Z21, Z19, Z17
-	VDIVPS         Z17, Z16, Z17
-	VPMINSD        Z22, Z17, Z17
-	VADDPS         Z17, Z3, Z17
-	VMOVUPS        640(R8), Z20
-	VMAXPS         Z17, Z20, Z24
-	VCMPPS         $0x1e, Z17, Z20, K1
-	VBLENDMPS      704(R8), Z5, K1, Z17
-	VMINPS         Z12, Z24, Z20
-	VMULPS         Z20, Z20, Z20
-	VMULPS         Z17, Z20, Z17
-	VMINPS         Z21, Z19, Z19
-	VDIVPS         Z19, Z4, Z19
-	VPMINSD        Z22, Z19, Z19
-	VADDPS         Z19, Z3, Z19
-	VMOVUPS        1664(R8), Z20
-	VMAXPS         Z19, Z20, Z21
-	VCMPPS         $0x1e, Z19, Z20, K1
-	VBLENDMPS      1728(R8), Z5, K1, Z19
-	VMINPS         Z12, Z21, Z20
-	VMULPS         Z20, Z20, Z20
-	VMULPS         Z19, Z20, Z19
-	VMAXPS         Z8, Z14, Z20
-	VDIVPS         Z20, Z16, Z20
-	VPMINSD        Z22, Z20, Z20
-	VADDPS         Z20, Z3, Z20
-	VMOVUPS        896(R8), Z21
-	VMAXPS         Z20, Z21, Z24
-	VCMPPS         $0x1e, Z20, Z21, K1
-	VBLENDMPS      960(R8), Z5, K1, Z20
-	VMINPS         Z12, Z24, Z21
-	VMULPS         Z21, Z21, Z21
-	VMULPS         Z20, Z21, Z20
-	VMINPS         Z8, Z14, Z8
-	VDIVPS         Z8, Z4, Z4
-	VPMINSD        Z22, Z4, Z4
-	VADDPS         Z4, Z3, Z4
-	VMOVUPS        1920(R8), Z8
-	VMAXPS         Z4, Z8, Z14
-	VCMPPS         $0x1e, Z4, Z8, K1
-	VBLENDMPS      1984(R8), Z5, K1, Z4
-	VMINPS         Z12, Z14, Z8
-	VMULPS         Z8, Z8, Z8
-	VMULPS         Z4, Z8, Z4
-	VMAXPS         Z9, Z13, Z8
-	VDIVPS         Z8, Z16, Z8
-	VPMINSD        Z22, Z8, Z8
-	VADDPS         Z8, Z3, Z3
-	VMOVUPS        1152(R8), Z8
-	VMAXPS         Z3, Z8, Z9
-	VCMPPS         $0x1e, Z3, Z8, K1
-	VBLENDMPS      1216(R8), Z5, K1, Z3
-	VMINPS         Z12, Z9, Z5
-	VMULPS         Z5, Z5, Z5
-	VMULPS         Z3, Z5, Z3
-	JMP            endif84
-
-else83:
-	VBROADCASTSS 56(AX), Z3
-	VBROADCASTSS 60(AX), Z4
-	VBROADCASTSS 332(AX), Z5
-
-	// infrared of a box
-	MOVQ           16(AX), DX
-	VMOVUPS        (BX), Z6
-	VMOVUPS        64(BX), Z7
-	VMOVUPS        128(BX), Z8
-	VMOVUPS        192(BX), Z9
-	VBROADCASTSS   avx512<>+52(SB), Z10
-	VXORPS         Z10, Z9, Z11
-	VCMPPS.BCST    $0x11, 16(DX), Z6, K1
-	VBROADCASTSS   8(DX), Z12
-	VBLENDMPS.BCST 12(DX), Z12, K1, Z12
-	VSUBPS         Z6, Z12, Z6
-	VBROADCASTSS   avx512<>+36(SB), Z12
-	VDIVPS         Z6, Z12, Z6
-	VMULPS         Z6, Z8, Z13
-	VMULPS         Z6, Z11, Z6
-	VBROADCASTSS   avx512<>+56(SB), Z11
-	VMULPS         Z11, Z13, Z14
-	VBROADCASTSS   avx512<>+60(SB), Z15
-	VMULPS         Z15, Z6, Z16
-	VADDPS         Z6, Z13, Z17
-	VBROADCASTSS   avx512<>+64(SB), Z18
-	VMULPS         Z18, Z17, Z17
-	VADDPS         Z16, Z14, Z19
-	VSUBPS         Z16, Z14, Z14
-	VSUBPS         Z6, Z13, Z13
-	VMULPS         Z18, Z13, Z13
-	VCMPPS.BCST    $0x11, 48(DX), Z7, K1
-	VBROADCASTSS   40(DX), Z16
-	VBLENDMPS.BCST 44(DX), Z16, K1, Z16
-	VSUBPS         Z7, Z16, Z7
-	VDIVPS         Z7, Z12, Z7
-	VMULPS         Z7, Z9, Z9
-	VMULPS         Z7, Z8, Z7
-	VMULPS         Z11, Z9, Z8
-	VMULPS         Z15, Z7, Z16
-	VADDPS         Z7, Z9, Z20
-	VMULPS         Z18, Z20, Z20
-	VADDPS         Z16, Z8, Z21
-	VSUBPS         Z16, Z8, Z8
-	VSUBPS         Z7, Z9, Z9
-	VMULPS         Z18, Z9, Z9
-	VXORPS         Z10, Z4, Z16
-	VXORPS         Z10, Z3, Z22
-	VMAXPS         Z7, Z6, Z23
-	VDIVPS         Z23, Z16, Z23
-	VPMINSD        Z22, Z23, Z23
-	VADDPS         Z23, Z3, Z23
-	VMOVUPS        128(R8), Z24
-	VMAXPS         Z23, Z24, Z25
-	VCMPPS         $0x1e, Z23, Z24, K1
-	VBLENDMPS      192(R8), Z5, K1, Z23
-	VMINPS         Z12, Z25, Z24
-	VMULPS         Z24, Z24, Z24
-	VMULPS         Z23, Z24, Z23
-	VMINPS         Z7, Z6, Z6
-	VDIVPS         Z6, Z4, Z6
-	VPMINSD        Z22, Z6, Z6
-	VADDPS         Z6, Z3, Z6
-	VMOVUPS        1408(R8), Z7
-	VMAXPS         Z6, Z7, Z24
-	VCMPPS         $0x1e, Z6, Z7, K1
-	VBLENDMPS      1472(R8), Z5, K1, Z6
-	VMINPS         Z12, Z24, Z7
-	VMULPS         Z7, Z7, Z7
-	VMULPS         Z6, Z7, Z6
-	VMAXPS         Z20, Z17, Z7
-	VDIVPS         Z7, Z16, Z7
-	VPMINSD        Z22, Z7, Z7
-	VADDPS         Z7, Z3, Z7
-	VMOVUPS        384(R8), Z17
-	VMAXPS         Z7, Z17, Z20
-	VCMPPS         $0x1e, Z7, Z17, K1
-	VBLENDMPS      448(R8), Z5, K1, Z7
-	VMINPS         Z12, Z20, Z17
-	VMULPS         Z17, Z17, Z17
-	VMULPS         Z7, Z17, Z7
-	VMAXPS         Z21, Z19, Z17
-	VDIVPS         Z17, Z16, Z17
-	VPMINSD        Z22, Z17, Z17
-	VADDPS         Z17, Z3, Z17
-	VMOVUPS        640(R8), Z20
-	VMAXPS         Z17, Z20, Z24
-	VCMPPS         $0x1e, Z17, Z20, K1
-	VBLENDMPS      704(R8), Z5, K1, Z17
-	VMINPS         Z12, Z24, Z20
-	VMULPS         Z20, Z20, Z20
-	VMULPS         Z17, Z20, Z17
-	VMINPS         Z21, Z19, Z19
-	VDIVPS         Z19, Z4, Z19
-	VPMINSD        Z22, Z19, Z19
-	VADDPS         Z19, Z3, Z19
-	VMOVUPS        1664(R8), Z20
-	VMAXPS         Z19, Z20, Z21
-	VCMPPS         $0x1e, Z19, Z20, K1
-	VBLENDMPS      1728(R8), Z5, K1, Z19
-	VMINPS         Z12, Z21, Z20
-	VMULPS         Z20, Z20, Z20
-	VMULPS         Z19, Z20, Z19
-	VMAXPS         Z8, Z14, Z20
-	VDIVPS         Z20, Z16, Z20
-	VPMINSD        Z22, Z20, Z20
-	VADDPS         Z20, Z3, Z20
-	VMOVUPS        896(R8), Z21
-	VMAXPS         Z20, Z21, Z24
-	VCMPPS         $0x1e, Z20, Z21, K1
-	VBLENDMPS      960(R8), Z5, K1, Z20
-	VMINPS         Z12, Z24, Z21
-	VMULPS         Z21, Z21, Z21
-	VMULPS         Z20, Z21, Z20
-	VMINPS         Z8, Z14, Z8
-	VDIVPS         Z8, Z4, Z4
-	VPMINSD        Z22, Z4, Z4
-	VADDPS         Z4, Z3, Z4
-	VMOVUPS        1920(R8), Z8
-	VMAXPS         Z4, Z8, Z14
-	VCMPPS         $0x1e, Z4, Z8, K1
-	VBLENDMPS      1984(R8), Z5, K1, Z4
-	VMINPS         Z12, Z14, Z8
-	VMULPS         Z8, Z8, Z8
-	VMULPS         Z4, Z8, Z4
-	VMAXPS         Z9, Z13, Z8
-	VDIVPS         Z8, Z16, Z8
-	VPMINSD        Z22, Z8, Z8
-	VADDPS         Z8, Z3, Z3
-	VMOVUPS        1152(R8), Z8
-	VMAXPS         Z3, Z8, Z9
-	VCMPPS         $0x1e, Z3, Z8, K1
-	VBLENDMPS      1216(R8), Z5, K1, Z3
-	VMINPS         Z12, Z9, Z5
-	VMULPS         Z5, Z5, Z5
-	VMULPS         Z3, Z5, Z3
+done90:
+	VMOVUPS 640(R8), Z18
+	VSQRTPS Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMULPS  704(R8), Z2, Z2
+	VSUBPS  Z2, Z18, Z2
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z5, Z3
+	VSUBPS  Z3, Z4, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 384(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z7, Z3
+	VSUBPS  Z3, Z6, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 640(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z9, Z3
+	VSUBPS  Z3, Z8, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 896(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z11, Z3
+	VSUBPS  Z3, Z10, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1152(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z13, Z3
+	VSUBPS  Z3, Z12, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1408(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z15, Z3
+	VSUBPS  Z3, Z14, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1664(DX)
+	VMOVUPS 640(R8), Z2
+	VSQRTPS Z17, Z3
+	VSUBPS  Z3, Z16, Z3
+	VMULPS  704(R8), Z3, Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, 1920(DX)
 
 endif84:
-	JMP endif82
+	MOVBQZX 416(AX), CX
+	CMPQ    CX, $+0
+	JEQ     else91
+	MOVBQZX 88(AX), CX
+	CMPQ    CX, $+0
+	JEQ     else93
+	VMOVUPS 640(R8), Z2
+	VMOVUPS 704(R8), Z3
+	VMOVUPS 3264(R8), Z4
 
-else81:
-	VBROADCASTSS avx512<>+40(SB), Z0
-	VMOVUPS      Z0, 3136(BX)
-	VMOVUPS      Z0, 3264(BX)
-	VMOVUPS      Z0, 3392(BX)
-	VMOVUPS      Z0, 3520(BX)
-	VMOVUPS      Z0, 3648(BX)
-	VMOVUPS      Z0, 3776(BX)
-	VMOVUPS      Z0, 3904(BX)
-	VMOVUPS      Z0, 4032(BX)
+	// infrared of a box
+	MOVQ           16(AX), CX
+	VMOVUPS        (R8), Z5
+	VMOVUPS        64(R8), Z6
+	VMOVUPS        128(R8), Z7
+	VMOVUPS        192(R8), Z8
+	VBROADCASTSS   avx512<>+64(SB), Z9
+	VXORPS         Z9, Z8, Z10
+	VCMPPS.BCST    $0x11, 16(CX), Z5, K1
+	VBROADCASTSS   8(CX), Z11
+	VBLENDMPS.BCST 12(CX), Z11, K1, Z11
+	VSUBPS         Z5, Z11, Z5
+	VBROADCASTSS   avx512<>+36(SB), Z11
+	VDIVPS         Z5, Z11, Z5
+	VMULPS         Z5, Z7, Z12
+	VMULPS         Z5, Z10, Z5
+	VBROADCASTSS   avx512<>+68(SB), Z10
+	VMULPS         Z10, Z12, Z13
+	VBROADCASTSS   avx512<>+72(SB), Z14
+	VMULPS         Z14, Z5, Z15
+	VADDPS         Z5, Z12, Z16
+	VBROADCASTSS   avx512<>+76(SB), Z17
+	VMULPS         Z17, Z16, Z16
+	VADDPS         Z15, Z13, Z18
+	VSUBPS         Z15, Z13, Z13
+	VSUBPS         Z5, Z12, Z12
+	VMULPS         Z17, Z12, Z12
+	VCMPPS.BCST    $0x11, 48(CX), Z6, K1
+	VBROADCASTSS   40(CX), Z15
+	VBLENDMPS.BCST 44(CX), Z15, K1, Z15
+	VSUBPS         Z6, Z15, Z6
+	VDIVPS         Z6, Z11, Z6
+	VMULPS         Z6, Z8, Z8
+	VMULPS         Z6, Z7, Z6
+	VMULPS         Z10, Z8, Z7
+	VMULPS         Z14, Z6, Z15
+	VADDPS         Z6, Z8, Z19
+	VMULPS         Z17, Z19, Z19
+	VADDPS         Z15, Z7, Z20
+	VSUBPS         Z15, Z7, Z7
+	VSUBPS         Z6, Z8, Z8
+	VMULPS         Z17, Z8, Z8
+	VXORPS         Z9, Z3, Z15
+	VXORPS         Z9, Z2, Z21
+	VMAXPS         Z6, Z5, Z22
+	VDIVPS         Z22, Z15, Z22
+	VPMINSD        Z21, Z22, Z22
+	VADDPS         Z22, Z2, Z22
+	VMOVUPS        128(DX), Z23
+	VMAXPS         Z22, Z23, Z24
+	VCMPPS         $0x1e, Z22, Z23, K1
+	VBLENDMPS      192(DX), Z4, K1, Z22
+	VMINPS         Z11, Z24, Z23
+	VMULPS         Z23, Z23, Z23
+	VMULPS         Z22, Z23, Z22
+	VMINPS         Z6, Z5, Z5
+	VDIVPS         Z5, Z3, Z5
+	VPMINSD        Z21, Z5, Z5
+	VADDPS         Z5, Z2, Z5
+	VMOVUPS        1408(DX), Z6
+	VMAXPS         Z5, Z6, Z23
+	VCMPPS         $0x1e, Z5, Z6, K1
+	VBLENDMPS      1472(DX), Z4, K1, Z5
+	VMINPS         Z11, Z23, Z6
+	VMULPS         Z6, Z6, Z6
+	VMULPS         Z5, Z6, Z5
+	VMAXPS         Z19, Z16, Z6
+	VDIVPS         Z6, Z15, Z6
+	VPMINSD        Z21, Z6, Z6
+	VADDPS         Z6, Z2, Z6
+	VMOVUPS        384(DX), Z16
+	VMAXPS         Z6, Z16, Z19
+	VCMPPS         $0x1e, Z6, Z16, K1
+	VBLENDMPS      448(DX), Z4, K1, Z6
+	VMINPS         Z11, Z19, Z16
+	VMULPS         Z16, Z16, Z16
+	VMULPS         Z6, Z16, Z6
+	VMAXPS         Z20, Z18, Z16
+	VDIVPS         Z16, Z15, Z16
+	VPMINSD        Z21, Z16, Z16
+	VADDPS         Z16, Z2, Z16
+	VMOVUPS        640(DX), Z19
+	VMAXPS         Z16, Z19, Z23
+	VCMPPS         $0x1e, Z16, Z19, K1
+	VBLENDMPS      704(DX), Z4, K1, Z16
+	VMINPS         Z11, Z23, Z19
+	VMULPS         Z19, Z19, Z19
+	VMULPS         Z16, Z19, Z16
+	VMINPS         Z20, Z18, Z18
+	VDIVPS         Z18, Z3, Z18
+	VPMINSD        Z21, Z18, Z18
+	VADDPS         Z18, Z2, Z18
+	VMOVUPS        1664(DX), Z19
+	VMAXPS         Z18, Z19, Z20
+	VCMPPS         $0x1e, Z18, Z19, K1
+	VBLENDMPS      1728(DX), Z4, K1, Z18
+	VMINPS         Z11, Z20, Z19
+	VMULPS         Z19, Z19, Z19
+	VMULPS         Z18, Z19, Z18
+	VMAXPS         Z7, Z13, Z19
+	VDIVPS         Z19, Z15, Z19
+	VPMINSD        Z21, Z19, Z19
+	VADDPS         Z19, Z2, Z19
+	VMOVUPS        896(DX), Z20
+	VMAXPS         Z19, Z20, Z23
+	VCMPPS         $0x1e, Z19, Z20, K1
+	VBLENDMPS      960(DX), Z4, K1, Z19
+	VMINPS         Z11, Z23, Z20
+	VMULPS         Z20, Z20, Z20
+	VMULPS         Z19, Z20, Z19
+	VMINPS         Z7, Z13, Z7
+	VDIVPS         Z7, Z3, Z3
+	VPMINSD        Z21, Z3, Z3
+	VADDPS         Z3, Z2, Z3
+	VMOVUPS        1920(DX), Z7
+	VMAXPS         Z3, Z7, Z13
+	VCMPPS         $0x1e, Z3, Z7, K1
+	VBLENDMPS      1984(DX), Z4, K1, Z3
+	VMINPS         Z11, Z13, Z7
+	VMULPS         Z7, Z7, Z7
+	VMULPS         Z3, Z7, Z3
+	VMAXPS         Z8, Z12, Z7
+	VDIVPS         Z7, Z15, Z7
+	VPMINSD        Z21, Z7, Z7
+	VADDPS         Z7, Z2, Z2
+	VMOVUPS        1152(DX), Z7
+	VMAXPS         Z2, Z7, Z8
+	VCMPPS         $0x1e, Z2, Z7, K1
+	VBLENDMPS      1216(DX), Z4, K1, Z2
+	VMINPS         Z11, Z8, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z2, Z4, Z2
+	JMP            endif94
+
+else93:
+	VBROADCASTSS 56(AX), Z2
+	VBROADCASTSS 60(AX), Z3
+	VBROADCASTSS 420(AX), Z4
+
+	// infrared of a box
+	MOVQ           16(AX), CX
+	VMOVUPS        (R8), Z5
+	VMOVUPS        64(R8), Z6
+	VMOVUPS        128(R8), Z7
+	VMOVUPS        192(R8), Z8
+	VBROADCASTSS   avx512<>+64(SB), Z9
+	VXORPS         Z9, Z8, Z10
+	VCMPPS.BCST    $0x11, 16(CX), Z5, K1
+	VBROADCASTSS   8(CX), Z11
+	VBLENDMPS.BCST 12(CX), Z11, K1, Z11
+	VSUBPS         Z5, Z11, Z5
+	VBROADCASTSS   avx512<>+36(SB), Z11
+	VDIVPS         Z5, Z11, Z5
+	VMULPS         Z5, Z7, Z12
+	VMULPS         Z5, Z10, Z5
+	VBROADCASTSS   avx512<>+68(SB), Z10
+	VMULPS         Z10, Z12, Z13
+	VBROADCASTSS   avx512<>+72(SB), Z14
+	VMULPS         Z14, Z5, Z15
+	VADDPS         Z5, Z12, Z16
+	VBROADCASTSS   avx512<>+76(SB), Z17
+	VMULPS         Z17, Z16, Z16
+	VADDPS         Z15, Z13, Z18
+	VSUBPS         Z15, Z13, Z13
+	VSUBPS         Z5, Z12, Z12
+	VMULPS         Z17, Z12, Z12
+	VCMPPS.BCST    $0x11, 48(CX), Z6, K1
+	VBROADCASTSS   40(CX), Z15
+	VBLENDMPS.BCST 44(CX), Z15, K1, Z15
+	VSUBPS         Z6, Z15, Z6
+	VDIVPS         Z6, Z11, Z6
+	VMULPS         Z6, Z8, Z8
+	VMULPS         Z6, Z7, Z6
+	VMULPS         Z10, Z8, Z7
+	VMULPS         Z14, Z6, Z15
+	VADDPS         Z6, Z8, Z19
+	VMULPS         Z17, Z19, Z19
+	VADDPS         Z15, Z7, Z20
+	VSUBPS         Z15, Z7, Z7
+	VSUBPS         Z6, Z8, Z8
+	VMULPS         Z17, Z8, Z8
+	VXORPS         Z9, Z3, Z15
+	VXORPS         Z9, Z2, Z21
+	VMAXPS         Z6, Z5, Z22
+	VDIVPS         Z22, Z15, Z22
+	VPMINSD        Z21, Z22, Z22
+	VADDPS         Z22, Z2, Z22
+	VMOVUPS        128(DX), Z23
+	VMAXPS         Z22, Z23, Z24
+	VCMPPS         $0x1e, Z22, Z23, K1
+	VBLENDMPS      192(DX), Z4, K1, Z22
+	VMINPS         Z11, Z24, Z23
+	VMULPS         Z23, Z23, Z23
+	VMULPS         Z22, Z23, Z22
+	VMINPS         Z6, Z5, Z5
+	VDIVPS         Z5, Z3, Z5
+	VPMINSD        Z21, Z5, Z5
+	VADDPS         Z5, Z2, Z5
+	VMOVUPS        1408(DX), Z6
+	VMAXPS         Z5, Z6, Z23
+	VCMPPS         $0x1e, Z5, Z6, K1
+	VBLENDMPS      1472(DX), Z4, K1, Z5
+	VMINPS         Z11, Z23, Z6
+	VMULPS         Z6, Z6, Z6
+	VMULPS         Z5, Z6, Z5
+	VMAXPS         Z19, Z16, Z6
+	VDIVPS         Z6, Z15, Z6
+	VPMINSD        Z21, Z6, Z6
+	VADDPS         Z6, Z2, Z6
+	VMOVUPS        384(DX), Z16
+	VMAXPS         Z6, Z16, Z19
+	VCMPPS         $0x1e, Z6, Z16, K1
+	VBLENDMPS      448(DX), Z4, K1, Z6
+	VMINPS         Z11, Z19, Z16
+	VMULPS         Z16, Z16, Z16
+	VMULPS         Z6, Z16, Z6
+	VMAXPS         Z20, Z18, Z16
+	VDIVPS         Z16, Z15, Z16
+	VPMINSD        Z21, Z16, Z16
+	VADDPS         Z16, Z2, Z16
+	VMOVUPS        640(DX), Z19
+	VMAXPS         Z16, Z19, Z23
+	VCMPPS         $0x1e, Z16, Z19, K1
+	VBLENDMPS      704(DX), Z4, K1, Z16
+	VMINPS         Z11, Z23, Z19
+	VMULPS         Z19, Z19, Z19
+	VMULPS         Z16, Z19, Z16
+	VMINPS         Z20, Z18, Z18
+	VDIVPS         Z18, Z3, Z18
+	VPMINSD        Z21, Z18, Z18
+	VADDPS         Z18, Z2, Z18
+	VMOVUPS        1664(DX), Z19
+	VMAXPS         Z18, Z19, Z20
+	VCMPPS         $0x1e, Z18, Z19, K1
+	VBLENDMPS      1728(DX), Z4, K1, Z18
+	VMINPS         Z11, Z20, Z19
+	VMULPS         Z19, Z19, Z19
+	VMULPS         Z18, Z19, Z18
+	VMAXPS         Z7, Z13, Z19
+	VDIVPS         Z19, Z15, Z19
+	VPMINSD        Z21, Z19, Z19
+	VADDPS         Z19, Z2, Z19
+	VMOVUPS        896(DX), Z20
+	VMAXPS         Z19, Z20, Z23
+	VCMPPS         $0x1e, Z19, Z20, K1
+	VBLENDMPS      960(DX), Z4, K1, Z19
+	VMINPS         Z11, Z23, Z20
+	VMULPS         Z20, Z20, Z20
+	VMULPS         Z19, Z20, Z19
+	VMINPS         Z7, Z13, Z7
+	VDIVPS         Z7, Z3, Z3
+	VPMINSD        Z21, Z3, Z3
+	VADDPS         Z3, Z2, Z3
+	VMOVUPS        1920(DX), Z7
+	VMAXPS         Z3, Z7, Z13
+	VCMPPS         $0x1e, Z3, Z7, K1
+	VBLENDMPS      1984(DX), Z4, K1, Z3
+	VMINPS         Z11, Z13, Z7
+	VMULPS         Z7, Z7, Z7
+	VMULPS         Z3, Z7, Z3
+	VMAXPS         Z8, Z12, Z7
+	VDIVPS         Z7, Z15, Z7
+	VPMINSD        Z21, Z7, Z7
+	VADDPS         Z7, Z2, Z2
+	VMOVUPS        1152(DX), Z7
+	VMAXPS         Z2, Z7, Z8
+	VCMPPS         $0x1e, Z2, Z7, K1
+	VBLENDMPS      1216(DX), Z4, K1, Z2
+	VMINPS         Z11, Z8, Z4
+	VMULPS         Z4, Z4, Z4
+	VMULPS         Z2, Z4, Z2
+
+endif94:
+	JMP endif92
+
+else91:
+	VBROADCASTSS avx512<>+48(SB), Z2
+	VMOVUPS      Z2, 3200(R8)
+	VMOVUPS      Z2, 3328(R8)
+	VMOVUPS      Z2, 3456(R8)
+	VMOVUPS      Z2, 3584(R8)
+	VMOVUPS      Z2, 3712(R8)
+	VMOVUPS      Z2, 3840(R8)
+	VMOVUPS      Z2, 3968(R8)
+	VMOVUPS      Z2, 4096(R8)
 
 	// infrared of a bound
-	MOVQ         16(AX), DX
-	MOVQ         24(AX), R12
-	SHLQ         $0x05, R12
-	ADDQ         DX, R12
-	CMPQ         DX, R12
-	JNE          stay1179
-	VBROADCASTSS avx512<>+44(SB), Z3
-	MOVQ         64(R14), DX
-	JMP          done87
+	MOVQ         16(AX), CX
+	MOVQ         24(AX), R13
+	SHLQ         $0x05, R13
+	ADDQ         CX, R13
+	CMPQ         CX, R13
+	JNE          stay1270
+	VBROADCASTSS avx512<>+52(SB), Z3
+	MOVQ         192(R14), CX
+	JMP          done97
 
-stay1179:
-	VBROADCASTSS avx512<>+44(SB), Z3
-	MOVQ         64(R14), R13
+stay1270:
+	VBROADCASTSS avx512<>+52(SB), Z3
+	MOVQ         192(R14), DI
 
-loop85:
-	VBROADCASTSS   (DX), Z4
-	VBROADCASTSS   4(DX), Z5
-	VMULPS         (BX), Z4, Z4
-	VMULPS         64(BX), Z5, Z5
+loop95:
+	VBROADCASTSS   (CX), Z4
+	VBROADCASTSS   4(CX), Z5
+	VMULPS         (R8), Z4, Z4
+	VMULPS         64(R8), Z5, Z5
 	VADDPS         Z5, Z4, Z4
-	VCMPPS.BCST    $0x11, 16(DX), Z4, K1
-	VBROADCASTSS   8(DX), Z5
-	VBLENDMPS.BCST 12(DX), Z5, K1, Z5
+	VCMPPS.BCST    $0x11, 16(CX), Z4, K1
+	VBROADCASTSS   8(CX), Z5
+	VBLENDMPS.BCST 12(CX), Z5, K1, Z5
 	VSUBPS         Z4, Z5, Z4
 	VANDPS         Z3, Z4, Z5
 	VCMPPS.BCST    $0x11, 40(AX), Z5, K1
 	KORTESTW       K1, K1
-	JEQ            next86
-	VBROADCASTSS   (DX), Z5
-	VBROADCASTSS   4(DX), Z6
-	VBROADCASTSS   avx512<>+36(SB), Z12
-	VDIVPS         Z4, Z12, Z4
-	VMOVUPS        128(BX), Z7
-	VMOVUPS        192(BX), Z8
+	JEQ            next96
+	VBROADCASTSS   (CX), Z5
+	VBROADCASTSS   4(CX), Z6
+	VBROADCASTSS   avx512<>+36(SB), Z11
+	VDIVPS         Z4, Z11, Z4
+	VMOVUPS        128(R8), Z7
+	VMOVUPS        192(R8), Z8
 	VMULPS         Z5, Z7, Z9
 	VMULPS         Z6, Z8, Z10
 	VADDPS         Z10, Z9, Z9
@@ -21505,137 +22766,140 @@ loop85:
 	VSUBPS         Z5, Z6, Z5
 	VMULPS         Z4, Z9, Z6
 	VMULPS         Z4, Z5, Z4
-	VBROADCASTSS   avx512<>+56(SB), Z11
-	VMULPS         Z11, Z6, Z5
-	VBROADCASTSS   avx512<>+60(SB), Z15
-	VMULPS         Z15, Z4, Z7
+	VBROADCASTSS   avx512<>+68(SB), Z10
+	VMULPS         Z10, Z6, Z5
+	VBROADCASTSS   avx512<>+72(SB), Z14
+	VMULPS         Z14, Z4, Z7
 	VADDPS         Z4, Z6, Z8
-	VBROADCASTSS   avx512<>+64(SB), Z18
-	VMULPS         Z18, Z8, Z8
+	VBROADCASTSS   avx512<>+76(SB), Z17
+	VMULPS         Z17, Z8, Z8
 	VADDPS         Z7, Z5, Z9
 	VSUBPS         Z7, Z5, Z5
 	VSUBPS         Z4, Z6, Z6
-	VMULPS         Z18, Z6, Z6
-	MOVQ           R13, 64(R14)
-	MOVBQZX        329(AX), R13
-	CMPQ           R13, $+0
-	JEQ            else88
-	VBROADCASTSS   28(DX), Z7
-	VMULPS         896(BX), Z7, Z7
-	VMOVUPS        3136(BX), Z10
-	VCMPPS         $0x1e, Z10, Z4, K1
-	VMOVUPS        3200(BX), Z13
+	VMULPS         Z17, Z6, Z6
+	MOVQ           DI, 192(R14)
+	MOVBQZX        417(AX), DI
+	CMPQ           DI, $+0
+	JEQ            else98
+	VBROADCASTSS   28(CX), Z7
+	VMULPS         896(R8), Z7, Z7
+	VMOVUPS        3200(R8), Z12
+	VCMPPS         $0x1e, Z12, Z4, K1
+	VMOVUPS        3264(R8), Z13
 	VBLENDMPS      Z7, Z13, K1, Z13
-	VMOVUPS        Z13, 3200(BX)
-	VMAXPS         Z10, Z4, Z10
-	VMOVUPS        Z10, 3136(BX)
-	VBROADCASTSS   avx512<>+52(SB), Z10
-	VXORPS         Z10, Z4, Z4
-	VMOVUPS        3776(BX), Z13
+	VMOVUPS        Z13, 3264(R8)
+	VMAXPS         Z12, Z4, Z12
+	VMOVUPS        Z12, 3200(R8)
+	VBROADCASTSS   avx512<>+64(SB), Z12
+	VXORPS         Z12, Z4, Z4
+	VMOVUPS        3840(R8), Z13
 	VCMPPS         $0x1e, Z13, Z4, K1
-	VMOVUPS        3840(BX), Z14
-	VBLENDMPS      Z7, Z14, K1, Z14
-	VMOVUPS        Z14, 3840(BX)
+	VMOVUPS        3904(R8), Z15
+	VBLENDMPS      Z7, Z15, K1, Z15
+	VMOVUPS        Z15, 3904(R8)
 	VMAXPS         Z13, Z4, Z4
-	VMOVUPS        Z4, 3776(BX)
-	VMOVUPS        3264(BX), Z4
+	VMOVUPS        Z4, 3840(R8)
+	VMOVUPS        3328(R8), Z4
 	VCMPPS         $0x1e, Z4, Z8, K1
-	VMOVUPS        3328(BX), Z13
+	VMOVUPS        3392(R8), Z13
 	VBLENDMPS      Z7, Z13, K1, Z13
-	VMOVUPS        Z13, 3328(BX)
+	VMOVUPS        Z13, 3392(R8)
 	VMAXPS         Z4, Z8, Z4
-	VMOVUPS        Z4, 3264(BX)
-	VMOVUPS        3392(BX), Z4
+	VMOVUPS        Z4, 3328(R8)
+	VMOVUPS        3456(R8), Z4
 	VCMPPS         $0x1e, Z4, Z9, K1
-	VMOVUPS        3456(BX), Z8
+	VMOVUPS        3520(R8), Z8
 	VBLENDMPS      Z7, Z8, K1, Z8
-	VMOVUPS        Z8, 3456(BX)
+	VMOVUPS        Z8, 3520(R8)
 	VMAXPS         Z4, Z9, Z4
-	VMOVUPS        Z4, 3392(BX)
-	VXORPS         Z10, Z9, Z4
-	VMOVUPS        3904(BX), Z8
+	VMOVUPS        Z4, 3456(R8)
+	VXORPS         Z12, Z9, Z4
+	VMOVUPS        3968(R8), Z8
 	VCMPPS         $0x1e, Z8, Z4, K1
-	VMOVUPS        3968(BX), Z9
+	VMOVUPS        4032(R8), Z9
 	VBLENDMPS      Z7, Z9, K1, Z9
-	VMOVUPS        Z9, 3968(BX)
+	VMOVUPS        Z9, 4032(R8)
 	VMAXPS         Z8, Z4, Z4
-	VMOVUPS        Z4, 3904(BX)
-	VMOVUPS        3520(BX), Z4
+	VMOVUPS        Z4, 3968(R8)
+	VMOVUPS        3584(R8), Z4
 	VCMPPS         $0x1e, Z4, Z5, K1
-	VMOVUPS        3584(BX), Z8
+	VMOVUPS        3648(R8), Z8
 	VBLENDMPS      Z7, Z8, K1, Z8
-	VMOVUPS        Z8, 3584(BX)
+	VMOVUPS        Z8, 3648(R8)
 	VMAXPS         Z4, Z5, Z4
-	VMOVUPS        Z4, 3520(BX)
-	VXORPS         Z10, Z5, Z4
-	VMOVUPS        4032(BX), Z5
+	VMOVUPS        Z4, 3584(R8)
+	VXORPS         Z12, Z5, Z4
+	VMOVUPS        4096(R8), Z5
 	VCMPPS         $0x1e, Z5, Z4, K1
-	VMOVUPS        4096(BX), Z8
+	VMOVUPS        4160(R8), Z8
 	VBLENDMPS      Z7, Z8, K1, Z8
-	VMOVUPS        Z8, 4096(BX)
+	VMOVUPS        Z8, 4160(R8)
 	VMAXPS         Z5, Z4, Z4
-	VMOVUPS        Z4, 4032(BX)
-	VMOVUPS        3648(BX), Z4
+	VMOVUPS        Z4, 4096(R8)
+	VMOVUPS        3712(R8), Z4
 	VCMPPS         $0x1e, Z4, Z6, K1
-	VMOVUPS        3712(BX), Z5
+	VMOVUPS        3776(R8), Z5
 	VBLENDMPS      Z7, Z5, K1, Z5
-	VMOVUPS        Z5, 3712(BX)
+	VMOVUPS        Z5, 3776(R8)
 	VMAXPS         Z4, Z6, Z4
-	VMOVUPS        Z4, 3648(BX)
-	JMP            endif89
+	VMOVUPS        Z4, 3712(R8)
+	JMP            endif99
 
-else88:
-	VMAXPS       3136(BX), Z4, Z7
-	VMOVUPS      Z7, 3136(BX)
-	VBROADCASTSS avx512<>+52(SB), Z10
-	VXORPS       Z10, Z4, Z4
-	VMAXPS       3776(BX), Z4, Z4
-	VMOVUPS      Z4, 3776(BX)
-	VMAXPS       3264(BX), Z8, Z4
-	VMOVUPS      Z4, 3264(BX)
-	VMAXPS       3392(BX), Z9, Z4
-	VMOVUPS      Z4, 3392(BX)
-	VXORPS       Z10, Z9, Z4
-	VMAXPS       3904(BX), Z4, Z4
-	VMOVUPS      Z4, 3904(BX)
-	VMAXPS       3520(BX), Z5, Z4
-	VMOVUPS      Z4, 3520(BX)
-	VXORPS       Z10, Z5, Z4
-	VMAXPS       4032(BX), Z4, Z4
-	VMOVUPS      Z4, 4032(BX)
-	VMAXPS       3648(BX), Z6, Z4
-	VMOVUPS      Z4, 3648(BX)
+else98:
+	VMAXPS       3200(R8), Z4, Z7
+	VMOVUPS      Z7, 3200(R8)
+	VBROADCASTSS avx512<>+64(SB), Z12
+	VXORPS       Z12, Z4, Z4
+	VMAXPS       3840(R8), Z4, Z4
+	VMOVUPS      Z4, 3840(R8)
+	VMAXPS       3328(R8), Z8, Z4
+	VMOVUPS      Z4, 3328(R8)
+	VMAXPS       3456(R8), Z9, Z4
+	VMOVUPS      Z4, 3456(R8)
+	VXORPS       Z12, Z9, Z4
+	VMAXPS       3968(R8), Z4, Z4
+	VMOVUPS      Z4, 3968(R8)
+	VMAXPS       3584(R8), Z5, Z4
+	VMOVUPS      Z4, 3584(R8)
+	VXORPS       Z12, Z5, Z4
+	VMAXPS       4096(R8), Z4, Z4
+	VMOVUPS      Z4, 4096(R8)
+	VMAXPS       3712(R8), Z6, Z4
+	VMOVUPS      Z4, 3712(R8)
 
-endif89:
-	MOVQ 64(R14), R13
+endif99:
+	MOVQ 192(R14), DI
 
-next86:
-	ADDQ $+32, DX
-	CMPQ DX, R12
-	JNE  loop85
-	MOVQ R13, DX
+next96:
+	ADDQ $+32, CX
+	CMPQ CX, R13
+	JNE  loop95
+	MOVQ DI, CX
 
-done87:
+done97:
 	// infrared of a segment
-	MOVQ 304(AX), R12
-	MOVQ 312(AX), R13
-	SHLQ $0x05, R13
-	ADDQ R12, R13
-	CMPQ R12, R13
-	JEQ  done92
+	MOVQ 64(R9), R13
+	MOVQ 72(R9), R9
+	SHLQ $0x09, R9
+	ADDQ R13, R9
+	CMPQ R13, R9
+	JEQ  done102
 
-loop90:
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VSUBPS.BCST  (R12), Z3, Z3
-	VSUBPS.BCST  4(R12), Z4, Z4
-	VBROADCASTSS 16(R12), Z5
-	VBROADCASTSS 20(R12), Z6
+loop100:
+	VCMPPS       $0x1e, (R13), Z1, K1
+	KORTESTW     K1, K1
+	JEQ          done102
+	VMOVUPS      (R8), Z3
+	VMOVUPS      64(R8), Z4
+	VSUBPS       (R13), Z3, Z3
+	VSUBPS       64(R13), Z4, Z4
+	VMOVUPS      256(R13), Z5
+	VMOVUPS      320(R13), Z6
 	VMULPS       Z3, Z5, Z7
 	VMULPS       Z4, Z6, Z8
 	VADDPS       Z8, Z7, Z7
-	VMAXPS       Z1, Z7, Z7
-	VMINPS.BCST  24(R12), Z7, Z7
+	VMAXPS       Z0, Z7, Z7
+	VMINPS       384(R13), Z7, Z7
 	VMULPS       Z7, Z5, Z5
 	VMULPS       Z7, Z6, Z6
 	VSUBPS       Z5, Z3, Z3
@@ -21645,622 +22909,623 @@ loop90:
 	VADDPS       Z6, Z5, Z5
 	VCMPPS.BCST  $0x11, 44(AX), Z5, K1
 	KORTESTW     K1, K1
-	JEQ          next91
-	VBROADCASTSS 16(R12), Z5
-	VBROADCASTSS 20(R12), Z6
+	JEQ          next101
+	VMOVUPS      256(R13), Z5
+	VMOVUPS      320(R13), Z6
 	VMULPS       Z4, Z5, Z4
 	VMULPS       Z3, Z6, Z3
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS avx512<>+44(SB), Z4
+	VBROADCASTSS avx512<>+52(SB), Z4
 	VANDPS       Z4, Z3, Z7
-	VBROADCASTSS avx512<>+48(SB), Z8
+	VBROADCASTSS avx512<>+60(SB), Z8
 	VCMPPS       $0x1e, Z8, Z7, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS avx512<>+52(SB), Z10
-	VXORPS       Z10, Z5, Z5
-	VBROADCASTSS avx512<>+36(SB), Z12
-	VDIVPS       Z3, Z12, Z3
-	VMOVUPS      128(BX), Z7
-	VMOVUPS      192(BX), Z9
-	VMULPS       Z6, Z7, Z11
+	VBROADCASTSS avx512<>+64(SB), Z12
+	VXORPS       Z12, Z5, Z5
+	VBROADCASTSS avx512<>+36(SB), Z11
+	VDIVPS       Z3, Z11, Z3
+	VMOVUPS      128(R8), Z7
+	VMOVUPS      192(R8), Z9
+	VMULPS       Z6, Z7, Z10
 	VMULPS       Z5, Z9, Z13
-	VADDPS       Z13, Z11, Z11
+	VADDPS       Z13, Z10, Z10
 	VMULPS       Z5, Z7, Z5
 	VMULPS       Z6, Z9, Z6
 	VSUBPS       Z6, Z5, Z5
-	VMULPS       Z3, Z11, Z6
+	VMULPS       Z3, Z10, Z6
 	VMULPS       Z3, Z5, Z3
 	VMOVUPS.Z    Z6, K1, Z5
 	VMOVUPS.Z    Z3, K1, Z3
-	VBROADCASTSS (R12), Z6
-	VBROADCASTSS 4(R12), Z7
-	VSUBPS       (BX), Z6, Z6
-	VSUBPS       64(BX), Z7, Z7
-	VMOVUPS      128(BX), Z9
-	VMOVUPS      192(BX), Z11
+	VMOVUPS      (R13), Z6
+	VMOVUPS      64(R13), Z7
+	VSUBPS       (R8), Z6, Z6
+	VSUBPS       64(R8), Z7, Z7
+	VMOVUPS      128(R8), Z9
+	VMOVUPS      192(R8), Z10
 	VMULPS       Z6, Z9, Z13
-	VMULPS       Z7, Z11, Z14
+	VMULPS       Z7, Z10, Z14
 	VADDPS       Z14, Z13, Z13
 	VMULPS       Z7, Z9, Z7
-	VMULPS       Z6, Z11, Z6
+	VMULPS       Z6, Z10, Z6
 	VSUBPS       Z6, Z7, Z6
-	VXORPS       Z10, Z13, Z7
-	VBROADCASTSS avx512<>+56(SB), Z11
-	VMULPS       Z11, Z6, Z9
-	VBROADCASTSS avx512<>+60(SB), Z15
-	VMULPS       Z15, Z7, Z13
-	VADDPS       Z7, Z6, Z14
-	VBROADCASTSS avx512<>+64(SB), Z18
-	VMULPS       Z18, Z14, Z14
+	VXORPS       Z12, Z13, Z7
+	VBROADCASTSS avx512<>+68(SB), Z10
+	VMULPS       Z10, Z6, Z9
+	VBROADCASTSS avx512<>+72(SB), Z14
+	VMULPS       Z14, Z7, Z13
+	VADDPS       Z7, Z6, Z15
+	VBROADCASTSS avx512<>+76(SB), Z17
+	VMULPS       Z17, Z15, Z15
 	VADDPS       Z13, Z9, Z16
 	VSUBPS       Z13, Z9, Z9
 	VSUBPS       Z7, Z6, Z6
-	VMULPS       Z18, Z6, Z6
-	VBROADCASTSS 8(R12), Z13
-	VBROADCASTSS 12(R12), Z17
-	VSUBPS       (BX), Z13, Z13
-	VSUBPS       64(BX), Z17, Z17
-	VMOVUPS      128(BX), Z19
-	VMOVUPS      192(BX), Z20
+	VMULPS       Z17, Z6, Z6
+	VMOVUPS      128(R13), Z13
+	VMOVUPS      192(R13), Z18
+	VSUBPS       (R8), Z13, Z13
+	VSUBPS       64(R8), Z18, Z18
+	VMOVUPS      128(R8), Z19
+	VMOVUPS      192(R8), Z20
 	VMULPS       Z13, Z19, Z21
-	VMULPS       Z17, Z20, Z22
+	VMULPS       Z18, Z20, Z22
 	VADDPS       Z22, Z21, Z21
-	VMULPS       Z17, Z19, Z17
+	VMULPS       Z18, Z19, Z18
 	VMULPS       Z13, Z20, Z13
-	VSUBPS       Z13, Z17, Z13
-	VXORPS       Z10, Z21, Z17
-	VMULPS       Z11, Z13, Z19
-	VMULPS       Z15, Z17, Z20
-	VADDPS       Z17, Z13, Z21
-	VMULPS       Z18, Z21, Z21
+	VSUBPS       Z13, Z18, Z13
+	VXORPS       Z12, Z21, Z18
+	VMULPS       Z10, Z13, Z19
+	VMULPS       Z14, Z18, Z20
+	VADDPS       Z18, Z13, Z21
+	VMULPS       Z17, Z21, Z21
 	VADDPS       Z20, Z19, Z22
 	VSUBPS       Z20, Z19, Z19
-	VSUBPS       Z17, Z13, Z13
-	VMULPS       Z18, Z13, Z13
-	VMULPS       Z11, Z5, Z20
-	VMULPS       Z15, Z3, Z23
+	VSUBPS       Z18, Z13, Z13
+	VMULPS       Z17, Z13, Z13
+	VMULPS       Z10, Z5, Z20
+	VMULPS       Z14, Z3, Z23
 	VADDPS       Z3, Z5, Z24
-	VMULPS       Z18, Z24, Z24
+	VMULPS       Z17, Z24, Z24
 	VADDPS       Z23, Z20, Z25
 	VSUBPS       Z23, Z20, Z20
 	VSUBPS       Z3, Z5, Z5
-	VMULPS       Z18, Z5, Z5
-	VMULPS       Z17, Z7, Z7
-	VCMPPS       $0x12, Z1, Z7, K1
+	VMULPS       Z17, Z5, Z5
+	VMULPS       Z18, Z7, Z7
+	VCMPPS       $0x12, Z0, Z7, K1
 	VMOVUPS.Z    Z3, K1, Z3
-	VMULPS       Z21, Z14, Z7
-	VCMPPS       $0x12, Z1, Z7, K1
+	VMULPS       Z21, Z15, Z7
+	VCMPPS       $0x12, Z0, Z7, K1
 	VMOVUPS.Z    Z24, K1, Z7
-	VMULPS       Z22, Z16, Z14
-	VCMPPS       $0x12, Z1, Z14, K1
-	VMOVUPS.Z    Z25, K1, Z14
+	VMULPS       Z22, Z16, Z15
+	VCMPPS       $0x12, Z0, Z15, K1
+	VMOVUPS.Z    Z25, K1, Z15
 	VMULPS       Z19, Z9, Z9
-	VCMPPS       $0x12, Z1, Z9, K1
+	VCMPPS       $0x12, Z0, Z9, K1
 	VMOVUPS.Z    Z20, K1, Z9
 	VMULPS       Z13, Z6, Z6
-	VCMPPS       $0x12, Z1, Z6, K1
+	VCMPPS       $0x12, Z0, Z6, K1
 	VMOVUPS.Z    Z5, K1, Z5
-	MOVQ         DX, 64(R14)
-	MOVBQZX      329(AX), DX
-	CMPQ         DX, $+0
-	JEQ          else93
-	VBROADCASTSS 28(R12), Z6
-	VMULPS       896(BX), Z6, Z6
-	VMOVUPS      3136(BX), Z13
+	MOVBQZX      417(AX), DI
+	CMPQ         DI, $+0
+	JEQ          else103
+	VMOVUPS      448(R13), Z6
+	VMULPS       896(R8), Z6, Z6
+	VMOVUPS      3200(R8), Z13
 	VCMPPS       $0x1e, Z13, Z3, K1
-	VMOVUPS      3200(BX), Z16
+	VMOVUPS      3264(R8), Z16
 	VBLENDMPS    Z6, Z16, K1, Z16
-	VMOVUPS      Z16, 3200(BX)
+	VMOVUPS      Z16, 3264(R8)
 	VMAXPS       Z13, Z3, Z13
-	VMOVUPS      Z13, 3136(BX)
-	VXORPS       Z10, Z3, Z3
-	VMOVUPS      3776(BX), Z13
+	VMOVUPS      Z13, 3200(R8)
+	VXORPS       Z12, Z3, Z3
+	VMOVUPS      3840(R8), Z13
 	VCMPPS       $0x1e, Z13, Z3, K1
-	VMOVUPS      3840(BX), Z16
+	VMOVUPS      3904(R8), Z16
 	VBLENDMPS    Z6, Z16, K1, Z16
-	VMOVUPS      Z16, 3840(BX)
+	VMOVUPS      Z16, 3904(R8)
 	VMAXPS       Z13, Z3, Z3
-	VMOVUPS      Z3, 3776(BX)
-	VMOVUPS      3264(BX), Z3
+	VMOVUPS      Z3, 3840(R8)
+	VMOVUPS      3328(R8), Z3
 	VCMPPS       $0x1e, Z3, Z7, K1
-	VMOVUPS      3328(BX), Z13
+	VMOVUPS      3392(R8), Z13
 	VBLENDMPS    Z6, Z13, K1, Z13
-	VMOVUPS      Z13, 3328(BX)
+	VMOVUPS      Z13, 3392(R8)
 	VMAXPS       Z3, Z7, Z3
-	VMOVUPS      Z3, 3264(BX)
-	VMOVUPS      3392(BX), Z3
-	VCMPPS       $0x1e, Z3, Z14, K1
-	VMOVUPS      3456(BX), Z7
+	VMOVUPS      Z3, 3328(R8)
+	VMOVUPS      3456(R8), Z3
+	VCMPPS       $0x1e, Z3, Z15, K1
+	VMOVUPS      3520(R8), Z7
 	VBLENDMPS    Z6, Z7, K1, Z7
-	VMOVUPS      Z7, 3456(BX)
-	VMAXPS       Z3, Z14, Z3
-	VMOVUPS      Z3, 3392(BX)
-	VXORPS       Z10, Z14, Z3
-	VMOVUPS      3904(BX), Z7
+	VMOVUPS      Z7, 3520(R8)
+	VMAXPS       Z3, Z15, Z3
+	VMOVUPS      Z3, 3456(R8)
+	VXORPS       Z12, Z15, Z3
+	VMOVUPS      3968(R8), Z7
 	VCMPPS       $0x1e, Z7, Z3, K1
-	VMOVUPS      3968(BX), Z13
+	VMOVUPS      4032(R8), Z13
 	VBLENDMPS    Z6, Z13, K1, Z13
-	VMOVUPS      Z13, 3968(BX)
+	VMOVUPS      Z13, 4032(R8)
 	VMAXPS       Z7, Z3, Z3
-	VMOVUPS      Z3, 3904(BX)
-	VMOVUPS      3520(BX), Z3
+	VMOVUPS      Z3, 3968(R8)
+	VMOVUPS      3584(R8), Z3
 	VCMPPS       $0x1e, Z3, Z9, K1
-	VMOVUPS      3584(BX), Z7
+	VMOVUPS      3648(R8), Z7
 	VBLENDMPS    Z6, Z7, K1, Z7
-	VMOVUPS      Z7, 3584(BX)
+	VMOVUPS      Z7, 3648(R8)
 	VMAXPS       Z3, Z9, Z3
-	VMOVUPS      Z3, 3520(BX)
-	VXORPS       Z10, Z9, Z3
-	VMOVUPS      4032(BX), Z7
+	VMOVUPS      Z3, 3584(R8)
+	VXORPS       Z12, Z9, Z3
+	VMOVUPS      4096(R8), Z7
 	VCMPPS       $0x1e, Z7, Z3, K1
-	VMOVUPS      4096(BX), Z9
+	VMOVUPS      4160(R8), Z9
 	VBLENDMPS    Z6, Z9, K1, Z9
-	VMOVUPS      Z9, 4096(BX)
+	VMOVUPS      Z9, 4160(R8)
 	VMAXPS       Z7, Z3, Z3
-	VMOVUPS      Z3, 4032(BX)
-	VMOVUPS      3648(BX), Z3
+	VMOVUPS      Z3, 4096(R8)
+	VMOVUPS      3712(R8), Z3
 	VCMPPS       $0x1e, Z3, Z5, K1
-	VMOVUPS      3712(BX), Z7
+	VMOVUPS      3776(R8), Z7
 	VBLENDMPS    Z6, Z7, K1, Z6
-	VMOVUPS      Z6, 3712(BX)
+	VMOVUPS      Z6, 3776(R8)
 	VMAXPS       Z3, Z5, Z3
-	VMOVUPS      Z3, 3648(BX)
-	JMP          endif94
+	VMOVUPS      Z3, 3712(R8)
+	JMP          endif104
 
-else93:
-	VMAXPS  3136(BX), Z3, Z6
-	VMOVUPS Z6, 3136(BX)
-	VXORPS  Z10, Z3, Z3
-	VMAXPS  3776(BX), Z3, Z3
-	VMOVUPS Z3, 3776(BX)
-	VMAXPS  3264(BX), Z7, Z3
-	VMOVUPS Z3, 3264(BX)
-	VMAXPS  3392(BX), Z14, Z3
-	VMOVUPS Z3, 3392(BX)
-	VXORPS  Z10, Z14, Z3
-	VMAXPS  3904(BX), Z3, Z3
-	VMOVUPS Z3, 3904(BX)
-	VMAXPS  3520(BX), Z9, Z3
-	VMOVUPS Z3, 3520(BX)
-	VXORPS  Z10, Z9, Z3
-	VMAXPS  4032(BX), Z3, Z3
-	VMOVUPS Z3, 4032(BX)
-	VMAXPS  3648(BX), Z5, Z3
-	VMOVUPS Z3, 3648(BX)
+else103:
+	VMAXPS  3200(R8), Z3, Z6
+	VMOVUPS Z6, 3200(R8)
+	VXORPS  Z12, Z3, Z3
+	VMAXPS  3840(R8), Z3, Z3
+	VMOVUPS Z3, 3840(R8)
+	VMAXPS  3328(R8), Z7, Z3
+	VMOVUPS Z3, 3328(R8)
+	VMAXPS  3456(R8), Z15, Z3
+	VMOVUPS Z3, 3456(R8)
+	VXORPS  Z12, Z15, Z3
+	VMAXPS  3968(R8), Z3, Z3
+	VMOVUPS Z3, 3968(R8)
+	VMAXPS  3584(R8), Z9, Z3
+	VMOVUPS Z3, 3584(R8)
+	VXORPS  Z12, Z9, Z3
+	VMAXPS  4096(R8), Z3, Z3
+	VMOVUPS Z3, 4096(R8)
+	VMAXPS  3712(R8), Z5, Z3
+	VMOVUPS Z3, 3712(R8)
 
-endif94:
-	MOVQ 64(R14), DX
+endif104:
+next101:
+	ADDQ $+512, R13
+	CMPQ R13, R9
+	JNE  loop100
 
-next91:
-	ADDQ $+32, R12
-	CMPQ R12, R13
-	JNE  loop90
-
-done92:
+done102:
 	// infrared readings
-	VMOVUPS      640(BX), Z3
-	VMOVUPS      704(BX), Z4
-	VDIVPS       3136(BX), Z4, Z4
+	VMOVUPS      640(R8), Z3
+	VMOVUPS      704(R8), Z4
+	VDIVPS       3200(R8), Z4, Z4
 	VSUBPS       Z4, Z3, Z3
-	VMAXPS       Z1, Z3, Z3
-	VMOVUPS      3200(BX), Z4
-	VMOVUPS      128(R8), Z5
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      3264(R8), Z4
+	VMOVUPS      128(DX), Z5
 	VMAXPS       Z3, Z5, Z6
 	VCMPPS       $0x1e, Z3, Z5, K1
-	VBLENDMPS    192(R8), Z4, K1, Z3
-	VBROADCASTSS avx512<>+36(SB), Z12
-	VMINPS       Z12, Z6, Z4
+	VBLENDMPS    192(DX), Z4, K1, Z3
+	VBROADCASTSS avx512<>+36(SB), Z11
+	VMINPS       Z11, Z6, Z4
 	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z4, Z23
-	VMOVUPS      640(BX), Z3
-	VMOVUPS      704(BX), Z4
-	VDIVPS       3264(BX), Z4, Z4
+	VMULPS       Z3, Z4, Z22
+	VMOVUPS      640(R8), Z3
+	VMOVUPS      704(R8), Z4
+	VDIVPS       3328(R8), Z4, Z4
 	VSUBPS       Z4, Z3, Z3
-	VMAXPS       Z1, Z3, Z3
-	VMOVUPS      3328(BX), Z4
-	VMOVUPS      384(R8), Z5
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      3392(R8), Z4
+	VMOVUPS      384(DX), Z5
 	VMAXPS       Z3, Z5, Z6
 	VCMPPS       $0x1e, Z3, Z5, K1
-	VBLENDMPS    448(R8), Z4, K1, Z3
-	VMINPS       Z12, Z6, Z4
+	VBLENDMPS    448(DX), Z4, K1, Z3
+	VMINPS       Z11, Z6, Z4
 	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z4, Z7
-	VMOVUPS      640(BX), Z3
-	VMOVUPS      704(BX), Z4
-	VDIVPS       3392(BX), Z4, Z4
+	VMULPS       Z3, Z4, Z6
+	VMOVUPS      640(R8), Z3
+	VMOVUPS      704(R8), Z4
+	VDIVPS       3456(R8), Z4, Z4
 	VSUBPS       Z4, Z3, Z3
-	VMAXPS       Z1, Z3, Z3
-	VMOVUPS      3456(BX), Z4
-	VMOVUPS      640(R8), Z5
-	VMAXPS       Z3, Z5, Z6
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      3520(R8), Z4
+	VMOVUPS      640(DX), Z5
+	VMAXPS       Z3, Z5, Z7
 	VCMPPS       $0x1e, Z3, Z5, K1
-	VBLENDMPS    704(R8), Z4, K1, Z3
-	VMINPS       Z12, Z6, Z4
+	VBLENDMPS    704(DX), Z4, K1, Z3
+	VMINPS       Z11, Z7, Z4
 	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z4, Z17
-	VMOVUPS      640(BX), Z3
-	VMOVUPS      704(BX), Z4
-	VDIVPS       3520(BX), Z4, Z4
+	VMULPS       Z3, Z4, Z16
+	VMOVUPS      640(R8), Z3
+	VMOVUPS      704(R8), Z4
+	VDIVPS       3584(R8), Z4, Z4
 	VSUBPS       Z4, Z3, Z3
-	VMAXPS       Z1, Z3, Z3
-	VMOVUPS      3584(BX), Z4
-	VMOVUPS      896(R8), Z5
-	VMAXPS       Z3, Z5, Z6
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      3648(R8), Z4
+	VMOVUPS      896(DX), Z5
+	VMAXPS       Z3, Z5, Z7
 	VCMPPS       $0x1e, Z3, Z5, K1
-	VBLENDMPS    960(R8), Z4, K1, Z3
-	VMINPS       Z12, Z6, Z4
+	VBLENDMPS    960(DX), Z4, K1, Z3
+	VMINPS       Z11, Z7, Z4
 	VMULPS       Z4, Z4, Z4
-	VMULPS       Z3, Z4, Z20
-	VMOVUPS      640(BX), Z3
-	VMOVUPS      704(BX), Z4
-	VDIVPS       3648(BX), Z4, Z4
+	VMULPS       Z3, Z4, Z19
+	VMOVUPS      640(R8), Z3
+	VMOVUPS      704(R8), Z4
+	VDIVPS       3712(R8), Z4, Z4
 	VSUBPS       Z4, Z3, Z3
-	VMAXPS       Z1, Z3, Z3
-	VMOVUPS      3712(BX), Z4
-	VMOVUPS      1152(R8), Z5
-	VMAXPS       Z3, Z5, Z6
+	VMAXPS       Z0, Z3, Z3
+	VMOVUPS      3776(R8), Z4
+	VMOVUPS      1152(DX), Z5
+	VMAXPS       Z3, Z5, Z7
 	VCMPPS       $0x1e, Z3, Z5, K1
-	VBLENDMPS    1216(R8), Z4, K1, Z3
-	VMINPS       Z12, Z6, Z4
+	VBLENDMPS    1216(DX), Z4, K1, Z3
+	VMINPS       Z11, Z7, Z4
 	VMULPS       Z4, Z4, Z4
 	VMULPS       Z3, Z4, Z3
-	VMOVUPS      640(BX), Z4
-	VMOVUPS      704(BX), Z5
-	VDIVPS       3776(BX), Z5, Z5
+	VMOVUPS      640(R8), Z4
+	VMOVUPS      704(R8), Z5
+	VDIVPS       3840(R8), Z5, Z5
 	VSUBPS       Z5, Z4, Z4
-	VMAXPS       Z1, Z4, Z4
-	VMOVUPS      3840(BX), Z5
-	VMOVUPS      1408(R8), Z6
-	VMAXPS       Z4, Z6, Z8
-	VCMPPS       $0x1e, Z4, Z6, K1
-	VBLENDMPS    1472(R8), Z5, K1, Z4
-	VMINPS       Z12, Z8, Z5
+	VMAXPS       Z0, Z4, Z4
+	VMOVUPS      3904(R8), Z5
+	VMOVUPS      1408(DX), Z7
+	VMAXPS       Z4, Z7, Z8
+	VCMPPS       $0x1e, Z4, Z7, K1
+	VBLENDMPS    1472(DX), Z5, K1, Z4
+	VMINPS       Z11, Z8, Z5
 	VMULPS       Z5, Z5, Z5
-	VMULPS       Z4, Z5, Z6
-	VMOVUPS      640(BX), Z4
-	VMOVUPS      704(BX), Z5
-	VDIVPS       3904(BX), Z5, Z5
-	VSUBPS       Z5, Z4, Z4
-	VMAXPS       Z1, Z4, Z4
-	VMOVUPS      3968(BX), Z5
-	VMOVUPS      1664(R8), Z8
+	VMULPS       Z4, Z5, Z5
+	VMOVUPS      640(R8), Z4
+	VMOVUPS      704(R8), Z7
+	VDIVPS       3968(R8), Z7, Z7
+	VSUBPS       Z7, Z4, Z4
+	VMAXPS       Z0, Z4, Z4
+	VMOVUPS      4032(R8), Z7
+	VMOVUPS      1664(DX), Z8
 	VMAXPS       Z4, Z8, Z9
 	VCMPPS       $0x1e, Z4, Z8, K1
-	VBLENDMPS    1728(R8), Z5, K1, Z4
-	VMINPS       Z12, Z9, Z5
-	VMULPS       Z5, Z5, Z5
-	VMULPS       Z4, Z5, Z19
-	VMOVUPS      640(BX), Z4
-	VMOVUPS      704(BX), Z5
-	VDIVPS       4032(BX), Z5, Z5
-	VSUBPS       Z5, Z4, Z4
-	VMAXPS       Z1, Z4, Z4
-	VMOVUPS      4096(BX), Z5
-	VMOVUPS      1920(R8), Z8
+	VBLENDMPS    1728(DX), Z7, K1, Z4
+	VMINPS       Z11, Z9, Z7
+	VMULPS       Z7, Z7, Z7
+	VMULPS       Z4, Z7, Z18
+	VMOVUPS      640(R8), Z4
+	VMOVUPS      704(R8), Z7
+	VDIVPS       4096(R8), Z7, Z7
+	VSUBPS       Z7, Z4, Z4
+	VMAXPS       Z0, Z4, Z4
+	VMOVUPS      4160(R8), Z7
+	VMOVUPS      1920(DX), Z8
 	VMAXPS       Z4, Z8, Z9
 	VCMPPS       $0x1e, Z4, Z8, K1
-	VBLENDMPS    1984(R8), Z5, K1, Z4
-	VMINPS       Z12, Z9, Z5
-	VMULPS       Z5, Z5, Z5
-	VMULPS       Z4, Z5, Z4
-	MOVQ         DX, 64(R14)
+	VBLENDMPS    1984(DX), Z7, K1, Z4
+	VMINPS       Z11, Z9, Z7
+	VMULPS       Z7, Z7, Z7
+	VMULPS       Z4, Z7, Z4
+	VMOVUPS      Z3, Z2
+	VMOVUPS      Z4, Z3
+	MOVQ         CX, 192(R14)
 
-endif82:
-	MOVBQZX 290(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif95
-	VMAXPS  Z7, Z23, Z5
-	VMAXPS  Z17, Z5, Z5
-	VMAXPS  Z20, Z5, Z5
-	VMAXPS  Z3, Z5, Z5
-	VMAXPS  Z6, Z5, Z5
-	VMAXPS  Z19, Z5, Z5
-	VMAXPS  Z4, Z5, Z5
-	VMOVUPS Z5, 2048(BX)
+endif92:
+	MOVBQZX 290(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif105
+	VMAXPS  Z6, Z22, Z4
+	VMAXPS  Z16, Z4, Z4
+	VMAXPS  Z19, Z4, Z4
+	VMAXPS  Z2, Z4, Z4
+	VMAXPS  Z5, Z4, Z4
+	VMAXPS  Z18, Z4, Z4
+	VMAXPS  Z3, Z4, Z4
+	VMOVUPS Z4, 2112(R8)
 
-endif95:
+endif105:
 	// feed a ring
-	MOVBQZX 152(AX), DX
-	CMPQ    DX, $+0
-	JEQ     endif96
-	VMOVUPS Z23, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z7, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z17, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z20, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z3, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z6, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z19, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z4, 192(R11)
-	ADDQ    $+384, R11
+	MOVBQZX 152(AX), CX
+	CMPQ    CX, $+0
+	JEQ     endif106
+	VMOVUPS Z22, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z6, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z16, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z19, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z2, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z5, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z18, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z3, 192(R12)
+	ADDQ    $+384, R12
 
-endif96:
-	MOVBQZX      153(AX), DX
-	CMPQ         DX, $+0
-	JEQ          endif97
-	VADDPS       Z7, Z23, Z5
-	VBROADCASTSS avx512<>+4(SB), Z0
-	VMULPS       Z0, Z5, Z5
-	VADDPS       Z20, Z17, Z7
-	VMULPS       Z0, Z7, Z7
-	VADDPS       Z6, Z3, Z3
-	VMULPS       Z0, Z3, Z3
-	VADDPS       Z4, Z19, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z5, 192(R11)
-	VMOVUPS      Z7, 576(R11)
-	VMOVUPS      Z3, 960(R11)
-	VMOVUPS      Z4, 1344(R11)
-	ADDQ         $+1536, R11
+endif106:
+	MOVBQZX      153(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif107
+	VADDPS       Z6, Z22, Z4
+	VBROADCASTSS avx512<>+4(SB), Z6
+	VMULPS       Z6, Z4, Z4
+	VADDPS       Z19, Z16, Z7
+	VMULPS       Z6, Z7, Z7
+	VADDPS       Z5, Z2, Z2
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z3, Z18, Z3
+	VMULPS       Z6, Z3, Z3
+	VMOVUPS      Z4, 192(R12)
+	VMOVUPS      Z7, 576(R12)
+	VMOVUPS      Z2, 960(R12)
+	VMOVUPS      Z3, 1344(R12)
+	ADDQ         $+1536, R12
 
-endif97:
-endif72:
-	MOVBQZX      160(AX), DX
-	CMPQ         DX, $+0
-	JEQ          endif98
-	VBROADCASTSS avx512<>+8(SB), Z1
-	VMOVUPS      Z1, Z2
-	VMOVUPS      Z1, Z3
-	VMOVUPS      Z1, Z4
-	VMOVUPS      Z1, Z5
-	VMOVUPS      Z1, Z6
-	VMOVUPS      Z1, Z7
-	VMOVUPS      Z1, Z8
-	VMOVUPS      Z1, Z9
+endif107:
+endif82:
+	MOVBQZX      160(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif108
+	VBROADCASTSS avx512<>+8(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z6
+	VMOVUPS      Z0, Z7
+	VMOVUPS      Z0, Z8
 
 	// light of a lamp
-	MOVQ   360(AX), DX
-	MOVQ   368(AX), R12
-	IMUL3Q $+40, R12, R12
-	ADDQ   DX, R12
-	CMPQ   DX, R12
-	JNE    stay1675
-	MOVQ   64(R14), DX
-	JMP    done101
+	MOVQ   448(AX), CX
+	MOVQ   456(AX), R9
+	IMUL3Q $+40, R9, R9
+	ADDQ   CX, R9
+	CMPQ   CX, R9
+	JNE    stay1768
+	MOVQ   (R14), CX
+	MOVQ   192(R14), DI
+	JMP    done111
 
-stay1675:
-	MOVQ 64(R14), R13
+stay1768:
+	MOVQ (R14), DI
+	MOVQ 192(R14), R13
 
-loop99:
-	VBROADCASTSS 12(DX), Z0
-	VANDPS       320(BX), Z0, Z10
-	VPCMPEQD     Z0, Z10, K1
+loop109:
+	VBROADCASTSS 12(CX), Z9
+	VANDPS       320(R8), Z9, Z10
+	VPCMPEQD     Z9, Z10, K1
 	KORTESTW     K1, K1
-	JEQ          next100
+	JEQ          next110
 
 	// shadow
-	MOVQ   R13, 64(R14)
-	MOVQ   16(DX), R13
-	MOVQ   DI, 256(R14)
-	MOVQ   24(DX), DI
-	IMUL3Q $+36, DI, DI
-	ADDQ   R13, DI
-	CMPQ   R13, DI
-	JEQ    done104
+	MOVQ   DI, (R14)
+	MOVQ   16(CX), DI
+	MOVQ   R13, 192(R14)
+	MOVQ   24(CX), R13
+	IMUL3Q $+36, R13, R13
+	ADDQ   DI, R13
+	CMPQ   DI, R13
+	JEQ    done114
 
-loop102:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z10
-	VMULPS.BCST (R13), Z0, Z11
-	VMULPS.BCST 4(R13), Z10, Z12
+loop112:
+	VMOVUPS     (R8), Z9
+	VMOVUPS     64(R8), Z10
+	VMULPS.BCST (DI), Z9, Z11
+	VMULPS.BCST 4(DI), Z10, Z12
 	VADDPS      Z12, Z11, Z11
-	VCMPPS.BCST $0x1d, 8(R13), Z11, K2
-	VMULPS.BCST 12(R13), Z0, Z11
-	VMULPS.BCST 16(R13), Z10, Z12
+	VCMPPS.BCST $0x1d, 8(DI), Z11, K2
+	VMULPS.BCST 12(DI), Z9, Z11
+	VMULPS.BCST 16(DI), Z10, Z12
 	VADDPS      Z12, Z11, Z11
-	VCMPPS.BCST $0x1d, 20(R13), Z11, K3
+	VCMPPS.BCST $0x1d, 20(DI), Z11, K3
 	KANDW       K3, K2, K2
-	VMULPS.BCST 24(R13), Z0, Z0
-	VMULPS.BCST 28(R13), Z10, Z10
-	VADDPS      Z10, Z0, Z0
-	VCMPPS.BCST $0x1d, 32(R13), Z0, K3
+	VMULPS.BCST 24(DI), Z9, Z9
+	VMULPS.BCST 28(DI), Z10, Z10
+	VADDPS      Z10, Z9, Z9
+	VCMPPS.BCST $0x1d, 32(DI), Z9, K3
 	KANDW       K3, K2, K2
 	KANDNW      K1, K2, K1
-	ADDQ        $+36, R13
-	CMPQ        R13, DI
-	JNE         loop102
+	ADDQ        $+36, DI
+	CMPQ        DI, R13
+	JNE         loop112
 
-done104:
-	VBROADCASTSS (DX), Z0
-	VBROADCASTSS 4(DX), Z10
-	VSUBPS       (BX), Z0, Z0
-	VSUBPS       64(BX), Z10, Z10
-	VMULPS       Z0, Z0, Z11
+done114:
+	VBROADCASTSS (CX), Z9
+	VBROADCASTSS 4(CX), Z10
+	VSUBPS       (R8), Z9, Z9
+	VSUBPS       64(R8), Z10, Z10
+	VMULPS       Z9, Z9, Z11
 	VMULPS       Z10, Z10, Z12
 	VADDPS       Z12, Z11, Z11
 	VBROADCASTSS avx512<>+36(SB), Z12
 	VMAXPS       Z12, Z11, Z11
 	VSQRTPS      Z11, Z11
 	VDIVPS       Z11, Z12, Z11
-	VMOVUPS      128(BX), Z13
-	VMOVUPS      192(BX), Z14
-	VMULPS       Z0, Z13, Z15
+	VMOVUPS      128(R8), Z13
+	VMOVUPS      192(R8), Z14
+	VMULPS       Z9, Z13, Z15
 	VMULPS       Z10, Z14, Z16
 	VADDPS       Z16, Z15, Z15
 	VMULPS       Z10, Z13, Z10
-	VMULPS       Z0, Z14, Z0
-	VSUBPS       Z0, Z10, Z0
-	VMULPS.BCST  8(DX), Z11, Z10
+	VMULPS       Z9, Z14, Z9
+	VSUBPS       Z9, Z10, Z9
+	VMULPS.BCST  8(CX), Z11, Z10
 	VMINPS       Z12, Z10, Z10
 	VMULPS       Z11, Z10, Z10
 	VMOVUPS.Z    Z10, K1, Z10
 	VMULPS       Z10, Z15, Z11
-	VMULPS       Z10, Z0, Z0
-	VBROADCASTSS avx512<>+56(SB), Z10
+	VMULPS       Z10, Z9, Z9
+	VBROADCASTSS avx512<>+68(SB), Z10
 	VMULPS       Z10, Z11, Z13
-	VBROADCASTSS avx512<>+60(SB), Z15
-	VMULPS       Z15, Z0, Z14
-	VADDPS       Z0, Z11, Z16
-	VBROADCASTSS avx512<>+64(SB), Z18
-	VMULPS       Z18, Z16, Z16
-	VADDPS       Z14, Z13, Z17
-	VSUBPS       Z14, Z13, Z13
-	VSUBPS       Z0, Z11, Z11
-	VMULPS       Z18, Z11, Z11
-	VMAXPS       Z1, Z0, Z14
-	VSUBPS       Z0, Z14, Z0
-	VMAXPS       Z1, Z16, Z16
-	VMAXPS       Z1, Z17, Z19
-	VSUBPS       Z17, Z19, Z17
-	VMAXPS       Z1, Z13, Z20
+	VBROADCASTSS avx512<>+72(SB), Z14
+	VMULPS       Z14, Z9, Z15
+	VADDPS       Z9, Z11, Z16
+	VBROADCASTSS avx512<>+76(SB), Z17
+	VMULPS       Z17, Z16, Z16
+	VADDPS       Z15, Z13, Z18
+	VSUBPS       Z15, Z13, Z13
+	VSUBPS       Z9, Z11, Z11
+	VMULPS       Z17, Z11, Z11
+	VMAXPS       Z0, Z9, Z15
+	VSUBPS       Z9, Z15, Z9
+	VMAXPS       Z0, Z16, Z16
+	VMAXPS       Z0, Z18, Z19
+	VSUBPS       Z18, Z19, Z18
+	VMAXPS       Z0, Z13, Z20
 	VSUBPS       Z13, Z20, Z13
-	VMAXPS       Z1, Z11, Z11
-	MOVQ         368(AX), R13
+	VMAXPS       Z0, Z11, Z11
+	MOVQ         456(AX), R13
 	CMPQ         R13, $+1
-	JNE          else105
-	VMOVUPS      Z14, Z2
-	VMOVUPS      Z16, Z3
-	VMOVUPS      Z19, Z4
-	VMOVUPS      Z20, Z5
-	VMOVUPS      Z11, Z6
-	VMOVUPS      Z0, Z7
-	VMOVUPS      Z17, Z8
-	VMOVUPS      Z13, Z9
-	JMP          endif106
+	JNE          else115
+	VMOVUPS      Z15, Z1
+	VMOVUPS      Z16, Z2
+	VMOVUPS      Z19, Z3
+	VMOVUPS      Z20, Z4
+	VMOVUPS      Z11, Z5
+	VMOVUPS      Z9, Z6
+	VMOVUPS      Z18, Z7
+	VMOVUPS      Z13, Z8
+	JMP          endif116
 
-else105:
-	VADDPS Z14, Z2, Z2
-	VADDPS Z16, Z3, Z3
-	VADDPS Z19, Z4, Z4
-	VADDPS Z20, Z5, Z5
-	VADDPS Z11, Z6, Z6
-	VADDPS Z0, Z7, Z7
-	VADDPS Z17, Z8, Z8
-	VADDPS Z13, Z9, Z9
+else115:
+	VADDPS Z15, Z1, Z1
+	VADDPS Z16, Z2, Z2
+	VADDPS Z19, Z3, Z3
+	VADDPS Z20, Z4, Z4
+	VADDPS Z11, Z5, Z5
+	VADDPS Z9, Z6, Z6
+	VADDPS Z18, Z7, Z7
+	VADDPS Z13, Z8, Z8
 
-endif106:
-	MOVQ 256(R14), DI
-	MOVQ 64(R14), R13
+endif116:
+	MOVQ (R14), DI
+	MOVQ 192(R14), R13
 
-next100:
-	ADDQ $+40, DX
-	CMPQ DX, R12
-	JNE  loop99
-	MOVQ R13, DX
+next110:
+	ADDQ $+40, CX
+	CMPQ CX, R9
+	JNE  loop109
+	MOVQ DI, CX
+	MOVQ R13, DI
 
-done101:
+done111:
 	// feed a ring
-	MOVBQZX 192(AX), R12
-	CMPQ    R12, $+0
-	JEQ     endif107
-	VMOVUPS Z2, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z3, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z4, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z5, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z6, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z7, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z8, 192(R11)
-	ADDQ    $+384, R11
-	VMOVUPS Z9, 192(R11)
-	ADDQ    $+384, R11
+	MOVBQZX 192(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif117
+	VMOVUPS Z1, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z2, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z3, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z4, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z5, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z6, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z7, 192(R12)
+	ADDQ    $+384, R12
+	VMOVUPS Z8, 192(R12)
+	ADDQ    $+384, R12
 
-endif107:
-	MOVBQZX      193(AX), R12
-	CMPQ         R12, $+0
-	JEQ          endif108
-	VADDPS       Z3, Z2, Z2
-	VADDPS       Z4, Z2, Z2
-	VBROADCASTSS avx512<>+68(SB), Z3
-	VMULPS       Z3, Z2, Z2
-	VADDPS       Z6, Z5, Z4
-	VADDPS       Z7, Z4, Z4
-	VMULPS       Z3, Z4, Z4
-	VADDPS       Z9, Z8, Z5
-	VBROADCASTSS avx512<>+4(SB), Z0
-	VMULPS       Z0, Z5, Z5
-	VMOVUPS      Z2, 192(R11)
-	VMOVUPS      Z4, 576(R11)
-	VMOVUPS      Z5, 960(R11)
-	ADDQ         $+1152, R11
+endif117:
+	MOVBQZX      193(AX), R9
+	CMPQ         R9, $+0
+	JEQ          endif118
+	VADDPS       Z2, Z1, Z1
+	VADDPS       Z3, Z1, Z1
+	VBROADCASTSS avx512<>+80(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z5, Z4, Z3
+	VADDPS       Z6, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VADDPS       Z8, Z7, Z4
+	VBROADCASTSS avx512<>+4(SB), Z5
+	VMULPS       Z5, Z4, Z4
+	VMOVUPS      Z1, 192(R12)
+	VMOVUPS      Z3, 576(R12)
+	VMOVUPS      Z4, 960(R12)
+	ADDQ         $+1152, R12
+
+endif118:
+	MOVQ CX, (R14)
+	MOVQ DI, 192(R14)
 
 endif108:
-	MOVQ DX, 64(R14)
-
-endif98:
-	MOVQ DI, 256(R14)
-
-endif15:
-	MOVQ R11, DX
-	MOVQ 232(AX), R12
-	CMPQ R12, $+0
-	JLE  else109
+endif25:
+	MOVQ R12, CX
+	MOVQ 232(AX), R9
+	CMPQ R9, $+0
+	JLE  else119
 
 	// clear a camera ray
-	MOVQ         BX, R12
-	ADDQ         $+5184, R12
+	MOVQ         R8, R9
+	ADDQ         $+5248, R9
 	MOVQ         224(AX), R13
 	MOVQ         232(AX), DI
 	SHLQ         $0x02, DI
 	ADDQ         R13, DI
 	CMPQ         R13, DI
-	JNE          stay1819
+	JNE          stay1912
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done113
+	JMP          done123
 
-stay1819:
+stay1912:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
-loop111:
-	VMOVUPS Z0, (R12)
-	VMOVUPS Z0, 64(R12)
-	ADDQ    $+128, R12
+loop121:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z0, 64(R9)
+	ADDQ    $+128, R9
 	ADDQ    $+4, R13
 	CMPQ    R13, DI
-	JNE     loop111
+	JNE     loop121
 
-done113:
+done123:
 	// view a patch
-	MOVQ         248(AX), R12
+	MOVQ         248(AX), R9
 	MOVQ         256(AX), R13
 	IMUL3Q       $+20, R13, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay1832
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+	ADDQ         R9, R13
+	CMPQ         R9, R13
+	JNE          stay1925
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	MOVQ         CX, 320(R14)
-	MOVQ         R10, 384(R14)
-	JMP          done116
+	MOVQ         BX, 256(R14)
+	MOVQ         R11, 320(R14)
+	JMP          done126
 
-stay1832:
-	VBROADCASTSS avx512<>+44(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+stay1925:
+	VBROADCASTSS avx512<>+52(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	MOVQ         CX, 320(R14)
-	MOVQ         R10, 384(R14)
+	MOVQ         BX, 256(R14)
+	MOVQ         R11, 320(R14)
 
-loop114:
-	VBROADCASTSS (R12), Z4
-	VBROADCASTSS 4(R12), Z5
-	VSUBPS       (BX), Z4, Z4
-	VSUBPS       64(BX), Z5, Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS      192(BX), Z7
+loop124:
+	VBROADCASTSS (R9), Z4
+	VBROADCASTSS 4(R9), Z5
+	VSUBPS       (R8), Z4, Z4
+	VSUBPS       64(R8), Z5, Z5
+	VMOVUPS      128(R8), Z6
+	VMOVUPS      192(R8), Z7
 	VMULPS       Z4, Z6, Z8
 	VMULPS       Z5, Z7, Z9
 	VADDPS       Z9, Z8, Z8
 	VMULPS       Z5, Z6, Z5
 	VMULPS       Z4, Z7, Z4
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS 8(R12), Z5
-	VBROADCASTSS 12(R12), Z6
-	VSUBPS       (BX), Z5, Z5
-	VSUBPS       64(BX), Z6, Z6
-	VMOVUPS      128(BX), Z7
-	VMOVUPS      192(BX), Z9
+	VBROADCASTSS 8(R9), Z5
+	VBROADCASTSS 12(R9), Z6
+	VSUBPS       (R8), Z5, Z5
+	VSUBPS       64(R8), Z6, Z6
+	VMOVUPS      128(R8), Z7
+	VMOVUPS      192(R8), Z9
 	VMULPS       Z5, Z7, Z10
 	VMULPS       Z6, Z9, Z11
 	VADDPS       Z11, Z10, Z10
@@ -22276,16 +23541,16 @@ loop114:
 	VMOVUPS.Z    Z6, K1, Z6
 
 	// cast a camera ray
-	MOVQ BX, CX
-	ADDQ $+5184, CX
+	MOVQ R8, BX
+	ADDQ $+5248, BX
 	MOVQ 224(AX), DI
-	MOVQ 232(AX), R10
-	SHLQ $0x02, R10
-	ADDQ DI, R10
-	CMPQ DI, R10
-	JEQ  done119
+	MOVQ 232(AX), R11
+	SHLQ $0x02, R11
+	ADDQ DI, R11
+	CMPQ DI, R11
+	JEQ  done129
 
-loop117:
+loop127:
 	VBROADCASTSS   (DI), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
@@ -22296,65 +23561,65 @@ loop117:
 	VSUBPS         Z9, Z7, Z7
 	VMULPS         Z6, Z7, Z7
 	VMOVUPS.Z      Z7, K1, Z7
-	VMOVUPS        (CX), Z9
+	VMOVUPS        (BX), Z9
 	VCMPPS         $0x1e, Z9, Z7, K1
-	VMOVUPS        64(CX), Z11
-	VBLENDMPS.BCST 16(R12), Z11, K1, Z11
-	VMOVUPS        Z11, 64(CX)
+	VMOVUPS        64(BX), Z11
+	VBLENDMPS.BCST 16(R9), Z11, K1, Z11
+	VMOVUPS        Z11, 64(BX)
 	VMAXPS         Z9, Z7, Z7
-	VMOVUPS        Z7, (CX)
-	ADDQ           $+128, CX
+	VMOVUPS        Z7, (BX)
+	ADDQ           $+128, BX
 	ADDQ           $+4, DI
-	CMPQ           DI, R10
-	JNE            loop117
+	CMPQ           DI, R11
+	JNE            loop127
 
-done119:
-	ADDQ $+20, R12
-	CMPQ R12, R13
-	JNE  loop114
+done129:
+	ADDQ $+20, R9
+	CMPQ R9, R13
+	JNE  loop124
 
-done116:
+done126:
 	// mean of a pixel's rays
-	MOVQ         BX, CX
-	ADDQ         $+5184, CX
-	MOVQ         200(AX), R10
-	MOVQ         208(AX), R12
-	IMUL3Q       $+12, R12, R12
-	ADDQ         R10, R12
-	CMPQ         R10, R12
-	JNE          stay1903
-	VBROADCASTSS avx512<>+72(SB), Z0
-	MOVQ         320(R14), CX
-	MOVQ         384(R14), DI
-	JMP          done122
-
-stay1903:
-	VBROADCASTSS avx512<>+72(SB), Z0
+	MOVQ         R8, BX
+	ADDQ         $+5248, BX
+	MOVQ         200(AX), R9
+	MOVQ         208(AX), R11
+	IMUL3Q       $+12, R11, R11
+	ADDQ         R9, R11
+	CMPQ         R9, R11
+	JNE          stay1996
+	VBROADCASTSS avx512<>+84(SB), Z0
+	MOVQ         256(R14), BX
 	MOVQ         320(R14), DI
-	MOVQ         384(R14), R13
+	JMP          done132
 
-loop120:
-	VMOVUPS 64(CX), Z1
-	VADDPS  192(CX), Z1, Z1
-	VADDPS  320(CX), Z1, Z1
-	VADDPS  448(CX), Z1, Z1
-	VADDPS  576(CX), Z1, Z1
-	VADDPS  704(CX), Z1, Z1
+stay1996:
+	VBROADCASTSS avx512<>+84(SB), Z0
+	MOVQ         256(R14), DI
+	MOVQ         320(R14), R13
+
+loop130:
+	VMOVUPS 64(BX), Z1
+	VADDPS  192(BX), Z1, Z1
+	VADDPS  320(BX), Z1, Z1
+	VADDPS  448(BX), Z1, Z1
+	VADDPS  576(BX), Z1, Z1
+	VADDPS  704(BX), Z1, Z1
 	VMULPS  Z0, Z1, Z1
-	VMOVUPS Z1, 192(R11)
-	ADDQ    $+384, R11
-	ADDQ    $+768, CX
-	ADDQ    $+12, R10
-	CMPQ    R10, R12
-	JNE     loop120
-	MOVQ    DI, CX
+	VMOVUPS Z1, 192(R12)
+	ADDQ    $+384, R12
+	ADDQ    $+768, BX
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop130
+	MOVQ    DI, BX
 	MOVQ    R13, DI
 
-done122:
-	JMP endif110
+done132:
+	JMP endif120
 
-else109:
-	MOVQ R11, R12
+else119:
+	MOVQ R12, R9
 
 	// background of a pixel
 	MOVQ   200(AX), R13
@@ -22362,49 +23627,49 @@ else109:
 	IMUL3Q $+12, DI, DI
 	ADDQ   R13, DI
 	CMPQ   R13, DI
-	JEQ    done125
+	JEQ    done135
 
-loop123:
+loop133:
 	VBROADCASTSS 272(AX), Z0
-	VMOVUPS      Z0, 192(R11)
-	ADDQ         $+384, R11
+	VMOVUPS      Z0, 192(R12)
+	ADDQ         $+384, R12
 	ADDQ         $+12, R13
 	CMPQ         R13, DI
-	JNE          loop123
+	JNE          loop133
 
-done125:
+done135:
 	// slopes of a patch
 	MOVQ         248(AX), R13
 	MOVQ         256(AX), DI
 	IMUL3Q       $+20, DI, DI
 	ADDQ         R13, DI
 	CMPQ         R13, DI
-	JNE          stay1939
-	VBROADCASTSS avx512<>+76(SB), Z0
-	VBROADCASTSS avx512<>+80(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+	JNE          stay2032
+	VBROADCASTSS avx512<>+88(SB), Z0
+	VBROADCASTSS avx512<>+56(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	MOVQ         CX, 320(R14)
-	MOVQ         R9, 448(R14)
+	MOVQ         BX, 256(R14)
 	MOVQ         R10, 384(R14)
-	JMP          done128
+	MOVQ         R11, 320(R14)
+	JMP          done138
 
-stay1939:
-	VBROADCASTSS avx512<>+76(SB), Z0
-	VBROADCASTSS avx512<>+80(SB), Z1
-	VBROADCASTSS avx512<>+48(SB), Z2
+stay2032:
+	VBROADCASTSS avx512<>+88(SB), Z0
+	VBROADCASTSS avx512<>+56(SB), Z1
+	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	MOVQ         CX, 320(R14)
-	MOVQ         R9, 448(R14)
+	MOVQ         BX, 256(R14)
 	MOVQ         R10, 384(R14)
+	MOVQ         R11, 320(R14)
 
-loop126:
+loop136:
 	VBROADCASTSS (R13), Z4
 	VBROADCASTSS 4(R13), Z5
-	VSUBPS       (BX), Z4, Z4
-	VSUBPS       64(BX), Z5, Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS      192(BX), Z7
+	VSUBPS       (R8), Z4, Z4
+	VSUBPS       64(R8), Z5, Z5
+	VMOVUPS      128(R8), Z6
+	VMOVUPS      192(R8), Z7
 	VMULPS       Z4, Z6, Z8
 	VMULPS       Z5, Z7, Z9
 	VADDPS       Z9, Z8, Z8
@@ -22417,10 +23682,10 @@ loop126:
 	VBLENDMPS    Z1, Z0, K1, Z5
 	VBROADCASTSS 8(R13), Z6
 	VBROADCASTSS 12(R13), Z7
-	VSUBPS       (BX), Z6, Z6
-	VSUBPS       64(BX), Z7, Z7
-	VMOVUPS      128(BX), Z8
-	VMOVUPS      192(BX), Z9
+	VSUBPS       (R8), Z6, Z6
+	VSUBPS       64(R8), Z7, Z7
+	VMOVUPS      128(R8), Z8
+	VMOVUPS      192(R8), Z9
 	VMULPS       Z6, Z8, Z10
 	VMULPS       Z7, Z9, Z11
 	VADDPS       Z11, Z10, Z10
@@ -22430,103 +23695,103 @@ loop126:
 	VCMPPS       $0x1e, Z2, Z10, K1
 	VDIVPS       Z10, Z6, Z6
 	VBLENDMPS    Z6, Z5, K1, Z5
-	MOVQ         R12, CX
+	MOVQ         R9, BX
 
 	// patch in a pixel
-	MOVQ   200(AX), R9
-	MOVQ   208(AX), R10
-	IMUL3Q $+12, R10, R10
-	ADDQ   R9, R10
-	CMPQ   R9, R10
-	JEQ    done131
-
-loop129:
-	VMINPS.BCST 4(R9), Z5, Z6
-	VMAXPS.BCST (R9), Z4, Z7
-	VSUBPS      Z7, Z6, Z6
-	VMAXPS      Z3, Z6, Z6
-	VMULPS.BCST 8(R9), Z6, Z6
-	VMULPS.BCST 16(R13), Z6, Z6
-	VADDPS      192(CX), Z6, Z6
-	VMOVUPS     Z6, 192(CX)
-	ADDQ        $+384, CX
-	ADDQ        $+12, R9
-	CMPQ        R9, R10
-	JNE         loop129
-
-done131:
-	ADDQ $+20, R13
-	CMPQ R13, DI
-	JNE  loop126
-
-done128:
-	MOVQ 320(R14), CX
-	MOVQ 384(R14), DI
-	MOVQ 448(R14), R9
-
-endif110:
-	MOVBQZX 89(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif132
-
-	// dim a pixel
-	MOVQ         208(AX), R10
-	MOVQ         $+0, R12
-	CMPQ         R12, R10
-	JLT          stay2001
-	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done135
-
-stay2001:
-	VBROADCASTSS avx512<>+36(SB), Z0
-
-loop133:
-	IMUL3Q  $+384, R12, R13
-	VSUBPS  192(DX)(R13*1), Z0, Z1
-	VMULPS  896(BX), Z1, Z1
-	VSUBPS  Z1, Z0, Z1
-	VMOVUPS Z1, 192(DX)(R13*1)
-	ADDQ    $+1, R12
-	CMPQ    R12, R10
-	JLT     loop133
-
-done135:
-endif132:
-	MOVQ 208(AX), R10
-	CMPQ R10, $+0
-	JEQ  endif136
-	MOVQ 592(AX), R10
-	CMPQ R10, $+0
-	JEQ  else137
-
-	// clear a pixel of mates
-	MOVQ         R8, R10
-	ADDQ         $+4096, R10
-	MOVQ         200(AX), R12
-	MOVQ         208(AX), R13
-	IMUL3Q       $+12, R13, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay2022
-	VBROADCASTSS avx512<>+80(SB), Z0
-	JMP          done141
-
-stay2022:
-	VBROADCASTSS avx512<>+80(SB), Z0
+	MOVQ   200(AX), R10
+	MOVQ   208(AX), R11
+	IMUL3Q $+12, R11, R11
+	ADDQ   R10, R11
+	CMPQ   R10, R11
+	JEQ    done141
 
 loop139:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z0, 128(R10)
-	VMOVUPS Z0, 256(R10)
-	VMOVUPS Z0, 384(R10)
-	VMOVUPS Z0, 512(R10)
-	VMOVUPS Z0, 640(R10)
-	ADDQ    $+768, R10
-	ADDQ    $+12, R12
-	CMPQ    R12, R13
-	JNE     loop139
+	VMINPS.BCST 4(R10), Z5, Z6
+	VMAXPS.BCST (R10), Z4, Z7
+	VSUBPS      Z7, Z6, Z6
+	VMAXPS      Z3, Z6, Z6
+	VMULPS.BCST 8(R10), Z6, Z6
+	VMULPS.BCST 16(R13), Z6, Z6
+	VADDPS      192(BX), Z6, Z6
+	VMOVUPS     Z6, 192(BX)
+	ADDQ        $+384, BX
+	ADDQ        $+12, R10
+	CMPQ        R10, R11
+	JNE         loop139
 
 done141:
+	ADDQ $+20, R13
+	CMPQ R13, DI
+	JNE  loop136
+
+done138:
+	MOVQ 256(R14), BX
+	MOVQ 320(R14), DI
+	MOVQ 384(R14), R10
+
+endif120:
+	MOVBQZX 89(AX), R9
+	CMPQ    R9, $+0
+	JEQ     endif142
+
+	// dim a pixel
+	MOVQ         208(AX), R9
+	MOVQ         $+0, R11
+	CMPQ         R11, R9
+	JLT          stay2094
+	VBROADCASTSS avx512<>+36(SB), Z0
+	JMP          done145
+
+stay2094:
+	VBROADCASTSS avx512<>+36(SB), Z0
+
+loop143:
+	IMUL3Q  $+384, R11, R13
+	VSUBPS  192(CX)(R13*1), Z0, Z1
+	VMULPS  896(R8), Z1, Z1
+	VSUBPS  Z1, Z0, Z1
+	VMOVUPS Z1, 192(CX)(R13*1)
+	ADDQ    $+1, R11
+	CMPQ    R11, R9
+	JLT     loop143
+
+done145:
+endif142:
+	MOVQ 208(AX), R9
+	CMPQ R9, $+0
+	JEQ  endif146
+	MOVQ 680(AX), R9
+	CMPQ R9, $+0
+	JEQ  else147
+
+	// clear a pixel of mates
+	MOVQ         DX, R9
+	ADDQ         $+4096, R9
+	MOVQ         200(AX), R11
+	MOVQ         208(AX), R13
+	IMUL3Q       $+12, R13, R13
+	ADDQ         R11, R13
+	CMPQ         R11, R13
+	JNE          stay2115
+	VBROADCASTSS avx512<>+56(SB), Z0
+	JMP          done151
+
+stay2115:
+	VBROADCASTSS avx512<>+56(SB), Z0
+
+loop149:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z0, 128(R9)
+	VMOVUPS Z0, 256(R9)
+	VMOVUPS Z0, 384(R9)
+	VMOVUPS Z0, 512(R9)
+	VMOVUPS Z0, 640(R9)
+	ADDQ    $+768, R9
+	ADDQ    $+12, R11
+	CMPQ    R11, R13
+	JNE     loop149
+
+done151:
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMOVUPS      Z3, Z1
 	VMOVUPS      Z3, Z2
@@ -22535,356 +23800,356 @@ done141:
 	VMOVUPS      Z3, Z5
 
 	// view a mate
-	MOVQ         24(SI), R10
-	MOVQ         32(SI), R12
-	IMUL3Q       $+48, R12, R12
-	ADDQ         R10, R12
-	CMPQ         R10, R12
-	JNE          stay2044
-	VBROADCASTSS avx512<>+44(SB), Z6
-	JMP          done144
+	MOVQ         32(SI), R9
+	MOVQ         40(SI), R11
+	IMUL3Q       $+48, R11, R11
+	ADDQ         R9, R11
+	CMPQ         R9, R11
+	JNE          stay2137
+	VBROADCASTSS avx512<>+52(SB), Z6
+	JMP          done154
 
-stay2044:
-	VBROADCASTSS avx512<>+44(SB), Z6
+stay2137:
+	VBROADCASTSS avx512<>+52(SB), Z6
 
-loop142:
-	MOVQ        (R10), R13
+loop152:
+	MOVQ        (R9), R13
 	VMOVUPS     (R13), Z7
 	VMOVUPS     64(R13), Z8
-	VSUBPS      (BX), Z7, Z7
-	VSUBPS      64(BX), Z8, Z8
-	VMOVUPS     128(BX), Z9
-	VMOVUPS     192(BX), Z10
+	VSUBPS      (R8), Z7, Z7
+	VSUBPS      64(R8), Z8, Z8
+	VMOVUPS     128(R8), Z9
+	VMOVUPS     192(R8), Z10
 	VMULPS      Z7, Z9, Z11
 	VMULPS      Z8, Z10, Z12
 	VADDPS      Z12, Z11, Z11
 	VMULPS      Z8, Z9, Z9
 	VMULPS      Z7, Z10, Z10
 	VSUBPS      Z10, Z9, Z9
-	MOVQ        488(AX), R13
+	MOVQ        576(AX), R13
 	VANDPS      Z6, Z9, Z10
 	VMULPS.BCST (R13), Z10, Z10
 	VMULPS.BCST 4(R13), Z11, Z12
 	VSUBPS      Z12, Z10, Z10
-	VCMPPS.BCST $0x12, 32(R10), Z10, K2
+	VCMPPS.BCST $0x12, 32(R9), Z10, K2
 	KANDW       K1, K2, K3
 	KORTESTW    K3, K3
-	JEQ         endif145
+	JEQ         endif155
 	VMAXPS      Z3, Z4, Z10
 	VSQRTPS     Z10, Z10
 
 	// mate in a pixel
-	MOVQ   488(AX), R13
-	MOVQ   CX, 320(R14)
-	MOVQ   R8, CX
-	ADDQ   $+4096, CX
-	MOVQ   DI, 384(R14)
+	MOVQ   576(AX), R13
+	MOVQ   BX, 256(R14)
+	MOVQ   DX, BX
+	ADDQ   $+4096, BX
+	MOVQ   DI, 320(R14)
 	MOVQ   200(AX), DI
-	MOVQ   R9, 448(R14)
-	MOVQ   208(AX), R9
-	IMUL3Q $+12, R9, R9
-	ADDQ   DI, R9
-	CMPQ   DI, R9
-	JEQ    done148
+	MOVQ   R10, 384(R14)
+	MOVQ   208(AX), R10
+	IMUL3Q $+12, R10, R10
+	ADDQ   DI, R10
+	CMPQ   DI, R10
+	JEQ    done158
 
-loop146:
+loop156:
 	VMULPS.BCST (R13), Z1, Z12
 	VMULPS.BCST 4(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     (CX), Z13
+	VMOVUPS     (BX), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, (CX)
+	VMOVUPS     Z14, (BX)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     64(CX), Z12
+	VMOVUPS     64(BX), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 64(CX)
+	VMOVUPS     Z12, 64(BX)
 	VMULPS.BCST 8(R13), Z1, Z12
 	VMULPS.BCST 12(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     128(CX), Z13
+	VMOVUPS     128(BX), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 128(CX)
+	VMOVUPS     Z14, 128(BX)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     192(CX), Z12
+	VMOVUPS     192(BX), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 192(CX)
+	VMOVUPS     Z12, 192(BX)
 	VMULPS.BCST 16(R13), Z1, Z12
 	VMULPS.BCST 20(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     256(CX), Z13
+	VMOVUPS     256(BX), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 256(CX)
+	VMOVUPS     Z14, 256(BX)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     320(CX), Z12
+	VMOVUPS     320(BX), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 320(CX)
+	VMOVUPS     Z12, 320(BX)
 	VMULPS.BCST 24(R13), Z1, Z12
 	VMULPS.BCST 28(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     384(CX), Z13
+	VMOVUPS     384(BX), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 384(CX)
+	VMOVUPS     Z14, 384(BX)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     448(CX), Z12
+	VMOVUPS     448(BX), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 448(CX)
+	VMOVUPS     Z12, 448(BX)
 	VMULPS.BCST 32(R13), Z1, Z12
 	VMULPS.BCST 36(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     512(CX), Z13
+	VMOVUPS     512(BX), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 512(CX)
+	VMOVUPS     Z14, 512(BX)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     576(CX), Z12
+	VMOVUPS     576(BX), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 576(CX)
+	VMOVUPS     Z12, 576(BX)
 	VMULPS.BCST 40(R13), Z1, Z12
 	VMULPS.BCST 44(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     640(CX), Z13
+	VMOVUPS     640(BX), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 640(CX)
+	VMOVUPS     Z14, 640(BX)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     704(CX), Z12
+	VMOVUPS     704(BX), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 704(CX)
+	VMOVUPS     Z12, 704(BX)
 	ADDQ        $+48, R13
-	ADDQ        $+768, CX
+	ADDQ        $+768, BX
 	ADDQ        $+12, DI
-	CMPQ        DI, R9
-	JNE         loop146
+	CMPQ        DI, R10
+	JNE         loop156
 
-done148:
+done158:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     320(R14), CX
-	MOVQ     384(R14), DI
-	MOVQ     448(R14), R9
+	MOVQ     256(R14), BX
+	MOVQ     320(R14), DI
+	MOVQ     384(R14), R10
 
-endif145:
+endif155:
 	VBLENDMPS      Z11, Z1, K2, Z1
 	VBLENDMPS      Z9, Z2, K2, Z2
 	VMULPS         Z7, Z7, Z7
 	VMULPS         Z8, Z8, Z8
 	VADDPS         Z8, Z7, Z7
-	VSUBPS.BCST    36(R10), Z7, Z7
+	VSUBPS.BCST    36(R9), Z7, Z7
 	VBLENDMPS      Z7, Z4, K2, Z4
-	VBLENDMPS.BCST 44(R10), Z5, K2, Z5
+	VBLENDMPS.BCST 44(R9), Z5, K2, Z5
 	KORW           K2, K1, K1
-	ADDQ           $+48, R10
-	CMPQ           R10, R12
-	JNE            loop142
+	ADDQ           $+48, R9
+	CMPQ           R9, R11
+	JNE            loop152
 
-done144:
+done154:
 	KORTESTW K1, K1
-	JEQ      endif149
+	JEQ      endif159
 	VMAXPS   Z3, Z4, Z4
 	VSQRTPS  Z4, Z4
 
 	// mate in a pixel
-	MOVQ   488(AX), R10
-	MOVQ   R8, R12
-	ADDQ   $+4096, R12
+	MOVQ   576(AX), R9
+	MOVQ   DX, R11
+	ADDQ   $+4096, R11
 	MOVQ   200(AX), R13
-	MOVQ   CX, 320(R14)
-	MOVQ   208(AX), CX
-	IMUL3Q $+12, CX, CX
-	ADDQ   R13, CX
-	CMPQ   R13, CX
-	JEQ    done152
+	MOVQ   BX, 256(R14)
+	MOVQ   208(AX), BX
+	IMUL3Q $+12, BX, BX
+	ADDQ   R13, BX
+	CMPQ   R13, BX
+	JEQ    done162
 
-loop150:
-	VMULPS.BCST (R10), Z1, Z6
-	VMULPS.BCST 4(R10), Z2, Z7
+loop160:
+	VMULPS.BCST (R9), Z1, Z6
+	VMULPS.BCST 4(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
-	VMOVUPS     (R12), Z7
+	VMOVUPS     (R11), Z7
 	VCMPPS      $0x1e, Z4, Z6, K1
 	VMINPS      Z7, Z6, Z8
 	VBLENDMPS   Z8, Z7, K1, Z8
-	VMOVUPS     Z8, (R12)
+	VMOVUPS     Z8, (R11)
 	VCMPPS      $0x11, Z7, Z6, K2
 	KANDW       K2, K1, K1
-	VMOVUPS     64(R12), Z6
+	VMOVUPS     64(R11), Z6
 	VBLENDMPS   Z5, Z6, K1, Z6
-	VMOVUPS     Z6, 64(R12)
-	VMULPS.BCST 8(R10), Z1, Z6
-	VMULPS.BCST 12(R10), Z2, Z7
+	VMOVUPS     Z6, 64(R11)
+	VMULPS.BCST 8(R9), Z1, Z6
+	VMULPS.BCST 12(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
-	VMOVUPS     128(R12), Z7
+	VMOVUPS     128(R11), Z7
 	VCMPPS      $0x1e, Z4, Z6, K1
 	VMINPS      Z7, Z6, Z8
 	VBLENDMPS   Z8, Z7, K1, Z8
-	VMOVUPS     Z8, 128(R12)
+	VMOVUPS     Z8, 128(R11)
 	VCMPPS      $0x11, Z7, Z6, K2
 	KANDW       K2, K1, K1
-	VMOVUPS     192(R12), Z6
+	VMOVUPS     192(R11), Z6
 	VBLENDMPS   Z5, Z6, K1, Z6
-	VMOVUPS     Z6, 192(R12)
-	VMULPS.BCST 16(R10), Z1, Z6
-	VMULPS.BCST 20(R10), Z2, Z7
+	VMOVUPS     Z6, 192(R11)
+	VMULPS.BCST 16(R9), Z1, Z6
+	VMULPS.BCST 20(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
-	VMOVUPS     256(R12), Z7
+	VMOVUPS     256(R11), Z7
 	VCMPPS      $0x1e, Z4, Z6, K1
 	VMINPS      Z7, Z6, Z8
 	VBLENDMPS   Z8, Z7, K1, Z8
-	VMOVUPS     Z8, 256(R12)
+	VMOVUPS     Z8, 256(R11)
 	VCMPPS      $0x11, Z7, Z6, K2
 	KANDW       K2, K1, K1
-	VMOVUPS     320(R12), Z6
+	VMOVUPS     320(R11), Z6
 	VBLENDMPS   Z5, Z6, K1, Z6
-	VMOVUPS     Z6, 320(R12)
-	VMULPS.BCST 24(R10), Z1, Z6
-	VMULPS.BCST 28(R10), Z2, Z7
+	VMOVUPS     Z6, 320(R11)
+	VMULPS.BCST 24(R9), Z1, Z6
+	VMULPS.BCST 28(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
-	VMOVUPS     384(R12), Z7
+	VMOVUPS     384(R11), Z7
 	VCMPPS      $0x1e, Z4, Z6, K1
 	VMINPS      Z7, Z6, Z8
 	VBLENDMPS   Z8, Z7, K1, Z8
-	VMOVUPS     Z8, 384(R12)
+	VMOVUPS     Z8, 384(R11)
 	VCMPPS      $0x11, Z7, Z6, K2
 	KANDW       K2, K1, K1
-	VMOVUPS     448(R12), Z6
+	VMOVUPS     448(R11), Z6
 	VBLENDMPS   Z5, Z6, K1, Z6
-	VMOVUPS     Z6, 448(R12)
-	VMULPS.BCST 32(R10), Z1, Z6
-	VMULPS.BCST 36(R10), Z2, Z7
+	VMOVUPS     Z6, 448(R11)
+	VMULPS.BCST 32(R9), Z1, Z6
+	VMULPS.BCST 36(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
-	VMOVUPS     512(R12), Z7
+	VMOVUPS     512(R11), Z7
 	VCMPPS      $0x1e, Z4, Z6, K1
 	VMINPS      Z7, Z6, Z8
 	VBLENDMPS   Z8, Z7, K1, Z8
-	VMOVUPS     Z8, 512(R12)
+	VMOVUPS     Z8, 512(R11)
 	VCMPPS      $0x11, Z7, Z6, K2
 	KANDW       K2, K1, K1
-	VMOVUPS     576(R12), Z6
+	VMOVUPS     576(R11), Z6
 	VBLENDMPS   Z5, Z6, K1, Z6
-	VMOVUPS     Z6, 576(R12)
-	VMULPS.BCST 40(R10), Z1, Z6
-	VMULPS.BCST 44(R10), Z2, Z7
+	VMOVUPS     Z6, 576(R11)
+	VMULPS.BCST 40(R9), Z1, Z6
+	VMULPS.BCST 44(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
-	VMOVUPS     640(R12), Z7
+	VMOVUPS     640(R11), Z7
 	VCMPPS      $0x1e, Z4, Z6, K1
 	VMINPS      Z7, Z6, Z8
 	VBLENDMPS   Z8, Z7, K1, Z8
-	VMOVUPS     Z8, 640(R12)
+	VMOVUPS     Z8, 640(R11)
 	VCMPPS      $0x11, Z7, Z6, K2
 	KANDW       K2, K1, K1
-	VMOVUPS     704(R12), Z6
+	VMOVUPS     704(R11), Z6
 	VBLENDMPS   Z5, Z6, K1, Z6
-	VMOVUPS     Z6, 704(R12)
-	ADDQ        $+48, R10
-	ADDQ        $+768, R12
+	VMOVUPS     Z6, 704(R11)
+	ADDQ        $+48, R9
+	ADDQ        $+768, R11
 	ADDQ        $+12, R13
-	CMPQ        R13, CX
-	JNE         loop150
+	CMPQ        R13, BX
+	JNE         loop160
 
-done152:
+done162:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     320(R14), CX
+	MOVQ     256(R14), BX
 
-endif149:
+endif159:
 	// cover a pixel
-	MOVQ         DX, R10
-	MOVQ         BX, R12
-	ADDQ         $+5184, R12
-	MOVQ         488(AX), R13
-	ADDQ         $+4096, R8
-	MOVQ         R10, 512(R14)
-	MOVQ         200(AX), R10
-	MOVQ         CX, 320(R14)
-	MOVQ         208(AX), CX
-	IMUL3Q       $+12, CX, CX
-	ADDQ         R10, CX
-	CMPQ         R10, CX
-	JNE          stay2281
-	VBROADCASTSS avx512<>+72(SB), Z1
+	MOVQ         CX, R9
+	MOVQ         R8, R11
+	ADDQ         $+5248, R11
+	MOVQ         576(AX), R13
+	ADDQ         $+4096, DX
+	MOVQ         R9, 640(R14)
+	MOVQ         200(AX), R9
+	MOVQ         BX, 256(R14)
+	MOVQ         208(AX), BX
+	IMUL3Q       $+12, BX, BX
+	ADDQ         R9, BX
+	CMPQ         R9, BX
+	JNE          stay2374
+	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 384(R14)
-	JMP          done155
+	MOVQ         DI, 320(R14)
+	JMP          done165
 
-stay2281:
-	VBROADCASTSS avx512<>+72(SB), Z1
+stay2374:
+	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 384(R14)
-	MOVQ         512(R14), DI
+	MOVQ         DI, 320(R14)
+	MOVQ         640(R14), DI
 
-loop153:
-	VMOVUPS     (R8), Z4
+loop163:
+	VMOVUPS     (DX), Z4
 	VMULPS.BCST (R13), Z4, Z5
-	VMULPS      (R12), Z5, Z5
+	VMULPS      (R11), Z5, Z5
 	VCMPPS      $0x11, Z2, Z5, K1
 	VCMPPS      $0x11, Z0, Z4, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z4
 	VADDPS      Z4, Z3, Z4
-	VMOVUPS.Z   64(R8), K1, Z5
+	VMOVUPS.Z   64(DX), K1, Z5
 	VADDPS      Z5, Z3, Z5
-	VMOVUPS     128(R8), Z6
+	VMOVUPS     128(DX), Z6
 	VMULPS.BCST 8(R13), Z6, Z7
-	VMULPS      128(R12), Z7, Z7
+	VMULPS      128(R11), Z7, Z7
 	VCMPPS      $0x11, Z2, Z7, K1
 	VCMPPS      $0x11, Z0, Z6, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z6
 	VADDPS      Z6, Z4, Z4
-	VMOVUPS.Z   192(R8), K1, Z6
+	VMOVUPS.Z   192(DX), K1, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     256(R8), Z6
+	VMOVUPS     256(DX), Z6
 	VMULPS.BCST 16(R13), Z6, Z7
-	VMULPS      256(R12), Z7, Z7
+	VMULPS      256(R11), Z7, Z7
 	VCMPPS      $0x11, Z2, Z7, K1
 	VCMPPS      $0x11, Z0, Z6, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z6
 	VADDPS      Z6, Z4, Z4
-	VMOVUPS.Z   320(R8), K1, Z6
+	VMOVUPS.Z   320(DX), K1, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     384(R8), Z6
+	VMOVUPS     384(DX), Z6
 	VMULPS.BCST 24(R13), Z6, Z7
-	VMULPS      384(R12), Z7, Z7
+	VMULPS      384(R11), Z7, Z7
 	VCMPPS      $0x11, Z2, Z7, K1
 	VCMPPS      $0x11, Z0, Z6, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z6
 	VADDPS      Z6, Z4, Z4
-	VMOVUPS.Z   448(R8), K1, Z6
+	VMOVUPS.Z   448(DX), K1, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     512(R8), Z6
+	VMOVUPS     512(DX), Z6
 	VMULPS.BCST 32(R13), Z6, Z7
-	VMULPS      512(R12), Z7, Z7
+	VMULPS      512(R11), Z7, Z7
 	VCMPPS      $0x11, Z2, Z7, K1
 	VCMPPS      $0x11, Z0, Z6, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z6
 	VADDPS      Z6, Z4, Z4
-	VMOVUPS.Z   576(R8), K1, Z6
+	VMOVUPS.Z   576(DX), K1, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     640(R8), Z6
+	VMOVUPS     640(DX), Z6
 	VMULPS.BCST 40(R13), Z6, Z7
-	VMULPS      640(R12), Z7, Z7
+	VMULPS      640(R11), Z7, Z7
 	VCMPPS      $0x11, Z2, Z7, K1
 	VCMPPS      $0x11, Z0, Z6, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z6
 	VADDPS      Z6, Z4, Z4
-	VMOVUPS.Z   704(R8), K1, Z6
+	VMOVUPS.Z   704(DX), K1, Z6
 	VADDPS      Z6, Z5, Z5
 	VMULPS      Z1, Z4, Z4
 	VSUBPS      192(DI), Z2, Z6
@@ -22896,45 +24161,45 @@ loop153:
 	VSUBPS      Z5, Z4, Z4
 	VMOVUPS     Z4, 192(DI)
 	ADDQ        $+384, DI
-	ADDQ        $+768, R12
+	ADDQ        $+768, R11
 	ADDQ        $+48, R13
-	ADDQ        $+768, R8
-	ADDQ        $+12, R10
-	CMPQ        R10, CX
-	JNE         loop153
+	ADDQ        $+768, DX
+	ADDQ        $+12, R9
+	CMPQ        R9, BX
+	JNE         loop163
 
-done155:
-	JMP endif138
+done165:
+	JMP endif148
 
-else137:
+else147:
 	// clear a pixel of mates
-	MOVQ         R8, R10
-	ADDQ         $+4096, R10
-	MOVQ         200(AX), R12
+	MOVQ         DX, R9
+	ADDQ         $+4096, R9
+	MOVQ         200(AX), R11
 	MOVQ         208(AX), R13
 	IMUL3Q       $+12, R13, R13
-	ADDQ         R12, R13
-	CMPQ         R12, R13
-	JNE          stay2367
-	VBROADCASTSS avx512<>+80(SB), Z0
-	JMP          done158
+	ADDQ         R11, R13
+	CMPQ         R11, R13
+	JNE          stay2460
+	VBROADCASTSS avx512<>+56(SB), Z0
+	JMP          done168
 
-stay2367:
-	VBROADCASTSS avx512<>+80(SB), Z0
+stay2460:
+	VBROADCASTSS avx512<>+56(SB), Z0
 
-loop156:
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z0, 128(R10)
-	VMOVUPS Z0, 256(R10)
-	VMOVUPS Z0, 384(R10)
-	VMOVUPS Z0, 512(R10)
-	VMOVUPS Z0, 640(R10)
-	ADDQ    $+768, R10
-	ADDQ    $+12, R12
-	CMPQ    R12, R13
-	JNE     loop156
+loop166:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z0, 128(R9)
+	VMOVUPS Z0, 256(R9)
+	VMOVUPS Z0, 384(R9)
+	VMOVUPS Z0, 512(R9)
+	VMOVUPS Z0, 640(R9)
+	ADDQ    $+768, R9
+	ADDQ    $+12, R11
+	CMPQ    R11, R13
+	JNE     loop166
 
-done158:
+done168:
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMOVUPS      Z3, Z1
 	VMOVUPS      Z3, Z2
@@ -22942,279 +24207,279 @@ done158:
 	VMOVUPS      Z0, Z4
 
 	// view a mate
-	MOVQ         24(SI), R10
-	MOVQ         32(SI), R12
-	IMUL3Q       $+48, R12, R12
-	ADDQ         R10, R12
-	CMPQ         R10, R12
-	JNE          stay2388
-	VBROADCASTSS avx512<>+44(SB), Z5
-	JMP          done161
+	MOVQ         32(SI), R9
+	MOVQ         40(SI), R11
+	IMUL3Q       $+48, R11, R11
+	ADDQ         R9, R11
+	CMPQ         R9, R11
+	JNE          stay2481
+	VBROADCASTSS avx512<>+52(SB), Z5
+	JMP          done171
 
-stay2388:
-	VBROADCASTSS avx512<>+44(SB), Z5
+stay2481:
+	VBROADCASTSS avx512<>+52(SB), Z5
 
-loop159:
-	MOVQ        (R10), R13
+loop169:
+	MOVQ        (R9), R13
 	VMOVUPS     (R13), Z6
 	VMOVUPS     64(R13), Z7
-	VSUBPS      (BX), Z6, Z6
-	VSUBPS      64(BX), Z7, Z7
-	VMOVUPS     128(BX), Z8
-	VMOVUPS     192(BX), Z9
+	VSUBPS      (R8), Z6, Z6
+	VSUBPS      64(R8), Z7, Z7
+	VMOVUPS     128(R8), Z8
+	VMOVUPS     192(R8), Z9
 	VMULPS      Z6, Z8, Z10
 	VMULPS      Z7, Z9, Z11
 	VADDPS      Z11, Z10, Z10
 	VMULPS      Z7, Z8, Z8
 	VMULPS      Z6, Z9, Z9
 	VSUBPS      Z9, Z8, Z8
-	MOVQ        488(AX), R13
+	MOVQ        576(AX), R13
 	VANDPS      Z5, Z8, Z9
 	VMULPS.BCST (R13), Z9, Z9
 	VMULPS.BCST 4(R13), Z10, Z11
 	VSUBPS      Z11, Z9, Z9
-	VCMPPS.BCST $0x12, 32(R10), Z9, K2
+	VCMPPS.BCST $0x12, 32(R9), Z9, K2
 	KANDW       K1, K2, K3
 	KORTESTW    K3, K3
-	JEQ         endif162
+	JEQ         endif172
 	VMAXPS      Z3, Z4, Z9
 	VSQRTPS     Z9, Z9
 
 	// mate in a pixel
-	MOVQ   488(AX), R13
-	MOVQ   CX, 320(R14)
-	MOVQ   R8, CX
-	ADDQ   $+4096, CX
-	MOVQ   DI, 384(R14)
+	MOVQ   576(AX), R13
+	MOVQ   BX, 256(R14)
+	MOVQ   DX, BX
+	ADDQ   $+4096, BX
+	MOVQ   DI, 320(R14)
 	MOVQ   200(AX), DI
-	MOVQ   R9, 448(R14)
-	MOVQ   208(AX), R9
-	IMUL3Q $+12, R9, R9
-	ADDQ   DI, R9
-	CMPQ   DI, R9
-	JEQ    done165
+	MOVQ   R10, 384(R14)
+	MOVQ   208(AX), R10
+	IMUL3Q $+12, R10, R10
+	ADDQ   DI, R10
+	CMPQ   DI, R10
+	JEQ    done175
 
-loop163:
+loop173:
 	VMULPS.BCST (R13), Z1, Z11
 	VMULPS.BCST 4(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     (CX), Z12
+	VMOVUPS     (BX), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, (CX)
+	VMOVUPS     Z11, (BX)
 	VMULPS.BCST 8(R13), Z1, Z11
 	VMULPS.BCST 12(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     128(CX), Z12
+	VMOVUPS     128(BX), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 128(CX)
+	VMOVUPS     Z11, 128(BX)
 	VMULPS.BCST 16(R13), Z1, Z11
 	VMULPS.BCST 20(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     256(CX), Z12
+	VMOVUPS     256(BX), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 256(CX)
+	VMOVUPS     Z11, 256(BX)
 	VMULPS.BCST 24(R13), Z1, Z11
 	VMULPS.BCST 28(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     384(CX), Z12
+	VMOVUPS     384(BX), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 384(CX)
+	VMOVUPS     Z11, 384(BX)
 	VMULPS.BCST 32(R13), Z1, Z11
 	VMULPS.BCST 36(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     512(CX), Z12
+	VMOVUPS     512(BX), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 512(CX)
+	VMOVUPS     Z11, 512(BX)
 	VMULPS.BCST 40(R13), Z1, Z11
 	VMULPS.BCST 44(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     640(CX), Z12
+	VMOVUPS     640(BX), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 640(CX)
+	VMOVUPS     Z11, 640(BX)
 	ADDQ        $+48, R13
-	ADDQ        $+768, CX
+	ADDQ        $+768, BX
 	ADDQ        $+12, DI
-	CMPQ        DI, R9
-	JNE         loop163
+	CMPQ        DI, R10
+	JNE         loop173
 
-done165:
+done175:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     320(R14), CX
-	MOVQ     384(R14), DI
-	MOVQ     448(R14), R9
+	MOVQ     256(R14), BX
+	MOVQ     320(R14), DI
+	MOVQ     384(R14), R10
 
-endif162:
+endif172:
 	VBLENDMPS   Z10, Z1, K2, Z1
 	VBLENDMPS   Z8, Z2, K2, Z2
 	VMULPS      Z6, Z6, Z6
 	VMULPS      Z7, Z7, Z7
 	VADDPS      Z7, Z6, Z6
-	VSUBPS.BCST 36(R10), Z6, Z6
+	VSUBPS.BCST 36(R9), Z6, Z6
 	VBLENDMPS   Z6, Z4, K2, Z4
 	KORW        K2, K1, K1
-	ADDQ        $+48, R10
-	CMPQ        R10, R12
-	JNE         loop159
+	ADDQ        $+48, R9
+	CMPQ        R9, R11
+	JNE         loop169
 
-done161:
+done171:
 	KORTESTW K1, K1
-	JEQ      endif166
+	JEQ      endif176
 	VMAXPS   Z3, Z4, Z4
 	VSQRTPS  Z4, Z4
 
 	// mate in a pixel
-	MOVQ   488(AX), R10
-	MOVQ   R8, R12
-	ADDQ   $+4096, R12
+	MOVQ   576(AX), R9
+	MOVQ   DX, R11
+	ADDQ   $+4096, R11
 	MOVQ   200(AX), R13
-	MOVQ   CX, 320(R14)
-	MOVQ   208(AX), CX
-	IMUL3Q $+12, CX, CX
-	ADDQ   R13, CX
-	CMPQ   R13, CX
-	JEQ    done169
+	MOVQ   BX, 256(R14)
+	MOVQ   208(AX), BX
+	IMUL3Q $+12, BX, BX
+	ADDQ   R13, BX
+	CMPQ   R13, BX
+	JEQ    done179
 
-loop167:
-	VMULPS.BCST (R10), Z1, Z5
-	VMULPS.BCST 4(R10), Z2, Z6
+loop177:
+	VMULPS.BCST (R9), Z1, Z5
+	VMULPS.BCST 4(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     (R12), Z6
+	VMOVUPS     (R11), Z6
 	VCMPPS      $0x1e, Z4, Z5, K1
 	VMINPS      Z6, Z5, Z5
 	VBLENDMPS   Z5, Z6, K1, Z5
-	VMOVUPS     Z5, (R12)
-	VMULPS.BCST 8(R10), Z1, Z5
-	VMULPS.BCST 12(R10), Z2, Z6
+	VMOVUPS     Z5, (R11)
+	VMULPS.BCST 8(R9), Z1, Z5
+	VMULPS.BCST 12(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     128(R12), Z6
+	VMOVUPS     128(R11), Z6
 	VCMPPS      $0x1e, Z4, Z5, K1
 	VMINPS      Z6, Z5, Z5
 	VBLENDMPS   Z5, Z6, K1, Z5
-	VMOVUPS     Z5, 128(R12)
-	VMULPS.BCST 16(R10), Z1, Z5
-	VMULPS.BCST 20(R10), Z2, Z6
+	VMOVUPS     Z5, 128(R11)
+	VMULPS.BCST 16(R9), Z1, Z5
+	VMULPS.BCST 20(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     256(R12), Z6
+	VMOVUPS     256(R11), Z6
 	VCMPPS      $0x1e, Z4, Z5, K1
 	VMINPS      Z6, Z5, Z5
 	VBLENDMPS   Z5, Z6, K1, Z5
-	VMOVUPS     Z5, 256(R12)
-	VMULPS.BCST 24(R10), Z1, Z5
-	VMULPS.BCST 28(R10), Z2, Z6
+	VMOVUPS     Z5, 256(R11)
+	VMULPS.BCST 24(R9), Z1, Z5
+	VMULPS.BCST 28(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     384(R12), Z6
+	VMOVUPS     384(R11), Z6
 	VCMPPS      $0x1e, Z4, Z5, K1
 	VMINPS      Z6, Z5, Z5
 	VBLENDMPS   Z5, Z6, K1, Z5
-	VMOVUPS     Z5, 384(R12)
-	VMULPS.BCST 32(R10), Z1, Z5
-	VMULPS.BCST 36(R10), Z2, Z6
+	VMOVUPS     Z5, 384(R11)
+	VMULPS.BCST 32(R9), Z1, Z5
+	VMULPS.BCST 36(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     512(R12), Z6
+	VMOVUPS     512(R11), Z6
 	VCMPPS      $0x1e, Z4, Z5, K1
 	VMINPS      Z6, Z5, Z5
 	VBLENDMPS   Z5, Z6, K1, Z5
-	VMOVUPS     Z5, 512(R12)
-	VMULPS.BCST 40(R10), Z1, Z5
-	VMULPS.BCST 44(R10), Z2, Z6
+	VMOVUPS     Z5, 512(R11)
+	VMULPS.BCST 40(R9), Z1, Z5
+	VMULPS.BCST 44(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMOVUPS     640(R12), Z6
+	VMOVUPS     640(R11), Z6
 	VCMPPS      $0x1e, Z4, Z5, K1
 	VMINPS      Z6, Z5, Z5
 	VBLENDMPS   Z5, Z6, K1, Z5
-	VMOVUPS     Z5, 640(R12)
-	ADDQ        $+48, R10
-	ADDQ        $+768, R12
+	VMOVUPS     Z5, 640(R11)
+	ADDQ        $+48, R9
+	ADDQ        $+768, R11
 	ADDQ        $+12, R13
-	CMPQ        R13, CX
-	JNE         loop167
+	CMPQ        R13, BX
+	JNE         loop177
 
-done169:
+done179:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     320(R14), CX
+	MOVQ     256(R14), BX
 
-endif166:
+endif176:
 	// cover a pixel
-	MOVQ         DX, R10
-	MOVQ         BX, R12
-	ADDQ         $+5184, R12
-	MOVQ         488(AX), R13
-	ADDQ         $+4096, R8
-	MOVQ         R10, 512(R14)
-	MOVQ         200(AX), R10
-	MOVQ         CX, 320(R14)
-	MOVQ         208(AX), CX
-	IMUL3Q       $+12, CX, CX
-	ADDQ         R10, CX
-	CMPQ         R10, CX
-	JNE          stay2564
-	VBROADCASTSS avx512<>+72(SB), Z1
+	MOVQ         CX, R9
+	MOVQ         R8, R11
+	ADDQ         $+5248, R11
+	MOVQ         576(AX), R13
+	ADDQ         $+4096, DX
+	MOVQ         R9, 640(R14)
+	MOVQ         200(AX), R9
+	MOVQ         BX, 256(R14)
+	MOVQ         208(AX), BX
+	IMUL3Q       $+12, BX, BX
+	ADDQ         R9, BX
+	CMPQ         R9, BX
+	JNE          stay2657
+	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 384(R14)
-	JMP          done172
+	MOVQ         DI, 320(R14)
+	JMP          done182
 
-stay2564:
-	VBROADCASTSS avx512<>+72(SB), Z1
+stay2657:
+	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 384(R14)
-	MOVQ         512(R14), DI
+	MOVQ         DI, 320(R14)
+	MOVQ         640(R14), DI
 
-loop170:
-	VMOVUPS     (R8), Z4
+loop180:
+	VMOVUPS     (DX), Z4
 	VMULPS.BCST (R13), Z4, Z5
-	VMULPS      (R12), Z5, Z5
+	VMULPS      (R11), Z5, Z5
 	VCMPPS      $0x11, Z2, Z5, K1
 	VCMPPS      $0x11, Z0, Z4, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z4
 	VADDPS      Z4, Z3, Z4
-	VMOVUPS     128(R8), Z5
+	VMOVUPS     128(DX), Z5
 	VMULPS.BCST 8(R13), Z5, Z6
-	VMULPS      128(R12), Z6, Z6
+	VMULPS      128(R11), Z6, Z6
 	VCMPPS      $0x11, Z2, Z6, K1
 	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
-	VMOVUPS     256(R8), Z5
+	VMOVUPS     256(DX), Z5
 	VMULPS.BCST 16(R13), Z5, Z6
-	VMULPS      256(R12), Z6, Z6
+	VMULPS      256(R11), Z6, Z6
 	VCMPPS      $0x11, Z2, Z6, K1
 	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
-	VMOVUPS     384(R8), Z5
+	VMOVUPS     384(DX), Z5
 	VMULPS.BCST 24(R13), Z5, Z6
-	VMULPS      384(R12), Z6, Z6
+	VMULPS      384(R11), Z6, Z6
 	VCMPPS      $0x11, Z2, Z6, K1
 	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
-	VMOVUPS     512(R8), Z5
+	VMOVUPS     512(DX), Z5
 	VMULPS.BCST 32(R13), Z5, Z6
-	VMULPS      512(R12), Z6, Z6
+	VMULPS      512(R11), Z6, Z6
 	VCMPPS      $0x11, Z2, Z6, K1
 	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
 	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
-	VMOVUPS     640(R8), Z5
+	VMOVUPS     640(DX), Z5
 	VMULPS.BCST 40(R13), Z5, Z6
-	VMULPS      640(R12), Z6, Z6
+	VMULPS      640(R11), Z6, Z6
 	VCMPPS      $0x11, Z2, Z6, K1
 	VCMPPS      $0x11, Z0, Z5, K2
 	KANDW       K1, K2, K1
@@ -23226,279 +24491,175 @@ loop170:
 	VADDPS      192(DI), Z4, Z4
 	VMOVUPS     Z4, 192(DI)
 	ADDQ        $+384, DI
-	ADDQ        $+768, R12
+	ADDQ        $+768, R11
 	ADDQ        $+48, R13
-	ADDQ        $+768, R8
-	ADDQ        $+12, R10
-	CMPQ        R10, CX
-	JNE         loop170
+	ADDQ        $+768, DX
+	ADDQ        $+12, R9
+	CMPQ        R9, BX
+	JNE         loop180
 
-done172:
-endif138:
-	MOVQ 320(R14), CX
-	MOVQ 384(R14), DI
+done182:
+endif148:
+	MOVQ 256(R14), BX
+	MOVQ 320(R14), DI
 
-endif136:
-	MOVBQZX 276(AX), R8
-	CMPQ    R8, $+0
-	JEQ     endif173
+endif146:
+	MOVBQZX 276(AX), DX
+	CMPQ    DX, $+0
+	JEQ     endif183
 
 	// threshold of a pixel
-	MOVQ         208(AX), R8
-	MOVQ         $+0, R10
-	CMPQ         R10, R8
-	JLT          stay2633
+	MOVQ         208(AX), DX
+	MOVQ         $+0, R9
+	CMPQ         R9, DX
+	JLT          stay2726
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done176
+	JMP          done186
 
-stay2633:
+stay2726:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop174:
-	IMUL3Q      $+384, R10, R12
-	VMOVUPS     192(DX)(R12*1), Z1
+loop184:
+	IMUL3Q      $+384, R9, R11
+	VMOVUPS     192(CX)(R11*1), Z1
 	VCMPPS.BCST $0x1d, 280(AX), Z1, K1
 	VMOVUPS.Z   Z0, K1, Z1
-	VMOVUPS     Z1, 192(DX)(R12*1)
-	ADDQ        $+1, R10
-	CMPQ        R10, R8
-	JLT         loop174
+	VMOVUPS     Z1, 192(CX)(R11*1)
+	ADDQ        $+1, R9
+	CMPQ        R9, DX
+	JLT         loop184
 
-done176:
-endif173:
-	MOVBQZX      288(AX), DX
-	CMPQ         DX, $+0
-	JEQ          endif177
+done186:
+endif183:
+	MOVBQZX      288(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif187
 	VBROADCASTSS avx512<>+36(SB), Z0
 	VMOVUPS      Z0, Z1
 
 	// shade of the floor
-	MOVQ   384(AX), DX
-	MOVQ   392(AX), R8
-	IMUL3Q $+40, R8, R8
-	ADDQ   DX, R8
-	CMPQ   DX, R8
-	JEQ    done180
+	MOVQ   472(AX), CX
+	MOVQ   480(AX), DX
+	IMUL3Q $+40, DX, DX
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done190
 
-loop178:
-	VMOVUPS      (BX), Z2
-	VMOVUPS      64(BX), Z3
-	VSUBPS.BCST  (DX), Z2, Z2
-	VSUBPS.BCST  4(DX), Z3, Z3
+loop188:
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VSUBPS.BCST  (CX), Z2, Z2
+	VSUBPS.BCST  4(CX), Z3, Z3
 	VMULPS       Z2, Z2, Z4
 	VMULPS       Z3, Z3, Z5
 	VADDPS       Z5, Z4, Z4
-	VCMPPS.BCST  $0x12, 8(DX), Z4, K1
-	MOVBQZX      20(DX), R10
-	CMPQ         R10, $+0
-	JEQ          endif181
-	VBROADCASTSS avx512<>+44(SB), Z5
+	VCMPPS.BCST  $0x12, 8(CX), Z4, K1
+	MOVBQZX      20(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif191
+	VBROADCASTSS avx512<>+52(SB), Z5
 	VANDPS       Z5, Z2, Z2
-	VCMPPS.BCST  $0x12, 12(DX), Z2, K1
+	VCMPPS.BCST  $0x12, 12(CX), Z2, K1
 	VANDPS       Z5, Z3, Z2
-	VCMPPS.BCST  $0x12, 16(DX), Z2, K2
+	VCMPPS.BCST  $0x12, 16(CX), Z2, K2
 	KANDW        K2, K1, K1
 
-endif181:
-	VBROADCASTSS 24(DX), Z2
-	MOVBQZX      36(DX), R10
-	CMPQ         R10, $+0
-	JEQ          endif182
+endif191:
+	VBROADCASTSS 24(CX), Z2
+	MOVBQZX      36(CX), R9
+	CMPQ         R9, $+0
+	JEQ          endif192
 	VSQRTPS      Z4, Z3
-	VSUBPS.BCST  28(DX), Z3, Z3
+	VSUBPS.BCST  28(CX), Z3, Z3
 	VBROADCASTSS avx512<>+8(SB), Z4
 	VMAXPS       Z4, Z3, Z3
-	VMULPS.BCST  32(DX), Z3, Z3
+	VMULPS.BCST  32(CX), Z3, Z3
 	VADDPS       Z3, Z2, Z2
 
-endif182:
+endif192:
 	VBLENDMPS Z2, Z1, K1, Z1
-	ADDQ      $+40, DX
-	CMPQ      DX, R8
-	JNE       loop178
+	ADDQ      $+40, CX
+	CMPQ      CX, DX
+	JNE       loop188
 
-done180:
-	VMOVUPS Z1, 192(R11)
-	ADDQ    $+384, R11
+done190:
+	VMOVUPS Z1, 192(R12)
+	ADDQ    $+384, R12
 
-endif177:
-	MOVBQZX      289(AX), DX
-	CMPQ         DX, $+0
-	JEQ          endif183
-	VMOVUPS      1344(BX), Z1
+endif187:
+	MOVBQZX      289(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif193
+	VMOVUPS      1344(R8), Z1
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMAXPS       Z3, Z1, Z1
 	VBROADCASTSS avx512<>+36(SB), Z0
 	VMINPS       Z0, Z1, Z1
-	VMOVUPS      Z1, 192(R11)
-	ADDQ         $+384, R11
+	VMOVUPS      Z1, 192(R12)
+	ADDQ         $+384, R12
 
-endif183:
-	MOVQ 344(AX), DX
-	CMPQ DX, $+0
-	JEQ  endif184
+endif193:
+	MOVQ 432(AX), CX
+	CMPQ CX, $+0
+	JEQ  endif194
 
 	// sense a variable
-	MOVQ   BX, DX
-	ADDQ   $+1536, DX
-	MOVQ   336(AX), R8
-	MOVQ   344(AX), R10
-	IMUL3Q $+20, R10, R10
-	ADDQ   R8, R10
-	CMPQ   R8, R10
-	JEQ    done187
-
-loop185:
-	MOVBQZX 16(R8), R12
-	CMPQ    R12, $+0
-	JEQ     endif188
-	VMOVUPS (DX), Z0
-	VMOVUPS Z0, 192(R11)
-	ADDQ    $+384, R11
-
-endif188:
-	ADDQ $+64, DX
-	ADDQ $+20, R8
-	CMPQ R8, R10
-	JNE  loop185
-
-done187:
-endif184:
-	// compass
-	MOVQ 104(SI), DX
-	CMPQ DX, $+0
-	JEQ  endif189
-	MOVQ 96(SI), DX
-	MOVQ 104(SI), R8
-	SHLQ $0x06, R8
-	ADDQ DX, R8
-	CMPQ DX, R8
-	JNE  stay2722
-	MOVQ CX, 320(R14)
-	MOVQ SI, 576(R14)
-	MOVQ DI, 384(R14)
-	MOVQ R9, 448(R14)
-	JMP  done192
-
-stay2722:
-	MOVQ CX, 320(R14)
-	MOVQ SI, 576(R14)
-	MOVQ DI, 384(R14)
-	MOVQ R9, 448(R14)
-	MOVQ R11, 640(R14)
-
-loop190:
-	MOVBQZX 32(DX), CX
-	CMPQ    CX, $+0
-	JEQ     else193
-	MOVQ    640(R14), R11
-	MOVQ    R11, CX
-	MOVQ    (DX), SI
-	MOVQ    8(DX), DI
-
-	// clear a sector
-	MOVQ         SI, R9
-	MOVQ         DI, R10
-	SHLQ         $0x03, R10
-	ADDQ         SI, R10
-	CMPQ         R9, R10
-	JNE          stay2733
-	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         384(R14), R9
-	MOVQ         448(R14), R10
-	JMP          done197
-
-stay2733:
-	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         384(R14), R12
-	MOVQ         448(R14), R13
+	MOVQ   R8, CX
+	ADDQ   $+1536, CX
+	MOVQ   424(AX), DX
+	MOVQ   432(AX), R9
+	IMUL3Q $+20, R9, R9
+	ADDQ   DX, R9
+	CMPQ   DX, R9
+	JEQ    done197
 
 loop195:
-	VMOVUPS Z0, 192(R11)
-	ADDQ    $+384, R11
-	ADDQ    $+8, R9
-	CMPQ    R9, R10
-	JNE     loop195
-	MOVQ    R12, R9
-	MOVQ    R13, R10
+	MOVBQZX 16(DX), R11
+	CMPQ    R11, $+0
+	JEQ     endif198
+	VMOVUPS (CX), Z0
+	VMOVUPS Z0, 192(R12)
+	ADDQ    $+384, R12
+
+endif198:
+	ADDQ $+64, CX
+	ADDQ $+20, DX
+	CMPQ DX, R9
+	JNE  loop195
 
 done197:
-	// bearing of a disc
-	MOVQ   40(DX), R12
-	MOVQ   48(DX), R13
-	IMUL3Q $+48, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JNE    stay2745
-	MOVQ   R9, 384(R14)
-	MOVQ   R10, 448(R14)
-	MOVQ   R11, 640(R14)
-	JMP    done200
+endif194:
+	// compass
+	MOVQ 112(SI), CX
+	CMPQ CX, $+0
+	JEQ  endif199
+	MOVQ 104(SI), CX
+	MOVQ 112(SI), DX
+	SHLQ $0x06, DX
+	ADDQ CX, DX
+	CMPQ CX, DX
+	JNE  stay2815
+	MOVQ BX, 256(R14)
+	MOVQ SI, 448(R14)
+	MOVQ DI, 320(R14)
+	MOVQ R10, 384(R14)
+	JMP  done202
 
-stay2745:
-	MOVQ R9, 384(R14)
-	MOVQ R10, 448(R14)
-	MOVQ R11, 640(R14)
+stay2815:
+	MOVQ BX, 256(R14)
+	MOVQ SI, 448(R14)
+	MOVQ DI, 320(R14)
+	MOVQ R10, 384(R14)
+	MOVQ R12, 576(R14)
 
-loop198:
-	MOVQ         (R12), R9
-	VMOVUPS      (R9), Z0
-	VMOVUPS      64(R9), Z1
-	VSUBPS       (BX), Z0, Z0
-	VSUBPS       64(BX), Z1, Z1
-	VMOVUPS      128(BX), Z2
-	VMOVUPS      192(BX), Z3
-	VMULPS       Z0, Z2, Z4
-	VMULPS       Z1, Z3, Z5
-	VADDPS       Z5, Z4, Z4
-	VMULPS       Z1, Z2, Z2
-	VMULPS       Z0, Z3, Z3
-	VSUBPS       Z3, Z2, Z2
-	VMULPS       Z0, Z0, Z0
-	VMULPS       Z1, Z1, Z1
-	VADDPS       Z1, Z0, Z0
-	VSQRTPS      Z0, Z0
-	VBROADCASTSS 24(R12), Z1
-	VMULPS.BCST  536(AX), Z0, Z3
-	VSUBPS       Z3, Z1, Z1
-	VMULPS       512(R9), Z1, Z1
-	VMULPS.BCST  28(DX), Z0, Z0
-	MOVQ         CX, R9
-
-	// neighbour in a sector
-	MOVQ SI, R10
-	MOVQ DI, R11
-	SHLQ $0x03, R11
-	ADDQ SI, R11
-	CMPQ R10, R11
-	JEQ  done203
-
-loop201:
-	VMULPS.BCST (R10), Z4, Z3
-	VMULPS.BCST 4(R10), Z2, Z5
-	VADDPS      Z5, Z3, Z3
-	VCMPPS      $0x1d, Z0, Z3, K1
-	VMOVUPS.Z   Z1, K1, Z3
-	VMAXPS      192(R9), Z3, Z3
-	VMOVUPS     Z3, 192(R9)
-	ADDQ        $+384, R9
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JNE         loop201
-
-done203:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop198
-
-done200:
-	JMP endif194
-
-else193:
-	MOVQ 640(R14), R11
-	MOVQ R11, CX
-	MOVQ (DX), SI
-	MOVQ 8(DX), DI
+loop200:
+	MOVBQZX 32(CX), BX
+	CMPQ    BX, $+0
+	JEQ     else203
+	MOVQ    576(R14), R12
+	MOVQ    R12, BX
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
 
 	// clear a sector
 	MOVQ         SI, R9
@@ -23506,52 +24667,52 @@ else193:
 	SHLQ         $0x03, R10
 	ADDQ         SI, R10
 	CMPQ         R9, R10
-	JNE          stay2799
+	JNE          stay2826
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         384(R14), R9
-	MOVQ         448(R14), R10
-	JMP          done206
+	MOVQ         320(R14), R9
+	MOVQ         384(R14), R10
+	JMP          done207
 
-stay2799:
+stay2826:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         384(R14), R12
-	MOVQ         448(R14), R13
+	MOVQ         320(R14), R11
+	MOVQ         384(R14), R13
 
-loop204:
-	VMOVUPS Z0, 192(R11)
-	ADDQ    $+384, R11
+loop205:
+	VMOVUPS Z0, 192(R12)
+	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop204
-	MOVQ    R12, R9
+	JNE     loop205
+	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done206:
+done207:
 	// bearing of a disc
-	MOVQ   40(DX), R12
-	MOVQ   48(DX), R13
+	MOVQ   40(CX), R11
+	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
-	ADDQ   R12, R13
-	CMPQ   R12, R13
-	JNE    stay2811
-	MOVQ   R9, 384(R14)
-	MOVQ   R10, 448(R14)
-	MOVQ   R11, 640(R14)
-	JMP    done209
+	ADDQ   R11, R13
+	CMPQ   R11, R13
+	JNE    stay2838
+	MOVQ   R9, 320(R14)
+	MOVQ   R10, 384(R14)
+	MOVQ   R12, 576(R14)
+	JMP    done210
 
-stay2811:
-	MOVQ R9, 384(R14)
-	MOVQ R10, 448(R14)
-	MOVQ R11, 640(R14)
+stay2838:
+	MOVQ R9, 320(R14)
+	MOVQ R10, 384(R14)
+	MOVQ R12, 576(R14)
 
-loop207:
-	MOVQ         (R12), R9
+loop208:
+	MOVQ         (R11), R9
 	VMOVUPS      (R9), Z0
 	VMOVUPS      64(R9), Z1
-	VSUBPS       (BX), Z0, Z0
-	VSUBPS       64(BX), Z1, Z1
-	VMOVUPS      128(BX), Z2
-	VMOVUPS      192(BX), Z3
+	VSUBPS       (R8), Z0, Z0
+	VSUBPS       64(R8), Z1, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
 	VMULPS       Z0, Z2, Z4
 	VMULPS       Z1, Z3, Z5
 	VADDPS       Z5, Z4, Z4
@@ -23562,21 +24723,22 @@ loop207:
 	VMULPS       Z1, Z1, Z1
 	VADDPS       Z1, Z0, Z0
 	VSQRTPS      Z0, Z0
-	VBROADCASTSS 24(R12), Z1
-	VMULPS.BCST  536(AX), Z0, Z3
+	VBROADCASTSS 24(R11), Z1
+	VMULPS.BCST  624(AX), Z0, Z3
 	VSUBPS       Z3, Z1, Z1
-	VMULPS.BCST  28(DX), Z0, Z0
-	MOVQ         CX, R9
+	VMULPS       512(R9), Z1, Z1
+	VMULPS.BCST  28(CX), Z0, Z0
+	MOVQ         BX, R9
 
 	// neighbour in a sector
 	MOVQ SI, R10
-	MOVQ DI, R11
-	SHLQ $0x03, R11
-	ADDQ SI, R11
-	CMPQ R10, R11
-	JEQ  done212
+	MOVQ DI, R12
+	SHLQ $0x03, R12
+	ADDQ SI, R12
+	CMPQ R10, R12
+	JEQ  done213
 
-loop210:
+loop211:
 	VMULPS.BCST (R10), Z4, Z3
 	VMULPS.BCST 4(R10), Z2, Z5
 	VADDPS      Z5, Z3, Z3
@@ -23586,53 +24748,156 @@ loop210:
 	VMOVUPS     Z3, 192(R9)
 	ADDQ        $+384, R9
 	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JNE         loop210
+	CMPQ        R10, R12
+	JNE         loop211
 
-done212:
-	ADDQ $+48, R12
-	CMPQ R12, R13
-	JNE  loop207
+done213:
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop208
 
-done209:
-endif194:
-	ADDQ $+64, DX
-	CMPQ DX, R8
-	JNE  loop190
+done210:
+	JMP endif204
 
-done192:
-	MOVQ 320(R14), CX
-	MOVQ 576(R14), SI
-	MOVQ 384(R14), DI
-	MOVQ 448(R14), R9
+else203:
+	MOVQ 576(R14), R12
+	MOVQ R12, BX
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
 
-endif189:
+	// clear a sector
+	MOVQ         SI, R9
+	MOVQ         DI, R10
+	SHLQ         $0x03, R10
+	ADDQ         SI, R10
+	CMPQ         R9, R10
+	JNE          stay2892
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         320(R14), R9
+	MOVQ         384(R14), R10
+	JMP          done216
+
+stay2892:
+	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         320(R14), R11
+	MOVQ         384(R14), R13
+
+loop214:
+	VMOVUPS Z0, 192(R12)
+	ADDQ    $+384, R12
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JNE     loop214
+	MOVQ    R11, R9
+	MOVQ    R13, R10
+
+done216:
+	// bearing of a disc
+	MOVQ   40(CX), R11
+	MOVQ   48(CX), R13
+	IMUL3Q $+48, R13, R13
+	ADDQ   R11, R13
+	CMPQ   R11, R13
+	JNE    stay2904
+	MOVQ   R9, 320(R14)
+	MOVQ   R10, 384(R14)
+	MOVQ   R12, 576(R14)
+	JMP    done219
+
+stay2904:
+	MOVQ R9, 320(R14)
+	MOVQ R10, 384(R14)
+	MOVQ R12, 576(R14)
+
+loop217:
+	MOVQ         (R11), R9
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VSUBPS       (R8), Z0, Z0
+	VSUBPS       64(R8), Z1, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VMULPS       Z0, Z2, Z4
+	VMULPS       Z1, Z3, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z1, Z2, Z2
+	VMULPS       Z0, Z3, Z3
+	VSUBPS       Z3, Z2, Z2
+	VMULPS       Z0, Z0, Z0
+	VMULPS       Z1, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VSQRTPS      Z0, Z0
+	VBROADCASTSS 24(R11), Z1
+	VMULPS.BCST  624(AX), Z0, Z3
+	VSUBPS       Z3, Z1, Z1
+	VMULPS.BCST  28(CX), Z0, Z0
+	MOVQ         BX, R9
+
+	// neighbour in a sector
+	MOVQ SI, R10
+	MOVQ DI, R12
+	SHLQ $0x03, R12
+	ADDQ SI, R12
+	CMPQ R10, R12
+	JEQ  done222
+
+loop220:
+	VMULPS.BCST (R10), Z4, Z3
+	VMULPS.BCST 4(R10), Z2, Z5
+	VADDPS      Z5, Z3, Z3
+	VCMPPS      $0x1d, Z0, Z3, K1
+	VMOVUPS.Z   Z1, K1, Z3
+	VMAXPS      192(R9), Z3, Z3
+	VMOVUPS     Z3, 192(R9)
+	ADDQ        $+384, R9
+	ADDQ        $+8, R10
+	CMPQ        R10, R12
+	JNE         loop220
+
+done222:
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop217
+
+done219:
+endif204:
+	ADDQ $+64, CX
+	CMPQ CX, DX
+	JNE  loop200
+
+done202:
+	MOVQ 256(R14), BX
+	MOVQ 448(R14), SI
+	MOVQ 320(R14), DI
+	MOVQ 384(R14), R10
+
+endif199:
 	// remaining sums
-	MOVQ 120(R9), DX
-	CMPQ DI, DX
-	JGE  done215
+	MOVQ 120(R10), CX
+	CMPQ DI, CX
+	JGE  done225
 
-loop213:
+loop223:
 	// tile of sums
-	MOVQ    112(R9), DX
-	MOVQ    120(R9), R8
-	IMUL3Q  $+384, DI, R10
-	MOVQ    160(R9), R11
+	MOVQ    112(R10), CX
+	MOVQ    120(R10), DX
+	IMUL3Q  $+384, DI, R9
+	MOVQ    160(R10), R11
 	MOVQ    DI, R12
-	IMULQ   R8, R12
+	IMULQ   DX, R12
 	SHLQ    $0x06, R12
 	ADDQ    R12, R11
-	VMOVUPS 64(DX)(R10*1), Z0
-	VMOVUPS 448(DX)(R10*1), Z1
-	VMOVUPS 832(DX)(R10*1), Z2
-	VMOVUPS 1216(DX)(R10*1), Z3
-	MOVQ    DX, R12
+	VMOVUPS 64(CX)(R9*1), Z0
+	VMOVUPS 448(CX)(R9*1), Z1
+	VMOVUPS 832(CX)(R9*1), Z2
+	VMOVUPS 1216(CX)(R9*1), Z3
+	MOVQ    CX, R12
 
 	// senders to a tile
-	CMPQ R8, $+4
-	JLT  done218
+	CMPQ DX, $+4
+	JLT  done228
 
-loop216:
+loop226:
 	VMOVUPS (R12), Z4
 	VMULPS  (R11), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -23671,16 +24936,16 @@ loop216:
 	VADDPS  Z4, Z3, Z3
 	ADDQ    $+1024, R11
 	ADDQ    $+1536, R12
-	SUBQ    $+4, R8
-	CMPQ    R8, $+4
-	JGE     loop216
+	SUBQ    $+4, DX
+	CMPQ    DX, $+4
+	JGE     loop226
 
-done218:
+done228:
 	// senders to a tile
-	CMPQ R8, $+1
-	JLT  done221
+	CMPQ DX, $+1
+	JLT  done231
 
-loop219:
+loop229:
 	VMOVUPS (R12), Z4
 	VMULPS  (R11), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -23692,95 +24957,95 @@ loop219:
 	VADDPS  Z4, Z3, Z3
 	ADDQ    $+256, R11
 	ADDQ    $+384, R12
-	SUBQ    $+1, R8
-	CMPQ    R8, $+1
-	JGE     loop219
+	SUBQ    $+1, DX
+	CMPQ    DX, $+1
+	JGE     loop229
 
-done221:
-	VMOVUPS Z0, 128(DX)(R10*1)
-	VMOVUPS Z1, 512(DX)(R10*1)
-	VMOVUPS Z2, 896(DX)(R10*1)
-	VMOVUPS Z3, 1280(DX)(R10*1)
+done231:
+	VMOVUPS Z0, 128(CX)(R9*1)
+	VMOVUPS Z1, 512(CX)(R9*1)
+	VMOVUPS Z2, 896(CX)(R9*1)
+	VMOVUPS Z3, 1280(CX)(R9*1)
 	ADDQ    $+4, DI
-	MOVQ    120(R9), DX
-	CMPQ    DI, DX
-	JLT     loop213
+	MOVQ    120(R10), CX
+	CMPQ    DI, CX
+	JLT     loop223
 
-done215:
-	MOVQ    56(R9), DX
-	CMPQ    DX, $+0
-	JEQ     else222
-	MOVQ    72(R9), DX
-	VMOVUPS 384(BX), Z1
-	VMOVUPS 768(BX), Z2
+done225:
+	MOVQ    56(R10), CX
+	CMPQ    CX, $+0
+	JEQ     else232
+	MOVQ    72(R10), CX
+	VMOVUPS 384(R8), Z1
+	VMOVUPS 768(R8), Z2
 
 	// input of a sensory neuron
-	MOVQ         (R9), R8
-	MOVQ         8(R9), R10
-	IMUL3Q       $+384, R10, R10
-	ADDQ         R8, R10
-	CMPQ         R8, R10
-	JNE          stay2956
-	VBROADCASTSS avx512<>+84(SB), Z0
+	MOVQ         (R10), DX
+	MOVQ         8(R10), R9
+	IMUL3Q       $+384, R9, R9
+	ADDQ         DX, R9
+	CMPQ         DX, R9
+	JNE          stay3049
+	VBROADCASTSS avx512<>+92(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	JMP          done226
+	JMP          done236
 
-stay2956:
-	VBROADCASTSS avx512<>+84(SB), Z0
+stay3049:
+	VBROADCASTSS avx512<>+92(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+36(SB), Z4
 
-loop224:
+loop234:
 	VPMULLD   Z0, Z1, Z1
 	VCVTDQ2PS Z1, Z5
 	VMULPS    Z2, Z5, Z5
-	VADDPS    192(R8), Z5, Z5
+	VADDPS    192(DX), Z5, Z5
 	VMAXPS    Z3, Z5, Z5
 	VMINPS    Z4, Z5, Z5
-	VMOVUPS   Z5, (DX)
-	ADDQ      $+64, DX
-	ADDQ      $+384, R8
-	CMPQ      R8, R10
-	JNE       loop224
+	VMOVUPS   Z5, (CX)
+	ADDQ      $+64, CX
+	ADDQ      $+384, DX
+	CMPQ      DX, R9
+	JNE       loop234
 	VMOVUPS   Z3, Z2
 	VMOVUPS   Z4, Z3
 
-done226:
-	VMOVUPS Z1, 384(BX)
+done236:
+	VMOVUPS Z1, 384(R8)
 
 	// layer
-	MOVQ   48(R9), BX
-	MOVQ   56(R9), DX
+	MOVQ   48(R10), CX
+	MOVQ   56(R10), DX
 	IMUL3Q $+344, DX, DX
-	ADDQ   BX, DX
-	CMPQ   BX, DX
-	JNE    stay2975
-	MOVQ   AX, (R14)
-	MOVQ   SI, 576(R14)
-	JMP    done229
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JNE    stay3068
+	MOVQ   AX, 704(R14)
+	MOVQ   SI, 448(R14)
+	JMP    done239
 
-stay2975:
-	MOVQ AX, (R14)
-	MOVQ SI, 576(R14)
+stay3068:
+	MOVQ AX, 704(R14)
+	MOVQ SI, 448(R14)
 
-loop227:
-	MOVQ 104(BX), AX
+loop237:
+	MOVQ 104(CX), AX
 	CMPQ AX, $+0
-	JEQ  else230
-	MOVQ 32(BX), AX
+	JEQ  else240
+	MOVQ 32(CX), AX
 	CMPQ AX, $+2
-	JGT  else232
-	MOVQ 96(BX), AX
+	JGT  else242
+	MOVQ 96(CX), AX
 
 	// tile of a layer
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	MOVQ 48(BX), R8
-	MOVQ 56(BX), R10
-	MOVQ 24(BX), R11
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	MOVQ 48(CX), R8
+	MOVQ 56(CX), R9
+	MOVQ 24(CX), R11
 
-loop234:
+loop244:
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 
@@ -23790,9 +25055,9 @@ loop234:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done239
+	JEQ  done249
 
-loop237:
+loop247:
 	VMOVUPS     (R12), Z2
 	VMULPS.BCST (AX), Z2, Z3
 	VADDPS      Z3, Z0, Z0
@@ -23801,32 +25066,32 @@ loop237:
 	ADDQ        $+8, AX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop237
+	JNE         loop247
 
-done239:
+done249:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ    $+128, R11
 	ADDQ    $+128, R8
-	SUBQ    $+2, R10
-	CMPQ    R10, $+0
-	JLE     done236
-	JMP     loop234
+	SUBQ    $+2, R9
+	CMPQ    R9, $+0
+	JLE     done246
+	JMP     loop244
 
-done236:
-	JMP endif233
+done246:
+	JMP endif243
 
-else232:
-	MOVQ 96(BX), AX
+else242:
+	MOVQ 96(CX), AX
 
 	// tile of a layer
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	MOVQ 48(BX), R8
-	MOVQ 56(BX), R10
-	MOVQ 24(BX), R11
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	MOVQ 48(CX), R8
+	MOVQ 56(CX), R9
+	MOVQ 24(CX), R11
 
-loop240:
+loop250:
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	VMOVUPS 128(R8), Z2
@@ -23842,9 +25107,9 @@ loop240:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done245
+	JEQ  done255
 
-loop243:
+loop253:
 	VMOVUPS     (R12), Z8
 	VMULPS.BCST (AX), Z8, Z9
 	VADDPS      Z9, Z0, Z0
@@ -23865,9 +25130,9 @@ loop243:
 	ADDQ        $+32, AX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop243
+	JNE         loop253
 
-done245:
+done255:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -23878,26 +25143,26 @@ done245:
 	VMOVUPS Z7, 448(R11)
 	ADDQ    $+512, R11
 	ADDQ    $+512, R8
-	SUBQ    $+8, R10
-	CMPQ    R10, $+0
-	JLE     done242
-	JMP     loop240
+	SUBQ    $+8, R9
+	CMPQ    R9, $+0
+	JLE     done252
+	JMP     loop250
 
-done242:
-endif233:
-	JMP endif231
+done252:
+endif243:
+	JMP endif241
 
-else230:
-	MOVQ 72(BX), AX
+else240:
+	MOVQ 72(CX), AX
 
 	// tile of a layer
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	MOVQ 48(BX), R8
-	MOVQ 56(BX), R10
-	MOVQ 24(BX), R11
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	MOVQ 48(CX), R8
+	MOVQ 56(CX), R9
+	MOVQ 24(CX), R11
 
-loop246:
+loop256:
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	VMOVUPS 128(R8), Z2
@@ -23909,9 +25174,9 @@ loop246:
 	SHLQ $0x06, R13
 	ADDQ SI, R13
 	CMPQ R12, R13
-	JEQ  done251
+	JEQ  done261
 
-loop249:
+loop259:
 	VMOVUPS (R12), Z4
 	VMULPS  (AX), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -23924,35 +25189,35 @@ loop249:
 	ADDQ    $+256, AX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop249
+	JNE     loop259
 
-done251:
+done261:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
 	VMOVUPS Z3, 192(R11)
 	ADDQ    $+256, R11
 	ADDQ    $+256, R8
-	SUBQ    $+4, R10
-	CMPQ    R10, $+0
-	JLE     done248
-	JMP     loop246
+	SUBQ    $+4, R9
+	CMPQ    R9, $+0
+	JLE     done258
+	JMP     loop256
 
-done248:
-endif231:
+done258:
+endif241:
 	// Leaks of a layer
-	MOVQ   128(BX), AX
+	MOVQ   128(CX), AX
 	CMPQ   AX, $+0
-	JEQ    endif252
-	MOVQ   24(BX), AX
-	MOVQ   120(BX), SI
-	MOVQ   128(BX), DI
+	JEQ    endif262
+	MOVQ   24(CX), AX
+	MOVQ   120(CX), SI
+	MOVQ   128(CX), DI
 	IMUL3Q $+192, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done255
+	JEQ    done265
 
-loop253:
+loop263:
 	VMOVUPS (SI), Z0
 	VMOVUPS (AX), Z1
 	VSUBPS  Z0, Z1, Z1
@@ -23964,40 +25229,40 @@ loop253:
 	ADDQ    $+64, AX
 	ADDQ    $+192, SI
 	CMPQ    SI, DI
-	JNE     loop253
+	JNE     loop263
 
-done255:
-endif252:
+done265:
+endif262:
 	// Inside of a layer
-	MOVQ 152(BX), AX
+	MOVQ 152(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif256
-	MOVQ 24(BX), AX
-	MOVQ 144(BX), SI
-	MOVQ 152(BX), DI
+	JEQ  endif266
+	MOVQ 24(CX), AX
+	MOVQ 144(CX), SI
+	MOVQ 152(CX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done259
+	JEQ  done269
 
-loop257:
+loop267:
 	VMOVUPS (SI), Z0
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JNE     loop257
+	JNE     loop267
 
-done259:
-endif256:
+done269:
+endif266:
 	// curve of a layer
-	MOVQ 24(BX), AX
-	MOVQ 32(BX), SI
+	MOVQ 24(CX), AX
+	MOVQ 32(CX), SI
 
-loop260:
-	VBROADCASTSS 192(BX), Z0
-	VBROADCASTSS 196(BX), Z1
+loop270:
+	VBROADCASTSS 192(CX), Z0
+	VBROADCASTSS 196(CX), Z1
 	VMOVUPS      (AX), Z2
 	VMAXPS       Z0, Z2, Z2
 	VMINPS       Z1, Z2, Z2
@@ -24014,8 +25279,8 @@ loop260:
 	VMULPS       Z3, Z3, Z5
 	VMULPS       Z4, Z4, Z6
 	VMULPS       Z0, Z0, Z7
-	VBROADCASTSS 204(BX), Z8
-	VBROADCASTSS 208(BX), Z9
+	VBROADCASTSS 204(CX), Z8
+	VBROADCASTSS 208(CX), Z9
 	VMULPS       Z1, Z8, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z8, Z11
@@ -24024,7 +25289,7 @@ loop260:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 212(BX), Z9
+	VBROADCASTSS 212(CX), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -24033,7 +25298,7 @@ loop260:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 216(BX), Z9
+	VBROADCASTSS 216(CX), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -24042,7 +25307,7 @@ loop260:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 220(BX), Z9
+	VBROADCASTSS 220(CX), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -24051,13 +25316,13 @@ loop260:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 200(BX), Z9
+	VBROADCASTSS 200(CX), Z9
 	VMULPS       Z2, Z10, Z2
 	VMULPS       Z3, Z11, Z3
 	VMULPS       Z4, Z12, Z4
 	VMULPS       Z0, Z8, Z0
-	VBROADCASTSS 224(BX), Z8
-	VBROADCASTSS 228(BX), Z10
+	VBROADCASTSS 224(CX), Z8
+	VBROADCASTSS 228(CX), Z10
 	VMULPS       Z1, Z8, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z8, Z12
@@ -24066,7 +25331,7 @@ loop260:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 232(BX), Z10
+	VBROADCASTSS 232(CX), Z10
 	VMULPS       Z1, Z11, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z12, Z12
@@ -24075,7 +25340,7 @@ loop260:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 236(BX), Z10
+	VBROADCASTSS 236(CX), Z10
 	VMULPS       Z1, Z11, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z12, Z12
@@ -24084,7 +25349,7 @@ loop260:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 240(BX), Z10
+	VBROADCASTSS 240(CX), Z10
 	VMULPS       Z1, Z11, Z1
 	VADDPS       Z10, Z1, Z1
 	VMULPS       Z5, Z12, Z5
@@ -24108,62 +25373,62 @@ loop260:
 	ADDQ         $+256, AX
 	SUBQ         $+4, SI
 	CMPQ         SI, $+0
-	JLE          done262
-	JMP          loop260
+	JLE          done272
+	JMP          loop270
 
-done262:
+done272:
 	// Outside of a layer
-	MOVQ 176(BX), AX
+	MOVQ 176(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif263
-	MOVQ 24(BX), AX
-	MOVQ 168(BX), SI
-	MOVQ 176(BX), DI
+	JEQ  endif273
+	MOVQ 24(CX), AX
+	MOVQ 168(CX), SI
+	MOVQ 176(CX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done266
+	JEQ  done276
 
-loop264:
+loop274:
 	VMOVUPS     (AX), Z0
 	VADDPS      (SI), Z0, Z0
-	VMINPS.BCST 104(R9), Z0, Z0
+	VMINPS.BCST 104(R10), Z0, Z0
 	VMOVUPS     Z0, (AX)
 	ADDQ        $+64, AX
 	ADDQ        $+64, SI
 	CMPQ        SI, DI
-	JNE         loop264
+	JNE         loop274
 
-done266:
-endif263:
-	MOVQ 256(BX), AX
+done276:
+endif273:
+	MOVQ 256(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif267
+	JEQ  endif277
 
 	// receiver of Rules
-	MOVQ         (BX), AX
-	MOVQ         8(BX), SI
-	MOVQ         248(BX), DI
-	VBROADCASTSS 96(R9), Z0
-	VBROADCASTSS 100(R9), Z1
-	MOVQ         32(BX), R8
-	MOVQ         $+0, R10
-	CMPQ         R10, R8
-	JGE          done270
+	MOVQ         (CX), AX
+	MOVQ         8(CX), SI
+	MOVQ         248(CX), DI
+	VBROADCASTSS 96(R10), Z0
+	VBROADCASTSS 100(R10), Z1
+	MOVQ         32(CX), R8
+	MOVQ         $+0, R9
+	CMPQ         R9, R8
+	JGE          done280
 
-loop268:
-	MOVQ    24(BX), R11
-	MOVQ    R10, R12
+loop278:
+	MOVQ    24(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z2
-	MOVQ    296(BX), R11
-	MOVQ    R10, R12
+	MOVQ    296(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z3
-	MOVQ    R10, R11
+	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(BX), R12
-	MOVQ    R10, R13
+	MOVQ    72(CX), R12
+	MOVQ    R9, R13
 	SUBQ    R11, R13
 	IMULQ   SI, R13
 	ADDQ    R13, R11
@@ -24176,9 +25441,9 @@ loop268:
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done273
+	JEQ  done283
 
-loop271:
+loop281:
 	VMULPS  (DI), Z2, Z4
 	VADDPS  64(DI), Z4, Z4
 	VMULPS  (R12), Z4, Z4
@@ -24194,43 +25459,43 @@ loop271:
 	ADDQ    $+256, DI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop271
+	JNE     loop281
 
-done273:
-	ADDQ $+1, R10
-	CMPQ R10, R8
-	JLT  loop268
+done283:
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop278
 
-done270:
-endif267:
-	MOVQ 280(BX), AX
+done280:
+endif277:
+	MOVQ 280(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif274
+	JEQ  endif284
 
 	// receiver of SharedRules
-	MOVQ         (BX), AX
-	MOVQ         8(BX), SI
-	MOVQ         272(BX), DI
-	VBROADCASTSS 96(R9), Z0
-	VBROADCASTSS 100(R9), Z1
-	MOVQ         32(BX), R8
-	MOVQ         $+0, R10
-	CMPQ         R10, R8
-	JGE          done277
+	MOVQ         (CX), AX
+	MOVQ         8(CX), SI
+	MOVQ         272(CX), DI
+	VBROADCASTSS 96(R10), Z0
+	VBROADCASTSS 100(R10), Z1
+	MOVQ         32(CX), R8
+	MOVQ         $+0, R9
+	CMPQ         R9, R8
+	JGE          done287
 
-loop275:
-	MOVQ    24(BX), R11
-	MOVQ    R10, R12
+loop285:
+	MOVQ    24(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z2
-	MOVQ    296(BX), R11
-	MOVQ    R10, R12
+	MOVQ    296(CX), R11
+	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z3
-	MOVQ    R10, R11
+	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(BX), R12
-	MOVQ    R10, R13
+	MOVQ    72(CX), R12
+	MOVQ    R9, R13
 	SUBQ    R11, R13
 	IMULQ   SI, R13
 	ADDQ    R13, R11
@@ -24243,9 +25508,9 @@ loop275:
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done280
+	JEQ  done290
 
-loop278:
+loop288:
 	VMULPS.BCST (DI), Z2, Z4
 	VADDPS.BCST 4(DI), Z4, Z4
 	VMULPS      (R12), Z4, Z4
@@ -24261,72 +25526,72 @@ loop278:
 	ADDQ        $+16, DI
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop278
+	JNE         loop288
 
-done280:
-	ADDQ $+1, R10
-	CMPQ R10, R8
-	JLT  loop275
+done290:
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop285
 
-done277:
-endif274:
+done287:
+endif284:
 	// Feedback of a layer
-	MOVQ 328(BX), AX
+	MOVQ 328(CX), AX
 	CMPQ AX, $+0
-	JEQ  endif281
-	MOVQ 24(BX), AX
-	MOVQ 320(BX), SI
-	MOVQ 328(BX), DI
+	JEQ  endif291
+	MOVQ 24(CX), AX
+	MOVQ 320(CX), SI
+	MOVQ 328(CX), DI
 	SHLQ $0x06, DI
 	ADDQ SI, DI
 	CMPQ SI, DI
-	JEQ  done284
+	JEQ  done294
 
-loop282:
+loop292:
 	VMOVUPS (AX), Z0
 	VMOVUPS Z0, (SI)
 	ADDQ    $+64, AX
 	ADDQ    $+64, SI
 	CMPQ    SI, DI
-	JNE     loop282
+	JNE     loop292
 
-done284:
-endif281:
-	ADDQ $+344, BX
-	CMPQ BX, DX
-	JNE  loop227
+done294:
+endif291:
+	ADDQ $+344, CX
+	CMPQ CX, DX
+	JNE  loop237
 
-done229:
-	JMP endif223
+done239:
+	JMP endif233
 
-else222:
+else232:
 	// activate another neuron
-	MOVQ         136(R9), DX
-	MOVQ         144(R9), R8
-	IMUL3Q       $+384, R8, R8
-	ADDQ         DX, R8
-	CMPQ         DX, R8
-	JNE          stay3425
-	VBROADCASTSS avx512<>+88(SB), Z0
+	MOVQ         136(R10), CX
+	MOVQ         144(R10), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay3518
+	VBROADCASTSS avx512<>+96(SB), Z0
 	VBROADCASTSS avx512<>+4(SB), Z1
-	VBROADCASTSS avx512<>+92(SB), Z2
-	VBROADCASTSS avx512<>+96(SB), Z3
-	VBROADCASTSS avx512<>+100(SB), Z4
-	VBROADCASTSS avx512<>+104(SB), Z5
-	VBROADCASTSS avx512<>+108(SB), Z6
-	JMP          done287
+	VBROADCASTSS avx512<>+100(SB), Z2
+	VBROADCASTSS avx512<>+104(SB), Z3
+	VBROADCASTSS avx512<>+108(SB), Z4
+	VBROADCASTSS avx512<>+112(SB), Z5
+	VBROADCASTSS avx512<>+116(SB), Z6
+	JMP          done297
 
-stay3425:
-	VBROADCASTSS avx512<>+88(SB), Z0
+stay3518:
+	VBROADCASTSS avx512<>+96(SB), Z0
 	VBROADCASTSS avx512<>+4(SB), Z1
-	VBROADCASTSS avx512<>+92(SB), Z2
-	VBROADCASTSS avx512<>+96(SB), Z3
-	VBROADCASTSS avx512<>+100(SB), Z4
-	VBROADCASTSS avx512<>+104(SB), Z5
-	VBROADCASTSS avx512<>+108(SB), Z6
+	VBROADCASTSS avx512<>+100(SB), Z2
+	VBROADCASTSS avx512<>+104(SB), Z3
+	VBROADCASTSS avx512<>+108(SB), Z4
+	VBROADCASTSS avx512<>+112(SB), Z5
+	VBROADCASTSS avx512<>+116(SB), Z6
 
-loop285:
-	VMOVUPS  128(DX), Z7
+loop295:
+	VMOVUPS  128(CX), Z7
 	VRANGEPS $0x02, Z0, Z7, Z7
 	VMULPS   Z7, Z7, Z8
 	VADDPS   Z2, Z8, Z9
@@ -24339,43 +25604,43 @@ loop285:
 	VADDPS   Z5, Z8, Z8
 	VDIVPS   Z8, Z7, Z7
 	VADDPS   Z1, Z7, Z7
-	VMOVUPS  Z7, (DX)
-	ADDQ     $+384, DX
-	CMPQ     DX, R8
-	JNE      loop285
+	VMOVUPS  Z7, (CX)
+	ADDQ     $+384, CX
+	CMPQ     CX, DX
+	JNE      loop295
 
-done287:
-	MOVBQZX 184(R9), DX
-	CMPQ    DX, $+0
-	JEQ     else288
-	VMOVUPS 384(BX), Z7
-	VMOVUPS 768(BX), Z8
+done297:
+	MOVBQZX 184(R10), CX
+	CMPQ    CX, $+0
+	JEQ     else298
+	VMOVUPS 384(R8), Z7
+	VMOVUPS 768(R8), Z8
 
 	// input of a sensory neuron
-	MOVQ         (R9), DX
-	MOVQ         8(R9), R8
-	IMUL3Q       $+384, R8, R8
-	ADDQ         DX, R8
-	CMPQ         DX, R8
-	JNE          stay3453
-	VBROADCASTSS avx512<>+84(SB), Z8
+	MOVQ         (R10), CX
+	MOVQ         8(R10), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay3546
+	VBROADCASTSS avx512<>+92(SB), Z8
 	VBROADCASTSS avx512<>+8(SB), Z9
 	VBROADCASTSS avx512<>+36(SB), Z10
-	JMP          done292
+	JMP          done302
 
-stay3453:
-	VBROADCASTSS avx512<>+84(SB), Z9
+stay3546:
+	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+36(SB), Z11
 
-loop290:
+loop300:
 	VPMULLD   Z9, Z7, Z7
 	VCVTDQ2PS Z7, Z12
 	VMULPS    Z8, Z12, Z12
-	VADDPS    192(DX), Z12, Z12
+	VADDPS    192(CX), Z12, Z12
 	VMAXPS    Z10, Z12, Z12
 	VMINPS    Z11, Z12, Z12
-	VADDPS    128(DX), Z12, Z12
+	VADDPS    128(CX), Z12, Z12
 	VRANGEPS  $0x02, Z0, Z12, Z12
 	VMULPS    Z12, Z12, Z13
 	VADDPS    Z2, Z13, Z14
@@ -24388,47 +25653,47 @@ loop290:
 	VADDPS    Z5, Z13, Z13
 	VDIVPS    Z13, Z12, Z12
 	VADDPS    Z1, Z12, Z12
-	VMOVUPS   Z12, (DX)
-	ADDQ      $+384, DX
-	CMPQ      DX, R8
-	JNE       loop290
+	VMOVUPS   Z12, (CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop300
 	VMOVUPS   Z9, Z8
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 
-done292:
-	VMOVUPS Z7, 384(BX)
-	JMP     endif289
+done302:
+	VMOVUPS Z7, 384(R8)
+	JMP     endif299
 
-else288:
-	VMOVUPS 384(BX), Z7
-	VMOVUPS 768(BX), Z8
+else298:
+	VMOVUPS 384(R8), Z7
+	VMOVUPS 768(R8), Z8
 
 	// input of a sensory neuron
-	MOVQ         (R9), DX
-	MOVQ         8(R9), R8
-	IMUL3Q       $+384, R8, R8
-	ADDQ         DX, R8
-	CMPQ         DX, R8
-	JNE          stay3488
-	VBROADCASTSS avx512<>+84(SB), Z8
+	MOVQ         (R10), CX
+	MOVQ         8(R10), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay3581
+	VBROADCASTSS avx512<>+92(SB), Z8
 	VBROADCASTSS avx512<>+8(SB), Z9
 	VBROADCASTSS avx512<>+36(SB), Z10
-	JMP          done295
+	JMP          done305
 
-stay3488:
-	VBROADCASTSS avx512<>+84(SB), Z9
+stay3581:
+	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+36(SB), Z11
 
-loop293:
+loop303:
 	VPMULLD   Z9, Z7, Z7
 	VCVTDQ2PS Z7, Z12
 	VMULPS    Z8, Z12, Z12
-	VADDPS    192(DX), Z12, Z12
+	VADDPS    192(CX), Z12, Z12
 	VMAXPS    Z10, Z12, Z12
 	VMINPS    Z11, Z12, Z12
-	VMOVUPS   128(DX), Z13
+	VMOVUPS   128(CX), Z13
 	VRANGEPS  $0x02, Z0, Z13, Z13
 	VMULPS    Z13, Z13, Z14
 	VADDPS    Z2, Z14, Z15
@@ -24442,105 +25707,105 @@ loop293:
 	VDIVPS    Z14, Z13, Z13
 	VADDPS    Z1, Z13, Z13
 	VADDPS    Z12, Z13, Z12
-	VMOVUPS   Z12, (DX)
-	ADDQ      $+384, DX
-	CMPQ      DX, R8
-	JNE       loop293
+	VMOVUPS   Z12, (CX)
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop303
 	VMOVUPS   Z9, Z8
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 
-done295:
-	VMOVUPS Z7, 384(BX)
+done305:
+	VMOVUPS Z7, 384(R8)
 
-endif289:
-	MOVBQZX 185(R9), BX
-	CMPQ    BX, $+0
-	JEQ     endif296
+endif299:
+	MOVBQZX 185(R10), CX
+	CMPQ    CX, $+0
+	JEQ     endif306
 
 	// clamp a sensory neuron
-	MOVQ   (R9), BX
-	MOVQ   8(R9), DX
+	MOVQ   (R10), CX
+	MOVQ   8(R10), DX
 	IMUL3Q $+384, DX, DX
-	ADDQ   BX, DX
-	CMPQ   BX, DX
-	JEQ    done299
-
-loop297:
-	VMOVUPS (BX), Z0
-	VMINPS  Z10, Z0, Z0
-	VMOVUPS Z0, (BX)
-	ADDQ    $+384, BX
-	CMPQ    BX, DX
-	JNE     loop297
-
-done299:
-endif296:
-	MOVBQZX 186(R9), BX
-	CMPQ    BX, $+0
-	JEQ     endif300
-
-	// activations for learning
-	VBROADCASTSS 188(R9), Z1
-	MOVQ         (R9), BX
-	MOVQ         8(R9), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         BX, DX
-	CMPQ         BX, DX
-	JEQ          done303
-
-loop301:
-	VMOVUPS 320(BX), Z0
-	VMOVUPS Z0, 256(BX)
-	VMULPS  (BX), Z1, Z0
-	VMINPS  Z10, Z0, Z0
-	VMOVUPS Z0, 320(BX)
-	ADDQ    $+384, BX
-	CMPQ    BX, DX
-	JNE     loop301
-
-done303:
-	MOVQ   136(R9), BX
-	MOVQ   144(R9), DX
-	IMUL3Q $+384, DX, DX
-	ADDQ   BX, DX
-	CMPQ   BX, DX
-	JEQ    done306
-
-loop304:
-	VMOVUPS 320(BX), Z0
-	VMOVUPS Z0, 256(BX)
-	VMOVUPS (BX), Z0
-	VMOVUPS Z0, 320(BX)
-	ADDQ    $+384, BX
-	CMPQ    BX, DX
-	JNE     loop304
-
-done306:
-	// plain Hebb update
-	MOVQ         112(R9), BX
-	MOVQ         160(R9), DX
-	MOVQ         216(R9), R8
-	MOVQ         240(R9), R10
-	MOVQ         248(R9), R11
-	IMUL3Q       $+12, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay3571
-	VBROADCASTSS avx512<>+44(SB), Z0
-	VBROADCASTSS avx512<>+36(SB), Z1
-	JMP          done309
-
-stay3571:
-	VBROADCASTSS avx512<>+44(SB), Z0
-	VBROADCASTSS avx512<>+36(SB), Z1
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done309
 
 loop307:
-	MOVLQZX (R10), DI
-	MOVLQZX 4(R10), R12
-	MOVLQZX 8(R10), R13
-	VMOVUPS 256(BX)(R12*1), Z2
-	VMULPS  320(BX)(R13*1), Z2, Z2
+	VMOVUPS (CX), Z0
+	VMINPS  Z10, Z0, Z0
+	VMOVUPS Z0, (CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop307
+
+done309:
+endif306:
+	MOVBQZX 186(R10), CX
+	CMPQ    CX, $+0
+	JEQ     endif310
+
+	// activations for learning
+	VBROADCASTSS 188(R10), Z1
+	MOVQ         (R10), CX
+	MOVQ         8(R10), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JEQ          done313
+
+loop311:
+	VMOVUPS 320(CX), Z0
+	VMOVUPS Z0, 256(CX)
+	VMULPS  (CX), Z1, Z0
+	VMINPS  Z10, Z0, Z0
+	VMOVUPS Z0, 320(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop311
+
+done313:
+	MOVQ   136(R10), CX
+	MOVQ   144(R10), DX
+	IMUL3Q $+384, DX, DX
+	ADDQ   CX, DX
+	CMPQ   CX, DX
+	JEQ    done316
+
+loop314:
+	VMOVUPS 320(CX), Z0
+	VMOVUPS Z0, 256(CX)
+	VMOVUPS (CX), Z0
+	VMOVUPS Z0, 320(CX)
+	ADDQ    $+384, CX
+	CMPQ    CX, DX
+	JNE     loop314
+
+done316:
+	// plain Hebb update
+	MOVQ         112(R10), CX
+	MOVQ         160(R10), DX
+	MOVQ         216(R10), R8
+	MOVQ         240(R10), R9
+	MOVQ         248(R10), R11
+	IMUL3Q       $+12, R11, R11
+	ADDQ         R9, R11
+	CMPQ         R9, R11
+	JNE          stay3664
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VBROADCASTSS avx512<>+36(SB), Z1
+	JMP          done319
+
+stay3664:
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VBROADCASTSS avx512<>+36(SB), Z1
+
+loop317:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(CX)(R12*1), Z2
+	VMULPS  320(CX)(R13*1), Z2, Z2
 	VMOVUPS (DX)(DI*1), Z3
 	VMULPS  (R8)(DI*1), Z2, Z2
 	VANDPS  Z0, Z3, Z4
@@ -24548,100 +25813,100 @@ loop307:
 	VMULPS  Z4, Z2, Z2
 	VSUBPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DX)(DI*1)
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
-	JNE     loop307
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop317
 
-done309:
+done319:
 	// post-synaptic update
-	MOVQ   112(R9), BX
-	MOVQ   160(R9), DX
-	MOVQ   264(R9), R8
-	MOVQ   288(R9), R10
-	MOVQ   296(R9), R11
+	MOVQ   112(R10), CX
+	MOVQ   160(R10), DX
+	MOVQ   264(R10), R8
+	MOVQ   288(R10), R9
+	MOVQ   296(R10), R11
 	IMUL3Q $+12, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done312
+	ADDQ   R9, R11
+	CMPQ   R9, R11
+	JEQ    done322
 
-loop310:
-	MOVLQZX (R10), DI
-	MOVLQZX 4(R10), R12
-	MOVLQZX 8(R10), R13
-	VMOVUPS 320(BX)(R13*1), Z1
+loop320:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 320(CX)(R13*1), Z1
 	VMOVUPS (DX)(DI*1), Z2
 	VMULPS  (R8)(DI*1), Z1, Z1
 	VANDPS  Z0, Z2, Z3
-	VSUBPS  256(BX)(R12*1), Z3, Z3
+	VSUBPS  256(CX)(R12*1), Z3, Z3
 	VMULPS  Z3, Z1, Z1
 	VSUBPS  Z1, Z2, Z1
 	VMOVUPS Z1, (DX)(DI*1)
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
-	JNE     loop310
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop320
 
-done312:
+done322:
 	// pre-synaptic update
-	MOVQ   112(R9), BX
-	MOVQ   160(R9), DX
-	MOVQ   312(R9), R8
-	MOVQ   336(R9), R10
-	MOVQ   344(R9), R11
+	MOVQ   112(R10), CX
+	MOVQ   160(R10), DX
+	MOVQ   312(R10), R8
+	MOVQ   336(R10), R9
+	MOVQ   344(R10), R11
 	IMUL3Q $+12, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done315
+	ADDQ   R9, R11
+	CMPQ   R9, R11
+	JEQ    done325
 
-loop313:
-	MOVLQZX (R10), DI
-	MOVLQZX 4(R10), R12
-	MOVLQZX 8(R10), R13
-	VMOVUPS 256(BX)(R12*1), Z1
+loop323:
+	MOVLQZX (R9), DI
+	MOVLQZX 4(R9), R12
+	MOVLQZX 8(R9), R13
+	VMOVUPS 256(CX)(R12*1), Z1
 	VMOVUPS (DX)(DI*1), Z2
 	VMULPS  (R8)(DI*1), Z1, Z1
 	VANDPS  Z0, Z2, Z3
-	VSUBPS  320(BX)(R13*1), Z3, Z3
+	VSUBPS  320(CX)(R13*1), Z3, Z3
 	VMULPS  Z3, Z1, Z1
 	VSUBPS  Z1, Z2, Z1
 	VMOVUPS Z1, (DX)(DI*1)
-	ADDQ    $+12, R10
-	CMPQ    R10, R11
-	JNE     loop313
+	ADDQ    $+12, R9
+	CMPQ    R9, R11
+	JNE     loop323
 
-done315:
+done325:
 	// covariance update
-	MOVQ         112(R9), BX
-	MOVQ         160(R9), DX
-	MOVQ         360(R9), R8
-	VBROADCASTSS 192(R9), Z1
-	VBROADCASTSS 196(R9), Z2
-	VBROADCASTSS 200(R9), Z3
-	VBROADCASTSS 204(R9), Z4
-	VBROADCASTSS 208(R9), Z5
-	MOVQ         384(R9), R10
-	MOVQ         392(R9), R11
+	MOVQ         112(R10), CX
+	MOVQ         160(R10), DX
+	MOVQ         360(R10), R8
+	VBROADCASTSS 192(R10), Z1
+	VBROADCASTSS 196(R10), Z2
+	VBROADCASTSS 200(R10), Z3
+	VBROADCASTSS 204(R10), Z4
+	VBROADCASTSS 208(R10), Z5
+	MOVQ         384(R10), R9
+	MOVQ         392(R10), R11
 	IMUL3Q       $+12, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay3649
-	VBROADCASTSS avx512<>+112(SB), Z1
+	ADDQ         R9, R11
+	CMPQ         R9, R11
+	JNE          stay3742
+	VBROADCASTSS avx512<>+120(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+36(SB), Z4
-	JMP          done318
+	JMP          done328
 
-stay3649:
-	VBROADCASTSS avx512<>+112(SB), Z6
+stay3742:
+	VBROADCASTSS avx512<>+120(SB), Z6
 	VBROADCASTSS avx512<>+4(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
 
-loop316:
-	MOVLQZX   (R10), DI
-	MOVLQZX   4(R10), R12
-	MOVLQZX   8(R10), R13
-	VMOVUPS   256(BX)(R12*1), Z10
-	VSUBPS    320(BX)(R13*1), Z10, Z10
+loop326:
+	MOVLQZX   (R9), DI
+	MOVLQZX   4(R9), R12
+	MOVLQZX   8(R9), R13
+	VMOVUPS   256(CX)(R12*1), Z10
+	VSUBPS    320(CX)(R13*1), Z10, Z10
 	VANDPS    Z0, Z10, Z10
 	VSUBPS    Z10, Z7, Z10
 	VANDPS    Z0, Z10, Z11
@@ -24663,60 +25928,60 @@ loop316:
 	VMULPS    Z10, Z11, Z10
 	VSUBPS    Z10, Z12, Z10
 	VMOVUPS   Z10, (DX)(DI*1)
-	ADDQ      $+12, R10
-	CMPQ      R10, R11
-	JNE       loop316
+	ADDQ      $+12, R9
+	CMPQ      R9, R11
+	JNE       loop326
 	VMOVUPS   Z6, Z1
 	VMOVUPS   Z7, Z2
 	VMOVUPS   Z8, Z3
 	VMOVUPS   Z9, Z4
 
-done318:
+done328:
 	VMOVUPS Z4, Z10
 
-endif300:
-	MOVQ AX, (R14)
-	MOVQ SI, 576(R14)
+endif310:
+	MOVQ AX, 704(R14)
+	MOVQ SI, 448(R14)
 
-endif223:
-	MOVQ         24(R9), BX
-	VMOVUPS      (BX), Z1
+endif233:
+	MOVQ         24(R10), CX
+	VMOVUPS      (CX), Z1
 	VBROADCASTSS avx512<>+4(SB), Z7
 	VSUBPS       Z7, Z1, Z1
-	VMOVUPS      Z1, 640(CX)
-	MOVQ         32(R9), BX
-	VMOVUPS      (BX), Z1
+	VMOVUPS      Z1, 640(BX)
+	MOVQ         32(R10), CX
+	VMOVUPS      (CX), Z1
 	VSUBPS       Z7, Z1, Z1
-	VMOVUPS      Z1, 704(CX)
-	MOVQ         (R14), AX
-	MOVBQZX      540(AX), BX
-	CMPQ         BX, $+0
-	JEQ          endif319
-	MOVQ         40(R9), BX
-	VMOVUPS      (BX), Z1
-	VMOVUPS      Z1, 576(CX)
+	VMOVUPS      Z1, 704(BX)
+	MOVQ         704(R14), AX
+	MOVBQZX      628(AX), CX
+	CMPQ         CX, $+0
+	JEQ          endif329
+	MOVQ         40(R10), CX
+	VMOVUPS      (CX), Z1
+	VMOVUPS      Z1, 576(BX)
 
-endif319:
-	MOVQ    576(R14), SI
-	ADDQ    $+120, SI
-	MOVQ    256(R14), DI
+endif329:
+	MOVQ    448(R14), SI
+	ADDQ    $+128, SI
+	MOVQ    192(R14), DI
 	CMPQ    SI, DI
-	JEQ     stay3697
+	JEQ     stay3790
 	VMOVUPS Z7, Z0
 	JMP     loop11
 
-stay3697:
+stay3790:
 	VMOVUPS Z7, Z0
 
 done13:
 	// advance among mates
-	MOVQ         64(R14), DX
-	MOVQ         (DX), SI
-	MOVQ         8(DX), DI
-	IMUL3Q       $+120, DI, DI
+	MOVQ         (R14), CX
+	MOVQ         (CX), SI
+	MOVQ         8(CX), DI
+	SHLQ         $0x07, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay3704
+	JNE          stay3797
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+12(SB), Z2
 	VBROADCASTSS avx512<>+16(SB), Z3
@@ -24725,13 +25990,13 @@ done13:
 	VBROADCASTSS avx512<>+0(SB), Z6
 	VBROADCASTSS avx512<>+28(SB), Z7
 	VBROADCASTSS avx512<>+32(SB), Z8
-	VBROADCASTSS avx512<>+80(SB), Z9
-	VBROADCASTSS avx512<>+36(SB), Z10
-	MOVQ         128(R14), BX
-	MOVQ         192(R14), CX
-	JMP          done322
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VBROADCASTSS avx512<>+56(SB), Z10
+	MOVQ         64(R14), BX
+	MOVQ         128(R14), DX
+	JMP          done332
 
-stay3704:
+stay3797:
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+12(SB), Z2
 	VBROADCASTSS avx512<>+16(SB), Z3
@@ -24740,22 +26005,23 @@ stay3704:
 	VBROADCASTSS avx512<>+0(SB), Z6
 	VBROADCASTSS avx512<>+28(SB), Z7
 	VBROADCASTSS avx512<>+32(SB), Z8
-	VBROADCASTSS avx512<>+80(SB), Z9
-	VBROADCASTSS avx512<>+36(SB), Z10
-	MOVQ         128(R14), BX
-	MOVQ         192(R14), CX
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VBROADCASTSS avx512<>+56(SB), Z10
+	MOVQ         64(R14), BX
+	MOVQ         128(R14), DX
 
-loop320:
-	MOVQ         (SI), R8
-	MOVQ         16(SI), R9
-	VMOVUPS      640(R9), Z11
-	VMOVUPS      704(R9), Z12
-	MOVBQZX      90(AX), R10
-	CMPQ         R10, $+0
-	JEQ          endif323
-	VMOVUPS      384(R8), Z13
-	VMOVUPS      832(R8), Z14
-	VBROADCASTSS avx512<>+84(SB), Z15
+loop330:
+	MOVQ         24(SI), R8
+	MOVQ         (SI), R9
+	MOVQ         8(SI), R10
+	VMOVUPS      640(R8), Z11
+	VMOVUPS      704(R8), Z12
+	MOVBQZX      90(AX), R11
+	CMPQ         R11, $+0
+	JEQ          endif333
+	VMOVUPS      384(R9), Z13
+	VMOVUPS      832(R9), Z14
+	VBROADCASTSS avx512<>+92(SB), Z15
 	VPMULLD      Z15, Z13, Z13
 	VCVTDQ2PS    Z13, Z16
 	VMULPS       Z14, Z16, Z16
@@ -24764,13 +26030,13 @@ loop320:
 	VMULPS       Z14, Z17, Z14
 	VADDPS       Z16, Z11, Z11
 	VADDPS       Z14, Z12, Z12
-	VMOVUPS      Z13, 384(R8)
+	VMOVUPS      Z13, 384(R9)
 
-endif323:
+endif333:
 	VSUBPS Z11, Z12, Z13
-	VMULPS 576(R8), Z13, Z13
+	VMULPS 576(R9), Z13, Z13
 	VADDPS Z12, Z11, Z11
-	VMULPS 512(R8), Z11, Z11
+	VMULPS 512(R9), Z11, Z11
 
 	// turn
 	VMULPS  Z13, Z13, Z12
@@ -24779,16 +26045,16 @@ endif323:
 	VMULPS  Z12, Z14, Z14
 	VADDPS  Z4, Z14, Z14
 	VMULPS  Z12, Z14, Z14
-	VADDPS  Z10, Z14, Z14
+	VADDPS  Z9, Z14, Z14
 	VMULPS  Z5, Z12, Z15
 	VADDPS  Z7, Z15, Z15
 	VMULPS  Z12, Z15, Z15
 	VADDPS  Z8, Z15, Z15
 	VMULPS  Z12, Z15, Z12
-	VADDPS  Z10, Z12, Z12
+	VADDPS  Z9, Z12, Z12
 	VMULPS  Z13, Z12, Z12
-	VMOVUPS 128(R8), Z13
-	VMOVUPS 192(R8), Z15
+	VMOVUPS 128(R9), Z13
+	VMOVUPS 192(R9), Z15
 	VMULPS  Z14, Z13, Z16
 	VMULPS  Z12, Z15, Z17
 	VSUBPS  Z17, Z16, Z16
@@ -24802,70 +26068,70 @@ endif323:
 	VSUBPS  Z13, Z6, Z13
 	VMULPS  Z13, Z16, Z14
 	VMULPS  Z13, Z12, Z12
-	VMOVUPS Z14, 128(R8)
-	VMOVUPS Z12, 192(R8)
+	VMOVUPS Z14, 128(R9)
+	VMOVUPS Z12, 192(R9)
 	VMULPS  Z11, Z14, Z13
 	VMULPS  Z11, Z12, Z11
-	VADDPS  (R8), Z13, Z12
-	VADDPS  64(R8), Z11, Z11
+	VADDPS  (R9), Z13, Z12
+	VADDPS  64(R9), Z11, Z11
 	VMOVUPS Z1, Z13
 	VMOVUPS Z1, Z14
 	VMOVUPS Z1, Z15
 
 	// push of a disc
-	MOVQ   48(SI), R10
 	MOVQ   56(SI), R11
-	IMUL3Q $+48, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done326
+	MOVQ   64(SI), R12
+	IMUL3Q $+48, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done336
 
-loop324:
-	MOVQ         (R10), R12
-	VSUBPS       (R12), Z12, Z9
-	VSUBPS       64(R12), Z11, Z16
-	VMULPS       Z9, Z9, Z17
+loop334:
+	MOVQ         (R11), R13
+	VSUBPS       (R13), Z12, Z10
+	VSUBPS       64(R13), Z11, Z16
+	VMULPS       Z10, Z10, Z17
 	VMULPS       Z16, Z16, Z18
 	VADDPS       Z18, Z17, Z17
-	VCMPPS.BCST  $0x11, 12(R10), Z17, K1
+	VCMPPS.BCST  $0x11, 12(R11), Z17, K1
 	KORTESTW     K1, K1
-	JEQ          next325
-	VMOVUPS.Z    Z10, K1, Z18
+	JEQ          next335
+	VMOVUPS.Z    Z9, K1, Z18
 	VADDPS       Z18, Z15, Z15
-	VBROADCASTSS 8(R10), Z18
-	VBROADCASTSS avx512<>+48(SB), Z19
+	VBROADCASTSS 8(R11), Z18
+	VBROADCASTSS avx512<>+60(SB), Z19
 	VMAXPS       Z19, Z17, Z17
 	VSQRTPS      Z17, Z17
 	VDIVPS       Z17, Z18, Z17
-	VSUBPS       Z10, Z17, Z17
+	VSUBPS       Z9, Z17, Z17
 	VMOVUPS.Z    Z17, K1, Z17
-	VMULPS       Z17, Z9, Z9
+	VMULPS       Z17, Z10, Z10
 	VMULPS       Z17, Z16, Z16
-	VADDPS       Z9, Z13, Z13
+	VADDPS       Z10, Z13, Z13
 	VADDPS       Z16, Z14, Z14
 
-next325:
-	ADDQ $+48, R10
-	CMPQ R10, R11
-	JNE  loop324
+next335:
+	ADDQ $+48, R11
+	CMPQ R11, R12
+	JNE  loop334
 
-done326:
+done336:
 	VCMPPS    $0x1e, Z1, Z15, K1
 	VADDPS    Z13, Z12, Z13
 	VADDPS    Z14, Z11, Z14
 	VBLENDMPS Z13, Z12, K1, Z12
 	VBLENDMPS Z14, Z11, K1, Z11
-	MOVBQZX   328(AX), R10
-	CMPQ      R10, $+0
-	JEQ       else327
+	MOVBQZX   416(AX), R11
+	CMPQ      R11, $+0
+	JEQ       else337
 
 	// push back in a box
-	MOVQ        16(AX), R10
-	VMAXPS.BCST 20(R10), Z12, Z13
-	VMINPS.BCST 24(R10), Z13, Z13
+	MOVQ        16(AX), R11
+	VMAXPS.BCST 20(R11), Z12, Z13
+	VMINPS.BCST 24(R11), Z13, Z13
 	VSUBPS      Z13, Z12, Z13
-	VMAXPS.BCST 52(R10), Z11, Z14
-	VMINPS.BCST 56(R10), Z14, Z14
+	VMAXPS.BCST 52(R11), Z11, Z14
+	VMINPS.BCST 56(R11), Z14, Z14
 	VSUBPS      Z14, Z11, Z14
 	VSUBPS      Z13, Z12, Z12
 	VSUBPS      Z14, Z11, Z11
@@ -24873,226 +26139,319 @@ done326:
 	VCMPPS      $0x04, Z1, Z14, K3
 	KORW        K3, K2, K2
 	KORW        K1, K2, K1
-	JMP         endif328
+	JMP         endif338
 
-else327:
+else337:
 	VPCMPGTD Z1, Z1, K2
 
 	// push back from a bound
-	MOVQ 16(AX), R10
-	MOVQ 24(AX), R11
-	SHLQ $0x05, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done331
+	MOVQ 16(AX), R11
+	MOVQ 24(AX), R12
+	SHLQ $0x05, R12
+	ADDQ R11, R12
+	CMPQ R11, R12
+	JEQ  done341
 
-loop329:
-	VMULPS.BCST (R10), Z12, Z9
-	VMULPS.BCST 4(R10), Z11, Z13
-	VADDPS      Z13, Z9, Z9
-	VMAXPS.BCST 20(R10), Z9, Z13
-	VMINPS.BCST 24(R10), Z13, Z13
-	VSUBPS      Z13, Z9, Z9
-	VMULPS.BCST (R10), Z9, Z13
-	VMULPS.BCST 4(R10), Z9, Z14
+loop339:
+	VMULPS.BCST (R11), Z12, Z10
+	VMULPS.BCST 4(R11), Z11, Z13
+	VADDPS      Z13, Z10, Z10
+	VMAXPS.BCST 20(R11), Z10, Z13
+	VMINPS.BCST 24(R11), Z13, Z13
+	VSUBPS      Z13, Z10, Z10
+	VMULPS.BCST (R11), Z10, Z13
+	VMULPS.BCST 4(R11), Z10, Z14
 	VSUBPS      Z13, Z12, Z12
 	VSUBPS      Z14, Z11, Z11
-	VCMPPS      $0x04, Z1, Z9, K3
+	VCMPPS      $0x04, Z1, Z10, K3
 	KORW        K3, K2, K2
-	ADDQ        $+32, R10
-	CMPQ        R10, R11
-	JNE         loop329
+	ADDQ        $+32, R11
+	CMPQ        R11, R12
+	JNE         loop339
 
-done331:
+done341:
+	MOVQ    72(R10), R11
+	CMPQ    R11, $+0
+	JEQ     endif342
+	VMOVUPS Z12, Z13
+	VMOVUPS Z11, Z14
+	VMOVUPS Z1, Z15
+	VSUBPS  (R9), Z12, Z16
+	VSUBPS  64(R9), Z11, Z17
+	VMULPS  Z16, Z16, Z16
+	VMULPS  Z17, Z17, Z17
+	VADDPS  Z17, Z16, Z16
+	VMAXPS  Z15, Z16, Z15
+
 	// push back from a segment
-	MOVQ 304(AX), R10
-	MOVQ 312(AX), R11
-	SHLQ $0x05, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done334
+	MOVQ         64(R10), R11
+	MOVQ         72(R10), R12
+	SHLQ         $0x09, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay3954
+	VBROADCASTSS avx512<>+56(SB), Z10
+	JMP          done345
 
-loop332:
-	VSUBPS.BCST  (R10), Z12, Z9
-	VSUBPS.BCST  4(R10), Z11, Z13
-	VBROADCASTSS 16(R10), Z14
-	VBROADCASTSS 20(R10), Z15
-	VMULPS       Z9, Z14, Z16
+stay3954:
+	VBROADCASTSS avx512<>+56(SB), Z10
+
+loop343:
+	VCMPPS       $0x1e, (R11), Z10, K3
+	KORTESTW     K3, K3
+	JEQ          done345
+	VSUBPS       (R11), Z12, Z16
+	VSUBPS       64(R11), Z11, Z17
+	VMOVUPS      256(R11), Z18
+	VMOVUPS      320(R11), Z19
+	VMULPS       Z16, Z18, Z20
+	VMULPS       Z17, Z19, Z21
+	VADDPS       Z21, Z20, Z20
+	VMAXPS       Z1, Z20, Z20
+	VMINPS       384(R11), Z20, Z20
+	VMULPS       Z20, Z18, Z18
+	VMULPS       Z20, Z19, Z19
+	VSUBPS       Z18, Z16, Z16
+	VSUBPS       Z19, Z17, Z17
+	VMULPS       Z16, Z16, Z18
+	VMULPS       Z17, Z17, Z19
+	VADDPS       Z19, Z18, Z18
+	VCMPPS.BCST  $0x11, 4(AX), Z18, K3
+	KORW         K3, K2, K2
+	MOVBQZX      297(AX), R13
+	CMPQ         R13, $+0
+	JNE          next344
+	KORTESTW     K3, K3
+	JEQ          next344
+	VBROADCASTSS (AX), Z19
+	VBROADCASTSS avx512<>+60(SB), Z20
+	VMAXPS       Z20, Z18, Z18
+	VSQRTPS      Z18, Z18
+	VDIVPS       Z18, Z19, Z18
+	VSUBPS       Z9, Z18, Z18
+	VMOVUPS.Z    Z18, K3, Z18
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z18, Z17, Z17
+	VADDPS       Z16, Z12, Z12
+	VADDPS       Z17, Z11, Z11
+	VSUBPS       (R9), Z12, Z16
+	VSUBPS       64(R9), Z11, Z17
+	VMULPS       Z16, Z16, Z16
+	VMULPS       Z17, Z17, Z17
+	VADDPS       Z17, Z16, Z16
+	VMAXPS       Z15, Z16, Z15
+
+next344:
+	ADDQ $+512, R11
+	CMPQ R11, R12
+	JNE  loop343
+
+done345:
+	VCMPPS.BCST $0x1e, 12(AX), Z15, K3
+	KORTESTW    K3, K3
+	JEQ         endif346
+	VMOVUPS     Z13, Z12
+	VMOVUPS     Z14, Z11
+
+	// push back from a segment
+	MOVQ 304(AX), R11
+	MOVQ 312(AX), R12
+	SHLQ $0x05, R12
+	ADDQ R11, R12
+	CMPQ R11, R12
+	JEQ  done349
+
+loop347:
+	VSUBPS.BCST  (R11), Z12, Z10
+	VSUBPS.BCST  4(R11), Z11, Z13
+	VBROADCASTSS 16(R11), Z14
+	VBROADCASTSS 20(R11), Z15
+	VMULPS       Z10, Z14, Z16
 	VMULPS       Z13, Z15, Z17
 	VADDPS       Z17, Z16, Z16
 	VMAXPS       Z1, Z16, Z16
-	VMINPS.BCST  24(R10), Z16, Z16
+	VMINPS.BCST  24(R11), Z16, Z16
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
-	VSUBPS       Z14, Z9, Z9
+	VSUBPS       Z14, Z10, Z10
 	VSUBPS       Z15, Z13, Z13
-	VMULPS       Z9, Z9, Z14
+	VMULPS       Z10, Z10, Z14
 	VMULPS       Z13, Z13, Z15
 	VADDPS       Z15, Z14, Z14
 	VCMPPS.BCST  $0x11, 4(AX), Z14, K3
 	KORW         K3, K2, K2
-	MOVBQZX      297(AX), R12
-	CMPQ         R12, $+0
-	JNE          next333
+	MOVBQZX      297(AX), R13
+	CMPQ         R13, $+0
+	JNE          next348
 	KORTESTW     K3, K3
-	JEQ          next333
+	JEQ          next348
 	VBROADCASTSS (AX), Z15
-	VBROADCASTSS avx512<>+48(SB), Z16
+	VBROADCASTSS avx512<>+60(SB), Z16
 	VMAXPS       Z16, Z14, Z14
 	VSQRTPS      Z14, Z14
 	VDIVPS       Z14, Z15, Z14
-	VSUBPS       Z10, Z14, Z14
+	VSUBPS       Z9, Z14, Z14
 	VMOVUPS.Z    Z14, K3, Z14
-	VMULPS       Z14, Z9, Z9
+	VMULPS       Z14, Z10, Z10
 	VMULPS       Z14, Z13, Z13
-	VADDPS       Z9, Z12, Z12
+	VADDPS       Z10, Z12, Z12
 	VADDPS       Z13, Z11, Z11
 
-next333:
-	ADDQ $+32, R10
-	CMPQ R10, R11
-	JNE  loop332
+next348:
+	ADDQ $+32, R11
+	CMPQ R11, R12
+	JNE  loop347
 
-done334:
+done349:
+endif346:
+endif342:
 	KORW K1, K2, K1
 
-endif328:
-	MOVBQZX   291(AX), R10
-	CMPQ      R10, $+0
-	JEQ       else335
-	VBLENDMPS (R8), Z12, K1, Z12
-	VBLENDMPS 64(R8), Z11, K1, Z11
-	JMP       endif336
+endif338:
+	MOVBQZX   291(AX), R11
+	CMPQ      R11, $+0
+	JEQ       else350
+	VBLENDMPS (R9), Z12, K1, Z12
+	VBLENDMPS 64(R9), Z11, K1, Z11
+	JMP       endif351
 
-else335:
+else350:
 	KORTESTW    K1, K1
-	JEQ         endif337
-	VSUBPS      (R8), Z12, Z13
-	VSUBPS      64(R8), Z11, Z14
+	JEQ         endif352
+	VSUBPS      (R9), Z12, Z13
+	VSUBPS      64(R9), Z11, Z14
 	VMULPS      Z13, Z13, Z13
 	VMULPS      Z14, Z14, Z14
 	VADDPS      Z14, Z13, Z13
 	VCMPPS.BCST $0x1e, 12(AX), Z13, K2
 
 	// jam in a bound
-	MOVQ         16(AX), R10
-	MOVQ         24(AX), R11
-	SHLQ         $0x05, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay3906
-	VBROADCASTSS avx512<>+44(SB), Z9
-	VBROADCASTSS avx512<>+48(SB), Z13
-	JMP          done340
+	MOVQ         16(AX), R11
+	MOVQ         24(AX), R12
+	SHLQ         $0x05, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay4067
+	VBROADCASTSS avx512<>+52(SB), Z10
+	VBROADCASTSS avx512<>+60(SB), Z13
+	JMP          done355
 
-stay3906:
-	VBROADCASTSS avx512<>+44(SB), Z9
-	VBROADCASTSS avx512<>+48(SB), Z13
+stay4067:
+	VBROADCASTSS avx512<>+52(SB), Z10
+	VBROADCASTSS avx512<>+60(SB), Z13
 
-loop338:
-	VMULPS.BCST (R10), Z12, Z14
-	VMULPS.BCST 4(R10), Z11, Z15
+loop353:
+	VMULPS.BCST (R11), Z12, Z14
+	VMULPS.BCST 4(R11), Z11, Z15
 	VADDPS      Z15, Z14, Z14
-	VMAXPS.BCST 20(R10), Z14, Z15
-	VMINPS.BCST 24(R10), Z15, Z15
+	VMAXPS.BCST 20(R11), Z14, Z15
+	VMINPS.BCST 24(R11), Z15, Z15
 	VSUBPS      Z15, Z14, Z14
-	VANDPS      Z9, Z14, Z14
+	VANDPS      Z10, Z14, Z14
 	VCMPPS      $0x1e, Z13, Z14, K3
 	KORW        K3, K2, K2
-	ADDQ        $+32, R10
-	CMPQ        R10, R11
-	JNE         loop338
+	ADDQ        $+32, R11
+	CMPQ        R11, R12
+	JNE         loop353
 
-done340:
+done355:
 	// jam in a segment
-	MOVQ 304(AX), R10
-	MOVQ 312(AX), R11
-	SHLQ $0x05, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done343
+	MOVQ         64(R10), R11
+	MOVQ         72(R10), R10
+	SHLQ         $0x09, R10
+	ADDQ         R11, R10
+	CMPQ         R11, R10
+	JNE          stay4086
+	VBROADCASTSS avx512<>+56(SB), Z10
+	JMP          done358
 
-loop341:
-	VSUBPS.BCST  (R10), Z12, Z9
-	VSUBPS.BCST  4(R10), Z11, Z13
-	VBROADCASTSS 16(R10), Z14
-	VBROADCASTSS 20(R10), Z15
-	VMULPS       Z9, Z14, Z16
-	VMULPS       Z13, Z15, Z17
-	VADDPS       Z17, Z16, Z16
-	VMAXPS       Z1, Z16, Z16
-	VMINPS.BCST  24(R10), Z16, Z16
-	VMULPS       Z16, Z14, Z14
-	VMULPS       Z16, Z15, Z15
-	VSUBPS       Z14, Z9, Z9
-	VSUBPS       Z15, Z13, Z13
-	VMULPS       Z9, Z9, Z9
-	VMULPS       Z13, Z13, Z13
-	VADDPS       Z13, Z9, Z9
-	VCMPPS.BCST  $0x11, 8(AX), Z9, K3
-	KORW         K3, K2, K2
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop341
+stay4086:
+	VBROADCASTSS avx512<>+56(SB), Z10
 
-done343:
+loop356:
+	VCMPPS      $0x1e, (R11), Z10, K3
+	KORTESTW    K3, K3
+	JEQ         done358
+	VSUBPS      (R11), Z12, Z13
+	VSUBPS      64(R11), Z11, Z14
+	VMOVUPS     256(R11), Z15
+	VMOVUPS     320(R11), Z16
+	VMULPS      Z13, Z15, Z17
+	VMULPS      Z14, Z16, Z18
+	VADDPS      Z18, Z17, Z17
+	VMAXPS      Z1, Z17, Z17
+	VMINPS      384(R11), Z17, Z17
+	VMULPS      Z17, Z15, Z15
+	VMULPS      Z17, Z16, Z16
+	VSUBPS      Z15, Z13, Z13
+	VSUBPS      Z16, Z14, Z14
+	VMULPS      Z13, Z13, Z13
+	VMULPS      Z14, Z14, Z14
+	VADDPS      Z14, Z13, Z13
+	VCMPPS.BCST $0x11, 8(AX), Z13, K3
+	KORW        K3, K2, K2
+	ADDQ        $+512, R11
+	CMPQ        R11, R10
+	JNE         loop356
+
+done358:
 	VPCMPGTD Z1, Z1, K3
 
 	// overlap with a disc
-	MOVQ   48(SI), R10
-	MOVQ   56(SI), R11
+	MOVQ   56(SI), R10
+	MOVQ   64(SI), R11
 	IMUL3Q $+48, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done346
+	JEQ    done361
 
-loop344:
+loop359:
 	MOVQ        (R10), R12
-	VSUBPS      (R12), Z12, Z9
+	VSUBPS      (R12), Z12, Z10
 	VSUBPS      64(R12), Z11, Z13
-	VMULPS      Z9, Z9, Z9
+	VMULPS      Z10, Z10, Z10
 	VMULPS      Z13, Z13, Z13
-	VADDPS      Z13, Z9, Z9
-	VCMPPS.BCST $0x11, 16(R10), Z9, K4
+	VADDPS      Z13, Z10, Z10
+	VCMPPS.BCST $0x11, 16(R10), Z10, K4
 	KORW        K4, K3, K3
 	ADDQ        $+48, R10
 	CMPQ        R10, R11
-	JNE         loop344
+	JNE         loop359
 
-done346:
+done361:
 	KORW      K3, K2, K2
 	KANDW     K2, K1, K2
-	VBLENDMPS (R8), Z12, K2, Z12
-	VBLENDMPS 64(R8), Z11, K2, Z11
+	VBLENDMPS (R9), Z12, K2, Z12
+	VBLENDMPS 64(R9), Z11, K2, Z11
 
-endif337:
-endif336:
-	VMOVUPS.Z    Z10, K1, Z13
-	VMOVUPS      Z13, 768(R9)
-	VCMPPS       $0x04, 384(R9), Z1, K1
-	VBROADCASTSS avx512<>+80(SB), Z9
-	VBLENDMPS    Z12, Z9, K1, Z12
-	VMOVUPS      Z12, 128(R9)
-	VBLENDMPS    Z11, Z9, K1, Z11
-	VMOVUPS      Z11, 192(R9)
-	ADDQ         $+120, SI
+endif352:
+endif351:
+	VMOVUPS.Z    Z9, K1, Z13
+	VMOVUPS      Z13, 768(R8)
+	VCMPPS       $0x04, 384(R8), Z1, K1
+	VBROADCASTSS avx512<>+56(SB), Z10
+	VBLENDMPS    Z12, Z10, K1, Z12
+	VMOVUPS      Z12, 128(R8)
+	VBLENDMPS    Z11, Z10, K1, Z11
+	VMOVUPS      Z11, 192(R8)
+	ADDQ         $+128, SI
 	CMPQ         SI, DI
-	JNE          loop320
+	JNE          loop330
 
-done322:
-	MOVQ 32(DX), SI
+done332:
+	MOVQ 32(CX), SI
 	CMPQ SI, $+0
-	JEQ  endif347
+	JEQ  endif362
 
 	// yield
-	MOVQ   24(DX), SI
-	MOVQ   32(DX), DI
+	MOVQ   24(CX), SI
+	MOVQ   32(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done350
+	JEQ    done365
 
-loop348:
+loop363:
 	MOVQ    8(SI), R8
 	MOVQ    (SI), R9
 	VMOVUPS (R8), Z0
@@ -25111,9 +26470,9 @@ loop348:
 	IMUL3Q $+48, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done353
+	JEQ    done368
 
-loop351:
+loop366:
 	MOVQ         (R10), R12
 	VSUBPS       128(R12), Z0, Z6
 	VSUBPS       192(R12), Z2, Z7
@@ -25122,33 +26481,33 @@ loop351:
 	VADDPS       Z9, Z8, Z8
 	VCMPPS.BCST  $0x11, 16(R10), Z8, K1
 	KORTESTW     K1, K1
-	JEQ          next352
-	VBROADCASTSS avx512<>+36(SB), Z10
-	VMOVUPS.Z    Z10, K1, Z9
-	VADDPS       Z9, Z5, Z5
-	VBROADCASTSS 8(R10), Z9
-	VBROADCASTSS avx512<>+48(SB), Z13
+	JEQ          next367
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z10
+	VADDPS       Z10, Z5, Z5
+	VBROADCASTSS 8(R10), Z10
+	VBROADCASTSS avx512<>+60(SB), Z13
 	VMAXPS       Z13, Z8, Z8
 	VSQRTPS      Z8, Z8
-	VDIVPS       Z8, Z9, Z8
-	VSUBPS       Z10, Z8, Z8
+	VDIVPS       Z8, Z10, Z8
+	VSUBPS       Z9, Z8, Z8
 	VMOVUPS.Z    Z8, K1, Z8
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 	VADDPS       Z6, Z3, Z3
 	VADDPS       Z7, Z4, Z4
 
-next352:
+next367:
 	ADDQ $+48, R10
 	CMPQ R10, R11
-	JNE  loop351
+	JNE  loop366
 
-done353:
+done368:
 	VCMPPS.BCST  $0x1d, 44(R9), Z5, K1
 	KORTESTW     K1, K1
-	JEQ          next349
-	VBROADCASTSS avx512<>+36(SB), Z10
-	VMAXPS       Z10, Z5, Z0
+	JEQ          next364
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VMAXPS       Z9, Z5, Z0
 	VDIVPS       Z0, Z3, Z2
 	VDIVPS       Z0, Z4, Z0
 	VADDPS       (R8), Z2, Z2
@@ -25160,9 +26519,9 @@ done353:
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done356
+	JEQ  done371
 
-loop354:
+loop369:
 	VMULPS.BCST (R10), Z2, Z3
 	VMULPS.BCST 4(R10), Z0, Z4
 	VADDPS      Z4, Z3, Z3
@@ -25175,18 +26534,18 @@ loop354:
 	VSUBPS      Z3, Z0, Z0
 	ADDQ        $+32, R10
 	CMPQ        R10, R11
-	JNE         loop354
+	JNE         loop369
 
-done356:
+done371:
 	// push back from a segment
 	MOVQ 304(AX), R10
 	MOVQ 312(AX), R11
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done359
+	JEQ  done374
 
-loop357:
+loop372:
 	VSUBPS.BCST  (R10), Z2, Z3
 	VSUBPS.BCST  4(R10), Z0, Z4
 	VBROADCASTSS 16(R10), Z5
@@ -25205,25 +26564,25 @@ loop357:
 	VADDPS       Z6, Z5, Z5
 	VCMPPS.BCST  $0x11, 4(R9), Z5, K2
 	KORTESTW     K2, K2
-	JEQ          next358
+	JEQ          next373
 	VBROADCASTSS (R9), Z6
-	VBROADCASTSS avx512<>+48(SB), Z13
+	VBROADCASTSS avx512<>+60(SB), Z13
 	VMAXPS       Z13, Z5, Z5
 	VSQRTPS      Z5, Z5
 	VDIVPS       Z5, Z6, Z5
-	VSUBPS       Z10, Z5, Z5
+	VSUBPS       Z9, Z5, Z5
 	VMOVUPS.Z    Z5, K2, Z5
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z4
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z4, Z0, Z0
 
-next358:
+next373:
 	ADDQ $+32, R10
 	CMPQ R10, R11
-	JNE  loop357
+	JNE  loop372
 
-done359:
+done374:
 	VSUBPS      (R8), Z2, Z3
 	VSUBPS      64(R8), Z0, Z4
 	VMULPS      Z3, Z3, Z3
@@ -25237,16 +26596,16 @@ done359:
 	SHLQ         $0x05, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay4111
-	VBROADCASTSS avx512<>+48(SB), Z3
-	VBROADCASTSS avx512<>+44(SB), Z4
-	JMP          done362
+	JNE          stay4274
+	VBROADCASTSS avx512<>+60(SB), Z3
+	VBROADCASTSS avx512<>+52(SB), Z4
+	JMP          done377
 
-stay4111:
-	VBROADCASTSS avx512<>+48(SB), Z3
-	VBROADCASTSS avx512<>+44(SB), Z4
+stay4274:
+	VBROADCASTSS avx512<>+60(SB), Z3
+	VBROADCASTSS avx512<>+52(SB), Z4
 
-loop360:
+loop375:
 	VMULPS.BCST (R10), Z2, Z5
 	VMULPS.BCST 4(R10), Z0, Z6
 	VADDPS      Z6, Z5, Z5
@@ -25258,18 +26617,18 @@ loop360:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R10
 	CMPQ        R10, R11
-	JNE         loop360
+	JNE         loop375
 
-done362:
+done377:
 	// jam in a segment
 	MOVQ 304(AX), R10
 	MOVQ 312(AX), R11
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done365
+	JEQ  done380
 
-loop363:
+loop378:
 	VSUBPS.BCST  (R10), Z2, Z3
 	VSUBPS.BCST  4(R10), Z0, Z4
 	VBROADCASTSS 16(R10), Z5
@@ -25290,9 +26649,9 @@ loop363:
 	KORW         K3, K2, K2
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop363
+	JNE          loop378
 
-done365:
+done380:
 	VPCMPGTD Z1, Z1, K3
 
 	// overlap with a disc
@@ -25301,9 +26660,9 @@ done365:
 	IMUL3Q $+48, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done368
+	JEQ    done383
 
-loop366:
+loop381:
 	MOVQ        (R9), R11
 	VSUBPS      (R11), Z2, Z3
 	VSUBPS      64(R11), Z0, Z4
@@ -25314,9 +26673,9 @@ loop366:
 	KORW        K4, K3, K3
 	ADDQ        $+48, R9
 	CMPQ        R9, R10
-	JNE         loop366
+	JNE         loop381
 
-done368:
+done383:
 	KORW      K3, K2, K2
 	KNOTW     K1, K1
 	KORW      K2, K1, K1
@@ -25325,21 +26684,21 @@ done368:
 	VMOVUPS   Z2, 128(R8)
 	VMOVUPS   Z0, 192(R8)
 
-next349:
+next364:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop348
+	JNE  loop363
 
-done350:
+done365:
 	// settle an object
-	MOVQ   24(DX), SI
-	MOVQ   32(DX), DI
+	MOVQ   24(CX), SI
+	MOVQ   32(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done371
+	JEQ    done386
 
-loop369:
+loop384:
 	MOVQ         8(SI), R8
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
@@ -25349,7 +26708,7 @@ loop369:
 	VCMPPS       $0x04, Z1, Z3, K2
 	KORW         K2, K1, K1
 	KORTESTW     K1, K1
-	JEQ          next370
+	JEQ          next385
 	VBROADCASTSS avx512<>+8(SB), Z4
 	VPCMPGTD     Z4, Z4, K1
 
@@ -25359,9 +26718,9 @@ loop369:
 	IMUL3Q $+48, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done374
+	JEQ    done389
 
-loop372:
+loop387:
 	MOVQ        (R9), R11
 	VSUBPS      128(R11), Z2, Z5
 	VSUBPS      192(R11), Z3, Z6
@@ -25372,169 +26731,178 @@ loop372:
 	KORW        K2, K1, K1
 	ADDQ        $+48, R9
 	CMPQ        R9, R10
-	JNE         loop372
+	JNE         loop387
 
-done374:
+done389:
 	KNOTW     K1, K1
 	VBLENDMPS Z2, Z0, K1, Z0
 	VBLENDMPS Z3, Z1, K1, Z1
 	VMOVUPS   Z0, (R8)
 	VMOVUPS   Z1, 64(R8)
 
-next370:
+next385:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop369
+	JNE  loop384
 
-done371:
+done386:
 	// slide round the objects
-	MOVQ         (DX), SI
-	MOVQ         8(DX), DI
-	IMUL3Q       $+120, DI, DI
+	MOVQ         (CX), SI
+	MOVQ         8(CX), DI
+	SHLQ         $0x07, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay4232
+	JNE          stay4395
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done377
+	JMP          done392
 
-stay4232:
+stay4395:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
-loop375:
-	MOVQ    (SI), R8
-	MOVQ    16(SI), R9
-	VMOVUPS 128(R9), Z1
-	VMOVUPS 192(R9), Z2
+loop390:
+	MOVQ    24(SI), R8
+	MOVQ    (SI), R9
+	MOVQ    8(SI), R10
+	VMOVUPS 128(R8), Z1
+	VMOVUPS 192(R8), Z2
 	VMOVUPS Z0, Z3
 	VMOVUPS Z0, Z4
 	VMOVUPS Z0, Z5
 
 	// push of a disc
-	MOVQ   72(SI), R10
 	MOVQ   80(SI), R11
-	IMUL3Q $+48, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done380
+	MOVQ   88(SI), R12
+	IMUL3Q $+48, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done395
 
-loop378:
-	MOVQ         (R10), R12
-	VSUBPS       (R12), Z1, Z6
-	VSUBPS       64(R12), Z2, Z7
+loop393:
+	MOVQ         (R11), R13
+	VSUBPS       (R13), Z1, Z6
+	VSUBPS       64(R13), Z2, Z7
 	VMULPS       Z6, Z6, Z8
 	VMULPS       Z7, Z7, Z9
 	VADDPS       Z9, Z8, Z8
-	VCMPPS.BCST  $0x11, 12(R10), Z8, K1
+	VCMPPS.BCST  $0x11, 12(R11), Z8, K1
 	KORTESTW     K1, K1
-	JEQ          next379
-	VBROADCASTSS avx512<>+36(SB), Z10
-	VMOVUPS.Z    Z10, K1, Z9
-	VADDPS       Z9, Z5, Z5
-	VBROADCASTSS 8(R10), Z9
-	VBROADCASTSS avx512<>+48(SB), Z11
+	JEQ          next394
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z10
+	VADDPS       Z10, Z5, Z5
+	VBROADCASTSS 8(R11), Z10
+	VBROADCASTSS avx512<>+60(SB), Z11
 	VMAXPS       Z11, Z8, Z8
 	VSQRTPS      Z8, Z8
-	VDIVPS       Z8, Z9, Z8
-	VSUBPS       Z10, Z8, Z8
+	VDIVPS       Z8, Z10, Z8
+	VSUBPS       Z9, Z8, Z8
 	VMOVUPS.Z    Z8, K1, Z8
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 	VADDPS       Z6, Z3, Z3
 	VADDPS       Z7, Z4, Z4
 
-next379:
-	ADDQ $+48, R10
-	CMPQ R10, R11
-	JNE  loop378
+next394:
+	ADDQ $+48, R11
+	CMPQ R11, R12
+	JNE  loop393
 
-done380:
+done395:
 	VCMPPS      $0x1e, Z0, Z5, K1
 	VADDPS      Z3, Z1, Z3
 	VADDPS      Z4, Z2, Z4
 	VBLENDMPS   Z3, Z1, K1, Z1
 	VBLENDMPS   Z4, Z2, K1, Z2
 	KORTESTW    K1, K1
-	JEQ         next376
-	VSUBPS      (R8), Z1, Z3
-	VSUBPS      64(R8), Z2, Z4
+	JEQ         next391
+	VSUBPS      (R9), Z1, Z3
+	VSUBPS      64(R9), Z2, Z4
 	VMULPS      Z3, Z3, Z3
 	VMULPS      Z4, Z4, Z4
 	VADDPS      Z4, Z3, Z3
 	VCMPPS.BCST $0x1e, 12(AX), Z3, K2
 
 	// jam in a bound
-	MOVQ         16(AX), R10
-	MOVQ         24(AX), R11
-	SHLQ         $0x05, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay4289
-	VBROADCASTSS avx512<>+48(SB), Z3
-	VBROADCASTSS avx512<>+44(SB), Z4
-	JMP          done383
+	MOVQ         16(AX), R11
+	MOVQ         24(AX), R12
+	SHLQ         $0x05, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay4453
+	VBROADCASTSS avx512<>+60(SB), Z3
+	VBROADCASTSS avx512<>+52(SB), Z4
+	JMP          done398
 
-stay4289:
-	VBROADCASTSS avx512<>+48(SB), Z3
-	VBROADCASTSS avx512<>+44(SB), Z4
+stay4453:
+	VBROADCASTSS avx512<>+60(SB), Z3
+	VBROADCASTSS avx512<>+52(SB), Z4
 
-loop381:
-	VMULPS.BCST (R10), Z1, Z5
-	VMULPS.BCST 4(R10), Z2, Z6
+loop396:
+	VMULPS.BCST (R11), Z1, Z5
+	VMULPS.BCST 4(R11), Z2, Z6
 	VADDPS      Z6, Z5, Z5
-	VMAXPS.BCST 20(R10), Z5, Z6
-	VMINPS.BCST 24(R10), Z6, Z6
+	VMAXPS.BCST 20(R11), Z5, Z6
+	VMINPS.BCST 24(R11), Z6, Z6
 	VSUBPS      Z6, Z5, Z5
 	VANDPS      Z4, Z5, Z5
 	VCMPPS      $0x1e, Z3, Z5, K3
 	KORW        K3, K2, K2
-	ADDQ        $+32, R10
-	CMPQ        R10, R11
-	JNE         loop381
+	ADDQ        $+32, R11
+	CMPQ        R11, R12
+	JNE         loop396
 
-done383:
+done398:
 	// jam in a segment
-	MOVQ 304(AX), R10
-	MOVQ 312(AX), R11
-	SHLQ $0x05, R11
-	ADDQ R10, R11
-	CMPQ R10, R11
-	JEQ  done386
+	MOVQ         64(R10), R11
+	MOVQ         72(R10), R10
+	SHLQ         $0x09, R10
+	ADDQ         R11, R10
+	CMPQ         R11, R10
+	JNE          stay4472
+	VBROADCASTSS avx512<>+56(SB), Z3
+	JMP          done401
 
-loop384:
-	VSUBPS.BCST  (R10), Z1, Z3
-	VSUBPS.BCST  4(R10), Z2, Z4
-	VBROADCASTSS 16(R10), Z5
-	VBROADCASTSS 20(R10), Z6
-	VMULPS       Z3, Z5, Z7
-	VMULPS       Z4, Z6, Z8
-	VADDPS       Z8, Z7, Z7
-	VMAXPS       Z0, Z7, Z7
-	VMINPS.BCST  24(R10), Z7, Z7
-	VMULPS       Z7, Z5, Z5
-	VMULPS       Z7, Z6, Z6
-	VSUBPS       Z5, Z3, Z3
-	VSUBPS       Z6, Z4, Z4
-	VMULPS       Z3, Z3, Z3
-	VMULPS       Z4, Z4, Z4
-	VADDPS       Z4, Z3, Z3
-	VCMPPS.BCST  $0x11, 8(AX), Z3, K3
-	KORW         K3, K2, K2
-	ADDQ         $+32, R10
-	CMPQ         R10, R11
-	JNE          loop384
+stay4472:
+	VBROADCASTSS avx512<>+56(SB), Z3
 
-done386:
+loop399:
+	VCMPPS      $0x1e, (R11), Z3, K3
+	KORTESTW    K3, K3
+	JEQ         done401
+	VSUBPS      (R11), Z1, Z4
+	VSUBPS      64(R11), Z2, Z5
+	VMOVUPS     256(R11), Z6
+	VMOVUPS     320(R11), Z7
+	VMULPS      Z4, Z6, Z8
+	VMULPS      Z5, Z7, Z9
+	VADDPS      Z9, Z8, Z8
+	VMAXPS      Z0, Z8, Z8
+	VMINPS      384(R11), Z8, Z8
+	VMULPS      Z8, Z6, Z6
+	VMULPS      Z8, Z7, Z7
+	VSUBPS      Z6, Z4, Z4
+	VSUBPS      Z7, Z5, Z5
+	VMULPS      Z4, Z4, Z4
+	VMULPS      Z5, Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VCMPPS.BCST $0x11, 8(AX), Z4, K3
+	KORW        K3, K2, K2
+	ADDQ        $+512, R11
+	CMPQ        R11, R10
+	JNE         loop399
+
+done401:
 	VPCMPGTD Z0, Z0, K3
 
 	// overlap with a disc
-	MOVQ   24(SI), R10
-	MOVQ   32(SI), R11
+	MOVQ   32(SI), R10
+	MOVQ   40(SI), R11
 	IMUL3Q $+48, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done389
+	JEQ    done404
 
-loop387:
+loop402:
 	MOVQ        (R10), R12
 	VSUBPS      (R12), Z1, Z3
 	VSUBPS      64(R12), Z2, Z4
@@ -25545,49 +26913,49 @@ loop387:
 	KORW        K4, K3, K3
 	ADDQ        $+48, R10
 	CMPQ        R10, R11
-	JNE         loop387
+	JNE         loop402
 
-done389:
+done404:
 	KORW      K3, K2, K2
 	KANDW     K2, K1, K1
-	VBLENDMPS (R8), Z1, K1, Z1
-	VBLENDMPS 64(R8), Z2, K1, Z2
-	VMOVUPS   Z1, 128(R9)
-	VMOVUPS   Z2, 192(R9)
+	VBLENDMPS (R9), Z1, K1, Z1
+	VBLENDMPS 64(R9), Z2, K1, Z2
+	VMOVUPS   Z1, 128(R8)
+	VMOVUPS   Z2, 192(R8)
 
-next376:
-	ADDQ $+120, SI
+next391:
+	ADDQ $+128, SI
 	CMPQ SI, DI
-	JNE  loop375
+	JNE  loop390
 
-done377:
+done392:
 	VMOVUPS Z0, Z1
 
-endif347:
+endif362:
 	// settle
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done392
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done407
 
-loop390:
-	MOVQ     (SI), R8
-	MOVQ     16(SI), R9
-	VMOVUPS  128(R9), Z0
-	VMOVUPS  192(R9), Z2
+loop405:
+	MOVQ     24(SI), R8
+	MOVQ     (SI), R9
+	VMOVUPS  128(R8), Z0
+	VMOVUPS  192(R8), Z2
 	VPCMPGTD Z1, Z1, K1
 
 	// overlap with a disc
-	MOVQ   48(SI), R10
-	MOVQ   56(SI), R11
+	MOVQ   56(SI), R10
+	MOVQ   64(SI), R11
 	IMUL3Q $+48, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done395
+	JEQ    done410
 
-loop393:
+loop408:
 	MOVQ        (R10), R12
 	VSUBPS      128(R12), Z0, Z3
 	VSUBPS      192(R12), Z2, Z4
@@ -25598,225 +26966,225 @@ loop393:
 	KORW        K2, K1, K1
 	ADDQ        $+48, R10
 	CMPQ        R10, R11
-	JNE         loop393
+	JNE         loop408
 
-done395:
-	VCMPPS       $0x04, 384(R9), Z1, K2
+done410:
+	VCMPPS       $0x04, 384(R8), Z1, K2
 	KANDNW       K2, K1, K2
-	VCMPPS       $0x04, 768(R9), Z1, K3
+	VCMPPS       $0x04, 768(R8), Z1, K3
 	KORW         K1, K3, K1
-	VMOVUPS      (R8), Z3
+	VMOVUPS      (R9), Z3
 	VBLENDMPS    Z0, Z3, K2, Z0
-	VMOVUPS      64(R8), Z3
+	VMOVUPS      64(R9), Z3
 	VBLENDMPS    Z2, Z3, K2, Z2
 	MOVBQZX      295(AX), R10
 	CMPQ         R10, $+0
-	JEQ          endif396
-	VSUBPS       (R8), Z0, Z3
-	VSUBPS       64(R8), Z2, Z4
+	JEQ          endif411
+	VSUBPS       (R9), Z0, Z3
+	VSUBPS       64(R9), Z2, Z4
 	VMULPS       Z3, Z3, Z3
 	VMULPS       Z4, Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VSQRTPS      Z3, Z3
-	VADDPS       1408(R8), Z3, Z3
-	VMOVUPS      Z3, 1408(R8)
-	VBROADCASTSS avx512<>+36(SB), Z10
-	VMOVUPS.Z    Z10, K1, Z3
-	VADDPS       1472(R8), Z3, Z3
-	VMOVUPS      Z3, 1472(R8)
+	VADDPS       1408(R9), Z3, Z3
+	VMOVUPS      Z3, 1408(R9)
+	VBROADCASTSS avx512<>+36(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z3
+	VADDPS       1472(R9), Z3, Z3
+	VMOVUPS      Z3, 1472(R9)
 
-endif396:
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z2, 64(R8)
-	VMOVUPS Z1, 832(R9)
-	MOVQ    344(AX), R10
+endif411:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z2, 64(R9)
+	VMOVUPS Z1, 832(R8)
+	MOVQ    432(AX), R10
 	CMPQ    R10, $+0
-	JEQ     endif397
+	JEQ     endif412
 
 	// drift
-	ADDQ         $+1536, R8
-	MOVQ         336(AX), R10
-	MOVQ         344(AX), R11
+	ADDQ         $+1536, R9
+	MOVQ         424(AX), R10
+	MOVQ         432(AX), R11
 	IMUL3Q       $+20, R11, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay4424
+	JNE          stay4590
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done400
+	JMP          done415
 
-stay4424:
+stay4590:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop398:
-	VMOVUPS     (R8), Z2
+loop413:
+	VMOVUPS     (R9), Z2
 	VADDPS.BCST 4(R10), Z2, Z2
 	VMAXPS      Z1, Z2, Z2
 	VMINPS      Z0, Z2, Z2
-	VMOVUPS     Z2, (R8)
-	ADDQ        $+64, R8
+	VMOVUPS     Z2, (R9)
+	ADDQ        $+64, R9
 	ADDQ        $+20, R10
 	CMPQ        R10, R11
-	JNE         loop398
+	JNE         loop413
 
-done400:
-endif397:
-	MOVBQZX   292(AX), R8
-	CMPQ      R8, $+0
-	JEQ       endif401
-	VCMPPS    $0x04, 384(R9), Z1, K2
+done415:
+endif412:
+	MOVBQZX   292(AX), R9
+	CMPQ      R9, $+0
+	JEQ       endif416
+	VCMPPS    $0x04, 384(R8), Z1, K2
 	KANDW     K2, K1, K1
 	KORTESTW  K1, K1
-	JEQ       endif402
+	JEQ       endif417
 	KNOTW     K1, K1
-	VMOVUPS.Z 384(R9), K1, Z0
-	VMOVUPS   Z0, 384(R9)
+	VMOVUPS.Z 384(R8), K1, Z0
+	VMOVUPS   Z0, 384(R8)
 	MOVQ      $+1, R8
-	MOVB      R8, 56(DX)
+	MOVB      R8, 56(CX)
 
-endif402:
-endif401:
-	ADDQ $+120, SI
+endif417:
+endif416:
+	ADDQ $+128, SI
 	CMPQ SI, DI
-	JNE  loop390
+	JNE  loop405
 
-done392:
-	MOVBQZX 548(AX), SI
+done407:
+	MOVBQZX 636(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif403
+	JEQ     endif418
 	VMOVUPS Z1, Z0
 	VMOVUPS Z1, Z2
 	VMOVUPS Z1, Z3
 
 	// centre of a team
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done406
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done421
 
-loop404:
-	MOVQ    (SI), R8
-	MOVQ    16(SI), R9
-	VMOVUPS 384(R9), Z4
-	VMULPS  (R8), Z4, Z5
-	VMULPS  64(R8), Z4, Z4
+loop419:
+	MOVQ    24(SI), R8
+	MOVQ    (SI), R9
+	VMOVUPS 384(R8), Z4
+	VMULPS  (R9), Z4, Z5
+	VMULPS  64(R9), Z4, Z4
 	VADDPS  Z5, Z0, Z0
 	VADDPS  Z4, Z2, Z2
-	VADDPS  384(R9), Z3, Z3
-	ADDQ    $+120, SI
+	VADDPS  384(R8), Z3, Z3
+	ADDQ    $+128, SI
 	CMPQ    SI, DI
-	JNE     loop404
+	JNE     loop419
 
-done406:
+done421:
 	VBROADCASTSS avx512<>+36(SB), Z4
 	VMAXPS       Z4, Z3, Z3
 	VDIVPS       Z3, Z0, Z0
 	VDIVPS       Z3, Z2, Z2
 
 	// cohesion
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done409
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done424
 
-loop407:
-	MOVQ        (SI), R8
-	MOVQ        16(SI), R9
-	VMOVUPS     (R8), Z3
-	VMOVUPS     64(R8), Z5
+loop422:
+	MOVQ        24(SI), R8
+	MOVQ        (SI), R9
+	VMOVUPS     (R9), Z3
+	VMOVUPS     64(R9), Z5
 	VSUBPS      Z0, Z3, Z3
 	VSUBPS      Z2, Z5, Z5
-	VCMPPS      $0x04, 384(R9), Z1, K1
+	VCMPPS      $0x04, 384(R8), Z1, K1
 	VMULPS      Z3, Z3, Z3
 	VMULPS      Z5, Z5, Z5
 	VADDPS      Z5, Z3, Z3
 	VSQRTPS     Z3, Z3
-	VMULPS.BCST 552(AX), Z3, Z3
+	VMULPS.BCST 640(AX), Z3, Z3
 	VMINPS      Z4, Z3, Z3
 	VMOVUPS.Z   Z3, K1, Z3
-	VMOVUPS     Z3, 896(R9)
-	VADDPS      448(R9), Z3, Z3
-	VMOVUPS     Z3, 448(R9)
-	ADDQ        $+120, SI
+	VMOVUPS     Z3, 896(R8)
+	VADDPS      448(R8), Z3, Z3
+	VMOVUPS     Z3, 448(R8)
+	ADDQ        $+128, SI
 	CMPQ        SI, DI
-	JNE         loop407
+	JNE         loop422
 
-done409:
-endif403:
-	MOVQ         408(AX), SI
-	MOVQ         416(AX), DI
+done424:
+endif418:
+	MOVQ         496(AX), SI
+	MOVQ         504(AX), DI
 	IMUL3Q       $+152, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay4509
+	JNE          stay4675
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done412
+	JMP          done427
 
-stay4509:
+stay4675:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop410:
+loop425:
 	MOVLQZX  36(SI), R8
 	CMPQ     R8, $+0
-	JEQ      else413
+	JEQ      else428
 	VPCMPGTD Z1, Z1, K1
 
 	// lamps of a zone
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done417
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done432
 
-loop415:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Z1, K2
-	VMOVUPS      320(R10), Z0
+loop430:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Z1, K2
+	VMOVUPS      320(R11), Z0
 	VANDNPS.BCST 24(SI), Z0, Z0
 	VPCMPEQD     Z1, Z0, K3
 	KANDW        K3, K2, K2
 	KORW         K2, K1, K1
-	ADDQ         $+120, R8
+	ADDQ         $+128, R8
 	CMPQ         R8, R9
-	JNE          loop415
+	JNE          loop430
 
-done417:
+done432:
 	VMOVUPS Z1, Z2
 	VMOVUPS Z1, Z3
 
 	// find the objects in a zone
-	MOVQ   24(DX), R8
-	MOVQ   32(DX), R9
+	MOVQ   24(CX), R8
+	MOVQ   32(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done420
+	JEQ    done435
 
-loop418:
+loop433:
 	MOVQ         8(R8), R10
 	MOVQ         (R8), R11
 	MOVLQZX      40(R11), R11
 	MOVLQZX      36(SI), R12
 	ANDQ         R12, R11
 	CMPQ         R11, $+0
-	JEQ          next419
+	JEQ          next434
 	VMOVUPS      (R10), Z0
 	VMOVUPS      64(R10), Z4
 	VMOVUPS      Z0, Z5
 	VMOVUPS      Z4, Z6
 	MOVLQZX      40(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif421
-	VBROADCASTSS avx512<>+80(SB), Z9
-	VMOVUPS      Z9, Z5
-	VMOVUPS      Z9, Z6
-	VBROADCASTSS avx512<>+120(SB), Z7
-	VMOVUPS      Z7, Z8
+	JEQ          endif436
+	VBROADCASTSS avx512<>+56(SB), Z5
+	VMOVUPS      Z5, Z6
+	VMOVUPS      Z5, Z7
+	VBROADCASTSS avx512<>+128(SB), Z8
+	VMOVUPS      Z8, Z9
 
 	// centre of a zone
 	MOVQ   64(R8), R11
@@ -25824,42 +27192,44 @@ loop418:
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JNE    stay4561
-	MOVQ   BX, 128(R14)
-	MOVQ   CX, 192(R14)
-	JMP    done424
+	JNE    stay4727
+	MOVQ   BX, 64(R14)
+	MOVQ   DX, 128(R14)
+	JMP    done439
 
-stay4561:
-	MOVQ BX, 128(R14)
-	MOVQ CX, 192(R14)
+stay4727:
+	MOVQ BX, 64(R14)
+	MOVQ DX, 128(R14)
 
-loop422:
+loop437:
 	MOVQ      (R11), BX
-	MOVLQZX   28(R11), CX
+	MOVLQZX   28(R11), DX
 	MOVLQZX   40(SI), R13
-	ANDQ      R13, CX
-	CMPQ      CX, $+0
-	JEQ       next423
+	ANDQ      R13, DX
+	CMPQ      DX, $+0
+	JEQ       next438
 	VSUBPS    (BX), Z0, Z10
 	VSUBPS    64(BX), Z4, Z11
 	VMULPS    Z10, Z10, Z12
 	VMULPS    Z11, Z11, Z13
 	VADDPS    Z13, Z12, Z12
-	VCMPPS    $0x11, Z8, Z12, K2
-	VBLENDMPS Z10, Z5, K2, Z5
-	VBLENDMPS Z11, Z6, K2, Z6
-	VMINPS    Z8, Z12, Z8
+	VCMPPS    $0x11, Z9, Z12, K2
+	VBLENDMPS Z10, Z6, K2, Z6
+	VBLENDMPS Z11, Z7, K2, Z7
+	VMINPS    Z9, Z12, Z9
 
-next423:
+next438:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop422
+	JNE  loop437
 
-done424:
-	MOVQ 128(R14), BX
-	MOVQ 192(R14), CX
+done439:
+	VMOVUPS Z6, Z5
+	VMOVUPS Z7, Z6
+	MOVQ    64(R14), BX
+	MOVQ    128(R14), DX
 
-endif421:
+endif436:
 	VSUBPS.BCST  (SI), Z5, Z0
 	VSUBPS.BCST  4(SI), Z6, Z4
 	VMULPS       Z0, Z0, Z5
@@ -25868,17 +27238,17 @@ endif421:
 	VCMPPS.BCST  $0x12, 8(SI), Z5, K2
 	MOVBQZX      20(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif425
-	VBROADCASTSS avx512<>+44(SB), Z6
+	JEQ          endif440
+	VBROADCASTSS avx512<>+52(SB), Z6
 	VANDPS       Z6, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(SI), Z0, K2
 	VANDPS       Z6, Z4, Z0
 	VCMPPS.BCST  $0x12, 16(SI), Z0, K3
 	KANDW        K3, K2, K2
 
-endif425:
+endif440:
 	KANDW        K1, K2, K2
-	VBROADCASTSS avx512<>+76(SB), Z0
+	VBROADCASTSS avx512<>+88(SB), Z0
 	VCMPPS       $0x11, (R10), Z0, K3
 	KANDW        K3, K2, K2
 	VBROADCASTSS avx512<>+36(SB), Z4
@@ -25889,142 +27259,142 @@ endif425:
 	VBROADCASTSS 48(SI), Z6
 	MOVBQZX      61(SI), R10
 	CMPQ         R10, $+0
-	JEQ          endif426
+	JEQ          endif441
 	VSQRTPS      Z5, Z5
 	VMULPS.BCST  52(SI), Z5, Z5
 	VSUBPS       Z5, Z4, Z5
 	VMULPS       Z5, Z6, Z6
 
-endif426:
+endif441:
 	VMOVUPS.Z Z6, K2, Z5
 	VADDPS    Z5, Z3, Z3
 
-next419:
+next434:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop418
+	JNE  loop433
 
-done420:
+done435:
 	VBROADCASTSS 56(SI), Z4
 	VBROADCASTSS avx512<>+36(SB), Z5
 	VMAXPS       Z5, Z4, Z4
 	VCMPPS       $0x1d, Z4, Z2, K1
 	KORTESTW     K1, K1
-	JEQ          next411
+	JEQ          next426
 
 	// earn by objects
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done429
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done444
 
-loop427:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Z1, K2
+loop442:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Z1, K2
 	KANDW        K2, K1, K2
 	MOVLQZX      28(SI), R12
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif430
-	VMOVUPS      320(R10), Z0
+	JEQ          endif445
+	VMOVUPS      320(R11), Z0
 	VBROADCASTSS 32(SI), Z4
 	VANDNPS      Z0, Z4, Z4
 	VORPS.BCST   28(SI), Z4, Z4
 	VBLENDMPS    Z4, Z0, K2, Z0
-	VMOVUPS      Z0, 320(R10)
+	VMOVUPS      Z0, 320(R11)
 
-endif430:
+endif445:
 	MOVBQZX   60(SI), R12
 	CMPQ      R12, $+0
-	JEQ       endif431
+	JEQ       endif446
 	VMOVUPS.Z Z3, K2, Z0
 	MOVBQZX   70(SI), R12
 	CMPQ      R12, $+0
-	JEQ       else432
-	VADDPS    1280(R10), Z0, Z0
-	VMOVUPS   Z0, 1280(R10)
-	JMP       endif433
+	JEQ       else447
+	VADDPS    1280(R11), Z0, Z0
+	VMOVUPS   Z0, 1280(R11)
+	JMP       endif448
 
-else432:
-	VADDPS  832(R11), Z0, Z0
-	VMOVUPS Z0, 832(R11)
+else447:
+	VADDPS  832(R10), Z0, Z0
+	VMOVUPS Z0, 832(R10)
 
-endif433:
-endif431:
+endif448:
+endif446:
 	MOVQ   128(SI), R12
 	CMPQ   R12, $+0
-	JEQ    endif434
+	JEQ    endif449
 	MOVQ   120(SI), R12
 	MOVQ   128(SI), R13
 	IMUL3Q $+24, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay4662
-	MOVQ   BX, 128(R14)
-	JMP    done437
+	JNE    stay4828
+	MOVQ   BX, 64(R14)
+	JMP    done452
 
-stay4662:
-	MOVQ BX, 128(R14)
+stay4828:
+	MOVQ BX, 64(R14)
 
-loop435:
+loop450:
 	MOVQ        (R12), BX
 	SHLQ        $0x06, BX
-	VMOVUPS     1536(R10)(BX*1), Z0
+	VMOVUPS     1536(R11)(BX*1), Z0
 	VMULPS.BCST 8(R12), Z0, Z0
 	VADDPS.BCST 12(R12), Z0, Z0
 	VMULPS.BCST 16(R12), Z2, Z4
 	VADDPS      Z4, Z0, Z0
 	VMAXPS      Z1, Z0, Z0
 	VMINPS      Z5, Z0, Z0
-	VMOVUPS     1536(R10)(BX*1), Z4
+	VMOVUPS     1536(R11)(BX*1), Z4
 	VBLENDMPS   Z0, Z4, K2, Z0
-	VMOVUPS     Z0, 1536(R10)(BX*1)
+	VMOVUPS     Z0, 1536(R11)(BX*1)
 	ADDQ        $+24, R12
 	CMPQ        R12, R13
-	JNE         loop435
+	JNE         loop450
 
-done437:
-	MOVQ 128(R14), BX
+done452:
+	MOVQ 64(R14), BX
 
-endif434:
-	MOVBQZX   69(SI), R10
-	CMPQ      R10, $+0
-	JEQ       endif438
+endif449:
+	MOVBQZX   69(SI), R11
+	CMPQ      R11, $+0
+	JEQ       endif453
 	KORTESTW  K2, K2
-	JEQ       endif439
+	JEQ       endif454
 	KNOTW     K2, K2
-	VMOVUPS.Z 384(R11), K2, Z0
-	VMOVUPS   Z0, 384(R11)
+	VMOVUPS.Z 384(R10), K2, Z0
+	VMOVUPS   Z0, 384(R10)
 	MOVQ      $+1, R10
-	MOVB      R10, 56(DX)
+	MOVB      R10, 56(CX)
 
-endif439:
-endif438:
-	ADDQ $+120, R8
+endif454:
+endif453:
+	ADDQ $+128, R8
 	CMPQ R8, R9
-	JNE  loop427
+	JNE  loop442
 
-done429:
+done444:
 	// an object obeys a zone
-	MOVQ   24(DX), R8
-	MOVQ   32(DX), R9
+	MOVQ   24(CX), R8
+	MOVQ   32(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done442
+	JEQ    done457
 
-loop440:
+loop455:
 	MOVQ           8(R8), R10
 	MOVQ           (R8), R11
 	MOVLQZX        40(R11), R11
 	MOVLQZX        36(SI), R12
 	ANDQ           R12, R11
 	CMPQ           R11, $+0
-	JEQ            next441
+	JEQ            next456
 	VCMPPS         $0x04, 256(R10), Z1, K2
 	KANDW          K2, K1, K2
 	VBROADCASTSS.Z 44(SI), K2, Z0
@@ -26034,9 +27404,9 @@ loop440:
 	MOVBQZX        68(SI), R12
 	ORQ            R12, R11
 	CMPQ           R11, $+0
-	JEQ            next441
+	JEQ            next456
 	VMOVUPS        (R10), Z0
-	VBROADCASTSS   avx512<>+76(SB), Z2
+	VBROADCASTSS   avx512<>+88(SB), Z2
 	VBLENDMPS      Z2, Z0, K2, Z0
 	VMOVUPS        Z0, (R10)
 	VMOVUPS        64(R10), Z0
@@ -26044,93 +27414,95 @@ loop440:
 	VMOVUPS        Z0, 64(R10)
 	MOVBQZX        68(SI), R11
 	CMPQ           R11, $+0
-	JEQ            endif443
+	JEQ            endif458
 	VMOVUPS        960(R10), Z0
 	VBLENDMPS      Z5, Z0, K2, Z0
 	VMOVUPS        Z0, 960(R10)
 
-endif443:
-next441:
+endif458:
+next456:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop440
+	JNE  loop455
 
-done442:
-	JMP endif414
+done457:
+	JMP endif429
 
-else413:
+else428:
 	VMOVUPS Z1, Z2
 
 	// find the robots in a zone
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done446
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done461
 
-loop444:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Z1, K1
-	VMOVUPS      (R10), Z3
-	VMOVUPS      64(R10), Z4
+loop459:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Z1, K1
+	VMOVUPS      (R11), Z3
+	VMOVUPS      64(R11), Z4
 	VMOVUPS      Z3, Z5
 	VMOVUPS      Z4, Z6
 	MOVLQZX      40(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif447
-	VBROADCASTSS avx512<>+80(SB), Z9
-	VMOVUPS      Z9, Z5
-	VMOVUPS      Z9, Z6
-	VBROADCASTSS avx512<>+120(SB), Z7
-	VMOVUPS      Z7, Z8
+	JEQ          endif462
+	VBROADCASTSS avx512<>+56(SB), Z5
+	VMOVUPS      Z5, Z6
+	VMOVUPS      Z5, Z7
+	VBROADCASTSS avx512<>+128(SB), Z8
+	VMOVUPS      Z8, Z9
 
 	// centre of a zone
-	MOVQ   72(R8), R12
-	MOVQ   80(R8), R13
+	MOVQ   80(R8), R12
+	MOVQ   88(R8), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay4758
-	MOVQ   AX, (R14)
-	MOVQ   BX, 128(R14)
-	MOVQ   CX, 192(R14)
-	JMP    done450
+	JNE    stay4924
+	MOVQ   AX, 704(R14)
+	MOVQ   BX, 64(R14)
+	MOVQ   DX, 128(R14)
+	JMP    done465
 
-stay4758:
-	MOVQ AX, (R14)
-	MOVQ BX, 128(R14)
-	MOVQ CX, 192(R14)
+stay4924:
+	MOVQ AX, 704(R14)
+	MOVQ BX, 64(R14)
+	MOVQ DX, 128(R14)
 
-loop448:
+loop463:
 	MOVQ      (R12), AX
 	MOVLQZX   28(R12), BX
-	MOVLQZX   40(SI), CX
-	ANDQ      CX, BX
+	MOVLQZX   40(SI), DX
+	ANDQ      DX, BX
 	CMPQ      BX, $+0
-	JEQ       next449
+	JEQ       next464
 	VSUBPS    (AX), Z3, Z0
 	VSUBPS    64(AX), Z4, Z10
 	VMULPS    Z0, Z0, Z11
 	VMULPS    Z10, Z10, Z12
 	VADDPS    Z12, Z11, Z11
-	VCMPPS    $0x11, Z8, Z11, K2
-	VBLENDMPS Z0, Z5, K2, Z5
-	VBLENDMPS Z10, Z6, K2, Z6
-	VMINPS    Z8, Z11, Z8
+	VCMPPS    $0x11, Z9, Z11, K2
+	VBLENDMPS Z0, Z6, K2, Z6
+	VBLENDMPS Z10, Z7, K2, Z7
+	VMINPS    Z9, Z11, Z9
 
-next449:
+next464:
 	ADDQ $+48, R12
 	CMPQ R12, R13
-	JNE  loop448
+	JNE  loop463
 
-done450:
-	MOVQ (R14), AX
-	MOVQ 128(R14), BX
-	MOVQ 192(R14), CX
+done465:
+	VMOVUPS Z6, Z5
+	VMOVUPS Z7, Z6
+	MOVQ    704(R14), AX
+	MOVQ    64(R14), BX
+	MOVQ    128(R14), DX
 
-endif447:
+endif462:
 	VSUBPS.BCST  (SI), Z5, Z3
 	VSUBPS.BCST  4(SI), Z6, Z4
 	VMULPS       Z3, Z3, Z5
@@ -26139,505 +27511,504 @@ endif447:
 	VCMPPS.BCST  $0x12, 8(SI), Z5, K2
 	MOVBQZX      20(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif451
-	VBROADCASTSS avx512<>+44(SB), Z6
+	JEQ          endif466
+	VBROADCASTSS avx512<>+52(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VCMPPS.BCST  $0x12, 12(SI), Z3, K2
 	VANDPS       Z6, Z4, Z3
 	VCMPPS.BCST  $0x12, 16(SI), Z3, K3
 	KANDW        K3, K2, K2
 
-endif451:
+endif466:
 	KANDW        K1, K2, K1
-	VMOVUPS      320(R10), Z3
+	VMOVUPS      320(R11), Z3
 	VANDNPS.BCST 24(SI), Z3, Z3
 	VPCMPEQD     Z1, Z3, K2
 	KANDW        K2, K1, K1
 	MOVQ         80(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif452
+	JEQ          endif467
 	MOVQ         72(SI), R12
 	MOVQ         80(SI), R13
 	SHLQ         $0x04, R13
 	ADDQ         R12, R13
 	CMPQ         R12, R13
-	JNE          stay4804
-	MOVQ         BX, 128(R14)
-	JMP          done455
+	JNE          stay4970
+	MOVQ         BX, 64(R14)
+	JMP          done470
 
-stay4804:
-	MOVQ BX, 128(R14)
+stay4970:
+	MOVQ BX, 64(R14)
 
-loop453:
+loop468:
 	MOVQ        (R12), BX
 	SHLQ        $0x06, BX
-	VMOVUPS     1536(R10)(BX*1), Z0
+	VMOVUPS     1536(R11)(BX*1), Z0
 	VCMPPS.BCST $0x1d, 8(R12), Z0, K2
 	KANDW       K2, K1, K2
 	VCMPPS.BCST $0x12, 12(R12), Z0, K3
 	KANDW       K3, K2, K1
 	ADDQ        $+16, R12
 	CMPQ        R12, R13
-	JNE         loop453
+	JNE         loop468
 
-done455:
-	MOVQ 128(R14), BX
+done470:
+	MOVQ 64(R14), BX
 
-endif452:
-	VMOVUPS      Z5, 320(R11)
+endif467:
+	VMOVUPS      Z5, 320(R10)
 	VBROADCASTSS avx512<>+36(SB), Z0
 	VMOVUPS.Z    Z0, K1, Z3
-	VMOVUPS      Z3, 256(R11)
+	VMOVUPS      Z3, 256(R10)
 	VMOVUPS.Z    Z0, K1, Z3
 	VADDPS       Z3, Z2, Z2
-	ADDQ         $+120, R8
+	ADDQ         $+128, R8
 	CMPQ         R8, R9
-	JNE          loop444
+	JNE          loop459
 
-done446:
+done461:
 	VBROADCASTSS 56(SI), Z3
 	VMAXPS       Z0, Z3, Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
 	KORTESTW     K1, K1
-	JNE          stay4828
+	JNE          stay4994
 	VMOVUPS      Z0, Z5
-	JMP          next411
+	JMP          next426
 
-stay4828:
+stay4994:
 	MOVBQZX  68(SI), R8
 	CMPQ     R8, $+0
-	JEQ      endif456
+	JEQ      endif471
 	VPCMPGTD Z1, Z1, K2
 
 	// show a robot again
-	MOVQ         (DX), R8
-	MOVQ         8(DX), R9
-	IMUL3Q       $+120, R9, R9
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
+	SHLQ         $0x07, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay4837
-	VBROADCASTSS avx512<>+80(SB), Z2
-	JMP          done459
+	JNE          stay5003
+	VBROADCASTSS avx512<>+56(SB), Z2
+	JMP          done474
 
-stay4837:
-	VBROADCASTSS avx512<>+80(SB), Z2
+stay5003:
+	VBROADCASTSS avx512<>+56(SB), Z2
 
-loop457:
-	MOVQ      (R8), R10
-	MOVQ      16(R8), R11
-	VMOVUPS   64(R10), Z3
-	VCMPPS    $0x04, 384(R11), Z1, K3
-	VBLENDMPS (R10), Z2, K3, Z4
-	VMOVUPS   Z4, (R11)
+loop472:
+	MOVQ      24(R8), R10
+	MOVQ      (R8), R11
+	VMOVUPS   64(R11), Z3
+	VCMPPS    $0x04, 384(R10), Z1, K3
+	VBLENDMPS (R11), Z2, K3, Z4
+	VMOVUPS   Z4, (R10)
 	VBLENDMPS Z3, Z2, K3, Z3
-	VMOVUPS   Z3, 64(R11)
-	ADDQ      $+120, R8
+	VMOVUPS   Z3, 64(R10)
+	ADDQ      $+128, R8
 	CMPQ      R8, R9
-	JNE       loop457
+	JNE       loop472
 
-done459:
+done474:
 	// wait for a free start
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done462
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done477
 
-loop460:
-	MOVQ     (R8), R10
-	MOVQ     16(R8), R11
-	VMOVUPS  960(R10), Z2
-	VMOVUPS  1024(R10), Z3
+loop475:
+	MOVQ     24(R8), R10
+	MOVQ     (R8), R11
+	VMOVUPS  960(R11), Z2
+	VMOVUPS  1024(R11), Z3
 	VPCMPGTD Z1, Z1, K3
 
 	// overlap with a disc
-	MOVQ   24(R8), R10
-	MOVQ   32(R8), R12
+	MOVQ   32(R8), R11
+	MOVQ   40(R8), R12
 	IMUL3Q $+48, R12, R12
-	ADDQ   R10, R12
-	CMPQ   R10, R12
-	JEQ    done465
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done480
 
-loop463:
-	MOVQ        (R10), R13
+loop478:
+	MOVQ        (R11), R13
 	VSUBPS      (R13), Z2, Z4
 	VSUBPS      64(R13), Z3, Z5
 	VMULPS      Z4, Z4, Z4
 	VMULPS      Z5, Z5, Z5
 	VADDPS      Z5, Z4, Z4
-	VCMPPS.BCST $0x11, 16(R10), Z4, K4
+	VCMPPS.BCST $0x11, 16(R11), Z4, K4
 	KORW        K4, K3, K3
-	ADDQ        $+48, R10
-	CMPQ        R10, R12
-	JNE         loop463
+	ADDQ        $+48, R11
+	CMPQ        R11, R12
+	JNE         loop478
 
-done465:
-	VCMPPS    $0x04, 256(R11), Z1, K4
+done480:
+	VCMPPS    $0x04, 256(R10), Z1, K4
 	KANDNW    K4, K3, K3
 	VMOVUPS.Z Z0, K3, Z2
-	VMOVUPS   Z2, 256(R11)
+	VMOVUPS   Z2, 256(R10)
 	KORW      K3, K2, K2
-	ADDQ      $+120, R8
+	ADDQ      $+128, R8
 	CMPQ      R8, R9
-	JNE       loop460
+	JNE       loop475
 
-done462:
+done477:
 	KANDW K2, K1, K1
 
-endif456:
+endif471:
 	// obey a zone
-	MOVQ   (DX), R8
-	MOVQ   8(DX), R9
-	IMUL3Q $+120, R9, R9
-	ADDQ   R8, R9
-	CMPQ   R8, R9
-	JEQ    done468
+	MOVQ (CX), R8
+	MOVQ 8(CX), R9
+	SHLQ $0x07, R9
+	ADDQ R8, R9
+	CMPQ R8, R9
+	JEQ  done483
 
-loop466:
-	MOVQ         (R8), R10
-	MOVQ         16(R8), R11
-	VCMPPS       $0x04, 384(R11), Z1, K2
+loop481:
+	MOVQ         24(R8), R10
+	MOVQ         (R8), R11
+	VCMPPS       $0x04, 384(R10), Z1, K2
 	KANDW        K2, K1, K2
 	MOVLQZX      28(SI), R12
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif469
-	VMOVUPS      320(R10), Z2
+	JEQ          endif484
+	VMOVUPS      320(R11), Z2
 	VBROADCASTSS 32(SI), Z3
 	VANDNPS      Z2, Z3, Z3
 	VORPS.BCST   28(SI), Z3, Z3
 	VBLENDMPS    Z3, Z2, K2, Z2
-	VMOVUPS      Z2, 320(R10)
+	VMOVUPS      Z2, 320(R11)
 
-endif469:
-	VCMPPS       $0x04, 256(R11), Z1, K2
+endif484:
+	VCMPPS       $0x04, 256(R10), Z1, K2
 	KANDW        K2, K1, K2
 	MOVBQZX      60(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif470
-	VMOVUPS      320(R11), Z2
-	VMOVUPS      640(R11), Z3
-	VMOVUPS      704(R11), Z4
+	JEQ          endif485
+	VMOVUPS      320(R10), Z2
+	VMOVUPS      640(R10), Z3
+	VMOVUPS      704(R10), Z4
 	VBROADCASTSS 48(SI), Z5
 	MOVBQZX      61(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif471
+	JEQ          endif486
 	VSQRTPS      Z2, Z2
 	VMULPS.BCST  52(SI), Z2, Z2
 	VSUBPS       Z2, Z0, Z2
 	VMULPS       Z2, Z5, Z5
 
-endif471:
+endif486:
 	MOVBQZX 66(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif472
-	VSUBPS  896(R11), Z0, Z2
+	JEQ     endif487
+	VSUBPS  896(R10), Z0, Z2
 	VMULPS  Z2, Z5, Z5
 
-endif472:
+endif487:
 	MOVBQZX      62(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif473
-	VBROADCASTSS avx512<>+44(SB), Z2
+	JEQ          endif488
+	VBROADCASTSS avx512<>+52(SB), Z2
 	VANDPS       Z2, Z3, Z6
 	VANDPS       Z2, Z4, Z7
 	VADDPS       Z7, Z6, Z6
 	VMULPS       Z6, Z5, Z5
 
-endif473:
+endif488:
 	MOVBQZX 63(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif474
+	JEQ     endif489
 	VADDPS  Z4, Z3, Z2
 	VMAXPS  Z1, Z2, Z2
 	VMULPS  Z2, Z5, Z5
 
-endif474:
+endif489:
 	MOVBQZX      64(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif475
+	JEQ          endif490
 	VSUBPS       Z4, Z3, Z2
-	VBROADCASTSS avx512<>+44(SB), Z4
+	VBROADCASTSS avx512<>+52(SB), Z4
 	VANDPS       Z4, Z2, Z2
 	VSQRTPS      Z2, Z2
 	VSUBPS       Z2, Z0, Z2
 	VMULPS       Z2, Z5, Z5
 
-endif475:
+endif490:
 	MOVBQZX 65(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif476
-	VSUBPS  2048(R10), Z0, Z2
+	JEQ     endif491
+	VSUBPS  2112(R11), Z0, Z2
 	VMULPS  Z2, Z5, Z5
 
-endif476:
+endif491:
 	MOVQ 104(SI), R12
 	CMPQ R12, $+0
-	JEQ  endif477
+	JEQ  endif492
 	MOVQ 96(SI), R12
 	MOVQ 104(SI), R13
 	SHLQ $0x03, R13
 	ADDQ R12, R13
 	CMPQ R12, R13
-	JNE  stay4964
-	MOVQ BX, 128(R14)
-	JMP  done480
+	JNE  stay5130
+	MOVQ BX, 64(R14)
+	JMP  done495
 
-stay4964:
-	MOVQ BX, 128(R14)
+stay5130:
+	MOVQ BX, 64(R14)
 
-loop478:
+loop493:
 	MOVQ   (R12), BX
 	SHLQ   $0x06, BX
-	VMULPS 1536(R10)(BX*1), Z5, Z5
+	VMULPS 1536(R11)(BX*1), Z5, Z5
 	ADDQ   $+8, R12
 	CMPQ   R12, R13
-	JNE    loop478
+	JNE    loop493
 
-done480:
-	MOVQ 128(R14), BX
+done495:
+	MOVQ 64(R14), BX
 
-endif477:
+endif492:
 	VMOVUPS.Z Z5, K2, Z2
 	MOVBQZX   70(SI), R12
 	CMPQ      R12, $+0
-	JEQ       else481
-	VADDPS    1280(R10), Z2, Z2
-	VMOVUPS   Z2, 1280(R10)
-	JMP       endif482
+	JEQ       else496
+	VADDPS    1280(R11), Z2, Z2
+	VMOVUPS   Z2, 1280(R11)
+	JMP       endif497
 
-else481:
-	VADDPS  832(R11), Z2, Z2
-	VMOVUPS Z2, 832(R11)
+else496:
+	VADDPS  832(R10), Z2, Z2
+	VMOVUPS Z2, 832(R10)
 
-endif482:
-endif470:
+endif497:
+endif485:
 	MOVBQZX   69(SI), R12
 	CMPQ      R12, $+0
-	JEQ       endif483
-	VCMPPS    $0x04, 384(R11), Z1, K3
+	JEQ       endif498
+	VCMPPS    $0x04, 384(R10), Z1, K3
 	KANDW     K3, K1, K3
 	KORTESTW  K3, K3
-	JEQ       endif484
+	JEQ       endif499
 	KNOTW     K3, K3
-	VMOVUPS.Z 384(R11), K3, Z2
-	VMOVUPS   Z2, 384(R11)
+	VMOVUPS.Z 384(R10), K3, Z2
+	VMOVUPS   Z2, 384(R10)
 	MOVQ      $+1, R12
-	MOVB      R12, 56(DX)
+	MOVB      R12, 56(CX)
 
-endif484:
-endif483:
+endif499:
+endif498:
 	MOVBQZX 144(SI), R12
 	CMPQ    R12, $+0
-	JEQ     next467
+	JEQ     next482
 	MOVQ    128(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif485
+	JEQ     endif500
 	MOVQ    120(SI), R12
 	MOVQ    128(SI), R13
 	IMUL3Q  $+24, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay5004
-	MOVQ    BX, 128(R14)
-	JMP     done488
+	JNE     stay5170
+	MOVQ    BX, 64(R14)
+	JMP     done503
 
-stay5004:
-	MOVQ BX, 128(R14)
+stay5170:
+	MOVQ BX, 64(R14)
 
-loop486:
+loop501:
 	MOVQ        (R12), BX
 	SHLQ        $0x06, BX
-	VMOVUPS     1536(R10)(BX*1), Z2
+	VMOVUPS     1536(R11)(BX*1), Z2
 	VMULPS.BCST 8(R12), Z2, Z2
 	VADDPS.BCST 12(R12), Z2, Z2
 	VMULPS.BCST 16(R12), Z0, Z3
 	VADDPS      Z3, Z2, Z2
 	VMAXPS      Z1, Z2, Z2
 	VMINPS      Z0, Z2, Z2
-	VMOVUPS     1536(R10)(BX*1), Z3
+	VMOVUPS     1536(R11)(BX*1), Z3
 	VBLENDMPS   Z2, Z3, K2, Z2
-	VMOVUPS     Z2, 1536(R10)(BX*1)
+	VMOVUPS     Z2, 1536(R11)(BX*1)
 	ADDQ        $+24, R12
 	CMPQ        R12, R13
-	JNE         loop486
+	JNE         loop501
 
-done488:
-	MOVQ 128(R14), BX
+done503:
+	MOVQ 64(R14), BX
 
-endif485:
+endif500:
 	VBROADCASTSS.Z 44(SI), K2, Z2
-	VORPS          448(R10), Z2, Z2
-	VMOVUPS        Z2, 448(R10)
+	VORPS          448(R11), Z2, Z2
+	VMOVUPS        Z2, 448(R11)
 	MOVBQZX        67(SI), R12
 	MOVBQZX        69(SI), R13
 	ORQ            R13, R12
 	CMPQ           R12, $+0
-	JEQ            endif489
+	JEQ            endif504
 	KORTESTW       K2, K2
-	JEQ            endif490
+	JEQ            endif505
 	KNOTW          K2, K3
-	VMOVUPS.Z      384(R11), K3, Z2
-	VMOVUPS        Z2, 384(R11)
-	MOVQ           $+1, R11
-	MOVB           R11, 56(DX)
+	VMOVUPS.Z      384(R10), K3, Z2
+	VMOVUPS        Z2, 384(R10)
+	MOVQ           $+1, R10
+	MOVB           R10, 56(CX)
 
-endif490:
-endif489:
-	MOVBQZX   68(SI), R11
-	CMPQ      R11, $+0
-	JEQ       endif491
+endif505:
+endif504:
+	MOVBQZX   68(SI), R10
+	CMPQ      R10, $+0
+	JEQ       endif506
 	KORTESTW  K2, K2
-	JEQ       next467
-	VMOVUPS   (R10), Z2
-	VBLENDMPS 960(R10), Z2, K2, Z2
-	VMOVUPS   Z2, (R10)
-	VMOVUPS   64(R10), Z2
-	VBLENDMPS 1024(R10), Z2, K2, Z2
-	VMOVUPS   Z2, 64(R10)
-	VMOVUPS   128(R10), Z2
-	VBLENDMPS 1088(R10), Z2, K2, Z2
-	VMOVUPS   Z2, 128(R10)
-	VMOVUPS   192(R10), Z2
-	VBLENDMPS 1152(R10), Z2, K2, Z2
-	VMOVUPS   Z2, 192(R10)
+	JEQ       next482
+	VMOVUPS   (R11), Z2
+	VBLENDMPS 960(R11), Z2, K2, Z2
+	VMOVUPS   Z2, (R11)
+	VMOVUPS   64(R11), Z2
+	VBLENDMPS 1024(R11), Z2, K2, Z2
+	VMOVUPS   Z2, 64(R11)
+	VMOVUPS   128(R11), Z2
+	VBLENDMPS 1088(R11), Z2, K2, Z2
+	VMOVUPS   Z2, 128(R11)
+	VMOVUPS   192(R11), Z2
+	VBLENDMPS 1152(R11), Z2, K2, Z2
+	VMOVUPS   Z2, 192(R11)
 
-endif491:
-next467:
-	ADDQ $+120, R8
+endif506:
+next482:
+	ADDQ $+128, R8
 	CMPQ R8, R9
-	JNE  loop466
+	JNE  loop481
 
-done468:
+done483:
 	VMOVUPS Z0, Z5
 
-endif414:
-next411:
+endif429:
+next426:
 	ADDQ    $+152, SI
 	CMPQ    SI, DI
-	JEQ     stay5060
+	JEQ     stay5226
 	VMOVUPS Z5, Z0
-	JMP     loop410
+	JMP     loop425
 
-stay5060:
+stay5226:
 	VMOVUPS Z5, Z0
 
-done412:
-	MOVBQZX 608(AX), SI
+done427:
+	MOVBQZX 696(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif492
+	JEQ     endif507
 
 	// look for a waiting object
-	MOVQ   24(DX), SI
-	MOVQ   32(DX), DI
+	MOVQ   24(CX), SI
+	MOVQ   32(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done495
+	JEQ    done510
 
-loop493:
+loop508:
 	MOVQ     8(SI), R8
 	VCMPPS   $0x04, 960(R8), Z1, K1
 	KORTESTW K1, K1
-	JEQ      endif496
+	JEQ      endif511
 	MOVQ     $+1, R8
-	MOVB     R8, 56(DX)
+	MOVB     R8, 56(CX)
 
-endif496:
+endif511:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop493
+	JNE  loop508
 
-done495:
-endif492:
+done510:
+endif507:
 	// add up a cycle
-	MOVQ   (DX), SI
-	MOVQ   8(DX), DI
-	IMUL3Q $+120, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done499
+	MOVQ (CX), SI
+	MOVQ 8(CX), DI
+	SHLQ $0x07, DI
+	ADDQ SI, DI
+	CMPQ SI, DI
+	JEQ  done514
 
-loop497:
-	MOVQ         (SI), R8
-	MOVQ         16(SI), R9
-	VMOVUPS      832(R9), Z0
-	VADDPS       256(R8), Z0, Z1
-	VMOVUPS      Z1, 256(R8)
+loop512:
+	MOVQ         24(SI), R8
+	MOVQ         (SI), R9
+	VMOVUPS      832(R8), Z0
+	VADDPS       256(R9), Z0, Z1
+	VMOVUPS      Z1, 256(R9)
 	MOVBQZX      294(AX), R10
 	CMPQ         R10, $+0
-	JEQ          endif500
-	VMOVUPS      1280(R8), Z1
-	VADDPS       1216(R8), Z1, Z2
-	VMOVUPS      Z2, 1216(R8)
+	JEQ          endif515
+	VMOVUPS      1280(R9), Z1
+	VADDPS       1216(R9), Z1, Z2
+	VMOVUPS      Z2, 1216(R9)
 	VADDPS       Z1, Z0, Z0
-	VMOVUPS      Z0, 1344(R8)
+	VMOVUPS      Z0, 1344(R9)
 	VBROADCASTSS avx512<>+8(SB), Z1
-	VMOVUPS      Z1, 1280(R8)
+	VMOVUPS      Z1, 1280(R9)
 
-endif500:
-	MOVQ 344(AX), R10
+endif515:
+	MOVQ 432(AX), R10
 	CMPQ R10, $+0
-	JEQ  endif501
+	JEQ  endif516
 
 	// finish at a value
-	ADDQ         $+1536, R8
-	MOVQ         336(AX), R10
-	MOVQ         344(AX), R11
+	ADDQ         $+1536, R9
+	MOVQ         424(AX), R10
+	MOVQ         432(AX), R11
 	IMUL3Q       $+20, R11, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay5110
+	JNE          stay5276
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done504
+	JMP          done519
 
-stay5110:
+stay5276:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
-loop502:
-	VMOVUPS     (R8), Z1
+loop517:
+	VMOVUPS     (R9), Z1
 	VCMPPS.BCST $0x12, 8(R10), Z1, K1
 	VCMPPS.BCST $0x1d, 12(R10), Z1, K2
 	KORW        K2, K1, K1
-	VCMPPS      $0x04, 384(R9), Z0, K2
+	VCMPPS      $0x04, 384(R8), Z0, K2
 	KANDW       K2, K1, K1
 	KORTESTW    K1, K1
-	JEQ         endif505
+	JEQ         endif520
 	KNOTW       K1, K1
-	VMOVUPS.Z   384(R9), K1, Z1
-	VMOVUPS     Z1, 384(R9)
+	VMOVUPS.Z   384(R8), K1, Z1
+	VMOVUPS     Z1, 384(R8)
 	MOVQ        $+1, R12
-	MOVB        R12, 56(DX)
+	MOVB        R12, 56(CX)
 
-endif505:
-	ADDQ $+64, R8
+endif520:
+	ADDQ $+64, R9
 	ADDQ $+20, R10
 	CMPQ R10, R11
-	JNE  loop502
+	JNE  loop517
 
-done504:
-endif501:
-	ADDQ $+120, SI
+done519:
+endif516:
+	ADDQ $+128, SI
 	CMPQ SI, DI
-	JNE  loop497
+	JNE  loop512
 
-done499:
-	ADDQ    $+1, CX
-	MOVBQZX 56(DX), SI
+done514:
+	ADDQ    $+1, DX
+	MOVBQZX 56(CX), SI
 	CMPQ    SI, $+0
 	JNE     done3
-	CMPQ    CX, BX
+	CMPQ    DX, BX
 	JGE     done3
-	MOVQ    DX, SI
-	MOVQ    CX, DX
+	MOVQ    CX, SI
 	MOVQ    BX, CX
 	MOVQ    SI, BX
 	JMP     loop1
 
 done3:
-	MOVQ CX, 64(DX)
+	MOVQ DX, 64(CX)
 	VZEROUPPER
 	RET
 
@@ -26645,135 +28016,143 @@ DATA avx2<>+0(SB)/8, $0x0000000000000000
 DATA avx2<>+8(SB)/8, $0x0000000000000000
 DATA avx2<>+16(SB)/8, $0x0000000000000000
 DATA avx2<>+24(SB)/8, $0x0000000000000000
-DATA avx2<>+32(SB)/8, $0x358637bd358637bd
-DATA avx2<>+40(SB)/8, $0x358637bd358637bd
-DATA avx2<>+48(SB)/8, $0x358637bd358637bd
-DATA avx2<>+56(SB)/8, $0x358637bd358637bd
-DATA avx2<>+64(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+72(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+80(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+88(SB)/8, $0x7fffffff7fffffff
-DATA avx2<>+96(SB)/8, $0x3f8000003f800000
-DATA avx2<>+104(SB)/8, $0x3f8000003f800000
-DATA avx2<>+112(SB)/8, $0x3f8000003f800000
-DATA avx2<>+120(SB)/8, $0x3f8000003f800000
-DATA avx2<>+128(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+136(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+144(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+152(SB)/8, $0x3c23d70a3c23d70a
-DATA avx2<>+160(SB)/8, $0x8000000080000000
-DATA avx2<>+168(SB)/8, $0x8000000080000000
-DATA avx2<>+176(SB)/8, $0x8000000080000000
-DATA avx2<>+184(SB)/8, $0x8000000080000000
-DATA avx2<>+192(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+200(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+208(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+216(SB)/8, $0x3f7c1c5c3f7c1c5c
-DATA avx2<>+224(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+232(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+240(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+248(SB)/8, $0x3e31d0d43e31d0d4
-DATA avx2<>+256(SB)/8, $0x3f3504f33f3504f3
-DATA avx2<>+264(SB)/8, $0x3f3504f33f3504f3
-DATA avx2<>+272(SB)/8, $0x3f3504f33f3504f3
-DATA avx2<>+280(SB)/8, $0x3f3504f33f3504f3
-DATA avx2<>+288(SB)/8, $0x3f0000003f000000
-DATA avx2<>+296(SB)/8, $0x3f0000003f000000
-DATA avx2<>+304(SB)/8, $0x3f0000003f000000
-DATA avx2<>+312(SB)/8, $0x3f0000003f000000
-DATA avx2<>+320(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+328(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+336(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+344(SB)/8, $0x3eaaaaab3eaaaaab
-DATA avx2<>+352(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+360(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+368(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+376(SB)/8, $0x3e2aaaab3e2aaaab
-DATA avx2<>+384(SB)/8, $0xc9742400c9742400
-DATA avx2<>+392(SB)/8, $0xc9742400c9742400
-DATA avx2<>+400(SB)/8, $0xc9742400c9742400
-DATA avx2<>+408(SB)/8, $0xc9742400c9742400
-DATA avx2<>+416(SB)/8, $0x4974240049742400
-DATA avx2<>+424(SB)/8, $0x4974240049742400
-DATA avx2<>+432(SB)/8, $0x4974240049742400
-DATA avx2<>+440(SB)/8, $0x4974240049742400
-DATA avx2<>+448(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+456(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+464(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+472(SB)/8, $0x2c9277b52c9277b5
-DATA avx2<>+480(SB)/8, $0xc1100000c1100000
-DATA avx2<>+488(SB)/8, $0xc1100000c1100000
-DATA avx2<>+496(SB)/8, $0xc1100000c1100000
-DATA avx2<>+504(SB)/8, $0xc1100000c1100000
-DATA avx2<>+512(SB)/8, $0x4110000041100000
-DATA avx2<>+520(SB)/8, $0x4110000041100000
-DATA avx2<>+528(SB)/8, $0x4110000041100000
-DATA avx2<>+536(SB)/8, $0x4110000041100000
-DATA avx2<>+544(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+552(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+560(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+568(SB)/8, $0x4412a01d4412a01d
-DATA avx2<>+576(SB)/8, $0x42950e4742950e47
-DATA avx2<>+584(SB)/8, $0x42950e4742950e47
-DATA avx2<>+592(SB)/8, $0x42950e4742950e47
-DATA avx2<>+600(SB)/8, $0x42950e4742950e47
-DATA avx2<>+608(SB)/8, $0x47b1564247b15642
-DATA avx2<>+616(SB)/8, $0x47b1564247b15642
-DATA avx2<>+624(SB)/8, $0x47b1564247b15642
-DATA avx2<>+632(SB)/8, $0x47b1564247b15642
-DATA avx2<>+640(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+648(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+656(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+664(SB)/8, $0x46b1517d46b1517d
-DATA avx2<>+672(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+680(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+688(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+696(SB)/8, $0x461ac37c461ac37c
-DATA avx2<>+704(SB)/8, $0x3089705f3089705f
-DATA avx2<>+712(SB)/8, $0x3089705f3089705f
-DATA avx2<>+720(SB)/8, $0x3089705f3089705f
-DATA avx2<>+728(SB)/8, $0x3089705f3089705f
-DATA avx2<>+736(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+744(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+752(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+760(SB)/8, $0xbab60b61bab60b61
-DATA avx2<>+768(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+776(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+784(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+792(SB)/8, $0x3d2aaaab3d2aaaab
-DATA avx2<>+800(SB)/8, $0xbf000000bf000000
-DATA avx2<>+808(SB)/8, $0xbf000000bf000000
-DATA avx2<>+816(SB)/8, $0xbf000000bf000000
-DATA avx2<>+824(SB)/8, $0xbf000000bf000000
-DATA avx2<>+832(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+840(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+848(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+856(SB)/8, $0xb9500d01b9500d01
-DATA avx2<>+864(SB)/8, $0x3c0888893c088889
-DATA avx2<>+872(SB)/8, $0x3c0888893c088889
-DATA avx2<>+880(SB)/8, $0x3c0888893c088889
-DATA avx2<>+888(SB)/8, $0x3c0888893c088889
-DATA avx2<>+896(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+904(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+912(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+920(SB)/8, $0xbe2aaaabbe2aaaab
-DATA avx2<>+928(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+936(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+944(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+952(SB)/8, $0x3fc000003fc00000
-DATA avx2<>+960(SB)/8, $0xffffffffffffffff
-DATA avx2<>+968(SB)/8, $0xffffffffffffffff
-DATA avx2<>+976(SB)/8, $0xffffffffffffffff
-DATA avx2<>+984(SB)/8, $0xffffffffffffffff
-DATA avx2<>+992(SB)/8, $0xff7fffffff7fffff
-DATA avx2<>+1000(SB)/8, $0xff7fffffff7fffff
-DATA avx2<>+1008(SB)/8, $0xff7fffffff7fffff
-DATA avx2<>+1016(SB)/8, $0xff7fffffff7fffff
-DATA avx2<>+1024(SB)/8, $0x5368d4a55368d4a5
-DATA avx2<>+1032(SB)/8, $0x5368d4a55368d4a5
-DATA avx2<>+1040(SB)/8, $0x5368d4a55368d4a5
-DATA avx2<>+1048(SB)/8, $0x5368d4a55368d4a5
-GLOBL avx2<>(SB), RODATA|NOPTR, $1056
+DATA avx2<>+32(SB)/8, $0x3f8000003f800000
+DATA avx2<>+40(SB)/8, $0x3f8000003f800000
+DATA avx2<>+48(SB)/8, $0x3f8000003f800000
+DATA avx2<>+56(SB)/8, $0x3f8000003f800000
+DATA avx2<>+64(SB)/8, $0x4b0000004b000000
+DATA avx2<>+72(SB)/8, $0x4b0000004b000000
+DATA avx2<>+80(SB)/8, $0x4b0000004b000000
+DATA avx2<>+88(SB)/8, $0x4b0000004b000000
+DATA avx2<>+96(SB)/8, $0x007fffff007fffff
+DATA avx2<>+104(SB)/8, $0x007fffff007fffff
+DATA avx2<>+112(SB)/8, $0x007fffff007fffff
+DATA avx2<>+120(SB)/8, $0x007fffff007fffff
+DATA avx2<>+128(SB)/8, $0x358637bd358637bd
+DATA avx2<>+136(SB)/8, $0x358637bd358637bd
+DATA avx2<>+144(SB)/8, $0x358637bd358637bd
+DATA avx2<>+152(SB)/8, $0x358637bd358637bd
+DATA avx2<>+160(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+168(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+176(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+184(SB)/8, $0x7fffffff7fffffff
+DATA avx2<>+192(SB)/8, $0x4974240049742400
+DATA avx2<>+200(SB)/8, $0x4974240049742400
+DATA avx2<>+208(SB)/8, $0x4974240049742400
+DATA avx2<>+216(SB)/8, $0x4974240049742400
+DATA avx2<>+224(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+232(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+240(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+248(SB)/8, $0x3c23d70a3c23d70a
+DATA avx2<>+256(SB)/8, $0x8000000080000000
+DATA avx2<>+264(SB)/8, $0x8000000080000000
+DATA avx2<>+272(SB)/8, $0x8000000080000000
+DATA avx2<>+280(SB)/8, $0x8000000080000000
+DATA avx2<>+288(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+296(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+304(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+312(SB)/8, $0x3f7c1c5c3f7c1c5c
+DATA avx2<>+320(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+328(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+336(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+344(SB)/8, $0x3e31d0d43e31d0d4
+DATA avx2<>+352(SB)/8, $0x3f3504f33f3504f3
+DATA avx2<>+360(SB)/8, $0x3f3504f33f3504f3
+DATA avx2<>+368(SB)/8, $0x3f3504f33f3504f3
+DATA avx2<>+376(SB)/8, $0x3f3504f33f3504f3
+DATA avx2<>+384(SB)/8, $0x3f0000003f000000
+DATA avx2<>+392(SB)/8, $0x3f0000003f000000
+DATA avx2<>+400(SB)/8, $0x3f0000003f000000
+DATA avx2<>+408(SB)/8, $0x3f0000003f000000
+DATA avx2<>+416(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+424(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+432(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+440(SB)/8, $0x3eaaaaab3eaaaaab
+DATA avx2<>+448(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+456(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+464(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+472(SB)/8, $0x3e2aaaab3e2aaaab
+DATA avx2<>+480(SB)/8, $0xc9742400c9742400
+DATA avx2<>+488(SB)/8, $0xc9742400c9742400
+DATA avx2<>+496(SB)/8, $0xc9742400c9742400
+DATA avx2<>+504(SB)/8, $0xc9742400c9742400
+DATA avx2<>+512(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+520(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+528(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+536(SB)/8, $0x2c9277b52c9277b5
+DATA avx2<>+544(SB)/8, $0xc1100000c1100000
+DATA avx2<>+552(SB)/8, $0xc1100000c1100000
+DATA avx2<>+560(SB)/8, $0xc1100000c1100000
+DATA avx2<>+568(SB)/8, $0xc1100000c1100000
+DATA avx2<>+576(SB)/8, $0x4110000041100000
+DATA avx2<>+584(SB)/8, $0x4110000041100000
+DATA avx2<>+592(SB)/8, $0x4110000041100000
+DATA avx2<>+600(SB)/8, $0x4110000041100000
+DATA avx2<>+608(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+616(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+624(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+632(SB)/8, $0x4412a01d4412a01d
+DATA avx2<>+640(SB)/8, $0x42950e4742950e47
+DATA avx2<>+648(SB)/8, $0x42950e4742950e47
+DATA avx2<>+656(SB)/8, $0x42950e4742950e47
+DATA avx2<>+664(SB)/8, $0x42950e4742950e47
+DATA avx2<>+672(SB)/8, $0x47b1564247b15642
+DATA avx2<>+680(SB)/8, $0x47b1564247b15642
+DATA avx2<>+688(SB)/8, $0x47b1564247b15642
+DATA avx2<>+696(SB)/8, $0x47b1564247b15642
+DATA avx2<>+704(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+712(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+720(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+728(SB)/8, $0x46b1517d46b1517d
+DATA avx2<>+736(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+744(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+752(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+760(SB)/8, $0x461ac37c461ac37c
+DATA avx2<>+768(SB)/8, $0x3089705f3089705f
+DATA avx2<>+776(SB)/8, $0x3089705f3089705f
+DATA avx2<>+784(SB)/8, $0x3089705f3089705f
+DATA avx2<>+792(SB)/8, $0x3089705f3089705f
+DATA avx2<>+800(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+808(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+816(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+824(SB)/8, $0xbab60b61bab60b61
+DATA avx2<>+832(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+840(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+848(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+856(SB)/8, $0x3d2aaaab3d2aaaab
+DATA avx2<>+864(SB)/8, $0xbf000000bf000000
+DATA avx2<>+872(SB)/8, $0xbf000000bf000000
+DATA avx2<>+880(SB)/8, $0xbf000000bf000000
+DATA avx2<>+888(SB)/8, $0xbf000000bf000000
+DATA avx2<>+896(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+904(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+912(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+920(SB)/8, $0xb9500d01b9500d01
+DATA avx2<>+928(SB)/8, $0x3c0888893c088889
+DATA avx2<>+936(SB)/8, $0x3c0888893c088889
+DATA avx2<>+944(SB)/8, $0x3c0888893c088889
+DATA avx2<>+952(SB)/8, $0x3c0888893c088889
+DATA avx2<>+960(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+968(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+976(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+984(SB)/8, $0xbe2aaaabbe2aaaab
+DATA avx2<>+992(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1000(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1008(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1016(SB)/8, $0x3fc000003fc00000
+DATA avx2<>+1024(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1032(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1040(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1048(SB)/8, $0xffffffffffffffff
+DATA avx2<>+1056(SB)/8, $0xff7fffffff7fffff
+DATA avx2<>+1064(SB)/8, $0xff7fffffff7fffff
+DATA avx2<>+1072(SB)/8, $0xff7fffffff7fffff
+DATA avx2<>+1080(SB)/8, $0xff7fffffff7fffff
+DATA avx2<>+1088(SB)/8, $0x5368d4a55368d4a5
+DATA avx2<>+1096(SB)/8, $0x5368d4a55368d4a5
+DATA avx2<>+1104(SB)/8, $0x5368d4a55368d4a5
+DATA avx2<>+1112(SB)/8, $0x5368d4a55368d4a5
+GLOBL avx2<>(SB), RODATA|NOPTR, $1120
 
 DATA avx512<>+0(SB)/4, $0x3fc00000
 DATA avx512<>+4(SB)/4, $0x3f000000
@@ -26785,25 +28164,27 @@ DATA avx512<>+24(SB)/4, $0xbf000000
 DATA avx512<>+28(SB)/4, $0x3c088889
 DATA avx512<>+32(SB)/4, $0xbe2aaaab
 DATA avx512<>+36(SB)/4, $0x3f800000
-DATA avx512<>+40(SB)/4, $0x358637bd
-DATA avx512<>+44(SB)/4, $0x7fffffff
-DATA avx512<>+48(SB)/4, $0x3c23d70a
-DATA avx512<>+52(SB)/4, $0x80000000
-DATA avx512<>+56(SB)/4, $0x3f7c1c5c
-DATA avx512<>+60(SB)/4, $0x3e31d0d4
-DATA avx512<>+64(SB)/4, $0x3f3504f3
-DATA avx512<>+68(SB)/4, $0x3eaaaaab
-DATA avx512<>+72(SB)/4, $0x3e2aaaab
-DATA avx512<>+76(SB)/4, $0xc9742400
-DATA avx512<>+80(SB)/4, $0x49742400
-DATA avx512<>+84(SB)/4, $0x2c9277b5
-DATA avx512<>+88(SB)/4, $0x41100000
-DATA avx512<>+92(SB)/4, $0x4412a01d
-DATA avx512<>+96(SB)/4, $0x42950e47
-DATA avx512<>+100(SB)/4, $0x46b1517d
-DATA avx512<>+104(SB)/4, $0x47b15642
-DATA avx512<>+108(SB)/4, $0x461ac37c
-DATA avx512<>+112(SB)/4, $0x3089705f
-DATA avx512<>+116(SB)/4, $0xff7fffff
-DATA avx512<>+120(SB)/4, $0x5368d4a5
-GLOBL avx512<>(SB), RODATA|NOPTR, $124
+DATA avx512<>+40(SB)/4, $0x4b000000
+DATA avx512<>+44(SB)/4, $0x007fffff
+DATA avx512<>+48(SB)/4, $0x358637bd
+DATA avx512<>+52(SB)/4, $0x7fffffff
+DATA avx512<>+56(SB)/4, $0x49742400
+DATA avx512<>+60(SB)/4, $0x3c23d70a
+DATA avx512<>+64(SB)/4, $0x80000000
+DATA avx512<>+68(SB)/4, $0x3f7c1c5c
+DATA avx512<>+72(SB)/4, $0x3e31d0d4
+DATA avx512<>+76(SB)/4, $0x3f3504f3
+DATA avx512<>+80(SB)/4, $0x3eaaaaab
+DATA avx512<>+84(SB)/4, $0x3e2aaaab
+DATA avx512<>+88(SB)/4, $0xc9742400
+DATA avx512<>+92(SB)/4, $0x2c9277b5
+DATA avx512<>+96(SB)/4, $0x41100000
+DATA avx512<>+100(SB)/4, $0x4412a01d
+DATA avx512<>+104(SB)/4, $0x42950e47
+DATA avx512<>+108(SB)/4, $0x46b1517d
+DATA avx512<>+112(SB)/4, $0x47b15642
+DATA avx512<>+116(SB)/4, $0x461ac37c
+DATA avx512<>+120(SB)/4, $0x3089705f
+DATA avx512<>+124(SB)/4, $0xff7fffff
+DATA avx512<>+128(SB)/4, $0x5368d4a5
+GLOBL avx512<>(SB), RODATA|NOPTR, $132

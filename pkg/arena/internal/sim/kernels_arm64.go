@@ -5,10 +5,10 @@ package sim
 import "github.com/brood/brood/pkg/kernel"
 
 // runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.
-func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, networks *Networks, cycles int) {
+func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int) {
 	switch k {
 	case kernel.NEON:
-		runCyclesNEON(scene, robots, networks, cycles)
+		runCyclesNEON(scene, robots, nearby, networks, cycles)
 	default:
 		panic("no vector code for kernel " + k)
 	}
@@ -25,7 +25,7 @@ func runCyclesWidth(k kernel.Kernel) int {
 }
 
 //go:noescape
-func runCyclesNEON(scene *Scene, robots *Robots, networks *Networks, cycles int)
+func runCyclesNEON(scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int)
 
 // runTeamCycles runs all lanes for so many cycles, at least one, or until it sets Ended.
 func runTeamCycles(k kernel.Kernel, scene *Scene, teams *Teams, cycles int) {

@@ -7,7 +7,7 @@ package sim
 import "github.com/brood/brood/pkg/kernel"
 
 // runCycles runs all lanes for so many cycles, at least one, or until a live lane's epoch ends early.
-func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, networks *Networks, cycles int) {
+func runCycles(k kernel.Kernel, scene *Scene, robots *Robots, nearby *Nearby, networks *Networks, cycles int) {
 	switch k {
 	default:
 		panic("no vector code for kernel " + k)

@@ -64,6 +64,7 @@ type Scene struct {
 	Halts       bool // the kernels keep a robot that touches a wall where it was: it Stops, or its place no longer matters
 
 	Segments   []Segment
+	Grid       Grid
 	Boxed      bool    // the walls are two equally bright bounds, whose normals are the x axis and the y axis
 	Varied     bool    // the walls differ in brightness
 	Brightness float32 // of every wall, unless Varied
@@ -206,6 +207,16 @@ type Segment struct {
 	Brightness                 float32
 }
 
+// A Grid says which segments are near each place. It is a square of square cells.
+type Grid struct {
+	X, Y    float32 // the middle of the first cell
+	PerSide float32 // 1 over the side of a cell
+	Columns float32
+	Cells   []int32   // by row: the number of a list
+	Lists   [][]int32 // of segments, in their order. The first is empty
+	All     []int32   // lists every segment
+}
+
 // A Camera works in slopes: the tangents of bearings, positive to the left.
 //
 // Where nothing can hide a patch, Rays is empty, and a patch has the darkness that it adds to the
@@ -320,6 +331,7 @@ type Robots struct {
 	Variables                          [MaxVariables]Vector
 
 	// What the sensors work on within a cycle.
+	Cell       [Lanes]int32    // of the Grid
 	Closest    Vector          // the highest infrared reading, if the scene has Clearance
 	Readings   [MaxRays]Vector // along the scene's Rays
 	Hits       [MaxRays]Hit    // of the infrared; where the walls are not Varied, Shade always holds their brightness
@@ -329,6 +341,15 @@ type Robots struct {
 	Ended  uint32 // set by the kernel: those of them that a collision or a finish has ended
 	Cycles int    // set by the kernel: how many it ran
 }
+
+// Nearby has one of the Grid's lists in each lane.
+type Nearby struct {
+	Lists    [Lanes]int32   // their numbers
+	Segments []SegmentLanes // as many as the longest list has
+}
+
+// SegmentLanes has a Segment in each lane. Past the end of a lane's list, FromX is Unbounded, and so out of all reach.
+type SegmentLanes struct{ FromX, FromY, ToX, ToY, TangentX, TangentY, Length, Brightness Vector }
 
 // Teams has a Team in each lane. Each of its Members is one robot of all those teams.
 type Teams struct {
@@ -343,6 +364,7 @@ type Teams struct {
 // A Member is what a lone robot's kernel works on, and what the robot has more among other discs.
 type Member struct {
 	Robots   *Robots
+	Nearby   *Nearby
 	Networks *Networks
 	Company
 	Bearings []Bearings // for each of the scene's compasses

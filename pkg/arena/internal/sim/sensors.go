@@ -100,7 +100,7 @@ func (r *Robot) senseInfrared() (readings byRay) {
 			}
 		}
 	}
-	for i := range s.Segments {
+	for _, i := range s.Grid.near(&r.Pose) {
 		g := &s.Segments[i]
 		dx, dy := g.away(r.X, r.Y)
 		distance := cross(g.TangentX, g.TangentY, dx, dy)

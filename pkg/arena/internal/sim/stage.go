@@ -35,7 +35,7 @@ func newStage(scene *Scene, robots, synapses int) *stage {
 			continue
 		}
 		c.Mates, c.Objects = c.Others[:robots-1], c.Others[robots-1:]
-		m := Member{Robots: new(Robots), Company: c}
+		m := Member{Robots: new(Robots), Nearby: newNearby(&scene.Grid), Company: c}
 		for _, compass := range scene.Mates.Compasses {
 			unread := func(o Other) bool { return o.Kind&compass.Kinds == 0 }
 			m.Bearings = append(m.Bearings, Bearings{compass, slices.DeleteFunc(slices.Clone(c.Others), unread)})
@@ -90,7 +90,7 @@ func (s *stage) redraw(lane int, f *Field, cycle int) {
 // work estimates the operations that a cycle of sensing and driving takes at most.
 func (s *Scene) work() int {
 	wall := 50 + 10*len(s.Rays)
-	work := 300 + wall*(len(s.Bounds)+3*len(s.Segments)) + 20*(len(s.Floor)+len(s.Zones))
+	work := 300 + wall*(len(s.Bounds)+3*s.Grid.longest()) + 20*(len(s.Floor)+len(s.Zones))
 	work += len(s.Objects) * (30*(len(s.Bounds)+len(s.Segments)) + 10*(len(s.Zones)+len(s.Objects)))
 	for _, l := range s.Lamps {
 		work += wall + 15*len(l.Shadows)

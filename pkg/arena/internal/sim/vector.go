@@ -158,7 +158,7 @@ func (v *vector) call() (cycles int, ended uint32) {
 	}
 	if lone := members[0].Robots; v.lone() {
 		lone.Live = v.live
-		runCycles(v.kernel, v.scene, lone, members[0].Networks, v.cyclesToRun())
+		runCycles(v.kernel, v.scene, lone, members[0].Nearby, members[0].Networks, v.cyclesToRun())
 		return lone.Cycles, lone.Ended
 	}
 	if runTeamCycles(v.kernel, v.scene, &v.teams, v.cyclesToRun()); v.teams.Ended {
