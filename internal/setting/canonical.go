@@ -62,6 +62,9 @@ func appendStruct(b []byte, v reflect.Value) []byte {
 		if isEmpty(value) {
 			continue
 		}
+		if f.hashedBare {
+			value, _ = forAll(value)
+		}
 		b = appendCanonical(appendBytes(b, []byte(f.key)), value)
 	}
 	return append(b, '}')

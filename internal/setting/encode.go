@@ -34,8 +34,6 @@ func encode(v reflect.Value) *Node {
 		return &Node{Kind: Scalar, Text: v.String()}
 	case v.Type() == durationType:
 		return &Node{Kind: Scalar, Text: fmt.Sprint(v.Interface()), quoted: true}
-	case isPerName(v.Type()) && v.Len() == 1 && v.MapKeys()[0].String() == "":
-		return encode(v.MapIndex(v.MapKeys()[0]))
 	case isText(v.Type()):
 		text, _ := marshalText(v) // Check reports a value that has no text
 		return &Node{Kind: Scalar, Text: text, quoted: true}
@@ -48,6 +46,9 @@ func encode(v reflect.Value) *Node {
 	case reflect.Struct:
 		return encodeStruct(v)
 	case reflect.Map:
+		if bare, ok := forAll(v); ok {
+			return encode(bare)
+		}
 		n := &Node{Kind: Block}
 		for _, key := range sortedKeys(v) {
 			n.Keys, n.Items = append(n.Keys, key.String()), append(n.Items, encode(v.MapIndex(key)))

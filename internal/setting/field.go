@@ -13,6 +13,7 @@
 //	required  "true" if a file must give it
 //	default   in words, a default that depends on other keys; the zero value stands for it
 //	file      "-" if files cannot give it: it is stored and hashed, but is no key
+//	hash      "bare" for a PerName that was a plain value first: one value for all keeps that hash
 //
 // Values are booleans, numbers, strings, durations, types that unmarshal from text, and structs,
 // pointers, arrays, slices and string-keyed maps of these. A field of type any takes what JSON can
@@ -44,7 +45,7 @@ type rules struct {
 	doc, unit, derived     string
 	min, max, above, below string
 	enum                   []string
-	required               bool
+	required, hashedBare   bool
 }
 
 var (
@@ -89,7 +90,7 @@ func readRules(tag reflect.StructTag) rules {
 		doc: tag.Get("doc"), unit: tag.Get("unit"), derived: tag.Get("default"),
 		min: tag.Get("min"), max: tag.Get("max"), above: tag.Get("above"), below: tag.Get("below"),
 		enum:     strings.FieldsFunc(tag.Get("enum"), func(r rune) bool { return r == ',' }),
-		required: tag.Get("required") == "true",
+		required: tag.Get("required") == "true", hashedBare: tag.Get("hash") == "bare",
 	}
 }
 

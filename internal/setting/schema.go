@@ -2,6 +2,7 @@ package setting
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,25 +17,41 @@ func Schema(blocks ...any) Object {
 	schema := Object{"type": "object", "properties": properties, "additionalProperties": false}
 	var required []string
 	for f, value := range fieldValues(blocks) {
-		property := f.schema(value)
-		property["description"] = f.doc
-		if f.unit != "" {
-			property["description"] = f.doc + " In " + f.unit + "."
-		}
-		switch {
-		case f.required:
+		if properties[f.key] = f.property(value); f.required {
 			required = append(required, f.key)
-		case f.derived != "":
-			property["description"] = property["description"].(string) + " Default: " + f.derived + "."
-		case hasDefault(value):
-			property["default"] = encode(value).plain()
 		}
-		properties[f.key] = property
 	}
 	if required != nil {
 		schema["required"] = required
 	}
 	return schema
+}
+
+// Properties returns the schema of each of some keys of a struct.
+func Properties(block any, keys []string) Object {
+	properties := Object{}
+	for f, value := range fieldValues([]any{block}) {
+		if slices.Contains(keys, f.key) {
+			properties[f.key] = f.property(value)
+		}
+	}
+	return properties
+}
+
+func (f field) property(value reflect.Value) Object {
+	property, description := f.schema(value), f.doc
+	if f.unit != "" {
+		description += " In " + f.unit + "."
+	}
+	switch {
+	case f.required:
+	case f.derived != "":
+		description += " Default: " + f.derived + "."
+	case hasDefault(value):
+		property["default"] = encode(value).plain()
+	}
+	property["description"] = description
+	return property
 }
 
 // hasDefault reports whether v is a default worth showing: a value, and not a block or an absence.
@@ -64,6 +81,9 @@ func (r rules) schema(v reflect.Value) Object {
 	case reflect.Bool:
 		return Object{"type": "boolean"}
 	case reflect.Map:
+		if value, ok := reflect.Zero(t.Elem()).Interface().(interface{ Schema() Object }); ok {
+			return Object{"type": "object", "additionalProperties": value.Schema()}
+		}
 		return Object{"type": "object"}
 	case reflect.Struct:
 		return Schema(v.Interface())

@@ -16,7 +16,8 @@ type Evaluator struct {
 	settings Settings
 	tasks    []*preparedTask
 	runner   sim.Runner
-	measures [][]measure   // by task
+	split    func(genome []byte) ([][]byte, error) // nil if all robots have the whole genome
+	robots   int
 	ending   sim.Ending    // the one that is being read
 	outcomes []sim.Outcome // of the last batch
 	fields   []sim.Field   // likewise, if a world has objects
@@ -38,15 +39,20 @@ func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{settings: s, tasks: tasks, measures: make([][]measure, len(tasks))}
+	e := &Evaluator{settings: s, tasks: tasks, robots: len(networks)}
+	if s.Team == Mixed || len(s.Groups) > 0 {
+		e.split = s.splitter()
+	}
 	var scenes []*sim.Scene
-	for i, t := range tasks {
+	for _, t := range tasks {
 		scenes = append(scenes, t.scene)
-		for k := range s.Measures {
-			e.measures[i] = append(e.measures[i], t.measure(k))
+		for i := range t.groups {
+			for k := range s.Measures {
+				t.groups[i].measures = append(t.groups[i].measures, t.groups[i].measure(k))
+			}
 		}
 	}
-	e.runner = sim.NewRunner(k, scenes, networks, s.Team == Clones, s.Epochs)
+	e.runner = sim.NewRunner(k, scenes, networks, s.Epochs)
 	return e, nil
 }
 
@@ -54,23 +60,22 @@ func NewEvaluator(s Settings, k kernel.Kernel) (*Evaluator, error) {
 // that the robots lived. Epoch i of a genome depends on that genome, its seed and i, and on nothing
 // else in the batch. Vector lanes are filled across genomes and epochs, so a batch of a hundred
 // epochs or more uses them well.
+//
+// With groups, a genome is theirs one after another, and the fitness is the first group's.
 func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint64) (fitness []float64, cycles uint64, err error) {
 	if len(seeds) != len(genomes) {
 		return nil, 0, fmt.Errorf("%d genomes need as many seeds, not %d", len(genomes), len(seeds))
 	}
-	epochs, robots := e.settings.Epochs, e.settings.RobotCount()
+	epochs, robots := e.settings.Epochs, e.robots
 	e.outcomes = slices.Grow(e.outcomes[:0], len(genomes)*epochs*robots)[:len(genomes)*epochs*robots]
 	if slices.ContainsFunc(e.tasks, func(t *preparedTask) bool { return len(t.scene.Objects) > 0 }) {
 		e.fields = slices.Grow(e.fields[:0], len(genomes)*epochs)[:len(genomes)*epochs]
 	}
 	batch := sim.Batch{
-		Genomes: genomes, Epochs: epochs, Outcomes: e.outcomes, Fields: e.fields,
+		Genomes: genomes, Epochs: epochs, Outcomes: e.outcomes, Fields: e.fields, Split: e.split,
 		Draw: func(genome, epoch int, starts []sim.EpochStart, field *sim.Field) {
 			e.tasks[epoch%len(e.tasks)].draw(seeds[genome], epoch, starts, field)
 		},
-	}
-	if e.settings.Team == Mixed {
-		batch.Split = e.settings.Split
 	}
 	usage, err := e.runner.Run(ctx, batch)
 	if err != nil {
@@ -80,31 +85,38 @@ func (e *Evaluator) Evaluate(ctx context.Context, genomes [][]byte, seeds []uint
 	e.usage.All += usage.All
 	fitness = make([]float64, len(genomes))
 	for i := range fitness {
-		for epoch := range epochs {
-			fitness[i] += teamFitness(e.tasks[epoch%len(e.tasks)].scene, e.endingOf(i, epoch))
-		}
-		fitness[i] /= float64(epochs)
+		fitness[i] = e.Fitness(i, 0)
 	}
 	return fitness, usage.Live, nil
 }
 
+// Fitness returns that of a group, by its place in [Settings.GroupNames], for a genome of the last call of Evaluate.
+func (e *Evaluator) Fitness(genome, group int) float64 {
+	sum := 0.0
+	for epoch := range e.settings.Epochs {
+		t := e.tasks[epoch%len(e.tasks)]
+		sum += t.groups[group].fitness(t.scene, e.endingOf(genome, epoch))
+	}
+	return sum / float64(e.settings.Epochs)
+}
+
 // endingOf returns how an epoch of the last batch ended. The next call overwrites it.
 func (e *Evaluator) endingOf(genome, epoch int) *sim.Ending {
-	index, robots := genome*e.settings.Epochs+epoch, max(1, e.settings.Robots)
-	e.ending.Robots = e.outcomes[index*robots:][:robots]
+	index := genome*e.settings.Epochs + epoch
+	e.ending.Robots = e.outcomes[index*e.robots:][:e.robots]
 	if e.fields != nil {
 		e.ending.Field = &e.fields[index]
 	}
 	return &e.ending
 }
 
-// teamFitness is the mean of the robots' fitness in one epoch.
-func teamFitness(scene *sim.Scene, e *sim.Ending) float64 {
+// fitness is the mean of the group's robots' fitness in one epoch.
+func (g *preparedGroup) fitness(scene *sim.Scene, e *sim.Ending) float64 {
 	sum := 0.0
-	for robot := range e.Robots {
+	for robot := g.first; robot < g.end; robot++ {
 		sum += epochFitness(scene, e, robot)
 	}
-	return sum / float64(len(e.Robots))
+	return sum / float64(g.end-g.first)
 }
 
 // epochFitness is the paper's F = Σ f(c) / C, plus what was earned once. An epoch that ends early is still
@@ -117,17 +129,22 @@ func epochFitness(scene *sim.Scene, e *sim.Ending, robot int) float64 {
 // Measures yields the name and the value of each of the settings' measures, sorted by name, for a genome of
 // the last call of Evaluate. A value is the mean over the genome's epochs and robots.
 func (e *Evaluator) Measures(genome int) iter.Seq2[string, float64] {
+	return e.GroupMeasures(genome, 0)
+}
+
+// GroupMeasures is Measures for the robots of one group.
+func (e *Evaluator) GroupMeasures(genome, group int) iter.Seq2[string, float64] {
 	return func(yield func(string, float64) bool) {
-		epochs, robots := e.settings.Epochs, e.settings.RobotCount()
+		epochs, first, end := e.settings.Epochs, e.tasks[0].groups[group].first, e.tasks[0].groups[group].end
 		for i, name := range e.settings.Measures {
 			sum := 0.0
 			for epoch := range epochs {
-				of, ending := e.measures[epoch%len(e.tasks)][i], e.endingOf(genome, epoch)
-				for robot := range robots {
+				of, ending := e.tasks[epoch%len(e.tasks)].groups[group].measures[i], e.endingOf(genome, epoch)
+				for robot := first; robot < end; robot++ {
 					sum += float64(of(ending, robot))
 				}
 			}
-			if !yield(name, sum/float64(epochs*robots)) {
+			if !yield(name, sum/float64(epochs*(end-first))) {
 				return
 			}
 		}

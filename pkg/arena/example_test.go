@@ -78,6 +78,7 @@ func ExampleWorlds() {
 	// looping-maze has 8 inputs
 	// maze has 8 inputs
 	// penalty-maze has 6 inputs
+	// pursuit has 8 inputs
 	// reversal has 6 inputs
 	// t-maze has 7 inputs
 	// teams has 10 inputs

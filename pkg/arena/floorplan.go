@@ -28,7 +28,9 @@ type floorPlan struct {
 	starts  []start
 	lineUp  lineUp // one way to place a team, for an epoch whose own draws find none
 
-	objects []objectPlan // for the kinds of disc from 1 on
+	byRobot []*floorPlan // that of each robot's group, once the robots are known
+
+	objects []objectPlan // for the kinds of disc that follow the groups
 	kindOf  []int        // each object's
 	placing []int        // the objects, in the order in which their starts are drawn
 	fixed   []sim.Circle // those that always start in one place, where no robot may

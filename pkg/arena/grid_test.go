@@ -58,7 +58,7 @@ func outcomes(t *testing.T, k kernel.Kernel, task *preparedTask) []sim.Outcome {
 	if s.Team == Mixed {
 		batch.Split = s.Split
 	}
-	runner := sim.NewRunner(k, []*sim.Scene{task.scene}, networks, s.Team == Clones, s.Epochs)
+	runner := sim.NewRunner(k, []*sim.Scene{task.scene}, networks, s.Epochs)
 	if _, err := runner.Run(context.Background(), batch); err != nil {
 		t.Fatal(err)
 	}

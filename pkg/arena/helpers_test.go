@@ -22,6 +22,9 @@ const earning = "zones: [{fitness: [presence]}]\n"
 func task(name string, controller neural.Controller) Settings {
 	s := DefaultSettings()
 	s.World, s.Controller = builtIn(name), controller
+	if groups := s.World.GroupNames(); groups != nil {
+		s.Groups = map[string]Group{groups[0]: {}, groups[1]: {}}
+	}
 	return s
 }
 
@@ -98,14 +101,18 @@ func evaluate(t testing.TB, e *Evaluator, genomes [][]byte, seeds []uint64) (fit
 }
 
 func randomBatch(stream *random.Stream, s Settings, n int) (genomes [][]byte, seeds []uint64) {
-	a := s.Network()
+	groups := s.GroupSettings()
 	for range n {
-		genome := make([]byte, (s.Controllers()*a.Bits()+7)/8)
-		for i := range genome {
-			genome[i] = byte(stream.Uint64())
-		}
-		for range s.Controllers() * a.Reals() {
-			genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(a.Bounds[0]+float64(stream.Float64()*(a.Bounds[1]-a.Bounds[0]))))
+		var genome []byte
+		for _, g := range groups {
+			a := g.Network()
+			for range (g.Controllers()*a.Bits() + 7) / 8 {
+				genome = append(genome, byte(stream.Uint64()))
+			}
+			for range g.Controllers() * a.Reals() {
+				gene := a.Bounds[0] + float64(stream.Float64()*(a.Bounds[1]-a.Bounds[0]))
+				genome = binary.LittleEndian.AppendUint64(genome, math.Float64bits(gene))
+			}
 		}
 		genomes, seeds = append(genomes, genome), append(seeds, stream.Uint64())
 	}

@@ -34,12 +34,21 @@ func compareKernels(t *testing.T, stream *random.Stream, s Settings, sizes ...in
 				t.Fatalf("%s gives %v in %d cycles, and the plain model %v in %d, with\n%+v", k, got, cycles, want, wantCycles, s)
 			}
 			for i := range genomes {
-				if got, want := maps.Collect(e.Measures(i)), maps.Collect(plain.Measures(i)); !maps.Equal(got, want) {
-					t.Fatalf("%s measures %v, and the plain model %v, with\n%+v", k, got, want, s)
+				for group := range max(1, len(s.Groups)) {
+					if got, want := scoreOf(e, i, group), scoreOf(plain, i, group); !maps.Equal(got, want) {
+						t.Fatalf("%s measures %v, and the plain model %v, with\n%+v", k, got, want, s)
+					}
 				}
 			}
 		}
 	}
+}
+
+// scoreOf returns a group's measures and fitness in the last batch.
+func scoreOf(e *Evaluator, genome, group int) map[string]float64 {
+	score := maps.Collect(e.GroupMeasures(genome, group))
+	score["fitness"] = e.Fitness(genome, group)
+	return score
 }
 
 func TestKernelsEqualThePlainModelInBuiltInWorlds(t *testing.T) {

@@ -51,8 +51,8 @@ func (s Settings) checkMeasures() error {
 	return nil
 }
 
-// measure returns the i-th of the valid measures, in the settings' one world. One that only another task has reads 0.
-func (s Settings) measure(i int) measure {
+// measure returns the i-th of the valid measures, in the group's one world. One that only another task has reads 0.
+func (s *preparedGroup) measure(i int) measure {
 	name := s.Measures[i]
 	if of := ownMeasures[name]; of != nil {
 		return func(e *sim.Ending, robot int) float32 { return of(&e.Robots[robot]) }
@@ -62,10 +62,10 @@ func (s Settings) measure(i int) measure {
 	}
 	if name == largestCluster {
 		return func(e *sim.Ending, robot int) float32 {
-			if robot > 0 { // the mean over the robots turns robot 0's count into a share
+			if robot > s.first { // the mean over the robots turns the first one's count into a share
 				return 0
 			}
-			return float32(largestClusterOf(e.Robots, s.Diameter))
+			return float32(largestClusterOf(e.Robots[s.first:s.end], s.Diameter))
 		}
 	}
 	return func(e *sim.Ending, robot int) float32 {

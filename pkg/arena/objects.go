@@ -45,39 +45,52 @@ func (w World) Discs() (discs []Object) {
 	return discs
 }
 
-// kinds has a bit for each entry of the objects that has a name. The lowest bit is the robots'.
+// kinds has a bit for the group, or for each entry of the objects, that has a name.
 func (w World) kinds(name string) (set uint32) {
+	if group := slices.Index(w.Groups, name); group >= 0 {
+		return 1 << group
+	}
 	for i, o := range w.Objects {
 		if o.Name == name {
-			set |= 2 << i
+			set |= 1 << (sim.MaxGroups + i)
 		}
 	}
 	return set
 }
 
-func (w World) checkObjectName(key, name string) error {
-	var known []string
+func (w World) objectNames() (names []string) {
 	for _, o := range w.Objects {
-		known = append(known, o.Name)
+		names = append(names, o.Name)
 	}
-	switch {
-	case name == "" || slices.Contains(known, name):
+	return names
+}
+
+func (w World) isObject(name string) bool { return w.kinds(name)&sim.AnyObject != 0 }
+
+func (w World) checkObjectName(key, name string) error {
+	return checkKnown(key, name, w.objectNames(), "object", "add one of that name under objects")
+}
+
+// checkKnown refuses a name, if one is given, that no such thing has. The advice is for when there are none.
+func checkKnown(key, name string, known []string, thing, advice string) error {
+	if name == "" || slices.Contains(known, name) {
 		return nil
-	case len(known) == 0:
-		return setting.Errorf(key, "no object is called %s; add one of that name under objects", setting.Quote(name))
 	}
-	return setting.Errorf(key, "no object is called %s; %s", setting.Quote(name), setting.Suggest(name, known))
+	if len(known) > 0 {
+		advice = setting.Suggest(name, known)
+	}
+	return setting.Errorf(key, "no %s is called %s; %s", thing, setting.Quote(name), advice)
 }
 
 func (w World) checkObjectsOf(z Zone) error {
-	if err := cmp.Or(w.checkObjectName("for", z.For), w.checkObjectName("round", z.Round)); err != nil {
+	if err := cmp.Or(w.checkDiscName("for", z.For), w.checkDiscName("round", z.Round)); err != nil {
 		return err
 	}
 	count := len(slices.DeleteFunc(w.Discs(), func(o Object) bool { return o.Name != z.For }))
 	switch {
 	case z.Round != "" && (z.shapeless() || z.At != Point{}):
 		return setting.Errorf("round", "gives the zone its centre, so the zone needs a radius or a size, and no at")
-	case z.For == "":
+	case !w.isObject(z.For):
 	case slices.ContainsFunc(z.Fitness, func(t Term) bool { return t != Presence && t != Nearness }):
 		return setting.Errorf("fitness", "an object has only a place, so a zone for objects takes only presence and nearness")
 	case len(z.When) > 0:
@@ -97,6 +110,8 @@ type objectPlan struct {
 	fixed      bool
 	room       Point // the fixed place, or one to fall back on
 }
+
+func (p *floorPlan) objectPlan(kind int) *objectPlan { return &p.objects[kind-sim.MaxGroups] }
 
 // placeObjects makes sure that the walls leave each object a start, and keeps the robots' starts off the fixed ones.
 func (p *floorPlan) placeObjects() error {
@@ -118,7 +133,7 @@ func (p *floorPlan) placeObjects() error {
 			p.fixed, p.open = append(p.fixed, circle(plan.room, o.Radius)), box{}
 		}
 		p.objects = append(p.objects, plan)
-		p.kindOf = append(p.kindOf, slices.Repeat([]int{len(p.objects)}, o.Count)...)
+		p.kindOf = append(p.kindOf, slices.Repeat([]int{sim.MaxGroups + len(p.objects) - 1}, o.Count)...)
 		p.placing = append(p.placing, make([]int, o.Count)...)
 		return nil
 	})
@@ -127,7 +142,7 @@ func (p *floorPlan) placeObjects() error {
 	}
 	// Those that are hardest to place go first.
 	difficulty := func(object int) float64 {
-		if o := &p.objects[p.kindOf[object]-1]; !o.fixed {
+		if o := p.objectPlan(p.kindOf[object]); !o.fixed {
 			return o.radius
 		}
 		return math.Inf(1)
@@ -186,7 +201,7 @@ func (o *objectPlan) draw(stream *random.Stream, tries int, taken []sim.Circle) 
 // redrawObject is the scene's DrawStart. It gives up soon, since the next cycle tries again.
 func (p *floorPlan) redrawObject(kind int, seed uint64, taken []sim.Circle) (sim.Circle, bool) {
 	const tries = 20
-	return p.objects[kind-1].draw(new(random.New(seed)), tries, taken)
+	return p.objectPlan(kind).draw(new(random.New(seed)), tries, taken)
 }
 
 // scatter draws the objects' starts, clear of the robots'. It returns how many it could place.
@@ -194,11 +209,11 @@ func (p *floorPlan) scatter(seed uint64, robots []sim.EpochStart, field *sim.Fie
 	const tries = 200
 	var places [maxObjects]sim.Circle
 	stream, taken := random.New(seed), make([]sim.Circle, 0, 2*maxObjects)
-	for _, r := range robots {
-		taken = append(taken, sim.Circle{X: r.X, Y: r.Y, Radius: float32(p.radius)})
+	for i, r := range robots {
+		taken = append(taken, sim.Circle{X: r.X, Y: r.Y, Radius: float32(p.of(i).radius)})
 	}
 	for _, object := range p.placing {
-		at, ok := p.objects[p.kindOf[object]-1].draw(&stream, tries, taken)
+		at, ok := p.objectPlan(p.kindOf[object]).draw(&stream, tries, taken)
 		if !ok {
 			break
 		}
@@ -256,7 +271,8 @@ func (s Settings) checkObjectSizes() error {
 // addKinds gives a scene that has its walls the tables by which its discs meet and sense one another.
 func (s Settings) addKinds(scene *sim.Scene, p *floorPlan) {
 	_, high := s.extremes()
-	sorts := append([]Object{{Radius: p.radius}}, p.Objects...) // the robots come first
+	// The groups come first. One that is not in the arena is a spare.
+	sorts := append([]Object{{Radius: p.of(0).radius}, {Radius: p.of(len(p.byRobot) - 1).radius}}, p.Objects...)
 	for i, own := range sorts {
 		kind := sim.Kind{Hull: simHull(own.Radius), Bit: 1 << i, Needs: float32(own.Needs)}
 		for _, b := range scene.Bounds {
@@ -271,7 +287,7 @@ func (s Settings) addKinds(scene *sim.Scene, p *floorPlan) {
 				Kind:   1 << k, Radius: float32(other.Radius), Radius2: square(other.Radius),
 				Brightness: float32(other.Brightness), Shade: float32(other.Brightness),
 			}
-			if k == 0 { // a robot is white to infrared, and black to the camera
+			if k < sim.MaxGroups { // a robot is white to infrared, and black to the camera
 				c.Brightness = 1
 			}
 			if reach := p.NeighbourRange(); reach > 0 {

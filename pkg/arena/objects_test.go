@@ -297,7 +297,7 @@ func TestBadObjectsAreRefused(t *testing.T) {
 		earning + box + "sensors: {objects: 17}":                                        "must be from 0 to 16",
 		earning + box + "sensors: {objects: {box: -1}}":                                 "sensors.objects.box: must be from 0 to 16",
 		earning + box + "sensors: {objects: {bax: 4}}":                                  `did you mean "box"?`,
-		box + "zones: [{for: bax, fitness: [presence]}]":                                `zones[0].for: no object is called "bax"`,
+		box + "zones: [{for: bax, fitness: [presence]}]":                                `zones[0].for: no object or group is called "bax"`,
 		box + "zones: [{for: box, fitness: [speed]}]":                                   "only presence and nearness",
 		box + "zones: [{round: box, fitness: [presence]}]":                              "needs a radius or a size",
 		box + "zones: [{for: box, round: box, radius: 50, fitness: [presence]}]":        "there is no other",

@@ -19,6 +19,8 @@ func (d *generator) point() Point                      { return Point{d.between(
 
 func pick[T any](d *generator, choices ...T) T { return choices[d.IntN(len(choices))] }
 
+func sectors(count int) setting.PerName[int] { return setting.PerName[int]{"": count} }
+
 // some makes up to most items.
 func some[T any](d *generator, most int, item func() T) []T {
 	var items []T
@@ -64,7 +66,7 @@ func (d *generator) team() Settings {
 		if s.Robots > 5 {
 			s.Hidden, s.Cycles, s.World.Sensors.Camera = 0, min(s.Cycles, 10), min(s.World.Sensors.Camera, 3)
 		}
-		if s.World.Sensors.Neighbours = pick(d, 0, 1, 2, 5); s.World.Sensors.Neighbours > 0 {
+		if s.World.Sensors.Neighbours = pick(d, nil, sectors(1), sectors(2), sectors(5)); s.World.Sensors.Neighbours != nil {
 			s.World.Sensors.NeighbourRange = pick(d, 0, 100.0)
 		}
 		for i := range s.World.Zones {
@@ -135,10 +137,10 @@ func (d *generator) cluttered() Settings {
 		if s.Robots > 6 {
 			continue
 		}
-		sectors := pick(d, nil, setting.PerName[int]{"": 3}, setting.PerName[int]{"small": 2, "large": 1})
+		compass := pick(d, nil, sectors(3), setting.PerName[int]{"small": 2, "large": 1})
 		s.Speed, s.Hidden = min(s.Speed, 250), min(s.Hidden, 1)
 		changeWorlds(&s, func(w *World) {
-			w.Sensors.Objects, w.Objects = sectors, []Object{
+			w.Sensors.Objects, w.Objects = compass, []Object{
 				{Name: "small", Radius: d.between(20, 30), Count: 1 + d.IntN(6), Needs: 1, Brightness: d.Float64()},
 				{Name: "large", Radius: d.between(20, 60), Count: 1, Needs: 1 + d.IntN(2), Brightness: d.Float64(), At: pick(d, nil, new(d.point()))},
 			}

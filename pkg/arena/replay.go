@@ -25,9 +25,22 @@ type Trace struct {
 
 	Epoch  int                // for [Settings.InEpoch], which gives its world
 	Varied map[string]float64 // what it drew for each key of vary
+	Group  int                // the robot's, as a place in [Settings.GroupNames]
 
-	// Team has a trace for each robot, if there are several. Fitness is then their mean, and the other fields are robot 0's.
+	// Team has a trace for each robot, if there are several, group by group. Fitness is then the mean of
+	// the first group's, and the other fields are robot 0's.
 	Team []Trace
+}
+
+// GroupFitness returns the mean fitness of a group's robots.
+func (t Trace) GroupFitness(group int) float64 {
+	sum, count := 0.0, 0.0
+	for _, robot := range t.Robots() {
+		if robot.Group == group {
+			sum, count = sum+robot.Fitness, count+1
+		}
+	}
+	return sum / count
 }
 
 // Robots returns the trace of each robot: the Team, or a lone robot's own.
@@ -92,6 +105,7 @@ const maxTracedWeights = 1 << 24
 // Replay runs one epoch of an evaluation on the plain model, and records it. A start other than nil
 // replaces the pose that the epoch would draw; its lamps, noise and initial weights stay as drawn.
 // In a team it is robot 0's, and the others are placed clear of it.
+// With groups, the genome is theirs one after another.
 // Under CarryWeights the epochs before it run first, unrecorded, and those in its world also from that start.
 func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Trace, error) {
 	s = s.Resolve()
@@ -107,7 +121,7 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 		return Trace{}, fmt.Errorf("there is no epoch %d: they count from 0", epoch)
 	}
 	first := epoch
-	if s.CarryWeights && s.Controller == neural.Plastic {
+	if s.CarriesWeights() {
 		first = 0
 	}
 	starts, field := make([]sim.EpochStart, len(networks)), new(sim.Field)
@@ -121,7 +135,7 @@ func Replay(s Settings, genome []byte, seed uint64, epoch int, start *Pose) (Tra
 		team := sim.NewTeam(t.scene, field, starts...)
 		life := team.Live(networks, i-first)
 		if i == epoch {
-			return t.record(Trace{Epoch: epoch, Varied: s.drawn(seed, epoch)}, team, networks, starts, life), nil
+			return t.record(seed, epoch, team, networks, starts, life), nil
 		}
 		life(func(int) bool { return true })
 	}
@@ -133,7 +147,7 @@ func (p *floorPlan) startAt(pose Pose, starts []sim.EpochStart, field *sim.Field
 		return err
 	}
 	stream := random.New(starts[0].Toggles, startStream)
-	places, ok := p.drawLineUp(lineUp{{&p.starts[0], Point{pose.X, pose.Y}}}, len(starts), &stream)
+	places, ok := p.drawLineUp(lineUp{{&p.starts[0], p, Point{pose.X, pose.Y}}}, len(starts), &stream)
 	if !ok {
 		return errors.New("that leaves no room for the other robots")
 	}
@@ -154,19 +168,25 @@ func (p *floorPlan) checkedPose(start Pose) (sim.Pose, error) {
 	return simPose(at, direction(math.Mod(start.Heading, 360))), p.checkRoom(at)
 }
 
-// record fills in a copy of the heading for each robot.
+// record runs an epoch, and keeps a trace of each robot.
 func (t *preparedTask) record(
-	heading Trace, team *sim.Team, networks []*neural.Network, starts []sim.EpochStart, life iter.Seq[int],
+	seed uint64, epoch int, team *sim.Team, networks []*neural.Network, starts []sim.EpochStart, life iter.Seq[int],
 ) Trace {
 	traces, weights := make([]Trace, len(starts)), make([][]float32, len(starts))
-	renewal := 1 + t.Cycles*len(starts)*len(networks[0].Weights())/maxTracedWeights
+	synapses := 0
+	for group, g := range t.groups {
+		for i := g.first; i < g.end; i++ {
+			traces[i] = Trace{Epoch: epoch, Varied: g.drawn(seed, epoch), Group: group}
+			synapses += len(networks[i].Weights())
+		}
+	}
+	renewal := 1 + t.Cycles*synapses/maxTracedWeights
 	var objects []Place
 	for run := range life {
 		objects = placesOf(team.Field, objects)
 		for i, r := range team.Robots {
 			if run == 0 {
 				weights[i] = networks[i].Weights()
-				traces[i] = heading
 				traces[i].Start, traces[i].Lit, traces[i].Objects = tracePose(r.Pose), Lamps(r.Lit), objects
 				traces[i].Variables = slices.Clone(r.Variables[:len(t.World.Variables)])
 				traces[i].NetworkSeed, traces[i].Weights = starts[i].Weights, weights[i]
@@ -175,7 +195,8 @@ func (t *preparedTask) record(
 			if r.Cycles < run { // it has left the arena
 				continue
 			}
-			if t.Controller == neural.Plastic && ((run-1)%renewal == 0 || r.Ended() || r.Cycles == t.Cycles) {
+			learns := t.groups[traces[i].Group].Controller == neural.Plastic
+			if learns && ((run-1)%renewal == 0 || r.Ended() || r.Cycles == t.Cycles) {
 				weights[i] = networks[i].Weights()
 			}
 			traces[i].Cycles = append(traces[i].Cycles, Cycle{
@@ -192,7 +213,7 @@ func (t *preparedTask) record(
 	}
 	whole := traces[0]
 	if len(traces) > 1 {
-		whole.Team, whole.Fitness = traces, teamFitness(t.scene, ending)
+		whole.Team, whole.Fitness = traces, t.groups[0].fitness(t.scene, ending)
 	}
 	return whole
 }

@@ -8,9 +8,22 @@ import (
 	"github.com/brood/brood/pkg/arena/internal/sim"
 )
 
-// scene turns valid settings into the tables that the plain model and the kernels read.
-// It finds the short cuts that the geometry allows.
+// scene turns valid settings into the tables that the plain model and the kernels read. It returns the first group's,
+// which lead to the other's.
 func (s Settings) scene(p *floorPlan) *sim.Scene {
+	var byRobot []*sim.Scene
+	for _, g := range s.GroupSettings() {
+		scene := g.groupScene(p.of(len(byRobot)))
+		byRobot = append(byRobot, slices.Repeat([]*sim.Scene{scene}, g.RobotCount())...)
+	}
+	for _, scene := range byRobot {
+		scene.ByRobot = byRobot
+	}
+	return byRobot[0]
+}
+
+// groupScene makes the tables of one group. It finds the short cuts that the geometry allows.
+func (s Settings) groupScene(p *floorPlan) *sim.Scene {
 	low, high := s.extremes()
 	if s.Vary.WallBrightness != nil {
 		s.WallBrightness = 1 // each epoch dims the walls by its own factor
@@ -23,6 +36,7 @@ func (s Settings) scene(p *floorPlan) *sim.Scene {
 		Stops: p.Collision == Stop, Ends: p.Collision == End, EndsEarly: p.Collision == End, Rewards: p.Sensors.Reward,
 		Odometer: slices.Contains(s.Measures, distance) || slices.Contains(s.Measures, collisions),
 		Camera:   s.camera(p), Mates: s.mates(p),
+		Group: p.Group, Clones: s.Team == Clones,
 	}
 	for _, angle := range s.SensorAngles {
 		scene.Rays = append(scene.Rays, towards(angle))
@@ -46,7 +60,7 @@ func (s Settings) scene(p *floorPlan) *sim.Scene {
 		scene.Variables, scene.EndsEarly = append(scene.Variables, simVariable(v)), scene.EndsEarly || v.FinishAt != nil
 	}
 	for _, z := range p.Zones {
-		s.addZone(scene, z)
+		s.addZone(scene, p, z)
 	}
 	scene.Detailed = len(s.Measures) > 0 || len(scene.EndZones) > 0 || scene.Rewards ||
 		scene.Mates.Count > 0 || len(p.Variables) > 0
@@ -171,7 +185,7 @@ func (s Settings) camera(p *floorPlan) sim.Camera {
 	surfaces := p.surfaces()
 	darkness := func(e edge) float32 { return float32(1 - float64(e.brightness*s.WallBrightness)) }
 	plain := !slices.ContainsFunc(surfaces, func(e edge) bool { return e.brightness != surfaces[0].brightness })
-	if plain && s.RobotCount() == 1 && len(p.Objects) == 0 || p.convex() { // a wall that hides no paint can still hide a disc
+	if plain && len(p.byRobot) == 1 && len(p.Objects) == 0 || p.convex() { // a wall that hides no paint can still hide a disc
 		c.Background = darkness(p.edges[0])
 		if plain {
 			c.Background = darkness(surfaces[0])
@@ -244,8 +258,8 @@ func simShade(s Shade) sim.Shade {
 }
 
 // addZone adds a zone to the scene's tables, and turns on the parts of a cycle that it needs.
-func (s Settings) addZone(scene *sim.Scene, z Zone) {
-	if z.For == "" && z.Crowd > s.RobotCount() {
+func (s Settings) addZone(scene *sim.Scene, p *floorPlan, z Zone) {
+	if !p.isObject(z.For) && max(1, z.Crowd) > p.robotsCalled(z.For) || z.Round != "" && scene.Mates.Count == 0 {
 		return
 	}
 	zone := s.World.simZone(z)
@@ -274,7 +288,7 @@ func (w World) simZone(z Zone) sim.Zone {
 		Earns: len(z.Fitness) > 0, Weight: float32(z.Weight), Crowd: float32(z.Crowd), Cohesion: has(Cohesion),
 		Nearness: has(Nearness), Speed: has(Speed), Forward: has(Forward), Straightness: has(Straightness), Clearance: has(Clearance),
 		Finish: z.Finish, Restart: z.Restart, End: z.End, Once: z.Finish || z.Restart || z.End,
-		For: w.kinds(z.For), Round: w.kinds(z.Round),
+		For: w.kinds(z.For) & sim.AnyObject, Groups: cmp.Or(w.kinds(z.For), sim.AnyRobot) & sim.AnyRobot, Round: w.kinds(z.Round),
 	}
 	if w.addVariables(&zone, z); zone.Nearness {
 		zone.PerRadius = float32(1 / z.Radius)

@@ -32,7 +32,7 @@ type Sensors struct {
 	Floor    bool    `json:"floor" doc:"Whether the brightness of the floor under the robot's centre is an input."`
 	Reward   bool    `json:"reward,omitempty" doc:"Whether what the robot earned in the last cycle, held to [0, 1], is an input."`
 
-	Neighbours     int                  `json:"neighbours,omitempty" min:"0" max:"16" doc:"Sectors round the robot, clockwise from the one straight ahead. Each reads how near the nearest other robot in it is, through walls too."`
+	Neighbours     setting.PerName[int] `json:"neighbours,omitempty" min:"0" max:"16" hash:"bare" doc:"Sectors round the robot, clockwise from the one straight ahead. Each reads how near the nearest other robot in it is, through walls too. {prey: 4} gives a group its own."`
 	Signals        int                  `json:"signals,omitempty" min:"0" max:"16" doc:"Sectors like those, each of which reads the strongest signal of another robot. The network gains an output, its own signal."`
 	Objects        setting.PerName[int] `json:"objects,omitempty" min:"0" max:"16" doc:"Sectors like those, each of which reads how near the nearest object is. {small: 4, large: 4} gives each name its own."`
 	NeighbourRange float64              `json:"neighbour_range,omitempty" min:"1" max:"30000" unit:"mm" default:"the arena's diagonal" doc:"The gap at which the reading of a sector falls to 0."`
@@ -93,28 +93,31 @@ type compass struct {
 	prefix  string // of its inputs' names
 	sectors int
 	signals bool
-	objects bool // it reads those with the name or, without one, all
-	name    string
+	kinds   uint32 // of disc that it reads, unless it has a name
+	name    string // of a group or of objects
 }
 
 const maxSectors = 16
 
 func (s Sensors) compasses() []compass {
-	all := []compass{{prefix: "neighbour_", sectors: s.Neighbours}, {prefix: "signal_", sectors: s.Signals, signals: true}}
-	for _, name := range slices.Sorted(maps.Keys(s.Objects)) {
-		prefix := "object_" + strings.TrimPrefix(name+"_", "_")
-		all = append(all, compass{prefix: prefix, sectors: s.Objects[name], objects: true, name: name})
+	var all []compass
+	add := func(prefix string, sectors setting.PerName[int], kinds uint32) {
+		for _, name := range slices.Sorted(maps.Keys(sectors)) {
+			named := prefix + strings.TrimPrefix(name+"_", "_")
+			all = append(all, compass{prefix: named, sectors: sectors[name], kinds: kinds, name: name})
+		}
 	}
+	add("neighbour_", s.Neighbours, sim.AnyRobot)
+	all = append(all, compass{prefix: "signal_", sectors: s.Signals, kinds: sim.AnyRobot, signals: true})
+	add("object_", s.Objects, sim.AnyObject)
 	return slices.DeleteFunc(all, func(c compass) bool { return c.sectors == 0 })
 }
 
 func (w World) simCompass(c compass) sim.Compass {
 	// Sectors overlap by a hair, so that rounding cannot leave a disc between two.
 	angle := 360 / float64(c.sectors)
-	table := sim.Compass{Cos: towards(float64(angle/2)).X - 1e-6, Signals: c.signals, Kinds: sim.AnyRobot}
-	if c.objects {
-		table.Kinds = cmp.Or(w.kinds(c.name), sim.AnyObject)
-	}
+	table := sim.Compass{Cos: towards(float64(angle/2)).X - 1e-6, Signals: c.signals}
+	table.Kinds = cmp.Or(w.kinds(c.name), c.kinds)
 	for sector := range c.sectors {
 		table.Sectors = append(table.Sectors, towards(float64(-angle*float64(sector))))
 	}

@@ -49,6 +49,8 @@ type Settings struct {
 	Robots int         `json:"robots,omitempty" min:"1" max:"32" default:"1" doc:"Robots in the arena. A team's fitness is the mean of its robots'."`
 	Team   Composition `json:"team,omitzero" enum:"clones,mixed" doc:"Whether all robots have copies of one controller, or the genome holds a controller for each."`
 
+	Groups map[string]Group `json:"groups,omitempty" doc:"Two groups that evolve against each other, as in {predator: {speed: 72}, prey: {}}. Each may set robots, team, sensors, and the keys of its body and network, and inherits the rest."`
+
 	SignalGain *float64 `json:"signal_gain,omitempty" min:"0" max:"100" default:"1" doc:"A factor on every signal that a robot senses. 0 mutes them, as a control."`
 
 	Epochs int `json:"epochs" min:"1" max:"10000" doc:"Epochs in one evaluation, each from a start of its own."`
@@ -111,7 +113,9 @@ func (s Settings) Resolve() Settings {
 	if s.Genes == neural.RealGenes && s.Bounds == [2]float64{} {
 		s.Bounds = [2]float64{-5, 5}
 	}
-	if s.Robots == 0 || s.Robots == 1 { // a lone robot's settings are stored without these keys
+	if len(s.Groups) > 0 { // each has its own robots, and inherits the team
+		s.Robots = 0
+	} else if s.Robots == 0 || s.Robots == 1 { // a lone robot's settings are stored without these keys
 		s.Robots, s.Team = 0, Clones
 	}
 	s.Measures = slices.Compact(slices.Sorted(slices.Values(s.Measures)))
@@ -177,6 +181,7 @@ func (s Settings) longestStep() float64 {
 }
 
 // Network returns the architecture of one controller. Its Bits or Reals, times [Settings.Controllers], are the length of a genome.
+// Each group has its own: see [Settings.InGroup].
 func (s Settings) Network() neural.Architecture {
 	s = s.Resolve()
 	a := neural.Architecture{

@@ -44,17 +44,19 @@ func (p *floorPlan) placeStarts() error {
 		}
 	}
 	anywhere, hasRoom := p.findRoom(Region{}, new(random.Stream))
-	if !hasRoom && len(p.Starts) == 0 && len(p.fixed) > 0 {
+	free := !slices.ContainsFunc(p.Starts, func(s Start) bool { return !p.isOtherGroup(s.For) })
+	if !hasRoom && free && len(p.fixed) > 0 {
 		return setting.Errorf("objects", "they leave no room for a robot %v mm across", 2*p.radius)
 	}
-	if size := p.box.high.minus(p.box.low); !hasRoom && len(p.Starts) == 0 || min(size[0], size[1]) < 2*p.radius {
+	if size := p.box.high.minus(p.box.low); !hasRoom && free || min(size[0], size[1]) < 2*p.radius {
 		return setting.Errorf("walls", "the arena has no room for a robot %v mm across; lengths are in millimetres", 2*p.radius)
 	}
-	if len(p.Starts) == 0 {
+	if free {
 		p.starts = []start{{room: anywhere, lit: lit}}
 	}
 	return each("starts", p.Starts, func(s Start) error {
-		if err := cmp.Or(s.check(), p.checkLampNames("switch_on", s.SwitchOn)); err != nil {
+		err := cmp.Or(s.check(), p.checkLampNames("switch_on", s.SwitchOn), p.checkGroupName("for", s.For))
+		if err != nil || p.isOtherGroup(s.For) {
 			return err
 		}
 		placed := start{Region: s.Region, fixed: s.shapeless(), room: s.At, lit: lit | p.lampSet(s.SwitchOn)}
@@ -116,7 +118,7 @@ func (s *start) drawPose(at Point, stream *random.Stream) sim.Pose {
 	return simPose(at, direction(float64(stream.Float64()*360)))
 }
 
-// drawTeam makes an epoch's random draws for each robot. The robots are dealt their places in a random order.
+// drawTeam makes an epoch's random draws for each robot. A group is dealt its places in a random order.
 func (p *floorPlan) drawTeam(seed uint64, epoch int, starts []sim.EpochStart) {
 	if len(starts) == 1 {
 		starts[0] = p.drawEpoch(seed, epoch)
@@ -128,11 +130,16 @@ func (p *floorPlan) drawTeam(seed uint64, epoch int, starts []sim.EpochStart) {
 	if !ok {
 		places = p.lineUp
 	}
+	// The lamps are those of each group's first start.
+	lit, first := places[0].lit|places[p.firstLike(len(places)-1)].lit, 0
 	for i, place := range places {
-		k := stream.IntN(i + 1)
+		if place.plan != places[first].plan {
+			first = i
+		}
+		k := first + stream.IntN(i-first+1)
 		starts[i].Pose = starts[k].Pose
 		starts[k].Pose = place.drawPose(place.at, &stream)
-		starts[i].Lit, starts[i].Toggles = places[0].lit, random.Derive(key, toggleStream)
+		starts[i].Lit, starts[i].Toggles = lit, random.Derive(key, toggleStream)
 		starts[i].Noise, starts[i].Weights = uint32(random.Derive(key, noiseStream, uint64(i)))|1, random.Derive(key, weightStream, uint64(i))
 	}
 }
@@ -142,8 +149,20 @@ type lineUp []startingPlace
 
 type startingPlace struct {
 	*start
-	at Point
+	plan *floorPlan // of the robot's group
+	at   Point
 }
+
+// of returns the plan of a robot's group.
+func (p *floorPlan) of(robot int) *floorPlan {
+	if robot < 0 || robot >= len(p.byRobot) {
+		return p
+	}
+	return p.byRobot[robot]
+}
+
+// firstLike returns the first robot of a robot's group.
+func (p *floorPlan) firstLike(robot int) int { return max(0, slices.Index(p.byRobot, p.of(robot))) }
 
 // findRoomForTeam refuses a team for which no line-up can be found.
 func (p *floorPlan) findRoomForTeam(robots int) error {
@@ -158,30 +177,41 @@ func (p *floorPlan) findRoomForTeam(robots int) error {
 		most = max(most, len(p.lineUp))
 	}
 	return setting.Errorf("robots", "the world %s has no room for %d robots %v mm across: at most %d could be placed at and round its starts",
-		setting.Quote(p.Name), robots, 2*p.radius, most)
+		setting.Quote(p.Name), robots, 2*p.of(most).radius, most)
 }
 
 // drawLineUp adds places to a line-up, one at a time, and reports whether it found enough. A robot draws from the
-// starts until its place is free. If they are full, as a single fixed start soon is, it goes beside a robot that has a place.
+// starts until its place is free. If they are full, as a single fixed start soon is, it goes beside a robot that has a place:
+// one of its own group, if it can.
 func (p *floorPlan) drawLineUp(places lineUp, robots int, stream *random.Stream) (lineUp, bool) {
 	const atStarts, inAll = 50, 500 // tries
 	places = slices.Grow(places, robots)
 	for try := 0; len(places) < robots; try++ {
-		var next startingPlace
+		own := p.of(len(places))
+		next := startingPlace{plan: own}
 		switch {
 		case try < atStarts:
-			next.start, next.at = p.drawPlace(stream)
+			next.start, next.at = own.drawPlace(stream)
 		case try < inAll:
-			beside := places[stream.IntN(len(places))]
-			offset := direction(float64(stream.Float64() * 360)).times(float64(p.radius * (2.05 + stream.Float64())))
-			next = startingPlace{beside.start, beside.at.plus(offset)}
-			if !p.clear(next.at) || !p.enclosed(next.at) || slices.ContainsFunc(p.edges, edge{from: beside.at, to: next.at}.crosses) {
+			mates := places[p.firstLike(len(places)):]
+			if len(mates) == 0 {
+				mates = places
+			}
+			beside := mates[stream.IntN(len(mates))]
+			radius := float64((own.radius + beside.plan.radius) / 2)
+			offset := direction(float64(stream.Float64() * 360)).times(float64(radius * (2.05 + stream.Float64())))
+			if next.start, next.at = beside.start, beside.at.plus(offset); beside.plan != own {
+				next.start = &own.starts[0]
+			}
+			crossing := edge{from: beside.at, to: next.at}
+			if !own.clear(next.at) || !own.enclosed(next.at) || slices.ContainsFunc(own.edges, crossing.crosses) {
 				continue
 			}
 		default:
 			return places, false
 		}
-		if !slices.ContainsFunc(places, func(taken startingPlace) bool { return taken.at.distance(next.at) < 2*p.radius }) {
+		overlaps := func(taken startingPlace) bool { return taken.at.distance(next.at) < taken.plan.radius+own.radius }
+		if !slices.ContainsFunc(places, overlaps) {
 			places, try = append(places, next), -1
 		}
 	}

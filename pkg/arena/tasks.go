@@ -73,38 +73,65 @@ func (s Settings) checkTasks() error {
 
 // A preparedTask is one of the worlds, ready to run.
 type preparedTask struct {
-	Settings  // with only that world
-	plan      *floorPlan
-	scene     *sim.Scene
-	low, high draw
+	Settings // with only that world
+	groups   []preparedGroup
+	plan     *floorPlan // the first group's, like the scene
+	scene    *sim.Scene
+}
+
+// A preparedGroup is one group of a preparedTask, or its team.
+type preparedGroup struct {
+	Settings
+	first, end int // its robots, among all
+	low, high  draw
+	measures   []measure // an evaluator's
 }
 
 // tasks validates the settings, and prepares each of their worlds.
 func (s Settings) tasks() ([]*preparedTask, error) {
 	s = s.Resolve()
-	if err := s.check(); err != nil {
+	if err := s.checkGroups(); err != nil {
 		return nil, err
 	}
-	var tasks []*preparedTask
-	for i := range s.Worlds() {
-		t, key := &preparedTask{Settings: s.InEpoch(i)}, "task"
+	for i, g := range s.GroupSettings() {
+		if err := g.check(); err != nil {
+			return nil, s.blame(i, err)
+		}
+	}
+	tasks := make([]*preparedTask, len(s.Worlds()))
+	for i := range tasks {
+		key := "task"
 		if len(s.Tasks) > 0 {
 			key = item("tasks", i)
 		}
-		var err error
-		if t.plan, err = newFloorPlan(t.World, s.Diameter/2); err != nil {
-			return nil, setting.Within(key, err)
-		}
-		if err := cmp.Or(t.checkNetwork(), t.plan.findRoomForTeam(s.RobotCount())); err != nil {
+		tasks[i] = &preparedTask{Settings: s.InEpoch(i)}
+		if err := tasks[i].prepare(key); err != nil {
 			return nil, err
 		}
-		if err := cmp.Or(t.checkObjectSizes(), t.plan.findRoomForObjects(s.RobotCount())); err != nil {
-			return nil, setting.Within(key, err)
-		}
-		t.low, t.high = s.extremes()
-		tasks = append(tasks, t)
 	}
 	return tasks, nil
+}
+
+// prepare makes the checks that need the world's geometry. The world has a key in the file.
+func (t *preparedTask) prepare(key string) error {
+	var byRobot []*floorPlan
+	for i, g := range t.GroupSettings() {
+		plan, err := newFloorPlan(g.World, g.Diameter/2)
+		if err := cmp.Or(setting.Within(key, err), g.checkNetwork(), setting.Within(key, g.checkObjectSizes())); err != nil {
+			return t.blame(i, err)
+		}
+		group := preparedGroup{Settings: g, first: len(byRobot), end: len(byRobot) + g.RobotCount()}
+		group.low, group.high = g.extremes()
+		t.groups, byRobot = append(t.groups, group), append(byRobot, slices.Repeat([]*floorPlan{plan}, g.RobotCount())...)
+	}
+	for _, plan := range byRobot {
+		plan.byRobot = byRobot
+	}
+	t.plan = byRobot[0]
+	if err := t.plan.findRoomForTeam(len(byRobot)); err != nil {
+		return t.blame(t.plan.of(len(t.plan.lineUp)).Group, err)
+	}
+	return setting.Within(key, t.plan.findRoomForObjects(len(byRobot)))
 }
 
 // stagedTasks is tasks, with the scenes that only a simulation needs.
@@ -123,10 +150,12 @@ func (t *preparedTask) draw(seed uint64, epoch int, starts []sim.EpochStart, fie
 	} else if t.plan.drawTeam(seed, epoch, starts); field != nil { // another task has objects
 		field.Reset(0, nil)
 	}
-	if t.scene.Drawn {
-		physics := t.physics(drawBetween(t.low, t.high, seed, epoch))
-		for i := range starts {
-			starts[i].Physics = physics
+	for i := range t.groups {
+		if g := &t.groups[i]; t.scene.ByRobot[g.first].Drawn {
+			physics := g.physics(drawBetween(g.low, g.high, seed, epoch))
+			for robot := g.first; robot < g.end; robot++ {
+				starts[robot].Physics = physics
+			}
 		}
 	}
 }

@@ -39,8 +39,16 @@ func (c *Composition) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// RobotCount returns the number of robots, which is 1 where Robots is left at 0.
-func (s Settings) RobotCount() int { return max(1, s.Robots) }
+// RobotCount returns the number of robots in all groups. It is 1 where Robots is left at 0.
+func (s Settings) RobotCount() (robots int) {
+	if len(s.Groups) == 0 {
+		return max(1, s.Robots)
+	}
+	for _, g := range s.GroupSettings() {
+		robots += g.RobotCount()
+	}
+	return robots
+}
 
 // Controllers returns how many controllers a genome holds.
 func (s Settings) Controllers() int {
@@ -50,12 +58,21 @@ func (s Settings) Controllers() int {
 	return 1
 }
 
-// Split returns the genome of each robot's own controller.
-func (s Settings) Split(genome []byte) ([][]byte, error) {
-	if s.Controllers() == 1 {
-		return slices.Repeat([][]byte{genome}, s.RobotCount()), nil
+// Split returns the genome of each robot's own controller. With groups, it takes their genomes one after another.
+func (s Settings) Split(genome []byte) ([][]byte, error) { return s.splitter()(genome) }
+
+// splitter prepares Split for many genomes.
+func (s Settings) splitter() func(genome []byte) ([][]byte, error) {
+	if len(s.Groups) > 0 {
+		return s.groupSplitter()
 	}
-	return s.Network().Split(genome, s.Controllers())
+	a, controllers, robots := s.Network(), s.Controllers(), s.RobotCount()
+	return func(genome []byte) ([][]byte, error) {
+		if controllers == 1 {
+			return slices.Repeat([][]byte{genome}, robots), nil
+		}
+		return a.Split(genome, controllers)
+	}
 }
 
 // checkTeamSize bounds the memory of the kernels, and the length of a mixed team's genome.
@@ -72,20 +89,28 @@ func (s Settings) checkTeamSize() error {
 }
 
 // networks returns a network for each robot.
-func (s Settings) networks() (_ []*neural.Network, err error) {
-	networks := make([]*neural.Network, s.RobotCount())
-	for i := 0; i < len(networks) && err == nil; i++ {
-		networks[i], err = neural.New(s.Network())
+func (s Settings) networks() (networks []*neural.Network, _ error) {
+	for _, g := range s.GroupSettings() {
+		for range g.RobotCount() {
+			network, err := neural.New(g.Network())
+			if err != nil {
+				return nil, err
+			}
+			networks = append(networks, network)
+		}
 	}
-	return networks, err
+	return networks, nil
 }
 
 // develop returns each robot's network, with its genome loaded.
 func (s Settings) develop(genome []byte) ([]*neural.Network, error) {
 	parts, err := s.Split(genome)
-	networks := make([]*neural.Network, len(parts))
-	for i := 0; i < len(parts) && err == nil; i++ {
-		networks[i], err = neural.Develop(s.Network(), parts[i])
+	if err != nil {
+		return nil, err
+	}
+	networks, err := s.networks()
+	for i := 0; i < len(networks) && err == nil; i++ {
+		err = networks[i].Load(parts[i])
 	}
 	return networks, err
 }
@@ -111,7 +136,7 @@ func (w World) diagonal() float64 {
 // mates returns the tables by which a robot senses the other discs.
 func (s Settings) mates(p *floorPlan) sim.Mates {
 	m := sim.Mates{
-		Count:    s.RobotCount() - 1 + len(p.kindOf),
+		Count:    len(p.byRobot) - 1 + len(p.kindOf),
 		Cohesion: slices.Contains(s.Measures, cohesion), PerSpread: float32(2 / p.diagonal()),
 		Signals: p.Sensors.Signals > 0, SignalGain: float32(s.Gain()),
 	}

@@ -189,7 +189,7 @@ func TestTeamsStartApartInEveryWorld(t *testing.T) {
 	for _, name := range Worlds() {
 		s := task(name, neural.Static)
 		s.Robots = 8
-		p, starts := planOf(t, s), make([]sim.EpochStart, s.Robots)
+		p, starts := planOf(t, s), make([]sim.EpochStart, s.RobotCount())
 		for epoch := range 20 {
 			p.drawTeam(1, epoch, starts)
 			for i, a := range starts {

@@ -16,14 +16,10 @@ func (p *floorPlan) checkSensors() error {
 	if len(p.Sensors.Objects) > 0 && len(p.Objects) == 0 {
 		return setting.Errorf("sensors.objects", "there are no objects to sense; add some under objects, or remove this key")
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.Sensors.Objects)) {
-		key := "sensors.objects." + name
-		if sectors := p.Sensors.Objects[name]; sectors < 0 || sectors > maxSectors {
-			return setting.Errorf(key, "must be from 0 to %d, not %d", maxSectors, sectors)
-		}
-		if err := p.checkObjectName(key, name); err != nil {
-			return err
-		}
+	err := cmp.Or(checkSectors("sensors.objects", p.Sensors.Objects, p.checkObjectName),
+		checkSectors("sensors.neighbours", p.Sensors.Neighbours, p.checkGroupName))
+	if err != nil || len(p.Groups) > 0 { // a group may have sensors of its own
+		return err
 	}
 	if len(p.Inputs()) == 0 {
 		return setting.Errorf("sensors", "nothing feeds the network; turn on at least one sensor")
@@ -31,6 +27,19 @@ func (p *floorPlan) checkSensors() error {
 	if p.Sensors.NeighbourRange > 0 && len(p.Sensors.compasses()) == 0 {
 		return setting.Errorf("sensors.neighbour_range",
 			"has an effect only with sensors that have sectors; add neighbours: 4, or remove it")
+	}
+	return nil
+}
+
+func checkSectors(key string, byName setting.PerName[int], checkName func(key, name string) error) error {
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		key := key + "." + name
+		if sectors := byName[name]; sectors < 0 || sectors > maxSectors {
+			return setting.Errorf(key, "must be from 0 to %d, not %d", maxSectors, sectors)
+		}
+		if err := checkName(key, name); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -176,9 +185,13 @@ func (p *floorPlan) checkZones() error {
 	}
 	lightable := p.lightable(hasRoom)
 	problem := setting.Errorf("zones", "nothing earns fitness; add a zone such as {at: [0, 0], radius: 100, fitness: [presence]}")
+	if name := p.groupName(); name != "" {
+		problem = setting.Errorf("zones", "nothing earns fitness for the group %s; add a zone such as "+
+			"{for: %[1]s, at: [0, 0], radius: 100, fitness: [presence]}", name)
+	}
 	for i, z := range p.Zones {
 		switch {
-		case len(z.Fitness) == 0:
+		case len(z.Fitness) == 0 || p.isOtherGroup(z.For):
 		case z.Weight == 0:
 			problem = setting.Errorf(item("zones", i)+".weight", "nothing earns fitness: this weight is 0")
 		case !hasRoom[i]:
@@ -200,7 +213,7 @@ func (p *floorPlan) hasRoomIn(z Zone) bool {
 		_, ok := plan.findRoom(z.Region, new(random.Stream))
 		return ok
 	}
-	if z.Round != "" || z.For == "" {
+	if z.Round != "" || !p.isObject(z.For) {
 		return z.Round != "" || fits(*p)
 	}
 	for i, o := range p.objects {
@@ -215,6 +228,9 @@ func (p *floorPlan) hasRoomIn(z Zone) bool {
 func (p *floorPlan) lightable(hasRoom []bool) (set uint32) {
 	for _, s := range p.starts {
 		set |= s.lit
+	}
+	for _, s := range p.Starts { // another group's too
+		set |= p.lampSet(s.SwitchOn)
 	}
 	for i, l := range p.Lamps {
 		if l.ToggleAt != nil {

@@ -29,6 +29,10 @@ type World struct {
 	Variables []Variable `json:"variables,omitempty" max:"8" doc:"Numbers from 0 to 1 of which each robot has its own, such as a battery or a load."`
 	Zones     []Zone     `json:"zones,omitempty" max:"64" doc:"Places that switch lamps, change variables, earn fitness, or end an epoch or a trial. They act in order, after each move."`
 	Starts    []Start    `json:"starts,omitempty" max:"256" doc:"Each epoch draws one of these for each robot. Without any, the robot starts anywhere, facing any way."`
+
+	// These are no keys: Settings.InGroup sets them.
+	Groups []string `json:"-"` // the experiment's, which zones, starts and sensors may name
+	Group  int      `json:"-"` // the one whose sensors and starts count
 }
 
 // SetDefaults gives the keys that a file may leave out their values.
@@ -109,8 +113,8 @@ type Shade struct {
 type Zone struct {
 	Name string `json:"name,omitempty" doc:"What pictures, messages and measures call this zone."`
 	Region
-	For   string `json:"for,omitempty" default:"the robots" doc:"The name of objects. The zone acts on each of those that is in it, and every robot gets all that they earn."`
-	Round string `json:"round,omitempty" doc:"The name of objects. In place of at, the zone is centred on the nearest of them."`
+	For   string `json:"for,omitempty" default:"all robots" doc:"A group, on whose robots alone the zone acts. Or the name of objects: it then acts on each of those, and every robot gets all that they earn."`
+	Round string `json:"round,omitempty" doc:"A group, or the name of objects. In place of at, the zone is centred on the nearest of them, but never on the robot itself."`
 
 	WhileLit  []string `json:"while_lit,omitempty" max:"32" doc:"The zone acts only while all of these lamps are on."`
 	SwitchOn  []string `json:"switch_on,omitempty" max:"32" doc:"Lamps that it switches on."`
@@ -168,28 +172,45 @@ func (t *Term) UnmarshalText(text []byte) error {
 // A Start is a point or, with a radius or a size, wherever in the region the robot fits.
 type Start struct {
 	Region
+	For      string   `json:"for,omitempty" default:"all robots" doc:"The group that starts here. A group that has no start starts anywhere."`
 	Heading  *float64 `json:"heading,omitempty" min:"-360" max:"360" unit:"degrees" doc:"Anticlockwise from facing right. Random if left out."`
 	SwitchOn []string `json:"switch_on,omitempty" max:"32" doc:"Lamps that are on from this start, besides those that always are."`
 }
 
 // Validate reports an open arena, a start inside a wall, a world in which nothing earns fitness and
-// whatever else is wrong with it for a robot of the default size.
-func (w World) Validate() error {
+// whatever else is wrong with it for a robot of the default size. It takes [World.GroupNames] for its groups.
+func (w World) Validate() error { return w.ValidateFor(nil) }
+
+// ValidateFor is Validate for an experiment's groups, if they are known.
+func (w World) ValidateFor(groups []string) (err error) {
 	if err := setting.Check(w); err != nil {
 		return err
 	}
-	p, err := newFloorPlan(w, kheperaDiameter/2.0)
-	if err != nil {
-		return err
+	if w.Groups = groups; len(groups) == 0 {
+		w.Groups = w.GroupNames()
 	}
-	return cmp.Or(p.checkOutside(), p.findRoomForTeam(1), p.findRoomForObjects(1))
+	for w.Group = 0; w.Group < max(1, len(w.Groups)) && err == nil; w.Group++ {
+		var p *floorPlan
+		if p, err = newFloorPlan(w, kheperaDiameter/2.0); err == nil {
+			err = cmp.Or(p.checkOutside(), p.findRoomForTeam(1), p.findRoomForObjects(1))
+		}
+	}
+	return err
 }
 
-// ParseWorld reads and validates a world file, in YAML or JSON. Errors give the name, line and key.
-func ParseWorld(name string, text []byte) (World, error) {
+// ParseWorld reads a world file, in YAML or JSON, and validates it for the groups, if any are given.
+// Errors give the name, line and key.
+func ParseWorld(name string, text []byte, groups ...string) (World, error) {
 	w := World{Name: stem(name)}
 	w.SetDefaults()
-	if err := setting.Decode(name, text, &w); err != nil {
+	root, err := setting.Parse(name, text)
+	if err == nil {
+		err = root.Decode(&w)
+	}
+	if err == nil {
+		err = root.Locate(w.ValidateFor(groups))
+	}
+	if err != nil {
 		return World{}, err
 	}
 	return w, nil

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -176,9 +177,9 @@ func refuseUnused[Owner interface {
 		return nil
 	}
 	block, unused := s.points[0].on(s.base), ownerOf(conditions[0]).Unused()
-	for _, key := range block.Keys {
+	for _, key := range slices.Concat(block.Keys, slices.Sorted(maps.Keys(unused))) { // the latter for those in groups
 		uses := func(c Condition) bool { return ownerOf(c) != none && ownerOf(c).Unused()[key] == "" }
-		if value := block.Get(key); unused[key] != "" && !excused(key, value) && !slices.ContainsFunc(conditions, uses) {
+		if value := block.At(key); value != nil && unused[key] != "" && !excused(key, value) && !slices.ContainsFunc(conditions, uses) {
 			return value.Errorf("%s", unused[key])
 		}
 	}

@@ -26,7 +26,7 @@ var presets embed.FS
 func Presets() []string {
 	return []string{
 		"quick", "static-vs-plastic", "encodings", "encodings-equal-flips", "maze", "reversal", "homing", "transfer",
-		"teams", "foraging", "aggregation", "social-entropy", "soccer-census", "evolved-soccer",
+		"teams", "foraging", "aggregation", "social-entropy", "soccer-census", "evolved-soccer", "pursuit",
 	}
 }
 

@@ -151,6 +151,10 @@ func checkPath(kind Kind, block *setting.Node, path string, at *setting.Node) er
 		return unknownKey(kind, kind.keys(), block, key, at)
 	case nested && isNamed(key):
 		return at.Errorf("%s can only be replaced as a whole; change a copy of its file, and name that", key)
+	case nested && key == "groups" && block.Get(key) != nil:
+		if name, _, _ := strings.Cut(rest, "."); block.Get(key).Get(name) == nil {
+			return at.Errorf("no group is called %s; %s", setting.Quote(name), setting.Suggest(name, block.Get(key).Keys))
+		}
 	case nested && key == "parameters" && block.Get(key) != nil:
 		name, _, _ := strings.Cut(rest, ".")
 		if near, ok := setting.Nearest(name, block.Get(key).Keys); ok && block.Get(key).Get(name) == nil {
@@ -243,6 +247,9 @@ func replacedBy(path string) string {
 
 // takesList reports whether a list can be one value of the key at path.
 func takesList(path string) bool {
+	if inGroups, ok := strings.CutPrefix(path, "groups."); ok {
+		_, path, _ = strings.Cut(inGroups, ".")
+	}
 	return slices.Contains([]string{"bounds", "opponent", "measures", "layers", "start", "descriptor", "constraints", "archive.cells", "archive.ranges"}, path) ||
 		path == "tasks" || path == "sensor_angles" || strings.HasPrefix(path, "vary.") || strings.HasPrefix(path, "parameters.") ||
 		strings.HasPrefix(path, "genome.named.") && (strings.HasSuffix(path, ".bounds") || strings.HasSuffix(path, ".choices"))

@@ -1,7 +1,6 @@
 package arena
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -33,22 +32,35 @@ func Read(block *setting.Node, files *setting.Files) (*Problem, error) {
 		return nil, err
 	}
 	s := defaults()
-	if err := readWorlds(&s, block, files); err != nil {
+	if len(given.Groups) > 0 {
+		if err := arena.CheckGroupNames(given.GroupNames()); err != nil {
+			return nil, err
+		}
+	}
+	if err := readWorlds(&s, block, files, given.GroupNames()); err != nil {
 		return nil, err
 	}
 	given.World, given.Tasks = s.World, s.Tasks
 	if given = given.Resolve(); given.Genes == neural.RealGenes && block.Get("controller") == nil {
 		s.Controller, given.Controller = neural.Static, neural.Static
 	}
-	// Keys without effect keep their defaults, and so leave the hash alone.
-	err := own.Without(slices.Collect(maps.Keys(unusedKeys(given)))...).Decode(&s)
+	groups, err := readGroups(given, block)
 	if err != nil {
 		return nil, err
 	}
+	if own = own.Without("groups"); groups != nil {
+		own = own.With("groups", groups)
+	}
+	if err := own.Only("groups").Decode(&given); err != nil {
+		return nil, err
+	}
+	// Keys without effect keep their defaults, and so leave the hash alone.
+	if err := own.Without(slices.Collect(maps.Keys(unusedKeys(given)))...).Decode(&s); err != nil {
+		return nil, err
+	}
 	s = s.Resolve()
-	err = s.Validate()
-	for _, w := range s.Worlds() {
-		err = cmp.Or(err, checkCrowds(w, s.RobotCount()))
+	if err = s.Validate(); err == nil {
+		err = checkCrowds(s)
 	}
 	return &Problem{Settings: s}, err
 }
@@ -63,28 +75,54 @@ func withoutFixedRanges(block *setting.Node) *setting.Node {
 	return block
 }
 
-// checkCrowds refuses a team that is too small for every zone that earns fitness.
-func checkCrowds(w arena.World, robots int) error {
-	least := math.MaxInt
-	for _, z := range w.Zones {
-		if len(z.Fitness) > 0 && z.For != "" { // its crowd is of objects
-			return nil
-		}
-		if len(z.Fitness) > 0 {
-			least = min(least, z.Crowd)
-		}
+// checkCrowds refuses a team or a group for which every zone that earns fitness needs more robots than there are.
+func checkCrowds(s arena.Settings) error {
+	robots, keys := map[string]int{"": s.RobotCount()}, map[string]string{"": "robots"}
+	names := s.GroupNames()
+	for i, name := range names {
+		robots[name], keys[name] = s.InGroup(i).RobotCount(), "groups."+name+".robots"
 	}
-	if least > robots {
-		return setting.Errorf("robots", "nothing earns fitness: the zones of %s need a crowd of at least %d robots",
-			setting.Quote(w.Name), least)
+	if names == nil {
+		names = []string{""}
+	}
+	for _, w := range s.Worlds() {
+		for _, name := range names {
+			if least := leastCrowd(w, name, robots); least > 0 {
+				return setting.Errorf(keys[name], "nothing earns fitness: the zones of %s need a crowd of at least %d robots",
+					setting.Quote(w.Name), least)
+			}
+		}
 	}
 	return nil
+}
+
+// leastCrowd returns the fewest robots with which a zone would earn for a group, or 0 if one does already.
+func leastCrowd(w arena.World, group string, robots map[string]int) int {
+	least := math.MaxInt
+	for _, z := range w.Zones {
+		present, forRobots := robots[z.For]
+		needed := z.Crowd
+		if z.Round != "" && z.Round == z.For { // never the robot itself
+			needed = max(needed, 2)
+		}
+		switch {
+		case len(z.Fitness) == 0 || forRobots && z.For != "" && z.For != group:
+		case !forRobots || needed <= present:
+			return 0
+		default:
+			least = min(least, needed)
+		}
+	}
+	return least
 }
 
 // Unused returns the keys that have no effect, each with the reason.
 func (p *Problem) Unused() map[string]string { return unusedKeys(p.Settings) }
 
 func unusedKeys(s arena.Settings) map[string]string {
+	if len(s.Groups) > 0 {
+		return unusedKeysOfGroups(s)
+	}
 	unused := problem.UnusedNetworkKeys(s.Genes, s.Topology, s.Controller)
 	need := func(has bool, what string, keys ...string) {
 		for _, key := range keys {
@@ -104,15 +142,21 @@ func unusedKeys(s arena.Settings) map[string]string {
 	return unused
 }
 
-// Block implements setting.Owner.
-func (p *Problem) Block(form setting.Form) *setting.Node {
-	block := setting.Encode(p).With("robots", setting.Encode(p.RobotCount()))
-	block = block.With("sensor_angles", setting.Encode(p.Angles()))
-	block = block.With("eta_range", setting.Encode(p.Eta()))
-	block = block.With("signal_gain", setting.Encode(p.Gain()))
-	if len(p.Layers) == 0 {
+// allKeys also spells out the keys whose zero value stands for a default.
+func allKeys(s arena.Settings) *setting.Node {
+	block := setting.Encode(s).With("robots", setting.Encode(max(1, s.Robots)))
+	block = block.With("sensor_angles", setting.Encode(s.Angles()))
+	block = block.With("eta_range", setting.Encode(s.Eta()))
+	block = block.With("signal_gain", setting.Encode(s.Gain()))
+	if len(s.Layers) == 0 {
 		block = block.With("layers", setting.Encode([]int{}))
 	}
+	return block
+}
+
+// Block implements setting.Owner.
+func (p *Problem) Block(form setting.Form) *setting.Node {
+	block := allKeys(p.Settings)
 	if form == setting.ByName {
 		block = block.With("task", setting.Encode(p.World.Name))
 	}

@@ -9,7 +9,7 @@ import (
 // Model is the robot's simulator.
 var Model = problem.Model{
 	Name: "arena", Version: arena.ModelVersion, Cases: cases,
-	KnownAnswer: "b3cee45e4e996edaddd2391ce1c229710574b967fdb1babd8afd77039f322289",
+	KnownAnswer: "457dc9cf4544d77d6ecbc73612f558fec7f805aef25002cd8ba41026a1055889",
 }
 
 // knownCases has blocks of keys, each followed by the changes under which it runs. Walls and goals are within reach
@@ -71,6 +71,12 @@ const knownCases = `cases:
          {at: [220, 0], radius: 45, end: true}]}}
   - {robots: 1}
   - {robots: 3}
+- - {epochs: 1, cycles: 15, measures: [cohesion, reached.catch],
+     task: {sensors: {infrared: pairs, neighbours: {a: 1, b: 2}},
+       walls: [{points: [[0, 0], [220, 0], [220, 200], [0, 200], [0, 0]]}], starts: [{for: a, at: [50, 50]}],
+       zones: [{for: b, fitness: [speed]}, {for: a, round: b, radius: 200, fitness: [nearness]},
+         {name: catch, for: a, round: b, radius: 55, end: true}]}}
+  - {groups: {a: {speed: 72, sensors: {camera: 2}}, b: {robots: 2, diameter: 40, network: feedforward}}}
 `
 
 func cases() (all []problem.Case, _ error) {

@@ -12,7 +12,7 @@ import (
 )
 
 // readWorlds resolves the key tasks or else task. A flag's task also replaces a file's tasks.
-func readWorlds(s *arena.Settings, block *setting.Node, files *setting.Files) (err error) {
+func readWorlds(s *arena.Settings, block *setting.Node, files *setting.Files, groups []string) (err error) {
 	task, tasks := block.Get("task"), block.Get("tasks")
 	if tasks != nil && tasks.Kind != setting.Null {
 		if err := tasks.Expect(setting.List, "a list of worlds, such as [near.yaml, far.yaml]"); err != nil {
@@ -20,7 +20,7 @@ func readWorlds(s *arena.Settings, block *setting.Node, files *setting.Files) (e
 		}
 	}
 	if tasks == nil || len(tasks.Items) == 0 || task.FromFlag() && !tasks.FromFlag() {
-		s.World, err = readWorld(cmp.Or(task, setting.Encode(DefaultTask)), files)
+		s.World, err = readWorld(cmp.Or(task, setting.Encode(DefaultTask)), files, groups...)
 		return err
 	}
 	if len(tasks.Items) > arena.MaxTasks {
@@ -28,15 +28,15 @@ func readWorlds(s *arena.Settings, block *setting.Node, files *setting.Files) (e
 	}
 	s.Tasks = make([]arena.World, len(tasks.Items))
 	for i := 0; i < len(s.Tasks) && err == nil; i++ {
-		s.Tasks[i], err = readWorld(tasks.Items[i], files)
+		s.Tasks[i], err = readWorld(tasks.Items[i], files, groups...)
 	}
 	return err
 }
 
 // readWorld resolves the value of the key task, or an entry of tasks.
-func readWorld(task *setting.Node, files *setting.Files) (arena.World, error) {
+func readWorld(task *setting.Node, files *setting.Files, groups ...string) (arena.World, error) {
 	if task.Kind == setting.Block {
-		return inlineWorld(task)
+		return inlineWorld(task, groups)
 	}
 	if err := task.Expect(setting.Scalar, "a built-in world's name, a file's name or a world"); err != nil {
 		return arena.World{}, err
@@ -52,7 +52,7 @@ func readWorld(task *setting.Node, files *setting.Files) (arena.World, error) {
 		} else if err != nil {
 			return w, task.Locate(err)
 		}
-		w, err = arena.ParseWorld(task.Text, text)
+		w, err = arena.ParseWorld(task.Text, text, groups...)
 		// An edited copy of a world keeps the original's name key, so the file's name is the better one.
 		base := setting.BaseName(task)
 		w.Name = setting.Escape(strings.TrimSuffix(base, path.Ext(base)))
@@ -60,14 +60,14 @@ func readWorld(task *setting.Node, files *setting.Files) (arena.World, error) {
 	})
 }
 
-func inlineWorld(task *setting.Node) (arena.World, error) {
+func inlineWorld(task *setting.Node, groups []string) (arena.World, error) {
 	var w arena.World
 	w.SetDefaults()
 	if err := task.Decode(&w); err != nil {
 		return w, err
 	}
 	w.Name = cmp.Or(w.Name, "inline")
-	return w, task.Locate(w.Validate())
+	return w, task.Locate(w.ValidateFor(groups))
 }
 
 // HasBuiltInWorld reports whether p has one world, whose name is enough to find it again.

@@ -46,14 +46,14 @@ func (o object) yield() {
 	o.setPlace("Next", to.get())
 }
 
-// centre is Field.centre, for the disc's own place.
+// centre is layout.centre, for the disc's own place.
 func (c *company) centre(zone lanes.Ref, p point) point {
 	offset := newMovable(p)
 	c.If(is(zone.Field("Round")), func() {
 		far := c.Number("Unbounded")
 		offset.set(point{c.Float(far), c.Float(far)})
 		least := lanes.NewVar(c.Float(far * far))
-		c.eachOther("Objects", "centre of a zone", func(other, contact lanes.Ref) {
+		c.eachOther("Others", "centre of a zone", func(other, contact lanes.Ref) {
 			c.skipUnless(contact.Field("Kind"), zone.Field("Round"))
 			d := p.minus(placeOf(other, ""))
 			d2 := d.dot(d)

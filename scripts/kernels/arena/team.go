@@ -21,14 +21,18 @@ func runTeamCycles(k *lanes.Kernel) {
 	ended.StoreScalar(0)
 	k.Comment("cycle of a team")
 	k.Loop(func() {
-		t.each("show a robot", robots.show)
-		k.If(is(t.scene.Field("Mates").Field("Signals")), func() { t.each("show a signal", robots.showSignal) })
+		t.each("show a robot", func(r robots) {
+			r.show()
+			r.If(is(r.mates.tables.Field("Signals")), r.showSignal)
+		})
 		t.each("sense and steer", robots.steer)
 		t.each("advance among mates", robots.propose)
 		k.If(present(t.state, "Objects"), t.moveObjects)
 		t.each("settle", t.settle)
-		k.If(is(t.scene.Field("Mates").Field("Cohesion")), t.measureCohesion)
+		k.If(is(t.scene.Field("Mates").Field("Cohesion")), func() { k.Range(t.state.Field("Groups"), t.measureCohesion) })
 		k.Range(t.scene.Field("Zones"), func(zone lanes.Ref) {
+			roundRobots := zone.Field("Round").Scalar().And(k.Const("AnyRobot")).Ne(0)
+			k.If(roundRobots, func() { t.each("show a zone's centre", robots.show) })
 			k.IfElse(is(zone.Field("For")), func() { t.enterObjectZone(zone) }, func() { t.enterZone(zone) })
 		})
 		k.If(is(t.scene.Field("Redraws")), t.stopForWaiting)
@@ -44,11 +48,15 @@ func runTeamCycles(k *lanes.Kernel) {
 	t.state.Field("Cycles").StoreScalar(run.Get())
 }
 
-func (t teams) each(name string, body func(r robots)) {
+func (t teams) each(name string, body func(r robots)) { t.eachOf(t.state, name, body) }
+
+// eachOf passes on the members of the teams or of one group, each in its group's scene.
+func (t teams) eachOf(whole lanes.Ref, name string, body func(r robots)) {
 	t.Comment(name)
-	t.Range(t.state.Field("Members"), func(member lanes.Ref) {
-		others := &mates{t.company(member), t.scene.Field("Mates"), t.state.Field("Seen")}
-		body(robots{t.walls, member.Field("Robots"), member.Field("Nearby"), others})
+	t.Range(whole.Field("Members"), func(member lanes.Ref) {
+		own := walls{t.Kernel, member.Field("Scene")}
+		others := &mates{own.company(member), own.scene.Field("Mates"), t.state.Field("Seen")}
+		body(robots{own, member.Field("Robots"), member.Field("Nearby"), others})
 	})
 }
 
@@ -117,15 +125,15 @@ func (t teams) leave(r robots, where lanes.Mask) {
 	})
 }
 
-func (t teams) measureCohesion() {
+func (t teams) measureCohesion(group lanes.Ref) {
 	sum, count := newMovable(point{t.Float(0), t.Float(0)}), lanes.NewVar(t.Float(0))
-	t.each("centre of a team", func(r robots) {
+	t.eachOf(group, "centre of a group", func(r robots) {
 		sum.set(sum.get().plus(r.position().times(r.mates.own("Running"))))
 		count.Set(count.Get().Add(r.mates.own("Running")))
 	})
 	running := count.Get().Max(1)
 	centre := point{sum.get().x.Div(running), sum.get().y.Div(running)}
-	t.each("cohesion", func(r robots) {
+	t.eachOf(group, "cohesion", func(r robots) {
 		d := r.position().minus(centre)
 		scatter := r.mates.flag("Running").Keep(d.dot(d).Sqrt().Mul(number(r.mates.tables, "PerSpread")).Min(1))
 		r.mates.set("ScatterInCycle", scatter)
@@ -137,6 +145,8 @@ func (t teams) measureCohesion() {
 func (t teams) enterZone(zone lanes.Ref) {
 	count := lanes.NewVar(t.Float(0))
 	t.each("find the robots in a zone", func(r robots) {
+		r.mates.set("Acts", r.Float(0))
+		r.skipUnless(r.mates.lists.Field("Kind"), zone.Field("Groups"))
 		d2, acts := r.acts(zone, r.mates.flag("Running"))
 		r.mates.set("D2", d2)
 		r.mates.set("Acts", acts.Keep(1))

@@ -31,6 +31,9 @@ var signalColour, variableColour = figure.Orange, figure.Green
 // haloSize is the radius of a signal's halo, in the body's radii.
 const haloSize = 1.7
 
+// labelRoom is how far from the centre a label reaches, in the body's radii.
+const labelRoom = 0.62
+
 // stress returns the values that set the width of the body's path: its first variable, or else its signal.
 func (b body) stress() []float32 {
 	if len(b.variables) > 0 {
@@ -75,8 +78,8 @@ func (b body) drawTrail(p pen, since, frame int) {
 
 func (b body) isGone(frame int) bool { return b.gone > 0 && frame >= b.gone }
 
-// drawAround draws what lies under all bodies: this one's zones and its signal.
-func (b body) drawAround(p pen, frame int) {
+// drawAround draws what lies under all bodies: this one's zones, as far as they are in the room, and its signal.
+func (b body) drawAround(p pen, frame int, room []point) {
 	if b.isGone(frame) {
 		return
 	}
@@ -86,7 +89,9 @@ func (b body) drawAround(p pen, frame int) {
 		for i, corner := range r.corners {
 			corners[i] = point{at[0] + corner[0], at[1] + corner[1]}
 		}
-		p.StrokeLines(r.style.Line(1.2), p.ClipLinesXY(p.all(corners))...)
+		for _, part := range partsWithin(corners, room) {
+			p.StrokeLines(r.style.Line(1.2), p.all(part))
+		}
 	}
 	if b.signal != nil {
 		p.SetColor(figure.Faded(signalColour, 0.8*float64(b.signal[frame])))
@@ -103,7 +108,11 @@ func (b body) draw(p pen, frame int) {
 	}
 	p.disc(b.fill, at, radius)
 	if b.headings != nil {
-		p.line(b.ink, 1.2, at, towards(at, b.headings[frame], b.radius))
+		from := at
+		if b.label != "" {
+			from = towards(at, b.headings[frame], labelRoom*b.radius)
+		}
+		p.line(b.ink, 1.2, from, towards(at, b.headings[frame], b.radius))
 	}
 	if b.label != "" {
 		style := figure.Text(min(1.15*radius, figure.Large), draw.XCenter)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 )
 
 // A Clip is a film as the report's player reads it. Lengths are in parts of the backdrop's width,
@@ -15,6 +16,7 @@ type Clip struct {
 	Step    float64      `json:"step"`
 	Length  float64      `json:"length"`
 	Bodies  []clipBody   `json:"bodies"`
+	Room    [][2]int     `json:"room,omitempty"` // its corners, if there are rings to cut off at the walls
 	Lamps   []clipLamp   `json:"lamps,omitempty"`
 	Meters  []clipMeter  `json:"meters,omitempty"`
 	Weights *clipWeights `json:"weights,omitempty"`
@@ -96,6 +98,11 @@ func (f Film) Clip(maxFrames int) Clip {
 			sampled.Cuts = append(sampled.Cuts, (l.from+stride-1)/stride)
 		}
 		c.Bodies = append(c.Bodies, sampled)
+	}
+	if slices.ContainsFunc(f.bodies, func(b body) bool { return b.rings != nil }) {
+		for _, corner := range f.Stage.room {
+			c.Room = append(c.Room, [2]int{across(corner), down(corner)})
+		}
 	}
 	for _, l := range f.lamps {
 		c.Lamps = append(c.Lamps, clipLamp{across(l.at), down(l.at), pick(l.lit, frames, func(lit bool) byte {

@@ -1,6 +1,7 @@
 package drawing
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"slices"
@@ -14,44 +15,51 @@ import (
 	"github.com/brood/brood/pkg/arena"
 )
 
-// Epoch returns the film of a trace on its world's stage. The meters are those of robot 0.
+// Epoch returns the film of a trace on its world's stage. The meters are those of each group's first robot.
 // A robot whose epoch ends before its team's stays in the picture, faint, where it left the arena.
 func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {
 	s = s.InEpoch(trace.Epoch)
-	robots, longest := trace.Robots(), replay.Longest(trace)
-	f := Film{Stage: stage, step: s.CycleTime / 1000, Ending: len(longest.Cycles)}
-	f.meters, f.legend = meters(s, frames(trace, f.Ending)), epochLegend(s.World)
+	robots, longest, groups := trace.Robots(), replay.Longest(trace), groupsOf(s)
+	f := Film{Stage: stage, step: s.CycleTime / 1000, Ending: len(longest.Cycles), legend: epochLegend(s.World, groups)}
 	whole := frames(longest, f.Ending)
 	for i, l := range s.World.Lamps {
 		if !l.Hidden {
 			f.lamps = append(f.lamps, lamp{l.At, series(whole, func(c arena.Cycle) bool { return c.Lit.Has(i) })})
 		}
 	}
-	fitness := make([]float64, 1+f.Ending)
-	for _, robot := range robots {
-		b := body{radius: s.Diameter / 2, fill: figure.Faded(figure.White, 0.85), ink: figure.Ink, trail: f.Ending, trailColour: figure.Blue, legs: legsOf(s.World, robot)}
-		if len(robot.Cycles) < f.Ending {
+	fitness := make([][]float64, len(groups))
+	for i, robot := range robots {
+		g, life := groups[robot.Group], frames(robot, f.Ending)
+		if i == 0 || robots[i-1].Group != robot.Group {
+			f.meters, fitness[robot.Group] = append(f.meters, meters(g, life)...), make([]float64, len(life))
+		}
+		b := g.robot(legsOf(s.World, robot))
+		if b.trail = f.Ending; len(robot.Cycles) < f.Ending {
 			b.gone = len(robot.Cycles) + 1
 		}
-		life := frames(robot, f.Ending)
-		b.signal, b.variables = signalOf(s.World, life), variablesOf(life)
+		b.signal, b.variables = signalOf(g.World, life), variablesOf(life)
 		var earned, once float32
 		for frame, c := range life {
 			b.track, b.headings = append(b.track, point{c.Pose.X, c.Pose.Y}), append(b.headings, c.Pose.Heading)
 			earned, once = earned+c.Fitness, once+c.Once
-			fitness[frame] += (float64(earned)/float64(s.Cycles) + float64(once)) / float64(len(robots))
+			fitness[robot.Group][frame] += (float64(earned)/float64(s.Cycles) + float64(once)) / float64(g.RobotCount())
 		}
 		f.bodies = append(f.bodies, b)
 	}
-	f.bodies = append(f.bodies, objects(s.World, whole)...)
+	f.bodies, f.grouped = append(f.bodies, objects(s.World, whole)...), len(groups) > 1
 	f.status = func(frame int) string {
+		var parts []string
+		for i, g := range groups {
+			parts = append(parts, fmt.Sprintf("%s %.3f", cmp.Or(g.name, "fitness"), fitness[i][frame]))
+		}
 		switch {
 		case frame < len(longest.Cycles) || frame == s.Cycles:
-			return fmt.Sprintf("fitness %.3f", fitness[frame])
 		case s.World.Collision == arena.End && longest.Cycles[frame-1].Touched:
-			return fmt.Sprintf("fitness %.3f, ended by a collision", fitness[frame])
+			parts = append(parts, "ended by a collision")
+		default:
+			parts = append(parts, "finished")
 		}
-		return fmt.Sprintf("fitness %.3f, finished", fitness[frame])
+		return strings.Join(parts, ", ")
 	}
 	if replay.Restarts(s.World) && len(robots) == 1 {
 		return f.withTrials(replay.NewLifetime(s.World, trace))
@@ -91,7 +99,7 @@ func variablesOf(frames []arena.Cycle) (all [][]float32) {
 	return all
 }
 
-func meters(s arena.Settings, frames []arena.Cycle) (all []meter) {
+func meters(s group, frames []arena.Cycle) (all []meter) {
 	for i, name := range s.Inputs() {
 		inputs := series(frames, func(c arena.Cycle) float32 { return c.Inputs[i] })
 		all = append(all, meter{name: strings.ReplaceAll(name, "_", " "), values: inputs})
@@ -105,11 +113,14 @@ func meters(s arena.Settings, frames []arena.Cycle) (all []meter) {
 	for i, values := range variablesOf(frames) {
 		all = append(all, meter{name: s.World.Variables[i].Name, values: values})
 	}
+	for i := 0; i < len(all) && s.name != ""; i++ {
+		all[i].name = s.name + ": " + all[i].name
+	}
 	return all
 }
 
-// epochLegend explains objects, variables and signals. The first of the last two also sets a path's width.
-func epochLegend(w arena.World) (keys []figure.Key) {
+// epochLegend explains groups, objects, variables and signals. The first of the last two also sets a path's width.
+func epochLegend(w arena.World, groups []group) (keys []figure.Key) {
 	add := func(label string, colour color.NRGBA, marker draw.GlyphDrawer) {
 		if len(keys) == 0 {
 			label += ", and the path's width"
@@ -123,21 +134,21 @@ func epochLegend(w arena.World) (keys []figure.Key) {
 			add(fmt.Sprintf("%s: bar %d", v.Name, i+1), variableColour, draw.BoxGlyph{})
 		}
 	}
-	if w.Sensors.Signals > 0 {
+	if slices.ContainsFunc(groups, func(g group) bool { return g.World.Sensors.Signals > 0 }) {
 		add("signal: the halo", signalColour, draw.CircleGlyph{})
 	}
 	if len(w.Objects) > 0 {
 		keys = append(keys, objectKey)
 	}
-	return keys
+	return append(groupKeys(groups), keys...)
 }
 
 var casteColours = []color.NRGBA{figure.Blue, figure.Vermilion, figure.Green, figure.Purple, figure.Orange, figure.Grey}
 
 // ByCaste returns the film of a team with its robots numbered, and coloured by their castes. The castes past
-// the last colour share it. The film of a lone robot stays as it is.
+// the last colour share it. The film of a lone robot, or of groups, stays as it is.
 func (f Film) ByCaste(castes []int) Film {
-	if len(castes) == 1 {
+	if len(castes) == 1 || f.grouped {
 		return f
 	}
 	f.bodies, f.legend = slices.Clone(f.bodies), slices.Clone(f.legend)

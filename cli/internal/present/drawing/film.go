@@ -17,9 +17,11 @@ type Film struct {
 	// step is the time between frames, in seconds.
 	step   float64
 	bodies []body // the robots come first
-	lamps  []lamp
-	meters []meter
-	legend []figure.Key
+	// grouped says that the robots have the colours of their groups.
+	grouped bool
+	lamps   []lamp
+	meters  []meter
+	legend  []figure.Key
 	// learning is nil unless the player is to show the weights.
 	learning *replay.Learning
 	// cuts are the frames at which a body is moved to a new place, so that trails start again.
@@ -68,7 +70,7 @@ func (f Film) draw(p pen, frame int) {
 		b.drawTrail(p, since, frame)
 	}
 	for _, b := range f.bodies {
-		b.drawAround(p, frame)
+		b.drawAround(p, frame, f.Stage.room)
 	}
 	for _, l := range f.lamps {
 		p.lamp(l.at, l.lit[frame])

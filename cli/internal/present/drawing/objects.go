@@ -15,7 +15,7 @@ var (
 	objectArea = figure.Style{Colour: figure.Faded(figure.Ink, 0.12), Marker: draw.BoxGlyph{}}
 )
 
-// A ring is the outline of a zone that moves with an object, which is at its origin.
+// A ring is the outline of a zone that moves with an object or a robot, which is at its origin.
 type ring struct {
 	style   figure.Style
 	corners []point
@@ -26,12 +26,26 @@ func objectAt(w arena.World, o arena.Object, at point) body {
 	shade := grey(o.Brightness).Y
 	b := body{radius: o.Radius, fill: figure.White, trailColour: figure.Ink, track: []point{at}}
 	b.fill.R, b.fill.G, b.fill.B = shade, shade, shade
+	b.rings = ringsRound(w, o.Name)
+	return b
+}
+
+func ringsRound(w arena.World, name string) (rings []ring) {
 	for _, zone := range w.Zones {
-		if zone.Round == o.Name {
-			b.rings = append(b.rings, ring{zoneStyle(zone), closed(shape(zone.Region))})
+		if zone.Round == name {
+			rings = append(rings, ring{zoneStyle(zone), closed(shape(zone.Region))})
 		}
 	}
-	return b
+	return rings
+}
+
+// tagRings names the zones round a disc at a place.
+func (r floorPlan) tagRings(p pen, tags *tags, name string, at point) {
+	for _, zone := range r.World.Zones {
+		if zone.Round == name && zone.Name != "" {
+			tags.add(zone.Name, p.at(point{at[0], at[1] + max(zone.Radius, zone.Size[1]/2)}))
+		}
+	}
 }
 
 // objects returns the bodies of a world's objects. One that a zone removes stays in the picture, faint, where it was last.
@@ -80,15 +94,11 @@ func (r floorPlan) annotateObjects(p pen, tags *tags) {
 			}
 		}
 		b := objectAt(r.World, o, at)
-		b.drawAround(p, 0)
+		b.drawAround(p, 0, r.outline)
 		b.draw(p, 0)
 		taken = append(taken, b)
 		tags.add(objectName(o), p.at(point{at[0], at[1] - o.Radius}).Sub(belowTag))
-		for _, zone := range r.World.Zones {
-			if zone.Round == o.Name && zone.Name != "" {
-				tags.add(zone.Name, p.at(point{at[0], at[1] + max(zone.Radius, zone.Size[1]/2)}))
-			}
-		}
+		r.tagRings(p, tags, o.Name, at)
 	}
 }
 

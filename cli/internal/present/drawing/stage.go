@@ -5,6 +5,7 @@ package drawing
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -19,13 +20,14 @@ type point = arena.Point
 // A Stage is the part of a scene that stands still.
 type Stage struct {
 	low, high point
+	room      []point // what the stage frames
 	unit      string
 	paint     func(pen)
 }
 
 // newStage frames some points with a margin.
 func newStage(corners []point, unit string, paint func(pen)) *Stage {
-	s := &Stage{low: corners[0], high: corners[0], unit: unit, paint: paint}
+	s := &Stage{low: corners[0], high: corners[0], room: corners, unit: unit, paint: paint}
 	for _, corner := range corners {
 		for axis, x := range corner {
 			s.low[axis], s.high[axis] = min(s.low[axis], x), max(s.high[axis], x)
@@ -173,4 +175,46 @@ func clip(polygon, window []point) []point {
 		polygon = kept
 	}
 	return polygon
+}
+
+// partsWithin returns the parts of a line that lie in a polygon, which need not be convex.
+func partsWithin(line, polygon []point) (parts [][]point) {
+	open := false
+	for i, from := range line[:len(line)-1] {
+		to := line[i+1]
+		at := func(share float64) point {
+			return point{from[0] + share*(to[0]-from[0]), from[1] + share*(to[1]-from[1])}
+		}
+		cuts := slices.Concat([]float64{0}, crossings(from, to, polygon), []float64{1})
+		for k, cut := range cuts[1:] {
+			switch inside := contains(polygon, at((cuts[k]+cut)/2)); {
+			case inside && open:
+				parts[len(parts)-1] = append(parts[len(parts)-1], at(cut))
+			case inside:
+				parts, open = append(parts, []point{at(cuts[k]), at(cut)}), true
+			default:
+				open = false
+			}
+		}
+	}
+	return parts
+}
+
+// crossings returns the shares of the way between two points at which it crosses a side of a polygon, in order.
+func crossings(from, to point, polygon []point) (shares []float64) {
+	left := func(a, b, q point) float64 { return (b[0]-a[0])*(q[1]-a[1]) - (b[1]-a[1])*(q[0]-a[0]) }
+	for i, a := range polygon {
+		b := polygon[(i+1)%len(polygon)]
+		before, after := left(a, b, from), left(a, b, to)
+		if before > 0 != (after > 0) && left(from, to, a) > 0 != (left(from, to, b) > 0) {
+			shares = append(shares, before/(before-after))
+		}
+	}
+	slices.Sort(shares)
+	return shares
+}
+
+// contains counts the crossings on the way from a point to far outside.
+func contains(polygon []point, q point) bool {
+	return len(crossings(q, point{q[0] + 1e6, q[1]}, polygon))%2 == 1
 }

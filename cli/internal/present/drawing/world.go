@@ -19,14 +19,21 @@ var (
 	penaltyZone = figure.Style{Colour: figure.Vermilion, Dashes: []vg.Length{6, 2, 1.5, 2}}
 	switchZone  = figure.Style{Colour: figure.Orange, Dashes: []vg.Length{1.5, 1.5}}
 	endingZone  = figure.Style{Colour: figure.Purple, Dashes: []vg.Length{7, 2}}
-	startPlace  = figure.Style{Colour: figure.Blue, Marker: draw.RingGlyph{}}
-	startArea   = figure.Style{Colour: figure.Faded(figure.Blue, 0.18), Marker: draw.BoxGlyph{}}
 )
+
+func startPlace(g group) figure.Style {
+	return figure.Style{Colour: g.colour, Marker: draw.RingGlyph{}}
+}
+
+func startArea(g group) figure.Style {
+	return figure.Style{Colour: figure.Faded(g.colour, 0.18), Marker: draw.BoxGlyph{}}
+}
 
 // A floorPlan is a world with its walls joined into one outline.
 type floorPlan struct {
 	arena.Settings
 	outline []point
+	groups  []group
 }
 
 func newFloorPlan(s arena.Settings) (floorPlan, *Stage, error) {
@@ -34,7 +41,7 @@ func newFloorPlan(s arena.Settings) (floorPlan, *Stage, error) {
 	if err != nil {
 		return floorPlan{}, nil, err
 	}
-	r := floorPlan{s, outline}
+	r := floorPlan{s, outline, groupsOf(s)}
 	return r, newStage(outline, "mm", r.paint), nil
 }
 
@@ -143,10 +150,11 @@ func (r floorPlan) zoneLabel(zone arena.Zone) string {
 	if len(zone.Set)+len(zone.Add) > 0 {
 		acts = append(acts, "changes variables")
 	}
+	forObjects := slices.ContainsFunc(r.World.Objects, func(o arena.Object) bool { return o.Name == zone.For })
 	switch {
-	case zone.Finish && zone.For != "":
+	case zone.Finish && forObjects:
 		acts = append(acts, "removes it")
-	case zone.Restart && zone.For != "":
+	case zone.Restart && forObjects:
 		acts = append(acts, "restarts it")
 	case zone.Finish || zone.End:
 		acts = append(acts, "ends the epoch")
@@ -160,8 +168,11 @@ func (r floorPlan) zoneLabel(zone arena.Zone) string {
 	if r.covers(zone) {
 		label += " (everywhere)"
 	}
+	if forObjects {
+		return "for an object: " + label
+	}
 	if zone.For != "" {
-		label = "for an object: " + label
+		return zone.For + ": " + label
 	}
 	return label
 }
@@ -218,10 +229,10 @@ func (r floorPlan) legend() (keys []figure.Key) {
 		}
 	}
 	for _, start := range r.World.Starts {
-		if hasNoArea(start.Region) {
-			add("start", startPlace)
+		if g := r.starting(start); hasNoArea(start.Region) {
+			add(strings.TrimPrefix(g.name+": start", ": "), startPlace(g))
 		} else {
-			add("starts anywhere here", startArea)
+			add(strings.TrimPrefix(g.name+": starts anywhere here", ": "), startArea(g))
 		}
 	}
 	return keys
@@ -229,16 +240,18 @@ func (r floorPlan) legend() (keys []figure.Key) {
 
 func (r floorPlan) annotate(p pen) {
 	var tags tags
-	fixed, radius := 0, r.Diameter/2
+	fixed := 0
 	for _, start := range r.World.Starts {
+		g := r.starting(start)
+		radius := g.Diameter / 2
 		if hasNoArea(start.Region) {
 			p.fill(figure.Faded(figure.White, 0.8), circle(start.At, radius))
-			p.line(startPlace.Colour, 1.2, closed(circle(start.At, radius))...)
+			p.line(g.colour, 1.2, closed(circle(start.At, radius))...)
 		} else {
-			p.fill(startArea.Colour, r.within(start.Region))
+			p.fill(startArea(g).Colour, r.within(start.Region))
 		}
 		if start.Heading != nil {
-			p.line(startPlace.Colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
+			p.line(g.colour, 1.2, start.At, towards(start.At, *start.Heading, 1.5*radius))
 		}
 		if hasNoArea(start.Region) && start.Heading != nil {
 			tags.add(strconv.Itoa(fixed), p.at(towards(start.At, *start.Heading+90, radius+float64(8/p.scale))))
@@ -246,6 +259,7 @@ func (r floorPlan) annotate(p pen) {
 		}
 	}
 	r.annotateObjects(p, &tags)
+	r.annotateGroups(p, &tags)
 	for _, zone := range r.World.Zones {
 		corners := r.within(zone.Region)
 		if r.covers(zone) {

@@ -127,6 +127,7 @@ func World(w io.Writer, world arena.World, asJSON bool) error {
 			"name": world.Name, "kind": "world", "cycles": world.Cycles, "collision": world.Collision, "inputs": inputs,
 			"obstacles": len(world.Obstacles), "lamps": len(world.Lamps), "zones": len(world.Zones), "starts": len(world.Starts),
 			"objects": objects, "variables": len(world.Variables), "signals": signals,
+			"groups": append([]string{}, world.GroupNames()...),
 		})
 	}
 	parts := []string{words.Count(len(world.Obstacles), "obstacle"), words.Count(len(world.Lamps), "lamp")}
@@ -140,6 +141,9 @@ func World(w io.Writer, world arena.World, asJSON bool) error {
 		words.Printable(world.Name), strings.Join(parts, ", "),
 		words.Count(len(world.Zones), "zone"), words.Count(len(world.Starts), "start"),
 		words.Count(world.Cycles, "cycle"), world.Collision, words.Count(len(inputs), "input"), strings.Join(inputs, ", "))
+	if groups := world.GroupNames(); groups != nil && err == nil {
+		_, err = fmt.Fprintf(w, "It needs an experiment whose groups include %s.\n", strings.Join(groups, " and "))
+	}
 	if signals && err == nil {
 		_, err = fmt.Fprintln(w, "Beside the motors it has a third output, its signal, which only other robots sense.")
 	}
@@ -149,7 +153,10 @@ func World(w io.Writer, world arena.World, asJSON bool) error {
 // DrawWorld draws a world with the default robot.
 func DrawWorld(world arena.World) (figure.Figure, error) {
 	settings := arena.DefaultSettings()
-	settings.World = world
+	settings.World, settings.Groups = world, map[string]arena.Group{}
+	for _, name := range world.GroupNames() {
+		settings.Groups[name] = nil
+	}
 	return draw([]arena.Settings{settings})
 }
 

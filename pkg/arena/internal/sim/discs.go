@@ -5,6 +5,7 @@ import "iter"
 // A disc is a robot or an object, as the others meet it.
 type disc struct {
 	team  *Team
+	scene *Scene
 	at    *Pose
 	kind  int
 	ended bool // a robot's epoch
@@ -17,7 +18,7 @@ type disc struct {
 // others yields the other discs of some kinds, but no robot that had left the arena when the cycle began.
 func (d *disc) others(kinds uint32) iter.Seq2[*disc, *Contact] {
 	return func(yield func(*disc, *Contact) bool) {
-		contacts := d.team.scene.Kinds[d.kind].Contacts
+		contacts := d.scene.Kinds[d.kind].Contacts
 		for _, other := range d.team.discs {
 			if c := &contacts[other.kind]; other != d && c.Kind&kinds != 0 && !yield(other, c) {
 				return
@@ -68,7 +69,7 @@ func (d *disc) contested(kinds uint32) bool {
 
 // pushBack moves the disc's centre from (x, y) out of each wall in turn.
 func (d *disc) pushBack(x, y float32) (toX, toY float32, touched bool) {
-	s := d.team.scene
+	s := d.scene
 	hull := &s.Kinds[d.kind].Hull
 	for i := range hull.Bounds {
 		b := &hull.Bounds[i]
@@ -96,7 +97,7 @@ func (d *disc) pushBack(x, y float32) (toX, toY float32, touched bool) {
 
 // jammed reports whether a move to (x, y) would leave the disc in a wall, or might take it through one.
 func (d *disc) jammed(x, y float32) bool {
-	s := d.team.scene
+	s := d.scene
 	hull := &s.Kinds[d.kind].Hull
 	for i := range hull.Bounds {
 		if abs(hull.Bounds[i].depth(x, y)) > Slack {

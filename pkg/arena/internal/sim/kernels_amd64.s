@@ -5499,7 +5499,7 @@ endif270:
 	// enter a zone
 	MOVQ   496(AX), R10
 	MOVQ   504(AX), R11
-	IMUL3Q $+152, R11, R11
+	IMUL3Q $+160, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
 	JNE    stay4448
@@ -5563,11 +5563,11 @@ endif277:
 	VPCMPEQD     Y7, Y9, Y9
 	VANDPS       Y10, Y0, Y0
 	VANDPS       Y9, Y8, Y8
-	MOVQ         80(R10), R12
+	MOVQ         88(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif278
-	MOVQ         72(R10), R12
-	MOVQ         80(R10), R13
+	MOVQ         80(R10), R12
+	MOVQ         88(R10), R13
 	SHLQ         $0x04, R13
 	ADDQ         R12, R13
 	CMPQ         R12, R13
@@ -5622,17 +5622,17 @@ endif278:
 	VMOVUPS      Y10, 352(BX)
 
 endif282:
-	MOVBQZX      60(R10), R12
+	MOVBQZX      64(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif283
-	VBROADCASTSS 48(R10), Y9
+	VBROADCASTSS 52(R10), Y9
 	VMOVUPS      Y9, Y10
-	MOVBQZX      61(R10), R12
+	MOVBQZX      65(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif284
 	VSQRTPS      Y11, Y11
 	VSQRTPS      Y12, Y12
-	VBROADCASTSS 52(R10), Y13
+	VBROADCASTSS 56(R10), Y13
 	VMULPS       Y13, Y11, Y11
 	VMULPS       Y13, Y12, Y12
 	VMOVUPS      avx2<>+32(SB), Y13
@@ -5642,7 +5642,7 @@ endif282:
 	VMULPS       Y12, Y10, Y10
 
 endif284:
-	MOVBQZX 62(R10), R12
+	MOVBQZX 66(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif285
 	VANDPS  avx2<>+160(SB), Y1, Y11
@@ -5657,7 +5657,7 @@ endif284:
 	VMULPS  Y12, Y10, Y10
 
 endif285:
-	MOVBQZX 63(R10), R12
+	MOVBQZX 67(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif286
 	VMOVUPS 160(R14), Y11
@@ -5671,7 +5671,7 @@ endif285:
 	VMULPS  Y14, Y10, Y10
 
 endif286:
-	MOVBQZX 64(R10), R12
+	MOVBQZX 68(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif287
 	VMOVUPS 160(R14), Y11
@@ -5689,7 +5689,7 @@ endif286:
 	VMULPS  Y13, Y10, Y10
 
 endif287:
-	MOVBQZX 65(R10), R12
+	MOVBQZX 69(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif288
 	VMOVUPS avx2<>+32(SB), Y11
@@ -5699,11 +5699,11 @@ endif287:
 	VMULPS  Y13, Y10, Y10
 
 endif288:
-	MOVQ    104(R10), R12
+	MOVQ    112(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif289
-	MOVQ    96(R10), R12
-	MOVQ    104(R10), R13
+	MOVQ    104(R10), R12
+	MOVQ    112(R10), R13
 	SHLQ    $0x03, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
@@ -5733,7 +5733,7 @@ done292:
 endif289:
 	VANDPS  Y9, Y0, Y9
 	VANDPS  Y10, Y8, Y10
-	MOVBQZX 70(R10), R12
+	MOVBQZX 74(R10), R12
 	CMPQ    R12, $+0
 	JEQ     else293
 	VADDPS  1280(BX), Y9, Y9
@@ -5750,14 +5750,14 @@ endif294:
 	VMOVUPS avx2<>+0(SB), Y7
 
 endif283:
-	MOVBQZX 144(R10), R12
+	MOVBQZX 152(R10), R12
 	CMPQ    R12, $+0
 	JEQ     next275
-	MOVQ    128(R10), R12
+	MOVQ    136(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif295
-	MOVQ    120(R10), R12
-	MOVQ    128(R10), R13
+	MOVQ    128(R10), R12
+	MOVQ    136(R10), R13
 	IMUL3Q  $+24, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
@@ -5803,15 +5803,15 @@ done298:
 	MOVQ 928(R14), CX
 
 endif295:
-	VBROADCASTSS 44(R10), Y9
+	VBROADCASTSS 48(R10), Y9
 	VANDPS       Y9, Y0, Y10
 	VANDPS       Y9, Y8, Y9
 	VORPS        448(BX), Y10, Y10
 	VORPS        480(BX), Y9, Y9
 	VMOVUPS      Y10, 448(BX)
 	VMOVUPS      Y9, 480(BX)
-	MOVBQZX      67(R10), R12
-	MOVBQZX      69(R10), R13
+	MOVBQZX      71(R10), R12
+	MOVBQZX      73(R10), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
 	JEQ          endif299
@@ -5819,7 +5819,7 @@ endif295:
 	VANDNPS      Y4, Y8, Y4
 
 endif299:
-	MOVBQZX   68(R10), R12
+	MOVBQZX   72(R10), R12
 	CMPQ      R12, $+0
 	JEQ       endif300
 	VORPS     Y8, Y0, Y9
@@ -5852,7 +5852,7 @@ endif299:
 
 endif300:
 next275:
-	ADDQ $+152, R10
+	ADDQ $+160, R10
 	CMPQ R10, R11
 	JNE  loop274
 
@@ -9724,7 +9724,7 @@ endif270:
 	// enter a zone
 	MOVQ   496(AX), R10
 	MOVQ   504(AX), R11
-	IMUL3Q $+152, R11, R11
+	IMUL3Q $+160, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
 	JNE    stay2808
@@ -9763,11 +9763,11 @@ endif277:
 	VANDNPS.BCST 24(R10), Z1, Z1
 	VPCMPEQD     Z14, Z1, K3
 	KANDW        K3, K1, K1
-	MOVQ         80(R10), R12
+	MOVQ         88(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif278
-	MOVQ         72(R10), R12
-	MOVQ         80(R10), R13
+	MOVQ         80(R10), R12
+	MOVQ         88(R10), R13
 	SHLQ         $0x04, R13
 	ADDQ         R12, R13
 	CMPQ         R12, R13
@@ -9807,20 +9807,20 @@ endif278:
 	VMOVUPS      Z1, 320(BX)
 
 endif282:
-	MOVBQZX      60(R10), R12
+	MOVBQZX      64(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif283
-	VBROADCASTSS 48(R10), Z1
-	MOVBQZX      61(R10), R12
+	VBROADCASTSS 52(R10), Z1
+	MOVBQZX      65(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif284
 	VSQRTPS      Z13, Z9
-	VMULPS.BCST  52(R10), Z9, Z9
+	VMULPS.BCST  56(R10), Z9, Z9
 	VSUBPS       Z9, Z16, Z9
 	VMULPS       Z9, Z1, Z1
 
 endif284:
-	MOVBQZX      62(R10), R12
+	MOVBQZX      66(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif285
 	VBROADCASTSS avx512<>+52(SB), Z9
@@ -9830,7 +9830,7 @@ endif284:
 	VMULPS       Z13, Z1, Z1
 
 endif285:
-	MOVBQZX 63(R10), R12
+	MOVBQZX 67(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif286
 	VADDPS  Z11, Z10, Z9
@@ -9838,7 +9838,7 @@ endif285:
 	VMULPS  Z9, Z1, Z1
 
 endif286:
-	MOVBQZX      64(R10), R12
+	MOVBQZX      68(R10), R12
 	CMPQ         R12, $+0
 	JEQ          endif287
 	VSUBPS       Z11, Z10, Z9
@@ -9849,18 +9849,18 @@ endif286:
 	VMULPS       Z9, Z1, Z1
 
 endif287:
-	MOVBQZX 65(R10), R12
+	MOVBQZX 69(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif288
 	VSUBPS  2112(BX), Z16, Z9
 	VMULPS  Z9, Z1, Z1
 
 endif288:
-	MOVQ 104(R10), R12
+	MOVQ 112(R10), R12
 	CMPQ R12, $+0
 	JEQ  endif289
-	MOVQ 96(R10), R12
-	MOVQ 104(R10), R13
+	MOVQ 104(R10), R12
+	MOVQ 112(R10), R13
 	SHLQ $0x03, R13
 	ADDQ R12, R13
 	CMPQ R12, R13
@@ -9884,7 +9884,7 @@ done292:
 
 endif289:
 	VMOVUPS.Z Z1, K1, Z1
-	MOVBQZX   70(R10), R12
+	MOVBQZX   74(R10), R12
 	CMPQ      R12, $+0
 	JEQ       else293
 	VADDPS    1280(BX), Z1, Z1
@@ -9896,14 +9896,14 @@ else293:
 
 endif294:
 endif283:
-	MOVBQZX 144(R10), R12
+	MOVBQZX 152(R10), R12
 	CMPQ    R12, $+0
 	JEQ     next275
-	MOVQ    128(R10), R12
+	MOVQ    136(R10), R12
 	CMPQ    R12, $+0
 	JEQ     endif295
-	MOVQ    120(R10), R12
-	MOVQ    128(R10), R13
+	MOVQ    128(R10), R12
+	MOVQ    136(R10), R13
 	IMUL3Q  $+24, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
@@ -9935,18 +9935,18 @@ done298:
 	MOVQ 384(R14), CX
 
 endif295:
-	VBROADCASTSS.Z 44(R10), K1, Z1
+	VBROADCASTSS.Z 48(R10), K1, Z1
 	VORPS          448(BX), Z1, Z1
 	VMOVUPS        Z1, 448(BX)
-	MOVBQZX        67(R10), R12
-	MOVBQZX        69(R10), R13
+	MOVBQZX        71(R10), R12
+	MOVBQZX        73(R10), R13
 	ORQ            R13, R12
 	CMPQ           R12, $+0
 	JEQ            endif299
 	KANDNW         K2, K1, K2
 
 endif299:
-	MOVBQZX   68(R10), R12
+	MOVBQZX   72(R10), R12
 	CMPQ      R12, $+0
 	JEQ       endif300
 	KORTESTW  K1, K1
@@ -9966,7 +9966,7 @@ endif299:
 
 endif300:
 next275:
-	ADDQ $+152, R10
+	ADDQ $+160, R10
 	CMPQ R10, R11
 	JNE  loop274
 
@@ -10135,7 +10135,7 @@ done3:
 
 // func runTeamCyclesAVX2(scene *Scene, teams *Teams, cycles int)
 // Requires: AVX, AVX2
-TEXT ·runTeamCyclesAVX2(SB), $1600-24
+TEXT ·runTeamCyclesAVX2(SB), $1632-24
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -10143,14 +10143,14 @@ TEXT ·runTeamCyclesAVX2(SB), $1600-24
 	MOVQ cycles+16(FP), CX
 	MOVQ $+0, DX
 	MOVQ $+0, SI
-	MOVB SI, 56(BX)
+	MOVB SI, 80(BX)
 
 	// cycle of a team
 loop1:
 	// show a robot
 	MOVQ    (BX), SI
 	MOVQ    8(BX), DI
-	SHLQ    $0x07, DI
+	IMUL3Q  $+144, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
 	JNE     stay13
@@ -10163,65 +10163,51 @@ stay13:
 	VMOVUPS avx2<>+192(SB), Y1
 
 loop4:
-	MOVQ      24(SI), R8
-	MOVQ      (SI), R9
-	VMOVUPS   64(R9), Y2
-	VMOVUPS   96(R9), Y3
-	VCMPPS    $0x04, 384(R8), Y0, Y4
-	VCMPPS    $0x04, 416(R8), Y0, Y5
-	VBLENDVPS Y4, (R9), Y1, Y6
-	VBLENDVPS Y5, 32(R9), Y1, Y7
-	VMOVUPS   Y6, (R8)
-	VMOVUPS   Y7, 32(R8)
-	VBLENDVPS Y4, Y2, Y1, Y2
-	VBLENDVPS Y5, Y3, Y1, Y3
-	VMOVUPS   Y2, 64(R8)
-	VMOVUPS   Y3, 96(R8)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JNE       loop4
+	MOVQ         (SI), R8
+	MOVQ         40(SI), R9
+	MOVQ         16(SI), R10
+	VMOVUPS      64(R10), Y2
+	VMOVUPS      96(R10), Y3
+	VCMPPS       $0x04, 384(R9), Y0, Y4
+	VCMPPS       $0x04, 416(R9), Y0, Y5
+	VBLENDVPS    Y4, (R10), Y1, Y6
+	VBLENDVPS    Y5, 32(R10), Y1, Y7
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	VBLENDVPS    Y4, Y2, Y1, Y2
+	VBLENDVPS    Y5, Y3, Y1, Y3
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVBQZX      668(R8), R10
+	CMPQ         R10, $+0
+	JEQ          endif7
+	VBROADCASTSS 672(R8), Y2
+	VMULPS       576(R9), Y2, Y3
+	VMULPS       608(R9), Y2, Y2
+	VMOVUPS      Y3, 512(R9)
+	VMOVUPS      Y2, 544(R9)
+
+endif7:
+	ADDQ $+144, SI
+	CMPQ SI, DI
+	JNE  loop4
 
 done6:
-	MOVBQZX 628(AX), SI
-	CMPQ    SI, $+0
-	JEQ     endif7
-
-	// show a signal
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done10
-
-loop8:
-	MOVQ         24(SI), R8
-	VBROADCASTSS 632(AX), Y0
-	VMULPS       576(R8), Y0, Y1
-	VMULPS       608(R8), Y0, Y0
-	VMOVUPS      Y1, 512(R8)
-	VMOVUPS      Y0, 544(R8)
-	ADDQ         $+128, SI
-	CMPQ         SI, DI
-	JNE          loop8
-
-done10:
-endif7:
 	// sense and steer
 	MOVQ    (BX), SI
 	MOVQ    8(BX), DI
-	SHLQ    $0x07, DI
+	IMUL3Q  $+144, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay56
+	JNE     stay46
 	VMOVUPS avx2<>+384(SB), Y0
 	MOVQ    AX, (R14)
 	MOVQ    BX, 32(R14)
 	MOVQ    CX, 64(R14)
 	MOVQ    DX, 96(R14)
-	JMP     done13
+	JMP     done10
 
-stay56:
+stay46:
 	VMOVUPS avx2<>+384(SB), Y0
 	MOVQ    AX, (R14)
 	MOVQ    BX, 32(R14)
@@ -10229,18 +10215,19 @@ stay56:
 	MOVQ    DX, 96(R14)
 	MOVQ    DI, 128(R14)
 
-loop11:
-	MOVQ 24(SI), BX
+loop8:
+	MOVQ (SI), AX
+	MOVQ 40(SI), BX
 	MOVQ 32(R14), CX
-	MOVQ 48(CX), DX
-	MOVQ (SI), R8
-	MOVQ 8(SI), R9
-	MOVQ 16(SI), R10
+	MOVQ 72(CX), DX
+	MOVQ 16(SI), R8
+	MOVQ 24(SI), R9
+	MOVQ 32(SI), R10
 	MOVQ $+0, R11
 	MOVQ (R10), R12
 	MOVQ 72(R9), R13
 	CMPQ R13, $+0
-	JEQ  endif14
+	JEQ  endif11
 
 	// cell of the grid
 	VBROADCASTSS 340(AX), Y1
@@ -10293,12 +10280,12 @@ loop11:
 	MOVQ $+0, CX
 	MOVQ BX, 160(R14)
 
-loop15:
+loop12:
 	MOVLQSX 2048(R8)(CX*4), BX
 	MOVLQSX (R13)(BX*4), BX
 	MOVLQSX (R9)(CX*4), DI
 	CMPQ    BX, DI
-	JEQ     next16
+	JEQ     next13
 	MOVL    BX, (R9)(CX*4)
 	MOVQ    R11, 192(R14)
 	MOVQ    368(AX), R11
@@ -10320,16 +10307,16 @@ loop15:
 	SHLQ $0x02, SI
 	ADDQ R10, SI
 	CMPQ R10, SI
-	JNE  stay130
+	JNE  stay121
 	MOVQ DX, 288(R14)
 	MOVQ R12, 320(R14)
-	JMP  done20
+	JMP  done17
 
-stay130:
+stay121:
 	MOVQ DX, 288(R14)
 	MOVQ R12, 320(R14)
 
-loop18:
+loop15:
 	MOVQ    304(AX), DX
 	MOVLQSX (R10), R12
 	SHLQ    $0x05, R12
@@ -10353,70 +10340,70 @@ loop18:
 	ADDQ    $+512, R11
 	ADDQ    $+4, R10
 	CMPQ    R10, SI
-	JNE     loop18
+	JNE     loop15
 
-done20:
+done17:
 	// take a segment from a lane
 	NEGQ BX
 	ADDQ DI, BX
 	MOVQ $+0, DI
 	CMPQ DI, BX
-	JLT  stay159
+	JLT  stay150
 	MOVQ 320(R14), BX
 	MOVQ 288(R14), DX
-	JMP  done23
+	JMP  done20
 
-stay159:
+stay150:
 	MOVQ 320(R14), DX
 	MOVQ 288(R14), SI
 
-loop21:
+loop18:
 	MOVQ $+1232348160, R10
 	MOVL R10, (R11)
 	ADDQ $+512, R11
 	ADDQ $+1, DI
 	CMPQ DI, BX
-	JLT  loop21
+	JLT  loop18
 	MOVQ DX, BX
 	MOVQ SI, DX
 
-done23:
+done20:
 	MOVQ BX, R12
 	MOVQ 256(R14), SI
 	MOVQ 224(R14), R10
 	MOVQ 192(R14), R11
 
-next16:
+next13:
 	ADDQ $+1, CX
 	CMPQ CX, $+16
-	JLT  loop15
+	JLT  loop12
 
-done17:
+done14:
 	MOVQ 160(R14), BX
 
-endif14:
+endif11:
 	MOVQ    104(AX), CX
 	CMPQ    CX, $+0
-	JEQ     else24
+	JEQ     else21
 	MOVBQZX 120(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif26
+	JEQ     endif23
 	MOVQ    DX, CX
 	MOVQ    96(AX), R13
 	MOVQ    104(AX), DI
 	SHLQ    $0x03, DI
 	ADDQ    R13, DI
 	CMPQ    R13, DI
-	JNE     stay181
+	JNE     stay172
 	VMOVUPS avx2<>+192(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done29
+	JMP     done26
 
-stay181:
+stay172:
 	VMOVUPS avx2<>+192(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop27:
+loop24:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y0, 32(CX)
 	VMOVUPS Y1, 64(CX)
@@ -10424,18 +10411,18 @@ loop27:
 	ADDQ    $+256, CX
 	ADDQ    $+8, R13
 	CMPQ    R13, DI
-	JNE     loop27
+	JNE     loop24
 
-done29:
+done26:
 	// infrared of a mate
-	MOVQ   32(SI), CX
-	MOVQ   40(SI), R13
+	MOVQ   48(SI), CX
+	MOVQ   56(SI), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   CX, R13
 	CMPQ   CX, R13
-	JEQ    done32
+	JEQ    done29
 
-loop30:
+loop27:
 	MOVQ         (CX), DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
@@ -10456,7 +10443,7 @@ loop30:
 	VCMPPS       $0x11, Y6, Y5, Y6
 	VORPS        Y6, Y7, Y8
 	VTESTPS      Y8, Y8
-	JEQ          next31
+	JEQ          next28
 	VMOVUPS      128(R8), Y8
 	VMOVUPS      160(R8), Y9
 	VMOVUPS      192(R8), Y10
@@ -10487,14 +10474,14 @@ loop30:
 	SHLQ         $0x03, R11
 	ADDQ         BX, R11
 	CMPQ         BX, R11
-	JNE          stay244
+	JNE          stay235
 	VMOVUPS      avx2<>+0(SB), Y0
-	JMP          done35
+	JMP          done32
 
-stay244:
+stay235:
 	VMOVUPS avx2<>+0(SB), Y5
 
-loop33:
+loop30:
 	VBROADCASTSS (BX), Y6
 	VBROADCASTSS 4(BX), Y7
 	VMULPS       Y6, Y12, Y8
@@ -10539,28 +10526,28 @@ loop33:
 	ADDQ         $+256, DI
 	ADDQ         $+8, BX
 	CMPQ         BX, R11
-	JNE          loop33
+	JNE          loop30
 	VMOVUPS      Y5, Y0
 
-done35:
+done32:
 	MOVQ 160(R14), BX
 	MOVQ 192(R14), R11
 
-next31:
+next28:
 	ADDQ $+48, CX
 	CMPQ CX, R13
-	JNE  loop30
+	JNE  loop27
 
-done32:
+done29:
 	MOVQ DX, CX
 	MOVQ 96(AX), R13
 	MOVQ 104(AX), DI
 	SHLQ $0x03, DI
 	ADDQ R13, DI
 	CMPQ R13, DI
-	JEQ  done38
+	JEQ  done35
 
-loop36:
+loop33:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS 640(R8), Y2
@@ -10578,9 +10565,9 @@ loop36:
 	ADDQ    $+256, CX
 	ADDQ    $+8, R13
 	CMPQ    R13, DI
-	JNE     loop36
+	JNE     loop33
 
-done38:
+done35:
 	MOVQ    R8, CX
 	ADDQ    $+3200, CX
 	MOVQ    96(AX), R13
@@ -10588,36 +10575,36 @@ done38:
 	SHLQ    $0x03, DI
 	ADDQ    R13, DI
 	CMPQ    R13, DI
-	JNE     stay325
+	JNE     stay316
 	VMOVUPS avx2<>+128(SB), Y0
-	JMP     done41
+	JMP     done38
 
-stay325:
+stay316:
 	VMOVUPS avx2<>+128(SB), Y0
 
-loop39:
+loop36:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y0, 32(CX)
 	ADDQ    $+128, CX
 	ADDQ    $+8, R13
 	CMPQ    R13, DI
-	JNE     loop39
+	JNE     loop36
 
-done41:
+done38:
 	// rays to a bound
 	MOVQ    16(AX), CX
 	MOVQ    24(AX), R13
 	SHLQ    $0x05, R13
 	ADDQ    CX, R13
 	CMPQ    CX, R13
-	JNE     stay338
+	JNE     stay329
 	VMOVUPS avx2<>+160(SB), Y0
-	JMP     done44
+	JMP     done41
 
-stay338:
+stay329:
 	VMOVUPS avx2<>+160(SB), Y0
 
-loop42:
+loop39:
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y2
 	VMULPS       (R8), Y1, Y3
@@ -10642,7 +10629,7 @@ loop42:
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VORPS        Y4, Y2, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next43
+	JEQ          next40
 	VBROADCASTSS (CX), Y2
 	VBROADCASTSS 4(CX), Y4
 	VMOVUPS      avx2<>+32(SB), Y6
@@ -10680,9 +10667,9 @@ loop42:
 	SHLQ         $0x03, R11
 	ADDQ         BX, R11
 	CMPQ         BX, R11
-	JEQ          done47
+	JEQ          done44
 
-loop45:
+loop42:
 	VBROADCASTSS (BX), Y8
 	VBROADCASTSS 4(BX), Y9
 	VMULPS       Y8, Y4, Y10
@@ -10708,33 +10695,33 @@ loop45:
 	ADDQ         $+128, DI
 	ADDQ         $+8, BX
 	CMPQ         BX, R11
-	JNE          loop45
+	JNE          loop42
 
-done47:
+done44:
 	MOVQ 160(R14), BX
 	MOVQ 192(R14), R11
 
-next43:
+next40:
 	ADDQ $+32, CX
 	CMPQ CX, R13
-	JNE  loop42
+	JNE  loop39
 
-done44:
+done41:
 	// rays to a segment
 	MOVQ 64(R9), CX
 	MOVQ 72(R9), R9
 	SHLQ $0x09, R9
 	ADDQ CX, R9
 	CMPQ CX, R9
-	JEQ  done50
+	JEQ  done47
 
-loop48:
+loop45:
 	VMOVUPS      avx2<>+192(SB), Y0
 	VCMPPS       $0x1e, (CX), Y0, Y1
 	VCMPPS       $0x1e, 32(CX), Y0, Y2
 	VORPS        Y2, Y1, Y1
 	VTESTPS      Y1, Y1
-	JEQ          done50
+	JEQ          done47
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), Y2
 	VMOVUPS      64(R8), Y3
@@ -10776,7 +10763,7 @@ loop48:
 	VCMPPS       $0x11, Y7, Y6, Y6
 	VORPS        Y6, Y5, Y7
 	VTESTPS      Y7, Y7
-	JEQ          next49
+	JEQ          next46
 	VMOVUPS      256(CX), Y7
 	VMOVUPS      288(CX), Y8
 	VMOVUPS      320(CX), Y9
@@ -10893,9 +10880,9 @@ loop48:
 	SHLQ         $0x03, BX
 	ADDQ         R13, BX
 	CMPQ         R13, BX
-	JEQ          done53
+	JEQ          done50
 
-loop51:
+loop48:
 	VBROADCASTSS (R13), Y8
 	VBROADCASTSS 4(R13), Y9
 	VMULPS       Y8, Y6, Y10
@@ -10939,17 +10926,17 @@ loop51:
 	ADDQ         $+128, DI
 	ADDQ         $+8, R13
 	CMPQ         R13, BX
-	JNE          loop51
-
-done53:
-	MOVQ 160(R14), BX
-
-next49:
-	ADDQ $+512, CX
-	CMPQ CX, R9
-	JNE  loop48
+	JNE          loop48
 
 done50:
+	MOVQ 160(R14), BX
+
+next46:
+	ADDQ $+512, CX
+	CMPQ CX, R9
+	JNE  loop45
+
+done47:
 	// reading along a ray
 	VMOVUPS avx2<>+0(SB), Y5
 	VMOVUPS Y5, Y1
@@ -10957,14 +10944,14 @@ done50:
 	MOVQ    104(AX), CX
 	MOVQ    $+0, R9
 	CMPQ    R9, CX
-	JLT     stay640
+	JLT     stay631
 	VMOVUPS avx2<>+32(SB), Y0
-	JMP     done56
+	JMP     done53
 
-stay640:
+stay631:
 	VMOVUPS avx2<>+32(SB), Y0
 
-loop54:
+loop51:
 	MOVQ      R9, DI
 	SHLQ      $0x07, DI
 	VMOVUPS   640(R8), Y3
@@ -11003,9 +10990,9 @@ loop54:
 	VMAXPS    Y4, Y2, Y2
 	ADDQ      $+1, R9
 	CMPQ      R9, CX
-	JLT       loop54
+	JLT       loop51
 
-done56:
+done53:
 	VMOVUPS Y1, 2112(R8)
 	VMOVUPS Y2, 2144(R8)
 
@@ -11015,14 +11002,14 @@ done56:
 	SHLQ $0x05, R9
 	ADDQ CX, R9
 	CMPQ CX, R9
-	JNE  stay685
+	JNE  stay676
 	MOVQ BX, 160(R14)
-	JMP  done59
+	JMP  done56
 
-stay685:
+stay676:
 	MOVQ BX, 160(R14)
 
-loop57:
+loop54:
 	VMOVUPS Y5, Y0
 	VMOVUPS Y5, Y1
 	MOVQ    (CX), BX
@@ -11030,18 +11017,18 @@ loop57:
 	SHLQ    $0x03, DI
 	ADDQ    BX, DI
 	CMPQ    BX, DI
-	JEQ     done62
+	JEQ     done59
 
-loop60:
+loop57:
 	MOVQ   (BX), R13
 	SHLQ   $0x06, R13
 	VADDPS 2176(R8)(R13*1), Y0, Y0
 	VADDPS 2208(R8)(R13*1), Y1, Y1
 	ADDQ   $+8, BX
 	CMPQ   BX, DI
-	JNE    loop60
+	JNE    loop57
 
-done62:
+done59:
 	VBROADCASTSS 24(CX), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
@@ -11050,15 +11037,15 @@ done62:
 	ADDQ         $+384, R12
 	ADDQ         $+32, CX
 	CMPQ         CX, R9
-	JNE          loop57
+	JNE          loop54
 
-done59:
+done56:
 	MOVQ 160(R14), BX
 
-endif26:
+endif23:
 	MOVBQZX 160(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif63
+	JEQ     endif60
 	MOVQ    R8, CX
 	ADDQ    $+2176, CX
 	MOVQ    96(AX), R9
@@ -11066,34 +11053,34 @@ endif26:
 	SHLQ    $0x03, R13
 	ADDQ    R9, R13
 	CMPQ    R9, R13
-	JNE     stay719
+	JNE     stay710
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    128(R14), CX
-	JMP     done66
+	JMP     done63
 
-stay719:
+stay710:
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    128(R14), DI
 
-loop64:
+loop61:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y0, 32(CX)
 	ADDQ    $+64, CX
 	ADDQ    $+8, R9
 	CMPQ    R9, R13
-	JNE     loop64
+	JNE     loop61
 	MOVQ    DI, CX
 
-done66:
+done63:
 	// light of a lamp
 	MOVQ   448(AX), R9
 	MOVQ   456(AX), R13
 	IMUL3Q $+40, R13, R13
 	ADDQ   R9, R13
 	CMPQ   R9, R13
-	JEQ    done69
+	JEQ    done66
 
-loop67:
+loop64:
 	VBROADCASTSS 12(R9), Y0
 	VANDPS       320(R8), Y0, Y1
 	VANDPS       352(R8), Y0, Y2
@@ -11101,7 +11088,7 @@ loop67:
 	VPCMPEQD     Y0, Y2, Y0
 	VORPS        Y0, Y1, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next68
+	JEQ          next65
 
 	// shadow
 	MOVQ   16(R9), DI
@@ -11110,9 +11097,9 @@ loop67:
 	IMUL3Q $+36, CX, CX
 	ADDQ   DI, CX
 	CMPQ   DI, CX
-	JEQ    done72
+	JEQ    done69
 
-loop70:
+loop67:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
 	VMOVUPS      64(R8), Y4
@@ -11158,9 +11145,9 @@ loop70:
 	VANDNPS      Y0, Y3, Y0
 	ADDQ         $+36, DI
 	CMPQ         DI, CX
-	JNE          loop70
+	JNE          loop67
 
-done72:
+done69:
 	VBROADCASTSS (R9), Y2
 	VBROADCASTSS 4(R9), Y3
 	VSUBPS       (R8), Y2, Y4
@@ -11218,14 +11205,14 @@ done72:
 	SHLQ         $0x03, BX
 	ADDQ         CX, BX
 	CMPQ         CX, BX
-	JNE          stay846
+	JNE          stay837
 	VMOVUPS      avx2<>+0(SB), Y0
-	JMP          done75
+	JMP          done72
 
-stay846:
+stay837:
 	VMOVUPS avx2<>+0(SB), Y2
 
-loop73:
+loop70:
 	VBROADCASTSS (CX), Y4
 	VBROADCASTSS 4(CX), Y6
 	VMULPS       Y4, Y3, Y7
@@ -11243,37 +11230,37 @@ loop73:
 	ADDQ         $+64, DI
 	ADDQ         $+8, CX
 	CMPQ         CX, BX
-	JNE          loop73
+	JNE          loop70
 	VMOVUPS      Y2, Y0
 
-done75:
+done72:
 	MOVQ 160(R14), BX
 	MOVQ 128(R14), CX
 
-next68:
+next65:
 	ADDQ $+40, R9
 	CMPQ R9, R13
-	JNE  loop67
+	JNE  loop64
 
-done69:
+done66:
 	// pool
 	MOVQ    168(AX), R9
 	MOVQ    176(AX), R13
 	SHLQ    $0x05, R13
 	ADDQ    R9, R13
 	CMPQ    R9, R13
-	JNE     stay875
+	JNE     stay866
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    BX, 160(R14)
 	MOVQ    CX, 128(R14)
-	JMP     done78
+	JMP     done75
 
-stay875:
+stay866:
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    BX, 160(R14)
 	MOVQ    CX, 128(R14)
 
-loop76:
+loop73:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
 	MOVQ    (R9), BX
@@ -11281,18 +11268,18 @@ loop76:
 	SHLQ    $0x03, CX
 	ADDQ    BX, CX
 	CMPQ    BX, CX
-	JEQ     done81
+	JEQ     done78
 
-loop79:
+loop76:
 	MOVQ   (BX), DI
 	SHLQ   $0x06, DI
 	VADDPS 2176(R8)(DI*1), Y1, Y1
 	VADDPS 2208(R8)(DI*1), Y2, Y2
 	ADDQ   $+8, BX
 	CMPQ   BX, CX
-	JNE    loop79
+	JNE    loop76
 
-done81:
+done78:
 	VBROADCASTSS 24(R9), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
@@ -11301,18 +11288,18 @@ done81:
 	ADDQ         $+384, R12
 	ADDQ         $+32, R9
 	CMPQ         R9, R13
-	JNE          loop76
+	JNE          loop73
 
-done78:
+done75:
 	MOVQ 160(R14), BX
 
-endif63:
-	JMP endif25
+endif60:
+	JMP endif22
 
-else24:
+else21:
 	MOVBQZX 120(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif82
+	JEQ     endif79
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y1
@@ -11330,9 +11317,9 @@ else24:
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y1
-	MOVQ    680(AX), CX
+	MOVQ    720(AX), CX
 	CMPQ    CX, $+0
-	JEQ     else83
+	JEQ     else80
 	VMOVUPS avx2<>+192(SB), Y1
 	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS Y0, Y3
@@ -11382,12 +11369,12 @@ else24:
 	VMOVUPS Y0, Y13
 
 	// infrared of a mate
-	MOVQ    32(SI), CX
-	MOVQ    40(SI), R13
+	MOVQ    48(SI), CX
+	MOVQ    56(SI), R13
 	IMUL3Q  $+48, R13, R13
 	ADDQ    CX, R13
 	CMPQ    CX, R13
-	JNE     stay961
+	JNE     stay952
 	VMOVUPS Y0, 864(R14)
 	VMOVUPS Y8, 896(R14)
 	VMOVUPS Y9, 928(R14)
@@ -11397,9 +11384,9 @@ else24:
 	VMOVUPS Y13, 1056(R14)
 	VMOVUPS Y14, 1088(R14)
 	VMOVUPS Y15, 1120(R14)
-	JMP     done87
+	JMP     done84
 
-stay961:
+stay952:
 	VMOVUPS Y0, 864(R14)
 	VMOVUPS Y8, 896(R14)
 	VMOVUPS Y9, 928(R14)
@@ -11410,7 +11397,7 @@ stay961:
 	VMOVUPS Y14, 1088(R14)
 	VMOVUPS Y15, 1120(R14)
 
-loop85:
+loop82:
 	MOVQ         (CX), DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y8
@@ -11431,7 +11418,7 @@ loop85:
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next86
+	JEQ          next83
 	VMOVUPS      128(R8), Y15
 	VMOVUPS      Y7, 1152(R14)
 	VMOVUPS      160(R8), Y7
@@ -11747,12 +11734,12 @@ loop85:
 	VMOVUPS      1184(R14), Y6
 	VMOVUPS      1152(R14), Y7
 
-next86:
+next83:
 	ADDQ $+48, CX
 	CMPQ CX, R13
-	JNE  loop85
+	JNE  loop82
 
-done87:
+done84:
 	VMOVUPS 640(R8), Y8
 	VMOVUPS 672(R8), Y9
 	VSQRTPS Y3, Y3
@@ -11861,9 +11848,9 @@ done87:
 	VSUBPS  Y4, Y2, Y2
 	VMOVUPS Y1, 1920(DX)
 	VMOVUPS Y2, 1952(DX)
-	JMP     endif84
+	JMP     endif81
 
-else83:
+else80:
 	VMOVUPS avx2<>+192(SB), Y1
 	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS Y0, Y3
@@ -11913,12 +11900,12 @@ else83:
 	VMOVUPS Y0, Y13
 
 	// infrared of a mate
-	MOVQ    32(SI), CX
-	MOVQ    40(SI), R13
+	MOVQ    48(SI), CX
+	MOVQ    56(SI), R13
 	IMUL3Q  $+48, R13, R13
 	ADDQ    CX, R13
 	CMPQ    CX, R13
-	JNE     stay1347
+	JNE     stay1338
 	VMOVUPS Y0, 864(R14)
 	VMOVUPS Y8, 896(R14)
 	VMOVUPS Y9, 928(R14)
@@ -11928,9 +11915,9 @@ else83:
 	VMOVUPS Y13, 1056(R14)
 	VMOVUPS Y14, 1088(R14)
 	VMOVUPS Y15, 1120(R14)
-	JMP     done90
+	JMP     done87
 
-stay1347:
+stay1338:
 	VMOVUPS Y0, 864(R14)
 	VMOVUPS Y8, 896(R14)
 	VMOVUPS Y9, 928(R14)
@@ -11941,7 +11928,7 @@ stay1347:
 	VMOVUPS Y14, 1088(R14)
 	VMOVUPS Y15, 1120(R14)
 
-loop88:
+loop85:
 	MOVQ         (CX), DI
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y8
@@ -11962,7 +11949,7 @@ loop88:
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next89
+	JEQ          next86
 	VMOVUPS      128(R8), Y15
 	VMOVUPS      Y7, 1152(R14)
 	VMOVUPS      160(R8), Y7
@@ -12218,12 +12205,12 @@ loop88:
 	VMOVUPS      1184(R14), Y6
 	VMOVUPS      1152(R14), Y7
 
-next89:
+next86:
 	ADDQ $+48, CX
 	CMPQ CX, R13
-	JNE  loop88
+	JNE  loop85
 
-done90:
+done87:
 	VMOVUPS 640(R8), Y8
 	VMOVUPS 672(R8), Y9
 	VSQRTPS Y3, Y3
@@ -12333,13 +12320,13 @@ done90:
 	VMOVUPS Y1, 1920(DX)
 	VMOVUPS Y2, 1952(DX)
 
-endif84:
+endif81:
 	MOVBQZX 416(AX), CX
 	CMPQ    CX, $+0
-	JEQ     else91
+	JEQ     else88
 	MOVBQZX 88(AX), CX
 	CMPQ    CX, $+0
-	JEQ     else93
+	JEQ     else90
 	VMOVUPS 640(R8), Y1
 	VMOVUPS 672(R8), Y2
 	VMOVUPS 704(R8), Y3
@@ -12651,9 +12638,9 @@ endif84:
 	VMULPS       Y10, Y10, Y10
 	VMULPS       Y7, Y9, Y7
 	VMULPS       Y8, Y10, Y8
-	JMP          endif94
+	JMP          endif91
 
-else93:
+else90:
 	VBROADCASTSS 56(AX), Y1
 	VBROADCASTSS 60(AX), Y2
 	VBROADCASTSS 420(AX), Y3
@@ -12957,10 +12944,10 @@ else93:
 	VMOVUPS      1184(R14), Y1
 	VMOVUPS      1216(R14), Y2
 
-endif94:
-	JMP endif92
+endif91:
+	JMP endif89
 
-else91:
+else88:
 	VMOVUPS avx2<>+128(SB), Y0
 	VMOVUPS Y0, 3200(R8)
 	VMOVUPS Y0, 3232(R8)
@@ -12985,14 +12972,14 @@ else91:
 	SHLQ $0x05, R13
 	ADDQ CX, R13
 	CMPQ CX, R13
-	JNE  stay2184
+	JNE  stay2175
 	MOVQ 128(R14), CX
-	JMP  done97
+	JMP  done94
 
-stay2184:
+stay2175:
 	MOVQ 128(R14), DI
 
-loop95:
+loop92:
 	VBROADCASTSS (CX), Y0
 	VBROADCASTSS 4(CX), Y1
 	VMULPS       (R8), Y0, Y2
@@ -13017,7 +13004,7 @@ loop95:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VORPS        Y3, Y1, Y1
 	VTESTPS      Y1, Y1
-	JEQ          next96
+	JEQ          next93
 	VBROADCASTSS (CX), Y1
 	VBROADCASTSS 4(CX), Y3
 	VMOVUPS      avx2<>+32(SB), Y9
@@ -13062,7 +13049,7 @@ loop95:
 	MOVQ         DI, 128(R14)
 	MOVBQZX      417(AX), DI
 	CMPQ         DI, $+0
-	JEQ          else98
+	JEQ          else95
 	VBROADCASTSS 28(CX), Y6
 	VMULPS       896(R8), Y6, Y7
 	VMULPS       928(R8), Y6, Y6
@@ -13189,9 +13176,9 @@ loop95:
 	VMAXPS       Y2, Y5, Y2
 	VMOVUPS      Y1, 3712(R8)
 	VMOVUPS      Y2, 3744(R8)
-	JMP          endif99
+	JMP          endif96
 
-else98:
+else95:
 	VMAXPS  3200(R8), Y2, Y6
 	VMAXPS  3232(R8), Y0, Y7
 	VMOVUPS Y6, 3200(R8)
@@ -13233,31 +13220,31 @@ else98:
 	VMOVUPS Y1, 3744(R8)
 	VMOVUPS Y6, Y0
 
-endif99:
+endif96:
 	MOVQ 128(R14), DI
 
-next96:
+next93:
 	ADDQ $+32, CX
 	CMPQ CX, R13
-	JNE  loop95
+	JNE  loop92
 	MOVQ DI, CX
 
-done97:
+done94:
 	// infrared of a segment
 	MOVQ 64(R9), R13
 	MOVQ 72(R9), R9
 	SHLQ $0x09, R9
 	ADDQ R13, R9
 	CMPQ R13, R9
-	JEQ  done102
+	JEQ  done99
 
-loop100:
+loop97:
 	VMOVUPS      avx2<>+192(SB), Y0
 	VCMPPS       $0x1e, (R13), Y0, Y1
 	VCMPPS       $0x1e, 32(R13), Y0, Y2
 	VORPS        Y2, Y1, Y1
 	VTESTPS      Y1, Y1
-	JEQ          done102
+	JEQ          done99
 	VMOVUPS      (R8), Y1
 	VMOVUPS      32(R8), Y2
 	VMOVUPS      64(R8), Y3
@@ -13299,7 +13286,7 @@ loop100:
 	VCMPPS       $0x11, Y7, Y6, Y6
 	VORPS        Y6, Y5, Y7
 	VTESTPS      Y7, Y7
-	JEQ          next101
+	JEQ          next98
 	VMOVUPS      256(R13), Y7
 	VMOVUPS      288(R13), Y8
 	VMOVUPS      320(R13), Y9
@@ -13499,7 +13486,7 @@ loop100:
 	VANDPS       Y0, Y11, Y0
 	MOVBQZX      417(AX), DI
 	CMPQ         DI, $+0
-	JEQ          else103
+	JEQ          else100
 	VMOVUPS      448(R13), Y10
 	VMOVUPS      480(R13), Y11
 	VMULPS       896(R8), Y10, Y10
@@ -13627,9 +13614,9 @@ loop100:
 	VMAXPS       Y2, Y4, Y2
 	VMOVUPS      Y1, 3712(R8)
 	VMOVUPS      Y2, 3744(R8)
-	JMP          endif104
+	JMP          endif101
 
-else103:
+else100:
 	VMAXPS  3200(R8), Y1, Y10
 	VMAXPS  3232(R8), Y2, Y11
 	VMOVUPS Y10, 3200(R8)
@@ -13671,13 +13658,13 @@ else103:
 	VMOVUPS Y0, 3744(R8)
 	VMOVUPS Y10, Y0
 
-endif104:
-next101:
+endif101:
+next98:
 	ADDQ $+512, R13
 	CMPQ R13, R9
-	JNE  loop100
+	JNE  loop97
 
-done102:
+done99:
 	// infrared readings
 	VMOVUPS   640(R8), Y1
 	VMOVUPS   672(R8), Y2
@@ -13910,10 +13897,10 @@ done102:
 	VMOVUPS   352(R14), Y8
 	MOVQ      CX, 128(R14)
 
-endif92:
+endif89:
 	MOVBQZX 290(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif105
+	JEQ     endif102
 	VMOVUPS 1152(R14), Y9
 	VMOVUPS 1120(R14), Y10
 	VMAXPS  Y9, Y10, Y11
@@ -13937,11 +13924,11 @@ endif92:
 	VMOVUPS Y11, 2112(R8)
 	VMOVUPS Y14, 2144(R8)
 
-endif105:
+endif102:
 	// feed a ring
 	MOVBQZX 152(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif106
+	JEQ     endif103
 	VMOVUPS 1120(R14), Y9
 	VMOVUPS Y9, 192(R12)
 	VMOVUPS 1024(R14), Y10
@@ -13975,10 +13962,10 @@ endif105:
 	VMOVUPS Y6, 224(R12)
 	ADDQ    $+384, R12
 
-endif106:
+endif103:
 	MOVBQZX 153(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif107
+	JEQ     endif104
 	VMOVUPS 1120(R14), Y9
 	VADDPS  1152(R14), Y9, Y9
 	VMOVUPS 1024(R14), Y10
@@ -14008,11 +13995,11 @@ endif106:
 	VMOVUPS Y6, 1376(R12)
 	ADDQ    $+1536, R12
 
-endif107:
-endif82:
+endif104:
+endif79:
 	MOVBQZX 160(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif108
+	JEQ     endif105
 	VMOVUPS avx2<>+0(SB), Y1
 	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
@@ -14036,22 +14023,22 @@ endif82:
 	IMUL3Q  $+40, R9, R9
 	ADDQ    CX, R9
 	CMPQ    CX, R9
-	JNE     stay3122
+	JNE     stay3113
 	VMOVUPS Y0, 352(R14)
 	VMOVUPS Y12, 384(R14)
 	VMOVUPS Y15, 416(R14)
 	MOVQ    32(R14), CX
 	MOVQ    128(R14), DI
-	JMP     done111
+	JMP     done108
 
-stay3122:
+stay3113:
 	VMOVUPS Y0, 352(R14)
 	VMOVUPS Y12, 384(R14)
 	VMOVUPS Y15, 416(R14)
 	MOVQ    32(R14), DI
 	MOVQ    128(R14), R13
 
-loop109:
+loop106:
 	VBROADCASTSS 12(CX), Y0
 	VANDPS       320(R8), Y0, Y12
 	VANDPS       352(R8), Y0, Y15
@@ -14059,7 +14046,7 @@ loop109:
 	VPCMPEQD     Y0, Y15, Y0
 	VORPS        Y0, Y12, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next110
+	JEQ          next107
 
 	// shadow
 	MOVQ    DI, 32(R14)
@@ -14069,7 +14056,7 @@ loop109:
 	IMUL3Q  $+36, R13, R13
 	ADDQ    DI, R13
 	CMPQ    DI, R13
-	JNE     stay3136
+	JNE     stay3127
 	VMOVUPS Y5, 448(R14)
 	VMOVUPS Y6, 480(R14)
 	VMOVUPS Y7, 512(R14)
@@ -14079,9 +14066,9 @@ loop109:
 	VMOVUPS Y11, 640(R14)
 	VMOVUPS Y13, 672(R14)
 	VMOVUPS Y14, 704(R14)
-	JMP     done114
+	JMP     done111
 
-stay3136:
+stay3127:
 	VMOVUPS Y5, 448(R14)
 	VMOVUPS Y6, 480(R14)
 	VMOVUPS Y7, 512(R14)
@@ -14092,7 +14079,7 @@ stay3136:
 	VMOVUPS Y13, 672(R14)
 	VMOVUPS Y14, 704(R14)
 
-loop112:
+loop109:
 	VMOVUPS      (R8), Y5
 	VMOVUPS      32(R8), Y6
 	VMOVUPS      64(R8), Y7
@@ -14138,9 +14125,9 @@ loop112:
 	VANDNPS      Y0, Y6, Y0
 	ADDQ         $+36, DI
 	CMPQ         DI, R13
-	JNE          loop112
+	JNE          loop109
 
-done114:
+done111:
 	VBROADCASTSS (CX), Y15
 	VBROADCASTSS 4(CX), Y14
 	VSUBPS       (R8), Y15, Y13
@@ -14227,10 +14214,10 @@ done114:
 	VMAXPS       avx2<>+0(SB), Y11, Y11
 	MOVQ         456(AX), R13
 	CMPQ         R13, $+1
-	JNE          else115
-	JMP          endif116
+	JNE          else112
+	JMP          endif113
 
-else115:
+else112:
 	VADDPS 832(R14), Y10, Y10
 	VADDPS 800(R14), Y9, Y9
 	VADDPS 768(R14), Y8, Y8
@@ -14248,7 +14235,7 @@ else115:
 	VADDPS 352(R14), Y15, Y15
 	VADDPS 384(R14), Y13, Y13
 
-endif116:
+endif113:
 	VMOVUPS Y5, 416(R14)
 	VMOVUPS Y13, 384(R14)
 	VMOVUPS Y15, 352(R14)
@@ -14268,18 +14255,18 @@ endif116:
 	MOVQ    32(R14), DI
 	MOVQ    128(R14), R13
 
-next110:
+next107:
 	ADDQ $+40, CX
 	CMPQ CX, R9
-	JNE  loop109
+	JNE  loop106
 	MOVQ DI, CX
 	MOVQ R13, DI
 
-done111:
+done108:
 	// feed a ring
 	MOVBQZX 192(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif117
+	JEQ     endif114
 	VMOVUPS Y1, 192(R12)
 	VMOVUPS Y2, 224(R12)
 	ADDQ    $+384, R12
@@ -14308,10 +14295,10 @@ done111:
 	VMOVUPS Y0, 224(R12)
 	ADDQ    $+384, R12
 
-endif117:
+endif114:
 	MOVBQZX 193(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif118
+	JEQ     endif115
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y4, Y2, Y2
 	VADDPS  Y5, Y1, Y1
@@ -14339,16 +14326,16 @@ endif117:
 	VMOVUPS Y7, 992(R12)
 	ADDQ    $+1152, R12
 
-endif118:
+endif115:
 	MOVQ CX, 32(R14)
 	MOVQ DI, 128(R14)
 
-endif108:
-endif25:
+endif105:
+endif22:
 	MOVQ R12, CX
 	MOVQ 232(AX), R9
 	CMPQ R9, $+0
-	JLE  else119
+	JLE  else116
 
 	// clear a camera ray
 	MOVQ    R8, R9
@@ -14358,14 +14345,14 @@ endif25:
 	SHLQ    $0x02, DI
 	ADDQ    R13, DI
 	CMPQ    R13, DI
-	JNE     stay3369
+	JNE     stay3360
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done123
+	JMP     done120
 
-stay3369:
+stay3360:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop121:
+loop118:
 	VMOVUPS Y0, (R9)
 	VMOVUPS Y0, 32(R9)
 	VMOVUPS Y0, 64(R9)
@@ -14373,25 +14360,25 @@ loop121:
 	ADDQ    $+128, R9
 	ADDQ    $+4, R13
 	CMPQ    R13, DI
-	JNE     loop121
+	JNE     loop118
 
-done123:
+done120:
 	// view a patch
 	MOVQ   248(AX), R9
 	MOVQ   256(AX), R13
 	IMUL3Q $+20, R13, R13
 	ADDQ   R9, R13
 	CMPQ   R9, R13
-	JNE    stay3384
+	JNE    stay3375
 	MOVQ   BX, 160(R14)
 	MOVQ   R11, 192(R14)
-	JMP    done126
+	JMP    done123
 
-stay3384:
+stay3375:
 	MOVQ BX, 160(R14)
 	MOVQ R11, 192(R14)
 
-loop124:
+loop121:
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y1
 	VSUBPS       (R8), Y0, Y2
@@ -14462,12 +14449,12 @@ loop124:
 	SHLQ    $0x02, R11
 	ADDQ    DI, R11
 	CMPQ    DI, R11
-	JEQ     done129
+	JEQ     done126
 	VMOVUPS Y1, 352(R14)
 	VMOVUPS Y3, 384(R14)
 	VMOVUPS Y5, 416(R14)
 
-loop127:
+loop124:
 	VBROADCASTSS (DI), Y1
 	VMULPS       Y1, Y8, Y3
 	VMULPS       Y1, Y9, Y5
@@ -14506,14 +14493,14 @@ loop127:
 	ADDQ         $+128, BX
 	ADDQ         $+4, DI
 	CMPQ         DI, R11
-	JNE          loop127
-
-done129:
-	ADDQ $+20, R9
-	CMPQ R9, R13
-	JNE  loop124
+	JNE          loop124
 
 done126:
+	ADDQ $+20, R9
+	CMPQ R9, R13
+	JNE  loop121
+
+done123:
 	// mean of a pixel's rays
 	MOVQ    R8, BX
 	ADDQ    $+5248, BX
@@ -14522,18 +14509,18 @@ done126:
 	IMUL3Q  $+12, R11, R11
 	ADDQ    R9, R11
 	CMPQ    R9, R11
-	JNE     stay3499
+	JNE     stay3490
 	VMOVUPS avx2<>+448(SB), Y0
-	MOVQ    160(R14), BX
-	MOVQ    192(R14), DI
-	JMP     done132
-
-stay3499:
-	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    192(R14), BX
 	MOVQ    160(R14), DI
-	MOVQ    192(R14), R13
+	JMP     done129
 
-loop130:
+stay3490:
+	VMOVUPS avx2<>+448(SB), Y0
+	MOVQ    192(R14), DI
+	MOVQ    160(R14), R13
+
+loop127:
 	VMOVUPS 64(BX), Y1
 	VMOVUPS 96(BX), Y2
 	VADDPS  192(BX), Y1, Y1
@@ -14554,14 +14541,14 @@ loop130:
 	ADDQ    $+768, BX
 	ADDQ    $+12, R9
 	CMPQ    R9, R11
-	JNE     loop130
+	JNE     loop127
 	MOVQ    DI, BX
 	MOVQ    R13, DI
 
-done132:
-	JMP endif120
+done129:
+	JMP endif117
 
-else119:
+else116:
 	MOVQ R12, R9
 
 	// background of a pixel
@@ -14570,40 +14557,40 @@ else119:
 	IMUL3Q $+12, DI, DI
 	ADDQ   R13, DI
 	CMPQ   R13, DI
-	JEQ    done135
+	JEQ    done132
 
-loop133:
+loop130:
 	VBROADCASTSS 272(AX), Y0
 	VMOVUPS      Y0, 192(R12)
 	VMOVUPS      Y0, 224(R12)
 	ADDQ         $+384, R12
 	ADDQ         $+12, R13
 	CMPQ         R13, DI
-	JNE          loop133
+	JNE          loop130
 
-done135:
+done132:
 	// slopes of a patch
 	MOVQ    248(AX), R13
 	MOVQ    256(AX), DI
 	IMUL3Q  $+20, DI, DI
 	ADDQ    R13, DI
 	CMPQ    R13, DI
-	JNE     stay3544
+	JNE     stay3535
 	VMOVUPS avx2<>+224(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    BX, 160(R14)
 	MOVQ    R10, 224(R14)
 	MOVQ    R11, 192(R14)
-	JMP     done138
+	JMP     done135
 
-stay3544:
+stay3535:
 	VMOVUPS avx2<>+224(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 	MOVQ    BX, 160(R14)
 	MOVQ    R10, 224(R14)
 	MOVQ    R11, 192(R14)
 
-loop136:
+loop133:
 	VBROADCASTSS (R13), Y2
 	VBROADCASTSS 4(R13), Y3
 	VSUBPS       (R8), Y2, Y4
@@ -14672,14 +14659,14 @@ loop136:
 	IMUL3Q  $+12, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay3610
+	JNE     stay3601
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done141
+	JMP     done138
 
-stay3610:
+stay3601:
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop139:
+loop136:
 	VBROADCASTSS 4(R10), Y6
 	VMINPS       Y6, Y3, Y7
 	VMINPS       Y6, Y5, Y6
@@ -14703,35 +14690,35 @@ loop139:
 	ADDQ         $+384, BX
 	ADDQ         $+12, R10
 	CMPQ         R10, R11
-	JNE          loop139
-
-done141:
-	ADDQ $+20, R13
-	CMPQ R13, DI
-	JNE  loop136
+	JNE          loop136
 
 done138:
-	MOVQ 160(R14), BX
-	MOVQ 192(R14), DI
+	ADDQ $+20, R13
+	CMPQ R13, DI
+	JNE  loop133
+
+done135:
+	MOVQ 192(R14), BX
+	MOVQ 160(R14), DI
 	MOVQ 224(R14), R10
 
-endif120:
+endif117:
 	MOVBQZX 89(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif142
+	JEQ     endif139
 
 	// dim a pixel
 	MOVQ    208(AX), R9
 	MOVQ    $+0, R11
 	CMPQ    R11, R9
-	JLT     stay3645
+	JLT     stay3636
 	VMOVUPS avx2<>+32(SB), Y0
-	JMP     done145
+	JMP     done142
 
-stay3645:
+stay3636:
 	VMOVUPS avx2<>+32(SB), Y0
 
-loop143:
+loop140:
 	IMUL3Q  $+384, R11, R13
 	VSUBPS  192(CX)(R13*1), Y0, Y1
 	VSUBPS  224(CX)(R13*1), Y0, Y2
@@ -14743,16 +14730,16 @@ loop143:
 	VMOVUPS Y2, 224(CX)(R13*1)
 	ADDQ    $+1, R11
 	CMPQ    R11, R9
-	JLT     loop143
+	JLT     loop140
 
-done145:
-endif142:
+done142:
+endif139:
 	MOVQ 208(AX), R9
 	CMPQ R9, $+0
-	JEQ  endif146
-	MOVQ 680(AX), R9
+	JEQ  endif143
+	MOVQ 720(AX), R9
 	CMPQ R9, $+0
-	JEQ  else147
+	JEQ  else144
 
 	// clear a pixel of mates
 	MOVQ    DX, R9
@@ -14762,14 +14749,14 @@ endif142:
 	IMUL3Q  $+12, R13, R13
 	ADDQ    R11, R13
 	CMPQ    R11, R13
-	JNE     stay3670
+	JNE     stay3661
 	VMOVUPS avx2<>+192(SB), Y0
-	JMP     done151
+	JMP     done148
 
-stay3670:
+stay3661:
 	VMOVUPS avx2<>+192(SB), Y0
 
-loop149:
+loop146:
 	VMOVUPS Y0, (R9)
 	VMOVUPS Y0, 32(R9)
 	VMOVUPS Y0, 128(R9)
@@ -14785,9 +14772,9 @@ loop149:
 	ADDQ    $+768, R9
 	ADDQ    $+12, R11
 	CMPQ    R11, R13
-	JNE     loop149
+	JNE     loop146
 
-done151:
+done148:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VMOVUPS  avx2<>+0(SB), Y2
 	VMOVUPS  Y2, Y3
@@ -14801,14 +14788,14 @@ done151:
 	VMOVUPS  Y2, Y11
 
 	// view a mate
-	MOVQ   32(SI), R9
-	MOVQ   40(SI), R11
+	MOVQ   48(SI), R9
+	MOVQ   56(SI), R11
 	IMUL3Q $+48, R11, R11
 	ADDQ   R9, R11
 	CMPQ   R9, R11
-	JEQ    done154
+	JEQ    done151
 
-loop152:
+loop149:
 	MOVQ         (R9), R13
 	VMOVUPS      (R13), Y0
 	VMOVUPS      32(R13), Y2
@@ -14840,7 +14827,7 @@ loop152:
 	VMULPS       Y2, Y10, Y10
 	VSUBPS       Y11, Y14, Y14
 	VSUBPS       Y10, Y15, Y15
-	MOVQ         576(AX), R13
+	MOVQ         616(AX), R13
 	VBROADCASTSS (R13), Y11
 	VBROADCASTSS 4(R13), Y10
 	VANDPS       avx2<>+160(SB), Y14, Y3
@@ -14858,7 +14845,7 @@ loop152:
 	VANDPS       Y7, Y11, Y1
 	VORPS        Y1, Y10, Y10
 	VTESTPS      Y10, Y10
-	JEQ          endif155
+	JEQ          endif152
 	VMAXPS       avx2<>+0(SB), Y8, Y10
 	VMOVUPS      avx2<>+0(SB), Y1
 	VMAXPS       Y1, Y9, Y7
@@ -14866,18 +14853,18 @@ loop152:
 	VSQRTPS      Y7, Y7
 
 	// mate in a pixel
-	MOVQ    576(AX), R13
-	MOVQ    BX, 160(R14)
-	MOVQ    DX, BX
-	ADDQ    $+4096, BX
-	MOVQ    DI, 192(R14)
-	MOVQ    200(AX), DI
+	MOVQ    616(AX), R13
+	MOVQ    DI, 160(R14)
+	MOVQ    DX, DI
+	ADDQ    $+4096, DI
+	MOVQ    BX, 192(R14)
+	MOVQ    200(AX), BX
 	MOVQ    R10, 224(R14)
 	MOVQ    208(AX), R10
 	IMUL3Q  $+12, R10, R10
-	ADDQ    DI, R10
-	CMPQ    DI, R10
-	JNE     stay3759
+	ADDQ    BX, R10
+	CMPQ    BX, R10
+	JNE     stay3750
 	VMOVUPS Y0, 544(R14)
 	VMOVUPS Y2, 576(R14)
 	VMOVUPS Y3, 608(R14)
@@ -14896,9 +14883,9 @@ loop152:
 	VMOVUPS 384(R14), Y3
 	VMOVUPS 512(R14), Y4
 	VMOVUPS 352(R14), Y5
-	JMP     done158
+	JMP     done155
 
-stay3759:
+stay3750:
 	VMOVUPS Y0, 544(R14)
 	VMOVUPS Y2, 576(R14)
 	VMOVUPS Y3, 608(R14)
@@ -14918,7 +14905,7 @@ stay3759:
 	VMOVUPS 512(R14), Y4
 	VMOVUPS 352(R14), Y5
 
-loop156:
+loop153:
 	VBROADCASTSS (R13), Y6
 	VBROADCASTSS 4(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14927,26 +14914,26 @@ loop156:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y11
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, (BX)
-	VMOVUPS      Y15, 32(BX)
+	VMOVUPS      Y14, (DI)
+	VMOVUPS      Y15, 32(DI)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      64(BX), Y9
-	VMOVUPS      96(BX), Y11
+	VMOVUPS      64(DI), Y9
+	VMOVUPS      96(DI), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 64(BX)
-	VMOVUPS      Y6, 96(BX)
+	VMOVUPS      Y8, 64(DI)
+	VMOVUPS      Y6, 96(DI)
 	VBROADCASTSS 8(R13), Y6
 	VBROADCASTSS 12(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14955,26 +14942,26 @@ loop156:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      128(BX), Y8
-	VMOVUPS      160(BX), Y11
+	VMOVUPS      128(DI), Y8
+	VMOVUPS      160(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 128(BX)
-	VMOVUPS      Y15, 160(BX)
+	VMOVUPS      Y14, 128(DI)
+	VMOVUPS      Y15, 160(DI)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      192(BX), Y9
-	VMOVUPS      224(BX), Y11
+	VMOVUPS      192(DI), Y9
+	VMOVUPS      224(DI), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 192(BX)
-	VMOVUPS      Y6, 224(BX)
+	VMOVUPS      Y8, 192(DI)
+	VMOVUPS      Y6, 224(DI)
 	VBROADCASTSS 16(R13), Y6
 	VBROADCASTSS 20(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -14983,26 +14970,26 @@ loop156:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      256(BX), Y8
-	VMOVUPS      288(BX), Y11
+	VMOVUPS      256(DI), Y8
+	VMOVUPS      288(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 256(BX)
-	VMOVUPS      Y15, 288(BX)
+	VMOVUPS      Y14, 256(DI)
+	VMOVUPS      Y15, 288(DI)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      320(BX), Y9
-	VMOVUPS      352(BX), Y11
+	VMOVUPS      320(DI), Y9
+	VMOVUPS      352(DI), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 320(BX)
-	VMOVUPS      Y6, 352(BX)
+	VMOVUPS      Y8, 320(DI)
+	VMOVUPS      Y6, 352(DI)
 	VBROADCASTSS 24(R13), Y6
 	VBROADCASTSS 28(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -15011,26 +14998,26 @@ loop156:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      384(BX), Y8
-	VMOVUPS      416(BX), Y11
+	VMOVUPS      384(DI), Y8
+	VMOVUPS      416(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 384(BX)
-	VMOVUPS      Y15, 416(BX)
+	VMOVUPS      Y14, 384(DI)
+	VMOVUPS      Y15, 416(DI)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      448(BX), Y9
-	VMOVUPS      480(BX), Y11
+	VMOVUPS      448(DI), Y9
+	VMOVUPS      480(DI), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 448(BX)
-	VMOVUPS      Y6, 480(BX)
+	VMOVUPS      Y8, 448(DI)
+	VMOVUPS      Y6, 480(DI)
 	VBROADCASTSS 32(R13), Y6
 	VBROADCASTSS 36(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -15039,26 +15026,26 @@ loop156:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      512(BX), Y8
-	VMOVUPS      544(BX), Y11
+	VMOVUPS      512(DI), Y8
+	VMOVUPS      544(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 512(BX)
-	VMOVUPS      Y15, 544(BX)
+	VMOVUPS      Y14, 512(DI)
+	VMOVUPS      Y15, 544(DI)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      576(BX), Y9
-	VMOVUPS      608(BX), Y11
+	VMOVUPS      576(DI), Y9
+	VMOVUPS      608(DI), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 576(BX)
-	VMOVUPS      Y6, 608(BX)
+	VMOVUPS      Y8, 576(DI)
+	VMOVUPS      Y6, 608(DI)
 	VBROADCASTSS 40(R13), Y6
 	VBROADCASTSS 44(R13), Y8
 	VMULPS       Y6, Y4, Y9
@@ -15067,33 +15054,33 @@ loop156:
 	VMULPS       Y8, Y2, Y8
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      640(BX), Y8
-	VMOVUPS      672(BX), Y11
+	VMOVUPS      640(DI), Y8
+	VMOVUPS      672(DI), Y11
 	VCMPPS       $0x1e, Y10, Y9, Y12
 	VCMPPS       $0x1e, Y7, Y6, Y13
 	VMINPS       Y8, Y9, Y14
 	VMINPS       Y11, Y6, Y15
 	VBLENDVPS    Y12, Y14, Y8, Y14
 	VBLENDVPS    Y13, Y15, Y11, Y15
-	VMOVUPS      Y14, 640(BX)
-	VMOVUPS      Y15, 672(BX)
+	VMOVUPS      Y14, 640(DI)
+	VMOVUPS      Y15, 672(DI)
 	VCMPPS       $0x11, Y8, Y9, Y8
 	VCMPPS       $0x11, Y11, Y6, Y6
 	VANDPS       Y8, Y12, Y8
 	VANDPS       Y6, Y13, Y6
-	VMOVUPS      704(BX), Y9
-	VMOVUPS      736(BX), Y11
+	VMOVUPS      704(DI), Y9
+	VMOVUPS      736(DI), Y11
 	VBLENDVPS    Y8, Y3, Y9, Y8
 	VBLENDVPS    Y6, Y5, Y11, Y6
-	VMOVUPS      Y8, 704(BX)
-	VMOVUPS      Y6, 736(BX)
+	VMOVUPS      Y8, 704(DI)
+	VMOVUPS      Y6, 736(DI)
 	ADDQ         $+48, R13
-	ADDQ         $+768, BX
-	ADDQ         $+12, DI
-	CMPQ         DI, R10
-	JNE          loop156
+	ADDQ         $+768, DI
+	ADDQ         $+12, BX
+	CMPQ         BX, R10
+	JNE          loop153
 
-done158:
+done155:
 	VMOVUPS  avx2<>+0(SB), Y12
 	VPCMPGTD Y12, Y12, Y6
 	VMOVUPS  Y6, Y7
@@ -15109,11 +15096,11 @@ done158:
 	VMOVUPS  832(R14), Y13
 	VMOVUPS  864(R14), Y14
 	VMOVUPS  896(R14), Y15
-	MOVQ     160(R14), BX
-	MOVQ     192(R14), DI
+	MOVQ     192(R14), BX
+	MOVQ     160(R14), DI
 	MOVQ     224(R14), R10
 
-endif155:
+endif152:
 	VMOVUPS      512(R14), Y10
 	VBLENDVPS    Y3, Y5, Y10, Y10
 	VMOVUPS      480(R14), Y1
@@ -15142,16 +15129,16 @@ endif155:
 	VORPS        Y11, Y7, Y7
 	ADDQ         $+48, R9
 	CMPQ         R9, R11
-	JEQ          stay3958
+	JEQ          stay3949
 	VMOVUPS      Y1, Y3
 	VMOVUPS      Y5, Y11
 	VMOVUPS      Y10, Y1
 	VMOVUPS      Y2, Y10
 	VMOVUPS      Y14, Y4
 	VMOVUPS      Y15, Y5
-	JMP          loop152
+	JMP          loop149
 
-stay3958:
+stay3949:
 	VMOVUPS Y1, Y3
 	VMOVUPS Y5, Y11
 	VMOVUPS Y10, Y1
@@ -15159,10 +15146,10 @@ stay3958:
 	VMOVUPS Y14, Y4
 	VMOVUPS Y15, Y5
 
-done154:
+done151:
 	VORPS   Y7, Y6, Y2
 	VTESTPS Y2, Y2
-	JEQ     endif159
+	JEQ     endif156
 	VMOVUPS avx2<>+0(SB), Y2
 	VMAXPS  Y2, Y8, Y6
 	VMAXPS  Y2, Y9, Y7
@@ -15170,18 +15157,18 @@ done154:
 	VSQRTPS Y7, Y7
 
 	// mate in a pixel
-	MOVQ   576(AX), R9
+	MOVQ   616(AX), R9
 	MOVQ   DX, R11
 	ADDQ   $+4096, R11
 	MOVQ   200(AX), R13
-	MOVQ   BX, 160(R14)
-	MOVQ   208(AX), BX
-	IMUL3Q $+12, BX, BX
-	ADDQ   R13, BX
-	CMPQ   R13, BX
-	JEQ    done162
+	MOVQ   DI, 160(R14)
+	MOVQ   208(AX), DI
+	IMUL3Q $+12, DI, DI
+	ADDQ   R13, DI
+	CMPQ   R13, DI
+	JEQ    done159
 
-loop160:
+loop157:
 	VBROADCASTSS (R9), Y0
 	VBROADCASTSS 4(R9), Y2
 	VMULPS       Y0, Y1, Y8
@@ -15353,46 +15340,46 @@ loop160:
 	ADDQ         $+48, R9
 	ADDQ         $+768, R11
 	ADDQ         $+12, R13
-	CMPQ         R13, BX
-	JNE          loop160
+	CMPQ         R13, DI
+	JNE          loop157
 
-done162:
+done159:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VPCMPGTD Y1, Y1, Y6
 	VMOVUPS  Y6, Y7
-	MOVQ     160(R14), BX
+	MOVQ     160(R14), DI
 
-endif159:
+endif156:
 	// cover a pixel
 	MOVQ    CX, R9
 	MOVQ    R8, R11
 	ADDQ    $+5248, R11
-	MOVQ    576(AX), R13
+	MOVQ    616(AX), R13
 	ADDQ    $+4096, DX
 	MOVQ    R9, 352(R14)
 	MOVQ    200(AX), R9
-	MOVQ    BX, 160(R14)
-	MOVQ    208(AX), BX
-	IMUL3Q  $+12, BX, BX
-	ADDQ    R9, BX
-	CMPQ    R9, BX
-	JNE     stay4160
+	MOVQ    DI, 160(R14)
+	MOVQ    208(AX), DI
+	IMUL3Q  $+12, DI, DI
+	ADDQ    R9, DI
+	CMPQ    R9, DI
+	JNE     stay4151
 	VMOVUPS avx2<>+32(SB), Y0
 	VMOVUPS avx2<>+448(SB), Y1
 	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 192(R14)
-	JMP     done165
+	MOVQ    BX, 192(R14)
+	JMP     done162
 
-stay4160:
+stay4151:
 	VMOVUPS avx2<>+32(SB), Y0
 	VMOVUPS avx2<>+448(SB), Y1
 	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 192(R14)
-	MOVQ    352(R14), DI
+	MOVQ    BX, 192(R14)
+	MOVQ    352(R14), BX
 
-loop163:
+loop160:
 	VMOVUPS      (DX), Y4
 	VMOVUPS      32(DX), Y5
 	VBROADCASTSS (R13), Y6
@@ -15521,34 +15508,34 @@ loop163:
 	VADDPS       Y9, Y5, Y5
 	VMULPS       Y1, Y6, Y6
 	VMULPS       Y1, Y7, Y7
-	VSUBPS       192(DI), Y0, Y8
-	VSUBPS       224(DI), Y0, Y9
+	VSUBPS       192(BX), Y0, Y8
+	VSUBPS       224(BX), Y0, Y9
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y9, Y7, Y7
-	VADDPS       192(DI), Y6, Y6
-	VADDPS       224(DI), Y7, Y7
-	VMOVUPS      Y6, 192(DI)
-	VMOVUPS      Y7, 224(DI)
-	VMOVUPS      192(DI), Y6
-	VMOVUPS      224(DI), Y7
+	VADDPS       192(BX), Y6, Y6
+	VADDPS       224(BX), Y7, Y7
+	VMOVUPS      Y6, 192(BX)
+	VMOVUPS      Y7, 224(BX)
+	VMOVUPS      192(BX), Y6
+	VMOVUPS      224(BX), Y7
 	VMULPS       Y1, Y4, Y4
 	VMULPS       Y1, Y5, Y5
 	VSUBPS       Y4, Y6, Y4
 	VSUBPS       Y5, Y7, Y5
-	VMOVUPS      Y4, 192(DI)
-	VMOVUPS      Y5, 224(DI)
-	ADDQ         $+384, DI
+	VMOVUPS      Y4, 192(BX)
+	VMOVUPS      Y5, 224(BX)
+	ADDQ         $+384, BX
 	ADDQ         $+768, R11
 	ADDQ         $+48, R13
 	ADDQ         $+768, DX
 	ADDQ         $+12, R9
-	CMPQ         R9, BX
-	JNE          loop163
+	CMPQ         R9, DI
+	JNE          loop160
 
-done165:
-	JMP endif148
+done162:
+	JMP endif145
 
-else147:
+else144:
 	// clear a pixel of mates
 	MOVQ    DX, R9
 	ADDQ    $+4096, R9
@@ -15557,14 +15544,14 @@ else147:
 	IMUL3Q  $+12, R13, R13
 	ADDQ    R11, R13
 	CMPQ    R11, R13
-	JNE     stay4321
+	JNE     stay4312
 	VMOVUPS avx2<>+192(SB), Y0
-	JMP     done168
+	JMP     done165
 
-stay4321:
+stay4312:
 	VMOVUPS avx2<>+192(SB), Y0
 
-loop166:
+loop163:
 	VMOVUPS Y0, (R9)
 	VMOVUPS Y0, 32(R9)
 	VMOVUPS Y0, 128(R9)
@@ -15580,9 +15567,9 @@ loop166:
 	ADDQ    $+768, R9
 	ADDQ    $+12, R11
 	CMPQ    R11, R13
-	JNE     loop166
+	JNE     loop163
 
-done168:
+done165:
 	VMOVUPS  avx2<>+0(SB), Y1
 	VMOVUPS  avx2<>+0(SB), Y3
 	VMOVUPS  Y3, Y2
@@ -15594,14 +15581,14 @@ done168:
 	VMOVUPS  Y0, Y9
 
 	// view a mate
-	MOVQ   32(SI), R9
-	MOVQ   40(SI), R11
+	MOVQ   48(SI), R9
+	MOVQ   56(SI), R11
 	IMUL3Q $+48, R11, R11
 	ADDQ   R9, R11
 	CMPQ   R9, R11
-	JEQ    done171
+	JEQ    done168
 
-loop169:
+loop166:
 	MOVQ         (R9), R13
 	VMOVUPS      (R13), Y0
 	VMOVUPS      32(R13), Y3
@@ -15631,7 +15618,7 @@ loop169:
 	VMULPS       Y3, Y15, Y15
 	VSUBPS       Y14, Y12, Y12
 	VSUBPS       Y15, Y13, Y13
-	MOVQ         576(AX), R13
+	MOVQ         616(AX), R13
 	VBROADCASTSS (R13), Y14
 	VBROADCASTSS 4(R13), Y15
 	VANDPS       avx2<>+160(SB), Y12, Y2
@@ -15649,7 +15636,7 @@ loop169:
 	VANDPS       Y7, Y14, Y1
 	VORPS        Y1, Y15, Y15
 	VTESTPS      Y15, Y15
-	JEQ          endif172
+	JEQ          endif169
 	VMAXPS       avx2<>+0(SB), Y8, Y15
 	VMOVUPS      avx2<>+0(SB), Y7
 	VMAXPS       Y7, Y9, Y6
@@ -15657,18 +15644,18 @@ loop169:
 	VSQRTPS      Y6, Y6
 
 	// mate in a pixel
-	MOVQ    576(AX), R13
-	MOVQ    BX, 160(R14)
-	MOVQ    DX, BX
-	ADDQ    $+4096, BX
-	MOVQ    DI, 192(R14)
-	MOVQ    200(AX), DI
+	MOVQ    616(AX), R13
+	MOVQ    DI, 160(R14)
+	MOVQ    DX, DI
+	ADDQ    $+4096, DI
+	MOVQ    BX, 192(R14)
+	MOVQ    200(AX), BX
 	MOVQ    R10, 224(R14)
 	MOVQ    208(AX), R10
 	IMUL3Q  $+12, R10, R10
-	ADDQ    DI, R10
-	CMPQ    DI, R10
-	JNE     stay4408
+	ADDQ    BX, R10
+	CMPQ    BX, R10
+	JNE     stay4399
 	VMOVUPS Y0, 480(R14)
 	VMOVUPS Y3, 512(R14)
 	VMOVUPS Y8, 544(R14)
@@ -15681,9 +15668,9 @@ loop169:
 	VMOVUPS 416(R14), Y1
 	VMOVUPS 352(R14), Y3
 	VMOVUPS 448(R14), Y6
-	JMP     done175
+	JMP     done172
 
-stay4408:
+stay4399:
 	VMOVUPS Y0, 480(R14)
 	VMOVUPS Y3, 512(R14)
 	VMOVUPS Y8, 544(R14)
@@ -15697,7 +15684,7 @@ stay4408:
 	VMOVUPS 352(R14), Y3
 	VMOVUPS 448(R14), Y7
 
-loop173:
+loop170:
 	VBROADCASTSS (R13), Y8
 	VBROADCASTSS 4(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -15706,16 +15693,16 @@ loop173:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      (BX), Y9
-	VMOVUPS      32(BX), Y11
+	VMOVUPS      (DI), Y9
+	VMOVUPS      32(DI), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, (BX)
-	VMOVUPS      Y8, 32(BX)
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y8, 32(DI)
 	VBROADCASTSS 8(R13), Y8
 	VBROADCASTSS 12(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -15724,16 +15711,16 @@ loop173:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      128(BX), Y9
-	VMOVUPS      160(BX), Y11
+	VMOVUPS      128(DI), Y9
+	VMOVUPS      160(DI), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 128(BX)
-	VMOVUPS      Y8, 160(BX)
+	VMOVUPS      Y9, 128(DI)
+	VMOVUPS      Y8, 160(DI)
 	VBROADCASTSS 16(R13), Y8
 	VBROADCASTSS 20(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -15742,16 +15729,16 @@ loop173:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      256(BX), Y9
-	VMOVUPS      288(BX), Y11
+	VMOVUPS      256(DI), Y9
+	VMOVUPS      288(DI), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 256(BX)
-	VMOVUPS      Y8, 288(BX)
+	VMOVUPS      Y9, 256(DI)
+	VMOVUPS      Y8, 288(DI)
 	VBROADCASTSS 24(R13), Y8
 	VBROADCASTSS 28(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -15760,16 +15747,16 @@ loop173:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      384(BX), Y9
-	VMOVUPS      416(BX), Y11
+	VMOVUPS      384(DI), Y9
+	VMOVUPS      416(DI), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 384(BX)
-	VMOVUPS      Y8, 416(BX)
+	VMOVUPS      Y9, 384(DI)
+	VMOVUPS      Y8, 416(DI)
 	VBROADCASTSS 32(R13), Y8
 	VBROADCASTSS 36(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -15778,16 +15765,16 @@ loop173:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      512(BX), Y9
-	VMOVUPS      544(BX), Y11
+	VMOVUPS      512(DI), Y9
+	VMOVUPS      544(DI), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 512(BX)
-	VMOVUPS      Y8, 544(BX)
+	VMOVUPS      Y9, 512(DI)
+	VMOVUPS      Y8, 544(DI)
 	VBROADCASTSS 40(R13), Y8
 	VBROADCASTSS 44(R13), Y9
 	VMULPS       Y8, Y7, Y10
@@ -15796,24 +15783,24 @@ loop173:
 	VMULPS       Y9, Y3, Y9
 	VADDPS       Y11, Y10, Y10
 	VADDPS       Y9, Y8, Y8
-	VMOVUPS      640(BX), Y9
-	VMOVUPS      672(BX), Y11
+	VMOVUPS      640(DI), Y9
+	VMOVUPS      672(DI), Y11
 	VCMPPS       $0x1e, Y15, Y10, Y12
 	VCMPPS       $0x1e, Y6, Y8, Y13
 	VMINPS       Y9, Y10, Y10
 	VMINPS       Y11, Y8, Y8
 	VBLENDVPS    Y12, Y10, Y9, Y9
 	VBLENDVPS    Y13, Y8, Y11, Y8
-	VMOVUPS      Y9, 640(BX)
-	VMOVUPS      Y8, 672(BX)
+	VMOVUPS      Y9, 640(DI)
+	VMOVUPS      Y8, 672(DI)
 	ADDQ         $+48, R13
-	ADDQ         $+768, BX
-	ADDQ         $+12, DI
-	CMPQ         DI, R10
-	JNE          loop173
+	ADDQ         $+768, DI
+	ADDQ         $+12, BX
+	CMPQ         BX, R10
+	JNE          loop170
 	VMOVUPS      Y7, Y6
 
-done175:
+done172:
 	VMOVUPS  avx2<>+0(SB), Y10
 	VPCMPGTD Y10, Y10, Y11
 	VMOVUPS  Y11, Y7
@@ -15826,11 +15813,11 @@ done175:
 	VMOVUPS  640(R14), Y11
 	VMOVUPS  672(R14), Y12
 	VMOVUPS  704(R14), Y13
-	MOVQ     160(R14), BX
-	MOVQ     192(R14), DI
+	MOVQ     192(R14), BX
+	MOVQ     160(R14), DI
 	MOVQ     224(R14), R10
 
-endif172:
+endif169:
 	VMOVUPS      448(R14), Y15
 	VBLENDVPS    Y2, Y5, Y15, Y15
 	VMOVUPS      416(R14), Y1
@@ -15854,23 +15841,23 @@ endif172:
 	VORPS        Y14, Y7, Y7
 	ADDQ         $+48, R9
 	CMPQ         R9, R11
-	JEQ          stay4544
+	JEQ          stay4535
 	VMOVUPS      Y1, Y2
 	VMOVUPS      Y12, Y4
 	VMOVUPS      Y13, Y5
 	VMOVUPS      Y15, Y1
-	JMP          loop169
+	JMP          loop166
 
-stay4544:
+stay4535:
 	VMOVUPS Y1, Y2
 	VMOVUPS Y12, Y4
 	VMOVUPS Y13, Y5
 	VMOVUPS Y15, Y1
 
-done171:
+done168:
 	VORPS   Y7, Y6, Y3
 	VTESTPS Y3, Y3
-	JEQ     endif176
+	JEQ     endif173
 	VMOVUPS avx2<>+0(SB), Y3
 	VMAXPS  Y3, Y8, Y6
 	VMAXPS  Y3, Y9, Y7
@@ -15878,23 +15865,23 @@ done171:
 	VSQRTPS Y7, Y7
 
 	// mate in a pixel
-	MOVQ    576(AX), R9
+	MOVQ    616(AX), R9
 	MOVQ    DX, R11
 	ADDQ    $+4096, R11
 	MOVQ    200(AX), R13
-	MOVQ    BX, 160(R14)
-	MOVQ    208(AX), BX
-	IMUL3Q  $+12, BX, BX
-	ADDQ    R13, BX
-	CMPQ    R13, BX
-	JNE     stay4559
+	MOVQ    DI, 160(R14)
+	MOVQ    208(AX), DI
+	IMUL3Q  $+12, DI, DI
+	ADDQ    R13, DI
+	CMPQ    R13, DI
+	JNE     stay4550
 	VMOVUPS avx2<>+192(SB), Y0
-	JMP     done179
+	JMP     done176
 
-stay4559:
+stay4550:
 	VMOVUPS avx2<>+192(SB), Y0
 
-loop177:
+loop174:
 	VBROADCASTSS (R9), Y8
 	VBROADCASTSS 4(R9), Y9
 	VMULPS       Y8, Y1, Y10
@@ -16006,45 +15993,45 @@ loop177:
 	ADDQ         $+48, R9
 	ADDQ         $+768, R11
 	ADDQ         $+12, R13
-	CMPQ         R13, BX
-	JNE          loop177
+	CMPQ         R13, DI
+	JNE          loop174
 
-done179:
+done176:
 	VPCMPGTD Y3, Y3, Y6
 	VMOVUPS  Y6, Y7
-	MOVQ     160(R14), BX
+	MOVQ     160(R14), DI
 
-endif176:
+endif173:
 	// cover a pixel
 	MOVQ    CX, R9
 	MOVQ    R8, R11
 	ADDQ    $+5248, R11
-	MOVQ    576(AX), R13
+	MOVQ    616(AX), R13
 	ADDQ    $+4096, DX
 	MOVQ    R9, 352(R14)
 	MOVQ    200(AX), R9
-	MOVQ    BX, 160(R14)
-	MOVQ    208(AX), BX
-	IMUL3Q  $+12, BX, BX
-	ADDQ    R9, BX
-	CMPQ    R9, BX
-	JNE     stay4686
+	MOVQ    DI, 160(R14)
+	MOVQ    208(AX), DI
+	IMUL3Q  $+12, DI, DI
+	ADDQ    R9, DI
+	CMPQ    R9, DI
+	JNE     stay4677
 	VMOVUPS avx2<>+448(SB), Y0
 	VMOVUPS avx2<>+32(SB), Y1
 	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 192(R14)
-	JMP     done182
+	MOVQ    BX, 192(R14)
+	JMP     done179
 
-stay4686:
+stay4677:
 	VMOVUPS avx2<>+448(SB), Y0
 	VMOVUPS avx2<>+32(SB), Y1
 	VMOVUPS avx2<>+192(SB), Y2
 	VMOVUPS avx2<>+0(SB), Y3
-	MOVQ    DI, 192(R14)
-	MOVQ    352(R14), DI
+	MOVQ    BX, 192(R14)
+	MOVQ    352(R14), BX
 
-loop180:
+loop177:
 	VMOVUPS      (DX), Y4
 	VMOVUPS      32(DX), Y5
 	VBROADCASTSS (R13), Y6
@@ -16149,48 +16136,48 @@ loop180:
 	VADDPS       Y7, Y5, Y5
 	VMULPS       Y0, Y4, Y4
 	VMULPS       Y0, Y5, Y5
-	VSUBPS       192(DI), Y1, Y6
-	VSUBPS       224(DI), Y1, Y7
+	VSUBPS       192(BX), Y1, Y6
+	VSUBPS       224(BX), Y1, Y7
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y7, Y5, Y5
-	VADDPS       192(DI), Y4, Y4
-	VADDPS       224(DI), Y5, Y5
-	VMOVUPS      Y4, 192(DI)
-	VMOVUPS      Y5, 224(DI)
-	ADDQ         $+384, DI
+	VADDPS       192(BX), Y4, Y4
+	VADDPS       224(BX), Y5, Y5
+	VMOVUPS      Y4, 192(BX)
+	VMOVUPS      Y5, 224(BX)
+	ADDQ         $+384, BX
 	ADDQ         $+768, R11
 	ADDQ         $+48, R13
 	ADDQ         $+768, DX
 	ADDQ         $+12, R9
-	CMPQ         R9, BX
-	JNE          loop180
+	CMPQ         R9, DI
+	JNE          loop177
 
-done182:
+done179:
 	VMOVUPS Y1, Y4
 	VMOVUPS Y0, Y1
 	VMOVUPS Y4, Y0
 
-endif148:
-	MOVQ 160(R14), BX
-	MOVQ 192(R14), DI
+endif145:
+	MOVQ 192(R14), BX
+	MOVQ 160(R14), DI
 
-endif146:
+endif143:
 	MOVBQZX 276(AX), DX
 	CMPQ    DX, $+0
-	JEQ     endif183
+	JEQ     endif180
 
 	// threshold of a pixel
 	MOVQ    208(AX), DX
 	MOVQ    $+0, R9
 	CMPQ    R9, DX
-	JLT     stay4814
+	JLT     stay4805
 	VMOVUPS avx2<>+32(SB), Y0
-	JMP     done186
+	JMP     done183
 
-stay4814:
+stay4805:
 	VMOVUPS avx2<>+32(SB), Y0
 
-loop184:
+loop181:
 	IMUL3Q       $+384, R9, R11
 	VBROADCASTSS 280(AX), Y1
 	VCMPPS       $0x12, 192(CX)(R11*1), Y1, Y2
@@ -16201,13 +16188,13 @@ loop184:
 	VMOVUPS      Y1, 224(CX)(R11*1)
 	ADDQ         $+1, R9
 	CMPQ         R9, DX
-	JLT          loop184
+	JLT          loop181
 
-done186:
-endif183:
+done183:
+endif180:
 	MOVBQZX 288(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif187
+	JEQ     endif184
 	VMOVUPS avx2<>+32(SB), Y0
 	VMOVUPS Y0, Y1
 	VMOVUPS Y0, Y2
@@ -16218,9 +16205,9 @@ endif183:
 	IMUL3Q $+40, DX, DX
 	ADDQ   CX, DX
 	CMPQ   CX, DX
-	JEQ    done190
+	JEQ    done187
 
-loop188:
+loop185:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      64(R8), Y5
@@ -16242,7 +16229,7 @@ loop188:
 	VCMPPS       $0x12, Y9, Y8, Y9
 	MOVBQZX      20(CX), R9
 	CMPQ         R9, $+0
-	JEQ          endif191
+	JEQ          endif188
 	VMOVUPS      avx2<>+160(SB), Y9
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y4, Y4
@@ -16258,12 +16245,12 @@ loop188:
 	VANDPS       Y6, Y4, Y3
 	VMOVUPS      Y3, Y9
 
-endif191:
+endif188:
 	VBROADCASTSS 24(CX), Y3
 	VMOVUPS      Y3, Y4
 	MOVBQZX      36(CX), R9
 	CMPQ         R9, $+0
-	JEQ          endif192
+	JEQ          endif189
 	VSQRTPS      Y7, Y5
 	VSQRTPS      Y8, Y6
 	VBROADCASTSS 28(CX), Y7
@@ -16278,22 +16265,22 @@ endif191:
 	VADDPS       Y5, Y3, Y3
 	VADDPS       Y6, Y4, Y4
 
-endif192:
+endif189:
 	VBLENDVPS Y10, Y3, Y1, Y1
 	VBLENDVPS Y9, Y4, Y2, Y2
 	ADDQ      $+40, CX
 	CMPQ      CX, DX
-	JNE       loop188
+	JNE       loop185
 
-done190:
+done187:
 	VMOVUPS Y1, 192(R12)
 	VMOVUPS Y2, 224(R12)
 	ADDQ    $+384, R12
 
-endif187:
+endif184:
 	MOVBQZX 289(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif193
+	JEQ     endif190
 	VMOVUPS 1344(R8), Y1
 	VMOVUPS 1376(R8), Y2
 	VMOVUPS avx2<>+0(SB), Y3
@@ -16306,10 +16293,10 @@ endif187:
 	VMOVUPS Y2, 224(R12)
 	ADDQ    $+384, R12
 
-endif193:
+endif190:
 	MOVQ 432(AX), CX
 	CMPQ CX, $+0
-	JEQ  endif194
+	JEQ  endif191
 
 	// sense a variable
 	MOVQ   R8, CX
@@ -16319,53 +16306,53 @@ endif193:
 	IMUL3Q $+20, R9, R9
 	ADDQ   DX, R9
 	CMPQ   DX, R9
-	JEQ    done197
+	JEQ    done194
 
-loop195:
+loop192:
 	MOVBQZX 16(DX), R11
 	CMPQ    R11, $+0
-	JEQ     endif198
+	JEQ     endif195
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS Y0, 192(R12)
 	VMOVUPS Y1, 224(R12)
 	ADDQ    $+384, R12
 
-endif198:
+endif195:
 	ADDQ $+64, CX
 	ADDQ $+20, DX
 	CMPQ DX, R9
-	JNE  loop195
+	JNE  loop192
 
-done197:
-endif194:
+done194:
+endif191:
 	// compass
-	MOVQ 112(SI), CX
+	MOVQ 128(SI), CX
 	CMPQ CX, $+0
-	JEQ  endif199
-	MOVQ 104(SI), CX
-	MOVQ 112(SI), DX
+	JEQ  endif196
+	MOVQ 120(SI), CX
+	MOVQ 128(SI), DX
 	SHLQ $0x06, DX
 	ADDQ CX, DX
 	CMPQ CX, DX
-	JNE  stay4941
-	MOVQ BX, 160(R14)
+	JNE  stay4932
+	MOVQ BX, 192(R14)
 	MOVQ SI, 256(R14)
-	MOVQ DI, 192(R14)
+	MOVQ DI, 160(R14)
 	MOVQ R10, 224(R14)
-	JMP  done202
+	JMP  done199
 
-stay4941:
-	MOVQ BX, 160(R14)
+stay4932:
+	MOVQ BX, 192(R14)
 	MOVQ SI, 256(R14)
-	MOVQ DI, 192(R14)
+	MOVQ DI, 160(R14)
 	MOVQ R10, 224(R14)
 	MOVQ R12, 320(R14)
 
-loop200:
+loop197:
 	MOVBQZX 32(CX), BX
 	CMPQ    BX, $+0
-	JEQ     else203
+	JEQ     else200
 	MOVQ    320(R14), R12
 	MOVQ    R12, BX
 	MOVQ    (CX), SI
@@ -16377,46 +16364,46 @@ loop200:
 	SHLQ    $0x03, R10
 	ADDQ    SI, R10
 	CMPQ    R9, R10
-	JNE     stay4952
+	JNE     stay4943
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    192(R14), R9
 	MOVQ    224(R14), R10
-	JMP     done207
+	JMP     done204
 
-stay4952:
+stay4943:
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    192(R14), R11
 	MOVQ    224(R14), R13
 
-loop205:
+loop202:
 	VMOVUPS Y0, 192(R12)
 	VMOVUPS Y0, 224(R12)
 	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop205
+	JNE     loop202
 	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done207:
+done204:
 	// bearing of a disc
 	MOVQ   40(CX), R11
 	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R11, R13
 	CMPQ   R11, R13
-	JNE    stay4965
+	JNE    stay4956
 	MOVQ   R9, 192(R14)
 	MOVQ   R10, 224(R14)
 	MOVQ   R12, 320(R14)
-	JMP    done210
+	JMP    done207
 
-stay4965:
+stay4956:
 	MOVQ R9, 192(R14)
 	MOVQ R10, 224(R14)
 	MOVQ R12, 320(R14)
 
-loop208:
+loop205:
 	MOVQ         (R11), R9
 	VMOVUPS      (R9), Y0
 	VMOVUPS      32(R9), Y1
@@ -16451,7 +16438,7 @@ loop208:
 	VSQRTPS      Y0, Y0
 	VSQRTPS      Y1, Y1
 	VBROADCASTSS 24(R11), Y2
-	VBROADCASTSS 624(AX), Y3
+	VBROADCASTSS 664(AX), Y3
 	VMULPS       Y3, Y0, Y6
 	VMULPS       Y3, Y1, Y3
 	VSUBPS       Y6, Y2, Y6
@@ -16469,9 +16456,9 @@ loop208:
 	SHLQ $0x03, R12
 	ADDQ SI, R12
 	CMPQ R10, R12
-	JEQ  done213
+	JEQ  done210
 
-loop211:
+loop208:
 	VBROADCASTSS (R10), Y6
 	VBROADCASTSS 4(R10), Y7
 	VMULPS       Y6, Y8, Y10
@@ -16491,17 +16478,17 @@ loop211:
 	ADDQ         $+384, R9
 	ADDQ         $+8, R10
 	CMPQ         R10, R12
-	JNE          loop211
-
-done213:
-	ADDQ $+48, R11
-	CMPQ R11, R13
-	JNE  loop208
+	JNE          loop208
 
 done210:
-	JMP endif204
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop205
 
-else203:
+done207:
+	JMP endif201
+
+else200:
 	MOVQ 320(R14), R12
 	MOVQ R12, BX
 	MOVQ (CX), SI
@@ -16513,46 +16500,46 @@ else203:
 	SHLQ    $0x03, R10
 	ADDQ    SI, R10
 	CMPQ    R9, R10
-	JNE     stay5050
+	JNE     stay5041
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    192(R14), R9
 	MOVQ    224(R14), R10
-	JMP     done216
+	JMP     done213
 
-stay5050:
+stay5041:
 	VMOVUPS avx2<>+0(SB), Y0
 	MOVQ    192(R14), R11
 	MOVQ    224(R14), R13
 
-loop214:
+loop211:
 	VMOVUPS Y0, 192(R12)
 	VMOVUPS Y0, 224(R12)
 	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop214
+	JNE     loop211
 	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done216:
+done213:
 	// bearing of a disc
 	MOVQ   40(CX), R11
 	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R11, R13
 	CMPQ   R11, R13
-	JNE    stay5063
+	JNE    stay5054
 	MOVQ   R9, 192(R14)
 	MOVQ   R10, 224(R14)
 	MOVQ   R12, 320(R14)
-	JMP    done219
+	JMP    done216
 
-stay5063:
+stay5054:
 	MOVQ R9, 192(R14)
 	MOVQ R10, 224(R14)
 	MOVQ R12, 320(R14)
 
-loop217:
+loop214:
 	MOVQ         (R11), R9
 	VMOVUPS      (R9), Y0
 	VMOVUPS      32(R9), Y1
@@ -16587,7 +16574,7 @@ loop217:
 	VSQRTPS      Y0, Y0
 	VSQRTPS      Y1, Y1
 	VBROADCASTSS 24(R11), Y2
-	VBROADCASTSS 624(AX), Y3
+	VBROADCASTSS 664(AX), Y3
 	VMULPS       Y3, Y0, Y6
 	VMULPS       Y3, Y1, Y3
 	VSUBPS       Y6, Y2, Y6
@@ -16603,9 +16590,9 @@ loop217:
 	SHLQ $0x03, R12
 	ADDQ SI, R12
 	CMPQ R10, R12
-	JEQ  done222
+	JEQ  done219
 
-loop220:
+loop217:
 	VBROADCASTSS (R10), Y3
 	VBROADCASTSS 4(R10), Y7
 	VMULPS       Y3, Y8, Y10
@@ -16625,38 +16612,38 @@ loop220:
 	ADDQ         $+384, R9
 	ADDQ         $+8, R10
 	CMPQ         R10, R12
-	JNE          loop220
-
-done222:
-	ADDQ $+48, R11
-	CMPQ R11, R13
-	JNE  loop217
+	JNE          loop217
 
 done219:
-endif204:
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop214
+
+done216:
+endif201:
 	ADDQ $+64, CX
 	CMPQ CX, DX
-	JNE  loop200
+	JNE  loop197
 
-done202:
-	MOVQ 160(R14), BX
+done199:
+	MOVQ 192(R14), BX
 	MOVQ 256(R14), SI
-	MOVQ 192(R14), DI
+	MOVQ 160(R14), DI
 	MOVQ 224(R14), R10
 
-endif199:
+endif196:
 	// remaining sums
 	MOVQ 120(R10), CX
-	CMPQ DI, CX
-	JGE  done225
+	CMPQ BX, CX
+	JGE  done222
 
-loop223:
+loop220:
 	// tile of sums
 	MOVQ    112(R10), CX
 	MOVQ    120(R10), DX
-	IMUL3Q  $+384, DI, R9
+	IMUL3Q  $+384, BX, R9
 	MOVQ    160(R10), R11
-	MOVQ    DI, R12
+	MOVQ    BX, R12
 	IMULQ   DX, R12
 	SHLQ    $0x06, R12
 	ADDQ    R12, R11
@@ -16672,9 +16659,9 @@ loop223:
 
 	// senders to a tile
 	CMPQ DX, $+4
-	JLT  done228
+	JLT  done225
 
-loop226:
+loop223:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (R11), Y8, Y10
@@ -16751,14 +16738,14 @@ loop226:
 	ADDQ    $+1536, R12
 	SUBQ    $+4, DX
 	CMPQ    DX, $+4
-	JGE     loop226
+	JGE     loop223
 
-done228:
+done225:
 	// senders to a tile
 	CMPQ DX, $+1
-	JLT  done231
+	JLT  done228
 
-loop229:
+loop226:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (R11), Y8, Y10
@@ -16781,9 +16768,9 @@ loop229:
 	ADDQ    $+384, R12
 	SUBQ    $+1, DX
 	CMPQ    DX, $+1
-	JGE     loop229
+	JGE     loop226
 
-done231:
+done228:
 	VMOVUPS Y0, 128(CX)(R9*1)
 	VMOVUPS Y1, 160(CX)(R9*1)
 	VMOVUPS Y2, 512(CX)(R9*1)
@@ -16792,110 +16779,110 @@ done231:
 	VMOVUPS Y5, 928(CX)(R9*1)
 	VMOVUPS Y6, 1280(CX)(R9*1)
 	VMOVUPS Y7, 1312(CX)(R9*1)
-	ADDQ    $+4, DI
+	ADDQ    $+4, BX
 	MOVQ    120(R10), CX
-	CMPQ    DI, CX
-	JLT     loop223
+	CMPQ    BX, CX
+	JLT     loop220
 
-done225:
-	MOVQ    56(R10), CX
-	CMPQ    CX, $+0
-	JEQ     else232
-	MOVQ    72(R10), CX
+done222:
+	MOVQ    56(R10), BX
+	CMPQ    BX, $+0
+	JEQ     else229
+	MOVQ    72(R10), BX
 	VMOVUPS 384(R8), Y1
 	VMOVUPS 416(R8), Y2
 	VMOVUPS 768(R8), Y3
 	VMOVUPS 800(R8), Y4
 
 	// input of a sensory neuron
-	MOVQ    (R10), DX
-	MOVQ    8(R10), R9
-	IMUL3Q  $+384, R9, R9
-	ADDQ    DX, R9
-	CMPQ    DX, R9
-	JNE     stay5293
+	MOVQ    (R10), CX
+	MOVQ    8(R10), DX
+	IMUL3Q  $+384, DX, DX
+	ADDQ    CX, DX
+	CMPQ    CX, DX
+	JNE     stay5284
 	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+32(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
-	JMP     done236
+	JMP     done233
 
-stay5293:
+stay5284:
 	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+32(SB), Y5
 	VMOVUPS avx2<>+0(SB), Y6
 
-loop234:
+loop231:
 	VPMULLD   Y0, Y1, Y1
 	VPMULLD   Y0, Y2, Y2
 	VCVTDQ2PS Y1, Y7
 	VCVTDQ2PS Y2, Y8
 	VMULPS    Y3, Y7, Y7
 	VMULPS    Y4, Y8, Y8
-	VADDPS    192(DX), Y7, Y7
-	VADDPS    224(DX), Y8, Y8
+	VADDPS    192(CX), Y7, Y7
+	VADDPS    224(CX), Y8, Y8
 	VMAXPS    Y6, Y7, Y7
 	VMAXPS    Y6, Y8, Y8
 	VMINPS    Y5, Y7, Y7
 	VMINPS    Y5, Y8, Y8
-	VMOVUPS   Y7, (CX)
-	VMOVUPS   Y8, 32(CX)
-	ADDQ      $+64, CX
-	ADDQ      $+384, DX
-	CMPQ      DX, R9
-	JNE       loop234
+	VMOVUPS   Y7, (BX)
+	VMOVUPS   Y8, 32(BX)
+	ADDQ      $+64, BX
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop231
 	VMOVUPS   Y5, Y3
 	VMOVUPS   Y6, Y4
 
-done236:
+done233:
 	VMOVUPS Y1, 384(R8)
 	VMOVUPS Y2, 416(R8)
 
 	// layer
-	MOVQ   48(R10), CX
-	MOVQ   56(R10), DX
-	IMUL3Q $+344, DX, DX
-	ADDQ   CX, DX
-	CMPQ   CX, DX
-	JNE    stay5320
-	MOVQ   AX, (R14)
+	MOVQ   48(R10), BX
+	MOVQ   56(R10), CX
+	IMUL3Q $+344, CX, CX
+	ADDQ   BX, CX
+	CMPQ   BX, CX
+	JNE    stay5311
+	MOVQ   AX, 1536(R14)
 	MOVQ   SI, 256(R14)
-	JMP    done239
+	JMP    done236
 
-stay5320:
-	MOVQ AX, (R14)
+stay5311:
+	MOVQ AX, 1536(R14)
 	MOVQ SI, 256(R14)
 
-loop237:
-	MOVQ 104(CX), AX
+loop234:
+	MOVQ 104(BX), AX
 	CMPQ AX, $+0
-	JEQ  else240
-	MOVQ 32(CX), AX
+	JEQ  else237
+	MOVQ 32(BX), AX
 	CMPQ AX, $+2
-	JGT  else242
-	MOVQ 96(CX), AX
+	JGT  else239
+	MOVQ 96(BX), AX
 
 	// tile of a layer
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	MOVQ 48(CX), R8
-	MOVQ 56(CX), R9
-	MOVQ 24(CX), R11
+	MOVQ (BX), DX
+	MOVQ 8(BX), SI
+	MOVQ 48(BX), R8
+	MOVQ 56(BX), R9
+	MOVQ 24(BX), R11
 
-loop244:
+loop241:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS 64(R8), Y2
 	VMOVUPS 96(R8), Y3
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
-	MOVQ DI, R13
+	MOVQ DX, R12
+	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done249
+	JEQ  done246
 
-loop247:
+loop244:
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
 	VBROADCASTSS (AX), Y6
@@ -16911,9 +16898,9 @@ loop247:
 	ADDQ         $+8, AX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop247
+	JNE          loop244
 
-done249:
+done246:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -16922,23 +16909,23 @@ done249:
 	ADDQ    $+128, R8
 	SUBQ    $+2, R9
 	CMPQ    R9, $+0
-	JLE     done246
-	JMP     loop244
+	JLE     done243
+	JMP     loop241
 
-done246:
-	JMP endif243
+done243:
+	JMP endif240
 
-else242:
-	MOVQ 96(CX), AX
+else239:
+	MOVQ 96(BX), AX
 
 	// tile of a layer
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	MOVQ 48(CX), R8
-	MOVQ 56(CX), R9
-	MOVQ 24(CX), R11
+	MOVQ (BX), DX
+	MOVQ 8(BX), SI
+	MOVQ 48(BX), R8
+	MOVQ 56(BX), R9
+	MOVQ 24(BX), R11
 
-loop250:
+loop247:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS 64(R8), Y2
@@ -16949,14 +16936,14 @@ loop250:
 	VMOVUPS 224(R8), Y7
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
-	MOVQ DI, R13
+	MOVQ DX, R12
+	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done255
+	JEQ  done252
 
-loop253:
+loop250:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (AX), Y10
@@ -16982,9 +16969,9 @@ loop253:
 	ADDQ         $+16, AX
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop253
+	JNE          loop250
 
-done255:
+done252:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -16997,24 +16984,24 @@ done255:
 	ADDQ    $+256, R8
 	SUBQ    $+4, R9
 	CMPQ    R9, $+0
-	JLE     done252
-	JMP     loop250
+	JLE     done249
+	JMP     loop247
 
-done252:
-endif243:
-	JMP endif241
+done249:
+endif240:
+	JMP endif238
 
-else240:
-	MOVQ 72(CX), AX
+else237:
+	MOVQ 72(BX), AX
 
 	// tile of a layer
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	MOVQ 48(CX), R8
-	MOVQ 56(CX), R9
-	MOVQ 24(CX), R11
+	MOVQ (BX), DX
+	MOVQ 8(BX), SI
+	MOVQ 48(BX), R8
+	MOVQ 56(BX), R9
+	MOVQ 24(BX), R11
 
-loop256:
+loop253:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS 64(R8), Y2
@@ -17025,14 +17012,14 @@ loop256:
 	VMOVUPS 224(R8), Y7
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
-	MOVQ DI, R13
+	MOVQ DX, R12
+	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done261
+	JEQ  done258
 
-loop259:
+loop256:
 	VMOVUPS (R12), Y8
 	VMOVUPS 32(R12), Y9
 	VMULPS  (AX), Y8, Y10
@@ -17054,9 +17041,9 @@ loop259:
 	ADDQ    $+256, AX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop259
+	JNE     loop256
 
-done261:
+done258:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
@@ -17069,80 +17056,80 @@ done261:
 	ADDQ    $+256, R8
 	SUBQ    $+4, R9
 	CMPQ    R9, $+0
-	JLE     done258
-	JMP     loop256
+	JLE     done255
+	JMP     loop253
 
-done258:
-endif241:
+done255:
+endif238:
 	// Leaks of a layer
-	MOVQ   128(CX), AX
+	MOVQ   128(BX), AX
 	CMPQ   AX, $+0
-	JEQ    endif262
-	MOVQ   24(CX), AX
-	MOVQ   120(CX), SI
-	MOVQ   128(CX), DI
-	IMUL3Q $+192, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done265
+	JEQ    endif259
+	MOVQ   24(BX), AX
+	MOVQ   120(BX), DX
+	MOVQ   128(BX), SI
+	IMUL3Q $+192, SI, SI
+	ADDQ   DX, SI
+	CMPQ   DX, SI
+	JEQ    done262
 
-loop263:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
+loop260:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	VSUBPS  Y0, Y2, Y2
 	VSUBPS  Y1, Y3, Y3
-	VMULPS  64(SI), Y2, Y2
-	VMULPS  96(SI), Y3, Y3
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VADDPS  128(SI), Y0, Y0
-	VADDPS  160(SI), Y1, Y1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VADDPS  128(DX), Y0, Y0
+	VADDPS  160(DX), Y1, Y1
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
-	ADDQ    $+192, SI
-	CMPQ    SI, DI
-	JNE     loop263
+	ADDQ    $+192, DX
+	CMPQ    DX, SI
+	JNE     loop260
 
-done265:
-endif262:
+done262:
+endif259:
 	// Inside of a layer
-	MOVQ 152(CX), AX
+	MOVQ 152(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif266
-	MOVQ 24(CX), AX
-	MOVQ 144(CX), SI
-	MOVQ 152(CX), DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done269
+	JEQ  endif263
+	MOVQ 24(BX), AX
+	MOVQ 144(BX), DX
+	MOVQ 152(BX), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done266
 
-loop267:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
+loop264:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
 	VADDPS  (AX), Y0, Y0
 	VADDPS  32(AX), Y1, Y1
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $+64, AX
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JNE     loop267
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop264
 
-done269:
-endif266:
+done266:
+endif263:
 	// curve of a layer
-	MOVQ 24(CX), AX
-	MOVQ 32(CX), SI
+	MOVQ 24(BX), AX
+	MOVQ 32(BX), DX
 
-loop270:
-	VBROADCASTSS 192(CX), Y0
-	VBROADCASTSS 196(CX), Y1
+loop267:
+	VBROADCASTSS 192(BX), Y0
+	VBROADCASTSS 196(BX), Y1
 	VMOVUPS      (AX), Y2
 	VMOVUPS      32(AX), Y3
 	VMAXPS       Y0, Y2, Y2
@@ -17159,8 +17146,8 @@ loop270:
 	VMULPS       Y3, Y3, Y5
 	VMULPS       Y4, Y4, Y6
 	VMULPS       Y0, Y0, Y7
-	VBROADCASTSS 204(CX), Y8
-	VBROADCASTSS 208(CX), Y9
+	VBROADCASTSS 204(BX), Y8
+	VBROADCASTSS 208(BX), Y9
 	VMULPS       Y1, Y8, Y10
 	VMULPS       Y5, Y8, Y11
 	VADDPS       Y9, Y10, Y10
@@ -17169,7 +17156,7 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 212(CX), Y9
+	VBROADCASTSS 212(BX), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -17178,7 +17165,7 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 216(CX), Y9
+	VBROADCASTSS 216(BX), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -17187,7 +17174,7 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 220(CX), Y9
+	VBROADCASTSS 220(BX), Y9
 	VMULPS       Y1, Y10, Y10
 	VMULPS       Y5, Y11, Y11
 	VADDPS       Y9, Y10, Y10
@@ -17196,13 +17183,13 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y9, Y12, Y12
 	VADDPS       Y9, Y8, Y8
-	VBROADCASTSS 200(CX), Y9
+	VBROADCASTSS 200(BX), Y9
 	VMULPS       Y2, Y10, Y2
 	VMULPS       Y3, Y11, Y3
 	VMULPS       Y4, Y12, Y4
 	VMULPS       Y0, Y8, Y0
-	VBROADCASTSS 224(CX), Y8
-	VBROADCASTSS 228(CX), Y10
+	VBROADCASTSS 224(BX), Y8
+	VBROADCASTSS 228(BX), Y10
 	VMULPS       Y1, Y8, Y11
 	VMULPS       Y5, Y8, Y12
 	VADDPS       Y10, Y11, Y11
@@ -17211,7 +17198,7 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 232(CX), Y10
+	VBROADCASTSS 232(BX), Y10
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y5, Y12, Y12
 	VADDPS       Y10, Y11, Y11
@@ -17220,7 +17207,7 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 236(CX), Y10
+	VBROADCASTSS 236(BX), Y10
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y5, Y12, Y12
 	VADDPS       Y10, Y11, Y11
@@ -17229,7 +17216,7 @@ loop270:
 	VMULPS       Y7, Y8, Y8
 	VADDPS       Y10, Y13, Y13
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 240(CX), Y10
+	VBROADCASTSS 240(BX), Y10
 	VMULPS       Y1, Y11, Y1
 	VMULPS       Y5, Y12, Y5
 	VADDPS       Y10, Y1, Y1
@@ -17251,96 +17238,96 @@ loop270:
 	VMOVUPS      Y1, 64(AX)
 	VMOVUPS      Y0, 96(AX)
 	ADDQ         $+128, AX
-	SUBQ         $+2, SI
-	CMPQ         SI, $+0
-	JLE          done272
-	JMP          loop270
+	SUBQ         $+2, DX
+	CMPQ         DX, $+0
+	JLE          done269
+	JMP          loop267
 
-done272:
+done269:
 	// Outside of a layer
-	MOVQ 176(CX), AX
+	MOVQ 176(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif273
-	MOVQ 24(CX), AX
-	MOVQ 168(CX), SI
-	MOVQ 176(CX), DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done276
+	JEQ  endif270
+	MOVQ 24(BX), AX
+	MOVQ 168(BX), DX
+	MOVQ 176(BX), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done273
 
-loop274:
+loop271:
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
-	VADDPS       (SI), Y0, Y0
-	VADDPS       32(SI), Y1, Y1
+	VADDPS       (DX), Y0, Y0
+	VADDPS       32(DX), Y1, Y1
 	VBROADCASTSS 104(R10), Y2
 	VMINPS       Y2, Y0, Y0
 	VMINPS       Y2, Y1, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         $+64, AX
-	ADDQ         $+64, SI
-	CMPQ         SI, DI
-	JNE          loop274
+	ADDQ         $+64, DX
+	CMPQ         DX, SI
+	JNE          loop271
 
-done276:
-endif273:
-	MOVQ 256(CX), AX
+done273:
+endif270:
+	MOVQ 256(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif277
+	JEQ  endif274
 
 	// receiver of Rules
-	MOVQ         (CX), AX
-	MOVQ         8(CX), SI
-	MOVQ         248(CX), DI
+	MOVQ         (BX), AX
+	MOVQ         8(BX), DX
+	MOVQ         248(BX), SI
 	VBROADCASTSS 96(R10), Y0
 	VBROADCASTSS 100(R10), Y1
-	MOVQ         32(CX), R8
+	MOVQ         32(BX), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          done280
+	JGE          done277
 
-loop278:
-	MOVQ    24(CX), R11
+loop275:
+	MOVQ    24(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y2
 	VMOVUPS 32(R11)(R12*1), Y3
-	MOVQ    296(CX), R11
+	MOVQ    296(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y4
 	VMOVUPS 32(R11)(R12*1), Y5
 	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(CX), R12
+	MOVQ    72(BX), R12
 	MOVQ    R9, R13
 	SUBQ    R11, R13
-	IMULQ   SI, R13
+	IMULQ   DX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of Rules
 	MOVQ AX, R12
-	MOVQ SI, R13
+	MOVQ DX, R13
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done283
+	JEQ  done280
 
-loop281:
-	VMULPS  (DI), Y2, Y6
-	VMULPS  32(DI), Y3, Y7
-	VADDPS  64(DI), Y6, Y6
-	VADDPS  96(DI), Y7, Y7
+loop278:
+	VMULPS  (SI), Y2, Y6
+	VMULPS  32(SI), Y3, Y7
+	VADDPS  64(SI), Y6, Y6
+	VADDPS  96(SI), Y7, Y7
 	VMULPS  (R12), Y6, Y6
 	VMULPS  32(R12), Y7, Y7
-	VMULPS  128(DI), Y2, Y8
-	VMULPS  160(DI), Y3, Y9
-	VADDPS  192(DI), Y8, Y8
-	VADDPS  224(DI), Y9, Y9
+	VMULPS  128(SI), Y2, Y8
+	VMULPS  160(SI), Y3, Y9
+	VADDPS  192(SI), Y8, Y8
+	VADDPS  224(SI), Y9, Y9
 	VADDPS  Y8, Y6, Y6
 	VADDPS  Y9, Y7, Y7
 	VMULPS  Y4, Y6, Y6
@@ -17354,75 +17341,75 @@ loop281:
 	VMOVUPS Y6, (R11)
 	VMOVUPS Y7, 32(R11)
 	ADDQ    $+256, R11
-	ADDQ    $+256, DI
+	ADDQ    $+256, SI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop281
-
-done283:
-	ADDQ $+1, R9
-	CMPQ R9, R8
-	JLT  loop278
+	JNE     loop278
 
 done280:
-endif277:
-	MOVQ 280(CX), AX
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop275
+
+done277:
+endif274:
+	MOVQ 280(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif284
+	JEQ  endif281
 
 	// receiver of SharedRules
-	MOVQ         (CX), AX
-	MOVQ         8(CX), SI
-	MOVQ         272(CX), DI
+	MOVQ         (BX), AX
+	MOVQ         8(BX), DX
+	MOVQ         272(BX), SI
 	VBROADCASTSS 96(R10), Y0
 	VBROADCASTSS 100(R10), Y1
-	MOVQ         32(CX), R8
+	MOVQ         32(BX), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          done287
+	JGE          done284
 
-loop285:
-	MOVQ    24(CX), R11
+loop282:
+	MOVQ    24(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y2
 	VMOVUPS 32(R11)(R12*1), Y3
-	MOVQ    296(CX), R11
+	MOVQ    296(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Y4
 	VMOVUPS 32(R11)(R12*1), Y5
 	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(CX), R12
+	MOVQ    72(BX), R12
 	MOVQ    R9, R13
 	SUBQ    R11, R13
-	IMULQ   SI, R13
+	IMULQ   DX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of SharedRules
 	MOVQ AX, R12
-	MOVQ SI, R13
+	MOVQ DX, R13
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done290
+	JEQ  done287
 
-loop288:
-	VBROADCASTSS (DI), Y6
+loop285:
+	VBROADCASTSS (SI), Y6
 	VMULPS       Y6, Y2, Y7
 	VMULPS       Y6, Y3, Y6
-	VBROADCASTSS 4(DI), Y8
+	VBROADCASTSS 4(SI), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
 	VMULPS       (R12), Y7, Y7
 	VMULPS       32(R12), Y6, Y6
-	VBROADCASTSS 8(DI), Y8
+	VBROADCASTSS 8(SI), Y8
 	VMULPS       Y8, Y2, Y9
 	VMULPS       Y8, Y3, Y8
-	VBROADCASTSS 12(DI), Y10
+	VBROADCASTSS 12(SI), Y10
 	VADDPS       Y10, Y9, Y9
 	VADDPS       Y10, Y8, Y8
 	VADDPS       Y9, Y7, Y7
@@ -17438,57 +17425,57 @@ loop288:
 	VMOVUPS      Y7, (R11)
 	VMOVUPS      Y6, 32(R11)
 	ADDQ         $+256, R11
-	ADDQ         $+16, DI
+	ADDQ         $+16, SI
 	ADDQ         $+64, R12
 	CMPQ         R12, R13
-	JNE          loop288
-
-done290:
-	ADDQ $+1, R9
-	CMPQ R9, R8
-	JLT  loop285
+	JNE          loop285
 
 done287:
-endif284:
-	// Feedback of a layer
-	MOVQ 328(CX), AX
-	CMPQ AX, $+0
-	JEQ  endif291
-	MOVQ 24(CX), AX
-	MOVQ 320(CX), SI
-	MOVQ 328(CX), DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done294
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop282
 
-loop292:
+done284:
+endif281:
+	// Feedback of a layer
+	MOVQ 328(BX), AX
+	CMPQ AX, $+0
+	JEQ  endif288
+	MOVQ 24(BX), AX
+	MOVQ 320(BX), DX
+	MOVQ 328(BX), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done291
+
+loop289:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
 	ADDQ    $+64, AX
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JNE     loop292
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop289
 
-done294:
-endif291:
-	ADDQ $+344, CX
-	CMPQ CX, DX
-	JNE  loop237
+done291:
+endif288:
+	ADDQ $+344, BX
+	CMPQ BX, CX
+	JNE  loop234
 
-done239:
-	JMP endif233
+done236:
+	JMP endif230
 
-else232:
+else229:
 	// activate another neuron
-	MOVQ    136(R10), CX
-	MOVQ    144(R10), DX
-	IMUL3Q  $+384, DX, DX
-	ADDQ    CX, DX
-	CMPQ    CX, DX
-	JNE     stay5851
+	MOVQ    136(R10), BX
+	MOVQ    144(R10), CX
+	IMUL3Q  $+384, CX, CX
+	ADDQ    BX, CX
+	CMPQ    BX, CX
+	JNE     stay5842
 	VMOVUPS avx2<>+544(SB), Y0
 	VMOVUPS avx2<>+576(SB), Y1
 	VMOVUPS avx2<>+384(SB), Y2
@@ -17497,9 +17484,9 @@ else232:
 	VMOVUPS avx2<>+672(SB), Y5
 	VMOVUPS avx2<>+704(SB), Y6
 	VMOVUPS avx2<>+736(SB), Y7
-	JMP     done297
+	JMP     done294
 
-stay5851:
+stay5842:
 	VMOVUPS avx2<>+544(SB), Y0
 	VMOVUPS avx2<>+576(SB), Y1
 	VMOVUPS avx2<>+384(SB), Y2
@@ -17509,9 +17496,9 @@ stay5851:
 	VMOVUPS avx2<>+704(SB), Y6
 	VMOVUPS avx2<>+736(SB), Y7
 
-loop295:
-	VMOVUPS 128(CX), Y8
-	VMOVUPS 160(CX), Y9
+loop292:
+	VMOVUPS 128(BX), Y8
+	VMOVUPS 160(BX), Y9
 	VMAXPS  Y0, Y8, Y8
 	VMAXPS  Y0, Y9, Y9
 	VMINPS  Y1, Y8, Y8
@@ -17538,53 +17525,53 @@ loop295:
 	VDIVPS  Y11, Y9, Y9
 	VADDPS  Y2, Y8, Y8
 	VADDPS  Y2, Y9, Y9
-	VMOVUPS Y8, (CX)
-	VMOVUPS Y9, 32(CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
-	JNE     loop295
+	VMOVUPS Y8, (BX)
+	VMOVUPS Y9, 32(BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
+	JNE     loop292
 
-done297:
-	MOVBQZX 184(R10), CX
-	CMPQ    CX, $+0
-	JEQ     else298
+done294:
+	MOVBQZX 184(R10), BX
+	CMPQ    BX, $+0
+	JEQ     else295
 	VMOVUPS 384(R8), Y8
 	VMOVUPS 416(R8), Y9
 	VMOVUPS 768(R8), Y10
 	VMOVUPS 800(R8), Y11
 
 	// input of a sensory neuron
-	MOVQ    (R10), CX
-	MOVQ    8(R10), DX
-	IMUL3Q  $+384, DX, DX
-	ADDQ    CX, DX
-	CMPQ    CX, DX
-	JNE     stay5897
+	MOVQ    (R10), BX
+	MOVQ    8(R10), CX
+	IMUL3Q  $+384, CX, CX
+	ADDQ    BX, CX
+	CMPQ    BX, CX
+	JNE     stay5888
 	VMOVUPS avx2<>+512(SB), Y1
 	VMOVUPS avx2<>+32(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
-	JMP     done302
+	JMP     done299
 
-stay5897:
+stay5888:
 	VMOVUPS avx2<>+512(SB), Y1
 	VMOVUPS avx2<>+32(SB), Y3
 	VMOVUPS avx2<>+0(SB), Y4
 
-loop300:
+loop297:
 	VPMULLD   Y1, Y8, Y8
 	VPMULLD   Y1, Y9, Y9
 	VCVTDQ2PS Y8, Y6
 	VCVTDQ2PS Y9, Y7
 	VMULPS    Y10, Y6, Y6
 	VMULPS    Y11, Y7, Y7
-	VADDPS    192(CX), Y6, Y6
-	VADDPS    224(CX), Y7, Y7
+	VADDPS    192(BX), Y6, Y6
+	VADDPS    224(BX), Y7, Y7
 	VMAXPS    Y4, Y6, Y6
 	VMAXPS    Y4, Y7, Y7
 	VMINPS    Y3, Y6, Y6
 	VMINPS    Y3, Y7, Y7
-	VADDPS    128(CX), Y6, Y6
-	VADDPS    160(CX), Y7, Y7
+	VADDPS    128(BX), Y6, Y6
+	VADDPS    160(BX), Y7, Y7
 	VMAXPS    Y0, Y6, Y6
 	VMAXPS    Y0, Y7, Y7
 	VMINPS    avx2<>+576(SB), Y6, Y6
@@ -17611,53 +17598,53 @@ loop300:
 	VDIVPS    Y13, Y7, Y7
 	VADDPS    Y2, Y6, Y6
 	VADDPS    Y2, Y7, Y7
-	VMOVUPS   Y6, (CX)
-	VMOVUPS   Y7, 32(CX)
-	ADDQ      $+384, CX
-	CMPQ      CX, DX
-	JNE       loop300
+	VMOVUPS   Y6, (BX)
+	VMOVUPS   Y7, 32(BX)
+	ADDQ      $+384, BX
+	CMPQ      BX, CX
+	JNE       loop297
 
-done302:
+done299:
 	VMOVUPS Y8, 384(R8)
 	VMOVUPS Y9, 416(R8)
-	JMP     endif299
+	JMP     endif296
 
-else298:
+else295:
 	VMOVUPS 384(R8), Y8
 	VMOVUPS 416(R8), Y9
 	VMOVUPS 768(R8), Y10
 	VMOVUPS 800(R8), Y11
 
 	// input of a sensory neuron
-	MOVQ    (R10), CX
-	MOVQ    8(R10), DX
-	IMUL3Q  $+384, DX, DX
-	ADDQ    CX, DX
-	CMPQ    CX, DX
-	JNE     stay5957
+	MOVQ    (R10), BX
+	MOVQ    8(R10), CX
+	IMUL3Q  $+384, CX, CX
+	ADDQ    BX, CX
+	CMPQ    BX, CX
+	JNE     stay5948
 	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
-	JMP     done305
+	JMP     done302
 
-stay5957:
+stay5948:
 	VMOVUPS avx2<>+512(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y1
 
-loop303:
+loop300:
 	VPMULLD   Y0, Y8, Y8
 	VPMULLD   Y0, Y9, Y9
 	VCVTDQ2PS Y8, Y3
 	VCVTDQ2PS Y9, Y4
 	VMULPS    Y10, Y3, Y3
 	VMULPS    Y11, Y4, Y4
-	VADDPS    192(CX), Y3, Y3
-	VADDPS    224(CX), Y4, Y4
+	VADDPS    192(BX), Y3, Y3
+	VADDPS    224(BX), Y4, Y4
 	VMAXPS    Y1, Y3, Y3
 	VMAXPS    Y1, Y4, Y4
 	VMINPS    avx2<>+32(SB), Y3, Y3
 	VMINPS    avx2<>+32(SB), Y4, Y4
-	VMOVUPS   128(CX), Y6
-	VMOVUPS   160(CX), Y7
+	VMOVUPS   128(BX), Y6
+	VMOVUPS   160(BX), Y7
 	VMAXPS    avx2<>+544(SB), Y6, Y6
 	VMAXPS    avx2<>+544(SB), Y7, Y7
 	VMINPS    avx2<>+576(SB), Y6, Y6
@@ -17686,134 +17673,134 @@ loop303:
 	VADDPS    Y2, Y7, Y7
 	VADDPS    Y3, Y6, Y3
 	VADDPS    Y4, Y7, Y4
-	VMOVUPS   Y3, (CX)
-	VMOVUPS   Y4, 32(CX)
-	ADDQ      $+384, CX
-	CMPQ      CX, DX
-	JNE       loop303
+	VMOVUPS   Y3, (BX)
+	VMOVUPS   Y4, 32(BX)
+	ADDQ      $+384, BX
+	CMPQ      BX, CX
+	JNE       loop300
 
-done305:
+done302:
 	VMOVUPS Y8, 384(R8)
 	VMOVUPS Y9, 416(R8)
 	VMOVUPS Y1, Y4
 	VMOVUPS Y0, Y1
 
-endif299:
-	MOVBQZX 185(R10), CX
-	CMPQ    CX, $+0
-	JEQ     endif306
+endif296:
+	MOVBQZX 185(R10), BX
+	CMPQ    BX, $+0
+	JEQ     endif303
 
 	// clamp a sensory neuron
-	MOVQ    (R10), CX
-	MOVQ    8(R10), DX
-	IMUL3Q  $+384, DX, DX
-	ADDQ    CX, DX
-	CMPQ    CX, DX
-	JNE     stay6016
+	MOVQ    (R10), BX
+	MOVQ    8(R10), CX
+	IMUL3Q  $+384, CX, CX
+	ADDQ    BX, CX
+	CMPQ    BX, CX
+	JNE     stay6007
 	VMOVUPS avx2<>+32(SB), Y0
-	JMP     done309
+	JMP     done306
 
-stay6016:
+stay6007:
 	VMOVUPS avx2<>+32(SB), Y0
 
-loop307:
-	VMOVUPS (CX), Y1
-	VMOVUPS 32(CX), Y2
+loop304:
+	VMOVUPS (BX), Y1
+	VMOVUPS 32(BX), Y2
 	VMINPS  Y0, Y1, Y1
 	VMINPS  Y0, Y2, Y2
-	VMOVUPS Y1, (CX)
-	VMOVUPS Y2, 32(CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
-	JNE     loop307
+	VMOVUPS Y1, (BX)
+	VMOVUPS Y2, 32(BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
+	JNE     loop304
 
-done309:
-endif306:
-	MOVBQZX 186(R10), CX
-	CMPQ    CX, $+0
-	JEQ     endif310
+done306:
+endif303:
+	MOVBQZX 186(R10), BX
+	CMPQ    BX, $+0
+	JEQ     endif307
 
 	// activations for learning
 	VBROADCASTSS 188(R10), Y1
-	MOVQ         (R10), CX
-	MOVQ         8(R10), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         CX, DX
-	CMPQ         CX, DX
-	JNE          stay6036
+	MOVQ         (R10), BX
+	MOVQ         8(R10), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         BX, CX
+	CMPQ         BX, CX
+	JNE          stay6027
 	VMOVUPS      avx2<>+32(SB), Y0
-	JMP          done313
+	JMP          done310
 
-stay6036:
+stay6027:
 	VMOVUPS avx2<>+32(SB), Y0
 
-loop311:
-	VMOVUPS 320(CX), Y2
-	VMOVUPS 352(CX), Y3
-	VMOVUPS Y2, 256(CX)
-	VMOVUPS Y3, 288(CX)
-	VMULPS  (CX), Y1, Y2
-	VMULPS  32(CX), Y1, Y3
+loop308:
+	VMOVUPS 320(BX), Y2
+	VMOVUPS 352(BX), Y3
+	VMOVUPS Y2, 256(BX)
+	VMOVUPS Y3, 288(BX)
+	VMULPS  (BX), Y1, Y2
+	VMULPS  32(BX), Y1, Y3
 	VMINPS  Y0, Y2, Y2
 	VMINPS  Y0, Y3, Y3
-	VMOVUPS Y2, 320(CX)
-	VMOVUPS Y3, 352(CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
+	VMOVUPS Y2, 320(BX)
+	VMOVUPS Y3, 352(BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
+	JNE     loop308
+
+done310:
+	MOVQ   136(R10), BX
+	MOVQ   144(R10), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   BX, CX
+	CMPQ   BX, CX
+	JEQ    done313
+
+loop311:
+	VMOVUPS 320(BX), Y0
+	VMOVUPS 352(BX), Y1
+	VMOVUPS Y0, 256(BX)
+	VMOVUPS Y1, 288(BX)
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS Y0, 320(BX)
+	VMOVUPS Y1, 352(BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
 	JNE     loop311
 
 done313:
-	MOVQ   136(R10), CX
-	MOVQ   144(R10), DX
-	IMUL3Q $+384, DX, DX
-	ADDQ   CX, DX
-	CMPQ   CX, DX
-	JEQ    done316
+	// plain Hebb update
+	MOVQ    112(R10), BX
+	MOVQ    160(R10), CX
+	MOVQ    216(R10), DX
+	MOVQ    240(R10), R8
+	MOVQ    248(R10), R9
+	IMUL3Q  $+12, R9, R9
+	ADDQ    R8, R9
+	CMPQ    R8, R9
+	JNE     stay6067
+	VMOVUPS avx2<>+160(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
+	JMP     done316
+
+stay6067:
+	VMOVUPS avx2<>+160(SB), Y0
+	VMOVUPS avx2<>+32(SB), Y1
 
 loop314:
-	VMOVUPS 320(CX), Y0
-	VMOVUPS 352(CX), Y1
-	VMOVUPS Y0, 256(CX)
-	VMOVUPS Y1, 288(CX)
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS Y0, 320(CX)
-	VMOVUPS Y1, 352(CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
-	JNE     loop314
-
-done316:
-	// plain Hebb update
-	MOVQ    112(R10), CX
-	MOVQ    160(R10), DX
-	MOVQ    216(R10), R8
-	MOVQ    240(R10), R9
-	MOVQ    248(R10), R11
-	IMUL3Q  $+12, R11, R11
-	ADDQ    R9, R11
-	CMPQ    R9, R11
-	JNE     stay6076
-	VMOVUPS avx2<>+160(SB), Y0
-	VMOVUPS avx2<>+32(SB), Y1
-	JMP     done319
-
-stay6076:
-	VMOVUPS avx2<>+160(SB), Y0
-	VMOVUPS avx2<>+32(SB), Y1
-
-loop317:
-	MOVLQZX (R9), DI
-	MOVLQZX 4(R9), R12
-	MOVLQZX 8(R9), R13
-	VMOVUPS 256(CX)(R12*1), Y2
-	VMOVUPS 288(CX)(R12*1), Y3
-	VMULPS  320(CX)(R13*1), Y2, Y2
-	VMULPS  352(CX)(R13*1), Y3, Y3
-	VMOVUPS (DX)(DI*1), Y4
-	VMOVUPS 32(DX)(DI*1), Y5
-	VMULPS  (R8)(DI*1), Y2, Y2
-	VMULPS  32(R8)(DI*1), Y3, Y3
+	MOVLQZX (R8), R11
+	MOVLQZX 4(R8), R12
+	MOVLQZX 8(R8), R13
+	VMOVUPS 256(BX)(R12*1), Y2
+	VMOVUPS 288(BX)(R12*1), Y3
+	VMULPS  320(BX)(R13*1), Y2, Y2
+	VMULPS  352(BX)(R13*1), Y3, Y3
+	VMOVUPS (CX)(R11*1), Y4
+	VMOVUPS 32(CX)(R11*1), Y5
+	VMULPS  (DX)(R11*1), Y2, Y2
+	VMULPS  32(DX)(R11*1), Y3, Y3
 	VANDPS  Y0, Y4, Y6
 	VANDPS  Y0, Y5, Y7
 	VSUBPS  Y1, Y6, Y6
@@ -17822,116 +17809,116 @@ loop317:
 	VMULPS  Y7, Y3, Y3
 	VSUBPS  Y2, Y4, Y2
 	VSUBPS  Y3, Y5, Y3
-	VMOVUPS Y2, (DX)(DI*1)
-	VMOVUPS Y3, 32(DX)(DI*1)
-	ADDQ    $+12, R9
-	CMPQ    R9, R11
+	VMOVUPS Y2, (CX)(R11*1)
+	VMOVUPS Y3, 32(CX)(R11*1)
+	ADDQ    $+12, R8
+	CMPQ    R8, R9
+	JNE     loop314
+
+done316:
+	// post-synaptic update
+	MOVQ   112(R10), BX
+	MOVQ   160(R10), CX
+	MOVQ   264(R10), DX
+	MOVQ   288(R10), R8
+	MOVQ   296(R10), R9
+	IMUL3Q $+12, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done319
+
+loop317:
+	MOVLQZX (R8), R11
+	MOVLQZX 4(R8), R12
+	MOVLQZX 8(R8), R13
+	VMOVUPS 320(BX)(R13*1), Y1
+	VMOVUPS 352(BX)(R13*1), Y2
+	VMOVUPS (CX)(R11*1), Y3
+	VMOVUPS 32(CX)(R11*1), Y4
+	VMULPS  (DX)(R11*1), Y1, Y1
+	VMULPS  32(DX)(R11*1), Y2, Y2
+	VANDPS  Y0, Y3, Y5
+	VANDPS  Y0, Y4, Y6
+	VSUBPS  256(BX)(R12*1), Y5, Y5
+	VSUBPS  288(BX)(R12*1), Y6, Y6
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VSUBPS  Y1, Y3, Y1
+	VSUBPS  Y2, Y4, Y2
+	VMOVUPS Y1, (CX)(R11*1)
+	VMOVUPS Y2, 32(CX)(R11*1)
+	ADDQ    $+12, R8
+	CMPQ    R8, R9
 	JNE     loop317
 
 done319:
-	// post-synaptic update
-	MOVQ   112(R10), CX
-	MOVQ   160(R10), DX
-	MOVQ   264(R10), R8
-	MOVQ   288(R10), R9
-	MOVQ   296(R10), R11
-	IMUL3Q $+12, R11, R11
-	ADDQ   R9, R11
-	CMPQ   R9, R11
+	// pre-synaptic update
+	MOVQ   112(R10), BX
+	MOVQ   160(R10), CX
+	MOVQ   312(R10), DX
+	MOVQ   336(R10), R8
+	MOVQ   344(R10), R9
+	IMUL3Q $+12, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
 	JEQ    done322
 
 loop320:
-	MOVLQZX (R9), DI
-	MOVLQZX 4(R9), R12
-	MOVLQZX 8(R9), R13
-	VMOVUPS 320(CX)(R13*1), Y1
-	VMOVUPS 352(CX)(R13*1), Y2
-	VMOVUPS (DX)(DI*1), Y3
-	VMOVUPS 32(DX)(DI*1), Y4
-	VMULPS  (R8)(DI*1), Y1, Y1
-	VMULPS  32(R8)(DI*1), Y2, Y2
+	MOVLQZX (R8), R11
+	MOVLQZX 4(R8), R12
+	MOVLQZX 8(R8), R13
+	VMOVUPS 256(BX)(R12*1), Y1
+	VMOVUPS 288(BX)(R12*1), Y2
+	VMOVUPS (CX)(R11*1), Y3
+	VMOVUPS 32(CX)(R11*1), Y4
+	VMULPS  (DX)(R11*1), Y1, Y1
+	VMULPS  32(DX)(R11*1), Y2, Y2
 	VANDPS  Y0, Y3, Y5
 	VANDPS  Y0, Y4, Y6
-	VSUBPS  256(CX)(R12*1), Y5, Y5
-	VSUBPS  288(CX)(R12*1), Y6, Y6
+	VSUBPS  320(BX)(R13*1), Y5, Y5
+	VSUBPS  352(BX)(R13*1), Y6, Y6
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VSUBPS  Y1, Y3, Y1
 	VSUBPS  Y2, Y4, Y2
-	VMOVUPS Y1, (DX)(DI*1)
-	VMOVUPS Y2, 32(DX)(DI*1)
-	ADDQ    $+12, R9
-	CMPQ    R9, R11
+	VMOVUPS Y1, (CX)(R11*1)
+	VMOVUPS Y2, 32(CX)(R11*1)
+	ADDQ    $+12, R8
+	CMPQ    R8, R9
 	JNE     loop320
 
 done322:
-	// pre-synaptic update
-	MOVQ   112(R10), CX
-	MOVQ   160(R10), DX
-	MOVQ   312(R10), R8
-	MOVQ   336(R10), R9
-	MOVQ   344(R10), R11
-	IMUL3Q $+12, R11, R11
-	ADDQ   R9, R11
-	CMPQ   R9, R11
-	JEQ    done325
-
-loop323:
-	MOVLQZX (R9), DI
-	MOVLQZX 4(R9), R12
-	MOVLQZX 8(R9), R13
-	VMOVUPS 256(CX)(R12*1), Y1
-	VMOVUPS 288(CX)(R12*1), Y2
-	VMOVUPS (DX)(DI*1), Y3
-	VMOVUPS 32(DX)(DI*1), Y4
-	VMULPS  (R8)(DI*1), Y1, Y1
-	VMULPS  32(R8)(DI*1), Y2, Y2
-	VANDPS  Y0, Y3, Y5
-	VANDPS  Y0, Y4, Y6
-	VSUBPS  320(CX)(R13*1), Y5, Y5
-	VSUBPS  352(CX)(R13*1), Y6, Y6
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VSUBPS  Y1, Y3, Y1
-	VSUBPS  Y2, Y4, Y2
-	VMOVUPS Y1, (DX)(DI*1)
-	VMOVUPS Y2, 32(DX)(DI*1)
-	ADDQ    $+12, R9
-	CMPQ    R9, R11
-	JNE     loop323
-
-done325:
 	// covariance update
-	MOVQ         112(R10), CX
-	MOVQ         160(R10), DX
-	MOVQ         360(R10), R8
+	MOVQ         112(R10), BX
+	MOVQ         160(R10), CX
+	MOVQ         360(R10), DX
 	VBROADCASTSS 192(R10), Y1
 	VBROADCASTSS 196(R10), Y2
 	VBROADCASTSS 200(R10), Y3
 	VBROADCASTSS 204(R10), Y4
 	VBROADCASTSS 208(R10), Y5
-	MOVQ         384(R10), R9
-	MOVQ         392(R10), R11
-	IMUL3Q       $+12, R11, R11
-	ADDQ         R9, R11
-	CMPQ         R9, R11
-	JNE          stay6179
+	MOVQ         384(R10), R8
+	MOVQ         392(R10), R9
+	IMUL3Q       $+12, R9, R9
+	ADDQ         R8, R9
+	CMPQ         R8, R9
+	JNE          stay6170
 	VMOVUPS      avx2<>+384(SB), Y1
 	VMOVUPS      avx2<>+0(SB), Y2
-	JMP          done328
+	JMP          done325
 
-stay6179:
+stay6170:
 	VMOVUPS avx2<>+384(SB), Y6
 	VMOVUPS avx2<>+0(SB), Y7
 
-loop326:
-	MOVLQZX   (R9), DI
-	MOVLQZX   4(R9), R12
-	MOVLQZX   8(R9), R13
-	VMOVUPS   256(CX)(R12*1), Y8
-	VMOVUPS   288(CX)(R12*1), Y9
-	VSUBPS    320(CX)(R13*1), Y8, Y8
-	VSUBPS    352(CX)(R13*1), Y9, Y9
+loop323:
+	MOVLQZX   (R8), R11
+	MOVLQZX   4(R8), R12
+	MOVLQZX   8(R8), R13
+	VMOVUPS   256(BX)(R12*1), Y8
+	VMOVUPS   288(BX)(R12*1), Y9
+	VSUBPS    320(BX)(R13*1), Y8, Y8
+	VSUBPS    352(BX)(R13*1), Y9, Y9
 	VANDPS    Y0, Y8, Y8
 	VANDPS    Y0, Y9, Y9
 	VSUBPS    Y8, Y6, Y8
@@ -17961,10 +17948,10 @@ loop326:
 	VMOVUPS   avx2<>+768(SB), Y12
 	VBLENDVPS Y8, avx2<>+32(SB), Y12, Y8
 	VBLENDVPS Y9, avx2<>+32(SB), Y12, Y9
-	VMOVUPS   (DX)(DI*1), Y13
-	VMOVUPS   32(DX)(DI*1), Y14
-	VMULPS    (R8)(DI*1), Y10, Y10
-	VMULPS    32(R8)(DI*1), Y11, Y11
+	VMOVUPS   (CX)(R11*1), Y13
+	VMOVUPS   32(CX)(R11*1), Y14
+	VMULPS    (DX)(R11*1), Y10, Y10
+	VMULPS    32(DX)(R11*1), Y11, Y11
 	VANDPS    Y0, Y13, Y15
 	VANDPS    Y0, Y14, Y12
 	VSUBPS    Y8, Y15, Y8
@@ -17973,91 +17960,92 @@ loop326:
 	VMULPS    Y9, Y11, Y9
 	VSUBPS    Y8, Y13, Y8
 	VSUBPS    Y9, Y14, Y9
-	VMOVUPS   Y8, (DX)(DI*1)
-	VMOVUPS   Y9, 32(DX)(DI*1)
-	ADDQ      $+12, R9
-	CMPQ      R9, R11
-	JNE       loop326
+	VMOVUPS   Y8, (CX)(R11*1)
+	VMOVUPS   Y9, 32(CX)(R11*1)
+	ADDQ      $+12, R8
+	CMPQ      R8, R9
+	JNE       loop323
 	VMOVUPS   Y6, Y1
 	VMOVUPS   Y7, Y2
 
-done328:
-endif310:
-	MOVQ AX, (R14)
+done325:
+endif307:
+	MOVQ AX, 1536(R14)
 	MOVQ SI, 256(R14)
 
-endif233:
-	MOVQ    24(R10), CX
-	VMOVUPS (CX), Y1
-	VMOVUPS 32(CX), Y2
+endif230:
+	MOVQ    24(R10), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
 	VMOVUPS avx2<>+384(SB), Y6
 	VSUBPS  Y6, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
-	VMOVUPS Y1, 640(BX)
-	VMOVUPS Y2, 672(BX)
-	MOVQ    32(R10), CX
-	VMOVUPS (CX), Y1
-	VMOVUPS 32(CX), Y2
+	VMOVUPS Y1, 640(DI)
+	VMOVUPS Y2, 672(DI)
+	MOVQ    32(R10), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
 	VSUBPS  Y6, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
-	VMOVUPS Y1, 704(BX)
-	VMOVUPS Y2, 736(BX)
-	MOVQ    (R14), AX
-	MOVBQZX 628(AX), CX
-	CMPQ    CX, $+0
-	JEQ     endif329
-	MOVQ    40(R10), CX
-	VMOVUPS (CX), Y1
-	VMOVUPS 32(CX), Y2
-	VMOVUPS Y1, 576(BX)
-	VMOVUPS Y2, 608(BX)
+	VMOVUPS Y1, 704(DI)
+	VMOVUPS Y2, 736(DI)
+	MOVQ    1536(R14), AX
+	MOVBQZX 668(AX), AX
+	CMPQ    AX, $+0
+	JEQ     endif326
+	MOVQ    40(R10), AX
+	VMOVUPS (AX), Y1
+	VMOVUPS 32(AX), Y2
+	VMOVUPS Y1, 576(DI)
+	VMOVUPS Y2, 608(DI)
 
-endif329:
+endif326:
 	MOVQ    256(R14), SI
-	ADDQ    $+128, SI
+	ADDQ    $+144, SI
 	MOVQ    128(R14), DI
 	CMPQ    SI, DI
-	JEQ     stay6258
+	JEQ     stay6249
 	VMOVUPS Y6, Y0
-	JMP     loop11
+	JMP     loop8
 
-stay6258:
+stay6249:
 	VMOVUPS Y6, Y0
 
-done13:
+done10:
 	// advance among mates
 	MOVQ    32(R14), CX
 	MOVQ    (CX), SI
 	MOVQ    8(CX), DI
-	SHLQ    $0x07, DI
+	IMUL3Q  $+144, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay6265
+	JNE     stay6256
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+192(SB), Y1
 	VMOVUPS avx2<>+32(SB), Y2
-	MOVQ    64(R14), BX
-	MOVQ    96(R14), DX
-	JMP     done332
+	MOVQ    (R14), AX
+	MOVQ    96(R14), BX
+	JMP     done329
 
-stay6265:
+stay6256:
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+192(SB), Y1
 	VMOVUPS avx2<>+32(SB), Y2
-	MOVQ    64(R14), BX
-	MOVQ    96(R14), DX
+	MOVQ    (R14), AX
+	MOVQ    96(R14), BX
 
-loop330:
-	MOVQ      24(SI), R8
-	MOVQ      (SI), R9
-	MOVQ      8(SI), R10
+loop327:
+	MOVQ      (SI), DX
+	MOVQ      40(SI), R8
+	MOVQ      16(SI), R9
+	MOVQ      24(SI), R10
 	VMOVUPS   640(R8), Y3
 	VMOVUPS   672(R8), Y4
 	VMOVUPS   704(R8), Y5
 	VMOVUPS   736(R8), Y6
-	MOVBQZX   90(AX), R11
+	MOVBQZX   90(DX), R11
 	CMPQ      R11, $+0
-	JEQ       endif333
+	JEQ       endif330
 	VMOVUPS   384(R9), Y7
 	VMOVUPS   416(R9), Y8
 	VMOVUPS   832(R9), Y9
@@ -18082,7 +18070,7 @@ loop330:
 	VMOVUPS   Y7, 384(R9)
 	VMOVUPS   Y8, 416(R9)
 
-endif333:
+endif330:
 	VSUBPS Y3, Y5, Y7
 	VSUBPS Y4, Y6, Y8
 	VMULPS 576(R9), Y7, Y7
@@ -18173,23 +18161,23 @@ endif333:
 	VMOVUPS Y0, Y14
 
 	// push of a disc
-	MOVQ    56(SI), R11
-	MOVQ    64(SI), R12
+	MOVQ    72(SI), R11
+	MOVQ    80(SI), R12
 	IMUL3Q  $+48, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay6389
+	JNE     stay6381
 	VMOVUPS Y8, 128(R14)
 	VMOVUPS Y11, 160(R14)
 	VMOVUPS Y12, 192(R14)
-	JMP     done336
+	JMP     done333
 
-stay6389:
+stay6381:
 	VMOVUPS Y8, 128(R14)
 	VMOVUPS Y11, 160(R14)
 	VMOVUPS Y12, 192(R14)
 
-loop334:
+loop331:
 	MOVQ         (R11), R13
 	VSUBPS       (R13), Y5, Y0
 	VSUBPS       32(R13), Y6, Y1
@@ -18206,7 +18194,7 @@ loop334:
 	VCMPPS       $0x11, Y11, Y10, Y11
 	VORPS        Y11, Y12, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next335
+	JEQ          next332
 	VANDPS       avx2<>+32(SB), Y12, Y15
 	VMOVUPS      Y4, 224(R14)
 	VANDPS       avx2<>+32(SB), Y11, Y4
@@ -18241,12 +18229,12 @@ loop334:
 	VMOVUPS      Y2, 192(R14)
 	VMOVUPS      224(R14), Y4
 
-next335:
+next332:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop334
+	JNE  loop331
 
-done336:
+done333:
 	VMOVUPS   avx2<>+0(SB), Y0
 	VCMPPS    $0x1e, Y0, Y13, Y8
 	VCMPPS    $0x1e, Y0, Y14, Y9
@@ -18258,12 +18246,12 @@ done336:
 	VBLENDVPS Y9, Y10, Y6, Y6
 	VBLENDVPS Y8, Y11, Y3, Y3
 	VBLENDVPS Y9, Y12, Y4, Y4
-	MOVBQZX   416(AX), R11
+	MOVBQZX   416(DX), R11
 	CMPQ      R11, $+0
-	JEQ       else337
+	JEQ       else334
 
 	// push back in a box
-	MOVQ         16(AX), R11
+	MOVQ         16(DX), R11
 	VBROADCASTSS 20(R11), Y7
 	VBROADCASTSS 24(R11), Y10
 	VMAXPS       Y7, Y5, Y11
@@ -18292,26 +18280,28 @@ done336:
 	VORPS        Y11, Y7, Y7
 	VORPS        Y8, Y10, Y8
 	VORPS        Y9, Y7, Y9
-	JMP          endif338
+	JMP          endif335
 
-else337:
+else334:
 	VPCMPGTD Y0, Y0, Y7
 	VMOVUPS  Y7, Y10
 
 	// push back from a bound
-	MOVQ    16(AX), R11
-	MOVQ    24(AX), R12
+	MOVQ    16(DX), R11
+	MOVQ    24(DX), R12
 	SHLQ    $0x05, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay6485
+	JNE     stay6477
 	VMOVUPS avx2<>+32(SB), Y1
-	JMP     done341
+	MOVQ    64(R14), R11
+	JMP     done338
 
-stay6485:
+stay6477:
 	VMOVUPS avx2<>+32(SB), Y1
+	MOVQ    64(R14), R13
 
-loop339:
+loop336:
 	VBROADCASTSS (R11), Y2
 	VBROADCASTSS 4(R11), Y11
 	VMULPS       Y5, Y2, Y12
@@ -18344,12 +18334,13 @@ loop339:
 	VORPS        Y2, Y10, Y10
 	ADDQ         $+32, R11
 	CMPQ         R11, R12
-	JNE          loop339
+	JNE          loop336
+	MOVQ         R13, R11
 
-done341:
-	MOVQ    72(R10), R11
-	CMPQ    R11, $+0
-	JEQ     endif342
+done338:
+	MOVQ    72(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif339
 	VMOVUPS Y5, Y11
 	VMOVUPS Y6, Y12
 	VMOVUPS Y3, Y13
@@ -18372,12 +18363,12 @@ done341:
 	VMAXPS  Y2, Y10, Y10
 
 	// push back from a segment
-	MOVQ    64(R10), R11
-	MOVQ    72(R10), R12
-	SHLQ    $0x09, R12
-	ADDQ    R11, R12
-	CMPQ    R11, R12
-	JNE     stay6545
+	MOVQ    64(R10), R12
+	MOVQ    72(R10), R13
+	SHLQ    $0x09, R13
+	ADDQ    R12, R13
+	CMPQ    R12, R13
+	JNE     stay6537
 	VMOVUPS Y3, 288(R14)
 	VMOVUPS Y4, 224(R14)
 	VMOVUPS Y8, 320(R14)
@@ -18388,9 +18379,10 @@ done341:
 	VMOVUPS Y13, 416(R14)
 	VMOVUPS Y14, 448(R14)
 	VMOVUPS 128(R14), Y0
-	JMP     done345
+	MOVQ    R11, 64(R14)
+	JMP     done342
 
-stay6545:
+stay6537:
 	VMOVUPS Y3, 288(R14)
 	VMOVUPS Y4, 224(R14)
 	VMOVUPS Y8, 320(R14)
@@ -18401,24 +18393,25 @@ stay6545:
 	VMOVUPS Y13, 416(R14)
 	VMOVUPS Y14, 448(R14)
 	VMOVUPS 128(R14), Y0
+	MOVQ    R11, 64(R14)
 
-loop343:
+loop340:
 	VMOVUPS      avx2<>+192(SB), Y1
-	VCMPPS       $0x1e, (R11), Y1, Y2
-	VCMPPS       $0x1e, 32(R11), Y1, Y3
+	VCMPPS       $0x1e, (R12), Y1, Y2
+	VCMPPS       $0x1e, 32(R12), Y1, Y3
 	VORPS        Y3, Y2, Y2
 	VTESTPS      Y2, Y2
-	JEQ          done345
-	VSUBPS       (R11), Y5, Y2
-	VSUBPS       32(R11), Y6, Y3
+	JEQ          done342
+	VSUBPS       (R12), Y5, Y2
+	VSUBPS       32(R12), Y6, Y3
 	VMOVUPS      288(R14), Y4
-	VSUBPS       64(R11), Y4, Y8
+	VSUBPS       64(R12), Y4, Y8
 	VMOVUPS      224(R14), Y9
-	VSUBPS       96(R11), Y9, Y10
-	VMOVUPS      256(R11), Y11
-	VMOVUPS      288(R11), Y12
-	VMOVUPS      320(R11), Y13
-	VMOVUPS      352(R11), Y14
+	VSUBPS       96(R12), Y9, Y10
+	VMOVUPS      256(R12), Y11
+	VMOVUPS      288(R12), Y12
+	VMOVUPS      320(R12), Y13
+	VMOVUPS      352(R12), Y14
 	VMULPS       Y2, Y11, Y15
 	VMULPS       Y3, Y12, Y1
 	VMULPS       Y8, Y13, Y9
@@ -18427,8 +18420,8 @@ loop343:
 	VADDPS       Y4, Y1, Y1
 	VMAXPS       avx2<>+0(SB), Y9, Y4
 	VMAXPS       avx2<>+0(SB), Y1, Y1
-	VMINPS       384(R11), Y4, Y4
-	VMINPS       416(R11), Y1, Y1
+	VMINPS       384(R12), Y4, Y4
+	VMINPS       416(R12), Y1, Y1
 	VMULPS       Y4, Y11, Y9
 	VMULPS       Y1, Y12, Y11
 	VMULPS       Y4, Y13, Y4
@@ -18443,18 +18436,18 @@ loop343:
 	VMULPS       Y1, Y1, Y11
 	VADDPS       Y10, Y8, Y8
 	VADDPS       Y11, Y9, Y9
-	VBROADCASTSS 4(AX), Y10
+	VBROADCASTSS 4(DX), Y10
 	VCMPPS       $0x11, Y10, Y8, Y11
 	VCMPPS       $0x11, Y10, Y9, Y10
 	VORPS        Y11, Y7, Y7
 	VORPS        Y10, Y0, Y0
-	MOVBQZX      297(AX), R13
-	CMPQ         R13, $+0
-	JNE          next344
+	MOVBQZX      297(DX), R11
+	CMPQ         R11, $+0
+	JNE          next341
 	VORPS        Y10, Y11, Y12
 	VTESTPS      Y12, Y12
-	JEQ          next344
-	VBROADCASTSS (AX), Y12
+	JEQ          next341
+	VBROADCASTSS (DX), Y12
 	VMOVUPS      avx2<>+224(SB), Y13
 	VMAXPS       Y13, Y8, Y8
 	VMAXPS       Y13, Y9, Y9
@@ -18496,32 +18489,32 @@ loop343:
 	VMOVUPS      Y3, 288(R14)
 	VMOVUPS      Y4, 224(R14)
 
-next344:
-	ADDQ $+512, R11
-	CMPQ R11, R12
-	JNE  loop343
+next341:
+	ADDQ $+512, R12
+	CMPQ R12, R13
+	JNE  loop340
 
-done345:
-	VBROADCASTSS 12(AX), Y3
+done342:
+	VBROADCASTSS 12(DX), Y3
 	VCMPPS       $0x11, 160(R14), Y3, Y4
 	VCMPPS       $0x11, 192(R14), Y3, Y3
 	VORPS        Y3, Y4, Y3
 	VTESTPS      Y3, Y3
-	JEQ          endif346
+	JEQ          endif343
 	VMOVUPS      352(R14), Y5
 	VMOVUPS      384(R14), Y6
 	VMOVUPS      416(R14), Y3
 	VMOVUPS      448(R14), Y4
 
 	// push back from a segment
-	MOVQ 304(AX), R11
-	MOVQ 312(AX), R12
+	MOVQ 304(DX), R11
+	MOVQ 312(DX), R12
 	SHLQ $0x05, R12
 	ADDQ R11, R12
 	CMPQ R11, R12
-	JEQ  done349
+	JEQ  done346
 
-loop347:
+loop344:
 	VBROADCASTSS (R11), Y1
 	VBROADCASTSS 4(R11), Y2
 	VSUBPS       Y1, Y5, Y8
@@ -18555,18 +18548,18 @@ loop347:
 	VMULPS       Y2, Y2, Y13
 	VADDPS       Y12, Y10, Y10
 	VADDPS       Y13, Y11, Y11
-	VBROADCASTSS 4(AX), Y12
+	VBROADCASTSS 4(DX), Y12
 	VCMPPS       $0x11, Y12, Y10, Y13
 	VCMPPS       $0x11, Y12, Y11, Y12
 	VORPS        Y13, Y7, Y7
 	VORPS        Y12, Y0, Y0
-	MOVBQZX      297(AX), R13
+	MOVBQZX      297(DX), R13
 	CMPQ         R13, $+0
-	JNE          next348
+	JNE          next345
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next348
-	VBROADCASTSS (AX), Y14
+	JEQ          next345
+	VBROADCASTSS (DX), Y14
 	VMOVUPS      avx2<>+224(SB), Y15
 	VMAXPS       Y15, Y10, Y10
 	VMAXPS       Y15, Y11, Y11
@@ -18588,40 +18581,42 @@ loop347:
 	VADDPS       Y9, Y3, Y3
 	VADDPS       Y2, Y4, Y4
 
-next348:
+next345:
 	ADDQ $+32, R11
 	CMPQ R11, R12
-	JNE  loop347
+	JNE  loop344
 
-done349:
+done346:
 	VMOVUPS Y3, 288(R14)
 	VMOVUPS Y4, 224(R14)
 
-endif346:
+endif343:
 	VMOVUPS Y0, Y10
 	VMOVUPS 288(R14), Y3
 	VMOVUPS 224(R14), Y4
 	VMOVUPS 320(R14), Y8
 	VMOVUPS 256(R14), Y9
+	MOVQ    64(R14), R11
 
-endif342:
+endif339:
 	VORPS Y8, Y7, Y8
 	VORPS Y9, Y10, Y9
+	MOVQ  R11, 64(R14)
 
-endif338:
-	MOVBQZX   291(AX), R11
+endif335:
+	MOVBQZX   291(DX), R11
 	CMPQ      R11, $+0
-	JEQ       else350
+	JEQ       else347
 	VBLENDVPS Y8, (R9), Y5, Y5
 	VBLENDVPS Y9, 32(R9), Y6, Y6
 	VBLENDVPS Y8, 64(R9), Y3, Y3
 	VBLENDVPS Y9, 96(R9), Y4, Y4
-	JMP       endif351
+	JMP       endif348
 
-else350:
+else347:
 	VORPS        Y9, Y8, Y7
 	VTESTPS      Y7, Y7
-	JEQ          endif352
+	JEQ          endif349
 	VSUBPS       (R9), Y5, Y7
 	VSUBPS       32(R9), Y6, Y10
 	VSUBPS       64(R9), Y3, Y11
@@ -18632,28 +18627,30 @@ else350:
 	VMULPS       Y12, Y12, Y12
 	VADDPS       Y11, Y7, Y7
 	VADDPS       Y12, Y10, Y10
-	VBROADCASTSS 12(AX), Y11
+	VBROADCASTSS 12(DX), Y11
 	VCMPPS       $0x1e, Y11, Y7, Y7
 	VCMPPS       $0x1e, Y11, Y10, Y10
 
 	// jam in a bound
-	MOVQ    16(AX), R11
-	MOVQ    24(AX), R12
+	MOVQ    16(DX), R11
+	MOVQ    24(DX), R12
 	SHLQ    $0x05, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay6741
+	JNE     stay6733
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+224(SB), Y1
 	VMOVUPS avx2<>+160(SB), Y2
-	JMP     done355
+	MOVQ    64(R14), R11
+	JMP     done352
 
-stay6741:
+stay6733:
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+224(SB), Y1
 	VMOVUPS avx2<>+160(SB), Y2
+	MOVQ    64(R14), R13
 
-loop353:
+loop350:
 	VBROADCASTSS (R11), Y11
 	VBROADCASTSS 4(R11), Y12
 	VMULPS       Y5, Y11, Y13
@@ -18678,45 +18675,46 @@ loop353:
 	VORPS        Y11, Y10, Y10
 	ADDQ         $+32, R11
 	CMPQ         R11, R12
-	JNE          loop353
+	JNE          loop350
+	MOVQ         R13, R11
 
-done355:
+done352:
 	// jam in a segment
-	MOVQ    64(R10), R11
+	MOVQ    64(R10), R12
 	MOVQ    72(R10), R10
 	SHLQ    $0x09, R10
-	ADDQ    R11, R10
-	CMPQ    R11, R10
-	JNE     stay6773
+	ADDQ    R12, R10
+	CMPQ    R12, R10
+	JNE     stay6765
 	VMOVUPS Y3, 288(R14)
 	VMOVUPS Y4, 224(R14)
 	VMOVUPS Y8, 320(R14)
 	VMOVUPS Y9, 256(R14)
-	JMP     done358
+	JMP     done355
 
-stay6773:
+stay6765:
 	VMOVUPS Y3, 288(R14)
 	VMOVUPS Y4, 224(R14)
 	VMOVUPS Y8, 320(R14)
 	VMOVUPS Y9, 256(R14)
 
-loop356:
+loop353:
 	VMOVUPS      avx2<>+192(SB), Y1
-	VCMPPS       $0x1e, (R11), Y1, Y0
-	VCMPPS       $0x1e, 32(R11), Y1, Y2
+	VCMPPS       $0x1e, (R12), Y1, Y0
+	VCMPPS       $0x1e, 32(R12), Y1, Y2
 	VORPS        Y2, Y0, Y0
 	VTESTPS      Y0, Y0
-	JEQ          done358
-	VSUBPS       (R11), Y5, Y0
-	VSUBPS       32(R11), Y6, Y2
+	JEQ          done355
+	VSUBPS       (R12), Y5, Y0
+	VSUBPS       32(R12), Y6, Y2
 	VMOVUPS      288(R14), Y3
-	VSUBPS       64(R11), Y3, Y4
+	VSUBPS       64(R12), Y3, Y4
 	VMOVUPS      224(R14), Y8
-	VSUBPS       96(R11), Y8, Y9
-	VMOVUPS      256(R11), Y11
-	VMOVUPS      288(R11), Y12
-	VMOVUPS      320(R11), Y13
-	VMOVUPS      352(R11), Y14
+	VSUBPS       96(R12), Y8, Y9
+	VMOVUPS      256(R12), Y11
+	VMOVUPS      288(R12), Y12
+	VMOVUPS      320(R12), Y13
+	VMOVUPS      352(R12), Y14
 	VMULPS       Y0, Y11, Y15
 	VMULPS       Y2, Y12, Y1
 	VMULPS       Y4, Y13, Y8
@@ -18725,8 +18723,8 @@ loop356:
 	VADDPS       Y3, Y1, Y1
 	VMAXPS       avx2<>+0(SB), Y8, Y3
 	VMAXPS       avx2<>+0(SB), Y1, Y1
-	VMINPS       384(R11), Y3, Y3
-	VMINPS       416(R11), Y1, Y1
+	VMINPS       384(R12), Y3, Y3
+	VMINPS       416(R12), Y1, Y1
 	VMULPS       Y3, Y11, Y8
 	VMULPS       Y1, Y12, Y11
 	VMULPS       Y3, Y13, Y3
@@ -18741,43 +18739,43 @@ loop356:
 	VMULPS       Y1, Y1, Y1
 	VADDPS       Y3, Y0, Y0
 	VADDPS       Y1, Y2, Y1
-	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 8(DX), Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VORPS        Y0, Y7, Y7
 	VORPS        Y1, Y10, Y10
-	ADDQ         $+512, R11
-	CMPQ         R11, R10
-	JNE          loop356
+	ADDQ         $+512, R12
+	CMPQ         R12, R10
+	JNE          loop353
 
-done358:
+done355:
 	VMOVUPS  avx2<>+0(SB), Y0
 	VPCMPGTD Y0, Y0, Y3
 	VMOVUPS  Y3, Y4
 
 	// overlap with a disc
-	MOVQ    56(SI), R10
-	MOVQ    64(SI), R11
-	IMUL3Q  $+48, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay6826
+	MOVQ    72(SI), DX
+	MOVQ    80(SI), R10
+	IMUL3Q  $+48, R10, R10
+	ADDQ    DX, R10
+	CMPQ    DX, R10
+	JNE     stay6818
 	VMOVUPS 288(R14), Y1
 	VMOVUPS 224(R14), Y2
 	VMOVUPS 320(R14), Y8
 	VMOVUPS 256(R14), Y9
 	VMOVUPS avx2<>+32(SB), Y11
-	JMP     done361
+	JMP     done358
 
-stay6826:
+stay6818:
 	VMOVUPS 288(R14), Y1
 	VMOVUPS 224(R14), Y2
 	VMOVUPS 320(R14), Y8
 	VMOVUPS 256(R14), Y9
 	VMOVUPS avx2<>+32(SB), Y11
 
-loop359:
-	MOVQ         (R10), R12
+loop356:
+	MOVQ         (DX), R12
 	VSUBPS       (R12), Y5, Y12
 	VSUBPS       32(R12), Y6, Y13
 	VSUBPS       64(R12), Y1, Y14
@@ -18788,16 +18786,16 @@ loop359:
 	VMULPS       Y15, Y15, Y15
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y15, Y13, Y13
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(DX), Y14
 	VCMPPS       $0x11, Y14, Y12, Y12
 	VCMPPS       $0x11, Y14, Y13, Y13
 	VORPS        Y12, Y3, Y3
 	VORPS        Y13, Y4, Y4
-	ADDQ         $+48, R10
-	CMPQ         R10, R11
-	JNE          loop359
+	ADDQ         $+48, DX
+	CMPQ         DX, R10
+	JNE          loop356
 
-done361:
+done358:
 	VORPS     Y3, Y7, Y3
 	VORPS     Y4, Y10, Y4
 	VANDPS    Y3, Y8, Y3
@@ -18808,9 +18806,10 @@ done361:
 	VBLENDVPS Y4, 96(R9), Y2, Y2
 	VMOVUPS   Y1, Y3
 	VMOVUPS   Y2, Y4
+	MOVQ      R11, 64(R14)
 
-endif352:
-endif351:
+endif349:
+endif348:
 	VMOVUPS   avx2<>+32(SB), Y11
 	VANDPS    Y11, Y8, Y7
 	VANDPS    Y11, Y9, Y8
@@ -18828,29 +18827,34 @@ endif351:
 	VBLENDVPS Y8, Y4, Y1, Y4
 	VMOVUPS   Y3, 192(R8)
 	VMOVUPS   Y4, 224(R8)
-	ADDQ      $+128, SI
+	ADDQ      $+144, SI
 	CMPQ      SI, DI
-	JEQ       stay6872
+	JEQ       stay6864
 	VMOVUPS   Y11, Y2
-	JMP       loop330
+	JMP       loop327
 
-stay6872:
+stay6864:
 	VMOVUPS Y11, Y2
 
-done332:
-	MOVQ 32(CX), SI
+done329:
+	MOVQ 56(CX), SI
 	CMPQ SI, $+0
-	JEQ  endif362
+	JEQ  endif359
 
 	// yield
-	MOVQ   24(CX), SI
-	MOVQ   32(CX), DI
+	MOVQ   48(CX), SI
+	MOVQ   56(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done365
+	JNE    stay6873
+	MOVQ   64(R14), DX
+	JMP    done362
 
-loop363:
+stay6873:
+	MOVQ 64(R14), DX
+
+loop360:
 	MOVQ    8(SI), R8
 	MOVQ    (SI), R9
 	VMOVUPS (R8), Y0
@@ -18879,18 +18883,18 @@ loop363:
 	IMUL3Q  $+48, R11, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6908
+	JNE     stay6900
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
-	JMP     done368
+	JMP     done365
 
-stay6908:
+stay6900:
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
 
-loop366:
+loop363:
 	MOVQ         (R10), R12
 	VSUBPS       128(R12), Y0, Y5
 	VSUBPS       160(R12), Y1, Y6
@@ -18907,7 +18911,7 @@ loop366:
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next367
+	JEQ          next364
 	VANDPS       avx2<>+32(SB), Y14, Y15
 	VMOVUPS      Y3, 224(R14)
 	VANDPS       avx2<>+32(SB), Y13, Y3
@@ -18942,18 +18946,18 @@ loop366:
 	VMOVUPS      Y7, 192(R14)
 	VMOVUPS      224(R14), Y3
 
-next367:
+next364:
 	ADDQ $+48, R10
 	CMPQ R10, R11
-	JNE  loop366
+	JNE  loop363
 
-done368:
+done365:
 	VBROADCASTSS 44(R9), Y0
 	VCMPPS       $0x1d, Y0, Y9, Y1
 	VCMPPS       $0x1d, Y0, Y10, Y0
 	VORPS        Y0, Y1, Y2
 	VTESTPS      Y2, Y2
-	JEQ          next364
+	JEQ          next361
 	VMAXPS       avx2<>+32(SB), Y9, Y2
 	VMOVUPS      avx2<>+32(SB), Y11
 	VMAXPS       Y11, Y10, Y3
@@ -18975,14 +18979,14 @@ done368:
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay6973
+	JNE     stay6965
 	VMOVUPS avx2<>+0(SB), Y6
-	JMP     done371
+	JMP     done368
 
-stay6973:
+stay6965:
 	VMOVUPS avx2<>+0(SB), Y6
 
-loop369:
+loop366:
 	VBROADCASTSS (R10), Y7
 	VBROADCASTSS 4(R10), Y8
 	VMULPS       Y4, Y7, Y9
@@ -19011,25 +19015,25 @@ loop369:
 	VSUBPS       Y7, Y3, Y3
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop369
+	JNE          loop366
 
-done371:
+done368:
 	// push back from a segment
 	MOVQ    304(AX), R10
 	MOVQ    312(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay7009
+	JNE     stay7001
 	VMOVUPS Y0, 224(R14)
 	VMOVUPS Y1, 256(R14)
-	JMP     done374
+	JMP     done371
 
-stay7009:
+stay7001:
 	VMOVUPS Y0, 224(R14)
 	VMOVUPS Y1, 256(R14)
 
-loop372:
+loop369:
 	VBROADCASTSS (R10), Y0
 	VBROADCASTSS 4(R10), Y1
 	VSUBPS       Y0, Y4, Y7
@@ -19068,7 +19072,7 @@ loop372:
 	VCMPPS       $0x11, Y12, Y10, Y12
 	VORPS        Y12, Y13, Y14
 	VTESTPS      Y14, Y14
-	JEQ          next373
+	JEQ          next370
 	VBROADCASTSS (R9), Y14
 	VMOVUPS      avx2<>+224(SB), Y15
 	VMAXPS       Y15, Y9, Y9
@@ -19090,12 +19094,12 @@ loop372:
 	VADDPS       Y8, Y2, Y2
 	VADDPS       Y1, Y3, Y3
 
-next373:
+next370:
 	ADDQ $+32, R10
 	CMPQ R10, R11
-	JNE  loop372
+	JNE  loop369
 
-done374:
+done371:
 	VSUBPS       (R8), Y4, Y0
 	VSUBPS       32(R8), Y5, Y1
 	VSUBPS       64(R8), Y2, Y7
@@ -19116,20 +19120,20 @@ done374:
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay7090
+	JNE     stay7082
 	VMOVUPS 224(R14), Y7
 	VMOVUPS 256(R14), Y8
 	VMOVUPS avx2<>+160(SB), Y9
 	VMOVUPS avx2<>+224(SB), Y10
-	JMP     done377
+	JMP     done374
 
-stay7090:
+stay7082:
 	VMOVUPS 224(R14), Y7
 	VMOVUPS 256(R14), Y8
 	VMOVUPS avx2<>+160(SB), Y9
 	VMOVUPS avx2<>+224(SB), Y10
 
-loop375:
+loop372:
 	VBROADCASTSS (R10), Y11
 	VBROADCASTSS 4(R10), Y12
 	VMULPS       Y4, Y11, Y13
@@ -19154,25 +19158,25 @@ loop375:
 	VORPS        Y11, Y1, Y1
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop375
+	JNE          loop372
 
-done377:
+done374:
 	// jam in a segment
 	MOVQ    304(AX), R10
 	MOVQ    312(AX), R11
 	SHLQ    $0x05, R11
 	ADDQ    R10, R11
 	CMPQ    R10, R11
-	JNE     stay7122
+	JNE     stay7114
 	VMOVUPS Y7, 224(R14)
 	VMOVUPS Y8, 256(R14)
-	JMP     done380
+	JMP     done377
 
-stay7122:
+stay7114:
 	VMOVUPS Y7, 224(R14)
 	VMOVUPS Y8, 256(R14)
 
-loop378:
+loop375:
 	VBROADCASTSS (R10), Y6
 	VBROADCASTSS 4(R10), Y7
 	VSUBPS       Y6, Y4, Y8
@@ -19213,9 +19217,9 @@ loop378:
 	VORPS        Y6, Y1, Y1
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop378
+	JNE          loop375
 
-done380:
+done377:
 	VMOVUPS  avx2<>+0(SB), Y6
 	VPCMPGTD Y6, Y6, Y7
 	VMOVUPS  Y7, Y8
@@ -19226,18 +19230,18 @@ done380:
 	IMUL3Q  $+48, R10, R10
 	ADDQ    R9, R10
 	CMPQ    R9, R10
-	JNE     stay7172
+	JNE     stay7164
 	VMOVUPS 224(R14), Y9
 	VMOVUPS 256(R14), Y10
 	VMOVUPS avx2<>+32(SB), Y11
-	JMP     done383
+	JMP     done380
 
-stay7172:
+stay7164:
 	VMOVUPS 224(R14), Y9
 	VMOVUPS 256(R14), Y10
 	VMOVUPS avx2<>+32(SB), Y11
 
-loop381:
+loop378:
 	MOVQ         (R9), R11
 	VSUBPS       (R11), Y4, Y12
 	VSUBPS       32(R11), Y5, Y13
@@ -19256,9 +19260,9 @@ loop381:
 	VORPS        Y13, Y8, Y8
 	ADDQ         $+48, R9
 	CMPQ         R9, R10
-	JNE          loop381
+	JNE          loop378
 
-done383:
+done380:
 	VORPS     Y7, Y0, Y0
 	VORPS     Y8, Y1, Y1
 	VMOVUPS   avx2<>+1024(SB), Y7
@@ -19275,21 +19279,21 @@ done383:
 	VMOVUPS   Y2, 192(R8)
 	VMOVUPS   Y3, 224(R8)
 
-next364:
+next361:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop363
+	JNE  loop360
 
-done365:
+done362:
 	// settle an object
-	MOVQ   24(CX), SI
-	MOVQ   32(CX), DI
+	MOVQ   48(CX), SI
+	MOVQ   56(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done386
+	JEQ    done383
 
-loop384:
+loop381:
 	MOVQ     8(SI), R8
 	VMOVUPS  (R8), Y0
 	VMOVUPS  32(R8), Y1
@@ -19307,7 +19311,7 @@ loop384:
 	VORPS    Y11, Y9, Y9
 	VORPS    Y9, Y8, Y8
 	VTESTPS  Y8, Y8
-	JEQ      next385
+	JEQ      next382
 	VMOVUPS  avx2<>+0(SB), Y8
 	VPCMPGTD Y8, Y8, Y9
 	VMOVUPS  Y9, Y10
@@ -19318,9 +19322,9 @@ loop384:
 	IMUL3Q $+48, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done389
+	JEQ    done386
 
-loop387:
+loop384:
 	MOVQ         (R9), R11
 	VSUBPS       128(R11), Y4, Y11
 	VSUBPS       160(R11), Y5, Y12
@@ -19339,9 +19343,9 @@ loop387:
 	VORPS        Y12, Y10, Y10
 	ADDQ         $+48, R9
 	CMPQ         R9, R10
-	JNE          loop387
+	JNE          loop384
 
-done389:
+done386:
 	VMOVUPS   avx2<>+1024(SB), Y11
 	VXORPS    Y11, Y9, Y9
 	VXORPS    Y11, Y10, Y10
@@ -19354,29 +19358,32 @@ done389:
 	VMOVUPS   Y2, 64(R8)
 	VMOVUPS   Y3, 96(R8)
 
-next385:
+next382:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop384
+	JNE  loop381
 
-done386:
+done383:
 	// slide round the objects
 	MOVQ    (CX), SI
 	MOVQ    8(CX), DI
-	SHLQ    $0x07, DI
+	IMUL3Q  $+144, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay7282
+	JNE     stay7274
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done392
+	MOVQ    DX, 64(R14)
+	JMP     done389
 
-stay7282:
+stay7274:
 	VMOVUPS avx2<>+0(SB), Y0
+	MOVQ    DX, 64(R14)
 
-loop390:
-	MOVQ    24(SI), R8
-	MOVQ    (SI), R9
-	MOVQ    8(SI), R10
+loop387:
+	MOVQ    (SI), DX
+	MOVQ    40(SI), R8
+	MOVQ    16(SI), R9
+	MOVQ    24(SI), R10
 	VMOVUPS 128(R8), Y1
 	VMOVUPS 160(R8), Y2
 	VMOVUPS 192(R8), Y3
@@ -19389,23 +19396,23 @@ loop390:
 	VMOVUPS Y0, Y10
 
 	// push of a disc
-	MOVQ    80(SI), R11
-	MOVQ    88(SI), R12
+	MOVQ    96(SI), R11
+	MOVQ    104(SI), R12
 	IMUL3Q  $+48, R12, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay7302
+	JNE     stay7295
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
-	JMP     done395
+	JMP     done392
 
-stay7302:
+stay7295:
 	VMOVUPS Y6, 128(R14)
 	VMOVUPS Y7, 160(R14)
 	VMOVUPS Y8, 192(R14)
 
-loop393:
+loop390:
 	MOVQ         (R11), R13
 	VSUBPS       (R13), Y1, Y0
 	VSUBPS       32(R13), Y2, Y6
@@ -19422,7 +19429,7 @@ loop393:
 	VCMPPS       $0x11, Y13, Y12, Y13
 	VORPS        Y13, Y14, Y15
 	VTESTPS      Y15, Y15
-	JEQ          next394
+	JEQ          next391
 	VANDPS       avx2<>+32(SB), Y14, Y15
 	VMOVUPS      Y4, 224(R14)
 	VANDPS       avx2<>+32(SB), Y13, Y4
@@ -19457,12 +19464,12 @@ loop393:
 	VMOVUPS      Y7, 192(R14)
 	VMOVUPS      224(R14), Y4
 
-next394:
+next391:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop393
+	JNE  loop390
 
-done395:
+done392:
 	VMOVUPS      avx2<>+0(SB), Y0
 	VCMPPS       $0x1e, Y0, Y9, Y6
 	VCMPPS       $0x1e, Y0, Y10, Y7
@@ -19476,7 +19483,7 @@ done395:
 	VBLENDVPS    Y7, Y10, Y4, Y4
 	VORPS        Y7, Y6, Y5
 	VTESTPS      Y5, Y5
-	JEQ          next391
+	JEQ          next388
 	VSUBPS       (R9), Y1, Y5
 	VSUBPS       32(R9), Y2, Y8
 	VSUBPS       64(R9), Y3, Y9
@@ -19487,26 +19494,28 @@ done395:
 	VMULPS       Y10, Y10, Y10
 	VADDPS       Y9, Y5, Y5
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 12(AX), Y9
+	VBROADCASTSS 12(DX), Y9
 	VCMPPS       $0x1e, Y9, Y5, Y5
 	VCMPPS       $0x1e, Y9, Y8, Y8
 
 	// jam in a bound
-	MOVQ    16(AX), R11
-	MOVQ    24(AX), R12
+	MOVQ    16(DX), R11
+	MOVQ    24(DX), R12
 	SHLQ    $0x05, R12
 	ADDQ    R11, R12
 	CMPQ    R11, R12
-	JNE     stay7377
+	JNE     stay7370
 	VMOVUPS avx2<>+160(SB), Y9
 	VMOVUPS avx2<>+224(SB), Y10
-	JMP     done398
+	MOVQ    64(R14), R11
+	JMP     done395
 
-stay7377:
+stay7370:
 	VMOVUPS avx2<>+160(SB), Y9
 	VMOVUPS avx2<>+224(SB), Y10
+	MOVQ    64(R14), R13
 
-loop396:
+loop393:
 	VBROADCASTSS (R11), Y11
 	VBROADCASTSS 4(R11), Y12
 	VMULPS       Y1, Y11, Y13
@@ -19531,45 +19540,46 @@ loop396:
 	VORPS        Y11, Y8, Y8
 	ADDQ         $+32, R11
 	CMPQ         R11, R12
-	JNE          loop396
+	JNE          loop393
+	MOVQ         R13, R11
 
-done398:
+done395:
 	// jam in a segment
-	MOVQ    64(R10), R11
+	MOVQ    64(R10), R12
 	MOVQ    72(R10), R10
 	SHLQ    $0x09, R10
-	ADDQ    R11, R10
-	CMPQ    R11, R10
-	JNE     stay7409
+	ADDQ    R12, R10
+	CMPQ    R12, R10
+	JNE     stay7402
 	VMOVUPS Y3, 256(R14)
 	VMOVUPS Y4, 224(R14)
 	VMOVUPS Y6, 288(R14)
 	VMOVUPS Y7, 320(R14)
-	JMP     done401
+	JMP     done398
 
-stay7409:
+stay7402:
 	VMOVUPS Y3, 256(R14)
 	VMOVUPS Y4, 224(R14)
 	VMOVUPS Y6, 288(R14)
 	VMOVUPS Y7, 320(R14)
 
-loop399:
+loop396:
 	VMOVUPS      avx2<>+192(SB), Y0
-	VCMPPS       $0x1e, (R11), Y0, Y3
-	VCMPPS       $0x1e, 32(R11), Y0, Y4
+	VCMPPS       $0x1e, (R12), Y0, Y3
+	VCMPPS       $0x1e, 32(R12), Y0, Y4
 	VORPS        Y4, Y3, Y3
 	VTESTPS      Y3, Y3
-	JEQ          done401
-	VSUBPS       (R11), Y1, Y3
-	VSUBPS       32(R11), Y2, Y4
+	JEQ          done398
+	VSUBPS       (R12), Y1, Y3
+	VSUBPS       32(R12), Y2, Y4
 	VMOVUPS      256(R14), Y6
-	VSUBPS       64(R11), Y6, Y7
+	VSUBPS       64(R12), Y6, Y7
 	VMOVUPS      224(R14), Y9
-	VSUBPS       96(R11), Y9, Y10
-	VMOVUPS      256(R11), Y11
-	VMOVUPS      288(R11), Y12
-	VMOVUPS      320(R11), Y13
-	VMOVUPS      352(R11), Y14
+	VSUBPS       96(R12), Y9, Y10
+	VMOVUPS      256(R12), Y11
+	VMOVUPS      288(R12), Y12
+	VMOVUPS      320(R12), Y13
+	VMOVUPS      352(R12), Y14
 	VMULPS       Y3, Y11, Y15
 	VMULPS       Y4, Y12, Y0
 	VMULPS       Y7, Y13, Y9
@@ -19578,8 +19588,8 @@ loop399:
 	VADDPS       Y6, Y0, Y0
 	VMAXPS       avx2<>+0(SB), Y9, Y6
 	VMAXPS       avx2<>+0(SB), Y0, Y0
-	VMINPS       384(R11), Y6, Y6
-	VMINPS       416(R11), Y0, Y0
+	VMINPS       384(R12), Y6, Y6
+	VMINPS       416(R12), Y0, Y0
 	VMULPS       Y6, Y11, Y9
 	VMULPS       Y0, Y12, Y11
 	VMULPS       Y6, Y13, Y6
@@ -19594,41 +19604,41 @@ loop399:
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y6, Y3, Y3
 	VADDPS       Y0, Y4, Y0
-	VBROADCASTSS 8(AX), Y4
+	VBROADCASTSS 8(DX), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VCMPPS       $0x11, Y4, Y0, Y0
 	VORPS        Y3, Y5, Y5
 	VORPS        Y0, Y8, Y8
-	ADDQ         $+512, R11
-	CMPQ         R11, R10
-	JNE          loop399
+	ADDQ         $+512, R12
+	CMPQ         R12, R10
+	JNE          loop396
 
-done401:
+done398:
 	VMOVUPS  avx2<>+0(SB), Y0
 	VPCMPGTD Y0, Y0, Y3
 	VMOVUPS  Y3, Y4
 
 	// overlap with a disc
-	MOVQ    32(SI), R10
-	MOVQ    40(SI), R11
-	IMUL3Q  $+48, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay7462
+	MOVQ    48(SI), DX
+	MOVQ    56(SI), R10
+	IMUL3Q  $+48, R10, R10
+	ADDQ    DX, R10
+	CMPQ    DX, R10
+	JNE     stay7455
 	VMOVUPS 256(R14), Y6
 	VMOVUPS 224(R14), Y7
 	VMOVUPS 288(R14), Y9
 	VMOVUPS 320(R14), Y10
-	JMP     done404
+	JMP     done401
 
-stay7462:
+stay7455:
 	VMOVUPS 256(R14), Y6
 	VMOVUPS 224(R14), Y7
 	VMOVUPS 288(R14), Y9
 	VMOVUPS 320(R14), Y10
 
-loop402:
-	MOVQ         (R10), R12
+loop399:
+	MOVQ         (DX), R12
 	VSUBPS       (R12), Y1, Y11
 	VSUBPS       32(R12), Y2, Y12
 	VSUBPS       64(R12), Y6, Y13
@@ -19639,16 +19649,16 @@ loop402:
 	VMULPS       Y14, Y14, Y14
 	VADDPS       Y13, Y11, Y11
 	VADDPS       Y14, Y12, Y12
-	VBROADCASTSS 16(R10), Y13
+	VBROADCASTSS 16(DX), Y13
 	VCMPPS       $0x11, Y13, Y11, Y11
 	VCMPPS       $0x11, Y13, Y12, Y12
 	VORPS        Y11, Y3, Y3
 	VORPS        Y12, Y4, Y4
-	ADDQ         $+48, R10
-	CMPQ         R10, R11
-	JNE          loop402
+	ADDQ         $+48, DX
+	CMPQ         DX, R10
+	JNE          loop399
 
-done404:
+done401:
 	VORPS     Y3, Y5, Y3
 	VORPS     Y4, Y8, Y4
 	VANDPS    Y3, Y9, Y3
@@ -19661,85 +19671,92 @@ done404:
 	VMOVUPS   Y2, 160(R8)
 	VMOVUPS   Y6, 192(R8)
 	VMOVUPS   Y7, 224(R8)
+	MOVQ      R11, 64(R14)
 
-next391:
-	ADDQ $+128, SI
+next388:
+	ADDQ $+144, SI
 	CMPQ SI, DI
-	JNE  loop390
+	JNE  loop387
 
-done392:
-endif362:
+done389:
+endif359:
 	// settle
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done407
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+144, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JNE    stay7498
+	MOVQ   64(R14), DX
+	JMP    done404
 
-loop405:
-	MOVQ     24(SI), R8
-	MOVQ     (SI), R9
-	VMOVUPS  128(R8), Y1
-	VMOVUPS  160(R8), Y2
-	VMOVUPS  192(R8), Y3
-	VMOVUPS  224(R8), Y4
+stay7498:
+	MOVQ 64(R14), DX
+
+loop402:
+	MOVQ     (SI), R8
+	MOVQ     40(SI), R9
+	MOVQ     16(SI), R10
+	VMOVUPS  128(R9), Y1
+	VMOVUPS  160(R9), Y2
+	VMOVUPS  192(R9), Y3
+	VMOVUPS  224(R9), Y4
 	VPCMPGTD Y0, Y0, Y5
 	VMOVUPS  Y5, Y6
 
 	// overlap with a disc
-	MOVQ   56(SI), R10
-	MOVQ   64(SI), R11
-	IMUL3Q $+48, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done410
+	MOVQ   72(SI), R11
+	MOVQ   80(SI), R12
+	IMUL3Q $+48, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done407
 
-loop408:
-	MOVQ         (R10), R12
-	VSUBPS       128(R12), Y1, Y7
-	VSUBPS       160(R12), Y2, Y8
-	VSUBPS       192(R12), Y3, Y9
-	VSUBPS       224(R12), Y4, Y10
+loop405:
+	MOVQ         (R11), R13
+	VSUBPS       128(R13), Y1, Y7
+	VSUBPS       160(R13), Y2, Y8
+	VSUBPS       192(R13), Y3, Y9
+	VSUBPS       224(R13), Y4, Y10
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y8, Y8, Y8
 	VMULPS       Y9, Y9, Y9
 	VMULPS       Y10, Y10, Y10
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y8, Y8
-	VBROADCASTSS 16(R10), Y9
+	VBROADCASTSS 16(R11), Y9
 	VCMPPS       $0x11, Y9, Y7, Y7
 	VCMPPS       $0x11, Y9, Y8, Y8
 	VORPS        Y7, Y5, Y5
 	VORPS        Y8, Y6, Y6
-	ADDQ         $+48, R10
-	CMPQ         R10, R11
-	JNE          loop408
+	ADDQ         $+48, R11
+	CMPQ         R11, R12
+	JNE          loop405
 
-done410:
-	VCMPPS    $0x04, 384(R8), Y0, Y7
-	VCMPPS    $0x04, 416(R8), Y0, Y8
+done407:
+	VCMPPS    $0x04, 384(R9), Y0, Y7
+	VCMPPS    $0x04, 416(R9), Y0, Y8
 	VANDNPS   Y7, Y5, Y7
 	VANDNPS   Y8, Y6, Y8
-	VCMPPS    $0x04, 768(R8), Y0, Y9
-	VCMPPS    $0x04, 800(R8), Y0, Y10
+	VCMPPS    $0x04, 768(R9), Y0, Y9
+	VCMPPS    $0x04, 800(R9), Y0, Y10
 	VORPS     Y5, Y9, Y5
 	VORPS     Y6, Y10, Y6
-	VMOVUPS   (R9), Y9
-	VMOVUPS   32(R9), Y10
+	VMOVUPS   (R10), Y9
+	VMOVUPS   32(R10), Y10
 	VBLENDVPS Y7, Y1, Y9, Y1
 	VBLENDVPS Y8, Y2, Y10, Y2
-	VMOVUPS   64(R9), Y9
-	VMOVUPS   96(R9), Y10
+	VMOVUPS   64(R10), Y9
+	VMOVUPS   96(R10), Y10
 	VBLENDVPS Y7, Y3, Y9, Y3
 	VBLENDVPS Y8, Y4, Y10, Y4
-	MOVBQZX   295(AX), R10
-	CMPQ      R10, $+0
-	JEQ       endif411
-	VSUBPS    (R9), Y1, Y7
-	VSUBPS    32(R9), Y2, Y8
-	VSUBPS    64(R9), Y3, Y9
-	VSUBPS    96(R9), Y4, Y10
+	MOVBQZX   295(R8), R11
+	CMPQ      R11, $+0
+	JEQ       endif408
+	VSUBPS    (R10), Y1, Y7
+	VSUBPS    32(R10), Y2, Y8
+	VSUBPS    64(R10), Y3, Y9
+	VSUBPS    96(R10), Y4, Y10
 	VMULPS    Y7, Y7, Y7
 	VMULPS    Y8, Y8, Y8
 	VMULPS    Y9, Y9, Y9
@@ -19748,207 +19765,267 @@ done410:
 	VADDPS    Y10, Y8, Y8
 	VSQRTPS   Y7, Y7
 	VSQRTPS   Y8, Y8
-	VADDPS    1408(R9), Y7, Y7
-	VADDPS    1440(R9), Y8, Y8
-	VMOVUPS   Y7, 1408(R9)
-	VMOVUPS   Y8, 1440(R9)
+	VADDPS    1408(R10), Y7, Y7
+	VADDPS    1440(R10), Y8, Y8
+	VMOVUPS   Y7, 1408(R10)
+	VMOVUPS   Y8, 1440(R10)
 	VMOVUPS   avx2<>+32(SB), Y11
 	VANDPS    Y11, Y5, Y7
 	VANDPS    Y11, Y6, Y8
-	VADDPS    1472(R9), Y7, Y7
-	VADDPS    1504(R9), Y8, Y8
-	VMOVUPS   Y7, 1472(R9)
-	VMOVUPS   Y8, 1504(R9)
+	VADDPS    1472(R10), Y7, Y7
+	VADDPS    1504(R10), Y8, Y8
+	VMOVUPS   Y7, 1472(R10)
+	VMOVUPS   Y8, 1504(R10)
 
-endif411:
-	VMOVUPS Y1, (R9)
-	VMOVUPS Y2, 32(R9)
-	VMOVUPS Y3, 64(R9)
-	VMOVUPS Y4, 96(R9)
-	VMOVUPS Y0, 832(R8)
-	VMOVUPS Y0, 864(R8)
-	MOVQ    432(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif412
+endif408:
+	VMOVUPS Y1, (R10)
+	VMOVUPS Y2, 32(R10)
+	VMOVUPS Y3, 64(R10)
+	VMOVUPS Y4, 96(R10)
+	VMOVUPS Y0, 832(R9)
+	VMOVUPS Y0, 864(R9)
+	MOVQ    432(R8), R11
+	CMPQ    R11, $+0
+	JEQ     endif409
 
 	// drift
-	ADDQ    $+1536, R9
-	MOVQ    424(AX), R10
-	MOVQ    432(AX), R11
-	IMUL3Q  $+20, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay7596
+	ADDQ    $+1536, R10
+	MOVQ    424(R8), R11
+	MOVQ    432(R8), R12
+	IMUL3Q  $+20, R12, R12
+	ADDQ    R11, R12
+	CMPQ    R11, R12
+	JNE     stay7590
 	VMOVUPS avx2<>+32(SB), Y1
-	JMP     done415
+	JMP     done412
 
-stay7596:
+stay7590:
 	VMOVUPS avx2<>+32(SB), Y1
 
-loop413:
-	VBROADCASTSS 4(R10), Y2
-	VADDPS       (R9), Y2, Y3
-	VADDPS       32(R9), Y2, Y2
+loop410:
+	VBROADCASTSS 4(R11), Y2
+	VADDPS       (R10), Y2, Y3
+	VADDPS       32(R10), Y2, Y2
 	VMAXPS       Y0, Y3, Y3
 	VMAXPS       Y0, Y2, Y2
 	VMINPS       Y1, Y3, Y3
 	VMINPS       Y1, Y2, Y2
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      Y2, 32(R9)
-	ADDQ         $+64, R9
-	ADDQ         $+20, R10
-	CMPQ         R10, R11
-	JNE          loop413
+	VMOVUPS      Y3, (R10)
+	VMOVUPS      Y2, 32(R10)
+	ADDQ         $+64, R10
+	ADDQ         $+20, R11
+	CMPQ         R11, R12
+	JNE          loop410
 
-done415:
-endif412:
-	MOVBQZX 292(AX), R9
-	CMPQ    R9, $+0
-	JEQ     endif416
-	VCMPPS  $0x04, 384(R8), Y0, Y1
-	VCMPPS  $0x04, 416(R8), Y0, Y2
+done412:
+endif409:
+	MOVBQZX 292(R8), R8
+	CMPQ    R8, $+0
+	JEQ     endif413
+	VCMPPS  $0x04, 384(R9), Y0, Y1
+	VCMPPS  $0x04, 416(R9), Y0, Y2
 	VANDPS  Y1, Y5, Y1
 	VANDPS  Y2, Y6, Y2
 	VORPS   Y2, Y1, Y3
 	VTESTPS Y3, Y3
-	JEQ     endif417
+	JEQ     endif414
 	VMOVUPS avx2<>+1024(SB), Y3
 	VXORPS  Y3, Y1, Y1
 	VXORPS  Y3, Y2, Y2
-	VANDPS  384(R8), Y1, Y1
-	VANDPS  416(R8), Y2, Y2
-	VMOVUPS Y1, 384(R8)
-	VMOVUPS Y2, 416(R8)
+	VANDPS  384(R9), Y1, Y1
+	VANDPS  416(R9), Y2, Y2
+	VMOVUPS Y1, 384(R9)
+	VMOVUPS Y2, 416(R9)
 	MOVQ    $+1, R8
-	MOVB    R8, 56(CX)
+	MOVB    R8, 80(CX)
 
-endif417:
-endif416:
-	ADDQ $+128, SI
+endif414:
+endif413:
+	ADDQ $+144, SI
 	CMPQ SI, DI
-	JNE  loop405
+	JNE  loop402
 
-done407:
-	MOVBQZX 636(AX), SI
+done404:
+	MOVBQZX 676(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif418
-	VMOVUPS Y0, Y1
+	JEQ     endif415
+	MOVQ    24(CX), SI
+	MOVQ    32(CX), DI
+	IMUL3Q  $+24, DI, DI
+	ADDQ    SI, DI
+	CMPQ    SI, DI
+	JNE     stay7633
+	VMOVUPS avx2<>+32(SB), Y1
+	JMP     done418
+
+stay7633:
+	VMOVUPS avx2<>+32(SB), Y1
+
+loop416:
 	VMOVUPS Y0, Y2
 	VMOVUPS Y0, Y3
 	VMOVUPS Y0, Y4
 	VMOVUPS Y0, Y5
 	VMOVUPS Y0, Y6
+	VMOVUPS Y0, Y7
 
-	// centre of a team
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done421
+	// centre of a group
+	MOVQ   (SI), R8
+	MOVQ   8(SI), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done421
 
 loop419:
-	MOVQ    24(SI), R8
-	MOVQ    (SI), R9
-	VMOVUPS 384(R8), Y7
-	VMOVUPS 416(R8), Y8
-	VMULPS  (R9), Y7, Y9
-	VMULPS  32(R9), Y8, Y10
-	VMULPS  64(R9), Y7, Y7
-	VMULPS  96(R9), Y8, Y8
-	VADDPS  Y9, Y1, Y1
-	VADDPS  Y10, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VADDPS  Y8, Y4, Y4
-	VADDPS  384(R8), Y5, Y5
-	VADDPS  416(R8), Y6, Y6
-	ADDQ    $+128, SI
-	CMPQ    SI, DI
+	MOVQ    40(R8), R10
+	MOVQ    16(R8), R11
+	VMOVUPS 384(R10), Y1
+	VMOVUPS 416(R10), Y8
+	VMULPS  (R11), Y1, Y9
+	VMULPS  32(R11), Y8, Y10
+	VMULPS  64(R11), Y1, Y1
+	VMULPS  96(R11), Y8, Y8
+	VADDPS  Y9, Y2, Y2
+	VADDPS  Y10, Y3, Y3
+	VADDPS  Y1, Y4, Y4
+	VADDPS  Y8, Y5, Y5
+	VADDPS  384(R10), Y6, Y6
+	VADDPS  416(R10), Y7, Y7
+	ADDQ    $+144, R8
+	CMPQ    R8, R9
 	JNE     loop419
 
 done421:
-	VMOVUPS avx2<>+32(SB), Y7
-	VMAXPS  Y7, Y5, Y5
-	VMAXPS  Y7, Y6, Y6
-	VDIVPS  Y5, Y1, Y1
+	VMOVUPS avx2<>+32(SB), Y1
+	VMAXPS  Y1, Y6, Y6
+	VMAXPS  Y1, Y7, Y7
 	VDIVPS  Y6, Y2, Y2
-	VDIVPS  Y5, Y3, Y3
+	VDIVPS  Y7, Y3, Y3
 	VDIVPS  Y6, Y4, Y4
+	VDIVPS  Y7, Y5, Y5
 
 	// cohesion
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done424
+	MOVQ   (SI), R8
+	MOVQ   8(SI), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done424
 
 loop422:
-	MOVQ         24(SI), R8
-	MOVQ         (SI), R9
-	VMOVUPS      (R9), Y5
-	VMOVUPS      32(R9), Y6
-	VMOVUPS      64(R9), Y8
-	VMOVUPS      96(R9), Y9
-	VSUBPS       Y1, Y5, Y5
+	MOVQ         (R8), R10
+	MOVQ         40(R8), R11
+	MOVQ         16(R8), R12
+	VMOVUPS      (R12), Y6
+	VMOVUPS      32(R12), Y7
+	VMOVUPS      64(R12), Y8
+	VMOVUPS      96(R12), Y9
 	VSUBPS       Y2, Y6, Y6
-	VSUBPS       Y3, Y8, Y8
-	VSUBPS       Y4, Y9, Y9
-	VCMPPS       $0x04, 384(R8), Y0, Y10
-	VCMPPS       $0x04, 416(R8), Y0, Y11
-	VMULPS       Y5, Y5, Y5
+	VSUBPS       Y3, Y7, Y7
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y5, Y9, Y9
+	VCMPPS       $0x04, 384(R11), Y0, Y10
+	VCMPPS       $0x04, 416(R11), Y0, Y11
 	VMULPS       Y6, Y6, Y6
+	VMULPS       Y7, Y7, Y7
 	VMULPS       Y8, Y8, Y8
 	VMULPS       Y9, Y9, Y9
-	VADDPS       Y8, Y5, Y5
-	VADDPS       Y9, Y6, Y6
-	VSQRTPS      Y5, Y5
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
 	VSQRTPS      Y6, Y6
-	VBROADCASTSS 640(AX), Y8
-	VMULPS       Y8, Y5, Y5
+	VSQRTPS      Y7, Y7
+	VBROADCASTSS 680(R10), Y8
 	VMULPS       Y8, Y6, Y6
-	VMINPS       Y7, Y5, Y5
-	VMINPS       Y7, Y6, Y6
-	VANDPS       Y5, Y10, Y5
-	VANDPS       Y6, Y11, Y6
-	VMOVUPS      Y5, 896(R8)
-	VMOVUPS      Y6, 928(R8)
-	VADDPS       448(R8), Y5, Y5
-	VADDPS       480(R8), Y6, Y6
-	VMOVUPS      Y5, 448(R8)
-	VMOVUPS      Y6, 480(R8)
-	ADDQ         $+128, SI
-	CMPQ         SI, DI
+	VMULPS       Y8, Y7, Y7
+	VMINPS       Y1, Y6, Y6
+	VMINPS       Y1, Y7, Y7
+	VANDPS       Y6, Y10, Y6
+	VANDPS       Y7, Y11, Y7
+	VMOVUPS      Y6, 896(R11)
+	VMOVUPS      Y7, 928(R11)
+	VADDPS       448(R11), Y6, Y6
+	VADDPS       480(R11), Y7, Y7
+	VMOVUPS      Y6, 448(R11)
+	VMOVUPS      Y7, 480(R11)
+	ADDQ         $+144, R8
+	CMPQ         R8, R9
 	JNE          loop422
 
 done424:
-endif418:
+	ADDQ $+24, SI
+	CMPQ SI, DI
+	JNE  loop416
+
+done418:
+endif415:
 	MOVQ   496(AX), SI
 	MOVQ   504(AX), DI
-	IMUL3Q $+152, DI, DI
+	IMUL3Q $+160, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
 	JEQ    done427
 
 loop425:
+	MOVLQZX 44(SI), R8
+	ANDQ    $+3, R8
+	CMPQ    R8, $+0
+	JEQ     endif428
+
+	// show a zone's centre
+	MOVQ    (CX), R8
+	MOVQ    8(CX), R9
+	IMUL3Q  $+144, R9, R9
+	ADDQ    R8, R9
+	CMPQ    R8, R9
+	JNE     stay7733
+	VMOVUPS avx2<>+0(SB), Y0
+	VMOVUPS avx2<>+192(SB), Y1
+	JMP     done431
+
+stay7733:
+	VMOVUPS avx2<>+0(SB), Y0
+	VMOVUPS avx2<>+192(SB), Y1
+
+loop429:
+	MOVQ      40(R8), R10
+	MOVQ      16(R8), R11
+	VMOVUPS   64(R11), Y2
+	VMOVUPS   96(R11), Y3
+	VCMPPS    $0x04, 384(R10), Y0, Y4
+	VCMPPS    $0x04, 416(R10), Y0, Y5
+	VBLENDVPS Y4, (R11), Y1, Y6
+	VBLENDVPS Y5, 32(R11), Y1, Y7
+	VMOVUPS   Y6, (R10)
+	VMOVUPS   Y7, 32(R10)
+	VBLENDVPS Y4, Y2, Y1, Y2
+	VBLENDVPS Y5, Y3, Y1, Y3
+	VMOVUPS   Y2, 64(R10)
+	VMOVUPS   Y3, 96(R10)
+	ADDQ      $+144, R8
+	CMPQ      R8, R9
+	JNE       loop429
+
+done431:
+endif428:
 	MOVLQZX  36(SI), R8
 	CMPQ     R8, $+0
-	JEQ      else428
+	JEQ      else432
 	VMOVUPS  avx2<>+0(SB), Y0
 	VPCMPGTD Y0, Y0, Y1
 	VMOVUPS  Y1, Y2
 
 	// lamps of a zone
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done432
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done436
 
-loop430:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
+loop434:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 384(R10), Y0, Y3
 	VCMPPS       $0x04, 416(R10), Y0, Y4
 	VBROADCASTSS 24(SI), Y5
@@ -19962,32 +20039,32 @@ loop430:
 	VANDPS       Y5, Y4, Y4
 	VORPS        Y3, Y1, Y1
 	VORPS        Y4, Y2, Y2
-	ADDQ         $+128, R8
+	ADDQ         $+144, R8
 	CMPQ         R8, R9
-	JNE          loop430
+	JNE          loop434
 
-done432:
+done436:
 	VMOVUPS Y0, Y3
 	VMOVUPS Y0, Y4
 	VMOVUPS Y0, Y5
 	VMOVUPS Y0, Y6
 
 	// find the objects in a zone
-	MOVQ   24(CX), R8
-	MOVQ   32(CX), R9
+	MOVQ   48(CX), R8
+	MOVQ   56(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done435
+	JEQ    done439
 
-loop433:
+loop437:
 	MOVQ    8(R8), R10
 	MOVQ    (R8), R11
 	MOVLQZX 40(R11), R11
 	MOVLQZX 36(SI), R12
 	ANDQ    R12, R11
 	CMPQ    R11, $+0
-	JEQ     next434
+	JEQ     next438
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y7
 	VMOVUPS 64(R10), Y8
@@ -19996,9 +20073,9 @@ loop433:
 	VMOVUPS Y7, Y11
 	VMOVUPS Y8, Y12
 	VMOVUPS Y9, Y13
-	MOVLQZX 40(SI), R11
+	MOVLQZX 44(SI), R11
 	CMPQ    R11, $+0
-	JEQ     endif436
+	JEQ     endif440
 	VMOVUPS avx2<>+192(SB), Y10
 	VMOVUPS avx2<>+192(SB), Y11
 	VMOVUPS avx2<>+192(SB), Y12
@@ -20007,27 +20084,27 @@ loop433:
 	VMOVUPS avx2<>+1088(SB), Y15
 
 	// centre of a zone
-	MOVQ   64(R8), R11
-	MOVQ   72(R8), R12
+	MOVQ   16(R8), R11
+	MOVQ   24(R8), R12
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JNE    stay7788
-	MOVQ   BX, 64(R14)
-	MOVQ   DX, 96(R14)
-	JMP    done439
+	JNE    stay7820
+	MOVQ   BX, 96(R14)
+	MOVQ   DX, 64(R14)
+	JMP    done443
 
-stay7788:
-	MOVQ BX, 64(R14)
-	MOVQ DX, 96(R14)
+stay7820:
+	MOVQ BX, 96(R14)
+	MOVQ DX, 64(R14)
 
-loop437:
+loop441:
 	MOVQ      (R11), BX
 	MOVLQZX   28(R11), DX
-	MOVLQZX   40(SI), R13
+	MOVLQZX   44(SI), R13
 	ANDQ      R13, DX
 	CMPQ      DX, $+0
-	JEQ       next438
+	JEQ       next442
 	VMOVUPS   Y6, 128(R14)
 	VSUBPS    (BX), Y0, Y6
 	VMOVUPS   Y5, 160(R14)
@@ -20063,16 +20140,16 @@ loop437:
 	VMOVUPS   352(R14), Y8
 	VMOVUPS   320(R14), Y9
 
-next438:
+next442:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop437
+	JNE  loop441
 
-done439:
-	MOVQ 64(R14), BX
-	MOVQ 96(R14), DX
+done443:
+	MOVQ 96(R14), BX
+	MOVQ 64(R14), DX
 
-endif436:
+endif440:
 	VBROADCASTSS (SI), Y0
 	VBROADCASTSS 4(SI), Y7
 	VSUBPS       Y0, Y10, Y8
@@ -20090,7 +20167,7 @@ endif436:
 	VCMPPS       $0x12, Y12, Y11, Y12
 	MOVBQZX      20(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif440
+	JEQ          endif444
 	VMOVUPS      avx2<>+160(SB), Y12
 	VANDPS       Y12, Y8, Y8
 	VANDPS       Y12, Y0, Y0
@@ -20106,7 +20183,7 @@ endif436:
 	VANDPS       Y7, Y0, Y0
 	VMOVUPS      Y0, Y12
 
-endif440:
+endif444:
 	VANDPS       Y1, Y13, Y0
 	VANDPS       Y2, Y12, Y7
 	VMOVUPS      avx2<>+480(SB), Y8
@@ -20123,14 +20200,14 @@ endif440:
 	VANDPS       Y9, Y7, Y13
 	VADDPS       Y12, Y3, Y3
 	VADDPS       Y13, Y4, Y4
-	VBROADCASTSS 48(SI), Y12
+	VBROADCASTSS 52(SI), Y12
 	VMOVUPS      Y12, Y13
-	MOVBQZX      61(SI), R10
+	MOVBQZX      65(SI), R10
 	CMPQ         R10, $+0
-	JEQ          endif441
+	JEQ          endif445
 	VSQRTPS      Y10, Y10
 	VSQRTPS      Y11, Y11
-	VBROADCASTSS 52(SI), Y14
+	VBROADCASTSS 56(SI), Y14
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	VSUBPS       Y10, Y9, Y10
@@ -20138,19 +20215,19 @@ endif440:
 	VMULPS       Y10, Y12, Y12
 	VMULPS       Y11, Y13, Y13
 
-endif441:
+endif445:
 	VANDPS Y12, Y0, Y0
 	VANDPS Y13, Y7, Y7
 	VADDPS Y0, Y5, Y5
 	VADDPS Y7, Y6, Y6
 
-next434:
+next438:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop433
+	JNE  loop437
 
-done435:
-	VBROADCASTSS 56(SI), Y0
+done439:
+	VBROADCASTSS 60(SI), Y0
 	VMOVUPS      avx2<>+32(SB), Y9
 	VMAXPS       Y9, Y0, Y0
 	VCMPPS       $0x1d, Y0, Y3, Y1
@@ -20162,19 +20239,19 @@ done435:
 	// earn by objects
 	MOVQ    (CX), R8
 	MOVQ    8(CX), R9
-	SHLQ    $0x07, R9
+	IMUL3Q  $+144, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay7895
+	JNE     stay7927
 	VMOVUPS avx2<>+0(SB), Y2
-	JMP     done444
+	JMP     done448
 
-stay7895:
+stay7927:
 	VMOVUPS avx2<>+0(SB), Y2
 
-loop442:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
+loop446:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 384(R10), Y2, Y7
 	VCMPPS       $0x04, 416(R10), Y2, Y8
 	VANDPS       Y7, Y1, Y7
@@ -20183,7 +20260,7 @@ loop442:
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif445
+	JEQ          endif449
 	VMOVUPS      320(R11), Y10
 	VMOVUPS      352(R11), Y11
 	VBROADCASTSS 32(SI), Y12
@@ -20197,50 +20274,50 @@ loop442:
 	VMOVUPS      Y10, 320(R11)
 	VMOVUPS      Y11, 352(R11)
 
-endif445:
-	MOVBQZX 60(SI), R12
+endif449:
+	MOVBQZX 64(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif446
+	JEQ     endif450
 	VANDPS  Y5, Y7, Y10
 	VANDPS  Y6, Y8, Y11
-	MOVBQZX 70(SI), R12
+	MOVBQZX 74(SI), R12
 	CMPQ    R12, $+0
-	JEQ     else447
+	JEQ     else451
 	VADDPS  1280(R11), Y10, Y10
 	VADDPS  1312(R11), Y11, Y11
 	VMOVUPS Y10, 1280(R11)
 	VMOVUPS Y11, 1312(R11)
-	JMP     endif448
+	JMP     endif452
 
-else447:
+else451:
 	VADDPS  832(R10), Y10, Y10
 	VADDPS  864(R10), Y11, Y11
 	VMOVUPS Y10, 832(R10)
 	VMOVUPS Y11, 864(R10)
 
-endif448:
-endif446:
-	MOVQ   128(SI), R12
+endif452:
+endif450:
+	MOVQ   136(SI), R12
 	CMPQ   R12, $+0
-	JEQ    endif449
-	MOVQ   120(SI), R12
-	MOVQ   128(SI), R13
+	JEQ    endif453
+	MOVQ   128(SI), R12
+	MOVQ   136(SI), R13
 	IMUL3Q $+24, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay7944
-	MOVQ   BX, 64(R14)
-	JMP    done452
+	JNE    stay7976
+	MOVQ   DX, 64(R14)
+	JMP    done456
 
-stay7944:
-	MOVQ BX, 64(R14)
+stay7976:
+	MOVQ DX, 64(R14)
 
-loop450:
-	MOVQ         (R12), BX
-	SHLQ         $0x06, BX
+loop454:
+	MOVQ         (R12), DX
+	SHLQ         $0x06, DX
 	VBROADCASTSS 8(R12), Y10
-	VMULPS       1536(R11)(BX*1), Y10, Y11
-	VMULPS       1568(R11)(BX*1), Y10, Y10
+	VMULPS       1536(R11)(DX*1), Y10, Y11
+	VMULPS       1568(R11)(DX*1), Y10, Y10
 	VBROADCASTSS 12(R12), Y12
 	VADDPS       Y12, Y11, Y11
 	VADDPS       Y12, Y10, Y10
@@ -20253,26 +20330,26 @@ loop450:
 	VMAXPS       Y2, Y10, Y10
 	VMINPS       Y9, Y11, Y11
 	VMINPS       Y9, Y10, Y10
-	VMOVUPS      1536(R11)(BX*1), Y12
-	VMOVUPS      1568(R11)(BX*1), Y13
+	VMOVUPS      1536(R11)(DX*1), Y12
+	VMOVUPS      1568(R11)(DX*1), Y13
 	VBLENDVPS    Y7, Y11, Y12, Y11
 	VBLENDVPS    Y8, Y10, Y13, Y10
-	VMOVUPS      Y11, 1536(R11)(BX*1)
-	VMOVUPS      Y10, 1568(R11)(BX*1)
+	VMOVUPS      Y11, 1536(R11)(DX*1)
+	VMOVUPS      Y10, 1568(R11)(DX*1)
 	ADDQ         $+24, R12
 	CMPQ         R12, R13
-	JNE          loop450
+	JNE          loop454
 
-done452:
-	MOVQ 64(R14), BX
+done456:
+	MOVQ 64(R14), DX
 
-endif449:
-	MOVBQZX 69(SI), R11
+endif453:
+	MOVBQZX 73(SI), R11
 	CMPQ    R11, $+0
-	JEQ     endif453
+	JEQ     endif457
 	VORPS   Y8, Y7, Y10
 	VTESTPS Y10, Y10
-	JEQ     endif454
+	JEQ     endif458
 	VMOVUPS avx2<>+1024(SB), Y10
 	VXORPS  Y10, Y7, Y7
 	VXORPS  Y10, Y8, Y8
@@ -20281,47 +20358,47 @@ endif449:
 	VMOVUPS Y7, 384(R10)
 	VMOVUPS Y8, 416(R10)
 	MOVQ    $+1, R10
-	MOVB    R10, 56(CX)
+	MOVB    R10, 80(CX)
 
-endif454:
-endif453:
-	ADDQ $+128, R8
+endif458:
+endif457:
+	ADDQ $+144, R8
 	CMPQ R8, R9
-	JNE  loop442
+	JNE  loop446
 
-done444:
+done448:
 	// an object obeys a zone
-	MOVQ   24(CX), R8
-	MOVQ   32(CX), R9
+	MOVQ   48(CX), R8
+	MOVQ   56(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done457
+	JEQ    done461
 
-loop455:
+loop459:
 	MOVQ         8(R8), R10
 	MOVQ         (R8), R11
 	MOVLQZX      40(R11), R11
 	MOVLQZX      36(SI), R12
 	ANDQ         R12, R11
 	CMPQ         R11, $+0
-	JEQ          next456
+	JEQ          next460
 	VCMPPS       $0x04, 256(R10), Y2, Y3
 	VCMPPS       $0x04, 288(R10), Y2, Y4
 	VANDPS       Y3, Y1, Y3
 	VANDPS       Y4, Y0, Y4
-	VBROADCASTSS 44(SI), Y5
+	VBROADCASTSS 48(SI), Y5
 	VANDPS       Y5, Y3, Y6
 	VANDPS       Y5, Y4, Y5
 	VORPS        1024(R10), Y6, Y6
 	VORPS        1056(R10), Y5, Y5
 	VMOVUPS      Y6, 1024(R10)
 	VMOVUPS      Y5, 1056(R10)
-	MOVBQZX      67(SI), R11
-	MOVBQZX      68(SI), R12
+	MOVBQZX      71(SI), R11
+	MOVBQZX      72(SI), R12
 	ORQ          R12, R11
 	CMPQ         R11, $+0
-	JEQ          next456
+	JEQ          next460
 	VMOVUPS      (R10), Y5
 	VMOVUPS      32(R10), Y6
 	VMOVUPS      avx2<>+480(SB), Y8
@@ -20335,9 +20412,9 @@ loop455:
 	VBLENDVPS    Y4, Y8, Y6, Y6
 	VMOVUPS      Y5, 64(R10)
 	VMOVUPS      Y6, 96(R10)
-	MOVBQZX      68(SI), R11
+	MOVBQZX      72(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif458
+	JEQ          endif462
 	VMOVUPS      960(R10), Y5
 	VMOVUPS      992(R10), Y6
 	VBLENDVPS    Y3, Y9, Y5, Y3
@@ -20345,280 +20422,290 @@ loop455:
 	VMOVUPS      Y3, 960(R10)
 	VMOVUPS      Y4, 992(R10)
 
-endif458:
-next456:
+endif462:
+next460:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop455
+	JNE  loop459
 
-done457:
-	JMP endif429
+done461:
+	JMP endif433
 
-else428:
+else432:
 	VMOVUPS avx2<>+0(SB), Y0
 	VMOVUPS avx2<>+0(SB), Y2
 	VMOVUPS Y2, Y1
 
 	// find the robots in a zone
-	MOVQ    (CX), R8
-	MOVQ    8(CX), R9
-	SHLQ    $0x07, R9
-	ADDQ    R8, R9
-	CMPQ    R8, R9
-	JNE     stay8052
-	VMOVUPS avx2<>+32(SB), Y3
-	JMP     done461
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done465
 
-stay8052:
-	VMOVUPS avx2<>+32(SB), Y3
-
-loop459:
-	MOVQ    24(R8), R10
-	MOVQ    (R8), R11
-	VCMPPS  $0x04, 384(R10), Y2, Y4
-	VCMPPS  $0x04, 416(R10), Y2, Y5
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	VMOVUPS 64(R11), Y8
-	VMOVUPS 96(R11), Y9
+loop463:
+	MOVQ    40(R8), R10
+	MOVQ    16(R8), R11
+	VMOVUPS Y2, 256(R10)
+	VMOVUPS Y2, 288(R10)
+	MOVLQZX 8(R8), R12
+	MOVLQZX 40(SI), R13
+	ANDQ    R13, R12
+	CMPQ    R12, $+0
+	JEQ     next464
+	VCMPPS  $0x04, 384(R10), Y2, Y3
+	VCMPPS  $0x04, 416(R10), Y2, Y4
+	VMOVUPS (R11), Y5
+	VMOVUPS 32(R11), Y6
+	VMOVUPS 64(R11), Y7
+	VMOVUPS 96(R11), Y8
+	VMOVUPS Y5, Y9
 	VMOVUPS Y6, Y10
 	VMOVUPS Y7, Y11
 	VMOVUPS Y8, Y12
-	VMOVUPS Y9, Y13
-	MOVLQZX 40(SI), R12
+	MOVLQZX 44(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif462
+	JEQ     endif466
+	VMOVUPS avx2<>+192(SB), Y9
 	VMOVUPS avx2<>+192(SB), Y10
-	VMOVUPS avx2<>+192(SB), Y11
-	VMOVUPS avx2<>+192(SB), Y12
-	VMOVUPS avx2<>+192(SB), Y13
+	VMOVUPS Y10, Y11
+	VMOVUPS Y10, Y12
+	VMOVUPS Y10, Y13
 	VMOVUPS avx2<>+1088(SB), Y14
 	VMOVUPS avx2<>+1088(SB), Y15
 
 	// centre of a zone
-	MOVQ   80(R8), R12
-	MOVQ   88(R8), R13
+	MOVQ   48(R8), R12
+	MOVQ   56(R8), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay8079
+	JNE    stay8117
 	MOVQ   AX, (R14)
-	MOVQ   BX, 64(R14)
-	MOVQ   DX, 96(R14)
-	JMP    done465
+	MOVQ   BX, 96(R14)
+	MOVQ   DX, 64(R14)
+	JMP    done469
 
-stay8079:
+stay8117:
 	MOVQ AX, (R14)
-	MOVQ BX, 64(R14)
-	MOVQ DX, 96(R14)
+	MOVQ BX, 96(R14)
+	MOVQ DX, 64(R14)
 
-loop463:
+loop467:
 	MOVQ      (R12), AX
 	MOVLQZX   28(R12), BX
-	MOVLQZX   40(SI), DX
+	MOVLQZX   44(SI), DX
 	ANDQ      DX, BX
 	CMPQ      BX, $+0
-	JEQ       next464
-	VSUBPS    (AX), Y6, Y2
-	VSUBPS    32(AX), Y7, Y3
+	JEQ       next468
+	VSUBPS    (AX), Y5, Y2
+	VSUBPS    32(AX), Y6, Y10
 	VMOVUPS   Y1, 128(R14)
-	VSUBPS    64(AX), Y8, Y1
+	VSUBPS    64(AX), Y7, Y1
 	VMOVUPS   Y0, 160(R14)
-	VSUBPS    96(AX), Y9, Y0
-	VMOVUPS   Y5, 192(R14)
-	VMULPS    Y2, Y2, Y5
-	VMOVUPS   Y4, 224(R14)
-	VMULPS    Y3, Y3, Y4
-	VMOVUPS   Y9, 256(R14)
-	VMULPS    Y1, Y1, Y9
-	VMOVUPS   Y8, 288(R14)
-	VMULPS    Y0, Y0, Y8
-	VADDPS    Y9, Y5, Y9
+	VSUBPS    96(AX), Y8, Y0
+	VMOVUPS   Y4, 192(R14)
+	VMULPS    Y2, Y2, Y4
+	VMOVUPS   Y3, 224(R14)
+	VMULPS    Y10, Y10, Y3
+	VMOVUPS   Y8, 256(R14)
+	VMULPS    Y1, Y1, Y8
+	VMOVUPS   Y7, 288(R14)
+	VMULPS    Y0, Y0, Y7
 	VADDPS    Y8, Y4, Y8
-	VCMPPS    $0x11, Y14, Y9, Y5
-	VCMPPS    $0x11, Y15, Y8, Y4
-	VBLENDVPS Y5, Y2, Y10, Y10
-	VBLENDVPS Y4, Y3, Y11, Y11
-	VBLENDVPS Y5, Y1, Y12, Y12
-	VBLENDVPS Y4, Y0, Y13, Y13
-	VMINPS    Y14, Y9, Y14
-	VMINPS    Y15, Y8, Y15
+	VADDPS    Y7, Y3, Y7
+	VCMPPS    $0x11, Y14, Y8, Y4
+	VCMPPS    $0x11, Y15, Y7, Y3
+	VBLENDVPS Y4, Y2, Y9, Y9
+	VBLENDVPS Y3, Y10, Y11, Y11
+	VBLENDVPS Y4, Y1, Y12, Y12
+	VBLENDVPS Y3, Y0, Y13, Y13
+	VMINPS    Y14, Y8, Y14
+	VMINPS    Y15, Y7, Y15
 	VMOVUPS   160(R14), Y0
 	VMOVUPS   128(R14), Y1
-	VMOVUPS   224(R14), Y4
-	VMOVUPS   192(R14), Y5
-	VMOVUPS   288(R14), Y8
-	VMOVUPS   256(R14), Y9
+	VMOVUPS   224(R14), Y3
+	VMOVUPS   192(R14), Y4
+	VMOVUPS   288(R14), Y7
+	VMOVUPS   256(R14), Y8
 
-next464:
+next468:
 	ADDQ $+48, R12
 	CMPQ R12, R13
-	JNE  loop463
+	JNE  loop467
 
-done465:
-	MOVQ (R14), AX
-	MOVQ 64(R14), BX
-	MOVQ 96(R14), DX
-
-endif462:
-	VBROADCASTSS (SI), Y6
-	VBROADCASTSS 4(SI), Y7
-	VSUBPS       Y6, Y10, Y8
-	VSUBPS       Y6, Y11, Y6
-	VSUBPS       Y7, Y12, Y9
-	VSUBPS       Y7, Y13, Y7
-	VMULPS       Y8, Y8, Y10
-	VMULPS       Y6, Y6, Y11
-	VMULPS       Y9, Y9, Y12
-	VMULPS       Y7, Y7, Y13
-	VADDPS       Y12, Y10, Y10
-	VADDPS       Y13, Y11, Y11
-	VBROADCASTSS 8(SI), Y12
-	VCMPPS       $0x12, Y12, Y10, Y13
-	VCMPPS       $0x12, Y12, Y11, Y12
-	MOVBQZX      20(SI), R12
-	CMPQ         R12, $+0
-	JEQ          endif466
-	VMOVUPS      avx2<>+160(SB), Y12
-	VANDPS       Y12, Y8, Y8
-	VANDPS       Y12, Y6, Y6
-	VBROADCASTSS 12(SI), Y13
-	VCMPPS       $0x12, Y13, Y8, Y8
-	VCMPPS       $0x12, Y13, Y6, Y6
-	VANDPS       Y12, Y9, Y9
-	VANDPS       Y12, Y7, Y7
-	VBROADCASTSS 16(SI), Y13
-	VCMPPS       $0x12, Y13, Y9, Y9
-	VCMPPS       $0x12, Y13, Y7, Y7
-	VANDPS       Y9, Y8, Y13
-	VANDPS       Y7, Y6, Y6
-	VMOVUPS      Y6, Y12
+done469:
+	VMOVUPS Y11, Y10
+	VMOVUPS Y12, Y11
+	VMOVUPS Y13, Y12
+	MOVQ    (R14), AX
+	MOVQ    96(R14), BX
+	MOVQ    64(R14), DX
 
 endif466:
-	VANDPS       Y4, Y13, Y4
-	VANDPS       Y5, Y12, Y5
-	VBROADCASTSS 24(SI), Y6
-	VMOVUPS      320(R11), Y7
-	VMOVUPS      352(R11), Y8
-	VANDNPS      Y6, Y7, Y7
-	VANDNPS      Y6, Y8, Y6
-	VMOVUPS      avx2<>+0(SB), Y2
-	VPCMPEQD     Y2, Y7, Y7
-	VPCMPEQD     Y2, Y6, Y6
-	VANDPS       Y7, Y4, Y4
-	VANDPS       Y6, Y5, Y5
-	MOVQ         80(SI), R12
+	VBROADCASTSS (SI), Y5
+	VBROADCASTSS 4(SI), Y6
+	VSUBPS       Y5, Y9, Y7
+	VSUBPS       Y5, Y10, Y5
+	VSUBPS       Y6, Y11, Y8
+	VSUBPS       Y6, Y12, Y6
+	VMULPS       Y7, Y7, Y9
+	VMULPS       Y5, Y5, Y10
+	VMULPS       Y8, Y8, Y11
+	VMULPS       Y6, Y6, Y12
+	VADDPS       Y11, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VBROADCASTSS 8(SI), Y11
+	VCMPPS       $0x12, Y11, Y9, Y12
+	VCMPPS       $0x12, Y11, Y10, Y11
+	MOVBQZX      20(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif467
-	MOVQ         72(SI), R12
-	MOVQ         80(SI), R13
+	JEQ          endif470
+	VMOVUPS      avx2<>+160(SB), Y11
+	VANDPS       Y11, Y7, Y7
+	VANDPS       Y11, Y5, Y5
+	VBROADCASTSS 12(SI), Y12
+	VCMPPS       $0x12, Y12, Y7, Y7
+	VCMPPS       $0x12, Y12, Y5, Y5
+	VANDPS       Y11, Y8, Y8
+	VANDPS       Y11, Y6, Y6
+	VBROADCASTSS 16(SI), Y12
+	VCMPPS       $0x12, Y12, Y8, Y8
+	VCMPPS       $0x12, Y12, Y6, Y6
+	VANDPS       Y8, Y7, Y12
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y5, Y11
+
+endif470:
+	VANDPS       Y3, Y12, Y3
+	VANDPS       Y4, Y11, Y4
+	VBROADCASTSS 24(SI), Y5
+	VMOVUPS      320(R11), Y6
+	VMOVUPS      352(R11), Y7
+	VANDNPS      Y5, Y6, Y6
+	VANDNPS      Y5, Y7, Y5
+	VMOVUPS      avx2<>+0(SB), Y2
+	VPCMPEQD     Y2, Y6, Y6
+	VPCMPEQD     Y2, Y5, Y5
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y5, Y4, Y4
+	MOVQ         88(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif471
+	MOVQ         80(SI), R12
+	MOVQ         88(SI), R13
 	SHLQ         $0x04, R13
 	ADDQ         R12, R13
 	CMPQ         R12, R13
-	JNE          stay8156
-	MOVQ         BX, 64(R14)
-	JMP          done470
+	JNE          stay8194
+	MOVQ         DX, 64(R14)
+	JMP          done474
 
-stay8156:
-	MOVQ BX, 64(R14)
+stay8194:
+	MOVQ DX, 64(R14)
 
-loop468:
-	MOVQ         (R12), BX
-	SHLQ         $0x06, BX
-	VMOVUPS      1536(R11)(BX*1), Y3
-	VMOVUPS      1568(R11)(BX*1), Y6
+loop472:
+	MOVQ         (R12), DX
+	SHLQ         $0x06, DX
+	VMOVUPS      1536(R11)(DX*1), Y5
+	VMOVUPS      1568(R11)(DX*1), Y6
 	VBROADCASTSS 8(R12), Y7
-	VCMPPS       $0x1d, Y7, Y3, Y8
+	VCMPPS       $0x1d, Y7, Y5, Y8
 	VCMPPS       $0x1d, Y7, Y6, Y7
-	VANDPS       Y8, Y4, Y8
-	VANDPS       Y7, Y5, Y7
-	VBROADCASTSS 12(R12), Y9
-	VCMPPS       $0x12, Y9, Y3, Y3
-	VCMPPS       $0x12, Y9, Y6, Y6
-	VANDPS       Y3, Y8, Y4
-	VANDPS       Y6, Y7, Y5
+	VANDPS       Y8, Y3, Y8
+	VANDPS       Y7, Y4, Y7
+	VBROADCASTSS 12(R12), Y11
+	VCMPPS       $0x12, Y11, Y5, Y5
+	VCMPPS       $0x12, Y11, Y6, Y6
+	VANDPS       Y5, Y8, Y3
+	VANDPS       Y6, Y7, Y4
 	ADDQ         $+16, R12
 	CMPQ         R12, R13
-	JNE          loop468
+	JNE          loop472
 
-done470:
-	MOVQ 64(R14), BX
+done474:
+	MOVQ 64(R14), DX
 
-endif467:
-	VMOVUPS Y10, 320(R10)
-	VMOVUPS Y11, 352(R10)
-	VMOVUPS avx2<>+32(SB), Y3
-	VANDPS  Y3, Y4, Y6
-	VANDPS  Y3, Y5, Y7
-	VMOVUPS Y6, 256(R10)
-	VMOVUPS Y7, 288(R10)
-	VANDPS  Y3, Y4, Y4
-	VANDPS  Y3, Y5, Y5
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	ADDQ    $+128, R8
-	CMPQ    R8, R9
-	JNE     loop459
+endif471:
+	VMOVUPS Y9, 320(R10)
+	VMOVUPS Y10, 352(R10)
+	VMOVUPS avx2<>+32(SB), Y9
+	VANDPS  Y9, Y3, Y5
+	VANDPS  Y9, Y4, Y6
+	VMOVUPS Y5, 256(R10)
+	VMOVUPS Y6, 288(R10)
+	VANDPS  Y9, Y3, Y3
+	VANDPS  Y9, Y4, Y4
+	VADDPS  Y3, Y0, Y0
+	VADDPS  Y4, Y1, Y1
 
-done461:
-	VBROADCASTSS 56(SI), Y4
-	VMAXPS       Y3, Y4, Y4
-	VCMPPS       $0x1d, Y4, Y0, Y0
-	VCMPPS       $0x1d, Y4, Y1, Y1
-	VORPS        Y1, Y0, Y4
-	VTESTPS      Y4, Y4
+next464:
+	ADDQ $+144, R8
+	CMPQ R8, R9
+	JNE  loop463
+
+done465:
+	VBROADCASTSS 60(SI), Y3
+	VMAXPS       avx2<>+32(SB), Y3, Y3
+	VCMPPS       $0x1d, Y3, Y0, Y0
+	VCMPPS       $0x1d, Y3, Y1, Y1
+	VORPS        Y1, Y0, Y3
+	VTESTPS      Y3, Y3
 	JEQ          next426
-	MOVBQZX      68(SI), R8
+	MOVBQZX      72(SI), R8
 	CMPQ         R8, $+0
-	JEQ          endif471
-	VPCMPGTD     Y2, Y2, Y4
-	VMOVUPS      Y4, Y5
+	JEQ          endif475
+	VPCMPGTD     Y2, Y2, Y3
+	VMOVUPS      Y3, Y4
 
 	// show a robot again
 	MOVQ    (CX), R8
 	MOVQ    8(CX), R9
-	SHLQ    $0x07, R9
+	IMUL3Q  $+144, R9, R9
 	ADDQ    R8, R9
 	CMPQ    R8, R9
-	JNE     stay8204
-	VMOVUPS avx2<>+192(SB), Y6
-	JMP     done474
+	JNE     stay8243
+	VMOVUPS avx2<>+192(SB), Y5
+	VMOVUPS avx2<>+32(SB), Y6
+	JMP     done478
 
-stay8204:
-	VMOVUPS avx2<>+192(SB), Y6
+stay8243:
+	VMOVUPS avx2<>+192(SB), Y5
+	VMOVUPS avx2<>+32(SB), Y6
 
-loop472:
-	MOVQ      24(R8), R10
-	MOVQ      (R8), R11
+loop476:
+	MOVQ      40(R8), R10
+	MOVQ      16(R8), R11
 	VMOVUPS   64(R11), Y7
 	VMOVUPS   96(R11), Y8
 	VCMPPS    $0x04, 384(R10), Y2, Y9
 	VCMPPS    $0x04, 416(R10), Y2, Y10
-	VBLENDVPS Y9, (R11), Y6, Y11
-	VBLENDVPS Y10, 32(R11), Y6, Y12
+	VBLENDVPS Y9, (R11), Y5, Y11
+	VBLENDVPS Y10, 32(R11), Y5, Y12
 	VMOVUPS   Y11, (R10)
 	VMOVUPS   Y12, 32(R10)
-	VBLENDVPS Y9, Y7, Y6, Y7
-	VBLENDVPS Y10, Y8, Y6, Y8
+	VBLENDVPS Y9, Y7, Y5, Y7
+	VBLENDVPS Y10, Y8, Y5, Y8
 	VMOVUPS   Y7, 64(R10)
 	VMOVUPS   Y8, 96(R10)
-	ADDQ      $+128, R8
+	ADDQ      $+144, R8
 	CMPQ      R8, R9
-	JNE       loop472
+	JNE       loop476
 
-done474:
+done478:
 	// wait for a free start
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done477
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done481
 
-loop475:
-	MOVQ     24(R8), R10
-	MOVQ     (R8), R11
-	VMOVUPS  960(R11), Y6
+loop479:
+	MOVQ     40(R8), R10
+	MOVQ     16(R8), R11
+	VMOVUPS  960(R11), Y5
 	VMOVUPS  992(R11), Y7
 	VMOVUPS  1024(R11), Y8
 	VMOVUPS  1056(R11), Y9
@@ -20626,16 +20713,16 @@ loop475:
 	VMOVUPS  Y10, Y11
 
 	// overlap with a disc
-	MOVQ   32(R8), R11
-	MOVQ   40(R8), R12
+	MOVQ   48(R8), R11
+	MOVQ   56(R8), R12
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done480
+	JEQ    done484
 
-loop478:
+loop482:
 	MOVQ         (R11), R13
-	VSUBPS       (R13), Y6, Y12
+	VSUBPS       (R13), Y5, Y12
 	VSUBPS       32(R13), Y7, Y13
 	VSUBPS       64(R13), Y8, Y14
 	VSUBPS       96(R13), Y9, Y15
@@ -20652,39 +20739,39 @@ loop478:
 	VORPS        Y13, Y11, Y11
 	ADDQ         $+48, R11
 	CMPQ         R11, R12
-	JNE          loop478
+	JNE          loop482
 
-done480:
-	VCMPPS  $0x04, 256(R10), Y2, Y6
+done484:
+	VCMPPS  $0x04, 256(R10), Y2, Y5
 	VCMPPS  $0x04, 288(R10), Y2, Y7
-	VANDNPS Y6, Y10, Y6
+	VANDNPS Y5, Y10, Y5
 	VANDNPS Y7, Y11, Y7
-	VANDPS  Y3, Y6, Y8
-	VANDPS  Y3, Y7, Y9
+	VANDPS  Y6, Y5, Y8
+	VANDPS  Y6, Y7, Y9
 	VMOVUPS Y8, 256(R10)
 	VMOVUPS Y9, 288(R10)
-	VORPS   Y6, Y4, Y4
-	VORPS   Y7, Y5, Y5
-	ADDQ    $+128, R8
+	VORPS   Y5, Y3, Y3
+	VORPS   Y7, Y4, Y4
+	ADDQ    $+144, R8
 	CMPQ    R8, R9
-	JNE     loop475
+	JNE     loop479
 
-done477:
-	VANDPS Y4, Y0, Y0
-	VANDPS Y5, Y1, Y1
+done481:
+	VANDPS Y3, Y0, Y0
+	VANDPS Y4, Y1, Y1
 
-endif471:
+endif475:
 	// obey a zone
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done483
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done487
 
-loop481:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
+loop485:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 384(R10), Y2, Y3
 	VCMPPS       $0x04, 416(R10), Y2, Y4
 	VANDPS       Y3, Y0, Y3
@@ -20693,7 +20780,7 @@ loop481:
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif484
+	JEQ          endif488
 	VMOVUPS      320(R11), Y5
 	VMOVUPS      352(R11), Y6
 	VBROADCASTSS 32(SI), Y7
@@ -20707,28 +20794,28 @@ loop481:
 	VMOVUPS      Y3, 320(R11)
 	VMOVUPS      Y4, 352(R11)
 
-endif484:
+endif488:
 	VCMPPS       $0x04, 256(R10), Y2, Y3
 	VCMPPS       $0x04, 288(R10), Y2, Y4
 	VANDPS       Y3, Y0, Y3
 	VANDPS       Y4, Y1, Y4
-	MOVBQZX      60(SI), R12
+	MOVBQZX      64(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif485
+	JEQ          endif489
 	VMOVUPS      320(R10), Y5
 	VMOVUPS      352(R10), Y6
 	VMOVUPS      640(R10), Y7
 	VMOVUPS      672(R10), Y8
 	VMOVUPS      704(R10), Y9
 	VMOVUPS      736(R10), Y10
-	VBROADCASTSS 48(SI), Y11
+	VBROADCASTSS 52(SI), Y11
 	VMOVUPS      Y11, Y12
-	MOVBQZX      61(SI), R12
+	MOVBQZX      65(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif486
+	JEQ          endif490
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
-	VBROADCASTSS 52(SI), Y13
+	VBROADCASTSS 56(SI), Y13
 	VMULPS       Y13, Y5, Y5
 	VMULPS       Y13, Y6, Y6
 	VMOVUPS      avx2<>+32(SB), Y13
@@ -20737,20 +20824,20 @@ endif484:
 	VMULPS       Y5, Y11, Y11
 	VMULPS       Y6, Y12, Y12
 
-endif486:
-	MOVBQZX 66(SI), R12
+endif490:
+	MOVBQZX 70(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif487
-	VMOVUPS avx2<>+32(SB), Y5
-	VSUBPS  896(R10), Y5, Y6
-	VSUBPS  928(R10), Y5, Y13
-	VMULPS  Y6, Y11, Y11
+	JEQ     endif491
+	VMOVUPS avx2<>+32(SB), Y6
+	VSUBPS  896(R10), Y6, Y5
+	VSUBPS  928(R10), Y6, Y13
+	VMULPS  Y5, Y11, Y11
 	VMULPS  Y13, Y12, Y12
 
-endif487:
-	MOVBQZX 62(SI), R12
+endif491:
+	MOVBQZX 66(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif488
+	JEQ     endif492
 	VMOVUPS avx2<>+160(SB), Y5
 	VANDPS  Y5, Y7, Y6
 	VANDPS  Y5, Y8, Y13
@@ -20761,10 +20848,10 @@ endif487:
 	VMULPS  Y6, Y11, Y11
 	VMULPS  Y13, Y12, Y12
 
-endif488:
-	MOVBQZX 63(SI), R12
+endif492:
+	MOVBQZX 67(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif489
+	JEQ     endif493
 	VADDPS  Y9, Y7, Y5
 	VADDPS  Y10, Y8, Y6
 	VMAXPS  Y2, Y5, Y5
@@ -20772,10 +20859,10 @@ endif488:
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif489:
-	MOVBQZX 64(SI), R12
+endif493:
+	MOVBQZX 68(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif490
+	JEQ     endif494
 	VSUBPS  Y9, Y7, Y5
 	VSUBPS  Y10, Y8, Y6
 	VMOVUPS avx2<>+160(SB), Y9
@@ -20789,76 +20876,76 @@ endif489:
 	VMULPS  Y5, Y11, Y11
 	VMULPS  Y6, Y12, Y12
 
-endif490:
-	MOVBQZX 65(SI), R12
+endif494:
+	MOVBQZX 69(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif491
-	VMOVUPS avx2<>+32(SB), Y5
-	VSUBPS  2112(R11), Y5, Y6
-	VSUBPS  2144(R11), Y5, Y7
-	VMULPS  Y6, Y11, Y11
+	JEQ     endif495
+	VMOVUPS avx2<>+32(SB), Y6
+	VSUBPS  2112(R11), Y6, Y5
+	VSUBPS  2144(R11), Y6, Y7
+	VMULPS  Y5, Y11, Y11
 	VMULPS  Y7, Y12, Y12
 
-endif491:
-	MOVQ    104(SI), R12
+endif495:
+	MOVQ    112(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif492
-	MOVQ    96(SI), R12
-	MOVQ    104(SI), R13
+	JEQ     endif496
+	MOVQ    104(SI), R12
+	MOVQ    112(SI), R13
 	SHLQ    $0x03, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay8389
+	JNE     stay8428
 	VMOVUPS avx2<>+32(SB), Y5
-	MOVQ    BX, 64(R14)
-	JMP     done495
+	MOVQ    DX, 64(R14)
+	JMP     done499
 
-stay8389:
+stay8428:
 	VMOVUPS avx2<>+32(SB), Y5
-	MOVQ    BX, 64(R14)
+	MOVQ    DX, 64(R14)
 
-loop493:
-	MOVQ   (R12), BX
-	SHLQ   $0x06, BX
-	VMULPS 1536(R11)(BX*1), Y11, Y11
-	VMULPS 1568(R11)(BX*1), Y12, Y12
+loop497:
+	MOVQ   (R12), DX
+	SHLQ   $0x06, DX
+	VMULPS 1536(R11)(DX*1), Y11, Y11
+	VMULPS 1568(R11)(DX*1), Y12, Y12
 	ADDQ   $+8, R12
 	CMPQ   R12, R13
-	JNE    loop493
+	JNE    loop497
 
-done495:
-	MOVQ 64(R14), BX
+done499:
+	MOVQ 64(R14), DX
 
-endif492:
+endif496:
 	VANDPS  Y11, Y3, Y5
 	VANDPS  Y12, Y4, Y6
-	MOVBQZX 70(SI), R12
+	MOVBQZX 74(SI), R12
 	CMPQ    R12, $+0
-	JEQ     else496
+	JEQ     else500
 	VADDPS  1280(R11), Y5, Y5
 	VADDPS  1312(R11), Y6, Y6
 	VMOVUPS Y5, 1280(R11)
 	VMOVUPS Y6, 1312(R11)
-	JMP     endif497
+	JMP     endif501
 
-else496:
+else500:
 	VADDPS  832(R10), Y5, Y5
 	VADDPS  864(R10), Y6, Y6
 	VMOVUPS Y5, 832(R10)
 	VMOVUPS Y6, 864(R10)
 
-endif497:
-endif485:
-	MOVBQZX 69(SI), R12
+endif501:
+endif489:
+	MOVBQZX 73(SI), R12
 	CMPQ    R12, $+0
-	JEQ     endif498
+	JEQ     endif502
 	VCMPPS  $0x04, 384(R10), Y2, Y5
 	VCMPPS  $0x04, 416(R10), Y2, Y6
 	VANDPS  Y5, Y0, Y5
 	VANDPS  Y6, Y1, Y6
 	VORPS   Y6, Y5, Y7
 	VTESTPS Y7, Y7
-	JEQ     endif499
+	JEQ     endif503
 	VMOVUPS avx2<>+1024(SB), Y7
 	VXORPS  Y7, Y5, Y5
 	VXORPS  Y7, Y6, Y6
@@ -20867,36 +20954,36 @@ endif485:
 	VMOVUPS Y5, 384(R10)
 	VMOVUPS Y6, 416(R10)
 	MOVQ    $+1, R12
-	MOVB    R12, 56(CX)
+	MOVB    R12, 80(CX)
 
-endif499:
-endif498:
-	MOVBQZX 144(SI), R12
+endif503:
+endif502:
+	MOVBQZX 152(SI), R12
 	CMPQ    R12, $+0
-	JEQ     next482
+	JEQ     next486
+	MOVQ    136(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif504
 	MOVQ    128(SI), R12
-	CMPQ    R12, $+0
-	JEQ     endif500
-	MOVQ    120(SI), R12
-	MOVQ    128(SI), R13
+	MOVQ    136(SI), R13
 	IMUL3Q  $+24, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay8441
+	JNE     stay8480
 	VMOVUPS avx2<>+32(SB), Y5
-	MOVQ    BX, 64(R14)
-	JMP     done503
+	MOVQ    DX, 64(R14)
+	JMP     done507
 
-stay8441:
+stay8480:
 	VMOVUPS avx2<>+32(SB), Y5
-	MOVQ    BX, 64(R14)
+	MOVQ    DX, 64(R14)
 
-loop501:
-	MOVQ         (R12), BX
-	SHLQ         $0x06, BX
+loop505:
+	MOVQ         (R12), DX
+	SHLQ         $0x06, DX
 	VBROADCASTSS 8(R12), Y6
-	VMULPS       1536(R11)(BX*1), Y6, Y7
-	VMULPS       1568(R11)(BX*1), Y6, Y6
+	VMULPS       1536(R11)(DX*1), Y6, Y7
+	VMULPS       1568(R11)(DX*1), Y6, Y6
 	VBROADCASTSS 12(R12), Y8
 	VADDPS       Y8, Y7, Y7
 	VADDPS       Y8, Y6, Y6
@@ -20908,35 +20995,35 @@ loop501:
 	VMAXPS       Y2, Y6, Y6
 	VMINPS       Y5, Y7, Y7
 	VMINPS       Y5, Y6, Y6
-	VMOVUPS      1536(R11)(BX*1), Y8
-	VMOVUPS      1568(R11)(BX*1), Y9
+	VMOVUPS      1536(R11)(DX*1), Y8
+	VMOVUPS      1568(R11)(DX*1), Y9
 	VBLENDVPS    Y3, Y7, Y8, Y7
 	VBLENDVPS    Y4, Y6, Y9, Y6
-	VMOVUPS      Y7, 1536(R11)(BX*1)
-	VMOVUPS      Y6, 1568(R11)(BX*1)
+	VMOVUPS      Y7, 1536(R11)(DX*1)
+	VMOVUPS      Y6, 1568(R11)(DX*1)
 	ADDQ         $+24, R12
 	CMPQ         R12, R13
-	JNE          loop501
+	JNE          loop505
 
-done503:
-	MOVQ 64(R14), BX
+done507:
+	MOVQ 64(R14), DX
 
-endif500:
-	VBROADCASTSS 44(SI), Y5
+endif504:
+	VBROADCASTSS 48(SI), Y5
 	VANDPS       Y5, Y3, Y6
 	VANDPS       Y5, Y4, Y5
 	VORPS        448(R11), Y6, Y6
 	VORPS        480(R11), Y5, Y5
 	VMOVUPS      Y6, 448(R11)
 	VMOVUPS      Y5, 480(R11)
-	MOVBQZX      67(SI), R12
-	MOVBQZX      69(SI), R13
+	MOVBQZX      71(SI), R12
+	MOVBQZX      73(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif504
+	JEQ          endif508
 	VORPS        Y4, Y3, Y5
 	VTESTPS      Y5, Y5
-	JEQ          endif505
+	JEQ          endif509
 	VMOVUPS      avx2<>+1024(SB), Y5
 	VXORPS       Y5, Y3, Y6
 	VXORPS       Y5, Y4, Y7
@@ -20945,16 +21032,16 @@ endif500:
 	VMOVUPS      Y6, 384(R10)
 	VMOVUPS      Y7, 416(R10)
 	MOVQ         $+1, R10
-	MOVB         R10, 56(CX)
+	MOVB         R10, 80(CX)
 
-endif505:
-endif504:
-	MOVBQZX   68(SI), R10
+endif509:
+endif508:
+	MOVBQZX   72(SI), R10
 	CMPQ      R10, $+0
-	JEQ       endif506
+	JEQ       endif510
 	VORPS     Y4, Y3, Y5
 	VTESTPS   Y5, Y5
-	JEQ       next482
+	JEQ       next486
 	VMOVUPS   (R11), Y5
 	VMOVUPS   32(R11), Y6
 	VBLENDVPS Y3, 960(R11), Y5, Y5
@@ -20980,167 +21067,169 @@ endif504:
 	VMOVUPS   Y3, 192(R11)
 	VMOVUPS   Y4, 224(R11)
 
-endif506:
-next482:
-	ADDQ $+128, R8
+endif510:
+next486:
+	ADDQ $+144, R8
 	CMPQ R8, R9
-	JNE  loop481
+	JNE  loop485
 
-done483:
-endif429:
+done487:
+endif433:
 next426:
-	ADDQ $+152, SI
+	ADDQ $+160, SI
 	CMPQ SI, DI
 	JNE  loop425
 
 done427:
-	MOVBQZX 696(AX), SI
+	MOVBQZX 736(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif507
+	JEQ     endif511
 
 	// look for a waiting object
-	MOVQ    24(CX), SI
-	MOVQ    32(CX), DI
+	MOVQ    48(CX), SI
+	MOVQ    56(CX), DI
 	IMUL3Q  $+88, DI, DI
 	ADDQ    SI, DI
 	CMPQ    SI, DI
-	JNE     stay8537
+	JNE     stay8576
 	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done510
+	JMP     done514
 
-stay8537:
+stay8576:
 	VMOVUPS avx2<>+0(SB), Y0
 
-loop508:
+loop512:
 	MOVQ    8(SI), R8
 	VCMPPS  $0x04, 960(R8), Y0, Y1
 	VCMPPS  $0x04, 992(R8), Y0, Y2
 	VORPS   Y2, Y1, Y1
 	VTESTPS Y1, Y1
-	JEQ     endif511
-	MOVQ    $+1, R8
-	MOVB    R8, 56(CX)
-
-endif511:
-	ADDQ $+88, SI
-	CMPQ SI, DI
-	JNE  loop508
-
-done510:
-endif507:
-	// add up a cycle
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done514
-
-loop512:
-	MOVQ    24(SI), R8
-	MOVQ    (SI), R9
-	VMOVUPS 832(R8), Y0
-	VMOVUPS 864(R8), Y1
-	VADDPS  256(R9), Y0, Y2
-	VADDPS  288(R9), Y1, Y3
-	VMOVUPS Y2, 256(R9)
-	VMOVUPS Y3, 288(R9)
-	MOVBQZX 294(AX), R10
-	CMPQ    R10, $+0
 	JEQ     endif515
-	VMOVUPS 1280(R9), Y2
-	VMOVUPS 1312(R9), Y3
-	VADDPS  1216(R9), Y2, Y4
-	VADDPS  1248(R9), Y3, Y5
-	VMOVUPS Y4, 1216(R9)
-	VMOVUPS Y5, 1248(R9)
-	VADDPS  Y2, Y0, Y0
-	VADDPS  Y3, Y1, Y1
-	VMOVUPS Y0, 1344(R9)
-	VMOVUPS Y1, 1376(R9)
-	VMOVUPS avx2<>+0(SB), Y0
-	VMOVUPS Y0, 1280(R9)
-	VMOVUPS Y0, 1312(R9)
+	MOVQ    $+1, R8
+	MOVB    R8, 80(CX)
 
 endif515:
-	MOVQ 432(AX), R10
-	CMPQ R10, $+0
-	JEQ  endif516
-
-	// finish at a value
-	ADDQ    $+1536, R9
-	MOVQ    424(AX), R10
-	MOVQ    432(AX), R11
-	IMUL3Q  $+20, R11, R11
-	ADDQ    R10, R11
-	CMPQ    R10, R11
-	JNE     stay8589
-	VMOVUPS avx2<>+0(SB), Y0
-	JMP     done519
-
-stay8589:
-	VMOVUPS avx2<>+0(SB), Y0
-
-loop517:
-	VMOVUPS      (R9), Y1
-	VMOVUPS      32(R9), Y2
-	VBROADCASTSS 8(R10), Y3
-	VCMPPS       $0x12, Y3, Y1, Y4
-	VCMPPS       $0x12, Y3, Y2, Y3
-	VBROADCASTSS 12(R10), Y5
-	VCMPPS       $0x1d, Y5, Y1, Y1
-	VCMPPS       $0x1d, Y5, Y2, Y2
-	VORPS        Y1, Y4, Y1
-	VORPS        Y2, Y3, Y2
-	VCMPPS       $0x04, 384(R8), Y0, Y3
-	VCMPPS       $0x04, 416(R8), Y0, Y4
-	VANDPS       Y3, Y1, Y1
-	VANDPS       Y4, Y2, Y2
-	VORPS        Y2, Y1, Y3
-	VTESTPS      Y3, Y3
-	JEQ          endif520
-	VMOVUPS      avx2<>+1024(SB), Y3
-	VXORPS       Y3, Y1, Y1
-	VXORPS       Y3, Y2, Y2
-	VANDPS       384(R8), Y1, Y1
-	VANDPS       416(R8), Y2, Y2
-	VMOVUPS      Y1, 384(R8)
-	VMOVUPS      Y2, 416(R8)
-	MOVQ         $+1, R12
-	MOVB         R12, 56(CX)
-
-endif520:
-	ADDQ $+64, R9
-	ADDQ $+20, R10
-	CMPQ R10, R11
-	JNE  loop517
-
-done519:
-endif516:
-	ADDQ $+128, SI
+	ADDQ $+88, SI
 	CMPQ SI, DI
 	JNE  loop512
 
 done514:
-	ADDQ    $+1, DX
-	MOVBQZX 56(CX), SI
+endif511:
+	// add up a cycle
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+144, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done518
+
+loop516:
+	MOVQ    (SI), R8
+	MOVQ    40(SI), R9
+	MOVQ    16(SI), R10
+	VMOVUPS 832(R9), Y0
+	VMOVUPS 864(R9), Y1
+	VADDPS  256(R10), Y0, Y2
+	VADDPS  288(R10), Y1, Y3
+	VMOVUPS Y2, 256(R10)
+	VMOVUPS Y3, 288(R10)
+	MOVBQZX 294(R8), R11
+	CMPQ    R11, $+0
+	JEQ     endif519
+	VMOVUPS 1280(R10), Y2
+	VMOVUPS 1312(R10), Y3
+	VADDPS  1216(R10), Y2, Y4
+	VADDPS  1248(R10), Y3, Y5
+	VMOVUPS Y4, 1216(R10)
+	VMOVUPS Y5, 1248(R10)
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS Y0, 1344(R10)
+	VMOVUPS Y1, 1376(R10)
+	VMOVUPS avx2<>+0(SB), Y0
+	VMOVUPS Y0, 1280(R10)
+	VMOVUPS Y0, 1312(R10)
+
+endif519:
+	MOVQ 432(R8), R11
+	CMPQ R11, $+0
+	JEQ  endif520
+
+	// finish at a value
+	ADDQ    $+1536, R10
+	MOVQ    424(R8), R11
+	MOVQ    432(R8), R8
+	IMUL3Q  $+20, R8, R8
+	ADDQ    R11, R8
+	CMPQ    R11, R8
+	JNE     stay8629
+	VMOVUPS avx2<>+0(SB), Y0
+	JMP     done523
+
+stay8629:
+	VMOVUPS avx2<>+0(SB), Y0
+
+loop521:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VBROADCASTSS 8(R11), Y3
+	VCMPPS       $0x12, Y3, Y1, Y4
+	VCMPPS       $0x12, Y3, Y2, Y3
+	VBROADCASTSS 12(R11), Y5
+	VCMPPS       $0x1d, Y5, Y1, Y1
+	VCMPPS       $0x1d, Y5, Y2, Y2
+	VORPS        Y1, Y4, Y1
+	VORPS        Y2, Y3, Y2
+	VCMPPS       $0x04, 384(R9), Y0, Y3
+	VCMPPS       $0x04, 416(R9), Y0, Y4
+	VANDPS       Y3, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VORPS        Y2, Y1, Y3
+	VTESTPS      Y3, Y3
+	JEQ          endif524
+	VMOVUPS      avx2<>+1024(SB), Y3
+	VXORPS       Y3, Y1, Y1
+	VXORPS       Y3, Y2, Y2
+	VANDPS       384(R9), Y1, Y1
+	VANDPS       416(R9), Y2, Y2
+	VMOVUPS      Y1, 384(R9)
+	VMOVUPS      Y2, 416(R9)
+	MOVQ         $+1, R12
+	MOVB         R12, 80(CX)
+
+endif524:
+	ADDQ $+64, R10
+	ADDQ $+20, R11
+	CMPQ R11, R8
+	JNE  loop521
+
+done523:
+endif520:
+	ADDQ $+144, SI
+	CMPQ SI, DI
+	JNE  loop516
+
+done518:
+	ADDQ    $+1, BX
+	MOVBQZX 80(CX), SI
 	CMPQ    SI, $+0
 	JNE     done3
-	CMPQ    DX, BX
+	CMPQ    BX, DX
 	JGE     done3
-	MOVQ    CX, SI
-	MOVQ    BX, CX
-	MOVQ    SI, BX
+	MOVQ    DX, SI
+	MOVQ    BX, DX
+	MOVQ    CX, BX
+	MOVQ    SI, CX
 	JMP     loop1
 
 done3:
-	MOVQ DX, 64(CX)
+	MOVQ BX, 88(CX)
 	VZEROUPPER
 	RET
 
 // func runTeamCyclesAVX512(scene *Scene, teams *Teams, cycles int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·runTeamCyclesAVX512(SB), $832-24
+TEXT ·runTeamCyclesAVX512(SB), $896-24
 	LEAQ 63(SP), R14
 	ANDQ $-64, R14
 	MOVQ scene+0(FP), AX
@@ -21148,14 +21237,14 @@ TEXT ·runTeamCyclesAVX512(SB), $832-24
 	MOVQ cycles+16(FP), CX
 	MOVQ $+0, DX
 	MOVQ $+0, SI
-	MOVB SI, 56(BX)
+	MOVB SI, 80(BX)
 
 	// cycle of a team
 loop1:
 	// show a robot
 	MOVQ         (BX), SI
 	MOVQ         8(BX), DI
-	SHLQ         $0x07, DI
+	IMUL3Q       $+144, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
 	JNE          stay13
@@ -21168,74 +21257,63 @@ stay13:
 	VBROADCASTSS avx512<>+56(SB), Z1
 
 loop4:
-	MOVQ      24(SI), R8
-	MOVQ      (SI), R9
-	VMOVUPS   64(R9), Z2
-	VCMPPS    $0x04, 384(R8), Z0, K1
-	VBLENDMPS (R9), Z1, K1, Z3
-	VMOVUPS   Z3, (R8)
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVUPS   Z2, 64(R8)
-	ADDQ      $+128, SI
-	CMPQ      SI, DI
-	JNE       loop4
+	MOVQ        (SI), R8
+	MOVQ        40(SI), R9
+	MOVQ        16(SI), R10
+	VMOVUPS     64(R10), Z2
+	VCMPPS      $0x04, 384(R9), Z0, K1
+	VBLENDMPS   (R10), Z1, K1, Z3
+	VMOVUPS     Z3, (R9)
+	VBLENDMPS   Z2, Z1, K1, Z2
+	VMOVUPS     Z2, 64(R9)
+	MOVBQZX     668(R8), R10
+	CMPQ        R10, $+0
+	JEQ         endif7
+	VMOVUPS     576(R9), Z2
+	VMULPS.BCST 672(R8), Z2, Z2
+	VMOVUPS     Z2, 512(R9)
+
+endif7:
+	ADDQ $+144, SI
+	CMPQ SI, DI
+	JNE  loop4
 
 done6:
-	MOVBQZX 628(AX), SI
-	CMPQ    SI, $+0
-	JEQ     endif7
-
-	// show a signal
-	MOVQ (BX), SI
-	MOVQ 8(BX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done10
-
-loop8:
-	MOVQ        24(SI), R8
-	VMOVUPS     576(R8), Z0
-	VMULPS.BCST 632(AX), Z0, Z0
-	VMOVUPS     Z0, 512(R8)
-	ADDQ        $+128, SI
-	CMPQ        SI, DI
-	JNE         loop8
-
-done10:
-endif7:
 	// sense and steer
 	MOVQ         (BX), SI
 	MOVQ         8(BX), DI
-	SHLQ         $0x07, DI
+	IMUL3Q       $+144, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay48
+	JNE          stay38
 	VBROADCASTSS avx512<>+4(SB), Z0
-	MOVQ         BX, (R14)
-	MOVQ         CX, 64(R14)
-	MOVQ         DX, 128(R14)
-	JMP          done13
+	MOVQ         AX, (R14)
+	MOVQ         BX, 64(R14)
+	MOVQ         CX, 128(R14)
+	MOVQ         DX, 192(R14)
+	JMP          done10
 
-stay48:
+stay38:
 	VBROADCASTSS avx512<>+4(SB), Z0
-	MOVQ         BX, (R14)
-	MOVQ         CX, 64(R14)
-	MOVQ         DX, 128(R14)
-	MOVQ         DI, 192(R14)
+	MOVQ         AX, (R14)
+	MOVQ         BX, 64(R14)
+	MOVQ         CX, 128(R14)
+	MOVQ         DX, 192(R14)
+	MOVQ         DI, 256(R14)
 
-loop11:
-	MOVQ 24(SI), BX
-	MOVQ (R14), CX
-	MOVQ 48(CX), DX
-	MOVQ (SI), R8
-	MOVQ 8(SI), R9
-	MOVQ 16(SI), R10
+loop8:
+	MOVQ (SI), AX
+	MOVQ 40(SI), BX
+	MOVQ 64(R14), CX
+	MOVQ 72(CX), DX
+	MOVQ 16(SI), R8
+	MOVQ 24(SI), R9
+	MOVQ 32(SI), R10
 	MOVQ $+0, R11
 	MOVQ (R10), R12
 	MOVQ 72(R9), R13
 	CMPQ R13, $+0
-	JEQ  endif14
+	JEQ  endif11
 
 	// cell of the grid
 	VBROADCASTSS 340(AX), Z1
@@ -21266,26 +21344,26 @@ loop11:
 	// list of a lane
 	MOVQ 344(AX), R13
 	MOVQ $+0, CX
-	MOVQ BX, 256(R14)
+	MOVQ BX, 320(R14)
 
-loop15:
+loop12:
 	MOVLQSX 2048(R8)(CX*4), BX
 	MOVLQSX (R13)(BX*4), BX
 	MOVLQSX (R9)(CX*4), DI
 	CMPQ    BX, DI
-	JEQ     next16
+	JEQ     next13
 	MOVL    BX, (R9)(CX*4)
-	MOVQ    R11, 320(R14)
+	MOVQ    R11, 384(R14)
 	MOVQ    368(AX), R11
 	IMUL3Q  $+24, BX, BX
-	MOVQ    R10, 384(R14)
+	MOVQ    R10, 448(R14)
 	MOVQ    (R11)(BX*1), R10
 	MOVQ    8(R11)(BX*1), BX
 	MOVQ    368(AX), R11
 	IMUL3Q  $+24, DI, DI
 	MOVQ    8(R11)(DI*1), DI
 	MOVQ    64(R9), R11
-	MOVQ    SI, 448(R14)
+	MOVQ    SI, 512(R14)
 	MOVQ    CX, SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, R11
@@ -21295,16 +21373,16 @@ loop15:
 	SHLQ $0x02, SI
 	ADDQ R10, SI
 	CMPQ R10, SI
-	JNE  stay103
-	MOVQ DX, 512(R14)
-	MOVQ R12, 576(R14)
-	JMP  done20
+	JNE  stay94
+	MOVQ DX, 576(R14)
+	MOVQ R12, 640(R14)
+	JMP  done17
 
-stay103:
-	MOVQ DX, 512(R14)
-	MOVQ R12, 576(R14)
+stay94:
+	MOVQ DX, 576(R14)
+	MOVQ R12, 640(R14)
 
-loop18:
+loop15:
 	MOVQ    304(AX), DX
 	MOVLQSX (R10), R12
 	SHLQ    $0x05, R12
@@ -21328,87 +21406,87 @@ loop18:
 	ADDQ    $+512, R11
 	ADDQ    $+4, R10
 	CMPQ    R10, SI
-	JNE     loop18
+	JNE     loop15
 
-done20:
+done17:
 	// take a segment from a lane
 	NEGQ BX
 	ADDQ DI, BX
 	MOVQ $+0, DI
 	CMPQ DI, BX
-	JLT  stay132
-	MOVQ 576(R14), BX
-	MOVQ 512(R14), DX
-	JMP  done23
-
-stay132:
+	JLT  stay123
+	MOVQ 640(R14), BX
 	MOVQ 576(R14), DX
-	MOVQ 512(R14), SI
+	JMP  done20
 
-loop21:
+stay123:
+	MOVQ 640(R14), DX
+	MOVQ 576(R14), SI
+
+loop18:
 	MOVQ $+1232348160, R10
 	MOVL R10, (R11)
 	ADDQ $+512, R11
 	ADDQ $+1, DI
 	CMPQ DI, BX
-	JLT  loop21
+	JLT  loop18
 	MOVQ DX, BX
 	MOVQ SI, DX
 
-done23:
+done20:
 	MOVQ BX, R12
-	MOVQ 448(R14), SI
-	MOVQ 384(R14), R10
-	MOVQ 320(R14), R11
+	MOVQ 512(R14), SI
+	MOVQ 448(R14), R10
+	MOVQ 384(R14), R11
 
-next16:
+next13:
 	ADDQ $+1, CX
 	CMPQ CX, $+16
-	JLT  loop15
+	JLT  loop12
 
-done17:
-	MOVQ 256(R14), BX
+done14:
+	MOVQ 320(R14), BX
 
-endif14:
+endif11:
 	MOVQ         104(AX), CX
 	CMPQ         CX, $+0
-	JEQ          else24
+	JEQ          else21
 	MOVBQZX      120(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif26
+	JEQ          endif23
 	MOVQ         DX, CX
 	MOVQ         96(AX), R13
 	MOVQ         104(AX), DI
 	SHLQ         $0x03, DI
 	ADDQ         R13, DI
 	CMPQ         R13, DI
-	JNE          stay154
+	JNE          stay145
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
-	JMP          done29
+	JMP          done26
 
-stay154:
+stay145:
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop27:
+loop24:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    $+256, CX
 	ADDQ    $+8, R13
 	CMPQ    R13, DI
-	JNE     loop27
+	JNE     loop24
 
-done29:
+done26:
 	// infrared of a mate
-	MOVQ   32(SI), CX
-	MOVQ   40(SI), R13
+	MOVQ   48(SI), CX
+	MOVQ   56(SI), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   CX, R13
 	CMPQ   CX, R13
-	JEQ    done32
+	JEQ    done29
 
-loop30:
+loop27:
 	MOVQ         (CX), DI
 	VMOVUPS      (DI), Z0
 	VMOVUPS      64(DI), Z1
@@ -21419,7 +21497,7 @@ loop30:
 	VADDPS       Z3, Z2, Z2
 	VCMPPS.BCST  $0x11, 20(CX), Z2, K1
 	KORTESTW     K1, K1
-	JEQ          next31
+	JEQ          next28
 	VMOVUPS      128(R8), Z3
 	VMOVUPS      192(R8), Z4
 	VMULPS       Z0, Z3, Z5
@@ -21433,21 +21511,21 @@ loop30:
 	VBROADCASTSS avx512<>+124(SB), Z2
 	VBLENDMPS    Z1, Z2, K1, Z1
 	MOVQ         DX, DI
-	MOVQ         BX, 256(R14)
+	MOVQ         BX, 320(R14)
 	MOVQ         96(AX), BX
-	MOVQ         R11, 320(R14)
+	MOVQ         R11, 384(R14)
 	MOVQ         104(AX), R11
 	SHLQ         $0x03, R11
 	ADDQ         BX, R11
 	CMPQ         BX, R11
-	JNE          stay195
+	JNE          stay186
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done35
+	JMP          done32
 
-stay195:
+stay186:
 	VBROADCASTSS avx512<>+8(SB), Z3
 
-loop33:
+loop30:
 	VMULPS.BCST    (BX), Z5, Z4
 	VMULPS.BCST    4(BX), Z0, Z6
 	VADDPS         Z6, Z4, Z4
@@ -21470,28 +21548,28 @@ loop33:
 	ADDQ           $+256, DI
 	ADDQ           $+8, BX
 	CMPQ           BX, R11
-	JNE            loop33
+	JNE            loop30
 	VMOVUPS        Z3, Z0
 
-done35:
-	MOVQ 256(R14), BX
-	MOVQ 320(R14), R11
+done32:
+	MOVQ 320(R14), BX
+	MOVQ 384(R14), R11
 
-next31:
+next28:
 	ADDQ $+48, CX
 	CMPQ CX, R13
-	JNE  loop30
+	JNE  loop27
 
-done32:
+done29:
 	MOVQ DX, CX
 	MOVQ 96(AX), R13
 	MOVQ 104(AX), DI
 	SHLQ $0x03, DI
 	ADDQ R13, DI
 	CMPQ R13, DI
-	JEQ  done38
+	JEQ  done35
 
-loop36:
+loop33:
 	VMOVUPS (CX), Z0
 	VMOVUPS 640(R8), Z1
 	VSQRTPS 64(CX), Z2
@@ -21502,9 +21580,9 @@ loop36:
 	ADDQ    $+256, CX
 	ADDQ    $+8, R13
 	CMPQ    R13, DI
-	JNE     loop36
+	JNE     loop33
 
-done38:
+done35:
 	MOVQ         R8, CX
 	ADDQ         $+3200, CX
 	MOVQ         96(AX), R13
@@ -21512,35 +21590,35 @@ done38:
 	SHLQ         $0x03, DI
 	ADDQ         R13, DI
 	CMPQ         R13, DI
-	JNE          stay247
+	JNE          stay238
 	VBROADCASTSS avx512<>+48(SB), Z0
-	JMP          done41
+	JMP          done38
 
-stay247:
+stay238:
 	VBROADCASTSS avx512<>+48(SB), Z0
 
-loop39:
+loop36:
 	VMOVUPS Z0, (CX)
 	ADDQ    $+128, CX
 	ADDQ    $+8, R13
 	CMPQ    R13, DI
-	JNE     loop39
+	JNE     loop36
 
-done41:
+done38:
 	// rays to a bound
 	MOVQ         16(AX), CX
 	MOVQ         24(AX), R13
 	SHLQ         $0x05, R13
 	ADDQ         CX, R13
 	CMPQ         CX, R13
-	JNE          stay259
+	JNE          stay250
 	VBROADCASTSS avx512<>+52(SB), Z0
-	JMP          done44
+	JMP          done41
 
-stay259:
+stay250:
 	VBROADCASTSS avx512<>+52(SB), Z0
 
-loop42:
+loop39:
 	VBROADCASTSS   (CX), Z1
 	VBROADCASTSS   4(CX), Z2
 	VMULPS         (R8), Z1, Z1
@@ -21553,7 +21631,7 @@ loop42:
 	VANDPS         Z0, Z1, Z2
 	VCMPPS.BCST    $0x11, 40(AX), Z2, K1
 	KORTESTW       K1, K1
-	JEQ            next43
+	JEQ            next40
 	VBROADCASTSS   (CX), Z2
 	VBROADCASTSS   4(CX), Z3
 	VBROADCASTSS   avx512<>+36(SB), Z4
@@ -21572,16 +21650,16 @@ loop42:
 	VMULPS         896(R8), Z2, Z2
 	MOVQ           R8, DI
 	ADDQ           $+3200, DI
-	MOVQ           BX, 256(R14)
+	MOVQ           BX, 320(R14)
 	MOVQ           96(AX), BX
-	MOVQ           R11, 320(R14)
+	MOVQ           R11, 384(R14)
 	MOVQ           104(AX), R11
 	SHLQ           $0x03, R11
 	ADDQ           BX, R11
 	CMPQ           BX, R11
-	JEQ            done47
+	JEQ            done44
 
-loop45:
+loop42:
 	VMULPS.BCST (BX), Z3, Z5
 	VMULPS.BCST 4(BX), Z1, Z6
 	VADDPS      Z6, Z5, Z5
@@ -21595,37 +21673,37 @@ loop45:
 	ADDQ        $+128, DI
 	ADDQ        $+8, BX
 	CMPQ        BX, R11
-	JNE         loop45
-
-done47:
-	MOVQ 256(R14), BX
-	MOVQ 320(R14), R11
-
-next43:
-	ADDQ $+32, CX
-	CMPQ CX, R13
-	JNE  loop42
+	JNE         loop42
 
 done44:
+	MOVQ 320(R14), BX
+	MOVQ 384(R14), R11
+
+next40:
+	ADDQ $+32, CX
+	CMPQ CX, R13
+	JNE  loop39
+
+done41:
 	// rays to a segment
 	MOVQ         64(R9), CX
 	MOVQ         72(R9), R9
 	SHLQ         $0x09, R9
 	ADDQ         CX, R9
 	CMPQ         CX, R9
-	JNE          stay318
+	JNE          stay309
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
-	JMP          done50
+	JMP          done47
 
-stay318:
+stay309:
 	VBROADCASTSS avx512<>+56(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop48:
+loop45:
 	VCMPPS       $0x1e, (CX), Z0, K1
 	KORTESTW     K1, K1
-	JEQ          done50
+	JEQ          done47
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VSUBPS       (CX), Z2, Z2
@@ -21646,7 +21724,7 @@ loop48:
 	VADDPS       Z5, Z4, Z4
 	VCMPPS.BCST  $0x11, 44(AX), Z4, K1
 	KORTESTW     K1, K1
-	JEQ          next49
+	JEQ          next46
 	VMOVUPS      256(CX), Z4
 	VMOVUPS      320(CX), Z5
 	VMULPS       Z3, Z4, Z3
@@ -21704,14 +21782,14 @@ loop48:
 	MOVQ         R8, DI
 	ADDQ         $+3200, DI
 	MOVQ         96(AX), R13
-	MOVQ         BX, 256(R14)
+	MOVQ         BX, 320(R14)
 	MOVQ         104(AX), BX
 	SHLQ         $0x03, BX
 	ADDQ         R13, BX
 	CMPQ         R13, BX
-	JEQ          done53
+	JEQ          done50
 
-loop51:
+loop48:
 	VBROADCASTSS (R13), Z13
 	VBROADCASTSS 4(R13), Z14
 	VMULPS       Z13, Z9, Z15
@@ -21736,30 +21814,30 @@ loop51:
 	ADDQ         $+128, DI
 	ADDQ         $+8, R13
 	CMPQ         R13, BX
-	JNE          loop51
-
-done53:
-	MOVQ 256(R14), BX
-
-next49:
-	ADDQ $+512, CX
-	CMPQ CX, R9
-	JNE  loop48
+	JNE          loop48
 
 done50:
+	MOVQ 320(R14), BX
+
+next46:
+	ADDQ $+512, CX
+	CMPQ CX, R9
+	JNE  loop45
+
+done47:
 	// reading along a ray
 	VMOVUPS      Z1, Z2
 	MOVQ         104(AX), CX
 	MOVQ         $+0, R9
 	CMPQ         R9, CX
-	JLT          stay432
+	JLT          stay423
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done56
+	JMP          done53
 
-stay432:
+stay423:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop54:
+loop51:
 	MOVQ      R9, DI
 	SHLQ      $0x07, DI
 	VMOVUPS   640(R8), Z3
@@ -21783,9 +21861,9 @@ loop54:
 	VMAXPS    Z3, Z2, Z2
 	ADDQ      $+1, R9
 	CMPQ      R9, CX
-	JLT       loop54
+	JLT       loop51
 
-done56:
+done53:
 	VMOVUPS Z2, 2112(R8)
 
 	// pool
@@ -21794,45 +21872,45 @@ done56:
 	SHLQ $0x05, R9
 	ADDQ CX, R9
 	CMPQ CX, R9
-	JNE  stay461
-	MOVQ BX, 256(R14)
-	JMP  done59
+	JNE  stay452
+	MOVQ BX, 320(R14)
+	JMP  done56
 
-stay461:
-	MOVQ BX, 256(R14)
+stay452:
+	MOVQ BX, 320(R14)
 
-loop57:
+loop54:
 	VMOVUPS Z1, Z0
 	MOVQ    (CX), BX
 	MOVQ    8(CX), DI
 	SHLQ    $0x03, DI
 	ADDQ    BX, DI
 	CMPQ    BX, DI
-	JEQ     done62
+	JEQ     done59
 
-loop60:
+loop57:
 	MOVQ   (BX), R13
 	SHLQ   $0x06, R13
 	VADDPS 2176(R8)(R13*1), Z0, Z0
 	ADDQ   $+8, BX
 	CMPQ   BX, DI
-	JNE    loop60
+	JNE    loop57
 
-done62:
+done59:
 	VMULPS.BCST 24(CX), Z0, Z0
 	VMOVUPS     Z0, 192(R12)
 	ADDQ        $+384, R12
 	ADDQ        $+32, CX
 	CMPQ        CX, R9
-	JNE         loop57
+	JNE         loop54
 
-done59:
-	MOVQ 256(R14), BX
+done56:
+	MOVQ 320(R14), BX
 
-endif26:
+endif23:
 	MOVBQZX      160(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif63
+	JEQ          endif60
 	MOVQ         R8, CX
 	ADDQ         $+2176, CX
 	MOVQ         96(AX), R9
@@ -21840,49 +21918,49 @@ endif26:
 	SHLQ         $0x03, R13
 	ADDQ         R9, R13
 	CMPQ         R9, R13
-	JNE          stay490
+	JNE          stay481
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         192(R14), CX
-	JMP          done66
+	MOVQ         256(R14), CX
+	JMP          done63
 
-stay490:
+stay481:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         192(R14), DI
+	MOVQ         256(R14), DI
 
-loop64:
+loop61:
 	VMOVUPS Z0, (CX)
 	ADDQ    $+64, CX
 	ADDQ    $+8, R9
 	CMPQ    R9, R13
-	JNE     loop64
+	JNE     loop61
 	MOVQ    DI, CX
 
-done66:
+done63:
 	// light of a lamp
 	MOVQ   448(AX), R9
 	MOVQ   456(AX), R13
 	IMUL3Q $+40, R13, R13
 	ADDQ   R9, R13
 	CMPQ   R9, R13
-	JEQ    done69
+	JEQ    done66
 
-loop67:
+loop64:
 	VBROADCASTSS 12(R9), Z0
 	VANDPS       320(R8), Z0, Z1
 	VPCMPEQD     Z0, Z1, K1
 	KORTESTW     K1, K1
-	JEQ          next68
+	JEQ          next65
 
 	// shadow
 	MOVQ   16(R9), DI
-	MOVQ   CX, 192(R14)
+	MOVQ   CX, 256(R14)
 	MOVQ   24(R9), CX
 	IMUL3Q $+36, CX, CX
 	ADDQ   DI, CX
 	CMPQ   DI, CX
-	JEQ    done72
+	JEQ    done69
 
-loop70:
+loop67:
 	VMOVUPS     (R8), Z0
 	VMOVUPS     64(R8), Z1
 	VMULPS.BCST (DI), Z0, Z2
@@ -21902,9 +21980,9 @@ loop70:
 	KANDNW      K1, K2, K1
 	ADDQ        $+36, DI
 	CMPQ        DI, CX
-	JNE         loop70
+	JNE         loop67
 
-done72:
+done69:
 	VBROADCASTSS (R9), Z0
 	VBROADCASTSS 4(R9), Z1
 	VSUBPS       (R8), Z0, Z0
@@ -21933,19 +22011,19 @@ done72:
 	MOVQ         R8, DI
 	ADDQ         $+2176, DI
 	MOVQ         96(AX), CX
-	MOVQ         BX, 256(R14)
+	MOVQ         BX, 320(R14)
 	MOVQ         104(AX), BX
 	SHLQ         $0x03, BX
 	ADDQ         CX, BX
 	CMPQ         CX, BX
-	JNE          stay564
+	JNE          stay555
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done75
+	JMP          done72
 
-stay564:
+stay555:
 	VBROADCASTSS avx512<>+8(SB), Z1
 
-loop73:
+loop70:
 	VMULPS.BCST (CX), Z2, Z4
 	VMULPS.BCST 4(CX), Z0, Z5
 	VADDPS      Z5, Z4, Z4
@@ -21955,71 +22033,71 @@ loop73:
 	ADDQ        $+64, DI
 	ADDQ        $+8, CX
 	CMPQ        CX, BX
-	JNE         loop73
+	JNE         loop70
 	VMOVUPS     Z1, Z0
 
-done75:
-	MOVQ 256(R14), BX
-	MOVQ 192(R14), CX
+done72:
+	MOVQ 320(R14), BX
+	MOVQ 256(R14), CX
 
-next68:
+next65:
 	ADDQ $+40, R9
 	CMPQ R9, R13
-	JNE  loop67
+	JNE  loop64
 
-done69:
+done66:
 	// pool
 	MOVQ         168(AX), R9
 	MOVQ         176(AX), R13
 	SHLQ         $0x05, R13
 	ADDQ         R9, R13
 	CMPQ         R9, R13
-	JNE          stay585
+	JNE          stay576
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         BX, 256(R14)
-	MOVQ         CX, 192(R14)
-	JMP          done78
+	MOVQ         BX, 320(R14)
+	MOVQ         CX, 256(R14)
+	JMP          done75
 
-stay585:
+stay576:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         BX, 256(R14)
-	MOVQ         CX, 192(R14)
+	MOVQ         BX, 320(R14)
+	MOVQ         CX, 256(R14)
 
-loop76:
+loop73:
 	VMOVUPS Z0, Z1
 	MOVQ    (R9), BX
 	MOVQ    8(R9), CX
 	SHLQ    $0x03, CX
 	ADDQ    BX, CX
 	CMPQ    BX, CX
-	JEQ     done81
+	JEQ     done78
 
-loop79:
+loop76:
 	MOVQ   (BX), DI
 	SHLQ   $0x06, DI
 	VADDPS 2176(R8)(DI*1), Z1, Z1
 	ADDQ   $+8, BX
 	CMPQ   BX, CX
-	JNE    loop79
+	JNE    loop76
 
-done81:
+done78:
 	VMULPS.BCST 24(R9), Z1, Z1
 	VMOVUPS     Z1, 192(R12)
 	ADDQ        $+384, R12
 	ADDQ        $+32, R9
 	CMPQ        R9, R13
-	JNE         loop76
+	JNE         loop73
 
-done78:
-	MOVQ 256(R14), BX
+done75:
+	MOVQ 320(R14), BX
 
-endif63:
-	JMP endif25
+endif60:
+	JMP endif22
 
-else24:
+else21:
 	MOVBQZX      120(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif82
+	JEQ          endif79
 	VBROADCASTSS avx512<>+8(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z1
@@ -22029,9 +22107,9 @@ else24:
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z1
-	MOVQ         680(AX), CX
+	MOVQ         720(AX), CX
 	CMPQ         CX, $+0
-	JEQ          else83
+	JEQ          else80
 	VBROADCASTSS avx512<>+56(SB), Z1
 	VMOVUPS      Z1, Z2
 	VMOVUPS      Z0, Z3
@@ -22051,14 +22129,14 @@ else24:
 	VMOVUPS      Z0, Z17
 
 	// infrared of a mate
-	MOVQ   32(SI), CX
-	MOVQ   40(SI), R13
+	MOVQ   48(SI), CX
+	MOVQ   56(SI), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   CX, R13
 	CMPQ   CX, R13
-	JEQ    done87
+	JEQ    done84
 
-loop85:
+loop82:
 	MOVQ           (CX), DI
 	VMOVUPS        (DI), Z18
 	VMOVUPS        64(DI), Z19
@@ -22069,7 +22147,7 @@ loop85:
 	VADDPS         Z21, Z20, Z20
 	VCMPPS.BCST    $0x11, 20(CX), Z20, K1
 	KORTESTW       K1, K1
-	JEQ            next86
+	JEQ            next83
 	VMOVUPS        128(R8), Z21
 	VMOVUPS        192(R8), Z22
 	VMULPS         Z18, Z21, Z23
@@ -22185,12 +22263,12 @@ loop85:
 	VBLENDMPS.BCST 40(CX), Z18, K1, Z18
 	VMOVUPS        Z18, 1216(DX)
 
-next86:
+next83:
 	ADDQ $+48, CX
 	CMPQ CX, R13
-	JNE  loop85
+	JNE  loop82
 
-done87:
+done84:
 	VMOVUPS 640(R8), Z18
 	VSQRTPS Z3, Z3
 	VSUBPS  Z3, Z2, Z2
@@ -22239,9 +22317,9 @@ done87:
 	VMULPS  704(R8), Z3, Z3
 	VSUBPS  Z3, Z2, Z2
 	VMOVUPS Z2, 1920(DX)
-	JMP     endif84
+	JMP     endif81
 
-else83:
+else80:
 	VBROADCASTSS avx512<>+56(SB), Z1
 	VMOVUPS      Z1, Z2
 	VMOVUPS      Z0, Z3
@@ -22261,14 +22339,14 @@ else83:
 	VMOVUPS      Z0, Z17
 
 	// infrared of a mate
-	MOVQ   32(SI), CX
-	MOVQ   40(SI), R13
+	MOVQ   48(SI), CX
+	MOVQ   56(SI), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   CX, R13
 	CMPQ   CX, R13
-	JEQ    done90
+	JEQ    done87
 
-loop88:
+loop85:
 	MOVQ         (CX), DI
 	VMOVUPS      (DI), Z18
 	VMOVUPS      64(DI), Z19
@@ -22279,7 +22357,7 @@ loop88:
 	VADDPS       Z21, Z20, Z20
 	VCMPPS.BCST  $0x11, 20(CX), Z20, K1
 	KORTESTW     K1, K1
-	JEQ          next89
+	JEQ          next86
 	VMOVUPS      128(R8), Z21
 	VMOVUPS      192(R8), Z22
 	VMULPS       Z18, Z21, Z23
@@ -22371,12 +22449,12 @@ loop88:
 	VBLENDMPS    Z23, Z10, K1, Z10
 	VBLENDMPS    Z18, Z11, K1, Z11
 
-next89:
+next86:
 	ADDQ $+48, CX
 	CMPQ CX, R13
-	JNE  loop88
+	JNE  loop85
 
-done90:
+done87:
 	VMOVUPS 640(R8), Z18
 	VSQRTPS Z3, Z3
 	VSUBPS  Z3, Z2, Z2
@@ -22426,13 +22504,13 @@ done90:
 	VSUBPS  Z3, Z2, Z2
 	VMOVUPS Z2, 1920(DX)
 
-endif84:
+endif81:
 	MOVBQZX 416(AX), CX
 	CMPQ    CX, $+0
-	JEQ     else91
+	JEQ     else88
 	MOVBQZX 88(AX), CX
 	CMPQ    CX, $+0
-	JEQ     else93
+	JEQ     else90
 	VMOVUPS 640(R8), Z2
 	VMOVUPS 704(R8), Z3
 	VMOVUPS 3264(R8), Z4
@@ -22569,9 +22647,9 @@ endif84:
 	VMINPS         Z11, Z8, Z4
 	VMULPS         Z4, Z4, Z4
 	VMULPS         Z2, Z4, Z2
-	JMP            endif94
+	JMP            endif91
 
-else93:
+else90:
 	VBROADCASTSS 56(AX), Z2
 	VBROADCASTSS 60(AX), Z3
 	VBROADCASTSS 420(AX), Z4
@@ -22709,10 +22787,10 @@ else93:
 	VMULPS         Z4, Z4, Z4
 	VMULPS         Z2, Z4, Z2
 
-endif94:
-	JMP endif92
+endif91:
+	JMP endif89
 
-else91:
+else88:
 	VBROADCASTSS avx512<>+48(SB), Z2
 	VMOVUPS      Z2, 3200(R8)
 	VMOVUPS      Z2, 3328(R8)
@@ -22729,16 +22807,16 @@ else91:
 	SHLQ         $0x05, R13
 	ADDQ         CX, R13
 	CMPQ         CX, R13
-	JNE          stay1270
+	JNE          stay1261
 	VBROADCASTSS avx512<>+52(SB), Z3
-	MOVQ         192(R14), CX
-	JMP          done97
+	MOVQ         256(R14), CX
+	JMP          done94
 
-stay1270:
+stay1261:
 	VBROADCASTSS avx512<>+52(SB), Z3
-	MOVQ         192(R14), DI
+	MOVQ         256(R14), DI
 
-loop95:
+loop92:
 	VBROADCASTSS   (CX), Z4
 	VBROADCASTSS   4(CX), Z5
 	VMULPS         (R8), Z4, Z4
@@ -22751,7 +22829,7 @@ loop95:
 	VANDPS         Z3, Z4, Z5
 	VCMPPS.BCST    $0x11, 40(AX), Z5, K1
 	KORTESTW       K1, K1
-	JEQ            next96
+	JEQ            next93
 	VBROADCASTSS   (CX), Z5
 	VBROADCASTSS   4(CX), Z6
 	VBROADCASTSS   avx512<>+36(SB), Z11
@@ -22777,10 +22855,10 @@ loop95:
 	VSUBPS         Z7, Z5, Z5
 	VSUBPS         Z4, Z6, Z6
 	VMULPS         Z17, Z6, Z6
-	MOVQ           DI, 192(R14)
+	MOVQ           DI, 256(R14)
 	MOVBQZX        417(AX), DI
 	CMPQ           DI, $+0
-	JEQ            else98
+	JEQ            else95
 	VBROADCASTSS   28(CX), Z7
 	VMULPS         896(R8), Z7, Z7
 	VMOVUPS        3200(R8), Z12
@@ -22843,9 +22921,9 @@ loop95:
 	VMOVUPS        Z5, 3776(R8)
 	VMAXPS         Z4, Z6, Z4
 	VMOVUPS        Z4, 3712(R8)
-	JMP            endif99
+	JMP            endif96
 
-else98:
+else95:
 	VMAXPS       3200(R8), Z4, Z7
 	VMOVUPS      Z7, 3200(R8)
 	VBROADCASTSS avx512<>+64(SB), Z12
@@ -22867,28 +22945,28 @@ else98:
 	VMAXPS       3712(R8), Z6, Z4
 	VMOVUPS      Z4, 3712(R8)
 
-endif99:
-	MOVQ 192(R14), DI
+endif96:
+	MOVQ 256(R14), DI
 
-next96:
+next93:
 	ADDQ $+32, CX
 	CMPQ CX, R13
-	JNE  loop95
+	JNE  loop92
 	MOVQ DI, CX
 
-done97:
+done94:
 	// infrared of a segment
 	MOVQ 64(R9), R13
 	MOVQ 72(R9), R9
 	SHLQ $0x09, R9
 	ADDQ R13, R9
 	CMPQ R13, R9
-	JEQ  done102
+	JEQ  done99
 
-loop100:
+loop97:
 	VCMPPS       $0x1e, (R13), Z1, K1
 	KORTESTW     K1, K1
-	JEQ          done102
+	JEQ          done99
 	VMOVUPS      (R8), Z3
 	VMOVUPS      64(R8), Z4
 	VSUBPS       (R13), Z3, Z3
@@ -22909,7 +22987,7 @@ loop100:
 	VADDPS       Z6, Z5, Z5
 	VCMPPS.BCST  $0x11, 44(AX), Z5, K1
 	KORTESTW     K1, K1
-	JEQ          next101
+	JEQ          next98
 	VMOVUPS      256(R13), Z5
 	VMOVUPS      320(R13), Z6
 	VMULPS       Z4, Z5, Z4
@@ -23006,7 +23084,7 @@ loop100:
 	VMOVUPS.Z    Z5, K1, Z5
 	MOVBQZX      417(AX), DI
 	CMPQ         DI, $+0
-	JEQ          else103
+	JEQ          else100
 	VMOVUPS      448(R13), Z6
 	VMULPS       896(R8), Z6, Z6
 	VMOVUPS      3200(R8), Z13
@@ -23068,9 +23146,9 @@ loop100:
 	VMOVUPS      Z6, 3776(R8)
 	VMAXPS       Z3, Z5, Z3
 	VMOVUPS      Z3, 3712(R8)
-	JMP          endif104
+	JMP          endif101
 
-else103:
+else100:
 	VMAXPS  3200(R8), Z3, Z6
 	VMOVUPS Z6, 3200(R8)
 	VXORPS  Z12, Z3, Z3
@@ -23091,13 +23169,13 @@ else103:
 	VMAXPS  3712(R8), Z5, Z3
 	VMOVUPS Z3, 3712(R8)
 
-endif104:
-next101:
+endif101:
+next98:
 	ADDQ $+512, R13
 	CMPQ R13, R9
-	JNE  loop100
+	JNE  loop97
 
-done102:
+done99:
 	// infrared readings
 	VMOVUPS      640(R8), Z3
 	VMOVUPS      704(R8), Z4
@@ -23206,12 +23284,12 @@ done102:
 	VMULPS       Z4, Z7, Z4
 	VMOVUPS      Z3, Z2
 	VMOVUPS      Z4, Z3
-	MOVQ         CX, 192(R14)
+	MOVQ         CX, 256(R14)
 
-endif92:
+endif89:
 	MOVBQZX 290(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif105
+	JEQ     endif102
 	VMAXPS  Z6, Z22, Z4
 	VMAXPS  Z16, Z4, Z4
 	VMAXPS  Z19, Z4, Z4
@@ -23221,11 +23299,11 @@ endif92:
 	VMAXPS  Z3, Z4, Z4
 	VMOVUPS Z4, 2112(R8)
 
-endif105:
+endif102:
 	// feed a ring
 	MOVBQZX 152(AX), CX
 	CMPQ    CX, $+0
-	JEQ     endif106
+	JEQ     endif103
 	VMOVUPS Z22, 192(R12)
 	ADDQ    $+384, R12
 	VMOVUPS Z6, 192(R12)
@@ -23243,10 +23321,10 @@ endif105:
 	VMOVUPS Z3, 192(R12)
 	ADDQ    $+384, R12
 
-endif106:
+endif103:
 	MOVBQZX      153(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif107
+	JEQ          endif104
 	VADDPS       Z6, Z22, Z4
 	VBROADCASTSS avx512<>+4(SB), Z6
 	VMULPS       Z6, Z4, Z4
@@ -23262,11 +23340,11 @@ endif106:
 	VMOVUPS      Z3, 1344(R12)
 	ADDQ         $+1536, R12
 
-endif107:
-endif82:
+endif104:
+endif79:
 	MOVBQZX      160(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif108
+	JEQ          endif105
 	VBROADCASTSS avx512<>+8(SB), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
@@ -23283,33 +23361,33 @@ endif82:
 	IMUL3Q $+40, R9, R9
 	ADDQ   CX, R9
 	CMPQ   CX, R9
-	JNE    stay1768
-	MOVQ   (R14), CX
-	MOVQ   192(R14), DI
-	JMP    done111
+	JNE    stay1759
+	MOVQ   64(R14), CX
+	MOVQ   256(R14), DI
+	JMP    done108
 
-stay1768:
-	MOVQ (R14), DI
-	MOVQ 192(R14), R13
+stay1759:
+	MOVQ 64(R14), DI
+	MOVQ 256(R14), R13
 
-loop109:
+loop106:
 	VBROADCASTSS 12(CX), Z9
 	VANDPS       320(R8), Z9, Z10
 	VPCMPEQD     Z9, Z10, K1
 	KORTESTW     K1, K1
-	JEQ          next110
+	JEQ          next107
 
 	// shadow
-	MOVQ   DI, (R14)
+	MOVQ   DI, 64(R14)
 	MOVQ   16(CX), DI
-	MOVQ   R13, 192(R14)
+	MOVQ   R13, 256(R14)
 	MOVQ   24(CX), R13
 	IMUL3Q $+36, R13, R13
 	ADDQ   DI, R13
 	CMPQ   DI, R13
-	JEQ    done114
+	JEQ    done111
 
-loop112:
+loop109:
 	VMOVUPS     (R8), Z9
 	VMOVUPS     64(R8), Z10
 	VMULPS.BCST (DI), Z9, Z11
@@ -23329,9 +23407,9 @@ loop112:
 	KANDNW      K1, K2, K1
 	ADDQ        $+36, DI
 	CMPQ        DI, R13
-	JNE         loop112
+	JNE         loop109
 
-done114:
+done111:
 	VBROADCASTSS (CX), Z9
 	VBROADCASTSS 4(CX), Z10
 	VSUBPS       (R8), Z9, Z9
@@ -23378,7 +23456,7 @@ done114:
 	VMAXPS       Z0, Z11, Z11
 	MOVQ         456(AX), R13
 	CMPQ         R13, $+1
-	JNE          else115
+	JNE          else112
 	VMOVUPS      Z15, Z1
 	VMOVUPS      Z16, Z2
 	VMOVUPS      Z19, Z3
@@ -23387,9 +23465,9 @@ done114:
 	VMOVUPS      Z9, Z6
 	VMOVUPS      Z18, Z7
 	VMOVUPS      Z13, Z8
-	JMP          endif116
+	JMP          endif113
 
-else115:
+else112:
 	VADDPS Z15, Z1, Z1
 	VADDPS Z16, Z2, Z2
 	VADDPS Z19, Z3, Z3
@@ -23399,22 +23477,22 @@ else115:
 	VADDPS Z18, Z7, Z7
 	VADDPS Z13, Z8, Z8
 
-endif116:
-	MOVQ (R14), DI
-	MOVQ 192(R14), R13
+endif113:
+	MOVQ 64(R14), DI
+	MOVQ 256(R14), R13
 
-next110:
+next107:
 	ADDQ $+40, CX
 	CMPQ CX, R9
-	JNE  loop109
+	JNE  loop106
 	MOVQ DI, CX
 	MOVQ R13, DI
 
-done111:
+done108:
 	// feed a ring
 	MOVBQZX 192(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif117
+	JEQ     endif114
 	VMOVUPS Z1, 192(R12)
 	ADDQ    $+384, R12
 	VMOVUPS Z2, 192(R12)
@@ -23432,10 +23510,10 @@ done111:
 	VMOVUPS Z8, 192(R12)
 	ADDQ    $+384, R12
 
-endif117:
+endif114:
 	MOVBQZX      193(AX), R9
 	CMPQ         R9, $+0
-	JEQ          endif118
+	JEQ          endif115
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z3, Z1, Z1
 	VBROADCASTSS avx512<>+80(SB), Z2
@@ -23451,16 +23529,16 @@ endif117:
 	VMOVUPS      Z4, 960(R12)
 	ADDQ         $+1152, R12
 
-endif118:
-	MOVQ CX, (R14)
-	MOVQ DI, 192(R14)
+endif115:
+	MOVQ CX, 64(R14)
+	MOVQ DI, 256(R14)
 
-endif108:
-endif25:
+endif105:
+endif22:
 	MOVQ R12, CX
 	MOVQ 232(AX), R9
 	CMPQ R9, $+0
-	JLE  else119
+	JLE  else116
 
 	// clear a camera ray
 	MOVQ         R8, R9
@@ -23470,44 +23548,44 @@ endif25:
 	SHLQ         $0x02, DI
 	ADDQ         R13, DI
 	CMPQ         R13, DI
-	JNE          stay1912
+	JNE          stay1903
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done123
+	JMP          done120
 
-stay1912:
+stay1903:
 	VBROADCASTSS avx512<>+8(SB), Z0
 
-loop121:
+loop118:
 	VMOVUPS Z0, (R9)
 	VMOVUPS Z0, 64(R9)
 	ADDQ    $+128, R9
 	ADDQ    $+4, R13
 	CMPQ    R13, DI
-	JNE     loop121
+	JNE     loop118
 
-done123:
+done120:
 	// view a patch
 	MOVQ         248(AX), R9
 	MOVQ         256(AX), R13
 	IMUL3Q       $+20, R13, R13
 	ADDQ         R9, R13
 	CMPQ         R9, R13
-	JNE          stay1925
+	JNE          stay1916
 	VBROADCASTSS avx512<>+52(SB), Z1
 	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	MOVQ         BX, 256(R14)
-	MOVQ         R11, 320(R14)
-	JMP          done126
+	MOVQ         BX, 320(R14)
+	MOVQ         R11, 384(R14)
+	JMP          done123
 
-stay1925:
+stay1916:
 	VBROADCASTSS avx512<>+52(SB), Z1
 	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	MOVQ         BX, 256(R14)
-	MOVQ         R11, 320(R14)
+	MOVQ         BX, 320(R14)
+	MOVQ         R11, 384(R14)
 
-loop124:
+loop121:
 	VBROADCASTSS (R9), Z4
 	VBROADCASTSS 4(R9), Z5
 	VSUBPS       (R8), Z4, Z4
@@ -23548,9 +23626,9 @@ loop124:
 	SHLQ $0x02, R11
 	ADDQ DI, R11
 	CMPQ DI, R11
-	JEQ  done129
+	JEQ  done126
 
-loop127:
+loop124:
 	VBROADCASTSS   (DI), Z7
 	VMULPS         Z7, Z8, Z9
 	VSUBPS         Z9, Z4, Z9
@@ -23571,14 +23649,14 @@ loop127:
 	ADDQ           $+128, BX
 	ADDQ           $+4, DI
 	CMPQ           DI, R11
-	JNE            loop127
-
-done129:
-	ADDQ $+20, R9
-	CMPQ R9, R13
-	JNE  loop124
+	JNE            loop124
 
 done126:
+	ADDQ $+20, R9
+	CMPQ R9, R13
+	JNE  loop121
+
+done123:
 	// mean of a pixel's rays
 	MOVQ         R8, BX
 	ADDQ         $+5248, BX
@@ -23587,18 +23665,18 @@ done126:
 	IMUL3Q       $+12, R11, R11
 	ADDQ         R9, R11
 	CMPQ         R9, R11
-	JNE          stay1996
+	JNE          stay1987
 	VBROADCASTSS avx512<>+84(SB), Z0
-	MOVQ         256(R14), BX
+	MOVQ         384(R14), BX
 	MOVQ         320(R14), DI
-	JMP          done132
+	JMP          done129
 
-stay1996:
+stay1987:
 	VBROADCASTSS avx512<>+84(SB), Z0
-	MOVQ         256(R14), DI
+	MOVQ         384(R14), DI
 	MOVQ         320(R14), R13
 
-loop130:
+loop127:
 	VMOVUPS 64(BX), Z1
 	VADDPS  192(BX), Z1, Z1
 	VADDPS  320(BX), Z1, Z1
@@ -23611,14 +23689,14 @@ loop130:
 	ADDQ    $+768, BX
 	ADDQ    $+12, R9
 	CMPQ    R9, R11
-	JNE     loop130
+	JNE     loop127
 	MOVQ    DI, BX
 	MOVQ    R13, DI
 
-done132:
-	JMP endif120
+done129:
+	JMP endif117
 
-else119:
+else116:
 	MOVQ R12, R9
 
 	// background of a pixel
@@ -23627,43 +23705,43 @@ else119:
 	IMUL3Q $+12, DI, DI
 	ADDQ   R13, DI
 	CMPQ   R13, DI
-	JEQ    done135
+	JEQ    done132
 
-loop133:
+loop130:
 	VBROADCASTSS 272(AX), Z0
 	VMOVUPS      Z0, 192(R12)
 	ADDQ         $+384, R12
 	ADDQ         $+12, R13
 	CMPQ         R13, DI
-	JNE          loop133
+	JNE          loop130
 
-done135:
+done132:
 	// slopes of a patch
 	MOVQ         248(AX), R13
 	MOVQ         256(AX), DI
 	IMUL3Q       $+20, DI, DI
 	ADDQ         R13, DI
 	CMPQ         R13, DI
-	JNE          stay2032
+	JNE          stay2023
 	VBROADCASTSS avx512<>+88(SB), Z0
 	VBROADCASTSS avx512<>+56(SB), Z1
 	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	MOVQ         BX, 256(R14)
-	MOVQ         R10, 384(R14)
-	MOVQ         R11, 320(R14)
-	JMP          done138
+	MOVQ         BX, 320(R14)
+	MOVQ         R10, 448(R14)
+	MOVQ         R11, 384(R14)
+	JMP          done135
 
-stay2032:
+stay2023:
 	VBROADCASTSS avx512<>+88(SB), Z0
 	VBROADCASTSS avx512<>+56(SB), Z1
 	VBROADCASTSS avx512<>+60(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
-	MOVQ         BX, 256(R14)
-	MOVQ         R10, 384(R14)
-	MOVQ         R11, 320(R14)
+	MOVQ         BX, 320(R14)
+	MOVQ         R10, 448(R14)
+	MOVQ         R11, 384(R14)
 
-loop136:
+loop133:
 	VBROADCASTSS (R13), Z4
 	VBROADCASTSS 4(R13), Z5
 	VSUBPS       (R8), Z4, Z4
@@ -23703,9 +23781,9 @@ loop136:
 	IMUL3Q $+12, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done141
+	JEQ    done138
 
-loop139:
+loop136:
 	VMINPS.BCST 4(R10), Z5, Z6
 	VMAXPS.BCST (R10), Z4, Z7
 	VSUBPS      Z7, Z6, Z6
@@ -23717,35 +23795,35 @@ loop139:
 	ADDQ        $+384, BX
 	ADDQ        $+12, R10
 	CMPQ        R10, R11
-	JNE         loop139
-
-done141:
-	ADDQ $+20, R13
-	CMPQ R13, DI
-	JNE  loop136
+	JNE         loop136
 
 done138:
-	MOVQ 256(R14), BX
-	MOVQ 320(R14), DI
-	MOVQ 384(R14), R10
+	ADDQ $+20, R13
+	CMPQ R13, DI
+	JNE  loop133
 
-endif120:
+done135:
+	MOVQ 384(R14), BX
+	MOVQ 320(R14), DI
+	MOVQ 448(R14), R10
+
+endif117:
 	MOVBQZX 89(AX), R9
 	CMPQ    R9, $+0
-	JEQ     endif142
+	JEQ     endif139
 
 	// dim a pixel
 	MOVQ         208(AX), R9
 	MOVQ         $+0, R11
 	CMPQ         R11, R9
-	JLT          stay2094
+	JLT          stay2085
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done145
+	JMP          done142
 
-stay2094:
+stay2085:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop143:
+loop140:
 	IMUL3Q  $+384, R11, R13
 	VSUBPS  192(CX)(R13*1), Z0, Z1
 	VMULPS  896(R8), Z1, Z1
@@ -23753,16 +23831,16 @@ loop143:
 	VMOVUPS Z1, 192(CX)(R13*1)
 	ADDQ    $+1, R11
 	CMPQ    R11, R9
-	JLT     loop143
+	JLT     loop140
 
-done145:
-endif142:
+done142:
+endif139:
 	MOVQ 208(AX), R9
 	CMPQ R9, $+0
-	JEQ  endif146
-	MOVQ 680(AX), R9
+	JEQ  endif143
+	MOVQ 720(AX), R9
 	CMPQ R9, $+0
-	JEQ  else147
+	JEQ  else144
 
 	// clear a pixel of mates
 	MOVQ         DX, R9
@@ -23772,14 +23850,14 @@ endif142:
 	IMUL3Q       $+12, R13, R13
 	ADDQ         R11, R13
 	CMPQ         R11, R13
-	JNE          stay2115
+	JNE          stay2106
 	VBROADCASTSS avx512<>+56(SB), Z0
-	JMP          done151
+	JMP          done148
 
-stay2115:
+stay2106:
 	VBROADCASTSS avx512<>+56(SB), Z0
 
-loop149:
+loop146:
 	VMOVUPS Z0, (R9)
 	VMOVUPS Z0, 128(R9)
 	VMOVUPS Z0, 256(R9)
@@ -23789,9 +23867,9 @@ loop149:
 	ADDQ    $+768, R9
 	ADDQ    $+12, R11
 	CMPQ    R11, R13
-	JNE     loop149
+	JNE     loop146
 
-done151:
+done148:
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMOVUPS      Z3, Z1
 	VMOVUPS      Z3, Z2
@@ -23800,19 +23878,19 @@ done151:
 	VMOVUPS      Z3, Z5
 
 	// view a mate
-	MOVQ         32(SI), R9
-	MOVQ         40(SI), R11
+	MOVQ         48(SI), R9
+	MOVQ         56(SI), R11
 	IMUL3Q       $+48, R11, R11
 	ADDQ         R9, R11
 	CMPQ         R9, R11
-	JNE          stay2137
+	JNE          stay2128
 	VBROADCASTSS avx512<>+52(SB), Z6
-	JMP          done154
+	JMP          done151
 
-stay2137:
+stay2128:
 	VBROADCASTSS avx512<>+52(SB), Z6
 
-loop152:
+loop149:
 	MOVQ        (R9), R13
 	VMOVUPS     (R13), Z7
 	VMOVUPS     64(R13), Z8
@@ -23826,7 +23904,7 @@ loop152:
 	VMULPS      Z8, Z9, Z9
 	VMULPS      Z7, Z10, Z10
 	VSUBPS      Z10, Z9, Z9
-	MOVQ        576(AX), R13
+	MOVQ        616(AX), R13
 	VANDPS      Z6, Z9, Z10
 	VMULPS.BCST (R13), Z10, Z10
 	VMULPS.BCST 4(R13), Z11, Z12
@@ -23834,116 +23912,116 @@ loop152:
 	VCMPPS.BCST $0x12, 32(R9), Z10, K2
 	KANDW       K1, K2, K3
 	KORTESTW    K3, K3
-	JEQ         endif155
+	JEQ         endif152
 	VMAXPS      Z3, Z4, Z10
 	VSQRTPS     Z10, Z10
 
 	// mate in a pixel
-	MOVQ   576(AX), R13
-	MOVQ   BX, 256(R14)
-	MOVQ   DX, BX
-	ADDQ   $+4096, BX
+	MOVQ   616(AX), R13
 	MOVQ   DI, 320(R14)
-	MOVQ   200(AX), DI
-	MOVQ   R10, 384(R14)
+	MOVQ   DX, DI
+	ADDQ   $+4096, DI
+	MOVQ   BX, 384(R14)
+	MOVQ   200(AX), BX
+	MOVQ   R10, 448(R14)
 	MOVQ   208(AX), R10
 	IMUL3Q $+12, R10, R10
-	ADDQ   DI, R10
-	CMPQ   DI, R10
-	JEQ    done158
+	ADDQ   BX, R10
+	CMPQ   BX, R10
+	JEQ    done155
 
-loop156:
+loop153:
 	VMULPS.BCST (R13), Z1, Z12
 	VMULPS.BCST 4(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     (BX), Z13
+	VMOVUPS     (DI), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, (BX)
+	VMOVUPS     Z14, (DI)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     64(BX), Z12
+	VMOVUPS     64(DI), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 64(BX)
+	VMOVUPS     Z12, 64(DI)
 	VMULPS.BCST 8(R13), Z1, Z12
 	VMULPS.BCST 12(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     128(BX), Z13
+	VMOVUPS     128(DI), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 128(BX)
+	VMOVUPS     Z14, 128(DI)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     192(BX), Z12
+	VMOVUPS     192(DI), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 192(BX)
+	VMOVUPS     Z12, 192(DI)
 	VMULPS.BCST 16(R13), Z1, Z12
 	VMULPS.BCST 20(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     256(BX), Z13
+	VMOVUPS     256(DI), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 256(BX)
+	VMOVUPS     Z14, 256(DI)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     320(BX), Z12
+	VMOVUPS     320(DI), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 320(BX)
+	VMOVUPS     Z12, 320(DI)
 	VMULPS.BCST 24(R13), Z1, Z12
 	VMULPS.BCST 28(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     384(BX), Z13
+	VMOVUPS     384(DI), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 384(BX)
+	VMOVUPS     Z14, 384(DI)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     448(BX), Z12
+	VMOVUPS     448(DI), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 448(BX)
+	VMOVUPS     Z12, 448(DI)
 	VMULPS.BCST 32(R13), Z1, Z12
 	VMULPS.BCST 36(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     512(BX), Z13
+	VMOVUPS     512(DI), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 512(BX)
+	VMOVUPS     Z14, 512(DI)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     576(BX), Z12
+	VMOVUPS     576(DI), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 576(BX)
+	VMOVUPS     Z12, 576(DI)
 	VMULPS.BCST 40(R13), Z1, Z12
 	VMULPS.BCST 44(R13), Z2, Z13
 	VADDPS      Z13, Z12, Z12
-	VMOVUPS     640(BX), Z13
+	VMOVUPS     640(DI), Z13
 	VCMPPS      $0x1e, Z10, Z12, K1
 	VMINPS      Z13, Z12, Z14
 	VBLENDMPS   Z14, Z13, K1, Z14
-	VMOVUPS     Z14, 640(BX)
+	VMOVUPS     Z14, 640(DI)
 	VCMPPS      $0x11, Z13, Z12, K3
 	KANDW       K3, K1, K1
-	VMOVUPS     704(BX), Z12
+	VMOVUPS     704(DI), Z12
 	VBLENDMPS   Z5, Z12, K1, Z12
-	VMOVUPS     Z12, 704(BX)
+	VMOVUPS     Z12, 704(DI)
 	ADDQ        $+48, R13
-	ADDQ        $+768, BX
-	ADDQ        $+12, DI
-	CMPQ        DI, R10
-	JNE         loop156
+	ADDQ        $+768, DI
+	ADDQ        $+12, BX
+	CMPQ        BX, R10
+	JNE         loop153
 
-done158:
+done155:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     256(R14), BX
+	MOVQ     384(R14), BX
 	MOVQ     320(R14), DI
-	MOVQ     384(R14), R10
+	MOVQ     448(R14), R10
 
-endif155:
+endif152:
 	VBLENDMPS      Z11, Z1, K2, Z1
 	VBLENDMPS      Z9, Z2, K2, Z2
 	VMULPS         Z7, Z7, Z7
@@ -23955,27 +24033,27 @@ endif155:
 	KORW           K2, K1, K1
 	ADDQ           $+48, R9
 	CMPQ           R9, R11
-	JNE            loop152
+	JNE            loop149
 
-done154:
+done151:
 	KORTESTW K1, K1
-	JEQ      endif159
+	JEQ      endif156
 	VMAXPS   Z3, Z4, Z4
 	VSQRTPS  Z4, Z4
 
 	// mate in a pixel
-	MOVQ   576(AX), R9
+	MOVQ   616(AX), R9
 	MOVQ   DX, R11
 	ADDQ   $+4096, R11
 	MOVQ   200(AX), R13
-	MOVQ   BX, 256(R14)
-	MOVQ   208(AX), BX
-	IMUL3Q $+12, BX, BX
-	ADDQ   R13, BX
-	CMPQ   R13, BX
-	JEQ    done162
+	MOVQ   DI, 320(R14)
+	MOVQ   208(AX), DI
+	IMUL3Q $+12, DI, DI
+	ADDQ   R13, DI
+	CMPQ   R13, DI
+	JEQ    done159
 
-loop160:
+loop157:
 	VMULPS.BCST (R9), Z1, Z6
 	VMULPS.BCST 4(R9), Z2, Z7
 	VADDPS      Z7, Z6, Z6
@@ -24057,40 +24135,40 @@ loop160:
 	ADDQ        $+48, R9
 	ADDQ        $+768, R11
 	ADDQ        $+12, R13
-	CMPQ        R13, BX
-	JNE         loop160
+	CMPQ        R13, DI
+	JNE         loop157
 
-done162:
+done159:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     256(R14), BX
+	MOVQ     320(R14), DI
 
-endif159:
+endif156:
 	// cover a pixel
 	MOVQ         CX, R9
 	MOVQ         R8, R11
 	ADDQ         $+5248, R11
-	MOVQ         576(AX), R13
+	MOVQ         616(AX), R13
 	ADDQ         $+4096, DX
-	MOVQ         R9, 640(R14)
+	MOVQ         R9, 704(R14)
 	MOVQ         200(AX), R9
-	MOVQ         BX, 256(R14)
-	MOVQ         208(AX), BX
-	IMUL3Q       $+12, BX, BX
-	ADDQ         R9, BX
-	CMPQ         R9, BX
-	JNE          stay2374
+	MOVQ         DI, 320(R14)
+	MOVQ         208(AX), DI
+	IMUL3Q       $+12, DI, DI
+	ADDQ         R9, DI
+	CMPQ         R9, DI
+	JNE          stay2365
 	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 320(R14)
-	JMP          done165
+	MOVQ         BX, 384(R14)
+	JMP          done162
 
-stay2374:
+stay2365:
 	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 320(R14)
-	MOVQ         640(R14), DI
+	MOVQ         BX, 384(R14)
+	MOVQ         704(R14), BX
 
-loop163:
+loop160:
 	VMOVUPS     (DX), Z4
 	VMULPS.BCST (R13), Z4, Z5
 	VMULPS      (R11), Z5, Z5
@@ -24152,26 +24230,26 @@ loop163:
 	VMOVUPS.Z   704(DX), K1, Z6
 	VADDPS      Z6, Z5, Z5
 	VMULPS      Z1, Z4, Z4
-	VSUBPS      192(DI), Z2, Z6
+	VSUBPS      192(BX), Z2, Z6
 	VMULPS      Z6, Z4, Z4
-	VADDPS      192(DI), Z4, Z4
-	VMOVUPS     Z4, 192(DI)
-	VMOVUPS     192(DI), Z4
+	VADDPS      192(BX), Z4, Z4
+	VMOVUPS     Z4, 192(BX)
+	VMOVUPS     192(BX), Z4
 	VMULPS      Z1, Z5, Z5
 	VSUBPS      Z5, Z4, Z4
-	VMOVUPS     Z4, 192(DI)
-	ADDQ        $+384, DI
+	VMOVUPS     Z4, 192(BX)
+	ADDQ        $+384, BX
 	ADDQ        $+768, R11
 	ADDQ        $+48, R13
 	ADDQ        $+768, DX
 	ADDQ        $+12, R9
-	CMPQ        R9, BX
-	JNE         loop163
+	CMPQ        R9, DI
+	JNE         loop160
 
-done165:
-	JMP endif148
+done162:
+	JMP endif145
 
-else147:
+else144:
 	// clear a pixel of mates
 	MOVQ         DX, R9
 	ADDQ         $+4096, R9
@@ -24180,14 +24258,14 @@ else147:
 	IMUL3Q       $+12, R13, R13
 	ADDQ         R11, R13
 	CMPQ         R11, R13
-	JNE          stay2460
+	JNE          stay2451
 	VBROADCASTSS avx512<>+56(SB), Z0
-	JMP          done168
+	JMP          done165
 
-stay2460:
+stay2451:
 	VBROADCASTSS avx512<>+56(SB), Z0
 
-loop166:
+loop163:
 	VMOVUPS Z0, (R9)
 	VMOVUPS Z0, 128(R9)
 	VMOVUPS Z0, 256(R9)
@@ -24197,9 +24275,9 @@ loop166:
 	ADDQ    $+768, R9
 	ADDQ    $+12, R11
 	CMPQ    R11, R13
-	JNE     loop166
+	JNE     loop163
 
-done168:
+done165:
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMOVUPS      Z3, Z1
 	VMOVUPS      Z3, Z2
@@ -24207,19 +24285,19 @@ done168:
 	VMOVUPS      Z0, Z4
 
 	// view a mate
-	MOVQ         32(SI), R9
-	MOVQ         40(SI), R11
+	MOVQ         48(SI), R9
+	MOVQ         56(SI), R11
 	IMUL3Q       $+48, R11, R11
 	ADDQ         R9, R11
 	CMPQ         R9, R11
-	JNE          stay2481
+	JNE          stay2472
 	VBROADCASTSS avx512<>+52(SB), Z5
-	JMP          done171
+	JMP          done168
 
-stay2481:
+stay2472:
 	VBROADCASTSS avx512<>+52(SB), Z5
 
-loop169:
+loop166:
 	MOVQ        (R9), R13
 	VMOVUPS     (R13), Z6
 	VMOVUPS     64(R13), Z7
@@ -24233,7 +24311,7 @@ loop169:
 	VMULPS      Z7, Z8, Z8
 	VMULPS      Z6, Z9, Z9
 	VSUBPS      Z9, Z8, Z8
-	MOVQ        576(AX), R13
+	MOVQ        616(AX), R13
 	VANDPS      Z5, Z8, Z9
 	VMULPS.BCST (R13), Z9, Z9
 	VMULPS.BCST 4(R13), Z10, Z11
@@ -24241,86 +24319,86 @@ loop169:
 	VCMPPS.BCST $0x12, 32(R9), Z9, K2
 	KANDW       K1, K2, K3
 	KORTESTW    K3, K3
-	JEQ         endif172
+	JEQ         endif169
 	VMAXPS      Z3, Z4, Z9
 	VSQRTPS     Z9, Z9
 
 	// mate in a pixel
-	MOVQ   576(AX), R13
-	MOVQ   BX, 256(R14)
-	MOVQ   DX, BX
-	ADDQ   $+4096, BX
+	MOVQ   616(AX), R13
 	MOVQ   DI, 320(R14)
-	MOVQ   200(AX), DI
-	MOVQ   R10, 384(R14)
+	MOVQ   DX, DI
+	ADDQ   $+4096, DI
+	MOVQ   BX, 384(R14)
+	MOVQ   200(AX), BX
+	MOVQ   R10, 448(R14)
 	MOVQ   208(AX), R10
 	IMUL3Q $+12, R10, R10
-	ADDQ   DI, R10
-	CMPQ   DI, R10
-	JEQ    done175
+	ADDQ   BX, R10
+	CMPQ   BX, R10
+	JEQ    done172
 
-loop173:
+loop170:
 	VMULPS.BCST (R13), Z1, Z11
 	VMULPS.BCST 4(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     (BX), Z12
+	VMOVUPS     (DI), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, (BX)
+	VMOVUPS     Z11, (DI)
 	VMULPS.BCST 8(R13), Z1, Z11
 	VMULPS.BCST 12(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     128(BX), Z12
+	VMOVUPS     128(DI), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 128(BX)
+	VMOVUPS     Z11, 128(DI)
 	VMULPS.BCST 16(R13), Z1, Z11
 	VMULPS.BCST 20(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     256(BX), Z12
+	VMOVUPS     256(DI), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 256(BX)
+	VMOVUPS     Z11, 256(DI)
 	VMULPS.BCST 24(R13), Z1, Z11
 	VMULPS.BCST 28(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     384(BX), Z12
+	VMOVUPS     384(DI), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 384(BX)
+	VMOVUPS     Z11, 384(DI)
 	VMULPS.BCST 32(R13), Z1, Z11
 	VMULPS.BCST 36(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     512(BX), Z12
+	VMOVUPS     512(DI), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 512(BX)
+	VMOVUPS     Z11, 512(DI)
 	VMULPS.BCST 40(R13), Z1, Z11
 	VMULPS.BCST 44(R13), Z2, Z12
 	VADDPS      Z12, Z11, Z11
-	VMOVUPS     640(BX), Z12
+	VMOVUPS     640(DI), Z12
 	VCMPPS      $0x1e, Z9, Z11, K1
 	VMINPS      Z12, Z11, Z11
 	VBLENDMPS   Z11, Z12, K1, Z11
-	VMOVUPS     Z11, 640(BX)
+	VMOVUPS     Z11, 640(DI)
 	ADDQ        $+48, R13
-	ADDQ        $+768, BX
-	ADDQ        $+12, DI
-	CMPQ        DI, R10
-	JNE         loop173
+	ADDQ        $+768, DI
+	ADDQ        $+12, BX
+	CMPQ        BX, R10
+	JNE         loop170
 
-done175:
+done172:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     256(R14), BX
+	MOVQ     384(R14), BX
 	MOVQ     320(R14), DI
-	MOVQ     384(R14), R10
+	MOVQ     448(R14), R10
 
-endif172:
+endif169:
 	VBLENDMPS   Z10, Z1, K2, Z1
 	VBLENDMPS   Z8, Z2, K2, Z2
 	VMULPS      Z6, Z6, Z6
@@ -24331,27 +24409,27 @@ endif172:
 	KORW        K2, K1, K1
 	ADDQ        $+48, R9
 	CMPQ        R9, R11
-	JNE         loop169
+	JNE         loop166
 
-done171:
+done168:
 	KORTESTW K1, K1
-	JEQ      endif176
+	JEQ      endif173
 	VMAXPS   Z3, Z4, Z4
 	VSQRTPS  Z4, Z4
 
 	// mate in a pixel
-	MOVQ   576(AX), R9
+	MOVQ   616(AX), R9
 	MOVQ   DX, R11
 	ADDQ   $+4096, R11
 	MOVQ   200(AX), R13
-	MOVQ   BX, 256(R14)
-	MOVQ   208(AX), BX
-	IMUL3Q $+12, BX, BX
-	ADDQ   R13, BX
-	CMPQ   R13, BX
-	JEQ    done179
+	MOVQ   DI, 320(R14)
+	MOVQ   208(AX), DI
+	IMUL3Q $+12, DI, DI
+	ADDQ   R13, DI
+	CMPQ   R13, DI
+	JEQ    done176
 
-loop177:
+loop174:
 	VMULPS.BCST (R9), Z1, Z5
 	VMULPS.BCST 4(R9), Z2, Z6
 	VADDPS      Z6, Z5, Z5
@@ -24403,40 +24481,40 @@ loop177:
 	ADDQ        $+48, R9
 	ADDQ        $+768, R11
 	ADDQ        $+12, R13
-	CMPQ        R13, BX
-	JNE         loop177
+	CMPQ        R13, DI
+	JNE         loop174
 
-done179:
+done176:
 	VPCMPGTD Z3, Z3, K1
-	MOVQ     256(R14), BX
+	MOVQ     320(R14), DI
 
-endif176:
+endif173:
 	// cover a pixel
 	MOVQ         CX, R9
 	MOVQ         R8, R11
 	ADDQ         $+5248, R11
-	MOVQ         576(AX), R13
+	MOVQ         616(AX), R13
 	ADDQ         $+4096, DX
-	MOVQ         R9, 640(R14)
+	MOVQ         R9, 704(R14)
 	MOVQ         200(AX), R9
-	MOVQ         BX, 256(R14)
-	MOVQ         208(AX), BX
-	IMUL3Q       $+12, BX, BX
-	ADDQ         R9, BX
-	CMPQ         R9, BX
-	JNE          stay2657
+	MOVQ         DI, 320(R14)
+	MOVQ         208(AX), DI
+	IMUL3Q       $+12, DI, DI
+	ADDQ         R9, DI
+	CMPQ         R9, DI
+	JNE          stay2648
 	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 320(R14)
-	JMP          done182
+	MOVQ         BX, 384(R14)
+	JMP          done179
 
-stay2657:
+stay2648:
 	VBROADCASTSS avx512<>+84(SB), Z1
 	VBROADCASTSS avx512<>+36(SB), Z2
-	MOVQ         DI, 320(R14)
-	MOVQ         640(R14), DI
+	MOVQ         BX, 384(R14)
+	MOVQ         704(R14), BX
 
-loop180:
+loop177:
 	VMOVUPS     (DX), Z4
 	VMULPS.BCST (R13), Z4, Z5
 	VMULPS      (R11), Z5, Z5
@@ -24486,40 +24564,40 @@ loop180:
 	VMOVUPS.Z   Z2, K1, Z5
 	VADDPS      Z5, Z4, Z4
 	VMULPS      Z1, Z4, Z4
-	VSUBPS      192(DI), Z2, Z5
+	VSUBPS      192(BX), Z2, Z5
 	VMULPS      Z5, Z4, Z4
-	VADDPS      192(DI), Z4, Z4
-	VMOVUPS     Z4, 192(DI)
-	ADDQ        $+384, DI
+	VADDPS      192(BX), Z4, Z4
+	VMOVUPS     Z4, 192(BX)
+	ADDQ        $+384, BX
 	ADDQ        $+768, R11
 	ADDQ        $+48, R13
 	ADDQ        $+768, DX
 	ADDQ        $+12, R9
-	CMPQ        R9, BX
-	JNE         loop180
+	CMPQ        R9, DI
+	JNE         loop177
 
-done182:
-endif148:
-	MOVQ 256(R14), BX
+done179:
+endif145:
+	MOVQ 384(R14), BX
 	MOVQ 320(R14), DI
 
-endif146:
+endif143:
 	MOVBQZX 276(AX), DX
 	CMPQ    DX, $+0
-	JEQ     endif183
+	JEQ     endif180
 
 	// threshold of a pixel
 	MOVQ         208(AX), DX
 	MOVQ         $+0, R9
 	CMPQ         R9, DX
-	JLT          stay2726
+	JLT          stay2717
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done186
+	JMP          done183
 
-stay2726:
+stay2717:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop184:
+loop181:
 	IMUL3Q      $+384, R9, R11
 	VMOVUPS     192(CX)(R11*1), Z1
 	VCMPPS.BCST $0x1d, 280(AX), Z1, K1
@@ -24527,13 +24605,13 @@ loop184:
 	VMOVUPS     Z1, 192(CX)(R11*1)
 	ADDQ        $+1, R9
 	CMPQ        R9, DX
-	JLT         loop184
+	JLT         loop181
 
-done186:
-endif183:
+done183:
+endif180:
 	MOVBQZX      288(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif187
+	JEQ          endif184
 	VBROADCASTSS avx512<>+36(SB), Z0
 	VMOVUPS      Z0, Z1
 
@@ -24543,9 +24621,9 @@ endif183:
 	IMUL3Q $+40, DX, DX
 	ADDQ   CX, DX
 	CMPQ   CX, DX
-	JEQ    done190
+	JEQ    done187
 
-loop188:
+loop185:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VSUBPS.BCST  (CX), Z2, Z2
@@ -24556,7 +24634,7 @@ loop188:
 	VCMPPS.BCST  $0x12, 8(CX), Z4, K1
 	MOVBQZX      20(CX), R9
 	CMPQ         R9, $+0
-	JEQ          endif191
+	JEQ          endif188
 	VBROADCASTSS avx512<>+52(SB), Z5
 	VANDPS       Z5, Z2, Z2
 	VCMPPS.BCST  $0x12, 12(CX), Z2, K1
@@ -24564,11 +24642,11 @@ loop188:
 	VCMPPS.BCST  $0x12, 16(CX), Z2, K2
 	KANDW        K2, K1, K1
 
-endif191:
+endif188:
 	VBROADCASTSS 24(CX), Z2
 	MOVBQZX      36(CX), R9
 	CMPQ         R9, $+0
-	JEQ          endif192
+	JEQ          endif189
 	VSQRTPS      Z4, Z3
 	VSUBPS.BCST  28(CX), Z3, Z3
 	VBROADCASTSS avx512<>+8(SB), Z4
@@ -24576,20 +24654,20 @@ endif191:
 	VMULPS.BCST  32(CX), Z3, Z3
 	VADDPS       Z3, Z2, Z2
 
-endif192:
+endif189:
 	VBLENDMPS Z2, Z1, K1, Z1
 	ADDQ      $+40, CX
 	CMPQ      CX, DX
-	JNE       loop188
+	JNE       loop185
 
-done190:
+done187:
 	VMOVUPS Z1, 192(R12)
 	ADDQ    $+384, R12
 
-endif187:
+endif184:
 	MOVBQZX      289(AX), CX
 	CMPQ         CX, $+0
-	JEQ          endif193
+	JEQ          endif190
 	VMOVUPS      1344(R8), Z1
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VMAXPS       Z3, Z1, Z1
@@ -24598,10 +24676,10 @@ endif187:
 	VMOVUPS      Z1, 192(R12)
 	ADDQ         $+384, R12
 
-endif193:
+endif190:
 	MOVQ 432(AX), CX
 	CMPQ CX, $+0
-	JEQ  endif194
+	JEQ  endif191
 
 	// sense a variable
 	MOVQ   R8, CX
@@ -24611,52 +24689,52 @@ endif193:
 	IMUL3Q $+20, R9, R9
 	ADDQ   DX, R9
 	CMPQ   DX, R9
-	JEQ    done197
+	JEQ    done194
 
-loop195:
+loop192:
 	MOVBQZX 16(DX), R11
 	CMPQ    R11, $+0
-	JEQ     endif198
+	JEQ     endif195
 	VMOVUPS (CX), Z0
 	VMOVUPS Z0, 192(R12)
 	ADDQ    $+384, R12
 
-endif198:
+endif195:
 	ADDQ $+64, CX
 	ADDQ $+20, DX
 	CMPQ DX, R9
-	JNE  loop195
+	JNE  loop192
 
-done197:
-endif194:
+done194:
+endif191:
 	// compass
-	MOVQ 112(SI), CX
+	MOVQ 128(SI), CX
 	CMPQ CX, $+0
-	JEQ  endif199
-	MOVQ 104(SI), CX
-	MOVQ 112(SI), DX
+	JEQ  endif196
+	MOVQ 120(SI), CX
+	MOVQ 128(SI), DX
 	SHLQ $0x06, DX
 	ADDQ CX, DX
 	CMPQ CX, DX
-	JNE  stay2815
-	MOVQ BX, 256(R14)
-	MOVQ SI, 448(R14)
+	JNE  stay2806
+	MOVQ BX, 384(R14)
+	MOVQ SI, 512(R14)
 	MOVQ DI, 320(R14)
-	MOVQ R10, 384(R14)
-	JMP  done202
+	MOVQ R10, 448(R14)
+	JMP  done199
 
-stay2815:
-	MOVQ BX, 256(R14)
-	MOVQ SI, 448(R14)
+stay2806:
+	MOVQ BX, 384(R14)
+	MOVQ SI, 512(R14)
 	MOVQ DI, 320(R14)
-	MOVQ R10, 384(R14)
-	MOVQ R12, 576(R14)
+	MOVQ R10, 448(R14)
+	MOVQ R12, 640(R14)
 
-loop200:
+loop197:
 	MOVBQZX 32(CX), BX
 	CMPQ    BX, $+0
-	JEQ     else203
-	MOVQ    576(R14), R12
+	JEQ     else200
+	MOVQ    640(R14), R12
 	MOVQ    R12, BX
 	MOVQ    (CX), SI
 	MOVQ    8(CX), DI
@@ -24667,45 +24745,45 @@ loop200:
 	SHLQ         $0x03, R10
 	ADDQ         SI, R10
 	CMPQ         R9, R10
-	JNE          stay2826
+	JNE          stay2817
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         320(R14), R9
-	MOVQ         384(R14), R10
-	JMP          done207
+	MOVQ         384(R14), R9
+	MOVQ         448(R14), R10
+	JMP          done204
 
-stay2826:
+stay2817:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         320(R14), R11
-	MOVQ         384(R14), R13
+	MOVQ         384(R14), R11
+	MOVQ         448(R14), R13
 
-loop205:
+loop202:
 	VMOVUPS Z0, 192(R12)
 	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop205
+	JNE     loop202
 	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done207:
+done204:
 	// bearing of a disc
 	MOVQ   40(CX), R11
 	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R11, R13
 	CMPQ   R11, R13
-	JNE    stay2838
-	MOVQ   R9, 320(R14)
-	MOVQ   R10, 384(R14)
-	MOVQ   R12, 576(R14)
-	JMP    done210
+	JNE    stay2829
+	MOVQ   R9, 384(R14)
+	MOVQ   R10, 448(R14)
+	MOVQ   R12, 640(R14)
+	JMP    done207
 
-stay2838:
-	MOVQ R9, 320(R14)
-	MOVQ R10, 384(R14)
-	MOVQ R12, 576(R14)
+stay2829:
+	MOVQ R9, 384(R14)
+	MOVQ R10, 448(R14)
+	MOVQ R12, 640(R14)
 
-loop208:
+loop205:
 	MOVQ         (R11), R9
 	VMOVUPS      (R9), Z0
 	VMOVUPS      64(R9), Z1
@@ -24724,7 +24802,7 @@ loop208:
 	VADDPS       Z1, Z0, Z0
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS 24(R11), Z1
-	VMULPS.BCST  624(AX), Z0, Z3
+	VMULPS.BCST  664(AX), Z0, Z3
 	VSUBPS       Z3, Z1, Z1
 	VMULPS       512(R9), Z1, Z1
 	VMULPS.BCST  28(CX), Z0, Z0
@@ -24736,9 +24814,9 @@ loop208:
 	SHLQ $0x03, R12
 	ADDQ SI, R12
 	CMPQ R10, R12
-	JEQ  done213
+	JEQ  done210
 
-loop211:
+loop208:
 	VMULPS.BCST (R10), Z4, Z3
 	VMULPS.BCST 4(R10), Z2, Z5
 	VADDPS      Z5, Z3, Z3
@@ -24749,18 +24827,18 @@ loop211:
 	ADDQ        $+384, R9
 	ADDQ        $+8, R10
 	CMPQ        R10, R12
-	JNE         loop211
-
-done213:
-	ADDQ $+48, R11
-	CMPQ R11, R13
-	JNE  loop208
+	JNE         loop208
 
 done210:
-	JMP endif204
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop205
 
-else203:
-	MOVQ 576(R14), R12
+done207:
+	JMP endif201
+
+else200:
+	MOVQ 640(R14), R12
 	MOVQ R12, BX
 	MOVQ (CX), SI
 	MOVQ 8(CX), DI
@@ -24771,45 +24849,45 @@ else203:
 	SHLQ         $0x03, R10
 	ADDQ         SI, R10
 	CMPQ         R9, R10
-	JNE          stay2892
+	JNE          stay2883
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         320(R14), R9
-	MOVQ         384(R14), R10
-	JMP          done216
+	MOVQ         384(R14), R9
+	MOVQ         448(R14), R10
+	JMP          done213
 
-stay2892:
+stay2883:
 	VBROADCASTSS avx512<>+8(SB), Z0
-	MOVQ         320(R14), R11
-	MOVQ         384(R14), R13
+	MOVQ         384(R14), R11
+	MOVQ         448(R14), R13
 
-loop214:
+loop211:
 	VMOVUPS Z0, 192(R12)
 	ADDQ    $+384, R12
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JNE     loop214
+	JNE     loop211
 	MOVQ    R11, R9
 	MOVQ    R13, R10
 
-done216:
+done213:
 	// bearing of a disc
 	MOVQ   40(CX), R11
 	MOVQ   48(CX), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R11, R13
 	CMPQ   R11, R13
-	JNE    stay2904
-	MOVQ   R9, 320(R14)
-	MOVQ   R10, 384(R14)
-	MOVQ   R12, 576(R14)
-	JMP    done219
+	JNE    stay2895
+	MOVQ   R9, 384(R14)
+	MOVQ   R10, 448(R14)
+	MOVQ   R12, 640(R14)
+	JMP    done216
 
-stay2904:
-	MOVQ R9, 320(R14)
-	MOVQ R10, 384(R14)
-	MOVQ R12, 576(R14)
+stay2895:
+	MOVQ R9, 384(R14)
+	MOVQ R10, 448(R14)
+	MOVQ R12, 640(R14)
 
-loop217:
+loop214:
 	MOVQ         (R11), R9
 	VMOVUPS      (R9), Z0
 	VMOVUPS      64(R9), Z1
@@ -24828,7 +24906,7 @@ loop217:
 	VADDPS       Z1, Z0, Z0
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS 24(R11), Z1
-	VMULPS.BCST  624(AX), Z0, Z3
+	VMULPS.BCST  664(AX), Z0, Z3
 	VSUBPS       Z3, Z1, Z1
 	VMULPS.BCST  28(CX), Z0, Z0
 	MOVQ         BX, R9
@@ -24839,9 +24917,9 @@ loop217:
 	SHLQ $0x03, R12
 	ADDQ SI, R12
 	CMPQ R10, R12
-	JEQ  done222
+	JEQ  done219
 
-loop220:
+loop217:
 	VMULPS.BCST (R10), Z4, Z3
 	VMULPS.BCST 4(R10), Z2, Z5
 	VADDPS      Z5, Z3, Z3
@@ -24852,38 +24930,38 @@ loop220:
 	ADDQ        $+384, R9
 	ADDQ        $+8, R10
 	CMPQ        R10, R12
-	JNE         loop220
-
-done222:
-	ADDQ $+48, R11
-	CMPQ R11, R13
-	JNE  loop217
+	JNE         loop217
 
 done219:
-endif204:
+	ADDQ $+48, R11
+	CMPQ R11, R13
+	JNE  loop214
+
+done216:
+endif201:
 	ADDQ $+64, CX
 	CMPQ CX, DX
-	JNE  loop200
+	JNE  loop197
 
-done202:
-	MOVQ 256(R14), BX
-	MOVQ 448(R14), SI
+done199:
+	MOVQ 384(R14), BX
+	MOVQ 512(R14), SI
 	MOVQ 320(R14), DI
-	MOVQ 384(R14), R10
+	MOVQ 448(R14), R10
 
-endif199:
+endif196:
 	// remaining sums
 	MOVQ 120(R10), CX
-	CMPQ DI, CX
-	JGE  done225
+	CMPQ BX, CX
+	JGE  done222
 
-loop223:
+loop220:
 	// tile of sums
 	MOVQ    112(R10), CX
 	MOVQ    120(R10), DX
-	IMUL3Q  $+384, DI, R9
+	IMUL3Q  $+384, BX, R9
 	MOVQ    160(R10), R11
-	MOVQ    DI, R12
+	MOVQ    BX, R12
 	IMULQ   DX, R12
 	SHLQ    $0x06, R12
 	ADDQ    R12, R11
@@ -24895,9 +24973,9 @@ loop223:
 
 	// senders to a tile
 	CMPQ DX, $+4
-	JLT  done228
+	JLT  done225
 
-loop226:
+loop223:
 	VMOVUPS (R12), Z4
 	VMULPS  (R11), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -24938,14 +25016,14 @@ loop226:
 	ADDQ    $+1536, R12
 	SUBQ    $+4, DX
 	CMPQ    DX, $+4
-	JGE     loop226
+	JGE     loop223
 
-done228:
+done225:
 	// senders to a tile
 	CMPQ DX, $+1
-	JLT  done231
+	JLT  done228
 
-loop229:
+loop226:
 	VMOVUPS (R12), Z4
 	VMULPS  (R11), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -24959,105 +25037,105 @@ loop229:
 	ADDQ    $+384, R12
 	SUBQ    $+1, DX
 	CMPQ    DX, $+1
-	JGE     loop229
+	JGE     loop226
 
-done231:
+done228:
 	VMOVUPS Z0, 128(CX)(R9*1)
 	VMOVUPS Z1, 512(CX)(R9*1)
 	VMOVUPS Z2, 896(CX)(R9*1)
 	VMOVUPS Z3, 1280(CX)(R9*1)
-	ADDQ    $+4, DI
+	ADDQ    $+4, BX
 	MOVQ    120(R10), CX
-	CMPQ    DI, CX
-	JLT     loop223
+	CMPQ    BX, CX
+	JLT     loop220
 
-done225:
-	MOVQ    56(R10), CX
-	CMPQ    CX, $+0
-	JEQ     else232
-	MOVQ    72(R10), CX
+done222:
+	MOVQ    56(R10), BX
+	CMPQ    BX, $+0
+	JEQ     else229
+	MOVQ    72(R10), BX
 	VMOVUPS 384(R8), Z1
 	VMOVUPS 768(R8), Z2
 
 	// input of a sensory neuron
-	MOVQ         (R10), DX
-	MOVQ         8(R10), R9
-	IMUL3Q       $+384, R9, R9
-	ADDQ         DX, R9
-	CMPQ         DX, R9
-	JNE          stay3049
+	MOVQ         (R10), CX
+	MOVQ         8(R10), DX
+	IMUL3Q       $+384, DX, DX
+	ADDQ         CX, DX
+	CMPQ         CX, DX
+	JNE          stay3040
 	VBROADCASTSS avx512<>+92(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z2
 	VBROADCASTSS avx512<>+36(SB), Z3
-	JMP          done236
+	JMP          done233
 
-stay3049:
+stay3040:
 	VBROADCASTSS avx512<>+92(SB), Z0
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+36(SB), Z4
 
-loop234:
+loop231:
 	VPMULLD   Z0, Z1, Z1
 	VCVTDQ2PS Z1, Z5
 	VMULPS    Z2, Z5, Z5
-	VADDPS    192(DX), Z5, Z5
+	VADDPS    192(CX), Z5, Z5
 	VMAXPS    Z3, Z5, Z5
 	VMINPS    Z4, Z5, Z5
-	VMOVUPS   Z5, (CX)
-	ADDQ      $+64, CX
-	ADDQ      $+384, DX
-	CMPQ      DX, R9
-	JNE       loop234
+	VMOVUPS   Z5, (BX)
+	ADDQ      $+64, BX
+	ADDQ      $+384, CX
+	CMPQ      CX, DX
+	JNE       loop231
 	VMOVUPS   Z3, Z2
 	VMOVUPS   Z4, Z3
 
-done236:
+done233:
 	VMOVUPS Z1, 384(R8)
 
 	// layer
-	MOVQ   48(R10), CX
-	MOVQ   56(R10), DX
-	IMUL3Q $+344, DX, DX
-	ADDQ   CX, DX
-	CMPQ   CX, DX
-	JNE    stay3068
-	MOVQ   AX, 704(R14)
-	MOVQ   SI, 448(R14)
-	JMP    done239
+	MOVQ   48(R10), BX
+	MOVQ   56(R10), CX
+	IMUL3Q $+344, CX, CX
+	ADDQ   BX, CX
+	CMPQ   BX, CX
+	JNE    stay3059
+	MOVQ   AX, 768(R14)
+	MOVQ   SI, 512(R14)
+	JMP    done236
 
-stay3068:
-	MOVQ AX, 704(R14)
-	MOVQ SI, 448(R14)
+stay3059:
+	MOVQ AX, 768(R14)
+	MOVQ SI, 512(R14)
 
-loop237:
-	MOVQ 104(CX), AX
+loop234:
+	MOVQ 104(BX), AX
 	CMPQ AX, $+0
-	JEQ  else240
-	MOVQ 32(CX), AX
+	JEQ  else237
+	MOVQ 32(BX), AX
 	CMPQ AX, $+2
-	JGT  else242
-	MOVQ 96(CX), AX
+	JGT  else239
+	MOVQ 96(BX), AX
 
 	// tile of a layer
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	MOVQ 48(CX), R8
-	MOVQ 56(CX), R9
-	MOVQ 24(CX), R11
+	MOVQ (BX), DX
+	MOVQ 8(BX), SI
+	MOVQ 48(BX), R8
+	MOVQ 56(BX), R9
+	MOVQ 24(BX), R11
 
-loop244:
+loop241:
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
-	MOVQ DI, R13
+	MOVQ DX, R12
+	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done249
+	JEQ  done246
 
-loop247:
+loop244:
 	VMOVUPS     (R12), Z2
 	VMULPS.BCST (AX), Z2, Z3
 	VADDPS      Z3, Z0, Z0
@@ -25066,32 +25144,32 @@ loop247:
 	ADDQ        $+8, AX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop247
+	JNE         loop244
 
-done249:
+done246:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ    $+128, R11
 	ADDQ    $+128, R8
 	SUBQ    $+2, R9
 	CMPQ    R9, $+0
-	JLE     done246
-	JMP     loop244
+	JLE     done243
+	JMP     loop241
 
-done246:
-	JMP endif243
+done243:
+	JMP endif240
 
-else242:
-	MOVQ 96(CX), AX
+else239:
+	MOVQ 96(BX), AX
 
 	// tile of a layer
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	MOVQ 48(CX), R8
-	MOVQ 56(CX), R9
-	MOVQ 24(CX), R11
+	MOVQ (BX), DX
+	MOVQ 8(BX), SI
+	MOVQ 48(BX), R8
+	MOVQ 56(BX), R9
+	MOVQ 24(BX), R11
 
-loop250:
+loop247:
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	VMOVUPS 128(R8), Z2
@@ -25102,14 +25180,14 @@ loop250:
 	VMOVUPS 448(R8), Z7
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
-	MOVQ DI, R13
+	MOVQ DX, R12
+	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done255
+	JEQ  done252
 
-loop253:
+loop250:
 	VMOVUPS     (R12), Z8
 	VMULPS.BCST (AX), Z8, Z9
 	VADDPS      Z9, Z0, Z0
@@ -25130,9 +25208,9 @@ loop253:
 	ADDQ        $+32, AX
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop253
+	JNE         loop250
 
-done255:
+done252:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -25145,38 +25223,38 @@ done255:
 	ADDQ    $+512, R8
 	SUBQ    $+8, R9
 	CMPQ    R9, $+0
-	JLE     done252
-	JMP     loop250
+	JLE     done249
+	JMP     loop247
 
-done252:
-endif243:
-	JMP endif241
+done249:
+endif240:
+	JMP endif238
 
-else240:
-	MOVQ 72(CX), AX
+else237:
+	MOVQ 72(BX), AX
 
 	// tile of a layer
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	MOVQ 48(CX), R8
-	MOVQ 56(CX), R9
-	MOVQ 24(CX), R11
+	MOVQ (BX), DX
+	MOVQ 8(BX), SI
+	MOVQ 48(BX), R8
+	MOVQ 56(BX), R9
+	MOVQ 24(BX), R11
 
-loop256:
+loop253:
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	VMOVUPS 128(R8), Z2
 	VMOVUPS 192(R8), Z3
 
 	// sender to a tile of a layer
-	MOVQ SI, R12
-	MOVQ DI, R13
+	MOVQ DX, R12
+	MOVQ SI, R13
 	SHLQ $0x06, R13
-	ADDQ SI, R13
+	ADDQ DX, R13
 	CMPQ R12, R13
-	JEQ  done261
+	JEQ  done258
 
-loop259:
+loop256:
 	VMOVUPS (R12), Z4
 	VMULPS  (AX), Z4, Z5
 	VADDPS  Z5, Z0, Z0
@@ -25189,9 +25267,9 @@ loop259:
 	ADDQ    $+256, AX
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop259
+	JNE     loop256
 
-done261:
+done258:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -25200,69 +25278,69 @@ done261:
 	ADDQ    $+256, R8
 	SUBQ    $+4, R9
 	CMPQ    R9, $+0
-	JLE     done258
-	JMP     loop256
+	JLE     done255
+	JMP     loop253
 
-done258:
-endif241:
+done255:
+endif238:
 	// Leaks of a layer
-	MOVQ   128(CX), AX
+	MOVQ   128(BX), AX
 	CMPQ   AX, $+0
-	JEQ    endif262
-	MOVQ   24(CX), AX
-	MOVQ   120(CX), SI
-	MOVQ   128(CX), DI
-	IMUL3Q $+192, DI, DI
-	ADDQ   SI, DI
-	CMPQ   SI, DI
-	JEQ    done265
+	JEQ    endif259
+	MOVQ   24(BX), AX
+	MOVQ   120(BX), DX
+	MOVQ   128(BX), SI
+	IMUL3Q $+192, SI, SI
+	ADDQ   DX, SI
+	CMPQ   DX, SI
+	JEQ    done262
 
-loop263:
-	VMOVUPS (SI), Z0
+loop260:
+	VMOVUPS (DX), Z0
 	VMOVUPS (AX), Z1
 	VSUBPS  Z0, Z1, Z1
-	VMULPS  64(SI), Z1, Z1
+	VMULPS  64(DX), Z1, Z1
 	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (SI)
-	VADDPS  128(SI), Z0, Z0
+	VMOVUPS Z0, (DX)
+	VADDPS  128(DX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
-	ADDQ    $+192, SI
-	CMPQ    SI, DI
-	JNE     loop263
+	ADDQ    $+192, DX
+	CMPQ    DX, SI
+	JNE     loop260
 
-done265:
-endif262:
+done262:
+endif259:
 	// Inside of a layer
-	MOVQ 152(CX), AX
+	MOVQ 152(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif266
-	MOVQ 24(CX), AX
-	MOVQ 144(CX), SI
-	MOVQ 152(CX), DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done269
+	JEQ  endif263
+	MOVQ 24(BX), AX
+	MOVQ 144(BX), DX
+	MOVQ 152(BX), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done266
 
-loop267:
-	VMOVUPS (SI), Z0
+loop264:
+	VMOVUPS (DX), Z0
 	VADDPS  (AX), Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JNE     loop267
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop264
 
-done269:
-endif266:
+done266:
+endif263:
 	// curve of a layer
-	MOVQ 24(CX), AX
-	MOVQ 32(CX), SI
+	MOVQ 24(BX), AX
+	MOVQ 32(BX), DX
 
-loop270:
-	VBROADCASTSS 192(CX), Z0
-	VBROADCASTSS 196(CX), Z1
+loop267:
+	VBROADCASTSS 192(BX), Z0
+	VBROADCASTSS 196(BX), Z1
 	VMOVUPS      (AX), Z2
 	VMAXPS       Z0, Z2, Z2
 	VMINPS       Z1, Z2, Z2
@@ -25279,8 +25357,8 @@ loop270:
 	VMULPS       Z3, Z3, Z5
 	VMULPS       Z4, Z4, Z6
 	VMULPS       Z0, Z0, Z7
-	VBROADCASTSS 204(CX), Z8
-	VBROADCASTSS 208(CX), Z9
+	VBROADCASTSS 204(BX), Z8
+	VBROADCASTSS 208(BX), Z9
 	VMULPS       Z1, Z8, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z8, Z11
@@ -25289,7 +25367,7 @@ loop270:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 212(CX), Z9
+	VBROADCASTSS 212(BX), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -25298,7 +25376,7 @@ loop270:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 216(CX), Z9
+	VBROADCASTSS 216(BX), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -25307,7 +25385,7 @@ loop270:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 220(CX), Z9
+	VBROADCASTSS 220(BX), Z9
 	VMULPS       Z1, Z10, Z10
 	VADDPS       Z9, Z10, Z10
 	VMULPS       Z5, Z11, Z11
@@ -25316,13 +25394,13 @@ loop270:
 	VADDPS       Z9, Z12, Z12
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS 200(CX), Z9
+	VBROADCASTSS 200(BX), Z9
 	VMULPS       Z2, Z10, Z2
 	VMULPS       Z3, Z11, Z3
 	VMULPS       Z4, Z12, Z4
 	VMULPS       Z0, Z8, Z0
-	VBROADCASTSS 224(CX), Z8
-	VBROADCASTSS 228(CX), Z10
+	VBROADCASTSS 224(BX), Z8
+	VBROADCASTSS 228(BX), Z10
 	VMULPS       Z1, Z8, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z8, Z12
@@ -25331,7 +25409,7 @@ loop270:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 232(CX), Z10
+	VBROADCASTSS 232(BX), Z10
 	VMULPS       Z1, Z11, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z12, Z12
@@ -25340,7 +25418,7 @@ loop270:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 236(CX), Z10
+	VBROADCASTSS 236(BX), Z10
 	VMULPS       Z1, Z11, Z11
 	VADDPS       Z10, Z11, Z11
 	VMULPS       Z5, Z12, Z12
@@ -25349,7 +25427,7 @@ loop270:
 	VADDPS       Z10, Z13, Z13
 	VMULPS       Z7, Z8, Z8
 	VADDPS       Z10, Z8, Z8
-	VBROADCASTSS 240(CX), Z10
+	VBROADCASTSS 240(BX), Z10
 	VMULPS       Z1, Z11, Z1
 	VADDPS       Z10, Z1, Z1
 	VMULPS       Z5, Z12, Z5
@@ -25371,84 +25449,84 @@ loop270:
 	VADDPS       Z9, Z0, Z0
 	VMOVUPS      Z0, 192(AX)
 	ADDQ         $+256, AX
-	SUBQ         $+4, SI
-	CMPQ         SI, $+0
-	JLE          done272
-	JMP          loop270
+	SUBQ         $+4, DX
+	CMPQ         DX, $+0
+	JLE          done269
+	JMP          loop267
 
-done272:
+done269:
 	// Outside of a layer
-	MOVQ 176(CX), AX
+	MOVQ 176(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif273
-	MOVQ 24(CX), AX
-	MOVQ 168(CX), SI
-	MOVQ 176(CX), DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done276
+	JEQ  endif270
+	MOVQ 24(BX), AX
+	MOVQ 168(BX), DX
+	MOVQ 176(BX), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done273
 
-loop274:
+loop271:
 	VMOVUPS     (AX), Z0
-	VADDPS      (SI), Z0, Z0
+	VADDPS      (DX), Z0, Z0
 	VMINPS.BCST 104(R10), Z0, Z0
 	VMOVUPS     Z0, (AX)
 	ADDQ        $+64, AX
-	ADDQ        $+64, SI
-	CMPQ        SI, DI
-	JNE         loop274
+	ADDQ        $+64, DX
+	CMPQ        DX, SI
+	JNE         loop271
 
-done276:
-endif273:
-	MOVQ 256(CX), AX
+done273:
+endif270:
+	MOVQ 256(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif277
+	JEQ  endif274
 
 	// receiver of Rules
-	MOVQ         (CX), AX
-	MOVQ         8(CX), SI
-	MOVQ         248(CX), DI
+	MOVQ         (BX), AX
+	MOVQ         8(BX), DX
+	MOVQ         248(BX), SI
 	VBROADCASTSS 96(R10), Z0
 	VBROADCASTSS 100(R10), Z1
-	MOVQ         32(CX), R8
+	MOVQ         32(BX), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          done280
+	JGE          done277
 
-loop278:
-	MOVQ    24(CX), R11
+loop275:
+	MOVQ    24(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z2
-	MOVQ    296(CX), R11
+	MOVQ    296(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z3
 	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(CX), R12
+	MOVQ    72(BX), R12
 	MOVQ    R9, R13
 	SUBQ    R11, R13
-	IMULQ   SI, R13
+	IMULQ   DX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of Rules
 	MOVQ AX, R12
-	MOVQ SI, R13
+	MOVQ DX, R13
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done283
+	JEQ  done280
 
-loop281:
-	VMULPS  (DI), Z2, Z4
-	VADDPS  64(DI), Z4, Z4
+loop278:
+	VMULPS  (SI), Z2, Z4
+	VADDPS  64(SI), Z4, Z4
 	VMULPS  (R12), Z4, Z4
-	VMULPS  128(DI), Z2, Z5
-	VADDPS  192(DI), Z5, Z5
+	VMULPS  128(SI), Z2, Z5
+	VADDPS  192(SI), Z5, Z5
 	VADDPS  Z5, Z4, Z4
 	VMULPS  Z3, Z4, Z4
 	VADDPS  (R11), Z4, Z4
@@ -25456,66 +25534,66 @@ loop281:
 	VMINPS  Z1, Z4, Z4
 	VMOVUPS Z4, (R11)
 	ADDQ    $+256, R11
-	ADDQ    $+256, DI
+	ADDQ    $+256, SI
 	ADDQ    $+64, R12
 	CMPQ    R12, R13
-	JNE     loop281
-
-done283:
-	ADDQ $+1, R9
-	CMPQ R9, R8
-	JLT  loop278
+	JNE     loop278
 
 done280:
-endif277:
-	MOVQ 280(CX), AX
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop275
+
+done277:
+endif274:
+	MOVQ 280(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif284
+	JEQ  endif281
 
 	// receiver of SharedRules
-	MOVQ         (CX), AX
-	MOVQ         8(CX), SI
-	MOVQ         272(CX), DI
+	MOVQ         (BX), AX
+	MOVQ         8(BX), DX
+	MOVQ         272(BX), SI
 	VBROADCASTSS 96(R10), Z0
 	VBROADCASTSS 100(R10), Z1
-	MOVQ         32(CX), R8
+	MOVQ         32(BX), R8
 	MOVQ         $+0, R9
 	CMPQ         R9, R8
-	JGE          done287
+	JGE          done284
 
-loop285:
-	MOVQ    24(CX), R11
+loop282:
+	MOVQ    24(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z2
-	MOVQ    296(CX), R11
+	MOVQ    296(BX), R11
 	MOVQ    R9, R12
 	SHLQ    $0x06, R12
 	VMOVUPS (R11)(R12*1), Z3
 	MOVQ    R9, R11
 	ANDQ    $+3, R11
-	MOVQ    72(CX), R12
+	MOVQ    72(BX), R12
 	MOVQ    R9, R13
 	SUBQ    R11, R13
-	IMULQ   SI, R13
+	IMULQ   DX, R13
 	ADDQ    R13, R11
 	SHLQ    $0x06, R11
 	ADDQ    R12, R11
 
 	// synapse of SharedRules
 	MOVQ AX, R12
-	MOVQ SI, R13
+	MOVQ DX, R13
 	SHLQ $0x06, R13
 	ADDQ AX, R13
 	CMPQ R12, R13
-	JEQ  done290
+	JEQ  done287
 
-loop288:
-	VMULPS.BCST (DI), Z2, Z4
-	VADDPS.BCST 4(DI), Z4, Z4
+loop285:
+	VMULPS.BCST (SI), Z2, Z4
+	VADDPS.BCST 4(SI), Z4, Z4
 	VMULPS      (R12), Z4, Z4
-	VMULPS.BCST 8(DI), Z2, Z5
-	VADDPS.BCST 12(DI), Z5, Z5
+	VMULPS.BCST 8(SI), Z2, Z5
+	VADDPS.BCST 12(SI), Z5, Z5
 	VADDPS      Z5, Z4, Z4
 	VMULPS      Z3, Z4, Z4
 	VADDPS      (R11), Z4, Z4
@@ -25523,75 +25601,75 @@ loop288:
 	VMINPS      Z1, Z4, Z4
 	VMOVUPS     Z4, (R11)
 	ADDQ        $+256, R11
-	ADDQ        $+16, DI
+	ADDQ        $+16, SI
 	ADDQ        $+64, R12
 	CMPQ        R12, R13
-	JNE         loop288
-
-done290:
-	ADDQ $+1, R9
-	CMPQ R9, R8
-	JLT  loop285
+	JNE         loop285
 
 done287:
-endif284:
+	ADDQ $+1, R9
+	CMPQ R9, R8
+	JLT  loop282
+
+done284:
+endif281:
 	// Feedback of a layer
-	MOVQ 328(CX), AX
+	MOVQ 328(BX), AX
 	CMPQ AX, $+0
-	JEQ  endif291
-	MOVQ 24(CX), AX
-	MOVQ 320(CX), SI
-	MOVQ 328(CX), DI
-	SHLQ $0x06, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done294
+	JEQ  endif288
+	MOVQ 24(BX), AX
+	MOVQ 320(BX), DX
+	MOVQ 328(BX), SI
+	SHLQ $0x06, SI
+	ADDQ DX, SI
+	CMPQ DX, SI
+	JEQ  done291
+
+loop289:
+	VMOVUPS (AX), Z0
+	VMOVUPS Z0, (DX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JNE     loop289
+
+done291:
+endif288:
+	ADDQ $+344, BX
+	CMPQ BX, CX
+	JNE  loop234
+
+done236:
+	JMP endif230
+
+else229:
+	// activate another neuron
+	MOVQ         136(R10), BX
+	MOVQ         144(R10), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         BX, CX
+	CMPQ         BX, CX
+	JNE          stay3509
+	VBROADCASTSS avx512<>+96(SB), Z0
+	VBROADCASTSS avx512<>+4(SB), Z1
+	VBROADCASTSS avx512<>+100(SB), Z2
+	VBROADCASTSS avx512<>+104(SB), Z3
+	VBROADCASTSS avx512<>+108(SB), Z4
+	VBROADCASTSS avx512<>+112(SB), Z5
+	VBROADCASTSS avx512<>+116(SB), Z6
+	JMP          done294
+
+stay3509:
+	VBROADCASTSS avx512<>+96(SB), Z0
+	VBROADCASTSS avx512<>+4(SB), Z1
+	VBROADCASTSS avx512<>+100(SB), Z2
+	VBROADCASTSS avx512<>+104(SB), Z3
+	VBROADCASTSS avx512<>+108(SB), Z4
+	VBROADCASTSS avx512<>+112(SB), Z5
+	VBROADCASTSS avx512<>+116(SB), Z6
 
 loop292:
-	VMOVUPS (AX), Z0
-	VMOVUPS Z0, (SI)
-	ADDQ    $+64, AX
-	ADDQ    $+64, SI
-	CMPQ    SI, DI
-	JNE     loop292
-
-done294:
-endif291:
-	ADDQ $+344, CX
-	CMPQ CX, DX
-	JNE  loop237
-
-done239:
-	JMP endif233
-
-else232:
-	// activate another neuron
-	MOVQ         136(R10), CX
-	MOVQ         144(R10), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         CX, DX
-	CMPQ         CX, DX
-	JNE          stay3518
-	VBROADCASTSS avx512<>+96(SB), Z0
-	VBROADCASTSS avx512<>+4(SB), Z1
-	VBROADCASTSS avx512<>+100(SB), Z2
-	VBROADCASTSS avx512<>+104(SB), Z3
-	VBROADCASTSS avx512<>+108(SB), Z4
-	VBROADCASTSS avx512<>+112(SB), Z5
-	VBROADCASTSS avx512<>+116(SB), Z6
-	JMP          done297
-
-stay3518:
-	VBROADCASTSS avx512<>+96(SB), Z0
-	VBROADCASTSS avx512<>+4(SB), Z1
-	VBROADCASTSS avx512<>+100(SB), Z2
-	VBROADCASTSS avx512<>+104(SB), Z3
-	VBROADCASTSS avx512<>+108(SB), Z4
-	VBROADCASTSS avx512<>+112(SB), Z5
-	VBROADCASTSS avx512<>+116(SB), Z6
-
-loop295:
-	VMOVUPS  128(CX), Z7
+	VMOVUPS  128(BX), Z7
 	VRANGEPS $0x02, Z0, Z7, Z7
 	VMULPS   Z7, Z7, Z8
 	VADDPS   Z2, Z8, Z9
@@ -25604,43 +25682,43 @@ loop295:
 	VADDPS   Z5, Z8, Z8
 	VDIVPS   Z8, Z7, Z7
 	VADDPS   Z1, Z7, Z7
-	VMOVUPS  Z7, (CX)
-	ADDQ     $+384, CX
-	CMPQ     CX, DX
-	JNE      loop295
+	VMOVUPS  Z7, (BX)
+	ADDQ     $+384, BX
+	CMPQ     BX, CX
+	JNE      loop292
 
-done297:
-	MOVBQZX 184(R10), CX
-	CMPQ    CX, $+0
-	JEQ     else298
+done294:
+	MOVBQZX 184(R10), BX
+	CMPQ    BX, $+0
+	JEQ     else295
 	VMOVUPS 384(R8), Z7
 	VMOVUPS 768(R8), Z8
 
 	// input of a sensory neuron
-	MOVQ         (R10), CX
-	MOVQ         8(R10), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         CX, DX
-	CMPQ         CX, DX
-	JNE          stay3546
+	MOVQ         (R10), BX
+	MOVQ         8(R10), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         BX, CX
+	CMPQ         BX, CX
+	JNE          stay3537
 	VBROADCASTSS avx512<>+92(SB), Z8
 	VBROADCASTSS avx512<>+8(SB), Z9
 	VBROADCASTSS avx512<>+36(SB), Z10
-	JMP          done302
+	JMP          done299
 
-stay3546:
+stay3537:
 	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+36(SB), Z11
 
-loop300:
+loop297:
 	VPMULLD   Z9, Z7, Z7
 	VCVTDQ2PS Z7, Z12
 	VMULPS    Z8, Z12, Z12
-	VADDPS    192(CX), Z12, Z12
+	VADDPS    192(BX), Z12, Z12
 	VMAXPS    Z10, Z12, Z12
 	VMINPS    Z11, Z12, Z12
-	VADDPS    128(CX), Z12, Z12
+	VADDPS    128(BX), Z12, Z12
 	VRANGEPS  $0x02, Z0, Z12, Z12
 	VMULPS    Z12, Z12, Z13
 	VADDPS    Z2, Z13, Z14
@@ -25653,47 +25731,47 @@ loop300:
 	VADDPS    Z5, Z13, Z13
 	VDIVPS    Z13, Z12, Z12
 	VADDPS    Z1, Z12, Z12
-	VMOVUPS   Z12, (CX)
-	ADDQ      $+384, CX
-	CMPQ      CX, DX
-	JNE       loop300
+	VMOVUPS   Z12, (BX)
+	ADDQ      $+384, BX
+	CMPQ      BX, CX
+	JNE       loop297
 	VMOVUPS   Z9, Z8
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 
-done302:
+done299:
 	VMOVUPS Z7, 384(R8)
-	JMP     endif299
+	JMP     endif296
 
-else298:
+else295:
 	VMOVUPS 384(R8), Z7
 	VMOVUPS 768(R8), Z8
 
 	// input of a sensory neuron
-	MOVQ         (R10), CX
-	MOVQ         8(R10), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         CX, DX
-	CMPQ         CX, DX
-	JNE          stay3581
+	MOVQ         (R10), BX
+	MOVQ         8(R10), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         BX, CX
+	CMPQ         BX, CX
+	JNE          stay3572
 	VBROADCASTSS avx512<>+92(SB), Z8
 	VBROADCASTSS avx512<>+8(SB), Z9
 	VBROADCASTSS avx512<>+36(SB), Z10
-	JMP          done305
+	JMP          done302
 
-stay3581:
+stay3572:
 	VBROADCASTSS avx512<>+92(SB), Z9
 	VBROADCASTSS avx512<>+8(SB), Z10
 	VBROADCASTSS avx512<>+36(SB), Z11
 
-loop303:
+loop300:
 	VPMULLD   Z9, Z7, Z7
 	VCVTDQ2PS Z7, Z12
 	VMULPS    Z8, Z12, Z12
-	VADDPS    192(CX), Z12, Z12
+	VADDPS    192(BX), Z12, Z12
 	VMAXPS    Z10, Z12, Z12
 	VMINPS    Z11, Z12, Z12
-	VMOVUPS   128(CX), Z13
+	VMOVUPS   128(BX), Z13
 	VRANGEPS  $0x02, Z0, Z13, Z13
 	VMULPS    Z13, Z13, Z14
 	VADDPS    Z2, Z14, Z15
@@ -25707,206 +25785,206 @@ loop303:
 	VDIVPS    Z14, Z13, Z13
 	VADDPS    Z1, Z13, Z13
 	VADDPS    Z12, Z13, Z12
-	VMOVUPS   Z12, (CX)
-	ADDQ      $+384, CX
-	CMPQ      CX, DX
-	JNE       loop303
+	VMOVUPS   Z12, (BX)
+	ADDQ      $+384, BX
+	CMPQ      BX, CX
+	JNE       loop300
 	VMOVUPS   Z9, Z8
 	VMOVUPS   Z10, Z9
 	VMOVUPS   Z11, Z10
 
-done305:
+done302:
 	VMOVUPS Z7, 384(R8)
 
-endif299:
-	MOVBQZX 185(R10), CX
-	CMPQ    CX, $+0
-	JEQ     endif306
+endif296:
+	MOVBQZX 185(R10), BX
+	CMPQ    BX, $+0
+	JEQ     endif303
 
 	// clamp a sensory neuron
-	MOVQ   (R10), CX
-	MOVQ   8(R10), DX
-	IMUL3Q $+384, DX, DX
-	ADDQ   CX, DX
-	CMPQ   CX, DX
-	JEQ    done309
+	MOVQ   (R10), BX
+	MOVQ   8(R10), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   BX, CX
+	CMPQ   BX, CX
+	JEQ    done306
 
-loop307:
-	VMOVUPS (CX), Z0
+loop304:
+	VMOVUPS (BX), Z0
 	VMINPS  Z10, Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
-	JNE     loop307
+	VMOVUPS Z0, (BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
+	JNE     loop304
 
-done309:
-endif306:
-	MOVBQZX 186(R10), CX
-	CMPQ    CX, $+0
-	JEQ     endif310
+done306:
+endif303:
+	MOVBQZX 186(R10), BX
+	CMPQ    BX, $+0
+	JEQ     endif307
 
 	// activations for learning
 	VBROADCASTSS 188(R10), Z1
-	MOVQ         (R10), CX
-	MOVQ         8(R10), DX
-	IMUL3Q       $+384, DX, DX
-	ADDQ         CX, DX
-	CMPQ         CX, DX
-	JEQ          done313
+	MOVQ         (R10), BX
+	MOVQ         8(R10), CX
+	IMUL3Q       $+384, CX, CX
+	ADDQ         BX, CX
+	CMPQ         BX, CX
+	JEQ          done310
+
+loop308:
+	VMOVUPS 320(BX), Z0
+	VMOVUPS Z0, 256(BX)
+	VMULPS  (BX), Z1, Z0
+	VMINPS  Z10, Z0, Z0
+	VMOVUPS Z0, 320(BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
+	JNE     loop308
+
+done310:
+	MOVQ   136(R10), BX
+	MOVQ   144(R10), CX
+	IMUL3Q $+384, CX, CX
+	ADDQ   BX, CX
+	CMPQ   BX, CX
+	JEQ    done313
 
 loop311:
-	VMOVUPS 320(CX), Z0
-	VMOVUPS Z0, 256(CX)
-	VMULPS  (CX), Z1, Z0
-	VMINPS  Z10, Z0, Z0
-	VMOVUPS Z0, 320(CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
+	VMOVUPS 320(BX), Z0
+	VMOVUPS Z0, 256(BX)
+	VMOVUPS (BX), Z0
+	VMOVUPS Z0, 320(BX)
+	ADDQ    $+384, BX
+	CMPQ    BX, CX
 	JNE     loop311
 
 done313:
-	MOVQ   136(R10), CX
-	MOVQ   144(R10), DX
-	IMUL3Q $+384, DX, DX
-	ADDQ   CX, DX
-	CMPQ   CX, DX
-	JEQ    done316
+	// plain Hebb update
+	MOVQ         112(R10), BX
+	MOVQ         160(R10), CX
+	MOVQ         216(R10), DX
+	MOVQ         240(R10), R8
+	MOVQ         248(R10), R9
+	IMUL3Q       $+12, R9, R9
+	ADDQ         R8, R9
+	CMPQ         R8, R9
+	JNE          stay3655
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VBROADCASTSS avx512<>+36(SB), Z1
+	JMP          done316
+
+stay3655:
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VBROADCASTSS avx512<>+36(SB), Z1
 
 loop314:
-	VMOVUPS 320(CX), Z0
-	VMOVUPS Z0, 256(CX)
-	VMOVUPS (CX), Z0
-	VMOVUPS Z0, 320(CX)
-	ADDQ    $+384, CX
-	CMPQ    CX, DX
-	JNE     loop314
-
-done316:
-	// plain Hebb update
-	MOVQ         112(R10), CX
-	MOVQ         160(R10), DX
-	MOVQ         216(R10), R8
-	MOVQ         240(R10), R9
-	MOVQ         248(R10), R11
-	IMUL3Q       $+12, R11, R11
-	ADDQ         R9, R11
-	CMPQ         R9, R11
-	JNE          stay3664
-	VBROADCASTSS avx512<>+52(SB), Z0
-	VBROADCASTSS avx512<>+36(SB), Z1
-	JMP          done319
-
-stay3664:
-	VBROADCASTSS avx512<>+52(SB), Z0
-	VBROADCASTSS avx512<>+36(SB), Z1
-
-loop317:
-	MOVLQZX (R9), DI
-	MOVLQZX 4(R9), R12
-	MOVLQZX 8(R9), R13
-	VMOVUPS 256(CX)(R12*1), Z2
-	VMULPS  320(CX)(R13*1), Z2, Z2
-	VMOVUPS (DX)(DI*1), Z3
-	VMULPS  (R8)(DI*1), Z2, Z2
+	MOVLQZX (R8), R11
+	MOVLQZX 4(R8), R12
+	MOVLQZX 8(R8), R13
+	VMOVUPS 256(BX)(R12*1), Z2
+	VMULPS  320(BX)(R13*1), Z2, Z2
+	VMOVUPS (CX)(R11*1), Z3
+	VMULPS  (DX)(R11*1), Z2, Z2
 	VANDPS  Z0, Z3, Z4
 	VSUBPS  Z1, Z4, Z4
 	VMULPS  Z4, Z2, Z2
 	VSUBPS  Z2, Z3, Z2
-	VMOVUPS Z2, (DX)(DI*1)
-	ADDQ    $+12, R9
-	CMPQ    R9, R11
+	VMOVUPS Z2, (CX)(R11*1)
+	ADDQ    $+12, R8
+	CMPQ    R8, R9
+	JNE     loop314
+
+done316:
+	// post-synaptic update
+	MOVQ   112(R10), BX
+	MOVQ   160(R10), CX
+	MOVQ   264(R10), DX
+	MOVQ   288(R10), R8
+	MOVQ   296(R10), R9
+	IMUL3Q $+12, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done319
+
+loop317:
+	MOVLQZX (R8), R11
+	MOVLQZX 4(R8), R12
+	MOVLQZX 8(R8), R13
+	VMOVUPS 320(BX)(R13*1), Z1
+	VMOVUPS (CX)(R11*1), Z2
+	VMULPS  (DX)(R11*1), Z1, Z1
+	VANDPS  Z0, Z2, Z3
+	VSUBPS  256(BX)(R12*1), Z3, Z3
+	VMULPS  Z3, Z1, Z1
+	VSUBPS  Z1, Z2, Z1
+	VMOVUPS Z1, (CX)(R11*1)
+	ADDQ    $+12, R8
+	CMPQ    R8, R9
 	JNE     loop317
 
 done319:
-	// post-synaptic update
-	MOVQ   112(R10), CX
-	MOVQ   160(R10), DX
-	MOVQ   264(R10), R8
-	MOVQ   288(R10), R9
-	MOVQ   296(R10), R11
-	IMUL3Q $+12, R11, R11
-	ADDQ   R9, R11
-	CMPQ   R9, R11
+	// pre-synaptic update
+	MOVQ   112(R10), BX
+	MOVQ   160(R10), CX
+	MOVQ   312(R10), DX
+	MOVQ   336(R10), R8
+	MOVQ   344(R10), R9
+	IMUL3Q $+12, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
 	JEQ    done322
 
 loop320:
-	MOVLQZX (R9), DI
-	MOVLQZX 4(R9), R12
-	MOVLQZX 8(R9), R13
-	VMOVUPS 320(CX)(R13*1), Z1
-	VMOVUPS (DX)(DI*1), Z2
-	VMULPS  (R8)(DI*1), Z1, Z1
+	MOVLQZX (R8), R11
+	MOVLQZX 4(R8), R12
+	MOVLQZX 8(R8), R13
+	VMOVUPS 256(BX)(R12*1), Z1
+	VMOVUPS (CX)(R11*1), Z2
+	VMULPS  (DX)(R11*1), Z1, Z1
 	VANDPS  Z0, Z2, Z3
-	VSUBPS  256(CX)(R12*1), Z3, Z3
+	VSUBPS  320(BX)(R13*1), Z3, Z3
 	VMULPS  Z3, Z1, Z1
 	VSUBPS  Z1, Z2, Z1
-	VMOVUPS Z1, (DX)(DI*1)
-	ADDQ    $+12, R9
-	CMPQ    R9, R11
+	VMOVUPS Z1, (CX)(R11*1)
+	ADDQ    $+12, R8
+	CMPQ    R8, R9
 	JNE     loop320
 
 done322:
-	// pre-synaptic update
-	MOVQ   112(R10), CX
-	MOVQ   160(R10), DX
-	MOVQ   312(R10), R8
-	MOVQ   336(R10), R9
-	MOVQ   344(R10), R11
-	IMUL3Q $+12, R11, R11
-	ADDQ   R9, R11
-	CMPQ   R9, R11
-	JEQ    done325
-
-loop323:
-	MOVLQZX (R9), DI
-	MOVLQZX 4(R9), R12
-	MOVLQZX 8(R9), R13
-	VMOVUPS 256(CX)(R12*1), Z1
-	VMOVUPS (DX)(DI*1), Z2
-	VMULPS  (R8)(DI*1), Z1, Z1
-	VANDPS  Z0, Z2, Z3
-	VSUBPS  320(CX)(R13*1), Z3, Z3
-	VMULPS  Z3, Z1, Z1
-	VSUBPS  Z1, Z2, Z1
-	VMOVUPS Z1, (DX)(DI*1)
-	ADDQ    $+12, R9
-	CMPQ    R9, R11
-	JNE     loop323
-
-done325:
 	// covariance update
-	MOVQ         112(R10), CX
-	MOVQ         160(R10), DX
-	MOVQ         360(R10), R8
+	MOVQ         112(R10), BX
+	MOVQ         160(R10), CX
+	MOVQ         360(R10), DX
 	VBROADCASTSS 192(R10), Z1
 	VBROADCASTSS 196(R10), Z2
 	VBROADCASTSS 200(R10), Z3
 	VBROADCASTSS 204(R10), Z4
 	VBROADCASTSS 208(R10), Z5
-	MOVQ         384(R10), R9
-	MOVQ         392(R10), R11
-	IMUL3Q       $+12, R11, R11
-	ADDQ         R9, R11
-	CMPQ         R9, R11
-	JNE          stay3742
+	MOVQ         384(R10), R8
+	MOVQ         392(R10), R9
+	IMUL3Q       $+12, R9, R9
+	ADDQ         R8, R9
+	CMPQ         R8, R9
+	JNE          stay3733
 	VBROADCASTSS avx512<>+120(SB), Z1
 	VBROADCASTSS avx512<>+4(SB), Z2
 	VBROADCASTSS avx512<>+8(SB), Z3
 	VBROADCASTSS avx512<>+36(SB), Z4
-	JMP          done328
+	JMP          done325
 
-stay3742:
+stay3733:
 	VBROADCASTSS avx512<>+120(SB), Z6
 	VBROADCASTSS avx512<>+4(SB), Z7
 	VBROADCASTSS avx512<>+8(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
 
-loop326:
-	MOVLQZX   (R9), DI
-	MOVLQZX   4(R9), R12
-	MOVLQZX   8(R9), R13
-	VMOVUPS   256(CX)(R12*1), Z10
-	VSUBPS    320(CX)(R13*1), Z10, Z10
+loop323:
+	MOVLQZX   (R8), R11
+	MOVLQZX   4(R8), R12
+	MOVLQZX   8(R8), R13
+	VMOVUPS   256(BX)(R12*1), Z10
+	VSUBPS    320(BX)(R13*1), Z10, Z10
 	VANDPS    Z0, Z10, Z10
 	VSUBPS    Z10, Z7, Z10
 	VANDPS    Z0, Z10, Z11
@@ -25921,67 +25999,67 @@ loop326:
 	VMULPS    Z11, Z12, Z11
 	VCMPPS    $0x1e, Z8, Z10, K1
 	VBLENDMPS Z9, Z6, K1, Z10
-	VMOVUPS   (DX)(DI*1), Z12
-	VMULPS    (R8)(DI*1), Z11, Z11
+	VMOVUPS   (CX)(R11*1), Z12
+	VMULPS    (DX)(R11*1), Z11, Z11
 	VANDPS    Z0, Z12, Z13
 	VSUBPS    Z10, Z13, Z10
 	VMULPS    Z10, Z11, Z10
 	VSUBPS    Z10, Z12, Z10
-	VMOVUPS   Z10, (DX)(DI*1)
-	ADDQ      $+12, R9
-	CMPQ      R9, R11
-	JNE       loop326
+	VMOVUPS   Z10, (CX)(R11*1)
+	ADDQ      $+12, R8
+	CMPQ      R8, R9
+	JNE       loop323
 	VMOVUPS   Z6, Z1
 	VMOVUPS   Z7, Z2
 	VMOVUPS   Z8, Z3
 	VMOVUPS   Z9, Z4
 
-done328:
+done325:
 	VMOVUPS Z4, Z10
 
-endif310:
-	MOVQ AX, 704(R14)
-	MOVQ SI, 448(R14)
+endif307:
+	MOVQ AX, 768(R14)
+	MOVQ SI, 512(R14)
 
-endif233:
-	MOVQ         24(R10), CX
-	VMOVUPS      (CX), Z1
+endif230:
+	MOVQ         24(R10), AX
+	VMOVUPS      (AX), Z1
 	VBROADCASTSS avx512<>+4(SB), Z7
 	VSUBPS       Z7, Z1, Z1
-	VMOVUPS      Z1, 640(BX)
-	MOVQ         32(R10), CX
-	VMOVUPS      (CX), Z1
+	VMOVUPS      Z1, 640(DI)
+	MOVQ         32(R10), AX
+	VMOVUPS      (AX), Z1
 	VSUBPS       Z7, Z1, Z1
-	VMOVUPS      Z1, 704(BX)
-	MOVQ         704(R14), AX
-	MOVBQZX      628(AX), CX
-	CMPQ         CX, $+0
-	JEQ          endif329
-	MOVQ         40(R10), CX
-	VMOVUPS      (CX), Z1
-	VMOVUPS      Z1, 576(BX)
+	VMOVUPS      Z1, 704(DI)
+	MOVQ         768(R14), AX
+	MOVBQZX      668(AX), AX
+	CMPQ         AX, $+0
+	JEQ          endif326
+	MOVQ         40(R10), AX
+	VMOVUPS      (AX), Z1
+	VMOVUPS      Z1, 576(DI)
 
-endif329:
-	MOVQ    448(R14), SI
-	ADDQ    $+128, SI
-	MOVQ    192(R14), DI
+endif326:
+	MOVQ    512(R14), SI
+	ADDQ    $+144, SI
+	MOVQ    256(R14), DI
 	CMPQ    SI, DI
-	JEQ     stay3790
+	JEQ     stay3781
 	VMOVUPS Z7, Z0
-	JMP     loop11
+	JMP     loop8
 
-stay3790:
+stay3781:
 	VMOVUPS Z7, Z0
 
-done13:
+done10:
 	// advance among mates
-	MOVQ         (R14), CX
+	MOVQ         64(R14), CX
 	MOVQ         (CX), SI
 	MOVQ         8(CX), DI
-	SHLQ         $0x07, DI
+	IMUL3Q       $+144, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay3797
+	JNE          stay3788
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+12(SB), Z2
 	VBROADCASTSS avx512<>+16(SB), Z3
@@ -25992,11 +26070,11 @@ done13:
 	VBROADCASTSS avx512<>+32(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
 	VBROADCASTSS avx512<>+56(SB), Z10
-	MOVQ         64(R14), BX
-	MOVQ         128(R14), DX
-	JMP          done332
+	MOVQ         (R14), AX
+	MOVQ         192(R14), BX
+	JMP          done329
 
-stay3797:
+stay3788:
 	VBROADCASTSS avx512<>+8(SB), Z1
 	VBROADCASTSS avx512<>+12(SB), Z2
 	VBROADCASTSS avx512<>+16(SB), Z3
@@ -26007,18 +26085,19 @@ stay3797:
 	VBROADCASTSS avx512<>+32(SB), Z8
 	VBROADCASTSS avx512<>+36(SB), Z9
 	VBROADCASTSS avx512<>+56(SB), Z10
-	MOVQ         64(R14), BX
-	MOVQ         128(R14), DX
+	MOVQ         (R14), AX
+	MOVQ         192(R14), BX
 
-loop330:
-	MOVQ         24(SI), R8
-	MOVQ         (SI), R9
-	MOVQ         8(SI), R10
+loop327:
+	MOVQ         (SI), DX
+	MOVQ         40(SI), R8
+	MOVQ         16(SI), R9
+	MOVQ         24(SI), R10
 	VMOVUPS      640(R8), Z11
 	VMOVUPS      704(R8), Z12
-	MOVBQZX      90(AX), R11
+	MOVBQZX      90(DX), R11
 	CMPQ         R11, $+0
-	JEQ          endif333
+	JEQ          endif330
 	VMOVUPS      384(R9), Z13
 	VMOVUPS      832(R9), Z14
 	VBROADCASTSS avx512<>+92(SB), Z15
@@ -26032,7 +26111,7 @@ loop330:
 	VADDPS       Z14, Z12, Z12
 	VMOVUPS      Z13, 384(R9)
 
-endif333:
+endif330:
 	VSUBPS Z11, Z12, Z13
 	VMULPS 576(R9), Z13, Z13
 	VADDPS Z12, Z11, Z11
@@ -26079,14 +26158,14 @@ endif333:
 	VMOVUPS Z1, Z15
 
 	// push of a disc
-	MOVQ   56(SI), R11
-	MOVQ   64(SI), R12
+	MOVQ   72(SI), R11
+	MOVQ   80(SI), R12
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done336
+	JEQ    done333
 
-loop334:
+loop331:
 	MOVQ         (R11), R13
 	VSUBPS       (R13), Z12, Z10
 	VSUBPS       64(R13), Z11, Z16
@@ -26095,7 +26174,7 @@ loop334:
 	VADDPS       Z18, Z17, Z17
 	VCMPPS.BCST  $0x11, 12(R11), Z17, K1
 	KORTESTW     K1, K1
-	JEQ          next335
+	JEQ          next332
 	VMOVUPS.Z    Z9, K1, Z18
 	VADDPS       Z18, Z15, Z15
 	VBROADCASTSS 8(R11), Z18
@@ -26110,23 +26189,23 @@ loop334:
 	VADDPS       Z10, Z13, Z13
 	VADDPS       Z16, Z14, Z14
 
-next335:
+next332:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop334
+	JNE  loop331
 
-done336:
+done333:
 	VCMPPS    $0x1e, Z1, Z15, K1
 	VADDPS    Z13, Z12, Z13
 	VADDPS    Z14, Z11, Z14
 	VBLENDMPS Z13, Z12, K1, Z12
 	VBLENDMPS Z14, Z11, K1, Z11
-	MOVBQZX   416(AX), R11
+	MOVBQZX   416(DX), R11
 	CMPQ      R11, $+0
-	JEQ       else337
+	JEQ       else334
 
 	// push back in a box
-	MOVQ        16(AX), R11
+	MOVQ        16(DX), R11
 	VMAXPS.BCST 20(R11), Z12, Z13
 	VMINPS.BCST 24(R11), Z13, Z13
 	VSUBPS      Z13, Z12, Z13
@@ -26139,20 +26218,25 @@ done336:
 	VCMPPS      $0x04, Z1, Z14, K3
 	KORW        K3, K2, K2
 	KORW        K1, K2, K1
-	JMP         endif338
+	JMP         endif335
 
-else337:
+else334:
 	VPCMPGTD Z1, Z1, K2
 
 	// push back from a bound
-	MOVQ 16(AX), R11
-	MOVQ 24(AX), R12
+	MOVQ 16(DX), R11
+	MOVQ 24(DX), R12
 	SHLQ $0x05, R12
 	ADDQ R11, R12
 	CMPQ R11, R12
-	JEQ  done341
+	JNE  stay3913
+	MOVQ 128(R14), R11
+	JMP  done338
 
-loop339:
+stay3913:
+	MOVQ 128(R14), R13
+
+loop336:
 	VMULPS.BCST (R11), Z12, Z10
 	VMULPS.BCST 4(R11), Z11, Z13
 	VADDPS      Z13, Z10, Z10
@@ -26167,12 +26251,13 @@ loop339:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R11
 	CMPQ        R11, R12
-	JNE         loop339
+	JNE         loop336
+	MOVQ        R13, R11
 
-done341:
-	MOVQ    72(R10), R11
-	CMPQ    R11, $+0
-	JEQ     endif342
+done338:
+	MOVQ    72(R10), R12
+	CMPQ    R12, $+0
+	JEQ     endif339
 	VMOVUPS Z12, Z13
 	VMOVUPS Z11, Z14
 	VMOVUPS Z1, Z15
@@ -26184,31 +26269,33 @@ done341:
 	VMAXPS  Z15, Z16, Z15
 
 	// push back from a segment
-	MOVQ         64(R10), R11
-	MOVQ         72(R10), R12
-	SHLQ         $0x09, R12
-	ADDQ         R11, R12
-	CMPQ         R11, R12
-	JNE          stay3954
+	MOVQ         64(R10), R12
+	MOVQ         72(R10), R13
+	SHLQ         $0x09, R13
+	ADDQ         R12, R13
+	CMPQ         R12, R13
+	JNE          stay3946
 	VBROADCASTSS avx512<>+56(SB), Z10
-	JMP          done345
+	MOVQ         R11, 128(R14)
+	JMP          done342
 
-stay3954:
+stay3946:
 	VBROADCASTSS avx512<>+56(SB), Z10
+	MOVQ         R11, 128(R14)
 
-loop343:
-	VCMPPS       $0x1e, (R11), Z10, K3
+loop340:
+	VCMPPS       $0x1e, (R12), Z10, K3
 	KORTESTW     K3, K3
-	JEQ          done345
-	VSUBPS       (R11), Z12, Z16
-	VSUBPS       64(R11), Z11, Z17
-	VMOVUPS      256(R11), Z18
-	VMOVUPS      320(R11), Z19
+	JEQ          done342
+	VSUBPS       (R12), Z12, Z16
+	VSUBPS       64(R12), Z11, Z17
+	VMOVUPS      256(R12), Z18
+	VMOVUPS      320(R12), Z19
 	VMULPS       Z16, Z18, Z20
 	VMULPS       Z17, Z19, Z21
 	VADDPS       Z21, Z20, Z20
 	VMAXPS       Z1, Z20, Z20
-	VMINPS       384(R11), Z20, Z20
+	VMINPS       384(R12), Z20, Z20
 	VMULPS       Z20, Z18, Z18
 	VMULPS       Z20, Z19, Z19
 	VSUBPS       Z18, Z16, Z16
@@ -26216,14 +26303,14 @@ loop343:
 	VMULPS       Z16, Z16, Z18
 	VMULPS       Z17, Z17, Z19
 	VADDPS       Z19, Z18, Z18
-	VCMPPS.BCST  $0x11, 4(AX), Z18, K3
+	VCMPPS.BCST  $0x11, 4(DX), Z18, K3
 	KORW         K3, K2, K2
-	MOVBQZX      297(AX), R13
-	CMPQ         R13, $+0
-	JNE          next344
+	MOVBQZX      297(DX), R11
+	CMPQ         R11, $+0
+	JNE          next341
 	KORTESTW     K3, K3
-	JEQ          next344
-	VBROADCASTSS (AX), Z19
+	JEQ          next341
+	VBROADCASTSS (DX), Z19
 	VBROADCASTSS avx512<>+60(SB), Z20
 	VMAXPS       Z20, Z18, Z18
 	VSQRTPS      Z18, Z18
@@ -26241,27 +26328,27 @@ loop343:
 	VADDPS       Z17, Z16, Z16
 	VMAXPS       Z15, Z16, Z15
 
-next344:
-	ADDQ $+512, R11
-	CMPQ R11, R12
-	JNE  loop343
+next341:
+	ADDQ $+512, R12
+	CMPQ R12, R13
+	JNE  loop340
 
-done345:
-	VCMPPS.BCST $0x1e, 12(AX), Z15, K3
+done342:
+	VCMPPS.BCST $0x1e, 12(DX), Z15, K3
 	KORTESTW    K3, K3
-	JEQ         endif346
+	JEQ         endif343
 	VMOVUPS     Z13, Z12
 	VMOVUPS     Z14, Z11
 
 	// push back from a segment
-	MOVQ 304(AX), R11
-	MOVQ 312(AX), R12
+	MOVQ 304(DX), R11
+	MOVQ 312(DX), R12
 	SHLQ $0x05, R12
 	ADDQ R11, R12
 	CMPQ R11, R12
-	JEQ  done349
+	JEQ  done346
 
-loop347:
+loop344:
 	VSUBPS.BCST  (R11), Z12, Z10
 	VSUBPS.BCST  4(R11), Z11, Z13
 	VBROADCASTSS 16(R11), Z14
@@ -26278,14 +26365,14 @@ loop347:
 	VMULPS       Z10, Z10, Z14
 	VMULPS       Z13, Z13, Z15
 	VADDPS       Z15, Z14, Z14
-	VCMPPS.BCST  $0x11, 4(AX), Z14, K3
+	VCMPPS.BCST  $0x11, 4(DX), Z14, K3
 	KORW         K3, K2, K2
-	MOVBQZX      297(AX), R13
+	MOVBQZX      297(DX), R13
 	CMPQ         R13, $+0
-	JNE          next348
+	JNE          next345
 	KORTESTW     K3, K3
-	JEQ          next348
-	VBROADCASTSS (AX), Z15
+	JEQ          next345
+	VBROADCASTSS (DX), Z15
 	VBROADCASTSS avx512<>+60(SB), Z16
 	VMAXPS       Z16, Z14, Z14
 	VSQRTPS      Z14, Z14
@@ -26297,50 +26384,55 @@ loop347:
 	VADDPS       Z10, Z12, Z12
 	VADDPS       Z13, Z11, Z11
 
-next348:
+next345:
 	ADDQ $+32, R11
 	CMPQ R11, R12
-	JNE  loop347
+	JNE  loop344
 
-done349:
-endif346:
-endif342:
+done346:
+endif343:
+	MOVQ 128(R14), R11
+
+endif339:
 	KORW K1, K2, K1
+	MOVQ R11, 128(R14)
 
-endif338:
-	MOVBQZX   291(AX), R11
+endif335:
+	MOVBQZX   291(DX), R11
 	CMPQ      R11, $+0
-	JEQ       else350
+	JEQ       else347
 	VBLENDMPS (R9), Z12, K1, Z12
 	VBLENDMPS 64(R9), Z11, K1, Z11
-	JMP       endif351
+	JMP       endif348
 
-else350:
+else347:
 	KORTESTW    K1, K1
-	JEQ         endif352
+	JEQ         endif349
 	VSUBPS      (R9), Z12, Z13
 	VSUBPS      64(R9), Z11, Z14
 	VMULPS      Z13, Z13, Z13
 	VMULPS      Z14, Z14, Z14
 	VADDPS      Z14, Z13, Z13
-	VCMPPS.BCST $0x1e, 12(AX), Z13, K2
+	VCMPPS.BCST $0x1e, 12(DX), Z13, K2
 
 	// jam in a bound
-	MOVQ         16(AX), R11
-	MOVQ         24(AX), R12
+	MOVQ         16(DX), R11
+	MOVQ         24(DX), R12
 	SHLQ         $0x05, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay4067
+	JNE          stay4059
 	VBROADCASTSS avx512<>+52(SB), Z10
 	VBROADCASTSS avx512<>+60(SB), Z13
-	JMP          done355
+	MOVQ         128(R14), R11
+	JMP          done352
 
-stay4067:
+stay4059:
 	VBROADCASTSS avx512<>+52(SB), Z10
 	VBROADCASTSS avx512<>+60(SB), Z13
+	MOVQ         128(R14), R13
 
-loop353:
+loop350:
 	VMULPS.BCST (R11), Z12, Z14
 	VMULPS.BCST 4(R11), Z11, Z15
 	VADDPS      Z15, Z14, Z14
@@ -26352,35 +26444,36 @@ loop353:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R11
 	CMPQ        R11, R12
-	JNE         loop353
+	JNE         loop350
+	MOVQ        R13, R11
 
-done355:
+done352:
 	// jam in a segment
-	MOVQ         64(R10), R11
+	MOVQ         64(R10), R12
 	MOVQ         72(R10), R10
 	SHLQ         $0x09, R10
-	ADDQ         R11, R10
-	CMPQ         R11, R10
-	JNE          stay4086
+	ADDQ         R12, R10
+	CMPQ         R12, R10
+	JNE          stay4078
 	VBROADCASTSS avx512<>+56(SB), Z10
-	JMP          done358
+	JMP          done355
 
-stay4086:
+stay4078:
 	VBROADCASTSS avx512<>+56(SB), Z10
 
-loop356:
-	VCMPPS      $0x1e, (R11), Z10, K3
+loop353:
+	VCMPPS      $0x1e, (R12), Z10, K3
 	KORTESTW    K3, K3
-	JEQ         done358
-	VSUBPS      (R11), Z12, Z13
-	VSUBPS      64(R11), Z11, Z14
-	VMOVUPS     256(R11), Z15
-	VMOVUPS     320(R11), Z16
+	JEQ         done355
+	VSUBPS      (R12), Z12, Z13
+	VSUBPS      64(R12), Z11, Z14
+	VMOVUPS     256(R12), Z15
+	VMOVUPS     320(R12), Z16
 	VMULPS      Z13, Z15, Z17
 	VMULPS      Z14, Z16, Z18
 	VADDPS      Z18, Z17, Z17
 	VMAXPS      Z1, Z17, Z17
-	VMINPS      384(R11), Z17, Z17
+	VMINPS      384(R12), Z17, Z17
 	VMULPS      Z17, Z15, Z15
 	VMULPS      Z17, Z16, Z16
 	VSUBPS      Z15, Z13, Z13
@@ -26388,44 +26481,45 @@ loop356:
 	VMULPS      Z13, Z13, Z13
 	VMULPS      Z14, Z14, Z14
 	VADDPS      Z14, Z13, Z13
-	VCMPPS.BCST $0x11, 8(AX), Z13, K3
+	VCMPPS.BCST $0x11, 8(DX), Z13, K3
 	KORW        K3, K2, K2
-	ADDQ        $+512, R11
-	CMPQ        R11, R10
-	JNE         loop356
+	ADDQ        $+512, R12
+	CMPQ        R12, R10
+	JNE         loop353
 
-done358:
+done355:
 	VPCMPGTD Z1, Z1, K3
 
 	// overlap with a disc
-	MOVQ   56(SI), R10
-	MOVQ   64(SI), R11
-	IMUL3Q $+48, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done361
+	MOVQ   72(SI), DX
+	MOVQ   80(SI), R10
+	IMUL3Q $+48, R10, R10
+	ADDQ   DX, R10
+	CMPQ   DX, R10
+	JEQ    done358
 
-loop359:
-	MOVQ        (R10), R12
+loop356:
+	MOVQ        (DX), R12
 	VSUBPS      (R12), Z12, Z10
 	VSUBPS      64(R12), Z11, Z13
 	VMULPS      Z10, Z10, Z10
 	VMULPS      Z13, Z13, Z13
 	VADDPS      Z13, Z10, Z10
-	VCMPPS.BCST $0x11, 16(R10), Z10, K4
+	VCMPPS.BCST $0x11, 16(DX), Z10, K4
 	KORW        K4, K3, K3
-	ADDQ        $+48, R10
-	CMPQ        R10, R11
-	JNE         loop359
+	ADDQ        $+48, DX
+	CMPQ        DX, R10
+	JNE         loop356
 
-done361:
+done358:
 	KORW      K3, K2, K2
 	KANDW     K2, K1, K2
 	VBLENDMPS (R9), Z12, K2, Z12
 	VBLENDMPS 64(R9), Z11, K2, Z11
+	MOVQ      R11, 128(R14)
 
-endif352:
-endif351:
+endif349:
+endif348:
 	VMOVUPS.Z    Z9, K1, Z13
 	VMOVUPS      Z13, 768(R8)
 	VCMPPS       $0x04, 384(R8), Z1, K1
@@ -26434,24 +26528,29 @@ endif351:
 	VMOVUPS      Z12, 128(R8)
 	VBLENDMPS    Z11, Z10, K1, Z11
 	VMOVUPS      Z11, 192(R8)
-	ADDQ         $+128, SI
+	ADDQ         $+144, SI
 	CMPQ         SI, DI
-	JNE          loop330
+	JNE          loop327
 
-done332:
-	MOVQ 32(CX), SI
+done329:
+	MOVQ 56(CX), SI
 	CMPQ SI, $+0
-	JEQ  endif362
+	JEQ  endif359
 
 	// yield
-	MOVQ   24(CX), SI
-	MOVQ   32(CX), DI
+	MOVQ   48(CX), SI
+	MOVQ   56(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done365
+	JNE    stay4145
+	MOVQ   128(R14), DX
+	JMP    done362
 
-loop363:
+stay4145:
+	MOVQ 128(R14), DX
+
+loop360:
 	MOVQ    8(SI), R8
 	MOVQ    (SI), R9
 	VMOVUPS (R8), Z0
@@ -26470,9 +26569,9 @@ loop363:
 	IMUL3Q $+48, R11, R11
 	ADDQ   R10, R11
 	CMPQ   R10, R11
-	JEQ    done368
+	JEQ    done365
 
-loop366:
+loop363:
 	MOVQ         (R10), R12
 	VSUBPS       128(R12), Z0, Z6
 	VSUBPS       192(R12), Z2, Z7
@@ -26481,7 +26580,7 @@ loop366:
 	VADDPS       Z9, Z8, Z8
 	VCMPPS.BCST  $0x11, 16(R10), Z8, K1
 	KORTESTW     K1, K1
-	JEQ          next367
+	JEQ          next364
 	VBROADCASTSS avx512<>+36(SB), Z9
 	VMOVUPS.Z    Z9, K1, Z10
 	VADDPS       Z10, Z5, Z5
@@ -26497,15 +26596,15 @@ loop366:
 	VADDPS       Z6, Z3, Z3
 	VADDPS       Z7, Z4, Z4
 
-next367:
+next364:
 	ADDQ $+48, R10
 	CMPQ R10, R11
-	JNE  loop366
+	JNE  loop363
 
-done368:
+done365:
 	VCMPPS.BCST  $0x1d, 44(R9), Z5, K1
 	KORTESTW     K1, K1
-	JEQ          next364
+	JEQ          next361
 	VBROADCASTSS avx512<>+36(SB), Z9
 	VMAXPS       Z9, Z5, Z0
 	VDIVPS       Z0, Z3, Z2
@@ -26519,9 +26618,9 @@ done368:
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done371
+	JEQ  done368
 
-loop369:
+loop366:
 	VMULPS.BCST (R10), Z2, Z3
 	VMULPS.BCST 4(R10), Z0, Z4
 	VADDPS      Z4, Z3, Z3
@@ -26534,18 +26633,18 @@ loop369:
 	VSUBPS      Z3, Z0, Z0
 	ADDQ        $+32, R10
 	CMPQ        R10, R11
-	JNE         loop369
+	JNE         loop366
 
-done371:
+done368:
 	// push back from a segment
 	MOVQ 304(AX), R10
 	MOVQ 312(AX), R11
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done374
+	JEQ  done371
 
-loop372:
+loop369:
 	VSUBPS.BCST  (R10), Z2, Z3
 	VSUBPS.BCST  4(R10), Z0, Z4
 	VBROADCASTSS 16(R10), Z5
@@ -26564,7 +26663,7 @@ loop372:
 	VADDPS       Z6, Z5, Z5
 	VCMPPS.BCST  $0x11, 4(R9), Z5, K2
 	KORTESTW     K2, K2
-	JEQ          next373
+	JEQ          next370
 	VBROADCASTSS (R9), Z6
 	VBROADCASTSS avx512<>+60(SB), Z13
 	VMAXPS       Z13, Z5, Z5
@@ -26577,12 +26676,12 @@ loop372:
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z4, Z0, Z0
 
-next373:
+next370:
 	ADDQ $+32, R10
 	CMPQ R10, R11
-	JNE  loop372
+	JNE  loop369
 
-done374:
+done371:
 	VSUBPS      (R8), Z2, Z3
 	VSUBPS      64(R8), Z0, Z4
 	VMULPS      Z3, Z3, Z3
@@ -26596,16 +26695,16 @@ done374:
 	SHLQ         $0x05, R11
 	ADDQ         R10, R11
 	CMPQ         R10, R11
-	JNE          stay4274
+	JNE          stay4266
 	VBROADCASTSS avx512<>+60(SB), Z3
 	VBROADCASTSS avx512<>+52(SB), Z4
-	JMP          done377
+	JMP          done374
 
-stay4274:
+stay4266:
 	VBROADCASTSS avx512<>+60(SB), Z3
 	VBROADCASTSS avx512<>+52(SB), Z4
 
-loop375:
+loop372:
 	VMULPS.BCST (R10), Z2, Z5
 	VMULPS.BCST 4(R10), Z0, Z6
 	VADDPS      Z6, Z5, Z5
@@ -26617,18 +26716,18 @@ loop375:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R10
 	CMPQ        R10, R11
-	JNE         loop375
+	JNE         loop372
 
-done377:
+done374:
 	// jam in a segment
 	MOVQ 304(AX), R10
 	MOVQ 312(AX), R11
 	SHLQ $0x05, R11
 	ADDQ R10, R11
 	CMPQ R10, R11
-	JEQ  done380
+	JEQ  done377
 
-loop378:
+loop375:
 	VSUBPS.BCST  (R10), Z2, Z3
 	VSUBPS.BCST  4(R10), Z0, Z4
 	VBROADCASTSS 16(R10), Z5
@@ -26649,9 +26748,9 @@ loop378:
 	KORW         K3, K2, K2
 	ADDQ         $+32, R10
 	CMPQ         R10, R11
-	JNE          loop378
+	JNE          loop375
 
-done380:
+done377:
 	VPCMPGTD Z1, Z1, K3
 
 	// overlap with a disc
@@ -26660,9 +26759,9 @@ done380:
 	IMUL3Q $+48, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done383
+	JEQ    done380
 
-loop381:
+loop378:
 	MOVQ        (R9), R11
 	VSUBPS      (R11), Z2, Z3
 	VSUBPS      64(R11), Z0, Z4
@@ -26673,9 +26772,9 @@ loop381:
 	KORW        K4, K3, K3
 	ADDQ        $+48, R9
 	CMPQ        R9, R10
-	JNE         loop381
+	JNE         loop378
 
-done383:
+done380:
 	KORW      K3, K2, K2
 	KNOTW     K1, K1
 	KORW      K2, K1, K1
@@ -26684,21 +26783,21 @@ done383:
 	VMOVUPS   Z2, 128(R8)
 	VMOVUPS   Z0, 192(R8)
 
-next364:
+next361:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop363
+	JNE  loop360
 
-done365:
+done362:
 	// settle an object
-	MOVQ   24(CX), SI
-	MOVQ   32(CX), DI
+	MOVQ   48(CX), SI
+	MOVQ   56(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done386
+	JEQ    done383
 
-loop384:
+loop381:
 	MOVQ         8(SI), R8
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
@@ -26708,7 +26807,7 @@ loop384:
 	VCMPPS       $0x04, Z1, Z3, K2
 	KORW         K2, K1, K1
 	KORTESTW     K1, K1
-	JEQ          next385
+	JEQ          next382
 	VBROADCASTSS avx512<>+8(SB), Z4
 	VPCMPGTD     Z4, Z4, K1
 
@@ -26718,9 +26817,9 @@ loop384:
 	IMUL3Q $+48, R10, R10
 	ADDQ   R9, R10
 	CMPQ   R9, R10
-	JEQ    done389
+	JEQ    done386
 
-loop387:
+loop384:
 	MOVQ        (R9), R11
 	VSUBPS      128(R11), Z2, Z5
 	VSUBPS      192(R11), Z3, Z6
@@ -26731,38 +26830,41 @@ loop387:
 	KORW        K2, K1, K1
 	ADDQ        $+48, R9
 	CMPQ        R9, R10
-	JNE         loop387
+	JNE         loop384
 
-done389:
+done386:
 	KNOTW     K1, K1
 	VBLENDMPS Z2, Z0, K1, Z0
 	VBLENDMPS Z3, Z1, K1, Z1
 	VMOVUPS   Z0, (R8)
 	VMOVUPS   Z1, 64(R8)
 
-next385:
+next382:
 	ADDQ $+88, SI
 	CMPQ SI, DI
-	JNE  loop384
+	JNE  loop381
 
-done386:
+done383:
 	// slide round the objects
 	MOVQ         (CX), SI
 	MOVQ         8(CX), DI
-	SHLQ         $0x07, DI
+	IMUL3Q       $+144, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay4395
+	JNE          stay4387
 	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done392
+	MOVQ         DX, 128(R14)
+	JMP          done389
 
-stay4395:
+stay4387:
 	VBROADCASTSS avx512<>+8(SB), Z0
+	MOVQ         DX, 128(R14)
 
-loop390:
-	MOVQ    24(SI), R8
-	MOVQ    (SI), R9
-	MOVQ    8(SI), R10
+loop387:
+	MOVQ    (SI), DX
+	MOVQ    40(SI), R8
+	MOVQ    16(SI), R9
+	MOVQ    24(SI), R10
 	VMOVUPS 128(R8), Z1
 	VMOVUPS 192(R8), Z2
 	VMOVUPS Z0, Z3
@@ -26770,14 +26872,14 @@ loop390:
 	VMOVUPS Z0, Z5
 
 	// push of a disc
-	MOVQ   80(SI), R11
-	MOVQ   88(SI), R12
+	MOVQ   96(SI), R11
+	MOVQ   104(SI), R12
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done395
+	JEQ    done392
 
-loop393:
+loop390:
 	MOVQ         (R11), R13
 	VSUBPS       (R13), Z1, Z6
 	VSUBPS       64(R13), Z2, Z7
@@ -26786,7 +26888,7 @@ loop393:
 	VADDPS       Z9, Z8, Z8
 	VCMPPS.BCST  $0x11, 12(R11), Z8, K1
 	KORTESTW     K1, K1
-	JEQ          next394
+	JEQ          next391
 	VBROADCASTSS avx512<>+36(SB), Z9
 	VMOVUPS.Z    Z9, K1, Z10
 	VADDPS       Z10, Z5, Z5
@@ -26802,42 +26904,44 @@ loop393:
 	VADDPS       Z6, Z3, Z3
 	VADDPS       Z7, Z4, Z4
 
-next394:
+next391:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop393
+	JNE  loop390
 
-done395:
+done392:
 	VCMPPS      $0x1e, Z0, Z5, K1
 	VADDPS      Z3, Z1, Z3
 	VADDPS      Z4, Z2, Z4
 	VBLENDMPS   Z3, Z1, K1, Z1
 	VBLENDMPS   Z4, Z2, K1, Z2
 	KORTESTW    K1, K1
-	JEQ         next391
+	JEQ         next388
 	VSUBPS      (R9), Z1, Z3
 	VSUBPS      64(R9), Z2, Z4
 	VMULPS      Z3, Z3, Z3
 	VMULPS      Z4, Z4, Z4
 	VADDPS      Z4, Z3, Z3
-	VCMPPS.BCST $0x1e, 12(AX), Z3, K2
+	VCMPPS.BCST $0x1e, 12(DX), Z3, K2
 
 	// jam in a bound
-	MOVQ         16(AX), R11
-	MOVQ         24(AX), R12
+	MOVQ         16(DX), R11
+	MOVQ         24(DX), R12
 	SHLQ         $0x05, R12
 	ADDQ         R11, R12
 	CMPQ         R11, R12
-	JNE          stay4453
+	JNE          stay4446
 	VBROADCASTSS avx512<>+60(SB), Z3
 	VBROADCASTSS avx512<>+52(SB), Z4
-	JMP          done398
+	MOVQ         128(R14), R11
+	JMP          done395
 
-stay4453:
+stay4446:
 	VBROADCASTSS avx512<>+60(SB), Z3
 	VBROADCASTSS avx512<>+52(SB), Z4
+	MOVQ         128(R14), R13
 
-loop396:
+loop393:
 	VMULPS.BCST (R11), Z1, Z5
 	VMULPS.BCST 4(R11), Z2, Z6
 	VADDPS      Z6, Z5, Z5
@@ -26849,35 +26953,36 @@ loop396:
 	KORW        K3, K2, K2
 	ADDQ        $+32, R11
 	CMPQ        R11, R12
-	JNE         loop396
+	JNE         loop393
+	MOVQ        R13, R11
 
-done398:
+done395:
 	// jam in a segment
-	MOVQ         64(R10), R11
+	MOVQ         64(R10), R12
 	MOVQ         72(R10), R10
 	SHLQ         $0x09, R10
-	ADDQ         R11, R10
-	CMPQ         R11, R10
-	JNE          stay4472
+	ADDQ         R12, R10
+	CMPQ         R12, R10
+	JNE          stay4465
 	VBROADCASTSS avx512<>+56(SB), Z3
-	JMP          done401
+	JMP          done398
 
-stay4472:
+stay4465:
 	VBROADCASTSS avx512<>+56(SB), Z3
 
-loop399:
-	VCMPPS      $0x1e, (R11), Z3, K3
+loop396:
+	VCMPPS      $0x1e, (R12), Z3, K3
 	KORTESTW    K3, K3
-	JEQ         done401
-	VSUBPS      (R11), Z1, Z4
-	VSUBPS      64(R11), Z2, Z5
-	VMOVUPS     256(R11), Z6
-	VMOVUPS     320(R11), Z7
+	JEQ         done398
+	VSUBPS      (R12), Z1, Z4
+	VSUBPS      64(R12), Z2, Z5
+	VMOVUPS     256(R12), Z6
+	VMOVUPS     320(R12), Z7
 	VMULPS      Z4, Z6, Z8
 	VMULPS      Z5, Z7, Z9
 	VADDPS      Z9, Z8, Z8
 	VMAXPS      Z0, Z8, Z8
-	VMINPS      384(R11), Z8, Z8
+	VMINPS      384(R12), Z8, Z8
 	VMULPS      Z8, Z6, Z6
 	VMULPS      Z8, Z7, Z7
 	VSUBPS      Z6, Z4, Z4
@@ -26885,301 +26990,360 @@ loop399:
 	VMULPS      Z4, Z4, Z4
 	VMULPS      Z5, Z5, Z5
 	VADDPS      Z5, Z4, Z4
-	VCMPPS.BCST $0x11, 8(AX), Z4, K3
+	VCMPPS.BCST $0x11, 8(DX), Z4, K3
 	KORW        K3, K2, K2
-	ADDQ        $+512, R11
-	CMPQ        R11, R10
-	JNE         loop399
+	ADDQ        $+512, R12
+	CMPQ        R12, R10
+	JNE         loop396
 
-done401:
+done398:
 	VPCMPGTD Z0, Z0, K3
 
 	// overlap with a disc
-	MOVQ   32(SI), R10
-	MOVQ   40(SI), R11
-	IMUL3Q $+48, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done404
+	MOVQ   48(SI), DX
+	MOVQ   56(SI), R10
+	IMUL3Q $+48, R10, R10
+	ADDQ   DX, R10
+	CMPQ   DX, R10
+	JEQ    done401
 
-loop402:
-	MOVQ        (R10), R12
+loop399:
+	MOVQ        (DX), R12
 	VSUBPS      (R12), Z1, Z3
 	VSUBPS      64(R12), Z2, Z4
 	VMULPS      Z3, Z3, Z3
 	VMULPS      Z4, Z4, Z4
 	VADDPS      Z4, Z3, Z3
-	VCMPPS.BCST $0x11, 16(R10), Z3, K4
+	VCMPPS.BCST $0x11, 16(DX), Z3, K4
 	KORW        K4, K3, K3
-	ADDQ        $+48, R10
-	CMPQ        R10, R11
-	JNE         loop402
+	ADDQ        $+48, DX
+	CMPQ        DX, R10
+	JNE         loop399
 
-done404:
+done401:
 	KORW      K3, K2, K2
 	KANDW     K2, K1, K1
 	VBLENDMPS (R9), Z1, K1, Z1
 	VBLENDMPS 64(R9), Z2, K1, Z2
 	VMOVUPS   Z1, 128(R8)
 	VMOVUPS   Z2, 192(R8)
+	MOVQ      R11, 128(R14)
 
-next391:
-	ADDQ $+128, SI
+next388:
+	ADDQ $+144, SI
 	CMPQ SI, DI
-	JNE  loop390
+	JNE  loop387
 
-done392:
+done389:
 	VMOVUPS Z0, Z1
 
-endif362:
+endif359:
 	// settle
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done407
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+144, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JNE    stay4525
+	MOVQ   128(R14), DX
+	JMP    done404
 
-loop405:
-	MOVQ     24(SI), R8
-	MOVQ     (SI), R9
-	VMOVUPS  128(R8), Z0
-	VMOVUPS  192(R8), Z2
+stay4525:
+	MOVQ 128(R14), DX
+
+loop402:
+	MOVQ     (SI), R8
+	MOVQ     40(SI), R9
+	MOVQ     16(SI), R10
+	VMOVUPS  128(R9), Z0
+	VMOVUPS  192(R9), Z2
 	VPCMPGTD Z1, Z1, K1
 
 	// overlap with a disc
-	MOVQ   56(SI), R10
-	MOVQ   64(SI), R11
-	IMUL3Q $+48, R11, R11
-	ADDQ   R10, R11
-	CMPQ   R10, R11
-	JEQ    done410
+	MOVQ   72(SI), R11
+	MOVQ   80(SI), R12
+	IMUL3Q $+48, R12, R12
+	ADDQ   R11, R12
+	CMPQ   R11, R12
+	JEQ    done407
 
-loop408:
-	MOVQ        (R10), R12
-	VSUBPS      128(R12), Z0, Z3
-	VSUBPS      192(R12), Z2, Z4
+loop405:
+	MOVQ        (R11), R13
+	VSUBPS      128(R13), Z0, Z3
+	VSUBPS      192(R13), Z2, Z4
 	VMULPS      Z3, Z3, Z3
 	VMULPS      Z4, Z4, Z4
 	VADDPS      Z4, Z3, Z3
-	VCMPPS.BCST $0x11, 16(R10), Z3, K2
+	VCMPPS.BCST $0x11, 16(R11), Z3, K2
 	KORW        K2, K1, K1
-	ADDQ        $+48, R10
-	CMPQ        R10, R11
-	JNE         loop408
+	ADDQ        $+48, R11
+	CMPQ        R11, R12
+	JNE         loop405
 
-done410:
-	VCMPPS       $0x04, 384(R8), Z1, K2
+done407:
+	VCMPPS       $0x04, 384(R9), Z1, K2
 	KANDNW       K2, K1, K2
-	VCMPPS       $0x04, 768(R8), Z1, K3
+	VCMPPS       $0x04, 768(R9), Z1, K3
 	KORW         K1, K3, K1
-	VMOVUPS      (R9), Z3
+	VMOVUPS      (R10), Z3
 	VBLENDMPS    Z0, Z3, K2, Z0
-	VMOVUPS      64(R9), Z3
+	VMOVUPS      64(R10), Z3
 	VBLENDMPS    Z2, Z3, K2, Z2
-	MOVBQZX      295(AX), R10
-	CMPQ         R10, $+0
-	JEQ          endif411
-	VSUBPS       (R9), Z0, Z3
-	VSUBPS       64(R9), Z2, Z4
+	MOVBQZX      295(R8), R11
+	CMPQ         R11, $+0
+	JEQ          endif408
+	VSUBPS       (R10), Z0, Z3
+	VSUBPS       64(R10), Z2, Z4
 	VMULPS       Z3, Z3, Z3
 	VMULPS       Z4, Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VSQRTPS      Z3, Z3
-	VADDPS       1408(R9), Z3, Z3
-	VMOVUPS      Z3, 1408(R9)
+	VADDPS       1408(R10), Z3, Z3
+	VMOVUPS      Z3, 1408(R10)
 	VBROADCASTSS avx512<>+36(SB), Z9
 	VMOVUPS.Z    Z9, K1, Z3
-	VADDPS       1472(R9), Z3, Z3
-	VMOVUPS      Z3, 1472(R9)
+	VADDPS       1472(R10), Z3, Z3
+	VMOVUPS      Z3, 1472(R10)
 
-endif411:
-	VMOVUPS Z0, (R9)
-	VMOVUPS Z2, 64(R9)
-	VMOVUPS Z1, 832(R8)
-	MOVQ    432(AX), R10
-	CMPQ    R10, $+0
-	JEQ     endif412
+endif408:
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z2, 64(R10)
+	VMOVUPS Z1, 832(R9)
+	MOVQ    432(R8), R11
+	CMPQ    R11, $+0
+	JEQ     endif409
 
 	// drift
-	ADDQ         $+1536, R9
-	MOVQ         424(AX), R10
-	MOVQ         432(AX), R11
-	IMUL3Q       $+20, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay4590
+	ADDQ         $+1536, R10
+	MOVQ         424(R8), R11
+	MOVQ         432(R8), R12
+	IMUL3Q       $+20, R12, R12
+	ADDQ         R11, R12
+	CMPQ         R11, R12
+	JNE          stay4584
 	VBROADCASTSS avx512<>+36(SB), Z0
-	JMP          done415
+	JMP          done412
 
-stay4590:
+stay4584:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
-loop413:
-	VMOVUPS     (R9), Z2
-	VADDPS.BCST 4(R10), Z2, Z2
+loop410:
+	VMOVUPS     (R10), Z2
+	VADDPS.BCST 4(R11), Z2, Z2
 	VMAXPS      Z1, Z2, Z2
 	VMINPS      Z0, Z2, Z2
-	VMOVUPS     Z2, (R9)
-	ADDQ        $+64, R9
-	ADDQ        $+20, R10
-	CMPQ        R10, R11
-	JNE         loop413
+	VMOVUPS     Z2, (R10)
+	ADDQ        $+64, R10
+	ADDQ        $+20, R11
+	CMPQ        R11, R12
+	JNE         loop410
 
-done415:
-endif412:
-	MOVBQZX   292(AX), R9
-	CMPQ      R9, $+0
-	JEQ       endif416
-	VCMPPS    $0x04, 384(R8), Z1, K2
+done412:
+endif409:
+	MOVBQZX   292(R8), R8
+	CMPQ      R8, $+0
+	JEQ       endif413
+	VCMPPS    $0x04, 384(R9), Z1, K2
 	KANDW     K2, K1, K1
 	KORTESTW  K1, K1
-	JEQ       endif417
+	JEQ       endif414
 	KNOTW     K1, K1
-	VMOVUPS.Z 384(R8), K1, Z0
-	VMOVUPS   Z0, 384(R8)
+	VMOVUPS.Z 384(R9), K1, Z0
+	VMOVUPS   Z0, 384(R9)
 	MOVQ      $+1, R8
-	MOVB      R8, 56(CX)
+	MOVB      R8, 80(CX)
 
-endif417:
-endif416:
-	ADDQ $+128, SI
+endif414:
+endif413:
+	ADDQ $+144, SI
 	CMPQ SI, DI
-	JNE  loop405
+	JNE  loop402
 
-done407:
-	MOVBQZX 636(AX), SI
-	CMPQ    SI, $+0
-	JEQ     endif418
-	VMOVUPS Z1, Z0
+done404:
+	MOVBQZX      676(AX), SI
+	CMPQ         SI, $+0
+	JEQ          endif415
+	MOVQ         24(CX), SI
+	MOVQ         32(CX), DI
+	IMUL3Q       $+24, DI, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JNE          stay4617
+	VBROADCASTSS avx512<>+36(SB), Z0
+	JMP          done418
+
+stay4617:
+	VBROADCASTSS avx512<>+36(SB), Z0
+
+loop416:
 	VMOVUPS Z1, Z2
 	VMOVUPS Z1, Z3
+	VMOVUPS Z1, Z4
 
-	// centre of a team
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done421
+	// centre of a group
+	MOVQ   (SI), R8
+	MOVQ   8(SI), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done421
 
 loop419:
-	MOVQ    24(SI), R8
-	MOVQ    (SI), R9
-	VMOVUPS 384(R8), Z4
-	VMULPS  (R9), Z4, Z5
-	VMULPS  64(R9), Z4, Z4
-	VADDPS  Z5, Z0, Z0
-	VADDPS  Z4, Z2, Z2
-	VADDPS  384(R8), Z3, Z3
-	ADDQ    $+128, SI
-	CMPQ    SI, DI
+	MOVQ    40(R8), R10
+	MOVQ    16(R8), R11
+	VMOVUPS 384(R10), Z0
+	VMULPS  (R11), Z0, Z5
+	VMULPS  64(R11), Z0, Z0
+	VADDPS  Z5, Z2, Z2
+	VADDPS  Z0, Z3, Z3
+	VADDPS  384(R10), Z4, Z4
+	ADDQ    $+144, R8
+	CMPQ    R8, R9
 	JNE     loop419
 
 done421:
-	VBROADCASTSS avx512<>+36(SB), Z4
-	VMAXPS       Z4, Z3, Z3
-	VDIVPS       Z3, Z0, Z0
-	VDIVPS       Z3, Z2, Z2
+	VBROADCASTSS avx512<>+36(SB), Z0
+	VMAXPS       Z0, Z4, Z4
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z4, Z3, Z3
 
 	// cohesion
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done424
+	MOVQ   (SI), R8
+	MOVQ   8(SI), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done424
 
 loop422:
-	MOVQ        24(SI), R8
-	MOVQ        (SI), R9
-	VMOVUPS     (R9), Z3
-	VMOVUPS     64(R9), Z5
-	VSUBPS      Z0, Z3, Z3
-	VSUBPS      Z2, Z5, Z5
-	VCMPPS      $0x04, 384(R8), Z1, K1
-	VMULPS      Z3, Z3, Z3
+	MOVQ        (R8), R10
+	MOVQ        40(R8), R11
+	MOVQ        16(R8), R12
+	VMOVUPS     (R12), Z4
+	VMOVUPS     64(R12), Z5
+	VSUBPS      Z2, Z4, Z4
+	VSUBPS      Z3, Z5, Z5
+	VCMPPS      $0x04, 384(R11), Z1, K1
+	VMULPS      Z4, Z4, Z4
 	VMULPS      Z5, Z5, Z5
-	VADDPS      Z5, Z3, Z3
-	VSQRTPS     Z3, Z3
-	VMULPS.BCST 640(AX), Z3, Z3
-	VMINPS      Z4, Z3, Z3
-	VMOVUPS.Z   Z3, K1, Z3
-	VMOVUPS     Z3, 896(R8)
-	VADDPS      448(R8), Z3, Z3
-	VMOVUPS     Z3, 448(R8)
-	ADDQ        $+128, SI
-	CMPQ        SI, DI
+	VADDPS      Z5, Z4, Z4
+	VSQRTPS     Z4, Z4
+	VMULPS.BCST 680(R10), Z4, Z4
+	VMINPS      Z0, Z4, Z4
+	VMOVUPS.Z   Z4, K1, Z4
+	VMOVUPS     Z4, 896(R11)
+	VADDPS      448(R11), Z4, Z4
+	VMOVUPS     Z4, 448(R11)
+	ADDQ        $+144, R8
+	CMPQ        R8, R9
 	JNE         loop422
 
 done424:
-endif418:
+	ADDQ $+24, SI
+	CMPQ SI, DI
+	JNE  loop416
+
+done418:
+endif415:
 	MOVQ         496(AX), SI
 	MOVQ         504(AX), DI
-	IMUL3Q       $+152, DI, DI
+	IMUL3Q       $+160, DI, DI
 	ADDQ         SI, DI
 	CMPQ         SI, DI
-	JNE          stay4675
+	JNE          stay4679
 	VBROADCASTSS avx512<>+36(SB), Z0
 	JMP          done427
 
-stay4675:
+stay4679:
 	VBROADCASTSS avx512<>+36(SB), Z0
 
 loop425:
+	MOVLQZX 44(SI), R8
+	ANDQ    $+3, R8
+	CMPQ    R8, $+0
+	JEQ     endif428
+
+	// show a zone's centre
+	MOVQ         (CX), R8
+	MOVQ         8(CX), R9
+	IMUL3Q       $+144, R9, R9
+	ADDQ         R8, R9
+	CMPQ         R8, R9
+	JNE          stay4689
+	VBROADCASTSS avx512<>+56(SB), Z0
+	JMP          done431
+
+stay4689:
+	VBROADCASTSS avx512<>+56(SB), Z0
+
+loop429:
+	MOVQ      40(R8), R10
+	MOVQ      16(R8), R11
+	VMOVUPS   64(R11), Z2
+	VCMPPS    $0x04, 384(R10), Z1, K1
+	VBLENDMPS (R11), Z0, K1, Z3
+	VMOVUPS   Z3, (R10)
+	VBLENDMPS Z2, Z0, K1, Z2
+	VMOVUPS   Z2, 64(R10)
+	ADDQ      $+144, R8
+	CMPQ      R8, R9
+	JNE       loop429
+
+done431:
+endif428:
 	MOVLQZX  36(SI), R8
 	CMPQ     R8, $+0
-	JEQ      else428
+	JEQ      else432
 	VPCMPGTD Z1, Z1, K1
 
 	// lamps of a zone
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done432
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done436
 
-loop430:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
+loop434:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 384(R10), Z1, K2
 	VMOVUPS      320(R11), Z0
 	VANDNPS.BCST 24(SI), Z0, Z0
 	VPCMPEQD     Z1, Z0, K3
 	KANDW        K3, K2, K2
 	KORW         K2, K1, K1
-	ADDQ         $+128, R8
+	ADDQ         $+144, R8
 	CMPQ         R8, R9
-	JNE          loop430
+	JNE          loop434
 
-done432:
+done436:
 	VMOVUPS Z1, Z2
 	VMOVUPS Z1, Z3
 
 	// find the objects in a zone
-	MOVQ   24(CX), R8
-	MOVQ   32(CX), R9
+	MOVQ   48(CX), R8
+	MOVQ   56(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done435
+	JEQ    done439
 
-loop433:
+loop437:
 	MOVQ         8(R8), R10
 	MOVQ         (R8), R11
 	MOVLQZX      40(R11), R11
 	MOVLQZX      36(SI), R12
 	ANDQ         R12, R11
 	CMPQ         R11, $+0
-	JEQ          next434
+	JEQ          next438
 	VMOVUPS      (R10), Z0
 	VMOVUPS      64(R10), Z4
 	VMOVUPS      Z0, Z5
 	VMOVUPS      Z4, Z6
-	MOVLQZX      40(SI), R11
+	MOVLQZX      44(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif436
+	JEQ          endif440
 	VBROADCASTSS avx512<>+56(SB), Z5
 	VMOVUPS      Z5, Z6
 	VMOVUPS      Z5, Z7
@@ -27187,27 +27351,27 @@ loop433:
 	VMOVUPS      Z8, Z9
 
 	// centre of a zone
-	MOVQ   64(R8), R11
-	MOVQ   72(R8), R12
+	MOVQ   16(R8), R11
+	MOVQ   24(R8), R12
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JNE    stay4727
-	MOVQ   BX, 64(R14)
+	JNE    stay4753
+	MOVQ   BX, 192(R14)
 	MOVQ   DX, 128(R14)
-	JMP    done439
+	JMP    done443
 
-stay4727:
-	MOVQ BX, 64(R14)
+stay4753:
+	MOVQ BX, 192(R14)
 	MOVQ DX, 128(R14)
 
-loop437:
+loop441:
 	MOVQ      (R11), BX
 	MOVLQZX   28(R11), DX
-	MOVLQZX   40(SI), R13
+	MOVLQZX   44(SI), R13
 	ANDQ      R13, DX
 	CMPQ      DX, $+0
-	JEQ       next438
+	JEQ       next442
 	VSUBPS    (BX), Z0, Z10
 	VSUBPS    64(BX), Z4, Z11
 	VMULPS    Z10, Z10, Z12
@@ -27218,18 +27382,18 @@ loop437:
 	VBLENDMPS Z11, Z7, K2, Z7
 	VMINPS    Z9, Z12, Z9
 
-next438:
+next442:
 	ADDQ $+48, R11
 	CMPQ R11, R12
-	JNE  loop437
+	JNE  loop441
 
-done439:
+done443:
 	VMOVUPS Z6, Z5
 	VMOVUPS Z7, Z6
-	MOVQ    64(R14), BX
+	MOVQ    192(R14), BX
 	MOVQ    128(R14), DX
 
-endif436:
+endif440:
 	VSUBPS.BCST  (SI), Z5, Z0
 	VSUBPS.BCST  4(SI), Z6, Z4
 	VMULPS       Z0, Z0, Z5
@@ -27238,7 +27402,7 @@ endif436:
 	VCMPPS.BCST  $0x12, 8(SI), Z5, K2
 	MOVBQZX      20(SI), R11
 	CMPQ         R11, $+0
-	JEQ          endif440
+	JEQ          endif444
 	VBROADCASTSS avx512<>+52(SB), Z6
 	VANDPS       Z6, Z0, Z0
 	VCMPPS.BCST  $0x12, 12(SI), Z0, K2
@@ -27246,7 +27410,7 @@ endif436:
 	VCMPPS.BCST  $0x12, 16(SI), Z0, K3
 	KANDW        K3, K2, K2
 
-endif440:
+endif444:
 	KANDW        K1, K2, K2
 	VBROADCASTSS avx512<>+88(SB), Z0
 	VCMPPS       $0x11, (R10), Z0, K3
@@ -27256,26 +27420,26 @@ endif440:
 	VMOVUPS      Z6, 256(R10)
 	VMOVUPS.Z    Z4, K2, Z6
 	VADDPS       Z6, Z2, Z2
-	VBROADCASTSS 48(SI), Z6
-	MOVBQZX      61(SI), R10
+	VBROADCASTSS 52(SI), Z6
+	MOVBQZX      65(SI), R10
 	CMPQ         R10, $+0
-	JEQ          endif441
+	JEQ          endif445
 	VSQRTPS      Z5, Z5
-	VMULPS.BCST  52(SI), Z5, Z5
+	VMULPS.BCST  56(SI), Z5, Z5
 	VSUBPS       Z5, Z4, Z5
 	VMULPS       Z5, Z6, Z6
 
-endif441:
+endif445:
 	VMOVUPS.Z Z6, K2, Z5
 	VADDPS    Z5, Z3, Z3
 
-next434:
+next438:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop433
+	JNE  loop437
 
-done435:
-	VBROADCASTSS 56(SI), Z4
+done439:
+	VBROADCASTSS 60(SI), Z4
 	VBROADCASTSS avx512<>+36(SB), Z5
 	VMAXPS       Z5, Z4, Z4
 	VCMPPS       $0x1d, Z4, Z2, K1
@@ -27283,23 +27447,23 @@ done435:
 	JEQ          next426
 
 	// earn by objects
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done444
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done448
 
-loop442:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
+loop446:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 384(R10), Z1, K2
 	KANDW        K2, K1, K2
 	MOVLQZX      28(SI), R12
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif445
+	JEQ          endif449
 	VMOVUPS      320(R11), Z0
 	VBROADCASTSS 32(SI), Z4
 	VANDNPS      Z0, Z4, Z4
@@ -27307,104 +27471,104 @@ loop442:
 	VBLENDMPS    Z4, Z0, K2, Z0
 	VMOVUPS      Z0, 320(R11)
 
-endif445:
-	MOVBQZX   60(SI), R12
+endif449:
+	MOVBQZX   64(SI), R12
 	CMPQ      R12, $+0
-	JEQ       endif446
+	JEQ       endif450
 	VMOVUPS.Z Z3, K2, Z0
-	MOVBQZX   70(SI), R12
+	MOVBQZX   74(SI), R12
 	CMPQ      R12, $+0
-	JEQ       else447
+	JEQ       else451
 	VADDPS    1280(R11), Z0, Z0
 	VMOVUPS   Z0, 1280(R11)
-	JMP       endif448
+	JMP       endif452
 
-else447:
+else451:
 	VADDPS  832(R10), Z0, Z0
 	VMOVUPS Z0, 832(R10)
 
-endif448:
-endif446:
-	MOVQ   128(SI), R12
+endif452:
+endif450:
+	MOVQ   136(SI), R12
 	CMPQ   R12, $+0
-	JEQ    endif449
-	MOVQ   120(SI), R12
-	MOVQ   128(SI), R13
+	JEQ    endif453
+	MOVQ   128(SI), R12
+	MOVQ   136(SI), R13
 	IMUL3Q $+24, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay4828
-	MOVQ   BX, 64(R14)
-	JMP    done452
+	JNE    stay4854
+	MOVQ   DX, 128(R14)
+	JMP    done456
 
-stay4828:
-	MOVQ BX, 64(R14)
+stay4854:
+	MOVQ DX, 128(R14)
 
-loop450:
-	MOVQ        (R12), BX
-	SHLQ        $0x06, BX
-	VMOVUPS     1536(R11)(BX*1), Z0
+loop454:
+	MOVQ        (R12), DX
+	SHLQ        $0x06, DX
+	VMOVUPS     1536(R11)(DX*1), Z0
 	VMULPS.BCST 8(R12), Z0, Z0
 	VADDPS.BCST 12(R12), Z0, Z0
 	VMULPS.BCST 16(R12), Z2, Z4
 	VADDPS      Z4, Z0, Z0
 	VMAXPS      Z1, Z0, Z0
 	VMINPS      Z5, Z0, Z0
-	VMOVUPS     1536(R11)(BX*1), Z4
+	VMOVUPS     1536(R11)(DX*1), Z4
 	VBLENDMPS   Z0, Z4, K2, Z0
-	VMOVUPS     Z0, 1536(R11)(BX*1)
+	VMOVUPS     Z0, 1536(R11)(DX*1)
 	ADDQ        $+24, R12
 	CMPQ        R12, R13
-	JNE         loop450
+	JNE         loop454
 
-done452:
-	MOVQ 64(R14), BX
+done456:
+	MOVQ 128(R14), DX
 
-endif449:
-	MOVBQZX   69(SI), R11
+endif453:
+	MOVBQZX   73(SI), R11
 	CMPQ      R11, $+0
-	JEQ       endif453
+	JEQ       endif457
 	KORTESTW  K2, K2
-	JEQ       endif454
+	JEQ       endif458
 	KNOTW     K2, K2
 	VMOVUPS.Z 384(R10), K2, Z0
 	VMOVUPS   Z0, 384(R10)
 	MOVQ      $+1, R10
-	MOVB      R10, 56(CX)
+	MOVB      R10, 80(CX)
 
-endif454:
-endif453:
-	ADDQ $+128, R8
+endif458:
+endif457:
+	ADDQ $+144, R8
 	CMPQ R8, R9
-	JNE  loop442
+	JNE  loop446
 
-done444:
+done448:
 	// an object obeys a zone
-	MOVQ   24(CX), R8
-	MOVQ   32(CX), R9
+	MOVQ   48(CX), R8
+	MOVQ   56(CX), R9
 	IMUL3Q $+88, R9, R9
 	ADDQ   R8, R9
 	CMPQ   R8, R9
-	JEQ    done457
+	JEQ    done461
 
-loop455:
+loop459:
 	MOVQ           8(R8), R10
 	MOVQ           (R8), R11
 	MOVLQZX        40(R11), R11
 	MOVLQZX        36(SI), R12
 	ANDQ           R12, R11
 	CMPQ           R11, $+0
-	JEQ            next456
+	JEQ            next460
 	VCMPPS         $0x04, 256(R10), Z1, K2
 	KANDW          K2, K1, K2
-	VBROADCASTSS.Z 44(SI), K2, Z0
+	VBROADCASTSS.Z 48(SI), K2, Z0
 	VORPS          1024(R10), Z0, Z0
 	VMOVUPS        Z0, 1024(R10)
-	MOVBQZX        67(SI), R11
-	MOVBQZX        68(SI), R12
+	MOVBQZX        71(SI), R11
+	MOVBQZX        72(SI), R12
 	ORQ            R12, R11
 	CMPQ           R11, $+0
-	JEQ            next456
+	JEQ            next460
 	VMOVUPS        (R10), Z0
 	VBROADCASTSS   avx512<>+88(SB), Z2
 	VBLENDMPS      Z2, Z0, K2, Z0
@@ -27412,603 +27576,607 @@ loop455:
 	VMOVUPS        64(R10), Z0
 	VBLENDMPS      Z2, Z0, K2, Z0
 	VMOVUPS        Z0, 64(R10)
-	MOVBQZX        68(SI), R11
+	MOVBQZX        72(SI), R11
 	CMPQ           R11, $+0
-	JEQ            endif458
+	JEQ            endif462
 	VMOVUPS        960(R10), Z0
 	VBLENDMPS      Z5, Z0, K2, Z0
 	VMOVUPS        Z0, 960(R10)
 
-endif458:
-next456:
+endif462:
+next460:
 	ADDQ $+88, R8
 	CMPQ R8, R9
-	JNE  loop455
+	JNE  loop459
 
-done457:
-	JMP endif429
+done461:
+	JMP endif433
 
-else428:
+else432:
 	VMOVUPS Z1, Z2
 
 	// find the robots in a zone
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done461
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done465
 
-loop459:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
-	VCMPPS       $0x04, 384(R10), Z1, K1
-	VMOVUPS      (R11), Z3
-	VMOVUPS      64(R11), Z4
-	VMOVUPS      Z3, Z5
-	VMOVUPS      Z4, Z6
-	MOVLQZX      40(SI), R12
+loop463:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
+	VMOVUPS      Z1, 256(R10)
+	MOVLQZX      8(R8), R12
+	MOVLQZX      40(SI), R13
+	ANDQ         R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif462
+	JEQ          next464
+	VCMPPS       $0x04, 384(R10), Z1, K1
+	VMOVUPS      (R11), Z0
+	VMOVUPS      64(R11), Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z3, Z5
+	MOVLQZX      44(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif466
 	VBROADCASTSS avx512<>+56(SB), Z5
+	VMOVUPS      Z5, Z4
 	VMOVUPS      Z5, Z6
-	VMOVUPS      Z5, Z7
 	VBROADCASTSS avx512<>+128(SB), Z8
-	VMOVUPS      Z8, Z9
+	VMOVUPS      Z8, Z7
 
 	// centre of a zone
-	MOVQ   80(R8), R12
-	MOVQ   88(R8), R13
+	MOVQ   48(R8), R12
+	MOVQ   56(R8), R13
 	IMUL3Q $+48, R13, R13
 	ADDQ   R12, R13
 	CMPQ   R12, R13
-	JNE    stay4924
-	MOVQ   AX, 704(R14)
-	MOVQ   BX, 64(R14)
+	JNE    stay4955
+	MOVQ   AX, (R14)
+	MOVQ   BX, 192(R14)
 	MOVQ   DX, 128(R14)
-	JMP    done465
+	JMP    done469
 
-stay4924:
-	MOVQ AX, 704(R14)
-	MOVQ BX, 64(R14)
+stay4955:
+	MOVQ AX, (R14)
+	MOVQ BX, 192(R14)
 	MOVQ DX, 128(R14)
 
-loop463:
+loop467:
 	MOVQ      (R12), AX
 	MOVLQZX   28(R12), BX
-	MOVLQZX   40(SI), DX
+	MOVLQZX   44(SI), DX
 	ANDQ      DX, BX
 	CMPQ      BX, $+0
-	JEQ       next464
-	VSUBPS    (AX), Z3, Z0
-	VSUBPS    64(AX), Z4, Z10
-	VMULPS    Z0, Z0, Z11
+	JEQ       next468
+	VSUBPS    (AX), Z0, Z9
+	VSUBPS    64(AX), Z3, Z10
+	VMULPS    Z9, Z9, Z11
 	VMULPS    Z10, Z10, Z12
 	VADDPS    Z12, Z11, Z11
-	VCMPPS    $0x11, Z9, Z11, K2
-	VBLENDMPS Z0, Z6, K2, Z6
-	VBLENDMPS Z10, Z7, K2, Z7
-	VMINPS    Z9, Z11, Z9
+	VCMPPS    $0x11, Z7, Z11, K2
+	VBLENDMPS Z9, Z4, K2, Z4
+	VBLENDMPS Z10, Z6, K2, Z6
+	VMINPS    Z7, Z11, Z7
 
-next464:
+next468:
 	ADDQ $+48, R12
 	CMPQ R12, R13
-	JNE  loop463
+	JNE  loop467
 
-done465:
+done469:
 	VMOVUPS Z6, Z5
-	VMOVUPS Z7, Z6
-	MOVQ    704(R14), AX
-	MOVQ    64(R14), BX
+	MOVQ    (R14), AX
+	MOVQ    192(R14), BX
 	MOVQ    128(R14), DX
 
-endif462:
-	VSUBPS.BCST  (SI), Z5, Z3
-	VSUBPS.BCST  4(SI), Z6, Z4
+endif466:
+	VSUBPS.BCST  (SI), Z4, Z0
+	VSUBPS.BCST  4(SI), Z5, Z3
+	VMULPS       Z0, Z0, Z4
 	VMULPS       Z3, Z3, Z5
-	VMULPS       Z4, Z4, Z6
-	VADDPS       Z6, Z5, Z5
-	VCMPPS.BCST  $0x12, 8(SI), Z5, K2
+	VADDPS       Z5, Z4, Z4
+	VCMPPS.BCST  $0x12, 8(SI), Z4, K2
 	MOVBQZX      20(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif466
-	VBROADCASTSS avx512<>+52(SB), Z6
-	VANDPS       Z6, Z3, Z3
-	VCMPPS.BCST  $0x12, 12(SI), Z3, K2
-	VANDPS       Z6, Z4, Z3
-	VCMPPS.BCST  $0x12, 16(SI), Z3, K3
+	JEQ          endif470
+	VBROADCASTSS avx512<>+52(SB), Z5
+	VANDPS       Z5, Z0, Z0
+	VCMPPS.BCST  $0x12, 12(SI), Z0, K2
+	VANDPS       Z5, Z3, Z0
+	VCMPPS.BCST  $0x12, 16(SI), Z0, K3
 	KANDW        K3, K2, K2
 
-endif466:
+endif470:
 	KANDW        K1, K2, K1
-	VMOVUPS      320(R11), Z3
-	VANDNPS.BCST 24(SI), Z3, Z3
-	VPCMPEQD     Z1, Z3, K2
+	VMOVUPS      320(R11), Z0
+	VANDNPS.BCST 24(SI), Z0, Z0
+	VPCMPEQD     Z1, Z0, K2
 	KANDW        K2, K1, K1
-	MOVQ         80(SI), R12
+	MOVQ         88(SI), R12
 	CMPQ         R12, $+0
-	JEQ          endif467
-	MOVQ         72(SI), R12
-	MOVQ         80(SI), R13
+	JEQ          endif471
+	MOVQ         80(SI), R12
+	MOVQ         88(SI), R13
 	SHLQ         $0x04, R13
 	ADDQ         R12, R13
 	CMPQ         R12, R13
-	JNE          stay4970
-	MOVQ         BX, 64(R14)
-	JMP          done470
+	JNE          stay5001
+	MOVQ         DX, 128(R14)
+	JMP          done474
 
-stay4970:
-	MOVQ BX, 64(R14)
+stay5001:
+	MOVQ DX, 128(R14)
 
-loop468:
-	MOVQ        (R12), BX
-	SHLQ        $0x06, BX
-	VMOVUPS     1536(R11)(BX*1), Z0
+loop472:
+	MOVQ        (R12), DX
+	SHLQ        $0x06, DX
+	VMOVUPS     1536(R11)(DX*1), Z0
 	VCMPPS.BCST $0x1d, 8(R12), Z0, K2
 	KANDW       K2, K1, K2
 	VCMPPS.BCST $0x12, 12(R12), Z0, K3
 	KANDW       K3, K2, K1
 	ADDQ        $+16, R12
 	CMPQ        R12, R13
-	JNE         loop468
+	JNE         loop472
 
-done470:
-	MOVQ 64(R14), BX
+done474:
+	MOVQ 128(R14), DX
 
-endif467:
-	VMOVUPS      Z5, 320(R10)
-	VBROADCASTSS avx512<>+36(SB), Z0
-	VMOVUPS.Z    Z0, K1, Z3
-	VMOVUPS      Z3, 256(R10)
-	VMOVUPS.Z    Z0, K1, Z3
-	VADDPS       Z3, Z2, Z2
-	ADDQ         $+128, R8
-	CMPQ         R8, R9
-	JNE          loop459
+endif471:
+	VMOVUPS      Z4, 320(R10)
+	VBROADCASTSS avx512<>+36(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z0
+	VMOVUPS      Z0, 256(R10)
+	VMOVUPS.Z    Z5, K1, Z0
+	VADDPS       Z0, Z2, Z2
 
-done461:
-	VBROADCASTSS 56(SI), Z3
-	VMAXPS       Z0, Z3, Z3
+next464:
+	ADDQ $+144, R8
+	CMPQ R8, R9
+	JNE  loop463
+
+done465:
+	VBROADCASTSS 60(SI), Z3
+	VBROADCASTSS avx512<>+36(SB), Z5
+	VMAXPS       Z5, Z3, Z3
 	VCMPPS       $0x1d, Z3, Z2, K1
 	KORTESTW     K1, K1
-	JNE          stay4994
-	VMOVUPS      Z0, Z5
-	JMP          next426
-
-stay4994:
-	MOVBQZX  68(SI), R8
-	CMPQ     R8, $+0
-	JEQ      endif471
-	VPCMPGTD Z1, Z1, K2
+	JEQ          next426
+	MOVBQZX      72(SI), R8
+	CMPQ         R8, $+0
+	JEQ          endif475
+	VPCMPGTD     Z1, Z1, K2
 
 	// show a robot again
 	MOVQ         (CX), R8
 	MOVQ         8(CX), R9
-	SHLQ         $0x07, R9
+	IMUL3Q       $+144, R9, R9
 	ADDQ         R8, R9
 	CMPQ         R8, R9
-	JNE          stay5003
-	VBROADCASTSS avx512<>+56(SB), Z2
-	JMP          done474
+	JNE          stay5035
+	VBROADCASTSS avx512<>+56(SB), Z0
+	JMP          done478
 
-stay5003:
-	VBROADCASTSS avx512<>+56(SB), Z2
+stay5035:
+	VBROADCASTSS avx512<>+56(SB), Z0
 
-loop472:
-	MOVQ      24(R8), R10
-	MOVQ      (R8), R11
-	VMOVUPS   64(R11), Z3
+loop476:
+	MOVQ      40(R8), R10
+	MOVQ      16(R8), R11
+	VMOVUPS   64(R11), Z2
 	VCMPPS    $0x04, 384(R10), Z1, K3
-	VBLENDMPS (R11), Z2, K3, Z4
-	VMOVUPS   Z4, (R10)
-	VBLENDMPS Z3, Z2, K3, Z3
-	VMOVUPS   Z3, 64(R10)
-	ADDQ      $+128, R8
+	VBLENDMPS (R11), Z0, K3, Z3
+	VMOVUPS   Z3, (R10)
+	VBLENDMPS Z2, Z0, K3, Z2
+	VMOVUPS   Z2, 64(R10)
+	ADDQ      $+144, R8
 	CMPQ      R8, R9
-	JNE       loop472
+	JNE       loop476
 
-done474:
+done478:
 	// wait for a free start
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done477
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done481
 
-loop475:
-	MOVQ     24(R8), R10
-	MOVQ     (R8), R11
-	VMOVUPS  960(R11), Z2
-	VMOVUPS  1024(R11), Z3
+loop479:
+	MOVQ     40(R8), R10
+	MOVQ     16(R8), R11
+	VMOVUPS  960(R11), Z0
+	VMOVUPS  1024(R11), Z2
 	VPCMPGTD Z1, Z1, K3
 
 	// overlap with a disc
-	MOVQ   32(R8), R11
-	MOVQ   40(R8), R12
+	MOVQ   48(R8), R11
+	MOVQ   56(R8), R12
 	IMUL3Q $+48, R12, R12
 	ADDQ   R11, R12
 	CMPQ   R11, R12
-	JEQ    done480
+	JEQ    done484
 
-loop478:
+loop482:
 	MOVQ        (R11), R13
-	VSUBPS      (R13), Z2, Z4
-	VSUBPS      64(R13), Z3, Z5
+	VSUBPS      (R13), Z0, Z3
+	VSUBPS      64(R13), Z2, Z4
+	VMULPS      Z3, Z3, Z3
 	VMULPS      Z4, Z4, Z4
-	VMULPS      Z5, Z5, Z5
-	VADDPS      Z5, Z4, Z4
-	VCMPPS.BCST $0x11, 16(R11), Z4, K4
+	VADDPS      Z4, Z3, Z3
+	VCMPPS.BCST $0x11, 16(R11), Z3, K4
 	KORW        K4, K3, K3
 	ADDQ        $+48, R11
 	CMPQ        R11, R12
-	JNE         loop478
+	JNE         loop482
 
-done480:
+done484:
 	VCMPPS    $0x04, 256(R10), Z1, K4
 	KANDNW    K4, K3, K3
-	VMOVUPS.Z Z0, K3, Z2
-	VMOVUPS   Z2, 256(R10)
+	VMOVUPS.Z Z5, K3, Z0
+	VMOVUPS   Z0, 256(R10)
 	KORW      K3, K2, K2
-	ADDQ      $+128, R8
+	ADDQ      $+144, R8
 	CMPQ      R8, R9
-	JNE       loop475
+	JNE       loop479
 
-done477:
+done481:
 	KANDW K2, K1, K1
 
-endif471:
+endif475:
 	// obey a zone
-	MOVQ (CX), R8
-	MOVQ 8(CX), R9
-	SHLQ $0x07, R9
-	ADDQ R8, R9
-	CMPQ R8, R9
-	JEQ  done483
+	MOVQ   (CX), R8
+	MOVQ   8(CX), R9
+	IMUL3Q $+144, R9, R9
+	ADDQ   R8, R9
+	CMPQ   R8, R9
+	JEQ    done487
 
-loop481:
-	MOVQ         24(R8), R10
-	MOVQ         (R8), R11
+loop485:
+	MOVQ         40(R8), R10
+	MOVQ         16(R8), R11
 	VCMPPS       $0x04, 384(R10), Z1, K2
 	KANDW        K2, K1, K2
 	MOVLQZX      28(SI), R12
 	MOVLQZX      32(SI), R13
 	ORQ          R13, R12
 	CMPQ         R12, $+0
-	JEQ          endif484
-	VMOVUPS      320(R11), Z2
-	VBROADCASTSS 32(SI), Z3
-	VANDNPS      Z2, Z3, Z3
-	VORPS.BCST   28(SI), Z3, Z3
-	VBLENDMPS    Z3, Z2, K2, Z2
-	VMOVUPS      Z2, 320(R11)
-
-endif484:
-	VCMPPS       $0x04, 256(R10), Z1, K2
-	KANDW        K2, K1, K2
-	MOVBQZX      60(SI), R12
-	CMPQ         R12, $+0
-	JEQ          endif485
-	VMOVUPS      320(R10), Z2
-	VMOVUPS      640(R10), Z3
-	VMOVUPS      704(R10), Z4
-	VBROADCASTSS 48(SI), Z5
-	MOVBQZX      61(SI), R12
-	CMPQ         R12, $+0
-	JEQ          endif486
-	VSQRTPS      Z2, Z2
-	VMULPS.BCST  52(SI), Z2, Z2
-	VSUBPS       Z2, Z0, Z2
-	VMULPS       Z2, Z5, Z5
-
-endif486:
-	MOVBQZX 66(SI), R12
-	CMPQ    R12, $+0
-	JEQ     endif487
-	VSUBPS  896(R10), Z0, Z2
-	VMULPS  Z2, Z5, Z5
-
-endif487:
-	MOVBQZX      62(SI), R12
-	CMPQ         R12, $+0
 	JEQ          endif488
-	VBROADCASTSS avx512<>+52(SB), Z2
-	VANDPS       Z2, Z3, Z6
-	VANDPS       Z2, Z4, Z7
-	VADDPS       Z7, Z6, Z6
-	VMULPS       Z6, Z5, Z5
+	VMOVUPS      320(R11), Z0
+	VBROADCASTSS 32(SI), Z2
+	VANDNPS      Z0, Z2, Z2
+	VORPS.BCST   28(SI), Z2, Z2
+	VBLENDMPS    Z2, Z0, K2, Z0
+	VMOVUPS      Z0, 320(R11)
 
 endif488:
-	MOVBQZX 63(SI), R12
-	CMPQ    R12, $+0
-	JEQ     endif489
-	VADDPS  Z4, Z3, Z2
-	VMAXPS  Z1, Z2, Z2
-	VMULPS  Z2, Z5, Z5
-
-endif489:
+	VCMPPS       $0x04, 256(R10), Z1, K2
+	KANDW        K2, K1, K2
 	MOVBQZX      64(SI), R12
 	CMPQ         R12, $+0
+	JEQ          endif489
+	VMOVUPS      320(R10), Z0
+	VMOVUPS      640(R10), Z2
+	VMOVUPS      704(R10), Z3
+	VBROADCASTSS 52(SI), Z4
+	MOVBQZX      65(SI), R12
+	CMPQ         R12, $+0
 	JEQ          endif490
-	VSUBPS       Z4, Z3, Z2
-	VBROADCASTSS avx512<>+52(SB), Z4
-	VANDPS       Z4, Z2, Z2
-	VSQRTPS      Z2, Z2
-	VSUBPS       Z2, Z0, Z2
-	VMULPS       Z2, Z5, Z5
+	VSQRTPS      Z0, Z0
+	VMULPS.BCST  56(SI), Z0, Z0
+	VSUBPS       Z0, Z5, Z0
+	VMULPS       Z0, Z4, Z4
 
 endif490:
-	MOVBQZX 65(SI), R12
+	MOVBQZX 70(SI), R12
 	CMPQ    R12, $+0
 	JEQ     endif491
-	VSUBPS  2112(R11), Z0, Z2
-	VMULPS  Z2, Z5, Z5
+	VSUBPS  896(R10), Z5, Z0
+	VMULPS  Z0, Z4, Z4
 
 endif491:
-	MOVQ 104(SI), R12
+	MOVBQZX      66(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif492
+	VBROADCASTSS avx512<>+52(SB), Z0
+	VANDPS       Z0, Z2, Z6
+	VANDPS       Z0, Z3, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+
+endif492:
+	MOVBQZX 67(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif493
+	VADDPS  Z3, Z2, Z0
+	VMAXPS  Z1, Z0, Z0
+	VMULPS  Z0, Z4, Z4
+
+endif493:
+	MOVBQZX      68(SI), R12
+	CMPQ         R12, $+0
+	JEQ          endif494
+	VSUBPS       Z3, Z2, Z0
+	VBROADCASTSS avx512<>+52(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VSQRTPS      Z0, Z0
+	VSUBPS       Z0, Z5, Z0
+	VMULPS       Z0, Z4, Z4
+
+endif494:
+	MOVBQZX 69(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif495
+	VSUBPS  2112(R11), Z5, Z0
+	VMULPS  Z0, Z4, Z4
+
+endif495:
+	MOVQ 112(SI), R12
 	CMPQ R12, $+0
-	JEQ  endif492
-	MOVQ 96(SI), R12
-	MOVQ 104(SI), R13
+	JEQ  endif496
+	MOVQ 104(SI), R12
+	MOVQ 112(SI), R13
 	SHLQ $0x03, R13
 	ADDQ R12, R13
 	CMPQ R12, R13
-	JNE  stay5130
-	MOVQ BX, 64(R14)
-	JMP  done495
+	JNE  stay5162
+	MOVQ DX, 128(R14)
+	JMP  done499
 
-stay5130:
-	MOVQ BX, 64(R14)
+stay5162:
+	MOVQ DX, 128(R14)
 
-loop493:
-	MOVQ   (R12), BX
-	SHLQ   $0x06, BX
-	VMULPS 1536(R11)(BX*1), Z5, Z5
+loop497:
+	MOVQ   (R12), DX
+	SHLQ   $0x06, DX
+	VMULPS 1536(R11)(DX*1), Z4, Z4
 	ADDQ   $+8, R12
 	CMPQ   R12, R13
-	JNE    loop493
+	JNE    loop497
 
-done495:
-	MOVQ 64(R14), BX
+done499:
+	MOVQ 128(R14), DX
 
-endif492:
-	VMOVUPS.Z Z5, K2, Z2
-	MOVBQZX   70(SI), R12
+endif496:
+	VMOVUPS.Z Z4, K2, Z0
+	MOVBQZX   74(SI), R12
 	CMPQ      R12, $+0
-	JEQ       else496
-	VADDPS    1280(R11), Z2, Z2
-	VMOVUPS   Z2, 1280(R11)
-	JMP       endif497
+	JEQ       else500
+	VADDPS    1280(R11), Z0, Z0
+	VMOVUPS   Z0, 1280(R11)
+	JMP       endif501
 
-else496:
-	VADDPS  832(R10), Z2, Z2
-	VMOVUPS Z2, 832(R10)
+else500:
+	VADDPS  832(R10), Z0, Z0
+	VMOVUPS Z0, 832(R10)
 
-endif497:
-endif485:
-	MOVBQZX   69(SI), R12
+endif501:
+endif489:
+	MOVBQZX   73(SI), R12
 	CMPQ      R12, $+0
-	JEQ       endif498
+	JEQ       endif502
 	VCMPPS    $0x04, 384(R10), Z1, K3
 	KANDW     K3, K1, K3
 	KORTESTW  K3, K3
-	JEQ       endif499
+	JEQ       endif503
 	KNOTW     K3, K3
-	VMOVUPS.Z 384(R10), K3, Z2
-	VMOVUPS   Z2, 384(R10)
+	VMOVUPS.Z 384(R10), K3, Z0
+	VMOVUPS   Z0, 384(R10)
 	MOVQ      $+1, R12
-	MOVB      R12, 56(CX)
+	MOVB      R12, 80(CX)
 
-endif499:
-endif498:
-	MOVBQZX 144(SI), R12
+endif503:
+endif502:
+	MOVBQZX 152(SI), R12
 	CMPQ    R12, $+0
-	JEQ     next482
+	JEQ     next486
+	MOVQ    136(SI), R12
+	CMPQ    R12, $+0
+	JEQ     endif504
 	MOVQ    128(SI), R12
-	CMPQ    R12, $+0
-	JEQ     endif500
-	MOVQ    120(SI), R12
-	MOVQ    128(SI), R13
+	MOVQ    136(SI), R13
 	IMUL3Q  $+24, R13, R13
 	ADDQ    R12, R13
 	CMPQ    R12, R13
-	JNE     stay5170
-	MOVQ    BX, 64(R14)
-	JMP     done503
+	JNE     stay5202
+	MOVQ    DX, 128(R14)
+	JMP     done507
 
-stay5170:
-	MOVQ BX, 64(R14)
+stay5202:
+	MOVQ DX, 128(R14)
 
-loop501:
-	MOVQ        (R12), BX
-	SHLQ        $0x06, BX
-	VMOVUPS     1536(R11)(BX*1), Z2
-	VMULPS.BCST 8(R12), Z2, Z2
-	VADDPS.BCST 12(R12), Z2, Z2
-	VMULPS.BCST 16(R12), Z0, Z3
-	VADDPS      Z3, Z2, Z2
-	VMAXPS      Z1, Z2, Z2
-	VMINPS      Z0, Z2, Z2
-	VMOVUPS     1536(R11)(BX*1), Z3
-	VBLENDMPS   Z2, Z3, K2, Z2
-	VMOVUPS     Z2, 1536(R11)(BX*1)
+loop505:
+	MOVQ        (R12), DX
+	SHLQ        $0x06, DX
+	VMOVUPS     1536(R11)(DX*1), Z0
+	VMULPS.BCST 8(R12), Z0, Z0
+	VADDPS.BCST 12(R12), Z0, Z0
+	VMULPS.BCST 16(R12), Z5, Z2
+	VADDPS      Z2, Z0, Z0
+	VMAXPS      Z1, Z0, Z0
+	VMINPS      Z5, Z0, Z0
+	VMOVUPS     1536(R11)(DX*1), Z2
+	VBLENDMPS   Z0, Z2, K2, Z0
+	VMOVUPS     Z0, 1536(R11)(DX*1)
 	ADDQ        $+24, R12
 	CMPQ        R12, R13
-	JNE         loop501
+	JNE         loop505
 
-done503:
-	MOVQ 64(R14), BX
+done507:
+	MOVQ 128(R14), DX
 
-endif500:
-	VBROADCASTSS.Z 44(SI), K2, Z2
-	VORPS          448(R11), Z2, Z2
-	VMOVUPS        Z2, 448(R11)
-	MOVBQZX        67(SI), R12
-	MOVBQZX        69(SI), R13
+endif504:
+	VBROADCASTSS.Z 48(SI), K2, Z0
+	VORPS          448(R11), Z0, Z0
+	VMOVUPS        Z0, 448(R11)
+	MOVBQZX        71(SI), R12
+	MOVBQZX        73(SI), R13
 	ORQ            R13, R12
 	CMPQ           R12, $+0
-	JEQ            endif504
+	JEQ            endif508
 	KORTESTW       K2, K2
-	JEQ            endif505
+	JEQ            endif509
 	KNOTW          K2, K3
-	VMOVUPS.Z      384(R10), K3, Z2
-	VMOVUPS        Z2, 384(R10)
+	VMOVUPS.Z      384(R10), K3, Z0
+	VMOVUPS        Z0, 384(R10)
 	MOVQ           $+1, R10
-	MOVB           R10, 56(CX)
+	MOVB           R10, 80(CX)
 
-endif505:
-endif504:
-	MOVBQZX   68(SI), R10
+endif509:
+endif508:
+	MOVBQZX   72(SI), R10
 	CMPQ      R10, $+0
-	JEQ       endif506
+	JEQ       endif510
 	KORTESTW  K2, K2
-	JEQ       next482
-	VMOVUPS   (R11), Z2
-	VBLENDMPS 960(R11), Z2, K2, Z2
-	VMOVUPS   Z2, (R11)
-	VMOVUPS   64(R11), Z2
-	VBLENDMPS 1024(R11), Z2, K2, Z2
-	VMOVUPS   Z2, 64(R11)
-	VMOVUPS   128(R11), Z2
-	VBLENDMPS 1088(R11), Z2, K2, Z2
-	VMOVUPS   Z2, 128(R11)
-	VMOVUPS   192(R11), Z2
-	VBLENDMPS 1152(R11), Z2, K2, Z2
-	VMOVUPS   Z2, 192(R11)
+	JEQ       next486
+	VMOVUPS   (R11), Z0
+	VBLENDMPS 960(R11), Z0, K2, Z0
+	VMOVUPS   Z0, (R11)
+	VMOVUPS   64(R11), Z0
+	VBLENDMPS 1024(R11), Z0, K2, Z0
+	VMOVUPS   Z0, 64(R11)
+	VMOVUPS   128(R11), Z0
+	VBLENDMPS 1088(R11), Z0, K2, Z0
+	VMOVUPS   Z0, 128(R11)
+	VMOVUPS   192(R11), Z0
+	VBLENDMPS 1152(R11), Z0, K2, Z0
+	VMOVUPS   Z0, 192(R11)
 
-endif506:
-next482:
-	ADDQ $+128, R8
+endif510:
+next486:
+	ADDQ $+144, R8
 	CMPQ R8, R9
-	JNE  loop481
+	JNE  loop485
 
-done483:
-	VMOVUPS Z0, Z5
-
-endif429:
+done487:
+endif433:
 next426:
-	ADDQ    $+152, SI
+	ADDQ    $+160, SI
 	CMPQ    SI, DI
-	JEQ     stay5226
+	JEQ     stay5258
 	VMOVUPS Z5, Z0
 	JMP     loop425
 
-stay5226:
+stay5258:
 	VMOVUPS Z5, Z0
 
 done427:
-	MOVBQZX 696(AX), SI
+	MOVBQZX 736(AX), SI
 	CMPQ    SI, $+0
-	JEQ     endif507
+	JEQ     endif511
 
 	// look for a waiting object
-	MOVQ   24(CX), SI
-	MOVQ   32(CX), DI
+	MOVQ   48(CX), SI
+	MOVQ   56(CX), DI
 	IMUL3Q $+88, DI, DI
 	ADDQ   SI, DI
 	CMPQ   SI, DI
-	JEQ    done510
+	JEQ    done514
 
-loop508:
+loop512:
 	MOVQ     8(SI), R8
 	VCMPPS   $0x04, 960(R8), Z1, K1
 	KORTESTW K1, K1
-	JEQ      endif511
+	JEQ      endif515
 	MOVQ     $+1, R8
-	MOVB     R8, 56(CX)
-
-endif511:
-	ADDQ $+88, SI
-	CMPQ SI, DI
-	JNE  loop508
-
-done510:
-endif507:
-	// add up a cycle
-	MOVQ (CX), SI
-	MOVQ 8(CX), DI
-	SHLQ $0x07, DI
-	ADDQ SI, DI
-	CMPQ SI, DI
-	JEQ  done514
-
-loop512:
-	MOVQ         24(SI), R8
-	MOVQ         (SI), R9
-	VMOVUPS      832(R8), Z0
-	VADDPS       256(R9), Z0, Z1
-	VMOVUPS      Z1, 256(R9)
-	MOVBQZX      294(AX), R10
-	CMPQ         R10, $+0
-	JEQ          endif515
-	VMOVUPS      1280(R9), Z1
-	VADDPS       1216(R9), Z1, Z2
-	VMOVUPS      Z2, 1216(R9)
-	VADDPS       Z1, Z0, Z0
-	VMOVUPS      Z0, 1344(R9)
-	VBROADCASTSS avx512<>+8(SB), Z1
-	VMOVUPS      Z1, 1280(R9)
+	MOVB     R8, 80(CX)
 
 endif515:
-	MOVQ 432(AX), R10
-	CMPQ R10, $+0
-	JEQ  endif516
-
-	// finish at a value
-	ADDQ         $+1536, R9
-	MOVQ         424(AX), R10
-	MOVQ         432(AX), R11
-	IMUL3Q       $+20, R11, R11
-	ADDQ         R10, R11
-	CMPQ         R10, R11
-	JNE          stay5276
-	VBROADCASTSS avx512<>+8(SB), Z0
-	JMP          done519
-
-stay5276:
-	VBROADCASTSS avx512<>+8(SB), Z0
-
-loop517:
-	VMOVUPS     (R9), Z1
-	VCMPPS.BCST $0x12, 8(R10), Z1, K1
-	VCMPPS.BCST $0x1d, 12(R10), Z1, K2
-	KORW        K2, K1, K1
-	VCMPPS      $0x04, 384(R8), Z0, K2
-	KANDW       K2, K1, K1
-	KORTESTW    K1, K1
-	JEQ         endif520
-	KNOTW       K1, K1
-	VMOVUPS.Z   384(R8), K1, Z1
-	VMOVUPS     Z1, 384(R8)
-	MOVQ        $+1, R12
-	MOVB        R12, 56(CX)
-
-endif520:
-	ADDQ $+64, R9
-	ADDQ $+20, R10
-	CMPQ R10, R11
-	JNE  loop517
-
-done519:
-endif516:
-	ADDQ $+128, SI
+	ADDQ $+88, SI
 	CMPQ SI, DI
 	JNE  loop512
 
 done514:
-	ADDQ    $+1, DX
-	MOVBQZX 56(CX), SI
+endif511:
+	// add up a cycle
+	MOVQ   (CX), SI
+	MOVQ   8(CX), DI
+	IMUL3Q $+144, DI, DI
+	ADDQ   SI, DI
+	CMPQ   SI, DI
+	JEQ    done518
+
+loop516:
+	MOVQ         (SI), R8
+	MOVQ         40(SI), R9
+	MOVQ         16(SI), R10
+	VMOVUPS      832(R9), Z0
+	VADDPS       256(R10), Z0, Z1
+	VMOVUPS      Z1, 256(R10)
+	MOVBQZX      294(R8), R11
+	CMPQ         R11, $+0
+	JEQ          endif519
+	VMOVUPS      1280(R10), Z1
+	VADDPS       1216(R10), Z1, Z2
+	VMOVUPS      Z2, 1216(R10)
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 1344(R10)
+	VBROADCASTSS avx512<>+8(SB), Z1
+	VMOVUPS      Z1, 1280(R10)
+
+endif519:
+	MOVQ 432(R8), R11
+	CMPQ R11, $+0
+	JEQ  endif520
+
+	// finish at a value
+	ADDQ         $+1536, R10
+	MOVQ         424(R8), R11
+	MOVQ         432(R8), R8
+	IMUL3Q       $+20, R8, R8
+	ADDQ         R11, R8
+	CMPQ         R11, R8
+	JNE          stay5309
+	VBROADCASTSS avx512<>+8(SB), Z0
+	JMP          done523
+
+stay5309:
+	VBROADCASTSS avx512<>+8(SB), Z0
+
+loop521:
+	VMOVUPS     (R10), Z1
+	VCMPPS.BCST $0x12, 8(R11), Z1, K1
+	VCMPPS.BCST $0x1d, 12(R11), Z1, K2
+	KORW        K2, K1, K1
+	VCMPPS      $0x04, 384(R9), Z0, K2
+	KANDW       K2, K1, K1
+	KORTESTW    K1, K1
+	JEQ         endif524
+	KNOTW       K1, K1
+	VMOVUPS.Z   384(R9), K1, Z1
+	VMOVUPS     Z1, 384(R9)
+	MOVQ        $+1, R12
+	MOVB        R12, 80(CX)
+
+endif524:
+	ADDQ $+64, R10
+	ADDQ $+20, R11
+	CMPQ R11, R8
+	JNE  loop521
+
+done523:
+endif520:
+	ADDQ $+144, SI
+	CMPQ SI, DI
+	JNE  loop516
+
+done518:
+	ADDQ    $+1, BX
+	MOVBQZX 80(CX), SI
 	CMPQ    SI, $+0
 	JNE     done3
-	CMPQ    DX, BX
+	CMPQ    BX, DX
 	JGE     done3
-	MOVQ    CX, SI
-	MOVQ    BX, CX
-	MOVQ    SI, BX
+	MOVQ    DX, SI
+	MOVQ    BX, DX
+	MOVQ    CX, BX
+	MOVQ    SI, CX
 	JMP     loop1
 
 done3:
-	MOVQ DX, 64(CX)
+	MOVQ BX, 88(CX)
 	VZEROUPPER
 	RET
 

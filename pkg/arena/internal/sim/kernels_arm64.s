@@ -10441,7 +10441,7 @@ endif270:
 	// enter a zone
 	MOVD 496(R0), R8
 	MOVD 504(R0), R9
-	MOVD $152, R16
+	MOVD $160, R16
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
@@ -10539,11 +10539,11 @@ endif277:
 	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
 	WORD $0x4e321c42 // and v2.16b, v2.16b, v18.16b
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	MOVD 80(R8), R10
+	MOVD 88(R8), R10
 	CMP $0, R10
 	BEQ endif278
-	MOVD 72(R8), R10
-	MOVD 80(R8), R11
+	MOVD 80(R8), R10
+	MOVD 88(R8), R11
 	LSL $4, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
@@ -10622,22 +10622,22 @@ endif278:
 	FMOVQ F18, 368(R1)
 
 endif282:
-	MOVBU 60(R8), R10
+	MOVBU 64(R8), R10
 	CMP $0, R10
 	BEQ endif283
-	ADD $48, R8, R16
+	ADD $52, R8, R16
 	VLD1R (R16), [V15.S4]
 	VMOV V15.B16, V16.B16
 	VMOV V15.B16, V17.B16
 	VMOV V15.B16, V18.B16
-	MOVBU 61(R8), R10
+	MOVBU 65(R8), R10
 	CMP $0, R10
 	BEQ endif284
 	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
-	ADD $52, R8, R16
+	ADD $56, R8, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
@@ -10654,7 +10654,7 @@ endif282:
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 
 endif284:
-	MOVBU 62(R8), R10
+	MOVBU 66(R8), R10
 	CMP $0, R10
 	BEQ endif285
 	FMOVQ 112(R19), F19
@@ -10688,7 +10688,7 @@ endif284:
 	FMOVQ 160(RSP), F8
 
 endif285:
-	MOVBU 63(R8), R10
+	MOVBU 67(R8), R10
 	CMP $0, R10
 	BEQ endif286
 	FMOVQ 96(RSP), F19
@@ -10711,7 +10711,7 @@ endif285:
 	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
 
 endif286:
-	MOVBU 64(R8), R10
+	MOVBU 68(R8), R10
 	CMP $0, R10
 	BEQ endif287
 	FMOVQ 96(RSP), F19
@@ -10744,7 +10744,7 @@ endif286:
 	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
 
 endif287:
-	MOVBU 65(R8), R10
+	MOVBU 69(R8), R10
 	CMP $0, R10
 	BEQ endif288
 	FMOVQ 2112(R1), F19
@@ -10762,11 +10762,11 @@ endif287:
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 
 endif288:
-	MOVD 104(R8), R10
+	MOVD 112(R8), R10
 	CMP $0, R10
 	BEQ endif289
-	MOVD 96(R8), R10
-	MOVD 104(R8), R11
+	MOVD 104(R8), R10
+	MOVD 112(R8), R11
 	LSL $3, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
@@ -10802,7 +10802,7 @@ endif289:
 	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
 	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
 	WORD $0x4e321dd2 // and v18.16b, v14.16b, v18.16b
-	MOVBU 70(R8), R10
+	MOVBU 74(R8), R10
 	CMP $0, R10
 	BEQ else293
 	FMOVQ 1280(R1), F19
@@ -10828,14 +10828,14 @@ else293:
 endif294:
 
 endif283:
-	MOVBU 144(R8), R10
+	MOVBU 152(R8), R10
 	CMP $0, R10
 	BEQ next275
-	MOVD 128(R8), R10
+	MOVD 136(R8), R10
 	CMP $0, R10
 	BEQ endif295
-	MOVD 120(R8), R10
-	MOVD 128(R8), R11
+	MOVD 128(R8), R10
+	MOVD 136(R8), R11
 	MOVD $24, R16
 	MUL R16, R11, R11
 	ADD R11, R10, R11
@@ -10905,7 +10905,7 @@ loop296:
 done298:
 
 endif295:
-	ADD $44, R8, R16
+	ADD $48, R8, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x4e2f1c10 // and v16.16b, v0.16b, v15.16b
 	WORD $0x4e2f1c31 // and v17.16b, v1.16b, v15.16b
@@ -10923,8 +10923,8 @@ endif295:
 	FMOVQ F17, 464(R1)
 	FMOVQ F18, 480(R1)
 	FMOVQ F15, 496(R1)
-	MOVBU 67(R8), R10
-	MOVBU 69(R8), R11
+	MOVBU 71(R8), R10
+	MOVBU 73(R8), R11
 	ORR R11, R10, R10
 	CMP $0, R10
 	BEQ endif299
@@ -10934,7 +10934,7 @@ endif295:
 	WORD $0x4e6e1d08 // bic v8.16b, v8.16b, v14.16b
 
 endif299:
-	MOVBU 68(R8), R10
+	MOVBU 72(R8), R10
 	CMP $0, R10
 	BEQ endif300
 	WORD $0x4ea11c0f // orr v15.16b, v0.16b, v1.16b
@@ -11011,7 +11011,7 @@ endif299:
 endif300:
 
 next275:
-	ADD $152, R8, R8
+	ADD $160, R8, R8
 	CMP R9, R8
 	BNE loop274
 
@@ -11514,14 +11514,14 @@ done3:
 	MOVD R6, 17544(R1)
 	RET
 
-TEXT ·runTeamCyclesNEON(SB), $1368-24
+TEXT ·runTeamCyclesNEON(SB), $1384-24
 	MOVD $neon<>(SB), R19
 	MOVD scene+0(FP), R0
 	MOVD teams+8(FP), R1
 	MOVD cycles+16(FP), R2
 	MOVD $0, R3
 	MOVD $0, R4
-	MOVB R4, 56(R1)
+	MOVB R4, 80(R1)
 
 	// cycle of a team
 
@@ -11530,7 +11530,8 @@ loop1:
 	// show a robot
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	LSL $7, R5, R5
+	MOVD $144, R16
+	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
 	BNE stay13
@@ -11543,20 +11544,21 @@ stay13:
 	FMOVQ 128(R19), F1
 
 loop4:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
-	FMOVQ 48(R7), F5
-	FMOVQ 64(R7), F6
-	FMOVQ 80(R7), F7
-	FMOVQ 96(R7), F8
-	FMOVQ 112(R7), F9
-	FMOVQ 384(R6), F10
-	FMOVQ 400(R6), F11
-	FMOVQ 416(R6), F12
-	FMOVQ 432(R6), F13
+	MOVD 0(R4), R6
+	MOVD 40(R4), R7
+	MOVD 16(R4), R8
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
+	FMOVQ 384(R7), F10
+	FMOVQ 400(R7), F11
+	FMOVQ 416(R7), F12
+	FMOVQ 432(R7), F13
 	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6e20594a // mvn v10.16b, v10.16b
 	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
@@ -11569,10 +11571,10 @@ loop4:
 	WORD $0x6eeb1c23 // bif v3.16b, v1.16b, v11.16b
 	WORD $0x6eec1c24 // bif v4.16b, v1.16b, v12.16b
 	WORD $0x6eed1c25 // bif v5.16b, v1.16b, v13.16b
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
-	FMOVQ F4, 32(R6)
-	FMOVQ F5, 48(R6)
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
+	FMOVQ F4, 32(R7)
+	FMOVQ F5, 48(R7)
 	VMOV V10.B16, V2.B16
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	VMOV V11.B16, V3.B16
@@ -11581,79 +11583,67 @@ loop4:
 	WORD $0x6e611d04 // bsl v4.16b, v8.16b, v1.16b
 	VMOV V13.B16, V5.B16
 	WORD $0x6e611d25 // bsl v5.16b, v9.16b, v1.16b
-	FMOVQ F2, 64(R6)
-	FMOVQ F3, 80(R6)
-	FMOVQ F4, 96(R6)
-	FMOVQ F5, 112(R6)
-	ADD $128, R4, R4
+	FMOVQ F2, 64(R7)
+	FMOVQ F3, 80(R7)
+	FMOVQ F4, 96(R7)
+	FMOVQ F5, 112(R7)
+	MOVBU 668(R6), R8
+	CMP $0, R8
+	BEQ endif7
+	FMOVQ 576(R7), F2
+	FMOVQ 592(R7), F3
+	FMOVQ 608(R7), F4
+	FMOVQ 624(R7), F5
+	ADD $672, R6, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	FMOVQ F2, 512(R7)
+	FMOVQ F3, 528(R7)
+	FMOVQ F4, 544(R7)
+	FMOVQ F5, 560(R7)
+
+endif7:
+	ADD $144, R4, R4
 	CMP R5, R4
 	BNE loop4
 
 done6:
-	MOVBU 628(R0), R4
-	CMP $0, R4
-	BEQ endif7
-
-	// show a signal
-	MOVD 0(R1), R4
-	MOVD 8(R1), R5
-	LSL $7, R5, R5
-	ADD R5, R4, R5
-	CMP R5, R4
-	BEQ done10
-
-loop8:
-	MOVD 24(R4), R6
-	FMOVQ 576(R6), F0
-	FMOVQ 592(R6), F1
-	FMOVQ 608(R6), F2
-	FMOVQ 624(R6), F3
-	ADD $632, R0, R16
-	VLD1R (R16), [V4.S4]
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ F0, 512(R6)
-	FMOVQ F1, 528(R6)
-	FMOVQ F2, 544(R6)
-	FMOVQ F3, 560(R6)
-	ADD $128, R4, R4
-	CMP R5, R4
-	BNE loop8
-
-done10:
-
-endif7:
 
 	// sense and steer
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	LSL $7, R5, R5
+	MOVD $144, R16
+	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay84
+	BNE stay74
 	FMOVQ 16(R19), F0
-	MOVD R2, 16(RSP)
-	MOVD R3, 32(RSP)
-	B done13
+	MOVD R0, 16(RSP)
+	MOVD R2, 32(RSP)
+	MOVD R3, 48(RSP)
+	B done10
 
-stay84:
+stay74:
 	FMOVQ 16(R19), F0
-	MOVD R2, 16(RSP)
-	MOVD R3, 32(RSP)
+	MOVD R0, 16(RSP)
+	MOVD R2, 32(RSP)
+	MOVD R3, 48(RSP)
 
-loop11:
-	MOVD 24(R4), R2
-	MOVD 48(R1), R3
-	MOVD 0(R4), R6
-	MOVD 8(R4), R7
-	MOVD 16(R4), R8
+loop8:
+	MOVD 0(R4), R0
+	MOVD 40(R4), R2
+	MOVD 72(R1), R3
+	MOVD 16(R4), R6
+	MOVD 24(R4), R7
+	MOVD 32(R4), R8
 	MOVD $0, R9
 	MOVD 0(R8), R10
 	MOVD 72(R7), R11
 	CMP $0, R11
-	BEQ endif14
+	BEQ endif11
 
 	// cell of the grid
 	ADD $340, R0, R16
@@ -11750,9 +11740,9 @@ loop11:
 	// list of a lane
 	MOVD 344(R0), R11
 	MOVD $0, R12
-	MOVD 32(RSP), R13
+	MOVD 16(RSP), R13
 
-loop15:
+loop12:
 	LSL $2, R12, R14
 	ADD R14, R6, R14
 	MOVW 2048(R14), R14
@@ -11763,8 +11753,8 @@ loop15:
 	ADD R15, R7, R15
 	MOVW 0(R15), R15
 	CMP R15, R14
-	BEQ next16
-	MOVD R13, 32(RSP)
+	BEQ next13
+	MOVD R13, 16(RSP)
 	LSL $2, R12, R13
 	ADD R13, R7, R13
 	MOVW R14, 0(R13)
@@ -11774,14 +11764,14 @@ loop15:
 	ADD R14, R13, R14
 	MOVD 0(R14), R13
 	MOVD 8(R14), R14
-	MOVD R1, 48(RSP)
+	MOVD R1, 64(RSP)
 	MOVD 368(R0), R1
 	MOVD $24, R16
 	MUL R16, R15, R15
 	ADD R15, R1, R15
 	MOVD 8(R15), R15
 	MOVD 64(R7), R1
-	MOVD R5, 64(RSP)
+	MOVD R5, 80(RSP)
 	LSL $2, R12, R5
 	ADD R5, R1, R5
 
@@ -11789,16 +11779,16 @@ loop15:
 	LSL $2, R14, R1
 	ADD R1, R13, R1
 	CMP R1, R13
-	BNE stay210
-	MOVD R2, 80(RSP)
-	MOVD R9, 96(RSP)
-	B done20
+	BNE stay201
+	MOVD R2, 96(RSP)
+	MOVD R9, 112(RSP)
+	B done17
 
-stay210:
-	MOVD R2, 80(RSP)
-	MOVD R9, 96(RSP)
+stay201:
+	MOVD R2, 96(RSP)
+	MOVD R9, 112(RSP)
 
-loop18:
+loop15:
 	MOVD 304(R0), R2
 	MOVW 0(R13), R9
 	LSL $5, R9, R9
@@ -11822,100 +11812,100 @@ loop18:
 	ADD $512, R5, R5
 	ADD $4, R13, R13
 	CMP R1, R13
-	BNE loop18
+	BNE loop15
 
-done20:
+done17:
 
 	// take a segment from a lane
 	SUB R14, R15, R14
 	MOVD $0, R15
 	CMP R14, R15
-	BLT stay239
-	MOVD 80(RSP), R1
-	MOVD 96(RSP), R2
-	B done23
+	BLT stay230
+	MOVD 96(RSP), R1
+	MOVD 112(RSP), R2
+	B done20
 
-stay239:
-	MOVD 80(RSP), R1
-	MOVD 96(RSP), R2
+stay230:
+	MOVD 96(RSP), R1
+	MOVD 112(RSP), R2
 
-loop21:
+loop18:
 	MOVD $1232348160, R9
 	MOVW R9, 0(R5)
 	ADD $512, R5, R5
 	ADD $1, R15, R15
 	CMP R14, R15
-	BLT loop21
+	BLT loop18
 
-done23:
+done20:
 	MOVD R2, R9
 	MOVD R1, R2
-	MOVD 48(RSP), R1
-	MOVD 64(RSP), R5
-	MOVD 32(RSP), R13
+	MOVD 64(RSP), R1
+	MOVD 80(RSP), R5
+	MOVD 16(RSP), R13
 
-next16:
+next13:
 	ADD $1, R12, R12
 	CMP $16, R12
-	BLT loop15
+	BLT loop12
 
-done17:
-	MOVD R13, 32(RSP)
+done14:
+	MOVD R13, 16(RSP)
 
-endif14:
+endif11:
 	MOVD 104(R0), R11
 	CMP $0, R11
-	BEQ else24
+	BEQ else21
 	MOVBU 120(R0), R11
 	CMP $0, R11
-	BEQ endif26
+	BEQ endif23
 	MOVD R3, R11
 	MOVD 96(R0), R12
 	MOVD 104(R0), R13
 	LSL $3, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay261
-	FMOVQ 128(R19), F0
-	FMOVQ 32(R19), F1
+	BNE stay252
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
-	B done29
+	MOVD 48(RSP), R12
+	B done26
 
-stay261:
-	FMOVQ 128(R19), F0
-	FMOVQ 32(R19), F1
+stay252:
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
 	MOVD 16(RSP), R14
-	MOVD 32(RSP), R15
+	MOVD 48(RSP), R15
 
-loop27:
-	FMOVQ F0, 0(R11)
-	FMOVQ F0, 16(R11)
-	FMOVQ F0, 32(R11)
-	FMOVQ F0, 48(R11)
-	FMOVQ F1, 64(R11)
-	FMOVQ F1, 80(R11)
-	FMOVQ F1, 96(R11)
-	FMOVQ F1, 112(R11)
+loop24:
+	FMOVQ F1, 0(R11)
+	FMOVQ F1, 16(R11)
+	FMOVQ F1, 32(R11)
+	FMOVQ F1, 48(R11)
+	FMOVQ F0, 64(R11)
+	FMOVQ F0, 80(R11)
+	FMOVQ F0, 96(R11)
+	FMOVQ F0, 112(R11)
 	ADD $256, R11, R11
 	ADD $8, R12, R12
 	CMP R13, R12
-	BNE loop27
+	BNE loop24
 	MOVD R14, R11
 	MOVD R15, R12
 
-done29:
+done26:
 
 	// infrared of a mate
-	MOVD 32(R4), R13
-	MOVD 40(R4), R14
+	MOVD 48(R4), R13
+	MOVD 56(R4), R14
 	MOVD $48, R16
 	MUL R16, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BEQ done32
+	BEQ done29
 
-loop30:
+loop27:
 	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
 	FMOVQ 16(R15), F1
@@ -11964,7 +11954,7 @@ loop30:
 	WORD $0x4eac1e10 // orr v16.16b, v16.16b, v12.16b
 	WORD $0x0e612a1f // xtn v31.4h, v16.4s
 	FMOVD F31, R16
-	CBZ R16, next31
+	CBZ R16, next28
 	FMOVQ 128(R6), F16
 	FMOVQ 144(R6), F17
 	FMOVQ 160(R6), F18
@@ -11980,7 +11970,7 @@ loop30:
 	WORD $0x6e24de9c // fmul v28.4s, v20.4s, v4.4s
 	WORD $0x6e25debd // fmul v29.4s, v21.4s, v5.4s
 	WORD $0x6e26dede // fmul v30.4s, v22.4s, v6.4s
-	FMOVQ F12, 112(RSP)
+	FMOVQ F12, 128(RSP)
 	WORD $0x6e27deec // fmul v12.4s, v23.4s, v7.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
@@ -12008,27 +11998,27 @@ loop30:
 	WORD $0x6eed1d05 // bif v5.16b, v8.16b, v13.16b
 	WORD $0x6eee1d06 // bif v6.16b, v8.16b, v14.16b
 	WORD $0x6eef1d07 // bif v7.16b, v8.16b, v15.16b
-	FMOVQ 112(RSP), F9
+	FMOVQ 128(RSP), F9
 	WORD $0x6ee91d04 // bif v4.16b, v8.16b, v9.16b
 	MOVD R3, R15
+	MOVD R12, 48(RSP)
+	MOVD 96(R0), R12
 	MOVD R11, 16(RSP)
-	MOVD 96(R0), R11
-	MOVD R12, 32(RSP)
-	MOVD 104(R0), R12
-	LSL $3, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay374
+	MOVD 104(R0), R11
+	LSL $3, R11, R11
+	ADD R11, R12, R11
+	CMP R11, R12
+	BNE stay365
 	FMOVQ 32(R19), F0
-	B done35
+	B done32
 
-stay374:
+stay365:
 	FMOVQ 32(R19), F9
 
-loop33:
-	ADD $0, R11, R16
+loop30:
+	ADD $0, R12, R16
 	VLD1R (R16), [V10.S4]
-	ADD $4, R11, R16
+	ADD $4, R12, R16
 	VLD1R (R16), [V11.S4]
 	WORD $0x6e2adf0d // fmul v13.4s, v24.4s, v10.4s
 	WORD $0x6e2adf2e // fmul v14.4s, v25.4s, v10.4s
@@ -12116,30 +12106,30 @@ loop33:
 	FMOVQ F14, 224(R15)
 	FMOVQ F10, 240(R15)
 	ADD $256, R15, R15
-	ADD $8, R11, R11
-	CMP R12, R11
-	BNE loop33
+	ADD $8, R12, R12
+	CMP R11, R12
+	BNE loop30
 	VMOV V9.B16, V0.B16
 
-done35:
+done32:
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
 
-next31:
+next28:
 	ADD $48, R13, R13
 	CMP R14, R13
-	BNE loop30
+	BNE loop27
 
-done32:
+done29:
 	MOVD R3, R13
 	MOVD 96(R0), R14
 	MOVD 104(R0), R15
 	LSL $3, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BEQ done38
+	BEQ done35
 
-loop36:
+loop33:
 	FMOVQ 0(R13), F0
 	FMOVQ 16(R13), F1
 	FMOVQ 32(R13), F2
@@ -12179,23 +12169,23 @@ loop36:
 	ADD $256, R13, R13
 	ADD $8, R14, R14
 	CMP R15, R14
-	BNE loop36
+	BNE loop33
 
-done38:
+done35:
 	ADD $3200, R6, R13
 	MOVD 96(R0), R14
 	MOVD 104(R0), R15
 	LSL $3, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay519
+	BNE stay510
 	FMOVQ 96(R19), F0
-	B done41
+	B done38
 
-stay519:
+stay510:
 	FMOVQ 96(R19), F0
 
-loop39:
+loop36:
 	FMOVQ F0, 0(R13)
 	FMOVQ F0, 16(R13)
 	FMOVQ F0, 32(R13)
@@ -12203,9 +12193,9 @@ loop39:
 	ADD $128, R13, R13
 	ADD $8, R14, R14
 	CMP R15, R14
-	BNE loop39
+	BNE loop36
 
-done41:
+done38:
 
 	// rays to a bound
 	MOVD 16(R0), R13
@@ -12213,14 +12203,14 @@ done41:
 	LSL $5, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay534
+	BNE stay525
 	FMOVQ 112(R19), F0
-	B done44
+	B done41
 
-stay534:
+stay525:
 	FMOVQ 112(R19), F0
 
-loop42:
+loop39:
 	FMOVQ 0(R6), F1
 	FMOVQ 16(R6), F2
 	FMOVQ 32(R6), F3
@@ -12278,7 +12268,7 @@ loop42:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next43
+	CBZ R16, next40
 	ADD $0, R13, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R13, R16
@@ -12339,19 +12329,19 @@ loop42:
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
 	ADD $3200, R6, R15
+	MOVD R12, 48(RSP)
+	MOVD 96(R0), R12
 	MOVD R11, 16(RSP)
-	MOVD 96(R0), R11
-	MOVD R12, 32(RSP)
-	MOVD 104(R0), R12
-	LSL $3, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BEQ done47
+	MOVD 104(R0), R11
+	LSL $3, R11, R11
+	ADD R11, R12, R11
+	CMP R11, R12
+	BEQ done44
 
-loop45:
-	ADD $0, R11, R16
+loop42:
+	ADD $0, R12, R16
 	VLD1R (R16), [V14.S4]
-	ADD $4, R11, R16
+	ADD $4, R12, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
 	WORD $0x6e2edd71 // fmul v17.4s, v11.4s, v14.4s
@@ -12400,20 +12390,20 @@ loop45:
 	FMOVQ F17, 32(R15)
 	FMOVQ F14, 48(R15)
 	ADD $128, R15, R15
-	ADD $8, R11, R11
-	CMP R12, R11
-	BNE loop45
-
-done47:
-	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
-
-next43:
-	ADD $32, R13, R13
-	CMP R14, R13
+	ADD $8, R12, R12
+	CMP R11, R12
 	BNE loop42
 
 done44:
+	MOVD 16(RSP), R11
+	MOVD 48(RSP), R12
+
+next40:
+	ADD $32, R13, R13
+	CMP R14, R13
+	BNE loop39
+
+done41:
 
 	// rays to a segment
 	MOVD 64(R7), R13
@@ -12421,9 +12411,9 @@ done44:
 	LSL $9, R7, R7
 	ADD R7, R13, R7
 	CMP R7, R13
-	BEQ done50
+	BEQ done47
 
-loop48:
+loop45:
 	FMOVQ 0(R13), F0
 	FMOVQ 16(R13), F1
 	FMOVQ 32(R13), F2
@@ -12438,7 +12428,7 @@ loop48:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done50
+	CBZ R16, done47
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -12539,7 +12529,7 @@ loop48:
 	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next49
+	CBZ R16, next46
 	FMOVQ 256(R13), F13
 	FMOVQ 272(R13), F14
 	FMOVQ 288(R13), F15
@@ -12599,7 +12589,7 @@ loop48:
 	WORD $0x6e2bdf59 // fmul v25.4s, v26.4s, v11.4s
 	WORD $0x6e2cdf64 // fmul v4.4s, v27.4s, v12.4s
 	WORD $0x6e2ddf8a // fmul v10.4s, v28.4s, v13.4s
-	FMOVQ F9, 112(RSP)
+	FMOVQ F9, 128(RSP)
 	WORD $0x6e2edfa9 // fmul v9.4s, v29.4s, v14.4s
 	WORD $0x4e39d7d9 // fadd v25.4s, v30.4s, v25.4s
 	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
@@ -12628,7 +12618,7 @@ loop48:
 	WORD $0x4e2e1cc9 // and v9.16b, v6.16b, v14.16b
 	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
 	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVQ 112(RSP), F11
+	FMOVQ 128(RSP), F11
 	WORD $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
 	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
@@ -12681,15 +12671,15 @@ loop48:
 	WORD $0x6e2cde9c // fmul v28.4s, v20.4s, v12.4s
 	WORD $0x6e2ddebd // fmul v29.4s, v21.4s, v13.4s
 	WORD $0x6e2edede // fmul v30.4s, v22.4s, v14.4s
-	FMOVQ F11, 112(RSP)
+	FMOVQ F11, 128(RSP)
 	WORD $0x6e2fdeeb // fmul v11.4s, v23.4s, v15.4s
-	FMOVQ F8, 128(RSP)
+	FMOVQ F8, 144(RSP)
 	WORD $0x6e30df08 // fmul v8.4s, v24.4s, v16.4s
-	FMOVQ F7, 144(RSP)
+	FMOVQ F7, 160(RSP)
 	WORD $0x6e31df27 // fmul v7.4s, v25.4s, v17.4s
-	FMOVQ F6, 160(RSP)
+	FMOVQ F6, 176(RSP)
 	WORD $0x6e32df46 // fmul v6.4s, v26.4s, v18.4s
-	FMOVQ F3, 176(RSP)
+	FMOVQ F3, 192(RSP)
 	WORD $0x6e33df63 // fmul v3.4s, v27.4s, v19.4s
 	WORD $0x4e28d788 // fadd v8.4s, v28.4s, v8.4s
 	WORD $0x4e27d7a7 // fadd v7.4s, v29.4s, v7.4s
@@ -12727,7 +12717,7 @@ loop48:
 	FMOVQ 64(R6), F28
 	FMOVQ 80(R6), F29
 	FMOVQ 96(R6), F30
-	FMOVQ F2, 192(RSP)
+	FMOVQ F2, 208(RSP)
 	FMOVQ 112(R6), F2
 	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
 	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
@@ -12745,21 +12735,21 @@ loop48:
 	FMOVQ 208(R6), F28
 	FMOVQ 224(R6), F29
 	FMOVQ 240(R6), F30
-	FMOVQ F1, 208(RSP)
+	FMOVQ F1, 224(RSP)
 	WORD $0x6e30dee1 // fmul v1.4s, v23.4s, v16.4s
-	FMOVQ F0, 224(RSP)
+	FMOVQ F0, 240(RSP)
 	WORD $0x6e31df00 // fmul v0.4s, v24.4s, v17.4s
-	FMOVQ F5, 240(RSP)
+	FMOVQ F5, 256(RSP)
 	WORD $0x6e32df25 // fmul v5.4s, v25.4s, v18.4s
-	FMOVQ F10, 256(RSP)
+	FMOVQ F10, 272(RSP)
 	WORD $0x6e33df4a // fmul v10.4s, v26.4s, v19.4s
-	FMOVQ F4, 272(RSP)
+	FMOVQ F4, 288(RSP)
 	WORD $0x6e34df64 // fmul v4.4s, v27.4s, v20.4s
-	FMOVQ F9, 288(RSP)
+	FMOVQ F9, 304(RSP)
 	WORD $0x6e35df89 // fmul v9.4s, v28.4s, v21.4s
-	FMOVQ F3, 304(RSP)
+	FMOVQ F3, 320(RSP)
 	WORD $0x6e36dfa3 // fmul v3.4s, v29.4s, v22.4s
-	FMOVQ F6, 320(RSP)
+	FMOVQ F6, 336(RSP)
 	WORD $0x6e22dfc6 // fmul v6.4s, v30.4s, v2.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
@@ -12783,21 +12773,21 @@ loop48:
 	WORD $0x6e2f1c84 // eor v4.16b, v4.16b, v15.16b
 	ADD $3200, R6, R14
 	MOVD 96(R0), R15
-	MOVD R11, 16(RSP)
-	MOVD 104(R0), R11
-	LSL $3, R11, R11
-	ADD R11, R15, R11
-	CMP R11, R15
-	BEQ done53
-	FMOVQ F0, 336(RSP)
-	FMOVQ F3, 352(RSP)
-	FMOVQ F4, 368(RSP)
-	FMOVQ 160(RSP), F0
-	FMOVQ 144(RSP), F3
-	FMOVQ 128(RSP), F4
-	FMOVQ 112(RSP), F10
+	MOVD R12, 48(RSP)
+	MOVD 104(R0), R12
+	LSL $3, R12, R12
+	ADD R12, R15, R12
+	CMP R12, R15
+	BEQ done50
+	FMOVQ F0, 352(RSP)
+	FMOVQ F3, 368(RSP)
+	FMOVQ F4, 384(RSP)
+	FMOVQ 176(RSP), F0
+	FMOVQ 160(RSP), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 128(RSP), F10
 
-loop51:
+loop48:
 	ADD $0, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $4, R15, R16
@@ -12808,9 +12798,9 @@ loop51:
 	WORD $0x6e2fddd4 // fmul v20.4s, v14.4s, v15.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 320(RSP), F23
+	FMOVQ 336(RSP), F23
 	WORD $0x6e30def8 // fmul v24.4s, v23.4s, v16.4s
-	FMOVQ 304(RSP), F25
+	FMOVQ 320(RSP), F25
 	WORD $0x6e30df3a // fmul v26.4s, v25.4s, v16.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
@@ -12821,11 +12811,11 @@ loop51:
 	WORD $0x6e2fdd38 // fmul v24.4s, v9.4s, v15.4s
 	WORD $0x6e2fdc5a // fmul v26.4s, v2.4s, v15.4s
 	WORD $0x6e30dc3b // fmul v27.4s, v1.4s, v16.4s
-	FMOVQ 336(RSP), F28
+	FMOVQ 352(RSP), F28
 	WORD $0x6e30df9d // fmul v29.4s, v28.4s, v16.4s
-	FMOVQ 352(RSP), F30
+	FMOVQ 368(RSP), F30
 	WORD $0x6e30dfde // fmul v30.4s, v30.4s, v16.4s
-	FMOVQ 368(RSP), F28
+	FMOVQ 384(RSP), F28
 	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
 	WORD $0x4e3bd6b5 // fadd v21.4s, v21.4s, v27.4s
 	WORD $0x4e3dd6d6 // fadd v22.4s, v22.4s, v29.4s
@@ -12840,21 +12830,21 @@ loop51:
 	WORD $0x6e32e6b2 // fcmge v18.4s, v21.4s, v18.4s
 	WORD $0x6e33e6b3 // fcmge v19.4s, v21.4s, v19.4s
 	WORD $0x6e34e6b4 // fcmge v20.4s, v21.4s, v20.4s
-	FMOVQ 288(RSP), F22
+	FMOVQ 304(RSP), F22
 	WORD $0x6e2fded8 // fmul v24.4s, v22.4s, v15.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6e2fdf5b // fmul v27.4s, v26.4s, v15.4s
-	FMOVQ 256(RSP), F28
+	FMOVQ 272(RSP), F28
 	WORD $0x6e2fdf9d // fmul v29.4s, v28.4s, v15.4s
-	FMOVQ 240(RSP), F30
+	FMOVQ 256(RSP), F30
 	WORD $0x6e2fdfcf // fmul v15.4s, v30.4s, v15.4s
-	FMOVQ 224(RSP), F30
+	FMOVQ 240(RSP), F30
 	WORD $0x6e30dfde // fmul v30.4s, v30.4s, v16.4s
-	FMOVQ 208(RSP), F28
+	FMOVQ 224(RSP), F28
 	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
-	FMOVQ 192(RSP), F26
+	FMOVQ 208(RSP), F26
 	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
-	FMOVQ 176(RSP), F22
+	FMOVQ 192(RSP), F22
 	WORD $0x6e30ded0 // fmul v16.4s, v22.4s, v16.4s
 	WORD $0x4e3ed718 // fadd v24.4s, v24.4s, v30.4s
 	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
@@ -12898,18 +12888,18 @@ loop51:
 	FMOVQ F15, 48(R14)
 	ADD $128, R14, R14
 	ADD $8, R15, R15
-	CMP R11, R15
-	BNE loop51
-
-done53:
-	MOVD 16(RSP), R11
-
-next49:
-	ADD $512, R13, R13
-	CMP R7, R13
+	CMP R12, R15
 	BNE loop48
 
 done50:
+	MOVD 48(RSP), R12
+
+next46:
+	ADD $512, R13, R13
+	CMP R7, R13
+	BNE loop45
+
+done47:
 
 	// reading along a ray
 	FMOVQ 32(R19), F9
@@ -12920,14 +12910,14 @@ done50:
 	MOVD 104(R0), R7
 	MOVD $0, R13
 	CMP R7, R13
-	BLT stay1142
+	BLT stay1133
 	FMOVQ 48(R19), F0
-	B done56
+	B done53
 
-stay1142:
+stay1133:
 	FMOVQ 48(R19), F0
 
-loop54:
+loop51:
 	LSL $7, R13, R14
 	ADD R14, R6, R14
 	FMOVQ 640(R6), F5
@@ -13012,9 +13002,9 @@ loop54:
 	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
 	ADD $1, R13, R13
 	CMP R7, R13
-	BLT loop54
+	BLT loop51
 
-done56:
+done53:
 	FMOVQ F1, 2112(R6)
 	FMOVQ F2, 2128(R6)
 	FMOVQ F3, 2144(R6)
@@ -13026,27 +13016,27 @@ done56:
 	LSL $5, R13, R13
 	ADD R13, R7, R13
 	CMP R13, R7
-	BNE stay1238
-	MOVD R11, 16(RSP)
-	B done59
+	BNE stay1229
+	MOVD R12, 48(RSP)
+	B done56
 
-stay1238:
-	MOVD R11, 16(RSP)
+stay1229:
+	MOVD R12, 48(RSP)
 
-loop57:
+loop54:
 	VMOV V9.B16, V0.B16
 	VMOV V9.B16, V1.B16
 	VMOV V9.B16, V2.B16
 	VMOV V9.B16, V3.B16
-	MOVD 0(R7), R11
+	MOVD 0(R7), R12
 	MOVD 8(R7), R14
 	LSL $3, R14, R14
-	ADD R14, R11, R14
-	CMP R14, R11
-	BEQ done62
+	ADD R14, R12, R14
+	CMP R14, R12
+	BEQ done59
 
-loop60:
-	MOVD 0(R11), R15
+loop57:
+	MOVD 0(R12), R15
 	LSL $6, R15, R15
 	ADD R15, R6, R15
 	FMOVQ 2176(R15), F4
@@ -13057,11 +13047,11 @@ loop60:
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	ADD $8, R11, R11
-	CMP R14, R11
-	BNE loop60
+	ADD $8, R12, R12
+	CMP R14, R12
+	BNE loop57
 
-done62:
+done59:
 	ADD $24, R7, R16
 	VLD1R (R16), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -13075,33 +13065,35 @@ done62:
 	ADD $384, R10, R10
 	ADD $32, R7, R7
 	CMP R13, R7
-	BNE loop57
+	BNE loop54
 
-done59:
-	MOVD R12, 32(RSP)
+done56:
+	MOVD R11, 16(RSP)
 
-endif26:
+endif23:
 	MOVBU 160(R0), R7
 	CMP $0, R7
-	BEQ endif63
+	BEQ endif60
 	ADD $2176, R6, R7
 	MOVD 96(R0), R11
 	MOVD 104(R0), R12
 	LSL $3, R12, R12
 	ADD R12, R11, R12
 	CMP R12, R11
-	BNE stay1285
+	BNE stay1276
 	FMOVQ 32(R19), F0
 	MOVD 16(RSP), R7
-	MOVD 32(RSP), R11
-	B done66
+	MOVD 48(RSP), R11
+	MOVD 32(RSP), R12
+	B done63
 
-stay1285:
+stay1276:
 	FMOVQ 32(R19), F0
 	MOVD 16(RSP), R13
-	MOVD 32(RSP), R14
+	MOVD 48(RSP), R14
+	MOVD 32(RSP), R15
 
-loop64:
+loop61:
 	FMOVQ F0, 0(R7)
 	FMOVQ F0, 16(R7)
 	FMOVQ F0, 32(R7)
@@ -13109,23 +13101,24 @@ loop64:
 	ADD $64, R7, R7
 	ADD $8, R11, R11
 	CMP R12, R11
-	BNE loop64
+	BNE loop61
 	MOVD R13, R7
 	MOVD R14, R11
+	MOVD R15, R12
 
-done66:
+done63:
 
 	// light of a lamp
-	MOVD 448(R0), R12
-	MOVD 456(R0), R13
+	MOVD 448(R0), R13
+	MOVD 456(R0), R14
 	MOVD $40, R16
-	MUL R16, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
-	BEQ done69
+	MUL R16, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BEQ done66
 
-loop67:
-	ADD $12, R12, R16
+loop64:
+	ADD $12, R13, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ 320(R6), F1
 	FMOVQ 336(R6), F2
@@ -13144,18 +13137,19 @@ loop67:
 	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
 	WORD $0x0e61289f // xtn v31.4h, v4.4s
 	FMOVD F31, R16
-	CBZ R16, next68
+	CBZ R16, next65
 
 	// shadow
-	MOVD 16(R12), R14
-	MOVD 24(R12), R15
+	MOVD 16(R13), R15
+	MOVD R12, 32(RSP)
+	MOVD 24(R13), R12
 	MOVD $36, R16
-	MUL R16, R15, R15
-	ADD R15, R14, R15
-	CMP R15, R14
-	BEQ done72
+	MUL R16, R12, R12
+	ADD R12, R15, R12
+	CMP R12, R15
+	BEQ done69
 
-loop70:
+loop67:
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
@@ -13164,9 +13158,9 @@ loop70:
 	FMOVQ 80(R6), F9
 	FMOVQ 96(R6), F10
 	FMOVQ 112(R6), F11
-	ADD $0, R14, R16
+	ADD $0, R15, R16
 	VLD1R (R16), [V12.S4]
-	ADD $4, R14, R16
+	ADD $4, R15, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e24dd8e // fmul v14.4s, v12.4s, v4.4s
 	WORD $0x6e25dd8f // fmul v15.4s, v12.4s, v5.4s
@@ -13180,15 +13174,15 @@ loop70:
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	ADD $8, R14, R16
+	ADD $8, R15, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e2de5ce // fcmge v14.4s, v14.4s, v13.4s
 	WORD $0x6e2de5ef // fcmge v15.4s, v15.4s, v13.4s
 	WORD $0x6e2de610 // fcmge v16.4s, v16.4s, v13.4s
 	WORD $0x6e2de58c // fcmge v12.4s, v12.4s, v13.4s
-	ADD $12, R14, R16
+	ADD $12, R15, R16
 	VLD1R (R16), [V13.S4]
-	ADD $16, R14, R16
+	ADD $16, R15, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e24ddb2 // fmul v18.4s, v13.4s, v4.4s
 	WORD $0x6e25ddb3 // fmul v19.4s, v13.4s, v5.4s
@@ -13202,7 +13196,7 @@ loop70:
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	ADD $20, R14, R16
+	ADD $20, R15, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e31e652 // fcmge v18.4s, v18.4s, v17.4s
 	WORD $0x6e31e673 // fcmge v19.4s, v19.4s, v17.4s
@@ -13212,9 +13206,9 @@ loop70:
 	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
 	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	ADD $24, R14, R16
+	ADD $24, R15, R16
 	VLD1R (R16), [V13.S4]
-	ADD $28, R14, R16
+	ADD $28, R15, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
 	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
@@ -13228,7 +13222,7 @@ loop70:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	ADD $32, R14, R16
+	ADD $32, R15, R16
 	VLD1R (R16), [V8.S4]
 	WORD $0x6e28e484 // fcmge v4.4s, v4.4s, v8.4s
 	WORD $0x6e28e4a5 // fcmge v5.4s, v5.4s, v8.4s
@@ -13242,14 +13236,14 @@ loop70:
 	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
 	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
 	WORD $0x4e671c00 // bic v0.16b, v0.16b, v7.16b
-	ADD $36, R14, R14
-	CMP R15, R14
-	BNE loop70
+	ADD $36, R15, R15
+	CMP R12, R15
+	BNE loop67
 
-done72:
-	ADD $0, R12, R16
+done69:
+	ADD $0, R13, R16
 	VLD1R (R16), [V4.S4]
-	ADD $4, R12, R16
+	ADD $4, R13, R16
 	VLD1R (R16), [V5.S4]
 	FMOVQ 0(R6), F6
 	FMOVQ 16(R6), F7
@@ -13307,7 +13301,7 @@ done72:
 	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
 	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
 	WORD $0x6e2bdef0 // fmul v16.4s, v23.4s, v11.4s
-	FMOVQ F0, 112(RSP)
+	FMOVQ F0, 128(RSP)
 	WORD $0x6e25df00 // fmul v0.4s, v24.4s, v5.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
@@ -13325,7 +13319,7 @@ done72:
 	WORD $0x4ea7d547 // fsub v7.4s, v10.4s, v7.4s
 	WORD $0x4ea8d568 // fsub v8.4s, v11.4s, v8.4s
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	ADD $8, R12, R16
+	ADD $8, R13, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dd89 // fmul v9.4s, v12.4s, v5.4s
 	WORD $0x6e25ddaa // fmul v10.4s, v13.4s, v5.4s
@@ -13343,7 +13337,7 @@ done72:
 	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
 	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
 	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	FMOVQ 112(RSP), F9
+	FMOVQ 128(RSP), F9
 	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	WORD $0x6e21df29 // fmul v9.4s, v25.4s, v1.4s
 	WORD $0x6e22df4a // fmul v10.4s, v26.4s, v2.4s
@@ -13353,24 +13347,24 @@ done72:
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
 	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD $2176, R6, R14
-	MOVD 96(R0), R15
-	MOVD R7, 16(RSP)
-	MOVD 104(R0), R7
-	LSL $3, R7, R7
-	ADD R7, R15, R7
-	CMP R7, R15
-	BNE stay1510
+	ADD $2176, R6, R15
+	MOVD 96(R0), R12
+	MOVD R11, 48(RSP)
+	MOVD 104(R0), R11
+	LSL $3, R11, R11
+	ADD R11, R12, R11
+	CMP R11, R12
+	BNE stay1501
 	FMOVQ 32(R19), F0
-	B done75
+	B done72
 
-stay1510:
+stay1501:
 	FMOVQ 32(R19), F5
 
-loop73:
-	ADD $0, R15, R16
+loop70:
+	ADD $0, R12, R16
 	VLD1R (R16), [V6.S4]
-	ADD $4, R15, R16
+	ADD $4, R12, R16
 	VLD1R (R16), [V7.S4]
 	WORD $0x6e26dd28 // fmul v8.4s, v9.4s, v6.4s
 	WORD $0x6e26dd4c // fmul v12.4s, v10.4s, v6.4s
@@ -13388,63 +13382,66 @@ loop73:
 	WORD $0x4e25c588 // fmaxnm v8.4s, v12.4s, v5.4s
 	WORD $0x4e25c5ac // fmaxnm v12.4s, v13.4s, v5.4s
 	WORD $0x4e25c4c6 // fmaxnm v6.4s, v6.4s, v5.4s
-	FMOVQ 0(R14), F13
-	FMOVQ 16(R14), F14
-	FMOVQ 32(R14), F15
-	FMOVQ 48(R14), F16
+	FMOVQ 0(R15), F13
+	FMOVQ 16(R15), F14
+	FMOVQ 32(R15), F15
+	FMOVQ 48(R15), F16
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
 	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
-	FMOVQ F7, 0(R14)
-	FMOVQ F8, 16(R14)
-	FMOVQ F12, 32(R14)
-	FMOVQ F6, 48(R14)
-	ADD $64, R14, R14
-	ADD $8, R15, R15
-	CMP R7, R15
-	BNE loop73
+	FMOVQ F7, 0(R15)
+	FMOVQ F8, 16(R15)
+	FMOVQ F12, 32(R15)
+	FMOVQ F6, 48(R15)
+	ADD $64, R15, R15
+	ADD $8, R12, R12
+	CMP R11, R12
+	BNE loop70
 	VMOV V5.B16, V0.B16
 
-done75:
-	MOVD 16(RSP), R7
+done72:
+	MOVD 48(RSP), R11
+	MOVD 32(RSP), R12
 
-next68:
-	ADD $40, R12, R12
-	CMP R13, R12
-	BNE loop67
+next65:
+	ADD $40, R13, R13
+	CMP R14, R13
+	BNE loop64
 
-done69:
+done66:
 
 	// pool
-	MOVD 168(R0), R12
-	MOVD 176(R0), R13
-	LSL $5, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
-	BNE stay1555
+	MOVD 168(R0), R13
+	MOVD 176(R0), R14
+	LSL $5, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BNE stay1546
 	FMOVQ 32(R19), F0
-	MOVD R7, 16(RSP)
-	B done78
+	MOVD R11, 48(RSP)
+	MOVD R12, 32(RSP)
+	B done75
 
-stay1555:
+stay1546:
 	FMOVQ 32(R19), F0
-	MOVD R7, 16(RSP)
+	MOVD R11, 48(RSP)
+	MOVD R12, 32(RSP)
 
-loop76:
+loop73:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	MOVD 0(R12), R7
-	MOVD 8(R12), R14
-	LSL $3, R14, R14
-	ADD R14, R7, R14
-	CMP R14, R7
-	BEQ done81
+	MOVD 0(R13), R11
+	MOVD 8(R13), R12
+	LSL $3, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
+	BEQ done78
 
-loop79:
-	MOVD 0(R7), R15
+loop76:
+	MOVD 0(R11), R15
 	LSL $6, R15, R15
 	ADD R15, R6, R15
 	FMOVQ 2176(R15), F5
@@ -13455,12 +13452,12 @@ loop79:
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	ADD $8, R7, R7
-	CMP R14, R7
-	BNE loop79
+	ADD $8, R11, R11
+	CMP R12, R11
+	BNE loop76
 
-done81:
-	ADD $24, R12, R16
+done78:
+	ADD $24, R13, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
@@ -13471,20 +13468,20 @@ done81:
 	FMOVQ F3, 224(R10)
 	FMOVQ F4, 240(R10)
 	ADD $384, R10, R10
-	ADD $32, R12, R12
-	CMP R13, R12
-	BNE loop76
+	ADD $32, R13, R13
+	CMP R14, R13
+	BNE loop73
 
-done78:
-	MOVD R11, 32(RSP)
+done75:
+	MOVD R7, 16(RSP)
 
-endif63:
-	B endif25
+endif60:
+	B endif22
 
-else24:
+else21:
 	MOVBU 120(R0), R11
 	CMP $0, R11
-	BEQ endif82
+	BEQ endif79
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F1
@@ -13518,9 +13515,9 @@ else24:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
-	MOVD 680(R0), R11
+	MOVD 720(R0), R11
 	CMP $0, R11
-	BEQ else83
+	BEQ else80
 	FMOVQ 128(R19), F1
 	FMOVQ 128(R19), F2
 	FMOVQ 128(R19), F3
@@ -13551,14 +13548,12 @@ else24:
 	VMOV V17.B16, V28.B16
 	VMOV V17.B16, V29.B16
 	VMOV V0.B16, V30.B16
-	FMOVQ F29, 112(RSP)
+	FMOVQ F29, 128(RSP)
 	VMOV V0.B16, V29.B16
-	FMOVQ F28, 128(RSP)
+	FMOVQ F28, 144(RSP)
 	VMOV V0.B16, V28.B16
-	FMOVQ F27, 144(RSP)
+	FMOVQ F27, 160(RSP)
 	VMOV V0.B16, V27.B16
-	FMOVQ F26, 160(RSP)
-	VMOV V17.B16, V26.B16
 	FMOVQ F26, 176(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 192(RSP)
@@ -13566,7 +13561,7 @@ else24:
 	FMOVQ F26, 208(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 224(RSP)
-	VMOV V0.B16, V26.B16
+	VMOV V17.B16, V26.B16
 	FMOVQ F26, 240(RSP)
 	VMOV V0.B16, V26.B16
 	FMOVQ F26, 256(RSP)
@@ -13574,7 +13569,7 @@ else24:
 	FMOVQ F26, 272(RSP)
 	VMOV V0.B16, V26.B16
 	FMOVQ F26, 288(RSP)
-	VMOV V17.B16, V26.B16
+	VMOV V0.B16, V26.B16
 	FMOVQ F26, 304(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 320(RSP)
@@ -13582,7 +13577,7 @@ else24:
 	FMOVQ F26, 336(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 352(RSP)
-	VMOV V0.B16, V26.B16
+	VMOV V17.B16, V26.B16
 	FMOVQ F26, 368(RSP)
 	VMOV V0.B16, V26.B16
 	FMOVQ F26, 384(RSP)
@@ -13590,7 +13585,7 @@ else24:
 	FMOVQ F26, 400(RSP)
 	VMOV V0.B16, V26.B16
 	FMOVQ F26, 416(RSP)
-	VMOV V17.B16, V26.B16
+	VMOV V0.B16, V26.B16
 	FMOVQ F26, 432(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 448(RSP)
@@ -13598,7 +13593,7 @@ else24:
 	FMOVQ F26, 464(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 480(RSP)
-	VMOV V0.B16, V26.B16
+	VMOV V17.B16, V26.B16
 	FMOVQ F26, 496(RSP)
 	VMOV V0.B16, V26.B16
 	FMOVQ F26, 512(RSP)
@@ -13606,67 +13601,1203 @@ else24:
 	FMOVQ F26, 528(RSP)
 	VMOV V0.B16, V26.B16
 	FMOVQ F26, 544(RSP)
-	VMOV V17.B16, V26.B16
+	VMOV V0.B16, V26.B16
 	FMOVQ F26, 560(RSP)
 	VMOV V17.B16, V26.B16
 	FMOVQ F26, 576(RSP)
 	VMOV V17.B16, V26.B16
-	FMOVQ F17, 592(RSP)
+	FMOVQ F26, 592(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F17, 608(RSP)
 	VMOV V0.B16, V17.B16
-	FMOVQ F26, 608(RSP)
-	VMOV V0.B16, V26.B16
 	FMOVQ F26, 624(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 640(RSP)
 	VMOV V0.B16, V26.B16
 
 	// infrared of a mate
-	MOVD 32(R4), R11
-	MOVD 40(R4), R12
+	MOVD 48(R4), R11
+	MOVD 56(R4), R12
 	MOVD $48, R16
 	MUL R16, R12, R12
 	ADD R12, R11, R12
 	CMP R12, R11
-	BNE stay1702
-	FMOVQ F0, 640(RSP)
-	FMOVQ F15, 656(RSP)
-	FMOVQ F16, 672(RSP)
-	FMOVQ F17, 688(RSP)
-	FMOVQ F18, 704(RSP)
-	FMOVQ F19, 720(RSP)
-	FMOVQ F20, 736(RSP)
-	FMOVQ F21, 752(RSP)
-	FMOVQ F22, 768(RSP)
-	FMOVQ F23, 784(RSP)
-	FMOVQ F24, 800(RSP)
-	FMOVQ F25, 816(RSP)
-	FMOVQ F26, 832(RSP)
-	FMOVQ F27, 848(RSP)
-	FMOVQ F28, 864(RSP)
-	FMOVQ F29, 880(RSP)
-	FMOVQ F30, 896(RSP)
+	BNE stay1693
+	FMOVQ F0, 656(RSP)
+	FMOVQ F15, 672(RSP)
+	FMOVQ F16, 688(RSP)
+	FMOVQ F17, 704(RSP)
+	FMOVQ F18, 720(RSP)
+	FMOVQ F19, 736(RSP)
+	FMOVQ F20, 752(RSP)
+	FMOVQ F21, 768(RSP)
+	FMOVQ F22, 784(RSP)
+	FMOVQ F23, 800(RSP)
+	FMOVQ F24, 816(RSP)
+	FMOVQ F25, 832(RSP)
+	FMOVQ F26, 848(RSP)
+	FMOVQ F27, 864(RSP)
+	FMOVQ F28, 880(RSP)
+	FMOVQ F29, 896(RSP)
+	FMOVQ F30, 912(RSP)
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
+	B done84
+
+stay1693:
+	FMOVQ F0, 656(RSP)
+	FMOVQ F15, 672(RSP)
+	FMOVQ F16, 688(RSP)
+	FMOVQ F17, 704(RSP)
+	FMOVQ F18, 720(RSP)
+	FMOVQ F19, 736(RSP)
+	FMOVQ F20, 752(RSP)
+	FMOVQ F21, 768(RSP)
+	FMOVQ F22, 784(RSP)
+	FMOVQ F23, 800(RSP)
+	FMOVQ F24, 816(RSP)
+	FMOVQ F25, 832(RSP)
+	FMOVQ F26, 848(RSP)
+	FMOVQ F27, 864(RSP)
+	FMOVQ F28, 880(RSP)
+	FMOVQ F29, 896(RSP)
+	FMOVQ F30, 912(RSP)
+	MOVD 16(RSP), R13
+	MOVD 48(RSP), R14
+
+loop82:
+	MOVD 0(R11), R15
+	FMOVQ 0(R15), F0
+	FMOVQ 16(R15), F15
+	FMOVQ 32(R15), F16
+	FMOVQ 48(R15), F17
+	FMOVQ 64(R15), F18
+	FMOVQ 80(R15), F19
+	FMOVQ 96(R15), F20
+	FMOVQ 112(R15), F21
+	FMOVQ 0(R6), F22
+	FMOVQ 16(R6), F23
+	FMOVQ 32(R6), F24
+	FMOVQ 48(R6), F25
+	FMOVQ 64(R6), F26
+	FMOVQ 80(R6), F27
+	FMOVQ 96(R6), F28
+	FMOVQ 112(R6), F29
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
+	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
+	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
+	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
+	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
+	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
+	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
+	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
+	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	ADD $20, R11, R16
+	VLD1R (R16), [V26.S4]
+	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
+	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
+	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
+	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
+	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
+	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
+	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
+	WORD $0x0e612bdf // xtn v31.4h, v30.4s
+	FMOVD F31, R16
+	CBZ R16, next83
+	FMOVQ 128(R6), F30
+	FMOVQ F14, 928(RSP)
+	FMOVQ 144(R6), F14
+	FMOVQ F13, 944(RSP)
+	FMOVQ 160(R6), F13
+	FMOVQ F12, 960(RSP)
+	FMOVQ 176(R6), F12
+	FMOVQ F11, 976(RSP)
+	FMOVQ 192(R6), F11
+	FMOVQ F10, 992(RSP)
+	FMOVQ 208(R6), F10
+	FMOVQ F9, 1008(RSP)
+	FMOVQ 224(R6), F9
+	FMOVQ F8, 1024(RSP)
+	FMOVQ 240(R6), F8
+	FMOVQ F7, 1040(RSP)
+	WORD $0x6e20dfc7 // fmul v7.4s, v30.4s, v0.4s
+	FMOVQ F6, 1056(RSP)
+	WORD $0x6e2fddc6 // fmul v6.4s, v14.4s, v15.4s
+	FMOVQ F5, 1072(RSP)
+	WORD $0x6e30dda5 // fmul v5.4s, v13.4s, v16.4s
+	FMOVQ F4, 1088(RSP)
+	WORD $0x6e31dd84 // fmul v4.4s, v12.4s, v17.4s
+	FMOVQ F3, 1104(RSP)
+	WORD $0x6e32dd63 // fmul v3.4s, v11.4s, v18.4s
+	FMOVQ F2, 1120(RSP)
+	WORD $0x6e33dd42 // fmul v2.4s, v10.4s, v19.4s
+	FMOVQ F1, 1136(RSP)
+	WORD $0x6e34dd21 // fmul v1.4s, v9.4s, v20.4s
+	FMOVQ F26, 1152(RSP)
+	WORD $0x6e35dd1a // fmul v26.4s, v8.4s, v21.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e3ad49a // fadd v26.4s, v4.4s, v26.4s
+	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
+	WORD $0x6e33ddd3 // fmul v19.4s, v14.4s, v19.4s
+	WORD $0x6e34ddb4 // fmul v20.4s, v13.4s, v20.4s
+	WORD $0x6e35dd95 // fmul v21.4s, v12.4s, v21.4s
+	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
+	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
+	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
+	WORD $0x6e31dd11 // fmul v17.4s, v8.4s, v17.4s
+	WORD $0x4ea0d640 // fsub v0.4s, v18.4s, v0.4s
+	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	ADD $36, R11, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x4eb6d653 // fsub v19.4s, v18.4s, v22.4s
+	WORD $0x4eb7d654 // fsub v20.4s, v18.4s, v23.4s
+	WORD $0x4eb8d655 // fsub v21.4s, v18.4s, v24.4s
+	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
+	FMOVQ 528(R19), F8
+	WORD $0x6efb1d13 // bif v19.16b, v8.16b, v27.16b
+	WORD $0x6efc1d14 // bif v20.16b, v8.16b, v28.16b
+	WORD $0x6efd1d15 // bif v21.16b, v8.16b, v29.16b
+	FMOVQ 1152(RSP), F22
+	WORD $0x6ef61d12 // bif v18.16b, v8.16b, v22.16b
+	FMOVQ 176(R19), F22
+	WORD $0x6e36dcf7 // fmul v23.4s, v7.4s, v22.4s
+	WORD $0x6e36dcd8 // fmul v24.4s, v6.4s, v22.4s
+	WORD $0x6e36dcb9 // fmul v25.4s, v5.4s, v22.4s
+	WORD $0x6e36df5b // fmul v27.4s, v26.4s, v22.4s
+	FMOVQ 192(R19), F28
+	WORD $0x6e3cdc1d // fmul v29.4s, v0.4s, v28.4s
+	WORD $0x6e3cddfe // fmul v30.4s, v15.4s, v28.4s
+	WORD $0x6e3cde0e // fmul v14.4s, v16.4s, v28.4s
+	WORD $0x6e3cde2d // fmul v13.4s, v17.4s, v28.4s
+	WORD $0x4e20d4ec // fadd v12.4s, v7.4s, v0.4s
+	WORD $0x4e2fd4cb // fadd v11.4s, v6.4s, v15.4s
+	WORD $0x4e30d4aa // fadd v10.4s, v5.4s, v16.4s
+	WORD $0x4e31d749 // fadd v9.4s, v26.4s, v17.4s
+	FMOVQ 208(R19), F4
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x4e3dd6e3 // fadd v3.4s, v23.4s, v29.4s
+	WORD $0x4e3ed702 // fadd v2.4s, v24.4s, v30.4s
+	WORD $0x4e2ed721 // fadd v1.4s, v25.4s, v14.4s
+	WORD $0x4e2dd77c // fadd v28.4s, v27.4s, v13.4s
+	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
+	WORD $0x4ebed718 // fsub v24.4s, v24.4s, v30.4s
+	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
+	WORD $0x4eadd77b // fsub v27.4s, v27.4s, v13.4s
+	WORD $0x4ea0d4fd // fsub v29.4s, v7.4s, v0.4s
+	WORD $0x4eafd4de // fsub v30.4s, v6.4s, v15.4s
+	WORD $0x4eb0d4ae // fsub v14.4s, v5.4s, v16.4s
+	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
+	WORD $0x6e24dfbd // fmul v29.4s, v29.4s, v4.4s
+	WORD $0x6e24dfde // fmul v30.4s, v30.4s, v4.4s
+	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
+	WORD $0x6e24df5a // fmul v26.4s, v26.4s, v4.4s
+	WORD $0x6e20dc0d // fmul v13.4s, v0.4s, v0.4s
+	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
+	WORD $0x6e30de06 // fmul v6.4s, v16.4s, v16.4s
+	WORD $0x6e31de25 // fmul v5.4s, v17.4s, v17.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
+	FMOVQ 32(R19), F4
+	WORD $0x6ea4e5b6 // fcmgt v22.4s, v13.4s, v4.4s
+	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
+	FMOVQ F26, 1152(RSP)
+	WORD $0x6ea4e4da // fcmgt v26.4s, v6.4s, v4.4s
+	FMOVQ F14, 1168(RSP)
+	WORD $0x6ea4e4ae // fcmgt v14.4s, v5.4s, v4.4s
+	FMOVQ F30, 1184(RSP)
+	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
+	FMOVQ F29, 1200(RSP)
+	WORD $0x6ea4e5fd // fcmgt v29.4s, v15.4s, v4.4s
+	FMOVQ F27, 1216(RSP)
+	WORD $0x6ea4e61b // fcmgt v27.4s, v16.4s, v4.4s
+	FMOVQ F25, 1232(RSP)
+	WORD $0x6ea4e639 // fcmgt v25.4s, v17.4s, v4.4s
+	WORD $0x4e3e1ede // and v30.16b, v22.16b, v30.16b
+	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
+	WORD $0x4e3b1f5b // and v27.16b, v26.16b, v27.16b
+	WORD $0x4e391dd9 // and v25.16b, v14.16b, v25.16b
+	FMOVQ F24, 1248(RSP)
+	FMOVQ 1136(RSP), F24
+	FMOVQ F23, 1264(RSP)
+	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
+	FMOVQ F28, 1280(RSP)
+	FMOVQ 1120(RSP), F28
+	FMOVQ F1, 1296(RSP)
+	WORD $0x6eafe781 // fcmgt v1.4s, v28.4s, v15.4s
+	FMOVQ F2, 1312(RSP)
+	FMOVQ 1104(RSP), F2
+	FMOVQ F3, 1328(RSP)
+	WORD $0x6eb0e443 // fcmgt v3.4s, v2.4s, v16.4s
+	FMOVQ F18, 1344(RSP)
+	FMOVQ 1088(RSP), F18
+	FMOVQ F21, 1360(RSP)
+	WORD $0x6eb1e655 // fcmgt v21.4s, v18.4s, v17.4s
+	WORD $0x4e371fd7 // and v23.16b, v30.16b, v23.16b
+	WORD $0x4e211fbd // and v29.16b, v29.16b, v1.16b
+	WORD $0x4e231f7b // and v27.16b, v27.16b, v3.16b
+	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
+	VMOV V23.B16, V1.B16
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	VMOV V29.B16, V24.B16
+	WORD $0x6e7c1df8 // bsl v24.16b, v15.16b, v28.16b
+	VMOV V27.B16, V3.B16
+	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
+	WORD $0x6eb51e32 // bit v18.16b, v17.16b, v21.16b
+	FMOVQ 1072(RSP), F25
+	WORD $0x6eb71db9 // bit v25.16b, v13.16b, v23.16b
+	FMOVQ 1056(RSP), F28
+	WORD $0x6ebd1cfc // bit v28.16b, v7.16b, v29.16b
+	FMOVQ 1040(RSP), F30
+	WORD $0x6ebb1cde // bit v30.16b, v6.16b, v27.16b
+	FMOVQ 1024(RSP), F2
+	WORD $0x6eb51ca2 // bit v2.16b, v5.16b, v21.16b
+	FMOVQ F2, 1024(RSP)
+	ADD $40, R11, R16
+	VLD1R (R16), [V2.S4]
+	FMOVQ F30, 1040(RSP)
+	FMOVQ 192(R3), F30
+	FMOVQ F28, 1056(RSP)
+	FMOVQ 208(R3), F28
+	FMOVQ F25, 1072(RSP)
+	FMOVQ 224(R3), F25
+	FMOVQ F18, 1088(RSP)
+	FMOVQ 240(R3), F18
+	WORD $0x6e7e1c57 // bsl v23.16b, v2.16b, v30.16b
+	WORD $0x6ebd1c5c // bit v28.16b, v2.16b, v29.16b
+	WORD $0x6ebb1c59 // bit v25.16b, v2.16b, v27.16b
+	WORD $0x6eb51c52 // bit v18.16b, v2.16b, v21.16b
+	FMOVQ F23, 192(R3)
+	FMOVQ F28, 208(R3)
+	FMOVQ F25, 224(R3)
+	FMOVQ F18, 240(R3)
+	FMOVQ 160(R19), F18
+	WORD $0x6e321c00 // eor v0.16b, v0.16b, v18.16b
+	WORD $0x6e321def // eor v15.16b, v15.16b, v18.16b
+	WORD $0x6e321e10 // eor v16.16b, v16.16b, v18.16b
+	WORD $0x6e321e31 // eor v17.16b, v17.16b, v18.16b
+	WORD $0x6ea4e415 // fcmgt v21.4s, v0.4s, v4.4s
+	WORD $0x6ea4e5f7 // fcmgt v23.4s, v15.4s, v4.4s
+	WORD $0x6ea4e619 // fcmgt v25.4s, v16.4s, v4.4s
+	WORD $0x6ea4e63b // fcmgt v27.4s, v17.4s, v4.4s
+	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
+	WORD $0x4e371d16 // and v22.16b, v8.16b, v23.16b
+	WORD $0x4e391f57 // and v23.16b, v26.16b, v25.16b
+	WORD $0x4e3b1dd9 // and v25.16b, v14.16b, v27.16b
+	FMOVQ 320(RSP), F26
+	WORD $0x6ea0e75b // fcmgt v27.4s, v26.4s, v0.4s
+	FMOVQ 336(RSP), F28
+	WORD $0x6eafe79d // fcmgt v29.4s, v28.4s, v15.4s
+	FMOVQ 352(RSP), F30
+	WORD $0x6eb0e7ce // fcmgt v14.4s, v30.4s, v16.4s
+	FMOVQ 368(RSP), F8
+	WORD $0x6eb1e502 // fcmgt v2.4s, v8.4s, v17.4s
+	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
+	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
+	WORD $0x4e2e1ef7 // and v23.16b, v23.16b, v14.16b
+	WORD $0x4e221f39 // and v25.16b, v25.16b, v2.16b
+	WORD $0x6ef51f40 // bif v0.16b, v26.16b, v21.16b
+	WORD $0x6ef61f8f // bif v15.16b, v28.16b, v22.16b
+	WORD $0x6ef71fd0 // bif v16.16b, v30.16b, v23.16b
+	WORD $0x6ef91d11 // bif v17.16b, v8.16b, v25.16b
+	FMOVQ 384(RSP), F26
+	WORD $0x6eb51dba // bit v26.16b, v13.16b, v21.16b
+	FMOVQ 400(RSP), F27
+	WORD $0x6eb61cfb // bit v27.16b, v7.16b, v22.16b
+	FMOVQ 416(RSP), F28
+	WORD $0x6eb71cdc // bit v28.16b, v6.16b, v23.16b
+	FMOVQ 432(RSP), F29
+	WORD $0x6eb91cbd // bit v29.16b, v5.16b, v25.16b
+	ADD $40, R11, R16
+	VLD1R (R16), [V30.S4]
+	FMOVQ 1472(R3), F14
+	FMOVQ 1488(R3), F13
+	FMOVQ 1504(R3), F8
+	FMOVQ 1520(R3), F7
+	WORD $0x6e6e1fd5 // bsl v21.16b, v30.16b, v14.16b
+	WORD $0x6e6d1fd6 // bsl v22.16b, v30.16b, v13.16b
+	WORD $0x6e681fd7 // bsl v23.16b, v30.16b, v8.16b
+	WORD $0x6e671fd9 // bsl v25.16b, v30.16b, v7.16b
+	FMOVQ F21, 1472(R3)
+	FMOVQ F22, 1488(R3)
+	FMOVQ F23, 1504(R3)
+	FMOVQ F25, 1520(R3)
+	WORD $0x6e2cdd95 // fmul v21.4s, v12.4s, v12.4s
+	WORD $0x6e2bdd76 // fmul v22.4s, v11.4s, v11.4s
+	WORD $0x6e2add57 // fmul v23.4s, v10.4s, v10.4s
+	WORD $0x6e29dd39 // fmul v25.4s, v9.4s, v9.4s
+	WORD $0x4e33d6b5 // fadd v21.4s, v21.4s, v19.4s
+	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
+	FMOVQ 1360(RSP), F30
+	WORD $0x4e3ed6f7 // fadd v23.4s, v23.4s, v30.4s
+	FMOVQ 1344(RSP), F14
+	WORD $0x4e2ed739 // fadd v25.4s, v25.4s, v14.4s
+	WORD $0x6ea4e6ad // fcmgt v13.4s, v21.4s, v4.4s
+	WORD $0x6ea4e6c8 // fcmgt v8.4s, v22.4s, v4.4s
+	WORD $0x6ea4e6e7 // fcmgt v7.4s, v23.4s, v4.4s
+	WORD $0x6ea4e726 // fcmgt v6.4s, v25.4s, v4.4s
+	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
+	WORD $0x6ea4e562 // fcmgt v2.4s, v11.4s, v4.4s
+	FMOVQ F29, 432(RSP)
+	WORD $0x6ea4e55d // fcmgt v29.4s, v10.4s, v4.4s
+	FMOVQ F28, 416(RSP)
+	WORD $0x6ea4e53c // fcmgt v28.4s, v9.4s, v4.4s
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e3d1cfd // and v29.16b, v7.16b, v29.16b
+	WORD $0x4e3c1cdc // and v28.16b, v6.16b, v28.16b
+	FMOVQ 1008(RSP), F7
+	WORD $0x6eace4e6 // fcmgt v6.4s, v7.4s, v12.4s
+	FMOVQ 992(RSP), F5
+	WORD $0x6eabe4a2 // fcmgt v2.4s, v5.4s, v11.4s
+	FMOVQ F27, 400(RSP)
+	FMOVQ 976(RSP), F27
+	FMOVQ F26, 384(RSP)
+	WORD $0x6eaae77a // fcmgt v26.4s, v27.4s, v10.4s
+	FMOVQ F17, 368(RSP)
+	FMOVQ 960(RSP), F17
+	FMOVQ F16, 352(RSP)
+	WORD $0x6ea9e630 // fcmgt v16.4s, v17.4s, v9.4s
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
+	WORD $0x4e3a1fba // and v26.16b, v29.16b, v26.16b
+	WORD $0x4e301f90 // and v16.16b, v28.16b, v16.16b
+	VMOV V13.B16, V28.B16
+	WORD $0x6e671d9c // bsl v28.16b, v12.16b, v7.16b
+	VMOV V8.B16, V29.B16
+	WORD $0x6e651d7d // bsl v29.16b, v11.16b, v5.16b
+	VMOV V26.B16, V11.B16
+	WORD $0x6e7b1d4b // bsl v11.16b, v10.16b, v27.16b
+	VMOV V16.B16, V12.B16
+	WORD $0x6e711d2c // bsl v12.16b, v9.16b, v17.16b
+	FMOVQ 944(RSP), F17
+	WORD $0x6ead1eb1 // bit v17.16b, v21.16b, v13.16b
+	FMOVQ 928(RSP), F21
+	WORD $0x6ea81ed5 // bit v21.16b, v22.16b, v8.16b
+	FMOVQ 672(RSP), F22
+	WORD $0x6eba1ef6 // bit v22.16b, v23.16b, v26.16b
+	FMOVQ 688(RSP), F23
+	WORD $0x6eb01f37 // bit v23.16b, v25.16b, v16.16b
+	ADD $40, R11, R16
+	VLD1R (R16), [V25.S4]
+	FMOVQ 448(R3), F27
+	FMOVQ 464(R3), F10
+	FMOVQ 480(R3), F9
+	FMOVQ 496(R3), F7
+	WORD $0x6ead1f3b // bit v27.16b, v25.16b, v13.16b
+	VMOV V8.B16, V13.B16
+	WORD $0x6e6a1f2d // bsl v13.16b, v25.16b, v10.16b
+	WORD $0x6e691f3a // bsl v26.16b, v25.16b, v9.16b
+	WORD $0x6e671f30 // bsl v16.16b, v25.16b, v7.16b
+	FMOVQ F27, 448(R3)
+	FMOVQ F13, 464(R3)
+	FMOVQ F26, 480(R3)
+	FMOVQ F16, 496(R3)
+	FMOVQ 1328(RSP), F16
+	WORD $0x6e30de19 // fmul v25.4s, v16.4s, v16.4s
+	FMOVQ 1312(RSP), F26
+	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
+	FMOVQ 1296(RSP), F13
+	WORD $0x6e2dddaa // fmul v10.4s, v13.4s, v13.4s
+	FMOVQ 1280(RSP), F9
+	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
+	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
+	WORD $0x6ea4e727 // fcmgt v7.4s, v25.4s, v4.4s
+	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
+	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
+	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
+	FMOVQ F23, 688(RSP)
+	WORD $0x6ea4e617 // fcmgt v23.4s, v16.4s, v4.4s
+	FMOVQ F22, 672(RSP)
+	WORD $0x6ea4e756 // fcmgt v22.4s, v26.4s, v4.4s
+	FMOVQ F21, 928(RSP)
+	WORD $0x6ea4e5b5 // fcmgt v21.4s, v13.4s, v4.4s
+	FMOVQ F17, 944(RSP)
+	WORD $0x6ea4e531 // fcmgt v17.4s, v9.4s, v4.4s
+	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
+	WORD $0x4e361cd6 // and v22.16b, v6.16b, v22.16b
+	WORD $0x4e351cb5 // and v21.16b, v5.16b, v21.16b
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	FMOVQ F12, 960(RSP)
+	FMOVQ 720(RSP), F12
+	FMOVQ F11, 976(RSP)
+	WORD $0x6eb0e58b // fcmgt v11.4s, v12.4s, v16.4s
+	FMOVQ F29, 992(RSP)
+	FMOVQ 736(RSP), F29
+	FMOVQ F28, 1008(RSP)
+	WORD $0x6ebae7bc // fcmgt v28.4s, v29.4s, v26.4s
+	FMOVQ F15, 336(RSP)
+	FMOVQ 752(RSP), F15
+	FMOVQ F0, 320(RSP)
+	WORD $0x6eade5e0 // fcmgt v0.4s, v15.4s, v13.4s
+	FMOVQ F3, 1104(RSP)
+	FMOVQ 768(RSP), F3
+	FMOVQ F24, 1120(RSP)
+	WORD $0x6ea9e478 // fcmgt v24.4s, v3.4s, v9.4s
+	WORD $0x4e2b1ef7 // and v23.16b, v23.16b, v11.16b
+	WORD $0x4e3c1ed6 // and v22.16b, v22.16b, v28.16b
+	WORD $0x4e201ea0 // and v0.16b, v21.16b, v0.16b
+	WORD $0x4e381e31 // and v17.16b, v17.16b, v24.16b
+	VMOV V23.B16, V21.B16
+	WORD $0x6e6c1e15 // bsl v21.16b, v16.16b, v12.16b
+	VMOV V22.B16, V24.B16
+	WORD $0x6e7d1f58 // bsl v24.16b, v26.16b, v29.16b
+	WORD $0x6ea01daf // bit v15.16b, v13.16b, v0.16b
+	VMOV V17.B16, V28.B16
+	WORD $0x6e631d3c // bsl v28.16b, v9.16b, v3.16b
+	FMOVQ 784(RSP), F29
+	WORD $0x6eb71f3d // bit v29.16b, v25.16b, v23.16b
+	FMOVQ 800(RSP), F12
+	WORD $0x6eb61f6c // bit v12.16b, v27.16b, v22.16b
+	FMOVQ 816(RSP), F11
+	WORD $0x6ea01d4b // bit v11.16b, v10.16b, v0.16b
+	FMOVQ 832(RSP), F3
+	WORD $0x6eb11d03 // bit v3.16b, v8.16b, v17.16b
+	FMOVQ F3, 832(RSP)
+	ADD $40, R11, R16
+	VLD1R (R16), [V3.S4]
+	FMOVQ F11, 816(RSP)
+	FMOVQ 704(R3), F11
+	FMOVQ F12, 800(RSP)
+	FMOVQ 720(R3), F12
+	FMOVQ F29, 784(RSP)
+	FMOVQ 736(R3), F29
+	FMOVQ F28, 768(RSP)
+	FMOVQ 752(R3), F28
+	WORD $0x6e6b1c77 // bsl v23.16b, v3.16b, v11.16b
+	WORD $0x6e6c1c76 // bsl v22.16b, v3.16b, v12.16b
+	WORD $0x6e7d1c60 // bsl v0.16b, v3.16b, v29.16b
+	WORD $0x6e7c1c71 // bsl v17.16b, v3.16b, v28.16b
+	FMOVQ F23, 704(R3)
+	FMOVQ F22, 720(R3)
+	FMOVQ F0, 736(R3)
+	FMOVQ F17, 752(R3)
+	WORD $0x6e321e00 // eor v0.16b, v16.16b, v18.16b
+	WORD $0x6e321f50 // eor v16.16b, v26.16b, v18.16b
+	WORD $0x6e321db1 // eor v17.16b, v13.16b, v18.16b
+	WORD $0x6e321d36 // eor v22.16b, v9.16b, v18.16b
+	WORD $0x6ea4e417 // fcmgt v23.4s, v0.4s, v4.4s
+	WORD $0x6ea4e61a // fcmgt v26.4s, v16.4s, v4.4s
+	WORD $0x6ea4e63c // fcmgt v28.4s, v17.4s, v4.4s
+	WORD $0x6ea4e6dd // fcmgt v29.4s, v22.4s, v4.4s
+	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
+	WORD $0x4e3a1cda // and v26.16b, v6.16b, v26.16b
+	WORD $0x4e3c1cbc // and v28.16b, v5.16b, v28.16b
+	WORD $0x4e3d1c5d // and v29.16b, v2.16b, v29.16b
+	FMOVQ 448(RSP), F13
+	WORD $0x6ea0e5ac // fcmgt v12.4s, v13.4s, v0.4s
+	FMOVQ 464(RSP), F11
+	WORD $0x6eb0e569 // fcmgt v9.4s, v11.4s, v16.4s
+	FMOVQ 480(RSP), F7
+	WORD $0x6eb1e4e6 // fcmgt v6.4s, v7.4s, v17.4s
+	FMOVQ 496(RSP), F5
+	WORD $0x6eb6e4a3 // fcmgt v3.4s, v5.4s, v22.4s
+	WORD $0x4e2c1ef7 // and v23.16b, v23.16b, v12.16b
+	WORD $0x4e291f5a // and v26.16b, v26.16b, v9.16b
+	WORD $0x4e261f9c // and v28.16b, v28.16b, v6.16b
+	WORD $0x4e231fbd // and v29.16b, v29.16b, v3.16b
+	WORD $0x6ef71da0 // bif v0.16b, v13.16b, v23.16b
+	WORD $0x6efa1d70 // bif v16.16b, v11.16b, v26.16b
+	WORD $0x6efc1cf1 // bif v17.16b, v7.16b, v28.16b
+	WORD $0x6efd1cb6 // bif v22.16b, v5.16b, v29.16b
+	FMOVQ 512(RSP), F13
+	WORD $0x6ef71db9 // bif v25.16b, v13.16b, v23.16b
+	FMOVQ 528(RSP), F13
+	WORD $0x6efa1dbb // bif v27.16b, v13.16b, v26.16b
+	FMOVQ 544(RSP), F13
+	WORD $0x6ebc1d4d // bit v13.16b, v10.16b, v28.16b
+	FMOVQ 560(RSP), F12
+	WORD $0x6ebd1d0c // bit v12.16b, v8.16b, v29.16b
+	ADD $40, R11, R16
+	VLD1R (R16), [V11.S4]
+	FMOVQ 1728(R3), F10
+	FMOVQ 1744(R3), F9
+	FMOVQ 1760(R3), F8
+	FMOVQ 1776(R3), F7
+	WORD $0x6e6a1d77 // bsl v23.16b, v11.16b, v10.16b
+	WORD $0x6e691d7a // bsl v26.16b, v11.16b, v9.16b
+	WORD $0x6e681d7c // bsl v28.16b, v11.16b, v8.16b
+	WORD $0x6e671d7d // bsl v29.16b, v11.16b, v7.16b
+	FMOVQ F23, 1728(R3)
+	FMOVQ F26, 1744(R3)
+	FMOVQ F28, 1760(R3)
+	FMOVQ F29, 1776(R3)
+	FMOVQ 1264(RSP), F23
+	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
+	FMOVQ 1248(RSP), F28
+	WORD $0x6e3cdf9d // fmul v29.4s, v28.4s, v28.4s
+	FMOVQ 1232(RSP), F11
+	WORD $0x6e2bdd6a // fmul v10.4s, v11.4s, v11.4s
+	FMOVQ 1216(RSP), F9
+	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
+	WORD $0x4e33d75a // fadd v26.4s, v26.4s, v19.4s
+	WORD $0x4e34d7bd // fadd v29.4s, v29.4s, v20.4s
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
+	WORD $0x6ea4e747 // fcmgt v7.4s, v26.4s, v4.4s
+	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
+	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
+	WORD $0x6ea4e503 // fcmgt v3.4s, v8.4s, v4.4s
+	WORD $0x6ea4e6e2 // fcmgt v2.4s, v23.4s, v4.4s
+	FMOVQ F12, 560(RSP)
+	WORD $0x6ea4e78c // fcmgt v12.4s, v28.4s, v4.4s
+	FMOVQ F13, 544(RSP)
+	WORD $0x6ea4e56d // fcmgt v13.4s, v11.4s, v4.4s
+	FMOVQ F27, 528(RSP)
+	WORD $0x6ea4e53b // fcmgt v27.4s, v9.4s, v4.4s
+	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD $0x4e2c1ccc // and v12.16b, v6.16b, v12.16b
+	WORD $0x4e2d1cad // and v13.16b, v5.16b, v13.16b
+	WORD $0x4e3b1c7b // and v27.16b, v3.16b, v27.16b
+	FMOVQ F25, 512(RSP)
+	FMOVQ 176(RSP), F25
+	FMOVQ F22, 496(RSP)
+	WORD $0x6eb7e736 // fcmgt v22.4s, v25.4s, v23.4s
+	FMOVQ F17, 480(RSP)
+	FMOVQ 160(RSP), F17
+	FMOVQ F16, 464(RSP)
+	WORD $0x6ebce630 // fcmgt v16.4s, v17.4s, v28.4s
+	FMOVQ F0, 448(RSP)
+	FMOVQ 144(RSP), F0
+	FMOVQ F15, 752(RSP)
+	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
+	FMOVQ F24, 736(RSP)
+	FMOVQ 128(RSP), F24
+	FMOVQ F21, 720(RSP)
+	WORD $0x6ea9e715 // fcmgt v21.4s, v24.4s, v9.4s
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e301d90 // and v16.16b, v12.16b, v16.16b
+	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
+	WORD $0x4e351f75 // and v21.16b, v27.16b, v21.16b
+	WORD $0x6eb61ef9 // bit v25.16b, v23.16b, v22.16b
+	WORD $0x6eb01f91 // bit v17.16b, v28.16b, v16.16b
+	WORD $0x6eaf1d60 // bit v0.16b, v11.16b, v15.16b
+	WORD $0x6eb51d38 // bit v24.16b, v9.16b, v21.16b
+	FMOVQ 912(RSP), F27
+	WORD $0x6eb61f5b // bit v27.16b, v26.16b, v22.16b
+	FMOVQ 896(RSP), F13
+	WORD $0x6eb01fad // bit v13.16b, v29.16b, v16.16b
+	FMOVQ 880(RSP), F12
+	WORD $0x6eaf1d4c // bit v12.16b, v10.16b, v15.16b
+	FMOVQ 864(RSP), F2
+	WORD $0x6eb51d02 // bit v2.16b, v8.16b, v21.16b
+	FMOVQ F2, 864(RSP)
+	ADD $40, R11, R16
+	VLD1R (R16), [V2.S4]
+	FMOVQ F12, 880(RSP)
+	FMOVQ 960(R3), F12
+	FMOVQ F13, 896(RSP)
+	FMOVQ 976(R3), F13
+	FMOVQ F27, 912(RSP)
+	FMOVQ 992(R3), F27
+	FMOVQ F24, 128(RSP)
+	FMOVQ 1008(R3), F24
+	WORD $0x6e6c1c56 // bsl v22.16b, v2.16b, v12.16b
+	WORD $0x6e6d1c50 // bsl v16.16b, v2.16b, v13.16b
+	WORD $0x6e7b1c4f // bsl v15.16b, v2.16b, v27.16b
+	WORD $0x6e781c55 // bsl v21.16b, v2.16b, v24.16b
+	FMOVQ F22, 960(R3)
+	FMOVQ F16, 976(R3)
+	FMOVQ F15, 992(R3)
+	FMOVQ F21, 1008(R3)
+	WORD $0x6e321eef // eor v15.16b, v23.16b, v18.16b
+	WORD $0x6e321f90 // eor v16.16b, v28.16b, v18.16b
+	WORD $0x6e321d75 // eor v21.16b, v11.16b, v18.16b
+	WORD $0x6e321d36 // eor v22.16b, v9.16b, v18.16b
+	WORD $0x6ea4e5f7 // fcmgt v23.4s, v15.4s, v4.4s
+	WORD $0x6ea4e618 // fcmgt v24.4s, v16.4s, v4.4s
+	WORD $0x6ea4e6bb // fcmgt v27.4s, v21.4s, v4.4s
+	WORD $0x6ea4e6dc // fcmgt v28.4s, v22.4s, v4.4s
+	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
+	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
+	WORD $0x4e3b1cbb // and v27.16b, v5.16b, v27.16b
+	WORD $0x4e3c1c7c // and v28.16b, v3.16b, v28.16b
+	FMOVQ 576(RSP), F13
+	WORD $0x6eafe5ac // fcmgt v12.4s, v13.4s, v15.4s
+	FMOVQ 592(RSP), F11
+	WORD $0x6eb0e569 // fcmgt v9.4s, v11.4s, v16.4s
+	FMOVQ 624(RSP), F7
+	WORD $0x6eb5e4e6 // fcmgt v6.4s, v7.4s, v21.4s
+	FMOVQ 608(RSP), F5
+	WORD $0x6eb6e4a3 // fcmgt v3.4s, v5.4s, v22.4s
+	WORD $0x4e2c1ef7 // and v23.16b, v23.16b, v12.16b
+	WORD $0x4e291f18 // and v24.16b, v24.16b, v9.16b
+	WORD $0x4e261f7b // and v27.16b, v27.16b, v6.16b
+	WORD $0x4e231f9c // and v28.16b, v28.16b, v3.16b
+	WORD $0x6ef71daf // bif v15.16b, v13.16b, v23.16b
+	WORD $0x6ef81d70 // bif v16.16b, v11.16b, v24.16b
+	WORD $0x6efb1cf5 // bif v21.16b, v7.16b, v27.16b
+	WORD $0x6efc1cb6 // bif v22.16b, v5.16b, v28.16b
+	FMOVQ 704(RSP), F13
+	WORD $0x6ef71dba // bif v26.16b, v13.16b, v23.16b
+	FMOVQ 640(RSP), F13
+	WORD $0x6ef81dbd // bif v29.16b, v13.16b, v24.16b
+	FMOVQ 848(RSP), F13
+	WORD $0x6ebb1d4d // bit v13.16b, v10.16b, v27.16b
+	FMOVQ 656(RSP), F12
+	WORD $0x6ebc1d0c // bit v12.16b, v8.16b, v28.16b
+	ADD $40, R11, R16
+	VLD1R (R16), [V11.S4]
+	FMOVQ 1984(R3), F10
+	FMOVQ 2000(R3), F9
+	FMOVQ 2016(R3), F8
+	FMOVQ 2032(R3), F7
+	WORD $0x6e6a1d77 // bsl v23.16b, v11.16b, v10.16b
+	WORD $0x6e691d78 // bsl v24.16b, v11.16b, v9.16b
+	WORD $0x6e681d7b // bsl v27.16b, v11.16b, v8.16b
+	WORD $0x6e671d7c // bsl v28.16b, v11.16b, v7.16b
+	FMOVQ F23, 1984(R3)
+	FMOVQ F24, 2000(R3)
+	FMOVQ F27, 2016(R3)
+	FMOVQ F28, 2032(R3)
+	FMOVQ 1200(RSP), F23
+	WORD $0x6e37def8 // fmul v24.4s, v23.4s, v23.4s
+	FMOVQ 1184(RSP), F27
+	WORD $0x6e3bdf7c // fmul v28.4s, v27.4s, v27.4s
+	FMOVQ 1168(RSP), F11
+	WORD $0x6e2bdd6a // fmul v10.4s, v11.4s, v11.4s
+	FMOVQ 1152(RSP), F9
+	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
+	WORD $0x4e33d713 // fadd v19.4s, v24.4s, v19.4s
+	WORD $0x4e34d794 // fadd v20.4s, v28.4s, v20.4s
+	WORD $0x4e3ed558 // fadd v24.4s, v10.4s, v30.4s
+	WORD $0x4e2ed51c // fadd v28.4s, v8.4s, v14.4s
+	WORD $0x6ea4e67e // fcmgt v30.4s, v19.4s, v4.4s
+	WORD $0x6ea4e68e // fcmgt v14.4s, v20.4s, v4.4s
+	WORD $0x6ea4e70a // fcmgt v10.4s, v24.4s, v4.4s
+	WORD $0x6ea4e788 // fcmgt v8.4s, v28.4s, v4.4s
+	WORD $0x6ea4e6e7 // fcmgt v7.4s, v23.4s, v4.4s
+	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
+	WORD $0x6ea4e565 // fcmgt v5.4s, v11.4s, v4.4s
+	WORD $0x6ea4e523 // fcmgt v3.4s, v9.4s, v4.4s
+	WORD $0x4e271fde // and v30.16b, v30.16b, v7.16b
+	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
+	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
+	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	FMOVQ 192(RSP), F7
+	WORD $0x6eb7e4e6 // fcmgt v6.4s, v7.4s, v23.4s
+	FMOVQ 208(RSP), F5
+	WORD $0x6ebbe4a3 // fcmgt v3.4s, v5.4s, v27.4s
+	FMOVQ 224(RSP), F2
+	FMOVQ F12, 656(RSP)
+	WORD $0x6eabe44c // fcmgt v12.4s, v2.4s, v11.4s
+	FMOVQ F13, 848(RSP)
+	FMOVQ 240(RSP), F13
+	FMOVQ F29, 640(RSP)
+	WORD $0x6ea9e5bd // fcmgt v29.4s, v13.4s, v9.4s
+	WORD $0x4e261fde // and v30.16b, v30.16b, v6.16b
+	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
+	WORD $0x4e2c1d4c // and v12.16b, v10.16b, v12.16b
+	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
+	WORD $0x6efe1cf7 // bif v23.16b, v7.16b, v30.16b
+	WORD $0x6eee1cbb // bif v27.16b, v5.16b, v14.16b
+	WORD $0x6eec1c4b // bif v11.16b, v2.16b, v12.16b
+	WORD $0x6ebd1d2d // bit v13.16b, v9.16b, v29.16b
+	FMOVQ 256(RSP), F10
+	WORD $0x6efe1d53 // bif v19.16b, v10.16b, v30.16b
+	FMOVQ 272(RSP), F10
+	WORD $0x6eee1d54 // bif v20.16b, v10.16b, v14.16b
+	FMOVQ 288(RSP), F10
+	WORD $0x6eec1d58 // bif v24.16b, v10.16b, v12.16b
+	FMOVQ 304(RSP), F10
+	WORD $0x6efd1d5c // bif v28.16b, v10.16b, v29.16b
+	ADD $40, R11, R16
+	VLD1R (R16), [V10.S4]
+	FMOVQ 1216(R3), F9
+	FMOVQ 1232(R3), F8
+	FMOVQ 1248(R3), F7
+	FMOVQ 1264(R3), F6
+	WORD $0x6e691d5e // bsl v30.16b, v10.16b, v9.16b
+	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
+	WORD $0x6e671d4c // bsl v12.16b, v10.16b, v7.16b
+	WORD $0x6e661d5d // bsl v29.16b, v10.16b, v6.16b
+	FMOVQ F30, 1216(R3)
+	FMOVQ F14, 1232(R3)
+	FMOVQ F12, 1248(R3)
+	FMOVQ F29, 1264(R3)
+	FMOVQ F0, 144(RSP)
+	FMOVQ F11, 224(RSP)
+	FMOVQ F13, 240(RSP)
+	FMOVQ F15, 576(RSP)
+	FMOVQ F16, 592(RSP)
+	FMOVQ F17, 160(RSP)
+	FMOVQ F19, 256(RSP)
+	FMOVQ F20, 272(RSP)
+	FMOVQ F21, 624(RSP)
+	FMOVQ F22, 608(RSP)
+	FMOVQ F23, 192(RSP)
+	FMOVQ F24, 288(RSP)
+	FMOVQ F25, 176(RSP)
+	FMOVQ F26, 704(RSP)
+	FMOVQ F27, 208(RSP)
+	FMOVQ F28, 304(RSP)
+	FMOVQ 1120(RSP), F2
+	FMOVQ 1104(RSP), F3
+	FMOVQ 1088(RSP), F4
+	FMOVQ 1072(RSP), F5
+	FMOVQ 1056(RSP), F6
+	FMOVQ 1040(RSP), F7
+	FMOVQ 1024(RSP), F8
+	FMOVQ 1008(RSP), F9
+	FMOVQ 992(RSP), F10
+	FMOVQ 976(RSP), F11
+	FMOVQ 960(RSP), F12
+	FMOVQ 944(RSP), F13
+	FMOVQ 928(RSP), F14
+
+next83:
+	ADD $48, R11, R11
+	CMP R12, R11
+	BNE loop82
+	MOVD R13, R11
+	MOVD R14, R12
+
+done84:
+	FMOVQ 640(R6), F15
+	FMOVQ 656(R6), F16
+	FMOVQ 672(R6), F17
+	FMOVQ 688(R6), F18
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ 704(R6), F5
+	FMOVQ 720(R6), F6
+	FMOVQ 736(R6), F7
+	FMOVQ 752(R6), F8
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
+	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
+	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
+	WORD $0x4ea4d644 // fsub v4.4s, v18.4s, v4.4s
+	FMOVQ F1, 128(R3)
+	FMOVQ F2, 144(R3)
+	FMOVQ F3, 160(R3)
+	FMOVQ F4, 176(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	WORD $0x6ea1f9a5 // fsqrt v5.4s, v13.4s
+	WORD $0x6ea1f9c6 // fsqrt v6.4s, v14.4s
+	FMOVQ 672(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 688(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 384(R3)
+	FMOVQ F2, 400(R3)
+	FMOVQ F3, 416(R3)
+	FMOVQ F4, 432(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	FMOVQ 784(RSP), F5
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 800(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 816(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 832(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 720(RSP), F9
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ 736(RSP), F9
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 752(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 768(RSP), F9
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 640(R3)
+	FMOVQ F2, 656(R3)
+	FMOVQ F3, 672(R3)
+	FMOVQ F4, 688(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	FMOVQ 912(RSP), F5
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 896(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 880(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 864(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 176(RSP), F9
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ 160(RSP), F9
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 144(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 128(RSP), F9
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 896(R3)
+	FMOVQ F2, 912(R3)
+	FMOVQ F3, 928(R3)
+	FMOVQ F4, 944(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	FMOVQ 256(RSP), F5
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 272(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 288(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 304(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 192(RSP), F9
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ 208(RSP), F9
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 224(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 240(RSP), F9
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 1152(R3)
+	FMOVQ F2, 1168(R3)
+	FMOVQ F3, 1184(R3)
+	FMOVQ F4, 1200(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	FMOVQ 384(RSP), F5
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 400(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 416(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 432(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 320(RSP), F9
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ 336(RSP), F9
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 352(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 368(RSP), F9
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 1408(R3)
+	FMOVQ F2, 1424(R3)
+	FMOVQ F3, 1440(R3)
+	FMOVQ F4, 1456(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	FMOVQ 512(RSP), F5
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 528(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 544(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 560(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 448(RSP), F9
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ 464(RSP), F9
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 480(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 496(RSP), F9
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 1664(R3)
+	FMOVQ F2, 1680(R3)
+	FMOVQ F3, 1696(R3)
+	FMOVQ F4, 1712(R3)
+	FMOVQ 640(R6), F1
+	FMOVQ 656(R6), F2
+	FMOVQ 672(R6), F3
+	FMOVQ 688(R6), F4
+	FMOVQ 704(RSP), F5
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 640(RSP), F6
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	FMOVQ 848(RSP), F7
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	FMOVQ 656(RSP), F8
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	FMOVQ 576(RSP), F9
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ 592(RSP), F9
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 624(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 608(RSP), F9
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	FMOVQ 704(R6), F9
+	FMOVQ 720(R6), F10
+	FMOVQ 736(R6), F11
+	FMOVQ 752(R6), F12
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F1, 1920(R3)
+	FMOVQ F2, 1936(R3)
+	FMOVQ F3, 1952(R3)
+	FMOVQ F4, 1968(R3)
+	B endif81
+
+else80:
+	FMOVQ 128(R19), F1
+	FMOVQ 128(R19), F2
+	FMOVQ 128(R19), F3
+	FMOVQ 128(R19), F4
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	FMOVQ 128(R19), F9
+	FMOVQ 128(R19), F10
+	FMOVQ 128(R19), F11
+	FMOVQ 128(R19), F12
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	FMOVQ 128(R19), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	VMOV V17.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	VMOV V0.B16, V24.B16
+	VMOV V0.B16, V25.B16
+	VMOV V17.B16, V26.B16
+	VMOV V17.B16, V27.B16
+	VMOV V17.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	VMOV V0.B16, V30.B16
+	FMOVQ F29, 128(RSP)
+	VMOV V0.B16, V29.B16
+	FMOVQ F28, 144(RSP)
+	VMOV V0.B16, V28.B16
+	FMOVQ F27, 160(RSP)
+	VMOV V0.B16, V27.B16
+	FMOVQ F26, 176(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 192(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 208(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 224(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 240(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 256(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 272(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 288(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 304(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 320(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 336(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 352(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 368(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 384(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 400(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 416(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 432(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 448(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 464(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 480(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 496(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 512(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 528(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 544(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 560(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 576(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F26, 592(RSP)
+	VMOV V17.B16, V26.B16
+	FMOVQ F17, 608(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F26, 624(RSP)
+	VMOV V0.B16, V26.B16
+	FMOVQ F26, 640(RSP)
+	VMOV V0.B16, V26.B16
+
+	// infrared of a mate
+	MOVD 48(R4), R11
+	MOVD 56(R4), R12
+	MOVD $48, R16
+	MUL R16, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
+	BNE stay2481
+	FMOVQ F0, 656(RSP)
+	FMOVQ F15, 672(RSP)
+	FMOVQ F16, 688(RSP)
+	FMOVQ F17, 704(RSP)
+	FMOVQ F18, 720(RSP)
+	FMOVQ F19, 736(RSP)
+	FMOVQ F20, 752(RSP)
+	FMOVQ F21, 768(RSP)
+	FMOVQ F22, 784(RSP)
+	FMOVQ F23, 800(RSP)
+	FMOVQ F24, 816(RSP)
+	FMOVQ F25, 832(RSP)
+	FMOVQ F26, 848(RSP)
+	FMOVQ F27, 864(RSP)
+	FMOVQ F28, 880(RSP)
+	FMOVQ F29, 896(RSP)
+	FMOVQ F30, 912(RSP)
+	MOVD 16(RSP), R11
+	MOVD 48(RSP), R12
 	B done87
 
-stay1702:
-	FMOVQ F0, 640(RSP)
-	FMOVQ F15, 656(RSP)
-	FMOVQ F16, 672(RSP)
-	FMOVQ F17, 688(RSP)
-	FMOVQ F18, 704(RSP)
-	FMOVQ F19, 720(RSP)
-	FMOVQ F20, 736(RSP)
-	FMOVQ F21, 752(RSP)
-	FMOVQ F22, 768(RSP)
-	FMOVQ F23, 784(RSP)
-	FMOVQ F24, 800(RSP)
-	FMOVQ F25, 816(RSP)
-	FMOVQ F26, 832(RSP)
-	FMOVQ F27, 848(RSP)
-	FMOVQ F28, 864(RSP)
-	FMOVQ F29, 880(RSP)
-	FMOVQ F30, 896(RSP)
+stay2481:
+	FMOVQ F0, 656(RSP)
+	FMOVQ F15, 672(RSP)
+	FMOVQ F16, 688(RSP)
+	FMOVQ F17, 704(RSP)
+	FMOVQ F18, 720(RSP)
+	FMOVQ F19, 736(RSP)
+	FMOVQ F20, 752(RSP)
+	FMOVQ F21, 768(RSP)
+	FMOVQ F22, 784(RSP)
+	FMOVQ F23, 800(RSP)
+	FMOVQ F24, 816(RSP)
+	FMOVQ F25, 832(RSP)
+	FMOVQ F26, 848(RSP)
+	FMOVQ F27, 864(RSP)
+	FMOVQ F28, 880(RSP)
+	FMOVQ F29, 896(RSP)
+	FMOVQ F30, 912(RSP)
 	MOVD 16(RSP), R13
-	MOVD 32(RSP), R14
+	MOVD 48(RSP), R14
 
 loop85:
 	MOVD 0(R11), R15
@@ -13719,35 +14850,35 @@ loop85:
 	FMOVD F31, R16
 	CBZ R16, next86
 	FMOVQ 128(R6), F30
-	FMOVQ F14, 912(RSP)
+	FMOVQ F14, 928(RSP)
 	FMOVQ 144(R6), F14
-	FMOVQ F13, 928(RSP)
+	FMOVQ F13, 944(RSP)
 	FMOVQ 160(R6), F13
-	FMOVQ F12, 944(RSP)
+	FMOVQ F12, 960(RSP)
 	FMOVQ 176(R6), F12
-	FMOVQ F11, 960(RSP)
+	FMOVQ F11, 976(RSP)
 	FMOVQ 192(R6), F11
-	FMOVQ F10, 976(RSP)
+	FMOVQ F10, 992(RSP)
 	FMOVQ 208(R6), F10
-	FMOVQ F9, 992(RSP)
+	FMOVQ F9, 1008(RSP)
 	FMOVQ 224(R6), F9
-	FMOVQ F8, 1008(RSP)
+	FMOVQ F8, 1024(RSP)
 	FMOVQ 240(R6), F8
-	FMOVQ F7, 1024(RSP)
+	FMOVQ F7, 1040(RSP)
 	WORD $0x6e20dfc7 // fmul v7.4s, v30.4s, v0.4s
-	FMOVQ F6, 1040(RSP)
+	FMOVQ F6, 1056(RSP)
 	WORD $0x6e2fddc6 // fmul v6.4s, v14.4s, v15.4s
-	FMOVQ F5, 1056(RSP)
+	FMOVQ F5, 1072(RSP)
 	WORD $0x6e30dda5 // fmul v5.4s, v13.4s, v16.4s
-	FMOVQ F4, 1072(RSP)
+	FMOVQ F4, 1088(RSP)
 	WORD $0x6e31dd84 // fmul v4.4s, v12.4s, v17.4s
-	FMOVQ F3, 1088(RSP)
+	FMOVQ F3, 1104(RSP)
 	WORD $0x6e32dd63 // fmul v3.4s, v11.4s, v18.4s
-	FMOVQ F2, 1104(RSP)
+	FMOVQ F2, 1120(RSP)
 	WORD $0x6e33dd42 // fmul v2.4s, v10.4s, v19.4s
-	FMOVQ F1, 1120(RSP)
+	FMOVQ F1, 1136(RSP)
 	WORD $0x6e34dd21 // fmul v1.4s, v9.4s, v20.4s
-	FMOVQ F26, 1136(RSP)
+	FMOVQ F26, 1152(RSP)
 	WORD $0x6e35dd1a // fmul v26.4s, v8.4s, v21.4s
 	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
@@ -13775,7 +14906,7 @@ loop85:
 	WORD $0x6efb1d13 // bif v19.16b, v8.16b, v27.16b
 	WORD $0x6efc1d14 // bif v20.16b, v8.16b, v28.16b
 	WORD $0x6efd1d15 // bif v21.16b, v8.16b, v29.16b
-	FMOVQ 1136(RSP), F22
+	FMOVQ 1152(RSP), F22
 	WORD $0x6ef61d12 // bif v18.16b, v8.16b, v22.16b
 	FMOVQ 176(R19), F22
 	WORD $0x6e36dcf7 // fmul v23.4s, v7.4s, v22.4s
@@ -13823,37 +14954,37 @@ loop85:
 	FMOVQ 32(R19), F4
 	WORD $0x6ea4e5b6 // fcmgt v22.4s, v13.4s, v4.4s
 	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
-	FMOVQ F26, 1136(RSP)
+	FMOVQ F26, 1152(RSP)
 	WORD $0x6ea4e4da // fcmgt v26.4s, v6.4s, v4.4s
-	FMOVQ F14, 1152(RSP)
+	FMOVQ F14, 1168(RSP)
 	WORD $0x6ea4e4ae // fcmgt v14.4s, v5.4s, v4.4s
-	FMOVQ F30, 1168(RSP)
+	FMOVQ F30, 1184(RSP)
 	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
-	FMOVQ F29, 1184(RSP)
+	FMOVQ F29, 1200(RSP)
 	WORD $0x6ea4e5fd // fcmgt v29.4s, v15.4s, v4.4s
-	FMOVQ F27, 1200(RSP)
+	FMOVQ F27, 1216(RSP)
 	WORD $0x6ea4e61b // fcmgt v27.4s, v16.4s, v4.4s
-	FMOVQ F25, 1216(RSP)
+	FMOVQ F25, 1232(RSP)
 	WORD $0x6ea4e639 // fcmgt v25.4s, v17.4s, v4.4s
 	WORD $0x4e3e1ede // and v30.16b, v22.16b, v30.16b
 	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
 	WORD $0x4e3b1f5b // and v27.16b, v26.16b, v27.16b
 	WORD $0x4e391dd9 // and v25.16b, v14.16b, v25.16b
-	FMOVQ F24, 1232(RSP)
-	FMOVQ 1120(RSP), F24
-	FMOVQ F23, 1248(RSP)
+	FMOVQ F24, 1248(RSP)
+	FMOVQ 1136(RSP), F24
+	FMOVQ F23, 1264(RSP)
 	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
-	FMOVQ F28, 1264(RSP)
-	FMOVQ 1104(RSP), F28
-	FMOVQ F1, 1280(RSP)
+	FMOVQ F28, 1280(RSP)
+	FMOVQ 1120(RSP), F28
+	FMOVQ F1, 1296(RSP)
 	WORD $0x6eafe781 // fcmgt v1.4s, v28.4s, v15.4s
-	FMOVQ F2, 1296(RSP)
-	FMOVQ 1088(RSP), F2
-	FMOVQ F3, 1312(RSP)
+	FMOVQ F2, 1312(RSP)
+	FMOVQ 1104(RSP), F2
+	FMOVQ F3, 1328(RSP)
 	WORD $0x6eb0e443 // fcmgt v3.4s, v2.4s, v16.4s
-	FMOVQ F18, 1328(RSP)
-	FMOVQ 1072(RSP), F18
-	FMOVQ F21, 1344(RSP)
+	FMOVQ F18, 1344(RSP)
+	FMOVQ 1088(RSP), F18
+	FMOVQ F21, 1360(RSP)
 	WORD $0x6eb1e655 // fcmgt v21.4s, v18.4s, v17.4s
 	WORD $0x4e371fd7 // and v23.16b, v30.16b, v23.16b
 	WORD $0x4e211fbd // and v29.16b, v29.16b, v1.16b
@@ -13866,162 +14997,119 @@ loop85:
 	VMOV V27.B16, V3.B16
 	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
 	WORD $0x6eb51e32 // bit v18.16b, v17.16b, v21.16b
+	FMOVQ 1072(RSP), F25
+	WORD $0x6e791db7 // bsl v23.16b, v13.16b, v25.16b
 	FMOVQ 1056(RSP), F25
-	WORD $0x6eb71db9 // bit v25.16b, v13.16b, v23.16b
+	WORD $0x6ebd1cf9 // bit v25.16b, v7.16b, v29.16b
 	FMOVQ 1040(RSP), F28
-	WORD $0x6ebd1cfc // bit v28.16b, v7.16b, v29.16b
-	FMOVQ 1024(RSP), F30
-	WORD $0x6ebb1cde // bit v30.16b, v6.16b, v27.16b
-	FMOVQ 1008(RSP), F2
-	WORD $0x6eb51ca2 // bit v2.16b, v5.16b, v21.16b
-	FMOVQ F2, 1008(RSP)
-	ADD $40, R11, R16
-	VLD1R (R16), [V2.S4]
-	FMOVQ F30, 1024(RSP)
-	FMOVQ 192(R3), F30
-	FMOVQ F28, 1040(RSP)
-	FMOVQ 208(R3), F28
-	FMOVQ F25, 1056(RSP)
-	FMOVQ 224(R3), F25
-	FMOVQ F18, 1072(RSP)
-	FMOVQ 240(R3), F18
-	WORD $0x6e7e1c57 // bsl v23.16b, v2.16b, v30.16b
-	WORD $0x6ebd1c5c // bit v28.16b, v2.16b, v29.16b
-	WORD $0x6ebb1c59 // bit v25.16b, v2.16b, v27.16b
-	WORD $0x6eb51c52 // bit v18.16b, v2.16b, v21.16b
-	FMOVQ F23, 192(R3)
-	FMOVQ F28, 208(R3)
-	FMOVQ F25, 224(R3)
-	FMOVQ F18, 240(R3)
-	FMOVQ 160(R19), F18
-	WORD $0x6e321c00 // eor v0.16b, v0.16b, v18.16b
-	WORD $0x6e321def // eor v15.16b, v15.16b, v18.16b
-	WORD $0x6e321e10 // eor v16.16b, v16.16b, v18.16b
-	WORD $0x6e321e31 // eor v17.16b, v17.16b, v18.16b
-	WORD $0x6ea4e415 // fcmgt v21.4s, v0.4s, v4.4s
-	WORD $0x6ea4e5f7 // fcmgt v23.4s, v15.4s, v4.4s
-	WORD $0x6ea4e619 // fcmgt v25.4s, v16.4s, v4.4s
-	WORD $0x6ea4e63b // fcmgt v27.4s, v17.4s, v4.4s
-	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	WORD $0x4e371d16 // and v22.16b, v8.16b, v23.16b
-	WORD $0x4e391f57 // and v23.16b, v26.16b, v25.16b
-	WORD $0x4e3b1dd9 // and v25.16b, v14.16b, v27.16b
-	FMOVQ 304(RSP), F26
-	WORD $0x6ea0e75b // fcmgt v27.4s, v26.4s, v0.4s
-	FMOVQ 320(RSP), F28
-	WORD $0x6eafe79d // fcmgt v29.4s, v28.4s, v15.4s
-	FMOVQ 336(RSP), F30
-	WORD $0x6eb0e7ce // fcmgt v14.4s, v30.4s, v16.4s
-	FMOVQ 352(RSP), F8
-	WORD $0x6eb1e502 // fcmgt v2.4s, v8.4s, v17.4s
-	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
+	WORD $0x6e7c1cdb // bsl v27.16b, v6.16b, v28.16b
+	FMOVQ 1024(RSP), F28
+	WORD $0x6e7c1cb5 // bsl v21.16b, v5.16b, v28.16b
+	FMOVQ 160(R19), F28
+	WORD $0x6e3c1c00 // eor v0.16b, v0.16b, v28.16b
+	WORD $0x6e3c1def // eor v15.16b, v15.16b, v28.16b
+	WORD $0x6e3c1e10 // eor v16.16b, v16.16b, v28.16b
+	WORD $0x6e3c1e31 // eor v17.16b, v17.16b, v28.16b
+	WORD $0x6ea4e41d // fcmgt v29.4s, v0.4s, v4.4s
+	WORD $0x6ea4e5fe // fcmgt v30.4s, v15.4s, v4.4s
+	WORD $0x6ea4e602 // fcmgt v2.4s, v16.4s, v4.4s
+	FMOVQ F21, 1024(RSP)
+	WORD $0x6ea4e635 // fcmgt v21.4s, v17.4s, v4.4s
 	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
-	WORD $0x4e2e1ef7 // and v23.16b, v23.16b, v14.16b
-	WORD $0x4e221f39 // and v25.16b, v25.16b, v2.16b
-	WORD $0x6ef51f40 // bif v0.16b, v26.16b, v21.16b
-	WORD $0x6ef61f8f // bif v15.16b, v28.16b, v22.16b
-	WORD $0x6ef71fd0 // bif v16.16b, v30.16b, v23.16b
-	WORD $0x6ef91d11 // bif v17.16b, v8.16b, v25.16b
-	FMOVQ 368(RSP), F26
-	WORD $0x6eb51dba // bit v26.16b, v13.16b, v21.16b
-	FMOVQ 384(RSP), F27
-	WORD $0x6eb61cfb // bit v27.16b, v7.16b, v22.16b
-	FMOVQ 400(RSP), F28
-	WORD $0x6eb71cdc // bit v28.16b, v6.16b, v23.16b
-	FMOVQ 416(RSP), F29
-	WORD $0x6eb91cbd // bit v29.16b, v5.16b, v25.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V30.S4]
-	FMOVQ 1472(R3), F14
-	FMOVQ 1488(R3), F13
-	FMOVQ 1504(R3), F8
-	FMOVQ 1520(R3), F7
-	WORD $0x6e6e1fd5 // bsl v21.16b, v30.16b, v14.16b
-	WORD $0x6e6d1fd6 // bsl v22.16b, v30.16b, v13.16b
-	WORD $0x6e681fd7 // bsl v23.16b, v30.16b, v8.16b
-	WORD $0x6e671fd9 // bsl v25.16b, v30.16b, v7.16b
-	FMOVQ F21, 1472(R3)
-	FMOVQ F22, 1488(R3)
-	FMOVQ F23, 1504(R3)
-	FMOVQ F25, 1520(R3)
-	WORD $0x6e2cdd95 // fmul v21.4s, v12.4s, v12.4s
-	WORD $0x6e2bdd76 // fmul v22.4s, v11.4s, v11.4s
-	WORD $0x6e2add57 // fmul v23.4s, v10.4s, v10.4s
-	WORD $0x6e29dd39 // fmul v25.4s, v9.4s, v9.4s
-	WORD $0x4e33d6b5 // fadd v21.4s, v21.4s, v19.4s
-	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
-	FMOVQ 1344(RSP), F30
-	WORD $0x4e3ed6f7 // fadd v23.4s, v23.4s, v30.4s
-	FMOVQ 1328(RSP), F14
-	WORD $0x4e2ed739 // fadd v25.4s, v25.4s, v14.4s
-	WORD $0x6ea4e6ad // fcmgt v13.4s, v21.4s, v4.4s
-	WORD $0x6ea4e6c8 // fcmgt v8.4s, v22.4s, v4.4s
-	WORD $0x6ea4e6e7 // fcmgt v7.4s, v23.4s, v4.4s
-	WORD $0x6ea4e726 // fcmgt v6.4s, v25.4s, v4.4s
+	WORD $0x4e3e1d1d // and v29.16b, v8.16b, v30.16b
+	WORD $0x4e221f5a // and v26.16b, v26.16b, v2.16b
+	WORD $0x4e351dd5 // and v21.16b, v14.16b, v21.16b
+	FMOVQ 320(RSP), F30
+	WORD $0x6ea0e7ce // fcmgt v14.4s, v30.4s, v0.4s
+	FMOVQ 336(RSP), F8
+	WORD $0x6eafe502 // fcmgt v2.4s, v8.4s, v15.4s
+	FMOVQ F27, 1040(RSP)
+	FMOVQ 352(RSP), F27
+	FMOVQ F25, 1056(RSP)
+	WORD $0x6eb0e779 // fcmgt v25.4s, v27.4s, v16.4s
+	FMOVQ F23, 1072(RSP)
+	FMOVQ 368(RSP), F23
+	FMOVQ F18, 1088(RSP)
+	WORD $0x6eb1e6f2 // fcmgt v18.4s, v23.4s, v17.4s
+	WORD $0x4e2e1ed6 // and v22.16b, v22.16b, v14.16b
+	WORD $0x4e221fbd // and v29.16b, v29.16b, v2.16b
+	WORD $0x4e391f59 // and v25.16b, v26.16b, v25.16b
+	WORD $0x4e321eb2 // and v18.16b, v21.16b, v18.16b
+	WORD $0x6ef61fc0 // bif v0.16b, v30.16b, v22.16b
+	WORD $0x6efd1d0f // bif v15.16b, v8.16b, v29.16b
+	WORD $0x6ef91f70 // bif v16.16b, v27.16b, v25.16b
+	WORD $0x6ef21ef1 // bif v17.16b, v23.16b, v18.16b
+	FMOVQ 384(RSP), F21
+	WORD $0x6eb61db5 // bit v21.16b, v13.16b, v22.16b
+	FMOVQ 400(RSP), F22
+	WORD $0x6ebd1cf6 // bit v22.16b, v7.16b, v29.16b
+	FMOVQ 416(RSP), F23
+	WORD $0x6eb91cd7 // bit v23.16b, v6.16b, v25.16b
+	FMOVQ 432(RSP), F25
+	WORD $0x6e791cb2 // bsl v18.16b, v5.16b, v25.16b
+	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
+	WORD $0x6e2bdd7a // fmul v26.4s, v11.4s, v11.4s
+	WORD $0x6e2add5b // fmul v27.4s, v10.4s, v10.4s
+	WORD $0x6e29dd3d // fmul v29.4s, v9.4s, v9.4s
+	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD $0x4e34d75a // fadd v26.4s, v26.4s, v20.4s
+	FMOVQ 1360(RSP), F30
+	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
+	FMOVQ 1344(RSP), F14
+	WORD $0x4e2ed7bd // fadd v29.4s, v29.4s, v14.4s
+	WORD $0x6ea4e72d // fcmgt v13.4s, v25.4s, v4.4s
+	WORD $0x6ea4e748 // fcmgt v8.4s, v26.4s, v4.4s
+	WORD $0x6ea4e767 // fcmgt v7.4s, v27.4s, v4.4s
+	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
 	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
 	WORD $0x6ea4e562 // fcmgt v2.4s, v11.4s, v4.4s
-	FMOVQ F29, 416(RSP)
-	WORD $0x6ea4e55d // fcmgt v29.4s, v10.4s, v4.4s
-	FMOVQ F28, 400(RSP)
-	WORD $0x6ea4e53c // fcmgt v28.4s, v9.4s, v4.4s
+	FMOVQ F18, 432(RSP)
+	WORD $0x6ea4e552 // fcmgt v18.4s, v10.4s, v4.4s
+	FMOVQ F23, 416(RSP)
+	WORD $0x6ea4e537 // fcmgt v23.4s, v9.4s, v4.4s
 	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e3d1cfd // and v29.16b, v7.16b, v29.16b
-	WORD $0x4e3c1cdc // and v28.16b, v6.16b, v28.16b
-	FMOVQ 992(RSP), F7
+	WORD $0x4e321cf2 // and v18.16b, v7.16b, v18.16b
+	WORD $0x4e371cd7 // and v23.16b, v6.16b, v23.16b
+	FMOVQ 1008(RSP), F7
 	WORD $0x6eace4e6 // fcmgt v6.4s, v7.4s, v12.4s
-	FMOVQ 976(RSP), F5
+	FMOVQ 992(RSP), F5
 	WORD $0x6eabe4a2 // fcmgt v2.4s, v5.4s, v11.4s
-	FMOVQ F27, 384(RSP)
-	FMOVQ 960(RSP), F27
-	FMOVQ F26, 368(RSP)
-	WORD $0x6eaae77a // fcmgt v26.4s, v27.4s, v10.4s
-	FMOVQ F17, 352(RSP)
-	FMOVQ 944(RSP), F17
-	FMOVQ F16, 336(RSP)
+	FMOVQ F22, 400(RSP)
+	FMOVQ 976(RSP), F22
+	FMOVQ F21, 384(RSP)
+	WORD $0x6eaae6d5 // fcmgt v21.4s, v22.4s, v10.4s
+	FMOVQ F17, 368(RSP)
+	FMOVQ 960(RSP), F17
+	FMOVQ F16, 352(RSP)
 	WORD $0x6ea9e630 // fcmgt v16.4s, v17.4s, v9.4s
 	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
 	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e3a1fba // and v26.16b, v29.16b, v26.16b
-	WORD $0x4e301f90 // and v16.16b, v28.16b, v16.16b
-	VMOV V13.B16, V28.B16
-	WORD $0x6e671d9c // bsl v28.16b, v12.16b, v7.16b
-	VMOV V8.B16, V29.B16
-	WORD $0x6e651d7d // bsl v29.16b, v11.16b, v5.16b
-	VMOV V26.B16, V11.B16
-	WORD $0x6e7b1d4b // bsl v11.16b, v10.16b, v27.16b
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e301ef0 // and v16.16b, v23.16b, v16.16b
+	VMOV V13.B16, V21.B16
+	WORD $0x6e671d95 // bsl v21.16b, v12.16b, v7.16b
+	VMOV V8.B16, V23.B16
+	WORD $0x6e651d77 // bsl v23.16b, v11.16b, v5.16b
+	VMOV V18.B16, V11.B16
+	WORD $0x6e761d4b // bsl v11.16b, v10.16b, v22.16b
 	VMOV V16.B16, V12.B16
 	WORD $0x6e711d2c // bsl v12.16b, v9.16b, v17.16b
+	FMOVQ 944(RSP), F17
+	WORD $0x6e711f2d // bsl v13.16b, v25.16b, v17.16b
 	FMOVQ 928(RSP), F17
-	WORD $0x6ead1eb1 // bit v17.16b, v21.16b, v13.16b
-	FMOVQ 912(RSP), F21
-	WORD $0x6ea81ed5 // bit v21.16b, v22.16b, v8.16b
-	FMOVQ 656(RSP), F22
-	WORD $0x6eba1ef6 // bit v22.16b, v23.16b, v26.16b
-	FMOVQ 672(RSP), F23
-	WORD $0x6eb01f37 // bit v23.16b, v25.16b, v16.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V25.S4]
-	FMOVQ 448(R3), F27
-	FMOVQ 464(R3), F10
-	FMOVQ 480(R3), F9
-	FMOVQ 496(R3), F7
-	WORD $0x6ead1f3b // bit v27.16b, v25.16b, v13.16b
-	VMOV V8.B16, V13.B16
-	WORD $0x6e6a1f2d // bsl v13.16b, v25.16b, v10.16b
-	WORD $0x6e691f3a // bsl v26.16b, v25.16b, v9.16b
-	WORD $0x6e671f30 // bsl v16.16b, v25.16b, v7.16b
-	FMOVQ F27, 448(R3)
-	FMOVQ F13, 464(R3)
-	FMOVQ F26, 480(R3)
-	FMOVQ F16, 496(R3)
-	FMOVQ 1312(RSP), F16
-	WORD $0x6e30de19 // fmul v25.4s, v16.4s, v16.4s
-	FMOVQ 1296(RSP), F26
+	WORD $0x6ea81f51 // bit v17.16b, v26.16b, v8.16b
+	FMOVQ 672(RSP), F22
+	WORD $0x6e761f72 // bsl v18.16b, v27.16b, v22.16b
+	FMOVQ 688(RSP), F22
+	WORD $0x6e761fb0 // bsl v16.16b, v29.16b, v22.16b
+	FMOVQ 1328(RSP), F22
+	WORD $0x6e36ded9 // fmul v25.4s, v22.4s, v22.4s
+	FMOVQ 1312(RSP), F26
 	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
-	FMOVQ 1280(RSP), F13
-	WORD $0x6e2dddaa // fmul v10.4s, v13.4s, v13.4s
-	FMOVQ 1264(RSP), F9
+	FMOVQ 1296(RSP), F29
+	WORD $0x6e3ddfaa // fmul v10.4s, v29.4s, v29.4s
+	FMOVQ 1280(RSP), F9
 	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
 	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
 	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
@@ -14031,344 +15119,275 @@ loop85:
 	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
 	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
 	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
-	FMOVQ F23, 672(RSP)
-	WORD $0x6ea4e617 // fcmgt v23.4s, v16.4s, v4.4s
-	FMOVQ F22, 656(RSP)
-	WORD $0x6ea4e756 // fcmgt v22.4s, v26.4s, v4.4s
-	FMOVQ F21, 912(RSP)
-	WORD $0x6ea4e5b5 // fcmgt v21.4s, v13.4s, v4.4s
+	FMOVQ F16, 688(RSP)
+	WORD $0x6ea4e6d0 // fcmgt v16.4s, v22.4s, v4.4s
+	FMOVQ F18, 672(RSP)
+	WORD $0x6ea4e752 // fcmgt v18.4s, v26.4s, v4.4s
 	FMOVQ F17, 928(RSP)
-	WORD $0x6ea4e531 // fcmgt v17.4s, v9.4s, v4.4s
-	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
-	WORD $0x4e361cd6 // and v22.16b, v6.16b, v22.16b
-	WORD $0x4e351cb5 // and v21.16b, v5.16b, v21.16b
-	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
-	FMOVQ F12, 944(RSP)
-	FMOVQ 704(RSP), F12
-	FMOVQ F11, 960(RSP)
-	WORD $0x6eb0e58b // fcmgt v11.4s, v12.4s, v16.4s
-	FMOVQ F29, 976(RSP)
-	FMOVQ 720(RSP), F29
-	FMOVQ F28, 992(RSP)
-	WORD $0x6ebae7bc // fcmgt v28.4s, v29.4s, v26.4s
-	FMOVQ F15, 320(RSP)
-	FMOVQ 736(RSP), F15
-	FMOVQ F0, 304(RSP)
-	WORD $0x6eade5e0 // fcmgt v0.4s, v15.4s, v13.4s
-	FMOVQ F3, 1088(RSP)
-	FMOVQ 752(RSP), F3
-	FMOVQ F24, 1104(RSP)
+	WORD $0x6ea4e7b1 // fcmgt v17.4s, v29.4s, v4.4s
+	FMOVQ F13, 944(RSP)
+	WORD $0x6ea4e52d // fcmgt v13.4s, v9.4s, v4.4s
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	FMOVQ F12, 960(RSP)
+	FMOVQ 720(RSP), F12
+	FMOVQ F11, 976(RSP)
+	WORD $0x6eb6e58b // fcmgt v11.4s, v12.4s, v22.4s
+	FMOVQ F23, 992(RSP)
+	FMOVQ 736(RSP), F23
+	FMOVQ F21, 1008(RSP)
+	WORD $0x6ebae6f5 // fcmgt v21.4s, v23.4s, v26.4s
+	FMOVQ F15, 336(RSP)
+	FMOVQ 752(RSP), F15
+	FMOVQ F0, 320(RSP)
+	WORD $0x6ebde5e0 // fcmgt v0.4s, v15.4s, v29.4s
+	FMOVQ F3, 1104(RSP)
+	FMOVQ 768(RSP), F3
+	FMOVQ F24, 1120(RSP)
 	WORD $0x6ea9e478 // fcmgt v24.4s, v3.4s, v9.4s
-	WORD $0x4e2b1ef7 // and v23.16b, v23.16b, v11.16b
-	WORD $0x4e3c1ed6 // and v22.16b, v22.16b, v28.16b
-	WORD $0x4e201ea0 // and v0.16b, v21.16b, v0.16b
-	WORD $0x4e381e31 // and v17.16b, v17.16b, v24.16b
-	VMOV V23.B16, V21.B16
-	WORD $0x6e6c1e15 // bsl v21.16b, v16.16b, v12.16b
-	VMOV V22.B16, V24.B16
-	WORD $0x6e7d1f58 // bsl v24.16b, v26.16b, v29.16b
-	WORD $0x6ea01daf // bit v15.16b, v13.16b, v0.16b
-	VMOV V17.B16, V28.B16
-	WORD $0x6e631d3c // bsl v28.16b, v9.16b, v3.16b
-	FMOVQ 768(RSP), F29
-	WORD $0x6eb71f3d // bit v29.16b, v25.16b, v23.16b
-	FMOVQ 784(RSP), F12
-	WORD $0x6eb61f6c // bit v12.16b, v27.16b, v22.16b
-	FMOVQ 800(RSP), F11
-	WORD $0x6ea01d4b // bit v11.16b, v10.16b, v0.16b
-	FMOVQ 816(RSP), F3
-	WORD $0x6eb11d03 // bit v3.16b, v8.16b, v17.16b
-	FMOVQ F3, 816(RSP)
-	ADD $40, R11, R16
-	VLD1R (R16), [V3.S4]
-	FMOVQ F11, 800(RSP)
-	FMOVQ 704(R3), F11
-	FMOVQ F12, 784(RSP)
-	FMOVQ 720(R3), F12
-	FMOVQ F29, 768(RSP)
-	FMOVQ 736(R3), F29
-	FMOVQ F28, 752(RSP)
-	FMOVQ 752(R3), F28
-	WORD $0x6e6b1c77 // bsl v23.16b, v3.16b, v11.16b
-	WORD $0x6e6c1c76 // bsl v22.16b, v3.16b, v12.16b
-	WORD $0x6e7d1c60 // bsl v0.16b, v3.16b, v29.16b
-	WORD $0x6e7c1c71 // bsl v17.16b, v3.16b, v28.16b
-	FMOVQ F23, 704(R3)
-	FMOVQ F22, 720(R3)
-	FMOVQ F0, 736(R3)
-	FMOVQ F17, 752(R3)
-	WORD $0x6e321e00 // eor v0.16b, v16.16b, v18.16b
-	WORD $0x6e321f50 // eor v16.16b, v26.16b, v18.16b
-	WORD $0x6e321db1 // eor v17.16b, v13.16b, v18.16b
-	WORD $0x6e321d36 // eor v22.16b, v9.16b, v18.16b
-	WORD $0x6ea4e417 // fcmgt v23.4s, v0.4s, v4.4s
-	WORD $0x6ea4e61a // fcmgt v26.4s, v16.4s, v4.4s
-	WORD $0x6ea4e63c // fcmgt v28.4s, v17.4s, v4.4s
-	WORD $0x6ea4e6dd // fcmgt v29.4s, v22.4s, v4.4s
-	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
-	WORD $0x4e3a1cda // and v26.16b, v6.16b, v26.16b
-	WORD $0x4e3c1cbc // and v28.16b, v5.16b, v28.16b
-	WORD $0x4e3d1c5d // and v29.16b, v2.16b, v29.16b
-	FMOVQ 432(RSP), F13
-	WORD $0x6ea0e5ac // fcmgt v12.4s, v13.4s, v0.4s
-	FMOVQ 448(RSP), F11
-	WORD $0x6eb0e569 // fcmgt v9.4s, v11.4s, v16.4s
-	FMOVQ 464(RSP), F7
-	WORD $0x6eb1e4e6 // fcmgt v6.4s, v7.4s, v17.4s
-	FMOVQ 480(RSP), F5
-	WORD $0x6eb6e4a3 // fcmgt v3.4s, v5.4s, v22.4s
-	WORD $0x4e2c1ef7 // and v23.16b, v23.16b, v12.16b
-	WORD $0x4e291f5a // and v26.16b, v26.16b, v9.16b
-	WORD $0x4e261f9c // and v28.16b, v28.16b, v6.16b
-	WORD $0x4e231fbd // and v29.16b, v29.16b, v3.16b
-	WORD $0x6ef71da0 // bif v0.16b, v13.16b, v23.16b
-	WORD $0x6efa1d70 // bif v16.16b, v11.16b, v26.16b
-	WORD $0x6efc1cf1 // bif v17.16b, v7.16b, v28.16b
-	WORD $0x6efd1cb6 // bif v22.16b, v5.16b, v29.16b
-	FMOVQ 496(RSP), F13
-	WORD $0x6ef71db9 // bif v25.16b, v13.16b, v23.16b
-	FMOVQ 512(RSP), F13
-	WORD $0x6efa1dbb // bif v27.16b, v13.16b, v26.16b
-	FMOVQ 528(RSP), F13
-	WORD $0x6ebc1d4d // bit v13.16b, v10.16b, v28.16b
-	FMOVQ 544(RSP), F12
-	WORD $0x6ebd1d0c // bit v12.16b, v8.16b, v29.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V11.S4]
-	FMOVQ 1728(R3), F10
-	FMOVQ 1744(R3), F9
-	FMOVQ 1760(R3), F8
-	FMOVQ 1776(R3), F7
-	WORD $0x6e6a1d77 // bsl v23.16b, v11.16b, v10.16b
-	WORD $0x6e691d7a // bsl v26.16b, v11.16b, v9.16b
-	WORD $0x6e681d7c // bsl v28.16b, v11.16b, v8.16b
-	WORD $0x6e671d7d // bsl v29.16b, v11.16b, v7.16b
-	FMOVQ F23, 1728(R3)
-	FMOVQ F26, 1744(R3)
-	FMOVQ F28, 1760(R3)
-	FMOVQ F29, 1776(R3)
-	FMOVQ 1248(RSP), F23
-	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
-	FMOVQ 1232(RSP), F28
-	WORD $0x6e3cdf9d // fmul v29.4s, v28.4s, v28.4s
-	FMOVQ 1216(RSP), F11
-	WORD $0x6e2bdd6a // fmul v10.4s, v11.4s, v11.4s
-	FMOVQ 1200(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d75a // fadd v26.4s, v26.4s, v19.4s
-	WORD $0x4e34d7bd // fadd v29.4s, v29.4s, v20.4s
-	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	WORD $0x6ea4e747 // fcmgt v7.4s, v26.4s, v4.4s
-	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
-	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
-	WORD $0x6ea4e503 // fcmgt v3.4s, v8.4s, v4.4s
-	WORD $0x6ea4e6e2 // fcmgt v2.4s, v23.4s, v4.4s
-	FMOVQ F12, 544(RSP)
-	WORD $0x6ea4e78c // fcmgt v12.4s, v28.4s, v4.4s
-	FMOVQ F13, 528(RSP)
-	WORD $0x6ea4e56d // fcmgt v13.4s, v11.4s, v4.4s
-	FMOVQ F27, 512(RSP)
-	WORD $0x6ea4e53b // fcmgt v27.4s, v9.4s, v4.4s
-	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD $0x4e2c1ccc // and v12.16b, v6.16b, v12.16b
-	WORD $0x4e2d1cad // and v13.16b, v5.16b, v13.16b
-	WORD $0x4e3b1c7b // and v27.16b, v3.16b, v27.16b
-	FMOVQ F25, 496(RSP)
-	FMOVQ 160(RSP), F25
-	FMOVQ F22, 480(RSP)
-	WORD $0x6eb7e736 // fcmgt v22.4s, v25.4s, v23.4s
-	FMOVQ F17, 464(RSP)
-	FMOVQ 144(RSP), F17
-	FMOVQ F16, 448(RSP)
-	WORD $0x6ebce630 // fcmgt v16.4s, v17.4s, v28.4s
-	FMOVQ F0, 432(RSP)
-	FMOVQ 128(RSP), F0
-	FMOVQ F15, 736(RSP)
-	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
-	FMOVQ F24, 720(RSP)
-	FMOVQ 112(RSP), F24
-	FMOVQ F21, 704(RSP)
-	WORD $0x6ea9e715 // fcmgt v21.4s, v24.4s, v9.4s
-	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
-	WORD $0x4e301d90 // and v16.16b, v12.16b, v16.16b
-	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
-	WORD $0x4e351f75 // and v21.16b, v27.16b, v21.16b
-	WORD $0x6eb61ef9 // bit v25.16b, v23.16b, v22.16b
-	WORD $0x6eb01f91 // bit v17.16b, v28.16b, v16.16b
-	WORD $0x6eaf1d60 // bit v0.16b, v11.16b, v15.16b
-	WORD $0x6eb51d38 // bit v24.16b, v9.16b, v21.16b
-	FMOVQ 896(RSP), F27
-	WORD $0x6eb61f5b // bit v27.16b, v26.16b, v22.16b
-	FMOVQ 880(RSP), F13
-	WORD $0x6eb01fad // bit v13.16b, v29.16b, v16.16b
-	FMOVQ 864(RSP), F12
-	WORD $0x6eaf1d4c // bit v12.16b, v10.16b, v15.16b
-	FMOVQ 848(RSP), F2
-	WORD $0x6eb51d02 // bit v2.16b, v8.16b, v21.16b
-	FMOVQ F2, 848(RSP)
-	ADD $40, R11, R16
-	VLD1R (R16), [V2.S4]
-	FMOVQ F12, 864(RSP)
-	FMOVQ 960(R3), F12
-	FMOVQ F13, 880(RSP)
-	FMOVQ 976(R3), F13
-	FMOVQ F27, 896(RSP)
-	FMOVQ 992(R3), F27
-	FMOVQ F24, 112(RSP)
-	FMOVQ 1008(R3), F24
-	WORD $0x6e6c1c56 // bsl v22.16b, v2.16b, v12.16b
-	WORD $0x6e6d1c50 // bsl v16.16b, v2.16b, v13.16b
-	WORD $0x6e7b1c4f // bsl v15.16b, v2.16b, v27.16b
-	WORD $0x6e781c55 // bsl v21.16b, v2.16b, v24.16b
-	FMOVQ F22, 960(R3)
-	FMOVQ F16, 976(R3)
-	FMOVQ F15, 992(R3)
-	FMOVQ F21, 1008(R3)
-	WORD $0x6e321eef // eor v15.16b, v23.16b, v18.16b
-	WORD $0x6e321f90 // eor v16.16b, v28.16b, v18.16b
-	WORD $0x6e321d75 // eor v21.16b, v11.16b, v18.16b
-	WORD $0x6e321d36 // eor v22.16b, v9.16b, v18.16b
-	WORD $0x6ea4e5f7 // fcmgt v23.4s, v15.4s, v4.4s
-	WORD $0x6ea4e618 // fcmgt v24.4s, v16.4s, v4.4s
-	WORD $0x6ea4e6bb // fcmgt v27.4s, v21.4s, v4.4s
-	WORD $0x6ea4e6dc // fcmgt v28.4s, v22.4s, v4.4s
-	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
-	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
-	WORD $0x4e3b1cbb // and v27.16b, v5.16b, v27.16b
-	WORD $0x4e3c1c7c // and v28.16b, v3.16b, v28.16b
-	FMOVQ 560(RSP), F13
-	WORD $0x6eafe5ac // fcmgt v12.4s, v13.4s, v15.4s
-	FMOVQ 576(RSP), F11
-	WORD $0x6eb0e569 // fcmgt v9.4s, v11.4s, v16.4s
-	FMOVQ 608(RSP), F7
-	WORD $0x6eb5e4e6 // fcmgt v6.4s, v7.4s, v21.4s
-	FMOVQ 592(RSP), F5
-	WORD $0x6eb6e4a3 // fcmgt v3.4s, v5.4s, v22.4s
-	WORD $0x4e2c1ef7 // and v23.16b, v23.16b, v12.16b
-	WORD $0x4e291f18 // and v24.16b, v24.16b, v9.16b
-	WORD $0x4e261f7b // and v27.16b, v27.16b, v6.16b
-	WORD $0x4e231f9c // and v28.16b, v28.16b, v3.16b
-	WORD $0x6ef71daf // bif v15.16b, v13.16b, v23.16b
-	WORD $0x6ef81d70 // bif v16.16b, v11.16b, v24.16b
-	WORD $0x6efb1cf5 // bif v21.16b, v7.16b, v27.16b
-	WORD $0x6efc1cb6 // bif v22.16b, v5.16b, v28.16b
-	FMOVQ 688(RSP), F13
-	WORD $0x6ef71dba // bif v26.16b, v13.16b, v23.16b
-	FMOVQ 624(RSP), F13
-	WORD $0x6ef81dbd // bif v29.16b, v13.16b, v24.16b
+	WORD $0x4e2b1e10 // and v16.16b, v16.16b, v11.16b
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e201e20 // and v0.16b, v17.16b, v0.16b
+	WORD $0x4e381db1 // and v17.16b, v13.16b, v24.16b
+	VMOV V16.B16, V21.B16
+	WORD $0x6e6c1ed5 // bsl v21.16b, v22.16b, v12.16b
+	WORD $0x6eb21f57 // bit v23.16b, v26.16b, v18.16b
+	WORD $0x6ea01faf // bit v15.16b, v29.16b, v0.16b
+	VMOV V17.B16, V24.B16
+	WORD $0x6e631d38 // bsl v24.16b, v9.16b, v3.16b
+	FMOVQ 784(RSP), F13
+	WORD $0x6e6d1f30 // bsl v16.16b, v25.16b, v13.16b
+	FMOVQ 800(RSP), F13
+	WORD $0x6e6d1f72 // bsl v18.16b, v27.16b, v13.16b
+	FMOVQ 816(RSP), F13
+	WORD $0x6e6d1d40 // bsl v0.16b, v10.16b, v13.16b
 	FMOVQ 832(RSP), F13
-	WORD $0x6ebb1d4d // bit v13.16b, v10.16b, v27.16b
-	FMOVQ 640(RSP), F12
-	WORD $0x6ebc1d0c // bit v12.16b, v8.16b, v28.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V11.S4]
-	FMOVQ 1984(R3), F10
-	FMOVQ 2000(R3), F9
-	FMOVQ 2016(R3), F8
-	FMOVQ 2032(R3), F7
-	WORD $0x6e6a1d77 // bsl v23.16b, v11.16b, v10.16b
-	WORD $0x6e691d78 // bsl v24.16b, v11.16b, v9.16b
-	WORD $0x6e681d7b // bsl v27.16b, v11.16b, v8.16b
-	WORD $0x6e671d7c // bsl v28.16b, v11.16b, v7.16b
-	FMOVQ F23, 1984(R3)
-	FMOVQ F24, 2000(R3)
-	FMOVQ F27, 2016(R3)
-	FMOVQ F28, 2032(R3)
-	FMOVQ 1184(RSP), F23
-	WORD $0x6e37def8 // fmul v24.4s, v23.4s, v23.4s
-	FMOVQ 1168(RSP), F27
-	WORD $0x6e3bdf7c // fmul v28.4s, v27.4s, v27.4s
-	FMOVQ 1152(RSP), F11
-	WORD $0x6e2bdd6a // fmul v10.4s, v11.4s, v11.4s
-	FMOVQ 1136(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d713 // fadd v19.4s, v24.4s, v19.4s
-	WORD $0x4e34d794 // fadd v20.4s, v28.4s, v20.4s
-	WORD $0x4e3ed558 // fadd v24.4s, v10.4s, v30.4s
-	WORD $0x4e2ed51c // fadd v28.4s, v8.4s, v14.4s
-	WORD $0x6ea4e67e // fcmgt v30.4s, v19.4s, v4.4s
-	WORD $0x6ea4e68e // fcmgt v14.4s, v20.4s, v4.4s
-	WORD $0x6ea4e70a // fcmgt v10.4s, v24.4s, v4.4s
-	WORD $0x6ea4e788 // fcmgt v8.4s, v28.4s, v4.4s
-	WORD $0x6ea4e6e7 // fcmgt v7.4s, v23.4s, v4.4s
-	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
+	WORD $0x6e6d1d11 // bsl v17.16b, v8.16b, v13.16b
+	WORD $0x6e3c1ed6 // eor v22.16b, v22.16b, v28.16b
+	WORD $0x6e3c1f5a // eor v26.16b, v26.16b, v28.16b
+	WORD $0x6e3c1fbd // eor v29.16b, v29.16b, v28.16b
+	WORD $0x6e3c1d2d // eor v13.16b, v9.16b, v28.16b
+	WORD $0x6ea4e6cc // fcmgt v12.4s, v22.4s, v4.4s
+	WORD $0x6ea4e74b // fcmgt v11.4s, v26.4s, v4.4s
+	WORD $0x6ea4e7a9 // fcmgt v9.4s, v29.4s, v4.4s
+	WORD $0x6ea4e5a3 // fcmgt v3.4s, v13.4s, v4.4s
+	WORD $0x4e2c1cec // and v12.16b, v7.16b, v12.16b
+	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e231c47 // and v7.16b, v2.16b, v3.16b
+	FMOVQ 448(RSP), F6
+	WORD $0x6eb6e4c5 // fcmgt v5.4s, v6.4s, v22.4s
+	FMOVQ 464(RSP), F3
+	WORD $0x6ebae462 // fcmgt v2.4s, v3.4s, v26.4s
+	FMOVQ F17, 832(RSP)
+	FMOVQ 480(RSP), F17
+	FMOVQ F0, 816(RSP)
+	WORD $0x6ebde620 // fcmgt v0.4s, v17.4s, v29.4s
+	FMOVQ F18, 800(RSP)
+	FMOVQ 496(RSP), F18
+	FMOVQ F16, 784(RSP)
+	WORD $0x6eade650 // fcmgt v16.4s, v18.4s, v13.4s
+	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e201d20 // and v0.16b, v9.16b, v0.16b
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x6eec1cd6 // bif v22.16b, v6.16b, v12.16b
+	WORD $0x6eeb1c7a // bif v26.16b, v3.16b, v11.16b
+	WORD $0x6ea01fb1 // bit v17.16b, v29.16b, v0.16b
+	WORD $0x6eb01db2 // bit v18.16b, v13.16b, v16.16b
+	FMOVQ 512(RSP), F29
+	WORD $0x6eec1fb9 // bif v25.16b, v29.16b, v12.16b
+	FMOVQ 528(RSP), F29
+	WORD $0x6eeb1fbb // bif v27.16b, v29.16b, v11.16b
+	FMOVQ 544(RSP), F29
+	WORD $0x6e7d1d40 // bsl v0.16b, v10.16b, v29.16b
+	FMOVQ 560(RSP), F29
+	WORD $0x6e7d1d10 // bsl v16.16b, v8.16b, v29.16b
+	FMOVQ 1264(RSP), F29
+	WORD $0x6e3ddfad // fmul v13.4s, v29.4s, v29.4s
+	FMOVQ 1248(RSP), F12
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	FMOVQ 1232(RSP), F10
+	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
+	FMOVQ 1216(RSP), F8
+	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x6ea4e5a6 // fcmgt v6.4s, v13.4s, v4.4s
 	WORD $0x6ea4e565 // fcmgt v5.4s, v11.4s, v4.4s
 	WORD $0x6ea4e523 // fcmgt v3.4s, v9.4s, v4.4s
-	WORD $0x4e271fde // and v30.16b, v30.16b, v7.16b
-	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	FMOVQ 176(RSP), F7
-	WORD $0x6eb7e4e6 // fcmgt v6.4s, v7.4s, v23.4s
-	FMOVQ 192(RSP), F5
-	WORD $0x6ebbe4a3 // fcmgt v3.4s, v5.4s, v27.4s
-	FMOVQ 208(RSP), F2
-	FMOVQ F12, 640(RSP)
-	WORD $0x6eabe44c // fcmgt v12.4s, v2.4s, v11.4s
-	FMOVQ F13, 832(RSP)
-	FMOVQ 224(RSP), F13
-	FMOVQ F29, 624(RSP)
-	WORD $0x6ea9e5bd // fcmgt v29.4s, v13.4s, v9.4s
-	WORD $0x4e261fde // and v30.16b, v30.16b, v6.16b
-	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
-	WORD $0x4e2c1d4c // and v12.16b, v10.16b, v12.16b
-	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
-	WORD $0x6efe1cf7 // bif v23.16b, v7.16b, v30.16b
-	WORD $0x6eee1cbb // bif v27.16b, v5.16b, v14.16b
-	WORD $0x6eec1c4b // bif v11.16b, v2.16b, v12.16b
-	WORD $0x6ebd1d2d // bit v13.16b, v9.16b, v29.16b
-	FMOVQ 240(RSP), F10
-	WORD $0x6efe1d53 // bif v19.16b, v10.16b, v30.16b
+	WORD $0x6ea4e4e2 // fcmgt v2.4s, v7.4s, v4.4s
+	FMOVQ F16, 560(RSP)
+	WORD $0x6ea4e7b0 // fcmgt v16.4s, v29.4s, v4.4s
+	FMOVQ F0, 544(RSP)
+	WORD $0x6ea4e580 // fcmgt v0.4s, v12.4s, v4.4s
+	FMOVQ F27, 528(RSP)
+	WORD $0x6ea4e55b // fcmgt v27.4s, v10.4s, v4.4s
+	FMOVQ F25, 512(RSP)
+	WORD $0x6ea4e519 // fcmgt v25.4s, v8.4s, v4.4s
+	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e3b1c7b // and v27.16b, v3.16b, v27.16b
+	WORD $0x4e391c59 // and v25.16b, v2.16b, v25.16b
+	FMOVQ F18, 496(RSP)
+	FMOVQ 176(RSP), F18
+	FMOVQ F17, 480(RSP)
+	WORD $0x6ebde651 // fcmgt v17.4s, v18.4s, v29.4s
+	FMOVQ F26, 464(RSP)
+	FMOVQ 160(RSP), F26
+	FMOVQ F22, 448(RSP)
+	WORD $0x6eace756 // fcmgt v22.4s, v26.4s, v12.4s
+	FMOVQ F24, 768(RSP)
+	FMOVQ 144(RSP), F24
+	FMOVQ F15, 752(RSP)
+	WORD $0x6eaae70f // fcmgt v15.4s, v24.4s, v10.4s
+	FMOVQ F23, 736(RSP)
+	FMOVQ 128(RSP), F23
+	FMOVQ F21, 720(RSP)
+	WORD $0x6ea8e6f5 // fcmgt v21.4s, v23.4s, v8.4s
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
+	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
+	WORD $0x4e351f31 // and v17.16b, v25.16b, v21.16b
+	WORD $0x6eb01fb2 // bit v18.16b, v29.16b, v16.16b
+	VMOV V0.B16, V21.B16
+	WORD $0x6e7a1d95 // bsl v21.16b, v12.16b, v26.16b
+	VMOV V15.B16, V22.B16
+	WORD $0x6e781d56 // bsl v22.16b, v10.16b, v24.16b
+	WORD $0x6eb11d17 // bit v23.16b, v8.16b, v17.16b
+	FMOVQ 912(RSP), F24
+	WORD $0x6e781db0 // bsl v16.16b, v13.16b, v24.16b
+	FMOVQ 896(RSP), F24
+	WORD $0x6e781d60 // bsl v0.16b, v11.16b, v24.16b
+	FMOVQ 880(RSP), F24
+	WORD $0x6e781d2f // bsl v15.16b, v9.16b, v24.16b
+	FMOVQ 864(RSP), F24
+	WORD $0x6e781cf1 // bsl v17.16b, v7.16b, v24.16b
+	WORD $0x6e3c1fb8 // eor v24.16b, v29.16b, v28.16b
+	WORD $0x6e3c1d99 // eor v25.16b, v12.16b, v28.16b
+	WORD $0x6e3c1d5a // eor v26.16b, v10.16b, v28.16b
+	WORD $0x6e3c1d1b // eor v27.16b, v8.16b, v28.16b
+	WORD $0x6ea4e71d // fcmgt v29.4s, v24.4s, v4.4s
+	WORD $0x6ea4e72c // fcmgt v12.4s, v25.4s, v4.4s
+	WORD $0x6ea4e74a // fcmgt v10.4s, v26.4s, v4.4s
+	WORD $0x6ea4e768 // fcmgt v8.4s, v27.4s, v4.4s
+	WORD $0x4e3d1cdd // and v29.16b, v6.16b, v29.16b
+	WORD $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
+	WORD $0x4e2a1c6a // and v10.16b, v3.16b, v10.16b
+	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
+	FMOVQ 576(RSP), F6
+	WORD $0x6eb8e4c5 // fcmgt v5.4s, v6.4s, v24.4s
+	FMOVQ 592(RSP), F3
+	WORD $0x6eb9e462 // fcmgt v2.4s, v3.4s, v25.4s
+	FMOVQ 624(RSP), F28
+	FMOVQ F17, 864(RSP)
+	WORD $0x6ebae791 // fcmgt v17.4s, v28.4s, v26.4s
+	FMOVQ F15, 880(RSP)
+	FMOVQ 608(RSP), F15
+	FMOVQ F0, 896(RSP)
+	WORD $0x6ebbe5e0 // fcmgt v0.4s, v15.4s, v27.4s
+	WORD $0x4e251fbd // and v29.16b, v29.16b, v5.16b
+	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
+	WORD $0x4e201d00 // and v0.16b, v8.16b, v0.16b
+	WORD $0x6efd1cd8 // bif v24.16b, v6.16b, v29.16b
+	WORD $0x6eec1c79 // bif v25.16b, v3.16b, v12.16b
+	WORD $0x6ef11f9a // bif v26.16b, v28.16b, v17.16b
+	WORD $0x6ea01f6f // bit v15.16b, v27.16b, v0.16b
+	FMOVQ 704(RSP), F27
+	WORD $0x6ebd1dbb // bit v27.16b, v13.16b, v29.16b
+	FMOVQ 640(RSP), F28
+	WORD $0x6eac1d7c // bit v28.16b, v11.16b, v12.16b
+	FMOVQ 848(RSP), F29
+	WORD $0x6e7d1d31 // bsl v17.16b, v9.16b, v29.16b
+	FMOVQ 656(RSP), F29
+	WORD $0x6e7d1ce0 // bsl v0.16b, v7.16b, v29.16b
+	FMOVQ 1200(RSP), F29
+	WORD $0x6e3ddfad // fmul v13.4s, v29.4s, v29.4s
+	FMOVQ 1184(RSP), F12
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	FMOVQ 1168(RSP), F10
+	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
+	FMOVQ 1152(RSP), F8
+	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	WORD $0x4e34d574 // fadd v20.4s, v11.4s, v20.4s
+	WORD $0x4e3ed53e // fadd v30.4s, v9.4s, v30.4s
+	WORD $0x4e2ed4ee // fadd v14.4s, v7.4s, v14.4s
+	WORD $0x6ea4e66d // fcmgt v13.4s, v19.4s, v4.4s
+	WORD $0x6ea4e68b // fcmgt v11.4s, v20.4s, v4.4s
+	WORD $0x6ea4e7c9 // fcmgt v9.4s, v30.4s, v4.4s
+	WORD $0x6ea4e5c7 // fcmgt v7.4s, v14.4s, v4.4s
+	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
+	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
+	WORD $0x6ea4e543 // fcmgt v3.4s, v10.4s, v4.4s
+	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
+	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
+	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
+	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
+	FMOVQ 192(RSP), F6
+	WORD $0x6ebde4c5 // fcmgt v5.4s, v6.4s, v29.4s
+	FMOVQ 208(RSP), F3
+	WORD $0x6eace462 // fcmgt v2.4s, v3.4s, v12.4s
+	FMOVQ F0, 656(RSP)
+	FMOVQ 224(RSP), F0
+	FMOVQ F17, 848(RSP)
+	WORD $0x6eaae411 // fcmgt v17.4s, v0.4s, v10.4s
+	FMOVQ F28, 640(RSP)
+	FMOVQ 240(RSP), F28
+	FMOVQ F27, 704(RSP)
+	WORD $0x6ea8e79b // fcmgt v27.4s, v28.4s, v8.4s
+	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
+	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e3b1cfb // and v27.16b, v7.16b, v27.16b
+	WORD $0x6eed1cdd // bif v29.16b, v6.16b, v13.16b
+	WORD $0x6eeb1c6c // bif v12.16b, v3.16b, v11.16b
+	WORD $0x6eb11d40 // bit v0.16b, v10.16b, v17.16b
+	WORD $0x6ebb1d1c // bit v28.16b, v8.16b, v27.16b
 	FMOVQ 256(RSP), F10
-	WORD $0x6eee1d54 // bif v20.16b, v10.16b, v14.16b
-	FMOVQ 272(RSP), F10
-	WORD $0x6eec1d58 // bif v24.16b, v10.16b, v12.16b
-	FMOVQ 288(RSP), F10
-	WORD $0x6efd1d5c // bif v28.16b, v10.16b, v29.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V10.S4]
-	FMOVQ 1216(R3), F9
-	FMOVQ 1232(R3), F8
-	FMOVQ 1248(R3), F7
-	FMOVQ 1264(R3), F6
-	WORD $0x6e691d5e // bsl v30.16b, v10.16b, v9.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x6e671d4c // bsl v12.16b, v10.16b, v7.16b
-	WORD $0x6e661d5d // bsl v29.16b, v10.16b, v6.16b
-	FMOVQ F30, 1216(R3)
-	FMOVQ F14, 1232(R3)
-	FMOVQ F12, 1248(R3)
-	FMOVQ F29, 1264(R3)
-	FMOVQ F0, 128(RSP)
-	FMOVQ F11, 208(RSP)
-	FMOVQ F13, 224(RSP)
-	FMOVQ F15, 560(RSP)
-	FMOVQ F16, 576(RSP)
-	FMOVQ F17, 144(RSP)
-	FMOVQ F19, 240(RSP)
-	FMOVQ F20, 256(RSP)
-	FMOVQ F21, 608(RSP)
-	FMOVQ F22, 592(RSP)
-	FMOVQ F23, 176(RSP)
-	FMOVQ F24, 272(RSP)
-	FMOVQ F25, 160(RSP)
-	FMOVQ F26, 688(RSP)
-	FMOVQ F27, 192(RSP)
-	FMOVQ F28, 288(RSP)
-	FMOVQ 1104(RSP), F2
-	FMOVQ 1088(RSP), F3
-	FMOVQ 1072(RSP), F4
-	FMOVQ 1056(RSP), F5
-	FMOVQ 1040(RSP), F6
-	FMOVQ 1024(RSP), F7
-	FMOVQ 1008(RSP), F8
-	FMOVQ 992(RSP), F9
-	FMOVQ 976(RSP), F10
-	FMOVQ 960(RSP), F11
-	FMOVQ 944(RSP), F12
-	FMOVQ 928(RSP), F13
-	FMOVQ 912(RSP), F14
+	WORD $0x6eed1d53 // bif v19.16b, v10.16b, v13.16b
+	FMOVQ 272(RSP), F13
+	WORD $0x6eeb1db4 // bif v20.16b, v13.16b, v11.16b
+	FMOVQ 288(RSP), F13
+	WORD $0x6e6d1fd1 // bsl v17.16b, v30.16b, v13.16b
+	FMOVQ 304(RSP), F30
+	WORD $0x6e7e1ddb // bsl v27.16b, v14.16b, v30.16b
+	FMOVQ F0, 224(RSP)
+	FMOVQ F12, 208(RSP)
+	FMOVQ F15, 608(RSP)
+	FMOVQ F16, 912(RSP)
+	FMOVQ F17, 288(RSP)
+	FMOVQ F18, 176(RSP)
+	FMOVQ F19, 256(RSP)
+	FMOVQ F20, 272(RSP)
+	FMOVQ F21, 160(RSP)
+	FMOVQ F22, 144(RSP)
+	FMOVQ F23, 128(RSP)
+	FMOVQ F24, 576(RSP)
+	FMOVQ F25, 592(RSP)
+	FMOVQ F26, 624(RSP)
+	FMOVQ F27, 304(RSP)
+	FMOVQ F28, 240(RSP)
+	FMOVQ F29, 192(RSP)
+	FMOVQ 1120(RSP), F2
+	FMOVQ 1104(RSP), F3
+	FMOVQ 1088(RSP), F4
+	FMOVQ 1072(RSP), F5
+	FMOVQ 1056(RSP), F6
+	FMOVQ 1040(RSP), F7
+	FMOVQ 1024(RSP), F8
+	FMOVQ 1008(RSP), F9
+	FMOVQ 992(RSP), F10
+	FMOVQ 976(RSP), F11
+	FMOVQ 960(RSP), F12
+	FMOVQ 944(RSP), F13
+	FMOVQ 928(RSP), F14
 
 next86:
 	ADD $48, R11, R11
@@ -14412,9 +15431,9 @@ done87:
 	FMOVQ 688(R6), F4
 	WORD $0x6ea1f9a5 // fsqrt v5.4s, v13.4s
 	WORD $0x6ea1f9c6 // fsqrt v6.4s, v14.4s
-	FMOVQ 656(RSP), F7
+	FMOVQ 672(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 672(RSP), F8
+	FMOVQ 688(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
@@ -14440,21 +15459,21 @@ done87:
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
 	FMOVQ 688(R6), F4
-	FMOVQ 768(RSP), F5
+	FMOVQ 784(RSP), F5
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 784(RSP), F6
+	FMOVQ 800(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 800(RSP), F7
+	FMOVQ 816(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 816(RSP), F8
+	FMOVQ 832(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 704(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 720(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 736(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	FMOVQ 752(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 768(RSP), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	FMOVQ 704(R6), F9
 	FMOVQ 720(R6), F10
@@ -14476,21 +15495,21 @@ done87:
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
 	FMOVQ 688(R6), F4
-	FMOVQ 896(RSP), F5
+	FMOVQ 912(RSP), F5
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 880(RSP), F6
+	FMOVQ 896(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 864(RSP), F7
+	FMOVQ 880(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 848(RSP), F8
+	FMOVQ 864(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 160(RSP), F9
+	FMOVQ 176(RSP), F9
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 144(RSP), F9
+	FMOVQ 160(RSP), F9
 	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 128(RSP), F9
+	FMOVQ 144(RSP), F9
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 112(RSP), F9
+	FMOVQ 128(RSP), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	FMOVQ 704(R6), F9
 	FMOVQ 720(R6), F10
@@ -14512,21 +15531,21 @@ done87:
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
 	FMOVQ 688(R6), F4
-	FMOVQ 240(RSP), F5
+	FMOVQ 256(RSP), F5
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 256(RSP), F6
+	FMOVQ 272(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 272(RSP), F7
+	FMOVQ 288(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 288(RSP), F8
+	FMOVQ 304(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 176(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 192(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 208(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	FMOVQ 224(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 240(RSP), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	FMOVQ 704(R6), F9
 	FMOVQ 720(R6), F10
@@ -14548,21 +15567,21 @@ done87:
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
 	FMOVQ 688(R6), F4
-	FMOVQ 368(RSP), F5
+	FMOVQ 384(RSP), F5
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 384(RSP), F6
+	FMOVQ 400(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 400(RSP), F7
+	FMOVQ 416(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 416(RSP), F8
+	FMOVQ 432(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 304(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 320(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 336(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	FMOVQ 352(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 368(RSP), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	FMOVQ 704(R6), F9
 	FMOVQ 720(R6), F10
@@ -14584,21 +15603,21 @@ done87:
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
 	FMOVQ 688(R6), F4
-	FMOVQ 496(RSP), F5
+	FMOVQ 512(RSP), F5
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 512(RSP), F6
+	FMOVQ 528(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 528(RSP), F7
+	FMOVQ 544(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 544(RSP), F8
+	FMOVQ 560(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 432(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 448(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 464(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	FMOVQ 480(RSP), F9
+	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 496(RSP), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	FMOVQ 704(R6), F9
 	FMOVQ 720(R6), F10
@@ -14620,1043 +15639,21 @@ done87:
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
 	FMOVQ 688(R6), F4
-	FMOVQ 688(RSP), F5
+	FMOVQ 704(RSP), F5
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 624(RSP), F6
+	FMOVQ 640(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 832(RSP), F7
+	FMOVQ 848(RSP), F7
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 640(RSP), F8
+	FMOVQ 656(RSP), F8
 	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 560(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 576(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 608(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	FMOVQ 592(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1920(R3)
-	FMOVQ F2, 1936(R3)
-	FMOVQ F3, 1952(R3)
-	FMOVQ F4, 1968(R3)
-	B endif84
-
-else83:
-	FMOVQ 128(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 128(R19), F3
-	FMOVQ 128(R19), F4
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
-	FMOVQ 128(R19), F9
-	FMOVQ 128(R19), F10
-	FMOVQ 128(R19), F11
-	FMOVQ 128(R19), F12
-	VMOV V0.B16, V13.B16
-	VMOV V0.B16, V14.B16
-	VMOV V0.B16, V15.B16
-	VMOV V0.B16, V16.B16
-	FMOVQ 128(R19), F17
-	VMOV V17.B16, V18.B16
-	VMOV V17.B16, V19.B16
-	VMOV V17.B16, V20.B16
-	VMOV V17.B16, V21.B16
-	VMOV V0.B16, V22.B16
-	VMOV V0.B16, V23.B16
-	VMOV V0.B16, V24.B16
-	VMOV V0.B16, V25.B16
-	VMOV V17.B16, V26.B16
-	VMOV V17.B16, V27.B16
-	VMOV V17.B16, V28.B16
-	VMOV V17.B16, V29.B16
-	VMOV V0.B16, V30.B16
-	FMOVQ F29, 112(RSP)
-	VMOV V0.B16, V29.B16
-	FMOVQ F28, 128(RSP)
-	VMOV V0.B16, V28.B16
-	FMOVQ F27, 144(RSP)
-	VMOV V0.B16, V27.B16
-	FMOVQ F26, 160(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 176(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 192(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 208(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 224(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 240(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 256(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 272(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 288(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 304(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 320(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 336(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 352(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 368(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 384(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 400(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 416(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 432(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 448(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 464(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 480(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 496(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 512(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 528(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 544(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 560(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 576(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F17, 592(RSP)
-	VMOV V0.B16, V17.B16
-	FMOVQ F26, 608(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 624(RSP)
-	VMOV V0.B16, V26.B16
-
-	// infrared of a mate
-	MOVD 32(R4), R11
-	MOVD 40(R4), R12
-	MOVD $48, R16
-	MUL R16, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay2490
-	FMOVQ F0, 640(RSP)
-	FMOVQ F15, 656(RSP)
-	FMOVQ F16, 672(RSP)
-	FMOVQ F17, 688(RSP)
-	FMOVQ F18, 704(RSP)
-	FMOVQ F19, 720(RSP)
-	FMOVQ F20, 736(RSP)
-	FMOVQ F21, 752(RSP)
-	FMOVQ F22, 768(RSP)
-	FMOVQ F23, 784(RSP)
-	FMOVQ F24, 800(RSP)
-	FMOVQ F25, 816(RSP)
-	FMOVQ F26, 832(RSP)
-	FMOVQ F27, 848(RSP)
-	FMOVQ F28, 864(RSP)
-	FMOVQ F29, 880(RSP)
-	FMOVQ F30, 896(RSP)
-	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
-	B done90
-
-stay2490:
-	FMOVQ F0, 640(RSP)
-	FMOVQ F15, 656(RSP)
-	FMOVQ F16, 672(RSP)
-	FMOVQ F17, 688(RSP)
-	FMOVQ F18, 704(RSP)
-	FMOVQ F19, 720(RSP)
-	FMOVQ F20, 736(RSP)
-	FMOVQ F21, 752(RSP)
-	FMOVQ F22, 768(RSP)
-	FMOVQ F23, 784(RSP)
-	FMOVQ F24, 800(RSP)
-	FMOVQ F25, 816(RSP)
-	FMOVQ F26, 832(RSP)
-	FMOVQ F27, 848(RSP)
-	FMOVQ F28, 864(RSP)
-	FMOVQ F29, 880(RSP)
-	FMOVQ F30, 896(RSP)
-	MOVD 16(RSP), R13
-	MOVD 32(RSP), R14
-
-loop88:
-	MOVD 0(R11), R15
-	FMOVQ 0(R15), F0
-	FMOVQ 16(R15), F15
-	FMOVQ 32(R15), F16
-	FMOVQ 48(R15), F17
-	FMOVQ 64(R15), F18
-	FMOVQ 80(R15), F19
-	FMOVQ 96(R15), F20
-	FMOVQ 112(R15), F21
-	FMOVQ 0(R6), F22
-	FMOVQ 16(R6), F23
-	FMOVQ 32(R6), F24
-	FMOVQ 48(R6), F25
-	FMOVQ 64(R6), F26
-	FMOVQ 80(R6), F27
-	FMOVQ 96(R6), F28
-	FMOVQ 112(R6), F29
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
-	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
-	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
-	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
-	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
-	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
-	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
-	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
-	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
-	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
-	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
-	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
-	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
-	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
-	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $20, R11, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
-	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
-	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
-	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
-	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
-	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
-	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
-	WORD $0x0e612bdf // xtn v31.4h, v30.4s
-	FMOVD F31, R16
-	CBZ R16, next89
-	FMOVQ 128(R6), F30
-	FMOVQ F14, 912(RSP)
-	FMOVQ 144(R6), F14
-	FMOVQ F13, 928(RSP)
-	FMOVQ 160(R6), F13
-	FMOVQ F12, 944(RSP)
-	FMOVQ 176(R6), F12
-	FMOVQ F11, 960(RSP)
-	FMOVQ 192(R6), F11
-	FMOVQ F10, 976(RSP)
-	FMOVQ 208(R6), F10
-	FMOVQ F9, 992(RSP)
-	FMOVQ 224(R6), F9
-	FMOVQ F8, 1008(RSP)
-	FMOVQ 240(R6), F8
-	FMOVQ F7, 1024(RSP)
-	WORD $0x6e20dfc7 // fmul v7.4s, v30.4s, v0.4s
-	FMOVQ F6, 1040(RSP)
-	WORD $0x6e2fddc6 // fmul v6.4s, v14.4s, v15.4s
-	FMOVQ F5, 1056(RSP)
-	WORD $0x6e30dda5 // fmul v5.4s, v13.4s, v16.4s
-	FMOVQ F4, 1072(RSP)
-	WORD $0x6e31dd84 // fmul v4.4s, v12.4s, v17.4s
-	FMOVQ F3, 1088(RSP)
-	WORD $0x6e32dd63 // fmul v3.4s, v11.4s, v18.4s
-	FMOVQ F2, 1104(RSP)
-	WORD $0x6e33dd42 // fmul v2.4s, v10.4s, v19.4s
-	FMOVQ F1, 1120(RSP)
-	WORD $0x6e34dd21 // fmul v1.4s, v9.4s, v20.4s
-	FMOVQ F26, 1136(RSP)
-	WORD $0x6e35dd1a // fmul v26.4s, v8.4s, v21.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e3ad49a // fadd v26.4s, v4.4s, v26.4s
-	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
-	WORD $0x6e33ddd3 // fmul v19.4s, v14.4s, v19.4s
-	WORD $0x6e34ddb4 // fmul v20.4s, v13.4s, v20.4s
-	WORD $0x6e35dd95 // fmul v21.4s, v12.4s, v21.4s
-	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
-	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	WORD $0x6e31dd11 // fmul v17.4s, v8.4s, v17.4s
-	WORD $0x4ea0d640 // fsub v0.4s, v18.4s, v0.4s
-	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	ADD $36, R11, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x4eb6d653 // fsub v19.4s, v18.4s, v22.4s
-	WORD $0x4eb7d654 // fsub v20.4s, v18.4s, v23.4s
-	WORD $0x4eb8d655 // fsub v21.4s, v18.4s, v24.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
-	FMOVQ 528(R19), F8
-	WORD $0x6efb1d13 // bif v19.16b, v8.16b, v27.16b
-	WORD $0x6efc1d14 // bif v20.16b, v8.16b, v28.16b
-	WORD $0x6efd1d15 // bif v21.16b, v8.16b, v29.16b
-	FMOVQ 1136(RSP), F22
-	WORD $0x6ef61d12 // bif v18.16b, v8.16b, v22.16b
-	FMOVQ 176(R19), F22
-	WORD $0x6e36dcf7 // fmul v23.4s, v7.4s, v22.4s
-	WORD $0x6e36dcd8 // fmul v24.4s, v6.4s, v22.4s
-	WORD $0x6e36dcb9 // fmul v25.4s, v5.4s, v22.4s
-	WORD $0x6e36df5b // fmul v27.4s, v26.4s, v22.4s
-	FMOVQ 192(R19), F28
-	WORD $0x6e3cdc1d // fmul v29.4s, v0.4s, v28.4s
-	WORD $0x6e3cddfe // fmul v30.4s, v15.4s, v28.4s
-	WORD $0x6e3cde0e // fmul v14.4s, v16.4s, v28.4s
-	WORD $0x6e3cde2d // fmul v13.4s, v17.4s, v28.4s
-	WORD $0x4e20d4ec // fadd v12.4s, v7.4s, v0.4s
-	WORD $0x4e2fd4cb // fadd v11.4s, v6.4s, v15.4s
-	WORD $0x4e30d4aa // fadd v10.4s, v5.4s, v16.4s
-	WORD $0x4e31d749 // fadd v9.4s, v26.4s, v17.4s
-	FMOVQ 208(R19), F4
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
-	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x4e3dd6e3 // fadd v3.4s, v23.4s, v29.4s
-	WORD $0x4e3ed702 // fadd v2.4s, v24.4s, v30.4s
-	WORD $0x4e2ed721 // fadd v1.4s, v25.4s, v14.4s
-	WORD $0x4e2dd77c // fadd v28.4s, v27.4s, v13.4s
-	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
-	WORD $0x4ebed718 // fsub v24.4s, v24.4s, v30.4s
-	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
-	WORD $0x4eadd77b // fsub v27.4s, v27.4s, v13.4s
-	WORD $0x4ea0d4fd // fsub v29.4s, v7.4s, v0.4s
-	WORD $0x4eafd4de // fsub v30.4s, v6.4s, v15.4s
-	WORD $0x4eb0d4ae // fsub v14.4s, v5.4s, v16.4s
-	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
-	WORD $0x6e24dfbd // fmul v29.4s, v29.4s, v4.4s
-	WORD $0x6e24dfde // fmul v30.4s, v30.4s, v4.4s
-	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
-	WORD $0x6e24df5a // fmul v26.4s, v26.4s, v4.4s
-	WORD $0x6e20dc0d // fmul v13.4s, v0.4s, v0.4s
-	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
-	WORD $0x6e30de06 // fmul v6.4s, v16.4s, v16.4s
-	WORD $0x6e31de25 // fmul v5.4s, v17.4s, v17.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
-	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
-	FMOVQ 32(R19), F4
-	WORD $0x6ea4e5b6 // fcmgt v22.4s, v13.4s, v4.4s
-	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
-	FMOVQ F26, 1136(RSP)
-	WORD $0x6ea4e4da // fcmgt v26.4s, v6.4s, v4.4s
-	FMOVQ F14, 1152(RSP)
-	WORD $0x6ea4e4ae // fcmgt v14.4s, v5.4s, v4.4s
-	FMOVQ F30, 1168(RSP)
-	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
-	FMOVQ F29, 1184(RSP)
-	WORD $0x6ea4e5fd // fcmgt v29.4s, v15.4s, v4.4s
-	FMOVQ F27, 1200(RSP)
-	WORD $0x6ea4e61b // fcmgt v27.4s, v16.4s, v4.4s
-	FMOVQ F25, 1216(RSP)
-	WORD $0x6ea4e639 // fcmgt v25.4s, v17.4s, v4.4s
-	WORD $0x4e3e1ede // and v30.16b, v22.16b, v30.16b
-	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
-	WORD $0x4e3b1f5b // and v27.16b, v26.16b, v27.16b
-	WORD $0x4e391dd9 // and v25.16b, v14.16b, v25.16b
-	FMOVQ F24, 1232(RSP)
-	FMOVQ 1120(RSP), F24
-	FMOVQ F23, 1248(RSP)
-	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
-	FMOVQ F28, 1264(RSP)
-	FMOVQ 1104(RSP), F28
-	FMOVQ F1, 1280(RSP)
-	WORD $0x6eafe781 // fcmgt v1.4s, v28.4s, v15.4s
-	FMOVQ F2, 1296(RSP)
-	FMOVQ 1088(RSP), F2
-	FMOVQ F3, 1312(RSP)
-	WORD $0x6eb0e443 // fcmgt v3.4s, v2.4s, v16.4s
-	FMOVQ F18, 1328(RSP)
-	FMOVQ 1072(RSP), F18
-	FMOVQ F21, 1344(RSP)
-	WORD $0x6eb1e655 // fcmgt v21.4s, v18.4s, v17.4s
-	WORD $0x4e371fd7 // and v23.16b, v30.16b, v23.16b
-	WORD $0x4e211fbd // and v29.16b, v29.16b, v1.16b
-	WORD $0x4e231f7b // and v27.16b, v27.16b, v3.16b
-	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
-	VMOV V23.B16, V1.B16
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
-	VMOV V29.B16, V24.B16
-	WORD $0x6e7c1df8 // bsl v24.16b, v15.16b, v28.16b
-	VMOV V27.B16, V3.B16
-	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
-	WORD $0x6eb51e32 // bit v18.16b, v17.16b, v21.16b
-	FMOVQ 1056(RSP), F25
-	WORD $0x6e791db7 // bsl v23.16b, v13.16b, v25.16b
-	FMOVQ 1040(RSP), F25
-	WORD $0x6ebd1cf9 // bit v25.16b, v7.16b, v29.16b
-	FMOVQ 1024(RSP), F28
-	WORD $0x6e7c1cdb // bsl v27.16b, v6.16b, v28.16b
-	FMOVQ 1008(RSP), F28
-	WORD $0x6e7c1cb5 // bsl v21.16b, v5.16b, v28.16b
-	FMOVQ 160(R19), F28
-	WORD $0x6e3c1c00 // eor v0.16b, v0.16b, v28.16b
-	WORD $0x6e3c1def // eor v15.16b, v15.16b, v28.16b
-	WORD $0x6e3c1e10 // eor v16.16b, v16.16b, v28.16b
-	WORD $0x6e3c1e31 // eor v17.16b, v17.16b, v28.16b
-	WORD $0x6ea4e41d // fcmgt v29.4s, v0.4s, v4.4s
-	WORD $0x6ea4e5fe // fcmgt v30.4s, v15.4s, v4.4s
-	WORD $0x6ea4e602 // fcmgt v2.4s, v16.4s, v4.4s
-	FMOVQ F21, 1008(RSP)
-	WORD $0x6ea4e635 // fcmgt v21.4s, v17.4s, v4.4s
-	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
-	WORD $0x4e3e1d1d // and v29.16b, v8.16b, v30.16b
-	WORD $0x4e221f5a // and v26.16b, v26.16b, v2.16b
-	WORD $0x4e351dd5 // and v21.16b, v14.16b, v21.16b
-	FMOVQ 304(RSP), F30
-	WORD $0x6ea0e7ce // fcmgt v14.4s, v30.4s, v0.4s
-	FMOVQ 320(RSP), F8
-	WORD $0x6eafe502 // fcmgt v2.4s, v8.4s, v15.4s
-	FMOVQ F27, 1024(RSP)
-	FMOVQ 336(RSP), F27
-	FMOVQ F25, 1040(RSP)
-	WORD $0x6eb0e779 // fcmgt v25.4s, v27.4s, v16.4s
-	FMOVQ F23, 1056(RSP)
-	FMOVQ 352(RSP), F23
-	FMOVQ F18, 1072(RSP)
-	WORD $0x6eb1e6f2 // fcmgt v18.4s, v23.4s, v17.4s
-	WORD $0x4e2e1ed6 // and v22.16b, v22.16b, v14.16b
-	WORD $0x4e221fbd // and v29.16b, v29.16b, v2.16b
-	WORD $0x4e391f59 // and v25.16b, v26.16b, v25.16b
-	WORD $0x4e321eb2 // and v18.16b, v21.16b, v18.16b
-	WORD $0x6ef61fc0 // bif v0.16b, v30.16b, v22.16b
-	WORD $0x6efd1d0f // bif v15.16b, v8.16b, v29.16b
-	WORD $0x6ef91f70 // bif v16.16b, v27.16b, v25.16b
-	WORD $0x6ef21ef1 // bif v17.16b, v23.16b, v18.16b
-	FMOVQ 368(RSP), F21
-	WORD $0x6eb61db5 // bit v21.16b, v13.16b, v22.16b
-	FMOVQ 384(RSP), F22
-	WORD $0x6ebd1cf6 // bit v22.16b, v7.16b, v29.16b
-	FMOVQ 400(RSP), F23
-	WORD $0x6eb91cd7 // bit v23.16b, v6.16b, v25.16b
-	FMOVQ 416(RSP), F25
-	WORD $0x6e791cb2 // bsl v18.16b, v5.16b, v25.16b
-	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
-	WORD $0x6e2bdd7a // fmul v26.4s, v11.4s, v11.4s
-	WORD $0x6e2add5b // fmul v27.4s, v10.4s, v10.4s
-	WORD $0x6e29dd3d // fmul v29.4s, v9.4s, v9.4s
-	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
-	WORD $0x4e34d75a // fadd v26.4s, v26.4s, v20.4s
-	FMOVQ 1344(RSP), F30
-	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
-	FMOVQ 1328(RSP), F14
-	WORD $0x4e2ed7bd // fadd v29.4s, v29.4s, v14.4s
-	WORD $0x6ea4e72d // fcmgt v13.4s, v25.4s, v4.4s
-	WORD $0x6ea4e748 // fcmgt v8.4s, v26.4s, v4.4s
-	WORD $0x6ea4e767 // fcmgt v7.4s, v27.4s, v4.4s
-	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
-	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
-	WORD $0x6ea4e562 // fcmgt v2.4s, v11.4s, v4.4s
-	FMOVQ F18, 416(RSP)
-	WORD $0x6ea4e552 // fcmgt v18.4s, v10.4s, v4.4s
-	FMOVQ F23, 400(RSP)
-	WORD $0x6ea4e537 // fcmgt v23.4s, v9.4s, v4.4s
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e321cf2 // and v18.16b, v7.16b, v18.16b
-	WORD $0x4e371cd7 // and v23.16b, v6.16b, v23.16b
-	FMOVQ 992(RSP), F7
-	WORD $0x6eace4e6 // fcmgt v6.4s, v7.4s, v12.4s
-	FMOVQ 976(RSP), F5
-	WORD $0x6eabe4a2 // fcmgt v2.4s, v5.4s, v11.4s
-	FMOVQ F22, 384(RSP)
-	FMOVQ 960(RSP), F22
-	FMOVQ F21, 368(RSP)
-	WORD $0x6eaae6d5 // fcmgt v21.4s, v22.4s, v10.4s
-	FMOVQ F17, 352(RSP)
-	FMOVQ 944(RSP), F17
-	FMOVQ F16, 336(RSP)
-	WORD $0x6ea9e630 // fcmgt v16.4s, v17.4s, v9.4s
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e301ef0 // and v16.16b, v23.16b, v16.16b
-	VMOV V13.B16, V21.B16
-	WORD $0x6e671d95 // bsl v21.16b, v12.16b, v7.16b
-	VMOV V8.B16, V23.B16
-	WORD $0x6e651d77 // bsl v23.16b, v11.16b, v5.16b
-	VMOV V18.B16, V11.B16
-	WORD $0x6e761d4b // bsl v11.16b, v10.16b, v22.16b
-	VMOV V16.B16, V12.B16
-	WORD $0x6e711d2c // bsl v12.16b, v9.16b, v17.16b
-	FMOVQ 928(RSP), F17
-	WORD $0x6e711f2d // bsl v13.16b, v25.16b, v17.16b
-	FMOVQ 912(RSP), F17
-	WORD $0x6ea81f51 // bit v17.16b, v26.16b, v8.16b
-	FMOVQ 656(RSP), F22
-	WORD $0x6e761f72 // bsl v18.16b, v27.16b, v22.16b
-	FMOVQ 672(RSP), F22
-	WORD $0x6e761fb0 // bsl v16.16b, v29.16b, v22.16b
-	FMOVQ 1312(RSP), F22
-	WORD $0x6e36ded9 // fmul v25.4s, v22.4s, v22.4s
-	FMOVQ 1296(RSP), F26
-	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
-	FMOVQ 1280(RSP), F29
-	WORD $0x6e3ddfaa // fmul v10.4s, v29.4s, v29.4s
-	FMOVQ 1264(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
-	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
-	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	WORD $0x6ea4e727 // fcmgt v7.4s, v25.4s, v4.4s
-	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
-	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
-	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
-	FMOVQ F16, 672(RSP)
-	WORD $0x6ea4e6d0 // fcmgt v16.4s, v22.4s, v4.4s
-	FMOVQ F18, 656(RSP)
-	WORD $0x6ea4e752 // fcmgt v18.4s, v26.4s, v4.4s
-	FMOVQ F17, 912(RSP)
-	WORD $0x6ea4e7b1 // fcmgt v17.4s, v29.4s, v4.4s
-	FMOVQ F13, 928(RSP)
-	WORD $0x6ea4e52d // fcmgt v13.4s, v9.4s, v4.4s
-	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
-	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
-	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
-	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
-	FMOVQ F12, 944(RSP)
-	FMOVQ 704(RSP), F12
-	FMOVQ F11, 960(RSP)
-	WORD $0x6eb6e58b // fcmgt v11.4s, v12.4s, v22.4s
-	FMOVQ F23, 976(RSP)
-	FMOVQ 720(RSP), F23
-	FMOVQ F21, 992(RSP)
-	WORD $0x6ebae6f5 // fcmgt v21.4s, v23.4s, v26.4s
-	FMOVQ F15, 320(RSP)
-	FMOVQ 736(RSP), F15
-	FMOVQ F0, 304(RSP)
-	WORD $0x6ebde5e0 // fcmgt v0.4s, v15.4s, v29.4s
-	FMOVQ F3, 1088(RSP)
-	FMOVQ 752(RSP), F3
-	FMOVQ F24, 1104(RSP)
-	WORD $0x6ea9e478 // fcmgt v24.4s, v3.4s, v9.4s
-	WORD $0x4e2b1e10 // and v16.16b, v16.16b, v11.16b
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e201e20 // and v0.16b, v17.16b, v0.16b
-	WORD $0x4e381db1 // and v17.16b, v13.16b, v24.16b
-	VMOV V16.B16, V21.B16
-	WORD $0x6e6c1ed5 // bsl v21.16b, v22.16b, v12.16b
-	WORD $0x6eb21f57 // bit v23.16b, v26.16b, v18.16b
-	WORD $0x6ea01faf // bit v15.16b, v29.16b, v0.16b
-	VMOV V17.B16, V24.B16
-	WORD $0x6e631d38 // bsl v24.16b, v9.16b, v3.16b
-	FMOVQ 768(RSP), F13
-	WORD $0x6e6d1f30 // bsl v16.16b, v25.16b, v13.16b
-	FMOVQ 784(RSP), F13
-	WORD $0x6e6d1f72 // bsl v18.16b, v27.16b, v13.16b
-	FMOVQ 800(RSP), F13
-	WORD $0x6e6d1d40 // bsl v0.16b, v10.16b, v13.16b
-	FMOVQ 816(RSP), F13
-	WORD $0x6e6d1d11 // bsl v17.16b, v8.16b, v13.16b
-	WORD $0x6e3c1ed6 // eor v22.16b, v22.16b, v28.16b
-	WORD $0x6e3c1f5a // eor v26.16b, v26.16b, v28.16b
-	WORD $0x6e3c1fbd // eor v29.16b, v29.16b, v28.16b
-	WORD $0x6e3c1d2d // eor v13.16b, v9.16b, v28.16b
-	WORD $0x6ea4e6cc // fcmgt v12.4s, v22.4s, v4.4s
-	WORD $0x6ea4e74b // fcmgt v11.4s, v26.4s, v4.4s
-	WORD $0x6ea4e7a9 // fcmgt v9.4s, v29.4s, v4.4s
-	WORD $0x6ea4e5a3 // fcmgt v3.4s, v13.4s, v4.4s
-	WORD $0x4e2c1cec // and v12.16b, v7.16b, v12.16b
-	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
-	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
-	WORD $0x4e231c47 // and v7.16b, v2.16b, v3.16b
-	FMOVQ 432(RSP), F6
-	WORD $0x6eb6e4c5 // fcmgt v5.4s, v6.4s, v22.4s
-	FMOVQ 448(RSP), F3
-	WORD $0x6ebae462 // fcmgt v2.4s, v3.4s, v26.4s
-	FMOVQ F17, 816(RSP)
-	FMOVQ 464(RSP), F17
-	FMOVQ F0, 800(RSP)
-	WORD $0x6ebde620 // fcmgt v0.4s, v17.4s, v29.4s
-	FMOVQ F18, 784(RSP)
-	FMOVQ 480(RSP), F18
-	FMOVQ F16, 768(RSP)
-	WORD $0x6eade650 // fcmgt v16.4s, v18.4s, v13.4s
-	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
-	WORD $0x6eec1cd6 // bif v22.16b, v6.16b, v12.16b
-	WORD $0x6eeb1c7a // bif v26.16b, v3.16b, v11.16b
-	WORD $0x6ea01fb1 // bit v17.16b, v29.16b, v0.16b
-	WORD $0x6eb01db2 // bit v18.16b, v13.16b, v16.16b
-	FMOVQ 496(RSP), F29
-	WORD $0x6eec1fb9 // bif v25.16b, v29.16b, v12.16b
-	FMOVQ 512(RSP), F29
-	WORD $0x6eeb1fbb // bif v27.16b, v29.16b, v11.16b
-	FMOVQ 528(RSP), F29
-	WORD $0x6e7d1d40 // bsl v0.16b, v10.16b, v29.16b
-	FMOVQ 544(RSP), F29
-	WORD $0x6e7d1d10 // bsl v16.16b, v8.16b, v29.16b
-	FMOVQ 1248(RSP), F29
-	WORD $0x6e3ddfad // fmul v13.4s, v29.4s, v29.4s
-	FMOVQ 1232(RSP), F12
-	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
-	FMOVQ 1216(RSP), F10
-	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
-	FMOVQ 1200(RSP), F8
-	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x6ea4e5a6 // fcmgt v6.4s, v13.4s, v4.4s
-	WORD $0x6ea4e565 // fcmgt v5.4s, v11.4s, v4.4s
-	WORD $0x6ea4e523 // fcmgt v3.4s, v9.4s, v4.4s
-	WORD $0x6ea4e4e2 // fcmgt v2.4s, v7.4s, v4.4s
-	FMOVQ F16, 544(RSP)
-	WORD $0x6ea4e7b0 // fcmgt v16.4s, v29.4s, v4.4s
-	FMOVQ F0, 528(RSP)
-	WORD $0x6ea4e580 // fcmgt v0.4s, v12.4s, v4.4s
-	FMOVQ F27, 512(RSP)
-	WORD $0x6ea4e55b // fcmgt v27.4s, v10.4s, v4.4s
-	FMOVQ F25, 496(RSP)
-	WORD $0x6ea4e519 // fcmgt v25.4s, v8.4s, v4.4s
-	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
-	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	WORD $0x4e3b1c7b // and v27.16b, v3.16b, v27.16b
-	WORD $0x4e391c59 // and v25.16b, v2.16b, v25.16b
-	FMOVQ F18, 480(RSP)
-	FMOVQ 160(RSP), F18
-	FMOVQ F17, 464(RSP)
-	WORD $0x6ebde651 // fcmgt v17.4s, v18.4s, v29.4s
-	FMOVQ F26, 448(RSP)
-	FMOVQ 144(RSP), F26
-	FMOVQ F22, 432(RSP)
-	WORD $0x6eace756 // fcmgt v22.4s, v26.4s, v12.4s
-	FMOVQ F24, 752(RSP)
-	FMOVQ 128(RSP), F24
-	FMOVQ F15, 736(RSP)
-	WORD $0x6eaae70f // fcmgt v15.4s, v24.4s, v10.4s
-	FMOVQ F23, 720(RSP)
-	FMOVQ 112(RSP), F23
-	FMOVQ F21, 704(RSP)
-	WORD $0x6ea8e6f5 // fcmgt v21.4s, v23.4s, v8.4s
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
-	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	WORD $0x4e351f31 // and v17.16b, v25.16b, v21.16b
-	WORD $0x6eb01fb2 // bit v18.16b, v29.16b, v16.16b
-	VMOV V0.B16, V21.B16
-	WORD $0x6e7a1d95 // bsl v21.16b, v12.16b, v26.16b
-	VMOV V15.B16, V22.B16
-	WORD $0x6e781d56 // bsl v22.16b, v10.16b, v24.16b
-	WORD $0x6eb11d17 // bit v23.16b, v8.16b, v17.16b
-	FMOVQ 896(RSP), F24
-	WORD $0x6e781db0 // bsl v16.16b, v13.16b, v24.16b
-	FMOVQ 880(RSP), F24
-	WORD $0x6e781d60 // bsl v0.16b, v11.16b, v24.16b
-	FMOVQ 864(RSP), F24
-	WORD $0x6e781d2f // bsl v15.16b, v9.16b, v24.16b
-	FMOVQ 848(RSP), F24
-	WORD $0x6e781cf1 // bsl v17.16b, v7.16b, v24.16b
-	WORD $0x6e3c1fb8 // eor v24.16b, v29.16b, v28.16b
-	WORD $0x6e3c1d99 // eor v25.16b, v12.16b, v28.16b
-	WORD $0x6e3c1d5a // eor v26.16b, v10.16b, v28.16b
-	WORD $0x6e3c1d1b // eor v27.16b, v8.16b, v28.16b
-	WORD $0x6ea4e71d // fcmgt v29.4s, v24.4s, v4.4s
-	WORD $0x6ea4e72c // fcmgt v12.4s, v25.4s, v4.4s
-	WORD $0x6ea4e74a // fcmgt v10.4s, v26.4s, v4.4s
-	WORD $0x6ea4e768 // fcmgt v8.4s, v27.4s, v4.4s
-	WORD $0x4e3d1cdd // and v29.16b, v6.16b, v29.16b
-	WORD $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
-	WORD $0x4e2a1c6a // and v10.16b, v3.16b, v10.16b
-	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
-	FMOVQ 560(RSP), F6
-	WORD $0x6eb8e4c5 // fcmgt v5.4s, v6.4s, v24.4s
-	FMOVQ 576(RSP), F3
-	WORD $0x6eb9e462 // fcmgt v2.4s, v3.4s, v25.4s
-	FMOVQ 608(RSP), F28
-	FMOVQ F17, 848(RSP)
-	WORD $0x6ebae791 // fcmgt v17.4s, v28.4s, v26.4s
-	FMOVQ F15, 864(RSP)
-	FMOVQ 592(RSP), F15
-	FMOVQ F0, 880(RSP)
-	WORD $0x6ebbe5e0 // fcmgt v0.4s, v15.4s, v27.4s
-	WORD $0x4e251fbd // and v29.16b, v29.16b, v5.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
-	WORD $0x4e201d00 // and v0.16b, v8.16b, v0.16b
-	WORD $0x6efd1cd8 // bif v24.16b, v6.16b, v29.16b
-	WORD $0x6eec1c79 // bif v25.16b, v3.16b, v12.16b
-	WORD $0x6ef11f9a // bif v26.16b, v28.16b, v17.16b
-	WORD $0x6ea01f6f // bit v15.16b, v27.16b, v0.16b
-	FMOVQ 688(RSP), F27
-	WORD $0x6ebd1dbb // bit v27.16b, v13.16b, v29.16b
-	FMOVQ 624(RSP), F28
-	WORD $0x6eac1d7c // bit v28.16b, v11.16b, v12.16b
-	FMOVQ 832(RSP), F29
-	WORD $0x6e7d1d31 // bsl v17.16b, v9.16b, v29.16b
-	FMOVQ 640(RSP), F29
-	WORD $0x6e7d1ce0 // bsl v0.16b, v7.16b, v29.16b
-	FMOVQ 1184(RSP), F29
-	WORD $0x6e3ddfad // fmul v13.4s, v29.4s, v29.4s
-	FMOVQ 1168(RSP), F12
-	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
-	FMOVQ 1152(RSP), F10
-	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
-	FMOVQ 1136(RSP), F8
-	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
-	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
-	WORD $0x4e34d574 // fadd v20.4s, v11.4s, v20.4s
-	WORD $0x4e3ed53e // fadd v30.4s, v9.4s, v30.4s
-	WORD $0x4e2ed4ee // fadd v14.4s, v7.4s, v14.4s
-	WORD $0x6ea4e66d // fcmgt v13.4s, v19.4s, v4.4s
-	WORD $0x6ea4e68b // fcmgt v11.4s, v20.4s, v4.4s
-	WORD $0x6ea4e7c9 // fcmgt v9.4s, v30.4s, v4.4s
-	WORD $0x6ea4e5c7 // fcmgt v7.4s, v14.4s, v4.4s
-	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
-	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
-	WORD $0x6ea4e543 // fcmgt v3.4s, v10.4s, v4.4s
-	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	FMOVQ 176(RSP), F6
-	WORD $0x6ebde4c5 // fcmgt v5.4s, v6.4s, v29.4s
-	FMOVQ 192(RSP), F3
-	WORD $0x6eace462 // fcmgt v2.4s, v3.4s, v12.4s
-	FMOVQ F0, 640(RSP)
-	FMOVQ 208(RSP), F0
-	FMOVQ F17, 832(RSP)
-	WORD $0x6eaae411 // fcmgt v17.4s, v0.4s, v10.4s
-	FMOVQ F28, 624(RSP)
-	FMOVQ 224(RSP), F28
-	FMOVQ F27, 688(RSP)
-	WORD $0x6ea8e79b // fcmgt v27.4s, v28.4s, v8.4s
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
-	WORD $0x4e3b1cfb // and v27.16b, v7.16b, v27.16b
-	WORD $0x6eed1cdd // bif v29.16b, v6.16b, v13.16b
-	WORD $0x6eeb1c6c // bif v12.16b, v3.16b, v11.16b
-	WORD $0x6eb11d40 // bit v0.16b, v10.16b, v17.16b
-	WORD $0x6ebb1d1c // bit v28.16b, v8.16b, v27.16b
-	FMOVQ 240(RSP), F10
-	WORD $0x6eed1d53 // bif v19.16b, v10.16b, v13.16b
-	FMOVQ 256(RSP), F13
-	WORD $0x6eeb1db4 // bif v20.16b, v13.16b, v11.16b
-	FMOVQ 272(RSP), F13
-	WORD $0x6e6d1fd1 // bsl v17.16b, v30.16b, v13.16b
-	FMOVQ 288(RSP), F30
-	WORD $0x6e7e1ddb // bsl v27.16b, v14.16b, v30.16b
-	FMOVQ F0, 208(RSP)
-	FMOVQ F12, 192(RSP)
-	FMOVQ F15, 592(RSP)
-	FMOVQ F16, 896(RSP)
-	FMOVQ F17, 272(RSP)
-	FMOVQ F18, 160(RSP)
-	FMOVQ F19, 240(RSP)
-	FMOVQ F20, 256(RSP)
-	FMOVQ F21, 144(RSP)
-	FMOVQ F22, 128(RSP)
-	FMOVQ F23, 112(RSP)
-	FMOVQ F24, 560(RSP)
-	FMOVQ F25, 576(RSP)
-	FMOVQ F26, 608(RSP)
-	FMOVQ F27, 288(RSP)
-	FMOVQ F28, 224(RSP)
-	FMOVQ F29, 176(RSP)
-	FMOVQ 1104(RSP), F2
-	FMOVQ 1088(RSP), F3
-	FMOVQ 1072(RSP), F4
-	FMOVQ 1056(RSP), F5
-	FMOVQ 1040(RSP), F6
-	FMOVQ 1024(RSP), F7
-	FMOVQ 1008(RSP), F8
-	FMOVQ 992(RSP), F9
-	FMOVQ 976(RSP), F10
-	FMOVQ 960(RSP), F11
-	FMOVQ 944(RSP), F12
-	FMOVQ 928(RSP), F13
-	FMOVQ 912(RSP), F14
-
-next89:
-	ADD $48, R11, R11
-	CMP R12, R11
-	BNE loop88
-	MOVD R13, R11
-	MOVD R14, R12
-
-done90:
-	FMOVQ 640(R6), F15
-	FMOVQ 656(R6), F16
-	FMOVQ 672(R6), F17
-	FMOVQ 688(R6), F18
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ 704(R6), F5
-	FMOVQ 720(R6), F6
-	FMOVQ 736(R6), F7
-	FMOVQ 752(R6), F8
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
-	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
-	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
-	WORD $0x4ea4d644 // fsub v4.4s, v18.4s, v4.4s
-	FMOVQ F1, 128(R3)
-	FMOVQ F2, 144(R3)
-	FMOVQ F3, 160(R3)
-	FMOVQ F4, 176(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	WORD $0x6ea1f9a5 // fsqrt v5.4s, v13.4s
-	WORD $0x6ea1f9c6 // fsqrt v6.4s, v14.4s
-	FMOVQ 656(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 672(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
-	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 384(R3)
-	FMOVQ F2, 400(R3)
-	FMOVQ F3, 416(R3)
-	FMOVQ F4, 432(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 768(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 784(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 800(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 816(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 704(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 720(RSP), F9
 	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 736(RSP), F9
+	FMOVQ 624(RSP), F9
 	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 752(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 640(R3)
-	FMOVQ F2, 656(R3)
-	FMOVQ F3, 672(R3)
-	FMOVQ F4, 688(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 896(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 880(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 864(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 848(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 160(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 144(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 128(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 112(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 896(R3)
-	FMOVQ F2, 912(R3)
-	FMOVQ F3, 928(R3)
-	FMOVQ F4, 944(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 240(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 256(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 272(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 288(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 176(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 192(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 208(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 224(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1152(R3)
-	FMOVQ F2, 1168(R3)
-	FMOVQ F3, 1184(R3)
-	FMOVQ F4, 1200(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 368(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 384(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 400(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 416(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 304(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 320(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 336(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 352(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1408(R3)
-	FMOVQ F2, 1424(R3)
-	FMOVQ F3, 1440(R3)
-	FMOVQ F4, 1456(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 496(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 512(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 528(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 544(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 432(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 448(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 464(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 480(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1664(R3)
-	FMOVQ F2, 1680(R3)
-	FMOVQ F3, 1696(R3)
-	FMOVQ F4, 1712(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 688(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 624(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 832(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 640(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 560(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 576(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	FMOVQ 608(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 592(RSP), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
 	FMOVQ 704(R6), F9
 	FMOVQ 720(R6), F10
@@ -15675,13 +15672,13 @@ done90:
 	FMOVQ F3, 1952(R3)
 	FMOVQ F4, 1968(R3)
 
-endif84:
+endif81:
 	MOVBU 416(R0), R13
 	CMP $0, R13
-	BEQ else91
+	BEQ else88
 	MOVBU 88(R0), R7
 	CMP $0, R7
-	BEQ else93
+	BEQ else90
 	FMOVQ 640(R6), F1
 	FMOVQ 656(R6), F2
 	FMOVQ 672(R6), F3
@@ -15716,23 +15713,23 @@ endif84:
 	FMOVQ 160(R19), F29
 	WORD $0x6e3d1f3e // eor v30.16b, v25.16b, v29.16b
 	WORD $0x6e3d1f40 // eor v0.16b, v26.16b, v29.16b
-	FMOVQ F12, 112(RSP)
+	FMOVQ F12, 128(RSP)
 	WORD $0x6e3d1f6c // eor v12.16b, v27.16b, v29.16b
 	WORD $0x6e3d1f9d // eor v29.16b, v28.16b, v29.16b
-	FMOVQ F11, 128(RSP)
+	FMOVQ F11, 144(RSP)
 	ADD $16, R7, R16
 	VLD1R (R16), [V11.S4]
-	FMOVQ F10, 144(RSP)
+	FMOVQ F10, 160(RSP)
 	WORD $0x6eade56a // fcmgt v10.4s, v11.4s, v13.4s
-	FMOVQ F9, 160(RSP)
+	FMOVQ F9, 176(RSP)
 	WORD $0x6eaee569 // fcmgt v9.4s, v11.4s, v14.4s
-	FMOVQ F4, 176(RSP)
+	FMOVQ F4, 192(RSP)
 	WORD $0x6eafe564 // fcmgt v4.4s, v11.4s, v15.4s
 	WORD $0x6eb0e56b // fcmgt v11.4s, v11.4s, v16.4s
-	FMOVQ F3, 192(RSP)
+	FMOVQ F3, 208(RSP)
 	ADD $12, R7, R16
 	VLD1R (R16), [V3.S4]
-	FMOVQ F2, 208(RSP)
+	FMOVQ F2, 224(RSP)
 	ADD $8, R7, R16
 	VLD1R (R16), [V2.S4]
 	WORD $0x6e621c6a // bsl v10.16b, v3.16b, v2.16b
@@ -15762,33 +15759,33 @@ endif84:
 	WORD $0x6e2cddde // fmul v30.4s, v14.4s, v12.4s
 	WORD $0x6e2cdde0 // fmul v0.4s, v15.4s, v12.4s
 	FMOVQ 192(R19), F12
-	FMOVQ F1, 224(RSP)
+	FMOVQ F1, 240(RSP)
 	WORD $0x6e2cdc61 // fmul v1.4s, v3.4s, v12.4s
-	FMOVQ F8, 240(RSP)
+	FMOVQ F8, 256(RSP)
 	WORD $0x6e2cdd28 // fmul v8.4s, v9.4s, v12.4s
-	FMOVQ F7, 256(RSP)
+	FMOVQ F7, 272(RSP)
 	WORD $0x6e2cdc87 // fmul v7.4s, v4.4s, v12.4s
 	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
-	FMOVQ F6, 272(RSP)
+	FMOVQ F6, 288(RSP)
 	WORD $0x4e23d566 // fadd v6.4s, v11.4s, v3.4s
-	FMOVQ F5, 288(RSP)
+	FMOVQ F5, 304(RSP)
 	WORD $0x4e29d5a5 // fadd v5.4s, v13.4s, v9.4s
 	WORD $0x4e24d5ca // fadd v10.4s, v14.4s, v4.4s
-	FMOVQ F24, 304(RSP)
+	FMOVQ F24, 320(RSP)
 	WORD $0x4e22d5f8 // fadd v24.4s, v15.4s, v2.4s
-	FMOVQ F23, 320(RSP)
+	FMOVQ F23, 336(RSP)
 	FMOVQ 208(R19), F23
 	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
 	WORD $0x6e37dca5 // fmul v5.4s, v5.4s, v23.4s
 	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
 	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
-	FMOVQ F24, 336(RSP)
-	WORD $0x4e21d618 // fadd v24.4s, v16.4s, v1.4s
 	FMOVQ F24, 352(RSP)
-	WORD $0x4e28d7b8 // fadd v24.4s, v29.4s, v8.4s
+	WORD $0x4e21d618 // fadd v24.4s, v16.4s, v1.4s
 	FMOVQ F24, 368(RSP)
-	WORD $0x4e27d7d8 // fadd v24.4s, v30.4s, v7.4s
+	WORD $0x4e28d7b8 // fadd v24.4s, v29.4s, v8.4s
 	FMOVQ F24, 384(RSP)
+	WORD $0x4e27d7d8 // fadd v24.4s, v30.4s, v7.4s
+	FMOVQ F24, 400(RSP)
 	WORD $0x4e2cd418 // fadd v24.4s, v0.4s, v12.4s
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea8d7a8 // fsub v8.4s, v29.4s, v8.4s
@@ -15808,10 +15805,10 @@ endif84:
 	WORD $0x6eb2e61e // fcmgt v30.4s, v16.4s, v18.4s
 	WORD $0x6eb3e600 // fcmgt v0.4s, v16.4s, v19.4s
 	WORD $0x6eb4e610 // fcmgt v16.4s, v16.4s, v20.4s
-	FMOVQ F15, 400(RSP)
+	FMOVQ F15, 416(RSP)
 	ADD $44, R7, R16
 	VLD1R (R16), [V15.S4]
-	FMOVQ F14, 416(RSP)
+	FMOVQ F14, 432(RSP)
 	ADD $40, R7, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e6e1dfd // bsl v29.16b, v15.16b, v14.16b
@@ -15833,9 +15830,9 @@ endif84:
 	WORD $0x6e2edf9a // fmul v26.4s, v28.4s, v14.4s
 	WORD $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	WORD $0x6e30ded0 // fmul v16.4s, v22.4s, v16.4s
-	FMOVQ 320(RSP), F21
+	FMOVQ 336(RSP), F21
 	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	FMOVQ 304(RSP), F21
+	FMOVQ 320(RSP), F21
 	WORD $0x6e2edeae // fmul v14.4s, v21.4s, v14.4s
 	FMOVQ 176(R19), F21
 	WORD $0x6e35de76 // fmul v22.4s, v19.4s, v21.4s
@@ -15845,28 +15842,28 @@ endif84:
 	FMOVQ 192(R19), F30
 	WORD $0x6e3edde0 // fmul v0.4s, v15.4s, v30.4s
 	WORD $0x6e3ede15 // fmul v21.4s, v16.4s, v30.4s
-	FMOVQ F13, 432(RSP)
+	FMOVQ F13, 448(RSP)
 	WORD $0x6e3ede2d // fmul v13.4s, v17.4s, v30.4s
 	WORD $0x6e3eddde // fmul v30.4s, v14.4s, v30.4s
-	FMOVQ F11, 448(RSP)
+	FMOVQ F11, 464(RSP)
 	WORD $0x4e2fd66b // fadd v11.4s, v19.4s, v15.4s
-	FMOVQ F12, 464(RSP)
+	FMOVQ F12, 480(RSP)
 	WORD $0x4e30d68c // fadd v12.4s, v20.4s, v16.4s
-	FMOVQ F7, 480(RSP)
+	FMOVQ F7, 496(RSP)
 	WORD $0x4e31d727 // fadd v7.4s, v25.4s, v17.4s
-	FMOVQ F8, 496(RSP)
+	FMOVQ F8, 512(RSP)
 	WORD $0x4e2ed748 // fadd v8.4s, v26.4s, v14.4s
 	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
 	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
 	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
 	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
-	FMOVQ F1, 512(RSP)
+	FMOVQ F1, 528(RSP)
 	WORD $0x4e20d6c1 // fadd v1.4s, v22.4s, v0.4s
-	FMOVQ F24, 528(RSP)
+	FMOVQ F24, 544(RSP)
 	WORD $0x4e35d778 // fadd v24.4s, v27.4s, v21.4s
-	FMOVQ F24, 304(RSP)
-	WORD $0x4e2dd798 // fadd v24.4s, v28.4s, v13.4s
 	FMOVQ F24, 320(RSP)
+	WORD $0x4e2dd798 // fadd v24.4s, v28.4s, v13.4s
+	FMOVQ F24, 336(RSP)
 	WORD $0x4e3ed7b8 // fadd v24.4s, v29.4s, v30.4s
 	WORD $0x4ea0d6d6 // fsub v22.4s, v22.4s, v0.4s
 	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
@@ -15880,37 +15877,37 @@ endif84:
 	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
-	FMOVQ 288(RSP), F28
+	FMOVQ 304(RSP), F28
 	FMOVQ 160(R19), F29
 	WORD $0x6e3d1f9e // eor v30.16b, v28.16b, v29.16b
-	FMOVQ 272(RSP), F0
+	FMOVQ 288(RSP), F0
 	WORD $0x6e3d1c17 // eor v23.16b, v0.16b, v29.16b
-	FMOVQ F26, 544(RSP)
-	FMOVQ 256(RSP), F26
-	FMOVQ F25, 560(RSP)
+	FMOVQ F26, 560(RSP)
+	FMOVQ 272(RSP), F26
+	FMOVQ F25, 576(RSP)
 	WORD $0x6e3d1f59 // eor v25.16b, v26.16b, v29.16b
-	FMOVQ F20, 576(RSP)
-	FMOVQ 240(RSP), F20
-	FMOVQ F19, 592(RSP)
+	FMOVQ F20, 592(RSP)
+	FMOVQ 256(RSP), F20
+	FMOVQ F19, 608(RSP)
 	WORD $0x6e3d1e93 // eor v19.16b, v20.16b, v29.16b
-	FMOVQ F27, 608(RSP)
-	FMOVQ 224(RSP), F27
-	FMOVQ F13, 624(RSP)
+	FMOVQ F27, 624(RSP)
+	FMOVQ 240(RSP), F27
+	FMOVQ F13, 640(RSP)
 	WORD $0x6e3d1f6d // eor v13.16b, v27.16b, v29.16b
-	FMOVQ F21, 640(RSP)
-	FMOVQ 208(RSP), F21
-	FMOVQ F22, 656(RSP)
+	FMOVQ F21, 656(RSP)
+	FMOVQ 224(RSP), F21
+	FMOVQ F22, 672(RSP)
 	WORD $0x6e3d1eb6 // eor v22.16b, v21.16b, v29.16b
-	FMOVQ F24, 672(RSP)
-	FMOVQ 192(RSP), F24
-	FMOVQ F1, 688(RSP)
+	FMOVQ F24, 688(RSP)
+	FMOVQ 208(RSP), F24
+	FMOVQ F1, 704(RSP)
 	WORD $0x6e3d1f01 // eor v1.16b, v24.16b, v29.16b
-	FMOVQ 176(RSP), F20
+	FMOVQ 192(RSP), F20
 	WORD $0x6e3d1e9d // eor v29.16b, v20.16b, v29.16b
 	WORD $0x6eafe47a // fcmgt v26.4s, v3.4s, v15.4s
 	WORD $0x6eb0e520 // fcmgt v0.4s, v9.4s, v16.4s
 	WORD $0x6eb1e49c // fcmgt v28.4s, v4.4s, v17.4s
-	FMOVQ F8, 704(RSP)
+	FMOVQ F8, 720(RSP)
 	WORD $0x6eaee448 // fcmgt v8.4s, v2.4s, v14.4s
 	WORD $0x6e6f1c7a // bsl v26.16b, v3.16b, v15.16b
 	WORD $0x6e701d20 // bsl v0.16b, v9.16b, v16.16b
@@ -15931,13 +15928,13 @@ endif84:
 	FMOVQ 128(R3), F20
 	FMOVQ 144(R3), F24
 	FMOVQ 160(R3), F21
-	FMOVQ F19, 720(RSP)
+	FMOVQ F19, 736(RSP)
 	FMOVQ 176(R3), F19
-	FMOVQ F25, 736(RSP)
+	FMOVQ F25, 752(RSP)
 	WORD $0x6ebae699 // fcmgt v25.4s, v20.4s, v26.4s
-	FMOVQ F23, 752(RSP)
+	FMOVQ F23, 768(RSP)
 	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
-	FMOVQ F30, 768(RSP)
+	FMOVQ F30, 784(RSP)
 	WORD $0x6ebce6be // fcmgt v30.4s, v21.4s, v28.4s
 	WORD $0x6ea8e67b // fcmgt v27.4s, v19.4s, v8.4s
 	WORD $0x6e7a1e99 // bsl v25.16b, v20.16b, v26.16b
@@ -15952,14 +15949,14 @@ endif84:
 	FMOVQ 208(R3), F26
 	FMOVQ 224(R3), F28
 	FMOVQ 240(R3), F0
-	FMOVQ F7, 784(RSP)
-	FMOVQ 160(RSP), F7
+	FMOVQ F7, 800(RSP)
+	FMOVQ 176(RSP), F7
 	WORD $0x6ef41cf3 // bif v19.16b, v7.16b, v20.16b
-	FMOVQ 144(RSP), F20
+	FMOVQ 160(RSP), F20
 	WORD $0x6e741f58 // bsl v24.16b, v26.16b, v20.16b
-	FMOVQ 128(RSP), F26
+	FMOVQ 144(RSP), F26
 	WORD $0x6e7a1f95 // bsl v21.16b, v28.16b, v26.16b
-	FMOVQ 112(RSP), F28
+	FMOVQ 128(RSP), F28
 	WORD $0x6e7c1c08 // bsl v8.16b, v0.16b, v28.16b
 	WORD $0x4eb2c739 // fminnm v25.4s, v25.4s, v18.4s
 	WORD $0x4eb2c6f7 // fminnm v23.4s, v23.4s, v18.4s
@@ -15981,34 +15978,34 @@ endif84:
 	WORD $0x6ef91e09 // bif v9.16b, v16.16b, v25.16b
 	WORD $0x6efb1e24 // bif v4.16b, v17.16b, v27.16b
 	WORD $0x6efe1dc2 // bif v2.16b, v14.16b, v30.16b
-	FMOVQ 288(RSP), F14
+	FMOVQ 304(RSP), F14
 	WORD $0x6e23fdc3 // fdiv v3.4s, v14.4s, v3.4s
-	FMOVQ 272(RSP), F15
+	FMOVQ 288(RSP), F15
 	WORD $0x6e29fde9 // fdiv v9.4s, v15.4s, v9.4s
-	FMOVQ 256(RSP), F16
+	FMOVQ 272(RSP), F16
 	WORD $0x6e24fe04 // fdiv v4.4s, v16.4s, v4.4s
-	FMOVQ 240(RSP), F17
+	FMOVQ 256(RSP), F17
 	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
 	WORD $0x4ead6c63 // smin v3.4s, v3.4s, v13.4s
 	WORD $0x4eb66d29 // smin v9.4s, v9.4s, v22.4s
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
-	FMOVQ 224(RSP), F24
+	FMOVQ 240(RSP), F24
 	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
-	FMOVQ 208(RSP), F25
+	FMOVQ 224(RSP), F25
 	WORD $0x4e29d729 // fadd v9.4s, v25.4s, v9.4s
-	FMOVQ 192(RSP), F27
+	FMOVQ 208(RSP), F27
 	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
-	FMOVQ 176(RSP), F30
+	FMOVQ 192(RSP), F30
 	WORD $0x4e22d7c2 // fadd v2.4s, v30.4s, v2.4s
 	FMOVQ 1408(R3), F0
-	FMOVQ F8, 800(RSP)
+	FMOVQ F8, 816(RSP)
 	FMOVQ 1424(R3), F8
-	FMOVQ F21, 816(RSP)
+	FMOVQ F21, 832(RSP)
 	FMOVQ 1440(R3), F21
-	FMOVQ F23, 832(RSP)
+	FMOVQ F23, 848(RSP)
 	FMOVQ 1456(R3), F23
-	FMOVQ F19, 848(RSP)
+	FMOVQ F19, 864(RSP)
 	WORD $0x6ea3e413 // fcmgt v19.4s, v0.4s, v3.4s
 	WORD $0x6ea9e511 // fcmgt v17.4s, v8.4s, v9.4s
 	WORD $0x6ea4e6b0 // fcmgt v16.4s, v21.4s, v4.4s
@@ -16043,10 +16040,10 @@ endif84:
 	WORD $0x6e22dde2 // fmul v2.4s, v15.4s, v2.4s
 	WORD $0x6eabe4c9 // fcmgt v9.4s, v6.4s, v11.4s
 	WORD $0x6eace4af // fcmgt v15.4s, v5.4s, v12.4s
-	FMOVQ 784(RSP), F16
+	FMOVQ 800(RSP), F16
 	WORD $0x6eb0e551 // fcmgt v17.4s, v10.4s, v16.4s
-	FMOVQ 336(RSP), F19
-	FMOVQ 704(RSP), F21
+	FMOVQ 352(RSP), F19
+	FMOVQ 720(RSP), F21
 	WORD $0x6eb5e677 // fcmgt v23.4s, v19.4s, v21.4s
 	WORD $0x6ee91d66 // bif v6.16b, v11.16b, v9.16b
 	WORD $0x6eef1d85 // bif v5.16b, v12.16b, v15.16b
@@ -16054,13 +16051,13 @@ endif84:
 	WORD $0x6e701d49 // bsl v9.16b, v10.16b, v16.16b
 	VMOV V23.B16, V10.B16
 	WORD $0x6e751e6a // bsl v10.16b, v19.16b, v21.16b
-	FMOVQ 768(RSP), F11
+	FMOVQ 784(RSP), F11
 	WORD $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
-	FMOVQ 752(RSP), F12
+	FMOVQ 768(RSP), F12
 	WORD $0x6e25fd85 // fdiv v5.4s, v12.4s, v5.4s
-	FMOVQ 736(RSP), F15
+	FMOVQ 752(RSP), F15
 	WORD $0x6e29fde9 // fdiv v9.4s, v15.4s, v9.4s
-	FMOVQ 720(RSP), F16
+	FMOVQ 736(RSP), F16
 	WORD $0x6e2afe0a // fdiv v10.4s, v16.4s, v10.4s
 	WORD $0x4ead6cc6 // smin v6.4s, v6.4s, v13.4s
 	WORD $0x4eb66ca5 // smin v5.4s, v5.4s, v22.4s
@@ -16075,11 +16072,11 @@ endif84:
 	FMOVQ 416(R3), F21
 	FMOVQ 432(R3), F23
 	WORD $0x6ea6e620 // fcmgt v0.4s, v17.4s, v6.4s
-	FMOVQ F2, 864(RSP)
+	FMOVQ F2, 880(RSP)
 	WORD $0x6ea5e662 // fcmgt v2.4s, v19.4s, v5.4s
-	FMOVQ F4, 880(RSP)
+	FMOVQ F4, 896(RSP)
 	WORD $0x6ea9e6a4 // fcmgt v4.4s, v21.4s, v9.4s
-	FMOVQ F8, 896(RSP)
+	FMOVQ F8, 912(RSP)
 	WORD $0x6eaae6e8 // fcmgt v8.4s, v23.4s, v10.4s
 	WORD $0x6e661e20 // bsl v0.16b, v17.16b, v6.16b
 	WORD $0x6e651e62 // bsl v2.16b, v19.16b, v5.16b
@@ -16109,21 +16106,21 @@ endif84:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
 	WORD $0x6e2add05 // fmul v5.4s, v8.4s, v10.4s
-	FMOVQ 352(RSP), F8
-	FMOVQ 688(RSP), F9
+	FMOVQ 368(RSP), F8
+	FMOVQ 704(RSP), F9
 	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
-	FMOVQ 368(RSP), F17
-	FMOVQ 304(RSP), F19
+	FMOVQ 384(RSP), F17
+	FMOVQ 320(RSP), F19
 	WORD $0x6eb3e635 // fcmgt v21.4s, v17.4s, v19.4s
-	FMOVQ 384(RSP), F23
-	FMOVQ 320(RSP), F0
-	FMOVQ F3, 912(RSP)
+	FMOVQ 400(RSP), F23
+	FMOVQ 336(RSP), F0
+	FMOVQ F3, 928(RSP)
 	WORD $0x6ea0e6e3 // fcmgt v3.4s, v23.4s, v0.4s
-	FMOVQ F5, 336(RSP)
-	FMOVQ 528(RSP), F5
-	FMOVQ F4, 704(RSP)
-	FMOVQ 672(RSP), F4
-	FMOVQ F2, 784(RSP)
+	FMOVQ F5, 352(RSP)
+	FMOVQ 544(RSP), F5
+	FMOVQ F4, 720(RSP)
+	FMOVQ 688(RSP), F4
+	FMOVQ F2, 800(RSP)
 	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
 	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
 	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
@@ -16141,7 +16138,7 @@ endif84:
 	WORD $0x4e35d735 // fadd v21.4s, v25.4s, v21.4s
 	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
 	WORD $0x4e22d7c2 // fadd v2.4s, v30.4s, v2.4s
-	FMOVQ F6, 928(RSP)
+	FMOVQ F6, 944(RSP)
 	FMOVQ 640(R3), F6
 	FMOVQ 656(R3), F16
 	FMOVQ 672(R3), F15
@@ -16189,22 +16186,22 @@ endif84:
 	WORD $0x6e601eeb // bsl v11.16b, v23.16b, v0.16b
 	WORD $0x6eb01ca4 // bit v4.16b, v5.16b, v16.16b
 	WORD $0x6e28fdc5 // fdiv v5.4s, v14.4s, v8.4s
-	FMOVQ 272(RSP), F8
+	FMOVQ 288(RSP), F8
 	WORD $0x6e29fd09 // fdiv v9.4s, v8.4s, v9.4s
-	FMOVQ 256(RSP), F12
+	FMOVQ 272(RSP), F12
 	WORD $0x6e2bfd8b // fdiv v11.4s, v12.4s, v11.4s
-	FMOVQ 240(RSP), F15
+	FMOVQ 256(RSP), F15
 	WORD $0x6e24fde4 // fdiv v4.4s, v15.4s, v4.4s
 	WORD $0x4ead6ca5 // smin v5.4s, v5.4s, v13.4s
 	WORD $0x4eb66d29 // smin v9.4s, v9.4s, v22.4s
 	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
 	WORD $0x4ebd6c84 // smin v4.4s, v4.4s, v29.4s
 	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
-	FMOVQ 208(RSP), F16
+	FMOVQ 224(RSP), F16
 	WORD $0x4e29d609 // fadd v9.4s, v16.4s, v9.4s
-	FMOVQ 192(RSP), F17
+	FMOVQ 208(RSP), F17
 	WORD $0x4e2bd62b // fadd v11.4s, v17.4s, v11.4s
-	FMOVQ 176(RSP), F19
+	FMOVQ 192(RSP), F19
 	WORD $0x4e24d664 // fadd v4.4s, v19.4s, v4.4s
 	FMOVQ 1664(R3), F21
 	FMOVQ 1680(R3), F23
@@ -16212,9 +16209,9 @@ endif84:
 	FMOVQ 1712(R3), F27
 	WORD $0x6ea5e6be // fcmgt v30.4s, v21.4s, v5.4s
 	WORD $0x6ea9e6e0 // fcmgt v0.4s, v23.4s, v9.4s
-	FMOVQ F2, 944(RSP)
+	FMOVQ F2, 960(RSP)
 	WORD $0x6eabe722 // fcmgt v2.4s, v25.4s, v11.4s
-	FMOVQ F3, 960(RSP)
+	FMOVQ F3, 976(RSP)
 	WORD $0x6ea4e763 // fcmgt v3.4s, v27.4s, v4.4s
 	WORD $0x6e651ebe // bsl v30.16b, v21.16b, v5.16b
 	WORD $0x6e691ee0 // bsl v0.16b, v23.16b, v9.16b
@@ -16244,34 +16241,34 @@ endif84:
 	WORD $0x6e29dee9 // fmul v9.4s, v23.4s, v9.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 512(RSP), F4
-	FMOVQ 656(RSP), F11
+	FMOVQ 528(RSP), F4
+	FMOVQ 672(RSP), F11
 	WORD $0x6eabe495 // fcmgt v21.4s, v4.4s, v11.4s
-	FMOVQ 496(RSP), F23
-	FMOVQ 640(RSP), F25
+	FMOVQ 512(RSP), F23
+	FMOVQ 656(RSP), F25
 	WORD $0x6eb9e6fb // fcmgt v27.4s, v23.4s, v25.4s
-	FMOVQ 480(RSP), F30
-	FMOVQ 624(RSP), F0
-	FMOVQ F3, 304(RSP)
+	FMOVQ 496(RSP), F30
+	FMOVQ 640(RSP), F0
+	FMOVQ F3, 320(RSP)
 	WORD $0x6ea0e7c3 // fcmgt v3.4s, v30.4s, v0.4s
-	FMOVQ F2, 320(RSP)
-	FMOVQ 464(RSP), F2
-	FMOVQ F9, 352(RSP)
-	FMOVQ 608(RSP), F9
-	FMOVQ F5, 368(RSP)
+	FMOVQ F2, 336(RSP)
+	FMOVQ 480(RSP), F2
+	FMOVQ F9, 368(RSP)
+	FMOVQ 624(RSP), F9
+	FMOVQ F5, 384(RSP)
 	WORD $0x6ea9e445 // fcmgt v5.4s, v2.4s, v9.4s
 	WORD $0x6e6b1c95 // bsl v21.16b, v4.16b, v11.16b
 	WORD $0x6e791efb // bsl v27.16b, v23.16b, v25.16b
 	WORD $0x6e601fc3 // bsl v3.16b, v30.16b, v0.16b
 	WORD $0x6e691c45 // bsl v5.16b, v2.16b, v9.16b
-	FMOVQ F10, 976(RSP)
-	FMOVQ 768(RSP), F10
+	FMOVQ F10, 992(RSP)
+	FMOVQ 784(RSP), F10
 	WORD $0x6e35fd55 // fdiv v21.4s, v10.4s, v21.4s
-	FMOVQ 752(RSP), F10
+	FMOVQ 768(RSP), F10
 	WORD $0x6e3bfd5b // fdiv v27.4s, v10.4s, v27.4s
-	FMOVQ 736(RSP), F10
+	FMOVQ 752(RSP), F10
 	WORD $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
-	FMOVQ 720(RSP), F10
+	FMOVQ 736(RSP), F10
 	WORD $0x6e25fd45 // fdiv v5.4s, v10.4s, v5.4s
 	WORD $0x4ead6eb5 // smin v21.4s, v21.4s, v13.4s
 	WORD $0x4eb66f7b // smin v27.4s, v27.4s, v22.4s
@@ -16282,7 +16279,7 @@ endif84:
 	WORD $0x4e23d623 // fadd v3.4s, v17.4s, v3.4s
 	WORD $0x4e25d665 // fadd v5.4s, v19.4s, v5.4s
 	FMOVQ 896(R3), F10
-	FMOVQ F6, 992(RSP)
+	FMOVQ F6, 1008(RSP)
 	FMOVQ 912(R3), F6
 	FMOVQ 928(R3), F19
 	FMOVQ 944(R3), F17
@@ -16330,21 +16327,21 @@ endif84:
 	WORD $0x6ef11d22 // bif v2.16b, v9.16b, v17.16b
 	WORD $0x6e24fdc4 // fdiv v4.4s, v14.4s, v4.4s
 	WORD $0x6e2bfd08 // fdiv v8.4s, v8.4s, v11.4s
-	FMOVQ 256(RSP), F9
+	FMOVQ 272(RSP), F9
 	WORD $0x6e2cfd29 // fdiv v9.4s, v9.4s, v12.4s
-	FMOVQ 240(RSP), F11
+	FMOVQ 256(RSP), F11
 	WORD $0x6e22fd62 // fdiv v2.4s, v11.4s, v2.4s
 	WORD $0x4ead6c84 // smin v4.4s, v4.4s, v13.4s
 	WORD $0x4eb66d08 // smin v8.4s, v8.4s, v22.4s
 	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
-	FMOVQ 224(RSP), F11
+	FMOVQ 240(RSP), F11
 	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
-	FMOVQ 208(RSP), F12
+	FMOVQ 224(RSP), F12
 	WORD $0x4e28d588 // fadd v8.4s, v12.4s, v8.4s
-	FMOVQ 192(RSP), F14
+	FMOVQ 208(RSP), F14
 	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
-	FMOVQ 176(RSP), F15
+	FMOVQ 192(RSP), F15
 	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
 	FMOVQ 1920(R3), F16
 	FMOVQ 1936(R3), F17
@@ -16382,19 +16379,19 @@ endif84:
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
 	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
 	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	FMOVQ 448(RSP), F16
-	FMOVQ 592(RSP), F17
+	FMOVQ 464(RSP), F16
+	FMOVQ 608(RSP), F17
 	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
-	FMOVQ 432(RSP), F21
-	FMOVQ 576(RSP), F23
+	FMOVQ 448(RSP), F21
+	FMOVQ 592(RSP), F23
 	WORD $0x6eb7e6b8 // fcmgt v24.4s, v21.4s, v23.4s
-	FMOVQ 416(RSP), F25
-	FMOVQ 560(RSP), F27
+	FMOVQ 432(RSP), F25
+	FMOVQ 576(RSP), F27
 	WORD $0x6ebbe73e // fcmgt v30.4s, v25.4s, v27.4s
-	FMOVQ 400(RSP), F0
-	FMOVQ F2, 240(RSP)
-	FMOVQ 544(RSP), F2
-	FMOVQ F9, 256(RSP)
+	FMOVQ 416(RSP), F0
+	FMOVQ F2, 256(RSP)
+	FMOVQ 560(RSP), F2
+	FMOVQ F9, 272(RSP)
 	WORD $0x6ea2e409 // fcmgt v9.4s, v0.4s, v2.4s
 	WORD $0x6ef31e30 // bif v16.16b, v17.16b, v19.16b
 	VMOV V24.B16, V17.B16
@@ -16402,13 +16399,13 @@ endif84:
 	VMOV V30.B16, V19.B16
 	WORD $0x6e7b1f33 // bsl v19.16b, v25.16b, v27.16b
 	WORD $0x6ea91c02 // bit v2.16b, v0.16b, v9.16b
-	FMOVQ 768(RSP), F9
+	FMOVQ 784(RSP), F9
 	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
-	FMOVQ 752(RSP), F16
+	FMOVQ 768(RSP), F16
 	WORD $0x6e31fe10 // fdiv v16.4s, v16.4s, v17.4s
-	FMOVQ 736(RSP), F17
+	FMOVQ 752(RSP), F17
 	WORD $0x6e33fe31 // fdiv v17.4s, v17.4s, v19.4s
-	FMOVQ 720(RSP), F19
+	FMOVQ 736(RSP), F19
 	WORD $0x6e22fe62 // fdiv v2.4s, v19.4s, v2.4s
 	WORD $0x4ead6d29 // smin v9.4s, v9.4s, v13.4s
 	WORD $0x4eb66e0d // smin v13.4s, v16.4s, v22.4s
@@ -16455,9 +16452,9 @@ endif84:
 	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
 	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
 	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
-	B endif94
+	B endif91
 
-else93:
+else90:
 	ADD $56, R0, R16
 	VLD1R (R16), [V1.S4]
 	ADD $60, R0, R16
@@ -16526,30 +16523,30 @@ else93:
 	WORD $0x6e35dfbe // fmul v30.4s, v29.4s, v21.4s
 	FMOVQ 192(R19), F0
 	WORD $0x6e20dc94 // fmul v20.4s, v4.4s, v0.4s
-	FMOVQ F3, 112(RSP)
+	FMOVQ F3, 128(RSP)
 	WORD $0x6e20dca3 // fmul v3.4s, v5.4s, v0.4s
 	WORD $0x6e20dcd5 // fmul v21.4s, v6.4s, v0.4s
 	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	FMOVQ F1, 128(RSP)
+	FMOVQ F1, 144(RSP)
 	WORD $0x4e24d741 // fadd v1.4s, v26.4s, v4.4s
-	FMOVQ F2, 144(RSP)
+	FMOVQ F2, 160(RSP)
 	WORD $0x4e25d762 // fadd v2.4s, v27.4s, v5.4s
 	WORD $0x4e26d799 // fadd v25.4s, v28.4s, v6.4s
-	FMOVQ F15, 160(RSP)
+	FMOVQ F15, 176(RSP)
 	WORD $0x4e27d7af // fadd v15.4s, v29.4s, v7.4s
-	FMOVQ F14, 176(RSP)
+	FMOVQ F14, 192(RSP)
 	FMOVQ 208(R19), F14
 	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
 	WORD $0x6e2edf39 // fmul v25.4s, v25.4s, v14.4s
 	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
-	FMOVQ F15, 192(RSP)
-	WORD $0x4e34d6cf // fadd v15.4s, v22.4s, v20.4s
 	FMOVQ F15, 208(RSP)
-	WORD $0x4e23d6ef // fadd v15.4s, v23.4s, v3.4s
+	WORD $0x4e34d6cf // fadd v15.4s, v22.4s, v20.4s
 	FMOVQ F15, 224(RSP)
-	WORD $0x4e35d70f // fadd v15.4s, v24.4s, v21.4s
+	WORD $0x4e23d6ef // fadd v15.4s, v23.4s, v3.4s
 	FMOVQ F15, 240(RSP)
+	WORD $0x4e35d70f // fadd v15.4s, v24.4s, v21.4s
+	FMOVQ F15, 256(RSP)
 	WORD $0x4e20d7cf // fadd v15.4s, v30.4s, v0.4s
 	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
 	WORD $0x4ea3d6e3 // fsub v3.4s, v23.4s, v3.4s
@@ -16569,10 +16566,10 @@ else93:
 	WORD $0x6ea9e79e // fcmgt v30.4s, v28.4s, v9.4s
 	WORD $0x6eaae780 // fcmgt v0.4s, v28.4s, v10.4s
 	WORD $0x6eabe79c // fcmgt v28.4s, v28.4s, v11.4s
-	FMOVQ F27, 272(RSP)
+	FMOVQ F27, 288(RSP)
 	ADD $44, R7, R16
 	VLD1R (R16), [V27.S4]
-	FMOVQ F26, 288(RSP)
+	FMOVQ F26, 304(RSP)
 	ADD $40, R7, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6e7a1f7d // bsl v29.16b, v27.16b, v26.16b
@@ -16594,9 +16591,9 @@ else93:
 	WORD $0x6e2bde73 // fmul v19.4s, v19.4s, v11.4s
 	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
 	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
-	FMOVQ 176(RSP), F12
+	FMOVQ 192(RSP), F12
 	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
-	FMOVQ 160(RSP), F12
+	FMOVQ 176(RSP), F12
 	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
 	FMOVQ 176(R19), F12
 	WORD $0x6e2cde0d // fmul v13.4s, v16.4s, v12.4s
@@ -16606,28 +16603,28 @@ else93:
 	FMOVQ 192(R19), F30
 	WORD $0x6e3edd00 // fmul v0.4s, v8.4s, v30.4s
 	WORD $0x6e3edd2c // fmul v12.4s, v9.4s, v30.4s
-	FMOVQ F24, 384(RSP)
+	FMOVQ F24, 400(RSP)
 	WORD $0x6e3edd58 // fmul v24.4s, v10.4s, v30.4s
 	WORD $0x6e3edd7e // fmul v30.4s, v11.4s, v30.4s
-	FMOVQ F23, 400(RSP)
+	FMOVQ F23, 416(RSP)
 	WORD $0x4e28d617 // fadd v23.4s, v16.4s, v8.4s
-	FMOVQ F22, 256(RSP)
+	FMOVQ F22, 272(RSP)
 	WORD $0x4e29d636 // fadd v22.4s, v17.4s, v9.4s
-	FMOVQ F21, 416(RSP)
+	FMOVQ F21, 432(RSP)
 	WORD $0x4e2ad655 // fadd v21.4s, v18.4s, v10.4s
-	FMOVQ F3, 432(RSP)
+	FMOVQ F3, 448(RSP)
 	WORD $0x4e2bd663 // fadd v3.4s, v19.4s, v11.4s
 	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
 	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
 	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
 	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
-	FMOVQ F20, 448(RSP)
+	FMOVQ F20, 464(RSP)
 	WORD $0x4e20d5b4 // fadd v20.4s, v13.4s, v0.4s
-	FMOVQ F15, 304(RSP)
+	FMOVQ F15, 320(RSP)
 	WORD $0x4e2cd76f // fadd v15.4s, v27.4s, v12.4s
-	FMOVQ F15, 160(RSP)
-	WORD $0x4e38d78f // fadd v15.4s, v28.4s, v24.4s
 	FMOVQ F15, 176(RSP)
+	WORD $0x4e38d78f // fadd v15.4s, v28.4s, v24.4s
+	FMOVQ F15, 192(RSP)
 	WORD $0x4e3ed7af // fadd v15.4s, v29.4s, v30.4s
 	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
 	WORD $0x4eacd76c // fsub v12.4s, v27.4s, v12.4s
@@ -16641,17 +16638,17 @@ else93:
 	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
 	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
 	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
-	FMOVQ 144(RSP), F28
+	FMOVQ 160(RSP), F28
 	FMOVQ 160(R19), F29
 	WORD $0x6e3d1f9e // eor v30.16b, v28.16b, v29.16b
-	FMOVQ 128(RSP), F0
+	FMOVQ 144(RSP), F0
 	WORD $0x6e3d1c1d // eor v29.16b, v0.16b, v29.16b
 	WORD $0x6ea8e48e // fcmgt v14.4s, v4.4s, v8.4s
-	FMOVQ F19, 464(RSP)
+	FMOVQ F19, 480(RSP)
 	WORD $0x6ea9e4b3 // fcmgt v19.4s, v5.4s, v9.4s
-	FMOVQ F18, 480(RSP)
+	FMOVQ F18, 496(RSP)
 	WORD $0x6eaae4d2 // fcmgt v18.4s, v6.4s, v10.4s
-	FMOVQ F17, 496(RSP)
+	FMOVQ F17, 512(RSP)
 	WORD $0x6eabe4f1 // fcmgt v17.4s, v7.4s, v11.4s
 	WORD $0x6e681c8e // bsl v14.16b, v4.16b, v8.16b
 	WORD $0x6e691cb3 // bsl v19.16b, v5.16b, v9.16b
@@ -16669,21 +16666,21 @@ else93:
 	WORD $0x4e33d413 // fadd v19.4s, v0.4s, v19.4s
 	WORD $0x4e32d412 // fadd v18.4s, v0.4s, v18.4s
 	WORD $0x4e31d411 // fadd v17.4s, v0.4s, v17.4s
-	FMOVQ F16, 512(RSP)
+	FMOVQ F16, 528(RSP)
 	FMOVQ 128(R3), F16
-	FMOVQ F27, 528(RSP)
+	FMOVQ F27, 544(RSP)
 	FMOVQ 144(R3), F27
-	FMOVQ F24, 544(RSP)
+	FMOVQ F24, 560(RSP)
 	FMOVQ 160(R3), F24
-	FMOVQ F12, 560(RSP)
+	FMOVQ F12, 576(RSP)
 	FMOVQ 176(R3), F12
-	FMOVQ F13, 576(RSP)
+	FMOVQ F13, 592(RSP)
 	WORD $0x6eaee60d // fcmgt v13.4s, v16.4s, v14.4s
-	FMOVQ F15, 320(RSP)
+	FMOVQ F15, 336(RSP)
 	WORD $0x6eb3e76f // fcmgt v15.4s, v27.4s, v19.4s
-	FMOVQ F20, 352(RSP)
+	FMOVQ F20, 368(RSP)
 	WORD $0x6eb2e714 // fcmgt v20.4s, v24.4s, v18.4s
-	FMOVQ F30, 592(RSP)
+	FMOVQ F30, 608(RSP)
 	WORD $0x6eb1e59e // fcmgt v30.4s, v12.4s, v17.4s
 	WORD $0x6e6e1e0d // bsl v13.16b, v16.16b, v14.16b
 	WORD $0x6e731f6f // bsl v15.16b, v27.16b, v19.16b
@@ -16697,8 +16694,8 @@ else93:
 	FMOVQ 208(R3), F19
 	FMOVQ 224(R3), F24
 	FMOVQ 240(R3), F27
-	FMOVQ F3, 336(RSP)
-	FMOVQ 112(RSP), F3
+	FMOVQ F3, 352(RSP)
+	FMOVQ 128(RSP), F3
 	WORD $0x6e631e2e // bsl v14.16b, v17.16b, v3.16b
 	WORD $0x6e631e70 // bsl v16.16b, v19.16b, v3.16b
 	VMOV V18.B16, V17.B16
@@ -16775,8 +16772,8 @@ else93:
 	WORD $0x6eb7e428 // fcmgt v8.4s, v1.4s, v23.4s
 	WORD $0x6eb6e449 // fcmgt v9.4s, v2.4s, v22.4s
 	WORD $0x6eb5e72a // fcmgt v10.4s, v25.4s, v21.4s
-	FMOVQ 192(RSP), F11
-	FMOVQ 336(RSP), F16
+	FMOVQ 208(RSP), F11
+	FMOVQ 352(RSP), F16
 	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
 	WORD $0x6ee81ee1 // bif v1.16b, v23.16b, v8.16b
 	WORD $0x6ee91ec2 // bif v2.16b, v22.16b, v9.16b
@@ -16784,7 +16781,7 @@ else93:
 	WORD $0x6e751f28 // bsl v8.16b, v25.16b, v21.16b
 	VMOV V17.B16, V9.B16
 	WORD $0x6e701d69 // bsl v9.16b, v11.16b, v16.16b
-	FMOVQ 592(RSP), F10
+	FMOVQ 608(RSP), F10
 	WORD $0x6e21fd41 // fdiv v1.4s, v10.4s, v1.4s
 	WORD $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
 	WORD $0x6e28fd48 // fdiv v8.4s, v10.4s, v8.4s
@@ -16833,17 +16830,17 @@ else93:
 	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
 	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	FMOVQ 208(RSP), F11
-	FMOVQ 352(RSP), F16
+	FMOVQ 224(RSP), F11
+	FMOVQ 368(RSP), F16
 	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
-	FMOVQ 224(RSP), F18
-	FMOVQ 160(RSP), F19
+	FMOVQ 240(RSP), F18
+	FMOVQ 176(RSP), F19
 	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
-	FMOVQ 240(RSP), F21
-	FMOVQ 176(RSP), F22
+	FMOVQ 256(RSP), F21
+	FMOVQ 192(RSP), F22
 	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
-	FMOVQ 304(RSP), F24
-	FMOVQ 320(RSP), F25
+	FMOVQ 320(RSP), F24
+	FMOVQ 336(RSP), F25
 	WORD $0x6eb9e71b // fcmgt v27.4s, v24.4s, v25.4s
 	WORD $0x6e701d71 // bsl v17.16b, v11.16b, v16.16b
 	WORD $0x6e731e54 // bsl v20.16b, v18.16b, v19.16b
@@ -16862,19 +16859,19 @@ else93:
 	WORD $0x4e37d417 // fadd v23.4s, v0.4s, v23.4s
 	WORD $0x4e3bd41b // fadd v27.4s, v0.4s, v27.4s
 	FMOVQ 640(R3), F30
-	FMOVQ F7, 864(RSP)
+	FMOVQ F7, 880(RSP)
 	FMOVQ 656(R3), F7
-	FMOVQ F6, 880(RSP)
+	FMOVQ F6, 896(RSP)
 	FMOVQ 672(R3), F6
-	FMOVQ F5, 896(RSP)
+	FMOVQ F5, 912(RSP)
 	FMOVQ 688(R3), F5
-	FMOVQ F4, 912(RSP)
+	FMOVQ F4, 928(RSP)
 	WORD $0x6eb1e7c4 // fcmgt v4.4s, v30.4s, v17.4s
-	FMOVQ F9, 336(RSP)
+	FMOVQ F9, 352(RSP)
 	WORD $0x6eb4e4e9 // fcmgt v9.4s, v7.4s, v20.4s
-	FMOVQ F12, 800(RSP)
+	FMOVQ F12, 816(RSP)
 	WORD $0x6eb7e4cc // fcmgt v12.4s, v6.4s, v23.4s
-	FMOVQ F8, 704(RSP)
+	FMOVQ F8, 720(RSP)
 	WORD $0x6ebbe4a8 // fcmgt v8.4s, v5.4s, v27.4s
 	WORD $0x6e711fc4 // bsl v4.16b, v30.16b, v17.16b
 	WORD $0x6e741ce9 // bsl v9.16b, v7.16b, v20.16b
@@ -16962,17 +16959,17 @@ else93:
 	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
 	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
 	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
-	FMOVQ 448(RSP), F16
-	FMOVQ 576(RSP), F17
+	FMOVQ 464(RSP), F16
+	FMOVQ 592(RSP), F17
 	WORD $0x6eb1e612 // fcmgt v18.4s, v16.4s, v17.4s
-	FMOVQ 432(RSP), F19
-	FMOVQ 560(RSP), F20
+	FMOVQ 448(RSP), F19
+	FMOVQ 576(RSP), F20
 	WORD $0x6eb4e675 // fcmgt v21.4s, v19.4s, v20.4s
-	FMOVQ 416(RSP), F22
-	FMOVQ 544(RSP), F23
+	FMOVQ 432(RSP), F22
+	FMOVQ 560(RSP), F23
 	WORD $0x6eb7e6d8 // fcmgt v24.4s, v22.4s, v23.4s
-	FMOVQ 256(RSP), F25
-	FMOVQ 528(RSP), F27
+	FMOVQ 272(RSP), F25
+	FMOVQ 544(RSP), F27
 	WORD $0x6ebbe73e // fcmgt v30.4s, v25.4s, v27.4s
 	WORD $0x6e711e12 // bsl v18.16b, v16.16b, v17.16b
 	WORD $0x6e741e75 // bsl v21.16b, v19.16b, v20.16b
@@ -16991,19 +16988,19 @@ else93:
 	WORD $0x4e38d418 // fadd v24.4s, v0.4s, v24.4s
 	WORD $0x4e3ed41e // fadd v30.4s, v0.4s, v30.4s
 	FMOVQ 896(R3), F10
-	FMOVQ F12, 304(RSP)
+	FMOVQ F12, 320(RSP)
 	FMOVQ 912(R3), F12
-	FMOVQ F11, 320(RSP)
+	FMOVQ F11, 336(RSP)
 	FMOVQ 928(R3), F11
-	FMOVQ F9, 352(RSP)
+	FMOVQ F9, 368(RSP)
 	FMOVQ 944(R3), F9
-	FMOVQ F8, 368(RSP)
+	FMOVQ F8, 384(RSP)
 	WORD $0x6eb2e548 // fcmgt v8.4s, v10.4s, v18.4s
-	FMOVQ F5, 944(RSP)
+	FMOVQ F5, 960(RSP)
 	WORD $0x6eb5e585 // fcmgt v5.4s, v12.4s, v21.4s
-	FMOVQ F6, 960(RSP)
+	FMOVQ F6, 976(RSP)
 	WORD $0x6eb8e566 // fcmgt v6.4s, v11.4s, v24.4s
-	FMOVQ F7, 976(RSP)
+	FMOVQ F7, 992(RSP)
 	WORD $0x6ebee527 // fcmgt v7.4s, v9.4s, v30.4s
 	WORD $0x6e721d48 // bsl v8.16b, v10.16b, v18.16b
 	WORD $0x6e751d85 // bsl v5.16b, v12.16b, v21.16b
@@ -17089,17 +17086,17 @@ else93:
 	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
 	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
 	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
-	FMOVQ 400(RSP), F16
-	FMOVQ 512(RSP), F17
+	FMOVQ 416(RSP), F16
+	FMOVQ 528(RSP), F17
 	WORD $0x6eb1e612 // fcmgt v18.4s, v16.4s, v17.4s
-	FMOVQ 384(RSP), F19
-	FMOVQ 496(RSP), F20
+	FMOVQ 400(RSP), F19
+	FMOVQ 512(RSP), F20
 	WORD $0x6eb4e675 // fcmgt v21.4s, v19.4s, v20.4s
-	FMOVQ 288(RSP), F22
-	FMOVQ 480(RSP), F23
+	FMOVQ 304(RSP), F22
+	FMOVQ 496(RSP), F23
 	WORD $0x6eb7e6d8 // fcmgt v24.4s, v22.4s, v23.4s
-	FMOVQ 272(RSP), F25
-	FMOVQ 464(RSP), F27
+	FMOVQ 288(RSP), F25
+	FMOVQ 480(RSP), F27
 	WORD $0x6ebbe73c // fcmgt v28.4s, v25.4s, v27.4s
 	WORD $0x6ef21e30 // bif v16.16b, v17.16b, v18.16b
 	VMOV V21.B16, V17.B16
@@ -17108,7 +17105,7 @@ else93:
 	WORD $0x6e771ed2 // bsl v18.16b, v22.16b, v23.16b
 	VMOV V28.B16, V19.B16
 	WORD $0x6e7b1f33 // bsl v19.16b, v25.16b, v27.16b
-	FMOVQ 592(RSP), F20
+	FMOVQ 608(RSP), F20
 	WORD $0x6e30fe90 // fdiv v16.4s, v20.4s, v16.4s
 	WORD $0x6e31fe91 // fdiv v17.4s, v20.4s, v17.4s
 	WORD $0x6e32fe92 // fdiv v18.4s, v20.4s, v18.4s
@@ -17157,14 +17154,14 @@ else93:
 	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
 	WORD $0x6e32deb2 // fmul v18.4s, v21.4s, v18.4s
 	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
-	FMOVQ F1, 928(RSP)
-	FMOVQ F2, 784(RSP)
-	FMOVQ F4, 992(RSP)
-	FMOVQ F11, 256(RSP)
-	FMOVQ F12, 240(RSP)
-	FMOVQ F13, 848(RSP)
-	FMOVQ F14, 832(RSP)
-	FMOVQ F15, 816(RSP)
+	FMOVQ F1, 944(RSP)
+	FMOVQ F2, 800(RSP)
+	FMOVQ F4, 1008(RSP)
+	FMOVQ F11, 272(RSP)
+	FMOVQ F12, 256(RSP)
+	FMOVQ F13, 864(RSP)
+	FMOVQ F14, 848(RSP)
+	FMOVQ F15, 832(RSP)
 	VMOV V3.B16, V2.B16
 	VMOV V6.B16, V3.B16
 	VMOV V5.B16, V6.B16
@@ -17176,10 +17173,10 @@ else93:
 	VMOV V18.B16, V1.B16
 	VMOV V26.B16, V18.B16
 
-endif94:
-	B endif92
+endif91:
+	B endif89
 
-else91:
+else88:
 	FMOVQ 96(R19), F0
 	FMOVQ F0, 3200(R6)
 	FMOVQ F0, 3216(R6)
@@ -17220,9 +17217,14 @@ else91:
 	LSL $5, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BEQ done97
+	BNE stay4342
+	MOVD 32(RSP), R13
+	B done94
 
-loop95:
+stay4342:
+	MOVD 32(RSP), R15
+
+loop92:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -17281,7 +17283,7 @@ loop95:
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next96
+	CBZ R16, next93
 	ADD $0, R13, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R13, R16
@@ -17366,9 +17368,10 @@ loop95:
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	MOVD R15, 32(RSP)
 	MOVBU 417(R0), R15
 	CMP $0, R15
-	BEQ else98
+	BEQ else95
 	ADD $28, R13, R16
 	VLD1R (R16), [V15.S4]
 	FMOVQ 896(R6), F16
@@ -17386,15 +17389,15 @@ loop95:
 	WORD $0x6ebde405 // fcmgt v5.4s, v0.4s, v29.4s
 	WORD $0x6ebee432 // fcmgt v18.4s, v1.4s, v30.4s
 	WORD $0x6eb8e444 // fcmgt v4.4s, v2.4s, v24.4s
-	FMOVQ F12, 112(RSP)
+	FMOVQ F12, 128(RSP)
 	WORD $0x6eaee46c // fcmgt v12.4s, v3.4s, v14.4s
-	FMOVQ F11, 128(RSP)
+	FMOVQ F11, 144(RSP)
 	FMOVQ 3264(R6), F11
-	FMOVQ F10, 144(RSP)
+	FMOVQ F10, 160(RSP)
 	FMOVQ 3280(R6), F10
-	FMOVQ F6, 160(RSP)
+	FMOVQ F6, 176(RSP)
 	FMOVQ 3296(R6), F6
-	FMOVQ F13, 176(RSP)
+	FMOVQ F13, 192(RSP)
 	FMOVQ 3312(R6), F13
 	WORD $0x6e6b1e05 // bsl v5.16b, v16.16b, v11.16b
 	WORD $0x6eb21e2a // bit v10.16b, v17.16b, v18.16b
@@ -17562,7 +17565,7 @@ loop95:
 	WORD $0x6ea1e4e5 // fcmgt v5.4s, v7.4s, v1.4s
 	WORD $0x6ea2e506 // fcmgt v6.4s, v8.4s, v2.4s
 	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	FMOVQ 176(RSP), F13
+	FMOVQ 192(RSP), F13
 	WORD $0x6ea4e5ab // fcmgt v11.4s, v13.4s, v4.4s
 	FMOVQ 3648(R6), F12
 	FMOVQ 3664(R6), F14
@@ -17628,13 +17631,13 @@ loop95:
 	FMOVQ 3728(R6), F2
 	FMOVQ 3744(R6), F3
 	FMOVQ 3760(R6), F4
-	FMOVQ 160(RSP), F6
+	FMOVQ 176(RSP), F6
 	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
-	FMOVQ 144(RSP), F10
+	FMOVQ 160(RSP), F10
 	WORD $0x6ea2e547 // fcmgt v7.4s, v10.4s, v2.4s
-	FMOVQ 128(RSP), F11
+	FMOVQ 144(RSP), F11
 	WORD $0x6ea3e568 // fcmgt v8.4s, v11.4s, v3.4s
-	FMOVQ 112(RSP), F12
+	FMOVQ 128(RSP), F12
 	WORD $0x6ea4e589 // fcmgt v9.4s, v12.4s, v4.4s
 	FMOVQ 3776(R6), F13
 	FMOVQ 3792(R6), F14
@@ -17660,9 +17663,9 @@ loop95:
 	FMOVQ F2, 3728(R6)
 	FMOVQ F3, 3744(R6)
 	FMOVQ F4, 3760(R6)
-	B endif99
+	B endif96
 
-else98:
+else95:
 	FMOVQ 3200(R6), F15
 	FMOVQ 3216(R6), F16
 	FMOVQ 3232(R6), F17
@@ -17806,28 +17809,30 @@ else98:
 	FMOVQ F3, 3760(R6)
 	VMOV V14.B16, V0.B16
 
-endif99:
+endif96:
+	MOVD 32(RSP), R15
 
-next96:
+next93:
 	ADD $32, R13, R13
 	CMP R14, R13
-	BNE loop95
+	BNE loop92
+	MOVD R15, R13
 
-done97:
+done94:
 
 	// infrared of a segment
-	MOVD 64(R7), R13
+	MOVD 64(R7), R14
 	MOVD 72(R7), R7
 	LSL $9, R7, R7
-	ADD R7, R13, R7
-	CMP R7, R13
-	BEQ done102
+	ADD R7, R14, R7
+	CMP R7, R14
+	BEQ done99
 
-loop100:
-	FMOVQ 0(R13), F0
-	FMOVQ 16(R13), F1
-	FMOVQ 32(R13), F2
-	FMOVQ 48(R13), F3
+loop97:
+	FMOVQ 0(R14), F0
+	FMOVQ 16(R14), F1
+	FMOVQ 32(R14), F2
+	FMOVQ 48(R14), F3
 	FMOVQ 128(R19), F4
 	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
@@ -17838,7 +17843,7 @@ loop100:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done102
+	CBZ R16, done99
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
@@ -17847,14 +17852,14 @@ loop100:
 	FMOVQ 80(R6), F6
 	FMOVQ 96(R6), F7
 	FMOVQ 112(R6), F8
-	FMOVQ 0(R13), F9
-	FMOVQ 16(R13), F10
-	FMOVQ 32(R13), F11
-	FMOVQ 48(R13), F12
-	FMOVQ 64(R13), F13
-	FMOVQ 80(R13), F14
-	FMOVQ 96(R13), F15
-	FMOVQ 112(R13), F16
+	FMOVQ 0(R14), F9
+	FMOVQ 16(R14), F10
+	FMOVQ 32(R14), F11
+	FMOVQ 48(R14), F12
+	FMOVQ 64(R14), F13
+	FMOVQ 80(R14), F14
+	FMOVQ 96(R14), F15
+	FMOVQ 112(R14), F16
 	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
 	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
@@ -17863,14 +17868,14 @@ loop100:
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	FMOVQ 256(R13), F9
-	FMOVQ 272(R13), F10
-	FMOVQ 288(R13), F11
-	FMOVQ 304(R13), F12
-	FMOVQ 320(R13), F13
-	FMOVQ 336(R13), F14
-	FMOVQ 352(R13), F15
-	FMOVQ 368(R13), F16
+	FMOVQ 256(R14), F9
+	FMOVQ 272(R14), F10
+	FMOVQ 288(R14), F11
+	FMOVQ 304(R14), F12
+	FMOVQ 320(R14), F13
+	FMOVQ 336(R14), F14
+	FMOVQ 352(R14), F15
+	FMOVQ 368(R14), F16
 	WORD $0x6e20dd31 // fmul v17.4s, v9.4s, v0.4s
 	WORD $0x6e21dd52 // fmul v18.4s, v10.4s, v1.4s
 	WORD $0x6e22dd73 // fmul v19.4s, v11.4s, v2.4s
@@ -17883,10 +17888,10 @@ loop100:
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	FMOVQ 384(R13), F21
-	FMOVQ 400(R13), F22
-	FMOVQ 416(R13), F23
-	FMOVQ 432(R13), F24
+	FMOVQ 384(R14), F21
+	FMOVQ 400(R14), F22
+	FMOVQ 416(R14), F23
+	FMOVQ 432(R14), F24
 	FMOVQ 32(R19), F25
 	WORD $0x4e39c631 // fmaxnm v17.4s, v17.4s, v25.4s
 	WORD $0x4e39c652 // fmaxnm v18.4s, v18.4s, v25.4s
@@ -17939,15 +17944,15 @@ loop100:
 	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next101
-	FMOVQ 256(R13), F13
-	FMOVQ 272(R13), F14
-	FMOVQ 288(R13), F15
-	FMOVQ 304(R13), F16
-	FMOVQ 320(R13), F17
-	FMOVQ 336(R13), F18
-	FMOVQ 352(R13), F19
-	FMOVQ 368(R13), F20
+	CBZ R16, next98
+	FMOVQ 256(R14), F13
+	FMOVQ 272(R14), F14
+	FMOVQ 288(R14), F15
+	FMOVQ 304(R14), F16
+	FMOVQ 320(R14), F17
+	FMOVQ 336(R14), F18
+	FMOVQ 352(R14), F19
+	FMOVQ 368(R14), F20
 	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
 	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
 	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
@@ -17999,7 +18004,7 @@ loop100:
 	WORD $0x6e2bdf44 // fmul v4.4s, v26.4s, v11.4s
 	WORD $0x6e2cdf79 // fmul v25.4s, v27.4s, v12.4s
 	WORD $0x6e2ddf8a // fmul v10.4s, v28.4s, v13.4s
-	FMOVQ F9, 112(RSP)
+	FMOVQ F9, 128(RSP)
 	WORD $0x6e2edfa9 // fmul v9.4s, v29.4s, v14.4s
 	WORD $0x4e24d7c4 // fadd v4.4s, v30.4s, v4.4s
 	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
@@ -18028,20 +18033,20 @@ loop100:
 	WORD $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
 	WORD $0x4e2e1ce9 // and v9.16b, v7.16b, v14.16b
 	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVQ 112(RSP), F11
+	FMOVQ 128(RSP), F11
 	WORD $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
 	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
 	WORD $0x4e221d02 // and v2.16b, v8.16b, v2.16b
 	WORD $0x4e231d63 // and v3.16b, v11.16b, v3.16b
-	FMOVQ 0(R13), F6
-	FMOVQ 16(R13), F7
-	FMOVQ 32(R13), F8
-	FMOVQ 48(R13), F11
-	FMOVQ 64(R13), F12
-	FMOVQ 80(R13), F13
-	FMOVQ 96(R13), F14
-	FMOVQ 112(R13), F15
+	FMOVQ 0(R14), F6
+	FMOVQ 16(R14), F7
+	FMOVQ 32(R14), F8
+	FMOVQ 48(R14), F11
+	FMOVQ 64(R14), F12
+	FMOVQ 80(R14), F13
+	FMOVQ 96(R14), F14
+	FMOVQ 112(R14), F15
 	FMOVQ 0(R6), F16
 	FMOVQ 16(R6), F17
 	FMOVQ 32(R6), F18
@@ -18073,7 +18078,7 @@ loop100:
 	WORD $0x6e2cde9c // fmul v28.4s, v20.4s, v12.4s
 	WORD $0x6e2ddebd // fmul v29.4s, v21.4s, v13.4s
 	WORD $0x6e2edede // fmul v30.4s, v22.4s, v14.4s
-	FMOVQ F3, 128(RSP)
+	FMOVQ F3, 144(RSP)
 	WORD $0x6e2fdee3 // fmul v3.4s, v23.4s, v15.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
@@ -18116,11 +18121,11 @@ loop100:
 	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
 	WORD $0x6e3edfbd // fmul v29.4s, v29.4s, v30.4s
 	WORD $0x4e36d635 // fadd v21.4s, v17.4s, v22.4s
-	FMOVQ F21, 112(RSP)
+	FMOVQ F21, 128(RSP)
 	WORD $0x4e37d655 // fadd v21.4s, v18.4s, v23.4s
-	FMOVQ F21, 144(RSP)
-	WORD $0x4e38d675 // fadd v21.4s, v19.4s, v24.4s
 	FMOVQ F21, 160(RSP)
+	WORD $0x4e38d675 // fadd v21.4s, v19.4s, v24.4s
+	FMOVQ F21, 176(RSP)
 	WORD $0x4e39d695 // fadd v21.4s, v20.4s, v25.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
@@ -18134,33 +18139,33 @@ loop100:
 	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
 	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
 	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
-	FMOVQ 128(R13), F22
-	FMOVQ 144(R13), F23
-	FMOVQ 160(R13), F24
-	FMOVQ 176(R13), F25
-	FMOVQ F11, 176(RSP)
-	FMOVQ 192(R13), F11
-	FMOVQ F8, 192(RSP)
-	FMOVQ 208(R13), F8
-	FMOVQ F7, 208(RSP)
-	FMOVQ 224(R13), F7
-	FMOVQ F6, 224(RSP)
-	FMOVQ 240(R13), F6
-	FMOVQ F20, 240(RSP)
+	FMOVQ 128(R14), F22
+	FMOVQ 144(R14), F23
+	FMOVQ 160(R14), F24
+	FMOVQ 176(R14), F25
+	FMOVQ F11, 192(RSP)
+	FMOVQ 192(R14), F11
+	FMOVQ F8, 208(RSP)
+	FMOVQ 208(R14), F8
+	FMOVQ F7, 224(RSP)
+	FMOVQ 224(R14), F7
+	FMOVQ F6, 240(RSP)
+	FMOVQ 240(R14), F6
+	FMOVQ F20, 256(RSP)
 	FMOVQ 0(R6), F20
-	FMOVQ F19, 256(RSP)
+	FMOVQ F19, 272(RSP)
 	FMOVQ 16(R6), F19
-	FMOVQ F18, 272(RSP)
+	FMOVQ F18, 288(RSP)
 	FMOVQ 32(R6), F18
-	FMOVQ F17, 288(RSP)
+	FMOVQ F17, 304(RSP)
 	FMOVQ 48(R6), F17
-	FMOVQ F21, 304(RSP)
+	FMOVQ F21, 320(RSP)
 	FMOVQ 64(R6), F21
-	FMOVQ F29, 320(RSP)
+	FMOVQ F29, 336(RSP)
 	FMOVQ 80(R6), F29
-	FMOVQ F28, 336(RSP)
+	FMOVQ F28, 352(RSP)
 	FMOVQ 96(R6), F28
-	FMOVQ F27, 352(RSP)
+	FMOVQ F27, 368(RSP)
 	FMOVQ 112(R6), F27
 	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
 	WORD $0x4eb3d6f3 // fsub v19.4s, v23.4s, v19.4s
@@ -18178,20 +18183,20 @@ loop100:
 	FMOVQ 208(R6), F27
 	FMOVQ 224(R6), F28
 	FMOVQ 240(R6), F29
-	FMOVQ F26, 368(RSP)
+	FMOVQ F26, 384(RSP)
 	WORD $0x6e34deba // fmul v26.4s, v21.4s, v20.4s
-	FMOVQ F3, 384(RSP)
+	FMOVQ F3, 400(RSP)
 	WORD $0x6e33dec3 // fmul v3.4s, v22.4s, v19.4s
-	FMOVQ F15, 400(RSP)
+	FMOVQ F15, 416(RSP)
 	WORD $0x6e32deef // fmul v15.4s, v23.4s, v18.4s
-	FMOVQ F14, 416(RSP)
+	FMOVQ F14, 432(RSP)
 	WORD $0x6e31df0e // fmul v14.4s, v24.4s, v17.4s
-	FMOVQ F13, 432(RSP)
+	FMOVQ F13, 448(RSP)
 	WORD $0x6e2bdf2d // fmul v13.4s, v25.4s, v11.4s
 	WORD $0x6e28df7e // fmul v30.4s, v27.4s, v8.4s
-	FMOVQ F2, 448(RSP)
+	FMOVQ F2, 464(RSP)
 	WORD $0x6e27df82 // fmul v2.4s, v28.4s, v7.4s
-	FMOVQ F1, 464(RSP)
+	FMOVQ F1, 480(RSP)
 	WORD $0x6e26dfa1 // fmul v1.4s, v29.4s, v6.4s
 	WORD $0x4e2dd74d // fadd v13.4s, v26.4s, v13.4s
 	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
@@ -18234,7 +18239,7 @@ loop100:
 	WORD $0x4e34d5dd // fadd v29.4s, v14.4s, v20.4s
 	WORD $0x4e35d5fe // fadd v30.4s, v15.4s, v21.4s
 	WORD $0x4e36d62c // fadd v12.4s, v17.4s, v22.4s
-	FMOVQ F12, 480(RSP)
+	FMOVQ F12, 496(RSP)
 	WORD $0x4e37d64c // fadd v12.4s, v18.4s, v23.4s
 	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
 	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
@@ -18253,36 +18258,36 @@ loop100:
 	WORD $0x6e30dd56 // fmul v22.4s, v10.4s, v16.4s
 	WORD $0x6e30dcb7 // fmul v23.4s, v5.4s, v16.4s
 	WORD $0x6e33dc10 // fmul v16.4s, v0.4s, v19.4s
-	FMOVQ F6, 496(RSP)
-	FMOVQ 464(RSP), F6
-	FMOVQ F7, 512(RSP)
+	FMOVQ F6, 512(RSP)
+	FMOVQ 480(RSP), F6
+	FMOVQ F7, 528(RSP)
 	WORD $0x6e33dcc7 // fmul v7.4s, v6.4s, v19.4s
-	FMOVQ F8, 528(RSP)
-	FMOVQ 448(RSP), F8
-	FMOVQ F11, 544(RSP)
+	FMOVQ F8, 544(RSP)
+	FMOVQ 464(RSP), F8
+	FMOVQ F11, 560(RSP)
 	WORD $0x6e33dd0b // fmul v11.4s, v8.4s, v19.4s
-	FMOVQ F18, 560(RSP)
-	FMOVQ 128(RSP), F18
+	FMOVQ F18, 576(RSP)
+	FMOVQ 144(RSP), F18
 	WORD $0x6e33de53 // fmul v19.4s, v18.4s, v19.4s
-	FMOVQ F17, 576(RSP)
+	FMOVQ F17, 592(RSP)
 	WORD $0x4e20d491 // fadd v17.4s, v4.4s, v0.4s
-	FMOVQ F15, 592(RSP)
+	FMOVQ F15, 608(RSP)
 	WORD $0x4e26d52f // fadd v15.4s, v9.4s, v6.4s
-	FMOVQ F14, 608(RSP)
+	FMOVQ F14, 624(RSP)
 	WORD $0x4e28d54e // fadd v14.4s, v10.4s, v8.4s
-	FMOVQ F12, 624(RSP)
+	FMOVQ F12, 640(RSP)
 	WORD $0x4e32d4ac // fadd v12.4s, v5.4s, v18.4s
 	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
 	WORD $0x6e3cddef // fmul v15.4s, v15.4s, v28.4s
 	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
 	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
-	FMOVQ F30, 640(RSP)
-	WORD $0x4e30d69e // fadd v30.4s, v20.4s, v16.4s
 	FMOVQ F30, 656(RSP)
-	WORD $0x4e27d6be // fadd v30.4s, v21.4s, v7.4s
+	WORD $0x4e30d69e // fadd v30.4s, v20.4s, v16.4s
 	FMOVQ F30, 672(RSP)
-	WORD $0x4e2bd6de // fadd v30.4s, v22.4s, v11.4s
+	WORD $0x4e27d6be // fadd v30.4s, v21.4s, v7.4s
 	FMOVQ F30, 688(RSP)
+	WORD $0x4e2bd6de // fadd v30.4s, v22.4s, v11.4s
+	FMOVQ F30, 704(RSP)
 	WORD $0x4e33d6fe // fadd v30.4s, v23.4s, v19.4s
 	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
 	WORD $0x4ea7d6a7 // fsub v7.4s, v21.4s, v7.4s
@@ -18296,13 +18301,13 @@ loop100:
 	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
 	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
 	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
-	FMOVQ 432(RSP), F20
+	FMOVQ 448(RSP), F20
 	WORD $0x6e2dde8d // fmul v13.4s, v20.4s, v13.4s
-	FMOVQ 416(RSP), F20
+	FMOVQ 432(RSP), F20
 	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
-	FMOVQ 400(RSP), F20
+	FMOVQ 416(RSP), F20
 	WORD $0x6e22de82 // fmul v2.4s, v20.4s, v2.4s
-	FMOVQ 384(RSP), F20
+	FMOVQ 400(RSP), F20
 	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
 	FMOVQ 32(R19), F20
 	WORD $0x6e2de68d // fcmge v13.4s, v20.4s, v13.4s
@@ -18313,13 +18318,13 @@ loop100:
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	FMOVQ 368(RSP), F6
+	FMOVQ 384(RSP), F6
 	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
-	FMOVQ 352(RSP), F8
+	FMOVQ 368(RSP), F8
 	WORD $0x6e39dd08 // fmul v8.4s, v8.4s, v25.4s
-	FMOVQ 336(RSP), F13
+	FMOVQ 352(RSP), F13
 	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
-	FMOVQ 320(RSP), F18
+	FMOVQ 336(RSP), F18
 	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
 	WORD $0x6e26e686 // fcmge v6.4s, v20.4s, v6.4s
 	WORD $0x6e28e688 // fcmge v8.4s, v20.4s, v8.4s
@@ -18329,39 +18334,39 @@ loop100:
 	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
 	WORD $0x4e2c1e4c // and v12.16b, v18.16b, v12.16b
-	FMOVQ 112(RSP), F14
+	FMOVQ 128(RSP), F14
 	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
-	FMOVQ 144(RSP), F15
-	FMOVQ 640(RSP), F17
+	FMOVQ 160(RSP), F15
+	FMOVQ 656(RSP), F17
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	FMOVQ 160(RSP), F17
-	FMOVQ 480(RSP), F18
+	FMOVQ 176(RSP), F17
+	FMOVQ 496(RSP), F18
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	FMOVQ 304(RSP), F18
-	FMOVQ 624(RSP), F21
+	FMOVQ 320(RSP), F18
+	FMOVQ 640(RSP), F21
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
 	WORD $0x6e2ee68e // fcmge v14.4s, v20.4s, v14.4s
 	WORD $0x6e2fe68f // fcmge v15.4s, v20.4s, v15.4s
 	WORD $0x6e31e691 // fcmge v17.4s, v20.4s, v17.4s
 	WORD $0x6e32e692 // fcmge v18.4s, v20.4s, v18.4s
-	FMOVQ 656(RSP), F21
-	WORD $0x4e351dce // and v14.16b, v14.16b, v21.16b
 	FMOVQ 672(RSP), F21
-	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	WORD $0x4e351dce // and v14.16b, v14.16b, v21.16b
 	FMOVQ 688(RSP), F21
+	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	FMOVQ 704(RSP), F21
 	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
 	WORD $0x4e3e1e52 // and v18.16b, v18.16b, v30.16b
-	FMOVQ 288(RSP), F21
-	FMOVQ 608(RSP), F22
+	FMOVQ 304(RSP), F21
+	FMOVQ 624(RSP), F22
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FMOVQ 272(RSP), F22
-	FMOVQ 592(RSP), F23
+	FMOVQ 288(RSP), F22
+	FMOVQ 608(RSP), F23
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	FMOVQ 256(RSP), F23
-	FMOVQ 576(RSP), F24
+	FMOVQ 272(RSP), F23
+	FMOVQ 592(RSP), F24
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	FMOVQ 240(RSP), F24
-	FMOVQ 560(RSP), F25
+	FMOVQ 256(RSP), F24
+	FMOVQ 576(RSP), F25
 	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
 	WORD $0x6e35e695 // fcmge v21.4s, v20.4s, v21.4s
 	WORD $0x6e36e696 // fcmge v22.4s, v20.4s, v22.4s
@@ -18371,17 +18376,17 @@ loop100:
 	WORD $0x4e271ec7 // and v7.16b, v22.16b, v7.16b
 	WORD $0x4e2b1eeb // and v11.16b, v23.16b, v11.16b
 	WORD $0x4e331f13 // and v19.16b, v24.16b, v19.16b
-	FMOVQ 224(RSP), F21
-	FMOVQ 544(RSP), F22
+	FMOVQ 240(RSP), F21
+	FMOVQ 560(RSP), F22
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FMOVQ 208(RSP), F22
-	FMOVQ 528(RSP), F23
+	FMOVQ 224(RSP), F22
+	FMOVQ 544(RSP), F23
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	FMOVQ 192(RSP), F23
-	FMOVQ 512(RSP), F24
+	FMOVQ 208(RSP), F23
+	FMOVQ 528(RSP), F24
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	FMOVQ 176(RSP), F24
-	FMOVQ 496(RSP), F25
+	FMOVQ 192(RSP), F24
+	FMOVQ 512(RSP), F25
 	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
 	WORD $0x6e35e695 // fcmge v21.4s, v20.4s, v21.4s
 	WORD $0x6e36e696 // fcmge v22.4s, v20.4s, v22.4s
@@ -18391,13 +18396,13 @@ loop100:
 	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
 	WORD $0x4e2a1eea // and v10.16b, v23.16b, v10.16b
 	WORD $0x4e251f05 // and v5.16b, v24.16b, v5.16b
-	MOVBU 417(R0), R14
-	CMP $0, R14
-	BEQ else103
-	FMOVQ 448(R13), F21
-	FMOVQ 464(R13), F22
-	FMOVQ 480(R13), F23
-	FMOVQ 496(R13), F24
+	MOVBU 417(R0), R15
+	CMP $0, R15
+	BEQ else100
+	FMOVQ 448(R14), F21
+	FMOVQ 464(R14), F22
+	FMOVQ 480(R14), F23
+	FMOVQ 496(R14), F24
 	FMOVQ 896(R6), F25
 	FMOVQ 912(R6), F26
 	FMOVQ 928(R6), F27
@@ -18413,15 +18418,15 @@ loop100:
 	WORD $0x6eb9e41e // fcmgt v30.4s, v0.4s, v25.4s
 	WORD $0x6ebae47c // fcmgt v28.4s, v3.4s, v26.4s
 	WORD $0x6ebbe454 // fcmgt v20.4s, v2.4s, v27.4s
-	FMOVQ F5, 112(RSP)
+	FMOVQ F5, 128(RSP)
 	WORD $0x6ebde425 // fcmgt v5.4s, v1.4s, v29.4s
-	FMOVQ F10, 128(RSP)
+	FMOVQ F10, 144(RSP)
 	FMOVQ 3264(R6), F10
-	FMOVQ F9, 144(RSP)
+	FMOVQ F9, 160(RSP)
 	FMOVQ 3280(R6), F9
-	FMOVQ F4, 160(RSP)
+	FMOVQ F4, 176(RSP)
 	FMOVQ 3296(R6), F4
-	FMOVQ F19, 240(RSP)
+	FMOVQ F19, 256(RSP)
 	FMOVQ 3312(R6), F19
 	WORD $0x6ebe1eaa // bit v10.16b, v21.16b, v30.16b
 	WORD $0x6ebc1ec9 // bit v9.16b, v22.16b, v28.16b
@@ -18588,7 +18593,7 @@ loop100:
 	WORD $0x6ea1e605 // fcmgt v5.4s, v16.4s, v1.4s
 	WORD $0x6ea2e4e6 // fcmgt v6.4s, v7.4s, v2.4s
 	WORD $0x6ea3e568 // fcmgt v8.4s, v11.4s, v3.4s
-	FMOVQ 240(RSP), F19
+	FMOVQ 256(RSP), F19
 	WORD $0x6ea4e669 // fcmgt v9.4s, v19.4s, v4.4s
 	FMOVQ 3648(R6), F10
 	FMOVQ 3664(R6), F12
@@ -18654,13 +18659,13 @@ loop100:
 	FMOVQ 3728(R6), F2
 	FMOVQ 3744(R6), F3
 	FMOVQ 3760(R6), F4
-	FMOVQ 160(RSP), F5
+	FMOVQ 176(RSP), F5
 	WORD $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	FMOVQ 144(RSP), F9
+	FMOVQ 160(RSP), F9
 	WORD $0x6ea2e527 // fcmgt v7.4s, v9.4s, v2.4s
-	FMOVQ 128(RSP), F10
+	FMOVQ 144(RSP), F10
 	WORD $0x6ea3e548 // fcmgt v8.4s, v10.4s, v3.4s
-	FMOVQ 112(RSP), F11
+	FMOVQ 128(RSP), F11
 	WORD $0x6ea4e56c // fcmgt v12.4s, v11.4s, v4.4s
 	FMOVQ 3776(R6), F13
 	FMOVQ 3792(R6), F14
@@ -18686,9 +18691,9 @@ loop100:
 	FMOVQ F2, 3728(R6)
 	FMOVQ F3, 3744(R6)
 	FMOVQ F4, 3760(R6)
-	B endif104
+	B endif101
 
-else103:
+else100:
 	FMOVQ 3200(R6), F21
 	FMOVQ 3216(R6), F22
 	FMOVQ 3232(R6), F23
@@ -18832,14 +18837,14 @@ else103:
 	FMOVQ F3, 3760(R6)
 	VMOV V21.B16, V0.B16
 
-endif104:
+endif101:
 
-next101:
-	ADD $512, R13, R13
-	CMP R7, R13
-	BNE loop100
+next98:
+	ADD $512, R14, R14
+	CMP R7, R14
+	BNE loop97
 
-done102:
+done99:
 
 	// infrared readings
 	FMOVQ 640(R6), F1
@@ -19133,11 +19138,11 @@ done102:
 	FMOVQ 1184(R3), F29
 	FMOVQ 1200(R3), F30
 	WORD $0x6eb1e760 // fcmgt v0.4s, v27.4s, v17.4s
-	FMOVQ F16, 672(RSP)
+	FMOVQ F16, 688(RSP)
 	WORD $0x6eb3e790 // fcmgt v16.4s, v28.4s, v19.4s
-	FMOVQ F15, 688(RSP)
+	FMOVQ F15, 704(RSP)
 	WORD $0x6eb5e7af // fcmgt v15.4s, v29.4s, v21.4s
-	FMOVQ F14, 1008(RSP)
+	FMOVQ F14, 1024(RSP)
 	WORD $0x6eb6e7ce // fcmgt v14.4s, v30.4s, v22.4s
 	WORD $0x6e711f60 // bsl v0.16b, v27.16b, v17.16b
 	WORD $0x6e731f90 // bsl v16.16b, v28.16b, v19.16b
@@ -19199,13 +19204,13 @@ done102:
 	FMOVQ 1424(R3), F29
 	FMOVQ 1440(R3), F30
 	FMOVQ 1456(R3), F0
-	FMOVQ F14, 112(RSP)
+	FMOVQ F14, 128(RSP)
 	WORD $0x6eb3e78e // fcmgt v14.4s, v28.4s, v19.4s
-	FMOVQ F15, 128(RSP)
+	FMOVQ F15, 144(RSP)
 	WORD $0x6eb5e7af // fcmgt v15.4s, v29.4s, v21.4s
-	FMOVQ F16, 144(RSP)
+	FMOVQ F16, 160(RSP)
 	WORD $0x6eb6e7d0 // fcmgt v16.4s, v30.4s, v22.4s
-	FMOVQ F17, 160(RSP)
+	FMOVQ F17, 176(RSP)
 	WORD $0x6eb7e411 // fcmgt v17.4s, v0.4s, v23.4s
 	WORD $0x6e731f8e // bsl v14.16b, v28.16b, v19.16b
 	WORD $0x6e751faf // bsl v15.16b, v29.16b, v21.16b
@@ -19267,13 +19272,13 @@ done102:
 	FMOVQ 1680(R3), F29
 	FMOVQ 1696(R3), F30
 	FMOVQ 1712(R3), F0
-	FMOVQ F17, 864(RSP)
+	FMOVQ F17, 880(RSP)
 	WORD $0x6eb3e791 // fcmgt v17.4s, v28.4s, v19.4s
-	FMOVQ F16, 880(RSP)
+	FMOVQ F16, 896(RSP)
 	WORD $0x6eb5e7b0 // fcmgt v16.4s, v29.4s, v21.4s
-	FMOVQ F15, 896(RSP)
+	FMOVQ F15, 912(RSP)
 	WORD $0x6eb6e7cf // fcmgt v15.4s, v30.4s, v22.4s
-	FMOVQ F14, 912(RSP)
+	FMOVQ F14, 928(RSP)
 	WORD $0x6eb7e40e // fcmgt v14.4s, v0.4s, v23.4s
 	WORD $0x6e731f91 // bsl v17.16b, v28.16b, v19.16b
 	WORD $0x6e751fb0 // bsl v16.16b, v29.16b, v21.16b
@@ -19336,11 +19341,11 @@ done102:
 	FMOVQ 1952(R3), F30
 	FMOVQ 1968(R3), F0
 	WORD $0x6eb3e794 // fcmgt v20.4s, v28.4s, v19.4s
-	FMOVQ F14, 304(RSP)
+	FMOVQ F14, 320(RSP)
 	WORD $0x6eb5e7ae // fcmgt v14.4s, v29.4s, v21.4s
-	FMOVQ F15, 320(RSP)
+	FMOVQ F15, 336(RSP)
 	WORD $0x6eb6e7cf // fcmgt v15.4s, v30.4s, v22.4s
-	FMOVQ F16, 352(RSP)
+	FMOVQ F16, 368(RSP)
 	WORD $0x6eb7e410 // fcmgt v16.4s, v0.4s, v23.4s
 	WORD $0x6e731f94 // bsl v20.16b, v28.16b, v19.16b
 	WORD $0x6e751fae // bsl v14.16b, v29.16b, v21.16b
@@ -19370,59 +19375,60 @@ done102:
 	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
 	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
 	WORD $0x6e37de10 // fmul v16.4s, v16.4s, v23.4s
-	FMOVQ F1, 848(RSP)
-	FMOVQ F2, 832(RSP)
-	FMOVQ F3, 816(RSP)
-	FMOVQ F4, 800(RSP)
-	FMOVQ F5, 928(RSP)
-	FMOVQ F6, 784(RSP)
-	FMOVQ F7, 704(RSP)
-	FMOVQ F8, 336(RSP)
-	FMOVQ F9, 992(RSP)
-	FMOVQ F10, 976(RSP)
-	FMOVQ F11, 960(RSP)
-	FMOVQ F12, 944(RSP)
-	FMOVQ F15, 256(RSP)
-	FMOVQ F16, 240(RSP)
-	FMOVQ F17, 368(RSP)
+	FMOVQ F1, 864(RSP)
+	FMOVQ F2, 848(RSP)
+	FMOVQ F3, 832(RSP)
+	FMOVQ F4, 816(RSP)
+	FMOVQ F5, 944(RSP)
+	FMOVQ F6, 800(RSP)
+	FMOVQ F7, 720(RSP)
+	FMOVQ F8, 352(RSP)
+	FMOVQ F9, 1008(RSP)
+	FMOVQ F10, 992(RSP)
+	FMOVQ F11, 976(RSP)
+	FMOVQ F12, 960(RSP)
+	FMOVQ F15, 272(RSP)
+	FMOVQ F16, 256(RSP)
+	FMOVQ F17, 384(RSP)
 	VMOV V13.B16, V10.B16
 	VMOV V14.B16, V8.B16
 	VMOV V19.B16, V4.B16
-	FMOVQ 128(RSP), F1
-	FMOVQ 112(RSP), F2
-	FMOVQ 688(RSP), F3
-	FMOVQ 672(RSP), F5
-	FMOVQ 1008(RSP), F6
-	FMOVQ 160(RSP), F7
-	FMOVQ 144(RSP), F9
+	FMOVQ 144(RSP), F1
+	FMOVQ 128(RSP), F2
+	FMOVQ 704(RSP), F3
+	FMOVQ 688(RSP), F5
+	FMOVQ 1024(RSP), F6
+	FMOVQ 176(RSP), F7
+	FMOVQ 160(RSP), F9
+	MOVD R13, 32(RSP)
 
-endif92:
+endif89:
 	MOVBU 290(R0), R7
 	CMP $0, R7
-	BEQ endif105
-	FMOVQ 848(RSP), F11
-	FMOVQ 928(RSP), F12
+	BEQ endif102
+	FMOVQ 864(RSP), F11
+	FMOVQ 944(RSP), F12
 	WORD $0x6eace56d // fcmgt v13.4s, v11.4s, v12.4s
-	FMOVQ 832(RSP), F14
-	FMOVQ 784(RSP), F15
+	FMOVQ 848(RSP), F14
+	FMOVQ 800(RSP), F15
 	WORD $0x6eafe5d0 // fcmgt v16.4s, v14.4s, v15.4s
-	FMOVQ 816(RSP), F17
-	FMOVQ 704(RSP), F19
+	FMOVQ 832(RSP), F17
+	FMOVQ 720(RSP), F19
 	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
-	FMOVQ 800(RSP), F21
-	FMOVQ 336(RSP), F22
+	FMOVQ 816(RSP), F21
+	FMOVQ 352(RSP), F22
 	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
 	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD $0x6e6f1dd0 // bsl v16.16b, v14.16b, v15.16b
 	WORD $0x6e731e34 // bsl v20.16b, v17.16b, v19.16b
 	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
-	FMOVQ 992(RSP), F24
+	FMOVQ 1008(RSP), F24
 	WORD $0x6eb8e5b9 // fcmgt v25.4s, v13.4s, v24.4s
-	FMOVQ 976(RSP), F26
+	FMOVQ 992(RSP), F26
 	WORD $0x6ebae61b // fcmgt v27.4s, v16.4s, v26.4s
-	FMOVQ 960(RSP), F28
+	FMOVQ 976(RSP), F28
 	WORD $0x6ebce69d // fcmgt v29.4s, v20.4s, v28.4s
-	FMOVQ 944(RSP), F30
+	FMOVQ 960(RSP), F30
 	WORD $0x6ebee6e0 // fcmgt v0.4s, v23.4s, v30.4s
 	WORD $0x6ef91f0d // bif v13.16b, v24.16b, v25.16b
 	WORD $0x6efb1f50 // bif v16.16b, v26.16b, v27.16b
@@ -19444,25 +19450,25 @@ endif92:
 	WORD $0x6efb1d30 // bif v16.16b, v9.16b, v27.16b
 	WORD $0x6efd1c34 // bif v20.16b, v1.16b, v29.16b
 	WORD $0x6ee01c57 // bif v23.16b, v2.16b, v0.16b
-	FMOVQ 912(RSP), F25
+	FMOVQ 928(RSP), F25
 	WORD $0x6eb9e5bb // fcmgt v27.4s, v13.4s, v25.4s
-	FMOVQ 896(RSP), F29
+	FMOVQ 912(RSP), F29
 	WORD $0x6ebde600 // fcmgt v0.4s, v16.4s, v29.4s
-	FMOVQ 880(RSP), F18
+	FMOVQ 896(RSP), F18
 	WORD $0x6eb2e69e // fcmgt v30.4s, v20.4s, v18.4s
-	FMOVQ 864(RSP), F28
+	FMOVQ 880(RSP), F28
 	WORD $0x6ebce6fa // fcmgt v26.4s, v23.4s, v28.4s
 	WORD $0x6efb1f2d // bif v13.16b, v25.16b, v27.16b
 	WORD $0x6ee01fb0 // bif v16.16b, v29.16b, v0.16b
 	WORD $0x6efe1e54 // bif v20.16b, v18.16b, v30.16b
 	WORD $0x6efa1f97 // bif v23.16b, v28.16b, v26.16b
-	FMOVQ 368(RSP), F26
+	FMOVQ 384(RSP), F26
 	WORD $0x6ebae5bb // fcmgt v27.4s, v13.4s, v26.4s
-	FMOVQ 352(RSP), F30
+	FMOVQ 368(RSP), F30
 	WORD $0x6ebee600 // fcmgt v0.4s, v16.4s, v30.4s
-	FMOVQ 320(RSP), F28
+	FMOVQ 336(RSP), F28
 	WORD $0x6ebce692 // fcmgt v18.4s, v20.4s, v28.4s
-	FMOVQ 304(RSP), F29
+	FMOVQ 320(RSP), F29
 	WORD $0x6ebde6f9 // fcmgt v25.4s, v23.4s, v29.4s
 	WORD $0x6efb1f4d // bif v13.16b, v26.16b, v27.16b
 	WORD $0x6ee01fd0 // bif v16.16b, v30.16b, v0.16b
@@ -19471,9 +19477,9 @@ endif92:
 	WORD $0x6e7d1ef4 // bsl v20.16b, v23.16b, v29.16b
 	WORD $0x6ea4e5b7 // fcmgt v23.4s, v13.4s, v4.4s
 	WORD $0x6ea8e619 // fcmgt v25.4s, v16.4s, v8.4s
-	FMOVQ 256(RSP), F27
+	FMOVQ 272(RSP), F27
 	WORD $0x6ebbe640 // fcmgt v0.4s, v18.4s, v27.4s
-	FMOVQ 240(RSP), F29
+	FMOVQ 256(RSP), F29
 	WORD $0x6ebde69c // fcmgt v28.4s, v20.4s, v29.4s
 	WORD $0x6ef71c8d // bif v13.16b, v4.16b, v23.16b
 	WORD $0x6ef91d10 // bif v16.16b, v8.16b, v25.16b
@@ -19484,37 +19490,37 @@ endif92:
 	FMOVQ F18, 2144(R6)
 	FMOVQ F20, 2160(R6)
 
-endif105:
+endif102:
 
 	// feed a ring
 	MOVBU 152(R0), R7
 	CMP $0, R7
-	BEQ endif106
-	FMOVQ 848(RSP), F11
+	BEQ endif103
+	FMOVQ 864(RSP), F11
 	FMOVQ F11, 192(R10)
-	FMOVQ 832(RSP), F12
+	FMOVQ 848(RSP), F12
 	FMOVQ F12, 208(R10)
-	FMOVQ 816(RSP), F13
+	FMOVQ 832(RSP), F13
 	FMOVQ F13, 224(R10)
-	FMOVQ 800(RSP), F14
+	FMOVQ 816(RSP), F14
 	FMOVQ F14, 240(R10)
 	ADD $384, R10, R10
-	FMOVQ 928(RSP), F15
+	FMOVQ 944(RSP), F15
 	FMOVQ F15, 192(R10)
-	FMOVQ 784(RSP), F16
+	FMOVQ 800(RSP), F16
 	FMOVQ F16, 208(R10)
-	FMOVQ 704(RSP), F17
+	FMOVQ 720(RSP), F17
 	FMOVQ F17, 224(R10)
-	FMOVQ 336(RSP), F18
+	FMOVQ 352(RSP), F18
 	FMOVQ F18, 240(R10)
 	ADD $384, R10, R10
-	FMOVQ 992(RSP), F19
+	FMOVQ 1008(RSP), F19
 	FMOVQ F19, 192(R10)
-	FMOVQ 976(RSP), F20
+	FMOVQ 992(RSP), F20
 	FMOVQ F20, 208(R10)
-	FMOVQ 960(RSP), F21
+	FMOVQ 976(RSP), F21
 	FMOVQ F21, 224(R10)
-	FMOVQ 944(RSP), F22
+	FMOVQ 960(RSP), F22
 	FMOVQ F22, 240(R10)
 	ADD $384, R10, R10
 	FMOVQ F10, 192(R10)
@@ -19527,86 +19533,86 @@ endif105:
 	FMOVQ F1, 224(R10)
 	FMOVQ F2, 240(R10)
 	ADD $384, R10, R10
-	FMOVQ 912(RSP), F23
+	FMOVQ 928(RSP), F23
 	FMOVQ F23, 192(R10)
-	FMOVQ 896(RSP), F24
+	FMOVQ 912(RSP), F24
 	FMOVQ F24, 208(R10)
-	FMOVQ 880(RSP), F25
+	FMOVQ 896(RSP), F25
 	FMOVQ F25, 224(R10)
-	FMOVQ 864(RSP), F26
+	FMOVQ 880(RSP), F26
 	FMOVQ F26, 240(R10)
 	ADD $384, R10, R10
-	FMOVQ 368(RSP), F27
+	FMOVQ 384(RSP), F27
 	FMOVQ F27, 192(R10)
-	FMOVQ 352(RSP), F28
+	FMOVQ 368(RSP), F28
 	FMOVQ F28, 208(R10)
-	FMOVQ 320(RSP), F29
+	FMOVQ 336(RSP), F29
 	FMOVQ F29, 224(R10)
-	FMOVQ 304(RSP), F30
+	FMOVQ 320(RSP), F30
 	FMOVQ F30, 240(R10)
 	ADD $384, R10, R10
 	FMOVQ F4, 192(R10)
 	FMOVQ F8, 208(R10)
-	FMOVQ 256(RSP), F0
+	FMOVQ 272(RSP), F0
 	FMOVQ F0, 224(R10)
-	FMOVQ 240(RSP), F30
+	FMOVQ 256(RSP), F30
 	FMOVQ F30, 240(R10)
 	ADD $384, R10, R10
 
-endif106:
+endif103:
 	MOVBU 153(R0), R7
 	CMP $0, R7
-	BEQ endif107
-	FMOVQ 848(RSP), F11
-	FMOVQ 928(RSP), F12
+	BEQ endif104
+	FMOVQ 864(RSP), F11
+	FMOVQ 944(RSP), F12
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVQ 832(RSP), F12
-	FMOVQ 784(RSP), F13
+	FMOVQ 848(RSP), F12
+	FMOVQ 800(RSP), F13
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 816(RSP), F13
-	FMOVQ 704(RSP), F14
+	FMOVQ 832(RSP), F13
+	FMOVQ 720(RSP), F14
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 800(RSP), F14
-	FMOVQ 336(RSP), F15
+	FMOVQ 816(RSP), F14
+	FMOVQ 352(RSP), F15
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
 	FMOVQ 16(R19), F0
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
 	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	FMOVQ 992(RSP), F15
+	FMOVQ 1008(RSP), F15
 	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
-	FMOVQ 976(RSP), F15
+	FMOVQ 992(RSP), F15
 	WORD $0x4e26d5e6 // fadd v6.4s, v15.4s, v6.4s
-	FMOVQ 960(RSP), F15
+	FMOVQ 976(RSP), F15
 	WORD $0x4e23d5e3 // fadd v3.4s, v15.4s, v3.4s
-	FMOVQ 944(RSP), F15
+	FMOVQ 960(RSP), F15
 	WORD $0x4e25d5e5 // fadd v5.4s, v15.4s, v5.4s
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	FMOVQ 912(RSP), F15
+	FMOVQ 928(RSP), F15
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ 896(RSP), F15
+	FMOVQ 912(RSP), F15
 	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
-	FMOVQ 880(RSP), F15
+	FMOVQ 896(RSP), F15
 	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
-	FMOVQ 864(RSP), F15
+	FMOVQ 880(RSP), F15
 	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	FMOVQ 368(RSP), F15
+	FMOVQ 384(RSP), F15
 	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
-	FMOVQ 352(RSP), F15
+	FMOVQ 368(RSP), F15
 	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
-	FMOVQ 320(RSP), F15
-	FMOVQ 256(RSP), F16
+	FMOVQ 336(RSP), F15
+	FMOVQ 272(RSP), F16
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 304(RSP), F16
-	FMOVQ 240(RSP), F17
+	FMOVQ 320(RSP), F16
+	FMOVQ 256(RSP), F17
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
@@ -19630,14 +19636,14 @@ endif106:
 	FMOVQ F16, 1392(R10)
 	ADD $1536, R10, R10
 
-endif107:
+endif104:
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R12, 48(RSP)
 
-endif82:
+endif79:
 	MOVBU 160(R0), R7
 	CMP $0, R7
-	BEQ endif108
+	BEQ endif105
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 32(R19), F3
@@ -19669,7 +19675,7 @@ endif82:
 	VMOV V20.B16, V29.B16
 	VMOV V20.B16, V30.B16
 	VMOV V20.B16, V0.B16
-	FMOVQ F29, 112(RSP)
+	FMOVQ F29, 128(RSP)
 	VMOV V20.B16, V29.B16
 
 	// light of a lamp
@@ -19679,26 +19685,28 @@ endif82:
 	MUL R16, R11, R11
 	ADD R11, R7, R11
 	CMP R11, R7
-	BNE stay6529
-	FMOVQ F0, 128(RSP)
-	FMOVQ F20, 144(RSP)
-	FMOVQ F28, 160(RSP)
-	FMOVQ F29, 176(RSP)
-	FMOVQ F30, 192(RSP)
+	BNE stay6520
+	FMOVQ F0, 144(RSP)
+	FMOVQ F20, 160(RSP)
+	FMOVQ F28, 176(RSP)
+	FMOVQ F29, 192(RSP)
+	FMOVQ F30, 208(RSP)
 	MOVD 16(RSP), R7
-	MOVD 32(RSP), R11
-	B done111
+	MOVD 48(RSP), R11
+	MOVD 32(RSP), R12
+	B done108
 
-stay6529:
-	FMOVQ F0, 128(RSP)
-	FMOVQ F20, 144(RSP)
-	FMOVQ F28, 160(RSP)
-	FMOVQ F29, 176(RSP)
-	FMOVQ F30, 192(RSP)
+stay6520:
+	FMOVQ F0, 144(RSP)
+	FMOVQ F20, 160(RSP)
+	FMOVQ F28, 176(RSP)
+	FMOVQ F29, 192(RSP)
+	FMOVQ F30, 208(RSP)
 	MOVD 16(RSP), R12
-	MOVD 32(RSP), R13
+	MOVD 48(RSP), R13
+	MOVD 32(RSP), R14
 
-loop109:
+loop106:
 	ADD $12, R7, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ 320(R6), F20
@@ -19718,59 +19726,60 @@ loop109:
 	WORD $0x4ea01fde // orr v30.16b, v30.16b, v0.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next110
+	CBZ R16, next107
 
 	// shadow
-	MOVD 16(R7), R14
-	MOVD 24(R7), R15
+	MOVD 16(R7), R15
+	MOVD R14, 32(RSP)
+	MOVD 24(R7), R14
 	MOVD $36, R16
-	MUL R16, R15, R15
-	ADD R15, R14, R15
-	CMP R15, R14
-	BNE stay6553
-	FMOVQ F8, 208(RSP)
-	FMOVQ F9, 224(RSP)
-	FMOVQ F10, 240(RSP)
-	FMOVQ F11, 256(RSP)
-	FMOVQ F12, 272(RSP)
-	FMOVQ F13, 288(RSP)
-	FMOVQ F14, 304(RSP)
-	FMOVQ F15, 320(RSP)
-	FMOVQ F16, 336(RSP)
-	FMOVQ F17, 352(RSP)
-	FMOVQ F18, 368(RSP)
-	FMOVQ F19, 384(RSP)
-	FMOVQ F21, 400(RSP)
-	FMOVQ F22, 416(RSP)
-	FMOVQ F23, 432(RSP)
-	FMOVQ F24, 448(RSP)
-	FMOVQ F25, 464(RSP)
-	FMOVQ F26, 480(RSP)
-	FMOVQ F27, 496(RSP)
-	B done114
+	MUL R16, R14, R14
+	ADD R14, R15, R14
+	CMP R14, R15
+	BNE stay6544
+	FMOVQ F8, 224(RSP)
+	FMOVQ F9, 240(RSP)
+	FMOVQ F10, 256(RSP)
+	FMOVQ F11, 272(RSP)
+	FMOVQ F12, 288(RSP)
+	FMOVQ F13, 304(RSP)
+	FMOVQ F14, 320(RSP)
+	FMOVQ F15, 336(RSP)
+	FMOVQ F16, 352(RSP)
+	FMOVQ F17, 368(RSP)
+	FMOVQ F18, 384(RSP)
+	FMOVQ F19, 400(RSP)
+	FMOVQ F21, 416(RSP)
+	FMOVQ F22, 432(RSP)
+	FMOVQ F23, 448(RSP)
+	FMOVQ F24, 464(RSP)
+	FMOVQ F25, 480(RSP)
+	FMOVQ F26, 496(RSP)
+	FMOVQ F27, 512(RSP)
+	B done111
 
-stay6553:
-	FMOVQ F8, 208(RSP)
-	FMOVQ F9, 224(RSP)
-	FMOVQ F10, 240(RSP)
-	FMOVQ F11, 256(RSP)
-	FMOVQ F12, 272(RSP)
-	FMOVQ F13, 288(RSP)
-	FMOVQ F14, 304(RSP)
-	FMOVQ F15, 320(RSP)
-	FMOVQ F16, 336(RSP)
-	FMOVQ F17, 352(RSP)
-	FMOVQ F18, 368(RSP)
-	FMOVQ F19, 384(RSP)
-	FMOVQ F21, 400(RSP)
-	FMOVQ F22, 416(RSP)
-	FMOVQ F23, 432(RSP)
-	FMOVQ F24, 448(RSP)
-	FMOVQ F25, 464(RSP)
-	FMOVQ F26, 480(RSP)
-	FMOVQ F27, 496(RSP)
+stay6544:
+	FMOVQ F8, 224(RSP)
+	FMOVQ F9, 240(RSP)
+	FMOVQ F10, 256(RSP)
+	FMOVQ F11, 272(RSP)
+	FMOVQ F12, 288(RSP)
+	FMOVQ F13, 304(RSP)
+	FMOVQ F14, 320(RSP)
+	FMOVQ F15, 336(RSP)
+	FMOVQ F16, 352(RSP)
+	FMOVQ F17, 368(RSP)
+	FMOVQ F18, 384(RSP)
+	FMOVQ F19, 400(RSP)
+	FMOVQ F21, 416(RSP)
+	FMOVQ F22, 432(RSP)
+	FMOVQ F23, 448(RSP)
+	FMOVQ F24, 464(RSP)
+	FMOVQ F25, 480(RSP)
+	FMOVQ F26, 496(RSP)
+	FMOVQ F27, 512(RSP)
 
-loop112:
+loop109:
 	FMOVQ 0(R6), F8
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
@@ -19779,9 +19788,9 @@ loop112:
 	FMOVQ 80(R6), F13
 	FMOVQ 96(R6), F14
 	FMOVQ 112(R6), F15
-	ADD $0, R14, R16
+	ADD $0, R15, R16
 	VLD1R (R16), [V16.S4]
-	ADD $4, R14, R16
+	ADD $4, R15, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e28de12 // fmul v18.4s, v16.4s, v8.4s
 	WORD $0x6e29de13 // fmul v19.4s, v16.4s, v9.4s
@@ -19795,15 +19804,15 @@ loop112:
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	ADD $8, R14, R16
+	ADD $8, R15, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e31e652 // fcmge v18.4s, v18.4s, v17.4s
 	WORD $0x6e31e673 // fcmge v19.4s, v19.4s, v17.4s
 	WORD $0x6e31e6b5 // fcmge v21.4s, v21.4s, v17.4s
 	WORD $0x6e31e610 // fcmge v16.4s, v16.4s, v17.4s
-	ADD $12, R14, R16
+	ADD $12, R15, R16
 	VLD1R (R16), [V17.S4]
-	ADD $16, R14, R16
+	ADD $16, R15, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6e28de37 // fmul v23.4s, v17.4s, v8.4s
 	WORD $0x6e29de38 // fmul v24.4s, v17.4s, v9.4s
@@ -19817,7 +19826,7 @@ loop112:
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
 	WORD $0x4e3ed739 // fadd v25.4s, v25.4s, v30.4s
 	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
-	ADD $20, R14, R16
+	ADD $20, R15, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6e36e6f7 // fcmge v23.4s, v23.4s, v22.4s
 	WORD $0x6e36e718 // fcmge v24.4s, v24.4s, v22.4s
@@ -19827,9 +19836,9 @@ loop112:
 	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
 	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	ADD $24, R14, R16
+	ADD $24, R15, R16
 	VLD1R (R16), [V17.S4]
-	ADD $28, R14, R16
+	ADD $28, R15, R16
 	VLD1R (R16), [V22.S4]
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
 	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
@@ -19843,7 +19852,7 @@ loop112:
 	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	ADD $32, R14, R16
+	ADD $32, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2ce508 // fcmge v8.4s, v8.4s, v12.4s
 	WORD $0x6e2ce529 // fcmge v9.4s, v9.4s, v12.4s
@@ -19857,11 +19866,11 @@ loop112:
 	WORD $0x4e691f9c // bic v28.16b, v28.16b, v9.16b
 	WORD $0x4e6a1fbd // bic v29.16b, v29.16b, v10.16b
 	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
-	ADD $36, R14, R14
-	CMP R15, R14
-	BNE loop112
+	ADD $36, R15, R15
+	CMP R14, R15
+	BNE loop109
 
-done114:
+done111:
 	ADD $0, R7, R16
 	VLD1R (R16), [V30.S4]
 	ADD $4, R7, R16
@@ -19914,22 +19923,22 @@ done114:
 	FMOVQ 192(R6), F10
 	FMOVQ 208(R6), F9
 	FMOVQ 224(R6), F8
-	FMOVQ F7, 512(RSP)
+	FMOVQ F7, 528(RSP)
 	FMOVQ 240(R6), F7
-	FMOVQ F6, 528(RSP)
+	FMOVQ F6, 544(RSP)
 	WORD $0x6e3addc6 // fmul v6.4s, v14.4s, v26.4s
-	FMOVQ F5, 544(RSP)
+	FMOVQ F5, 560(RSP)
 	WORD $0x6e39dda5 // fmul v5.4s, v13.4s, v25.4s
-	FMOVQ F4, 560(RSP)
+	FMOVQ F4, 576(RSP)
 	WORD $0x6e38dd84 // fmul v4.4s, v12.4s, v24.4s
-	FMOVQ F3, 576(RSP)
+	FMOVQ F3, 592(RSP)
 	WORD $0x6e3edd63 // fmul v3.4s, v11.4s, v30.4s
-	FMOVQ F2, 592(RSP)
+	FMOVQ F2, 608(RSP)
 	WORD $0x6e37dd42 // fmul v2.4s, v10.4s, v23.4s
-	FMOVQ F1, 608(RSP)
+	FMOVQ F1, 624(RSP)
 	WORD $0x6e36dd21 // fmul v1.4s, v9.4s, v22.4s
 	WORD $0x6e35dd0f // fmul v15.4s, v8.4s, v21.4s
-	FMOVQ F0, 624(RSP)
+	FMOVQ F0, 640(RSP)
 	WORD $0x6e3bdce0 // fmul v0.4s, v7.4s, v27.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
@@ -19965,7 +19974,7 @@ done114:
 	WORD $0x4e371e94 // and v20.16b, v20.16b, v23.16b
 	WORD $0x4e361f9c // and v28.16b, v28.16b, v22.16b
 	WORD $0x4e351fbd // and v29.16b, v29.16b, v21.16b
-	FMOVQ 624(RSP), F23
+	FMOVQ 640(RSP), F23
 	WORD $0x4e3b1efb // and v27.16b, v23.16b, v27.16b
 	WORD $0x6e34dcd7 // fmul v23.4s, v6.4s, v20.4s
 	WORD $0x6e3cdcb6 // fmul v22.4s, v5.4s, v28.4s
@@ -20033,9 +20042,9 @@ done114:
 	WORD $0x4ea4d664 // fsub v4.4s, v19.4s, v4.4s
 	WORD $0x4e32c765 // fmaxnm v5.4s, v27.4s, v18.4s
 	WORD $0x4e32c74e // fmaxnm v14.4s, v26.4s, v18.4s
-	FMOVQ F4, 624(RSP)
+	FMOVQ F4, 640(RSP)
 	WORD $0x4e32c724 // fmaxnm v4.4s, v25.4s, v18.4s
-	FMOVQ F6, 640(RSP)
+	FMOVQ F6, 656(RSP)
 	WORD $0x4e32c706 // fmaxnm v6.4s, v24.4s, v18.4s
 	WORD $0x4ebbd4bb // fsub v27.4s, v5.4s, v27.4s
 	WORD $0x4ebad5da // fsub v26.4s, v14.4s, v26.4s
@@ -20045,91 +20054,91 @@ done114:
 	WORD $0x4e32c6d6 // fmaxnm v22.4s, v22.4s, v18.4s
 	WORD $0x4e32c6b5 // fmaxnm v21.4s, v21.4s, v18.4s
 	WORD $0x4e32c400 // fmaxnm v0.4s, v0.4s, v18.4s
-	MOVD 456(R0), R14
-	CMP $1, R14
-	BNE else115
+	MOVD 456(R0), R15
+	CMP $1, R15
+	BNE else112
+	FMOVQ 656(RSP), F18
+	FMOVQ F18, 176(RSP)
 	FMOVQ 640(RSP), F18
-	FMOVQ F18, 160(RSP)
-	FMOVQ 624(RSP), F18
-	B endif116
+	B endif113
 
-else115:
-	FMOVQ 608(RSP), F18
+else112:
+	FMOVQ 624(RSP), F18
 	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
-	FMOVQ 592(RSP), F18
+	FMOVQ 608(RSP), F18
 	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
-	FMOVQ 576(RSP), F18
+	FMOVQ 592(RSP), F18
 	WORD $0x4e2fd64f // fadd v15.4s, v18.4s, v15.4s
-	FMOVQ 560(RSP), F18
+	FMOVQ 576(RSP), F18
 	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	FMOVQ 544(RSP), F18
+	FMOVQ 560(RSP), F18
 	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
-	FMOVQ 528(RSP), F18
+	FMOVQ 544(RSP), F18
 	WORD $0x4e2cd64c // fadd v12.4s, v18.4s, v12.4s
-	FMOVQ 512(RSP), F18
+	FMOVQ 528(RSP), F18
 	WORD $0x4e2bd64b // fadd v11.4s, v18.4s, v11.4s
-	FMOVQ 208(RSP), F18
-	WORD $0x4e2ad64a // fadd v10.4s, v18.4s, v10.4s
 	FMOVQ 224(RSP), F18
-	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4e2ad64a // fadd v10.4s, v18.4s, v10.4s
 	FMOVQ 240(RSP), F18
-	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
 	FMOVQ 256(RSP), F18
-	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
+	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
 	FMOVQ 272(RSP), F18
-	WORD $0x4e33d653 // fadd v19.4s, v18.4s, v19.4s
+	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
 	FMOVQ 288(RSP), F18
-	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
+	WORD $0x4e33d653 // fadd v19.4s, v18.4s, v19.4s
 	FMOVQ 304(RSP), F18
-	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
+	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
 	FMOVQ 320(RSP), F18
-	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
+	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
 	FMOVQ 336(RSP), F18
-	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
+	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
 	FMOVQ 352(RSP), F18
-	WORD $0x4e37d657 // fadd v23.4s, v18.4s, v23.4s
+	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
 	FMOVQ 368(RSP), F18
-	WORD $0x4e36d656 // fadd v22.4s, v18.4s, v22.4s
+	WORD $0x4e37d657 // fadd v23.4s, v18.4s, v23.4s
 	FMOVQ 384(RSP), F18
-	WORD $0x4e35d655 // fadd v21.4s, v18.4s, v21.4s
+	WORD $0x4e36d656 // fadd v22.4s, v18.4s, v22.4s
 	FMOVQ 400(RSP), F18
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4e35d655 // fadd v21.4s, v18.4s, v21.4s
 	FMOVQ 416(RSP), F18
-	WORD $0x4e34d654 // fadd v20.4s, v18.4s, v20.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
 	FMOVQ 432(RSP), F18
-	WORD $0x4e3cd65c // fadd v28.4s, v18.4s, v28.4s
+	WORD $0x4e34d654 // fadd v20.4s, v18.4s, v20.4s
 	FMOVQ 448(RSP), F18
-	WORD $0x4e3dd65d // fadd v29.4s, v18.4s, v29.4s
+	WORD $0x4e3cd65c // fadd v28.4s, v18.4s, v28.4s
 	FMOVQ 464(RSP), F18
-	WORD $0x4e3ed65e // fadd v30.4s, v18.4s, v30.4s
+	WORD $0x4e3dd65d // fadd v29.4s, v18.4s, v29.4s
 	FMOVQ 480(RSP), F18
-	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
+	WORD $0x4e3ed65e // fadd v30.4s, v18.4s, v30.4s
 	FMOVQ 496(RSP), F18
+	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
+	FMOVQ 512(RSP), F18
 	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
-	FMOVQ 160(RSP), F18
-	FMOVQ F7, 496(RSP)
-	FMOVQ 640(RSP), F7
+	FMOVQ 176(RSP), F18
+	FMOVQ F7, 512(RSP)
+	FMOVQ 656(RSP), F7
 	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
-	FMOVQ 112(RSP), F7
-	FMOVQ F18, 160(RSP)
-	FMOVQ 624(RSP), F18
-	WORD $0x4e32d4f2 // fadd v18.4s, v7.4s, v18.4s
-	FMOVQ 192(RSP), F7
-	WORD $0x4e3bd4fb // fadd v27.4s, v7.4s, v27.4s
 	FMOVQ 128(RSP), F7
-	WORD $0x4e3ad4fa // fadd v26.4s, v7.4s, v26.4s
-	FMOVQ 176(RSP), F7
-	WORD $0x4e39d4f9 // fadd v25.4s, v7.4s, v25.4s
+	FMOVQ F18, 176(RSP)
+	FMOVQ 640(RSP), F18
+	WORD $0x4e32d4f2 // fadd v18.4s, v7.4s, v18.4s
+	FMOVQ 208(RSP), F7
+	WORD $0x4e3bd4fb // fadd v27.4s, v7.4s, v27.4s
 	FMOVQ 144(RSP), F7
+	WORD $0x4e3ad4fa // fadd v26.4s, v7.4s, v26.4s
+	FMOVQ 192(RSP), F7
+	WORD $0x4e39d4f9 // fadd v25.4s, v7.4s, v25.4s
+	FMOVQ 160(RSP), F7
 	WORD $0x4e38d4f8 // fadd v24.4s, v7.4s, v24.4s
-	FMOVQ 496(RSP), F7
+	FMOVQ 512(RSP), F7
 
-endif116:
-	FMOVQ F18, 112(RSP)
-	FMOVQ F24, 144(RSP)
-	FMOVQ F25, 176(RSP)
-	FMOVQ F26, 128(RSP)
-	FMOVQ F27, 192(RSP)
+endif113:
+	FMOVQ F18, 128(RSP)
+	FMOVQ F24, 160(RSP)
+	FMOVQ F25, 192(RSP)
+	FMOVQ F26, 144(RSP)
+	FMOVQ F27, 208(RSP)
 	VMOV V7.B16, V27.B16
 	VMOV V8.B16, V26.B16
 	VMOV V10.B16, V8.B16
@@ -20157,20 +20166,22 @@ endif116:
 	VMOV V13.B16, V0.B16
 	VMOV V5.B16, V13.B16
 	VMOV V0.B16, V5.B16
+	MOVD 32(RSP), R14
 
-next110:
+next107:
 	ADD $40, R7, R7
 	CMP R11, R7
-	BNE loop109
+	BNE loop106
 	MOVD R12, R7
 	MOVD R13, R11
+	MOVD R14, R12
 
-done111:
+done108:
 
 	// feed a ring
-	MOVBU 192(R0), R12
-	CMP $0, R12
-	BEQ endif117
+	MOVBU 192(R0), R13
+	CMP $0, R13
+	BEQ endif114
 	FMOVQ F1, 192(R10)
 	FMOVQ F2, 208(R10)
 	FMOVQ F3, 224(R10)
@@ -20203,25 +20214,25 @@ done111:
 	ADD $384, R10, R10
 	FMOVQ F26, 192(R10)
 	FMOVQ F27, 208(R10)
-	FMOVQ 160(RSP), F20
+	FMOVQ 176(RSP), F20
 	FMOVQ F20, 224(R10)
-	FMOVQ 112(RSP), F28
+	FMOVQ 128(RSP), F28
 	FMOVQ F28, 240(R10)
 	ADD $384, R10, R10
-	FMOVQ 192(RSP), F29
+	FMOVQ 208(RSP), F29
 	FMOVQ F29, 192(R10)
-	FMOVQ 128(RSP), F30
+	FMOVQ 144(RSP), F30
 	FMOVQ F30, 208(R10)
-	FMOVQ 176(RSP), F0
+	FMOVQ 192(RSP), F0
 	FMOVQ F0, 224(R10)
-	FMOVQ 144(RSP), F28
+	FMOVQ 160(RSP), F28
 	FMOVQ F28, 240(R10)
 	ADD $384, R10, R10
 
-endif117:
-	MOVBU 193(R0), R12
-	CMP $0, R12
-	BEQ endif118
+endif114:
+	MOVBU 193(R0), R13
+	CMP $0, R13
+	BEQ endif115
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -20247,15 +20258,15 @@ endif117:
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
 	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	FMOVQ 192(RSP), F10
+	FMOVQ 208(RSP), F10
 	WORD $0x4e2ad74a // fadd v10.4s, v26.4s, v10.4s
-	FMOVQ 128(RSP), F26
+	FMOVQ 144(RSP), F26
 	WORD $0x4e3ad76b // fadd v11.4s, v27.4s, v26.4s
-	FMOVQ 160(RSP), F12
-	FMOVQ 176(RSP), F25
+	FMOVQ 176(RSP), F12
+	FMOVQ 192(RSP), F25
 	WORD $0x4e39d58c // fadd v12.4s, v12.4s, v25.4s
-	FMOVQ 112(RSP), F18
-	FMOVQ 144(RSP), F24
+	FMOVQ 128(RSP), F18
+	FMOVQ 160(RSP), F24
 	WORD $0x4e38d64d // fadd v13.4s, v18.4s, v24.4s
 	FMOVQ 16(R19), F0
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
@@ -20276,17 +20287,18 @@ endif117:
 	FMOVQ F13, 1008(R10)
 	ADD $1152, R10, R10
 
-endif118:
+endif115:
 	MOVD R7, 16(RSP)
-	MOVD R11, 32(RSP)
+	MOVD R11, 48(RSP)
+	MOVD R12, 32(RSP)
 
-endif108:
+endif105:
 
-endif25:
+endif22:
 	MOVD R10, R7
 	MOVD 232(R0), R11
 	CMP $0, R11
-	BLE else119
+	BLE else116
 
 	// clear a camera ray
 	ADD $5248, R6, R11
@@ -20295,18 +20307,18 @@ endif25:
 	LSL $2, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay6974
+	BNE stay6965
 	FMOVQ 32(R19), F0
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
-	B done123
+	MOVD 48(RSP), R12
+	B done120
 
-stay6974:
+stay6965:
 	FMOVQ 32(R19), F0
 	MOVD 16(RSP), R14
-	MOVD 32(RSP), R15
+	MOVD 48(RSP), R15
 
-loop121:
+loop118:
 	FMOVQ F0, 0(R11)
 	FMOVQ F0, 16(R11)
 	FMOVQ F0, 32(R11)
@@ -20318,11 +20330,11 @@ loop121:
 	ADD $128, R11, R11
 	ADD $4, R12, R12
 	CMP R13, R12
-	BNE loop121
+	BNE loop118
 	MOVD R14, R11
 	MOVD R15, R12
 
-done123:
+done120:
 
 	// view a patch
 	MOVD 248(R0), R13
@@ -20331,16 +20343,16 @@ done123:
 	MUL R16, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay6993
+	BNE stay6984
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
-	B done126
+	MOVD R12, 48(RSP)
+	B done123
 
-stay6993:
+stay6984:
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R12, 48(RSP)
 
-loop124:
+loop121:
 	ADD $0, R13, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R13, R16
@@ -20428,7 +20440,7 @@ loop124:
 	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
 	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
 	WORD $0x6e2bdede // fmul v30.4s, v22.4s, v11.4s
-	FMOVQ F0, 112(RSP)
+	FMOVQ F0, 128(RSP)
 	WORD $0x6e25dee0 // fmul v0.4s, v23.4s, v5.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
@@ -20453,7 +20465,7 @@ loop124:
 	WORD $0x6e38dc4c // fmul v12.4s, v2.4s, v24.4s
 	WORD $0x6e39dc6d // fmul v13.4s, v3.4s, v25.4s
 	WORD $0x6e3adc8e // fmul v14.4s, v4.4s, v26.4s
-	FMOVQ 112(RSP), F15
+	FMOVQ 128(RSP), F15
 	WORD $0x6e20ddf4 // fmul v20.4s, v15.4s, v0.4s
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
@@ -20486,14 +20498,14 @@ loop124:
 	LSL $2, R15, R15
 	ADD R15, R12, R15
 	CMP R15, R12
-	BEQ done129
-	FMOVQ F1, 128(RSP)
-	FMOVQ F5, 144(RSP)
-	FMOVQ F9, 160(RSP)
-	FMOVQ F10, 176(RSP)
-	FMOVQ F11, 192(RSP)
+	BEQ done126
+	FMOVQ F1, 144(RSP)
+	FMOVQ F5, 160(RSP)
+	FMOVQ F9, 176(RSP)
+	FMOVQ F10, 192(RSP)
+	FMOVQ F11, 208(RSP)
 
-loop127:
+loop124:
 	ADD $0, R12, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
@@ -20503,7 +20515,7 @@ loop127:
 	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
 	WORD $0x4ea9d469 // fsub v9.4s, v3.4s, v9.4s
 	WORD $0x4eaad48a // fsub v10.4s, v4.4s, v10.4s
-	FMOVQ 112(RSP), F12
+	FMOVQ 128(RSP), F12
 	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
 	WORD $0x6e21df0d // fmul v13.4s, v24.4s, v1.4s
 	WORD $0x6e21df2e // fmul v14.4s, v25.4s, v1.4s
@@ -20512,7 +20524,7 @@ loop127:
 	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
 	WORD $0x4eaed4ee // fsub v14.4s, v7.4s, v14.4s
 	WORD $0x4eafd50f // fsub v15.4s, v8.4s, v15.4s
-	FMOVQ 128(RSP), F20
+	FMOVQ 144(RSP), F20
 	WORD $0x4ea1d681 // fsub v1.4s, v20.4s, v1.4s
 	WORD $0x6e2ddcb5 // fmul v21.4s, v5.4s, v13.4s
 	WORD $0x6e2edd36 // fmul v22.4s, v9.4s, v14.4s
@@ -20527,13 +20539,13 @@ loop127:
 	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
 	WORD $0x4eaad5ea // fsub v10.4s, v15.4s, v10.4s
 	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ 144(RSP), F11
+	FMOVQ 160(RSP), F11
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	FMOVQ 160(RSP), F13
+	FMOVQ 176(RSP), F13
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	FMOVQ 176(RSP), F14
+	FMOVQ 192(RSP), F14
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	FMOVQ 192(RSP), F15
+	FMOVQ 208(RSP), F15
 	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
 	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
 	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
@@ -20576,14 +20588,14 @@ loop127:
 	ADD $128, R11, R11
 	ADD $4, R12, R12
 	CMP R15, R12
-	BNE loop127
-
-done129:
-	ADD $20, R13, R13
-	CMP R14, R13
 	BNE loop124
 
 done126:
+	ADD $20, R13, R13
+	CMP R14, R13
+	BNE loop121
+
+done123:
 
 	// mean of a pixel's rays
 	ADD $5248, R6, R11
@@ -20593,18 +20605,18 @@ done126:
 	MUL R16, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay7214
+	BNE stay7205
 	FMOVQ 240(R19), F0
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
-	B done132
+	MOVD 48(RSP), R12
+	B done129
 
-stay7214:
+stay7205:
 	FMOVQ 240(R19), F0
 	MOVD 16(RSP), R14
-	MOVD 32(RSP), R15
+	MOVD 48(RSP), R15
 
-loop130:
+loop127:
 	FMOVQ 64(R11), F1
 	FMOVQ 80(R11), F2
 	FMOVQ 96(R11), F3
@@ -20661,14 +20673,14 @@ loop130:
 	ADD $768, R11, R11
 	ADD $12, R12, R12
 	CMP R13, R12
-	BNE loop130
+	BNE loop127
 	MOVD R14, R11
 	MOVD R15, R12
 
-done132:
-	B endif120
+done129:
+	B endif117
 
-else119:
+else116:
 	MOVD R10, R11
 
 	// background of a pixel
@@ -20678,16 +20690,16 @@ else119:
 	MUL R16, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay7281
+	BNE stay7272
 	MOVD 16(RSP), R12
-	MOVD 32(RSP), R13
-	B done135
+	MOVD 48(RSP), R13
+	B done132
 
-stay7281:
+stay7272:
 	MOVD 16(RSP), R14
-	MOVD 32(RSP), R15
+	MOVD 48(RSP), R15
 
-loop133:
+loop130:
 	ADD $272, R0, R16
 	VLD1R (R16), [V0.S4]
 	FMOVQ F0, 192(R10)
@@ -20697,11 +20709,11 @@ loop133:
 	ADD $384, R10, R10
 	ADD $12, R12, R12
 	CMP R13, R12
-	BNE loop133
+	BNE loop130
 	MOVD R14, R12
 	MOVD R15, R13
 
-done135:
+done132:
 
 	// slopes of a patch
 	MOVD 248(R0), R14
@@ -20710,22 +20722,22 @@ done135:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay7297
+	BNE stay7288
 	FMOVQ 144(R19), F0
 	FMOVQ 32(R19), F1
-	MOVD R1, 48(RSP)
+	MOVD R1, 64(RSP)
 	MOVD R12, 16(RSP)
-	MOVD R13, 32(RSP)
-	B done138
+	MOVD R13, 48(RSP)
+	B done135
 
-stay7297:
+stay7288:
 	FMOVQ 144(R19), F0
 	FMOVQ 32(R19), F1
-	MOVD R1, 48(RSP)
+	MOVD R1, 64(RSP)
 	MOVD R12, 16(RSP)
-	MOVD R13, 32(RSP)
+	MOVD R13, 48(RSP)
 
-loop136:
+loop133:
 	ADD $0, R14, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R14, R16
@@ -20830,9 +20842,9 @@ loop136:
 	WORD $0x6e2cdeeb // fmul v11.4s, v23.4s, v12.4s
 	WORD $0x6e31df0a // fmul v10.4s, v24.4s, v17.4s
 	WORD $0x6e32df21 // fmul v1.4s, v25.4s, v18.4s
-	FMOVQ F2, 112(RSP)
+	FMOVQ F2, 128(RSP)
 	WORD $0x6e33df42 // fmul v2.4s, v26.4s, v19.4s
-	FMOVQ F6, 128(RSP)
+	FMOVQ F6, 144(RSP)
 	WORD $0x6e2ddf66 // fmul v6.4s, v27.4s, v13.4s
 	WORD $0x4e2ad78a // fadd v10.4s, v28.4s, v10.4s
 	WORD $0x4e21d7bc // fadd v28.4s, v29.4s, v1.4s
@@ -20871,16 +20883,16 @@ loop136:
 	MUL R16, R13, R13
 	ADD R13, R12, R13
 	CMP R13, R12
-	BNE stay7433
+	BNE stay7424
 	FMOVQ 32(R19), F1
-	B done141
+	B done138
 
-stay7433:
-	FMOVQ 128(RSP), F1
-	FMOVQ 112(RSP), F8
+stay7424:
+	FMOVQ 144(RSP), F1
+	FMOVQ 128(RSP), F8
 	FMOVQ 32(R19), F9
 
-loop139:
+loop136:
 	ADD $4, R12, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
@@ -20936,36 +20948,36 @@ loop139:
 	ADD $384, R1, R1
 	ADD $12, R12, R12
 	CMP R13, R12
-	BNE loop139
+	BNE loop136
 	VMOV V9.B16, V1.B16
 
-done141:
+done138:
 	ADD $20, R14, R14
 	CMP R15, R14
-	BNE loop136
+	BNE loop133
 
-done138:
-	MOVD 48(RSP), R1
+done135:
+	MOVD 64(RSP), R1
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
 
-endif120:
+endif117:
 	MOVBU 89(R0), R13
 	CMP $0, R13
-	BEQ endif142
+	BEQ endif139
 
 	// dim a pixel
 	MOVD 208(R0), R13
 	MOVD $0, R14
 	CMP R13, R14
-	BLT stay7496
+	BLT stay7487
 	FMOVQ 48(R19), F0
-	B done145
+	B done142
 
-stay7496:
+stay7487:
 	FMOVQ 48(R19), F0
 
-loop143:
+loop140:
 	MOVD $384, R16
 	MUL R16, R14, R15
 	ADD R15, R7, R15
@@ -20995,17 +21007,17 @@ loop143:
 	FMOVQ F4, 240(R15)
 	ADD $1, R14, R14
 	CMP R13, R14
-	BLT loop143
+	BLT loop140
 
-done145:
+done142:
 
-endif142:
+endif139:
 	MOVD 208(R0), R13
 	CMP $0, R13
-	BEQ endif146
-	MOVD 680(R0), R13
+	BEQ endif143
+	MOVD 720(R0), R13
 	CMP $0, R13
-	BEQ else147
+	BEQ else144
 
 	// clear a pixel of mates
 	ADD $4096, R3, R13
@@ -21015,14 +21027,14 @@ endif142:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay7538
+	BNE stay7529
 	FMOVQ 128(R19), F0
-	B done151
+	B done148
 
-stay7538:
+stay7529:
 	FMOVQ 128(R19), F0
 
-loop149:
+loop146:
 	FMOVQ F0, 0(R13)
 	FMOVQ F0, 16(R13)
 	FMOVQ F0, 32(R13)
@@ -21050,9 +21062,9 @@ loop149:
 	ADD $768, R13, R13
 	ADD $12, R14, R14
 	CMP R15, R14
-	BNE loop149
+	BNE loop146
 
-done151:
+done148:
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F9
 	VMOV V9.B16, V2.B16
@@ -21076,15 +21088,15 @@ done151:
 	VMOV V9.B16, V21.B16
 
 	// view a mate
-	MOVD 32(R4), R13
-	MOVD 40(R4), R14
+	MOVD 48(R4), R13
+	MOVD 56(R4), R14
 	MOVD $48, R16
 	MUL R16, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BEQ done154
+	BEQ done151
 
-loop152:
+loop149:
 	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
 	FMOVQ 16(R15), F9
@@ -21097,15 +21109,15 @@ loop152:
 	FMOVQ 0(R6), F28
 	FMOVQ 16(R6), F29
 	FMOVQ 32(R6), F30
-	FMOVQ F21, 112(RSP)
+	FMOVQ F21, 128(RSP)
 	FMOVQ 48(R6), F21
-	FMOVQ F20, 128(RSP)
+	FMOVQ F20, 144(RSP)
 	FMOVQ 64(R6), F20
-	FMOVQ F19, 144(RSP)
+	FMOVQ F19, 160(RSP)
 	FMOVQ 80(R6), F19
-	FMOVQ F18, 160(RSP)
+	FMOVQ F18, 176(RSP)
 	FMOVQ 96(R6), F18
-	FMOVQ F8, 176(RSP)
+	FMOVQ F8, 192(RSP)
 	FMOVQ 112(R6), F8
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4ebdd529 // fsub v9.4s, v9.4s, v29.4s
@@ -21123,21 +21135,21 @@ loop152:
 	FMOVQ 208(R6), F19
 	FMOVQ 224(R6), F18
 	FMOVQ 240(R6), F8
-	FMOVQ F7, 192(RSP)
+	FMOVQ F7, 208(RSP)
 	WORD $0x6e20df87 // fmul v7.4s, v28.4s, v0.4s
-	FMOVQ F6, 208(RSP)
+	FMOVQ F6, 224(RSP)
 	WORD $0x6e29dfa6 // fmul v6.4s, v29.4s, v9.4s
-	FMOVQ F5, 224(RSP)
+	FMOVQ F5, 240(RSP)
 	WORD $0x6e36dfc5 // fmul v5.4s, v30.4s, v22.4s
-	FMOVQ F4, 240(RSP)
+	FMOVQ F4, 256(RSP)
 	WORD $0x6e37dea4 // fmul v4.4s, v21.4s, v23.4s
-	FMOVQ F3, 256(RSP)
+	FMOVQ F3, 272(RSP)
 	WORD $0x6e38de83 // fmul v3.4s, v20.4s, v24.4s
-	FMOVQ F17, 272(RSP)
+	FMOVQ F17, 288(RSP)
 	WORD $0x6e39de71 // fmul v17.4s, v19.4s, v25.4s
-	FMOVQ F2, 288(RSP)
+	FMOVQ F2, 304(RSP)
 	WORD $0x6e3ade42 // fmul v2.4s, v18.4s, v26.4s
-	FMOVQ F16, 304(RSP)
+	FMOVQ F16, 320(RSP)
 	WORD $0x6e3bdd10 // fmul v16.4s, v8.4s, v27.4s
 	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 	WORD $0x4e31d4d1 // fadd v17.4s, v6.4s, v17.4s
@@ -21155,7 +21167,7 @@ loop152:
 	WORD $0x4eb3d7bd // fsub v29.4s, v29.4s, v19.4s
 	WORD $0x4eb2d7de // fsub v30.4s, v30.4s, v18.4s
 	WORD $0x4ea8d6b5 // fsub v21.4s, v21.4s, v8.4s
-	MOVD 576(R0), R15
+	MOVD 616(R0), R15
 	ADD $0, R15, R16
 	VLD1R (R16), [V20.S4]
 	ADD $4, R15, R16
@@ -21192,13 +21204,13 @@ loop152:
 	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
 	WORD $0x0e612a7f // xtn v31.4h, v19.4s
 	FMOVD F31, R16
-	CBZ R16, endif155
+	CBZ R16, endif152
 	FMOVQ 32(R19), F19
 	WORD $0x4e33c5cd // fmaxnm v13.4s, v14.4s, v19.4s
 	WORD $0x4e33c5ec // fmaxnm v12.4s, v15.4s, v19.4s
-	FMOVQ 304(RSP), F11
+	FMOVQ 320(RSP), F11
 	WORD $0x4e33c56a // fmaxnm v10.4s, v11.4s, v19.4s
-	FMOVQ 272(RSP), F4
+	FMOVQ 288(RSP), F4
 	WORD $0x4e33c483 // fmaxnm v3.4s, v4.4s, v19.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
@@ -21206,87 +21218,87 @@ loop152:
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 
 	// mate in a pixel
-	MOVD 576(R0), R15
+	MOVD 616(R0), R15
+	MOVD R12, 48(RSP)
+	ADD $4096, R3, R12
 	MOVD R11, 16(RSP)
-	ADD $4096, R3, R11
-	MOVD R12, 32(RSP)
-	MOVD 200(R0), R12
-	MOVD R1, 48(RSP)
+	MOVD 200(R0), R11
+	MOVD R1, 64(RSP)
 	MOVD 208(R0), R1
 	MOVD $12, R16
 	MUL R16, R1, R1
-	ADD R1, R12, R1
-	CMP R1, R12
-	BNE stay7699
-	FMOVQ F0, 320(RSP)
-	FMOVQ F5, 336(RSP)
-	FMOVQ F6, 352(RSP)
-	FMOVQ F7, 368(RSP)
-	FMOVQ F8, 384(RSP)
-	FMOVQ F9, 400(RSP)
-	FMOVQ F14, 416(RSP)
-	FMOVQ F15, 432(RSP)
-	FMOVQ F16, 448(RSP)
-	FMOVQ F17, 464(RSP)
-	FMOVQ F18, 480(RSP)
-	FMOVQ F20, 496(RSP)
-	FMOVQ F21, 512(RSP)
-	FMOVQ F22, 528(RSP)
-	FMOVQ F23, 544(RSP)
-	FMOVQ F24, 560(RSP)
-	FMOVQ F25, 576(RSP)
-	FMOVQ F26, 592(RSP)
-	FMOVQ F27, 608(RSP)
-	FMOVQ F28, 624(RSP)
-	FMOVQ F29, 640(RSP)
-	FMOVQ F30, 656(RSP)
-	FMOVQ 256(RSP), F0
-	FMOVQ 288(RSP), F2
-	FMOVQ 160(RSP), F3
-	FMOVQ 112(RSP), F4
+	ADD R1, R11, R1
+	CMP R1, R11
+	BNE stay7690
+	FMOVQ F0, 336(RSP)
+	FMOVQ F5, 352(RSP)
+	FMOVQ F6, 368(RSP)
+	FMOVQ F7, 384(RSP)
+	FMOVQ F8, 400(RSP)
+	FMOVQ F9, 416(RSP)
+	FMOVQ F14, 432(RSP)
+	FMOVQ F15, 448(RSP)
+	FMOVQ F16, 464(RSP)
+	FMOVQ F17, 480(RSP)
+	FMOVQ F18, 496(RSP)
+	FMOVQ F20, 512(RSP)
+	FMOVQ F21, 528(RSP)
+	FMOVQ F22, 544(RSP)
+	FMOVQ F23, 560(RSP)
+	FMOVQ F24, 576(RSP)
+	FMOVQ F25, 592(RSP)
+	FMOVQ F26, 608(RSP)
+	FMOVQ F27, 624(RSP)
+	FMOVQ F28, 640(RSP)
+	FMOVQ F29, 656(RSP)
+	FMOVQ F30, 672(RSP)
+	FMOVQ 272(RSP), F0
+	FMOVQ 304(RSP), F2
+	FMOVQ 176(RSP), F3
+	FMOVQ 128(RSP), F4
+	FMOVQ 144(RSP), F5
+	FMOVQ 208(RSP), F6
+	FMOVQ 224(RSP), F7
+	FMOVQ 160(RSP), F8
+	FMOVQ 240(RSP), F9
+	FMOVQ 256(RSP), F10
+	B done155
+
+stay7690:
+	FMOVQ F0, 336(RSP)
+	FMOVQ F5, 352(RSP)
+	FMOVQ F6, 368(RSP)
+	FMOVQ F7, 384(RSP)
+	FMOVQ F8, 400(RSP)
+	FMOVQ F9, 416(RSP)
+	FMOVQ F14, 432(RSP)
+	FMOVQ F15, 448(RSP)
+	FMOVQ F16, 464(RSP)
+	FMOVQ F17, 480(RSP)
+	FMOVQ F18, 496(RSP)
+	FMOVQ F20, 512(RSP)
+	FMOVQ F21, 528(RSP)
+	FMOVQ F22, 544(RSP)
+	FMOVQ F23, 560(RSP)
+	FMOVQ F24, 576(RSP)
+	FMOVQ F25, 592(RSP)
+	FMOVQ F26, 608(RSP)
+	FMOVQ F27, 624(RSP)
+	FMOVQ F28, 640(RSP)
+	FMOVQ F29, 656(RSP)
+	FMOVQ F30, 672(RSP)
+	FMOVQ 272(RSP), F0
+	FMOVQ 304(RSP), F2
+	FMOVQ 176(RSP), F4
 	FMOVQ 128(RSP), F5
-	FMOVQ 192(RSP), F6
+	FMOVQ 144(RSP), F6
 	FMOVQ 208(RSP), F7
-	FMOVQ 144(RSP), F8
-	FMOVQ 224(RSP), F9
-	FMOVQ 240(RSP), F10
-	B done158
+	FMOVQ 224(RSP), F8
+	FMOVQ 160(RSP), F9
+	FMOVQ 240(RSP), F11
+	FMOVQ 256(RSP), F14
 
-stay7699:
-	FMOVQ F0, 320(RSP)
-	FMOVQ F5, 336(RSP)
-	FMOVQ F6, 352(RSP)
-	FMOVQ F7, 368(RSP)
-	FMOVQ F8, 384(RSP)
-	FMOVQ F9, 400(RSP)
-	FMOVQ F14, 416(RSP)
-	FMOVQ F15, 432(RSP)
-	FMOVQ F16, 448(RSP)
-	FMOVQ F17, 464(RSP)
-	FMOVQ F18, 480(RSP)
-	FMOVQ F20, 496(RSP)
-	FMOVQ F21, 512(RSP)
-	FMOVQ F22, 528(RSP)
-	FMOVQ F23, 544(RSP)
-	FMOVQ F24, 560(RSP)
-	FMOVQ F25, 576(RSP)
-	FMOVQ F26, 592(RSP)
-	FMOVQ F27, 608(RSP)
-	FMOVQ F28, 624(RSP)
-	FMOVQ F29, 640(RSP)
-	FMOVQ F30, 656(RSP)
-	FMOVQ 256(RSP), F0
-	FMOVQ 288(RSP), F2
-	FMOVQ 160(RSP), F4
-	FMOVQ 112(RSP), F5
-	FMOVQ 128(RSP), F6
-	FMOVQ 192(RSP), F7
-	FMOVQ 208(RSP), F8
-	FMOVQ 144(RSP), F9
-	FMOVQ 224(RSP), F11
-	FMOVQ 240(RSP), F14
-
-loop156:
+loop153:
 	ADD $0, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $4, R15, R16
@@ -21298,16 +21310,16 @@ loop156:
 	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 176(RSP), F23
+	FMOVQ 192(RSP), F23
 	WORD $0x6e30def0 // fmul v16.4s, v23.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 0(R11), F16
-	FMOVQ 16(R11), F20
-	FMOVQ 32(R11), F21
-	FMOVQ 48(R11), F22
+	FMOVQ 0(R12), F16
+	FMOVQ 16(R12), F20
+	FMOVQ 32(R12), F21
+	FMOVQ 48(R12), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21324,10 +21336,10 @@ loop156:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 0(R11)
-	FMOVQ F29, 16(R11)
-	FMOVQ F30, 32(R11)
-	FMOVQ F23, 48(R11)
+	FMOVQ F28, 0(R12)
+	FMOVQ F29, 16(R12)
+	FMOVQ F30, 32(R12)
+	FMOVQ F23, 48(R12)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21336,18 +21348,18 @@ loop156:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 64(R11), F19
-	FMOVQ 80(R11), F20
-	FMOVQ 96(R11), F21
-	FMOVQ 112(R11), F22
+	FMOVQ 64(R12), F19
+	FMOVQ 80(R12), F20
+	FMOVQ 96(R12), F21
+	FMOVQ 112(R12), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 64(R11)
-	FMOVQ F17, 80(R11)
-	FMOVQ F18, 96(R11)
-	FMOVQ F15, 112(R11)
+	FMOVQ F16, 64(R12)
+	FMOVQ F17, 80(R12)
+	FMOVQ F18, 96(R12)
+	FMOVQ F15, 112(R12)
 	ADD $8, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $12, R15, R16
@@ -21359,16 +21371,16 @@ loop156:
 	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 176(RSP), F23
+	FMOVQ 192(RSP), F23
 	WORD $0x6e30def0 // fmul v16.4s, v23.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 128(R11), F16
-	FMOVQ 144(R11), F20
-	FMOVQ 160(R11), F21
-	FMOVQ 176(R11), F22
+	FMOVQ 128(R12), F16
+	FMOVQ 144(R12), F20
+	FMOVQ 160(R12), F21
+	FMOVQ 176(R12), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21385,10 +21397,10 @@ loop156:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 128(R11)
-	FMOVQ F29, 144(R11)
-	FMOVQ F30, 160(R11)
-	FMOVQ F23, 176(R11)
+	FMOVQ F28, 128(R12)
+	FMOVQ F29, 144(R12)
+	FMOVQ F30, 160(R12)
+	FMOVQ F23, 176(R12)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21397,18 +21409,18 @@ loop156:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 192(R11), F19
-	FMOVQ 208(R11), F20
-	FMOVQ 224(R11), F21
-	FMOVQ 240(R11), F22
+	FMOVQ 192(R12), F19
+	FMOVQ 208(R12), F20
+	FMOVQ 224(R12), F21
+	FMOVQ 240(R12), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 192(R11)
-	FMOVQ F17, 208(R11)
-	FMOVQ F18, 224(R11)
-	FMOVQ F15, 240(R11)
+	FMOVQ F16, 192(R12)
+	FMOVQ F17, 208(R12)
+	FMOVQ F18, 224(R12)
+	FMOVQ F15, 240(R12)
 	ADD $16, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $20, R15, R16
@@ -21420,16 +21432,16 @@ loop156:
 	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 176(RSP), F23
+	FMOVQ 192(RSP), F23
 	WORD $0x6e30def0 // fmul v16.4s, v23.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 256(R11), F16
-	FMOVQ 272(R11), F20
-	FMOVQ 288(R11), F21
-	FMOVQ 304(R11), F22
+	FMOVQ 256(R12), F16
+	FMOVQ 272(R12), F20
+	FMOVQ 288(R12), F21
+	FMOVQ 304(R12), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21446,10 +21458,10 @@ loop156:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 256(R11)
-	FMOVQ F29, 272(R11)
-	FMOVQ F30, 288(R11)
-	FMOVQ F23, 304(R11)
+	FMOVQ F28, 256(R12)
+	FMOVQ F29, 272(R12)
+	FMOVQ F30, 288(R12)
+	FMOVQ F23, 304(R12)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21458,18 +21470,18 @@ loop156:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 320(R11), F19
-	FMOVQ 336(R11), F20
-	FMOVQ 352(R11), F21
-	FMOVQ 368(R11), F22
+	FMOVQ 320(R12), F19
+	FMOVQ 336(R12), F20
+	FMOVQ 352(R12), F21
+	FMOVQ 368(R12), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 320(R11)
-	FMOVQ F17, 336(R11)
-	FMOVQ F18, 352(R11)
-	FMOVQ F15, 368(R11)
+	FMOVQ F16, 320(R12)
+	FMOVQ F17, 336(R12)
+	FMOVQ F18, 352(R12)
+	FMOVQ F15, 368(R12)
 	ADD $24, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $28, R15, R16
@@ -21481,16 +21493,16 @@ loop156:
 	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 176(RSP), F23
+	FMOVQ 192(RSP), F23
 	WORD $0x6e30def0 // fmul v16.4s, v23.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 384(R11), F16
-	FMOVQ 400(R11), F20
-	FMOVQ 416(R11), F21
-	FMOVQ 432(R11), F22
+	FMOVQ 384(R12), F16
+	FMOVQ 400(R12), F20
+	FMOVQ 416(R12), F21
+	FMOVQ 432(R12), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21507,10 +21519,10 @@ loop156:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 384(R11)
-	FMOVQ F29, 400(R11)
-	FMOVQ F30, 416(R11)
-	FMOVQ F23, 432(R11)
+	FMOVQ F28, 384(R12)
+	FMOVQ F29, 400(R12)
+	FMOVQ F30, 416(R12)
+	FMOVQ F23, 432(R12)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21519,18 +21531,18 @@ loop156:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 448(R11), F19
-	FMOVQ 464(R11), F20
-	FMOVQ 480(R11), F21
-	FMOVQ 496(R11), F22
+	FMOVQ 448(R12), F19
+	FMOVQ 464(R12), F20
+	FMOVQ 480(R12), F21
+	FMOVQ 496(R12), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 448(R11)
-	FMOVQ F17, 464(R11)
-	FMOVQ F18, 480(R11)
-	FMOVQ F15, 496(R11)
+	FMOVQ F16, 448(R12)
+	FMOVQ F17, 464(R12)
+	FMOVQ F18, 480(R12)
+	FMOVQ F15, 496(R12)
 	ADD $32, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $36, R15, R16
@@ -21542,16 +21554,16 @@ loop156:
 	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 176(RSP), F23
+	FMOVQ 192(RSP), F23
 	WORD $0x6e30def0 // fmul v16.4s, v23.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 512(R11), F16
-	FMOVQ 528(R11), F20
-	FMOVQ 544(R11), F21
-	FMOVQ 560(R11), F22
+	FMOVQ 512(R12), F16
+	FMOVQ 528(R12), F20
+	FMOVQ 544(R12), F21
+	FMOVQ 560(R12), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21568,10 +21580,10 @@ loop156:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 512(R11)
-	FMOVQ F29, 528(R11)
-	FMOVQ F30, 544(R11)
-	FMOVQ F23, 560(R11)
+	FMOVQ F28, 512(R12)
+	FMOVQ F29, 528(R12)
+	FMOVQ F30, 544(R12)
+	FMOVQ F23, 560(R12)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21580,18 +21592,18 @@ loop156:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 576(R11), F19
-	FMOVQ 592(R11), F20
-	FMOVQ 608(R11), F21
-	FMOVQ 624(R11), F22
+	FMOVQ 576(R12), F19
+	FMOVQ 592(R12), F20
+	FMOVQ 608(R12), F21
+	FMOVQ 624(R12), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 576(R11)
-	FMOVQ F17, 592(R11)
-	FMOVQ F18, 608(R11)
-	FMOVQ F15, 624(R11)
+	FMOVQ F16, 576(R12)
+	FMOVQ F17, 592(R12)
+	FMOVQ F18, 608(R12)
+	FMOVQ F15, 624(R12)
 	ADD $40, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $44, R15, R16
@@ -21603,16 +21615,16 @@ loop156:
 	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
 	WORD $0x6e30dd15 // fmul v21.4s, v8.4s, v16.4s
 	WORD $0x6e30dcf6 // fmul v22.4s, v7.4s, v16.4s
-	FMOVQ 176(RSP), F23
+	FMOVQ 192(RSP), F23
 	WORD $0x6e30def0 // fmul v16.4s, v23.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 640(R11), F16
-	FMOVQ 656(R11), F20
-	FMOVQ 672(R11), F21
-	FMOVQ 688(R11), F22
+	FMOVQ 640(R12), F16
+	FMOVQ 656(R12), F20
+	FMOVQ 672(R12), F21
+	FMOVQ 688(R12), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21629,10 +21641,10 @@ loop156:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 640(R11)
-	FMOVQ F29, 656(R11)
-	FMOVQ F30, 672(R11)
-	FMOVQ F23, 688(R11)
+	FMOVQ F28, 640(R12)
+	FMOVQ F29, 656(R12)
+	FMOVQ F30, 672(R12)
+	FMOVQ F23, 688(R12)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21641,23 +21653,23 @@ loop156:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 704(R11), F19
-	FMOVQ 720(R11), F20
-	FMOVQ 736(R11), F21
-	FMOVQ 752(R11), F22
+	FMOVQ 704(R12), F19
+	FMOVQ 720(R12), F20
+	FMOVQ 736(R12), F21
+	FMOVQ 752(R12), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 704(R11)
-	FMOVQ F17, 720(R11)
-	FMOVQ F18, 736(R11)
-	FMOVQ F15, 752(R11)
+	FMOVQ F16, 704(R12)
+	FMOVQ F17, 720(R12)
+	FMOVQ F18, 736(R12)
+	FMOVQ F15, 752(R12)
 	ADD $48, R15, R15
-	ADD $768, R11, R11
-	ADD $12, R12, R12
-	CMP R1, R12
-	BNE loop156
+	ADD $768, R12, R12
+	ADD $12, R11, R11
+	CMP R1, R11
+	BNE loop153
 	VMOV V4.B16, V3.B16
 	VMOV V5.B16, V4.B16
 	VMOV V6.B16, V5.B16
@@ -21667,54 +21679,54 @@ loop156:
 	VMOV V11.B16, V9.B16
 	VMOV V14.B16, V10.B16
 
-done158:
+done155:
 	FMOVQ 32(R19), F22
 	WORD $0x4eb636d7 // cmgt v23.4s, v22.4s, v22.4s
 	VMOV V23.B16, V11.B16
 	VMOV V23.B16, V12.B16
 	VMOV V23.B16, V13.B16
 	VMOV V23.B16, V10.B16
-	FMOVQ 320(RSP), F0
-	FMOVQ 336(RSP), F5
-	FMOVQ 352(RSP), F6
-	FMOVQ 368(RSP), F7
-	FMOVQ 384(RSP), F8
-	FMOVQ 400(RSP), F9
-	FMOVQ 416(RSP), F14
-	FMOVQ 432(RSP), F15
-	FMOVQ 448(RSP), F16
-	FMOVQ 464(RSP), F17
-	FMOVQ 480(RSP), F18
-	FMOVQ 496(RSP), F20
-	FMOVQ 512(RSP), F21
-	FMOVQ 528(RSP), F22
-	FMOVQ 544(RSP), F23
-	FMOVQ 560(RSP), F24
-	FMOVQ 576(RSP), F25
-	FMOVQ 592(RSP), F26
-	FMOVQ 608(RSP), F27
-	FMOVQ 624(RSP), F28
-	FMOVQ 640(RSP), F29
-	FMOVQ 656(RSP), F30
-	MOVD 48(RSP), R1
+	FMOVQ 336(RSP), F0
+	FMOVQ 352(RSP), F5
+	FMOVQ 368(RSP), F6
+	FMOVQ 384(RSP), F7
+	FMOVQ 400(RSP), F8
+	FMOVQ 416(RSP), F9
+	FMOVQ 432(RSP), F14
+	FMOVQ 448(RSP), F15
+	FMOVQ 464(RSP), F16
+	FMOVQ 480(RSP), F17
+	FMOVQ 496(RSP), F18
+	FMOVQ 512(RSP), F20
+	FMOVQ 528(RSP), F21
+	FMOVQ 544(RSP), F22
+	FMOVQ 560(RSP), F23
+	FMOVQ 576(RSP), F24
+	FMOVQ 592(RSP), F25
+	FMOVQ 608(RSP), F26
+	FMOVQ 624(RSP), F27
+	FMOVQ 640(RSP), F28
+	FMOVQ 656(RSP), F29
+	FMOVQ 672(RSP), F30
+	MOVD 64(RSP), R1
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
 
-endif155:
+endif152:
 	WORD $0x6eb21ce1 // bit v1.16b, v7.16b, v18.16b
-	FMOVQ 288(RSP), F2
+	FMOVQ 304(RSP), F2
 	WORD $0x6ea81e22 // bit v2.16b, v17.16b, v8.16b
-	FMOVQ 256(RSP), F19
+	FMOVQ 272(RSP), F19
 	WORD $0x6ea51cd3 // bit v19.16b, v6.16b, v5.16b
-	FMOVQ 240(RSP), F17
+	FMOVQ 256(RSP), F17
 	WORD $0x6eb41e11 // bit v17.16b, v16.16b, v20.16b
-	FMOVQ 224(RSP), F16
+	FMOVQ 240(RSP), F16
 	WORD $0x6ef21e1c // bif v28.16b, v16.16b, v18.16b
-	FMOVQ 208(RSP), F16
+	FMOVQ 224(RSP), F16
 	WORD $0x6ee81e1d // bif v29.16b, v16.16b, v8.16b
-	FMOVQ 192(RSP), F7
+	FMOVQ 208(RSP), F7
 	WORD $0x6ea51fc7 // bit v7.16b, v30.16b, v5.16b
-	FMOVQ 176(RSP), F30
+	FMOVQ 192(RSP), F30
 	WORD $0x6eb41ebe // bit v30.16b, v21.16b, v20.16b
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
@@ -21736,19 +21748,19 @@ endif155:
 	WORD $0x4eb8d6f7 // fsub v23.4s, v23.4s, v24.4s
 	WORD $0x6eb21c0e // bit v14.16b, v0.16b, v18.16b
 	WORD $0x6ea81d2f // bit v15.16b, v9.16b, v8.16b
-	FMOVQ 304(RSP), F16
+	FMOVQ 320(RSP), F16
 	WORD $0x6ea51ed0 // bit v16.16b, v22.16b, v5.16b
-	FMOVQ 272(RSP), F0
+	FMOVQ 288(RSP), F0
 	WORD $0x6eb41ee0 // bit v0.16b, v23.16b, v20.16b
 	ADD $44, R13, R16
 	VLD1R (R16), [V9.S4]
-	FMOVQ 160(RSP), F4
+	FMOVQ 176(RSP), F4
 	WORD $0x6eb21d24 // bit v4.16b, v9.16b, v18.16b
-	FMOVQ 144(RSP), F22
+	FMOVQ 160(RSP), F22
 	WORD $0x6ea81d36 // bit v22.16b, v9.16b, v8.16b
-	FMOVQ 128(RSP), F6
+	FMOVQ 144(RSP), F6
 	WORD $0x6ea51d26 // bit v6.16b, v9.16b, v5.16b
-	FMOVQ 112(RSP), F23
+	FMOVQ 128(RSP), F23
 	WORD $0x6ef41ee9 // bif v9.16b, v23.16b, v20.16b
 	WORD $0x4eb21d4a // orr v10.16b, v10.16b, v18.16b
 	WORD $0x4ea81d6b // orr v11.16b, v11.16b, v8.16b
@@ -21756,7 +21768,7 @@ endif155:
 	WORD $0x4eb41dad // orr v13.16b, v13.16b, v20.16b
 	ADD $48, R13, R13
 	CMP R14, R13
-	BEQ stay8098
+	BEQ stay8089
 	VMOV V4.B16, V18.B16
 	VMOV V6.B16, V20.B16
 	VMOV V9.B16, V21.B16
@@ -21767,9 +21779,9 @@ endif155:
 	VMOV V28.B16, V5.B16
 	VMOV V29.B16, V6.B16
 	VMOV V30.B16, V8.B16
-	B loop152
+	B loop149
 
-stay8098:
+stay8089:
 	VMOV V4.B16, V18.B16
 	VMOV V6.B16, V20.B16
 	VMOV V9.B16, V21.B16
@@ -21781,13 +21793,13 @@ stay8098:
 	VMOV V29.B16, V6.B16
 	VMOV V30.B16, V8.B16
 
-done154:
+done151:
 	WORD $0x4eab1d49 // orr v9.16b, v10.16b, v11.16b
 	WORD $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
 	WORD $0x0e61293f // xtn v31.4h, v9.4s
 	FMOVD F31, R16
-	CBZ R16, endif159
+	CBZ R16, endif156
 	FMOVQ 32(R19), F9
 	WORD $0x4e29c5ca // fmaxnm v10.4s, v14.4s, v9.4s
 	WORD $0x4e29c5eb // fmaxnm v11.4s, v15.4s, v9.4s
@@ -21799,19 +21811,19 @@ done154:
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 
 	// mate in a pixel
-	MOVD 576(R0), R13
+	MOVD 616(R0), R13
 	ADD $4096, R3, R14
 	MOVD 200(R0), R15
-	MOVD R11, 16(RSP)
-	MOVD 208(R0), R11
+	MOVD R12, 48(RSP)
+	MOVD 208(R0), R12
 	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R15, R11
-	CMP R11, R15
-	BEQ done162
-	FMOVQ F13, 272(RSP)
+	MUL R16, R12, R12
+	ADD R12, R15, R12
+	CMP R12, R15
+	BEQ done159
+	FMOVQ F13, 288(RSP)
 
-loop160:
+loop157:
 	ADD $0, R13, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R13, R16
@@ -21835,7 +21847,7 @@ loop160:
 	WORD $0x6eaae5b7 // fcmgt v23.4s, v13.4s, v10.4s
 	WORD $0x6eabe5d8 // fcmgt v24.4s, v14.4s, v11.4s
 	WORD $0x6eace5f9 // fcmgt v25.4s, v15.4s, v12.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6ebae41b // fcmgt v27.4s, v0.4s, v26.4s
 	WORD $0x6eade53c // fcmgt v28.4s, v9.4s, v13.4s
 	WORD $0x6eaee61d // fcmgt v29.4s, v16.4s, v14.4s
@@ -21896,7 +21908,7 @@ loop160:
 	WORD $0x6eaae5b7 // fcmgt v23.4s, v13.4s, v10.4s
 	WORD $0x6eabe5d8 // fcmgt v24.4s, v14.4s, v11.4s
 	WORD $0x6eace5f9 // fcmgt v25.4s, v15.4s, v12.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6ebae41b // fcmgt v27.4s, v0.4s, v26.4s
 	WORD $0x6eade53c // fcmgt v28.4s, v9.4s, v13.4s
 	WORD $0x6eaee61d // fcmgt v29.4s, v16.4s, v14.4s
@@ -21957,7 +21969,7 @@ loop160:
 	WORD $0x6eaae5b7 // fcmgt v23.4s, v13.4s, v10.4s
 	WORD $0x6eabe5d8 // fcmgt v24.4s, v14.4s, v11.4s
 	WORD $0x6eace5f9 // fcmgt v25.4s, v15.4s, v12.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6ebae41b // fcmgt v27.4s, v0.4s, v26.4s
 	WORD $0x6eade53c // fcmgt v28.4s, v9.4s, v13.4s
 	WORD $0x6eaee61d // fcmgt v29.4s, v16.4s, v14.4s
@@ -22018,7 +22030,7 @@ loop160:
 	WORD $0x6eaae5b7 // fcmgt v23.4s, v13.4s, v10.4s
 	WORD $0x6eabe5d8 // fcmgt v24.4s, v14.4s, v11.4s
 	WORD $0x6eace5f9 // fcmgt v25.4s, v15.4s, v12.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6ebae41b // fcmgt v27.4s, v0.4s, v26.4s
 	WORD $0x6eade53c // fcmgt v28.4s, v9.4s, v13.4s
 	WORD $0x6eaee61d // fcmgt v29.4s, v16.4s, v14.4s
@@ -22079,7 +22091,7 @@ loop160:
 	WORD $0x6eaae5b7 // fcmgt v23.4s, v13.4s, v10.4s
 	WORD $0x6eabe5d8 // fcmgt v24.4s, v14.4s, v11.4s
 	WORD $0x6eace5f9 // fcmgt v25.4s, v15.4s, v12.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6ebae41b // fcmgt v27.4s, v0.4s, v26.4s
 	WORD $0x6eade53c // fcmgt v28.4s, v9.4s, v13.4s
 	WORD $0x6eaee61d // fcmgt v29.4s, v16.4s, v14.4s
@@ -22140,7 +22152,7 @@ loop160:
 	WORD $0x6eaae5b7 // fcmgt v23.4s, v13.4s, v10.4s
 	WORD $0x6eabe5d8 // fcmgt v24.4s, v14.4s, v11.4s
 	WORD $0x6eace5f9 // fcmgt v25.4s, v15.4s, v12.4s
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	WORD $0x6ebae41b // fcmgt v27.4s, v0.4s, v26.4s
 	WORD $0x6eade53c // fcmgt v28.4s, v9.4s, v13.4s
 	WORD $0x6eaee61d // fcmgt v29.4s, v16.4s, v14.4s
@@ -22181,46 +22193,46 @@ loop160:
 	ADD $48, R13, R13
 	ADD $768, R14, R14
 	ADD $12, R15, R15
-	CMP R11, R15
-	BNE loop160
+	CMP R12, R15
+	BNE loop157
 
-done162:
+done159:
 	FMOVQ 32(R19), F9
 	WORD $0x4ea9352a // cmgt v10.4s, v9.4s, v9.4s
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
-	MOVD 16(RSP), R11
+	MOVD 48(RSP), R12
 
-endif159:
+endif156:
 
 	// cover a pixel
 	MOVD R7, R13
 	ADD $5248, R6, R14
-	MOVD 576(R0), R15
+	MOVD 616(R0), R15
 	ADD $4096, R3, R3
+	MOVD R12, 48(RSP)
+	MOVD 200(R0), R12
 	MOVD R11, 16(RSP)
-	MOVD 200(R0), R11
-	MOVD R12, 32(RSP)
-	MOVD 208(R0), R12
+	MOVD 208(R0), R11
 	MOVD $12, R16
-	MUL R16, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay8488
+	MUL R16, R11, R11
+	ADD R11, R12, R11
+	CMP R11, R12
+	BNE stay8479
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
-	B done165
+	B done162
 
-stay8488:
+stay8479:
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 
-loop163:
+loop160:
 	FMOVQ 0(R3), F4
 	FMOVQ 16(R3), F5
 	FMOVQ 32(R3), F6
@@ -22569,14 +22581,14 @@ loop163:
 	ADD $768, R14, R14
 	ADD $48, R15, R15
 	ADD $768, R3, R3
-	ADD $12, R11, R11
-	CMP R12, R11
-	BNE loop163
+	ADD $12, R12, R12
+	CMP R11, R12
+	BNE loop160
 
-done165:
-	B endif148
+done162:
+	B endif145
 
-else147:
+else144:
 
 	// clear a pixel of mates
 	ADD $4096, R3, R13
@@ -22586,14 +22598,14 @@ else147:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay8843
+	BNE stay8834
 	FMOVQ 128(R19), F0
-	B done168
+	B done165
 
-stay8843:
+stay8834:
 	FMOVQ 128(R19), F0
 
-loop166:
+loop163:
 	FMOVQ F0, 0(R13)
 	FMOVQ F0, 16(R13)
 	FMOVQ F0, 32(R13)
@@ -22621,9 +22633,9 @@ loop166:
 	ADD $768, R13, R13
 	ADD $12, R14, R14
 	CMP R15, R14
-	BNE loop166
+	BNE loop163
 
-done168:
+done165:
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F2
 	VMOV V2.B16, V3.B16
@@ -22643,15 +22655,15 @@ done168:
 	VMOV V0.B16, V17.B16
 
 	// view a mate
-	MOVD 32(R4), R13
-	MOVD 40(R4), R14
+	MOVD 48(R4), R13
+	MOVD 56(R4), R14
 	MOVD $48, R16
 	MUL R16, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BEQ done171
+	BEQ done168
 
-loop169:
+loop166:
 	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
 	FMOVQ 16(R15), F2
@@ -22668,7 +22680,7 @@ loop169:
 	FMOVQ 64(R6), F28
 	FMOVQ 80(R6), F29
 	FMOVQ 96(R6), F30
-	FMOVQ F9, 112(RSP)
+	FMOVQ F9, 128(RSP)
 	FMOVQ 112(R6), F9
 	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
@@ -22686,21 +22698,21 @@ loop169:
 	FMOVQ 208(R6), F29
 	FMOVQ 224(R6), F30
 	FMOVQ 240(R6), F9
-	FMOVQ F8, 128(RSP)
+	FMOVQ F8, 144(RSP)
 	WORD $0x6e20df08 // fmul v8.4s, v24.4s, v0.4s
-	FMOVQ F7, 144(RSP)
+	FMOVQ F7, 160(RSP)
 	WORD $0x6e22df27 // fmul v7.4s, v25.4s, v2.4s
-	FMOVQ F6, 160(RSP)
+	FMOVQ F6, 176(RSP)
 	WORD $0x6e32df46 // fmul v6.4s, v26.4s, v18.4s
-	FMOVQ F5, 176(RSP)
+	FMOVQ F5, 192(RSP)
 	WORD $0x6e33df65 // fmul v5.4s, v27.4s, v19.4s
-	FMOVQ F4, 192(RSP)
+	FMOVQ F4, 208(RSP)
 	WORD $0x6e34df84 // fmul v4.4s, v28.4s, v20.4s
-	FMOVQ F17, 208(RSP)
+	FMOVQ F17, 224(RSP)
 	WORD $0x6e35dfb1 // fmul v17.4s, v29.4s, v21.4s
-	FMOVQ F3, 224(RSP)
+	FMOVQ F3, 240(RSP)
 	WORD $0x6e36dfc3 // fmul v3.4s, v30.4s, v22.4s
-	FMOVQ F16, 240(RSP)
+	FMOVQ F16, 256(RSP)
 	WORD $0x6e37dd30 // fmul v16.4s, v9.4s, v23.4s
 	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
 	WORD $0x4e31d4f1 // fadd v17.4s, v7.4s, v17.4s
@@ -22718,7 +22730,7 @@ loop169:
 	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
 	WORD $0x4ea9d77b // fsub v27.4s, v27.4s, v9.4s
-	MOVD 576(R0), R15
+	MOVD 616(R0), R15
 	ADD $0, R15, R16
 	VLD1R (R16), [V28.S4]
 	ADD $4, R15, R16
@@ -22755,13 +22767,13 @@ loop169:
 	WORD $0x4ea31fbd // orr v29.16b, v29.16b, v3.16b
 	WORD $0x0e612bbf // xtn v31.4h, v29.4s
 	FMOVD F31, R16
-	CBZ R16, endif172
+	CBZ R16, endif169
 	FMOVQ 32(R19), F29
 	WORD $0x4e3dc5cd // fmaxnm v13.4s, v14.4s, v29.4s
 	WORD $0x4e3dc5ec // fmaxnm v12.4s, v15.4s, v29.4s
-	FMOVQ 240(RSP), F11
+	FMOVQ 256(RSP), F11
 	WORD $0x4e3dc56a // fmaxnm v10.4s, v11.4s, v29.4s
-	FMOVQ 208(RSP), F5
+	FMOVQ 224(RSP), F5
 	WORD $0x4e3dc4a4 // fmaxnm v4.4s, v5.4s, v29.4s
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
@@ -22769,75 +22781,75 @@ loop169:
 	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
 
 	// mate in a pixel
-	MOVD 576(R0), R15
+	MOVD 616(R0), R15
+	MOVD R12, 48(RSP)
+	ADD $4096, R3, R12
 	MOVD R11, 16(RSP)
-	ADD $4096, R3, R11
-	MOVD R12, 32(RSP)
-	MOVD 200(R0), R12
-	MOVD R1, 48(RSP)
+	MOVD 200(R0), R11
+	MOVD R1, 64(RSP)
 	MOVD 208(R0), R1
 	MOVD $12, R16
 	MUL R16, R1, R1
-	ADD R1, R12, R1
-	CMP R1, R12
-	BNE stay9000
-	FMOVQ F0, 256(RSP)
-	FMOVQ F2, 272(RSP)
-	FMOVQ F6, 288(RSP)
-	FMOVQ F7, 304(RSP)
-	FMOVQ F9, 320(RSP)
-	FMOVQ F14, 336(RSP)
-	FMOVQ F15, 352(RSP)
-	FMOVQ F16, 368(RSP)
-	FMOVQ F18, 384(RSP)
-	FMOVQ F19, 400(RSP)
-	FMOVQ F20, 416(RSP)
-	FMOVQ F21, 432(RSP)
-	FMOVQ F22, 448(RSP)
-	FMOVQ F23, 464(RSP)
-	FMOVQ F24, 480(RSP)
-	FMOVQ F25, 496(RSP)
-	FMOVQ F26, 512(RSP)
-	FMOVQ F27, 528(RSP)
-	FMOVQ F28, 544(RSP)
-	FMOVQ 192(RSP), F0
-	FMOVQ 224(RSP), F2
-	FMOVQ 128(RSP), F3
-	FMOVQ 144(RSP), F4
+	ADD R1, R11, R1
+	CMP R1, R11
+	BNE stay8991
+	FMOVQ F0, 272(RSP)
+	FMOVQ F2, 288(RSP)
+	FMOVQ F6, 304(RSP)
+	FMOVQ F7, 320(RSP)
+	FMOVQ F9, 336(RSP)
+	FMOVQ F14, 352(RSP)
+	FMOVQ F15, 368(RSP)
+	FMOVQ F16, 384(RSP)
+	FMOVQ F18, 400(RSP)
+	FMOVQ F19, 416(RSP)
+	FMOVQ F20, 432(RSP)
+	FMOVQ F21, 448(RSP)
+	FMOVQ F22, 464(RSP)
+	FMOVQ F23, 480(RSP)
+	FMOVQ F24, 496(RSP)
+	FMOVQ F25, 512(RSP)
+	FMOVQ F26, 528(RSP)
+	FMOVQ F27, 544(RSP)
+	FMOVQ F28, 560(RSP)
+	FMOVQ 208(RSP), F0
+	FMOVQ 240(RSP), F2
+	FMOVQ 144(RSP), F3
+	FMOVQ 160(RSP), F4
+	FMOVQ 176(RSP), F5
+	FMOVQ 192(RSP), F6
+	FMOVQ 128(RSP), F7
+	B done172
+
+stay8991:
+	FMOVQ F0, 272(RSP)
+	FMOVQ F2, 288(RSP)
+	FMOVQ F6, 304(RSP)
+	FMOVQ F7, 320(RSP)
+	FMOVQ F9, 336(RSP)
+	FMOVQ F14, 352(RSP)
+	FMOVQ F15, 368(RSP)
+	FMOVQ F16, 384(RSP)
+	FMOVQ F18, 400(RSP)
+	FMOVQ F19, 416(RSP)
+	FMOVQ F20, 432(RSP)
+	FMOVQ F21, 448(RSP)
+	FMOVQ F22, 464(RSP)
+	FMOVQ F23, 480(RSP)
+	FMOVQ F24, 496(RSP)
+	FMOVQ F25, 512(RSP)
+	FMOVQ F26, 528(RSP)
+	FMOVQ F27, 544(RSP)
+	FMOVQ F28, 560(RSP)
+	FMOVQ 208(RSP), F0
+	FMOVQ 240(RSP), F2
+	FMOVQ 144(RSP), F3
 	FMOVQ 160(RSP), F5
 	FMOVQ 176(RSP), F6
-	FMOVQ 112(RSP), F7
-	B done175
+	FMOVQ 192(RSP), F7
+	FMOVQ 128(RSP), F9
 
-stay9000:
-	FMOVQ F0, 256(RSP)
-	FMOVQ F2, 272(RSP)
-	FMOVQ F6, 288(RSP)
-	FMOVQ F7, 304(RSP)
-	FMOVQ F9, 320(RSP)
-	FMOVQ F14, 336(RSP)
-	FMOVQ F15, 352(RSP)
-	FMOVQ F16, 368(RSP)
-	FMOVQ F18, 384(RSP)
-	FMOVQ F19, 400(RSP)
-	FMOVQ F20, 416(RSP)
-	FMOVQ F21, 432(RSP)
-	FMOVQ F22, 448(RSP)
-	FMOVQ F23, 464(RSP)
-	FMOVQ F24, 480(RSP)
-	FMOVQ F25, 496(RSP)
-	FMOVQ F26, 512(RSP)
-	FMOVQ F27, 528(RSP)
-	FMOVQ F28, 544(RSP)
-	FMOVQ 192(RSP), F0
-	FMOVQ 224(RSP), F2
-	FMOVQ 128(RSP), F3
-	FMOVQ 144(RSP), F5
-	FMOVQ 160(RSP), F6
-	FMOVQ 176(RSP), F7
-	FMOVQ 112(RSP), F9
-
-loop173:
+loop170:
 	ADD $0, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $4, R15, R16
@@ -22854,10 +22866,10 @@ loop173:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 0(R11), F14
-	FMOVQ 16(R11), F19
-	FMOVQ 32(R11), F20
-	FMOVQ 48(R11), F21
+	FMOVQ 0(R12), F14
+	FMOVQ 16(R12), F19
+	FMOVQ 32(R12), F20
+	FMOVQ 48(R12), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -22876,10 +22888,10 @@ loop173:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 0(R11)
-	FMOVQ F15, 16(R11)
-	FMOVQ F16, 32(R11)
-	FMOVQ F11, 48(R11)
+	FMOVQ F14, 0(R12)
+	FMOVQ F15, 16(R12)
+	FMOVQ F16, 32(R12)
+	FMOVQ F11, 48(R12)
 	ADD $8, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $12, R15, R16
@@ -22896,10 +22908,10 @@ loop173:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 128(R11), F14
-	FMOVQ 144(R11), F19
-	FMOVQ 160(R11), F20
-	FMOVQ 176(R11), F21
+	FMOVQ 128(R12), F14
+	FMOVQ 144(R12), F19
+	FMOVQ 160(R12), F20
+	FMOVQ 176(R12), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -22918,10 +22930,10 @@ loop173:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 128(R11)
-	FMOVQ F15, 144(R11)
-	FMOVQ F16, 160(R11)
-	FMOVQ F11, 176(R11)
+	FMOVQ F14, 128(R12)
+	FMOVQ F15, 144(R12)
+	FMOVQ F16, 160(R12)
+	FMOVQ F11, 176(R12)
 	ADD $16, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $20, R15, R16
@@ -22938,10 +22950,10 @@ loop173:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 256(R11), F14
-	FMOVQ 272(R11), F19
-	FMOVQ 288(R11), F20
-	FMOVQ 304(R11), F21
+	FMOVQ 256(R12), F14
+	FMOVQ 272(R12), F19
+	FMOVQ 288(R12), F20
+	FMOVQ 304(R12), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -22960,10 +22972,10 @@ loop173:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 256(R11)
-	FMOVQ F15, 272(R11)
-	FMOVQ F16, 288(R11)
-	FMOVQ F11, 304(R11)
+	FMOVQ F14, 256(R12)
+	FMOVQ F15, 272(R12)
+	FMOVQ F16, 288(R12)
+	FMOVQ F11, 304(R12)
 	ADD $24, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $28, R15, R16
@@ -22980,10 +22992,10 @@ loop173:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 384(R11), F14
-	FMOVQ 400(R11), F19
-	FMOVQ 416(R11), F20
-	FMOVQ 432(R11), F21
+	FMOVQ 384(R12), F14
+	FMOVQ 400(R12), F19
+	FMOVQ 416(R12), F20
+	FMOVQ 432(R12), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -23002,10 +23014,10 @@ loop173:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 384(R11)
-	FMOVQ F15, 400(R11)
-	FMOVQ F16, 416(R11)
-	FMOVQ F11, 432(R11)
+	FMOVQ F14, 384(R12)
+	FMOVQ F15, 400(R12)
+	FMOVQ F16, 416(R12)
+	FMOVQ F11, 432(R12)
 	ADD $32, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $36, R15, R16
@@ -23022,10 +23034,10 @@ loop173:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 512(R11), F14
-	FMOVQ 528(R11), F19
-	FMOVQ 544(R11), F20
-	FMOVQ 560(R11), F21
+	FMOVQ 512(R12), F14
+	FMOVQ 528(R12), F19
+	FMOVQ 544(R12), F20
+	FMOVQ 560(R12), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -23044,10 +23056,10 @@ loop173:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 512(R11)
-	FMOVQ F15, 528(R11)
-	FMOVQ F16, 544(R11)
-	FMOVQ F11, 560(R11)
+	FMOVQ F14, 512(R12)
+	FMOVQ F15, 528(R12)
+	FMOVQ F16, 544(R12)
+	FMOVQ F11, 560(R12)
 	ADD $40, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $44, R15, R16
@@ -23064,10 +23076,10 @@ loop173:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 640(R11), F14
-	FMOVQ 656(R11), F19
-	FMOVQ 672(R11), F20
-	FMOVQ 688(R11), F21
+	FMOVQ 640(R12), F14
+	FMOVQ 656(R12), F19
+	FMOVQ 672(R12), F20
+	FMOVQ 688(R12), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -23086,64 +23098,64 @@ loop173:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 640(R11)
-	FMOVQ F15, 656(R11)
-	FMOVQ F16, 672(R11)
-	FMOVQ F11, 688(R11)
+	FMOVQ F14, 640(R12)
+	FMOVQ F15, 656(R12)
+	FMOVQ F16, 672(R12)
+	FMOVQ F11, 688(R12)
 	ADD $48, R15, R15
-	ADD $768, R11, R11
-	ADD $12, R12, R12
-	CMP R1, R12
-	BNE loop173
+	ADD $768, R12, R12
+	ADD $12, R11, R11
+	CMP R1, R11
+	BNE loop170
 	VMOV V5.B16, V4.B16
 	VMOV V6.B16, V5.B16
 	VMOV V7.B16, V6.B16
 	VMOV V9.B16, V7.B16
 
-done175:
+done172:
 	FMOVQ 32(R19), F18
 	WORD $0x4eb2364a // cmgt v10.4s, v18.4s, v18.4s
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
-	FMOVQ 256(RSP), F0
-	FMOVQ 272(RSP), F2
-	FMOVQ 288(RSP), F6
-	FMOVQ 304(RSP), F7
-	FMOVQ 320(RSP), F9
-	FMOVQ 336(RSP), F14
-	FMOVQ 352(RSP), F15
-	FMOVQ 368(RSP), F16
-	FMOVQ 384(RSP), F18
-	FMOVQ 400(RSP), F19
-	FMOVQ 416(RSP), F20
-	FMOVQ 432(RSP), F21
-	FMOVQ 448(RSP), F22
-	FMOVQ 464(RSP), F23
-	FMOVQ 480(RSP), F24
-	FMOVQ 496(RSP), F25
-	FMOVQ 512(RSP), F26
-	FMOVQ 528(RSP), F27
-	FMOVQ 544(RSP), F28
-	MOVD 48(RSP), R1
+	FMOVQ 272(RSP), F0
+	FMOVQ 288(RSP), F2
+	FMOVQ 304(RSP), F6
+	FMOVQ 320(RSP), F7
+	FMOVQ 336(RSP), F9
+	FMOVQ 352(RSP), F14
+	FMOVQ 368(RSP), F15
+	FMOVQ 384(RSP), F16
+	FMOVQ 400(RSP), F18
+	FMOVQ 416(RSP), F19
+	FMOVQ 432(RSP), F20
+	FMOVQ 448(RSP), F21
+	FMOVQ 464(RSP), F22
+	FMOVQ 480(RSP), F23
+	FMOVQ 496(RSP), F24
+	FMOVQ 512(RSP), F25
+	FMOVQ 528(RSP), F26
+	FMOVQ 544(RSP), F27
+	FMOVQ 560(RSP), F28
+	MOVD 64(RSP), R1
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
 
-endif172:
+endif169:
 	WORD $0x6ebe1d01 // bit v1.16b, v8.16b, v30.16b
-	FMOVQ 224(RSP), F29
+	FMOVQ 240(RSP), F29
 	WORD $0x6ea91e3d // bit v29.16b, v17.16b, v9.16b
-	FMOVQ 192(RSP), F17
+	FMOVQ 208(RSP), F17
 	WORD $0x6ea61cf1 // bit v17.16b, v7.16b, v6.16b
-	FMOVQ 176(RSP), F7
+	FMOVQ 192(RSP), F7
 	WORD $0x6ebc1e07 // bit v7.16b, v16.16b, v28.16b
-	FMOVQ 160(RSP), F16
+	FMOVQ 176(RSP), F16
 	WORD $0x6efe1e18 // bif v24.16b, v16.16b, v30.16b
-	FMOVQ 144(RSP), F5
+	FMOVQ 160(RSP), F5
 	WORD $0x6ea91f25 // bit v5.16b, v25.16b, v9.16b
-	FMOVQ 128(RSP), F3
+	FMOVQ 144(RSP), F3
 	WORD $0x6ea61f43 // bit v3.16b, v26.16b, v6.16b
-	FMOVQ 112(RSP), F25
+	FMOVQ 128(RSP), F25
 	WORD $0x6ebc1f79 // bit v25.16b, v27.16b, v28.16b
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
@@ -23165,9 +23177,9 @@ endif172:
 	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
 	WORD $0x6ebe1c0e // bit v14.16b, v0.16b, v30.16b
 	WORD $0x6ea91c4f // bit v15.16b, v2.16b, v9.16b
-	FMOVQ 240(RSP), F16
+	FMOVQ 256(RSP), F16
 	WORD $0x6ea61e50 // bit v16.16b, v18.16b, v6.16b
-	FMOVQ 208(RSP), F0
+	FMOVQ 224(RSP), F0
 	WORD $0x6ebc1e60 // bit v0.16b, v19.16b, v28.16b
 	WORD $0x4ebe1d4a // orr v10.16b, v10.16b, v30.16b
 	WORD $0x4ea91d6b // orr v11.16b, v11.16b, v9.16b
@@ -23175,7 +23187,7 @@ endif172:
 	WORD $0x4ebc1dad // orr v13.16b, v13.16b, v28.16b
 	ADD $48, R13, R13
 	CMP R14, R13
-	BEQ stay9274
+	BEQ stay9265
 	VMOV V3.B16, V8.B16
 	VMOV V17.B16, V4.B16
 	VMOV V0.B16, V17.B16
@@ -23185,9 +23197,9 @@ endif172:
 	VMOV V7.B16, V0.B16
 	VMOV V5.B16, V7.B16
 	VMOV V0.B16, V5.B16
-	B loop169
+	B loop166
 
-stay9274:
+stay9265:
 	VMOV V3.B16, V8.B16
 	VMOV V17.B16, V4.B16
 	VMOV V0.B16, V17.B16
@@ -23198,13 +23210,13 @@ stay9274:
 	VMOV V5.B16, V7.B16
 	VMOV V2.B16, V5.B16
 
-done171:
+done168:
 	WORD $0x4eab1d42 // orr v2.16b, v10.16b, v11.16b
 	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
 	WORD $0x4ead1c42 // orr v2.16b, v2.16b, v13.16b
 	WORD $0x0e61285f // xtn v31.4h, v2.4s
 	FMOVD F31, R16
-	CBZ R16, endif176
+	CBZ R16, endif173
 	FMOVQ 32(R19), F2
 	WORD $0x4e22c5ca // fmaxnm v10.4s, v14.4s, v2.4s
 	WORD $0x4e22c5eb // fmaxnm v11.4s, v15.4s, v2.4s
@@ -23216,23 +23228,23 @@ done171:
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 
 	// mate in a pixel
-	MOVD 576(R0), R13
+	MOVD 616(R0), R13
 	ADD $4096, R3, R14
 	MOVD 200(R0), R15
-	MOVD R11, 16(RSP)
-	MOVD 208(R0), R11
+	MOVD R12, 48(RSP)
+	MOVD 208(R0), R12
 	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R15, R11
-	CMP R11, R15
-	BNE stay9295
+	MUL R16, R12, R12
+	ADD R12, R15, R12
+	CMP R12, R15
+	BNE stay9286
 	FMOVQ 128(R19), F0
-	B done179
+	B done176
 
-stay9295:
+stay9286:
 	FMOVQ 128(R19), F0
 
-loop177:
+loop174:
 	ADD $0, R13, R16
 	VLD1R (R16), [V14.S4]
 	ADD $4, R13, R16
@@ -23488,45 +23500,45 @@ loop177:
 	ADD $48, R13, R13
 	ADD $768, R14, R14
 	ADD $12, R15, R15
-	CMP R11, R15
-	BNE loop177
+	CMP R12, R15
+	BNE loop174
 
-done179:
+done176:
 	WORD $0x4ea2344a // cmgt v10.4s, v2.4s, v2.4s
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
-	MOVD 16(RSP), R11
+	MOVD 48(RSP), R12
 
-endif176:
+endif173:
 
 	// cover a pixel
 	MOVD R7, R13
 	ADD $5248, R6, R14
-	MOVD 576(R0), R15
+	MOVD 616(R0), R15
 	ADD $4096, R3, R3
+	MOVD R12, 48(RSP)
+	MOVD 200(R0), R12
 	MOVD R11, 16(RSP)
-	MOVD 200(R0), R11
-	MOVD R12, 32(RSP)
-	MOVD 208(R0), R12
+	MOVD 208(R0), R11
 	MOVD $12, R16
-	MUL R16, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay9544
+	MUL R16, R11, R11
+	ADD R11, R12, R11
+	CMP R11, R12
+	BNE stay9535
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
-	B done182
+	B done179
 
-stay9544:
+stay9535:
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 
-loop180:
+loop177:
 	FMOVQ 0(R3), F4
 	FMOVQ 16(R3), F5
 	FMOVQ 32(R3), F6
@@ -23787,33 +23799,33 @@ loop180:
 	ADD $768, R14, R14
 	ADD $48, R15, R15
 	ADD $768, R3, R3
-	ADD $12, R11, R11
-	CMP R12, R11
-	BNE loop180
+	ADD $12, R12, R12
+	CMP R11, R12
+	BNE loop177
 
-done182:
+done179:
 
-endif148:
+endif145:
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
 
-endif146:
+endif143:
 	MOVBU 276(R0), R3
 	CMP $0, R3
-	BEQ endif183
+	BEQ endif180
 
 	// threshold of a pixel
 	MOVD 208(R0), R3
 	MOVD $0, R13
 	CMP R3, R13
-	BLT stay9810
+	BLT stay9801
 	FMOVQ 48(R19), F0
-	B done186
+	B done183
 
-stay9810:
+stay9801:
 	FMOVQ 48(R19), F0
 
-loop184:
+loop181:
 	MOVD $384, R16
 	MUL R16, R13, R14
 	ADD R14, R7, R14
@@ -23837,14 +23849,14 @@ loop184:
 	FMOVQ F4, 240(R14)
 	ADD $1, R13, R13
 	CMP R3, R13
-	BLT loop184
+	BLT loop181
 
-done186:
+done183:
 
-endif183:
+endif180:
 	MOVBU 288(R0), R3
 	CMP $0, R3
-	BEQ endif187
+	BEQ endif184
 	FMOVQ 48(R19), F0
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
@@ -23858,9 +23870,9 @@ endif183:
 	MUL R16, R7, R7
 	ADD R7, R3, R7
 	CMP R7, R3
-	BEQ done190
+	BEQ done187
 
-loop188:
+loop185:
 	FMOVQ 0(R6), F5
 	FMOVQ 16(R6), F6
 	FMOVQ 32(R6), F7
@@ -23901,7 +23913,7 @@ loop188:
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
 	MOVBU 20(R3), R13
 	CMP $0, R13
-	BEQ endif191
+	BEQ endif188
 	FMOVQ 112(R19), F17
 	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
@@ -23929,7 +23941,7 @@ loop188:
 	WORD $0x4e2c1d05 // and v5.16b, v8.16b, v12.16b
 	VMOV V5.B16, V17.B16
 
-endif191:
+endif188:
 	ADD $24, R3, R16
 	VLD1R (R16), [V5.S4]
 	VMOV V5.B16, V6.B16
@@ -23937,7 +23949,7 @@ endif191:
 	VMOV V5.B16, V8.B16
 	MOVBU 36(R3), R13
 	CMP $0, R13
-	BEQ endif192
+	BEQ endif189
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
@@ -23964,26 +23976,26 @@ endif191:
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 
-endif192:
+endif189:
 	WORD $0x6eb21ca1 // bit v1.16b, v5.16b, v18.16b
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
 	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
 	ADD $40, R3, R3
 	CMP R7, R3
-	BNE loop188
+	BNE loop185
 
-done190:
+done187:
 	FMOVQ F1, 192(R10)
 	FMOVQ F2, 208(R10)
 	FMOVQ F3, 224(R10)
 	FMOVQ F4, 240(R10)
 	ADD $384, R10, R10
 
-endif187:
+endif184:
 	MOVBU 289(R0), R3
 	CMP $0, R3
-	BEQ endif193
+	BEQ endif190
 	FMOVQ 1344(R6), F1
 	FMOVQ 1360(R6), F2
 	FMOVQ 1376(R6), F3
@@ -24004,10 +24016,10 @@ endif187:
 	FMOVQ F4, 240(R10)
 	ADD $384, R10, R10
 
-endif193:
+endif190:
 	MOVD 432(R0), R3
 	CMP $0, R3
-	BEQ endif194
+	BEQ endif191
 
 	// sense a variable
 	ADD $1536, R6, R3
@@ -24017,12 +24029,12 @@ endif193:
 	MUL R16, R13, R13
 	ADD R13, R7, R13
 	CMP R13, R7
-	BEQ done197
+	BEQ done194
 
-loop195:
+loop192:
 	MOVBU 16(R7), R14
 	CMP $0, R14
-	BEQ endif198
+	BEQ endif195
 	FMOVQ 0(R3), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
@@ -24033,44 +24045,44 @@ loop195:
 	FMOVQ F3, 240(R10)
 	ADD $384, R10, R10
 
-endif198:
+endif195:
 	ADD $64, R3, R3
 	ADD $20, R7, R7
 	CMP R13, R7
-	BNE loop195
+	BNE loop192
 
-done197:
+done194:
 
-endif194:
+endif191:
 
 	// compass
-	MOVD 112(R4), R3
+	MOVD 128(R4), R3
 	CMP $0, R3
-	BEQ endif199
-	MOVD 104(R4), R3
-	MOVD 112(R4), R7
+	BEQ endif196
+	MOVD 120(R4), R3
+	MOVD 128(R4), R7
 	LSL $6, R7, R7
 	ADD R7, R3, R7
 	CMP R7, R3
-	BNE stay10004
-	MOVD R1, 48(RSP)
-	MOVD R4, 1360(RSP)
-	MOVD R5, 64(RSP)
+	BNE stay9995
+	MOVD R1, 64(RSP)
+	MOVD R4, 1376(RSP)
+	MOVD R5, 80(RSP)
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
-	B done202
+	MOVD R12, 48(RSP)
+	B done199
 
-stay10004:
-	MOVD R1, 48(RSP)
-	MOVD R4, 1360(RSP)
-	MOVD R5, 64(RSP)
+stay9995:
+	MOVD R1, 64(RSP)
+	MOVD R4, 1376(RSP)
+	MOVD R5, 80(RSP)
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R12, 48(RSP)
 
-loop200:
+loop197:
 	MOVBU 32(R3), R1
 	CMP $0, R1
-	BEQ else203
+	BEQ else200
 	MOVD R10, R1
 	MOVD 0(R3), R4
 	MOVD 8(R3), R5
@@ -24080,20 +24092,20 @@ loop200:
 	LSL $3, R5, R12
 	ADD R12, R4, R12
 	CMP R12, R11
-	BNE stay10015
+	BNE stay10006
 	FMOVQ 32(R19), F0
-	MOVD 48(RSP), R11
-	MOVD 1360(RSP), R12
+	MOVD 64(RSP), R11
+	MOVD 1376(RSP), R12
+	MOVD 80(RSP), R13
+	B done204
+
+stay10006:
+	FMOVQ 32(R19), F0
 	MOVD 64(RSP), R13
-	B done207
+	MOVD 1376(RSP), R14
+	MOVD 80(RSP), R15
 
-stay10015:
-	FMOVQ 32(R19), F0
-	MOVD 48(RSP), R13
-	MOVD 1360(RSP), R14
-	MOVD 64(RSP), R15
-
-loop205:
+loop202:
 	FMOVQ F0, 192(R10)
 	FMOVQ F0, 208(R10)
 	FMOVQ F0, 224(R10)
@@ -24101,12 +24113,12 @@ loop205:
 	ADD $384, R10, R10
 	ADD $8, R11, R11
 	CMP R12, R11
-	BNE loop205
+	BNE loop202
 	MOVD R13, R11
 	MOVD R14, R12
 	MOVD R15, R13
 
-done207:
+done204:
 
 	// bearing of a disc
 	MOVD 40(R3), R14
@@ -24115,18 +24127,18 @@ done207:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay10030
-	MOVD R11, 48(RSP)
-	MOVD R12, 1360(RSP)
-	MOVD R13, 64(RSP)
-	B done210
+	BNE stay10021
+	MOVD R11, 64(RSP)
+	MOVD R12, 1376(RSP)
+	MOVD R13, 80(RSP)
+	B done207
 
-stay10030:
-	MOVD R11, 48(RSP)
-	MOVD R12, 1360(RSP)
-	MOVD R13, 64(RSP)
+stay10021:
+	MOVD R11, 64(RSP)
+	MOVD R12, 1376(RSP)
+	MOVD R13, 80(RSP)
 
-loop208:
+loop205:
 	MOVD 0(R14), R11
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
@@ -24202,7 +24214,7 @@ loop208:
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	ADD $24, R14, R16
 	VLD1R (R16), [V4.S4]
-	ADD $624, R0, R16
+	ADD $664, R0, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
@@ -24233,9 +24245,9 @@ loop208:
 	LSL $3, R5, R13
 	ADD R13, R4, R13
 	CMP R13, R12
-	BEQ done213
+	BEQ done210
 
-loop211:
+loop208:
 	ADD $0, R12, R16
 	VLD1R (R16), [V12.S4]
 	ADD $4, R12, R16
@@ -24279,17 +24291,17 @@ loop211:
 	ADD $384, R11, R11
 	ADD $8, R12, R12
 	CMP R13, R12
-	BNE loop211
-
-done213:
-	ADD $48, R14, R14
-	CMP R15, R14
 	BNE loop208
 
 done210:
-	B endif204
+	ADD $48, R14, R14
+	CMP R15, R14
+	BNE loop205
 
-else203:
+done207:
+	B endif201
+
+else200:
 	MOVD R10, R1
 	MOVD 0(R3), R4
 	MOVD 8(R3), R5
@@ -24299,20 +24311,20 @@ else203:
 	LSL $3, R5, R12
 	ADD R12, R4, R12
 	CMP R12, R11
-	BNE stay10189
+	BNE stay10180
 	FMOVQ 32(R19), F0
-	MOVD 48(RSP), R11
-	MOVD 1360(RSP), R12
+	MOVD 64(RSP), R11
+	MOVD 1376(RSP), R12
+	MOVD 80(RSP), R13
+	B done213
+
+stay10180:
+	FMOVQ 32(R19), F0
 	MOVD 64(RSP), R13
-	B done216
+	MOVD 1376(RSP), R14
+	MOVD 80(RSP), R15
 
-stay10189:
-	FMOVQ 32(R19), F0
-	MOVD 48(RSP), R13
-	MOVD 1360(RSP), R14
-	MOVD 64(RSP), R15
-
-loop214:
+loop211:
 	FMOVQ F0, 192(R10)
 	FMOVQ F0, 208(R10)
 	FMOVQ F0, 224(R10)
@@ -24320,12 +24332,12 @@ loop214:
 	ADD $384, R10, R10
 	ADD $8, R11, R11
 	CMP R12, R11
-	BNE loop214
+	BNE loop211
 	MOVD R13, R11
 	MOVD R14, R12
 	MOVD R15, R13
 
-done216:
+done213:
 
 	// bearing of a disc
 	MOVD 40(R3), R14
@@ -24334,18 +24346,18 @@ done216:
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay10204
-	MOVD R11, 48(RSP)
-	MOVD R12, 1360(RSP)
-	MOVD R13, 64(RSP)
-	B done219
+	BNE stay10195
+	MOVD R11, 64(RSP)
+	MOVD R12, 1376(RSP)
+	MOVD R13, 80(RSP)
+	B done216
 
-stay10204:
-	MOVD R11, 48(RSP)
-	MOVD R12, 1360(RSP)
-	MOVD R13, 64(RSP)
+stay10195:
+	MOVD R11, 64(RSP)
+	MOVD R12, 1376(RSP)
+	MOVD R13, 80(RSP)
 
-loop217:
+loop214:
 	MOVD 0(R14), R11
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
@@ -24421,7 +24433,7 @@ loop217:
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	ADD $24, R14, R16
 	VLD1R (R16), [V4.S4]
-	ADD $624, R0, R16
+	ADD $664, R0, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
@@ -24444,9 +24456,9 @@ loop217:
 	LSL $3, R5, R13
 	ADD R13, R4, R13
 	CMP R13, R12
-	BEQ done222
+	BEQ done219
 
-loop220:
+loop217:
 	ADD $0, R12, R16
 	VLD1R (R16), [V5.S4]
 	ADD $4, R12, R16
@@ -24490,35 +24502,35 @@ loop220:
 	ADD $384, R11, R11
 	ADD $8, R12, R12
 	CMP R13, R12
-	BNE loop220
-
-done222:
-	ADD $48, R14, R14
-	CMP R15, R14
 	BNE loop217
 
 done219:
+	ADD $48, R14, R14
+	CMP R15, R14
+	BNE loop214
 
-endif204:
+done216:
+
+endif201:
 	ADD $64, R3, R3
 	CMP R7, R3
-	BNE loop200
+	BNE loop197
 
-done202:
-	MOVD 48(RSP), R1
-	MOVD 1360(RSP), R4
-	MOVD 64(RSP), R5
+done199:
+	MOVD 64(RSP), R1
+	MOVD 1376(RSP), R4
+	MOVD 80(RSP), R5
 	MOVD 16(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 48(RSP), R12
 
-endif199:
+endif196:
 
 	// remaining sums
 	MOVD 120(R8), R3
 	CMP R3, R9
-	BGE done225
+	BGE done222
 
-loop223:
+loop220:
 
 	// tile of sums
 	MOVD 112(R8), R3
@@ -24549,9 +24561,9 @@ loop223:
 
 	// senders to a tile
 	CMP $4, R7
-	BLT done228
+	BLT done225
 
-loop226:
+loop223:
 	FMOVQ 0(R3), F16
 	FMOVQ 16(R3), F17
 	FMOVQ 32(R3), F18
@@ -24764,15 +24776,15 @@ loop226:
 	ADD $1536, R3, R3
 	SUB $4, R7, R7
 	CMP $4, R7
-	BGE loop226
+	BGE loop223
 
-done228:
+done225:
 
 	// senders to a tile
 	CMP $1, R7
-	BLT done231
+	BLT done228
 
-loop229:
+loop226:
 	FMOVQ 0(R3), F16
 	FMOVQ 16(R3), F17
 	FMOVQ 32(R3), F18
@@ -24829,9 +24841,9 @@ loop229:
 	ADD $384, R3, R3
 	SUB $1, R7, R7
 	CMP $1, R7
-	BGE loop229
+	BGE loop226
 
-done231:
+done228:
 	FMOVQ F0, 128(R10)
 	FMOVQ F1, 144(R10)
 	FMOVQ F2, 160(R10)
@@ -24851,12 +24863,12 @@ done231:
 	ADD $4, R9, R9
 	MOVD 120(R8), R3
 	CMP R3, R9
-	BLT loop223
+	BLT loop220
 
-done225:
+done222:
 	MOVD 56(R8), R3
 	CMP $0, R3
-	BEQ else232
+	BEQ else229
 	MOVD 72(R8), R3
 	FMOVQ 384(R6), F1
 	FMOVQ 400(R6), F2
@@ -24874,18 +24886,18 @@ done225:
 	MUL R16, R9, R9
 	ADD R9, R7, R9
 	CMP R9, R7
-	BNE stay10692
+	BNE stay10683
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F5
 	FMOVQ 48(R19), F6
-	B done236
+	B done233
 
-stay10692:
+stay10683:
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F9
 	FMOVQ 48(R19), F10
 
-loop234:
+loop231:
 	WORD $0x4ea09c21 // mul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea09c42 // mul v2.4s, v2.4s, v0.4s
 	WORD $0x4ea09c63 // mul v3.4s, v3.4s, v0.4s
@@ -24921,11 +24933,11 @@ loop234:
 	ADD $64, R3, R3
 	ADD $384, R7, R7
 	CMP R9, R7
-	BNE loop234
+	BNE loop231
 	VMOV V9.B16, V5.B16
 	VMOV V10.B16, V6.B16
 
-done236:
+done233:
 	FMOVQ F1, 384(R6)
 	FMOVQ F2, 400(R6)
 	FMOVQ F3, 416(R6)
@@ -24938,22 +24950,22 @@ done236:
 	MUL R16, R6, R6
 	ADD R6, R3, R6
 	CMP R6, R3
-	BNE stay10739
+	BNE stay10730
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
-	B done239
+	MOVD R12, 48(RSP)
+	B done236
 
-stay10739:
+stay10730:
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R12, 48(RSP)
 
-loop237:
+loop234:
 	MOVD 104(R3), R7
 	CMP $0, R7
-	BEQ else240
+	BEQ else237
 	MOVD 32(R3), R7
 	CMP $2, R7
-	BGT else242
+	BGT else239
 	MOVD 96(R3), R7
 
 	// tile of a layer
@@ -24963,7 +24975,7 @@ loop237:
 	MOVD 56(R3), R12
 	MOVD 24(R3), R13
 
-loop244:
+loop241:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -24978,9 +24990,9 @@ loop244:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done249
+	BEQ done246
 
-loop247:
+loop244:
 	FMOVQ 0(R14), F8
 	FMOVQ 16(R14), F9
 	FMOVQ 32(R14), F10
@@ -25008,9 +25020,9 @@ loop247:
 	ADD $8, R7, R7
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop247
+	BNE loop244
 
-done249:
+done246:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -25023,13 +25035,13 @@ done249:
 	ADD $128, R11, R11
 	SUB $2, R12, R12
 	CMP $0, R12
-	BLE done246
-	B loop244
+	BLE done243
+	B loop241
 
-done246:
-	B endif243
+done243:
+	B endif240
 
-else242:
+else239:
 	MOVD 96(R3), R7
 
 	// tile of a layer
@@ -25039,7 +25051,7 @@ else242:
 	MOVD 56(R3), R12
 	MOVD 24(R3), R13
 
-loop250:
+loop247:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -25062,9 +25074,9 @@ loop250:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done255
+	BEQ done252
 
-loop253:
+loop250:
 	FMOVQ 0(R14), F16
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
@@ -25112,9 +25124,9 @@ loop253:
 	ADD $16, R7, R7
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop253
+	BNE loop250
 
-done255:
+done252:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -25135,15 +25147,15 @@ done255:
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
-	BLE done252
-	B loop250
+	BLE done249
+	B loop247
 
-done252:
+done249:
 
-endif243:
-	B endif241
+endif240:
+	B endif238
 
-else240:
+else237:
 	MOVD 72(R3), R7
 
 	// tile of a layer
@@ -25153,7 +25165,7 @@ else240:
 	MOVD 56(R3), R12
 	MOVD 24(R3), R13
 
-loop256:
+loop253:
 	FMOVQ 0(R11), F0
 	FMOVQ 16(R11), F1
 	FMOVQ 32(R11), F2
@@ -25176,9 +25188,9 @@ loop256:
 	LSL $6, R10, R15
 	ADD R15, R9, R15
 	CMP R15, R14
-	BEQ done261
+	BEQ done258
 
-loop259:
+loop256:
 	FMOVQ 0(R14), F16
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
@@ -25234,9 +25246,9 @@ loop259:
 	ADD $256, R7, R7
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop259
+	BNE loop256
 
-done261:
+done258:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -25257,17 +25269,17 @@ done261:
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
-	BLE done258
-	B loop256
+	BLE done255
+	B loop253
 
-done258:
+done255:
 
-endif241:
+endif238:
 
 	// Leaks of a layer
 	MOVD 128(R3), R7
 	CMP $0, R7
-	BEQ endif262
+	BEQ endif259
 	MOVD 24(R3), R7
 	MOVD 120(R3), R9
 	MOVD 128(R3), R10
@@ -25275,9 +25287,9 @@ endif241:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done265
+	BEQ done262
 
-loop263:
+loop260:
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -25321,25 +25333,25 @@ loop263:
 	ADD $64, R7, R7
 	ADD $192, R9, R9
 	CMP R10, R9
-	BNE loop263
+	BNE loop260
 
-done265:
+done262:
 
-endif262:
+endif259:
 
 	// Inside of a layer
 	MOVD 152(R3), R7
 	CMP $0, R7
-	BEQ endif266
+	BEQ endif263
 	MOVD 24(R3), R7
 	MOVD 144(R3), R9
 	MOVD 152(R3), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done269
+	BEQ done266
 
-loop267:
+loop264:
 	FMOVQ 0(R9), F0
 	FMOVQ 16(R9), F1
 	FMOVQ 32(R9), F2
@@ -25359,17 +25371,17 @@ loop267:
 	ADD $64, R7, R7
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop267
+	BNE loop264
 
-done269:
+done266:
 
-endif266:
+endif263:
 
 	// curve of a layer
 	MOVD 24(R3), R7
 	MOVD 32(R3), R9
 
-loop270:
+loop267:
 	ADD $192, R3, R16
 	VLD1R (R16), [V0.S4]
 	ADD $196, R3, R16
@@ -25503,24 +25515,24 @@ loop270:
 	ADD $64, R7, R7
 	SUB $1, R9, R9
 	CMP $0, R9
-	BLE done272
-	B loop270
+	BLE done269
+	B loop267
 
-done272:
+done269:
 
 	// Outside of a layer
 	MOVD 176(R3), R7
 	CMP $0, R7
-	BEQ endif273
+	BEQ endif270
 	MOVD 24(R3), R7
 	MOVD 168(R3), R9
 	MOVD 176(R3), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done276
+	BEQ done273
 
-loop274:
+loop271:
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
 	FMOVQ 32(R7), F2
@@ -25550,14 +25562,14 @@ loop274:
 	ADD $64, R7, R7
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop274
+	BNE loop271
 
-done276:
+done273:
 
-endif273:
+endif270:
 	MOVD 256(R3), R7
 	CMP $0, R7
-	BEQ endif277
+	BEQ endif274
 
 	// receiver of Rules
 	MOVD 0(R3), R7
@@ -25570,9 +25582,9 @@ endif273:
 	MOVD 32(R3), R11
 	MOVD $0, R12
 	CMP R11, R12
-	BGE done280
+	BGE done277
 
-loop278:
+loop275:
 	MOVD 24(R3), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
@@ -25600,9 +25612,9 @@ loop278:
 	LSL $6, R9, R15
 	ADD R15, R7, R15
 	CMP R15, R14
-	BEQ done283
+	BEQ done280
 
-loop281:
+loop278:
 	FMOVQ 0(R10), F10
 	FMOVQ 16(R10), F11
 	FMOVQ 32(R10), F12
@@ -25683,19 +25695,19 @@ loop281:
 	ADD $256, R10, R10
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop281
-
-done283:
-	ADD $1, R12, R12
-	CMP R11, R12
-	BLT loop278
+	BNE loop278
 
 done280:
+	ADD $1, R12, R12
+	CMP R11, R12
+	BLT loop275
 
-endif277:
+done277:
+
+endif274:
 	MOVD 280(R3), R7
 	CMP $0, R7
-	BEQ endif284
+	BEQ endif281
 
 	// receiver of SharedRules
 	MOVD 0(R3), R7
@@ -25708,9 +25720,9 @@ endif277:
 	MOVD 32(R3), R11
 	MOVD $0, R12
 	CMP R11, R12
-	BGE done287
+	BGE done284
 
-loop285:
+loop282:
 	MOVD 24(R3), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
@@ -25738,9 +25750,9 @@ loop285:
 	LSL $6, R9, R15
 	ADD R15, R7, R15
 	CMP R15, R14
-	BEQ done290
+	BEQ done287
 
-loop288:
+loop285:
 	ADD $0, R10, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
@@ -25813,30 +25825,30 @@ loop288:
 	ADD $16, R10, R10
 	ADD $64, R14, R14
 	CMP R15, R14
-	BNE loop288
-
-done290:
-	ADD $1, R12, R12
-	CMP R11, R12
-	BLT loop285
+	BNE loop285
 
 done287:
+	ADD $1, R12, R12
+	CMP R11, R12
+	BLT loop282
 
-endif284:
+done284:
+
+endif281:
 
 	// Feedback of a layer
 	MOVD 328(R3), R7
 	CMP $0, R7
-	BEQ endif291
+	BEQ endif288
 	MOVD 24(R3), R7
 	MOVD 320(R3), R9
 	MOVD 328(R3), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done294
+	BEQ done291
 
-loop292:
+loop289:
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
 	FMOVQ 32(R7), F2
@@ -25848,19 +25860,19 @@ loop292:
 	ADD $64, R7, R7
 	ADD $64, R9, R9
 	CMP R10, R9
-	BNE loop292
+	BNE loop289
 
-done294:
+done291:
 
-endif291:
+endif288:
 	ADD $344, R3, R3
 	CMP R6, R3
-	BNE loop237
+	BNE loop234
 
-done239:
-	B endif233
+done236:
+	B endif230
 
-else232:
+else229:
 
 	// activate another neuron
 	MOVD 136(R8), R3
@@ -25869,7 +25881,7 @@ else232:
 	MUL R16, R7, R7
 	ADD R7, R3, R7
 	CMP R7, R3
-	BNE stay11538
+	BNE stay11529
 	FMOVQ 288(R19), F0
 	FMOVQ 304(R19), F1
 	FMOVQ 16(R19), F2
@@ -25878,9 +25890,9 @@ else232:
 	FMOVQ 352(R19), F5
 	FMOVQ 368(R19), F6
 	FMOVQ 384(R19), F7
-	B done297
+	B done294
 
-stay11538:
+stay11529:
 	FMOVQ 288(R19), F0
 	FMOVQ 304(R19), F1
 	FMOVQ 16(R19), F2
@@ -25890,7 +25902,7 @@ stay11538:
 	FMOVQ 368(R19), F6
 	FMOVQ 384(R19), F7
 
-loop295:
+loop292:
 	FMOVQ 128(R3), F8
 	FMOVQ 144(R3), F9
 	FMOVQ 160(R3), F10
@@ -25953,12 +25965,12 @@ loop295:
 	FMOVQ F11, 48(R3)
 	ADD $384, R3, R3
 	CMP R7, R3
-	BNE loop295
+	BNE loop292
 
-done297:
+done294:
 	MOVBU 184(R8), R3
 	CMP $0, R3
-	BEQ else298
+	BEQ else295
 	FMOVQ 384(R6), F8
 	FMOVQ 400(R6), F9
 	FMOVQ 416(R6), F10
@@ -25975,18 +25987,18 @@ done297:
 	MUL R16, R7, R7
 	ADD R7, R3, R7
 	CMP R7, R3
-	BNE stay11618
+	BNE stay11609
 	FMOVQ 272(R19), F12
 	FMOVQ 32(R19), F13
 	FMOVQ 48(R19), F14
-	B done302
+	B done299
 
-stay11618:
+stay11609:
 	FMOVQ 272(R19), F16
 	FMOVQ 32(R19), F17
 	FMOVQ 48(R19), F18
 
-loop300:
+loop297:
 	WORD $0x4eb09d08 // mul v8.4s, v8.4s, v16.4s
 	WORD $0x4eb09d29 // mul v9.4s, v9.4s, v16.4s
 	WORD $0x4eb09d4a // mul v10.4s, v10.4s, v16.4s
@@ -26081,19 +26093,19 @@ loop300:
 	FMOVQ F22, 48(R3)
 	ADD $384, R3, R3
 	CMP R7, R3
-	BNE loop300
+	BNE loop297
 	VMOV V16.B16, V12.B16
 	VMOV V17.B16, V13.B16
 	VMOV V18.B16, V14.B16
 
-done302:
+done299:
 	FMOVQ F8, 384(R6)
 	FMOVQ F9, 400(R6)
 	FMOVQ F10, 416(R6)
 	FMOVQ F11, 432(R6)
-	B endif299
+	B endif296
 
-else298:
+else295:
 	FMOVQ 384(R6), F8
 	FMOVQ 400(R6), F9
 	FMOVQ 416(R6), F10
@@ -26110,18 +26122,18 @@ else298:
 	MUL R16, R7, R7
 	ADD R7, R3, R7
 	CMP R7, R3
-	BNE stay11734
+	BNE stay11725
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F3
-	B done305
+	B done302
 
-stay11734:
+stay11725:
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F3
 
-loop303:
+loop300:
 	WORD $0x4ea09d08 // mul v8.4s, v8.4s, v0.4s
 	WORD $0x4ea09d29 // mul v9.4s, v9.4s, v0.4s
 	WORD $0x4ea09d4a // mul v10.4s, v10.4s, v0.4s
@@ -26220,9 +26232,9 @@ loop303:
 	FMOVQ F18, 48(R3)
 	ADD $384, R3, R3
 	CMP R7, R3
-	BNE loop303
+	BNE loop300
 
-done305:
+done302:
 	FMOVQ F8, 384(R6)
 	FMOVQ F9, 400(R6)
 	FMOVQ F10, 416(R6)
@@ -26231,10 +26243,10 @@ done305:
 	VMOV V1.B16, V13.B16
 	VMOV V3.B16, V14.B16
 
-endif299:
+endif296:
 	MOVBU 185(R8), R3
 	CMP $0, R3
-	BEQ endif306
+	BEQ endif303
 
 	// clamp a sensory neuron
 	MOVD 0(R8), R3
@@ -26243,9 +26255,9 @@ endif299:
 	MUL R16, R6, R6
 	ADD R6, R3, R6
 	CMP R6, R3
-	BEQ done309
+	BEQ done306
 
-loop307:
+loop304:
 	FMOVQ 0(R3), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
@@ -26260,14 +26272,14 @@ loop307:
 	FMOVQ F3, 48(R3)
 	ADD $384, R3, R3
 	CMP R6, R3
-	BNE loop307
+	BNE loop304
 
-done309:
+done306:
 
-endif306:
+endif303:
 	MOVBU 186(R8), R3
 	CMP $0, R3
-	BEQ endif310
+	BEQ endif307
 
 	// activations for learning
 	ADD $188, R8, R16
@@ -26278,9 +26290,9 @@ endif306:
 	MUL R16, R6, R6
 	ADD R6, R3, R6
 	CMP R6, R3
-	BEQ done313
+	BEQ done310
 
-loop311:
+loop308:
 	FMOVQ 320(R3), F0
 	FMOVQ 336(R3), F2
 	FMOVQ 352(R3), F3
@@ -26307,18 +26319,18 @@ loop311:
 	FMOVQ F4, 368(R3)
 	ADD $384, R3, R3
 	CMP R6, R3
-	BNE loop311
+	BNE loop308
 
-done313:
+done310:
 	MOVD 136(R8), R3
 	MOVD 144(R8), R6
 	MOVD $384, R16
 	MUL R16, R6, R6
 	ADD R6, R3, R6
 	CMP R6, R3
-	BEQ done316
+	BEQ done313
 
-loop314:
+loop311:
 	FMOVQ 320(R3), F0
 	FMOVQ 336(R3), F1
 	FMOVQ 352(R3), F2
@@ -26337,9 +26349,9 @@ loop314:
 	FMOVQ F3, 368(R3)
 	ADD $384, R3, R3
 	CMP R6, R3
-	BNE loop314
+	BNE loop311
 
-done316:
+done313:
 
 	// plain Hebb update
 	MOVD 112(R8), R3
@@ -26351,16 +26363,16 @@ done316:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay11931
+	BNE stay11922
 	FMOVQ 112(R19), F0
 	FMOVQ 48(R19), F1
-	B done319
+	B done316
 
-stay11931:
+stay11922:
 	FMOVQ 112(R19), F0
 	FMOVQ 48(R19), F1
 
-loop317:
+loop314:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -26414,9 +26426,9 @@ loop317:
 	FMOVQ F5, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop317
+	BNE loop314
 
-done319:
+done316:
 
 	// post-synaptic update
 	MOVD 112(R8), R3
@@ -26428,9 +26440,9 @@ done319:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done322
+	BEQ done319
 
-loop320:
+loop317:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -26480,9 +26492,9 @@ loop320:
 	FMOVQ F4, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop320
+	BNE loop317
 
-done322:
+done319:
 
 	// pre-synaptic update
 	MOVD 112(R8), R3
@@ -26494,9 +26506,9 @@ done322:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done325
+	BEQ done322
 
-loop323:
+loop320:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -26546,9 +26558,9 @@ loop323:
 	FMOVQ F4, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop323
+	BNE loop320
 
-done325:
+done322:
 
 	// covariance update
 	MOVD 112(R8), R3
@@ -26570,20 +26582,20 @@ done325:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay12120
+	BNE stay12111
 	FMOVQ 16(R19), F1
 	FMOVQ 400(R19), F2
 	FMOVQ 32(R19), F3
 	FMOVQ 48(R19), F4
-	B done328
+	B done325
 
-stay12120:
+stay12111:
 	FMOVQ 16(R19), F6
 	FMOVQ 400(R19), F7
 	FMOVQ 32(R19), F8
 	FMOVQ 48(R19), F9
 
-loop326:
+loop323:
 	MOVWU 0(R9), R13
 	MOVWU 4(R9), R14
 	MOVWU 8(R9), R15
@@ -26693,20 +26705,20 @@ loop326:
 	FMOVQ F13, 48(R14)
 	ADD $12, R9, R9
 	CMP R10, R9
-	BNE loop326
+	BNE loop323
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done328:
+done325:
 	VMOV V4.B16, V14.B16
 
-endif310:
+endif307:
 	MOVD R11, 16(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R12, 48(RSP)
 
-endif233:
+endif230:
 	MOVD 24(R8), R3
 	FMOVQ 0(R3), F1
 	FMOVQ 16(R3), F2
@@ -26734,75 +26746,79 @@ endif233:
 	FMOVQ F2, 720(R2)
 	FMOVQ F3, 736(R2)
 	FMOVQ F4, 752(R2)
-	MOVBU 628(R0), R3
-	CMP $0, R3
-	BEQ endif329
-	MOVD 40(R8), R3
-	FMOVQ 0(R3), F1
-	FMOVQ 16(R3), F2
-	FMOVQ 32(R3), F3
-	FMOVQ 48(R3), F4
+	MOVBU 668(R0), R0
+	CMP $0, R0
+	BEQ endif326
+	MOVD 40(R8), R0
+	FMOVQ 0(R0), F1
+	FMOVQ 16(R0), F2
+	FMOVQ 32(R0), F3
+	FMOVQ 48(R0), F4
 	FMOVQ F1, 576(R2)
 	FMOVQ F2, 592(R2)
 	FMOVQ F3, 608(R2)
 	FMOVQ F4, 624(R2)
 
-endif329:
-	ADD $128, R4, R4
+endif326:
+	ADD $144, R4, R4
 	CMP R5, R4
-	BEQ stay12273
+	BEQ stay12264
 	VMOV V6.B16, V0.B16
-	B loop11
+	B loop8
 
-stay12273:
+stay12264:
 	VMOV V6.B16, V0.B16
 
-done13:
+done10:
 
 	// advance among mates
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	LSL $7, R5, R5
+	MOVD $144, R16
+	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay12280
+	BNE stay12271
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F2
-	MOVD 16(RSP), R2
-	MOVD 32(RSP), R3
-	B done332
+	MOVD 16(RSP), R0
+	MOVD 32(RSP), R2
+	MOVD 48(RSP), R3
+	B done329
 
-stay12280:
+stay12271:
 	FMOVQ 128(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F2
-	MOVD 16(RSP), R2
-	MOVD 32(RSP), R3
+	MOVD 16(RSP), R0
+	MOVD 32(RSP), R2
+	MOVD 48(RSP), R3
 
-loop330:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	MOVD 8(R4), R8
-	FMOVQ 640(R6), F3
-	FMOVQ 656(R6), F4
-	FMOVQ 672(R6), F5
-	FMOVQ 688(R6), F6
-	FMOVQ 704(R6), F7
-	FMOVQ 720(R6), F8
-	FMOVQ 736(R6), F9
-	FMOVQ 752(R6), F10
-	MOVBU 90(R0), R9
-	CMP $0, R9
-	BEQ endif333
-	FMOVQ 384(R7), F11
-	FMOVQ 400(R7), F12
-	FMOVQ 416(R7), F13
-	FMOVQ 432(R7), F14
-	FMOVQ 832(R7), F15
-	FMOVQ 848(R7), F16
-	FMOVQ 864(R7), F17
-	FMOVQ 880(R7), F18
+loop327:
+	MOVD 0(R4), R6
+	MOVD 40(R4), R7
+	MOVD 16(R4), R8
+	MOVD 24(R4), R9
+	FMOVQ 640(R7), F3
+	FMOVQ 656(R7), F4
+	FMOVQ 672(R7), F5
+	FMOVQ 688(R7), F6
+	FMOVQ 704(R7), F7
+	FMOVQ 720(R7), F8
+	FMOVQ 736(R7), F9
+	FMOVQ 752(R7), F10
+	MOVBU 90(R6), R10
+	CMP $0, R10
+	BEQ endif330
+	FMOVQ 384(R8), F11
+	FMOVQ 400(R8), F12
+	FMOVQ 416(R8), F13
+	FMOVQ 432(R8), F14
+	FMOVQ 832(R8), F15
+	FMOVQ 848(R8), F16
+	FMOVQ 864(R8), F17
+	FMOVQ 880(R8), F18
 	FMOVQ 272(R19), F19
 	WORD $0x4eb39d6b // mul v11.4s, v11.4s, v19.4s
 	WORD $0x4eb39d8c // mul v12.4s, v12.4s, v19.4s
@@ -26836,20 +26852,20 @@ loop330:
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
-	FMOVQ F11, 384(R7)
-	FMOVQ F12, 400(R7)
-	FMOVQ F13, 416(R7)
-	FMOVQ F14, 432(R7)
+	FMOVQ F11, 384(R8)
+	FMOVQ F12, 400(R8)
+	FMOVQ F13, 416(R8)
+	FMOVQ F14, 432(R8)
 
-endif333:
+endif330:
 	WORD $0x4ea3d4eb // fsub v11.4s, v7.4s, v3.4s
 	WORD $0x4ea4d50c // fsub v12.4s, v8.4s, v4.4s
 	WORD $0x4ea5d52d // fsub v13.4s, v9.4s, v5.4s
 	WORD $0x4ea6d54e // fsub v14.4s, v10.4s, v6.4s
-	FMOVQ 576(R7), F15
-	FMOVQ 592(R7), F16
-	FMOVQ 608(R7), F17
-	FMOVQ 624(R7), F18
+	FMOVQ 576(R8), F15
+	FMOVQ 592(R8), F16
+	FMOVQ 608(R8), F17
+	FMOVQ 624(R8), F18
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
@@ -26858,10 +26874,10 @@ endif333:
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	FMOVQ 512(R7), F7
-	FMOVQ 528(R7), F8
-	FMOVQ 544(R7), F9
-	FMOVQ 560(R7), F10
+	FMOVQ 512(R8), F7
+	FMOVQ 528(R8), F8
+	FMOVQ 544(R8), F9
+	FMOVQ 560(R8), F10
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
@@ -26930,14 +26946,14 @@ endif333:
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	FMOVQ 128(R7), F11
-	FMOVQ 144(R7), F12
-	FMOVQ 160(R7), F13
-	FMOVQ 176(R7), F14
-	FMOVQ 192(R7), F23
-	FMOVQ 208(R7), F24
-	FMOVQ 224(R7), F25
-	FMOVQ 240(R7), F26
+	FMOVQ 128(R8), F11
+	FMOVQ 144(R8), F12
+	FMOVQ 160(R8), F13
+	FMOVQ 176(R8), F14
+	FMOVQ 192(R8), F23
+	FMOVQ 208(R8), F24
+	FMOVQ 224(R8), F25
+	FMOVQ 240(R8), F26
 	WORD $0x6e30dd7d // fmul v29.4s, v11.4s, v16.4s
 	WORD $0x6e31dd9e // fmul v30.4s, v12.4s, v17.4s
 	WORD $0x6e32ddbc // fmul v28.4s, v13.4s, v18.4s
@@ -26992,22 +27008,22 @@ endif333:
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	FMOVQ F18, 128(R7)
-	FMOVQ F19, 144(R7)
-	FMOVQ F20, 160(R7)
-	FMOVQ F15, 176(R7)
-	FMOVQ F7, 192(R7)
-	FMOVQ F8, 208(R7)
-	FMOVQ F9, 224(R7)
-	FMOVQ F10, 240(R7)
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F12
-	FMOVQ 32(R7), F13
-	FMOVQ 48(R7), F14
-	FMOVQ 64(R7), F21
-	FMOVQ 80(R7), F22
-	FMOVQ 96(R7), F23
-	FMOVQ 112(R7), F24
+	FMOVQ F18, 128(R8)
+	FMOVQ F19, 144(R8)
+	FMOVQ F20, 160(R8)
+	FMOVQ F15, 176(R8)
+	FMOVQ F7, 192(R8)
+	FMOVQ F8, 208(R8)
+	FMOVQ F9, 224(R8)
+	FMOVQ F10, 240(R8)
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F12
+	FMOVQ 32(R8), F13
+	FMOVQ 48(R8), F14
+	FMOVQ 64(R8), F21
+	FMOVQ 80(R8), F22
+	FMOVQ 96(R8), F23
+	FMOVQ 112(R8), F24
 	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
 	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
 	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
@@ -27038,41 +27054,41 @@ endif333:
 	VMOV V1.B16, V24.B16
 
 	// push of a disc
-	MOVD 56(R4), R9
-	MOVD 64(R4), R10
+	MOVD 72(R4), R10
+	MOVD 80(R4), R11
 	MOVD $48, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay12530
-	FMOVQ F12, 64(RSP)
-	FMOVQ F13, 80(RSP)
-	FMOVQ F14, 96(RSP)
-	FMOVQ F15, 112(RSP)
-	FMOVQ F18, 128(RSP)
-	FMOVQ F19, 144(RSP)
-	FMOVQ F20, 160(RSP)
-	B done336
+	MUL R16, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay12522
+	FMOVQ F12, 80(RSP)
+	FMOVQ F13, 96(RSP)
+	FMOVQ F14, 112(RSP)
+	FMOVQ F15, 128(RSP)
+	FMOVQ F18, 144(RSP)
+	FMOVQ F19, 160(RSP)
+	FMOVQ F20, 176(RSP)
+	B done333
 
-stay12530:
-	FMOVQ F12, 64(RSP)
-	FMOVQ F13, 80(RSP)
-	FMOVQ F14, 96(RSP)
-	FMOVQ F15, 112(RSP)
-	FMOVQ F18, 128(RSP)
-	FMOVQ F19, 144(RSP)
-	FMOVQ F20, 160(RSP)
+stay12522:
+	FMOVQ F12, 80(RSP)
+	FMOVQ F13, 96(RSP)
+	FMOVQ F14, 112(RSP)
+	FMOVQ F15, 128(RSP)
+	FMOVQ F18, 144(RSP)
+	FMOVQ F19, 160(RSP)
+	FMOVQ F20, 176(RSP)
 
-loop334:
-	MOVD 0(R9), R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F12
-	FMOVQ 48(R11), F13
-	FMOVQ 64(R11), F14
-	FMOVQ 80(R11), F15
-	FMOVQ 96(R11), F16
-	FMOVQ 112(R11), F17
+loop331:
+	MOVD 0(R10), R12
+	FMOVQ 0(R12), F0
+	FMOVQ 16(R12), F1
+	FMOVQ 32(R12), F12
+	FMOVQ 48(R12), F13
+	FMOVQ 64(R12), F14
+	FMOVQ 80(R12), F15
+	FMOVQ 96(R12), F16
+	FMOVQ 112(R12), F17
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
 	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
 	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
@@ -27093,7 +27109,7 @@ loop334:
 	WORD $0x4e3bd673 // fadd v19.4s, v19.4s, v27.4s
 	WORD $0x4e3cd694 // fadd v20.4s, v20.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $12, R9, R16
+	ADD $12, R10, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6eb2e75b // fcmgt v27.4s, v26.4s, v18.4s
 	WORD $0x6eb3e75c // fcmgt v28.4s, v26.4s, v19.4s
@@ -27104,19 +27120,19 @@ loop334:
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next335
+	CBZ R16, next332
 	WORD $0x4e221f7e // and v30.16b, v27.16b, v2.16b
-	FMOVQ F6, 176(RSP)
+	FMOVQ F6, 192(RSP)
 	WORD $0x4e221f86 // and v6.16b, v28.16b, v2.16b
-	FMOVQ F5, 192(RSP)
+	FMOVQ F5, 208(RSP)
 	WORD $0x4e221fa5 // and v5.16b, v29.16b, v2.16b
-	FMOVQ F4, 208(RSP)
+	FMOVQ F4, 224(RSP)
 	WORD $0x4e221f44 // and v4.16b, v26.16b, v2.16b
 	WORD $0x4e3ed6b5 // fadd v21.4s, v21.4s, v30.4s
 	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x4e24d718 // fadd v24.4s, v24.4s, v4.4s
-	ADD $8, R9, R16
+	ADD $8, R10, R16
 	VLD1R (R16), [V30.S4]
 	FMOVQ 144(R19), F6
 	WORD $0x4e26c652 // fmaxnm v18.4s, v18.4s, v6.4s
@@ -27148,56 +27164,56 @@ loop334:
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
 	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
-	FMOVQ 64(RSP), F0
+	FMOVQ 80(RSP), F0
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 80(RSP), F1
+	FMOVQ 96(RSP), F1
 	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F12
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 112(RSP), F13
+	FMOVQ 128(RSP), F13
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 128(RSP), F14
+	FMOVQ 144(RSP), F14
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	FMOVQ 144(RSP), F15
+	FMOVQ 160(RSP), F15
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 160(RSP), F16
+	FMOVQ 176(RSP), F16
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	FMOVQ F0, 64(RSP)
-	FMOVQ F1, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
-	FMOVQ F15, 144(RSP)
-	FMOVQ F16, 160(RSP)
-	FMOVQ 208(RSP), F4
-	FMOVQ 192(RSP), F5
-	FMOVQ 176(RSP), F6
+	FMOVQ F0, 80(RSP)
+	FMOVQ F1, 96(RSP)
+	FMOVQ F12, 112(RSP)
+	FMOVQ F13, 128(RSP)
+	FMOVQ F14, 144(RSP)
+	FMOVQ F15, 160(RSP)
+	FMOVQ F16, 176(RSP)
+	FMOVQ 224(RSP), F4
+	FMOVQ 208(RSP), F5
+	FMOVQ 192(RSP), F6
 
-next335:
-	ADD $48, R9, R9
-	CMP R10, R9
-	BNE loop334
+next332:
+	ADD $48, R10, R10
+	CMP R11, R10
+	BNE loop331
 
-done336:
+done333:
 	FMOVQ 32(R19), F1
 	WORD $0x6ea1e6ac // fcmgt v12.4s, v21.4s, v1.4s
 	WORD $0x6ea1e6cd // fcmgt v13.4s, v22.4s, v1.4s
 	WORD $0x6ea1e6ee // fcmgt v14.4s, v23.4s, v1.4s
 	WORD $0x6ea1e70f // fcmgt v15.4s, v24.4s, v1.4s
 	WORD $0x4e2bd4eb // fadd v11.4s, v7.4s, v11.4s
-	FMOVQ 64(RSP), F16
+	FMOVQ 80(RSP), F16
 	WORD $0x4e30d510 // fadd v16.4s, v8.4s, v16.4s
-	FMOVQ 80(RSP), F17
+	FMOVQ 96(RSP), F17
 	WORD $0x4e31d531 // fadd v17.4s, v9.4s, v17.4s
-	FMOVQ 96(RSP), F18
+	FMOVQ 112(RSP), F18
 	WORD $0x4e32d552 // fadd v18.4s, v10.4s, v18.4s
-	FMOVQ 112(RSP), F19
+	FMOVQ 128(RSP), F19
 	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
-	FMOVQ 128(RSP), F20
+	FMOVQ 144(RSP), F20
 	WORD $0x4e34d494 // fadd v20.4s, v4.4s, v20.4s
-	FMOVQ 144(RSP), F21
+	FMOVQ 160(RSP), F21
 	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
-	FMOVQ 160(RSP), F22
+	FMOVQ 176(RSP), F22
 	WORD $0x4e36d4d6 // fadd v22.4s, v6.4s, v22.4s
 	WORD $0x6eac1d67 // bit v7.16b, v11.16b, v12.16b
 	WORD $0x6ead1e08 // bit v8.16b, v16.16b, v13.16b
@@ -27207,15 +27223,15 @@ done336:
 	WORD $0x6ead1e84 // bit v4.16b, v20.16b, v13.16b
 	WORD $0x6eae1ea5 // bit v5.16b, v21.16b, v14.16b
 	WORD $0x6eaf1ec6 // bit v6.16b, v22.16b, v15.16b
-	MOVBU 416(R0), R9
-	CMP $0, R9
-	BEQ else337
+	MOVBU 416(R6), R10
+	CMP $0, R10
+	BEQ else334
 
 	// push back in a box
-	MOVD 16(R0), R9
-	ADD $20, R9, R16
+	MOVD 16(R6), R10
+	ADD $20, R10, R16
 	VLD1R (R16), [V11.S4]
-	ADD $24, R9, R16
+	ADD $24, R10, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6eabe4f1 // fcmgt v17.4s, v7.4s, v11.4s
 	WORD $0x6eabe512 // fcmgt v18.4s, v8.4s, v11.4s
@@ -27237,9 +27253,9 @@ done336:
 	WORD $0x4eb2d511 // fsub v17.4s, v8.4s, v18.4s
 	WORD $0x4eb3d532 // fsub v18.4s, v9.4s, v19.4s
 	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
-	ADD $52, R9, R16
+	ADD $52, R10, R16
 	VLD1R (R16), [V19.S4]
-	ADD $56, R9, R16
+	ADD $56, R10, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6eb3e475 // fcmgt v21.4s, v3.4s, v19.4s
 	WORD $0x6eb3e496 // fcmgt v22.4s, v4.4s, v19.4s
@@ -27293,26 +27309,26 @@ done336:
 	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
 	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
 	WORD $0x4eaf1d6f // orr v15.16b, v11.16b, v15.16b
-	B endif338
+	B endif335
 
-else337:
+else334:
 	WORD $0x4ea1342b // cmgt v11.4s, v1.4s, v1.4s
 	VMOV V11.B16, V16.B16
 	VMOV V11.B16, V17.B16
 	VMOV V11.B16, V18.B16
 
 	// push back from a bound
-	MOVD 16(R0), R9
-	MOVD 24(R0), R10
-	LSL $5, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done341
+	MOVD 16(R6), R10
+	MOVD 24(R6), R11
+	LSL $5, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BEQ done338
 
-loop339:
-	ADD $0, R9, R16
+loop336:
+	ADD $0, R10, R16
 	VLD1R (R16), [V0.S4]
-	ADD $4, R9, R16
+	ADD $4, R10, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e27dc14 // fmul v20.4s, v0.4s, v7.4s
 	WORD $0x6e28dc15 // fmul v21.4s, v0.4s, v8.4s
@@ -27326,9 +27342,9 @@ loop339:
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	ADD $20, R9, R16
+	ADD $20, R10, R16
 	VLD1R (R16), [V19.S4]
-	ADD $24, R9, R16
+	ADD $24, R10, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
 	WORD $0x6eb3e6b9 // fcmgt v25.4s, v21.4s, v19.4s
@@ -27350,9 +27366,9 @@ loop339:
 	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
-	ADD $0, R9, R16
+	ADD $0, R10, R16
 	VLD1R (R16), [V19.S4]
-	ADD $4, R9, R16
+	ADD $4, R10, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6e34de78 // fmul v24.4s, v19.4s, v20.4s
 	WORD $0x6e35de79 // fmul v25.4s, v19.4s, v21.4s
@@ -27382,14 +27398,14 @@ loop339:
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
-	ADD $32, R9, R9
-	CMP R10, R9
-	BNE loop339
+	ADD $32, R10, R10
+	CMP R11, R10
+	BNE loop336
 
-done341:
-	MOVD 72(R8), R9
-	CMP $0, R9
-	BEQ endif342
+done338:
+	MOVD 72(R9), R10
+	CMP $0, R10
+	BEQ endif339
 	VMOV V7.B16, V19.B16
 	VMOV V8.B16, V20.B16
 	VMOV V9.B16, V21.B16
@@ -27402,19 +27418,19 @@ done341:
 	VMOV V1.B16, V28.B16
 	VMOV V1.B16, V29.B16
 	VMOV V1.B16, V30.B16
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ F26, 64(RSP)
-	FMOVQ 48(R7), F26
-	FMOVQ F25, 80(RSP)
-	FMOVQ 64(R7), F25
-	FMOVQ F15, 224(RSP)
-	FMOVQ 80(R7), F15
-	FMOVQ F18, 96(RSP)
-	FMOVQ 96(R7), F18
-	FMOVQ F24, 112(RSP)
-	FMOVQ 112(R7), F24
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ F26, 80(RSP)
+	FMOVQ 48(R8), F26
+	FMOVQ F25, 96(RSP)
+	FMOVQ 64(R8), F25
+	FMOVQ F15, 240(RSP)
+	FMOVQ 80(R8), F15
+	FMOVQ F18, 112(RSP)
+	FMOVQ 96(R8), F18
+	FMOVQ F24, 128(RSP)
+	FMOVQ 112(R8), F24
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
 	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
 	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
@@ -27445,63 +27461,63 @@ done341:
 	WORD $0x6ee01fd8 // bif v24.16b, v30.16b, v0.16b
 
 	// push back from a segment
-	MOVD 64(R8), R9
-	MOVD 72(R8), R10
-	LSL $9, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay12844
-	FMOVQ F3, 240(RSP)
-	FMOVQ F4, 208(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 176(RSP)
-	FMOVQ F7, 256(RSP)
-	FMOVQ F8, 272(RSP)
-	FMOVQ F9, 288(RSP)
-	FMOVQ F10, 304(RSP)
-	FMOVQ F12, 320(RSP)
-	FMOVQ F13, 336(RSP)
-	FMOVQ F14, 352(RSP)
-	FMOVQ F15, 128(RSP)
-	FMOVQ F18, 144(RSP)
-	FMOVQ F19, 160(RSP)
-	FMOVQ F20, 368(RSP)
-	FMOVQ F21, 384(RSP)
-	FMOVQ F22, 400(RSP)
-	FMOVQ F23, 416(RSP)
-	FMOVQ F24, 432(RSP)
-	FMOVQ F25, 448(RSP)
-	FMOVQ 96(RSP), F0
-	B done345
+	MOVD 64(R9), R10
+	MOVD 72(R9), R11
+	LSL $9, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay12836
+	FMOVQ F3, 256(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 192(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 304(RSP)
+	FMOVQ F10, 320(RSP)
+	FMOVQ F12, 336(RSP)
+	FMOVQ F13, 352(RSP)
+	FMOVQ F14, 368(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F18, 160(RSP)
+	FMOVQ F19, 176(RSP)
+	FMOVQ F20, 384(RSP)
+	FMOVQ F21, 400(RSP)
+	FMOVQ F22, 416(RSP)
+	FMOVQ F23, 432(RSP)
+	FMOVQ F24, 448(RSP)
+	FMOVQ F25, 464(RSP)
+	FMOVQ 112(RSP), F0
+	B done342
 
-stay12844:
-	FMOVQ F3, 240(RSP)
-	FMOVQ F4, 208(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 176(RSP)
-	FMOVQ F7, 256(RSP)
-	FMOVQ F8, 272(RSP)
-	FMOVQ F9, 288(RSP)
-	FMOVQ F10, 304(RSP)
-	FMOVQ F12, 320(RSP)
-	FMOVQ F13, 336(RSP)
-	FMOVQ F14, 352(RSP)
-	FMOVQ F15, 128(RSP)
-	FMOVQ F18, 144(RSP)
-	FMOVQ F19, 160(RSP)
-	FMOVQ F20, 368(RSP)
-	FMOVQ F21, 384(RSP)
-	FMOVQ F22, 400(RSP)
-	FMOVQ F23, 416(RSP)
-	FMOVQ F24, 432(RSP)
-	FMOVQ F25, 448(RSP)
-	FMOVQ 96(RSP), F0
+stay12836:
+	FMOVQ F3, 256(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 192(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 304(RSP)
+	FMOVQ F10, 320(RSP)
+	FMOVQ F12, 336(RSP)
+	FMOVQ F13, 352(RSP)
+	FMOVQ F14, 368(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F18, 160(RSP)
+	FMOVQ F19, 176(RSP)
+	FMOVQ F20, 384(RSP)
+	FMOVQ F21, 400(RSP)
+	FMOVQ F22, 416(RSP)
+	FMOVQ F23, 432(RSP)
+	FMOVQ F24, 448(RSP)
+	FMOVQ F25, 464(RSP)
+	FMOVQ 112(RSP), F0
 
-loop343:
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F2
-	FMOVQ 32(R9), F3
-	FMOVQ 48(R9), F4
+loop340:
+	FMOVQ 0(R10), F1
+	FMOVQ 16(R10), F2
+	FMOVQ 32(R10), F3
+	FMOVQ 48(R10), F4
 	FMOVQ 128(R19), F5
 	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
@@ -27512,39 +27528,39 @@ loop343:
 	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, done345
-	FMOVQ 0(R9), F1
-	FMOVQ 16(R9), F2
-	FMOVQ 32(R9), F3
-	FMOVQ 48(R9), F4
-	FMOVQ 64(R9), F6
-	FMOVQ 80(R9), F7
-	FMOVQ 96(R9), F8
-	FMOVQ 112(R9), F9
-	FMOVQ 256(RSP), F10
+	CBZ R16, done342
+	FMOVQ 0(R10), F1
+	FMOVQ 16(R10), F2
+	FMOVQ 32(R10), F3
+	FMOVQ 48(R10), F4
+	FMOVQ 64(R10), F6
+	FMOVQ 80(R10), F7
+	FMOVQ 96(R10), F8
+	FMOVQ 112(R10), F9
+	FMOVQ 272(RSP), F10
 	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
-	FMOVQ 272(RSP), F12
+	FMOVQ 288(RSP), F12
 	WORD $0x4ea2d582 // fsub v2.4s, v12.4s, v2.4s
-	FMOVQ 288(RSP), F13
+	FMOVQ 304(RSP), F13
 	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
-	FMOVQ 304(RSP), F14
+	FMOVQ 320(RSP), F14
 	WORD $0x4ea4d5c4 // fsub v4.4s, v14.4s, v4.4s
-	FMOVQ 240(RSP), F15
+	FMOVQ 256(RSP), F15
 	WORD $0x4ea6d5e6 // fsub v6.4s, v15.4s, v6.4s
-	FMOVQ 208(RSP), F18
+	FMOVQ 224(RSP), F18
 	WORD $0x4ea7d647 // fsub v7.4s, v18.4s, v7.4s
-	FMOVQ 192(RSP), F19
+	FMOVQ 208(RSP), F19
 	WORD $0x4ea8d668 // fsub v8.4s, v19.4s, v8.4s
-	FMOVQ 176(RSP), F20
+	FMOVQ 192(RSP), F20
 	WORD $0x4ea9d689 // fsub v9.4s, v20.4s, v9.4s
-	FMOVQ 256(R9), F21
-	FMOVQ 272(R9), F22
-	FMOVQ 288(R9), F23
-	FMOVQ 304(R9), F24
-	FMOVQ 320(R9), F25
-	FMOVQ 336(R9), F26
-	FMOVQ 352(R9), F27
-	FMOVQ 368(R9), F28
+	FMOVQ 256(R10), F21
+	FMOVQ 272(R10), F22
+	FMOVQ 288(R10), F23
+	FMOVQ 304(R10), F24
+	FMOVQ 320(R10), F25
+	FMOVQ 336(R10), F26
+	FMOVQ 352(R10), F27
+	FMOVQ 368(R10), F28
 	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
 	WORD $0x6e22dede // fmul v30.4s, v22.4s, v2.4s
 	WORD $0x6e23def4 // fmul v20.4s, v23.4s, v3.4s
@@ -27557,10 +27573,10 @@ loop343:
 	WORD $0x4e2fd7cf // fadd v15.4s, v30.4s, v15.4s
 	WORD $0x4e2ed68e // fadd v14.4s, v20.4s, v14.4s
 	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
-	FMOVQ 384(R9), F19
-	FMOVQ 400(R9), F20
-	FMOVQ 416(R9), F29
-	FMOVQ 432(R9), F30
+	FMOVQ 384(R10), F19
+	FMOVQ 400(R10), F20
+	FMOVQ 416(R10), F29
+	FMOVQ 432(R10), F30
 	FMOVQ 32(R19), F12
 	WORD $0x4e2cc652 // fmaxnm v18.4s, v18.4s, v12.4s
 	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
@@ -27569,7 +27585,7 @@ loop343:
 	WORD $0x6eb2e66c // fcmgt v12.4s, v19.4s, v18.4s
 	WORD $0x6eafe68a // fcmgt v10.4s, v20.4s, v15.4s
 	WORD $0x6eaee7a5 // fcmgt v5.4s, v29.4s, v14.4s
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 	WORD $0x6eade7c0 // fcmgt v0.4s, v30.4s, v13.4s
 	WORD $0x6e731e4c // bsl v12.16b, v18.16b, v19.16b
 	WORD $0x6e741dea // bsl v10.16b, v15.16b, v20.16b
@@ -27603,7 +27619,7 @@ loop343:
 	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	ADD $4, R0, R16
+	ADD $4, R6, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6ea9e5cf // fcmgt v15.4s, v14.4s, v9.4s
 	WORD $0x6eaae5d2 // fcmgt v18.4s, v14.4s, v10.4s
@@ -27612,18 +27628,18 @@ loop343:
 	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	FMOVQ 96(RSP), F0
+	FMOVQ 112(RSP), F0
 	WORD $0x4eae1c00 // orr v0.16b, v0.16b, v14.16b
-	MOVBU 297(R0), R11
-	CMP $0, R11
-	BNE next344
+	MOVBU 297(R6), R12
+	CMP $0, R12
+	BNE next341
 	WORD $0x4eb21df4 // orr v20.16b, v15.16b, v18.16b
 	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
 	WORD $0x4eae1e94 // orr v20.16b, v20.16b, v14.16b
 	WORD $0x0e612a9f // xtn v31.4h, v20.4s
 	FMOVD F31, R16
-	CBZ R16, next344
-	ADD $0, R0, R16
+	CBZ R16, next341
+	ADD $0, R6, R16
 	VLD1R (R16), [V20.S4]
 	FMOVQ 144(R19), F21
 	WORD $0x4e35c529 // fmaxnm v9.4s, v9.4s, v21.4s
@@ -27655,30 +27671,30 @@ loop343:
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	FMOVQ 256(RSP), F9
-	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
 	FMOVQ 272(RSP), F9
-	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
 	FMOVQ 288(RSP), F9
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	FMOVQ 304(RSP), F9
 	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
-	FMOVQ 304(RSP), F10
+	FMOVQ 320(RSP), F10
 	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
-	FMOVQ 240(RSP), F3
+	FMOVQ 256(RSP), F3
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ 208(RSP), F4
+	FMOVQ 224(RSP), F4
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	FMOVQ 192(RSP), F6
+	FMOVQ 208(RSP), F6
 	WORD $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
-	FMOVQ 176(RSP), F6
+	FMOVQ 192(RSP), F6
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
-	FMOVQ 32(R7), F12
-	FMOVQ 48(R7), F13
-	FMOVQ 64(R7), F14
-	FMOVQ 80(R7), F15
-	FMOVQ 96(R7), F18
-	FMOVQ 112(R7), F19
+	FMOVQ 0(R8), F7
+	FMOVQ 16(R8), F8
+	FMOVQ 32(R8), F12
+	FMOVQ 48(R8), F13
+	FMOVQ 64(R8), F14
+	FMOVQ 80(R8), F15
+	FMOVQ 96(R8), F18
+	FMOVQ 112(R8), F19
 	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
 	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
 	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
@@ -27699,74 +27715,74 @@ loop343:
 	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	FMOVQ 448(RSP), F14
+	FMOVQ 464(RSP), F14
 	WORD $0x6eaee4ef // fcmgt v15.4s, v7.4s, v14.4s
-	FMOVQ 128(RSP), F18
+	FMOVQ 144(RSP), F18
 	WORD $0x6eb2e513 // fcmgt v19.4s, v8.4s, v18.4s
-	FMOVQ 144(RSP), F22
+	FMOVQ 160(RSP), F22
 	WORD $0x6eb6e597 // fcmgt v23.4s, v12.4s, v22.4s
-	FMOVQ 432(RSP), F24
+	FMOVQ 448(RSP), F24
 	WORD $0x6eb8e5b9 // fcmgt v25.4s, v13.4s, v24.4s
 	WORD $0x6eef1dc7 // bif v7.16b, v14.16b, v15.16b
 	WORD $0x6ef31e48 // bif v8.16b, v18.16b, v19.16b
 	WORD $0x6ef71ecc // bif v12.16b, v22.16b, v23.16b
 	WORD $0x6ef91f0d // bif v13.16b, v24.16b, v25.16b
-	FMOVQ F1, 256(RSP)
-	FMOVQ F2, 272(RSP)
-	FMOVQ F3, 240(RSP)
-	FMOVQ F4, 208(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 176(RSP)
-	FMOVQ F7, 448(RSP)
-	FMOVQ F8, 128(RSP)
-	FMOVQ F9, 288(RSP)
-	FMOVQ F10, 304(RSP)
-	FMOVQ F12, 144(RSP)
-	FMOVQ F13, 432(RSP)
+	FMOVQ F1, 272(RSP)
+	FMOVQ F2, 288(RSP)
+	FMOVQ F3, 256(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 192(RSP)
+	FMOVQ F7, 464(RSP)
+	FMOVQ F8, 144(RSP)
+	FMOVQ F9, 304(RSP)
+	FMOVQ F10, 320(RSP)
+	FMOVQ F12, 160(RSP)
+	FMOVQ F13, 448(RSP)
 
-next344:
-	ADD $512, R9, R9
-	CMP R10, R9
-	BNE loop343
+next341:
+	ADD $512, R10, R10
+	CMP R11, R10
+	BNE loop340
 
-done345:
-	ADD $12, R0, R16
+done342:
+	ADD $12, R6, R16
 	VLD1R (R16), [V3.S4]
-	FMOVQ 448(RSP), F4
+	FMOVQ 464(RSP), F4
 	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	FMOVQ 128(RSP), F5
+	FMOVQ 144(RSP), F5
 	WORD $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
-	FMOVQ 144(RSP), F6
+	FMOVQ 160(RSP), F6
 	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
-	FMOVQ 432(RSP), F7
+	FMOVQ 448(RSP), F7
 	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
 	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
 	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
-	CBZ R16, endif346
-	FMOVQ 160(RSP), F7
-	FMOVQ 368(RSP), F8
-	FMOVQ 384(RSP), F9
-	FMOVQ 400(RSP), F10
-	FMOVQ 416(RSP), F3
-	FMOVQ 112(RSP), F4
-	FMOVQ 80(RSP), F5
-	FMOVQ 64(RSP), F6
+	CBZ R16, endif343
+	FMOVQ 176(RSP), F7
+	FMOVQ 384(RSP), F8
+	FMOVQ 400(RSP), F9
+	FMOVQ 416(RSP), F10
+	FMOVQ 432(RSP), F3
+	FMOVQ 128(RSP), F4
+	FMOVQ 96(RSP), F5
+	FMOVQ 80(RSP), F6
 
 	// push back from a segment
-	MOVD 304(R0), R9
-	MOVD 312(R0), R10
-	LSL $5, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done349
+	MOVD 304(R6), R10
+	MOVD 312(R6), R11
+	LSL $5, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BEQ done346
 
-loop347:
-	ADD $0, R9, R16
+loop344:
+	ADD $0, R10, R16
 	VLD1R (R16), [V1.S4]
-	ADD $4, R9, R16
+	ADD $4, R10, R16
 	VLD1R (R16), [V2.S4]
 	WORD $0x4ea1d4ec // fsub v12.4s, v7.4s, v1.4s
 	WORD $0x4ea1d50d // fsub v13.4s, v8.4s, v1.4s
@@ -27776,9 +27792,9 @@ loop347:
 	WORD $0x4ea2d492 // fsub v18.4s, v4.4s, v2.4s
 	WORD $0x4ea2d4b3 // fsub v19.4s, v5.4s, v2.4s
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	ADD $16, R9, R16
+	ADD $16, R10, R16
 	VLD1R (R16), [V20.S4]
-	ADD $20, R9, R16
+	ADD $20, R10, R16
 	VLD1R (R16), [V21.S4]
 	WORD $0x6e2cde96 // fmul v22.4s, v20.4s, v12.4s
 	WORD $0x6e2dde97 // fmul v23.4s, v20.4s, v13.4s
@@ -27792,7 +27808,7 @@ loop347:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $24, R9, R16
+	ADD $24, R10, R16
 	VLD1R (R16), [V26.S4]
 	FMOVQ 32(R19), F27
 	WORD $0x4e3bc6d6 // fmaxnm v22.4s, v22.4s, v27.4s
@@ -27835,7 +27851,7 @@ loop347:
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	ADD $4, R0, R16
+	ADD $4, R6, R16
 	VLD1R (R16), [V24.S4]
 	WORD $0x6eb4e719 // fcmgt v25.4s, v24.4s, v20.4s
 	WORD $0x6eb5e71a // fcmgt v26.4s, v24.4s, v21.4s
@@ -27845,16 +27861,16 @@ loop347:
 	WORD $0x4eba1e10 // orr v16.16b, v16.16b, v26.16b
 	WORD $0x4ebb1e31 // orr v17.16b, v17.16b, v27.16b
 	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
-	MOVBU 297(R0), R11
-	CMP $0, R11
-	BNE next348
+	MOVBU 297(R6), R12
+	CMP $0, R12
+	BNE next345
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next348
-	ADD $0, R0, R16
+	CBZ R16, next345
+	ADD $0, R6, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
 	WORD $0x4e3dc694 // fmaxnm v20.4s, v20.4s, v29.4s
@@ -27895,54 +27911,54 @@ loop347:
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 
-next348:
-	ADD $32, R9, R9
-	CMP R10, R9
-	BNE loop347
+next345:
+	ADD $32, R10, R10
+	CMP R11, R10
+	BNE loop344
 
-done349:
-	FMOVQ F3, 240(RSP)
-	FMOVQ F4, 208(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 176(RSP)
-	FMOVQ F7, 256(RSP)
-	FMOVQ F8, 272(RSP)
-	FMOVQ F9, 288(RSP)
-	FMOVQ F10, 304(RSP)
+done346:
+	FMOVQ F3, 256(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 192(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 304(RSP)
+	FMOVQ F10, 320(RSP)
 
-endif346:
+endif343:
 	VMOV V0.B16, V18.B16
-	FMOVQ 240(RSP), F3
-	FMOVQ 208(RSP), F4
-	FMOVQ 192(RSP), F5
-	FMOVQ 176(RSP), F6
-	FMOVQ 256(RSP), F7
-	FMOVQ 272(RSP), F8
-	FMOVQ 288(RSP), F9
-	FMOVQ 304(RSP), F10
-	FMOVQ 320(RSP), F12
-	FMOVQ 336(RSP), F13
-	FMOVQ 352(RSP), F14
-	FMOVQ 224(RSP), F15
+	FMOVQ 256(RSP), F3
+	FMOVQ 224(RSP), F4
+	FMOVQ 208(RSP), F5
+	FMOVQ 192(RSP), F6
+	FMOVQ 272(RSP), F7
+	FMOVQ 288(RSP), F8
+	FMOVQ 304(RSP), F9
+	FMOVQ 320(RSP), F10
+	FMOVQ 336(RSP), F12
+	FMOVQ 352(RSP), F13
+	FMOVQ 368(RSP), F14
+	FMOVQ 240(RSP), F15
 
-endif342:
+endif339:
 	WORD $0x4eac1d6c // orr v12.16b, v11.16b, v12.16b
 	WORD $0x4ead1e0d // orr v13.16b, v16.16b, v13.16b
 	WORD $0x4eae1e2e // orr v14.16b, v17.16b, v14.16b
 	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
 
-endif338:
-	MOVBU 291(R0), R9
-	CMP $0, R9
-	BEQ else350
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F16
-	FMOVQ 32(R7), F17
-	FMOVQ 48(R7), F18
-	FMOVQ 64(R7), F19
-	FMOVQ 80(R7), F20
-	FMOVQ 96(R7), F21
-	FMOVQ 112(R7), F22
+endif335:
+	MOVBU 291(R6), R10
+	CMP $0, R10
+	BEQ else347
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F17
+	FMOVQ 48(R8), F18
+	FMOVQ 64(R8), F19
+	FMOVQ 80(R8), F20
+	FMOVQ 96(R8), F21
+	FMOVQ 112(R8), F22
 	WORD $0x6eac1d67 // bit v7.16b, v11.16b, v12.16b
 	WORD $0x6ead1e08 // bit v8.16b, v16.16b, v13.16b
 	WORD $0x6eae1e29 // bit v9.16b, v17.16b, v14.16b
@@ -27951,23 +27967,23 @@ endif338:
 	WORD $0x6ead1e84 // bit v4.16b, v20.16b, v13.16b
 	WORD $0x6eae1ea5 // bit v5.16b, v21.16b, v14.16b
 	WORD $0x6eaf1ec6 // bit v6.16b, v22.16b, v15.16b
-	B endif351
+	B endif348
 
-else350:
+else347:
 	WORD $0x4ead1d8b // orr v11.16b, v12.16b, v13.16b
 	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
 	WORD $0x0e61297f // xtn v31.4h, v11.4s
 	FMOVD F31, R16
-	CBZ R16, endif352
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F16
-	FMOVQ 32(R7), F17
-	FMOVQ 48(R7), F18
-	FMOVQ 64(R7), F19
-	FMOVQ 80(R7), F20
-	FMOVQ 96(R7), F21
-	FMOVQ 112(R7), F22
+	CBZ R16, endif349
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F17
+	FMOVQ 48(R8), F18
+	FMOVQ 64(R8), F19
+	FMOVQ 80(R8), F20
+	FMOVQ 96(R8), F21
+	FMOVQ 112(R8), F22
 	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
 	WORD $0x4eb0d510 // fsub v16.4s, v8.4s, v16.4s
 	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
@@ -27988,7 +28004,7 @@ else350:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
-	ADD $12, R0, R16
+	ADD $12, R6, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6eb3e56b // fcmgt v11.4s, v11.4s, v19.4s
 	WORD $0x6eb3e610 // fcmgt v16.4s, v16.4s, v19.4s
@@ -27996,24 +28012,24 @@ else350:
 	WORD $0x6eb3e652 // fcmgt v18.4s, v18.4s, v19.4s
 
 	// jam in a bound
-	MOVD 16(R0), R9
-	MOVD 24(R0), R10
-	LSL $5, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay13244
+	MOVD 16(R6), R10
+	MOVD 24(R6), R11
+	LSL $5, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay13236
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F1
-	B done355
+	B done352
 
-stay13244:
+stay13236:
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F1
 
-loop353:
-	ADD $0, R9, R16
+loop350:
+	ADD $0, R10, R16
 	VLD1R (R16), [V2.S4]
-	ADD $4, R9, R16
+	ADD $4, R10, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e27dc54 // fmul v20.4s, v2.4s, v7.4s
 	WORD $0x6e28dc55 // fmul v21.4s, v2.4s, v8.4s
@@ -28027,9 +28043,9 @@ loop353:
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
-	ADD $20, R9, R16
+	ADD $20, R10, R16
 	VLD1R (R16), [V19.S4]
-	ADD $24, R9, R16
+	ADD $24, R10, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
 	WORD $0x6eb3e6b9 // fcmgt v25.4s, v21.4s, v19.4s
@@ -28063,52 +28079,52 @@ loop353:
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
-	ADD $32, R9, R9
-	CMP R10, R9
-	BNE loop353
+	ADD $32, R10, R10
+	CMP R11, R10
+	BNE loop350
 
-done355:
+done352:
 
 	// jam in a segment
-	MOVD 64(R8), R9
-	MOVD 72(R8), R8
-	LSL $9, R8, R8
-	ADD R8, R9, R8
-	CMP R8, R9
-	BNE stay13302
-	FMOVQ F3, 240(RSP)
-	FMOVQ F4, 208(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 176(RSP)
-	FMOVQ F7, 256(RSP)
-	FMOVQ F8, 272(RSP)
-	FMOVQ F9, 288(RSP)
-	FMOVQ F10, 304(RSP)
-	FMOVQ F12, 320(RSP)
-	FMOVQ F13, 336(RSP)
-	FMOVQ F14, 352(RSP)
-	FMOVQ F15, 224(RSP)
-	B done358
+	MOVD 64(R9), R10
+	MOVD 72(R9), R9
+	LSL $9, R9, R9
+	ADD R9, R10, R9
+	CMP R9, R10
+	BNE stay13294
+	FMOVQ F3, 256(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 192(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 304(RSP)
+	FMOVQ F10, 320(RSP)
+	FMOVQ F12, 336(RSP)
+	FMOVQ F13, 352(RSP)
+	FMOVQ F14, 368(RSP)
+	FMOVQ F15, 240(RSP)
+	B done355
 
-stay13302:
-	FMOVQ F3, 240(RSP)
-	FMOVQ F4, 208(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 176(RSP)
-	FMOVQ F7, 256(RSP)
-	FMOVQ F8, 272(RSP)
-	FMOVQ F9, 288(RSP)
-	FMOVQ F10, 304(RSP)
-	FMOVQ F12, 320(RSP)
-	FMOVQ F13, 336(RSP)
-	FMOVQ F14, 352(RSP)
-	FMOVQ F15, 224(RSP)
+stay13294:
+	FMOVQ F3, 256(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 192(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 304(RSP)
+	FMOVQ F10, 320(RSP)
+	FMOVQ F12, 336(RSP)
+	FMOVQ F13, 352(RSP)
+	FMOVQ F14, 368(RSP)
+	FMOVQ F15, 240(RSP)
 
-loop356:
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+loop353:
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
 	FMOVQ 128(R19), F4
 	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
@@ -28119,39 +28135,39 @@ loop356:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done358
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
-	FMOVQ 64(R9), F5
-	FMOVQ 80(R9), F6
-	FMOVQ 96(R9), F7
-	FMOVQ 112(R9), F8
-	FMOVQ 256(RSP), F9
+	CBZ R16, done355
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
+	FMOVQ 64(R10), F5
+	FMOVQ 80(R10), F6
+	FMOVQ 96(R10), F7
+	FMOVQ 112(R10), F8
+	FMOVQ 272(RSP), F9
 	WORD $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
-	FMOVQ 272(RSP), F10
+	FMOVQ 288(RSP), F10
 	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
-	FMOVQ 288(RSP), F12
+	FMOVQ 304(RSP), F12
 	WORD $0x4ea2d582 // fsub v2.4s, v12.4s, v2.4s
-	FMOVQ 304(RSP), F13
+	FMOVQ 320(RSP), F13
 	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
-	FMOVQ 240(RSP), F14
+	FMOVQ 256(RSP), F14
 	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
-	FMOVQ 208(RSP), F15
+	FMOVQ 224(RSP), F15
 	WORD $0x4ea6d5e6 // fsub v6.4s, v15.4s, v6.4s
-	FMOVQ 192(RSP), F19
+	FMOVQ 208(RSP), F19
 	WORD $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
-	FMOVQ 176(RSP), F20
+	FMOVQ 192(RSP), F20
 	WORD $0x4ea8d688 // fsub v8.4s, v20.4s, v8.4s
-	FMOVQ 256(R9), F21
-	FMOVQ 272(R9), F22
-	FMOVQ 288(R9), F23
-	FMOVQ 304(R9), F24
-	FMOVQ 320(R9), F25
-	FMOVQ 336(R9), F26
-	FMOVQ 352(R9), F27
-	FMOVQ 368(R9), F28
+	FMOVQ 256(R10), F21
+	FMOVQ 272(R10), F22
+	FMOVQ 288(R10), F23
+	FMOVQ 304(R10), F24
+	FMOVQ 320(R10), F25
+	FMOVQ 336(R10), F26
+	FMOVQ 352(R10), F27
+	FMOVQ 368(R10), F28
 	WORD $0x6e20debd // fmul v29.4s, v21.4s, v0.4s
 	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
 	WORD $0x6e22def4 // fmul v20.4s, v23.4s, v2.4s
@@ -28164,10 +28180,10 @@ loop356:
 	WORD $0x4e2ed7ce // fadd v14.4s, v30.4s, v14.4s
 	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
 	WORD $0x4e2cd66c // fadd v12.4s, v19.4s, v12.4s
-	FMOVQ 384(R9), F19
-	FMOVQ 400(R9), F20
-	FMOVQ 416(R9), F29
-	FMOVQ 432(R9), F30
+	FMOVQ 384(R10), F19
+	FMOVQ 400(R10), F20
+	FMOVQ 416(R10), F29
+	FMOVQ 432(R10), F30
 	FMOVQ 32(R19), F10
 	WORD $0x4e2ac5ef // fmaxnm v15.4s, v15.4s, v10.4s
 	WORD $0x4e2ac5ce // fmaxnm v14.4s, v14.4s, v10.4s
@@ -28176,7 +28192,7 @@ loop356:
 	WORD $0x6eafe66a // fcmgt v10.4s, v19.4s, v15.4s
 	WORD $0x6eaee689 // fcmgt v9.4s, v20.4s, v14.4s
 	WORD $0x6eade7a4 // fcmgt v4.4s, v29.4s, v13.4s
-	FMOVQ F18, 64(RSP)
+	FMOVQ F18, 80(RSP)
 	WORD $0x6eace7d2 // fcmgt v18.4s, v30.4s, v12.4s
 	WORD $0x6e731dea // bsl v10.16b, v15.16b, v19.16b
 	WORD $0x6e741dc9 // bsl v9.16b, v14.16b, v20.16b
@@ -28210,7 +28226,7 @@ loop356:
 	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	ADD $8, R0, R16
+	ADD $8, R6, R16
 	VLD1R (R16), [V4.S4]
 	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
@@ -28219,13 +28235,13 @@ loop356:
 	WORD $0x4ea01d6b // orr v11.16b, v11.16b, v0.16b
 	WORD $0x4ea11e10 // orr v16.16b, v16.16b, v1.16b
 	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
-	FMOVQ 64(RSP), F18
+	FMOVQ 80(RSP), F18
 	WORD $0x4ea31e52 // orr v18.16b, v18.16b, v3.16b
-	ADD $512, R9, R9
-	CMP R8, R9
-	BNE loop356
+	ADD $512, R10, R10
+	CMP R9, R10
+	BNE loop353
 
-done358:
+done355:
 	FMOVQ 32(R19), F1
 	WORD $0x4ea13423 // cmgt v3.4s, v1.4s, v1.4s
 	VMOV V3.B16, V4.B16
@@ -28233,47 +28249,47 @@ done358:
 	VMOV V3.B16, V6.B16
 
 	// overlap with a disc
-	MOVD 56(R4), R8
-	MOVD 64(R4), R9
+	MOVD 72(R4), R6
+	MOVD 80(R4), R9
 	MOVD $48, R16
 	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay13417
-	FMOVQ 240(RSP), F0
-	FMOVQ 208(RSP), F2
-	FMOVQ 192(RSP), F7
-	FMOVQ 176(RSP), F8
-	FMOVQ 256(RSP), F9
-	FMOVQ 272(RSP), F10
-	FMOVQ 288(RSP), F12
-	FMOVQ 304(RSP), F13
+	ADD R9, R6, R9
+	CMP R9, R6
+	BNE stay13409
+	FMOVQ 256(RSP), F0
+	FMOVQ 224(RSP), F2
+	FMOVQ 208(RSP), F7
+	FMOVQ 192(RSP), F8
+	FMOVQ 272(RSP), F9
+	FMOVQ 288(RSP), F10
+	FMOVQ 304(RSP), F12
+	FMOVQ 320(RSP), F13
 	FMOVQ 416(R19), F14
-	FMOVQ 320(RSP), F15
-	FMOVQ 336(RSP), F19
+	FMOVQ 336(RSP), F15
+	FMOVQ 352(RSP), F19
 	FMOVQ 48(R19), F20
-	FMOVQ 352(RSP), F21
-	FMOVQ 224(RSP), F22
-	B done361
+	FMOVQ 368(RSP), F21
+	FMOVQ 240(RSP), F22
+	B done358
 
-stay13417:
-	FMOVQ 240(RSP), F0
-	FMOVQ 208(RSP), F2
-	FMOVQ 192(RSP), F7
-	FMOVQ 176(RSP), F8
-	FMOVQ 256(RSP), F9
-	FMOVQ 272(RSP), F10
-	FMOVQ 288(RSP), F12
-	FMOVQ 304(RSP), F13
+stay13409:
+	FMOVQ 256(RSP), F0
+	FMOVQ 224(RSP), F2
+	FMOVQ 208(RSP), F7
+	FMOVQ 192(RSP), F8
+	FMOVQ 272(RSP), F9
+	FMOVQ 288(RSP), F10
+	FMOVQ 304(RSP), F12
+	FMOVQ 320(RSP), F13
 	FMOVQ 416(R19), F14
-	FMOVQ 320(RSP), F15
-	FMOVQ 336(RSP), F19
+	FMOVQ 336(RSP), F15
+	FMOVQ 352(RSP), F19
 	FMOVQ 48(R19), F20
-	FMOVQ 352(RSP), F21
-	FMOVQ 224(RSP), F22
+	FMOVQ 368(RSP), F21
+	FMOVQ 240(RSP), F22
 
-loop359:
-	MOVD 0(R8), R10
+loop356:
+	MOVD 0(R6), R10
 	FMOVQ 0(R10), F23
 	FMOVQ 16(R10), F24
 	FMOVQ 32(R10), F25
@@ -28302,7 +28318,7 @@ loop359:
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
-	ADD $16, R8, R16
+	ADD $16, R6, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6eb7e777 // fcmgt v23.4s, v27.4s, v23.4s
 	WORD $0x6eb8e778 // fcmgt v24.4s, v27.4s, v24.4s
@@ -28312,11 +28328,11 @@ loop359:
 	WORD $0x4eb81c84 // orr v4.16b, v4.16b, v24.16b
 	WORD $0x4eb91ca5 // orr v5.16b, v5.16b, v25.16b
 	WORD $0x4eba1cc6 // orr v6.16b, v6.16b, v26.16b
-	ADD $48, R8, R8
-	CMP R9, R8
-	BNE loop359
+	ADD $48, R6, R6
+	CMP R9, R6
+	BNE loop356
 
-done361:
+done358:
 	WORD $0x4ea31d63 // orr v3.16b, v11.16b, v3.16b
 	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
 	WORD $0x4ea51e25 // orr v5.16b, v17.16b, v5.16b
@@ -28325,14 +28341,14 @@ done361:
 	WORD $0x4e241e64 // and v4.16b, v19.16b, v4.16b
 	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
 	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F16
-	FMOVQ 32(R7), F17
-	FMOVQ 48(R7), F18
-	FMOVQ 64(R7), F23
-	FMOVQ 80(R7), F24
-	FMOVQ 96(R7), F25
-	FMOVQ 112(R7), F26
+	FMOVQ 0(R8), F11
+	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F17
+	FMOVQ 48(R8), F18
+	FMOVQ 64(R8), F23
+	FMOVQ 80(R8), F24
+	FMOVQ 96(R8), F25
+	FMOVQ 112(R8), F26
 	WORD $0x6ea31d69 // bit v9.16b, v11.16b, v3.16b
 	WORD $0x6ea41e0a // bit v10.16b, v16.16b, v4.16b
 	WORD $0x6ea51e2c // bit v12.16b, v17.16b, v5.16b
@@ -28354,22 +28370,22 @@ done361:
 	VMOV V21.B16, V14.B16
 	VMOV V22.B16, V15.B16
 
-endif352:
+endif349:
 
-endif351:
+endif348:
 	FMOVQ 48(R19), F20
 	WORD $0x4e341d8b // and v11.16b, v12.16b, v20.16b
 	WORD $0x4e341dac // and v12.16b, v13.16b, v20.16b
 	WORD $0x4e341dcd // and v13.16b, v14.16b, v20.16b
 	WORD $0x4e341dee // and v14.16b, v15.16b, v20.16b
-	FMOVQ F11, 768(R6)
-	FMOVQ F12, 784(R6)
-	FMOVQ F13, 800(R6)
-	FMOVQ F14, 816(R6)
-	FMOVQ 384(R6), F11
-	FMOVQ 400(R6), F12
-	FMOVQ 416(R6), F13
-	FMOVQ 432(R6), F14
+	FMOVQ F11, 768(R7)
+	FMOVQ F12, 784(R7)
+	FMOVQ F13, 800(R7)
+	FMOVQ F14, 816(R7)
+	FMOVQ 384(R7), F11
+	FMOVQ 400(R7), F12
+	FMOVQ 416(R7), F13
+	FMOVQ 432(R7), F14
 	FMOVQ 32(R19), F1
 	WORD $0x4e21e56b // fcmeq v11.4s, v11.4s, v1.4s
 	WORD $0x6e20596b // mvn v11.16b, v11.16b
@@ -28384,42 +28400,42 @@ endif351:
 	WORD $0x6eec1c08 // bif v8.16b, v0.16b, v12.16b
 	WORD $0x6eed1c09 // bif v9.16b, v0.16b, v13.16b
 	WORD $0x6eee1c0a // bif v10.16b, v0.16b, v14.16b
-	FMOVQ F7, 128(R6)
-	FMOVQ F8, 144(R6)
-	FMOVQ F9, 160(R6)
-	FMOVQ F10, 176(R6)
+	FMOVQ F7, 128(R7)
+	FMOVQ F8, 144(R7)
+	FMOVQ F9, 160(R7)
+	FMOVQ F10, 176(R7)
 	WORD $0x6eeb1c03 // bif v3.16b, v0.16b, v11.16b
 	WORD $0x6eec1c04 // bif v4.16b, v0.16b, v12.16b
 	WORD $0x6eed1c05 // bif v5.16b, v0.16b, v13.16b
 	WORD $0x6eee1c06 // bif v6.16b, v0.16b, v14.16b
-	FMOVQ F3, 192(R6)
-	FMOVQ F4, 208(R6)
-	FMOVQ F5, 224(R6)
-	FMOVQ F6, 240(R6)
-	ADD $128, R4, R4
+	FMOVQ F3, 192(R7)
+	FMOVQ F4, 208(R7)
+	FMOVQ F5, 224(R7)
+	FMOVQ F6, 240(R7)
+	ADD $144, R4, R4
 	CMP R5, R4
-	BEQ stay13519
+	BEQ stay13511
 	VMOV V20.B16, V2.B16
-	B loop330
+	B loop327
 
-stay13519:
+stay13511:
 	VMOV V20.B16, V2.B16
 
-done332:
-	MOVD 32(R1), R4
+done329:
+	MOVD 56(R1), R4
 	CMP $0, R4
-	BEQ endif362
+	BEQ endif359
 
 	// yield
-	MOVD 24(R1), R4
-	MOVD 32(R1), R5
+	MOVD 48(R1), R4
+	MOVD 56(R1), R5
 	MOVD $88, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done365
+	BEQ done362
 
-loop363:
+loop360:
 	MOVD 8(R4), R6
 	MOVD 0(R4), R7
 	FMOVQ 0(R6), F0
@@ -28467,24 +28483,24 @@ loop363:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13573
-	FMOVQ F11, 64(RSP)
-	FMOVQ F12, 80(RSP)
-	FMOVQ F13, 96(RSP)
-	FMOVQ F14, 112(RSP)
-	FMOVQ F15, 128(RSP)
-	FMOVQ F16, 144(RSP)
-	B done368
+	BNE stay13565
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F16, 160(RSP)
+	B done365
 
-stay13573:
-	FMOVQ F11, 64(RSP)
-	FMOVQ F12, 80(RSP)
-	FMOVQ F13, 96(RSP)
-	FMOVQ F14, 112(RSP)
-	FMOVQ F15, 128(RSP)
-	FMOVQ F16, 144(RSP)
+stay13565:
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F16, 160(RSP)
 
-loop366:
+loop363:
 	MOVD 0(R8), R10
 	FMOVQ 128(R10), F9
 	FMOVQ 144(R10), F11
@@ -28525,15 +28541,15 @@ loop366:
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next367
+	CBZ R16, next364
 	FMOVQ 48(R19), F30
-	FMOVQ F7, 160(RSP)
+	FMOVQ F7, 176(RSP)
 	WORD $0x4e3e1f67 // and v7.16b, v27.16b, v30.16b
-	FMOVQ F6, 176(RSP)
+	FMOVQ F6, 192(RSP)
 	WORD $0x4e3e1f86 // and v6.16b, v28.16b, v30.16b
-	FMOVQ F5, 192(RSP)
+	FMOVQ F5, 208(RSP)
 	WORD $0x4e3e1fa5 // and v5.16b, v29.16b, v30.16b
-	FMOVQ F4, 208(RSP)
+	FMOVQ F4, 224(RSP)
 	WORD $0x4e3e1f44 // and v4.16b, v26.16b, v30.16b
 	WORD $0x4e27d631 // fadd v17.4s, v17.4s, v7.4s
 	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
@@ -28572,35 +28588,35 @@ loop366:
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ 64(RSP), F9
+	FMOVQ 80(RSP), F9
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	FMOVQ 80(RSP), F11
+	FMOVQ 96(RSP), F11
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F12
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 112(RSP), F13
+	FMOVQ 128(RSP), F13
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FMOVQ 128(RSP), F14
+	FMOVQ 144(RSP), F14
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	FMOVQ 144(RSP), F15
+	FMOVQ 160(RSP), F15
 	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
-	FMOVQ F9, 64(RSP)
-	FMOVQ F11, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
-	FMOVQ F15, 144(RSP)
-	FMOVQ 208(RSP), F4
-	FMOVQ 192(RSP), F5
-	FMOVQ 176(RSP), F6
-	FMOVQ 160(RSP), F7
+	FMOVQ F9, 80(RSP)
+	FMOVQ F11, 96(RSP)
+	FMOVQ F12, 112(RSP)
+	FMOVQ F13, 128(RSP)
+	FMOVQ F14, 144(RSP)
+	FMOVQ F15, 160(RSP)
+	FMOVQ 224(RSP), F4
+	FMOVQ 208(RSP), F5
+	FMOVQ 192(RSP), F6
+	FMOVQ 176(RSP), F7
 
-next367:
+next364:
 	ADD $48, R8, R8
 	CMP R9, R8
-	BNE loop366
+	BNE loop363
 
-done368:
+done365:
 	ADD $44, R7, R16
 	VLD1R (R16), [V0.S4]
 	WORD $0x6e20e621 // fcmge v1.4s, v17.4s, v0.4s
@@ -28612,7 +28628,7 @@ done368:
 	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
 	WORD $0x0e61289f // xtn v31.4h, v4.4s
 	FMOVD F31, R16
-	CBZ R16, next364
+	CBZ R16, next361
 	FMOVQ 48(R19), F4
 	WORD $0x4e24c625 // fmaxnm v5.4s, v17.4s, v4.4s
 	WORD $0x4e24c646 // fmaxnm v6.4s, v18.4s, v4.4s
@@ -28628,17 +28644,17 @@ done368:
 	FMOVQ 112(R6), F18
 	WORD $0x6e25fd08 // fdiv v8.4s, v8.4s, v5.4s
 	WORD $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
-	FMOVQ 64(RSP), F19
+	FMOVQ 80(RSP), F19
 	WORD $0x6e27fe73 // fdiv v19.4s, v19.4s, v7.4s
-	FMOVQ 80(RSP), F20
+	FMOVQ 96(RSP), F20
 	WORD $0x6e29fe94 // fdiv v20.4s, v20.4s, v9.4s
-	FMOVQ 96(RSP), F21
-	WORD $0x6e25fea5 // fdiv v5.4s, v21.4s, v5.4s
 	FMOVQ 112(RSP), F21
-	WORD $0x6e26fea6 // fdiv v6.4s, v21.4s, v6.4s
+	WORD $0x6e25fea5 // fdiv v5.4s, v21.4s, v5.4s
 	FMOVQ 128(RSP), F21
-	WORD $0x6e27fea7 // fdiv v7.4s, v21.4s, v7.4s
+	WORD $0x6e26fea6 // fdiv v6.4s, v21.4s, v6.4s
 	FMOVQ 144(RSP), F21
+	WORD $0x6e27fea7 // fdiv v7.4s, v21.4s, v7.4s
+	FMOVQ 160(RSP), F21
 	WORD $0x6e29fea9 // fdiv v9.4s, v21.4s, v9.4s
 	WORD $0x4e28d568 // fadd v8.4s, v11.4s, v8.4s
 	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
@@ -28655,14 +28671,14 @@ done368:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13704
+	BNE stay13696
 	FMOVQ 32(R19), F13
-	B done371
+	B done368
 
-stay13704:
+stay13696:
 	FMOVQ 32(R19), F13
 
-loop369:
+loop366:
 	ADD $0, R8, R16
 	VLD1R (R16), [V14.S4]
 	ADD $4, R8, R16
@@ -28725,9 +28741,9 @@ loop369:
 	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop369
+	BNE loop366
 
-done371:
+done368:
 
 	// push back from a segment
 	MOVD 304(R0), R8
@@ -28735,16 +28751,16 @@ done371:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13768
-	FMOVQ F0, 160(RSP)
-	FMOVQ F3, 176(RSP)
-	B done374
+	BNE stay13760
+	FMOVQ F0, 176(RSP)
+	FMOVQ F3, 192(RSP)
+	B done371
 
-stay13768:
-	FMOVQ F0, 160(RSP)
-	FMOVQ F3, 176(RSP)
+stay13760:
+	FMOVQ F0, 176(RSP)
+	FMOVQ F3, 192(RSP)
 
-loop372:
+loop369:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
@@ -28826,7 +28842,7 @@ loop372:
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next373
+	CBZ R16, next370
 	ADD $0, R7, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -28867,12 +28883,12 @@ loop372:
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
 	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
 
-next373:
+next370:
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop372
+	BNE loop369
 
-done374:
+done371:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F3
 	FMOVQ 32(R6), F14
@@ -28914,20 +28930,20 @@ done374:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13923
-	FMOVQ 160(RSP), F4
-	FMOVQ 176(RSP), F13
+	BNE stay13915
+	FMOVQ 176(RSP), F4
+	FMOVQ 192(RSP), F13
 	FMOVQ 112(R19), F16
 	FMOVQ 144(R19), F17
-	B done377
+	B done374
 
-stay13923:
-	FMOVQ 160(RSP), F4
-	FMOVQ 176(RSP), F13
+stay13915:
+	FMOVQ 176(RSP), F4
+	FMOVQ 192(RSP), F13
 	FMOVQ 112(R19), F16
 	FMOVQ 144(R19), F17
 
-loop375:
+loop372:
 	ADD $0, R8, R16
 	VLD1R (R16), [V18.S4]
 	ADD $4, R8, R16
@@ -28982,9 +28998,9 @@ loop375:
 	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop375
+	BNE loop372
 
-done377:
+done374:
 
 	// jam in a segment
 	MOVD 304(R0), R8
@@ -28992,20 +29008,20 @@ done377:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13981
-	FMOVQ F1, 192(RSP)
-	FMOVQ F2, 208(RSP)
-	FMOVQ F4, 160(RSP)
-	FMOVQ F13, 176(RSP)
-	B done380
+	BNE stay13973
+	FMOVQ F1, 208(RSP)
+	FMOVQ F2, 224(RSP)
+	FMOVQ F4, 176(RSP)
+	FMOVQ F13, 192(RSP)
+	B done377
 
-stay13981:
-	FMOVQ F1, 192(RSP)
-	FMOVQ F2, 208(RSP)
-	FMOVQ F4, 160(RSP)
-	FMOVQ F13, 176(RSP)
+stay13973:
+	FMOVQ F1, 208(RSP)
+	FMOVQ F2, 224(RSP)
+	FMOVQ F4, 176(RSP)
+	FMOVQ F13, 192(RSP)
 
-loop378:
+loop375:
 	ADD $0, R8, R16
 	VLD1R (R16), [V1.S4]
 	ADD $4, R8, R16
@@ -29089,9 +29105,9 @@ loop378:
 	WORD $0x4ea11def // orr v15.16b, v15.16b, v1.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop378
+	BNE loop375
 
-done380:
+done377:
 	FMOVQ 32(R19), F13
 	WORD $0x4ead35a1 // cmgt v1.4s, v13.4s, v13.4s
 	VMOV V1.B16, V2.B16
@@ -29105,22 +29121,22 @@ done380:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay14069
-	FMOVQ 160(RSP), F17
-	FMOVQ 192(RSP), F18
-	FMOVQ 208(RSP), F19
-	FMOVQ 176(RSP), F20
+	BNE stay14061
+	FMOVQ 176(RSP), F17
+	FMOVQ 208(RSP), F18
+	FMOVQ 224(RSP), F19
+	FMOVQ 192(RSP), F20
 	FMOVQ 48(R19), F21
-	B done383
+	B done380
 
-stay14069:
-	FMOVQ 160(RSP), F17
-	FMOVQ 192(RSP), F18
-	FMOVQ 208(RSP), F19
-	FMOVQ 176(RSP), F20
+stay14061:
+	FMOVQ 176(RSP), F17
+	FMOVQ 208(RSP), F18
+	FMOVQ 224(RSP), F19
+	FMOVQ 192(RSP), F20
 	FMOVQ 48(R19), F21
 
-loop381:
+loop378:
 	MOVD 0(R7), R9
 	FMOVQ 0(R9), F22
 	FMOVQ 16(R9), F23
@@ -29162,9 +29178,9 @@ loop381:
 	WORD $0x4eb91e10 // orr v16.16b, v16.16b, v25.16b
 	ADD $48, R7, R7
 	CMP R8, R7
-	BNE loop381
+	BNE loop378
 
-done383:
+done380:
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea21c61 // orr v1.16b, v3.16b, v2.16b
 	WORD $0x4ea41dc2 // orr v2.16b, v14.16b, v4.16b
@@ -29203,23 +29219,23 @@ done383:
 	FMOVQ F7, 224(R6)
 	FMOVQ F9, 240(R6)
 
-next364:
+next361:
 	ADD $88, R4, R4
 	CMP R5, R4
-	BNE loop363
+	BNE loop360
 
-done365:
+done362:
 
 	// settle an object
-	MOVD 24(R1), R4
-	MOVD 32(R1), R5
+	MOVD 48(R1), R4
+	MOVD 56(R1), R5
 	MOVD $88, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done386
+	BEQ done383
 
-loop384:
+loop381:
 	MOVD 8(R4), R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -29262,7 +29278,7 @@ loop384:
 	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
 	WORD $0x0e612a1f // xtn v31.4h, v16.4s
 	FMOVD F31, R16
-	CBZ R16, next385
+	CBZ R16, next382
 	FMOVQ 32(R19), F16
 	WORD $0x4eb03611 // cmgt v17.4s, v16.4s, v16.4s
 	VMOV V17.B16, V18.B16
@@ -29276,9 +29292,9 @@ loop384:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done389
+	BEQ done386
 
-loop387:
+loop384:
 	MOVD 0(R7), R9
 	FMOVQ 128(R9), F21
 	FMOVQ 144(R9), F22
@@ -29320,9 +29336,9 @@ loop387:
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
 	ADD $48, R7, R7
 	CMP R8, R7
-	BNE loop387
+	BNE loop384
 
-done389:
+done386:
 	FMOVQ 512(R19), F21
 	WORD $0x6e351e31 // eor v17.16b, v17.16b, v21.16b
 	WORD $0x6e351e52 // eor v18.16b, v18.16b, v21.16b
@@ -29345,38 +29361,40 @@ done389:
 	FMOVQ F6, 96(R6)
 	FMOVQ F7, 112(R6)
 
-next385:
+next382:
 	ADD $88, R4, R4
 	CMP R5, R4
-	BNE loop384
+	BNE loop381
 
-done386:
+done383:
 
 	// slide round the objects
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	LSL $7, R5, R5
+	MOVD $144, R16
+	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay14273
+	BNE stay14265
 	FMOVQ 32(R19), F0
-	B done392
+	B done389
 
-stay14273:
+stay14265:
 	FMOVQ 32(R19), F0
 
-loop390:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	MOVD 8(R4), R8
-	FMOVQ 128(R6), F1
-	FMOVQ 144(R6), F2
-	FMOVQ 160(R6), F3
-	FMOVQ 176(R6), F4
-	FMOVQ 192(R6), F5
-	FMOVQ 208(R6), F6
-	FMOVQ 224(R6), F7
-	FMOVQ 240(R6), F8
+loop387:
+	MOVD 0(R4), R6
+	MOVD 40(R4), R7
+	MOVD 16(R4), R8
+	MOVD 24(R4), R9
+	FMOVQ 128(R7), F1
+	FMOVQ 144(R7), F2
+	FMOVQ 160(R7), F3
+	FMOVQ 176(R7), F4
+	FMOVQ 192(R7), F5
+	FMOVQ 208(R7), F6
+	FMOVQ 224(R7), F7
+	FMOVQ 240(R7), F8
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
@@ -29391,39 +29409,39 @@ loop390:
 	VMOV V0.B16, V20.B16
 
 	// push of a disc
-	MOVD 80(R4), R9
-	MOVD 88(R4), R10
+	MOVD 96(R4), R10
+	MOVD 104(R4), R11
 	MOVD $48, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay14303
-	FMOVQ F11, 64(RSP)
-	FMOVQ F12, 80(RSP)
-	FMOVQ F13, 96(RSP)
-	FMOVQ F14, 112(RSP)
-	FMOVQ F15, 128(RSP)
-	FMOVQ F16, 144(RSP)
-	B done395
+	MUL R16, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay14296
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F16, 160(RSP)
+	B done392
 
-stay14303:
-	FMOVQ F11, 64(RSP)
-	FMOVQ F12, 80(RSP)
-	FMOVQ F13, 96(RSP)
-	FMOVQ F14, 112(RSP)
-	FMOVQ F15, 128(RSP)
-	FMOVQ F16, 144(RSP)
+stay14296:
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 144(RSP)
+	FMOVQ F16, 160(RSP)
 
-loop393:
-	MOVD 0(R9), R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F11
-	FMOVQ 32(R11), F12
-	FMOVQ 48(R11), F13
-	FMOVQ 64(R11), F14
-	FMOVQ 80(R11), F15
-	FMOVQ 96(R11), F16
-	FMOVQ 112(R11), F21
+loop390:
+	MOVD 0(R10), R12
+	FMOVQ 0(R12), F0
+	FMOVQ 16(R12), F11
+	FMOVQ 32(R12), F12
+	FMOVQ 48(R12), F13
+	FMOVQ 64(R12), F14
+	FMOVQ 80(R12), F15
+	FMOVQ 96(R12), F16
+	FMOVQ 112(R12), F21
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
 	WORD $0x4eabd44b // fsub v11.4s, v2.4s, v11.4s
 	WORD $0x4eacd46c // fsub v12.4s, v3.4s, v12.4s
@@ -29444,7 +29462,7 @@ loop393:
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $12, R9, R16
+	ADD $12, R10, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
 	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
@@ -29455,21 +29473,21 @@ loop393:
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next394
+	CBZ R16, next391
 	FMOVQ 48(R19), F30
-	FMOVQ F8, 160(RSP)
+	FMOVQ F8, 176(RSP)
 	WORD $0x4e3e1f68 // and v8.16b, v27.16b, v30.16b
-	FMOVQ F7, 176(RSP)
+	FMOVQ F7, 192(RSP)
 	WORD $0x4e3e1f87 // and v7.16b, v28.16b, v30.16b
-	FMOVQ F6, 192(RSP)
+	FMOVQ F6, 208(RSP)
 	WORD $0x4e3e1fa6 // and v6.16b, v29.16b, v30.16b
-	FMOVQ F5, 208(RSP)
+	FMOVQ F5, 224(RSP)
 	WORD $0x4e3e1f45 // and v5.16b, v26.16b, v30.16b
 	WORD $0x4e28d631 // fadd v17.4s, v17.4s, v8.4s
 	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
 	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
-	ADD $8, R9, R16
+	ADD $8, R10, R16
 	VLD1R (R16), [V8.S4]
 	FMOVQ 144(R19), F7
 	WORD $0x4e27c6d6 // fmaxnm v22.4s, v22.4s, v7.4s
@@ -29502,35 +29520,35 @@ loop393:
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
 	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ 64(RSP), F0
+	FMOVQ 80(RSP), F0
 	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	FMOVQ 80(RSP), F11
+	FMOVQ 96(RSP), F11
 	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F12
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 112(RSP), F13
+	FMOVQ 128(RSP), F13
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FMOVQ 128(RSP), F14
+	FMOVQ 144(RSP), F14
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	FMOVQ 144(RSP), F15
+	FMOVQ 160(RSP), F15
 	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
-	FMOVQ F0, 64(RSP)
-	FMOVQ F11, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
-	FMOVQ F15, 144(RSP)
-	FMOVQ 208(RSP), F5
-	FMOVQ 192(RSP), F6
-	FMOVQ 176(RSP), F7
-	FMOVQ 160(RSP), F8
+	FMOVQ F0, 80(RSP)
+	FMOVQ F11, 96(RSP)
+	FMOVQ F12, 112(RSP)
+	FMOVQ F13, 128(RSP)
+	FMOVQ F14, 144(RSP)
+	FMOVQ F15, 160(RSP)
+	FMOVQ 224(RSP), F5
+	FMOVQ 208(RSP), F6
+	FMOVQ 192(RSP), F7
+	FMOVQ 176(RSP), F8
 
-next394:
-	ADD $48, R9, R9
-	CMP R10, R9
-	BNE loop393
+next391:
+	ADD $48, R10, R10
+	CMP R11, R10
+	BNE loop390
 
-done395:
+done392:
 	FMOVQ 32(R19), F0
 	WORD $0x6ea0e62b // fcmgt v11.4s, v17.4s, v0.4s
 	WORD $0x6ea0e64c // fcmgt v12.4s, v18.4s, v0.4s
@@ -29538,17 +29556,17 @@ done395:
 	WORD $0x6ea0e68e // fcmgt v14.4s, v20.4s, v0.4s
 	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
 	WORD $0x4e2ad44a // fadd v10.4s, v2.4s, v10.4s
-	FMOVQ 64(RSP), F15
+	FMOVQ 80(RSP), F15
 	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
-	FMOVQ 80(RSP), F16
+	FMOVQ 96(RSP), F16
 	WORD $0x4e30d490 // fadd v16.4s, v4.4s, v16.4s
-	FMOVQ 96(RSP), F17
+	FMOVQ 112(RSP), F17
 	WORD $0x4e31d4b1 // fadd v17.4s, v5.4s, v17.4s
-	FMOVQ 112(RSP), F18
+	FMOVQ 128(RSP), F18
 	WORD $0x4e32d4d2 // fadd v18.4s, v6.4s, v18.4s
-	FMOVQ 128(RSP), F19
+	FMOVQ 144(RSP), F19
 	WORD $0x4e33d4f3 // fadd v19.4s, v7.4s, v19.4s
-	FMOVQ 144(RSP), F20
+	FMOVQ 160(RSP), F20
 	WORD $0x4e34d514 // fadd v20.4s, v8.4s, v20.4s
 	WORD $0x6eab1d21 // bit v1.16b, v9.16b, v11.16b
 	WORD $0x6eac1d42 // bit v2.16b, v10.16b, v12.16b
@@ -29563,15 +29581,15 @@ done395:
 	WORD $0x4eae1d29 // orr v9.16b, v9.16b, v14.16b
 	WORD $0x0e61293f // xtn v31.4h, v9.4s
 	FMOVD F31, R16
-	CBZ R16, next391
-	FMOVQ 0(R7), F9
-	FMOVQ 16(R7), F10
-	FMOVQ 32(R7), F15
-	FMOVQ 48(R7), F16
-	FMOVQ 64(R7), F17
-	FMOVQ 80(R7), F18
-	FMOVQ 96(R7), F19
-	FMOVQ 112(R7), F20
+	CBZ R16, next388
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 32(R8), F15
+	FMOVQ 48(R8), F16
+	FMOVQ 64(R8), F17
+	FMOVQ 80(R8), F18
+	FMOVQ 96(R8), F19
+	FMOVQ 112(R8), F20
 	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
 	WORD $0x4eaad44a // fsub v10.4s, v2.4s, v10.4s
 	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
@@ -29592,7 +29610,7 @@ done395:
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	ADD $12, R0, R16
+	ADD $12, R6, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6eb1e529 // fcmgt v9.4s, v9.4s, v17.4s
 	WORD $0x6eb1e54a // fcmgt v10.4s, v10.4s, v17.4s
@@ -29600,24 +29618,24 @@ done395:
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 
 	// jam in a bound
-	MOVD 16(R0), R9
-	MOVD 24(R0), R10
-	LSL $5, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay14454
+	MOVD 16(R6), R10
+	MOVD 24(R6), R11
+	LSL $5, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BNE stay14447
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F17
-	B done398
+	B done395
 
-stay14454:
+stay14447:
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F17
 
-loop396:
-	ADD $0, R9, R16
+loop393:
+	ADD $0, R10, R16
 	VLD1R (R16), [V18.S4]
-	ADD $4, R9, R16
+	ADD $4, R10, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e21de54 // fmul v20.4s, v18.4s, v1.4s
 	WORD $0x6e22de55 // fmul v21.4s, v18.4s, v2.4s
@@ -29631,9 +29649,9 @@ loop396:
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	ADD $20, R9, R16
+	ADD $20, R10, R16
 	VLD1R (R16), [V19.S4]
-	ADD $24, R9, R16
+	ADD $24, R10, R16
 	VLD1R (R16), [V23.S4]
 	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
 	WORD $0x6eb3e6b9 // fcmgt v25.4s, v21.4s, v19.4s
@@ -29667,52 +29685,52 @@ loop396:
 	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
 	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
-	ADD $32, R9, R9
-	CMP R10, R9
-	BNE loop396
+	ADD $32, R10, R10
+	CMP R11, R10
+	BNE loop393
 
-done398:
+done395:
 
 	// jam in a segment
-	MOVD 64(R8), R9
-	MOVD 72(R8), R8
-	LSL $9, R8, R8
-	ADD R8, R9, R8
-	CMP R8, R9
-	BNE stay14512
-	FMOVQ F1, 224(RSP)
-	FMOVQ F2, 240(RSP)
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 272(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 176(RSP)
-	FMOVQ F8, 160(RSP)
-	FMOVQ F11, 288(RSP)
-	FMOVQ F12, 304(RSP)
-	FMOVQ F13, 320(RSP)
-	FMOVQ F14, 336(RSP)
-	B done401
+	MOVD 64(R9), R10
+	MOVD 72(R9), R9
+	LSL $9, R9, R9
+	ADD R9, R10, R9
+	CMP R9, R10
+	BNE stay14505
+	FMOVQ F1, 240(RSP)
+	FMOVQ F2, 256(RSP)
+	FMOVQ F3, 272(RSP)
+	FMOVQ F4, 288(RSP)
+	FMOVQ F5, 224(RSP)
+	FMOVQ F6, 208(RSP)
+	FMOVQ F7, 192(RSP)
+	FMOVQ F8, 176(RSP)
+	FMOVQ F11, 304(RSP)
+	FMOVQ F12, 320(RSP)
+	FMOVQ F13, 336(RSP)
+	FMOVQ F14, 352(RSP)
+	B done398
 
-stay14512:
-	FMOVQ F1, 224(RSP)
-	FMOVQ F2, 240(RSP)
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 272(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 176(RSP)
-	FMOVQ F8, 160(RSP)
-	FMOVQ F11, 288(RSP)
-	FMOVQ F12, 304(RSP)
-	FMOVQ F13, 320(RSP)
-	FMOVQ F14, 336(RSP)
+stay14505:
+	FMOVQ F1, 240(RSP)
+	FMOVQ F2, 256(RSP)
+	FMOVQ F3, 272(RSP)
+	FMOVQ F4, 288(RSP)
+	FMOVQ F5, 224(RSP)
+	FMOVQ F6, 208(RSP)
+	FMOVQ F7, 192(RSP)
+	FMOVQ F8, 176(RSP)
+	FMOVQ F11, 304(RSP)
+	FMOVQ F12, 320(RSP)
+	FMOVQ F13, 336(RSP)
+	FMOVQ F14, 352(RSP)
 
-loop399:
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+loop396:
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
 	FMOVQ 128(R19), F4
 	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
@@ -29723,39 +29741,39 @@ loop399:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done401
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
-	FMOVQ 64(R9), F5
-	FMOVQ 80(R9), F6
-	FMOVQ 96(R9), F7
-	FMOVQ 112(R9), F8
-	FMOVQ 224(RSP), F11
+	CBZ R16, done398
+	FMOVQ 0(R10), F0
+	FMOVQ 16(R10), F1
+	FMOVQ 32(R10), F2
+	FMOVQ 48(R10), F3
+	FMOVQ 64(R10), F5
+	FMOVQ 80(R10), F6
+	FMOVQ 96(R10), F7
+	FMOVQ 112(R10), F8
+	FMOVQ 240(RSP), F11
 	WORD $0x4ea0d560 // fsub v0.4s, v11.4s, v0.4s
-	FMOVQ 240(RSP), F12
+	FMOVQ 256(RSP), F12
 	WORD $0x4ea1d581 // fsub v1.4s, v12.4s, v1.4s
-	FMOVQ 256(RSP), F13
+	FMOVQ 272(RSP), F13
 	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
-	FMOVQ 272(RSP), F14
+	FMOVQ 288(RSP), F14
 	WORD $0x4ea3d5c3 // fsub v3.4s, v14.4s, v3.4s
-	FMOVQ 208(RSP), F17
+	FMOVQ 224(RSP), F17
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
-	FMOVQ 192(RSP), F18
+	FMOVQ 208(RSP), F18
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
-	FMOVQ 176(RSP), F19
+	FMOVQ 192(RSP), F19
 	WORD $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
-	FMOVQ 160(RSP), F20
+	FMOVQ 176(RSP), F20
 	WORD $0x4ea8d688 // fsub v8.4s, v20.4s, v8.4s
-	FMOVQ 256(R9), F21
-	FMOVQ 272(R9), F22
-	FMOVQ 288(R9), F23
-	FMOVQ 304(R9), F24
-	FMOVQ 320(R9), F25
-	FMOVQ 336(R9), F26
-	FMOVQ 352(R9), F27
-	FMOVQ 368(R9), F28
+	FMOVQ 256(R10), F21
+	FMOVQ 272(R10), F22
+	FMOVQ 288(R10), F23
+	FMOVQ 304(R10), F24
+	FMOVQ 320(R10), F25
+	FMOVQ 336(R10), F26
+	FMOVQ 352(R10), F27
+	FMOVQ 368(R10), F28
 	WORD $0x6e20debd // fmul v29.4s, v21.4s, v0.4s
 	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
 	WORD $0x6e22def4 // fmul v20.4s, v23.4s, v2.4s
@@ -29768,10 +29786,10 @@ loop399:
 	WORD $0x4e31d7d1 // fadd v17.4s, v30.4s, v17.4s
 	WORD $0x4e2ed68e // fadd v14.4s, v20.4s, v14.4s
 	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
-	FMOVQ 384(R9), F19
-	FMOVQ 400(R9), F20
-	FMOVQ 416(R9), F29
-	FMOVQ 432(R9), F30
+	FMOVQ 384(R10), F19
+	FMOVQ 400(R10), F20
+	FMOVQ 416(R10), F29
+	FMOVQ 432(R10), F30
 	FMOVQ 32(R19), F12
 	WORD $0x4e2cc652 // fmaxnm v18.4s, v18.4s, v12.4s
 	WORD $0x4e2cc631 // fmaxnm v17.4s, v17.4s, v12.4s
@@ -29780,7 +29798,7 @@ loop399:
 	WORD $0x6eb2e66c // fcmgt v12.4s, v19.4s, v18.4s
 	WORD $0x6eb1e68b // fcmgt v11.4s, v20.4s, v17.4s
 	WORD $0x6eaee7a4 // fcmgt v4.4s, v29.4s, v14.4s
-	FMOVQ F16, 64(RSP)
+	FMOVQ F16, 80(RSP)
 	WORD $0x6eade7d0 // fcmgt v16.4s, v30.4s, v13.4s
 	WORD $0x6e731e4c // bsl v12.16b, v18.16b, v19.16b
 	WORD $0x6e741e2b // bsl v11.16b, v17.16b, v20.16b
@@ -29814,7 +29832,7 @@ loop399:
 	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	ADD $8, R0, R16
+	ADD $8, R6, R16
 	VLD1R (R16), [V4.S4]
 	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
@@ -29823,13 +29841,13 @@ loop399:
 	WORD $0x4ea01d29 // orr v9.16b, v9.16b, v0.16b
 	WORD $0x4ea11d4a // orr v10.16b, v10.16b, v1.16b
 	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
-	FMOVQ 64(RSP), F16
+	FMOVQ 80(RSP), F16
 	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
-	ADD $512, R9, R9
-	CMP R8, R9
-	BNE loop399
+	ADD $512, R10, R10
+	CMP R9, R10
+	BNE loop396
 
-done401:
+done398:
 	FMOVQ 32(R19), F0
 	WORD $0x4ea03401 // cmgt v1.4s, v0.4s, v0.4s
 	VMOV V1.B16, V2.B16
@@ -29837,43 +29855,43 @@ done401:
 	VMOV V1.B16, V4.B16
 
 	// overlap with a disc
-	MOVD 32(R4), R8
-	MOVD 40(R4), R9
+	MOVD 48(R4), R6
+	MOVD 56(R4), R9
 	MOVD $48, R16
 	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay14627
-	FMOVQ 224(RSP), F5
-	FMOVQ 240(RSP), F6
-	FMOVQ 256(RSP), F7
-	FMOVQ 272(RSP), F8
-	FMOVQ 208(RSP), F11
-	FMOVQ 192(RSP), F12
-	FMOVQ 176(RSP), F13
-	FMOVQ 160(RSP), F14
-	FMOVQ 288(RSP), F17
-	FMOVQ 304(RSP), F18
-	FMOVQ 320(RSP), F19
-	FMOVQ 336(RSP), F20
-	B done404
+	ADD R9, R6, R9
+	CMP R9, R6
+	BNE stay14620
+	FMOVQ 240(RSP), F5
+	FMOVQ 256(RSP), F6
+	FMOVQ 272(RSP), F7
+	FMOVQ 288(RSP), F8
+	FMOVQ 224(RSP), F11
+	FMOVQ 208(RSP), F12
+	FMOVQ 192(RSP), F13
+	FMOVQ 176(RSP), F14
+	FMOVQ 304(RSP), F17
+	FMOVQ 320(RSP), F18
+	FMOVQ 336(RSP), F19
+	FMOVQ 352(RSP), F20
+	B done401
 
-stay14627:
-	FMOVQ 224(RSP), F5
-	FMOVQ 240(RSP), F6
-	FMOVQ 256(RSP), F7
-	FMOVQ 272(RSP), F8
-	FMOVQ 208(RSP), F11
-	FMOVQ 192(RSP), F12
-	FMOVQ 176(RSP), F13
-	FMOVQ 160(RSP), F14
-	FMOVQ 288(RSP), F17
-	FMOVQ 304(RSP), F18
-	FMOVQ 320(RSP), F19
-	FMOVQ 336(RSP), F20
+stay14620:
+	FMOVQ 240(RSP), F5
+	FMOVQ 256(RSP), F6
+	FMOVQ 272(RSP), F7
+	FMOVQ 288(RSP), F8
+	FMOVQ 224(RSP), F11
+	FMOVQ 208(RSP), F12
+	FMOVQ 192(RSP), F13
+	FMOVQ 176(RSP), F14
+	FMOVQ 304(RSP), F17
+	FMOVQ 320(RSP), F18
+	FMOVQ 336(RSP), F19
+	FMOVQ 352(RSP), F20
 
-loop402:
-	MOVD 0(R8), R10
+loop399:
+	MOVD 0(R6), R10
 	FMOVQ 0(R10), F21
 	FMOVQ 16(R10), F22
 	FMOVQ 32(R10), F23
@@ -29902,7 +29920,7 @@ loop402:
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	ADD $16, R8, R16
+	ADD $16, R6, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6eb5e735 // fcmgt v21.4s, v25.4s, v21.4s
 	WORD $0x6eb6e736 // fcmgt v22.4s, v25.4s, v22.4s
@@ -29912,11 +29930,11 @@ loop402:
 	WORD $0x4eb61c42 // orr v2.16b, v2.16b, v22.16b
 	WORD $0x4eb71c63 // orr v3.16b, v3.16b, v23.16b
 	WORD $0x4eb81c84 // orr v4.16b, v4.16b, v24.16b
-	ADD $48, R8, R8
-	CMP R9, R8
-	BNE loop402
+	ADD $48, R6, R6
+	CMP R9, R6
+	BNE loop399
 
-done404:
+done401:
 	WORD $0x4ea11d21 // orr v1.16b, v9.16b, v1.16b
 	WORD $0x4ea21d42 // orr v2.16b, v10.16b, v2.16b
 	WORD $0x4ea31de3 // orr v3.16b, v15.16b, v3.16b
@@ -29925,14 +29943,14 @@ done404:
 	WORD $0x4e221e42 // and v2.16b, v18.16b, v2.16b
 	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
 	WORD $0x4e241e84 // and v4.16b, v20.16b, v4.16b
-	FMOVQ 0(R7), F9
-	FMOVQ 16(R7), F10
-	FMOVQ 32(R7), F15
-	FMOVQ 48(R7), F16
-	FMOVQ 64(R7), F17
-	FMOVQ 80(R7), F18
-	FMOVQ 96(R7), F19
-	FMOVQ 112(R7), F20
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 32(R8), F15
+	FMOVQ 48(R8), F16
+	FMOVQ 64(R8), F17
+	FMOVQ 80(R8), F18
+	FMOVQ 96(R8), F19
+	FMOVQ 112(R8), F20
 	WORD $0x6ea11d25 // bit v5.16b, v9.16b, v1.16b
 	WORD $0x6ea21d46 // bit v6.16b, v10.16b, v2.16b
 	WORD $0x6ea31de7 // bit v7.16b, v15.16b, v3.16b
@@ -29941,68 +29959,70 @@ done404:
 	WORD $0x6ea21e4c // bit v12.16b, v18.16b, v2.16b
 	WORD $0x6ea31e6d // bit v13.16b, v19.16b, v3.16b
 	WORD $0x6ea41e8e // bit v14.16b, v20.16b, v4.16b
-	FMOVQ F5, 128(R6)
-	FMOVQ F6, 144(R6)
-	FMOVQ F7, 160(R6)
-	FMOVQ F8, 176(R6)
-	FMOVQ F11, 192(R6)
-	FMOVQ F12, 208(R6)
-	FMOVQ F13, 224(R6)
-	FMOVQ F14, 240(R6)
+	FMOVQ F5, 128(R7)
+	FMOVQ F6, 144(R7)
+	FMOVQ F7, 160(R7)
+	FMOVQ F8, 176(R7)
+	FMOVQ F11, 192(R7)
+	FMOVQ F12, 208(R7)
+	FMOVQ F13, 224(R7)
+	FMOVQ F14, 240(R7)
 
-next391:
-	ADD $128, R4, R4
+next388:
+	ADD $144, R4, R4
 	CMP R5, R4
-	BNE loop390
+	BNE loop387
 
-done392:
+done389:
 	VMOV V0.B16, V1.B16
 
-endif362:
+endif359:
 
 	// settle
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	LSL $7, R5, R5
+	MOVD $144, R16
+	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done407
+	BEQ done404
 
-loop405:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	FMOVQ 128(R6), F0
-	FMOVQ 144(R6), F2
-	FMOVQ 160(R6), F3
-	FMOVQ 176(R6), F4
-	FMOVQ 192(R6), F5
-	FMOVQ 208(R6), F6
-	FMOVQ 224(R6), F7
-	FMOVQ 240(R6), F8
+loop402:
+	MOVD 0(R4), R6
+	MOVD 40(R4), R7
+	MOVD 16(R4), R8
+	FMOVQ 128(R7), F0
+	FMOVQ 144(R7), F2
+	FMOVQ 160(R7), F3
+	FMOVQ 176(R7), F4
+	FMOVQ 192(R7), F5
+	FMOVQ 208(R7), F6
+	FMOVQ 224(R7), F7
+	FMOVQ 240(R7), F8
 	WORD $0x4ea13429 // cmgt v9.4s, v1.4s, v1.4s
 	VMOV V9.B16, V10.B16
 	VMOV V9.B16, V11.B16
 	VMOV V9.B16, V12.B16
 
 	// overlap with a disc
-	MOVD 56(R4), R8
-	MOVD 64(R4), R9
+	MOVD 72(R4), R9
+	MOVD 80(R4), R10
 	MOVD $48, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BEQ done410
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BEQ done407
 
-loop408:
-	MOVD 0(R8), R10
-	FMOVQ 128(R10), F13
-	FMOVQ 144(R10), F14
-	FMOVQ 160(R10), F15
-	FMOVQ 176(R10), F16
-	FMOVQ 192(R10), F17
-	FMOVQ 208(R10), F18
-	FMOVQ 224(R10), F19
-	FMOVQ 240(R10), F20
+loop405:
+	MOVD 0(R9), R11
+	FMOVQ 128(R11), F13
+	FMOVQ 144(R11), F14
+	FMOVQ 160(R11), F15
+	FMOVQ 176(R11), F16
+	FMOVQ 192(R11), F17
+	FMOVQ 208(R11), F18
+	FMOVQ 224(R11), F19
+	FMOVQ 240(R11), F20
 	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
 	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
 	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
@@ -30023,7 +30043,7 @@ loop408:
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	ADD $16, R8, R16
+	ADD $16, R9, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6eade62d // fcmgt v13.4s, v17.4s, v13.4s
 	WORD $0x6eaee62e // fcmgt v14.4s, v17.4s, v14.4s
@@ -30033,15 +30053,15 @@ loop408:
 	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
 	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
 	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
-	ADD $48, R8, R8
-	CMP R9, R8
-	BNE loop408
+	ADD $48, R9, R9
+	CMP R10, R9
+	BNE loop405
 
-done410:
-	FMOVQ 384(R6), F13
-	FMOVQ 400(R6), F14
-	FMOVQ 416(R6), F15
-	FMOVQ 432(R6), F16
+done407:
+	FMOVQ 384(R7), F13
+	FMOVQ 400(R7), F14
+	FMOVQ 416(R7), F15
+	FMOVQ 432(R7), F16
 	WORD $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
 	WORD $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD $0x4e21e5ce // fcmeq v14.4s, v14.4s, v1.4s
@@ -30054,10 +30074,10 @@ done410:
 	WORD $0x4e6a1dce // bic v14.16b, v14.16b, v10.16b
 	WORD $0x4e6b1def // bic v15.16b, v15.16b, v11.16b
 	WORD $0x4e6c1e10 // bic v16.16b, v16.16b, v12.16b
-	FMOVQ 768(R6), F17
-	FMOVQ 784(R6), F18
-	FMOVQ 800(R6), F19
-	FMOVQ 816(R6), F20
+	FMOVQ 768(R7), F17
+	FMOVQ 784(R7), F18
+	FMOVQ 800(R7), F19
+	FMOVQ 816(R7), F20
 	WORD $0x4e21e631 // fcmeq v17.4s, v17.4s, v1.4s
 	WORD $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD $0x4e21e652 // fcmeq v18.4s, v18.4s, v1.4s
@@ -30070,33 +30090,33 @@ done410:
 	WORD $0x4eaa1e4a // orr v10.16b, v18.16b, v10.16b
 	WORD $0x4eab1e6b // orr v11.16b, v19.16b, v11.16b
 	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
-	FMOVQ 0(R7), F17
-	FMOVQ 16(R7), F18
-	FMOVQ 32(R7), F19
-	FMOVQ 48(R7), F20
+	FMOVQ 0(R8), F17
+	FMOVQ 16(R8), F18
+	FMOVQ 32(R8), F19
+	FMOVQ 48(R8), F20
 	WORD $0x6eed1e20 // bif v0.16b, v17.16b, v13.16b
 	WORD $0x6eee1e42 // bif v2.16b, v18.16b, v14.16b
 	WORD $0x6eef1e63 // bif v3.16b, v19.16b, v15.16b
 	WORD $0x6ef01e84 // bif v4.16b, v20.16b, v16.16b
-	FMOVQ 64(R7), F17
-	FMOVQ 80(R7), F18
-	FMOVQ 96(R7), F19
-	FMOVQ 112(R7), F20
+	FMOVQ 64(R8), F17
+	FMOVQ 80(R8), F18
+	FMOVQ 96(R8), F19
+	FMOVQ 112(R8), F20
 	WORD $0x6eed1e25 // bif v5.16b, v17.16b, v13.16b
 	WORD $0x6eee1e46 // bif v6.16b, v18.16b, v14.16b
 	WORD $0x6eef1e67 // bif v7.16b, v19.16b, v15.16b
 	WORD $0x6ef01e88 // bif v8.16b, v20.16b, v16.16b
-	MOVBU 295(R0), R8
-	CMP $0, R8
-	BEQ endif411
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
-	FMOVQ 32(R7), F15
-	FMOVQ 48(R7), F16
-	FMOVQ 64(R7), F17
-	FMOVQ 80(R7), F18
-	FMOVQ 96(R7), F19
-	FMOVQ 112(R7), F20
+	MOVBU 295(R6), R9
+	CMP $0, R9
+	BEQ endif408
+	FMOVQ 0(R8), F13
+	FMOVQ 16(R8), F14
+	FMOVQ 32(R8), F15
+	FMOVQ 48(R8), F16
+	FMOVQ 64(R8), F17
+	FMOVQ 80(R8), F18
+	FMOVQ 96(R8), F19
+	FMOVQ 112(R8), F20
 	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
 	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
 	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
@@ -30121,74 +30141,74 @@ done410:
 	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
 	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	FMOVQ 1408(R7), F17
-	FMOVQ 1424(R7), F18
-	FMOVQ 1440(R7), F19
-	FMOVQ 1456(R7), F20
+	FMOVQ 1408(R8), F17
+	FMOVQ 1424(R8), F18
+	FMOVQ 1440(R8), F19
+	FMOVQ 1456(R8), F20
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	FMOVQ F13, 1408(R7)
-	FMOVQ F14, 1424(R7)
-	FMOVQ F15, 1440(R7)
-	FMOVQ F16, 1456(R7)
+	FMOVQ F13, 1408(R8)
+	FMOVQ F14, 1424(R8)
+	FMOVQ F15, 1440(R8)
+	FMOVQ F16, 1456(R8)
 	FMOVQ 48(R19), F21
 	WORD $0x4e351d2d // and v13.16b, v9.16b, v21.16b
 	WORD $0x4e351d4e // and v14.16b, v10.16b, v21.16b
 	WORD $0x4e351d6f // and v15.16b, v11.16b, v21.16b
 	WORD $0x4e351d90 // and v16.16b, v12.16b, v21.16b
-	FMOVQ 1472(R7), F17
-	FMOVQ 1488(R7), F18
-	FMOVQ 1504(R7), F19
-	FMOVQ 1520(R7), F20
+	FMOVQ 1472(R8), F17
+	FMOVQ 1488(R8), F18
+	FMOVQ 1504(R8), F19
+	FMOVQ 1520(R8), F20
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	FMOVQ F13, 1472(R7)
-	FMOVQ F14, 1488(R7)
-	FMOVQ F15, 1504(R7)
-	FMOVQ F16, 1520(R7)
+	FMOVQ F13, 1472(R8)
+	FMOVQ F14, 1488(R8)
+	FMOVQ F15, 1504(R8)
+	FMOVQ F16, 1520(R8)
 
-endif411:
-	FMOVQ F0, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F3, 32(R7)
-	FMOVQ F4, 48(R7)
-	FMOVQ F5, 64(R7)
-	FMOVQ F6, 80(R7)
-	FMOVQ F7, 96(R7)
-	FMOVQ F8, 112(R7)
-	FMOVQ F1, 832(R6)
-	FMOVQ F1, 848(R6)
-	FMOVQ F1, 864(R6)
-	FMOVQ F1, 880(R6)
-	MOVD 432(R0), R8
-	CMP $0, R8
-	BEQ endif412
+endif408:
+	FMOVQ F0, 0(R8)
+	FMOVQ F2, 16(R8)
+	FMOVQ F3, 32(R8)
+	FMOVQ F4, 48(R8)
+	FMOVQ F5, 64(R8)
+	FMOVQ F6, 80(R8)
+	FMOVQ F7, 96(R8)
+	FMOVQ F8, 112(R8)
+	FMOVQ F1, 832(R7)
+	FMOVQ F1, 848(R7)
+	FMOVQ F1, 864(R7)
+	FMOVQ F1, 880(R7)
+	MOVD 432(R6), R9
+	CMP $0, R9
+	BEQ endif409
 
 	// drift
-	ADD $1536, R7, R7
-	MOVD 424(R0), R8
-	MOVD 432(R0), R9
+	ADD $1536, R8, R8
+	MOVD 424(R6), R9
+	MOVD 432(R6), R10
 	MOVD $20, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay14899
+	MUL R16, R10, R10
+	ADD R10, R9, R10
+	CMP R10, R9
+	BNE stay14893
 	FMOVQ 48(R19), F0
-	B done415
+	B done412
 
-stay14899:
+stay14893:
 	FMOVQ 48(R19), F0
 
-loop413:
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
-	FMOVQ 48(R7), F5
-	ADD $4, R8, R16
+loop410:
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	ADD $4, R9, R16
 	VLD1R (R16), [V6.S4]
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -30202,25 +30222,25 @@ loop413:
 	WORD $0x4ea0c463 // fminnm v3.4s, v3.4s, v0.4s
 	WORD $0x4ea0c484 // fminnm v4.4s, v4.4s, v0.4s
 	WORD $0x4ea0c4a5 // fminnm v5.4s, v5.4s, v0.4s
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	FMOVQ F4, 32(R7)
-	FMOVQ F5, 48(R7)
-	ADD $64, R7, R7
-	ADD $20, R8, R8
-	CMP R9, R8
-	BNE loop413
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	ADD $64, R8, R8
+	ADD $20, R9, R9
+	CMP R10, R9
+	BNE loop410
 
-done415:
+done412:
 
-endif412:
-	MOVBU 292(R0), R7
-	CMP $0, R7
-	BEQ endif416
-	FMOVQ 384(R6), F0
-	FMOVQ 400(R6), F2
-	FMOVQ 416(R6), F3
-	FMOVQ 432(R6), F4
+endif409:
+	MOVBU 292(R6), R6
+	CMP $0, R6
+	BEQ endif413
+	FMOVQ 384(R7), F0
+	FMOVQ 400(R7), F2
+	FMOVQ 416(R7), F3
+	FMOVQ 432(R7), F4
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
 	WORD $0x6e205800 // mvn v0.16b, v0.16b
 	WORD $0x4e21e442 // fcmeq v2.4s, v2.4s, v1.4s
@@ -30238,39 +30258,52 @@ endif412:
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, endif417
+	CBZ R16, endif414
 	FMOVQ 512(R19), F5
 	WORD $0x6e251c00 // eor v0.16b, v0.16b, v5.16b
 	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
 	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	FMOVQ 384(R6), F6
-	FMOVQ 400(R6), F7
-	FMOVQ 416(R6), F8
-	FMOVQ 432(R6), F9
+	FMOVQ 384(R7), F6
+	FMOVQ 400(R7), F7
+	FMOVQ 416(R7), F8
+	FMOVQ 432(R7), F9
 	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	FMOVQ F0, 384(R6)
-	FMOVQ F2, 400(R6)
-	FMOVQ F3, 416(R6)
-	FMOVQ F4, 432(R6)
+	FMOVQ F0, 384(R7)
+	FMOVQ F2, 400(R7)
+	FMOVQ F3, 416(R7)
+	FMOVQ F4, 432(R7)
 	MOVD $1, R6
-	MOVB R6, 56(R1)
+	MOVB R6, 80(R1)
 
-endif417:
+endif414:
 
-endif416:
-	ADD $128, R4, R4
+endif413:
+	ADD $144, R4, R4
 	CMP R5, R4
-	BNE loop405
+	BNE loop402
 
-done407:
-	MOVBU 636(R0), R4
+done404:
+	MOVBU 676(R0), R4
 	CMP $0, R4
-	BEQ endif418
-	VMOV V1.B16, V0.B16
+	BEQ endif415
+	MOVD 24(R1), R4
+	MOVD 32(R1), R5
+	MOVD $24, R16
+	MUL R16, R5, R5
+	ADD R5, R4, R5
+	CMP R5, R4
+	BNE stay14968
+	FMOVQ 48(R19), F0
+	B done418
+
+stay14968:
+	FMOVQ 48(R19), F0
+
+loop416:
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	VMOV V1.B16, V4.B16
@@ -30282,31 +30315,33 @@ done407:
 	VMOV V1.B16, V10.B16
 	VMOV V1.B16, V11.B16
 	VMOV V1.B16, V12.B16
+	VMOV V1.B16, V13.B16
 
-	// centre of a team
-	MOVD 0(R1), R4
-	MOVD 8(R1), R5
-	LSL $7, R5, R5
-	ADD R5, R4, R5
-	CMP R5, R4
+	// centre of a group
+	MOVD 0(R4), R6
+	MOVD 8(R4), R7
+	MOVD $144, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
 	BEQ done421
 
 loop419:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
-	FMOVQ 32(R7), F15
-	FMOVQ 48(R7), F16
-	FMOVQ 64(R7), F17
-	FMOVQ 80(R7), F18
-	FMOVQ 96(R7), F19
-	FMOVQ 112(R7), F20
-	FMOVQ 384(R6), F21
-	FMOVQ 400(R6), F22
-	FMOVQ 416(R6), F23
-	FMOVQ 432(R6), F24
-	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F14
+	FMOVQ 32(R9), F15
+	FMOVQ 48(R9), F16
+	FMOVQ 64(R9), F17
+	FMOVQ 80(R9), F18
+	FMOVQ 96(R9), F19
+	FMOVQ 112(R9), F20
+	FMOVQ 384(R8), F21
+	FMOVQ 400(R8), F22
+	FMOVQ 416(R8), F23
+	FMOVQ 432(R8), F24
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
 	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
@@ -30314,72 +30349,74 @@ loop419:
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
-	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
-	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
-	FMOVQ 384(R6), F13
-	FMOVQ 400(R6), F14
-	FMOVQ 416(R6), F15
-	FMOVQ 432(R6), F16
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	ADD $128, R4, R4
-	CMP R5, R4
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
+	FMOVQ 384(R8), F0
+	FMOVQ 400(R8), F14
+	FMOVQ 416(R8), F15
+	FMOVQ 432(R8), F16
+	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	ADD $144, R6, R6
+	CMP R7, R6
 	BNE loop419
 
 done421:
-	FMOVQ 48(R19), F13
-	WORD $0x4e2dc529 // fmaxnm v9.4s, v9.4s, v13.4s
-	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
-	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
-	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
-	WORD $0x6e29fc00 // fdiv v0.4s, v0.4s, v9.4s
+	FMOVQ 48(R19), F0
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
+	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
+	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
 	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
 	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
-	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
+	WORD $0x6e2dfca5 // fdiv v5.4s, v5.4s, v13.4s
 	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
 	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
 	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
+	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
 
 	// cohesion
-	MOVD 0(R1), R4
-	MOVD 8(R1), R5
-	LSL $7, R5, R5
-	ADD R5, R4, R5
-	CMP R5, R4
+	MOVD 0(R4), R6
+	MOVD 8(R4), R7
+	MOVD $144, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
 	BEQ done424
 
 loop422:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	FMOVQ 0(R7), F9
-	FMOVQ 16(R7), F10
-	FMOVQ 32(R7), F11
-	FMOVQ 48(R7), F12
-	FMOVQ 64(R7), F14
-	FMOVQ 80(R7), F15
-	FMOVQ 96(R7), F16
-	FMOVQ 112(R7), F17
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	MOVD 0(R6), R8
+	MOVD 40(R6), R9
+	MOVD 16(R6), R10
+	FMOVQ 0(R10), F10
+	FMOVQ 16(R10), F11
+	FMOVQ 32(R10), F12
+	FMOVQ 48(R10), F13
+	FMOVQ 64(R10), F14
+	FMOVQ 80(R10), F15
+	FMOVQ 96(R10), F16
+	FMOVQ 112(R10), F17
 	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
 	WORD $0x4ea4d58c // fsub v12.4s, v12.4s, v4.4s
-	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
-	WORD $0x4ea6d5ef // fsub v15.4s, v15.4s, v6.4s
-	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
-	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
-	FMOVQ 384(R6), F18
-	FMOVQ 400(R6), F19
-	FMOVQ 416(R6), F20
-	FMOVQ 432(R6), F21
+	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	FMOVQ 384(R9), F18
+	FMOVQ 400(R9), F19
+	FMOVQ 416(R9), F20
+	FMOVQ 432(R9), F21
 	WORD $0x4e21e652 // fcmeq v18.4s, v18.4s, v1.4s
 	WORD $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD $0x4e21e673 // fcmeq v19.4s, v19.4s, v1.4s
@@ -30388,76 +30425,152 @@ loop422:
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
 	WORD $0x4e21e6b5 // fcmeq v21.4s, v21.4s, v1.4s
 	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
-	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
-	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	ADD $640, R0, R16
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	ADD $680, R8, R16
 	VLD1R (R16), [V14.S4]
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x4eadc529 // fminnm v9.4s, v9.4s, v13.4s
-	WORD $0x4eadc54a // fminnm v10.4s, v10.4s, v13.4s
-	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
-	WORD $0x4eadc58c // fminnm v12.4s, v12.4s, v13.4s
-	WORD $0x4e291e49 // and v9.16b, v18.16b, v9.16b
-	WORD $0x4e2a1e6a // and v10.16b, v19.16b, v10.16b
-	WORD $0x4e2b1e8b // and v11.16b, v20.16b, v11.16b
-	WORD $0x4e2c1eac // and v12.16b, v21.16b, v12.16b
-	FMOVQ F9, 896(R6)
-	FMOVQ F10, 912(R6)
-	FMOVQ F11, 928(R6)
-	FMOVQ F12, 944(R6)
-	FMOVQ 448(R6), F14
-	FMOVQ 464(R6), F15
-	FMOVQ 480(R6), F16
-	FMOVQ 496(R6), F17
-	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
-	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
-	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	FMOVQ F9, 448(R6)
-	FMOVQ F10, 464(R6)
-	FMOVQ F11, 480(R6)
-	FMOVQ F12, 496(R6)
-	ADD $128, R4, R4
-	CMP R5, R4
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x4ea0c54a // fminnm v10.4s, v10.4s, v0.4s
+	WORD $0x4ea0c56b // fminnm v11.4s, v11.4s, v0.4s
+	WORD $0x4ea0c58c // fminnm v12.4s, v12.4s, v0.4s
+	WORD $0x4ea0c5ad // fminnm v13.4s, v13.4s, v0.4s
+	WORD $0x4e2a1e4a // and v10.16b, v18.16b, v10.16b
+	WORD $0x4e2b1e6b // and v11.16b, v19.16b, v11.16b
+	WORD $0x4e2c1e8c // and v12.16b, v20.16b, v12.16b
+	WORD $0x4e2d1ead // and v13.16b, v21.16b, v13.16b
+	FMOVQ F10, 896(R9)
+	FMOVQ F11, 912(R9)
+	FMOVQ F12, 928(R9)
+	FMOVQ F13, 944(R9)
+	FMOVQ 448(R9), F14
+	FMOVQ 464(R9), F15
+	FMOVQ 480(R9), F16
+	FMOVQ 496(R9), F17
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ F10, 448(R9)
+	FMOVQ F11, 464(R9)
+	FMOVQ F12, 480(R9)
+	FMOVQ F13, 496(R9)
+	ADD $144, R6, R6
+	CMP R7, R6
 	BNE loop422
 
 done424:
+	ADD $24, R4, R4
+	CMP R5, R4
+	BNE loop416
 
-endif418:
+done418:
+
+endif415:
 	MOVD 496(R0), R4
 	MOVD 504(R0), R5
-	MOVD $152, R16
+	MOVD $160, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay15128
+	BNE stay15132
 	FMOVQ 48(R19), F0
 	B done427
 
-stay15128:
+stay15132:
 	FMOVQ 48(R19), F0
 
 loop425:
+	MOVWU 44(R4), R6
+	AND $3, R6, R6
+	CMP $0, R6
+	BEQ endif428
+
+	// show a zone's centre
+	MOVD 0(R1), R6
+	MOVD 8(R1), R7
+	MOVD $144, R16
+	MUL R16, R7, R7
+	ADD R7, R6, R7
+	CMP R7, R6
+	BNE stay15142
+	FMOVQ 128(R19), F0
+	FMOVQ 32(R19), F1
+	B done431
+
+stay15142:
+	FMOVQ 128(R19), F0
+	FMOVQ 32(R19), F1
+
+loop429:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	FMOVQ 48(R9), F5
+	FMOVQ 64(R9), F6
+	FMOVQ 80(R9), F7
+	FMOVQ 96(R9), F8
+	FMOVQ 112(R9), F9
+	FMOVQ 384(R8), F10
+	FMOVQ 400(R8), F11
+	FMOVQ 416(R8), F12
+	FMOVQ 432(R8), F13
+	WORD $0x4e21e54a // fcmeq v10.4s, v10.4s, v1.4s
+	WORD $0x6e20594a // mvn v10.16b, v10.16b
+	WORD $0x4e21e56b // fcmeq v11.4s, v11.4s, v1.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e21e58c // fcmeq v12.4s, v12.4s, v1.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x6eea1c02 // bif v2.16b, v0.16b, v10.16b
+	WORD $0x6eeb1c03 // bif v3.16b, v0.16b, v11.16b
+	WORD $0x6eec1c04 // bif v4.16b, v0.16b, v12.16b
+	WORD $0x6eed1c05 // bif v5.16b, v0.16b, v13.16b
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 16(R8)
+	FMOVQ F4, 32(R8)
+	FMOVQ F5, 48(R8)
+	VMOV V10.B16, V2.B16
+	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
+	VMOV V11.B16, V3.B16
+	WORD $0x6e601ce3 // bsl v3.16b, v7.16b, v0.16b
+	VMOV V12.B16, V4.B16
+	WORD $0x6e601d04 // bsl v4.16b, v8.16b, v0.16b
+	VMOV V13.B16, V5.B16
+	WORD $0x6e601d25 // bsl v5.16b, v9.16b, v0.16b
+	FMOVQ F2, 64(R8)
+	FMOVQ F3, 80(R8)
+	FMOVQ F4, 96(R8)
+	FMOVQ F5, 112(R8)
+	ADD $144, R6, R6
+	CMP R7, R6
+	BNE loop429
+
+done431:
+
+endif428:
 	MOVWU 36(R4), R6
 	CMP $0, R6
-	BEQ else428
+	BEQ else432
 	FMOVQ 32(R19), F1
 	WORD $0x4ea13422 // cmgt v2.4s, v1.4s, v1.4s
 	VMOV V2.B16, V3.B16
@@ -30467,14 +30580,15 @@ loop425:
 	// lamps of a zone
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
-	LSL $7, R7, R7
+	MOVD $144, R16
+	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done432
+	BEQ done436
 
-loop430:
-	MOVD 24(R6), R8
-	MOVD 0(R6), R9
+loop434:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
 	FMOVQ 384(R8), F0
 	FMOVQ 400(R8), F6
 	FMOVQ 416(R8), F7
@@ -30509,11 +30623,11 @@ loop430:
 	WORD $0x4ea61c63 // orr v3.16b, v3.16b, v6.16b
 	WORD $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
-	ADD $128, R6, R6
+	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop430
+	BNE loop434
 
-done432:
+done436:
 	VMOV V1.B16, V6.B16
 	VMOV V1.B16, V7.B16
 	VMOV V1.B16, V8.B16
@@ -30524,22 +30638,22 @@ done432:
 	VMOV V1.B16, V13.B16
 
 	// find the objects in a zone
-	MOVD 24(R1), R6
-	MOVD 32(R1), R7
+	MOVD 48(R1), R6
+	MOVD 56(R1), R7
 	MOVD $88, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done435
+	BEQ done439
 
-loop433:
+loop437:
 	MOVD 8(R6), R8
 	MOVD 0(R6), R9
 	MOVWU 40(R9), R9
 	MOVWU 36(R4), R10
 	AND R10, R9, R9
 	CMP $0, R9
-	BEQ next434
+	BEQ next438
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
 	FMOVQ 32(R8), F14
@@ -30556,9 +30670,9 @@ loop433:
 	VMOV V17.B16, V25.B16
 	VMOV V18.B16, V26.B16
 	VMOV V19.B16, V27.B16
-	MOVWU 40(R4), R9
+	MOVWU 44(R4), R9
 	CMP $0, R9
-	BEQ endif436
+	BEQ endif440
 	FMOVQ 128(R19), F20
 	FMOVQ 128(R19), F21
 	FMOVQ 128(R19), F22
@@ -30570,40 +30684,40 @@ loop433:
 	FMOVQ 544(R19), F28
 	FMOVQ 544(R19), F29
 	FMOVQ 544(R19), F30
-	FMOVQ F13, 64(RSP)
+	FMOVQ F13, 80(RSP)
 	VMOV V30.B16, V13.B16
 
 	// centre of a zone
-	MOVD 64(R6), R9
-	MOVD 72(R6), R10
+	MOVD 16(R6), R9
+	MOVD 24(R6), R10
 	MOVD $48, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done439
+	BEQ done443
 
-loop437:
+loop441:
 	MOVD 0(R9), R11
 	MOVWU 28(R9), R12
-	MOVWU 40(R4), R13
+	MOVWU 44(R4), R13
 	AND R13, R12, R12
 	CMP $0, R12
-	BEQ next438
-	FMOVQ F12, 80(RSP)
+	BEQ next442
+	FMOVQ F12, 96(RSP)
 	FMOVQ 0(R11), F12
-	FMOVQ F11, 96(RSP)
+	FMOVQ F11, 112(RSP)
 	FMOVQ 16(R11), F11
-	FMOVQ F10, 112(RSP)
+	FMOVQ F10, 128(RSP)
 	FMOVQ 32(R11), F10
-	FMOVQ F9, 128(RSP)
+	FMOVQ F9, 144(RSP)
 	FMOVQ 48(R11), F9
-	FMOVQ F8, 144(RSP)
+	FMOVQ F8, 160(RSP)
 	FMOVQ 64(R11), F8
-	FMOVQ F7, 160(RSP)
+	FMOVQ F7, 176(RSP)
 	FMOVQ 80(R11), F7
-	FMOVQ F6, 176(RSP)
+	FMOVQ F6, 192(RSP)
 	FMOVQ 96(R11), F6
-	FMOVQ F5, 192(RSP)
+	FMOVQ F5, 208(RSP)
 	FMOVQ 112(R11), F5
 	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
 	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
@@ -30613,21 +30727,21 @@ loop437:
 	WORD $0x4ea7d627 // fsub v7.4s, v17.4s, v7.4s
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
 	WORD $0x4ea5d665 // fsub v5.4s, v19.4s, v5.4s
-	FMOVQ F4, 208(RSP)
+	FMOVQ F4, 224(RSP)
 	WORD $0x6e2cdd84 // fmul v4.4s, v12.4s, v12.4s
-	FMOVQ F3, 224(RSP)
+	FMOVQ F3, 240(RSP)
 	WORD $0x6e2bdd63 // fmul v3.4s, v11.4s, v11.4s
-	FMOVQ F2, 240(RSP)
+	FMOVQ F2, 256(RSP)
 	WORD $0x6e2add42 // fmul v2.4s, v10.4s, v10.4s
-	FMOVQ F19, 256(RSP)
+	FMOVQ F19, 272(RSP)
 	WORD $0x6e29dd33 // fmul v19.4s, v9.4s, v9.4s
-	FMOVQ F18, 272(RSP)
+	FMOVQ F18, 288(RSP)
 	WORD $0x6e28dd12 // fmul v18.4s, v8.4s, v8.4s
-	FMOVQ F17, 288(RSP)
+	FMOVQ F17, 304(RSP)
 	WORD $0x6e27dcf1 // fmul v17.4s, v7.4s, v7.4s
-	FMOVQ F16, 304(RSP)
+	FMOVQ F16, 320(RSP)
 	WORD $0x6e26dcd0 // fmul v16.4s, v6.4s, v6.4s
-	FMOVQ F15, 320(RSP)
+	FMOVQ F15, 336(RSP)
 	WORD $0x6e25dcaf // fmul v15.4s, v5.4s, v5.4s
 	WORD $0x4e32d492 // fadd v18.4s, v4.4s, v18.4s
 	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
@@ -30653,32 +30767,32 @@ loop437:
 	WORD $0x6eac1e3d // bit v29.16b, v17.16b, v12.16b
 	WORD $0x6eab1e0d // bit v13.16b, v16.16b, v11.16b
 	WORD $0x6eaa1e7e // bit v30.16b, v19.16b, v10.16b
-	FMOVQ 240(RSP), F2
-	FMOVQ 224(RSP), F3
-	FMOVQ 208(RSP), F4
-	FMOVQ 192(RSP), F5
-	FMOVQ 176(RSP), F6
-	FMOVQ 160(RSP), F7
-	FMOVQ 144(RSP), F8
-	FMOVQ 128(RSP), F9
-	FMOVQ 112(RSP), F10
-	FMOVQ 96(RSP), F11
-	FMOVQ 80(RSP), F12
-	FMOVQ 320(RSP), F15
-	FMOVQ 304(RSP), F16
-	FMOVQ 288(RSP), F17
-	FMOVQ 272(RSP), F18
-	FMOVQ 256(RSP), F19
+	FMOVQ 256(RSP), F2
+	FMOVQ 240(RSP), F3
+	FMOVQ 224(RSP), F4
+	FMOVQ 208(RSP), F5
+	FMOVQ 192(RSP), F6
+	FMOVQ 176(RSP), F7
+	FMOVQ 160(RSP), F8
+	FMOVQ 144(RSP), F9
+	FMOVQ 128(RSP), F10
+	FMOVQ 112(RSP), F11
+	FMOVQ 96(RSP), F12
+	FMOVQ 336(RSP), F15
+	FMOVQ 320(RSP), F16
+	FMOVQ 304(RSP), F17
+	FMOVQ 288(RSP), F18
+	FMOVQ 272(RSP), F19
 
-next438:
+next442:
 	ADD $48, R9, R9
 	CMP R10, R9
-	BNE loop437
+	BNE loop441
 
-done439:
-	FMOVQ 64(RSP), F13
+done443:
+	FMOVQ 80(RSP), F13
 
-endif436:
+endif440:
 	ADD $0, R4, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R4, R16
@@ -30711,7 +30825,7 @@ endif436:
 	WORD $0x6e37e718 // fcmge v24.4s, v24.4s, v23.4s
 	MOVBU 20(R4), R9
 	CMP $0, R9
-	BEQ endif440
+	BEQ endif444
 	FMOVQ 112(R19), F24
 	WORD $0x4e381dce // and v14.16b, v14.16b, v24.16b
 	WORD $0x4e381def // and v15.16b, v15.16b, v24.16b
@@ -30739,7 +30853,7 @@ endif436:
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VMOV V0.B16, V24.B16
 
-endif440:
+endif444:
 	WORD $0x4e221f20 // and v0.16b, v25.16b, v2.16b
 	WORD $0x4e231f41 // and v1.16b, v26.16b, v3.16b
 	WORD $0x4e241f6e // and v14.16b, v27.16b, v4.16b
@@ -30774,19 +30888,19 @@ endif440:
 	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
 	WORD $0x4e39d529 // fadd v9.4s, v9.4s, v25.4s
-	ADD $48, R4, R16
+	ADD $52, R4, R16
 	VLD1R (R16), [V17.S4]
 	VMOV V17.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	VMOV V17.B16, V25.B16
-	MOVBU 61(R4), R8
+	MOVBU 65(R4), R8
 	CMP $0, R8
-	BEQ endif441
+	BEQ endif445
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	ADD $52, R4, R16
+	ADD $56, R4, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
 	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
@@ -30801,7 +30915,7 @@ endif440:
 	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 
-endif441:
+endif445:
 	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
 	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
 	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
@@ -30811,13 +30925,13 @@ endif441:
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
 
-next434:
+next438:
 	ADD $88, R6, R6
 	CMP R7, R6
-	BNE loop433
+	BNE loop437
 
-done435:
-	ADD $56, R4, R16
+done439:
+	ADD $60, R4, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 48(R19), F16
 	WORD $0x4e30c421 // fmaxnm v1.4s, v1.4s, v16.4s
@@ -30835,19 +30949,20 @@ done435:
 	// earn by objects
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
-	LSL $7, R7, R7
+	MOVD $144, R16
+	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay15428
+	BNE stay15480
 	FMOVQ 32(R19), F0
-	B done444
+	B done448
 
-stay15428:
+stay15480:
 	FMOVQ 32(R19), F0
 
-loop442:
-	MOVD 24(R6), R8
-	MOVD 0(R6), R9
+loop446:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
 	FMOVQ 384(R8), F5
 	FMOVQ 400(R8), F14
 	FMOVQ 416(R8), F15
@@ -30868,7 +30983,7 @@ loop442:
 	MOVWU 32(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif445
+	BEQ endif449
 	FMOVQ 320(R9), F18
 	FMOVQ 336(R9), F19
 	FMOVQ 352(R9), F20
@@ -30894,17 +31009,17 @@ loop442:
 	FMOVQ F20, 352(R9)
 	FMOVQ F21, 368(R9)
 
-endif445:
-	MOVBU 60(R4), R10
+endif449:
+	MOVBU 64(R4), R10
 	CMP $0, R10
-	BEQ endif446
+	BEQ endif450
 	WORD $0x4e2a1cb2 // and v18.16b, v5.16b, v10.16b
 	WORD $0x4e2b1dd3 // and v19.16b, v14.16b, v11.16b
 	WORD $0x4e2c1df4 // and v20.16b, v15.16b, v12.16b
 	WORD $0x4e2d1e35 // and v21.16b, v17.16b, v13.16b
-	MOVBU 70(R4), R10
+	MOVBU 74(R4), R10
 	CMP $0, R10
-	BEQ else447
+	BEQ else451
 	FMOVQ 1280(R9), F22
 	FMOVQ 1296(R9), F23
 	FMOVQ 1312(R9), F24
@@ -30917,9 +31032,9 @@ endif445:
 	FMOVQ F19, 1296(R9)
 	FMOVQ F20, 1312(R9)
 	FMOVQ F21, 1328(R9)
-	B endif448
+	B endif452
 
-else447:
+else451:
 	FMOVQ 832(R8), F22
 	FMOVQ 848(R8), F23
 	FMOVQ 864(R8), F24
@@ -30933,21 +31048,21 @@ else447:
 	FMOVQ F20, 864(R8)
 	FMOVQ F21, 880(R8)
 
-endif448:
+endif452:
 
-endif446:
-	MOVD 128(R4), R10
+endif450:
+	MOVD 136(R4), R10
 	CMP $0, R10
-	BEQ endif449
-	MOVD 120(R4), R10
-	MOVD 128(R4), R11
+	BEQ endif453
+	MOVD 128(R4), R10
+	MOVD 136(R4), R11
 	MOVD $24, R16
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done452
+	BEQ done456
 
-loop450:
+loop454:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
@@ -30999,20 +31114,20 @@ loop450:
 	FMOVQ F21, 1584(R12)
 	ADD $24, R10, R10
 	CMP R11, R10
-	BNE loop450
+	BNE loop454
 
-done452:
+done456:
 
-endif449:
-	MOVBU 69(R4), R9
+endif453:
+	MOVBU 73(R4), R9
 	CMP $0, R9
-	BEQ endif453
+	BEQ endif457
 	WORD $0x4eae1cb2 // orr v18.16b, v5.16b, v14.16b
 	WORD $0x4eaf1e52 // orr v18.16b, v18.16b, v15.16b
 	WORD $0x4eb11e52 // orr v18.16b, v18.16b, v17.16b
 	WORD $0x0e612a5f // xtn v31.4h, v18.4s
 	FMOVD F31, R16
-	CBZ R16, endif454
+	CBZ R16, endif458
 	FMOVQ 512(R19), F18
 	WORD $0x6e321ca5 // eor v5.16b, v5.16b, v18.16b
 	WORD $0x6e321dce // eor v14.16b, v14.16b, v18.16b
@@ -31031,34 +31146,34 @@ endif449:
 	FMOVQ F15, 416(R8)
 	FMOVQ F17, 432(R8)
 	MOVD $1, R8
-	MOVB R8, 56(R1)
+	MOVB R8, 80(R1)
 
-endif454:
+endif458:
 
-endif453:
-	ADD $128, R6, R6
+endif457:
+	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop442
+	BNE loop446
 
-done444:
+done448:
 
 	// an object obeys a zone
-	MOVD 24(R1), R6
-	MOVD 32(R1), R7
+	MOVD 48(R1), R6
+	MOVD 56(R1), R7
 	MOVD $88, R16
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done457
+	BEQ done461
 
-loop455:
+loop459:
 	MOVD 8(R6), R8
 	MOVD 0(R6), R9
 	MOVWU 40(R9), R9
 	MOVWU 36(R4), R10
 	AND R10, R9, R9
 	CMP $0, R9
-	BEQ next456
+	BEQ next460
 	FMOVQ 256(R8), F5
 	FMOVQ 272(R8), F6
 	FMOVQ 288(R8), F7
@@ -31075,7 +31190,7 @@ loop455:
 	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
 	WORD $0x4e271c87 // and v7.16b, v4.16b, v7.16b
 	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
-	ADD $44, R4, R16
+	ADD $48, R4, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
 	WORD $0x4e291ccb // and v11.16b, v6.16b, v9.16b
@@ -31093,11 +31208,11 @@ loop455:
 	FMOVQ F11, 1040(R8)
 	FMOVQ F12, 1056(R8)
 	FMOVQ F9, 1072(R8)
-	MOVBU 67(R4), R9
-	MOVBU 68(R4), R10
+	MOVBU 71(R4), R9
+	MOVBU 72(R4), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ next456
+	BEQ next460
 	FMOVQ 0(R8), F9
 	FMOVQ 16(R8), F10
 	FMOVQ 32(R8), F11
@@ -31123,9 +31238,9 @@ loop455:
 	FMOVQ F10, 80(R8)
 	FMOVQ F11, 96(R8)
 	FMOVQ F12, 112(R8)
-	MOVBU 68(R4), R9
+	MOVBU 72(R4), R9
 	CMP $0, R9
-	BEQ endif458
+	BEQ endif462
 	FMOVQ 960(R8), F9
 	FMOVQ 976(R8), F10
 	FMOVQ 992(R8), F11
@@ -31139,54 +31254,65 @@ loop455:
 	FMOVQ F7, 992(R8)
 	FMOVQ F8, 1008(R8)
 
-endif458:
+endif462:
 
-next456:
+next460:
 	ADD $88, R6, R6
 	CMP R7, R6
-	BNE loop455
+	BNE loop459
 
-done457:
-	B endif429
+done461:
+	B endif433
 
-else428:
+else432:
 	FMOVQ 32(R19), F1
-	FMOVQ 32(R19), F2
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
+	FMOVQ 32(R19), F0
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 
 	// find the robots in a zone
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
-	LSL $7, R7, R7
+	MOVD $144, R16
+	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done461
+	BEQ done465
 
-loop459:
-	MOVD 24(R6), R8
-	MOVD 0(R6), R9
-	FMOVQ 384(R8), F6
-	FMOVQ 400(R8), F7
-	FMOVQ 416(R8), F8
-	FMOVQ 432(R8), F9
-	WORD $0x4e22e4c6 // fcmeq v6.4s, v6.4s, v2.4s
+loop463:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ F0, 256(R8)
+	FMOVQ F0, 272(R8)
+	FMOVQ F0, 288(R8)
+	FMOVQ F0, 304(R8)
+	MOVWU 8(R6), R10
+	MOVWU 40(R4), R11
+	AND R11, R10, R10
+	CMP $0, R10
+	BEQ next464
+	FMOVQ 384(R8), F5
+	FMOVQ 400(R8), F6
+	FMOVQ 416(R8), F7
+	FMOVQ 432(R8), F8
+	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD $0x4e22e4e7 // fcmeq v7.4s, v7.4s, v2.4s
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	WORD $0x4e22e529 // fcmeq v9.4s, v9.4s, v2.4s
-	WORD $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 0(R9), F10
-	FMOVQ 16(R9), F11
-	FMOVQ 32(R9), F12
-	FMOVQ 48(R9), F13
-	FMOVQ 64(R9), F14
-	FMOVQ 80(R9), F15
-	FMOVQ 96(R9), F16
-	FMOVQ 112(R9), F17
+	FMOVQ 0(R9), F9
+	FMOVQ 16(R9), F10
+	FMOVQ 32(R9), F11
+	FMOVQ 48(R9), F12
+	FMOVQ 64(R9), F13
+	FMOVQ 80(R9), F14
+	FMOVQ 96(R9), F15
+	FMOVQ 112(R9), F16
+	VMOV V9.B16, V17.B16
 	VMOV V10.B16, V18.B16
 	VMOV V11.B16, V19.B16
 	VMOV V12.B16, V20.B16
@@ -31194,405 +31320,406 @@ loop459:
 	VMOV V14.B16, V22.B16
 	VMOV V15.B16, V23.B16
 	VMOV V16.B16, V24.B16
-	VMOV V17.B16, V25.B16
-	MOVWU 40(R4), R10
+	MOVWU 44(R4), R10
 	CMP $0, R10
-	BEQ endif462
+	BEQ endif466
+	FMOVQ 128(R19), F17
 	FMOVQ 128(R19), F18
-	FMOVQ 128(R19), F19
-	VMOV V19.B16, V20.B16
-	VMOV V19.B16, V21.B16
-	VMOV V19.B16, V22.B16
-	VMOV V19.B16, V23.B16
-	VMOV V19.B16, V24.B16
-	VMOV V19.B16, V25.B16
-	VMOV V19.B16, V26.B16
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	VMOV V18.B16, V22.B16
+	VMOV V18.B16, V23.B16
+	VMOV V18.B16, V24.B16
+	VMOV V18.B16, V25.B16
+	FMOVQ 544(R19), F26
 	FMOVQ 544(R19), F27
-	FMOVQ 544(R19), F28
-	FMOVQ 544(R19), F29
-	FMOVQ 544(R19), F30
+	VMOV V27.B16, V28.B16
+	VMOV V27.B16, V29.B16
+	VMOV V27.B16, V30.B16
 
 	// centre of a zone
-	MOVD 80(R6), R10
-	MOVD 88(R6), R11
+	MOVD 48(R6), R10
+	MOVD 56(R6), R11
 	MOVD $48, R16
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done465
+	BEQ done469
 
-loop463:
+loop467:
 	MOVD 0(R10), R12
 	MOVWU 28(R10), R13
-	MOVWU 40(R4), R14
+	MOVWU 44(R4), R14
 	AND R14, R13, R13
 	CMP $0, R13
-	BEQ next464
+	BEQ next468
 	FMOVQ 0(R12), F0
-	FMOVQ 16(R12), F2
-	FMOVQ 32(R12), F19
-	FMOVQ F5, 64(RSP)
-	FMOVQ 48(R12), F5
+	FMOVQ 16(R12), F18
+	FMOVQ 32(R12), F27
 	FMOVQ F4, 80(RSP)
-	FMOVQ 64(R12), F4
+	FMOVQ 48(R12), F4
 	FMOVQ F3, 96(RSP)
-	FMOVQ 80(R12), F3
-	FMOVQ F1, 112(RSP)
+	FMOVQ 64(R12), F3
+	FMOVQ F2, 112(RSP)
+	FMOVQ 80(R12), F2
+	FMOVQ F1, 128(RSP)
 	FMOVQ 96(R12), F1
-	FMOVQ F9, 128(RSP)
-	FMOVQ 112(R12), F9
-	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
-	WORD $0x4ea2d562 // fsub v2.4s, v11.4s, v2.4s
-	WORD $0x4eb3d593 // fsub v19.4s, v12.4s, v19.4s
-	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
-	WORD $0x4ea4d5c4 // fsub v4.4s, v14.4s, v4.4s
-	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
-	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
-	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
 	FMOVQ F8, 144(RSP)
-	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	FMOVQ 112(R12), F8
+	WORD $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4ebbd57b // fsub v27.4s, v11.4s, v27.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
 	FMOVQ F7, 160(RSP)
-	WORD $0x6e22dc47 // fmul v7.4s, v2.4s, v2.4s
+	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
 	FMOVQ F6, 176(RSP)
-	WORD $0x6e33de66 // fmul v6.4s, v19.4s, v19.4s
-	FMOVQ F17, 192(RSP)
-	WORD $0x6e25dcb1 // fmul v17.4s, v5.4s, v5.4s
+	WORD $0x6e32de46 // fmul v6.4s, v18.4s, v18.4s
+	FMOVQ F5, 192(RSP)
+	WORD $0x6e3bdf65 // fmul v5.4s, v27.4s, v27.4s
 	FMOVQ F16, 208(RSP)
 	WORD $0x6e24dc90 // fmul v16.4s, v4.4s, v4.4s
 	FMOVQ F15, 224(RSP)
 	WORD $0x6e23dc6f // fmul v15.4s, v3.4s, v3.4s
 	FMOVQ F14, 240(RSP)
-	WORD $0x6e21dc2e // fmul v14.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4e // fmul v14.4s, v2.4s, v2.4s
 	FMOVQ F13, 256(RSP)
-	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
-	WORD $0x4e30d510 // fadd v16.4s, v8.4s, v16.4s
+	WORD $0x6e21dc2d // fmul v13.4s, v1.4s, v1.4s
+	FMOVQ F12, 272(RSP)
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
 	WORD $0x4e2fd4ef // fadd v15.4s, v7.4s, v15.4s
 	WORD $0x4e2ed4ce // fadd v14.4s, v6.4s, v14.4s
-	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
-	WORD $0x6eb0e76d // fcmgt v13.4s, v27.4s, v16.4s
-	WORD $0x6eafe788 // fcmgt v8.4s, v28.4s, v15.4s
-	WORD $0x6eaee7a7 // fcmgt v7.4s, v29.4s, v14.4s
-	WORD $0x6eb1e7c6 // fcmgt v6.4s, v30.4s, v17.4s
-	WORD $0x6ead1c12 // bit v18.16b, v0.16b, v13.16b
-	WORD $0x6ea81c54 // bit v20.16b, v2.16b, v8.16b
-	WORD $0x6ea71e75 // bit v21.16b, v19.16b, v7.16b
-	WORD $0x6ea61cb6 // bit v22.16b, v5.16b, v6.16b
-	WORD $0x6ead1c97 // bit v23.16b, v4.16b, v13.16b
-	WORD $0x6ea81c78 // bit v24.16b, v3.16b, v8.16b
-	WORD $0x6ea71c39 // bit v25.16b, v1.16b, v7.16b
-	WORD $0x6ea61d3a // bit v26.16b, v9.16b, v6.16b
-	WORD $0x6eb0e760 // fcmgt v0.4s, v27.4s, v16.4s
-	WORD $0x6eafe782 // fcmgt v2.4s, v28.4s, v15.4s
-	WORD $0x6eaee7b3 // fcmgt v19.4s, v29.4s, v14.4s
-	WORD $0x6eb1e7cd // fcmgt v13.4s, v30.4s, v17.4s
-	WORD $0x6ea01e1b // bit v27.16b, v16.16b, v0.16b
-	WORD $0x6ea21dfc // bit v28.16b, v15.16b, v2.16b
-	WORD $0x6eb31ddd // bit v29.16b, v14.16b, v19.16b
-	WORD $0x6ead1e3e // bit v30.16b, v17.16b, v13.16b
-	FMOVQ 112(RSP), F1
+	WORD $0x4e2dd4ad // fadd v13.4s, v5.4s, v13.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x6eafe74c // fcmgt v12.4s, v26.4s, v15.4s
+	WORD $0x6eaee787 // fcmgt v7.4s, v28.4s, v14.4s
+	WORD $0x6eade7a6 // fcmgt v6.4s, v29.4s, v13.4s
+	WORD $0x6eb0e7c5 // fcmgt v5.4s, v30.4s, v16.4s
+	WORD $0x6eac1c11 // bit v17.16b, v0.16b, v12.16b
+	WORD $0x6ea71e53 // bit v19.16b, v18.16b, v7.16b
+	WORD $0x6ea61f74 // bit v20.16b, v27.16b, v6.16b
+	WORD $0x6ea51c95 // bit v21.16b, v4.16b, v5.16b
+	WORD $0x6eac1c76 // bit v22.16b, v3.16b, v12.16b
+	WORD $0x6ea71c57 // bit v23.16b, v2.16b, v7.16b
+	WORD $0x6ea61c38 // bit v24.16b, v1.16b, v6.16b
+	WORD $0x6ea51d19 // bit v25.16b, v8.16b, v5.16b
+	WORD $0x6eafe740 // fcmgt v0.4s, v26.4s, v15.4s
+	WORD $0x6eaee792 // fcmgt v18.4s, v28.4s, v14.4s
+	WORD $0x6eade7bb // fcmgt v27.4s, v29.4s, v13.4s
+	WORD $0x6eb0e7cc // fcmgt v12.4s, v30.4s, v16.4s
+	WORD $0x6ea01dfa // bit v26.16b, v15.16b, v0.16b
+	WORD $0x6eb21ddc // bit v28.16b, v14.16b, v18.16b
+	WORD $0x6ebb1dbd // bit v29.16b, v13.16b, v27.16b
+	WORD $0x6eac1e1e // bit v30.16b, v16.16b, v12.16b
+	FMOVQ 128(RSP), F1
+	FMOVQ 112(RSP), F2
 	FMOVQ 96(RSP), F3
 	FMOVQ 80(RSP), F4
-	FMOVQ 64(RSP), F5
+	FMOVQ 192(RSP), F5
 	FMOVQ 176(RSP), F6
 	FMOVQ 160(RSP), F7
 	FMOVQ 144(RSP), F8
-	FMOVQ 128(RSP), F9
+	FMOVQ 272(RSP), F12
 	FMOVQ 256(RSP), F13
 	FMOVQ 240(RSP), F14
 	FMOVQ 224(RSP), F15
 	FMOVQ 208(RSP), F16
-	FMOVQ 192(RSP), F17
 
-next464:
+next468:
 	ADD $48, R10, R10
 	CMP R11, R10
-	BNE loop463
+	BNE loop467
 
-done465:
+done469:
+	VMOV V19.B16, V18.B16
 	VMOV V20.B16, V19.B16
 	VMOV V21.B16, V20.B16
 	VMOV V22.B16, V21.B16
 	VMOV V23.B16, V22.B16
 	VMOV V24.B16, V23.B16
 	VMOV V25.B16, V24.B16
-	VMOV V26.B16, V25.B16
 
-endif462:
+endif466:
 	ADD $0, R4, R16
-	VLD1R (R16), [V10.S4]
+	VLD1R (R16), [V9.S4]
 	ADD $4, R4, R16
-	VLD1R (R16), [V11.S4]
-	WORD $0x4eaad64c // fsub v12.4s, v18.4s, v10.4s
-	WORD $0x4eaad66d // fsub v13.4s, v19.4s, v10.4s
-	WORD $0x4eaad68e // fsub v14.4s, v20.4s, v10.4s
-	WORD $0x4eaad6aa // fsub v10.4s, v21.4s, v10.4s
-	WORD $0x4eabd6cf // fsub v15.4s, v22.4s, v11.4s
-	WORD $0x4eabd6f0 // fsub v16.4s, v23.4s, v11.4s
-	WORD $0x4eabd711 // fsub v17.4s, v24.4s, v11.4s
-	WORD $0x4eabd72b // fsub v11.4s, v25.4s, v11.4s
+	VLD1R (R16), [V10.S4]
+	WORD $0x4ea9d62b // fsub v11.4s, v17.4s, v9.4s
+	WORD $0x4ea9d64c // fsub v12.4s, v18.4s, v9.4s
+	WORD $0x4ea9d66d // fsub v13.4s, v19.4s, v9.4s
+	WORD $0x4ea9d689 // fsub v9.4s, v20.4s, v9.4s
+	WORD $0x4eaad6ae // fsub v14.4s, v21.4s, v10.4s
+	WORD $0x4eaad6cf // fsub v15.4s, v22.4s, v10.4s
+	WORD $0x4eaad6f0 // fsub v16.4s, v23.4s, v10.4s
+	WORD $0x4eaad70a // fsub v10.4s, v24.4s, v10.4s
+	WORD $0x6e2bdd71 // fmul v17.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
 	WORD $0x6e2dddb3 // fmul v19.4s, v13.4s, v13.4s
-	WORD $0x6e2eddd4 // fmul v20.4s, v14.4s, v14.4s
-	WORD $0x6e2add55 // fmul v21.4s, v10.4s, v10.4s
+	WORD $0x6e29dd34 // fmul v20.4s, v9.4s, v9.4s
+	WORD $0x6e2eddd5 // fmul v21.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf6 // fmul v22.4s, v15.4s, v15.4s
 	WORD $0x6e30de17 // fmul v23.4s, v16.4s, v16.4s
-	WORD $0x6e31de38 // fmul v24.4s, v17.4s, v17.4s
-	WORD $0x6e2bdd79 // fmul v25.4s, v11.4s, v11.4s
+	WORD $0x6e2add58 // fmul v24.4s, v10.4s, v10.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	ADD $8, R4, R16
-	VLD1R (R16), [V22.S4]
-	WORD $0x6e32e6d7 // fcmge v23.4s, v22.4s, v18.4s
-	WORD $0x6e33e6d8 // fcmge v24.4s, v22.4s, v19.4s
-	WORD $0x6e34e6d9 // fcmge v25.4s, v22.4s, v20.4s
-	WORD $0x6e35e6d6 // fcmge v22.4s, v22.4s, v21.4s
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e31e6b6 // fcmge v22.4s, v21.4s, v17.4s
+	WORD $0x6e32e6b7 // fcmge v23.4s, v21.4s, v18.4s
+	WORD $0x6e33e6b8 // fcmge v24.4s, v21.4s, v19.4s
+	WORD $0x6e34e6b5 // fcmge v21.4s, v21.4s, v20.4s
 	MOVBU 20(R4), R10
 	CMP $0, R10
-	BEQ endif466
+	BEQ endif470
 	FMOVQ 112(R19), F0
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
 	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
-	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
 	ADD $12, R4, R16
-	VLD1R (R16), [V22.S4]
-	WORD $0x6e2ce6cc // fcmge v12.4s, v22.4s, v12.4s
-	WORD $0x6e2de6cd // fcmge v13.4s, v22.4s, v13.4s
-	WORD $0x6e2ee6ce // fcmge v14.4s, v22.4s, v14.4s
-	WORD $0x6e2ae6ca // fcmge v10.4s, v22.4s, v10.4s
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e2be6ab // fcmge v11.4s, v21.4s, v11.4s
+	WORD $0x6e2ce6ac // fcmge v12.4s, v21.4s, v12.4s
+	WORD $0x6e2de6ad // fcmge v13.4s, v21.4s, v13.4s
+	WORD $0x6e29e6a9 // fcmge v9.4s, v21.4s, v9.4s
+	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
 	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
 	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4e201e31 // and v17.16b, v17.16b, v0.16b
-	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
 	ADD $16, R4, R16
-	VLD1R (R16), [V22.S4]
-	WORD $0x6e2fe6cf // fcmge v15.4s, v22.4s, v15.4s
-	WORD $0x6e30e6d0 // fcmge v16.4s, v22.4s, v16.4s
-	WORD $0x6e31e6d1 // fcmge v17.4s, v22.4s, v17.4s
-	WORD $0x6e2be6cb // fcmge v11.4s, v22.4s, v11.4s
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e2ee6ae // fcmge v14.4s, v21.4s, v14.4s
+	WORD $0x6e2fe6af // fcmge v15.4s, v21.4s, v15.4s
+	WORD $0x6e30e6b0 // fcmge v16.4s, v21.4s, v16.4s
+	WORD $0x6e2ae6aa // fcmge v10.4s, v21.4s, v10.4s
+	WORD $0x4e2e1d76 // and v22.16b, v11.16b, v14.16b
 	WORD $0x4e2f1d97 // and v23.16b, v12.16b, v15.16b
 	WORD $0x4e301db8 // and v24.16b, v13.16b, v16.16b
-	WORD $0x4e311dd9 // and v25.16b, v14.16b, v17.16b
-	WORD $0x4e2b1d56 // and v22.16b, v10.16b, v11.16b
+	WORD $0x4e2a1d35 // and v21.16b, v9.16b, v10.16b
 
-endif466:
+endif470:
+	WORD $0x4e251ec5 // and v5.16b, v22.16b, v5.16b
 	WORD $0x4e261ee6 // and v6.16b, v23.16b, v6.16b
 	WORD $0x4e271f07 // and v7.16b, v24.16b, v7.16b
-	WORD $0x4e281f28 // and v8.16b, v25.16b, v8.16b
-	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
+	WORD $0x4e281ea8 // and v8.16b, v21.16b, v8.16b
 	ADD $24, R4, R16
-	VLD1R (R16), [V10.S4]
-	FMOVQ 320(R9), F11
-	FMOVQ 336(R9), F12
-	FMOVQ 352(R9), F13
-	FMOVQ 368(R9), F14
-	WORD $0x4e6b1d4b // bic v11.16b, v10.16b, v11.16b
-	WORD $0x4e6c1d4c // bic v12.16b, v10.16b, v12.16b
-	WORD $0x4e6d1d4d // bic v13.16b, v10.16b, v13.16b
-	WORD $0x4e6e1d4a // bic v10.16b, v10.16b, v14.16b
-	FMOVQ 32(R19), F2
-	WORD $0x6ea28d6b // cmeq v11.4s, v11.4s, v2.4s
-	WORD $0x6ea28d8c // cmeq v12.4s, v12.4s, v2.4s
-	WORD $0x6ea28dad // cmeq v13.4s, v13.4s, v2.4s
-	WORD $0x6ea28d4a // cmeq v10.4s, v10.4s, v2.4s
+	VLD1R (R16), [V9.S4]
+	FMOVQ 320(R9), F10
+	FMOVQ 336(R9), F11
+	FMOVQ 352(R9), F12
+	FMOVQ 368(R9), F13
+	WORD $0x4e6a1d2a // bic v10.16b, v9.16b, v10.16b
+	WORD $0x4e6b1d2b // bic v11.16b, v9.16b, v11.16b
+	WORD $0x4e6c1d2c // bic v12.16b, v9.16b, v12.16b
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
+	FMOVQ 32(R19), F0
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
 	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
-	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	MOVD 80(R4), R10
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	MOVD 88(R4), R10
 	CMP $0, R10
-	BEQ endif467
-	MOVD 72(R4), R10
-	MOVD 80(R4), R11
+	BEQ endif471
+	MOVD 80(R4), R10
+	MOVD 88(R4), R11
 	LSL $4, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done470
+	BEQ done474
 
-loop468:
+loop472:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
-	FMOVQ 1536(R12), F0
+	FMOVQ 1536(R12), F9
 	FMOVQ 1552(R12), F10
 	FMOVQ 1568(R12), F11
 	FMOVQ 1584(R12), F12
 	ADD $8, R10, R16
 	VLD1R (R16), [V13.S4]
-	WORD $0x6e2de40e // fcmge v14.4s, v0.4s, v13.4s
+	WORD $0x6e2de52e // fcmge v14.4s, v9.4s, v13.4s
 	WORD $0x6e2de54f // fcmge v15.4s, v10.4s, v13.4s
 	WORD $0x6e2de570 // fcmge v16.4s, v11.4s, v13.4s
 	WORD $0x6e2de58d // fcmge v13.4s, v12.4s, v13.4s
-	WORD $0x4e2e1cce // and v14.16b, v6.16b, v14.16b
-	WORD $0x4e2f1cef // and v15.16b, v7.16b, v15.16b
-	WORD $0x4e301d10 // and v16.16b, v8.16b, v16.16b
-	WORD $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
+	WORD $0x4e2e1cae // and v14.16b, v5.16b, v14.16b
+	WORD $0x4e2f1ccf // and v15.16b, v6.16b, v15.16b
+	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
+	WORD $0x4e2d1d0d // and v13.16b, v8.16b, v13.16b
 	ADD $12, R10, R16
-	VLD1R (R16), [V17.S4]
-	WORD $0x6e20e620 // fcmge v0.4s, v17.4s, v0.4s
-	WORD $0x6e2ae62a // fcmge v10.4s, v17.4s, v10.4s
-	WORD $0x6e2be62b // fcmge v11.4s, v17.4s, v11.4s
-	WORD $0x6e2ce62c // fcmge v12.4s, v17.4s, v12.4s
-	WORD $0x4e201dc6 // and v6.16b, v14.16b, v0.16b
-	WORD $0x4e2a1de7 // and v7.16b, v15.16b, v10.16b
-	WORD $0x4e2b1e08 // and v8.16b, v16.16b, v11.16b
-	WORD $0x4e2c1da9 // and v9.16b, v13.16b, v12.16b
+	VLD1R (R16), [V21.S4]
+	WORD $0x6e29e6a9 // fcmge v9.4s, v21.4s, v9.4s
+	WORD $0x6e2ae6aa // fcmge v10.4s, v21.4s, v10.4s
+	WORD $0x6e2be6ab // fcmge v11.4s, v21.4s, v11.4s
+	WORD $0x6e2ce6ac // fcmge v12.4s, v21.4s, v12.4s
+	WORD $0x4e291dc5 // and v5.16b, v14.16b, v9.16b
+	WORD $0x4e2a1de6 // and v6.16b, v15.16b, v10.16b
+	WORD $0x4e2b1e07 // and v7.16b, v16.16b, v11.16b
+	WORD $0x4e2c1da8 // and v8.16b, v13.16b, v12.16b
 	ADD $16, R10, R10
 	CMP R11, R10
-	BNE loop468
+	BNE loop472
 
-done470:
+done474:
 
-endif467:
-	FMOVQ F18, 320(R8)
-	FMOVQ F19, 336(R8)
-	FMOVQ F20, 352(R8)
-	FMOVQ F21, 368(R8)
-	FMOVQ 48(R19), F0
-	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
-	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
-	WORD $0x4e201d0c // and v12.16b, v8.16b, v0.16b
-	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
-	FMOVQ F10, 256(R8)
-	FMOVQ F11, 272(R8)
-	FMOVQ F12, 288(R8)
-	FMOVQ F13, 304(R8)
-	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
-	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
-	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
-	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+endif471:
+	FMOVQ F17, 320(R8)
+	FMOVQ F18, 336(R8)
+	FMOVQ F19, 352(R8)
+	FMOVQ F20, 368(R8)
+	FMOVQ 48(R19), F16
+	WORD $0x4e301ca9 // and v9.16b, v5.16b, v16.16b
+	WORD $0x4e301cca // and v10.16b, v6.16b, v16.16b
+	WORD $0x4e301ceb // and v11.16b, v7.16b, v16.16b
+	WORD $0x4e301d0c // and v12.16b, v8.16b, v16.16b
+	FMOVQ F9, 256(R8)
+	FMOVQ F10, 272(R8)
+	FMOVQ F11, 288(R8)
+	FMOVQ F12, 304(R8)
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	ADD $128, R6, R6
+
+next464:
+	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop459
+	BNE loop463
 
-done461:
-	ADD $56, R4, R16
-	VLD1R (R16), [V6.S4]
-	WORD $0x4e20c4c6 // fmaxnm v6.4s, v6.4s, v0.4s
-	WORD $0x6e26e421 // fcmge v1.4s, v1.4s, v6.4s
-	WORD $0x6e26e463 // fcmge v3.4s, v3.4s, v6.4s
-	WORD $0x6e26e484 // fcmge v4.4s, v4.4s, v6.4s
-	WORD $0x6e26e4a5 // fcmge v5.4s, v5.4s, v6.4s
-	WORD $0x4ea31c26 // orr v6.16b, v1.16b, v3.16b
-	WORD $0x4ea41cc6 // orr v6.16b, v6.16b, v4.16b
-	WORD $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
-	WORD $0x0e6128df // xtn v31.4h, v6.4s
+done465:
+	ADD $60, R4, R16
+	VLD1R (R16), [V5.S4]
+	FMOVQ 48(R19), F16
+	WORD $0x4e30c4a5 // fmaxnm v5.4s, v5.4s, v16.4s
+	WORD $0x6e25e421 // fcmge v1.4s, v1.4s, v5.4s
+	WORD $0x6e25e442 // fcmge v2.4s, v2.4s, v5.4s
+	WORD $0x6e25e463 // fcmge v3.4s, v3.4s, v5.4s
+	WORD $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
+	WORD $0x4ea21c25 // orr v5.16b, v1.16b, v2.16b
+	WORD $0x4ea31ca5 // orr v5.16b, v5.16b, v3.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBNZ R16, stay15943
-	VMOV V0.B16, V16.B16
-	B next426
-
-stay15943:
-	MOVBU 68(R4), R6
+	CBZ R16, next426
+	MOVBU 72(R4), R6
 	CMP $0, R6
-	BEQ endif471
-	WORD $0x4ea23446 // cmgt v6.4s, v2.4s, v2.4s
-	VMOV V6.B16, V7.B16
-	VMOV V6.B16, V8.B16
-	VMOV V6.B16, V9.B16
+	BEQ endif475
+	WORD $0x4ea03405 // cmgt v5.4s, v0.4s, v0.4s
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V8.B16
 
 	// show a robot again
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
-	LSL $7, R7, R7
+	MOVD $144, R16
+	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay15955
-	FMOVQ 128(R19), F10
-	B done474
+	BNE stay16016
+	FMOVQ 128(R19), F9
+	B done478
 
-stay15955:
-	FMOVQ 128(R19), F10
+stay16016:
+	FMOVQ 128(R19), F9
 
-loop472:
-	MOVD 24(R6), R8
-	MOVD 0(R6), R9
-	FMOVQ 0(R9), F11
-	FMOVQ 16(R9), F12
-	FMOVQ 32(R9), F13
-	FMOVQ 48(R9), F14
-	FMOVQ 64(R9), F15
-	FMOVQ 80(R9), F16
+loop476:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 0(R9), F10
+	FMOVQ 16(R9), F11
+	FMOVQ 32(R9), F12
+	FMOVQ 48(R9), F13
+	FMOVQ 64(R9), F14
+	FMOVQ 80(R9), F15
 	FMOVQ 96(R9), F17
 	FMOVQ 112(R9), F18
 	FMOVQ 384(R8), F19
 	FMOVQ 400(R8), F20
 	FMOVQ 416(R8), F21
 	FMOVQ 432(R8), F22
-	WORD $0x4e22e673 // fcmeq v19.4s, v19.4s, v2.4s
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
 	WORD $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD $0x4e22e694 // fcmeq v20.4s, v20.4s, v2.4s
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD $0x4e22e6b5 // fcmeq v21.4s, v21.4s, v2.4s
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
 	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x4e22e6d6 // fcmeq v22.4s, v22.4s, v2.4s
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
 	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD $0x6ef31d4b // bif v11.16b, v10.16b, v19.16b
-	WORD $0x6ef41d4c // bif v12.16b, v10.16b, v20.16b
-	WORD $0x6ef51d4d // bif v13.16b, v10.16b, v21.16b
-	WORD $0x6ef61d4e // bif v14.16b, v10.16b, v22.16b
-	FMOVQ F11, 0(R8)
-	FMOVQ F12, 16(R8)
-	FMOVQ F13, 32(R8)
-	FMOVQ F14, 48(R8)
-	VMOV V19.B16, V11.B16
-	WORD $0x6e6a1deb // bsl v11.16b, v15.16b, v10.16b
-	VMOV V20.B16, V12.B16
-	WORD $0x6e6a1e0c // bsl v12.16b, v16.16b, v10.16b
-	VMOV V21.B16, V13.B16
-	WORD $0x6e6a1e2d // bsl v13.16b, v17.16b, v10.16b
-	VMOV V22.B16, V14.B16
-	WORD $0x6e6a1e4e // bsl v14.16b, v18.16b, v10.16b
-	FMOVQ F11, 64(R8)
-	FMOVQ F12, 80(R8)
-	FMOVQ F13, 96(R8)
-	FMOVQ F14, 112(R8)
-	ADD $128, R6, R6
+	WORD $0x6ef31d2a // bif v10.16b, v9.16b, v19.16b
+	WORD $0x6ef41d2b // bif v11.16b, v9.16b, v20.16b
+	WORD $0x6ef51d2c // bif v12.16b, v9.16b, v21.16b
+	WORD $0x6ef61d2d // bif v13.16b, v9.16b, v22.16b
+	FMOVQ F10, 0(R8)
+	FMOVQ F11, 16(R8)
+	FMOVQ F12, 32(R8)
+	FMOVQ F13, 48(R8)
+	VMOV V19.B16, V10.B16
+	WORD $0x6e691dca // bsl v10.16b, v14.16b, v9.16b
+	VMOV V20.B16, V11.B16
+	WORD $0x6e691deb // bsl v11.16b, v15.16b, v9.16b
+	VMOV V21.B16, V12.B16
+	WORD $0x6e691e2c // bsl v12.16b, v17.16b, v9.16b
+	VMOV V22.B16, V13.B16
+	WORD $0x6e691e4d // bsl v13.16b, v18.16b, v9.16b
+	FMOVQ F10, 64(R8)
+	FMOVQ F11, 80(R8)
+	FMOVQ F12, 96(R8)
+	FMOVQ F13, 112(R8)
+	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop472
+	BNE loop476
 
-done474:
+done478:
 
 	// wait for a free start
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
-	LSL $7, R7, R7
+	MOVD $144, R16
+	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done477
+	BEQ done481
 
-loop475:
-	MOVD 24(R6), R8
-	MOVD 0(R6), R9
-	FMOVQ 960(R9), F10
-	FMOVQ 976(R9), F11
-	FMOVQ 992(R9), F12
-	FMOVQ 1008(R9), F13
-	FMOVQ 1024(R9), F14
-	FMOVQ 1040(R9), F15
-	FMOVQ 1056(R9), F16
+loop479:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 960(R9), F9
+	FMOVQ 976(R9), F10
+	FMOVQ 992(R9), F11
+	FMOVQ 1008(R9), F12
+	FMOVQ 1024(R9), F13
+	FMOVQ 1040(R9), F14
+	FMOVQ 1056(R9), F15
 	FMOVQ 1072(R9), F17
-	WORD $0x4ea23452 // cmgt v18.4s, v2.4s, v2.4s
+	WORD $0x4ea03412 // cmgt v18.4s, v0.4s, v0.4s
 	VMOV V18.B16, V19.B16
 	VMOV V18.B16, V20.B16
 	VMOV V18.B16, V21.B16
 
 	// overlap with a disc
-	MOVD 32(R6), R9
-	MOVD 40(R6), R10
+	MOVD 48(R6), R9
+	MOVD 56(R6), R10
 	MOVD $48, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done480
+	BEQ done484
 
-loop478:
+loop482:
 	MOVD 0(R9), R11
 	FMOVQ 0(R11), F22
 	FMOVQ 16(R11), F23
@@ -31602,13 +31729,13 @@ loop478:
 	FMOVQ 80(R11), F27
 	FMOVQ 96(R11), F28
 	FMOVQ 112(R11), F29
-	WORD $0x4eb6d556 // fsub v22.4s, v10.4s, v22.4s
-	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
-	WORD $0x4eb8d598 // fsub v24.4s, v12.4s, v24.4s
-	WORD $0x4eb9d5b9 // fsub v25.4s, v13.4s, v25.4s
-	WORD $0x4ebad5da // fsub v26.4s, v14.4s, v26.4s
-	WORD $0x4ebbd5fb // fsub v27.4s, v15.4s, v27.4s
-	WORD $0x4ebcd61c // fsub v28.4s, v16.4s, v28.4s
+	WORD $0x4eb6d536 // fsub v22.4s, v9.4s, v22.4s
+	WORD $0x4eb7d557 // fsub v23.4s, v10.4s, v23.4s
+	WORD $0x4eb8d578 // fsub v24.4s, v11.4s, v24.4s
+	WORD $0x4eb9d599 // fsub v25.4s, v12.4s, v25.4s
+	WORD $0x4ebad5ba // fsub v26.4s, v13.4s, v26.4s
+	WORD $0x4ebbd5db // fsub v27.4s, v14.4s, v27.4s
+	WORD $0x4ebcd5fc // fsub v28.4s, v15.4s, v28.4s
 	WORD $0x4ebdd63d // fsub v29.4s, v17.4s, v29.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
@@ -31634,617 +31761,616 @@ loop478:
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
 	ADD $48, R9, R9
 	CMP R10, R9
-	BNE loop478
+	BNE loop482
 
-done480:
-	FMOVQ 256(R8), F10
-	FMOVQ 272(R8), F11
-	FMOVQ 288(R8), F12
-	FMOVQ 304(R8), F13
-	WORD $0x4e22e54a // fcmeq v10.4s, v10.4s, v2.4s
+done484:
+	FMOVQ 256(R8), F9
+	FMOVQ 272(R8), F10
+	FMOVQ 288(R8), F11
+	FMOVQ 304(R8), F12
+	WORD $0x4e20e529 // fcmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6e20594a // mvn v10.16b, v10.16b
-	WORD $0x4e22e56b // fcmeq v11.4s, v11.4s, v2.4s
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6e20596b // mvn v11.16b, v11.16b
-	WORD $0x4e22e58c // fcmeq v12.4s, v12.4s, v2.4s
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6e20598c // mvn v12.16b, v12.16b
-	WORD $0x4e22e5ad // fcmeq v13.4s, v13.4s, v2.4s
-	WORD $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD $0x4e721d4a // bic v10.16b, v10.16b, v18.16b
-	WORD $0x4e731d6b // bic v11.16b, v11.16b, v19.16b
-	WORD $0x4e741d8c // bic v12.16b, v12.16b, v20.16b
-	WORD $0x4e751dad // bic v13.16b, v13.16b, v21.16b
-	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
-	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
-	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
-	WORD $0x4e201db1 // and v17.16b, v13.16b, v0.16b
-	FMOVQ F14, 256(R8)
-	FMOVQ F15, 272(R8)
-	FMOVQ F16, 288(R8)
+	WORD $0x4e721d29 // bic v9.16b, v9.16b, v18.16b
+	WORD $0x4e731d4a // bic v10.16b, v10.16b, v19.16b
+	WORD $0x4e741d6b // bic v11.16b, v11.16b, v20.16b
+	WORD $0x4e751d8c // bic v12.16b, v12.16b, v21.16b
+	WORD $0x4e301d2d // and v13.16b, v9.16b, v16.16b
+	WORD $0x4e301d4e // and v14.16b, v10.16b, v16.16b
+	WORD $0x4e301d6f // and v15.16b, v11.16b, v16.16b
+	WORD $0x4e301d91 // and v17.16b, v12.16b, v16.16b
+	FMOVQ F13, 256(R8)
+	FMOVQ F14, 272(R8)
+	FMOVQ F15, 288(R8)
 	FMOVQ F17, 304(R8)
+	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
 	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
 	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	ADD $128, R6, R6
+	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop475
+	BNE loop479
 
-done477:
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+done481:
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
 
-endif471:
+endif475:
 
 	// obey a zone
 	MOVD 0(R1), R6
 	MOVD 8(R1), R7
-	LSL $7, R7, R7
+	MOVD $144, R16
+	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done483
+	BEQ done487
 
-loop481:
-	MOVD 24(R6), R8
-	MOVD 0(R6), R9
-	FMOVQ 384(R8), F6
-	FMOVQ 400(R8), F7
-	FMOVQ 416(R8), F8
-	FMOVQ 432(R8), F9
-	WORD $0x4e22e4c6 // fcmeq v6.4s, v6.4s, v2.4s
+loop485:
+	MOVD 40(R6), R8
+	MOVD 16(R6), R9
+	FMOVQ 384(R8), F5
+	FMOVQ 400(R8), F6
+	FMOVQ 416(R8), F7
+	FMOVQ 432(R8), F8
+	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD $0x4e22e4e7 // fcmeq v7.4s, v7.4s, v2.4s
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	WORD $0x4e22e529 // fcmeq v9.4s, v9.4s, v2.4s
-	WORD $0x6e205929 // mvn v9.16b, v9.16b
-	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
 	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
 	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
-	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
 	MOVWU 28(R4), R10
 	MOVWU 32(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif484
-	FMOVQ 320(R9), F10
-	FMOVQ 336(R9), F11
-	FMOVQ 352(R9), F12
-	FMOVQ 368(R9), F13
+	BEQ endif488
+	FMOVQ 320(R9), F9
+	FMOVQ 336(R9), F10
+	FMOVQ 352(R9), F11
+	FMOVQ 368(R9), F12
 	ADD $32, R4, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x4e6e1d4f // bic v15.16b, v10.16b, v14.16b
-	WORD $0x4e6e1d70 // bic v16.16b, v11.16b, v14.16b
-	WORD $0x4e6e1d91 // bic v17.16b, v12.16b, v14.16b
-	WORD $0x4e6e1dae // bic v14.16b, v13.16b, v14.16b
+	VLD1R (R16), [V13.S4]
+	WORD $0x4e6d1d2e // bic v14.16b, v9.16b, v13.16b
+	WORD $0x4e6d1d4f // bic v15.16b, v10.16b, v13.16b
+	WORD $0x4e6d1d71 // bic v17.16b, v11.16b, v13.16b
+	WORD $0x4e6d1d8d // bic v13.16b, v12.16b, v13.16b
 	ADD $28, R4, R16
 	VLD1R (R16), [V18.S4]
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
-	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
-	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
 	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4eb21dad // orr v13.16b, v13.16b, v18.16b
+	WORD $0x6e691dc5 // bsl v5.16b, v14.16b, v9.16b
 	WORD $0x6e6a1de6 // bsl v6.16b, v15.16b, v10.16b
-	WORD $0x6e6b1e07 // bsl v7.16b, v16.16b, v11.16b
-	WORD $0x6e6c1e28 // bsl v8.16b, v17.16b, v12.16b
-	WORD $0x6e6d1dc9 // bsl v9.16b, v14.16b, v13.16b
-	FMOVQ F6, 320(R9)
-	FMOVQ F7, 336(R9)
-	FMOVQ F8, 352(R9)
-	FMOVQ F9, 368(R9)
+	WORD $0x6e6b1e27 // bsl v7.16b, v17.16b, v11.16b
+	WORD $0x6e6c1da8 // bsl v8.16b, v13.16b, v12.16b
+	FMOVQ F5, 320(R9)
+	FMOVQ F6, 336(R9)
+	FMOVQ F7, 352(R9)
+	FMOVQ F8, 368(R9)
 
-endif484:
-	FMOVQ 256(R8), F6
-	FMOVQ 272(R8), F7
-	FMOVQ 288(R8), F8
-	FMOVQ 304(R8), F9
-	WORD $0x4e22e4c6 // fcmeq v6.4s, v6.4s, v2.4s
+endif488:
+	FMOVQ 256(R8), F5
+	FMOVQ 272(R8), F6
+	FMOVQ 288(R8), F7
+	FMOVQ 304(R8), F8
+	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD $0x4e22e4e7 // fcmeq v7.4s, v7.4s, v2.4s
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	WORD $0x4e22e529 // fcmeq v9.4s, v9.4s, v2.4s
-	WORD $0x6e205929 // mvn v9.16b, v9.16b
-	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
 	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
 	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
-	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
-	MOVBU 60(R4), R10
+	MOVBU 64(R4), R10
 	CMP $0, R10
-	BEQ endif485
-	FMOVQ 320(R8), F10
-	FMOVQ 336(R8), F11
-	FMOVQ 352(R8), F12
-	FMOVQ 368(R8), F13
-	FMOVQ 640(R8), F14
-	FMOVQ 656(R8), F15
-	FMOVQ 672(R8), F16
+	BEQ endif489
+	FMOVQ 320(R8), F9
+	FMOVQ 336(R8), F10
+	FMOVQ 352(R8), F11
+	FMOVQ 368(R8), F12
+	FMOVQ 640(R8), F13
+	FMOVQ 656(R8), F14
+	FMOVQ 672(R8), F15
 	FMOVQ 688(R8), F17
 	FMOVQ 704(R8), F18
 	FMOVQ 720(R8), F19
 	FMOVQ 736(R8), F20
 	FMOVQ 752(R8), F21
-	ADD $48, R4, R16
+	ADD $52, R4, R16
 	VLD1R (R16), [V22.S4]
 	VMOV V22.B16, V23.B16
 	VMOV V22.B16, V24.B16
 	VMOV V22.B16, V25.B16
-	MOVBU 61(R4), R10
+	MOVBU 65(R4), R10
 	CMP $0, R10
-	BEQ endif486
+	BEQ endif490
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	ADD $52, R4, R16
+	ADD $56, R4, R16
 	VLD1R (R16), [V26.S4]
+	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
 	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
 	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
 	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
-	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif486:
+endif490:
+	MOVBU 70(R4), R10
+	CMP $0, R10
+	BEQ endif491
+	FMOVQ 896(R8), F9
+	FMOVQ 912(R8), F10
+	FMOVQ 928(R8), F11
+	FMOVQ 944(R8), F12
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
+
+endif491:
 	MOVBU 66(R4), R10
 	CMP $0, R10
-	BEQ endif487
-	FMOVQ 896(R8), F10
-	FMOVQ 912(R8), F11
-	FMOVQ 928(R8), F12
-	FMOVQ 944(R8), F13
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
+	BEQ endif492
+	FMOVQ 112(R19), F9
+	WORD $0x4e291daa // and v10.16b, v13.16b, v9.16b
+	WORD $0x4e291dcb // and v11.16b, v14.16b, v9.16b
+	WORD $0x4e291dec // and v12.16b, v15.16b, v9.16b
+	WORD $0x4e291e3a // and v26.16b, v17.16b, v9.16b
+	WORD $0x4e291e5b // and v27.16b, v18.16b, v9.16b
+	WORD $0x4e291e7c // and v28.16b, v19.16b, v9.16b
+	WORD $0x4e291e9d // and v29.16b, v20.16b, v9.16b
+	WORD $0x4e291ebe // and v30.16b, v21.16b, v9.16b
+	WORD $0x4e3bd54a // fadd v10.4s, v10.4s, v27.4s
+	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
+	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
+	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
 	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
 	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
-
-endif487:
-	MOVBU 62(R4), R10
-	CMP $0, R10
-	BEQ endif488
-	FMOVQ 112(R19), F10
-	WORD $0x4e2a1dcb // and v11.16b, v14.16b, v10.16b
-	WORD $0x4e2a1dec // and v12.16b, v15.16b, v10.16b
-	WORD $0x4e2a1e0d // and v13.16b, v16.16b, v10.16b
-	WORD $0x4e2a1e3a // and v26.16b, v17.16b, v10.16b
-	WORD $0x4e2a1e5b // and v27.16b, v18.16b, v10.16b
-	WORD $0x4e2a1e7c // and v28.16b, v19.16b, v10.16b
-	WORD $0x4e2a1e9d // and v29.16b, v20.16b, v10.16b
-	WORD $0x4e2a1ebe // and v30.16b, v21.16b, v10.16b
-	WORD $0x4e3bd56b // fadd v11.4s, v11.4s, v27.4s
-	WORD $0x4e3cd58c // fadd v12.4s, v12.4s, v28.4s
-	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
-	WORD $0x6e2bded6 // fmul v22.4s, v22.4s, v11.4s
-	WORD $0x6e2cdef7 // fmul v23.4s, v23.4s, v12.4s
-	WORD $0x6e2ddf18 // fmul v24.4s, v24.4s, v13.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif488:
-	MOVBU 63(R4), R10
+endif492:
+	MOVBU 67(R4), R10
 	CMP $0, R10
-	BEQ endif489
-	WORD $0x4e32d5ca // fadd v10.4s, v14.4s, v18.4s
-	WORD $0x4e33d5eb // fadd v11.4s, v15.4s, v19.4s
-	WORD $0x4e34d60c // fadd v12.4s, v16.4s, v20.4s
-	WORD $0x4e35d62d // fadd v13.4s, v17.4s, v21.4s
-	WORD $0x4e22c54a // fmaxnm v10.4s, v10.4s, v2.4s
-	WORD $0x4e22c56b // fmaxnm v11.4s, v11.4s, v2.4s
-	WORD $0x4e22c58c // fmaxnm v12.4s, v12.4s, v2.4s
-	WORD $0x4e22c5ad // fmaxnm v13.4s, v13.4s, v2.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	BEQ endif493
+	WORD $0x4e32d5a9 // fadd v9.4s, v13.4s, v18.4s
+	WORD $0x4e33d5ca // fadd v10.4s, v14.4s, v19.4s
+	WORD $0x4e34d5eb // fadd v11.4s, v15.4s, v20.4s
+	WORD $0x4e35d62c // fadd v12.4s, v17.4s, v21.4s
+	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
+	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif489:
-	MOVBU 64(R4), R10
+endif493:
+	MOVBU 68(R4), R10
 	CMP $0, R10
-	BEQ endif490
-	WORD $0x4eb2d5ca // fsub v10.4s, v14.4s, v18.4s
-	WORD $0x4eb3d5eb // fsub v11.4s, v15.4s, v19.4s
-	WORD $0x4eb4d60c // fsub v12.4s, v16.4s, v20.4s
-	WORD $0x4eb5d62d // fsub v13.4s, v17.4s, v21.4s
-	FMOVQ 112(R19), F14
-	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	BEQ endif494
+	WORD $0x4eb2d5a9 // fsub v9.4s, v13.4s, v18.4s
+	WORD $0x4eb3d5ca // fsub v10.4s, v14.4s, v19.4s
+	WORD $0x4eb4d5eb // fsub v11.4s, v15.4s, v20.4s
+	WORD $0x4eb5d62c // fsub v12.4s, v17.4s, v21.4s
+	FMOVQ 112(R19), F13
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif490:
-	MOVBU 65(R4), R10
+endif494:
+	MOVBU 69(R4), R10
 	CMP $0, R10
-	BEQ endif491
-	FMOVQ 2112(R9), F10
-	FMOVQ 2128(R9), F11
-	FMOVQ 2144(R9), F12
-	FMOVQ 2160(R9), F13
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	BEQ endif495
+	FMOVQ 2112(R9), F9
+	FMOVQ 2128(R9), F10
+	FMOVQ 2144(R9), F11
+	FMOVQ 2160(R9), F12
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4eaad60a // fsub v10.4s, v16.4s, v10.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif491:
+endif495:
+	MOVD 112(R4), R10
+	CMP $0, R10
+	BEQ endif496
 	MOVD 104(R4), R10
-	CMP $0, R10
-	BEQ endif492
-	MOVD 96(R4), R10
-	MOVD 104(R4), R11
+	MOVD 112(R4), R11
 	LSL $3, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done495
+	BEQ done499
 
-loop493:
+loop497:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
-	FMOVQ 1536(R12), F10
-	FMOVQ 1552(R12), F11
-	FMOVQ 1568(R12), F12
-	FMOVQ 1584(R12), F13
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
-	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
-	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	FMOVQ 1536(R12), F9
+	FMOVQ 1552(R12), F10
+	FMOVQ 1568(R12), F11
+	FMOVQ 1584(R12), F12
+	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
+	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
+	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
+	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 	ADD $8, R10, R10
 	CMP R11, R10
-	BNE loop493
+	BNE loop497
 
-done495:
+done499:
 
-endif492:
-	WORD $0x4e361cca // and v10.16b, v6.16b, v22.16b
-	WORD $0x4e371ceb // and v11.16b, v7.16b, v23.16b
-	WORD $0x4e381d0c // and v12.16b, v8.16b, v24.16b
-	WORD $0x4e391d2d // and v13.16b, v9.16b, v25.16b
-	MOVBU 70(R4), R10
+endif496:
+	WORD $0x4e361ca9 // and v9.16b, v5.16b, v22.16b
+	WORD $0x4e371cca // and v10.16b, v6.16b, v23.16b
+	WORD $0x4e381ceb // and v11.16b, v7.16b, v24.16b
+	WORD $0x4e391d0c // and v12.16b, v8.16b, v25.16b
+	MOVBU 74(R4), R10
 	CMP $0, R10
-	BEQ else496
-	FMOVQ 1280(R9), F14
-	FMOVQ 1296(R9), F15
-	FMOVQ 1312(R9), F16
+	BEQ else500
+	FMOVQ 1280(R9), F13
+	FMOVQ 1296(R9), F14
+	FMOVQ 1312(R9), F15
 	FMOVQ 1328(R9), F17
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ F10, 1280(R9)
-	FMOVQ F11, 1296(R9)
-	FMOVQ F12, 1312(R9)
-	FMOVQ F13, 1328(R9)
-	B endif497
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ F9, 1280(R9)
+	FMOVQ F10, 1296(R9)
+	FMOVQ F11, 1312(R9)
+	FMOVQ F12, 1328(R9)
+	B endif501
 
-else496:
-	FMOVQ 832(R8), F14
-	FMOVQ 848(R8), F15
-	FMOVQ 864(R8), F16
+else500:
+	FMOVQ 832(R8), F13
+	FMOVQ 848(R8), F14
+	FMOVQ 864(R8), F15
 	FMOVQ 880(R8), F17
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ F10, 832(R8)
-	FMOVQ F11, 848(R8)
-	FMOVQ F12, 864(R8)
-	FMOVQ F13, 880(R8)
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ F9, 832(R8)
+	FMOVQ F10, 848(R8)
+	FMOVQ F11, 864(R8)
+	FMOVQ F12, 880(R8)
 
-endif497:
+endif501:
 
-endif485:
-	MOVBU 69(R4), R10
+endif489:
+	MOVBU 73(R4), R10
 	CMP $0, R10
-	BEQ endif498
-	FMOVQ 384(R8), F10
-	FMOVQ 400(R8), F11
-	FMOVQ 416(R8), F12
-	FMOVQ 432(R8), F13
-	WORD $0x4e22e54a // fcmeq v10.4s, v10.4s, v2.4s
+	BEQ endif502
+	FMOVQ 384(R8), F9
+	FMOVQ 400(R8), F10
+	FMOVQ 416(R8), F11
+	FMOVQ 432(R8), F12
+	WORD $0x4e20e529 // fcmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6e20594a // mvn v10.16b, v10.16b
-	WORD $0x4e22e56b // fcmeq v11.4s, v11.4s, v2.4s
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6e20596b // mvn v11.16b, v11.16b
-	WORD $0x4e22e58c // fcmeq v12.4s, v12.4s, v2.4s
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6e20598c // mvn v12.16b, v12.16b
-	WORD $0x4e22e5ad // fcmeq v13.4s, v13.4s, v2.4s
-	WORD $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e2a1c4a // and v10.16b, v2.16b, v10.16b
 	WORD $0x4e2b1c6b // and v11.16b, v3.16b, v11.16b
 	WORD $0x4e2c1c8c // and v12.16b, v4.16b, v12.16b
-	WORD $0x4e2d1cad // and v13.16b, v5.16b, v13.16b
-	WORD $0x4eab1d4e // orr v14.16b, v10.16b, v11.16b
-	WORD $0x4eac1dce // orr v14.16b, v14.16b, v12.16b
-	WORD $0x4ead1dce // orr v14.16b, v14.16b, v13.16b
-	WORD $0x0e6129df // xtn v31.4h, v14.4s
+	WORD $0x4eaa1d2d // orr v13.16b, v9.16b, v10.16b
+	WORD $0x4eab1dad // orr v13.16b, v13.16b, v11.16b
+	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
+	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, endif499
-	FMOVQ 512(R19), F14
-	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
-	WORD $0x6e2e1d6b // eor v11.16b, v11.16b, v14.16b
-	WORD $0x6e2e1d8c // eor v12.16b, v12.16b, v14.16b
-	WORD $0x6e2e1dad // eor v13.16b, v13.16b, v14.16b
-	FMOVQ 384(R8), F15
-	FMOVQ 400(R8), F16
+	CBZ R16, endif503
+	FMOVQ 512(R19), F13
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2d1d4a // eor v10.16b, v10.16b, v13.16b
+	WORD $0x6e2d1d6b // eor v11.16b, v11.16b, v13.16b
+	WORD $0x6e2d1d8c // eor v12.16b, v12.16b, v13.16b
+	FMOVQ 384(R8), F14
+	FMOVQ 400(R8), F15
 	FMOVQ 416(R8), F17
 	FMOVQ 432(R8), F18
+	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
 	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
-	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e321d8c // and v12.16b, v12.16b, v18.16b
+	FMOVQ F9, 384(R8)
+	FMOVQ F10, 400(R8)
+	FMOVQ F11, 416(R8)
+	FMOVQ F12, 432(R8)
+	MOVD $1, R10
+	MOVB R10, 80(R1)
+
+endif503:
+
+endif502:
+	MOVBU 152(R4), R10
+	CMP $0, R10
+	BEQ next486
+	MOVD 136(R4), R10
+	CMP $0, R10
+	BEQ endif504
+	MOVD 128(R4), R10
+	MOVD 136(R4), R11
+	MOVD $24, R16
+	MUL R16, R11, R11
+	ADD R11, R10, R11
+	CMP R11, R10
+	BEQ done507
+
+loop505:
+	MOVD 0(R10), R12
+	LSL $6, R12, R12
+	ADD R12, R9, R12
+	FMOVQ 1536(R12), F9
+	FMOVQ 1552(R12), F10
+	FMOVQ 1568(R12), F11
+	FMOVQ 1584(R12), F12
+	ADD $8, R10, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	ADD $12, R10, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	ADD $16, R10, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
+	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
+	WORD $0x4eb0c529 // fminnm v9.4s, v9.4s, v16.4s
+	WORD $0x4eb0c54a // fminnm v10.4s, v10.4s, v16.4s
+	WORD $0x4eb0c56b // fminnm v11.4s, v11.4s, v16.4s
+	WORD $0x4eb0c58c // fminnm v12.4s, v12.4s, v16.4s
+	FMOVQ 1536(R12), F13
+	FMOVQ 1552(R12), F14
+	FMOVQ 1568(R12), F15
+	FMOVQ 1584(R12), F17
+	WORD $0x6ee51da9 // bif v9.16b, v13.16b, v5.16b
+	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
+	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
+	WORD $0x6ee81e2c // bif v12.16b, v17.16b, v8.16b
+	FMOVQ F9, 1536(R12)
+	FMOVQ F10, 1552(R12)
+	FMOVQ F11, 1568(R12)
+	FMOVQ F12, 1584(R12)
+	ADD $24, R10, R10
+	CMP R11, R10
+	BNE loop505
+
+done507:
+
+endif504:
+	ADD $48, R4, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
+	WORD $0x4e291ccb // and v11.16b, v6.16b, v9.16b
+	WORD $0x4e291cec // and v12.16b, v7.16b, v9.16b
+	WORD $0x4e291d09 // and v9.16b, v8.16b, v9.16b
+	FMOVQ 448(R9), F13
+	FMOVQ 464(R9), F14
+	FMOVQ 480(R9), F15
+	FMOVQ 496(R9), F17
+	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	WORD $0x4eb11d29 // orr v9.16b, v9.16b, v17.16b
+	FMOVQ F10, 448(R9)
+	FMOVQ F11, 464(R9)
+	FMOVQ F12, 480(R9)
+	FMOVQ F9, 496(R9)
+	MOVBU 71(R4), R10
+	MOVBU 73(R4), R11
+	ORR R11, R10, R10
+	CMP $0, R10
+	BEQ endif508
+	WORD $0x4ea61ca9 // orr v9.16b, v5.16b, v6.16b
+	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
+	WORD $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
+	WORD $0x0e61293f // xtn v31.4h, v9.4s
+	FMOVD F31, R16
+	CBZ R16, endif509
+	FMOVQ 512(R19), F9
+	WORD $0x6e291caa // eor v10.16b, v5.16b, v9.16b
+	WORD $0x6e291ccb // eor v11.16b, v6.16b, v9.16b
+	WORD $0x6e291cec // eor v12.16b, v7.16b, v9.16b
+	WORD $0x6e291d0d // eor v13.16b, v8.16b, v9.16b
+	FMOVQ 384(R8), F14
+	FMOVQ 400(R8), F15
+	FMOVQ 416(R8), F17
+	FMOVQ 432(R8), F18
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
 	WORD $0x4e321dad // and v13.16b, v13.16b, v18.16b
 	FMOVQ F10, 384(R8)
 	FMOVQ F11, 400(R8)
 	FMOVQ F12, 416(R8)
 	FMOVQ F13, 432(R8)
-	MOVD $1, R10
-	MOVB R10, 56(R1)
-
-endif499:
-
-endif498:
-	MOVBU 144(R4), R10
-	CMP $0, R10
-	BEQ next482
-	MOVD 128(R4), R10
-	CMP $0, R10
-	BEQ endif500
-	MOVD 120(R4), R10
-	MOVD 128(R4), R11
-	MOVD $24, R16
-	MUL R16, R11, R11
-	ADD R11, R10, R11
-	CMP R11, R10
-	BEQ done503
-
-loop501:
-	MOVD 0(R10), R12
-	LSL $6, R12, R12
-	ADD R12, R9, R12
-	FMOVQ 1536(R12), F10
-	FMOVQ 1552(R12), F11
-	FMOVQ 1568(R12), F12
-	FMOVQ 1584(R12), F13
-	ADD $8, R10, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	ADD $12, R10, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	ADD $16, R10, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6e2edc0e // fmul v14.4s, v0.4s, v14.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x4e22c54a // fmaxnm v10.4s, v10.4s, v2.4s
-	WORD $0x4e22c56b // fmaxnm v11.4s, v11.4s, v2.4s
-	WORD $0x4e22c58c // fmaxnm v12.4s, v12.4s, v2.4s
-	WORD $0x4e22c5ad // fmaxnm v13.4s, v13.4s, v2.4s
-	WORD $0x4ea0c54a // fminnm v10.4s, v10.4s, v0.4s
-	WORD $0x4ea0c56b // fminnm v11.4s, v11.4s, v0.4s
-	WORD $0x4ea0c58c // fminnm v12.4s, v12.4s, v0.4s
-	WORD $0x4ea0c5ad // fminnm v13.4s, v13.4s, v0.4s
-	FMOVQ 1536(R12), F14
-	FMOVQ 1552(R12), F15
-	FMOVQ 1568(R12), F16
-	FMOVQ 1584(R12), F17
-	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
-	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
-	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
-	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
-	FMOVQ F10, 1536(R12)
-	FMOVQ F11, 1552(R12)
-	FMOVQ F12, 1568(R12)
-	FMOVQ F13, 1584(R12)
-	ADD $24, R10, R10
-	CMP R11, R10
-	BNE loop501
-
-done503:
-
-endif500:
-	ADD $44, R4, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x4e2a1ccb // and v11.16b, v6.16b, v10.16b
-	WORD $0x4e2a1cec // and v12.16b, v7.16b, v10.16b
-	WORD $0x4e2a1d0d // and v13.16b, v8.16b, v10.16b
-	WORD $0x4e2a1d2a // and v10.16b, v9.16b, v10.16b
-	FMOVQ 448(R9), F14
-	FMOVQ 464(R9), F15
-	FMOVQ 480(R9), F16
-	FMOVQ 496(R9), F17
-	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
-	WORD $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
-	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
-	WORD $0x4eb11d4a // orr v10.16b, v10.16b, v17.16b
-	FMOVQ F11, 448(R9)
-	FMOVQ F12, 464(R9)
-	FMOVQ F13, 480(R9)
-	FMOVQ F10, 496(R9)
-	MOVBU 67(R4), R10
-	MOVBU 69(R4), R11
-	ORR R11, R10, R10
-	CMP $0, R10
-	BEQ endif504
-	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
-	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
-	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
-	WORD $0x0e61295f // xtn v31.4h, v10.4s
-	FMOVD F31, R16
-	CBZ R16, endif505
-	FMOVQ 512(R19), F10
-	WORD $0x6e2a1ccb // eor v11.16b, v6.16b, v10.16b
-	WORD $0x6e2a1cec // eor v12.16b, v7.16b, v10.16b
-	WORD $0x6e2a1d0d // eor v13.16b, v8.16b, v10.16b
-	WORD $0x6e2a1d2e // eor v14.16b, v9.16b, v10.16b
-	FMOVQ 384(R8), F15
-	FMOVQ 400(R8), F16
-	FMOVQ 416(R8), F17
-	FMOVQ 432(R8), F18
-	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
-	FMOVQ F11, 384(R8)
-	FMOVQ F12, 400(R8)
-	FMOVQ F13, 416(R8)
-	FMOVQ F14, 432(R8)
 	MOVD $1, R8
-	MOVB R8, 56(R1)
+	MOVB R8, 80(R1)
 
-endif505:
+endif509:
 
-endif504:
-	MOVBU 68(R4), R8
+endif508:
+	MOVBU 72(R4), R8
 	CMP $0, R8
-	BEQ endif506
-	WORD $0x4ea71cca // orr v10.16b, v6.16b, v7.16b
-	WORD $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
-	WORD $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
-	WORD $0x0e61295f // xtn v31.4h, v10.4s
+	BEQ endif510
+	WORD $0x4ea61ca9 // orr v9.16b, v5.16b, v6.16b
+	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
+	WORD $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
+	WORD $0x0e61293f // xtn v31.4h, v9.4s
 	FMOVD F31, R16
-	CBZ R16, next482
-	FMOVQ 960(R9), F10
-	FMOVQ 976(R9), F11
-	FMOVQ 992(R9), F12
-	FMOVQ 1008(R9), F13
-	FMOVQ 0(R9), F14
-	FMOVQ 16(R9), F15
-	FMOVQ 32(R9), F16
+	CBZ R16, next486
+	FMOVQ 960(R9), F9
+	FMOVQ 976(R9), F10
+	FMOVQ 992(R9), F11
+	FMOVQ 1008(R9), F12
+	FMOVQ 0(R9), F13
+	FMOVQ 16(R9), F14
+	FMOVQ 32(R9), F15
 	FMOVQ 48(R9), F17
+	WORD $0x6ee51da9 // bif v9.16b, v13.16b, v5.16b
 	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
 	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
-	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
-	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
-	FMOVQ F10, 0(R9)
-	FMOVQ F11, 16(R9)
-	FMOVQ F12, 32(R9)
-	FMOVQ F13, 48(R9)
-	FMOVQ 1024(R9), F10
-	FMOVQ 1040(R9), F11
-	FMOVQ 1056(R9), F12
-	FMOVQ 1072(R9), F13
-	FMOVQ 64(R9), F14
-	FMOVQ 80(R9), F15
-	FMOVQ 96(R9), F16
+	WORD $0x6ee81e2c // bif v12.16b, v17.16b, v8.16b
+	FMOVQ F9, 0(R9)
+	FMOVQ F10, 16(R9)
+	FMOVQ F11, 32(R9)
+	FMOVQ F12, 48(R9)
+	FMOVQ 1024(R9), F9
+	FMOVQ 1040(R9), F10
+	FMOVQ 1056(R9), F11
+	FMOVQ 1072(R9), F12
+	FMOVQ 64(R9), F13
+	FMOVQ 80(R9), F14
+	FMOVQ 96(R9), F15
 	FMOVQ 112(R9), F17
+	WORD $0x6ee51da9 // bif v9.16b, v13.16b, v5.16b
 	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
 	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
-	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
-	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
-	FMOVQ F10, 64(R9)
-	FMOVQ F11, 80(R9)
-	FMOVQ F12, 96(R9)
-	FMOVQ F13, 112(R9)
-	FMOVQ 1088(R9), F10
-	FMOVQ 1104(R9), F11
-	FMOVQ 1120(R9), F12
-	FMOVQ 1136(R9), F13
-	FMOVQ 128(R9), F14
-	FMOVQ 144(R9), F15
-	FMOVQ 160(R9), F16
+	WORD $0x6ee81e2c // bif v12.16b, v17.16b, v8.16b
+	FMOVQ F9, 64(R9)
+	FMOVQ F10, 80(R9)
+	FMOVQ F11, 96(R9)
+	FMOVQ F12, 112(R9)
+	FMOVQ 1088(R9), F9
+	FMOVQ 1104(R9), F10
+	FMOVQ 1120(R9), F11
+	FMOVQ 1136(R9), F12
+	FMOVQ 128(R9), F13
+	FMOVQ 144(R9), F14
+	FMOVQ 160(R9), F15
 	FMOVQ 176(R9), F17
+	WORD $0x6ee51da9 // bif v9.16b, v13.16b, v5.16b
 	WORD $0x6ee61dca // bif v10.16b, v14.16b, v6.16b
 	WORD $0x6ee71deb // bif v11.16b, v15.16b, v7.16b
-	WORD $0x6ee81e0c // bif v12.16b, v16.16b, v8.16b
-	WORD $0x6ee91e2d // bif v13.16b, v17.16b, v9.16b
-	FMOVQ F10, 128(R9)
-	FMOVQ F11, 144(R9)
-	FMOVQ F12, 160(R9)
-	FMOVQ F13, 176(R9)
-	FMOVQ 1152(R9), F10
-	FMOVQ 1168(R9), F11
-	FMOVQ 1184(R9), F12
-	FMOVQ 1200(R9), F13
-	FMOVQ 192(R9), F14
-	FMOVQ 208(R9), F15
-	FMOVQ 224(R9), F16
+	WORD $0x6ee81e2c // bif v12.16b, v17.16b, v8.16b
+	FMOVQ F9, 128(R9)
+	FMOVQ F10, 144(R9)
+	FMOVQ F11, 160(R9)
+	FMOVQ F12, 176(R9)
+	FMOVQ 1152(R9), F9
+	FMOVQ 1168(R9), F10
+	FMOVQ 1184(R9), F11
+	FMOVQ 1200(R9), F12
+	FMOVQ 192(R9), F13
+	FMOVQ 208(R9), F14
+	FMOVQ 224(R9), F15
 	FMOVQ 240(R9), F17
+	WORD $0x6e6d1d25 // bsl v5.16b, v9.16b, v13.16b
 	WORD $0x6e6e1d46 // bsl v6.16b, v10.16b, v14.16b
 	WORD $0x6e6f1d67 // bsl v7.16b, v11.16b, v15.16b
-	WORD $0x6e701d88 // bsl v8.16b, v12.16b, v16.16b
-	WORD $0x6e711da9 // bsl v9.16b, v13.16b, v17.16b
-	FMOVQ F6, 192(R9)
-	FMOVQ F7, 208(R9)
-	FMOVQ F8, 224(R9)
-	FMOVQ F9, 240(R9)
+	WORD $0x6e711d88 // bsl v8.16b, v12.16b, v17.16b
+	FMOVQ F5, 192(R9)
+	FMOVQ F6, 208(R9)
+	FMOVQ F7, 224(R9)
+	FMOVQ F8, 240(R9)
 
-endif506:
+endif510:
 
-next482:
-	ADD $128, R6, R6
+next486:
+	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop481
+	BNE loop485
 
-done483:
-	VMOV V0.B16, V16.B16
-	VMOV V2.B16, V0.B16
+done487:
 
-endif429:
+endif433:
 
 next426:
-	ADD $152, R4, R4
+	ADD $160, R4, R4
 	CMP R5, R4
-	BEQ stay16555
+	BEQ stay16616
 	VMOV V16.B16, V0.B16
 	B loop425
 
-stay16555:
+stay16616:
 	VMOV V16.B16, V0.B16
 
 done427:
-	MOVBU 696(R0), R4
+	MOVBU 736(R0), R4
 	CMP $0, R4
-	BEQ endif507
+	BEQ endif511
 
 	// look for a waiting object
-	MOVD 24(R1), R4
-	MOVD 32(R1), R5
+	MOVD 48(R1), R4
+	MOVD 56(R1), R5
 	MOVD $88, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay16564
+	BNE stay16625
 	FMOVQ 32(R19), F0
-	B done510
+	B done514
 
-stay16564:
+stay16625:
 	FMOVQ 32(R19), F0
 
-loop508:
+loop512:
 	MOVD 8(R4), R6
 	FMOVQ 960(R6), F1
 	FMOVQ 976(R6), F2
@@ -32263,111 +32389,113 @@ loop508:
 	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif511
+	CBZ R16, endif515
 	MOVD $1, R6
-	MOVB R6, 56(R1)
+	MOVB R6, 80(R1)
 
-endif511:
+endif515:
 	ADD $88, R4, R4
 	CMP R5, R4
-	BNE loop508
+	BNE loop512
 
-done510:
+done514:
 
-endif507:
+endif511:
 
 	// add up a cycle
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	LSL $7, R5, R5
+	MOVD $144, R16
+	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done514
+	BEQ done518
 
-loop512:
-	MOVD 24(R4), R6
-	MOVD 0(R4), R7
-	FMOVQ 832(R6), F0
-	FMOVQ 848(R6), F1
-	FMOVQ 864(R6), F2
-	FMOVQ 880(R6), F3
-	FMOVQ 256(R7), F4
-	FMOVQ 272(R7), F5
-	FMOVQ 288(R7), F6
-	FMOVQ 304(R7), F7
+loop516:
+	MOVD 0(R4), R6
+	MOVD 40(R4), R7
+	MOVD 16(R4), R8
+	FMOVQ 832(R7), F0
+	FMOVQ 848(R7), F1
+	FMOVQ 864(R7), F2
+	FMOVQ 880(R7), F3
+	FMOVQ 256(R8), F4
+	FMOVQ 272(R8), F5
+	FMOVQ 288(R8), F6
+	FMOVQ 304(R8), F7
 	WORD $0x4e24d404 // fadd v4.4s, v0.4s, v4.4s
 	WORD $0x4e25d425 // fadd v5.4s, v1.4s, v5.4s
 	WORD $0x4e26d446 // fadd v6.4s, v2.4s, v6.4s
 	WORD $0x4e27d467 // fadd v7.4s, v3.4s, v7.4s
-	FMOVQ F4, 256(R7)
-	FMOVQ F5, 272(R7)
-	FMOVQ F6, 288(R7)
-	FMOVQ F7, 304(R7)
-	MOVBU 294(R0), R8
-	CMP $0, R8
-	BEQ endif515
-	FMOVQ 1280(R7), F4
-	FMOVQ 1296(R7), F5
-	FMOVQ 1312(R7), F6
-	FMOVQ 1328(R7), F7
-	FMOVQ 1216(R7), F8
-	FMOVQ 1232(R7), F9
-	FMOVQ 1248(R7), F10
-	FMOVQ 1264(R7), F11
+	FMOVQ F4, 256(R8)
+	FMOVQ F5, 272(R8)
+	FMOVQ F6, 288(R8)
+	FMOVQ F7, 304(R8)
+	MOVBU 294(R6), R9
+	CMP $0, R9
+	BEQ endif519
+	FMOVQ 1280(R8), F4
+	FMOVQ 1296(R8), F5
+	FMOVQ 1312(R8), F6
+	FMOVQ 1328(R8), F7
+	FMOVQ 1216(R8), F8
+	FMOVQ 1232(R8), F9
+	FMOVQ 1248(R8), F10
+	FMOVQ 1264(R8), F11
 	WORD $0x4e28d488 // fadd v8.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a9 // fadd v9.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4ca // fadd v10.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4eb // fadd v11.4s, v7.4s, v11.4s
-	FMOVQ F8, 1216(R7)
-	FMOVQ F9, 1232(R7)
-	FMOVQ F10, 1248(R7)
-	FMOVQ F11, 1264(R7)
+	FMOVQ F8, 1216(R8)
+	FMOVQ F9, 1232(R8)
+	FMOVQ F10, 1248(R8)
+	FMOVQ F11, 1264(R8)
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 1344(R7)
-	FMOVQ F1, 1360(R7)
-	FMOVQ F2, 1376(R7)
-	FMOVQ F3, 1392(R7)
+	FMOVQ F0, 1344(R8)
+	FMOVQ F1, 1360(R8)
+	FMOVQ F2, 1376(R8)
+	FMOVQ F3, 1392(R8)
 	FMOVQ 32(R19), F0
-	FMOVQ F0, 1280(R7)
-	FMOVQ F0, 1296(R7)
-	FMOVQ F0, 1312(R7)
-	FMOVQ F0, 1328(R7)
+	FMOVQ F0, 1280(R8)
+	FMOVQ F0, 1296(R8)
+	FMOVQ F0, 1312(R8)
+	FMOVQ F0, 1328(R8)
 
-endif515:
-	MOVD 432(R0), R8
-	CMP $0, R8
-	BEQ endif516
+endif519:
+	MOVD 432(R6), R9
+	CMP $0, R9
+	BEQ endif520
 
 	// finish at a value
-	ADD $1536, R7, R7
-	MOVD 424(R0), R8
-	MOVD 432(R0), R9
+	ADD $1536, R8, R8
+	MOVD 424(R6), R9
+	MOVD 432(R6), R6
 	MOVD $20, R16
-	MUL R16, R9, R9
-	ADD R9, R8, R9
-	CMP R9, R8
-	BNE stay16650
+	MUL R16, R6, R6
+	ADD R6, R9, R6
+	CMP R6, R9
+	BNE stay16712
 	FMOVQ 32(R19), F0
-	B done519
+	B done523
 
-stay16650:
+stay16712:
 	FMOVQ 32(R19), F0
 
-loop517:
-	FMOVQ 0(R7), F1
-	FMOVQ 16(R7), F2
-	FMOVQ 32(R7), F3
-	FMOVQ 48(R7), F4
-	ADD $8, R8, R16
+loop521:
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	FMOVQ 48(R8), F4
+	ADD $8, R9, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e21e4a6 // fcmge v6.4s, v5.4s, v1.4s
 	WORD $0x6e22e4a7 // fcmge v7.4s, v5.4s, v2.4s
 	WORD $0x6e23e4a8 // fcmge v8.4s, v5.4s, v3.4s
 	WORD $0x6e24e4a5 // fcmge v5.4s, v5.4s, v4.4s
-	ADD $12, R8, R16
+	ADD $12, R9, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e29e421 // fcmge v1.4s, v1.4s, v9.4s
 	WORD $0x6e29e442 // fcmge v2.4s, v2.4s, v9.4s
@@ -32377,10 +32505,10 @@ loop517:
 	WORD $0x4ea21ce2 // orr v2.16b, v7.16b, v2.16b
 	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
 	WORD $0x4ea41ca4 // orr v4.16b, v5.16b, v4.16b
-	FMOVQ 384(R6), F5
-	FMOVQ 400(R6), F6
-	FMOVQ 416(R6), F7
-	FMOVQ 432(R6), F8
+	FMOVQ 384(R7), F5
+	FMOVQ 400(R7), F6
+	FMOVQ 416(R7), F7
+	FMOVQ 432(R7), F8
 	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
 	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
 	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
@@ -32398,43 +32526,43 @@ loop517:
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, endif520
+	CBZ R16, endif524
 	FMOVQ 512(R19), F5
 	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
 	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
 	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	FMOVQ 384(R6), F6
-	FMOVQ 400(R6), F7
-	FMOVQ 416(R6), F8
-	FMOVQ 432(R6), F9
+	FMOVQ 384(R7), F6
+	FMOVQ 400(R7), F7
+	FMOVQ 416(R7), F8
+	FMOVQ 432(R7), F9
 	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	FMOVQ F1, 384(R6)
-	FMOVQ F2, 400(R6)
-	FMOVQ F3, 416(R6)
-	FMOVQ F4, 432(R6)
+	FMOVQ F1, 384(R7)
+	FMOVQ F2, 400(R7)
+	FMOVQ F3, 416(R7)
+	FMOVQ F4, 432(R7)
 	MOVD $1, R10
-	MOVB R10, 56(R1)
+	MOVB R10, 80(R1)
+
+endif524:
+	ADD $64, R8, R8
+	ADD $20, R9, R9
+	CMP R6, R9
+	BNE loop521
+
+done523:
 
 endif520:
-	ADD $64, R7, R7
-	ADD $20, R8, R8
-	CMP R9, R8
-	BNE loop517
-
-done519:
-
-endif516:
-	ADD $128, R4, R4
+	ADD $144, R4, R4
 	CMP R5, R4
-	BNE loop512
+	BNE loop516
 
-done514:
+done518:
 	ADD $1, R3, R3
-	MOVBU 56(R1), R4
+	MOVBU 80(R1), R4
 	CMP $0, R4
 	BNE done3
 	CMP R2, R3
@@ -32442,7 +32570,7 @@ done514:
 	B loop1
 
 done3:
-	MOVD R3, 64(R1)
+	MOVD R3, 88(R1)
 	RET
 
 DATA neon<>+0(SB)/8, $0x3fc000003fc00000

@@ -12,11 +12,15 @@ const (
 	RaysAPixel = 6  // where the camera has to cast rays
 	MaxPixels  = 16 // of the camera
 
+	MaxRobots    = 32
 	MaxVariables = 8
 	MaxMeasures  = 32
 
+	// MaxGroups is how many kinds of disc are robots. The objects' kinds follow.
+	MaxGroups = 2
+
 	// Sets of the kinds of disc.
-	AnyRobot  = 1
+	AnyRobot  = 1<<MaxGroups - 1
 	AnyDisc   = 1<<32 - 1
 	AnyObject = AnyDisc &^ AnyRobot
 
@@ -39,7 +43,8 @@ const (
 	NoiseMultiplier = 747796405
 )
 
-// A Scene is a world and a robot, as tables. Lengths are in millimetres; a name that ends in 2 is a square.
+// A Scene is a world and a group's robot, as tables. Lengths are in millimetres; a name that ends in 2 is a square.
+// A team is one group. Where there are two, the first one's scene serves for the zones and the objects.
 type Scene struct {
 	Body
 	Physics
@@ -78,8 +83,12 @@ type Scene struct {
 	EndZones []Zone
 	Toggles  []Toggle
 
+	Group   int      // the kind of disc that the robot is
+	Clones  bool     // all robots of the group have one genome
+	ByRobot []*Scene // that of each robot in the arena, group by group
+
 	Mates   Mates
-	Kinds   []Kind // the robots', and then the objects'
+	Kinds   []Kind // the groups', and then the objects'
 	Objects []int  // the kind of each
 	Redraws bool   // a zone restarts objects
 
@@ -279,6 +288,7 @@ type Zone struct {
 	Region
 	Needs, On, Off    uint32
 	For               uint32 // the kinds of object that it acts on, in place of the robots
+	Groups            uint32 // otherwise, the kinds of robot that it acts on
 	Round             uint32 // the kinds on whose nearest it is centred
 	Measure           uint32 // the bit that it sets in Reached, if a measure asks for it
 	Weight, PerRadius float32
@@ -354,6 +364,7 @@ type SegmentLanes struct{ FromX, FromY, ToX, ToY, TangentX, TangentY, Length, Br
 // Teams has a Team in each lane. Each of its Members is one robot of all those teams.
 type Teams struct {
 	Members []Member
+	Groups  []Group
 	Objects []Item
 	Seen    *Seen
 
@@ -361,8 +372,13 @@ type Teams struct {
 	Cycles int  // set by the kernel: how many it ran
 }
 
+// A Group is a run of the Members.
+type Group struct{ Members []Member }
+
 // A Member is what a lone robot's kernel works on, and what the robot has more among other discs.
 type Member struct {
+	Scene    *Scene
+	Kind     uint32 // its group's bit
 	Robots   *Robots
 	Nearby   *Nearby
 	Networks *Networks

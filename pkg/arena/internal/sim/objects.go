@@ -77,7 +77,7 @@ func (d *disc) yield() {
 			pushX, pushY, pushers = pushX+float32(dx*push), pushY+float32(dy*push), pushers+1
 		}
 	}
-	if pushers < d.team.scene.Kinds[d.kind].Needs {
+	if pushers < d.scene.Kinds[d.kind].Needs {
 		return
 	}
 	if x, y, _ := d.pushBack(d.at.X+pushX/pushers, d.at.Y+pushY/pushers); !d.jammed(x, y) && !d.occupied(AnyDisc, x, y) {
@@ -85,30 +85,56 @@ func (d *disc) yield() {
 	}
 }
 
-// centre returns a point as a zone's region must see it: from the nearest object that the zone is round, if it is.
-// That is never the object with the number self.
-func (f *Field) centre(s *Scene, z *Zone, x, y float32, self int) (float32, float32) {
-	if z.Round == 0 {
-		return x, y
-	}
-	var offsetX, offsetY, least float32 = Unbounded, Unbounded, Unbounded * Unbounded
-	for i, kind := range s.Objects {
-		dx, dy := x-f.Objects[i].X, y-f.Objects[i].Y
-		if d2 := dot(dx, dy, dx, dy); i != self && s.Kinds[kind].Bit&z.Round != 0 && d2 < least {
-			offsetX, offsetY, least = dx, dy, d2
-		}
-	}
-	return offsetX, offsetY
+// A layout is where the discs stand when a zone's turn comes. The robots have the first numbers.
+type layout struct {
+	scene  *Scene
+	robots []Pose // Unbounded for one that the zone ignores
+	field  *Field
 }
 
-// choose marks the objects in a zone. It returns how many it acts on, which is 0 without its crowd, and what they earn.
-func (f *Field) choose(s *Scene, z *Zone, lit uint32) (count, amount float32) {
-	for i, kind := range s.Objects {
-		o := &f.Objects[i]
-		if o.acts = s.Kinds[kind].Bit&z.For != 0 && o.Present(); !o.acts {
+// layout leaves out the robots whose epoch has ended. The next call overwrites it.
+func (t *Team) layout() layout {
+	t.places = t.places[:0]
+	for _, r := range t.Robots {
+		if t.places = append(t.places, r.Pose); r.ended {
+			t.places[len(t.places)-1] = Pose{X: Unbounded, Y: Unbounded}
+		}
+	}
+	return layout{t.scene, t.places, t.Field}
+}
+
+// centre returns a disc's place as a zone's region must see it: from the nearest other disc that the zone is round,
+// if it is.
+func (l layout) centre(z *Zone, self int, at *Pose) (x, y float32) {
+	if z.Round == 0 {
+		return at.X, at.Y
+	}
+	x, y = Unbounded, Unbounded
+	least := float32(Unbounded * Unbounded)
+	offer := func(disc, kind int, other *Pose) {
+		dx, dy := at.X-other.X, at.Y-other.Y
+		if d2 := dot(dx, dy, dx, dy); disc != self && 1<<kind&z.Round != 0 && d2 < least {
+			x, y, least = dx, dy, d2
+		}
+	}
+	for i := range l.robots {
+		offer(i, l.scene.ByRobot[i].Group, &l.robots[i])
+	}
+	for i, kind := range l.scene.Objects {
+		offer(len(l.robots)+i, kind, &l.field.Objects[i].Pose)
+	}
+	return x, y
+}
+
+// chooseObjects marks the objects in a zone. It returns how many it acts on, which is 0 without its crowd,
+// and what they earn.
+func (l layout) chooseObjects(z *Zone, lit uint32) (count, amount float32) {
+	for i, kind := range l.scene.Objects {
+		o := &l.field.Objects[i]
+		if o.acts = 1<<kind&z.For != 0 && o.Present(); !o.acts {
 			continue
 		}
-		x, y := f.centre(s, z, o.X, o.Y, i)
+		x, y := l.centre(z, len(l.robots)+i, &o.Pose)
 		var d2 float32
 		if d2, o.acts = z.acts(x, y, lit); o.acts {
 			count, amount = count+1, amount+z.worth(d2, 0)
@@ -125,7 +151,7 @@ func (t *Team) enterObjectZone(z *Zone) {
 	var count, amount float32
 	for _, r := range t.running {
 		if !r.ended { // they all have the same lamps
-			count, amount = t.Field.choose(t.scene, z, r.Lit)
+			count, amount = t.layout().chooseObjects(z, r.Lit)
 			break
 		}
 	}

@@ -51,7 +51,6 @@ type Robot struct {
 	EarnedInCycle, OnceInCycle float32
 	Touched, Restarted         bool
 
-	scene   *Scene
 	start   Pose
 	timer   lampTimer
 	noise   uint32

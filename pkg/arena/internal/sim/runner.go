@@ -12,7 +12,7 @@ import (
 type Batch struct {
 	Genomes  [][]byte
 	Epochs   int
-	Split    func(genome []byte) ([][]byte, error) // of a mixed team's genome, into one for each robot; otherwise nil
+	Split    func(genome []byte) ([][]byte, error) // into a genome for each robot; nil if all have the whole
 	Draw     func(genome, epoch int, starts []EpochStart, field *Field)
 	Outcomes []Outcome // receives that of each robot's epoch, at (genome·Epochs + epoch)·robots + robot
 	Fields   []Field   // has the objects of each epoch, at genome·Epochs + epoch. It is nil if no scene has any
@@ -57,12 +57,12 @@ type Runner interface {
 }
 
 // NewRunner returns a runner for batches with so many epochs a genome, which take the scenes in turn.
-// It keeps the networks, one for each robot, to develop genomes in. Clones all get the same genome.
-func NewRunner(k kernel.Kernel, scenes []*Scene, networks []*neural.Network, clones bool, epochs int) Runner {
+// It keeps the networks, one for each robot, to develop genomes in.
+func NewRunner(k kernel.Kernel, scenes []*Scene, networks []*neural.Network, epochs int) Runner {
 	if k == kernel.Portable {
 		return &plain{scenes, networks}
 	}
-	return newVector(k, scenes, networks, clones, epochs)
+	return newVector(k, scenes, networks, epochs)
 }
 
 // plain runs the plain model.

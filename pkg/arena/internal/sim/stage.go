@@ -14,19 +14,27 @@ type stage struct {
 // It counts operations on all lanes.
 const workPerCall = 200_000
 
-func newStage(scene *Scene, robots, synapses int) *stage {
-	s := &stage{scene: scene, maxCycles: max(1, workPerCall/robots/(scene.work()+8*synapses))}
+func newStage(scene *Scene, synapses int) *stage {
+	var kinds []int
+	robots, work := len(scene.ByRobot), 0
+	for _, own := range scene.ByRobot {
+		kinds, work = append(kinds, own.Group), work+own.work()+8*synapses
+	}
+	kinds = append(kinds, scene.Objects...)
+	s := &stage{scene: scene, maxCycles: max(1, workPerCall/work)}
 	s.teams.Seen = new(Seen)
 	for k := range MaxRays * Lanes {
 		s.teams.Seen.Infrared[k/Lanes].Shade[k%Lanes] = 1 // robots are white to infrared
 	}
-	kinds := append(make([]int, robots), scene.Objects...)
 	discs := make([]Discs, len(kinds))
 	for i, kind := range kinds {
-		c := Company{Own: &discs[i]}
+		c, own := Company{Own: &discs[i]}, scene
+		if i < robots {
+			own = scene.ByRobot[i]
+		}
 		for k, other := range kinds {
 			if k != i {
-				c.Others = append(c.Others, Other{&discs[k], scene.Kinds[kind].Contacts[other]})
+				c.Others = append(c.Others, Other{&discs[k], own.Kinds[kind].Contacts[other]})
 			}
 		}
 		if i >= robots {
@@ -35,15 +43,21 @@ func newStage(scene *Scene, robots, synapses int) *stage {
 			continue
 		}
 		c.Mates, c.Objects = c.Others[:robots-1], c.Others[robots-1:]
-		m := Member{Robots: new(Robots), Nearby: newNearby(&scene.Grid), Company: c}
-		for _, compass := range scene.Mates.Compasses {
+		m := Member{Scene: own, Kind: 1 << kind, Robots: new(Robots), Nearby: newNearby(&own.Grid), Company: c}
+		for _, compass := range own.Mates.Compasses {
 			unread := func(o Other) bool { return o.Kind&compass.Kinds == 0 }
 			m.Bearings = append(m.Bearings, Bearings{compass, slices.DeleteFunc(slices.Clone(c.Others), unread)})
 		}
 		for lane := range Lanes {
-			m.Robots.setPhysics(lane, scene, &scene.Physics)
+			m.Robots.setPhysics(lane, own, &own.Physics)
 		}
 		s.teams.Members = append(s.teams.Members, m)
+	}
+	first := 0
+	for i, m := range s.teams.Members {
+		if i == robots-1 || s.teams.Members[i+1].Kind != m.Kind {
+			s.teams.Groups, first = append(s.teams.Groups, Group{s.teams.Members[first : i+1]}), i+1
+		}
 	}
 	return s
 }
@@ -79,7 +93,7 @@ func (s *stage) redraw(lane int, f *Field, cycle int) {
 	s.robots = s.robots[:0]
 	for _, m := range s.teams.Members {
 		if m.Own.Running[lane] != 0 {
-			s.robots = append(s.robots, Circle{m.Robots.X[lane], m.Robots.Y[lane], s.scene.Radius})
+			s.robots = append(s.robots, Circle{m.Robots.X[lane], m.Robots.Y[lane], m.Scene.Radius})
 		}
 	}
 	s.takeObjects(lane, f)

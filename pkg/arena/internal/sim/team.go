@@ -7,7 +7,7 @@ import (
 	"github.com/brood/brood/pkg/neural"
 )
 
-// A Team runs one epoch of all the robots in an arena, of which there may be just one.
+// A Team runs one epoch of all the robots in an arena, of either group. There may be just one.
 // A robot whose epoch has ended has left the arena: the others neither sense it nor run into it.
 type Team struct {
 	Robots []*Robot
@@ -17,6 +17,7 @@ type Team struct {
 	starts  []EpochStart
 	running []*Robot // those whose epoch had not ended when the cycle began
 	discs   []*disc  // theirs, and then the objects'
+	places  []Pose   // room for a layout
 	cycles  int
 }
 
@@ -24,21 +25,22 @@ type Team struct {
 // The starts must lie apart, and agree on the lamps and their toggles.
 func NewTeam(scene *Scene, field *Field, starts ...EpochStart) *Team {
 	t := &Team{Field: field, scene: scene, starts: starts}
-	for _, start := range starts {
-		physics := &scene.Physics
-		if scene.Drawn {
+	for i, start := range starts {
+		own := scene.ByRobot[i]
+		physics := &own.Physics
+		if own.Drawn {
 			physics = new(start.Physics)
 		}
 		r := &Robot{
 			Outcome: Outcome{Pose: start.Pose, Lit: start.Lit, Variables: scene.StartingVariables()},
-			scene:   scene, start: start.Pose, timer: lampTimer{seed: start.Toggles}, noise: start.Noise,
+			start:   start.Pose, timer: lampTimer{seed: start.Toggles}, noise: start.Noise,
 			physics: physics,
 		}
-		r.disc = disc{team: t, at: &r.Pose}
+		r.disc = disc{team: t, scene: own, at: &r.Pose, kind: own.Group}
 		t.Robots, t.discs = append(t.Robots, r), append(t.discs, &r.disc)
 	}
 	for i, kind := range scene.Objects {
-		t.discs = append(t.discs, &disc{team: t, at: &field.Objects[i].Pose, kind: kind})
+		t.discs = append(t.discs, &disc{team: t, scene: scene, at: &field.Objects[i].Pose, kind: kind})
 	}
 	t.running = slices.Clone(t.Robots)
 	return t
@@ -88,7 +90,9 @@ func (t *Team) Drive() {
 		r.settle()
 	}
 	if t.scene.Mates.Cohesion {
-		t.measureCohesion()
+		for group := range MaxGroups {
+			t.measureCohesion(group)
+		}
 	}
 	t.enterZones()
 	for _, r := range t.running {
@@ -101,22 +105,22 @@ func (t *Team) Drive() {
 	if t.cycles++; t.scene.Redraws {
 		var robots []Circle
 		for _, r := range t.running {
-			robots = append(robots, Circle{r.X, r.Y, t.scene.Radius})
+			robots = append(robots, Circle{r.X, r.Y, r.scene.Radius})
 		}
 		t.Field.redraw(t.scene, t.cycles, robots)
 	}
 }
 
-// measureCohesion finds how far each robot is from the centre of those that are still in the arena.
-func (t *Team) measureCohesion() {
+// measureCohesion finds how far each robot of a group is from the centre of those that are still in the arena.
+func (t *Team) measureCohesion(group int) {
 	var x, y, count float32
 	for _, r := range t.running {
-		if !r.ended {
+		if !r.ended && r.kind == group {
 			x, y, count = x+r.X, y+r.Y, count+1
 		}
 	}
 	for _, r := range t.running {
-		if !r.ended {
+		if !r.ended && r.kind == group {
 			r.scatter = t.scene.Mates.scatter(r.X-x/count, r.Y-y/count)
 			r.Scatter += r.scatter
 		}

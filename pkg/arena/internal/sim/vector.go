@@ -22,6 +22,7 @@ type vector struct {
 	serial   bool              // a genome's epochs run one after another in one lane, which keeps its learned weights
 	keeps    bool              // serial, and a lane may run on after a robot's epoch, so its weights are put aside
 	shared   bool              // all lanes run epochs of the same genome
+	ordered  bool              // similar genomes take their turns together, to share their weight updates
 
 	usage   Usage
 	order   []int // in which the batch's genomes take their turns
@@ -40,23 +41,27 @@ type laneEpoch struct {
 	timer   lampTimer
 }
 
-func newVector(k kernel.Kernel, scenes []*Scene, sources []*neural.Network, clones bool, epochs int) *vector {
-	a, count := sources[0].Architecture(), len(sources)
-	v := &vector{
-		kernel: k, sources: sources, starts: make([]EpochStart, count), kept: make([][]Vector, count),
-		serial: a.CarryWeights && a.Controller == neural.Plastic,
+func newVector(k kernel.Kernel, scenes []*Scene, sources []*neural.Network, epochs int) *vector {
+	count, synapses := len(sources), 0
+	v := &vector{kernel: k, sources: sources, starts: make([]EpochStart, count), kept: make([][]Vector, count)}
+	for _, source := range sources {
+		a := source.Architecture()
+		v.serial = v.serial || a.CarryWeights && a.Controller == neural.Plastic
+		v.ordered = v.ordered || a.Controller == neural.Plastic && a.Genes == neural.BitGenes
+		synapses = max(synapses, a.Synapses())
 	}
 	v.keeps = v.serial && (count > 1 || len(scenes) > 1)
-	v.shared = a.Genes == neural.RealGenes && !v.serial && nets.SharingPays(a, max(1, epochs/len(scenes)))
 	for _, scene := range scenes {
-		v.stages = append(v.stages, newStage(scene, count, a.Synapses()))
+		v.stages = append(v.stages, newStage(scene, synapses))
 	}
-	for i, source := range sources {
+	for i, own := range scenes[0].ByRobot {
 		var twin nets.Loader
-		if clones && i > 0 {
-			twin = v.networks[0]
+		if first := slices.Index(scenes[0].ByRobot, own); own.Clones && first < i {
+			twin = v.networks[first]
 		}
-		v.networks = append(v.networks, nets.New(k, source, v.shared, twin))
+		a := sources[i].Architecture()
+		shared := a.Genes == neural.RealGenes && !v.serial && nets.SharingPays(a, max(1, epochs/len(scenes)))
+		v.networks, v.shared = append(v.networks, nets.New(k, sources[i], shared, twin)), v.shared || shared
 	}
 	return v
 }
@@ -66,7 +71,7 @@ func (v *vector) Run(ctx context.Context, b Batch) (Usage, error) {
 	for genome := range b.Genomes {
 		v.order = append(v.order, genome)
 	}
-	if a := v.sources[0].Architecture(); a.Controller == neural.Plastic && a.Genes == neural.BitGenes {
+	if v.ordered {
 		orderBySimilarity(v.order, b.Genomes)
 	}
 	v.usage, v.live, v.running = Usage{}, 0, 0
@@ -208,8 +213,8 @@ func (v *vector) place(lane int, b *Batch, genome, epoch int) {
 		start, f, own := &v.starts[i], v.teams.Members[i].Robots, v.teams.Members[i].Own
 		f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
 		f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit^toggled, start.Noise, 0
-		if v.scene.Drawn {
-			f.setPhysics(lane, v.scene, &start.Physics)
+		if scene := v.teams.Members[i].Scene; scene.Drawn {
+			f.setPhysics(lane, scene, &start.Physics)
 		}
 		if v.scene.Detailed {
 			f.StartX[lane], f.StartY[lane], f.StartCos[lane], f.StartSin[lane] = start.X, start.Y, start.Cos, start.Sin

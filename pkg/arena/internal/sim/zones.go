@@ -26,10 +26,14 @@ func (t *Team) enterZones() {
 // A zone that restarts a robot waits until no other disc stands on its start.
 func (t *Team) choose(z *Zone) (found bool) {
 	var crowd float32
-	for _, r := range t.running {
-		x, y := t.Field.centre(t.scene, z, r.X, r.Y, -1)
+	var discs layout
+	if z.Round != 0 {
+		discs = t.layout()
+	}
+	for i, r := range t.Robots {
+		x, y := discs.centre(z, i, &r.Pose)
 		r.d2, r.acts = z.acts(x, y, r.Lit)
-		if r.acts = r.acts && !r.ended && r.inRange(z); r.acts {
+		if r.acts = r.acts && !r.ended && z.isFor(r.scene) && r.inRange(z); r.acts {
 			crowd++
 		}
 	}
@@ -66,6 +70,9 @@ func (r *Robot) earn(z *Zone, amount float32) {
 		r.EarnedInCycle += amount
 	}
 }
+
+// isFor reports whether the zone is for the robots of a scene's group.
+func (z *Zone) isFor(s *Scene) bool { return 1<<s.Group&z.Groups != 0 }
 
 // acts returns the squared distance of a disc from the zone's centre, and whether the zone acts on it.
 func (z *Zone) acts(x, y float32, lit uint32) (d2 float32, acts bool) {
@@ -108,24 +115,34 @@ func (z *Zone) worth(d2, scatter float32) float32 {
 // their epochs ended, and the objects' last places.
 // It runs once an epoch, so the vector kernels have no version of their own.
 func (s *Scene) EarnedAtEnd(e *Ending, robot int) (earned float32) {
-	team := e.Robots
-	o, count := &team[robot], float32(len(team))
+	if len(s.EndZones) == 0 {
+		return 0
+	}
+	var buffer [MaxRobots]Pose
+	discs, own, o := layout{s, buffer[:0], e.Field}, s.ByRobot[robot], &e.Robots[robot]
+	var x, y, count float32
+	for k := range e.Robots {
+		at := e.Robots[k].Pose
+		if discs.robots = append(discs.robots, at); s.ByRobot[k] == own {
+			x, y, count = x+at.X, y+at.Y, count+1
+		}
+	}
 	for i := range s.EndZones {
 		z := &s.EndZones[i]
 		if z.For != 0 {
-			_, amount := e.Field.choose(s, z, o.Lit)
+			_, amount := discs.chooseObjects(z, o.Lit)
 			earned += amount
 			continue
 		}
-		var x, y, crowd float32
-		for k := range team {
-			x, y = x+team[k].X, y+team[k].Y
-			if _, inside := z.locate(e.Field.centre(s, z, team[k].X, team[k].Y, -1)); inside && team[k].inRange(z) {
+		var crowd float32
+		for k := range e.Robots {
+			_, inside := z.locate(discs.centre(z, k, &e.Robots[k].Pose))
+			if inside && z.isFor(s.ByRobot[k]) && e.Robots[k].inRange(z) {
 				crowd++
 			}
 		}
-		ownX, ownY := e.Field.centre(s, z, o.X, o.Y, -1)
-		if d2, acts := z.acts(ownX, ownY, o.Lit); acts && crowd >= z.Crowd && o.inRange(z) {
+		ownX, ownY := discs.centre(z, robot, &o.Pose)
+		if d2, acts := z.acts(ownX, ownY, o.Lit); acts && crowd >= z.Crowd && z.isFor(own) && o.inRange(z) {
 			earned += o.timesFactors(z, z.worth(d2, s.Mates.scatter(o.X-x/count, o.Y-y/count)))
 		}
 	}
