@@ -205,6 +205,36 @@ func TestPagesAreSmallAndHoldEachRowOnce(t *testing.T) {
 	}
 }
 
+func TestGenomesComeOnlyWhereTheyAreAskedFor(t *testing.T) {
+	s := newTestStore(t, "replications: 3, evolution: {generations: 9}")
+	for r := range 3 {
+		for g := range 9 {
+			s.add(0, r, generation(g, 0, 0, 0, strings.Repeat(fmt.Sprint(g), 400_000)))
+		}
+	}
+	list := func(request *broodv1.ListRowsRequest) (rows []string, pages int) {
+		request.Name, request.Table = "x", broodv1.Table_TABLE_HISTORY
+		for ; pages == 0 || request.PageToken != ""; pages++ {
+			page, err := s.ListRows(t.Context(), request)
+			s.check(err)
+			for _, row := range page.GetRows() {
+				g := row.GetGeneration()
+				rows = append(rows, fmt.Sprintf("%d/%d:%.1s", row.GetReplication(), g.GetGeneration(), g.GetChampion()))
+			}
+			request.PageToken = page.GetNextPageToken()
+		}
+		return rows, pages
+	}
+	if rows, pages := list(&broodv1.ListRowsRequest{WithoutGenomes: true}); len(rows) != 27 || rows[26] != "2/8:" || pages != 1 {
+		t.Errorf("without genomes: %v in %d pages", rows, pages)
+	}
+	only := map[uint32]*broodv1.RowNumbers{0: {Numbers: []uint32{8, 1, 2, 1, 5}}, 2: {Numbers: []uint32{0, 9}}}
+	rows, pages := list(&broodv1.ListRowsRequest{Only: only})
+	if want := "0/1:1 0/2:2 0/5:5 0/8:8 2/0:0"; strings.Join(rows, " ") != want || pages != 2 {
+		t.Errorf("picked %v in %d pages, want %s in 2", rows, pages, want)
+	}
+}
+
 func TestAPopulationIsNeverAMixture(t *testing.T) {
 	s := newTestStore(t, "replications: 1, evolution: {}")
 	population := slices.Repeat([]*broodv1.Individual{{Genome: make([]byte, 100_000)}}, 20)

@@ -25,8 +25,8 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 	if _, known := broodv1.Table_name[int32(request.GetTable())]; !known || request.GetTable() == broodv1.Table_TABLE_UNSPECIFIED {
 		return nil, status.Error(codes.InvalidArgument, "the request names no table")
 	}
-	if len(request.GetHeld()) > 0 && request.GetTable() != broodv1.Table_TABLE_HISTORY {
-		return nil, status.Error(codes.InvalidArgument, "held rows can be left out only of the history")
+	if len(request.GetHeld())+len(request.GetOnly()) > 0 && request.GetTable() != broodv1.Table_TABLE_HISTORY {
+		return nil, status.Error(codes.InvalidArgument, "rows can be picked or left out only in the history")
 	}
 	// A token carries its experiment's identity, so that no listing goes on in another of the same name.
 	identity, token, _ := strings.Cut(request.GetPageToken(), "/")
@@ -34,7 +34,7 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 		return nil, errForeignToken
 	}
 	named := &broodv1.GetExperimentRequest{Name: request.GetName(), ExperimentId: cmp.Or(identity, request.GetExperimentId())}
-	p := page{table: request.GetTable()}
+	p := page{table: request.GetTable(), withoutGenomes: request.GetWithoutGenomes()}
 	err := s.view(named, func(v store.View, e *summary) error {
 		p.identity = e.status.GetId()
 		keys, err := e.selection(request)
@@ -51,6 +51,10 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 			keys = keys[at:]
 		}
 		for ; len(keys) > 0 && p.next == ""; keys, from = keys[1:], (position{}) {
+			picked := request.GetOnly()[uint32(keys[0].Replication)]
+			if picked == nil && len(request.GetOnly()) > 0 {
+				continue
+			}
 			r, _, err := v.Replication(keys[0])
 			if err != nil {
 				return err
@@ -58,7 +62,11 @@ func (s *Service) ListRows(_ context.Context, request *broodv1.ListRowsRequest) 
 			if held := request.GetHeld()[r.Key.Condition].GetRows(); from.block == 0 && r.Key.Replication < len(held) {
 				from.block = held[r.Key.Replication]
 			}
-			if err := p.add(r, from, e.blocks(v, r, p.table, int(from.block))); err != nil {
+			blocks := e.blocks(v, r, p.table, int(from.block))
+			if picked != nil {
+				blocks = pickedRows(v, r, picked.GetNumbers(), from.block)
+			}
+			if err := p.add(r, from, blocks); err != nil {
 				return err
 			}
 		}
@@ -115,11 +123,12 @@ func parsePosition(token string, experiment uint64) position {
 }
 
 type page struct {
-	identity string
-	table    broodv1.Table
-	rows     []*broodv1.Row
-	size     int
-	next     string
+	identity       string
+	table          broodv1.Table
+	withoutGenomes bool
+	rows           []*broodv1.Row
+	size           int
+	next           string
 }
 
 // add adds a replication's rows until the page is full.
@@ -141,6 +150,10 @@ func (p *page) add(r store.Replication, from position, blocks iter.Seq2[block, e
 			return nil
 		}
 		for _, row := range b.rows {
+			if p.withoutGenomes {
+				// They still count a little, since a reader of the store can hold up a commit.
+				p.size += search.DropGenomes(row) / 64
+			}
 			p.size += proto.Size(row)
 		}
 		p.rows = append(p.rows, b.rows...)
@@ -152,6 +165,21 @@ func (p *page) add(r store.Replication, from position, blocks iter.Seq2[block, e
 type block struct {
 	number int
 	rows   []*broodv1.Row
+}
+
+// pickedRows yields some rows of a replication's history as a block each, from a number on.
+func pickedRows(v store.View, r store.Replication, numbers []uint32, from uint32) iter.Seq2[block, error] {
+	return func(yield func(block, error) bool) {
+		for _, n := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+			if n < from || int(n) >= r.Rows {
+				continue
+			}
+			rows, err := v.Block(r, broodv1.Table_TABLE_HISTORY, int(n))
+			if !yield(block{int(n), rows[:min(len(rows), 1)]}, err) {
+				return
+			}
+		}
+	}
 }
 
 // blocks yields a replication's rows of a table, from the block of a number on. Each individual of a packed population is a block.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 
 	bolt "go.etcd.io/bbolt"
 	"golang.org/x/sys/unix"
@@ -88,4 +89,17 @@ func (s *Store) reopen() error {
 	}
 	s.db = db
 	return nil
+}
+
+// mostMapped is how much of the file a reader may bring into the process's resident memory.
+const mostMapped = 8 << 20
+
+// noteRead counts bytes that are about to be read. Each page that is touched stays resident, so a listing or a digest
+// would grow the process by all that it passes. Unmapped pages stay in the system's cache, and come back when touched.
+func (v View) noteRead(size int) {
+	if v.of != nil && v.of.mapped.Add(int64(size)) > mostMapped {
+		v.of.mapped.Store(0)
+		start, length := v.tx.DB().Info().Data, min(v.tx.Size(), v.of.Size())
+		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, start, uintptr(length), unix.MADV_DONTNEED)
+	}
 }

@@ -120,12 +120,15 @@ func checksum(b bucket, key, value []byte) uint32 {
 // methods return may.
 type View struct {
 	tx *bolt.Tx
+	// of is nil in a commit.
+	of *Store
 }
 
 func (v View) bucket(b bucket) *bolt.Bucket { return v.tx.Bucket([]byte(b)) }
 
 // checkedValue returns the value in a record, if its checksum holds.
 func (v View) checkedValue(b bucket, key, record []byte) ([]byte, error) {
+	v.noteRead(len(record))
 	size := len(record) - checksumSize
 	if size < 0 || int64(size) > v.tx.Size() || len(key) > bolt.MaxKeySize ||
 		order.Uint32(record[size:]) != checksum(b, key, record[:size]) {

@@ -43,6 +43,8 @@ type Store struct {
 	unsettled bool
 	// commit and length are those of the latest commit, to notice a file that is damaged while it is open.
 	commit, length atomic.Int64
+	// mapped counts the bytes that readers have touched since the file's pages were last unmapped.
+	mapped atomic.Int64
 	// broken holds the error after which db must not be touched: bbolt may have panicked with its locks held.
 	broken atomic.Pointer[error]
 
@@ -115,7 +117,7 @@ func create(path string) error {
 	if err != nil {
 		return err
 	}
-	err = db.Update(func(tx *bolt.Tx) error { return writer{View{tx}}.initialise() })
+	err = db.Update(func(tx *bolt.Tx) error { return writer{View{tx: tx}}.initialise() })
 	return errors.Join(err, db.Close())
 }
 
@@ -162,7 +164,7 @@ func (s *Store) view(f func(View) error) error {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // A reader has nothing to undo.
-	return guard(func() error { return f(View{tx}) })
+	return guard(func() error { return f(View{tx, s}) })
 }
 
 func (s *Store) update(f func(writer) error) error {
@@ -176,7 +178,7 @@ func (s *Store) update(f func(writer) error) error {
 		return explain(s.path, err)
 	}
 	if err := guard(func() error {
-		w := writer{View{tx}}
+		w := writer{View{tx: tx}}
 		if err := w.upgrade(); err != nil {
 			return err
 		}

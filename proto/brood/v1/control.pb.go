@@ -995,7 +995,11 @@ type ListRowsRequest struct {
 	ExperimentId string `protobuf:"bytes,6,opt,name=experiment_id,json=experimentId,proto3" json:"experiment_id,omitempty"`
 	// By condition hash, the rows of TABLE_HISTORY that the caller has, which are left out. A caller should drop
 	// what it has when the id or the count of replaced replications in the experiment's status changes.
-	Held          map[string]*HeldRows `protobuf:"bytes,7,rep,name=held,proto3" json:"held,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Held map[string]*HeldRows `protobuf:"bytes,7,rep,name=held,proto3" json:"held,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Leaves every genome empty. They are most of a row, and few readers show them.
+	WithoutGenomes bool `protobuf:"varint,8,opt,name=without_genomes,json=withoutGenomes,proto3" json:"without_genomes,omitempty"`
+	// If it is not empty, only these rows of TABLE_HISTORY are listed, by replication.
+	Only          map[uint32]*RowNumbers `protobuf:"bytes,9,rep,name=only,proto3" json:"only,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1079,6 +1083,64 @@ func (x *ListRowsRequest) GetHeld() map[string]*HeldRows {
 	return nil
 }
 
+func (x *ListRowsRequest) GetWithoutGenomes() bool {
+	if x != nil {
+		return x.WithoutGenomes
+	}
+	return false
+}
+
+func (x *ListRowsRequest) GetOnly() map[uint32]*RowNumbers {
+	if x != nil {
+		return x.Only
+	}
+	return nil
+}
+
+type RowNumbers struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Numbers       []uint32               `protobuf:"varint,1,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RowNumbers) Reset() {
+	*x = RowNumbers{}
+	mi := &file_brood_v1_control_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RowNumbers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RowNumbers) ProtoMessage() {}
+
+func (x *RowNumbers) ProtoReflect() protoreflect.Message {
+	mi := &file_brood_v1_control_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RowNumbers.ProtoReflect.Descriptor instead.
+func (*RowNumbers) Descriptor() ([]byte, []int) {
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *RowNumbers) GetNumbers() []uint32 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 type HeldRows struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many of its first rows, for each replication from 0.
@@ -1089,7 +1151,7 @@ type HeldRows struct {
 
 func (x *HeldRows) Reset() {
 	*x = HeldRows{}
-	mi := &file_brood_v1_control_proto_msgTypes[16]
+	mi := &file_brood_v1_control_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1163,7 @@ func (x *HeldRows) String() string {
 func (*HeldRows) ProtoMessage() {}
 
 func (x *HeldRows) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[16]
+	mi := &file_brood_v1_control_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1176,7 @@ func (x *HeldRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HeldRows.ProtoReflect.Descriptor instead.
 func (*HeldRows) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{16}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *HeldRows) GetRows() []uint32 {
@@ -1136,7 +1198,7 @@ type ListRowsResponse struct {
 
 func (x *ListRowsResponse) Reset() {
 	*x = ListRowsResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[17]
+	mi := &file_brood_v1_control_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1148,7 +1210,7 @@ func (x *ListRowsResponse) String() string {
 func (*ListRowsResponse) ProtoMessage() {}
 
 func (x *ListRowsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[17]
+	mi := &file_brood_v1_control_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1161,7 +1223,7 @@ func (x *ListRowsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRowsResponse.ProtoReflect.Descriptor instead.
 func (*ListRowsResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{17}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListRowsResponse) GetRows() []*Row {
@@ -1188,7 +1250,7 @@ type GetDigestRequest struct {
 
 func (x *GetDigestRequest) Reset() {
 	*x = GetDigestRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[18]
+	mi := &file_brood_v1_control_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1200,7 +1262,7 @@ func (x *GetDigestRequest) String() string {
 func (*GetDigestRequest) ProtoMessage() {}
 
 func (x *GetDigestRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[18]
+	mi := &file_brood_v1_control_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1213,7 +1275,7 @@ func (x *GetDigestRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDigestRequest.ProtoReflect.Descriptor instead.
 func (*GetDigestRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{18}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetDigestRequest) GetName() string {
@@ -1240,7 +1302,7 @@ type GetDigestResponse struct {
 
 func (x *GetDigestResponse) Reset() {
 	*x = GetDigestResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[19]
+	mi := &file_brood_v1_control_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1252,7 +1314,7 @@ func (x *GetDigestResponse) String() string {
 func (*GetDigestResponse) ProtoMessage() {}
 
 func (x *GetDigestResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[19]
+	mi := &file_brood_v1_control_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1265,7 +1327,7 @@ func (x *GetDigestResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDigestResponse.ProtoReflect.Descriptor instead.
 func (*GetDigestResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{19}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetDigestResponse) GetDigest() string {
@@ -1299,7 +1361,7 @@ type EvaluateRequest struct {
 
 func (x *EvaluateRequest) Reset() {
 	*x = EvaluateRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[20]
+	mi := &file_brood_v1_control_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1311,7 +1373,7 @@ func (x *EvaluateRequest) String() string {
 func (*EvaluateRequest) ProtoMessage() {}
 
 func (x *EvaluateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[20]
+	mi := &file_brood_v1_control_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1324,7 +1386,7 @@ func (x *EvaluateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvaluateRequest.ProtoReflect.Descriptor instead.
 func (*EvaluateRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{20}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *EvaluateRequest) GetCondition() []byte {
@@ -1406,7 +1468,7 @@ type EvaluateResponse struct {
 
 func (x *EvaluateResponse) Reset() {
 	*x = EvaluateResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[21]
+	mi := &file_brood_v1_control_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1418,7 +1480,7 @@ func (x *EvaluateResponse) String() string {
 func (*EvaluateResponse) ProtoMessage() {}
 
 func (x *EvaluateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[21]
+	mi := &file_brood_v1_control_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1431,7 +1493,7 @@ func (x *EvaluateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EvaluateResponse.ProtoReflect.Descriptor instead.
 func (*EvaluateResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{21}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *EvaluateResponse) GetScores() []*Score {
@@ -1473,7 +1535,7 @@ type GetProbesRequest struct {
 
 func (x *GetProbesRequest) Reset() {
 	*x = GetProbesRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[22]
+	mi := &file_brood_v1_control_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1485,7 +1547,7 @@ func (x *GetProbesRequest) String() string {
 func (*GetProbesRequest) ProtoMessage() {}
 
 func (x *GetProbesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[22]
+	mi := &file_brood_v1_control_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1498,7 +1560,7 @@ func (x *GetProbesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetProbesRequest.ProtoReflect.Descriptor instead.
 func (*GetProbesRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{22}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetProbesRequest) GetName() string {
@@ -1536,7 +1598,7 @@ type GetProbesResponse struct {
 
 func (x *GetProbesResponse) Reset() {
 	*x = GetProbesResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[23]
+	mi := &file_brood_v1_control_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1610,7 @@ func (x *GetProbesResponse) String() string {
 func (*GetProbesResponse) ProtoMessage() {}
 
 func (x *GetProbesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[23]
+	mi := &file_brood_v1_control_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1623,7 @@ func (x *GetProbesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetProbesResponse.ProtoReflect.Descriptor instead.
 func (*GetProbesResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{23}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GetProbesResponse) GetProbes() []*Probe {
@@ -1600,7 +1662,7 @@ type Probe struct {
 
 func (x *Probe) Reset() {
 	*x = Probe{}
-	mi := &file_brood_v1_control_proto_msgTypes[24]
+	mi := &file_brood_v1_control_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1612,7 +1674,7 @@ func (x *Probe) String() string {
 func (*Probe) ProtoMessage() {}
 
 func (x *Probe) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[24]
+	mi := &file_brood_v1_control_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1625,7 +1687,7 @@ func (x *Probe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probe.ProtoReflect.Descriptor instead.
 func (*Probe) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{24}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Probe) GetCondition() []byte {
@@ -1669,7 +1731,7 @@ type MarkEvaluatorRequest struct {
 
 func (x *MarkEvaluatorRequest) Reset() {
 	*x = MarkEvaluatorRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[25]
+	mi := &file_brood_v1_control_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1681,7 +1743,7 @@ func (x *MarkEvaluatorRequest) String() string {
 func (*MarkEvaluatorRequest) ProtoMessage() {}
 
 func (x *MarkEvaluatorRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[25]
+	mi := &file_brood_v1_control_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1694,7 +1756,7 @@ func (x *MarkEvaluatorRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkEvaluatorRequest.ProtoReflect.Descriptor instead.
 func (*MarkEvaluatorRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{25}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *MarkEvaluatorRequest) GetName() string {
@@ -1733,7 +1795,7 @@ type MarkEvaluatorResponse struct {
 
 func (x *MarkEvaluatorResponse) Reset() {
 	*x = MarkEvaluatorResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[26]
+	mi := &file_brood_v1_control_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1745,7 +1807,7 @@ func (x *MarkEvaluatorResponse) String() string {
 func (*MarkEvaluatorResponse) ProtoMessage() {}
 
 func (x *MarkEvaluatorResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[26]
+	mi := &file_brood_v1_control_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1758,7 +1820,7 @@ func (x *MarkEvaluatorResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkEvaluatorResponse.ProtoReflect.Descriptor instead.
 func (*MarkEvaluatorResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{26}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{27}
 }
 
 type PutTestsRequest struct {
@@ -1772,7 +1834,7 @@ type PutTestsRequest struct {
 
 func (x *PutTestsRequest) Reset() {
 	*x = PutTestsRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[27]
+	mi := &file_brood_v1_control_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1784,7 +1846,7 @@ func (x *PutTestsRequest) String() string {
 func (*PutTestsRequest) ProtoMessage() {}
 
 func (x *PutTestsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[27]
+	mi := &file_brood_v1_control_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1797,7 +1859,7 @@ func (x *PutTestsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutTestsRequest.ProtoReflect.Descriptor instead.
 func (*PutTestsRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{27}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *PutTestsRequest) GetName() string {
@@ -1829,7 +1891,7 @@ type PutTestsResponse struct {
 
 func (x *PutTestsResponse) Reset() {
 	*x = PutTestsResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[28]
+	mi := &file_brood_v1_control_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1841,7 +1903,7 @@ func (x *PutTestsResponse) String() string {
 func (*PutTestsResponse) ProtoMessage() {}
 
 func (x *PutTestsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[28]
+	mi := &file_brood_v1_control_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1854,7 +1916,7 @@ func (x *PutTestsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutTestsResponse.ProtoReflect.Descriptor instead.
 func (*PutTestsResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{28}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{29}
 }
 
 type BackupRequest struct {
@@ -1865,7 +1927,7 @@ type BackupRequest struct {
 
 func (x *BackupRequest) Reset() {
 	*x = BackupRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[29]
+	mi := &file_brood_v1_control_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1877,7 +1939,7 @@ func (x *BackupRequest) String() string {
 func (*BackupRequest) ProtoMessage() {}
 
 func (x *BackupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[29]
+	mi := &file_brood_v1_control_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1890,7 +1952,7 @@ func (x *BackupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupRequest.ProtoReflect.Descriptor instead.
 func (*BackupRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{29}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{30}
 }
 
 type BackupResponse struct {
@@ -1902,7 +1964,7 @@ type BackupResponse struct {
 
 func (x *BackupResponse) Reset() {
 	*x = BackupResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[30]
+	mi := &file_brood_v1_control_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1914,7 +1976,7 @@ func (x *BackupResponse) String() string {
 func (*BackupResponse) ProtoMessage() {}
 
 func (x *BackupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[30]
+	mi := &file_brood_v1_control_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1927,7 +1989,7 @@ func (x *BackupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupResponse.ProtoReflect.Descriptor instead.
 func (*BackupResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{30}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *BackupResponse) GetChunk() []byte {
@@ -1945,7 +2007,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_brood_v1_control_proto_msgTypes[31]
+	mi := &file_brood_v1_control_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1957,7 +2019,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[31]
+	mi := &file_brood_v1_control_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1970,7 +2032,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{31}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{32}
 }
 
 type VerifyResponse struct {
@@ -1984,7 +2046,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_brood_v1_control_proto_msgTypes[32]
+	mi := &file_brood_v1_control_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2058,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_brood_v1_control_proto_msgTypes[32]
+	mi := &file_brood_v1_control_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2071,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_brood_v1_control_proto_rawDescGZIP(), []int{32}
+	return file_brood_v1_control_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *VerifyResponse) GetRecords() uint64 {
@@ -2108,7 +2170,7 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\rDeleteRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rexperiment_id\x18\x02 \x01(\tR\fexperimentId\"\x10\n" +
-	"\x0eDeleteResponse\"\xf4\x02\n" +
+	"\x0eDeleteResponse\"\xa5\x04\n" +
 	"\x0fListRowsRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
 	"\x05table\x18\x02 \x01(\x0e2\x0f.brood.v1.TableR\x05table\x12%\n" +
@@ -2117,11 +2179,19 @@ const file_brood_v1_control_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\x05 \x01(\tR\tpageToken\x12#\n" +
 	"\rexperiment_id\x18\x06 \x01(\tR\fexperimentId\x127\n" +
-	"\x04held\x18\a \x03(\v2#.brood.v1.ListRowsRequest.HeldEntryR\x04held\x1aK\n" +
+	"\x04held\x18\a \x03(\v2#.brood.v1.ListRowsRequest.HeldEntryR\x04held\x12'\n" +
+	"\x0fwithout_genomes\x18\b \x01(\bR\x0ewithoutGenomes\x127\n" +
+	"\x04only\x18\t \x03(\v2#.brood.v1.ListRowsRequest.OnlyEntryR\x04only\x1aK\n" +
 	"\tHeldEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
-	"\x05value\x18\x02 \x01(\v2\x12.brood.v1.HeldRowsR\x05value:\x028\x01B\x0e\n" +
-	"\f_replication\"\x1e\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.brood.v1.HeldRowsR\x05value:\x028\x01\x1aM\n" +
+	"\tOnlyEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.brood.v1.RowNumbersR\x05value:\x028\x01B\x0e\n" +
+	"\f_replication\"&\n" +
+	"\n" +
+	"RowNumbers\x12\x18\n" +
+	"\anumbers\x18\x01 \x03(\rR\anumbers\"\x1e\n" +
 	"\bHeldRows\x12\x12\n" +
 	"\x04rows\x18\x01 \x03(\rR\x04rows\"]\n" +
 	"\x10ListRowsResponse\x12!\n" +
@@ -2210,7 +2280,7 @@ func file_brood_v1_control_proto_rawDescGZIP() []byte {
 }
 
 var file_brood_v1_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_brood_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_brood_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_brood_v1_control_proto_goTypes = []any{
 	(SubmitResponse_Outcome)(0),   // 0: brood.v1.SubmitResponse.Outcome
 	(*SubmitRequest)(nil),         // 1: brood.v1.SubmitRequest
@@ -2229,89 +2299,93 @@ var file_brood_v1_control_proto_goTypes = []any{
 	(*DeleteRequest)(nil),         // 14: brood.v1.DeleteRequest
 	(*DeleteResponse)(nil),        // 15: brood.v1.DeleteResponse
 	(*ListRowsRequest)(nil),       // 16: brood.v1.ListRowsRequest
-	(*HeldRows)(nil),              // 17: brood.v1.HeldRows
-	(*ListRowsResponse)(nil),      // 18: brood.v1.ListRowsResponse
-	(*GetDigestRequest)(nil),      // 19: brood.v1.GetDigestRequest
-	(*GetDigestResponse)(nil),     // 20: brood.v1.GetDigestResponse
-	(*EvaluateRequest)(nil),       // 21: brood.v1.EvaluateRequest
-	(*EvaluateResponse)(nil),      // 22: brood.v1.EvaluateResponse
-	(*GetProbesRequest)(nil),      // 23: brood.v1.GetProbesRequest
-	(*GetProbesResponse)(nil),     // 24: brood.v1.GetProbesResponse
-	(*Probe)(nil),                 // 25: brood.v1.Probe
-	(*MarkEvaluatorRequest)(nil),  // 26: brood.v1.MarkEvaluatorRequest
-	(*MarkEvaluatorResponse)(nil), // 27: brood.v1.MarkEvaluatorResponse
-	(*PutTestsRequest)(nil),       // 28: brood.v1.PutTestsRequest
-	(*PutTestsResponse)(nil),      // 29: brood.v1.PutTestsResponse
-	(*BackupRequest)(nil),         // 30: brood.v1.BackupRequest
-	(*BackupResponse)(nil),        // 31: brood.v1.BackupResponse
-	(*VerifyRequest)(nil),         // 32: brood.v1.VerifyRequest
-	(*VerifyResponse)(nil),        // 33: brood.v1.VerifyResponse
-	nil,                           // 34: brood.v1.SubmitRequest.FilesEntry
-	nil,                           // 35: brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
-	nil,                           // 36: brood.v1.ListRowsRequest.HeldEntry
-	(*ExperimentStatus)(nil),      // 37: brood.v1.ExperimentStatus
-	(*timestamppb.Timestamp)(nil), // 38: google.protobuf.Timestamp
-	(Table)(0),                    // 39: brood.v1.Table
-	(*Row)(nil),                   // 40: brood.v1.Row
-	(*Fixture)(nil),               // 41: brood.v1.Fixture
-	(*Score)(nil),                 // 42: brood.v1.Score
-	(*Game)(nil),                  // 43: brood.v1.Game
-	(*Metric)(nil),                // 44: brood.v1.Metric
+	(*RowNumbers)(nil),            // 17: brood.v1.RowNumbers
+	(*HeldRows)(nil),              // 18: brood.v1.HeldRows
+	(*ListRowsResponse)(nil),      // 19: brood.v1.ListRowsResponse
+	(*GetDigestRequest)(nil),      // 20: brood.v1.GetDigestRequest
+	(*GetDigestResponse)(nil),     // 21: brood.v1.GetDigestResponse
+	(*EvaluateRequest)(nil),       // 22: brood.v1.EvaluateRequest
+	(*EvaluateResponse)(nil),      // 23: brood.v1.EvaluateResponse
+	(*GetProbesRequest)(nil),      // 24: brood.v1.GetProbesRequest
+	(*GetProbesResponse)(nil),     // 25: brood.v1.GetProbesResponse
+	(*Probe)(nil),                 // 26: brood.v1.Probe
+	(*MarkEvaluatorRequest)(nil),  // 27: brood.v1.MarkEvaluatorRequest
+	(*MarkEvaluatorResponse)(nil), // 28: brood.v1.MarkEvaluatorResponse
+	(*PutTestsRequest)(nil),       // 29: brood.v1.PutTestsRequest
+	(*PutTestsResponse)(nil),      // 30: brood.v1.PutTestsResponse
+	(*BackupRequest)(nil),         // 31: brood.v1.BackupRequest
+	(*BackupResponse)(nil),        // 32: brood.v1.BackupResponse
+	(*VerifyRequest)(nil),         // 33: brood.v1.VerifyRequest
+	(*VerifyResponse)(nil),        // 34: brood.v1.VerifyResponse
+	nil,                           // 35: brood.v1.SubmitRequest.FilesEntry
+	nil,                           // 36: brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
+	nil,                           // 37: brood.v1.ListRowsRequest.HeldEntry
+	nil,                           // 38: brood.v1.ListRowsRequest.OnlyEntry
+	(*ExperimentStatus)(nil),      // 39: brood.v1.ExperimentStatus
+	(*timestamppb.Timestamp)(nil), // 40: google.protobuf.Timestamp
+	(Table)(0),                    // 41: brood.v1.Table
+	(*Row)(nil),                   // 42: brood.v1.Row
+	(*Fixture)(nil),               // 43: brood.v1.Fixture
+	(*Score)(nil),                 // 44: brood.v1.Score
+	(*Game)(nil),                  // 45: brood.v1.Game
+	(*Metric)(nil),                // 46: brood.v1.Metric
 }
 var file_brood_v1_control_proto_depIdxs = []int32{
-	34, // 0: brood.v1.SubmitRequest.files:type_name -> brood.v1.SubmitRequest.FilesEntry
+	35, // 0: brood.v1.SubmitRequest.files:type_name -> brood.v1.SubmitRequest.FilesEntry
 	0,  // 1: brood.v1.SubmitResponse.outcome:type_name -> brood.v1.SubmitResponse.Outcome
-	37, // 2: brood.v1.SubmitResponse.experiment:type_name -> brood.v1.ExperimentStatus
-	37, // 3: brood.v1.GetStatusResponse.experiments:type_name -> brood.v1.ExperimentStatus
+	39, // 2: brood.v1.SubmitResponse.experiment:type_name -> brood.v1.ExperimentStatus
+	39, // 3: brood.v1.GetStatusResponse.experiments:type_name -> brood.v1.ExperimentStatus
 	5,  // 4: brood.v1.GetStatusResponse.workers:type_name -> brood.v1.WorkerStatus
-	38, // 5: brood.v1.WorkerStatus.join_time:type_name -> google.protobuf.Timestamp
-	37, // 6: brood.v1.GetExperimentResponse.status:type_name -> brood.v1.ExperimentStatus
-	35, // 7: brood.v1.GetExperimentResponse.evaluator_versions:type_name -> brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
-	39, // 8: brood.v1.ListRowsRequest.table:type_name -> brood.v1.Table
-	36, // 9: brood.v1.ListRowsRequest.held:type_name -> brood.v1.ListRowsRequest.HeldEntry
-	40, // 10: brood.v1.ListRowsResponse.rows:type_name -> brood.v1.Row
-	41, // 11: brood.v1.EvaluateRequest.fixtures:type_name -> brood.v1.Fixture
-	42, // 12: brood.v1.EvaluateResponse.scores:type_name -> brood.v1.Score
-	43, // 13: brood.v1.EvaluateResponse.games:type_name -> brood.v1.Game
-	25, // 14: brood.v1.GetProbesResponse.probes:type_name -> brood.v1.Probe
-	44, // 15: brood.v1.Probe.answer:type_name -> brood.v1.Metric
-	40, // 16: brood.v1.PutTestsRequest.rows:type_name -> brood.v1.Row
-	17, // 17: brood.v1.ListRowsRequest.HeldEntry.value:type_name -> brood.v1.HeldRows
-	1,  // 18: brood.v1.ControlService.Submit:input_type -> brood.v1.SubmitRequest
-	3,  // 19: brood.v1.ControlService.GetStatus:input_type -> brood.v1.GetStatusRequest
-	6,  // 20: brood.v1.ControlService.GetExperiment:input_type -> brood.v1.GetExperimentRequest
-	8,  // 21: brood.v1.ControlService.Pause:input_type -> brood.v1.PauseRequest
-	10, // 22: brood.v1.ControlService.Resume:input_type -> brood.v1.ResumeRequest
-	12, // 23: brood.v1.ControlService.Cancel:input_type -> brood.v1.CancelRequest
-	14, // 24: brood.v1.ControlService.Delete:input_type -> brood.v1.DeleteRequest
-	16, // 25: brood.v1.ControlService.ListRows:input_type -> brood.v1.ListRowsRequest
-	19, // 26: brood.v1.ControlService.GetDigest:input_type -> brood.v1.GetDigestRequest
-	21, // 27: brood.v1.ControlService.Evaluate:input_type -> brood.v1.EvaluateRequest
-	23, // 28: brood.v1.ControlService.GetProbes:input_type -> brood.v1.GetProbesRequest
-	26, // 29: brood.v1.ControlService.MarkEvaluator:input_type -> brood.v1.MarkEvaluatorRequest
-	28, // 30: brood.v1.ControlService.PutTests:input_type -> brood.v1.PutTestsRequest
-	30, // 31: brood.v1.ControlService.Backup:input_type -> brood.v1.BackupRequest
-	32, // 32: brood.v1.ControlService.Verify:input_type -> brood.v1.VerifyRequest
-	2,  // 33: brood.v1.ControlService.Submit:output_type -> brood.v1.SubmitResponse
-	4,  // 34: brood.v1.ControlService.GetStatus:output_type -> brood.v1.GetStatusResponse
-	7,  // 35: brood.v1.ControlService.GetExperiment:output_type -> brood.v1.GetExperimentResponse
-	9,  // 36: brood.v1.ControlService.Pause:output_type -> brood.v1.PauseResponse
-	11, // 37: brood.v1.ControlService.Resume:output_type -> brood.v1.ResumeResponse
-	13, // 38: brood.v1.ControlService.Cancel:output_type -> brood.v1.CancelResponse
-	15, // 39: brood.v1.ControlService.Delete:output_type -> brood.v1.DeleteResponse
-	18, // 40: brood.v1.ControlService.ListRows:output_type -> brood.v1.ListRowsResponse
-	20, // 41: brood.v1.ControlService.GetDigest:output_type -> brood.v1.GetDigestResponse
-	22, // 42: brood.v1.ControlService.Evaluate:output_type -> brood.v1.EvaluateResponse
-	24, // 43: brood.v1.ControlService.GetProbes:output_type -> brood.v1.GetProbesResponse
-	27, // 44: brood.v1.ControlService.MarkEvaluator:output_type -> brood.v1.MarkEvaluatorResponse
-	29, // 45: brood.v1.ControlService.PutTests:output_type -> brood.v1.PutTestsResponse
-	31, // 46: brood.v1.ControlService.Backup:output_type -> brood.v1.BackupResponse
-	33, // 47: brood.v1.ControlService.Verify:output_type -> brood.v1.VerifyResponse
-	33, // [33:48] is the sub-list for method output_type
-	18, // [18:33] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	40, // 5: brood.v1.WorkerStatus.join_time:type_name -> google.protobuf.Timestamp
+	39, // 6: brood.v1.GetExperimentResponse.status:type_name -> brood.v1.ExperimentStatus
+	36, // 7: brood.v1.GetExperimentResponse.evaluator_versions:type_name -> brood.v1.GetExperimentResponse.EvaluatorVersionsEntry
+	41, // 8: brood.v1.ListRowsRequest.table:type_name -> brood.v1.Table
+	37, // 9: brood.v1.ListRowsRequest.held:type_name -> brood.v1.ListRowsRequest.HeldEntry
+	38, // 10: brood.v1.ListRowsRequest.only:type_name -> brood.v1.ListRowsRequest.OnlyEntry
+	42, // 11: brood.v1.ListRowsResponse.rows:type_name -> brood.v1.Row
+	43, // 12: brood.v1.EvaluateRequest.fixtures:type_name -> brood.v1.Fixture
+	44, // 13: brood.v1.EvaluateResponse.scores:type_name -> brood.v1.Score
+	45, // 14: brood.v1.EvaluateResponse.games:type_name -> brood.v1.Game
+	26, // 15: brood.v1.GetProbesResponse.probes:type_name -> brood.v1.Probe
+	46, // 16: brood.v1.Probe.answer:type_name -> brood.v1.Metric
+	42, // 17: brood.v1.PutTestsRequest.rows:type_name -> brood.v1.Row
+	18, // 18: brood.v1.ListRowsRequest.HeldEntry.value:type_name -> brood.v1.HeldRows
+	17, // 19: brood.v1.ListRowsRequest.OnlyEntry.value:type_name -> brood.v1.RowNumbers
+	1,  // 20: brood.v1.ControlService.Submit:input_type -> brood.v1.SubmitRequest
+	3,  // 21: brood.v1.ControlService.GetStatus:input_type -> brood.v1.GetStatusRequest
+	6,  // 22: brood.v1.ControlService.GetExperiment:input_type -> brood.v1.GetExperimentRequest
+	8,  // 23: brood.v1.ControlService.Pause:input_type -> brood.v1.PauseRequest
+	10, // 24: brood.v1.ControlService.Resume:input_type -> brood.v1.ResumeRequest
+	12, // 25: brood.v1.ControlService.Cancel:input_type -> brood.v1.CancelRequest
+	14, // 26: brood.v1.ControlService.Delete:input_type -> brood.v1.DeleteRequest
+	16, // 27: brood.v1.ControlService.ListRows:input_type -> brood.v1.ListRowsRequest
+	20, // 28: brood.v1.ControlService.GetDigest:input_type -> brood.v1.GetDigestRequest
+	22, // 29: brood.v1.ControlService.Evaluate:input_type -> brood.v1.EvaluateRequest
+	24, // 30: brood.v1.ControlService.GetProbes:input_type -> brood.v1.GetProbesRequest
+	27, // 31: brood.v1.ControlService.MarkEvaluator:input_type -> brood.v1.MarkEvaluatorRequest
+	29, // 32: brood.v1.ControlService.PutTests:input_type -> brood.v1.PutTestsRequest
+	31, // 33: brood.v1.ControlService.Backup:input_type -> brood.v1.BackupRequest
+	33, // 34: brood.v1.ControlService.Verify:input_type -> brood.v1.VerifyRequest
+	2,  // 35: brood.v1.ControlService.Submit:output_type -> brood.v1.SubmitResponse
+	4,  // 36: brood.v1.ControlService.GetStatus:output_type -> brood.v1.GetStatusResponse
+	7,  // 37: brood.v1.ControlService.GetExperiment:output_type -> brood.v1.GetExperimentResponse
+	9,  // 38: brood.v1.ControlService.Pause:output_type -> brood.v1.PauseResponse
+	11, // 39: brood.v1.ControlService.Resume:output_type -> brood.v1.ResumeResponse
+	13, // 40: brood.v1.ControlService.Cancel:output_type -> brood.v1.CancelResponse
+	15, // 41: brood.v1.ControlService.Delete:output_type -> brood.v1.DeleteResponse
+	19, // 42: brood.v1.ControlService.ListRows:output_type -> brood.v1.ListRowsResponse
+	21, // 43: brood.v1.ControlService.GetDigest:output_type -> brood.v1.GetDigestResponse
+	23, // 44: brood.v1.ControlService.Evaluate:output_type -> brood.v1.EvaluateResponse
+	25, // 45: brood.v1.ControlService.GetProbes:output_type -> brood.v1.GetProbesResponse
+	28, // 46: brood.v1.ControlService.MarkEvaluator:output_type -> brood.v1.MarkEvaluatorResponse
+	30, // 47: brood.v1.ControlService.PutTests:output_type -> brood.v1.PutTestsResponse
+	32, // 48: brood.v1.ControlService.Backup:output_type -> brood.v1.BackupResponse
+	34, // 49: brood.v1.ControlService.Verify:output_type -> brood.v1.VerifyResponse
+	35, // [35:50] is the sub-list for method output_type
+	20, // [20:35] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_brood_v1_control_proto_init() }
@@ -2328,7 +2402,7 @@ func file_brood_v1_control_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_brood_v1_control_proto_rawDesc), len(file_brood_v1_control_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   36,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

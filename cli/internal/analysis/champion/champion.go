@@ -115,6 +115,7 @@ func (c Choice) Rows(length int) (from, to int) {
 
 // Candidates returns, for each chosen replication and generation, those that the rule could make its champion.
 // Each list begins with the best recorded one. A generation in which every individual failed or was infeasible has no champion.
+// They come without their genomes, which Load fetches.
 func (c Choice) Candidates(e *results.Experiment, history [][]results.Replication) (lists [][]Champion) {
 	for condition, replication := range c.Replications(history) {
 		rows, of := history[condition][replication].Rows, e.Conditions[condition]

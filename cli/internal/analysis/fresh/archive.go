@@ -91,7 +91,8 @@ func StoredArchives(ctx context.Context, e *results.Experiment, conditions []int
 		tested[key.condition] = tested[key.condition] || key.cell >= 0
 	}
 	conditions = slices.DeleteFunc(slices.Clone(conditions), func(i int) bool { return !tested[i] })
-	return archivesOf(ctx, e, champion.Choice{Conditions: conditions, Replication: champion.All}, func(elites []Subject) (r Results, _ error) {
+	all := champion.Choice{Conditions: conditions, Replication: champion.All}
+	return archivesOf(ctx, e.WithoutGenomes(), all, func(elites []Subject) (r Results, _ error) {
 		for _, elite := range elites {
 			r.Plain = append(r.Plain, stored[elite.key("")])
 		}

@@ -30,7 +30,10 @@ func (s *session) champions(ctx context.Context, history [][]results.Replication
 				if winner, ok := winners[[3]int{condition, c.Replication, length}]; ok && int(winner) < length {
 					c.Generation, c.BestOf = rows[winner].GetGeneration(), length
 				} else {
-					undecided = appendDistinct(undecided, candidates, length)
+					for _, rival := range candidates {
+						rival.BestOf = length
+						undecided = append(undecided, rival)
+					}
 				}
 			}
 			champions = append(champions, c)
@@ -39,26 +42,39 @@ func (s *session) champions(ctx context.Context, history [][]results.Replication
 			return nil, err
 		}
 	}
-	return champions, nil
+	return champions, champion.Load(ctx, s.e, champions)
 }
 
-// appendDistinct adds the candidates, less those that repeat a genome: on the same seeds they would only tie.
-func appendDistinct(list, candidates []champion.Champion, bestOf int) []champion.Champion {
-	for i, c := range candidates {
-		same := func(other champion.Champion) bool {
-			return bytes.Equal(other.GetChampion(), c.GetChampion()) && other.GetParameters() == c.GetParameters()
-		}
-		if !slices.ContainsFunc(candidates[:i], same) {
-			c.BestOf = bestOf
-			list = append(list, c)
+// distinct leaves out the candidates that repeat a genome of their replication: on the same seeds they would only tie.
+func distinct(candidates []champion.Champion) (list []champion.Champion) {
+	for _, rivals := range results.GroupBy(candidates, replicationOf) {
+		for i, c := range rivals {
+			same := func(other champion.Champion) bool {
+				return bytes.Equal(other.GetChampion(), c.GetChampion()) && other.GetParameters() == c.GetParameters()
+			}
+			if !slices.ContainsFunc(rivals[:i], same) {
+				list = append(list, c)
+			}
 		}
 	}
 	return list
 }
 
+func replicationOf(c champion.Champion) int { return c.Replication }
+
 // validate runs the validation trials of one condition's candidates, and puts each replication's winner in
 // the place of its champion. Where no trials can be run, it leaves the champions as they are.
 func (s *session) validate(ctx context.Context, candidates, champions []champion.Champion) error {
+	if len(candidates) == 0 {
+		return nil
+	}
+	if _, err := s.evaluator(s.e.Conditions[candidates[0].Condition].Condition); Unavailable(err) {
+		return nil
+	}
+	if err := champion.Load(ctx, s.e, candidates); err != nil {
+		return err
+	}
+	candidates = distinct(candidates)
 	validation := *s
 	validation.Trials, validation.Reuse, validation.seed = champion.ValidationTrials, false, search.Replication.ValidationSeed
 	scores, err := validation.test(ctx, SubjectsOf(candidates), nil)
@@ -67,7 +83,7 @@ func (s *session) validate(ctx context.Context, candidates, champions []champion
 	} else if err != nil {
 		return err
 	}
-	for _, rivals := range results.GroupBy(candidates, func(c champion.Champion) int { return c.Replication }) {
+	for _, rivals := range results.GroupBy(candidates, replicationOf) {
 		at := slices.IndexFunc(champions, func(c champion.Champion) bool { return c.Replication == rivals[0].Replication })
 		champions[at], scores = rivals[s.fittest(scores[:len(rivals)], Score.GetFitness)], scores[len(rivals):]
 	}

@@ -32,7 +32,7 @@ const defaultCells = 30
 func (e *Experiment) Archive(ctx context.Context, condition, replication int) (Archive, error) {
 	settings := e.Conditions[condition].Optimizer
 	a := Archive{Descriptors: settings.Descriptors(), better: settings.Better}
-	for row, err := range e.RowsOf(ctx, broodv1.Table_TABLE_ARCHIVE, condition, replication) {
+	for row, err := range e.WithoutGenomes().RowsOf(ctx, broodv1.Table_TABLE_ARCHIVE, condition, replication) {
 		if err != nil {
 			return a, err
 		}

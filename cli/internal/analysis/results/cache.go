@@ -67,7 +67,7 @@ func onlyGrew(before, after *broodv1.ExperimentStatus) bool {
 func (h *held) historyOf(ctx context.Context, e *Experiment, conditions []int) ([][]Replication, error) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	whole := *h.e // e may have been cut to fewer replications
+	whole := h.e.WithoutGenomes() // e may have been cut to fewer replications
 	whole.Client = e.Client
 	history := e.emptyHistory()
 	for _, condition := range conditions {

@@ -85,7 +85,7 @@ func (e *Experiment) RecoverMetrics(ctx context.Context, condition int, replicat
 	if len(Metrics(replications)) > 0 {
 		return nil
 	}
-	for row, err := range e.RowsOf(ctx, broodv1.Table_TABLE_POPULATION, condition, -1) {
+	for row, err := range e.WithoutGenomes().RowsOf(ctx, broodv1.Table_TABLE_POPULATION, condition, -1) {
 		if err != nil {
 			return err
 		}

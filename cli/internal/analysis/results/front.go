@@ -41,7 +41,7 @@ type Front = []evolve.Standing
 // Fronts reads a condition's, by replication. One that has not begun, or has nothing feasible, is empty.
 func (e *Experiment) Fronts(ctx context.Context, condition int) ([]Front, error) {
 	fronts := make([]Front, e.Replications)
-	for row, err := range e.RowsOf(ctx, broodv1.Table_TABLE_FRONT, condition, -1) {
+	for row, err := range e.WithoutGenomes().RowsOf(ctx, broodv1.Table_TABLE_FRONT, condition, -1) {
 		if err != nil {
 			return nil, err
 		}

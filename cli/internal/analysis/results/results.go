@@ -28,8 +28,9 @@ type Experiment struct {
 	EvaluatorVersions map[string]string
 	Client            broodv1.ControlServiceClient
 
-	hashes []string // of the conditions
-	held   *held    // nil unless a Cache opened it
+	hashes         []string // of the conditions
+	held           *held    // nil unless a Cache opened it
+	withoutGenomes bool
 }
 
 // Open fetches the definition and status of the named experiment.
@@ -130,6 +131,13 @@ type Row struct {
 	*broodv1.Row
 }
 
+// WithoutGenomes returns the experiment for a reader that shows none. Its rows come with their genomes empty.
+func (e *Experiment) WithoutGenomes() *Experiment {
+	light := *e
+	light.withoutGenomes = true
+	return &light
+}
+
 // Rows yields a table in the order of condition, replication and row number, holding one page at a time.
 // An error is the last thing that it yields.
 func (e *Experiment) Rows(ctx context.Context, table broodv1.Table) iter.Seq2[Row, error] {
@@ -148,7 +156,7 @@ func (e *Experiment) RowsOf(ctx context.Context, table broodv1.Table, condition,
 func (e *Experiment) list(ctx context.Context, wanted *broodv1.ListRowsRequest) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		request := proto.CloneOf(wanted)
-		request.Name = e.Name
+		request.Name, request.WithoutGenomes = e.Name, e.withoutGenomes
 		for more := true; more; more = request.GetPageToken() != "" {
 			page, err := e.Client.ListRows(ctx, request)
 			if err != nil {
@@ -169,10 +177,19 @@ func (e *Experiment) list(ctx context.Context, wanted *broodv1.ListRowsRequest) 
 	}
 }
 
-// History returns the rows so far, by condition and replication.
+// Pick yields some rows of a condition's history, with their genomes. numbers lists them by replication.
+func (e *Experiment) Pick(ctx context.Context, condition int, numbers map[int][]uint32) iter.Seq2[Row, error] {
+	only := map[uint32]*broodv1.RowNumbers{}
+	for replication, rows := range numbers {
+		only[uint32(replication)] = &broodv1.RowNumbers{Numbers: rows}
+	}
+	return e.list(ctx, &broodv1.ListRowsRequest{Table: broodv1.Table_TABLE_HISTORY, ConditionHash: e.hashes[condition], Only: only})
+}
+
+// History returns the rows so far, by condition and replication. They have no genomes, which Pick fetches.
 func (e *Experiment) History(ctx context.Context) ([][]Replication, error) {
 	history := e.emptyHistory()
-	return history, e.addRows(history, e.Rows(ctx, broodv1.Table_TABLE_HISTORY))
+	return history, e.addRows(history, e.WithoutGenomes().Rows(ctx, broodv1.Table_TABLE_HISTORY))
 }
 
 // HistoryOf is History with the rows of only some conditions.
@@ -182,7 +199,7 @@ func (e *Experiment) HistoryOf(ctx context.Context, conditions []int) ([][]Repli
 	}
 	history := e.emptyHistory()
 	for _, condition := range conditions {
-		if err := e.addRows(history, e.RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, -1)); err != nil {
+		if err := e.addRows(history, e.WithoutGenomes().RowsOf(ctx, broodv1.Table_TABLE_HISTORY, condition, -1)); err != nil {
 			return nil, err
 		}
 	}

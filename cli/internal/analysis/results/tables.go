@@ -41,12 +41,12 @@ func names(columns []column) []string { return each(columns, func(c column) stri
 // Table returns the columns and rows of one of the experiment's tables. A cell is a string, a bool, a number or nil.
 // The rows share one slice, and an error is the last thing that they yield.
 func (e *Experiment) Table(ctx context.Context, name string) (header []string, rows iter.Seq2[[]any, error], _ error) {
-	return e.tabulate(name, func(from broodv1.Table) iter.Seq2[Row, error] { return e.Rows(ctx, from) })
+	return e.tabulate(name, func(e *Experiment, from broodv1.Table) iter.Seq2[Row, error] { return e.Rows(ctx, from) })
 }
 
 // TableOf is Table for the caller's rows, in place of the stored ones.
 func (e *Experiment) TableOf(name string, given []Row) (header []string, rows iter.Seq2[[]any, error], _ error) {
-	return e.tabulate(name, func(broodv1.Table) iter.Seq2[Row, error] {
+	return e.tabulate(name, func(*Experiment, broodv1.Table) iter.Seq2[Row, error] {
 		return func(yield func(Row, error) bool) {
 			for i := 0; i < len(given) && yield(given[i], nil); i++ {
 				continue
@@ -55,15 +55,16 @@ func (e *Experiment) TableOf(name string, given []Row) (header []string, rows it
 	})
 }
 
-func (e *Experiment) tabulate(name string, read func(broodv1.Table) iter.Seq2[Row, error]) ([]string, iter.Seq2[[]any, error], error) {
+func (e *Experiment) tabulate(name string, read func(*Experiment, broodv1.Table) iter.Seq2[Row, error]) ([]string, iter.Seq2[[]any, error], error) {
 	if err := e.Has(name); err != nil {
 		return nil, nil, usage.Wrap(err)
 	}
 	at := slices.Index(e.Tables(), name)
 	// A layout remembers its last row, so each reader makes its own.
 	layouts := each(e.Conditions, func(c *Condition) search.Table { return c.Search.Records().Tables[at] })
+	from := e.WithoutGenomes() // until the columns are known
 	source := func(yield func(Row, error) bool) {
-		for row, err := range read(layouts[0].Source) {
+		for row, err := range read(from, layouts[0].Source) {
 			layout := layouts[row.Condition]
 			if wanted := layout.Lack == "" && (layout.Skip == nil || !layout.Skip(row.Row)); (err != nil || wanted) && !yield(row, err) {
 				return
@@ -79,6 +80,9 @@ func (e *Experiment) tabulate(name string, read func(broodv1.Table) iter.Seq2[Ro
 		return nil, nil, err
 	}
 	columns := slices.Concat(fixed, e.sweptColumns(slices.Concat(fixed, extra)), extra)
+	if slices.Contains(names(columns), "genome") {
+		from = e
+	}
 	return names(columns), func(yield func([]any, error) bool) {
 		cells := make([]any, len(columns))
 		for row, err := range source {

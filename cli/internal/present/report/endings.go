@@ -64,7 +64,7 @@ func (b *builder) finalPositions(ctx context.Context, condition int) ([][]arena.
 	places := make([][]arena.Point, min(b.e.Replications, maxEndingReplications))
 	for replication := range places {
 		for _, table := range tables {
-			for row, err := range b.e.RowsOf(ctx, table, condition, replication) {
+			for row, err := range b.e.WithoutGenomes().RowsOf(ctx, table, condition, replication) {
 				if err != nil {
 					return nil, err
 				}

@@ -109,6 +109,9 @@ func (b *builder) entropyCurves(ctx context.Context, conditions []int) error {
 		points[condition], steps[condition] = curveChampions(b.e, b.history, condition)
 		champions = append(champions, slices.Concat(points[condition]...)...)
 	}
+	if err := champion.Load(ctx, b.e, champions); err != nil {
+		return err
+	}
 	teams, err := b.measureTeams(ctx, champions, curveEpochs)
 	if err != nil || teams == nil {
 		b.note("Entropy over the generations would take long to draw. `brood compare %s --measure hierarchic_entropy --generation N` gives one generation's.", b.e.Name)

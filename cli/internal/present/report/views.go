@@ -119,7 +119,7 @@ func (b *builder) listCells(ctx context.Context, c champion.Champion) error {
 	if results.HasFront(of) {
 		t, kept = table.New(slices.Concat([]string{"Cell"}, of.Optimizer.ObjectiveNames())...), "front"
 	}
-	for row, err := range b.e.RowsOf(ctx, of.CellTable(), c.Condition, c.Replication) {
+	for row, err := range b.e.WithoutGenomes().RowsOf(ctx, of.CellTable(), c.Condition, c.Replication) {
 		if err != nil {
 			return err
 		}

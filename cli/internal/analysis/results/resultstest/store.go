@@ -11,6 +11,7 @@ import (
 
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/pkg/experiment"
+	"github.com/brood/brood/pkg/search"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
@@ -86,9 +87,14 @@ func (s *Store) GetDigest(context.Context, *broodv1.GetDigestRequest, ...grpc.Ca
 
 // ListRows gives one page, in the order in which the rows were added, and leaves out none as held.
 func (s *Store) ListRows(_ context.Context, r *broodv1.ListRowsRequest, _ ...grpc.CallOption) (*broodv1.ListRowsResponse, error) {
-	return proto.CloneOf(&broodv1.ListRowsResponse{Rows: slices.DeleteFunc(slices.Clone(s.rows[r.Table]), func(row *broodv1.Row) bool {
-		return r.ConditionHash != "" && r.ConditionHash != row.ConditionHash || r.Replication != nil && *r.Replication != row.Replication
-	})}), nil
+	page := proto.CloneOf(&broodv1.ListRowsResponse{Rows: slices.DeleteFunc(slices.Clone(s.rows[r.Table]), func(row *broodv1.Row) bool {
+		unpicked := len(r.Only) > 0 && !slices.Contains(r.Only[row.Replication].GetNumbers(), row.GetGeneration().GetGeneration())
+		return unpicked || r.ConditionHash != "" && r.ConditionHash != row.ConditionHash || r.Replication != nil && *r.Replication != row.Replication
+	})})
+	for i := 0; r.WithoutGenomes && i < len(page.Rows); i++ {
+		search.DropGenomes(page.Rows[i])
+	}
+	return page, nil
 }
 
 // PutTests appends, so a later test follows the one that it would replace.
