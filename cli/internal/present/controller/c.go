@@ -42,6 +42,7 @@ func (c *Controller) C() ([]byte, error) {
 	var text bytes.Buffer
 	err := cFile.Execute(&text, map[string]any{
 		"Champion": c, "Robot": cmp.Or(c.Robot, new(robot)), "Game": c.Game, "Outputs": outputs, "Network": c.Network,
+		"Memory":  c.Network.memory(),
 		"Plastic": c.Network.Controller == neural.Plastic, "Inside": c.Network.Input == neural.Inside,
 		"Recurrent": c.Network.Topology == nil || *c.Network.Topology == neural.Recurrent,
 		"Curve":     curve[:], "TanhNumerator": activation.TanhNumerator[:], "TanhDenominator": activation.TanhDenominator[:],

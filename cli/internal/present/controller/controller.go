@@ -63,6 +63,8 @@ type robot struct {
 	Variables    []arena.Variable `json:"variables,omitempty"`
 	// Vary has the ranges that it evolved in. The keys above then hold their middles.
 	Vary arena.Variation `json:"vary,omitzero"`
+	// Tasks is set if it evolved in several worlds. NeighbourRange and Variables are then those of the first.
+	Tasks []task `json:"tasks,omitempty"`
 }
 
 // A network is a developed genome. Its matrices have a row for each receiving neuron.
@@ -125,7 +127,7 @@ func New(e *results.Experiment, c champion.Champion) (*Controller, error) {
 	exported.Task, exported.ModelVersion, exported.Robots = s.TaskName(), arena.ModelVersion, s.Robots
 	exported.Robot = &robot{
 		s.Diameter, s.WheelBase, s.Speed, s.CycleTime, s.SensorRange, s.SensorSaturation, s.CameraAngle, s.CameraThreshold,
-		s.World.NeighbourRange(), s.SensorAngles, s.SignalGain, s.World.Variables, s.Vary,
+		s.World.NeighbourRange(), s.SensorAngles, s.SignalGain, s.World.Variables, s.Vary, describeTasks(s.Worlds()),
 	}
 	return exported, nil
 }

@@ -4,6 +4,7 @@ package controller
 
 import (
 	"bytes"
+	"debug/elf"
 	"fmt"
 	"os"
 	"os/exec"
@@ -99,4 +100,26 @@ func TestIntegrationCompiledCSelectsAsTheNetworkDoes(t *testing.T) {
 			t.Errorf("the C file chose %q, and the network %q", got, want.String())
 		}
 	}
+}
+
+func TestIntegrationTheCFileStatesItsMemory(t *testing.T) {
+	eachNetwork(t, func(t *testing.T, c *Controller, _ arena.Trace) {
+		source, object := must(c.C()), filepath.Join(t.TempDir(), "controller.o")
+		gcc := exec.Command("gcc", "-c", "-o", object, "-xc", "-")
+		gcc.Stdin = bytes.NewReader(source)
+		if output, err := gcc.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		file := must(elf.NewFile(bytes.NewReader(must(os.ReadFile(object)))))
+		sizes := map[string]uint64{}
+		for _, symbol := range must(file.Symbols()) {
+			if elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT {
+				sizes[file.Sections[symbol.Section].Name] += symbol.Size
+			}
+		}
+		want := fmt.Sprintf("%d bytes for variables and %d for constant tables", sizes[".bss"], sizes[".rodata"])
+		if !bytes.Contains(source, []byte(want)) {
+			t.Errorf("the file states %+v, and gcc gives it %s", c.Network.memory(), want)
+		}
+	})
 }
