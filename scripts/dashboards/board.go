@@ -61,7 +61,11 @@ func (b board) build() (dashboard.Dashboard, error) {
 		}
 		y += height
 	}
-	return builder.Build()
+	built, err := builder.Build()
+	for i := range built.Links {
+		built.Links[i].Placement = nil // the SDK's default, which its builder cannot unset, hides a link in a menu
+	}
+	return built, err
 }
 
 // labelVariable offers the values that a label has in some series.

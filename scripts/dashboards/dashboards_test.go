@@ -24,6 +24,7 @@ type document struct {
 		}
 	}
 	Panels []tile
+	Links  []struct{ Placement string }
 }
 
 type tile struct {
@@ -167,6 +168,14 @@ func TestReferencesResolve(t *testing.T) {
 		}
 		if !used["experiment"] || !used["condition"] {
 			t.Error("a variable changes no panel")
+		}
+	})
+}
+
+func TestLinksStandAboveThePanels(t *testing.T) {
+	committed(t, func(t *testing.T, d document) {
+		if len(d.Links) != 1 || d.Links[0].Placement != "" {
+			t.Errorf("the links are %+v, want one without a placement", d.Links)
 		}
 	})
 }
