@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -16,8 +17,8 @@ import (
 
 // A destination is a file or standard output, and the format that it gets. Its zero value is none.
 type destination struct {
-	path, format string
-	stdout       io.Writer
+	path, format   string
+	stdout, stderr io.Writer
 }
 
 // newDestination takes the format from the file's ending, unless one is given. With only a format, it is standard output.
@@ -32,7 +33,7 @@ func newDestination(cmd *cobra.Command, path, format string, formats []string) (
 			return destination{}, usage.Errorf("cannot tell what to write to %s: end its name in .%s", path, strings.Join(formats, ", ."))
 		}
 	}
-	d := destination{path, format, cmd.OutOrStdout()}
+	d := destination{path, format, cmd.OutOrStdout(), cmd.ErrOrStderr()}
 	return d, d.spare(evaluatorWords(cmd)...)
 }
 
@@ -75,7 +76,15 @@ func (d destination) draw(f figure.Figure, err error) error {
 	if err != nil {
 		return err
 	}
+	d.checkFont(f.Text())
 	return d.save(f.Encode(figure.Format(d.format)))
+}
+
+// checkFont warns of the characters in a picture's text that its format cannot show.
+func (d destination) checkFont(text string) {
+	if warning := figure.FontWarning(text); warning != "" && d.isOneOf([]string{"pdf", "png", "gif"}) {
+		fmt.Fprintln(d.stderr, warning)
+	}
 }
 
 func (d destination) tabulate(columns []string, rows func(table.Writer) error) error {

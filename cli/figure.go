@@ -46,7 +46,7 @@ func newFigure() *cobra.Command {
 	conditionFlag(cmd, &labels)
 	flags.StringArrayVar(&o.Series, "series", nil, "the `name` of what to draw; repeat it for panels side by side")
 	flags.StringArrayVar(&o.Labels, "label", nil, "a condition's `name` in the legend; give one for each, in their order")
-	flags.StringVar(&o.Legend, "legend", "", "the legend's `title` (default: the keys in which the conditions differ)")
+	flags.StringVar(&o.Legend, "legend", "", "the legend's `title`, or '' for none (default: the keys in which the conditions differ)")
 	flags.StringVar(&o.Title, "title", "", "a `title` above the chart")
 	flags.StringVar(&o.Size, "size", "", "the whole figure's `WIDTHxHEIGHT` in millimetres, as in 85x60 (default: 113 mm wide a panel)")
 	xAxis := xAxisFlag(cmd)
@@ -67,6 +67,7 @@ func newFigure() *cobra.Command {
 			return usage.Wrap(err)
 		}
 		o.XAxis, o.Scale, o.Average, o.Rule = *xAxis, *scale, *average, champion.Rule(*rule)
+		o.NoLegendTitle = flags.Changed("legend") && o.Legend == ""
 		drawn, caption, err := report.Figure(cmd.Context(), e, o)
 		if err = out.draw(drawn, err); err == nil && out.path != "-" {
 			cmd.PrintErrf("Figure: %s\n%s\n", out.path, caption)

@@ -163,6 +163,7 @@ func (r *replayer) champion(e *results.Experiment) error {
 	if err != nil {
 		return err
 	}
+	r.out.checkFont(report.Champion(e, c) + strings.Join(*r.sets, " "))
 	if results.HasSelectors(e.Conditions[c.Condition]) {
 		return r.evolvedGames(e, c)
 	}

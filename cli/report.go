@@ -77,6 +77,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		saved, err := page.SaveFigures(folder)
 		if err == nil {
 			cmd.PrintErrf("Saved %s in %s.\n", words.Count(saved, "figure"), folder)
+			if warning := page.FontWarning(); warning != "" {
+				cmd.PrintErrln(warning)
+			}
 		}
 		return err
 	}

@@ -82,7 +82,9 @@ func (s Sample) draw(c draw.Canvas, at func(x, rise float64) vg.Point) {
 		c.StrokeLines(draw.LineStyle{Color: s.Colour, Width: 0.9}, []vg.Point{tip.Add(vg.Point{X: -4, Y: 2.2}), tip, tip.Add(vg.Point{X: -4, Y: -2.2})})
 	}
 	if drawable(s.Mean.Low) && !math.IsNaN(s.Mean.High) {
-		bar(c, Style{Colour: Ink}, at(s.Mean.Low, 0), at(s.Mean.High, 0), vg.Point{Y: 3})
+		from, to, serif := at(s.Mean.Low, 0), at(s.Mean.High, 0), vg.Point{Y: 3}
+		c.StrokeLines(draw.LineStyle{Color: Ink, Width: barWidth},
+			[]vg.Point{from, to}, []vg.Point{from.Sub(serif), from.Add(serif)}, []vg.Point{to.Sub(serif), to.Add(serif)})
 	}
 	if drawable(s.Mean.Value) {
 		c.DrawGlyphNoClip(Style{Colour: Ink, Marker: s.Marker}.glyph(), at(s.Mean.Value, 0))

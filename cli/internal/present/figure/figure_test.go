@@ -8,10 +8,12 @@ import (
 	"image/png"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -156,7 +158,7 @@ func TestALongLineShowsMeans(t *testing.T) {
 		line[i] = float64(i)
 	}
 	line[5] = math.NaN()
-	if got := downsample(line); len(got) != MaxPoints || got[0] != (point{1, 1}) || got[1] != (point{4, 3.5}) {
+	if got := downsample(line); len(got) != MaxPoints || got[0] != (point{x: 1, y: 1}) || got[1] != (point{x: 4, y: 3.5}) {
 		t.Errorf("%d points, from %v", len(got), got[:2])
 	}
 }
@@ -226,5 +228,77 @@ func TestAControlCharacterLeavesTheSVGWellFormed(t *testing.T) {
 	label := Figure{Width: 50, Height: 20, Draw: func(c draw.Canvas) { c.FillText(Text(10, 0), vg.Point{}, "a\x01<b>") }}
 	if got, want := texts(t, label), "a\ufffd<b>"; !slices.Contains(got, want) {
 		t.Errorf("got %q, want %q among them", got, want)
+	}
+}
+
+// barred returns a level line with the same bar at every point.
+func barred(points int, y, low, high float64) Series {
+	all := func(x float64) []float64 { return slices.Repeat([]float64{x}, points) }
+	return Series{Key: Key{Style: Styles[0]}, Lines: [][]float64{all(y)}, Low: all(low), High: all(high)}
+}
+
+func TestALogarithmicAxisStaysSoBelowItsLines(t *testing.T) {
+	for _, sign := range []float64{1, -1} {
+		p := Axes("", "")
+		s := barred(2, sign*1.5, min(sign*0.25, sign*2), max(sign*0.25, sign*2))
+		place := Lines{Scale: Log, Series: []Series{s}}.scale().apply(&p.Y)
+		for _, x := range []float64{0.25, 0.5, 1} {
+			if doubling := sign * (place(sign*2*x) - place(sign*x)); math.Abs(doubling-math.Log10(2)) > 1e-12 {
+				t.Errorf("from %v to its double is %v decades", sign*x, doubling)
+			}
+		}
+		if ticks := p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max); !slices.ContainsFunc(ticks, func(t plot.Tick) bool { return t.Value == place(sign*0.5) }) {
+			t.Errorf("there is no mark at %v among %v", sign*0.5, ticks)
+		}
+	}
+}
+
+func TestAnAxisReachesOnlyWhatIsDrawn(t *testing.T) {
+	unmarked := barred(100, 1.5, 1, 2)
+	unmarked.Low[0], unmarked.High[0] = 0.2, 9
+	for _, name := range Scales {
+		if got := (Lines{Scale: name, Series: []Series{unmarked}}).scale(); got.low != 1 || got.high != 2 {
+			t.Errorf("the %s axis reaches from %v to %v, want 1 to 2", name, got.low, got.high)
+		}
+	}
+	withZero := Lines{Scale: Log, Series: []Series{{Lines: [][]float64{{0, 0.9, 2}}}}}.scale()
+	if share := withZero.logPlace(0.9) / withZero.logPlace(2); share > 0.15 {
+		t.Errorf("the way from 0 to the least value takes %.2f of the axis", share)
+	}
+}
+
+func TestABarThatRunsOffTheAxisHasNoSerifThere(t *testing.T) {
+	for low, want := range map[float64]int{0.5: 3, 1e-9: 2, -1: 2} {
+		svg, err := Lines{Scale: Log, Series: []Series{barred(1, 1, low, 2)}}.Figure().Encode(SVG)
+		if got := bytes.Count(svg, []byte(`stroke-width="0.8"`)); got != want || err != nil {
+			t.Errorf("a bar down to %v has %d strokes, want %d: %v", low, got, want, err)
+		}
+	}
+}
+
+func TestBarsAtOnePlaceStandApart(t *testing.T) {
+	svg, err := Lines{Series: []Series{barred(1, 1, 0, 2), barred(1, 1, 0, 2)}}.Figure().Encode(SVG)
+	strokes := regexp.MustCompile(`<path .*stroke-width="0.8"`).FindAllString(string(svg), -1)
+	if slices.Sort(strokes); len(slices.Compact(strokes)) != 6 || err != nil {
+		t.Errorf("two equal bars have the strokes %q: %v", strokes, err)
+	}
+}
+
+func TestALineNeverBreaksInsideANumber(t *testing.T) {
+	const word = "parameters.friction=-12,345.678e-05/parameters.mass=0.000125"
+	for room := vg.Length(100); room < 300; room += 5 {
+		lines := strings.Join(wrap(word, Large, room), "\n")
+		if !strings.Contains(lines, "-12,345.678e-05") || !strings.Contains(lines, "0.000125") {
+			t.Errorf("in %v points it is wrapped as %q", room, lines)
+		}
+	}
+}
+
+func TestCharactersThatTheFontLacksAreNamed(t *testing.T) {
+	if got := FontWarning(lines("pavé ε±Ж", 1, 2).Text()); got != "" {
+		t.Error(got)
+	}
+	if got := FontWarning(lines("日本 é 日🤖", 1, 2).Text()); !strings.HasPrefix(got, "The font lacks 日 本 🤖, which") {
+		t.Errorf("the warning is %q", got)
 	}
 }

@@ -1,17 +1,19 @@
 package figure
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot/vg"
 )
 
-// printable replaces what XML or fpdf would refuse.
+// printable replaces what XML would refuse.
 func printable(label string) []rune {
 	return []rune(strings.Map(func(r rune) rune {
-		if r >= 0xfffe || unicode.IsControl(r) {
+		if r == 0xfffe || r == 0xffff || unicode.IsControl(r) {
 			return '?'
 		}
 		return r
@@ -61,6 +63,20 @@ func excerpt(runes []rune, places []int, reach int) string {
 	return string(text)
 }
 
+// numeral matches a number, with its sign, separators and exponent.
+var numeral = regexp.MustCompile(`[-+]?\d+([.,]\d+)*(e[-+]?\d+)?`)
+
+// breakAt returns where to break a word of which n runes fit: there, or before the number that this would divide.
+func breakAt(word []rune, n int) int {
+	text, cut := string(word), len(string(word[:n]))
+	for _, span := range numeral.FindAllStringIndex(text, -1) {
+		if 0 < span[0] && span[0] < cut && cut < span[1] {
+			return utf8.RuneCountInString(text[:span[0]])
+		}
+	}
+	return n
+}
+
 // wrap breaks a title into lines, at its spaces and within any word that is too long for one. Only a title
 // of more than six lines loses a part.
 func wrap(title string, size, room vg.Length) (lines []string) {
@@ -77,6 +93,7 @@ func wrap(title string, size, room vg.Length) (lines []string) {
 			for n < len(runes) && (len(lines) == maxLines-1 || fits(string(runes[:n+1]))) {
 				n++
 			}
+			n = breakAt(runes, n)
 			lines, runes = append(lines, string(runes[:n])), runes[n:]
 		}
 	}

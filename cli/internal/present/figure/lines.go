@@ -3,6 +3,7 @@ package figure
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -52,21 +53,23 @@ var Scales = []string{Linear, Log}
 
 const (
 	chartHeight vg.Length = 195
+	barWidth    vg.Length = 0.8
 	// MaxPoints bounds a line. A longer one shows the means of runs of points.
 	MaxPoints = 400
 	markers   = 8 // along a line
 )
 
-// scale returns the scale of the y axis. The bars do not affect whether it is logarithmic.
+// scale returns the scale of the y axis, which reaches what is drawn. The bars do not affect whether it is logarithmic.
 func (l Lines) scale() scale {
 	var values, bars []float64
 	for _, s := range slices.Concat(l.Series, l.Beside) {
-		for _, line := range s.Lines {
-			for _, point := range downsample(line) {
-				values = append(values, point.y)
+		for n, line := range s.Lines {
+			for _, point := range s.points(line) {
+				if values = append(values, point.y); n == 0 && s.hasBar(point) {
+					bars = append(bars, s.Low[int(point.x)], s.High[int(point.x)])
+				}
 			}
 		}
-		bars = slices.Concat(bars, s.Low, s.High)
 	}
 	s := newScale(values)
 	switch {
@@ -111,7 +114,11 @@ func (l Lines) Figure() Figure {
 	place := l.scale().apply(&p.Y)
 	p.Add(horizontalGrid(), marks(l.Marks), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, s := range l.Series {
-			s.draw(c, (float64(i)+0.5)/float64(len(l.Series)), func(x, y float64) vg.Point { return at(l.From+s.x(x), place(y)) })
+			side := (float64(i)+0.5)/float64(len(l.Series)) - 0.5
+			s.draw(c, side, func(x, y float64) (_ vg.Point, onAxis bool) {
+				y = place(y)
+				return at(l.From+s.x(x), y), p.Y.Min <= y && y <= p.Y.Max
+			})
 		}
 	}))
 	return plotted(l.Title, legend, chartHeight, p)
@@ -127,27 +134,52 @@ func (s Series) x(index float64) float64 {
 	return index * s.step()
 }
 
-// draw shifts the markers by a share of the distance between them, so that those of different series do not overlap.
-func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Point) {
+// shift returns a share below 1 for each of [ManyStyles]. Each falls in the widest gap that those before it leave.
+func (s Style) shift() float64 {
+	i := slices.IndexFunc(ManyStyles, func(other Style) bool { return other.Colour == s.Colour && other.Marker == s.Marker })
+	return float64(bits.Reverse8(uint8(i))+64) / 256
+}
+
+// points returns what is drawn of a line. The markers are shifted by a share of the distance between them,
+// so that those of different series do not overlap.
+func (s Series) points(line []float64) []point {
+	points := downsample(line)
+	every := 1 + (len(points)-1)/markers
+	first := int(s.shift() * float64(every))
+	for i := range points {
+		points[i].marked = s.At != nil || i%every == first
+	}
+	return points
+}
+
+// hasBar reports whether a point of the first line has one.
+func (s Series) hasBar(p point) bool {
+	return p.marked && drawable(p.y) && s.Low != nil && !math.IsNaN(s.Low[int(p.x)]) && !math.IsNaN(s.High[int(p.x)])
+}
+
+// A placer returns where a value is drawn. One that is not on the axis is drawn at its end.
+type placer func(x, y float64) (_ vg.Point, onAxis bool)
+
+// draw takes the side of the series among those of its chart, from −½ to ½.
+func (s Series) draw(c draw.Canvas, side float64, at placer) {
 	for n, line := range s.Lines {
-		points, width := downsample(line), vg.Length(1.2)
+		points, width := s.points(line), vg.Length(1.2)
 		if n > 0 {
 			width = 0.7
 		}
-		every := 1 + (len(points)-1)/markers
 		var run []vg.Point
 		for i, point := range points {
 			if !drawable(point.y) {
 				continue
 			}
-			run = append(run, at(point.x, point.y))
+			place, _ := at(point.x, point.y)
+			run = append(run, place)
 			ends := i == len(points)-1 || !drawable(points[i+1].y)
-			marked := s.At != nil || i%every == int(shift*float64(every))
-			if marked || ends && len(run) == 1 {
-				c.DrawGlyphNoClip(s.glyph(), at(point.x, point.y))
+			if point.marked || ends && len(run) == 1 {
+				c.DrawGlyphNoClip(s.glyph(), place)
 			}
-			if x := int(point.x); marked && n == 0 && s.Low != nil && !math.IsNaN(s.Low[x]) && !math.IsNaN(s.High[x]) {
-				bar(c, s.Style, at(point.x, s.Low[x]), at(point.x, s.High[x]), vg.Point{X: 2})
+			if n == 0 && s.hasBar(point) {
+				s.drawBar(c, point.x, s.nudge(len(points), side), at)
 			}
 			if ends {
 				c.StrokeLines(s.Line(width), run)
@@ -157,13 +189,32 @@ func (s Series) draw(c draw.Canvas, shift float64, at func(x, y float64) vg.Poin
 	}
 }
 
-// bar draws an interval, with a serif across either end.
-func bar(c draw.Canvas, s Style, from, to, serif vg.Point) {
-	c.StrokeLines(draw.LineStyle{Color: s.Colour, Width: 0.8},
-		[]vg.Point{from, to}, []vg.Point{from.Sub(serif), from.Add(serif)}, []vg.Point{to.Sub(serif), to.Add(serif)})
+// nudge returns how far bars stand to the side where every point has one, so that no series hides another's.
+func (s Series) nudge(points int, side float64) vg.Point {
+	if s.At == nil && points > markers {
+		return vg.Point{}
+	}
+	return vg.Point{X: vg.Length(5 * side)}
 }
 
-type point struct{ x, y float64 }
+// drawBar leaves out the serif of an end that runs off the axis.
+func (s Series) drawBar(c draw.Canvas, x float64, nudge vg.Point, at placer) {
+	pen, serif := draw.LineStyle{Color: s.Colour, Width: barWidth}, vg.Point{X: 2}
+	var ends []vg.Point
+	for _, y := range []float64{s.Low[int(x)], s.High[int(x)]} {
+		end, onAxis := at(x, y)
+		end = end.Add(nudge)
+		if ends = append(ends, end); onAxis {
+			c.StrokeLines(pen, []vg.Point{end.Sub(serif), end.Add(serif)})
+		}
+	}
+	c.StrokeLines(pen, ends)
+}
+
+type point struct {
+	x, y   float64
+	marked bool
+}
 
 // downsample returns a line's points, which are means over runs of points if it is long.
 func downsample(line []float64) (points []point) {
@@ -171,7 +222,7 @@ func downsample(line []float64) (points []point) {
 	for from := 0; from < len(line); from += run {
 		part := line[from:min(from+run, len(line))]
 		middle := float64(from) + float64(len(part)-1)/2
-		points = append(points, point{middle, stats.Mean(slices.DeleteFunc(slices.Clone(part), math.IsNaN))})
+		points = append(points, point{x: middle, y: stats.Mean(slices.DeleteFunc(slices.Clone(part), math.IsNaN))})
 	}
 	return points
 }

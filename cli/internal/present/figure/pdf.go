@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"codeberg.org/go-pdf/fpdf"
@@ -96,7 +97,12 @@ func (c *pdfCanvas) paint(path vg.Path, style string) {
 func (c *pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
 	c.SetFontSize(face.Font.Size.Points())
 	x, y := c.place(at)
-	c.Text(x, y, text)
+	c.Text(x, y, strings.Map(func(r rune) rune {
+		if r > 0xffff { // fpdf refuses these, and the font has none of them
+			return '□'
+		}
+		return r
+	}, text))
 }
 
 func (c *pdfCanvas) DrawImage(within vg.Rectangle, picture image.Image) {

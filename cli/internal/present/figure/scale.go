@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -13,10 +14,10 @@ import (
 // A scale places values on an axis.
 type scale struct {
 	// low and high are the values that the axis must reach.
-	low, high float64
-	// A logarithmic scale is linear between ±10^exponent, so that it can show 0 and either sign.
+	low, high   float64
 	logarithmic bool
-	exponent    float64
+	// least is the smallest magnitude above 0. A logarithmic scale that has to show 0 is linear within it.
+	least float64
 	// clipped is set if penalties lie beyond the axis. They are drawn at its end.
 	clipped bool
 }
@@ -45,7 +46,7 @@ func newScale(values []float64) scale {
 			small = sizes[len(sizes)/4] // a curve that passes 0 has a few tiny values by chance
 		}
 		s.logarithmic = sizes[len(sizes)-1]/small > stats.WideRatio
-		s.exponent = max(-300, math.Floor(math.Log10(sizes[0])))
+		s.least = max(1e-300, sizes[0])
 	}
 	return s
 }
@@ -60,13 +61,18 @@ func linearScale(values ...float64) scale {
 
 func drawable(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// reach widens the scale for the ends of bars. It stops short of penalties and, if it is logarithmic, of 0.
+// reach widens the scale for the ends of bars, but not for penalties. A logarithmic scale stays on its side of 0,
+// and goes towards 0 by no more decades than it has, or by one. A bar that goes further runs off the axis.
 func (s *scale) reach(values ...float64) {
+	floor := s.least / max(10, s.most()/s.least)
 	for _, x := range values {
-		penalty := s.clipped && math.Abs(x) > 1e3*max(-s.low, s.high)
-		pastZero := s.logarithmic && (x <= 0 && s.low >= 0 || x >= 0 && s.high <= 0)
-		if drawable(x) && !penalty && !pastZero {
-			s.low, s.high = min(s.low, x), max(s.high, x)
+		penalty := s.clipped && math.Abs(x) > 1e3*s.most()
+		nearZero := s.logarithmic && (s.low >= 0 && x <= floor || s.high <= 0 && x >= -floor)
+		if !drawable(x) || penalty || nearZero {
+			continue
+		}
+		if s.low, s.high = min(s.low, x), max(s.high, x); s.low >= 0 || s.high <= 0 {
+			s.least = min(s.least, math.Abs(x))
 		}
 	}
 }
@@ -77,7 +83,7 @@ func (s scale) apply(axis *plot.Axis) (place func(float64) float64) {
 	switch {
 	case s.logarithmic: // gonum's own log scale has no 0, and squeezes a plot to make room for its label
 		place, axis.Tick.Marker, remarks = s.logPlace, plot.TickerFunc(s.decades), []string{"log scale"}
-	case max(-s.low, s.high) > 1e300: // differences would overflow
+	case s.most() > 1e300: // differences would overflow
 		place, remarks = func(x float64) float64 { return x / 1e300 }, []string{"× 1e300"}
 	default:
 		place = func(x float64) float64 { return x }
@@ -86,7 +92,8 @@ func (s scale) apply(axis *plot.Axis) (place func(float64) float64) {
 		remarks = append(remarks, "penalties at the edge")
 	}
 	if remarks != nil {
-		axis.Label.Text += " (" + strings.Join(remarks, ", ") + ")"
+		label := axis.Label.Text + " (" + strings.Join(remarks, ", ") + ")"
+		axis.Label.Text = strings.Replace(label, ") (", ", ", 1) // one bracket, with the unit
 	}
 	low, high := place(s.low), place(s.high)
 	room, size := (high-low)/30, max(-low, high)
@@ -97,13 +104,21 @@ func (s scale) apply(axis *plot.Axis) (place func(float64) float64) {
 	return place
 }
 
-// top returns the exponent of the largest magnitude.
-func (s scale) top() float64 { return math.Log10(max(-s.low, s.high)) }
+// most returns the largest magnitude.
+func (s scale) most() float64 { return max(-s.low, s.high) }
+
+func (s scale) hasZero() bool { return s.low <= 0 && s.high >= 0 }
 
 func (s scale) logPlace(x float64) float64 {
-	linearPart := max(1, (s.top()-s.exponent)/6) // keeps the label of 0 clear of its neighbours
-	decades := math.Log10(math.Abs(x)) - s.exponent
-	return math.Copysign(max(0, decades)+linearPart*math.Pow(10, min(0, decades)), x)
+	decades := func(x float64) float64 { return math.Log10(math.Abs(x)) - math.Log10(s.least) }
+	switch {
+	case s.low > 0:
+		return decades(max(x, 0))
+	case s.high < 0:
+		return -decades(min(x, 0))
+	}
+	linearPart := cmp.Or(decades(s.most())/6, 1) // keeps the label of 0 clear of its neighbours
+	return math.Copysign(max(0, decades(x))+linearPart*math.Pow(10, min(0, decades(x))), x)
 }
 
 // decades marks a logarithmic axis at 0 and at powers of ten of either sign, where they lie on it.
@@ -112,12 +127,13 @@ func (s scale) decades(low, high float64) []plot.Tick {
 	if s.low < 0 && s.high > 0 {
 		spacing.Most = 4
 	}
-	for _, tick := range spacing.Ticks(s.exponent, min(308, s.top()+0.5)) {
+	for _, tick := range spacing.Ticks(math.Floor(math.Log10(s.least)), min(308, math.Log10(s.most())+0.5)) {
 		values = append(values, math.Pow10(int(tick.Value)), -math.Pow10(int(tick.Value)))
 	}
 	mark := func(values []float64) (ticks []plot.Tick) {
 		for _, x := range values {
-			if at := s.logPlace(x); low <= at && at <= high {
+			inLinearPart := s.hasZero() && x != 0 && math.Abs(x) < s.least
+			if at := s.logPlace(x); low <= at && at <= high && !inLinearPart {
 				ticks = append(ticks, plot.Tick{Value: at, Label: number(x, 3)})
 			}
 		}

@@ -134,9 +134,19 @@ const (
 	mediansCaption = "Lines are medians over replications, and bars reach the quartiles."
 )
 
-// spread returns the caption for lines with bars, unless there is only one replication.
+// begun returns how many replications of each shown condition have results.
+func (b *builder) begun() []int {
+	return each(b.shown, func(condition int) (n int) {
+		for _, r := range b.history[condition] {
+			n += min(r.Len(), 1)
+		}
+		return n
+	})
+}
+
+// spread returns the caption for lines with bars, unless only one replication has results.
 func (b *builder) spread(caption string) string {
-	if b.e.Replications == 1 {
+	if slices.Max(append(b.begun(), 0)) <= 1 {
 		return "With one replication there is no spread to show."
 	}
 	return caption

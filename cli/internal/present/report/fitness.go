@@ -56,7 +56,7 @@ func (b *builder) fitness(context.Context, []int) error {
 		b.figure("The best fitness recorded so far. "+b.spread(mediansCaption), b.medians("best ever", labelled("Best-ever"), b.bestEver)...)
 	}
 	b.figure(reachedCaption, b.curves("reached", reachedChart, b.reached)...)
-	b.figure("Fitness by generation. "+envelopeCaption+b.credit("Figures 5 and 7"), b.curves("fitness", chart, b.envelope)...)
+	b.figure("Fitness against "+b.xAxis+". "+envelopeCaption+b.credit("Figures 5 and 7"), b.curves("fitness", chart, b.envelope)...)
 	if chart.Include == nil && b.wide(inAll(results.Best)) {
 		b.figure("The best fitness of each generation. "+b.spread(mediansCaption),
 			b.medians("median best", labelled("Median best"), inAll(results.Best))...)

@@ -32,13 +32,16 @@ type FigureOptions struct {
 	XAxis, Scale, Average string
 	// Legend is the legend's title, and Size is as for [figure.ParseSize].
 	Title, Legend, Size string
-	Rule                champion.Rule
+	// NoLegendTitle leaves the title out, where an empty Legend gives the usual one.
+	NoLegendTitle bool
+	Rule          champion.Rule
 }
 
 // A series is something that a figure for a paper can show. It returns its panels and their caption.
 type series struct {
-	key  string
-	draw func(*paperFigure) ([]figure.Figure, string, error)
+	// name is what a caption calls it.
+	key, name string
+	draw      func(*paperFigure) ([]figure.Figure, string, error)
 }
 
 // A paperFigure is a builder that draws all its conditions in one panel.
@@ -47,6 +50,8 @@ type paperFigure struct {
 	FigureOptions
 	names   legend
 	offered []series
+	// counts has the number of replications behind each curve, or each point of a sweep, that has been drawn.
+	counts []int
 }
 
 func newPaperFigure(ctx context.Context, e *results.Experiment, o FigureOptions) (f *paperFigure, err error) {
@@ -57,7 +62,7 @@ func newPaperFigure(ctx context.Context, e *results.Experiment, o FigureOptions)
 	f.xAxis, f.offered = cmp.Or(f.xAxis, f.defaultXAxis()), f.ownSeries()
 	if len(e.Where(f.shown, results.HasFront)) > 0 {
 		front := func(f *paperFigure) ([]figure.Figure, string, error) { return f.front(ctx) }
-		f.offered = slices.Insert(f.offered, 0, series{"front", front})
+		f.offered = slices.Insert(f.offered, 0, series{"front", "Front", front})
 	}
 	if !e.Any(results.HasSubjects) {
 		return f, nil
@@ -101,30 +106,31 @@ func Figure(ctx context.Context, e *results.Experiment, o FigureOptions) (_ figu
 	for i, label := range o.Labels {
 		f.names.entries[o.Conditions[i]] = cmp.Or(label, f.names.entries[o.Conditions[i]])
 	}
-	f.names.title = cmp.Or(o.Legend, f.names.title)
+	if f.names.title = cmp.Or(o.Legend, f.names.title); o.NoLegendTitle {
+		f.names.title = ""
+	}
 	if len(o.Series) == 0 {
 		o.Series = f.seriesNames()[:1]
 	}
 	var panels []figure.Figure
+	var meanings []meaning
 	for _, key := range o.Series {
 		at := slices.Index(f.seriesNames(), key)
 		if at < 0 {
 			return figure.Figure{}, "", usage.Errorf("%s has no series %q; it has %s. After `brood test --set 'KEY=[…]'` it also has %sKEY",
 				e.Name, key, strings.Join(f.seriesNames(), ", "), sweepPrefix)
 		}
-		more, meaning, err := f.offered[at].draw(f)
+		more, marks, err := f.offered[at].draw(f)
 		if err != nil {
 			return figure.Figure{}, "", err
 		}
-		if panels, f.Title = append(panels, more...), ""; !strings.Contains(caption, meaning) {
-			caption += meaning + " "
+		panels, meanings, f.Title = append(panels, more...), append(meanings, meaning{f.offered[at].name, marks}), ""
+		if !strings.HasPrefix(key, sweepPrefix) {
+			f.counts = append(f.counts, f.begun()...)
 		}
 	}
-	if !e.Finished() {
-		caption += "The experiment is unfinished. "
-	}
 	drawn, err := figure.SideBySide(panels, size)
-	return drawn, caption + "Each condition has " + words.Count(e.Replications, "replication") + ".", usage.Wrap(err)
+	return drawn, explain(meanings) + " " + f.replicationsCaption(), usage.Wrap(err)
 }
 
 // check returns the figure's size, or says what is wrong with the options.
@@ -169,7 +175,7 @@ func (f *paperFigure) overlay(chart figure.Lines, caption string, draw func(cond
 
 // averaged is a series with one value in each row, of which a figure shows the mean or the median.
 func averaged(key, label string, of func(condition int) results.Series) series {
-	return series{key, func(f *paperFigure) ([]figure.Figure, string, error) {
+	return series{key, label, func(f *paperFigure) ([]figure.Figure, string, error) {
 		average, caption := meanAndDeviation, meansCaption
 		if f.Average == "median" || f.Average == "" && f.wide(of) {
 			average, caption = medianAndQuartiles, mediansCaption
@@ -190,7 +196,7 @@ func inAll(s results.Series) func(int) results.Series { return func(int) results
 // ownSeries returns what a figure can show of the history, the default first.
 func (b *builder) ownSeries() []series {
 	if b.e.Any(results.HasStandings) {
-		return []series{{"teams", (*paperFigure).standings}}
+		return []series{{"teams", "Teams", (*paperFigure).standings}}
 	}
 	ofColumn := func(c search.Column) series {
 		chart, values := chartOf(c)
@@ -199,12 +205,12 @@ func (b *builder) ownSeries() []series {
 	all := each(b.e.Records().Columns, ofColumn)
 	if b.e.Any(results.HasChampions) {
 		all = slices.Insert(all, 1, averaged("best_ever", "Best-ever "+b.scoreName(), b.bestEver))
-		all = append(all, series{"fitness", func(f *paperFigure) ([]figure.Figure, string, error) {
+		all = append(all, series{"fitness", capital(b.scoreName()), func(f *paperFigure) ([]figure.Figure, string, error) {
 			return f.overlay(figure.Lines{Y: capital(b.scoreName())}, envelopeCaption, f.envelope)
 		}})
 	}
 	if len(b.e.Where(b.shown, results.HasTarget)) > 0 {
-		all = append(all, series{"reached", func(f *paperFigure) ([]figure.Figure, string, error) {
+		all = append(all, series{"reached", reachedChart.Y, func(f *paperFigure) ([]figure.Figure, string, error) {
 			return f.overlay(reachedChart, reachedCaption, f.reached)
 		}})
 	}
@@ -227,14 +233,16 @@ func (f *paperFigure) standings() (panels []figure.Figure, _ string, _ error) {
 }
 
 func sweepSeries(sweeps []fresh.Sweep) series {
-	return series{sweepPrefix + sweeps[0].Key, func(f *paperFigure) ([]figure.Figure, string, error) {
+	key := sweeps[0].Key
+	return series{sweepPrefix + key, "Against " + readable(key), func(f *paperFigure) ([]figure.Figure, string, error) {
 		if len(sweeps) > len(figure.ManyStyles) {
 			return nil, "", usage.Errorf("the tests give %d curves, and a figure tells up to %d apart: choose fewer conditions", len(sweeps), len(figure.ManyStyles))
 		}
 		slices.SortStableFunc(sweeps, func(a, b fresh.Sweep) int {
 			return slices.Index(f.Conditions, a.Condition) - slices.Index(f.Conditions, b.Condition)
 		})
-		return f.finish(f.sweepChart(sweeps, f.names), f.sweepsCaption())
+		f.counts = append(f.counts, tested(sweeps)...)
+		return f.finish(f.sweepChart(sweeps, f.names), f.sweepsCaption(sweeps))
 	}}
 }
 
@@ -242,6 +250,14 @@ func sweepSeries(sweeps []fresh.Sweep) series {
 func Preview(f figure.Figure, caption string) *Page {
 	p := new(Page)
 	p.section("")
+	if warning := figure.FontWarning(f.Text()); warning != "" {
+		p.note("%s", warning)
+	}
 	p.add(block{Figure: &numberedFigure{Caption: caption, Rows: []panelRow{{Panels: []*panel{p.panel("figure", f)}}}}})
 	return p
+}
+
+// FontWarning names the characters that the page's figures would lack in a PDF, if there are any.
+func (p *Page) FontWarning() string {
+	return figure.FontWarning(strings.Join(each(p.panels, (*panel).Text), ""))
 }

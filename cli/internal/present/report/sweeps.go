@@ -19,9 +19,19 @@ const (
 	maxSweepPanels, maxSweepLines = 24, 4
 )
 
+// tested returns how many replications each point of the sweeps has.
+func tested(sweeps []fresh.Sweep) (counts []int) {
+	for _, sweep := range sweeps {
+		for _, point := range sweep.Points {
+			counts = append(counts, len(point.Fitness))
+		}
+	}
+	return counts
+}
+
 // sweepsCaption says what sweepChart draws.
-func (b *builder) sweepsCaption() string {
-	if b.e.Replications < stats.MinForInterval {
+func (b *builder) sweepsCaption(sweeps []fresh.Sweep) string {
+	if slices.Max(append(tested(sweeps), 0)) < stats.MinForInterval {
 		return b.spread("Lines are means over replications, which are too few for an interval.")
 	}
 	return "Lines are means over replications, and bars are their 95% bootstrap intervals."
@@ -60,6 +70,6 @@ func (b *builder) sweeps(ctx context.Context) error {
 			}
 		}
 	}
-	b.figure("Fresh scores against each setting that a test has swept. "+b.sweepsCaption(), panels...)
+	b.figure("Fresh scores against each setting that a test has swept. "+b.sweepsCaption(all), panels...)
 	return err
 }
