@@ -77,7 +77,11 @@ func (c *liveControl) GetStatus(ctx context.Context, request *broodv1.GetStatusR
 		return nil, err
 	}
 	live := c.engine.snapshot()
-	response.Live, response.Workers, response.Warnings = true, live.Workers, slices.Concat(live.ShutOut, live.Resting)
+	resting := live.Resting
+	if name := request.GetName(); name != "" {
+		resting = live.Experiments[name].Resting
+	}
+	response.Live, response.Workers, response.Warnings = true, live.Workers, slices.Concat(live.ShutOut, resting)
 	if live.StoreTrouble != "" {
 		response.Warnings = append(response.Warnings, live.StoreTrouble)
 	}

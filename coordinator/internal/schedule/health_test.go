@@ -66,6 +66,9 @@ func TestWorkersThatBreakLaterChangeNothingAndComeBack(t *testing.T) {
 	if len(c.resting()) != 2 || !strings.Contains(notices, "worker node1 is resting from evaluator sum") || !strings.Contains(notices, "libsim.so") {
 		t.Errorf("the notices are %q", notices)
 	}
+	if own := c.coordinator.Snapshot().Experiments[s.Name].Resting; len(own) != 2 || c.warns(s, "tried again after an error") {
+		t.Errorf("the experiment has the notices %q, or still warns of the errors", own)
+	}
 	a.defect, a.busy = nil, 0
 	c.finish(s)
 	if !slices.Equal(c.resting(), []string{"node2"}) || a.busy < 10*time.Second {

@@ -44,9 +44,10 @@ type pool struct {
 	untimedRepeats int
 	// auditCredit is the credit towards the next audit of an external evaluator.
 	auditCredit float64
-	// lastError is the latest that a worker reported, at lastErrorTime.
-	lastError     string
-	lastErrorTime time.Time
+	// lastError is the latest that a worker reported: lastErrorWorker, at lastErrorTime.
+	lastError       string
+	lastErrorWorker WorkerID
+	lastErrorTime   time.Time
 }
 
 // A task is one evaluation of a step.

@@ -100,7 +100,7 @@ func (s *Scheduler) receiveError(l *lease, message string) {
 		if s.now.Sub(pl.lastErrorTime) > time.Second {
 			s.Logger.Warn("a batch failed", "experiment", pl.experiment.Name, "worker", l.worker.hello.Name, "error", message)
 		}
-		pl.lastError, pl.lastErrorTime = cause, s.now
+		pl.lastError, pl.lastErrorWorker, pl.lastErrorTime = cause, l.worker.id, s.now
 	}
 	s.receiveFailures(l, make([][]byte, len(l.batch.tasks)), cause)
 }

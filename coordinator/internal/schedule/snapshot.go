@@ -74,6 +74,8 @@ type Activity struct {
 	Queued, Leased, UsableCores int
 	SecondsLeft                 *float64
 	Warnings                    []string
+	// Resting has those of the snapshot's notices that are about its own work.
+	Resting []string
 	// IdleShare and ReplicationsToFill are as in an ExperimentStatus.
 	IdleShare          *float64
 	ReplicationsToFill int
@@ -151,7 +153,7 @@ func (s *Scheduler) activity(e *experiment) Activity {
 		} else if width > 0 && !slices.Contains(unmet, pl.Evaluator) {
 			unmet, a.Warnings = append(unmet, pl.Evaluator), append(a.Warnings, s.whyUnmet(pl))
 		}
-		if pl.lastErrorTime.After(latest.lastErrorTime) {
+		if pl.lastErrorTime.After(latest.lastErrorTime) && s.mayFailAgain(pl) {
 			latest = pl
 		}
 	}
@@ -164,11 +166,30 @@ func (s *Scheduler) activity(e *experiment) Activity {
 		a.Warnings = append(a.Warnings, "work is being tried again after an error on "+headline)
 	}
 	a.Warnings = slices.Concat(a.Warnings, s.missingOptimizers(e), s.absenceNotice(e))
+	a.Resting = s.restingFrom(e)
 	if served {
 		a.IdleShare, a.ReplicationsToFill = e.idleShare()
 		a.SecondsLeft = e.forecast.secondsLeft(s.now, e.workLeft)
 	}
 	return a
+}
+
+// mayFailAgain says that the worker of a pool's latest error has neither left nor been rested.
+func (s *Scheduler) mayFailAgain(pl *pool) bool {
+	w := s.byID[pl.lastErrorWorker]
+	return w != nil && w.resting[pl.Evaluator] == ""
+}
+
+// restingFrom returns the notices of the workers that rest from an experiment's evaluators.
+func (s *Scheduler) restingFrom(e *experiment) (notices []string) {
+	for _, w := range s.workers {
+		for _, evaluator := range slices.Sorted(maps.Keys(w.resting)) {
+			if slices.ContainsFunc(w.health, func(h *health) bool { return h.failedProbes > 0 && h.state == e.evaluators[evaluator] }) {
+				notices = append(notices, w.resting[evaluator])
+			}
+		}
+	}
+	return notices
 }
 
 // unfinishedTasks counts the tasks in a step of all unfinished replications, those among them whose
