@@ -67,7 +67,7 @@ func openTab(browser context.Context, t *testing.T, address string) tab {
 		defer mutex.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if url := e.Request.URL; !strings.HasPrefix(url, home) && !strings.HasPrefix(url, "data:") {
+			if url := e.Request.URL; !strings.HasPrefix(url, home) && !strings.HasPrefix(url, "data:") && !strings.HasPrefix(url, "blob:") {
 				faults = append(faults, "asked for "+url)
 			}
 		case *runtime.EventConsoleAPICalled:
@@ -87,11 +87,16 @@ func openTab(browser context.Context, t *testing.T, address string) tab {
 	t.Cleanup(cancel)
 	opened := tab{t, ctx, mayFail}
 	opened.do(chromedp.Navigate(address))
-	// A tab in the background shows no frames.
-	if _, err := chromedp.Call(ctx, page.BringToFront, cdp.Empty{}); err != nil {
-		t.Fatal(err)
-	}
+	opened.show()
 	return opened
+}
+
+// show brings the tab to the front, since one in the background gets no frames and no updates.
+func (p tab) show() {
+	p.Helper()
+	if _, err := chromedp.Call(p.ctx, page.BringToFront, cdp.Empty{}); err != nil {
+		p.Fatal(err)
+	}
 }
 
 func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -169,6 +174,7 @@ func (p tab) look(name string) {
 
 func (p tab) photograph(name, scheme string) {
 	p.Helper()
+	p.text(`scrollTo(0, 0)`) // What sticks to the top of the window would otherwise cover the page's middle.
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
 	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 	if err != nil {

@@ -47,12 +47,10 @@ It works with or without a running coordinator, and beside brood run.`,
 			Client: func() broodv1.ControlServiceClient {
 				return broodv1.NewControlServiceClient(&pinningConn{connection: conn})
 			},
-			Blockers: func(status *broodv1.GetStatusResponse) []string {
-				return append(status.GetWarnings(), coordinatorNeeded(at, status)...)
-			},
+			Command: at.command,
 			Message: message,
 		})
-		announcePage(cmd, *listener.Addr().(*net.TCPAddr), page.Path())
+		announcePage(cmd, *listener.Addr().(*net.TCPAddr), page.Token())
 		server := &http.Server{Handler: page, ReadHeaderTimeout: 10 * time.Second}
 		context.AfterFunc(cmd.Context(), func() { server.Close() })
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -63,14 +61,14 @@ It works with or without a running coordinator, and beside brood run.`,
 	return cmd
 }
 
-func announcePage(cmd *cobra.Command, address net.TCPAddr, path string) {
+func announcePage(cmd *cobra.Command, address net.TCPAddr, token string) {
 	if !address.IP.IsLoopback() {
 		cmd.PrintErrln("Warning: other machines can reach this page, and its token travels unencrypted. An SSH tunnel to 127.0.0.1 is safer.")
 	}
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), &url.URL{Scheme: "http", Host: address.String(), Path: path})
+	fmt.Fprintln(cmd.OutOrStdout(), &url.URL{Scheme: "http", Host: address.String(), Path: "/", Fragment: token})
 	cmd.PrintErrf("Open this address in a browser. From another machine, first run: ssh -L %d:%s HOST\nCtrl-C stops the page, but no experiment.\n", address.Port, &address)
 }
 

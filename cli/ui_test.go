@@ -17,16 +17,18 @@ func (l lab) ui(flags ...string) (*process, string) {
 	return p, strings.TrimSpace(p.stdout.String())
 }
 
-// ask sends a request such as "GET URL" or "POST URL FORM".
+// ask sends a request such as "GET QUERY" or "POST QUERY FORM" to the page at an address, as its script does.
 // It checks the status and that the answer matches a pattern, and returns the answer.
-func (l lab) ask(request string, want int, pattern string) string {
+func (l lab) ask(address, request string, want int, pattern string) string {
 	l.Helper()
 	parts := append(strings.Fields(request), "")
-	r, err := http.NewRequestWithContext(l.Context(), parts[0], parts[1], strings.NewReader(parts[2]))
+	root, token, _ := strings.Cut(address, "#")
+	r, err := http.NewRequestWithContext(l.Context(), parts[0], root+parts[1], strings.NewReader(parts[2]))
 	if err != nil {
 		l.Fatal(err)
 	}
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.Header.Set("Brood-Token", token)
 	answer, err := http.DefaultClient.Do(r)
 	if err != nil {
 		l.Fatal(err)
@@ -44,36 +46,36 @@ func TestTheLivePage(t *testing.T) {
 	l.write("own.yaml", []byte(ownWorld))
 	l.start("run", "own.yaml").exits(0, "in a browser with: brood ui")
 	ui, root := l.ui()
-	if !regexp.MustCompile(`^http://127\.0\.0\.1:\d+/\w{26}/$`).MatchString(root) {
+	if !regexp.MustCompile(`^http://127\.0\.0\.1:\d+/#\w{26}$`).MatchString(root) {
 		t.Errorf("the page is at %s", root)
 	}
-	own := root + "experiments/own/"
+	const view, post = "GET ?experiment=own&view=", "POST ?experiment=own action=extend&"
 
-	l.ask("GET "+root, http.StatusOK, "(?s)>own<.*12 of 12 generations.*No coordinator is running")
-	for view, pattern := range map[string]string{
-		"progress": "Mean best fitness", "comparison": "fresh fitness", "figure?series=mean&legend=Mine": "(?s)>Mine:<.*>Mean fitness<",
-		"replay?of=plastic&replication=1&step=0": "(?s)champion of replication 1, from generation 0.*<brood-player",
-		"replay?step=9":                          "has no generation 9",
+	l.ask(root, "GET ?", http.StatusOK, "(?s)>own<.*12 of 12 generations.*No coordinator is running")
+	for query, pattern := range map[string]string{
+		"progress": "Mean best fitness", "comparison": "fresh fitness", "figure&series.mean=yes&legend=Mine": "(?s)>Mine:<.*>Mean fitness<",
+		"replay&of=plastic&replication=1&step=0": "(?s)champion of replication 1, from generation 0.*<brood-player",
+		"replay&step=9":                          "has no generation 9",
 	} {
-		if page := l.ask("GET "+own+view, http.StatusOK, pattern); strings.Contains(page, "<img") {
-			t.Errorf("%s takes a name for markup", view)
+		if page := l.ask(root, view+query, http.StatusOK, pattern); strings.Contains(page, "<img") {
+			t.Errorf("%s takes a name for markup", query)
 		}
 	}
-	l.ask("GET "+root+"experiments/other/progress", http.StatusNotFound, "other")
-	if l.ask("GET "+own+"files/generations.csv", http.StatusOK, "") != l.brood("export", "own") {
+	l.ask(root, "GET ?experiment=other", http.StatusOK, "no experiment is named")
+	if l.ask(root, view+"&file=generations.csv", http.StatusOK, "") != l.brood("export", "own") {
 		t.Error("the table differs from that of brood export")
 	}
 
 	// An extension gives what the longer experiment would have, and the rows that the page adds give the same figure.
-	l.ask("POST "+own+"extend evolution.generations=5", http.StatusServiceUnavailable, "no coordinator runs")
+	l.ask(root, post+"evolution.generations=5", http.StatusServiceUnavailable, "no coordinator runs")
 	l.coordinator()
-	l.ask("POST "+own+"extend evolution.generations=5&id=another", http.StatusConflict, "")
-	l.ask("POST "+own+"extend evolution.generations=5&replications=2", http.StatusNoContent, "")
-	l.ask("GET "+own+"figure", http.StatusOK, "12 of 20 generations")
+	l.ask(root, post+"evolution.generations=5&id=another", http.StatusConflict, "")
+	l.ask(root, post+"evolution.generations=5&replications=2", http.StatusNoContent, "")
+	l.ask(root, view+"figure", http.StatusOK, "12 of 20 generations")
 	l.worker()
 	l.brood("submit", "own.yaml", "--set=evolution.generations=5", "--wait")
 	_, drawn, _ := strings.Cut(l.brood("figure", "own", "-o-", "--format=svg"), "<g ")
-	l.ask("GET "+own+"figure", http.StatusOK, regexp.QuoteMeta(drawn))
+	l.ask(root, view+"figure", http.StatusOK, regexp.QuoteMeta(drawn))
 
 	ui.signal(syscall.SIGTERM)
 	ui.exits(0, "")

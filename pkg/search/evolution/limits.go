@@ -18,6 +18,9 @@ func (s *Search) Limits() search.Limits {
 	size := s.generationSize()
 	l := search.Limits{Length: s.length(), Budget: uint64(s.Evaluations), Target: s.Target, Population: size, Width: size}
 	l.Keys = []search.Limit{{Key: "generations", Value: s.Generations}, {Key: "evaluations", Value: s.Evaluations}}
+	if !s.LimitsGenerations() {
+		l.Keys = l.Keys[1:] // The generations follow the budget.
+	}
 	l.MayGrow = l.Budget > 0 && s.Optimizer.MaxGenerationSize(s.Space()) > size
 	l.MayReturn = s.Optimizer.Own() != ""
 	if s.Target != nil {

@@ -29,9 +29,11 @@ func (r Replication) Last() *broodv1.Row {
 func (r Replication) First(n int) Replication { return Replication{Rows: r.Rows[:n], zeroed: r.zeroed} }
 
 // ended reports whether a replication has come to any of the limits of its condition.
-func (r Replication) ended(c *Condition) bool {
+func (r Replication) ended(c *Condition) bool { return r.rowsLeft(c) == 0 }
+
+func (r Replication) rowsLeft(c *Condition) int {
 	best := r.Last().GetGeneration().GetBest()
-	return c.ends.RowsLeft(search.Progress{Rows: r.Len(), Evaluations: r.Evaluations(), Best: best, Population: r.PopulationSize()}) == 0
+	return c.ends.RowsLeft(search.Progress{Rows: r.Len(), Evaluations: r.Evaluations(), Best: best, Population: r.PopulationSize()})
 }
 
 // RecentGames is how many of its last games a learning team is judged on.

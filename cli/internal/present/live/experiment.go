@@ -1,12 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -34,37 +36,39 @@ type request struct {
 func newRequest(r *http.Request, e *results.Experiment) (q request, err error) {
 	q = request{Request: r, e: e, query: r.URL.Query()}
 	if q.matches, err = e.Match(q.query.Get("condition")); err != nil {
-		return q, usage.Errorf("no condition matches %q. Give parts of a label, such as %s", q.query.Get("condition"), e.Conditions[0].Label)
+		return q, usage.Errorf("no condition matches %q. Give parts of a label, such as %s", q.query.Get("condition"), e.Conditions[0].ShownLabel())
 	}
-	from, err := q.number("from", 0)
-	q.from = min(from, len(q.matches)-1)
+	from, _ := strconv.Atoi(q.query.Get("from")) // only links set it
+	q.from = max(0, min(from, len(q.matches)-1))
 	q.shown = q.matches[q.from:min(q.from+report.MaxConditions, len(q.matches))]
-	return q, err
+	return q, nil
 }
 
-// number reads a parameter that counts from 0, and may be left blank.
-func (q request) number(name string, blank int) (int, error) {
+// number reads a field that counts from 0, and may be left blank.
+func (q request) number(name, title string, blank int) (int, error) {
 	if q.query.Get(name) == "" {
 		return blank, nil
 	}
 	n, err := strconv.ParseUint(q.query.Get(name), 10, 31)
 	if err != nil {
-		return 0, usage.Errorf("%s must be a whole number, counting from 0", name)
+		return 0, usage.Errorf("%s must be a whole number, counting from 0", title)
 	}
 	return int(n), nil
 }
 
 // link returns the address of a view of the same conditions.
 func (q request) link(view string, from int) string {
-	query := url.Values{}
+	query := url.Values{"experiment": {q.e.Name}, "view": {view}}
 	if label := q.query.Get("condition"); label != "" {
 		query.Set("condition", label)
 	}
 	if from > 0 {
 		query.Set("from", strconv.Itoa(from))
 	}
-	return (&url.URL{Path: view, RawQuery: query.Encode()}).String()
+	return "?" + query.Encode()
 }
+
+func viewName(r *http.Request) string { return cmp.Or(r.URL.Query().Get("view"), views[0].Name) }
 
 // A view is one tab of an experiment's page.
 type view struct {
@@ -103,9 +107,12 @@ func seldom(e *results.Experiment) string {
 type heading struct {
 	standing
 	Description string
+	Live        bool
 	Actions     []string
-	Limits      []limit
-	Tabs        []link
+	// Changed says that it has failed because its evaluator has changed.
+	Changed bool
+	Limits  []limit
+	Tabs    []link
 	// Chooser is nil if there is only one condition.
 	Chooser *chooser
 }
@@ -127,8 +134,10 @@ type body struct {
 	Replay  *replayForm
 	Figure  *figureForm
 	Trouble string
-	Drawn   template.HTML
-	// Conditions is their table, and Downloads has a row of links for each thing that can be saved.
+	// Gone says that there is no such experiment.
+	Gone  bool
+	Drawn template.HTML
+	// Conditions is their table, and Downloads has a row of buttons for each thing that can be saved.
 	Conditions *table.Cells
 	Downloads  []download
 	// final keeps later rows from replacing it, as they must not while a replay plays.
@@ -136,19 +145,20 @@ type body struct {
 }
 
 func (s *Server) experiment(p *page, r *http.Request) error {
-	at := slices.IndexFunc(views, func(v view) bool { return v.Name == r.PathValue("view") })
-	if at < 0 {
-		return status.Error(codes.NotFound, "there is no such view")
-	}
 	e, all, err := s.open(r)
 	if err != nil {
 		return err
 	}
-	p.pace(all)
+	s.follow(p, all)
 	q, err := newRequest(r, e)
 	p.Experiment = newHeading(q, all.GetLive())
 	if e.Status.GetState() == broodv1.State_STATE_RUNNING { // nothing else waits for the cluster
-		p.Experiment.Holdups = slices.Concat(p.Experiment.Holdups, s.cluster.Blockers(all))
+		p.Experiment.Holdups = slices.Concat(p.Experiment.Holdups, reworded(all.GetWarnings()))
+	}
+	at := slices.IndexFunc(views, func(v view) bool { return v.Name == viewName(r) })
+	if at < 0 {
+		p.Body = &body{Trouble: "There is no such tab."}
+		return nil
 	}
 
 	b := &body{Version: views[at].version(e)}
@@ -161,8 +171,8 @@ func (s *Server) experiment(p *page, r *http.Request) error {
 	switch {
 	case status.Code(err) == codes.Unavailable:
 		return err
-	case err != nil:
-		b.Trouble = s.cluster.Message(err)
+	case err != nil: // Without a version it is tried again, so the trouble goes with its cause.
+		b.Trouble, b.Version = s.message(err), ""
 	case b.final:
 		b.Version = e.Status.GetId()
 	}
@@ -171,15 +181,18 @@ func (s *Server) experiment(p *page, r *http.Request) error {
 }
 
 func newHeading(q request, live bool) *heading {
-	e, current := q.e, q.PathValue("view")
-	h := &heading{standing: newStanding(e.Status, live), Description: e.Description, Actions: actions[e.Status.GetState()], Limits: limits(e)}
+	e, current := q.e, viewName(q.Request)
+	h := &heading{
+		standing: newStanding(e.Status, live), Description: e.Description, Live: live, Limits: limits(e),
+		Actions: actions[e.Status.GetState()], Changed: strings.Contains(e.Status.GetFailure(), acceptFlag),
+	}
 	for _, v := range views {
 		if v.part.Suits(e) {
 			h.Tabs = append(h.Tabs, link{v.Title, q.link(v.Name, q.from), v.Name == current})
 		}
 	}
 	if len(e.Conditions) > 1 && current != "downloads" && current != "replay" {
-		h.Chooser = &chooser{Label: q.query.Get("condition"), Example: e.Conditions[0].Label, First: q.from + 1, Last: q.from + len(q.shown), Matches: len(q.matches)}
+		h.Chooser = &chooser{Label: q.query.Get("condition"), Example: e.Conditions[0].ShownLabel(), First: q.from + 1, Last: q.from + len(q.shown), Matches: len(q.matches)}
 		if q.from > 0 {
 			h.Chooser.Previous = q.link(current, q.from-report.MaxConditions)
 		}

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"mime"
 	"net/http"
 	"strings"
 
@@ -12,22 +11,23 @@ import (
 	"github.com/brood/brood/internal/usage"
 )
 
-// A download is something that can be saved, with a link for each of its formats.
+// A download is something that can be saved, with a button for each of its formats.
 type download struct {
 	Title string
-	Links []link
+	Files []file
 }
+
+type file struct{ Format, Name string }
 
 func fillDownloads(q request, b *body) error {
 	b.Downloads = []download{
-		{"The report", []link{{Text: "HTML", Address: q.link("files/report.html", 0)}}},
-		{"The experiment file", []link{{Text: "YAML", Address: "files/experiment.yaml"}}},
+		{"The report", []file{{"HTML", "report.html"}}},
+		{"The experiment file", []file{{"YAML", "experiment.yaml"}}},
 	}
 	for _, name := range q.e.Tables() {
 		if q.e.Has(name) == nil {
-			b.Downloads = append(b.Downloads, download{"The table " + name, []link{
-				{Text: "CSV", Address: "files/" + name + ".csv"}, {Text: "JSON lines", Address: "files/" + name + ".jsonl"},
-			}})
+			files := []file{{"CSV", name + ".csv"}, {"JSON lines", name + ".jsonl"}}
+			b.Downloads = append(b.Downloads, download{"The table " + name, files})
 		}
 	}
 	return nil
@@ -35,7 +35,7 @@ func fillDownloads(q request, b *body) error {
 
 // download sends a table, a figure, the report or the experiment file.
 func (s *Server) download(w http.ResponseWriter, r *http.Request) error {
-	e, err := results.Open(r.Context(), s.cluster.Client(), r.PathValue("name"))
+	e, err := results.Open(r.Context(), s.cluster.Client(), experimentName(r))
 	if err != nil {
 		return err
 	}
@@ -43,17 +43,13 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	file := r.PathValue("file")
-	attach := func() {
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": e.Name + "-" + file}))
-		w.Header().Set("Content-Type", "application/octet-stream")
-	}
+	file := q.query.Get("file")
+	w.Header().Set("Content-Type", "application/octet-stream")
 	if name, format, _ := strings.Cut(file, "."); format == "csv" || format == "jsonl" {
 		columns, rows, err := e.Table(r.Context(), name)
 		if err != nil {
 			return err
 		}
-		attach()
 		if _, err := table.WriteAll(table.NewWriter(w, columns, format == "jsonl"), rows); err != nil {
 			panic(http.ErrAbortHandler) // so that the browser does not keep half a table as if it were whole
 		}
@@ -61,7 +57,6 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) error {
 	}
 	contents, err := wholeFile(q, file)
 	if err == nil {
-		attach()
 		_, _ = w.Write(contents) // the reader may have left
 	}
 	return err
@@ -78,7 +73,11 @@ func wholeFile(q request, file string) ([]byte, error) {
 		}
 		return page.HTML()
 	case name == "figure":
-		drawn, _, err := drawFigure(q)
+		form, err := newFigureForm(q)
+		if err != nil {
+			return nil, err
+		}
+		drawn, _, err := form.draw(q)
 		if err != nil {
 			return nil, err
 		}

@@ -1,22 +1,22 @@
 // Package live serves the page of `brood ui`, which follows experiments as they run and steers them.
 //
-// The server draws every view whole, with the report's code. The page's script asks for its own address
-// again and again, and changes only what differs.
+// The browser first gets a shell, which holds the styles and scripts and nothing of any experiment. Its script asks
+// for the page's parts again and again, and changes only what differs. The server draws them with the report's code.
+//
+// Only the query says what is asked for. The path is ignored and no link has one, so a proxy may serve the page under
+// any prefix, and may strip that or keep it.
 package live
 
 import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"embed"
 	"net/http"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/cli/internal/analysis/results"
-	"github.com/brood/brood/cli/internal/present/report"
 	"github.com/brood/brood/internal/usage"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -25,75 +25,73 @@ import (
 type Cluster struct {
 	// Client returns a client for one request.
 	Client func() broodv1.ControlServiceClient
-	// Blockers says what holds experiments up, and Message what went wrong, both as the commands do.
-	Blockers func(*broodv1.GetStatusResponse) []string
-	Message  func(error) string
+	// Command returns a command line for this cluster, and Message says what went wrong, both as the commands do.
+	Command func(args ...string) string
+	Message func(error) string
 }
 
-// A Server answers the requests whose path begins with its token.
+// A Server answers the requests that carry its token.
 //
-// The token is in the path and not in a cookie, since a browser sends cookies to every port of a host,
-// and so to other users' servers on a shared machine.
+// The page's address has the token in its fragment, which no browser sends, and the script copies it into a header.
+// So it is in no proxy's log. A cookie would go to every port of a host, and so to other users' servers on a shared
+// machine. No other site can make a browser add the header, whatever name that site resolves to, so the server
+// need not know under which Host and Origin a proxy offers it.
 type Server struct {
 	cluster Cluster
 	token   string
-	routes  http.Handler
 	cache   results.Cache
 }
 
-//go:embed assets
-var assets embed.FS
+const (
+	tokenHeader = "Brood-Token"
+	// answerHeader tells the server's answers from a proxy's error and login pages.
+	answerHeader = "Brood-Answer"
+)
 
 // New returns a server with a new token.
-func New(cluster Cluster) *Server {
-	s := &Server{cluster: cluster, token: rand.Text()}
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /{$}", s.page(s.overview))
-	routes.HandleFunc("GET /experiments/{name}/{view}", s.page(s.experiment))
-	routes.HandleFunc("GET /experiments/{name}/files/{file}", s.plain(s.download))
-	routes.HandleFunc("POST /experiments/{name}/{action}", s.plain(s.steer))
-	routes.Handle("GET /assets/", http.FileServerFS(assets))
-	routes.Handle("GET /report/", http.StripPrefix("/report", http.FileServerFS(report.Assets)))
-	s.routes = http.NewCrossOriginProtection().Handler(http.StripPrefix("/"+s.token, routes))
-	return s
-}
+func New(cluster Cluster) *Server { return &Server{cluster: cluster, token: rand.Text()} }
 
-// Path returns the path of the first page, with the token.
-func (s *Server) Path() string { return "/" + s.token + "/" }
+// Token returns the fragment of the page's address.
+func (s *Server) Token() string { return s.token }
 
 // Figures have style attributes, and hold their heat maps as data.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; " +
-	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const contentPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; " +
+	"connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for name, value := range map[string]string{
 		"Content-Security-Policy": contentPolicy, "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
-		"Cross-Origin-Resource-Policy": "same-origin", "Cache-Control": "no-store",
+		"Cross-Origin-Resource-Policy": "same-origin", "Cache-Control": "no-store", answerHeader: "yes",
 	} {
 		w.Header().Set(name, value)
 	}
-	token, _, isFolder := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	switch {
-	case subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1:
-		http.Error(w, "Open the whole address that brood ui printed. It has a new token each time it starts.", http.StatusForbidden)
-	case !isFolder:
-		http.Redirect(w, r, s.Path(), http.StatusSeeOther)
-	default:
-		s.routes.ServeHTTP(w, r)
+	if err := s.serve(w, r); err != nil {
+		http.Error(w, s.message(err), httpStatus(err))
 	}
 }
 
-// plain answers with the text of any error.
-func (s *Server) plain(serve func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if err := serve(w, r); err != nil {
-			http.Error(w, s.cluster.Message(err), httpStatus(err))
-		}
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) error {
+	site := r.Header.Get("Sec-Fetch-Site")
+	switch {
+	case r.Method == http.MethodGet && r.Header.Values(tokenHeader) == nil:
+		return sendShell(w)
+	case subtle.ConstantTimeCompare([]byte(r.Header.Get(tokenHeader)), []byte(s.token)) != 1:
+		return status.Error(codes.PermissionDenied,
+			"Open the whole address that brood ui printed, with the token after its #. That is new at each start.")
+	case site != "" && site != "same-origin":
+		return status.Error(codes.PermissionDenied, "only the page itself may ask")
+	case r.Method == http.MethodPost:
+		return s.steer(w, r)
+	case r.URL.Query().Has("file"):
+		return s.download(w, r)
 	}
+	return s.sendParts(w, r)
 }
 
 func httpStatus(err error) int {
 	switch code := status.Code(err); {
+	case code == codes.PermissionDenied:
+		return http.StatusForbidden
 	case code == codes.NotFound:
 		return http.StatusNotFound
 	case code == codes.Unavailable:
@@ -106,10 +104,13 @@ func httpStatus(err error) int {
 	return http.StatusInternalServerError
 }
 
+// experimentName returns the name that a request asks about, or "" for the list of experiments.
+func experimentName(r *http.Request) string { return r.URL.Query().Get("experiment") }
+
 // open returns the experiment that a request names, and the status that came with it.
 func (s *Server) open(r *http.Request) (*results.Experiment, *broodv1.GetStatusResponse, error) {
 	client := s.cluster.Client()
-	all, err := askStatus(r.Context(), client, r.PathValue("name"))
+	all, err := askStatus(r.Context(), client, experimentName(r))
 	if err != nil {
 		return nil, nil, err
 	}

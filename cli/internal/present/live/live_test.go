@@ -9,10 +9,13 @@ import (
 	"github.com/brood/brood/pkg/search"
 )
 
-func TestASweptLimitIsNotOffered(t *testing.T) {
+func TestASweptOrIdleLimitIsNotOffered(t *testing.T) {
 	for text, want := range map[string][]limit{
 		"{name: a, replications: 2, soccer: {games: 7}}":                                                                       {{"Replications", search.Limit{Key: "replications", Value: 2}}, {"Games", search.Limit{Key: "soccer.games", Value: 7}}},
 		"{name: a, replications: 2, evolution: {}, sweep: [{generations: [1], hidden: [0]}, {generations: [2], hidden: [1]}]}": {{"Replications", search.Limit{Key: "replications", Value: 2}}},
+		"{name: a, replications: 2, evolution: {evaluations: 500}}": {
+			{"Replications", search.Limit{Key: "replications", Value: 2}}, {"Evaluations", search.Limit{Key: "evolution.evaluations", Value: 500}},
+		},
 	} {
 		e, err := experiment.Source{Name: "test", Text: []byte(text)}.Resolve()
 		if err != nil {

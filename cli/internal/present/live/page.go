@@ -1,12 +1,14 @@
 package live
 
 import (
-	"html/template"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/brood/brood/cli/internal/present/progress"
 	"github.com/brood/brood/cli/internal/present/report"
@@ -18,52 +20,47 @@ const (
 	// A page waits this long between updates. Without a coordinator each one opens the store, and little can change.
 	liveWait, offlineWait = 700 * time.Millisecond, 1500 * time.Millisecond
 	statusTimeout         = 10 * time.Second
-	// versionHeader marks an update, and has the version of the body that the page holds.
+	// versionHeader has the version of the body that the page holds.
 	versionHeader = "Brood-Version"
 )
 
-// A page is what the template shows. An update leaves the parts that are nil as they are.
+// A page has the parts that an update sends.
 type page struct {
-	Root, Title string
-	Wait        time.Duration
-	// Trouble says why the page is out of date.
-	Trouble    string
+	Title string
+	Wait  time.Duration
+	// Alarm says why the page stands still.
+	Alarm string
+	// Stale leaves all else as the reader has it.
+	Stale      bool
 	Overview   *overview
 	Experiment *heading
-	Body       *body
+	// Body is nil if the reader has its latest version.
+	Body *body
 }
 
-var layout = sync.OnceValue(func() *template.Template {
-	return template.Must(report.Templates().Funcs(template.FuncMap{
-		"describe": progress.Describe,
-		"contains": slices.Contains[[]string],
-	}).ParseFS(assets, "assets/live.html.tmpl"))
-})
-
-// page answers with a page. An update gets one even if it fails, and it then has only the trouble.
-func (s *Server) page(fill func(*page, *http.Request) error) http.HandlerFunc {
-	return s.plain(func(w http.ResponseWriter, r *http.Request) error {
-		p, code := &page{Root: s.Path(), Title: r.PathValue("name"), Wait: offlineWait}, http.StatusOK
-		if err := fill(p, r); err != nil {
-			p.Trouble = s.cluster.Message(err)
-			if r.Header.Values(versionHeader) == nil && httpStatus(err) != http.StatusServiceUnavailable {
-				code = httpStatus(err)
-			}
-		}
-		text, err := report.Execute(layout(), "live.html.tmpl", p)
-		if err != nil {
-			return err
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.WriteHeader(code)
-		_, _ = w.Write(text) // the reader may have left
-		return nil
-	})
+// sendParts answers with the list of experiments, or with a view of one.
+func (s *Server) sendParts(w http.ResponseWriter, r *http.Request) error {
+	p, fill := &page{Title: experimentName(r), Wait: offlineWait}, s.experiment
+	if p.Title == "" {
+		p.Title, fill = "Experiments", s.overview
+	}
+	switch err := fill(p, r); {
+	case status.Code(err) == codes.NotFound || status.Code(err) == codes.Aborted:
+		p.Body = &body{Trouble: s.message(err), Gone: experimentName(r) != ""}
+	case err != nil:
+		p.Alarm, p.Stale = "This page is out of date: "+s.message(err), true
+	}
+	return sendHTML(w, "parts", p)
 }
 
-func (p *page) pace(status *broodv1.GetStatusResponse) {
+// follow sets the page's pace, and raises the alarm if experiments wait for a coordinator.
+func (s *Server) follow(p *page, status *broodv1.GetStatusResponse) {
+	running := func(e *broodv1.ExperimentStatus) bool { return e.GetState() == broodv1.State_STATE_RUNNING }
 	if status.GetLive() {
 		p.Wait = liveWait
+	} else if slices.ContainsFunc(status.GetExperiments(), running) {
+		p.Alarm = fmt.Sprintf("No coordinator is running. Nothing advances until you start `%s` and a worker, "+
+			"or `brood run` with the experiment's file.", s.cluster.Command("coordinator"))
 	}
 }
 
@@ -83,21 +80,20 @@ type standing struct {
 }
 
 func newStanding(e *broodv1.ExperimentStatus, live bool) standing {
-	s := standing{e, progress.Activity(e, live), slices.Concat(e.GetWarnings(), progress.WhyIdle(e))}
+	holdups := slices.Concat(e.GetWarnings(), progress.WhyIdle(e))
 	if e.GetFailure() != "" {
-		s.Holdups = slices.Concat([]string{e.GetFailure()}, s.Holdups)
+		holdups = slices.Insert(holdups, 0, e.GetFailure())
 	}
-	return s
+	return standing{e, progress.Activity(e, live), reworded(holdups)}
 }
 
 func (s *Server) overview(p *page, r *http.Request) error {
-	p.Title = "Experiments"
 	status, err := askStatus(r.Context(), s.cluster.Client(), "")
 	if err != nil {
 		return err
 	}
-	p.pace(status)
-	p.Overview = &overview{Live: status.GetLive(), Warnings: s.cluster.Blockers(status)}
+	s.follow(p, status)
+	p.Overview, p.Body = &overview{Live: status.GetLive(), Warnings: reworded(status.GetWarnings())}, new(body)
 	for _, e := range slices.Backward(status.GetExperiments()) { // the latest first
 		p.Overview.Experiments = append(p.Overview.Experiments, newStanding(e, status.GetLive()))
 	}
