@@ -69,7 +69,8 @@ func announcePage(cmd *cobra.Command, address net.TCPAddr, token string) {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), &url.URL{Scheme: "http", Host: address.String(), Path: "/", Fragment: token})
-	cmd.PrintErrf("Open this address in a browser. From another machine, first run: ssh -L %d:%s HOST\nCtrl-C stops the page, but no experiment.\n", address.Port, &address)
+	cmd.PrintErrf("Open this address in a browser. From another machine, first run: ssh -L %d:%s HOST\n", address.Port, &address)
+	cmd.PrintErrln("Behind a proxy, add the part from # on to the proxy's address.\nCtrl-C stops the page, but no experiment.")
 }
 
 // mentionUI says how to watch in a browser.

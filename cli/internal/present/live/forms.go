@@ -48,6 +48,7 @@ type figureForm struct {
 	Series     []box
 	Conditions []conditionRow
 	Menus      []menu
+	Untitled   box
 }
 
 // A box can be ticked. Its parameter is "yes" or "no".
@@ -81,6 +82,7 @@ func newFigureForm(q request) (*figureForm, error) {
 		return nil, err
 	}
 	f := &figureForm{Query: q.query, Menus: []menu{{"scale", "Scale", figure.Scales}, {"average", "Average", report.Averages}}}
+	f.Untitled = q.box("untitled", "Legend without a title", false)
 	if q.e.Any(results.HasChampions) {
 		f.Menus = append(f.Menus, menu{"x-axis", "Against", report.XAxes})
 	}
@@ -106,6 +108,7 @@ func (f *figureForm) draw(q request) (_ figure.Figure, caption string, _ error) 
 	o := report.FigureOptions{
 		XAxis: chosen["x-axis"], Scale: chosen["scale"], Average: chosen["average"],
 		Title: q.query.Get("title"), Legend: q.query.Get("legend"), Size: q.query.Get("size"),
+		NoLegendTitle: f.Untitled.Ticked,
 	}
 	for _, series := range f.Series {
 		if series.Ticked {

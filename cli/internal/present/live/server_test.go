@@ -203,6 +203,16 @@ func TestAReviewGivesTheNewTotalOrSaysWhyThereIsNone(t *testing.T) {
 	}
 }
 
+func TestTheLegendsTitleCanBeChangedOrLeftOut(t *testing.T) {
+	v := newVisit(t, "sweep: {parameters.x: [1, 2]}")
+	v.Evolve(0, 0, 1, 2)
+	v.Evolve(1, 0, 2, 3)
+	v.ask("GET file=figure.svg&legend=Mine", http.StatusOK, ">Mine:<")
+	if drawn := v.ask("GET file=figure.svg&untitled=yes", http.StatusOK, ">Best fitness<"); strings.Contains(drawn, ":<") {
+		t.Errorf("the legend has a title:\n%s", drawn)
+	}
+}
+
 func TestDownloads(t *testing.T) {
 	v := newVisit(t, "")
 	v.Evolve(0, 0, 1.5, 2)
