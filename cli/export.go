@@ -27,6 +27,7 @@ func newExport() *cobra.Command {
   tests        champions' or teams' scores on fresh trials, from brood test
   archive_tests, front_tests
                the same for the entries of the archive, or the members of the front
+  tournament   under coevolution, each replication's champions against one another, from brood test
   games        score, entropy and policies of each game (the default for soccer)
   teams        each team's score and entropy (the default for a census)`,
 		Example: `  brood export quick --table generations > generations.csv
@@ -58,7 +59,7 @@ func newExport() *cobra.Command {
 		switch {
 		case err != nil:
 			return err
-		case name == "tests" && written == 0:
+		case (name == "tests" || name == "tournament") && written == 0:
 			fmt.Fprintln(cmd.ErrOrStderr(), "There are no tests yet. Run:", at.command("test", e.Name))
 		case name == e.Tables()[0] && e.Finished() && progress.WhyEmpty(e.Status) != nil:
 			fmt.Fprintln(cmd.ErrOrStderr(), strings.Join(progress.WhyEmpty(e.Status), "\n"))

@@ -22,6 +22,8 @@ func newFigure() *cobra.Command {
 		Long: `Draw up to 24 conditions of an experiment in one chart, at the size that it will have in print.
 
   front              the trade-off between objectives (the default if there are any)
+  progress           under coevolution, fresh scores against other replications (the default there)
+  tournament         the grid of each generation's champion against each other's
   best, mean, worst  the fitness of each generation (best is the default for evolution)
   best_ever          the best fitness recorded so far
   fitness            the best of all replications, the mean and the worst of all

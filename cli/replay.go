@@ -26,8 +26,9 @@ var (
 	replayFormats  = slices.Concat(pictureFormats, []string{"gif", "html"}, tableFormats)
 
 	// These flags suit only one kind of replay.
-	robotFlags = []string{"generation", "champion", "cell", "epoch", "start"}
-	gameFlags  = []string{"game", "team", "opponent", "opponent-condition", "opponent-replication", "opponent-game", "points", "at"}
+	robotFlags  = []string{"generation", "champion", "cell", "epoch", "start"}
+	soccerFlags = []string{"game", "team", "opponent", "opponent-game", "points", "at"}
+	gameFlags   = slices.Concat(soccerFlags, rivalFlags)
 )
 
 // A replayer holds what the flags of `brood replay` ask for.
@@ -71,6 +72,7 @@ It prints the score. For the built-in simulators -o also writes a file, whose en
 		Example: `  brood replay quick --condition controller=plastic -o paths.svg
   brood replay quick --generation 0 --start=-200,0,90 -o start.gif
   brood replay quick --epoch 2 --format csv
+  brood replay pursuit --group prey --opponent-generation 0 -o chase.html
   brood replay walker --evaluator walker='python3 walker.py' -o film
   brood replay social-entropy --condition reward=global -o game.html
   brood replay --team 'gm gm gm gm' --opponent control -o game.png
@@ -92,6 +94,7 @@ It prints the score. For the built-in simulators -o also writes a file, whose en
 	flags.StringArrayVar(&r.opposing.labels, "opponent-condition", nil, "like --condition, with a `label` of the opponent's experiment")
 	flags.Var(indexValue{value: &r.opposing.replication}, "opponent-replication", "like --replication, for the opponent")
 	flags.Var(indexOrLatest(&r.opposing.generation), "opponent-game", "like --game, for the opponent")
+	flags.Var(indexOrLatest(&r.opposing.generation), "opponent-generation", "like --generation, for the champion that a coevolved one meets")
 	flags.IntVar(&r.points, "points", 0, "the `goals` that end the game, both sides' together (default: the experiment's, or 10)")
 	flags.Float64Var(&r.moment, "at", 0, "the moment of a game that a picture shows, in `seconds` (default: just before the first goal)")
 	cmd.ValidArgsFunction = at.completeNames
@@ -137,7 +140,7 @@ func (r *replayer) run(args []string) error {
 	case e.Any(results.HasSelectors):
 		play, refused = r.champion, []string{"game", "team"}
 	case e.Any(results.HasChampions):
-		play, refused = r.champion, gameFlags
+		play, refused = r.champion, soccerFlags
 	case e.Records().Unordered:
 		refused = append([]string{"game"}, refused...)
 	}
@@ -167,7 +170,13 @@ func (r *replayer) champion(e *results.Experiment) error {
 	if results.HasSelectors(e.Conditions[c.Condition]) {
 		return r.evolvedGames(e, c)
 	}
-	if err := r.refuse("a robot in the arena", gameFlags); err != nil {
+	grouped := results.HasGroups(e.Conditions[c.Condition])
+	if err = r.refuse("a robot in the arena", soccerFlags); err == nil && grouped {
+		c.Opponent, err = r.rival(e, c)
+	} else if err == nil {
+		err = r.refuse("a robot without an opponent", rivalFlags)
+	}
+	if err != nil {
 		return err
 	}
 	playback, err := replay.NewPlayback(e, c, replay.Changes{Sets: *r.sets, Seed: ifGiven(r.cmd, "seed", r.seed), Epoch: r.epoch, Start: r.start})
@@ -199,10 +208,15 @@ func (r *replayer) champion(e *results.Experiment) error {
 	if err != nil {
 		return err
 	}
-	if err := outcome.Print(r.scoreOutput(), *r.asJSON); err != nil || !outcome.OwnTrial || outcome.Fitness == outcome.Recorded {
+	switch err := outcome.Print(r.scoreOutput(), *r.asJSON); {
+	case err != nil:
 		return err
+	case grouped:
+		return r.checkOwnBout(e, c)
+	case outcome.OwnTrial && outcome.Fitness != outcome.Recorded:
+		return errOtherModel(e)
 	}
-	return fmt.Errorf("the champion does not score its recorded fitness, so this brood's model is not the one that ran %s", e.Name)
+	return nil
 }
 
 // refuse fails if any of these flags was given.

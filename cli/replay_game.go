@@ -30,7 +30,7 @@ func (r *replayer) game(e *results.Experiment) error {
 	if condition, err = condition.With(*r.sets); err != nil {
 		return usage.Wrap(err)
 	}
-	played := results.Describe(condition)
+	played := results.Describe(condition, 0)
 	rules, fixture := *played.Rules, soccer.Fixture{Team: team, Points: soccer.DefaultSettings().Points, Seed: r.seed}
 	if rules.Opponent, err = r.awayTeam(rules.Opponent); err != nil {
 		return err
@@ -102,7 +102,7 @@ func (r *replayer) awayTeam(usual soccer.Team) (soccer.Team, error) {
 	}
 	if notATeam == nil {
 		return team, r.refuse("an opponent with fixed policies; give --opponent the name of an experiment",
-			[]string{"opponent-condition", "opponent-replication", "opponent-game"})
+			[]string{"opponent-condition", "opponent-replication", "opponent-game", "opponent-generation"})
 	}
 	if strings.ContainsAny(r.opponent, " ,") {
 		return team, usage.Errorf("--opponent: %w", notATeam)

@@ -50,6 +50,7 @@ func (p indexValue) Set(text string) error {
 // A selection is the part of an experiment that a command's flags name.
 type selection struct {
 	labels                  []string
+	group                   string
 	replication, generation int
 	// cell is negative unless an archive's cell is wanted in place of a champion.
 	cell int
@@ -63,10 +64,11 @@ func newSelection() *selection {
 	return &selection{replication: champion.All, generation: champion.Latest, cell: -1, rule: new("")}
 }
 
-// selectionFlags adds --condition and --replication.
+// selectionFlags adds --condition, --group and --replication.
 func selectionFlags(cmd *cobra.Command) *selection {
 	s := newSelection()
 	conditionFlag(cmd, &s.labels)
+	cmd.Flags().StringVar(&s.group, "group", "", "only the group with this `name`, as --condition group=NAME chooses it")
 	cmd.Flags().Var(indexValue{value: &s.replication}, "replication", "only this replication, from 0")
 	return s
 }
@@ -96,6 +98,9 @@ func championFlags(cmd *cobra.Command) *selection {
 // choice checks the selection against an experiment.
 func (s *selection) choice(e *results.Experiment) (champion.Choice, error) {
 	conditions, err := e.Match(s.labels...)
+	if err == nil && s.group != "" {
+		conditions, err = e.InGroup(conditions, s.group)
+	}
 	if err != nil {
 		return champion.Choice{}, usage.Wrap(err)
 	}

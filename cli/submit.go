@@ -140,5 +140,9 @@ func describeSubmission(at *cluster, answer *broodv1.SubmitResponse) string {
 }
 
 func describeSize(e *broodv1.ExperimentStatus) string {
-	return words.Count(len(e.GetConditions()), "condition") + " × " + words.Count(e.GetReplications(), "replication")
+	hashes := map[string]bool{} // Two groups share one.
+	for _, c := range e.GetConditions() {
+		hashes[c.GetHash()] = true
+	}
+	return words.Count(len(hashes), "condition") + " × " + words.Count(e.GetReplications(), "replication")
 }

@@ -31,6 +31,9 @@ values gives a row for each. The scores are kept as the table tests, which is no
 The elites of a map-elites or cma-mae archive are scored too, which gives its corrected coverage and QD score.
 So are the members of a front. With constraints, it gives the share of the trials that met them.
 
+Under coevolution a champion meets the champions of other replications. The test also plays a
+tournament among the champions of 10 generations, and says whether the last ones beat the first.
+
 Trials run on the coordinator's workers if any can take them, and otherwise here. An external
 evaluator runs here if --evaluator offers it.`,
 		Example: `  brood test static-vs-plastic
@@ -49,6 +52,7 @@ evaluator runs here if --evaluator offers it.`,
 	each := cmd.Flags().Bool("each", false, "print a row for each champion or team, and not for each condition")
 	asRows := cmd.Flags().Bool("rows", false, "print this test's own rows of the table tests, as brood export would")
 	archives := cmd.Flags().Bool("archive", true, "also score every elite of a grid, or member of a front, unless --generation is given")
+	tournament := cmd.Flags().Bool("tournament", true, "under coevolution, also play the tournament, unless --generation or --set is given")
 	cmd.ValidArgsFunction = at.completeNames
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tester, err := options.tester(cmd)
@@ -69,8 +73,17 @@ evaluator runs here if --evaluator offers it.`,
 		if err != nil {
 			return err
 		}
+		choice, _ := selected.choice(e) // subjects has checked it
+		if *tournament && selected.generation == champion.Latest && len(*options.sets) == 0 {
+			draw, err := fresh.NewDraw(cmd.Context(), e, choice)
+			if err != nil {
+				return err
+			}
+			if tested.Tournaments, err = tester.Play(cmd.Context(), e, draw, true); err != nil {
+				return err
+			}
+		}
 		if *archives && selected.generation == champion.Latest {
-			choice, _ := selected.choice(e) // subjects has checked it
 			if tested.Archives, err = tester.RunArchives(cmd.Context(), e, choice, *options.sets); err != nil {
 				return err
 			}
@@ -88,8 +101,14 @@ evaluator runs here if --evaluator offers it.`,
 		if len(tested.Archives) > 0 && !*asJSON {
 			fmt.Fprint(cmd.OutOrStdout(), "\n", trials.Archives(e, tested, *each))
 		}
+		if len(tested.Tournaments) > 0 && !*asJSON {
+			fmt.Fprint(cmd.OutOrStdout(), "\n", trials.Progress(e, tested.Tournaments))
+		}
 		cmd.PrintErr("\n", trials.Explain(e, tested, *each))
 		cmd.PrintErrln("For every score:", at.command("export", e.Name, "--table", "tests"))
+		if len(tested.Tournaments) > 0 {
+			cmd.PrintErrln("For the tournament's grid:", at.command("figure", e.Name, "--series", "tournament"))
+		}
 		for _, kept := range []string{"archive", "front"} {
 			if len(tested.Archives) > 0 && e.Has(kept) == nil {
 				cmd.PrintErrln("For those of the "+kept+"s:", at.command("export", e.Name, "--table", kept+"_tests"))

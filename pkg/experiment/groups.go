@@ -23,6 +23,18 @@ type Population struct {
 	Own search.Search
 }
 
+// WithEpochs returns a condition of the arena or of evolved soccer with another number of epochs.
+func (c Condition) WithEpochs(epochs int) Condition {
+	if c.robot() != nil {
+		p := *c.robot()
+		p.Epochs, c.Problem = epochs, &p
+	} else {
+		p := *c.selectors()
+		p.Epochs, c.Problem = epochs, &p
+	}
+	return c
+}
+
 // Populations returns the condition's one population, or those of its groups.
 func (c Condition) Populations() (populations []Population) {
 	sides := problem.SidesOf(c.Problem)

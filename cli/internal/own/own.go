@@ -139,7 +139,7 @@ func (h *Host) converse(ctx context.Context, offer *broodv1.OptimizerOffer, offe
 	if err != nil {
 		return err
 	}
-	c := results.Describe(stored)
+	c := results.Describe(stored, 0)
 	err = h.relay(call, stream, c, start.GetSeed())
 	switch code := status.Code(err); {
 	case err == nil || ctx.Err() != nil:

@@ -175,7 +175,7 @@ func pickedRows(v store.View, r store.Replication, numbers []uint32, from uint32
 				continue
 			}
 			rows, err := v.Block(r, broodv1.Table_TABLE_HISTORY, int(n))
-			if !yield(block{int(n), rows[:min(len(rows), 1)]}, err) {
+			if !yield(block{int(n), search.SplitGroups(rows[:min(len(rows), 1)])}, err) {
 				return
 			}
 		}
@@ -217,6 +217,7 @@ func (e *summary) blocks(v store.View, r store.Replication, table broodv1.Table,
 			b := block{number: n}
 			if err == nil {
 				b.rows, err = v.Block(r, table, n)
+				b.rows = search.SplitGroups(b.rows)
 			}
 			if !yield(b, err) {
 				return

@@ -1,6 +1,7 @@
 package evolution
 
 import (
+	"encoding/hex"
 	"math"
 	"slices"
 	"strings"
@@ -66,9 +67,12 @@ func (s *Search) Records() search.Records {
 	if s.Opponents == 0 {
 		tournament.Lack = "needs opponents that evolve: `groups`, or soccer's `opponent: champions`"
 	}
+	tests := r.Tests("tests", false)
+	rivals := search.One("rivals", row.GetTest, func(t *broodv1.Test) string { return hex.EncodeToString(t.GetRivals()) })
+	tests.Extra = append(tests.Extra, rivals.If(s.Opponents > 0))
 	r.Tables = []search.Table{
 		s.generations(series), s.champions(), s.individuals("population", broodv1.Table_TABLE_POPULATION), evaluations,
-		r.Tests("tests", false), archive, archiveTests, front, frontTests, tournament,
+		tests, archive, archiveTests, front, frontTests, tournament,
 	}
 	return r
 }

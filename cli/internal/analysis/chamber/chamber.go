@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/society"
 	"github.com/brood/brood/internal/random"
@@ -83,7 +84,11 @@ func population(ctx context.Context, e *results.Experiment, condition, replicati
 	if len(individuals) > diversity.MaxRobots {
 		return society.Named{}, fmt.Errorf("a population of %d is past the limit of %d robots", len(individuals), diversity.MaxRobots)
 	}
-	settings := *e.Conditions[condition].Arena
+	// Groups meet the opponent that they were last scored against.
+	latest := []champion.Champion{champion.At(condition, replication, individuals[0].GetIndividual().GetGeneration())}
+	if err := champion.LoadOpponents(ctx, e, latest); err != nil {
+		return society.Named{}, err
+	}
 	ranked := slices.Clone(individuals)
 	slices.SortStableFunc(ranked, func(a, b results.Row) int {
 		if e.Conditions[condition].Minimises() {
@@ -91,11 +96,11 @@ func population(ctx context.Context, e *results.Experiment, condition, replicati
 		}
 		return cmp.Compare(b.GetIndividual().GetScore().GetFitness(), a.GetIndividual().GetScore().GetFitness())
 	})
-	traces, err := record(settings, genomesOf(ranked), e.Replication(replication).TestSeed(0), cycles)
+	traces, err := record(NewGame(e.Conditions[condition], latest[0].Opponent), genomesOf(ranked), e.Replication(replication).TestSeed(0), cycles)
 	if err != nil {
 		return society.Named{}, err
 	}
-	exposed, err := expose(settings.Network(), genomesOf(individuals), traces)
+	exposed, err := expose(e.Conditions[condition].Robot.Network(), genomesOf(individuals), traces)
 	return society.Named{Society: exposed, Names: society.Numbered(len(individuals))}, err
 }
 
@@ -110,17 +115,18 @@ func genomesOf(individuals []results.Row) (genomes [][]byte) {
 const minTraces = 3
 
 // record lets the genomes drive in turn, for an epoch each, until the traces add up to the given cycles.
-func record(s arena.Settings, genomes [][]byte, seed uint64, cycles int) ([]arena.Trace, error) {
+func record(game Game, genomes [][]byte, seed uint64, cycles int) ([]arena.Trace, error) {
 	longest := (cycles + minTraces - 1) / minTraces
 	var traces []arena.Trace
 	for left := cycles; left > 0; left -= len(traces[len(traces)-1].Cycles) {
-		task := s.InEpoch(len(traces))
+		task := game
+		task.Settings = game.InEpoch(len(traces))
 		task.Cycles = min(task.Cycles, longest, left)
-		trace, err := arena.Replay(task, genomes[len(traces)%len(genomes)], random.Derive(seed, uint64(len(traces))), 0, nil)
+		trace, err := task.Replay(genomes[len(traces)%len(genomes)], random.Derive(seed, uint64(len(traces))), 0, nil)
 		if err != nil {
 			return nil, err
 		}
-		traces = append(traces, trace)
+		traces = append(traces, task.Own(trace))
 	}
 	return traces, nil
 }

@@ -28,7 +28,7 @@ func settings(controller neural.Controller) arena.Settings {
 
 func measured(t *testing.T, s arena.Settings, genomes ...[]byte) *diversity.Society {
 	t.Helper()
-	traces, err := record(s, genomes, 1, 100)
+	traces, err := record(Game{Settings: s}, genomes, 1, 100)
 	if err != nil {
 		t.Fatal(err)
 	}

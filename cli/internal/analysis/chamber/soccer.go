@@ -10,7 +10,7 @@ import (
 )
 
 // measureSelectors is measureTeam for soccer, where the differences are Balch's own, from 0 to 2.
-func measureSelectors(ctx context.Context, s soccer.Evolved, genome []byte, seed func(trial int) uint64, o TeamOptions) (Team, error) {
+func measureSelectors(ctx context.Context, s soccer.Evolved, trial soccer.Trial, seed func(trial int) uint64, o TeamOptions) (Team, error) {
 	entropy := func(robots *diversity.Society, err error) (float64, error) {
 		if err != nil {
 			return 0, err
@@ -19,7 +19,7 @@ func measureSelectors(ctx context.Context, s soccer.Evolved, genome []byte, seed
 	}
 	games := make([]Team, cmp.Or(o.Epochs, TeamEpochs))
 	for i := range games {
-		trial := soccer.Trial{Genome: genome, Seed: seed(i / s.Epochs)}
+		trial.Seed = seed(i / s.Epochs)
 		c, err := s.NewChamber(ctx, trial, i%s.Epochs, max(1, cmp.Or(o.Cycles, MaxCycles)/soccer.TeamSize))
 		if err != nil {
 			return Team{}, err

@@ -53,17 +53,21 @@ func MeasureTeams(ctx context.Context, e *results.Experiment, champions []champi
 	if err := e.CheckModel(); err != nil {
 		return nil, err
 	}
+	champions = slices.Clone(champions)
+	if err := champion.LoadOpponents(ctx, e, champions); err != nil {
+		return nil, err
+	}
 	teams := make([]Team, len(champions))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, c := range champions {
 		group.Go(func() (err error) {
-			seed := e.Replication(c.Replication).TestSeed
-			if s := e.Conditions[c.Condition].Selectors; s != nil {
-				teams[i], err = measureSelectors(ctx, *s, c.GetChampion(), seed, o)
+			of, seed := e.Conditions[c.Condition], e.Replication(c.Replication).TestSeed
+			if s := of.Selectors; s != nil {
+				teams[i], err = measureSelectors(ctx, *s, c.Match(), seed, o)
 				return err
 			}
-			teams[i], err = measureTeam(ctx, *e.Conditions[c.Condition].Arena, c.GetChampion(), seed, o)
+			teams[i], err = measureTeam(ctx, NewGame(of, c.Opponent), c.GetChampion(), seed, o)
 			return err
 		})
 	}
@@ -77,7 +81,7 @@ func TeamWork(c *results.Condition) float64 {
 	} else if s != nil {
 		return 2 * fresh.GameWork(*s)
 	}
-	s := c.Arena
+	s := c.Robot
 	robots, cycles := s.RobotCount(), s.LongestEpoch()
 	steps := robots*cycles + s.Controllers()*min(robots*cycles, MaxCycles)
 	if s.Controller == neural.Plastic {
@@ -94,16 +98,17 @@ func fixedZones(s arena.Settings) []arena.Zone {
 }
 
 // measureTeam plays the first epochs of the trials with the given seeds.
-func measureTeam(ctx context.Context, s arena.Settings, genome []byte, seed func(trial int) uint64, o TeamOptions) (Team, error) {
+func measureTeam(ctx context.Context, game Game, genome []byte, seed func(trial int) uint64, o TeamOptions) (Team, error) {
+	s := game.InGroup(game.Side)
 	zones := fixedZones(s)
 	var epochs []Team
 	for i := range cmp.Or(o.Epochs, TeamEpochs) {
 		trialSeed, epoch := seed(i/s.Epochs), i%s.Epochs
-		trace, err := arena.Replay(s, genome, trialSeed, epoch, nil)
+		trace, err := game.Replay(genome, trialSeed, epoch, nil)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return Team{}, err
 		}
-		c, err := newTeamChamber(s, genome, trace, o)
+		c, err := newTeamChamber(s, genome, game.Own(trace), o)
 		if err != nil {
 			return Team{}, err
 		}

@@ -27,7 +27,7 @@ func randomGenes(s arena.Settings, seed uint64) []int {
 func measuredTeam(t *testing.T, s arena.Settings, genes ...[]int) (Team, []int) {
 	t.Helper()
 	genome := pack(slices.Concat(genes...))
-	team, err := measureTeam(t.Context(), s, genome, func(int) uint64 { return 1 }, TeamOptions{Epochs: 2, Baselines: true})
+	team, err := measureTeam(t.Context(), Game{Settings: s}, genome, func(int) uint64 { return 1 }, TeamOptions{Epochs: 2, Baselines: true})
 	if err != nil {
 		t.Fatal(err)
 	}

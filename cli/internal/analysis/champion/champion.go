@@ -26,6 +26,8 @@ type Champion struct {
 	BestOf int
 	// Cell is set if it is the occupant of an archive's cell, and not the best of its generation.
 	Cell *uint32
+	// Opponent is set by LoadOpponents, under coevolution.
+	Opponent *Champion
 	// isMean says that its optimiser takes a generation's mean as the champion.
 	isMean bool
 	// metStart says that its first generation held the key start.

@@ -38,9 +38,10 @@ func DefaultRule(e *results.Experiment, conditions []int) Rule {
 	return Last
 }
 
-// LosesBest reports whether a condition's best genome may come from any generation.
+// LosesBest reports whether a condition's best genome may come from any generation, and its recorded fitness
+// helps to find it.
 func LosesBest(c *results.Condition) bool {
-	return c.Optimizer != nil && !c.Optimizer.LastGenerationIsResult()
+	return c.Optimizer != nil && !c.Optimizer.LastGenerationIsResult() && !results.Coevolves(c)
 }
 
 // candidates returns the last generation and, before it under Best, those with the best recorded champions,

@@ -31,7 +31,11 @@ type Measure struct {
 }
 
 // A Scale says what values were earned on. Values on different scales cannot be ranked.
-type Scale struct{ Task, Opponent string }
+type Scale struct {
+	Task, Opponent string
+	// Under coevolution, Group is its own, and Rivals tells apart the champions that it met.
+	Group, Rivals string
+}
 
 // A Sample is one condition's results.
 type Sample struct {
@@ -120,7 +124,7 @@ func Compare(measure Measure, samples []Sample, allPairs bool) Comparison {
 	for _, sample := range samples {
 		c.Conditions = append(c.Conditions, summarise(sample))
 	}
-	pairs := pairsOf(samples)
+	pairs := c.withSameRivals(pairsOf(samples), allPairs)
 	otherOpponent := func(p Pair) bool { return samples[p.First].Opponent != samples[p.Second].Opponent }
 	switch {
 	case !slices.ContainsFunc(pairs, otherOpponent):

@@ -57,6 +57,9 @@ type Options struct {
 // Experiments compares the conditions of one or more experiments of one kind, once for each measure.
 // Those that play soccer may be of any kinds.
 func Experiments(ctx context.Context, sources []Source, o Options) ([]Comparison, error) {
+	for _, s := range sources { // All meet the same champions.
+		o.Tester.Rivals = append(o.Tester.Rivals, s.Experiment)
+	}
 	if mixesTeams(sources) {
 		return o.compareTeams(ctx, sources)
 	}
@@ -184,7 +187,8 @@ func (o Options) measures(sources []Source) ([]measure, error) {
 const infeasibleNote = "A replication with no feasible individual has no value, which flatters its condition. The measure feasible counts them all."
 
 func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comparison, error) {
-	if m.isFitness && m.fresh != nil { // Fresh scores have no curve, so they take that of the recorded ones.
+	// Fresh scores have no curve, so they take that of the recorded ones, unless those were against moving opponents.
+	if m.isFitness && m.fresh != nil && !slices.ContainsFunc(conditionsOf(sources), results.Coevolves) {
 		m.curve, m.Curve = recordedFitness[o.Rule].curve, recordedFitness[o.Rule].Curve
 	}
 	var samples []Sample
@@ -240,6 +244,8 @@ func (o Options) compare(ctx context.Context, sources []Source, m measure) (Comp
 	}
 	m.Description += describeTrials(trials.scores, o.Sets) + o.describeLimits(sources[0].Records().RowName)
 	cautions = slices.Concat(cautions, trials.infeasibleNotes(), evaluatorNotes(sources))
+	rivalCautions, rivalNotes := m.rivalNotes(sources, trials.scores)
+	cautions, notes = append(cautions, rivalCautions...), append(notes, rivalNotes...)
 	if m.isFitness && slices.ContainsFunc(conditionsOf(sources), results.HasFront) {
 		cautions = append(cautions, "With objectives, the first stands in for the fitness.")
 	}
@@ -303,7 +309,8 @@ func (o Options) sample(s Source, condition int, m measure, value valueOf) (_ Sa
 			return sample, err
 		}
 	}
-	if sample.Scale = m.scale(c); m.isFitness {
+	sample.Scale = m.scale(c)
+	if sample.Group, sample.Rivals = c.Group, m.rivalsOf(s, c); m.isFitness {
 		sample.Better = c.Score.Better
 	}
 	var counted []results.Replication

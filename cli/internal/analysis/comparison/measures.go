@@ -152,7 +152,7 @@ func (m measure) scale(c *results.Condition) (s Scale) {
 	case m.universal:
 		return s
 	case m.ofAnyTeam:
-		return Scale{Opponent: c.Rules.Opponent.String()}
+		return Scale{Opponent: c.Opponent()}
 	}
 	settings := c.Column(m.Key).Scale + c.Score.Title
 	if c.Evaluator != nil {
@@ -165,7 +165,7 @@ func (m measure) scale(c *results.Condition) (s Scale) {
 		s.Task += string(setting.Canonical(c.Evaluator.Parameters))
 	}
 	if results.PlaysSoccer(c) {
-		s.Opponent = c.Rules.Opponent.String()
+		s.Opponent = c.Opponent()
 	}
 	return s
 }

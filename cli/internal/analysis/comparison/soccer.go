@@ -88,7 +88,7 @@ func differingRules(conditions []*results.Condition, sets []string) ([]string, e
 		}
 		if first == nil {
 			first = c
-		} else if *c.Rules != *first.Rules {
+		} else if *c.Rules != *first.Rules || c.Opponent() != first.Opponent() {
 			return []string{fmt.Sprintf("These teams do not all play under the same rules and opponent. To make them, add keys as in --set 'opponent=%s'.",
 				first.Rules.Opponent)}, nil
 		}

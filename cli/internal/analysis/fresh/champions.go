@@ -42,7 +42,10 @@ func (s *session) champions(ctx context.Context, history [][]results.Replication
 			return nil, err
 		}
 	}
-	return champions, champion.Load(ctx, s.e, champions)
+	if err := champion.Load(ctx, s.e, champions); err != nil {
+		return nil, err
+	}
+	return champions, champion.LoadOpponents(ctx, s.e, champions)
 }
 
 // distinct leaves out the candidates that repeat a genome of their replication: on the same seeds they would only tie.

@@ -31,6 +31,8 @@ type Tester struct {
 	Reuse bool
 	// StoredOnly runs no trials at all.
 	StoredOnly bool
+	// Rivals, if there are any, are the experiments whose champions a coevolved one meets, in place of its own alone.
+	Rivals []*results.Experiment
 
 	Local evaluation.Local
 	// Workers lets the running coordinator's workers run the trials that they can.
@@ -55,6 +57,8 @@ type Subject struct {
 	BestOf int
 	// Cell is set for an elite of an archive.
 	Cell *uint32
+	// Opponent is set for a coevolved champion that meets only this one, in place of its rivals.
+	Opponent *champion.Champion
 }
 
 // A Score is a subject's result. Its trials count only those that gave a fitness, and with none its fitness is NaN.
@@ -109,6 +113,7 @@ type session struct {
 	Tester
 	e *results.Experiment
 	subjectTrials
+	fields  fields
 	stored  map[scoreKey]Score
 	workers []*broodv1.WorkerStatus
 	seed    func(r search.Replication, trial int) uint64
@@ -116,8 +121,8 @@ type session struct {
 
 func (t Tester) open(ctx context.Context, e *results.Experiment) (s *session, err error) {
 	t.Probing = cmp.Or(t.Probing, NewProbing(func(string, string) {}))
-	s = &session{Tester: t, e: e, subjectTrials: trialsOf(e.Conditions[0]), seed: search.Replication.TestSeed}
-	if s.stored, err = load(ctx, e); err != nil || !t.Workers {
+	s = &session{Tester: t, e: e, subjectTrials: trialsOf(e.Conditions[0]), fields: newFields(e, t.Rivals...), seed: search.Replication.TestSeed}
+	if s.stored, err = s.fields.load(ctx); err != nil || !t.Workers {
 		return s, err
 	}
 	status, err := e.Client.GetStatus(ctx, &broodv1.GetStatusRequest{Name: e.Name})
@@ -219,7 +224,7 @@ func (s *session) planVariant(v variant, subjects []Subject, scores []Score) (ba
 		if unavailable != nil {
 			return nil, unavailable
 		}
-		if len(batches) == 0 || (len(batches[len(batches)-1].subjects)+1)*s.trials() > MaxTrials {
+		if len(batches) == 0 || (len(batches[len(batches)-1].subjects)+1)*s.trials() > mostTrials(v.Condition) {
 			batches = append(batches, &batch{variant: v, evaluate: evaluate})
 		}
 		b := batches[len(batches)-1]
@@ -230,11 +235,22 @@ func (s *session) planVariant(v variant, subjects []Subject, scores []Score) (ba
 
 func (s *session) run(ctx context.Context, b *batch) error {
 	request, trials := new(broodv1.EvaluateRequest), s.trials()
+	var rivals []byte
 	for _, subject := range b.subjects {
 		for trial := range trials {
-			s.addTrial(request, b.variant, subject)
 			request.Seeds = append(request.Seeds, s.seed(s.e.Replication(subject.Replication), trial))
 		}
+		if !results.Coevolves(b.Condition) {
+			for range trials {
+				s.addTrial(request, b.variant, subject)
+			}
+			continue
+		}
+		bouts, hash, err := s.bouts(ctx, subject)
+		if err != nil {
+			return err
+		}
+		request.Genomes, rivals = append(request.Genomes, bouts...), hash
 	}
 	if s.BeforeExternal != nil && !b.posed.Problem.Traits().BuiltIn() {
 		s.BeforeExternal(b.ShownLabel(), len(request.Seeds))
@@ -256,6 +272,9 @@ func (s *session) run(ctx context.Context, b *batch) error {
 		}
 		test.Generation, test.Cell, test.Changes = subject.Row, subject.Cell, b.changes
 		test.Recorded, test.BestOf = subject.Recorded, uint32(subject.BestOf)
+		if test.Group, test.Rivals = b.Group, rivals; subject.Opponent != nil {
+			test.OpponentGeneration = new(subject.Opponent.GetGeneration())
+		}
 		*b.scores[i] = Score{subject.Condition, subject.Replication, test}
 	}
 	return nil

@@ -40,16 +40,32 @@ func SubjectsOf(champions []champion.Champion) (subjects []Subject) {
 }
 
 func (genomeTrials) vary(c, changed *results.Condition) (variant, error) {
-	if !c.Space.Equal(changed.Space) || geneLayout(c) != geneLayout(changed) {
+	if !sameGenes(c, changed) {
 		return variant{}, usage.Errorf("--set changes what the genomes of %s mean: a test keeps the network, controller, encoding, "+
 			"neurons, number of inputs and size of a mixed team, or an evaluator's genome. To test only some conditions, use --condition", c.ShownLabel())
 	}
-	if !c.Search.Block(setting.ByName).Equal(changed.Search.Block(setting.ByName)) {
+	before, after := c.Search.Block(setting.ByName), changed.Search.Block(setting.ByName)
+	if results.Coevolves(c) != results.Coevolves(changed) { // The opponent of a soccer team may be changed.
+		before, after = before.Without("opponents", "restarts"), after.Without("opponents", "restarts")
+	}
+	if !before.Equal(after) {
 		return variant{}, usage.Errorf("--set changes how %s evolves, which no test depends on: change the world, "+
 			"the robot or an evaluator's parameters. For an earlier champion, use --generation", c.ShownLabel())
 	}
 	changes := changesBetween(fitnessSettings(c), fitnessSettings(changed))
-	return variant{Condition: changed, posed: changed.Condition, original: c.Evaluator, changes: changes}, nil
+	v := variant{Condition: changed, posed: changed.Condition, original: c.Evaluator, changes: changes}
+	if results.Coevolves(changed) {
+		v.posed = changed.WithEpochs(changed.GameEpochs())
+	}
+	return v, nil
+}
+
+// sameGenes reports whether the genomes of one condition, and those of its opponents, mean the same in another.
+func sameGenes(a, b *results.Condition) bool {
+	same := func(a, b *results.Condition) bool {
+		return a.Group == b.Group && a.Space.Equal(b.Space) && geneLayout(a) == geneLayout(b)
+	}
+	return same(a, b) && same(results.Describe(a.Condition, 1-a.Side), results.Describe(b.Condition, 1-b.Side))
 }
 
 // geneLayout returns what decides the meaning of each gene of a robot's genome.
@@ -60,7 +76,7 @@ func geneLayout(c *results.Condition) any {
 	}
 	switch {
 	case c.Arena != nil:
-		team = c.Arena
+		team = c.Robot
 	case c.Selectors != nil:
 		team = c.Selectors
 	default:
@@ -77,7 +93,7 @@ func fitnessSettings(c *results.Condition) *setting.Node {
 		return setting.Encode(c.Evaluator)
 	}
 	if c.Selectors != nil {
-		return c.Problem.Block(setting.ByName).With("soccer", match(c))
+		return c.Problem.Block(setting.ByName).With("soccer", match(c).With("opponent", setting.Encode(c.Opponent())))
 	}
 	// Two files may give their worlds one name.
 	sum := sha256.Sum256(setting.Canonical(c.Arena.World))

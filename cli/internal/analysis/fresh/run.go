@@ -17,6 +17,8 @@ type Results struct {
 	Changed []Point
 	// Archives is for the caller to fill in, from [Tester.RunArchives].
 	Archives []Archive
+	// Tournaments is for the caller too, from [Tester.Play].
+	Tournaments []Tournament
 	// Kept counts the stored scores that were not replaced, because they have more trials.
 	Kept int
 }

@@ -9,37 +9,56 @@ import (
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
-// A scoreKey identifies a stored score. Its cell is -1 for a champion or a team.
+// A scoreKey identifies a stored score. Its cell is -1 for a champion or a team, and its opponent outside a tournament's grid.
 type scoreKey struct {
-	condition, replication, cell int
-	row                          uint32
-	changes                      string
+	condition, replication, cell, opponent int
+	row                                    uint32
+	changes                                string
 }
 
-func keyOf(condition, replication int, row uint32, cell *uint32, changes string) scoreKey {
-	if cell == nil {
-		return scoreKey{condition, replication, -1, row, changes}
+func numberOrNone(n *uint32) int {
+	if n == nil {
+		return -1
 	}
-	return scoreKey{condition, replication, int(*cell), row, changes}
+	return int(*n)
 }
 
 func (s Subject) key(changes string) scoreKey {
-	return keyOf(s.Condition, s.Replication, s.Row, s.Cell, changes)
+	key := scoreKey{s.Condition, s.Replication, numberOrNone(s.Cell), -1, s.Row, changes}
+	if s.Opponent != nil {
+		key.opponent = int(s.Opponent.GetGeneration())
+	}
+	return key
 }
 
 func (s Score) key() scoreKey {
-	return keyOf(s.Condition, s.Replication, s.Generation, s.Cell, s.Changes)
+	return scoreKey{s.Condition, s.Replication, numberOrNone(s.Cell), numberOrNone(s.OpponentGeneration), s.Generation, s.Changes}
 }
 
-// load returns the stored scores.
-func load(ctx context.Context, e *results.Experiment) (map[scoreKey]Score, error) {
-	rows, err := results.All(e.Rows(ctx, broodv1.Table_TABLE_TESTS))
+// scores returns the stored ones in their order, but not those against rivals that have changed since.
+func (f fields) scores(ctx context.Context) (scores []Score, _ error) {
+	rows, err := results.All(f.e.Rows(ctx, broodv1.Table_TABLE_TESTS))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		var current bool
+		if current, err = f.current(ctx, rows[i]); current {
+			scores = append(scores, Score{rows[i].Condition, rows[i].Replication, rows[i].GetTest()})
+		}
+	}
+	return scores, err
+}
+
+// load returns those scores by their keys.
+func (f fields) load(ctx context.Context) (map[scoreKey]Score, error) {
+	scores, err := f.scores(ctx)
 	stored := map[scoreKey]Score{}
-	for _, row := range rows {
-		score := Score{row.Condition, row.Replication, row.GetTest()}
+	for _, score := range scores {
 		stored[score.key()] = score
 	}
 	return stored, err
+}
+
+func load(ctx context.Context, e *results.Experiment) (map[scoreKey]Score, error) {
+	return newFields(e).load(ctx)
 }
 
 // accepts reports whether a stored score has the trials that the tester asks for.

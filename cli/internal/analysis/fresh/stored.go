@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/brood/brood/cli/internal/analysis/results"
-	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 // Cost returns the number of robot trials that testing some subjects would take, apart from those
@@ -15,13 +14,26 @@ import (
 func (t Tester) Cost(ctx context.Context, e *results.Experiment, subjects []Subject, changes string) (trials uint64, work float64, _ error) {
 	stored, err := load(ctx, e)
 	for _, subject := range subjects {
-		if s := e.Conditions[subject.Condition].Arena; s != nil && !t.accepts(stored[subject.key(changes)]) {
-			trials += uint64(t.trials())
-			work += float64(t.trials()*s.Epochs*s.RobotCount()) * float64(s.LongestEpoch()) * float64(max(100, s.Network().Synapses()))
+		c := e.Conditions[subject.Condition]
+		if t.accepts(stored[subject.key(changes)]) {
+			continue
 		}
-		if s := e.Conditions[subject.Condition].Selectors; s != nil && !t.accepts(stored[subject.key(changes)]) {
+		epochs := func(own int) int {
+			switch {
+			case !results.Coevolves(c):
+				return t.trials() * own
+			case subject.Opponent == nil:
+				return t.trials() * Samples * c.GameEpochs()
+			}
+			return t.trials() * c.GameEpochs()
+		}
+		if s := c.Arena; s != nil {
 			trials += uint64(t.trials())
-			work += float64(t.trials()*s.Epochs) * GameWork(*s)
+			work += float64(epochs(s.Epochs)*s.RobotCount()) * float64(s.LongestEpoch()) * float64(max(100, s.Network().Synapses()))
+		}
+		if s := c.Selectors; s != nil {
+			trials += uint64(t.trials())
+			work += float64(epochs(s.Epochs)) * GameWork(*s)
 		}
 	}
 	return trials, work, err
@@ -44,19 +56,19 @@ func Transfers(ctx context.Context, e *results.Experiment, subjects []Subject) (
 
 // storedTests is Transfers with the tests under unchanged settings too.
 func storedTests(ctx context.Context, e *results.Experiment, subjects []Subject) (transfers []Transfer, _ error) {
-	rows, err := results.All(e.Rows(ctx, broodv1.Table_TABLE_TESTS))
-	slices.SortStableFunc(rows, func(a, b results.Row) int { return cmp.Compare(a.GetTest().GetChanges(), b.GetTest().GetChanges()) })
+	scores, err := newFields(e).scores(ctx)
+	slices.SortStableFunc(scores, func(a, b Score) int { return cmp.Compare(a.GetChanges(), b.GetChanges()) })
 	wanted := map[scoreKey]bool{}
 	for _, subject := range subjects {
 		wanted[subject.key("")] = true
 	}
-	for _, row := range rows {
-		test := row.GetTest()
-		if math.IsNaN(test.GetFitness()) || !wanted[keyOf(row.Condition, row.Replication, test.Generation, test.Cell, "")] {
+	for _, test := range scores {
+		subject := test.key()
+		if subject.changes = ""; math.IsNaN(test.GetFitness()) || !wanted[subject] {
 			continue
 		}
-		if n := len(transfers); n == 0 || transfers[n-1].Condition != row.Condition || transfers[n-1].Changes != test.GetChanges() {
-			transfers = append(transfers, Transfer{Condition: row.Condition, Changes: test.GetChanges()})
+		if n := len(transfers); n == 0 || transfers[n-1].Condition != test.Condition || transfers[n-1].Changes != test.GetChanges() {
+			transfers = append(transfers, Transfer{Condition: test.Condition, Changes: test.GetChanges()})
 		}
 		last := &transfers[len(transfers)-1]
 		last.Fitness, last.Trials = append(last.Fitness, test.GetFitness()), max(last.Trials, test.GetTrials())

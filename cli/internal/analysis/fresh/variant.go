@@ -46,7 +46,7 @@ func sweep(c *results.Condition, sets []string) ([]variant, error) {
 	}
 	variants := make([]variant, len(points))
 	for i, point := range points {
-		if variants[i], err = trialsOf(c).vary(c, results.Describe(point)); err != nil {
+		if variants[i], err = trialsOf(c).vary(c, results.Describe(point, c.Side)); err != nil {
 			return nil, err
 		}
 		variants[i].swept, variants[i].Label, variants[i].Swept = point.Swept, c.Label, c.Swept

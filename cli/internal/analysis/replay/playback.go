@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,7 +42,9 @@ func NewPlayback(e *results.Experiment, c champion.Champion, changes Changes) (P
 	if err != nil {
 		return Playback{}, err
 	}
-	trial.Settings = changed.Arena.Resolve()
+	if trial = trialOf(changed, c, trial.Seed); trial.Groups != nil && changes.Start != "" {
+		return Playback{}, errors.New("--start places one robot, and groups draw their own starts: for others, use --seed")
+	}
 	if changes.Seed != nil {
 		trial.Seed = *changes.Seed
 	}
@@ -64,7 +67,7 @@ func NewPlayback(e *results.Experiment, c champion.Champion, changes Changes) (P
 
 // Unchanged reports whether this is the whole trial on which the champion earned its recorded fitness.
 func (p Playback) Unchanged() bool {
-	return p.Changes.Epoch == champion.All && p.Changes.Start == "" && len(p.Changes.Sets) == 0 && p.Changes.Seed == nil
+	return p.Groups == nil && p.Changes.Epoch == champion.All && p.Changes.Start == "" && len(p.Changes.Sets) == 0 && p.Changes.Seed == nil
 }
 
 // Play runs the epochs in order, hands each to visit, and returns their fitness.

@@ -16,7 +16,7 @@ import (
 
 // A Condition is a stored one, taken apart into what its search and its problem offer. What it lacks is nil or zero.
 type Condition struct {
-	experiment.Condition
+	experiment.Population
 	search.Records
 
 	// Optimizer breeds genomes of the Space, from so many Initial ones, until it meets the Target or has spent the Budget.
@@ -31,8 +31,12 @@ type Condition struct {
 
 	// Task names the world or the evaluator on which fitness is earned.
 	Task      string
-	Arena     *arena.Settings
 	Evaluator *external.Problem
+	// Arena has all the robots. Robot is the same, unless there are groups: it then has those of its own alone.
+	Arena, Robot *arena.Settings
+	// Role is the same for conditions whose champions could take one another's place in a game.
+	// RivalRole is that of its opponents.
+	Role, RivalRole string
 	// Rules are those of soccer, and Points end a game.
 	Rules  *soccer.Rules
 	Points int
@@ -43,12 +47,20 @@ type Condition struct {
 	ModelVersion uint32
 }
 
-// Describe takes a condition apart.
-func Describe(stored experiment.Condition) *Condition {
-	c := &Condition{Condition: stored, Records: stored.Search.Records(), ends: stored.Search.Limits()}
+// Describe takes a condition apart. Of one with groups it gives that of a side.
+func Describe(stored experiment.Condition, side int) *Condition {
+	populations := stored.Populations()
+	return describe(populations[min(side, len(populations)-1)])
+}
+
+func describe(stored experiment.Population) *Condition {
+	c := &Condition{Population: stored, Records: stored.Own.Records(), ends: stored.Search.Limits()}
 	switch p := stored.Problem.(type) {
 	case *arenaproblem.Problem:
-		c.Arena, c.Task = &p.Settings, p.TaskName()
+		c.Arena, c.Robot, c.Task = &p.Settings, &p.Settings, p.TaskName()
+		if HasGroups(c) {
+			c.Robot = new(p.InGroup(c.Side))
+		}
 	case *external.Problem:
 		c.Evaluator, c.Task = p, p.Evaluator
 	case *soccerproblem.Training:
@@ -58,7 +70,8 @@ func Describe(stored experiment.Condition) *Condition {
 	case *soccerproblem.Matches:
 		c.Rules = &p.Rules
 	}
-	if s, ok := stored.Search.(search.Breeder); ok {
+	c.Role, c.RivalRole = c.role(c.Side), c.role(1-c.Side)
+	if s, ok := stored.Own.(search.Breeder); ok {
 		c.Space = s.Space()
 		c.Optimizer, c.Initial = s.Breeding()
 	}

@@ -33,8 +33,8 @@ func HasTarget(c *Condition) bool { return c.Target != nil }
 // HasRobots reports whether trials take place in the arena.
 func HasRobots(c *Condition) bool { return c.Arena != nil }
 
-// HasTeams reports whether several robots share that arena.
-func HasTeams(c *Condition) bool { return HasRobots(c) && c.Arena.RobotCount() > 1 }
+// HasTeams reports whether a genome drives several robots there.
+func HasTeams(c *Condition) bool { return HasRobots(c) && c.Robot.RobotCount() > 1 }
 
 // PlaysSoccer reports whether trials are games of soccer.
 func PlaysSoccer(c *Condition) bool { return c.Rules != nil }

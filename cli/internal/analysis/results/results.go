@@ -45,13 +45,13 @@ func Open(ctx context.Context, client broodv1.ControlServiceClient, name string)
 	}
 	e := New(definition)
 	e.Status, e.EvaluatorVersions, e.Client = stored.GetStatus(), stored.GetEvaluatorVersions(), client
-	e.hashes = each(definition.Conditions, experiment.Condition.Hash)
+	e.hashes = each(e.Conditions, (*Condition).Hash)
 	return e, nil
 }
 
 // New describes an experiment that need not be stored. It has no rows to read.
 func New(definition *experiment.Experiment) *Experiment {
-	return &Experiment{Experiment: definition, Conditions: each(definition.Conditions, Describe)}
+	return &Experiment{Experiment: definition, Conditions: populationsOf(definition.Conditions)}
 }
 
 // Records returns those of the first condition. Their words and the names of their tables hold for all.
@@ -150,7 +150,7 @@ func (e *Experiment) RowsOf(ctx context.Context, table broodv1.Table, condition,
 	if replication >= 0 {
 		request.Replication = new(uint32(replication))
 	}
-	return e.list(ctx, request)
+	return ownRows(condition, e.list(ctx, request))
 }
 
 func (e *Experiment) list(ctx context.Context, wanted *broodv1.ListRowsRequest) iter.Seq2[Row, error] {
@@ -164,7 +164,7 @@ func (e *Experiment) list(ctx context.Context, wanted *broodv1.ListRowsRequest) 
 				return
 			}
 			for _, row := range page.GetRows() {
-				r := Row{slices.Index(e.hashes, row.GetConditionHash()), int(row.GetReplication()), row}
+				r := Row{e.conditionOf(row), int(row.GetReplication()), row}
 				if r.Condition < 0 || r.Replication >= e.Replications {
 					continue // the experiment has been extended since Open
 				}
@@ -183,7 +183,8 @@ func (e *Experiment) Pick(ctx context.Context, condition int, numbers map[int][]
 	for replication, rows := range numbers {
 		only[uint32(replication)] = &broodv1.RowNumbers{Numbers: rows}
 	}
-	return e.list(ctx, &broodv1.ListRowsRequest{Table: broodv1.Table_TABLE_HISTORY, ConditionHash: e.hashes[condition], Only: only})
+	request := &broodv1.ListRowsRequest{Table: broodv1.Table_TABLE_HISTORY, ConditionHash: e.hashes[condition], Only: only}
+	return ownRows(condition, e.list(ctx, request))
 }
 
 // History returns the rows so far, by condition and replication. They have no genomes, which Pick fetches.

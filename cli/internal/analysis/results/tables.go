@@ -61,7 +61,7 @@ func (e *Experiment) tabulate(name string, read func(*Experiment, broodv1.Table)
 	}
 	at := slices.Index(e.Tables(), name)
 	// A layout remembers its last row, so each reader makes its own.
-	layouts := each(e.Conditions, func(c *Condition) search.Table { return c.Search.Records().Tables[at] })
+	layouts := each(e.Conditions, func(c *Condition) search.Table { return c.Own.Records().Tables[at] })
 	from := e.WithoutGenomes() // until the columns are known
 	source := func(yield func(Row, error) bool) {
 		for row, err := range read(from, layouts[0].Source) {
@@ -111,7 +111,7 @@ func (e *Experiment) columns(rows iter.Seq2[Row, error], byCondition [][]search.
 		for _, name := range names {
 			columns = append(columns, column{first.Prefix + name, func(r Row) any {
 				if first.Cell == nil {
-					return e.Conditions[r.Condition].Label
+					return e.Conditions[r.Condition].WholeLabel
 				}
 				return fields[r.Condition].Cell(r.Row, name)
 			}})

@@ -120,7 +120,7 @@ func New(e *results.Experiment, c champion.Champion) (*Controller, error) {
 		exported.Game = &s.EvolvedKeys
 		return exported, exported.develop(s, c.GetChampion())
 	}
-	s := *condition.Arena
+	s := *condition.Robot
 	if err := exported.develop(s, c.GetChampion()); err != nil {
 		return nil, err
 	}

@@ -36,29 +36,46 @@ const stallNoticeSeconds = 12
 type Lineup struct {
 	Name   string
 	Robots [soccer.TeamSize]string
+	// Rival, if it is not nil, plays in place of the rules' opponent.
+	Rival *Lineup
+}
+
+// Opponent returns the lineup that l meets under some rules.
+func (l Lineup) Opponent(r soccer.Rules) Lineup {
+	if l.Rival != nil {
+		return *l.Rival
+	}
+	return Policies(r.Opponent)
 }
 
 // Policies returns the lineup of a team of policies.
 func Policies(team soccer.Team) Lineup {
-	return Lineup{team.String(), [...]string{team[0].String(), team[1].String(), team[2].String(), team[3].String()}}
+	return Lineup{team.String(), [...]string{team[0].String(), team[1].String(), team[2].String(), team[3].String()}, nil}
 }
 
 // Networks returns the lineup of an evolved team, whose robots have numbers.
-func Networks(name string) Lineup { return Lineup{name, [...]string{"0", "1", "2", "3"}} }
+func Networks(name string) Lineup { return Lineup{name, [...]string{"0", "1", "2", "3"}, nil} }
 
-// Match returns the film of a team's game against the rules' opponent. The team is dark, as in Balch's Figure 1.
+// Champions returns the lineup of an evolved team that meets the champion of a generation.
+func Champions(own, rival uint32) Lineup {
+	lineup := Networks(fmt.Sprint("generation ", own))
+	lineup.Rival = new(Networks(fmt.Sprint("generation ", rival)))
+	return lineup
+}
+
+// Match returns the film of a team's game against its opponent. The team is dark, as in Balch's Figure 1.
 func Match(stage *Stage, r soccer.Rules, team Lineup, frames []soccer.Frame) Film {
 	trail := int(trailSeconds / r.TimeStep)
 	f := Film{Stage: stage, step: r.TimeStep, legend: []figure.Key{
 		{Label: team.Name, Style: figure.Style{Colour: figure.Blue, Marker: draw.CircleGlyph{}}, Bare: true},
-		{Label: r.Opponent.String(), Style: figure.Style{Colour: figure.Orange, Marker: draw.CircleGlyph{}}, Bare: true},
+		{Label: team.Opponent(r).Name, Style: figure.Style{Colour: figure.Orange, Marker: draw.CircleGlyph{}}, Bare: true},
 		{Label: "ball", Style: figure.Style{Colour: figure.Ink}},
 	}}
 	for _, name := range team.Robots {
 		f.bodies = append(f.bodies, body{radius: r.RobotRadius, fill: figure.Blue, ink: figure.White, label: name, trail: trail, trailColour: figure.Blue})
 	}
-	for _, policy := range r.Opponent {
-		f.bodies = append(f.bodies, body{radius: r.RobotRadius, fill: figure.Orange, ink: figure.Ink, label: policy.String()})
+	for _, name := range team.Opponent(r).Robots {
+		f.bodies = append(f.bodies, body{radius: r.RobotRadius, fill: figure.Orange, ink: figure.Ink, label: name})
 	}
 	f.bodies = append(f.bodies, body{radius: r.BallRadius, fill: figure.White, trail: trail, trailColour: figure.Ink})
 

@@ -36,7 +36,7 @@ func outline(c *results.Condition) (row table.Row, work uint64, unit string) {
 		row.Add("population", population)
 	}
 	if results.PlaysSoccer(c) {
-		row.Add("opponent", c.Rules.Opponent.String())
+		row.Add("opponent", c.Opponent())
 	}
 	row.Add(c.RowName+"s", c.Length())
 	if c.Optimizer != nil {

@@ -33,6 +33,7 @@ var contents = []part{
 	{always, Comparison, (*builder).answer},
 	{results.HasStandings, Curves, (*builder).standings},
 	{always, Comparison, (*builder).comparison},
+	{results.Coevolves, Comparison, (*builder).tournament},
 	{results.HasFront, Fronts, (*builder).fronts},
 	{hasReversals, Whole, (*builder).choices},
 	{results.HasChampions, Curves, (*builder).fitness},
@@ -41,7 +42,7 @@ var contents = []part{
 	{results.HasArchive, Archives, (*builder).archives},
 	{always, Curves, (*builder).series},
 	{results.HasSubjects, Whole, (*builder).transfer},
-	{results.HasRobots, Replays, (*builder).behaviour},
+	{func(c *results.Condition) bool { return results.HasRobots(c) && !results.HasGroups(c) }, Replays, (*builder).behaviour},
 	{results.HasSelectors, Replays, (*builder).evolvedGames},
 	{results.HasEvolvedTeams, Whole, (*builder).teams},
 	{hasLoneRobots, Whole, (*builder).diversity},
@@ -55,7 +56,7 @@ func hasLoneRobots(c *results.Condition) bool { return results.HasRobots(c) && !
 
 // hasReversals needs a single world, since the section pools all of a champion's epochs.
 func hasReversals(c *results.Condition) bool {
-	return results.HasRobots(c) && len(c.Arena.Worlds()) == 1 && replay.Reverses(c.Arena.World)
+	return results.HasRobots(c) && !results.HasGroups(c) && len(c.Arena.Worlds()) == 1 && replay.Reverses(c.Arena.World)
 }
 
 func measuresEndings(c *results.Condition) bool {

@@ -88,7 +88,7 @@ func (b *builder) measurePopulations(ctx context.Context, conditions []int, cycl
 	for _, condition := range conditions {
 		m := &population{replication: slices.IndexFunc(b.history[condition], func(r results.Replication) bool { return r.Len() > 0 })}
 		n := b.history[condition][m.replication].PopulationSize()
-		if n > maxControllers || n*b.e.Conditions[condition].Arena.Network().Synapses() > maxSynapses {
+		if n > maxControllers || n*b.e.Conditions[condition].Robot.Network().Synapses() > maxSynapses {
 			continue
 		}
 		populations[condition] = m

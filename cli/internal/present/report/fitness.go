@@ -33,6 +33,9 @@ func (b *builder) fitness(context.Context, []int) error {
 	if len(b.e.Where(b.shown, results.HasFront)) > 0 {
 		b.text("With objectives, the first stands in for the fitness.")
 	}
+	if len(b.e.Where(b.shown, results.Coevolves)) > 0 {
+		b.note("%s", results.MovingFitness)
+	}
 	if len(b.e.Where(b.shown, results.HasConstraints)) > 0 {
 		b.text("Only feasible individuals count, and a generation that has none is left out.")
 	}

@@ -24,7 +24,7 @@ type member struct {
 }
 
 // taskKeys change what fitness means, so conditions that differ in one never share a panel.
-var taskKeys = []string{"task", "evaluator", "direction"}
+var taskKeys = []string{"task", "evaluator", "direction", "group"}
 
 // describe lists a condition's task and swept values, without some keys. Spaces after the commas let a title wrap.
 func describe(c *results.Condition, without ...string) string {

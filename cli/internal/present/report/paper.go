@@ -64,6 +64,9 @@ func newPaperFigure(ctx context.Context, e *results.Experiment, o FigureOptions)
 		front := func(f *paperFigure) ([]figure.Figure, string, error) { return f.front(ctx) }
 		f.offered = slices.Insert(f.offered, 0, series{"front", "Front", front})
 	}
+	if len(e.Where(f.shown, results.Coevolves)) > 0 {
+		f.offered = slices.Concat(tournamentSeries(ctx), f.offered)
+	}
 	if !e.Any(results.HasSubjects) {
 		return f, nil
 	}

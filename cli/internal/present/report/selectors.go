@@ -46,14 +46,18 @@ func (b *builder) evolvedGames(ctx context.Context, conditions []int) error {
 func (b *builder) evolvedOpening(ctx context.Context, c champion.Champion) (_ Scene, err error) {
 	s := *b.e.Conditions[c.Condition].Selectors
 	s.Soccer.Points, s.Soccer.StepsPerPoint = pointsShown, min(s.Soccer.StepsPerPoint, stepsShown/pointsShown)
+	trial, lineup := c.Match(), drawing.Networks("evolved")
+	if c.Opponent != nil {
+		lineup = drawing.Champions(c.GetGeneration(), c.Opponent.GetGeneration())
+	}
 	var frames []soccer.Frame
-	for seed := uint64(0); seed < gamesTried && !hasGoal(frames); seed++ {
-		if _, frames, err = s.Replay(ctx, soccer.Trial{Genome: c.GetChampion(), Seed: seed}, 0); err != nil {
+	for ; trial.Seed < gamesTried && !hasGoal(frames); trial.Seed++ {
+		if _, frames, err = s.Replay(ctx, trial, 0); err != nil {
 			return Scene{}, err
 		}
 	}
 	last := frames[len(frames)-1]
-	film := drawing.Match(drawing.Pitch(s.Soccer.Rules), s.Soccer.Rules, drawing.Networks("evolved"), frames)
+	film := drawing.Match(drawing.Pitch(s.Soccer.Rules), s.Soccer.Rules, lineup, frames)
 	return Scene{Champion(b.e, c), fmt.Sprintf("%s, to %d:%d", name(b.e, c.Condition), last.Scored, last.Conceded), film}, b.e.CheckModel()
 }
 

@@ -52,7 +52,7 @@ func (b *builder) teams(ctx context.Context, conditions []int) error {
 		if s := b.e.Conditions[i].Selectors; s != nil {
 			return s.Controller == neural.Static && s.Controllers() == 1
 		}
-		s := b.e.Conditions[i].Arena
+		s := b.e.Conditions[i].Robot
 		return s.Controller == neural.Static && s.Team == arena.Clones
 	})
 	if len(varied) > 0 {

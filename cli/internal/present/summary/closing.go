@@ -116,6 +116,10 @@ func (s *Summary) fitness(e *results.Experiment, history [][]results.Replication
 		s.Notes[0] += " With objectives these are of the first one, and the result is the table front."
 		s.Next[len(s.Next)-1] = Suggestion{[]string{"export", "--table", "front"}, "the trade-offs, as CSV"}
 	}
+	if e.Any(results.Coevolves) {
+		s.Notes[0] += " " + results.MovingFitness
+		s.Next = slices.Insert(s.Next, 0, Suggestion{[]string{"test"}, "a tournament: do the last champions beat the first?"})
+	}
 	if e.Any(results.HasConstraints) {
 		s.Notes[0] += " Only feasible individuals count."
 	}

@@ -115,6 +115,9 @@ func Summary(e *results.Experiment, r fresh.Results, asJSON bool) *table.Table {
 			}
 			row.addFeasible(e, point, s.Feasible, s.ChangedFeasible)
 			row.addSoccer(e, s.Condition, latestScores(r.Plain), latestScores(point.Scores))
+			if asJSON && len(r.Tournaments) > 0 {
+				row.addProgress(e, r.Tournaments, s.Condition)
+			}
 			if asJSON {
 				row.addContext(r, s.Condition, champion.All, p)
 			}
@@ -184,6 +187,12 @@ func Explain(e *results.Experiment, r fresh.Results, each bool) string {
 		text += fmt.Sprintf("Changed is on the same trials with %s.\n", words.Printable(changes))
 	case len(r.Changed) > 0:
 		text += "--set changed nothing: the conditions have those values already.\n"
+	}
+	if slices.ContainsFunc(scores, func(s fresh.Score) bool { return s.GetRivals() != nil }) {
+		text += results.MovingFitness + "\n" + fresh.DescribeRivals(e) + "\n"
+	}
+	if len(r.Tournaments) > 0 {
+		text += ProgressMeaning + "\n"
 	}
 	if e.Any(results.HasSelectors) {
 		text += "Share is of all the points of a team's fresh games, and stalls are those in one game.\n"

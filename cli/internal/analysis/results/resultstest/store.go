@@ -36,7 +36,9 @@ func New(t *testing.T, file string) *Store {
 	}
 	status := &broodv1.ExperimentStatus{Id: "id", Name: e.Name, State: broodv1.State_STATE_FINISHED, Replications: uint32(e.Replications)}
 	for _, c := range e.Conditions {
-		status.Conditions = append(status.Conditions, &broodv1.ConditionStatus{Label: c.Label, Hash: c.Hash()})
+		for _, p := range c.Populations() {
+			status.Conditions = append(status.Conditions, &broodv1.ConditionStatus{Label: p.Label, Hash: c.Hash(), Group: p.Group})
+		}
 	}
 	return &Store{Status: status, t: t, definition: e, rows: map[broodv1.Table][]*broodv1.Row{}}
 }
