@@ -21,7 +21,7 @@ import (
 type proxy struct {
 	// address has the prefix, without a slash at its end.
 	address, token string
-	// log has a line for each request, with its status and what an access log would hold.
+	// log has a line for each request, with its address and all its headers.
 	log transcript
 	// loggedOut makes it answer with a page of its own.
 	loggedOut atomic.Bool
@@ -52,7 +52,7 @@ func (s site) newProxy(prefix string, strips bool) *proxy {
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		inside := strings.HasPrefix(r.URL.Path+"/", prefix+"/")
-		fmt.Fprintf(&x.log, "inside=%t %s %s %q\n", inside, r.Method, r.RequestURI, r.Referer())
+		fmt.Fprintf(&x.log, "inside=%t %s %s %q\n", inside, r.Method, r.RequestURI, r.Header)
 		switch {
 		case !inside:
 			http.NotFound(w, r)
@@ -65,8 +65,8 @@ func (s site) newProxy(prefix string, strips bool) *proxy {
 	x.address = server.URL + prefix
 	s.Cleanup(func() {
 		server.Close()
-		if log := x.log.String(); strings.Contains(log, x.token) || strings.Contains(log, "inside=false") || !strings.Contains(log, " POST ") {
-			s.Errorf("the proxy's log has the token %s, a request outside %s, or no POST:\n%.3000s", x.token, prefix, log)
+		if log := x.log.String(); strings.Contains(log, x.token) || strings.Contains(log, "inside=false") || !strings.Contains(log, "experiment=") {
+			s.Errorf("the proxy's log has the token %s, a request outside %s, or none for an experiment:\n%.3000s", x.token, prefix, log)
 		}
 	})
 	return x

@@ -17,18 +17,18 @@ func (l lab) ui(flags ...string) (*process, string) {
 	return p, strings.TrimSpace(p.stdout.String())
 }
 
-// ask sends a request such as "GET QUERY" or "POST QUERY FORM" to the page at an address, as its script does.
+// ask sends "QUERY" or "QUERY FORM" to the page at an address, as its script does.
 // It checks the status and that the answer matches a pattern, and returns the answer.
 func (l lab) ask(address, request string, want int, pattern string) string {
 	l.Helper()
 	parts := append(strings.Fields(request), "")
 	root, token, _ := strings.Cut(address, "#")
-	r, err := http.NewRequestWithContext(l.Context(), parts[0], root+parts[1], strings.NewReader(parts[2]))
+	form := strings.NewReader(parts[1] + "&brood-token=" + token)
+	r, err := http.NewRequestWithContext(l.Context(), http.MethodPost, root+parts[0], form)
 	if err != nil {
 		l.Fatal(err)
 	}
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	r.Header.Set("Brood-Token", token)
 	answer, err := http.DefaultClient.Do(r)
 	if err != nil {
 		l.Fatal(err)
@@ -49,9 +49,9 @@ func TestTheLivePage(t *testing.T) {
 	if !regexp.MustCompile(`^http://127\.0\.0\.1:\d+/#\w{26}$`).MatchString(root) {
 		t.Errorf("the page is at %s", root)
 	}
-	const view, post = "GET ?experiment=own&view=", "POST ?experiment=own action=extend&"
+	const view, post = "?experiment=own&view=", "?experiment=own action=extend&"
 
-	l.ask(root, "GET ?", http.StatusOK, "(?s)>own<.*12 of 12 generations.*No coordinator is running")
+	l.ask(root, "?", http.StatusOK, "(?s)>own<.*12 of 12 generations.*No coordinator is running")
 	for query, pattern := range map[string]string{
 		"progress": "Mean best fitness", "comparison": "fresh fitness", "figure&series.mean=yes&legend=Mine": "(?s)>Mine:<.*>Mean fitness<",
 		"replay&of=plastic&replication=1&step=0": "(?s)champion of replication 1, from generation 0.*<brood-player",
@@ -61,7 +61,7 @@ func TestTheLivePage(t *testing.T) {
 			t.Errorf("%s takes a name for markup", query)
 		}
 	}
-	l.ask(root, "GET ?experiment=other", http.StatusOK, "no experiment is named")
+	l.ask(root, "?experiment=other", http.StatusOK, "no experiment is named")
 	if l.ask(root, view+"&file=generations.csv", http.StatusOK, "") != l.brood("export", "own") {
 		t.Error("the table differs from that of brood export")
 	}

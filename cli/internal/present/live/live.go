@@ -32,10 +32,10 @@ type Cluster struct {
 
 // A Server answers the requests that carry its token.
 //
-// The page's address has the token in its fragment, which no browser sends, and the script copies it into a header.
-// So it is in no proxy's log. A cookie would go to every port of a host, and so to other users' servers on a shared
-// machine. No other site can make a browser add the header, whatever name that site resolves to, so the server
-// need not know under which Host and Origin a proxy offers it.
+// The page's address has the token in its fragment, which no browser sends, and the script posts it with each request.
+// So it is in no proxy's log, as a path or a header would be: JupyterHub logs the headers of a request that fails.
+// A cookie would go to every port of a host, and so to other users' servers on a shared machine. Nor does a browser
+// add the token by itself, whatever a site's name resolves to, so any Host and Origin that a proxy gives will do.
 type Server struct {
 	cluster Cluster
 	token   string
@@ -43,7 +43,8 @@ type Server struct {
 }
 
 const (
-	tokenHeader = "Brood-Token"
+	// tokenField is not called "token", which Jupyter would take for its own.
+	tokenField = "brood-token"
 	// answerHeader tells the server's answers from a proxy's error and login pages.
 	answerHeader = "Brood-Answer"
 )
@@ -73,14 +74,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) error {
 	site := r.Header.Get("Sec-Fetch-Site")
 	switch {
-	case r.Method == http.MethodGet && r.Header.Values(tokenHeader) == nil:
+	case r.Method == http.MethodGet || r.Method == http.MethodHead:
 		return sendShell(w)
-	case subtle.ConstantTimeCompare([]byte(r.Header.Get(tokenHeader)), []byte(s.token)) != 1:
+	case subtle.ConstantTimeCompare([]byte(r.PostFormValue(tokenField)), []byte(s.token)) != 1:
 		return status.Error(codes.PermissionDenied,
 			"Open the whole address that brood ui printed, with the token after its #. That is new at each start.")
 	case site != "" && site != "same-origin":
 		return status.Error(codes.PermissionDenied, "only the page itself may ask")
-	case r.Method == http.MethodPost:
+	case r.PostForm.Has("action"):
 		return s.steer(w, r)
 	case r.URL.Query().Has("file"):
 		return s.download(w, r)

@@ -61,14 +61,13 @@ func (v *visit) GetStatus(ctx context.Context, r *broodv1.GetStatusRequest, _ ..
 	return answer, err
 }
 
-// ask sends "GET QUERY" or "POST FORM" with the token, and with headers as names and values in turn.
+// ask posts some parameters, both as the query and as the form, with the token and with headers as names and values in turn.
 // The answer must have the status and match the pattern.
 func (v *visit) ask(request string, want int, pattern string, headers ...string) string {
 	v.Helper()
-	method, query, _ := strings.Cut(request, " ")
-	r := httptest.NewRequestWithContext(v.Context(), method, "/?experiment=a&"+query, strings.NewReader(query))
+	form := strings.NewReader(request + "&" + tokenField + "=" + v.server.Token())
+	r := httptest.NewRequestWithContext(v.Context(), http.MethodPost, "/?experiment=a&"+request, form)
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	r.Header.Set(tokenHeader, v.server.Token())
 	for pair := range slices.Chunk(headers, 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
@@ -81,21 +80,21 @@ func (v *visit) ask(request string, want int, pattern string, headers ...string)
 }
 
 func TestOnlyThePageItselfGetsIn(t *testing.T) {
-	const extend = "POST action=extend&replications=2"
+	const extend = "action=extend&replications=2"
 	v := newVisit(t, "description: secret")
-	for _, request := range []string{"GET view=progress", "GET file=generations.csv", extend} {
-		v.ask(request, http.StatusForbidden, "Open the whole address", tokenHeader, "")
-		v.ask(request, http.StatusForbidden, "Open the whole address", tokenHeader, "WRONG")
+	for _, request := range []string{"view=progress", "file=generations.csv", extend} {
+		v.ask(request+"&"+tokenField+"=", http.StatusForbidden, "Open the whole address")
+		v.ask(request+"&"+tokenField+"=WRONG", http.StatusForbidden, "Open the whole address")
 		v.ask(request, http.StatusForbidden, "only the page itself", "Sec-Fetch-Site", "cross-site")
 		v.ask(request, http.StatusForbidden, "only the page itself", "Sec-Fetch-Site", "same-site")
 	}
-	// Another site can send these, but cannot add a header unless OPTIONS allows that.
+	// A token in the address does not count, so nobody comes to put it there.
 	for method, want := range map[string]int{"GET": http.StatusOK, "POST": http.StatusForbidden, "OPTIONS": http.StatusForbidden} {
 		w, token := httptest.NewRecorder(), v.server.Token()
-		address := "/" + token + "/?experiment=a&file=experiment.yaml"
-		v.server.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), method, address, strings.NewReader(extend[5:])))
+		address := "/" + token + "/?experiment=a&file=experiment.yaml&" + tokenField + "=" + token
+		v.server.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), method, address, nil))
 		if w.Code != want || regexp.MustCompile("secret|"+token).Match(w.Body.Bytes()) || w.Header().Get("Access-Control-Allow-Origin") != "" {
-			t.Errorf("%s without the header: status %d, %v, and %.200s", method, w.Code, w.Header(), w.Body)
+			t.Errorf("%s without the form: status %d, %v, and %.200s", method, w.Code, w.Header(), w.Body)
 		}
 		policy := w.Header().Get("Content-Security-Policy")
 		if !regexp.MustCompile(`^default-src 'none';.* frame-ancestors 'none'(; script-src 'nonce-\w{26}')?$`).MatchString(policy) {
@@ -109,44 +108,44 @@ func TestOnlyThePageItselfGetsIn(t *testing.T) {
 
 func TestAnUpdateHasABodyOnlyAfterNewRows(t *testing.T) {
 	v := newVisit(t, "")
-	held := regexp.MustCompile(`data-version="(.+?)"`).FindStringSubmatch(v.ask("GET ", http.StatusOK, "no results yet"))[1]
-	v.ask("GET ", http.StatusOK, `<div id="chooser"></div>\s*</body>`, versionHeader, held)
+	held := regexp.MustCompile(`data-version="(.+?)"`).FindStringSubmatch(v.ask("", http.StatusOK, "no results yet"))[1]
+	v.ask("", http.StatusOK, `<div id="chooser"></div>\s*</body>`, versionHeader, held)
 	v.Evolve(0, 0, 1)
-	v.ask("GET ", http.StatusOK, `(?s)<main id="view".*>Fitness<`, versionHeader, held)
+	v.ask("", http.StatusOK, `(?s)<main id="view".*>Fitness<`, versionHeader, held)
 
 	v.down = true
-	v.ask("GET ", http.StatusOK, `gone away</p>\s*</body>`, versionHeader, held)
+	v.ask("", http.StatusOK, `gone away</p>\s*</body>`, versionHeader, held)
 }
 
 func TestTabsButtonsAndHoldupsSuitTheExperiment(t *testing.T) {
 	v := newVisit(t, "")
 	for state, want := range map[broodv1.State]string{
-		broodv1.State_STATE_RUNNING: "No worker. pause cancel", broodv1.State_STATE_PAUSED: "resume cancel", broodv1.State_STATE_FINISHED: "",
+		broodv1.State_STATE_RUNNING: "pause cancel No worker.", broodv1.State_STATE_PAUSED: "resume cancel", broodv1.State_STATE_FINISHED: "",
 	} {
 		v.Status.State = state
-		page := v.ask("GET view=downloads", http.StatusOK, `>Progress</a><a[^>]*>Comparison</a><a[^>]*>Figure</a><a[^>]*"page">Downloads<`)
+		page := v.ask("view=downloads", http.StatusOK, `>Progress</a><a[^>]*>Comparison</a><a[^>]*>Figure</a><a[^>]*"page">Downloads<`)
 		if got := strings.Join(regexp.MustCompile(`No worker\.|pause\b|resume|cancel`).FindAllString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " "), -1), " "); got != want {
 			t.Errorf("%v: %q, want %q", state, got, want)
 		}
 	}
-	v.ask("GET view=other", http.StatusOK, "no such tab")
+	v.ask("view=other", http.StatusOK, "no such tab")
 }
 
 func TestAChangedEvaluatorIsAcceptedWithATick(t *testing.T) {
 	v := newVisit(t, "")
-	v.ask("POST action=review&replications=2", http.StatusOK, `name="accept"`)
-	if v.ask("POST action=extend&replications=2&accept=on", http.StatusNoContent, ""); !v.accepted {
+	v.ask("action=review&replications=2", http.StatusOK, `name="accept"`)
+	if v.ask("action=extend&replications=2&accept=on", http.StatusNoContent, ""); !v.accepted {
 		t.Error("the extension does not accept it")
 	}
 	v.Status.State = broodv1.State_STATE_FAILED
 	v.Status.Failure = probe.Mismatch{}.Changed("e", "on every worker", "start a new experiment with --set name=NEW")
 	v.Status.Warnings = []string{probe.AcceptedMark("e")}
-	page := v.ask("GET ", http.StatusOK, `(?s)under another name.*tick “Accept a changed evaluator”.*name="accept"> Accept a changed evaluator`)
+	page := v.ask("", http.StatusOK, `(?s)name="accept"> Accept a changed evaluator.*under another name.*tick “Accept a changed evaluator”`)
 	if strings.Contains(page, "--") {
 		t.Errorf("a message names a flag:\n%s", page)
 	}
 	for form, want := range map[string]bool{"": false, "&accept=on": true} {
-		if v.ask("POST action=resume"+form, http.StatusNoContent, ""); v.accepted != want {
+		if v.ask("action=resume"+form, http.StatusNoContent, ""); v.accepted != want {
 			t.Errorf("resume%s accepts it: %v", form, v.accepted)
 		}
 	}
@@ -154,26 +153,26 @@ func TestAChangedEvaluatorIsAcceptedWithATick(t *testing.T) {
 
 func TestConditionsComeInPages(t *testing.T) {
 	v := newVisit(t, "sweep: {parameters.x: [1, 2, 3, 4, 5, 6], parameters.y: [1, 2, 3, 4, 5]}")
-	v.ask("GET ", http.StatusOK, `1 to 24 of 30 <a href="\?experiment=a&amp;from=24&amp;view=progress">Next</a></p>`)
-	v.ask("GET from=24", http.StatusOK, `25 to 30 of 30 <a href="\?experiment=a&amp;view=progress">Previous</a></p>`)
-	v.ask("GET from=99", http.StatusOK, `30 to 30 of 30`)
-	v.ask("GET from=-1", http.StatusOK, "1 to 24 of 30")
-	v.ask("GET condition=none", http.StatusOK, "no condition matches")
-	if page := v.ask("GET condition=parameters.y=2", http.StatusOK, ""); strings.Count(page, "<tr><t") != 1+6 {
+	v.ask("", http.StatusOK, `1 to 24 of 30 <a href="\?experiment=a&amp;from=24&amp;view=progress">Next</a></p>`)
+	v.ask("from=24", http.StatusOK, `25 to 30 of 30 <a href="\?experiment=a&amp;view=progress">Previous</a></p>`)
+	v.ask("from=99", http.StatusOK, `30 to 30 of 30`)
+	v.ask("from=-1", http.StatusOK, "1 to 24 of 30")
+	v.ask("condition=none", http.StatusOK, "no condition matches")
+	if page := v.ask("condition=parameters.y=2", http.StatusOK, ""); strings.Count(page, "<tr><t") != 1+6 {
 		t.Errorf("want six conditions in:\n%s", page)
 	}
 }
 
 func TestExtendSubmitsOnlyWhatWasRaised(t *testing.T) {
 	v := newVisit(t, "")
-	v.ask("POST action=extend&evolution.generations=2", http.StatusBadRequest, "^Generations must .* at least 3")
-	v.ask("POST action=extend&evolution.generations=many", http.StatusBadRequest, "a whole number")
-	v.ask("POST action=extend&evolution.generations=3", http.StatusNoContent, "") // as the second of two clicks
-	v.ask("POST action=review&evolution.generations=5", http.StatusOK, "Generations from 3 to 5")
+	v.ask("action=extend&evolution.generations=2", http.StatusBadRequest, "^Generations must .* at least 3")
+	v.ask("action=extend&evolution.generations=many", http.StatusBadRequest, "a whole number")
+	v.ask("action=extend&evolution.generations=3", http.StatusNoContent, "") // as the second of two clicks
+	v.ask("action=review&evolution.generations=5", http.StatusOK, "Generations from 3 to 5")
 	if v.sets != nil {
 		t.Errorf("it set %v", v.sets)
 	}
-	v.ask("POST action=extend&evolution.generations=5&replications=1&seed=9", http.StatusNoContent, "")
+	v.ask("action=extend&evolution.generations=5&replications=1&seed=9", http.StatusNoContent, "")
 	if !slices.Equal(v.sets, []string{"evolution.generations=5"}) {
 		t.Errorf("it set %v", v.sets)
 	}
@@ -199,7 +198,7 @@ func TestAReviewGivesTheNewTotalOrSaysWhyThereIsNone(t *testing.T) {
 		v := visitFile(t, "{name: a, replications: 1, evolution: {evaluator: e, genome: {bits: 8}, population: 10, "+c.limits+"}}")
 		v.Evolve(0, 0, 5, 6, 7)
 		v.Status.Total, v.Status.RowName, v.Status.MayEndEarly = 3, "generation", strings.Contains(c.limits, "target")
-		v.ask("POST action=review&"+c.form, http.StatusOK, c.want)
+		v.ask("action=review&"+c.form, http.StatusOK, c.want)
 	}
 }
 
@@ -207,8 +206,8 @@ func TestTheLegendsTitleCanBeChangedOrLeftOut(t *testing.T) {
 	v := newVisit(t, "sweep: {parameters.x: [1, 2]}")
 	v.Evolve(0, 0, 1, 2)
 	v.Evolve(1, 0, 2, 3)
-	v.ask("GET file=figure.svg&legend=Mine", http.StatusOK, ">Mine:<")
-	if drawn := v.ask("GET file=figure.svg&untitled=yes", http.StatusOK, ">Best fitness<"); strings.Contains(drawn, ":<") {
+	v.ask("file=figure.svg&legend=Mine", http.StatusOK, ">Mine:<")
+	if drawn := v.ask("file=figure.svg&untitled=yes", http.StatusOK, ">Best fitness<"); strings.Contains(drawn, ":<") {
 		t.Errorf("the legend has a title:\n%s", drawn)
 	}
 }
@@ -216,12 +215,12 @@ func TestTheLegendsTitleCanBeChangedOrLeftOut(t *testing.T) {
 func TestDownloads(t *testing.T) {
 	v := newVisit(t, "")
 	v.Evolve(0, 0, 1.5, 2)
-	v.ask("GET file=generations.csv", http.StatusOK,
+	v.ask("file=generations.csv", http.StatusOK,
 		`^condition,replication,generation,best,mean,worst,evaluations,failed\ndefault,0,0,1.5,0,0,10,0\ndefault,0,1,2,0,0,20,0\n$`)
-	v.ask("GET file=archive.csv", http.StatusBadRequest, "needs an optimiser with an archive")
+	v.ask("file=archive.csv", http.StatusBadRequest, "needs an optimiser with an archive")
 	// 85 mm are 240.9 points.
-	v.ask("GET file=figure.pdf&size=85x60", http.StatusOK, `(?s)^%PDF.*MediaBox \[0 0 240.9`)
-	v.ask("GET file=figure.pdf&size=85", http.StatusBadRequest, "as in 85x60")
-	v.ask("GET file=figure.svg&series.best=no", http.StatusBadRequest, "Tick at least one series")
-	v.ask("GET file=figure.svg&series.best=no&series.mean=yes&x-axis=evaluations", http.StatusOK, "(?s)>Evaluations<.*>Mean fitness<")
+	v.ask("file=figure.pdf&size=85x60", http.StatusOK, `(?s)^%PDF.*MediaBox \[0 0 240.9`)
+	v.ask("file=figure.pdf&size=85", http.StatusBadRequest, "as in 85x60")
+	v.ask("file=figure.svg&series.best=no", http.StatusBadRequest, "Tick at least one series")
+	v.ask("file=figure.svg&series.best=no&series.mean=yes&x-axis=evaluations", http.StatusOK, "(?s)>Evaluations<.*>Mean fitness<")
 }

@@ -70,10 +70,9 @@ function patchChildren(node, wanted) {
 // Asking the server
 
 /** Returns the server's answer to a query, or throws an error whose message is for the reader. */
-async function ask(parameters, { headers, ...options } = {}) {
-  const token = encodeURIComponent(location.hash.slice(1));
-  const request = { ...options, redirect: "error", headers: { ...headers, "Brood-Token": token } };
-  const answer = await fetch(`?${parameters}`, request).catch(() => null);
+async function ask(parameters, { fields = [], ...options } = {}) {
+  const body = new URLSearchParams([...fields, ["brood-token", location.hash.slice(1)]]);
+  const answer = await fetch(`?${parameters}`, { ...options, method: "POST", body, redirect: "error" }).catch(() => null);
   if (!answer?.headers.has("Brood-Answer")) {
     throw new Error("brood ui does not answer. This page goes on when it does; if it was started again, open its new address.");
   }
@@ -279,8 +278,7 @@ document.addEventListener("change", ({ target }) => {
 });
 
 async function steer(form, button) {
-  const body = new URLSearchParams(new FormData(form, button));
-  const answer = await ask(query(), { method: "POST", body });
+  const answer = await ask(query(), { fields: new FormData(form, button) });
   if (button.value === "review") {
     part("proposal").innerHTML = await answer.text();
   } else if (button.value === "extend") {
