@@ -77,7 +77,7 @@ func (f *firefox) receive(message any) {
 	}
 }
 
-func (f *firefox) call(command string, parameters map[string]any) any {
+func (f *firefox) call(command string, parameters map[string]any) {
 	f.Helper()
 	f.calls++
 	request, err := json.Marshal([]any{0, f.calls, command, parameters})
@@ -91,7 +91,6 @@ func (f *firefox) call(command string, parameters map[string]any) any {
 	if f.receive(&answer); answer[2] != nil {
 		f.Fatalf("%s %v: %v", command, parameters, answer[2])
 	}
-	return answer[3]
 }
 
 // run opens a page and runs a script in it, in which $ finds an element and until waits for a function to be true.

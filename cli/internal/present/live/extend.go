@@ -135,9 +135,13 @@ func (x extension) checkBudget(extended *results.Experiment) error {
 	if longest.Length() >= asked {
 		return nil
 	}
-	return usage.Errorf("The budget of %s pays for only %s. For %s, raise Evaluations to %s.",
-		words.Count(longest.Budget, "evaluation"), words.Count(longest.Length(), "generation"),
-		words.Digits(asked), words.Digits(asked*longest.Search.Limits().Population))
+	remedy := "The conditions' budgets differ, so raise them in the experiment's file."
+	if slices.ContainsFunc(limits(x.e), func(l limit) bool { return l.Title == "Evaluations" }) {
+		needed := asked * longest.Search.Limits().Population
+		remedy = fmt.Sprintf("For %s, raise Evaluations to %s.", words.Digits(asked), words.Digits(needed))
+	}
+	return usage.Errorf("The budget of %s pays for only %s. %s",
+		words.Count(longest.Budget, "evaluation"), words.Count(longest.Length(), "generation"), remedy)
 }
 
 // otherEnds lists what may end a replication, other than the limits that are raised.

@@ -200,6 +200,8 @@ func TestAReviewGivesTheNewTotalOrSaysWhyThereIsNone(t *testing.T) {
 		v.Status.Total, v.Status.RowName, v.Status.MayEndEarly = 3, "generation", strings.Contains(c.limits, "target")
 		v.ask("action=review&"+c.form, http.StatusOK, c.want)
 	}
+	v := newVisit(t, "sweep: [{parameters.x: [1], evaluations: [400]}, {parameters.x: [2], evaluations: [500]}]")
+	v.ask("action=review&evolution.generations=99", http.StatusOK, "budgets differ, so raise them in the experiment")
 }
 
 func TestTheLegendsTitleCanBeChangedOrLeftOut(t *testing.T) {
