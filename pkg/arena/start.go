@@ -180,42 +180,79 @@ func (p *floorPlan) findRoomForTeam(robots int) error {
 		setting.Quote(p.Name), robots, 2*p.of(most).radius, most)
 }
 
-// drawLineUp adds places to a line-up, one at a time, and reports whether it found enough. A robot draws from the
-// starts until its place is free. If they are full, as a single fixed start soon is, it goes beside a robot that has a place:
-// one of its own group, if it can.
+// drawLineUp adds places to a line-up, one at a time, and reports whether it found enough.
 func (p *floorPlan) drawLineUp(places lineUp, robots int, stream *random.Stream) (lineUp, bool) {
-	const atStarts, inAll = 50, 500 // tries
-	places = slices.Grow(places, robots)
-	for try := 0; len(places) < robots; try++ {
-		own := p.of(len(places))
-		next := startingPlace{plan: own}
-		switch {
-		case try < atStarts:
-			next.start, next.at = own.drawPlace(stream)
-		case try < inAll:
-			mates := places[p.firstLike(len(places)):]
-			if len(mates) == 0 {
-				mates = places
-			}
-			beside := mates[stream.IntN(len(mates))]
-			radius := float64((own.radius + beside.plan.radius) / 2)
-			offset := direction(float64(stream.Float64() * 360)).times(float64(radius * (2.05 + stream.Float64())))
-			if next.start, next.at = beside.start, beside.at.plus(offset); beside.plan != own {
-				next.start = &own.starts[0]
-			}
-			crossing := edge{from: beside.at, to: next.at}
-			if !own.clear(next.at) || !own.enclosed(next.at) || slices.ContainsFunc(own.edges, crossing.crosses) {
-				continue
-			}
-		default:
-			return places, false
+	for places = slices.Grow(places, robots); len(places) < robots; {
+		own, mates := p.of(len(places)), places[p.firstLike(len(places)):]
+		if len(mates) == 0 {
+			mates = places
 		}
-		overlaps := func(taken startingPlace) bool { return taken.at.distance(next.at) < taken.plan.radius+own.radius }
-		if !slices.ContainsFunc(places, overlaps) {
-			places, try = append(places, next), -1
+		next, ok := own.drawAtStarts(places, stream)
+		if !ok {
+			if next, ok = own.drawBeside(mates, places, stream); !ok {
+				return places, false
+			}
 		}
+		places = append(places, next)
 	}
 	return places, true
+}
+
+// drawAtStarts draws from the starts until it has a free place.
+func (p *floorPlan) drawAtStarts(taken lineUp, stream *random.Stream) (_ startingPlace, ok bool) {
+	const tries = 50
+	if !slices.ContainsFunc(p.starts, func(s start) bool { return !s.fixed || taken.leaves(s.room, p.radius) }) {
+		for range tries { // each would take one number, and fail
+			stream.Uint64()
+		}
+		return startingPlace{}, false
+	}
+	for range tries {
+		if s, at := p.drawPlace(stream); taken.leaves(at, p.radius) {
+			return startingPlace{s, p, at}, true
+		}
+	}
+	return startingPlace{}, false
+}
+
+// drawBeside is for when the starts are full, as a single fixed one soon is. It draws a free place beside one of
+// the mates, with no wall between them.
+func (p *floorPlan) drawBeside(mates, taken lineUp, stream *random.Stream) (_ startingPlace, ok bool) {
+	const tries = 450
+	for range tries {
+		mate := &mates[stream.IntN(len(mates))]
+		radius := float64((p.radius + mate.plan.radius) / 2)
+		at := mate.at.plus(direction(float64(stream.Float64() * 360)).times(float64(radius * (2.05 + stream.Float64()))))
+		if !taken.leaves(at, p.radius) || !p.clear(at) || !p.enclosed(at) || p.separates(mate.at, at) {
+			continue
+		}
+		if mate.plan != p {
+			return startingPlace{&p.starts[0], p, at}, true
+		}
+		return startingPlace{mate.start, p, at}, true
+	}
+	return startingPlace{}, false
+}
+
+// leaves reports whether the line-up leaves room for a robot at a place.
+func (l lineUp) leaves(at Point, radius float64) bool {
+	for i := range l {
+		if l[i].at.distance(at) < l[i].plan.radius+radius {
+			return false
+		}
+	}
+	return true
+}
+
+// separates reports whether a wall lies between two points.
+func (p *floorPlan) separates(a, b Point) bool {
+	way, middle, reach := edge{from: a, to: b}, a.plus(b).times(0.5), a.distance(b)/2+touching
+	for i := range p.edges {
+		if e := &p.edges[i]; e.spans(0, middle[0], reach) && e.spans(1, middle[1], reach) && way.crosses(*e) {
+			return true
+		}
+	}
+	return false
 }
 
 func simPose(at, facing Point) sim.Pose {
