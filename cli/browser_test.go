@@ -43,7 +43,7 @@ func (p tab) checkPlayer() {
 		$(".play").click();
 		return held;
 	})()`, "0")
-	p.expect(`$(".player").offsetHeight < innerHeight`, "true")
+	p.expect(`$(".controls").getBoundingClientRect().bottom - $(".player").getBoundingClientRect().top < innerHeight`, "true")
 
 	// Each scene plays to its end, and stops there.
 	p.expect(`await (async () => {

@@ -274,7 +274,10 @@ func (s site) checkRunning() {
 	p.follow("Archive")
 	p.look("archive")
 	p.text(`(({left, top}) => $("image").dispatchEvent(new MouseEvent("click", {bubbles: true, clientX: left + 5, clientY: top + 5})))($("image").getBoundingClientRect())`)
-	p.until(`$("#view").textContent.includes("elite in cell 2")`)
+	p.until(`$(".picked")`)
+	p.expect(`$(".picked pre").textContent`, "brood replay endless --cell 2 --replication 0 -o endless-replay.html --data "+s.path("brood-data"))
+	p.click(".picked a")
+	p.until(`$("#view").textContent.includes("elite in cell 2") && !$(".picked")`)
 
 	// A champion plays on while rows come in.
 	p.follow("Replay")

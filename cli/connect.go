@@ -154,6 +154,17 @@ func (at *cluster) command(args ...string) string {
 	return commandLine(args...)
 }
 
+// anywhere returns the cluster by paths that hold in any folder, for commands that a page shows.
+func (at *cluster) anywhere() *cluster {
+	moved := *at
+	for _, path := range []*string{&moved.data, &moved.join} {
+		if absolute, err := filepath.Abs(*path); err == nil && *path != "" {
+			*path = absolute
+		}
+	}
+	return &moved
+}
+
 func commandLine(args ...string) string {
 	parts := []string{"brood"}
 	for _, arg := range args {

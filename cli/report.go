@@ -61,7 +61,9 @@ The page saves each figure as SVG, or prints it alone to PDF. --figures saves th
 		}
 		steps := progress.NewSteps(cmd.ErrOrStderr(), "Writing the report")
 		defer steps.Stop()
-		page, err := newPage(cmd.Context(), e, report.Options{XAxis: *xAxis, Measures: *measures, Rule: champion.Rule(*rule), Progress: steps.Begin}, labels...)
+		page, err := newPage(cmd.Context(), e, report.Options{
+			XAxis: *xAxis, Measures: *measures, Rule: champion.Rule(*rule), Command: at.anywhere().command, Progress: steps.Begin,
+		}, labels...)
 		if err != nil {
 			return err
 		}

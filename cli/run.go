@@ -164,7 +164,7 @@ func (r localRun) report(ctx context.Context, e *results.Experiment) (string, []
 	out := destination{path: filepath.Join(r.at.data, e.Name+".html")}
 	steps := progress.NewSteps(r.display, "Writing the report")
 	defer steps.Stop()
-	page, err := newPage(ctx, e, report.Options{Progress: steps.Begin})
+	page, err := newPage(ctx, e, report.Options{Command: r.at.anywhere().command, Progress: steps.Begin})
 	if err == nil {
 		err = out.save(page.HTML())
 	}

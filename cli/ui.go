@@ -47,7 +47,7 @@ It works with or without a running coordinator, and beside brood run.`,
 			Client: func() broodv1.ControlServiceClient {
 				return broodv1.NewControlServiceClient(&pinningConn{connection: conn})
 			},
-			Command: at.command,
+			Command: at.anywhere().command,
 			Message: message,
 		})
 		announcePage(cmd, *listener.Addr().(*net.TCPAddr), page.Token())

@@ -44,15 +44,17 @@ class Best:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Conditions side by side, and a test of each pair."""
+    """Conditions side by side, and a test of each pair. The answer has each task's ranking, winners and sentence."""
 
     conditions: pd.DataFrame
     pairs: pd.DataFrame
     notes: list[str]
+    answer: list[dict[str, Any]]
 
     def __repr__(self) -> str:
         table = self.conditions.drop(columns="values", errors="ignore").to_string(index=False)
-        return "\n".join([table, *self.pairs.get("sentence", []), *self.notes])
+        verdicts = [": ".join(filter(None, [task["task"], task["sentence"]])) for task in self.answer]
+        return "\n".join([*verdicts, table, *self.pairs.get("sentence", []), *self.notes])
 
 
 @dataclass(frozen=True)
@@ -218,7 +220,8 @@ class Result:
         conditions, pairs = (
             _frame({"measure": part["measure"], **row} for part in parts for row in part[key]) for key in ("conditions", "pairs")
         )
-        return Comparison(conditions, pairs, [note for part in parts for note in part["notes"]])
+        notes, answer = ([item for part in parts for item in part[key]] for key in ("notes", "answer"))
+        return Comparison(conditions, pairs, notes, answer)
 
     def replay(self, path: StrPath, evaluator: Evaluators = None, **options: object) -> Path:
         """Evaluate the best genome again on this machine, with path as the function's `folder`, and return that folder.

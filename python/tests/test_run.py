@@ -39,7 +39,10 @@ def test_a_closure_gets_what_it_names_and_results_have_their_types(capsys: pytes
 
     assert "trials" in result.table("tests")
     assert list(result.test(trials=2)["trials"]) == [2] * 4
-    assert list(result.compare(trials=2).pairs["second"]) == ["parameters.scale=2"]
+    compared = result.compare(trials=2)
+    assert list(compared.pairs["second"]) == ["parameters.scale=2"]
+    assert {place["name"] for place in compared.answer[0]["ranking"]} == {"scale 1", "scale 2"}
+    assert compared.answer[0]["sentence"] in repr(compared)
     assert "<svg" in result.report().read_text()
     assert brood.load("own").digest == result.digest
 

@@ -312,6 +312,8 @@ func (o Options) sample(s Source, condition int, m measure, value valueOf) (_ Sa
 	sample.Scale = m.scale(c)
 	if sample.Group, sample.Rivals = c.Group, m.rivalsOf(s, c); m.isFitness {
 		sample.Better = c.Score.Better
+	} else if metric, ok := strings.CutPrefix(m.Key, search.MetricPrefix); ok && results.HasChampions(c) {
+		sample.Better = directionOf(c, metric)
 	}
 	var counted []results.Replication
 	for replication, r := range s.History[condition] {

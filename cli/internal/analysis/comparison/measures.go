@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/fresh"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/record"
 	"github.com/brood/brood/pkg/search"
 )
@@ -178,6 +179,21 @@ func metricMeasure(c search.Column) measure {
 		fresh:   func(s fresh.Score) float64 { return s.Figure(c.Name) },
 		standIn: &measure{Measure: describe(c.Column, "as it was recorded for each replication's champion"), curve: curve, ofChampion: true},
 	}
+}
+
+// directionOf returns which way a metric is better, if it is an objective or a soccer team's share of the points.
+func directionOf(c *results.Condition, metric string) record.Direction {
+	if metric == "share" && results.HasSelectors(c) {
+		return record.Higher
+	}
+	for _, o := range c.Optimizer.Objectives {
+		if o.Name == metric && o.Direction == evolve.Minimize {
+			return record.Lower
+		} else if o.Name == metric {
+			return record.Higher
+		}
+	}
+	return record.Neither
 }
 
 // available returns all the measures that the sources have.

@@ -41,7 +41,11 @@ func NewSurvey(ctx context.Context, s Source, rule champion.Rule, more ...string
 	}
 	v = Survey{Selected: s.Selected, Tester: fresh.Tester{StoredOnly: !affordable}}
 	options, sources := Options{Tester: v.Tester, Rule: s.Selected.Rule}, []Source{s}
-	v.Comparisons, err = Further(ctx, sources, options, nil, slices.Concat([]string{""}, goal(s), Aims(sources), more))
+	measures := slices.Concat([]string{""}, goal(s), Aims(sources), more)
+	if !slices.ContainsFunc(s.At(s.Chosen), lacksFront) { // The options' rule would make the champions' scores the default.
+		measures = slices.Insert(measures, 0, hypervolume.Key)
+	}
+	v.Comparisons, err = Further(ctx, sources, options, nil, measures)
 	for i, c := range v.Comparisons {
 		if c.StandIn != "" {
 			v.Comparisons[i].StandIn = advice(s)

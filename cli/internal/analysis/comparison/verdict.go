@@ -13,7 +13,7 @@ import (
 )
 
 var whichWay = map[record.Direction]string{
-	record.Higher: "higher is better", record.Lower: "lower is better", record.Neither: "neither way is better",
+	record.Higher: "higher is better", record.Lower: "lower is better", record.Neither: "neither way counts as better",
 }
 
 // judge finds a ranking's winners, and writes its sentence.
@@ -79,12 +79,16 @@ func (c Comparison) doubt(r *Ranking, t tests, ranked []Place) {
 	margin, figures := c.lead(ranked[0], ranked[1])
 	unbeaten := c.unbeaten(t, ranked[:1], ranked[1:])
 	hasTooFew := func(p Place) bool { return t[[2]int{ranked[0].Sample, p.Sample}].Verdict == TooFew }
-	r.Headline, r.Evidence = c.leads(ranked, margin)+", with no clear winner", figures
+	winner := "winner"
+	if r.Better == record.Neither {
+		winner = "difference"
+	}
+	r.Headline, r.Evidence = c.leads(ranked, margin)+", with no clear "+winner, figures
 	switch {
 	case len(t) == 0:
 		r.Headline = c.leads(ranked, margin) + ", untested"
 	case slices.ContainsFunc(unbeaten, hasTooFew):
-		r.Headline = c.leads(ranked, margin) + ", with too few replications to name a winner"
+		r.Headline = c.leads(ranked, margin) + ", with too few replications to show a " + winner
 		r.Evidence += fmt.Sprintf("; the tests need %d of each", replicationsNeeded(len(c.Pairs)))
 	case len(unbeaten) > 1:
 		r.Evidence += fmt.Sprintf("; it cannot be told from %d others", len(unbeaten))
@@ -117,7 +121,7 @@ func (c Comparison) alone(s Summary) string {
 	if math.IsInf(s.Median.Value, 1) {
 		return fmt.Sprintf("%d of %d reached the target", stats.Reached(s.Runs), len(s.Runs))
 	}
-	return fmt.Sprintf("median %s %s", c.Name, c.Format(s.Median.Value))
+	return fmt.Sprintf("median %s %s", c.Quantity(), c.Format(s.Median.Value))
 }
 
 // lead returns the margin of one place over another, as in " by 0.2", and the figures behind it.
@@ -137,7 +141,7 @@ func (c Comparison) lead(ahead, behind Place) (margin, figures string) {
 		margin = " by " + strings.Replace(c.Format(math.Abs(x-y)), "%", " points", 1)
 	}
 	first, second := apart(x, y, c.Format)
-	return margin, fmt.Sprintf("%s %s %s against %s%s", average, c.Name, first, second, ending)
+	return margin, fmt.Sprintf("%s %s %s against %s%s", average, c.Quantity(), first, second, ending)
 }
 
 // apart formats two numbers, with more digits if they would look the same.
@@ -155,6 +159,14 @@ func (s Sample) losses(name string) string {
 		return ""
 	}
 	return fmt.Sprintf("; %s has no value in %d of %d replications", name, s.Lost, s.Lost+len(s.Values))
+}
+
+// Quantity is the Name, except that it says so where fitness is that which the run recorded.
+func (m Measure) Quantity() string {
+	if _, ok := recordedRules[m.Key]; ok {
+		return "recorded fitness"
+	}
+	return m.Name
 }
 
 // Format writes a value of the measure for people.

@@ -23,6 +23,8 @@ type Archive struct {
 type Entry struct {
 	Descriptors []float64
 	Fitness     float64
+	// Cell is the number by which commands choose it.
+	Cell uint32
 }
 
 // defaultCells is the number of cells along each descriptor of an archive without a grid.
@@ -36,7 +38,8 @@ func (e *Experiment) Archive(ctx context.Context, condition, replication int) (A
 		if err != nil {
 			return a, err
 		}
-		a.Entries = append(a.Entries, Entry{row.GetCell().GetDescriptors(), row.GetCell().GetIndividual().GetScore().GetFitness()})
+		cell := row.GetCell()
+		a.Entries = append(a.Entries, Entry{cell.GetDescriptors(), cell.GetIndividual().GetScore().GetFitness(), cell.GetCell()})
 	}
 	if settings.Grid() != nil {
 		a.Grid = *settings.Grid()
@@ -59,10 +62,10 @@ func coveringGrid(entries []Entry) (g evolve.Grid) {
 	return g
 }
 
-// Project returns a grid over some of the descriptors, and the best fitness in each of its cells, or NaN
+// Project returns a grid over some of the descriptors, and the best entry in each of its cells, or nil
 // for an empty one. Where a descriptor has more than maxCells, neighbouring cells are merged.
 // Centroidal cells keep their shapes if axes has all the descriptors, with the grid's cells as pixels.
-func (a Archive) Project(maxCells int, axes ...int) (grid evolve.Grid, best []float64) {
+func (a Archive) Project(maxCells int, axes ...int) (grid evolve.Grid, best []*Entry) {
 	whole := len(axes) == len(a.Descriptors)
 	for _, axis := range axes {
 		cells := maxCells
@@ -77,27 +80,27 @@ func (a Archive) Project(maxCells int, axes ...int) (grid evolve.Grid, best []fl
 	if a.Grid.Centroids > 0 && whole {
 		return grid, a.paint(grid)
 	}
-	best = slices.Repeat([]float64{math.NaN()}, grid.Size())
-	for _, entry := range a.Entries {
+	best = make([]*Entry, grid.Size())
+	for i, entry := range a.Entries {
 		cell := grid.Cell(each(axes, func(axis int) float64 { return entry.Descriptors[axis] }))
-		if math.IsNaN(best[cell]) || a.better(entry.Fitness, best[cell]) {
-			best[cell] = entry.Fitness
+		if best[cell] == nil || a.better(entry.Fitness, best[cell].Fitness) {
+			best[cell] = &a.Entries[i]
 		}
 	}
 	return grid, best
 }
 
-// paint returns the fitness of the elite in whose cell the centre of each pixel lies.
-func (a Archive) paint(pixels evolve.Grid) []float64 {
-	byCell := slices.Repeat([]float64{math.NaN()}, a.Grid.Size())
-	for _, entry := range a.Entries {
-		byCell[a.Grid.Cell(entry.Descriptors)] = entry.Fitness
+// paint returns the elite in whose cell the centre of each pixel lies.
+func (a Archive) paint(pixels evolve.Grid) []*Entry {
+	byCell := make([]*Entry, a.Grid.Size())
+	for i, entry := range a.Entries {
+		byCell[a.Grid.Cell(entry.Descriptors)] = &a.Entries[i]
 	}
-	fitness := make([]float64, pixels.Size())
-	for pixel := range fitness {
-		fitness[pixel] = byCell[a.Grid.Cell(pixels.Centre(pixel))]
+	painted := make([]*Entry, pixels.Size())
+	for pixel := range painted {
+		painted[pixel] = byCell[a.Grid.Cell(pixels.Centre(pixel))]
 	}
-	return fitness
+	return painted
 }
 
 // Typical returns the replication whose last value of a series is the median, or the lower of the two in the middle.

@@ -70,23 +70,31 @@ func TestCut(t *testing.T) {
 
 func TestAProjectionKeepsTheBestOfEachCell(t *testing.T) {
 	nan := math.NaN()
+	fitness := func(entries []*Entry) []float64 {
+		return each(entries, func(e *Entry) float64 {
+			if e == nil {
+				return nan
+			}
+			return e.Fitness
+		})
+	}
 	a := Archive{
 		Grid:    evolve.Grid{Cells: []int{2, 4, 3}, Ranges: [][2]float64{{0, 2}, {0, 4}, {0, 3}}},
-		Entries: []Entry{{[]float64{0, 0, 0}, 5}, {[]float64{0, 1, 0}, 3}, {[]float64{0, 3, 2}, 7}, {[]float64{9, -9, 1}, 1}},
+		Entries: []Entry{{[]float64{0, 0, 0}, 5, 0}, {[]float64{0, 1, 0}, 3, 3}, {[]float64{0, 3, 2}, 7, 11}, {[]float64{9, -9, 1}, 1, 13}},
 		better:  evolve.Settings{Direction: evolve.Minimize}.Better,
 	}
 	_, outer := a.Project(10, 0, 2)
 	_, merged := a.Project(2, 1)
-	if diff := cmp.Diff([][]float64{{3, nan, 7, nan, 1, nan}, {1, 7}}, [][]float64{outer, merged}, cmpopts.EquateNaNs()); diff != "" {
+	if diff := cmp.Diff([][]float64{{3, nan, 7, nan, 1, nan}, {1, 7}}, [][]float64{fitness(outer), fitness(merged)}, cmpopts.EquateNaNs()); diff != "" {
 		t.Error(diff)
 	}
 	// Two centroids on a line lie at a quarter and three quarters. Of three descriptors, only the elites' own are shown.
 	a.Descriptors, a.Grid = []string{"x"}, evolve.Grid{Centroids: 2, Ranges: [][2]float64{{0, 4}}}
-	a.Entries = []Entry{{[]float64{3.9, 0, 0}, 5}}
+	a.Entries = []Entry{{[]float64{3.9, 0, 0}, 5, 1}}
 	_, painted := a.Project(4, 0)
 	a.Descriptors, a.Grid.Ranges = []string{"x", "y", "z"}, [][2]float64{{0, 4}, {0, 4}, {0, 4}}
 	_, binned := a.Project(4, 0)
-	if diff := cmp.Diff([][]float64{{nan, nan, 5, 5}, {nan, nan, nan, 5}}, [][]float64{painted, binned}, cmpopts.EquateNaNs()); diff != "" {
+	if diff := cmp.Diff([][]float64{{nan, nan, 5, 5}, {nan, nan, nan, 5}}, [][]float64{fitness(painted), fitness(binned)}, cmpopts.EquateNaNs()); diff != "" {
 		t.Error(diff)
 	}
 	if typical := Best.Typical([]Replication{growing(true, 1, 9), {}, growing(true, 1, 5), growing(true, 1, 1)}); typical != 2 {

@@ -21,6 +21,8 @@ type Scatter struct {
 type Points struct {
 	Key
 	X, Y []float64
+	// Placed, unless it is nil, is told where in the figure each point is drawn.
+	Placed func(i int, at vg.Point)
 }
 
 // Figure draws the chart.
@@ -45,7 +47,11 @@ func (s Scatter) Figure() Figure {
 	p.Add(horizontalGrid(), Painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for _, set := range s.Sets {
 			for i, x := range set.X {
-				c.DrawGlyphNoClip(set.glyph(), at(placeX(x), placeY(set.Y[i])))
+				place := at(placeX(x), placeY(set.Y[i]))
+				c.DrawGlyphNoClip(set.glyph(), place)
+				if set.Placed != nil {
+					set.Placed(i, place)
+				}
 			}
 		}
 	}))

@@ -31,12 +31,17 @@ type request struct {
 	// beginning with the one that the parameter "from" counts to.
 	matches, shown []int
 	from           int
+	command        func(args ...string) string
 }
 
-func newRequest(r *http.Request, e *results.Experiment) (q request, err error) {
-	q = request{Request: r, e: e, query: r.URL.Query()}
+func (s *Server) newRequest(r *http.Request, e *results.Experiment) (q request, err error) {
+	q = request{Request: r, e: e, query: r.URL.Query(), command: s.cluster.Command}
 	if q.matches, err = e.Match(q.query.Get("condition")); err != nil {
 		return q, usage.Errorf("no condition matches %q. Give parts of a label, such as %s", q.query.Get("condition"), e.Conditions[0].ShownLabel())
+	}
+	if viewName(r) == "comparison" { // It ranks them all, and draws the best.
+		q.shown = q.matches
+		return q, nil
 	}
 	from, _ := strconv.Atoi(q.query.Get("from")) // only links set it
 	q.from = max(0, min(from, len(q.matches)-1))
@@ -150,7 +155,7 @@ func (s *Server) experiment(p *page, r *http.Request) error {
 		return err
 	}
 	s.follow(p, all)
-	q, err := newRequest(r, e)
+	q, err := s.newRequest(r, e)
 	p.Experiment = newHeading(q, all.GetLive())
 	if e.Status.GetState() == broodv1.State_STATE_RUNNING { // nothing else waits for the cluster
 		p.Experiment.Holdups = slices.Concat(p.Experiment.Holdups, reworded(all.GetWarnings()))
@@ -212,7 +217,9 @@ func (b *body) draw(p *report.Page, err error) error {
 }
 
 func sections(view report.View) func(request, *body) error {
-	return func(q request, b *body) error { return b.draw(report.NewView(q.Context(), q.e, view, q.shown)) }
+	return func(q request, b *body) error {
+		return b.draw(report.NewView(q.Context(), q.e, view, report.Options{Conditions: q.shown, Command: q.command}))
+	}
 }
 
 func fillProgress(q request, b *body) error {

@@ -39,7 +39,7 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q, err := newRequest(r, e)
+	q, err := s.newRequest(r, e)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func wholeFile(q request, file string) ([]byte, error) {
 	case file == "experiment.yaml":
 		return q.e.File(), nil
 	case file == "report.html":
-		page, err := report.New(q.Context(), q.e, report.Options{Conditions: q.matches})
+		page, err := report.New(q.Context(), q.e, report.Options{Conditions: q.matches, Command: q.command})
 		if err != nil {
 			return nil, err
 		}

@@ -93,6 +93,7 @@ func MaxEpochs(format string) int {
 
 // DrawEpochs returns a picture, an animation or a player of the first epochs of a playback.
 func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) ([]byte, error) {
+	title += fmt.Sprint(", seed ", p.Seed)
 	if len(p.Changes.Sets) > 0 {
 		title += ", with " + strings.Join(p.Changes.Sets, " and ")
 	}
@@ -125,6 +126,11 @@ func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) (
 		return only.GIF(title)
 	case format == "html":
 		page := report.Player(title, scenes)
+		for i := range p.Worlds() {
+			if err := page.AddPlan(p.InEpoch(i)); err != nil {
+				return nil, err
+			}
+		}
 		if lifetimes != nil {
 			page.AddLifetimes(lifetimes)
 		}

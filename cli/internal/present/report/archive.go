@@ -24,8 +24,6 @@ const (
 	maxCells, maxDescriptors = 200, 4
 	// maxStrips limits the replications in the map of an archive with one descriptor.
 	maxStrips = 20
-	// maxClickableCentroids limits those that a page lists for a map.
-	maxClickableCentroids = 2500
 	// centroidalPixels is the side of a map that shows the shapes of centroidal cells.
 	centroidalPixels = 400
 )
@@ -36,9 +34,8 @@ func (b *builder) archives(ctx context.Context, conditions []int) error {
 	var panels []*panel
 	remarks := map[string]bool{}
 	for _, sameTask := range b.byTask(conditions) {
-		var charts []figure.Cells
+		var charts []archiveMap
 		var values []float64
-		var grids []*grid
 		for _, condition := range sameTask {
 			more, err := b.archiveMaps(ctx, condition, remarks)
 			if err != nil {
@@ -48,13 +45,16 @@ func (b *builder) archives(ctx context.Context, conditions []int) error {
 				// A centroidal cell repeats its value in many pixels.
 				distinct := slices.Compact(slices.DeleteFunc(slices.Clone(chart.Values), math.IsNaN))
 				charts, values = append(charts, chart), append(values, distinct...)
-				grids = append(grids, b.gridOf(condition))
 			}
 		}
-		for i, chart := range charts {
+		for _, chart := range charts {
+			cells, err := packCells(chart.entries)
+			if err != nil {
+				return err
+			}
 			chart.Shared = values
 			panels = append(panels, b.panel("archive "+chart.Title+" "+chart.X.Label+" "+chart.Y.Label, chart.Figure()))
-			panels[len(panels)-1].Grid = grids[i]
+			panels[len(panels)-1].picker = &picker{Noun: "Cell", Sources: chart.sources, Columns: chart.X.Cells, Rows: chart.Y.Cells, Cells: cells}
 		}
 	}
 	b.figure("The best recorded fitness in each cell of the archive. Brighter is better, and a white cell is empty. "+
@@ -96,32 +96,22 @@ func (b *builder) corrected(ctx context.Context, conditions []int, advice, meani
 	return nil
 }
 
-// A grid says which archive a map shows.
-type grid struct {
-	Condition                  string
-	Replication, Columns, Rows int
-	// Centroids, for a centroidal archive, lists them in JSON as shares of the map's sides.
-	Centroids string
+// An archiveMap is a heat map, and the entry that each of its pixels shows.
+type archiveMap struct {
+	figure.Cells
+	entries []*results.Entry
+	sources []*source
 }
 
-// gridOf returns nil unless a condition has robots, and its map shows each of its cells.
-func (b *builder) gridOf(condition int) *grid {
-	c := b.e.Conditions[condition]
-	a := c.Optimizer.Grid()
-	switch {
-	case c.Arena == nil || a == nil || len(a.Ranges) != 2 || a.Centroids > maxClickableCentroids:
-	case a.Centroids > 0:
-		unit := evolve.Grid{Centroids: a.Centroids, Ranges: [][2]float64{{0, 1}, {0, 1}}}
-		points := make([]string, a.Centroids)
-		for cell := range points {
-			centroid := unit.Centre(cell)
-			points[cell] = fmt.Sprintf("[%.3f,%.3f]", centroid[0], centroid[1])
+// fill gives the map its entries, column by column. An empty pixel has nil.
+func (m archiveMap) fill(entries []*results.Entry) archiveMap {
+	m.entries, m.Values = entries, each(entries, func(e *results.Entry) float64 {
+		if e == nil {
+			return math.NaN()
 		}
-		return &grid{Condition: c.Label, Replication: b.typical(condition), Centroids: "[" + strings.Join(points, ",") + "]"}
-	case slices.Max(a.Cells) <= maxCells:
-		return &grid{Condition: c.Label, Replication: b.typical(condition), Columns: a.Cells[0], Rows: a.Cells[1]}
-	}
-	return nil
+		return e.Fitness
+	})
+	return m
 }
 
 // typical returns the replication whose archive is drawn.
@@ -130,9 +120,9 @@ func (b *builder) typical(condition int) int {
 }
 
 // archiveMaps returns the maps of a condition, and adds to the remarks that the caption needs.
-func (b *builder) archiveMaps(ctx context.Context, condition int, remarks map[string]bool) (charts []figure.Cells, _ error) {
+func (b *builder) archiveMaps(ctx context.Context, condition int, remarks map[string]bool) (charts []archiveMap, _ error) {
 	settings := b.e.Conditions[condition].Optimizer
-	chart := figure.Cells{Title: name(b.e, condition), Scale: "Fitness", LowIsGood: b.e.Conditions[condition].Minimises()}
+	chart := archiveMap{Cells: figure.Cells{Title: name(b.e, condition), Scale: "Fitness", LowIsGood: b.e.Conditions[condition].Minimises()}}
 	if len(settings.Descriptors()) == 1 && settings.Grid() != nil {
 		remarks["With one descriptor, each replication has a row."] = true
 		return b.archiveStrips(ctx, condition, chart)
@@ -148,11 +138,12 @@ func (b *builder) archiveMaps(ctx context.Context, condition int, remarks map[st
 		remarks["A grid is that of the replication with the median QD score."] = true
 	}
 	chart.Title += fmt.Sprint(", replication ", replication)
+	chart.sources = []*source{newSource(b.e, condition, replication)}
 	n := len(a.Descriptors)
 	if n == 1 {
 		grid, best := a.Project(maxCells, 0)
-		chart.X, chart.Y, chart.Values = cellAxis(a.Descriptors[0], grid, 0), replicationAxis(replication, 1), best
-		return []figure.Cells{chart}, nil
+		chart.X, chart.Y = cellAxis(a.Descriptors[0], grid, 0), replicationAxis(replication, 1)
+		return []archiveMap{chart.fill(best)}, nil
 	}
 	if n > 2 {
 		remarks[fmt.Sprintf("With more than two descriptors there is a map for each pair among the first %d, with the best over all the others.", maxDescriptors)] = true
@@ -166,15 +157,16 @@ func (b *builder) archiveMaps(ctx context.Context, condition int, remarks map[st
 	for y := range min(n, maxDescriptors) {
 		for x := range y {
 			grid, best := a.Project(side, x, y)
-			chart.X, chart.Y, chart.Values = cellAxis(a.Descriptors[x], grid, 0), cellAxis(a.Descriptors[y], grid, 1), best
-			charts = append(charts, chart)
+			chart.X, chart.Y = cellAxis(a.Descriptors[x], grid, 0), cellAxis(a.Descriptors[y], grid, 1)
+			charts = append(charts, chart.fill(best))
 		}
 	}
 	return charts, nil
 }
 
 // archiveStrips returns one map of a grid with a single descriptor, with a row for each replication.
-func (b *builder) archiveStrips(ctx context.Context, condition int, chart figure.Cells) ([]figure.Cells, error) {
+func (b *builder) archiveStrips(ctx context.Context, condition int, chart archiveMap) ([]archiveMap, error) {
+	var entries []*results.Entry
 	chart.Y = replicationAxis(0, min(b.e.Replications, maxStrips))
 	for replication := range chart.Y.Cells {
 		a, err := b.e.Archive(ctx, condition, replication)
@@ -183,13 +175,14 @@ func (b *builder) archiveStrips(ctx context.Context, condition int, chart figure
 		}
 		grid, best := a.Project(maxCells, 0)
 		if replication == 0 {
-			chart.X, chart.Values = cellAxis(a.Descriptors[0], grid, 0), make([]float64, len(best)*chart.Y.Cells)
+			chart.X, entries = cellAxis(a.Descriptors[0], grid, 0), make([]*results.Entry, len(best)*chart.Y.Cells)
 		}
-		for cell, fitness := range best {
-			chart.Values[cell*chart.Y.Cells+replication] = fitness
+		for column, entry := range best {
+			entries[column*chart.Y.Cells+replication] = entry
 		}
+		chart.sources = append(chart.sources, newSource(b.e, condition, replication))
 	}
-	return []figure.Cells{chart}, nil
+	return []archiveMap{chart.fill(entries)}, nil
 }
 
 func cellAxis(descriptor string, grid evolve.Grid, axis int) figure.CellAxis {

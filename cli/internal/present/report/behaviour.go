@@ -130,12 +130,10 @@ func (b *builder) players(all []championReplay) {
 
 // paths draws a world, and the paths of the champions that evolved in it.
 func (b *builder) paths(all []championReplay) error {
-	for i, world := range all[0].trial.Worlds() {
-		plan, err := drawing.World(all[0].trial.InEpoch(i), figure.Column)
-		if err != nil {
+	for i := range all[0].trial.Worlds() {
+		if err := b.AddPlan(all[0].trial.InEpoch(i)); err != nil {
 			return err
 		}
-		b.figure(strings.TrimSpace("The world "+world.Name+". "+world.Description), b.panel("world "+world.Name, plan))
 	}
 	var rows []panelRow
 	for _, s := range all {

@@ -90,7 +90,7 @@ func TestAnEvaluatorIsComparedOnWhatWasRecorded(t *testing.T) {
 		t.Errorf("the sections are %s", got)
 	}
 	// Two of the 70 ways to split eight values are as extreme. Each replication lost 2 of 20 individuals.
-	says(t, p, "k 2 leads by 4.000, on unlike tasks or parameters: median best fitness 2.500 against 6.500 for k 1 (lower is better).",
+	says(t, p, "k 2 leads by 4.000, on unlike tasks or parameters: median recorded fitness 2.500 against 6.500 for k 1 (lower is better).",
 		"stand in for fresh scores, until `brood test a --evaluator", "parameters.k=1|8|80|10.0%")
 }
 

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/figure"
 	"github.com/brood/brood/internal/usage"
 	"github.com/brood/brood/pkg/evolve"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 const (
@@ -25,27 +28,53 @@ const (
 type drawnFronts struct {
 	e *results.Experiment
 	// typical is a condition's front with the median hypervolume, and others has the members of the rest.
-	typical, others map[int]results.Front
+	typical, others map[int][]frontMember
 	remarks         []string
 }
 
-func (b *builder) readFronts(ctx context.Context, conditions []int) (*drawnFronts, error) {
-	d := &drawnFronts{e: b.e, typical: map[int]results.Front{}, others: map[int]results.Front{}}
-	for _, i := range conditions {
-		c := b.e.Conditions[i]
-		fronts, err := b.e.Fronts(ctx, i)
+// A frontMember is a mark on a front.
+type frontMember struct {
+	evolve.Standing
+	replication int
+	cell        uint32
+}
+
+func standingsOf(members []frontMember) results.Front {
+	return each(members, func(m frontMember) evolve.Standing { return m.Standing })
+}
+
+// readMembers returns a condition's first fronts that are not empty.
+func (b *builder) readMembers(ctx context.Context, condition int) (fronts [][]frontMember, _ error) {
+	fronts = make([][]frontMember, maxFronts)
+	for row, err := range b.e.WithoutGenomes().RowsOf(ctx, broodv1.Table_TABLE_FRONT, condition, -1) {
 		if err != nil {
 			return nil, err
 		}
-		fronts = slices.DeleteFunc(fronts[:min(len(fronts), maxFronts)], func(f results.Front) bool { return f == nil })
+		if row.Replication >= maxFronts {
+			break
+		}
+		member := frontMember{row.GetCell().GetDescriptors(), row.Replication, row.GetCell().GetCell()}
+		fronts[row.Replication] = append(fronts[row.Replication], member)
+	}
+	return slices.DeleteFunc(fronts, func(f []frontMember) bool { return f == nil }), nil
+}
+
+func (b *builder) readFronts(ctx context.Context, conditions []int) (*drawnFronts, error) {
+	d := &drawnFronts{e: b.e, typical: map[int][]frontMember{}, others: map[int][]frontMember{}}
+	for _, i := range conditions {
+		c := b.e.Conditions[i]
+		fronts, err := b.readMembers(ctx, i)
+		if err != nil {
+			return nil, err
+		}
 		if len(fronts) == 0 {
 			continue
 		}
-		corner := results.CornerBeyond([]*results.Condition{c}, map[*results.Condition][]results.Front{c: fronts})
+		corner := results.CornerBeyond([]*results.Condition{c}, map[*results.Condition][]results.Front{c: each(fronts, standingsOf)})
 		if c.Optimizer.Reference != nil {
 			corner = c.Named(c.Optimizer.Reference)
 		}
-		volumes := each(fronts, func(f results.Front) float64 { return c.Hypervolume(f, corner) })
+		volumes := each(fronts, func(f []frontMember) float64 { return c.Hypervolume(standingsOf(f), corner) })
 		at := slices.Index(volumes, slices.Sorted(slices.Values(volumes))[(len(volumes)-1)/2])
 		most := maxFrontPoints / (2 * len(conditions) * len(pairsOf(c)))
 		d.typical[i] = d.thin(fronts[at], max(most, 100))
@@ -78,7 +107,7 @@ func (d *drawnFronts) caption() string {
 }
 
 // thin returns at most so many members, evenly spaced from the first to the last.
-func (d *drawnFronts) thin(members results.Front, most int) (kept results.Front) {
+func (d *drawnFronts) thin(members []frontMember, most int) (kept []frontMember) {
 	if len(members) <= most {
 		return append(kept, members...)
 	}
@@ -109,27 +138,45 @@ func objectiveLabel(o evolve.Objective) string {
 	return o.Name + " (maximised)"
 }
 
+// A frontChart notes in its picker where it draws the members.
+type frontChart struct {
+	figure.Scatter
+	picker *picker
+}
+
+// placed returns what notes the marks of some members of a condition's fronts.
+func (d *drawnFronts) placed(p *picker, condition int, members []frontMember) func(int, vg.Point) {
+	sources := map[int]int{}
+	for _, m := range members {
+		if _, ok := sources[m.replication]; !ok {
+			sources[m.replication], p.Sources = len(p.Sources), append(p.Sources, newSource(d.e, condition, m.replication))
+		}
+	}
+	return func(i int, at vg.Point) { p.mark(at, sources[members[i].replication], members[i].cell) }
+}
+
 // charts returns one for each pair of objectives, in which the members that have those objectives meet.
-func (d *drawnFronts) charts(members []member, legend string) (charts []figure.Scatter) {
+func (d *drawnFronts) charts(members []member, legend string) (charts []frontChart) {
 	members = slices.DeleteFunc(slices.Clone(members), func(m member) bool { return d.typical[m.condition] == nil })
 	for _, alike := range results.GroupBy(members, func(m member) string { return d.e.Conditions[m.condition].ObjectivesKey() }) {
 		for _, pair := range pairsOf(d.e.Conditions[alike[0].condition]) {
 			var faint, strong []figure.Points
+			picks := &picker{Noun: "The member in cell"}
 			for _, m := range alike {
-				points := func(key figure.Key, front results.Front) figure.Points {
+				points := func(key figure.Key, front []frontMember) figure.Points {
 					along := func(o evolve.Objective) []float64 {
 						at := slices.Index(d.e.Conditions[m.condition].Optimizer.Objectives, o)
-						return each(front, func(s evolve.Standing) float64 { return s[at] })
+						return each(front, func(m frontMember) float64 { return m.Standing[at] })
 					}
-					return figure.Points{Key: key, X: along(pair[0]), Y: along(pair[1])}
+					return figure.Points{Key: key, X: along(pair[0]), Y: along(pair[1]), Placed: d.placed(picks, m.condition, front)}
 				}
 				faded := figure.Style{Colour: figure.Faded(m.Colour, 0.3), Marker: m.Marker}
 				faint = append(faint, points(figure.Key{Style: faded}, d.others[m.condition]))
 				strong = append(strong, points(m.Key, d.typical[m.condition]))
 			}
-			charts = append(charts, figure.Scatter{
+			charts = append(charts, frontChart{figure.Scatter{
 				X: objectiveLabel(pair[0]), Y: objectiveLabel(pair[1]), Legend: legend, Sets: append(faint, strong...), Tight: true,
-			})
+			}, picks})
 		}
 	}
 	return charts
@@ -147,6 +194,7 @@ func (b *builder) fronts(ctx context.Context, conditions []int) error {
 		for _, chart := range d.charts(g.members, g.legend) {
 			chart.Title = g.title
 			panels = append(panels, b.panel("front "+g.title+" "+chart.X+" "+chart.Y, chart.Figure()))
+			panels[len(panels)-1].picker = chart.picker
 		}
 	}
 	b.figure(d.caption(), panels...)

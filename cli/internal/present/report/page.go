@@ -30,6 +30,8 @@ type Page struct {
 	Facts       []fact
 	Warnings    []string
 	Sections    []*section
+	// Command, if it is set, writes a command line that finds the experiment from any folder.
+	Command func(args ...string) string
 	// Comparisons are those behind the answer. A report that leaves out replications offers none.
 	Comparisons []comparison.Comparison
 
@@ -82,8 +84,9 @@ type panel struct {
 	figure.Figure
 	Name string
 	SVG  template.HTML
-	// Grid is set on the map of an archive whose cells the live page can replay.
-	Grid *grid
+	// picker is set if a click chooses a cell, and Picker is what the page holds of it.
+	picker *picker
+	Picker string
 }
 
 func (p *Page) begin(step string) {
@@ -206,6 +209,9 @@ func inline(svg []byte) template.HTML {
 //go:embed assets
 var Assets embed.FS
 
+// upToComma matches the parts of a cell between which a line may break.
+var upToComma = regexp.MustCompile(`[^,]*, ?|[^,]+`)
+
 // Templates returns a new set of the page's templates. The live page adds its own to them.
 func Templates() *template.Template {
 	return template.Must(template.New("page.html.tmpl").Funcs(template.FuncMap{
@@ -213,7 +219,7 @@ func Templates() *template.Template {
 		"split":  strings.Split,
 		"cells":  Table,
 		"odd":    func(i int) bool { return i%2 == 1 },
-		"commas": func(text string) []string { return strings.SplitAfter(text, ",") },
+		"commas": func(text string) []string { return upToComma.FindAllString(text, -1) },
 		"style":  asset[template.CSS],
 		"script": asset[template.JS],
 	}).ParseFS(Assets, "assets/page.html.tmpl"))
@@ -222,17 +228,27 @@ func Templates() *template.Template {
 var layout = sync.OnceValue(Templates)
 
 // HTML returns the page as one file, which asks nothing of the network.
-func (p *Page) HTML() ([]byte, error) { return p.render("page.html.tmpl") }
+func (p *Page) HTML() ([]byte, error) { return p.render("page.html.tmpl", false) }
 
 // Body returns only the sections, to be part of another page.
 func (p *Page) Body() (template.HTML, error) {
-	text, err := p.render("sections")
+	text, err := p.render("sections", true)
 	return template.HTML(text), err
 }
 
-func (p *Page) render(name string) ([]byte, error) {
+func (p *Page) render(name string, live bool) ([]byte, error) {
 	p.begin("drawing " + words.Count(len(p.panels), "figure"))
-	if err := p.eachPanel((*panel).draw); err != nil {
+	err := p.eachPanel(func(panel *panel) (err error) {
+		if panel.picker == nil {
+			return panel.draw()
+		}
+		panel.picker.Marks = nil // drawing notes them
+		if err = panel.draw(); err == nil {
+			panel.Picker, err = panel.picker.encode(p, live)
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return Execute(layout(), name, p)

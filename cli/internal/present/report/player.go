@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
+	"strings"
 
 	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/drawing"
 	"github.com/brood/brood/cli/internal/present/figure"
+	"github.com/brood/brood/pkg/arena"
 )
 
 // A Scene is a film that a player offers, under the name of its group.
@@ -29,9 +31,10 @@ type playlist struct {
 }
 
 type clip struct {
-	Group    string `json:"group"`
-	Name     string `json:"name"`
-	Backdrop int    `json:"backdrop"`
+	Group    string        `json:"group"`
+	Name     string        `json:"name"`
+	Backdrop int           `json:"backdrop"`
+	Guide    drawing.Guide `json:"guide"`
 	drawing.Clip
 }
 
@@ -49,7 +52,7 @@ func (p *player) Playlist() (made playlist, err error) {
 			}
 			drawn[s.Stage] = slices.Index(made.Backdrops, inline(svg))
 		}
-		made.Clips = append(made.Clips, clip{s.Group, s.Name, drawn[s.Stage], s.Clip(p.maxFrames)})
+		made.Clips = append(made.Clips, clip{s.Group, s.Name, drawn[s.Stage], s.Guide(), s.Clip(p.maxFrames)})
 	}
 	return made, nil
 }
@@ -60,7 +63,19 @@ func Player(title string, scenes []Scene) *Page {
 	return &Page{Title: title, Sections: []*section{{Blocks: []block{{Player: &player{scenes, framesInAll / len(scenes)}}}}}}
 }
 
-// Champion names a champion in a title.
+// AddPlan adds a plan of a world, which names what a player shows of it.
+func (p *Page) AddPlan(s arena.Settings) error {
+	plan, err := drawing.World(s, figure.Column)
+	if err == nil {
+		p.figure(strings.TrimSpace("The world "+s.World.Name+". "+s.World.Description), p.panel("world "+s.World.Name, plan))
+	}
+	return err
+}
+
+// Champion names a champion, or the occupant of a cell, in a title.
 func Champion(e *results.Experiment, c champion.Champion) string {
+	if c.Cell != nil {
+		return fmt.Sprintf("%s, replication %d, cell %d", name(e, c.Condition), c.Replication, *c.Cell)
+	}
 	return fmt.Sprintf("%s, replication %d, generation %d", name(e, c.Condition), c.Replication, c.GetGeneration())
 }

@@ -58,6 +58,8 @@ type Options struct {
 	XAxis string
 	// Measures are compared and drawn beside those that every report has.
 	Measures []string
+	// Command is as in a [Page].
+	Command func(args ...string) string
 	// Progress, unless it is nil, is told of each step in making and writing the page.
 	Progress func(step string)
 }
@@ -73,7 +75,7 @@ func New(ctx context.Context, e *results.Experiment, o Options) (*Page, error) {
 	}
 	state := progress.Activity(e.Status, status.GetLive())
 	b := &builder{Page: &Page{Title: e.Name, Lead: e.Description, Facts: overview(e, state), Warnings: warnings(e, state), progress: o.Progress}}
-	b.xAxis, b.measures = o.XAxis, o.Measures
+	b.xAxis, b.measures, b.Command = o.XAxis, o.Measures, o.Command
 	b.begin("reading the results")
 	if err := b.read(ctx, e, o.Conditions); err != nil {
 		return nil, err

@@ -13,13 +13,15 @@ import (
 	"github.com/brood/brood/cli/internal/present/table"
 	"github.com/brood/brood/internal/usage"
 	"github.com/brood/brood/internal/words"
+	"github.com/brood/brood/pkg/search"
 	"github.com/brood/brood/pkg/soccer"
 )
 
-// NewView returns one view of up to [MaxConditions] conditions.
-func NewView(ctx context.Context, e *results.Experiment, view View, conditions []int) (*Page, error) {
-	b := &builder{Page: new(Page), view: view, rule: champion.DefaultRule(e, conditions)}
-	if err := b.read(ctx, e, conditions); err != nil {
+// NewView returns one view of up to [MaxConditions] conditions. The view Comparison takes any number, and draws the best.
+// Of the options it reads Conditions and Command.
+func NewView(ctx context.Context, e *results.Experiment, view View, o Options) (*Page, error) {
+	b := &builder{Page: &Page{Command: o.Command}, view: view, rule: champion.DefaultRule(e, o.Conditions)}
+	if err := b.read(ctx, e, o.Conditions); err != nil {
 		return nil, err
 	}
 	if len(b.shown) == 0 {
@@ -86,7 +88,9 @@ func (b *builder) pickedRobot(ctx context.Context, pick Pick) (err error) {
 		return err
 	}
 	c := b.selected.Champions[best]
-	b.text("The %s of replication %d, from generation %d, was recorded with %s.", c.Role(b.e), c.Replication, c.GetGeneration(), c.Merits(b.e))
+	seed := b.e.Conditions[c.Condition].Search.(search.Breeder).ChampionSeed(b.e.Replication(c.Replication), c.Generation)
+	b.text("The %s of replication %d, from generation %d, was recorded with %s, on seed %d.",
+		c.Role(b.e), c.Replication, c.GetGeneration(), c.Merits(b.e), seed)
 	if results.HasSelectors(b.e.Conditions[c.Condition]) {
 		scene, err := b.evolvedOpening(ctx, c)
 		if err != nil {

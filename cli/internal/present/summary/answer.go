@@ -41,7 +41,7 @@ type Task struct {
 // NewAnswer words the rankings of some comparisons, of which there is at least one.
 func NewAnswer(comparisons []comparison.Comparison) Answer {
 	c := comparisons[0]
-	a := Answer{Basis: fmt.Sprintf("Ranked by the median of %s: %s.", c.Name, c.Description), Caveats: c.Caveats()}
+	a := Answer{Basis: fmt.Sprintf("Ranked by the median of %s: %s.", c.Quantity(), c.Description), Caveats: c.Caveats()}
 	for _, r := range c.Rankings[:min(len(c.Rankings), maxTasks)] {
 		a.Tasks = append(a.Tasks, newTask(c, r))
 	}
@@ -85,17 +85,14 @@ func rank(r comparison.Ranking, p comparison.Place) string {
 }
 
 func newTask(c comparison.Comparison, r comparison.Ranking) Task {
-	t, whose := Task{Ranking: r}, ""
-	if len(r.Places) > 1 {
-		whose = " of " + r.Places[0].Name
-	}
+	t := Task{Ranking: r}
 	switch find := c.Conditions[r.Places[0].Sample].Find; {
 	case find == nil:
 	case find.Team != "":
-		t.Found, t.Genes = fmt.Sprintf("The best team%s, which scores %s", whose, find.Score), find.Team
+		t.Found, t.Genes = fmt.Sprintf("Its best team, which scores %s", find.Score), find.Team
 	default:
-		t.Found = fmt.Sprintf("The best genes%s, with %s %s (replication %d, generation %d)",
-			whose, c.Name, c.Format(find.Value), find.Replication, find.GetGeneration())
+		t.Found = fmt.Sprintf("Its best genes, with %s %s (replication %d, generation %d)",
+			c.Quantity(), c.Format(find.Value), find.Replication, find.GetGeneration())
 		t.Genes = genes(find.Space, find.GetChampion())
 	}
 	if len(r.Places) > 1 {

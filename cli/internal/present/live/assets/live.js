@@ -228,22 +228,6 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// A click on the map of an archive replays the elite of that cell. Cells count column by column, each from the bottom up,
-// unless they have centroids.
-document.addEventListener("click", ({ target, clientX, clientY }) => {
-  const panel = target.closest("[data-columns]");
-  if (!panel || target !== panel.querySelector("image")) {
-    return;
-  }
-  const { condition, replication, columns, rows, centroids } = panel.dataset;
-  const { left, bottom, width, height } = target.getBoundingClientRect();
-  const index = (share, count) => Math.max(0, Math.min(Math.floor(share * count), count - 1));
-  const [x, y] = [(clientX - left) / width, (bottom - clientY) / height];
-  const distances = centroids && JSON.parse(centroids).map(([cx, cy]) => Math.hypot(cx - x, cy - y));
-  const cell = distances ? distances.indexOf(Math.min(...distances)) : index(x, columns) * rows + index(y, rows);
-  go({ view: "replay", of: condition, replication, cell });
-});
-
 // Forms
 
 /** Writes some controls of the Figure form into the address. */

@@ -224,6 +224,14 @@ class Player extends HTMLElement {
     if (this.weights) {
       this.panel.append(this.weights.root);
     }
+    const { keys, text } = this.clip.guide;
+    const swatch = (colour) => {
+      const made = element("i", {});
+      made.style.background = colour;
+      return made;
+    };
+    const legend = keys.map(({ colour, label }) => element("span", {}, swatch(colour), label));
+    this.querySelector(".guide").replaceChildren(...legend, element("p", {}, text));
     this.last = this.clip.bodies[0].x.length - 1;
     this.seek.max = this.last;
     this.show(0);
