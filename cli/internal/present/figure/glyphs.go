@@ -42,6 +42,6 @@ func FontWarning(text string) string {
 	if len(lacking) > maxNamed {
 		lacking = append(lacking[:maxNamed], "…")
 	}
-	return fmt.Sprintf("The font lacks %s, which a PDF, PNG or GIF shows as boxes. An SVG takes them from its reader's fonts.",
+	return fmt.Sprintf("The font lacks %s, which a PDF, PNG or GIF cannot show. An SVG takes them from its reader's fonts.",
 		strings.Join(lacking, " "))
 }

@@ -209,19 +209,17 @@ func inline(svg []byte) template.HTML {
 //go:embed assets
 var Assets embed.FS
 
-// upToComma matches the parts of a cell between which a line may break.
-var upToComma = regexp.MustCompile(`[^,]*, ?|[^,]+`)
-
 // Templates returns a new set of the page's templates. The live page adds its own to them.
 func Templates() *template.Template {
 	return template.Must(template.New("page.html.tmpl").Funcs(template.FuncMap{
-		"slug":   slug,
-		"split":  strings.Split,
-		"cells":  Table,
-		"odd":    func(i int) bool { return i%2 == 1 },
-		"commas": func(text string) []string { return upToComma.FindAllString(text, -1) },
-		"style":  asset[template.CSS],
-		"script": asset[template.JS],
+		"slug":     slug,
+		"split":    strings.Split,
+		"cells":    Table,
+		"odd":      func(i int) bool { return i%2 == 1 },
+		"commas":   clauses,
+		"unbroken": unbroken,
+		"style":    asset[template.CSS],
+		"script":   asset[template.JS],
 	}).ParseFS(Assets, "assets/page.html.tmpl"))
 }
 
