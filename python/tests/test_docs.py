@@ -56,5 +56,5 @@ def test_pandas_reads_an_export_exactly_as_the_manual_says() -> None:
         rows = list(map(json.loads, brood("export", name, "--table=population", "--json").splitlines()))
         assert pandas.DataFrame(rows).to_dict("records") == rows
         scope: dict[str, Any] = {"pandas": pandas}
-        exec(recipe, scope)
+        exec(recipe, scope)  # noqa: S102 - as a reader runs the manual
         assert scope["table"].to_dict("records") == [{key: row[key] for key in row if key != "seed_text"} for row in rows]
