@@ -7,7 +7,7 @@ import (
 
 var (
 	// A clause runs to a comma that does not separate thousands.
-	clause = regexp.MustCompile(`(,\d{3}\b|[^,])+,?|,`)
+	clause = regexp.MustCompile(`(,\d{3}\b|[^,])+(, ?)?|, ?`)
 	// A browser breaks a line after the sign of an exponent, and anywhere in a key=value that is too long for the line.
 	breakable = regexp.MustCompile(`(=?)(-?\d+(?:\.\d+)?e[-+]\d+)|(=)(-?\d[\d.]*\d)`)
 )

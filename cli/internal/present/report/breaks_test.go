@@ -8,7 +8,7 @@ import (
 
 func TestACellBreaksAtCommasButNotInsideANumber(t *testing.T) {
 	got := clauses("a=1,b=2, after 1,200,000 of 12,000")
-	if want := []string{"a=1,", "b=2,", " after 1,200,000 of 12,000"}; !slices.Equal(got, want) {
+	if want := []string{"a=1,", "b=2, ", "after 1,200,000 of 12,000"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
