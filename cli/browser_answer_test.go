@@ -55,7 +55,10 @@ func TestIntegrationTheAnswerIsOnTheFirstScreen(t *testing.T) {
 	l.write("walker.sh", []byte(walker))
 	small := []string{"--set=replications=2", "--set=evolution.population=4", "--set=evolution.generations=1", "--set=evolution.cycles=50"}
 	closing := l.brood(append([]string{"run", "static-vs-plastic"}, small...)...)
-	l.brood("run", "thirty.yaml", "--evaluator=walker=sh walker.sh")
+	swept := l.brood("run", "thirty.yaml", "--evaluator=walker=sh walker.sh")
+	if !regexp.MustCompile(`BEST EVER\npopulation=60,sigma=0.001 .*\n(population.*\n){5}\n`).MatchString(swept) {
+		t.Errorf("the summary does not list the best 6 conditions alone:\n%s", swept)
+	}
 	browser := newBrowser(t)
 
 	p := openTab(browser, t, "file://"+l.path("brood-data/static-vs-plastic.html"))
@@ -95,6 +98,11 @@ func TestIntegrationTheAnswerIsOnTheFirstScreen(t *testing.T) {
 	p.expect(`$(".ranking tbody td:nth-child(2)").textContent`, "population 60, sigma 0.001")
 	p.expect(`[...document.querySelectorAll(".keys td:first-child")].map((e) => e.innerText).sort()`, "population,sigma")
 	p.look("thirty")
+
+	// The live page shows 24 conditions at a time, but ranks them all.
+	_, address := l.ui()
+	p = site{l, browser, address}.open("thirty", "Comparison")
+	p.expect(`$(".ranking tbody td:nth-child(2)").textContent`, "population 60, sigma 0.001")
 }
 
 // records returns the rows of a command's CSV.

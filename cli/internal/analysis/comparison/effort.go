@@ -42,6 +42,6 @@ func unequalEffort(sources []Source) []string {
 	if len(efforts) == 0 || slices.Max(efforts) <= 1.1*slices.Min(efforts) {
 		return nil
 	}
-	return []string{fmt.Sprintf("The conditions took from %s to %s evaluations a replication. To judge all at one budget, give brood compare --evaluations.",
+	return []string{fmt.Sprintf("The conditions took from %s to %s evaluations a replication. To judge all at one budget, use `brood compare --evaluations N`.",
 		words.Whole(slices.Min(efforts)), words.Whole(slices.Max(efforts)))}
 }

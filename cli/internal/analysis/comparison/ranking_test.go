@@ -52,7 +52,7 @@ func TestRankings(t *testing.T) {
 		"|1 y|2 z|2 x|y wins by 19.000: median score 23.000 against 4.000 for z (higher is better).": {
 			rising("k=x", 0, 7), rising("k=y", 20, 7), rising("k=z", 1, 7),
 		},
-		"|1 x|1 z|3 y|x and z win by 19.000: median score 4.000 or better against 23.000 for y (lower is better); the first 2 cannot be told apart.": {
+		"|1 x|1 z|3 y|x and z win by 19.000: median score 4.000 or better against 23.000 for y (lower is better); 2 conditions share first place.": {
 			with(rising("k=x", 0, 7), lower), with(rising("k=y", 20, 7), lower), with(rising("k=z", 1, 7), lower),
 		},
 		"|1 n 2|1 n 1|n 2 leads by 9.000, with too few replications to show a winner: median score 10.000 against 1.000 for n 1 (higher is better); the tests need 4 of each.": {
@@ -64,7 +64,7 @@ func TestRankings(t *testing.T) {
 		"|1 y|2 x|y is highest by 9.000: median score 11.000 against 2.000 for x (neither way counts as better).": {
 			with(rising("k=x", 0, 5), neither), with(rising("k=y", 9, 5), neither),
 		},
-		"|1 y, n 2|1 y, n 1|3 x, n 1|y wins by 20.000: median score 23.000 or better against 3.000 for “x, n 1” (higher is better); the first 2 cannot be told apart.": {
+		"|1 y, n 2|1 y, n 1|3 x, n 1|y wins by 20.000: median score 23.000 or better against 3.000 for “x, n 1” (higher is better); 2 conditions share first place.": {
 			rising("k=x n=1", 0, 7), rising("k=y n=1", 20, 7), rising("k=y n=2", 21, 7),
 		},
 		// The condition with the best values is feasible in a minority of its replications.

@@ -119,7 +119,8 @@ func goal(s Source) []string {
 func advice(s Source) string {
 	switch {
 	case len(s.Evaluators()) > 0:
-		return fmt.Sprintf("Recorded values stand in for fresh scores, until `brood test %s --evaluator NAME=COMMAND` has stored them.", s.Name)
+		return fmt.Sprintf("Recorded values stand in for fresh scores, until `brood test %s --evaluator %s=COMMAND` has stored them.",
+			s.Name, strings.Join(s.Evaluators(), "=COMMAND --evaluator "))
 	case s.CheckModel() != nil:
 		return fmt.Sprintf("Recorded values stand in for fresh scores (%v).", s.CheckModel())
 	}

@@ -63,7 +63,7 @@ func (c Comparison) crown(r *Ranking, top, rest []Place) {
 		r.Headline, r.Evidence = name+" "+wins+margin, figures
 		return
 	}
-	r.Evidence = fmt.Sprintf("%s; the first %d cannot be told apart", strings.Replace(figures, " against ", beyond+" against ", 1), len(top))
+	r.Evidence = fmt.Sprintf("%s; %d conditions share first place", strings.Replace(figures, " against ", beyond+" against ", 1), len(top))
 	switch common := c.commonName(top, rest); {
 	case common != "":
 		r.Headline = quoted(common) + " " + wins + margin

@@ -102,9 +102,9 @@ func newTask(c comparison.Comparison, r comparison.Ranking) Task {
 		}
 	}
 	if r.Effects != nil {
-		t.Keys = table.New("key", "from_best_to_worst")
+		t.Keys = table.New("key", "values_from_best_to_worst_(median)")
 		if r.Better == record.Neither {
-			t.Keys.Columns[1] = "from_highest_to_lowest"
+			t.Keys.Columns[1] = "values_from_highest_to_lowest_(median)"
 		}
 		for _, e := range r.Effects {
 			t.Keys.Add(e.Key, levels(c, e))

@@ -33,6 +33,8 @@ type Summary struct {
 	// Answer has the rankings, and answer their words.
 	Answer []rankingJSON `json:"answer"`
 	answer Answer
+	// best has the labels of the conditions whose rows the text shows, if it does not show all.
+	best []string
 	// Notes explain the tables, or draw their conclusion.
 	Notes    []string `json:"notes"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -42,6 +44,9 @@ type Summary struct {
 	Report string       `json:"report,omitempty"`
 	Next   []Suggestion `json:"-"`
 }
+
+// maxTabulated is the most conditions whose rows all follow the answer. More would push it off a terminal.
+const maxTabulated = 24
 
 // A Suggestion is a command to try next. The experiment's name goes after the first of its arguments.
 type Suggestion struct {
@@ -72,6 +77,11 @@ func Closing(ctx context.Context, e *results.Experiment, comparisons []compariso
 		comparisons = survey.Comparisons
 	}
 	s.Answer, s.answer = answerJSON(comparisons...), NewAnswer(comparisons)
+	if first := comparisons[0]; len(e.Conditions) > maxTabulated {
+		for _, i := range first.Best(min(maxTabulated, comparison.LargeSweep*max(1, len(first.Rankings)))) {
+			s.best = append(s.best, e.Conditions[first.Conditions[i].Condition].Label)
+		}
+	}
 	s.Next = []Suggestion{
 		{[]string{"compare"}, "the tests behind the ranking"},
 		{[]string{"report", "-o", "report.html"}, "figures and replays"},
@@ -216,12 +226,13 @@ func (s *Summary) note(format string, args ...any) {
 // Text returns the summary for a screen of the given width.
 func (s *Summary) Text(width int) string {
 	paragraphs := []string{s.answer.Text(width)}
-	if s.Teams != nil {
-		paragraphs = append(paragraphs, s.Teams.Within(width))
+	for _, t := range []*table.Table{s.Teams, s.Conditions, s.Search} {
+		if t != nil {
+			paragraphs = append(paragraphs, s.rowsOfBest(t).Within(width))
+		}
 	}
-	paragraphs = append(paragraphs, s.Conditions.Within(width))
-	if s.Search != nil {
-		paragraphs = append(paragraphs, s.Search.Within(width))
+	if s.best != nil {
+		paragraphs = append(paragraphs, fmt.Sprintf("These are the rows of the best %d conditions. --json has those of all.\n", len(s.best)))
 	}
 	for _, note := range slices.Concat(s.Notes, s.Warnings) {
 		paragraphs = append(paragraphs, wrap(note, min(width, 100)))
@@ -231,6 +242,22 @@ func (s *Summary) Text(width int) string {
 		closing += "Report: " + s.Report + "\n"
 	}
 	return strings.Join(append(paragraphs, closing), "\n")
+}
+
+// rowsOfBest narrows a table, whose rows begin with their condition's label, to the best conditions.
+func (s *Summary) rowsOfBest(t *table.Table) *table.Table {
+	if s.best == nil {
+		return t
+	}
+	narrowed := table.New(t.Columns...)
+	for _, label := range s.best {
+		for _, row := range t.Rows {
+			if row[0] == label {
+				narrowed.Add(row...)
+			}
+		}
+	}
+	return narrowed
 }
 
 // wrap breaks each line of a text between its words.
