@@ -67,6 +67,9 @@ func TestRankings(t *testing.T) {
 		"|1 y, n 2|1 y, n 1|3 x, n 1|y wins by 20.000: median score 23.000 or better against 3.000 for “x, n 1” (higher is better); 2 conditions share first place.": {
 			rising("k=x n=1", 0, 7), rising("k=y n=1", 20, 7), rising("k=y n=2", 21, 7),
 		},
+		"|1 x|1 y|1 z|x and 2 others are level, with no clear winner: median score 3.000 against 3.000 for y (higher is better); it cannot be told from 2 others.": {
+			rising("k=x", 0, 7), rising("k=y", 0, 7), rising("k=z", 0, 7),
+		},
 		// The condition with the best values is feasible in a minority of its replications.
 		"|1 x|1 y|x leads, with no clear winner: median score 2.000 against 11.000 for y (higher is better); y has no value in 6 of 11 replications; the two cannot be told apart.": {
 			rising("k=x", 0, 5), with(rising("k=y", 9, 5), func(s *Sample) { s.Lost = 6 }),

@@ -101,11 +101,18 @@ func (c Comparison) doubt(r *Ranking, t tests, ranked []Place) {
 
 // leads says who is ahead, without a claim that this is more than chance.
 func (c Comparison) leads(ranked []Place, margin string) string {
-	first, second := c.Conditions[ranked[0].Sample], c.Conditions[ranked[1].Sample]
-	if first.Median.Value == second.Median.Value && first.Mean.Value == second.Mean.Value && first.Lost == second.Lost {
-		return quoted(ranked[0].Name) + " and " + quoted(ranked[1].Name) + " are level"
+	first, name := c.Conditions[ranked[0].Sample], quoted(ranked[0].Name)
+	level := slices.DeleteFunc(slices.Clone(ranked[1:]), func(p Place) bool {
+		other := c.Conditions[p.Sample]
+		return first.Median.Value != other.Median.Value || first.Mean.Value != other.Mean.Value || first.Lost != other.Lost
+	})
+	switch len(level) {
+	case 0:
+		return name + " leads" + margin
+	case 1:
+		return name + " and " + quoted(level[0].Name) + " are level"
 	}
-	return quoted(ranked[0].Name) + " leads" + margin
+	return fmt.Sprintf("%s and %d others are level", name, len(level))
 }
 
 // quoted marks the ends of a name that has several parts.

@@ -19,7 +19,7 @@ type GuideKey struct {
 	Label  string `json:"label"`
 }
 
-// meterMeanings are found by the start of a meter's name.
+// meterMeanings are found by a word of a meter's name.
 var meterMeanings = [][2]string{
 	{"infrared", "infrared rises as something comes near"},
 	{"ambient", "ambient rises with a lamp's light"},
@@ -29,6 +29,7 @@ var meterMeanings = [][2]string{
 	{"neighbour", "neighbour rises as a robot in that sector comes near"},
 	{"object", "object rises as one in that sector comes near"},
 	{"signal", "signal is the strongest heard in that sector"},
+	{"sensed", "sensed gives one of the world's variables, whose own meter is below"},
 	{"left motor", "a motor's bar grows from the middle, to the right for forward"},
 }
 
@@ -51,7 +52,7 @@ func (f Film) Guide() (g Guide) {
 	g.Keys = append([]GuideKey{{css(f.bodies[0].trailColour), "the path so far"}}, g.Keys...)
 	var meanings []string
 	for _, meaning := range meterMeanings {
-		if slices.ContainsFunc(f.meters, func(m meter) bool { return strings.HasPrefix(m.name, meaning[0]) }) {
+		if slices.ContainsFunc(f.meters, func(m meter) bool { return strings.Contains(" "+m.name+" ", " "+meaning[0]+" ") }) {
 			meanings = append(meanings, meaning[1])
 		}
 	}

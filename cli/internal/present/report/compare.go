@@ -29,16 +29,19 @@ func (b *builder) comparison(_ context.Context, conditions []int) error {
 		if len(b.Comparisons) > 1 {
 			b.add(block{Heading: capital(c.Name)})
 		}
-		b.text("The measure is %s: %s.", c.Name, c.Description)
+		b.text("The measure is %s: %s.", c.Quantity(), c.Description)
 		c = inUnits(c)
 		b.samples(c)
 		b.estimates(c)
 		b.pairs(c)
+		before := len(noted)
 		for _, note := range slices.Concat(c.Caveats(), c.Notes) {
 			if !slices.Contains(noted, note) {
-				b.note("%s", note)
 				noted = append(noted, note)
 			}
+		}
+		if len(noted) > before {
+			b.note("%s", strings.Join(noted[before:], "\n"))
 		}
 	}
 	return nil
@@ -108,10 +111,21 @@ func wholeEstimate(e stats.Estimate) table.Shown {
 	return table.Shown{Value: e.Value, Text: strings.TrimSuffix(fmt.Sprintf("%s (%s)", words.Whole(e.Value), summary.WholeInterval(e)), " (-)")}
 }
 
+// ranked returns the conditions task by task, the best first.
+func ranked(c comparison.Comparison) (all []comparison.Summary) {
+	for _, r := range c.Rankings {
+		all = append(all, each(r.Places, func(p comparison.Place) comparison.Summary { return c.Conditions[p.Sample] })...)
+	}
+	return all
+}
+
 func (b *builder) estimates(c comparison.Comparison) {
+	if c.Rankings == nil {
+		return
+	}
 	if c.Key == comparison.TargetKey {
 		t := table.New("Condition", "Reached", "ERT (95% interval)", "Median (95% interval)")
-		for _, s := range c.Conditions {
+		for _, s := range ranked(c) {
 			t.Add(s.Label, table.OutOf(stats.Reached(s.Runs), len(s.Runs)), wholeEstimate(s.Mean), wholeEstimate(s.Median))
 		}
 		b.table(t)
@@ -119,7 +133,7 @@ func (b *builder) estimates(c comparison.Comparison) {
 		return
 	}
 	t := table.New("Condition", "n", "Mean (95% interval)", "Median (95% interval)", "Levels off at")
-	for _, s := range c.Conditions {
+	for _, s := range ranked(c) {
 		t.Add(s.Label, len(s.Values), summary.Estimate(s.Mean), summary.Estimate(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()})
 	}
 	if c.Curve == "" {

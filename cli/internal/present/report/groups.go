@@ -71,20 +71,20 @@ func contrastKey(e *results.Experiment, conditions []int) (key string, values []
 
 func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
 	key, values := contrastKey(e, conditions)
+	contrasted := []string{key}
+	if key == "controller" { // a modulated network counts as a third controller
+		contrasted = append(contrasted, "modulated")
+	}
+	titles := each(e.Conditions, func(c *results.Condition) string { return cmp.Or(describe(c, contrasted...), e.Name) })
 	for _, i := range conditions {
-		c := e.Conditions[i]
+		c, title := e.Conditions[i], titles[i]
 		m := member{i, figure.Key{Style: figure.Styles[max(0, slices.Index(values, c.Swept[key]))%len(figure.Styles)]}}
 		if value, ok := c.Swept[key]; ok {
 			m.Label = setting.Unescape(value)
 		}
-		contrasted := []string{key}
-		if key == "controller" { // a modulated network counts as a third controller
-			contrasted = append(contrasted, "modulated")
-			if c.Swept["modulated"] == "true" {
-				m.Label, m.Style = m.Label+", modulated", figure.Styles[2]
-			}
+		if key == "controller" && c.Swept["modulated"] == "true" {
+			m.Label, m.Style = m.Label+", modulated", figure.Styles[2]
 		}
-		title := cmp.Or(describe(c, contrasted...), e.Name)
 		at := slices.IndexFunc(groups, func(g group) bool {
 			return g.title == title && !slices.ContainsFunc(g.members, func(other member) bool { return other.Colour == m.Colour })
 		})
@@ -93,6 +93,8 @@ func groupsOf(e *results.Experiment, conditions []int) (groups []group) {
 		}
 		groups[at].members = append(groups[at].members, m)
 	}
+	// The panels follow the file's order, and one that has run out of styles goes on in the next.
+	slices.SortStableFunc(groups, func(a, b group) int { return slices.Index(titles, a.title) - slices.Index(titles, b.title) })
 	return groups
 }
 

@@ -40,6 +40,10 @@ func TestGroups(t *testing.T) {
 		reversal:                {"reversal: Controller static plastic plastic, modulated"},
 		"{name: a, evolution: {}, sweep: {task: [t-maze, looping-maze]}}": {"t-maze: ", "looping-maze: "},
 		"{name: a, evolution: {}, sweep: {hidden: [0, 1, 2, 3, 4]}}":      {"light-switching: Hidden 0 1 2 3", "light-switching: Hidden 4"},
+		"{name: a, evolution: {}, sweep: {hidden: [0, 1, 2, 3, 4], noise: [0, 1]}}": {
+			"light-switching, noise=0: Hidden 0 1 2 3", "light-switching, noise=0: Hidden 4",
+			"light-switching, noise=1: Hidden 0 1 2 3", "light-switching, noise=1: Hidden 4",
+		},
 	} {
 		e := resolve(t, text)
 		all, _ := e.Match("")

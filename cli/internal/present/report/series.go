@@ -40,10 +40,17 @@ func (b *builder) series(_ context.Context, conditions []int) error {
 
 // drawSeries adds one figure with the panels of all the columns.
 func (b *builder) drawSeries(caption string, columns []search.Column) {
-	var panels []*panel
+	var rows []panelRow
+	var all []*panel
 	for _, c := range columns {
 		chart, series := chartOf(c)
-		panels = append(panels, b.medians(c.Name, chart, inAll(series))...)
+		if panels := b.medians(c.Name, chart, inAll(series)); panels != nil {
+			rows, all = append(rows, panelRow{Title: axisLabel(c.Column), Panels: panels}), append(all, panels...)
+		}
 	}
-	b.figure(caption+" "+b.spread(mediansCaption), panels...)
+	if caption += " " + b.spread(mediansCaption); len(rows) > 1 && len(all) > len(rows) {
+		b.figureOfRows(caption, rows) // Else one column's panels would run on into the next's.
+	} else {
+		b.figure(caption, all...)
+	}
 }

@@ -3,6 +3,7 @@ package summary
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +43,9 @@ type Task struct {
 func NewAnswer(comparisons []comparison.Comparison) Answer {
 	c := comparisons[0]
 	a := Answer{Basis: fmt.Sprintf("Ranked by the median of %s: %s.", c.Quantity(), c.Description), Caveats: c.Caveats()}
+	if len(c.Conditions) == 1 {
+		a.Basis = fmt.Sprintf("The measure is %s: %s.", c.Quantity(), c.Description)
+	}
 	for _, r := range c.Rankings[:min(len(c.Rankings), maxTasks)] {
 		a.Tasks = append(a.Tasks, newTask(c, r))
 	}
@@ -115,10 +119,10 @@ func newTask(c comparison.Comparison, r comparison.Ranking) Task {
 
 // places has a further column if the medians alone would not explain the order.
 func places(c comparison.Comparison, r comparison.Ranking, shown []comparison.Place) *table.Table {
-	var lacking, tied bool
+	var lacking, tied, intervals bool
 	for i, p := range shown {
 		s := c.Conditions[p.Sample]
-		lacking = lacking || s.Lost > 0
+		lacking, intervals = lacking || s.Lost > 0, intervals || !math.IsNaN(s.Median.Low)
 		if i > 0 {
 			before := c.Conditions[shown[i-1].Sample]
 			tied = tied || s.Median.Value == before.Median.Value && s.Mean.Value != before.Mean.Value
@@ -131,7 +135,9 @@ func places(c comparison.Comparison, r comparison.Ranking, shown []comparison.Pl
 		name := table.Shown{Value: s.Label, Text: p.Name}
 		row := table.Row{Columns: []string{"rank", "condition", "median"}, Cells: []any{rank(r, p), name, number(s.Median.Value)}}
 		interval := strings.Replace(c.Format(s.Median.Low)+" to "+c.Format(s.Median.High), "- to -", "-", 1)
-		row.Add("95%_interval", table.Shown{Value: 0, Text: interval})
+		if intervals {
+			row.Add("95%_interval", table.Shown{Value: 0, Text: interval})
+		}
 		switch {
 		case c.Key == comparison.TargetKey:
 			row.Add("reached", table.OutOf(stats.Reached(s.Runs), len(s.Runs)))
