@@ -166,7 +166,7 @@ func TestSparsenessIsTheMeanDistanceToFifteenNeighbours(t *testing.T) {
 		distance := float64(i * 7 % 40) // each of 0 to 39 once
 		points = append(points, 3*distance, 4*distance)
 	}
-	if all, few, alone := sparseness(points, 2, 0), sparseness(points[:6], 2, 0), sparseness(points[:2], 2, 0); all != 5*8 || few != 5*10.5 || alone != 0 {
+	if all, few, alone := sparseness(points, 2, 1)[0], sparseness(points[:6], 2, 1)[0], sparseness(points[:2], 2, 1)[0]; all != 5*8 || few != 5*10.5 || alone != 0 {
 		t.Errorf("got %g, %g and %g, want 40, 52.5 and 0", all, few, alone)
 	}
 }

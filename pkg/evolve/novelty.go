@@ -79,9 +79,15 @@ func (n *novelty) learn(g *scoredGeneration) {
 		points = append(points, e.Descriptor...)
 	}
 	byNovelty := slices.Clone(g.ranking)
-	for i, r := range byNovelty {
-		if place, ok := slices.BinarySearch(scored, int(r.index)); ok {
-			byNovelty[i].cost = -sparseness(points, len(g.descriptors[r.index]), place)
+	if len(scored) > 0 {
+		novelty := make([]float64, len(g.descriptors))
+		for place, value := range sparseness(points, len(g.descriptors[scored[0]]), len(scored)) {
+			novelty[scored[place]] = value
+		}
+		for i, r := range byNovelty {
+			if g.descriptors[r.index] != nil {
+				byNovelty[i].cost = -novelty[r.index]
+			}
 		}
 	}
 	sortRanking(byNovelty)
@@ -96,24 +102,18 @@ func (n *novelty) learn(g *scoredGeneration) {
 	n.put(g.Archived)
 }
 
-// sparseness is their ρ: the mean Euclidean distance from one of the points to the nearest others.
-func sparseness(points []float64, dimensions, own int) float64 {
-	point := points[own*dimensions:][:dimensions]
-	nearest := make([]float64, 0, neighbours+1) // squared distances, in order
-	for start := 0; start < len(points); start += dimensions {
-		var squared float64
-		for i, x := range point {
-			squared += square(x - points[start+i])
+// sparseness is their ρ for each of the first n points: the mean Euclidean distance to the nearest others.
+func sparseness(points []float64, dimensions, n int) []float64 {
+	tree, all := newPointTree(points, dimensions), make([]float64, n)
+	for at, number := range tree.numbers { // In this order, one search warms the cache for the next.
+		if number >= n {
+			continue
 		}
-		if (len(nearest) < neighbours || squared < nearest[neighbours-1]) && start != own*dimensions {
-			place, _ := slices.BinarySearch(nearest, squared)
-			nearest = slices.Insert(nearest, place, squared)
-			nearest = nearest[:min(len(nearest), neighbours)]
+		nearest, sum := tree.nearestTo(at), 0.0
+		for _, squared := range nearest {
+			sum += math.Sqrt(squared)
 		}
+		all[number] = sum / float64(max(len(nearest), 1))
 	}
-	var sum float64
-	for _, squared := range nearest {
-		sum += math.Sqrt(squared)
-	}
-	return sum / float64(max(len(nearest), 1))
+	return all
 }
