@@ -5,6 +5,8 @@ package fmath
 
 import "math"
 
+var oddReciprocals = [...]float64{1.0 / 23, 1.0 / 21, 1.0 / 19, 1.0 / 17, 1.0 / 15, 1.0 / 13, 1.0 / 11, 1.0 / 9, 1.0 / 7, 1.0 / 5, 1.0 / 3, 1}
+
 // split returns e and ln m, where x = m·2ᵉ and m lies in [√½, √2).
 func split(x float64) (e, logM float64) {
 	m, exponent := math.Frexp(x)
@@ -14,8 +16,8 @@ func split(x float64) (e, logM float64) {
 	// ln m = 2·artanh s, whose series has converged by s²³ for |s| < 0.172.
 	s := (m - 1) / (m + 1)
 	square, sum := float64(s*s), 0.0
-	for k := 23.0; k > 0; k -= 2 {
-		sum = float64(sum*square) + 1/k
+	for _, term := range &oddReciprocals {
+		sum = float64(sum*square) + term
 	}
 	return float64(exponent), float64(2 * s * sum)
 }

@@ -40,8 +40,21 @@ func (s *Stream) Uint64() uint64 {
 	return mix(uint64(*s))
 }
 
+// Skip passes over n draws of Uint64.
+func (s *Stream) Skip(n int) { *s += Stream(n) * golden }
+
 // Float64 returns a uniform number in [0, 1).
 func (s *Stream) Float64() float64 { return float64(float64(s.Uint64()>>11) * 0x1p-53) }
+
+// Misses draws as Float64 does until a number is below chance, at most n times. It returns how many were not.
+func (s *Stream) Misses(chance float64, n int) (misses int) {
+	stream, below := *s, uint64(math.Ceil(chance*0x1p53))
+	for misses < n && stream.Uint64()>>11 >= below {
+		misses++
+	}
+	*s = stream
+	return misses
+}
 
 // Float32 returns a uniform number in [0, 1).
 func (s *Stream) Float32() float32 { return float32(float32(s.Uint64()>>40) * 0x1p-24) }

@@ -57,6 +57,13 @@ func (s *Stream) Normals(out []float64) {
 func (z *ziggurat) edge(layer int, x float64, s Stream) (float64, bool, Stream) {
 	if layer > 0 {
 		y := z.height[layer] + float64(s.Float64()*(z.height[layer+1]-z.height[layer]))
+		// The density is height[layer] times exp(t), with t below 1. Its series brackets it, and decides most cases.
+		const margin = 1e-9
+		t := float64(0.5 * (float64(z.width[layer]*z.width[layer]) - float64(x*x)))
+		ratio, below := y/z.height[layer], 1+t+float64(0.5*t*t)
+		if ratio < below-margin || ratio > below+float64(t*t*t/3)+margin {
+			return x, ratio < below, s
+		}
 		return x, y < density(x), s
 	}
 	for {

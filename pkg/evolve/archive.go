@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/brood/brood/internal/setting"
@@ -50,8 +51,16 @@ func (a *archive) self() *archive { return a }
 
 // put adds or replaces entries.
 func (a *archive) put(entries []Entry) {
+	grown := false
 	for _, e := range entries {
-		a.cells[e.Cell] = &e
+		if occupant := a.cells[e.Cell]; occupant != nil {
+			*occupant = e
+		} else {
+			a.cells[e.Cell], grown = new(e), true
+		}
+	}
+	if !grown {
+		return
 	}
 	a.filled = a.filled[:0]
 	for _, e := range a.cells {
@@ -79,8 +88,8 @@ func (o *Search) Archive() (entries []Entry) {
 	return entries
 }
 
-// entry returns an individual as an entry. It copies the genome, which would otherwise keep its
-// whole generation in memory.
+// entry returns an individual as an entry. It copies the genome and the descriptor, which would otherwise keep
+// their whole generation in memory.
 func (g *scoredGeneration) entry(cell, individual int) Entry {
-	return Entry{cell, individual, g.scores[individual].Fitness, g.descriptors[individual], append([]byte(nil), g.genomes[individual]...)}
+	return Entry{cell, individual, g.scores[individual].Fitness, slices.Clone(g.descriptors[individual]), slices.Clone(g.genomes[individual])}
 }

@@ -53,6 +53,7 @@ func (o *Search) Restore(state []byte, entries []Entry) error {
 			return err
 		}
 		clear(a.cells)
+		a.filled = nil
 		a.put(entries)
 	}
 	o.generation, o.genomes = binary.LittleEndian.Uint64(state[1:]), nil

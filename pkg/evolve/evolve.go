@@ -190,6 +190,7 @@ func (o *Search) TellMetrics(scores []Score, metrics Metrics) (Outcome, error) {
 func (o *Search) measure(scores []Score, metrics Metrics) (descriptors [][]float64, violations []float64, _ error) {
 	s, needed := o.settings, o.settings.Reads()
 	names := slices.Concat(s.Descriptors(), s.ObjectiveNames())
+	block := make([]float64, 0, len(scores)*len(s.Descriptors()))
 	if len(names) > 0 {
 		descriptors = make([][]float64, len(scores))
 	}
@@ -216,10 +217,10 @@ func (o *Search) measure(scores []Score, metrics Metrics) (descriptors [][]float
 		if s.Objectives != nil {
 			descriptors[i] = s.Standing(metric)
 		} else if descriptors != nil && violation == 0 {
-			descriptors[i] = make([]float64, len(names))
-			for j, name := range names {
-				descriptors[i][j] = metric(name)
+			for _, name := range names {
+				block = append(block, metric(name))
 			}
+			descriptors[i] = slices.Clip(block[len(block)-len(names):])
 		}
 	}
 	return descriptors, violations, nil

@@ -105,18 +105,27 @@ func (g *ga) breed(genomes [][]byte, stream random.Stream) {
 	}
 	random.Shuffle(&stream, g.copies)
 
-	offspring := genomes[g.Elites:]
-	for i, child := range offspring {
-		copy(child, g.survivor(g.copies[i]))
-		if i%2 == 1 && stream.Float64() < g.Crossover {
-			crossAtCuts(offspring[i-1], child, g.Cuts, g.space, &stream)
+	// Mutation's draws follow all of crossover's. Skipping to them lets each pair be finished while it is in the cache.
+	offspring, crossing := genomes[g.Elites:], stream
+	for range len(offspring) / 2 {
+		if stream.Float64() < g.Crossover && g.space.Bits+g.space.Reals > 1 {
+			stream.Skip(g.Cuts)
 		}
 	}
-	for _, child := range offspring {
-		if g.space.Bits > 0 {
-			g.gaps.flipBits(child, g.space.Bits, &stream)
-		} else {
-			g.perturbReals(child, &stream)
+	for first := 0; first < len(offspring); first += 2 {
+		pair := offspring[first:min(first+2, len(offspring))]
+		for i, child := range pair {
+			copy(child, g.survivor(g.copies[first+i]))
+		}
+		if len(pair) == 2 && crossing.Float64() < g.Crossover {
+			crossAtCuts(pair[0], pair[1], g.Cuts, g.space, &crossing)
+		}
+		for _, child := range pair {
+			if g.space.Bits > 0 {
+				g.gaps.flipBits(child, g.space.Bits, &stream)
+			} else {
+				g.perturbReals(child, &stream)
+			}
 		}
 	}
 }
@@ -151,10 +160,9 @@ func swapTails(a, b []byte, cut int) {
 
 // perturbReals is Gaussian mutation.
 func (g *ga) perturbReals(genome []byte, stream *random.Stream) {
-	for i := range g.space.Reals {
-		if stream.Float64() < g.Mutation {
-			bounds := g.space.interval(i)
-			setReal(genome, i, bounds.reflect(realAt(genome, i)+float64(g.Sigma*bounds.width()*stream.Normal())))
-		}
+	reals := g.space.Reals
+	for i := stream.Misses(g.Mutation, reals); i < reals; i += 1 + stream.Misses(g.Mutation, reals-i-1) {
+		bounds := g.space.interval(i)
+		setReal(genome, i, bounds.reflect(realAt(genome, i)+float64(g.Sigma*bounds.width()*stream.Normal())))
 	}
 }

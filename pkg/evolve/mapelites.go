@@ -1,6 +1,8 @@
 package evolve
 
 import (
+	"slices"
+
 	"github.com/brood/brood/internal/random"
 	"github.com/brood/brood/pkg/record"
 )
@@ -70,28 +72,32 @@ func (m *mapElites) breedRound(parent []byte, genomes [][]byte, stream random.St
 }
 
 func (m *mapElites) breedFrom(elite func(*random.Stream) []byte, genomes [][]byte, stream random.Stream) {
-	normals, other := make([]float64, m.space.Reals+1), make([]byte, m.space.Size())
+	normals, bounds, steps := make([]float64, m.space.Reals+1), make([]interval, m.space.Reals), make([]float64, m.space.Reals)
+	for i := range bounds {
+		bounds[i] = m.space.interval(i)
+		steps[i] = m.Sigma * bounds[i].width()
+	}
 	for _, child := range genomes {
 		if m.space.Bits > 0 {
 			copy(child, elite(&stream))
 			m.gaps.flipBits(child, m.space.Bits, &stream)
 			continue
 		}
-		// Elites are seldom in the cache, and copying one fetches it much faster than reading it gene by gene.
-		copy(child, elite(&stream))
-		copy(other, elite(&stream))
+		parent, other := elite(&stream), elite(&stream)
 		stream.Normals(normals)
-		m.vary(child, other, normals[:m.space.Reals], m.LineSigma*normals[m.space.Reals])
+		vary(child, parent, other, bounds, steps, normals, m.LineSigma*normals[m.space.Reals])
 	}
 }
 
-// vary moves a child by noise in each gene, and along the line to another genome.
-func (m *mapElites) vary(child, other []byte, normals []float64, along float64) {
-	space, sigma := m.space, m.Sigma
-	for i, normal := range normals {
-		bounds, x := space.interval(i), realAt(child, i)
-		iso, line := float64(sigma*bounds.width()*normal), float64(along*(realAt(other, i)-x))
-		setReal(child, i, bounds.clip(x+iso+line))
+// vary makes child of its parent, moved by noise in each gene and along the line to another genome.
+func vary(child, parent, other []byte, bounds []interval, steps, normals []float64, along float64) {
+	steps, normals = steps[:len(bounds)], normals[:len(bounds)]
+	parent, other = parent[:len(child):len(child)], other[:len(child):len(child)]
+	child = slices.Clip(child) // With one capacity, the three share their checks of bounds.
+	for i, within := range bounds {
+		x := realAt(parent, i)
+		iso, line := float64(steps[i]*normals[i]), float64(along*(realAt(other, i)-x))
+		setReal(child, i, within.clip(x+iso+line))
 	}
 }
 

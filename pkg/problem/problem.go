@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/pkg/evolve"
 	"github.com/brood/brood/pkg/kernel"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 // A Problem decides the output for an input and a seed. It does not change once its condition has been read.
@@ -53,6 +54,8 @@ type Traits struct {
 	Evaluator string
 	// RequestKey is the same for problems of which as many inputs fill one request to that program.
 	RequestKey string
+	// GenomeSize is where an input's own parameters begin. Inputs that differ in those share no request.
+	GenomeSize int
 	// MayFail says that an output may be a failure, which ranks last.
 	MayFail bool
 	// Metrics says that scores may have metrics.
@@ -92,12 +95,21 @@ type Result struct {
 // EncodeAll marshals n messages into shared memory, so as to allocate little.
 func EncodeAll(n int, message func(int) proto.Message) ([][]byte, error) {
 	outputs := make([][]byte, n)
-	buffer := make([]byte, 0, 16*n)
+	var buffer []byte
 	for i := range outputs {
 		start := len(buffer)
 		var err error
-		if buffer, err = (proto.MarshalOptions{}).MarshalAppend(buffer, message(i)); err != nil {
+		switch m := message(i).(type) {
+		case *broodv1.Score:
+			buffer, err = appendScore(buffer, m)
+		default:
+			buffer, err = proto.MarshalOptions{}.MarshalAppend(buffer, m)
+		}
+		if err != nil {
 			return nil, err
+		}
+		if i == 0 { // The others are usually as long.
+			buffer = slices.Grow(buffer, min(len(buffer), 1<<10)*n)
 		}
 		outputs[i] = buffer[start:len(buffer):len(buffer)]
 	}

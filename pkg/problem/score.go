@@ -19,7 +19,7 @@ import (
 )
 
 // The coordinator checks and decodes every Score. With the library, that costs about as much as breeding its genome,
-// and several times as much with metrics (see BenchmarkScores), so the usual form of one is read by hand.
+// and several times as much with metrics (see BenchmarkScores), so the usual form of one is read and written by hand.
 
 // The first bytes of the fields of a Score and a Metric.
 const (
@@ -45,6 +45,32 @@ func scanScore(output []byte, visit func(name []byte, value float64)) (fitness f
 		visit(name, value)
 	}
 	return fitness, Finite(fitness)
+}
+
+// appendScore appends the bytes that proto.Marshal gives for a Score.
+func appendScore(output []byte, score *broodv1.Score) ([]byte, error) {
+	const longestName = 100 // with which a metric's length takes one byte
+	isUnusual := func(m *broodv1.Metric) bool {
+		return m.Name == "" || len(m.Name) > longestName || !utf8.ValidString(m.Name)
+	}
+	if score.Failed || score.TimedOut || score.Failure != "" || len(score.Arrays) > 0 || slices.ContainsFunc(score.Metrics, isUnusual) {
+		return proto.MarshalOptions{}.MarshalAppend(output, score)
+	}
+	output = appendFloat(output, fitnessTag, score.Fitness)
+	for _, m := range score.Metrics {
+		start := len(output)
+		output = append(append(output, metricTag, 0, nameTag, byte(len(m.Name))), m.Name...)
+		output = appendFloat(output, valueTag, m.Value)
+		output[start+1] = byte(len(output) - start - 2)
+	}
+	return output, nil
+}
+
+func appendFloat(message []byte, tag byte, x float64) []byte {
+	if math.Float64bits(x) == 0 {
+		return message
+	}
+	return binary.LittleEndian.AppendUint64(append(message, tag), math.Float64bits(x))
 }
 
 // Finite reports whether x is neither infinite nor NaN.

@@ -66,3 +66,17 @@ func BenchmarkScores(b *testing.B) {
 		})
 	}
 }
+
+func TestScoresAreEncodedAsTheLibraryDoes(t *testing.T) {
+	metrics := []*broodv1.Metric{{Name: "zero"}, {Name: "é", Value: math.Copysign(0, -1)}, {Name: strings.Repeat("n", 100), Value: 2}}
+	scores := []*broodv1.Score{
+		{}, {Fitness: math.Inf(-1)}, {Fitness: 0.5, Metrics: metrics}, {Failed: true, TimedOut: true},
+		{Metrics: []*broodv1.Metric{{Name: strings.Repeat("n", 200), Value: 1}}},
+	}
+	outputs, err := EncodeAll(len(scores), func(i int) proto.Message { return scores[i] })
+	for i, score := range scores {
+		if err != nil || string(outputs[i]) != string(Encode(score)) {
+			t.Errorf("%v is encoded as %x, %v", score, outputs[i], err)
+		}
+	}
+}

@@ -32,6 +32,9 @@ type span struct {
 // hasSpans says that the pool's tasks are spans.
 func (pl *pool) hasSpans() bool { return pl.split != nil }
 
+// mostGenerations is more for a span that carries an archive: its rows may be as many as the cells.
+func (pl *pool) mostGenerations() int { return max(mostGenerations, pl.Cells) }
+
 // spanTime is how long a span of a pool should take, if a batch may take so long.
 func (s *Scheduler) spanTime(pl *pool, batchTime time.Duration) time.Duration {
 	return min(longestSpan, max(batchTime, time.Duration(s.threadsFor(pl))*spanPerThread))
@@ -59,7 +62,7 @@ func (s *Scheduler) takesSpan(r *replication) bool {
 		batchTime = sharedBatch
 	}
 	// An archive travels there and back, which must take fewer genomes than splitting the span would.
-	if 3*pl.spanned.Cells > min(int(s.spanTime(pl.spanned, batchTime)/pl.pace.of(1)), mostGenerations*r.width()) {
+	if 3*pl.spanned.Cells > min(int(s.spanTime(pl.spanned, batchTime)/pl.pace.of(1)), pl.spanned.mostGenerations()*r.width()) {
 		return false
 	}
 	return pl.pace.of(r.width()) <= s.spanTime(pl.spanned, batchTime)
@@ -79,11 +82,14 @@ func (s *Scheduler) sizeSpan(w *worker, pl *pool, st *step, round *round) {
 	// Spans shorten towards an experiment's end, so that the threads finish together.
 	share := pl.pace.of(pl.experiment.workLeft) / time.Duration(2*s.threadsFor(pl))
 	longest := usualSpan
+	if s.threadsFor(pl) == 1 {
+		share = longestSpan
+	}
 	if round.competitors > 1 {
 		longest = round.longestBatch(w)
 	}
 	target := s.spanTime(pl, min(share, longest))
-	generations := max(1, min(int(target/pl.paceOn(w).of(r.width())), mostGenerations, r.rowsLeft()))
+	generations := max(1, min(int(target/pl.paceOn(w).of(r.width())), pl.mostGenerations(), r.rowsLeft()))
 	st.Tasks, st.span.evaluations = pl.Span(r.key.Replication, st.span.from, generations), generations*r.width()
 }
 

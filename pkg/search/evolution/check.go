@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/brood/brood/pkg/problem"
@@ -17,7 +18,7 @@ import (
 func (c *spans) Check(input, output []byte) error {
 	var span broodv1.Span
 	var evolved broodv1.Evolved
-	if err := errors.Join(proto.Unmarshal(input, &span), proto.Unmarshal(output, &evolved)); err != nil {
+	if err := errors.Join(proto.Unmarshal(withoutArchive(input), &span), proto.Unmarshal(output, &evolved)); err != nil {
 		return err
 	}
 	checkPopulation := c.checkPacked
@@ -29,6 +30,19 @@ func (c *spans) Check(input, output []byte) error {
 		return err
 	}
 	return errors.Join(c.restore(evolved.State, evolved.Cells), c.checkRows(&span, evolved.Generations, size))
+}
+
+// withoutArchive cuts an encoded Span before its archive, which is most of it and is encoded last.
+func withoutArchive(span []byte) []byte {
+	const archiveField = 8
+	for rest := span; len(rest) > 0; {
+		field, _, size := protowire.ConsumeField(rest)
+		if size < 0 || field == archiveField {
+			return span[:len(span)-len(rest)]
+		}
+		rest = rest[size:]
+	}
+	return span
 }
 
 func (c *spans) restore(state []byte, cells []*broodv1.Cell) (err error) {
