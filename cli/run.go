@@ -91,7 +91,7 @@ Runs in one folder take turns.`,
 			return advisef(fmt.Errorf("a coordinator is using %s: submit the experiment to it, or run in another data folder", at.data),
 				". To submit it:\n  %s", at.command(withSets([]string{"submit", args[0], "--wait"}, *sets)...))
 		}
-		err = r.run(cmd, source, e.Name)
+		err = r.run(cmd, source, e)
 		if err != nil && cmd.Context().Err() != nil {
 			return r.interrupted(e.Name)
 		}
@@ -117,14 +117,15 @@ func checkEvaluators(e *experiment.Experiment, commands map[string]string) error
 	return nil
 }
 
-func (r localRun) run(cmd *cobra.Command, source experiment.Source, name string) (err error) {
+func (r localRun) run(cmd *cobra.Command, source experiment.Source, planned *experiment.Experiment) (err error) {
+	name := planned.Name
 	server, err := coordinator.Start(coordinator.Config{Data: r.at.data, Only: name, Audit: coordinator.DefaultAudit})
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, server.Close()) }()
 
-	ctx, stopWorker := startWorker(cmd.Context(), r.worker, server.WorkerJoinFile())
+	ctx, stopWorker := startWorker(cmd.Context(), r.worker, server, planned)
 	defer func() { err = cmp.Or(stopWorker(), err) }()
 
 	client := r.at.connect()
@@ -176,12 +177,11 @@ func (r localRun) report(ctx context.Context, e *results.Experiment) (string, []
 }
 
 // startWorker runs a worker until stop is called. Should it fail sooner, the context ends.
-func startWorker(parent context.Context, config worker.Config, joinFile string) (_ context.Context, stop func() error) {
+func startWorker(parent context.Context, config worker.Config, server *coordinator.Server, e *experiment.Experiment) (_ context.Context, stop func() error) {
 	ctx, cancel := context.WithCancel(parent)
-	config.Join = joinFile
 	ended := make(chan error)
 	go func() {
-		err := worker.Run(ctx, config)
+		err := worker.RunBeside(ctx, config, server.WorkClient(), e.UsesModel)
 		cancel()
 		ended <- err
 	}()

@@ -4,6 +4,7 @@ package coordinator
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -64,6 +65,7 @@ type Server struct {
 	address, httpAddress string
 	lost                 chan error
 	listeners            []net.Listener
+	inProcess            inProcess
 	closing              atomic.Bool
 	// undo holds what Close must do, in the order of starting.
 	undo  []func() error
@@ -108,7 +110,9 @@ func (s *Server) start() error {
 	}
 
 	rpc := grpc.NewServer(slices.Concat(m.ServerOptions(), credentials.ServerOptions(), m.CountHandshakes(credentials.TLS()))...)
-	broodv1.RegisterWorkServiceServer(rpc, &workService{engine: e, metrics: m, logger: s.config.Logger})
+	serving, stopServing := context.WithCancel(context.Background())
+	s.inProcess = inProcess{&workService{engine: e, metrics: m, logger: s.config.Logger}, serving}
+	broodv1.RegisterWorkServiceServer(rpc, s.inProcess.service)
 	broodv1.RegisterControlServiceServer(rpc, &liveControl{control{Service: queries, engine: e}})
 	broodv1.RegisterOptimizerServiceServer(rpc, &optimizerService{engine: e, store: st})
 	healthv1.RegisterHealthServer(rpc, health.NewServer())
@@ -116,6 +120,7 @@ func (s *Server) start() error {
 	m.StartAtZero(rpc)
 	s.undo = append(s.undo, func() error {
 		defer e.close()
+		defer stopServing()
 		defer rpc.Stop() // GracefulStop would wait for the workers' streams
 		return e.flush()
 	})

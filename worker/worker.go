@@ -102,13 +102,24 @@ type worker struct {
 //
 // Run raises GOMAXPROCS if its threads would leave none to serve the network.
 func Run(ctx context.Context, config Config) error {
+	if config.Join == "" {
+		return errors.New("a worker needs a join file")
+	}
+	conn := join.Connect(config.Join, config.Coordinator)
+	defer conn.Close()
+	return RunBeside(ctx, config, broodv1.NewWorkServiceClient(conn), func(string) bool { return true })
+}
+
+// RunBeside is Run for a coordinator in this process, which needs no join file. Both are one build, so the worker
+// computes the known answers only of the simulators that are used.
+func RunBeside(ctx context.Context, config Config, coordinator broodv1.WorkServiceClient, used func(model string) bool) error {
 	stop := ctx.Done()
 	if config.Drain > 0 {
 		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	w, err := newWorker(ctx, config)
+	w, err := newWorker(ctx, config, used)
 	if err != nil {
 		return err
 	}
@@ -136,20 +147,18 @@ func Run(ctx context.Context, config Config) error {
 			}
 		})
 	}
-	conn := join.Connect(w.Join, w.Coordinator)
-	err = w.stayConnected(ctx, broodv1.NewWorkServiceClient(conn))
-	conn.Close()
+	err = w.stayConnected(ctx, coordinator)
 	leave()
 	running.Wait()
 	return err
 }
 
-func newWorker(ctx context.Context, c Config) (*worker, error) {
+func newWorker(ctx context.Context, c Config, used func(model string) bool) (*worker, error) {
 	c, err := c.resolve()
 	if err != nil {
 		return nil, err
 	}
-	models, err := experiment.Models(c.Kernel)
+	models, err := experiment.SomeModels(c.Kernel, used)
 	if err != nil {
 		return nil, err
 	}
@@ -179,9 +188,6 @@ func newWorker(ctx context.Context, c Config) (*worker, error) {
 
 // resolve checks the configuration and fills in its defaults.
 func (c Config) resolve() (Config, error) {
-	if c.Join == "" {
-		return c, errors.New("a worker needs a join file")
-	}
 	if c.Threads < 0 || c.Threads > maxThreads {
 		return c, fmt.Errorf("a worker has 1 to %d threads, not %d", maxThreads, c.Threads)
 	}

@@ -228,7 +228,7 @@ func TestASimulatorsPanicBecomesAnError(t *testing.T) {
 	c := resolve("evolution: {epochs: 1, cycles: 1}")
 	b := newBatch(1, c, make([]byte, c.Problem.(problem.Scorer).Space().Size()))
 	j := &job{Batch: b, condition: newLazyCondition(b.GetCondition()), ctx: t.Context()}
-	thread := newThread(must(newWorker(t.Context(), Config{Join: "unused"})), 1)
+	thread := newThread(must(newWorker(t.Context(), Config{}, func(string) bool { return false })), 1)
 	thread.prepared = []preparedProblem{{must(j.condition()).Problem, panicking}}
 	wantAll(t, thread.work(j).GetError(), "panic: a bug in a simulator", "worker_test.go")
 	fitness(t, thread.work(j))
