@@ -38,7 +38,12 @@ type Set struct {
 }
 
 // Full says that a further probe would replace one.
-func (s *Set) Full() bool { return len(s.Probes) >= most }
+func (s *Set) Full() bool { return len(s.Probes) > 0 && len(s.Probes) >= s.room() }
+
+// room returns how many probes of the latest one's size are kept.
+func (s *Set) room() int {
+	return max(2, min(most, mostBytes/(len(s.Probes[len(s.Probes)-1].Input)+1)))
+}
 
 // Answers returns the number of the latest probe.
 func (s *Set) Answers() uint64 {
@@ -55,7 +60,7 @@ func (s *Set) Add(p Probe, best bool) {
 		s.Best = p.Number
 	}
 	s.Probes = append(slices.Clip(s.Probes), p)
-	for room := max(2, min(most, mostBytes/(len(p.Input)+1))); len(s.Probes) > room; {
+	for room := s.room(); len(s.Probes) > room; {
 		at := s.leastTelling()
 		s.Probes = slices.Delete(s.Probes, at, at+1)
 	}

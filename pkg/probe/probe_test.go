@@ -37,8 +37,8 @@ func TestHugeGenomesKeepTheFirstAndTheBest(t *testing.T) {
 	for n := uint64(1); n <= 9; n++ {
 		set.Add(Probe{Number: n, Input: make([]byte, 800_000)}, n == 2 || n == 5)
 	}
-	if got := numbers(set.Ordered()); !slices.Equal(got, []uint64{5, 1}) {
-		t.Errorf("the probes are %v", got)
+	if got := numbers(set.Ordered()); !slices.Equal(got, []uint64{5, 1}) || !set.Full() {
+		t.Errorf("the probes are %v, and full is %t", got, set.Full())
 	}
 }
 
