@@ -35,7 +35,7 @@ const (
 	chunksAtOnce  = 16
 	// chunkPause is the silence on the input that ends a chunk, since the caller may be waiting for its answers.
 	chunkPause = 10 * time.Millisecond
-	// groupsAtOnce limits the calls for a chunk whose requests differ in their parameters.
+	// groupsAtOnce limits the calls for a chunk whose requests differ in the form of their genomes.
 	groupsAtOnce = 256
 	// startPatience lets a coordinator and a worker that a script has only just started find each other.
 	startPatience = 5 * time.Second

@@ -81,12 +81,12 @@ func Matches(rules soccer.Rules) Condition {
 	return Condition{Search: census.Defaults(), Problem: &soccerproblem.Matches{Rules: rules}}
 }
 
-// Requests returns a condition under which to send genomes to an evaluator. Its keys are given as JSON.
-func Requests(evaluator, parameters, genome string, sets []string) (Condition, error) {
+// Requests returns a condition under which to send genomes to an evaluator. The genome's keys are given as JSON.
+func Requests(evaluator, genome string, sets []string) (Condition, error) {
 	name, _ := json.Marshal(evaluator) // a string always marshals
 	// The search is never run, but must be valid and small for the largest genome.
 	text := fmt.Appendf(nil, `{"name": "requests", "replications": 1, "evolution": {"optimizer": "random", `+
-		`"population": 2, "generations": 1, "evaluator": %s, "parameters": %s, "genome": %s}}`, name, parameters, genome)
+		`"population": 2, "generations": 1, "evaluator": %s, "genome": %s}}`, name, genome)
 	e, err := Source{Name: "the request", Text: text, Sets: sets}.Resolve()
 	if err != nil {
 		return Condition{}, err

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import inspect
+import json
 import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any
@@ -12,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ._functions import Function, batch_of
+from ._program import to_json
 
 _RETURNS = "the function must return its fitness, or that and a dict of metrics, or with objectives only the dict"
 
@@ -55,23 +59,16 @@ class Call:
         self, genomes: Any, seeds: list[int], parameters: dict[str, Any], folder: str | None = None
     ) -> tuple[list[float] | None, dict[str, Any]]:
         """Return the fitness, if there is one, and each metric, with an item for each genome."""
+        arguments = self._arguments(parameters, folder)
         if self.batch is None:
-            genome = genomes[0]
-            fitness, metrics = self._call(np.array(genome) if isinstance(genome, list) else genome, seeds[0], parameters, folder)
-            if fitness is None and metrics:
-                return None, {name: [value] for name, value in metrics.items()}
-            try:
-                number = float(fitness.item() if hasattr(fitness, "item") else fitness)
-            except (TypeError, ValueError, RuntimeError):
-                raise TypeError(f"{_RETURNS}, but its fitness was {fitness!r:.80}") from None
-            return [number], {name: [value] for name, value in metrics.items()}
+            return self._in_turn(genomes, seeds, arguments)
 
         rows = np.minimum(np.arange(self.batch), len(seeds) - 1)  # The last row fills the batch.
         if isinstance(genomes[0], dict):
             padded: Any = {name: np.array([genomes[row][name] for row in rows]) for name in genomes[0]}
         else:
             padded = np.asarray(genomes)[rows]
-        fitness, metrics = self._call(padded, np.array(seeds, np.int64)[rows], parameters, folder)
+        fitness, metrics = self._call(padded, np.array(seeds, np.int64)[rows], arguments)
         columns = {name: self._rows(f"the metric {name}", values)[: len(seeds)].tolist() for name, values in metrics.items()}
         if fitness is None and metrics:
             return None, columns
@@ -80,19 +77,56 @@ class Call:
             raise ValueError(f"the fitness must have one value for each of the {self.batch} rows, but its shape is {fitness.shape}")
         return fitness.ravel()[: len(seeds)].tolist(), columns
 
-    def _call(self, genome: Any, seed: Any, parameters: dict[str, Any], folder: str | None) -> tuple[Any, Mapping[str, Any]]:
+    def _in_turn(self, genomes: Any, seeds: list[int], arguments: dict[str, Any]) -> tuple[list[float] | None, dict[str, Any]]:
+        """Call a function of one genome for each. No call sees what another has changed, or changes what it has returned."""
+        if len(seeds) == 1:
+            number, metrics = self._one(genomes[0], seeds[0], arguments)
+            return None if number is None else [number], {name: [value] for name, value in metrics.items()}
+        changeable = any(isinstance(value, list | dict) for value in arguments.values())
+        fitness, columns = [math.nan] * len(seeds), defaultdict[str, list[Any]](lambda: [None] * len(seeds))
+        without_fitness = 0
+        for row, (genome, seed) in enumerate(zip(genomes, seeds, strict=True)):
+            try:
+                number, metrics = self._one(genome, seed, copy.deepcopy(arguments) if changeable else arguments)
+            except Exception:  # noqa: BLE001, S112 - brood asks again for a genome without a fitness, and then gets the cause.
+                continue
+            if number is None:
+                without_fitness += 1
+            else:
+                fitness[row] = number
+            for name, value in metrics.items():
+                columns[name][row] = value if isinstance(value, float | int) else json.loads(to_json(value))
+        return None if without_fitness == len(seeds) else fitness, columns
+
+    def _one(self, genome: Any, seed: int, arguments: dict[str, Any]) -> tuple[float | None, Mapping[str, Any]]:
+        fitness, metrics = self._call(genome if isinstance(genome, dict) else np.array(genome), seed, arguments)
+        if fitness is None and metrics:
+            return None, metrics
+        try:
+            return float(fitness.item() if hasattr(fitness, "item") else fitness), metrics
+        except (TypeError, ValueError, RuntimeError):
+            raise TypeError(f"{_RETURNS}, but its fitness was {fitness!r:.80}") from None
+
+    def _arguments(self, parameters: dict[str, Any], folder: str | None) -> dict[str, Any]:
+        """Return the keyword arguments that all the genomes of a request share."""
         arguments = {name: value for name, value in parameters.items() if self.takes(name)}
         if self._seed in self._defaults:
             if self._seed in arguments:
                 raise TypeError(f"brood passes {self._seed} itself, so the parameter needs another name")
-            arguments[self._seed] = seed
         elif self._defaults.get(self._other_seed) is inspect.Parameter.empty and self._other_seed not in arguments:
             raise TypeError(self.seed_mistake(parameters))
         if "folder" in self._defaults and folder is not None:
             arguments["folder"] = folder
         elif self._defaults.get("folder") is inspect.Parameter.empty:
             arguments.setdefault("folder", None)
+        return arguments
+
+    def _call(self, genome: Any, seed: Any, arguments: dict[str, Any]) -> tuple[Any, Mapping[str, Any]]:
+        if self._seed in self._defaults:
+            arguments[self._seed] = seed
         returned = self._function(genome, **arguments)
+        if isinstance(returned, float):
+            return returned, {}
         if isinstance(returned, Mapping):
             return returned.get("fitness"), {name: value for name, value in returned.items() if name != "fitness"}
         if not isinstance(returned, tuple):

@@ -15,12 +15,14 @@ from ._call import Call, leading
 from ._functions import Function, Notes
 from ._program import to_json
 
+_SERIAL_BATCH = 1024
+
 
 def serve(function: Function, version: str, requests: IO[bytes], answers: IO[bytes], caller: Notes | None = None) -> None:
     """Answer requests until they end. A caller is told the first answer, to compare it with its own."""
     call = Call(function)
-    batch = call.batch or 1
-    about: dict[str, Any] = {"version": version, "accepts": {"batch": batch, "binary": True}}
+    accepts = {"batch": call.batch or _SERIAL_BATCH, "binary": True, "serial": call.batch is None}
+    about: dict[str, Any] = {"version": version, "accepts": accepts}
     untold = caller
     checked = caller.read("parameters") if caller else None
     for line in requests:
@@ -36,9 +38,8 @@ def serve(function: Function, version: str, requests: IO[bytes], answers: IO[byt
             if checked is not None and (unused := [name for name in parameters if name not in checked and not call.takes(name)]):
                 raise TypeError(f"the function does not name the parameter {unused[0]}, which the optimizer has given it")
             fitness, metrics = call(genomes, seeds, parameters, request.get("folder"))
-            if batch > 1 and batch > (fitting := _rows_that_fit(metrics)):
-                batch = fitting
-                about["accepts"] = {"batch": batch, "binary": True}
+            if call.batch and accepts["batch"] > (fitting := _rows_that_fit(metrics)):
+                about["accepts"] = accepts = {**accepts, "batch": fitting}
             if batched:
                 answer = to_json({"id": request["id"], "fitness": fitness, "metrics": metrics, **about})
             else:
@@ -73,8 +74,8 @@ def _read_genomes(request: dict[str, Any], requests: IO[bytes]) -> Any:
         return request["genomes"]
     bits = request["type"] == "uint8"
     values = np.frombuffer(requests.read(request["bytes"]), np.uint8 if bits else "<f8")
-    # Bits become ordinary integers, so that arithmetic on them does not wrap round. The copy is writable.
-    return values.astype(np.int64 if bits else np.float64).reshape(len(request["seeds"]), -1)
+    # Bits become ordinary integers, so that arithmetic on them does not wrap round. Call copies the rows.
+    return values.astype(np.int64 if bits else np.float64, copy=False).reshape(len(request["seeds"]), -1)
 
 
 def describe(error: BaseException) -> str:

@@ -60,6 +60,27 @@ def test_bits_and_named_genes_are_the_same_when_vectorised(genome: dict[str, Any
     assert score(one.best.genome) == one.best.fitness
 
 
+def test_a_quick_function_answers_as_if_each_genome_came_alone() -> None:
+    state = np.zeros(1)
+
+    def untidy(genome: Any, seed: int, gains: list[float]) -> Any:
+        gains[0] += 1
+        state[0] = genome[0]
+        if seed % 7 == 0:
+            raise ValueError("fell over")
+        return genome[0] * gains[0], {"odd" if seed % 2 else "even": seed, "first": state.reshape(())}
+
+    keys = experiment(population=300, record="all", failed_rank_last=True, parameters={"gains": [1]})
+    rows = brood.run(keys, untidy, threads=1).table("evaluations")
+    assert (rows["failed"] == (rows["seed"] % 7 == 0)).all()
+    rows = rows[~rows["failed"]]
+    first, odd = np.stack(list(rows["genome"]))[:, 0], rows["seed"] % 2 == 1
+    assert (rows["fitness"] == 2 * first).all()
+    assert (rows["metrics.first"] == first).all()
+    assert (rows["metrics.odd"].notna() == odd).all()
+    assert (rows["metrics.even"].notna() == ~odd).all()
+
+
 def test_a_vectorised_function_gets_full_batches() -> None:
     @brood.vectorized(batch=64)
     def many(genomes: Any, seeds: Any) -> Any:

@@ -215,7 +215,7 @@ func (s *Scheduler) batchSize(w *worker, pl *pool, r *round) int {
 	front := *pl.front()
 	first := front[0]
 	size := len(first.step.Inputs[first.index])
-	n = min(w.inFullRequests(pl, min(n, mostTasks, mostBytes/(size+1)), size), len(front))
+	n = w.inFullRequests(pl, front, min(n, mostTasks, mostBytes/(size+1)), size)
 	for first.step.Shared != nil && n > 1 && front[n-1].step != first.step {
 		n-- // A batch has one shared input.
 	}

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"bytes"
+
 	"github.com/brood/brood/internal/join"
 )
 
@@ -29,11 +31,26 @@ func (pl *pool) noteOutputs(outputs [][]byte) {
 	}
 }
 
-// inFullRequests rounds the size of a batch to whole requests, as far as one message holds them.
-func (w *worker) inFullRequests(pl *pool, tasks, inputSize int) int {
-	full := w.leastBatch(pl)
+// inFullRequests rounds a batch of the first n waiting tasks to whole requests, as far as one message holds them.
+// A request ends early where the tasks' own parameters change.
+func (w *worker) inFullRequests(pl *pool, waiting []task, n, inputSize int) int {
 	if pl.BuiltIn() {
-		return tasks
+		return min(n, len(waiting))
 	}
-	return min(max(tasks/full, 1)*full, join.MaxMessage*3/4/(max(inputSize, pl.outputSize)+16))
+	parameters := func(at int) []byte {
+		input := waiting[at].step.Inputs[waiting[at].index]
+		return input[min(pl.GenomeSize, len(input)):]
+	}
+	full, end := w.leastBatch(pl), 0
+	for end < len(waiting) {
+		next := end + 1
+		for next < min(end+full, len(waiting)) && bytes.Equal(parameters(next), parameters(end)) {
+			next++
+		}
+		if end > 0 && next > n {
+			break
+		}
+		end = next
+	}
+	return min(end, join.MaxMessage*3/4/(max(inputSize, pl.outputSize)+16))
 }

@@ -24,24 +24,26 @@ type form struct {
 	Batch int
 	// Binary asks for reals and bits as bytes after the line.
 	Binary bool
+	// Serial says that it takes a request's trials in turn, so that a batch saves nothing but messages.
+	Serial bool
 }
 
 // parseForm reads an answer's "accepts". An evaluator may use that key for something of its own, so whatever does
 // not look like a form leaves the present one in place.
 func parseForm(text json.RawMessage, present form) (form, error) {
 	var asked struct {
-		Batch  *float64
-		Binary bool
+		Batch          *float64
+		Binary, Serial bool
 	}
 	switch {
 	case json.Unmarshal(text, &asked) != nil || asked.Batch == nil && !asked.Binary:
 		return present, nil //nolint:nilerr // as the comment says
 	case asked.Batch == nil:
-		return form{1, true}, nil
+		return form{Batch: 1, Binary: true}, nil
 	case *asked.Batch < 1 || *asked.Batch > maxBatch || *asked.Batch != math.Trunc(*asked.Batch):
 		return present, fmt.Errorf("accepts a batch of %v, which must be a whole number from 1 to %d", *asked.Batch, maxBatch)
 	}
-	return form{int(*asked.Batch), asked.Binary}, nil
+	return form{int(*asked.Batch), asked.Binary, asked.Serial}, nil
 }
 
 // appendBatch appends the request for several trials.

@@ -15,6 +15,7 @@ import (
 // serveBatches accepts binary batches of 8. A fitness is the first real plus the seed, and the metric "with" is the
 // size of its request. The fault strikes any request that has failingSeed.
 func serveBatches(fault string) {
+	fault, serial := strings.CutPrefix(fault, "serial-")
 	for input := bufio.NewReader(os.Stdin); ; {
 		var q struct {
 			query
@@ -43,11 +44,13 @@ func serveBatches(fault string) {
 			continue
 		case fault == "nan":
 			fitness[at] = "NaN"
-		case fault == "short":
+		case fault == "hang":
+			hang()
+		case fault == "short" && len(fitness) > 1:
 			fitness = fitness[1:]
 		}
-		q.say(`"accepts": {"batch": 8, "binary": true}, "fitness": `+format+`, "metrics": {"with": `+format+`}`,
-			strings.Join(fitness, ","), strings.Join(with, ","))
+		q.say(`"accepts": {"batch": 8, "binary": true, "serial": %t}, "fitness": `+format+`, "metrics": {"with": `+format+`}`,
+			serial, strings.Join(fitness, ","), strings.Join(with, ","))
 	}
 }
 
@@ -85,7 +88,7 @@ func TestBatchRequests(t *testing.T) {
 
 func TestOnlyAFormOptsIn(t *testing.T) {
 	for text, want := range map[string]form{
-		`{"batch": 64.0}`: {64, false}, `{"binary": true}`: {1, true}, `12`: {}, `true`: {}, `{"moves": 3}`: {}, `null`: {},
+		`{"batch": 64.0}`: {Batch: 64}, `{"binary": true}`: {Batch: 1, Binary: true}, `12`: {}, `true`: {}, `{"moves": 3}`: {}, `null`: {},
 	} {
 		if got, err := parseForm([]byte(text), form{}); got != want || err != nil {
 			t.Errorf("%s gives %v (%v), want %v", text, got, err, want)
@@ -132,6 +135,33 @@ func TestAFailedBatchIsNarrowedDown(t *testing.T) {
 			}
 			if with := scores[14].Metrics[0].Value; with < 4 {
 				t.Errorf("requests stay small after the fault is found: %v", with)
+			}
+		})
+	}
+}
+
+func TestASerialEvaluatorAnswersAsIfEachGenomeCameAlone(t *testing.T) {
+	for fault, cause := range map[string]string{
+		"crash": "crashed", "nan": `no number as "fitness": {"id"`, "error": "fell over", "hang": "timed out", "short": "",
+	} {
+		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
+			task, p, seeds := newTask(twoReals+", failed_rank_last: true, timeout: 500ms"), startBatched(t, "serial-"+fault), seedsFrom(7, 300)
+			task.WholeAnswers = true
+			scores, _, err := score(t, task, p, seeds...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			most := 0.0
+			for i, s := range scores {
+				if seeds[i] == failingSeed && cause != "" {
+					wantAll(t, s.Failure, cause)
+				} else if most = max(most, s.Metrics[0].Value); s.Fitness != 1.5+float64(seeds[i]) {
+					t.Errorf("seed %d: %v", seeds[i], s)
+				}
+			}
+			if got := task.GenomesAtOnce(p); most != 8 || got != 1 {
+				t.Errorf("requests held up to %v genomes, and the coordinator is told to send %d at once", most, got)
 			}
 		})
 	}

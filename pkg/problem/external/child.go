@@ -2,7 +2,6 @@ package external
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -10,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -55,6 +55,7 @@ type child struct {
 	stdin, stdout pipe
 	writeFailed   bool // the last request could not be written
 	killed        bool // stop had to kill it
+	spare         atomic.Pointer[[]byte]
 	guard         *exec.Cmd
 	guardInput    io.WriteCloser // the guard's input
 
@@ -160,10 +161,22 @@ func (c *child) send(request []byte) {
 	head := min(len(request), pipeCapacity)
 	_, err := c.stdin.w.Write(request[:head])
 	c.writeFailed = err != nil
-	if head < len(request) { // The evaluator may block on its output before it reads the rest.
-		rest := bytes.Clone(request[head:])
-		go func() { _, _ = c.stdin.w.Write(rest) }()
+	if head == len(request) {
+		c.spare.Store(&request)
+		return
 	}
+	go func() { // The evaluator may block on its output before it reads the rest.
+		_, _ = c.stdin.w.Write(request[head:])
+		c.spare.Store(&request)
+	}()
+}
+
+// buffer returns room for a request: that of the last one, if it has been written.
+func (c *child) buffer() []byte {
+	if spare := c.spare.Swap(nil); spare != nil {
+		return (*spare)[:0]
+	}
+	return nil
 }
 
 // awaitRead returns true once the evaluator has read all that was sent, and false if done is closed first.

@@ -40,6 +40,8 @@ func (Function) Starts() uint32 { return 0 }
 // Batch is always 1.
 func (Function) Batch() int { return 1 }
 
+func (Function) serial() bool { return false }
+
 func (f Function) ask(ctx context.Context, t *Task, trials []trial) ([]Answer, error) {
 	answer, err := f.call(ctx, t, trials[0].genome, trials[0].seed)
 	return []Answer{answer}, err

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/pkg/problem"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -61,7 +62,7 @@ func (t *Task) withParametersOf(input []byte) (*Task, error) {
 	return &task, json.Unmarshal(task.parameters, &task.Parameters)
 }
 
-// OwnParameters checks the parameters that a user's own optimiser gives a generation, and returns them in one
+// OwnParameters checks the parameters of a request or of an own optimiser's generation, and returns them in one
 // spelling. That is "" if there are none.
 func OwnParameters(text []byte) (string, error) {
 	var written map[string]json.RawMessage
@@ -88,6 +89,28 @@ func (p *Problem) Input(genome []byte, own string, changed *Problem) []byte {
 		return !reflect.DeepEqual(p.Parameters[name], changed.Parameters[name])
 	})
 	return problem.Input(genome, string(spell(written)))
+}
+
+// InputUnder returns the input for a genome with parameters of its own, over which those of p are laid.
+func (p *Problem) InputUnder(genome []byte, own string) []byte {
+	if own != "" && len(p.Parameters) > 0 {
+		over, _ := json.Marshal(setting.WithFloats(p.Parameters, p.Floats)) // They came from JSON or YAML.
+		own = string(overlay([]byte(own), over))
+	}
+	return problem.Input(genome, own)
+}
+
+// overlay merges two JSON objects, and those within them. Any other value takes the place of the one under it.
+func overlay(under, over json.RawMessage) json.RawMessage {
+	var merged, values map[string]json.RawMessage
+	_, _ = json.Unmarshal(under, &merged), json.Unmarshal(over, &values) // Only an object makes a map.
+	if len(merged) == 0 || values == nil {
+		return over
+	}
+	for name, value := range values {
+		merged[name] = overlay(merged[name], value)
+	}
+	return spell(merged)
 }
 
 func spell(parameters map[string]json.RawMessage) (text []byte) {

@@ -139,6 +139,7 @@ func (p *Problem) Traits() problem.Traits {
 	return problem.Traits{
 		Evaluator: p.Evaluator, MayFail: p.FailedRankLast, Metrics: true, ShortSeeds: true,
 		RequestKey: fmt.Sprint(p.Evaluator, " ", p.Repeats),
+		GenomeSize: evolve.Space{Bits: p.Genome.Bits, Reals: p.Genome.Reals + len(p.Genome.Named)}.Size(),
 	}
 }
 

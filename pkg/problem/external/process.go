@@ -64,7 +64,6 @@ type process struct {
 	form     form   // that this child has asked for
 	starts   uint32
 	id       uint64
-	request  []byte
 	stray    atomic.Pointer[string] // the last stray line since the request
 }
 
@@ -77,6 +76,8 @@ func (p *process) Close() {
 func (p *process) Starts() uint32 { return p.starts }
 
 func (p *process) Batch() int { return max(p.form.Batch, 1) }
+
+func (p *process) serial() bool { return p.form.Serial }
 
 func (p *process) stop(grace time.Duration) (unread bool) {
 	unread = p.child.stop(grace)
@@ -122,13 +123,12 @@ func (p *process) exchange(ctx context.Context, t *Task, trials []trial) ([]Answ
 		}
 		p.starts++
 	}
-	if p.form.Batch > 0 {
-		p.request = t.appendBatch(p.request[:0], p.id, trials, p.form.Binary)
-	} else {
-		p.request = t.appendRequest(p.request[:0], p.id, trials[0].genome, trials[0].seed)
-	}
 	p.stray.Store(nil)
-	p.child.send(p.request)
+	if p.form.Batch > 0 {
+		p.child.send(t.appendBatch(p.child.buffer(), p.id, trials, p.form.Binary))
+	} else {
+		p.child.send(t.appendRequest(p.child.buffer(), p.id, trials[0].genome, trials[0].seed))
+	}
 	stopTimers := p.watch(ctx, t)
 	r, line, err := p.await()
 	timedOut, hint := stopTimers()

@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/pkg/evolve"
@@ -19,6 +20,10 @@ import (
 
 // Tries is how often an evaluation may fail before the failure counts.
 const Tries = 3
+
+// serialTime is about the longest that a request of several trials should keep a serial evaluator.
+// A message costs a hundredth of it.
+const serialTime = 5 * time.Millisecond
 
 // Limits on an answer, which `record: all` stores for every individual.
 const (
@@ -43,6 +48,8 @@ type Answer struct {
 type Evaluator interface {
 	// Batch returns the most trials that the next request may hold.
 	Batch() int
+	// serial says that a request takes time for each of its trials.
+	serial() bool
 	// ask answers the trials, or the first few of them. Among several, one with no fitness gets NaN. The error is
 	// a *failure if a genome may have caused it, and an answer may then still hold a version.
 	ask(ctx context.Context, t *Task, trials []trial) ([]Answer, error)
@@ -86,7 +93,12 @@ type Report struct {
 }
 
 // GenomesAtOnce returns how many genomes fill one request to e.
-func (t *Task) GenomesAtOnce(e Evaluator) int { return max(1, e.Batch()/t.repeats()) }
+func (t *Task) GenomesAtOnce(e Evaluator) int {
+	if e.serial() {
+		return 1
+	}
+	return max(1, e.Batch()/t.repeats())
+}
 
 func (t *Task) repeats() int { return max(t.Repeats, 1) }
 
@@ -120,6 +132,10 @@ type scoring struct {
 	// ready holds the answers of the last request, which began with the trial readyFrom.
 	ready     []Answer
 	readyFrom int
+	// quick is how many trials a serial evaluator can take at once, by the time of the last request.
+	quick int
+	// serial says that the evaluator has been seen to be serial. It holds through a restart.
+	serial bool
 	// suspectEnd is the end of a request that failed, while the trial at fault has not been found.
 	suspectEnd int
 }
@@ -169,18 +185,24 @@ func (s *scoring) score(ctx context.Context, genome int) (*broodv1.Score, error)
 }
 
 // answer returns the answer of one trial, and asks for those that follow along with it. After a request has failed,
-// each one holds half of what is left of it, until the trial at fault stands alone.
+// each one holds half of what is left of it, until the trial at fault stands alone. Of a serial evaluator, which is
+// as quick with one, only a trial that stands alone can fail. So its results never depend on the requests' sizes.
 func (s *scoring) answer(ctx context.Context, at int) (Answer, error) {
 	for at >= s.readyFrom+len(s.ready) {
 		n := min(s.evaluator.Batch(), len(s.genomes)*s.repeats()-at)
-		if at < s.suspectEnd {
+		switch s.serial = s.serial || s.evaluator.serial(); {
+		case s.serial && at < s.suspectEnd:
+			n = 1
+		case s.serial:
+			n = min(n, s.quick)
+		case at < s.suspectEnd:
 			n = min(n, (s.suspectEnd-at)/2)
 		}
 		if n <= 1 {
 			return s.askAlone(ctx, at)
 		}
 		answers, err := s.askFrom(ctx, at, n)
-		if _, failed := errors.AsType[*failure](err); failed {
+		if _, failed := errors.AsType[*failure](err); failed || err != nil && s.serial {
 			s.suspectEnd = at + n
 		} else if err != nil {
 			return Answer{}, err
@@ -191,7 +213,7 @@ func (s *scoring) answer(ctx context.Context, at int) (Answer, error) {
 	switch answer := s.ready[at-s.readyFrom]; {
 	case !math.IsNaN(answer.Fitness):
 		return answer, nil
-	case s.FailedRankLast: // Trying each such genome again would cost a vectorised evaluator whole batches.
+	case s.FailedRankLast && !s.serial: // Trying each such genome again would cost a vectorised evaluator whole batches.
 		return Answer{}, &failure{error: errors.New("answered with no number as " + s.needs())}
 	}
 	return s.askAlone(ctx, at)
@@ -221,7 +243,9 @@ func (s *scoring) askFrom(ctx context.Context, at, n int) ([]Answer, error) {
 		genome, repeat := (at+i)/s.repeats(), (at+i)%s.repeats()
 		trials[i] = trial{s.genomes[genome], uint32(s.seeds[genome]) + uint32(repeat)}
 	}
+	start := time.Now()
 	answers, err := s.evaluator.ask(ctx, s.Task, trials)
+	s.quick = int(time.Duration(n) * min(serialTime, s.Timeout/10) / max(time.Since(start), 1))
 	for _, answer := range answers {
 		if err := s.check(answer); err != nil {
 			return nil, err

@@ -106,7 +106,8 @@ func OnCluster(ctx context.Context, client broodv1.ControlServiceClient, c exper
 	}
 	// A call and its answer, which may have a hundred metrics and arrays a genome, must each fit in a message.
 	const callsAtOnce = 8
-	all := newPieces(len(inputs), max(1, min(join.MaxMessage/2/max(len(inputs[0]), 1), join.MaxMessage*7/8/external.LargestScore)))
+	longest := slices.MaxFunc(inputs, func(a, b []byte) int { return len(a) - len(b) })
+	all := newPieces(len(inputs), max(1, min(join.MaxMessage/2/max(len(longest), 1), join.MaxMessage*7/8/external.LargestScore)))
 	response := &broodv1.EvaluateResponse{Scores: make([]*broodv1.Score, len(request.Genomes)), Games: make([]*broodv1.Game, len(request.Fixtures))}
 	series := cmp.Or(request.Series, rand.Text()) // One program must answer all the pieces.
 	var shared sync.Mutex

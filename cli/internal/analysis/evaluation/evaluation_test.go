@@ -60,7 +60,7 @@ func (e echo) Evaluate(_ context.Context, request *broodv1.EvaluateRequest, _ ..
 
 func TestALargeRequestTravelsInPieces(t *testing.T) {
 	const genomes = 5000
-	c, err := experiment.Requests("sim", "{}", `{"bits": 8}`, nil)
+	c, err := experiment.Requests("sim", `{"bits": 8}`, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,6 +93,7 @@ func TestRequestsAreGroupedByTheirProblem(t *testing.T) {
 	lines := []string{
 		`{"genome": [0.5, -2], "seed": 7}`, `{"genome": "b0110"}`, `{"genome": [1, 2], "parameters": []}`,
 		`{"genome": [1, 2], "parameters": {"g": 1}}`, `{"genome": {"legs": 4, "gait": "trot"}}`, `{"genome": {"gait": "walk", "legs": 6}}`,
+		`{"genome": [3, 4]}`, `{"genome": [5, 6], "parameters": {"g": 1.0, "wind": {"x": 1, "y": 2}}}`,
 	}
 	var requests []*Request
 	for _, line := range lines {
@@ -104,14 +105,15 @@ func TestRequestsAreGroupedByTheirProblem(t *testing.T) {
 	}
 	var got []string
 	for _, g := range Groups(requests) {
-		c, call, _, err := g.Pose("sim", nil)
+		c, call, _, err := g.Pose("sim", []string{"parameters.wind.y=3.0"})
 		if err != nil {
 			t.Fatal(err)
 		}
 		space := c.Problem.(problem.Scorer).Space()
-		got = append(got, fmt.Sprint(g.Places, call.Seeds, " ", space.Format(call.Genomes[len(call.Genomes)-1])))
+		last := call.Genomes[len(call.Genomes)-1]
+		got = append(got, fmt.Sprint(g.Places, call.Seeds, " ", space.Format(last[:space.Size()]), string(last[space.Size():])))
 	}
-	want := []string{"[0 2] [7 0] [1,2]", "[1] [0] b0110", "[3] [0] [1,2]", `[4 5] [0 0] {"gait":"walk","legs":6}`}
+	want := []string{`[0 2 6 3 7] [7 0 0 0 0] [5,6]{"g":1.0,"wind":{"x":1,"y":3.0}}`, "[1] [0] b0110", `[4 5] [0 0] {"gait":"walk","legs":6}`}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/pkg/experiment"
-	"github.com/brood/brood/pkg/problem"
 	"github.com/brood/brood/pkg/problem/external"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
@@ -32,11 +31,11 @@ type Request struct {
 	genome string
 	// choices holds the named genes that are not numbers.
 	choices map[string]json.RawMessage
-	shape   shape
+	// form describes the genome, as JSON. The requests of one problem must share it.
+	form string
+	// parameters are spelt as external.OwnParameters does.
+	parameters string
 }
-
-// A shape is all that the requests of one problem must share, as JSON.
-type shape struct{ genome, parameters string }
 
 // ParseRequest reads a line. The genome is a list of reals, bits as text such as "b0110", or an object of named genes.
 func ParseRequest(line []byte) (*Request, error) {
@@ -46,7 +45,7 @@ func ParseRequest(line []byte) (*Request, error) {
 	if err := decoder.Decode(&fields); err != nil || decoder.More() || fields.Genome == nil {
 		return nil, errors.Join(errors.New(`a request reads like {"id": 1, "seed": 7, "genome": [0.5, -2], "parameters": {}}`), setting.PlainJSON(err))
 	}
-	r := &Request{ID: fields.ID, genome: string(fields.Genome), shape: shape{parameters: "{}"}}
+	r := &Request{ID: fields.ID, genome: string(fields.Genome)}
 	if fields.Seed != nil {
 		seed, err := strconv.ParseFloat(string(fields.Seed), 64)
 		if err != nil || seed < 0 || seed > math.MaxUint32 || seed != math.Trunc(seed) {
@@ -54,16 +53,17 @@ func ParseRequest(line []byte) (*Request, error) {
 		}
 		r.seed = uint32(seed)
 	}
-	if text := string(fields.Parameters); text != "" && text != "null" && text != "[]" { // the empty table of Lua, PHP and R
-		r.shape.parameters = text
+	var err error
+	if r.parameters, err = external.OwnParameters(fields.Parameters); err != nil {
+		return nil, err
 	}
 	var genes map[string]json.RawMessage
 	switch {
 	case r.genome[0] == '[' && len(bytes.TrimSpace(fields.Genome[1:])) > 1:
-		r.shape.genome = fmt.Sprintf(`{"reals": %d}, "bounds": [%g, %g]`, bytes.Count(fields.Genome, []byte(","))+1, -widestReal, widestReal)
+		r.form = fmt.Sprintf(`{"reals": %d}, "bounds": [%g, %g]`, bytes.Count(fields.Genome, []byte(","))+1, -widestReal, widestReal)
 	case bytes.HasPrefix(fields.Genome, []byte(`"b`)):
 		r.genome = r.genome[1 : len(r.genome)-1]
-		r.shape.genome = fmt.Sprintf(`{"bits": %d}`, len(r.genome)-1)
+		r.form = fmt.Sprintf(`{"bits": %d}`, len(r.genome)-1)
 	case json.Unmarshal(fields.Genome, &genes) == nil && len(genes) > 0:
 		r.describeGenes(genes)
 	default:
@@ -88,7 +88,7 @@ func (r *Request) describeGenes(values map[string]json.RawMessage) {
 		}
 	}
 	text, _ := json.Marshal(genes) // it holds only what JSON has
-	r.shape.genome = string(text)
+	r.form = string(text)
 }
 
 // A Group holds requests that can be evaluated as one problem.
@@ -98,16 +98,26 @@ type Group struct {
 	requests []*Request
 }
 
-// Groups sorts requests by their parameters and the form of their genomes.
+// Groups sorts requests by the form of their genomes. In a group, those with the same parameters stand together,
+// so that they can share a request to the evaluator.
 func Groups(requests []*Request) (groups []*Group) {
-	byShape := map[shape]*Group{}
+	byForm, first := map[string]*Group{}, map[string]int{}
 	for i, r := range requests {
-		g := byShape[r.shape]
+		g := byForm[r.form]
 		if g == nil {
 			g = new(Group)
-			byShape[r.shape], groups = g, append(groups, g)
+			byForm[r.form], groups = g, append(groups, g)
 		}
-		g.Places, g.requests = append(g.Places, i), append(g.requests, r)
+		if _, seen := first[r.parameters]; !seen {
+			first[r.parameters] = i
+		}
+		g.Places = append(g.Places, i)
+	}
+	for _, g := range groups {
+		slices.SortStableFunc(g.Places, func(a, b int) int { return first[requests[a].parameters] - first[requests[b].parameters] })
+		for _, place := range g.Places {
+			g.requests = append(g.requests, requests[place])
+		}
 	}
 	return groups
 }
@@ -116,22 +126,23 @@ func Groups(requests []*Request) (groups []*Group) {
 // place of the request at fault.
 func (g *Group) Pose(evaluator string, sets []string) (c experiment.Condition, _ *broodv1.EvaluateRequest, place int, _ error) {
 	first := g.requests[0]
-	genome := first.shape.genome
+	genome := first.form
 	if first.choices != nil {
 		genome = g.namedGenome()
 	}
-	c, err := experiment.Requests(evaluator, first.shape.parameters, genome, sets)
+	c, err := experiment.Requests(evaluator, genome, sets)
 	if err != nil {
 		return c, nil, g.Places[0], err
 	}
-	c.Problem.(*external.Problem).WholeAnswers = true
-	space, call := c.Problem.(problem.Scorer).Space(), new(broodv1.EvaluateRequest)
+	p := c.Problem.(*external.Problem)
+	p.WholeAnswers = true
+	space, call := p.Space(), new(broodv1.EvaluateRequest)
 	for i, r := range g.requests {
 		genome, err := space.Parse(r.genome)
 		if err != nil {
 			return c, nil, g.Places[i], err
 		}
-		call.Genomes, call.Seeds = append(call.Genomes, genome), append(call.Seeds, uint64(r.seed))
+		call.Genomes, call.Seeds = append(call.Genomes, p.InputUnder(genome, r.parameters)), append(call.Seeds, uint64(r.seed))
 	}
 	return c, call, g.Places[0], nil
 }
@@ -139,7 +150,7 @@ func (g *Group) Pose(evaluator string, sets []string) (c experiment.Condition, _
 // namedGenome makes the values that the group has for a gene its choices.
 func (g *Group) namedGenome() string {
 	var genes map[string]any
-	_ = json.Unmarshal([]byte(g.requests[0].shape.genome), &genes) // describeGenes wrote it
+	_ = json.Unmarshal([]byte(g.requests[0].form), &genes) // describeGenes wrote it
 	for name := range g.requests[0].choices {
 		distinct := map[string]any{}
 		for _, r := range g.requests {
