@@ -39,27 +39,22 @@ func (b *bench) largeFleet(ctx context.Context) (table, error) {
 	}, nil
 }
 
-// overhead sets brood run on one thread against its own kernel, and against the release if there is one.
+// overhead sets brood run on one thread against its own kernel, and against the baseline if there is one.
 func (b *bench) overhead(ctx context.Context) (table, error) {
 	const cyclesPerReplication = 200 * 100 * 10 * 500 // no epoch of light switching ends early
-	run := func(name, program, controller string, replications int) probe {
+	run := func(controller string, replications int) probe {
 		return func(ctx context.Context, s samples) error {
-			done, _, err := b.runAfreshWith(ctx, program, preset, "--threads", "1", "--set", fmt.Sprint("replications=", replications),
+			done, _, err := b.runAfresh(ctx, preset, "--threads", "1", "--set", fmt.Sprint("replications=", replications),
 				"--set", "evolution.task=light-switching", "--set", "evolution.controller="+controller)
-			s.add(name+"light-switching/"+controller, float64(replications*cyclesPerReplication)/done.cpu)
+			s.add("light-switching/"+controller, float64(replications*cyclesPerReplication)/done.cpu)
 			return err
 		}
 	}
-	// Each run takes about 5 CPU-seconds.
 	probes := []probe{
-		run("", b.brood()[0], "static", 5), rates("kernel ", lightSwitching, b.brood("bench", "--json", "--kernel", string(b.kernel))...),
-		run("", b.brood()[0], "plastic", 2),
+		run("static", 8), rates("kernel ", lightSwitching, b.brood("bench", "--json", "--kernel", string(b.kernel))...),
+		run("plastic", 3),
 	}
 	others := [][2]string{{"kernel ", "`brood bench`"}}
-	if b.release != "" {
-		probes = append(probes, run("release ", b.release, "static", 5), run("release ", b.release, "plastic", 2))
-		others = append(others, [2]string{"release ", "`brood run` of the program of `--release`"})
-	}
 	if b.baseline != "" {
 		probes = append(probes, rates("baseline ", lightSwitching, "sh", "-c", b.baseline))
 		others = append(others, [2]string{"baseline ", "The baseline"})

@@ -31,7 +31,7 @@ type part struct {
 
 var parts = []part{
 	{"speed", performanceDoc, (*bench).speed},
-	{"networks", performanceDoc, (*bench).networks},
+	{"runs", performanceDoc, (*bench).runs},
 	{"teams", performanceDoc, (*bench).teams},
 	{"worlds", performanceDoc, (*bench).worlds},
 	{"overhead", performanceDoc, (*bench).overhead},
@@ -42,6 +42,8 @@ var parts = []part{
 	{"spans", performanceDoc, (*bench).spans},
 	{"large-fleet", performanceDoc, (*bench).largeFleet},
 	{"python", performanceDoc, (*bench).python},
+	{"evaluate", performanceDoc, (*bench).evaluate},
+	{"readers", performanceDoc, (*bench).readers},
 	{"optimizers", optimizersDoc, (*bench).optimizers},
 	{"cma", performanceDoc, (*bench).cma},
 	{"cma-time", performanceDoc, (*bench).cmaTime},
@@ -70,10 +72,10 @@ func main() {
 	flag.StringVar(&b.work, "work", "", "a scratch `folder` that holds brood")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each of the short measurements")
 	flag.StringVar(&b.baseline, "baseline", "", "a shell `command` to compare with, which prints light switching's lines as brood bench --json does")
-	flag.StringVar(&b.release, "release", "", "a released `program`, to compare with")
+	flag.StringVar(&b.release, "release", "", "the `program` to compare with (default a build of the last release)")
 	flag.StringVar(&b.pycma, "pycma", "python3 scripts/internal/bench/pycma_side.py", "the `command` that runs pycma")
 	flag.StringVar(&b.pymoo, "pymoo", "python3 scripts/internal/bench/pymoo_side.py", "the `command` that runs pymoo")
-	flag.StringVar(&b.interpreter, "python", "python3", "the `path` of a Python with this checkout's package and optuna")
+	flag.StringVar(&b.interpreter, "python", "python3", "the `path` of a Python with optuna and the package's dependencies")
 	flag.Func("kernel", "the `kernel` to measure (default auto)", func(name string) (err error) {
 		b.kernel, err = kernel.Parse(name)
 		return err

@@ -1,6 +1,6 @@
 # A small network in a maze of 12 walls. No epoch ends early, so the cycles can be counted from these keys.
 name: small-network
-replications: 2
+replications: 1
 evolution:
   network: feedforward
   layers: [8]
@@ -8,7 +8,7 @@ evolution:
   descriptor: [final_x, final_y]
   archive: {cells: [30, 30], ranges: [[-500, 500], [-500, 500]]}
   population: 1000
-  generations: 200
+  generations: 400
   epochs: 1
   cycles: 250
   task:
