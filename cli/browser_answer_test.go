@@ -135,12 +135,13 @@ func number(t *testing.T, text string) float64 {
 func (p tab) pick(place string) string {
 	p.Helper()
 	var x, y float64
-	at := p.text(`($(".picked")?.remove(), $("[data-picker]").scrollIntoView(), scrollBy(0, -50), (` + place + `)($("[data-picker] svg")).join(" "))`)
+	at := p.text(`($(".picked")?.remove(), $("[data-picker]").scrollIntoView({block: "end"}), (` + place + `)($("[data-picker] svg")).join(" "))`)
 	if _, err := fmt.Sscan(at, &x, &y); err != nil {
 		p.Fatalf("the place is %s", at)
 	}
 	p.do(chromedp.MouseClickXY(x, y))
 	p.until(`$(".picked")`)
+	p.expect(fmt.Sprintf(`document.elementFromPoint(%v, %v).closest(".picked")`, x, y), "null")
 	return p.text(`$(".picked pre")?.textContent ?? $(".picked").textContent`)
 }
 

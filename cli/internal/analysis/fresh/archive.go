@@ -17,7 +17,11 @@ import (
 // SelectCell returns the occupants of one cell in the chosen replications' archives or fronts, of which there is at least one.
 func SelectCell(ctx context.Context, e *results.Experiment, choice champion.Choice, cell int) (Selection, error) {
 	if len(e.Where(choice.Conditions, results.HasCells)) == 0 {
-		return Selection{}, usage.Errorf("--cell needs an archive or a front, and the optimizer of %s keeps none", e.Name)
+		whose := e.Name
+		if e.Any(results.HasCells) {
+			whose = "that condition"
+		}
+		return Selection{}, usage.Errorf("--cell needs an archive or a front, and the optimizer of %s keeps none", whose)
 	}
 	elites, err := choice.Elites(ctx, e, cell)
 	if err == nil && len(elites) == 0 && len(e.Where(choice.Conditions, results.HasFront)) > 0 {

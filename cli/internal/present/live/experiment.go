@@ -160,9 +160,9 @@ func (s *Server) experiment(p *page, r *http.Request) error {
 	if e.Status.GetState() == broodv1.State_STATE_RUNNING { // nothing else waits for the cluster
 		p.Experiment.Holdups = slices.Concat(p.Experiment.Holdups, reworded(all.GetWarnings()))
 	}
-	at := slices.IndexFunc(views, func(v view) bool { return v.Name == viewName(r) })
+	at := slices.IndexFunc(views, func(v view) bool { return v.Name == viewName(r) && v.part.Suits(e) })
 	if at < 0 {
-		p.Body = &body{Trouble: "There is no such tab."}
+		p.Body = &body{Trouble: "This experiment has no such tab."}
 		return nil
 	}
 

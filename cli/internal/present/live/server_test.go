@@ -128,7 +128,10 @@ func TestTabsButtonsAndHoldupsSuitTheExperiment(t *testing.T) {
 			t.Errorf("%v: %q, want %q", state, got, want)
 		}
 	}
-	v.ask("view=other", http.StatusOK, "no such tab")
+	v.Evolve(0, 0, 1)
+	for _, tab := range []string{"other", "replay", "front"} {
+		v.ask("view="+tab, http.StatusOK, "no such tab")
+	}
 }
 
 func TestAChangedEvaluatorIsAcceptedWithATick(t *testing.T) {

@@ -59,6 +59,7 @@ function showPick(panel, noun, { source, cell, x, y }) {
   const ring = part("div", { className: "ring" });
   const { left, top, width, height } = panel.getBoundingClientRect();
   Object.assign(ring.style, { left: `${(100 * (x - left)) / width}%`, top: `${(100 * (y - top)) / height}%` });
+  box.classList.toggle("above", y > innerHeight / 2); // It must not cover what was picked.
   panel.append(ring);
   document.body.append(box);
 }
