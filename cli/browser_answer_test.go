@@ -84,9 +84,11 @@ func TestIntegrationTheAnswerIsOnTheFirstScreen(t *testing.T) {
 		}
 		return wide.length > 0;
 	})()`, "true")
-	// Play lies just under the arena.
-	p.expect(`(gap => gap >= 0 && gap < 30)($(".play").getBoundingClientRect().top - $(".screen").getBoundingClientRect().bottom)`, "true")
+	// Play lies just under the arena, there and on a desktop.
+	const underArena = `(gap => gap >= 0 && gap < 30)($(".play").getBoundingClientRect().top - $(".screen").getBoundingClientRect().bottom)`
+	p.expect(underArena, "true")
 	p.look("answer")
+	p.expect(underArena, "true")
 
 	best := slices.MinFunc(l.records("export", "thirty", "--table=champions"), func(a, b map[string]string) int {
 		return int(number(t, a["fitness"]) - number(t, b["fitness"]))

@@ -44,7 +44,7 @@ func (r *replayer) game(e *results.Experiment) error {
 	if err != nil {
 		return usage.Errorf("%w; see --points", err)
 	}
-	if err := r.saveGame(rules, drawing.Policies(team), frames); err != nil {
+	if err := r.saveGame(fmt.Sprint("seed ", r.seed), rules, drawing.Policies(team), frames); err != nil {
 		return err
 	}
 	if *r.asJSON {
@@ -59,14 +59,14 @@ func (r *replayer) game(e *results.Experiment) error {
 }
 
 // saveGame writes the file that -o asks for, if any.
-func (r *replayer) saveGame(rules soccer.Rules, team drawing.Lineup, frames []soccer.Frame) error {
+func (r *replayer) saveGame(origin string, rules soccer.Rules, team drawing.Lineup, frames []soccer.Frame) error {
 	if r.out.isOneOf(tableFormats) {
 		return r.out.tabulate(replayfile.GameColumns(), func(out table.Writer) error { return replayfile.TabulateGame(out, frames) })
 	}
 	if r.out.format == "" {
 		return nil
 	}
-	return r.out.save(replayfile.DrawGame(r.out.format, rules, team, frames, ifGiven(r.cmd, "at", r.moment)))
+	return r.out.save(replayfile.DrawGame(r.out.format, origin, rules, team, frames, ifGiven(r.cmd, "at", r.moment)))
 }
 
 // homeTeam returns the typed or learned team, and the condition whose rules it plays under.

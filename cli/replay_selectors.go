@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/replay"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/drawing"
+	"github.com/brood/brood/cli/internal/present/report"
 	"github.com/brood/brood/cli/internal/present/table"
 	"github.com/brood/brood/internal/usage"
 	"github.com/brood/brood/internal/words"
@@ -52,7 +53,7 @@ func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) erro
 			return usage.Wrap(err)
 		}
 		if epoch == first {
-			if err := r.saveGame(s.Soccer.Rules, lineup, frames); err != nil {
+			if err := r.saveGame(fmt.Sprint(report.Champion(e, c), ", seed ", trial.Seed), s.Soccer.Rules, lineup, frames); err != nil {
 				return err
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 // A Guide explains what a player shows of a film.
 type Guide struct {
-	Keys []GuideKey `json:"keys"`
+	Keys []GuideKey `json:"keys,omitempty"`
 	Text string     `json:"text"`
 }
 
@@ -18,6 +18,10 @@ type GuideKey struct {
 	Colour string `json:"colour"`
 	Label  string `json:"label"`
 }
+
+// PolicyKey explains a policy's two letters.
+const PolicyKey = "A policy names what a robot does when it is not behind the ball, then when it is: " +
+	"m is move_to_ball, g get_behind_ball and b move_to_back_field."
 
 // meterMeanings are found by a word of a meter's name.
 var meterMeanings = [][2]string{
@@ -47,9 +51,11 @@ func (f Film) Guide() (g Guide) {
 	if len(f.meters) == 0 {
 		g.Keys = append(g.Keys, GuideKey{css(figure.White), "ball"})
 		g.Text = "Each team defends the goal of its colour. Lines trail the ball and the blue team."
+		if slices.ContainsFunc(f.bodies, func(b body) bool { return len(b.label) == 2 }) { // a number has one digit
+			g.Text += " " + PolicyKey
+		}
 		return g
 	}
-	g.Keys = append([]GuideKey{{css(f.bodies[0].trailColour), "the path so far"}}, g.Keys...)
 	var meanings []string
 	for _, meaning := range meterMeanings {
 		if slices.ContainsFunc(f.meters, func(m meter) bool { return strings.Contains(" "+m.name+" ", " "+meaning[0]+" ") }) {
@@ -60,7 +66,7 @@ func (f Film) Guide() (g Guide) {
 	if label := f.bodies[0].label; label != "" {
 		whose = "robot " + label + "'s"
 	}
-	g.Text = "A robot's line shows where it faces. The meters are " + whose + " inputs and outputs: " + strings.Join(meanings, "; ") + "."
+	g.Text = "A robot's line shows where it faces, and its trail the path so far. The meters are " + whose + " inputs and outputs: " + strings.Join(meanings, "; ") + "."
 	if f.learning != nil {
 		g.Text += " The matrix has a square for each synapse, blue if positive and orange if negative, and a row for each neuron that receives."
 	}

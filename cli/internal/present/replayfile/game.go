@@ -13,8 +13,10 @@ import (
 
 // DrawGame returns a picture, an animation or a player of a game. A picture shows the given
 // second or, if that is nil, the moment before the first goal.
-func DrawGame(format string, rules soccer.Rules, team drawing.Lineup, frames []soccer.Frame, second *float64) ([]byte, error) {
-	film, title := drawing.Match(drawing.Pitch(rules), rules, team, frames), fmt.Sprintf("%s against %s", team.Name, team.Opponent(rules).Name)
+// origin, such as a cell and a seed, follows the teams' names in the title.
+func DrawGame(format, origin string, rules soccer.Rules, team drawing.Lineup, frames []soccer.Frame, second *float64) ([]byte, error) {
+	film := drawing.Match(drawing.Pitch(rules), rules, team, frames)
+	title := fmt.Sprintf("%s against %s, %s", team.Name, team.Opponent(rules).Name, origin)
 	switch format {
 	case "gif":
 		return film.GIF(title)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/brood/brood/cli/internal/analysis/results"
+	"github.com/brood/brood/cli/internal/present/drawing"
 	"github.com/brood/brood/cli/internal/present/figure"
 	"github.com/brood/brood/cli/internal/present/table"
 	"github.com/brood/brood/internal/words"
@@ -42,9 +43,6 @@ func castes(team soccer.Team) string {
 	return strings.Join(parts, ", ")
 }
 
-const policyLetters = "A policy names what a robot does when it is not behind the ball, then when it is: " +
-	"m is move_to_ball, g get_behind_ball and b move_to_back_field."
-
 // A table with more rows than longTable is folded.
 const longTable = 30
 
@@ -64,7 +62,7 @@ func (b *builder) learnedTeams(_ context.Context, conditions []int) error {
 			t.Add(b.e.Conditions[condition].Label, replication, team.String(), castes(team), last.GetEntropy(), table.Percent(r.RecentShare()), r.LastChange())
 		}
 	}
-	b.text("Each team after its latest game. %s", policyLetters)
+	b.text("Each team after its latest game. %s", drawing.PolicyKey)
 	if len(t.Rows) > longTable {
 		b.fold(fmt.Sprintf("All %d teams", len(t.Rows)), tabulate(t))
 	} else {
@@ -106,7 +104,7 @@ func (b *builder) standings(_ context.Context, conditions []int) error {
 		b.table(best)
 	}
 	b.add(block{Aside: "Teams are ranked by goal difference, and equal ones share a place. Their share would mislead, since a team whose games keep stalling can have a high share of very few points. " +
-		"A team without any goal for or against is left out. " + policyLetters})
+		"A team without any goal for or against is left out. " + drawing.PolicyKey})
 	return nil
 }
 

@@ -224,7 +224,7 @@ class Player extends HTMLElement {
     if (this.weights) {
       this.panel.append(this.weights.root);
     }
-    const { keys, text } = this.clip.guide;
+    const { keys = [], text } = this.clip.guide;
     const swatch = (colour) => {
       const made = element("i", {});
       made.style.background = colour;
