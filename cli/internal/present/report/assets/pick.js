@@ -47,7 +47,8 @@ function part(tag, properties, ...children) {
 function showPick(panel, noun, { source, cell, x, y }) {
   const { name, condition, replication, command, plays } = source;
   const what = cell < 0 ? "An empty cell" : `${noun} ${cell}`;
-  const box = part("div", { className: "picked", role: "status" }, part("p", {}, part("b", {}, what), ` of ${name}, replication ${replication}`));
+  const title = part("p", {}, part("b", {}, what), ` of ${name}, replication ${replication}`);
+  const box = part("div", { className: "picked", role: "status" }, title);
   if (cell >= 0) {
     box.append(part("pre", {}, command.replace("--cell CELL", `--cell ${cell}`)));
   }
