@@ -90,7 +90,7 @@ func printStatusJSON(cmd *cobra.Command, client client, status *broodv1.GetStatu
 	var conditions *table.Table
 	var versions map[string]string
 	var evaluators, optimizers []string
-	directions := map[string]string{}
+	directions, coevolves := map[string]string{}, false
 	if name != "" {
 		single, err := results.Open(cmd.Context(), client, name)
 		if err != nil {
@@ -98,8 +98,9 @@ func printStatusJSON(cmd *cobra.Command, client client, status *broodv1.GetStatu
 		}
 		conditions, versions = progress.Conditions(status.GetExperiments()[0]), single.EvaluatorVersions
 		evaluators, optimizers = single.Evaluators(), single.Optimizers()
+		coevolves = single.Any(results.Coevolves)
 		for _, c := range single.Conditions {
-			if c.Optimizer != nil {
+			if c.Optimizer != nil && !coevolves { // No recorded fitness is then the best of all.
 				directions[c.Label] = c.Optimizer.Direction
 			}
 		}
@@ -109,12 +110,13 @@ func printStatusJSON(cmd *cobra.Command, client client, status *broodv1.GetStatu
 		Experiments *table.Table      `json:"experiments"`
 		Conditions  *table.Table      `json:"conditions,omitempty"`
 		Directions  map[string]string `json:"directions,omitempty"`
+		Coevolves   bool              `json:"coevolves,omitempty"`
 		Evaluators  []string          `json:"evaluators,omitempty"`
 		Optimizers  []string          `json:"optimizers,omitempty"`
 		Versions    map[string]string `json:"evaluator_versions,omitempty"`
 		Workers     *table.Table      `json:"workers"`
 		Warnings    []string          `json:"warnings"`
-	}{status.GetLive(), experiments, conditions, directions, evaluators, optimizers, versions, progress.Workers(status, time.Now()), progress.Warnings(status)})
+	}{status.GetLive(), experiments, conditions, directions, coevolves, evaluators, optimizers, versions, progress.Workers(status, time.Now()), progress.Warnings(status)})
 }
 
 // describeBlockers returns a line for each warning, and for the lack of a coordinator if anything waits for one.

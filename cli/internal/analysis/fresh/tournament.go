@@ -26,21 +26,38 @@ type Tournament struct {
 	Grid [][][]float64
 }
 
-// First returns the fresh fitness of each replication's first champion.
-func (t Tournament) First() []float64 { return t.Fresh[0] }
+// A Progress says whether a tournament's last champions beat its first.
+type Progress struct {
+	// First, Last and their difference, the Gain, are means over the replications.
+	First, Last float64
+	Gain        stats.Estimate
+	// Improved counts the replications that ended better than they began.
+	Improved int
+	// P is that of Wilcoxon's signed-rank test, after Holm's correction over all the tournaments.
+	// LeastP is what it would be if all the replications had improved.
+	P, LeastP float64
+}
 
-// Last returns that of its last.
-func (t Tournament) Last() []float64 { return t.Fresh[len(t.Fresh)-1] }
-
-// Gain returns the mean of Last − First over the replications, and how many of them ended better than they began.
-func (t Tournament) Gain(c *results.Condition) (gain stats.Estimate, improved int) {
-	var gains []float64
-	for r, first := range t.First() {
-		if gains = append(gains, t.Last()[r]-first); c.Better(t.Last()[r], first) {
-			improved++
+// ProgressOf returns that of each tournament.
+func ProgressOf(e *results.Experiment, tournaments []Tournament) []Progress {
+	all := make([]Progress, len(tournaments))
+	var p, least []float64
+	for i, t := range tournaments {
+		first, last := t.Fresh[0], t.Fresh[len(t.Fresh)-1]
+		var gains []float64
+		for r := range first {
+			if gains = append(gains, last[r]-first[r]); e.Conditions[t.Condition].Better(last[r], first[r]) {
+				all[i].Improved++
+			}
 		}
+		all[i].First, all[i].Last, all[i].Gain = stats.Mean(first), stats.Mean(last), meanOf(gains)
+		p, least = append(p, stats.SignedRank(gains)), append(least, stats.LeastSignedRankP(len(gains)))
 	}
-	return meanOf(gains), improved
+	p, least = stats.Holm(p), stats.Holm(least)
+	for i := range all {
+		all[i].P, all[i].LeastP = p[i], least[i]
+	}
+	return all
 }
 
 // A Draw says who meets whom in some tournaments.

@@ -1,9 +1,10 @@
 package trials
 
 import (
-	"fmt"
 	"math"
+	"slices"
 
+	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/fresh"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/stats"
@@ -12,46 +13,44 @@ import (
 )
 
 // ProgressMeaning explains the table of Progress.
-const ProgressMeaning = "First and last are the fresh fitness of the first and the last generation's champions. " +
-	"The gain is paired by replication, and improved counts those that ended better than they began."
+const ProgressMeaning = "First and last are the fresh fitness of the first and the last generation's champions, and improved " +
+	"counts the replications that ended better than they began. P is from Wilcoxon's signed-rank test, with Holm's correction over the rows."
 
 // Progress has a row for each tournament, which says whether its last champions beat its first.
 func Progress(e *results.Experiment, tournaments []fresh.Tournament) *table.Table {
-	t := table.New("condition", "first", "last", "gain", "95%_interval", "improved", "verdict")
-	for _, played := range tournaments {
-		c := e.Conditions[played.Condition]
-		gain, improved := played.Gain(c)
-		t.Add(c.Label, stats.Mean(played.First()), stats.Mean(played.Last()), gain.Value, summary.Interval(gain),
-			table.OutOf(improved, len(played.Replications)), verdict(c, gain))
+	t := table.New("condition", "first", "last", "gain", "95%_interval", "improved", "p", "verdict")
+	for i, p := range fresh.ProgressOf(e, tournaments) {
+		c := e.Conditions[tournaments[i].Condition]
+		t.Add(c.Label, p.First, p.Last, p.Gain.Value, summary.Interval(p.Gain),
+			table.OutOf(p.Improved, len(tournaments[i].Replications)), p.P, verdict(c, p))
 	}
 	return t
 }
 
-func verdict(c *results.Condition, gain stats.Estimate) string {
+func verdict(c *results.Condition, p fresh.Progress) string {
 	switch {
-	case math.IsNaN(gain.Low):
-		return fmt.Sprint("needs ", stats.MinForInterval, " replications")
-	case c.Better(gain.Low, 0) && c.Better(gain.High, 0):
+	case p.LeastP >= comparison.Alpha:
+		return string(comparison.TooFew)
+	case p.P >= comparison.Alpha:
+		return "no progress shown"
+	case c.Better(p.Last, p.First):
 		return "progress"
-	case c.Better(0, gain.Low) && c.Better(0, gain.High):
-		return "decline"
 	}
-	return "no progress shown"
+	return "decline"
 }
 
 // addProgress adds to a row of JSON what text has in the table of Progress. A condition without a tournament has nulls.
 func (r *row) addProgress(e *results.Experiment, tournaments []fresh.Tournament, condition int) {
 	none := math.NaN()
-	first, gain := none, stats.Estimate{Value: none, Low: none, High: none}
+	p := fresh.Progress{First: none, Gain: stats.Estimate{Value: none, Low: none, High: none}, P: none}
 	var improved, judged any
-	for _, played := range tournaments {
-		if played.Condition == condition {
-			gain, improved = played.Gain(e.Conditions[condition])
-			first, judged = stats.Mean(played.First()), verdict(e.Conditions[condition], gain)
-		}
+	if i := slices.IndexFunc(tournaments, func(t fresh.Tournament) bool { return t.Condition == condition }); i >= 0 {
+		p = fresh.ProgressOf(e, tournaments)[i]
+		improved, judged = p.Improved, verdict(e.Conditions[condition], p)
 	}
-	r.Add("first", first)
-	r.addEstimate("gain", gain, true, true)
+	r.Add("first", p.First)
+	r.addEstimate("gain", p.Gain, true, true)
 	r.Add("improved", improved)
+	r.Add("corrected_p", p.P)
 	r.Add("verdict", judged)
 }
