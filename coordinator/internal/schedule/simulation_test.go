@@ -49,6 +49,8 @@ var scenarios = sync.OnceValue(func() []scenario {
 			optimizer: map-elites, descriptor: [final_x], archive: {cells: [4], ranges: [[-400, 400]]}}}`, "evolution.generations=6"),
 		newScenario(60*time.Millisecond, `{name: samples, replications: 2, evolution: {evaluator: sum, genome: {reals: 32}, optimizer: openai-es, population: 4, generations: 2}}`,
 			"evolution.generations=3"),
+		newScenario(5*time.Millisecond, `{name: chase, replications: 2, evolution: {task: pursuit, groups: {predator: {}, prey: {}},
+			opponents: 2, population: 3, generations: 3, epochs: 1, cycles: 2}}`, "evolution.generations=5"),
 		// Its evaluations outlast faults, so their answers come late, also after it was deleted, replaced or extended.
 		newScenario(4*time.Second, `{name: costly, replications: 2, evolution: {evaluator: sum, genome: {bits: 12}, population: 3, generations: 2}}`,
 			"evolution.generations=3", "replications=3"),
