@@ -125,6 +125,9 @@ func describeTrials(scores []fresh.Score, sets []string) string {
 	if fewest < most {
 		text = words.Digits(fewest) + " to " + text
 	}
+	if scores[0].GetRivals() != nil {
+		text += " against other replications"
+	}
 	if len(sets) > 0 {
 		text += " with " + strings.Join(sets, " and ")
 	}

@@ -9,6 +9,9 @@ import (
 // which has the same conditions.
 func (e *Experiment) RowsUnder(ctx context.Context, extended *Experiment) (total uint64, _ error) {
 	for _, c := range extended.Conditions {
+		if c.Side > 0 { // Two groups share their generations.
+			continue
+		}
 		total += uint64(c.Length()) * uint64(extended.Replications)
 		if !c.ends.MayEndEarly() {
 			continue

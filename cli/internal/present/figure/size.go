@@ -69,7 +69,10 @@ func SideBySide(panels []Figure, size vg.Point) (Figure, error) {
 func shareHeading(panels []Figure) []chart {
 	charts, bodies := make([]chart, len(panels)), make([]func(draw.Canvas), len(panels))
 	for i, f := range panels {
-		charts[i], bodies[i] = *f.chart, f.chart.body
+		if charts[i] = (chart{body: f.Draw}); f.IsChart() { // A heat map keeps its heading in its body.
+			charts[i] = *f.chart
+		}
+		bodies[i] = charts[i].body
 	}
 	first := charts[0]
 	if slices.ContainsFunc(charts[1:], func(c chart) bool { return c.title != "" || !reflect.DeepEqual(c.legend, first.legend) }) {

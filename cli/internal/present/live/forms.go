@@ -91,7 +91,7 @@ func newFigureForm(q request) (*figureForm, error) {
 	}
 	for _, i := range q.shown {
 		// An extension may change a condition's place and its label, but not its hash.
-		id := q.e.Status.GetConditions()[i].GetHash()[:10]
+		id := q.e.Status.GetConditions()[i].GetHash()[:10] + q.e.Conditions[i].Group
 		f.Conditions = append(f.Conditions, conditionRow{q.box("show."+id, q.e.Conditions[i].ShownLabel(), true), "name." + id, i})
 	}
 	return f, nil

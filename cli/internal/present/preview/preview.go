@@ -95,7 +95,7 @@ func Experiment(w io.Writer, definition *experiment.Experiment, asJSON bool) err
 		})
 	}
 	text := fmt.Sprintf("%s is a valid experiment: %s × %s, %s in all.\n%s\n%s", e.Name,
-		words.Count(len(e.Conditions), "condition"), words.Count(e.Replications, "replication"), words.Count(total, unit), uncertainty(e), conditions)
+		words.Count(len(definition.Conditions), "condition"), words.Count(e.Replications, "replication"), words.Count(total, unit), uncertainty(e), conditions)
 	if len(evaluators) > 0 {
 		text += "\nIts workers need --evaluator " + strings.Join(evaluators, "=COMMAND --evaluator ") + "=COMMAND\n"
 	}

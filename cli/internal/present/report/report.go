@@ -129,7 +129,7 @@ func overview(e *results.Experiment, state string) []fact {
 	return []fact{
 		{"Kind", string(e.Kind())},
 		{"State", state},
-		{"Conditions", words.Digits(len(e.Conditions))},
+		{"Conditions", words.Digits(len(e.Experiment.Conditions))},
 		{"Replications", words.Digits(e.Replications)},
 		{work, words.Digits(e.Status.GetEvaluations())},
 	}

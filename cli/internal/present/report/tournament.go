@@ -8,7 +8,6 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/comparison"
 	"github.com/brood/brood/cli/internal/analysis/fresh"
-	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/stats"
 	"github.com/brood/brood/cli/internal/present/figure"
 	"github.com/brood/brood/cli/internal/present/trials"
@@ -19,8 +18,6 @@ const (
 	gridCaption = "The tournament within each replication, after Cliff and Miller. A cell is the fitness of one " +
 		"generation's champion against another generation's, and bright is good. Steady progress is bright below the " +
 		"diagonal and dark above it. Stripes are strategies that come and go, which a mean over replications blurs."
-	// maxOwnGrids bounds the grids of single replications that a report draws of each condition.
-	maxOwnGrids = 3
 )
 
 // tournament shows whether coevolution made progress.
@@ -29,7 +26,7 @@ func (b *builder) tournament(ctx context.Context, conditions []int) error {
 		return nil
 	}
 	b.section("Progress")
-	b.text("%s %s", results.MovingFitness, fresh.DescribeRivals(b.e))
+	b.text("Do the last champions beat the first, against the champions of other replications?")
 	draw, err := fresh.NewDraw(ctx, b.e, champion.Final(conditions, champion.Last))
 	if err != nil {
 		return err
@@ -54,7 +51,7 @@ func (b *builder) tournament(ctx context.Context, conditions []int) error {
 	var rows []panelRow
 	for _, t := range played {
 		row := panelRow{Title: name(b.e, t.Condition)}
-		for _, grid := range b.grids(t, played, min(len(t.Replications), maxOwnGrids)) {
+		for _, grid := range b.grids(t, played, true) {
 			row.Panels = append(row.Panels, b.panel("tournament "+row.Title+" "+grid.Title, grid.Figure()))
 		}
 		rows = append(rows, row)
@@ -90,16 +87,16 @@ func progressOf(played []fresh.Tournament, condition int) (s figure.Series) {
 	return s
 }
 
-// grids returns the mean grid of a tournament's replications and, if there are several, so many of their own.
+// grids returns the mean grid of a tournament's replications and, if asked, that of the first by itself.
 // Each side's grids share their colours with those of the others that were played.
-func (b *builder) grids(t fresh.Tournament, played []fresh.Tournament, own int) []figure.Cells {
+func (b *builder) grids(t fresh.Tournament, played []fresh.Tournament, withFirst bool) []figure.Cells {
 	c := b.e.Conditions[t.Condition]
+	first := func(scores []float64) float64 { return scores[0] }
 	var shared []float64
 	for _, other := range played {
 		if b.e.Conditions[other.Condition].Group == c.Group {
-			shared = append(shared, cellsOf(other, stats.Mean)...)
-			for r := range min(own, len(other.Replications)) {
-				shared = append(shared, cellsOf(other, func(scores []float64) float64 { return scores[r] })...)
+			if shared = append(shared, cellsOf(other, stats.Mean)...); withFirst {
+				shared = append(shared, cellsOf(other, first)...)
 			}
 		}
 	}
@@ -112,13 +109,12 @@ func (b *builder) grids(t fresh.Tournament, played []fresh.Tournament, own int) 
 		Title: "Mean over replications", Scale: capital(b.scoreName()), Values: cellsOf(t, stats.Mean), Shared: shared,
 		X: axis("Generation"), Y: axis("Opponent's generation"), LowIsGood: c.Minimises(),
 	}
-	grids := []figure.Cells{chart}
-	for r := 0; r < own && len(t.Replications) > 1; r++ {
-		chart.Title = fmt.Sprint("Replication ", t.Replications[r])
-		chart.Values = cellsOf(t, func(scores []float64) float64 { return scores[r] })
-		grids = append(grids, chart)
+	if !withFirst || len(t.Replications) == 1 {
+		return []figure.Cells{chart}
 	}
-	return grids
+	alone := chart
+	alone.Title, alone.Values = fmt.Sprint("Replication ", t.Replications[0]), cellsOf(t, first)
+	return []figure.Cells{chart, alone}
 }
 
 // cellsOf returns a tournament's grid column by column, with one number for the replications' scores in each cell.
@@ -160,8 +156,11 @@ func (f *paperFigure) meanGrids(played []fresh.Tournament) (panels []figure.Figu
 		return nil, "", usage.Errorf("a figure has up to %d grids, and %d conditions are chosen: choose fewer", maxGrids, len(played))
 	}
 	for _, t := range played {
-		grid := f.grids(t, played, 0)[0]
-		grid.Title = f.names.entries[t.Condition]
+		grid := f.grids(t, played, false)[0]
+		grid.Title = nameInTask(f.e, t.Condition)
+		if at := slices.Index(f.Conditions, t.Condition); at < len(f.Labels) && f.Labels[at] != "" {
+			grid.Title = f.Labels[at]
+		}
 		if f.Title != "" && panels == nil {
 			grid.Title = f.Title + ", " + grid.Title
 		}
