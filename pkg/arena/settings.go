@@ -110,8 +110,10 @@ func (s Settings) Resolve() Settings {
 	if s.Topology != neural.Recurrent {
 		s.Genes = neural.RealGenes
 	}
-	if s.Genes == neural.RealGenes && s.Bounds == [2]float64{} {
-		s.Bounds = [2]float64{-5, 5}
+	if s.Genes == neural.RealGenes {
+		s.Bounds = s.RealBounds()
+	} else if s.Bounds == defaultBounds { // a group of reals may inherit them
+		s.Bounds = [2]float64{}
 	}
 	if len(s.Groups) > 0 { // each has its own robots, and inherits the team
 		s.Robots = 0
@@ -132,6 +134,11 @@ func (s Settings) Gain() float64 {
 
 // Eta returns the range of the learning rate, where EtaRange may be left at 0.
 func (s Settings) Eta() float64 { return cmp.Or(s.EtaRange, neural.DefaultEtaRange) }
+
+var defaultBounds = [2]float64{-5, 5}
+
+// RealBounds returns those of real genes, where Bounds may be left at 0.
+func (s Settings) RealBounds() [2]float64 { return cmp.Or(s.Bounds, defaultBounds) }
 
 // Validate reports the first key that is out of range, or at odds with another.
 func (s Settings) Validate() error {

@@ -147,6 +147,7 @@ func allKeys(s arena.Settings) *setting.Node {
 	block := setting.Encode(s).With("robots", setting.Encode(max(1, s.Robots)))
 	block = block.With("sensor_angles", setting.Encode(s.Angles()))
 	block = block.With("eta_range", setting.Encode(s.Eta()))
+	block = block.With("bounds", setting.Encode(s.RealBounds()))
 	block = block.With("signal_gain", setting.Encode(s.Gain()))
 	if len(s.Layers) == 0 {
 		block = block.With("layers", setting.Encode([]int{}))
