@@ -184,6 +184,11 @@ func (r *replayer) champion(e *results.Experiment) error {
 		return usage.Wrap(err)
 	}
 	outcome := replayfile.Outcome{Condition: e.Conditions[c.Condition].Label, Replication: c.Replication, Generation: c.GetGeneration(), Cell: c.Cell, Recorded: c.Fitness(e)}
+	if grouped {
+		if outcome.Meeting, err = r.meeting(e, c); err != nil {
+			return err
+		}
+	}
 	var shown []arena.Trace
 	if r.out.isOneOf(tableFormats) {
 		err = r.out.tabulate(replayfile.RobotColumns(playback.Trial), func(out table.Writer) error {
@@ -208,15 +213,11 @@ func (r *replayer) champion(e *results.Experiment) error {
 	if err != nil {
 		return err
 	}
-	switch err := outcome.Print(r.scoreOutput(), *r.asJSON); {
-	case err != nil:
-		return err
-	case grouped:
-		return r.checkOwnBout(e, c)
-	case outcome.OwnTrial && outcome.Fitness != outcome.Recorded:
+	err = outcome.Print(r.scoreOutput(), *r.asJSON)
+	if err == nil && outcome.OwnTrial && outcome.Fitness != outcome.Recorded {
 		return errOtherModel(e)
 	}
-	return nil
+	return err
 }
 
 // refuse fails if any of these flags was given.

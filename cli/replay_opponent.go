@@ -6,6 +6,7 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/replay"
 	"github.com/brood/brood/cli/internal/analysis/results"
+	"github.com/brood/brood/cli/internal/present/replayfile"
 	"github.com/brood/brood/internal/usage"
 	"github.com/brood/brood/internal/words"
 )
@@ -62,21 +63,25 @@ func (r *replayer) rivalCondition(e *results.Experiment, c champion.Champion) (i
 	return matches[0], nil
 }
 
-// checkOwnBout has a coevolved champion earn its recorded fitness again, unless the flags have changed its trial.
-func (r *replayer) checkOwnBout(e *results.Experiment, c champion.Champion) error {
+// meeting describes a replay against a rival. Unless the flags have changed its trial, the champion must also earn its
+// recorded fitness again, against all the opponents that it had.
+func (r *replayer) meeting(e *results.Experiment, c champion.Champion) (*replayfile.Meeting, error) {
+	m := &replayfile.Meeting{
+		Condition: e.Conditions[c.Opponent.Condition].Label, Replication: c.Opponent.Replication, Generation: c.Opponent.GetGeneration(),
+	}
 	changing := append([]string{"set", "seed", "epoch", "start", "opponent", "points"}, rivalFlags...)
 	if r.refuse("", changing) != nil {
-		return nil
+		return m, nil
 	}
 	fitness, opponents, err := replay.OwnBout(r.cmd.Context(), e, c)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if fitness != c.GetBest() {
-		return errOtherModel(e)
+	if m.AgainstAll = &fitness; fitness != c.GetBest() {
+		return nil, errOtherModel(e)
 	}
 	r.cmd.PrintErrf("Against the %s of its own trial it scores %v, exactly as recorded.\n", words.Count(opponents, "opponent"), fitness)
-	return nil
+	return m, nil
 }
 
 func errOtherModel(e *results.Experiment) error {

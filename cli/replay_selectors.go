@@ -11,6 +11,7 @@ import (
 	"github.com/brood/brood/cli/internal/analysis/replay"
 	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/present/drawing"
+	"github.com/brood/brood/cli/internal/present/replayfile"
 	"github.com/brood/brood/cli/internal/present/report"
 	"github.com/brood/brood/cli/internal/present/table"
 	"github.com/brood/brood/internal/usage"
@@ -18,6 +19,22 @@ import (
 	soccerproblem "github.com/brood/brood/pkg/problem/soccer"
 	"github.com/brood/brood/pkg/soccer"
 )
+
+// An evolvedOutcome is the score of an evolved team's replay, as JSON.
+type evolvedOutcome struct {
+	Condition   string       `json:"condition"`
+	Replication int          `json:"replication"`
+	Generation  uint32       `json:"generation"`
+	Opponent    string       `json:"opponent"`
+	Seed        uint64       `json:"seed"`
+	SeedText    string       `json:"seed_text"`
+	OwnTrial    bool         `json:"own_trial"`
+	Recorded    float64      `json:"recorded"`
+	Fitness     float64      `json:"fitness"`
+	Share       float64      `json:"share"`
+	Epochs      *table.Table `json:"epochs"`
+	*replayfile.Meeting
+}
 
 // evolvedGames replays the games of a champion's trial. A file shows the first of them, or that of --epoch.
 func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) error {
@@ -28,12 +45,15 @@ func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) erro
 	}
 	trial := soccer.Trial{Genome: c.GetChampion(), Seed: replay.Seed(e, c)}
 	lineup := drawing.Networks("evolved")
+	var meeting *replayfile.Meeting
 	if meetsChampion {
-		rival, err := r.rival(e, c)
-		if err != nil {
+		if c.Opponent, err = r.rival(e, c); err != nil {
 			return err
 		}
-		trial.Opponent, lineup = rival.GetChampion(), drawing.Champions(c.GetGeneration(), rival.GetGeneration())
+		if meeting, err = r.meeting(e, c); err != nil {
+			return err
+		}
+		trial.Opponent, lineup = c.Opponent.GetChampion(), drawing.Champions(c.GetGeneration(), c.Opponent.GetGeneration())
 	}
 	opponent := lineup.Opponent(s.Soccer.Rules).Name
 	if r.cmd.Flags().Changed("seed") {
@@ -46,7 +66,6 @@ func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) erro
 	var games []soccer.Game
 	var scored, conceded float64
 	rows := table.New("epoch", "scored", "conceded", "stalls", "steps")
-	var listed []map[string]int
 	for epoch := first; epoch <= last; epoch++ {
 		game, frames, err := s.Replay(r.cmd.Context(), trial, epoch)
 		if err != nil {
@@ -59,9 +78,6 @@ func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) erro
 		}
 		games, scored, conceded = append(games, game), scored+float64(game.Scored), conceded+float64(game.Conceded)
 		rows.Add(epoch, game.Scored, game.Conceded, game.Stalls, game.Steps)
-		listed = append(listed, map[string]int{
-			"epoch": epoch, "scored": game.Scored, "conceded": game.Conceded, "stalls": game.Stalls, "steps": game.Steps,
-		})
 	}
 	if r.out.format != "" && len(games) > 1 {
 		r.cmd.PrintErrf("The file shows the first of %d games. Choose another with --epoch.\n", len(games))
@@ -69,10 +85,10 @@ func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) erro
 	fitness, share := s.Fitness(games), soccerproblem.PooledShare(scored, conceded)
 	own := !meetsChampion && len(*r.sets) == 0 && r.refuse("", []string{"seed", "epoch", "opponent", "points"}) == nil
 	if *r.asJSON {
-		err = json.NewEncoder(r.scoreOutput()).Encode(map[string]any{
-			"condition": of.Label, "replication": c.Replication, "generation": c.GetGeneration(), "opponent": opponent,
-			"seed": trial.Seed, "seed_text": strconv.FormatUint(trial.Seed, 10), "own_trial": own,
-			"recorded": c.Fitness(e), "fitness": fitness, "share": share, "epochs": listed,
+		err = json.NewEncoder(r.scoreOutput()).Encode(evolvedOutcome{
+			Condition: of.Label, Replication: c.Replication, Generation: c.GetGeneration(), Opponent: opponent,
+			Seed: trial.Seed, SeedText: strconv.FormatUint(trial.Seed, 10), OwnTrial: own,
+			Recorded: c.Fitness(e), Fitness: fitness, Share: share, Epochs: rows, Meeting: meeting,
 		})
 	} else {
 		_, err = fmt.Fprintf(r.scoreOutput(), "%s\nAgainst %s: fitness %s, with %.0f%% of the points.\n",
@@ -80,9 +96,6 @@ func (r *replayer) evolvedGames(e *results.Experiment, c champion.Champion) erro
 	}
 	if err == nil && own && fitness != c.Fitness(e) {
 		return errOtherModel(e)
-	}
-	if err == nil && meetsChampion {
-		return r.checkOwnBout(e, c)
 	}
 	return err
 }

@@ -55,10 +55,23 @@ func TestReplayedChampionsScoreTheirRecord(t *testing.T) {
 			recorded, scoring := l.columns(l.brood("export", preset, "--table=generations")), 0
 			// Every condition has six rows, so this stride meets each at another replication or generation.
 			for i := 0; i < len(recorded["best"]); i += 5 {
-				var replayed struct{ Fitness float64 }
-				if err := json.Unmarshal([]byte(l.brood("replay", preset, "--json", "--condition", recorded["condition"][i],
-					"--replication", recorded["replication"][i], "--generation", recorded["generation"][i])), &replayed); err != nil {
+				var replayed struct {
+					Fitness    float64
+					AgainstAll float64 `json:"against_all"`
+				}
+				args := []string{
+					"replay", preset, "--json", "--condition", recorded["condition"][i],
+					"--replication", recorded["replication"][i], "--generation", recorded["generation"][i],
+				}
+				groups := recorded["group"]
+				if groups != nil {
+					args = append(args, "--group", groups[i])
+				}
+				if err := json.Unmarshal([]byte(l.brood(args...)), &replayed); err != nil {
 					t.Fatal(err)
+				}
+				if groups != nil {
+					replayed.Fitness = replayed.AgainstAll
 				}
 				if replayed.Fitness != l.float(recorded["best"][i]) {
 					t.Errorf("row %d: replayed %v, recorded %s", i, replayed.Fitness, recorded["best"][i])

@@ -46,6 +46,25 @@ func TestEqualGroupsAreStoredAlike(t *testing.T) {
 	}
 }
 
+func TestGroupsOfDifferentGenesAreReadBackFromTheirBlock(t *testing.T) {
+	groups := []string{
+		"{}", "{network: feedforward}", "{network: ctrnn, hidden: 2, robots: 2}", "{genes: reals, bounds: [-1, 1]}",
+		"{genes: reals, controller: plastic, modulated: true}", "{network: recurrent, genes: bits, encoding: node}",
+	}
+	for _, shared := range []string{"", "genes: reals, ", "network: feedforward, "} {
+		for _, predator := range groups {
+			for _, prey := range groups {
+				keys := "task: pursuit, " + shared + "groups: {predator: " + predator + ", prey: " + prey + "}"
+				want := read(keys)
+				got, err := Read(want.Block(setting.InFull), new(setting.Files))
+				if err != nil || !bytes.Equal(setting.Canonical(got), setting.Canonical(want)) {
+					t.Errorf("%s is read back as %v (%v)", keys, got, err)
+				}
+			}
+		}
+	}
+}
+
 func TestBadGroupsAreRefused(t *testing.T) {
 	const (
 		pursuit = "task: pursuit, "

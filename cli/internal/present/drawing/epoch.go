@@ -15,6 +15,20 @@ import (
 	"github.com/brood/brood/pkg/arena"
 )
 
+// Trial returns the film of one of a trial's epochs, with all the robots in its arena.
+func Trial(t replay.Trial, trace arena.Trace) (Film, error) {
+	castes, err := t.Castes(trace)
+	if err != nil {
+		return Film{}, err
+	}
+	all := t.Game().Settings
+	stage, err := Arena(all.InEpoch(trace.Epoch))
+	if err != nil {
+		return Film{}, err
+	}
+	return Epoch(stage, all, trace).ByCaste(castes), nil
+}
+
 // Epoch returns the film of a trace on its world's stage. The meters are those of each group's first robot.
 // A robot whose epoch ends before its team's stays in the picture, faint, where it left the arena.
 func Epoch(stage *Stage, s arena.Settings, trace arena.Trace) Film {

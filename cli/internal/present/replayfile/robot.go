@@ -31,8 +31,18 @@ type Outcome struct {
 	Recorded float64      `json:"recorded"`
 	Fitness  float64      `json:"fitness"`
 	Epochs   *table.Table `json:"epochs"`
+	*Meeting
 
 	ofTeam bool
+}
+
+// A Meeting names the one opponent in the replay of a coevolved champion.
+type Meeting struct {
+	Condition   string `json:"opponent_condition"`
+	Replication int    `json:"opponent_replication"`
+	Generation  uint32 `json:"opponent_generation"`
+	// AgainstAll is the fitness against all the opponents of the champion's own trial, if that was played too.
+	AgainstAll *float64 `json:"against_all"`
 }
 
 // Play plays the epochs, hands each to visit, and fills in their scores.
@@ -73,6 +83,9 @@ func (o *Outcome) Print(w io.Writer, asJSON bool) error {
 	if o.OwnTrial && o.Fitness == o.Recorded {
 		verdict = fmt.Sprintf("Fitness %v, exactly as recorded.", o.Fitness)
 	}
+	if o.Meeting != nil {
+		verdict = fmt.Sprintf("Fitness %v against this opponent.", o.Fitness)
+	}
 	if o.ofTeam {
 		verdict += "\nThe fitness is the team's, and the cycles are those of the robot that stayed longest. The other columns are robot 0's."
 	}
@@ -104,15 +117,10 @@ func DrawEpochs(format, title string, p replay.Playback, traces []arena.Trace) (
 		if p.Changes.Start != "" {
 			name = "Start " + p.Changes.Start
 		}
-		castes, err := p.Castes(trace)
+		film, err := drawing.Trial(p.Trial, trace)
 		if err != nil {
 			return nil, err
 		}
-		stage, err := drawing.Arena(p.InEpoch(trace.Epoch))
-		if err != nil {
-			return nil, err
-		}
-		film := drawing.Epoch(stage, p.Settings, trace).ByCaste(castes)
 		if p.Controller == neural.Plastic {
 			film = film.WithLearning(p.Learning(trace))
 		}

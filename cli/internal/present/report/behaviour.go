@@ -40,14 +40,33 @@ func shownStarts(t replay.Trial) []arena.Pose {
 	return t.World.FixedStarts()
 }
 
+// shownTrial returns a champion's own, with its epochs cut to maxCycles.
+func (b *builder) shownTrial(c champion.Champion) (replay.Trial, error) {
+	trial, err := replay.Own(b.e, c)
+	if err == nil && trial.LongestEpoch() > maxCycles {
+		trial.Cycles = maxCycles
+	}
+	return trial, err
+}
+
+func (b *builder) noteCutEpochs() {
+	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Arena.LongestEpoch() > maxCycles }) {
+		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
+	}
+}
+
+// fittest returns the best of a condition's champions.
+func (b *builder) fittest(ctx context.Context, condition int) (champion.Champion, error) {
+	best, _, err := b.tester.Fittest(ctx, b.e, b.subjects(condition))
+	first := slices.IndexFunc(b.selected.Champions, func(c champion.Champion) bool { return c.Condition == condition })
+	return b.selected.Champions[first+best], err
+}
+
 // replayChampion replays a condition's best champion: from each fixed start of its world or, without any, on its first epochs.
 func (b *builder) replayChampion(c champion.Champion) (s championReplay, err error) {
 	s.Champion = c
-	if s.trial, err = replay.Own(b.e, c); err != nil {
+	if s.trial, err = b.shownTrial(c); err != nil {
 		return s, err
-	}
-	if s.trial.LongestEpoch() > maxCycles {
-		s.trial.Cycles = maxCycles
 	}
 	starts, runs := shownStarts(s.trial), min(s.trial.Epochs, maxEpochs)
 	if len(starts) > 0 {
@@ -68,15 +87,10 @@ func (b *builder) replayChampion(c champion.Champion) (s championReplay, err err
 		if len(trace.Cycles) > len(s.longest.Cycles) {
 			s.longest = trace
 		}
-		castes, err := trial.Castes(trace)
+		film, err := drawing.Trial(trial, trace)
 		if err != nil {
 			return s, err
 		}
-		stage, err := drawing.Arena(trial.InEpoch(epoch))
-		if err != nil {
-			return s, err
-		}
-		film := drawing.Epoch(stage, s.trial.Settings, trace).ByCaste(castes)
 		if trial.Controller == neural.Plastic && replay.Restarts(trial.WorldOf(trace)) {
 			film = film.WithLearning(trial.Learning(trace))
 		}
@@ -93,12 +107,11 @@ func (b *builder) behaviour(ctx context.Context, robots []int) error {
 	}
 	var all []championReplay
 	for _, condition := range robots {
-		best, _, err := b.tester.Fittest(ctx, b.e, b.subjects(condition))
+		best, err := b.fittest(ctx, condition)
 		if err != nil {
 			return err
 		}
-		first := slices.IndexFunc(b.selected.Champions, func(c champion.Champion) bool { return c.Condition == condition })
-		s, err := b.replayChampion(b.selected.Champions[first+best])
+		s, err := b.replayChampion(best)
 		if err != nil {
 			return err
 		}
@@ -118,9 +131,7 @@ func (b *builder) behaviour(ctx context.Context, robots []int) error {
 
 // players adds a player with the scenes of some champions.
 func (b *builder) players(all []championReplay) {
-	if slices.ContainsFunc(b.robots(), func(i int) bool { return b.e.Conditions[i].Arena.LongestEpoch() > maxCycles }) {
-		b.note("Long epochs are cut after %s, and their fitness is that of the part shown.", words.Count(maxCycles, "cycle"))
-	}
+	b.noteCutEpochs()
 	if slices.ContainsFunc(all, func(s championReplay) bool { return s.trial.RobotCount() > 1 }) {
 		b.text("A team's robots are coloured by caste: two get different colours if, at the epoch's end, they differ by more than any one robot did from itself. " +
 			"The sensors, motors and weights that are shown are those of robot 0.")

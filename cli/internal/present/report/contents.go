@@ -43,6 +43,7 @@ var contents = []part{
 	{always, Curves, (*builder).series},
 	{results.HasSubjects, Whole, (*builder).transfer},
 	{func(c *results.Condition) bool { return results.HasRobots(c) && !results.HasGroups(c) }, Replays, (*builder).behaviour},
+	{results.HasGroups, Replays, (*builder).groupGames},
 	{results.HasSelectors, Replays, (*builder).evolvedGames},
 	{results.HasEvolvedTeams, Whole, (*builder).teams},
 	{hasLoneRobots, Whole, (*builder).diversity},
