@@ -202,9 +202,7 @@ func (p *floorPlan) drawLineUp(places lineUp, robots int, stream *random.Stream)
 func (p *floorPlan) drawAtStarts(taken lineUp, stream *random.Stream) (_ startingPlace, ok bool) {
 	const tries = 50
 	if !slices.ContainsFunc(p.starts, func(s start) bool { return !s.fixed || taken.leaves(s.room, p.radius) }) {
-		for range tries { // each would take one number, and fail
-			stream.Uint64()
-		}
+		stream.Skip(tries) // each would take one number, and fail
 		return startingPlace{}, false
 	}
 	for range tries {

@@ -172,11 +172,17 @@ func (n *Network) learn() {
 		}
 		return min(activations[i], 1)
 	}
+	senders := n.previous // which nothing reads after this
+	for from := range senders {
+		senders[from] = unit(senders, from)
+	}
 	for to := range neurons {
 		y := unit(n.activations, to)
 		synapses, sizes := n.synapses[to*neurons:][:neurons], n.sizes[to*neurons:][:neurons]
 		for from, s := range synapses {
-			sizes[from] = s.learn(sizes[from], unit(n.previous, from), y, &n.curve)
+			if s.Rate != 0 {
+				sizes[from] = s.learn(sizes[from], senders[from], y, &n.curve)
+			}
 		}
 	}
 }

@@ -164,13 +164,16 @@ type Trial struct {
 type selectors [robots]*neural.Network
 
 // develop loads a trial's genomes, into networks that it makes unless it has them already.
-func (s *selectors) develop(e Evolved, t Trial) error {
+func (s *selectors) develop(e Evolved, t Trial) error { return s.developFirst(TeamSize, e, t) }
+
+// developFirst is develop for only so many robots of each side.
+func (s *selectors) developFirst(count int, e Evolved, t Trial) error {
 	for side, genome := range [][]byte{t.Genome, t.Opponent} {
 		if side > 0 && genome == nil {
 			break
 		}
 		parts, err := e.Split(genome)
-		for i := 0; i < len(parts) && err == nil; i++ {
+		for i := 0; i < count && err == nil; i++ {
 			network := &s[side*TeamSize+i]
 			if *network == nil {
 				*network, err = neural.Develop(e.Network(), parts[i])

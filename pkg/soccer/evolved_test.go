@@ -2,10 +2,8 @@ package soccer
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
-	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -163,50 +161,6 @@ func TestKernelsPlayNetworksAsThePlainModelDoes(t *testing.T) {
 			}
 			if diff := cmp.Diff(want, playTrials(t, e, k, trials)); diff != "" {
 				t.Fatalf("%s, %+v:\n%s", k, e.NetworkKeys, diff)
-			}
-		}
-	}
-}
-
-// cpuSeconds is a clock that other programs do not disturb.
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for bad arguments
-	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
-}
-
-// BenchmarkNetworks reports the cost of a step with networks as a multiple of one of the census, which should be at most 2.5.
-func BenchmarkNetworks(b *testing.B) {
-	for _, k := range kernel.Available() {
-		for _, topology := range []neural.Topology{neural.Recurrent, neural.Feedforward} {
-			for _, controller := range []neural.Controller{neural.Static, neural.Plastic} {
-				e, stream := TeamBots.DefaultEvolved(), random.New(1)
-				e.Topology, e.Controller, e.Team, e.Epochs = topology, controller, "mixed", 1
-				e.Soccer.Points, e.Soccer.StepsPerPoint = 2, 1000
-				var trials []Trial
-				var fixtures []Fixture
-				for i, team := range Teams() {
-					trials = append(trials, Trial{Genome: randomGenome(e, &stream), Seed: uint64(i)})
-					fixtures = append(fixtures, Fixture{team, e.Soccer.Points, uint64(i)})
-				}
-				name, _ := topology.MarshalText()
-				b.Run(fmt.Sprintf("%s/%s/%s", k, name, controller), func(b *testing.B) {
-					var seconds, steps [2]float64
-					for b.Loop() {
-						for i, run := range []func() []Game{
-							func() []Game { return play(b, e.Soccer.Rules, k, fixtures) },
-							func() []Game { return slices.Concat(playTrials(b, e, k, trials)...) },
-						} {
-							before := cpuSeconds()
-							for _, g := range run() {
-								steps[i] += float64(g.Steps)
-							}
-							seconds[i] += cpuSeconds() - before
-						}
-					}
-					b.ReportMetric(seconds[1]/steps[1]/(seconds[0]/steps[0]), "census-steps/step")
-					b.ReportMetric(steps[1]/seconds[1], "steps/s")
-				})
 			}
 		}
 	}

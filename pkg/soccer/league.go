@@ -152,16 +152,16 @@ func (r *round) begin(lane, index int) {
 
 // load develops the genomes that lanes are given from now on.
 func (r *round) load(t Trial) error {
-	if err := r.sources.develop(r.settings, t); err != nil {
+	if err := r.sources.developFirst(r.settings.Controllers(), r.settings, t); err != nil {
 		return err
 	}
-	for robot, source := range r.sources[:r.asked] {
+	for robot := range r.asked {
 		if r.loaders[robot] == nil {
-			var twin nets.Loader
+			first := robot // of those with its genome
 			if r.settings.Controllers() == 1 {
-				twin = r.loaders[robot/TeamSize*TeamSize]
+				first -= robot % TeamSize
 			}
-			r.loaders[robot] = nets.New(r.kernel, source, false, twin)
+			r.loaders[robot] = nets.New(r.kernel, r.sources[first], false, r.loaders[first])
 		}
 		r.loaders[robot].TakeGenome()
 	}

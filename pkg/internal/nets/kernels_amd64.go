@@ -63,3 +63,33 @@ func fillLanesAVX2(table []Vector, values []float32, chosen *Choice)
 
 //go:noescape
 func fillLanesAVX512(table []Vector, values []float32, chosen *Choice)
+
+// mergeRules finds AnyRule's rates, and the Codes, from the rates of the four Rules.
+func mergeRules(k kernel.Kernel, learning *Learning) {
+	switch k {
+	case kernel.AVX2:
+		mergeRulesAVX2(learning)
+	case kernel.AVX512:
+		mergeRulesAVX512(learning)
+	default:
+		panic("no vector code for kernel " + k)
+	}
+}
+
+// mergeRulesWidth returns how many lanes mergeRules works on, or 0 if it has no code for the kernel.
+func mergeRulesWidth(k kernel.Kernel) int {
+	switch k {
+	case kernel.AVX2:
+		return 16
+	case kernel.AVX512:
+		return 16
+	default:
+		return 0
+	}
+}
+
+//go:noescape
+func mergeRulesAVX2(learning *Learning)
+
+//go:noescape
+func mergeRulesAVX512(learning *Learning)

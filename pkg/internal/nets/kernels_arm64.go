@@ -49,3 +49,26 @@ func fillLanesWidth(k kernel.Kernel) int {
 
 //go:noescape
 func fillLanesNEON(table []Vector, values []float32, chosen *Choice)
+
+// mergeRules finds AnyRule's rates, and the Codes, from the rates of the four Rules.
+func mergeRules(k kernel.Kernel, learning *Learning) {
+	switch k {
+	case kernel.NEON:
+		mergeRulesNEON(learning)
+	default:
+		panic("no vector code for kernel " + k)
+	}
+}
+
+// mergeRulesWidth returns how many lanes mergeRules works on, or 0 if it has no code for the kernel.
+func mergeRulesWidth(k kernel.Kernel) int {
+	switch k {
+	case kernel.NEON:
+		return 16
+	default:
+		return 0
+	}
+}
+
+//go:noescape
+func mergeRulesNEON(learning *Learning)

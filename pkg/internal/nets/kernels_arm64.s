@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·stepNEON(SB), $0-32
+TEXT ·stepNEON(SB), $200-32
 	MOVD $neon<>(SB), R19
 	MOVD networks+0(FP), R0
 	MOVD inputs_base+8(FP), R1
@@ -156,7 +156,7 @@ done14:
 	// layer
 	MOVD 48(R0), R1
 	MOVD 56(R0), R2
-	MOVD $344, R16
+	MOVD $352, R16
 	MUL R16, R2, R2
 	ADD R2, R1, R2
 	CMP R2, R1
@@ -166,31 +166,33 @@ loop15:
 	MOVD 104(R1), R3
 	CMP $0, R3
 	BEQ else18
-	MOVD 32(R1), R3
+	MOVD 120(R1), R3
 	CMP $2, R3
-	BGT else20
+	BNE endif20
 	MOVD 96(R1), R3
 
 	// tile of a layer
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	MOVD 48(R1), R6
-	MOVD 56(R1), R7
-	MOVD 24(R1), R8
+	MOVD 24(R1), R6
+	MOVD 32(R1), R7
 
-loop22:
-	FMOVQ 0(R6), F0
-	FMOVQ 64(R6), F1
+loop21:
+	ADD $0, R3, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R3, R16
+	VLD1R (R16), [V1.S4]
+	ADD $8, R3, R3
 
 	// sender to a tile of a layer
-	MOVD R4, R9
-	LSL $6, R5, R10
-	ADD R10, R4, R10
-	CMP R10, R9
-	BEQ done27
+	MOVD R4, R8
+	LSL $6, R5, R9
+	ADD R9, R4, R9
+	CMP R9, R8
+	BEQ done26
 
-loop25:
-	FMOVQ 0(R9), F2
+loop24:
+	FMOVQ 0(R8), F2
 	ADD $0, R3, R16
 	VLD1R (R16), [V3.S4]
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
@@ -200,48 +202,53 @@ loop25:
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	ADD $8, R3, R3
-	ADD $64, R9, R9
-	CMP R10, R9
-	BNE loop25
+	ADD $64, R8, R8
+	CMP R9, R8
+	BNE loop24
 
-done27:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 64(R8)
-	ADD $128, R8, R8
+done26:
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 64(R6)
 	ADD $128, R6, R6
 	SUB $2, R7, R7
 	CMP $0, R7
-	BLE done24
-	B loop22
+	BLE done23
+	B loop21
 
-done24:
-	B endif21
+done23:
 
-else20:
+endif20:
+	MOVD 120(R1), R3
+	CMP $4, R3
+	BNE endif27
 	MOVD 96(R1), R3
 
 	// tile of a layer
 	MOVD 0(R1), R4
 	MOVD 8(R1), R5
-	MOVD 48(R1), R6
-	MOVD 56(R1), R7
-	MOVD 24(R1), R8
+	MOVD 24(R1), R6
+	MOVD 32(R1), R7
 
 loop28:
-	FMOVQ 0(R6), F0
-	FMOVQ 64(R6), F1
-	FMOVQ 128(R6), F2
-	FMOVQ 192(R6), F3
+	ADD $0, R3, R16
+	VLD1R (R16), [V0.S4]
+	ADD $4, R3, R16
+	VLD1R (R16), [V1.S4]
+	ADD $8, R3, R16
+	VLD1R (R16), [V2.S4]
+	ADD $12, R3, R16
+	VLD1R (R16), [V3.S4]
+	ADD $16, R3, R3
 
 	// sender to a tile of a layer
-	MOVD R4, R9
-	LSL $6, R5, R10
-	ADD R10, R4, R10
-	CMP R10, R9
+	MOVD R4, R8
+	LSL $6, R5, R9
+	ADD R9, R4, R9
+	CMP R9, R8
 	BEQ done33
 
 loop31:
-	FMOVQ 0(R9), F4
+	FMOVQ 0(R8), F4
 	ADD $0, R3, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
@@ -259,16 +266,15 @@ loop31:
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	ADD $16, R3, R3
-	ADD $64, R9, R9
-	CMP R10, R9
+	ADD $64, R8, R8
+	CMP R9, R8
 	BNE loop31
 
 done33:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 64(R8)
-	FMOVQ F2, 128(R8)
-	FMOVQ F3, 192(R8)
-	ADD $256, R8, R8
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 64(R6)
+	FMOVQ F2, 128(R6)
+	FMOVQ F3, 192(R6)
 	ADD $256, R6, R6
 	SUB $4, R7, R7
 	CMP $0, R7
@@ -277,60 +283,60 @@ done33:
 
 done30:
 
-endif21:
+endif27:
 	B endif19
 
 else18:
-	MOVD 72(R1), R3
+	MOVD 48(R1), R3
+	MOVD 72(R1), R4
 
 	// tile of a layer
-	MOVD 0(R1), R4
-	MOVD 8(R1), R5
-	MOVD 48(R1), R6
-	MOVD 56(R1), R7
-	MOVD 24(R1), R8
+	MOVD 0(R1), R5
+	MOVD 8(R1), R6
+	MOVD 24(R1), R7
+	MOVD 32(R1), R8
 
 loop34:
-	FMOVQ 0(R6), F0
-	FMOVQ 64(R6), F1
-	FMOVQ 128(R6), F2
-	FMOVQ 192(R6), F3
+	FMOVQ 0(R3), F0
+	FMOVQ 64(R3), F1
+	FMOVQ 128(R3), F2
+	FMOVQ 192(R3), F3
+	ADD $256, R3, R3
 
 	// sender to a tile of a layer
-	MOVD R4, R9
-	LSL $6, R5, R10
-	ADD R10, R4, R10
+	MOVD R5, R9
+	LSL $6, R6, R10
+	ADD R10, R5, R10
 	CMP R10, R9
 	BEQ done39
 
 loop37:
 	FMOVQ 0(R9), F4
-	FMOVQ 0(R3), F5
+	FMOVQ 0(R4), F5
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ 64(R3), F5
+	FMOVQ 64(R4), F5
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ 128(R3), F5
+	FMOVQ 128(R4), F5
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	FMOVQ 192(R3), F5
+	FMOVQ 192(R4), F5
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD $256, R3, R3
+	ADD $256, R4, R4
 	ADD $64, R9, R9
 	CMP R10, R9
 	BNE loop37
 
 done39:
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 64(R8)
-	FMOVQ F2, 128(R8)
-	FMOVQ F3, 192(R8)
-	ADD $256, R8, R8
-	ADD $256, R6, R6
-	SUB $4, R7, R7
-	CMP $0, R7
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 64(R7)
+	FMOVQ F2, 128(R7)
+	FMOVQ F3, 192(R7)
+	ADD $256, R7, R7
+	SUB $4, R8, R8
+	CMP $0, R8
 	BLE done36
 	B loop34
 
@@ -339,12 +345,12 @@ done36:
 endif19:
 
 	// Leaks of a layer
-	MOVD 128(R1), R3
+	MOVD 136(R1), R3
 	CMP $0, R3
 	BEQ endif40
 	MOVD 24(R1), R3
-	MOVD 120(R1), R4
-	MOVD 128(R1), R5
+	MOVD 128(R1), R4
+	MOVD 136(R1), R5
 	MOVD $192, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
@@ -372,12 +378,12 @@ done43:
 endif40:
 
 	// Inside of a layer
-	MOVD 152(R1), R3
+	MOVD 160(R1), R3
 	CMP $0, R3
 	BEQ endif44
 	MOVD 24(R1), R3
-	MOVD 144(R1), R4
-	MOVD 152(R1), R5
+	MOVD 152(R1), R4
+	MOVD 160(R1), R5
 	LSL $6, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
@@ -402,63 +408,43 @@ endif44:
 	MOVD 32(R1), R4
 
 loop48:
-	ADD $192, R1, R16
+	ADD $200, R1, R16
 	VLD1R (R16), [V0.S4]
-	ADD $196, R1, R16
+	ADD $204, R1, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 0(R3), F2
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ee31c02 // bif v2.16b, v0.16b, v3.16b
+	WORD $0x6ea2e403 // fcmgt v3.4s, v0.4s, v2.4s
+	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
 	FMOVQ 64(R3), F3
-	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
-	WORD $0x6ee41c03 // bif v3.16b, v0.16b, v4.16b
+	WORD $0x6ea3e404 // fcmgt v4.4s, v0.4s, v3.4s
+	WORD $0x6ea41c03 // bit v3.16b, v0.16b, v4.16b
 	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
 	WORD $0x6ee41c23 // bif v3.16b, v1.16b, v4.16b
 	FMOVQ 128(R3), F4
-	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
-	WORD $0x6ee51c04 // bif v4.16b, v0.16b, v5.16b
+	WORD $0x6ea4e405 // fcmgt v5.4s, v0.4s, v4.4s
+	WORD $0x6ea51c04 // bit v4.16b, v0.16b, v5.16b
 	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
 	WORD $0x6ee51c24 // bif v4.16b, v1.16b, v5.16b
 	FMOVQ 192(R3), F5
-	WORD $0x6ea0e4a6 // fcmgt v6.4s, v5.4s, v0.4s
-	WORD $0x6ea61ca0 // bit v0.16b, v5.16b, v6.16b
+	WORD $0x6ea5e406 // fcmgt v6.4s, v0.4s, v5.4s
+	WORD $0x6ee61ca0 // bif v0.16b, v5.16b, v6.16b
 	WORD $0x6ea0e425 // fcmgt v5.4s, v1.4s, v0.4s
 	WORD $0x6ee51c20 // bif v0.16b, v1.16b, v5.16b
 	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
 	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
 	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
 	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	ADD $204, R1, R16
+	ADD $212, R1, R16
 	VLD1R (R16), [V8.S4]
-	ADD $208, R1, R16
+	ADD $216, R1, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x6e25dd0b // fmul v11.4s, v8.4s, v5.4s
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
 	WORD $0x6e26dd0c // fmul v12.4s, v8.4s, v6.4s
-	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $212, R1, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
-	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
-	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $216, R1, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
-	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
@@ -472,15 +458,35 @@ loop48:
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $200, R1, R16
+	ADD $224, R1, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $228, R1, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $208, R1, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
 	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
 	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
-	ADD $224, R1, R16
+	ADD $232, R1, R16
 	VLD1R (R16), [V8.S4]
-	ADD $228, R1, R16
+	ADD $236, R1, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
 	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
@@ -490,27 +496,27 @@ loop48:
 	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $232, R1, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
-	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $236, R1, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
-	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	ADD $240, R1, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $244, R1, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $248, R1, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
 	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
@@ -541,12 +547,12 @@ loop48:
 done50:
 
 	// Outside of a layer
-	MOVD 176(R1), R3
+	MOVD 184(R1), R3
 	CMP $0, R3
 	BEQ endif51
 	MOVD 24(R1), R3
-	MOVD 168(R1), R4
-	MOVD 176(R1), R5
+	MOVD 176(R1), R4
+	MOVD 184(R1), R5
 	LSL $6, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
@@ -569,14 +575,14 @@ loop52:
 done54:
 
 endif51:
-	MOVD 256(R1), R3
+	MOVD 264(R1), R3
 	CMP $0, R3
 	BEQ endif55
 
 	// receiver of Rules
 	MOVD 0(R1), R3
 	MOVD 8(R1), R4
-	MOVD 248(R1), R5
+	MOVD 256(R1), R5
 	ADD $96, R0, R16
 	VLD1R (R16), [V0.S4]
 	ADD $100, R0, R16
@@ -591,7 +597,7 @@ loop56:
 	LSL $6, R7, R9
 	ADD R9, R8, R8
 	FMOVQ 0(R8), F2
-	MOVD 296(R1), R8
+	MOVD 304(R1), R8
 	LSL $6, R7, R9
 	ADD R9, R8, R8
 	FMOVQ 0(R8), F3
@@ -644,14 +650,14 @@ done61:
 done58:
 
 endif55:
-	MOVD 280(R1), R3
+	MOVD 288(R1), R3
 	CMP $0, R3
 	BEQ endif62
 
 	// receiver of SharedRules
 	MOVD 0(R1), R3
 	MOVD 8(R1), R4
-	MOVD 272(R1), R5
+	MOVD 280(R1), R5
 	ADD $96, R0, R16
 	VLD1R (R16), [V0.S4]
 	ADD $100, R0, R16
@@ -666,7 +672,7 @@ loop63:
 	LSL $6, R7, R9
 	ADD R9, R8, R8
 	FMOVQ 0(R8), F2
-	MOVD 296(R1), R8
+	MOVD 304(R1), R8
 	LSL $6, R7, R9
 	ADD R9, R8, R8
 	FMOVQ 0(R8), F3
@@ -725,12 +731,12 @@ done65:
 endif62:
 
 	// Feedback of a layer
-	MOVD 328(R1), R3
+	MOVD 336(R1), R3
 	CMP $0, R3
 	BEQ endif69
 	MOVD 24(R1), R3
-	MOVD 320(R1), R4
-	MOVD 328(R1), R5
+	MOVD 328(R1), R4
+	MOVD 336(R1), R5
 	LSL $6, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
@@ -747,7 +753,7 @@ loop70:
 done72:
 
 endif69:
-	ADD $344, R1, R1
+	ADD $352, R1, R1
 	CMP R2, R1
 	BNE loop15
 
@@ -763,7 +769,7 @@ else10:
 	MUL R16, R3, R3
 	ADD R3, R2, R3
 	CMP R3, R2
-	BNE stay608
+	BNE stay607
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	FMOVQ 32(R19), F2
@@ -774,7 +780,7 @@ else10:
 	FMOVQ 112(R19), F7
 	B done75
 
-stay608:
+stay607:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	FMOVQ 32(R19), F2
@@ -888,11 +894,11 @@ endif77:
 	MUL R16, R2, R2
 	ADD R2, R1, R2
 	CMP R2, R1
-	BNE stay694
+	BNE stay693
 	FMOVQ 128(R19), F0
 	B done87
 
-stay694:
+stay693:
 	FMOVQ 128(R19), F0
 
 loop85:
@@ -919,11 +925,11 @@ endif84:
 	MUL R16, R2, R2
 	ADD R2, R1, R2
 	CMP R2, R1
-	BNE stay711
+	BNE stay710
 	FMOVQ 128(R19), F0
 	B done91
 
-stay711:
+stay710:
 	FMOVQ 128(R19), F1
 
 loop89:
@@ -957,127 +963,539 @@ loop92:
 	BNE loop92
 
 done94:
+	MOVD 216(R0), R1
+	MOVD 224(R1), R2
+	CMP $0, R2
+	BEQ else95
+
+	// update by any rule
+	MOVD 240(R1), R2
+	MOVD 112(R0), R3
+	MOVD 160(R0), R4
+	MOVD 192(R1), R5
+	ADD $192, R0, R16
+	VLD1R (R16), [V0.S4]
+	ADD $196, R0, R16
+	VLD1R (R16), [V1.S4]
+	ADD $200, R0, R16
+	VLD1R (R16), [V2.S4]
+	ADD $204, R0, R16
+	VLD1R (R16), [V3.S4]
+	ADD $208, R0, R16
+	VLD1R (R16), [V4.S4]
+	MOVD 216(R1), R0
+	MOVD 224(R1), R1
+	CMP $0, R1
+	BLE done99
+	FMOVQ F4, 16(RSP)
+	FMOVQ 144(R19), F4
+	FMOVQ 160(R19), F5
+	FMOVQ 128(R19), F6
+	FMOVQ 176(R19), F7
+
+loop97:
+	MOVWU 0(R0), R6
+	MOVWU 12(R0), R7
+	MOVWU 24(R0), R8
+	MOVWU 36(R0), R9
+	MOVWU 4(R0), R10
+	MOVWU 16(R0), R11
+	MOVWU 28(R0), R12
+	MOVWU 40(R0), R13
+	MOVWU 8(R0), R14
+	MOVWU 20(R0), R15
+	MOVD R1, 32(RSP)
+	MOVWU 32(R0), R1
+	MOVD R0, 48(RSP)
+	MOVWU 44(R0), R0
+	ADD R10, R3, R10
+	ADD R11, R3, R11
+	ADD R12, R3, R12
+	ADD R13, R3, R13
+	FMOVQ 256(R10), F8
+	FMOVQ 256(R11), F9
+	FMOVQ 256(R12), F10
+	FMOVQ 256(R13), F11
+	ADD R14, R3, R10
+	ADD R15, R3, R11
+	ADD R1, R3, R12
+	ADD R0, R3, R13
+	FMOVQ 320(R10), F12
+	FMOVQ 320(R11), F13
+	FMOVQ 320(R12), F14
+	FMOVQ 320(R13), F15
+	ADD R6, R2, R10
+	ADD R7, R2, R11
+	ADD R8, R2, R12
+	ADD R9, R2, R13
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F17
+	FMOVQ 0(R12), F18
+	FMOVQ 0(R13), F19
+	FMOVQ 192(R19), F20
+	WORD $0x4e34e615 // fcmeq v21.4s, v16.4s, v20.4s
+	WORD $0x4e34e636 // fcmeq v22.4s, v17.4s, v20.4s
+	WORD $0x4e34e657 // fcmeq v23.4s, v18.4s, v20.4s
+	WORD $0x4e34e678 // fcmeq v24.4s, v19.4s, v20.4s
+	FMOVQ 208(R19), F25
+	WORD $0x4e39e61a // fcmeq v26.4s, v16.4s, v25.4s
+	WORD $0x4e39e63b // fcmeq v27.4s, v17.4s, v25.4s
+	WORD $0x4e39e65c // fcmeq v28.4s, v18.4s, v25.4s
+	WORD $0x4e39e67d // fcmeq v29.4s, v19.4s, v25.4s
+	WORD $0x6e2cdd1e // fmul v30.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd39 // fmul v25.4s, v9.4s, v13.4s
+	WORD $0x6e2edd54 // fmul v20.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd67 // fmul v7.4s, v11.4s, v15.4s
+	WORD $0x6eba1d1e // bit v30.16b, v8.16b, v26.16b
+	WORD $0x6ebb1d39 // bit v25.16b, v9.16b, v27.16b
+	WORD $0x6ebc1d54 // bit v20.16b, v10.16b, v28.16b
+	WORD $0x6ebd1d67 // bit v7.16b, v11.16b, v29.16b
+	WORD $0x6eb51d9e // bit v30.16b, v12.16b, v21.16b
+	WORD $0x6eb61db9 // bit v25.16b, v13.16b, v22.16b
+	WORD $0x6eb71dd4 // bit v20.16b, v14.16b, v23.16b
+	WORD $0x6eb81de7 // bit v7.16b, v15.16b, v24.16b
+	WORD $0x4eacd505 // fsub v5.4s, v8.4s, v12.4s
+	WORD $0x4eadd526 // fsub v6.4s, v9.4s, v13.4s
+	FMOVQ F24, 64(RSP)
+	WORD $0x4eaed558 // fsub v24.4s, v10.4s, v14.4s
+	FMOVQ F11, 80(RSP)
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x4e241f18 // and v24.16b, v24.16b, v4.16b
+	WORD $0x4e241d6b // and v11.16b, v11.16b, v4.16b
+	FMOVQ F10, 96(RSP)
+	FMOVQ 32(R19), F10
+	WORD $0x4ea5d545 // fsub v5.4s, v10.4s, v5.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
+	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
+	WORD $0x4e241caa // and v10.16b, v5.16b, v4.16b
+	FMOVQ F23, 112(RSP)
+	WORD $0x4e241cd7 // and v23.16b, v6.16b, v4.16b
+	FMOVQ F9, 128(RSP)
+	WORD $0x4e241f09 // and v9.16b, v24.16b, v4.16b
+	WORD $0x4e241d64 // and v4.16b, v11.16b, v4.16b
+	FMOVQ F22, 144(RSP)
+	FMOVQ 16(RSP), F22
+	FMOVQ F8, 160(RSP)
+	WORD $0x6e2adec8 // fmul v8.4s, v22.4s, v10.4s
+	FMOVQ F21, 176(RSP)
+	WORD $0x6e37ded5 // fmul v21.4s, v22.4s, v23.4s
+	FMOVQ F15, 192(RSP)
+	WORD $0x6e29decf // fmul v15.4s, v22.4s, v9.4s
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	WORD $0x4e23d6d6 // fadd v22.4s, v22.4s, v3.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
+	WORD $0x4e21d6d6 // fadd v22.4s, v22.4s, v1.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	WORD $0x4e20d6b5 // fadd v21.4s, v21.4s, v0.4s
+	WORD $0x4e20d5ef // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e20d6d6 // fadd v22.4s, v22.4s, v0.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deaa // fmul v10.4s, v21.4s, v23.4s
+	WORD $0x6e29dde9 // fmul v9.4s, v15.4s, v9.4s
+	WORD $0x6e24decf // fmul v15.4s, v22.4s, v4.4s
+	WORD $0x6eb0e4b5 // fcmgt v21.4s, v5.4s, v16.4s
+	WORD $0x6eb1e4d6 // fcmgt v22.4s, v6.4s, v17.4s
+	WORD $0x6eb2e717 // fcmgt v23.4s, v24.4s, v18.4s
+	WORD $0x6eb3e56b // fcmgt v11.4s, v11.4s, v19.4s
+	FMOVQ 160(R19), F5
+	FMOVQ 128(R19), F6
+	WORD $0x6e651cd5 // bsl v21.16b, v6.16b, v5.16b
+	WORD $0x6e651cd6 // bsl v22.16b, v6.16b, v5.16b
+	WORD $0x6e651cd7 // bsl v23.16b, v6.16b, v5.16b
+	WORD $0x6e651ccb // bsl v11.16b, v6.16b, v5.16b
+	FMOVQ 176(R19), F24
+	WORD $0x4e38e610 // fcmeq v16.4s, v16.4s, v24.4s
+	WORD $0x4e38e631 // fcmeq v17.4s, v17.4s, v24.4s
+	WORD $0x4e38e652 // fcmeq v18.4s, v18.4s, v24.4s
+	WORD $0x4e38e673 // fcmeq v19.4s, v19.4s, v24.4s
+	WORD $0x6ef01fc8 // bif v8.16b, v30.16b, v16.16b
+	WORD $0x6ef11f2a // bif v10.16b, v25.16b, v17.16b
+	WORD $0x6ef21e89 // bif v9.16b, v20.16b, v18.16b
+	WORD $0x6ef31cef // bif v15.16b, v7.16b, v19.16b
+	WORD $0x6efa1eac // bif v12.16b, v21.16b, v26.16b
+	WORD $0x6efb1ecd // bif v13.16b, v22.16b, v27.16b
+	WORD $0x6efc1eee // bif v14.16b, v23.16b, v28.16b
+	FMOVQ 192(RSP), F16
+	WORD $0x6ebd1e0b // bit v11.16b, v16.16b, v29.16b
+	FMOVQ 176(RSP), F16
+	FMOVQ 160(RSP), F17
+	WORD $0x6eb01e2c // bit v12.16b, v17.16b, v16.16b
+	FMOVQ 144(RSP), F16
+	FMOVQ 128(RSP), F17
+	WORD $0x6eb01e2d // bit v13.16b, v17.16b, v16.16b
+	FMOVQ 112(RSP), F16
+	FMOVQ 96(RSP), F17
+	WORD $0x6eb01e2e // bit v14.16b, v17.16b, v16.16b
+	FMOVQ 64(RSP), F16
+	FMOVQ 80(RSP), F17
+	WORD $0x6eb01e2b // bit v11.16b, v17.16b, v16.16b
+	ADD R6, R4, R10
+	ADD R7, R4, R11
+	ADD R8, R4, R12
+	ADD R9, R4, R13
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F17
+	FMOVQ 0(R12), F18
+	FMOVQ 0(R13), F19
+	ADD R6, R5, R6
+	ADD R7, R5, R7
+	ADD R8, R5, R8
+	ADD R9, R5, R9
+	FMOVQ 0(R6), F20
+	FMOVQ 0(R7), F21
+	FMOVQ 0(R8), F22
+	FMOVQ 0(R9), F23
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	FMOVQ 144(R19), F4
+	WORD $0x4e241e14 // and v20.16b, v16.16b, v4.16b
+	WORD $0x4e241e35 // and v21.16b, v17.16b, v4.16b
+	WORD $0x4e241e56 // and v22.16b, v18.16b, v4.16b
+	WORD $0x4e241e77 // and v23.16b, v19.16b, v4.16b
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	WORD $0x4eaed6ce // fsub v14.4s, v22.4s, v14.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
+	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	FMOVQ F8, 0(R10)
+	FMOVQ F10, 0(R11)
+	FMOVQ F9, 0(R12)
+	FMOVQ F11, 0(R13)
+	MOVD 48(RSP), R0
+	ADD $48, R0, R0
+	MOVD 32(RSP), R1
+	SUB $4, R1, R1
+	CMP $0, R1
+	BLE stay925
+	VMOV V24.B16, V7.B16
+	B loop97
+
+stay925:
+
+done99:
+	B endif96
+
+else95:
 
 	// plain Hebb update
-	MOVD 112(R0), R1
-	MOVD 160(R0), R2
-	MOVD 216(R0), R3
-	MOVD 240(R0), R4
-	MOVD 248(R0), R5
-	MOVD $12, R16
-	MUL R16, R5, R5
-	ADD R5, R4, R5
-	CMP R5, R4
-	BNE stay743
+	MOVD 112(R0), R2
+	MOVD 160(R0), R3
+	MOVD 0(R1), R4
+	MOVD 24(R1), R5
+	MOVD 32(R1), R6
+	CMP $0, R6
+	BGT stay935
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F1
-	B done97
+	MOVD R0, 32(RSP)
+	MOVD R1, 64(RSP)
+	B done102
 
-stay743:
+stay935:
 	FMOVQ 144(R19), F0
 	FMOVQ 128(R19), F1
+	MOVD R0, 32(RSP)
+	MOVD R1, 64(RSP)
 
-loop95:
-	MOVWU 0(R4), R6
-	MOVWU 4(R4), R7
-	MOVWU 8(R4), R8
-	ADD R7, R1, R7
-	FMOVQ 256(R7), F2
-	ADD R8, R1, R7
-	FMOVQ 320(R7), F3
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	ADD R6, R2, R7
-	FMOVQ 0(R7), F3
-	ADD R6, R3, R6
-	FMOVQ 0(R6), F4
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e201c64 // and v4.16b, v3.16b, v0.16b
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	FMOVQ F2, 0(R7)
-	ADD $12, R4, R4
-	CMP R5, R4
-	BNE loop95
+loop100:
+	MOVWU 0(R5), R0
+	MOVWU 12(R5), R1
+	MOVWU 24(R5), R7
+	MOVWU 36(R5), R8
+	MOVWU 4(R5), R9
+	MOVWU 16(R5), R10
+	MOVWU 28(R5), R11
+	MOVWU 40(R5), R12
+	MOVWU 8(R5), R13
+	MOVWU 20(R5), R14
+	MOVWU 32(R5), R15
+	MOVD R6, 16(RSP)
+	MOVWU 44(R5), R6
+	ADD R9, R2, R9
+	ADD R10, R2, R10
+	ADD R11, R2, R11
+	ADD R12, R2, R12
+	FMOVQ 256(R9), F2
+	FMOVQ 256(R10), F3
+	FMOVQ 256(R11), F4
+	FMOVQ 256(R12), F5
+	ADD R13, R2, R9
+	ADD R14, R2, R10
+	ADD R15, R2, R11
+	ADD R6, R2, R12
+	FMOVQ 320(R9), F6
+	FMOVQ 320(R10), F7
+	FMOVQ 320(R11), F8
+	FMOVQ 320(R12), F9
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	ADD R0, R3, R9
+	ADD R1, R3, R10
+	ADD R7, R3, R11
+	ADD R8, R3, R12
+	FMOVQ 0(R9), F6
+	FMOVQ 0(R10), F7
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R12), F9
+	ADD R0, R4, R0
+	ADD R1, R4, R1
+	ADD R7, R4, R7
+	ADD R8, R4, R8
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R7), F12
+	FMOVQ 0(R8), F13
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e201cca // and v10.16b, v6.16b, v0.16b
+	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
+	WORD $0x4e201d0c // and v12.16b, v8.16b, v0.16b
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	FMOVQ F2, 0(R9)
+	FMOVQ F3, 0(R10)
+	FMOVQ F4, 0(R11)
+	FMOVQ F5, 0(R12)
+	ADD $48, R5, R5
+	MOVD 16(RSP), R6
+	SUB $4, R6, R6
+	CMP $0, R6
+	BGT loop100
 
-done97:
+done102:
 
 	// post-synaptic update
+	MOVD 32(RSP), R0
 	MOVD 112(R0), R1
 	MOVD 160(R0), R2
-	MOVD 264(R0), R3
-	MOVD 288(R0), R4
-	MOVD 296(R0), R5
-	MOVD $12, R16
-	MUL R16, R5, R5
-	ADD R5, R4, R5
-	CMP R5, R4
-	BEQ done100
+	MOVD 64(RSP), R3
+	MOVD 48(R3), R4
+	MOVD 72(R3), R5
+	MOVD 80(R3), R6
+	CMP $0, R6
+	BLE done105
 
-loop98:
-	MOVWU 0(R4), R6
-	MOVWU 4(R4), R7
-	MOVWU 8(R4), R8
-	ADD R7, R1, R7
-	FMOVQ 256(R7), F1
-	ADD R8, R1, R7
-	FMOVQ 320(R7), F2
-	ADD R6, R2, R7
-	FMOVQ 0(R7), F3
-	ADD R6, R3, R6
-	FMOVQ 0(R6), F4
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e201c64 // and v4.16b, v3.16b, v0.16b
-	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	FMOVQ F1, 0(R7)
-	ADD $12, R4, R4
-	CMP R5, R4
-	BNE loop98
+loop103:
+	MOVWU 0(R5), R0
+	MOVWU 12(R5), R3
+	MOVWU 24(R5), R7
+	MOVWU 36(R5), R8
+	MOVWU 4(R5), R9
+	MOVWU 16(R5), R10
+	MOVWU 28(R5), R11
+	MOVWU 40(R5), R12
+	MOVWU 8(R5), R13
+	MOVWU 20(R5), R14
+	MOVWU 32(R5), R15
+	MOVD R6, 16(RSP)
+	MOVWU 44(R5), R6
+	ADD R9, R1, R9
+	ADD R10, R1, R10
+	ADD R11, R1, R11
+	ADD R12, R1, R12
+	FMOVQ 256(R9), F1
+	FMOVQ 256(R10), F2
+	FMOVQ 256(R11), F3
+	FMOVQ 256(R12), F4
+	ADD R13, R1, R9
+	ADD R14, R1, R10
+	ADD R15, R1, R11
+	ADD R6, R1, R12
+	FMOVQ 320(R9), F5
+	FMOVQ 320(R10), F6
+	FMOVQ 320(R11), F7
+	FMOVQ 320(R12), F8
+	ADD R0, R2, R9
+	ADD R3, R2, R10
+	ADD R7, R2, R11
+	ADD R8, R2, R12
+	FMOVQ 0(R9), F9
+	FMOVQ 0(R10), F10
+	FMOVQ 0(R11), F11
+	FMOVQ 0(R12), F12
+	ADD R0, R4, R0
+	ADD R3, R4, R3
+	ADD R7, R4, R7
+	ADD R8, R4, R8
+	FMOVQ 0(R0), F13
+	FMOVQ 0(R3), F14
+	FMOVQ 0(R7), F15
+	FMOVQ 0(R8), F16
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5e3 // fsub v3.4s, v15.4s, v3.4s
+	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
+	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ F1, 0(R9)
+	FMOVQ F2, 0(R10)
+	FMOVQ F3, 0(R11)
+	FMOVQ F4, 0(R12)
+	ADD $48, R5, R5
+	MOVD 16(RSP), R6
+	SUB $4, R6, R6
+	CMP $0, R6
+	BGT loop103
 
-done100:
+done105:
 
 	// pre-synaptic update
+	MOVD 32(RSP), R0
 	MOVD 112(R0), R1
 	MOVD 160(R0), R2
-	MOVD 312(R0), R3
-	MOVD 336(R0), R4
-	MOVD 344(R0), R5
-	MOVD $12, R16
-	MUL R16, R5, R5
-	ADD R5, R4, R5
-	CMP R5, R4
-	BEQ done103
+	MOVD 64(RSP), R3
+	MOVD 96(R3), R4
+	MOVD 120(R3), R5
+	MOVD 128(R3), R6
+	CMP $0, R6
+	BLE done108
 
-loop101:
-	MOVWU 0(R4), R6
-	MOVWU 4(R4), R7
-	MOVWU 8(R4), R8
-	ADD R7, R1, R7
-	FMOVQ 256(R7), F1
-	ADD R8, R1, R7
-	FMOVQ 320(R7), F2
-	ADD R6, R2, R7
-	FMOVQ 0(R7), F3
-	ADD R6, R3, R6
-	FMOVQ 0(R6), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x4e201c64 // and v4.16b, v3.16b, v0.16b
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	FMOVQ F1, 0(R7)
-	ADD $12, R4, R4
-	CMP R5, R4
-	BNE loop101
+loop106:
+	MOVWU 0(R5), R0
+	MOVWU 12(R5), R3
+	MOVWU 24(R5), R7
+	MOVWU 36(R5), R8
+	MOVWU 4(R5), R9
+	MOVWU 16(R5), R10
+	MOVWU 28(R5), R11
+	MOVWU 40(R5), R12
+	MOVWU 8(R5), R13
+	MOVWU 20(R5), R14
+	MOVWU 32(R5), R15
+	MOVD R6, 16(RSP)
+	MOVWU 44(R5), R6
+	ADD R9, R1, R9
+	ADD R10, R1, R10
+	ADD R11, R1, R11
+	ADD R12, R1, R12
+	FMOVQ 256(R9), F1
+	FMOVQ 256(R10), F2
+	FMOVQ 256(R11), F3
+	FMOVQ 256(R12), F4
+	ADD R13, R1, R9
+	ADD R14, R1, R10
+	ADD R15, R1, R11
+	ADD R6, R1, R12
+	FMOVQ 320(R9), F5
+	FMOVQ 320(R10), F6
+	FMOVQ 320(R11), F7
+	FMOVQ 320(R12), F8
+	ADD R0, R2, R9
+	ADD R3, R2, R10
+	ADD R7, R2, R11
+	ADD R8, R2, R12
+	FMOVQ 0(R9), F9
+	FMOVQ 0(R10), F10
+	FMOVQ 0(R11), F11
+	FMOVQ 0(R12), F12
+	ADD R0, R4, R0
+	ADD R3, R4, R3
+	ADD R7, R4, R7
+	ADD R8, R4, R8
+	FMOVQ 0(R0), F13
+	FMOVQ 0(R3), F14
+	FMOVQ 0(R7), F15
+	FMOVQ 0(R8), F16
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x4e201d2d // and v13.16b, v9.16b, v0.16b
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x4ea7d5e7 // fsub v7.4s, v15.4s, v7.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ F1, 0(R9)
+	FMOVQ F2, 0(R10)
+	FMOVQ F3, 0(R11)
+	FMOVQ F4, 0(R12)
+	ADD $48, R5, R5
+	MOVD 16(RSP), R6
+	SUB $4, R6, R6
+	CMP $0, R6
+	BGT loop106
 
-done103:
+done108:
 
 	// covariance update
+	MOVD 32(RSP), R0
 	MOVD 112(R0), R1
 	MOVD 160(R0), R2
-	MOVD 360(R0), R3
+	MOVD 64(RSP), R3
+	MOVD 144(R3), R4
 	ADD $192, R0, R16
 	VLD1R (R16), [V1.S4]
 	ADD $196, R0, R16
@@ -1088,56 +1506,154 @@ done103:
 	VLD1R (R16), [V4.S4]
 	ADD $208, R0, R16
 	VLD1R (R16), [V5.S4]
-	MOVD 384(R0), R4
-	MOVD 392(R0), R0
-	MOVD $12, R16
-	MUL R16, R0, R0
-	ADD R0, R4, R0
-	CMP R0, R4
-	BEQ done106
+	MOVD 168(R3), R0
+	MOVD 176(R3), R3
+	CMP $0, R3
+	BLE done111
 	FMOVQ 32(R19), F6
-	FMOVQ 160(R19), F7
-	FMOVQ 176(R19), F8
+	FMOVQ 176(R19), F7
+	FMOVQ 160(R19), F8
 	FMOVQ 128(R19), F9
 
-loop104:
-	MOVWU 0(R4), R5
-	MOVWU 4(R4), R6
-	MOVWU 8(R4), R7
-	ADD R6, R1, R6
-	FMOVQ 256(R6), F10
-	ADD R7, R1, R6
-	FMOVQ 320(R6), F11
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+loop109:
+	MOVWU 0(R0), R5
+	MOVWU 12(R0), R6
+	MOVWU 24(R0), R7
+	MOVWU 36(R0), R8
+	MOVWU 4(R0), R9
+	MOVWU 16(R0), R10
+	MOVWU 28(R0), R11
+	MOVWU 40(R0), R12
+	MOVWU 8(R0), R13
+	MOVWU 20(R0), R14
+	MOVWU 32(R0), R15
+	MOVD R3, 16(RSP)
+	MOVWU 44(R0), R3
+	ADD R9, R1, R9
+	ADD R10, R1, R10
+	ADD R11, R1, R11
+	ADD R12, R1, R12
+	FMOVQ 256(R9), F10
+	FMOVQ 256(R10), F11
+	FMOVQ 256(R11), F12
+	FMOVQ 256(R12), F13
+	ADD R13, R1, R9
+	ADD R14, R1, R10
+	ADD R15, R1, R11
+	ADD R3, R1, R12
+	FMOVQ 320(R9), F14
+	FMOVQ 320(R10), F15
+	FMOVQ 320(R11), F16
+	FMOVQ 320(R12), F17
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
 	WORD $0x4eaad4ca // fsub v10.4s, v6.4s, v10.4s
-	WORD $0x4e201d4b // and v11.16b, v10.16b, v0.16b
-	WORD $0x6e2bdcac // fmul v12.4s, v5.4s, v11.4s
-	WORD $0x4e24d58c // fadd v12.4s, v12.4s, v4.4s
-	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
-	WORD $0x4e23d58c // fadd v12.4s, v12.4s, v3.4s
-	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
-	WORD $0x4e22d58c // fadd v12.4s, v12.4s, v2.4s
-	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
-	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	WORD $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	WORD $0x4eadd4cd // fsub v13.4s, v6.4s, v13.4s
+	WORD $0x4e201d4e // and v14.16b, v10.16b, v0.16b
+	WORD $0x4e201d6f // and v15.16b, v11.16b, v0.16b
+	WORD $0x4e201d90 // and v16.16b, v12.16b, v0.16b
+	WORD $0x4e201db1 // and v17.16b, v13.16b, v0.16b
+	WORD $0x6e2edcb2 // fmul v18.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcb3 // fmul v19.4s, v5.4s, v15.4s
+	WORD $0x6e30dcb4 // fmul v20.4s, v5.4s, v16.4s
+	WORD $0x6e31dcb5 // fmul v21.4s, v5.4s, v17.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x4e24d694 // fadd v20.4s, v20.4s, v4.4s
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e23d652 // fadd v18.4s, v18.4s, v3.4s
+	WORD $0x4e23d673 // fadd v19.4s, v19.4s, v3.4s
+	WORD $0x4e23d694 // fadd v20.4s, v20.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
+	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x4e21d652 // fadd v18.4s, v18.4s, v1.4s
+	WORD $0x4e21d673 // fadd v19.4s, v19.4s, v1.4s
+	WORD $0x4e21d694 // fadd v20.4s, v20.4s, v1.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
 	WORD $0x6ea7e54a // fcmgt v10.4s, v10.4s, v7.4s
+	WORD $0x6ea7e56b // fcmgt v11.4s, v11.4s, v7.4s
+	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
+	WORD $0x6ea7e5ad // fcmgt v13.4s, v13.4s, v7.4s
 	WORD $0x6e681d2a // bsl v10.16b, v9.16b, v8.16b
-	ADD R5, R2, R6
-	FMOVQ 0(R6), F12
-	ADD R5, R3, R5
-	FMOVQ 0(R5), F13
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
-	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
-	WORD $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
-	WORD $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
-	FMOVQ F10, 0(R6)
-	ADD $12, R4, R4
-	CMP R0, R4
-	BNE loop104
+	WORD $0x6e681d2b // bsl v11.16b, v9.16b, v8.16b
+	WORD $0x6e681d2c // bsl v12.16b, v9.16b, v8.16b
+	WORD $0x6e681d2d // bsl v13.16b, v9.16b, v8.16b
+	ADD R5, R2, R9
+	ADD R6, R2, R10
+	ADD R7, R2, R11
+	ADD R8, R2, R12
+	FMOVQ 0(R9), F18
+	FMOVQ 0(R10), F19
+	FMOVQ 0(R11), F20
+	FMOVQ 0(R12), F21
+	ADD R5, R4, R5
+	ADD R6, R4, R6
+	ADD R7, R4, R7
+	ADD R8, R4, R8
+	FMOVQ 0(R5), F22
+	FMOVQ 0(R6), F23
+	FMOVQ 0(R7), F24
+	FMOVQ 0(R8), F25
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x4e201e56 // and v22.16b, v18.16b, v0.16b
+	WORD $0x4e201e77 // and v23.16b, v19.16b, v0.16b
+	WORD $0x4e201e98 // and v24.16b, v20.16b, v0.16b
+	WORD $0x4e201eb9 // and v25.16b, v21.16b, v0.16b
+	WORD $0x4eaad6ca // fsub v10.4s, v22.4s, v10.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x4eacd70c // fsub v12.4s, v24.4s, v12.4s
+	WORD $0x4eadd72d // fsub v13.4s, v25.4s, v13.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x4eaad64a // fsub v10.4s, v18.4s, v10.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	FMOVQ F10, 0(R9)
+	FMOVQ F11, 0(R10)
+	FMOVQ F12, 0(R11)
+	FMOVQ F13, 0(R12)
+	ADD $48, R0, R0
+	MOVD 16(RSP), R3
+	SUB $4, R3, R3
+	CMP $0, R3
+	BGT loop109
 
-done106:
+done111:
+
+endif96:
 
 endif88:
 
@@ -1154,7 +1670,7 @@ TEXT ·fillLanesNEON(SB), $0-56
 	FMOVQ 16(R3), F1
 	FMOVQ 32(R3), F2
 	FMOVQ 48(R3), F3
-	FMOVQ 160(R19), F4
+	FMOVQ 176(R19), F4
 	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	WORD $0x4ea43421 // cmgt v1.4s, v1.4s, v4.4s
 	WORD $0x4ea43442 // cmgt v2.4s, v2.4s, v4.4s
@@ -1187,6 +1703,132 @@ loop1:
 done3:
 	RET
 
+TEXT ·mergeRulesNEON(SB), $0-8
+	MOVD $neon<>(SB), R19
+	MOVD learning+0(FP), R0
+	MOVD 248(R0), R1
+	MOVD $0, R2
+	CMP R1, R2
+	BGE done3
+	FMOVQ 176(R19), F0
+	FMOVQ 224(R19), F1
+	FMOVQ 192(R19), F2
+	FMOVQ 208(R19), F3
+
+loop1:
+	MOVD 0(R0), R3
+	LSL $6, R2, R4
+	ADD R4, R3, R3
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	WORD $0x4e24d408 // fadd v8.4s, v0.4s, v4.4s
+	WORD $0x4e25d409 // fadd v9.4s, v0.4s, v5.4s
+	WORD $0x4e26d40a // fadd v10.4s, v0.4s, v6.4s
+	WORD $0x4e27d40b // fadd v11.4s, v0.4s, v7.4s
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD $0x6e611c24 // bsl v4.16b, v1.16b, v1.16b
+	WORD $0x6e611c25 // bsl v5.16b, v1.16b, v1.16b
+	WORD $0x6e611c26 // bsl v6.16b, v1.16b, v1.16b
+	WORD $0x6e611c27 // bsl v7.16b, v1.16b, v1.16b
+	MOVD 48(R0), R3
+	LSL $6, R2, R4
+	ADD R4, R3, R3
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x6eac1c44 // bit v4.16b, v2.16b, v12.16b
+	WORD $0x6ead1c45 // bit v5.16b, v2.16b, v13.16b
+	WORD $0x6eae1c46 // bit v6.16b, v2.16b, v14.16b
+	WORD $0x6eaf1c47 // bit v7.16b, v2.16b, v15.16b
+	MOVD 96(R0), R3
+	LSL $6, R2, R4
+	ADD R4, R3, R3
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x6eac1c64 // bit v4.16b, v3.16b, v12.16b
+	WORD $0x6ead1c65 // bit v5.16b, v3.16b, v13.16b
+	WORD $0x6eae1c66 // bit v6.16b, v3.16b, v14.16b
+	WORD $0x6eaf1c67 // bit v7.16b, v3.16b, v15.16b
+	MOVD 144(R0), R3
+	LSL $6, R2, R4
+	ADD R4, R3, R3
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x6eac1c04 // bit v4.16b, v0.16b, v12.16b
+	WORD $0x6ead1c05 // bit v5.16b, v0.16b, v13.16b
+	WORD $0x6eae1c06 // bit v6.16b, v0.16b, v14.16b
+	WORD $0x6eaf1c07 // bit v7.16b, v0.16b, v15.16b
+	MOVD 192(R0), R3
+	LSL $6, R2, R4
+	ADD R4, R3, R3
+	FMOVQ F8, 0(R3)
+	FMOVQ F9, 16(R3)
+	FMOVQ F10, 32(R3)
+	FMOVQ F11, 48(R3)
+	MOVD 240(R0), R3
+	LSL $6, R2, R4
+	ADD R4, R3, R3
+	FMOVQ F4, 0(R3)
+	FMOVQ F5, 16(R3)
+	FMOVQ F6, 32(R3)
+	FMOVQ F7, 48(R3)
+	ADD $1, R2, R2
+	CMP R1, R2
+	BLT loop1
+
+done3:
+	RET
+
 DATA neon<>+0(SB)/8, $0xc1100000c1100000
 DATA neon<>+8(SB)/8, $0xc1100000c1100000
 DATA neon<>+16(SB)/8, $0x4110000041100000
@@ -1207,8 +1849,14 @@ DATA neon<>+128(SB)/8, $0x3f8000003f800000
 DATA neon<>+136(SB)/8, $0x3f8000003f800000
 DATA neon<>+144(SB)/8, $0x7fffffff7fffffff
 DATA neon<>+152(SB)/8, $0x7fffffff7fffffff
-DATA neon<>+160(SB)/8, $0x0000000000000000
-DATA neon<>+168(SB)/8, $0x0000000000000000
-DATA neon<>+176(SB)/8, $0x3089705f3089705f
-DATA neon<>+184(SB)/8, $0x3089705f3089705f
-GLOBL neon<>(SB), RODATA|NOPTR, $192
+DATA neon<>+160(SB)/8, $0x3089705f3089705f
+DATA neon<>+168(SB)/8, $0x3089705f3089705f
+DATA neon<>+176(SB)/8, $0x0000000000000000
+DATA neon<>+184(SB)/8, $0x0000000000000000
+DATA neon<>+192(SB)/8, $0xc0000000c0000000
+DATA neon<>+200(SB)/8, $0xc0000000c0000000
+DATA neon<>+208(SB)/8, $0xc0400000c0400000
+DATA neon<>+216(SB)/8, $0xc0400000c0400000
+DATA neon<>+224(SB)/8, $0xbf800000bf800000
+DATA neon<>+232(SB)/8, $0xbf800000bf800000
+GLOBL neon<>(SB), RODATA|NOPTR, $240

@@ -37,3 +37,19 @@ func fillLanesWidth(k kernel.Kernel) int {
 		return 0
 	}
 }
+
+// mergeRules finds AnyRule's rates, and the Codes, from the rates of the four Rules.
+func mergeRules(k kernel.Kernel, learning *Learning) {
+	switch k {
+	default:
+		panic("no vector code for kernel " + k)
+	}
+}
+
+// mergeRulesWidth returns how many lanes mergeRules works on, or 0 if it has no code for the kernel.
+func mergeRulesWidth(k kernel.Kernel) int {
+	switch k {
+	default:
+		return 0
+	}
+}

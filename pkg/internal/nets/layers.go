@@ -18,6 +18,7 @@ type layers struct {
 	Networks
 	source      *neural.Network
 	shared      bool
+	clone       bool // its twin fills the tables that they share
 	kernel      kernel.Kernel
 	activations []Vector // of the first layer's senders
 
@@ -75,9 +76,10 @@ func newLayers(k kernel.Kernel, source *neural.Network, shared bool) *layers {
 	return n
 }
 
-// shareWith is as for the paper's networks.
+// shareWith makes these layers a clone of a twin, if there is one.
 func (n *layers) shareWith(twin Loader) *layers {
 	if twin, ok := twin.(*layers); ok {
+		n.clone = true
 		for i, from := range twin.Layers {
 			l := &n.Layers[i]
 			if l.Rules, l.SharedRules, l.SharedWeights = from.Rules, from.SharedRules, from.SharedWeights; len(from.Gates) == 0 {
@@ -93,10 +95,12 @@ func (n *layers) sharedRows(receivers int) int {
 	switch {
 	case receivers <= NarrowRows:
 		return NarrowRows
-	case n.kernel == kernel.AVX512:
-		return WideRows
+	case n.kernel != kernel.AVX512:
+		return TileRows
+	case (receivers-1)%WidestRows >= WideRows:
+		return WidestRows
 	}
-	return TileRows
+	return WideRows
 }
 
 var (
@@ -126,14 +130,14 @@ func (n *layers) newLayer(from neural.Layer) Layer {
 	}
 	tiles := (from.Receivers + rows - 1) / rows
 	l := Layer{
-		Outputs: make([]Vector, from.Receivers+WideRows)[:from.Receivers], Biases: make([]Vector, tiles*rows), Leaks: make([]Leak, len(from.Rates)),
-		Curve: curves[from.Function],
+		Outputs: make([]Vector, from.Receivers+WideRows)[:from.Receivers], Leaks: make([]Leak, len(from.Rates)),
+		Curve: curves[from.Function], Rows: rows,
 	}
 	if n.shared && !learns {
-		l.SharedWeights = make([]float32, tiles*from.Senders*rows)
+		l.SharedWeights = make([]float32, tiles*(1+from.Senders)*rows)
 		return l
 	}
-	l.Weights = make([]Tile, tiles*from.Senders)
+	l.Weights, l.Biases = make([]Tile, tiles*from.Senders), make([]Vector, tiles*rows)
 	if !learns {
 		return l
 	}
@@ -148,13 +152,18 @@ func (n *layers) newLayer(from neural.Layer) Layer {
 }
 
 func (n *layers) TakeGenome() {
-	n.serial++
+	if n.serial++; n.clone {
+		return
+	}
 	for i, from := range n.source.Layers() {
-		shared, rows := n.Layers[i].SharedWeights, n.sharedRows(from.Receivers)
+		shared, rows := n.Layers[i].SharedWeights, n.Layers[i].Rows
 		for to := 0; to < from.Receivers && shared != nil; to++ {
-			row := shared[to/rows*rows*from.Senders+to%rows:]
+			row := shared[to/rows*rows*(1+from.Senders)+to%rows:]
+			if from.Function != neural.LeakyUnits {
+				row[0] = from.Biases[to]
+			}
 			for sender, w := range from.Weights[to*from.Senders:][:from.Senders] {
-				row[sender*rows] = w
+				row[(1+sender)*rows] = w
 			}
 		}
 	}
@@ -170,22 +179,29 @@ func (n *layers) Reset(lane int, seed uint64) {
 		if another {
 			l.setConstants(lane, from)
 		}
-		if l.Weights != nil && (another || len(from.Rules) > 0) {
+		if another && !n.clone {
+			l.setRules(lane, from)
+		}
+		if l.Weights != nil && (another && !n.clone || len(from.Rules) > 0) {
 			l.setWeights(lane, from)
 		}
 	}
 	n.ClearActivations(lane)
 }
 
-// setConstants gives a lane the numbers of a genome that no epoch changes, other than weights.
+// setConstants gives a lane the biases and the time constants of a genome.
 func (l *Layer) setConstants(lane int, from *neural.Layer) {
-	for to, bias := range from.Biases {
-		if from.Function == neural.LeakyUnits {
-			l.Leaks[to].Bias[lane], l.Leaks[to].Rate[lane] = bias, from.Rates[to]
-		} else {
+	for to := range l.Leaks {
+		l.Leaks[to].Bias[lane], l.Leaks[to].Rate[lane] = from.Biases[to], from.Rates[to]
+	}
+	if l.Biases != nil && from.Function != neural.LeakyUnits {
+		for to, bias := range from.Biases {
 			l.Biases[to][lane] = bias
 		}
 	}
+}
+
+func (l *Layer) setRules(lane int, from *neural.Layer) {
 	for i := range l.Rules {
 		for k, coefficient := range &from.Rules[i] {
 			l.Rules[i][k][lane] = coefficient

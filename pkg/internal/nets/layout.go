@@ -11,8 +11,19 @@ const (
 	// WideRows takes its place for shared weights under AVX-512, where one register holds all lanes,
 	// and four sums are too few to keep the adders busy.
 	WideRows = 8
+	// WidestRows needs fewer loads still, and is used where it leaves no more rows spare.
+	WidestRows = 16
 	// NarrowRows takes its place for the shared weights of a layer that has no more receivers, as the motors' has.
 	NarrowRows = 2
+)
+
+// The codes of the learning rules. Only the covariance rule's target depends on whether x and y are alike,
+// which is whether ½ − |x − y| exceeds 0. That number always exceeds the other codes.
+const (
+	CovarianceCode   = 0
+	PlainHebbCode    = -1
+	PostSynapticCode = -2
+	PreSynapticCode  = -3
 )
 
 // A Vector has a number for each lane. It is as long as a cache line.
@@ -36,12 +47,22 @@ type Networks struct {
 	Others  []Neuron
 
 	// Weights are signed. They come in tiles of TileRows receivers, and within a tile by sender.
+	// A spare one follows, for the updates that pad a list.
 	Weights []Vector
 
 	Inside, Clamped, Plastic bool
 	Halving                  float32 // what the learning rules multiply a sensory neuron's activation by, before they clip it to 1
 	Curve                    [5]float32
-	Rules                    [4]WeightUpdates
+	Learning                 *Learning
+}
+
+// Learning says which weights of plastic networks change, and how.
+type Learning struct {
+	Rules [4]WeightUpdates
+
+	// Where the lanes' genomes are unalike, one pass over all synapses takes the place of the four Rules' lists.
+	AnyRule WeightUpdates
+	Codes   []Vector // laid out as Weights: the code of each lane's rule
 }
 
 // A Layer is a neural.Layer in each lane. The kernels skip the work of an empty slice.
@@ -51,8 +72,10 @@ type Layer struct {
 	Biases  []Vector // where the sums start. As many as fill the tiles
 
 	// A layer has one of these. They come in tiles of receivers, and within a tile by sender.
+	// A tile of SharedWeights begins with its biases, and the layer then has no Biases.
 	Weights       []Tile
 	SharedWeights []float32
+	Rows          int // in a tile
 
 	// Leaks and readings Inside change the sums before the Curve, and readings Outside are added after it.
 	Leaks           []Leak
@@ -93,7 +116,7 @@ type Neuron struct {
 // same two or three genomes, so these are well under half of all synapses.
 type WeightUpdates struct {
 	Rates   []Vector       // laid out as Weights and with their signs; 0 where a synapse follows another rule
-	Updates []WeightUpdate // the synapses that have a rate in some lane
+	Updates []WeightUpdate // the synapses that have a rate in some lane, padded to a multiple of TileRows
 }
 
 // A WeightUpdate is a synapse, as byte offsets into Weights and Neurons.

@@ -20,10 +20,14 @@ type Loader interface {
 }
 
 // New returns a loader for the genomes that are developed in source. If shared is set, all lanes must hold one
-// genome of reals at a time. A twin, which may be nil, is a loader that always takes the same genomes.
+// genome of reals at a time.
+//
+// A twin, which may be nil, is a loader of the same source that is always called first. Its clones use the tables
+// that no epoch changes, which saves filling them again, and cache.
 func New(k kernel.Kernel, source *neural.Network, shared bool, twin Loader) Loader {
 	if source.Architecture().Genes == neural.RealGenes {
 		return newLayers(k, source, shared).shareWith(twin)
 	}
-	return newNetworks(k, source).shareWith(twin)
+	first, _ := twin.(*networks)
+	return newNetworks(k, source, first)
 }

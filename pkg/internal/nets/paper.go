@@ -1,125 +1,105 @@
 package nets
 
 import (
-	"unsafe"
-
 	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/neural"
 )
 
-// networks copies the paper's networks into lanes, and keeps each rule's list of weight updates current.
+// networks copies the paper's networks into lanes.
 type networks struct {
 	Networks
+	*genes
+	clone bool      // its twin looks after the genes
+	sizes []float32 // of a plastic network's first weights, by synapse
+}
+
+// genes holds what no epoch changes. Clones have one between them.
+type genes struct {
 	kernel kernel.Kernel
 	source *neural.Network
-	genes  []Vector // what no epoch changes: the Weights of a static network, or the rates of all rules, one after another
-
-	// By synapse, in package neural's order.
-	places  []int32 // in Weights
-	updates []WeightUpdate
-	sizes   []float32 // of a plastic network's first weights
+	table  []Vector   // the Weights of a static network, or the rates of all rules, one after another
+	places []int32    // in Weights, by synapse in package neural's order
+	rules  *ruleLists // nil for a static network
 
 	// The genome that was taken last.
 	serial  int       // counts the genomes so far
-	values  []float32 // laid out as genes
+	values  []float32 // laid out as table
 	waiting Choice    // the lanes that are still to get the values
 	signs   []float32 // by synapse
-	rules   []ruleSet // by synapse: its rule, or none if its rate is 0
 
-	lanes [Lanes]struct {
-		serial int
-		rules  []ruleSet
-	}
-	listed int       // the serial when the updates were last listed
-	needed []ruleSet // by synapse, while listing them
+	held [Lanes]int // the serial of each lane's genome
 }
 
-// A ruleSet has a bit for each learning rule.
-type ruleSet uint8
-
-func newNetworks(k kernel.Kernel, source *neural.Network) *networks {
+func newNetworks(k kernel.Kernel, source *neural.Network, twin *networks) *networks {
 	a := source.Architecture()
 	count := a.Neurons()
 	rows := (count + TileRows - 1) / TileRows * TileRows
 	neurons := make([]Neuron, rows)[:count]
 	outputs := neurons[count-a.Outputs():]
-	n := &networks{kernel: k, source: source, Networks: Networks{
+	n := &networks{clone: twin != nil, Networks: Networks{
 		Neurons: neurons, Sensory: neurons[:a.Inputs], Others: neurons[a.Inputs:],
 		Left: &outputs[0].Activation, Right: &outputs[1].Activation, Signal: &neurons[count-1].Activation,
-		Weights: make([]Vector, rows*count),
-		Inside:  a.Input == neural.Inside, Clamped: a.ClampOutput, Plastic: a.Controller == neural.Plastic,
+		Inside: a.Input == neural.Inside, Clamped: a.ClampOutput, Plastic: a.Controller == neural.Plastic,
 		Halving: 1, Curve: a.Covariance.Coefficients(),
 	}}
 	if a.Halved() > 0 {
 		n.Halving = 0.5
 	}
+	weights := rows*count + 1
+	if n.clone {
+		n.genes = twin.genes
+	} else {
+		n.genes = newGenes(k, source, weights)
+	}
+	if n.Weights = n.table; n.Plastic {
+		n.Weights, n.sizes, n.Learning = make([]Vector, weights), make([]float32, len(n.places)), &n.rules.Learning
+	}
+	return n
+}
+
+func newGenes(k kernel.Kernel, source *neural.Network, weights int) *genes {
+	a := source.Architecture()
+	g, count := &genes{kernel: k, source: source}, a.Neurons()
 	for to := range count {
 		for from := range count {
-			n.places = append(n.places, int32((to/TileRows*count+from)*TileRows+to%TileRows))
+			g.places = append(g.places, int32((to/TileRows*count+from)*TileRows+to%TileRows))
 		}
 	}
-	if n.genes = n.Weights; n.Plastic {
-		n.prepareLearning()
+	if a.Controller == neural.Plastic {
+		g.table, g.signs = make([]Vector, ruleCount*weights), make([]float32, len(g.places))
+		g.rules = newRuleLists(k, count, g.places, g.table)
+	} else {
+		g.table = make([]Vector, weights)
 	}
-	n.values = make([]float32, len(n.genes))
-	return n
-}
-
-func (n *networks) prepareLearning() {
-	const vectorSize, neuronSize = int(unsafe.Sizeof(Vector{})), int(unsafe.Sizeof(Neuron{}))
-	count, synapses, size := len(n.Neurons), len(n.places), len(n.Weights)
-	for i, place := range n.places {
-		n.updates = append(n.updates, WeightUpdate{
-			Weight: uint32(int(place) * vectorSize), From: uint32(i % count * neuronSize), To: uint32(i / count * neuronSize),
-		})
-	}
-	n.genes = make([]Vector, len(n.Rules)*size)
-	for rule := range n.Rules {
-		n.Rules[rule] = WeightUpdates{Rates: n.genes[rule*size:][:size], Updates: make([]WeightUpdate, 0, synapses)}
-	}
-	n.sizes, n.signs = make([]float32, synapses), make([]float32, synapses)
-	n.rules, n.needed = make([]ruleSet, synapses), make([]ruleSet, synapses)
-	for lane := range n.lanes {
-		n.lanes[lane].rules = make([]ruleSet, synapses)
-	}
-}
-
-// shareWith makes a clone use the tables of its twin that no epoch changes, so that a team needs less cache.
-// Both write the same numbers to them.
-func (n *networks) shareWith(twin Loader) *networks {
-	switch twin, ok := twin.(*networks); {
-	case ok && n.Plastic:
-		n.genes, n.Rules = twin.genes, twin.Rules
-	case ok:
-		n.genes, n.Weights = twin.genes, twin.Weights
-	}
-	return n
+	g.values = make([]float32, len(g.table))
+	return g
 }
 
 func (n *networks) TakeGenome() {
+	if n.clone {
+		return
+	}
 	n.fill()
 	n.serial++
+	values, places := n.values, n.places
 	if !n.Plastic {
 		for i, s := range n.source.Synapses() {
-			n.values[n.places[i]] = s.Signed(s.Strength)
+			values[places[i]] = s.Signed(s.Strength)
 		}
 		return
 	}
-	clear(n.values)
+	clear(values)
 	for i, s := range n.source.Synapses() {
-		rule := ruleSet(1) << s.Rule
-		if s.Rate == 0 {
-			rule = 0
-		}
-		n.values[int(s.Rule)*len(n.Weights)+int(n.places[i])], n.signs[i], n.rules[i] = s.Signed(s.Rate), s.Signed(1), rule
+		values[int(s.Rule)*len(n.Weights)+int(places[i])], n.signs[i] = s.Signed(s.Rate), s.Signed(1)
 	}
+	n.rules.take(n.source.Synapses())
 }
 
 // fill copies the genome into all the lanes that wait for it, which costs no more than one lane would.
-func (n *networks) fill() {
-	if n.waiting != (Choice{}) {
-		fillLanes(n.kernel, n.genes, n.values, &n.waiting)
-		n.waiting = Choice{}
+func (g *genes) fill() {
+	if g.waiting != (Choice{}) {
+		fillLanes(g.kernel, g.table, g.values, &g.waiting)
+		g.waiting = Choice{}
 	}
 }
 
@@ -135,9 +115,10 @@ func (n *networks) Reset(lane int, seed uint64) {
 		neuron := &n.Neurons[i]
 		neuron.Activation[lane], neuron.Y[lane], neuron.Bias[lane] = 0, 0, bias
 	}
-	if held := &n.lanes[lane]; held.serial != n.serial {
-		held.serial, n.waiting[lane] = n.serial, 1
-		copy(held.rules, n.rules)
+	if n.held[lane] != n.serial {
+		if n.held[lane], n.waiting[lane] = n.serial, 1; n.Plastic {
+			n.rules.give(lane)
+		}
 	}
 	neural.DrawWeights(n.sizes, seed)
 	weights, places, signs := n.Weights, n.places[:len(n.sizes)], n.signs[:len(n.sizes)]
@@ -147,34 +128,10 @@ func (n *networks) Reset(lane int, seed uint64) {
 }
 
 func (n *networks) Prepare(live uint32) *Networks {
-	n.fill()
-	n.listUpdates(live)
+	if !n.clone {
+		if n.fill(); n.Plastic {
+			n.rules.list(live)
+		}
+	}
 	return &n.Networks
-}
-
-// listUpdates lists each rule's updates for the live lanes, if a genome has come in since the last time.
-// Until then, the updates of a genome that has left stay in the list, and change no live lane.
-func (n *networks) listUpdates(live uint32) {
-	if !n.Plastic || n.listed == n.serial {
-		return
-	}
-	n.listed = n.serial
-	clear(n.needed)
-	last := 0
-	for lane := range n.lanes {
-		if held := &n.lanes[lane]; live>>lane&1 != 0 && held.serial != last {
-			last = held.serial
-			for i, rule := range held.rules {
-				n.needed[i] |= rule
-			}
-		}
-	}
-	for rule := range n.Rules {
-		updates, count := n.Rules[rule].Updates[:len(n.updates)], 0
-		for i, rules := range n.needed {
-			updates[count] = n.updates[i] // and overwritten unless needed, which takes no branch
-			count += int(rules >> rule & 1)
-		}
-		n.Rules[rule].Updates = updates[:count]
-	}
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/brood/brood/pkg/kernel"
 )
 
 func TestRatiosAreTakenWithinRounds(t *testing.T) {
@@ -13,7 +15,7 @@ func TestRatiosAreTakenWithinRounds(t *testing.T) {
 	}
 }
 
-func TestInstructionsAreCountedByStep(t *testing.T) {
+func TestInstructionsAreCountedByKind(t *testing.T) {
 	const assembly = `	MOVQ c+0(FP), AX
 loop2:
 	// a heading
@@ -25,9 +27,18 @@ loop3:
 	VSQRTPS Y1, Y1
 `
 	const profile = "fl=/a/other.s\n4 99\nfl=/a/kernel.s\nfn=step\n1 5\n4 10\n6 30\n7 30\n8 30\n9 4\n9 6\n"
-	got := tally(assembly, executions(profile, "a/kernel.s"), 2)
-	if want := (counts{instructions: 115.0 / 20, arithmetic: 70.0 / 20, divides: 1.5, roots: 0.5}); got != want {
+	var got counts
+	got.add(assembly, executions(profile, "a/kernel.s"))
+	if want := (counts{instructions: 115, arithmetic: 70, divides: 30, roots: 10}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestEveryWorkloadIsValid(t *testing.T) {
+	for _, w := range limitWorkloads {
+		if _, err := w.prepare(kernel.Portable); err != nil {
+			t.Errorf("%s: %v", w.title, err)
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,11 +13,23 @@ import (
 	"github.com/brood/brood/pkg/kernel"
 )
 
-// assemblies gives the generated files, less their extension, of each workload of brood bench.
-var assemblies = []struct{ workload, stem string }{
-	{lightSwitching[0], "pkg/arena/internal/sim/kernels_amd64"},
-	{lightSwitching[1], "pkg/arena/internal/sim/kernels_amd64"},
-	{"soccer", "pkg/soccer/internal/vector/kernels_amd64"},
+// limitWorkloads has one for each kind of work that the kernels do.
+var limitWorkloads = slices.Concat([]workload{
+	inArena("`light-switching`, static", "light-switching", "{controller: static}"),
+	inArena("`light-switching`, plastic", "light-switching", "{controller: plastic}"),
+	inArena("`looping-maze`, `layers: [64, 64]`", "looping-maze", "{controller: static, network: feedforward, layers: [64, 64], epochs: 16, cycles: 50}"),
+	inArena("Segments: `hard-maze`, `layers: [8]`", "hard-maze", "{controller: static, network: feedforward, layers: [8]}"),
+	inArena("Variables: `homing`", "homing", "{controller: static}"),
+	inArena("Teams: 10 robots in `light-switching`", "light-switching", "{controller: static, robots: 10}"),
+	inArena("Signals: 4 robots with 4 sectors", "", "{controller: static, robots: 4, task: {"+benchRoom+"sensors: {signals: 4}, zones: [{fitness: [speed]}]}}"),
+	inArena("Objects: 4 robots in `foraging`", "foraging", "{controller: static, robots: 4}"),
+	inArena("Groups: `pursuit`", "pursuit", "{controller: static, groups: {predator: {speed: 72, sensors: {camera: 5}}, prey: {}}}"),
+	censusGames,
+}, evolvedGames)
+
+// assemblies are the generated files.
+var assemblies = []string{
+	"pkg/arena/internal/sim/kernels_amd64.s", "pkg/internal/nets/kernels_amd64.s", "pkg/soccer/internal/vector/kernels_amd64.s",
 }
 
 // limit sets the instructions that the AVX2 kernels execute against the rate at which the processor can do them.
@@ -31,52 +42,77 @@ func (b *bench) limit(ctx context.Context) (table, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := b.interleave(ctx,
-		rates("", []string{"arithmetic", "divide", "root"}, peak),
-		rates("", append([]string{"soccer"}, lightSwitching...), b.brood("bench", "--json", "--kernel", "avx2")...))
+	probes := []probe{rates("", []string{"arithmetic", "divide", "root"}, peak)}
+	for _, w := range limitWorkloads {
+		probes = append(probes, w.probe("", kernel.AVX2))
+	}
+	s, err := b.interleave(ctx, probes...)
 	if err != nil {
 		return nil, err
 	}
-	t := table{{"For a step of 8 lanes", "Instructions", "Arithmetic", "Divides and roots", "Steps in a CPU-second", "Share of the limit", "Divider busy"}}
-	for _, a := range assemblies {
-		c, err := b.count(ctx, a.workload, a.stem)
+	t := table{{"For 8 cycles or steps", "Instructions", "Arithmetic", "Divides and roots", "Steps in a CPU-second", "Share of the limit", "Divider busy"}}
+	for _, w := range limitWorkloads {
+		c, steps, err := b.count(ctx, w)
 		if err != nil {
 			return nil, err
 		}
-		share := func(count float64, kind string) float64 {
-			return count / float64(kernel.AVX2.Lanes()) * s.ratio(a.workload, kind)
-		}
+		each := func(count float64) string { return whole(count / steps * float64(kernel.AVX2.Lanes())) }
+		share := func(count float64, kind string) float64 { return count / steps * s.ratio(w.title, kind) }
 		t = append(t, []string{
-			"`" + a.workload + "`", whole(c.instructions), whole(c.arithmetic), whole(c.divides + c.roots), millions(s.median(a.workload)),
+			w.title, each(c.instructions), each(c.arithmetic), each(c.divides + c.roots), millions(s.median(w.title)),
 			percent(share(c.arithmetic, "arithmetic")), percent(share(c.divides, "divide") + share(c.roots, "root")),
 		})
 	}
 	return t, nil
 }
 
-// counts are the instructions that a kernel executes for one step of one register's lanes.
+// counts are the instructions that the kernels execute.
 type counts struct{ instructions, arithmetic, divides, roots float64 }
 
-// count runs one batch of a workload under Callgrind.
-func (b *bench) count(ctx context.Context, workload, stem string) (counts, error) {
+// count runs this program under Callgrind, for one batch of a workload.
+func (b *bench) count(ctx context.Context, w workload) (c counts, steps float64, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return c, 0, err
+	}
 	path := filepath.Join(b.work, "callgrind")
 	// Callgrind loses its way in the signals by which Go pre-empts.
-	valgrind := []string{"env", "GODEBUG=asyncpreemptoff=1", "valgrind", "--tool=callgrind", "--compress-strings=no", "--compress-pos=no", "--callgrind-out-file=" + path}
-	if _, err := execute(ctx, append(valgrind, b.brood("bench", "--kernel", "avx2", "--workload", workload, "--duration", "0s")...)...); err != nil {
-		return counts{}, err
+	done, err := execute(ctx, "env", "GODEBUG=asyncpreemptoff=1", "valgrind", "--tool=callgrind", "--compress-strings=no", "--compress-pos=no",
+		"--callgrind-out-file="+path, self, "--batch", w.title)
+	if err != nil {
+		return c, 0, err
 	}
-	profile, profileErr := os.ReadFile(path)
-	assembly, assemblyErr := os.ReadFile(stem + ".s")
-	stubs, stubsErr := os.ReadFile(stem + ".go")
-	if err := errors.Join(profileErr, assemblyErr, stubsErr); err != nil {
-		return counts{}, err
+	profile, err := os.ReadFile(path)
+	if err != nil {
+		return c, 0, err
 	}
-	width := regexp.MustCompile(`case kernel.AVX2:\s+return (\d+)`).FindSubmatch(stubs)
-	if width == nil {
-		return counts{}, fmt.Errorf("%s.go gives no width for AVX2", stem)
+	for _, file := range assemblies {
+		assembly, err := os.ReadFile(file)
+		if err != nil {
+			return c, 0, err
+		}
+		c.add(string(assembly), executions(string(profile), file))
 	}
-	lanes, err := strconv.Atoi(string(width[1]))
-	return tally(string(assembly), executions(string(profile), stem+".s"), lanes/kernel.AVX2.Lanes()), err
+	if c.instructions == 0 {
+		return c, 0, errors.New("valgrind found no line of a kernel: build with debugging information")
+	}
+	steps, err = strconv.ParseFloat(strings.TrimSpace(string(done.output)), 64)
+	return c, steps, err
+}
+
+// runBatch is what count runs. It prints the steps.
+func runBatch(title string) error {
+	i := slices.IndexFunc(limitWorkloads, func(w workload) bool { return w.title == title })
+	if i < 0 {
+		return fmt.Errorf("no row of the part limit is called %s", title)
+	}
+	run, err := limitWorkloads[i].prepare(kernel.AVX2)
+	if err != nil {
+		return err
+	}
+	steps, err := run(context.Background())
+	fmt.Println(steps)
+	return err
 }
 
 // executions reads from a Callgrind profile how often each line of a file ran.
@@ -94,17 +130,12 @@ func executions(profile, file string) map[int]float64 {
 	return runs
 }
 
-// tally sorts a kernel's executed lines by kind. Each round of its first loop is a step of so many registers.
-func tally(assembly string, runs map[int]float64, registers int) counts {
-	var c counts
-	steps, inLoop := 0.0, false
+// add sorts the executed lines of a file by kind.
+func (c *counts) add(assembly string, runs map[int]float64) {
 	for i, text := range strings.Split(assembly, "\n") {
-		n, text := runs[i+1], strings.TrimSpace(text)
-		if inLoop = inLoop || strings.HasPrefix(text, "loop"); inLoop && steps == 0 {
-			steps = n * float64(registers)
-		}
+		n := runs[i+1]
 		c.instructions += n
-		switch name, _, _ := strings.Cut(text, " "); {
+		switch name, _, _ := strings.Cut(strings.TrimSpace(text), " "); {
 		case !strings.HasPrefix(name, "V") || slices.Contains([]string{"VMOVUPS", "VBROADCASTSS", "VZEROUPPER"}, name):
 			continue
 		case name == "VDIVPS":
@@ -114,5 +145,4 @@ func tally(assembly string, runs map[int]float64, registers int) counts {
 		}
 		c.arithmetic += n
 	}
-	return counts{c.instructions / steps, c.arithmetic / steps, c.divides / steps, c.roots / steps}
 }

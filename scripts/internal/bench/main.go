@@ -34,6 +34,7 @@ var parts = []part{
 	{"runs", performanceDoc, (*bench).runs},
 	{"teams", performanceDoc, (*bench).teams},
 	{"worlds", performanceDoc, (*bench).worlds},
+	{"soccer", performanceDoc, (*bench).soccer},
 	{"overhead", performanceDoc, (*bench).overhead},
 	{"limit", performanceDoc, (*bench).limit},
 	{"paper", performanceDoc, (*bench).paper},
@@ -81,7 +82,14 @@ func main() {
 		return err
 	})
 	write := flag.Bool("write", false, "put the tables into the manual")
+	single := flag.String("batch", "", "only run one batch of the part limit's row with this `title`, for Callgrind to count")
 	flag.Parse()
+	if *single != "" {
+		if err := runBatch(*single); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if b.rounds < 1 {
 		log.Fatal("--rounds must be at least 1")
 	}

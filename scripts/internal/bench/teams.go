@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/brood/brood/internal/random"
 	"github.com/brood/brood/pkg/arena"
+	"github.com/brood/brood/pkg/kernel"
 	"github.com/brood/brood/pkg/neural"
 )
 
@@ -69,21 +69,7 @@ func (b *bench) teamRate(ctx context.Context, world string, controller neural.Co
 	return b.rate(ctx, s)
 }
 
-// rate returns the robot cycles in a CPU-second of clones with random genomes.
+// rate returns the robot cycles in a CPU-second of random genomes.
 func (b *bench) rate(ctx context.Context, s arena.Settings) (float64, error) {
-	evaluator, err := arena.NewEvaluator(s, b.kernel)
-	if err != nil {
-		return 0, err
-	}
-	count, stream := 8*max(1, 48/s.RobotCount()), random.New(1) // the epochs of 8 genomes fill the lanes
-	genomes, seeds := make([][]byte, count), make([]uint64, count)
-	for i := range genomes {
-		genomes[i], seeds[i] = make([]byte, (s.Network().Bits()+7)/8), stream.Uint64()
-		for k := range genomes[i] {
-			genomes[i][k] = byte(stream.Uint64())
-		}
-	}
-	before := cpuSeconds()
-	_, cycles, err := evaluator.Evaluate(ctx, genomes, seeds)
-	return float64(cycles) / (cpuSeconds() - before), err
+	return workload{prepare: func(k kernel.Kernel) (batch, error) { return arenaBatch(s, k) }}.speed(ctx, b.kernel)
 }

@@ -102,6 +102,25 @@ func (k *Kernel) iterate(empty *Cond, body func(), again func() Cond) {
 	k.place(l.exit)
 }
 
+// Interleave records body for i from 0 up to n, and lets their instructions alternate, so that each one's latency is
+// hidden by the others' work. The bodies must not branch, set a Var, or read what another stores.
+func (k *Kernel) Interleave(n int, body func(i int)) {
+	before, bodies := k.code, make([][]instruction, n)
+	for i := range bodies {
+		k.code = nil
+		body(i)
+		bodies[i] = k.code
+		require(len(k.code) == len(bodies[0]), "interleaved bodies differ in length")
+	}
+	k.code = before
+	for position := range bodies[0] {
+		for _, code := range bodies {
+			require(code[position].label == nil, "an interleaved body branches")
+			k.code = append(k.code, code[position])
+		}
+	}
+}
+
 // BreakIf leaves the innermost loop when c holds.
 func (k *Kernel) BreakIf(c Cond) { k.jump(c, k.loop.exit) }
 

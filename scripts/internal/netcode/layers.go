@@ -14,44 +14,47 @@ func (n Networks) stepLayers() {
 		reading.Get().Store(input)
 		advance(reading, 1)
 	})
-	narrow, sharedRows := n.Const("NarrowRows"), n.Const("TileRows")
+	sharedRows := []string{"NarrowRows", "TileRows"}
 	if n.ISA() == lanes.AVX512 {
-		sharedRows = n.Const("WideRows")
+		sharedRows = []string{"NarrowRows", "WideRows", "WidestRows"}
 	}
 	n.Comment("layer")
 	n.Range(n.Field("Layers"), func(layer lanes.Ref) {
-		shared := func(rows int) func() {
-			return func() { n.dense(layer, layer.Field("SharedWeights").At(0), rows, lanes.Ref.Broadcast) }
-		}
-		n.IfElse(present(layer, "SharedWeights"),
-			func() { n.IfElse(layer.Field("Outputs").Len().Le(narrow), shared(narrow), shared(sharedRows)) },
-			func() { n.dense(layer, layer.Field("Weights").At(0).At(0), n.Const("TileRows"), lanes.Ref.Load) })
+		n.IfElse(present(layer, "SharedWeights"), func() {
+			for _, name := range sharedRows {
+				n.If(layer.Field("Rows").Scalar().Eq(n.Const(name)), func() {
+					weight := lanes.NewVar(layer.Field("SharedWeights").At(0))
+					n.dense(layer, weight, weight, n.Const(name))
+				})
+			}
+		}, func() {
+			bias, weight := lanes.NewVar(layer.Field("Biases").At(0)), lanes.NewVar(layer.Field("Weights").At(0).At(0))
+			n.dense(layer, bias, weight, n.Const("TileRows"))
+		})
 		n.activateLayer(layer)
-		n.If(present(layer, "Rules"), func() { n.learnABCD(layer, "Rules", lanes.Ref.Load) })
-		n.If(present(layer, "SharedRules"), func() { n.learnABCD(layer, "SharedRules", lanes.Ref.Broadcast) })
+		n.If(present(layer, "Rules"), func() { n.learnABCD(layer, "Rules") })
+		n.If(present(layer, "SharedRules"), func() { n.learnABCD(layer, "SharedRules") })
 		n.withOutputs(layer, "Feedback", func(neuron, output lanes.Ref) { neuron.Store(output.Load()) })
 	})
 }
 
-// A reader loads a number of the genome: each lane's own, or one that all share.
-type reader func(lanes.Ref) lanes.Float
-
 // dense is Layer.sum. The receivers of a tile share each load of a sender, and keep enough additions under way
 // to hide their latency.
-func (n Networks) dense(layer, firstWeight lanes.Ref, rows int, read reader) {
+func (n Networks) dense(layer lanes.Ref, bias, weight *lanes.Var[lanes.Ref], rows int) {
 	n.Comment("tile of a layer")
-	senders, biases := layer.Field("Senders"), layer.Field("Biases")
-	weight, output, bias := lanes.NewVar(firstWeight), lanes.NewVar(layer.Field("Outputs").At(0)), lanes.NewVar(biases.At(0))
-	n.inSteps(biases.Len(), rows, func() {
+	senders, outputs := layer.Field("Senders"), layer.Field("Outputs")
+	output := lanes.NewVar(outputs.At(0))
+	n.inSteps(outputs.Len(), rows, func() {
 		sums := make([]*lanes.Var[lanes.Float], rows)
 		for row := range sums {
-			sums[row] = lanes.NewVar(bias.Get().Skip(row).Load())
+			sums[row] = lanes.NewVar(bias.Get().Skip(row).Read())
 		}
+		advance(bias, rows)
 		n.Comment("sender to a tile of a layer")
 		n.Range(senders, func(sender lanes.Ref) {
 			x := sender.Load()
 			for row, sum := range sums {
-				sum.Set(sum.Get().Add(x.Mul(read(weight.Get().Skip(row)))))
+				sum.Set(sum.Get().Add(x.Mul(weight.Get().Skip(row).Read())))
 			}
 			advance(weight, rows)
 		})
@@ -59,7 +62,6 @@ func (n Networks) dense(layer, firstWeight lanes.Ref, rows int, read reader) {
 			output.Get().Skip(row).Store(sum.Get())
 		}
 		advance(output, rows)
-		advance(bias, rows)
 	})
 }
 
@@ -94,16 +96,21 @@ func (n Networks) activateLayer(layer lanes.Ref) {
 		sum.Store(state.Add(leak.Field("Bias").Load()))
 	})
 	n.withOutputs(layer, "Inside", func(reading, sum lanes.Ref) { sum.Store(reading.Load().Add(sum.Load())) })
-	n.curve(layer)
+	if narrow := n.Const("NarrowRows"); n.ISA() == lanes.AVX512 {
+		n.IfElse(layer.Field("Outputs").Len().Le(narrow),
+			func() { n.curve(layer, narrow) }, func() { n.curve(layer, n.Const("WideRows")) })
+	} else {
+		n.curve(layer, n.Const("TileRows")*n.ISA().Lanes()/n.Width())
+	}
 	n.withOutputs(layer, "Outside", func(reading, y lanes.Ref) { y.Store(y.Load().Add(reading.Load()).Min(number(n.Ref, "Ceiling"))) })
 }
 
 // curve applies the layer's nets.Curve to each sum, as activation.Tanh does. That is one long chain of dependent
-// operations, so it works on four registers side by side.
-func (n Networks) curve(layer lanes.Ref) {
+// operations, so it works on several neurons together.
+func (n Networks) curve(layer lanes.Ref, together int) {
 	n.Comment("curve of a layer")
 	curve := layer.Field("Curve")
-	outputs, together := layer.Field("Outputs"), n.Const("TileRows")*n.ISA().Lanes()/n.Width()
+	outputs := layer.Field("Outputs")
 	each := func(step func(i int) lanes.Float) []lanes.Float {
 		results := make([]lanes.Float, together)
 		for i := range results {
@@ -115,7 +122,7 @@ func (n Networks) curve(layer lanes.Ref) {
 	n.inSteps(outputs.Len(), together, func() {
 		low, high := number(curve, "Low"), number(curve, "High")
 		x := each(func(i int) lanes.Float {
-			return output.Get().Skip(i).Load().Clamp(low, high)
+			return low.Max(output.Get().Skip(i).Load()).Min(high)
 		})
 		q := each(func(i int) lanes.Float { return x[i].Mul(x[i]) })
 		horner := func(coefficients lanes.Ref) []lanes.Float {
@@ -136,7 +143,7 @@ func (n Networks) curve(layer lanes.Ref) {
 }
 
 // learnABCD is Layer.learn.
-func (n Networks) learnABCD(layer lanes.Ref, rules string, read reader) {
+func (n Networks) learnABCD(layer lanes.Ref, rules string) {
 	n.Comment("receiver of " + rules)
 	rows, senders, rule := n.Const("TileRows"), layer.Field("Senders"), lanes.NewVar(layer.Field(rules).At(0))
 	low, high := number(n.Ref, "Low"), number(n.Ref, "High")
@@ -146,7 +153,7 @@ func (n Networks) learnABCD(layer lanes.Ref, rules string, read reader) {
 		weight := lanes.NewVar(layer.Field("Weights").At(0).At(0).Skip(to.Sub(row).Mul(senders.Len()).Add(row)))
 		n.Comment("synapse of " + rules)
 		n.Range(senders, func(x lanes.Ref) {
-			r := func(i int) lanes.Float { return read(rule.Get().At(i)) }
+			r := func(i int) lanes.Float { return rule.Get().At(i).Read() }
 			change := y.Mul(r(0)).Add(r(1)).Mul(x.Load()).Add(y.Mul(r(2)).Add(r(3)))
 			weight.Get().Store(change.Mul(gate).Add(weight.Get().Load()).Clamp(low, high))
 			advance(weight, rows)

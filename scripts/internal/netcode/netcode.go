@@ -26,6 +26,17 @@ func (n Networks) Step() { n.IfElse(present(n.Ref, "Layers"), n.stepLayers, n.st
 // BeginSums lets the next step's sums begin.
 func (n Networks) BeginSums() { n.summed.Set(n.Kernel.Scalar(0)) }
 
+// inGroups is Range for a list whose length is a multiple of TileRows. It works on that many registers side by side.
+func (n Networks) inGroups(list lanes.Ref, body func(element lanes.Ref)) {
+	together := n.Const("TileRows") * n.ISA().Lanes() / n.Width()
+	first, left := lanes.NewVar(list.At(0)), lanes.NewVar(list.Len())
+	n.While(func() lanes.Cond { return left.Get().Gt(0) }, func() {
+		n.Interleave(together, func(i int) { body(first.Get().Skip(i)) })
+		advance(first, together)
+		left.Set(left.Get().Sub(together))
+	})
+}
+
 // present holds if a slice is not empty.
 func present(table lanes.Ref, field string) lanes.Cond { return table.Field(field).Len().Ne(0) }
 

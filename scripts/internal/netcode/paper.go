@@ -92,23 +92,36 @@ func (n Networks) learn() {
 	shift("Sensory", func(y lanes.Float) lanes.Float { return y.Mul(halving).Min(1) })
 	shift("Others", func(y lanes.Float) lanes.Float { return y })
 
-	for rule := range neural.Covariance + 1 {
-		n.applyRule(rule)
-	}
+	learning := n.Field("Learning")
+	n.IfElse(present(learning.Field("AnyRule"), "Updates"), func() {
+		n.Comment("update by any rule")
+		codes := learning.Field("Codes").At(0)
+		n.update(learning.Field("AnyRule"), func(synapse lanes.Scalar, x, y lanes.Float, curve polynomial) (_, _ lanes.Float) {
+			return n.pullByCode(codes.Offset(synapse).Load(), x, y, curve)
+		})
+	}, func() {
+		for rule := range neural.Covariance + 1 {
+			n.Comment(rule.String() + " update")
+			n.update(learning.Field("Rules").At(int(rule)), func(_ lanes.Scalar, x, y lanes.Float, curve polynomial) (_, _ lanes.Float) {
+				return n.pull(rule, x, y, curve)
+			})
+		}
+	})
 }
 
-// applyRule is Synapse.learn for each of a rule's updates.
-func (n Networks) applyRule(rule neural.Rule) {
-	n.Comment(rule.String() + " update")
-	updates := n.Field("Rules").At(int(rule))
+// A puller returns the strength and the target of a synapse's rule.
+type puller func(synapse lanes.Scalar, x, y lanes.Float, curve polynomial) (strength, target lanes.Float)
+
+// update is Synapse.learn for each of some nets.WeightUpdates.
+func (n Networks) update(updates lanes.Ref, pull puller) {
 	neurons, weights, rates := n.Field("Neurons").At(0), n.Field("Weights").At(0), updates.Field("Rates").At(0)
 	var curve polynomial
 	for i := range curve {
 		curve[i] = n.Field("Curve").At(i).Broadcast()
 	}
-	n.Range(updates.Field("Updates"), func(update lanes.Ref) {
+	n.inGroups(updates.Field("Updates"), func(update lanes.Ref) {
 		synapse, from, to := update.Field("Weight").Scalar(), update.Field("From").Scalar(), update.Field("To").Scalar()
-		strength, target := n.pull(rule, neurons.Offset(from).Field("X").Load(), neurons.Offset(to).Field("Y").Load(), curve)
+		strength, target := pull(synapse, neurons.Offset(from).Field("X").Load(), neurons.Offset(to).Field("Y").Load(), curve)
 		// The rate has the weight's sign, so this is the same on either side of 0. Subtracting
 		// w − target, rather than adding target − w, lets the target stay in memory.
 		weight := weights.Offset(synapse)
@@ -126,8 +139,22 @@ func (n Networks) pull(rule neural.Rule, x, y lanes.Float, curve polynomial) (st
 	case neural.PreSynaptic:
 		return x, y
 	}
+	return n.covary(n.Float(0), x, y, curve)
+}
+
+// covary is the covariance rule, whose target is 1 where the likeness of x and y exceeds a threshold.
+func (n Networks) covary(threshold, x, y lanes.Float, curve polynomial) (strength, target lanes.Float) {
 	likeness := n.Float(0.5).Sub(x.Sub(y).Abs())
-	return curve.at(likeness.Abs()), likeness.Gt(0).Select(1, float32(neural.WeightFloor))
+	return curve.at(likeness.Abs()), likeness.Gt(threshold).Select(1, float32(neural.WeightFloor))
+}
+
+// pullByCode is pull with each lane's own rule.
+func (n Networks) pullByCode(code, x, y lanes.Float, curve polynomial) (strength, target lanes.Float) {
+	is := func(rule string) lanes.Mask { return code.Eq(n.Number(rule + "Code")) }
+	post, pre := is("PostSynaptic"), is("PreSynaptic")
+	hebbian := post.Select(y, pre.Select(x, x.Mul(y)))
+	strength, target = n.covary(code, x, y, curve)
+	return is("Covariance").Select(strength, hebbian), post.Select(x, pre.Select(y, target))
 }
 
 type polynomial [len(activation.Polynomial{})]lanes.Float

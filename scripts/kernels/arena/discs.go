@@ -63,13 +63,15 @@ func (w walls) jammed(each segments, hull lanes.Ref, from, to point) lanes.Mask 
 	return jammed.Get()
 }
 
-// A company is the sim.Company of a robot or an object. Its methods take the name of one of its lists.
+// A company is the sim.Company of a robot or an object, with the sim.Seen. Its methods take the name of one of its lists.
 type company struct {
 	walls
-	lists, discs lanes.Ref
+	lists, discs, seen lanes.Ref
 }
 
-func (w walls) company(of lanes.Ref) *company { return &company{w, of, of.Field("Own")} }
+func (t teams) company(w walls, of lanes.Ref) *company {
+	return &company{w, of, of.Field("Own"), t.state.Field("Seen")}
+}
 
 // own, flag and set read and write the disc's sim.Discs.
 func (c *company) own(field string) lanes.Float    { return c.discs.Field(field).Load() }
@@ -111,9 +113,15 @@ func (c *company) pushes(list, prefix, limit string, p point) (sum point, count 
 	return total.get(), counted.Get()
 }
 
-// pushFrom moves a point out of some discs, and returns the lanes that touched one.
+// ifRunning takes a robot's point out of every disc's reach in the lanes where it has left the arena.
+// It left by touching something, as a rule, so those lanes would keep the kernel from skipping work.
+func (c *company) ifRunning(p point) point {
+	return point{p.x, c.flag("Running").Select(p.y, c.Number("Unbounded"))}
+}
+
+// pushFrom moves a robot's point out of some discs, and returns the lanes that touched one.
 func (c *company) pushFrom(list string, to movable) lanes.Mask {
-	sum, count := c.pushes(list, "", "Touch2", to.get())
+	sum, count := c.pushes(list, "", "Touch2", c.ifRunning(to.get()))
 	touched := count.Gt(0)
 	to.moveWhere(touched, to.get().plus(sum))
 	return touched

@@ -13,44 +13,47 @@ func (r robots) withShades(body func(shaded bool)) {
 
 // infraredOfMates leaves each ray's u in the sim.Seen, where fade finds it.
 func (r robots) infraredOfMates(shaded bool) {
+	// The distances are negated. Read as integers, negative floats are ordered by size and come before all others,
+	// so one comparison tells whether a disc is both in front and nearer.
 	var nearest, halfChord2 ring
 	for ray := range rays {
-		nearest[ray], halfChord2[ray] = lanes.NewVar(r.Float(r.Number("Unbounded"))), lanes.NewVar(r.Float(0))
+		nearest[ray], halfChord2[ray] = lanes.NewVar(r.Float(-r.Number("Unbounded"))), lanes.NewVar(r.Float(0))
 	}
-	r.eachInSight(func(centre point, base lanes.Float, contact lanes.Ref) {
+	r.eachInSight(func(centre point, base, brightness lanes.Float) {
 		for ray, along := range r.projectAhead(centre) {
 			// A ray and its opposite lie on one line, which meets the disc or does not.
 			h2 := along.Mul(along).Add(base)
 			meets := h2.Gt(0)
-			offer := func(ray int, along lanes.Float) {
-				nearer := meets.And(along.Gt(0)).And(along.Lt(nearest[ray].Get()))
-				nearest[ray].Set(nearer.Select(along, nearest[ray].Get()))
+			offer := func(ray int, negated lanes.Float) {
+				nearer := meets.And(negated.Bits().Lt(nearest[ray].Get().Bits()))
+				nearest[ray].Set(nearer.Select(negated, nearest[ray].Get()))
 				halfChord2[ray].Set(nearer.Select(h2, halfChord2[ray].Get()))
 				if shaded {
-					storeWhere(nearer, r.mates.seen.Field("Infrared").At(ray).Field("Shade"), number(contact, "Brightness"))
+					storeWhere(nearer, r.mates.seen.Field("Infrared").At(ray).Field("Shade"), brightness)
 				}
 			}
-			offer(ray, along)
+			offer(ray, along.Neg())
 			if opposite, ok := opposites[ray]; ok {
-				offer(opposite, along.Neg())
+				offer(opposite, along)
 			}
 		}
 	})
 	for ray := range rays {
-		r.mates.seen.Field("Infrared").At(ray).Field("U").Store(r.fadeToRim(nearest[ray].Get(), halfChord2[ray].Get()))
+		r.mates.seen.Field("Infrared").At(ray).Field("U").Store(r.fadeToRim(nearest[ray].Get().Neg(), halfChord2[ray].Get()))
 	}
 }
 
 // eachInSight passes on each disc that is within infrared range in some lane. A ray's squared half chord
 // through the disc is base, plus the square of the centre's component along the ray.
 // No ray meets a disc that is out of range.
-func (r robots) eachInSight(body func(centre point, base lanes.Float, contact lanes.Ref)) {
+func (r robots) eachInSight(body func(centre point, base, brightness lanes.Float)) {
+	from := r.mates.ifRunning(r.position())
 	r.mates.eachOther("Others", "infrared of a mate", func(other, contact lanes.Ref) {
-		d := placeOf(other, "").minus(r.position())
+		d := placeOf(other, "").minus(from)
 		d2 := d.dot(d)
 		inSight := d2.Lt(number(contact, "Sight2"))
 		r.ContinueIf(inSight.None())
-		body(r.relative(d), inSight.Select(number(contact, "Radius2").Sub(d2), -math.MaxFloat32), contact)
+		body(r.relative(d), inSight.Select(number(contact, "Radius2").Sub(d2), -math.MaxFloat32), number(contact, "Brightness"))
 	})
 }
 

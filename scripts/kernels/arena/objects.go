@@ -12,7 +12,7 @@ func (o object) position() point { return placeOf(o.discs, "") }
 
 func (t teams) eachObject(name string, body func(o object)) {
 	t.Comment(name)
-	t.Range(t.state.Field("Objects"), func(item lanes.Ref) { body(object{t.company(item), item.Field("Kind")}) })
+	t.Range(t.state.Field("Objects"), func(item lanes.Ref) { body(object{t.company(t.walls, item), item.Field("Kind")}) })
 }
 
 func (t teams) moveObjects() {
@@ -100,6 +100,6 @@ func (t teams) enterObjectZone(zone lanes.Ref) {
 // stopForWaiting ends the call if an object waits for a new start, which Go draws.
 func (t teams) stopForWaiting() {
 	t.eachObject("look for a waiting object", func(o object) {
-		o.If(o.flag("Waiting").Any(), func() { t.state.Field("Ended").StoreScalar(1) })
+		o.If(o.flag("Waiting").Any(), func() { t.stop(o.flag("Waiting")) })
 	})
 }

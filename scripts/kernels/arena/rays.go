@@ -70,14 +70,14 @@ func (r robots) matesAlongRays() {
 		s.Field("Along").Store(r.Float(r.Number("Unbounded")))
 		s.Field("HalfChord2").Store(r.Float(0))
 	})
-	r.eachInSight(func(centre point, base lanes.Float, contact lanes.Ref) {
+	r.eachInSight(func(centre point, base, brightness lanes.Float) {
 		r.eachRay(sightings, func(ray point, s lanes.Ref) {
 			along := centre.dot(ray)
 			h2 := along.Mul(along).Add(base)
 			nearer := h2.Gt(0).And(along.Gt(0)).And(along.Lt(s.Field("Along").Load()))
 			storeWhere(nearer, s.Field("Along"), along)
 			storeWhere(nearer, s.Field("HalfChord2"), h2)
-			storeWhere(nearer, s.Field("Shade"), number(contact, "Brightness"))
+			storeWhere(nearer, s.Field("Shade"), brightness)
 		})
 	})
 	r.eachRay(sightings, func(_ point, s lanes.Ref) {

@@ -9,10 +9,10 @@ type teams struct {
 	state lanes.Ref
 }
 
-// mates is what a robot has more among other discs: its sim.Member, the scene's sim.Mates, and the sim.Seen.
+// mates is what a robot has more among other discs: its sim.Member, and the scene's sim.Mates.
 type mates struct {
 	*company
-	tables, seen lanes.Ref
+	tables lanes.Ref
 }
 
 func runTeamCycles(k *lanes.Kernel) {
@@ -55,7 +55,7 @@ func (t teams) eachOf(whole lanes.Ref, name string, body func(r robots)) {
 	t.Comment(name)
 	t.Range(whole.Field("Members"), func(member lanes.Ref) {
 		own := walls{t.Kernel, member.Field("Scene")}
-		others := &mates{own.company(member), own.scene.Field("Mates"), t.state.Field("Seen")}
+		others := &mates{t.company(own, member), own.scene.Field("Mates")}
 		body(robots{own, member.Field("Robots"), member.Field("Nearby"), others})
 	})
 }
@@ -98,7 +98,7 @@ func (r robots) propose() {
 		func() { touched.Set(r.pushBackInBox(to).Or(touched.Get())) },
 		func() { touched.Set(r.pushBack(to).Or(touched.Get())) })
 	r.IfElse(is(r.scene.Field("Stops")), func() { to.moveWhere(touched.Get(), r.position()) }, func() {
-		r.If(touched.Get().Any(), func() {
+		r.If(touched.Get().And(r.mates.flag("Running")).Any(), func() {
 			stuck := r.jammed(to.get()).Or(r.mates.overlaps("Mates", "", to.get()))
 			to.moveWhere(touched.Get().And(stuck), r.position())
 		})
@@ -121,8 +121,14 @@ func (t teams) settle(r robots) {
 func (t teams) leave(r robots, where lanes.Mask) {
 	r.If(where.Any(), func() {
 		r.mates.set("Running", where.Not().Keep(r.mates.own("Running")))
-		t.state.Field("Ended").StoreScalar(1)
+		t.stop(where)
 	})
+}
+
+// stop ends the call after this cycle, for Go to see to some lanes.
+func (t teams) stop(where lanes.Mask) {
+	ended := t.state.Field("Ended")
+	ended.StoreScalar(ended.Scalar().Or(where.Bits()))
 }
 
 func (t teams) measureCohesion(group lanes.Ref) {

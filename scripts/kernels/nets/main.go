@@ -22,6 +22,12 @@ func main() {
 			Params:  "table []Vector, values []float32, chosen *Choice",
 			Vectors: everyLane,
 			Body:    fillLanes,
+		}, {
+			Name:    "mergeRules",
+			Doc:     "mergeRules finds AnyRule's rates, and the Codes, from the rates of the four Rules.",
+			Params:  "learning *Learning",
+			Vectors: everyLane,
+			Body:    mergeRules,
 		}},
 	})
 }
@@ -37,6 +43,19 @@ func step(k *lanes.Kernel) {
 	})
 	n.FinishSums()
 	n.Step()
+}
+
+func mergeRules(k *lanes.Kernel) {
+	n := k.Param("learning")
+	k.Repeat(n.Field("Codes").Len(), func(synapse lanes.Scalar) {
+		merged, code := k.Float(0), k.Float(k.Number("PlainHebbCode"))
+		for rule, name := range []string{"PlainHebb", "PostSynaptic", "PreSynaptic", "Covariance"} {
+			rate := n.Field("Rules").At(rule).Field("Rates").At(synapse).Load()
+			merged, code = merged.Add(rate), rate.Ne(0).Select(k.Number(name+"Code"), code) // at most one is not 0
+		}
+		n.Field("AnyRule").Field("Rates").At(synapse).Store(merged)
+		n.Field("Codes").At(synapse).Store(code)
+	})
 }
 
 func fillLanes(k *lanes.Kernel) {

@@ -6829,7 +6829,7 @@ done145:
 	// layer
 	MOVD 48(R3), R7
 	MOVD 56(R3), R8
-	MOVD $344, R16
+	MOVD $352, R16
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
@@ -6839,40 +6839,42 @@ loop146:
 	MOVD 104(R7), R5
 	CMP $0, R5
 	BEQ else149
-	MOVD 32(R7), R5
+	MOVD 120(R7), R5
 	CMP $2, R5
-	BGT else151
+	BNE endif151
 	MOVD 96(R7), R5
 
 	// tile of a layer
 	MOVD 0(R7), R9
 	MOVD 8(R7), R10
-	MOVD 48(R7), R11
-	MOVD 56(R7), R12
-	MOVD 24(R7), R13
+	MOVD 24(R7), R11
+	MOVD 32(R7), R12
 
-loop153:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
+loop152:
+	ADD $0, R5, R16
+	VLD1R (R16), [V0.S4]
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $4, R5, R16
+	VLD1R (R16), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $8, R5, R5
 
 	// sender to a tile of a layer
-	MOVD R9, R14
-	LSL $6, R10, R15
-	ADD R15, R9, R15
-	CMP R15, R14
-	BEQ done158
+	MOVD R9, R13
+	LSL $6, R10, R14
+	ADD R14, R9, R14
+	CMP R14, R13
+	BEQ done157
 
-loop156:
-	FMOVQ 0(R14), F8
-	FMOVQ 16(R14), F9
-	FMOVQ 32(R14), F10
-	FMOVQ 48(R14), F11
+loop155:
+	FMOVQ 0(R13), F8
+	FMOVQ 16(R13), F9
+	FMOVQ 32(R13), F10
+	FMOVQ 48(R13), F11
 	ADD $0, R5, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
@@ -6894,69 +6896,74 @@ loop156:
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	ADD $8, R5, R5
-	ADD $64, R14, R14
-	CMP R15, R14
-	BNE loop156
+	ADD $64, R13, R13
+	CMP R14, R13
+	BNE loop155
 
-done158:
-	FMOVQ F0, 0(R13)
-	FMOVQ F1, 16(R13)
-	FMOVQ F2, 32(R13)
-	FMOVQ F3, 48(R13)
-	FMOVQ F4, 64(R13)
-	FMOVQ F5, 80(R13)
-	FMOVQ F6, 96(R13)
-	FMOVQ F7, 112(R13)
-	ADD $128, R13, R13
+done157:
+	FMOVQ F0, 0(R11)
+	FMOVQ F1, 16(R11)
+	FMOVQ F2, 32(R11)
+	FMOVQ F3, 48(R11)
+	FMOVQ F4, 64(R11)
+	FMOVQ F5, 80(R11)
+	FMOVQ F6, 96(R11)
+	FMOVQ F7, 112(R11)
 	ADD $128, R11, R11
 	SUB $2, R12, R12
 	CMP $0, R12
-	BLE done155
-	B loop153
+	BLE done154
+	B loop152
 
-done155:
-	B endif152
+done154:
 
-else151:
+endif151:
+	MOVD 120(R7), R5
+	CMP $4, R5
+	BNE endif158
 	MOVD 96(R7), R5
 
 	// tile of a layer
 	MOVD 0(R7), R9
 	MOVD 8(R7), R10
-	MOVD 48(R7), R11
-	MOVD 56(R7), R12
-	MOVD 24(R7), R13
+	MOVD 24(R7), R11
+	MOVD 32(R7), R12
 
 loop159:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 128(R11), F8
-	FMOVQ 144(R11), F9
-	FMOVQ 160(R11), F10
-	FMOVQ 176(R11), F11
-	FMOVQ 192(R11), F12
-	FMOVQ 208(R11), F13
-	FMOVQ 224(R11), F14
-	FMOVQ 240(R11), F15
+	ADD $0, R5, R16
+	VLD1R (R16), [V0.S4]
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $4, R5, R16
+	VLD1R (R16), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $8, R5, R16
+	VLD1R (R16), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	ADD $12, R5, R16
+	VLD1R (R16), [V12.S4]
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	VMOV V12.B16, V15.B16
+	ADD $16, R5, R5
 
 	// sender to a tile of a layer
-	MOVD R9, R14
-	LSL $6, R10, R15
-	ADD R15, R9, R15
-	CMP R15, R14
+	MOVD R9, R13
+	LSL $6, R10, R14
+	ADD R14, R9, R14
+	CMP R14, R13
 	BEQ done164
 
 loop162:
-	FMOVQ 0(R14), F16
-	FMOVQ 16(R14), F17
-	FMOVQ 32(R14), F18
-	FMOVQ 48(R14), F19
+	FMOVQ 0(R13), F16
+	FMOVQ 16(R13), F17
+	FMOVQ 32(R13), F18
+	FMOVQ 48(R13), F19
 	ADD $0, R5, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -6998,28 +7005,27 @@ loop162:
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	ADD $16, R5, R5
-	ADD $64, R14, R14
-	CMP R15, R14
+	ADD $64, R13, R13
+	CMP R14, R13
 	BNE loop162
 
 done164:
-	FMOVQ F0, 0(R13)
-	FMOVQ F1, 16(R13)
-	FMOVQ F2, 32(R13)
-	FMOVQ F3, 48(R13)
-	FMOVQ F4, 64(R13)
-	FMOVQ F5, 80(R13)
-	FMOVQ F6, 96(R13)
-	FMOVQ F7, 112(R13)
-	FMOVQ F8, 128(R13)
-	FMOVQ F9, 144(R13)
-	FMOVQ F10, 160(R13)
-	FMOVQ F11, 176(R13)
-	FMOVQ F12, 192(R13)
-	FMOVQ F13, 208(R13)
-	FMOVQ F14, 224(R13)
-	FMOVQ F15, 240(R13)
-	ADD $256, R13, R13
+	FMOVQ F0, 0(R11)
+	FMOVQ F1, 16(R11)
+	FMOVQ F2, 32(R11)
+	FMOVQ F3, 48(R11)
+	FMOVQ F4, 64(R11)
+	FMOVQ F5, 80(R11)
+	FMOVQ F6, 96(R11)
+	FMOVQ F7, 112(R11)
+	FMOVQ F8, 128(R11)
+	FMOVQ F9, 144(R11)
+	FMOVQ F10, 160(R11)
+	FMOVQ F11, 176(R11)
+	FMOVQ F12, 192(R11)
+	FMOVQ F13, 208(R11)
+	FMOVQ F14, 224(R11)
+	FMOVQ F15, 240(R11)
 	ADD $256, R11, R11
 	SUB $4, R12, R12
 	CMP $0, R12
@@ -7028,41 +7034,42 @@ done164:
 
 done161:
 
-endif152:
+endif158:
 	B endif150
 
 else149:
-	MOVD 72(R7), R5
+	MOVD 48(R7), R5
+	MOVD 72(R7), R9
 
 	// tile of a layer
-	MOVD 0(R7), R9
-	MOVD 8(R7), R10
-	MOVD 48(R7), R11
-	MOVD 56(R7), R12
-	MOVD 24(R7), R13
+	MOVD 0(R7), R10
+	MOVD 8(R7), R11
+	MOVD 24(R7), R12
+	MOVD 32(R7), R13
 
 loop165:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 128(R11), F8
-	FMOVQ 144(R11), F9
-	FMOVQ 160(R11), F10
-	FMOVQ 176(R11), F11
-	FMOVQ 192(R11), F12
-	FMOVQ 208(R11), F13
-	FMOVQ 224(R11), F14
-	FMOVQ 240(R11), F15
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	FMOVQ 64(R5), F4
+	FMOVQ 80(R5), F5
+	FMOVQ 96(R5), F6
+	FMOVQ 112(R5), F7
+	FMOVQ 128(R5), F8
+	FMOVQ 144(R5), F9
+	FMOVQ 160(R5), F10
+	FMOVQ 176(R5), F11
+	FMOVQ 192(R5), F12
+	FMOVQ 208(R5), F13
+	FMOVQ 224(R5), F14
+	FMOVQ 240(R5), F15
+	ADD $256, R5, R5
 
 	// sender to a tile of a layer
-	MOVD R9, R14
-	LSL $6, R10, R15
-	ADD R15, R9, R15
+	MOVD R10, R14
+	LSL $6, R11, R15
+	ADD R15, R10, R15
 	CMP R15, R14
 	BEQ done170
 
@@ -7071,10 +7078,10 @@ loop168:
 	FMOVQ 16(R14), F17
 	FMOVQ 32(R14), F18
 	FMOVQ 48(R14), F19
-	FMOVQ 0(R5), F20
-	FMOVQ 16(R5), F21
-	FMOVQ 32(R5), F22
-	FMOVQ 48(R5), F23
+	FMOVQ 0(R9), F20
+	FMOVQ 16(R9), F21
+	FMOVQ 32(R9), F22
+	FMOVQ 48(R9), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -7083,10 +7090,10 @@ loop168:
 	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
 	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
 	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
-	FMOVQ 64(R5), F20
-	FMOVQ 80(R5), F21
-	FMOVQ 96(R5), F22
-	FMOVQ 112(R5), F23
+	FMOVQ 64(R9), F20
+	FMOVQ 80(R9), F21
+	FMOVQ 96(R9), F22
+	FMOVQ 112(R9), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -7095,10 +7102,10 @@ loop168:
 	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVQ 128(R5), F20
-	FMOVQ 144(R5), F21
-	FMOVQ 160(R5), F22
-	FMOVQ 176(R5), F23
+	FMOVQ 128(R9), F20
+	FMOVQ 144(R9), F21
+	FMOVQ 160(R9), F22
+	FMOVQ 176(R9), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -7107,10 +7114,10 @@ loop168:
 	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
 	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
 	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
-	FMOVQ 192(R5), F20
-	FMOVQ 208(R5), F21
-	FMOVQ 224(R5), F22
-	FMOVQ 240(R5), F23
+	FMOVQ 192(R9), F20
+	FMOVQ 208(R9), F21
+	FMOVQ 224(R9), F22
+	FMOVQ 240(R9), F23
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
@@ -7119,32 +7126,31 @@ loop168:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $256, R5, R5
+	ADD $256, R9, R9
 	ADD $64, R14, R14
 	CMP R15, R14
 	BNE loop168
 
 done170:
-	FMOVQ F0, 0(R13)
-	FMOVQ F1, 16(R13)
-	FMOVQ F2, 32(R13)
-	FMOVQ F3, 48(R13)
-	FMOVQ F4, 64(R13)
-	FMOVQ F5, 80(R13)
-	FMOVQ F6, 96(R13)
-	FMOVQ F7, 112(R13)
-	FMOVQ F8, 128(R13)
-	FMOVQ F9, 144(R13)
-	FMOVQ F10, 160(R13)
-	FMOVQ F11, 176(R13)
-	FMOVQ F12, 192(R13)
-	FMOVQ F13, 208(R13)
-	FMOVQ F14, 224(R13)
-	FMOVQ F15, 240(R13)
-	ADD $256, R13, R13
-	ADD $256, R11, R11
-	SUB $4, R12, R12
-	CMP $0, R12
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 16(R12)
+	FMOVQ F2, 32(R12)
+	FMOVQ F3, 48(R12)
+	FMOVQ F4, 64(R12)
+	FMOVQ F5, 80(R12)
+	FMOVQ F6, 96(R12)
+	FMOVQ F7, 112(R12)
+	FMOVQ F8, 128(R12)
+	FMOVQ F9, 144(R12)
+	FMOVQ F10, 160(R12)
+	FMOVQ F11, 176(R12)
+	FMOVQ F12, 192(R12)
+	FMOVQ F13, 208(R12)
+	FMOVQ F14, 224(R12)
+	FMOVQ F15, 240(R12)
+	ADD $256, R12, R12
+	SUB $4, R13, R13
+	CMP $0, R13
 	BLE done167
 	B loop165
 
@@ -7153,12 +7159,12 @@ done167:
 endif150:
 
 	// Leaks of a layer
-	MOVD 128(R7), R5
+	MOVD 136(R7), R5
 	CMP $0, R5
 	BEQ endif171
 	MOVD 24(R7), R5
-	MOVD 120(R7), R9
-	MOVD 128(R7), R10
+	MOVD 128(R7), R9
+	MOVD 136(R7), R10
 	MOVD $192, R16
 	MUL R16, R10, R10
 	ADD R10, R9, R10
@@ -7216,12 +7222,12 @@ done174:
 endif171:
 
 	// Inside of a layer
-	MOVD 152(R7), R5
+	MOVD 160(R7), R5
 	CMP $0, R5
 	BEQ endif175
 	MOVD 24(R7), R5
-	MOVD 144(R7), R9
-	MOVD 152(R7), R10
+	MOVD 152(R7), R9
+	MOVD 160(R7), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
@@ -7258,22 +7264,22 @@ endif175:
 	MOVD 32(R7), R9
 
 loop179:
-	ADD $192, R7, R16
+	ADD $200, R7, R16
 	VLD1R (R16), [V0.S4]
-	ADD $196, R7, R16
+	ADD $204, R7, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 0(R5), F2
 	FMOVQ 16(R5), F3
 	FMOVQ 32(R5), F4
 	FMOVQ 48(R5), F5
-	WORD $0x6ea0e446 // fcmgt v6.4s, v2.4s, v0.4s
-	WORD $0x6ea0e467 // fcmgt v7.4s, v3.4s, v0.4s
-	WORD $0x6ea0e488 // fcmgt v8.4s, v4.4s, v0.4s
-	WORD $0x6ea0e4a9 // fcmgt v9.4s, v5.4s, v0.4s
-	WORD $0x6ee61c02 // bif v2.16b, v0.16b, v6.16b
-	WORD $0x6ee71c03 // bif v3.16b, v0.16b, v7.16b
-	WORD $0x6ee81c04 // bif v4.16b, v0.16b, v8.16b
-	WORD $0x6ea91ca0 // bit v0.16b, v5.16b, v9.16b
+	WORD $0x6ea2e406 // fcmgt v6.4s, v0.4s, v2.4s
+	WORD $0x6ea3e407 // fcmgt v7.4s, v0.4s, v3.4s
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e409 // fcmgt v9.4s, v0.4s, v5.4s
+	WORD $0x6ea61c02 // bit v2.16b, v0.16b, v6.16b
+	WORD $0x6ea71c03 // bit v3.16b, v0.16b, v7.16b
+	WORD $0x6ea81c04 // bit v4.16b, v0.16b, v8.16b
+	WORD $0x6ee91ca0 // bif v0.16b, v5.16b, v9.16b
 	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
 	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
 	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
@@ -7286,33 +7292,13 @@ loop179:
 	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
 	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
 	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	ADD $204, R7, R16
+	ADD $212, R7, R16
 	VLD1R (R16), [V8.S4]
-	ADD $208, R7, R16
+	ADD $216, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
 	WORD $0x6e25dd0b // fmul v11.4s, v8.4s, v5.4s
 	WORD $0x6e26dd0c // fmul v12.4s, v8.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
-	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $212, R7, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
-	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $216, R7, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
 	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
@@ -7328,15 +7314,35 @@ loop179:
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $200, R7, R16
+	ADD $224, R7, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $228, R7, R16
+	VLD1R (R16), [V9.S4]
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
+	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $208, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
 	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
 	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
-	ADD $224, R7, R16
+	ADD $232, R7, R16
 	VLD1R (R16), [V8.S4]
-	ADD $228, R7, R16
+	ADD $236, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
 	WORD $0x6e25dd0c // fmul v12.4s, v8.4s, v5.4s
@@ -7346,27 +7352,27 @@ loop179:
 	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
 	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $232, R7, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
-	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $236, R7, R16
-	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
-	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	ADD $240, R7, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $244, R7, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x4e2ad56b // fadd v11.4s, v11.4s, v10.4s
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	ADD $248, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
 	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
@@ -7397,12 +7403,12 @@ loop179:
 done181:
 
 	// Outside of a layer
-	MOVD 176(R7), R5
+	MOVD 184(R7), R5
 	CMP $0, R5
 	BEQ endif182
 	MOVD 24(R7), R5
-	MOVD 168(R7), R9
-	MOVD 176(R7), R10
+	MOVD 176(R7), R9
+	MOVD 184(R7), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
@@ -7443,14 +7449,14 @@ loop183:
 done185:
 
 endif182:
-	MOVD 256(R7), R5
+	MOVD 264(R7), R5
 	CMP $0, R5
 	BEQ endif186
 
 	// receiver of Rules
 	MOVD 0(R7), R5
 	MOVD 8(R7), R9
-	MOVD 248(R7), R10
+	MOVD 256(R7), R10
 	ADD $96, R3, R16
 	VLD1R (R16), [V0.S4]
 	ADD $100, R3, R16
@@ -7468,7 +7474,7 @@ loop187:
 	FMOVQ 16(R13), F3
 	FMOVQ 32(R13), F4
 	FMOVQ 48(R13), F5
-	MOVD 296(R7), R13
+	MOVD 304(R7), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
 	FMOVQ 0(R13), F6
@@ -7581,14 +7587,14 @@ done192:
 done189:
 
 endif186:
-	MOVD 280(R7), R5
+	MOVD 288(R7), R5
 	CMP $0, R5
 	BEQ endif193
 
 	// receiver of SharedRules
 	MOVD 0(R7), R5
 	MOVD 8(R7), R9
-	MOVD 272(R7), R10
+	MOVD 280(R7), R10
 	ADD $96, R3, R16
 	VLD1R (R16), [V0.S4]
 	ADD $100, R3, R16
@@ -7606,7 +7612,7 @@ loop194:
 	FMOVQ 16(R13), F3
 	FMOVQ 32(R13), F4
 	FMOVQ 48(R13), F5
-	MOVD 296(R7), R13
+	MOVD 304(R7), R13
 	LSL $6, R12, R14
 	ADD R14, R13, R13
 	FMOVQ 0(R13), F6
@@ -7713,12 +7719,12 @@ done196:
 endif193:
 
 	// Feedback of a layer
-	MOVD 328(R7), R5
+	MOVD 336(R7), R5
 	CMP $0, R5
 	BEQ endif200
 	MOVD 24(R7), R5
-	MOVD 320(R7), R9
-	MOVD 328(R7), R10
+	MOVD 328(R7), R9
+	MOVD 336(R7), R10
 	LSL $6, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
@@ -7741,7 +7747,7 @@ loop201:
 done203:
 
 endif200:
-	ADD $344, R7, R7
+	ADD $352, R7, R7
 	CMP R8, R7
 	BNE loop146
 
@@ -7757,7 +7763,7 @@ else141:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay6491
+	BNE stay6490
 	FMOVQ 288(R19), F0
 	FMOVQ 304(R19), F1
 	FMOVQ 16(R19), F2
@@ -7768,7 +7774,7 @@ else141:
 	FMOVQ 384(R19), F7
 	B done206
 
-stay6491:
+stay6490:
 	FMOVQ 288(R19), F0
 	FMOVQ 304(R19), F1
 	FMOVQ 16(R19), F2
@@ -7863,13 +7869,13 @@ done206:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay6571
+	BNE stay6570
 	FMOVQ 272(R19), F12
 	FMOVQ 32(R19), F13
 	FMOVQ 48(R19), F14
 	B done211
 
-stay6571:
+stay6570:
 	FMOVQ 272(R19), F16
 	FMOVQ 32(R19), F17
 	FMOVQ 48(R19), F18
@@ -7998,13 +8004,13 @@ else207:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay6687
+	BNE stay6686
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F3
 	B done214
 
-stay6687:
+stay6686:
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F3
@@ -8228,50 +8234,273 @@ loop223:
 	BNE loop223
 
 done225:
+	MOVD 216(R3), R7
+	MOVD 224(R7), R8
+	CMP $0, R8
+	BEQ else226
+
+	// update by any rule
+	MOVD 240(R7), R8
+	MOVD 112(R3), R9
+	MOVD 160(R3), R10
+	MOVD 192(R7), R11
+	ADD $192, R3, R16
+	VLD1R (R16), [V3.S4]
+	ADD $196, R3, R16
+	VLD1R (R16), [V4.S4]
+	ADD $200, R3, R16
+	VLD1R (R16), [V5.S4]
+	ADD $204, R3, R16
+	VLD1R (R16), [V6.S4]
+	ADD $208, R3, R16
+	VLD1R (R16), [V7.S4]
+	MOVD 216(R7), R12
+	MOVD 224(R7), R7
+	CMP $0, R7
+	BGT stay6890
+	FMOVQ 112(R19), F0
+	FMOVQ 400(R19), F1
+	FMOVQ 48(R19), F2
+	FMOVQ 32(R19), F3
+	B done230
+
+stay6890:
+	FMOVQ F7, 32(RSP)
+	FMOVQ 112(R19), F0
+	FMOVQ 400(R19), F1
+	FMOVQ 48(R19), F2
+	FMOVQ 32(R19), F7
+
+loop228:
+	MOVWU 0(R12), R5
+	MOVWU 4(R12), R13
+	MOVWU 8(R12), R14
+	ADD R13, R9, R13
+	FMOVQ 256(R13), F8
+	FMOVQ 272(R13), F9
+	FMOVQ 288(R13), F10
+	FMOVQ 304(R13), F11
+	ADD R14, R9, R13
+	FMOVQ 320(R13), F12
+	FMOVQ 336(R13), F13
+	FMOVQ 352(R13), F14
+	FMOVQ 368(R13), F15
+	ADD R5, R8, R13
+	FMOVQ 0(R13), F16
+	FMOVQ 16(R13), F17
+	FMOVQ 32(R13), F18
+	FMOVQ 48(R13), F19
+	FMOVQ 416(R19), F20
+	WORD $0x4e34e615 // fcmeq v21.4s, v16.4s, v20.4s
+	WORD $0x4e34e636 // fcmeq v22.4s, v17.4s, v20.4s
+	WORD $0x4e34e657 // fcmeq v23.4s, v18.4s, v20.4s
+	WORD $0x4e34e678 // fcmeq v24.4s, v19.4s, v20.4s
+	FMOVQ 432(R19), F25
+	WORD $0x4e39e61a // fcmeq v26.4s, v16.4s, v25.4s
+	WORD $0x4e39e63b // fcmeq v27.4s, v17.4s, v25.4s
+	WORD $0x4e39e65c // fcmeq v28.4s, v18.4s, v25.4s
+	WORD $0x4e39e67d // fcmeq v29.4s, v19.4s, v25.4s
+	WORD $0x6e2cdd1e // fmul v30.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd39 // fmul v25.4s, v9.4s, v13.4s
+	WORD $0x6e2edd54 // fmul v20.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd67 // fmul v7.4s, v11.4s, v15.4s
+	WORD $0x6eba1d1e // bit v30.16b, v8.16b, v26.16b
+	WORD $0x6ebb1d39 // bit v25.16b, v9.16b, v27.16b
+	WORD $0x6ebc1d54 // bit v20.16b, v10.16b, v28.16b
+	WORD $0x6ebd1d67 // bit v7.16b, v11.16b, v29.16b
+	WORD $0x6eb51d9e // bit v30.16b, v12.16b, v21.16b
+	WORD $0x6eb61db9 // bit v25.16b, v13.16b, v22.16b
+	WORD $0x6eb71dd4 // bit v20.16b, v14.16b, v23.16b
+	WORD $0x6eb81de7 // bit v7.16b, v15.16b, v24.16b
+	WORD $0x4eacd501 // fsub v1.4s, v8.4s, v12.4s
+	WORD $0x4eadd522 // fsub v2.4s, v9.4s, v13.4s
+	FMOVQ F24, 48(RSP)
+	WORD $0x4eaed558 // fsub v24.4s, v10.4s, v14.4s
+	FMOVQ F11, 64(RSP)
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x4e201f18 // and v24.16b, v24.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	FMOVQ F10, 80(RSP)
+	FMOVQ 16(R19), F10
+	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
+	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
+	WORD $0x4e201c2a // and v10.16b, v1.16b, v0.16b
+	FMOVQ F23, 96(RSP)
+	WORD $0x4e201c57 // and v23.16b, v2.16b, v0.16b
+	FMOVQ F9, 112(RSP)
+	WORD $0x4e201f09 // and v9.16b, v24.16b, v0.16b
+	WORD $0x4e201d60 // and v0.16b, v11.16b, v0.16b
+	FMOVQ F22, 128(RSP)
+	FMOVQ 32(RSP), F22
+	FMOVQ F8, 144(RSP)
+	WORD $0x6e2adec8 // fmul v8.4s, v22.4s, v10.4s
+	FMOVQ F21, 160(RSP)
+	WORD $0x6e37ded5 // fmul v21.4s, v22.4s, v23.4s
+	FMOVQ F15, 176(RSP)
+	WORD $0x6e29decf // fmul v15.4s, v22.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x4e26d5ef // fadd v15.4s, v15.4s, v6.4s
+	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x4e25d5ef // fadd v15.4s, v15.4s, v5.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
+	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	WORD $0x4e23d6d6 // fadd v22.4s, v22.4s, v3.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deaa // fmul v10.4s, v21.4s, v23.4s
+	WORD $0x6e29dde9 // fmul v9.4s, v15.4s, v9.4s
+	WORD $0x6e20decf // fmul v15.4s, v22.4s, v0.4s
+	WORD $0x6eb0e435 // fcmgt v21.4s, v1.4s, v16.4s
+	WORD $0x6eb1e456 // fcmgt v22.4s, v2.4s, v17.4s
+	WORD $0x6eb2e717 // fcmgt v23.4s, v24.4s, v18.4s
+	WORD $0x6eb3e56b // fcmgt v11.4s, v11.4s, v19.4s
+	FMOVQ 400(R19), F1
+	FMOVQ 48(R19), F2
+	WORD $0x6e611c55 // bsl v21.16b, v2.16b, v1.16b
+	WORD $0x6e611c56 // bsl v22.16b, v2.16b, v1.16b
+	WORD $0x6e611c57 // bsl v23.16b, v2.16b, v1.16b
+	WORD $0x6e611c4b // bsl v11.16b, v2.16b, v1.16b
+	FMOVQ 32(R19), F24
+	WORD $0x4e38e610 // fcmeq v16.4s, v16.4s, v24.4s
+	WORD $0x4e38e631 // fcmeq v17.4s, v17.4s, v24.4s
+	WORD $0x4e38e652 // fcmeq v18.4s, v18.4s, v24.4s
+	WORD $0x4e38e673 // fcmeq v19.4s, v19.4s, v24.4s
+	WORD $0x6ef01fc8 // bif v8.16b, v30.16b, v16.16b
+	WORD $0x6ef11f2a // bif v10.16b, v25.16b, v17.16b
+	WORD $0x6ef21e89 // bif v9.16b, v20.16b, v18.16b
+	WORD $0x6ef31cef // bif v15.16b, v7.16b, v19.16b
+	WORD $0x6efa1eac // bif v12.16b, v21.16b, v26.16b
+	WORD $0x6efb1ecd // bif v13.16b, v22.16b, v27.16b
+	WORD $0x6efc1eee // bif v14.16b, v23.16b, v28.16b
+	FMOVQ 176(RSP), F16
+	WORD $0x6ebd1e0b // bit v11.16b, v16.16b, v29.16b
+	FMOVQ 160(RSP), F16
+	FMOVQ 144(RSP), F17
+	WORD $0x6eb01e2c // bit v12.16b, v17.16b, v16.16b
+	FMOVQ 128(RSP), F16
+	FMOVQ 112(RSP), F17
+	WORD $0x6eb01e2d // bit v13.16b, v17.16b, v16.16b
+	FMOVQ 96(RSP), F16
+	FMOVQ 80(RSP), F17
+	WORD $0x6eb01e2e // bit v14.16b, v17.16b, v16.16b
+	FMOVQ 48(RSP), F16
+	FMOVQ 64(RSP), F17
+	WORD $0x6eb01e2b // bit v11.16b, v17.16b, v16.16b
+	ADD R5, R10, R13
+	FMOVQ 0(R13), F16
+	FMOVQ 16(R13), F17
+	FMOVQ 32(R13), F18
+	FMOVQ 48(R13), F19
+	ADD R5, R11, R5
+	FMOVQ 0(R5), F20
+	FMOVQ 16(R5), F21
+	FMOVQ 32(R5), F22
+	FMOVQ 48(R5), F23
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	FMOVQ 112(R19), F0
+	WORD $0x4e201e14 // and v20.16b, v16.16b, v0.16b
+	WORD $0x4e201e35 // and v21.16b, v17.16b, v0.16b
+	WORD $0x4e201e56 // and v22.16b, v18.16b, v0.16b
+	WORD $0x4e201e77 // and v23.16b, v19.16b, v0.16b
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	WORD $0x4eaed6ce // fsub v14.4s, v22.4s, v14.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
+	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	FMOVQ F8, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVQ F9, 32(R13)
+	FMOVQ F11, 48(R13)
+	ADD $12, R12, R12
+	SUB $1, R7, R7
+	CMP $0, R7
+	BLE stay7042
+	VMOV V24.B16, V7.B16
+	B loop228
+
+stay7042:
+	VMOV V24.B16, V3.B16
+
+done230:
+	B endif227
+
+else226:
 
 	// plain Hebb update
-	MOVD 112(R3), R7
-	MOVD 160(R3), R8
-	MOVD 216(R3), R9
-	MOVD 240(R3), R10
-	MOVD 248(R3), R11
-	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R10, R11
-	CMP R11, R10
-	BNE stay6884
+	MOVD 112(R3), R8
+	MOVD 160(R3), R9
+	MOVD 0(R7), R10
+	MOVD 24(R7), R11
+	MOVD 32(R7), R12
+	CMP $0, R12
+	BGT stay7052
 	FMOVQ 112(R19), F0
 	FMOVQ 48(R19), F1
-	B done228
+	B done233
 
-stay6884:
+stay7052:
 	FMOVQ 112(R19), F0
 	FMOVQ 48(R19), F1
 
-loop226:
-	MOVWU 0(R10), R5
-	MOVWU 4(R10), R12
-	MOVWU 8(R10), R13
-	ADD R12, R7, R12
-	FMOVQ 256(R12), F2
-	FMOVQ 272(R12), F3
-	FMOVQ 288(R12), F4
-	FMOVQ 304(R12), F5
-	ADD R13, R7, R12
-	FMOVQ 320(R12), F6
-	FMOVQ 336(R12), F7
-	FMOVQ 352(R12), F8
-	FMOVQ 368(R12), F9
+loop231:
+	MOVWU 0(R11), R5
+	MOVWU 4(R11), R13
+	MOVWU 8(R11), R14
+	ADD R13, R8, R13
+	FMOVQ 256(R13), F2
+	FMOVQ 272(R13), F3
+	FMOVQ 288(R13), F4
+	FMOVQ 304(R13), F5
+	ADD R14, R8, R13
+	FMOVQ 320(R13), F6
+	FMOVQ 336(R13), F7
+	FMOVQ 352(R13), F8
+	FMOVQ 368(R13), F9
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	ADD R5, R8, R12
-	FMOVQ 0(R12), F6
-	FMOVQ 16(R12), F7
-	FMOVQ 32(R12), F8
-	FMOVQ 48(R12), F9
-	ADD R5, R9, R5
+	ADD R5, R9, R13
+	FMOVQ 0(R13), F6
+	FMOVQ 16(R13), F7
+	FMOVQ 32(R13), F8
+	FMOVQ 48(R13), F9
+	ADD R5, R10, R5
 	FMOVQ 0(R5), F10
 	FMOVQ 16(R5), F11
 	FMOVQ 32(R5), F12
@@ -8296,48 +8525,46 @@ loop226:
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ F2, 0(R12)
-	FMOVQ F3, 16(R12)
-	FMOVQ F4, 32(R12)
-	FMOVQ F5, 48(R12)
-	ADD $12, R10, R10
-	CMP R11, R10
-	BNE loop226
+	FMOVQ F2, 0(R13)
+	FMOVQ F3, 16(R13)
+	FMOVQ F4, 32(R13)
+	FMOVQ F5, 48(R13)
+	ADD $12, R11, R11
+	SUB $1, R12, R12
+	CMP $0, R12
+	BGT loop231
 
-done228:
+done233:
 
 	// post-synaptic update
-	MOVD 112(R3), R7
-	MOVD 160(R3), R8
-	MOVD 264(R3), R9
-	MOVD 288(R3), R10
-	MOVD 296(R3), R11
-	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R10, R11
-	CMP R11, R10
-	BEQ done231
+	MOVD 112(R3), R8
+	MOVD 160(R3), R9
+	MOVD 48(R7), R10
+	MOVD 72(R7), R11
+	MOVD 80(R7), R12
+	CMP $0, R12
+	BLE done236
 
-loop229:
-	MOVWU 0(R10), R5
-	MOVWU 4(R10), R12
-	MOVWU 8(R10), R13
-	ADD R12, R7, R12
-	FMOVQ 256(R12), F1
-	FMOVQ 272(R12), F2
-	FMOVQ 288(R12), F3
-	FMOVQ 304(R12), F4
-	ADD R13, R7, R12
-	FMOVQ 320(R12), F5
-	FMOVQ 336(R12), F6
-	FMOVQ 352(R12), F7
-	FMOVQ 368(R12), F8
-	ADD R5, R8, R12
-	FMOVQ 0(R12), F9
-	FMOVQ 16(R12), F10
-	FMOVQ 32(R12), F11
-	FMOVQ 48(R12), F12
-	ADD R5, R9, R5
+loop234:
+	MOVWU 0(R11), R5
+	MOVWU 4(R11), R13
+	MOVWU 8(R11), R14
+	ADD R13, R8, R13
+	FMOVQ 256(R13), F1
+	FMOVQ 272(R13), F2
+	FMOVQ 288(R13), F3
+	FMOVQ 304(R13), F4
+	ADD R14, R8, R13
+	FMOVQ 320(R13), F5
+	FMOVQ 336(R13), F6
+	FMOVQ 352(R13), F7
+	FMOVQ 368(R13), F8
+	ADD R5, R9, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	FMOVQ 32(R13), F11
+	FMOVQ 48(R13), F12
+	ADD R5, R10, R5
 	FMOVQ 0(R5), F13
 	FMOVQ 16(R5), F14
 	FMOVQ 32(R5), F15
@@ -8362,48 +8589,46 @@ loop229:
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
 	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
-	FMOVQ F1, 0(R12)
-	FMOVQ F2, 16(R12)
-	FMOVQ F3, 32(R12)
-	FMOVQ F4, 48(R12)
-	ADD $12, R10, R10
-	CMP R11, R10
-	BNE loop229
+	FMOVQ F1, 0(R13)
+	FMOVQ F2, 16(R13)
+	FMOVQ F3, 32(R13)
+	FMOVQ F4, 48(R13)
+	ADD $12, R11, R11
+	SUB $1, R12, R12
+	CMP $0, R12
+	BGT loop234
 
-done231:
+done236:
 
 	// pre-synaptic update
-	MOVD 112(R3), R7
-	MOVD 160(R3), R8
-	MOVD 312(R3), R9
-	MOVD 336(R3), R10
-	MOVD 344(R3), R11
-	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R10, R11
-	CMP R11, R10
-	BEQ done234
+	MOVD 112(R3), R8
+	MOVD 160(R3), R9
+	MOVD 96(R7), R10
+	MOVD 120(R7), R11
+	MOVD 128(R7), R12
+	CMP $0, R12
+	BLE done239
 
-loop232:
-	MOVWU 0(R10), R5
-	MOVWU 4(R10), R12
-	MOVWU 8(R10), R13
-	ADD R12, R7, R12
-	FMOVQ 256(R12), F1
-	FMOVQ 272(R12), F2
-	FMOVQ 288(R12), F3
-	FMOVQ 304(R12), F4
-	ADD R13, R7, R12
-	FMOVQ 320(R12), F5
-	FMOVQ 336(R12), F6
-	FMOVQ 352(R12), F7
-	FMOVQ 368(R12), F8
-	ADD R5, R8, R12
-	FMOVQ 0(R12), F9
-	FMOVQ 16(R12), F10
-	FMOVQ 32(R12), F11
-	FMOVQ 48(R12), F12
-	ADD R5, R9, R5
+loop237:
+	MOVWU 0(R11), R5
+	MOVWU 4(R11), R13
+	MOVWU 8(R11), R14
+	ADD R13, R8, R13
+	FMOVQ 256(R13), F1
+	FMOVQ 272(R13), F2
+	FMOVQ 288(R13), F3
+	FMOVQ 304(R13), F4
+	ADD R14, R8, R13
+	FMOVQ 320(R13), F5
+	FMOVQ 336(R13), F6
+	FMOVQ 352(R13), F7
+	FMOVQ 368(R13), F8
+	ADD R5, R9, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	FMOVQ 32(R13), F11
+	FMOVQ 48(R13), F12
+	ADD R5, R10, R5
 	FMOVQ 0(R5), F13
 	FMOVQ 16(R5), F14
 	FMOVQ 32(R5), F15
@@ -8428,20 +8653,21 @@ loop232:
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
 	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
-	FMOVQ F1, 0(R12)
-	FMOVQ F2, 16(R12)
-	FMOVQ F3, 32(R12)
-	FMOVQ F4, 48(R12)
-	ADD $12, R10, R10
-	CMP R11, R10
-	BNE loop232
+	FMOVQ F1, 0(R13)
+	FMOVQ F2, 16(R13)
+	FMOVQ F3, 32(R13)
+	FMOVQ F4, 48(R13)
+	ADD $12, R11, R11
+	SUB $1, R12, R12
+	CMP $0, R12
+	BGT loop237
 
-done234:
+done239:
 
 	// covariance update
-	MOVD 112(R3), R7
-	MOVD 160(R3), R8
-	MOVD 360(R3), R9
+	MOVD 112(R3), R8
+	MOVD 160(R3), R9
+	MOVD 144(R7), R10
 	ADD $192, R3, R16
 	VLD1R (R16), [V3.S4]
 	ADD $196, R3, R16
@@ -8452,35 +8678,32 @@ done234:
 	VLD1R (R16), [V6.S4]
 	ADD $208, R3, R16
 	VLD1R (R16), [V7.S4]
-	MOVD 384(R3), R10
-	MOVD 392(R3), R11
-	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R10, R11
-	CMP R11, R10
-	BNE stay7073
+	MOVD 168(R7), R11
+	MOVD 176(R7), R7
+	CMP $0, R7
+	BGT stay7238
 	FMOVQ 16(R19), F1
 	FMOVQ 400(R19), F2
 	FMOVQ 32(R19), F3
 	FMOVQ 48(R19), F4
-	B done237
+	B done242
 
-stay7073:
+stay7238:
 	FMOVQ 16(R19), F1
 	FMOVQ 400(R19), F2
 	FMOVQ 32(R19), F8
 	FMOVQ 48(R19), F9
 
-loop235:
-	MOVWU 0(R10), R5
-	MOVWU 4(R10), R12
-	MOVWU 8(R10), R13
-	ADD R12, R7, R12
+loop240:
+	MOVWU 0(R11), R5
+	MOVWU 4(R11), R12
+	MOVWU 8(R11), R13
+	ADD R12, R8, R12
 	FMOVQ 256(R12), F10
 	FMOVQ 272(R12), F11
 	FMOVQ 288(R12), F12
 	FMOVQ 304(R12), F13
-	ADD R13, R7, R12
+	ADD R13, R8, R12
 	FMOVQ 320(R12), F14
 	FMOVQ 336(R12), F15
 	FMOVQ 352(R12), F16
@@ -8545,12 +8768,12 @@ loop235:
 	WORD $0x6e621d2b // bsl v11.16b, v9.16b, v2.16b
 	WORD $0x6e621d2c // bsl v12.16b, v9.16b, v2.16b
 	WORD $0x6e621d2d // bsl v13.16b, v9.16b, v2.16b
-	ADD R5, R8, R12
+	ADD R5, R9, R12
 	FMOVQ 0(R12), F18
 	FMOVQ 16(R12), F19
 	FMOVQ 32(R12), F20
 	FMOVQ 48(R12), F21
-	ADD R5, R9, R5
+	ADD R5, R10, R5
 	FMOVQ 0(R5), F22
 	FMOVQ 16(R5), F23
 	FMOVQ 32(R5), F24
@@ -8579,14 +8802,19 @@ loop235:
 	FMOVQ F11, 16(R12)
 	FMOVQ F12, 32(R12)
 	FMOVQ F13, 48(R12)
-	ADD $12, R10, R10
-	CMP R11, R10
-	BNE loop235
+	ADD $12, R11, R11
+	SUB $1, R7, R7
+	CMP $0, R7
+	BGT loop240
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done237:
-	VMOV V4.B16, V14.B16
+done242:
+	VMOV V2.B16, V1.B16
+	VMOV V4.B16, V2.B16
+
+endif227:
+	VMOV V2.B16, V14.B16
 
 endif219:
 
@@ -8621,7 +8849,7 @@ endif142:
 	VMOV V10.B16, V18.B16
 	MOVBU 90(R0), R7
 	CMP $0, R7
-	BEQ endif238
+	BEQ endif243
 	FMOVQ 384(R1), F19
 	FMOVQ 400(R1), F20
 	FMOVQ 416(R1), F21
@@ -8672,7 +8900,7 @@ endif142:
 	FMOVQ 48(RSP), F9
 	FMOVQ 32(RSP), F10
 
-endif238:
+endif243:
 	WORD $0x4eabd5f3 // fsub v19.4s, v15.4s, v11.4s
 	WORD $0x4eacd614 // fsub v20.4s, v16.4s, v12.4s
 	WORD $0x4eadd635 // fsub v21.4s, v17.4s, v13.4s
@@ -8703,12 +8931,12 @@ endif238:
 	WORD $0x6e34de90 // fmul v16.4s, v20.4s, v20.4s
 	WORD $0x6e35deb1 // fmul v17.4s, v21.4s, v21.4s
 	WORD $0x6e36ded2 // fmul v18.4s, v22.4s, v22.4s
-	FMOVQ 416(R19), F23
+	FMOVQ 448(R19), F23
 	WORD $0x6e37ddf8 // fmul v24.4s, v15.4s, v23.4s
 	WORD $0x6e37de19 // fmul v25.4s, v16.4s, v23.4s
 	WORD $0x6e37de3a // fmul v26.4s, v17.4s, v23.4s
 	WORD $0x6e37de5b // fmul v27.4s, v18.4s, v23.4s
-	FMOVQ 432(R19), F28
+	FMOVQ 464(R19), F28
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
 	WORD $0x4e3cd75a // fadd v26.4s, v26.4s, v28.4s
@@ -8717,7 +8945,7 @@ endif238:
 	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
 	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
 	WORD $0x6e32df7b // fmul v27.4s, v27.4s, v18.4s
-	FMOVQ 448(R19), F29
+	FMOVQ 480(R19), F29
 	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	WORD $0x4e3dd75a // fadd v26.4s, v26.4s, v29.4s
@@ -8731,12 +8959,12 @@ endif238:
 	WORD $0x4e3ed739 // fadd v25.4s, v25.4s, v30.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
 	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
-	FMOVQ 464(R19), F2
+	FMOVQ 496(R19), F2
 	WORD $0x6e22dde0 // fmul v0.4s, v15.4s, v2.4s
 	WORD $0x6e22de1d // fmul v29.4s, v16.4s, v2.4s
 	WORD $0x6e22de3c // fmul v28.4s, v17.4s, v2.4s
 	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
-	FMOVQ 480(R19), F23
+	FMOVQ 512(R19), F23
 	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
 	WORD $0x4e37d7bd // fadd v29.4s, v29.4s, v23.4s
 	WORD $0x4e37d79c // fadd v28.4s, v28.4s, v23.4s
@@ -8745,7 +8973,7 @@ endif238:
 	WORD $0x6e30dfbd // fmul v29.4s, v29.4s, v16.4s
 	WORD $0x6e31df9c // fmul v28.4s, v28.4s, v17.4s
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	FMOVQ 496(R19), F23
+	FMOVQ 528(R19), F23
 	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
 	WORD $0x4e37d7bd // fadd v29.4s, v29.4s, v23.4s
 	WORD $0x4e37d79c // fadd v28.4s, v28.4s, v23.4s
@@ -8831,7 +9059,7 @@ endif238:
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	MOVD 120(R3), R7
 	CMP R7, R5
-	BGE endif239
+	BGE endif244
 
 	// tile of sums
 	MOVD 112(R3), R7
@@ -8862,7 +9090,7 @@ endif238:
 
 	// senders to a tile
 	CMP $4, R8
-	BGE stay7430
+	BGE stay7597
 	FMOVQ F3, 128(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ F11, 160(RSP)
@@ -8870,9 +9098,9 @@ endif238:
 	FMOVQ F13, 192(RSP)
 	FMOVQ F14, 208(RSP)
 	FMOVQ F16, 224(RSP)
-	B done242
+	B done247
 
-stay7430:
+stay7597:
 	FMOVQ F3, 128(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ F11, 160(RSP)
@@ -8881,7 +9109,7 @@ stay7430:
 	FMOVQ F14, 208(RSP)
 	FMOVQ F16, 224(RSP)
 
-loop240:
+loop245:
 	FMOVQ 0(R7), F1
 	FMOVQ 16(R7), F3
 	FMOVQ 32(R7), F4
@@ -9094,15 +9322,15 @@ loop240:
 	ADD $1536, R7, R7
 	SUB $4, R8, R8
 	CMP $4, R8
-	BGE loop240
+	BGE loop245
 
-done242:
+done247:
 
 	// senders to a tile
 	CMP $1, R8
-	BLT done245
+	BLT done250
 
-loop243:
+loop248:
 	FMOVQ 0(R7), F1
 	FMOVQ 16(R7), F3
 	FMOVQ 32(R7), F4
@@ -9159,9 +9387,9 @@ loop243:
 	ADD $384, R7, R7
 	SUB $1, R8, R8
 	CMP $1, R8
-	BGE loop243
+	BGE loop248
 
-done245:
+done250:
 	FMOVQ F17, 128(R9)
 	FMOVQ F18, 144(R9)
 	FMOVQ F19, 160(R9)
@@ -9187,7 +9415,7 @@ done245:
 	FMOVQ 208(RSP), F14
 	FMOVQ 224(RSP), F16
 
-endif239:
+endif244:
 
 	// advance
 	FMOVQ F8, 128(R1)
@@ -9228,7 +9456,7 @@ endif239:
 	VMOV V14.B16, V15.B16
 	MOVBU 416(R0), R7
 	CMP $0, R7
-	BEQ else246
+	BEQ else251
 
 	// push back in a box
 	MOVD 16(R0), R7
@@ -9308,9 +9536,9 @@ endif239:
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
-	B endif247
+	B endif252
 
-else246:
+else251:
 	WORD $0x4ead35af // cmgt v15.4s, v13.4s, v13.4s
 	VMOV V15.B16, V16.B16
 	VMOV V15.B16, V17.B16
@@ -9322,16 +9550,16 @@ else246:
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay7839
+	BNE stay8006
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
-	B done250
+	B done255
 
-stay7839:
+stay8006:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 
-loop248:
+loop253:
 	ADD $0, R7, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R7, R16
@@ -9406,12 +9634,12 @@ loop248:
 	WORD $0x4ea21dce // orr v14.16b, v14.16b, v2.16b
 	ADD $32, R7, R7
 	CMP R8, R7
-	BNE loop248
+	BNE loop253
 
-done250:
+done255:
 	MOVD 72(R2), R7
 	CMP $0, R7
-	BEQ endif251
+	BEQ endif256
 	VMOV V8.B16, V18.B16
 	VMOV V6.B16, V19.B16
 	VMOV V7.B16, V20.B16
@@ -9470,7 +9698,7 @@ done250:
 	LSL $9, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay7961
+	BNE stay8128
 	FMOVQ F3, 176(RSP)
 	FMOVQ F4, 192(RSP)
 	FMOVQ F5, 208(RSP)
@@ -9490,9 +9718,9 @@ done250:
 	FMOVQ F23, 432(RSP)
 	FMOVQ F24, 448(RSP)
 	FMOVQ F25, 464(RSP)
-	B done254
+	B done259
 
-stay7961:
+stay8128:
 	FMOVQ F3, 176(RSP)
 	FMOVQ F4, 192(RSP)
 	FMOVQ F5, 208(RSP)
@@ -9513,7 +9741,7 @@ stay7961:
 	FMOVQ F24, 448(RSP)
 	FMOVQ F25, 464(RSP)
 
-loop252:
+loop257:
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
 	FMOVQ 32(R7), F2
@@ -9528,7 +9756,7 @@ loop252:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done254
+	CBZ R16, done259
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
 	FMOVQ 32(R7), F2
@@ -9632,13 +9860,13 @@ loop252:
 	WORD $0x4eac1dce // orr v14.16b, v14.16b, v12.16b
 	MOVBU 297(R0), R9
 	CMP $0, R9
-	BNE next253
+	BNE next258
 	WORD $0x4eb21db4 // orr v20.16b, v13.16b, v18.16b
 	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
 	WORD $0x4eac1e94 // orr v20.16b, v20.16b, v12.16b
 	WORD $0x0e612a9f // xtn v31.4h, v20.4s
 	FMOVD F31, R16
-	CBZ R16, next253
+	CBZ R16, next258
 	ADD $0, R0, R16
 	VLD1R (R16), [V20.S4]
 	FMOVQ 144(R19), F21
@@ -9740,12 +9968,12 @@ loop252:
 	FMOVQ F11, 304(RSP)
 	FMOVQ F12, 320(RSP)
 
-next253:
+next258:
 	ADD $512, R7, R7
 	CMP R8, R7
-	BNE loop252
+	BNE loop257
 
-done254:
+done259:
 	ADD $12, R0, R16
 	VLD1R (R16), [V3.S4]
 	FMOVQ 192(RSP), F4
@@ -9761,7 +9989,7 @@ done254:
 	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
 	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
-	CBZ R16, endif255
+	CBZ R16, endif260
 	FMOVQ 352(RSP), F8
 	FMOVQ 368(RSP), F6
 	FMOVQ 384(RSP), F7
@@ -9777,9 +10005,9 @@ done254:
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done258
+	BEQ done263
 
-loop256:
+loop261:
 	ADD $0, R7, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R7, R16
@@ -9863,13 +10091,13 @@ loop256:
 	WORD $0x4eb81dce // orr v14.16b, v14.16b, v24.16b
 	MOVBU 297(R0), R9
 	CMP $0, R9
-	BNE next257
+	BNE next262
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next257
+	CBZ R16, next262
 	ADD $0, R0, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -9911,12 +10139,12 @@ loop256:
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
 	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
 
-next257:
+next262:
 	ADD $32, R7, R7
 	CMP R8, R7
-	BNE loop256
+	BNE loop261
 
-done258:
+done263:
 	FMOVQ F5, 208(RSP)
 	FMOVQ F6, 224(RSP)
 	FMOVQ F7, 240(RSP)
@@ -9926,7 +10154,7 @@ done258:
 	FMOVQ F11, 304(RSP)
 	FMOVQ F12, 320(RSP)
 
-endif255:
+endif260:
 	FMOVQ 128(RSP), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 208(RSP), F5
@@ -9938,16 +10166,16 @@ endif255:
 	FMOVQ 304(RSP), F11
 	FMOVQ 320(RSP), F12
 
-endif251:
+endif256:
 	MOVBU 297(R0), R7
 	CMP $0, R7
-	BNE endif259
+	BNE endif264
 	WORD $0x4eb01ded // orr v13.16b, v15.16b, v16.16b
 	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
 	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, endif260
+	CBZ R16, endif265
 	FMOVQ 0(R1), F13
 	FMOVQ 16(R1), F18
 	FMOVQ 32(R1), F19
@@ -9989,20 +10217,20 @@ endif251:
 	LSL $5, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay8338
+	BNE stay8505
 	FMOVQ F3, 128(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F1
-	B done263
+	B done268
 
-stay8338:
+stay8505:
 	FMOVQ F3, 128(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F1
 
-loop261:
+loop266:
 	ADD $0, R7, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R7, R16
@@ -10057,9 +10285,9 @@ loop261:
 	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
 	ADD $32, R7, R7
 	CMP R8, R7
-	BNE loop261
+	BNE loop266
 
-done263:
+done268:
 
 	// jam in a segment
 	MOVD 64(R2), R7
@@ -10067,7 +10295,7 @@ done263:
 	LSL $9, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay8396
+	BNE stay8563
 	FMOVQ F5, 208(RSP)
 	FMOVQ F6, 224(RSP)
 	FMOVQ F7, 240(RSP)
@@ -10080,9 +10308,9 @@ done263:
 	FMOVQ F15, 496(RSP)
 	FMOVQ F16, 512(RSP)
 	FMOVQ F17, 528(RSP)
-	B done266
+	B done271
 
-stay8396:
+stay8563:
 	FMOVQ F5, 208(RSP)
 	FMOVQ F6, 224(RSP)
 	FMOVQ F7, 240(RSP)
@@ -10096,7 +10324,7 @@ stay8396:
 	FMOVQ F16, 512(RSP)
 	FMOVQ F17, 528(RSP)
 
-loop264:
+loop269:
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
 	FMOVQ 32(R7), F2
@@ -10111,7 +10339,7 @@ loop264:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done266
+	CBZ R16, done271
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
 	FMOVQ 32(R7), F2
@@ -10215,9 +10443,9 @@ loop264:
 	WORD $0x4ea31e94 // orr v20.16b, v20.16b, v3.16b
 	ADD $512, R7, R7
 	CMP R8, R7
-	BNE loop264
+	BNE loop269
 
-done266:
+done271:
 	FMOVQ 496(RSP), F15
 	WORD $0x4e2d1de3 // and v3.16b, v15.16b, v13.16b
 	FMOVQ 512(RSP), F16
@@ -10259,14 +10487,14 @@ done266:
 	FMOVQ 128(RSP), F3
 	FMOVQ 144(RSP), F4
 
-endif260:
+endif265:
 
-endif259:
+endif264:
 
-endif247:
+endif252:
 	MOVBU 297(R0), R7
 	CMP $0, R7
-	BEQ endif267
+	BEQ endif272
 	FMOVQ 0(R1), F13
 	FMOVQ 16(R1), F18
 	FMOVQ 32(R1), F19
@@ -10284,10 +10512,10 @@ endif247:
 	WORD $0x6eb11eeb // bit v11.16b, v23.16b, v17.16b
 	WORD $0x6eae1f0c // bit v12.16b, v24.16b, v14.16b
 
-endif267:
+endif272:
 	MOVBU 295(R0), R7
 	CMP $0, R7
-	BEQ endif268
+	BEQ endif273
 	FMOVQ 0(R1), F13
 	FMOVQ 16(R1), F18
 	FMOVQ 32(R1), F19
@@ -10350,7 +10578,7 @@ endif267:
 	FMOVQ F20, 1504(R1)
 	FMOVQ F21, 1520(R1)
 
-endif268:
+endif273:
 	FMOVQ F8, 0(R1)
 	FMOVQ F6, 16(R1)
 	FMOVQ F7, 32(R1)
@@ -10367,8 +10595,8 @@ endif268:
 	MOVD $0, R7
 	MOVBU 292(R0), R8
 	CMP $0, R8
-	BEQ endif269
-	FMOVQ 512(R19), F5
+	BEQ endif274
+	FMOVQ 544(R19), F5
 	WORD $0x6e251de6 // eor v6.16b, v15.16b, v5.16b
 	WORD $0x6e251e07 // eor v7.16b, v16.16b, v5.16b
 	WORD $0x6e251e28 // eor v8.16b, v17.16b, v5.16b
@@ -10378,10 +10606,10 @@ endif268:
 	VMOV V8.B16, V7.B16
 	VMOV V9.B16, V8.B16
 
-endif269:
+endif274:
 	MOVD 432(R0), R8
 	CMP $0, R8
-	BEQ endif270
+	BEQ endif275
 
 	// drift
 	ADD $1536, R1, R8
@@ -10391,18 +10619,18 @@ endif269:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay8635
+	BNE stay8802
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	FMOVQ 48(R19), F2
-	B done273
+	B done278
 
-stay8635:
+stay8802:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	FMOVQ 48(R19), F2
 
-loop271:
+loop276:
 	FMOVQ 0(R8), F9
 	FMOVQ 16(R8), F10
 	FMOVQ 32(R8), F11
@@ -10428,11 +10656,11 @@ loop271:
 	ADD $64, R8, R8
 	ADD $20, R9, R9
 	CMP R10, R9
-	BNE loop271
+	BNE loop276
 
-done273:
+done278:
 
-endif270:
+endif275:
 	VMOV V13.B16, V9.B16
 	VMOV V13.B16, V10.B16
 	VMOV V13.B16, V11.B16
@@ -10445,9 +10673,9 @@ endif270:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BEQ done276
+	BEQ done281
 
-loop274:
+loop279:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -10488,7 +10716,7 @@ loop274:
 	WORD $0x6e36e6f7 // fcmge v23.4s, v23.4s, v22.4s
 	MOVBU 20(R8), R10
 	CMP $0, R10
-	BEQ endif277
+	BEQ endif282
 	FMOVQ 112(R19), F23
 	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
@@ -10516,7 +10744,7 @@ loop274:
 	WORD $0x4e321dc0 // and v0.16b, v14.16b, v18.16b
 	VMOV V0.B16, V23.B16
 
-endif277:
+endif282:
 	WORD $0x4e251f00 // and v0.16b, v24.16b, v5.16b
 	WORD $0x4e261f21 // and v1.16b, v25.16b, v6.16b
 	WORD $0x4e271f42 // and v2.16b, v26.16b, v7.16b
@@ -10541,22 +10769,22 @@ endif277:
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
 	MOVD 88(R8), R10
 	CMP $0, R10
-	BEQ endif278
+	BEQ endif283
 	MOVD 80(R8), R10
 	MOVD 88(R8), R11
 	LSL $4, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay8761
+	BNE stay8928
 	FMOVQ 0(R19), F15
 	FMOVQ 16(R19), F16
-	B done281
+	B done286
 
-stay8761:
+stay8928:
 	FMOVQ 0(R19), F15
 	FMOVQ 16(R19), F16
 
-loop279:
+loop284:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R1, R12
@@ -10586,16 +10814,16 @@ loop279:
 	WORD $0x4e381f2e // and v14.16b, v25.16b, v24.16b
 	ADD $16, R10, R10
 	CMP R11, R10
-	BNE loop279
+	BNE loop284
 
-done281:
+done286:
 
-endif278:
+endif283:
 	MOVWU 28(R8), R10
 	MOVWU 32(R8), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif282
+	BEQ endif287
 	FMOVQ 320(R1), F15
 	FMOVQ 336(R1), F16
 	FMOVQ 352(R1), F17
@@ -10621,10 +10849,10 @@ endif278:
 	FMOVQ F17, 352(R1)
 	FMOVQ F18, 368(R1)
 
-endif282:
+endif287:
 	MOVBU 64(R8), R10
 	CMP $0, R10
-	BEQ endif283
+	BEQ endif288
 	ADD $52, R8, R16
 	VLD1R (R16), [V15.S4]
 	VMOV V15.B16, V16.B16
@@ -10632,7 +10860,7 @@ endif282:
 	VMOV V15.B16, V18.B16
 	MOVBU 65(R8), R10
 	CMP $0, R10
-	BEQ endif284
+	BEQ endif289
 	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
@@ -10653,10 +10881,10 @@ endif282:
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 
-endif284:
+endif289:
 	MOVBU 66(R8), R10
 	CMP $0, R10
-	BEQ endif285
+	BEQ endif290
 	FMOVQ 112(R19), F19
 	WORD $0x4e331c74 // and v20.16b, v3.16b, v19.16b
 	WORD $0x4e331c95 // and v21.16b, v4.16b, v19.16b
@@ -10687,10 +10915,10 @@ endif284:
 	FMOVQ 176(RSP), F7
 	FMOVQ 160(RSP), F8
 
-endif285:
+endif290:
 	MOVBU 67(R8), R10
 	CMP $0, R10
-	BEQ endif286
+	BEQ endif291
 	FMOVQ 96(RSP), F19
 	WORD $0x4e33d474 // fadd v20.4s, v3.4s, v19.4s
 	FMOVQ 64(RSP), F21
@@ -10710,10 +10938,10 @@ endif285:
 	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
 	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
 
-endif286:
+endif291:
 	MOVBU 68(R8), R10
 	CMP $0, R10
-	BEQ endif287
+	BEQ endif292
 	FMOVQ 96(RSP), F19
 	WORD $0x4eb3d474 // fsub v20.4s, v3.4s, v19.4s
 	FMOVQ 64(RSP), F21
@@ -10743,10 +10971,10 @@ endif286:
 	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
 	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
 
-endif287:
+endif292:
 	MOVBU 69(R8), R10
 	CMP $0, R10
-	BEQ endif288
+	BEQ endif293
 	FMOVQ 2112(R1), F19
 	FMOVQ 2128(R1), F20
 	FMOVQ 2144(R1), F21
@@ -10761,25 +10989,25 @@ endif287:
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 
-endif288:
+endif293:
 	MOVD 112(R8), R10
 	CMP $0, R10
-	BEQ endif289
+	BEQ endif294
 	MOVD 104(R8), R10
 	MOVD 112(R8), R11
 	LSL $3, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay8923
+	BNE stay9090
 	FMOVQ 16(R19), F19
 	FMOVQ 0(R19), F20
-	B done292
+	B done297
 
-stay8923:
+stay9090:
 	FMOVQ 16(R19), F19
 	FMOVQ 0(R19), F20
 
-loop290:
+loop295:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R1, R12
@@ -10793,18 +11021,18 @@ loop290:
 	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
 	ADD $8, R10, R10
 	CMP R11, R10
-	BNE loop290
+	BNE loop295
 
-done292:
+done297:
 
-endif289:
+endif294:
 	WORD $0x4e2f1c0f // and v15.16b, v0.16b, v15.16b
 	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
 	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
 	WORD $0x4e321dd2 // and v18.16b, v14.16b, v18.16b
 	MOVBU 74(R8), R10
 	CMP $0, R10
-	BEQ else293
+	BEQ else298
 	FMOVQ 1280(R1), F19
 	FMOVQ 1296(R1), F20
 	FMOVQ 1312(R1), F21
@@ -10817,41 +11045,41 @@ endif289:
 	FMOVQ F16, 1296(R1)
 	FMOVQ F17, 1312(R1)
 	FMOVQ F18, 1328(R1)
-	B endif294
+	B endif299
 
-else293:
+else298:
 	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
 	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
 	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
 
-endif294:
+endif299:
 
-endif283:
+endif288:
 	MOVBU 152(R8), R10
 	CMP $0, R10
-	BEQ next275
+	BEQ next280
 	MOVD 136(R8), R10
 	CMP $0, R10
-	BEQ endif295
+	BEQ endif300
 	MOVD 128(R8), R10
 	MOVD 136(R8), R11
 	MOVD $24, R16
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay8974
+	BNE stay9141
 	FMOVQ 0(R19), F15
 	FMOVQ 16(R19), F16
 	FMOVQ 48(R19), F17
-	B done298
+	B done303
 
-stay8974:
+stay9141:
 	FMOVQ 0(R19), F15
 	FMOVQ 16(R19), F16
 	FMOVQ 48(R19), F17
 
-loop296:
+loop301:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R1, R12
@@ -10900,11 +11128,11 @@ loop296:
 	FMOVQ F21, 1584(R12)
 	ADD $24, R10, R10
 	CMP R11, R10
-	BNE loop296
+	BNE loop301
 
-done298:
+done303:
 
-endif295:
+endif300:
 	ADD $48, R8, R16
 	VLD1R (R16), [V15.S4]
 	WORD $0x4e2f1c10 // and v16.16b, v0.16b, v15.16b
@@ -10927,22 +11155,22 @@ endif295:
 	MOVBU 73(R8), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif299
+	BEQ endif304
 	WORD $0x4e601ca5 // bic v5.16b, v5.16b, v0.16b
 	WORD $0x4e611cc6 // bic v6.16b, v6.16b, v1.16b
 	WORD $0x4e621ce7 // bic v7.16b, v7.16b, v2.16b
 	WORD $0x4e6e1d08 // bic v8.16b, v8.16b, v14.16b
 
-endif299:
+endif304:
 	MOVBU 72(R8), R10
 	CMP $0, R10
-	BEQ endif300
+	BEQ endif305
 	WORD $0x4ea11c0f // orr v15.16b, v0.16b, v1.16b
 	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
 	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
 	WORD $0x0e6129ff // xtn v31.4h, v15.4s
 	FMOVD F31, R16
-	CBZ R16, next275
+	CBZ R16, next280
 	FMOVQ 960(R1), F15
 	FMOVQ 976(R1), F16
 	FMOVQ 992(R1), F17
@@ -11008,14 +11236,14 @@ endif299:
 	FMOVQ F2, 224(R1)
 	FMOVQ F14, 240(R1)
 
-endif300:
+endif305:
 
-next275:
+next280:
 	ADD $160, R8, R8
 	CMP R9, R8
-	BNE loop274
+	BNE loop279
 
-done276:
+done281:
 	FMOVQ 256(R1), F3
 	FMOVQ 272(R1), F4
 	FMOVQ 288(R1), F14
@@ -11030,7 +11258,7 @@ done276:
 	FMOVQ F15, 304(R1)
 	MOVBU 294(R0), R8
 	CMP $0, R8
-	BEQ endif301
+	BEQ endif306
 	FMOVQ 1280(R1), F3
 	FMOVQ 1296(R1), F4
 	FMOVQ 1312(R1), F14
@@ -11060,13 +11288,13 @@ done276:
 	FMOVQ F13, 1312(R1)
 	FMOVQ F13, 1328(R1)
 
-endif301:
+endif306:
 	MOVBU 293(R0), R8
 	CMP $0, R8
-	BEQ endif302
+	BEQ endif307
 	MOVD 432(R0), R7
 	CMP $0, R7
-	BEQ endif303
+	BEQ endif308
 
 	// finish at a value
 	ADD $1536, R1, R7
@@ -11076,16 +11304,16 @@ endif301:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay9177
+	BNE stay9344
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
-	B done306
+	B done311
 
-stay9177:
+stay9344:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 
-loop304:
+loop309:
 	FMOVQ 0(R7), F2
 	FMOVQ 16(R7), F3
 	FMOVQ 32(R7), F4
@@ -11113,12 +11341,12 @@ loop304:
 	ADD $64, R7, R7
 	ADD $20, R8, R8
 	CMP R9, R8
-	BNE loop304
+	BNE loop309
 
-done306:
+done311:
 
-endif303:
-	FMOVQ 512(R19), F3
+endif308:
+	FMOVQ 544(R19), F3
 	WORD $0x6e231ca4 // eor v4.16b, v5.16b, v3.16b
 	WORD $0x6e231cc5 // eor v5.16b, v6.16b, v3.16b
 	WORD $0x6e231ce6 // eor v6.16b, v7.16b, v3.16b
@@ -11156,11 +11384,11 @@ endif303:
 	MOVWU 17536(R1), R8
 	AND R8, R7, R7
 
-endif302:
+endif307:
 	MOVW R7, 17540(R1)
 	MOVD 120(R3), R8
 	CMP R8, R5
-	BGE endif307
+	BGE endif312
 
 	// tile of sums
 	MOVD 112(R3), R8
@@ -11191,16 +11419,16 @@ endif302:
 
 	// senders to a tile
 	CMP $4, R9
-	BGE stay9252
+	BGE stay9419
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
-	B done310
+	B done315
 
-stay9252:
+stay9419:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 
-loop308:
+loop313:
 	FMOVQ 0(R8), F2
 	FMOVQ 16(R8), F20
 	FMOVQ 32(R8), F21
@@ -11413,15 +11641,15 @@ loop308:
 	ADD $1536, R8, R8
 	SUB $4, R9, R9
 	CMP $4, R9
-	BGE loop308
+	BGE loop313
 
-done310:
+done315:
 
 	// senders to a tile
 	CMP $1, R9
-	BLT done313
+	BLT done318
 
-loop311:
+loop316:
 	FMOVQ 0(R8), F2
 	FMOVQ 16(R8), F20
 	FMOVQ 32(R8), F21
@@ -11478,9 +11706,9 @@ loop311:
 	ADD $384, R8, R8
 	SUB $1, R9, R9
 	CMP $1, R9
-	BGE loop311
+	BGE loop316
 
-done313:
+done318:
 	FMOVQ F3, 128(R10)
 	FMOVQ F4, 144(R10)
 	FMOVQ F5, 160(R10)
@@ -11499,7 +11727,7 @@ done313:
 	FMOVQ F19, 1328(R10)
 	ADD $4, R5, R5
 
-endif307:
+endif312:
 	ADD $1, R6, R6
 	CMP $0, R7
 	BNE done3
@@ -11514,14 +11742,14 @@ done3:
 	MOVD R6, 17544(R1)
 	RET
 
-TEXT ·runTeamCyclesNEON(SB), $1384-24
+TEXT ·runTeamCyclesNEON(SB), $1512-24
 	MOVD $neon<>(SB), R19
 	MOVD scene+0(FP), R0
 	MOVD teams+8(FP), R1
 	MOVD cycles+16(FP), R2
 	MOVD $0, R3
 	MOVD $0, R4
-	MOVB R4, 80(R1)
+	MOVW R4, 80(R1)
 
 	// cycle of a team
 
@@ -11621,44 +11849,40 @@ done6:
 	CMP R5, R4
 	BNE stay74
 	FMOVQ 16(R19), F0
-	MOVD R0, 16(RSP)
-	MOVD R2, 32(RSP)
-	MOVD R3, 48(RSP)
+	MOVD R2, 16(RSP)
 	B done10
 
 stay74:
 	FMOVQ 16(R19), F0
-	MOVD R0, 16(RSP)
-	MOVD R2, 32(RSP)
-	MOVD R3, 48(RSP)
+	MOVD R2, 16(RSP)
 
 loop8:
-	MOVD 0(R4), R0
-	MOVD 40(R4), R2
-	MOVD 72(R1), R3
-	MOVD 16(R4), R6
-	MOVD 24(R4), R7
-	MOVD 32(R4), R8
-	MOVD $0, R9
-	MOVD 0(R8), R10
-	MOVD 72(R7), R11
-	CMP $0, R11
+	MOVD 0(R4), R2
+	MOVD 40(R4), R6
+	MOVD 72(R1), R7
+	MOVD 16(R4), R8
+	MOVD 24(R4), R9
+	MOVD 32(R4), R10
+	MOVD $0, R11
+	MOVD 0(R10), R12
+	MOVD 72(R9), R13
+	CMP $0, R13
 	BEQ endif11
 
 	// cell of the grid
-	ADD $340, R0, R16
+	ADD $340, R2, R16
 	VLD1R (R16), [V1.S4]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
-	FMOVQ 48(R6), F5
-	FMOVQ 64(R6), F6
-	FMOVQ 80(R6), F7
-	FMOVQ 96(R6), F8
-	FMOVQ 112(R6), F9
-	ADD $328, R0, R16
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
+	ADD $328, R2, R16
 	VLD1R (R16), [V10.S4]
-	ADD $332, R0, R16
+	ADD $332, R2, R16
 	VLD1R (R16), [V11.S4]
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
@@ -11668,7 +11892,7 @@ loop8:
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
 	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	ADD $336, R0, R16
+	ADD $336, R2, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
@@ -11732,169 +11956,187 @@ loop8:
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	FMOVQ F2, 2048(R6)
-	FMOVQ F3, 2064(R6)
-	FMOVQ F4, 2080(R6)
-	FMOVQ F1, 2096(R6)
+	FMOVQ F2, 2048(R8)
+	FMOVQ F3, 2064(R8)
+	FMOVQ F4, 2080(R8)
+	FMOVQ F1, 2096(R8)
 
 	// list of a lane
-	MOVD 344(R0), R11
-	MOVD $0, R12
-	MOVD 16(RSP), R13
+	MOVD 344(R2), R13
+	MOVD $0, R14
+	MOVD R3, 32(RSP)
 
 loop12:
-	LSL $2, R12, R14
-	ADD R14, R6, R14
-	MOVW 2048(R14), R14
-	LSL $2, R14, R14
-	ADD R14, R11, R14
-	MOVW 0(R14), R14
-	LSL $2, R12, R15
-	ADD R15, R7, R15
+	LSL $2, R14, R3
+	ADD R3, R8, R3
+	MOVW 2048(R3), R3
+	LSL $2, R3, R3
+	ADD R3, R13, R3
+	MOVW 0(R3), R3
+	LSL $2, R14, R15
+	ADD R15, R9, R15
 	MOVW 0(R15), R15
-	CMP R15, R14
+	CMP R15, R3
 	BEQ next13
-	MOVD R13, 16(RSP)
-	LSL $2, R12, R13
-	ADD R13, R7, R13
-	MOVW R14, 0(R13)
-	MOVD 368(R0), R13
+	MOVD R0, 48(RSP)
+	LSL $2, R14, R0
+	ADD R0, R9, R0
+	MOVW R3, 0(R0)
+	MOVD 368(R2), R0
 	MOVD $24, R16
-	MUL R16, R14, R14
-	ADD R14, R13, R14
-	MOVD 0(R14), R13
-	MOVD 8(R14), R14
+	MUL R16, R3, R3
+	ADD R3, R0, R3
+	MOVD 0(R3), R0
+	MOVD 8(R3), R3
 	MOVD R1, 64(RSP)
-	MOVD 368(R0), R1
+	MOVD 368(R2), R1
 	MOVD $24, R16
 	MUL R16, R15, R15
 	ADD R15, R1, R15
 	MOVD 8(R15), R15
-	MOVD 64(R7), R1
+	MOVD 64(R9), R1
 	MOVD R5, 80(RSP)
-	LSL $2, R12, R5
+	LSL $2, R14, R5
 	ADD R5, R1, R5
 
 	// copy a segment to a lane
-	LSL $2, R14, R1
-	ADD R1, R13, R1
-	CMP R1, R13
+	LSL $2, R3, R1
+	ADD R1, R0, R1
+	CMP R1, R0
 	BNE stay201
-	MOVD R2, 96(RSP)
-	MOVD R9, 112(RSP)
+	MOVD R10, 96(RSP)
+	MOVD R11, 112(RSP)
 	B done17
 
 stay201:
-	MOVD R2, 96(RSP)
-	MOVD R9, 112(RSP)
+	MOVD R10, 96(RSP)
+	MOVD R11, 112(RSP)
 
 loop15:
-	MOVD 304(R0), R2
-	MOVW 0(R13), R9
-	LSL $5, R9, R9
-	ADD R9, R2, R2
-	MOVWU 0(R2), R9
-	MOVW R9, 0(R5)
-	MOVWU 4(R2), R9
-	MOVW R9, 64(R5)
-	MOVWU 8(R2), R9
-	MOVW R9, 128(R5)
-	MOVWU 12(R2), R9
-	MOVW R9, 192(R5)
-	MOVWU 16(R2), R9
-	MOVW R9, 256(R5)
-	MOVWU 20(R2), R9
-	MOVW R9, 320(R5)
-	MOVWU 24(R2), R9
-	MOVW R9, 384(R5)
-	MOVWU 28(R2), R2
-	MOVW R2, 448(R5)
+	MOVD 304(R2), R10
+	MOVW 0(R0), R11
+	LSL $5, R11, R11
+	ADD R11, R10, R10
+	MOVWU 0(R10), R11
+	MOVW R11, 0(R5)
+	MOVWU 4(R10), R11
+	MOVW R11, 64(R5)
+	MOVWU 8(R10), R11
+	MOVW R11, 128(R5)
+	MOVWU 12(R10), R11
+	MOVW R11, 192(R5)
+	MOVWU 16(R10), R11
+	MOVW R11, 256(R5)
+	MOVWU 20(R10), R11
+	MOVW R11, 320(R5)
+	MOVWU 24(R10), R11
+	MOVW R11, 384(R5)
+	MOVWU 28(R10), R10
+	MOVW R10, 448(R5)
 	ADD $512, R5, R5
-	ADD $4, R13, R13
-	CMP R1, R13
+	ADD $4, R0, R0
+	CMP R1, R0
 	BNE loop15
 
 done17:
 
 	// take a segment from a lane
-	SUB R14, R15, R14
+	SUB R3, R15, R3
 	MOVD $0, R15
-	CMP R14, R15
+	CMP R3, R15
 	BLT stay230
-	MOVD 96(RSP), R1
-	MOVD 112(RSP), R2
+	MOVD 96(RSP), R0
+	MOVD 112(RSP), R1
 	B done20
 
 stay230:
-	MOVD 96(RSP), R1
-	MOVD 112(RSP), R2
+	MOVD 96(RSP), R0
+	MOVD 112(RSP), R1
 
 loop18:
-	MOVD $1232348160, R9
-	MOVW R9, 0(R5)
+	MOVD $1232348160, R10
+	MOVW R10, 0(R5)
 	ADD $512, R5, R5
 	ADD $1, R15, R15
-	CMP R14, R15
+	CMP R3, R15
 	BLT loop18
 
 done20:
-	MOVD R2, R9
-	MOVD R1, R2
+	MOVD R0, R10
+	MOVD R1, R11
+	MOVD 48(RSP), R0
 	MOVD 64(RSP), R1
 	MOVD 80(RSP), R5
-	MOVD 16(RSP), R13
 
 next13:
-	ADD $1, R12, R12
-	CMP $16, R12
+	ADD $1, R14, R14
+	CMP $16, R14
 	BLT loop12
 
 done14:
-	MOVD R13, 16(RSP)
+	MOVD 32(RSP), R3
 
 endif11:
-	MOVD 104(R0), R11
-	CMP $0, R11
+	MOVD 104(R2), R13
+	CMP $0, R13
 	BEQ else21
-	MOVBU 120(R0), R11
-	CMP $0, R11
+	MOVBU 120(R2), R13
+	CMP $0, R13
 	BEQ endif23
-	MOVD R3, R11
-	MOVD 96(R0), R12
-	MOVD 104(R0), R13
-	LSL $3, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
+	MOVD R7, R13
+	MOVD 96(R2), R14
+	MOVD 104(R2), R15
+	LSL $3, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
 	BNE stay252
 	FMOVQ 32(R19), F0
 	FMOVQ 128(R19), F1
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
 	B done26
 
 stay252:
 	FMOVQ 32(R19), F0
 	FMOVQ 128(R19), F1
-	MOVD 16(RSP), R14
-	MOVD 48(RSP), R15
 
 loop24:
-	FMOVQ F1, 0(R11)
-	FMOVQ F1, 16(R11)
-	FMOVQ F1, 32(R11)
-	FMOVQ F1, 48(R11)
-	FMOVQ F0, 64(R11)
-	FMOVQ F0, 80(R11)
-	FMOVQ F0, 96(R11)
-	FMOVQ F0, 112(R11)
-	ADD $256, R11, R11
-	ADD $8, R12, R12
-	CMP R13, R12
+	FMOVQ F1, 0(R13)
+	FMOVQ F1, 16(R13)
+	FMOVQ F1, 32(R13)
+	FMOVQ F1, 48(R13)
+	FMOVQ F0, 64(R13)
+	FMOVQ F0, 80(R13)
+	FMOVQ F0, 96(R13)
+	FMOVQ F0, 112(R13)
+	ADD $256, R13, R13
+	ADD $8, R14, R14
+	CMP R15, R14
 	BNE loop24
-	MOVD R14, R11
-	MOVD R15, R12
 
 done26:
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
+	FMOVQ 384(R6), F10
+	FMOVQ 400(R6), F11
+	FMOVQ 416(R6), F12
+	FMOVQ 432(R6), F13
+	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6e20594a // mvn v10.16b, v10.16b
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x6eea1c26 // bif v6.16b, v1.16b, v10.16b
+	WORD $0x6eeb1c27 // bif v7.16b, v1.16b, v11.16b
+	WORD $0x6eec1c28 // bif v8.16b, v1.16b, v12.16b
+	WORD $0x6eed1c29 // bif v9.16b, v1.16b, v13.16b
 
 	// infrared of a mate
 	MOVD 48(R4), R13
@@ -11909,211 +12151,219 @@ loop27:
 	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
 	FMOVQ 16(R15), F1
-	FMOVQ 32(R15), F2
-	FMOVQ 48(R15), F3
-	FMOVQ 64(R15), F4
-	FMOVQ 80(R15), F5
-	FMOVQ 96(R15), F6
-	FMOVQ 112(R15), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
-	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
-	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
-	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
-	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
-	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
-	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
-	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
-	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	ADD $20, R13, R16
-	VLD1R (R16), [V12.S4]
-	WORD $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
-	WORD $0x6ea9e58e // fcmgt v14.4s, v12.4s, v9.4s
-	WORD $0x6eaae58f // fcmgt v15.4s, v12.4s, v10.4s
-	WORD $0x6eabe58c // fcmgt v12.4s, v12.4s, v11.4s
-	WORD $0x4eae1db0 // orr v16.16b, v13.16b, v14.16b
-	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
-	WORD $0x4eac1e10 // orr v16.16b, v16.16b, v12.16b
-	WORD $0x0e612a1f // xtn v31.4h, v16.4s
-	FMOVD F31, R16
-	CBZ R16, next28
-	FMOVQ 128(R6), F16
-	FMOVQ 144(R6), F17
-	FMOVQ 160(R6), F18
-	FMOVQ 176(R6), F19
-	FMOVQ 192(R6), F20
-	FMOVQ 208(R6), F21
-	FMOVQ 224(R6), F22
-	FMOVQ 240(R6), F23
-	WORD $0x6e20de18 // fmul v24.4s, v16.4s, v0.4s
-	WORD $0x6e21de39 // fmul v25.4s, v17.4s, v1.4s
-	WORD $0x6e22de5a // fmul v26.4s, v18.4s, v2.4s
-	WORD $0x6e23de7b // fmul v27.4s, v19.4s, v3.4s
-	WORD $0x6e24de9c // fmul v28.4s, v20.4s, v4.4s
-	WORD $0x6e25debd // fmul v29.4s, v21.4s, v5.4s
-	WORD $0x6e26dede // fmul v30.4s, v22.4s, v6.4s
-	FMOVQ F12, 128(RSP)
-	WORD $0x6e27deec // fmul v12.4s, v23.4s, v7.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
-	WORD $0x4e2cd76c // fadd v12.4s, v27.4s, v12.4s
-	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
-	WORD $0x6e25de25 // fmul v5.4s, v17.4s, v5.4s
-	WORD $0x6e26de46 // fmul v6.4s, v18.4s, v6.4s
-	WORD $0x6e27de67 // fmul v7.4s, v19.4s, v7.4s
-	WORD $0x6e20de80 // fmul v0.4s, v20.4s, v0.4s
-	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
-	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
-	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
-	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	ADD $36, R13, R16
-	VLD1R (R16), [V4.S4]
-	WORD $0x4ea8d485 // fsub v5.4s, v4.4s, v8.4s
-	WORD $0x4ea9d486 // fsub v6.4s, v4.4s, v9.4s
-	WORD $0x4eaad487 // fsub v7.4s, v4.4s, v10.4s
-	WORD $0x4eabd484 // fsub v4.4s, v4.4s, v11.4s
-	FMOVQ 528(R19), F8
-	WORD $0x6eed1d05 // bif v5.16b, v8.16b, v13.16b
-	WORD $0x6eee1d06 // bif v6.16b, v8.16b, v14.16b
-	WORD $0x6eef1d07 // bif v7.16b, v8.16b, v15.16b
-	FMOVQ 128(RSP), F9
-	WORD $0x6ee91d04 // bif v4.16b, v8.16b, v9.16b
-	MOVD R3, R15
-	MOVD R12, 48(RSP)
-	MOVD 96(R0), R12
-	MOVD R11, 16(RSP)
-	MOVD 104(R0), R11
-	LSL $3, R11, R11
-	ADD R11, R12, R11
-	CMP R11, R12
-	BNE stay365
-	FMOVQ 32(R19), F0
-	B done32
-
-stay365:
-	FMOVQ 32(R19), F9
-
-loop30:
-	ADD $0, R12, R16
-	VLD1R (R16), [V10.S4]
-	ADD $4, R12, R16
-	VLD1R (R16), [V11.S4]
-	WORD $0x6e2adf0d // fmul v13.4s, v24.4s, v10.4s
-	WORD $0x6e2adf2e // fmul v14.4s, v25.4s, v10.4s
-	WORD $0x6e2adf4f // fmul v15.4s, v26.4s, v10.4s
-	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
-	WORD $0x6e2bdc10 // fmul v16.4s, v0.4s, v11.4s
-	WORD $0x6e2bdc31 // fmul v17.4s, v1.4s, v11.4s
-	WORD $0x6e2bdc52 // fmul v18.4s, v2.4s, v11.4s
-	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
-	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x6e2dddab // fmul v11.4s, v13.4s, v13.4s
-	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
-	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
-	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
-	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
-	WORD $0x4e26d610 // fadd v16.4s, v16.4s, v6.4s
-	WORD $0x4e27d631 // fadd v17.4s, v17.4s, v7.4s
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
-	WORD $0x6ea9e573 // fcmgt v19.4s, v11.4s, v9.4s
-	WORD $0x6ea9e614 // fcmgt v20.4s, v16.4s, v9.4s
-	WORD $0x6ea9e635 // fcmgt v21.4s, v17.4s, v9.4s
-	WORD $0x6ea9e656 // fcmgt v22.4s, v18.4s, v9.4s
-	WORD $0x6ea9e5b7 // fcmgt v23.4s, v13.4s, v9.4s
-	WORD $0x6ea9e5db // fcmgt v27.4s, v14.4s, v9.4s
-	WORD $0x6ea9e5fc // fcmgt v28.4s, v15.4s, v9.4s
-	WORD $0x6ea9e55d // fcmgt v29.4s, v10.4s, v9.4s
-	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
-	WORD $0x4e3c1eb5 // and v21.16b, v21.16b, v28.16b
-	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
-	FMOVQ 0(R15), F23
-	FMOVQ 16(R15), F27
-	FMOVQ 32(R15), F28
-	FMOVQ 48(R15), F29
-	WORD $0x6eade6f7 // fcmgt v23.4s, v23.4s, v13.4s
-	WORD $0x6eaee77b // fcmgt v27.4s, v27.4s, v14.4s
-	WORD $0x6eafe79c // fcmgt v28.4s, v28.4s, v15.4s
-	WORD $0x6eaae7bd // fcmgt v29.4s, v29.4s, v10.4s
-	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
-	WORD $0x4e3b1e94 // and v20.16b, v20.16b, v27.16b
-	WORD $0x4e3c1eb5 // and v21.16b, v21.16b, v28.16b
-	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
-	FMOVQ 0(R15), F23
-	FMOVQ 16(R15), F27
-	FMOVQ 32(R15), F28
-	FMOVQ 48(R15), F29
-	WORD $0x6ef31eed // bif v13.16b, v23.16b, v19.16b
-	WORD $0x6ef41f6e // bif v14.16b, v27.16b, v20.16b
-	WORD $0x6ef51f8f // bif v15.16b, v28.16b, v21.16b
-	WORD $0x6ef61faa // bif v10.16b, v29.16b, v22.16b
-	FMOVQ F13, 0(R15)
-	FMOVQ F14, 16(R15)
-	FMOVQ F15, 32(R15)
-	FMOVQ F10, 48(R15)
-	FMOVQ 64(R15), F10
+	FMOVQ 32(R15), F10
+	FMOVQ 48(R15), F11
+	FMOVQ 64(R15), F12
 	FMOVQ 80(R15), F13
 	FMOVQ 96(R15), F14
 	FMOVQ 112(R15), F15
-	WORD $0x6eb31d6a // bit v10.16b, v11.16b, v19.16b
-	VMOV V20.B16, V11.B16
-	WORD $0x6e6d1e0b // bsl v11.16b, v16.16b, v13.16b
-	VMOV V21.B16, V13.B16
-	WORD $0x6e6e1e2d // bsl v13.16b, v17.16b, v14.16b
-	VMOV V22.B16, V14.B16
-	WORD $0x6e6f1e4e // bsl v14.16b, v18.16b, v15.16b
-	FMOVQ F10, 64(R15)
-	FMOVQ F11, 80(R15)
-	FMOVQ F13, 96(R15)
-	FMOVQ F14, 112(R15)
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
+	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
+	WORD $0x6e20dc10 // fmul v16.4s, v0.4s, v0.4s
+	WORD $0x6e21dc31 // fmul v17.4s, v1.4s, v1.4s
+	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	ADD $20, R13, R16
+	VLD1R (R16), [V20.S4]
+	WORD $0x6eb0e695 // fcmgt v21.4s, v20.4s, v16.4s
+	WORD $0x6eb1e696 // fcmgt v22.4s, v20.4s, v17.4s
+	WORD $0x6eb2e697 // fcmgt v23.4s, v20.4s, v18.4s
+	WORD $0x6eb3e694 // fcmgt v20.4s, v20.4s, v19.4s
+	WORD $0x4eb61eb8 // orr v24.16b, v21.16b, v22.16b
+	WORD $0x4eb71f18 // orr v24.16b, v24.16b, v23.16b
+	WORD $0x4eb41f18 // orr v24.16b, v24.16b, v20.16b
+	WORD $0x0e612b1f // xtn v31.4h, v24.4s
+	FMOVD F31, R16
+	CBZ R16, next28
+	FMOVQ 128(R8), F24
+	FMOVQ 144(R8), F25
+	FMOVQ 160(R8), F26
+	FMOVQ 176(R8), F27
+	FMOVQ 192(R8), F28
+	FMOVQ 208(R8), F29
+	FMOVQ 224(R8), F30
+	FMOVQ F9, 128(RSP)
+	FMOVQ 240(R8), F9
+	FMOVQ F8, 144(RSP)
+	WORD $0x6e20df08 // fmul v8.4s, v24.4s, v0.4s
+	FMOVQ F7, 160(RSP)
+	WORD $0x6e21df27 // fmul v7.4s, v25.4s, v1.4s
+	FMOVQ F6, 176(RSP)
+	WORD $0x6e2adf46 // fmul v6.4s, v26.4s, v10.4s
+	FMOVQ F5, 192(RSP)
+	WORD $0x6e2bdf65 // fmul v5.4s, v27.4s, v11.4s
+	FMOVQ F4, 208(RSP)
+	WORD $0x6e2cdf84 // fmul v4.4s, v28.4s, v12.4s
+	FMOVQ F3, 224(RSP)
+	WORD $0x6e2ddfa3 // fmul v3.4s, v29.4s, v13.4s
+	FMOVQ F2, 240(RSP)
+	WORD $0x6e2edfc2 // fmul v2.4s, v30.4s, v14.4s
+	FMOVQ F20, 256(RSP)
+	WORD $0x6e2fdd34 // fmul v20.4s, v9.4s, v15.4s
+	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e34d4b4 // fadd v20.4s, v5.4s, v20.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
+	WORD $0x6e2ddf2d // fmul v13.4s, v25.4s, v13.4s
+	WORD $0x6e2edf4e // fmul v14.4s, v26.4s, v14.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	WORD $0x6e21dfa1 // fmul v1.4s, v29.4s, v1.4s
+	WORD $0x6e2adfca // fmul v10.4s, v30.4s, v10.4s
+	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
+	WORD $0x4ea0d580 // fsub v0.4s, v12.4s, v0.4s
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
+	WORD $0x4eabd5eb // fsub v11.4s, v15.4s, v11.4s
+	ADD $36, R13, R16
+	VLD1R (R16), [V12.S4]
+	WORD $0x4eb0d58d // fsub v13.4s, v12.4s, v16.4s
+	WORD $0x4eb1d58e // fsub v14.4s, v12.4s, v17.4s
+	WORD $0x4eb2d58f // fsub v15.4s, v12.4s, v18.4s
+	WORD $0x4eb3d58c // fsub v12.4s, v12.4s, v19.4s
+	FMOVQ 560(R19), F16
+	WORD $0x6ef51e0d // bif v13.16b, v16.16b, v21.16b
+	WORD $0x6ef61e0e // bif v14.16b, v16.16b, v22.16b
+	WORD $0x6ef71e0f // bif v15.16b, v16.16b, v23.16b
+	FMOVQ 256(RSP), F17
+	WORD $0x6ef11e0c // bif v12.16b, v16.16b, v17.16b
 	ADD $40, R13, R16
-	VLD1R (R16), [V10.S4]
-	FMOVQ 192(R15), F11
-	FMOVQ 208(R15), F13
-	FMOVQ 224(R15), F14
-	FMOVQ 240(R15), F15
-	WORD $0x6eb31d4b // bit v11.16b, v10.16b, v19.16b
-	WORD $0x6eb41d4d // bit v13.16b, v10.16b, v20.16b
-	WORD $0x6eb51d4e // bit v14.16b, v10.16b, v21.16b
-	WORD $0x6ef61dea // bif v10.16b, v15.16b, v22.16b
-	FMOVQ F11, 192(R15)
-	FMOVQ F13, 208(R15)
-	FMOVQ F14, 224(R15)
-	FMOVQ F10, 240(R15)
+	VLD1R (R16), [V17.S4]
+	MOVD R7, R15
+	MOVD R3, 32(RSP)
+	MOVD 96(R2), R3
+	MOVD R0, 48(RSP)
+	MOVD 104(R2), R0
+	LSL $3, R0, R0
+	ADD R0, R3, R0
+	CMP R0, R3
+	BNE stay378
+	FMOVQ 32(R19), F0
+	B done32
+
+stay378:
+	FMOVQ 32(R19), F2
+
+loop30:
+	ADD $0, R3, R16
+	VLD1R (R16), [V3.S4]
+	ADD $4, R3, R16
+	VLD1R (R16), [V4.S4]
+	WORD $0x6e23dd05 // fmul v5.4s, v8.4s, v3.4s
+	WORD $0x6e23dce9 // fmul v9.4s, v7.4s, v3.4s
+	WORD $0x6e23dcd2 // fmul v18.4s, v6.4s, v3.4s
+	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
+	WORD $0x6e24dc13 // fmul v19.4s, v0.4s, v4.4s
+	WORD $0x6e24dc35 // fmul v21.4s, v1.4s, v4.4s
+	WORD $0x6e24dd56 // fmul v22.4s, v10.4s, v4.4s
+	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x6e25dca4 // fmul v4.4s, v5.4s, v5.4s
+	WORD $0x6e29dd33 // fmul v19.4s, v9.4s, v9.4s
+	WORD $0x6e32de55 // fmul v21.4s, v18.4s, v18.4s
+	WORD $0x6e23dc76 // fmul v22.4s, v3.4s, v3.4s
+	WORD $0x4e2dd484 // fadd v4.4s, v4.4s, v13.4s
+	WORD $0x4e2ed673 // fadd v19.4s, v19.4s, v14.4s
+	WORD $0x4e2fd6b5 // fadd v21.4s, v21.4s, v15.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x6ea2e497 // fcmgt v23.4s, v4.4s, v2.4s
+	WORD $0x6ea2e678 // fcmgt v24.4s, v19.4s, v2.4s
+	WORD $0x6ea2e6b9 // fcmgt v25.4s, v21.4s, v2.4s
+	WORD $0x6ea2e6da // fcmgt v26.4s, v22.4s, v2.4s
+	WORD $0x6ea2e4bb // fcmgt v27.4s, v5.4s, v2.4s
+	WORD $0x6ea2e53c // fcmgt v28.4s, v9.4s, v2.4s
+	WORD $0x6ea2e65d // fcmgt v29.4s, v18.4s, v2.4s
+	WORD $0x6ea2e47e // fcmgt v30.4s, v3.4s, v2.4s
+	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
+	WORD $0x4e3c1f18 // and v24.16b, v24.16b, v28.16b
+	WORD $0x4e3d1f39 // and v25.16b, v25.16b, v29.16b
+	WORD $0x4e3e1f5a // and v26.16b, v26.16b, v30.16b
+	FMOVQ 0(R15), F27
+	FMOVQ 16(R15), F28
+	FMOVQ 32(R15), F29
+	FMOVQ 48(R15), F30
+	WORD $0x6ea5e77b // fcmgt v27.4s, v27.4s, v5.4s
+	WORD $0x6ea9e79c // fcmgt v28.4s, v28.4s, v9.4s
+	WORD $0x6eb2e7bd // fcmgt v29.4s, v29.4s, v18.4s
+	WORD $0x6ea3e7de // fcmgt v30.4s, v30.4s, v3.4s
+	WORD $0x4e3b1ef7 // and v23.16b, v23.16b, v27.16b
+	WORD $0x4e3c1f18 // and v24.16b, v24.16b, v28.16b
+	WORD $0x4e3d1f39 // and v25.16b, v25.16b, v29.16b
+	WORD $0x4e3e1f5a // and v26.16b, v26.16b, v30.16b
+	FMOVQ 0(R15), F27
+	FMOVQ 16(R15), F28
+	FMOVQ 32(R15), F29
+	FMOVQ 48(R15), F30
+	WORD $0x6ef71f65 // bif v5.16b, v27.16b, v23.16b
+	WORD $0x6ef81f89 // bif v9.16b, v28.16b, v24.16b
+	WORD $0x6ef91fb2 // bif v18.16b, v29.16b, v25.16b
+	WORD $0x6efa1fc3 // bif v3.16b, v30.16b, v26.16b
+	FMOVQ F5, 0(R15)
+	FMOVQ F9, 16(R15)
+	FMOVQ F18, 32(R15)
+	FMOVQ F3, 48(R15)
+	FMOVQ 64(R15), F3
+	FMOVQ 80(R15), F5
+	FMOVQ 96(R15), F9
+	FMOVQ 112(R15), F18
+	WORD $0x6eb71c83 // bit v3.16b, v4.16b, v23.16b
+	VMOV V24.B16, V4.B16
+	WORD $0x6e651e64 // bsl v4.16b, v19.16b, v5.16b
+	VMOV V25.B16, V5.B16
+	WORD $0x6e691ea5 // bsl v5.16b, v21.16b, v9.16b
+	VMOV V26.B16, V9.B16
+	WORD $0x6e721ec9 // bsl v9.16b, v22.16b, v18.16b
+	FMOVQ F3, 64(R15)
+	FMOVQ F4, 80(R15)
+	FMOVQ F5, 96(R15)
+	FMOVQ F9, 112(R15)
+	FMOVQ 192(R15), F3
+	FMOVQ 208(R15), F4
+	FMOVQ 224(R15), F5
+	FMOVQ 240(R15), F9
+	WORD $0x6eb71e23 // bit v3.16b, v17.16b, v23.16b
+	WORD $0x6eb81e24 // bit v4.16b, v17.16b, v24.16b
+	WORD $0x6eb91e25 // bit v5.16b, v17.16b, v25.16b
+	WORD $0x6eba1e29 // bit v9.16b, v17.16b, v26.16b
+	FMOVQ F3, 192(R15)
+	FMOVQ F4, 208(R15)
+	FMOVQ F5, 224(R15)
+	FMOVQ F9, 240(R15)
 	ADD $256, R15, R15
-	ADD $8, R12, R12
-	CMP R11, R12
+	ADD $8, R3, R3
+	CMP R0, R3
 	BNE loop30
-	VMOV V9.B16, V0.B16
+	VMOV V2.B16, V0.B16
 
 done32:
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	FMOVQ 240(RSP), F2
+	FMOVQ 224(RSP), F3
+	FMOVQ 208(RSP), F4
+	FMOVQ 192(RSP), F5
+	FMOVQ 176(RSP), F6
+	FMOVQ 160(RSP), F7
+	FMOVQ 144(RSP), F8
+	FMOVQ 128(RSP), F9
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 next28:
 	ADD $48, R13, R13
@@ -12121,75 +12371,82 @@ next28:
 	BNE loop27
 
 done29:
-	MOVD R3, R13
-	MOVD 96(R0), R14
-	MOVD 104(R0), R15
+	MOVD R7, R13
+	MOVD 96(R2), R14
+	MOVD 104(R2), R15
 	LSL $3, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BEQ done35
+	BNE stay475
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
+	B done35
+
+stay475:
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
 
 loop33:
-	FMOVQ 0(R13), F0
-	FMOVQ 16(R13), F1
-	FMOVQ 32(R13), F2
-	FMOVQ 48(R13), F3
-	FMOVQ 64(R13), F4
-	FMOVQ 80(R13), F5
-	FMOVQ 96(R13), F6
-	FMOVQ 112(R13), F7
-	FMOVQ 640(R6), F8
-	FMOVQ 656(R6), F9
-	FMOVQ 672(R6), F10
-	FMOVQ 688(R6), F11
-	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	FMOVQ 0(R13), F2
+	FMOVQ 16(R13), F3
+	FMOVQ 32(R13), F4
+	FMOVQ 48(R13), F5
+	FMOVQ 64(R13), F6
+	FMOVQ 80(R13), F7
+	FMOVQ 96(R13), F8
+	FMOVQ 112(R13), F9
+	FMOVQ 640(R8), F10
+	FMOVQ 656(R8), F11
+	FMOVQ 672(R8), F12
+	FMOVQ 688(R8), F13
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	FMOVQ 704(R6), F4
-	FMOVQ 720(R6), F5
-	FMOVQ 736(R6), F6
-	FMOVQ 752(R6), F7
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	FMOVQ 704(R8), F6
+	FMOVQ 720(R8), F7
+	FMOVQ 736(R8), F8
+	FMOVQ 752(R8), F9
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
-	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
-	FMOVQ F0, 128(R13)
-	FMOVQ F1, 144(R13)
-	FMOVQ F2, 160(R13)
-	FMOVQ F3, 176(R13)
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	FMOVQ F2, 128(R13)
+	FMOVQ F3, 144(R13)
+	FMOVQ F4, 160(R13)
+	FMOVQ F5, 176(R13)
 	ADD $256, R13, R13
 	ADD $8, R14, R14
 	CMP R15, R14
 	BNE loop33
 
 done35:
-	ADD $3200, R6, R13
-	MOVD 96(R0), R14
-	MOVD 104(R0), R15
+	ADD $3200, R8, R13
+	MOVD 96(R2), R14
+	MOVD 104(R2), R15
 	LSL $3, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay510
-	FMOVQ 96(R19), F0
+	BNE stay522
+	FMOVQ 96(R19), F2
 	B done38
 
-stay510:
-	FMOVQ 96(R19), F0
+stay522:
+	FMOVQ 96(R19), F2
 
 loop36:
-	FMOVQ F0, 0(R13)
-	FMOVQ F0, 16(R13)
-	FMOVQ F0, 32(R13)
-	FMOVQ F0, 48(R13)
+	FMOVQ F2, 0(R13)
+	FMOVQ F2, 16(R13)
+	FMOVQ F2, 32(R13)
+	FMOVQ F2, 48(R13)
 	ADD $128, R13, R13
 	ADD $8, R14, R14
 	CMP R15, R14
@@ -12198,205 +12455,205 @@ loop36:
 done38:
 
 	// rays to a bound
-	MOVD 16(R0), R13
-	MOVD 24(R0), R14
+	MOVD 16(R2), R13
+	MOVD 24(R2), R14
 	LSL $5, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay525
-	FMOVQ 112(R19), F0
+	BNE stay537
+	FMOVQ 112(R19), F1
 	B done41
 
-stay525:
-	FMOVQ 112(R19), F0
+stay537:
+	FMOVQ 112(R19), F1
 
 loop39:
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	FMOVQ 64(R6), F5
-	FMOVQ 80(R6), F6
-	FMOVQ 96(R6), F7
-	FMOVQ 112(R6), F8
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
 	ADD $0, R13, R16
-	VLD1R (R16), [V9.S4]
-	ADD $4, R13, R16
 	VLD1R (R16), [V10.S4]
-	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
-	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
-	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	ADD $4, R13, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
+	WORD $0x6e23dd43 // fmul v3.4s, v10.4s, v3.4s
+	WORD $0x6e24dd44 // fmul v4.4s, v10.4s, v4.4s
 	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
-	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
+	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	ADD $16, R13, R16
-	VLD1R (R16), [V5.S4]
-	WORD $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	WORD $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
-	WORD $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
-	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
+	VLD1R (R16), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c8 // fcmgt v8.4s, v6.4s, v3.4s
+	WORD $0x6ea4e4c9 // fcmgt v9.4s, v6.4s, v4.4s
+	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
 	ADD $12, R13, R16
-	VLD1R (R16), [V9.S4]
-	ADD $8, R13, R16
 	VLD1R (R16), [V10.S4]
-	WORD $0x6e6a1d26 // bsl v6.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d25 // bsl v5.16b, v9.16b, v10.16b
-	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $8, R13, R16
+	VLD1R (R16), [V11.S4]
+	WORD $0x6e6b1d47 // bsl v7.16b, v10.16b, v11.16b
+	WORD $0x6e6b1d48 // bsl v8.16b, v10.16b, v11.16b
+	WORD $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD $0x6e6b1d46 // bsl v6.16b, v10.16b, v11.16b
 	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
 	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e201c25 // and v5.16b, v1.16b, v0.16b
-	WORD $0x4e201c46 // and v6.16b, v2.16b, v0.16b
-	WORD $0x4e201c67 // and v7.16b, v3.16b, v0.16b
-	WORD $0x4e201c88 // and v8.16b, v4.16b, v0.16b
-	ADD $40, R0, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
-	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
-	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
-	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
-	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
-	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4e211c46 // and v6.16b, v2.16b, v1.16b
+	WORD $0x4e211c67 // and v7.16b, v3.16b, v1.16b
+	WORD $0x4e211c88 // and v8.16b, v4.16b, v1.16b
+	WORD $0x4e211ca9 // and v9.16b, v5.16b, v1.16b
+	ADD $40, R2, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
+	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD $0x6ea8e548 // fcmgt v8.4s, v10.4s, v8.4s
+	WORD $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4ea91cc6 // orr v6.16b, v6.16b, v9.16b
+	WORD $0x0e6128df // xtn v31.4h, v6.4s
 	FMOVD F31, R16
 	CBZ R16, next40
 	ADD $0, R13, R16
-	VLD1R (R16), [V5.S4]
-	ADD $4, R13, R16
 	VLD1R (R16), [V6.S4]
+	ADD $4, R13, R16
+	VLD1R (R16), [V7.S4]
 	FMOVQ 48(R19), F10
-	WORD $0x6e21fd41 // fdiv v1.4s, v10.4s, v1.4s
 	WORD $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
 	WORD $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
 	WORD $0x6e24fd44 // fdiv v4.4s, v10.4s, v4.4s
-	FMOVQ 128(R6), F7
-	FMOVQ 144(R6), F8
-	FMOVQ 160(R6), F9
-	FMOVQ 176(R6), F11
-	FMOVQ 192(R6), F12
-	FMOVQ 208(R6), F13
-	FMOVQ 224(R6), F14
-	FMOVQ 240(R6), F15
-	WORD $0x6e25dcf0 // fmul v16.4s, v7.4s, v5.4s
-	WORD $0x6e25dd11 // fmul v17.4s, v8.4s, v5.4s
-	WORD $0x6e25dd32 // fmul v18.4s, v9.4s, v5.4s
-	WORD $0x6e25dd73 // fmul v19.4s, v11.4s, v5.4s
+	WORD $0x6e25fd45 // fdiv v5.4s, v10.4s, v5.4s
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F11
+	FMOVQ 176(R8), F12
+	FMOVQ 192(R8), F13
+	FMOVQ 208(R8), F14
+	FMOVQ 224(R8), F15
+	FMOVQ 240(R8), F16
+	WORD $0x6e26dd11 // fmul v17.4s, v8.4s, v6.4s
+	WORD $0x6e26dd32 // fmul v18.4s, v9.4s, v6.4s
+	WORD $0x6e26dd73 // fmul v19.4s, v11.4s, v6.4s
 	WORD $0x6e26dd94 // fmul v20.4s, v12.4s, v6.4s
-	WORD $0x6e26ddb5 // fmul v21.4s, v13.4s, v6.4s
-	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
-	WORD $0x6e26ddf7 // fmul v23.4s, v15.4s, v6.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x6e27ddb5 // fmul v21.4s, v13.4s, v7.4s
+	WORD $0x6e27ddd6 // fmul v22.4s, v14.4s, v7.4s
+	WORD $0x6e27ddf7 // fmul v23.4s, v15.4s, v7.4s
+	WORD $0x6e27de18 // fmul v24.4s, v16.4s, v7.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
-	WORD $0x6e25dd8b // fmul v11.4s, v12.4s, v5.4s
-	WORD $0x6e25ddac // fmul v12.4s, v13.4s, v5.4s
-	WORD $0x6e25ddcd // fmul v13.4s, v14.4s, v5.4s
-	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
-	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
+	WORD $0x6e26ddac // fmul v12.4s, v13.4s, v6.4s
+	WORD $0x6e26ddcd // fmul v13.4s, v14.4s, v6.4s
+	WORD $0x6e26ddee // fmul v14.4s, v15.4s, v6.4s
+	WORD $0x6e26de06 // fmul v6.4s, v16.4s, v6.4s
 	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x6e21de06 // fmul v6.4s, v16.4s, v1.4s
-	WORD $0x6e22de2b // fmul v11.4s, v17.4s, v2.4s
+	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x6e22de27 // fmul v7.4s, v17.4s, v2.4s
 	WORD $0x6e23de4c // fmul v12.4s, v18.4s, v3.4s
 	WORD $0x6e24de6d // fmul v13.4s, v19.4s, v4.4s
-	WORD $0x6e21dce1 // fmul v1.4s, v7.4s, v1.4s
+	WORD $0x6e25de8e // fmul v14.4s, v20.4s, v5.4s
 	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
 	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	ADD $28, R13, R16
-	VLD1R (R16), [V5.S4]
-	FMOVQ 896(R6), F7
-	FMOVQ 912(R6), F8
-	FMOVQ 928(R6), F9
-	FMOVQ 944(R6), F14
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
-	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	ADD $3200, R6, R15
-	MOVD R12, 48(RSP)
-	MOVD 96(R0), R12
-	MOVD R11, 16(RSP)
-	MOVD 104(R0), R11
-	LSL $3, R11, R11
-	ADD R11, R12, R11
-	CMP R11, R12
+	VLD1R (R16), [V6.S4]
+	FMOVQ 896(R8), F8
+	FMOVQ 912(R8), F9
+	FMOVQ 928(R8), F11
+	FMOVQ 944(R8), F15
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x6e29dcc9 // fmul v9.4s, v6.4s, v9.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	ADD $3200, R8, R15
+	MOVD R3, 32(RSP)
+	MOVD 96(R2), R3
+	MOVD R0, 48(RSP)
+	MOVD 104(R2), R0
+	LSL $3, R0, R0
+	ADD R0, R3, R0
+	CMP R0, R3
 	BEQ done44
 
 loop42:
-	ADD $0, R12, R16
-	VLD1R (R16), [V14.S4]
-	ADD $4, R12, R16
+	ADD $0, R3, R16
 	VLD1R (R16), [V15.S4]
-	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
-	WORD $0x6e2edd71 // fmul v17.4s, v11.4s, v14.4s
-	WORD $0x6e2edd92 // fmul v18.4s, v12.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x6e2fdc33 // fmul v19.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc54 // fmul v20.4s, v2.4s, v15.4s
-	WORD $0x6e2fdc75 // fmul v21.4s, v3.4s, v15.4s
-	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	ADD $4, R3, R16
+	VLD1R (R16), [V16.S4]
+	WORD $0x6e2fdcf1 // fmul v17.4s, v7.4s, v15.4s
+	WORD $0x6e2fdd92 // fmul v18.4s, v12.4s, v15.4s
+	WORD $0x6e2fddb3 // fmul v19.4s, v13.4s, v15.4s
+	WORD $0x6e2fddcf // fmul v15.4s, v14.4s, v15.4s
+	WORD $0x6e30dc54 // fmul v20.4s, v2.4s, v16.4s
+	WORD $0x6e30dc75 // fmul v21.4s, v3.4s, v16.4s
+	WORD $0x6e30dc96 // fmul v22.4s, v4.4s, v16.4s
+	WORD $0x6e30dcb0 // fmul v16.4s, v5.4s, v16.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	FMOVQ 0(R15), F15
-	FMOVQ 16(R15), F19
-	FMOVQ 32(R15), F20
-	FMOVQ 48(R15), F21
-	WORD $0x6eafe616 // fcmgt v22.4s, v16.4s, v15.4s
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	FMOVQ 0(R15), F16
+	FMOVQ 16(R15), F20
+	FMOVQ 32(R15), F21
+	FMOVQ 48(R15), F22
+	WORD $0x6eb0e637 // fcmgt v23.4s, v17.4s, v16.4s
 	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6eb5e5d9 // fcmgt v25.4s, v14.4s, v21.4s
-	FMOVQ 64(R15), F26
-	FMOVQ 80(R15), F27
-	FMOVQ 96(R15), F28
-	FMOVQ 112(R15), F29
-	WORD $0x6e7a1cf6 // bsl v22.16b, v7.16b, v26.16b
+	WORD $0x6eb5e679 // fcmgt v25.4s, v19.4s, v21.4s
+	WORD $0x6eb6e5fa // fcmgt v26.4s, v15.4s, v22.4s
+	FMOVQ 64(R15), F27
+	FMOVQ 80(R15), F28
+	FMOVQ 96(R15), F29
+	FMOVQ 112(R15), F30
 	WORD $0x6e7b1d17 // bsl v23.16b, v8.16b, v27.16b
 	WORD $0x6e7c1d38 // bsl v24.16b, v9.16b, v28.16b
-	WORD $0x6e7d1cb9 // bsl v25.16b, v5.16b, v29.16b
-	FMOVQ F22, 64(R15)
-	FMOVQ F23, 80(R15)
-	FMOVQ F24, 96(R15)
-	FMOVQ F25, 112(R15)
-	WORD $0x6eafe616 // fcmgt v22.4s, v16.4s, v15.4s
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
+	WORD $0x6e7d1d79 // bsl v25.16b, v11.16b, v29.16b
+	WORD $0x6e7e1cda // bsl v26.16b, v6.16b, v30.16b
+	FMOVQ F23, 64(R15)
+	FMOVQ F24, 80(R15)
+	FMOVQ F25, 96(R15)
+	FMOVQ F26, 112(R15)
+	WORD $0x6eb0e637 // fcmgt v23.4s, v17.4s, v16.4s
 	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6eb5e5d9 // fcmgt v25.4s, v14.4s, v21.4s
-	WORD $0x6eb61e0f // bit v15.16b, v16.16b, v22.16b
-	VMOV V23.B16, V16.B16
-	WORD $0x6e731e30 // bsl v16.16b, v17.16b, v19.16b
+	WORD $0x6eb5e679 // fcmgt v25.4s, v19.4s, v21.4s
+	WORD $0x6eb6e5fa // fcmgt v26.4s, v15.4s, v22.4s
+	WORD $0x6eb71e30 // bit v16.16b, v17.16b, v23.16b
 	VMOV V24.B16, V17.B16
 	WORD $0x6e741e51 // bsl v17.16b, v18.16b, v20.16b
-	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
-	FMOVQ F15, 0(R15)
-	FMOVQ F16, 16(R15)
-	FMOVQ F17, 32(R15)
-	FMOVQ F14, 48(R15)
+	VMOV V25.B16, V18.B16
+	WORD $0x6e751e72 // bsl v18.16b, v19.16b, v21.16b
+	WORD $0x6efa1ecf // bif v15.16b, v22.16b, v26.16b
+	FMOVQ F16, 0(R15)
+	FMOVQ F17, 16(R15)
+	FMOVQ F18, 32(R15)
+	FMOVQ F15, 48(R15)
 	ADD $128, R15, R15
-	ADD $8, R12, R12
-	CMP R11, R12
+	ADD $8, R3, R3
+	CMP R0, R3
 	BNE loop42
 
 done44:
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 next40:
 	ADD $32, R13, R13
@@ -12406,11 +12663,11 @@ next40:
 done41:
 
 	// rays to a segment
-	MOVD 64(R7), R13
-	MOVD 72(R7), R7
-	LSL $9, R7, R7
-	ADD R7, R13, R7
-	CMP R7, R13
+	MOVD 64(R9), R13
+	MOVD 72(R9), R9
+	LSL $9, R9, R9
+	ADD R9, R13, R9
+	CMP R9, R13
 	BEQ done47
 
 loop45:
@@ -12429,14 +12686,14 @@ loop45:
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
 	CBZ R16, done47
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F5
-	FMOVQ 80(R6), F6
-	FMOVQ 96(R6), F7
-	FMOVQ 112(R6), F8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F5
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F7
+	FMOVQ 112(R8), F8
 	FMOVQ 0(R13), F9
 	FMOVQ 16(R13), F10
 	FMOVQ 32(R13), F11
@@ -12518,7 +12775,7 @@ loop45:
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	ADD $44, R0, R16
+	ADD $44, R2, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6ea9e5a9 // fcmgt v9.4s, v13.4s, v9.4s
 	WORD $0x6eaae5aa // fcmgt v10.4s, v13.4s, v10.4s
@@ -12574,14 +12831,14 @@ loop45:
 	WORD $0x6e21fde1 // fdiv v1.4s, v15.4s, v1.4s
 	WORD $0x6e22fde2 // fdiv v2.4s, v15.4s, v2.4s
 	WORD $0x6e23fde3 // fdiv v3.4s, v15.4s, v3.4s
-	FMOVQ 128(R6), F16
-	FMOVQ 144(R6), F21
-	FMOVQ 160(R6), F23
-	FMOVQ 176(R6), F24
-	FMOVQ 192(R6), F26
-	FMOVQ 208(R6), F27
-	FMOVQ 224(R6), F28
-	FMOVQ 240(R6), F29
+	FMOVQ 128(R8), F16
+	FMOVQ 144(R8), F21
+	FMOVQ 160(R8), F23
+	FMOVQ 176(R8), F24
+	FMOVQ 192(R8), F26
+	FMOVQ 208(R8), F27
+	FMOVQ 224(R8), F28
+	FMOVQ 240(R8), F29
 	WORD $0x6e31de1e // fmul v30.4s, v16.4s, v17.4s
 	WORD $0x6e32deaf // fmul v15.4s, v21.4s, v18.4s
 	WORD $0x6e33def6 // fmul v22.4s, v23.4s, v19.4s
@@ -12628,10 +12885,10 @@ loop45:
 	FMOVQ 464(R13), F7
 	FMOVQ 480(R13), F8
 	FMOVQ 496(R13), F11
-	FMOVQ 896(R6), F12
-	FMOVQ 912(R6), F13
-	FMOVQ 928(R6), F14
-	FMOVQ 944(R6), F15
+	FMOVQ 896(R8), F12
+	FMOVQ 912(R8), F13
+	FMOVQ 928(R8), F14
+	FMOVQ 944(R8), F15
 	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
 	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
@@ -12644,14 +12901,14 @@ loop45:
 	FMOVQ 80(R13), F17
 	FMOVQ 96(R13), F18
 	FMOVQ 112(R13), F19
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
-	FMOVQ 64(R6), F24
-	FMOVQ 80(R6), F25
-	FMOVQ 96(R6), F26
-	FMOVQ 112(R6), F27
+	FMOVQ 0(R8), F20
+	FMOVQ 16(R8), F21
+	FMOVQ 32(R8), F22
+	FMOVQ 48(R8), F23
+	FMOVQ 64(R8), F24
+	FMOVQ 80(R8), F25
+	FMOVQ 96(R8), F26
+	FMOVQ 112(R8), F27
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
 	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
 	WORD $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
@@ -12660,14 +12917,14 @@ loop45:
 	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
-	FMOVQ 128(R6), F20
-	FMOVQ 144(R6), F21
-	FMOVQ 160(R6), F22
-	FMOVQ 176(R6), F23
-	FMOVQ 192(R6), F24
-	FMOVQ 208(R6), F25
-	FMOVQ 224(R6), F26
-	FMOVQ 240(R6), F27
+	FMOVQ 128(R8), F20
+	FMOVQ 144(R8), F21
+	FMOVQ 160(R8), F22
+	FMOVQ 176(R8), F23
+	FMOVQ 192(R8), F24
+	FMOVQ 208(R8), F25
+	FMOVQ 224(R8), F26
+	FMOVQ 240(R8), F27
 	WORD $0x6e2cde9c // fmul v28.4s, v20.4s, v12.4s
 	WORD $0x6e2ddebd // fmul v29.4s, v21.4s, v13.4s
 	WORD $0x6e2edede // fmul v30.4s, v22.4s, v14.4s
@@ -12710,15 +12967,15 @@ loop45:
 	FMOVQ 208(R13), F21
 	FMOVQ 224(R13), F22
 	FMOVQ 240(R13), F23
-	FMOVQ 0(R6), F24
-	FMOVQ 16(R6), F25
-	FMOVQ 32(R6), F26
-	FMOVQ 48(R6), F27
-	FMOVQ 64(R6), F28
-	FMOVQ 80(R6), F29
-	FMOVQ 96(R6), F30
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	FMOVQ 64(R8), F28
+	FMOVQ 80(R8), F29
+	FMOVQ 96(R8), F30
 	FMOVQ F2, 208(RSP)
-	FMOVQ 112(R6), F2
+	FMOVQ 112(R8), F2
 	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
 	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
@@ -12727,14 +12984,14 @@ loop45:
 	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
 	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
 	WORD $0x4ea2d6e2 // fsub v2.4s, v23.4s, v2.4s
-	FMOVQ 128(R6), F23
-	FMOVQ 144(R6), F24
-	FMOVQ 160(R6), F25
-	FMOVQ 176(R6), F26
-	FMOVQ 192(R6), F27
-	FMOVQ 208(R6), F28
-	FMOVQ 224(R6), F29
-	FMOVQ 240(R6), F30
+	FMOVQ 128(R8), F23
+	FMOVQ 144(R8), F24
+	FMOVQ 160(R8), F25
+	FMOVQ 176(R8), F26
+	FMOVQ 192(R8), F27
+	FMOVQ 208(R8), F28
+	FMOVQ 224(R8), F29
+	FMOVQ 240(R8), F30
 	FMOVQ F1, 224(RSP)
 	WORD $0x6e30dee1 // fmul v1.4s, v23.4s, v16.4s
 	FMOVQ F0, 240(RSP)
@@ -12771,13 +13028,13 @@ loop45:
 	WORD $0x6e2f1c00 // eor v0.16b, v0.16b, v15.16b
 	WORD $0x6e2f1c63 // eor v3.16b, v3.16b, v15.16b
 	WORD $0x6e2f1c84 // eor v4.16b, v4.16b, v15.16b
-	ADD $3200, R6, R14
-	MOVD 96(R0), R15
-	MOVD R12, 48(RSP)
-	MOVD 104(R0), R12
-	LSL $3, R12, R12
-	ADD R12, R15, R12
-	CMP R12, R15
+	ADD $3200, R8, R14
+	MOVD 96(R2), R15
+	MOVD R3, 32(RSP)
+	MOVD 104(R2), R3
+	LSL $3, R3, R3
+	ADD R3, R15, R3
+	CMP R3, R15
 	BEQ done50
 	FMOVQ F0, 352(RSP)
 	FMOVQ F3, 368(RSP)
@@ -12888,229 +13145,225 @@ loop48:
 	FMOVQ F15, 48(R14)
 	ADD $128, R14, R14
 	ADD $8, R15, R15
-	CMP R12, R15
+	CMP R3, R15
 	BNE loop48
 
 done50:
-	MOVD 48(RSP), R12
+	MOVD 32(RSP), R3
 
 next46:
 	ADD $512, R13, R13
-	CMP R7, R13
+	CMP R9, R13
 	BNE loop45
 
 done47:
 
 	// reading along a ray
-	FMOVQ 32(R19), F9
-	VMOV V9.B16, V1.B16
-	VMOV V9.B16, V2.B16
-	VMOV V9.B16, V3.B16
-	VMOV V9.B16, V4.B16
-	MOVD 104(R0), R7
+	FMOVQ 32(R19), F0
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	MOVD 104(R2), R9
 	MOVD $0, R13
-	CMP R7, R13
-	BLT stay1133
-	FMOVQ 48(R19), F0
+	CMP R9, R13
+	BLT stay1145
+	FMOVQ 128(R19), F5
+	FMOVQ 48(R19), F6
 	B done53
 
-stay1133:
-	FMOVQ 48(R19), F0
+stay1145:
+	FMOVQ 128(R19), F5
+	FMOVQ 48(R19), F6
 
 loop51:
 	LSL $7, R13, R14
-	ADD R14, R6, R14
-	FMOVQ 640(R6), F5
-	FMOVQ 656(R6), F6
-	FMOVQ 672(R6), F7
-	FMOVQ 688(R6), F8
-	FMOVQ 704(R6), F10
-	FMOVQ 720(R6), F11
-	FMOVQ 736(R6), F12
-	FMOVQ 752(R6), F13
-	FMOVQ 3200(R14), F14
-	FMOVQ 3216(R14), F15
-	FMOVQ 3232(R14), F16
-	FMOVQ 3248(R14), F17
-	WORD $0x6e2efd4a // fdiv v10.4s, v10.4s, v14.4s
+	ADD R14, R8, R14
+	FMOVQ 640(R8), F7
+	FMOVQ 656(R8), F8
+	FMOVQ 672(R8), F9
+	FMOVQ 688(R8), F10
+	FMOVQ 704(R8), F11
+	FMOVQ 720(R8), F12
+	FMOVQ 736(R8), F13
+	FMOVQ 752(R8), F14
+	FMOVQ 3200(R14), F15
+	FMOVQ 3216(R14), F16
+	FMOVQ 3232(R14), F17
+	FMOVQ 3248(R14), F18
 	WORD $0x6e2ffd6b // fdiv v11.4s, v11.4s, v15.4s
 	WORD $0x6e30fd8c // fdiv v12.4s, v12.4s, v16.4s
 	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
-	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4e29c4a5 // fmaxnm v5.4s, v5.4s, v9.4s
-	WORD $0x4e29c4c6 // fmaxnm v6.4s, v6.4s, v9.4s
-	WORD $0x4e29c4e7 // fmaxnm v7.4s, v7.4s, v9.4s
-	WORD $0x4e29c508 // fmaxnm v8.4s, v8.4s, v9.4s
-	FMOVQ 3264(R14), F10
-	FMOVQ 3280(R14), F11
-	FMOVQ 3296(R14), F12
-	FMOVQ 3312(R14), F13
+	WORD $0x6e32fdce // fdiv v14.4s, v14.4s, v18.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4e20c4e7 // fmaxnm v7.4s, v7.4s, v0.4s
+	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
+	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	FMOVQ 3264(R14), F11
+	FMOVQ 3280(R14), F12
+	FMOVQ 3296(R14), F13
+	FMOVQ 3312(R14), F14
 	LSL $8, R13, R14
-	ADD R14, R3, R14
-	FMOVQ 128(R14), F14
-	FMOVQ 144(R14), F15
-	FMOVQ 160(R14), F16
-	FMOVQ 176(R14), F17
-	WORD $0x6ea5e5d2 // fcmgt v18.4s, v14.4s, v5.4s
-	WORD $0x6ea6e5f3 // fcmgt v19.4s, v15.4s, v6.4s
-	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
-	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
-	WORD $0x6e651dd2 // bsl v18.16b, v14.16b, v5.16b
-	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
-	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
-	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
-	WORD $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
-	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
-	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
-	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
-	FMOVQ 192(R14), F14
-	FMOVQ 208(R14), F15
-	FMOVQ 224(R14), F16
-	FMOVQ 240(R14), F17
-	WORD $0x6e6a1dc5 // bsl v5.16b, v14.16b, v10.16b
-	WORD $0x6e6b1de6 // bsl v6.16b, v15.16b, v11.16b
-	WORD $0x6e6c1e07 // bsl v7.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e28 // bsl v8.16b, v17.16b, v13.16b
-	WORD $0x4ea0c64a // fminnm v10.4s, v18.4s, v0.4s
-	WORD $0x4ea0c66b // fminnm v11.4s, v19.4s, v0.4s
-	WORD $0x4ea0c68c // fminnm v12.4s, v20.4s, v0.4s
-	WORD $0x4ea0c6ad // fminnm v13.4s, v21.4s, v0.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	ADD R14, R7, R14
+	FMOVQ 128(R14), F15
+	FMOVQ 144(R14), F16
+	FMOVQ 160(R14), F17
+	FMOVQ 176(R14), F18
+	WORD $0x6ea7e5f3 // fcmgt v19.4s, v15.4s, v7.4s
+	WORD $0x6ea8e614 // fcmgt v20.4s, v16.4s, v8.4s
+	WORD $0x6ea9e635 // fcmgt v21.4s, v17.4s, v9.4s
+	WORD $0x6eaae656 // fcmgt v22.4s, v18.4s, v10.4s
+	WORD $0x6e671df3 // bsl v19.16b, v15.16b, v7.16b
+	WORD $0x6e681e14 // bsl v20.16b, v16.16b, v8.16b
+	WORD $0x6e691e35 // bsl v21.16b, v17.16b, v9.16b
+	WORD $0x6e6a1e56 // bsl v22.16b, v18.16b, v10.16b
+	WORD $0x6ea7e5e7 // fcmgt v7.4s, v15.4s, v7.4s
+	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
+	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	WORD $0x6eaae64a // fcmgt v10.4s, v18.4s, v10.4s
+	FMOVQ 192(R14), F15
+	FMOVQ 208(R14), F16
+	FMOVQ 224(R14), F17
+	FMOVQ 240(R14), F18
+	WORD $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
+	WORD $0x6e6c1e08 // bsl v8.16b, v16.16b, v12.16b
+	WORD $0x6e6d1e29 // bsl v9.16b, v17.16b, v13.16b
+	WORD $0x6e6e1e4a // bsl v10.16b, v18.16b, v14.16b
+	WORD $0x4ea6c66b // fminnm v11.4s, v19.4s, v6.4s
+	WORD $0x4ea6c68c // fminnm v12.4s, v20.4s, v6.4s
+	WORD $0x4ea6c6ad // fminnm v13.4s, v21.4s, v6.4s
+	WORD $0x4ea6c6ce // fminnm v14.4s, v22.4s, v6.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
-	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
-	WORD $0x6e28dda8 // fmul v8.4s, v13.4s, v8.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
 	LSL $6, R13, R14
-	ADD R14, R6, R14
-	FMOVQ F5, 2176(R14)
-	FMOVQ F6, 2192(R14)
-	FMOVQ F7, 2208(R14)
-	FMOVQ F8, 2224(R14)
-	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46c // fcmgt v12.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48d // fcmgt v13.4s, v4.4s, v8.4s
-	WORD $0x6eea1ca1 // bif v1.16b, v5.16b, v10.16b
-	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
-	WORD $0x6eec1ce3 // bif v3.16b, v7.16b, v12.16b
-	WORD $0x6eed1d04 // bif v4.16b, v8.16b, v13.16b
+	ADD R14, R8, R14
+	FMOVQ F7, 2176(R14)
+	FMOVQ F8, 2192(R14)
+	FMOVQ F9, 2208(R14)
+	FMOVQ F10, 2224(R14)
+	WORD $0x6ea7e42b // fcmgt v11.4s, v1.4s, v7.4s
+	WORD $0x6ea8e44c // fcmgt v12.4s, v2.4s, v8.4s
+	WORD $0x6ea9e46d // fcmgt v13.4s, v3.4s, v9.4s
+	WORD $0x6eaae48e // fcmgt v14.4s, v4.4s, v10.4s
+	WORD $0x6eeb1ce1 // bif v1.16b, v7.16b, v11.16b
+	WORD $0x6eec1d02 // bif v2.16b, v8.16b, v12.16b
+	WORD $0x6eed1d23 // bif v3.16b, v9.16b, v13.16b
+	WORD $0x6eee1d44 // bif v4.16b, v10.16b, v14.16b
 	ADD $1, R13, R13
-	CMP R7, R13
+	CMP R9, R13
 	BLT loop51
 
 done53:
-	FMOVQ F1, 2112(R6)
-	FMOVQ F2, 2128(R6)
-	FMOVQ F3, 2144(R6)
-	FMOVQ F4, 2160(R6)
+	FMOVQ F1, 2112(R8)
+	FMOVQ F2, 2128(R8)
+	FMOVQ F3, 2144(R8)
+	FMOVQ F4, 2160(R8)
 
 	// pool
-	MOVD 128(R0), R7
-	MOVD 136(R0), R13
+	MOVD 128(R2), R9
+	MOVD 136(R2), R13
 	LSL $5, R13, R13
-	ADD R13, R7, R13
-	CMP R13, R7
-	BNE stay1229
-	MOVD R12, 48(RSP)
+	ADD R13, R9, R13
+	CMP R13, R9
+	BNE stay1241
+	MOVD R3, 32(RSP)
 	B done56
 
-stay1229:
-	MOVD R12, 48(RSP)
+stay1241:
+	MOVD R3, 32(RSP)
 
 loop54:
-	VMOV V9.B16, V0.B16
-	VMOV V9.B16, V1.B16
-	VMOV V9.B16, V2.B16
-	VMOV V9.B16, V3.B16
-	MOVD 0(R7), R12
-	MOVD 8(R7), R14
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	MOVD 0(R9), R3
+	MOVD 8(R9), R14
 	LSL $3, R14, R14
-	ADD R14, R12, R14
-	CMP R14, R12
+	ADD R14, R3, R14
+	CMP R14, R3
 	BEQ done59
 
 loop57:
-	MOVD 0(R12), R15
+	MOVD 0(R3), R15
 	LSL $6, R15, R15
-	ADD R15, R6, R15
-	FMOVQ 2176(R15), F4
-	FMOVQ 2192(R15), F5
-	FMOVQ 2208(R15), F6
-	FMOVQ 2224(R15), F7
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	ADD $8, R12, R12
-	CMP R14, R12
+	ADD R15, R8, R15
+	FMOVQ 2176(R15), F6
+	FMOVQ 2192(R15), F7
+	FMOVQ 2208(R15), F8
+	FMOVQ 2224(R15), F9
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	ADD $8, R3, R3
+	CMP R14, R3
 	BNE loop57
 
 done59:
-	ADD $24, R7, R16
-	VLD1R (R16), [V4.S4]
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ F0, 192(R10)
-	FMOVQ F1, 208(R10)
-	FMOVQ F2, 224(R10)
-	FMOVQ F3, 240(R10)
-	ADD $384, R10, R10
-	ADD $32, R7, R7
-	CMP R13, R7
+	ADD $24, R9, R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	ADD $384, R12, R12
+	ADD $32, R9, R9
+	CMP R13, R9
 	BNE loop54
 
 done56:
-	MOVD R11, 16(RSP)
+	MOVD 32(RSP), R3
 
 endif23:
-	MOVBU 160(R0), R7
-	CMP $0, R7
+	MOVBU 160(R2), R9
+	CMP $0, R9
 	BEQ endif60
-	ADD $2176, R6, R7
-	MOVD 96(R0), R11
-	MOVD 104(R0), R12
-	LSL $3, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay1276
+	ADD $2176, R8, R9
+	MOVD 96(R2), R13
+	MOVD 104(R2), R14
+	LSL $3, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BNE stay1288
 	FMOVQ 32(R19), F0
-	MOVD 16(RSP), R7
-	MOVD 48(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 16(RSP), R9
 	B done63
 
-stay1276:
+stay1288:
 	FMOVQ 32(R19), F0
-	MOVD 16(RSP), R13
-	MOVD 48(RSP), R14
-	MOVD 32(RSP), R15
+	MOVD 16(RSP), R15
 
 loop61:
-	FMOVQ F0, 0(R7)
-	FMOVQ F0, 16(R7)
-	FMOVQ F0, 32(R7)
-	FMOVQ F0, 48(R7)
-	ADD $64, R7, R7
-	ADD $8, R11, R11
-	CMP R12, R11
+	FMOVQ F0, 0(R9)
+	FMOVQ F0, 16(R9)
+	FMOVQ F0, 32(R9)
+	FMOVQ F0, 48(R9)
+	ADD $64, R9, R9
+	ADD $8, R13, R13
+	CMP R14, R13
 	BNE loop61
-	MOVD R13, R7
-	MOVD R14, R11
-	MOVD R15, R12
+	MOVD R15, R9
 
 done63:
 
 	// light of a lamp
-	MOVD 448(R0), R13
-	MOVD 456(R0), R14
+	MOVD 448(R2), R13
+	MOVD 456(R2), R14
 	MOVD $40, R16
 	MUL R16, R14, R14
 	ADD R14, R13, R14
@@ -13120,10 +13373,10 @@ done63:
 loop64:
 	ADD $12, R13, R16
 	VLD1R (R16), [V0.S4]
-	FMOVQ 320(R6), F1
-	FMOVQ 336(R6), F2
-	FMOVQ 352(R6), F3
-	FMOVQ 368(R6), F4
+	FMOVQ 320(R8), F1
+	FMOVQ 336(R8), F2
+	FMOVQ 352(R8), F3
+	FMOVQ 368(R8), F4
 	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
 	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
 	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
@@ -13141,23 +13394,23 @@ loop64:
 
 	// shadow
 	MOVD 16(R13), R15
-	MOVD R12, 32(RSP)
-	MOVD 24(R13), R12
+	MOVD R9, 16(RSP)
+	MOVD 24(R13), R9
 	MOVD $36, R16
-	MUL R16, R12, R12
-	ADD R12, R15, R12
-	CMP R12, R15
+	MUL R16, R9, R9
+	ADD R9, R15, R9
+	CMP R9, R15
 	BEQ done69
 
 loop67:
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 64(R6), F8
-	FMOVQ 80(R6), F9
-	FMOVQ 96(R6), F10
-	FMOVQ 112(R6), F11
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	FMOVQ 64(R8), F8
+	FMOVQ 80(R8), F9
+	FMOVQ 96(R8), F10
+	FMOVQ 112(R8), F11
 	ADD $0, R15, R16
 	VLD1R (R16), [V12.S4]
 	ADD $4, R15, R16
@@ -13237,7 +13490,7 @@ loop67:
 	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
 	WORD $0x4e671c00 // bic v0.16b, v0.16b, v7.16b
 	ADD $36, R15, R15
-	CMP R12, R15
+	CMP R9, R15
 	BNE loop67
 
 done69:
@@ -13245,14 +13498,14 @@ done69:
 	VLD1R (R16), [V4.S4]
 	ADD $4, R13, R16
 	VLD1R (R16), [V5.S4]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 64(R6), F10
-	FMOVQ 80(R6), F11
-	FMOVQ 96(R6), F12
-	FMOVQ 112(R6), F13
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ 48(R8), F9
+	FMOVQ 64(R8), F10
+	FMOVQ 80(R8), F11
+	FMOVQ 96(R8), F12
+	FMOVQ 112(R8), F13
 	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
 	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
@@ -13286,14 +13539,14 @@ done69:
 	WORD $0x6e2dfe0d // fdiv v13.4s, v16.4s, v13.4s
 	WORD $0x6e2efe0e // fdiv v14.4s, v16.4s, v14.4s
 	WORD $0x6e2ffe0f // fdiv v15.4s, v16.4s, v15.4s
-	FMOVQ 128(R6), F17
-	FMOVQ 144(R6), F18
-	FMOVQ 160(R6), F19
-	FMOVQ 176(R6), F20
-	FMOVQ 192(R6), F21
-	FMOVQ 208(R6), F22
-	FMOVQ 224(R6), F23
-	FMOVQ 240(R6), F24
+	FMOVQ 128(R8), F17
+	FMOVQ 144(R8), F18
+	FMOVQ 160(R8), F19
+	FMOVQ 176(R8), F20
+	FMOVQ 192(R8), F21
+	FMOVQ 208(R8), F22
+	FMOVQ 224(R8), F23
+	FMOVQ 240(R8), F24
 	WORD $0x6e26de39 // fmul v25.4s, v17.4s, v6.4s
 	WORD $0x6e27de5a // fmul v26.4s, v18.4s, v7.4s
 	WORD $0x6e28de7b // fmul v27.4s, v19.4s, v8.4s
@@ -13347,24 +13600,24 @@ done69:
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
 	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD $2176, R6, R15
-	MOVD 96(R0), R12
-	MOVD R11, 48(RSP)
-	MOVD 104(R0), R11
-	LSL $3, R11, R11
-	ADD R11, R12, R11
-	CMP R11, R12
-	BNE stay1501
+	ADD $2176, R8, R15
+	MOVD 96(R2), R9
+	MOVD R3, 32(RSP)
+	MOVD 104(R2), R3
+	LSL $3, R3, R3
+	ADD R3, R9, R3
+	CMP R3, R9
+	BNE stay1513
 	FMOVQ 32(R19), F0
 	B done72
 
-stay1501:
+stay1513:
 	FMOVQ 32(R19), F5
 
 loop70:
-	ADD $0, R12, R16
+	ADD $0, R9, R16
 	VLD1R (R16), [V6.S4]
-	ADD $4, R12, R16
+	ADD $4, R9, R16
 	VLD1R (R16), [V7.S4]
 	WORD $0x6e26dd28 // fmul v8.4s, v9.4s, v6.4s
 	WORD $0x6e26dd4c // fmul v12.4s, v10.4s, v6.4s
@@ -13395,14 +13648,14 @@ loop70:
 	FMOVQ F12, 32(R15)
 	FMOVQ F6, 48(R15)
 	ADD $64, R15, R15
-	ADD $8, R12, R12
-	CMP R11, R12
+	ADD $8, R9, R9
+	CMP R3, R9
 	BNE loop70
 	VMOV V5.B16, V0.B16
 
 done72:
-	MOVD 48(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 32(RSP), R3
+	MOVD 16(RSP), R9
 
 next65:
 	ADD $40, R13, R13
@@ -13412,38 +13665,38 @@ next65:
 done66:
 
 	// pool
-	MOVD 168(R0), R13
-	MOVD 176(R0), R14
+	MOVD 168(R2), R13
+	MOVD 176(R2), R14
 	LSL $5, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay1546
+	BNE stay1558
 	FMOVQ 32(R19), F0
-	MOVD R11, 48(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R3, 32(RSP)
+	MOVD R9, 16(RSP)
 	B done75
 
-stay1546:
+stay1558:
 	FMOVQ 32(R19), F0
-	MOVD R11, 48(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R3, 32(RSP)
+	MOVD R9, 16(RSP)
 
 loop73:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	MOVD 0(R13), R11
-	MOVD 8(R13), R12
-	LSL $3, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
+	MOVD 0(R13), R3
+	MOVD 8(R13), R9
+	LSL $3, R9, R9
+	ADD R9, R3, R9
+	CMP R9, R3
 	BEQ done78
 
 loop76:
-	MOVD 0(R11), R15
+	MOVD 0(R3), R15
 	LSL $6, R15, R15
-	ADD R15, R6, R15
+	ADD R15, R8, R15
 	FMOVQ 2176(R15), F5
 	FMOVQ 2192(R15), F6
 	FMOVQ 2208(R15), F7
@@ -13452,8 +13705,8 @@ loop76:
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	ADD $8, R11, R11
-	CMP R12, R11
+	ADD $8, R3, R3
+	CMP R9, R3
 	BNE loop76
 
 done78:
@@ -13463,24 +13716,24 @@ done78:
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	FMOVQ F1, 192(R10)
-	FMOVQ F2, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F4, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	ADD $384, R12, R12
 	ADD $32, R13, R13
 	CMP R14, R13
 	BNE loop73
 
 done75:
-	MOVD R7, 16(RSP)
+	MOVD 32(RSP), R3
 
 endif60:
 	B endif22
 
 else21:
-	MOVBU 120(R0), R11
-	CMP $0, R11
+	MOVBU 120(R2), R13
+	CMP $0, R13
 	BEQ endif79
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F1
@@ -13515,26 +13768,26 @@ else21:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V1.B16
-	MOVD 720(R0), R11
-	CMP $0, R11
+	MOVD 720(R2), R13
+	CMP $0, R13
 	BEQ else80
-	FMOVQ 128(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 128(R19), F3
-	FMOVQ 128(R19), F4
+	FMOVQ 256(R19), F1
+	FMOVQ 256(R19), F2
+	FMOVQ 256(R19), F3
+	FMOVQ 256(R19), F4
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	FMOVQ 128(R19), F9
-	FMOVQ 128(R19), F10
-	FMOVQ 128(R19), F11
-	FMOVQ 128(R19), F12
+	FMOVQ 256(R19), F9
+	FMOVQ 256(R19), F10
+	FMOVQ 256(R19), F11
+	FMOVQ 256(R19), F12
 	VMOV V0.B16, V13.B16
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
-	FMOVQ 128(R19), F17
+	FMOVQ 256(R19), F17
 	VMOV V17.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	VMOV V17.B16, V20.B16
@@ -13548,1127 +13801,1111 @@ else21:
 	VMOV V17.B16, V28.B16
 	VMOV V17.B16, V29.B16
 	VMOV V0.B16, V30.B16
-	FMOVQ F29, 128(RSP)
-	VMOV V0.B16, V29.B16
-	FMOVQ F28, 144(RSP)
-	VMOV V0.B16, V28.B16
-	FMOVQ F27, 160(RSP)
-	VMOV V0.B16, V27.B16
-	FMOVQ F26, 176(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 192(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 208(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 224(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 240(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 256(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 272(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 288(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 304(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 320(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 336(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 352(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 368(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 384(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 400(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 416(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 432(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 448(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 464(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 480(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 496(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 512(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 528(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 544(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 560(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 576(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 592(RSP)
-	VMOV V17.B16, V26.B16
+	FMOVQ F30, 128(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 144(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 160(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 176(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 192(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 208(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 224(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 240(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 256(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 272(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 288(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 304(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 320(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 336(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 352(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 368(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 384(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 400(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 416(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 432(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 448(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 464(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 480(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 496(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 512(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 528(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 544(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 560(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 576(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 592(RSP)
+	VMOV V17.B16, V30.B16
 	FMOVQ F17, 608(RSP)
 	VMOV V0.B16, V17.B16
-	FMOVQ F26, 624(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 640(RSP)
-	VMOV V0.B16, V26.B16
+	FMOVQ F17, 624(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F17, 640(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F17, 656(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F17, 672(RSP)
+	FMOVQ 0(R8), F17
+	FMOVQ F30, 688(RSP)
+	FMOVQ 16(R8), F30
+	FMOVQ F29, 704(RSP)
+	FMOVQ 32(R8), F29
+	FMOVQ F28, 720(RSP)
+	FMOVQ 48(R8), F28
+	FMOVQ F27, 736(RSP)
+	FMOVQ 64(R8), F27
+	FMOVQ F26, 752(RSP)
+	FMOVQ 80(R8), F26
+	FMOVQ F25, 768(RSP)
+	FMOVQ 96(R8), F25
+	FMOVQ F24, 784(RSP)
+	FMOVQ 112(R8), F24
+	FMOVQ F23, 800(RSP)
+	FMOVQ 384(R6), F23
+	FMOVQ F22, 816(RSP)
+	FMOVQ 400(R6), F22
+	FMOVQ F21, 832(RSP)
+	FMOVQ 416(R6), F21
+	FMOVQ F20, 848(RSP)
+	FMOVQ 432(R6), F20
+	WORD $0x4e20e6f7 // fcmeq v23.4s, v23.4s, v0.4s
+	WORD $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	FMOVQ 128(R19), F0
+	WORD $0x6e601f77 // bsl v23.16b, v27.16b, v0.16b
+	WORD $0x6e601f56 // bsl v22.16b, v26.16b, v0.16b
+	WORD $0x6e601f35 // bsl v21.16b, v25.16b, v0.16b
+	WORD $0x6e601f14 // bsl v20.16b, v24.16b, v0.16b
 
 	// infrared of a mate
-	MOVD 48(R4), R11
-	MOVD 56(R4), R12
+	MOVD 48(R4), R13
+	MOVD 56(R4), R14
 	MOVD $48, R16
-	MUL R16, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay1693
-	FMOVQ F0, 656(RSP)
-	FMOVQ F15, 672(RSP)
-	FMOVQ F16, 688(RSP)
-	FMOVQ F17, 704(RSP)
-	FMOVQ F18, 720(RSP)
-	FMOVQ F19, 736(RSP)
-	FMOVQ F20, 752(RSP)
-	FMOVQ F21, 768(RSP)
-	FMOVQ F22, 784(RSP)
-	FMOVQ F23, 800(RSP)
-	FMOVQ F24, 816(RSP)
-	FMOVQ F25, 832(RSP)
-	FMOVQ F26, 848(RSP)
-	FMOVQ F27, 864(RSP)
-	FMOVQ F28, 880(RSP)
-	FMOVQ F29, 896(RSP)
-	FMOVQ F30, 912(RSP)
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MUL R16, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BNE stay1725
+	FMOVQ F7, 864(RSP)
+	FMOVQ F8, 880(RSP)
+	FMOVQ F9, 896(RSP)
+	FMOVQ F10, 912(RSP)
+	FMOVQ F11, 928(RSP)
+	FMOVQ F12, 944(RSP)
+	FMOVQ F13, 960(RSP)
+	FMOVQ F14, 976(RSP)
+	FMOVQ F15, 992(RSP)
+	FMOVQ F16, 1008(RSP)
+	FMOVQ F18, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
 	B done84
 
-stay1693:
-	FMOVQ F0, 656(RSP)
-	FMOVQ F15, 672(RSP)
-	FMOVQ F16, 688(RSP)
-	FMOVQ F17, 704(RSP)
-	FMOVQ F18, 720(RSP)
-	FMOVQ F19, 736(RSP)
-	FMOVQ F20, 752(RSP)
-	FMOVQ F21, 768(RSP)
-	FMOVQ F22, 784(RSP)
-	FMOVQ F23, 800(RSP)
-	FMOVQ F24, 816(RSP)
-	FMOVQ F25, 832(RSP)
-	FMOVQ F26, 848(RSP)
-	FMOVQ F27, 864(RSP)
-	FMOVQ F28, 880(RSP)
-	FMOVQ F29, 896(RSP)
-	FMOVQ F30, 912(RSP)
-	MOVD 16(RSP), R13
-	MOVD 48(RSP), R14
+stay1725:
+	FMOVQ F7, 864(RSP)
+	FMOVQ F8, 880(RSP)
+	FMOVQ F9, 896(RSP)
+	FMOVQ F10, 912(RSP)
+	FMOVQ F11, 928(RSP)
+	FMOVQ F12, 944(RSP)
+	FMOVQ F13, 960(RSP)
+	FMOVQ F14, 976(RSP)
+	FMOVQ F15, 992(RSP)
+	FMOVQ F16, 1008(RSP)
+	FMOVQ F18, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
 
 loop82:
-	MOVD 0(R11), R15
+	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
-	FMOVQ 16(R15), F15
-	FMOVQ 32(R15), F16
-	FMOVQ 48(R15), F17
-	FMOVQ 64(R15), F18
-	FMOVQ 80(R15), F19
-	FMOVQ 96(R15), F20
-	FMOVQ 112(R15), F21
-	FMOVQ 0(R6), F22
-	FMOVQ 16(R6), F23
-	FMOVQ 32(R6), F24
-	FMOVQ 48(R6), F25
-	FMOVQ 64(R6), F26
-	FMOVQ 80(R6), F27
-	FMOVQ 96(R6), F28
-	FMOVQ 112(R6), F29
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
-	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
-	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
-	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
-	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
-	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
-	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
-	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
-	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
-	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
-	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
-	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
-	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
-	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
-	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $20, R11, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
-	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
-	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
-	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
-	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
-	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
-	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
-	WORD $0x0e612bdf // xtn v31.4h, v30.4s
+	FMOVQ 16(R15), F7
+	FMOVQ 32(R15), F8
+	FMOVQ 48(R15), F9
+	FMOVQ 64(R15), F10
+	FMOVQ 80(R15), F11
+	FMOVQ 96(R15), F12
+	FMOVQ 112(R15), F13
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	WORD $0x4ebed4e7 // fsub v7.4s, v7.4s, v30.4s
+	WORD $0x4ebdd508 // fsub v8.4s, v8.4s, v29.4s
+	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
+	WORD $0x4eb7d54a // fsub v10.4s, v10.4s, v23.4s
+	WORD $0x4eb6d56b // fsub v11.4s, v11.4s, v22.4s
+	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
+	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD $0x6e20dc0e // fmul v14.4s, v0.4s, v0.4s
+	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
+	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
+	WORD $0x6e29dd32 // fmul v18.4s, v9.4s, v9.4s
+	WORD $0x6e2add53 // fmul v19.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd78 // fmul v24.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
+	WORD $0x6e2dddba // fmul v26.4s, v13.4s, v13.4s
+	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
+	ADD $20, R13, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x6eaee678 // fcmgt v24.4s, v19.4s, v14.4s
+	WORD $0x6eafe679 // fcmgt v25.4s, v19.4s, v15.4s
+	WORD $0x6eb0e67a // fcmgt v26.4s, v19.4s, v16.4s
+	WORD $0x6eb2e673 // fcmgt v19.4s, v19.4s, v18.4s
+	WORD $0x4eb91f1b // orr v27.16b, v24.16b, v25.16b
+	WORD $0x4eba1f7b // orr v27.16b, v27.16b, v26.16b
+	WORD $0x4eb31f7b // orr v27.16b, v27.16b, v19.16b
+	WORD $0x0e612b7f // xtn v31.4h, v27.4s
 	FMOVD F31, R16
 	CBZ R16, next83
-	FMOVQ 128(R6), F30
-	FMOVQ F14, 928(RSP)
-	FMOVQ 144(R6), F14
-	FMOVQ F13, 944(RSP)
-	FMOVQ 160(R6), F13
-	FMOVQ F12, 960(RSP)
-	FMOVQ 176(R6), F12
-	FMOVQ F11, 976(RSP)
-	FMOVQ 192(R6), F11
-	FMOVQ F10, 992(RSP)
-	FMOVQ 208(R6), F10
-	FMOVQ F9, 1008(RSP)
-	FMOVQ 224(R6), F9
-	FMOVQ F8, 1024(RSP)
-	FMOVQ 240(R6), F8
-	FMOVQ F7, 1040(RSP)
-	WORD $0x6e20dfc7 // fmul v7.4s, v30.4s, v0.4s
-	FMOVQ F6, 1056(RSP)
-	WORD $0x6e2fddc6 // fmul v6.4s, v14.4s, v15.4s
-	FMOVQ F5, 1072(RSP)
-	WORD $0x6e30dda5 // fmul v5.4s, v13.4s, v16.4s
-	FMOVQ F4, 1088(RSP)
-	WORD $0x6e31dd84 // fmul v4.4s, v12.4s, v17.4s
-	FMOVQ F3, 1104(RSP)
-	WORD $0x6e32dd63 // fmul v3.4s, v11.4s, v18.4s
-	FMOVQ F2, 1120(RSP)
-	WORD $0x6e33dd42 // fmul v2.4s, v10.4s, v19.4s
-	FMOVQ F1, 1136(RSP)
-	WORD $0x6e34dd21 // fmul v1.4s, v9.4s, v20.4s
-	FMOVQ F26, 1152(RSP)
-	WORD $0x6e35dd1a // fmul v26.4s, v8.4s, v21.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	FMOVQ 128(R8), F27
+	FMOVQ F20, 1056(RSP)
+	FMOVQ 144(R8), F20
+	FMOVQ F21, 1072(RSP)
+	FMOVQ 160(R8), F21
+	FMOVQ F22, 1088(RSP)
+	FMOVQ 176(R8), F22
+	FMOVQ F23, 1104(RSP)
+	FMOVQ 192(R8), F23
+	FMOVQ F28, 1120(RSP)
+	FMOVQ 208(R8), F28
+	FMOVQ F29, 1136(RSP)
+	FMOVQ 224(R8), F29
+	FMOVQ F30, 1152(RSP)
+	FMOVQ 240(R8), F30
+	FMOVQ F17, 1168(RSP)
+	WORD $0x6e20df71 // fmul v17.4s, v27.4s, v0.4s
+	FMOVQ F6, 1184(RSP)
+	WORD $0x6e27de86 // fmul v6.4s, v20.4s, v7.4s
+	FMOVQ F5, 1200(RSP)
+	WORD $0x6e28dea5 // fmul v5.4s, v21.4s, v8.4s
+	FMOVQ F4, 1216(RSP)
+	WORD $0x6e29dec4 // fmul v4.4s, v22.4s, v9.4s
+	FMOVQ F3, 1232(RSP)
+	WORD $0x6e2adee3 // fmul v3.4s, v23.4s, v10.4s
+	FMOVQ F2, 1248(RSP)
+	WORD $0x6e2bdf82 // fmul v2.4s, v28.4s, v11.4s
+	FMOVQ F1, 1264(RSP)
+	WORD $0x6e2cdfa1 // fmul v1.4s, v29.4s, v12.4s
+	FMOVQ F19, 1280(RSP)
+	WORD $0x6e2ddfd3 // fmul v19.4s, v30.4s, v13.4s
+	WORD $0x4e23d631 // fadd v17.4s, v17.4s, v3.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e3ad49a // fadd v26.4s, v4.4s, v26.4s
-	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
-	WORD $0x6e33ddd3 // fmul v19.4s, v14.4s, v19.4s
-	WORD $0x6e34ddb4 // fmul v20.4s, v13.4s, v20.4s
-	WORD $0x6e35dd95 // fmul v21.4s, v12.4s, v21.4s
-	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
-	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	WORD $0x6e31dd11 // fmul v17.4s, v8.4s, v17.4s
-	WORD $0x4ea0d640 // fsub v0.4s, v18.4s, v0.4s
-	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	ADD $36, R11, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x4eb6d653 // fsub v19.4s, v18.4s, v22.4s
-	WORD $0x4eb7d654 // fsub v20.4s, v18.4s, v23.4s
-	WORD $0x4eb8d655 // fsub v21.4s, v18.4s, v24.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
-	FMOVQ 528(R19), F8
-	WORD $0x6efb1d13 // bif v19.16b, v8.16b, v27.16b
-	WORD $0x6efc1d14 // bif v20.16b, v8.16b, v28.16b
-	WORD $0x6efd1d15 // bif v21.16b, v8.16b, v29.16b
-	FMOVQ 1152(RSP), F22
-	WORD $0x6ef61d12 // bif v18.16b, v8.16b, v22.16b
-	FMOVQ 176(R19), F22
-	WORD $0x6e36dcf7 // fmul v23.4s, v7.4s, v22.4s
-	WORD $0x6e36dcd8 // fmul v24.4s, v6.4s, v22.4s
-	WORD $0x6e36dcb9 // fmul v25.4s, v5.4s, v22.4s
-	WORD $0x6e36df5b // fmul v27.4s, v26.4s, v22.4s
-	FMOVQ 192(R19), F28
-	WORD $0x6e3cdc1d // fmul v29.4s, v0.4s, v28.4s
-	WORD $0x6e3cddfe // fmul v30.4s, v15.4s, v28.4s
-	WORD $0x6e3cde0e // fmul v14.4s, v16.4s, v28.4s
-	WORD $0x6e3cde2d // fmul v13.4s, v17.4s, v28.4s
-	WORD $0x4e20d4ec // fadd v12.4s, v7.4s, v0.4s
-	WORD $0x4e2fd4cb // fadd v11.4s, v6.4s, v15.4s
-	WORD $0x4e30d4aa // fadd v10.4s, v5.4s, v16.4s
-	WORD $0x4e31d749 // fadd v9.4s, v26.4s, v17.4s
-	FMOVQ 208(R19), F4
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
-	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x4e3dd6e3 // fadd v3.4s, v23.4s, v29.4s
-	WORD $0x4e3ed702 // fadd v2.4s, v24.4s, v30.4s
-	WORD $0x4e2ed721 // fadd v1.4s, v25.4s, v14.4s
-	WORD $0x4e2dd77c // fadd v28.4s, v27.4s, v13.4s
-	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
-	WORD $0x4ebed718 // fsub v24.4s, v24.4s, v30.4s
-	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
-	WORD $0x4eadd77b // fsub v27.4s, v27.4s, v13.4s
-	WORD $0x4ea0d4fd // fsub v29.4s, v7.4s, v0.4s
-	WORD $0x4eafd4de // fsub v30.4s, v6.4s, v15.4s
-	WORD $0x4eb0d4ae // fsub v14.4s, v5.4s, v16.4s
-	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
-	WORD $0x6e24dfbd // fmul v29.4s, v29.4s, v4.4s
-	WORD $0x6e24dfde // fmul v30.4s, v30.4s, v4.4s
-	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
-	WORD $0x6e24df5a // fmul v26.4s, v26.4s, v4.4s
-	WORD $0x6e20dc0d // fmul v13.4s, v0.4s, v0.4s
-	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
-	WORD $0x6e30de06 // fmul v6.4s, v16.4s, v16.4s
-	WORD $0x6e31de25 // fmul v5.4s, v17.4s, v17.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
-	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
-	FMOVQ 32(R19), F4
-	WORD $0x6ea4e5b6 // fcmgt v22.4s, v13.4s, v4.4s
-	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
-	FMOVQ F26, 1152(RSP)
-	WORD $0x6ea4e4da // fcmgt v26.4s, v6.4s, v4.4s
-	FMOVQ F14, 1168(RSP)
-	WORD $0x6ea4e4ae // fcmgt v14.4s, v5.4s, v4.4s
-	FMOVQ F30, 1184(RSP)
-	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
-	FMOVQ F29, 1200(RSP)
-	WORD $0x6ea4e5fd // fcmgt v29.4s, v15.4s, v4.4s
-	FMOVQ F27, 1216(RSP)
-	WORD $0x6ea4e61b // fcmgt v27.4s, v16.4s, v4.4s
-	FMOVQ F25, 1232(RSP)
-	WORD $0x6ea4e639 // fcmgt v25.4s, v17.4s, v4.4s
-	WORD $0x4e3e1ede // and v30.16b, v22.16b, v30.16b
-	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
-	WORD $0x4e3b1f5b // and v27.16b, v26.16b, v27.16b
-	WORD $0x4e391dd9 // and v25.16b, v14.16b, v25.16b
-	FMOVQ F24, 1248(RSP)
-	FMOVQ 1136(RSP), F24
-	FMOVQ F23, 1264(RSP)
-	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
-	FMOVQ F28, 1280(RSP)
-	FMOVQ 1120(RSP), F28
-	FMOVQ F1, 1296(RSP)
-	WORD $0x6eafe781 // fcmgt v1.4s, v28.4s, v15.4s
-	FMOVQ F2, 1312(RSP)
-	FMOVQ 1104(RSP), F2
-	FMOVQ F3, 1328(RSP)
-	WORD $0x6eb0e443 // fcmgt v3.4s, v2.4s, v16.4s
-	FMOVQ F18, 1344(RSP)
-	FMOVQ 1088(RSP), F18
-	FMOVQ F21, 1360(RSP)
-	WORD $0x6eb1e655 // fcmgt v21.4s, v18.4s, v17.4s
-	WORD $0x4e371fd7 // and v23.16b, v30.16b, v23.16b
-	WORD $0x4e211fbd // and v29.16b, v29.16b, v1.16b
-	WORD $0x4e231f7b // and v27.16b, v27.16b, v3.16b
-	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
-	VMOV V23.B16, V1.B16
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
-	VMOV V29.B16, V24.B16
-	WORD $0x6e7c1df8 // bsl v24.16b, v15.16b, v28.16b
-	VMOV V27.B16, V3.B16
-	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
-	WORD $0x6eb51e32 // bit v18.16b, v17.16b, v21.16b
-	FMOVQ 1072(RSP), F25
-	WORD $0x6eb71db9 // bit v25.16b, v13.16b, v23.16b
-	FMOVQ 1056(RSP), F28
-	WORD $0x6ebd1cfc // bit v28.16b, v7.16b, v29.16b
-	FMOVQ 1040(RSP), F30
-	WORD $0x6ebb1cde // bit v30.16b, v6.16b, v27.16b
-	FMOVQ 1024(RSP), F2
-	WORD $0x6eb51ca2 // bit v2.16b, v5.16b, v21.16b
-	FMOVQ F2, 1024(RSP)
-	ADD $40, R11, R16
-	VLD1R (R16), [V2.S4]
-	FMOVQ F30, 1040(RSP)
-	FMOVQ 192(R3), F30
-	FMOVQ F28, 1056(RSP)
-	FMOVQ 208(R3), F28
-	FMOVQ F25, 1072(RSP)
-	FMOVQ 224(R3), F25
-	FMOVQ F18, 1088(RSP)
-	FMOVQ 240(R3), F18
-	WORD $0x6e7e1c57 // bsl v23.16b, v2.16b, v30.16b
-	WORD $0x6ebd1c5c // bit v28.16b, v2.16b, v29.16b
-	WORD $0x6ebb1c59 // bit v25.16b, v2.16b, v27.16b
-	WORD $0x6eb51c52 // bit v18.16b, v2.16b, v21.16b
-	FMOVQ F23, 192(R3)
-	FMOVQ F28, 208(R3)
-	FMOVQ F25, 224(R3)
-	FMOVQ F18, 240(R3)
-	FMOVQ 160(R19), F18
-	WORD $0x6e321c00 // eor v0.16b, v0.16b, v18.16b
-	WORD $0x6e321def // eor v15.16b, v15.16b, v18.16b
-	WORD $0x6e321e10 // eor v16.16b, v16.16b, v18.16b
-	WORD $0x6e321e31 // eor v17.16b, v17.16b, v18.16b
-	WORD $0x6ea4e415 // fcmgt v21.4s, v0.4s, v4.4s
-	WORD $0x6ea4e5f7 // fcmgt v23.4s, v15.4s, v4.4s
-	WORD $0x6ea4e619 // fcmgt v25.4s, v16.4s, v4.4s
-	WORD $0x6ea4e63b // fcmgt v27.4s, v17.4s, v4.4s
-	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	WORD $0x4e371d16 // and v22.16b, v8.16b, v23.16b
-	WORD $0x4e391f57 // and v23.16b, v26.16b, v25.16b
-	WORD $0x4e3b1dd9 // and v25.16b, v14.16b, v27.16b
-	FMOVQ 320(RSP), F26
-	WORD $0x6ea0e75b // fcmgt v27.4s, v26.4s, v0.4s
-	FMOVQ 336(RSP), F28
-	WORD $0x6eafe79d // fcmgt v29.4s, v28.4s, v15.4s
-	FMOVQ 352(RSP), F30
-	WORD $0x6eb0e7ce // fcmgt v14.4s, v30.4s, v16.4s
-	FMOVQ 368(RSP), F8
-	WORD $0x6eb1e502 // fcmgt v2.4s, v8.4s, v17.4s
-	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
-	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
-	WORD $0x4e2e1ef7 // and v23.16b, v23.16b, v14.16b
-	WORD $0x4e221f39 // and v25.16b, v25.16b, v2.16b
-	WORD $0x6ef51f40 // bif v0.16b, v26.16b, v21.16b
-	WORD $0x6ef61f8f // bif v15.16b, v28.16b, v22.16b
-	WORD $0x6ef71fd0 // bif v16.16b, v30.16b, v23.16b
-	WORD $0x6ef91d11 // bif v17.16b, v8.16b, v25.16b
-	FMOVQ 384(RSP), F26
-	WORD $0x6eb51dba // bit v26.16b, v13.16b, v21.16b
-	FMOVQ 400(RSP), F27
-	WORD $0x6eb61cfb // bit v27.16b, v7.16b, v22.16b
-	FMOVQ 416(RSP), F28
-	WORD $0x6eb71cdc // bit v28.16b, v6.16b, v23.16b
-	FMOVQ 432(RSP), F29
-	WORD $0x6eb91cbd // bit v29.16b, v5.16b, v25.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V30.S4]
-	FMOVQ 1472(R3), F14
-	FMOVQ 1488(R3), F13
-	FMOVQ 1504(R3), F8
-	FMOVQ 1520(R3), F7
-	WORD $0x6e6e1fd5 // bsl v21.16b, v30.16b, v14.16b
-	WORD $0x6e6d1fd6 // bsl v22.16b, v30.16b, v13.16b
-	WORD $0x6e681fd7 // bsl v23.16b, v30.16b, v8.16b
-	WORD $0x6e671fd9 // bsl v25.16b, v30.16b, v7.16b
-	FMOVQ F21, 1472(R3)
-	FMOVQ F22, 1488(R3)
-	FMOVQ F23, 1504(R3)
-	FMOVQ F25, 1520(R3)
-	WORD $0x6e2cdd95 // fmul v21.4s, v12.4s, v12.4s
-	WORD $0x6e2bdd76 // fmul v22.4s, v11.4s, v11.4s
-	WORD $0x6e2add57 // fmul v23.4s, v10.4s, v10.4s
-	WORD $0x6e29dd39 // fmul v25.4s, v9.4s, v9.4s
-	WORD $0x4e33d6b5 // fadd v21.4s, v21.4s, v19.4s
-	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
-	FMOVQ 1360(RSP), F30
-	WORD $0x4e3ed6f7 // fadd v23.4s, v23.4s, v30.4s
-	FMOVQ 1344(RSP), F14
-	WORD $0x4e2ed739 // fadd v25.4s, v25.4s, v14.4s
-	WORD $0x6ea4e6ad // fcmgt v13.4s, v21.4s, v4.4s
-	WORD $0x6ea4e6c8 // fcmgt v8.4s, v22.4s, v4.4s
-	WORD $0x6ea4e6e7 // fcmgt v7.4s, v23.4s, v4.4s
-	WORD $0x6ea4e726 // fcmgt v6.4s, v25.4s, v4.4s
-	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
-	WORD $0x6ea4e562 // fcmgt v2.4s, v11.4s, v4.4s
-	FMOVQ F29, 432(RSP)
-	WORD $0x6ea4e55d // fcmgt v29.4s, v10.4s, v4.4s
-	FMOVQ F28, 416(RSP)
-	WORD $0x6ea4e53c // fcmgt v28.4s, v9.4s, v4.4s
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e3d1cfd // and v29.16b, v7.16b, v29.16b
-	WORD $0x4e3c1cdc // and v28.16b, v6.16b, v28.16b
-	FMOVQ 1008(RSP), F7
-	WORD $0x6eace4e6 // fcmgt v6.4s, v7.4s, v12.4s
-	FMOVQ 992(RSP), F5
-	WORD $0x6eabe4a2 // fcmgt v2.4s, v5.4s, v11.4s
-	FMOVQ F27, 400(RSP)
-	FMOVQ 976(RSP), F27
-	FMOVQ F26, 384(RSP)
-	WORD $0x6eaae77a // fcmgt v26.4s, v27.4s, v10.4s
-	FMOVQ F17, 368(RSP)
-	FMOVQ 960(RSP), F17
-	FMOVQ F16, 352(RSP)
-	WORD $0x6ea9e630 // fcmgt v16.4s, v17.4s, v9.4s
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e3a1fba // and v26.16b, v29.16b, v26.16b
-	WORD $0x4e301f90 // and v16.16b, v28.16b, v16.16b
-	VMOV V13.B16, V28.B16
-	WORD $0x6e671d9c // bsl v28.16b, v12.16b, v7.16b
-	VMOV V8.B16, V29.B16
-	WORD $0x6e651d7d // bsl v29.16b, v11.16b, v5.16b
-	VMOV V26.B16, V11.B16
-	WORD $0x6e7b1d4b // bsl v11.16b, v10.16b, v27.16b
-	VMOV V16.B16, V12.B16
-	WORD $0x6e711d2c // bsl v12.16b, v9.16b, v17.16b
-	FMOVQ 944(RSP), F17
-	WORD $0x6ead1eb1 // bit v17.16b, v21.16b, v13.16b
-	FMOVQ 928(RSP), F21
-	WORD $0x6ea81ed5 // bit v21.16b, v22.16b, v8.16b
-	FMOVQ 672(RSP), F22
-	WORD $0x6eba1ef6 // bit v22.16b, v23.16b, v26.16b
-	FMOVQ 688(RSP), F23
-	WORD $0x6eb01f37 // bit v23.16b, v25.16b, v16.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V25.S4]
-	FMOVQ 448(R3), F27
-	FMOVQ 464(R3), F10
-	FMOVQ 480(R3), F9
-	FMOVQ 496(R3), F7
-	WORD $0x6ead1f3b // bit v27.16b, v25.16b, v13.16b
-	VMOV V8.B16, V13.B16
-	WORD $0x6e6a1f2d // bsl v13.16b, v25.16b, v10.16b
-	WORD $0x6e691f3a // bsl v26.16b, v25.16b, v9.16b
-	WORD $0x6e671f30 // bsl v16.16b, v25.16b, v7.16b
-	FMOVQ F27, 448(R3)
-	FMOVQ F13, 464(R3)
-	FMOVQ F26, 480(R3)
-	FMOVQ F16, 496(R3)
-	FMOVQ 1328(RSP), F16
-	WORD $0x6e30de19 // fmul v25.4s, v16.4s, v16.4s
-	FMOVQ 1312(RSP), F26
-	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
-	FMOVQ 1296(RSP), F13
-	WORD $0x6e2dddaa // fmul v10.4s, v13.4s, v13.4s
-	FMOVQ 1280(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
-	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
-	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	WORD $0x6ea4e727 // fcmgt v7.4s, v25.4s, v4.4s
-	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
-	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
-	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
-	FMOVQ F23, 688(RSP)
-	WORD $0x6ea4e617 // fcmgt v23.4s, v16.4s, v4.4s
-	FMOVQ F22, 672(RSP)
-	WORD $0x6ea4e756 // fcmgt v22.4s, v26.4s, v4.4s
-	FMOVQ F21, 928(RSP)
-	WORD $0x6ea4e5b5 // fcmgt v21.4s, v13.4s, v4.4s
-	FMOVQ F17, 944(RSP)
-	WORD $0x6ea4e531 // fcmgt v17.4s, v9.4s, v4.4s
-	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
-	WORD $0x4e361cd6 // and v22.16b, v6.16b, v22.16b
-	WORD $0x4e351cb5 // and v21.16b, v5.16b, v21.16b
-	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
-	FMOVQ F12, 960(RSP)
-	FMOVQ 720(RSP), F12
-	FMOVQ F11, 976(RSP)
-	WORD $0x6eb0e58b // fcmgt v11.4s, v12.4s, v16.4s
-	FMOVQ F29, 992(RSP)
-	FMOVQ 736(RSP), F29
-	FMOVQ F28, 1008(RSP)
-	WORD $0x6ebae7bc // fcmgt v28.4s, v29.4s, v26.4s
-	FMOVQ F15, 336(RSP)
-	FMOVQ 752(RSP), F15
-	FMOVQ F0, 320(RSP)
-	WORD $0x6eade5e0 // fcmgt v0.4s, v15.4s, v13.4s
-	FMOVQ F3, 1104(RSP)
-	FMOVQ 768(RSP), F3
-	FMOVQ F24, 1120(RSP)
-	WORD $0x6ea9e478 // fcmgt v24.4s, v3.4s, v9.4s
-	WORD $0x4e2b1ef7 // and v23.16b, v23.16b, v11.16b
-	WORD $0x4e3c1ed6 // and v22.16b, v22.16b, v28.16b
-	WORD $0x4e201ea0 // and v0.16b, v21.16b, v0.16b
-	WORD $0x4e381e31 // and v17.16b, v17.16b, v24.16b
-	VMOV V23.B16, V21.B16
-	WORD $0x6e6c1e15 // bsl v21.16b, v16.16b, v12.16b
-	VMOV V22.B16, V24.B16
-	WORD $0x6e7d1f58 // bsl v24.16b, v26.16b, v29.16b
-	WORD $0x6ea01daf // bit v15.16b, v13.16b, v0.16b
-	VMOV V17.B16, V28.B16
-	WORD $0x6e631d3c // bsl v28.16b, v9.16b, v3.16b
-	FMOVQ 784(RSP), F29
-	WORD $0x6eb71f3d // bit v29.16b, v25.16b, v23.16b
-	FMOVQ 800(RSP), F12
-	WORD $0x6eb61f6c // bit v12.16b, v27.16b, v22.16b
-	FMOVQ 816(RSP), F11
-	WORD $0x6ea01d4b // bit v11.16b, v10.16b, v0.16b
-	FMOVQ 832(RSP), F3
-	WORD $0x6eb11d03 // bit v3.16b, v8.16b, v17.16b
-	FMOVQ F3, 832(RSP)
-	ADD $40, R11, R16
-	VLD1R (R16), [V3.S4]
-	FMOVQ F11, 816(RSP)
-	FMOVQ 704(R3), F11
-	FMOVQ F12, 800(RSP)
-	FMOVQ 720(R3), F12
-	FMOVQ F29, 784(RSP)
-	FMOVQ 736(R3), F29
-	FMOVQ F28, 768(RSP)
-	FMOVQ 752(R3), F28
-	WORD $0x6e6b1c77 // bsl v23.16b, v3.16b, v11.16b
-	WORD $0x6e6c1c76 // bsl v22.16b, v3.16b, v12.16b
-	WORD $0x6e7d1c60 // bsl v0.16b, v3.16b, v29.16b
-	WORD $0x6e7c1c71 // bsl v17.16b, v3.16b, v28.16b
-	FMOVQ F23, 704(R3)
-	FMOVQ F22, 720(R3)
-	FMOVQ F0, 736(R3)
-	FMOVQ F17, 752(R3)
-	WORD $0x6e321e00 // eor v0.16b, v16.16b, v18.16b
-	WORD $0x6e321f50 // eor v16.16b, v26.16b, v18.16b
-	WORD $0x6e321db1 // eor v17.16b, v13.16b, v18.16b
-	WORD $0x6e321d36 // eor v22.16b, v9.16b, v18.16b
-	WORD $0x6ea4e417 // fcmgt v23.4s, v0.4s, v4.4s
-	WORD $0x6ea4e61a // fcmgt v26.4s, v16.4s, v4.4s
-	WORD $0x6ea4e63c // fcmgt v28.4s, v17.4s, v4.4s
-	WORD $0x6ea4e6dd // fcmgt v29.4s, v22.4s, v4.4s
-	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
-	WORD $0x4e3a1cda // and v26.16b, v6.16b, v26.16b
-	WORD $0x4e3c1cbc // and v28.16b, v5.16b, v28.16b
-	WORD $0x4e3d1c5d // and v29.16b, v2.16b, v29.16b
-	FMOVQ 448(RSP), F13
-	WORD $0x6ea0e5ac // fcmgt v12.4s, v13.4s, v0.4s
-	FMOVQ 464(RSP), F11
-	WORD $0x6eb0e569 // fcmgt v9.4s, v11.4s, v16.4s
-	FMOVQ 480(RSP), F7
-	WORD $0x6eb1e4e6 // fcmgt v6.4s, v7.4s, v17.4s
-	FMOVQ 496(RSP), F5
-	WORD $0x6eb6e4a3 // fcmgt v3.4s, v5.4s, v22.4s
-	WORD $0x4e2c1ef7 // and v23.16b, v23.16b, v12.16b
-	WORD $0x4e291f5a // and v26.16b, v26.16b, v9.16b
-	WORD $0x4e261f9c // and v28.16b, v28.16b, v6.16b
-	WORD $0x4e231fbd // and v29.16b, v29.16b, v3.16b
-	WORD $0x6ef71da0 // bif v0.16b, v13.16b, v23.16b
-	WORD $0x6efa1d70 // bif v16.16b, v11.16b, v26.16b
-	WORD $0x6efc1cf1 // bif v17.16b, v7.16b, v28.16b
-	WORD $0x6efd1cb6 // bif v22.16b, v5.16b, v29.16b
-	FMOVQ 512(RSP), F13
-	WORD $0x6ef71db9 // bif v25.16b, v13.16b, v23.16b
-	FMOVQ 528(RSP), F13
-	WORD $0x6efa1dbb // bif v27.16b, v13.16b, v26.16b
-	FMOVQ 544(RSP), F13
-	WORD $0x6ebc1d4d // bit v13.16b, v10.16b, v28.16b
-	FMOVQ 560(RSP), F12
-	WORD $0x6ebd1d0c // bit v12.16b, v8.16b, v29.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V11.S4]
-	FMOVQ 1728(R3), F10
-	FMOVQ 1744(R3), F9
-	FMOVQ 1760(R3), F8
-	FMOVQ 1776(R3), F7
-	WORD $0x6e6a1d77 // bsl v23.16b, v11.16b, v10.16b
-	WORD $0x6e691d7a // bsl v26.16b, v11.16b, v9.16b
-	WORD $0x6e681d7c // bsl v28.16b, v11.16b, v8.16b
-	WORD $0x6e671d7d // bsl v29.16b, v11.16b, v7.16b
-	FMOVQ F23, 1728(R3)
-	FMOVQ F26, 1744(R3)
-	FMOVQ F28, 1760(R3)
-	FMOVQ F29, 1776(R3)
-	FMOVQ 1264(RSP), F23
-	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
-	FMOVQ 1248(RSP), F28
-	WORD $0x6e3cdf9d // fmul v29.4s, v28.4s, v28.4s
-	FMOVQ 1232(RSP), F11
-	WORD $0x6e2bdd6a // fmul v10.4s, v11.4s, v11.4s
-	FMOVQ 1216(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d75a // fadd v26.4s, v26.4s, v19.4s
-	WORD $0x4e34d7bd // fadd v29.4s, v29.4s, v20.4s
-	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	WORD $0x6ea4e747 // fcmgt v7.4s, v26.4s, v4.4s
-	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
-	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
-	WORD $0x6ea4e503 // fcmgt v3.4s, v8.4s, v4.4s
-	WORD $0x6ea4e6e2 // fcmgt v2.4s, v23.4s, v4.4s
-	FMOVQ F12, 560(RSP)
-	WORD $0x6ea4e78c // fcmgt v12.4s, v28.4s, v4.4s
-	FMOVQ F13, 544(RSP)
-	WORD $0x6ea4e56d // fcmgt v13.4s, v11.4s, v4.4s
-	FMOVQ F27, 528(RSP)
-	WORD $0x6ea4e53b // fcmgt v27.4s, v9.4s, v4.4s
-	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD $0x4e2c1ccc // and v12.16b, v6.16b, v12.16b
-	WORD $0x4e2d1cad // and v13.16b, v5.16b, v13.16b
-	WORD $0x4e3b1c7b // and v27.16b, v3.16b, v27.16b
-	FMOVQ F25, 512(RSP)
-	FMOVQ 176(RSP), F25
-	FMOVQ F22, 496(RSP)
-	WORD $0x6eb7e736 // fcmgt v22.4s, v25.4s, v23.4s
-	FMOVQ F17, 480(RSP)
-	FMOVQ 160(RSP), F17
-	FMOVQ F16, 464(RSP)
-	WORD $0x6ebce630 // fcmgt v16.4s, v17.4s, v28.4s
-	FMOVQ F0, 448(RSP)
-	FMOVQ 144(RSP), F0
-	FMOVQ F15, 752(RSP)
-	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
-	FMOVQ F24, 736(RSP)
-	FMOVQ 128(RSP), F24
-	FMOVQ F21, 720(RSP)
-	WORD $0x6ea9e715 // fcmgt v21.4s, v24.4s, v9.4s
-	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
-	WORD $0x4e301d90 // and v16.16b, v12.16b, v16.16b
-	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
-	WORD $0x4e351f75 // and v21.16b, v27.16b, v21.16b
-	WORD $0x6eb61ef9 // bit v25.16b, v23.16b, v22.16b
-	WORD $0x6eb01f91 // bit v17.16b, v28.16b, v16.16b
-	WORD $0x6eaf1d60 // bit v0.16b, v11.16b, v15.16b
-	WORD $0x6eb51d38 // bit v24.16b, v9.16b, v21.16b
-	FMOVQ 912(RSP), F27
-	WORD $0x6eb61f5b // bit v27.16b, v26.16b, v22.16b
-	FMOVQ 896(RSP), F13
-	WORD $0x6eb01fad // bit v13.16b, v29.16b, v16.16b
-	FMOVQ 880(RSP), F12
-	WORD $0x6eaf1d4c // bit v12.16b, v10.16b, v15.16b
-	FMOVQ 864(RSP), F2
-	WORD $0x6eb51d02 // bit v2.16b, v8.16b, v21.16b
-	FMOVQ F2, 864(RSP)
-	ADD $40, R11, R16
-	VLD1R (R16), [V2.S4]
-	FMOVQ F12, 880(RSP)
-	FMOVQ 960(R3), F12
-	FMOVQ F13, 896(RSP)
-	FMOVQ 976(R3), F13
-	FMOVQ F27, 912(RSP)
-	FMOVQ 992(R3), F27
-	FMOVQ F24, 128(RSP)
-	FMOVQ 1008(R3), F24
-	WORD $0x6e6c1c56 // bsl v22.16b, v2.16b, v12.16b
-	WORD $0x6e6d1c50 // bsl v16.16b, v2.16b, v13.16b
-	WORD $0x6e7b1c4f // bsl v15.16b, v2.16b, v27.16b
-	WORD $0x6e781c55 // bsl v21.16b, v2.16b, v24.16b
-	FMOVQ F22, 960(R3)
-	FMOVQ F16, 976(R3)
-	FMOVQ F15, 992(R3)
-	FMOVQ F21, 1008(R3)
-	WORD $0x6e321eef // eor v15.16b, v23.16b, v18.16b
-	WORD $0x6e321f90 // eor v16.16b, v28.16b, v18.16b
-	WORD $0x6e321d75 // eor v21.16b, v11.16b, v18.16b
-	WORD $0x6e321d36 // eor v22.16b, v9.16b, v18.16b
-	WORD $0x6ea4e5f7 // fcmgt v23.4s, v15.4s, v4.4s
-	WORD $0x6ea4e618 // fcmgt v24.4s, v16.4s, v4.4s
-	WORD $0x6ea4e6bb // fcmgt v27.4s, v21.4s, v4.4s
-	WORD $0x6ea4e6dc // fcmgt v28.4s, v22.4s, v4.4s
-	WORD $0x4e371cf7 // and v23.16b, v7.16b, v23.16b
-	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
-	WORD $0x4e3b1cbb // and v27.16b, v5.16b, v27.16b
-	WORD $0x4e3c1c7c // and v28.16b, v3.16b, v28.16b
-	FMOVQ 576(RSP), F13
-	WORD $0x6eafe5ac // fcmgt v12.4s, v13.4s, v15.4s
-	FMOVQ 592(RSP), F11
-	WORD $0x6eb0e569 // fcmgt v9.4s, v11.4s, v16.4s
-	FMOVQ 624(RSP), F7
-	WORD $0x6eb5e4e6 // fcmgt v6.4s, v7.4s, v21.4s
-	FMOVQ 608(RSP), F5
-	WORD $0x6eb6e4a3 // fcmgt v3.4s, v5.4s, v22.4s
-	WORD $0x4e2c1ef7 // and v23.16b, v23.16b, v12.16b
-	WORD $0x4e291f18 // and v24.16b, v24.16b, v9.16b
-	WORD $0x4e261f7b // and v27.16b, v27.16b, v6.16b
-	WORD $0x4e231f9c // and v28.16b, v28.16b, v3.16b
-	WORD $0x6ef71daf // bif v15.16b, v13.16b, v23.16b
-	WORD $0x6ef81d70 // bif v16.16b, v11.16b, v24.16b
-	WORD $0x6efb1cf5 // bif v21.16b, v7.16b, v27.16b
-	WORD $0x6efc1cb6 // bif v22.16b, v5.16b, v28.16b
-	FMOVQ 704(RSP), F13
-	WORD $0x6ef71dba // bif v26.16b, v13.16b, v23.16b
-	FMOVQ 640(RSP), F13
-	WORD $0x6ef81dbd // bif v29.16b, v13.16b, v24.16b
-	FMOVQ 848(RSP), F13
-	WORD $0x6ebb1d4d // bit v13.16b, v10.16b, v27.16b
-	FMOVQ 656(RSP), F12
-	WORD $0x6ebc1d0c // bit v12.16b, v8.16b, v28.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V11.S4]
-	FMOVQ 1984(R3), F10
-	FMOVQ 2000(R3), F9
-	FMOVQ 2016(R3), F8
-	FMOVQ 2032(R3), F7
-	WORD $0x6e6a1d77 // bsl v23.16b, v11.16b, v10.16b
-	WORD $0x6e691d78 // bsl v24.16b, v11.16b, v9.16b
-	WORD $0x6e681d7b // bsl v27.16b, v11.16b, v8.16b
-	WORD $0x6e671d7c // bsl v28.16b, v11.16b, v7.16b
-	FMOVQ F23, 1984(R3)
-	FMOVQ F24, 2000(R3)
-	FMOVQ F27, 2016(R3)
-	FMOVQ F28, 2032(R3)
-	FMOVQ 1200(RSP), F23
-	WORD $0x6e37def8 // fmul v24.4s, v23.4s, v23.4s
-	FMOVQ 1184(RSP), F27
-	WORD $0x6e3bdf7c // fmul v28.4s, v27.4s, v27.4s
-	FMOVQ 1168(RSP), F11
-	WORD $0x6e2bdd6a // fmul v10.4s, v11.4s, v11.4s
-	FMOVQ 1152(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d713 // fadd v19.4s, v24.4s, v19.4s
-	WORD $0x4e34d794 // fadd v20.4s, v28.4s, v20.4s
-	WORD $0x4e3ed558 // fadd v24.4s, v10.4s, v30.4s
-	WORD $0x4e2ed51c // fadd v28.4s, v8.4s, v14.4s
-	WORD $0x6ea4e67e // fcmgt v30.4s, v19.4s, v4.4s
-	WORD $0x6ea4e68e // fcmgt v14.4s, v20.4s, v4.4s
-	WORD $0x6ea4e70a // fcmgt v10.4s, v24.4s, v4.4s
-	WORD $0x6ea4e788 // fcmgt v8.4s, v28.4s, v4.4s
-	WORD $0x6ea4e6e7 // fcmgt v7.4s, v23.4s, v4.4s
-	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
-	WORD $0x6ea4e565 // fcmgt v5.4s, v11.4s, v4.4s
-	WORD $0x6ea4e523 // fcmgt v3.4s, v9.4s, v4.4s
-	WORD $0x4e271fde // and v30.16b, v30.16b, v7.16b
-	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
-	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	FMOVQ 192(RSP), F7
-	WORD $0x6eb7e4e6 // fcmgt v6.4s, v7.4s, v23.4s
-	FMOVQ 208(RSP), F5
-	WORD $0x6ebbe4a3 // fcmgt v3.4s, v5.4s, v27.4s
-	FMOVQ 224(RSP), F2
-	FMOVQ F12, 656(RSP)
-	WORD $0x6eabe44c // fcmgt v12.4s, v2.4s, v11.4s
-	FMOVQ F13, 848(RSP)
-	FMOVQ 240(RSP), F13
-	FMOVQ F29, 640(RSP)
-	WORD $0x6ea9e5bd // fcmgt v29.4s, v13.4s, v9.4s
-	WORD $0x4e261fde // and v30.16b, v30.16b, v6.16b
-	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
-	WORD $0x4e2c1d4c // and v12.16b, v10.16b, v12.16b
-	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
-	WORD $0x6efe1cf7 // bif v23.16b, v7.16b, v30.16b
-	WORD $0x6eee1cbb // bif v27.16b, v5.16b, v14.16b
-	WORD $0x6eec1c4b // bif v11.16b, v2.16b, v12.16b
-	WORD $0x6ebd1d2d // bit v13.16b, v9.16b, v29.16b
-	FMOVQ 256(RSP), F10
-	WORD $0x6efe1d53 // bif v19.16b, v10.16b, v30.16b
-	FMOVQ 272(RSP), F10
-	WORD $0x6eee1d54 // bif v20.16b, v10.16b, v14.16b
-	FMOVQ 288(RSP), F10
-	WORD $0x6eec1d58 // bif v24.16b, v10.16b, v12.16b
-	FMOVQ 304(RSP), F10
-	WORD $0x6efd1d5c // bif v28.16b, v10.16b, v29.16b
-	ADD $40, R11, R16
-	VLD1R (R16), [V10.S4]
-	FMOVQ 1216(R3), F9
-	FMOVQ 1232(R3), F8
-	FMOVQ 1248(R3), F7
-	FMOVQ 1264(R3), F6
-	WORD $0x6e691d5e // bsl v30.16b, v10.16b, v9.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x6e671d4c // bsl v12.16b, v10.16b, v7.16b
-	WORD $0x6e661d5d // bsl v29.16b, v10.16b, v6.16b
-	FMOVQ F30, 1216(R3)
-	FMOVQ F14, 1232(R3)
-	FMOVQ F12, 1248(R3)
-	FMOVQ F29, 1264(R3)
-	FMOVQ F0, 144(RSP)
-	FMOVQ F11, 224(RSP)
-	FMOVQ F13, 240(RSP)
-	FMOVQ F15, 576(RSP)
-	FMOVQ F16, 592(RSP)
-	FMOVQ F17, 160(RSP)
-	FMOVQ F19, 256(RSP)
-	FMOVQ F20, 272(RSP)
-	FMOVQ F21, 624(RSP)
-	FMOVQ F22, 608(RSP)
-	FMOVQ F23, 192(RSP)
-	FMOVQ F24, 288(RSP)
-	FMOVQ F25, 176(RSP)
-	FMOVQ F26, 704(RSP)
-	FMOVQ F27, 208(RSP)
-	FMOVQ F28, 304(RSP)
-	FMOVQ 1120(RSP), F2
-	FMOVQ 1104(RSP), F3
-	FMOVQ 1088(RSP), F4
-	FMOVQ 1072(RSP), F5
-	FMOVQ 1056(RSP), F6
-	FMOVQ 1040(RSP), F7
-	FMOVQ 1024(RSP), F8
-	FMOVQ 1008(RSP), F9
-	FMOVQ 992(RSP), F10
-	FMOVQ 976(RSP), F11
-	FMOVQ 960(RSP), F12
-	FMOVQ 944(RSP), F13
-	FMOVQ 928(RSP), F14
-
-next83:
-	ADD $48, R11, R11
-	CMP R12, R11
-	BNE loop82
-	MOVD R13, R11
-	MOVD R14, R12
-
-done84:
-	FMOVQ 640(R6), F15
-	FMOVQ 656(R6), F16
-	FMOVQ 672(R6), F17
-	FMOVQ 688(R6), F18
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ 704(R6), F5
-	FMOVQ 720(R6), F6
-	FMOVQ 736(R6), F7
-	FMOVQ 752(R6), F8
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
-	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
-	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
-	WORD $0x4ea4d644 // fsub v4.4s, v18.4s, v4.4s
-	FMOVQ F1, 128(R3)
-	FMOVQ F2, 144(R3)
-	FMOVQ F3, 160(R3)
-	FMOVQ F4, 176(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	WORD $0x6ea1f9a5 // fsqrt v5.4s, v13.4s
-	WORD $0x6ea1f9c6 // fsqrt v6.4s, v14.4s
-	FMOVQ 672(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 688(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4e33d493 // fadd v19.4s, v4.4s, v19.4s
+	WORD $0x6e2adf6a // fmul v10.4s, v27.4s, v10.4s
+	WORD $0x6e2bde8b // fmul v11.4s, v20.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e28dfa8 // fmul v8.4s, v29.4s, v8.4s
+	WORD $0x6e29dfc9 // fmul v9.4s, v30.4s, v9.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
 	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
 	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 384(R3)
-	FMOVQ F2, 400(R3)
-	FMOVQ F3, 416(R3)
-	FMOVQ F4, 432(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 784(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 800(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 816(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 832(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 720(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 736(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 752(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 768(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 640(R3)
-	FMOVQ F2, 656(R3)
-	FMOVQ F3, 672(R3)
-	FMOVQ F4, 688(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 912(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 896(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 880(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 864(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 176(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 160(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 144(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 128(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 896(R3)
-	FMOVQ F2, 912(R3)
-	FMOVQ F3, 928(R3)
-	FMOVQ F4, 944(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 256(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 272(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 288(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 304(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 192(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 208(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 224(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 240(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1152(R3)
-	FMOVQ F2, 1168(R3)
-	FMOVQ F3, 1184(R3)
-	FMOVQ F4, 1200(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 384(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 400(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 416(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 432(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 320(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 336(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 352(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 368(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1408(R3)
-	FMOVQ F2, 1424(R3)
-	FMOVQ F3, 1440(R3)
-	FMOVQ F4, 1456(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 512(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 528(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 544(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 560(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x4ea9d5a9 // fsub v9.4s, v13.4s, v9.4s
+	ADD $36, R13, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x4eaed54b // fsub v11.4s, v10.4s, v14.4s
+	WORD $0x4eafd54c // fsub v12.4s, v10.4s, v15.4s
+	WORD $0x4eb0d54d // fsub v13.4s, v10.4s, v16.4s
+	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
+	FMOVQ 560(R19), F16
+	WORD $0x6ef81e0b // bif v11.16b, v16.16b, v24.16b
+	WORD $0x6ef91e0c // bif v12.16b, v16.16b, v25.16b
+	WORD $0x6efa1e0d // bif v13.16b, v16.16b, v26.16b
+	FMOVQ 1280(RSP), F14
+	WORD $0x6eee1e0a // bif v10.16b, v16.16b, v14.16b
+	ADD $40, R13, R16
+	VLD1R (R16), [V14.S4]
+	FMOVQ 176(R19), F15
+	WORD $0x6e2fde32 // fmul v18.4s, v17.4s, v15.4s
+	WORD $0x6e2fdcd8 // fmul v24.4s, v6.4s, v15.4s
+	WORD $0x6e2fdcb9 // fmul v25.4s, v5.4s, v15.4s
+	WORD $0x6e2fde7a // fmul v26.4s, v19.4s, v15.4s
+	FMOVQ 192(R19), F27
+	WORD $0x6e3bdc1e // fmul v30.4s, v0.4s, v27.4s
+	WORD $0x6e3bdcfd // fmul v29.4s, v7.4s, v27.4s
+	WORD $0x6e3bdd1c // fmul v28.4s, v8.4s, v27.4s
+	WORD $0x6e3bdd37 // fmul v23.4s, v9.4s, v27.4s
+	WORD $0x4e20d636 // fadd v22.4s, v17.4s, v0.4s
+	WORD $0x4e27d4d5 // fadd v21.4s, v6.4s, v7.4s
+	WORD $0x4e28d4b4 // fadd v20.4s, v5.4s, v8.4s
+	WORD $0x4e29d664 // fadd v4.4s, v19.4s, v9.4s
+	FMOVQ 208(R19), F3
+	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
+	WORD $0x6e23deb5 // fmul v21.4s, v21.4s, v3.4s
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e3ed642 // fadd v2.4s, v18.4s, v30.4s
+	WORD $0x4e3dd701 // fadd v1.4s, v24.4s, v29.4s
+	WORD $0x4e3cd73b // fadd v27.4s, v25.4s, v28.4s
+	WORD $0x4e37d74f // fadd v15.4s, v26.4s, v23.4s
+	WORD $0x4ebed652 // fsub v18.4s, v18.4s, v30.4s
+	WORD $0x4ebdd718 // fsub v24.4s, v24.4s, v29.4s
+	WORD $0x4ebcd739 // fsub v25.4s, v25.4s, v28.4s
+	WORD $0x4eb7d75a // fsub v26.4s, v26.4s, v23.4s
+	WORD $0x4ea0d63e // fsub v30.4s, v17.4s, v0.4s
+	WORD $0x4ea7d4dd // fsub v29.4s, v6.4s, v7.4s
+	WORD $0x4ea8d4bc // fsub v28.4s, v5.4s, v8.4s
+	WORD $0x4ea9d673 // fsub v19.4s, v19.4s, v9.4s
+	WORD $0x6e23dfde // fmul v30.4s, v30.4s, v3.4s
+	WORD $0x6e23dfbd // fmul v29.4s, v29.4s, v3.4s
+	WORD $0x6e23df9c // fmul v28.4s, v28.4s, v3.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
+	WORD $0x6e27dcf1 // fmul v17.4s, v7.4s, v7.4s
+	WORD $0x6e28dd06 // fmul v6.4s, v8.4s, v8.4s
+	WORD $0x6e29dd25 // fmul v5.4s, v9.4s, v9.4s
+	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4e2cd631 // fadd v17.4s, v17.4s, v12.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	FMOVQ 32(R19), F3
+	WORD $0x6ea3e6f0 // fcmgt v16.4s, v23.4s, v3.4s
+	FMOVQ F19, 1280(RSP)
+	WORD $0x6ea3e633 // fcmgt v19.4s, v17.4s, v3.4s
+	FMOVQ F28, 1296(RSP)
+	WORD $0x6ea3e4dc // fcmgt v28.4s, v6.4s, v3.4s
+	FMOVQ F29, 1312(RSP)
+	WORD $0x6ea3e4bd // fcmgt v29.4s, v5.4s, v3.4s
+	FMOVQ F30, 1328(RSP)
+	FMOVQ 160(R19), F30
+	FMOVQ F26, 1344(RSP)
+	WORD $0x6e3e1c1a // eor v26.16b, v0.16b, v30.16b
+	FMOVQ F25, 1360(RSP)
+	WORD $0x6e3e1cf9 // eor v25.16b, v7.16b, v30.16b
+	FMOVQ F24, 1376(RSP)
+	WORD $0x6e3e1d18 // eor v24.16b, v8.16b, v30.16b
+	FMOVQ F18, 1392(RSP)
+	WORD $0x6e3e1d32 // eor v18.16b, v9.16b, v30.16b
+	FMOVQ 1264(RSP), F30
+	WORD $0x4eba37c3 // cmgt v3.4s, v30.4s, v26.4s
+	FMOVQ F15, 1408(RSP)
+	FMOVQ 1248(RSP), F15
+	FMOVQ F27, 1424(RSP)
+	WORD $0x4eb935fb // cmgt v27.4s, v15.4s, v25.4s
+	FMOVQ F1, 1440(RSP)
+	FMOVQ 1232(RSP), F1
+	FMOVQ F2, 1456(RSP)
+	WORD $0x4eb83422 // cmgt v2.4s, v1.4s, v24.4s
+	FMOVQ F10, 1472(RSP)
+	FMOVQ 1216(RSP), F10
+	FMOVQ F13, 1488(RSP)
+	WORD $0x4eb2354d // cmgt v13.4s, v10.4s, v18.4s
+	WORD $0x4e231e03 // and v3.16b, v16.16b, v3.16b
+	WORD $0x4e3b1e7b // and v27.16b, v19.16b, v27.16b
+	WORD $0x4e221f82 // and v2.16b, v28.16b, v2.16b
+	WORD $0x4e2d1fad // and v13.16b, v29.16b, v13.16b
+	WORD $0x6ee31fda // bif v26.16b, v30.16b, v3.16b
+	WORD $0x6ebb1f2f // bit v15.16b, v25.16b, v27.16b
+	WORD $0x6ee21c38 // bif v24.16b, v1.16b, v2.16b
+	WORD $0x6ead1e4a // bit v10.16b, v18.16b, v13.16b
+	FMOVQ 1200(RSP), F18
+	WORD $0x6ea31ef2 // bit v18.16b, v23.16b, v3.16b
+	FMOVQ 1184(RSP), F25
+	WORD $0x6ebb1e39 // bit v25.16b, v17.16b, v27.16b
+	FMOVQ 864(RSP), F30
+	WORD $0x6ea21cde // bit v30.16b, v6.16b, v2.16b
+	FMOVQ 880(RSP), F1
+	WORD $0x6ead1ca1 // bit v1.16b, v5.16b, v13.16b
+	FMOVQ F1, 880(RSP)
+	FMOVQ 192(R7), F1
+	FMOVQ F30, 864(RSP)
+	FMOVQ 208(R7), F30
+	FMOVQ F25, 1184(RSP)
+	FMOVQ 224(R7), F25
+	FMOVQ F18, 1200(RSP)
+	FMOVQ 240(R7), F18
+	WORD $0x6e611dc3 // bsl v3.16b, v14.16b, v1.16b
+	WORD $0x6e7e1ddb // bsl v27.16b, v14.16b, v30.16b
+	WORD $0x6ea21dd9 // bit v25.16b, v14.16b, v2.16b
+	WORD $0x6e721dcd // bsl v13.16b, v14.16b, v18.16b
+	FMOVQ F3, 192(R7)
+	FMOVQ F27, 208(R7)
+	FMOVQ F25, 224(R7)
+	FMOVQ F13, 240(R7)
+	FMOVQ 320(RSP), F13
+	WORD $0x4ea035b2 // cmgt v18.4s, v13.4s, v0.4s
+	FMOVQ 336(RSP), F25
+	WORD $0x4ea7373b // cmgt v27.4s, v25.4s, v7.4s
+	FMOVQ 352(RSP), F30
+	WORD $0x4ea837c3 // cmgt v3.4s, v30.4s, v8.4s
+	FMOVQ 368(RSP), F2
+	WORD $0x4ea93441 // cmgt v1.4s, v2.4s, v9.4s
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	WORD $0x4e3b1e72 // and v18.16b, v19.16b, v27.16b
+	WORD $0x4e231f93 // and v19.16b, v28.16b, v3.16b
+	WORD $0x4e211fbb // and v27.16b, v29.16b, v1.16b
+	WORD $0x6ef01da0 // bif v0.16b, v13.16b, v16.16b
+	WORD $0x6ef21f27 // bif v7.16b, v25.16b, v18.16b
+	WORD $0x6ef31fc8 // bif v8.16b, v30.16b, v19.16b
+	WORD $0x6efb1c49 // bif v9.16b, v2.16b, v27.16b
+	FMOVQ 384(RSP), F13
+	WORD $0x6eb01eed // bit v13.16b, v23.16b, v16.16b
+	FMOVQ 400(RSP), F25
+	WORD $0x6eb21e39 // bit v25.16b, v17.16b, v18.16b
+	FMOVQ 416(RSP), F30
+	WORD $0x6eb31cde // bit v30.16b, v6.16b, v19.16b
+	FMOVQ 432(RSP), F29
+	WORD $0x6ebb1cbd // bit v29.16b, v5.16b, v27.16b
+	FMOVQ 1472(R7), F28
+	FMOVQ 1488(R7), F23
+	FMOVQ 1504(R7), F17
+	FMOVQ 1520(R7), F6
+	WORD $0x6e7c1dd0 // bsl v16.16b, v14.16b, v28.16b
+	WORD $0x6e771dd2 // bsl v18.16b, v14.16b, v23.16b
+	WORD $0x6e711dd3 // bsl v19.16b, v14.16b, v17.16b
+	WORD $0x6e661ddb // bsl v27.16b, v14.16b, v6.16b
+	FMOVQ F16, 1472(R7)
+	FMOVQ F18, 1488(R7)
+	FMOVQ F19, 1504(R7)
+	FMOVQ F27, 1520(R7)
+	WORD $0x6e36ded0 // fmul v16.4s, v22.4s, v22.4s
+	WORD $0x6e35deb2 // fmul v18.4s, v21.4s, v21.4s
+	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
+	WORD $0x6e24dc9b // fmul v27.4s, v4.4s, v4.4s
+	WORD $0x4e2bd610 // fadd v16.4s, v16.4s, v11.4s
+	WORD $0x4e2cd652 // fadd v18.4s, v18.4s, v12.4s
+	FMOVQ 1488(RSP), F28
+	WORD $0x4e3cd673 // fadd v19.4s, v19.4s, v28.4s
+	FMOVQ 1472(RSP), F23
+	WORD $0x4e37d77b // fadd v27.4s, v27.4s, v23.4s
+	FMOVQ 32(R19), F17
+	WORD $0x6eb1e606 // fcmgt v6.4s, v16.4s, v17.4s
+	WORD $0x6eb1e645 // fcmgt v5.4s, v18.4s, v17.4s
+	WORD $0x6eb1e663 // fcmgt v3.4s, v19.4s, v17.4s
+	WORD $0x6eb1e762 // fcmgt v2.4s, v27.4s, v17.4s
+	FMOVQ 160(R19), F1
+	WORD $0x6e211ed6 // eor v22.16b, v22.16b, v1.16b
+	WORD $0x6e211eb5 // eor v21.16b, v21.16b, v1.16b
+	WORD $0x6e211e94 // eor v20.16b, v20.16b, v1.16b
+	WORD $0x6e211c84 // eor v4.16b, v4.16b, v1.16b
+	FMOVQ F29, 432(RSP)
+	FMOVQ 896(RSP), F29
+	FMOVQ F30, 416(RSP)
+	WORD $0x4eb637be // cmgt v30.4s, v29.4s, v22.4s
+	FMOVQ F25, 400(RSP)
+	FMOVQ 912(RSP), F25
+	FMOVQ F13, 384(RSP)
+	WORD $0x4eb5372d // cmgt v13.4s, v25.4s, v21.4s
+	FMOVQ F9, 368(RSP)
+	FMOVQ 928(RSP), F9
+	FMOVQ F8, 352(RSP)
+	WORD $0x4eb43528 // cmgt v8.4s, v9.4s, v20.4s
+	FMOVQ F7, 336(RSP)
+	FMOVQ 944(RSP), F7
+	FMOVQ F0, 320(RSP)
+	WORD $0x4ea434e0 // cmgt v0.4s, v7.4s, v4.4s
+	WORD $0x4e3e1cde // and v30.16b, v6.16b, v30.16b
+	WORD $0x4e2d1cad // and v13.16b, v5.16b, v13.16b
+	WORD $0x4e281c68 // and v8.16b, v3.16b, v8.16b
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x6ebe1edd // bit v29.16b, v22.16b, v30.16b
+	WORD $0x6ead1eb9 // bit v25.16b, v21.16b, v13.16b
+	WORD $0x6ea81e89 // bit v9.16b, v20.16b, v8.16b
+	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
+	FMOVQ 960(RSP), F22
+	WORD $0x6efe1ed0 // bif v16.16b, v22.16b, v30.16b
+	FMOVQ 976(RSP), F22
+	WORD $0x6eed1ed2 // bif v18.16b, v22.16b, v13.16b
+	FMOVQ 992(RSP), F22
+	WORD $0x6ee81ed3 // bif v19.16b, v22.16b, v8.16b
+	FMOVQ 1008(RSP), F22
+	WORD $0x6ee01edb // bif v27.16b, v22.16b, v0.16b
+	FMOVQ 448(R7), F22
+	FMOVQ 464(R7), F21
+	FMOVQ 480(R7), F20
+	FMOVQ 496(R7), F6
+	WORD $0x6e761dde // bsl v30.16b, v14.16b, v22.16b
+	WORD $0x6e751dcd // bsl v13.16b, v14.16b, v21.16b
+	WORD $0x6e741dc8 // bsl v8.16b, v14.16b, v20.16b
+	WORD $0x6e661dc0 // bsl v0.16b, v14.16b, v6.16b
+	FMOVQ F30, 448(R7)
+	FMOVQ F13, 464(R7)
+	FMOVQ F8, 480(R7)
+	FMOVQ F0, 496(R7)
+	FMOVQ 1456(RSP), F0
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	FMOVQ 1440(RSP), F13
+	WORD $0x6e2dddbe // fmul v30.4s, v13.4s, v13.4s
+	FMOVQ 1424(RSP), F22
+	WORD $0x6e36ded5 // fmul v21.4s, v22.4s, v22.4s
+	FMOVQ 1408(RSP), F20
+	WORD $0x6e34de86 // fmul v6.4s, v20.4s, v20.4s
+	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
+	WORD $0x4e2cd7de // fadd v30.4s, v30.4s, v12.4s
+	WORD $0x4e3cd6b5 // fadd v21.4s, v21.4s, v28.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x6eb1e505 // fcmgt v5.4s, v8.4s, v17.4s
+	WORD $0x6eb1e7c4 // fcmgt v4.4s, v30.4s, v17.4s
+	WORD $0x6eb1e6a3 // fcmgt v3.4s, v21.4s, v17.4s
+	WORD $0x6eb1e4c2 // fcmgt v2.4s, v6.4s, v17.4s
+	FMOVQ F27, 1008(RSP)
+	WORD $0x6e211c1b // eor v27.16b, v0.16b, v1.16b
+	FMOVQ F19, 992(RSP)
+	WORD $0x6e211db3 // eor v19.16b, v13.16b, v1.16b
+	FMOVQ F18, 976(RSP)
+	WORD $0x6e211ed2 // eor v18.16b, v22.16b, v1.16b
+	FMOVQ F16, 960(RSP)
+	WORD $0x6e211e90 // eor v16.16b, v20.16b, v1.16b
+	FMOVQ F7, 944(RSP)
+	FMOVQ 1024(RSP), F7
+	FMOVQ F9, 928(RSP)
+	WORD $0x4ebb34e9 // cmgt v9.4s, v7.4s, v27.4s
+	FMOVQ F25, 912(RSP)
+	FMOVQ 1040(RSP), F25
+	FMOVQ F29, 896(RSP)
+	WORD $0x4eb3373d // cmgt v29.4s, v25.4s, v19.4s
+	FMOVQ F10, 1216(RSP)
+	FMOVQ 848(RSP), F10
+	FMOVQ F24, 1232(RSP)
+	WORD $0x4eb23558 // cmgt v24.4s, v10.4s, v18.4s
+	FMOVQ F15, 1248(RSP)
+	FMOVQ 832(RSP), F15
+	FMOVQ F26, 1264(RSP)
+	WORD $0x4eb035fa // cmgt v26.4s, v15.4s, v16.4s
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e3d1c9d // and v29.16b, v4.16b, v29.16b
+	WORD $0x4e381c78 // and v24.16b, v3.16b, v24.16b
+	WORD $0x4e3a1c5a // and v26.16b, v2.16b, v26.16b
+	WORD $0x6ea91f67 // bit v7.16b, v27.16b, v9.16b
+	WORD $0x6efd1f33 // bif v19.16b, v25.16b, v29.16b
+	WORD $0x6eb81e4a // bit v10.16b, v18.16b, v24.16b
+	WORD $0x6eba1e0f // bit v15.16b, v16.16b, v26.16b
+	FMOVQ 816(RSP), F16
+	WORD $0x6ea91d10 // bit v16.16b, v8.16b, v9.16b
+	FMOVQ 800(RSP), F18
+	WORD $0x6ebd1fd2 // bit v18.16b, v30.16b, v29.16b
+	FMOVQ 784(RSP), F25
+	WORD $0x6eb81eb9 // bit v25.16b, v21.16b, v24.16b
+	FMOVQ 768(RSP), F27
+	WORD $0x6eba1cdb // bit v27.16b, v6.16b, v26.16b
+	FMOVQ F27, 768(RSP)
+	FMOVQ 704(R7), F27
+	FMOVQ F25, 784(RSP)
+	FMOVQ 720(R7), F25
+	FMOVQ F18, 800(RSP)
+	FMOVQ 736(R7), F18
+	FMOVQ F16, 816(RSP)
+	FMOVQ 752(R7), F16
+	WORD $0x6e7b1dc9 // bsl v9.16b, v14.16b, v27.16b
+	WORD $0x6ebd1dd9 // bit v25.16b, v14.16b, v29.16b
+	WORD $0x6eb81dd2 // bit v18.16b, v14.16b, v24.16b
+	WORD $0x6eba1dd0 // bit v16.16b, v14.16b, v26.16b
+	FMOVQ F9, 704(R7)
+	FMOVQ F25, 720(R7)
+	FMOVQ F18, 736(R7)
+	FMOVQ F16, 752(R7)
 	FMOVQ 448(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 464(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 480(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 496(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1664(R3)
-	FMOVQ F2, 1680(R3)
-	FMOVQ F3, 1696(R3)
-	FMOVQ F4, 1712(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 704(RSP), F5
+	WORD $0x4ea03530 // cmgt v16.4s, v9.4s, v0.4s
+	FMOVQ 464(RSP), F18
+	WORD $0x4ead3658 // cmgt v24.4s, v18.4s, v13.4s
+	FMOVQ 480(RSP), F25
+	WORD $0x4eb6373a // cmgt v26.4s, v25.4s, v22.4s
+	FMOVQ 496(RSP), F27
+	WORD $0x4eb4377d // cmgt v29.4s, v27.4s, v20.4s
+	WORD $0x4e301cb0 // and v16.16b, v5.16b, v16.16b
+	WORD $0x4e381c98 // and v24.16b, v4.16b, v24.16b
+	WORD $0x4e3a1c7a // and v26.16b, v3.16b, v26.16b
+	WORD $0x4e3d1c5d // and v29.16b, v2.16b, v29.16b
+	WORD $0x6ef01d20 // bif v0.16b, v9.16b, v16.16b
+	VMOV V24.B16, V9.B16
+	WORD $0x6e721da9 // bsl v9.16b, v13.16b, v18.16b
+	VMOV V26.B16, V13.B16
+	WORD $0x6e791ecd // bsl v13.16b, v22.16b, v25.16b
+	VMOV V29.B16, V18.B16
+	WORD $0x6e7b1e92 // bsl v18.16b, v20.16b, v27.16b
+	FMOVQ 512(RSP), F25
+	WORD $0x6ef01f28 // bif v8.16b, v25.16b, v16.16b
+	FMOVQ 528(RSP), F25
+	WORD $0x6eb81fd9 // bit v25.16b, v30.16b, v24.16b
+	FMOVQ 544(RSP), F27
+	WORD $0x6eba1ebb // bit v27.16b, v21.16b, v26.16b
+	FMOVQ 560(RSP), F30
+	WORD $0x6ebd1cde // bit v30.16b, v6.16b, v29.16b
+	FMOVQ 1728(R7), F22
+	FMOVQ 1744(R7), F21
+	FMOVQ 1760(R7), F20
+	FMOVQ 1776(R7), F6
+	WORD $0x6e761dd0 // bsl v16.16b, v14.16b, v22.16b
+	WORD $0x6e751dd8 // bsl v24.16b, v14.16b, v21.16b
+	WORD $0x6e741dda // bsl v26.16b, v14.16b, v20.16b
+	WORD $0x6e661ddd // bsl v29.16b, v14.16b, v6.16b
+	FMOVQ F16, 1728(R7)
+	FMOVQ F24, 1744(R7)
+	FMOVQ F26, 1760(R7)
+	FMOVQ F29, 1776(R7)
+	FMOVQ 1392(RSP), F16
+	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
+	FMOVQ 1376(RSP), F26
+	WORD $0x6e3adf5d // fmul v29.4s, v26.4s, v26.4s
+	FMOVQ 1360(RSP), F22
+	WORD $0x6e36ded5 // fmul v21.4s, v22.4s, v22.4s
+	FMOVQ 1344(RSP), F20
+	WORD $0x6e34de86 // fmul v6.4s, v20.4s, v20.4s
+	WORD $0x4e2bd718 // fadd v24.4s, v24.4s, v11.4s
+	WORD $0x4e2cd7bd // fadd v29.4s, v29.4s, v12.4s
+	WORD $0x4e3cd6b5 // fadd v21.4s, v21.4s, v28.4s
+	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD $0x6eb1e705 // fcmgt v5.4s, v24.4s, v17.4s
+	WORD $0x6eb1e7a4 // fcmgt v4.4s, v29.4s, v17.4s
+	WORD $0x6eb1e6a3 // fcmgt v3.4s, v21.4s, v17.4s
+	WORD $0x6eb1e4c2 // fcmgt v2.4s, v6.4s, v17.4s
+	FMOVQ F30, 560(RSP)
+	WORD $0x6e211e1e // eor v30.16b, v16.16b, v1.16b
+	FMOVQ F27, 544(RSP)
+	WORD $0x6e211f5b // eor v27.16b, v26.16b, v1.16b
+	FMOVQ F25, 528(RSP)
+	WORD $0x6e211ed9 // eor v25.16b, v22.16b, v1.16b
+	FMOVQ F8, 512(RSP)
+	WORD $0x6e211e88 // eor v8.16b, v20.16b, v1.16b
+	FMOVQ F18, 496(RSP)
+	FMOVQ 752(RSP), F18
+	FMOVQ F13, 480(RSP)
+	WORD $0x4ebe364d // cmgt v13.4s, v18.4s, v30.4s
+	FMOVQ F9, 464(RSP)
+	FMOVQ 736(RSP), F9
+	FMOVQ F0, 448(RSP)
+	WORD $0x4ebb3520 // cmgt v0.4s, v9.4s, v27.4s
+	FMOVQ F15, 832(RSP)
+	FMOVQ 720(RSP), F15
+	FMOVQ F10, 848(RSP)
+	WORD $0x4eb935ea // cmgt v10.4s, v15.4s, v25.4s
+	FMOVQ F19, 1040(RSP)
+	FMOVQ 704(RSP), F19
+	FMOVQ F7, 1024(RSP)
+	WORD $0x4ea83667 // cmgt v7.4s, v19.4s, v8.4s
+	WORD $0x4e2d1cad // and v13.16b, v5.16b, v13.16b
+	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	WORD $0x4e2a1c6a // and v10.16b, v3.16b, v10.16b
+	WORD $0x4e271c47 // and v7.16b, v2.16b, v7.16b
+	WORD $0x6ead1fd2 // bit v18.16b, v30.16b, v13.16b
+	WORD $0x6ea01f69 // bit v9.16b, v27.16b, v0.16b
+	WORD $0x6eaa1f2f // bit v15.16b, v25.16b, v10.16b
+	WORD $0x6ee71e68 // bif v8.16b, v19.16b, v7.16b
+	FMOVQ 128(RSP), F19
+	WORD $0x6ead1f13 // bit v19.16b, v24.16b, v13.16b
+	FMOVQ 144(RSP), F25
+	WORD $0x6ea01fb9 // bit v25.16b, v29.16b, v0.16b
+	FMOVQ 160(RSP), F27
+	WORD $0x6eaa1ebb // bit v27.16b, v21.16b, v10.16b
+	FMOVQ 176(RSP), F30
+	WORD $0x6ea71cde // bit v30.16b, v6.16b, v7.16b
+	FMOVQ F30, 176(RSP)
+	FMOVQ 960(R7), F30
+	FMOVQ F27, 160(RSP)
+	FMOVQ 976(R7), F27
+	FMOVQ F25, 144(RSP)
+	FMOVQ 992(R7), F25
+	FMOVQ F19, 128(RSP)
+	FMOVQ 1008(R7), F19
+	WORD $0x6e7e1dcd // bsl v13.16b, v14.16b, v30.16b
+	WORD $0x6e7b1dc0 // bsl v0.16b, v14.16b, v27.16b
+	WORD $0x6e791dca // bsl v10.16b, v14.16b, v25.16b
+	WORD $0x6e731dc7 // bsl v7.16b, v14.16b, v19.16b
+	FMOVQ F13, 960(R7)
+	FMOVQ F0, 976(R7)
+	FMOVQ F10, 992(R7)
+	FMOVQ F7, 1008(R7)
+	FMOVQ 576(RSP), F0
+	WORD $0x4eb03407 // cmgt v7.4s, v0.4s, v16.4s
+	FMOVQ 592(RSP), F10
+	WORD $0x4eba354d // cmgt v13.4s, v10.4s, v26.4s
+	FMOVQ 688(RSP), F19
+	WORD $0x4eb63679 // cmgt v25.4s, v19.4s, v22.4s
+	FMOVQ 608(RSP), F27
+	WORD $0x4eb4377e // cmgt v30.4s, v27.4s, v20.4s
+	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
+	WORD $0x4e2d1c8d // and v13.16b, v4.16b, v13.16b
+	WORD $0x4e391c79 // and v25.16b, v3.16b, v25.16b
+	WORD $0x4e3e1c5e // and v30.16b, v2.16b, v30.16b
+	WORD $0x6ea71e00 // bit v0.16b, v16.16b, v7.16b
+	WORD $0x6ead1f4a // bit v10.16b, v26.16b, v13.16b
+	VMOV V25.B16, V16.B16
+	WORD $0x6e731ed0 // bsl v16.16b, v22.16b, v19.16b
+	VMOV V30.B16, V19.B16
+	WORD $0x6e7b1e93 // bsl v19.16b, v20.16b, v27.16b
+	FMOVQ 624(RSP), F26
+	WORD $0x6ee71f58 // bif v24.16b, v26.16b, v7.16b
+	FMOVQ 640(RSP), F26
+	WORD $0x6ead1fba // bit v26.16b, v29.16b, v13.16b
+	FMOVQ 656(RSP), F27
+	WORD $0x6eb91ebb // bit v27.16b, v21.16b, v25.16b
+	FMOVQ 672(RSP), F29
+	WORD $0x6ebe1cdd // bit v29.16b, v6.16b, v30.16b
+	FMOVQ 1984(R7), F22
+	FMOVQ 2000(R7), F21
+	FMOVQ 2016(R7), F20
+	FMOVQ 2032(R7), F6
+	WORD $0x6e761dc7 // bsl v7.16b, v14.16b, v22.16b
+	WORD $0x6e751dcd // bsl v13.16b, v14.16b, v21.16b
+	WORD $0x6e741dd9 // bsl v25.16b, v14.16b, v20.16b
+	WORD $0x6e661dde // bsl v30.16b, v14.16b, v6.16b
+	FMOVQ F7, 1984(R7)
+	FMOVQ F13, 2000(R7)
+	FMOVQ F25, 2016(R7)
+	FMOVQ F30, 2032(R7)
+	FMOVQ 1328(RSP), F7
+	WORD $0x6e27dced // fmul v13.4s, v7.4s, v7.4s
+	FMOVQ 1312(RSP), F25
+	WORD $0x6e39df3e // fmul v30.4s, v25.4s, v25.4s
+	FMOVQ 1296(RSP), F22
+	WORD $0x6e36ded5 // fmul v21.4s, v22.4s, v22.4s
+	FMOVQ 1280(RSP), F20
+	WORD $0x6e34de86 // fmul v6.4s, v20.4s, v20.4s
+	WORD $0x4e2bd5ab // fadd v11.4s, v13.4s, v11.4s
+	WORD $0x4e2cd7cc // fadd v12.4s, v30.4s, v12.4s
+	WORD $0x4e3cd6ad // fadd v13.4s, v21.4s, v28.4s
+	WORD $0x4e37d4de // fadd v30.4s, v6.4s, v23.4s
+	WORD $0x6eb1e57c // fcmgt v28.4s, v11.4s, v17.4s
+	WORD $0x6eb1e597 // fcmgt v23.4s, v12.4s, v17.4s
+	WORD $0x6eb1e5b5 // fcmgt v21.4s, v13.4s, v17.4s
+	WORD $0x6eb1e7c6 // fcmgt v6.4s, v30.4s, v17.4s
+	WORD $0x6e211ce7 // eor v7.16b, v7.16b, v1.16b
+	WORD $0x6e211f39 // eor v25.16b, v25.16b, v1.16b
+	WORD $0x6e211ed6 // eor v22.16b, v22.16b, v1.16b
+	WORD $0x6e211e94 // eor v20.16b, v20.16b, v1.16b
+	FMOVQ 192(RSP), F5
+	WORD $0x4ea734a4 // cmgt v4.4s, v5.4s, v7.4s
+	FMOVQ 208(RSP), F3
+	WORD $0x4eb93462 // cmgt v2.4s, v3.4s, v25.4s
+	FMOVQ F29, 672(RSP)
+	FMOVQ 224(RSP), F29
+	FMOVQ F27, 656(RSP)
+	WORD $0x4eb637bb // cmgt v27.4s, v29.4s, v22.4s
+	FMOVQ F26, 640(RSP)
+	FMOVQ 240(RSP), F26
+	FMOVQ F24, 624(RSP)
+	WORD $0x4eb43758 // cmgt v24.4s, v26.4s, v20.4s
+	WORD $0x4e241f9c // and v28.16b, v28.16b, v4.16b
+	WORD $0x4e221ef7 // and v23.16b, v23.16b, v2.16b
+	WORD $0x4e3b1ebb // and v27.16b, v21.16b, v27.16b
+	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
+	WORD $0x6efc1ca7 // bif v7.16b, v5.16b, v28.16b
+	WORD $0x6ef71c79 // bif v25.16b, v3.16b, v23.16b
+	WORD $0x6ebb1edd // bit v29.16b, v22.16b, v27.16b
+	WORD $0x6eb81e9a // bit v26.16b, v20.16b, v24.16b
+	FMOVQ 256(RSP), F22
+	WORD $0x6efc1ecb // bif v11.16b, v22.16b, v28.16b
+	FMOVQ 272(RSP), F22
+	WORD $0x6ef71ecc // bif v12.16b, v22.16b, v23.16b
+	FMOVQ 288(RSP), F22
+	WORD $0x6efb1ecd // bif v13.16b, v22.16b, v27.16b
+	FMOVQ 304(RSP), F22
+	WORD $0x6ef81ede // bif v30.16b, v22.16b, v24.16b
+	FMOVQ 1216(R7), F22
+	FMOVQ 1232(R7), F21
+	FMOVQ 1248(R7), F20
+	FMOVQ 1264(R7), F6
+	WORD $0x6e761ddc // bsl v28.16b, v14.16b, v22.16b
+	WORD $0x6e751dd7 // bsl v23.16b, v14.16b, v21.16b
+	WORD $0x6e741ddb // bsl v27.16b, v14.16b, v20.16b
+	WORD $0x6ef81cce // bif v14.16b, v6.16b, v24.16b
+	FMOVQ F28, 1216(R7)
+	FMOVQ F23, 1232(R7)
+	FMOVQ F27, 1248(R7)
+	FMOVQ F14, 1264(R7)
+	FMOVQ F0, 576(RSP)
+	FMOVQ F7, 192(RSP)
+	FMOVQ F8, 704(RSP)
+	FMOVQ F9, 736(RSP)
+	FMOVQ F10, 592(RSP)
+	FMOVQ F11, 256(RSP)
+	FMOVQ F12, 272(RSP)
+	FMOVQ F13, 288(RSP)
+	FMOVQ F15, 720(RSP)
+	FMOVQ F16, 688(RSP)
+	FMOVQ F18, 752(RSP)
+	FMOVQ F19, 608(RSP)
+	FMOVQ F25, 208(RSP)
+	FMOVQ F26, 240(RSP)
+	FMOVQ F29, 224(RSP)
+	FMOVQ F30, 304(RSP)
+	FMOVQ 1264(RSP), F1
+	FMOVQ 1248(RSP), F2
+	FMOVQ 1232(RSP), F3
+	FMOVQ 1216(RSP), F4
+	FMOVQ 1200(RSP), F5
+	FMOVQ 1184(RSP), F6
+	FMOVQ 1168(RSP), F17
+	FMOVQ 1056(RSP), F20
+	FMOVQ 1072(RSP), F21
+	FMOVQ 1088(RSP), F22
+	FMOVQ 1104(RSP), F23
+	FMOVQ 1120(RSP), F28
+	FMOVQ 1136(RSP), F29
+	FMOVQ 1152(RSP), F30
+
+next83:
+	ADD $48, R13, R13
+	CMP R14, R13
+	BNE loop82
+
+done84:
+	FMOVQ 160(R19), F7
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F8
+	FMOVQ 656(R8), F9
+	FMOVQ 672(R8), F10
+	FMOVQ 688(R8), F11
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 640(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 848(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 656(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 576(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 592(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 624(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 608(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FMOVQ 864(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 880(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1920(R3)
-	FMOVQ F2, 1936(R3)
-	FMOVQ F3, 1952(R3)
-	FMOVQ F4, 1968(R3)
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F5
+	FMOVQ 720(R8), F6
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
+	WORD $0x4ea4d564 // fsub v4.4s, v11.4s, v4.4s
+	FMOVQ F1, 128(R7)
+	FMOVQ F2, 144(R7)
+	FMOVQ F3, 160(R7)
+	FMOVQ F4, 176(R7)
+	FMOVQ 896(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 912(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 928(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 944(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 960(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 976(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 992(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 1008(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 384(R7)
+	FMOVQ F2, 400(R7)
+	FMOVQ F3, 416(R7)
+	FMOVQ F4, 432(R7)
+	FMOVQ 1024(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 1040(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 848(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 832(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 816(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 800(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 784(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 768(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 640(R7)
+	FMOVQ F2, 656(R7)
+	FMOVQ F3, 672(R7)
+	FMOVQ F4, 688(R7)
+	FMOVQ 752(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 736(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 720(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 704(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 128(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 144(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 160(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 176(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 896(R7)
+	FMOVQ F2, 912(R7)
+	FMOVQ F3, 928(R7)
+	FMOVQ F4, 944(R7)
+	FMOVQ 192(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 208(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 224(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 240(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 256(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 272(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 288(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 304(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1152(R7)
+	FMOVQ F2, 1168(R7)
+	FMOVQ F3, 1184(R7)
+	FMOVQ F4, 1200(R7)
+	FMOVQ 320(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 336(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 352(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 368(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 384(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 400(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 416(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 432(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1408(R7)
+	FMOVQ F2, 1424(R7)
+	FMOVQ F3, 1440(R7)
+	FMOVQ F4, 1456(R7)
+	FMOVQ 448(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 464(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 480(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 496(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 512(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 528(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 544(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 560(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1664(R7)
+	FMOVQ F2, 1680(R7)
+	FMOVQ F3, 1696(R7)
+	FMOVQ F4, 1712(R7)
+	FMOVQ 576(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 592(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 688(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 608(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 624(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 640(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 656(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 672(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1920(R7)
+	FMOVQ F2, 1936(R7)
+	FMOVQ F3, 1952(R7)
+	FMOVQ F4, 1968(R7)
 	B endif81
 
 else80:
-	FMOVQ 128(R19), F1
-	FMOVQ 128(R19), F2
-	FMOVQ 128(R19), F3
-	FMOVQ 128(R19), F4
+	FMOVQ 256(R19), F1
+	FMOVQ 256(R19), F2
+	FMOVQ 256(R19), F3
+	FMOVQ 256(R19), F4
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
-	FMOVQ 128(R19), F9
-	FMOVQ 128(R19), F10
-	FMOVQ 128(R19), F11
-	FMOVQ 128(R19), F12
+	FMOVQ 256(R19), F9
+	FMOVQ 256(R19), F10
+	FMOVQ 256(R19), F11
+	FMOVQ 256(R19), F12
 	VMOV V0.B16, V13.B16
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
-	FMOVQ 128(R19), F17
+	FMOVQ 256(R19), F17
 	VMOV V17.B16, V18.B16
 	VMOV V17.B16, V19.B16
 	VMOV V17.B16, V20.B16
@@ -14682,1456 +14919,1450 @@ else80:
 	VMOV V17.B16, V28.B16
 	VMOV V17.B16, V29.B16
 	VMOV V0.B16, V30.B16
-	FMOVQ F29, 128(RSP)
-	VMOV V0.B16, V29.B16
-	FMOVQ F28, 144(RSP)
-	VMOV V0.B16, V28.B16
-	FMOVQ F27, 160(RSP)
-	VMOV V0.B16, V27.B16
-	FMOVQ F26, 176(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 192(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 208(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 224(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 240(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 256(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 272(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 288(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 304(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 320(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 336(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 352(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 368(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 384(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 400(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 416(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 432(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 448(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 464(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 480(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 496(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 512(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 528(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 544(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 560(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 576(RSP)
-	VMOV V17.B16, V26.B16
-	FMOVQ F26, 592(RSP)
-	VMOV V17.B16, V26.B16
+	FMOVQ F30, 128(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 144(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 160(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 176(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 192(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 208(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 224(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 240(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 256(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 272(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 288(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 304(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 320(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 336(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 352(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 368(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 384(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 400(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 416(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 432(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 448(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 464(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 480(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 496(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 512(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 528(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 544(RSP)
+	VMOV V0.B16, V30.B16
+	FMOVQ F30, 560(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 576(RSP)
+	VMOV V17.B16, V30.B16
+	FMOVQ F30, 592(RSP)
+	VMOV V17.B16, V30.B16
 	FMOVQ F17, 608(RSP)
 	VMOV V0.B16, V17.B16
-	FMOVQ F26, 624(RSP)
-	VMOV V0.B16, V26.B16
-	FMOVQ F26, 640(RSP)
-	VMOV V0.B16, V26.B16
+	FMOVQ F17, 624(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F17, 640(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F17, 656(RSP)
+	VMOV V0.B16, V17.B16
+	FMOVQ F17, 672(RSP)
+	FMOVQ 0(R8), F17
+	FMOVQ F30, 688(RSP)
+	FMOVQ 16(R8), F30
+	FMOVQ F29, 704(RSP)
+	FMOVQ 32(R8), F29
+	FMOVQ F28, 720(RSP)
+	FMOVQ 48(R8), F28
+	FMOVQ F27, 736(RSP)
+	FMOVQ 64(R8), F27
+	FMOVQ F26, 752(RSP)
+	FMOVQ 80(R8), F26
+	FMOVQ F25, 768(RSP)
+	FMOVQ 96(R8), F25
+	FMOVQ F24, 784(RSP)
+	FMOVQ 112(R8), F24
+	FMOVQ F23, 800(RSP)
+	FMOVQ 384(R6), F23
+	FMOVQ F22, 816(RSP)
+	FMOVQ 400(R6), F22
+	FMOVQ F21, 832(RSP)
+	FMOVQ 416(R6), F21
+	FMOVQ F20, 848(RSP)
+	FMOVQ 432(R6), F20
+	WORD $0x4e20e6f7 // fcmeq v23.4s, v23.4s, v0.4s
+	WORD $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
+	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
+	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
+	WORD $0x6e205a94 // mvn v20.16b, v20.16b
+	FMOVQ 128(R19), F0
+	WORD $0x6e601f77 // bsl v23.16b, v27.16b, v0.16b
+	WORD $0x6e601f56 // bsl v22.16b, v26.16b, v0.16b
+	WORD $0x6e601f35 // bsl v21.16b, v25.16b, v0.16b
+	WORD $0x6e601f14 // bsl v20.16b, v24.16b, v0.16b
 
 	// infrared of a mate
-	MOVD 48(R4), R11
-	MOVD 56(R4), R12
+	MOVD 48(R4), R13
+	MOVD 56(R4), R14
 	MOVD $48, R16
-	MUL R16, R12, R12
-	ADD R12, R11, R12
-	CMP R12, R11
-	BNE stay2481
-	FMOVQ F0, 656(RSP)
-	FMOVQ F15, 672(RSP)
-	FMOVQ F16, 688(RSP)
-	FMOVQ F17, 704(RSP)
-	FMOVQ F18, 720(RSP)
-	FMOVQ F19, 736(RSP)
-	FMOVQ F20, 752(RSP)
-	FMOVQ F21, 768(RSP)
-	FMOVQ F22, 784(RSP)
-	FMOVQ F23, 800(RSP)
-	FMOVQ F24, 816(RSP)
-	FMOVQ F25, 832(RSP)
-	FMOVQ F26, 848(RSP)
-	FMOVQ F27, 864(RSP)
-	FMOVQ F28, 880(RSP)
-	FMOVQ F29, 896(RSP)
-	FMOVQ F30, 912(RSP)
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MUL R16, R14, R14
+	ADD R14, R13, R14
+	CMP R14, R13
+	BNE stay2494
+	FMOVQ F7, 864(RSP)
+	FMOVQ F8, 880(RSP)
+	FMOVQ F9, 896(RSP)
+	FMOVQ F10, 912(RSP)
+	FMOVQ F11, 928(RSP)
+	FMOVQ F12, 944(RSP)
+	FMOVQ F13, 960(RSP)
+	FMOVQ F14, 976(RSP)
+	FMOVQ F15, 992(RSP)
+	FMOVQ F16, 1008(RSP)
+	FMOVQ F18, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
 	B done87
 
-stay2481:
-	FMOVQ F0, 656(RSP)
-	FMOVQ F15, 672(RSP)
-	FMOVQ F16, 688(RSP)
-	FMOVQ F17, 704(RSP)
-	FMOVQ F18, 720(RSP)
-	FMOVQ F19, 736(RSP)
-	FMOVQ F20, 752(RSP)
-	FMOVQ F21, 768(RSP)
-	FMOVQ F22, 784(RSP)
-	FMOVQ F23, 800(RSP)
-	FMOVQ F24, 816(RSP)
-	FMOVQ F25, 832(RSP)
-	FMOVQ F26, 848(RSP)
-	FMOVQ F27, 864(RSP)
-	FMOVQ F28, 880(RSP)
-	FMOVQ F29, 896(RSP)
-	FMOVQ F30, 912(RSP)
-	MOVD 16(RSP), R13
-	MOVD 48(RSP), R14
+stay2494:
+	FMOVQ F7, 864(RSP)
+	FMOVQ F8, 880(RSP)
+	FMOVQ F9, 896(RSP)
+	FMOVQ F10, 912(RSP)
+	FMOVQ F11, 928(RSP)
+	FMOVQ F12, 944(RSP)
+	FMOVQ F13, 960(RSP)
+	FMOVQ F14, 976(RSP)
+	FMOVQ F15, 992(RSP)
+	FMOVQ F16, 1008(RSP)
+	FMOVQ F18, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
 
 loop85:
-	MOVD 0(R11), R15
+	MOVD 0(R13), R15
 	FMOVQ 0(R15), F0
-	FMOVQ 16(R15), F15
-	FMOVQ 32(R15), F16
-	FMOVQ 48(R15), F17
-	FMOVQ 64(R15), F18
-	FMOVQ 80(R15), F19
-	FMOVQ 96(R15), F20
-	FMOVQ 112(R15), F21
-	FMOVQ 0(R6), F22
-	FMOVQ 16(R6), F23
-	FMOVQ 32(R6), F24
-	FMOVQ 48(R6), F25
-	FMOVQ 64(R6), F26
-	FMOVQ 80(R6), F27
-	FMOVQ 96(R6), F28
-	FMOVQ 112(R6), F29
-	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
-	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
-	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
-	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
-	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
-	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
-	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
-	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
-	WORD $0x6e2fddf7 // fmul v23.4s, v15.4s, v15.4s
-	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
-	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
-	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
-	WORD $0x6e33de7b // fmul v27.4s, v19.4s, v19.4s
-	WORD $0x6e34de9c // fmul v28.4s, v20.4s, v20.4s
-	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
-	ADD $20, R11, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
-	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
-	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
-	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
-	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
-	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
-	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
-	WORD $0x0e612bdf // xtn v31.4h, v30.4s
+	FMOVQ 16(R15), F7
+	FMOVQ 32(R15), F8
+	FMOVQ 48(R15), F9
+	FMOVQ 64(R15), F10
+	FMOVQ 80(R15), F11
+	FMOVQ 96(R15), F12
+	FMOVQ 112(R15), F13
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	WORD $0x4ebed4e7 // fsub v7.4s, v7.4s, v30.4s
+	WORD $0x4ebdd508 // fsub v8.4s, v8.4s, v29.4s
+	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
+	WORD $0x4eb7d54a // fsub v10.4s, v10.4s, v23.4s
+	WORD $0x4eb6d56b // fsub v11.4s, v11.4s, v22.4s
+	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
+	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD $0x6e20dc0e // fmul v14.4s, v0.4s, v0.4s
+	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
+	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
+	WORD $0x6e29dd32 // fmul v18.4s, v9.4s, v9.4s
+	WORD $0x6e2add53 // fmul v19.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd78 // fmul v24.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
+	WORD $0x6e2dddba // fmul v26.4s, v13.4s, v13.4s
+	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	WORD $0x4e39d610 // fadd v16.4s, v16.4s, v25.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
+	ADD $20, R13, R16
+	VLD1R (R16), [V19.S4]
+	WORD $0x6eaee678 // fcmgt v24.4s, v19.4s, v14.4s
+	WORD $0x6eafe679 // fcmgt v25.4s, v19.4s, v15.4s
+	WORD $0x6eb0e67a // fcmgt v26.4s, v19.4s, v16.4s
+	WORD $0x6eb2e673 // fcmgt v19.4s, v19.4s, v18.4s
+	WORD $0x4eb91f1b // orr v27.16b, v24.16b, v25.16b
+	WORD $0x4eba1f7b // orr v27.16b, v27.16b, v26.16b
+	WORD $0x4eb31f7b // orr v27.16b, v27.16b, v19.16b
+	WORD $0x0e612b7f // xtn v31.4h, v27.4s
 	FMOVD F31, R16
 	CBZ R16, next86
-	FMOVQ 128(R6), F30
-	FMOVQ F14, 928(RSP)
-	FMOVQ 144(R6), F14
-	FMOVQ F13, 944(RSP)
-	FMOVQ 160(R6), F13
-	FMOVQ F12, 960(RSP)
-	FMOVQ 176(R6), F12
-	FMOVQ F11, 976(RSP)
-	FMOVQ 192(R6), F11
-	FMOVQ F10, 992(RSP)
-	FMOVQ 208(R6), F10
-	FMOVQ F9, 1008(RSP)
-	FMOVQ 224(R6), F9
-	FMOVQ F8, 1024(RSP)
-	FMOVQ 240(R6), F8
-	FMOVQ F7, 1040(RSP)
-	WORD $0x6e20dfc7 // fmul v7.4s, v30.4s, v0.4s
-	FMOVQ F6, 1056(RSP)
-	WORD $0x6e2fddc6 // fmul v6.4s, v14.4s, v15.4s
-	FMOVQ F5, 1072(RSP)
-	WORD $0x6e30dda5 // fmul v5.4s, v13.4s, v16.4s
-	FMOVQ F4, 1088(RSP)
-	WORD $0x6e31dd84 // fmul v4.4s, v12.4s, v17.4s
-	FMOVQ F3, 1104(RSP)
-	WORD $0x6e32dd63 // fmul v3.4s, v11.4s, v18.4s
-	FMOVQ F2, 1120(RSP)
-	WORD $0x6e33dd42 // fmul v2.4s, v10.4s, v19.4s
-	FMOVQ F1, 1136(RSP)
-	WORD $0x6e34dd21 // fmul v1.4s, v9.4s, v20.4s
-	FMOVQ F26, 1152(RSP)
-	WORD $0x6e35dd1a // fmul v26.4s, v8.4s, v21.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	FMOVQ 128(R8), F27
+	FMOVQ F20, 1056(RSP)
+	FMOVQ 144(R8), F20
+	FMOVQ F21, 1072(RSP)
+	FMOVQ 160(R8), F21
+	FMOVQ F22, 1088(RSP)
+	FMOVQ 176(R8), F22
+	FMOVQ F23, 1104(RSP)
+	FMOVQ 192(R8), F23
+	FMOVQ F28, 1120(RSP)
+	FMOVQ 208(R8), F28
+	FMOVQ F29, 1136(RSP)
+	FMOVQ 224(R8), F29
+	FMOVQ F30, 1152(RSP)
+	FMOVQ 240(R8), F30
+	FMOVQ F17, 1168(RSP)
+	WORD $0x6e20df71 // fmul v17.4s, v27.4s, v0.4s
+	FMOVQ F6, 1184(RSP)
+	WORD $0x6e27de86 // fmul v6.4s, v20.4s, v7.4s
+	FMOVQ F5, 1200(RSP)
+	WORD $0x6e28dea5 // fmul v5.4s, v21.4s, v8.4s
+	FMOVQ F4, 1216(RSP)
+	WORD $0x6e29dec4 // fmul v4.4s, v22.4s, v9.4s
+	FMOVQ F3, 1232(RSP)
+	WORD $0x6e2adee3 // fmul v3.4s, v23.4s, v10.4s
+	FMOVQ F2, 1248(RSP)
+	WORD $0x6e2bdf82 // fmul v2.4s, v28.4s, v11.4s
+	FMOVQ F1, 1264(RSP)
+	WORD $0x6e2cdfa1 // fmul v1.4s, v29.4s, v12.4s
+	FMOVQ F19, 1280(RSP)
+	WORD $0x6e2ddfd3 // fmul v19.4s, v30.4s, v13.4s
+	WORD $0x4e23d631 // fadd v17.4s, v17.4s, v3.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e3ad49a // fadd v26.4s, v4.4s, v26.4s
-	WORD $0x6e32dfd2 // fmul v18.4s, v30.4s, v18.4s
-	WORD $0x6e33ddd3 // fmul v19.4s, v14.4s, v19.4s
-	WORD $0x6e34ddb4 // fmul v20.4s, v13.4s, v20.4s
-	WORD $0x6e35dd95 // fmul v21.4s, v12.4s, v21.4s
-	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
-	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
-	WORD $0x6e30dd30 // fmul v16.4s, v9.4s, v16.4s
-	WORD $0x6e31dd11 // fmul v17.4s, v8.4s, v17.4s
-	WORD $0x4ea0d640 // fsub v0.4s, v18.4s, v0.4s
-	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	ADD $36, R11, R16
-	VLD1R (R16), [V18.S4]
-	WORD $0x4eb6d653 // fsub v19.4s, v18.4s, v22.4s
-	WORD $0x4eb7d654 // fsub v20.4s, v18.4s, v23.4s
-	WORD $0x4eb8d655 // fsub v21.4s, v18.4s, v24.4s
-	WORD $0x4eb9d652 // fsub v18.4s, v18.4s, v25.4s
-	FMOVQ 528(R19), F8
-	WORD $0x6efb1d13 // bif v19.16b, v8.16b, v27.16b
-	WORD $0x6efc1d14 // bif v20.16b, v8.16b, v28.16b
-	WORD $0x6efd1d15 // bif v21.16b, v8.16b, v29.16b
-	FMOVQ 1152(RSP), F22
-	WORD $0x6ef61d12 // bif v18.16b, v8.16b, v22.16b
-	FMOVQ 176(R19), F22
-	WORD $0x6e36dcf7 // fmul v23.4s, v7.4s, v22.4s
-	WORD $0x6e36dcd8 // fmul v24.4s, v6.4s, v22.4s
-	WORD $0x6e36dcb9 // fmul v25.4s, v5.4s, v22.4s
-	WORD $0x6e36df5b // fmul v27.4s, v26.4s, v22.4s
-	FMOVQ 192(R19), F28
-	WORD $0x6e3cdc1d // fmul v29.4s, v0.4s, v28.4s
-	WORD $0x6e3cddfe // fmul v30.4s, v15.4s, v28.4s
-	WORD $0x6e3cde0e // fmul v14.4s, v16.4s, v28.4s
-	WORD $0x6e3cde2d // fmul v13.4s, v17.4s, v28.4s
-	WORD $0x4e20d4ec // fadd v12.4s, v7.4s, v0.4s
-	WORD $0x4e2fd4cb // fadd v11.4s, v6.4s, v15.4s
-	WORD $0x4e30d4aa // fadd v10.4s, v5.4s, v16.4s
-	WORD $0x4e31d749 // fadd v9.4s, v26.4s, v17.4s
-	FMOVQ 208(R19), F4
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
-	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x4e3dd6e3 // fadd v3.4s, v23.4s, v29.4s
-	WORD $0x4e3ed702 // fadd v2.4s, v24.4s, v30.4s
-	WORD $0x4e2ed721 // fadd v1.4s, v25.4s, v14.4s
-	WORD $0x4e2dd77c // fadd v28.4s, v27.4s, v13.4s
-	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
-	WORD $0x4ebed718 // fsub v24.4s, v24.4s, v30.4s
-	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
-	WORD $0x4eadd77b // fsub v27.4s, v27.4s, v13.4s
-	WORD $0x4ea0d4fd // fsub v29.4s, v7.4s, v0.4s
-	WORD $0x4eafd4de // fsub v30.4s, v6.4s, v15.4s
-	WORD $0x4eb0d4ae // fsub v14.4s, v5.4s, v16.4s
-	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
-	WORD $0x6e24dfbd // fmul v29.4s, v29.4s, v4.4s
-	WORD $0x6e24dfde // fmul v30.4s, v30.4s, v4.4s
-	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
-	WORD $0x6e24df5a // fmul v26.4s, v26.4s, v4.4s
-	WORD $0x6e20dc0d // fmul v13.4s, v0.4s, v0.4s
-	WORD $0x6e2fdde7 // fmul v7.4s, v15.4s, v15.4s
-	WORD $0x6e30de06 // fmul v6.4s, v16.4s, v16.4s
-	WORD $0x6e31de25 // fmul v5.4s, v17.4s, v17.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
-	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
-	FMOVQ 32(R19), F4
-	WORD $0x6ea4e5b6 // fcmgt v22.4s, v13.4s, v4.4s
-	WORD $0x6ea4e4e8 // fcmgt v8.4s, v7.4s, v4.4s
-	FMOVQ F26, 1152(RSP)
-	WORD $0x6ea4e4da // fcmgt v26.4s, v6.4s, v4.4s
-	FMOVQ F14, 1168(RSP)
-	WORD $0x6ea4e4ae // fcmgt v14.4s, v5.4s, v4.4s
-	FMOVQ F30, 1184(RSP)
-	WORD $0x6ea4e41e // fcmgt v30.4s, v0.4s, v4.4s
-	FMOVQ F29, 1200(RSP)
-	WORD $0x6ea4e5fd // fcmgt v29.4s, v15.4s, v4.4s
-	FMOVQ F27, 1216(RSP)
-	WORD $0x6ea4e61b // fcmgt v27.4s, v16.4s, v4.4s
-	FMOVQ F25, 1232(RSP)
-	WORD $0x6ea4e639 // fcmgt v25.4s, v17.4s, v4.4s
-	WORD $0x4e3e1ede // and v30.16b, v22.16b, v30.16b
-	WORD $0x4e3d1d1d // and v29.16b, v8.16b, v29.16b
-	WORD $0x4e3b1f5b // and v27.16b, v26.16b, v27.16b
-	WORD $0x4e391dd9 // and v25.16b, v14.16b, v25.16b
-	FMOVQ F24, 1248(RSP)
-	FMOVQ 1136(RSP), F24
-	FMOVQ F23, 1264(RSP)
-	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
-	FMOVQ F28, 1280(RSP)
-	FMOVQ 1120(RSP), F28
-	FMOVQ F1, 1296(RSP)
-	WORD $0x6eafe781 // fcmgt v1.4s, v28.4s, v15.4s
-	FMOVQ F2, 1312(RSP)
-	FMOVQ 1104(RSP), F2
-	FMOVQ F3, 1328(RSP)
-	WORD $0x6eb0e443 // fcmgt v3.4s, v2.4s, v16.4s
-	FMOVQ F18, 1344(RSP)
-	FMOVQ 1088(RSP), F18
-	FMOVQ F21, 1360(RSP)
-	WORD $0x6eb1e655 // fcmgt v21.4s, v18.4s, v17.4s
-	WORD $0x4e371fd7 // and v23.16b, v30.16b, v23.16b
-	WORD $0x4e211fbd // and v29.16b, v29.16b, v1.16b
-	WORD $0x4e231f7b // and v27.16b, v27.16b, v3.16b
-	WORD $0x4e351f35 // and v21.16b, v25.16b, v21.16b
-	VMOV V23.B16, V1.B16
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
-	VMOV V29.B16, V24.B16
-	WORD $0x6e7c1df8 // bsl v24.16b, v15.16b, v28.16b
-	VMOV V27.B16, V3.B16
-	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
-	WORD $0x6eb51e32 // bit v18.16b, v17.16b, v21.16b
-	FMOVQ 1072(RSP), F25
-	WORD $0x6e791db7 // bsl v23.16b, v13.16b, v25.16b
-	FMOVQ 1056(RSP), F25
-	WORD $0x6ebd1cf9 // bit v25.16b, v7.16b, v29.16b
-	FMOVQ 1040(RSP), F28
-	WORD $0x6e7c1cdb // bsl v27.16b, v6.16b, v28.16b
-	FMOVQ 1024(RSP), F28
-	WORD $0x6e7c1cb5 // bsl v21.16b, v5.16b, v28.16b
-	FMOVQ 160(R19), F28
-	WORD $0x6e3c1c00 // eor v0.16b, v0.16b, v28.16b
-	WORD $0x6e3c1def // eor v15.16b, v15.16b, v28.16b
-	WORD $0x6e3c1e10 // eor v16.16b, v16.16b, v28.16b
-	WORD $0x6e3c1e31 // eor v17.16b, v17.16b, v28.16b
-	WORD $0x6ea4e41d // fcmgt v29.4s, v0.4s, v4.4s
-	WORD $0x6ea4e5fe // fcmgt v30.4s, v15.4s, v4.4s
-	WORD $0x6ea4e602 // fcmgt v2.4s, v16.4s, v4.4s
-	FMOVQ F21, 1024(RSP)
-	WORD $0x6ea4e635 // fcmgt v21.4s, v17.4s, v4.4s
-	WORD $0x4e3d1ed6 // and v22.16b, v22.16b, v29.16b
-	WORD $0x4e3e1d1d // and v29.16b, v8.16b, v30.16b
-	WORD $0x4e221f5a // and v26.16b, v26.16b, v2.16b
-	WORD $0x4e351dd5 // and v21.16b, v14.16b, v21.16b
-	FMOVQ 320(RSP), F30
-	WORD $0x6ea0e7ce // fcmgt v14.4s, v30.4s, v0.4s
-	FMOVQ 336(RSP), F8
-	WORD $0x6eafe502 // fcmgt v2.4s, v8.4s, v15.4s
-	FMOVQ F27, 1040(RSP)
-	FMOVQ 352(RSP), F27
-	FMOVQ F25, 1056(RSP)
-	WORD $0x6eb0e779 // fcmgt v25.4s, v27.4s, v16.4s
-	FMOVQ F23, 1072(RSP)
-	FMOVQ 368(RSP), F23
-	FMOVQ F18, 1088(RSP)
-	WORD $0x6eb1e6f2 // fcmgt v18.4s, v23.4s, v17.4s
-	WORD $0x4e2e1ed6 // and v22.16b, v22.16b, v14.16b
-	WORD $0x4e221fbd // and v29.16b, v29.16b, v2.16b
-	WORD $0x4e391f59 // and v25.16b, v26.16b, v25.16b
-	WORD $0x4e321eb2 // and v18.16b, v21.16b, v18.16b
-	WORD $0x6ef61fc0 // bif v0.16b, v30.16b, v22.16b
-	WORD $0x6efd1d0f // bif v15.16b, v8.16b, v29.16b
-	WORD $0x6ef91f70 // bif v16.16b, v27.16b, v25.16b
-	WORD $0x6ef21ef1 // bif v17.16b, v23.16b, v18.16b
-	FMOVQ 384(RSP), F21
-	WORD $0x6eb61db5 // bit v21.16b, v13.16b, v22.16b
-	FMOVQ 400(RSP), F22
-	WORD $0x6ebd1cf6 // bit v22.16b, v7.16b, v29.16b
-	FMOVQ 416(RSP), F23
-	WORD $0x6eb91cd7 // bit v23.16b, v6.16b, v25.16b
-	FMOVQ 432(RSP), F25
-	WORD $0x6e791cb2 // bsl v18.16b, v5.16b, v25.16b
-	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
-	WORD $0x6e2bdd7a // fmul v26.4s, v11.4s, v11.4s
-	WORD $0x6e2add5b // fmul v27.4s, v10.4s, v10.4s
-	WORD $0x6e29dd3d // fmul v29.4s, v9.4s, v9.4s
-	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
-	WORD $0x4e34d75a // fadd v26.4s, v26.4s, v20.4s
-	FMOVQ 1360(RSP), F30
-	WORD $0x4e3ed77b // fadd v27.4s, v27.4s, v30.4s
-	FMOVQ 1344(RSP), F14
-	WORD $0x4e2ed7bd // fadd v29.4s, v29.4s, v14.4s
-	WORD $0x6ea4e72d // fcmgt v13.4s, v25.4s, v4.4s
-	WORD $0x6ea4e748 // fcmgt v8.4s, v26.4s, v4.4s
-	WORD $0x6ea4e767 // fcmgt v7.4s, v27.4s, v4.4s
-	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
-	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
-	WORD $0x6ea4e562 // fcmgt v2.4s, v11.4s, v4.4s
-	FMOVQ F18, 432(RSP)
-	WORD $0x6ea4e552 // fcmgt v18.4s, v10.4s, v4.4s
-	FMOVQ F23, 416(RSP)
-	WORD $0x6ea4e537 // fcmgt v23.4s, v9.4s, v4.4s
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e321cf2 // and v18.16b, v7.16b, v18.16b
-	WORD $0x4e371cd7 // and v23.16b, v6.16b, v23.16b
-	FMOVQ 1008(RSP), F7
-	WORD $0x6eace4e6 // fcmgt v6.4s, v7.4s, v12.4s
-	FMOVQ 992(RSP), F5
-	WORD $0x6eabe4a2 // fcmgt v2.4s, v5.4s, v11.4s
-	FMOVQ F22, 400(RSP)
-	FMOVQ 976(RSP), F22
-	FMOVQ F21, 384(RSP)
-	WORD $0x6eaae6d5 // fcmgt v21.4s, v22.4s, v10.4s
-	FMOVQ F17, 368(RSP)
-	FMOVQ 960(RSP), F17
-	FMOVQ F16, 352(RSP)
-	WORD $0x6ea9e630 // fcmgt v16.4s, v17.4s, v9.4s
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e301ef0 // and v16.16b, v23.16b, v16.16b
-	VMOV V13.B16, V21.B16
-	WORD $0x6e671d95 // bsl v21.16b, v12.16b, v7.16b
-	VMOV V8.B16, V23.B16
-	WORD $0x6e651d77 // bsl v23.16b, v11.16b, v5.16b
-	VMOV V18.B16, V11.B16
-	WORD $0x6e761d4b // bsl v11.16b, v10.16b, v22.16b
-	VMOV V16.B16, V12.B16
-	WORD $0x6e711d2c // bsl v12.16b, v9.16b, v17.16b
-	FMOVQ 944(RSP), F17
-	WORD $0x6e711f2d // bsl v13.16b, v25.16b, v17.16b
-	FMOVQ 928(RSP), F17
-	WORD $0x6ea81f51 // bit v17.16b, v26.16b, v8.16b
-	FMOVQ 672(RSP), F22
-	WORD $0x6e761f72 // bsl v18.16b, v27.16b, v22.16b
-	FMOVQ 688(RSP), F22
-	WORD $0x6e761fb0 // bsl v16.16b, v29.16b, v22.16b
-	FMOVQ 1328(RSP), F22
-	WORD $0x6e36ded9 // fmul v25.4s, v22.4s, v22.4s
-	FMOVQ 1312(RSP), F26
-	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
-	FMOVQ 1296(RSP), F29
-	WORD $0x6e3ddfaa // fmul v10.4s, v29.4s, v29.4s
-	FMOVQ 1280(RSP), F9
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
-	WORD $0x4e34d77b // fadd v27.4s, v27.4s, v20.4s
-	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	WORD $0x6ea4e727 // fcmgt v7.4s, v25.4s, v4.4s
-	WORD $0x6ea4e766 // fcmgt v6.4s, v27.4s, v4.4s
-	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
-	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
-	FMOVQ F16, 688(RSP)
-	WORD $0x6ea4e6d0 // fcmgt v16.4s, v22.4s, v4.4s
-	FMOVQ F18, 672(RSP)
-	WORD $0x6ea4e752 // fcmgt v18.4s, v26.4s, v4.4s
-	FMOVQ F17, 928(RSP)
-	WORD $0x6ea4e7b1 // fcmgt v17.4s, v29.4s, v4.4s
-	FMOVQ F13, 944(RSP)
-	WORD $0x6ea4e52d // fcmgt v13.4s, v9.4s, v4.4s
-	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
-	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
-	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
-	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
-	FMOVQ F12, 960(RSP)
-	FMOVQ 720(RSP), F12
-	FMOVQ F11, 976(RSP)
-	WORD $0x6eb6e58b // fcmgt v11.4s, v12.4s, v22.4s
-	FMOVQ F23, 992(RSP)
-	FMOVQ 736(RSP), F23
-	FMOVQ F21, 1008(RSP)
-	WORD $0x6ebae6f5 // fcmgt v21.4s, v23.4s, v26.4s
-	FMOVQ F15, 336(RSP)
-	FMOVQ 752(RSP), F15
-	FMOVQ F0, 320(RSP)
-	WORD $0x6ebde5e0 // fcmgt v0.4s, v15.4s, v29.4s
-	FMOVQ F3, 1104(RSP)
-	FMOVQ 768(RSP), F3
-	FMOVQ F24, 1120(RSP)
-	WORD $0x6ea9e478 // fcmgt v24.4s, v3.4s, v9.4s
-	WORD $0x4e2b1e10 // and v16.16b, v16.16b, v11.16b
-	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
-	WORD $0x4e201e20 // and v0.16b, v17.16b, v0.16b
-	WORD $0x4e381db1 // and v17.16b, v13.16b, v24.16b
-	VMOV V16.B16, V21.B16
-	WORD $0x6e6c1ed5 // bsl v21.16b, v22.16b, v12.16b
-	WORD $0x6eb21f57 // bit v23.16b, v26.16b, v18.16b
-	WORD $0x6ea01faf // bit v15.16b, v29.16b, v0.16b
-	VMOV V17.B16, V24.B16
-	WORD $0x6e631d38 // bsl v24.16b, v9.16b, v3.16b
-	FMOVQ 784(RSP), F13
-	WORD $0x6e6d1f30 // bsl v16.16b, v25.16b, v13.16b
-	FMOVQ 800(RSP), F13
-	WORD $0x6e6d1f72 // bsl v18.16b, v27.16b, v13.16b
-	FMOVQ 816(RSP), F13
-	WORD $0x6e6d1d40 // bsl v0.16b, v10.16b, v13.16b
-	FMOVQ 832(RSP), F13
-	WORD $0x6e6d1d11 // bsl v17.16b, v8.16b, v13.16b
-	WORD $0x6e3c1ed6 // eor v22.16b, v22.16b, v28.16b
-	WORD $0x6e3c1f5a // eor v26.16b, v26.16b, v28.16b
-	WORD $0x6e3c1fbd // eor v29.16b, v29.16b, v28.16b
-	WORD $0x6e3c1d2d // eor v13.16b, v9.16b, v28.16b
-	WORD $0x6ea4e6cc // fcmgt v12.4s, v22.4s, v4.4s
-	WORD $0x6ea4e74b // fcmgt v11.4s, v26.4s, v4.4s
-	WORD $0x6ea4e7a9 // fcmgt v9.4s, v29.4s, v4.4s
-	WORD $0x6ea4e5a3 // fcmgt v3.4s, v13.4s, v4.4s
-	WORD $0x4e2c1cec // and v12.16b, v7.16b, v12.16b
-	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
-	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
-	WORD $0x4e231c47 // and v7.16b, v2.16b, v3.16b
-	FMOVQ 448(RSP), F6
-	WORD $0x6eb6e4c5 // fcmgt v5.4s, v6.4s, v22.4s
-	FMOVQ 464(RSP), F3
-	WORD $0x6ebae462 // fcmgt v2.4s, v3.4s, v26.4s
-	FMOVQ F17, 832(RSP)
-	FMOVQ 480(RSP), F17
-	FMOVQ F0, 816(RSP)
-	WORD $0x6ebde620 // fcmgt v0.4s, v17.4s, v29.4s
-	FMOVQ F18, 800(RSP)
-	FMOVQ 496(RSP), F18
-	FMOVQ F16, 784(RSP)
-	WORD $0x6eade650 // fcmgt v16.4s, v18.4s, v13.4s
-	WORD $0x4e251d8c // and v12.16b, v12.16b, v5.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	WORD $0x4e301cf0 // and v16.16b, v7.16b, v16.16b
-	WORD $0x6eec1cd6 // bif v22.16b, v6.16b, v12.16b
-	WORD $0x6eeb1c7a // bif v26.16b, v3.16b, v11.16b
-	WORD $0x6ea01fb1 // bit v17.16b, v29.16b, v0.16b
-	WORD $0x6eb01db2 // bit v18.16b, v13.16b, v16.16b
-	FMOVQ 512(RSP), F29
-	WORD $0x6eec1fb9 // bif v25.16b, v29.16b, v12.16b
-	FMOVQ 528(RSP), F29
-	WORD $0x6eeb1fbb // bif v27.16b, v29.16b, v11.16b
-	FMOVQ 544(RSP), F29
-	WORD $0x6e7d1d40 // bsl v0.16b, v10.16b, v29.16b
-	FMOVQ 560(RSP), F29
-	WORD $0x6e7d1d10 // bsl v16.16b, v8.16b, v29.16b
-	FMOVQ 1264(RSP), F29
-	WORD $0x6e3ddfad // fmul v13.4s, v29.4s, v29.4s
-	FMOVQ 1248(RSP), F12
-	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
-	FMOVQ 1232(RSP), F10
-	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
-	FMOVQ 1216(RSP), F8
-	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	WORD $0x4e3ed529 // fadd v9.4s, v9.4s, v30.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x6ea4e5a6 // fcmgt v6.4s, v13.4s, v4.4s
-	WORD $0x6ea4e565 // fcmgt v5.4s, v11.4s, v4.4s
-	WORD $0x6ea4e523 // fcmgt v3.4s, v9.4s, v4.4s
-	WORD $0x6ea4e4e2 // fcmgt v2.4s, v7.4s, v4.4s
-	FMOVQ F16, 560(RSP)
-	WORD $0x6ea4e7b0 // fcmgt v16.4s, v29.4s, v4.4s
-	FMOVQ F0, 544(RSP)
-	WORD $0x6ea4e580 // fcmgt v0.4s, v12.4s, v4.4s
-	FMOVQ F27, 528(RSP)
-	WORD $0x6ea4e55b // fcmgt v27.4s, v10.4s, v4.4s
-	FMOVQ F25, 512(RSP)
-	WORD $0x6ea4e519 // fcmgt v25.4s, v8.4s, v4.4s
-	WORD $0x4e301cd0 // and v16.16b, v6.16b, v16.16b
-	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	WORD $0x4e3b1c7b // and v27.16b, v3.16b, v27.16b
-	WORD $0x4e391c59 // and v25.16b, v2.16b, v25.16b
-	FMOVQ F18, 496(RSP)
-	FMOVQ 176(RSP), F18
-	FMOVQ F17, 480(RSP)
-	WORD $0x6ebde651 // fcmgt v17.4s, v18.4s, v29.4s
-	FMOVQ F26, 464(RSP)
-	FMOVQ 160(RSP), F26
-	FMOVQ F22, 448(RSP)
-	WORD $0x6eace756 // fcmgt v22.4s, v26.4s, v12.4s
-	FMOVQ F24, 768(RSP)
-	FMOVQ 144(RSP), F24
-	FMOVQ F15, 752(RSP)
-	WORD $0x6eaae70f // fcmgt v15.4s, v24.4s, v10.4s
-	FMOVQ F23, 736(RSP)
-	FMOVQ 128(RSP), F23
-	FMOVQ F21, 720(RSP)
-	WORD $0x6ea8e6f5 // fcmgt v21.4s, v23.4s, v8.4s
-	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
-	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	WORD $0x4e351f31 // and v17.16b, v25.16b, v21.16b
-	WORD $0x6eb01fb2 // bit v18.16b, v29.16b, v16.16b
-	VMOV V0.B16, V21.B16
-	WORD $0x6e7a1d95 // bsl v21.16b, v12.16b, v26.16b
-	VMOV V15.B16, V22.B16
-	WORD $0x6e781d56 // bsl v22.16b, v10.16b, v24.16b
-	WORD $0x6eb11d17 // bit v23.16b, v8.16b, v17.16b
-	FMOVQ 912(RSP), F24
-	WORD $0x6e781db0 // bsl v16.16b, v13.16b, v24.16b
-	FMOVQ 896(RSP), F24
-	WORD $0x6e781d60 // bsl v0.16b, v11.16b, v24.16b
-	FMOVQ 880(RSP), F24
-	WORD $0x6e781d2f // bsl v15.16b, v9.16b, v24.16b
-	FMOVQ 864(RSP), F24
-	WORD $0x6e781cf1 // bsl v17.16b, v7.16b, v24.16b
-	WORD $0x6e3c1fb8 // eor v24.16b, v29.16b, v28.16b
-	WORD $0x6e3c1d99 // eor v25.16b, v12.16b, v28.16b
-	WORD $0x6e3c1d5a // eor v26.16b, v10.16b, v28.16b
-	WORD $0x6e3c1d1b // eor v27.16b, v8.16b, v28.16b
-	WORD $0x6ea4e71d // fcmgt v29.4s, v24.4s, v4.4s
-	WORD $0x6ea4e72c // fcmgt v12.4s, v25.4s, v4.4s
-	WORD $0x6ea4e74a // fcmgt v10.4s, v26.4s, v4.4s
-	WORD $0x6ea4e768 // fcmgt v8.4s, v27.4s, v4.4s
-	WORD $0x4e3d1cdd // and v29.16b, v6.16b, v29.16b
-	WORD $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
-	WORD $0x4e2a1c6a // and v10.16b, v3.16b, v10.16b
-	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
-	FMOVQ 576(RSP), F6
-	WORD $0x6eb8e4c5 // fcmgt v5.4s, v6.4s, v24.4s
-	FMOVQ 592(RSP), F3
-	WORD $0x6eb9e462 // fcmgt v2.4s, v3.4s, v25.4s
-	FMOVQ 624(RSP), F28
-	FMOVQ F17, 864(RSP)
-	WORD $0x6ebae791 // fcmgt v17.4s, v28.4s, v26.4s
-	FMOVQ F15, 880(RSP)
-	FMOVQ 608(RSP), F15
-	FMOVQ F0, 896(RSP)
-	WORD $0x6ebbe5e0 // fcmgt v0.4s, v15.4s, v27.4s
-	WORD $0x4e251fbd // and v29.16b, v29.16b, v5.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e311d51 // and v17.16b, v10.16b, v17.16b
-	WORD $0x4e201d00 // and v0.16b, v8.16b, v0.16b
-	WORD $0x6efd1cd8 // bif v24.16b, v6.16b, v29.16b
-	WORD $0x6eec1c79 // bif v25.16b, v3.16b, v12.16b
-	WORD $0x6ef11f9a // bif v26.16b, v28.16b, v17.16b
-	WORD $0x6ea01f6f // bit v15.16b, v27.16b, v0.16b
-	FMOVQ 704(RSP), F27
-	WORD $0x6ebd1dbb // bit v27.16b, v13.16b, v29.16b
-	FMOVQ 640(RSP), F28
-	WORD $0x6eac1d7c // bit v28.16b, v11.16b, v12.16b
-	FMOVQ 848(RSP), F29
-	WORD $0x6e7d1d31 // bsl v17.16b, v9.16b, v29.16b
-	FMOVQ 656(RSP), F29
-	WORD $0x6e7d1ce0 // bsl v0.16b, v7.16b, v29.16b
-	FMOVQ 1200(RSP), F29
-	WORD $0x6e3ddfad // fmul v13.4s, v29.4s, v29.4s
-	FMOVQ 1184(RSP), F12
-	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
-	FMOVQ 1168(RSP), F10
-	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
-	FMOVQ 1152(RSP), F8
-	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
-	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
-	WORD $0x4e34d574 // fadd v20.4s, v11.4s, v20.4s
-	WORD $0x4e3ed53e // fadd v30.4s, v9.4s, v30.4s
-	WORD $0x4e2ed4ee // fadd v14.4s, v7.4s, v14.4s
-	WORD $0x6ea4e66d // fcmgt v13.4s, v19.4s, v4.4s
-	WORD $0x6ea4e68b // fcmgt v11.4s, v20.4s, v4.4s
-	WORD $0x6ea4e7c9 // fcmgt v9.4s, v30.4s, v4.4s
-	WORD $0x6ea4e5c7 // fcmgt v7.4s, v14.4s, v4.4s
-	WORD $0x6ea4e7a6 // fcmgt v6.4s, v29.4s, v4.4s
-	WORD $0x6ea4e585 // fcmgt v5.4s, v12.4s, v4.4s
-	WORD $0x6ea4e543 // fcmgt v3.4s, v10.4s, v4.4s
-	WORD $0x6ea4e502 // fcmgt v2.4s, v8.4s, v4.4s
-	WORD $0x4e261dad // and v13.16b, v13.16b, v6.16b
-	WORD $0x4e251d6b // and v11.16b, v11.16b, v5.16b
-	WORD $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	FMOVQ 192(RSP), F6
-	WORD $0x6ebde4c5 // fcmgt v5.4s, v6.4s, v29.4s
-	FMOVQ 208(RSP), F3
-	WORD $0x6eace462 // fcmgt v2.4s, v3.4s, v12.4s
-	FMOVQ F0, 656(RSP)
-	FMOVQ 224(RSP), F0
-	FMOVQ F17, 848(RSP)
-	WORD $0x6eaae411 // fcmgt v17.4s, v0.4s, v10.4s
-	FMOVQ F28, 640(RSP)
-	FMOVQ 240(RSP), F28
-	FMOVQ F27, 704(RSP)
-	WORD $0x6ea8e79b // fcmgt v27.4s, v28.4s, v8.4s
-	WORD $0x4e251dad // and v13.16b, v13.16b, v5.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
-	WORD $0x4e3b1cfb // and v27.16b, v7.16b, v27.16b
-	WORD $0x6eed1cdd // bif v29.16b, v6.16b, v13.16b
-	WORD $0x6eeb1c6c // bif v12.16b, v3.16b, v11.16b
-	WORD $0x6eb11d40 // bit v0.16b, v10.16b, v17.16b
-	WORD $0x6ebb1d1c // bit v28.16b, v8.16b, v27.16b
-	FMOVQ 256(RSP), F10
-	WORD $0x6eed1d53 // bif v19.16b, v10.16b, v13.16b
-	FMOVQ 272(RSP), F13
-	WORD $0x6eeb1db4 // bif v20.16b, v13.16b, v11.16b
-	FMOVQ 288(RSP), F13
-	WORD $0x6e6d1fd1 // bsl v17.16b, v30.16b, v13.16b
-	FMOVQ 304(RSP), F30
-	WORD $0x6e7e1ddb // bsl v27.16b, v14.16b, v30.16b
-	FMOVQ F0, 224(RSP)
-	FMOVQ F12, 208(RSP)
-	FMOVQ F15, 608(RSP)
-	FMOVQ F16, 912(RSP)
-	FMOVQ F17, 288(RSP)
-	FMOVQ F18, 176(RSP)
-	FMOVQ F19, 256(RSP)
-	FMOVQ F20, 272(RSP)
-	FMOVQ F21, 160(RSP)
-	FMOVQ F22, 144(RSP)
-	FMOVQ F23, 128(RSP)
-	FMOVQ F24, 576(RSP)
-	FMOVQ F25, 592(RSP)
-	FMOVQ F26, 624(RSP)
-	FMOVQ F27, 304(RSP)
-	FMOVQ F28, 240(RSP)
-	FMOVQ F29, 192(RSP)
-	FMOVQ 1120(RSP), F2
-	FMOVQ 1104(RSP), F3
-	FMOVQ 1088(RSP), F4
-	FMOVQ 1072(RSP), F5
-	FMOVQ 1056(RSP), F6
-	FMOVQ 1040(RSP), F7
-	FMOVQ 1024(RSP), F8
-	FMOVQ 1008(RSP), F9
-	FMOVQ 992(RSP), F10
-	FMOVQ 976(RSP), F11
-	FMOVQ 960(RSP), F12
-	FMOVQ 944(RSP), F13
-	FMOVQ 928(RSP), F14
-
-next86:
-	ADD $48, R11, R11
-	CMP R12, R11
-	BNE loop85
-	MOVD R13, R11
-	MOVD R14, R12
-
-done87:
-	FMOVQ 640(R6), F15
-	FMOVQ 656(R6), F16
-	FMOVQ 672(R6), F17
-	FMOVQ 688(R6), F18
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ 704(R6), F5
-	FMOVQ 720(R6), F6
-	FMOVQ 736(R6), F7
-	FMOVQ 752(R6), F8
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
-	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
-	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
-	WORD $0x4ea4d644 // fsub v4.4s, v18.4s, v4.4s
-	FMOVQ F1, 128(R3)
-	FMOVQ F2, 144(R3)
-	FMOVQ F3, 160(R3)
-	FMOVQ F4, 176(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	WORD $0x6ea1f9a5 // fsqrt v5.4s, v13.4s
-	WORD $0x6ea1f9c6 // fsqrt v6.4s, v14.4s
-	FMOVQ 672(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 688(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4e33d493 // fadd v19.4s, v4.4s, v19.4s
+	WORD $0x6e2adf6a // fmul v10.4s, v27.4s, v10.4s
+	WORD $0x6e2bde8b // fmul v11.4s, v20.4s, v11.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e28dfa8 // fmul v8.4s, v29.4s, v8.4s
+	WORD $0x6e29dfc9 // fmul v9.4s, v30.4s, v9.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
 	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
 	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 384(R3)
-	FMOVQ F2, 400(R3)
-	FMOVQ F3, 416(R3)
-	FMOVQ F4, 432(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 784(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 800(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 816(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 832(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x4ea9d5a9 // fsub v9.4s, v13.4s, v9.4s
+	ADD $36, R13, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x4eaed54b // fsub v11.4s, v10.4s, v14.4s
+	WORD $0x4eafd54c // fsub v12.4s, v10.4s, v15.4s
+	WORD $0x4eb0d54d // fsub v13.4s, v10.4s, v16.4s
+	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
+	FMOVQ 560(R19), F16
+	WORD $0x6ef81e0b // bif v11.16b, v16.16b, v24.16b
+	WORD $0x6ef91e0c // bif v12.16b, v16.16b, v25.16b
+	WORD $0x6efa1e0d // bif v13.16b, v16.16b, v26.16b
+	FMOVQ 1280(RSP), F14
+	WORD $0x6eee1e0a // bif v10.16b, v16.16b, v14.16b
+	FMOVQ 176(R19), F14
+	WORD $0x6e2ede2f // fmul v15.4s, v17.4s, v14.4s
+	WORD $0x6e2edcd2 // fmul v18.4s, v6.4s, v14.4s
+	WORD $0x6e2edcb8 // fmul v24.4s, v5.4s, v14.4s
+	WORD $0x6e2ede79 // fmul v25.4s, v19.4s, v14.4s
+	FMOVQ 192(R19), F26
+	WORD $0x6e3adc1b // fmul v27.4s, v0.4s, v26.4s
+	WORD $0x6e3adcfe // fmul v30.4s, v7.4s, v26.4s
+	WORD $0x6e3add1d // fmul v29.4s, v8.4s, v26.4s
+	WORD $0x6e3add3c // fmul v28.4s, v9.4s, v26.4s
+	WORD $0x4e20d637 // fadd v23.4s, v17.4s, v0.4s
+	WORD $0x4e27d4d6 // fadd v22.4s, v6.4s, v7.4s
+	WORD $0x4e28d4b5 // fadd v21.4s, v5.4s, v8.4s
+	WORD $0x4e29d674 // fadd v20.4s, v19.4s, v9.4s
+	FMOVQ 208(R19), F4
+	WORD $0x6e24def7 // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x6e24deb5 // fmul v21.4s, v21.4s, v4.4s
+	WORD $0x6e24de94 // fmul v20.4s, v20.4s, v4.4s
+	WORD $0x4e3bd5e3 // fadd v3.4s, v15.4s, v27.4s
+	WORD $0x4e3ed642 // fadd v2.4s, v18.4s, v30.4s
+	WORD $0x4e3dd701 // fadd v1.4s, v24.4s, v29.4s
+	WORD $0x4e3cd73a // fadd v26.4s, v25.4s, v28.4s
+	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
+	WORD $0x4ebed652 // fsub v18.4s, v18.4s, v30.4s
+	WORD $0x4ebdd718 // fsub v24.4s, v24.4s, v29.4s
+	WORD $0x4ebcd739 // fsub v25.4s, v25.4s, v28.4s
+	WORD $0x4ea0d63b // fsub v27.4s, v17.4s, v0.4s
+	WORD $0x4ea7d4de // fsub v30.4s, v6.4s, v7.4s
+	WORD $0x4ea8d4bd // fsub v29.4s, v5.4s, v8.4s
+	WORD $0x4ea9d673 // fsub v19.4s, v19.4s, v9.4s
+	WORD $0x6e24df7b // fmul v27.4s, v27.4s, v4.4s
+	WORD $0x6e24dfde // fmul v30.4s, v30.4s, v4.4s
+	WORD $0x6e24dfbd // fmul v29.4s, v29.4s, v4.4s
+	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
+	WORD $0x6e20dc1c // fmul v28.4s, v0.4s, v0.4s
+	WORD $0x6e27dcf1 // fmul v17.4s, v7.4s, v7.4s
+	WORD $0x6e28dd06 // fmul v6.4s, v8.4s, v8.4s
+	WORD $0x6e29dd25 // fmul v5.4s, v9.4s, v9.4s
+	WORD $0x4e2bd79c // fadd v28.4s, v28.4s, v11.4s
+	WORD $0x4e2cd631 // fadd v17.4s, v17.4s, v12.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	FMOVQ 32(R19), F4
+	WORD $0x6ea4e78e // fcmgt v14.4s, v28.4s, v4.4s
+	WORD $0x6ea4e630 // fcmgt v16.4s, v17.4s, v4.4s
+	FMOVQ F19, 1280(RSP)
+	WORD $0x6ea4e4d3 // fcmgt v19.4s, v6.4s, v4.4s
+	FMOVQ F29, 1296(RSP)
+	WORD $0x6ea4e4bd // fcmgt v29.4s, v5.4s, v4.4s
+	FMOVQ F30, 1312(RSP)
+	FMOVQ 160(R19), F30
+	FMOVQ F27, 1328(RSP)
+	WORD $0x6e3e1c1b // eor v27.16b, v0.16b, v30.16b
+	FMOVQ F25, 1344(RSP)
+	WORD $0x6e3e1cf9 // eor v25.16b, v7.16b, v30.16b
+	FMOVQ F24, 1360(RSP)
+	WORD $0x6e3e1d18 // eor v24.16b, v8.16b, v30.16b
+	FMOVQ F18, 1376(RSP)
+	WORD $0x6e3e1d32 // eor v18.16b, v9.16b, v30.16b
+	FMOVQ F15, 1392(RSP)
+	FMOVQ 1264(RSP), F15
+	WORD $0x4ebb35fe // cmgt v30.4s, v15.4s, v27.4s
+	FMOVQ 1248(RSP), F4
+	FMOVQ F26, 1408(RSP)
+	WORD $0x4eb9349a // cmgt v26.4s, v4.4s, v25.4s
+	FMOVQ F1, 1424(RSP)
+	FMOVQ 1232(RSP), F1
+	FMOVQ F2, 1440(RSP)
+	WORD $0x4eb83422 // cmgt v2.4s, v1.4s, v24.4s
+	FMOVQ F3, 1456(RSP)
+	FMOVQ 1216(RSP), F3
+	FMOVQ F10, 1472(RSP)
+	WORD $0x4eb2346a // cmgt v10.4s, v3.4s, v18.4s
+	WORD $0x4e3e1dde // and v30.16b, v14.16b, v30.16b
+	WORD $0x4e3a1e1a // and v26.16b, v16.16b, v26.16b
+	WORD $0x4e221e62 // and v2.16b, v19.16b, v2.16b
+	WORD $0x4e2a1faa // and v10.16b, v29.16b, v10.16b
+	WORD $0x6ebe1f6f // bit v15.16b, v27.16b, v30.16b
+	WORD $0x6efa1c99 // bif v25.16b, v4.16b, v26.16b
+	WORD $0x6ee21c38 // bif v24.16b, v1.16b, v2.16b
+	VMOV V10.B16, V4.B16
+	WORD $0x6e631e44 // bsl v4.16b, v18.16b, v3.16b
+	FMOVQ 1200(RSP), F18
+	WORD $0x6ebe1f92 // bit v18.16b, v28.16b, v30.16b
+	FMOVQ 1184(RSP), F27
+	WORD $0x6e7b1e3a // bsl v26.16b, v17.16b, v27.16b
+	FMOVQ 864(RSP), F27
+	WORD $0x6ea21cdb // bit v27.16b, v6.16b, v2.16b
+	FMOVQ 880(RSP), F30
+	WORD $0x6e7e1caa // bsl v10.16b, v5.16b, v30.16b
+	FMOVQ 320(RSP), F30
+	WORD $0x4ea037c3 // cmgt v3.4s, v30.4s, v0.4s
+	FMOVQ 336(RSP), F2
+	WORD $0x4ea73441 // cmgt v1.4s, v2.4s, v7.4s
+	FMOVQ F10, 880(RSP)
+	FMOVQ 352(RSP), F10
+	FMOVQ F27, 864(RSP)
+	WORD $0x4ea8355b // cmgt v27.4s, v10.4s, v8.4s
+	FMOVQ F26, 1184(RSP)
+	FMOVQ 368(RSP), F26
+	FMOVQ F18, 1200(RSP)
+	WORD $0x4ea93752 // cmgt v18.4s, v26.4s, v9.4s
+	WORD $0x4e231dce // and v14.16b, v14.16b, v3.16b
+	WORD $0x4e211e10 // and v16.16b, v16.16b, v1.16b
+	WORD $0x4e3b1e73 // and v19.16b, v19.16b, v27.16b
+	WORD $0x4e321fb2 // and v18.16b, v29.16b, v18.16b
+	WORD $0x6eee1fc0 // bif v0.16b, v30.16b, v14.16b
+	WORD $0x6ef01c47 // bif v7.16b, v2.16b, v16.16b
+	WORD $0x6ef31d48 // bif v8.16b, v10.16b, v19.16b
+	WORD $0x6ef21f49 // bif v9.16b, v26.16b, v18.16b
+	FMOVQ 384(RSP), F10
+	WORD $0x6eae1f8a // bit v10.16b, v28.16b, v14.16b
+	FMOVQ 400(RSP), F14
+	WORD $0x6eb01e2e // bit v14.16b, v17.16b, v16.16b
+	FMOVQ 416(RSP), F16
+	WORD $0x6eb31cd0 // bit v16.16b, v6.16b, v19.16b
+	FMOVQ 432(RSP), F19
+	WORD $0x6e731cb2 // bsl v18.16b, v5.16b, v19.16b
+	WORD $0x6e37def3 // fmul v19.4s, v23.4s, v23.4s
+	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
+	WORD $0x6e35debb // fmul v27.4s, v21.4s, v21.4s
+	WORD $0x6e34de9e // fmul v30.4s, v20.4s, v20.4s
+	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
+	WORD $0x4e2cd75a // fadd v26.4s, v26.4s, v12.4s
+	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
+	FMOVQ 1472(RSP), F29
+	WORD $0x4e3dd7de // fadd v30.4s, v30.4s, v29.4s
+	FMOVQ 32(R19), F28
+	WORD $0x6ebce671 // fcmgt v17.4s, v19.4s, v28.4s
+	WORD $0x6ebce746 // fcmgt v6.4s, v26.4s, v28.4s
+	WORD $0x6ebce765 // fcmgt v5.4s, v27.4s, v28.4s
+	WORD $0x6ebce7c3 // fcmgt v3.4s, v30.4s, v28.4s
+	FMOVQ 160(R19), F2
+	WORD $0x6e221ef7 // eor v23.16b, v23.16b, v2.16b
+	WORD $0x6e221ed6 // eor v22.16b, v22.16b, v2.16b
+	WORD $0x6e221eb5 // eor v21.16b, v21.16b, v2.16b
+	WORD $0x6e221e94 // eor v20.16b, v20.16b, v2.16b
+	FMOVQ 896(RSP), F1
+	FMOVQ F18, 432(RSP)
+	WORD $0x4eb73432 // cmgt v18.4s, v1.4s, v23.4s
+	FMOVQ F16, 416(RSP)
+	FMOVQ 912(RSP), F16
+	FMOVQ F14, 400(RSP)
+	WORD $0x4eb6360e // cmgt v14.4s, v16.4s, v22.4s
+	FMOVQ F10, 384(RSP)
+	FMOVQ 928(RSP), F10
+	FMOVQ F9, 368(RSP)
+	WORD $0x4eb53549 // cmgt v9.4s, v10.4s, v21.4s
+	FMOVQ F8, 352(RSP)
+	FMOVQ 944(RSP), F8
+	FMOVQ F7, 336(RSP)
+	WORD $0x4eb43507 // cmgt v7.4s, v8.4s, v20.4s
+	WORD $0x4e321e32 // and v18.16b, v17.16b, v18.16b
+	WORD $0x4e2e1cce // and v14.16b, v6.16b, v14.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x6ef21c37 // bif v23.16b, v1.16b, v18.16b
+	WORD $0x6eae1ed0 // bit v16.16b, v22.16b, v14.16b
+	WORD $0x6ea91eaa // bit v10.16b, v21.16b, v9.16b
+	WORD $0x6ea71e88 // bit v8.16b, v20.16b, v7.16b
+	FMOVQ 960(RSP), F22
+	WORD $0x6e761e72 // bsl v18.16b, v19.16b, v22.16b
+	FMOVQ 976(RSP), F19
+	WORD $0x6e731f4e // bsl v14.16b, v26.16b, v19.16b
+	FMOVQ 992(RSP), F19
+	WORD $0x6e731f69 // bsl v9.16b, v27.16b, v19.16b
+	FMOVQ 1008(RSP), F19
+	WORD $0x6e731fc7 // bsl v7.16b, v30.16b, v19.16b
+	FMOVQ 1456(RSP), F19
+	WORD $0x6e33de7a // fmul v26.4s, v19.4s, v19.4s
+	FMOVQ 1440(RSP), F27
+	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
+	FMOVQ 1424(RSP), F22
+	WORD $0x6e36ded5 // fmul v21.4s, v22.4s, v22.4s
+	FMOVQ 1408(RSP), F20
+	WORD $0x6e34de91 // fmul v17.4s, v20.4s, v20.4s
+	WORD $0x4e2bd75a // fadd v26.4s, v26.4s, v11.4s
+	WORD $0x4e2cd7de // fadd v30.4s, v30.4s, v12.4s
+	WORD $0x4e2dd6b5 // fadd v21.4s, v21.4s, v13.4s
+	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
+	WORD $0x6ebce746 // fcmgt v6.4s, v26.4s, v28.4s
+	WORD $0x6ebce7c5 // fcmgt v5.4s, v30.4s, v28.4s
+	WORD $0x6ebce6a3 // fcmgt v3.4s, v21.4s, v28.4s
+	WORD $0x6ebce621 // fcmgt v1.4s, v17.4s, v28.4s
+	FMOVQ F7, 1008(RSP)
+	WORD $0x6e221e67 // eor v7.16b, v19.16b, v2.16b
+	FMOVQ F9, 992(RSP)
+	WORD $0x6e221f69 // eor v9.16b, v27.16b, v2.16b
+	FMOVQ F14, 976(RSP)
+	WORD $0x6e221ece // eor v14.16b, v22.16b, v2.16b
+	FMOVQ F18, 960(RSP)
+	WORD $0x6e221e92 // eor v18.16b, v20.16b, v2.16b
+	FMOVQ F8, 944(RSP)
+	FMOVQ 1024(RSP), F8
+	FMOVQ F10, 928(RSP)
+	WORD $0x4ea7350a // cmgt v10.4s, v8.4s, v7.4s
+	FMOVQ F16, 912(RSP)
+	FMOVQ 1040(RSP), F16
+	FMOVQ F23, 896(RSP)
+	WORD $0x4ea93617 // cmgt v23.4s, v16.4s, v9.4s
+	FMOVQ F0, 320(RSP)
+	FMOVQ 848(RSP), F0
+	FMOVQ F4, 1216(RSP)
+	WORD $0x4eae3404 // cmgt v4.4s, v0.4s, v14.4s
+	FMOVQ F24, 1232(RSP)
+	FMOVQ 832(RSP), F24
+	FMOVQ F25, 1248(RSP)
+	WORD $0x4eb23719 // cmgt v25.4s, v24.4s, v18.4s
+	WORD $0x4e2a1cca // and v10.16b, v6.16b, v10.16b
+	WORD $0x4e371cb7 // and v23.16b, v5.16b, v23.16b
+	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD $0x4e391c39 // and v25.16b, v1.16b, v25.16b
+	WORD $0x6eea1d07 // bif v7.16b, v8.16b, v10.16b
+	VMOV V23.B16, V8.B16
+	WORD $0x6e701d28 // bsl v8.16b, v9.16b, v16.16b
+	WORD $0x6ea41dc0 // bit v0.16b, v14.16b, v4.16b
+	VMOV V25.B16, V9.B16
+	WORD $0x6e781e49 // bsl v9.16b, v18.16b, v24.16b
+	FMOVQ 816(RSP), F14
+	WORD $0x6e6e1f4a // bsl v10.16b, v26.16b, v14.16b
+	FMOVQ 800(RSP), F14
+	WORD $0x6eb71fce // bit v14.16b, v30.16b, v23.16b
+	FMOVQ 784(RSP), F16
+	WORD $0x6ea41eb0 // bit v16.16b, v21.16b, v4.16b
+	FMOVQ 768(RSP), F18
+	WORD $0x6eb91e32 // bit v18.16b, v17.16b, v25.16b
+	FMOVQ 448(RSP), F24
+	WORD $0x4eb33719 // cmgt v25.4s, v24.4s, v19.4s
+	FMOVQ 464(RSP), F23
+	WORD $0x4ebb36e4 // cmgt v4.4s, v23.4s, v27.4s
+	FMOVQ F18, 768(RSP)
+	FMOVQ 480(RSP), F18
+	FMOVQ F16, 784(RSP)
+	WORD $0x4eb63650 // cmgt v16.4s, v18.4s, v22.4s
+	FMOVQ F14, 800(RSP)
+	FMOVQ 496(RSP), F14
+	FMOVQ F10, 816(RSP)
+	WORD $0x4eb435ca // cmgt v10.4s, v14.4s, v20.4s
+	WORD $0x4e391cd9 // and v25.16b, v6.16b, v25.16b
+	WORD $0x4e241ca6 // and v6.16b, v5.16b, v4.16b
+	WORD $0x4e301c70 // and v16.16b, v3.16b, v16.16b
+	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
+	WORD $0x6ef91f13 // bif v19.16b, v24.16b, v25.16b
+	VMOV V6.B16, V24.B16
+	WORD $0x6e771f78 // bsl v24.16b, v27.16b, v23.16b
+	WORD $0x6eb01ed2 // bit v18.16b, v22.16b, v16.16b
+	WORD $0x6eaa1e8e // bit v14.16b, v20.16b, v10.16b
+	FMOVQ 512(RSP), F27
+	WORD $0x6e7b1f59 // bsl v25.16b, v26.16b, v27.16b
+	FMOVQ 528(RSP), F26
+	WORD $0x6ea61fda // bit v26.16b, v30.16b, v6.16b
+	FMOVQ 544(RSP), F27
+	WORD $0x6e7b1eb0 // bsl v16.16b, v21.16b, v27.16b
+	FMOVQ 560(RSP), F27
+	WORD $0x6e7b1e2a // bsl v10.16b, v17.16b, v27.16b
+	FMOVQ 1392(RSP), F27
+	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
+	FMOVQ 1376(RSP), F23
+	WORD $0x6e37def6 // fmul v22.4s, v23.4s, v23.4s
+	FMOVQ 1360(RSP), F21
+	WORD $0x6e35deb4 // fmul v20.4s, v21.4s, v21.4s
+	FMOVQ 1344(RSP), F17
+	WORD $0x6e31de26 // fmul v6.4s, v17.4s, v17.4s
+	WORD $0x4e2bd7de // fadd v30.4s, v30.4s, v11.4s
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e2dd694 // fadd v20.4s, v20.4s, v13.4s
+	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
+	WORD $0x6ebce7c5 // fcmgt v5.4s, v30.4s, v28.4s
+	WORD $0x6ebce6c4 // fcmgt v4.4s, v22.4s, v28.4s
+	WORD $0x6ebce683 // fcmgt v3.4s, v20.4s, v28.4s
+	WORD $0x6ebce4c1 // fcmgt v1.4s, v6.4s, v28.4s
+	FMOVQ F10, 560(RSP)
+	WORD $0x6e221f6a // eor v10.16b, v27.16b, v2.16b
+	FMOVQ F16, 544(RSP)
+	WORD $0x6e221ef0 // eor v16.16b, v23.16b, v2.16b
+	FMOVQ F26, 528(RSP)
+	WORD $0x6e221eba // eor v26.16b, v21.16b, v2.16b
+	FMOVQ F25, 512(RSP)
+	WORD $0x6e221e39 // eor v25.16b, v17.16b, v2.16b
+	FMOVQ F14, 496(RSP)
+	FMOVQ 752(RSP), F14
+	FMOVQ F18, 480(RSP)
+	WORD $0x4eaa35d2 // cmgt v18.4s, v14.4s, v10.4s
+	FMOVQ F24, 464(RSP)
+	FMOVQ 736(RSP), F24
+	FMOVQ F19, 448(RSP)
+	WORD $0x4eb03713 // cmgt v19.4s, v24.4s, v16.4s
+	FMOVQ F9, 832(RSP)
 	FMOVQ 720(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 736(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 752(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 768(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 640(R3)
-	FMOVQ F2, 656(R3)
-	FMOVQ F3, 672(R3)
-	FMOVQ F4, 688(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 912(RSP), F5
+	FMOVQ F0, 848(RSP)
+	WORD $0x4eba3520 // cmgt v0.4s, v9.4s, v26.4s
+	FMOVQ F8, 1040(RSP)
+	FMOVQ 704(RSP), F8
+	FMOVQ F7, 1024(RSP)
+	WORD $0x4eb93507 // cmgt v7.4s, v8.4s, v25.4s
+	WORD $0x4e321cb2 // and v18.16b, v5.16b, v18.16b
+	WORD $0x4e331c93 // and v19.16b, v4.16b, v19.16b
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x6ef21dca // bif v10.16b, v14.16b, v18.16b
+	VMOV V19.B16, V14.B16
+	WORD $0x6e781e0e // bsl v14.16b, v16.16b, v24.16b
+	WORD $0x6ea01f49 // bit v9.16b, v26.16b, v0.16b
+	WORD $0x6ea71f28 // bit v8.16b, v25.16b, v7.16b
+	FMOVQ 128(RSP), F16
+	WORD $0x6eb21fd0 // bit v16.16b, v30.16b, v18.16b
+	FMOVQ 144(RSP), F18
+	WORD $0x6eb31ed2 // bit v18.16b, v22.16b, v19.16b
+	FMOVQ 160(RSP), F19
+	WORD $0x6e731e80 // bsl v0.16b, v20.16b, v19.16b
+	FMOVQ 176(RSP), F19
+	WORD $0x6e731cc7 // bsl v7.16b, v6.16b, v19.16b
+	FMOVQ 576(RSP), F19
+	WORD $0x4ebb3678 // cmgt v24.4s, v19.4s, v27.4s
+	FMOVQ 592(RSP), F25
+	WORD $0x4eb7373a // cmgt v26.4s, v25.4s, v23.4s
+	FMOVQ F7, 176(RSP)
+	FMOVQ 688(RSP), F7
+	FMOVQ F0, 160(RSP)
+	WORD $0x4eb534e0 // cmgt v0.4s, v7.4s, v21.4s
+	FMOVQ F18, 144(RSP)
+	FMOVQ 608(RSP), F18
+	FMOVQ F16, 128(RSP)
+	WORD $0x4eb13650 // cmgt v16.4s, v18.4s, v17.4s
+	WORD $0x4e381cb8 // and v24.16b, v5.16b, v24.16b
+	WORD $0x4e3a1c9a // and v26.16b, v4.16b, v26.16b
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e301c30 // and v16.16b, v1.16b, v16.16b
+	WORD $0x6eb81f73 // bit v19.16b, v27.16b, v24.16b
+	WORD $0x6eba1ef9 // bit v25.16b, v23.16b, v26.16b
+	WORD $0x6ea01ea7 // bit v7.16b, v21.16b, v0.16b
+	WORD $0x6eb01e32 // bit v18.16b, v17.16b, v16.16b
+	FMOVQ 624(RSP), F27
+	WORD $0x6e7b1fd8 // bsl v24.16b, v30.16b, v27.16b
+	FMOVQ 640(RSP), F27
+	WORD $0x6e7b1eda // bsl v26.16b, v22.16b, v27.16b
+	FMOVQ 656(RSP), F27
+	WORD $0x6e7b1e80 // bsl v0.16b, v20.16b, v27.16b
+	FMOVQ 672(RSP), F27
+	WORD $0x6e7b1cd0 // bsl v16.16b, v6.16b, v27.16b
+	FMOVQ 1328(RSP), F27
+	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
+	FMOVQ 1312(RSP), F23
+	WORD $0x6e37def6 // fmul v22.4s, v23.4s, v23.4s
+	FMOVQ 1296(RSP), F21
+	WORD $0x6e35deb4 // fmul v20.4s, v21.4s, v21.4s
+	FMOVQ 1280(RSP), F17
+	WORD $0x6e31de26 // fmul v6.4s, v17.4s, v17.4s
+	WORD $0x4e2bd7cb // fadd v11.4s, v30.4s, v11.4s
+	WORD $0x4e2cd6cc // fadd v12.4s, v22.4s, v12.4s
+	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
+	WORD $0x4e3dd4de // fadd v30.4s, v6.4s, v29.4s
+	WORD $0x6ebce57d // fcmgt v29.4s, v11.4s, v28.4s
+	WORD $0x6ebce596 // fcmgt v22.4s, v12.4s, v28.4s
+	WORD $0x6ebce5b4 // fcmgt v20.4s, v13.4s, v28.4s
+	WORD $0x6ebce7c6 // fcmgt v6.4s, v30.4s, v28.4s
+	WORD $0x6e221f7b // eor v27.16b, v27.16b, v2.16b
+	WORD $0x6e221ef7 // eor v23.16b, v23.16b, v2.16b
+	WORD $0x6e221eb5 // eor v21.16b, v21.16b, v2.16b
+	WORD $0x6e221e31 // eor v17.16b, v17.16b, v2.16b
+	FMOVQ 192(RSP), F5
+	WORD $0x4ebb34a4 // cmgt v4.4s, v5.4s, v27.4s
+	FMOVQ 208(RSP), F3
+	WORD $0x4eb73461 // cmgt v1.4s, v3.4s, v23.4s
+	FMOVQ F16, 672(RSP)
+	FMOVQ 224(RSP), F16
+	FMOVQ F0, 656(RSP)
+	WORD $0x4eb53600 // cmgt v0.4s, v16.4s, v21.4s
+	FMOVQ F26, 640(RSP)
+	FMOVQ 240(RSP), F26
+	FMOVQ F24, 624(RSP)
+	WORD $0x4eb13758 // cmgt v24.4s, v26.4s, v17.4s
+	WORD $0x4e241fbd // and v29.16b, v29.16b, v4.16b
+	WORD $0x4e211ed6 // and v22.16b, v22.16b, v1.16b
+	WORD $0x4e201e80 // and v0.16b, v20.16b, v0.16b
+	WORD $0x4e381cd8 // and v24.16b, v6.16b, v24.16b
+	WORD $0x6efd1cbb // bif v27.16b, v5.16b, v29.16b
+	WORD $0x6ef61c77 // bif v23.16b, v3.16b, v22.16b
+	WORD $0x6ea01eb0 // bit v16.16b, v21.16b, v0.16b
+	WORD $0x6eb81e3a // bit v26.16b, v17.16b, v24.16b
+	FMOVQ 256(RSP), F21
+	WORD $0x6efd1eab // bif v11.16b, v21.16b, v29.16b
+	FMOVQ 272(RSP), F29
+	WORD $0x6ef61fac // bif v12.16b, v29.16b, v22.16b
+	FMOVQ 288(RSP), F29
+	WORD $0x6e7d1da0 // bsl v0.16b, v13.16b, v29.16b
+	FMOVQ 304(RSP), F13
+	WORD $0x6eb81fcd // bit v13.16b, v30.16b, v24.16b
+	FMOVQ F0, 288(RSP)
+	FMOVQ F7, 688(RSP)
+	FMOVQ F8, 704(RSP)
+	FMOVQ F9, 720(RSP)
+	FMOVQ F10, 752(RSP)
+	FMOVQ F11, 256(RSP)
+	FMOVQ F12, 272(RSP)
+	FMOVQ F13, 304(RSP)
+	FMOVQ F14, 736(RSP)
+	FMOVQ F16, 224(RSP)
+	FMOVQ F18, 608(RSP)
+	FMOVQ F19, 576(RSP)
+	FMOVQ F23, 208(RSP)
+	FMOVQ F25, 592(RSP)
+	FMOVQ F26, 240(RSP)
+	FMOVQ F27, 192(RSP)
+	VMOV V15.B16, V1.B16
+	FMOVQ 1248(RSP), F2
+	FMOVQ 1232(RSP), F3
+	FMOVQ 1216(RSP), F4
+	FMOVQ 1200(RSP), F5
+	FMOVQ 1184(RSP), F6
+	FMOVQ 1168(RSP), F17
+	FMOVQ 1056(RSP), F20
+	FMOVQ 1072(RSP), F21
+	FMOVQ 1088(RSP), F22
+	FMOVQ 1104(RSP), F23
+	FMOVQ 1120(RSP), F28
+	FMOVQ 1136(RSP), F29
+	FMOVQ 1152(RSP), F30
+
+next86:
+	ADD $48, R13, R13
+	CMP R14, R13
+	BNE loop85
+
+done87:
+	FMOVQ 160(R19), F7
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F8
+	FMOVQ 656(R8), F9
+	FMOVQ 672(R8), F10
+	FMOVQ 688(R8), F11
 	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 896(RSP), F6
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 880(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 864(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 176(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 160(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 144(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 128(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FMOVQ 864(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 880(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 896(R3)
-	FMOVQ F2, 912(R3)
-	FMOVQ F3, 928(R3)
-	FMOVQ F4, 944(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 256(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 272(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 288(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 304(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 192(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 208(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 224(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 240(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1152(R3)
-	FMOVQ F2, 1168(R3)
-	FMOVQ F3, 1184(R3)
-	FMOVQ F4, 1200(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 384(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 400(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 416(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 432(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 320(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 336(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 352(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 368(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1408(R3)
-	FMOVQ F2, 1424(R3)
-	FMOVQ F3, 1440(R3)
-	FMOVQ F4, 1456(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 512(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 528(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 544(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 560(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 448(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 464(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 480(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 496(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1664(R3)
-	FMOVQ F2, 1680(R3)
-	FMOVQ F3, 1696(R3)
-	FMOVQ F4, 1712(R3)
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 704(RSP), F5
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	FMOVQ 640(RSP), F6
-	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	FMOVQ 848(RSP), F7
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ 656(RSP), F8
-	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
-	FMOVQ 576(RSP), F9
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVQ 592(RSP), F9
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	FMOVQ 624(RSP), F9
-	WORD $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 608(RSP), F9
-	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ F1, 1920(R3)
-	FMOVQ F2, 1936(R3)
-	FMOVQ F3, 1952(R3)
-	FMOVQ F4, 1968(R3)
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F5
+	FMOVQ 720(R8), F6
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
+	WORD $0x4ea4d564 // fsub v4.4s, v11.4s, v4.4s
+	FMOVQ F1, 128(R7)
+	FMOVQ F2, 144(R7)
+	FMOVQ F3, 160(R7)
+	FMOVQ F4, 176(R7)
+	FMOVQ 896(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 912(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 928(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 944(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 960(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 976(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 992(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 1008(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 384(R7)
+	FMOVQ F2, 400(R7)
+	FMOVQ F3, 416(R7)
+	FMOVQ F4, 432(R7)
+	FMOVQ 1024(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 1040(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 848(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 832(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 816(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 800(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 784(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 768(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 640(R7)
+	FMOVQ F2, 656(R7)
+	FMOVQ F3, 672(R7)
+	FMOVQ F4, 688(R7)
+	FMOVQ 752(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 736(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 720(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 704(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 128(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 144(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 160(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 176(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 896(R7)
+	FMOVQ F2, 912(R7)
+	FMOVQ F3, 928(R7)
+	FMOVQ F4, 944(R7)
+	FMOVQ 192(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 208(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 224(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 240(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 256(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 272(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 288(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 304(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1152(R7)
+	FMOVQ F2, 1168(R7)
+	FMOVQ F3, 1184(R7)
+	FMOVQ F4, 1200(R7)
+	FMOVQ 320(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 336(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 352(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 368(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 384(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 400(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 416(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 432(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1408(R7)
+	FMOVQ F2, 1424(R7)
+	FMOVQ F3, 1440(R7)
+	FMOVQ F4, 1456(R7)
+	FMOVQ 448(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 464(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 480(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 496(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 512(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 528(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 544(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 560(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1664(R7)
+	FMOVQ F2, 1680(R7)
+	FMOVQ F3, 1696(R7)
+	FMOVQ F4, 1712(R7)
+	FMOVQ 576(RSP), F1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 592(RSP), F2
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	FMOVQ 688(RSP), F3
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 608(RSP), F4
+	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 624(RSP), F10
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	FMOVQ 640(RSP), F11
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	FMOVQ 656(RSP), F12
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	FMOVQ 672(RSP), F13
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
+	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
+	FMOVQ F1, 1920(R7)
+	FMOVQ F2, 1936(R7)
+	FMOVQ F3, 1952(R7)
+	FMOVQ F4, 1968(R7)
 
 endif81:
-	MOVBU 416(R0), R13
+	MOVBU 416(R2), R13
 	CMP $0, R13
 	BEQ else88
-	MOVBU 88(R0), R7
-	CMP $0, R7
+	MOVBU 88(R2), R9
+	CMP $0, R9
 	BEQ else90
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 704(R6), F5
-	FMOVQ 720(R6), F6
-	FMOVQ 736(R6), F7
-	FMOVQ 752(R6), F8
-	FMOVQ 3264(R6), F9
-	FMOVQ 3280(R6), F10
-	FMOVQ 3296(R6), F11
-	FMOVQ 3312(R6), F12
+	FMOVQ 640(R8), F1
+	FMOVQ 656(R8), F2
+	FMOVQ 672(R8), F3
+	FMOVQ 688(R8), F4
+	FMOVQ 704(R8), F5
+	FMOVQ 720(R8), F6
+	FMOVQ 736(R8), F8
+	FMOVQ 752(R8), F9
+	FMOVQ 3264(R8), F10
+	FMOVQ 3280(R8), F11
+	FMOVQ 3296(R8), F12
+	FMOVQ 3312(R8), F13
 
 	// infrared of a box
-	MOVD 16(R0), R7
-	FMOVQ 0(R6), F13
-	FMOVQ 16(R6), F14
-	FMOVQ 32(R6), F15
-	FMOVQ 48(R6), F16
-	FMOVQ 64(R6), F17
-	FMOVQ 80(R6), F18
-	FMOVQ 96(R6), F19
-	FMOVQ 112(R6), F20
-	FMOVQ 128(R6), F21
-	FMOVQ 144(R6), F22
-	FMOVQ 160(R6), F23
-	FMOVQ 176(R6), F24
-	FMOVQ 192(R6), F25
-	FMOVQ 208(R6), F26
-	FMOVQ 224(R6), F27
-	FMOVQ 240(R6), F28
-	FMOVQ 160(R19), F29
-	WORD $0x6e3d1f3e // eor v30.16b, v25.16b, v29.16b
-	WORD $0x6e3d1f40 // eor v0.16b, v26.16b, v29.16b
-	FMOVQ F12, 128(RSP)
-	WORD $0x6e3d1f6c // eor v12.16b, v27.16b, v29.16b
-	WORD $0x6e3d1f9d // eor v29.16b, v28.16b, v29.16b
-	FMOVQ F11, 144(RSP)
-	ADD $16, R7, R16
-	VLD1R (R16), [V11.S4]
-	FMOVQ F10, 160(RSP)
-	WORD $0x6eade56a // fcmgt v10.4s, v11.4s, v13.4s
-	FMOVQ F9, 176(RSP)
-	WORD $0x6eaee569 // fcmgt v9.4s, v11.4s, v14.4s
+	MOVD 16(R2), R9
+	FMOVQ 0(R8), F14
+	FMOVQ 16(R8), F15
+	FMOVQ 32(R8), F16
+	FMOVQ 48(R8), F17
+	FMOVQ 64(R8), F18
+	FMOVQ 80(R8), F19
+	FMOVQ 96(R8), F20
+	FMOVQ 112(R8), F21
+	FMOVQ 128(R8), F22
+	FMOVQ 144(R8), F23
+	FMOVQ 160(R8), F24
+	FMOVQ 176(R8), F25
+	FMOVQ 192(R8), F26
+	FMOVQ 208(R8), F27
+	FMOVQ 224(R8), F28
+	FMOVQ 240(R8), F29
+	WORD $0x6e271f5e // eor v30.16b, v26.16b, v7.16b
+	WORD $0x6e271f60 // eor v0.16b, v27.16b, v7.16b
+	FMOVQ F13, 128(RSP)
+	WORD $0x6e271f8d // eor v13.16b, v28.16b, v7.16b
+	WORD $0x6e271fa7 // eor v7.16b, v29.16b, v7.16b
+	FMOVQ F12, 144(RSP)
+	ADD $16, R9, R16
+	VLD1R (R16), [V12.S4]
+	FMOVQ F11, 160(RSP)
+	WORD $0x6eaee58b // fcmgt v11.4s, v12.4s, v14.4s
+	FMOVQ F10, 176(RSP)
+	WORD $0x6eafe58a // fcmgt v10.4s, v12.4s, v15.4s
 	FMOVQ F4, 192(RSP)
-	WORD $0x6eafe564 // fcmgt v4.4s, v11.4s, v15.4s
-	WORD $0x6eb0e56b // fcmgt v11.4s, v11.4s, v16.4s
+	WORD $0x6eb0e584 // fcmgt v4.4s, v12.4s, v16.4s
+	WORD $0x6eb1e58c // fcmgt v12.4s, v12.4s, v17.4s
 	FMOVQ F3, 208(RSP)
-	ADD $12, R7, R16
+	ADD $12, R9, R16
 	VLD1R (R16), [V3.S4]
 	FMOVQ F2, 224(RSP)
-	ADD $8, R7, R16
+	ADD $8, R9, R16
 	VLD1R (R16), [V2.S4]
+	WORD $0x6e621c6b // bsl v11.16b, v3.16b, v2.16b
 	WORD $0x6e621c6a // bsl v10.16b, v3.16b, v2.16b
-	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
 	WORD $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	WORD $0x6eab1c62 // bit v2.16b, v3.16b, v11.16b
-	WORD $0x4eadd543 // fsub v3.4s, v10.4s, v13.4s
-	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
-	WORD $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
-	FMOVQ 48(R19), F10
-	WORD $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
-	WORD $0x6e29fd49 // fdiv v9.4s, v10.4s, v9.4s
-	WORD $0x6e24fd44 // fdiv v4.4s, v10.4s, v4.4s
-	WORD $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
-	WORD $0x6e23deab // fmul v11.4s, v21.4s, v3.4s
-	WORD $0x6e29decd // fmul v13.4s, v22.4s, v9.4s
-	WORD $0x6e24deee // fmul v14.4s, v23.4s, v4.4s
-	WORD $0x6e22df0f // fmul v15.4s, v24.4s, v2.4s
+	WORD $0x6eac1c62 // bit v2.16b, v3.16b, v12.16b
+	WORD $0x4eaed563 // fsub v3.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	FMOVQ 48(R19), F17
+	WORD $0x6e23fe23 // fdiv v3.4s, v17.4s, v3.4s
+	WORD $0x6e2afe2a // fdiv v10.4s, v17.4s, v10.4s
+	WORD $0x6e24fe24 // fdiv v4.4s, v17.4s, v4.4s
+	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
+	WORD $0x6e23decb // fmul v11.4s, v22.4s, v3.4s
+	WORD $0x6e2adeec // fmul v12.4s, v23.4s, v10.4s
+	WORD $0x6e24df0e // fmul v14.4s, v24.4s, v4.4s
+	WORD $0x6e22df2f // fmul v15.4s, v25.4s, v2.4s
 	WORD $0x6e23dfc3 // fmul v3.4s, v30.4s, v3.4s
-	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
-	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
-	WORD $0x6e22dfa2 // fmul v2.4s, v29.4s, v2.4s
-	FMOVQ 176(R19), F12
-	WORD $0x6e2cdd70 // fmul v16.4s, v11.4s, v12.4s
-	WORD $0x6e2cddbd // fmul v29.4s, v13.4s, v12.4s
-	WORD $0x6e2cddde // fmul v30.4s, v14.4s, v12.4s
-	WORD $0x6e2cdde0 // fmul v0.4s, v15.4s, v12.4s
-	FMOVQ 192(R19), F12
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	FMOVQ 176(R19), F7
+	WORD $0x6e27dd6d // fmul v13.4s, v11.4s, v7.4s
+	WORD $0x6e27dd90 // fmul v16.4s, v12.4s, v7.4s
+	WORD $0x6e27ddde // fmul v30.4s, v14.4s, v7.4s
+	WORD $0x6e27dde0 // fmul v0.4s, v15.4s, v7.4s
+	FMOVQ 192(R19), F7
 	FMOVQ F1, 240(RSP)
-	WORD $0x6e2cdc61 // fmul v1.4s, v3.4s, v12.4s
-	FMOVQ F8, 256(RSP)
-	WORD $0x6e2cdd28 // fmul v8.4s, v9.4s, v12.4s
-	FMOVQ F7, 272(RSP)
-	WORD $0x6e2cdc87 // fmul v7.4s, v4.4s, v12.4s
-	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
+	WORD $0x6e27dc61 // fmul v1.4s, v3.4s, v7.4s
+	FMOVQ F9, 256(RSP)
+	WORD $0x6e27dd49 // fmul v9.4s, v10.4s, v7.4s
+	FMOVQ F8, 272(RSP)
+	WORD $0x6e27dc88 // fmul v8.4s, v4.4s, v7.4s
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
 	FMOVQ F6, 288(RSP)
 	WORD $0x4e23d566 // fadd v6.4s, v11.4s, v3.4s
 	FMOVQ F5, 304(RSP)
-	WORD $0x4e29d5a5 // fadd v5.4s, v13.4s, v9.4s
-	WORD $0x4e24d5ca // fadd v10.4s, v14.4s, v4.4s
-	FMOVQ F24, 320(RSP)
-	WORD $0x4e22d5f8 // fadd v24.4s, v15.4s, v2.4s
-	FMOVQ F23, 336(RSP)
-	FMOVQ 208(R19), F23
-	WORD $0x6e37dcc6 // fmul v6.4s, v6.4s, v23.4s
-	WORD $0x6e37dca5 // fmul v5.4s, v5.4s, v23.4s
-	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
-	WORD $0x6e37df18 // fmul v24.4s, v24.4s, v23.4s
-	FMOVQ F24, 352(RSP)
-	WORD $0x4e21d618 // fadd v24.4s, v16.4s, v1.4s
-	FMOVQ F24, 368(RSP)
-	WORD $0x4e28d7b8 // fadd v24.4s, v29.4s, v8.4s
-	FMOVQ F24, 384(RSP)
-	WORD $0x4e27d7d8 // fadd v24.4s, v30.4s, v7.4s
-	FMOVQ F24, 400(RSP)
-	WORD $0x4e2cd418 // fadd v24.4s, v0.4s, v12.4s
-	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
-	WORD $0x4ea8d7a8 // fsub v8.4s, v29.4s, v8.4s
-	WORD $0x4ea7d7c7 // fsub v7.4s, v30.4s, v7.4s
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x4e2ad585 // fadd v5.4s, v12.4s, v10.4s
+	WORD $0x4e24d5d1 // fadd v17.4s, v14.4s, v4.4s
+	FMOVQ F25, 320(RSP)
+	WORD $0x4e22d5f9 // fadd v25.4s, v15.4s, v2.4s
+	FMOVQ F24, 336(RSP)
+	FMOVQ 208(R19), F24
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
+	FMOVQ F25, 352(RSP)
+	WORD $0x4e21d5b9 // fadd v25.4s, v13.4s, v1.4s
+	FMOVQ F25, 368(RSP)
+	WORD $0x4e29d619 // fadd v25.4s, v16.4s, v9.4s
+	FMOVQ F25, 384(RSP)
+	WORD $0x4e28d7d9 // fadd v25.4s, v30.4s, v8.4s
+	FMOVQ F25, 400(RSP)
+	WORD $0x4e27d419 // fadd v25.4s, v0.4s, v7.4s
+	WORD $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD $0x4ea9d609 // fsub v9.4s, v16.4s, v9.4s
+	WORD $0x4ea8d7c8 // fsub v8.4s, v30.4s, v8.4s
+	WORD $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
 	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
-	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
-	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
-	WORD $0x6e37ddad // fmul v13.4s, v13.4s, v23.4s
-	WORD $0x6e37ddce // fmul v14.4s, v14.4s, v23.4s
-	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
-	ADD $48, R7, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x6eb1e61d // fcmgt v29.4s, v16.4s, v17.4s
-	WORD $0x6eb2e61e // fcmgt v30.4s, v16.4s, v18.4s
-	WORD $0x6eb3e600 // fcmgt v0.4s, v16.4s, v19.4s
-	WORD $0x6eb4e610 // fcmgt v16.4s, v16.4s, v20.4s
-	FMOVQ F15, 416(RSP)
-	ADD $44, R7, R16
+	WORD $0x4eaad58c // fsub v12.4s, v12.4s, v10.4s
+	WORD $0x4ea4d5cd // fsub v13.4s, v14.4s, v4.4s
+	WORD $0x4ea2d5ee // fsub v14.4s, v15.4s, v2.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
+	ADD $48, R9, R16
 	VLD1R (R16), [V15.S4]
-	FMOVQ F14, 432(RSP)
-	ADD $40, R7, R16
+	WORD $0x6eb2e5f0 // fcmgt v16.4s, v15.4s, v18.4s
+	WORD $0x6eb3e5fe // fcmgt v30.4s, v15.4s, v19.4s
+	WORD $0x6eb4e5e0 // fcmgt v0.4s, v15.4s, v20.4s
+	WORD $0x6eb5e5ef // fcmgt v15.4s, v15.4s, v21.4s
+	FMOVQ F14, 416(RSP)
+	ADD $44, R9, R16
 	VLD1R (R16), [V14.S4]
-	WORD $0x6e6e1dfd // bsl v29.16b, v15.16b, v14.16b
-	WORD $0x6e6e1dfe // bsl v30.16b, v15.16b, v14.16b
-	WORD $0x6e6e1de0 // bsl v0.16b, v15.16b, v14.16b
-	WORD $0x6eb01dee // bit v14.16b, v15.16b, v16.16b
-	WORD $0x4eb1d7af // fsub v15.4s, v29.4s, v17.4s
-	WORD $0x4eb2d7d0 // fsub v16.4s, v30.4s, v18.4s
-	WORD $0x4eb3d411 // fsub v17.4s, v0.4s, v19.4s
-	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	FMOVQ F13, 432(RSP)
+	ADD $40, R9, R16
+	VLD1R (R16), [V13.S4]
+	WORD $0x6e6d1dd0 // bsl v16.16b, v14.16b, v13.16b
+	WORD $0x6e6d1dde // bsl v30.16b, v14.16b, v13.16b
+	WORD $0x6e6d1dc0 // bsl v0.16b, v14.16b, v13.16b
+	WORD $0x6eaf1dcd // bit v13.16b, v14.16b, v15.16b
+	WORD $0x4eb2d60e // fsub v14.4s, v16.4s, v18.4s
+	WORD $0x4eb3d7cf // fsub v15.4s, v30.4s, v19.4s
+	WORD $0x4eb4d410 // fsub v16.4s, v0.4s, v20.4s
+	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
 	FMOVQ 48(R19), F18
+	WORD $0x6e2efe4e // fdiv v14.4s, v18.4s, v14.4s
 	WORD $0x6e2ffe4f // fdiv v15.4s, v18.4s, v15.4s
 	WORD $0x6e30fe50 // fdiv v16.4s, v18.4s, v16.4s
-	WORD $0x6e31fe51 // fdiv v17.4s, v18.4s, v17.4s
-	WORD $0x6e2efe4e // fdiv v14.4s, v18.4s, v14.4s
-	WORD $0x6e2fdf33 // fmul v19.4s, v25.4s, v15.4s
-	WORD $0x6e30df54 // fmul v20.4s, v26.4s, v16.4s
-	WORD $0x6e31df79 // fmul v25.4s, v27.4s, v17.4s
-	WORD $0x6e2edf9a // fmul v26.4s, v28.4s, v14.4s
-	WORD $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
+	WORD $0x6e2dfe4d // fdiv v13.4s, v18.4s, v13.4s
+	WORD $0x6e2edf53 // fmul v19.4s, v26.4s, v14.4s
+	WORD $0x6e2fdf74 // fmul v20.4s, v27.4s, v15.4s
+	WORD $0x6e30df95 // fmul v21.4s, v28.4s, v16.4s
+	WORD $0x6e2ddfba // fmul v26.4s, v29.4s, v13.4s
+	WORD $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
+	WORD $0x6e2fdeef // fmul v15.4s, v23.4s, v15.4s
+	FMOVQ 336(RSP), F22
 	WORD $0x6e30ded0 // fmul v16.4s, v22.4s, v16.4s
-	FMOVQ 336(RSP), F21
-	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	FMOVQ 320(RSP), F21
-	WORD $0x6e2edeae // fmul v14.4s, v21.4s, v14.4s
-	FMOVQ 176(R19), F21
-	WORD $0x6e35de76 // fmul v22.4s, v19.4s, v21.4s
-	WORD $0x6e35de9b // fmul v27.4s, v20.4s, v21.4s
-	WORD $0x6e35df3c // fmul v28.4s, v25.4s, v21.4s
-	WORD $0x6e35df5d // fmul v29.4s, v26.4s, v21.4s
+	FMOVQ 320(RSP), F22
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	FMOVQ 176(R19), F22
+	WORD $0x6e36de77 // fmul v23.4s, v19.4s, v22.4s
+	WORD $0x6e36de9b // fmul v27.4s, v20.4s, v22.4s
+	WORD $0x6e36debc // fmul v28.4s, v21.4s, v22.4s
+	WORD $0x6e36df5d // fmul v29.4s, v26.4s, v22.4s
 	FMOVQ 192(R19), F30
-	WORD $0x6e3edde0 // fmul v0.4s, v15.4s, v30.4s
-	WORD $0x6e3ede15 // fmul v21.4s, v16.4s, v30.4s
-	FMOVQ F13, 448(RSP)
-	WORD $0x6e3ede2d // fmul v13.4s, v17.4s, v30.4s
-	WORD $0x6e3eddde // fmul v30.4s, v14.4s, v30.4s
+	WORD $0x6e3eddc0 // fmul v0.4s, v14.4s, v30.4s
+	WORD $0x6e3eddf6 // fmul v22.4s, v15.4s, v30.4s
+	FMOVQ F12, 448(RSP)
+	WORD $0x6e3ede0c // fmul v12.4s, v16.4s, v30.4s
+	WORD $0x6e3eddbe // fmul v30.4s, v13.4s, v30.4s
 	FMOVQ F11, 464(RSP)
-	WORD $0x4e2fd66b // fadd v11.4s, v19.4s, v15.4s
-	FMOVQ F12, 480(RSP)
-	WORD $0x4e30d68c // fadd v12.4s, v20.4s, v16.4s
-	FMOVQ F7, 496(RSP)
-	WORD $0x4e31d727 // fadd v7.4s, v25.4s, v17.4s
-	FMOVQ F8, 512(RSP)
-	WORD $0x4e2ed748 // fadd v8.4s, v26.4s, v14.4s
-	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
-	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
-	WORD $0x6e37dd08 // fmul v8.4s, v8.4s, v23.4s
+	WORD $0x4e2ed66b // fadd v11.4s, v19.4s, v14.4s
+	FMOVQ F7, 480(RSP)
+	WORD $0x4e2fd687 // fadd v7.4s, v20.4s, v15.4s
+	FMOVQ F8, 496(RSP)
+	WORD $0x4e30d6a8 // fadd v8.4s, v21.4s, v16.4s
+	FMOVQ F9, 512(RSP)
+	WORD $0x4e2dd749 // fadd v9.4s, v26.4s, v13.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
 	FMOVQ F1, 528(RSP)
-	WORD $0x4e20d6c1 // fadd v1.4s, v22.4s, v0.4s
-	FMOVQ F24, 544(RSP)
-	WORD $0x4e35d778 // fadd v24.4s, v27.4s, v21.4s
-	FMOVQ F24, 320(RSP)
-	WORD $0x4e2dd798 // fadd v24.4s, v28.4s, v13.4s
-	FMOVQ F24, 336(RSP)
-	WORD $0x4e3ed7b8 // fadd v24.4s, v29.4s, v30.4s
-	WORD $0x4ea0d6d6 // fsub v22.4s, v22.4s, v0.4s
-	WORD $0x4eb5d775 // fsub v21.4s, v27.4s, v21.4s
-	WORD $0x4eadd78d // fsub v13.4s, v28.4s, v13.4s
+	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
+	FMOVQ F25, 544(RSP)
+	WORD $0x4e36d779 // fadd v25.4s, v27.4s, v22.4s
+	FMOVQ F25, 320(RSP)
+	WORD $0x4e2cd799 // fadd v25.4s, v28.4s, v12.4s
+	FMOVQ F25, 336(RSP)
+	WORD $0x4e3ed7b9 // fadd v25.4s, v29.4s, v30.4s
+	WORD $0x4ea0d6f7 // fsub v23.4s, v23.4s, v0.4s
+	WORD $0x4eb6d776 // fsub v22.4s, v27.4s, v22.4s
+	WORD $0x4eacd78c // fsub v12.4s, v28.4s, v12.4s
 	WORD $0x4ebed7bb // fsub v27.4s, v29.4s, v30.4s
-	WORD $0x4eafd673 // fsub v19.4s, v19.4s, v15.4s
-	WORD $0x4eb0d694 // fsub v20.4s, v20.4s, v16.4s
-	WORD $0x4eb1d739 // fsub v25.4s, v25.4s, v17.4s
-	WORD $0x4eaed75a // fsub v26.4s, v26.4s, v14.4s
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
-	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
+	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
+	WORD $0x4eafd694 // fsub v20.4s, v20.4s, v15.4s
+	WORD $0x4eb0d6b5 // fsub v21.4s, v21.4s, v16.4s
+	WORD $0x4eadd75a // fsub v26.4s, v26.4s, v13.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6e38df5a // fmul v26.4s, v26.4s, v24.4s
 	FMOVQ 304(RSP), F28
 	FMOVQ 160(R19), F29
 	WORD $0x6e3d1f9e // eor v30.16b, v28.16b, v29.16b
 	FMOVQ 288(RSP), F0
-	WORD $0x6e3d1c17 // eor v23.16b, v0.16b, v29.16b
+	WORD $0x6e3d1c18 // eor v24.16b, v0.16b, v29.16b
 	FMOVQ F26, 560(RSP)
 	FMOVQ 272(RSP), F26
-	FMOVQ F25, 576(RSP)
-	WORD $0x6e3d1f59 // eor v25.16b, v26.16b, v29.16b
+	FMOVQ F21, 576(RSP)
+	WORD $0x6e3d1f55 // eor v21.16b, v26.16b, v29.16b
 	FMOVQ F20, 592(RSP)
 	FMOVQ 256(RSP), F20
 	FMOVQ F19, 608(RSP)
 	WORD $0x6e3d1e93 // eor v19.16b, v20.16b, v29.16b
 	FMOVQ F27, 624(RSP)
 	FMOVQ 240(RSP), F27
-	FMOVQ F13, 640(RSP)
-	WORD $0x6e3d1f6d // eor v13.16b, v27.16b, v29.16b
-	FMOVQ F21, 656(RSP)
-	FMOVQ 224(RSP), F21
-	FMOVQ F22, 672(RSP)
-	WORD $0x6e3d1eb6 // eor v22.16b, v21.16b, v29.16b
-	FMOVQ F24, 688(RSP)
-	FMOVQ 208(RSP), F24
+	FMOVQ F12, 640(RSP)
+	WORD $0x6e3d1f6c // eor v12.16b, v27.16b, v29.16b
+	FMOVQ F22, 656(RSP)
+	FMOVQ 224(RSP), F22
+	FMOVQ F23, 672(RSP)
+	WORD $0x6e3d1ed7 // eor v23.16b, v22.16b, v29.16b
+	FMOVQ F25, 688(RSP)
+	FMOVQ 208(RSP), F25
 	FMOVQ F1, 704(RSP)
-	WORD $0x6e3d1f01 // eor v1.16b, v24.16b, v29.16b
+	WORD $0x6e3d1f21 // eor v1.16b, v25.16b, v29.16b
 	FMOVQ 192(RSP), F20
 	WORD $0x6e3d1e9d // eor v29.16b, v20.16b, v29.16b
-	WORD $0x6eafe47a // fcmgt v26.4s, v3.4s, v15.4s
-	WORD $0x6eb0e520 // fcmgt v0.4s, v9.4s, v16.4s
-	WORD $0x6eb1e49c // fcmgt v28.4s, v4.4s, v17.4s
-	FMOVQ F8, 720(RSP)
-	WORD $0x6eaee448 // fcmgt v8.4s, v2.4s, v14.4s
-	WORD $0x6e6f1c7a // bsl v26.16b, v3.16b, v15.16b
-	WORD $0x6e701d20 // bsl v0.16b, v9.16b, v16.16b
-	WORD $0x6e711c9c // bsl v28.16b, v4.16b, v17.16b
-	WORD $0x6e6e1c48 // bsl v8.16b, v2.16b, v14.16b
+	WORD $0x6eaee47a // fcmgt v26.4s, v3.4s, v14.4s
+	WORD $0x6eafe540 // fcmgt v0.4s, v10.4s, v15.4s
+	WORD $0x6eb0e49c // fcmgt v28.4s, v4.4s, v16.4s
+	FMOVQ F9, 720(RSP)
+	WORD $0x6eade449 // fcmgt v9.4s, v2.4s, v13.4s
+	WORD $0x6e6e1c7a // bsl v26.16b, v3.16b, v14.16b
+	WORD $0x6e6f1d40 // bsl v0.16b, v10.16b, v15.16b
+	WORD $0x6e701c9c // bsl v28.16b, v4.16b, v16.16b
+	WORD $0x6e6d1c49 // bsl v9.16b, v2.16b, v13.16b
 	WORD $0x6e3affda // fdiv v26.4s, v30.4s, v26.4s
-	WORD $0x6e20fee0 // fdiv v0.4s, v23.4s, v0.4s
-	WORD $0x6e3cff3c // fdiv v28.4s, v25.4s, v28.4s
-	WORD $0x6e28fe68 // fdiv v8.4s, v19.4s, v8.4s
-	WORD $0x4ead6f5a // smin v26.4s, v26.4s, v13.4s
-	WORD $0x4eb66c00 // smin v0.4s, v0.4s, v22.4s
+	WORD $0x6e20ff00 // fdiv v0.4s, v24.4s, v0.4s
+	WORD $0x6e3cfebc // fdiv v28.4s, v21.4s, v28.4s
+	WORD $0x6e29fe69 // fdiv v9.4s, v19.4s, v9.4s
+	WORD $0x4eac6f5a // smin v26.4s, v26.4s, v12.4s
+	WORD $0x4eb76c00 // smin v0.4s, v0.4s, v23.4s
 	WORD $0x4ea16f9c // smin v28.4s, v28.4s, v1.4s
-	WORD $0x4ebd6d08 // smin v8.4s, v8.4s, v29.4s
+	WORD $0x4ebd6d29 // smin v9.4s, v9.4s, v29.4s
 	WORD $0x4e3ad77a // fadd v26.4s, v27.4s, v26.4s
-	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
-	WORD $0x4e3cd71c // fadd v28.4s, v24.4s, v28.4s
-	WORD $0x4e28d688 // fadd v8.4s, v20.4s, v8.4s
-	FMOVQ 128(R3), F20
-	FMOVQ 144(R3), F24
-	FMOVQ 160(R3), F21
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4e3cd73c // fadd v28.4s, v25.4s, v28.4s
+	WORD $0x4e29d689 // fadd v9.4s, v20.4s, v9.4s
+	FMOVQ 128(R7), F20
+	FMOVQ 144(R7), F25
+	FMOVQ 160(R7), F22
 	FMOVQ F19, 736(RSP)
-	FMOVQ 176(R3), F19
-	FMOVQ F25, 752(RSP)
-	WORD $0x6ebae699 // fcmgt v25.4s, v20.4s, v26.4s
-	FMOVQ F23, 768(RSP)
-	WORD $0x6ea0e717 // fcmgt v23.4s, v24.4s, v0.4s
+	FMOVQ 176(R7), F19
+	FMOVQ F21, 752(RSP)
+	WORD $0x6ebae695 // fcmgt v21.4s, v20.4s, v26.4s
+	FMOVQ F24, 768(RSP)
+	WORD $0x6ea0e738 // fcmgt v24.4s, v25.4s, v0.4s
 	FMOVQ F30, 784(RSP)
-	WORD $0x6ebce6be // fcmgt v30.4s, v21.4s, v28.4s
-	WORD $0x6ea8e67b // fcmgt v27.4s, v19.4s, v8.4s
-	WORD $0x6e7a1e99 // bsl v25.16b, v20.16b, v26.16b
-	WORD $0x6e601f17 // bsl v23.16b, v24.16b, v0.16b
-	WORD $0x6e7c1ebe // bsl v30.16b, v21.16b, v28.16b
-	WORD $0x6e681e7b // bsl v27.16b, v19.16b, v8.16b
+	WORD $0x6ebce6de // fcmgt v30.4s, v22.4s, v28.4s
+	WORD $0x6ea9e67b // fcmgt v27.4s, v19.4s, v9.4s
+	WORD $0x6e7a1e95 // bsl v21.16b, v20.16b, v26.16b
+	WORD $0x6e601f38 // bsl v24.16b, v25.16b, v0.16b
+	WORD $0x6e7c1ede // bsl v30.16b, v22.16b, v28.16b
+	WORD $0x6e691e7b // bsl v27.16b, v19.16b, v9.16b
 	WORD $0x6ebae694 // fcmgt v20.4s, v20.4s, v26.4s
-	WORD $0x6ea0e718 // fcmgt v24.4s, v24.4s, v0.4s
-	WORD $0x6ebce6b5 // fcmgt v21.4s, v21.4s, v28.4s
-	WORD $0x6ea8e668 // fcmgt v8.4s, v19.4s, v8.4s
-	FMOVQ 192(R3), F19
-	FMOVQ 208(R3), F26
-	FMOVQ 224(R3), F28
-	FMOVQ 240(R3), F0
-	FMOVQ F7, 800(RSP)
-	FMOVQ 176(RSP), F7
-	WORD $0x6ef41cf3 // bif v19.16b, v7.16b, v20.16b
+	WORD $0x6ea0e739 // fcmgt v25.4s, v25.4s, v0.4s
+	WORD $0x6ebce6d6 // fcmgt v22.4s, v22.4s, v28.4s
+	WORD $0x6ea9e669 // fcmgt v9.4s, v19.4s, v9.4s
+	FMOVQ 192(R7), F19
+	FMOVQ 208(R7), F26
+	FMOVQ 224(R7), F28
+	FMOVQ 240(R7), F0
+	FMOVQ F8, 800(RSP)
+	FMOVQ 176(RSP), F8
+	WORD $0x6ef41d13 // bif v19.16b, v8.16b, v20.16b
 	FMOVQ 160(RSP), F20
-	WORD $0x6e741f58 // bsl v24.16b, v26.16b, v20.16b
+	WORD $0x6e741f59 // bsl v25.16b, v26.16b, v20.16b
 	FMOVQ 144(RSP), F26
-	WORD $0x6e7a1f95 // bsl v21.16b, v28.16b, v26.16b
+	WORD $0x6e7a1f96 // bsl v22.16b, v28.16b, v26.16b
 	FMOVQ 128(RSP), F28
-	WORD $0x6e7c1c08 // bsl v8.16b, v0.16b, v28.16b
-	WORD $0x4eb2c739 // fminnm v25.4s, v25.4s, v18.4s
-	WORD $0x4eb2c6f7 // fminnm v23.4s, v23.4s, v18.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4eb2c6b5 // fminnm v21.4s, v21.4s, v18.4s
+	WORD $0x4eb2c718 // fminnm v24.4s, v24.4s, v18.4s
 	WORD $0x4eb2c7de // fminnm v30.4s, v30.4s, v18.4s
 	WORD $0x4eb2c77b // fminnm v27.4s, v27.4s, v18.4s
-	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
 	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
-	WORD $0x6e33df33 // fmul v19.4s, v25.4s, v19.4s
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x6e35dfd5 // fmul v21.4s, v30.4s, v21.4s
-	WORD $0x6e28df68 // fmul v8.4s, v27.4s, v8.4s
-	WORD $0x6ea3e5f8 // fcmgt v24.4s, v15.4s, v3.4s
-	WORD $0x6ea9e619 // fcmgt v25.4s, v16.4s, v9.4s
-	WORD $0x6ea4e63b // fcmgt v27.4s, v17.4s, v4.4s
-	WORD $0x6ea2e5de // fcmgt v30.4s, v14.4s, v2.4s
-	WORD $0x6ef81de3 // bif v3.16b, v15.16b, v24.16b
-	WORD $0x6ef91e09 // bif v9.16b, v16.16b, v25.16b
-	WORD $0x6efb1e24 // bif v4.16b, v17.16b, v27.16b
-	WORD $0x6efe1dc2 // bif v2.16b, v14.16b, v30.16b
-	FMOVQ 304(RSP), F14
-	WORD $0x6e23fdc3 // fdiv v3.4s, v14.4s, v3.4s
-	FMOVQ 288(RSP), F15
-	WORD $0x6e29fde9 // fdiv v9.4s, v15.4s, v9.4s
-	FMOVQ 272(RSP), F16
-	WORD $0x6e24fe04 // fdiv v4.4s, v16.4s, v4.4s
-	FMOVQ 256(RSP), F17
-	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
-	WORD $0x4ead6c63 // smin v3.4s, v3.4s, v13.4s
-	WORD $0x4eb66d29 // smin v9.4s, v9.4s, v22.4s
+	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
+	WORD $0x6e39df15 // fmul v21.4s, v24.4s, v25.4s
+	WORD $0x6e36dfd6 // fmul v22.4s, v30.4s, v22.4s
+	WORD $0x6e29df69 // fmul v9.4s, v27.4s, v9.4s
+	WORD $0x6ea3e5d8 // fcmgt v24.4s, v14.4s, v3.4s
+	WORD $0x6eaae5f9 // fcmgt v25.4s, v15.4s, v10.4s
+	WORD $0x6ea4e61b // fcmgt v27.4s, v16.4s, v4.4s
+	WORD $0x6ea2e5be // fcmgt v30.4s, v13.4s, v2.4s
+	WORD $0x6ef81dc3 // bif v3.16b, v14.16b, v24.16b
+	WORD $0x6ef91dea // bif v10.16b, v15.16b, v25.16b
+	WORD $0x6efb1e04 // bif v4.16b, v16.16b, v27.16b
+	WORD $0x6efe1da2 // bif v2.16b, v13.16b, v30.16b
+	FMOVQ 304(RSP), F13
+	WORD $0x6e23fda3 // fdiv v3.4s, v13.4s, v3.4s
+	FMOVQ 288(RSP), F14
+	WORD $0x6e2afdca // fdiv v10.4s, v14.4s, v10.4s
+	FMOVQ 272(RSP), F15
+	WORD $0x6e24fde4 // fdiv v4.4s, v15.4s, v4.4s
+	FMOVQ 256(RSP), F16
+	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
+	WORD $0x4eac6c63 // smin v3.4s, v3.4s, v12.4s
+	WORD $0x4eb76d4a // smin v10.4s, v10.4s, v23.4s
 	WORD $0x4ea16c84 // smin v4.4s, v4.4s, v1.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
 	FMOVQ 240(RSP), F24
 	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
 	FMOVQ 224(RSP), F25
-	WORD $0x4e29d729 // fadd v9.4s, v25.4s, v9.4s
+	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
 	FMOVQ 208(RSP), F27
 	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
 	FMOVQ 192(RSP), F30
 	WORD $0x4e22d7c2 // fadd v2.4s, v30.4s, v2.4s
-	FMOVQ 1408(R3), F0
-	FMOVQ F8, 816(RSP)
-	FMOVQ 1424(R3), F8
-	FMOVQ F21, 832(RSP)
-	FMOVQ 1440(R3), F21
-	FMOVQ F23, 848(RSP)
-	FMOVQ 1456(R3), F23
+	FMOVQ 1408(R7), F0
+	FMOVQ F9, 816(RSP)
+	FMOVQ 1424(R7), F9
+	FMOVQ F22, 832(RSP)
+	FMOVQ 1440(R7), F22
+	FMOVQ F21, 848(RSP)
+	FMOVQ 1456(R7), F21
 	FMOVQ F19, 864(RSP)
 	WORD $0x6ea3e413 // fcmgt v19.4s, v0.4s, v3.4s
-	WORD $0x6ea9e511 // fcmgt v17.4s, v8.4s, v9.4s
-	WORD $0x6ea4e6b0 // fcmgt v16.4s, v21.4s, v4.4s
-	WORD $0x6ea2e6ef // fcmgt v15.4s, v23.4s, v2.4s
+	WORD $0x6eaae530 // fcmgt v16.4s, v9.4s, v10.4s
+	WORD $0x6ea4e6cf // fcmgt v15.4s, v22.4s, v4.4s
+	WORD $0x6ea2e6ae // fcmgt v14.4s, v21.4s, v2.4s
 	WORD $0x6e631c13 // bsl v19.16b, v0.16b, v3.16b
-	WORD $0x6e691d11 // bsl v17.16b, v8.16b, v9.16b
-	WORD $0x6e641eb0 // bsl v16.16b, v21.16b, v4.16b
-	WORD $0x6e621eef // bsl v15.16b, v23.16b, v2.16b
+	WORD $0x6e6a1d30 // bsl v16.16b, v9.16b, v10.16b
+	WORD $0x6e641ecf // bsl v15.16b, v22.16b, v4.16b
+	WORD $0x6e621eae // bsl v14.16b, v21.16b, v2.16b
 	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
-	WORD $0x6ea9e508 // fcmgt v8.4s, v8.4s, v9.4s
-	WORD $0x6ea4e6a4 // fcmgt v4.4s, v21.4s, v4.4s
-	WORD $0x6ea2e6e2 // fcmgt v2.4s, v23.4s, v2.4s
-	FMOVQ 1472(R3), F9
-	FMOVQ 1488(R3), F21
-	FMOVQ 1504(R3), F23
-	FMOVQ 1520(R3), F0
-	WORD $0x6e671d23 // bsl v3.16b, v9.16b, v7.16b
-	WORD $0x6e741ea8 // bsl v8.16b, v21.16b, v20.16b
-	WORD $0x6e7a1ee4 // bsl v4.16b, v23.16b, v26.16b
+	WORD $0x6eaae529 // fcmgt v9.4s, v9.4s, v10.4s
+	WORD $0x6ea4e6c4 // fcmgt v4.4s, v22.4s, v4.4s
+	WORD $0x6ea2e6a2 // fcmgt v2.4s, v21.4s, v2.4s
+	FMOVQ 1472(R7), F10
+	FMOVQ 1488(R7), F21
+	FMOVQ 1504(R7), F22
+	FMOVQ 1520(R7), F0
+	WORD $0x6e681d43 // bsl v3.16b, v10.16b, v8.16b
+	WORD $0x6e741ea9 // bsl v9.16b, v21.16b, v20.16b
+	WORD $0x6e7a1ec4 // bsl v4.16b, v22.16b, v26.16b
 	WORD $0x6e7c1c02 // bsl v2.16b, v0.16b, v28.16b
-	WORD $0x4eb2c669 // fminnm v9.4s, v19.4s, v18.4s
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2c66a // fminnm v10.4s, v19.4s, v18.4s
 	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
 	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4eb2c5ce // fminnm v14.4s, v14.4s, v18.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
-	WORD $0x6e22dde2 // fmul v2.4s, v15.4s, v2.4s
-	WORD $0x6eabe4c9 // fcmgt v9.4s, v6.4s, v11.4s
-	WORD $0x6eace4af // fcmgt v15.4s, v5.4s, v12.4s
-	FMOVQ 800(RSP), F16
-	WORD $0x6eb0e551 // fcmgt v17.4s, v10.4s, v16.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e23dd43 // fmul v3.4s, v10.4s, v3.4s
+	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6eabe4ca // fcmgt v10.4s, v6.4s, v11.4s
+	WORD $0x6ea7e4ae // fcmgt v14.4s, v5.4s, v7.4s
+	FMOVQ 800(RSP), F15
+	WORD $0x6eafe630 // fcmgt v16.4s, v17.4s, v15.4s
 	FMOVQ 352(RSP), F19
 	FMOVQ 720(RSP), F21
-	WORD $0x6eb5e677 // fcmgt v23.4s, v19.4s, v21.4s
-	WORD $0x6ee91d66 // bif v6.16b, v11.16b, v9.16b
-	WORD $0x6eef1d85 // bif v5.16b, v12.16b, v15.16b
-	VMOV V17.B16, V9.B16
-	WORD $0x6e701d49 // bsl v9.16b, v10.16b, v16.16b
-	VMOV V23.B16, V10.B16
+	WORD $0x6eb5e676 // fcmgt v22.4s, v19.4s, v21.4s
+	WORD $0x6eea1d66 // bif v6.16b, v11.16b, v10.16b
+	WORD $0x6eee1ce5 // bif v5.16b, v7.16b, v14.16b
+	VMOV V16.B16, V7.B16
+	WORD $0x6e6f1e27 // bsl v7.16b, v17.16b, v15.16b
+	VMOV V22.B16, V10.B16
 	WORD $0x6e751e6a // bsl v10.16b, v19.16b, v21.16b
 	FMOVQ 784(RSP), F11
 	WORD $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
-	FMOVQ 768(RSP), F12
-	WORD $0x6e25fd85 // fdiv v5.4s, v12.4s, v5.4s
+	FMOVQ 768(RSP), F14
+	WORD $0x6e25fdc5 // fdiv v5.4s, v14.4s, v5.4s
 	FMOVQ 752(RSP), F15
-	WORD $0x6e29fde9 // fdiv v9.4s, v15.4s, v9.4s
+	WORD $0x6e27fde7 // fdiv v7.4s, v15.4s, v7.4s
 	FMOVQ 736(RSP), F16
 	WORD $0x6e2afe0a // fdiv v10.4s, v16.4s, v10.4s
-	WORD $0x4ead6cc6 // smin v6.4s, v6.4s, v13.4s
-	WORD $0x4eb66ca5 // smin v5.4s, v5.4s, v22.4s
-	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
+	WORD $0x4eac6cc6 // smin v6.4s, v6.4s, v12.4s
+	WORD $0x4eb76ca5 // smin v5.4s, v5.4s, v23.4s
+	WORD $0x4ea16ce7 // smin v7.4s, v7.4s, v1.4s
 	WORD $0x4ebd6d4a // smin v10.4s, v10.4s, v29.4s
 	WORD $0x4e26d706 // fadd v6.4s, v24.4s, v6.4s
 	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
-	WORD $0x4e29d769 // fadd v9.4s, v27.4s, v9.4s
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
 	WORD $0x4e2ad7ca // fadd v10.4s, v30.4s, v10.4s
-	FMOVQ 384(R3), F17
-	FMOVQ 400(R3), F19
-	FMOVQ 416(R3), F21
-	FMOVQ 432(R3), F23
+	FMOVQ 384(R7), F17
+	FMOVQ 400(R7), F19
+	FMOVQ 416(R7), F21
+	FMOVQ 432(R7), F22
 	WORD $0x6ea6e620 // fcmgt v0.4s, v17.4s, v6.4s
 	FMOVQ F2, 880(RSP)
 	WORD $0x6ea5e662 // fcmgt v2.4s, v19.4s, v5.4s
 	FMOVQ F4, 896(RSP)
-	WORD $0x6ea9e6a4 // fcmgt v4.4s, v21.4s, v9.4s
-	FMOVQ F8, 912(RSP)
-	WORD $0x6eaae6e8 // fcmgt v8.4s, v23.4s, v10.4s
+	WORD $0x6ea7e6a4 // fcmgt v4.4s, v21.4s, v7.4s
+	FMOVQ F9, 912(RSP)
+	WORD $0x6eaae6c9 // fcmgt v9.4s, v22.4s, v10.4s
 	WORD $0x6e661e20 // bsl v0.16b, v17.16b, v6.16b
 	WORD $0x6e651e62 // bsl v2.16b, v19.16b, v5.16b
-	WORD $0x6e691ea4 // bsl v4.16b, v21.16b, v9.16b
-	WORD $0x6e6a1ee8 // bsl v8.16b, v23.16b, v10.16b
+	WORD $0x6e671ea4 // bsl v4.16b, v21.16b, v7.16b
+	WORD $0x6e6a1ec9 // bsl v9.16b, v22.16b, v10.16b
 	WORD $0x6ea6e626 // fcmgt v6.4s, v17.4s, v6.4s
 	WORD $0x6ea5e665 // fcmgt v5.4s, v19.4s, v5.4s
-	WORD $0x6ea9e6a9 // fcmgt v9.4s, v21.4s, v9.4s
-	WORD $0x6eaae6ea // fcmgt v10.4s, v23.4s, v10.4s
-	FMOVQ 448(R3), F17
-	FMOVQ 464(R3), F19
-	FMOVQ 480(R3), F21
-	FMOVQ 496(R3), F23
-	WORD $0x6e671e26 // bsl v6.16b, v17.16b, v7.16b
+	WORD $0x6ea7e6a7 // fcmgt v7.4s, v21.4s, v7.4s
+	WORD $0x6eaae6ca // fcmgt v10.4s, v22.4s, v10.4s
+	FMOVQ 448(R7), F17
+	FMOVQ 464(R7), F19
+	FMOVQ 480(R7), F21
+	FMOVQ 496(R7), F22
+	WORD $0x6e681e26 // bsl v6.16b, v17.16b, v8.16b
 	WORD $0x6e741e65 // bsl v5.16b, v19.16b, v20.16b
-	WORD $0x6e7a1ea9 // bsl v9.16b, v21.16b, v26.16b
-	WORD $0x6e7c1eea // bsl v10.16b, v23.16b, v28.16b
+	WORD $0x6e7a1ea7 // bsl v7.16b, v21.16b, v26.16b
+	WORD $0x6e7c1eca // bsl v10.16b, v22.16b, v28.16b
 	WORD $0x4eb2c411 // fminnm v17.4s, v0.4s, v18.4s
 	WORD $0x4eb2c442 // fminnm v2.4s, v2.4s, v18.4s
 	WORD $0x4eb2c484 // fminnm v4.4s, v4.4s, v18.4s
-	WORD $0x4eb2c508 // fminnm v8.4s, v8.4s, v18.4s
+	WORD $0x4eb2c529 // fminnm v9.4s, v9.4s, v18.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e26de26 // fmul v6.4s, v17.4s, v6.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x6e2add05 // fmul v5.4s, v8.4s, v10.4s
-	FMOVQ 368(RSP), F8
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x6e2add25 // fmul v5.4s, v9.4s, v10.4s
+	FMOVQ 368(RSP), F7
 	FMOVQ 704(RSP), F9
-	WORD $0x6ea9e50a // fcmgt v10.4s, v8.4s, v9.4s
+	WORD $0x6ea9e4ea // fcmgt v10.4s, v7.4s, v9.4s
 	FMOVQ 384(RSP), F17
 	FMOVQ 320(RSP), F19
 	WORD $0x6eb3e635 // fcmgt v21.4s, v17.4s, v19.4s
-	FMOVQ 400(RSP), F23
+	FMOVQ 400(RSP), F22
 	FMOVQ 336(RSP), F0
 	FMOVQ F3, 928(RSP)
-	WORD $0x6ea0e6e3 // fcmgt v3.4s, v23.4s, v0.4s
+	WORD $0x6ea0e6c3 // fcmgt v3.4s, v22.4s, v0.4s
 	FMOVQ F5, 352(RSP)
 	FMOVQ 544(RSP), F5
 	FMOVQ F4, 720(RSP)
 	FMOVQ 688(RSP), F4
 	FMOVQ F2, 800(RSP)
 	WORD $0x6ea4e4a2 // fcmgt v2.4s, v5.4s, v4.4s
-	WORD $0x6e691d0a // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6e691cea // bsl v10.16b, v7.16b, v9.16b
 	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x6e601ee3 // bsl v3.16b, v23.16b, v0.16b
+	WORD $0x6e601ec3 // bsl v3.16b, v22.16b, v0.16b
 	WORD $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
 	WORD $0x6e2afd6a // fdiv v10.4s, v11.4s, v10.4s
-	WORD $0x6e35fd95 // fdiv v21.4s, v12.4s, v21.4s
+	WORD $0x6e35fdd5 // fdiv v21.4s, v14.4s, v21.4s
 	WORD $0x6e23fde3 // fdiv v3.4s, v15.4s, v3.4s
 	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
-	WORD $0x4ead6d4a // smin v10.4s, v10.4s, v13.4s
-	WORD $0x4eb66eb5 // smin v21.4s, v21.4s, v22.4s
+	WORD $0x4eac6d4a // smin v10.4s, v10.4s, v12.4s
+	WORD $0x4eb76eb5 // smin v21.4s, v21.4s, v23.4s
 	WORD $0x4ea16c63 // smin v3.4s, v3.4s, v1.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
 	WORD $0x4e2ad70a // fadd v10.4s, v24.4s, v10.4s
@@ -16139,61 +16370,61 @@ endif81:
 	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
 	WORD $0x4e22d7c2 // fadd v2.4s, v30.4s, v2.4s
 	FMOVQ F6, 944(RSP)
-	FMOVQ 640(R3), F6
-	FMOVQ 656(R3), F16
-	FMOVQ 672(R3), F15
-	FMOVQ 688(R3), F12
+	FMOVQ 640(R7), F6
+	FMOVQ 656(R7), F16
+	FMOVQ 672(R7), F15
+	FMOVQ 688(R7), F14
 	WORD $0x6eaae4cb // fcmgt v11.4s, v6.4s, v10.4s
 	WORD $0x6eb5e61e // fcmgt v30.4s, v16.4s, v21.4s
 	WORD $0x6ea3e5fb // fcmgt v27.4s, v15.4s, v3.4s
-	WORD $0x6ea2e599 // fcmgt v25.4s, v12.4s, v2.4s
+	WORD $0x6ea2e5d9 // fcmgt v25.4s, v14.4s, v2.4s
 	WORD $0x6e6a1ccb // bsl v11.16b, v6.16b, v10.16b
 	WORD $0x6e751e1e // bsl v30.16b, v16.16b, v21.16b
 	WORD $0x6e631dfb // bsl v27.16b, v15.16b, v3.16b
-	WORD $0x6e621d99 // bsl v25.16b, v12.16b, v2.16b
+	WORD $0x6e621dd9 // bsl v25.16b, v14.16b, v2.16b
 	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
 	WORD $0x6eb5e60a // fcmgt v10.4s, v16.4s, v21.4s
 	WORD $0x6ea3e5e3 // fcmgt v3.4s, v15.4s, v3.4s
-	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
-	FMOVQ 704(R3), F12
-	FMOVQ 720(R3), F15
-	FMOVQ 736(R3), F16
-	FMOVQ 752(R3), F21
-	WORD $0x6e671d86 // bsl v6.16b, v12.16b, v7.16b
+	WORD $0x6ea2e5c2 // fcmgt v2.4s, v14.4s, v2.4s
+	FMOVQ 704(R7), F14
+	FMOVQ 720(R7), F15
+	FMOVQ 736(R7), F16
+	FMOVQ 752(R7), F21
+	WORD $0x6e681dc6 // bsl v6.16b, v14.16b, v8.16b
 	WORD $0x6e741dea // bsl v10.16b, v15.16b, v20.16b
 	WORD $0x6e7a1e03 // bsl v3.16b, v16.16b, v26.16b
 	WORD $0x6e7c1ea2 // bsl v2.16b, v21.16b, v28.16b
 	WORD $0x4eb2c56b // fminnm v11.4s, v11.4s, v18.4s
-	WORD $0x4eb2c7cc // fminnm v12.4s, v30.4s, v18.4s
+	WORD $0x4eb2c7ce // fminnm v14.4s, v30.4s, v18.4s
 	WORD $0x4eb2c76f // fminnm v15.4s, v27.4s, v18.4s
 	WORD $0x4eb2c730 // fminnm v16.4s, v25.4s, v18.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
-	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
 	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
 	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
-	WORD $0x6ea8e52b // fcmgt v11.4s, v9.4s, v8.4s
-	WORD $0x6eb1e66c // fcmgt v12.4s, v19.4s, v17.4s
-	WORD $0x6eb7e40f // fcmgt v15.4s, v0.4s, v23.4s
+	WORD $0x6ea7e52b // fcmgt v11.4s, v9.4s, v7.4s
+	WORD $0x6eb1e66e // fcmgt v14.4s, v19.4s, v17.4s
+	WORD $0x6eb6e40f // fcmgt v15.4s, v0.4s, v22.4s
 	WORD $0x6ea5e490 // fcmgt v16.4s, v4.4s, v5.4s
-	WORD $0x6eeb1d28 // bif v8.16b, v9.16b, v11.16b
-	VMOV V12.B16, V9.B16
+	WORD $0x6eeb1d27 // bif v7.16b, v9.16b, v11.16b
+	VMOV V14.B16, V9.B16
 	WORD $0x6e731e29 // bsl v9.16b, v17.16b, v19.16b
 	VMOV V15.B16, V11.B16
-	WORD $0x6e601eeb // bsl v11.16b, v23.16b, v0.16b
+	WORD $0x6e601ecb // bsl v11.16b, v22.16b, v0.16b
 	WORD $0x6eb01ca4 // bit v4.16b, v5.16b, v16.16b
-	WORD $0x6e28fdc5 // fdiv v5.4s, v14.4s, v8.4s
-	FMOVQ 288(RSP), F8
-	WORD $0x6e29fd09 // fdiv v9.4s, v8.4s, v9.4s
-	FMOVQ 272(RSP), F12
-	WORD $0x6e2bfd8b // fdiv v11.4s, v12.4s, v11.4s
+	WORD $0x6e27fda5 // fdiv v5.4s, v13.4s, v7.4s
+	FMOVQ 288(RSP), F7
+	WORD $0x6e29fce9 // fdiv v9.4s, v7.4s, v9.4s
+	FMOVQ 272(RSP), F14
+	WORD $0x6e2bfdcb // fdiv v11.4s, v14.4s, v11.4s
 	FMOVQ 256(RSP), F15
 	WORD $0x6e24fde4 // fdiv v4.4s, v15.4s, v4.4s
-	WORD $0x4ead6ca5 // smin v5.4s, v5.4s, v13.4s
-	WORD $0x4eb66d29 // smin v9.4s, v9.4s, v22.4s
+	WORD $0x4eac6ca5 // smin v5.4s, v5.4s, v12.4s
+	WORD $0x4eb76d29 // smin v9.4s, v9.4s, v23.4s
 	WORD $0x4ea16d6b // smin v11.4s, v11.4s, v1.4s
 	WORD $0x4ebd6c84 // smin v4.4s, v4.4s, v29.4s
 	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
@@ -16203,50 +16434,50 @@ endif81:
 	WORD $0x4e2bd62b // fadd v11.4s, v17.4s, v11.4s
 	FMOVQ 192(RSP), F19
 	WORD $0x4e24d664 // fadd v4.4s, v19.4s, v4.4s
-	FMOVQ 1664(R3), F21
-	FMOVQ 1680(R3), F23
-	FMOVQ 1696(R3), F25
-	FMOVQ 1712(R3), F27
+	FMOVQ 1664(R7), F21
+	FMOVQ 1680(R7), F22
+	FMOVQ 1696(R7), F25
+	FMOVQ 1712(R7), F27
 	WORD $0x6ea5e6be // fcmgt v30.4s, v21.4s, v5.4s
-	WORD $0x6ea9e6e0 // fcmgt v0.4s, v23.4s, v9.4s
+	WORD $0x6ea9e6c0 // fcmgt v0.4s, v22.4s, v9.4s
 	FMOVQ F2, 960(RSP)
 	WORD $0x6eabe722 // fcmgt v2.4s, v25.4s, v11.4s
 	FMOVQ F3, 976(RSP)
 	WORD $0x6ea4e763 // fcmgt v3.4s, v27.4s, v4.4s
 	WORD $0x6e651ebe // bsl v30.16b, v21.16b, v5.16b
-	WORD $0x6e691ee0 // bsl v0.16b, v23.16b, v9.16b
+	WORD $0x6e691ec0 // bsl v0.16b, v22.16b, v9.16b
 	WORD $0x6e6b1f22 // bsl v2.16b, v25.16b, v11.16b
 	WORD $0x6e641f63 // bsl v3.16b, v27.16b, v4.16b
 	WORD $0x6ea5e6a5 // fcmgt v5.4s, v21.4s, v5.4s
-	WORD $0x6ea9e6e9 // fcmgt v9.4s, v23.4s, v9.4s
+	WORD $0x6ea9e6c9 // fcmgt v9.4s, v22.4s, v9.4s
 	WORD $0x6eabe72b // fcmgt v11.4s, v25.4s, v11.4s
 	WORD $0x6ea4e764 // fcmgt v4.4s, v27.4s, v4.4s
-	FMOVQ 1728(R3), F21
-	FMOVQ 1744(R3), F23
-	FMOVQ 1760(R3), F25
-	FMOVQ 1776(R3), F27
-	WORD $0x6e671ea5 // bsl v5.16b, v21.16b, v7.16b
-	WORD $0x6e741ee9 // bsl v9.16b, v23.16b, v20.16b
+	FMOVQ 1728(R7), F21
+	FMOVQ 1744(R7), F22
+	FMOVQ 1760(R7), F25
+	FMOVQ 1776(R7), F27
+	WORD $0x6e681ea5 // bsl v5.16b, v21.16b, v8.16b
+	WORD $0x6e741ec9 // bsl v9.16b, v22.16b, v20.16b
 	WORD $0x6e7a1f2b // bsl v11.16b, v25.16b, v26.16b
 	WORD $0x6e7c1f64 // bsl v4.16b, v27.16b, v28.16b
 	WORD $0x4eb2c7d5 // fminnm v21.4s, v30.4s, v18.4s
-	WORD $0x4eb2c417 // fminnm v23.4s, v0.4s, v18.4s
+	WORD $0x4eb2c416 // fminnm v22.4s, v0.4s, v18.4s
 	WORD $0x4eb2c442 // fminnm v2.4s, v2.4s, v18.4s
 	WORD $0x4eb2c463 // fminnm v3.4s, v3.4s, v18.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e25dea5 // fmul v5.4s, v21.4s, v5.4s
-	WORD $0x6e29dee9 // fmul v9.4s, v23.4s, v9.4s
+	WORD $0x6e29dec9 // fmul v9.4s, v22.4s, v9.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	FMOVQ 528(RSP), F4
 	FMOVQ 672(RSP), F11
 	WORD $0x6eabe495 // fcmgt v21.4s, v4.4s, v11.4s
-	FMOVQ 512(RSP), F23
+	FMOVQ 512(RSP), F22
 	FMOVQ 656(RSP), F25
-	WORD $0x6eb9e6fb // fcmgt v27.4s, v23.4s, v25.4s
+	WORD $0x6eb9e6db // fcmgt v27.4s, v22.4s, v25.4s
 	FMOVQ 496(RSP), F30
 	FMOVQ 640(RSP), F0
 	FMOVQ F3, 320(RSP)
@@ -16258,7 +16489,7 @@ endif81:
 	FMOVQ F5, 384(RSP)
 	WORD $0x6ea9e445 // fcmgt v5.4s, v2.4s, v9.4s
 	WORD $0x6e6b1c95 // bsl v21.16b, v4.16b, v11.16b
-	WORD $0x6e791efb // bsl v27.16b, v23.16b, v25.16b
+	WORD $0x6e791edb // bsl v27.16b, v22.16b, v25.16b
 	WORD $0x6e601fc3 // bsl v3.16b, v30.16b, v0.16b
 	WORD $0x6e691c45 // bsl v5.16b, v2.16b, v9.16b
 	FMOVQ F10, 992(RSP)
@@ -16270,104 +16501,104 @@ endif81:
 	WORD $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
 	FMOVQ 736(RSP), F10
 	WORD $0x6e25fd45 // fdiv v5.4s, v10.4s, v5.4s
-	WORD $0x4ead6eb5 // smin v21.4s, v21.4s, v13.4s
-	WORD $0x4eb66f7b // smin v27.4s, v27.4s, v22.4s
+	WORD $0x4eac6eb5 // smin v21.4s, v21.4s, v12.4s
+	WORD $0x4eb76f7b // smin v27.4s, v27.4s, v23.4s
 	WORD $0x4ea16c63 // smin v3.4s, v3.4s, v1.4s
 	WORD $0x4ebd6ca5 // smin v5.4s, v5.4s, v29.4s
 	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
 	WORD $0x4e3bd61b // fadd v27.4s, v16.4s, v27.4s
 	WORD $0x4e23d623 // fadd v3.4s, v17.4s, v3.4s
 	WORD $0x4e25d665 // fadd v5.4s, v19.4s, v5.4s
-	FMOVQ 896(R3), F10
+	FMOVQ 896(R7), F10
 	FMOVQ F6, 1008(RSP)
-	FMOVQ 912(R3), F6
-	FMOVQ 928(R3), F19
-	FMOVQ 944(R3), F17
+	FMOVQ 912(R7), F6
+	FMOVQ 928(R7), F19
+	FMOVQ 944(R7), F17
 	WORD $0x6eb5e550 // fcmgt v16.4s, v10.4s, v21.4s
 	WORD $0x6ebbe4d8 // fcmgt v24.4s, v6.4s, v27.4s
 	WORD $0x6ea3e66f // fcmgt v15.4s, v19.4s, v3.4s
-	WORD $0x6ea5e62c // fcmgt v12.4s, v17.4s, v5.4s
+	WORD $0x6ea5e62e // fcmgt v14.4s, v17.4s, v5.4s
 	WORD $0x6e751d50 // bsl v16.16b, v10.16b, v21.16b
 	WORD $0x6e7b1cd8 // bsl v24.16b, v6.16b, v27.16b
 	WORD $0x6e631e6f // bsl v15.16b, v19.16b, v3.16b
-	WORD $0x6e651e2c // bsl v12.16b, v17.16b, v5.16b
+	WORD $0x6e651e2e // bsl v14.16b, v17.16b, v5.16b
 	WORD $0x6eb5e54a // fcmgt v10.4s, v10.4s, v21.4s
 	WORD $0x6ebbe4c6 // fcmgt v6.4s, v6.4s, v27.4s
 	WORD $0x6ea3e663 // fcmgt v3.4s, v19.4s, v3.4s
 	WORD $0x6ea5e625 // fcmgt v5.4s, v17.4s, v5.4s
-	FMOVQ 960(R3), F17
-	FMOVQ 976(R3), F19
-	FMOVQ 992(R3), F21
-	FMOVQ 1008(R3), F27
-	WORD $0x6e671e2a // bsl v10.16b, v17.16b, v7.16b
+	FMOVQ 960(R7), F17
+	FMOVQ 976(R7), F19
+	FMOVQ 992(R7), F21
+	FMOVQ 1008(R7), F27
+	WORD $0x6e681e2a // bsl v10.16b, v17.16b, v8.16b
 	WORD $0x6e741e66 // bsl v6.16b, v19.16b, v20.16b
 	WORD $0x6e7a1ea3 // bsl v3.16b, v21.16b, v26.16b
 	WORD $0x6e7c1f65 // bsl v5.16b, v27.16b, v28.16b
 	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
 	WORD $0x4eb2c711 // fminnm v17.4s, v24.4s, v18.4s
 	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
-	WORD $0x4eb2c58c // fminnm v12.4s, v12.4s, v18.4s
+	WORD $0x4eb2c5ce // fminnm v14.4s, v14.4s, v18.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
 	WORD $0x6e26de26 // fmul v6.4s, v17.4s, v6.4s
 	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
-	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
-	WORD $0x6ea4e56c // fcmgt v12.4s, v11.4s, v4.4s
-	WORD $0x6eb7e72f // fcmgt v15.4s, v25.4s, v23.4s
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	WORD $0x6ea4e56e // fcmgt v14.4s, v11.4s, v4.4s
+	WORD $0x6eb6e72f // fcmgt v15.4s, v25.4s, v22.4s
 	WORD $0x6ebee410 // fcmgt v16.4s, v0.4s, v30.4s
 	WORD $0x6ea2e531 // fcmgt v17.4s, v9.4s, v2.4s
-	WORD $0x6eec1d64 // bif v4.16b, v11.16b, v12.16b
+	WORD $0x6eee1d64 // bif v4.16b, v11.16b, v14.16b
 	VMOV V15.B16, V11.B16
-	WORD $0x6e791eeb // bsl v11.16b, v23.16b, v25.16b
-	VMOV V16.B16, V12.B16
-	WORD $0x6e601fcc // bsl v12.16b, v30.16b, v0.16b
+	WORD $0x6e791ecb // bsl v11.16b, v22.16b, v25.16b
+	VMOV V16.B16, V14.B16
+	WORD $0x6e601fce // bsl v14.16b, v30.16b, v0.16b
 	WORD $0x6ef11d22 // bif v2.16b, v9.16b, v17.16b
-	WORD $0x6e24fdc4 // fdiv v4.4s, v14.4s, v4.4s
-	WORD $0x6e2bfd08 // fdiv v8.4s, v8.4s, v11.4s
+	WORD $0x6e24fda4 // fdiv v4.4s, v13.4s, v4.4s
+	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
 	FMOVQ 272(RSP), F9
-	WORD $0x6e2cfd29 // fdiv v9.4s, v9.4s, v12.4s
+	WORD $0x6e2efd29 // fdiv v9.4s, v9.4s, v14.4s
 	FMOVQ 256(RSP), F11
 	WORD $0x6e22fd62 // fdiv v2.4s, v11.4s, v2.4s
-	WORD $0x4ead6c84 // smin v4.4s, v4.4s, v13.4s
-	WORD $0x4eb66d08 // smin v8.4s, v8.4s, v22.4s
+	WORD $0x4eac6c84 // smin v4.4s, v4.4s, v12.4s
+	WORD $0x4eb76ce7 // smin v7.4s, v7.4s, v23.4s
 	WORD $0x4ea16d29 // smin v9.4s, v9.4s, v1.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
 	FMOVQ 240(RSP), F11
 	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
-	FMOVQ 224(RSP), F12
-	WORD $0x4e28d588 // fadd v8.4s, v12.4s, v8.4s
+	FMOVQ 224(RSP), F13
+	WORD $0x4e27d5a7 // fadd v7.4s, v13.4s, v7.4s
 	FMOVQ 208(RSP), F14
 	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
 	FMOVQ 192(RSP), F15
 	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	FMOVQ 1920(R3), F16
-	FMOVQ 1936(R3), F17
-	FMOVQ 1952(R3), F19
-	FMOVQ 1968(R3), F21
-	WORD $0x6ea4e617 // fcmgt v23.4s, v16.4s, v4.4s
-	WORD $0x6ea8e638 // fcmgt v24.4s, v17.4s, v8.4s
+	FMOVQ 1920(R7), F16
+	FMOVQ 1936(R7), F17
+	FMOVQ 1952(R7), F19
+	FMOVQ 1968(R7), F21
+	WORD $0x6ea4e616 // fcmgt v22.4s, v16.4s, v4.4s
+	WORD $0x6ea7e638 // fcmgt v24.4s, v17.4s, v7.4s
 	WORD $0x6ea9e679 // fcmgt v25.4s, v19.4s, v9.4s
 	WORD $0x6ea2e6bb // fcmgt v27.4s, v21.4s, v2.4s
-	WORD $0x6e641e17 // bsl v23.16b, v16.16b, v4.16b
-	WORD $0x6e681e38 // bsl v24.16b, v17.16b, v8.16b
+	WORD $0x6e641e16 // bsl v22.16b, v16.16b, v4.16b
+	WORD $0x6e671e38 // bsl v24.16b, v17.16b, v7.16b
 	WORD $0x6e691e79 // bsl v25.16b, v19.16b, v9.16b
 	WORD $0x6e621ebb // bsl v27.16b, v21.16b, v2.16b
 	WORD $0x6ea4e604 // fcmgt v4.4s, v16.4s, v4.4s
-	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
+	WORD $0x6ea7e627 // fcmgt v7.4s, v17.4s, v7.4s
 	WORD $0x6ea9e669 // fcmgt v9.4s, v19.4s, v9.4s
 	WORD $0x6ea2e6a2 // fcmgt v2.4s, v21.4s, v2.4s
-	FMOVQ 1984(R3), F16
-	FMOVQ 2000(R3), F17
-	FMOVQ 2016(R3), F19
-	FMOVQ 2032(R3), F21
-	WORD $0x6e671e04 // bsl v4.16b, v16.16b, v7.16b
-	WORD $0x6e741e28 // bsl v8.16b, v17.16b, v20.16b
+	FMOVQ 1984(R7), F16
+	FMOVQ 2000(R7), F17
+	FMOVQ 2016(R7), F19
+	FMOVQ 2032(R7), F21
+	WORD $0x6e681e04 // bsl v4.16b, v16.16b, v8.16b
+	WORD $0x6e741e27 // bsl v7.16b, v17.16b, v20.16b
 	WORD $0x6e7a1e69 // bsl v9.16b, v19.16b, v26.16b
 	WORD $0x6e7c1ea2 // bsl v2.16b, v21.16b, v28.16b
-	WORD $0x4eb2c6f0 // fminnm v16.4s, v23.4s, v18.4s
+	WORD $0x4eb2c6d0 // fminnm v16.4s, v22.4s, v18.4s
 	WORD $0x4eb2c711 // fminnm v17.4s, v24.4s, v18.4s
 	WORD $0x4eb2c733 // fminnm v19.4s, v25.4s, v18.4s
 	WORD $0x4eb2c775 // fminnm v21.4s, v27.4s, v18.4s
@@ -16376,15 +16607,15 @@ endif81:
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
 	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
 	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	FMOVQ 464(RSP), F16
 	FMOVQ 608(RSP), F17
 	WORD $0x6eb1e613 // fcmgt v19.4s, v16.4s, v17.4s
 	FMOVQ 448(RSP), F21
-	FMOVQ 592(RSP), F23
-	WORD $0x6eb7e6b8 // fcmgt v24.4s, v21.4s, v23.4s
+	FMOVQ 592(RSP), F22
+	WORD $0x6eb6e6b8 // fcmgt v24.4s, v21.4s, v22.4s
 	FMOVQ 432(RSP), F25
 	FMOVQ 576(RSP), F27
 	WORD $0x6ebbe73e // fcmgt v30.4s, v25.4s, v27.4s
@@ -16395,7 +16626,7 @@ endif81:
 	WORD $0x6ea2e409 // fcmgt v9.4s, v0.4s, v2.4s
 	WORD $0x6ef31e30 // bif v16.16b, v17.16b, v19.16b
 	VMOV V24.B16, V17.B16
-	WORD $0x6e771eb1 // bsl v17.16b, v21.16b, v23.16b
+	WORD $0x6e761eb1 // bsl v17.16b, v21.16b, v22.16b
 	VMOV V30.B16, V19.B16
 	WORD $0x6e7b1f33 // bsl v19.16b, v25.16b, v27.16b
 	WORD $0x6ea91c02 // bit v2.16b, v0.16b, v9.16b
@@ -16407,18 +16638,18 @@ endif81:
 	WORD $0x6e33fe31 // fdiv v17.4s, v17.4s, v19.4s
 	FMOVQ 736(RSP), F19
 	WORD $0x6e22fe62 // fdiv v2.4s, v19.4s, v2.4s
-	WORD $0x4ead6d29 // smin v9.4s, v9.4s, v13.4s
-	WORD $0x4eb66e0d // smin v13.4s, v16.4s, v22.4s
+	WORD $0x4eac6d29 // smin v9.4s, v9.4s, v12.4s
+	WORD $0x4eb76e0c // smin v12.4s, v16.4s, v23.4s
 	WORD $0x4ea16e21 // smin v1.4s, v17.4s, v1.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
 	WORD $0x4e29d569 // fadd v9.4s, v11.4s, v9.4s
-	WORD $0x4e2dd58b // fadd v11.4s, v12.4s, v13.4s
+	WORD $0x4e2cd5ab // fadd v11.4s, v13.4s, v12.4s
 	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
 	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	FMOVQ 1152(R3), F12
-	FMOVQ 1168(R3), F13
-	FMOVQ 1184(R3), F14
-	FMOVQ 1200(R3), F15
+	FMOVQ 1152(R7), F12
+	FMOVQ 1168(R7), F13
+	FMOVQ 1184(R7), F14
+	FMOVQ 1200(R7), F15
 	WORD $0x6ea9e590 // fcmgt v16.4s, v12.4s, v9.4s
 	WORD $0x6eabe5b1 // fcmgt v17.4s, v13.4s, v11.4s
 	WORD $0x6ea1e5d3 // fcmgt v19.4s, v14.4s, v1.4s
@@ -16431,11 +16662,11 @@ endif81:
 	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	WORD $0x6ea1e5c1 // fcmgt v1.4s, v14.4s, v1.4s
 	WORD $0x6ea2e5e2 // fcmgt v2.4s, v15.4s, v2.4s
-	FMOVQ 1216(R3), F12
-	FMOVQ 1232(R3), F13
-	FMOVQ 1248(R3), F14
-	FMOVQ 1264(R3), F15
-	WORD $0x6ea91d87 // bit v7.16b, v12.16b, v9.16b
+	FMOVQ 1216(R7), F12
+	FMOVQ 1232(R7), F13
+	FMOVQ 1248(R7), F14
+	FMOVQ 1264(R7), F15
+	WORD $0x6ea91d88 // bit v8.16b, v12.16b, v9.16b
 	VMOV V11.B16, V9.B16
 	WORD $0x6e741da9 // bsl v9.16b, v13.16b, v20.16b
 	WORD $0x6e7a1dc1 // bsl v1.16b, v14.16b, v26.16b
@@ -16448,52 +16679,51 @@ endif81:
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
 	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
 	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
 	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
 	B endif91
 
 else90:
-	ADD $56, R0, R16
+	ADD $56, R2, R16
 	VLD1R (R16), [V1.S4]
-	ADD $60, R0, R16
+	ADD $60, R2, R16
 	VLD1R (R16), [V2.S4]
-	ADD $420, R0, R16
+	ADD $420, R2, R16
 	VLD1R (R16), [V3.S4]
 
 	// infrared of a box
-	MOVD 16(R0), R7
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 64(R6), F8
-	FMOVQ 80(R6), F9
-	FMOVQ 96(R6), F10
-	FMOVQ 112(R6), F11
-	FMOVQ 128(R6), F12
-	FMOVQ 144(R6), F13
-	FMOVQ 160(R6), F14
-	FMOVQ 176(R6), F15
-	FMOVQ 192(R6), F16
-	FMOVQ 208(R6), F17
-	FMOVQ 224(R6), F18
-	FMOVQ 240(R6), F19
-	FMOVQ 160(R19), F20
-	WORD $0x6e341e15 // eor v21.16b, v16.16b, v20.16b
-	WORD $0x6e341e36 // eor v22.16b, v17.16b, v20.16b
-	WORD $0x6e341e57 // eor v23.16b, v18.16b, v20.16b
-	WORD $0x6e341e78 // eor v24.16b, v19.16b, v20.16b
-	ADD $16, R7, R16
+	MOVD 16(R2), R9
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F8
+	FMOVQ 64(R8), F9
+	FMOVQ 80(R8), F10
+	FMOVQ 96(R8), F11
+	FMOVQ 112(R8), F12
+	FMOVQ 128(R8), F13
+	FMOVQ 144(R8), F14
+	FMOVQ 160(R8), F15
+	FMOVQ 176(R8), F16
+	FMOVQ 192(R8), F17
+	FMOVQ 208(R8), F18
+	FMOVQ 224(R8), F19
+	FMOVQ 240(R8), F20
+	WORD $0x6e271e35 // eor v21.16b, v17.16b, v7.16b
+	WORD $0x6e271e56 // eor v22.16b, v18.16b, v7.16b
+	WORD $0x6e271e77 // eor v23.16b, v19.16b, v7.16b
+	WORD $0x6e271e98 // eor v24.16b, v20.16b, v7.16b
+	ADD $16, R9, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6ea4e73a // fcmgt v26.4s, v25.4s, v4.4s
 	WORD $0x6ea5e73b // fcmgt v27.4s, v25.4s, v5.4s
 	WORD $0x6ea6e73c // fcmgt v28.4s, v25.4s, v6.4s
-	WORD $0x6ea7e739 // fcmgt v25.4s, v25.4s, v7.4s
-	ADD $12, R7, R16
+	WORD $0x6ea8e739 // fcmgt v25.4s, v25.4s, v8.4s
+	ADD $12, R9, R16
 	VLD1R (R16), [V29.S4]
-	ADD $8, R7, R16
+	ADD $8, R9, R16
 	VLD1R (R16), [V30.S4]
 	WORD $0x6e7e1fba // bsl v26.16b, v29.16b, v30.16b
 	WORD $0x6e7e1fbb // bsl v27.16b, v29.16b, v30.16b
@@ -16502,337 +16732,337 @@ else90:
 	WORD $0x4ea4d744 // fsub v4.4s, v26.4s, v4.4s
 	WORD $0x4ea5d765 // fsub v5.4s, v27.4s, v5.4s
 	WORD $0x4ea6d786 // fsub v6.4s, v28.4s, v6.4s
-	WORD $0x4ea7d727 // fsub v7.4s, v25.4s, v7.4s
+	WORD $0x4ea8d728 // fsub v8.4s, v25.4s, v8.4s
 	FMOVQ 48(R19), F25
 	WORD $0x6e24ff24 // fdiv v4.4s, v25.4s, v4.4s
 	WORD $0x6e25ff25 // fdiv v5.4s, v25.4s, v5.4s
 	WORD $0x6e26ff26 // fdiv v6.4s, v25.4s, v6.4s
-	WORD $0x6e27ff27 // fdiv v7.4s, v25.4s, v7.4s
-	WORD $0x6e24dd9a // fmul v26.4s, v12.4s, v4.4s
-	WORD $0x6e25ddbb // fmul v27.4s, v13.4s, v5.4s
-	WORD $0x6e26dddc // fmul v28.4s, v14.4s, v6.4s
-	WORD $0x6e27ddfd // fmul v29.4s, v15.4s, v7.4s
+	WORD $0x6e28ff28 // fdiv v8.4s, v25.4s, v8.4s
+	WORD $0x6e24ddba // fmul v26.4s, v13.4s, v4.4s
+	WORD $0x6e25dddb // fmul v27.4s, v14.4s, v5.4s
+	WORD $0x6e26ddfc // fmul v28.4s, v15.4s, v6.4s
+	WORD $0x6e28de1d // fmul v29.4s, v16.4s, v8.4s
 	WORD $0x6e24dea4 // fmul v4.4s, v21.4s, v4.4s
 	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
 	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
-	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
 	FMOVQ 176(R19), F21
 	WORD $0x6e35df56 // fmul v22.4s, v26.4s, v21.4s
 	WORD $0x6e35df77 // fmul v23.4s, v27.4s, v21.4s
 	WORD $0x6e35df98 // fmul v24.4s, v28.4s, v21.4s
 	WORD $0x6e35dfbe // fmul v30.4s, v29.4s, v21.4s
 	FMOVQ 192(R19), F0
-	WORD $0x6e20dc94 // fmul v20.4s, v4.4s, v0.4s
+	WORD $0x6e20dc87 // fmul v7.4s, v4.4s, v0.4s
 	FMOVQ F3, 128(RSP)
 	WORD $0x6e20dca3 // fmul v3.4s, v5.4s, v0.4s
 	WORD $0x6e20dcd5 // fmul v21.4s, v6.4s, v0.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
 	FMOVQ F1, 144(RSP)
 	WORD $0x4e24d741 // fadd v1.4s, v26.4s, v4.4s
 	FMOVQ F2, 160(RSP)
 	WORD $0x4e25d762 // fadd v2.4s, v27.4s, v5.4s
 	WORD $0x4e26d799 // fadd v25.4s, v28.4s, v6.4s
-	FMOVQ F15, 176(RSP)
-	WORD $0x4e27d7af // fadd v15.4s, v29.4s, v7.4s
-	FMOVQ F14, 192(RSP)
-	FMOVQ 208(R19), F14
-	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
-	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
-	WORD $0x6e2edf39 // fmul v25.4s, v25.4s, v14.4s
-	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
-	FMOVQ F15, 208(RSP)
-	WORD $0x4e34d6cf // fadd v15.4s, v22.4s, v20.4s
-	FMOVQ F15, 224(RSP)
-	WORD $0x4e23d6ef // fadd v15.4s, v23.4s, v3.4s
-	FMOVQ F15, 240(RSP)
-	WORD $0x4e35d70f // fadd v15.4s, v24.4s, v21.4s
-	FMOVQ F15, 256(RSP)
-	WORD $0x4e20d7cf // fadd v15.4s, v30.4s, v0.4s
-	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
+	FMOVQ F16, 176(RSP)
+	WORD $0x4e28d7b0 // fadd v16.4s, v29.4s, v8.4s
+	FMOVQ F15, 192(RSP)
+	FMOVQ 208(R19), F15
+	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x6e2fdf39 // fmul v25.4s, v25.4s, v15.4s
+	WORD $0x6e2fde10 // fmul v16.4s, v16.4s, v15.4s
+	FMOVQ F16, 208(RSP)
+	WORD $0x4e27d6d0 // fadd v16.4s, v22.4s, v7.4s
+	FMOVQ F16, 224(RSP)
+	WORD $0x4e23d6f0 // fadd v16.4s, v23.4s, v3.4s
+	FMOVQ F16, 240(RSP)
+	WORD $0x4e35d710 // fadd v16.4s, v24.4s, v21.4s
+	FMOVQ F16, 256(RSP)
+	WORD $0x4e20d7d0 // fadd v16.4s, v30.4s, v0.4s
+	WORD $0x4ea7d6c7 // fsub v7.4s, v22.4s, v7.4s
 	WORD $0x4ea3d6e3 // fsub v3.4s, v23.4s, v3.4s
 	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
 	WORD $0x4ea0d7d6 // fsub v22.4s, v30.4s, v0.4s
 	WORD $0x4ea4d757 // fsub v23.4s, v26.4s, v4.4s
 	WORD $0x4ea5d778 // fsub v24.4s, v27.4s, v5.4s
 	WORD $0x4ea6d79a // fsub v26.4s, v28.4s, v6.4s
-	WORD $0x4ea7d7bb // fsub v27.4s, v29.4s, v7.4s
-	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
-	WORD $0x6e2edf18 // fmul v24.4s, v24.4s, v14.4s
-	WORD $0x6e2edf5a // fmul v26.4s, v26.4s, v14.4s
-	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
-	ADD $48, R7, R16
+	WORD $0x4ea8d7bb // fsub v27.4s, v29.4s, v8.4s
+	WORD $0x6e2fdef7 // fmul v23.4s, v23.4s, v15.4s
+	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x6e2fdf5a // fmul v26.4s, v26.4s, v15.4s
+	WORD $0x6e2fdf7b // fmul v27.4s, v27.4s, v15.4s
+	ADD $48, R9, R16
 	VLD1R (R16), [V28.S4]
-	WORD $0x6ea8e79d // fcmgt v29.4s, v28.4s, v8.4s
-	WORD $0x6ea9e79e // fcmgt v30.4s, v28.4s, v9.4s
-	WORD $0x6eaae780 // fcmgt v0.4s, v28.4s, v10.4s
-	WORD $0x6eabe79c // fcmgt v28.4s, v28.4s, v11.4s
+	WORD $0x6ea9e79d // fcmgt v29.4s, v28.4s, v9.4s
+	WORD $0x6eaae79e // fcmgt v30.4s, v28.4s, v10.4s
+	WORD $0x6eabe780 // fcmgt v0.4s, v28.4s, v11.4s
+	WORD $0x6eace79c // fcmgt v28.4s, v28.4s, v12.4s
 	FMOVQ F27, 288(RSP)
-	ADD $44, R7, R16
+	ADD $44, R9, R16
 	VLD1R (R16), [V27.S4]
 	FMOVQ F26, 304(RSP)
-	ADD $40, R7, R16
+	ADD $40, R9, R16
 	VLD1R (R16), [V26.S4]
 	WORD $0x6e7a1f7d // bsl v29.16b, v27.16b, v26.16b
 	WORD $0x6e7a1f7e // bsl v30.16b, v27.16b, v26.16b
 	WORD $0x6e7a1f60 // bsl v0.16b, v27.16b, v26.16b
 	WORD $0x6ebc1f7a // bit v26.16b, v27.16b, v28.16b
-	WORD $0x4ea8d7a8 // fsub v8.4s, v29.4s, v8.4s
-	WORD $0x4ea9d7c9 // fsub v9.4s, v30.4s, v9.4s
-	WORD $0x4eaad40a // fsub v10.4s, v0.4s, v10.4s
-	WORD $0x4eabd74b // fsub v11.4s, v26.4s, v11.4s
+	WORD $0x4ea9d7a9 // fsub v9.4s, v29.4s, v9.4s
+	WORD $0x4eaad7ca // fsub v10.4s, v30.4s, v10.4s
+	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x4eacd74c // fsub v12.4s, v26.4s, v12.4s
 	FMOVQ 48(R19), F26
-	WORD $0x6e28ff48 // fdiv v8.4s, v26.4s, v8.4s
 	WORD $0x6e29ff49 // fdiv v9.4s, v26.4s, v9.4s
 	WORD $0x6e2aff4a // fdiv v10.4s, v26.4s, v10.4s
 	WORD $0x6e2bff4b // fdiv v11.4s, v26.4s, v11.4s
-	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e2cff4c // fdiv v12.4s, v26.4s, v12.4s
 	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
 	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
 	WORD $0x6e2bde73 // fmul v19.4s, v19.4s, v11.4s
-	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
+	WORD $0x6e2cde94 // fmul v20.4s, v20.4s, v12.4s
 	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
-	FMOVQ 192(RSP), F12
-	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
-	FMOVQ 176(RSP), F12
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	FMOVQ 176(R19), F12
-	WORD $0x6e2cde0d // fmul v13.4s, v16.4s, v12.4s
-	WORD $0x6e2cde3b // fmul v27.4s, v17.4s, v12.4s
-	WORD $0x6e2cde5c // fmul v28.4s, v18.4s, v12.4s
-	WORD $0x6e2cde7d // fmul v29.4s, v19.4s, v12.4s
+	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
+	FMOVQ 192(RSP), F13
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	FMOVQ 176(RSP), F13
+	WORD $0x6e2cddac // fmul v12.4s, v13.4s, v12.4s
+	FMOVQ 176(R19), F13
+	WORD $0x6e2dde2e // fmul v14.4s, v17.4s, v13.4s
+	WORD $0x6e2dde5b // fmul v27.4s, v18.4s, v13.4s
+	WORD $0x6e2dde7c // fmul v28.4s, v19.4s, v13.4s
+	WORD $0x6e2dde9d // fmul v29.4s, v20.4s, v13.4s
 	FMOVQ 192(R19), F30
-	WORD $0x6e3edd00 // fmul v0.4s, v8.4s, v30.4s
-	WORD $0x6e3edd2c // fmul v12.4s, v9.4s, v30.4s
+	WORD $0x6e3edd20 // fmul v0.4s, v9.4s, v30.4s
+	WORD $0x6e3edd4d // fmul v13.4s, v10.4s, v30.4s
 	FMOVQ F24, 400(RSP)
-	WORD $0x6e3edd58 // fmul v24.4s, v10.4s, v30.4s
-	WORD $0x6e3edd7e // fmul v30.4s, v11.4s, v30.4s
+	WORD $0x6e3edd78 // fmul v24.4s, v11.4s, v30.4s
+	WORD $0x6e3edd9e // fmul v30.4s, v12.4s, v30.4s
 	FMOVQ F23, 416(RSP)
-	WORD $0x4e28d617 // fadd v23.4s, v16.4s, v8.4s
+	WORD $0x4e29d637 // fadd v23.4s, v17.4s, v9.4s
 	FMOVQ F22, 272(RSP)
-	WORD $0x4e29d636 // fadd v22.4s, v17.4s, v9.4s
+	WORD $0x4e2ad656 // fadd v22.4s, v18.4s, v10.4s
 	FMOVQ F21, 432(RSP)
-	WORD $0x4e2ad655 // fadd v21.4s, v18.4s, v10.4s
+	WORD $0x4e2bd675 // fadd v21.4s, v19.4s, v11.4s
 	FMOVQ F3, 448(RSP)
-	WORD $0x4e2bd663 // fadd v3.4s, v19.4s, v11.4s
-	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
-	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
-	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
-	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
-	FMOVQ F20, 464(RSP)
-	WORD $0x4e20d5b4 // fadd v20.4s, v13.4s, v0.4s
-	FMOVQ F15, 320(RSP)
-	WORD $0x4e2cd76f // fadd v15.4s, v27.4s, v12.4s
-	FMOVQ F15, 176(RSP)
-	WORD $0x4e38d78f // fadd v15.4s, v28.4s, v24.4s
-	FMOVQ F15, 192(RSP)
-	WORD $0x4e3ed7af // fadd v15.4s, v29.4s, v30.4s
-	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
-	WORD $0x4eacd76c // fsub v12.4s, v27.4s, v12.4s
+	WORD $0x4e2cd683 // fadd v3.4s, v20.4s, v12.4s
+	WORD $0x6e2fdef7 // fmul v23.4s, v23.4s, v15.4s
+	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
+	WORD $0x6e2fdeb5 // fmul v21.4s, v21.4s, v15.4s
+	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
+	FMOVQ F7, 464(RSP)
+	WORD $0x4e20d5c7 // fadd v7.4s, v14.4s, v0.4s
+	FMOVQ F16, 320(RSP)
+	WORD $0x4e2dd770 // fadd v16.4s, v27.4s, v13.4s
+	FMOVQ F16, 176(RSP)
+	WORD $0x4e38d790 // fadd v16.4s, v28.4s, v24.4s
+	FMOVQ F16, 192(RSP)
+	WORD $0x4e3ed7b0 // fadd v16.4s, v29.4s, v30.4s
+	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
+	WORD $0x4eadd76d // fsub v13.4s, v27.4s, v13.4s
 	WORD $0x4eb8d798 // fsub v24.4s, v28.4s, v24.4s
 	WORD $0x4ebed7bb // fsub v27.4s, v29.4s, v30.4s
-	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
 	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
 	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
 	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
-	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
-	WORD $0x6e2ede52 // fmul v18.4s, v18.4s, v14.4s
-	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
+	WORD $0x4eacd694 // fsub v20.4s, v20.4s, v12.4s
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
 	FMOVQ 160(RSP), F28
 	FMOVQ 160(R19), F29
 	WORD $0x6e3d1f9e // eor v30.16b, v28.16b, v29.16b
 	FMOVQ 144(RSP), F0
 	WORD $0x6e3d1c1d // eor v29.16b, v0.16b, v29.16b
-	WORD $0x6ea8e48e // fcmgt v14.4s, v4.4s, v8.4s
-	FMOVQ F19, 480(RSP)
-	WORD $0x6ea9e4b3 // fcmgt v19.4s, v5.4s, v9.4s
-	FMOVQ F18, 496(RSP)
-	WORD $0x6eaae4d2 // fcmgt v18.4s, v6.4s, v10.4s
-	FMOVQ F17, 512(RSP)
-	WORD $0x6eabe4f1 // fcmgt v17.4s, v7.4s, v11.4s
-	WORD $0x6e681c8e // bsl v14.16b, v4.16b, v8.16b
-	WORD $0x6e691cb3 // bsl v19.16b, v5.16b, v9.16b
-	WORD $0x6e6a1cd2 // bsl v18.16b, v6.16b, v10.16b
-	WORD $0x6e6b1cf1 // bsl v17.16b, v7.16b, v11.16b
-	WORD $0x6e2effce // fdiv v14.4s, v30.4s, v14.4s
+	WORD $0x6ea9e48f // fcmgt v15.4s, v4.4s, v9.4s
+	FMOVQ F20, 480(RSP)
+	WORD $0x6eaae4b4 // fcmgt v20.4s, v5.4s, v10.4s
+	FMOVQ F19, 496(RSP)
+	WORD $0x6eabe4d3 // fcmgt v19.4s, v6.4s, v11.4s
+	FMOVQ F18, 512(RSP)
+	WORD $0x6eace512 // fcmgt v18.4s, v8.4s, v12.4s
+	WORD $0x6e691c8f // bsl v15.16b, v4.16b, v9.16b
+	WORD $0x6e6a1cb4 // bsl v20.16b, v5.16b, v10.16b
+	WORD $0x6e6b1cd3 // bsl v19.16b, v6.16b, v11.16b
+	WORD $0x6e6c1d12 // bsl v18.16b, v8.16b, v12.16b
+	WORD $0x6e2fffcf // fdiv v15.4s, v30.4s, v15.4s
+	WORD $0x6e34ffd4 // fdiv v20.4s, v30.4s, v20.4s
 	WORD $0x6e33ffd3 // fdiv v19.4s, v30.4s, v19.4s
 	WORD $0x6e32ffd2 // fdiv v18.4s, v30.4s, v18.4s
-	WORD $0x6e31ffd1 // fdiv v17.4s, v30.4s, v17.4s
-	WORD $0x4ebd6dce // smin v14.4s, v14.4s, v29.4s
+	WORD $0x4ebd6def // smin v15.4s, v15.4s, v29.4s
+	WORD $0x4ebd6e94 // smin v20.4s, v20.4s, v29.4s
 	WORD $0x4ebd6e73 // smin v19.4s, v19.4s, v29.4s
 	WORD $0x4ebd6e52 // smin v18.4s, v18.4s, v29.4s
-	WORD $0x4ebd6e31 // smin v17.4s, v17.4s, v29.4s
-	WORD $0x4e2ed40e // fadd v14.4s, v0.4s, v14.4s
+	WORD $0x4e2fd40f // fadd v15.4s, v0.4s, v15.4s
+	WORD $0x4e34d414 // fadd v20.4s, v0.4s, v20.4s
 	WORD $0x4e33d413 // fadd v19.4s, v0.4s, v19.4s
 	WORD $0x4e32d412 // fadd v18.4s, v0.4s, v18.4s
-	WORD $0x4e31d411 // fadd v17.4s, v0.4s, v17.4s
-	FMOVQ F16, 528(RSP)
-	FMOVQ 128(R3), F16
+	FMOVQ F17, 528(RSP)
+	FMOVQ 128(R7), F17
 	FMOVQ F27, 544(RSP)
-	FMOVQ 144(R3), F27
+	FMOVQ 144(R7), F27
 	FMOVQ F24, 560(RSP)
-	FMOVQ 160(R3), F24
-	FMOVQ F12, 576(RSP)
-	FMOVQ 176(R3), F12
-	FMOVQ F13, 592(RSP)
-	WORD $0x6eaee60d // fcmgt v13.4s, v16.4s, v14.4s
-	FMOVQ F15, 336(RSP)
-	WORD $0x6eb3e76f // fcmgt v15.4s, v27.4s, v19.4s
-	FMOVQ F20, 368(RSP)
-	WORD $0x6eb2e714 // fcmgt v20.4s, v24.4s, v18.4s
+	FMOVQ 160(R7), F24
+	FMOVQ F13, 576(RSP)
+	FMOVQ 176(R7), F13
+	FMOVQ F14, 592(RSP)
+	WORD $0x6eafe62e // fcmgt v14.4s, v17.4s, v15.4s
+	FMOVQ F16, 336(RSP)
+	WORD $0x6eb4e770 // fcmgt v16.4s, v27.4s, v20.4s
+	FMOVQ F7, 368(RSP)
+	WORD $0x6eb3e707 // fcmgt v7.4s, v24.4s, v19.4s
 	FMOVQ F30, 608(RSP)
-	WORD $0x6eb1e59e // fcmgt v30.4s, v12.4s, v17.4s
-	WORD $0x6e6e1e0d // bsl v13.16b, v16.16b, v14.16b
-	WORD $0x6e731f6f // bsl v15.16b, v27.16b, v19.16b
-	WORD $0x6e721f14 // bsl v20.16b, v24.16b, v18.16b
-	WORD $0x6e711d9e // bsl v30.16b, v12.16b, v17.16b
-	WORD $0x6eaee60e // fcmgt v14.4s, v16.4s, v14.4s
-	WORD $0x6eb3e770 // fcmgt v16.4s, v27.4s, v19.4s
-	WORD $0x6eb2e712 // fcmgt v18.4s, v24.4s, v18.4s
-	WORD $0x6eb1e58c // fcmgt v12.4s, v12.4s, v17.4s
-	FMOVQ 192(R3), F17
-	FMOVQ 208(R3), F19
-	FMOVQ 224(R3), F24
-	FMOVQ 240(R3), F27
+	WORD $0x6eb2e5be // fcmgt v30.4s, v13.4s, v18.4s
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
+	WORD $0x6e741f70 // bsl v16.16b, v27.16b, v20.16b
+	WORD $0x6e731f07 // bsl v7.16b, v24.16b, v19.16b
+	WORD $0x6e721dbe // bsl v30.16b, v13.16b, v18.16b
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
+	WORD $0x6eb4e771 // fcmgt v17.4s, v27.4s, v20.4s
+	WORD $0x6eb3e713 // fcmgt v19.4s, v24.4s, v19.4s
+	WORD $0x6eb2e5ad // fcmgt v13.4s, v13.4s, v18.4s
+	FMOVQ 192(R7), F18
+	FMOVQ 208(R7), F20
+	FMOVQ 224(R7), F24
+	FMOVQ 240(R7), F27
 	FMOVQ F3, 352(RSP)
 	FMOVQ 128(RSP), F3
-	WORD $0x6e631e2e // bsl v14.16b, v17.16b, v3.16b
-	WORD $0x6e631e70 // bsl v16.16b, v19.16b, v3.16b
-	VMOV V18.B16, V17.B16
-	WORD $0x6e631f11 // bsl v17.16b, v24.16b, v3.16b
-	WORD $0x6e631f6c // bsl v12.16b, v27.16b, v3.16b
-	WORD $0x4ebac5ad // fminnm v13.4s, v13.4s, v26.4s
-	WORD $0x4ebac5ef // fminnm v15.4s, v15.4s, v26.4s
-	WORD $0x4ebac692 // fminnm v18.4s, v20.4s, v26.4s
+	WORD $0x6e631e4f // bsl v15.16b, v18.16b, v3.16b
+	WORD $0x6e631e91 // bsl v17.16b, v20.16b, v3.16b
+	VMOV V19.B16, V18.B16
+	WORD $0x6e631f12 // bsl v18.16b, v24.16b, v3.16b
+	WORD $0x6e631f6d // bsl v13.16b, v27.16b, v3.16b
+	WORD $0x4ebac5ce // fminnm v14.4s, v14.4s, v26.4s
+	WORD $0x4ebac610 // fminnm v16.4s, v16.4s, v26.4s
+	WORD $0x4ebac4e7 // fminnm v7.4s, v7.4s, v26.4s
 	WORD $0x4ebac7d3 // fminnm v19.4s, v30.4s, v26.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x6e30ddee // fmul v14.4s, v15.4s, v16.4s
-	WORD $0x6e31de4f // fmul v15.4s, v18.4s, v17.4s
-	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
-	WORD $0x6ea4e510 // fcmgt v16.4s, v8.4s, v4.4s
-	WORD $0x6ea5e531 // fcmgt v17.4s, v9.4s, v5.4s
-	WORD $0x6ea6e552 // fcmgt v18.4s, v10.4s, v6.4s
-	WORD $0x6ea7e573 // fcmgt v19.4s, v11.4s, v7.4s
-	WORD $0x6ef01d04 // bif v4.16b, v8.16b, v16.16b
-	WORD $0x6ef11d25 // bif v5.16b, v9.16b, v17.16b
-	WORD $0x6ef21d46 // bif v6.16b, v10.16b, v18.16b
-	WORD $0x6ef31d67 // bif v7.16b, v11.16b, v19.16b
+	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x6e31de0f // fmul v15.4s, v16.4s, v17.4s
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
+	WORD $0x6ea4e530 // fcmgt v16.4s, v9.4s, v4.4s
+	WORD $0x6ea5e551 // fcmgt v17.4s, v10.4s, v5.4s
+	WORD $0x6ea6e572 // fcmgt v18.4s, v11.4s, v6.4s
+	WORD $0x6ea8e593 // fcmgt v19.4s, v12.4s, v8.4s
+	WORD $0x6ef01d24 // bif v4.16b, v9.16b, v16.16b
+	WORD $0x6ef11d45 // bif v5.16b, v10.16b, v17.16b
+	WORD $0x6ef21d66 // bif v6.16b, v11.16b, v18.16b
+	WORD $0x6ef31d88 // bif v8.16b, v12.16b, v19.16b
 	WORD $0x6e24ff84 // fdiv v4.4s, v28.4s, v4.4s
 	WORD $0x6e25ff85 // fdiv v5.4s, v28.4s, v5.4s
 	WORD $0x6e26ff86 // fdiv v6.4s, v28.4s, v6.4s
-	WORD $0x6e27ff87 // fdiv v7.4s, v28.4s, v7.4s
+	WORD $0x6e28ff88 // fdiv v8.4s, v28.4s, v8.4s
 	WORD $0x4ebd6c84 // smin v4.4s, v4.4s, v29.4s
 	WORD $0x4ebd6ca5 // smin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebd6cc6 // smin v6.4s, v6.4s, v29.4s
-	WORD $0x4ebd6ce7 // smin v7.4s, v7.4s, v29.4s
+	WORD $0x4ebd6d08 // smin v8.4s, v8.4s, v29.4s
 	WORD $0x4e24d404 // fadd v4.4s, v0.4s, v4.4s
 	WORD $0x4e25d405 // fadd v5.4s, v0.4s, v5.4s
 	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
-	WORD $0x4e27d407 // fadd v7.4s, v0.4s, v7.4s
-	FMOVQ 1408(R3), F8
-	FMOVQ 1424(R3), F9
-	FMOVQ 1440(R3), F10
-	FMOVQ 1456(R3), F11
-	WORD $0x6ea4e510 // fcmgt v16.4s, v8.4s, v4.4s
-	WORD $0x6ea5e531 // fcmgt v17.4s, v9.4s, v5.4s
-	WORD $0x6ea6e552 // fcmgt v18.4s, v10.4s, v6.4s
-	WORD $0x6ea7e573 // fcmgt v19.4s, v11.4s, v7.4s
-	WORD $0x6e641d10 // bsl v16.16b, v8.16b, v4.16b
-	WORD $0x6e651d31 // bsl v17.16b, v9.16b, v5.16b
-	WORD $0x6e661d52 // bsl v18.16b, v10.16b, v6.16b
-	WORD $0x6e671d73 // bsl v19.16b, v11.16b, v7.16b
-	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
-	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
-	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
-	WORD $0x6ea7e567 // fcmgt v7.4s, v11.4s, v7.4s
-	FMOVQ 1472(R3), F8
-	FMOVQ 1488(R3), F9
-	FMOVQ 1504(R3), F10
-	FMOVQ 1520(R3), F11
-	WORD $0x6e631d04 // bsl v4.16b, v8.16b, v3.16b
-	WORD $0x6e631d25 // bsl v5.16b, v9.16b, v3.16b
-	WORD $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
-	WORD $0x6e631d67 // bsl v7.16b, v11.16b, v3.16b
-	WORD $0x4ebac608 // fminnm v8.4s, v16.4s, v26.4s
-	WORD $0x4ebac629 // fminnm v9.4s, v17.4s, v26.4s
-	WORD $0x4ebac64a // fminnm v10.4s, v18.4s, v26.4s
-	WORD $0x4ebac66b // fminnm v11.4s, v19.4s, v26.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
+	FMOVQ 1408(R7), F9
+	FMOVQ 1424(R7), F10
+	FMOVQ 1440(R7), F11
+	FMOVQ 1456(R7), F12
+	WORD $0x6ea4e530 // fcmgt v16.4s, v9.4s, v4.4s
+	WORD $0x6ea5e551 // fcmgt v17.4s, v10.4s, v5.4s
+	WORD $0x6ea6e572 // fcmgt v18.4s, v11.4s, v6.4s
+	WORD $0x6ea8e593 // fcmgt v19.4s, v12.4s, v8.4s
+	WORD $0x6e641d30 // bsl v16.16b, v9.16b, v4.16b
+	WORD $0x6e651d51 // bsl v17.16b, v10.16b, v5.16b
+	WORD $0x6e661d72 // bsl v18.16b, v11.16b, v6.16b
+	WORD $0x6e681d93 // bsl v19.16b, v12.16b, v8.16b
+	WORD $0x6ea4e524 // fcmgt v4.4s, v9.4s, v4.4s
+	WORD $0x6ea5e545 // fcmgt v5.4s, v10.4s, v5.4s
+	WORD $0x6ea6e566 // fcmgt v6.4s, v11.4s, v6.4s
+	WORD $0x6ea8e588 // fcmgt v8.4s, v12.4s, v8.4s
+	FMOVQ 1472(R7), F9
+	FMOVQ 1488(R7), F10
+	FMOVQ 1504(R7), F11
+	FMOVQ 1520(R7), F12
+	WORD $0x6e631d24 // bsl v4.16b, v9.16b, v3.16b
+	WORD $0x6e631d45 // bsl v5.16b, v10.16b, v3.16b
+	WORD $0x6e631d66 // bsl v6.16b, v11.16b, v3.16b
+	WORD $0x6e631d88 // bsl v8.16b, v12.16b, v3.16b
+	WORD $0x4ebac609 // fminnm v9.4s, v16.4s, v26.4s
+	WORD $0x4ebac62a // fminnm v10.4s, v17.4s, v26.4s
+	WORD $0x4ebac64b // fminnm v11.4s, v18.4s, v26.4s
+	WORD $0x4ebac66c // fminnm v12.4s, v19.4s, v26.4s
 	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
-	WORD $0x6eb7e428 // fcmgt v8.4s, v1.4s, v23.4s
-	WORD $0x6eb6e449 // fcmgt v9.4s, v2.4s, v22.4s
-	WORD $0x6eb5e72a // fcmgt v10.4s, v25.4s, v21.4s
-	FMOVQ 208(RSP), F11
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
+	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
+	WORD $0x6eb7e429 // fcmgt v9.4s, v1.4s, v23.4s
+	WORD $0x6eb6e44a // fcmgt v10.4s, v2.4s, v22.4s
+	WORD $0x6eb5e72b // fcmgt v11.4s, v25.4s, v21.4s
+	FMOVQ 208(RSP), F12
 	FMOVQ 352(RSP), F16
-	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
-	WORD $0x6ee81ee1 // bif v1.16b, v23.16b, v8.16b
-	WORD $0x6ee91ec2 // bif v2.16b, v22.16b, v9.16b
-	VMOV V10.B16, V8.B16
-	WORD $0x6e751f28 // bsl v8.16b, v25.16b, v21.16b
-	VMOV V17.B16, V9.B16
-	WORD $0x6e701d69 // bsl v9.16b, v11.16b, v16.16b
-	FMOVQ 608(RSP), F10
-	WORD $0x6e21fd41 // fdiv v1.4s, v10.4s, v1.4s
-	WORD $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
-	WORD $0x6e28fd48 // fdiv v8.4s, v10.4s, v8.4s
-	WORD $0x6e29fd49 // fdiv v9.4s, v10.4s, v9.4s
+	WORD $0x6eb0e591 // fcmgt v17.4s, v12.4s, v16.4s
+	WORD $0x6ee91ee1 // bif v1.16b, v23.16b, v9.16b
+	WORD $0x6eea1ec2 // bif v2.16b, v22.16b, v10.16b
+	VMOV V11.B16, V9.B16
+	WORD $0x6e751f29 // bsl v9.16b, v25.16b, v21.16b
+	VMOV V17.B16, V10.B16
+	WORD $0x6e701d8a // bsl v10.16b, v12.16b, v16.16b
+	FMOVQ 608(RSP), F11
+	WORD $0x6e21fd61 // fdiv v1.4s, v11.4s, v1.4s
+	WORD $0x6e22fd62 // fdiv v2.4s, v11.4s, v2.4s
+	WORD $0x6e29fd69 // fdiv v9.4s, v11.4s, v9.4s
+	WORD $0x6e2afd6a // fdiv v10.4s, v11.4s, v10.4s
 	WORD $0x4ebd6c21 // smin v1.4s, v1.4s, v29.4s
 	WORD $0x4ebd6c42 // smin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebd6d08 // smin v8.4s, v8.4s, v29.4s
 	WORD $0x4ebd6d29 // smin v9.4s, v9.4s, v29.4s
+	WORD $0x4ebd6d4a // smin v10.4s, v10.4s, v29.4s
 	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
 	WORD $0x4e22d402 // fadd v2.4s, v0.4s, v2.4s
-	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
 	WORD $0x4e29d409 // fadd v9.4s, v0.4s, v9.4s
-	FMOVQ 384(R3), F11
-	FMOVQ 400(R3), F16
-	FMOVQ 416(R3), F17
-	FMOVQ 432(R3), F18
-	WORD $0x6ea1e573 // fcmgt v19.4s, v11.4s, v1.4s
+	WORD $0x4e2ad40a // fadd v10.4s, v0.4s, v10.4s
+	FMOVQ 384(R7), F12
+	FMOVQ 400(R7), F16
+	FMOVQ 416(R7), F17
+	FMOVQ 432(R7), F18
+	WORD $0x6ea1e593 // fcmgt v19.4s, v12.4s, v1.4s
 	WORD $0x6ea2e614 // fcmgt v20.4s, v16.4s, v2.4s
-	WORD $0x6ea8e635 // fcmgt v21.4s, v17.4s, v8.4s
-	WORD $0x6ea9e656 // fcmgt v22.4s, v18.4s, v9.4s
-	WORD $0x6e611d73 // bsl v19.16b, v11.16b, v1.16b
+	WORD $0x6ea9e635 // fcmgt v21.4s, v17.4s, v9.4s
+	WORD $0x6eaae656 // fcmgt v22.4s, v18.4s, v10.4s
+	WORD $0x6e611d93 // bsl v19.16b, v12.16b, v1.16b
 	WORD $0x6e621e14 // bsl v20.16b, v16.16b, v2.16b
-	WORD $0x6e681e35 // bsl v21.16b, v17.16b, v8.16b
-	WORD $0x6e691e56 // bsl v22.16b, v18.16b, v9.16b
-	WORD $0x6ea1e561 // fcmgt v1.4s, v11.4s, v1.4s
+	WORD $0x6e691e35 // bsl v21.16b, v17.16b, v9.16b
+	WORD $0x6e6a1e56 // bsl v22.16b, v18.16b, v10.16b
+	WORD $0x6ea1e581 // fcmgt v1.4s, v12.4s, v1.4s
 	WORD $0x6ea2e602 // fcmgt v2.4s, v16.4s, v2.4s
-	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
-	WORD $0x6ea9e649 // fcmgt v9.4s, v18.4s, v9.4s
-	FMOVQ 448(R3), F11
-	FMOVQ 464(R3), F16
-	FMOVQ 480(R3), F17
-	FMOVQ 496(R3), F18
-	WORD $0x6e631d61 // bsl v1.16b, v11.16b, v3.16b
+	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	WORD $0x6eaae64a // fcmgt v10.4s, v18.4s, v10.4s
+	FMOVQ 448(R7), F12
+	FMOVQ 464(R7), F16
+	FMOVQ 480(R7), F17
+	FMOVQ 496(R7), F18
+	WORD $0x6e631d81 // bsl v1.16b, v12.16b, v3.16b
 	WORD $0x6e631e02 // bsl v2.16b, v16.16b, v3.16b
-	WORD $0x6e631e28 // bsl v8.16b, v17.16b, v3.16b
-	WORD $0x6e631e49 // bsl v9.16b, v18.16b, v3.16b
-	WORD $0x4ebac66b // fminnm v11.4s, v19.4s, v26.4s
+	WORD $0x6e631e29 // bsl v9.16b, v17.16b, v3.16b
+	WORD $0x6e631e4a // bsl v10.16b, v18.16b, v3.16b
+	WORD $0x4ebac66c // fminnm v12.4s, v19.4s, v26.4s
 	WORD $0x4ebac690 // fminnm v16.4s, v20.4s, v26.4s
 	WORD $0x4ebac6b1 // fminnm v17.4s, v21.4s, v26.4s
 	WORD $0x4ebac6d2 // fminnm v18.4s, v22.4s, v26.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
 	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	FMOVQ 224(RSP), F11
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
+	FMOVQ 224(RSP), F12
 	FMOVQ 368(RSP), F16
-	WORD $0x6eb0e571 // fcmgt v17.4s, v11.4s, v16.4s
+	WORD $0x6eb0e591 // fcmgt v17.4s, v12.4s, v16.4s
 	FMOVQ 240(RSP), F18
 	FMOVQ 176(RSP), F19
 	WORD $0x6eb3e654 // fcmgt v20.4s, v18.4s, v19.4s
@@ -16842,14 +17072,14 @@ else90:
 	FMOVQ 320(RSP), F24
 	FMOVQ 336(RSP), F25
 	WORD $0x6eb9e71b // fcmgt v27.4s, v24.4s, v25.4s
-	WORD $0x6e701d71 // bsl v17.16b, v11.16b, v16.16b
+	WORD $0x6e701d91 // bsl v17.16b, v12.16b, v16.16b
 	WORD $0x6e731e54 // bsl v20.16b, v18.16b, v19.16b
 	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
 	WORD $0x6e791f1b // bsl v27.16b, v24.16b, v25.16b
-	WORD $0x6e31fd51 // fdiv v17.4s, v10.4s, v17.4s
-	WORD $0x6e34fd54 // fdiv v20.4s, v10.4s, v20.4s
-	WORD $0x6e37fd57 // fdiv v23.4s, v10.4s, v23.4s
-	WORD $0x6e3bfd5b // fdiv v27.4s, v10.4s, v27.4s
+	WORD $0x6e31fd71 // fdiv v17.4s, v11.4s, v17.4s
+	WORD $0x6e34fd74 // fdiv v20.4s, v11.4s, v20.4s
+	WORD $0x6e37fd77 // fdiv v23.4s, v11.4s, v23.4s
+	WORD $0x6e3bfd7b // fdiv v27.4s, v11.4s, v27.4s
 	WORD $0x4ebd6e31 // smin v17.4s, v17.4s, v29.4s
 	WORD $0x4ebd6e94 // smin v20.4s, v20.4s, v29.4s
 	WORD $0x4ebd6ef7 // smin v23.4s, v23.4s, v29.4s
@@ -16858,95 +17088,95 @@ else90:
 	WORD $0x4e34d414 // fadd v20.4s, v0.4s, v20.4s
 	WORD $0x4e37d417 // fadd v23.4s, v0.4s, v23.4s
 	WORD $0x4e3bd41b // fadd v27.4s, v0.4s, v27.4s
-	FMOVQ 640(R3), F30
-	FMOVQ F7, 880(RSP)
-	FMOVQ 656(R3), F7
+	FMOVQ 640(R7), F30
+	FMOVQ F8, 880(RSP)
+	FMOVQ 656(R7), F8
 	FMOVQ F6, 896(RSP)
-	FMOVQ 672(R3), F6
+	FMOVQ 672(R7), F6
 	FMOVQ F5, 912(RSP)
-	FMOVQ 688(R3), F5
+	FMOVQ 688(R7), F5
 	FMOVQ F4, 928(RSP)
 	WORD $0x6eb1e7c4 // fcmgt v4.4s, v30.4s, v17.4s
-	FMOVQ F9, 352(RSP)
-	WORD $0x6eb4e4e9 // fcmgt v9.4s, v7.4s, v20.4s
-	FMOVQ F12, 816(RSP)
-	WORD $0x6eb7e4cc // fcmgt v12.4s, v6.4s, v23.4s
-	FMOVQ F8, 720(RSP)
-	WORD $0x6ebbe4a8 // fcmgt v8.4s, v5.4s, v27.4s
+	FMOVQ F10, 352(RSP)
+	WORD $0x6eb4e50a // fcmgt v10.4s, v8.4s, v20.4s
+	FMOVQ F13, 816(RSP)
+	WORD $0x6eb7e4cd // fcmgt v13.4s, v6.4s, v23.4s
+	FMOVQ F7, 832(RSP)
+	WORD $0x6ebbe4a7 // fcmgt v7.4s, v5.4s, v27.4s
 	WORD $0x6e711fc4 // bsl v4.16b, v30.16b, v17.16b
-	WORD $0x6e741ce9 // bsl v9.16b, v7.16b, v20.16b
-	WORD $0x6e771ccc // bsl v12.16b, v6.16b, v23.16b
-	WORD $0x6e7b1ca8 // bsl v8.16b, v5.16b, v27.16b
+	WORD $0x6e741d0a // bsl v10.16b, v8.16b, v20.16b
+	WORD $0x6e771ccd // bsl v13.16b, v6.16b, v23.16b
+	WORD $0x6e7b1ca7 // bsl v7.16b, v5.16b, v27.16b
 	WORD $0x6eb1e7d1 // fcmgt v17.4s, v30.4s, v17.4s
-	WORD $0x6eb4e4e7 // fcmgt v7.4s, v7.4s, v20.4s
+	WORD $0x6eb4e508 // fcmgt v8.4s, v8.4s, v20.4s
 	WORD $0x6eb7e4c6 // fcmgt v6.4s, v6.4s, v23.4s
 	WORD $0x6ebbe4a5 // fcmgt v5.4s, v5.4s, v27.4s
-	FMOVQ 704(R3), F20
-	FMOVQ 720(R3), F23
-	FMOVQ 736(R3), F27
-	FMOVQ 752(R3), F30
+	FMOVQ 704(R7), F20
+	FMOVQ 720(R7), F23
+	FMOVQ 736(R7), F27
+	FMOVQ 752(R7), F30
 	WORD $0x6e631e91 // bsl v17.16b, v20.16b, v3.16b
-	WORD $0x6e631ee7 // bsl v7.16b, v23.16b, v3.16b
+	WORD $0x6e631ee8 // bsl v8.16b, v23.16b, v3.16b
 	WORD $0x6e631f66 // bsl v6.16b, v27.16b, v3.16b
 	WORD $0x6e631fc5 // bsl v5.16b, v30.16b, v3.16b
 	WORD $0x4ebac484 // fminnm v4.4s, v4.4s, v26.4s
-	WORD $0x4ebac529 // fminnm v9.4s, v9.4s, v26.4s
-	WORD $0x4ebac58c // fminnm v12.4s, v12.4s, v26.4s
-	WORD $0x4ebac508 // fminnm v8.4s, v8.4s, v26.4s
+	WORD $0x4ebac54a // fminnm v10.4s, v10.4s, v26.4s
+	WORD $0x4ebac5ad // fminnm v13.4s, v13.4s, v26.4s
+	WORD $0x4ebac4e7 // fminnm v7.4s, v7.4s, v26.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
-	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6eabe608 // fcmgt v8.4s, v16.4s, v11.4s
-	WORD $0x6eb2e669 // fcmgt v9.4s, v19.4s, v18.4s
-	WORD $0x6eb5e6cc // fcmgt v12.4s, v22.4s, v21.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e26dda6 // fmul v6.4s, v13.4s, v6.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6eace607 // fcmgt v7.4s, v16.4s, v12.4s
+	WORD $0x6eb2e66a // fcmgt v10.4s, v19.4s, v18.4s
+	WORD $0x6eb5e6cd // fcmgt v13.4s, v22.4s, v21.4s
 	WORD $0x6eb8e731 // fcmgt v17.4s, v25.4s, v24.4s
-	WORD $0x6e701d68 // bsl v8.16b, v11.16b, v16.16b
-	WORD $0x6e731e49 // bsl v9.16b, v18.16b, v19.16b
-	VMOV V12.B16, V11.B16
-	WORD $0x6e761eab // bsl v11.16b, v21.16b, v22.16b
-	VMOV V17.B16, V12.B16
-	WORD $0x6e791f0c // bsl v12.16b, v24.16b, v25.16b
-	WORD $0x6e28ff88 // fdiv v8.4s, v28.4s, v8.4s
-	WORD $0x6e29ff89 // fdiv v9.4s, v28.4s, v9.4s
-	WORD $0x6e2bff8b // fdiv v11.4s, v28.4s, v11.4s
+	WORD $0x6e701d87 // bsl v7.16b, v12.16b, v16.16b
+	WORD $0x6e731e4a // bsl v10.16b, v18.16b, v19.16b
+	VMOV V13.B16, V12.B16
+	WORD $0x6e761eac // bsl v12.16b, v21.16b, v22.16b
+	VMOV V17.B16, V13.B16
+	WORD $0x6e791f0d // bsl v13.16b, v24.16b, v25.16b
+	WORD $0x6e27ff87 // fdiv v7.4s, v28.4s, v7.4s
+	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
 	WORD $0x6e2cff8c // fdiv v12.4s, v28.4s, v12.4s
-	WORD $0x4ebd6d08 // smin v8.4s, v8.4s, v29.4s
-	WORD $0x4ebd6d29 // smin v9.4s, v9.4s, v29.4s
-	WORD $0x4ebd6d6b // smin v11.4s, v11.4s, v29.4s
+	WORD $0x6e2dff8d // fdiv v13.4s, v28.4s, v13.4s
+	WORD $0x4ebd6ce7 // smin v7.4s, v7.4s, v29.4s
+	WORD $0x4ebd6d4a // smin v10.4s, v10.4s, v29.4s
 	WORD $0x4ebd6d8c // smin v12.4s, v12.4s, v29.4s
-	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
-	WORD $0x4e29d409 // fadd v9.4s, v0.4s, v9.4s
-	WORD $0x4e2bd40b // fadd v11.4s, v0.4s, v11.4s
+	WORD $0x4ebd6dad // smin v13.4s, v13.4s, v29.4s
+	WORD $0x4e27d407 // fadd v7.4s, v0.4s, v7.4s
+	WORD $0x4e2ad40a // fadd v10.4s, v0.4s, v10.4s
 	WORD $0x4e2cd40c // fadd v12.4s, v0.4s, v12.4s
-	FMOVQ 1664(R3), F16
-	FMOVQ 1680(R3), F17
-	FMOVQ 1696(R3), F18
-	FMOVQ 1712(R3), F19
-	WORD $0x6ea8e614 // fcmgt v20.4s, v16.4s, v8.4s
-	WORD $0x6ea9e635 // fcmgt v21.4s, v17.4s, v9.4s
-	WORD $0x6eabe656 // fcmgt v22.4s, v18.4s, v11.4s
-	WORD $0x6eace677 // fcmgt v23.4s, v19.4s, v12.4s
-	WORD $0x6e681e14 // bsl v20.16b, v16.16b, v8.16b
-	WORD $0x6e691e35 // bsl v21.16b, v17.16b, v9.16b
-	WORD $0x6e6b1e56 // bsl v22.16b, v18.16b, v11.16b
-	WORD $0x6e6c1e77 // bsl v23.16b, v19.16b, v12.16b
-	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
-	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
-	WORD $0x6eabe64b // fcmgt v11.4s, v18.4s, v11.4s
-	WORD $0x6eace66c // fcmgt v12.4s, v19.4s, v12.4s
-	FMOVQ 1728(R3), F16
-	FMOVQ 1744(R3), F17
-	FMOVQ 1760(R3), F18
-	FMOVQ 1776(R3), F19
-	WORD $0x6e631e08 // bsl v8.16b, v16.16b, v3.16b
-	WORD $0x6e631e29 // bsl v9.16b, v17.16b, v3.16b
-	WORD $0x6e631e4b // bsl v11.16b, v18.16b, v3.16b
-	WORD $0x6e631e6c // bsl v12.16b, v19.16b, v3.16b
+	WORD $0x4e2dd40d // fadd v13.4s, v0.4s, v13.4s
+	FMOVQ 1664(R7), F16
+	FMOVQ 1680(R7), F17
+	FMOVQ 1696(R7), F18
+	FMOVQ 1712(R7), F19
+	WORD $0x6ea7e614 // fcmgt v20.4s, v16.4s, v7.4s
+	WORD $0x6eaae635 // fcmgt v21.4s, v17.4s, v10.4s
+	WORD $0x6eace656 // fcmgt v22.4s, v18.4s, v12.4s
+	WORD $0x6eade677 // fcmgt v23.4s, v19.4s, v13.4s
+	WORD $0x6e671e14 // bsl v20.16b, v16.16b, v7.16b
+	WORD $0x6e6a1e35 // bsl v21.16b, v17.16b, v10.16b
+	WORD $0x6e6c1e56 // bsl v22.16b, v18.16b, v12.16b
+	WORD $0x6e6d1e77 // bsl v23.16b, v19.16b, v13.16b
+	WORD $0x6ea7e607 // fcmgt v7.4s, v16.4s, v7.4s
+	WORD $0x6eaae62a // fcmgt v10.4s, v17.4s, v10.4s
+	WORD $0x6eace64c // fcmgt v12.4s, v18.4s, v12.4s
+	WORD $0x6eade66d // fcmgt v13.4s, v19.4s, v13.4s
+	FMOVQ 1728(R7), F16
+	FMOVQ 1744(R7), F17
+	FMOVQ 1760(R7), F18
+	FMOVQ 1776(R7), F19
+	WORD $0x6e631e07 // bsl v7.16b, v16.16b, v3.16b
+	WORD $0x6e631e2a // bsl v10.16b, v17.16b, v3.16b
+	WORD $0x6e631e4c // bsl v12.16b, v18.16b, v3.16b
+	WORD $0x6e631e6d // bsl v13.16b, v19.16b, v3.16b
 	WORD $0x4ebac690 // fminnm v16.4s, v20.4s, v26.4s
 	WORD $0x4ebac6b1 // fminnm v17.4s, v21.4s, v26.4s
 	WORD $0x4ebac6d2 // fminnm v18.4s, v22.4s, v26.4s
@@ -16955,10 +17185,10 @@ else90:
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
-	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e2ade2a // fmul v10.4s, v17.4s, v10.4s
+	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
+	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
 	FMOVQ 464(RSP), F16
 	FMOVQ 592(RSP), F17
 	WORD $0x6eb1e612 // fcmgt v18.4s, v16.4s, v17.4s
@@ -16975,10 +17205,10 @@ else90:
 	WORD $0x6e741e75 // bsl v21.16b, v19.16b, v20.16b
 	WORD $0x6e771ed8 // bsl v24.16b, v22.16b, v23.16b
 	WORD $0x6e7b1f3e // bsl v30.16b, v25.16b, v27.16b
-	WORD $0x6e32fd52 // fdiv v18.4s, v10.4s, v18.4s
-	WORD $0x6e35fd55 // fdiv v21.4s, v10.4s, v21.4s
-	WORD $0x6e38fd58 // fdiv v24.4s, v10.4s, v24.4s
-	WORD $0x6e3efd5e // fdiv v30.4s, v10.4s, v30.4s
+	WORD $0x6e32fd72 // fdiv v18.4s, v11.4s, v18.4s
+	WORD $0x6e35fd75 // fdiv v21.4s, v11.4s, v21.4s
+	WORD $0x6e38fd78 // fdiv v24.4s, v11.4s, v24.4s
+	WORD $0x6e3efd7e // fdiv v30.4s, v11.4s, v30.4s
 	WORD $0x4ebd6e52 // smin v18.4s, v18.4s, v29.4s
 	WORD $0x4ebd6eb5 // smin v21.4s, v21.4s, v29.4s
 	WORD $0x4ebd6f18 // smin v24.4s, v24.4s, v29.4s
@@ -16987,93 +17217,93 @@ else90:
 	WORD $0x4e35d415 // fadd v21.4s, v0.4s, v21.4s
 	WORD $0x4e38d418 // fadd v24.4s, v0.4s, v24.4s
 	WORD $0x4e3ed41e // fadd v30.4s, v0.4s, v30.4s
-	FMOVQ 896(R3), F10
-	FMOVQ F12, 320(RSP)
-	FMOVQ 912(R3), F12
-	FMOVQ F11, 336(RSP)
-	FMOVQ 928(R3), F11
-	FMOVQ F9, 368(RSP)
-	FMOVQ 944(R3), F9
-	FMOVQ F8, 384(RSP)
-	WORD $0x6eb2e548 // fcmgt v8.4s, v10.4s, v18.4s
+	FMOVQ 896(R7), F11
+	FMOVQ F13, 320(RSP)
+	FMOVQ 912(R7), F13
+	FMOVQ F12, 336(RSP)
+	FMOVQ 928(R7), F12
+	FMOVQ F10, 368(RSP)
+	FMOVQ 944(R7), F10
+	FMOVQ F7, 384(RSP)
+	WORD $0x6eb2e567 // fcmgt v7.4s, v11.4s, v18.4s
 	FMOVQ F5, 960(RSP)
-	WORD $0x6eb5e585 // fcmgt v5.4s, v12.4s, v21.4s
+	WORD $0x6eb5e5a5 // fcmgt v5.4s, v13.4s, v21.4s
 	FMOVQ F6, 976(RSP)
-	WORD $0x6eb8e566 // fcmgt v6.4s, v11.4s, v24.4s
-	FMOVQ F7, 992(RSP)
-	WORD $0x6ebee527 // fcmgt v7.4s, v9.4s, v30.4s
-	WORD $0x6e721d48 // bsl v8.16b, v10.16b, v18.16b
-	WORD $0x6e751d85 // bsl v5.16b, v12.16b, v21.16b
-	WORD $0x6e781d66 // bsl v6.16b, v11.16b, v24.16b
-	WORD $0x6e7e1d27 // bsl v7.16b, v9.16b, v30.16b
-	WORD $0x6eb2e54a // fcmgt v10.4s, v10.4s, v18.4s
-	WORD $0x6eb5e58c // fcmgt v12.4s, v12.4s, v21.4s
-	WORD $0x6eb8e56b // fcmgt v11.4s, v11.4s, v24.4s
-	WORD $0x6ebee529 // fcmgt v9.4s, v9.4s, v30.4s
-	FMOVQ 960(R3), F18
-	FMOVQ 976(R3), F21
-	FMOVQ 992(R3), F24
-	FMOVQ 1008(R3), F30
-	WORD $0x6e631e4a // bsl v10.16b, v18.16b, v3.16b
-	WORD $0x6e631eac // bsl v12.16b, v21.16b, v3.16b
-	WORD $0x6e631f0b // bsl v11.16b, v24.16b, v3.16b
-	WORD $0x6e631fc9 // bsl v9.16b, v30.16b, v3.16b
-	WORD $0x4ebac508 // fminnm v8.4s, v8.4s, v26.4s
+	WORD $0x6eb8e586 // fcmgt v6.4s, v12.4s, v24.4s
+	FMOVQ F8, 992(RSP)
+	WORD $0x6ebee548 // fcmgt v8.4s, v10.4s, v30.4s
+	WORD $0x6e721d67 // bsl v7.16b, v11.16b, v18.16b
+	WORD $0x6e751da5 // bsl v5.16b, v13.16b, v21.16b
+	WORD $0x6e781d86 // bsl v6.16b, v12.16b, v24.16b
+	WORD $0x6e7e1d48 // bsl v8.16b, v10.16b, v30.16b
+	WORD $0x6eb2e56b // fcmgt v11.4s, v11.4s, v18.4s
+	WORD $0x6eb5e5ad // fcmgt v13.4s, v13.4s, v21.4s
+	WORD $0x6eb8e58c // fcmgt v12.4s, v12.4s, v24.4s
+	WORD $0x6ebee54a // fcmgt v10.4s, v10.4s, v30.4s
+	FMOVQ 960(R7), F18
+	FMOVQ 976(R7), F21
+	FMOVQ 992(R7), F24
+	FMOVQ 1008(R7), F30
+	WORD $0x6e631e4b // bsl v11.16b, v18.16b, v3.16b
+	WORD $0x6e631ead // bsl v13.16b, v21.16b, v3.16b
+	WORD $0x6e631f0c // bsl v12.16b, v24.16b, v3.16b
+	WORD $0x6e631fca // bsl v10.16b, v30.16b, v3.16b
+	WORD $0x4ebac4e7 // fminnm v7.4s, v7.4s, v26.4s
 	WORD $0x4ebac4a5 // fminnm v5.4s, v5.4s, v26.4s
 	WORD $0x4ebac4c6 // fminnm v6.4s, v6.4s, v26.4s
-	WORD $0x4ebac4e7 // fminnm v7.4s, v7.4s, v26.4s
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4ebac508 // fminnm v8.4s, v8.4s, v26.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x6eb0e628 // fcmgt v8.4s, v17.4s, v16.4s
-	WORD $0x6eb3e689 // fcmgt v9.4s, v20.4s, v19.4s
-	WORD $0x6eb6e6eb // fcmgt v11.4s, v23.4s, v22.4s
-	WORD $0x6eb9e76c // fcmgt v12.4s, v27.4s, v25.4s
-	WORD $0x6e711e08 // bsl v8.16b, v16.16b, v17.16b
-	WORD $0x6e741e69 // bsl v9.16b, v19.16b, v20.16b
-	WORD $0x6e771ecb // bsl v11.16b, v22.16b, v23.16b
-	WORD $0x6e7b1f2c // bsl v12.16b, v25.16b, v27.16b
-	WORD $0x6e28ff88 // fdiv v8.4s, v28.4s, v8.4s
-	WORD $0x6e29ff89 // fdiv v9.4s, v28.4s, v9.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6eb0e62a // fcmgt v10.4s, v17.4s, v16.4s
+	WORD $0x6eb3e68b // fcmgt v11.4s, v20.4s, v19.4s
+	WORD $0x6eb6e6ec // fcmgt v12.4s, v23.4s, v22.4s
+	WORD $0x6eb9e76d // fcmgt v13.4s, v27.4s, v25.4s
+	WORD $0x6e711e0a // bsl v10.16b, v16.16b, v17.16b
+	WORD $0x6e741e6b // bsl v11.16b, v19.16b, v20.16b
+	WORD $0x6e771ecc // bsl v12.16b, v22.16b, v23.16b
+	WORD $0x6e7b1f2d // bsl v13.16b, v25.16b, v27.16b
+	WORD $0x6e2aff8a // fdiv v10.4s, v28.4s, v10.4s
 	WORD $0x6e2bff8b // fdiv v11.4s, v28.4s, v11.4s
 	WORD $0x6e2cff8c // fdiv v12.4s, v28.4s, v12.4s
-	WORD $0x4ebd6d08 // smin v8.4s, v8.4s, v29.4s
-	WORD $0x4ebd6d29 // smin v9.4s, v9.4s, v29.4s
+	WORD $0x6e2dff8d // fdiv v13.4s, v28.4s, v13.4s
+	WORD $0x4ebd6d4a // smin v10.4s, v10.4s, v29.4s
 	WORD $0x4ebd6d6b // smin v11.4s, v11.4s, v29.4s
 	WORD $0x4ebd6d8c // smin v12.4s, v12.4s, v29.4s
-	WORD $0x4e28d408 // fadd v8.4s, v0.4s, v8.4s
-	WORD $0x4e29d409 // fadd v9.4s, v0.4s, v9.4s
+	WORD $0x4ebd6dad // smin v13.4s, v13.4s, v29.4s
+	WORD $0x4e2ad40a // fadd v10.4s, v0.4s, v10.4s
 	WORD $0x4e2bd40b // fadd v11.4s, v0.4s, v11.4s
 	WORD $0x4e2cd40c // fadd v12.4s, v0.4s, v12.4s
-	FMOVQ 1920(R3), F16
-	FMOVQ 1936(R3), F17
-	FMOVQ 1952(R3), F18
-	FMOVQ 1968(R3), F19
-	WORD $0x6ea8e614 // fcmgt v20.4s, v16.4s, v8.4s
-	WORD $0x6ea9e635 // fcmgt v21.4s, v17.4s, v9.4s
-	WORD $0x6eabe656 // fcmgt v22.4s, v18.4s, v11.4s
-	WORD $0x6eace677 // fcmgt v23.4s, v19.4s, v12.4s
-	WORD $0x6e681e14 // bsl v20.16b, v16.16b, v8.16b
-	WORD $0x6e691e35 // bsl v21.16b, v17.16b, v9.16b
-	WORD $0x6e6b1e56 // bsl v22.16b, v18.16b, v11.16b
-	WORD $0x6e6c1e77 // bsl v23.16b, v19.16b, v12.16b
-	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
-	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
-	WORD $0x6eabe64b // fcmgt v11.4s, v18.4s, v11.4s
-	WORD $0x6eace66c // fcmgt v12.4s, v19.4s, v12.4s
-	FMOVQ 1984(R3), F16
-	FMOVQ 2000(R3), F17
-	FMOVQ 2016(R3), F18
-	FMOVQ 2032(R3), F19
-	WORD $0x6e631e08 // bsl v8.16b, v16.16b, v3.16b
-	WORD $0x6e631e29 // bsl v9.16b, v17.16b, v3.16b
-	WORD $0x6e631e4b // bsl v11.16b, v18.16b, v3.16b
-	WORD $0x6e631e6c // bsl v12.16b, v19.16b, v3.16b
+	WORD $0x4e2dd40d // fadd v13.4s, v0.4s, v13.4s
+	FMOVQ 1920(R7), F16
+	FMOVQ 1936(R7), F17
+	FMOVQ 1952(R7), F18
+	FMOVQ 1968(R7), F19
+	WORD $0x6eaae614 // fcmgt v20.4s, v16.4s, v10.4s
+	WORD $0x6eabe635 // fcmgt v21.4s, v17.4s, v11.4s
+	WORD $0x6eace656 // fcmgt v22.4s, v18.4s, v12.4s
+	WORD $0x6eade677 // fcmgt v23.4s, v19.4s, v13.4s
+	WORD $0x6e6a1e14 // bsl v20.16b, v16.16b, v10.16b
+	WORD $0x6e6b1e35 // bsl v21.16b, v17.16b, v11.16b
+	WORD $0x6e6c1e56 // bsl v22.16b, v18.16b, v12.16b
+	WORD $0x6e6d1e77 // bsl v23.16b, v19.16b, v13.16b
+	WORD $0x6eaae60a // fcmgt v10.4s, v16.4s, v10.4s
+	WORD $0x6eabe62b // fcmgt v11.4s, v17.4s, v11.4s
+	WORD $0x6eace64c // fcmgt v12.4s, v18.4s, v12.4s
+	WORD $0x6eade66d // fcmgt v13.4s, v19.4s, v13.4s
+	FMOVQ 1984(R7), F16
+	FMOVQ 2000(R7), F17
+	FMOVQ 2016(R7), F18
+	FMOVQ 2032(R7), F19
+	WORD $0x6e631e0a // bsl v10.16b, v16.16b, v3.16b
+	WORD $0x6e631e2b // bsl v11.16b, v17.16b, v3.16b
+	WORD $0x6e631e4c // bsl v12.16b, v18.16b, v3.16b
+	WORD $0x6e631e6d // bsl v13.16b, v19.16b, v3.16b
 	WORD $0x4ebac690 // fminnm v16.4s, v20.4s, v26.4s
 	WORD $0x4ebac6b1 // fminnm v17.4s, v21.4s, v26.4s
 	WORD $0x4ebac6d2 // fminnm v18.4s, v22.4s, v26.4s
@@ -17082,10 +17312,10 @@ else90:
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
-	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
+	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
+	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
 	FMOVQ 416(RSP), F16
 	FMOVQ 528(RSP), F17
 	WORD $0x6eb1e612 // fcmgt v18.4s, v16.4s, v17.4s
@@ -17118,10 +17348,10 @@ else90:
 	WORD $0x4e31d411 // fadd v17.4s, v0.4s, v17.4s
 	WORD $0x4e32d412 // fadd v18.4s, v0.4s, v18.4s
 	WORD $0x4e33d413 // fadd v19.4s, v0.4s, v19.4s
-	FMOVQ 1152(R3), F20
-	FMOVQ 1168(R3), F21
-	FMOVQ 1184(R3), F22
-	FMOVQ 1200(R3), F23
+	FMOVQ 1152(R7), F20
+	FMOVQ 1168(R7), F21
+	FMOVQ 1184(R7), F22
+	FMOVQ 1200(R7), F23
 	WORD $0x6eb0e698 // fcmgt v24.4s, v20.4s, v16.4s
 	WORD $0x6eb1e6b9 // fcmgt v25.4s, v21.4s, v17.4s
 	WORD $0x6eb2e6db // fcmgt v27.4s, v22.4s, v18.4s
@@ -17134,10 +17364,10 @@ else90:
 	WORD $0x6eb1e6b1 // fcmgt v17.4s, v21.4s, v17.4s
 	WORD $0x6eb2e6d2 // fcmgt v18.4s, v22.4s, v18.4s
 	WORD $0x6eb3e6f3 // fcmgt v19.4s, v23.4s, v19.4s
-	FMOVQ 1216(R3), F20
-	FMOVQ 1232(R3), F21
-	FMOVQ 1248(R3), F22
-	FMOVQ 1264(R3), F23
+	FMOVQ 1216(R7), F20
+	FMOVQ 1232(R7), F21
+	FMOVQ 1248(R7), F22
+	FMOVQ 1264(R7), F23
 	WORD $0x6e631e90 // bsl v16.16b, v20.16b, v3.16b
 	WORD $0x6e631eb1 // bsl v17.16b, v21.16b, v3.16b
 	WORD $0x6e631ed2 // bsl v18.16b, v22.16b, v3.16b
@@ -17157,18 +17387,19 @@ else90:
 	FMOVQ F1, 944(RSP)
 	FMOVQ F2, 800(RSP)
 	FMOVQ F4, 1008(RSP)
-	FMOVQ F11, 272(RSP)
-	FMOVQ F12, 256(RSP)
-	FMOVQ F13, 864(RSP)
-	FMOVQ F14, 848(RSP)
-	FMOVQ F15, 832(RSP)
+	FMOVQ F9, 720(RSP)
+	FMOVQ F12, 272(RSP)
+	FMOVQ F13, 256(RSP)
+	FMOVQ F14, 864(RSP)
+	FMOVQ F15, 848(RSP)
 	VMOV V3.B16, V2.B16
 	VMOV V6.B16, V3.B16
 	VMOV V5.B16, V6.B16
-	VMOV V7.B16, V5.B16
-	VMOV V8.B16, V4.B16
-	VMOV V9.B16, V8.B16
-	VMOV V16.B16, V7.B16
+	VMOV V8.B16, V5.B16
+	VMOV V10.B16, V4.B16
+	VMOV V7.B16, V10.B16
+	VMOV V11.B16, V7.B16
+	VMOV V16.B16, V8.B16
 	VMOV V17.B16, V9.B16
 	VMOV V18.B16, V1.B16
 	VMOV V26.B16, V18.B16
@@ -17177,110 +17408,110 @@ endif91:
 	B endif89
 
 else88:
-	FMOVQ 96(R19), F0
-	FMOVQ F0, 3200(R6)
-	FMOVQ F0, 3216(R6)
-	FMOVQ F0, 3232(R6)
-	FMOVQ F0, 3248(R6)
-	FMOVQ F0, 3328(R6)
-	FMOVQ F0, 3344(R6)
-	FMOVQ F0, 3360(R6)
-	FMOVQ F0, 3376(R6)
-	FMOVQ F0, 3456(R6)
-	FMOVQ F0, 3472(R6)
-	FMOVQ F0, 3488(R6)
-	FMOVQ F0, 3504(R6)
-	FMOVQ F0, 3584(R6)
-	FMOVQ F0, 3600(R6)
-	FMOVQ F0, 3616(R6)
-	FMOVQ F0, 3632(R6)
-	FMOVQ F0, 3712(R6)
-	FMOVQ F0, 3728(R6)
-	FMOVQ F0, 3744(R6)
-	FMOVQ F0, 3760(R6)
-	FMOVQ F0, 3840(R6)
-	FMOVQ F0, 3856(R6)
-	FMOVQ F0, 3872(R6)
-	FMOVQ F0, 3888(R6)
-	FMOVQ F0, 3968(R6)
-	FMOVQ F0, 3984(R6)
-	FMOVQ F0, 4000(R6)
-	FMOVQ F0, 4016(R6)
-	FMOVQ F0, 4096(R6)
-	FMOVQ F0, 4112(R6)
-	FMOVQ F0, 4128(R6)
-	FMOVQ F0, 4144(R6)
+	FMOVQ 96(R19), F2
+	FMOVQ F2, 3200(R8)
+	FMOVQ F2, 3216(R8)
+	FMOVQ F2, 3232(R8)
+	FMOVQ F2, 3248(R8)
+	FMOVQ F2, 3328(R8)
+	FMOVQ F2, 3344(R8)
+	FMOVQ F2, 3360(R8)
+	FMOVQ F2, 3376(R8)
+	FMOVQ F2, 3456(R8)
+	FMOVQ F2, 3472(R8)
+	FMOVQ F2, 3488(R8)
+	FMOVQ F2, 3504(R8)
+	FMOVQ F2, 3584(R8)
+	FMOVQ F2, 3600(R8)
+	FMOVQ F2, 3616(R8)
+	FMOVQ F2, 3632(R8)
+	FMOVQ F2, 3712(R8)
+	FMOVQ F2, 3728(R8)
+	FMOVQ F2, 3744(R8)
+	FMOVQ F2, 3760(R8)
+	FMOVQ F2, 3840(R8)
+	FMOVQ F2, 3856(R8)
+	FMOVQ F2, 3872(R8)
+	FMOVQ F2, 3888(R8)
+	FMOVQ F2, 3968(R8)
+	FMOVQ F2, 3984(R8)
+	FMOVQ F2, 4000(R8)
+	FMOVQ F2, 4016(R8)
+	FMOVQ F2, 4096(R8)
+	FMOVQ F2, 4112(R8)
+	FMOVQ F2, 4128(R8)
+	FMOVQ F2, 4144(R8)
 
 	// infrared of a bound
-	MOVD 16(R0), R13
-	MOVD 24(R0), R14
+	MOVD 16(R2), R13
+	MOVD 24(R2), R14
 	LSL $5, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay4342
-	MOVD 32(RSP), R13
+	BNE stay4323
+	MOVD 16(RSP), R13
 	B done94
 
-stay4342:
-	MOVD 32(RSP), R15
+stay4323:
+	MOVD 16(RSP), R15
 
 loop92:
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
+	FMOVQ 80(R8), F5
+	FMOVQ 96(R8), F6
+	FMOVQ 112(R8), F8
 	ADD $0, R13, R16
-	VLD1R (R16), [V8.S4]
-	ADD $4, R13, R16
 	VLD1R (R16), [V9.S4]
-	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
-	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
-	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	ADD $4, R13, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e24dd44 // fmul v4.4s, v10.4s, v4.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD $16, R13, R16
 	VLD1R (R16), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
-	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
+	WORD $0x6ea2e488 // fcmgt v8.4s, v4.4s, v2.4s
 	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	ADD $12, R13, R16
-	VLD1R (R16), [V8.S4]
-	ADD $8, R13, R16
 	VLD1R (R16), [V9.S4]
-	WORD $0x6e691d05 // bsl v5.16b, v8.16b, v9.16b
-	WORD $0x6e691d06 // bsl v6.16b, v8.16b, v9.16b
-	WORD $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
-	WORD $0x6e691d04 // bsl v4.16b, v8.16b, v9.16b
+	ADD $8, R13, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6e6a1d25 // bsl v5.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d26 // bsl v6.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d24 // bsl v4.16b, v9.16b, v10.16b
 	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ 112(R19), F4
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
-	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
-	WORD $0x4e241c68 // and v8.16b, v3.16b, v4.16b
-	ADD $40, R0, R16
-	VLD1R (R16), [V9.S4]
-	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
-	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
-	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
-	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
+	WORD $0x4e241c48 // and v8.16b, v2.16b, v4.16b
+	WORD $0x4e241c69 // and v9.16b, v3.16b, v4.16b
+	ADD $40, R2, R16
+	VLD1R (R16), [V10.S4]
+	WORD $0x6ea5e545 // fcmgt v5.4s, v10.4s, v5.4s
+	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
+	WORD $0x6ea8e548 // fcmgt v8.4s, v10.4s, v8.4s
+	WORD $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
 	CBZ R16, next93
@@ -17293,456 +17524,455 @@ loop92:
 	WORD $0x6e21fe41 // fdiv v1.4s, v18.4s, v1.4s
 	WORD $0x6e22fe42 // fdiv v2.4s, v18.4s, v2.4s
 	WORD $0x6e23fe43 // fdiv v3.4s, v18.4s, v3.4s
-	FMOVQ 128(R6), F7
-	FMOVQ 144(R6), F8
-	FMOVQ 160(R6), F9
-	FMOVQ 176(R6), F10
-	FMOVQ 192(R6), F11
-	FMOVQ 208(R6), F12
-	FMOVQ 224(R6), F13
-	FMOVQ 240(R6), F14
-	WORD $0x6e25dcef // fmul v15.4s, v7.4s, v5.4s
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F10
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
 	WORD $0x6e25dd10 // fmul v16.4s, v8.4s, v5.4s
 	WORD $0x6e25dd31 // fmul v17.4s, v9.4s, v5.4s
 	WORD $0x6e25dd53 // fmul v19.4s, v10.4s, v5.4s
-	WORD $0x6e26dd74 // fmul v20.4s, v11.4s, v6.4s
+	WORD $0x6e25dd74 // fmul v20.4s, v11.4s, v5.4s
 	WORD $0x6e26dd95 // fmul v21.4s, v12.4s, v6.4s
 	WORD $0x6e26ddb6 // fmul v22.4s, v13.4s, v6.4s
 	WORD $0x6e26ddd7 // fmul v23.4s, v14.4s, v6.4s
-	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	WORD $0x6e26ddf8 // fmul v24.4s, v15.4s, v6.4s
 	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
 	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x6e25dd6a // fmul v10.4s, v11.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
 	WORD $0x6e25dd8b // fmul v11.4s, v12.4s, v5.4s
 	WORD $0x6e25ddac // fmul v12.4s, v13.4s, v5.4s
-	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
+	WORD $0x6e25ddcd // fmul v13.4s, v14.4s, v5.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
 	WORD $0x4eabd508 // fsub v8.4s, v8.4s, v11.4s
 	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x6e20dde6 // fmul v6.4s, v15.4s, v0.4s
-	WORD $0x6e21de0a // fmul v10.4s, v16.4s, v1.4s
-	WORD $0x6e22de2b // fmul v11.4s, v17.4s, v2.4s
-	WORD $0x6e23de6c // fmul v12.4s, v19.4s, v3.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e20de06 // fmul v6.4s, v16.4s, v0.4s
+	WORD $0x6e21de2b // fmul v11.4s, v17.4s, v1.4s
+	WORD $0x6e22de6c // fmul v12.4s, v19.4s, v2.4s
+	WORD $0x6e23de8d // fmul v13.4s, v20.4s, v3.4s
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
+	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
 	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
 	FMOVQ 176(R19), F5
-	WORD $0x6e25dcc7 // fmul v7.4s, v6.4s, v5.4s
-	WORD $0x6e25dd48 // fmul v8.4s, v10.4s, v5.4s
+	WORD $0x6e25dcc8 // fmul v8.4s, v6.4s, v5.4s
 	WORD $0x6e25dd69 // fmul v9.4s, v11.4s, v5.4s
-	WORD $0x6e25dd8d // fmul v13.4s, v12.4s, v5.4s
-	FMOVQ 192(R19), F14
-	WORD $0x6e2edc0f // fmul v15.4s, v0.4s, v14.4s
-	WORD $0x6e2edc30 // fmul v16.4s, v1.4s, v14.4s
-	WORD $0x6e2edc51 // fmul v17.4s, v2.4s, v14.4s
-	WORD $0x6e2edc73 // fmul v19.4s, v3.4s, v14.4s
-	WORD $0x4e20d4d4 // fadd v20.4s, v6.4s, v0.4s
-	WORD $0x4e21d555 // fadd v21.4s, v10.4s, v1.4s
-	WORD $0x4e22d576 // fadd v22.4s, v11.4s, v2.4s
-	WORD $0x4e23d597 // fadd v23.4s, v12.4s, v3.4s
-	FMOVQ 208(R19), F24
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x4e2fd4f9 // fadd v25.4s, v7.4s, v15.4s
+	WORD $0x6e25dd8a // fmul v10.4s, v12.4s, v5.4s
+	WORD $0x6e25ddae // fmul v14.4s, v13.4s, v5.4s
+	FMOVQ 192(R19), F15
+	WORD $0x6e2fdc10 // fmul v16.4s, v0.4s, v15.4s
+	WORD $0x6e2fdc31 // fmul v17.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc53 // fmul v19.4s, v2.4s, v15.4s
+	WORD $0x6e2fdc74 // fmul v20.4s, v3.4s, v15.4s
+	WORD $0x4e20d4d5 // fadd v21.4s, v6.4s, v0.4s
+	WORD $0x4e21d576 // fadd v22.4s, v11.4s, v1.4s
+	WORD $0x4e22d597 // fadd v23.4s, v12.4s, v2.4s
+	WORD $0x4e23d5b8 // fadd v24.4s, v13.4s, v3.4s
+	FMOVQ 208(R19), F25
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x6e39def7 // fmul v23.4s, v23.4s, v25.4s
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
 	WORD $0x4e30d51a // fadd v26.4s, v8.4s, v16.4s
 	WORD $0x4e31d53b // fadd v27.4s, v9.4s, v17.4s
-	WORD $0x4e33d5bc // fadd v28.4s, v13.4s, v19.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x4e33d55c // fadd v28.4s, v10.4s, v19.4s
+	WORD $0x4e34d5dd // fadd v29.4s, v14.4s, v20.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
 	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	WORD $0x4eb3d5ad // fsub v13.4s, v13.4s, v19.4s
+	WORD $0x4eb3d54a // fsub v10.4s, v10.4s, v19.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
-	WORD $0x4ea2d56b // fsub v11.4s, v11.4s, v2.4s
-	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
-	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
-	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
-	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	MOVD R15, 32(RSP)
-	MOVBU 417(R0), R15
+	WORD $0x4ea1d56b // fsub v11.4s, v11.4s, v1.4s
+	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
+	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	MOVD R15, 16(RSP)
+	MOVBU 417(R2), R15
 	CMP $0, R15
 	BEQ else95
 	ADD $28, R13, R16
-	VLD1R (R16), [V15.S4]
-	FMOVQ 896(R6), F16
-	FMOVQ 912(R6), F17
-	FMOVQ 928(R6), F19
-	FMOVQ 944(R6), F29
-	WORD $0x6e30ddf0 // fmul v16.4s, v15.4s, v16.4s
-	WORD $0x6e31ddf1 // fmul v17.4s, v15.4s, v17.4s
-	WORD $0x6e33ddf3 // fmul v19.4s, v15.4s, v19.4s
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	FMOVQ 3200(R6), F29
-	FMOVQ 3216(R6), F30
-	FMOVQ 3232(R6), F24
-	FMOVQ 3248(R6), F14
-	WORD $0x6ebde405 // fcmgt v5.4s, v0.4s, v29.4s
-	WORD $0x6ebee432 // fcmgt v18.4s, v1.4s, v30.4s
-	WORD $0x6eb8e444 // fcmgt v4.4s, v2.4s, v24.4s
-	FMOVQ F12, 128(RSP)
-	WORD $0x6eaee46c // fcmgt v12.4s, v3.4s, v14.4s
-	FMOVQ F11, 144(RSP)
-	FMOVQ 3264(R6), F11
-	FMOVQ F10, 160(RSP)
-	FMOVQ 3280(R6), F10
+	VLD1R (R16), [V16.S4]
+	FMOVQ 896(R8), F17
+	FMOVQ 912(R8), F19
+	FMOVQ 928(R8), F20
+	FMOVQ 944(R8), F30
+	WORD $0x6e31de11 // fmul v17.4s, v16.4s, v17.4s
+	WORD $0x6e33de13 // fmul v19.4s, v16.4s, v19.4s
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e3ede10 // fmul v16.4s, v16.4s, v30.4s
+	FMOVQ 3200(R8), F30
+	FMOVQ 3216(R8), F25
+	FMOVQ 3232(R8), F15
+	FMOVQ 3248(R8), F5
+	WORD $0x6ebee412 // fcmgt v18.4s, v0.4s, v30.4s
+	WORD $0x6eb9e424 // fcmgt v4.4s, v1.4s, v25.4s
+	FMOVQ F13, 128(RSP)
+	WORD $0x6eafe44d // fcmgt v13.4s, v2.4s, v15.4s
+	FMOVQ F12, 144(RSP)
+	WORD $0x6ea5e46c // fcmgt v12.4s, v3.4s, v5.4s
+	FMOVQ F11, 160(RSP)
+	FMOVQ 3264(R8), F11
 	FMOVQ F6, 176(RSP)
-	FMOVQ 3296(R6), F6
-	FMOVQ F13, 192(RSP)
-	FMOVQ 3312(R6), F13
-	WORD $0x6e6b1e05 // bsl v5.16b, v16.16b, v11.16b
-	WORD $0x6eb21e2a // bit v10.16b, v17.16b, v18.16b
+	FMOVQ 3280(R8), F6
+	FMOVQ F14, 192(RSP)
+	FMOVQ 3296(R8), F14
+	FMOVQ F10, 208(RSP)
+	FMOVQ 3312(R8), F10
+	WORD $0x6eb21e2b // bit v11.16b, v17.16b, v18.16b
 	WORD $0x6e661e64 // bsl v4.16b, v19.16b, v6.16b
-	VMOV V12.B16, V6.B16
-	WORD $0x6e6d1de6 // bsl v6.16b, v15.16b, v13.16b
-	FMOVQ F5, 3264(R6)
-	FMOVQ F10, 3280(R6)
-	FMOVQ F4, 3296(R6)
-	FMOVQ F6, 3312(R6)
-	WORD $0x6ebde404 // fcmgt v4.4s, v0.4s, v29.4s
-	WORD $0x6ebee425 // fcmgt v5.4s, v1.4s, v30.4s
-	WORD $0x6eb8e446 // fcmgt v6.4s, v2.4s, v24.4s
-	WORD $0x6eaee46a // fcmgt v10.4s, v3.4s, v14.4s
-	WORD $0x6e7d1c04 // bsl v4.16b, v0.16b, v29.16b
-	WORD $0x6e7e1c25 // bsl v5.16b, v1.16b, v30.16b
-	WORD $0x6e781c46 // bsl v6.16b, v2.16b, v24.16b
-	WORD $0x6e6e1c6a // bsl v10.16b, v3.16b, v14.16b
-	FMOVQ F4, 3200(R6)
-	FMOVQ F5, 3216(R6)
-	FMOVQ F6, 3232(R6)
-	FMOVQ F10, 3248(R6)
-	FMOVQ 160(R19), F4
-	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
-	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
-	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	FMOVQ 3840(R6), F5
-	FMOVQ 3856(R6), F6
-	FMOVQ 3872(R6), F10
-	FMOVQ 3888(R6), F11
-	WORD $0x6ea5e40c // fcmgt v12.4s, v0.4s, v5.4s
-	WORD $0x6ea6e42d // fcmgt v13.4s, v1.4s, v6.4s
-	WORD $0x6eaae44e // fcmgt v14.4s, v2.4s, v10.4s
-	WORD $0x6eabe472 // fcmgt v18.4s, v3.4s, v11.4s
-	FMOVQ 3904(R6), F24
-	FMOVQ 3920(R6), F29
-	FMOVQ 3936(R6), F30
-	FMOVQ 3952(R6), F4
-	WORD $0x6e781e0c // bsl v12.16b, v16.16b, v24.16b
-	WORD $0x6e7d1e2d // bsl v13.16b, v17.16b, v29.16b
-	WORD $0x6e7e1e6e // bsl v14.16b, v19.16b, v30.16b
-	WORD $0x6eb21de4 // bit v4.16b, v15.16b, v18.16b
-	FMOVQ F12, 3904(R6)
-	FMOVQ F13, 3920(R6)
-	FMOVQ F14, 3936(R6)
-	FMOVQ F4, 3952(R6)
-	WORD $0x6ea5e404 // fcmgt v4.4s, v0.4s, v5.4s
-	WORD $0x6ea6e42c // fcmgt v12.4s, v1.4s, v6.4s
-	WORD $0x6eaae44d // fcmgt v13.4s, v2.4s, v10.4s
-	WORD $0x6eabe46e // fcmgt v14.4s, v3.4s, v11.4s
-	WORD $0x6ee41ca0 // bif v0.16b, v5.16b, v4.16b
-	WORD $0x6eec1cc1 // bif v1.16b, v6.16b, v12.16b
-	WORD $0x6eed1d42 // bif v2.16b, v10.16b, v13.16b
-	WORD $0x6eee1d63 // bif v3.16b, v11.16b, v14.16b
-	FMOVQ F0, 3840(R6)
-	FMOVQ F1, 3856(R6)
-	FMOVQ F2, 3872(R6)
-	FMOVQ F3, 3888(R6)
-	FMOVQ 3328(R6), F0
-	FMOVQ 3344(R6), F1
-	FMOVQ 3360(R6), F2
-	FMOVQ 3376(R6), F3
-	WORD $0x6ea0e684 // fcmgt v4.4s, v20.4s, v0.4s
-	WORD $0x6ea1e6a5 // fcmgt v5.4s, v21.4s, v1.4s
-	WORD $0x6ea2e6c6 // fcmgt v6.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6ea // fcmgt v10.4s, v23.4s, v3.4s
-	FMOVQ 3392(R6), F11
-	FMOVQ 3408(R6), F12
-	FMOVQ 3424(R6), F13
-	FMOVQ 3440(R6), F14
-	WORD $0x6e6b1e04 // bsl v4.16b, v16.16b, v11.16b
-	WORD $0x6e6c1e25 // bsl v5.16b, v17.16b, v12.16b
-	WORD $0x6e6d1e66 // bsl v6.16b, v19.16b, v13.16b
-	WORD $0x6e6e1dea // bsl v10.16b, v15.16b, v14.16b
-	FMOVQ F4, 3392(R6)
-	FMOVQ F5, 3408(R6)
-	FMOVQ F6, 3424(R6)
-	FMOVQ F10, 3440(R6)
-	WORD $0x6ea0e684 // fcmgt v4.4s, v20.4s, v0.4s
-	WORD $0x6ea1e6a5 // fcmgt v5.4s, v21.4s, v1.4s
-	WORD $0x6ea2e6c6 // fcmgt v6.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6ea // fcmgt v10.4s, v23.4s, v3.4s
-	WORD $0x6ea41e80 // bit v0.16b, v20.16b, v4.16b
-	WORD $0x6ea51ea1 // bit v1.16b, v21.16b, v5.16b
-	WORD $0x6ea61ec2 // bit v2.16b, v22.16b, v6.16b
-	WORD $0x6eaa1ee3 // bit v3.16b, v23.16b, v10.16b
-	FMOVQ F0, 3328(R6)
-	FMOVQ F1, 3344(R6)
-	FMOVQ F2, 3360(R6)
-	FMOVQ F3, 3376(R6)
-	FMOVQ 3456(R6), F0
-	FMOVQ 3472(R6), F1
-	FMOVQ 3488(R6), F2
-	FMOVQ 3504(R6), F3
-	WORD $0x6ea0e724 // fcmgt v4.4s, v25.4s, v0.4s
-	WORD $0x6ea1e745 // fcmgt v5.4s, v26.4s, v1.4s
-	WORD $0x6ea2e766 // fcmgt v6.4s, v27.4s, v2.4s
-	WORD $0x6ea3e78a // fcmgt v10.4s, v28.4s, v3.4s
-	FMOVQ 3520(R6), F11
-	FMOVQ 3536(R6), F12
-	FMOVQ 3552(R6), F13
-	FMOVQ 3568(R6), F14
-	WORD $0x6e6b1e04 // bsl v4.16b, v16.16b, v11.16b
-	WORD $0x6e6c1e25 // bsl v5.16b, v17.16b, v12.16b
-	WORD $0x6e6d1e66 // bsl v6.16b, v19.16b, v13.16b
-	WORD $0x6e6e1dea // bsl v10.16b, v15.16b, v14.16b
-	FMOVQ F4, 3520(R6)
-	FMOVQ F5, 3536(R6)
-	FMOVQ F6, 3552(R6)
-	FMOVQ F10, 3568(R6)
-	WORD $0x6ea0e724 // fcmgt v4.4s, v25.4s, v0.4s
-	WORD $0x6ea1e745 // fcmgt v5.4s, v26.4s, v1.4s
-	WORD $0x6ea2e766 // fcmgt v6.4s, v27.4s, v2.4s
-	WORD $0x6ea3e78a // fcmgt v10.4s, v28.4s, v3.4s
-	WORD $0x6ea41f20 // bit v0.16b, v25.16b, v4.16b
-	WORD $0x6ea51f41 // bit v1.16b, v26.16b, v5.16b
-	WORD $0x6ea61f62 // bit v2.16b, v27.16b, v6.16b
-	WORD $0x6eaa1f83 // bit v3.16b, v28.16b, v10.16b
-	FMOVQ F0, 3456(R6)
-	FMOVQ F1, 3472(R6)
-	FMOVQ F2, 3488(R6)
-	FMOVQ F3, 3504(R6)
-	FMOVQ 160(R19), F0
-	WORD $0x6e201f21 // eor v1.16b, v25.16b, v0.16b
-	WORD $0x6e201f42 // eor v2.16b, v26.16b, v0.16b
-	WORD $0x6e201f63 // eor v3.16b, v27.16b, v0.16b
-	WORD $0x6e201f84 // eor v4.16b, v28.16b, v0.16b
-	FMOVQ 3968(R6), F5
-	FMOVQ 3984(R6), F6
-	FMOVQ 4000(R6), F10
-	FMOVQ 4016(R6), F11
+	VMOV V13.B16, V6.B16
+	WORD $0x6e6e1e86 // bsl v6.16b, v20.16b, v14.16b
+	WORD $0x6eac1e0a // bit v10.16b, v16.16b, v12.16b
+	FMOVQ F11, 3264(R8)
+	FMOVQ F4, 3280(R8)
+	FMOVQ F6, 3296(R8)
+	FMOVQ F10, 3312(R8)
+	WORD $0x6ebee404 // fcmgt v4.4s, v0.4s, v30.4s
+	WORD $0x6eb9e426 // fcmgt v6.4s, v1.4s, v25.4s
+	WORD $0x6eafe44a // fcmgt v10.4s, v2.4s, v15.4s
+	WORD $0x6ea5e46b // fcmgt v11.4s, v3.4s, v5.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e791c26 // bsl v6.16b, v1.16b, v25.16b
+	WORD $0x6e6f1c4a // bsl v10.16b, v2.16b, v15.16b
+	WORD $0x6eab1c65 // bit v5.16b, v3.16b, v11.16b
+	FMOVQ F4, 3200(R8)
+	FMOVQ F6, 3216(R8)
+	FMOVQ F10, 3232(R8)
+	FMOVQ F5, 3248(R8)
+	WORD $0x6e271c00 // eor v0.16b, v0.16b, v7.16b
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 3840(R8), F4
+	FMOVQ 3856(R8), F5
+	FMOVQ 3872(R8), F6
+	FMOVQ 3888(R8), F10
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
 	WORD $0x6ea5e42c // fcmgt v12.4s, v1.4s, v5.4s
 	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
 	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
-	WORD $0x6eabe492 // fcmgt v18.4s, v4.4s, v11.4s
-	FMOVQ 4032(R6), F20
-	FMOVQ 4048(R6), F21
-	FMOVQ 4064(R6), F22
-	FMOVQ 4080(R6), F23
-	WORD $0x6e741e0c // bsl v12.16b, v16.16b, v20.16b
-	WORD $0x6e751e2d // bsl v13.16b, v17.16b, v21.16b
-	WORD $0x6e761e6e // bsl v14.16b, v19.16b, v22.16b
-	WORD $0x6e771df2 // bsl v18.16b, v15.16b, v23.16b
-	FMOVQ F12, 4032(R6)
-	FMOVQ F13, 4048(R6)
-	FMOVQ F14, 4064(R6)
-	FMOVQ F18, 4080(R6)
+	FMOVQ 3904(R8), F15
+	FMOVQ 3920(R8), F18
+	FMOVQ 3936(R8), F25
+	FMOVQ 3952(R8), F30
+	WORD $0x6e6f1e2b // bsl v11.16b, v17.16b, v15.16b
+	WORD $0x6e721e6c // bsl v12.16b, v19.16b, v18.16b
+	WORD $0x6e791e8d // bsl v13.16b, v20.16b, v25.16b
+	WORD $0x6e7e1e0e // bsl v14.16b, v16.16b, v30.16b
+	FMOVQ F11, 3904(R8)
+	FMOVQ F12, 3920(R8)
+	FMOVQ F13, 3936(R8)
+	FMOVQ F14, 3952(R8)
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
 	WORD $0x6ea5e42c // fcmgt v12.4s, v1.4s, v5.4s
 	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
 	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
-	WORD $0x6eabe492 // fcmgt v18.4s, v4.4s, v11.4s
+	WORD $0x6eeb1c80 // bif v0.16b, v4.16b, v11.16b
 	WORD $0x6eec1ca1 // bif v1.16b, v5.16b, v12.16b
 	WORD $0x6eed1cc2 // bif v2.16b, v6.16b, v13.16b
 	WORD $0x6eee1d43 // bif v3.16b, v10.16b, v14.16b
-	WORD $0x6ef21d64 // bif v4.16b, v11.16b, v18.16b
-	FMOVQ F1, 3968(R6)
-	FMOVQ F2, 3984(R6)
-	FMOVQ F3, 4000(R6)
-	FMOVQ F4, 4016(R6)
-	FMOVQ 3584(R6), F1
-	FMOVQ 3600(R6), F2
-	FMOVQ 3616(R6), F3
-	FMOVQ 3632(R6), F4
-	WORD $0x6ea1e4e5 // fcmgt v5.4s, v7.4s, v1.4s
-	WORD $0x6ea2e506 // fcmgt v6.4s, v8.4s, v2.4s
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	FMOVQ 192(RSP), F13
-	WORD $0x6ea4e5ab // fcmgt v11.4s, v13.4s, v4.4s
-	FMOVQ 3648(R6), F12
-	FMOVQ 3664(R6), F14
-	FMOVQ 3680(R6), F18
-	FMOVQ 3696(R6), F20
-	WORD $0x6e6c1e05 // bsl v5.16b, v16.16b, v12.16b
-	WORD $0x6e6e1e26 // bsl v6.16b, v17.16b, v14.16b
-	WORD $0x6e721e6a // bsl v10.16b, v19.16b, v18.16b
-	WORD $0x6e741deb // bsl v11.16b, v15.16b, v20.16b
-	FMOVQ F5, 3648(R6)
-	FMOVQ F6, 3664(R6)
-	FMOVQ F10, 3680(R6)
-	FMOVQ F11, 3696(R6)
-	WORD $0x6ea1e4e5 // fcmgt v5.4s, v7.4s, v1.4s
-	WORD $0x6ea2e506 // fcmgt v6.4s, v8.4s, v2.4s
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea4e5ab // fcmgt v11.4s, v13.4s, v4.4s
-	WORD $0x6ea51ce1 // bit v1.16b, v7.16b, v5.16b
-	WORD $0x6ea61d02 // bit v2.16b, v8.16b, v6.16b
-	WORD $0x6eaa1d23 // bit v3.16b, v9.16b, v10.16b
-	WORD $0x6eab1da4 // bit v4.16b, v13.16b, v11.16b
-	FMOVQ F1, 3584(R6)
-	FMOVQ F2, 3600(R6)
-	FMOVQ F3, 3616(R6)
-	FMOVQ F4, 3632(R6)
-	WORD $0x6e201ce1 // eor v1.16b, v7.16b, v0.16b
-	WORD $0x6e201d02 // eor v2.16b, v8.16b, v0.16b
-	WORD $0x6e201d23 // eor v3.16b, v9.16b, v0.16b
-	WORD $0x6e201da4 // eor v4.16b, v13.16b, v0.16b
-	FMOVQ 4096(R6), F5
-	FMOVQ 4112(R6), F6
-	FMOVQ 4128(R6), F7
-	FMOVQ 4144(R6), F8
-	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44a // fcmgt v10.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
-	FMOVQ 4160(R6), F13
-	FMOVQ 4176(R6), F14
-	FMOVQ 4192(R6), F18
-	FMOVQ 4208(R6), F20
-	WORD $0x6e6d1e09 // bsl v9.16b, v16.16b, v13.16b
-	WORD $0x6e6e1e2a // bsl v10.16b, v17.16b, v14.16b
-	WORD $0x6e721e6b // bsl v11.16b, v19.16b, v18.16b
-	WORD $0x6e741dec // bsl v12.16b, v15.16b, v20.16b
-	FMOVQ F9, 4160(R6)
-	FMOVQ F10, 4176(R6)
-	FMOVQ F11, 4192(R6)
-	FMOVQ F12, 4208(R6)
-	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44a // fcmgt v10.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
-	WORD $0x6ee91ca1 // bif v1.16b, v5.16b, v9.16b
-	WORD $0x6eea1cc2 // bif v2.16b, v6.16b, v10.16b
-	WORD $0x6eeb1ce3 // bif v3.16b, v7.16b, v11.16b
-	WORD $0x6eec1d04 // bif v4.16b, v8.16b, v12.16b
-	FMOVQ F1, 4096(R6)
-	FMOVQ F2, 4112(R6)
-	FMOVQ F3, 4128(R6)
-	FMOVQ F4, 4144(R6)
-	FMOVQ 3712(R6), F1
-	FMOVQ 3728(R6), F2
-	FMOVQ 3744(R6), F3
-	FMOVQ 3760(R6), F4
+	FMOVQ F0, 3840(R8)
+	FMOVQ F1, 3856(R8)
+	FMOVQ F2, 3872(R8)
+	FMOVQ F3, 3888(R8)
+	FMOVQ 3328(R8), F0
+	FMOVQ 3344(R8), F1
+	FMOVQ 3360(R8), F2
+	FMOVQ 3376(R8), F3
+	WORD $0x6ea0e6a4 // fcmgt v4.4s, v21.4s, v0.4s
+	WORD $0x6ea1e6c5 // fcmgt v5.4s, v22.4s, v1.4s
+	WORD $0x6ea2e6e6 // fcmgt v6.4s, v23.4s, v2.4s
+	WORD $0x6ea3e70a // fcmgt v10.4s, v24.4s, v3.4s
+	FMOVQ 3392(R8), F11
+	FMOVQ 3408(R8), F12
+	FMOVQ 3424(R8), F13
+	FMOVQ 3440(R8), F14
+	WORD $0x6e6b1e24 // bsl v4.16b, v17.16b, v11.16b
+	WORD $0x6e6c1e65 // bsl v5.16b, v19.16b, v12.16b
+	WORD $0x6e6d1e86 // bsl v6.16b, v20.16b, v13.16b
+	WORD $0x6e6e1e0a // bsl v10.16b, v16.16b, v14.16b
+	FMOVQ F4, 3392(R8)
+	FMOVQ F5, 3408(R8)
+	FMOVQ F6, 3424(R8)
+	FMOVQ F10, 3440(R8)
+	WORD $0x6ea0e6a4 // fcmgt v4.4s, v21.4s, v0.4s
+	WORD $0x6ea1e6c5 // fcmgt v5.4s, v22.4s, v1.4s
+	WORD $0x6ea2e6e6 // fcmgt v6.4s, v23.4s, v2.4s
+	WORD $0x6ea3e70a // fcmgt v10.4s, v24.4s, v3.4s
+	WORD $0x6ea41ea0 // bit v0.16b, v21.16b, v4.16b
+	WORD $0x6ea51ec1 // bit v1.16b, v22.16b, v5.16b
+	WORD $0x6ea61ee2 // bit v2.16b, v23.16b, v6.16b
+	WORD $0x6eaa1f03 // bit v3.16b, v24.16b, v10.16b
+	FMOVQ F0, 3328(R8)
+	FMOVQ F1, 3344(R8)
+	FMOVQ F2, 3360(R8)
+	FMOVQ F3, 3376(R8)
+	FMOVQ 3456(R8), F0
+	FMOVQ 3472(R8), F1
+	FMOVQ 3488(R8), F2
+	FMOVQ 3504(R8), F3
+	WORD $0x6ea0e744 // fcmgt v4.4s, v26.4s, v0.4s
+	WORD $0x6ea1e765 // fcmgt v5.4s, v27.4s, v1.4s
+	WORD $0x6ea2e786 // fcmgt v6.4s, v28.4s, v2.4s
+	WORD $0x6ea3e7aa // fcmgt v10.4s, v29.4s, v3.4s
+	FMOVQ 3520(R8), F11
+	FMOVQ 3536(R8), F12
+	FMOVQ 3552(R8), F13
+	FMOVQ 3568(R8), F14
+	WORD $0x6e6b1e24 // bsl v4.16b, v17.16b, v11.16b
+	WORD $0x6e6c1e65 // bsl v5.16b, v19.16b, v12.16b
+	WORD $0x6e6d1e86 // bsl v6.16b, v20.16b, v13.16b
+	WORD $0x6e6e1e0a // bsl v10.16b, v16.16b, v14.16b
+	FMOVQ F4, 3520(R8)
+	FMOVQ F5, 3536(R8)
+	FMOVQ F6, 3552(R8)
+	FMOVQ F10, 3568(R8)
+	WORD $0x6ea0e744 // fcmgt v4.4s, v26.4s, v0.4s
+	WORD $0x6ea1e765 // fcmgt v5.4s, v27.4s, v1.4s
+	WORD $0x6ea2e786 // fcmgt v6.4s, v28.4s, v2.4s
+	WORD $0x6ea3e7aa // fcmgt v10.4s, v29.4s, v3.4s
+	WORD $0x6ea41f40 // bit v0.16b, v26.16b, v4.16b
+	WORD $0x6ea51f61 // bit v1.16b, v27.16b, v5.16b
+	WORD $0x6ea61f82 // bit v2.16b, v28.16b, v6.16b
+	WORD $0x6eaa1fa3 // bit v3.16b, v29.16b, v10.16b
+	FMOVQ F0, 3456(R8)
+	FMOVQ F1, 3472(R8)
+	FMOVQ F2, 3488(R8)
+	FMOVQ F3, 3504(R8)
+	WORD $0x6e271f40 // eor v0.16b, v26.16b, v7.16b
+	WORD $0x6e271f61 // eor v1.16b, v27.16b, v7.16b
+	WORD $0x6e271f82 // eor v2.16b, v28.16b, v7.16b
+	WORD $0x6e271fa3 // eor v3.16b, v29.16b, v7.16b
+	FMOVQ 3968(R8), F4
+	FMOVQ 3984(R8), F5
+	FMOVQ 4000(R8), F6
+	FMOVQ 4016(R8), F10
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42c // fcmgt v12.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
+	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
+	FMOVQ 4032(R8), F15
+	FMOVQ 4048(R8), F18
+	FMOVQ 4064(R8), F21
+	FMOVQ 4080(R8), F22
+	WORD $0x6e6f1e2b // bsl v11.16b, v17.16b, v15.16b
+	WORD $0x6e721e6c // bsl v12.16b, v19.16b, v18.16b
+	WORD $0x6e751e8d // bsl v13.16b, v20.16b, v21.16b
+	WORD $0x6e761e0e // bsl v14.16b, v16.16b, v22.16b
+	FMOVQ F11, 4032(R8)
+	FMOVQ F12, 4048(R8)
+	FMOVQ F13, 4064(R8)
+	FMOVQ F14, 4080(R8)
+	WORD $0x6ea4e40b // fcmgt v11.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42c // fcmgt v12.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
+	WORD $0x6eaae46e // fcmgt v14.4s, v3.4s, v10.4s
+	WORD $0x6eeb1c80 // bif v0.16b, v4.16b, v11.16b
+	WORD $0x6eec1ca1 // bif v1.16b, v5.16b, v12.16b
+	WORD $0x6eed1cc2 // bif v2.16b, v6.16b, v13.16b
+	WORD $0x6eee1d43 // bif v3.16b, v10.16b, v14.16b
+	FMOVQ F0, 3968(R8)
+	FMOVQ F1, 3984(R8)
+	FMOVQ F2, 4000(R8)
+	FMOVQ F3, 4016(R8)
+	FMOVQ 3584(R8), F0
+	FMOVQ 3600(R8), F1
+	FMOVQ 3616(R8), F2
+	FMOVQ 3632(R8), F3
+	WORD $0x6ea0e504 // fcmgt v4.4s, v8.4s, v0.4s
+	WORD $0x6ea1e525 // fcmgt v5.4s, v9.4s, v1.4s
+	FMOVQ 208(RSP), F10
+	WORD $0x6ea2e546 // fcmgt v6.4s, v10.4s, v2.4s
+	FMOVQ 192(RSP), F14
+	WORD $0x6ea3e5cb // fcmgt v11.4s, v14.4s, v3.4s
+	FMOVQ 3648(R8), F12
+	FMOVQ 3664(R8), F13
+	FMOVQ 3680(R8), F15
+	FMOVQ 3696(R8), F18
+	WORD $0x6e6c1e24 // bsl v4.16b, v17.16b, v12.16b
+	WORD $0x6e6d1e65 // bsl v5.16b, v19.16b, v13.16b
+	WORD $0x6e6f1e86 // bsl v6.16b, v20.16b, v15.16b
+	WORD $0x6e721e0b // bsl v11.16b, v16.16b, v18.16b
+	FMOVQ F4, 3648(R8)
+	FMOVQ F5, 3664(R8)
+	FMOVQ F6, 3680(R8)
+	FMOVQ F11, 3696(R8)
+	WORD $0x6ea0e504 // fcmgt v4.4s, v8.4s, v0.4s
+	WORD $0x6ea1e525 // fcmgt v5.4s, v9.4s, v1.4s
+	WORD $0x6ea2e546 // fcmgt v6.4s, v10.4s, v2.4s
+	WORD $0x6ea3e5cb // fcmgt v11.4s, v14.4s, v3.4s
+	WORD $0x6ea41d00 // bit v0.16b, v8.16b, v4.16b
+	WORD $0x6ea51d21 // bit v1.16b, v9.16b, v5.16b
+	WORD $0x6ea61d42 // bit v2.16b, v10.16b, v6.16b
+	WORD $0x6eab1dc3 // bit v3.16b, v14.16b, v11.16b
+	FMOVQ F0, 3584(R8)
+	FMOVQ F1, 3600(R8)
+	FMOVQ F2, 3616(R8)
+	FMOVQ F3, 3632(R8)
+	WORD $0x6e271d00 // eor v0.16b, v8.16b, v7.16b
+	WORD $0x6e271d21 // eor v1.16b, v9.16b, v7.16b
+	WORD $0x6e271d42 // eor v2.16b, v10.16b, v7.16b
+	WORD $0x6e271dc3 // eor v3.16b, v14.16b, v7.16b
+	FMOVQ 4096(R8), F4
+	FMOVQ 4112(R8), F5
+	FMOVQ 4128(R8), F6
+	FMOVQ 4144(R8), F8
+	WORD $0x6ea4e409 // fcmgt v9.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea8e46c // fcmgt v12.4s, v3.4s, v8.4s
+	FMOVQ 4160(R8), F13
+	FMOVQ 4176(R8), F14
+	FMOVQ 4192(R8), F15
+	FMOVQ 4208(R8), F18
+	WORD $0x6e6d1e29 // bsl v9.16b, v17.16b, v13.16b
+	WORD $0x6e6e1e6a // bsl v10.16b, v19.16b, v14.16b
+	WORD $0x6e6f1e8b // bsl v11.16b, v20.16b, v15.16b
+	WORD $0x6e721e0c // bsl v12.16b, v16.16b, v18.16b
+	FMOVQ F9, 4160(R8)
+	FMOVQ F10, 4176(R8)
+	FMOVQ F11, 4192(R8)
+	FMOVQ F12, 4208(R8)
+	WORD $0x6ea4e409 // fcmgt v9.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea8e46c // fcmgt v12.4s, v3.4s, v8.4s
+	WORD $0x6ee91c80 // bif v0.16b, v4.16b, v9.16b
+	WORD $0x6eea1ca1 // bif v1.16b, v5.16b, v10.16b
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1d03 // bif v3.16b, v8.16b, v12.16b
+	FMOVQ F0, 4096(R8)
+	FMOVQ F1, 4112(R8)
+	FMOVQ F2, 4128(R8)
+	FMOVQ F3, 4144(R8)
+	FMOVQ 3712(R8), F0
+	FMOVQ 3728(R8), F1
+	FMOVQ 3744(R8), F2
+	FMOVQ 3760(R8), F3
 	FMOVQ 176(RSP), F6
-	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
-	FMOVQ 160(RSP), F10
-	WORD $0x6ea2e547 // fcmgt v7.4s, v10.4s, v2.4s
-	FMOVQ 144(RSP), F11
-	WORD $0x6ea3e568 // fcmgt v8.4s, v11.4s, v3.4s
-	FMOVQ 128(RSP), F12
-	WORD $0x6ea4e589 // fcmgt v9.4s, v12.4s, v4.4s
-	FMOVQ 3776(R6), F13
-	FMOVQ 3792(R6), F14
-	FMOVQ 3808(R6), F18
-	FMOVQ 3824(R6), F20
-	WORD $0x6e6d1e05 // bsl v5.16b, v16.16b, v13.16b
-	WORD $0x6e6e1e27 // bsl v7.16b, v17.16b, v14.16b
-	WORD $0x6e721e68 // bsl v8.16b, v19.16b, v18.16b
-	WORD $0x6e741de9 // bsl v9.16b, v15.16b, v20.16b
-	FMOVQ F5, 3776(R6)
-	FMOVQ F7, 3792(R6)
-	FMOVQ F8, 3808(R6)
-	FMOVQ F9, 3824(R6)
-	WORD $0x6ea1e4c5 // fcmgt v5.4s, v6.4s, v1.4s
-	WORD $0x6ea2e547 // fcmgt v7.4s, v10.4s, v2.4s
-	WORD $0x6ea3e568 // fcmgt v8.4s, v11.4s, v3.4s
-	WORD $0x6ea4e589 // fcmgt v9.4s, v12.4s, v4.4s
-	WORD $0x6ea51cc1 // bit v1.16b, v6.16b, v5.16b
-	WORD $0x6ea71d42 // bit v2.16b, v10.16b, v7.16b
-	WORD $0x6ea81d63 // bit v3.16b, v11.16b, v8.16b
-	WORD $0x6ea91d84 // bit v4.16b, v12.16b, v9.16b
-	FMOVQ F1, 3712(R6)
-	FMOVQ F2, 3728(R6)
-	FMOVQ F3, 3744(R6)
-	FMOVQ F4, 3760(R6)
+	WORD $0x6ea0e4c4 // fcmgt v4.4s, v6.4s, v0.4s
+	FMOVQ 160(RSP), F11
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	FMOVQ 144(RSP), F12
+	WORD $0x6ea2e588 // fcmgt v8.4s, v12.4s, v2.4s
+	FMOVQ 128(RSP), F13
+	WORD $0x6ea3e5a9 // fcmgt v9.4s, v13.4s, v3.4s
+	FMOVQ 3776(R8), F10
+	FMOVQ 3792(R8), F14
+	FMOVQ 3808(R8), F15
+	FMOVQ 3824(R8), F18
+	WORD $0x6e6a1e24 // bsl v4.16b, v17.16b, v10.16b
+	WORD $0x6e6e1e65 // bsl v5.16b, v19.16b, v14.16b
+	WORD $0x6e6f1e88 // bsl v8.16b, v20.16b, v15.16b
+	WORD $0x6e721e09 // bsl v9.16b, v16.16b, v18.16b
+	FMOVQ F4, 3776(R8)
+	FMOVQ F5, 3792(R8)
+	FMOVQ F8, 3808(R8)
+	FMOVQ F9, 3824(R8)
+	WORD $0x6ea0e4c4 // fcmgt v4.4s, v6.4s, v0.4s
+	WORD $0x6ea1e565 // fcmgt v5.4s, v11.4s, v1.4s
+	WORD $0x6ea2e588 // fcmgt v8.4s, v12.4s, v2.4s
+	WORD $0x6ea3e5a9 // fcmgt v9.4s, v13.4s, v3.4s
+	WORD $0x6ea41cc0 // bit v0.16b, v6.16b, v4.16b
+	WORD $0x6ea51d61 // bit v1.16b, v11.16b, v5.16b
+	WORD $0x6ea81d82 // bit v2.16b, v12.16b, v8.16b
+	WORD $0x6ea91da3 // bit v3.16b, v13.16b, v9.16b
+	FMOVQ F0, 3712(R8)
+	FMOVQ F1, 3728(R8)
+	FMOVQ F2, 3744(R8)
+	FMOVQ F3, 3760(R8)
 	B endif96
 
 else95:
-	FMOVQ 3200(R6), F15
-	FMOVQ 3216(R6), F16
-	FMOVQ 3232(R6), F17
-	FMOVQ 3248(R6), F19
-	WORD $0x6eafe41d // fcmgt v29.4s, v0.4s, v15.4s
-	WORD $0x6eb0e43e // fcmgt v30.4s, v1.4s, v16.4s
-	WORD $0x6eb1e458 // fcmgt v24.4s, v2.4s, v17.4s
-	WORD $0x6eb3e46e // fcmgt v14.4s, v3.4s, v19.4s
-	WORD $0x6ebd1c0f // bit v15.16b, v0.16b, v29.16b
-	WORD $0x6ebe1c30 // bit v16.16b, v1.16b, v30.16b
-	WORD $0x6eb81c51 // bit v17.16b, v2.16b, v24.16b
-	WORD $0x6e731c6e // bsl v14.16b, v3.16b, v19.16b
-	FMOVQ F15, 3200(R6)
-	FMOVQ F16, 3216(R6)
-	FMOVQ F17, 3232(R6)
-	FMOVQ F14, 3248(R6)
-	FMOVQ 160(R19), F14
-	WORD $0x6e2e1c00 // eor v0.16b, v0.16b, v14.16b
-	WORD $0x6e2e1c21 // eor v1.16b, v1.16b, v14.16b
-	WORD $0x6e2e1c42 // eor v2.16b, v2.16b, v14.16b
-	WORD $0x6e2e1c63 // eor v3.16b, v3.16b, v14.16b
-	FMOVQ 3840(R6), F15
-	FMOVQ 3856(R6), F16
-	FMOVQ 3872(R6), F17
-	FMOVQ 3888(R6), F19
-	WORD $0x6eafe418 // fcmgt v24.4s, v0.4s, v15.4s
-	WORD $0x6eb0e43d // fcmgt v29.4s, v1.4s, v16.4s
-	WORD $0x6eb1e45e // fcmgt v30.4s, v2.4s, v17.4s
-	WORD $0x6eb3e465 // fcmgt v5.4s, v3.4s, v19.4s
-	WORD $0x6ef81de0 // bif v0.16b, v15.16b, v24.16b
-	WORD $0x6efd1e01 // bif v1.16b, v16.16b, v29.16b
-	WORD $0x6efe1e22 // bif v2.16b, v17.16b, v30.16b
-	WORD $0x6ee51e63 // bif v3.16b, v19.16b, v5.16b
-	FMOVQ F0, 3840(R6)
-	FMOVQ F1, 3856(R6)
-	FMOVQ F2, 3872(R6)
-	FMOVQ F3, 3888(R6)
-	FMOVQ 3328(R6), F0
-	FMOVQ 3344(R6), F1
-	FMOVQ 3360(R6), F2
-	FMOVQ 3376(R6), F3
-	WORD $0x6ea0e685 // fcmgt v5.4s, v20.4s, v0.4s
-	WORD $0x6ea1e6af // fcmgt v15.4s, v21.4s, v1.4s
-	WORD $0x6ea2e6d0 // fcmgt v16.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6f1 // fcmgt v17.4s, v23.4s, v3.4s
-	WORD $0x6ea51e80 // bit v0.16b, v20.16b, v5.16b
-	WORD $0x6eaf1ea1 // bit v1.16b, v21.16b, v15.16b
-	WORD $0x6eb01ec2 // bit v2.16b, v22.16b, v16.16b
-	WORD $0x6eb11ee3 // bit v3.16b, v23.16b, v17.16b
-	FMOVQ F0, 3328(R6)
-	FMOVQ F1, 3344(R6)
-	FMOVQ F2, 3360(R6)
-	FMOVQ F3, 3376(R6)
-	FMOVQ 3456(R6), F0
-	FMOVQ 3472(R6), F1
-	FMOVQ 3488(R6), F2
-	FMOVQ 3504(R6), F3
-	WORD $0x6ea0e725 // fcmgt v5.4s, v25.4s, v0.4s
-	WORD $0x6ea1e74f // fcmgt v15.4s, v26.4s, v1.4s
-	WORD $0x6ea2e770 // fcmgt v16.4s, v27.4s, v2.4s
-	WORD $0x6ea3e791 // fcmgt v17.4s, v28.4s, v3.4s
-	WORD $0x6ea51f20 // bit v0.16b, v25.16b, v5.16b
-	WORD $0x6eaf1f41 // bit v1.16b, v26.16b, v15.16b
-	WORD $0x6eb01f62 // bit v2.16b, v27.16b, v16.16b
-	WORD $0x6eb11f83 // bit v3.16b, v28.16b, v17.16b
-	FMOVQ F0, 3456(R6)
-	FMOVQ F1, 3472(R6)
-	FMOVQ F2, 3488(R6)
-	FMOVQ F3, 3504(R6)
-	WORD $0x6e2e1f20 // eor v0.16b, v25.16b, v14.16b
-	WORD $0x6e2e1f41 // eor v1.16b, v26.16b, v14.16b
-	WORD $0x6e2e1f62 // eor v2.16b, v27.16b, v14.16b
-	WORD $0x6e2e1f83 // eor v3.16b, v28.16b, v14.16b
-	FMOVQ 3968(R6), F5
-	FMOVQ 3984(R6), F15
-	FMOVQ 4000(R6), F16
-	FMOVQ 4016(R6), F17
+	FMOVQ 3200(R8), F16
+	FMOVQ 3216(R8), F17
+	FMOVQ 3232(R8), F19
+	FMOVQ 3248(R8), F20
+	WORD $0x6eb0e41e // fcmgt v30.4s, v0.4s, v16.4s
+	WORD $0x6eb1e439 // fcmgt v25.4s, v1.4s, v17.4s
+	WORD $0x6eb3e44f // fcmgt v15.4s, v2.4s, v19.4s
+	WORD $0x6eb4e465 // fcmgt v5.4s, v3.4s, v20.4s
+	WORD $0x6ebe1c10 // bit v16.16b, v0.16b, v30.16b
+	WORD $0x6eb91c31 // bit v17.16b, v1.16b, v25.16b
+	WORD $0x6e731c4f // bsl v15.16b, v2.16b, v19.16b
+	WORD $0x6e741c65 // bsl v5.16b, v3.16b, v20.16b
+	FMOVQ F16, 3200(R8)
+	FMOVQ F17, 3216(R8)
+	FMOVQ F15, 3232(R8)
+	FMOVQ F5, 3248(R8)
+	WORD $0x6e271c00 // eor v0.16b, v0.16b, v7.16b
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	FMOVQ 3840(R8), F5
+	FMOVQ 3856(R8), F15
+	FMOVQ 3872(R8), F16
+	FMOVQ 3888(R8), F17
+	WORD $0x6ea5e413 // fcmgt v19.4s, v0.4s, v5.4s
+	WORD $0x6eafe434 // fcmgt v20.4s, v1.4s, v15.4s
+	WORD $0x6eb0e459 // fcmgt v25.4s, v2.4s, v16.4s
+	WORD $0x6eb1e47e // fcmgt v30.4s, v3.4s, v17.4s
+	WORD $0x6ef31ca0 // bif v0.16b, v5.16b, v19.16b
+	WORD $0x6ef41de1 // bif v1.16b, v15.16b, v20.16b
+	WORD $0x6ef91e02 // bif v2.16b, v16.16b, v25.16b
+	WORD $0x6efe1e23 // bif v3.16b, v17.16b, v30.16b
+	FMOVQ F0, 3840(R8)
+	FMOVQ F1, 3856(R8)
+	FMOVQ F2, 3872(R8)
+	FMOVQ F3, 3888(R8)
+	FMOVQ 3328(R8), F0
+	FMOVQ 3344(R8), F1
+	FMOVQ 3360(R8), F2
+	FMOVQ 3376(R8), F3
+	WORD $0x6ea0e6a5 // fcmgt v5.4s, v21.4s, v0.4s
+	WORD $0x6ea1e6cf // fcmgt v15.4s, v22.4s, v1.4s
+	WORD $0x6ea2e6f0 // fcmgt v16.4s, v23.4s, v2.4s
+	WORD $0x6ea3e711 // fcmgt v17.4s, v24.4s, v3.4s
+	WORD $0x6ea51ea0 // bit v0.16b, v21.16b, v5.16b
+	WORD $0x6eaf1ec1 // bit v1.16b, v22.16b, v15.16b
+	WORD $0x6eb01ee2 // bit v2.16b, v23.16b, v16.16b
+	WORD $0x6eb11f03 // bit v3.16b, v24.16b, v17.16b
+	FMOVQ F0, 3328(R8)
+	FMOVQ F1, 3344(R8)
+	FMOVQ F2, 3360(R8)
+	FMOVQ F3, 3376(R8)
+	FMOVQ 3456(R8), F0
+	FMOVQ 3472(R8), F1
+	FMOVQ 3488(R8), F2
+	FMOVQ 3504(R8), F3
+	WORD $0x6ea0e745 // fcmgt v5.4s, v26.4s, v0.4s
+	WORD $0x6ea1e76f // fcmgt v15.4s, v27.4s, v1.4s
+	WORD $0x6ea2e790 // fcmgt v16.4s, v28.4s, v2.4s
+	WORD $0x6ea3e7b1 // fcmgt v17.4s, v29.4s, v3.4s
+	WORD $0x6ea51f40 // bit v0.16b, v26.16b, v5.16b
+	WORD $0x6eaf1f61 // bit v1.16b, v27.16b, v15.16b
+	WORD $0x6eb01f82 // bit v2.16b, v28.16b, v16.16b
+	WORD $0x6eb11fa3 // bit v3.16b, v29.16b, v17.16b
+	FMOVQ F0, 3456(R8)
+	FMOVQ F1, 3472(R8)
+	FMOVQ F2, 3488(R8)
+	FMOVQ F3, 3504(R8)
+	WORD $0x6e271f40 // eor v0.16b, v26.16b, v7.16b
+	WORD $0x6e271f61 // eor v1.16b, v27.16b, v7.16b
+	WORD $0x6e271f82 // eor v2.16b, v28.16b, v7.16b
+	WORD $0x6e271fa3 // eor v3.16b, v29.16b, v7.16b
+	FMOVQ 3968(R8), F5
+	FMOVQ 3984(R8), F15
+	FMOVQ 4000(R8), F16
+	FMOVQ 4016(R8), F17
 	WORD $0x6ea5e413 // fcmgt v19.4s, v0.4s, v5.4s
 	WORD $0x6eafe434 // fcmgt v20.4s, v1.4s, v15.4s
 	WORD $0x6eb0e455 // fcmgt v21.4s, v2.4s, v16.4s
@@ -17751,66 +17981,65 @@ else95:
 	WORD $0x6ef41de1 // bif v1.16b, v15.16b, v20.16b
 	WORD $0x6ef51e02 // bif v2.16b, v16.16b, v21.16b
 	WORD $0x6ef61e23 // bif v3.16b, v17.16b, v22.16b
-	FMOVQ F0, 3968(R6)
-	FMOVQ F1, 3984(R6)
-	FMOVQ F2, 4000(R6)
-	FMOVQ F3, 4016(R6)
-	FMOVQ 3584(R6), F0
-	FMOVQ 3600(R6), F1
-	FMOVQ 3616(R6), F2
-	FMOVQ 3632(R6), F3
-	WORD $0x6ea0e4e5 // fcmgt v5.4s, v7.4s, v0.4s
-	WORD $0x6ea1e50f // fcmgt v15.4s, v8.4s, v1.4s
-	WORD $0x6ea2e530 // fcmgt v16.4s, v9.4s, v2.4s
-	WORD $0x6ea3e5b1 // fcmgt v17.4s, v13.4s, v3.4s
-	WORD $0x6ea51ce0 // bit v0.16b, v7.16b, v5.16b
-	WORD $0x6eaf1d01 // bit v1.16b, v8.16b, v15.16b
-	WORD $0x6eb01d22 // bit v2.16b, v9.16b, v16.16b
-	WORD $0x6eb11da3 // bit v3.16b, v13.16b, v17.16b
-	FMOVQ F0, 3584(R6)
-	FMOVQ F1, 3600(R6)
-	FMOVQ F2, 3616(R6)
-	FMOVQ F3, 3632(R6)
-	WORD $0x6e2e1ce0 // eor v0.16b, v7.16b, v14.16b
-	WORD $0x6e2e1d01 // eor v1.16b, v8.16b, v14.16b
-	WORD $0x6e2e1d22 // eor v2.16b, v9.16b, v14.16b
-	WORD $0x6e2e1da3 // eor v3.16b, v13.16b, v14.16b
-	FMOVQ 4096(R6), F5
-	FMOVQ 4112(R6), F7
-	FMOVQ 4128(R6), F8
-	FMOVQ 4144(R6), F9
-	WORD $0x6ea5e40d // fcmgt v13.4s, v0.4s, v5.4s
-	WORD $0x6ea7e42f // fcmgt v15.4s, v1.4s, v7.4s
-	WORD $0x6ea8e450 // fcmgt v16.4s, v2.4s, v8.4s
-	WORD $0x6ea9e471 // fcmgt v17.4s, v3.4s, v9.4s
-	WORD $0x6eed1ca0 // bif v0.16b, v5.16b, v13.16b
-	WORD $0x6eef1ce1 // bif v1.16b, v7.16b, v15.16b
-	WORD $0x6ef01d02 // bif v2.16b, v8.16b, v16.16b
-	WORD $0x6ef11d23 // bif v3.16b, v9.16b, v17.16b
-	FMOVQ F0, 4096(R6)
-	FMOVQ F1, 4112(R6)
-	FMOVQ F2, 4128(R6)
-	FMOVQ F3, 4144(R6)
-	FMOVQ 3712(R6), F0
-	FMOVQ 3728(R6), F1
-	FMOVQ 3744(R6), F2
-	FMOVQ 3760(R6), F3
+	FMOVQ F0, 3968(R8)
+	FMOVQ F1, 3984(R8)
+	FMOVQ F2, 4000(R8)
+	FMOVQ F3, 4016(R8)
+	FMOVQ 3584(R8), F0
+	FMOVQ 3600(R8), F1
+	FMOVQ 3616(R8), F2
+	FMOVQ 3632(R8), F3
+	WORD $0x6ea0e505 // fcmgt v5.4s, v8.4s, v0.4s
+	WORD $0x6ea1e52f // fcmgt v15.4s, v9.4s, v1.4s
+	WORD $0x6ea2e550 // fcmgt v16.4s, v10.4s, v2.4s
+	WORD $0x6ea3e5d1 // fcmgt v17.4s, v14.4s, v3.4s
+	WORD $0x6ea51d00 // bit v0.16b, v8.16b, v5.16b
+	WORD $0x6eaf1d21 // bit v1.16b, v9.16b, v15.16b
+	WORD $0x6eb01d42 // bit v2.16b, v10.16b, v16.16b
+	WORD $0x6eb11dc3 // bit v3.16b, v14.16b, v17.16b
+	FMOVQ F0, 3584(R8)
+	FMOVQ F1, 3600(R8)
+	FMOVQ F2, 3616(R8)
+	FMOVQ F3, 3632(R8)
+	WORD $0x6e271d00 // eor v0.16b, v8.16b, v7.16b
+	WORD $0x6e271d21 // eor v1.16b, v9.16b, v7.16b
+	WORD $0x6e271d42 // eor v2.16b, v10.16b, v7.16b
+	WORD $0x6e271dc3 // eor v3.16b, v14.16b, v7.16b
+	FMOVQ 4096(R8), F5
+	FMOVQ 4112(R8), F8
+	FMOVQ 4128(R8), F9
+	FMOVQ 4144(R8), F10
+	WORD $0x6ea5e40e // fcmgt v14.4s, v0.4s, v5.4s
+	WORD $0x6ea8e42f // fcmgt v15.4s, v1.4s, v8.4s
+	WORD $0x6ea9e450 // fcmgt v16.4s, v2.4s, v9.4s
+	WORD $0x6eaae471 // fcmgt v17.4s, v3.4s, v10.4s
+	WORD $0x6eee1ca0 // bif v0.16b, v5.16b, v14.16b
+	WORD $0x6eef1d01 // bif v1.16b, v8.16b, v15.16b
+	WORD $0x6ef01d22 // bif v2.16b, v9.16b, v16.16b
+	WORD $0x6ef11d43 // bif v3.16b, v10.16b, v17.16b
+	FMOVQ F0, 4096(R8)
+	FMOVQ F1, 4112(R8)
+	FMOVQ F2, 4128(R8)
+	FMOVQ F3, 4144(R8)
+	FMOVQ 3712(R8), F0
+	FMOVQ 3728(R8), F1
+	FMOVQ 3744(R8), F2
+	FMOVQ 3760(R8), F3
 	WORD $0x6ea0e4c5 // fcmgt v5.4s, v6.4s, v0.4s
-	WORD $0x6ea1e547 // fcmgt v7.4s, v10.4s, v1.4s
-	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
-	WORD $0x6ea3e589 // fcmgt v9.4s, v12.4s, v3.4s
+	WORD $0x6ea1e568 // fcmgt v8.4s, v11.4s, v1.4s
+	WORD $0x6ea2e589 // fcmgt v9.4s, v12.4s, v2.4s
+	WORD $0x6ea3e5aa // fcmgt v10.4s, v13.4s, v3.4s
 	WORD $0x6ea51cc0 // bit v0.16b, v6.16b, v5.16b
-	WORD $0x6ea71d41 // bit v1.16b, v10.16b, v7.16b
-	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
-	WORD $0x6ea91d83 // bit v3.16b, v12.16b, v9.16b
-	FMOVQ F0, 3712(R6)
-	FMOVQ F1, 3728(R6)
-	FMOVQ F2, 3744(R6)
-	FMOVQ F3, 3760(R6)
-	VMOV V14.B16, V0.B16
+	WORD $0x6ea81d61 // bit v1.16b, v11.16b, v8.16b
+	WORD $0x6ea91d82 // bit v2.16b, v12.16b, v9.16b
+	WORD $0x6eaa1da3 // bit v3.16b, v13.16b, v10.16b
+	FMOVQ F0, 3712(R8)
+	FMOVQ F1, 3728(R8)
+	FMOVQ F2, 3744(R8)
+	FMOVQ F3, 3760(R8)
 
 endif96:
-	MOVD 32(RSP), R15
+	MOVD 16(RSP), R15
 
 next93:
 	ADD $32, R13, R13
@@ -17821,11 +18050,11 @@ next93:
 done94:
 
 	// infrared of a segment
-	MOVD 64(R7), R14
-	MOVD 72(R7), R7
-	LSL $9, R7, R7
-	ADD R7, R14, R7
-	CMP R7, R14
+	MOVD 64(R9), R14
+	MOVD 72(R9), R9
+	LSL $9, R9, R9
+	ADD R9, R14, R9
+	CMP R9, R14
 	BEQ done99
 
 loop97:
@@ -17833,288 +18062,287 @@ loop97:
 	FMOVQ 16(R14), F1
 	FMOVQ 32(R14), F2
 	FMOVQ 48(R14), F3
-	FMOVQ 128(R19), F4
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	FMOVQ 128(R19), F5
+	WORD $0x6ea0e4a0 // fcmgt v0.4s, v5.4s, v0.4s
+	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
 	CBZ R16, done99
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F5
-	FMOVQ 80(R6), F6
-	FMOVQ 96(R6), F7
-	FMOVQ 112(R6), F8
-	FMOVQ 0(R14), F9
-	FMOVQ 16(R14), F10
-	FMOVQ 32(R14), F11
-	FMOVQ 48(R14), F12
-	FMOVQ 64(R14), F13
-	FMOVQ 80(R14), F14
-	FMOVQ 96(R14), F15
-	FMOVQ 112(R14), F16
-	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
-	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
-	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
-	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
-	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
+	FMOVQ 80(R8), F6
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
+	FMOVQ 0(R14), F10
+	FMOVQ 16(R14), F11
+	FMOVQ 32(R14), F12
+	FMOVQ 48(R14), F13
+	FMOVQ 64(R14), F14
+	FMOVQ 80(R14), F15
+	FMOVQ 96(R14), F16
+	FMOVQ 112(R14), F17
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
+	WORD $0x4eaed484 // fsub v4.4s, v4.4s, v14.4s
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	FMOVQ 256(R14), F9
-	FMOVQ 272(R14), F10
-	FMOVQ 288(R14), F11
-	FMOVQ 304(R14), F12
-	FMOVQ 320(R14), F13
-	FMOVQ 336(R14), F14
-	FMOVQ 352(R14), F15
-	FMOVQ 368(R14), F16
-	WORD $0x6e20dd31 // fmul v17.4s, v9.4s, v0.4s
-	WORD $0x6e21dd52 // fmul v18.4s, v10.4s, v1.4s
-	WORD $0x6e22dd73 // fmul v19.4s, v11.4s, v2.4s
-	WORD $0x6e23dd94 // fmul v20.4s, v12.4s, v3.4s
-	WORD $0x6e25ddb5 // fmul v21.4s, v13.4s, v5.4s
-	WORD $0x6e26ddd6 // fmul v22.4s, v14.4s, v6.4s
-	WORD $0x6e27ddf7 // fmul v23.4s, v15.4s, v7.4s
+	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	FMOVQ 256(R14), F10
+	FMOVQ 272(R14), F11
+	FMOVQ 288(R14), F12
+	FMOVQ 304(R14), F13
+	FMOVQ 320(R14), F14
+	FMOVQ 336(R14), F15
+	FMOVQ 352(R14), F16
+	FMOVQ 368(R14), F17
+	WORD $0x6e20dd52 // fmul v18.4s, v10.4s, v0.4s
+	WORD $0x6e21dd73 // fmul v19.4s, v11.4s, v1.4s
+	WORD $0x6e22dd94 // fmul v20.4s, v12.4s, v2.4s
+	WORD $0x6e23ddb5 // fmul v21.4s, v13.4s, v3.4s
+	WORD $0x6e24ddd6 // fmul v22.4s, v14.4s, v4.4s
+	WORD $0x6e26ddf7 // fmul v23.4s, v15.4s, v6.4s
 	WORD $0x6e28de18 // fmul v24.4s, v16.4s, v8.4s
-	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x6e29de39 // fmul v25.4s, v17.4s, v9.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	FMOVQ 384(R14), F21
-	FMOVQ 400(R14), F22
-	FMOVQ 416(R14), F23
-	FMOVQ 432(R14), F24
-	FMOVQ 32(R19), F25
-	WORD $0x4e39c631 // fmaxnm v17.4s, v17.4s, v25.4s
-	WORD $0x4e39c652 // fmaxnm v18.4s, v18.4s, v25.4s
-	WORD $0x4e39c673 // fmaxnm v19.4s, v19.4s, v25.4s
-	WORD $0x4e39c694 // fmaxnm v20.4s, v20.4s, v25.4s
-	WORD $0x6eb1e6ba // fcmgt v26.4s, v21.4s, v17.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	FMOVQ 384(R14), F22
+	FMOVQ 400(R14), F23
+	FMOVQ 416(R14), F24
+	FMOVQ 432(R14), F25
+	FMOVQ 32(R19), F26
+	WORD $0x4e3ac652 // fmaxnm v18.4s, v18.4s, v26.4s
+	WORD $0x4e3ac673 // fmaxnm v19.4s, v19.4s, v26.4s
+	WORD $0x4e3ac694 // fmaxnm v20.4s, v20.4s, v26.4s
+	WORD $0x4e3ac6b5 // fmaxnm v21.4s, v21.4s, v26.4s
 	WORD $0x6eb2e6db // fcmgt v27.4s, v22.4s, v18.4s
 	WORD $0x6eb3e6fc // fcmgt v28.4s, v23.4s, v19.4s
 	WORD $0x6eb4e71d // fcmgt v29.4s, v24.4s, v20.4s
-	WORD $0x6efa1eb1 // bif v17.16b, v21.16b, v26.16b
+	WORD $0x6eb5e73e // fcmgt v30.4s, v25.4s, v21.4s
 	WORD $0x6efb1ed2 // bif v18.16b, v22.16b, v27.16b
 	WORD $0x6efc1ef3 // bif v19.16b, v23.16b, v28.16b
 	WORD $0x6efd1f14 // bif v20.16b, v24.16b, v29.16b
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6efe1f35 // bif v21.16b, v25.16b, v30.16b
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
-	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
-	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
-	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
-	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
+	WORD $0x4eaed484 // fsub v4.4s, v4.4s, v14.4s
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x6e20dc09 // fmul v9.4s, v0.4s, v0.4s
-	WORD $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6c // fmul v12.4s, v3.4s, v3.4s
-	WORD $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
-	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
-	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
+	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	WORD $0x6e20dc0a // fmul v10.4s, v0.4s, v0.4s
+	WORD $0x6e21dc2b // fmul v11.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4c // fmul v12.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6d // fmul v13.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8e // fmul v14.4s, v4.4s, v4.4s
+	WORD $0x6e26dccf // fmul v15.4s, v6.4s, v6.4s
 	WORD $0x6e28dd10 // fmul v16.4s, v8.4s, v8.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x6e29dd31 // fmul v17.4s, v9.4s, v9.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	ADD $44, R0, R16
-	VLD1R (R16), [V13.S4]
-	WORD $0x6ea9e5a9 // fcmgt v9.4s, v13.4s, v9.4s
-	WORD $0x6eaae5aa // fcmgt v10.4s, v13.4s, v10.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x4eaa1d2d // orr v13.16b, v9.16b, v10.16b
-	WORD $0x4eab1dad // orr v13.16b, v13.16b, v11.16b
-	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
-	WORD $0x0e6129bf // xtn v31.4h, v13.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	ADD $44, R2, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6eaae5ca // fcmgt v10.4s, v14.4s, v10.4s
+	WORD $0x6eabe5cb // fcmgt v11.4s, v14.4s, v11.4s
+	WORD $0x6eace5cc // fcmgt v12.4s, v14.4s, v12.4s
+	WORD $0x6eade5cd // fcmgt v13.4s, v14.4s, v13.4s
+	WORD $0x4eab1d4e // orr v14.16b, v10.16b, v11.16b
+	WORD $0x4eac1dce // orr v14.16b, v14.16b, v12.16b
+	WORD $0x4ead1dce // orr v14.16b, v14.16b, v13.16b
+	WORD $0x0e6129df // xtn v31.4h, v14.4s
 	FMOVD F31, R16
 	CBZ R16, next98
-	FMOVQ 256(R14), F13
-	FMOVQ 272(R14), F14
-	FMOVQ 288(R14), F15
-	FMOVQ 304(R14), F16
-	FMOVQ 320(R14), F17
-	FMOVQ 336(R14), F18
-	FMOVQ 352(R14), F19
-	FMOVQ 368(R14), F20
-	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	FMOVQ 256(R14), F14
+	FMOVQ 272(R14), F15
+	FMOVQ 288(R14), F16
+	FMOVQ 304(R14), F17
+	FMOVQ 320(R14), F18
+	FMOVQ 336(R14), F19
+	FMOVQ 352(R14), F20
+	FMOVQ 368(R14), F21
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
 	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
-	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
-	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
-	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
-	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
+	WORD $0x6e22de82 // fmul v2.4s, v20.4s, v2.4s
+	WORD $0x6e23dea3 // fmul v3.4s, v21.4s, v3.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
-	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
-	FMOVQ 112(R19), F5
-	WORD $0x4e251c06 // and v6.16b, v0.16b, v5.16b
-	WORD $0x4e251c27 // and v7.16b, v1.16b, v5.16b
-	WORD $0x4e251c48 // and v8.16b, v2.16b, v5.16b
-	WORD $0x4e251c75 // and v21.16b, v3.16b, v5.16b
-	FMOVQ 144(R19), F22
-	WORD $0x6eb6e4c6 // fcmgt v6.4s, v6.4s, v22.4s
-	WORD $0x6eb6e4e7 // fcmgt v7.4s, v7.4s, v22.4s
-	WORD $0x6eb6e508 // fcmgt v8.4s, v8.4s, v22.4s
-	WORD $0x6eb6e6b5 // fcmgt v21.4s, v21.4s, v22.4s
-	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
-	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
+	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	FMOVQ 112(R19), F4
+	WORD $0x4e241c06 // and v6.16b, v0.16b, v4.16b
+	WORD $0x4e241c28 // and v8.16b, v1.16b, v4.16b
+	WORD $0x4e241c49 // and v9.16b, v2.16b, v4.16b
+	WORD $0x4e241c76 // and v22.16b, v3.16b, v4.16b
+	FMOVQ 144(R19), F23
+	WORD $0x6eb7e4c6 // fcmgt v6.4s, v6.4s, v23.4s
+	WORD $0x6eb7e508 // fcmgt v8.4s, v8.4s, v23.4s
+	WORD $0x6eb7e529 // fcmgt v9.4s, v9.4s, v23.4s
+	WORD $0x6eb7e6d6 // fcmgt v22.4s, v22.4s, v23.4s
+	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
 	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD $0x4e351d89 // and v9.16b, v12.16b, v21.16b
-	FMOVQ 160(R19), F10
-	WORD $0x6e2a1dab // eor v11.16b, v13.16b, v10.16b
-	WORD $0x6e2a1dcc // eor v12.16b, v14.16b, v10.16b
-	WORD $0x6e2a1ded // eor v13.16b, v15.16b, v10.16b
-	WORD $0x6e2a1e0e // eor v14.16b, v16.16b, v10.16b
+	WORD $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD $0x4e361daa // and v10.16b, v13.16b, v22.16b
+	WORD $0x6e271dcb // eor v11.16b, v14.16b, v7.16b
+	WORD $0x6e271dec // eor v12.16b, v15.16b, v7.16b
+	WORD $0x6e271e0d // eor v13.16b, v16.16b, v7.16b
+	WORD $0x6e271e2e // eor v14.16b, v17.16b, v7.16b
 	FMOVQ 48(R19), F15
 	WORD $0x6e20fde0 // fdiv v0.4s, v15.4s, v0.4s
 	WORD $0x6e21fde1 // fdiv v1.4s, v15.4s, v1.4s
 	WORD $0x6e22fde2 // fdiv v2.4s, v15.4s, v2.4s
 	WORD $0x6e23fde3 // fdiv v3.4s, v15.4s, v3.4s
-	FMOVQ 128(R6), F16
-	FMOVQ 144(R6), F21
-	FMOVQ 160(R6), F23
-	FMOVQ 176(R6), F24
-	FMOVQ 192(R6), F26
-	FMOVQ 208(R6), F27
-	FMOVQ 224(R6), F28
-	FMOVQ 240(R6), F29
-	WORD $0x6e31de1e // fmul v30.4s, v16.4s, v17.4s
-	WORD $0x6e32deaf // fmul v15.4s, v21.4s, v18.4s
-	WORD $0x6e33def6 // fmul v22.4s, v23.4s, v19.4s
-	WORD $0x6e34df05 // fmul v5.4s, v24.4s, v20.4s
-	WORD $0x6e2bdf44 // fmul v4.4s, v26.4s, v11.4s
-	WORD $0x6e2cdf79 // fmul v25.4s, v27.4s, v12.4s
-	WORD $0x6e2ddf8a // fmul v10.4s, v28.4s, v13.4s
-	FMOVQ F9, 128(RSP)
-	WORD $0x6e2edfa9 // fmul v9.4s, v29.4s, v14.4s
-	WORD $0x4e24d7c4 // fadd v4.4s, v30.4s, v4.4s
-	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
-	WORD $0x4e2ad6ca // fadd v10.4s, v22.4s, v10.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x6e2bde09 // fmul v9.4s, v16.4s, v11.4s
-	WORD $0x6e2cdeab // fmul v11.4s, v21.4s, v12.4s
-	WORD $0x6e2ddeec // fmul v12.4s, v23.4s, v13.4s
+	FMOVQ 128(R8), F16
+	FMOVQ 144(R8), F17
+	FMOVQ 160(R8), F22
+	FMOVQ 176(R8), F24
+	FMOVQ 192(R8), F25
+	FMOVQ 208(R8), F27
+	FMOVQ 224(R8), F28
+	FMOVQ 240(R8), F29
+	WORD $0x6e32de1e // fmul v30.4s, v16.4s, v18.4s
+	WORD $0x6e33de2f // fmul v15.4s, v17.4s, v19.4s
+	WORD $0x6e34ded7 // fmul v23.4s, v22.4s, v20.4s
+	WORD $0x6e35df04 // fmul v4.4s, v24.4s, v21.4s
+	WORD $0x6e2bdf25 // fmul v5.4s, v25.4s, v11.4s
+	WORD $0x6e2cdf7a // fmul v26.4s, v27.4s, v12.4s
+	WORD $0x6e2ddf87 // fmul v7.4s, v28.4s, v13.4s
+	FMOVQ F10, 128(RSP)
+	WORD $0x6e2edfaa // fmul v10.4s, v29.4s, v14.4s
+	WORD $0x4e25d7c5 // fadd v5.4s, v30.4s, v5.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4e27d6f7 // fadd v23.4s, v23.4s, v7.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x6e2bde0a // fmul v10.4s, v16.4s, v11.4s
+	WORD $0x6e2cde2b // fmul v11.4s, v17.4s, v12.4s
+	WORD $0x6e2ddecc // fmul v12.4s, v22.4s, v13.4s
 	WORD $0x6e2edf0d // fmul v13.4s, v24.4s, v14.4s
-	WORD $0x6e31df4e // fmul v14.4s, v26.4s, v17.4s
-	WORD $0x6e32df70 // fmul v16.4s, v27.4s, v18.4s
-	WORD $0x6e33df91 // fmul v17.4s, v28.4s, v19.4s
-	WORD $0x6e34dfb2 // fmul v18.4s, v29.4s, v20.4s
-	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	WORD $0x6e32df2e // fmul v14.4s, v25.4s, v18.4s
+	WORD $0x6e33df70 // fmul v16.4s, v27.4s, v19.4s
+	WORD $0x6e34df91 // fmul v17.4s, v28.4s, v20.4s
+	WORD $0x6e35dfb2 // fmul v18.4s, v29.4s, v21.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
 	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
 	WORD $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD $0x6e21ddee // fmul v14.4s, v15.4s, v1.4s
-	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e22deef // fmul v15.4s, v23.4s, v2.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
 	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
 	WORD $0x6e22dd82 // fmul v2.4s, v12.4s, v2.4s
 	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
-	WORD $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
-	WORD $0x4e2e1ce9 // and v9.16b, v7.16b, v14.16b
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVQ 128(RSP), F11
-	WORD $0x4e251d65 // and v5.16b, v11.16b, v5.16b
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	WORD $0x4e2e1d0a // and v10.16b, v8.16b, v14.16b
+	WORD $0x4e2f1d2b // and v11.16b, v9.16b, v15.16b
+	FMOVQ 128(RSP), F12
+	WORD $0x4e241d84 // and v4.16b, v12.16b, v4.16b
 	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
-	WORD $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	WORD $0x4e221d02 // and v2.16b, v8.16b, v2.16b
-	WORD $0x4e231d63 // and v3.16b, v11.16b, v3.16b
+	WORD $0x4e211d01 // and v1.16b, v8.16b, v1.16b
+	WORD $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	WORD $0x4e231d83 // and v3.16b, v12.16b, v3.16b
 	FMOVQ 0(R14), F6
-	FMOVQ 16(R14), F7
-	FMOVQ 32(R14), F8
-	FMOVQ 48(R14), F11
-	FMOVQ 64(R14), F12
-	FMOVQ 80(R14), F13
-	FMOVQ 96(R14), F14
-	FMOVQ 112(R14), F15
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
-	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1d4e7 // fsub v7.4s, v7.4s, v17.4s
+	FMOVQ 16(R14), F8
+	FMOVQ 32(R14), F9
+	FMOVQ 48(R14), F12
+	FMOVQ 64(R14), F13
+	FMOVQ 80(R14), F14
+	FMOVQ 96(R14), F15
+	FMOVQ 112(R14), F16
+	FMOVQ 0(R8), F17
+	FMOVQ 16(R8), F18
+	FMOVQ 32(R8), F19
+	FMOVQ 48(R8), F20
+	FMOVQ 64(R8), F21
+	FMOVQ 80(R8), F22
+	FMOVQ 96(R8), F23
+	FMOVQ 112(R8), F24
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
 	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
+	WORD $0x4eb3d529 // fsub v9.4s, v9.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
 	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
 	WORD $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
 	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
-	FMOVQ 128(R6), F16
-	FMOVQ 144(R6), F17
-	FMOVQ 160(R6), F18
-	FMOVQ 176(R6), F19
-	FMOVQ 192(R6), F20
-	FMOVQ 208(R6), F21
-	FMOVQ 224(R6), F22
-	FMOVQ 240(R6), F23
-	WORD $0x6e26de18 // fmul v24.4s, v16.4s, v6.4s
-	WORD $0x6e27de39 // fmul v25.4s, v17.4s, v7.4s
+	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
+	FMOVQ 128(R8), F17
+	FMOVQ 144(R8), F18
+	FMOVQ 160(R8), F19
+	FMOVQ 176(R8), F20
+	FMOVQ 192(R8), F21
+	FMOVQ 208(R8), F22
+	FMOVQ 224(R8), F23
+	FMOVQ 240(R8), F24
+	WORD $0x6e26de39 // fmul v25.4s, v17.4s, v6.4s
 	WORD $0x6e28de5a // fmul v26.4s, v18.4s, v8.4s
-	WORD $0x6e2bde7b // fmul v27.4s, v19.4s, v11.4s
+	WORD $0x6e29de7b // fmul v27.4s, v19.4s, v9.4s
 	WORD $0x6e2cde9c // fmul v28.4s, v20.4s, v12.4s
 	WORD $0x6e2ddebd // fmul v29.4s, v21.4s, v13.4s
 	WORD $0x6e2edede // fmul v30.4s, v22.4s, v14.4s
+	WORD $0x6e2fdee7 // fmul v7.4s, v23.4s, v15.4s
 	FMOVQ F3, 144(RSP)
-	WORD $0x6e2fdee3 // fmul v3.4s, v23.4s, v15.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x6e30df03 // fmul v3.4s, v24.4s, v16.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	WORD $0x4e3ed75a // fadd v26.4s, v26.4s, v30.4s
-	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
-	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x4e27d77b // fadd v27.4s, v27.4s, v7.4s
+	WORD $0x4e23d783 // fadd v3.4s, v28.4s, v3.4s
 	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
 	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
 	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
-	WORD $0x6e27dea7 // fmul v7.4s, v21.4s, v7.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e26dea6 // fmul v6.4s, v21.4s, v6.4s
 	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e2bdeeb // fmul v11.4s, v23.4s, v11.4s
-	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
-	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
+	WORD $0x6e29dee9 // fmul v9.4s, v23.4s, v9.4s
+	WORD $0x6e2cdf0c // fmul v12.4s, v24.4s, v12.4s
+	WORD $0x4ea6d5a6 // fsub v6.4s, v13.4s, v6.4s
 	WORD $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
-	WORD $0x4eabd5eb // fsub v11.4s, v15.4s, v11.4s
-	FMOVQ 160(R19), F12
-	WORD $0x6e2c1f0d // eor v13.16b, v24.16b, v12.16b
-	WORD $0x6e2c1f2e // eor v14.16b, v25.16b, v12.16b
-	WORD $0x6e2c1f4f // eor v15.16b, v26.16b, v12.16b
-	WORD $0x6e2c1c63 // eor v3.16b, v3.16b, v12.16b
+	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	FMOVQ 160(R19), F7
+	WORD $0x6e271f2d // eor v13.16b, v25.16b, v7.16b
+	WORD $0x6e271f4e // eor v14.16b, v26.16b, v7.16b
+	WORD $0x6e271f6f // eor v15.16b, v27.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
 	FMOVQ 176(R19), F16
 	WORD $0x6e30dcd1 // fmul v17.4s, v6.4s, v16.4s
-	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x6e30dd33 // fmul v19.4s, v9.4s, v16.4s
+	WORD $0x6e30dd94 // fmul v20.4s, v12.4s, v16.4s
 	FMOVQ 192(R19), F21
 	WORD $0x6e35ddb6 // fmul v22.4s, v13.4s, v21.4s
 	WORD $0x6e35ddd7 // fmul v23.4s, v14.4s, v21.4s
 	WORD $0x6e35ddf8 // fmul v24.4s, v15.4s, v21.4s
 	WORD $0x6e35dc79 // fmul v25.4s, v3.4s, v21.4s
 	WORD $0x4e2dd4da // fadd v26.4s, v6.4s, v13.4s
-	WORD $0x4e2ed4fb // fadd v27.4s, v7.4s, v14.4s
-	WORD $0x4e2fd51c // fadd v28.4s, v8.4s, v15.4s
-	WORD $0x4e23d57d // fadd v29.4s, v11.4s, v3.4s
+	WORD $0x4e2ed51b // fadd v27.4s, v8.4s, v14.4s
+	WORD $0x4e2fd53c // fadd v28.4s, v9.4s, v15.4s
+	WORD $0x4e23d59d // fadd v29.4s, v12.4s, v3.4s
 	FMOVQ 208(R19), F30
 	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
 	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
@@ -18132,57 +18360,57 @@ loop97:
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
 	WORD $0x4eb9d694 // fsub v20.4s, v20.4s, v25.4s
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
-	WORD $0x4eaed4e7 // fsub v7.4s, v7.4s, v14.4s
-	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
-	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4eaed508 // fsub v8.4s, v8.4s, v14.4s
+	WORD $0x4eafd529 // fsub v9.4s, v9.4s, v15.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
 	WORD $0x6e3edcc6 // fmul v6.4s, v6.4s, v30.4s
-	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
 	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
-	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	WORD $0x6e3edd8c // fmul v12.4s, v12.4s, v30.4s
 	FMOVQ 128(R14), F22
 	FMOVQ 144(R14), F23
 	FMOVQ 160(R14), F24
 	FMOVQ 176(R14), F25
-	FMOVQ F11, 192(RSP)
-	FMOVQ 192(R14), F11
-	FMOVQ F8, 208(RSP)
-	FMOVQ 208(R14), F8
-	FMOVQ F7, 224(RSP)
-	FMOVQ 224(R14), F7
+	FMOVQ F12, 192(RSP)
+	FMOVQ 192(R14), F12
+	FMOVQ F9, 208(RSP)
+	FMOVQ 208(R14), F9
+	FMOVQ F8, 224(RSP)
+	FMOVQ 224(R14), F8
 	FMOVQ F6, 240(RSP)
 	FMOVQ 240(R14), F6
 	FMOVQ F20, 256(RSP)
-	FMOVQ 0(R6), F20
+	FMOVQ 0(R8), F20
 	FMOVQ F19, 272(RSP)
-	FMOVQ 16(R6), F19
+	FMOVQ 16(R8), F19
 	FMOVQ F18, 288(RSP)
-	FMOVQ 32(R6), F18
+	FMOVQ 32(R8), F18
 	FMOVQ F17, 304(RSP)
-	FMOVQ 48(R6), F17
+	FMOVQ 48(R8), F17
 	FMOVQ F21, 320(RSP)
-	FMOVQ 64(R6), F21
+	FMOVQ 64(R8), F21
 	FMOVQ F29, 336(RSP)
-	FMOVQ 80(R6), F29
+	FMOVQ 80(R8), F29
 	FMOVQ F28, 352(RSP)
-	FMOVQ 96(R6), F28
+	FMOVQ 96(R8), F28
 	FMOVQ F27, 368(RSP)
-	FMOVQ 112(R6), F27
+	FMOVQ 112(R8), F27
 	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
 	WORD $0x4eb3d6f3 // fsub v19.4s, v23.4s, v19.4s
 	WORD $0x4eb2d712 // fsub v18.4s, v24.4s, v18.4s
 	WORD $0x4eb1d731 // fsub v17.4s, v25.4s, v17.4s
-	WORD $0x4eb5d56b // fsub v11.4s, v11.4s, v21.4s
-	WORD $0x4ebdd508 // fsub v8.4s, v8.4s, v29.4s
-	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
+	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
+	WORD $0x4ebdd529 // fsub v9.4s, v9.4s, v29.4s
+	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
 	WORD $0x4ebbd4c6 // fsub v6.4s, v6.4s, v27.4s
-	FMOVQ 128(R6), F21
-	FMOVQ 144(R6), F22
-	FMOVQ 160(R6), F23
-	FMOVQ 176(R6), F24
-	FMOVQ 192(R6), F25
-	FMOVQ 208(R6), F27
-	FMOVQ 224(R6), F28
-	FMOVQ 240(R6), F29
+	FMOVQ 128(R8), F21
+	FMOVQ 144(R8), F22
+	FMOVQ 160(R8), F23
+	FMOVQ 176(R8), F24
+	FMOVQ 192(R8), F25
+	FMOVQ 208(R8), F27
+	FMOVQ 224(R8), F28
+	FMOVQ 240(R8), F29
 	FMOVQ F26, 384(RSP)
 	WORD $0x6e34deba // fmul v26.4s, v21.4s, v20.4s
 	FMOVQ F3, 400(RSP)
@@ -18192,44 +18420,44 @@ loop97:
 	FMOVQ F14, 432(RSP)
 	WORD $0x6e31df0e // fmul v14.4s, v24.4s, v17.4s
 	FMOVQ F13, 448(RSP)
-	WORD $0x6e2bdf2d // fmul v13.4s, v25.4s, v11.4s
-	WORD $0x6e28df7e // fmul v30.4s, v27.4s, v8.4s
+	WORD $0x6e2cdf2d // fmul v13.4s, v25.4s, v12.4s
+	WORD $0x6e29df7e // fmul v30.4s, v27.4s, v9.4s
 	FMOVQ F2, 464(RSP)
-	WORD $0x6e27df82 // fmul v2.4s, v28.4s, v7.4s
+	WORD $0x6e28df82 // fmul v2.4s, v28.4s, v8.4s
 	FMOVQ F1, 480(RSP)
 	WORD $0x6e26dfa1 // fmul v1.4s, v29.4s, v6.4s
 	WORD $0x4e2dd74d // fadd v13.4s, v26.4s, v13.4s
 	WORD $0x4e3ed463 // fadd v3.4s, v3.4s, v30.4s
 	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
 	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x6e2bdeab // fmul v11.4s, v21.4s, v11.4s
-	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
-	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e29dec9 // fmul v9.4s, v22.4s, v9.4s
+	WORD $0x6e28dee8 // fmul v8.4s, v23.4s, v8.4s
 	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
 	WORD $0x6e34df2e // fmul v14.4s, v25.4s, v20.4s
 	WORD $0x6e33df6f // fmul v15.4s, v27.4s, v19.4s
 	WORD $0x6e32df92 // fmul v18.4s, v28.4s, v18.4s
 	WORD $0x6e31dfb1 // fmul v17.4s, v29.4s, v17.4s
-	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
-	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
-	WORD $0x4eb2d4e7 // fsub v7.4s, v7.4s, v18.4s
+	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
+	WORD $0x4eafd529 // fsub v9.4s, v9.4s, v15.4s
+	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
 	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
-	WORD $0x6e2c1dad // eor v13.16b, v13.16b, v12.16b
-	WORD $0x6e2c1c63 // eor v3.16b, v3.16b, v12.16b
-	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x6e30dd6e // fmul v14.4s, v11.4s, v16.4s
-	WORD $0x6e30dd0f // fmul v15.4s, v8.4s, v16.4s
-	WORD $0x6e30dcf1 // fmul v17.4s, v7.4s, v16.4s
+	WORD $0x6e271dad // eor v13.16b, v13.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x6e30dd8e // fmul v14.4s, v12.4s, v16.4s
+	WORD $0x6e30dd2f // fmul v15.4s, v9.4s, v16.4s
+	WORD $0x6e30dd11 // fmul v17.4s, v8.4s, v16.4s
 	WORD $0x6e30dcd2 // fmul v18.4s, v6.4s, v16.4s
 	FMOVQ 192(R19), F19
 	WORD $0x6e33ddb4 // fmul v20.4s, v13.4s, v19.4s
 	WORD $0x6e33dc75 // fmul v21.4s, v3.4s, v19.4s
 	WORD $0x6e33dc56 // fmul v22.4s, v2.4s, v19.4s
 	WORD $0x6e33dc37 // fmul v23.4s, v1.4s, v19.4s
-	WORD $0x4e2dd578 // fadd v24.4s, v11.4s, v13.4s
-	WORD $0x4e23d519 // fadd v25.4s, v8.4s, v3.4s
-	WORD $0x4e22d4fa // fadd v26.4s, v7.4s, v2.4s
+	WORD $0x4e2dd598 // fadd v24.4s, v12.4s, v13.4s
+	WORD $0x4e23d539 // fadd v25.4s, v9.4s, v3.4s
+	WORD $0x4e22d51a // fadd v26.4s, v8.4s, v2.4s
 	WORD $0x4e21d4db // fadd v27.4s, v6.4s, v1.4s
 	FMOVQ 208(R19), F28
 	WORD $0x6e3cdf18 // fmul v24.4s, v24.4s, v28.4s
@@ -18238,69 +18466,69 @@ loop97:
 	WORD $0x6e3cdf7b // fmul v27.4s, v27.4s, v28.4s
 	WORD $0x4e34d5dd // fadd v29.4s, v14.4s, v20.4s
 	WORD $0x4e35d5fe // fadd v30.4s, v15.4s, v21.4s
-	WORD $0x4e36d62c // fadd v12.4s, v17.4s, v22.4s
-	FMOVQ F12, 496(RSP)
-	WORD $0x4e37d64c // fadd v12.4s, v18.4s, v23.4s
+	WORD $0x4e36d627 // fadd v7.4s, v17.4s, v22.4s
+	FMOVQ F7, 496(RSP)
+	WORD $0x4e37d647 // fadd v7.4s, v18.4s, v23.4s
 	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
 	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
 	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x6e3cdd6b // fmul v11.4s, v11.4s, v28.4s
+	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
+	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
 	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
-	WORD $0x6e3cdce7 // fmul v7.4s, v7.4s, v28.4s
 	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
-	WORD $0x6e30dc94 // fmul v20.4s, v4.4s, v16.4s
-	WORD $0x6e30dd35 // fmul v21.4s, v9.4s, v16.4s
-	WORD $0x6e30dd56 // fmul v22.4s, v10.4s, v16.4s
-	WORD $0x6e30dcb7 // fmul v23.4s, v5.4s, v16.4s
+	WORD $0x6e30dcb4 // fmul v20.4s, v5.4s, v16.4s
+	WORD $0x6e30dd55 // fmul v21.4s, v10.4s, v16.4s
+	WORD $0x6e30dd76 // fmul v22.4s, v11.4s, v16.4s
+	WORD $0x6e30dc97 // fmul v23.4s, v4.4s, v16.4s
 	WORD $0x6e33dc10 // fmul v16.4s, v0.4s, v19.4s
 	FMOVQ F6, 512(RSP)
 	FMOVQ 480(RSP), F6
-	FMOVQ F7, 528(RSP)
-	WORD $0x6e33dcc7 // fmul v7.4s, v6.4s, v19.4s
-	FMOVQ F8, 544(RSP)
-	FMOVQ 464(RSP), F8
-	FMOVQ F11, 560(RSP)
-	WORD $0x6e33dd0b // fmul v11.4s, v8.4s, v19.4s
+	FMOVQ F8, 528(RSP)
+	WORD $0x6e33dcc8 // fmul v8.4s, v6.4s, v19.4s
+	FMOVQ F9, 544(RSP)
+	FMOVQ 464(RSP), F9
+	FMOVQ F12, 560(RSP)
+	WORD $0x6e33dd2c // fmul v12.4s, v9.4s, v19.4s
 	FMOVQ F18, 576(RSP)
 	FMOVQ 144(RSP), F18
 	WORD $0x6e33de53 // fmul v19.4s, v18.4s, v19.4s
 	FMOVQ F17, 592(RSP)
-	WORD $0x4e20d491 // fadd v17.4s, v4.4s, v0.4s
+	WORD $0x4e20d4b1 // fadd v17.4s, v5.4s, v0.4s
 	FMOVQ F15, 608(RSP)
-	WORD $0x4e26d52f // fadd v15.4s, v9.4s, v6.4s
+	WORD $0x4e26d54f // fadd v15.4s, v10.4s, v6.4s
 	FMOVQ F14, 624(RSP)
-	WORD $0x4e28d54e // fadd v14.4s, v10.4s, v8.4s
-	FMOVQ F12, 640(RSP)
-	WORD $0x4e32d4ac // fadd v12.4s, v5.4s, v18.4s
+	WORD $0x4e29d56e // fadd v14.4s, v11.4s, v9.4s
+	FMOVQ F7, 640(RSP)
+	WORD $0x4e32d487 // fadd v7.4s, v4.4s, v18.4s
 	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
 	WORD $0x6e3cddef // fmul v15.4s, v15.4s, v28.4s
 	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
-	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
+	WORD $0x6e3cdce7 // fmul v7.4s, v7.4s, v28.4s
 	FMOVQ F30, 656(RSP)
 	WORD $0x4e30d69e // fadd v30.4s, v20.4s, v16.4s
 	FMOVQ F30, 672(RSP)
-	WORD $0x4e27d6be // fadd v30.4s, v21.4s, v7.4s
+	WORD $0x4e28d6be // fadd v30.4s, v21.4s, v8.4s
 	FMOVQ F30, 688(RSP)
-	WORD $0x4e2bd6de // fadd v30.4s, v22.4s, v11.4s
+	WORD $0x4e2cd6de // fadd v30.4s, v22.4s, v12.4s
 	FMOVQ F30, 704(RSP)
 	WORD $0x4e33d6fe // fadd v30.4s, v23.4s, v19.4s
 	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
-	WORD $0x4ea7d6a7 // fsub v7.4s, v21.4s, v7.4s
-	WORD $0x4eabd6cb // fsub v11.4s, v22.4s, v11.4s
+	WORD $0x4ea8d6a8 // fsub v8.4s, v21.4s, v8.4s
+	WORD $0x4eacd6cc // fsub v12.4s, v22.4s, v12.4s
 	WORD $0x4eb3d6f3 // fsub v19.4s, v23.4s, v19.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
-	WORD $0x4eb2d4a5 // fsub v5.4s, v5.4s, v18.4s
-	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
-	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
-	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x4ea9d56b // fsub v11.4s, v11.4s, v9.4s
+	WORD $0x4eb2d484 // fsub v4.4s, v4.4s, v18.4s
 	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
+	WORD $0x6e3cdd6b // fmul v11.4s, v11.4s, v28.4s
+	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
 	FMOVQ 448(RSP), F20
 	WORD $0x6e2dde8d // fmul v13.4s, v20.4s, v13.4s
 	FMOVQ 432(RSP), F20
@@ -18316,409 +18544,409 @@ loop97:
 	WORD $0x6e21e681 // fcmge v1.4s, v20.4s, v1.4s
 	WORD $0x4e201da0 // and v0.16b, v13.16b, v0.16b
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
 	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
 	FMOVQ 384(RSP), F6
 	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
-	FMOVQ 368(RSP), F8
-	WORD $0x6e39dd08 // fmul v8.4s, v8.4s, v25.4s
+	FMOVQ 368(RSP), F9
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
 	FMOVQ 352(RSP), F13
 	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
 	FMOVQ 336(RSP), F18
 	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
 	WORD $0x6e26e686 // fcmge v6.4s, v20.4s, v6.4s
-	WORD $0x6e28e688 // fcmge v8.4s, v20.4s, v8.4s
+	WORD $0x6e29e689 // fcmge v9.4s, v20.4s, v9.4s
 	WORD $0x6e2de68d // fcmge v13.4s, v20.4s, v13.4s
 	WORD $0x6e32e692 // fcmge v18.4s, v20.4s, v18.4s
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
-	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
+	WORD $0x4e2f1d29 // and v9.16b, v9.16b, v15.16b
 	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e2c1e4c // and v12.16b, v18.16b, v12.16b
-	FMOVQ 128(RSP), F14
-	WORD $0x6e3dddce // fmul v14.4s, v14.4s, v29.4s
-	FMOVQ 160(RSP), F15
-	FMOVQ 656(RSP), F17
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	FMOVQ 176(RSP), F17
-	FMOVQ 496(RSP), F18
+	WORD $0x4e271e4e // and v14.16b, v18.16b, v7.16b
+	FMOVQ 128(RSP), F15
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	FMOVQ 160(RSP), F17
+	FMOVQ 656(RSP), F18
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	FMOVQ 320(RSP), F18
-	FMOVQ 640(RSP), F21
+	FMOVQ 176(RSP), F18
+	FMOVQ 496(RSP), F21
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e2ee68e // fcmge v14.4s, v20.4s, v14.4s
+	FMOVQ 320(RSP), F21
+	FMOVQ 640(RSP), F22
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
 	WORD $0x6e2fe68f // fcmge v15.4s, v20.4s, v15.4s
 	WORD $0x6e31e691 // fcmge v17.4s, v20.4s, v17.4s
 	WORD $0x6e32e692 // fcmge v18.4s, v20.4s, v18.4s
-	FMOVQ 672(RSP), F21
-	WORD $0x4e351dce // and v14.16b, v14.16b, v21.16b
-	FMOVQ 688(RSP), F21
-	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
-	FMOVQ 704(RSP), F21
-	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
-	WORD $0x4e3e1e52 // and v18.16b, v18.16b, v30.16b
-	FMOVQ 304(RSP), F21
-	FMOVQ 624(RSP), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FMOVQ 288(RSP), F22
-	FMOVQ 608(RSP), F23
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	FMOVQ 272(RSP), F23
-	FMOVQ 592(RSP), F24
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	FMOVQ 256(RSP), F24
-	FMOVQ 576(RSP), F25
-	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
 	WORD $0x6e35e695 // fcmge v21.4s, v20.4s, v21.4s
+	FMOVQ 672(RSP), F22
+	WORD $0x4e361def // and v15.16b, v15.16b, v22.16b
+	FMOVQ 688(RSP), F22
+	WORD $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	FMOVQ 704(RSP), F22
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	WORD $0x4e3e1eb5 // and v21.16b, v21.16b, v30.16b
+	FMOVQ 304(RSP), F22
+	FMOVQ 624(RSP), F23
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	FMOVQ 288(RSP), F23
+	FMOVQ 608(RSP), F24
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	FMOVQ 272(RSP), F24
+	FMOVQ 592(RSP), F25
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
+	FMOVQ 256(RSP), F25
+	FMOVQ 576(RSP), F26
+	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 	WORD $0x6e36e696 // fcmge v22.4s, v20.4s, v22.4s
 	WORD $0x6e37e697 // fcmge v23.4s, v20.4s, v23.4s
 	WORD $0x6e38e698 // fcmge v24.4s, v20.4s, v24.4s
-	WORD $0x4e301eb0 // and v16.16b, v21.16b, v16.16b
-	WORD $0x4e271ec7 // and v7.16b, v22.16b, v7.16b
-	WORD $0x4e2b1eeb // and v11.16b, v23.16b, v11.16b
-	WORD $0x4e331f13 // and v19.16b, v24.16b, v19.16b
-	FMOVQ 240(RSP), F21
-	FMOVQ 560(RSP), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FMOVQ 224(RSP), F22
-	FMOVQ 544(RSP), F23
+	WORD $0x6e39e699 // fcmge v25.4s, v20.4s, v25.4s
+	WORD $0x4e301ed0 // and v16.16b, v22.16b, v16.16b
+	WORD $0x4e281ee8 // and v8.16b, v23.16b, v8.16b
+	WORD $0x4e2c1f0c // and v12.16b, v24.16b, v12.16b
+	WORD $0x4e331f33 // and v19.16b, v25.16b, v19.16b
+	FMOVQ 240(RSP), F22
+	FMOVQ 560(RSP), F23
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	FMOVQ 208(RSP), F23
-	FMOVQ 528(RSP), F24
+	FMOVQ 224(RSP), F23
+	FMOVQ 544(RSP), F24
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	FMOVQ 192(RSP), F24
-	FMOVQ 512(RSP), F25
+	FMOVQ 208(RSP), F24
+	FMOVQ 528(RSP), F25
 	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
-	WORD $0x6e35e695 // fcmge v21.4s, v20.4s, v21.4s
+	FMOVQ 192(RSP), F25
+	FMOVQ 512(RSP), F26
+	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 	WORD $0x6e36e696 // fcmge v22.4s, v20.4s, v22.4s
 	WORD $0x6e37e697 // fcmge v23.4s, v20.4s, v23.4s
 	WORD $0x6e38e698 // fcmge v24.4s, v20.4s, v24.4s
-	WORD $0x4e241ea4 // and v4.16b, v21.16b, v4.16b
-	WORD $0x4e291ec9 // and v9.16b, v22.16b, v9.16b
+	WORD $0x6e39e699 // fcmge v25.4s, v20.4s, v25.4s
+	WORD $0x4e251ec5 // and v5.16b, v22.16b, v5.16b
 	WORD $0x4e2a1eea // and v10.16b, v23.16b, v10.16b
-	WORD $0x4e251f05 // and v5.16b, v24.16b, v5.16b
-	MOVBU 417(R0), R15
+	WORD $0x4e2b1f0b // and v11.16b, v24.16b, v11.16b
+	WORD $0x4e241f24 // and v4.16b, v25.16b, v4.16b
+	MOVBU 417(R2), R15
 	CMP $0, R15
 	BEQ else100
-	FMOVQ 448(R14), F21
-	FMOVQ 464(R14), F22
-	FMOVQ 480(R14), F23
-	FMOVQ 496(R14), F24
-	FMOVQ 896(R6), F25
-	FMOVQ 912(R6), F26
-	FMOVQ 928(R6), F27
-	FMOVQ 944(R6), F29
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	FMOVQ 448(R14), F22
+	FMOVQ 464(R14), F23
+	FMOVQ 480(R14), F24
+	FMOVQ 496(R14), F25
+	FMOVQ 896(R8), F26
+	FMOVQ 912(R8), F27
+	FMOVQ 928(R8), F29
+	FMOVQ 944(R8), F30
 	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
 	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
 	WORD $0x6e3ddf18 // fmul v24.4s, v24.4s, v29.4s
-	FMOVQ 3200(R6), F25
-	FMOVQ 3216(R6), F26
-	FMOVQ 3232(R6), F27
-	FMOVQ 3248(R6), F29
-	WORD $0x6eb9e41e // fcmgt v30.4s, v0.4s, v25.4s
-	WORD $0x6ebae47c // fcmgt v28.4s, v3.4s, v26.4s
-	WORD $0x6ebbe454 // fcmgt v20.4s, v2.4s, v27.4s
-	FMOVQ F5, 128(RSP)
-	WORD $0x6ebde425 // fcmgt v5.4s, v1.4s, v29.4s
-	FMOVQ F10, 144(RSP)
-	FMOVQ 3264(R6), F10
-	FMOVQ F9, 160(RSP)
-	FMOVQ 3280(R6), F9
-	FMOVQ F4, 176(RSP)
-	FMOVQ 3296(R6), F4
+	WORD $0x6e3edf39 // fmul v25.4s, v25.4s, v30.4s
+	FMOVQ 3200(R8), F26
+	FMOVQ 3216(R8), F27
+	FMOVQ 3232(R8), F29
+	FMOVQ 3248(R8), F30
+	WORD $0x6ebae407 // fcmgt v7.4s, v0.4s, v26.4s
+	WORD $0x6ebbe47c // fcmgt v28.4s, v3.4s, v27.4s
+	WORD $0x6ebde454 // fcmgt v20.4s, v2.4s, v29.4s
+	FMOVQ F4, 128(RSP)
+	WORD $0x6ebee424 // fcmgt v4.4s, v1.4s, v30.4s
+	FMOVQ F11, 144(RSP)
+	FMOVQ 3264(R8), F11
+	FMOVQ F10, 160(RSP)
+	FMOVQ 3280(R8), F10
+	FMOVQ F5, 176(RSP)
+	FMOVQ 3296(R8), F5
 	FMOVQ F19, 256(RSP)
-	FMOVQ 3312(R6), F19
-	WORD $0x6ebe1eaa // bit v10.16b, v21.16b, v30.16b
-	WORD $0x6ebc1ec9 // bit v9.16b, v22.16b, v28.16b
-	WORD $0x6eb41ee4 // bit v4.16b, v23.16b, v20.16b
-	WORD $0x6e731f05 // bsl v5.16b, v24.16b, v19.16b
-	FMOVQ F10, 3264(R6)
-	FMOVQ F9, 3280(R6)
-	FMOVQ F4, 3296(R6)
-	FMOVQ F5, 3312(R6)
-	WORD $0x6eb9e404 // fcmgt v4.4s, v0.4s, v25.4s
-	WORD $0x6ebae465 // fcmgt v5.4s, v3.4s, v26.4s
-	WORD $0x6ebbe449 // fcmgt v9.4s, v2.4s, v27.4s
-	WORD $0x6ebde42a // fcmgt v10.4s, v1.4s, v29.4s
-	WORD $0x6e791c04 // bsl v4.16b, v0.16b, v25.16b
-	WORD $0x6e7a1c65 // bsl v5.16b, v3.16b, v26.16b
-	WORD $0x6e7b1c49 // bsl v9.16b, v2.16b, v27.16b
-	WORD $0x6e7d1c2a // bsl v10.16b, v1.16b, v29.16b
-	FMOVQ F4, 3200(R6)
-	FMOVQ F5, 3216(R6)
-	FMOVQ F9, 3232(R6)
-	FMOVQ F10, 3248(R6)
-	FMOVQ 160(R19), F4
-	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
-	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
-	FMOVQ 3840(R6), F5
-	FMOVQ 3856(R6), F9
-	FMOVQ 3872(R6), F10
-	FMOVQ 3888(R6), F19
-	WORD $0x6ea5e414 // fcmgt v20.4s, v0.4s, v5.4s
-	WORD $0x6ea9e479 // fcmgt v25.4s, v3.4s, v9.4s
+	FMOVQ 3312(R8), F19
+	WORD $0x6ea71ecb // bit v11.16b, v22.16b, v7.16b
+	WORD $0x6ebc1eea // bit v10.16b, v23.16b, v28.16b
+	WORD $0x6eb41f05 // bit v5.16b, v24.16b, v20.16b
+	WORD $0x6e731f24 // bsl v4.16b, v25.16b, v19.16b
+	FMOVQ F11, 3264(R8)
+	FMOVQ F10, 3280(R8)
+	FMOVQ F5, 3296(R8)
+	FMOVQ F4, 3312(R8)
+	WORD $0x6ebae404 // fcmgt v4.4s, v0.4s, v26.4s
+	WORD $0x6ebbe465 // fcmgt v5.4s, v3.4s, v27.4s
+	WORD $0x6ebde44a // fcmgt v10.4s, v2.4s, v29.4s
+	WORD $0x6ebee42b // fcmgt v11.4s, v1.4s, v30.4s
+	WORD $0x6e7a1c04 // bsl v4.16b, v0.16b, v26.16b
+	WORD $0x6e7b1c65 // bsl v5.16b, v3.16b, v27.16b
+	WORD $0x6e7d1c4a // bsl v10.16b, v2.16b, v29.16b
+	WORD $0x6e7e1c2b // bsl v11.16b, v1.16b, v30.16b
+	FMOVQ F4, 3200(R8)
+	FMOVQ F5, 3216(R8)
+	FMOVQ F10, 3232(R8)
+	FMOVQ F11, 3248(R8)
+	FMOVQ 160(R19), F7
+	WORD $0x6e271c00 // eor v0.16b, v0.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 3840(R8), F4
+	FMOVQ 3856(R8), F5
+	FMOVQ 3872(R8), F10
+	FMOVQ 3888(R8), F11
+	WORD $0x6ea4e413 // fcmgt v19.4s, v0.4s, v4.4s
+	WORD $0x6ea5e474 // fcmgt v20.4s, v3.4s, v5.4s
 	WORD $0x6eaae45a // fcmgt v26.4s, v2.4s, v10.4s
-	WORD $0x6eb3e43b // fcmgt v27.4s, v1.4s, v19.4s
-	FMOVQ 3904(R6), F28
-	FMOVQ 3920(R6), F29
-	FMOVQ 3936(R6), F30
-	FMOVQ 3952(R6), F4
-	WORD $0x6e7c1eb4 // bsl v20.16b, v21.16b, v28.16b
-	WORD $0x6e7d1ed9 // bsl v25.16b, v22.16b, v29.16b
-	WORD $0x6e7e1efa // bsl v26.16b, v23.16b, v30.16b
-	WORD $0x6ebb1f04 // bit v4.16b, v24.16b, v27.16b
-	FMOVQ F20, 3904(R6)
-	FMOVQ F25, 3920(R6)
-	FMOVQ F26, 3936(R6)
-	FMOVQ F4, 3952(R6)
-	WORD $0x6ea5e404 // fcmgt v4.4s, v0.4s, v5.4s
-	WORD $0x6ea9e474 // fcmgt v20.4s, v3.4s, v9.4s
-	WORD $0x6eaae459 // fcmgt v25.4s, v2.4s, v10.4s
-	WORD $0x6eb3e43a // fcmgt v26.4s, v1.4s, v19.4s
-	WORD $0x6ee41ca0 // bif v0.16b, v5.16b, v4.16b
-	WORD $0x6ef41d23 // bif v3.16b, v9.16b, v20.16b
-	WORD $0x6ef91d42 // bif v2.16b, v10.16b, v25.16b
-	WORD $0x6efa1e61 // bif v1.16b, v19.16b, v26.16b
-	FMOVQ F0, 3840(R6)
-	FMOVQ F3, 3856(R6)
-	FMOVQ F2, 3872(R6)
-	FMOVQ F1, 3888(R6)
-	FMOVQ 3328(R6), F0
-	FMOVQ 3344(R6), F1
-	FMOVQ 3360(R6), F2
-	FMOVQ 3376(R6), F3
+	WORD $0x6eabe43b // fcmgt v27.4s, v1.4s, v11.4s
+	FMOVQ 3904(R8), F28
+	FMOVQ 3920(R8), F29
+	FMOVQ 3936(R8), F30
+	FMOVQ 3952(R8), F7
+	WORD $0x6e7c1ed3 // bsl v19.16b, v22.16b, v28.16b
+	WORD $0x6e7d1ef4 // bsl v20.16b, v23.16b, v29.16b
+	WORD $0x6e7e1f1a // bsl v26.16b, v24.16b, v30.16b
+	WORD $0x6e671f3b // bsl v27.16b, v25.16b, v7.16b
+	FMOVQ F19, 3904(R8)
+	FMOVQ F20, 3920(R8)
+	FMOVQ F26, 3936(R8)
+	FMOVQ F27, 3952(R8)
+	WORD $0x6ea4e413 // fcmgt v19.4s, v0.4s, v4.4s
+	WORD $0x6ea5e474 // fcmgt v20.4s, v3.4s, v5.4s
+	WORD $0x6eaae45a // fcmgt v26.4s, v2.4s, v10.4s
+	WORD $0x6eabe43b // fcmgt v27.4s, v1.4s, v11.4s
+	WORD $0x6ef31c80 // bif v0.16b, v4.16b, v19.16b
+	WORD $0x6ef41ca3 // bif v3.16b, v5.16b, v20.16b
+	WORD $0x6efa1d42 // bif v2.16b, v10.16b, v26.16b
+	WORD $0x6efb1d61 // bif v1.16b, v11.16b, v27.16b
+	FMOVQ F0, 3840(R8)
+	FMOVQ F3, 3856(R8)
+	FMOVQ F2, 3872(R8)
+	FMOVQ F1, 3888(R8)
+	FMOVQ 3328(R8), F0
+	FMOVQ 3344(R8), F1
+	FMOVQ 3360(R8), F2
+	FMOVQ 3376(R8), F3
 	WORD $0x6ea0e4c4 // fcmgt v4.4s, v6.4s, v0.4s
-	WORD $0x6ea1e505 // fcmgt v5.4s, v8.4s, v1.4s
-	WORD $0x6ea2e5a9 // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6ea3e58a // fcmgt v10.4s, v12.4s, v3.4s
-	FMOVQ 3392(R6), F19
-	FMOVQ 3408(R6), F20
-	FMOVQ 3424(R6), F25
-	FMOVQ 3440(R6), F26
-	WORD $0x6e731ea4 // bsl v4.16b, v21.16b, v19.16b
-	WORD $0x6e741ec5 // bsl v5.16b, v22.16b, v20.16b
-	WORD $0x6e791ee9 // bsl v9.16b, v23.16b, v25.16b
+	WORD $0x6ea1e525 // fcmgt v5.4s, v9.4s, v1.4s
+	WORD $0x6ea2e5aa // fcmgt v10.4s, v13.4s, v2.4s
+	WORD $0x6ea3e5cb // fcmgt v11.4s, v14.4s, v3.4s
+	FMOVQ 3392(R8), F19
+	FMOVQ 3408(R8), F20
+	FMOVQ 3424(R8), F26
+	FMOVQ 3440(R8), F27
+	WORD $0x6e731ec4 // bsl v4.16b, v22.16b, v19.16b
+	WORD $0x6e741ee5 // bsl v5.16b, v23.16b, v20.16b
 	WORD $0x6e7a1f0a // bsl v10.16b, v24.16b, v26.16b
-	FMOVQ F4, 3392(R6)
-	FMOVQ F5, 3408(R6)
-	FMOVQ F9, 3424(R6)
-	FMOVQ F10, 3440(R6)
+	WORD $0x6e7b1f2b // bsl v11.16b, v25.16b, v27.16b
+	FMOVQ F4, 3392(R8)
+	FMOVQ F5, 3408(R8)
+	FMOVQ F10, 3424(R8)
+	FMOVQ F11, 3440(R8)
 	WORD $0x6ea0e4c4 // fcmgt v4.4s, v6.4s, v0.4s
-	WORD $0x6ea1e505 // fcmgt v5.4s, v8.4s, v1.4s
-	WORD $0x6ea2e5a9 // fcmgt v9.4s, v13.4s, v2.4s
-	WORD $0x6ea3e58a // fcmgt v10.4s, v12.4s, v3.4s
+	WORD $0x6ea1e525 // fcmgt v5.4s, v9.4s, v1.4s
+	WORD $0x6ea2e5aa // fcmgt v10.4s, v13.4s, v2.4s
+	WORD $0x6ea3e5cb // fcmgt v11.4s, v14.4s, v3.4s
 	WORD $0x6ea41cc0 // bit v0.16b, v6.16b, v4.16b
-	WORD $0x6ea51d01 // bit v1.16b, v8.16b, v5.16b
-	WORD $0x6ea91da2 // bit v2.16b, v13.16b, v9.16b
-	WORD $0x6eaa1d83 // bit v3.16b, v12.16b, v10.16b
-	FMOVQ F0, 3328(R6)
-	FMOVQ F1, 3344(R6)
-	FMOVQ F2, 3360(R6)
-	FMOVQ F3, 3376(R6)
-	FMOVQ 3456(R6), F0
-	FMOVQ 3472(R6), F1
-	FMOVQ 3488(R6), F2
-	FMOVQ 3504(R6), F3
-	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
-	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
-	WORD $0x6ea2e626 // fcmgt v6.4s, v17.4s, v2.4s
-	WORD $0x6ea3e648 // fcmgt v8.4s, v18.4s, v3.4s
-	FMOVQ 3520(R6), F9
-	FMOVQ 3536(R6), F10
-	FMOVQ 3552(R6), F12
-	FMOVQ 3568(R6), F13
-	WORD $0x6e691ea4 // bsl v4.16b, v21.16b, v9.16b
-	WORD $0x6e6a1ec5 // bsl v5.16b, v22.16b, v10.16b
-	WORD $0x6e6c1ee6 // bsl v6.16b, v23.16b, v12.16b
-	WORD $0x6e6d1f08 // bsl v8.16b, v24.16b, v13.16b
-	FMOVQ F4, 3520(R6)
-	FMOVQ F5, 3536(R6)
-	FMOVQ F6, 3552(R6)
-	FMOVQ F8, 3568(R6)
-	WORD $0x6ea0e5c4 // fcmgt v4.4s, v14.4s, v0.4s
-	WORD $0x6ea1e5e5 // fcmgt v5.4s, v15.4s, v1.4s
-	WORD $0x6ea2e626 // fcmgt v6.4s, v17.4s, v2.4s
-	WORD $0x6ea3e648 // fcmgt v8.4s, v18.4s, v3.4s
-	WORD $0x6ea41dc0 // bit v0.16b, v14.16b, v4.16b
-	WORD $0x6ea51de1 // bit v1.16b, v15.16b, v5.16b
-	WORD $0x6ea61e22 // bit v2.16b, v17.16b, v6.16b
-	WORD $0x6ea81e43 // bit v3.16b, v18.16b, v8.16b
-	FMOVQ F0, 3456(R6)
-	FMOVQ F1, 3472(R6)
-	FMOVQ F2, 3488(R6)
-	FMOVQ F3, 3504(R6)
-	FMOVQ 160(R19), F0
-	WORD $0x6e201dc1 // eor v1.16b, v14.16b, v0.16b
-	WORD $0x6e201de2 // eor v2.16b, v15.16b, v0.16b
-	WORD $0x6e201e23 // eor v3.16b, v17.16b, v0.16b
-	WORD $0x6e201e44 // eor v4.16b, v18.16b, v0.16b
-	FMOVQ 3968(R6), F5
-	FMOVQ 3984(R6), F6
-	FMOVQ 4000(R6), F8
-	FMOVQ 4016(R6), F9
-	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44c // fcmgt v12.4s, v2.4s, v6.4s
-	WORD $0x6ea8e46d // fcmgt v13.4s, v3.4s, v8.4s
-	WORD $0x6ea9e48e // fcmgt v14.4s, v4.4s, v9.4s
-	FMOVQ 4032(R6), F15
-	FMOVQ 4048(R6), F17
-	FMOVQ 4064(R6), F18
-	FMOVQ 4080(R6), F19
-	WORD $0x6e6f1eaa // bsl v10.16b, v21.16b, v15.16b
-	WORD $0x6e711ecc // bsl v12.16b, v22.16b, v17.16b
-	WORD $0x6e721eed // bsl v13.16b, v23.16b, v18.16b
-	WORD $0x6e731f0e // bsl v14.16b, v24.16b, v19.16b
-	FMOVQ F10, 4032(R6)
-	FMOVQ F12, 4048(R6)
-	FMOVQ F13, 4064(R6)
-	FMOVQ F14, 4080(R6)
-	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44c // fcmgt v12.4s, v2.4s, v6.4s
-	WORD $0x6ea8e46d // fcmgt v13.4s, v3.4s, v8.4s
-	WORD $0x6ea9e48e // fcmgt v14.4s, v4.4s, v9.4s
-	WORD $0x6eea1ca1 // bif v1.16b, v5.16b, v10.16b
-	WORD $0x6eec1cc2 // bif v2.16b, v6.16b, v12.16b
-	WORD $0x6eed1d03 // bif v3.16b, v8.16b, v13.16b
-	WORD $0x6eee1d24 // bif v4.16b, v9.16b, v14.16b
-	FMOVQ F1, 3968(R6)
-	FMOVQ F2, 3984(R6)
-	FMOVQ F3, 4000(R6)
-	FMOVQ F4, 4016(R6)
-	FMOVQ 3584(R6), F1
-	FMOVQ 3600(R6), F2
-	FMOVQ 3616(R6), F3
-	FMOVQ 3632(R6), F4
-	WORD $0x6ea1e605 // fcmgt v5.4s, v16.4s, v1.4s
-	WORD $0x6ea2e4e6 // fcmgt v6.4s, v7.4s, v2.4s
-	WORD $0x6ea3e568 // fcmgt v8.4s, v11.4s, v3.4s
+	WORD $0x6ea51d21 // bit v1.16b, v9.16b, v5.16b
+	WORD $0x6eaa1da2 // bit v2.16b, v13.16b, v10.16b
+	WORD $0x6eab1dc3 // bit v3.16b, v14.16b, v11.16b
+	FMOVQ F0, 3328(R8)
+	FMOVQ F1, 3344(R8)
+	FMOVQ F2, 3360(R8)
+	FMOVQ F3, 3376(R8)
+	FMOVQ 3456(R8), F0
+	FMOVQ 3472(R8), F1
+	FMOVQ 3488(R8), F2
+	FMOVQ 3504(R8), F3
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	WORD $0x6ea1e625 // fcmgt v5.4s, v17.4s, v1.4s
+	WORD $0x6ea2e646 // fcmgt v6.4s, v18.4s, v2.4s
+	WORD $0x6ea3e6a9 // fcmgt v9.4s, v21.4s, v3.4s
+	FMOVQ 3520(R8), F10
+	FMOVQ 3536(R8), F11
+	FMOVQ 3552(R8), F13
+	FMOVQ 3568(R8), F14
+	WORD $0x6e6a1ec4 // bsl v4.16b, v22.16b, v10.16b
+	WORD $0x6e6b1ee5 // bsl v5.16b, v23.16b, v11.16b
+	WORD $0x6e6d1f06 // bsl v6.16b, v24.16b, v13.16b
+	WORD $0x6e6e1f29 // bsl v9.16b, v25.16b, v14.16b
+	FMOVQ F4, 3520(R8)
+	FMOVQ F5, 3536(R8)
+	FMOVQ F6, 3552(R8)
+	FMOVQ F9, 3568(R8)
+	WORD $0x6ea0e5e4 // fcmgt v4.4s, v15.4s, v0.4s
+	WORD $0x6ea1e625 // fcmgt v5.4s, v17.4s, v1.4s
+	WORD $0x6ea2e646 // fcmgt v6.4s, v18.4s, v2.4s
+	WORD $0x6ea3e6a9 // fcmgt v9.4s, v21.4s, v3.4s
+	WORD $0x6ea41de0 // bit v0.16b, v15.16b, v4.16b
+	WORD $0x6ea51e21 // bit v1.16b, v17.16b, v5.16b
+	WORD $0x6ea61e42 // bit v2.16b, v18.16b, v6.16b
+	WORD $0x6ea91ea3 // bit v3.16b, v21.16b, v9.16b
+	FMOVQ F0, 3456(R8)
+	FMOVQ F1, 3472(R8)
+	FMOVQ F2, 3488(R8)
+	FMOVQ F3, 3504(R8)
+	FMOVQ 160(R19), F7
+	WORD $0x6e271de0 // eor v0.16b, v15.16b, v7.16b
+	WORD $0x6e271e21 // eor v1.16b, v17.16b, v7.16b
+	WORD $0x6e271e42 // eor v2.16b, v18.16b, v7.16b
+	WORD $0x6e271ea3 // eor v3.16b, v21.16b, v7.16b
+	FMOVQ 3968(R8), F4
+	FMOVQ 3984(R8), F5
+	FMOVQ 4000(R8), F6
+	FMOVQ 4016(R8), F9
+	WORD $0x6ea4e40a // fcmgt v10.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42b // fcmgt v11.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
+	WORD $0x6ea9e46e // fcmgt v14.4s, v3.4s, v9.4s
+	FMOVQ 4032(R8), F15
+	FMOVQ 4048(R8), F17
+	FMOVQ 4064(R8), F18
+	FMOVQ 4080(R8), F19
+	WORD $0x6e6f1eca // bsl v10.16b, v22.16b, v15.16b
+	WORD $0x6e711eeb // bsl v11.16b, v23.16b, v17.16b
+	WORD $0x6e721f0d // bsl v13.16b, v24.16b, v18.16b
+	WORD $0x6e731f2e // bsl v14.16b, v25.16b, v19.16b
+	FMOVQ F10, 4032(R8)
+	FMOVQ F11, 4048(R8)
+	FMOVQ F13, 4064(R8)
+	FMOVQ F14, 4080(R8)
+	WORD $0x6ea4e40a // fcmgt v10.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42b // fcmgt v11.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
+	WORD $0x6ea9e46e // fcmgt v14.4s, v3.4s, v9.4s
+	WORD $0x6eea1c80 // bif v0.16b, v4.16b, v10.16b
+	WORD $0x6eeb1ca1 // bif v1.16b, v5.16b, v11.16b
+	WORD $0x6eed1cc2 // bif v2.16b, v6.16b, v13.16b
+	WORD $0x6eee1d23 // bif v3.16b, v9.16b, v14.16b
+	FMOVQ F0, 3968(R8)
+	FMOVQ F1, 3984(R8)
+	FMOVQ F2, 4000(R8)
+	FMOVQ F3, 4016(R8)
+	FMOVQ 3584(R8), F0
+	FMOVQ 3600(R8), F1
+	FMOVQ 3616(R8), F2
+	FMOVQ 3632(R8), F3
+	WORD $0x6ea0e604 // fcmgt v4.4s, v16.4s, v0.4s
+	WORD $0x6ea1e505 // fcmgt v5.4s, v8.4s, v1.4s
+	WORD $0x6ea2e586 // fcmgt v6.4s, v12.4s, v2.4s
 	FMOVQ 256(RSP), F19
-	WORD $0x6ea4e669 // fcmgt v9.4s, v19.4s, v4.4s
-	FMOVQ 3648(R6), F10
-	FMOVQ 3664(R6), F12
-	FMOVQ 3680(R6), F13
-	FMOVQ 3696(R6), F14
-	WORD $0x6e6a1ea5 // bsl v5.16b, v21.16b, v10.16b
-	WORD $0x6e6c1ec6 // bsl v6.16b, v22.16b, v12.16b
-	WORD $0x6e6d1ee8 // bsl v8.16b, v23.16b, v13.16b
-	WORD $0x6e6e1f09 // bsl v9.16b, v24.16b, v14.16b
-	FMOVQ F5, 3648(R6)
-	FMOVQ F6, 3664(R6)
-	FMOVQ F8, 3680(R6)
-	FMOVQ F9, 3696(R6)
-	WORD $0x6ea1e605 // fcmgt v5.4s, v16.4s, v1.4s
-	WORD $0x6ea2e4e6 // fcmgt v6.4s, v7.4s, v2.4s
-	WORD $0x6ea3e568 // fcmgt v8.4s, v11.4s, v3.4s
-	WORD $0x6ea4e669 // fcmgt v9.4s, v19.4s, v4.4s
-	WORD $0x6ea51e01 // bit v1.16b, v16.16b, v5.16b
-	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
-	WORD $0x6ea81d63 // bit v3.16b, v11.16b, v8.16b
-	WORD $0x6ea91e64 // bit v4.16b, v19.16b, v9.16b
-	FMOVQ F1, 3584(R6)
-	FMOVQ F2, 3600(R6)
-	FMOVQ F3, 3616(R6)
-	FMOVQ F4, 3632(R6)
-	WORD $0x6e201e01 // eor v1.16b, v16.16b, v0.16b
-	WORD $0x6e201ce2 // eor v2.16b, v7.16b, v0.16b
-	WORD $0x6e201d63 // eor v3.16b, v11.16b, v0.16b
-	WORD $0x6e201e64 // eor v4.16b, v19.16b, v0.16b
-	FMOVQ 4096(R6), F5
-	FMOVQ 4112(R6), F6
-	FMOVQ 4128(R6), F7
-	FMOVQ 4144(R6), F8
-	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44a // fcmgt v10.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
-	FMOVQ 4160(R6), F13
-	FMOVQ 4176(R6), F14
-	FMOVQ 4192(R6), F15
-	FMOVQ 4208(R6), F16
-	WORD $0x6e6d1ea9 // bsl v9.16b, v21.16b, v13.16b
-	WORD $0x6e6e1eca // bsl v10.16b, v22.16b, v14.16b
-	WORD $0x6e6f1eeb // bsl v11.16b, v23.16b, v15.16b
-	WORD $0x6e701f0c // bsl v12.16b, v24.16b, v16.16b
-	FMOVQ F9, 4160(R6)
-	FMOVQ F10, 4176(R6)
-	FMOVQ F11, 4192(R6)
-	FMOVQ F12, 4208(R6)
-	WORD $0x6ea5e429 // fcmgt v9.4s, v1.4s, v5.4s
-	WORD $0x6ea6e44a // fcmgt v10.4s, v2.4s, v6.4s
-	WORD $0x6ea7e46b // fcmgt v11.4s, v3.4s, v7.4s
-	WORD $0x6ea8e48c // fcmgt v12.4s, v4.4s, v8.4s
-	WORD $0x6ee91ca1 // bif v1.16b, v5.16b, v9.16b
-	WORD $0x6eea1cc2 // bif v2.16b, v6.16b, v10.16b
-	WORD $0x6eeb1ce3 // bif v3.16b, v7.16b, v11.16b
-	WORD $0x6eec1d04 // bif v4.16b, v8.16b, v12.16b
-	FMOVQ F1, 4096(R6)
-	FMOVQ F2, 4112(R6)
-	FMOVQ F3, 4128(R6)
-	FMOVQ F4, 4144(R6)
-	FMOVQ 3712(R6), F1
-	FMOVQ 3728(R6), F2
-	FMOVQ 3744(R6), F3
-	FMOVQ 3760(R6), F4
+	WORD $0x6ea3e669 // fcmgt v9.4s, v19.4s, v3.4s
+	FMOVQ 3648(R8), F10
+	FMOVQ 3664(R8), F11
+	FMOVQ 3680(R8), F13
+	FMOVQ 3696(R8), F14
+	WORD $0x6e6a1ec4 // bsl v4.16b, v22.16b, v10.16b
+	WORD $0x6e6b1ee5 // bsl v5.16b, v23.16b, v11.16b
+	WORD $0x6e6d1f06 // bsl v6.16b, v24.16b, v13.16b
+	WORD $0x6e6e1f29 // bsl v9.16b, v25.16b, v14.16b
+	FMOVQ F4, 3648(R8)
+	FMOVQ F5, 3664(R8)
+	FMOVQ F6, 3680(R8)
+	FMOVQ F9, 3696(R8)
+	WORD $0x6ea0e604 // fcmgt v4.4s, v16.4s, v0.4s
+	WORD $0x6ea1e505 // fcmgt v5.4s, v8.4s, v1.4s
+	WORD $0x6ea2e586 // fcmgt v6.4s, v12.4s, v2.4s
+	WORD $0x6ea3e669 // fcmgt v9.4s, v19.4s, v3.4s
+	WORD $0x6ea41e00 // bit v0.16b, v16.16b, v4.16b
+	WORD $0x6ea51d01 // bit v1.16b, v8.16b, v5.16b
+	WORD $0x6ea61d82 // bit v2.16b, v12.16b, v6.16b
+	WORD $0x6ea91e63 // bit v3.16b, v19.16b, v9.16b
+	FMOVQ F0, 3584(R8)
+	FMOVQ F1, 3600(R8)
+	FMOVQ F2, 3616(R8)
+	FMOVQ F3, 3632(R8)
+	WORD $0x6e271e00 // eor v0.16b, v16.16b, v7.16b
+	WORD $0x6e271d01 // eor v1.16b, v8.16b, v7.16b
+	WORD $0x6e271d82 // eor v2.16b, v12.16b, v7.16b
+	WORD $0x6e271e63 // eor v3.16b, v19.16b, v7.16b
+	FMOVQ 4096(R8), F4
+	FMOVQ 4112(R8), F5
+	FMOVQ 4128(R8), F6
+	FMOVQ 4144(R8), F8
+	WORD $0x6ea4e409 // fcmgt v9.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea8e46c // fcmgt v12.4s, v3.4s, v8.4s
+	FMOVQ 4160(R8), F13
+	FMOVQ 4176(R8), F14
+	FMOVQ 4192(R8), F15
+	FMOVQ 4208(R8), F16
+	WORD $0x6e6d1ec9 // bsl v9.16b, v22.16b, v13.16b
+	WORD $0x6e6e1eea // bsl v10.16b, v23.16b, v14.16b
+	WORD $0x6e6f1f0b // bsl v11.16b, v24.16b, v15.16b
+	WORD $0x6e701f2c // bsl v12.16b, v25.16b, v16.16b
+	FMOVQ F9, 4160(R8)
+	FMOVQ F10, 4176(R8)
+	FMOVQ F11, 4192(R8)
+	FMOVQ F12, 4208(R8)
+	WORD $0x6ea4e409 // fcmgt v9.4s, v0.4s, v4.4s
+	WORD $0x6ea5e42a // fcmgt v10.4s, v1.4s, v5.4s
+	WORD $0x6ea6e44b // fcmgt v11.4s, v2.4s, v6.4s
+	WORD $0x6ea8e46c // fcmgt v12.4s, v3.4s, v8.4s
+	WORD $0x6ee91c80 // bif v0.16b, v4.16b, v9.16b
+	WORD $0x6eea1ca1 // bif v1.16b, v5.16b, v10.16b
+	WORD $0x6eeb1cc2 // bif v2.16b, v6.16b, v11.16b
+	WORD $0x6eec1d03 // bif v3.16b, v8.16b, v12.16b
+	FMOVQ F0, 4096(R8)
+	FMOVQ F1, 4112(R8)
+	FMOVQ F2, 4128(R8)
+	FMOVQ F3, 4144(R8)
+	FMOVQ 3712(R8), F0
+	FMOVQ 3728(R8), F1
+	FMOVQ 3744(R8), F2
+	FMOVQ 3760(R8), F3
 	FMOVQ 176(RSP), F5
-	WORD $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	FMOVQ 160(RSP), F9
-	WORD $0x6ea2e527 // fcmgt v7.4s, v9.4s, v2.4s
-	FMOVQ 144(RSP), F10
-	WORD $0x6ea3e548 // fcmgt v8.4s, v10.4s, v3.4s
-	FMOVQ 128(RSP), F11
-	WORD $0x6ea4e56c // fcmgt v12.4s, v11.4s, v4.4s
-	FMOVQ 3776(R6), F13
-	FMOVQ 3792(R6), F14
-	FMOVQ 3808(R6), F15
-	FMOVQ 3824(R6), F16
-	WORD $0x6e6d1ea6 // bsl v6.16b, v21.16b, v13.16b
-	WORD $0x6e6e1ec7 // bsl v7.16b, v22.16b, v14.16b
-	WORD $0x6e6f1ee8 // bsl v8.16b, v23.16b, v15.16b
-	WORD $0x6e701f0c // bsl v12.16b, v24.16b, v16.16b
-	FMOVQ F6, 3776(R6)
-	FMOVQ F7, 3792(R6)
-	FMOVQ F8, 3808(R6)
-	FMOVQ F12, 3824(R6)
-	WORD $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	WORD $0x6ea2e527 // fcmgt v7.4s, v9.4s, v2.4s
-	WORD $0x6ea3e548 // fcmgt v8.4s, v10.4s, v3.4s
-	WORD $0x6ea4e56c // fcmgt v12.4s, v11.4s, v4.4s
-	WORD $0x6ea61ca1 // bit v1.16b, v5.16b, v6.16b
-	WORD $0x6ea71d22 // bit v2.16b, v9.16b, v7.16b
-	WORD $0x6ea81d43 // bit v3.16b, v10.16b, v8.16b
-	WORD $0x6eac1d64 // bit v4.16b, v11.16b, v12.16b
-	FMOVQ F1, 3712(R6)
-	FMOVQ F2, 3728(R6)
-	FMOVQ F3, 3744(R6)
-	FMOVQ F4, 3760(R6)
+	WORD $0x6ea0e4a4 // fcmgt v4.4s, v5.4s, v0.4s
+	FMOVQ 160(RSP), F10
+	WORD $0x6ea1e546 // fcmgt v6.4s, v10.4s, v1.4s
+	FMOVQ 144(RSP), F11
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	FMOVQ 128(RSP), F9
+	WORD $0x6ea3e52c // fcmgt v12.4s, v9.4s, v3.4s
+	FMOVQ 3776(R8), F13
+	FMOVQ 3792(R8), F14
+	FMOVQ 3808(R8), F15
+	FMOVQ 3824(R8), F16
+	WORD $0x6e6d1ec4 // bsl v4.16b, v22.16b, v13.16b
+	WORD $0x6e6e1ee6 // bsl v6.16b, v23.16b, v14.16b
+	WORD $0x6e6f1f08 // bsl v8.16b, v24.16b, v15.16b
+	WORD $0x6e701f2c // bsl v12.16b, v25.16b, v16.16b
+	FMOVQ F4, 3776(R8)
+	FMOVQ F6, 3792(R8)
+	FMOVQ F8, 3808(R8)
+	FMOVQ F12, 3824(R8)
+	WORD $0x6ea0e4a4 // fcmgt v4.4s, v5.4s, v0.4s
+	WORD $0x6ea1e546 // fcmgt v6.4s, v10.4s, v1.4s
+	WORD $0x6ea2e568 // fcmgt v8.4s, v11.4s, v2.4s
+	WORD $0x6ea3e52c // fcmgt v12.4s, v9.4s, v3.4s
+	WORD $0x6ea41ca0 // bit v0.16b, v5.16b, v4.16b
+	WORD $0x6ea61d41 // bit v1.16b, v10.16b, v6.16b
+	WORD $0x6ea81d62 // bit v2.16b, v11.16b, v8.16b
+	WORD $0x6eac1d23 // bit v3.16b, v9.16b, v12.16b
+	FMOVQ F0, 3712(R8)
+	FMOVQ F1, 3728(R8)
+	FMOVQ F2, 3744(R8)
+	FMOVQ F3, 3760(R8)
 	B endif101
 
 else100:
-	FMOVQ 3200(R6), F21
-	FMOVQ 3216(R6), F22
-	FMOVQ 3232(R6), F23
-	FMOVQ 3248(R6), F24
-	WORD $0x6eb5e419 // fcmgt v25.4s, v0.4s, v21.4s
-	WORD $0x6eb6e47a // fcmgt v26.4s, v3.4s, v22.4s
-	WORD $0x6eb7e45b // fcmgt v27.4s, v2.4s, v23.4s
-	WORD $0x6eb8e43d // fcmgt v29.4s, v1.4s, v24.4s
-	WORD $0x6eb91c15 // bit v21.16b, v0.16b, v25.16b
-	WORD $0x6eba1c76 // bit v22.16b, v3.16b, v26.16b
-	WORD $0x6ebb1c57 // bit v23.16b, v2.16b, v27.16b
-	WORD $0x6ebd1c38 // bit v24.16b, v1.16b, v29.16b
-	FMOVQ F21, 3200(R6)
-	FMOVQ F22, 3216(R6)
-	FMOVQ F23, 3232(R6)
-	FMOVQ F24, 3248(R6)
-	FMOVQ 160(R19), F21
-	WORD $0x6e351c00 // eor v0.16b, v0.16b, v21.16b
-	WORD $0x6e351c63 // eor v3.16b, v3.16b, v21.16b
-	WORD $0x6e351c42 // eor v2.16b, v2.16b, v21.16b
-	WORD $0x6e351c21 // eor v1.16b, v1.16b, v21.16b
-	FMOVQ 3840(R6), F22
-	FMOVQ 3856(R6), F23
-	FMOVQ 3872(R6), F24
-	FMOVQ 3888(R6), F25
+	FMOVQ 3200(R8), F22
+	FMOVQ 3216(R8), F23
+	FMOVQ 3232(R8), F24
+	FMOVQ 3248(R8), F25
+	WORD $0x6eb6e41a // fcmgt v26.4s, v0.4s, v22.4s
+	WORD $0x6eb7e47b // fcmgt v27.4s, v3.4s, v23.4s
+	WORD $0x6eb8e45d // fcmgt v29.4s, v2.4s, v24.4s
+	WORD $0x6eb9e43e // fcmgt v30.4s, v1.4s, v25.4s
+	WORD $0x6eba1c16 // bit v22.16b, v0.16b, v26.16b
+	WORD $0x6ebb1c77 // bit v23.16b, v3.16b, v27.16b
+	WORD $0x6ebd1c58 // bit v24.16b, v2.16b, v29.16b
+	WORD $0x6ebe1c39 // bit v25.16b, v1.16b, v30.16b
+	FMOVQ F22, 3200(R8)
+	FMOVQ F23, 3216(R8)
+	FMOVQ F24, 3232(R8)
+	FMOVQ F25, 3248(R8)
+	FMOVQ 160(R19), F7
+	WORD $0x6e271c00 // eor v0.16b, v0.16b, v7.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x6e271c42 // eor v2.16b, v2.16b, v7.16b
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	FMOVQ 3840(R8), F22
+	FMOVQ 3856(R8), F23
+	FMOVQ 3872(R8), F24
+	FMOVQ 3888(R8), F25
 	WORD $0x6eb6e41a // fcmgt v26.4s, v0.4s, v22.4s
 	WORD $0x6eb7e47b // fcmgt v27.4s, v3.4s, v23.4s
 	WORD $0x6eb8e45d // fcmgt v29.4s, v2.4s, v24.4s
@@ -18727,463 +18955,395 @@ else100:
 	WORD $0x6efb1ee3 // bif v3.16b, v23.16b, v27.16b
 	WORD $0x6efd1f02 // bif v2.16b, v24.16b, v29.16b
 	WORD $0x6efe1f21 // bif v1.16b, v25.16b, v30.16b
-	FMOVQ F0, 3840(R6)
-	FMOVQ F3, 3856(R6)
-	FMOVQ F2, 3872(R6)
-	FMOVQ F1, 3888(R6)
-	FMOVQ 3328(R6), F0
-	FMOVQ 3344(R6), F1
-	FMOVQ 3360(R6), F2
-	FMOVQ 3376(R6), F3
+	FMOVQ F0, 3840(R8)
+	FMOVQ F3, 3856(R8)
+	FMOVQ F2, 3872(R8)
+	FMOVQ F1, 3888(R8)
+	FMOVQ 3328(R8), F0
+	FMOVQ 3344(R8), F1
+	FMOVQ 3360(R8), F2
+	FMOVQ 3376(R8), F3
 	WORD $0x6ea0e4d6 // fcmgt v22.4s, v6.4s, v0.4s
-	WORD $0x6ea1e517 // fcmgt v23.4s, v8.4s, v1.4s
+	WORD $0x6ea1e537 // fcmgt v23.4s, v9.4s, v1.4s
 	WORD $0x6ea2e5b8 // fcmgt v24.4s, v13.4s, v2.4s
-	WORD $0x6ea3e599 // fcmgt v25.4s, v12.4s, v3.4s
+	WORD $0x6ea3e5d9 // fcmgt v25.4s, v14.4s, v3.4s
 	WORD $0x6eb61cc0 // bit v0.16b, v6.16b, v22.16b
-	WORD $0x6eb71d01 // bit v1.16b, v8.16b, v23.16b
+	WORD $0x6eb71d21 // bit v1.16b, v9.16b, v23.16b
 	WORD $0x6eb81da2 // bit v2.16b, v13.16b, v24.16b
-	WORD $0x6eb91d83 // bit v3.16b, v12.16b, v25.16b
-	FMOVQ F0, 3328(R6)
-	FMOVQ F1, 3344(R6)
-	FMOVQ F2, 3360(R6)
-	FMOVQ F3, 3376(R6)
-	FMOVQ 3456(R6), F0
-	FMOVQ 3472(R6), F1
-	FMOVQ 3488(R6), F2
-	FMOVQ 3504(R6), F3
-	WORD $0x6ea0e5c6 // fcmgt v6.4s, v14.4s, v0.4s
-	WORD $0x6ea1e5e8 // fcmgt v8.4s, v15.4s, v1.4s
-	WORD $0x6ea2e62c // fcmgt v12.4s, v17.4s, v2.4s
-	WORD $0x6ea3e64d // fcmgt v13.4s, v18.4s, v3.4s
-	WORD $0x6ea61dc0 // bit v0.16b, v14.16b, v6.16b
-	WORD $0x6ea81de1 // bit v1.16b, v15.16b, v8.16b
-	WORD $0x6eac1e22 // bit v2.16b, v17.16b, v12.16b
-	WORD $0x6ead1e43 // bit v3.16b, v18.16b, v13.16b
-	FMOVQ F0, 3456(R6)
-	FMOVQ F1, 3472(R6)
-	FMOVQ F2, 3488(R6)
-	FMOVQ F3, 3504(R6)
-	WORD $0x6e351dc0 // eor v0.16b, v14.16b, v21.16b
-	WORD $0x6e351de1 // eor v1.16b, v15.16b, v21.16b
-	WORD $0x6e351e22 // eor v2.16b, v17.16b, v21.16b
-	WORD $0x6e351e43 // eor v3.16b, v18.16b, v21.16b
-	FMOVQ 3968(R6), F6
-	FMOVQ 3984(R6), F8
-	FMOVQ 4000(R6), F12
-	FMOVQ 4016(R6), F13
-	WORD $0x6ea6e40e // fcmgt v14.4s, v0.4s, v6.4s
-	WORD $0x6ea8e42f // fcmgt v15.4s, v1.4s, v8.4s
-	WORD $0x6eace451 // fcmgt v17.4s, v2.4s, v12.4s
-	WORD $0x6eade472 // fcmgt v18.4s, v3.4s, v13.4s
-	WORD $0x6eee1cc0 // bif v0.16b, v6.16b, v14.16b
-	WORD $0x6eef1d01 // bif v1.16b, v8.16b, v15.16b
-	WORD $0x6ef11d82 // bif v2.16b, v12.16b, v17.16b
-	WORD $0x6ef21da3 // bif v3.16b, v13.16b, v18.16b
-	FMOVQ F0, 3968(R6)
-	FMOVQ F1, 3984(R6)
-	FMOVQ F2, 4000(R6)
-	FMOVQ F3, 4016(R6)
-	FMOVQ 3584(R6), F0
-	FMOVQ 3600(R6), F1
-	FMOVQ 3616(R6), F2
-	FMOVQ 3632(R6), F3
+	WORD $0x6eb91dc3 // bit v3.16b, v14.16b, v25.16b
+	FMOVQ F0, 3328(R8)
+	FMOVQ F1, 3344(R8)
+	FMOVQ F2, 3360(R8)
+	FMOVQ F3, 3376(R8)
+	FMOVQ 3456(R8), F0
+	FMOVQ 3472(R8), F1
+	FMOVQ 3488(R8), F2
+	FMOVQ 3504(R8), F3
+	WORD $0x6ea0e5e6 // fcmgt v6.4s, v15.4s, v0.4s
+	WORD $0x6ea1e629 // fcmgt v9.4s, v17.4s, v1.4s
+	WORD $0x6ea2e64d // fcmgt v13.4s, v18.4s, v2.4s
+	WORD $0x6ea3e6ae // fcmgt v14.4s, v21.4s, v3.4s
+	WORD $0x6ea61de0 // bit v0.16b, v15.16b, v6.16b
+	WORD $0x6ea91e21 // bit v1.16b, v17.16b, v9.16b
+	WORD $0x6ead1e42 // bit v2.16b, v18.16b, v13.16b
+	WORD $0x6eae1ea3 // bit v3.16b, v21.16b, v14.16b
+	FMOVQ F0, 3456(R8)
+	FMOVQ F1, 3472(R8)
+	FMOVQ F2, 3488(R8)
+	FMOVQ F3, 3504(R8)
+	WORD $0x6e271de0 // eor v0.16b, v15.16b, v7.16b
+	WORD $0x6e271e21 // eor v1.16b, v17.16b, v7.16b
+	WORD $0x6e271e42 // eor v2.16b, v18.16b, v7.16b
+	WORD $0x6e271ea3 // eor v3.16b, v21.16b, v7.16b
+	FMOVQ 3968(R8), F6
+	FMOVQ 3984(R8), F9
+	FMOVQ 4000(R8), F13
+	FMOVQ 4016(R8), F14
+	WORD $0x6ea6e40f // fcmgt v15.4s, v0.4s, v6.4s
+	WORD $0x6ea9e431 // fcmgt v17.4s, v1.4s, v9.4s
+	WORD $0x6eade452 // fcmgt v18.4s, v2.4s, v13.4s
+	WORD $0x6eaee475 // fcmgt v21.4s, v3.4s, v14.4s
+	WORD $0x6eef1cc0 // bif v0.16b, v6.16b, v15.16b
+	WORD $0x6ef11d21 // bif v1.16b, v9.16b, v17.16b
+	WORD $0x6ef21da2 // bif v2.16b, v13.16b, v18.16b
+	WORD $0x6ef51dc3 // bif v3.16b, v14.16b, v21.16b
+	FMOVQ F0, 3968(R8)
+	FMOVQ F1, 3984(R8)
+	FMOVQ F2, 4000(R8)
+	FMOVQ F3, 4016(R8)
+	FMOVQ 3584(R8), F0
+	FMOVQ 3600(R8), F1
+	FMOVQ 3616(R8), F2
+	FMOVQ 3632(R8), F3
 	WORD $0x6ea0e606 // fcmgt v6.4s, v16.4s, v0.4s
-	WORD $0x6ea1e4e8 // fcmgt v8.4s, v7.4s, v1.4s
-	WORD $0x6ea2e56c // fcmgt v12.4s, v11.4s, v2.4s
-	WORD $0x6ea3e66d // fcmgt v13.4s, v19.4s, v3.4s
+	WORD $0x6ea1e509 // fcmgt v9.4s, v8.4s, v1.4s
+	WORD $0x6ea2e58d // fcmgt v13.4s, v12.4s, v2.4s
+	WORD $0x6ea3e66e // fcmgt v14.4s, v19.4s, v3.4s
 	WORD $0x6ea61e00 // bit v0.16b, v16.16b, v6.16b
-	WORD $0x6ea81ce1 // bit v1.16b, v7.16b, v8.16b
-	WORD $0x6eac1d62 // bit v2.16b, v11.16b, v12.16b
-	WORD $0x6ead1e63 // bit v3.16b, v19.16b, v13.16b
-	FMOVQ F0, 3584(R6)
-	FMOVQ F1, 3600(R6)
-	FMOVQ F2, 3616(R6)
-	FMOVQ F3, 3632(R6)
-	WORD $0x6e351e00 // eor v0.16b, v16.16b, v21.16b
-	WORD $0x6e351ce1 // eor v1.16b, v7.16b, v21.16b
-	WORD $0x6e351d62 // eor v2.16b, v11.16b, v21.16b
-	WORD $0x6e351e63 // eor v3.16b, v19.16b, v21.16b
-	FMOVQ 4096(R6), F6
-	FMOVQ 4112(R6), F7
-	FMOVQ 4128(R6), F8
-	FMOVQ 4144(R6), F11
-	WORD $0x6ea6e40c // fcmgt v12.4s, v0.4s, v6.4s
-	WORD $0x6ea7e42d // fcmgt v13.4s, v1.4s, v7.4s
-	WORD $0x6ea8e44e // fcmgt v14.4s, v2.4s, v8.4s
-	WORD $0x6eabe46f // fcmgt v15.4s, v3.4s, v11.4s
-	WORD $0x6eec1cc0 // bif v0.16b, v6.16b, v12.16b
-	WORD $0x6eed1ce1 // bif v1.16b, v7.16b, v13.16b
-	WORD $0x6eee1d02 // bif v2.16b, v8.16b, v14.16b
-	WORD $0x6eef1d63 // bif v3.16b, v11.16b, v15.16b
-	FMOVQ F0, 4096(R6)
-	FMOVQ F1, 4112(R6)
-	FMOVQ F2, 4128(R6)
-	FMOVQ F3, 4144(R6)
-	FMOVQ 3712(R6), F0
-	FMOVQ 3728(R6), F1
-	FMOVQ 3744(R6), F2
-	FMOVQ 3760(R6), F3
-	WORD $0x6ea0e486 // fcmgt v6.4s, v4.4s, v0.4s
-	WORD $0x6ea1e527 // fcmgt v7.4s, v9.4s, v1.4s
-	WORD $0x6ea2e548 // fcmgt v8.4s, v10.4s, v2.4s
-	WORD $0x6ea3e4ab // fcmgt v11.4s, v5.4s, v3.4s
-	WORD $0x6ea61c80 // bit v0.16b, v4.16b, v6.16b
-	WORD $0x6ea71d21 // bit v1.16b, v9.16b, v7.16b
-	WORD $0x6ea81d42 // bit v2.16b, v10.16b, v8.16b
-	WORD $0x6eab1ca3 // bit v3.16b, v5.16b, v11.16b
-	FMOVQ F0, 3712(R6)
-	FMOVQ F1, 3728(R6)
-	FMOVQ F2, 3744(R6)
-	FMOVQ F3, 3760(R6)
-	VMOV V21.B16, V0.B16
+	WORD $0x6ea91d01 // bit v1.16b, v8.16b, v9.16b
+	WORD $0x6ead1d82 // bit v2.16b, v12.16b, v13.16b
+	WORD $0x6eae1e63 // bit v3.16b, v19.16b, v14.16b
+	FMOVQ F0, 3584(R8)
+	FMOVQ F1, 3600(R8)
+	FMOVQ F2, 3616(R8)
+	FMOVQ F3, 3632(R8)
+	WORD $0x6e271e00 // eor v0.16b, v16.16b, v7.16b
+	WORD $0x6e271d01 // eor v1.16b, v8.16b, v7.16b
+	WORD $0x6e271d82 // eor v2.16b, v12.16b, v7.16b
+	WORD $0x6e271e63 // eor v3.16b, v19.16b, v7.16b
+	FMOVQ 4096(R8), F6
+	FMOVQ 4112(R8), F8
+	FMOVQ 4128(R8), F9
+	FMOVQ 4144(R8), F12
+	WORD $0x6ea6e40d // fcmgt v13.4s, v0.4s, v6.4s
+	WORD $0x6ea8e42e // fcmgt v14.4s, v1.4s, v8.4s
+	WORD $0x6ea9e44f // fcmgt v15.4s, v2.4s, v9.4s
+	WORD $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
+	WORD $0x6eed1cc0 // bif v0.16b, v6.16b, v13.16b
+	WORD $0x6eee1d01 // bif v1.16b, v8.16b, v14.16b
+	WORD $0x6eef1d22 // bif v2.16b, v9.16b, v15.16b
+	WORD $0x6ef01d83 // bif v3.16b, v12.16b, v16.16b
+	FMOVQ F0, 4096(R8)
+	FMOVQ F1, 4112(R8)
+	FMOVQ F2, 4128(R8)
+	FMOVQ F3, 4144(R8)
+	FMOVQ 3712(R8), F0
+	FMOVQ 3728(R8), F1
+	FMOVQ 3744(R8), F2
+	FMOVQ 3760(R8), F3
+	WORD $0x6ea0e4a6 // fcmgt v6.4s, v5.4s, v0.4s
+	WORD $0x6ea1e548 // fcmgt v8.4s, v10.4s, v1.4s
+	WORD $0x6ea2e569 // fcmgt v9.4s, v11.4s, v2.4s
+	WORD $0x6ea3e48c // fcmgt v12.4s, v4.4s, v3.4s
+	WORD $0x6ea61ca0 // bit v0.16b, v5.16b, v6.16b
+	WORD $0x6ea81d41 // bit v1.16b, v10.16b, v8.16b
+	WORD $0x6ea91d62 // bit v2.16b, v11.16b, v9.16b
+	WORD $0x6eac1c83 // bit v3.16b, v4.16b, v12.16b
+	FMOVQ F0, 3712(R8)
+	FMOVQ F1, 3728(R8)
+	FMOVQ F2, 3744(R8)
+	FMOVQ F3, 3760(R8)
 
 endif101:
 
 next98:
 	ADD $512, R14, R14
-	CMP R7, R14
+	CMP R9, R14
 	BNE loop97
 
 done99:
 
 	// infrared readings
-	FMOVQ 640(R6), F1
-	FMOVQ 656(R6), F2
-	FMOVQ 672(R6), F3
-	FMOVQ 688(R6), F4
-	FMOVQ 704(R6), F5
-	FMOVQ 720(R6), F6
-	FMOVQ 736(R6), F7
-	FMOVQ 752(R6), F8
-	FMOVQ 3200(R6), F9
-	FMOVQ 3216(R6), F10
-	FMOVQ 3232(R6), F11
-	FMOVQ 3248(R6), F12
-	WORD $0x6e29fca5 // fdiv v5.4s, v5.4s, v9.4s
-	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
-	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
+	FMOVQ 640(R8), F1
+	FMOVQ 656(R8), F2
+	FMOVQ 672(R8), F3
+	FMOVQ 688(R8), F4
+	FMOVQ 704(R8), F5
+	FMOVQ 720(R8), F6
+	FMOVQ 736(R8), F8
+	FMOVQ 752(R8), F9
+	FMOVQ 3200(R8), F10
+	FMOVQ 3216(R8), F11
+	FMOVQ 3232(R8), F12
+	FMOVQ 3248(R8), F13
+	WORD $0x6e2afca5 // fdiv v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bfcc6 // fdiv v6.4s, v6.4s, v11.4s
 	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
+	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	FMOVQ 32(R19), F20
 	WORD $0x4e34c421 // fmaxnm v1.4s, v1.4s, v20.4s
 	WORD $0x4e34c442 // fmaxnm v2.4s, v2.4s, v20.4s
 	WORD $0x4e34c463 // fmaxnm v3.4s, v3.4s, v20.4s
 	WORD $0x4e34c484 // fmaxnm v4.4s, v4.4s, v20.4s
-	FMOVQ 3264(R6), F5
-	FMOVQ 3280(R6), F6
-	FMOVQ 3296(R6), F7
-	FMOVQ 3312(R6), F8
-	FMOVQ 128(R3), F9
-	FMOVQ 144(R3), F10
-	FMOVQ 160(R3), F11
-	FMOVQ 176(R3), F12
-	WORD $0x6ea1e52d // fcmgt v13.4s, v9.4s, v1.4s
-	WORD $0x6ea2e54e // fcmgt v14.4s, v10.4s, v2.4s
-	WORD $0x6ea3e56f // fcmgt v15.4s, v11.4s, v3.4s
-	WORD $0x6ea4e590 // fcmgt v16.4s, v12.4s, v4.4s
-	WORD $0x6e611d2d // bsl v13.16b, v9.16b, v1.16b
-	WORD $0x6e621d4e // bsl v14.16b, v10.16b, v2.16b
-	WORD $0x6e631d6f // bsl v15.16b, v11.16b, v3.16b
-	WORD $0x6e641d90 // bsl v16.16b, v12.16b, v4.16b
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	WORD $0x6ea2e542 // fcmgt v2.4s, v10.4s, v2.4s
-	WORD $0x6ea3e563 // fcmgt v3.4s, v11.4s, v3.4s
-	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
-	FMOVQ 192(R3), F9
-	FMOVQ 208(R3), F10
-	FMOVQ 224(R3), F11
-	FMOVQ 240(R3), F12
-	WORD $0x6e651d21 // bsl v1.16b, v9.16b, v5.16b
-	WORD $0x6e661d42 // bsl v2.16b, v10.16b, v6.16b
-	WORD $0x6e671d63 // bsl v3.16b, v11.16b, v7.16b
-	WORD $0x6e681d84 // bsl v4.16b, v12.16b, v8.16b
+	FMOVQ 3264(R8), F5
+	FMOVQ 3280(R8), F6
+	FMOVQ 3296(R8), F8
+	FMOVQ 3312(R8), F9
+	FMOVQ 128(R7), F10
+	FMOVQ 144(R7), F11
+	FMOVQ 160(R7), F12
+	FMOVQ 176(R7), F13
+	WORD $0x6ea1e54e // fcmgt v14.4s, v10.4s, v1.4s
+	WORD $0x6ea2e56f // fcmgt v15.4s, v11.4s, v2.4s
+	WORD $0x6ea3e590 // fcmgt v16.4s, v12.4s, v3.4s
+	WORD $0x6ea4e5b1 // fcmgt v17.4s, v13.4s, v4.4s
+	WORD $0x6e611d4e // bsl v14.16b, v10.16b, v1.16b
+	WORD $0x6e621d6f // bsl v15.16b, v11.16b, v2.16b
+	WORD $0x6e631d90 // bsl v16.16b, v12.16b, v3.16b
+	WORD $0x6e641db1 // bsl v17.16b, v13.16b, v4.16b
+	WORD $0x6ea1e541 // fcmgt v1.4s, v10.4s, v1.4s
+	WORD $0x6ea2e562 // fcmgt v2.4s, v11.4s, v2.4s
+	WORD $0x6ea3e583 // fcmgt v3.4s, v12.4s, v3.4s
+	WORD $0x6ea4e5a4 // fcmgt v4.4s, v13.4s, v4.4s
+	FMOVQ 192(R7), F10
+	FMOVQ 208(R7), F11
+	FMOVQ 224(R7), F12
+	FMOVQ 240(R7), F13
+	WORD $0x6e651d41 // bsl v1.16b, v10.16b, v5.16b
+	WORD $0x6e661d62 // bsl v2.16b, v11.16b, v6.16b
+	WORD $0x6e681d83 // bsl v3.16b, v12.16b, v8.16b
+	WORD $0x6e691da4 // bsl v4.16b, v13.16b, v9.16b
 	FMOVQ 48(R19), F18
-	WORD $0x4eb2c5a5 // fminnm v5.4s, v13.4s, v18.4s
-	WORD $0x4eb2c5c6 // fminnm v6.4s, v14.4s, v18.4s
-	WORD $0x4eb2c5e7 // fminnm v7.4s, v15.4s, v18.4s
+	WORD $0x4eb2c5c5 // fminnm v5.4s, v14.4s, v18.4s
+	WORD $0x4eb2c5e6 // fminnm v6.4s, v15.4s, v18.4s
 	WORD $0x4eb2c608 // fminnm v8.4s, v16.4s, v18.4s
+	WORD $0x4eb2c629 // fminnm v9.4s, v17.4s, v18.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
 	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
 	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
-	FMOVQ 640(R6), F5
-	FMOVQ 656(R6), F6
-	FMOVQ 672(R6), F7
-	FMOVQ 688(R6), F8
-	FMOVQ 704(R6), F9
-	FMOVQ 720(R6), F10
-	FMOVQ 736(R6), F11
-	FMOVQ 752(R6), F12
-	FMOVQ 3328(R6), F13
-	FMOVQ 3344(R6), F14
-	FMOVQ 3360(R6), F15
-	FMOVQ 3376(R6), F16
-	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	FMOVQ 640(R8), F5
+	FMOVQ 656(R8), F6
+	FMOVQ 672(R8), F8
+	FMOVQ 688(R8), F9
+	FMOVQ 704(R8), F10
+	FMOVQ 720(R8), F11
+	FMOVQ 736(R8), F12
+	FMOVQ 752(R8), F13
+	FMOVQ 3328(R8), F14
+	FMOVQ 3344(R8), F15
+	FMOVQ 3360(R8), F16
+	FMOVQ 3376(R8), F17
 	WORD $0x6e2efd4a // fdiv v10.4s, v10.4s, v14.4s
 	WORD $0x6e2ffd6b // fdiv v11.4s, v11.4s, v15.4s
 	WORD $0x6e30fd8c // fdiv v12.4s, v12.4s, v16.4s
-	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD $0x4e34c4a5 // fmaxnm v5.4s, v5.4s, v20.4s
 	WORD $0x4e34c4c6 // fmaxnm v6.4s, v6.4s, v20.4s
-	WORD $0x4e34c4e7 // fmaxnm v7.4s, v7.4s, v20.4s
 	WORD $0x4e34c508 // fmaxnm v8.4s, v8.4s, v20.4s
-	FMOVQ 3392(R6), F9
-	FMOVQ 3408(R6), F10
-	FMOVQ 3424(R6), F11
-	FMOVQ 3440(R6), F12
-	FMOVQ 384(R3), F13
-	FMOVQ 400(R3), F14
-	FMOVQ 416(R3), F15
-	FMOVQ 432(R3), F16
-	WORD $0x6ea5e5b1 // fcmgt v17.4s, v13.4s, v5.4s
-	WORD $0x6ea6e5d3 // fcmgt v19.4s, v14.4s, v6.4s
-	WORD $0x6ea7e5f5 // fcmgt v21.4s, v15.4s, v7.4s
+	WORD $0x4e34c529 // fmaxnm v9.4s, v9.4s, v20.4s
+	FMOVQ 3392(R8), F10
+	FMOVQ 3408(R8), F11
+	FMOVQ 3424(R8), F12
+	FMOVQ 3440(R8), F13
+	FMOVQ 384(R7), F14
+	FMOVQ 400(R7), F15
+	FMOVQ 416(R7), F16
+	FMOVQ 432(R7), F17
+	WORD $0x6ea5e5d3 // fcmgt v19.4s, v14.4s, v5.4s
+	WORD $0x6ea6e5f5 // fcmgt v21.4s, v15.4s, v6.4s
 	WORD $0x6ea8e616 // fcmgt v22.4s, v16.4s, v8.4s
-	WORD $0x6e651db1 // bsl v17.16b, v13.16b, v5.16b
-	WORD $0x6e661dd3 // bsl v19.16b, v14.16b, v6.16b
-	WORD $0x6e671df5 // bsl v21.16b, v15.16b, v7.16b
+	WORD $0x6ea9e637 // fcmgt v23.4s, v17.4s, v9.4s
+	WORD $0x6e651dd3 // bsl v19.16b, v14.16b, v5.16b
+	WORD $0x6e661df5 // bsl v21.16b, v15.16b, v6.16b
 	WORD $0x6e681e16 // bsl v22.16b, v16.16b, v8.16b
-	WORD $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
-	WORD $0x6ea6e5c6 // fcmgt v6.4s, v14.4s, v6.4s
-	WORD $0x6ea7e5e7 // fcmgt v7.4s, v15.4s, v7.4s
+	WORD $0x6e691e37 // bsl v23.16b, v17.16b, v9.16b
+	WORD $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
+	WORD $0x6ea6e5e6 // fcmgt v6.4s, v15.4s, v6.4s
 	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
-	FMOVQ 448(R3), F13
-	FMOVQ 464(R3), F14
-	FMOVQ 480(R3), F15
-	FMOVQ 496(R3), F16
-	WORD $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
-	WORD $0x6e6a1dc6 // bsl v6.16b, v14.16b, v10.16b
-	WORD $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
+	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	FMOVQ 448(R7), F14
+	FMOVQ 464(R7), F15
+	FMOVQ 480(R7), F16
+	FMOVQ 496(R7), F17
+	WORD $0x6e6a1dc5 // bsl v5.16b, v14.16b, v10.16b
+	WORD $0x6e6b1de6 // bsl v6.16b, v15.16b, v11.16b
 	WORD $0x6e6c1e08 // bsl v8.16b, v16.16b, v12.16b
-	WORD $0x4eb2c629 // fminnm v9.4s, v17.4s, v18.4s
+	WORD $0x6e6d1e29 // bsl v9.16b, v17.16b, v13.16b
 	WORD $0x4eb2c66a // fminnm v10.4s, v19.4s, v18.4s
 	WORD $0x4eb2c6ab // fminnm v11.4s, v21.4s, v18.4s
 	WORD $0x4eb2c6cc // fminnm v12.4s, v22.4s, v18.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4eb2c6ed // fminnm v13.4s, v23.4s, v18.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e26dd66 // fmul v6.4s, v11.4s, v6.4s
 	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
-	FMOVQ 640(R6), F9
-	FMOVQ 656(R6), F10
-	FMOVQ 672(R6), F11
-	FMOVQ 688(R6), F12
-	FMOVQ 704(R6), F13
-	FMOVQ 720(R6), F14
-	FMOVQ 736(R6), F15
-	FMOVQ 752(R6), F16
-	FMOVQ 3456(R6), F17
-	FMOVQ 3472(R6), F19
-	FMOVQ 3488(R6), F21
-	FMOVQ 3504(R6), F22
-	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
+	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	FMOVQ 640(R8), F10
+	FMOVQ 656(R8), F11
+	FMOVQ 672(R8), F12
+	FMOVQ 688(R8), F13
+	FMOVQ 704(R8), F14
+	FMOVQ 720(R8), F15
+	FMOVQ 736(R8), F16
+	FMOVQ 752(R8), F17
+	FMOVQ 3456(R8), F19
+	FMOVQ 3472(R8), F21
+	FMOVQ 3488(R8), F22
+	FMOVQ 3504(R8), F23
 	WORD $0x6e33fdce // fdiv v14.4s, v14.4s, v19.4s
 	WORD $0x6e35fdef // fdiv v15.4s, v15.4s, v21.4s
 	WORD $0x6e36fe10 // fdiv v16.4s, v16.4s, v22.4s
-	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x6e37fe31 // fdiv v17.4s, v17.4s, v23.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
-	WORD $0x4e34c529 // fmaxnm v9.4s, v9.4s, v20.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
 	WORD $0x4e34c54a // fmaxnm v10.4s, v10.4s, v20.4s
 	WORD $0x4e34c56b // fmaxnm v11.4s, v11.4s, v20.4s
 	WORD $0x4e34c58c // fmaxnm v12.4s, v12.4s, v20.4s
-	FMOVQ 3520(R6), F13
-	FMOVQ 3536(R6), F14
-	FMOVQ 3552(R6), F15
-	FMOVQ 3568(R6), F16
-	FMOVQ 640(R3), F17
-	FMOVQ 656(R3), F19
-	FMOVQ 672(R3), F21
-	FMOVQ 688(R3), F22
-	WORD $0x6ea9e637 // fcmgt v23.4s, v17.4s, v9.4s
+	WORD $0x4e34c5ad // fmaxnm v13.4s, v13.4s, v20.4s
+	FMOVQ 3520(R8), F14
+	FMOVQ 3536(R8), F15
+	FMOVQ 3552(R8), F16
+	FMOVQ 3568(R8), F17
+	FMOVQ 640(R7), F19
+	FMOVQ 656(R7), F21
+	FMOVQ 672(R7), F22
+	FMOVQ 688(R7), F23
 	WORD $0x6eaae678 // fcmgt v24.4s, v19.4s, v10.4s
 	WORD $0x6eabe6b9 // fcmgt v25.4s, v21.4s, v11.4s
 	WORD $0x6eace6da // fcmgt v26.4s, v22.4s, v12.4s
-	WORD $0x6e691e37 // bsl v23.16b, v17.16b, v9.16b
+	WORD $0x6eade6fb // fcmgt v27.4s, v23.4s, v13.4s
 	WORD $0x6e6a1e78 // bsl v24.16b, v19.16b, v10.16b
 	WORD $0x6e6b1eb9 // bsl v25.16b, v21.16b, v11.16b
 	WORD $0x6e6c1eda // bsl v26.16b, v22.16b, v12.16b
-	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	WORD $0x6e6d1efb // bsl v27.16b, v23.16b, v13.16b
 	WORD $0x6eaae66a // fcmgt v10.4s, v19.4s, v10.4s
 	WORD $0x6eabe6ab // fcmgt v11.4s, v21.4s, v11.4s
 	WORD $0x6eace6cc // fcmgt v12.4s, v22.4s, v12.4s
-	FMOVQ 704(R3), F17
-	FMOVQ 720(R3), F19
-	FMOVQ 736(R3), F21
-	FMOVQ 752(R3), F22
-	WORD $0x6e6d1e29 // bsl v9.16b, v17.16b, v13.16b
+	WORD $0x6eade6ed // fcmgt v13.4s, v23.4s, v13.4s
+	FMOVQ 704(R7), F19
+	FMOVQ 720(R7), F21
+	FMOVQ 736(R7), F22
+	FMOVQ 752(R7), F23
 	WORD $0x6e6e1e6a // bsl v10.16b, v19.16b, v14.16b
 	WORD $0x6e6f1eab // bsl v11.16b, v21.16b, v15.16b
 	WORD $0x6e701ecc // bsl v12.16b, v22.16b, v16.16b
-	WORD $0x4eb2c6ed // fminnm v13.4s, v23.4s, v18.4s
+	WORD $0x6e711eed // bsl v13.16b, v23.16b, v17.16b
 	WORD $0x4eb2c70e // fminnm v14.4s, v24.4s, v18.4s
 	WORD $0x4eb2c72f // fminnm v15.4s, v25.4s, v18.4s
 	WORD $0x4eb2c750 // fminnm v16.4s, v26.4s, v18.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x4eb2c771 // fminnm v17.4s, v27.4s, v18.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
 	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
 	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
-	FMOVQ 640(R6), F13
-	FMOVQ 656(R6), F14
-	FMOVQ 672(R6), F15
-	FMOVQ 688(R6), F16
-	FMOVQ 704(R6), F17
-	FMOVQ 720(R6), F19
-	FMOVQ 736(R6), F21
-	FMOVQ 752(R6), F22
-	FMOVQ 3584(R6), F23
-	FMOVQ 3600(R6), F24
-	FMOVQ 3616(R6), F25
-	FMOVQ 3632(R6), F26
-	WORD $0x6e37fe31 // fdiv v17.4s, v17.4s, v23.4s
+	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	FMOVQ 640(R8), F14
+	FMOVQ 656(R8), F15
+	FMOVQ 672(R8), F16
+	FMOVQ 688(R8), F17
+	FMOVQ 704(R8), F19
+	FMOVQ 720(R8), F21
+	FMOVQ 736(R8), F22
+	FMOVQ 752(R8), F23
+	FMOVQ 3584(R8), F24
+	FMOVQ 3600(R8), F25
+	FMOVQ 3616(R8), F26
+	FMOVQ 3632(R8), F27
 	WORD $0x6e38fe73 // fdiv v19.4s, v19.4s, v24.4s
 	WORD $0x6e39feb5 // fdiv v21.4s, v21.4s, v25.4s
 	WORD $0x6e3afed6 // fdiv v22.4s, v22.4s, v26.4s
-	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x6e3bfef7 // fdiv v23.4s, v23.4s, v27.4s
 	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
 	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
 	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
-	WORD $0x4e34c5ad // fmaxnm v13.4s, v13.4s, v20.4s
+	WORD $0x4eb7d631 // fsub v17.4s, v17.4s, v23.4s
 	WORD $0x4e34c5ce // fmaxnm v14.4s, v14.4s, v20.4s
 	WORD $0x4e34c5ef // fmaxnm v15.4s, v15.4s, v20.4s
 	WORD $0x4e34c610 // fmaxnm v16.4s, v16.4s, v20.4s
-	FMOVQ 3648(R6), F17
-	FMOVQ 3664(R6), F19
-	FMOVQ 3680(R6), F21
-	FMOVQ 3696(R6), F22
-	FMOVQ 896(R3), F23
-	FMOVQ 912(R3), F24
-	FMOVQ 928(R3), F25
-	FMOVQ 944(R3), F26
-	WORD $0x6eade6fb // fcmgt v27.4s, v23.4s, v13.4s
+	WORD $0x4e34c631 // fmaxnm v17.4s, v17.4s, v20.4s
+	FMOVQ 3648(R8), F19
+	FMOVQ 3664(R8), F21
+	FMOVQ 3680(R8), F22
+	FMOVQ 3696(R8), F23
+	FMOVQ 896(R7), F24
+	FMOVQ 912(R7), F25
+	FMOVQ 928(R7), F26
+	FMOVQ 944(R7), F27
 	WORD $0x6eaee71c // fcmgt v28.4s, v24.4s, v14.4s
 	WORD $0x6eafe73d // fcmgt v29.4s, v25.4s, v15.4s
 	WORD $0x6eb0e75e // fcmgt v30.4s, v26.4s, v16.4s
-	WORD $0x6e6d1efb // bsl v27.16b, v23.16b, v13.16b
+	WORD $0x6eb1e760 // fcmgt v0.4s, v27.4s, v17.4s
 	WORD $0x6e6e1f1c // bsl v28.16b, v24.16b, v14.16b
 	WORD $0x6e6f1f3d // bsl v29.16b, v25.16b, v15.16b
 	WORD $0x6e701f5e // bsl v30.16b, v26.16b, v16.16b
-	WORD $0x6eade6ed // fcmgt v13.4s, v23.4s, v13.4s
+	WORD $0x6e711f60 // bsl v0.16b, v27.16b, v17.16b
 	WORD $0x6eaee70e // fcmgt v14.4s, v24.4s, v14.4s
 	WORD $0x6eafe72f // fcmgt v15.4s, v25.4s, v15.4s
 	WORD $0x6eb0e750 // fcmgt v16.4s, v26.4s, v16.4s
-	FMOVQ 960(R3), F23
-	FMOVQ 976(R3), F24
-	FMOVQ 992(R3), F25
-	FMOVQ 1008(R3), F26
-	WORD $0x6e711eed // bsl v13.16b, v23.16b, v17.16b
+	WORD $0x6eb1e771 // fcmgt v17.4s, v27.4s, v17.4s
+	FMOVQ 960(R7), F24
+	FMOVQ 976(R7), F25
+	FMOVQ 992(R7), F26
+	FMOVQ 1008(R7), F27
 	WORD $0x6e731f0e // bsl v14.16b, v24.16b, v19.16b
 	WORD $0x6e751f2f // bsl v15.16b, v25.16b, v21.16b
 	WORD $0x6e761f50 // bsl v16.16b, v26.16b, v22.16b
-	WORD $0x4eb2c771 // fminnm v17.4s, v27.4s, v18.4s
+	WORD $0x6e771f71 // bsl v17.16b, v27.16b, v23.16b
 	WORD $0x4eb2c793 // fminnm v19.4s, v28.4s, v18.4s
 	WORD $0x4eb2c7b5 // fminnm v21.4s, v29.4s, v18.4s
 	WORD $0x4eb2c7d6 // fminnm v22.4s, v30.4s, v18.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4eb2c417 // fminnm v23.4s, v0.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
+	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x6e2ede6e // fmul v14.4s, v19.4s, v14.4s
 	WORD $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	WORD $0x6e30ded0 // fmul v16.4s, v22.4s, v16.4s
-	FMOVQ 640(R6), F17
-	FMOVQ 656(R6), F19
-	FMOVQ 672(R6), F21
-	FMOVQ 688(R6), F22
-	FMOVQ 704(R6), F23
-	FMOVQ 720(R6), F24
-	FMOVQ 736(R6), F25
-	FMOVQ 752(R6), F26
-	FMOVQ 3712(R6), F27
-	FMOVQ 3728(R6), F28
-	FMOVQ 3744(R6), F29
-	FMOVQ 3760(R6), F30
-	WORD $0x6e3bfef7 // fdiv v23.4s, v23.4s, v27.4s
-	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
-	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
-	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
-	WORD $0x4eb7d631 // fsub v17.4s, v17.4s, v23.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4e34c631 // fmaxnm v17.4s, v17.4s, v20.4s
-	WORD $0x4e34c673 // fmaxnm v19.4s, v19.4s, v20.4s
-	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
-	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
-	FMOVQ 3776(R6), F23
-	FMOVQ 3792(R6), F24
-	FMOVQ 3808(R6), F25
-	FMOVQ 3824(R6), F26
-	FMOVQ 1152(R3), F27
-	FMOVQ 1168(R3), F28
-	FMOVQ 1184(R3), F29
-	FMOVQ 1200(R3), F30
-	WORD $0x6eb1e760 // fcmgt v0.4s, v27.4s, v17.4s
-	FMOVQ F16, 688(RSP)
-	WORD $0x6eb3e790 // fcmgt v16.4s, v28.4s, v19.4s
-	FMOVQ F15, 704(RSP)
-	WORD $0x6eb5e7af // fcmgt v15.4s, v29.4s, v21.4s
-	FMOVQ F14, 1024(RSP)
-	WORD $0x6eb6e7ce // fcmgt v14.4s, v30.4s, v22.4s
-	WORD $0x6e711f60 // bsl v0.16b, v27.16b, v17.16b
-	WORD $0x6e731f90 // bsl v16.16b, v28.16b, v19.16b
-	WORD $0x6e751faf // bsl v15.16b, v29.16b, v21.16b
-	WORD $0x6e761fce // bsl v14.16b, v30.16b, v22.16b
-	WORD $0x6eb1e771 // fcmgt v17.4s, v27.4s, v17.4s
-	WORD $0x6eb3e793 // fcmgt v19.4s, v28.4s, v19.4s
-	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
-	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
-	FMOVQ 1216(R3), F27
-	FMOVQ 1232(R3), F28
-	FMOVQ 1248(R3), F29
-	FMOVQ 1264(R3), F30
-	WORD $0x6e771f71 // bsl v17.16b, v27.16b, v23.16b
-	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
-	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
-	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
-	WORD $0x4eb2c417 // fminnm v23.4s, v0.4s, v18.4s
-	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
-	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
-	WORD $0x4eb2c5ce // fminnm v14.4s, v14.4s, v18.4s
-	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e31def1 // fmul v17.4s, v23.4s, v17.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	FMOVQ 640(R6), F19
-	FMOVQ 656(R6), F21
-	FMOVQ 672(R6), F22
-	FMOVQ 688(R6), F23
-	FMOVQ 704(R6), F24
-	FMOVQ 720(R6), F25
-	FMOVQ 736(R6), F26
-	FMOVQ 752(R6), F27
-	FMOVQ 3840(R6), F28
-	FMOVQ 3856(R6), F29
-	FMOVQ 3872(R6), F30
-	FMOVQ 3888(R6), F0
+	FMOVQ 640(R8), F19
+	FMOVQ 656(R8), F21
+	FMOVQ 672(R8), F22
+	FMOVQ 688(R8), F23
+	FMOVQ 704(R8), F24
+	FMOVQ 720(R8), F25
+	FMOVQ 736(R8), F26
+	FMOVQ 752(R8), F27
+	FMOVQ 3712(R8), F28
+	FMOVQ 3728(R8), F29
+	FMOVQ 3744(R8), F30
+	FMOVQ 3760(R8), F0
 	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
 	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
 	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
@@ -19196,23 +19356,225 @@ done99:
 	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
 	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
 	WORD $0x4e34c6f7 // fmaxnm v23.4s, v23.4s, v20.4s
-	FMOVQ 3904(R6), F24
-	FMOVQ 3920(R6), F25
-	FMOVQ 3936(R6), F26
-	FMOVQ 3952(R6), F27
-	FMOVQ 1408(R3), F28
-	FMOVQ 1424(R3), F29
-	FMOVQ 1440(R3), F30
-	FMOVQ 1456(R3), F0
-	FMOVQ F14, 128(RSP)
-	WORD $0x6eb3e78e // fcmgt v14.4s, v28.4s, v19.4s
-	FMOVQ F15, 144(RSP)
-	WORD $0x6eb5e7af // fcmgt v15.4s, v29.4s, v21.4s
-	FMOVQ F16, 160(RSP)
+	FMOVQ 3776(R8), F24
+	FMOVQ 3792(R8), F25
+	FMOVQ 3808(R8), F26
+	FMOVQ 3824(R8), F27
+	FMOVQ 1152(R7), F28
+	FMOVQ 1168(R7), F29
+	FMOVQ 1184(R7), F30
+	FMOVQ 1200(R7), F0
+	WORD $0x6eb3e787 // fcmgt v7.4s, v28.4s, v19.4s
+	FMOVQ F17, 688(RSP)
+	WORD $0x6eb5e7b1 // fcmgt v17.4s, v29.4s, v21.4s
+	FMOVQ F16, 704(RSP)
 	WORD $0x6eb6e7d0 // fcmgt v16.4s, v30.4s, v22.4s
-	FMOVQ F17, 176(RSP)
+	FMOVQ F15, 1024(RSP)
+	WORD $0x6eb7e40f // fcmgt v15.4s, v0.4s, v23.4s
+	WORD $0x6e731f87 // bsl v7.16b, v28.16b, v19.16b
+	WORD $0x6e751fb1 // bsl v17.16b, v29.16b, v21.16b
+	WORD $0x6e761fd0 // bsl v16.16b, v30.16b, v22.16b
+	WORD $0x6e771c0f // bsl v15.16b, v0.16b, v23.16b
+	WORD $0x6eb3e793 // fcmgt v19.4s, v28.4s, v19.4s
+	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
+	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
+	WORD $0x6eb7e417 // fcmgt v23.4s, v0.4s, v23.4s
+	FMOVQ 1216(R7), F28
+	FMOVQ 1232(R7), F29
+	FMOVQ 1248(R7), F30
+	FMOVQ 1264(R7), F0
+	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
+	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
+	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
+	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
+	WORD $0x4eb2c4e7 // fminnm v7.4s, v7.4s, v18.4s
+	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	FMOVQ 640(R8), F19
+	FMOVQ 656(R8), F21
+	FMOVQ 672(R8), F22
+	FMOVQ 688(R8), F23
+	FMOVQ 704(R8), F24
+	FMOVQ 720(R8), F25
+	FMOVQ 736(R8), F26
+	FMOVQ 752(R8), F27
+	FMOVQ 3840(R8), F28
+	FMOVQ 3856(R8), F29
+	FMOVQ 3872(R8), F30
+	FMOVQ 3888(R8), F0
+	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
+	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
+	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
+	WORD $0x6e20ff7b // fdiv v27.4s, v27.4s, v0.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
+	WORD $0x4e34c673 // fmaxnm v19.4s, v19.4s, v20.4s
+	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
+	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
+	WORD $0x4e34c6f7 // fmaxnm v23.4s, v23.4s, v20.4s
+	FMOVQ 3904(R8), F24
+	FMOVQ 3920(R8), F25
+	FMOVQ 3936(R8), F26
+	FMOVQ 3952(R8), F27
+	FMOVQ 1408(R7), F28
+	FMOVQ 1424(R7), F29
+	FMOVQ 1440(R7), F30
+	FMOVQ 1456(R7), F0
+	FMOVQ F15, 128(RSP)
+	WORD $0x6eb3e78f // fcmgt v15.4s, v28.4s, v19.4s
+	FMOVQ F16, 144(RSP)
+	WORD $0x6eb5e7b0 // fcmgt v16.4s, v29.4s, v21.4s
+	FMOVQ F17, 160(RSP)
+	WORD $0x6eb6e7d1 // fcmgt v17.4s, v30.4s, v22.4s
+	FMOVQ F7, 176(RSP)
+	WORD $0x6eb7e407 // fcmgt v7.4s, v0.4s, v23.4s
+	WORD $0x6e731f8f // bsl v15.16b, v28.16b, v19.16b
+	WORD $0x6e751fb0 // bsl v16.16b, v29.16b, v21.16b
+	WORD $0x6e761fd1 // bsl v17.16b, v30.16b, v22.16b
+	WORD $0x6e771c07 // bsl v7.16b, v0.16b, v23.16b
+	WORD $0x6eb3e793 // fcmgt v19.4s, v28.4s, v19.4s
+	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
+	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
+	WORD $0x6eb7e417 // fcmgt v23.4s, v0.4s, v23.4s
+	FMOVQ 1472(R7), F28
+	FMOVQ 1488(R7), F29
+	FMOVQ 1504(R7), F30
+	FMOVQ 1520(R7), F0
+	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
+	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
+	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
+	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
+	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
+	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2c4e7 // fminnm v7.4s, v7.4s, v18.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
+	FMOVQ 640(R8), F19
+	FMOVQ 656(R8), F21
+	FMOVQ 672(R8), F22
+	FMOVQ 688(R8), F23
+	FMOVQ 704(R8), F24
+	FMOVQ 720(R8), F25
+	FMOVQ 736(R8), F26
+	FMOVQ 752(R8), F27
+	FMOVQ 3968(R8), F28
+	FMOVQ 3984(R8), F29
+	FMOVQ 4000(R8), F30
+	FMOVQ 4016(R8), F0
+	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
+	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
+	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
+	WORD $0x6e20ff7b // fdiv v27.4s, v27.4s, v0.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
+	WORD $0x4e34c673 // fmaxnm v19.4s, v19.4s, v20.4s
+	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
+	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
+	WORD $0x4e34c6f7 // fmaxnm v23.4s, v23.4s, v20.4s
+	FMOVQ 4032(R8), F24
+	FMOVQ 4048(R8), F25
+	FMOVQ 4064(R8), F26
+	FMOVQ 4080(R8), F27
+	FMOVQ 1664(R7), F28
+	FMOVQ 1680(R7), F29
+	FMOVQ 1696(R7), F30
+	FMOVQ 1712(R7), F0
+	FMOVQ F7, 880(RSP)
+	WORD $0x6eb3e787 // fcmgt v7.4s, v28.4s, v19.4s
+	FMOVQ F17, 896(RSP)
+	WORD $0x6eb5e7b1 // fcmgt v17.4s, v29.4s, v21.4s
+	FMOVQ F16, 912(RSP)
+	WORD $0x6eb6e7d0 // fcmgt v16.4s, v30.4s, v22.4s
+	FMOVQ F15, 928(RSP)
+	WORD $0x6eb7e40f // fcmgt v15.4s, v0.4s, v23.4s
+	WORD $0x6e731f87 // bsl v7.16b, v28.16b, v19.16b
+	WORD $0x6e751fb1 // bsl v17.16b, v29.16b, v21.16b
+	WORD $0x6e761fd0 // bsl v16.16b, v30.16b, v22.16b
+	WORD $0x6e771c0f // bsl v15.16b, v0.16b, v23.16b
+	WORD $0x6eb3e793 // fcmgt v19.4s, v28.4s, v19.4s
+	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
+	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
+	WORD $0x6eb7e417 // fcmgt v23.4s, v0.4s, v23.4s
+	FMOVQ 1728(R7), F28
+	FMOVQ 1744(R7), F29
+	FMOVQ 1760(R7), F30
+	FMOVQ 1776(R7), F0
+	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
+	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
+	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
+	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
+	WORD $0x4eb2c4e7 // fminnm v7.4s, v7.4s, v18.4s
+	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
+	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	FMOVQ 640(R8), F19
+	FMOVQ 656(R8), F21
+	FMOVQ 672(R8), F22
+	FMOVQ 688(R8), F23
+	FMOVQ 704(R8), F24
+	FMOVQ 720(R8), F25
+	FMOVQ 736(R8), F26
+	FMOVQ 752(R8), F27
+	FMOVQ 4096(R8), F28
+	FMOVQ 4112(R8), F29
+	FMOVQ 4128(R8), F30
+	FMOVQ 4144(R8), F0
+	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
+	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
+	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
+	WORD $0x6e20ff7b // fdiv v27.4s, v27.4s, v0.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
+	WORD $0x4e34c673 // fmaxnm v19.4s, v19.4s, v20.4s
+	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
+	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
+	WORD $0x4e34c6f7 // fmaxnm v23.4s, v23.4s, v20.4s
+	FMOVQ 4160(R8), F24
+	FMOVQ 4176(R8), F25
+	FMOVQ 4192(R8), F26
+	FMOVQ 4208(R8), F27
+	FMOVQ 1920(R7), F28
+	FMOVQ 1936(R7), F29
+	FMOVQ 1952(R7), F30
+	FMOVQ 1968(R7), F0
+	WORD $0x6eb3e794 // fcmgt v20.4s, v28.4s, v19.4s
+	FMOVQ F15, 320(RSP)
+	WORD $0x6eb5e7af // fcmgt v15.4s, v29.4s, v21.4s
+	FMOVQ F16, 336(RSP)
+	WORD $0x6eb6e7d0 // fcmgt v16.4s, v30.4s, v22.4s
+	FMOVQ F17, 368(RSP)
 	WORD $0x6eb7e411 // fcmgt v17.4s, v0.4s, v23.4s
-	WORD $0x6e731f8e // bsl v14.16b, v28.16b, v19.16b
+	WORD $0x6e731f94 // bsl v20.16b, v28.16b, v19.16b
 	WORD $0x6e751faf // bsl v15.16b, v29.16b, v21.16b
 	WORD $0x6e761fd0 // bsl v16.16b, v30.16b, v22.16b
 	WORD $0x6e771c11 // bsl v17.16b, v0.16b, v23.16b
@@ -19220,191 +19582,56 @@ done99:
 	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
 	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
 	WORD $0x6eb7e417 // fcmgt v23.4s, v0.4s, v23.4s
-	FMOVQ 1472(R3), F28
-	FMOVQ 1488(R3), F29
-	FMOVQ 1504(R3), F30
-	FMOVQ 1520(R3), F0
-	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
-	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
-	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
-	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
-	WORD $0x4eb2c5ce // fminnm v14.4s, v14.4s, v18.4s
-	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
-	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
-	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
-	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
-	FMOVQ 640(R6), F19
-	FMOVQ 656(R6), F21
-	FMOVQ 672(R6), F22
-	FMOVQ 688(R6), F23
-	FMOVQ 704(R6), F24
-	FMOVQ 720(R6), F25
-	FMOVQ 736(R6), F26
-	FMOVQ 752(R6), F27
-	FMOVQ 3968(R6), F28
-	FMOVQ 3984(R6), F29
-	FMOVQ 4000(R6), F30
-	FMOVQ 4016(R6), F0
-	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
-	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
-	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
-	WORD $0x6e20ff7b // fdiv v27.4s, v27.4s, v0.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
-	WORD $0x4e34c673 // fmaxnm v19.4s, v19.4s, v20.4s
-	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
-	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
-	WORD $0x4e34c6f7 // fmaxnm v23.4s, v23.4s, v20.4s
-	FMOVQ 4032(R6), F24
-	FMOVQ 4048(R6), F25
-	FMOVQ 4064(R6), F26
-	FMOVQ 4080(R6), F27
-	FMOVQ 1664(R3), F28
-	FMOVQ 1680(R3), F29
-	FMOVQ 1696(R3), F30
-	FMOVQ 1712(R3), F0
-	FMOVQ F17, 880(RSP)
-	WORD $0x6eb3e791 // fcmgt v17.4s, v28.4s, v19.4s
-	FMOVQ F16, 896(RSP)
-	WORD $0x6eb5e7b0 // fcmgt v16.4s, v29.4s, v21.4s
-	FMOVQ F15, 912(RSP)
-	WORD $0x6eb6e7cf // fcmgt v15.4s, v30.4s, v22.4s
-	FMOVQ F14, 928(RSP)
-	WORD $0x6eb7e40e // fcmgt v14.4s, v0.4s, v23.4s
-	WORD $0x6e731f91 // bsl v17.16b, v28.16b, v19.16b
-	WORD $0x6e751fb0 // bsl v16.16b, v29.16b, v21.16b
-	WORD $0x6e761fcf // bsl v15.16b, v30.16b, v22.16b
-	WORD $0x6e771c0e // bsl v14.16b, v0.16b, v23.16b
-	WORD $0x6eb3e793 // fcmgt v19.4s, v28.4s, v19.4s
-	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
-	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
-	WORD $0x6eb7e417 // fcmgt v23.4s, v0.4s, v23.4s
-	FMOVQ 1728(R3), F28
-	FMOVQ 1744(R3), F29
-	FMOVQ 1760(R3), F30
-	FMOVQ 1776(R3), F0
-	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
-	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
-	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
-	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
-	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
-	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
-	WORD $0x4eb2c5ce // fminnm v14.4s, v14.4s, v18.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
-	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
-	WORD $0x6e37ddce // fmul v14.4s, v14.4s, v23.4s
-	FMOVQ 640(R6), F19
-	FMOVQ 656(R6), F21
-	FMOVQ 672(R6), F22
-	FMOVQ 688(R6), F23
-	FMOVQ 704(R6), F24
-	FMOVQ 720(R6), F25
-	FMOVQ 736(R6), F26
-	FMOVQ 752(R6), F27
-	FMOVQ 4096(R6), F28
-	FMOVQ 4112(R6), F29
-	FMOVQ 4128(R6), F30
-	FMOVQ 4144(R6), F0
-	WORD $0x6e3cff18 // fdiv v24.4s, v24.4s, v28.4s
-	WORD $0x6e3dff39 // fdiv v25.4s, v25.4s, v29.4s
-	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
-	WORD $0x6e20ff7b // fdiv v27.4s, v27.4s, v0.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
-	WORD $0x4e34c673 // fmaxnm v19.4s, v19.4s, v20.4s
-	WORD $0x4e34c6b5 // fmaxnm v21.4s, v21.4s, v20.4s
-	WORD $0x4e34c6d6 // fmaxnm v22.4s, v22.4s, v20.4s
-	WORD $0x4e34c6f7 // fmaxnm v23.4s, v23.4s, v20.4s
-	FMOVQ 4160(R6), F24
-	FMOVQ 4176(R6), F25
-	FMOVQ 4192(R6), F26
-	FMOVQ 4208(R6), F27
-	FMOVQ 1920(R3), F28
-	FMOVQ 1936(R3), F29
-	FMOVQ 1952(R3), F30
-	FMOVQ 1968(R3), F0
-	WORD $0x6eb3e794 // fcmgt v20.4s, v28.4s, v19.4s
-	FMOVQ F14, 320(RSP)
-	WORD $0x6eb5e7ae // fcmgt v14.4s, v29.4s, v21.4s
-	FMOVQ F15, 336(RSP)
-	WORD $0x6eb6e7cf // fcmgt v15.4s, v30.4s, v22.4s
-	FMOVQ F16, 368(RSP)
-	WORD $0x6eb7e410 // fcmgt v16.4s, v0.4s, v23.4s
-	WORD $0x6e731f94 // bsl v20.16b, v28.16b, v19.16b
-	WORD $0x6e751fae // bsl v14.16b, v29.16b, v21.16b
-	WORD $0x6e761fcf // bsl v15.16b, v30.16b, v22.16b
-	WORD $0x6e771c10 // bsl v16.16b, v0.16b, v23.16b
-	WORD $0x6eb3e793 // fcmgt v19.4s, v28.4s, v19.4s
-	WORD $0x6eb5e7b5 // fcmgt v21.4s, v29.4s, v21.4s
-	WORD $0x6eb6e7d6 // fcmgt v22.4s, v30.4s, v22.4s
-	WORD $0x6eb7e417 // fcmgt v23.4s, v0.4s, v23.4s
-	FMOVQ 1984(R3), F28
-	FMOVQ 2000(R3), F29
-	FMOVQ 2016(R3), F30
-	FMOVQ 2032(R3), F0
+	FMOVQ 1984(R7), F28
+	FMOVQ 2000(R7), F29
+	FMOVQ 2016(R7), F30
+	FMOVQ 2032(R7), F0
 	WORD $0x6e781f93 // bsl v19.16b, v28.16b, v24.16b
 	WORD $0x6e791fb5 // bsl v21.16b, v29.16b, v25.16b
 	WORD $0x6e7a1fd6 // bsl v22.16b, v30.16b, v26.16b
 	WORD $0x6e7b1c17 // bsl v23.16b, v0.16b, v27.16b
 	WORD $0x4eb2c694 // fminnm v20.4s, v20.4s, v18.4s
-	WORD $0x4eb2c5ce // fminnm v14.4s, v14.4s, v18.4s
 	WORD $0x4eb2c5ef // fminnm v15.4s, v15.4s, v18.4s
 	WORD $0x4eb2c610 // fminnm v16.4s, v16.4s, v18.4s
+	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e33de93 // fmul v19.4s, v20.4s, v19.4s
-	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
-	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
-	WORD $0x6e37de10 // fmul v16.4s, v16.4s, v23.4s
+	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
 	FMOVQ F1, 864(RSP)
 	FMOVQ F2, 848(RSP)
 	FMOVQ F3, 832(RSP)
 	FMOVQ F4, 816(RSP)
 	FMOVQ F5, 944(RSP)
 	FMOVQ F6, 800(RSP)
-	FMOVQ F7, 720(RSP)
-	FMOVQ F8, 352(RSP)
-	FMOVQ F9, 1008(RSP)
-	FMOVQ F10, 992(RSP)
-	FMOVQ F11, 976(RSP)
-	FMOVQ F12, 960(RSP)
-	FMOVQ F15, 272(RSP)
-	FMOVQ F16, 256(RSP)
-	FMOVQ F17, 384(RSP)
-	VMOV V13.B16, V10.B16
-	VMOV V14.B16, V8.B16
+	FMOVQ F7, 384(RSP)
+	FMOVQ F8, 720(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 1008(RSP)
+	FMOVQ F11, 992(RSP)
+	FMOVQ F12, 976(RSP)
+	FMOVQ F13, 960(RSP)
+	FMOVQ F16, 272(RSP)
+	FMOVQ F17, 256(RSP)
+	VMOV V14.B16, V10.B16
+	VMOV V15.B16, V7.B16
 	VMOV V19.B16, V4.B16
 	FMOVQ 144(RSP), F1
 	FMOVQ 128(RSP), F2
 	FMOVQ 704(RSP), F3
 	FMOVQ 688(RSP), F5
 	FMOVQ 1024(RSP), F6
-	FMOVQ 176(RSP), F7
+	FMOVQ 176(RSP), F8
 	FMOVQ 160(RSP), F9
-	MOVD R13, 32(RSP)
+	MOVD R13, 16(RSP)
 
 endif89:
-	MOVBU 290(R0), R7
-	CMP $0, R7
+	MOVBU 290(R2), R9
+	CMP $0, R9
 	BEQ endif102
 	FMOVQ 864(RSP), F11
 	FMOVQ 944(RSP), F12
@@ -19442,11 +19669,11 @@ endif89:
 	WORD $0x6efb1cd0 // bif v16.16b, v6.16b, v27.16b
 	WORD $0x6efd1c74 // bif v20.16b, v3.16b, v29.16b
 	WORD $0x6ee01cb7 // bif v23.16b, v5.16b, v0.16b
-	WORD $0x6ea7e5b9 // fcmgt v25.4s, v13.4s, v7.4s
+	WORD $0x6ea8e5b9 // fcmgt v25.4s, v13.4s, v8.4s
 	WORD $0x6ea9e61b // fcmgt v27.4s, v16.4s, v9.4s
 	WORD $0x6ea1e69d // fcmgt v29.4s, v20.4s, v1.4s
 	WORD $0x6ea2e6e0 // fcmgt v0.4s, v23.4s, v2.4s
-	WORD $0x6ef91ced // bif v13.16b, v7.16b, v25.16b
+	WORD $0x6ef91d0d // bif v13.16b, v8.16b, v25.16b
 	WORD $0x6efb1d30 // bif v16.16b, v9.16b, v27.16b
 	WORD $0x6efd1c34 // bif v20.16b, v1.16b, v29.16b
 	WORD $0x6ee01c57 // bif v23.16b, v2.16b, v0.16b
@@ -19476,92 +19703,92 @@ endif89:
 	VMOV V25.B16, V20.B16
 	WORD $0x6e7d1ef4 // bsl v20.16b, v23.16b, v29.16b
 	WORD $0x6ea4e5b7 // fcmgt v23.4s, v13.4s, v4.4s
-	WORD $0x6ea8e619 // fcmgt v25.4s, v16.4s, v8.4s
+	WORD $0x6ea7e619 // fcmgt v25.4s, v16.4s, v7.4s
 	FMOVQ 272(RSP), F27
 	WORD $0x6ebbe640 // fcmgt v0.4s, v18.4s, v27.4s
 	FMOVQ 256(RSP), F29
 	WORD $0x6ebde69c // fcmgt v28.4s, v20.4s, v29.4s
 	WORD $0x6ef71c8d // bif v13.16b, v4.16b, v23.16b
-	WORD $0x6ef91d10 // bif v16.16b, v8.16b, v25.16b
+	WORD $0x6ef91cf0 // bif v16.16b, v7.16b, v25.16b
 	WORD $0x6ee01f72 // bif v18.16b, v27.16b, v0.16b
 	WORD $0x6efc1fb4 // bif v20.16b, v29.16b, v28.16b
-	FMOVQ F13, 2112(R6)
-	FMOVQ F16, 2128(R6)
-	FMOVQ F18, 2144(R6)
-	FMOVQ F20, 2160(R6)
+	FMOVQ F13, 2112(R8)
+	FMOVQ F16, 2128(R8)
+	FMOVQ F18, 2144(R8)
+	FMOVQ F20, 2160(R8)
 
 endif102:
 
 	// feed a ring
-	MOVBU 152(R0), R7
-	CMP $0, R7
+	MOVBU 152(R2), R9
+	CMP $0, R9
 	BEQ endif103
 	FMOVQ 864(RSP), F11
-	FMOVQ F11, 192(R10)
+	FMOVQ F11, 192(R12)
 	FMOVQ 848(RSP), F12
-	FMOVQ F12, 208(R10)
+	FMOVQ F12, 208(R12)
 	FMOVQ 832(RSP), F13
-	FMOVQ F13, 224(R10)
+	FMOVQ F13, 224(R12)
 	FMOVQ 816(RSP), F14
-	FMOVQ F14, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F14, 240(R12)
+	ADD $384, R12, R12
 	FMOVQ 944(RSP), F15
-	FMOVQ F15, 192(R10)
+	FMOVQ F15, 192(R12)
 	FMOVQ 800(RSP), F16
-	FMOVQ F16, 208(R10)
+	FMOVQ F16, 208(R12)
 	FMOVQ 720(RSP), F17
-	FMOVQ F17, 224(R10)
+	FMOVQ F17, 224(R12)
 	FMOVQ 352(RSP), F18
-	FMOVQ F18, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F18, 240(R12)
+	ADD $384, R12, R12
 	FMOVQ 1008(RSP), F19
-	FMOVQ F19, 192(R10)
+	FMOVQ F19, 192(R12)
 	FMOVQ 992(RSP), F20
-	FMOVQ F20, 208(R10)
+	FMOVQ F20, 208(R12)
 	FMOVQ 976(RSP), F21
-	FMOVQ F21, 224(R10)
+	FMOVQ F21, 224(R12)
 	FMOVQ 960(RSP), F22
-	FMOVQ F22, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F10, 192(R10)
-	FMOVQ F6, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F5, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F7, 192(R10)
-	FMOVQ F9, 208(R10)
-	FMOVQ F1, 224(R10)
-	FMOVQ F2, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F22, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F10, 192(R12)
+	FMOVQ F6, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F5, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F8, 192(R12)
+	FMOVQ F9, 208(R12)
+	FMOVQ F1, 224(R12)
+	FMOVQ F2, 240(R12)
+	ADD $384, R12, R12
 	FMOVQ 928(RSP), F23
-	FMOVQ F23, 192(R10)
+	FMOVQ F23, 192(R12)
 	FMOVQ 912(RSP), F24
-	FMOVQ F24, 208(R10)
+	FMOVQ F24, 208(R12)
 	FMOVQ 896(RSP), F25
-	FMOVQ F25, 224(R10)
+	FMOVQ F25, 224(R12)
 	FMOVQ 880(RSP), F26
-	FMOVQ F26, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F26, 240(R12)
+	ADD $384, R12, R12
 	FMOVQ 384(RSP), F27
-	FMOVQ F27, 192(R10)
+	FMOVQ F27, 192(R12)
 	FMOVQ 368(RSP), F28
-	FMOVQ F28, 208(R10)
+	FMOVQ F28, 208(R12)
 	FMOVQ 336(RSP), F29
-	FMOVQ F29, 224(R10)
+	FMOVQ F29, 224(R12)
 	FMOVQ 320(RSP), F30
-	FMOVQ F30, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F4, 192(R10)
-	FMOVQ F8, 208(R10)
+	FMOVQ F30, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F4, 192(R12)
+	FMOVQ F7, 208(R12)
 	FMOVQ 272(RSP), F0
-	FMOVQ F0, 224(R10)
+	FMOVQ F0, 224(R12)
 	FMOVQ 256(RSP), F30
-	FMOVQ F30, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F30, 240(R12)
+	ADD $384, R12, R12
 
 endif103:
-	MOVBU 153(R0), R7
-	CMP $0, R7
+	MOVBU 153(R2), R9
+	CMP $0, R9
 	BEQ endif104
 	FMOVQ 864(RSP), F11
 	FMOVQ 944(RSP), F12
@@ -19593,21 +19820,21 @@ endif103:
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	FMOVQ 928(RSP), F15
-	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
 	FMOVQ 912(RSP), F15
 	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
 	FMOVQ 896(RSP), F15
 	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
 	FMOVQ 880(RSP), F15
 	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	FMOVQ 384(RSP), F15
 	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
 	FMOVQ 368(RSP), F15
-	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
 	FMOVQ 336(RSP), F15
 	FMOVQ 272(RSP), F16
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
@@ -19615,34 +19842,32 @@ endif103:
 	FMOVQ 256(RSP), F17
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	FMOVQ F11, 192(R10)
-	FMOVQ F12, 208(R10)
-	FMOVQ F13, 224(R10)
-	FMOVQ F14, 240(R10)
-	FMOVQ F10, 576(R10)
-	FMOVQ F6, 592(R10)
-	FMOVQ F3, 608(R10)
-	FMOVQ F5, 624(R10)
-	FMOVQ F7, 960(R10)
-	FMOVQ F9, 976(R10)
-	FMOVQ F1, 992(R10)
-	FMOVQ F2, 1008(R10)
-	FMOVQ F4, 1344(R10)
-	FMOVQ F8, 1360(R10)
-	FMOVQ F15, 1376(R10)
-	FMOVQ F16, 1392(R10)
-	ADD $1536, R10, R10
+	FMOVQ F11, 192(R12)
+	FMOVQ F12, 208(R12)
+	FMOVQ F13, 224(R12)
+	FMOVQ F14, 240(R12)
+	FMOVQ F10, 576(R12)
+	FMOVQ F6, 592(R12)
+	FMOVQ F3, 608(R12)
+	FMOVQ F5, 624(R12)
+	FMOVQ F8, 960(R12)
+	FMOVQ F9, 976(R12)
+	FMOVQ F1, 992(R12)
+	FMOVQ F2, 1008(R12)
+	FMOVQ F4, 1344(R12)
+	FMOVQ F7, 1360(R12)
+	FMOVQ F15, 1376(R12)
+	FMOVQ F16, 1392(R12)
+	ADD $1536, R12, R12
 
 endif104:
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
 
 endif79:
-	MOVBU 160(R0), R7
-	CMP $0, R7
+	MOVBU 160(R2), R9
+	CMP $0, R9
 	BEQ endif105
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F2
@@ -19679,40 +19904,36 @@ endif79:
 	VMOV V20.B16, V29.B16
 
 	// light of a lamp
-	MOVD 448(R0), R7
-	MOVD 456(R0), R11
+	MOVD 448(R2), R9
+	MOVD 456(R2), R13
 	MOVD $40, R16
-	MUL R16, R11, R11
-	ADD R11, R7, R11
-	CMP R11, R7
-	BNE stay6520
+	MUL R16, R13, R13
+	ADD R13, R9, R13
+	CMP R13, R9
+	BNE stay6501
 	FMOVQ F0, 144(RSP)
 	FMOVQ F20, 160(RSP)
 	FMOVQ F28, 176(RSP)
 	FMOVQ F29, 192(RSP)
 	FMOVQ F30, 208(RSP)
-	MOVD 16(RSP), R7
-	MOVD 48(RSP), R11
-	MOVD 32(RSP), R12
+	MOVD 16(RSP), R9
 	B done108
 
-stay6520:
+stay6501:
 	FMOVQ F0, 144(RSP)
 	FMOVQ F20, 160(RSP)
 	FMOVQ F28, 176(RSP)
 	FMOVQ F29, 192(RSP)
 	FMOVQ F30, 208(RSP)
-	MOVD 16(RSP), R12
-	MOVD 48(RSP), R13
-	MOVD 32(RSP), R14
+	MOVD 16(RSP), R14
 
 loop106:
-	ADD $12, R7, R16
+	ADD $12, R9, R16
 	VLD1R (R16), [V0.S4]
-	FMOVQ 320(R6), F20
-	FMOVQ 336(R6), F28
-	FMOVQ 352(R6), F29
-	FMOVQ 368(R6), F30
+	FMOVQ 320(R8), F20
+	FMOVQ 336(R8), F28
+	FMOVQ 352(R8), F29
+	FMOVQ 368(R8), F30
 	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
 	WORD $0x4e201f9c // and v28.16b, v28.16b, v0.16b
 	WORD $0x4e201fbd // and v29.16b, v29.16b, v0.16b
@@ -19729,14 +19950,14 @@ loop106:
 	CBZ R16, next107
 
 	// shadow
-	MOVD 16(R7), R15
-	MOVD R14, 32(RSP)
-	MOVD 24(R7), R14
+	MOVD 16(R9), R15
+	MOVD R14, 16(RSP)
+	MOVD 24(R9), R14
 	MOVD $36, R16
 	MUL R16, R14, R14
 	ADD R14, R15, R14
 	CMP R14, R15
-	BNE stay6544
+	BNE stay6525
 	FMOVQ F8, 224(RSP)
 	FMOVQ F9, 240(RSP)
 	FMOVQ F10, 256(RSP)
@@ -19758,7 +19979,7 @@ loop106:
 	FMOVQ F27, 512(RSP)
 	B done111
 
-stay6544:
+stay6525:
 	FMOVQ F8, 224(RSP)
 	FMOVQ F9, 240(RSP)
 	FMOVQ F10, 256(RSP)
@@ -19780,14 +20001,14 @@ stay6544:
 	FMOVQ F27, 512(RSP)
 
 loop109:
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
+	FMOVQ 112(R8), F15
 	ADD $0, R15, R16
 	VLD1R (R16), [V16.S4]
 	ADD $4, R15, R16
@@ -19871,18 +20092,18 @@ loop109:
 	BNE loop109
 
 done111:
-	ADD $0, R7, R16
+	ADD $0, R9, R16
 	VLD1R (R16), [V30.S4]
-	ADD $4, R7, R16
+	ADD $4, R9, R16
 	VLD1R (R16), [V27.S4]
-	FMOVQ 0(R6), F26
-	FMOVQ 16(R6), F25
-	FMOVQ 32(R6), F24
-	FMOVQ 48(R6), F23
-	FMOVQ 64(R6), F22
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F19
-	FMOVQ 112(R6), F18
+	FMOVQ 0(R8), F26
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F24
+	FMOVQ 48(R8), F23
+	FMOVQ 64(R8), F22
+	FMOVQ 80(R8), F21
+	FMOVQ 96(R8), F19
+	FMOVQ 112(R8), F18
 	WORD $0x4ebad7da // fsub v26.4s, v30.4s, v26.4s
 	WORD $0x4eb9d7d9 // fsub v25.4s, v30.4s, v25.4s
 	WORD $0x4eb8d7d8 // fsub v24.4s, v30.4s, v24.4s
@@ -19916,15 +20137,15 @@ done111:
 	WORD $0x6e32fdf2 // fdiv v18.4s, v15.4s, v18.4s
 	WORD $0x6e31fdf1 // fdiv v17.4s, v15.4s, v17.4s
 	WORD $0x6e30fdf0 // fdiv v16.4s, v15.4s, v16.4s
-	FMOVQ 128(R6), F14
-	FMOVQ 144(R6), F13
-	FMOVQ 160(R6), F12
-	FMOVQ 176(R6), F11
-	FMOVQ 192(R6), F10
-	FMOVQ 208(R6), F9
-	FMOVQ 224(R6), F8
+	FMOVQ 128(R8), F14
+	FMOVQ 144(R8), F13
+	FMOVQ 160(R8), F12
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F10
+	FMOVQ 208(R8), F9
+	FMOVQ 224(R8), F8
 	FMOVQ F7, 528(RSP)
-	FMOVQ 240(R6), F7
+	FMOVQ 240(R8), F7
 	FMOVQ F6, 544(RSP)
 	WORD $0x6e3addc6 // fmul v6.4s, v14.4s, v26.4s
 	FMOVQ F5, 560(RSP)
@@ -19956,7 +20177,7 @@ done111:
 	WORD $0x4eb9d6d9 // fsub v25.4s, v22.4s, v25.4s
 	WORD $0x4eb8d6b8 // fsub v24.4s, v21.4s, v24.4s
 	WORD $0x4ebed77e // fsub v30.4s, v27.4s, v30.4s
-	ADD $8, R7, R16
+	ADD $8, R9, R16
 	VLD1R (R16), [V27.S4]
 	WORD $0x6e3bde77 // fmul v23.4s, v19.4s, v27.4s
 	WORD $0x6e3bde56 // fmul v22.4s, v18.4s, v27.4s
@@ -19989,11 +20210,11 @@ done111:
 	WORD $0x6e25deda // fmul v26.4s, v22.4s, v5.4s
 	WORD $0x6e25deb9 // fmul v25.4s, v21.4s, v5.4s
 	WORD $0x6e25dc18 // fmul v24.4s, v0.4s, v5.4s
-	FMOVQ 192(R19), F19
-	WORD $0x6e33de92 // fmul v18.4s, v20.4s, v19.4s
-	WORD $0x6e33df91 // fmul v17.4s, v28.4s, v19.4s
-	WORD $0x6e33dfb0 // fmul v16.4s, v29.4s, v19.4s
-	WORD $0x6e33dfcf // fmul v15.4s, v30.4s, v19.4s
+	FMOVQ 192(R19), F15
+	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
+	WORD $0x6e2fdf92 // fmul v18.4s, v28.4s, v15.4s
+	WORD $0x6e2fdfb1 // fmul v17.4s, v29.4s, v15.4s
+	WORD $0x6e2fdfd0 // fmul v16.4s, v30.4s, v15.4s
 	WORD $0x4e34d6ed // fadd v13.4s, v23.4s, v20.4s
 	WORD $0x4e3cd6cc // fadd v12.4s, v22.4s, v28.4s
 	WORD $0x4e3dd6ab // fadd v11.4s, v21.4s, v29.4s
@@ -20003,14 +20224,14 @@ done111:
 	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
 	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	WORD $0x4e32d768 // fadd v8.4s, v27.4s, v18.4s
-	WORD $0x4e31d747 // fadd v7.4s, v26.4s, v17.4s
-	WORD $0x4e30d726 // fadd v6.4s, v25.4s, v16.4s
-	WORD $0x4e2fd704 // fadd v4.4s, v24.4s, v15.4s
-	WORD $0x4eb2d77b // fsub v27.4s, v27.4s, v18.4s
-	WORD $0x4eb1d75a // fsub v26.4s, v26.4s, v17.4s
-	WORD $0x4eb0d739 // fsub v25.4s, v25.4s, v16.4s
-	WORD $0x4eafd718 // fsub v24.4s, v24.4s, v15.4s
+	WORD $0x4e33d768 // fadd v8.4s, v27.4s, v19.4s
+	WORD $0x4e32d747 // fadd v7.4s, v26.4s, v18.4s
+	WORD $0x4e31d726 // fadd v6.4s, v25.4s, v17.4s
+	WORD $0x4e30d704 // fadd v4.4s, v24.4s, v16.4s
+	WORD $0x4eb3d77b // fsub v27.4s, v27.4s, v19.4s
+	WORD $0x4eb2d75a // fsub v26.4s, v26.4s, v18.4s
+	WORD $0x4eb1d739 // fsub v25.4s, v25.4s, v17.4s
+	WORD $0x4eb0d718 // fsub v24.4s, v24.4s, v16.4s
 	WORD $0x4eb4d6f7 // fsub v23.4s, v23.4s, v20.4s
 	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
 	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
@@ -20019,110 +20240,110 @@ done111:
 	WORD $0x6e29ded6 // fmul v22.4s, v22.4s, v9.4s
 	WORD $0x6e29deb5 // fmul v21.4s, v21.4s, v9.4s
 	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	FMOVQ 32(R19), F18
-	WORD $0x4e32c691 // fmaxnm v17.4s, v20.4s, v18.4s
-	WORD $0x4e32c790 // fmaxnm v16.4s, v28.4s, v18.4s
-	WORD $0x4e32c7af // fmaxnm v15.4s, v29.4s, v18.4s
-	WORD $0x4e32c7c3 // fmaxnm v3.4s, v30.4s, v18.4s
-	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
-	WORD $0x4ebcd61c // fsub v28.4s, v16.4s, v28.4s
-	WORD $0x4ebdd5fd // fsub v29.4s, v15.4s, v29.4s
+	FMOVQ 32(R19), F19
+	WORD $0x4e33c692 // fmaxnm v18.4s, v20.4s, v19.4s
+	WORD $0x4e33c791 // fmaxnm v17.4s, v28.4s, v19.4s
+	WORD $0x4e33c7b0 // fmaxnm v16.4s, v29.4s, v19.4s
+	WORD $0x4e33c7c3 // fmaxnm v3.4s, v30.4s, v19.4s
+	WORD $0x4eb4d654 // fsub v20.4s, v18.4s, v20.4s
+	WORD $0x4ebcd63c // fsub v28.4s, v17.4s, v28.4s
+	WORD $0x4ebdd61d // fsub v29.4s, v16.4s, v29.4s
 	WORD $0x4ebed47e // fsub v30.4s, v3.4s, v30.4s
-	WORD $0x4e32c5ad // fmaxnm v13.4s, v13.4s, v18.4s
-	WORD $0x4e32c58c // fmaxnm v12.4s, v12.4s, v18.4s
-	WORD $0x4e32c56b // fmaxnm v11.4s, v11.4s, v18.4s
-	WORD $0x4e32c54a // fmaxnm v10.4s, v10.4s, v18.4s
-	WORD $0x4e32c502 // fmaxnm v2.4s, v8.4s, v18.4s
-	WORD $0x4e32c4e1 // fmaxnm v1.4s, v7.4s, v18.4s
-	WORD $0x4e32c4c9 // fmaxnm v9.4s, v6.4s, v18.4s
-	WORD $0x4e32c493 // fmaxnm v19.4s, v4.4s, v18.4s
+	WORD $0x4e33c5ad // fmaxnm v13.4s, v13.4s, v19.4s
+	WORD $0x4e33c58c // fmaxnm v12.4s, v12.4s, v19.4s
+	WORD $0x4e33c56b // fmaxnm v11.4s, v11.4s, v19.4s
+	WORD $0x4e33c54a // fmaxnm v10.4s, v10.4s, v19.4s
+	WORD $0x4e33c502 // fmaxnm v2.4s, v8.4s, v19.4s
+	WORD $0x4e33c4e1 // fmaxnm v1.4s, v7.4s, v19.4s
+	WORD $0x4e33c4c9 // fmaxnm v9.4s, v6.4s, v19.4s
+	WORD $0x4e33c48f // fmaxnm v15.4s, v4.4s, v19.4s
 	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
 	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
 	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	WORD $0x4ea4d664 // fsub v4.4s, v19.4s, v4.4s
-	WORD $0x4e32c765 // fmaxnm v5.4s, v27.4s, v18.4s
-	WORD $0x4e32c74e // fmaxnm v14.4s, v26.4s, v18.4s
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4e33c765 // fmaxnm v5.4s, v27.4s, v19.4s
+	WORD $0x4e33c74e // fmaxnm v14.4s, v26.4s, v19.4s
 	FMOVQ F4, 640(RSP)
-	WORD $0x4e32c724 // fmaxnm v4.4s, v25.4s, v18.4s
+	WORD $0x4e33c724 // fmaxnm v4.4s, v25.4s, v19.4s
 	FMOVQ F6, 656(RSP)
-	WORD $0x4e32c706 // fmaxnm v6.4s, v24.4s, v18.4s
+	WORD $0x4e33c706 // fmaxnm v6.4s, v24.4s, v19.4s
 	WORD $0x4ebbd4bb // fsub v27.4s, v5.4s, v27.4s
 	WORD $0x4ebad5da // fsub v26.4s, v14.4s, v26.4s
 	WORD $0x4eb9d499 // fsub v25.4s, v4.4s, v25.4s
 	WORD $0x4eb8d4d8 // fsub v24.4s, v6.4s, v24.4s
-	WORD $0x4e32c6f7 // fmaxnm v23.4s, v23.4s, v18.4s
-	WORD $0x4e32c6d6 // fmaxnm v22.4s, v22.4s, v18.4s
-	WORD $0x4e32c6b5 // fmaxnm v21.4s, v21.4s, v18.4s
-	WORD $0x4e32c400 // fmaxnm v0.4s, v0.4s, v18.4s
-	MOVD 456(R0), R15
+	WORD $0x4e33c6f7 // fmaxnm v23.4s, v23.4s, v19.4s
+	WORD $0x4e33c6d6 // fmaxnm v22.4s, v22.4s, v19.4s
+	WORD $0x4e33c6b5 // fmaxnm v21.4s, v21.4s, v19.4s
+	WORD $0x4e33c400 // fmaxnm v0.4s, v0.4s, v19.4s
+	MOVD 456(R2), R15
 	CMP $1, R15
 	BNE else112
-	FMOVQ 656(RSP), F18
-	FMOVQ F18, 176(RSP)
-	FMOVQ 640(RSP), F18
+	FMOVQ 656(RSP), F19
+	FMOVQ F19, 176(RSP)
+	FMOVQ 640(RSP), F19
 	B endif113
 
 else112:
-	FMOVQ 624(RSP), F18
-	WORD $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
-	FMOVQ 608(RSP), F18
-	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
-	FMOVQ 592(RSP), F18
-	WORD $0x4e2fd64f // fadd v15.4s, v18.4s, v15.4s
-	FMOVQ 576(RSP), F18
-	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	FMOVQ 560(RSP), F18
-	WORD $0x4e2dd64d // fadd v13.4s, v18.4s, v13.4s
-	FMOVQ 544(RSP), F18
-	WORD $0x4e2cd64c // fadd v12.4s, v18.4s, v12.4s
-	FMOVQ 528(RSP), F18
-	WORD $0x4e2bd64b // fadd v11.4s, v18.4s, v11.4s
-	FMOVQ 224(RSP), F18
-	WORD $0x4e2ad64a // fadd v10.4s, v18.4s, v10.4s
-	FMOVQ 240(RSP), F18
-	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
-	FMOVQ 256(RSP), F18
-	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
-	FMOVQ 272(RSP), F18
-	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
-	FMOVQ 288(RSP), F18
-	WORD $0x4e33d653 // fadd v19.4s, v18.4s, v19.4s
-	FMOVQ 304(RSP), F18
-	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
-	FMOVQ 320(RSP), F18
-	WORD $0x4e2ed64e // fadd v14.4s, v18.4s, v14.4s
-	FMOVQ 336(RSP), F18
-	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
-	FMOVQ 352(RSP), F18
-	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
-	FMOVQ 368(RSP), F18
-	WORD $0x4e37d657 // fadd v23.4s, v18.4s, v23.4s
-	FMOVQ 384(RSP), F18
-	WORD $0x4e36d656 // fadd v22.4s, v18.4s, v22.4s
-	FMOVQ 400(RSP), F18
-	WORD $0x4e35d655 // fadd v21.4s, v18.4s, v21.4s
-	FMOVQ 416(RSP), F18
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	FMOVQ 432(RSP), F18
-	WORD $0x4e34d654 // fadd v20.4s, v18.4s, v20.4s
-	FMOVQ 448(RSP), F18
-	WORD $0x4e3cd65c // fadd v28.4s, v18.4s, v28.4s
-	FMOVQ 464(RSP), F18
-	WORD $0x4e3dd65d // fadd v29.4s, v18.4s, v29.4s
-	FMOVQ 480(RSP), F18
-	WORD $0x4e3ed65e // fadd v30.4s, v18.4s, v30.4s
-	FMOVQ 496(RSP), F18
-	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
-	FMOVQ 512(RSP), F18
-	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
-	FMOVQ 176(RSP), F18
+	FMOVQ 624(RSP), F19
+	WORD $0x4e32d672 // fadd v18.4s, v19.4s, v18.4s
+	FMOVQ 608(RSP), F19
+	WORD $0x4e31d671 // fadd v17.4s, v19.4s, v17.4s
+	FMOVQ 592(RSP), F19
+	WORD $0x4e30d670 // fadd v16.4s, v19.4s, v16.4s
+	FMOVQ 576(RSP), F19
+	WORD $0x4e23d663 // fadd v3.4s, v19.4s, v3.4s
+	FMOVQ 560(RSP), F19
+	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
+	FMOVQ 544(RSP), F19
+	WORD $0x4e2cd66c // fadd v12.4s, v19.4s, v12.4s
+	FMOVQ 528(RSP), F19
+	WORD $0x4e2bd66b // fadd v11.4s, v19.4s, v11.4s
+	FMOVQ 224(RSP), F19
+	WORD $0x4e2ad66a // fadd v10.4s, v19.4s, v10.4s
+	FMOVQ 240(RSP), F19
+	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
+	FMOVQ 256(RSP), F19
+	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
+	FMOVQ 272(RSP), F19
+	WORD $0x4e29d669 // fadd v9.4s, v19.4s, v9.4s
+	FMOVQ 288(RSP), F19
+	WORD $0x4e2fd66f // fadd v15.4s, v19.4s, v15.4s
+	FMOVQ 304(RSP), F19
+	WORD $0x4e25d665 // fadd v5.4s, v19.4s, v5.4s
+	FMOVQ 320(RSP), F19
+	WORD $0x4e2ed66e // fadd v14.4s, v19.4s, v14.4s
+	FMOVQ 336(RSP), F19
+	WORD $0x4e24d664 // fadd v4.4s, v19.4s, v4.4s
+	FMOVQ 352(RSP), F19
+	WORD $0x4e26d666 // fadd v6.4s, v19.4s, v6.4s
+	FMOVQ 368(RSP), F19
+	WORD $0x4e37d677 // fadd v23.4s, v19.4s, v23.4s
+	FMOVQ 384(RSP), F19
+	WORD $0x4e36d676 // fadd v22.4s, v19.4s, v22.4s
+	FMOVQ 400(RSP), F19
+	WORD $0x4e35d675 // fadd v21.4s, v19.4s, v21.4s
+	FMOVQ 416(RSP), F19
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	FMOVQ 432(RSP), F19
+	WORD $0x4e34d674 // fadd v20.4s, v19.4s, v20.4s
+	FMOVQ 448(RSP), F19
+	WORD $0x4e3cd67c // fadd v28.4s, v19.4s, v28.4s
+	FMOVQ 464(RSP), F19
+	WORD $0x4e3dd67d // fadd v29.4s, v19.4s, v29.4s
+	FMOVQ 480(RSP), F19
+	WORD $0x4e3ed67e // fadd v30.4s, v19.4s, v30.4s
+	FMOVQ 496(RSP), F19
+	WORD $0x4e28d668 // fadd v8.4s, v19.4s, v8.4s
+	FMOVQ 512(RSP), F19
+	WORD $0x4e27d667 // fadd v7.4s, v19.4s, v7.4s
+	FMOVQ 176(RSP), F19
 	FMOVQ F7, 512(RSP)
 	FMOVQ 656(RSP), F7
-	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
+	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
 	FMOVQ 128(RSP), F7
-	FMOVQ F18, 176(RSP)
-	FMOVQ 640(RSP), F18
-	WORD $0x4e32d4f2 // fadd v18.4s, v7.4s, v18.4s
+	FMOVQ F19, 176(RSP)
+	FMOVQ 640(RSP), F19
+	WORD $0x4e33d4f3 // fadd v19.4s, v7.4s, v19.4s
 	FMOVQ 208(RSP), F7
 	WORD $0x4e3bd4fb // fadd v27.4s, v7.4s, v27.4s
 	FMOVQ 144(RSP), F7
@@ -20134,7 +20355,7 @@ else112:
 	FMOVQ 512(RSP), F7
 
 endif113:
-	FMOVQ F18, 128(RSP)
+	FMOVQ F19, 128(RSP)
 	FMOVQ F24, 160(RSP)
 	FMOVQ F25, 192(RSP)
 	FMOVQ F26, 144(RSP)
@@ -20146,11 +20367,8 @@ endif113:
 	VMOV V11.B16, V7.B16
 	VMOV V9.B16, V11.B16
 	VMOV V2.B16, V9.B16
-	VMOV V16.B16, V2.B16
-	VMOV V6.B16, V16.B16
-	VMOV V12.B16, V6.B16
-	VMOV V17.B16, V1.B16
-	VMOV V19.B16, V12.B16
+	VMOV V17.B16, V2.B16
+	VMOV V18.B16, V1.B16
 	VMOV V21.B16, V19.B16
 	VMOV V0.B16, V21.B16
 	VMOV V22.B16, V18.B16
@@ -20159,78 +20377,79 @@ endif113:
 	VMOV V28.B16, V23.B16
 	VMOV V29.B16, V24.B16
 	VMOV V30.B16, V25.B16
-	VMOV V15.B16, V0.B16
+	VMOV V16.B16, V0.B16
+	VMOV V6.B16, V16.B16
+	VMOV V12.B16, V6.B16
+	VMOV V15.B16, V12.B16
 	VMOV V4.B16, V15.B16
 	VMOV V3.B16, V4.B16
 	VMOV V0.B16, V3.B16
 	VMOV V13.B16, V0.B16
 	VMOV V5.B16, V13.B16
 	VMOV V0.B16, V5.B16
-	MOVD 32(RSP), R14
+	MOVD 16(RSP), R14
 
 next107:
-	ADD $40, R7, R7
-	CMP R11, R7
+	ADD $40, R9, R9
+	CMP R13, R9
 	BNE loop106
-	MOVD R12, R7
-	MOVD R13, R11
-	MOVD R14, R12
+	MOVD R14, R9
 
 done108:
 
 	// feed a ring
-	MOVBU 192(R0), R13
+	MOVBU 192(R2), R13
 	CMP $0, R13
 	BEQ endif114
-	FMOVQ F1, 192(R10)
-	FMOVQ F2, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F4, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F5, 192(R10)
-	FMOVQ F6, 208(R10)
-	FMOVQ F7, 224(R10)
-	FMOVQ F8, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F9, 192(R10)
-	FMOVQ F10, 208(R10)
-	FMOVQ F11, 224(R10)
-	FMOVQ F12, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F13, 192(R10)
-	FMOVQ F14, 208(R10)
-	FMOVQ F15, 224(R10)
-	FMOVQ F16, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F17, 192(R10)
-	FMOVQ F18, 208(R10)
-	FMOVQ F19, 224(R10)
-	FMOVQ F21, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F22, 192(R10)
-	FMOVQ F23, 208(R10)
-	FMOVQ F24, 224(R10)
-	FMOVQ F25, 240(R10)
-	ADD $384, R10, R10
-	FMOVQ F26, 192(R10)
-	FMOVQ F27, 208(R10)
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F5, 192(R12)
+	FMOVQ F6, 208(R12)
+	FMOVQ F7, 224(R12)
+	FMOVQ F8, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F9, 192(R12)
+	FMOVQ F10, 208(R12)
+	FMOVQ F11, 224(R12)
+	FMOVQ F12, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F13, 192(R12)
+	FMOVQ F14, 208(R12)
+	FMOVQ F15, 224(R12)
+	FMOVQ F16, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F17, 192(R12)
+	FMOVQ F18, 208(R12)
+	FMOVQ F19, 224(R12)
+	FMOVQ F21, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F22, 192(R12)
+	FMOVQ F23, 208(R12)
+	FMOVQ F24, 224(R12)
+	FMOVQ F25, 240(R12)
+	ADD $384, R12, R12
+	FMOVQ F26, 192(R12)
+	FMOVQ F27, 208(R12)
 	FMOVQ 176(RSP), F20
-	FMOVQ F20, 224(R10)
+	FMOVQ F20, 224(R12)
 	FMOVQ 128(RSP), F28
-	FMOVQ F28, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F28, 240(R12)
+	ADD $384, R12, R12
 	FMOVQ 208(RSP), F29
-	FMOVQ F29, 192(R10)
+	FMOVQ F29, 192(R12)
 	FMOVQ 144(RSP), F30
-	FMOVQ F30, 208(R10)
+	FMOVQ F30, 208(R12)
 	FMOVQ 192(RSP), F0
-	FMOVQ F0, 224(R10)
+	FMOVQ F0, 224(R12)
 	FMOVQ 160(RSP), F28
-	FMOVQ F28, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F28, 240(R12)
+	ADD $384, R12, R12
 
 endif114:
-	MOVBU 193(R0), R13
+	MOVBU 193(R2), R13
 	CMP $0, R13
 	BEQ endif115
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
@@ -20265,106 +20484,98 @@ endif114:
 	FMOVQ 176(RSP), F12
 	FMOVQ 192(RSP), F25
 	WORD $0x4e39d58c // fadd v12.4s, v12.4s, v25.4s
-	FMOVQ 128(RSP), F18
+	FMOVQ 128(RSP), F19
 	FMOVQ 160(RSP), F24
-	WORD $0x4e38d64d // fadd v13.4s, v18.4s, v24.4s
+	WORD $0x4e38d66d // fadd v13.4s, v19.4s, v24.4s
 	FMOVQ 16(R19), F0
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	FMOVQ F1, 192(R10)
-	FMOVQ F2, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F4, 240(R10)
-	FMOVQ F6, 576(R10)
-	FMOVQ F7, 592(R10)
-	FMOVQ F8, 608(R10)
-	FMOVQ F9, 624(R10)
-	FMOVQ F10, 960(R10)
-	FMOVQ F11, 976(R10)
-	FMOVQ F12, 992(R10)
-	FMOVQ F13, 1008(R10)
-	ADD $1152, R10, R10
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	FMOVQ F6, 576(R12)
+	FMOVQ F7, 592(R12)
+	FMOVQ F8, 608(R12)
+	FMOVQ F9, 624(R12)
+	FMOVQ F10, 960(R12)
+	FMOVQ F11, 976(R12)
+	FMOVQ F12, 992(R12)
+	FMOVQ F13, 1008(R12)
+	ADD $1152, R12, R12
 
 endif115:
-	MOVD R7, 16(RSP)
-	MOVD R11, 48(RSP)
-	MOVD R12, 32(RSP)
+	MOVD R9, 16(RSP)
 
 endif105:
 
 endif22:
-	MOVD R10, R7
-	MOVD 232(R0), R11
-	CMP $0, R11
+	MOVD R12, R9
+	MOVD 232(R2), R13
+	CMP $0, R13
 	BLE else116
 
 	// clear a camera ray
-	ADD $5248, R6, R11
-	MOVD 224(R0), R12
-	MOVD 232(R0), R13
-	LSL $2, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
-	BNE stay6965
+	ADD $5248, R8, R13
+	MOVD 224(R2), R14
+	MOVD 232(R2), R15
+	LSL $2, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BNE stay6946
 	FMOVQ 32(R19), F0
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
 	B done120
 
-stay6965:
+stay6946:
 	FMOVQ 32(R19), F0
-	MOVD 16(RSP), R14
-	MOVD 48(RSP), R15
 
 loop118:
-	FMOVQ F0, 0(R11)
-	FMOVQ F0, 16(R11)
-	FMOVQ F0, 32(R11)
-	FMOVQ F0, 48(R11)
-	FMOVQ F0, 64(R11)
-	FMOVQ F0, 80(R11)
-	FMOVQ F0, 96(R11)
-	FMOVQ F0, 112(R11)
-	ADD $128, R11, R11
-	ADD $4, R12, R12
-	CMP R13, R12
+	FMOVQ F0, 0(R13)
+	FMOVQ F0, 16(R13)
+	FMOVQ F0, 32(R13)
+	FMOVQ F0, 48(R13)
+	FMOVQ F0, 64(R13)
+	FMOVQ F0, 80(R13)
+	FMOVQ F0, 96(R13)
+	FMOVQ F0, 112(R13)
+	ADD $128, R13, R13
+	ADD $4, R14, R14
+	CMP R15, R14
 	BNE loop118
-	MOVD R14, R11
-	MOVD R15, R12
 
 done120:
 
 	// view a patch
-	MOVD 248(R0), R13
-	MOVD 256(R0), R14
+	MOVD 248(R2), R13
+	MOVD 256(R2), R14
 	MOVD $20, R16
 	MUL R16, R14, R14
 	ADD R14, R13, R14
 	CMP R14, R13
-	BNE stay6984
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
+	BNE stay6965
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
 	B done123
 
-stay6984:
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
+stay6965:
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
 
 loop121:
 	ADD $0, R13, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R13, R16
 	VLD1R (R16), [V1.S4]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
-	FMOVQ 48(R6), F5
-	FMOVQ 64(R6), F6
-	FMOVQ 80(R6), F7
-	FMOVQ 96(R6), F8
-	FMOVQ 112(R6), F9
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
 	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
 	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
 	WORD $0x4ea4d404 // fsub v4.4s, v0.4s, v4.4s
@@ -20373,14 +20584,14 @@ loop121:
 	WORD $0x4ea7d426 // fsub v6.4s, v1.4s, v7.4s
 	WORD $0x4ea8d427 // fsub v7.4s, v1.4s, v8.4s
 	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
-	FMOVQ 128(R6), F8
-	FMOVQ 144(R6), F9
-	FMOVQ 160(R6), F10
-	FMOVQ 176(R6), F11
-	FMOVQ 192(R6), F12
-	FMOVQ 208(R6), F13
-	FMOVQ 224(R6), F14
-	FMOVQ 240(R6), F15
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F10
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
 	WORD $0x6e22dd10 // fmul v16.4s, v8.4s, v2.4s
 	WORD $0x6e23dd31 // fmul v17.4s, v9.4s, v3.4s
 	WORD $0x6e24dd52 // fmul v18.4s, v10.4s, v4.4s
@@ -20409,14 +20620,14 @@ loop121:
 	VLD1R (R16), [V1.S4]
 	ADD $12, R13, R16
 	VLD1R (R16), [V5.S4]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 64(R6), F10
-	FMOVQ 80(R6), F11
-	FMOVQ 96(R6), F12
-	FMOVQ 112(R6), F13
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	FMOVQ 32(R8), F8
+	FMOVQ 48(R8), F9
+	FMOVQ 64(R8), F10
+	FMOVQ 80(R8), F11
+	FMOVQ 96(R8), F12
+	FMOVQ 112(R8), F13
 	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
 	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
 	WORD $0x4ea8d428 // fsub v8.4s, v1.4s, v8.4s
@@ -20425,14 +20636,14 @@ loop121:
 	WORD $0x4eabd4aa // fsub v10.4s, v5.4s, v11.4s
 	WORD $0x4eacd4ab // fsub v11.4s, v5.4s, v12.4s
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	FMOVQ 128(R6), F12
-	FMOVQ 144(R6), F13
-	FMOVQ 160(R6), F14
-	FMOVQ 176(R6), F15
-	FMOVQ 192(R6), F20
-	FMOVQ 208(R6), F21
-	FMOVQ 224(R6), F22
-	FMOVQ 240(R6), F23
+	FMOVQ 128(R8), F12
+	FMOVQ 144(R8), F13
+	FMOVQ 160(R8), F14
+	FMOVQ 176(R8), F15
+	FMOVQ 192(R8), F20
+	FMOVQ 208(R8), F21
+	FMOVQ 224(R8), F22
+	FMOVQ 240(R8), F23
 	WORD $0x6e26dd98 // fmul v24.4s, v12.4s, v6.4s
 	WORD $0x6e27ddb9 // fmul v25.4s, v13.4s, v7.4s
 	WORD $0x6e28ddda // fmul v26.4s, v14.4s, v8.4s
@@ -20492,12 +20703,12 @@ loop121:
 	WORD $0x4e2b1eab // and v11.16b, v21.16b, v11.16b
 
 	// cast a camera ray
-	ADD $5248, R6, R11
-	MOVD 224(R0), R12
-	MOVD 232(R0), R15
+	ADD $5248, R8, R0
+	MOVD 224(R2), R3
+	MOVD 232(R2), R15
 	LSL $2, R15, R15
-	ADD R15, R12, R15
-	CMP R15, R12
+	ADD R15, R3, R15
+	CMP R15, R3
 	BEQ done126
 	FMOVQ F1, 144(RSP)
 	FMOVQ F5, 160(RSP)
@@ -20506,7 +20717,7 @@ loop121:
 	FMOVQ F11, 208(RSP)
 
 loop124:
-	ADD $0, R12, R16
+	ADD $0, R3, R16
 	VLD1R (R16), [V1.S4]
 	WORD $0x6e21de05 // fmul v5.4s, v16.4s, v1.4s
 	WORD $0x6e21de29 // fmul v9.4s, v17.4s, v1.4s
@@ -20553,26 +20764,26 @@ loop124:
 	WORD $0x4e211f61 // and v1.16b, v27.16b, v1.16b
 	ADD $16, R13, R16
 	VLD1R (R16), [V21.S4]
-	FMOVQ 0(R11), F22
-	FMOVQ 16(R11), F23
-	FMOVQ 32(R11), F27
-	FMOVQ 48(R11), F29
+	FMOVQ 0(R0), F22
+	FMOVQ 16(R0), F23
+	FMOVQ 32(R0), F27
+	FMOVQ 48(R0), F29
 	WORD $0x6eb6e4be // fcmgt v30.4s, v5.4s, v22.4s
 	WORD $0x6eb7e52f // fcmgt v15.4s, v9.4s, v23.4s
 	WORD $0x6ebbe54e // fcmgt v14.4s, v10.4s, v27.4s
 	WORD $0x6ebde42d // fcmgt v13.4s, v1.4s, v29.4s
-	FMOVQ 64(R11), F11
-	FMOVQ 80(R11), F28
-	FMOVQ 96(R11), F20
-	FMOVQ 112(R11), F12
+	FMOVQ 64(R0), F11
+	FMOVQ 80(R0), F28
+	FMOVQ 96(R0), F20
+	FMOVQ 112(R0), F12
 	WORD $0x6ebe1eab // bit v11.16b, v21.16b, v30.16b
 	WORD $0x6e7c1eaf // bsl v15.16b, v21.16b, v28.16b
 	WORD $0x6e741eae // bsl v14.16b, v21.16b, v20.16b
 	WORD $0x6ead1eac // bit v12.16b, v21.16b, v13.16b
-	FMOVQ F11, 64(R11)
-	FMOVQ F15, 80(R11)
-	FMOVQ F14, 96(R11)
-	FMOVQ F12, 112(R11)
+	FMOVQ F11, 64(R0)
+	FMOVQ F15, 80(R0)
+	FMOVQ F14, 96(R0)
+	FMOVQ F12, 112(R0)
 	WORD $0x6eb6e4ab // fcmgt v11.4s, v5.4s, v22.4s
 	WORD $0x6eb7e52c // fcmgt v12.4s, v9.4s, v23.4s
 	WORD $0x6ebbe54d // fcmgt v13.4s, v10.4s, v27.4s
@@ -20581,13 +20792,13 @@ loop124:
 	WORD $0x6eec1ee9 // bif v9.16b, v23.16b, v12.16b
 	WORD $0x6eed1f6a // bif v10.16b, v27.16b, v13.16b
 	WORD $0x6eee1fa1 // bif v1.16b, v29.16b, v14.16b
-	FMOVQ F5, 0(R11)
-	FMOVQ F9, 16(R11)
-	FMOVQ F10, 32(R11)
-	FMOVQ F1, 48(R11)
-	ADD $128, R11, R11
-	ADD $4, R12, R12
-	CMP R15, R12
+	FMOVQ F5, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F1, 48(R0)
+	ADD $128, R0, R0
+	ADD $4, R3, R3
+	CMP R15, R3
 	BNE loop124
 
 done126:
@@ -20598,65 +20809,65 @@ done126:
 done123:
 
 	// mean of a pixel's rays
-	ADD $5248, R6, R11
-	MOVD 200(R0), R12
-	MOVD 208(R0), R13
+	ADD $5248, R8, R13
+	MOVD 200(R2), R14
+	MOVD 208(R2), R15
 	MOVD $12, R16
-	MUL R16, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
-	BNE stay7205
+	MUL R16, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BNE stay7186
 	FMOVQ 240(R19), F0
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 	B done129
 
-stay7205:
+stay7186:
 	FMOVQ 240(R19), F0
-	MOVD 16(RSP), R14
-	MOVD 48(RSP), R15
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 loop127:
-	FMOVQ 64(R11), F1
-	FMOVQ 80(R11), F2
-	FMOVQ 96(R11), F3
-	FMOVQ 112(R11), F4
-	FMOVQ 192(R11), F5
-	FMOVQ 208(R11), F6
-	FMOVQ 224(R11), F7
-	FMOVQ 240(R11), F8
+	FMOVQ 64(R13), F1
+	FMOVQ 80(R13), F2
+	FMOVQ 96(R13), F3
+	FMOVQ 112(R13), F4
+	FMOVQ 192(R13), F5
+	FMOVQ 208(R13), F6
+	FMOVQ 224(R13), F7
+	FMOVQ 240(R13), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 320(R11), F5
-	FMOVQ 336(R11), F6
-	FMOVQ 352(R11), F7
-	FMOVQ 368(R11), F8
+	FMOVQ 320(R13), F5
+	FMOVQ 336(R13), F6
+	FMOVQ 352(R13), F7
+	FMOVQ 368(R13), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 448(R11), F5
-	FMOVQ 464(R11), F6
-	FMOVQ 480(R11), F7
-	FMOVQ 496(R11), F8
+	FMOVQ 448(R13), F5
+	FMOVQ 464(R13), F6
+	FMOVQ 480(R13), F7
+	FMOVQ 496(R13), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 576(R11), F5
-	FMOVQ 592(R11), F6
-	FMOVQ 608(R11), F7
-	FMOVQ 624(R11), F8
+	FMOVQ 576(R13), F5
+	FMOVQ 592(R13), F6
+	FMOVQ 608(R13), F7
+	FMOVQ 624(R13), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 704(R11), F5
-	FMOVQ 720(R11), F6
-	FMOVQ 736(R11), F7
-	FMOVQ 752(R11), F8
+	FMOVQ 704(R13), F5
+	FMOVQ 720(R13), F6
+	FMOVQ 736(R13), F7
+	FMOVQ 752(R13), F8
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
@@ -20665,91 +20876,80 @@ loop127:
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ F1, 192(R10)
-	FMOVQ F2, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F4, 240(R10)
-	ADD $384, R10, R10
-	ADD $768, R11, R11
-	ADD $12, R12, R12
-	CMP R13, R12
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	ADD $384, R12, R12
+	ADD $768, R13, R13
+	ADD $12, R14, R14
+	CMP R15, R14
 	BNE loop127
-	MOVD R14, R11
-	MOVD R15, R12
 
 done129:
 	B endif117
 
 else116:
-	MOVD R10, R11
+	MOVD R12, R13
 
 	// background of a pixel
-	MOVD 200(R0), R12
-	MOVD 208(R0), R13
+	MOVD 200(R2), R14
+	MOVD 208(R2), R15
 	MOVD $12, R16
-	MUL R16, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
-	BNE stay7272
-	MOVD 16(RSP), R12
-	MOVD 48(RSP), R13
-	B done132
-
-stay7272:
-	MOVD 16(RSP), R14
-	MOVD 48(RSP), R15
+	MUL R16, R15, R15
+	ADD R15, R14, R15
+	CMP R15, R14
+	BEQ done132
 
 loop130:
-	ADD $272, R0, R16
+	ADD $272, R2, R16
 	VLD1R (R16), [V0.S4]
-	FMOVQ F0, 192(R10)
-	FMOVQ F0, 208(R10)
-	FMOVQ F0, 224(R10)
-	FMOVQ F0, 240(R10)
-	ADD $384, R10, R10
-	ADD $12, R12, R12
-	CMP R13, R12
+	FMOVQ F0, 192(R12)
+	FMOVQ F0, 208(R12)
+	FMOVQ F0, 224(R12)
+	FMOVQ F0, 240(R12)
+	ADD $384, R12, R12
+	ADD $12, R14, R14
+	CMP R15, R14
 	BNE loop130
-	MOVD R14, R12
-	MOVD R15, R13
 
 done132:
 
 	// slopes of a patch
-	MOVD 248(R0), R14
-	MOVD 256(R0), R15
+	MOVD 248(R2), R14
+	MOVD 256(R2), R15
 	MOVD $20, R16
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay7288
+	BNE stay7269
 	FMOVQ 144(R19), F0
 	FMOVQ 32(R19), F1
+	MOVD R0, 48(RSP)
 	MOVD R1, 64(RSP)
-	MOVD R12, 16(RSP)
-	MOVD R13, 48(RSP)
+	MOVD R3, 32(RSP)
 	B done135
 
-stay7288:
+stay7269:
 	FMOVQ 144(R19), F0
 	FMOVQ 32(R19), F1
+	MOVD R0, 48(RSP)
 	MOVD R1, 64(RSP)
-	MOVD R12, 16(RSP)
-	MOVD R13, 48(RSP)
+	MOVD R3, 32(RSP)
 
 loop133:
 	ADD $0, R14, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R14, R16
 	VLD1R (R16), [V3.S4]
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 64(R6), F8
-	FMOVQ 80(R6), F9
-	FMOVQ 96(R6), F10
-	FMOVQ 112(R6), F11
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	FMOVQ 64(R8), F8
+	FMOVQ 80(R8), F9
+	FMOVQ 96(R8), F10
+	FMOVQ 112(R8), F11
 	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
 	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
 	WORD $0x4ea6d446 // fsub v6.4s, v2.4s, v6.4s
@@ -20758,14 +20958,14 @@ loop133:
 	WORD $0x4ea9d468 // fsub v8.4s, v3.4s, v9.4s
 	WORD $0x4eaad469 // fsub v9.4s, v3.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ 128(R6), F10
-	FMOVQ 144(R6), F11
-	FMOVQ 160(R6), F12
-	FMOVQ 176(R6), F13
-	FMOVQ 192(R6), F14
-	FMOVQ 208(R6), F15
-	FMOVQ 224(R6), F16
-	FMOVQ 240(R6), F17
+	FMOVQ 128(R8), F10
+	FMOVQ 144(R8), F11
+	FMOVQ 160(R8), F12
+	FMOVQ 176(R8), F13
+	FMOVQ 192(R8), F14
+	FMOVQ 208(R8), F15
+	FMOVQ 224(R8), F16
+	FMOVQ 240(R8), F17
 	WORD $0x6e24dd52 // fmul v18.4s, v10.4s, v4.4s
 	WORD $0x6e25dd73 // fmul v19.4s, v11.4s, v5.4s
 	WORD $0x6e26dd94 // fmul v20.4s, v12.4s, v6.4s
@@ -20812,14 +21012,14 @@ loop133:
 	VLD1R (R16), [V12.S4]
 	ADD $12, R14, R16
 	VLD1R (R16), [V13.S4]
-	FMOVQ 0(R6), F14
-	FMOVQ 16(R6), F15
-	FMOVQ 32(R6), F16
-	FMOVQ 48(R6), F17
-	FMOVQ 64(R6), F18
-	FMOVQ 80(R6), F19
-	FMOVQ 96(R6), F20
-	FMOVQ 112(R6), F21
+	FMOVQ 0(R8), F14
+	FMOVQ 16(R8), F15
+	FMOVQ 32(R8), F16
+	FMOVQ 48(R8), F17
+	FMOVQ 64(R8), F18
+	FMOVQ 80(R8), F19
+	FMOVQ 96(R8), F20
+	FMOVQ 112(R8), F21
 	WORD $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
 	WORD $0x4eafd58f // fsub v15.4s, v12.4s, v15.4s
 	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
@@ -20828,14 +21028,14 @@ loop133:
 	WORD $0x4eb3d5b2 // fsub v18.4s, v13.4s, v19.4s
 	WORD $0x4eb4d5b3 // fsub v19.4s, v13.4s, v20.4s
 	WORD $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	FMOVQ 128(R6), F20
-	FMOVQ 144(R6), F21
-	FMOVQ 160(R6), F22
-	FMOVQ 176(R6), F23
-	FMOVQ 192(R6), F24
-	FMOVQ 208(R6), F25
-	FMOVQ 224(R6), F26
-	FMOVQ 240(R6), F27
+	FMOVQ 128(R8), F20
+	FMOVQ 144(R8), F21
+	FMOVQ 160(R8), F22
+	FMOVQ 176(R8), F23
+	FMOVQ 192(R8), F24
+	FMOVQ 208(R8), F25
+	FMOVQ 224(R8), F26
+	FMOVQ 240(R8), F27
 	WORD $0x6e2ede9c // fmul v28.4s, v20.4s, v14.4s
 	WORD $0x6e2fdebd // fmul v29.4s, v21.4s, v15.4s
 	WORD $0x6e30dede // fmul v30.4s, v22.4s, v16.4s
@@ -20874,26 +21074,26 @@ loop133:
 	WORD $0x6eb01d67 // bit v7.16b, v11.16b, v16.16b
 	WORD $0x6ef11d02 // bif v2.16b, v8.16b, v17.16b
 	WORD $0x6ef21d26 // bif v6.16b, v9.16b, v18.16b
-	MOVD R11, R1
+	MOVD R13, R0
 
 	// patch in a pixel
-	MOVD 200(R0), R12
-	MOVD 208(R0), R13
+	MOVD 200(R2), R1
+	MOVD 208(R2), R3
 	MOVD $12, R16
-	MUL R16, R13, R13
-	ADD R13, R12, R13
-	CMP R13, R12
-	BNE stay7424
+	MUL R16, R3, R3
+	ADD R3, R1, R3
+	CMP R3, R1
+	BNE stay7405
 	FMOVQ 32(R19), F1
 	B done138
 
-stay7424:
+stay7405:
 	FMOVQ 144(RSP), F1
 	FMOVQ 128(RSP), F8
 	FMOVQ 32(R19), F9
 
 loop136:
-	ADD $4, R12, R16
+	ADD $4, R1, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
 	WORD $0x6ea7e54c // fcmgt v12.4s, v10.4s, v7.4s
@@ -20903,7 +21103,7 @@ loop136:
 	WORD $0x6e6a1cec // bsl v12.16b, v7.16b, v10.16b
 	WORD $0x6e6a1c4d // bsl v13.16b, v2.16b, v10.16b
 	WORD $0x6eae1cca // bit v10.16b, v6.16b, v14.16b
-	ADD $0, R12, R16
+	ADD $0, R1, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6eaee48f // fcmgt v15.4s, v4.4s, v14.4s
 	WORD $0x6eaee4b0 // fcmgt v16.4s, v5.4s, v14.4s
@@ -20921,7 +21121,7 @@ loop136:
 	WORD $0x4e29c58c // fmaxnm v12.4s, v12.4s, v9.4s
 	WORD $0x4e29c5ad // fmaxnm v13.4s, v13.4s, v9.4s
 	WORD $0x4e29c54a // fmaxnm v10.4s, v10.4s, v9.4s
-	ADD $8, R12, R16
+	ADD $8, R1, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
@@ -20933,21 +21133,21 @@ loop136:
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	FMOVQ 192(R1), F14
-	FMOVQ 208(R1), F15
-	FMOVQ 224(R1), F16
-	FMOVQ 240(R1), F17
+	FMOVQ 192(R0), F14
+	FMOVQ 208(R0), F15
+	FMOVQ 224(R0), F16
+	FMOVQ 240(R0), F17
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
 	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
-	FMOVQ F11, 192(R1)
-	FMOVQ F12, 208(R1)
-	FMOVQ F13, 224(R1)
-	FMOVQ F10, 240(R1)
-	ADD $384, R1, R1
-	ADD $12, R12, R12
-	CMP R13, R12
+	FMOVQ F11, 192(R0)
+	FMOVQ F12, 208(R0)
+	FMOVQ F13, 224(R0)
+	FMOVQ F10, 240(R0)
+	ADD $384, R0, R0
+	ADD $12, R1, R1
+	CMP R3, R1
 	BNE loop136
 	VMOV V9.B16, V1.B16
 
@@ -20957,30 +21157,30 @@ done138:
 	BNE loop133
 
 done135:
+	MOVD 48(RSP), R0
 	MOVD 64(RSP), R1
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MOVD 32(RSP), R3
 
 endif117:
-	MOVBU 89(R0), R13
+	MOVBU 89(R2), R13
 	CMP $0, R13
 	BEQ endif139
 
 	// dim a pixel
-	MOVD 208(R0), R13
+	MOVD 208(R2), R13
 	MOVD $0, R14
 	CMP R13, R14
-	BLT stay7487
+	BLT stay7468
 	FMOVQ 48(R19), F0
 	B done142
 
-stay7487:
+stay7468:
 	FMOVQ 48(R19), F0
 
 loop140:
 	MOVD $384, R16
 	MUL R16, R14, R15
-	ADD R15, R7, R15
+	ADD R15, R9, R15
 	FMOVQ 192(R15), F1
 	FMOVQ 208(R15), F2
 	FMOVQ 224(R15), F3
@@ -20989,10 +21189,10 @@ loop140:
 	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
 	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
 	WORD $0x4ea4d404 // fsub v4.4s, v0.4s, v4.4s
-	FMOVQ 896(R6), F5
-	FMOVQ 912(R6), F6
-	FMOVQ 928(R6), F7
-	FMOVQ 944(R6), F8
+	FMOVQ 896(R8), F5
+	FMOVQ 912(R8), F6
+	FMOVQ 928(R8), F7
+	FMOVQ 944(R8), F8
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
@@ -21012,26 +21212,26 @@ loop140:
 done142:
 
 endif139:
-	MOVD 208(R0), R13
+	MOVD 208(R2), R13
 	CMP $0, R13
 	BEQ endif143
-	MOVD 720(R0), R13
+	MOVD 720(R2), R13
 	CMP $0, R13
 	BEQ else144
 
 	// clear a pixel of mates
-	ADD $4096, R3, R13
-	MOVD 200(R0), R14
-	MOVD 208(R0), R15
+	ADD $4096, R7, R13
+	MOVD 200(R2), R14
+	MOVD 208(R2), R15
 	MOVD $12, R16
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay7529
+	BNE stay7510
 	FMOVQ 128(R19), F0
 	B done148
 
-stay7529:
+stay7510:
 	FMOVQ 128(R19), F0
 
 loop146:
@@ -21106,19 +21306,19 @@ loop149:
 	FMOVQ 80(R15), F25
 	FMOVQ 96(R15), F26
 	FMOVQ 112(R15), F27
-	FMOVQ 0(R6), F28
-	FMOVQ 16(R6), F29
-	FMOVQ 32(R6), F30
+	FMOVQ 0(R8), F28
+	FMOVQ 16(R8), F29
+	FMOVQ 32(R8), F30
 	FMOVQ F21, 128(RSP)
-	FMOVQ 48(R6), F21
+	FMOVQ 48(R8), F21
 	FMOVQ F20, 144(RSP)
-	FMOVQ 64(R6), F20
+	FMOVQ 64(R8), F20
 	FMOVQ F19, 160(RSP)
-	FMOVQ 80(R6), F19
+	FMOVQ 80(R8), F19
 	FMOVQ F18, 176(RSP)
-	FMOVQ 96(R6), F18
+	FMOVQ 96(R8), F18
 	FMOVQ F8, 192(RSP)
-	FMOVQ 112(R6), F8
+	FMOVQ 112(R8), F8
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4ebdd529 // fsub v9.4s, v9.4s, v29.4s
 	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
@@ -21127,14 +21327,14 @@ loop149:
 	WORD $0x4eb3d739 // fsub v25.4s, v25.4s, v19.4s
 	WORD $0x4eb2d75a // fsub v26.4s, v26.4s, v18.4s
 	WORD $0x4ea8d77b // fsub v27.4s, v27.4s, v8.4s
-	FMOVQ 128(R6), F28
-	FMOVQ 144(R6), F29
-	FMOVQ 160(R6), F30
-	FMOVQ 176(R6), F21
-	FMOVQ 192(R6), F20
-	FMOVQ 208(R6), F19
-	FMOVQ 224(R6), F18
-	FMOVQ 240(R6), F8
+	FMOVQ 128(R8), F28
+	FMOVQ 144(R8), F29
+	FMOVQ 160(R8), F30
+	FMOVQ 176(R8), F21
+	FMOVQ 192(R8), F20
+	FMOVQ 208(R8), F19
+	FMOVQ 224(R8), F18
+	FMOVQ 240(R8), F8
 	FMOVQ F7, 208(RSP)
 	WORD $0x6e20df87 // fmul v7.4s, v28.4s, v0.4s
 	FMOVQ F6, 224(RSP)
@@ -21167,7 +21367,7 @@ loop149:
 	WORD $0x4eb3d7bd // fsub v29.4s, v29.4s, v19.4s
 	WORD $0x4eb2d7de // fsub v30.4s, v30.4s, v18.4s
 	WORD $0x4ea8d6b5 // fsub v21.4s, v21.4s, v8.4s
-	MOVD 616(R0), R15
+	MOVD 616(R2), R15
 	ADD $0, R15, R16
 	VLD1R (R16), [V20.S4]
 	ADD $4, R15, R16
@@ -21218,18 +21418,18 @@ loop149:
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 
 	// mate in a pixel
-	MOVD 616(R0), R15
-	MOVD R12, 48(RSP)
-	ADD $4096, R3, R12
-	MOVD R11, 16(RSP)
-	MOVD 200(R0), R11
+	MOVD 616(R2), R15
+	MOVD R3, 32(RSP)
+	ADD $4096, R7, R3
+	MOVD R0, 48(RSP)
+	MOVD 200(R2), R0
 	MOVD R1, 64(RSP)
-	MOVD 208(R0), R1
+	MOVD 208(R2), R1
 	MOVD $12, R16
 	MUL R16, R1, R1
-	ADD R1, R11, R1
-	CMP R1, R11
-	BNE stay7690
+	ADD R1, R0, R1
+	CMP R1, R0
+	BNE stay7671
 	FMOVQ F0, 336(RSP)
 	FMOVQ F5, 352(RSP)
 	FMOVQ F6, 368(RSP)
@@ -21264,7 +21464,7 @@ loop149:
 	FMOVQ 256(RSP), F10
 	B done155
 
-stay7690:
+stay7671:
 	FMOVQ F0, 336(RSP)
 	FMOVQ F5, 352(RSP)
 	FMOVQ F6, 368(RSP)
@@ -21316,10 +21516,10 @@ loop153:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 0(R12), F16
-	FMOVQ 16(R12), F20
-	FMOVQ 32(R12), F21
-	FMOVQ 48(R12), F22
+	FMOVQ 0(R3), F16
+	FMOVQ 16(R3), F20
+	FMOVQ 32(R3), F21
+	FMOVQ 48(R3), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21336,10 +21536,10 @@ loop153:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 0(R12)
-	FMOVQ F29, 16(R12)
-	FMOVQ F30, 32(R12)
-	FMOVQ F23, 48(R12)
+	FMOVQ F28, 0(R3)
+	FMOVQ F29, 16(R3)
+	FMOVQ F30, 32(R3)
+	FMOVQ F23, 48(R3)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21348,18 +21548,18 @@ loop153:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 64(R12), F19
-	FMOVQ 80(R12), F20
-	FMOVQ 96(R12), F21
-	FMOVQ 112(R12), F22
+	FMOVQ 64(R3), F19
+	FMOVQ 80(R3), F20
+	FMOVQ 96(R3), F21
+	FMOVQ 112(R3), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 64(R12)
-	FMOVQ F17, 80(R12)
-	FMOVQ F18, 96(R12)
-	FMOVQ F15, 112(R12)
+	FMOVQ F16, 64(R3)
+	FMOVQ F17, 80(R3)
+	FMOVQ F18, 96(R3)
+	FMOVQ F15, 112(R3)
 	ADD $8, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $12, R15, R16
@@ -21377,10 +21577,10 @@ loop153:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 128(R12), F16
-	FMOVQ 144(R12), F20
-	FMOVQ 160(R12), F21
-	FMOVQ 176(R12), F22
+	FMOVQ 128(R3), F16
+	FMOVQ 144(R3), F20
+	FMOVQ 160(R3), F21
+	FMOVQ 176(R3), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21397,10 +21597,10 @@ loop153:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 128(R12)
-	FMOVQ F29, 144(R12)
-	FMOVQ F30, 160(R12)
-	FMOVQ F23, 176(R12)
+	FMOVQ F28, 128(R3)
+	FMOVQ F29, 144(R3)
+	FMOVQ F30, 160(R3)
+	FMOVQ F23, 176(R3)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21409,18 +21609,18 @@ loop153:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 192(R12), F19
-	FMOVQ 208(R12), F20
-	FMOVQ 224(R12), F21
-	FMOVQ 240(R12), F22
+	FMOVQ 192(R3), F19
+	FMOVQ 208(R3), F20
+	FMOVQ 224(R3), F21
+	FMOVQ 240(R3), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 192(R12)
-	FMOVQ F17, 208(R12)
-	FMOVQ F18, 224(R12)
-	FMOVQ F15, 240(R12)
+	FMOVQ F16, 192(R3)
+	FMOVQ F17, 208(R3)
+	FMOVQ F18, 224(R3)
+	FMOVQ F15, 240(R3)
 	ADD $16, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $20, R15, R16
@@ -21438,10 +21638,10 @@ loop153:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 256(R12), F16
-	FMOVQ 272(R12), F20
-	FMOVQ 288(R12), F21
-	FMOVQ 304(R12), F22
+	FMOVQ 256(R3), F16
+	FMOVQ 272(R3), F20
+	FMOVQ 288(R3), F21
+	FMOVQ 304(R3), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21458,10 +21658,10 @@ loop153:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 256(R12)
-	FMOVQ F29, 272(R12)
-	FMOVQ F30, 288(R12)
-	FMOVQ F23, 304(R12)
+	FMOVQ F28, 256(R3)
+	FMOVQ F29, 272(R3)
+	FMOVQ F30, 288(R3)
+	FMOVQ F23, 304(R3)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21470,18 +21670,18 @@ loop153:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 320(R12), F19
-	FMOVQ 336(R12), F20
-	FMOVQ 352(R12), F21
-	FMOVQ 368(R12), F22
+	FMOVQ 320(R3), F19
+	FMOVQ 336(R3), F20
+	FMOVQ 352(R3), F21
+	FMOVQ 368(R3), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 320(R12)
-	FMOVQ F17, 336(R12)
-	FMOVQ F18, 352(R12)
-	FMOVQ F15, 368(R12)
+	FMOVQ F16, 320(R3)
+	FMOVQ F17, 336(R3)
+	FMOVQ F18, 352(R3)
+	FMOVQ F15, 368(R3)
 	ADD $24, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $28, R15, R16
@@ -21499,10 +21699,10 @@ loop153:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 384(R12), F16
-	FMOVQ 400(R12), F20
-	FMOVQ 416(R12), F21
-	FMOVQ 432(R12), F22
+	FMOVQ 384(R3), F16
+	FMOVQ 400(R3), F20
+	FMOVQ 416(R3), F21
+	FMOVQ 432(R3), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21519,10 +21719,10 @@ loop153:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 384(R12)
-	FMOVQ F29, 400(R12)
-	FMOVQ F30, 416(R12)
-	FMOVQ F23, 432(R12)
+	FMOVQ F28, 384(R3)
+	FMOVQ F29, 400(R3)
+	FMOVQ F30, 416(R3)
+	FMOVQ F23, 432(R3)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21531,18 +21731,18 @@ loop153:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 448(R12), F19
-	FMOVQ 464(R12), F20
-	FMOVQ 480(R12), F21
-	FMOVQ 496(R12), F22
+	FMOVQ 448(R3), F19
+	FMOVQ 464(R3), F20
+	FMOVQ 480(R3), F21
+	FMOVQ 496(R3), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 448(R12)
-	FMOVQ F17, 464(R12)
-	FMOVQ F18, 480(R12)
-	FMOVQ F15, 496(R12)
+	FMOVQ F16, 448(R3)
+	FMOVQ F17, 464(R3)
+	FMOVQ F18, 480(R3)
+	FMOVQ F15, 496(R3)
 	ADD $32, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $36, R15, R16
@@ -21560,10 +21760,10 @@ loop153:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 512(R12), F16
-	FMOVQ 528(R12), F20
-	FMOVQ 544(R12), F21
-	FMOVQ 560(R12), F22
+	FMOVQ 512(R3), F16
+	FMOVQ 528(R3), F20
+	FMOVQ 544(R3), F21
+	FMOVQ 560(R3), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21580,10 +21780,10 @@ loop153:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 512(R12)
-	FMOVQ F29, 528(R12)
-	FMOVQ F30, 544(R12)
-	FMOVQ F23, 560(R12)
+	FMOVQ F28, 512(R3)
+	FMOVQ F29, 528(R3)
+	FMOVQ F30, 544(R3)
+	FMOVQ F23, 560(R3)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21592,18 +21792,18 @@ loop153:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 576(R12), F19
-	FMOVQ 592(R12), F20
-	FMOVQ 608(R12), F21
-	FMOVQ 624(R12), F22
+	FMOVQ 576(R3), F19
+	FMOVQ 592(R3), F20
+	FMOVQ 608(R3), F21
+	FMOVQ 624(R3), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 576(R12)
-	FMOVQ F17, 592(R12)
-	FMOVQ F18, 608(R12)
-	FMOVQ F15, 624(R12)
+	FMOVQ F16, 576(R3)
+	FMOVQ F17, 592(R3)
+	FMOVQ F18, 608(R3)
+	FMOVQ F15, 624(R3)
 	ADD $40, R15, R16
 	VLD1R (R16), [V15.S4]
 	ADD $44, R15, R16
@@ -21621,10 +21821,10 @@ loop153:
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 640(R12), F16
-	FMOVQ 656(R12), F20
-	FMOVQ 672(R12), F21
-	FMOVQ 688(R12), F22
+	FMOVQ 640(R3), F16
+	FMOVQ 656(R3), F20
+	FMOVQ 672(R3), F21
+	FMOVQ 688(R3), F22
 	WORD $0x6eade638 // fcmgt v24.4s, v17.4s, v13.4s
 	WORD $0x6eace659 // fcmgt v25.4s, v18.4s, v12.4s
 	WORD $0x6eaae67a // fcmgt v26.4s, v19.4s, v10.4s
@@ -21641,10 +21841,10 @@ loop153:
 	WORD $0x6ef91e9d // bif v29.16b, v20.16b, v25.16b
 	WORD $0x6efa1ebe // bif v30.16b, v21.16b, v26.16b
 	WORD $0x6efb1ed7 // bif v23.16b, v22.16b, v27.16b
-	FMOVQ F28, 640(R12)
-	FMOVQ F29, 656(R12)
-	FMOVQ F30, 672(R12)
-	FMOVQ F23, 688(R12)
+	FMOVQ F28, 640(R3)
+	FMOVQ F29, 656(R3)
+	FMOVQ F30, 672(R3)
+	FMOVQ F23, 688(R3)
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 	WORD $0x6eb2e691 // fcmgt v17.4s, v20.4s, v18.4s
 	WORD $0x6eb3e6b2 // fcmgt v18.4s, v21.4s, v19.4s
@@ -21653,22 +21853,22 @@ loop153:
 	WORD $0x4e311f31 // and v17.16b, v25.16b, v17.16b
 	WORD $0x4e321f52 // and v18.16b, v26.16b, v18.16b
 	WORD $0x4e2f1f6f // and v15.16b, v27.16b, v15.16b
-	FMOVQ 704(R12), F19
-	FMOVQ 720(R12), F20
-	FMOVQ 736(R12), F21
-	FMOVQ 752(R12), F22
+	FMOVQ 704(R3), F19
+	FMOVQ 720(R3), F20
+	FMOVQ 736(R3), F21
+	FMOVQ 752(R3), F22
 	WORD $0x6e731c90 // bsl v16.16b, v4.16b, v19.16b
 	WORD $0x6e741d31 // bsl v17.16b, v9.16b, v20.16b
 	WORD $0x6e751cd2 // bsl v18.16b, v6.16b, v21.16b
 	WORD $0x6e761caf // bsl v15.16b, v5.16b, v22.16b
-	FMOVQ F16, 704(R12)
-	FMOVQ F17, 720(R12)
-	FMOVQ F18, 736(R12)
-	FMOVQ F15, 752(R12)
+	FMOVQ F16, 704(R3)
+	FMOVQ F17, 720(R3)
+	FMOVQ F18, 736(R3)
+	FMOVQ F15, 752(R3)
 	ADD $48, R15, R15
-	ADD $768, R12, R12
-	ADD $12, R11, R11
-	CMP R1, R11
+	ADD $768, R3, R3
+	ADD $12, R0, R0
+	CMP R1, R0
 	BNE loop153
 	VMOV V4.B16, V3.B16
 	VMOV V5.B16, V4.B16
@@ -21708,9 +21908,9 @@ done155:
 	FMOVQ 640(RSP), F28
 	FMOVQ 656(RSP), F29
 	FMOVQ 672(RSP), F30
+	MOVD 48(RSP), R0
 	MOVD 64(RSP), R1
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MOVD 32(RSP), R3
 
 endif152:
 	WORD $0x6eb21ce1 // bit v1.16b, v7.16b, v18.16b
@@ -21768,7 +21968,7 @@ endif152:
 	WORD $0x4eb41dad // orr v13.16b, v13.16b, v20.16b
 	ADD $48, R13, R13
 	CMP R14, R13
-	BEQ stay8089
+	BEQ stay8070
 	VMOV V4.B16, V18.B16
 	VMOV V6.B16, V20.B16
 	VMOV V9.B16, V21.B16
@@ -21781,7 +21981,7 @@ endif152:
 	VMOV V30.B16, V8.B16
 	B loop149
 
-stay8089:
+stay8070:
 	VMOV V4.B16, V18.B16
 	VMOV V6.B16, V20.B16
 	VMOV V9.B16, V21.B16
@@ -21811,15 +22011,15 @@ done151:
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 
 	// mate in a pixel
-	MOVD 616(R0), R13
-	ADD $4096, R3, R14
-	MOVD 200(R0), R15
-	MOVD R12, 48(RSP)
-	MOVD 208(R0), R12
+	MOVD 616(R2), R13
+	ADD $4096, R7, R14
+	MOVD 200(R2), R15
+	MOVD R3, 32(RSP)
+	MOVD 208(R2), R3
 	MOVD $12, R16
-	MUL R16, R12, R12
-	ADD R12, R15, R12
-	CMP R12, R15
+	MUL R16, R3, R3
+	ADD R3, R15, R3
+	CMP R3, R15
 	BEQ done159
 	FMOVQ F13, 288(RSP)
 
@@ -22193,7 +22393,7 @@ loop157:
 	ADD $48, R13, R13
 	ADD $768, R14, R14
 	ADD $12, R15, R15
-	CMP R12, R15
+	CMP R3, R15
 	BNE loop157
 
 done159:
@@ -22202,41 +22402,41 @@ done159:
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
-	MOVD 48(RSP), R12
+	MOVD 32(RSP), R3
 
 endif156:
 
 	// cover a pixel
-	MOVD R7, R13
-	ADD $5248, R6, R14
-	MOVD 616(R0), R15
-	ADD $4096, R3, R3
-	MOVD R12, 48(RSP)
-	MOVD 200(R0), R12
-	MOVD R11, 16(RSP)
-	MOVD 208(R0), R11
+	MOVD R9, R13
+	ADD $5248, R8, R14
+	MOVD 616(R2), R15
+	ADD $4096, R7, R7
+	MOVD R3, 32(RSP)
+	MOVD 200(R2), R3
+	MOVD R0, 48(RSP)
+	MOVD 208(R2), R0
 	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R12, R11
-	CMP R11, R12
-	BNE stay8479
+	MUL R16, R0, R0
+	ADD R0, R3, R0
+	CMP R0, R3
+	BNE stay8460
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	B done162
 
-stay8479:
+stay8460:
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 
 loop160:
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
 	ADD $0, R15, R16
 	VLD1R (R16), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
@@ -22271,10 +22471,10 @@ loop160:
 	WORD $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
 	WORD $0x4e2ad44a // fadd v10.4s, v2.4s, v10.4s
 	WORD $0x4e2bd44b // fadd v11.4s, v2.4s, v11.4s
-	FMOVQ 64(R3), F12
-	FMOVQ 80(R3), F13
-	FMOVQ 96(R3), F14
-	FMOVQ 112(R3), F15
+	FMOVQ 64(R7), F12
+	FMOVQ 80(R7), F13
+	FMOVQ 96(R7), F14
+	FMOVQ 112(R7), F15
 	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
 	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
@@ -22283,10 +22483,10 @@ loop160:
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
 	WORD $0x4e26d446 // fadd v6.4s, v2.4s, v6.4s
 	WORD $0x4e27d447 // fadd v7.4s, v2.4s, v7.4s
-	FMOVQ 128(R3), F12
-	FMOVQ 144(R3), F13
-	FMOVQ 160(R3), F14
-	FMOVQ 176(R3), F15
+	FMOVQ 128(R7), F12
+	FMOVQ 144(R7), F13
+	FMOVQ 160(R7), F14
+	FMOVQ 176(R7), F15
 	ADD $8, R15, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30dd91 // fmul v17.4s, v12.4s, v16.4s
@@ -22321,10 +22521,10 @@ loop160:
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	FMOVQ 192(R3), F16
-	FMOVQ 208(R3), F17
-	FMOVQ 224(R3), F18
-	FMOVQ 240(R3), F19
+	FMOVQ 192(R7), F16
+	FMOVQ 208(R7), F17
+	FMOVQ 224(R7), F18
+	FMOVQ 240(R7), F19
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
@@ -22333,10 +22533,10 @@ loop160:
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ 256(R3), F12
-	FMOVQ 272(R3), F13
-	FMOVQ 288(R3), F14
-	FMOVQ 304(R3), F15
+	FMOVQ 256(R7), F12
+	FMOVQ 272(R7), F13
+	FMOVQ 288(R7), F14
+	FMOVQ 304(R7), F15
 	ADD $16, R15, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30dd91 // fmul v17.4s, v12.4s, v16.4s
@@ -22371,10 +22571,10 @@ loop160:
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	FMOVQ 320(R3), F16
-	FMOVQ 336(R3), F17
-	FMOVQ 352(R3), F18
-	FMOVQ 368(R3), F19
+	FMOVQ 320(R7), F16
+	FMOVQ 336(R7), F17
+	FMOVQ 352(R7), F18
+	FMOVQ 368(R7), F19
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
@@ -22383,10 +22583,10 @@ loop160:
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ 384(R3), F12
-	FMOVQ 400(R3), F13
-	FMOVQ 416(R3), F14
-	FMOVQ 432(R3), F15
+	FMOVQ 384(R7), F12
+	FMOVQ 400(R7), F13
+	FMOVQ 416(R7), F14
+	FMOVQ 432(R7), F15
 	ADD $24, R15, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30dd91 // fmul v17.4s, v12.4s, v16.4s
@@ -22421,10 +22621,10 @@ loop160:
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	FMOVQ 448(R3), F16
-	FMOVQ 464(R3), F17
-	FMOVQ 480(R3), F18
-	FMOVQ 496(R3), F19
+	FMOVQ 448(R7), F16
+	FMOVQ 464(R7), F17
+	FMOVQ 480(R7), F18
+	FMOVQ 496(R7), F19
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
@@ -22433,10 +22633,10 @@ loop160:
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ 512(R3), F12
-	FMOVQ 528(R3), F13
-	FMOVQ 544(R3), F14
-	FMOVQ 560(R3), F15
+	FMOVQ 512(R7), F12
+	FMOVQ 528(R7), F13
+	FMOVQ 544(R7), F14
+	FMOVQ 560(R7), F15
 	ADD $32, R15, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30dd91 // fmul v17.4s, v12.4s, v16.4s
@@ -22471,10 +22671,10 @@ loop160:
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	FMOVQ 576(R3), F16
-	FMOVQ 592(R3), F17
-	FMOVQ 608(R3), F18
-	FMOVQ 624(R3), F19
+	FMOVQ 576(R7), F16
+	FMOVQ 592(R7), F17
+	FMOVQ 608(R7), F18
+	FMOVQ 624(R7), F19
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
@@ -22483,10 +22683,10 @@ loop160:
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
-	FMOVQ 640(R3), F12
-	FMOVQ 656(R3), F13
-	FMOVQ 672(R3), F14
-	FMOVQ 688(R3), F15
+	FMOVQ 640(R7), F12
+	FMOVQ 656(R7), F13
+	FMOVQ 672(R7), F14
+	FMOVQ 688(R7), F15
 	ADD $40, R15, R16
 	VLD1R (R16), [V16.S4]
 	WORD $0x6e30dd91 // fmul v17.4s, v12.4s, v16.4s
@@ -22521,10 +22721,10 @@ loop160:
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
 	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	FMOVQ 704(R3), F16
-	FMOVQ 720(R3), F17
-	FMOVQ 736(R3), F18
-	FMOVQ 752(R3), F19
+	FMOVQ 704(R7), F16
+	FMOVQ 720(R7), F17
+	FMOVQ 736(R7), F18
+	FMOVQ 752(R7), F19
 	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
@@ -22580,9 +22780,9 @@ loop160:
 	ADD $384, R13, R13
 	ADD $768, R14, R14
 	ADD $48, R15, R15
-	ADD $768, R3, R3
-	ADD $12, R12, R12
-	CMP R11, R12
+	ADD $768, R7, R7
+	ADD $12, R3, R3
+	CMP R0, R3
 	BNE loop160
 
 done162:
@@ -22591,18 +22791,18 @@ done162:
 else144:
 
 	// clear a pixel of mates
-	ADD $4096, R3, R13
-	MOVD 200(R0), R14
-	MOVD 208(R0), R15
+	ADD $4096, R7, R13
+	MOVD 200(R2), R14
+	MOVD 208(R2), R15
 	MOVD $12, R16
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay8834
+	BNE stay8815
 	FMOVQ 128(R19), F0
 	B done165
 
-stay8834:
+stay8815:
 	FMOVQ 128(R19), F0
 
 loop163:
@@ -22673,15 +22873,15 @@ loop166:
 	FMOVQ 80(R15), F21
 	FMOVQ 96(R15), F22
 	FMOVQ 112(R15), F23
-	FMOVQ 0(R6), F24
-	FMOVQ 16(R6), F25
-	FMOVQ 32(R6), F26
-	FMOVQ 48(R6), F27
-	FMOVQ 64(R6), F28
-	FMOVQ 80(R6), F29
-	FMOVQ 96(R6), F30
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	FMOVQ 64(R8), F28
+	FMOVQ 80(R8), F29
+	FMOVQ 96(R8), F30
 	FMOVQ F9, 128(RSP)
-	FMOVQ 112(R6), F9
+	FMOVQ 112(R8), F9
 	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
 	WORD $0x4ebad652 // fsub v18.4s, v18.4s, v26.4s
@@ -22690,14 +22890,14 @@ loop166:
 	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
 	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
 	WORD $0x4ea9d6f7 // fsub v23.4s, v23.4s, v9.4s
-	FMOVQ 128(R6), F24
-	FMOVQ 144(R6), F25
-	FMOVQ 160(R6), F26
-	FMOVQ 176(R6), F27
-	FMOVQ 192(R6), F28
-	FMOVQ 208(R6), F29
-	FMOVQ 224(R6), F30
-	FMOVQ 240(R6), F9
+	FMOVQ 128(R8), F24
+	FMOVQ 144(R8), F25
+	FMOVQ 160(R8), F26
+	FMOVQ 176(R8), F27
+	FMOVQ 192(R8), F28
+	FMOVQ 208(R8), F29
+	FMOVQ 224(R8), F30
+	FMOVQ 240(R8), F9
 	FMOVQ F8, 144(RSP)
 	WORD $0x6e20df08 // fmul v8.4s, v24.4s, v0.4s
 	FMOVQ F7, 160(RSP)
@@ -22730,7 +22930,7 @@ loop166:
 	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
 	WORD $0x4ea9d77b // fsub v27.4s, v27.4s, v9.4s
-	MOVD 616(R0), R15
+	MOVD 616(R2), R15
 	ADD $0, R15, R16
 	VLD1R (R16), [V28.S4]
 	ADD $4, R15, R16
@@ -22781,18 +22981,18 @@ loop166:
 	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
 
 	// mate in a pixel
-	MOVD 616(R0), R15
-	MOVD R12, 48(RSP)
-	ADD $4096, R3, R12
-	MOVD R11, 16(RSP)
-	MOVD 200(R0), R11
+	MOVD 616(R2), R15
+	MOVD R3, 32(RSP)
+	ADD $4096, R7, R3
+	MOVD R0, 48(RSP)
+	MOVD 200(R2), R0
 	MOVD R1, 64(RSP)
-	MOVD 208(R0), R1
+	MOVD 208(R2), R1
 	MOVD $12, R16
 	MUL R16, R1, R1
-	ADD R1, R11, R1
-	CMP R1, R11
-	BNE stay8991
+	ADD R1, R0, R1
+	CMP R1, R0
+	BNE stay8972
 	FMOVQ F0, 272(RSP)
 	FMOVQ F2, 288(RSP)
 	FMOVQ F6, 304(RSP)
@@ -22821,7 +23021,7 @@ loop166:
 	FMOVQ 128(RSP), F7
 	B done172
 
-stay8991:
+stay8972:
 	FMOVQ F0, 272(RSP)
 	FMOVQ F2, 288(RSP)
 	FMOVQ F6, 304(RSP)
@@ -22866,10 +23066,10 @@ loop170:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FMOVQ 0(R3), F14
+	FMOVQ 16(R3), F19
+	FMOVQ 32(R3), F20
+	FMOVQ 48(R3), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -22888,10 +23088,10 @@ loop170:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 0(R12)
-	FMOVQ F15, 16(R12)
-	FMOVQ F16, 32(R12)
-	FMOVQ F11, 48(R12)
+	FMOVQ F14, 0(R3)
+	FMOVQ F15, 16(R3)
+	FMOVQ F16, 32(R3)
+	FMOVQ F11, 48(R3)
 	ADD $8, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $12, R15, R16
@@ -22908,10 +23108,10 @@ loop170:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 128(R12), F14
-	FMOVQ 144(R12), F19
-	FMOVQ 160(R12), F20
-	FMOVQ 176(R12), F21
+	FMOVQ 128(R3), F14
+	FMOVQ 144(R3), F19
+	FMOVQ 160(R3), F20
+	FMOVQ 176(R3), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -22930,10 +23130,10 @@ loop170:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 128(R12)
-	FMOVQ F15, 144(R12)
-	FMOVQ F16, 160(R12)
-	FMOVQ F11, 176(R12)
+	FMOVQ F14, 128(R3)
+	FMOVQ F15, 144(R3)
+	FMOVQ F16, 160(R3)
+	FMOVQ F11, 176(R3)
 	ADD $16, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $20, R15, R16
@@ -22950,10 +23150,10 @@ loop170:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 256(R12), F14
-	FMOVQ 272(R12), F19
-	FMOVQ 288(R12), F20
-	FMOVQ 304(R12), F21
+	FMOVQ 256(R3), F14
+	FMOVQ 272(R3), F19
+	FMOVQ 288(R3), F20
+	FMOVQ 304(R3), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -22972,10 +23172,10 @@ loop170:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 256(R12)
-	FMOVQ F15, 272(R12)
-	FMOVQ F16, 288(R12)
-	FMOVQ F11, 304(R12)
+	FMOVQ F14, 256(R3)
+	FMOVQ F15, 272(R3)
+	FMOVQ F16, 288(R3)
+	FMOVQ F11, 304(R3)
 	ADD $24, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $28, R15, R16
@@ -22992,10 +23192,10 @@ loop170:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 384(R12), F14
-	FMOVQ 400(R12), F19
-	FMOVQ 416(R12), F20
-	FMOVQ 432(R12), F21
+	FMOVQ 384(R3), F14
+	FMOVQ 400(R3), F19
+	FMOVQ 416(R3), F20
+	FMOVQ 432(R3), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -23014,10 +23214,10 @@ loop170:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 384(R12)
-	FMOVQ F15, 400(R12)
-	FMOVQ F16, 416(R12)
-	FMOVQ F11, 432(R12)
+	FMOVQ F14, 384(R3)
+	FMOVQ F15, 400(R3)
+	FMOVQ F16, 416(R3)
+	FMOVQ F11, 432(R3)
 	ADD $32, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $36, R15, R16
@@ -23034,10 +23234,10 @@ loop170:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 512(R12), F14
-	FMOVQ 528(R12), F19
-	FMOVQ 544(R12), F20
-	FMOVQ 560(R12), F21
+	FMOVQ 512(R3), F14
+	FMOVQ 528(R3), F19
+	FMOVQ 544(R3), F20
+	FMOVQ 560(R3), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -23056,10 +23256,10 @@ loop170:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 512(R12)
-	FMOVQ F15, 528(R12)
-	FMOVQ F16, 544(R12)
-	FMOVQ F11, 560(R12)
+	FMOVQ F14, 512(R3)
+	FMOVQ F15, 528(R3)
+	FMOVQ F16, 544(R3)
+	FMOVQ F11, 560(R3)
 	ADD $40, R15, R16
 	VLD1R (R16), [V11.S4]
 	ADD $44, R15, R16
@@ -23076,10 +23276,10 @@ loop170:
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	FMOVQ 640(R12), F14
-	FMOVQ 656(R12), F19
-	FMOVQ 672(R12), F20
-	FMOVQ 688(R12), F21
+	FMOVQ 640(R3), F14
+	FMOVQ 656(R3), F19
+	FMOVQ 672(R3), F20
+	FMOVQ 688(R3), F21
 	WORD $0x6eade5f6 // fcmgt v22.4s, v15.4s, v13.4s
 	WORD $0x6eace617 // fcmgt v23.4s, v16.4s, v12.4s
 	WORD $0x6eaae658 // fcmgt v24.4s, v18.4s, v10.4s
@@ -23098,14 +23298,14 @@ loop170:
 	VMOV V24.B16, V16.B16
 	WORD $0x6e741e50 // bsl v16.16b, v18.16b, v20.16b
 	WORD $0x6ef91eab // bif v11.16b, v21.16b, v25.16b
-	FMOVQ F14, 640(R12)
-	FMOVQ F15, 656(R12)
-	FMOVQ F16, 672(R12)
-	FMOVQ F11, 688(R12)
+	FMOVQ F14, 640(R3)
+	FMOVQ F15, 656(R3)
+	FMOVQ F16, 672(R3)
+	FMOVQ F11, 688(R3)
 	ADD $48, R15, R15
-	ADD $768, R12, R12
-	ADD $12, R11, R11
-	CMP R1, R11
+	ADD $768, R3, R3
+	ADD $12, R0, R0
+	CMP R1, R0
 	BNE loop170
 	VMOV V5.B16, V4.B16
 	VMOV V6.B16, V5.B16
@@ -23137,9 +23337,9 @@ done172:
 	FMOVQ 528(RSP), F26
 	FMOVQ 544(RSP), F27
 	FMOVQ 560(RSP), F28
+	MOVD 48(RSP), R0
 	MOVD 64(RSP), R1
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MOVD 32(RSP), R3
 
 endif169:
 	WORD $0x6ebe1d01 // bit v1.16b, v8.16b, v30.16b
@@ -23187,7 +23387,7 @@ endif169:
 	WORD $0x4ebc1dad // orr v13.16b, v13.16b, v28.16b
 	ADD $48, R13, R13
 	CMP R14, R13
-	BEQ stay9265
+	BEQ stay9246
 	VMOV V3.B16, V8.B16
 	VMOV V17.B16, V4.B16
 	VMOV V0.B16, V17.B16
@@ -23199,7 +23399,7 @@ endif169:
 	VMOV V0.B16, V5.B16
 	B loop166
 
-stay9265:
+stay9246:
 	VMOV V3.B16, V8.B16
 	VMOV V17.B16, V4.B16
 	VMOV V0.B16, V17.B16
@@ -23228,20 +23428,20 @@ done168:
 	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 
 	// mate in a pixel
-	MOVD 616(R0), R13
-	ADD $4096, R3, R14
-	MOVD 200(R0), R15
-	MOVD R12, 48(RSP)
-	MOVD 208(R0), R12
+	MOVD 616(R2), R13
+	ADD $4096, R7, R14
+	MOVD 200(R2), R15
+	MOVD R3, 32(RSP)
+	MOVD 208(R2), R3
 	MOVD $12, R16
-	MUL R16, R12, R12
-	ADD R12, R15, R12
-	CMP R12, R15
-	BNE stay9286
+	MUL R16, R3, R3
+	ADD R3, R15, R3
+	CMP R3, R15
+	BNE stay9267
 	FMOVQ 128(R19), F0
 	B done176
 
-stay9286:
+stay9267:
 	FMOVQ 128(R19), F0
 
 loop174:
@@ -23500,7 +23700,7 @@ loop174:
 	ADD $48, R13, R13
 	ADD $768, R14, R14
 	ADD $12, R15, R15
-	CMP R12, R15
+	CMP R3, R15
 	BNE loop174
 
 done176:
@@ -23508,41 +23708,41 @@ done176:
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
-	MOVD 48(RSP), R12
+	MOVD 32(RSP), R3
 
 endif173:
 
 	// cover a pixel
-	MOVD R7, R13
-	ADD $5248, R6, R14
-	MOVD 616(R0), R15
-	ADD $4096, R3, R3
-	MOVD R12, 48(RSP)
-	MOVD 200(R0), R12
-	MOVD R11, 16(RSP)
-	MOVD 208(R0), R11
+	MOVD R9, R13
+	ADD $5248, R8, R14
+	MOVD 616(R2), R15
+	ADD $4096, R7, R7
+	MOVD R3, 32(RSP)
+	MOVD 200(R2), R3
+	MOVD R0, 48(RSP)
+	MOVD 208(R2), R0
 	MOVD $12, R16
-	MUL R16, R11, R11
-	ADD R11, R12, R11
-	CMP R11, R12
-	BNE stay9535
+	MUL R16, R0, R0
+	ADD R0, R3, R0
+	CMP R0, R3
+	BNE stay9516
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	B done179
 
-stay9535:
+stay9516:
 	FMOVQ 240(R19), F0
 	FMOVQ 128(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 
 loop177:
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F7
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
 	ADD $0, R15, R16
 	VLD1R (R16), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
@@ -23577,10 +23777,10 @@ loop177:
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
 	WORD $0x4e26d446 // fadd v6.4s, v2.4s, v6.4s
 	WORD $0x4e27d447 // fadd v7.4s, v2.4s, v7.4s
-	FMOVQ 128(R3), F8
-	FMOVQ 144(R3), F9
-	FMOVQ 160(R3), F10
-	FMOVQ 176(R3), F11
+	FMOVQ 128(R7), F8
+	FMOVQ 144(R7), F9
+	FMOVQ 160(R7), F10
+	FMOVQ 176(R7), F11
 	ADD $8, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
@@ -23615,10 +23815,10 @@ loop177:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ 256(R3), F8
-	FMOVQ 272(R3), F9
-	FMOVQ 288(R3), F10
-	FMOVQ 304(R3), F11
+	FMOVQ 256(R7), F8
+	FMOVQ 272(R7), F9
+	FMOVQ 288(R7), F10
+	FMOVQ 304(R7), F11
 	ADD $16, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
@@ -23653,10 +23853,10 @@ loop177:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ 384(R3), F8
-	FMOVQ 400(R3), F9
-	FMOVQ 416(R3), F10
-	FMOVQ 432(R3), F11
+	FMOVQ 384(R7), F8
+	FMOVQ 400(R7), F9
+	FMOVQ 416(R7), F10
+	FMOVQ 432(R7), F11
 	ADD $24, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
@@ -23691,10 +23891,10 @@ loop177:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ 512(R3), F8
-	FMOVQ 528(R3), F9
-	FMOVQ 544(R3), F10
-	FMOVQ 560(R3), F11
+	FMOVQ 512(R7), F8
+	FMOVQ 528(R7), F9
+	FMOVQ 544(R7), F10
+	FMOVQ 560(R7), F11
 	ADD $32, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
@@ -23729,10 +23929,10 @@ loop177:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	FMOVQ 640(R3), F8
-	FMOVQ 656(R3), F9
-	FMOVQ 672(R3), F10
-	FMOVQ 688(R3), F11
+	FMOVQ 640(R7), F8
+	FMOVQ 656(R7), F9
+	FMOVQ 672(R7), F10
+	FMOVQ 688(R7), F11
 	ADD $40, R15, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
@@ -23798,42 +23998,42 @@ loop177:
 	ADD $384, R13, R13
 	ADD $768, R14, R14
 	ADD $48, R15, R15
-	ADD $768, R3, R3
-	ADD $12, R12, R12
-	CMP R11, R12
+	ADD $768, R7, R7
+	ADD $12, R3, R3
+	CMP R0, R3
 	BNE loop177
 
 done179:
 
 endif145:
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 endif143:
-	MOVBU 276(R0), R3
-	CMP $0, R3
+	MOVBU 276(R2), R7
+	CMP $0, R7
 	BEQ endif180
 
 	// threshold of a pixel
-	MOVD 208(R0), R3
+	MOVD 208(R2), R7
 	MOVD $0, R13
-	CMP R3, R13
-	BLT stay9801
+	CMP R7, R13
+	BLT stay9782
 	FMOVQ 48(R19), F0
 	B done183
 
-stay9801:
+stay9782:
 	FMOVQ 48(R19), F0
 
 loop181:
 	MOVD $384, R16
 	MUL R16, R13, R14
-	ADD R14, R7, R14
+	ADD R14, R9, R14
 	FMOVQ 192(R14), F1
 	FMOVQ 208(R14), F2
 	FMOVQ 224(R14), F3
 	FMOVQ 240(R14), F4
-	ADD $280, R0, R16
+	ADD $280, R2, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25e421 // fcmge v1.4s, v1.4s, v5.4s
 	WORD $0x6e25e442 // fcmge v2.4s, v2.4s, v5.4s
@@ -23848,14 +24048,14 @@ loop181:
 	FMOVQ F3, 224(R14)
 	FMOVQ F4, 240(R14)
 	ADD $1, R13, R13
-	CMP R3, R13
+	CMP R7, R13
 	BLT loop181
 
 done183:
 
 endif180:
-	MOVBU 288(R0), R3
-	CMP $0, R3
+	MOVBU 288(R2), R7
+	CMP $0, R7
 	BEQ endif184
 	FMOVQ 48(R19), F0
 	VMOV V0.B16, V1.B16
@@ -23864,26 +24064,26 @@ endif180:
 	VMOV V0.B16, V4.B16
 
 	// shade of the floor
-	MOVD 472(R0), R3
-	MOVD 480(R0), R7
+	MOVD 472(R2), R7
+	MOVD 480(R2), R9
 	MOVD $40, R16
-	MUL R16, R7, R7
-	ADD R7, R3, R7
-	CMP R7, R3
+	MUL R16, R9, R9
+	ADD R9, R7, R9
+	CMP R9, R7
 	BEQ done187
 
 loop185:
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F8
-	FMOVQ 64(R6), F9
-	FMOVQ 80(R6), F10
-	FMOVQ 96(R6), F11
-	FMOVQ 112(R6), F12
-	ADD $0, R3, R16
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	FMOVQ 32(R8), F7
+	FMOVQ 48(R8), F8
+	FMOVQ 64(R8), F9
+	FMOVQ 80(R8), F10
+	FMOVQ 96(R8), F11
+	FMOVQ 112(R8), F12
+	ADD $0, R7, R16
 	VLD1R (R16), [V13.S4]
-	ADD $4, R3, R16
+	ADD $4, R7, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
@@ -23905,13 +24105,13 @@ loop185:
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	ADD $8, R3, R16
+	ADD $8, R7, R16
 	VLD1R (R16), [V17.S4]
 	WORD $0x6e2de632 // fcmge v18.4s, v17.4s, v13.4s
 	WORD $0x6e2ee633 // fcmge v19.4s, v17.4s, v14.4s
 	WORD $0x6e2fe634 // fcmge v20.4s, v17.4s, v15.4s
 	WORD $0x6e30e631 // fcmge v17.4s, v17.4s, v16.4s
-	MOVBU 20(R3), R13
+	MOVBU 20(R7), R13
 	CMP $0, R13
 	BEQ endif188
 	FMOVQ 112(R19), F17
@@ -23919,7 +24119,7 @@ loop185:
 	WORD $0x4e311cc6 // and v6.16b, v6.16b, v17.16b
 	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
 	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
-	ADD $12, R3, R16
+	ADD $12, R7, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x6e25e645 // fcmge v5.4s, v18.4s, v5.4s
 	WORD $0x6e26e646 // fcmge v6.4s, v18.4s, v6.4s
@@ -23929,7 +24129,7 @@ loop185:
 	WORD $0x4e311d4a // and v10.16b, v10.16b, v17.16b
 	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
 	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	ADD $16, R3, R16
+	ADD $16, R7, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x6e29e649 // fcmge v9.4s, v18.4s, v9.4s
 	WORD $0x6e2ae64a // fcmge v10.4s, v18.4s, v10.4s
@@ -23942,19 +24142,19 @@ loop185:
 	VMOV V5.B16, V17.B16
 
 endif188:
-	ADD $24, R3, R16
+	ADD $24, R7, R16
 	VLD1R (R16), [V5.S4]
 	VMOV V5.B16, V6.B16
 	VMOV V5.B16, V7.B16
 	VMOV V5.B16, V8.B16
-	MOVBU 36(R3), R13
+	MOVBU 36(R7), R13
 	CMP $0, R13
 	BEQ endif189
 	WORD $0x6ea1f9a9 // fsqrt v9.4s, v13.4s
 	WORD $0x6ea1f9ca // fsqrt v10.4s, v14.4s
 	WORD $0x6ea1f9eb // fsqrt v11.4s, v15.4s
 	WORD $0x6ea1fa0c // fsqrt v12.4s, v16.4s
-	ADD $28, R3, R16
+	ADD $28, R7, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
@@ -23965,7 +24165,7 @@ endif188:
 	WORD $0x4e2dc54a // fmaxnm v10.4s, v10.4s, v13.4s
 	WORD $0x4e2dc56b // fmaxnm v11.4s, v11.4s, v13.4s
 	WORD $0x4e2dc58c // fmaxnm v12.4s, v12.4s, v13.4s
-	ADD $32, R3, R16
+	ADD $32, R7, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
@@ -23981,25 +24181,25 @@ endif189:
 	WORD $0x6eb31cc2 // bit v2.16b, v6.16b, v19.16b
 	WORD $0x6eb41ce3 // bit v3.16b, v7.16b, v20.16b
 	WORD $0x6eb11d04 // bit v4.16b, v8.16b, v17.16b
-	ADD $40, R3, R3
-	CMP R7, R3
+	ADD $40, R7, R7
+	CMP R9, R7
 	BNE loop185
 
 done187:
-	FMOVQ F1, 192(R10)
-	FMOVQ F2, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F4, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	ADD $384, R12, R12
 
 endif184:
-	MOVBU 289(R0), R3
-	CMP $0, R3
+	MOVBU 289(R2), R7
+	CMP $0, R7
 	BEQ endif190
-	FMOVQ 1344(R6), F1
-	FMOVQ 1360(R6), F2
-	FMOVQ 1376(R6), F3
-	FMOVQ 1392(R6), F4
+	FMOVQ 1344(R8), F1
+	FMOVQ 1360(R8), F2
+	FMOVQ 1376(R8), F3
+	FMOVQ 1392(R8), F4
 	FMOVQ 32(R19), F5
 	WORD $0x4e25c421 // fmaxnm v1.4s, v1.4s, v5.4s
 	WORD $0x4e25c442 // fmaxnm v2.4s, v2.4s, v5.4s
@@ -24010,45 +24210,45 @@ endif184:
 	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
 	WORD $0x4ea0c463 // fminnm v3.4s, v3.4s, v0.4s
 	WORD $0x4ea0c484 // fminnm v4.4s, v4.4s, v0.4s
-	FMOVQ F1, 192(R10)
-	FMOVQ F2, 208(R10)
-	FMOVQ F3, 224(R10)
-	FMOVQ F4, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ F1, 192(R12)
+	FMOVQ F2, 208(R12)
+	FMOVQ F3, 224(R12)
+	FMOVQ F4, 240(R12)
+	ADD $384, R12, R12
 
 endif190:
-	MOVD 432(R0), R3
-	CMP $0, R3
+	MOVD 432(R2), R7
+	CMP $0, R7
 	BEQ endif191
 
 	// sense a variable
-	ADD $1536, R6, R3
-	MOVD 424(R0), R7
-	MOVD 432(R0), R13
+	ADD $1536, R8, R7
+	MOVD 424(R2), R9
+	MOVD 432(R2), R13
 	MOVD $20, R16
 	MUL R16, R13, R13
-	ADD R13, R7, R13
-	CMP R13, R7
+	ADD R13, R9, R13
+	CMP R13, R9
 	BEQ done194
 
 loop192:
-	MOVBU 16(R7), R14
+	MOVBU 16(R9), R14
 	CMP $0, R14
 	BEQ endif195
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	FMOVQ F0, 192(R10)
-	FMOVQ F1, 208(R10)
-	FMOVQ F2, 224(R10)
-	FMOVQ F3, 240(R10)
-	ADD $384, R10, R10
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 192(R12)
+	FMOVQ F1, 208(R12)
+	FMOVQ F2, 224(R12)
+	FMOVQ F3, 240(R12)
+	ADD $384, R12, R12
 
 endif195:
-	ADD $64, R3, R3
-	ADD $20, R7, R7
-	CMP R13, R7
+	ADD $64, R7, R7
+	ADD $20, R9, R9
+	CMP R13, R9
 	BNE loop192
 
 done194:
@@ -24056,106 +24256,106 @@ done194:
 endif191:
 
 	// compass
-	MOVD 128(R4), R3
-	CMP $0, R3
-	BEQ endif196
-	MOVD 120(R4), R3
 	MOVD 128(R4), R7
-	LSL $6, R7, R7
-	ADD R7, R3, R7
-	CMP R7, R3
-	BNE stay9995
+	CMP $0, R7
+	BEQ endif196
+	MOVD 120(R4), R7
+	MOVD 128(R4), R9
+	LSL $6, R9, R9
+	ADD R9, R7, R9
+	CMP R9, R7
+	BNE stay9976
+	MOVD R0, 48(RSP)
 	MOVD R1, 64(RSP)
-	MOVD R4, 1376(RSP)
+	MOVD R3, 32(RSP)
+	MOVD R4, 1504(RSP)
 	MOVD R5, 80(RSP)
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
 	B done199
 
-stay9995:
+stay9976:
+	MOVD R0, 48(RSP)
 	MOVD R1, 64(RSP)
-	MOVD R4, 1376(RSP)
+	MOVD R3, 32(RSP)
+	MOVD R4, 1504(RSP)
 	MOVD R5, 80(RSP)
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
 
 loop197:
-	MOVBU 32(R3), R1
-	CMP $0, R1
+	MOVBU 32(R7), R0
+	CMP $0, R0
 	BEQ else200
-	MOVD R10, R1
-	MOVD 0(R3), R4
-	MOVD 8(R3), R5
+	MOVD R12, R0
+	MOVD 0(R7), R1
+	MOVD 8(R7), R3
 
 	// clear a sector
-	MOVD R4, R11
-	LSL $3, R5, R12
-	ADD R12, R4, R12
-	CMP R12, R11
-	BNE stay10006
+	MOVD R1, R4
+	LSL $3, R3, R5
+	ADD R5, R1, R5
+	CMP R5, R4
+	BNE stay9987
 	FMOVQ 32(R19), F0
-	MOVD 64(RSP), R11
-	MOVD 1376(RSP), R12
+	MOVD 64(RSP), R4
+	MOVD 1504(RSP), R5
 	MOVD 80(RSP), R13
 	B done204
 
-stay10006:
+stay9987:
 	FMOVQ 32(R19), F0
 	MOVD 64(RSP), R13
-	MOVD 1376(RSP), R14
+	MOVD 1504(RSP), R14
 	MOVD 80(RSP), R15
 
 loop202:
-	FMOVQ F0, 192(R10)
-	FMOVQ F0, 208(R10)
-	FMOVQ F0, 224(R10)
-	FMOVQ F0, 240(R10)
-	ADD $384, R10, R10
-	ADD $8, R11, R11
-	CMP R12, R11
+	FMOVQ F0, 192(R12)
+	FMOVQ F0, 208(R12)
+	FMOVQ F0, 224(R12)
+	FMOVQ F0, 240(R12)
+	ADD $384, R12, R12
+	ADD $8, R4, R4
+	CMP R5, R4
 	BNE loop202
-	MOVD R13, R11
-	MOVD R14, R12
+	MOVD R13, R4
+	MOVD R14, R5
 	MOVD R15, R13
 
 done204:
 
 	// bearing of a disc
-	MOVD 40(R3), R14
-	MOVD 48(R3), R15
+	MOVD 40(R7), R14
+	MOVD 48(R7), R15
 	MOVD $48, R16
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay10021
-	MOVD R11, 64(RSP)
-	MOVD R12, 1376(RSP)
+	BNE stay10002
+	MOVD R4, 64(RSP)
+	MOVD R5, 1504(RSP)
 	MOVD R13, 80(RSP)
 	B done207
 
-stay10021:
-	MOVD R11, 64(RSP)
-	MOVD R12, 1376(RSP)
+stay10002:
+	MOVD R4, 64(RSP)
+	MOVD R5, 1504(RSP)
 	MOVD R13, 80(RSP)
 
 loop205:
-	MOVD 0(R14), R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
+	MOVD 0(R14), R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 64(R4), F4
+	FMOVQ 80(R4), F5
+	FMOVQ 96(R4), F6
+	FMOVQ 112(R4), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
+	FMOVQ 112(R8), F15
 	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
 	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
@@ -24164,14 +24364,14 @@ loop205:
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVQ 128(R6), F8
-	FMOVQ 144(R6), F9
-	FMOVQ 160(R6), F10
-	FMOVQ 176(R6), F11
-	FMOVQ 192(R6), F12
-	FMOVQ 208(R6), F13
-	FMOVQ 224(R6), F14
-	FMOVQ 240(R6), F15
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F10
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
 	WORD $0x6e20dd10 // fmul v16.4s, v8.4s, v0.4s
 	WORD $0x6e21dd31 // fmul v17.4s, v9.4s, v1.4s
 	WORD $0x6e22dd52 // fmul v18.4s, v10.4s, v2.4s
@@ -24214,7 +24414,7 @@ loop205:
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	ADD $24, R14, R16
 	VLD1R (R16), [V4.S4]
-	ADD $664, R0, R16
+	ADD $664, R2, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
@@ -24224,33 +24424,33 @@ loop205:
 	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD $0x4eacd48c // fsub v12.4s, v4.4s, v12.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 512(R11), F5
-	FMOVQ 528(R11), F13
-	FMOVQ 544(R11), F14
-	FMOVQ 560(R11), F15
+	FMOVQ 512(R4), F5
+	FMOVQ 528(R4), F13
+	FMOVQ 544(R4), F14
+	FMOVQ 560(R4), F15
 	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	WORD $0x6e2ddce6 // fmul v6.4s, v7.4s, v13.4s
 	WORD $0x6e2edd87 // fmul v7.4s, v12.4s, v14.4s
 	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
-	ADD $28, R3, R16
+	ADD $28, R7, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	MOVD R1, R11
+	MOVD R0, R4
 
 	// neighbour in a sector
-	MOVD R4, R12
-	LSL $3, R5, R13
-	ADD R13, R4, R13
-	CMP R13, R12
+	MOVD R1, R5
+	LSL $3, R3, R13
+	ADD R13, R1, R13
+	CMP R13, R5
 	BEQ done210
 
 loop208:
-	ADD $0, R12, R16
+	ADD $0, R5, R16
 	VLD1R (R16), [V12.S4]
-	ADD $4, R12, R16
+	ADD $4, R5, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e2cde0e // fmul v14.4s, v16.4s, v12.4s
 	WORD $0x6e2cde2f // fmul v15.4s, v17.4s, v12.4s
@@ -24272,10 +24472,10 @@ loop208:
 	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
 	WORD $0x4e271def // and v15.16b, v15.16b, v7.16b
 	WORD $0x4e241d8c // and v12.16b, v12.16b, v4.16b
-	FMOVQ 192(R11), F20
-	FMOVQ 208(R11), F21
-	FMOVQ 224(R11), F22
-	FMOVQ 240(R11), F23
+	FMOVQ 192(R4), F20
+	FMOVQ 208(R4), F21
+	FMOVQ 224(R4), F22
+	FMOVQ 240(R4), F23
 	WORD $0x6eb4e5b8 // fcmgt v24.4s, v13.4s, v20.4s
 	WORD $0x6eb5e5d9 // fcmgt v25.4s, v14.4s, v21.4s
 	WORD $0x6eb6e5fa // fcmgt v26.4s, v15.4s, v22.4s
@@ -24284,13 +24484,13 @@ loop208:
 	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
 	WORD $0x6efa1ecf // bif v15.16b, v22.16b, v26.16b
 	WORD $0x6efb1eec // bif v12.16b, v23.16b, v27.16b
-	FMOVQ F13, 192(R11)
-	FMOVQ F14, 208(R11)
-	FMOVQ F15, 224(R11)
-	FMOVQ F12, 240(R11)
-	ADD $384, R11, R11
-	ADD $8, R12, R12
-	CMP R13, R12
+	FMOVQ F13, 192(R4)
+	FMOVQ F14, 208(R4)
+	FMOVQ F15, 224(R4)
+	FMOVQ F12, 240(R4)
+	ADD $384, R4, R4
+	ADD $8, R5, R5
+	CMP R13, R5
 	BNE loop208
 
 done210:
@@ -24302,79 +24502,79 @@ done207:
 	B endif201
 
 else200:
-	MOVD R10, R1
-	MOVD 0(R3), R4
-	MOVD 8(R3), R5
+	MOVD R12, R0
+	MOVD 0(R7), R1
+	MOVD 8(R7), R3
 
 	// clear a sector
-	MOVD R4, R11
-	LSL $3, R5, R12
-	ADD R12, R4, R12
-	CMP R12, R11
-	BNE stay10180
+	MOVD R1, R4
+	LSL $3, R3, R5
+	ADD R5, R1, R5
+	CMP R5, R4
+	BNE stay10161
 	FMOVQ 32(R19), F0
-	MOVD 64(RSP), R11
-	MOVD 1376(RSP), R12
+	MOVD 64(RSP), R4
+	MOVD 1504(RSP), R5
 	MOVD 80(RSP), R13
 	B done213
 
-stay10180:
+stay10161:
 	FMOVQ 32(R19), F0
 	MOVD 64(RSP), R13
-	MOVD 1376(RSP), R14
+	MOVD 1504(RSP), R14
 	MOVD 80(RSP), R15
 
 loop211:
-	FMOVQ F0, 192(R10)
-	FMOVQ F0, 208(R10)
-	FMOVQ F0, 224(R10)
-	FMOVQ F0, 240(R10)
-	ADD $384, R10, R10
-	ADD $8, R11, R11
-	CMP R12, R11
+	FMOVQ F0, 192(R12)
+	FMOVQ F0, 208(R12)
+	FMOVQ F0, 224(R12)
+	FMOVQ F0, 240(R12)
+	ADD $384, R12, R12
+	ADD $8, R4, R4
+	CMP R5, R4
 	BNE loop211
-	MOVD R13, R11
-	MOVD R14, R12
+	MOVD R13, R4
+	MOVD R14, R5
 	MOVD R15, R13
 
 done213:
 
 	// bearing of a disc
-	MOVD 40(R3), R14
-	MOVD 48(R3), R15
+	MOVD 40(R7), R14
+	MOVD 48(R7), R15
 	MOVD $48, R16
 	MUL R16, R15, R15
 	ADD R15, R14, R15
 	CMP R15, R14
-	BNE stay10195
-	MOVD R11, 64(RSP)
-	MOVD R12, 1376(RSP)
+	BNE stay10176
+	MOVD R4, 64(RSP)
+	MOVD R5, 1504(RSP)
 	MOVD R13, 80(RSP)
 	B done216
 
-stay10195:
-	MOVD R11, 64(RSP)
-	MOVD R12, 1376(RSP)
+stay10176:
+	MOVD R4, 64(RSP)
+	MOVD R5, 1504(RSP)
 	MOVD R13, 80(RSP)
 
 loop214:
-	MOVD 0(R14), R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
+	MOVD 0(R14), R4
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 64(R4), F4
+	FMOVQ 80(R4), F5
+	FMOVQ 96(R4), F6
+	FMOVQ 112(R4), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	FMOVQ 64(R8), F12
+	FMOVQ 80(R8), F13
+	FMOVQ 96(R8), F14
+	FMOVQ 112(R8), F15
 	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
 	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
@@ -24383,14 +24583,14 @@ loop214:
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVQ 128(R6), F8
-	FMOVQ 144(R6), F9
-	FMOVQ 160(R6), F10
-	FMOVQ 176(R6), F11
-	FMOVQ 192(R6), F12
-	FMOVQ 208(R6), F13
-	FMOVQ 224(R6), F14
-	FMOVQ 240(R6), F15
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F10
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
 	WORD $0x6e20dd10 // fmul v16.4s, v8.4s, v0.4s
 	WORD $0x6e21dd31 // fmul v17.4s, v9.4s, v1.4s
 	WORD $0x6e22dd52 // fmul v18.4s, v10.4s, v2.4s
@@ -24433,7 +24633,7 @@ loop214:
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	ADD $24, R14, R16
 	VLD1R (R16), [V4.S4]
-	ADD $664, R0, R16
+	ADD $664, R2, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc06 // fmul v6.4s, v0.4s, v5.4s
 	WORD $0x6e25dc27 // fmul v7.4s, v1.4s, v5.4s
@@ -24443,25 +24643,25 @@ loop214:
 	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD $0x4eacd48c // fsub v12.4s, v4.4s, v12.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $28, R3, R16
+	ADD $28, R7, R16
 	VLD1R (R16), [V5.S4]
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	MOVD R1, R11
+	MOVD R0, R4
 
 	// neighbour in a sector
-	MOVD R4, R12
-	LSL $3, R5, R13
-	ADD R13, R4, R13
-	CMP R13, R12
+	MOVD R1, R5
+	LSL $3, R3, R13
+	ADD R13, R1, R13
+	CMP R13, R5
 	BEQ done219
 
 loop217:
-	ADD $0, R12, R16
+	ADD $0, R5, R16
 	VLD1R (R16), [V5.S4]
-	ADD $4, R12, R16
+	ADD $4, R5, R16
 	VLD1R (R16), [V13.S4]
 	WORD $0x6e25de0e // fmul v14.4s, v16.4s, v5.4s
 	WORD $0x6e25de2f // fmul v15.4s, v17.4s, v5.4s
@@ -24483,10 +24683,10 @@ loop217:
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
 	WORD $0x4e2c1def // and v15.16b, v15.16b, v12.16b
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	FMOVQ 192(R11), F20
-	FMOVQ 208(R11), F21
-	FMOVQ 224(R11), F22
-	FMOVQ 240(R11), F23
+	FMOVQ 192(R4), F20
+	FMOVQ 208(R4), F21
+	FMOVQ 224(R4), F22
+	FMOVQ 240(R4), F23
 	WORD $0x6eb4e5b8 // fcmgt v24.4s, v13.4s, v20.4s
 	WORD $0x6eb5e5d9 // fcmgt v25.4s, v14.4s, v21.4s
 	WORD $0x6eb6e5fa // fcmgt v26.4s, v15.4s, v22.4s
@@ -24495,13 +24695,13 @@ loop217:
 	WORD $0x6ef91eae // bif v14.16b, v21.16b, v25.16b
 	WORD $0x6efa1ecf // bif v15.16b, v22.16b, v26.16b
 	WORD $0x6efb1ee5 // bif v5.16b, v23.16b, v27.16b
-	FMOVQ F13, 192(R11)
-	FMOVQ F14, 208(R11)
-	FMOVQ F15, 224(R11)
-	FMOVQ F5, 240(R11)
-	ADD $384, R11, R11
-	ADD $8, R12, R12
-	CMP R13, R12
+	FMOVQ F13, 192(R4)
+	FMOVQ F14, 208(R4)
+	FMOVQ F15, 224(R4)
+	FMOVQ F5, 240(R4)
+	ADD $384, R4, R4
+	ADD $8, R5, R5
+	CMP R13, R5
 	BNE loop217
 
 done219:
@@ -24512,62 +24712,62 @@ done219:
 done216:
 
 endif201:
-	ADD $64, R3, R3
-	CMP R7, R3
+	ADD $64, R7, R7
+	CMP R9, R7
 	BNE loop197
 
 done199:
+	MOVD 48(RSP), R0
 	MOVD 64(RSP), R1
-	MOVD 1376(RSP), R4
+	MOVD 32(RSP), R3
+	MOVD 1504(RSP), R4
 	MOVD 80(RSP), R5
-	MOVD 16(RSP), R11
-	MOVD 48(RSP), R12
 
 endif196:
 
 	// remaining sums
-	MOVD 120(R8), R3
-	CMP R3, R9
+	MOVD 120(R10), R7
+	CMP R7, R11
 	BGE done222
 
 loop220:
 
 	// tile of sums
-	MOVD 112(R8), R3
-	MOVD 120(R8), R7
+	MOVD 112(R10), R7
+	MOVD 120(R10), R9
 	MOVD $384, R16
-	MUL R16, R9, R10
-	ADD R10, R3, R10
-	MOVD 160(R8), R13
-	MUL R7, R9, R14
+	MUL R16, R11, R12
+	ADD R12, R7, R12
+	MOVD 160(R10), R13
+	MUL R9, R11, R14
 	LSL $6, R14, R14
 	ADD R14, R13, R13
-	FMOVQ 64(R10), F0
-	FMOVQ 80(R10), F1
-	FMOVQ 96(R10), F2
-	FMOVQ 112(R10), F3
-	FMOVQ 448(R10), F4
-	FMOVQ 464(R10), F5
-	FMOVQ 480(R10), F6
-	FMOVQ 496(R10), F7
-	FMOVQ 832(R10), F8
-	FMOVQ 848(R10), F9
-	FMOVQ 864(R10), F10
-	FMOVQ 880(R10), F11
-	FMOVQ 1216(R10), F12
-	FMOVQ 1232(R10), F13
-	FMOVQ 1248(R10), F14
-	FMOVQ 1264(R10), F15
+	FMOVQ 64(R12), F0
+	FMOVQ 80(R12), F1
+	FMOVQ 96(R12), F2
+	FMOVQ 112(R12), F3
+	FMOVQ 448(R12), F4
+	FMOVQ 464(R12), F5
+	FMOVQ 480(R12), F6
+	FMOVQ 496(R12), F7
+	FMOVQ 832(R12), F8
+	FMOVQ 848(R12), F9
+	FMOVQ 864(R12), F10
+	FMOVQ 880(R12), F11
+	FMOVQ 1216(R12), F12
+	FMOVQ 1232(R12), F13
+	FMOVQ 1248(R12), F14
+	FMOVQ 1264(R12), F15
 
 	// senders to a tile
-	CMP $4, R7
+	CMP $4, R9
 	BLT done225
 
 loop223:
-	FMOVQ 0(R3), F16
-	FMOVQ 16(R3), F17
-	FMOVQ 32(R3), F18
-	FMOVQ 48(R3), F19
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
 	FMOVQ 0(R13), F20
 	FMOVQ 16(R13), F21
 	FMOVQ 32(R13), F22
@@ -24616,10 +24816,10 @@ loop223:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	FMOVQ 384(R3), F16
-	FMOVQ 400(R3), F17
-	FMOVQ 416(R3), F18
-	FMOVQ 432(R3), F19
+	FMOVQ 384(R7), F16
+	FMOVQ 400(R7), F17
+	FMOVQ 416(R7), F18
+	FMOVQ 432(R7), F19
 	FMOVQ 256(R13), F20
 	FMOVQ 272(R13), F21
 	FMOVQ 288(R13), F22
@@ -24668,10 +24868,10 @@ loop223:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	FMOVQ 768(R3), F16
-	FMOVQ 784(R3), F17
-	FMOVQ 800(R3), F18
-	FMOVQ 816(R3), F19
+	FMOVQ 768(R7), F16
+	FMOVQ 784(R7), F17
+	FMOVQ 800(R7), F18
+	FMOVQ 816(R7), F19
 	FMOVQ 512(R13), F20
 	FMOVQ 528(R13), F21
 	FMOVQ 544(R13), F22
@@ -24720,10 +24920,10 @@ loop223:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	FMOVQ 1152(R3), F16
-	FMOVQ 1168(R3), F17
-	FMOVQ 1184(R3), F18
-	FMOVQ 1200(R3), F19
+	FMOVQ 1152(R7), F16
+	FMOVQ 1168(R7), F17
+	FMOVQ 1184(R7), F18
+	FMOVQ 1200(R7), F19
 	FMOVQ 768(R13), F20
 	FMOVQ 784(R13), F21
 	FMOVQ 800(R13), F22
@@ -24773,22 +24973,22 @@ loop223:
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	ADD $1024, R13, R13
-	ADD $1536, R3, R3
-	SUB $4, R7, R7
-	CMP $4, R7
+	ADD $1536, R7, R7
+	SUB $4, R9, R9
+	CMP $4, R9
 	BGE loop223
 
 done225:
 
 	// senders to a tile
-	CMP $1, R7
+	CMP $1, R9
 	BLT done228
 
 loop226:
-	FMOVQ 0(R3), F16
-	FMOVQ 16(R3), F17
-	FMOVQ 32(R3), F18
-	FMOVQ 48(R3), F19
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
 	FMOVQ 0(R13), F20
 	FMOVQ 16(R13), F21
 	FMOVQ 32(R13), F22
@@ -24838,61 +25038,61 @@ loop226:
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	ADD $256, R13, R13
-	ADD $384, R3, R3
-	SUB $1, R7, R7
-	CMP $1, R7
+	ADD $384, R7, R7
+	SUB $1, R9, R9
+	CMP $1, R9
 	BGE loop226
 
 done228:
-	FMOVQ F0, 128(R10)
-	FMOVQ F1, 144(R10)
-	FMOVQ F2, 160(R10)
-	FMOVQ F3, 176(R10)
-	FMOVQ F4, 512(R10)
-	FMOVQ F5, 528(R10)
-	FMOVQ F6, 544(R10)
-	FMOVQ F7, 560(R10)
-	FMOVQ F8, 896(R10)
-	FMOVQ F9, 912(R10)
-	FMOVQ F10, 928(R10)
-	FMOVQ F11, 944(R10)
-	FMOVQ F12, 1280(R10)
-	FMOVQ F13, 1296(R10)
-	FMOVQ F14, 1312(R10)
-	FMOVQ F15, 1328(R10)
-	ADD $4, R9, R9
-	MOVD 120(R8), R3
-	CMP R3, R9
+	FMOVQ F0, 128(R12)
+	FMOVQ F1, 144(R12)
+	FMOVQ F2, 160(R12)
+	FMOVQ F3, 176(R12)
+	FMOVQ F4, 512(R12)
+	FMOVQ F5, 528(R12)
+	FMOVQ F6, 544(R12)
+	FMOVQ F7, 560(R12)
+	FMOVQ F8, 896(R12)
+	FMOVQ F9, 912(R12)
+	FMOVQ F10, 928(R12)
+	FMOVQ F11, 944(R12)
+	FMOVQ F12, 1280(R12)
+	FMOVQ F13, 1296(R12)
+	FMOVQ F14, 1312(R12)
+	FMOVQ F15, 1328(R12)
+	ADD $4, R11, R11
+	MOVD 120(R10), R7
+	CMP R7, R11
 	BLT loop220
 
 done222:
-	MOVD 56(R8), R3
-	CMP $0, R3
+	MOVD 56(R10), R7
+	CMP $0, R7
 	BEQ else229
-	MOVD 72(R8), R3
-	FMOVQ 384(R6), F1
-	FMOVQ 400(R6), F2
-	FMOVQ 416(R6), F3
-	FMOVQ 432(R6), F4
-	FMOVQ 768(R6), F5
-	FMOVQ 784(R6), F6
-	FMOVQ 800(R6), F7
-	FMOVQ 816(R6), F8
+	MOVD 72(R10), R7
+	FMOVQ 384(R8), F1
+	FMOVQ 400(R8), F2
+	FMOVQ 416(R8), F3
+	FMOVQ 432(R8), F4
+	FMOVQ 768(R8), F5
+	FMOVQ 784(R8), F6
+	FMOVQ 800(R8), F7
+	FMOVQ 816(R8), F8
 
 	// input of a sensory neuron
-	MOVD 0(R8), R7
-	MOVD 8(R8), R9
+	MOVD 0(R10), R9
+	MOVD 8(R10), R11
 	MOVD $384, R16
-	MUL R16, R9, R9
-	ADD R9, R7, R9
-	CMP R9, R7
-	BNE stay10683
+	MUL R16, R11, R11
+	ADD R11, R9, R11
+	CMP R11, R9
+	BNE stay10664
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F5
 	FMOVQ 48(R19), F6
 	B done233
 
-stay10683:
+stay10664:
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F9
 	FMOVQ 48(R19), F10
@@ -24910,10 +25110,10 @@ loop231:
 	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
 	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
 	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
-	FMOVQ 192(R7), F15
-	FMOVQ 208(R7), F16
-	FMOVQ 224(R7), F17
-	FMOVQ 240(R7), F18
+	FMOVQ 192(R9), F15
+	FMOVQ 208(R9), F16
+	FMOVQ 224(R9), F17
+	FMOVQ 240(R9), F18
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
@@ -24926,78 +25126,74 @@ loop231:
 	WORD $0x4eaac58c // fminnm v12.4s, v12.4s, v10.4s
 	WORD $0x4eaac5ad // fminnm v13.4s, v13.4s, v10.4s
 	WORD $0x4eaac5ce // fminnm v14.4s, v14.4s, v10.4s
-	FMOVQ F11, 0(R3)
-	FMOVQ F12, 16(R3)
-	FMOVQ F13, 32(R3)
-	FMOVQ F14, 48(R3)
-	ADD $64, R3, R3
-	ADD $384, R7, R7
-	CMP R9, R7
+	FMOVQ F11, 0(R7)
+	FMOVQ F12, 16(R7)
+	FMOVQ F13, 32(R7)
+	FMOVQ F14, 48(R7)
+	ADD $64, R7, R7
+	ADD $384, R9, R9
+	CMP R11, R9
 	BNE loop231
 	VMOV V9.B16, V5.B16
 	VMOV V10.B16, V6.B16
 
 done233:
-	FMOVQ F1, 384(R6)
-	FMOVQ F2, 400(R6)
-	FMOVQ F3, 416(R6)
-	FMOVQ F4, 432(R6)
+	FMOVQ F1, 384(R8)
+	FMOVQ F2, 400(R8)
+	FMOVQ F3, 416(R8)
+	FMOVQ F4, 432(R8)
 
 	// layer
-	MOVD 48(R8), R3
-	MOVD 56(R8), R6
-	MOVD $344, R16
-	MUL R16, R6, R6
-	ADD R6, R3, R6
-	CMP R6, R3
-	BNE stay10730
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
-	B done236
-
-stay10730:
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
+	MOVD 48(R10), R7
+	MOVD 56(R10), R8
+	MOVD $352, R16
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
+	BEQ done236
 
 loop234:
-	MOVD 104(R3), R7
-	CMP $0, R7
+	MOVD 104(R7), R9
+	CMP $0, R9
 	BEQ else237
-	MOVD 32(R3), R7
-	CMP $2, R7
-	BGT else239
-	MOVD 96(R3), R7
+	MOVD 120(R7), R9
+	CMP $2, R9
+	BNE endif239
+	MOVD 96(R7), R9
 
 	// tile of a layer
-	MOVD 0(R3), R9
-	MOVD 8(R3), R10
-	MOVD 48(R3), R11
-	MOVD 56(R3), R12
-	MOVD 24(R3), R13
+	MOVD 0(R7), R11
+	MOVD 8(R7), R12
+	MOVD 24(R7), R13
+	MOVD 32(R7), R14
+	MOVD R3, 32(RSP)
 
-loop241:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
+loop240:
+	ADD $0, R9, R16
+	VLD1R (R16), [V0.S4]
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $4, R9, R16
+	VLD1R (R16), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $8, R9, R9
 
 	// sender to a tile of a layer
-	MOVD R9, R14
-	LSL $6, R10, R15
-	ADD R15, R9, R15
-	CMP R15, R14
-	BEQ done246
+	MOVD R11, R3
+	LSL $6, R12, R15
+	ADD R15, R11, R15
+	CMP R15, R3
+	BEQ done245
 
-loop244:
-	FMOVQ 0(R14), F8
-	FMOVQ 16(R14), F9
-	FMOVQ 32(R14), F10
-	FMOVQ 48(R14), F11
-	ADD $0, R7, R16
+loop243:
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	ADD $0, R9, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
@@ -25007,7 +25203,7 @@ loop244:
 	WORD $0x4e2ed421 // fadd v1.4s, v1.4s, v14.4s
 	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD $4, R7, R16
+	ADD $4, R9, R16
 	VLD1R (R16), [V12.S4]
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
@@ -25017,12 +25213,12 @@ loop244:
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	ADD $8, R7, R7
-	ADD $64, R14, R14
-	CMP R15, R14
-	BNE loop244
+	ADD $8, R9, R9
+	ADD $64, R3, R3
+	CMP R15, R3
+	BNE loop243
 
-done246:
+done245:
 	FMOVQ F0, 0(R13)
 	FMOVQ F1, 16(R13)
 	FMOVQ F2, 32(R13)
@@ -25032,56 +25228,63 @@ done246:
 	FMOVQ F6, 96(R13)
 	FMOVQ F7, 112(R13)
 	ADD $128, R13, R13
-	ADD $128, R11, R11
-	SUB $2, R12, R12
-	CMP $0, R12
-	BLE done243
-	B loop241
+	SUB $2, R14, R14
+	CMP $0, R14
+	BLE done242
+	B loop240
 
-done243:
-	B endif240
+done242:
+	MOVD 32(RSP), R3
 
-else239:
-	MOVD 96(R3), R7
+endif239:
+	MOVD 120(R7), R9
+	CMP $4, R9
+	BNE endif246
+	MOVD 96(R7), R9
 
 	// tile of a layer
-	MOVD 0(R3), R9
-	MOVD 8(R3), R10
-	MOVD 48(R3), R11
-	MOVD 56(R3), R12
-	MOVD 24(R3), R13
+	MOVD 0(R7), R11
+	MOVD 8(R7), R12
+	MOVD 24(R7), R13
+	MOVD 32(R7), R14
+	MOVD R3, 32(RSP)
 
 loop247:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 128(R11), F8
-	FMOVQ 144(R11), F9
-	FMOVQ 160(R11), F10
-	FMOVQ 176(R11), F11
-	FMOVQ 192(R11), F12
-	FMOVQ 208(R11), F13
-	FMOVQ 224(R11), F14
-	FMOVQ 240(R11), F15
+	ADD $0, R9, R16
+	VLD1R (R16), [V0.S4]
+	VMOV V0.B16, V1.B16
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	ADD $4, R9, R16
+	VLD1R (R16), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $8, R9, R16
+	VLD1R (R16), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	ADD $12, R9, R16
+	VLD1R (R16), [V12.S4]
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	VMOV V12.B16, V15.B16
+	ADD $16, R9, R9
 
 	// sender to a tile of a layer
-	MOVD R9, R14
-	LSL $6, R10, R15
-	ADD R15, R9, R15
-	CMP R15, R14
+	MOVD R11, R3
+	LSL $6, R12, R15
+	ADD R15, R11, R15
+	CMP R15, R3
 	BEQ done252
 
 loop250:
-	FMOVQ 0(R14), F16
-	FMOVQ 16(R14), F17
-	FMOVQ 32(R14), F18
-	FMOVQ 48(R14), F19
-	ADD $0, R7, R16
+	FMOVQ 0(R3), F16
+	FMOVQ 16(R3), F17
+	FMOVQ 32(R3), F18
+	FMOVQ 48(R3), F19
+	ADD $0, R9, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
@@ -25091,7 +25294,7 @@ loop250:
 	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
 	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
 	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	ADD $4, R7, R16
+	ADD $4, R9, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
@@ -25101,7 +25304,7 @@ loop250:
 	WORD $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	ADD $8, R7, R16
+	ADD $8, R9, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
@@ -25111,7 +25314,7 @@ loop250:
 	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
 	WORD $0x4e37d54a // fadd v10.4s, v10.4s, v23.4s
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	ADD $12, R7, R16
+	ADD $12, R9, R16
 	VLD1R (R16), [V20.S4]
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
@@ -25121,9 +25324,9 @@ loop250:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $16, R7, R7
-	ADD $64, R14, R14
-	CMP R15, R14
+	ADD $16, R9, R9
+	ADD $64, R3, R3
+	CMP R15, R3
 	BNE loop250
 
 done252:
@@ -25144,61 +25347,64 @@ done252:
 	FMOVQ F14, 224(R13)
 	FMOVQ F15, 240(R13)
 	ADD $256, R13, R13
-	ADD $256, R11, R11
-	SUB $4, R12, R12
-	CMP $0, R12
+	SUB $4, R14, R14
+	CMP $0, R14
 	BLE done249
 	B loop247
 
 done249:
+	MOVD 32(RSP), R3
 
-endif240:
+endif246:
 	B endif238
 
 else237:
-	MOVD 72(R3), R7
+	MOVD 48(R7), R9
+	MOVD 72(R7), R11
 
 	// tile of a layer
-	MOVD 0(R3), R9
-	MOVD 8(R3), R10
-	MOVD 48(R3), R11
-	MOVD 56(R3), R12
-	MOVD 24(R3), R13
+	MOVD 0(R7), R12
+	MOVD 8(R7), R13
+	MOVD 24(R7), R14
+	MOVD 32(R7), R15
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
 
 loop253:
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
-	FMOVQ 32(R11), F2
-	FMOVQ 48(R11), F3
-	FMOVQ 64(R11), F4
-	FMOVQ 80(R11), F5
-	FMOVQ 96(R11), F6
-	FMOVQ 112(R11), F7
-	FMOVQ 128(R11), F8
-	FMOVQ 144(R11), F9
-	FMOVQ 160(R11), F10
-	FMOVQ 176(R11), F11
-	FMOVQ 192(R11), F12
-	FMOVQ 208(R11), F13
-	FMOVQ 224(R11), F14
-	FMOVQ 240(R11), F15
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	FMOVQ 64(R9), F4
+	FMOVQ 80(R9), F5
+	FMOVQ 96(R9), F6
+	FMOVQ 112(R9), F7
+	FMOVQ 128(R9), F8
+	FMOVQ 144(R9), F9
+	FMOVQ 160(R9), F10
+	FMOVQ 176(R9), F11
+	FMOVQ 192(R9), F12
+	FMOVQ 208(R9), F13
+	FMOVQ 224(R9), F14
+	FMOVQ 240(R9), F15
+	ADD $256, R9, R9
 
 	// sender to a tile of a layer
-	MOVD R9, R14
-	LSL $6, R10, R15
-	ADD R15, R9, R15
-	CMP R15, R14
+	MOVD R12, R0
+	LSL $6, R13, R3
+	ADD R3, R12, R3
+	CMP R3, R0
 	BEQ done258
 
 loop256:
-	FMOVQ 0(R14), F16
-	FMOVQ 16(R14), F17
-	FMOVQ 32(R14), F18
-	FMOVQ 48(R14), F19
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
+	FMOVQ 0(R0), F16
+	FMOVQ 16(R0), F17
+	FMOVQ 32(R0), F18
+	FMOVQ 48(R0), F19
+	FMOVQ 0(R11), F20
+	FMOVQ 16(R11), F21
+	FMOVQ 32(R11), F22
+	FMOVQ 48(R11), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -25207,10 +25413,10 @@ loop256:
 	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
 	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
 	WORD $0x4e37d463 // fadd v3.4s, v3.4s, v23.4s
-	FMOVQ 64(R7), F20
-	FMOVQ 80(R7), F21
-	FMOVQ 96(R7), F22
-	FMOVQ 112(R7), F23
+	FMOVQ 64(R11), F20
+	FMOVQ 80(R11), F21
+	FMOVQ 96(R11), F22
+	FMOVQ 112(R11), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -25219,10 +25425,10 @@ loop256:
 	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVQ 128(R7), F20
-	FMOVQ 144(R7), F21
-	FMOVQ 160(R7), F22
-	FMOVQ 176(R7), F23
+	FMOVQ 128(R11), F20
+	FMOVQ 144(R11), F21
+	FMOVQ 160(R11), F22
+	FMOVQ 176(R11), F23
 	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
 	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
@@ -25231,10 +25437,10 @@ loop256:
 	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
 	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
 	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
-	FMOVQ 192(R7), F20
-	FMOVQ 208(R7), F21
-	FMOVQ 224(R7), F22
-	FMOVQ 240(R7), F23
+	FMOVQ 192(R11), F20
+	FMOVQ 208(R11), F21
+	FMOVQ 224(R11), F22
+	FMOVQ 240(R11), F23
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
@@ -25243,69 +25449,70 @@ loop256:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	ADD $256, R7, R7
-	ADD $64, R14, R14
-	CMP R15, R14
+	ADD $256, R11, R11
+	ADD $64, R0, R0
+	CMP R3, R0
 	BNE loop256
 
 done258:
-	FMOVQ F0, 0(R13)
-	FMOVQ F1, 16(R13)
-	FMOVQ F2, 32(R13)
-	FMOVQ F3, 48(R13)
-	FMOVQ F4, 64(R13)
-	FMOVQ F5, 80(R13)
-	FMOVQ F6, 96(R13)
-	FMOVQ F7, 112(R13)
-	FMOVQ F8, 128(R13)
-	FMOVQ F9, 144(R13)
-	FMOVQ F10, 160(R13)
-	FMOVQ F11, 176(R13)
-	FMOVQ F12, 192(R13)
-	FMOVQ F13, 208(R13)
-	FMOVQ F14, 224(R13)
-	FMOVQ F15, 240(R13)
-	ADD $256, R13, R13
-	ADD $256, R11, R11
-	SUB $4, R12, R12
-	CMP $0, R12
+	FMOVQ F0, 0(R14)
+	FMOVQ F1, 16(R14)
+	FMOVQ F2, 32(R14)
+	FMOVQ F3, 48(R14)
+	FMOVQ F4, 64(R14)
+	FMOVQ F5, 80(R14)
+	FMOVQ F6, 96(R14)
+	FMOVQ F7, 112(R14)
+	FMOVQ F8, 128(R14)
+	FMOVQ F9, 144(R14)
+	FMOVQ F10, 160(R14)
+	FMOVQ F11, 176(R14)
+	FMOVQ F12, 192(R14)
+	FMOVQ F13, 208(R14)
+	FMOVQ F14, 224(R14)
+	FMOVQ F15, 240(R14)
+	ADD $256, R14, R14
+	SUB $4, R15, R15
+	CMP $0, R15
 	BLE done255
 	B loop253
 
 done255:
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 endif238:
 
 	// Leaks of a layer
-	MOVD 128(R3), R7
-	CMP $0, R7
+	MOVD 136(R7), R9
+	CMP $0, R9
 	BEQ endif259
-	MOVD 24(R3), R7
-	MOVD 120(R3), R9
-	MOVD 128(R3), R10
+	MOVD 24(R7), R9
+	MOVD 128(R7), R11
+	MOVD 136(R7), R12
 	MOVD $192, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
+	MUL R16, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
 	BEQ done262
 
 loop260:
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F6
-	FMOVQ 48(R7), F7
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
 	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
-	FMOVQ 64(R9), F8
-	FMOVQ 80(R9), F9
-	FMOVQ 96(R9), F10
-	FMOVQ 112(R9), F11
+	FMOVQ 64(R11), F8
+	FMOVQ 80(R11), F9
+	FMOVQ 96(R11), F10
+	FMOVQ 112(R11), F11
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -25314,25 +25521,25 @@ loop260:
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R9)
-	FMOVQ F1, 16(R9)
-	FMOVQ F2, 32(R9)
-	FMOVQ F3, 48(R9)
-	FMOVQ 128(R9), F4
-	FMOVQ 144(R9), F5
-	FMOVQ 160(R9), F6
-	FMOVQ 176(R9), F7
+	FMOVQ F0, 0(R11)
+	FMOVQ F1, 16(R11)
+	FMOVQ F2, 32(R11)
+	FMOVQ F3, 48(R11)
+	FMOVQ 128(R11), F4
+	FMOVQ 144(R11), F5
+	FMOVQ 160(R11), F6
+	FMOVQ 176(R11), F7
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
-	ADD $64, R7, R7
-	ADD $192, R9, R9
-	CMP R10, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD $64, R9, R9
+	ADD $192, R11, R11
+	CMP R12, R11
 	BNE loop260
 
 done262:
@@ -25340,37 +25547,37 @@ done262:
 endif259:
 
 	// Inside of a layer
-	MOVD 152(R3), R7
-	CMP $0, R7
+	MOVD 160(R7), R9
+	CMP $0, R9
 	BEQ endif263
-	MOVD 24(R3), R7
-	MOVD 144(R3), R9
-	MOVD 152(R3), R10
-	LSL $6, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
+	MOVD 24(R7), R9
+	MOVD 152(R7), R11
+	MOVD 160(R7), R12
+	LSL $6, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
 	BEQ done266
 
 loop264:
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F6
-	FMOVQ 48(R7), F7
+	FMOVQ 0(R11), F0
+	FMOVQ 16(R11), F1
+	FMOVQ 32(R11), F2
+	FMOVQ 48(R11), F3
+	FMOVQ 0(R9), F4
+	FMOVQ 16(R9), F5
+	FMOVQ 32(R9), F6
+	FMOVQ 48(R9), F7
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
-	ADD $64, R7, R7
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	ADD $64, R9, R9
-	CMP R10, R9
+	ADD $64, R11, R11
+	CMP R12, R11
 	BNE loop264
 
 done266:
@@ -25378,26 +25585,26 @@ done266:
 endif263:
 
 	// curve of a layer
-	MOVD 24(R3), R7
-	MOVD 32(R3), R9
+	MOVD 24(R7), R9
+	MOVD 32(R7), R11
 
 loop267:
-	ADD $192, R3, R16
+	ADD $200, R7, R16
 	VLD1R (R16), [V0.S4]
-	ADD $196, R3, R16
+	ADD $204, R7, R16
 	VLD1R (R16), [V1.S4]
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	FMOVQ 32(R7), F4
-	FMOVQ 48(R7), F5
-	WORD $0x6ea0e446 // fcmgt v6.4s, v2.4s, v0.4s
-	WORD $0x6ea0e467 // fcmgt v7.4s, v3.4s, v0.4s
-	WORD $0x6ea0e488 // fcmgt v8.4s, v4.4s, v0.4s
-	WORD $0x6ea0e4a9 // fcmgt v9.4s, v5.4s, v0.4s
-	WORD $0x6ee61c02 // bif v2.16b, v0.16b, v6.16b
-	WORD $0x6ee71c03 // bif v3.16b, v0.16b, v7.16b
-	WORD $0x6ee81c04 // bif v4.16b, v0.16b, v8.16b
-	WORD $0x6ea91ca0 // bit v0.16b, v5.16b, v9.16b
+	FMOVQ 0(R9), F2
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F4
+	FMOVQ 48(R9), F5
+	WORD $0x6ea2e406 // fcmgt v6.4s, v0.4s, v2.4s
+	WORD $0x6ea3e407 // fcmgt v7.4s, v0.4s, v3.4s
+	WORD $0x6ea4e408 // fcmgt v8.4s, v0.4s, v4.4s
+	WORD $0x6ea5e409 // fcmgt v9.4s, v0.4s, v5.4s
+	WORD $0x6ea61c02 // bit v2.16b, v0.16b, v6.16b
+	WORD $0x6ea71c03 // bit v3.16b, v0.16b, v7.16b
+	WORD $0x6ea81c04 // bit v4.16b, v0.16b, v8.16b
+	WORD $0x6ee91ca0 // bif v0.16b, v5.16b, v9.16b
 	WORD $0x6ea2e425 // fcmgt v5.4s, v1.4s, v2.4s
 	WORD $0x6ea3e426 // fcmgt v6.4s, v1.4s, v3.4s
 	WORD $0x6ea4e427 // fcmgt v7.4s, v1.4s, v4.4s
@@ -25410,9 +25617,9 @@ loop267:
 	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
 	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
 	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
-	ADD $204, R3, R16
+	ADD $212, R7, R16
 	VLD1R (R16), [V8.S4]
-	ADD $208, R3, R16
+	ADD $216, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
 	WORD $0x6e25dd0b // fmul v11.4s, v8.4s, v5.4s
@@ -25422,7 +25629,7 @@ loop267:
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $212, R3, R16
+	ADD $220, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
@@ -25432,7 +25639,7 @@ loop267:
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $216, R3, R16
+	ADD $224, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
@@ -25442,7 +25649,7 @@ loop267:
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $220, R3, R16
+	ADD $228, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
@@ -25452,15 +25659,15 @@ loop267:
 	WORD $0x4e29d56b // fadd v11.4s, v11.4s, v9.4s
 	WORD $0x4e29d58c // fadd v12.4s, v12.4s, v9.4s
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD $200, R3, R16
+	ADD $208, R7, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
 	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
 	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
-	ADD $224, R3, R16
+	ADD $232, R7, R16
 	VLD1R (R16), [V8.S4]
-	ADD $228, R3, R16
+	ADD $236, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd0b // fmul v11.4s, v8.4s, v1.4s
 	WORD $0x6e25dd0c // fmul v12.4s, v8.4s, v5.4s
@@ -25470,7 +25677,7 @@ loop267:
 	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
 	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $232, R3, R16
+	ADD $240, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
 	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
@@ -25480,7 +25687,7 @@ loop267:
 	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
 	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $236, R3, R16
+	ADD $244, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
 	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
@@ -25490,7 +25697,7 @@ loop267:
 	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
 	WORD $0x4e2ad5ad // fadd v13.4s, v13.4s, v10.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	ADD $240, R3, R16
+	ADD $248, R7, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
 	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
@@ -25508,44 +25715,44 @@ loop267:
 	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
 	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F3, 32(R7)
-	FMOVQ F0, 48(R7)
-	ADD $64, R7, R7
-	SUB $1, R9, R9
-	CMP $0, R9
+	FMOVQ F1, 0(R9)
+	FMOVQ F2, 16(R9)
+	FMOVQ F3, 32(R9)
+	FMOVQ F0, 48(R9)
+	ADD $64, R9, R9
+	SUB $1, R11, R11
+	CMP $0, R11
 	BLE done269
 	B loop267
 
 done269:
 
 	// Outside of a layer
-	MOVD 176(R3), R7
-	CMP $0, R7
+	MOVD 184(R7), R9
+	CMP $0, R9
 	BEQ endif270
-	MOVD 24(R3), R7
-	MOVD 168(R3), R9
-	MOVD 176(R3), R10
-	LSL $6, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
+	MOVD 24(R7), R9
+	MOVD 176(R7), R11
+	MOVD 184(R7), R12
+	LSL $6, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
 	BEQ done273
 
 loop271:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	FMOVQ 0(R11), F4
+	FMOVQ 16(R11), F5
+	FMOVQ 32(R11), F6
+	FMOVQ 48(R11), F7
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	ADD $104, R8, R16
+	ADD $104, R10, R16
 	VLD1R (R16), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e486 // fcmgt v6.4s, v4.4s, v1.4s
@@ -25555,102 +25762,109 @@ loop271:
 	WORD $0x6ee61c81 // bif v1.16b, v4.16b, v6.16b
 	WORD $0x6ee71c82 // bif v2.16b, v4.16b, v7.16b
 	WORD $0x6ee81c83 // bif v3.16b, v4.16b, v8.16b
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
-	ADD $64, R7, R7
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	ADD $64, R9, R9
-	CMP R10, R9
+	ADD $64, R11, R11
+	CMP R12, R11
 	BNE loop271
 
 done273:
 
 endif270:
-	MOVD 256(R3), R7
-	CMP $0, R7
+	MOVD 264(R7), R9
+	CMP $0, R9
 	BEQ endif274
 
 	// receiver of Rules
-	MOVD 0(R3), R7
-	MOVD 8(R3), R9
-	MOVD 248(R3), R10
-	ADD $96, R8, R16
+	MOVD 0(R7), R9
+	MOVD 8(R7), R11
+	MOVD 256(R7), R12
+	ADD $96, R10, R16
 	VLD1R (R16), [V0.S4]
-	ADD $100, R8, R16
+	ADD $100, R10, R16
 	VLD1R (R16), [V1.S4]
-	MOVD 32(R3), R11
-	MOVD $0, R12
-	CMP R11, R12
-	BGE done277
+	MOVD 32(R7), R13
+	MOVD $0, R14
+	CMP R13, R14
+	BLT stay11250
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
+	B done277
+
+stay11250:
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
 
 loop275:
-	MOVD 24(R3), R13
-	LSL $6, R12, R14
-	ADD R14, R13, R13
-	FMOVQ 0(R13), F2
-	FMOVQ 16(R13), F3
-	FMOVQ 32(R13), F4
-	FMOVQ 48(R13), F5
-	MOVD 296(R3), R13
-	LSL $6, R12, R14
-	ADD R14, R13, R13
-	FMOVQ 0(R13), F6
-	FMOVQ 16(R13), F7
-	FMOVQ 32(R13), F8
-	FMOVQ 48(R13), F9
-	AND $3, R12, R13
-	MOVD 72(R3), R14
-	SUB R13, R12, R15
-	MUL R9, R15, R15
-	ADD R13, R15, R13
-	LSL $6, R13, R13
-	ADD R13, R14, R13
+	MOVD 24(R7), R0
+	LSL $6, R14, R3
+	ADD R3, R0, R0
+	FMOVQ 0(R0), F2
+	FMOVQ 16(R0), F3
+	FMOVQ 32(R0), F4
+	FMOVQ 48(R0), F5
+	MOVD 304(R7), R0
+	LSL $6, R14, R3
+	ADD R3, R0, R0
+	FMOVQ 0(R0), F6
+	FMOVQ 16(R0), F7
+	FMOVQ 32(R0), F8
+	FMOVQ 48(R0), F9
+	AND $3, R14, R0
+	MOVD 72(R7), R3
+	SUB R0, R14, R15
+	MUL R11, R15, R15
+	ADD R0, R15, R0
+	LSL $6, R0, R0
+	ADD R0, R3, R0
 
 	// synapse of Rules
-	MOVD R7, R14
-	LSL $6, R9, R15
-	ADD R15, R7, R15
-	CMP R15, R14
+	MOVD R9, R3
+	LSL $6, R11, R15
+	ADD R15, R9, R15
+	CMP R15, R3
 	BEQ done280
 
 loop278:
-	FMOVQ 0(R10), F10
-	FMOVQ 16(R10), F11
-	FMOVQ 32(R10), F12
-	FMOVQ 48(R10), F13
+	FMOVQ 0(R12), F10
+	FMOVQ 16(R12), F11
+	FMOVQ 32(R12), F12
+	FMOVQ 48(R12), F13
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
 	WORD $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
 	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
-	FMOVQ 64(R10), F14
-	FMOVQ 80(R10), F15
-	FMOVQ 96(R10), F16
-	FMOVQ 112(R10), F17
+	FMOVQ 64(R12), F14
+	FMOVQ 80(R12), F15
+	FMOVQ 96(R12), F16
+	FMOVQ 112(R12), F17
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 0(R14), F14
-	FMOVQ 16(R14), F15
-	FMOVQ 32(R14), F16
-	FMOVQ 48(R14), F17
+	FMOVQ 0(R3), F14
+	FMOVQ 16(R3), F15
+	FMOVQ 32(R3), F16
+	FMOVQ 48(R3), F17
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
 	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	FMOVQ 128(R10), F14
-	FMOVQ 144(R10), F15
-	FMOVQ 160(R10), F16
-	FMOVQ 176(R10), F17
+	FMOVQ 128(R12), F14
+	FMOVQ 144(R12), F15
+	FMOVQ 160(R12), F16
+	FMOVQ 176(R12), F17
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
 	WORD $0x6e30dc90 // fmul v16.4s, v4.4s, v16.4s
 	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
-	FMOVQ 192(R10), F18
-	FMOVQ 208(R10), F19
-	FMOVQ 224(R10), F20
-	FMOVQ 240(R10), F21
+	FMOVQ 192(R12), F18
+	FMOVQ 208(R12), F19
+	FMOVQ 224(R12), F20
+	FMOVQ 240(R12), F21
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
@@ -25663,10 +25877,10 @@ loop278:
 	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
 	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
 	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	FMOVQ 0(R13), F14
-	FMOVQ 16(R13), F15
-	FMOVQ 32(R13), F16
-	FMOVQ 48(R13), F17
+	FMOVQ 0(R0), F14
+	FMOVQ 16(R0), F15
+	FMOVQ 32(R0), F16
+	FMOVQ 48(R0), F17
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
@@ -25687,99 +25901,108 @@ loop278:
 	WORD $0x6eef1c2b // bif v11.16b, v1.16b, v15.16b
 	WORD $0x6ef01c2c // bif v12.16b, v1.16b, v16.16b
 	WORD $0x6ef11c2d // bif v13.16b, v1.16b, v17.16b
-	FMOVQ F10, 0(R13)
-	FMOVQ F11, 16(R13)
-	FMOVQ F12, 32(R13)
-	FMOVQ F13, 48(R13)
-	ADD $256, R13, R13
-	ADD $256, R10, R10
-	ADD $64, R14, R14
-	CMP R15, R14
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F12, 32(R0)
+	FMOVQ F13, 48(R0)
+	ADD $256, R0, R0
+	ADD $256, R12, R12
+	ADD $64, R3, R3
+	CMP R15, R3
 	BNE loop278
 
 done280:
-	ADD $1, R12, R12
-	CMP R11, R12
+	ADD $1, R14, R14
+	CMP R13, R14
 	BLT loop275
 
 done277:
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 endif274:
-	MOVD 280(R3), R7
-	CMP $0, R7
+	MOVD 288(R7), R9
+	CMP $0, R9
 	BEQ endif281
 
 	// receiver of SharedRules
-	MOVD 0(R3), R7
-	MOVD 8(R3), R9
-	MOVD 272(R3), R10
-	ADD $96, R8, R16
+	MOVD 0(R7), R9
+	MOVD 8(R7), R11
+	MOVD 280(R7), R12
+	ADD $96, R10, R16
 	VLD1R (R16), [V0.S4]
-	ADD $100, R8, R16
+	ADD $100, R10, R16
 	VLD1R (R16), [V1.S4]
-	MOVD 32(R3), R11
-	MOVD $0, R12
-	CMP R11, R12
-	BGE done284
+	MOVD 32(R7), R13
+	MOVD $0, R14
+	CMP R13, R14
+	BLT stay11374
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
+	B done284
+
+stay11374:
+	MOVD R0, 48(RSP)
+	MOVD R3, 32(RSP)
 
 loop282:
-	MOVD 24(R3), R13
-	LSL $6, R12, R14
-	ADD R14, R13, R13
-	FMOVQ 0(R13), F2
-	FMOVQ 16(R13), F3
-	FMOVQ 32(R13), F4
-	FMOVQ 48(R13), F5
-	MOVD 296(R3), R13
-	LSL $6, R12, R14
-	ADD R14, R13, R13
-	FMOVQ 0(R13), F6
-	FMOVQ 16(R13), F7
-	FMOVQ 32(R13), F8
-	FMOVQ 48(R13), F9
-	AND $3, R12, R13
-	MOVD 72(R3), R14
-	SUB R13, R12, R15
-	MUL R9, R15, R15
-	ADD R13, R15, R13
-	LSL $6, R13, R13
-	ADD R13, R14, R13
+	MOVD 24(R7), R0
+	LSL $6, R14, R3
+	ADD R3, R0, R0
+	FMOVQ 0(R0), F2
+	FMOVQ 16(R0), F3
+	FMOVQ 32(R0), F4
+	FMOVQ 48(R0), F5
+	MOVD 304(R7), R0
+	LSL $6, R14, R3
+	ADD R3, R0, R0
+	FMOVQ 0(R0), F6
+	FMOVQ 16(R0), F7
+	FMOVQ 32(R0), F8
+	FMOVQ 48(R0), F9
+	AND $3, R14, R0
+	MOVD 72(R7), R3
+	SUB R0, R14, R15
+	MUL R11, R15, R15
+	ADD R0, R15, R0
+	LSL $6, R0, R0
+	ADD R0, R3, R0
 
 	// synapse of SharedRules
-	MOVD R7, R14
-	LSL $6, R9, R15
-	ADD R15, R7, R15
-	CMP R15, R14
+	MOVD R9, R3
+	LSL $6, R11, R15
+	ADD R15, R9, R15
+	CMP R15, R3
 	BEQ done287
 
 loop285:
-	ADD $0, R10, R16
+	ADD $0, R12, R16
 	VLD1R (R16), [V10.S4]
 	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
 	WORD $0x6e2adc6c // fmul v12.4s, v3.4s, v10.4s
 	WORD $0x6e2adc8d // fmul v13.4s, v4.4s, v10.4s
 	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
-	ADD $4, R10, R16
+	ADD $4, R12, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
 	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
 	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	FMOVQ 0(R14), F14
-	FMOVQ 16(R14), F15
-	FMOVQ 32(R14), F16
-	FMOVQ 48(R14), F17
+	FMOVQ 0(R3), F14
+	FMOVQ 16(R3), F15
+	FMOVQ 32(R3), F16
+	FMOVQ 48(R3), F17
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
-	ADD $8, R10, R16
+	ADD $8, R12, R16
 	VLD1R (R16), [V14.S4]
 	WORD $0x6e2edc4f // fmul v15.4s, v2.4s, v14.4s
 	WORD $0x6e2edc70 // fmul v16.4s, v3.4s, v14.4s
 	WORD $0x6e2edc91 // fmul v17.4s, v4.4s, v14.4s
 	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
-	ADD $12, R10, R16
+	ADD $12, R12, R16
 	VLD1R (R16), [V18.S4]
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
@@ -25793,10 +26016,10 @@ loop285:
 	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
 	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
 	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
-	FMOVQ 0(R13), F14
-	FMOVQ 16(R13), F15
-	FMOVQ 32(R13), F16
-	FMOVQ 48(R13), F17
+	FMOVQ 0(R0), F14
+	FMOVQ 16(R0), F15
+	FMOVQ 32(R0), F16
+	FMOVQ 48(R0), F17
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
@@ -25817,56 +26040,58 @@ loop285:
 	WORD $0x6eef1c2c // bif v12.16b, v1.16b, v15.16b
 	WORD $0x6ef01c2d // bif v13.16b, v1.16b, v16.16b
 	WORD $0x6ef11c2a // bif v10.16b, v1.16b, v17.16b
-	FMOVQ F11, 0(R13)
-	FMOVQ F12, 16(R13)
-	FMOVQ F13, 32(R13)
-	FMOVQ F10, 48(R13)
-	ADD $256, R13, R13
-	ADD $16, R10, R10
-	ADD $64, R14, R14
-	CMP R15, R14
+	FMOVQ F11, 0(R0)
+	FMOVQ F12, 16(R0)
+	FMOVQ F13, 32(R0)
+	FMOVQ F10, 48(R0)
+	ADD $256, R0, R0
+	ADD $16, R12, R12
+	ADD $64, R3, R3
+	CMP R15, R3
 	BNE loop285
 
 done287:
-	ADD $1, R12, R12
-	CMP R11, R12
+	ADD $1, R14, R14
+	CMP R13, R14
 	BLT loop282
 
 done284:
+	MOVD 48(RSP), R0
+	MOVD 32(RSP), R3
 
 endif281:
 
 	// Feedback of a layer
-	MOVD 328(R3), R7
-	CMP $0, R7
+	MOVD 336(R7), R9
+	CMP $0, R9
 	BEQ endif288
-	MOVD 24(R3), R7
-	MOVD 320(R3), R9
-	MOVD 328(R3), R10
-	LSL $6, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
+	MOVD 24(R7), R9
+	MOVD 328(R7), R11
+	MOVD 336(R7), R12
+	LSL $6, R12, R12
+	ADD R12, R11, R12
+	CMP R12, R11
 	BEQ done291
 
 loop289:
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	FMOVQ F0, 0(R9)
-	FMOVQ F1, 16(R9)
-	FMOVQ F2, 32(R9)
-	FMOVQ F3, 48(R9)
-	ADD $64, R7, R7
+	FMOVQ 0(R9), F0
+	FMOVQ 16(R9), F1
+	FMOVQ 32(R9), F2
+	FMOVQ 48(R9), F3
+	FMOVQ F0, 0(R11)
+	FMOVQ F1, 16(R11)
+	FMOVQ F2, 32(R11)
+	FMOVQ F3, 48(R11)
 	ADD $64, R9, R9
-	CMP R10, R9
+	ADD $64, R11, R11
+	CMP R12, R11
 	BNE loop289
 
 done291:
 
 endif288:
-	ADD $344, R3, R3
-	CMP R6, R3
+	ADD $352, R7, R7
+	CMP R8, R7
 	BNE loop234
 
 done236:
@@ -25875,13 +26100,13 @@ done236:
 else229:
 
 	// activate another neuron
-	MOVD 136(R8), R3
-	MOVD 144(R8), R7
+	MOVD 136(R10), R7
+	MOVD 144(R10), R9
 	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R3, R7
-	CMP R7, R3
-	BNE stay11529
+	MUL R16, R9, R9
+	ADD R9, R7, R9
+	CMP R9, R7
+	BNE stay11509
 	FMOVQ 288(R19), F0
 	FMOVQ 304(R19), F1
 	FMOVQ 16(R19), F2
@@ -25892,7 +26117,7 @@ else229:
 	FMOVQ 384(R19), F7
 	B done294
 
-stay11529:
+stay11509:
 	FMOVQ 288(R19), F0
 	FMOVQ 304(R19), F1
 	FMOVQ 16(R19), F2
@@ -25903,10 +26128,10 @@ stay11529:
 	FMOVQ 384(R19), F7
 
 loop292:
-	FMOVQ 128(R3), F8
-	FMOVQ 144(R3), F9
-	FMOVQ 160(R3), F10
-	FMOVQ 176(R3), F11
+	FMOVQ 128(R7), F8
+	FMOVQ 144(R7), F9
+	FMOVQ 160(R7), F10
+	FMOVQ 176(R7), F11
 	WORD $0x4e20c508 // fmaxnm v8.4s, v8.4s, v0.4s
 	WORD $0x4e20c529 // fmaxnm v9.4s, v9.4s, v0.4s
 	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
@@ -25959,41 +26184,41 @@ loop292:
 	WORD $0x4e22d529 // fadd v9.4s, v9.4s, v2.4s
 	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
 	WORD $0x4e22d56b // fadd v11.4s, v11.4s, v2.4s
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	ADD $384, R3, R3
-	CMP R7, R3
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	FMOVQ F10, 32(R7)
+	FMOVQ F11, 48(R7)
+	ADD $384, R7, R7
+	CMP R9, R7
 	BNE loop292
 
 done294:
-	MOVBU 184(R8), R3
-	CMP $0, R3
+	MOVBU 184(R10), R7
+	CMP $0, R7
 	BEQ else295
-	FMOVQ 384(R6), F8
-	FMOVQ 400(R6), F9
-	FMOVQ 416(R6), F10
-	FMOVQ 432(R6), F11
-	FMOVQ 768(R6), F12
-	FMOVQ 784(R6), F13
-	FMOVQ 800(R6), F14
-	FMOVQ 816(R6), F15
+	FMOVQ 384(R8), F8
+	FMOVQ 400(R8), F9
+	FMOVQ 416(R8), F10
+	FMOVQ 432(R8), F11
+	FMOVQ 768(R8), F12
+	FMOVQ 784(R8), F13
+	FMOVQ 800(R8), F14
+	FMOVQ 816(R8), F15
 
 	// input of a sensory neuron
-	MOVD 0(R8), R3
-	MOVD 8(R8), R7
+	MOVD 0(R10), R7
+	MOVD 8(R10), R9
 	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R3, R7
-	CMP R7, R3
-	BNE stay11609
+	MUL R16, R9, R9
+	ADD R9, R7, R9
+	CMP R9, R7
+	BNE stay11589
 	FMOVQ 272(R19), F12
 	FMOVQ 32(R19), F13
 	FMOVQ 48(R19), F14
 	B done299
 
-stay11609:
+stay11589:
 	FMOVQ 272(R19), F16
 	FMOVQ 32(R19), F17
 	FMOVQ 48(R19), F18
@@ -26011,10 +26236,10 @@ loop297:
 	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
 	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
 	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
-	FMOVQ 192(R3), F23
-	FMOVQ 208(R3), F24
-	FMOVQ 224(R3), F25
-	FMOVQ 240(R3), F26
+	FMOVQ 192(R7), F23
+	FMOVQ 208(R7), F24
+	FMOVQ 224(R7), F25
+	FMOVQ 240(R7), F26
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
@@ -26027,10 +26252,10 @@ loop297:
 	WORD $0x4eb2c694 // fminnm v20.4s, v20.4s, v18.4s
 	WORD $0x4eb2c6b5 // fminnm v21.4s, v21.4s, v18.4s
 	WORD $0x4eb2c6d6 // fminnm v22.4s, v22.4s, v18.4s
-	FMOVQ 128(R3), F23
-	FMOVQ 144(R3), F24
-	FMOVQ 160(R3), F25
-	FMOVQ 176(R3), F26
+	FMOVQ 128(R7), F23
+	FMOVQ 144(R7), F24
+	FMOVQ 160(R7), F25
+	FMOVQ 176(R7), F26
 	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
 	WORD $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
 	WORD $0x4e35d735 // fadd v21.4s, v25.4s, v21.4s
@@ -26087,48 +26312,48 @@ loop297:
 	WORD $0x4e22d694 // fadd v20.4s, v20.4s, v2.4s
 	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
 	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
-	FMOVQ F19, 0(R3)
-	FMOVQ F20, 16(R3)
-	FMOVQ F21, 32(R3)
-	FMOVQ F22, 48(R3)
-	ADD $384, R3, R3
-	CMP R7, R3
+	FMOVQ F19, 0(R7)
+	FMOVQ F20, 16(R7)
+	FMOVQ F21, 32(R7)
+	FMOVQ F22, 48(R7)
+	ADD $384, R7, R7
+	CMP R9, R7
 	BNE loop297
 	VMOV V16.B16, V12.B16
 	VMOV V17.B16, V13.B16
 	VMOV V18.B16, V14.B16
 
 done299:
-	FMOVQ F8, 384(R6)
-	FMOVQ F9, 400(R6)
-	FMOVQ F10, 416(R6)
-	FMOVQ F11, 432(R6)
+	FMOVQ F8, 384(R8)
+	FMOVQ F9, 400(R8)
+	FMOVQ F10, 416(R8)
+	FMOVQ F11, 432(R8)
 	B endif296
 
 else295:
-	FMOVQ 384(R6), F8
-	FMOVQ 400(R6), F9
-	FMOVQ 416(R6), F10
-	FMOVQ 432(R6), F11
-	FMOVQ 768(R6), F12
-	FMOVQ 784(R6), F13
-	FMOVQ 800(R6), F14
-	FMOVQ 816(R6), F15
+	FMOVQ 384(R8), F8
+	FMOVQ 400(R8), F9
+	FMOVQ 416(R8), F10
+	FMOVQ 432(R8), F11
+	FMOVQ 768(R8), F12
+	FMOVQ 784(R8), F13
+	FMOVQ 800(R8), F14
+	FMOVQ 816(R8), F15
 
 	// input of a sensory neuron
-	MOVD 0(R8), R3
-	MOVD 8(R8), R7
+	MOVD 0(R10), R7
+	MOVD 8(R10), R9
 	MOVD $384, R16
-	MUL R16, R7, R7
-	ADD R7, R3, R7
-	CMP R7, R3
-	BNE stay11725
+	MUL R16, R9, R9
+	ADD R9, R7, R9
+	CMP R9, R7
+	BNE stay11705
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F3
 	B done302
 
-stay11725:
+stay11705:
 	FMOVQ 272(R19), F0
 	FMOVQ 32(R19), F1
 	FMOVQ 48(R19), F3
@@ -26146,10 +26371,10 @@ loop300:
 	WORD $0x6e2dde10 // fmul v16.4s, v16.4s, v13.4s
 	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	FMOVQ 192(R3), F19
-	FMOVQ 208(R3), F20
-	FMOVQ 224(R3), F21
-	FMOVQ 240(R3), F22
+	FMOVQ 192(R7), F19
+	FMOVQ 208(R7), F20
+	FMOVQ 224(R7), F21
+	FMOVQ 240(R7), F22
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
@@ -26162,10 +26387,10 @@ loop300:
 	WORD $0x4ea3c610 // fminnm v16.4s, v16.4s, v3.4s
 	WORD $0x4ea3c631 // fminnm v17.4s, v17.4s, v3.4s
 	WORD $0x4ea3c652 // fminnm v18.4s, v18.4s, v3.4s
-	FMOVQ 128(R3), F19
-	FMOVQ 144(R3), F20
-	FMOVQ 160(R3), F21
-	FMOVQ 176(R3), F22
+	FMOVQ 128(R7), F19
+	FMOVQ 144(R7), F20
+	FMOVQ 160(R7), F21
+	FMOVQ 176(R7), F22
 	FMOVQ 288(R19), F23
 	WORD $0x4e37c673 // fmaxnm v19.4s, v19.4s, v23.4s
 	WORD $0x4e37c694 // fmaxnm v20.4s, v20.4s, v23.4s
@@ -26226,85 +26451,85 @@ loop300:
 	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
 	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
 	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
-	FMOVQ F4, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F17, 32(R3)
-	FMOVQ F18, 48(R3)
-	ADD $384, R3, R3
-	CMP R7, R3
+	FMOVQ F4, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F17, 32(R7)
+	FMOVQ F18, 48(R7)
+	ADD $384, R7, R7
+	CMP R9, R7
 	BNE loop300
 
 done302:
-	FMOVQ F8, 384(R6)
-	FMOVQ F9, 400(R6)
-	FMOVQ F10, 416(R6)
-	FMOVQ F11, 432(R6)
+	FMOVQ F8, 384(R8)
+	FMOVQ F9, 400(R8)
+	FMOVQ F10, 416(R8)
+	FMOVQ F11, 432(R8)
 	VMOV V0.B16, V12.B16
 	VMOV V1.B16, V13.B16
 	VMOV V3.B16, V14.B16
 
 endif296:
-	MOVBU 185(R8), R3
-	CMP $0, R3
+	MOVBU 185(R10), R7
+	CMP $0, R7
 	BEQ endif303
 
 	// clamp a sensory neuron
-	MOVD 0(R8), R3
-	MOVD 8(R8), R6
+	MOVD 0(R10), R7
+	MOVD 8(R10), R8
 	MOVD $384, R16
-	MUL R16, R6, R6
-	ADD R6, R3, R6
-	CMP R6, R3
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
 	BEQ done306
 
 loop304:
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
 	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
 	WORD $0x4eaec421 // fminnm v1.4s, v1.4s, v14.4s
 	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
 	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	ADD $384, R3, R3
-	CMP R6, R3
+	FMOVQ F0, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
+	FMOVQ F3, 48(R7)
+	ADD $384, R7, R7
+	CMP R8, R7
 	BNE loop304
 
 done306:
 
 endif303:
-	MOVBU 186(R8), R3
-	CMP $0, R3
+	MOVBU 186(R10), R7
+	CMP $0, R7
 	BEQ endif307
 
 	// activations for learning
-	ADD $188, R8, R16
+	ADD $188, R10, R16
 	VLD1R (R16), [V1.S4]
-	MOVD 0(R8), R3
-	MOVD 8(R8), R6
+	MOVD 0(R10), R7
+	MOVD 8(R10), R8
 	MOVD $384, R16
-	MUL R16, R6, R6
-	ADD R6, R3, R6
-	CMP R6, R3
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
 	BEQ done310
 
 loop308:
-	FMOVQ 320(R3), F0
-	FMOVQ 336(R3), F2
-	FMOVQ 352(R3), F3
-	FMOVQ 368(R3), F4
-	FMOVQ F0, 256(R3)
-	FMOVQ F2, 272(R3)
-	FMOVQ F3, 288(R3)
-	FMOVQ F4, 304(R3)
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F2
-	FMOVQ 32(R3), F3
-	FMOVQ 48(R3), F4
+	FMOVQ 320(R7), F0
+	FMOVQ 336(R7), F2
+	FMOVQ 352(R7), F3
+	FMOVQ 368(R7), F4
+	FMOVQ F0, 256(R7)
+	FMOVQ F2, 272(R7)
+	FMOVQ F3, 288(R7)
+	FMOVQ F4, 304(R7)
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F2
+	FMOVQ 32(R7), F3
+	FMOVQ 48(R7), F4
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -26313,75 +26538,304 @@ loop308:
 	WORD $0x4eaec442 // fminnm v2.4s, v2.4s, v14.4s
 	WORD $0x4eaec463 // fminnm v3.4s, v3.4s, v14.4s
 	WORD $0x4eaec484 // fminnm v4.4s, v4.4s, v14.4s
-	FMOVQ F0, 320(R3)
-	FMOVQ F2, 336(R3)
-	FMOVQ F3, 352(R3)
-	FMOVQ F4, 368(R3)
-	ADD $384, R3, R3
-	CMP R6, R3
+	FMOVQ F0, 320(R7)
+	FMOVQ F2, 336(R7)
+	FMOVQ F3, 352(R7)
+	FMOVQ F4, 368(R7)
+	ADD $384, R7, R7
+	CMP R8, R7
 	BNE loop308
 
 done310:
-	MOVD 136(R8), R3
-	MOVD 144(R8), R6
+	MOVD 136(R10), R7
+	MOVD 144(R10), R8
 	MOVD $384, R16
-	MUL R16, R6, R6
-	ADD R6, R3, R6
-	CMP R6, R3
+	MUL R16, R8, R8
+	ADD R8, R7, R8
+	CMP R8, R7
 	BEQ done313
 
 loop311:
-	FMOVQ 320(R3), F0
-	FMOVQ 336(R3), F1
-	FMOVQ 352(R3), F2
-	FMOVQ 368(R3), F3
-	FMOVQ F0, 256(R3)
-	FMOVQ F1, 272(R3)
-	FMOVQ F2, 288(R3)
-	FMOVQ F3, 304(R3)
-	FMOVQ 0(R3), F0
-	FMOVQ 16(R3), F1
-	FMOVQ 32(R3), F2
-	FMOVQ 48(R3), F3
-	FMOVQ F0, 320(R3)
-	FMOVQ F1, 336(R3)
-	FMOVQ F2, 352(R3)
-	FMOVQ F3, 368(R3)
-	ADD $384, R3, R3
-	CMP R6, R3
+	FMOVQ 320(R7), F0
+	FMOVQ 336(R7), F1
+	FMOVQ 352(R7), F2
+	FMOVQ 368(R7), F3
+	FMOVQ F0, 256(R7)
+	FMOVQ F1, 272(R7)
+	FMOVQ F2, 288(R7)
+	FMOVQ F3, 304(R7)
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	FMOVQ F0, 320(R7)
+	FMOVQ F1, 336(R7)
+	FMOVQ F2, 352(R7)
+	FMOVQ F3, 368(R7)
+	ADD $384, R7, R7
+	CMP R8, R7
 	BNE loop311
 
 done313:
+	MOVD 216(R10), R7
+	MOVD 224(R7), R8
+	CMP $0, R8
+	BEQ else314
+
+	// update by any rule
+	MOVD 240(R7), R8
+	MOVD 112(R10), R9
+	MOVD 160(R10), R11
+	MOVD 192(R7), R12
+	ADD $192, R10, R16
+	VLD1R (R16), [V1.S4]
+	ADD $196, R10, R16
+	VLD1R (R16), [V2.S4]
+	ADD $200, R10, R16
+	VLD1R (R16), [V3.S4]
+	ADD $204, R10, R16
+	VLD1R (R16), [V4.S4]
+	ADD $208, R10, R16
+	VLD1R (R16), [V5.S4]
+	MOVD 216(R7), R13
+	MOVD 224(R7), R7
+	CMP $0, R7
+	BGT stay11909
+	FMOVQ 112(R19), F0
+	FMOVQ 400(R19), F1
+	FMOVQ 48(R19), F2
+	FMOVQ 32(R19), F3
+	MOVD R3, 32(RSP)
+	B done318
+
+stay11909:
+	FMOVQ F5, 112(RSP)
+	FMOVQ 112(R19), F0
+	FMOVQ 400(R19), F5
+	FMOVQ 48(R19), F6
+	FMOVQ 32(R19), F7
+	MOVD R3, 32(RSP)
+
+loop316:
+	MOVWU 0(R13), R3
+	MOVWU 4(R13), R14
+	MOVWU 8(R13), R15
+	ADD R14, R9, R14
+	FMOVQ 256(R14), F8
+	FMOVQ 272(R14), F9
+	FMOVQ 288(R14), F10
+	FMOVQ 304(R14), F11
+	ADD R15, R9, R14
+	FMOVQ 320(R14), F12
+	FMOVQ 336(R14), F13
+	FMOVQ 352(R14), F14
+	FMOVQ 368(R14), F15
+	ADD R3, R8, R14
+	FMOVQ 0(R14), F16
+	FMOVQ 16(R14), F17
+	FMOVQ 32(R14), F18
+	FMOVQ 48(R14), F19
+	FMOVQ 416(R19), F20
+	WORD $0x4e34e615 // fcmeq v21.4s, v16.4s, v20.4s
+	WORD $0x4e34e636 // fcmeq v22.4s, v17.4s, v20.4s
+	WORD $0x4e34e657 // fcmeq v23.4s, v18.4s, v20.4s
+	WORD $0x4e34e678 // fcmeq v24.4s, v19.4s, v20.4s
+	FMOVQ 432(R19), F25
+	WORD $0x4e39e61a // fcmeq v26.4s, v16.4s, v25.4s
+	WORD $0x4e39e63b // fcmeq v27.4s, v17.4s, v25.4s
+	WORD $0x4e39e65c // fcmeq v28.4s, v18.4s, v25.4s
+	WORD $0x4e39e67d // fcmeq v29.4s, v19.4s, v25.4s
+	WORD $0x6e2cdd1e // fmul v30.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd39 // fmul v25.4s, v9.4s, v13.4s
+	WORD $0x6e2edd54 // fmul v20.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd67 // fmul v7.4s, v11.4s, v15.4s
+	WORD $0x6eba1d1e // bit v30.16b, v8.16b, v26.16b
+	WORD $0x6ebb1d39 // bit v25.16b, v9.16b, v27.16b
+	WORD $0x6ebc1d54 // bit v20.16b, v10.16b, v28.16b
+	WORD $0x6ebd1d67 // bit v7.16b, v11.16b, v29.16b
+	WORD $0x6eb51d9e // bit v30.16b, v12.16b, v21.16b
+	WORD $0x6eb61db9 // bit v25.16b, v13.16b, v22.16b
+	WORD $0x6eb71dd4 // bit v20.16b, v14.16b, v23.16b
+	WORD $0x6eb81de7 // bit v7.16b, v15.16b, v24.16b
+	WORD $0x4eacd505 // fsub v5.4s, v8.4s, v12.4s
+	WORD $0x4eadd526 // fsub v6.4s, v9.4s, v13.4s
+	FMOVQ F24, 128(RSP)
+	WORD $0x4eaed558 // fsub v24.4s, v10.4s, v14.4s
+	FMOVQ F11, 144(RSP)
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e201f18 // and v24.16b, v24.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	FMOVQ F10, 160(RSP)
+	FMOVQ 16(R19), F10
+	WORD $0x4ea5d545 // fsub v5.4s, v10.4s, v5.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
+	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
+	WORD $0x4e201caa // and v10.16b, v5.16b, v0.16b
+	FMOVQ F23, 176(RSP)
+	WORD $0x4e201cd7 // and v23.16b, v6.16b, v0.16b
+	FMOVQ F9, 192(RSP)
+	WORD $0x4e201f09 // and v9.16b, v24.16b, v0.16b
+	WORD $0x4e201d60 // and v0.16b, v11.16b, v0.16b
+	FMOVQ F22, 208(RSP)
+	FMOVQ 112(RSP), F22
+	FMOVQ F8, 224(RSP)
+	WORD $0x6e2adec8 // fmul v8.4s, v22.4s, v10.4s
+	FMOVQ F21, 240(RSP)
+	WORD $0x6e37ded5 // fmul v21.4s, v22.4s, v23.4s
+	FMOVQ F15, 256(RSP)
+	WORD $0x6e29decf // fmul v15.4s, v22.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
+	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e23d508 // fadd v8.4s, v8.4s, v3.4s
+	WORD $0x4e23d6b5 // fadd v21.4s, v21.4s, v3.4s
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	WORD $0x4e23d6d6 // fadd v22.4s, v22.4s, v3.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x4e22d6b5 // fadd v21.4s, v21.4s, v2.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e22d6d6 // fadd v22.4s, v22.4s, v2.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d6b5 // fadd v21.4s, v21.4s, v1.4s
+	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
+	WORD $0x4e21d6d6 // fadd v22.4s, v22.4s, v1.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e37deaa // fmul v10.4s, v21.4s, v23.4s
+	WORD $0x6e29dde9 // fmul v9.4s, v15.4s, v9.4s
+	WORD $0x6e20decf // fmul v15.4s, v22.4s, v0.4s
+	WORD $0x6eb0e4b5 // fcmgt v21.4s, v5.4s, v16.4s
+	WORD $0x6eb1e4d6 // fcmgt v22.4s, v6.4s, v17.4s
+	WORD $0x6eb2e717 // fcmgt v23.4s, v24.4s, v18.4s
+	WORD $0x6eb3e56b // fcmgt v11.4s, v11.4s, v19.4s
+	FMOVQ 400(R19), F5
+	FMOVQ 48(R19), F6
+	WORD $0x6e651cd5 // bsl v21.16b, v6.16b, v5.16b
+	WORD $0x6e651cd6 // bsl v22.16b, v6.16b, v5.16b
+	WORD $0x6e651cd7 // bsl v23.16b, v6.16b, v5.16b
+	WORD $0x6e651ccb // bsl v11.16b, v6.16b, v5.16b
+	FMOVQ 32(R19), F24
+	WORD $0x4e38e610 // fcmeq v16.4s, v16.4s, v24.4s
+	WORD $0x4e38e631 // fcmeq v17.4s, v17.4s, v24.4s
+	WORD $0x4e38e652 // fcmeq v18.4s, v18.4s, v24.4s
+	WORD $0x4e38e673 // fcmeq v19.4s, v19.4s, v24.4s
+	WORD $0x6ef01fc8 // bif v8.16b, v30.16b, v16.16b
+	WORD $0x6ef11f2a // bif v10.16b, v25.16b, v17.16b
+	WORD $0x6ef21e89 // bif v9.16b, v20.16b, v18.16b
+	WORD $0x6ef31cef // bif v15.16b, v7.16b, v19.16b
+	WORD $0x6efa1eac // bif v12.16b, v21.16b, v26.16b
+	WORD $0x6efb1ecd // bif v13.16b, v22.16b, v27.16b
+	WORD $0x6efc1eee // bif v14.16b, v23.16b, v28.16b
+	FMOVQ 256(RSP), F16
+	WORD $0x6ebd1e0b // bit v11.16b, v16.16b, v29.16b
+	FMOVQ 240(RSP), F16
+	FMOVQ 224(RSP), F17
+	WORD $0x6eb01e2c // bit v12.16b, v17.16b, v16.16b
+	FMOVQ 208(RSP), F16
+	FMOVQ 192(RSP), F17
+	WORD $0x6eb01e2d // bit v13.16b, v17.16b, v16.16b
+	FMOVQ 176(RSP), F16
+	FMOVQ 160(RSP), F17
+	WORD $0x6eb01e2e // bit v14.16b, v17.16b, v16.16b
+	FMOVQ 128(RSP), F16
+	FMOVQ 144(RSP), F17
+	WORD $0x6eb01e2b // bit v11.16b, v17.16b, v16.16b
+	ADD R3, R11, R14
+	FMOVQ 0(R14), F16
+	FMOVQ 16(R14), F17
+	FMOVQ 32(R14), F18
+	FMOVQ 48(R14), F19
+	ADD R3, R12, R3
+	FMOVQ 0(R3), F20
+	FMOVQ 16(R3), F21
+	FMOVQ 32(R3), F22
+	FMOVQ 48(R3), F23
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	FMOVQ 112(R19), F0
+	WORD $0x4e201e14 // and v20.16b, v16.16b, v0.16b
+	WORD $0x4e201e35 // and v21.16b, v17.16b, v0.16b
+	WORD $0x4e201e56 // and v22.16b, v18.16b, v0.16b
+	WORD $0x4e201e77 // and v23.16b, v19.16b, v0.16b
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	WORD $0x4eadd6ad // fsub v13.4s, v21.4s, v13.4s
+	WORD $0x4eaed6ce // fsub v14.4s, v22.4s, v14.4s
+	WORD $0x4eabd6eb // fsub v11.4s, v23.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
+	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
+	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	FMOVQ F8, 0(R14)
+	FMOVQ F10, 16(R14)
+	FMOVQ F9, 32(R14)
+	FMOVQ F11, 48(R14)
+	ADD $12, R13, R13
+	SUB $1, R7, R7
+	CMP $0, R7
+	BLE stay12061
+	VMOV V24.B16, V7.B16
+	B loop316
+
+stay12061:
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V24.B16, V3.B16
+
+done318:
+	B endif315
+
+else314:
 
 	// plain Hebb update
-	MOVD 112(R8), R3
-	MOVD 160(R8), R6
-	MOVD 216(R8), R7
-	MOVD 240(R8), R9
-	MOVD 248(R8), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay11922
+	MOVD 112(R10), R8
+	MOVD 160(R10), R9
+	MOVD 0(R7), R11
+	MOVD 24(R7), R12
+	MOVD 32(R7), R13
+	CMP $0, R13
+	BGT stay12071
 	FMOVQ 112(R19), F0
 	FMOVQ 48(R19), F1
-	B done316
+	MOVD R3, 32(RSP)
+	B done321
 
-stay11922:
+stay12071:
 	FMOVQ 112(R19), F0
 	FMOVQ 48(R19), F1
+	MOVD R3, 32(RSP)
 
-loop314:
-	MOVWU 0(R9), R13
-	MOVWU 4(R9), R14
-	MOVWU 8(R9), R15
-	ADD R14, R3, R14
+loop319:
+	MOVWU 0(R12), R3
+	MOVWU 4(R12), R14
+	MOVWU 8(R12), R15
+	ADD R14, R8, R14
 	FMOVQ 256(R14), F2
 	FMOVQ 272(R14), F3
 	FMOVQ 288(R14), F4
 	FMOVQ 304(R14), F5
-	ADD R15, R3, R14
+	ADD R15, R8, R14
 	FMOVQ 320(R14), F6
 	FMOVQ 336(R14), F7
 	FMOVQ 352(R14), F8
@@ -26390,16 +26844,16 @@ loop314:
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	ADD R13, R6, R14
+	ADD R3, R9, R14
 	FMOVQ 0(R14), F6
 	FMOVQ 16(R14), F7
 	FMOVQ 32(R14), F8
 	FMOVQ 48(R14), F9
-	ADD R13, R7, R13
-	FMOVQ 0(R13), F10
-	FMOVQ 16(R13), F11
-	FMOVQ 32(R13), F12
-	FMOVQ 48(R13), F13
+	ADD R3, R11, R3
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	FMOVQ 32(R3), F12
+	FMOVQ 48(R3), F13
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
@@ -26424,48 +26878,46 @@ loop314:
 	FMOVQ F3, 16(R14)
 	FMOVQ F4, 32(R14)
 	FMOVQ F5, 48(R14)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop314
+	ADD $12, R12, R12
+	SUB $1, R13, R13
+	CMP $0, R13
+	BGT loop319
 
-done316:
+done321:
 
 	// post-synaptic update
-	MOVD 112(R8), R3
-	MOVD 160(R8), R6
-	MOVD 264(R8), R7
-	MOVD 288(R8), R9
-	MOVD 296(R8), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done319
+	MOVD 112(R10), R8
+	MOVD 160(R10), R9
+	MOVD 48(R7), R11
+	MOVD 72(R7), R12
+	MOVD 80(R7), R13
+	CMP $0, R13
+	BLE done324
 
-loop317:
-	MOVWU 0(R9), R13
-	MOVWU 4(R9), R14
-	MOVWU 8(R9), R15
-	ADD R14, R3, R14
+loop322:
+	MOVWU 0(R12), R3
+	MOVWU 4(R12), R14
+	MOVWU 8(R12), R15
+	ADD R14, R8, R14
 	FMOVQ 256(R14), F1
 	FMOVQ 272(R14), F2
 	FMOVQ 288(R14), F3
 	FMOVQ 304(R14), F4
-	ADD R15, R3, R14
+	ADD R15, R8, R14
 	FMOVQ 320(R14), F5
 	FMOVQ 336(R14), F6
 	FMOVQ 352(R14), F7
 	FMOVQ 368(R14), F8
-	ADD R13, R6, R14
+	ADD R3, R9, R14
 	FMOVQ 0(R14), F9
 	FMOVQ 16(R14), F10
 	FMOVQ 32(R14), F11
 	FMOVQ 48(R14), F12
-	ADD R13, R7, R13
-	FMOVQ 0(R13), F13
-	FMOVQ 16(R13), F14
-	FMOVQ 32(R13), F15
-	FMOVQ 48(R13), F16
+	ADD R3, R11, R3
+	FMOVQ 0(R3), F13
+	FMOVQ 16(R3), F14
+	FMOVQ 32(R3), F15
+	FMOVQ 48(R3), F16
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
@@ -26490,48 +26942,46 @@ loop317:
 	FMOVQ F2, 16(R14)
 	FMOVQ F3, 32(R14)
 	FMOVQ F4, 48(R14)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop317
+	ADD $12, R12, R12
+	SUB $1, R13, R13
+	CMP $0, R13
+	BGT loop322
 
-done319:
+done324:
 
 	// pre-synaptic update
-	MOVD 112(R8), R3
-	MOVD 160(R8), R6
-	MOVD 312(R8), R7
-	MOVD 336(R8), R9
-	MOVD 344(R8), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BEQ done322
+	MOVD 112(R10), R8
+	MOVD 160(R10), R9
+	MOVD 96(R7), R11
+	MOVD 120(R7), R12
+	MOVD 128(R7), R13
+	CMP $0, R13
+	BLE done327
 
-loop320:
-	MOVWU 0(R9), R13
-	MOVWU 4(R9), R14
-	MOVWU 8(R9), R15
-	ADD R14, R3, R14
+loop325:
+	MOVWU 0(R12), R3
+	MOVWU 4(R12), R14
+	MOVWU 8(R12), R15
+	ADD R14, R8, R14
 	FMOVQ 256(R14), F1
 	FMOVQ 272(R14), F2
 	FMOVQ 288(R14), F3
 	FMOVQ 304(R14), F4
-	ADD R15, R3, R14
+	ADD R15, R8, R14
 	FMOVQ 320(R14), F5
 	FMOVQ 336(R14), F6
 	FMOVQ 352(R14), F7
 	FMOVQ 368(R14), F8
-	ADD R13, R6, R14
+	ADD R3, R9, R14
 	FMOVQ 0(R14), F9
 	FMOVQ 16(R14), F10
 	FMOVQ 32(R14), F11
 	FMOVQ 48(R14), F12
-	ADD R13, R7, R13
-	FMOVQ 0(R13), F13
-	FMOVQ 16(R13), F14
-	FMOVQ 32(R13), F15
-	FMOVQ 48(R13), F16
+	ADD R3, R11, R3
+	FMOVQ 0(R3), F13
+	FMOVQ 16(R3), F14
+	FMOVQ 32(R3), F15
+	FMOVQ 48(R3), F16
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
@@ -26556,55 +27006,55 @@ loop320:
 	FMOVQ F2, 16(R14)
 	FMOVQ F3, 32(R14)
 	FMOVQ F4, 48(R14)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop320
+	ADD $12, R12, R12
+	SUB $1, R13, R13
+	CMP $0, R13
+	BGT loop325
 
-done322:
+done327:
 
 	// covariance update
-	MOVD 112(R8), R3
-	MOVD 160(R8), R6
-	MOVD 360(R8), R7
-	ADD $192, R8, R16
+	MOVD 112(R10), R8
+	MOVD 160(R10), R9
+	MOVD 144(R7), R11
+	ADD $192, R10, R16
 	VLD1R (R16), [V1.S4]
-	ADD $196, R8, R16
+	ADD $196, R10, R16
 	VLD1R (R16), [V2.S4]
-	ADD $200, R8, R16
+	ADD $200, R10, R16
 	VLD1R (R16), [V3.S4]
-	ADD $204, R8, R16
+	ADD $204, R10, R16
 	VLD1R (R16), [V4.S4]
-	ADD $208, R8, R16
+	ADD $208, R10, R16
 	VLD1R (R16), [V5.S4]
-	MOVD 384(R8), R9
-	MOVD 392(R8), R10
-	MOVD $12, R16
-	MUL R16, R10, R10
-	ADD R10, R9, R10
-	CMP R10, R9
-	BNE stay12111
+	MOVD 168(R7), R12
+	MOVD 176(R7), R7
+	CMP $0, R7
+	BGT stay12257
 	FMOVQ 16(R19), F1
 	FMOVQ 400(R19), F2
 	FMOVQ 32(R19), F3
 	FMOVQ 48(R19), F4
-	B done325
+	MOVD 32(RSP), R3
+	B done330
 
-stay12111:
+stay12257:
 	FMOVQ 16(R19), F6
 	FMOVQ 400(R19), F7
 	FMOVQ 32(R19), F8
 	FMOVQ 48(R19), F9
+	MOVD 32(RSP), R3
 
-loop323:
-	MOVWU 0(R9), R13
-	MOVWU 4(R9), R14
-	MOVWU 8(R9), R15
-	ADD R14, R3, R14
+loop328:
+	MOVWU 0(R12), R13
+	MOVWU 4(R12), R14
+	MOVWU 8(R12), R15
+	ADD R14, R8, R14
 	FMOVQ 256(R14), F10
 	FMOVQ 272(R14), F11
 	FMOVQ 288(R14), F12
 	FMOVQ 304(R14), F13
-	ADD R15, R3, R14
+	ADD R15, R8, R14
 	FMOVQ 320(R14), F14
 	FMOVQ 336(R14), F15
 	FMOVQ 352(R14), F16
@@ -26669,12 +27119,12 @@ loop323:
 	WORD $0x6e671d2b // bsl v11.16b, v9.16b, v7.16b
 	WORD $0x6e671d2c // bsl v12.16b, v9.16b, v7.16b
 	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	ADD R13, R6, R14
+	ADD R13, R9, R14
 	FMOVQ 0(R14), F18
 	FMOVQ 16(R14), F19
 	FMOVQ 32(R14), F20
 	FMOVQ 48(R14), F21
-	ADD R13, R7, R13
+	ADD R13, R11, R13
 	FMOVQ 0(R13), F22
 	FMOVQ 16(R13), F23
 	FMOVQ 32(R13), F24
@@ -26703,70 +27153,75 @@ loop323:
 	FMOVQ F11, 16(R14)
 	FMOVQ F12, 32(R14)
 	FMOVQ F13, 48(R14)
-	ADD $12, R9, R9
-	CMP R10, R9
-	BNE loop323
+	ADD $12, R12, R12
+	SUB $1, R7, R7
+	CMP $0, R7
+	BGT loop328
 	VMOV V6.B16, V1.B16
 	VMOV V7.B16, V2.B16
 	VMOV V8.B16, V3.B16
 	VMOV V9.B16, V4.B16
 
-done325:
-	VMOV V4.B16, V14.B16
+done330:
+	VMOV V2.B16, V1.B16
+	VMOV V4.B16, V2.B16
+	MOVD R3, 32(RSP)
+
+endif315:
+	VMOV V2.B16, V14.B16
+	MOVD 32(RSP), R3
 
 endif307:
-	MOVD R11, 16(RSP)
-	MOVD R12, 48(RSP)
 
 endif230:
-	MOVD 24(R8), R3
-	FMOVQ 0(R3), F1
-	FMOVQ 16(R3), F2
-	FMOVQ 32(R3), F3
-	FMOVQ 48(R3), F4
+	MOVD 24(R10), R7
+	FMOVQ 0(R7), F1
+	FMOVQ 16(R7), F2
+	FMOVQ 32(R7), F3
+	FMOVQ 48(R7), F4
 	FMOVQ 16(R19), F6
 	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	FMOVQ F1, 640(R2)
-	FMOVQ F2, 656(R2)
-	FMOVQ F3, 672(R2)
-	FMOVQ F4, 688(R2)
-	MOVD 32(R8), R3
-	FMOVQ 0(R3), F1
-	FMOVQ 16(R3), F2
-	FMOVQ 32(R3), F3
-	FMOVQ 48(R3), F4
+	FMOVQ F1, 640(R6)
+	FMOVQ F2, 656(R6)
+	FMOVQ F3, 672(R6)
+	FMOVQ F4, 688(R6)
+	MOVD 32(R10), R7
+	FMOVQ 0(R7), F1
+	FMOVQ 16(R7), F2
+	FMOVQ 32(R7), F3
+	FMOVQ 48(R7), F4
 	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	FMOVQ F1, 704(R2)
-	FMOVQ F2, 720(R2)
-	FMOVQ F3, 736(R2)
-	FMOVQ F4, 752(R2)
-	MOVBU 668(R0), R0
-	CMP $0, R0
-	BEQ endif326
-	MOVD 40(R8), R0
-	FMOVQ 0(R0), F1
-	FMOVQ 16(R0), F2
-	FMOVQ 32(R0), F3
-	FMOVQ 48(R0), F4
-	FMOVQ F1, 576(R2)
-	FMOVQ F2, 592(R2)
-	FMOVQ F3, 608(R2)
-	FMOVQ F4, 624(R2)
+	FMOVQ F1, 704(R6)
+	FMOVQ F2, 720(R6)
+	FMOVQ F3, 736(R6)
+	FMOVQ F4, 752(R6)
+	MOVBU 668(R2), R2
+	CMP $0, R2
+	BEQ endif331
+	MOVD 40(R10), R2
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	FMOVQ 32(R2), F3
+	FMOVQ 48(R2), F4
+	FMOVQ F1, 576(R6)
+	FMOVQ F2, 592(R6)
+	FMOVQ F3, 608(R6)
+	FMOVQ F4, 624(R6)
 
-endif326:
+endif331:
 	ADD $144, R4, R4
 	CMP R5, R4
-	BEQ stay12264
+	BEQ stay12412
 	VMOV V6.B16, V0.B16
 	B loop8
 
-stay12264:
+stay12412:
 	VMOV V6.B16, V0.B16
 
 done10:
@@ -26778,24 +27233,20 @@ done10:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay12271
-	FMOVQ 128(R19), F0
-	FMOVQ 32(R19), F1
+	BNE stay12419
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
 	FMOVQ 48(R19), F2
-	MOVD 16(RSP), R0
-	MOVD 32(RSP), R2
-	MOVD 48(RSP), R3
-	B done329
+	MOVD 16(RSP), R2
+	B done334
 
-stay12271:
-	FMOVQ 128(R19), F0
-	FMOVQ 32(R19), F1
+stay12419:
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
 	FMOVQ 48(R19), F2
-	MOVD 16(RSP), R0
-	MOVD 32(RSP), R2
-	MOVD 48(RSP), R3
+	MOVD 16(RSP), R2
 
-loop327:
+loop332:
 	MOVD 0(R4), R6
 	MOVD 40(R4), R7
 	MOVD 16(R4), R8
@@ -26810,7 +27261,7 @@ loop327:
 	FMOVQ 752(R7), F10
 	MOVBU 90(R6), R10
 	CMP $0, R10
-	BEQ endif330
+	BEQ endif335
 	FMOVQ 384(R8), F11
 	FMOVQ 400(R8), F12
 	FMOVQ 416(R8), F13
@@ -26857,7 +27308,7 @@ loop327:
 	FMOVQ F13, 416(R8)
 	FMOVQ F14, 432(R8)
 
-endif330:
+endif335:
 	WORD $0x4ea3d4eb // fsub v11.4s, v7.4s, v3.4s
 	WORD $0x4ea4d50c // fsub v12.4s, v8.4s, v4.4s
 	WORD $0x4ea5d52d // fsub v13.4s, v9.4s, v5.4s
@@ -26888,12 +27339,12 @@ endif330:
 	WORD $0x6e2cdd88 // fmul v8.4s, v12.4s, v12.4s
 	WORD $0x6e2ddda9 // fmul v9.4s, v13.4s, v13.4s
 	WORD $0x6e2eddca // fmul v10.4s, v14.4s, v14.4s
-	FMOVQ 416(R19), F15
+	FMOVQ 448(R19), F15
 	WORD $0x6e2fdcf0 // fmul v16.4s, v7.4s, v15.4s
 	WORD $0x6e2fdd11 // fmul v17.4s, v8.4s, v15.4s
 	WORD $0x6e2fdd32 // fmul v18.4s, v9.4s, v15.4s
 	WORD $0x6e2fdd53 // fmul v19.4s, v10.4s, v15.4s
-	FMOVQ 432(R19), F20
+	FMOVQ 464(R19), F20
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
 	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
@@ -26902,7 +27353,7 @@ endif330:
 	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
 	WORD $0x6e29de52 // fmul v18.4s, v18.4s, v9.4s
 	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
-	FMOVQ 448(R19), F21
+	FMOVQ 480(R19), F21
 	WORD $0x4e35d610 // fadd v16.4s, v16.4s, v21.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
@@ -26915,12 +27366,12 @@ endif330:
 	WORD $0x4e22d631 // fadd v17.4s, v17.4s, v2.4s
 	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
 	WORD $0x4e22d673 // fadd v19.4s, v19.4s, v2.4s
-	FMOVQ 464(R19), F22
+	FMOVQ 496(R19), F22
 	WORD $0x6e36dcf7 // fmul v23.4s, v7.4s, v22.4s
 	WORD $0x6e36dd18 // fmul v24.4s, v8.4s, v22.4s
 	WORD $0x6e36dd39 // fmul v25.4s, v9.4s, v22.4s
 	WORD $0x6e36dd5a // fmul v26.4s, v10.4s, v22.4s
-	FMOVQ 480(R19), F27
+	FMOVQ 512(R19), F27
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
 	WORD $0x4e3bd739 // fadd v25.4s, v25.4s, v27.4s
@@ -26929,7 +27380,7 @@ endif330:
 	WORD $0x6e28df18 // fmul v24.4s, v24.4s, v8.4s
 	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
 	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s
-	FMOVQ 496(R19), F28
+	FMOVQ 528(R19), F28
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3cd739 // fadd v25.4s, v25.4s, v28.4s
@@ -27040,18 +27491,34 @@ endif330:
 	WORD $0x4e24d6c4 // fadd v4.4s, v22.4s, v4.4s
 	WORD $0x4e25d6e5 // fadd v5.4s, v23.4s, v5.4s
 	WORD $0x4e26d706 // fadd v6.4s, v24.4s, v6.4s
-	VMOV V1.B16, V11.B16
-	VMOV V1.B16, V12.B16
-	VMOV V1.B16, V13.B16
-	VMOV V1.B16, V14.B16
-	VMOV V1.B16, V15.B16
-	VMOV V1.B16, V18.B16
-	VMOV V1.B16, V19.B16
-	VMOV V1.B16, V20.B16
-	VMOV V1.B16, V21.B16
-	VMOV V1.B16, V22.B16
-	VMOV V1.B16, V23.B16
-	VMOV V1.B16, V24.B16
+	FMOVQ 384(R7), F11
+	FMOVQ 400(R7), F12
+	FMOVQ 416(R7), F13
+	FMOVQ 432(R7), F14
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD $0x6e611c6b // bsl v11.16b, v3.16b, v1.16b
+	WORD $0x6e611c8c // bsl v12.16b, v4.16b, v1.16b
+	WORD $0x6e611cad // bsl v13.16b, v5.16b, v1.16b
+	WORD $0x6e611cce // bsl v14.16b, v6.16b, v1.16b
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V21.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	VMOV V0.B16, V24.B16
+	VMOV V0.B16, V25.B16
+	VMOV V0.B16, V26.B16
+	VMOV V0.B16, V27.B16
+	VMOV V0.B16, V28.B16
 
 	// push of a disc
 	MOVD 72(R4), R10
@@ -27060,211 +27527,227 @@ endif330:
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay12522
-	FMOVQ F12, 80(RSP)
-	FMOVQ F13, 96(RSP)
-	FMOVQ F14, 112(RSP)
-	FMOVQ F15, 128(RSP)
+	BNE stay12682
+	FMOVQ F3, 80(RSP)
+	FMOVQ F4, 96(RSP)
+	FMOVQ F5, 112(RSP)
+	FMOVQ F6, 128(RSP)
 	FMOVQ F18, 144(RSP)
 	FMOVQ F19, 160(RSP)
 	FMOVQ F20, 176(RSP)
-	B done333
+	FMOVQ F21, 192(RSP)
+	FMOVQ F22, 208(RSP)
+	FMOVQ F23, 224(RSP)
+	FMOVQ F24, 240(RSP)
+	B done338
 
-stay12522:
-	FMOVQ F12, 80(RSP)
-	FMOVQ F13, 96(RSP)
-	FMOVQ F14, 112(RSP)
-	FMOVQ F15, 128(RSP)
+stay12682:
+	FMOVQ F3, 80(RSP)
+	FMOVQ F4, 96(RSP)
+	FMOVQ F5, 112(RSP)
+	FMOVQ F6, 128(RSP)
 	FMOVQ F18, 144(RSP)
 	FMOVQ F19, 160(RSP)
 	FMOVQ F20, 176(RSP)
+	FMOVQ F21, 192(RSP)
+	FMOVQ F22, 208(RSP)
+	FMOVQ F23, 224(RSP)
+	FMOVQ F24, 240(RSP)
 
-loop331:
+loop336:
 	MOVD 0(R10), R12
 	FMOVQ 0(R12), F0
 	FMOVQ 16(R12), F1
-	FMOVQ 32(R12), F12
-	FMOVQ 48(R12), F13
-	FMOVQ 64(R12), F14
-	FMOVQ 80(R12), F15
+	FMOVQ 32(R12), F3
+	FMOVQ 48(R12), F4
+	FMOVQ 64(R12), F5
+	FMOVQ 80(R12), F6
 	FMOVQ 96(R12), F16
 	FMOVQ 112(R12), F17
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
 	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
-	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
-	WORD $0x4eadd54d // fsub v13.4s, v10.4s, v13.4s
-	WORD $0x4eaed46e // fsub v14.4s, v3.4s, v14.4s
-	WORD $0x4eafd48f // fsub v15.4s, v4.4s, v15.4s
-	WORD $0x4eb0d4b0 // fsub v16.4s, v5.4s, v16.4s
-	WORD $0x4eb1d4d1 // fsub v17.4s, v6.4s, v17.4s
+	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
+	WORD $0x4ea5d565 // fsub v5.4s, v11.4s, v5.4s
+	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
+	WORD $0x4eb0d5b0 // fsub v16.4s, v13.4s, v16.4s
+	WORD $0x4eb1d5d1 // fsub v17.4s, v14.4s, v17.4s
 	WORD $0x6e20dc12 // fmul v18.4s, v0.4s, v0.4s
 	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb9 // fmul v25.4s, v13.4s, v13.4s
-	WORD $0x6e2eddda // fmul v26.4s, v14.4s, v14.4s
-	WORD $0x6e2fddfb // fmul v27.4s, v15.4s, v15.4s
-	WORD $0x6e30de1c // fmul v28.4s, v16.4s, v16.4s
+	WORD $0x6e23dc74 // fmul v20.4s, v3.4s, v3.4s
+	WORD $0x6e24dc95 // fmul v21.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd7 // fmul v23.4s, v6.4s, v6.4s
+	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
 	WORD $0x6e31de3d // fmul v29.4s, v17.4s, v17.4s
-	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
-	WORD $0x4e3bd673 // fadd v19.4s, v19.4s, v27.4s
-	WORD $0x4e3cd694 // fadd v20.4s, v20.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
 	ADD $12, R10, R16
-	VLD1R (R16), [V26.S4]
-	WORD $0x6eb2e75b // fcmgt v27.4s, v26.4s, v18.4s
-	WORD $0x6eb3e75c // fcmgt v28.4s, v26.4s, v19.4s
-	WORD $0x6eb4e75d // fcmgt v29.4s, v26.4s, v20.4s
-	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
-	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
+	VLD1R (R16), [V22.S4]
+	WORD $0x6eb2e6d7 // fcmgt v23.4s, v22.4s, v18.4s
+	WORD $0x6eb3e6d8 // fcmgt v24.4s, v22.4s, v19.4s
+	WORD $0x6eb4e6dd // fcmgt v29.4s, v22.4s, v20.4s
+	WORD $0x6eb5e6d6 // fcmgt v22.4s, v22.4s, v21.4s
+	WORD $0x4eb81efe // orr v30.16b, v23.16b, v24.16b
 	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
-	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
+	WORD $0x4eb61fde // orr v30.16b, v30.16b, v22.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next332
-	WORD $0x4e221f7e // and v30.16b, v27.16b, v2.16b
-	FMOVQ F6, 192(RSP)
-	WORD $0x4e221f86 // and v6.16b, v28.16b, v2.16b
-	FMOVQ F5, 208(RSP)
-	WORD $0x4e221fa5 // and v5.16b, v29.16b, v2.16b
-	FMOVQ F4, 224(RSP)
-	WORD $0x4e221f44 // and v4.16b, v26.16b, v2.16b
-	WORD $0x4e3ed6b5 // fadd v21.4s, v21.4s, v30.4s
-	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
-	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
-	WORD $0x4e24d718 // fadd v24.4s, v24.4s, v4.4s
+	CBZ R16, next337
+	WORD $0x4e221efe // and v30.16b, v23.16b, v2.16b
+	FMOVQ F14, 256(RSP)
+	WORD $0x4e221f0e // and v14.16b, v24.16b, v2.16b
+	FMOVQ F13, 272(RSP)
+	WORD $0x4e221fad // and v13.16b, v29.16b, v2.16b
+	FMOVQ F12, 288(RSP)
+	WORD $0x4e221ecc // and v12.16b, v22.16b, v2.16b
+	WORD $0x4e3ed739 // fadd v25.4s, v25.4s, v30.4s
+	WORD $0x4e2ed75a // fadd v26.4s, v26.4s, v14.4s
+	WORD $0x4e2dd77b // fadd v27.4s, v27.4s, v13.4s
+	WORD $0x4e2cd79c // fadd v28.4s, v28.4s, v12.4s
 	ADD $8, R10, R16
 	VLD1R (R16), [V30.S4]
-	FMOVQ 144(R19), F6
-	WORD $0x4e26c652 // fmaxnm v18.4s, v18.4s, v6.4s
-	WORD $0x4e26c673 // fmaxnm v19.4s, v19.4s, v6.4s
-	WORD $0x4e26c694 // fmaxnm v20.4s, v20.4s, v6.4s
-	WORD $0x4e26c739 // fmaxnm v25.4s, v25.4s, v6.4s
+	FMOVQ 144(R19), F14
+	WORD $0x4e2ec652 // fmaxnm v18.4s, v18.4s, v14.4s
+	WORD $0x4e2ec673 // fmaxnm v19.4s, v19.4s, v14.4s
+	WORD $0x4e2ec694 // fmaxnm v20.4s, v20.4s, v14.4s
+	WORD $0x4e2ec6b5 // fmaxnm v21.4s, v21.4s, v14.4s
 	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
 	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
-	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6e32ffd2 // fdiv v18.4s, v30.4s, v18.4s
 	WORD $0x6e33ffd3 // fdiv v19.4s, v30.4s, v19.4s
 	WORD $0x6e34ffd4 // fdiv v20.4s, v30.4s, v20.4s
-	WORD $0x6e39ffd9 // fdiv v25.4s, v30.4s, v25.4s
+	WORD $0x6e35ffd5 // fdiv v21.4s, v30.4s, v21.4s
 	WORD $0x4ea2d652 // fsub v18.4s, v18.4s, v2.4s
 	WORD $0x4ea2d673 // fsub v19.4s, v19.4s, v2.4s
 	WORD $0x4ea2d694 // fsub v20.4s, v20.4s, v2.4s
-	WORD $0x4ea2d739 // fsub v25.4s, v25.4s, v2.4s
-	WORD $0x4e321f72 // and v18.16b, v27.16b, v18.16b
-	WORD $0x4e331f93 // and v19.16b, v28.16b, v19.16b
+	WORD $0x4ea2d6b5 // fsub v21.4s, v21.4s, v2.4s
+	WORD $0x4e321ef2 // and v18.16b, v23.16b, v18.16b
+	WORD $0x4e331f13 // and v19.16b, v24.16b, v19.16b
 	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
-	WORD $0x4e391f59 // and v25.16b, v26.16b, v25.16b
+	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
 	WORD $0x6e33dc21 // fmul v1.4s, v1.4s, v19.4s
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
-	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
-	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
-	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
-	FMOVQ 80(RSP), F0
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4e20d5ef // fadd v15.4s, v15.4s, v0.4s
+	FMOVQ 144(RSP), F0
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 96(RSP), F1
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	FMOVQ 112(RSP), F12
-	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
-	FMOVQ 128(RSP), F13
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	FMOVQ 144(RSP), F14
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	FMOVQ 160(RSP), F15
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	FMOVQ 176(RSP), F16
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	FMOVQ F0, 80(RSP)
-	FMOVQ F1, 96(RSP)
-	FMOVQ F12, 112(RSP)
-	FMOVQ F13, 128(RSP)
-	FMOVQ F14, 144(RSP)
-	FMOVQ F15, 160(RSP)
-	FMOVQ F16, 176(RSP)
-	FMOVQ 224(RSP), F4
+	FMOVQ 160(RSP), F1
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FMOVQ 176(RSP), F3
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	FMOVQ 192(RSP), F4
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ 208(RSP), F5
-	FMOVQ 192(RSP), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 224(RSP), F6
+	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	FMOVQ 240(RSP), F16
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	FMOVQ F0, 144(RSP)
+	FMOVQ F1, 160(RSP)
+	FMOVQ F3, 176(RSP)
+	FMOVQ F4, 192(RSP)
+	FMOVQ F5, 208(RSP)
+	FMOVQ F6, 224(RSP)
+	FMOVQ F16, 240(RSP)
+	FMOVQ 288(RSP), F12
+	FMOVQ 272(RSP), F13
+	FMOVQ 256(RSP), F14
 
-next332:
+next337:
 	ADD $48, R10, R10
 	CMP R11, R10
-	BNE loop331
+	BNE loop336
 
-done333:
-	FMOVQ 32(R19), F1
-	WORD $0x6ea1e6ac // fcmgt v12.4s, v21.4s, v1.4s
-	WORD $0x6ea1e6cd // fcmgt v13.4s, v22.4s, v1.4s
-	WORD $0x6ea1e6ee // fcmgt v14.4s, v23.4s, v1.4s
-	WORD $0x6ea1e70f // fcmgt v15.4s, v24.4s, v1.4s
-	WORD $0x4e2bd4eb // fadd v11.4s, v7.4s, v11.4s
-	FMOVQ 80(RSP), F16
-	WORD $0x4e30d510 // fadd v16.4s, v8.4s, v16.4s
+done338:
+	FMOVQ 32(R19), F0
+	WORD $0x6ea0e723 // fcmgt v3.4s, v25.4s, v0.4s
+	WORD $0x6ea0e744 // fcmgt v4.4s, v26.4s, v0.4s
+	WORD $0x6ea0e765 // fcmgt v5.4s, v27.4s, v0.4s
+	WORD $0x6ea0e786 // fcmgt v6.4s, v28.4s, v0.4s
+	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
+	FMOVQ 144(RSP), F12
+	WORD $0x4e2cd50c // fadd v12.4s, v8.4s, v12.4s
+	FMOVQ 160(RSP), F13
+	WORD $0x4e2dd52d // fadd v13.4s, v9.4s, v13.4s
+	FMOVQ 176(RSP), F14
+	WORD $0x4e2ed54e // fadd v14.4s, v10.4s, v14.4s
+	FMOVQ 80(RSP), F15
+	FMOVQ 192(RSP), F16
+	WORD $0x4e30d5f0 // fadd v16.4s, v15.4s, v16.4s
 	FMOVQ 96(RSP), F17
-	WORD $0x4e31d531 // fadd v17.4s, v9.4s, v17.4s
-	FMOVQ 112(RSP), F18
-	WORD $0x4e32d552 // fadd v18.4s, v10.4s, v18.4s
-	FMOVQ 128(RSP), F19
-	WORD $0x4e33d473 // fadd v19.4s, v3.4s, v19.4s
-	FMOVQ 144(RSP), F20
-	WORD $0x4e34d494 // fadd v20.4s, v4.4s, v20.4s
-	FMOVQ 160(RSP), F21
-	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
-	FMOVQ 176(RSP), F22
-	WORD $0x4e36d4d6 // fadd v22.4s, v6.4s, v22.4s
-	WORD $0x6eac1d67 // bit v7.16b, v11.16b, v12.16b
-	WORD $0x6ead1e08 // bit v8.16b, v16.16b, v13.16b
-	WORD $0x6eae1e29 // bit v9.16b, v17.16b, v14.16b
-	WORD $0x6eaf1e4a // bit v10.16b, v18.16b, v15.16b
-	WORD $0x6eac1e63 // bit v3.16b, v19.16b, v12.16b
-	WORD $0x6ead1e84 // bit v4.16b, v20.16b, v13.16b
-	WORD $0x6eae1ea5 // bit v5.16b, v21.16b, v14.16b
-	WORD $0x6eaf1ec6 // bit v6.16b, v22.16b, v15.16b
+	FMOVQ 208(RSP), F18
+	WORD $0x4e32d632 // fadd v18.4s, v17.4s, v18.4s
+	FMOVQ 112(RSP), F19
+	FMOVQ 224(RSP), F20
+	WORD $0x4e34d674 // fadd v20.4s, v19.4s, v20.4s
+	FMOVQ 128(RSP), F21
+	FMOVQ 240(RSP), F22
+	WORD $0x4e36d6b6 // fadd v22.4s, v21.4s, v22.4s
+	WORD $0x6ea31d67 // bit v7.16b, v11.16b, v3.16b
+	WORD $0x6ea41d88 // bit v8.16b, v12.16b, v4.16b
+	WORD $0x6ea51da9 // bit v9.16b, v13.16b, v5.16b
+	WORD $0x6ea61dca // bit v10.16b, v14.16b, v6.16b
+	VMOV V3.B16, V11.B16
+	WORD $0x6e6f1e0b // bsl v11.16b, v16.16b, v15.16b
+	VMOV V4.B16, V12.B16
+	WORD $0x6e711e4c // bsl v12.16b, v18.16b, v17.16b
+	VMOV V5.B16, V13.B16
+	WORD $0x6e731e8d // bsl v13.16b, v20.16b, v19.16b
+	VMOV V6.B16, V14.B16
+	WORD $0x6e751ece // bsl v14.16b, v22.16b, v21.16b
 	MOVBU 416(R6), R10
 	CMP $0, R10
-	BEQ else334
+	BEQ else339
 
 	// push back in a box
 	MOVD 16(R6), R10
 	ADD $20, R10, R16
-	VLD1R (R16), [V11.S4]
+	VLD1R (R16), [V15.S4]
 	ADD $24, R10, R16
 	VLD1R (R16), [V16.S4]
-	WORD $0x6eabe4f1 // fcmgt v17.4s, v7.4s, v11.4s
-	WORD $0x6eabe512 // fcmgt v18.4s, v8.4s, v11.4s
-	WORD $0x6eabe533 // fcmgt v19.4s, v9.4s, v11.4s
-	WORD $0x6eabe554 // fcmgt v20.4s, v10.4s, v11.4s
-	WORD $0x6e6b1cf1 // bsl v17.16b, v7.16b, v11.16b
-	WORD $0x6e6b1d12 // bsl v18.16b, v8.16b, v11.16b
-	WORD $0x6e6b1d33 // bsl v19.16b, v9.16b, v11.16b
-	WORD $0x6eb41d4b // bit v11.16b, v10.16b, v20.16b
+	WORD $0x6eafe4f1 // fcmgt v17.4s, v7.4s, v15.4s
+	WORD $0x6eafe512 // fcmgt v18.4s, v8.4s, v15.4s
+	WORD $0x6eafe533 // fcmgt v19.4s, v9.4s, v15.4s
+	WORD $0x6eafe554 // fcmgt v20.4s, v10.4s, v15.4s
+	WORD $0x6e6f1cf1 // bsl v17.16b, v7.16b, v15.16b
+	WORD $0x6e6f1d12 // bsl v18.16b, v8.16b, v15.16b
+	WORD $0x6e6f1d33 // bsl v19.16b, v9.16b, v15.16b
+	WORD $0x6eb41d4f // bit v15.16b, v10.16b, v20.16b
 	WORD $0x6eb1e614 // fcmgt v20.4s, v16.4s, v17.4s
 	WORD $0x6eb2e615 // fcmgt v21.4s, v16.4s, v18.4s
 	WORD $0x6eb3e616 // fcmgt v22.4s, v16.4s, v19.4s
-	WORD $0x6eabe617 // fcmgt v23.4s, v16.4s, v11.4s
+	WORD $0x6eafe617 // fcmgt v23.4s, v16.4s, v15.4s
 	WORD $0x6ef41e11 // bif v17.16b, v16.16b, v20.16b
 	WORD $0x6ef51e12 // bif v18.16b, v16.16b, v21.16b
 	WORD $0x6ef61e13 // bif v19.16b, v16.16b, v22.16b
-	WORD $0x6ef71e0b // bif v11.16b, v16.16b, v23.16b
+	WORD $0x6ef71e0f // bif v15.16b, v16.16b, v23.16b
 	WORD $0x4eb1d4f0 // fsub v16.4s, v7.4s, v17.4s
 	WORD $0x4eb2d511 // fsub v17.4s, v8.4s, v18.4s
 	WORD $0x4eb3d532 // fsub v18.4s, v9.4s, v19.4s
-	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
+	WORD $0x4eafd54f // fsub v15.4s, v10.4s, v15.4s
 	ADD $52, R10, R16
 	VLD1R (R16), [V19.S4]
 	ADD $56, R10, R16
 	VLD1R (R16), [V20.S4]
-	WORD $0x6eb3e475 // fcmgt v21.4s, v3.4s, v19.4s
-	WORD $0x6eb3e496 // fcmgt v22.4s, v4.4s, v19.4s
-	WORD $0x6eb3e4b7 // fcmgt v23.4s, v5.4s, v19.4s
-	WORD $0x6eb3e4d8 // fcmgt v24.4s, v6.4s, v19.4s
-	WORD $0x6e731c75 // bsl v21.16b, v3.16b, v19.16b
-	WORD $0x6e731c96 // bsl v22.16b, v4.16b, v19.16b
-	WORD $0x6e731cb7 // bsl v23.16b, v5.16b, v19.16b
-	WORD $0x6eb81cd3 // bit v19.16b, v6.16b, v24.16b
+	WORD $0x6eb3e575 // fcmgt v21.4s, v11.4s, v19.4s
+	WORD $0x6eb3e596 // fcmgt v22.4s, v12.4s, v19.4s
+	WORD $0x6eb3e5b7 // fcmgt v23.4s, v13.4s, v19.4s
+	WORD $0x6eb3e5d8 // fcmgt v24.4s, v14.4s, v19.4s
+	WORD $0x6e731d75 // bsl v21.16b, v11.16b, v19.16b
+	WORD $0x6e731d96 // bsl v22.16b, v12.16b, v19.16b
+	WORD $0x6e731db7 // bsl v23.16b, v13.16b, v19.16b
+	WORD $0x6eb81dd3 // bit v19.16b, v14.16b, v24.16b
 	WORD $0x6eb5e698 // fcmgt v24.4s, v20.4s, v21.4s
 	WORD $0x6eb6e699 // fcmgt v25.4s, v20.4s, v22.4s
 	WORD $0x6eb7e69a // fcmgt v26.4s, v20.4s, v23.4s
@@ -27273,49 +27756,49 @@ done333:
 	WORD $0x6ef91e96 // bif v22.16b, v20.16b, v25.16b
 	WORD $0x6efa1e97 // bif v23.16b, v20.16b, v26.16b
 	WORD $0x6efb1e93 // bif v19.16b, v20.16b, v27.16b
-	WORD $0x4eb5d474 // fsub v20.4s, v3.4s, v21.4s
-	WORD $0x4eb6d495 // fsub v21.4s, v4.4s, v22.4s
-	WORD $0x4eb7d4b6 // fsub v22.4s, v5.4s, v23.4s
-	WORD $0x4eb3d4d3 // fsub v19.4s, v6.4s, v19.4s
+	WORD $0x4eb5d574 // fsub v20.4s, v11.4s, v21.4s
+	WORD $0x4eb6d595 // fsub v21.4s, v12.4s, v22.4s
+	WORD $0x4eb7d5b6 // fsub v22.4s, v13.4s, v23.4s
+	WORD $0x4eb3d5d3 // fsub v19.4s, v14.4s, v19.4s
 	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
 	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
 	WORD $0x4eb2d529 // fsub v9.4s, v9.4s, v18.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x4eb5d484 // fsub v4.4s, v4.4s, v21.4s
-	WORD $0x4eb6d4a5 // fsub v5.4s, v5.4s, v22.4s
-	WORD $0x4eb3d4c6 // fsub v6.4s, v6.4s, v19.4s
-	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
+	WORD $0x4eb5d58c // fsub v12.4s, v12.4s, v21.4s
+	WORD $0x4eb6d5ad // fsub v13.4s, v13.4s, v22.4s
+	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
 	WORD $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD $0x4e21e631 // fcmeq v17.4s, v17.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
 	WORD $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD $0x4e21e652 // fcmeq v18.4s, v18.4s, v1.4s
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
 	WORD $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD $0x4e21e56b // fcmeq v11.4s, v11.4s, v1.4s
-	WORD $0x6e20596b // mvn v11.16b, v11.16b
-	WORD $0x4e21e694 // fcmeq v20.4s, v20.4s, v1.4s
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD $0x4e21e6b5 // fcmeq v21.4s, v21.4s, v1.4s
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
 	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x4e21e6d6 // fcmeq v22.4s, v22.4s, v1.4s
+	WORD $0x4e20e6d6 // fcmeq v22.4s, v22.4s, v0.4s
 	WORD $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD $0x4e21e673 // fcmeq v19.4s, v19.4s, v1.4s
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
 	WORD $0x6e205a73 // mvn v19.16b, v19.16b
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD $0x4eb61e52 // orr v18.16b, v18.16b, v22.16b
-	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
-	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
-	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
-	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
-	WORD $0x4eaf1d6f // orr v15.16b, v11.16b, v15.16b
-	B endif335
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
+	WORD $0x4ea31e03 // orr v3.16b, v16.16b, v3.16b
+	WORD $0x4ea41e24 // orr v4.16b, v17.16b, v4.16b
+	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
+	WORD $0x4ea61de6 // orr v6.16b, v15.16b, v6.16b
+	B endif340
 
-else334:
-	WORD $0x4ea1342b // cmgt v11.4s, v1.4s, v1.4s
-	VMOV V11.B16, V16.B16
-	VMOV V11.B16, V17.B16
-	VMOV V11.B16, V18.B16
+else339:
+	WORD $0x4ea0340f // cmgt v15.4s, v0.4s, v0.4s
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
 
 	// push back from a bound
 	MOVD 16(R6), R10
@@ -27323,25 +27806,25 @@ else334:
 	LSL $5, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done338
+	BEQ done343
 
-loop336:
+loop341:
 	ADD $0, R10, R16
-	VLD1R (R16), [V0.S4]
+	VLD1R (R16), [V1.S4]
 	ADD $4, R10, R16
 	VLD1R (R16), [V19.S4]
-	WORD $0x6e27dc14 // fmul v20.4s, v0.4s, v7.4s
-	WORD $0x6e28dc15 // fmul v21.4s, v0.4s, v8.4s
-	WORD $0x6e29dc16 // fmul v22.4s, v0.4s, v9.4s
-	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
-	WORD $0x6e23de77 // fmul v23.4s, v19.4s, v3.4s
-	WORD $0x6e24de78 // fmul v24.4s, v19.4s, v4.4s
-	WORD $0x6e25de79 // fmul v25.4s, v19.4s, v5.4s
-	WORD $0x6e26de73 // fmul v19.4s, v19.4s, v6.4s
+	WORD $0x6e27dc34 // fmul v20.4s, v1.4s, v7.4s
+	WORD $0x6e28dc35 // fmul v21.4s, v1.4s, v8.4s
+	WORD $0x6e29dc36 // fmul v22.4s, v1.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bde77 // fmul v23.4s, v19.4s, v11.4s
+	WORD $0x6e2cde78 // fmul v24.4s, v19.4s, v12.4s
+	WORD $0x6e2dde79 // fmul v25.4s, v19.4s, v13.4s
+	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
-	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
+	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
 	ADD $20, R10, R16
 	VLD1R (R16), [V19.S4]
 	ADD $24, R10, R16
@@ -27349,11 +27832,11 @@ loop336:
 	WORD $0x6eb3e698 // fcmgt v24.4s, v20.4s, v19.4s
 	WORD $0x6eb3e6b9 // fcmgt v25.4s, v21.4s, v19.4s
 	WORD $0x6eb3e6da // fcmgt v26.4s, v22.4s, v19.4s
-	WORD $0x6eb3e41b // fcmgt v27.4s, v0.4s, v19.4s
+	WORD $0x6eb3e43b // fcmgt v27.4s, v1.4s, v19.4s
 	WORD $0x6e731e98 // bsl v24.16b, v20.16b, v19.16b
 	WORD $0x6e731eb9 // bsl v25.16b, v21.16b, v19.16b
 	WORD $0x6e731eda // bsl v26.16b, v22.16b, v19.16b
-	WORD $0x6ebb1c13 // bit v19.16b, v0.16b, v27.16b
+	WORD $0x6ebb1c33 // bit v19.16b, v1.16b, v27.16b
 	WORD $0x6eb8e6fb // fcmgt v27.4s, v23.4s, v24.4s
 	WORD $0x6eb9e6fc // fcmgt v28.4s, v23.4s, v25.4s
 	WORD $0x6ebae6fd // fcmgt v29.4s, v23.4s, v26.4s
@@ -27365,7 +27848,7 @@ loop336:
 	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
 	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
+	WORD $0x4eb3d421 // fsub v1.4s, v1.4s, v19.4s
 	ADD $0, R10, R16
 	VLD1R (R16), [V19.S4]
 	ADD $4, R10, R16
@@ -27373,90 +27856,90 @@ loop336:
 	WORD $0x6e34de78 // fmul v24.4s, v19.4s, v20.4s
 	WORD $0x6e35de79 // fmul v25.4s, v19.4s, v21.4s
 	WORD $0x6e36de7a // fmul v26.4s, v19.4s, v22.4s
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
 	WORD $0x6e34defb // fmul v27.4s, v23.4s, v20.4s
 	WORD $0x6e35defc // fmul v28.4s, v23.4s, v21.4s
 	WORD $0x6e36defd // fmul v29.4s, v23.4s, v22.4s
-	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x4eb8d4e7 // fsub v7.4s, v7.4s, v24.4s
 	WORD $0x4eb9d508 // fsub v8.4s, v8.4s, v25.4s
 	WORD $0x4ebad529 // fsub v9.4s, v9.4s, v26.4s
 	WORD $0x4eb3d54a // fsub v10.4s, v10.4s, v19.4s
-	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
-	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
-	WORD $0x4ebdd4a5 // fsub v5.4s, v5.4s, v29.4s
-	WORD $0x4eb7d4c6 // fsub v6.4s, v6.4s, v23.4s
-	WORD $0x4e21e693 // fcmeq v19.4s, v20.4s, v1.4s
+	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
+	WORD $0x4ebcd58c // fsub v12.4s, v12.4s, v28.4s
+	WORD $0x4ebdd5ad // fsub v13.4s, v13.4s, v29.4s
+	WORD $0x4eb7d5ce // fsub v14.4s, v14.4s, v23.4s
+	WORD $0x4e20e693 // fcmeq v19.4s, v20.4s, v0.4s
 	WORD $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD $0x4e21e6b4 // fcmeq v20.4s, v21.4s, v1.4s
+	WORD $0x4e20e6b4 // fcmeq v20.4s, v21.4s, v0.4s
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD $0x4e21e6d5 // fcmeq v21.4s, v22.4s, v1.4s
+	WORD $0x4e20e6d5 // fcmeq v21.4s, v22.4s, v0.4s
 	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
+	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6e205821 // mvn v1.16b, v1.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
-	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
+	WORD $0x4ea11e52 // orr v18.16b, v18.16b, v1.16b
 	ADD $32, R10, R10
 	CMP R11, R10
-	BNE loop336
+	BNE loop341
 
-done338:
+done343:
 	MOVD 72(R9), R10
 	CMP $0, R10
-	BEQ endif339
+	BEQ endif344
 	VMOV V7.B16, V19.B16
 	VMOV V8.B16, V20.B16
 	VMOV V9.B16, V21.B16
 	VMOV V10.B16, V22.B16
-	VMOV V3.B16, V23.B16
-	VMOV V4.B16, V24.B16
-	VMOV V5.B16, V25.B16
-	VMOV V6.B16, V26.B16
-	VMOV V1.B16, V27.B16
-	VMOV V1.B16, V28.B16
-	VMOV V1.B16, V29.B16
-	VMOV V1.B16, V30.B16
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ F26, 80(RSP)
+	VMOV V11.B16, V23.B16
+	VMOV V12.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	VMOV V0.B16, V27.B16
+	VMOV V0.B16, V28.B16
+	VMOV V0.B16, V29.B16
+	VMOV V0.B16, V30.B16
+	FMOVQ 0(R8), F1
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F0
+	FMOVQ F26, 144(RSP)
 	FMOVQ 48(R8), F26
-	FMOVQ F25, 96(RSP)
+	FMOVQ F25, 160(RSP)
 	FMOVQ 64(R8), F25
-	FMOVQ F15, 240(RSP)
-	FMOVQ 80(R8), F15
-	FMOVQ F18, 112(RSP)
+	FMOVQ F6, 256(RSP)
+	FMOVQ 80(R8), F6
+	FMOVQ F18, 176(RSP)
 	FMOVQ 96(R8), F18
-	FMOVQ F24, 128(RSP)
+	FMOVQ F24, 192(RSP)
 	FMOVQ 112(R8), F24
-	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
-	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
-	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
+	WORD $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
 	WORD $0x4ebad55a // fsub v26.4s, v10.4s, v26.4s
-	WORD $0x4eb9d479 // fsub v25.4s, v3.4s, v25.4s
-	WORD $0x4eafd48f // fsub v15.4s, v4.4s, v15.4s
-	WORD $0x4eb2d4b2 // fsub v18.4s, v5.4s, v18.4s
-	WORD $0x4eb8d4d8 // fsub v24.4s, v6.4s, v24.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
+	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
+	WORD $0x4eb2d5b2 // fsub v18.4s, v13.4s, v18.4s
+	WORD $0x4eb8d5d8 // fsub v24.4s, v14.4s, v24.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
-	WORD $0x4e39d419 // fadd v25.4s, v0.4s, v25.4s
-	WORD $0x4e2fd42f // fadd v15.4s, v1.4s, v15.4s
-	WORD $0x4e32d452 // fadd v18.4s, v2.4s, v18.4s
+	WORD $0x4e39d439 // fadd v25.4s, v1.4s, v25.4s
+	WORD $0x4e26d446 // fadd v6.4s, v2.4s, v6.4s
+	WORD $0x4e32d412 // fadd v18.4s, v0.4s, v18.4s
 	WORD $0x4e38d758 // fadd v24.4s, v26.4s, v24.4s
 	WORD $0x6ebbe73a // fcmgt v26.4s, v25.4s, v27.4s
-	WORD $0x6ebce5e2 // fcmgt v2.4s, v15.4s, v28.4s
+	WORD $0x6ebce4c2 // fcmgt v2.4s, v6.4s, v28.4s
 	WORD $0x6ebde641 // fcmgt v1.4s, v18.4s, v29.4s
 	WORD $0x6ebee700 // fcmgt v0.4s, v24.4s, v30.4s
 	WORD $0x6efa1f79 // bif v25.16b, v27.16b, v26.16b
-	WORD $0x6ee21f8f // bif v15.16b, v28.16b, v2.16b
+	WORD $0x6ee21f86 // bif v6.16b, v28.16b, v2.16b
 	WORD $0x6ee11fb2 // bif v18.16b, v29.16b, v1.16b
 	WORD $0x6ee01fd8 // bif v24.16b, v30.16b, v0.16b
 
@@ -27466,54 +27949,54 @@ done338:
 	LSL $9, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay12836
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 272(RSP)
-	FMOVQ F8, 288(RSP)
-	FMOVQ F9, 304(RSP)
-	FMOVQ F10, 320(RSP)
-	FMOVQ F12, 336(RSP)
-	FMOVQ F13, 352(RSP)
-	FMOVQ F14, 368(RSP)
-	FMOVQ F15, 144(RSP)
-	FMOVQ F18, 160(RSP)
-	FMOVQ F19, 176(RSP)
+	BNE stay12996
+	FMOVQ F3, 272(RSP)
+	FMOVQ F4, 288(RSP)
+	FMOVQ F5, 304(RSP)
+	FMOVQ F6, 208(RSP)
+	FMOVQ F7, 320(RSP)
+	FMOVQ F8, 336(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 368(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F18, 224(RSP)
+	FMOVQ F19, 240(RSP)
 	FMOVQ F20, 384(RSP)
 	FMOVQ F21, 400(RSP)
 	FMOVQ F22, 416(RSP)
 	FMOVQ F23, 432(RSP)
 	FMOVQ F24, 448(RSP)
 	FMOVQ F25, 464(RSP)
-	FMOVQ 112(RSP), F0
-	B done342
+	FMOVQ 176(RSP), F0
+	B done347
 
-stay12836:
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 272(RSP)
-	FMOVQ F8, 288(RSP)
-	FMOVQ F9, 304(RSP)
-	FMOVQ F10, 320(RSP)
-	FMOVQ F12, 336(RSP)
-	FMOVQ F13, 352(RSP)
-	FMOVQ F14, 368(RSP)
-	FMOVQ F15, 144(RSP)
-	FMOVQ F18, 160(RSP)
-	FMOVQ F19, 176(RSP)
+stay12996:
+	FMOVQ F3, 272(RSP)
+	FMOVQ F4, 288(RSP)
+	FMOVQ F5, 304(RSP)
+	FMOVQ F6, 208(RSP)
+	FMOVQ F7, 320(RSP)
+	FMOVQ F8, 336(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 368(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F18, 224(RSP)
+	FMOVQ F19, 240(RSP)
 	FMOVQ F20, 384(RSP)
 	FMOVQ F21, 400(RSP)
 	FMOVQ F22, 416(RSP)
 	FMOVQ F23, 432(RSP)
 	FMOVQ F24, 448(RSP)
 	FMOVQ F25, 464(RSP)
-	FMOVQ 112(RSP), F0
+	FMOVQ 176(RSP), F0
 
-loop340:
+loop345:
 	FMOVQ 0(R10), F1
 	FMOVQ 16(R10), F2
 	FMOVQ 32(R10), F3
@@ -27528,7 +28011,7 @@ loop340:
 	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, done342
+	CBZ R16, done347
 	FMOVQ 0(R10), F1
 	FMOVQ 16(R10), F2
 	FMOVQ 32(R10), F3
@@ -27537,21 +28020,21 @@ loop340:
 	FMOVQ 80(R10), F7
 	FMOVQ 96(R10), F8
 	FMOVQ 112(R10), F9
-	FMOVQ 272(RSP), F10
+	FMOVQ 320(RSP), F10
 	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
-	FMOVQ 288(RSP), F12
-	WORD $0x4ea2d582 // fsub v2.4s, v12.4s, v2.4s
-	FMOVQ 304(RSP), F13
-	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
-	FMOVQ 320(RSP), F14
-	WORD $0x4ea4d5c4 // fsub v4.4s, v14.4s, v4.4s
-	FMOVQ 256(RSP), F15
-	WORD $0x4ea6d5e6 // fsub v6.4s, v15.4s, v6.4s
-	FMOVQ 224(RSP), F18
+	FMOVQ 336(RSP), F11
+	WORD $0x4ea2d562 // fsub v2.4s, v11.4s, v2.4s
+	FMOVQ 352(RSP), F12
+	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
+	FMOVQ 368(RSP), F13
+	WORD $0x4ea4d5a4 // fsub v4.4s, v13.4s, v4.4s
+	FMOVQ 80(RSP), F14
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	FMOVQ 96(RSP), F18
 	WORD $0x4ea7d647 // fsub v7.4s, v18.4s, v7.4s
-	FMOVQ 208(RSP), F19
+	FMOVQ 112(RSP), F19
 	WORD $0x4ea8d668 // fsub v8.4s, v19.4s, v8.4s
-	FMOVQ 192(RSP), F20
+	FMOVQ 128(RSP), F20
 	WORD $0x4ea9d689 // fsub v9.4s, v20.4s, v9.4s
 	FMOVQ 256(R10), F21
 	FMOVQ 272(R10), F22
@@ -27566,193 +28049,193 @@ loop340:
 	WORD $0x6e23def4 // fmul v20.4s, v23.4s, v3.4s
 	WORD $0x6e24df13 // fmul v19.4s, v24.4s, v4.4s
 	WORD $0x6e26df32 // fmul v18.4s, v25.4s, v6.4s
-	WORD $0x6e27df4f // fmul v15.4s, v26.4s, v7.4s
-	WORD $0x6e28df6e // fmul v14.4s, v27.4s, v8.4s
-	WORD $0x6e29df8d // fmul v13.4s, v28.4s, v9.4s
+	WORD $0x6e27df4e // fmul v14.4s, v26.4s, v7.4s
+	WORD $0x6e28df6d // fmul v13.4s, v27.4s, v8.4s
+	WORD $0x6e29df8c // fmul v12.4s, v28.4s, v9.4s
 	WORD $0x4e32d7b2 // fadd v18.4s, v29.4s, v18.4s
-	WORD $0x4e2fd7cf // fadd v15.4s, v30.4s, v15.4s
-	WORD $0x4e2ed68e // fadd v14.4s, v20.4s, v14.4s
-	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
+	WORD $0x4e2ed7ce // fadd v14.4s, v30.4s, v14.4s
+	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
+	WORD $0x4e2cd66c // fadd v12.4s, v19.4s, v12.4s
 	FMOVQ 384(R10), F19
 	FMOVQ 400(R10), F20
 	FMOVQ 416(R10), F29
 	FMOVQ 432(R10), F30
-	FMOVQ 32(R19), F12
-	WORD $0x4e2cc652 // fmaxnm v18.4s, v18.4s, v12.4s
-	WORD $0x4e2cc5ef // fmaxnm v15.4s, v15.4s, v12.4s
-	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
-	WORD $0x4e2cc5ad // fmaxnm v13.4s, v13.4s, v12.4s
-	WORD $0x6eb2e66c // fcmgt v12.4s, v19.4s, v18.4s
-	WORD $0x6eafe68a // fcmgt v10.4s, v20.4s, v15.4s
-	WORD $0x6eaee7a5 // fcmgt v5.4s, v29.4s, v14.4s
-	FMOVQ F0, 112(RSP)
-	WORD $0x6eade7c0 // fcmgt v0.4s, v30.4s, v13.4s
-	WORD $0x6e731e4c // bsl v12.16b, v18.16b, v19.16b
-	WORD $0x6e741dea // bsl v10.16b, v15.16b, v20.16b
-	WORD $0x6e7d1dc5 // bsl v5.16b, v14.16b, v29.16b
-	WORD $0x6ee01fcd // bif v13.16b, v30.16b, v0.16b
-	WORD $0x6e2cdeae // fmul v14.4s, v21.4s, v12.4s
-	WORD $0x6e2adecf // fmul v15.4s, v22.4s, v10.4s
+	FMOVQ 32(R19), F11
+	WORD $0x4e2bc652 // fmaxnm v18.4s, v18.4s, v11.4s
+	WORD $0x4e2bc5ce // fmaxnm v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bc5ad // fmaxnm v13.4s, v13.4s, v11.4s
+	WORD $0x4e2bc58c // fmaxnm v12.4s, v12.4s, v11.4s
+	WORD $0x6eb2e66b // fcmgt v11.4s, v19.4s, v18.4s
+	WORD $0x6eaee68a // fcmgt v10.4s, v20.4s, v14.4s
+	WORD $0x6eade7a5 // fcmgt v5.4s, v29.4s, v13.4s
+	FMOVQ F0, 176(RSP)
+	WORD $0x6eace7c0 // fcmgt v0.4s, v30.4s, v12.4s
+	WORD $0x6e731e4b // bsl v11.16b, v18.16b, v19.16b
+	WORD $0x6e741dca // bsl v10.16b, v14.16b, v20.16b
+	WORD $0x6e7d1da5 // bsl v5.16b, v13.16b, v29.16b
+	WORD $0x6ee01fcc // bif v12.16b, v30.16b, v0.16b
+	WORD $0x6e2bdead // fmul v13.4s, v21.4s, v11.4s
+	WORD $0x6e2adece // fmul v14.4s, v22.4s, v10.4s
 	WORD $0x6e25def2 // fmul v18.4s, v23.4s, v5.4s
-	WORD $0x6e2ddf13 // fmul v19.4s, v24.4s, v13.4s
-	WORD $0x6e2cdf2c // fmul v12.4s, v25.4s, v12.4s
+	WORD $0x6e2cdf13 // fmul v19.4s, v24.4s, v12.4s
+	WORD $0x6e2bdf2b // fmul v11.4s, v25.4s, v11.4s
 	WORD $0x6e2adf4a // fmul v10.4s, v26.4s, v10.4s
 	WORD $0x6e25df65 // fmul v5.4s, v27.4s, v5.4s
-	WORD $0x6e2ddf8d // fmul v13.4s, v28.4s, v13.4s
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
-	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
+	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
 	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
 	WORD $0x4eb3d484 // fsub v4.4s, v4.4s, v19.4s
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
 	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x4eadd528 // fsub v8.4s, v9.4s, v13.4s
+	WORD $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6c // fmul v12.4s, v3.4s, v3.4s
-	WORD $0x6e24dc8d // fmul v13.4s, v4.4s, v4.4s
-	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
-	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD $0x6e26dccd // fmul v13.4s, v6.4s, v6.4s
+	WORD $0x6e27dcee // fmul v14.4s, v7.4s, v7.4s
 	WORD $0x6e25dcb2 // fmul v18.4s, v5.4s, v5.4s
 	WORD $0x6e28dd13 // fmul v19.4s, v8.4s, v8.4s
-	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
-	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
 	ADD $4, R6, R16
-	VLD1R (R16), [V14.S4]
-	WORD $0x6ea9e5cf // fcmgt v15.4s, v14.4s, v9.4s
-	WORD $0x6eaae5d2 // fcmgt v18.4s, v14.4s, v10.4s
-	WORD $0x6eace5d3 // fcmgt v19.4s, v14.4s, v12.4s
-	WORD $0x6eade5ce // fcmgt v14.4s, v14.4s, v13.4s
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	VLD1R (R16), [V13.S4]
+	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
+	WORD $0x6eaae5b2 // fcmgt v18.4s, v13.4s, v10.4s
+	WORD $0x6eabe5b3 // fcmgt v19.4s, v13.4s, v11.4s
+	WORD $0x6eace5ad // fcmgt v13.4s, v13.4s, v12.4s
+	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	WORD $0x4eb31e31 // orr v17.16b, v17.16b, v19.16b
-	FMOVQ 112(RSP), F0
-	WORD $0x4eae1c00 // orr v0.16b, v0.16b, v14.16b
+	FMOVQ 176(RSP), F0
+	WORD $0x4ead1c00 // orr v0.16b, v0.16b, v13.16b
 	MOVBU 297(R6), R12
 	CMP $0, R12
-	BNE next341
-	WORD $0x4eb21df4 // orr v20.16b, v15.16b, v18.16b
+	BNE next346
+	WORD $0x4eb21dd4 // orr v20.16b, v14.16b, v18.16b
 	WORD $0x4eb31e94 // orr v20.16b, v20.16b, v19.16b
-	WORD $0x4eae1e94 // orr v20.16b, v20.16b, v14.16b
+	WORD $0x4ead1e94 // orr v20.16b, v20.16b, v13.16b
 	WORD $0x0e612a9f // xtn v31.4h, v20.4s
 	FMOVD F31, R16
-	CBZ R16, next341
+	CBZ R16, next346
 	ADD $0, R6, R16
 	VLD1R (R16), [V20.S4]
 	FMOVQ 144(R19), F21
 	WORD $0x4e35c529 // fmaxnm v9.4s, v9.4s, v21.4s
 	WORD $0x4e35c54a // fmaxnm v10.4s, v10.4s, v21.4s
+	WORD $0x4e35c56b // fmaxnm v11.4s, v11.4s, v21.4s
 	WORD $0x4e35c58c // fmaxnm v12.4s, v12.4s, v21.4s
-	WORD $0x4e35c5ad // fmaxnm v13.4s, v13.4s, v21.4s
 	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
 	WORD $0x6e29fe89 // fdiv v9.4s, v20.4s, v9.4s
 	WORD $0x6e2afe8a // fdiv v10.4s, v20.4s, v10.4s
+	WORD $0x6e2bfe8b // fdiv v11.4s, v20.4s, v11.4s
 	WORD $0x6e2cfe8c // fdiv v12.4s, v20.4s, v12.4s
-	WORD $0x6e2dfe8d // fdiv v13.4s, v20.4s, v13.4s
 	FMOVQ 48(R19), F20
 	WORD $0x4eb4d529 // fsub v9.4s, v9.4s, v20.4s
 	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
+	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
-	WORD $0x4e291de9 // and v9.16b, v15.16b, v9.16b
+	WORD $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD $0x4e2a1e4a // and v10.16b, v18.16b, v10.16b
-	WORD $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
-	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
+	WORD $0x4e2b1e6b // and v11.16b, v19.16b, v11.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
-	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	FMOVQ 272(RSP), F9
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	FMOVQ 320(RSP), F9
 	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
-	FMOVQ 288(RSP), F9
+	FMOVQ 336(RSP), F9
 	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
-	FMOVQ 304(RSP), F9
+	FMOVQ 352(RSP), F9
 	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
-	FMOVQ 320(RSP), F10
+	FMOVQ 368(RSP), F10
 	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
-	FMOVQ 256(RSP), F3
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ 224(RSP), F4
-	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	FMOVQ 208(RSP), F6
-	WORD $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
-	FMOVQ 192(RSP), F6
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F8
-	FMOVQ 32(R8), F12
-	FMOVQ 48(R8), F13
-	FMOVQ 64(R8), F14
-	FMOVQ 80(R8), F15
+	FMOVQ 80(RSP), F11
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	FMOVQ 96(RSP), F12
+	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
+	FMOVQ 112(RSP), F13
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	FMOVQ 128(RSP), F14
+	WORD $0x4e28d5ce // fadd v14.4s, v14.4s, v8.4s
+	FMOVQ 0(R8), F3
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	FMOVQ 48(R8), F6
+	FMOVQ 64(R8), F7
+	FMOVQ 80(R8), F8
 	FMOVQ 96(R8), F18
 	FMOVQ 112(R8), F19
-	WORD $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
-	WORD $0x4ea8d448 // fsub v8.4s, v2.4s, v8.4s
-	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
-	WORD $0x4eadd54d // fsub v13.4s, v10.4s, v13.4s
-	WORD $0x4eaed46e // fsub v14.4s, v3.4s, v14.4s
-	WORD $0x4eafd48f // fsub v15.4s, v4.4s, v15.4s
-	WORD $0x4eb2d4b2 // fsub v18.4s, v5.4s, v18.4s
-	WORD $0x4eb3d4d3 // fsub v19.4s, v6.4s, v19.4s
+	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
+	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
+	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
+	WORD $0x4eb2d5b2 // fsub v18.4s, v13.4s, v18.4s
+	WORD $0x4eb3d5d3 // fsub v19.4s, v14.4s, v19.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
-	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
-	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	FMOVQ 464(RSP), F14
-	WORD $0x6eaee4ef // fcmgt v15.4s, v7.4s, v14.4s
-	FMOVQ 144(RSP), F18
-	WORD $0x6eb2e513 // fcmgt v19.4s, v8.4s, v18.4s
-	FMOVQ 160(RSP), F22
-	WORD $0x6eb6e597 // fcmgt v23.4s, v12.4s, v22.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
+	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	FMOVQ 464(RSP), F7
+	WORD $0x6ea7e468 // fcmgt v8.4s, v3.4s, v7.4s
+	FMOVQ 208(RSP), F18
+	WORD $0x6eb2e493 // fcmgt v19.4s, v4.4s, v18.4s
+	FMOVQ 224(RSP), F22
+	WORD $0x6eb6e4b7 // fcmgt v23.4s, v5.4s, v22.4s
 	FMOVQ 448(RSP), F24
-	WORD $0x6eb8e5b9 // fcmgt v25.4s, v13.4s, v24.4s
-	WORD $0x6eef1dc7 // bif v7.16b, v14.16b, v15.16b
-	WORD $0x6ef31e48 // bif v8.16b, v18.16b, v19.16b
-	WORD $0x6ef71ecc // bif v12.16b, v22.16b, v23.16b
-	WORD $0x6ef91f0d // bif v13.16b, v24.16b, v25.16b
-	FMOVQ F1, 272(RSP)
-	FMOVQ F2, 288(RSP)
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 464(RSP)
-	FMOVQ F8, 144(RSP)
-	FMOVQ F9, 304(RSP)
-	FMOVQ F10, 320(RSP)
-	FMOVQ F12, 160(RSP)
-	FMOVQ F13, 448(RSP)
+	WORD $0x6eb8e4d9 // fcmgt v25.4s, v6.4s, v24.4s
+	WORD $0x6ee81ce3 // bif v3.16b, v7.16b, v8.16b
+	WORD $0x6ef31e44 // bif v4.16b, v18.16b, v19.16b
+	WORD $0x6ef71ec5 // bif v5.16b, v22.16b, v23.16b
+	WORD $0x6ef91f06 // bif v6.16b, v24.16b, v25.16b
+	FMOVQ F1, 320(RSP)
+	FMOVQ F2, 336(RSP)
+	FMOVQ F3, 464(RSP)
+	FMOVQ F4, 208(RSP)
+	FMOVQ F5, 224(RSP)
+	FMOVQ F6, 448(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 368(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
 
-next341:
+next346:
 	ADD $512, R10, R10
 	CMP R11, R10
-	BNE loop340
+	BNE loop345
 
-done342:
+done347:
 	ADD $12, R6, R16
 	VLD1R (R16), [V3.S4]
 	FMOVQ 464(RSP), F4
 	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	FMOVQ 144(RSP), F5
+	FMOVQ 208(RSP), F5
 	WORD $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
-	FMOVQ 160(RSP), F6
+	FMOVQ 224(RSP), F6
 	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
 	FMOVQ 448(RSP), F7
 	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
@@ -27761,15 +28244,15 @@ done342:
 	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
 	WORD $0x0e61287f // xtn v31.4h, v3.4s
 	FMOVD F31, R16
-	CBZ R16, endif343
-	FMOVQ 176(RSP), F7
+	CBZ R16, endif348
+	FMOVQ 240(RSP), F7
 	FMOVQ 384(RSP), F8
 	FMOVQ 400(RSP), F9
 	FMOVQ 416(RSP), F10
-	FMOVQ 432(RSP), F3
-	FMOVQ 128(RSP), F4
-	FMOVQ 96(RSP), F5
-	FMOVQ 80(RSP), F6
+	FMOVQ 432(RSP), F11
+	FMOVQ 192(RSP), F12
+	FMOVQ 160(RSP), F13
+	FMOVQ 144(RSP), F14
 
 	// push back from a segment
 	MOVD 304(R6), R10
@@ -27777,30 +28260,30 @@ done342:
 	LSL $5, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done346
+	BEQ done351
 
-loop344:
+loop349:
 	ADD $0, R10, R16
 	VLD1R (R16), [V1.S4]
 	ADD $4, R10, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x4ea1d4ec // fsub v12.4s, v7.4s, v1.4s
-	WORD $0x4ea1d50d // fsub v13.4s, v8.4s, v1.4s
-	WORD $0x4ea1d52e // fsub v14.4s, v9.4s, v1.4s
+	WORD $0x4ea1d4e3 // fsub v3.4s, v7.4s, v1.4s
+	WORD $0x4ea1d504 // fsub v4.4s, v8.4s, v1.4s
+	WORD $0x4ea1d525 // fsub v5.4s, v9.4s, v1.4s
 	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
-	WORD $0x4ea2d46f // fsub v15.4s, v3.4s, v2.4s
-	WORD $0x4ea2d492 // fsub v18.4s, v4.4s, v2.4s
-	WORD $0x4ea2d4b3 // fsub v19.4s, v5.4s, v2.4s
-	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD $0x4ea2d566 // fsub v6.4s, v11.4s, v2.4s
+	WORD $0x4ea2d592 // fsub v18.4s, v12.4s, v2.4s
+	WORD $0x4ea2d5b3 // fsub v19.4s, v13.4s, v2.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
 	ADD $16, R10, R16
 	VLD1R (R16), [V20.S4]
 	ADD $20, R10, R16
 	VLD1R (R16), [V21.S4]
-	WORD $0x6e2cde96 // fmul v22.4s, v20.4s, v12.4s
-	WORD $0x6e2dde97 // fmul v23.4s, v20.4s, v13.4s
-	WORD $0x6e2ede98 // fmul v24.4s, v20.4s, v14.4s
+	WORD $0x6e23de96 // fmul v22.4s, v20.4s, v3.4s
+	WORD $0x6e24de97 // fmul v23.4s, v20.4s, v4.4s
+	WORD $0x6e25de98 // fmul v24.4s, v20.4s, v5.4s
 	WORD $0x6e21de99 // fmul v25.4s, v20.4s, v1.4s
-	WORD $0x6e2fdeba // fmul v26.4s, v21.4s, v15.4s
+	WORD $0x6e26deba // fmul v26.4s, v21.4s, v6.4s
 	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
 	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
 	WORD $0x6e22debd // fmul v29.4s, v21.4s, v2.4s
@@ -27831,19 +28314,19 @@ loop344:
 	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
 	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad58c // fsub v12.4s, v12.4s, v26.4s
-	WORD $0x4ebbd5ad // fsub v13.4s, v13.4s, v27.4s
-	WORD $0x4ebcd5ce // fsub v14.4s, v14.4s, v28.4s
+	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
-	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
+	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
 	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
-	WORD $0x6e2cdd94 // fmul v20.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
-	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e23dc74 // fmul v20.4s, v3.4s, v3.4s
+	WORD $0x6e24dc95 // fmul v21.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
 	WORD $0x6e21dc37 // fmul v23.4s, v1.4s, v1.4s
-	WORD $0x6e2fddf8 // fmul v24.4s, v15.4s, v15.4s
+	WORD $0x6e26dcd8 // fmul v24.4s, v6.4s, v6.4s
 	WORD $0x6e32de59 // fmul v25.4s, v18.4s, v18.4s
 	WORD $0x6e33de7a // fmul v26.4s, v19.4s, v19.4s
 	WORD $0x6e22dc5b // fmul v27.4s, v2.4s, v2.4s
@@ -27857,19 +28340,19 @@ loop344:
 	WORD $0x6eb5e71a // fcmgt v26.4s, v24.4s, v21.4s
 	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
-	WORD $0x4eb91d6b // orr v11.16b, v11.16b, v25.16b
+	WORD $0x4eb91def // orr v15.16b, v15.16b, v25.16b
 	WORD $0x4eba1e10 // orr v16.16b, v16.16b, v26.16b
 	WORD $0x4ebb1e31 // orr v17.16b, v17.16b, v27.16b
 	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
 	MOVBU 297(R6), R12
 	CMP $0, R12
-	BNE next345
+	BNE next350
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next345
+	CBZ R16, next350
 	ADD $0, R6, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
@@ -27894,64 +28377,64 @@ loop344:
 	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
 	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
-	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
+	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
 	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
 	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
 	WORD $0x6e37dc42 // fmul v2.4s, v2.4s, v23.4s
-	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
-	WORD $0x4e2dd508 // fadd v8.4s, v8.4s, v13.4s
-	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
+	WORD $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
 	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
-	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e22d5ce // fadd v14.4s, v14.4s, v2.4s
 
-next345:
+next350:
 	ADD $32, R10, R10
 	CMP R11, R10
-	BNE loop344
+	BNE loop349
 
-done346:
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 272(RSP)
-	FMOVQ F8, 288(RSP)
-	FMOVQ F9, 304(RSP)
-	FMOVQ F10, 320(RSP)
+done351:
+	FMOVQ F7, 320(RSP)
+	FMOVQ F8, 336(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 368(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
 
-endif343:
+endif348:
 	VMOV V0.B16, V18.B16
-	FMOVQ 256(RSP), F3
-	FMOVQ 224(RSP), F4
-	FMOVQ 208(RSP), F5
-	FMOVQ 192(RSP), F6
-	FMOVQ 272(RSP), F7
-	FMOVQ 288(RSP), F8
-	FMOVQ 304(RSP), F9
-	FMOVQ 320(RSP), F10
-	FMOVQ 336(RSP), F12
-	FMOVQ 352(RSP), F13
-	FMOVQ 368(RSP), F14
-	FMOVQ 240(RSP), F15
+	FMOVQ 272(RSP), F3
+	FMOVQ 288(RSP), F4
+	FMOVQ 304(RSP), F5
+	FMOVQ 256(RSP), F6
+	FMOVQ 320(RSP), F7
+	FMOVQ 336(RSP), F8
+	FMOVQ 352(RSP), F9
+	FMOVQ 368(RSP), F10
+	FMOVQ 80(RSP), F11
+	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F13
+	FMOVQ 128(RSP), F14
 
-endif339:
-	WORD $0x4eac1d6c // orr v12.16b, v11.16b, v12.16b
-	WORD $0x4ead1e0d // orr v13.16b, v16.16b, v13.16b
-	WORD $0x4eae1e2e // orr v14.16b, v17.16b, v14.16b
-	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+endif344:
+	WORD $0x4ea31de3 // orr v3.16b, v15.16b, v3.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	WORD $0x4ea51e25 // orr v5.16b, v17.16b, v5.16b
+	WORD $0x4ea61e46 // orr v6.16b, v18.16b, v6.16b
 
-endif335:
+endif340:
 	MOVBU 291(R6), R10
 	CMP $0, R10
-	BEQ else347
-	FMOVQ 0(R8), F11
+	BEQ else352
+	FMOVQ 0(R8), F15
 	FMOVQ 16(R8), F16
 	FMOVQ 32(R8), F17
 	FMOVQ 48(R8), F18
@@ -27959,24 +28442,41 @@ endif335:
 	FMOVQ 80(R8), F20
 	FMOVQ 96(R8), F21
 	FMOVQ 112(R8), F22
-	WORD $0x6eac1d67 // bit v7.16b, v11.16b, v12.16b
-	WORD $0x6ead1e08 // bit v8.16b, v16.16b, v13.16b
-	WORD $0x6eae1e29 // bit v9.16b, v17.16b, v14.16b
-	WORD $0x6eaf1e4a // bit v10.16b, v18.16b, v15.16b
-	WORD $0x6eac1e63 // bit v3.16b, v19.16b, v12.16b
-	WORD $0x6ead1e84 // bit v4.16b, v20.16b, v13.16b
-	WORD $0x6eae1ea5 // bit v5.16b, v21.16b, v14.16b
-	WORD $0x6eaf1ec6 // bit v6.16b, v22.16b, v15.16b
-	B endif348
+	WORD $0x6ea31de7 // bit v7.16b, v15.16b, v3.16b
+	WORD $0x6ea41e08 // bit v8.16b, v16.16b, v4.16b
+	WORD $0x6ea51e29 // bit v9.16b, v17.16b, v5.16b
+	WORD $0x6ea61e4a // bit v10.16b, v18.16b, v6.16b
+	WORD $0x6ea31e6b // bit v11.16b, v19.16b, v3.16b
+	WORD $0x6ea41e8c // bit v12.16b, v20.16b, v4.16b
+	WORD $0x6ea51ead // bit v13.16b, v21.16b, v5.16b
+	WORD $0x6ea61ece // bit v14.16b, v22.16b, v6.16b
+	B endif353
 
-else347:
-	WORD $0x4ead1d8b // orr v11.16b, v12.16b, v13.16b
-	WORD $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
-	WORD $0x0e61297f // xtn v31.4h, v11.4s
+else352:
+	FMOVQ 384(R7), F15
+	FMOVQ 400(R7), F16
+	FMOVQ 416(R7), F17
+	FMOVQ 432(R7), F18
+	FMOVQ 32(R19), F0
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
+	WORD $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
+	WORD $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD $0x4e2f1c6f // and v15.16b, v3.16b, v15.16b
+	WORD $0x4e301c90 // and v16.16b, v4.16b, v16.16b
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e321cd2 // and v18.16b, v6.16b, v18.16b
+	WORD $0x4eb01def // orr v15.16b, v15.16b, v16.16b
+	WORD $0x4eb11def // orr v15.16b, v15.16b, v17.16b
+	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x0e6129ff // xtn v31.4h, v15.4s
 	FMOVD F31, R16
-	CBZ R16, endif349
-	FMOVQ 0(R8), F11
+	CBZ R16, endif354
+	FMOVQ 0(R8), F15
 	FMOVQ 16(R8), F16
 	FMOVQ 32(R8), F17
 	FMOVQ 48(R8), F18
@@ -27984,15 +28484,15 @@ else347:
 	FMOVQ 80(R8), F20
 	FMOVQ 96(R8), F21
 	FMOVQ 112(R8), F22
-	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
+	WORD $0x4eafd4ef // fsub v15.4s, v7.4s, v15.4s
 	WORD $0x4eb0d510 // fsub v16.4s, v8.4s, v16.4s
 	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
 	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
-	WORD $0x4eb3d473 // fsub v19.4s, v3.4s, v19.4s
-	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
-	WORD $0x4eb5d4b5 // fsub v21.4s, v5.4s, v21.4s
-	WORD $0x4eb6d4d6 // fsub v22.4s, v6.4s, v22.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
+	WORD $0x4eb4d594 // fsub v20.4s, v12.4s, v20.4s
+	WORD $0x4eb5d5b5 // fsub v21.4s, v13.4s, v21.4s
+	WORD $0x4eb6d5d6 // fsub v22.4s, v14.4s, v22.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
@@ -28000,13 +28500,13 @@ else347:
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	ADD $12, R6, R16
 	VLD1R (R16), [V19.S4]
-	WORD $0x6eb3e56b // fcmgt v11.4s, v11.4s, v19.4s
+	WORD $0x6eb3e5ef // fcmgt v15.4s, v15.4s, v19.4s
 	WORD $0x6eb3e610 // fcmgt v16.4s, v16.4s, v19.4s
 	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
 	WORD $0x6eb3e652 // fcmgt v18.4s, v18.4s, v19.4s
@@ -28017,16 +28517,16 @@ else347:
 	LSL $5, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay13236
+	BNE stay13408
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F1
-	B done352
+	B done357
 
-stay13236:
+stay13408:
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F1
 
-loop350:
+loop355:
 	ADD $0, R10, R16
 	VLD1R (R16), [V2.S4]
 	ADD $4, R10, R16
@@ -28035,10 +28535,10 @@ loop350:
 	WORD $0x6e28dc55 // fmul v21.4s, v2.4s, v8.4s
 	WORD $0x6e29dc56 // fmul v22.4s, v2.4s, v9.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD $0x6e23de77 // fmul v23.4s, v19.4s, v3.4s
-	WORD $0x6e24de78 // fmul v24.4s, v19.4s, v4.4s
-	WORD $0x6e25de79 // fmul v25.4s, v19.4s, v5.4s
-	WORD $0x6e26de73 // fmul v19.4s, v19.4s, v6.4s
+	WORD $0x6e2bde77 // fmul v23.4s, v19.4s, v11.4s
+	WORD $0x6e2cde78 // fmul v24.4s, v19.4s, v12.4s
+	WORD $0x6e2dde79 // fmul v25.4s, v19.4s, v13.4s
+	WORD $0x6e2ede73 // fmul v19.4s, v19.4s, v14.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
@@ -28075,15 +28575,15 @@ loop350:
 	WORD $0x6ea1e694 // fcmgt v20.4s, v20.4s, v1.4s
 	WORD $0x6ea1e6b5 // fcmgt v21.4s, v21.4s, v1.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD $0x4eb31d6b // orr v11.16b, v11.16b, v19.16b
+	WORD $0x4eb31def // orr v15.16b, v15.16b, v19.16b
 	WORD $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
 	ADD $32, R10, R10
 	CMP R11, R10
-	BNE loop350
+	BNE loop355
 
-done352:
+done357:
 
 	// jam in a segment
 	MOVD 64(R9), R10
@@ -28091,36 +28591,36 @@ done352:
 	LSL $9, R9, R9
 	ADD R9, R10, R9
 	CMP R9, R10
-	BNE stay13294
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 272(RSP)
-	FMOVQ F8, 288(RSP)
-	FMOVQ F9, 304(RSP)
-	FMOVQ F10, 320(RSP)
-	FMOVQ F12, 336(RSP)
-	FMOVQ F13, 352(RSP)
-	FMOVQ F14, 368(RSP)
-	FMOVQ F15, 240(RSP)
-	B done355
+	BNE stay13466
+	FMOVQ F3, 272(RSP)
+	FMOVQ F4, 288(RSP)
+	FMOVQ F5, 304(RSP)
+	FMOVQ F6, 256(RSP)
+	FMOVQ F7, 320(RSP)
+	FMOVQ F8, 336(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 368(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
+	B done360
 
-stay13294:
-	FMOVQ F3, 256(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 208(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 272(RSP)
-	FMOVQ F8, 288(RSP)
-	FMOVQ F9, 304(RSP)
-	FMOVQ F10, 320(RSP)
-	FMOVQ F12, 336(RSP)
-	FMOVQ F13, 352(RSP)
-	FMOVQ F14, 368(RSP)
-	FMOVQ F15, 240(RSP)
+stay13466:
+	FMOVQ F3, 272(RSP)
+	FMOVQ F4, 288(RSP)
+	FMOVQ F5, 304(RSP)
+	FMOVQ F6, 256(RSP)
+	FMOVQ F7, 320(RSP)
+	FMOVQ F8, 336(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ F10, 368(RSP)
+	FMOVQ F11, 80(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F13, 112(RSP)
+	FMOVQ F14, 128(RSP)
 
-loop353:
+loop358:
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
@@ -28135,7 +28635,7 @@ loop353:
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done355
+	CBZ R16, done360
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
@@ -28144,21 +28644,21 @@ loop353:
 	FMOVQ 80(R10), F6
 	FMOVQ 96(R10), F7
 	FMOVQ 112(R10), F8
-	FMOVQ 272(RSP), F9
+	FMOVQ 320(RSP), F9
 	WORD $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
-	FMOVQ 288(RSP), F10
+	FMOVQ 336(RSP), F10
 	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
-	FMOVQ 304(RSP), F12
-	WORD $0x4ea2d582 // fsub v2.4s, v12.4s, v2.4s
-	FMOVQ 320(RSP), F13
-	WORD $0x4ea3d5a3 // fsub v3.4s, v13.4s, v3.4s
-	FMOVQ 256(RSP), F14
-	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
-	FMOVQ 224(RSP), F15
-	WORD $0x4ea6d5e6 // fsub v6.4s, v15.4s, v6.4s
-	FMOVQ 208(RSP), F19
+	FMOVQ 352(RSP), F11
+	WORD $0x4ea2d562 // fsub v2.4s, v11.4s, v2.4s
+	FMOVQ 368(RSP), F12
+	WORD $0x4ea3d583 // fsub v3.4s, v12.4s, v3.4s
+	FMOVQ 80(RSP), F13
+	WORD $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	FMOVQ 96(RSP), F14
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	FMOVQ 112(RSP), F19
 	WORD $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
-	FMOVQ 192(RSP), F20
+	FMOVQ 128(RSP), F20
 	WORD $0x4ea8d688 // fsub v8.4s, v20.4s, v8.4s
 	FMOVQ 256(R10), F21
 	FMOVQ 272(R10), F22
@@ -28172,48 +28672,48 @@ loop353:
 	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
 	WORD $0x6e22def4 // fmul v20.4s, v23.4s, v2.4s
 	WORD $0x6e23df13 // fmul v19.4s, v24.4s, v3.4s
-	WORD $0x6e25df2f // fmul v15.4s, v25.4s, v5.4s
-	WORD $0x6e26df4e // fmul v14.4s, v26.4s, v6.4s
-	WORD $0x6e27df6d // fmul v13.4s, v27.4s, v7.4s
-	WORD $0x6e28df8c // fmul v12.4s, v28.4s, v8.4s
-	WORD $0x4e2fd7af // fadd v15.4s, v29.4s, v15.4s
-	WORD $0x4e2ed7ce // fadd v14.4s, v30.4s, v14.4s
-	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
-	WORD $0x4e2cd66c // fadd v12.4s, v19.4s, v12.4s
+	WORD $0x6e25df2e // fmul v14.4s, v25.4s, v5.4s
+	WORD $0x6e26df4d // fmul v13.4s, v26.4s, v6.4s
+	WORD $0x6e27df6c // fmul v12.4s, v27.4s, v7.4s
+	WORD $0x6e28df8b // fmul v11.4s, v28.4s, v8.4s
+	WORD $0x4e2ed7ae // fadd v14.4s, v29.4s, v14.4s
+	WORD $0x4e2dd7cd // fadd v13.4s, v30.4s, v13.4s
+	WORD $0x4e2cd68c // fadd v12.4s, v20.4s, v12.4s
+	WORD $0x4e2bd66b // fadd v11.4s, v19.4s, v11.4s
 	FMOVQ 384(R10), F19
 	FMOVQ 400(R10), F20
 	FMOVQ 416(R10), F29
 	FMOVQ 432(R10), F30
 	FMOVQ 32(R19), F10
-	WORD $0x4e2ac5ef // fmaxnm v15.4s, v15.4s, v10.4s
 	WORD $0x4e2ac5ce // fmaxnm v14.4s, v14.4s, v10.4s
 	WORD $0x4e2ac5ad // fmaxnm v13.4s, v13.4s, v10.4s
 	WORD $0x4e2ac58c // fmaxnm v12.4s, v12.4s, v10.4s
-	WORD $0x6eafe66a // fcmgt v10.4s, v19.4s, v15.4s
-	WORD $0x6eaee689 // fcmgt v9.4s, v20.4s, v14.4s
-	WORD $0x6eade7a4 // fcmgt v4.4s, v29.4s, v13.4s
-	FMOVQ F18, 80(RSP)
-	WORD $0x6eace7d2 // fcmgt v18.4s, v30.4s, v12.4s
-	WORD $0x6e731dea // bsl v10.16b, v15.16b, v19.16b
-	WORD $0x6e741dc9 // bsl v9.16b, v14.16b, v20.16b
-	WORD $0x6e7d1da4 // bsl v4.16b, v13.16b, v29.16b
-	WORD $0x6ef21fcc // bif v12.16b, v30.16b, v18.16b
-	WORD $0x6e2adead // fmul v13.4s, v21.4s, v10.4s
-	WORD $0x6e29dece // fmul v14.4s, v22.4s, v9.4s
-	WORD $0x6e24deef // fmul v15.4s, v23.4s, v4.4s
-	WORD $0x6e2cdf13 // fmul v19.4s, v24.4s, v12.4s
+	WORD $0x4e2ac56b // fmaxnm v11.4s, v11.4s, v10.4s
+	WORD $0x6eaee66a // fcmgt v10.4s, v19.4s, v14.4s
+	WORD $0x6eade689 // fcmgt v9.4s, v20.4s, v13.4s
+	WORD $0x6eace7a4 // fcmgt v4.4s, v29.4s, v12.4s
+	FMOVQ F18, 144(RSP)
+	WORD $0x6eabe7d2 // fcmgt v18.4s, v30.4s, v11.4s
+	WORD $0x6e731dca // bsl v10.16b, v14.16b, v19.16b
+	WORD $0x6e741da9 // bsl v9.16b, v13.16b, v20.16b
+	WORD $0x6e7d1d84 // bsl v4.16b, v12.16b, v29.16b
+	WORD $0x6ef21fcb // bif v11.16b, v30.16b, v18.16b
+	WORD $0x6e2adeac // fmul v12.4s, v21.4s, v10.4s
+	WORD $0x6e29decd // fmul v13.4s, v22.4s, v9.4s
+	WORD $0x6e24deee // fmul v14.4s, v23.4s, v4.4s
+	WORD $0x6e2bdf13 // fmul v19.4s, v24.4s, v11.4s
 	WORD $0x6e2adf2a // fmul v10.4s, v25.4s, v10.4s
 	WORD $0x6e29df49 // fmul v9.4s, v26.4s, v9.4s
 	WORD $0x6e24df64 // fmul v4.4s, v27.4s, v4.4s
-	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
-	WORD $0x4eadd400 // fsub v0.4s, v0.4s, v13.4s
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
-	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
+	WORD $0x6e2bdf8b // fmul v11.4s, v28.4s, v11.4s
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
 	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
 	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
 	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x4eacd507 // fsub v7.4s, v8.4s, v12.4s
+	WORD $0x4eabd507 // fsub v7.4s, v8.4s, v11.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
@@ -28232,18 +28732,18 @@ loop353:
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	WORD $0x4ea01d6b // orr v11.16b, v11.16b, v0.16b
+	WORD $0x4ea01def // orr v15.16b, v15.16b, v0.16b
 	WORD $0x4ea11e10 // orr v16.16b, v16.16b, v1.16b
 	WORD $0x4ea21e31 // orr v17.16b, v17.16b, v2.16b
-	FMOVQ 80(RSP), F18
+	FMOVQ 144(RSP), F18
 	WORD $0x4ea31e52 // orr v18.16b, v18.16b, v3.16b
 	ADD $512, R10, R10
 	CMP R9, R10
-	BNE loop353
+	BNE loop358
 
-done355:
-	FMOVQ 32(R19), F1
-	WORD $0x4ea13423 // cmgt v3.4s, v1.4s, v1.4s
+done360:
+	FMOVQ 32(R19), F0
+	WORD $0x4ea03403 // cmgt v3.4s, v0.4s, v0.4s
 	VMOV V3.B16, V4.B16
 	VMOV V3.B16, V5.B16
 	VMOV V3.B16, V6.B16
@@ -28255,40 +28755,40 @@ done355:
 	MUL R16, R9, R9
 	ADD R9, R6, R9
 	CMP R9, R6
-	BNE stay13409
-	FMOVQ 256(RSP), F0
-	FMOVQ 224(RSP), F2
-	FMOVQ 208(RSP), F7
-	FMOVQ 192(RSP), F8
-	FMOVQ 272(RSP), F9
-	FMOVQ 288(RSP), F10
-	FMOVQ 304(RSP), F12
-	FMOVQ 320(RSP), F13
-	FMOVQ 416(R19), F14
-	FMOVQ 336(RSP), F15
-	FMOVQ 352(RSP), F19
-	FMOVQ 48(R19), F20
-	FMOVQ 368(RSP), F21
-	FMOVQ 240(RSP), F22
-	B done358
+	BNE stay13581
+	FMOVQ 80(RSP), F1
+	FMOVQ 96(RSP), F2
+	FMOVQ 112(RSP), F7
+	FMOVQ 128(RSP), F8
+	FMOVQ 320(RSP), F9
+	FMOVQ 336(RSP), F10
+	FMOVQ 352(RSP), F11
+	FMOVQ 368(RSP), F12
+	FMOVQ 272(RSP), F13
+	FMOVQ 288(RSP), F14
+	FMOVQ 304(RSP), F19
+	FMOVQ 256(RSP), F20
+	FMOVQ 128(R19), F21
+	FMOVQ 48(R19), F22
+	B done363
 
-stay13409:
-	FMOVQ 256(RSP), F0
-	FMOVQ 224(RSP), F2
-	FMOVQ 208(RSP), F7
-	FMOVQ 192(RSP), F8
-	FMOVQ 272(RSP), F9
-	FMOVQ 288(RSP), F10
-	FMOVQ 304(RSP), F12
-	FMOVQ 320(RSP), F13
-	FMOVQ 416(R19), F14
-	FMOVQ 336(RSP), F15
-	FMOVQ 352(RSP), F19
-	FMOVQ 48(R19), F20
-	FMOVQ 368(RSP), F21
-	FMOVQ 240(RSP), F22
+stay13581:
+	FMOVQ 80(RSP), F1
+	FMOVQ 96(RSP), F2
+	FMOVQ 112(RSP), F7
+	FMOVQ 128(RSP), F8
+	FMOVQ 320(RSP), F9
+	FMOVQ 336(RSP), F10
+	FMOVQ 352(RSP), F11
+	FMOVQ 368(RSP), F12
+	FMOVQ 272(RSP), F13
+	FMOVQ 288(RSP), F14
+	FMOVQ 304(RSP), F19
+	FMOVQ 256(RSP), F20
+	FMOVQ 128(R19), F21
+	FMOVQ 48(R19), F22
 
-loop356:
+loop361:
 	MOVD 0(R6), R10
 	FMOVQ 0(R10), F23
 	FMOVQ 16(R10), F24
@@ -28300,9 +28800,9 @@ loop356:
 	FMOVQ 112(R10), F30
 	WORD $0x4eb7d537 // fsub v23.4s, v9.4s, v23.4s
 	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
-	WORD $0x4eb9d599 // fsub v25.4s, v12.4s, v25.4s
-	WORD $0x4ebad5ba // fsub v26.4s, v13.4s, v26.4s
-	WORD $0x4ebbd41b // fsub v27.4s, v0.4s, v27.4s
+	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
+	WORD $0x4ebad59a // fsub v26.4s, v12.4s, v26.4s
+	WORD $0x4ebbd43b // fsub v27.4s, v1.4s, v27.4s
 	WORD $0x4ebcd45c // fsub v28.4s, v2.4s, v28.4s
 	WORD $0x4ebdd4fd // fsub v29.4s, v7.4s, v29.4s
 	WORD $0x4ebed51e // fsub v30.4s, v8.4s, v30.4s
@@ -28330,18 +28830,18 @@ loop356:
 	WORD $0x4eba1cc6 // orr v6.16b, v6.16b, v26.16b
 	ADD $48, R6, R6
 	CMP R9, R6
-	BNE loop356
+	BNE loop361
 
-done358:
-	WORD $0x4ea31d63 // orr v3.16b, v11.16b, v3.16b
+done363:
+	WORD $0x4ea31de3 // orr v3.16b, v15.16b, v3.16b
 	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
 	WORD $0x4ea51e25 // orr v5.16b, v17.16b, v5.16b
 	WORD $0x4ea61e46 // orr v6.16b, v18.16b, v6.16b
-	WORD $0x4e231de3 // and v3.16b, v15.16b, v3.16b
-	WORD $0x4e241e64 // and v4.16b, v19.16b, v4.16b
-	WORD $0x4e251ea5 // and v5.16b, v21.16b, v5.16b
-	WORD $0x4e261ec6 // and v6.16b, v22.16b, v6.16b
-	FMOVQ 0(R8), F11
+	WORD $0x4e231da3 // and v3.16b, v13.16b, v3.16b
+	WORD $0x4e241dc4 // and v4.16b, v14.16b, v4.16b
+	WORD $0x4e251e65 // and v5.16b, v19.16b, v5.16b
+	WORD $0x4e261e86 // and v6.16b, v20.16b, v6.16b
+	FMOVQ 0(R8), F15
 	FMOVQ 16(R8), F16
 	FMOVQ 32(R8), F17
 	FMOVQ 48(R8), F18
@@ -28349,82 +28849,84 @@ done358:
 	FMOVQ 80(R8), F24
 	FMOVQ 96(R8), F25
 	FMOVQ 112(R8), F26
-	WORD $0x6ea31d69 // bit v9.16b, v11.16b, v3.16b
+	WORD $0x6ea31de9 // bit v9.16b, v15.16b, v3.16b
 	WORD $0x6ea41e0a // bit v10.16b, v16.16b, v4.16b
-	WORD $0x6ea51e2c // bit v12.16b, v17.16b, v5.16b
-	WORD $0x6ea61e4d // bit v13.16b, v18.16b, v6.16b
-	WORD $0x6ea31ee0 // bit v0.16b, v23.16b, v3.16b
+	WORD $0x6ea51e2b // bit v11.16b, v17.16b, v5.16b
+	WORD $0x6ea61e4c // bit v12.16b, v18.16b, v6.16b
+	WORD $0x6ea31ee1 // bit v1.16b, v23.16b, v3.16b
 	WORD $0x6ea41f02 // bit v2.16b, v24.16b, v4.16b
 	WORD $0x6ea51f27 // bit v7.16b, v25.16b, v5.16b
 	WORD $0x6ea61f48 // bit v8.16b, v26.16b, v6.16b
-	VMOV V0.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V7.B16, V5.B16
-	VMOV V8.B16, V6.B16
+	VMOV V13.B16, V3.B16
+	VMOV V7.B16, V13.B16
 	VMOV V9.B16, V7.B16
+	VMOV V11.B16, V9.B16
+	VMOV V1.B16, V11.B16
+	VMOV V14.B16, V4.B16
+	VMOV V8.B16, V14.B16
 	VMOV V10.B16, V8.B16
-	VMOV V12.B16, V9.B16
-	VMOV V13.B16, V10.B16
-	VMOV V15.B16, V12.B16
-	VMOV V19.B16, V13.B16
-	VMOV V21.B16, V14.B16
-	VMOV V22.B16, V15.B16
+	VMOV V12.B16, V10.B16
+	VMOV V2.B16, V12.B16
+	VMOV V19.B16, V5.B16
+	VMOV V20.B16, V6.B16
 
-endif349:
+endif354:
 
-endif348:
-	FMOVQ 48(R19), F20
-	WORD $0x4e341d8b // and v11.16b, v12.16b, v20.16b
-	WORD $0x4e341dac // and v12.16b, v13.16b, v20.16b
-	WORD $0x4e341dcd // and v13.16b, v14.16b, v20.16b
-	WORD $0x4e341dee // and v14.16b, v15.16b, v20.16b
-	FMOVQ F11, 768(R7)
-	FMOVQ F12, 784(R7)
-	FMOVQ F13, 800(R7)
-	FMOVQ F14, 816(R7)
-	FMOVQ 384(R7), F11
-	FMOVQ 400(R7), F12
-	FMOVQ 416(R7), F13
-	FMOVQ 432(R7), F14
-	FMOVQ 32(R19), F1
-	WORD $0x4e21e56b // fcmeq v11.4s, v11.4s, v1.4s
-	WORD $0x6e20596b // mvn v11.16b, v11.16b
-	WORD $0x4e21e58c // fcmeq v12.4s, v12.4s, v1.4s
-	WORD $0x6e20598c // mvn v12.16b, v12.16b
-	WORD $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
-	WORD $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD $0x4e21e5ce // fcmeq v14.4s, v14.4s, v1.4s
-	WORD $0x6e2059ce // mvn v14.16b, v14.16b
-	FMOVQ 128(R19), F0
-	WORD $0x6eeb1c07 // bif v7.16b, v0.16b, v11.16b
-	WORD $0x6eec1c08 // bif v8.16b, v0.16b, v12.16b
-	WORD $0x6eed1c09 // bif v9.16b, v0.16b, v13.16b
-	WORD $0x6eee1c0a // bif v10.16b, v0.16b, v14.16b
+endif353:
+	FMOVQ 48(R19), F22
+	WORD $0x4e361c63 // and v3.16b, v3.16b, v22.16b
+	WORD $0x4e361c84 // and v4.16b, v4.16b, v22.16b
+	WORD $0x4e361ca5 // and v5.16b, v5.16b, v22.16b
+	WORD $0x4e361cc6 // and v6.16b, v6.16b, v22.16b
+	FMOVQ F3, 768(R7)
+	FMOVQ F4, 784(R7)
+	FMOVQ F5, 800(R7)
+	FMOVQ F6, 816(R7)
+	FMOVQ 384(R7), F3
+	FMOVQ 400(R7), F4
+	FMOVQ 416(R7), F5
+	FMOVQ 432(R7), F6
+	FMOVQ 32(R19), F0
+	WORD $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
+	WORD $0x6e205863 // mvn v3.16b, v3.16b
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
+	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 128(R19), F21
+	WORD $0x6ee31ea7 // bif v7.16b, v21.16b, v3.16b
+	WORD $0x6ee41ea8 // bif v8.16b, v21.16b, v4.16b
+	WORD $0x6ee51ea9 // bif v9.16b, v21.16b, v5.16b
+	WORD $0x6ee61eaa // bif v10.16b, v21.16b, v6.16b
 	FMOVQ F7, 128(R7)
 	FMOVQ F8, 144(R7)
 	FMOVQ F9, 160(R7)
 	FMOVQ F10, 176(R7)
-	WORD $0x6eeb1c03 // bif v3.16b, v0.16b, v11.16b
-	WORD $0x6eec1c04 // bif v4.16b, v0.16b, v12.16b
-	WORD $0x6eed1c05 // bif v5.16b, v0.16b, v13.16b
-	WORD $0x6eee1c06 // bif v6.16b, v0.16b, v14.16b
+	WORD $0x6e751d63 // bsl v3.16b, v11.16b, v21.16b
+	WORD $0x6e751d84 // bsl v4.16b, v12.16b, v21.16b
+	WORD $0x6e751da5 // bsl v5.16b, v13.16b, v21.16b
+	WORD $0x6e751dc6 // bsl v6.16b, v14.16b, v21.16b
 	FMOVQ F3, 192(R7)
 	FMOVQ F4, 208(R7)
 	FMOVQ F5, 224(R7)
 	FMOVQ F6, 240(R7)
 	ADD $144, R4, R4
 	CMP R5, R4
-	BEQ stay13511
-	VMOV V20.B16, V2.B16
-	B loop327
+	BEQ stay13683
+	VMOV V21.B16, V1.B16
+	VMOV V22.B16, V2.B16
+	B loop332
 
-stay13511:
-	VMOV V20.B16, V2.B16
+stay13683:
+	VMOV V21.B16, V1.B16
+	VMOV V22.B16, V2.B16
 
-done329:
+done334:
 	MOVD 56(R1), R4
 	CMP $0, R4
-	BEQ endif359
+	BEQ endif364
 
 	// yield
 	MOVD 48(R1), R4
@@ -28433,9 +28935,9 @@ done329:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done362
+	BEQ done367
 
-loop360:
+loop365:
 	MOVD 8(R4), R6
 	MOVD 0(R4), R7
 	FMOVQ 0(R6), F0
@@ -28483,16 +28985,16 @@ loop360:
 	MUL R16, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13565
+	BNE stay13737
 	FMOVQ F11, 80(RSP)
 	FMOVQ F12, 96(RSP)
 	FMOVQ F13, 112(RSP)
 	FMOVQ F14, 128(RSP)
 	FMOVQ F15, 144(RSP)
 	FMOVQ F16, 160(RSP)
-	B done365
+	B done370
 
-stay13565:
+stay13737:
 	FMOVQ F11, 80(RSP)
 	FMOVQ F12, 96(RSP)
 	FMOVQ F13, 112(RSP)
@@ -28500,7 +29002,7 @@ stay13565:
 	FMOVQ F15, 144(RSP)
 	FMOVQ F16, 160(RSP)
 
-loop363:
+loop368:
 	MOVD 0(R8), R10
 	FMOVQ 128(R10), F9
 	FMOVQ 144(R10), F11
@@ -28541,7 +29043,7 @@ loop363:
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next364
+	CBZ R16, next369
 	FMOVQ 48(R19), F30
 	FMOVQ F7, 176(RSP)
 	WORD $0x4e3e1f67 // and v7.16b, v27.16b, v30.16b
@@ -28611,12 +29113,12 @@ loop363:
 	FMOVQ 192(RSP), F6
 	FMOVQ 176(RSP), F7
 
-next364:
+next369:
 	ADD $48, R8, R8
 	CMP R9, R8
-	BNE loop363
+	BNE loop368
 
-done365:
+done370:
 	ADD $44, R7, R16
 	VLD1R (R16), [V0.S4]
 	WORD $0x6e20e621 // fcmge v1.4s, v17.4s, v0.4s
@@ -28628,42 +29130,42 @@ done365:
 	WORD $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
 	WORD $0x0e61289f // xtn v31.4h, v4.4s
 	FMOVD F31, R16
-	CBZ R16, next361
-	FMOVQ 48(R19), F4
-	WORD $0x4e24c625 // fmaxnm v5.4s, v17.4s, v4.4s
-	WORD $0x4e24c646 // fmaxnm v6.4s, v18.4s, v4.4s
-	WORD $0x4e24c667 // fmaxnm v7.4s, v19.4s, v4.4s
-	WORD $0x4e24c689 // fmaxnm v9.4s, v20.4s, v4.4s
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F14
-	FMOVQ 64(R6), F15
-	FMOVQ 80(R6), F16
-	FMOVQ 96(R6), F17
-	FMOVQ 112(R6), F18
-	WORD $0x6e25fd08 // fdiv v8.4s, v8.4s, v5.4s
-	WORD $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
-	FMOVQ 80(RSP), F19
+	CBZ R16, next366
+	FMOVQ 48(R19), F22
+	WORD $0x4e36c624 // fmaxnm v4.4s, v17.4s, v22.4s
+	WORD $0x4e36c645 // fmaxnm v5.4s, v18.4s, v22.4s
+	WORD $0x4e36c666 // fmaxnm v6.4s, v19.4s, v22.4s
+	WORD $0x4e36c687 // fmaxnm v7.4s, v20.4s, v22.4s
+	FMOVQ 0(R6), F9
+	FMOVQ 16(R6), F11
+	FMOVQ 32(R6), F12
+	FMOVQ 48(R6), F13
+	FMOVQ 64(R6), F14
+	FMOVQ 80(R6), F15
+	FMOVQ 96(R6), F16
+	FMOVQ 112(R6), F17
+	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
+	FMOVQ 80(RSP), F18
+	WORD $0x6e26fe52 // fdiv v18.4s, v18.4s, v6.4s
+	FMOVQ 96(RSP), F19
 	WORD $0x6e27fe73 // fdiv v19.4s, v19.4s, v7.4s
-	FMOVQ 96(RSP), F20
-	WORD $0x6e29fe94 // fdiv v20.4s, v20.4s, v9.4s
-	FMOVQ 112(RSP), F21
-	WORD $0x6e25fea5 // fdiv v5.4s, v21.4s, v5.4s
-	FMOVQ 128(RSP), F21
-	WORD $0x6e26fea6 // fdiv v6.4s, v21.4s, v6.4s
-	FMOVQ 144(RSP), F21
-	WORD $0x6e27fea7 // fdiv v7.4s, v21.4s, v7.4s
-	FMOVQ 160(RSP), F21
-	WORD $0x6e29fea9 // fdiv v9.4s, v21.4s, v9.4s
-	WORD $0x4e28d568 // fadd v8.4s, v11.4s, v8.4s
-	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
+	FMOVQ 112(RSP), F20
+	WORD $0x6e24fe84 // fdiv v4.4s, v20.4s, v4.4s
+	FMOVQ 128(RSP), F20
+	WORD $0x6e25fe85 // fdiv v5.4s, v20.4s, v5.4s
+	FMOVQ 144(RSP), F20
+	WORD $0x6e26fe86 // fdiv v6.4s, v20.4s, v6.4s
+	FMOVQ 160(RSP), F20
+	WORD $0x6e27fe87 // fdiv v7.4s, v20.4s, v7.4s
+	WORD $0x4e28d528 // fadd v8.4s, v9.4s, v8.4s
+	WORD $0x4e2ad569 // fadd v9.4s, v11.4s, v10.4s
+	WORD $0x4e32d58a // fadd v10.4s, v12.4s, v18.4s
 	WORD $0x4e33d5ab // fadd v11.4s, v13.4s, v19.4s
-	WORD $0x4e34d5cc // fadd v12.4s, v14.4s, v20.4s
+	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
 	WORD $0x4e25d5e5 // fadd v5.4s, v15.4s, v5.4s
 	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
 	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
-	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
 
 	// push back from a bound
 	MOVD 16(R7), R8
@@ -28671,79 +29173,79 @@ done365:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13696
-	FMOVQ 32(R19), F13
-	B done368
+	BNE stay13868
+	FMOVQ 32(R19), F12
+	B done373
 
-stay13696:
-	FMOVQ 32(R19), F13
+stay13868:
+	FMOVQ 32(R19), F12
 
-loop366:
+loop371:
+	ADD $0, R8, R16
+	VLD1R (R16), [V13.S4]
+	ADD $4, R8, R16
+	VLD1R (R16), [V14.S4]
+	WORD $0x6e28ddaf // fmul v15.4s, v13.4s, v8.4s
+	WORD $0x6e29ddb0 // fmul v16.4s, v13.4s, v9.4s
+	WORD $0x6e2addb1 // fmul v17.4s, v13.4s, v10.4s
+	WORD $0x6e2bddad // fmul v13.4s, v13.4s, v11.4s
+	WORD $0x6e24ddd2 // fmul v18.4s, v14.4s, v4.4s
+	WORD $0x6e25ddd3 // fmul v19.4s, v14.4s, v5.4s
+	WORD $0x6e26ddd4 // fmul v20.4s, v14.4s, v6.4s
+	WORD $0x6e27ddce // fmul v14.4s, v14.4s, v7.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	ADD $20, R8, R16
+	VLD1R (R16), [V14.S4]
+	ADD $24, R8, R16
+	VLD1R (R16), [V18.S4]
+	WORD $0x6eaee5f3 // fcmgt v19.4s, v15.4s, v14.4s
+	WORD $0x6eaee614 // fcmgt v20.4s, v16.4s, v14.4s
+	WORD $0x6eaee635 // fcmgt v21.4s, v17.4s, v14.4s
+	WORD $0x6eaee5b7 // fcmgt v23.4s, v13.4s, v14.4s
+	WORD $0x6e6e1df3 // bsl v19.16b, v15.16b, v14.16b
+	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
+	WORD $0x6e6e1e35 // bsl v21.16b, v17.16b, v14.16b
+	WORD $0x6eb71dae // bit v14.16b, v13.16b, v23.16b
+	WORD $0x6eb3e657 // fcmgt v23.4s, v18.4s, v19.4s
+	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
+	WORD $0x6eb5e659 // fcmgt v25.4s, v18.4s, v21.4s
+	WORD $0x6eaee65a // fcmgt v26.4s, v18.4s, v14.4s
+	WORD $0x6ef71e53 // bif v19.16b, v18.16b, v23.16b
+	WORD $0x6ef81e54 // bif v20.16b, v18.16b, v24.16b
+	WORD $0x6ef91e55 // bif v21.16b, v18.16b, v25.16b
+	WORD $0x6efa1e4e // bif v14.16b, v18.16b, v26.16b
+	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
 	ADD $0, R8, R16
 	VLD1R (R16), [V14.S4]
 	ADD $4, R8, R16
-	VLD1R (R16), [V15.S4]
-	WORD $0x6e28ddd0 // fmul v16.4s, v14.4s, v8.4s
-	WORD $0x6e2addd1 // fmul v17.4s, v14.4s, v10.4s
-	WORD $0x6e2bddd2 // fmul v18.4s, v14.4s, v11.4s
-	WORD $0x6e2cddce // fmul v14.4s, v14.4s, v12.4s
-	WORD $0x6e25ddf3 // fmul v19.4s, v15.4s, v5.4s
-	WORD $0x6e26ddf4 // fmul v20.4s, v15.4s, v6.4s
-	WORD $0x6e27ddf5 // fmul v21.4s, v15.4s, v7.4s
-	WORD $0x6e29ddef // fmul v15.4s, v15.4s, v9.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	ADD $20, R8, R16
-	VLD1R (R16), [V15.S4]
-	ADD $24, R8, R16
-	VLD1R (R16), [V19.S4]
-	WORD $0x6eafe614 // fcmgt v20.4s, v16.4s, v15.4s
-	WORD $0x6eafe635 // fcmgt v21.4s, v17.4s, v15.4s
-	WORD $0x6eafe656 // fcmgt v22.4s, v18.4s, v15.4s
-	WORD $0x6eafe5d7 // fcmgt v23.4s, v14.4s, v15.4s
-	WORD $0x6e6f1e14 // bsl v20.16b, v16.16b, v15.16b
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e6f1e56 // bsl v22.16b, v18.16b, v15.16b
-	WORD $0x6eb71dcf // bit v15.16b, v14.16b, v23.16b
-	WORD $0x6eb4e677 // fcmgt v23.4s, v19.4s, v20.4s
-	WORD $0x6eb5e678 // fcmgt v24.4s, v19.4s, v21.4s
-	WORD $0x6eb6e679 // fcmgt v25.4s, v19.4s, v22.4s
-	WORD $0x6eafe67a // fcmgt v26.4s, v19.4s, v15.4s
-	WORD $0x6ef71e74 // bif v20.16b, v19.16b, v23.16b
-	WORD $0x6ef81e75 // bif v21.16b, v19.16b, v24.16b
-	WORD $0x6ef91e76 // bif v22.16b, v19.16b, v25.16b
-	WORD $0x6efa1e6f // bif v15.16b, v19.16b, v26.16b
-	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	ADD $0, R8, R16
-	VLD1R (R16), [V15.S4]
-	ADD $4, R8, R16
-	VLD1R (R16), [V19.S4]
-	WORD $0x6e30ddf4 // fmul v20.4s, v15.4s, v16.4s
-	WORD $0x6e31ddf5 // fmul v21.4s, v15.4s, v17.4s
-	WORD $0x6e32ddf6 // fmul v22.4s, v15.4s, v18.4s
-	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x6e30de70 // fmul v16.4s, v19.4s, v16.4s
-	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	WORD $0x6e32de72 // fmul v18.4s, v19.4s, v18.4s
-	WORD $0x6e2ede6e // fmul v14.4s, v19.4s, v14.4s
-	WORD $0x4eb4d508 // fsub v8.4s, v8.4s, v20.4s
+	VLD1R (R16), [V18.S4]
+	WORD $0x6e2fddd3 // fmul v19.4s, v14.4s, v15.4s
+	WORD $0x6e30ddd4 // fmul v20.4s, v14.4s, v16.4s
+	WORD $0x6e31ddd5 // fmul v21.4s, v14.4s, v17.4s
+	WORD $0x6e2dddce // fmul v14.4s, v14.4s, v13.4s
+	WORD $0x6e2fde4f // fmul v15.4s, v18.4s, v15.4s
+	WORD $0x6e30de50 // fmul v16.4s, v18.4s, v16.4s
+	WORD $0x6e31de51 // fmul v17.4s, v18.4s, v17.4s
+	WORD $0x6e2dde4d // fmul v13.4s, v18.4s, v13.4s
+	WORD $0x4eb3d508 // fsub v8.4s, v8.4s, v19.4s
+	WORD $0x4eb4d529 // fsub v9.4s, v9.4s, v20.4s
 	WORD $0x4eb5d54a // fsub v10.4s, v10.4s, v21.4s
-	WORD $0x4eb6d56b // fsub v11.4s, v11.4s, v22.4s
-	WORD $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
+	WORD $0x4eaed56b // fsub v11.4s, v11.4s, v14.4s
+	WORD $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
 	WORD $0x4eb0d4a5 // fsub v5.4s, v5.4s, v16.4s
 	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
-	WORD $0x4eb2d4e7 // fsub v7.4s, v7.4s, v18.4s
-	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop366
+	BNE loop371
 
-done368:
+done373:
 
 	// push back from a segment
 	MOVD 304(R0), R8
@@ -28751,178 +29253,178 @@ done368:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13760
+	BNE stay13932
 	FMOVQ F0, 176(RSP)
 	FMOVQ F3, 192(RSP)
-	B done371
+	B done376
 
-stay13760:
+stay13932:
 	FMOVQ F0, 176(RSP)
 	FMOVQ F3, 192(RSP)
 
-loop369:
+loop374:
 	ADD $0, R8, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R8, R16
 	VLD1R (R16), [V3.S4]
-	WORD $0x4ea0d50e // fsub v14.4s, v8.4s, v0.4s
+	WORD $0x4ea0d50d // fsub v13.4s, v8.4s, v0.4s
+	WORD $0x4ea0d52e // fsub v14.4s, v9.4s, v0.4s
 	WORD $0x4ea0d54f // fsub v15.4s, v10.4s, v0.4s
-	WORD $0x4ea0d570 // fsub v16.4s, v11.4s, v0.4s
-	WORD $0x4ea0d580 // fsub v0.4s, v12.4s, v0.4s
+	WORD $0x4ea0d560 // fsub v0.4s, v11.4s, v0.4s
+	WORD $0x4ea3d490 // fsub v16.4s, v4.4s, v3.4s
 	WORD $0x4ea3d4b1 // fsub v17.4s, v5.4s, v3.4s
 	WORD $0x4ea3d4d2 // fsub v18.4s, v6.4s, v3.4s
-	WORD $0x4ea3d4f3 // fsub v19.4s, v7.4s, v3.4s
-	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
 	ADD $16, R8, R16
-	VLD1R (R16), [V20.S4]
+	VLD1R (R16), [V19.S4]
 	ADD $20, R8, R16
-	VLD1R (R16), [V21.S4]
-	WORD $0x6e2ede96 // fmul v22.4s, v20.4s, v14.4s
-	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
-	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
-	WORD $0x6e20de99 // fmul v25.4s, v20.4s, v0.4s
-	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
-	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
-	WORD $0x6e33debc // fmul v28.4s, v21.4s, v19.4s
-	WORD $0x6e23debd // fmul v29.4s, v21.4s, v3.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	VLD1R (R16), [V20.S4]
+	WORD $0x6e2dde75 // fmul v21.4s, v19.4s, v13.4s
+	WORD $0x6e2ede77 // fmul v23.4s, v19.4s, v14.4s
+	WORD $0x6e2fde78 // fmul v24.4s, v19.4s, v15.4s
+	WORD $0x6e20de79 // fmul v25.4s, v19.4s, v0.4s
+	WORD $0x6e30de9a // fmul v26.4s, v20.4s, v16.4s
+	WORD $0x6e31de9b // fmul v27.4s, v20.4s, v17.4s
+	WORD $0x6e32de9c // fmul v28.4s, v20.4s, v18.4s
+	WORD $0x6e23de9d // fmul v29.4s, v20.4s, v3.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
 	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	ADD $24, R8, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x4e2dc6d6 // fmaxnm v22.4s, v22.4s, v13.4s
-	WORD $0x4e2dc6f7 // fmaxnm v23.4s, v23.4s, v13.4s
-	WORD $0x4e2dc718 // fmaxnm v24.4s, v24.4s, v13.4s
-	WORD $0x4e2dc739 // fmaxnm v25.4s, v25.4s, v13.4s
-	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
+	WORD $0x4e2cc6b5 // fmaxnm v21.4s, v21.4s, v12.4s
+	WORD $0x4e2cc6f7 // fmaxnm v23.4s, v23.4s, v12.4s
+	WORD $0x4e2cc718 // fmaxnm v24.4s, v24.4s, v12.4s
+	WORD $0x4e2cc739 // fmaxnm v25.4s, v25.4s, v12.4s
+	WORD $0x6eb5e75b // fcmgt v27.4s, v26.4s, v21.4s
 	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
 	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
 	WORD $0x6eb9e75e // fcmgt v30.4s, v26.4s, v25.4s
-	WORD $0x6efb1f56 // bif v22.16b, v26.16b, v27.16b
+	WORD $0x6efb1f55 // bif v21.16b, v26.16b, v27.16b
 	WORD $0x6efc1f57 // bif v23.16b, v26.16b, v28.16b
 	WORD $0x6efd1f58 // bif v24.16b, v26.16b, v29.16b
 	WORD $0x6efe1f59 // bif v25.16b, v26.16b, v30.16b
-	WORD $0x6e36de9a // fmul v26.4s, v20.4s, v22.4s
-	WORD $0x6e37de9b // fmul v27.4s, v20.4s, v23.4s
-	WORD $0x6e38de9c // fmul v28.4s, v20.4s, v24.4s
+	WORD $0x6e35de7a // fmul v26.4s, v19.4s, v21.4s
+	WORD $0x6e37de7b // fmul v27.4s, v19.4s, v23.4s
+	WORD $0x6e38de7c // fmul v28.4s, v19.4s, v24.4s
+	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
+	WORD $0x6e35de95 // fmul v21.4s, v20.4s, v21.4s
+	WORD $0x6e37de97 // fmul v23.4s, v20.4s, v23.4s
+	WORD $0x6e38de98 // fmul v24.4s, v20.4s, v24.4s
 	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
-	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
-	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
-	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
-	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
-	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
+	WORD $0x4ebad5ad // fsub v13.4s, v13.4s, v26.4s
+	WORD $0x4ebbd5ce // fsub v14.4s, v14.4s, v27.4s
+	WORD $0x4ebcd5ef // fsub v15.4s, v15.4s, v28.4s
+	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
+	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
+	WORD $0x4eb7d631 // fsub v17.4s, v17.4s, v23.4s
+	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
+	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
+	WORD $0x6e2dddb3 // fmul v19.4s, v13.4s, v13.4s
 	WORD $0x6e2eddd4 // fmul v20.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf5 // fmul v21.4s, v15.4s, v15.4s
-	WORD $0x6e30de16 // fmul v22.4s, v16.4s, v16.4s
 	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
-	WORD $0x6e31de38 // fmul v24.4s, v17.4s, v17.4s
-	WORD $0x6e32de59 // fmul v25.4s, v18.4s, v18.4s
-	WORD $0x6e33de7a // fmul v26.4s, v19.4s, v19.4s
+	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
+	WORD $0x6e31de39 // fmul v25.4s, v17.4s, v17.4s
+	WORD $0x6e32de5a // fmul v26.4s, v18.4s, v18.4s
 	WORD $0x6e23dc7b // fmul v27.4s, v3.4s, v3.4s
-	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
+	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	ADD $4, R7, R16
 	VLD1R (R16), [V24.S4]
-	WORD $0x6eb4e719 // fcmgt v25.4s, v24.4s, v20.4s
-	WORD $0x6eb5e71a // fcmgt v26.4s, v24.4s, v21.4s
-	WORD $0x6eb6e71b // fcmgt v27.4s, v24.4s, v22.4s
+	WORD $0x6eb3e719 // fcmgt v25.4s, v24.4s, v19.4s
+	WORD $0x6eb4e71a // fcmgt v26.4s, v24.4s, v20.4s
+	WORD $0x6eb5e71b // fcmgt v27.4s, v24.4s, v21.4s
 	WORD $0x6eb7e718 // fcmgt v24.4s, v24.4s, v23.4s
 	WORD $0x4eba1f3c // orr v28.16b, v25.16b, v26.16b
 	WORD $0x4ebb1f9c // orr v28.16b, v28.16b, v27.16b
 	WORD $0x4eb81f9c // orr v28.16b, v28.16b, v24.16b
 	WORD $0x0e612b9f // xtn v31.4h, v28.4s
 	FMOVD F31, R16
-	CBZ R16, next370
+	CBZ R16, next375
 	ADD $0, R7, R16
 	VLD1R (R16), [V28.S4]
 	FMOVQ 144(R19), F29
+	WORD $0x4e3dc673 // fmaxnm v19.4s, v19.4s, v29.4s
 	WORD $0x4e3dc694 // fmaxnm v20.4s, v20.4s, v29.4s
 	WORD $0x4e3dc6b5 // fmaxnm v21.4s, v21.4s, v29.4s
-	WORD $0x4e3dc6d6 // fmaxnm v22.4s, v22.4s, v29.4s
 	WORD $0x4e3dc6f7 // fmaxnm v23.4s, v23.4s, v29.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
-	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	WORD $0x6e33ff93 // fdiv v19.4s, v28.4s, v19.4s
 	WORD $0x6e34ff94 // fdiv v20.4s, v28.4s, v20.4s
 	WORD $0x6e35ff95 // fdiv v21.4s, v28.4s, v21.4s
-	WORD $0x6e36ff96 // fdiv v22.4s, v28.4s, v22.4s
 	WORD $0x6e37ff97 // fdiv v23.4s, v28.4s, v23.4s
-	WORD $0x4ea4d694 // fsub v20.4s, v20.4s, v4.4s
-	WORD $0x4ea4d6b5 // fsub v21.4s, v21.4s, v4.4s
-	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
-	WORD $0x4ea4d6f7 // fsub v23.4s, v23.4s, v4.4s
-	WORD $0x4e341f34 // and v20.16b, v25.16b, v20.16b
-	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
-	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
+	WORD $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
+	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
+	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
+	WORD $0x4eb6d6f7 // fsub v23.4s, v23.4s, v22.4s
+	WORD $0x4e331f33 // and v19.16b, v25.16b, v19.16b
+	WORD $0x4e341f54 // and v20.16b, v26.16b, v20.16b
+	WORD $0x4e351f75 // and v21.16b, v27.16b, v21.16b
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
 	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
 	WORD $0x6e35ddef // fmul v15.4s, v15.4s, v21.4s
-	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
 	WORD $0x6e37dc00 // fmul v0.4s, v0.4s, v23.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
 	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
 	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
 	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
+	WORD $0x4e2dd508 // fadd v8.4s, v8.4s, v13.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
 	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
-	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	WORD $0x4e20d58c // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
-	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 
-next370:
+next375:
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop369
+	BNE loop374
 
-done371:
+done376:
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	FMOVQ 64(R6), F16
-	FMOVQ 80(R6), F17
-	FMOVQ 96(R6), F18
-	FMOVQ 112(R6), F19
+	FMOVQ 32(R6), F13
+	FMOVQ 48(R6), F14
+	FMOVQ 64(R6), F15
+	FMOVQ 80(R6), F16
+	FMOVQ 96(R6), F17
+	FMOVQ 112(R6), F18
 	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
-	WORD $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
+	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	WORD $0x4eadd54d // fsub v13.4s, v10.4s, v13.4s
 	WORD $0x4eaed56e // fsub v14.4s, v11.4s, v14.4s
-	WORD $0x4eafd58f // fsub v15.4s, v12.4s, v15.4s
+	WORD $0x4eafd48f // fsub v15.4s, v4.4s, v15.4s
 	WORD $0x4eb0d4b0 // fsub v16.4s, v5.4s, v16.4s
 	WORD $0x4eb1d4d1 // fsub v17.4s, v6.4s, v17.4s
 	WORD $0x4eb2d4f2 // fsub v18.4s, v7.4s, v18.4s
-	WORD $0x4eb3d533 // fsub v19.4s, v9.4s, v19.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
 	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	ADD $12, R7, R16
-	VLD1R (R16), [V16.S4]
-	WORD $0x6eb0e400 // fcmgt v0.4s, v0.4s, v16.4s
-	WORD $0x6eb0e463 // fcmgt v3.4s, v3.4s, v16.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6eb0e5ef // fcmgt v15.4s, v15.4s, v16.4s
+	VLD1R (R16), [V15.S4]
+	WORD $0x6eafe400 // fcmgt v0.4s, v0.4s, v15.4s
+	WORD $0x6eafe463 // fcmgt v3.4s, v3.4s, v15.4s
+	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
+	WORD $0x6eafe5ce // fcmgt v14.4s, v14.4s, v15.4s
 
 	// jam in a bound
 	MOVD 16(R7), R8
@@ -28930,32 +29432,32 @@ done371:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13915
-	FMOVQ 176(RSP), F4
-	FMOVQ 192(RSP), F13
+	BNE stay14087
+	FMOVQ 176(RSP), F12
+	FMOVQ 192(RSP), F15
 	FMOVQ 112(R19), F16
 	FMOVQ 144(R19), F17
-	B done374
+	B done379
 
-stay13915:
-	FMOVQ 176(RSP), F4
-	FMOVQ 192(RSP), F13
+stay14087:
+	FMOVQ 176(RSP), F12
+	FMOVQ 192(RSP), F15
 	FMOVQ 112(R19), F16
 	FMOVQ 144(R19), F17
 
-loop372:
+loop377:
 	ADD $0, R8, R16
 	VLD1R (R16), [V18.S4]
 	ADD $4, R8, R16
 	VLD1R (R16), [V19.S4]
 	WORD $0x6e28de54 // fmul v20.4s, v18.4s, v8.4s
-	WORD $0x6e2ade55 // fmul v21.4s, v18.4s, v10.4s
-	WORD $0x6e2bde56 // fmul v22.4s, v18.4s, v11.4s
-	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
-	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
-	WORD $0x6e26de78 // fmul v24.4s, v19.4s, v6.4s
-	WORD $0x6e27de79 // fmul v25.4s, v19.4s, v7.4s
-	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
+	WORD $0x6e29de55 // fmul v21.4s, v18.4s, v9.4s
+	WORD $0x6e2ade56 // fmul v22.4s, v18.4s, v10.4s
+	WORD $0x6e2bde52 // fmul v18.4s, v18.4s, v11.4s
+	WORD $0x6e24de77 // fmul v23.4s, v19.4s, v4.4s
+	WORD $0x6e25de78 // fmul v24.4s, v19.4s, v5.4s
+	WORD $0x6e26de79 // fmul v25.4s, v19.4s, v6.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
@@ -28994,13 +29496,13 @@ loop372:
 	WORD $0x6eb1e652 // fcmgt v18.4s, v18.4s, v17.4s
 	WORD $0x4eb31c00 // orr v0.16b, v0.16b, v19.16b
 	WORD $0x4eb41c63 // orr v3.16b, v3.16b, v20.16b
-	WORD $0x4eb51dce // orr v14.16b, v14.16b, v21.16b
-	WORD $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD $0x4eb51dad // orr v13.16b, v13.16b, v21.16b
+	WORD $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop372
+	BNE loop377
 
-done374:
+done379:
 
 	// jam in a segment
 	MOVD 304(R0), R8
@@ -29008,38 +29510,38 @@ done374:
 	LSL $5, R9, R9
 	ADD R9, R8, R9
 	CMP R9, R8
-	BNE stay13973
+	BNE stay14145
 	FMOVQ F1, 208(RSP)
 	FMOVQ F2, 224(RSP)
-	FMOVQ F4, 176(RSP)
-	FMOVQ F13, 192(RSP)
-	B done377
+	FMOVQ F12, 176(RSP)
+	FMOVQ F15, 192(RSP)
+	B done382
 
-stay13973:
+stay14145:
 	FMOVQ F1, 208(RSP)
 	FMOVQ F2, 224(RSP)
-	FMOVQ F4, 176(RSP)
-	FMOVQ F13, 192(RSP)
+	FMOVQ F12, 176(RSP)
+	FMOVQ F15, 192(RSP)
 
-loop375:
+loop380:
 	ADD $0, R8, R16
 	VLD1R (R16), [V1.S4]
 	ADD $4, R8, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x4ea1d504 // fsub v4.4s, v8.4s, v1.4s
-	WORD $0x4ea1d54d // fsub v13.4s, v10.4s, v1.4s
-	WORD $0x4ea1d570 // fsub v16.4s, v11.4s, v1.4s
-	WORD $0x4ea1d581 // fsub v1.4s, v12.4s, v1.4s
-	WORD $0x4ea2d4b1 // fsub v17.4s, v5.4s, v2.4s
-	WORD $0x4ea2d4d2 // fsub v18.4s, v6.4s, v2.4s
-	WORD $0x4ea2d4f3 // fsub v19.4s, v7.4s, v2.4s
-	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	WORD $0x4ea1d50c // fsub v12.4s, v8.4s, v1.4s
+	WORD $0x4ea1d52f // fsub v15.4s, v9.4s, v1.4s
+	WORD $0x4ea1d550 // fsub v16.4s, v10.4s, v1.4s
+	WORD $0x4ea1d561 // fsub v1.4s, v11.4s, v1.4s
+	WORD $0x4ea2d491 // fsub v17.4s, v4.4s, v2.4s
+	WORD $0x4ea2d4b2 // fsub v18.4s, v5.4s, v2.4s
+	WORD $0x4ea2d4d3 // fsub v19.4s, v6.4s, v2.4s
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
 	ADD $16, R8, R16
 	VLD1R (R16), [V20.S4]
 	ADD $20, R8, R16
 	VLD1R (R16), [V21.S4]
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x6e2dde97 // fmul v23.4s, v20.4s, v13.4s
+	WORD $0x6e2cde96 // fmul v22.4s, v20.4s, v12.4s
+	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
 	WORD $0x6e30de98 // fmul v24.4s, v20.4s, v16.4s
 	WORD $0x6e21de99 // fmul v25.4s, v20.4s, v1.4s
 	WORD $0x6e31deba // fmul v26.4s, v21.4s, v17.4s
@@ -29073,45 +29575,45 @@ loop375:
 	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
 	WORD $0x6e38deb8 // fmul v24.4s, v21.4s, v24.4s
 	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4ebad484 // fsub v4.4s, v4.4s, v26.4s
-	WORD $0x4ebbd5ad // fsub v13.4s, v13.4s, v27.4s
+	WORD $0x4ebad58c // fsub v12.4s, v12.4s, v26.4s
+	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
 	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
 	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
 	WORD $0x4eb6d631 // fsub v17.4s, v17.4s, v22.4s
 	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
 	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
 	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	ADD $8, R7, R16
 	VLD1R (R16), [V2.S4]
-	WORD $0x6ea4e444 // fcmgt v4.4s, v2.4s, v4.4s
-	WORD $0x6eade44d // fcmgt v13.4s, v2.4s, v13.4s
+	WORD $0x6eace44c // fcmgt v12.4s, v2.4s, v12.4s
+	WORD $0x6eafe44f // fcmgt v15.4s, v2.4s, v15.4s
 	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
-	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
-	WORD $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
-	WORD $0x4ea11def // orr v15.16b, v15.16b, v1.16b
+	WORD $0x4eac1c00 // orr v0.16b, v0.16b, v12.16b
+	WORD $0x4eaf1c63 // orr v3.16b, v3.16b, v15.16b
+	WORD $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD $0x4ea11dce // orr v14.16b, v14.16b, v1.16b
 	ADD $32, R8, R8
 	CMP R9, R8
-	BNE loop375
+	BNE loop380
 
-done377:
-	FMOVQ 32(R19), F13
-	WORD $0x4ead35a1 // cmgt v1.4s, v13.4s, v13.4s
+done382:
+	FMOVQ 32(R19), F12
+	WORD $0x4eac3581 // cmgt v1.4s, v12.4s, v12.4s
 	VMOV V1.B16, V2.B16
-	VMOV V1.B16, V4.B16
+	VMOV V1.B16, V15.B16
 	VMOV V1.B16, V16.B16
 
 	// overlap with a disc
@@ -29121,22 +29623,22 @@ done377:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BNE stay14061
+	BNE stay14233
 	FMOVQ 176(RSP), F17
 	FMOVQ 208(RSP), F18
 	FMOVQ 224(RSP), F19
 	FMOVQ 192(RSP), F20
 	FMOVQ 48(R19), F21
-	B done380
+	B done385
 
-stay14061:
+stay14233:
 	FMOVQ 176(RSP), F17
 	FMOVQ 208(RSP), F18
 	FMOVQ 224(RSP), F19
 	FMOVQ 192(RSP), F20
 	FMOVQ 48(R19), F21
 
-loop378:
+loop383:
 	MOVD 0(R7), R9
 	FMOVQ 0(R9), F22
 	FMOVQ 16(R9), F23
@@ -29147,13 +29649,13 @@ loop378:
 	FMOVQ 96(R9), F28
 	FMOVQ 112(R9), F29
 	WORD $0x4eb6d516 // fsub v22.4s, v8.4s, v22.4s
-	WORD $0x4eb7d557 // fsub v23.4s, v10.4s, v23.4s
-	WORD $0x4eb8d578 // fsub v24.4s, v11.4s, v24.4s
-	WORD $0x4eb9d599 // fsub v25.4s, v12.4s, v25.4s
-	WORD $0x4ebad4ba // fsub v26.4s, v5.4s, v26.4s
-	WORD $0x4ebbd4db // fsub v27.4s, v6.4s, v27.4s
-	WORD $0x4ebcd4fc // fsub v28.4s, v7.4s, v28.4s
-	WORD $0x4ebdd53d // fsub v29.4s, v9.4s, v29.4s
+	WORD $0x4eb7d537 // fsub v23.4s, v9.4s, v23.4s
+	WORD $0x4eb8d558 // fsub v24.4s, v10.4s, v24.4s
+	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
+	WORD $0x4ebad49a // fsub v26.4s, v4.4s, v26.4s
+	WORD $0x4ebbd4bb // fsub v27.4s, v5.4s, v27.4s
+	WORD $0x4ebcd4dc // fsub v28.4s, v6.4s, v28.4s
+	WORD $0x4ebdd4fd // fsub v29.4s, v7.4s, v29.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
@@ -29174,22 +29676,22 @@ loop378:
 	WORD $0x6eb9e759 // fcmgt v25.4s, v26.4s, v25.4s
 	WORD $0x4eb61c21 // orr v1.16b, v1.16b, v22.16b
 	WORD $0x4eb71c42 // orr v2.16b, v2.16b, v23.16b
-	WORD $0x4eb81c84 // orr v4.16b, v4.16b, v24.16b
+	WORD $0x4eb81def // orr v15.16b, v15.16b, v24.16b
 	WORD $0x4eb91e10 // orr v16.16b, v16.16b, v25.16b
 	ADD $48, R7, R7
 	CMP R8, R7
-	BNE loop378
+	BNE loop383
 
-done380:
+done385:
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea21c61 // orr v1.16b, v3.16b, v2.16b
-	WORD $0x4ea41dc2 // orr v2.16b, v14.16b, v4.16b
-	WORD $0x4eb01de3 // orr v3.16b, v15.16b, v16.16b
-	FMOVQ 512(R19), F4
-	WORD $0x6e241e4e // eor v14.16b, v18.16b, v4.16b
-	WORD $0x6e241e6f // eor v15.16b, v19.16b, v4.16b
-	WORD $0x6e241e90 // eor v16.16b, v20.16b, v4.16b
-	WORD $0x6e241e31 // eor v17.16b, v17.16b, v4.16b
+	WORD $0x4eaf1da2 // orr v2.16b, v13.16b, v15.16b
+	WORD $0x4eb01dc3 // orr v3.16b, v14.16b, v16.16b
+	FMOVQ 544(R19), F13
+	WORD $0x6e2d1e4e // eor v14.16b, v18.16b, v13.16b
+	WORD $0x6e2d1e6f // eor v15.16b, v19.16b, v13.16b
+	WORD $0x6e2d1e90 // eor v16.16b, v20.16b, v13.16b
+	WORD $0x6e2d1e31 // eor v17.16b, v17.16b, v13.16b
 	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
 	WORD $0x4ea11de1 // orr v1.16b, v15.16b, v1.16b
 	WORD $0x4ea21e02 // orr v2.16b, v16.16b, v2.16b
@@ -29203,28 +29705,28 @@ done380:
 	FMOVQ 96(R6), F20
 	FMOVQ 112(R6), F22
 	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
-	WORD $0x6ea11dea // bit v10.16b, v15.16b, v1.16b
-	WORD $0x6ea21e0b // bit v11.16b, v16.16b, v2.16b
-	WORD $0x6ea31e2c // bit v12.16b, v17.16b, v3.16b
-	WORD $0x6ea01e45 // bit v5.16b, v18.16b, v0.16b
-	WORD $0x6ea11e66 // bit v6.16b, v19.16b, v1.16b
-	WORD $0x6ea21e87 // bit v7.16b, v20.16b, v2.16b
-	WORD $0x6ea31ec9 // bit v9.16b, v22.16b, v3.16b
+	WORD $0x6ea11de9 // bit v9.16b, v15.16b, v1.16b
+	WORD $0x6ea21e0a // bit v10.16b, v16.16b, v2.16b
+	WORD $0x6ea31e2b // bit v11.16b, v17.16b, v3.16b
+	WORD $0x6ea01e44 // bit v4.16b, v18.16b, v0.16b
+	WORD $0x6ea11e65 // bit v5.16b, v19.16b, v1.16b
+	WORD $0x6ea21e86 // bit v6.16b, v20.16b, v2.16b
+	WORD $0x6ea31ec7 // bit v7.16b, v22.16b, v3.16b
 	FMOVQ F8, 128(R6)
-	FMOVQ F10, 144(R6)
-	FMOVQ F11, 160(R6)
-	FMOVQ F12, 176(R6)
-	FMOVQ F5, 192(R6)
-	FMOVQ F6, 208(R6)
-	FMOVQ F7, 224(R6)
-	FMOVQ F9, 240(R6)
+	FMOVQ F9, 144(R6)
+	FMOVQ F10, 160(R6)
+	FMOVQ F11, 176(R6)
+	FMOVQ F4, 192(R6)
+	FMOVQ F5, 208(R6)
+	FMOVQ F6, 224(R6)
+	FMOVQ F7, 240(R6)
 
-next361:
+next366:
 	ADD $88, R4, R4
 	CMP R5, R4
-	BNE loop360
+	BNE loop365
 
-done362:
+done367:
 
 	// settle an object
 	MOVD 48(R1), R4
@@ -29233,9 +29735,9 @@ done362:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done383
+	BEQ done388
 
-loop381:
+loop386:
 	MOVD 8(R4), R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -29278,7 +29780,7 @@ loop381:
 	WORD $0x4eb31e10 // orr v16.16b, v16.16b, v19.16b
 	WORD $0x0e612a1f // xtn v31.4h, v16.4s
 	FMOVD F31, R16
-	CBZ R16, next382
+	CBZ R16, next387
 	FMOVQ 32(R19), F16
 	WORD $0x4eb03611 // cmgt v17.4s, v16.4s, v16.4s
 	VMOV V17.B16, V18.B16
@@ -29292,9 +29794,9 @@ loop381:
 	MUL R16, R8, R8
 	ADD R8, R7, R8
 	CMP R8, R7
-	BEQ done386
+	BEQ done391
 
-loop384:
+loop389:
 	MOVD 0(R7), R9
 	FMOVQ 128(R9), F21
 	FMOVQ 144(R9), F22
@@ -29336,10 +29838,10 @@ loop384:
 	WORD $0x4eb81e94 // orr v20.16b, v20.16b, v24.16b
 	ADD $48, R7, R7
 	CMP R8, R7
-	BNE loop384
+	BNE loop389
 
-done386:
-	FMOVQ 512(R19), F21
+done391:
+	FMOVQ 544(R19), F21
 	WORD $0x6e351e31 // eor v17.16b, v17.16b, v21.16b
 	WORD $0x6e351e52 // eor v18.16b, v18.16b, v21.16b
 	WORD $0x6e351e73 // eor v19.16b, v19.16b, v21.16b
@@ -29361,12 +29863,12 @@ done386:
 	FMOVQ F6, 96(R6)
 	FMOVQ F7, 112(R6)
 
-next382:
+next387:
 	ADD $88, R4, R4
 	CMP R5, R4
-	BNE loop381
+	BNE loop386
 
-done383:
+done388:
 
 	// slide round the objects
 	MOVD 0(R1), R4
@@ -29375,14 +29877,14 @@ done383:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay14265
+	BNE stay14437
 	FMOVQ 32(R19), F0
-	B done389
+	B done394
 
-stay14265:
+stay14437:
 	FMOVQ 32(R19), F0
 
-loop387:
+loop392:
 	MOVD 0(R4), R6
 	MOVD 40(R4), R7
 	MOVD 16(R4), R8
@@ -29395,10 +29897,23 @@ loop387:
 	FMOVQ 208(R7), F6
 	FMOVQ 224(R7), F7
 	FMOVQ 240(R7), F8
-	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
+	FMOVQ 384(R7), F9
+	FMOVQ 400(R7), F10
+	FMOVQ 416(R7), F11
+	FMOVQ 432(R7), F12
+	WORD $0x4e20e529 // fcmeq v9.4s, v9.4s, v0.4s
+	WORD $0x6e205929 // mvn v9.16b, v9.16b
+	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6e20594a // mvn v10.16b, v10.16b
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6e20596b // mvn v11.16b, v11.16b
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6e20598c // mvn v12.16b, v12.16b
+	FMOVQ 128(R19), F21
+	WORD $0x6e751ca9 // bsl v9.16b, v5.16b, v21.16b
+	WORD $0x6e751cca // bsl v10.16b, v6.16b, v21.16b
+	WORD $0x6e751ceb // bsl v11.16b, v7.16b, v21.16b
+	WORD $0x6e751d0c // bsl v12.16b, v8.16b, v21.16b
 	VMOV V0.B16, V13.B16
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
@@ -29407,6 +29922,10 @@ loop387:
 	VMOV V0.B16, V18.B16
 	VMOV V0.B16, V19.B16
 	VMOV V0.B16, V20.B16
+	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	VMOV V0.B16, V24.B16
+	VMOV V0.B16, V25.B16
 
 	// push of a disc
 	MOVD 96(R4), R10
@@ -29415,205 +29934,221 @@ loop387:
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay14296
-	FMOVQ F11, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
+	BNE stay14480
+	FMOVQ F5, 80(RSP)
+	FMOVQ F6, 96(RSP)
+	FMOVQ F7, 112(RSP)
+	FMOVQ F8, 128(RSP)
 	FMOVQ F15, 144(RSP)
 	FMOVQ F16, 160(RSP)
-	B done392
+	FMOVQ F17, 176(RSP)
+	FMOVQ F18, 192(RSP)
+	FMOVQ F19, 208(RSP)
+	FMOVQ F20, 224(RSP)
+	B done397
 
-stay14296:
-	FMOVQ F11, 80(RSP)
-	FMOVQ F12, 96(RSP)
-	FMOVQ F13, 112(RSP)
-	FMOVQ F14, 128(RSP)
+stay14480:
+	FMOVQ F5, 80(RSP)
+	FMOVQ F6, 96(RSP)
+	FMOVQ F7, 112(RSP)
+	FMOVQ F8, 128(RSP)
 	FMOVQ F15, 144(RSP)
 	FMOVQ F16, 160(RSP)
+	FMOVQ F17, 176(RSP)
+	FMOVQ F18, 192(RSP)
+	FMOVQ F19, 208(RSP)
+	FMOVQ F20, 224(RSP)
 
-loop390:
+loop395:
 	MOVD 0(R10), R12
 	FMOVQ 0(R12), F0
-	FMOVQ 16(R12), F11
-	FMOVQ 32(R12), F12
-	FMOVQ 48(R12), F13
-	FMOVQ 64(R12), F14
+	FMOVQ 16(R12), F5
+	FMOVQ 32(R12), F6
+	FMOVQ 48(R12), F7
+	FMOVQ 64(R12), F8
 	FMOVQ 80(R12), F15
 	FMOVQ 96(R12), F16
-	FMOVQ 112(R12), F21
+	FMOVQ 112(R12), F17
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	WORD $0x4eabd44b // fsub v11.4s, v2.4s, v11.4s
-	WORD $0x4eacd46c // fsub v12.4s, v3.4s, v12.4s
-	WORD $0x4eadd48d // fsub v13.4s, v4.4s, v13.4s
-	WORD $0x4eaed4ae // fsub v14.4s, v5.4s, v14.4s
-	WORD $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
-	WORD $0x4eb0d4f0 // fsub v16.4s, v7.4s, v16.4s
-	WORD $0x4eb5d515 // fsub v21.4s, v8.4s, v21.4s
-	WORD $0x6e20dc16 // fmul v22.4s, v0.4s, v0.4s
-	WORD $0x6e2bdd77 // fmul v23.4s, v11.4s, v11.4s
-	WORD $0x6e2cdd98 // fmul v24.4s, v12.4s, v12.4s
-	WORD $0x6e2dddb9 // fmul v25.4s, v13.4s, v13.4s
-	WORD $0x6e2eddda // fmul v26.4s, v14.4s, v14.4s
+	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
+	WORD $0x4ea6d466 // fsub v6.4s, v3.4s, v6.4s
+	WORD $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
+	WORD $0x4eafd54f // fsub v15.4s, v10.4s, v15.4s
+	WORD $0x4eb0d570 // fsub v16.4s, v11.4s, v16.4s
+	WORD $0x4eb1d591 // fsub v17.4s, v12.4s, v17.4s
+	WORD $0x6e20dc12 // fmul v18.4s, v0.4s, v0.4s
+	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf5 // fmul v21.4s, v7.4s, v7.4s
+	WORD $0x6e28dd1a // fmul v26.4s, v8.4s, v8.4s
 	WORD $0x6e2fddfb // fmul v27.4s, v15.4s, v15.4s
 	WORD $0x6e30de1c // fmul v28.4s, v16.4s, v16.4s
-	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
-	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
-	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
+	WORD $0x6e31de3d // fmul v29.4s, v17.4s, v17.4s
+	WORD $0x4e3ad652 // fadd v18.4s, v18.4s, v26.4s
+	WORD $0x4e3bd673 // fadd v19.4s, v19.4s, v27.4s
+	WORD $0x4e3cd694 // fadd v20.4s, v20.4s, v28.4s
+	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
 	ADD $12, R10, R16
 	VLD1R (R16), [V26.S4]
-	WORD $0x6eb6e75b // fcmgt v27.4s, v26.4s, v22.4s
-	WORD $0x6eb7e75c // fcmgt v28.4s, v26.4s, v23.4s
-	WORD $0x6eb8e75d // fcmgt v29.4s, v26.4s, v24.4s
-	WORD $0x6eb9e75a // fcmgt v26.4s, v26.4s, v25.4s
+	WORD $0x6eb2e75b // fcmgt v27.4s, v26.4s, v18.4s
+	WORD $0x6eb3e75c // fcmgt v28.4s, v26.4s, v19.4s
+	WORD $0x6eb4e75d // fcmgt v29.4s, v26.4s, v20.4s
+	WORD $0x6eb5e75a // fcmgt v26.4s, v26.4s, v21.4s
 	WORD $0x4ebc1f7e // orr v30.16b, v27.16b, v28.16b
 	WORD $0x4ebd1fde // orr v30.16b, v30.16b, v29.16b
 	WORD $0x4eba1fde // orr v30.16b, v30.16b, v26.16b
 	WORD $0x0e612bdf // xtn v31.4h, v30.4s
 	FMOVD F31, R16
-	CBZ R16, next391
+	CBZ R16, next396
 	FMOVQ 48(R19), F30
-	FMOVQ F8, 176(RSP)
-	WORD $0x4e3e1f68 // and v8.16b, v27.16b, v30.16b
-	FMOVQ F7, 192(RSP)
-	WORD $0x4e3e1f87 // and v7.16b, v28.16b, v30.16b
-	FMOVQ F6, 208(RSP)
-	WORD $0x4e3e1fa6 // and v6.16b, v29.16b, v30.16b
-	FMOVQ F5, 224(RSP)
-	WORD $0x4e3e1f45 // and v5.16b, v26.16b, v30.16b
-	WORD $0x4e28d631 // fadd v17.4s, v17.4s, v8.4s
-	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
-	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
-	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	FMOVQ F12, 240(RSP)
+	WORD $0x4e3e1f6c // and v12.16b, v27.16b, v30.16b
+	FMOVQ F11, 256(RSP)
+	WORD $0x4e3e1f8b // and v11.16b, v28.16b, v30.16b
+	FMOVQ F10, 272(RSP)
+	WORD $0x4e3e1faa // and v10.16b, v29.16b, v30.16b
+	FMOVQ F9, 288(RSP)
+	WORD $0x4e3e1f49 // and v9.16b, v26.16b, v30.16b
+	WORD $0x4e2cd6d6 // fadd v22.4s, v22.4s, v12.4s
+	WORD $0x4e2bd6f7 // fadd v23.4s, v23.4s, v11.4s
+	WORD $0x4e2ad718 // fadd v24.4s, v24.4s, v10.4s
+	WORD $0x4e29d739 // fadd v25.4s, v25.4s, v9.4s
 	ADD $8, R10, R16
-	VLD1R (R16), [V8.S4]
-	FMOVQ 144(R19), F7
-	WORD $0x4e27c6d6 // fmaxnm v22.4s, v22.4s, v7.4s
-	WORD $0x4e27c6f7 // fmaxnm v23.4s, v23.4s, v7.4s
-	WORD $0x4e27c718 // fmaxnm v24.4s, v24.4s, v7.4s
-	WORD $0x4e27c739 // fmaxnm v25.4s, v25.4s, v7.4s
-	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
-	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
-	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
-	WORD $0x6e36fd16 // fdiv v22.4s, v8.4s, v22.4s
-	WORD $0x6e37fd17 // fdiv v23.4s, v8.4s, v23.4s
-	WORD $0x6e38fd18 // fdiv v24.4s, v8.4s, v24.4s
-	WORD $0x6e39fd19 // fdiv v25.4s, v8.4s, v25.4s
-	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
-	WORD $0x4ebed6f7 // fsub v23.4s, v23.4s, v30.4s
-	WORD $0x4ebed718 // fsub v24.4s, v24.4s, v30.4s
-	WORD $0x4ebed739 // fsub v25.4s, v25.4s, v30.4s
-	WORD $0x4e361f76 // and v22.16b, v27.16b, v22.16b
-	WORD $0x4e371f97 // and v23.16b, v28.16b, v23.16b
-	WORD $0x4e381fb8 // and v24.16b, v29.16b, v24.16b
-	WORD $0x4e391f59 // and v25.16b, v26.16b, v25.16b
-	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
-	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
-	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
-	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
-	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
-	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVQ 80(RSP), F0
-	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
-	FMOVQ 96(RSP), F11
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	FMOVQ 112(RSP), F12
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	FMOVQ 128(RSP), F13
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
-	FMOVQ 144(RSP), F14
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	FMOVQ 160(RSP), F15
-	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
-	FMOVQ F0, 80(RSP)
-	FMOVQ F11, 96(RSP)
-	FMOVQ F12, 112(RSP)
-	FMOVQ F13, 128(RSP)
-	FMOVQ F14, 144(RSP)
-	FMOVQ F15, 160(RSP)
-	FMOVQ 224(RSP), F5
-	FMOVQ 208(RSP), F6
+	VLD1R (R16), [V12.S4]
+	FMOVQ 144(R19), F11
+	WORD $0x4e2bc652 // fmaxnm v18.4s, v18.4s, v11.4s
+	WORD $0x4e2bc673 // fmaxnm v19.4s, v19.4s, v11.4s
+	WORD $0x4e2bc694 // fmaxnm v20.4s, v20.4s, v11.4s
+	WORD $0x4e2bc6b5 // fmaxnm v21.4s, v21.4s, v11.4s
+	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6e32fd92 // fdiv v18.4s, v12.4s, v18.4s
+	WORD $0x6e33fd93 // fdiv v19.4s, v12.4s, v19.4s
+	WORD $0x6e34fd94 // fdiv v20.4s, v12.4s, v20.4s
+	WORD $0x6e35fd95 // fdiv v21.4s, v12.4s, v21.4s
+	WORD $0x4ebed652 // fsub v18.4s, v18.4s, v30.4s
+	WORD $0x4ebed673 // fsub v19.4s, v19.4s, v30.4s
+	WORD $0x4ebed694 // fsub v20.4s, v20.4s, v30.4s
+	WORD $0x4ebed6b5 // fsub v21.4s, v21.4s, v30.4s
+	WORD $0x4e321f72 // and v18.16b, v27.16b, v18.16b
+	WORD $0x4e331f93 // and v19.16b, v28.16b, v19.16b
+	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
+	WORD $0x4e351f55 // and v21.16b, v26.16b, v21.16b
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	WORD $0x4e25d5ce // fadd v14.4s, v14.4s, v5.4s
+	FMOVQ 144(RSP), F0
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	FMOVQ 160(RSP), F5
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FMOVQ 176(RSP), F6
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	FMOVQ 192(RSP), F7
-	FMOVQ 176(RSP), F8
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	FMOVQ 208(RSP), F8
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	FMOVQ 224(RSP), F15
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	FMOVQ F0, 144(RSP)
+	FMOVQ F5, 160(RSP)
+	FMOVQ F6, 176(RSP)
+	FMOVQ F7, 192(RSP)
+	FMOVQ F8, 208(RSP)
+	FMOVQ F15, 224(RSP)
+	FMOVQ 288(RSP), F9
+	FMOVQ 272(RSP), F10
+	FMOVQ 256(RSP), F11
+	FMOVQ 240(RSP), F12
 
-next391:
+next396:
 	ADD $48, R10, R10
 	CMP R11, R10
-	BNE loop390
+	BNE loop395
 
-done392:
+done397:
 	FMOVQ 32(R19), F0
-	WORD $0x6ea0e62b // fcmgt v11.4s, v17.4s, v0.4s
-	WORD $0x6ea0e64c // fcmgt v12.4s, v18.4s, v0.4s
-	WORD $0x6ea0e66d // fcmgt v13.4s, v19.4s, v0.4s
-	WORD $0x6ea0e68e // fcmgt v14.4s, v20.4s, v0.4s
-	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
-	WORD $0x4e2ad44a // fadd v10.4s, v2.4s, v10.4s
-	FMOVQ 80(RSP), F15
-	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
-	FMOVQ 96(RSP), F16
-	WORD $0x4e30d490 // fadd v16.4s, v4.4s, v16.4s
+	WORD $0x6ea0e6c5 // fcmgt v5.4s, v22.4s, v0.4s
+	WORD $0x6ea0e6e6 // fcmgt v6.4s, v23.4s, v0.4s
+	WORD $0x6ea0e707 // fcmgt v7.4s, v24.4s, v0.4s
+	WORD $0x6ea0e728 // fcmgt v8.4s, v25.4s, v0.4s
+	WORD $0x4e2dd429 // fadd v9.4s, v1.4s, v13.4s
+	WORD $0x4e2ed44a // fadd v10.4s, v2.4s, v14.4s
+	FMOVQ 144(RSP), F11
+	WORD $0x4e2bd46b // fadd v11.4s, v3.4s, v11.4s
+	FMOVQ 160(RSP), F12
+	WORD $0x4e2cd48c // fadd v12.4s, v4.4s, v12.4s
+	FMOVQ 80(RSP), F13
+	FMOVQ 176(RSP), F14
+	WORD $0x4e2ed5ae // fadd v14.4s, v13.4s, v14.4s
+	FMOVQ 96(RSP), F15
+	FMOVQ 192(RSP), F16
+	WORD $0x4e30d5f0 // fadd v16.4s, v15.4s, v16.4s
 	FMOVQ 112(RSP), F17
-	WORD $0x4e31d4b1 // fadd v17.4s, v5.4s, v17.4s
-	FMOVQ 128(RSP), F18
-	WORD $0x4e32d4d2 // fadd v18.4s, v6.4s, v18.4s
-	FMOVQ 144(RSP), F19
-	WORD $0x4e33d4f3 // fadd v19.4s, v7.4s, v19.4s
-	FMOVQ 160(RSP), F20
-	WORD $0x4e34d514 // fadd v20.4s, v8.4s, v20.4s
-	WORD $0x6eab1d21 // bit v1.16b, v9.16b, v11.16b
-	WORD $0x6eac1d42 // bit v2.16b, v10.16b, v12.16b
-	WORD $0x6ead1de3 // bit v3.16b, v15.16b, v13.16b
-	WORD $0x6eae1e04 // bit v4.16b, v16.16b, v14.16b
-	WORD $0x6eab1e25 // bit v5.16b, v17.16b, v11.16b
-	WORD $0x6eac1e46 // bit v6.16b, v18.16b, v12.16b
-	WORD $0x6ead1e67 // bit v7.16b, v19.16b, v13.16b
-	WORD $0x6eae1e88 // bit v8.16b, v20.16b, v14.16b
-	WORD $0x4eac1d69 // orr v9.16b, v11.16b, v12.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	WORD $0x4eae1d29 // orr v9.16b, v9.16b, v14.16b
-	WORD $0x0e61293f // xtn v31.4h, v9.4s
+	FMOVQ 208(RSP), F18
+	WORD $0x4e32d632 // fadd v18.4s, v17.4s, v18.4s
+	FMOVQ 128(RSP), F19
+	FMOVQ 224(RSP), F20
+	WORD $0x4e34d674 // fadd v20.4s, v19.4s, v20.4s
+	WORD $0x6ea51d21 // bit v1.16b, v9.16b, v5.16b
+	WORD $0x6ea61d42 // bit v2.16b, v10.16b, v6.16b
+	WORD $0x6ea71d63 // bit v3.16b, v11.16b, v7.16b
+	WORD $0x6ea81d84 // bit v4.16b, v12.16b, v8.16b
+	VMOV V5.B16, V9.B16
+	WORD $0x6e6d1dc9 // bsl v9.16b, v14.16b, v13.16b
+	VMOV V6.B16, V10.B16
+	WORD $0x6e6f1e0a // bsl v10.16b, v16.16b, v15.16b
+	VMOV V7.B16, V11.B16
+	WORD $0x6e711e4b // bsl v11.16b, v18.16b, v17.16b
+	VMOV V8.B16, V12.B16
+	WORD $0x6e731e8c // bsl v12.16b, v20.16b, v19.16b
+	WORD $0x4ea61cad // orr v13.16b, v5.16b, v6.16b
+	WORD $0x4ea71dad // orr v13.16b, v13.16b, v7.16b
+	WORD $0x4ea81dad // orr v13.16b, v13.16b, v8.16b
+	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next388
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
+	CBZ R16, next393
+	FMOVQ 0(R8), F13
+	FMOVQ 16(R8), F14
 	FMOVQ 32(R8), F15
 	FMOVQ 48(R8), F16
 	FMOVQ 64(R8), F17
 	FMOVQ 80(R8), F18
 	FMOVQ 96(R8), F19
 	FMOVQ 112(R8), F20
-	WORD $0x4ea9d429 // fsub v9.4s, v1.4s, v9.4s
-	WORD $0x4eaad44a // fsub v10.4s, v2.4s, v10.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
+	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
 	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
-	WORD $0x4eb1d4b1 // fsub v17.4s, v5.4s, v17.4s
-	WORD $0x4eb2d4d2 // fsub v18.4s, v6.4s, v18.4s
-	WORD $0x4eb3d4f3 // fsub v19.4s, v7.4s, v19.4s
-	WORD $0x4eb4d514 // fsub v20.4s, v8.4s, v20.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
+	WORD $0x4eb4d594 // fsub v20.4s, v12.4s, v20.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
 	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
 	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	ADD $12, R6, R16
 	VLD1R (R16), [V17.S4]
-	WORD $0x6eb1e529 // fcmgt v9.4s, v9.4s, v17.4s
-	WORD $0x6eb1e54a // fcmgt v10.4s, v10.4s, v17.4s
+	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
+	WORD $0x6eb1e5ce // fcmgt v14.4s, v14.4s, v17.4s
 	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
 	WORD $0x6eb1e610 // fcmgt v16.4s, v16.4s, v17.4s
 
@@ -29623,16 +30158,16 @@ done392:
 	LSL $5, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BNE stay14447
+	BNE stay14631
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F17
-	B done395
+	B done400
 
-stay14447:
+stay14631:
 	FMOVQ 112(R19), F0
 	FMOVQ 144(R19), F17
 
-loop393:
+loop398:
 	ADD $0, R10, R16
 	VLD1R (R16), [V18.S4]
 	ADD $4, R10, R16
@@ -29641,10 +30176,10 @@ loop393:
 	WORD $0x6e22de55 // fmul v21.4s, v18.4s, v2.4s
 	WORD $0x6e23de56 // fmul v22.4s, v18.4s, v3.4s
 	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
-	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
-	WORD $0x6e26de78 // fmul v24.4s, v19.4s, v6.4s
-	WORD $0x6e27de79 // fmul v25.4s, v19.4s, v7.4s
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6e29de77 // fmul v23.4s, v19.4s, v9.4s
+	WORD $0x6e2ade78 // fmul v24.4s, v19.4s, v10.4s
+	WORD $0x6e2bde79 // fmul v25.4s, v19.4s, v11.4s
+	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
 	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
 	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6d6 // fadd v22.4s, v22.4s, v25.4s
@@ -29681,15 +30216,15 @@ loop393:
 	WORD $0x6eb1e694 // fcmgt v20.4s, v20.4s, v17.4s
 	WORD $0x6eb1e6b5 // fcmgt v21.4s, v21.4s, v17.4s
 	WORD $0x6eb1e652 // fcmgt v18.4s, v18.4s, v17.4s
-	WORD $0x4eb31d29 // orr v9.16b, v9.16b, v19.16b
-	WORD $0x4eb41d4a // orr v10.16b, v10.16b, v20.16b
+	WORD $0x4eb31dad // orr v13.16b, v13.16b, v19.16b
+	WORD $0x4eb41dce // orr v14.16b, v14.16b, v20.16b
 	WORD $0x4eb51def // orr v15.16b, v15.16b, v21.16b
 	WORD $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
 	ADD $32, R10, R10
 	CMP R11, R10
-	BNE loop393
+	BNE loop398
 
-done395:
+done400:
 
 	// jam in a segment
 	MOVD 64(R9), R10
@@ -29697,76 +30232,76 @@ done395:
 	LSL $9, R9, R9
 	ADD R9, R10, R9
 	CMP R9, R10
-	BNE stay14505
-	FMOVQ F1, 240(RSP)
-	FMOVQ F2, 256(RSP)
-	FMOVQ F3, 272(RSP)
-	FMOVQ F4, 288(RSP)
-	FMOVQ F5, 224(RSP)
-	FMOVQ F6, 208(RSP)
-	FMOVQ F7, 192(RSP)
-	FMOVQ F8, 176(RSP)
-	FMOVQ F11, 304(RSP)
-	FMOVQ F12, 320(RSP)
-	FMOVQ F13, 336(RSP)
-	FMOVQ F14, 352(RSP)
-	B done398
+	BNE stay14689
+	FMOVQ F1, 304(RSP)
+	FMOVQ F2, 320(RSP)
+	FMOVQ F3, 336(RSP)
+	FMOVQ F4, 352(RSP)
+	FMOVQ F5, 240(RSP)
+	FMOVQ F6, 256(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 80(RSP)
+	FMOVQ F10, 96(RSP)
+	FMOVQ F11, 112(RSP)
+	FMOVQ F12, 128(RSP)
+	B done403
 
-stay14505:
-	FMOVQ F1, 240(RSP)
-	FMOVQ F2, 256(RSP)
-	FMOVQ F3, 272(RSP)
-	FMOVQ F4, 288(RSP)
-	FMOVQ F5, 224(RSP)
-	FMOVQ F6, 208(RSP)
-	FMOVQ F7, 192(RSP)
-	FMOVQ F8, 176(RSP)
-	FMOVQ F11, 304(RSP)
-	FMOVQ F12, 320(RSP)
-	FMOVQ F13, 336(RSP)
-	FMOVQ F14, 352(RSP)
+stay14689:
+	FMOVQ F1, 304(RSP)
+	FMOVQ F2, 320(RSP)
+	FMOVQ F3, 336(RSP)
+	FMOVQ F4, 352(RSP)
+	FMOVQ F5, 240(RSP)
+	FMOVQ F6, 256(RSP)
+	FMOVQ F7, 272(RSP)
+	FMOVQ F8, 288(RSP)
+	FMOVQ F9, 80(RSP)
+	FMOVQ F10, 96(RSP)
+	FMOVQ F11, 112(RSP)
+	FMOVQ F12, 128(RSP)
 
-loop396:
+loop401:
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
 	FMOVQ 48(R10), F3
-	FMOVQ 128(R19), F4
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	FMOVQ 128(R19), F21
+	WORD $0x6ea0e6a0 // fcmgt v0.4s, v21.4s, v0.4s
+	WORD $0x6ea1e6a1 // fcmgt v1.4s, v21.4s, v1.4s
+	WORD $0x6ea2e6a2 // fcmgt v2.4s, v21.4s, v2.4s
+	WORD $0x6ea3e6a3 // fcmgt v3.4s, v21.4s, v3.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD $0x0e61281f // xtn v31.4h, v0.4s
 	FMOVD F31, R16
-	CBZ R16, done398
+	CBZ R16, done403
 	FMOVQ 0(R10), F0
 	FMOVQ 16(R10), F1
 	FMOVQ 32(R10), F2
 	FMOVQ 48(R10), F3
-	FMOVQ 64(R10), F5
-	FMOVQ 80(R10), F6
-	FMOVQ 96(R10), F7
-	FMOVQ 112(R10), F8
-	FMOVQ 240(RSP), F11
-	WORD $0x4ea0d560 // fsub v0.4s, v11.4s, v0.4s
-	FMOVQ 256(RSP), F12
-	WORD $0x4ea1d581 // fsub v1.4s, v12.4s, v1.4s
-	FMOVQ 272(RSP), F13
-	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
-	FMOVQ 288(RSP), F14
-	WORD $0x4ea3d5c3 // fsub v3.4s, v14.4s, v3.4s
-	FMOVQ 224(RSP), F17
+	FMOVQ 64(R10), F4
+	FMOVQ 80(R10), F5
+	FMOVQ 96(R10), F6
+	FMOVQ 112(R10), F7
+	FMOVQ 304(RSP), F8
+	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
+	FMOVQ 320(RSP), F9
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	FMOVQ 336(RSP), F10
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	FMOVQ 352(RSP), F11
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	FMOVQ 80(RSP), F12
+	WORD $0x4ea4d584 // fsub v4.4s, v12.4s, v4.4s
+	FMOVQ 96(RSP), F17
 	WORD $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
-	FMOVQ 208(RSP), F18
+	FMOVQ 112(RSP), F18
 	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
-	FMOVQ 192(RSP), F19
+	FMOVQ 128(RSP), F19
 	WORD $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
-	FMOVQ 176(RSP), F20
-	WORD $0x4ea8d688 // fsub v8.4s, v20.4s, v8.4s
-	FMOVQ 256(R10), F21
+	FMOVQ 256(R10), F20
 	FMOVQ 272(R10), F22
 	FMOVQ 288(R10), F23
 	FMOVQ 304(R10), F24
@@ -29774,63 +30309,63 @@ loop396:
 	FMOVQ 336(R10), F26
 	FMOVQ 352(R10), F27
 	FMOVQ 368(R10), F28
-	WORD $0x6e20debd // fmul v29.4s, v21.4s, v0.4s
+	WORD $0x6e20de9d // fmul v29.4s, v20.4s, v0.4s
 	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
-	WORD $0x6e22def4 // fmul v20.4s, v23.4s, v2.4s
-	WORD $0x6e23df13 // fmul v19.4s, v24.4s, v3.4s
-	WORD $0x6e25df32 // fmul v18.4s, v25.4s, v5.4s
-	WORD $0x6e26df51 // fmul v17.4s, v26.4s, v6.4s
-	WORD $0x6e27df6e // fmul v14.4s, v27.4s, v7.4s
-	WORD $0x6e28df8d // fmul v13.4s, v28.4s, v8.4s
-	WORD $0x4e32d7b2 // fadd v18.4s, v29.4s, v18.4s
-	WORD $0x4e31d7d1 // fadd v17.4s, v30.4s, v17.4s
-	WORD $0x4e2ed68e // fadd v14.4s, v20.4s, v14.4s
-	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
-	FMOVQ 384(R10), F19
-	FMOVQ 400(R10), F20
+	WORD $0x6e22def3 // fmul v19.4s, v23.4s, v2.4s
+	WORD $0x6e23df12 // fmul v18.4s, v24.4s, v3.4s
+	WORD $0x6e24df31 // fmul v17.4s, v25.4s, v4.4s
+	WORD $0x6e25df4c // fmul v12.4s, v26.4s, v5.4s
+	WORD $0x6e26df6b // fmul v11.4s, v27.4s, v6.4s
+	WORD $0x6e27df8a // fmul v10.4s, v28.4s, v7.4s
+	WORD $0x4e31d7b1 // fadd v17.4s, v29.4s, v17.4s
+	WORD $0x4e2cd7cc // fadd v12.4s, v30.4s, v12.4s
+	WORD $0x4e2bd66b // fadd v11.4s, v19.4s, v11.4s
+	WORD $0x4e2ad64a // fadd v10.4s, v18.4s, v10.4s
+	FMOVQ 384(R10), F18
+	FMOVQ 400(R10), F19
 	FMOVQ 416(R10), F29
 	FMOVQ 432(R10), F30
-	FMOVQ 32(R19), F12
-	WORD $0x4e2cc652 // fmaxnm v18.4s, v18.4s, v12.4s
-	WORD $0x4e2cc631 // fmaxnm v17.4s, v17.4s, v12.4s
-	WORD $0x4e2cc5ce // fmaxnm v14.4s, v14.4s, v12.4s
-	WORD $0x4e2cc5ad // fmaxnm v13.4s, v13.4s, v12.4s
-	WORD $0x6eb2e66c // fcmgt v12.4s, v19.4s, v18.4s
-	WORD $0x6eb1e68b // fcmgt v11.4s, v20.4s, v17.4s
-	WORD $0x6eaee7a4 // fcmgt v4.4s, v29.4s, v14.4s
-	FMOVQ F16, 80(RSP)
-	WORD $0x6eade7d0 // fcmgt v16.4s, v30.4s, v13.4s
-	WORD $0x6e731e4c // bsl v12.16b, v18.16b, v19.16b
-	WORD $0x6e741e2b // bsl v11.16b, v17.16b, v20.16b
-	WORD $0x6e7d1dc4 // bsl v4.16b, v14.16b, v29.16b
-	WORD $0x6ef01fcd // bif v13.16b, v30.16b, v16.16b
-	WORD $0x6e2cdeae // fmul v14.4s, v21.4s, v12.4s
-	WORD $0x6e2bded1 // fmul v17.4s, v22.4s, v11.4s
-	WORD $0x6e24def2 // fmul v18.4s, v23.4s, v4.4s
-	WORD $0x6e2ddf13 // fmul v19.4s, v24.4s, v13.4s
-	WORD $0x6e2cdf2c // fmul v12.4s, v25.4s, v12.4s
-	WORD $0x6e2bdf4b // fmul v11.4s, v26.4s, v11.4s
-	WORD $0x6e24df64 // fmul v4.4s, v27.4s, v4.4s
-	WORD $0x6e2ddf8d // fmul v13.4s, v28.4s, v13.4s
-	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	FMOVQ 32(R19), F9
+	WORD $0x4e29c631 // fmaxnm v17.4s, v17.4s, v9.4s
+	WORD $0x4e29c58c // fmaxnm v12.4s, v12.4s, v9.4s
+	WORD $0x4e29c56b // fmaxnm v11.4s, v11.4s, v9.4s
+	WORD $0x4e29c54a // fmaxnm v10.4s, v10.4s, v9.4s
+	WORD $0x6eb1e649 // fcmgt v9.4s, v18.4s, v17.4s
+	WORD $0x6eace668 // fcmgt v8.4s, v19.4s, v12.4s
+	WORD $0x6eabe7b5 // fcmgt v21.4s, v29.4s, v11.4s
+	FMOVQ F16, 144(RSP)
+	WORD $0x6eaae7d0 // fcmgt v16.4s, v30.4s, v10.4s
+	WORD $0x6e721e29 // bsl v9.16b, v17.16b, v18.16b
+	WORD $0x6e731d88 // bsl v8.16b, v12.16b, v19.16b
+	WORD $0x6ef51fab // bif v11.16b, v29.16b, v21.16b
+	WORD $0x6ef01fca // bif v10.16b, v30.16b, v16.16b
+	WORD $0x6e29de8c // fmul v12.4s, v20.4s, v9.4s
+	WORD $0x6e28ded1 // fmul v17.4s, v22.4s, v8.4s
+	WORD $0x6e2bdef2 // fmul v18.4s, v23.4s, v11.4s
+	WORD $0x6e2adf13 // fmul v19.4s, v24.4s, v10.4s
+	WORD $0x6e29df29 // fmul v9.4s, v25.4s, v9.4s
+	WORD $0x6e28df48 // fmul v8.4s, v26.4s, v8.4s
+	WORD $0x6e2bdf6b // fmul v11.4s, v27.4s, v11.4s
+	WORD $0x6e2adf8a // fmul v10.4s, v28.4s, v10.4s
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
 	WORD $0x4eb1d421 // fsub v1.4s, v1.4s, v17.4s
 	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
 	WORD $0x4eb3d463 // fsub v3.4s, v3.4s, v19.4s
-	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
 	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x4eadd507 // fsub v7.4s, v8.4s, v13.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	ADD $8, R6, R16
 	VLD1R (R16), [V4.S4]
@@ -29838,16 +30373,16 @@ loop396:
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	WORD $0x4ea01d29 // orr v9.16b, v9.16b, v0.16b
-	WORD $0x4ea11d4a // orr v10.16b, v10.16b, v1.16b
+	WORD $0x4ea01dad // orr v13.16b, v13.16b, v0.16b
+	WORD $0x4ea11dce // orr v14.16b, v14.16b, v1.16b
 	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
-	FMOVQ 80(RSP), F16
+	FMOVQ 144(RSP), F16
 	WORD $0x4ea31e10 // orr v16.16b, v16.16b, v3.16b
 	ADD $512, R10, R10
 	CMP R9, R10
-	BNE loop396
+	BNE loop401
 
-done398:
+done403:
 	FMOVQ 32(R19), F0
 	WORD $0x4ea03401 // cmgt v1.4s, v0.4s, v0.4s
 	VMOV V1.B16, V2.B16
@@ -29861,54 +30396,55 @@ done398:
 	MUL R16, R9, R9
 	ADD R9, R6, R9
 	CMP R9, R6
-	BNE stay14620
-	FMOVQ 240(RSP), F5
-	FMOVQ 256(RSP), F6
-	FMOVQ 272(RSP), F7
-	FMOVQ 288(RSP), F8
-	FMOVQ 224(RSP), F11
-	FMOVQ 208(RSP), F12
-	FMOVQ 192(RSP), F13
-	FMOVQ 176(RSP), F14
-	FMOVQ 304(RSP), F17
-	FMOVQ 320(RSP), F18
-	FMOVQ 336(RSP), F19
-	FMOVQ 352(RSP), F20
-	B done401
+	BNE stay14804
+	FMOVQ 304(RSP), F5
+	FMOVQ 320(RSP), F6
+	FMOVQ 336(RSP), F7
+	FMOVQ 352(RSP), F8
+	FMOVQ 80(RSP), F9
+	FMOVQ 96(RSP), F10
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(RSP), F12
+	FMOVQ 240(RSP), F17
+	FMOVQ 256(RSP), F18
+	FMOVQ 272(RSP), F19
+	FMOVQ 288(RSP), F20
+	FMOVQ 128(R19), F21
+	B done406
 
-stay14620:
-	FMOVQ 240(RSP), F5
-	FMOVQ 256(RSP), F6
-	FMOVQ 272(RSP), F7
-	FMOVQ 288(RSP), F8
-	FMOVQ 224(RSP), F11
-	FMOVQ 208(RSP), F12
-	FMOVQ 192(RSP), F13
-	FMOVQ 176(RSP), F14
-	FMOVQ 304(RSP), F17
-	FMOVQ 320(RSP), F18
-	FMOVQ 336(RSP), F19
-	FMOVQ 352(RSP), F20
+stay14804:
+	FMOVQ 304(RSP), F5
+	FMOVQ 320(RSP), F6
+	FMOVQ 336(RSP), F7
+	FMOVQ 352(RSP), F8
+	FMOVQ 80(RSP), F9
+	FMOVQ 96(RSP), F10
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(RSP), F12
+	FMOVQ 240(RSP), F17
+	FMOVQ 256(RSP), F18
+	FMOVQ 272(RSP), F19
+	FMOVQ 288(RSP), F20
+	FMOVQ 128(R19), F21
 
-loop399:
+loop404:
 	MOVD 0(R6), R10
-	FMOVQ 0(R10), F21
-	FMOVQ 16(R10), F22
-	FMOVQ 32(R10), F23
-	FMOVQ 48(R10), F24
-	FMOVQ 64(R10), F25
-	FMOVQ 80(R10), F26
-	FMOVQ 96(R10), F27
-	FMOVQ 112(R10), F28
-	WORD $0x4eb5d4b5 // fsub v21.4s, v5.4s, v21.4s
-	WORD $0x4eb6d4d6 // fsub v22.4s, v6.4s, v22.4s
-	WORD $0x4eb7d4f7 // fsub v23.4s, v7.4s, v23.4s
-	WORD $0x4eb8d518 // fsub v24.4s, v8.4s, v24.4s
-	WORD $0x4eb9d579 // fsub v25.4s, v11.4s, v25.4s
-	WORD $0x4ebad59a // fsub v26.4s, v12.4s, v26.4s
-	WORD $0x4ebbd5bb // fsub v27.4s, v13.4s, v27.4s
-	WORD $0x4ebcd5dc // fsub v28.4s, v14.4s, v28.4s
-	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	FMOVQ 0(R10), F22
+	FMOVQ 16(R10), F23
+	FMOVQ 32(R10), F24
+	FMOVQ 48(R10), F25
+	FMOVQ 64(R10), F26
+	FMOVQ 80(R10), F27
+	FMOVQ 96(R10), F28
+	FMOVQ 112(R10), F29
+	WORD $0x4eb6d4b6 // fsub v22.4s, v5.4s, v22.4s
+	WORD $0x4eb7d4d7 // fsub v23.4s, v6.4s, v23.4s
+	WORD $0x4eb8d4f8 // fsub v24.4s, v7.4s, v24.4s
+	WORD $0x4eb9d519 // fsub v25.4s, v8.4s, v25.4s
+	WORD $0x4ebad53a // fsub v26.4s, v9.4s, v26.4s
+	WORD $0x4ebbd55b // fsub v27.4s, v10.4s, v27.4s
+	WORD $0x4ebcd57c // fsub v28.4s, v11.4s, v28.4s
+	WORD $0x4ebdd59d // fsub v29.4s, v12.4s, v29.4s
 	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
 	WORD $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
@@ -29916,67 +30452,67 @@ loop399:
 	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
 	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
-	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd718 // fadd v24.4s, v24.4s, v28.4s
+	WORD $0x4e3dd739 // fadd v25.4s, v25.4s, v29.4s
 	ADD $16, R6, R16
-	VLD1R (R16), [V25.S4]
-	WORD $0x6eb5e735 // fcmgt v21.4s, v25.4s, v21.4s
-	WORD $0x6eb6e736 // fcmgt v22.4s, v25.4s, v22.4s
-	WORD $0x6eb7e737 // fcmgt v23.4s, v25.4s, v23.4s
-	WORD $0x6eb8e738 // fcmgt v24.4s, v25.4s, v24.4s
-	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
-	WORD $0x4eb61c42 // orr v2.16b, v2.16b, v22.16b
-	WORD $0x4eb71c63 // orr v3.16b, v3.16b, v23.16b
-	WORD $0x4eb81c84 // orr v4.16b, v4.16b, v24.16b
+	VLD1R (R16), [V26.S4]
+	WORD $0x6eb6e756 // fcmgt v22.4s, v26.4s, v22.4s
+	WORD $0x6eb7e757 // fcmgt v23.4s, v26.4s, v23.4s
+	WORD $0x6eb8e758 // fcmgt v24.4s, v26.4s, v24.4s
+	WORD $0x6eb9e759 // fcmgt v25.4s, v26.4s, v25.4s
+	WORD $0x4eb61c21 // orr v1.16b, v1.16b, v22.16b
+	WORD $0x4eb71c42 // orr v2.16b, v2.16b, v23.16b
+	WORD $0x4eb81c63 // orr v3.16b, v3.16b, v24.16b
+	WORD $0x4eb91c84 // orr v4.16b, v4.16b, v25.16b
 	ADD $48, R6, R6
 	CMP R9, R6
-	BNE loop399
+	BNE loop404
 
-done401:
-	WORD $0x4ea11d21 // orr v1.16b, v9.16b, v1.16b
-	WORD $0x4ea21d42 // orr v2.16b, v10.16b, v2.16b
+done406:
+	WORD $0x4ea11da1 // orr v1.16b, v13.16b, v1.16b
+	WORD $0x4ea21dc2 // orr v2.16b, v14.16b, v2.16b
 	WORD $0x4ea31de3 // orr v3.16b, v15.16b, v3.16b
 	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
 	WORD $0x4e211e21 // and v1.16b, v17.16b, v1.16b
 	WORD $0x4e221e42 // and v2.16b, v18.16b, v2.16b
 	WORD $0x4e231e63 // and v3.16b, v19.16b, v3.16b
 	WORD $0x4e241e84 // and v4.16b, v20.16b, v4.16b
-	FMOVQ 0(R8), F9
-	FMOVQ 16(R8), F10
+	FMOVQ 0(R8), F13
+	FMOVQ 16(R8), F14
 	FMOVQ 32(R8), F15
 	FMOVQ 48(R8), F16
 	FMOVQ 64(R8), F17
 	FMOVQ 80(R8), F18
 	FMOVQ 96(R8), F19
 	FMOVQ 112(R8), F20
-	WORD $0x6ea11d25 // bit v5.16b, v9.16b, v1.16b
-	WORD $0x6ea21d46 // bit v6.16b, v10.16b, v2.16b
+	WORD $0x6ea11da5 // bit v5.16b, v13.16b, v1.16b
+	WORD $0x6ea21dc6 // bit v6.16b, v14.16b, v2.16b
 	WORD $0x6ea31de7 // bit v7.16b, v15.16b, v3.16b
 	WORD $0x6ea41e08 // bit v8.16b, v16.16b, v4.16b
-	WORD $0x6ea11e2b // bit v11.16b, v17.16b, v1.16b
-	WORD $0x6ea21e4c // bit v12.16b, v18.16b, v2.16b
-	WORD $0x6ea31e6d // bit v13.16b, v19.16b, v3.16b
-	WORD $0x6ea41e8e // bit v14.16b, v20.16b, v4.16b
+	WORD $0x6ea11e29 // bit v9.16b, v17.16b, v1.16b
+	WORD $0x6ea21e4a // bit v10.16b, v18.16b, v2.16b
+	WORD $0x6ea31e6b // bit v11.16b, v19.16b, v3.16b
+	WORD $0x6ea41e8c // bit v12.16b, v20.16b, v4.16b
 	FMOVQ F5, 128(R7)
 	FMOVQ F6, 144(R7)
 	FMOVQ F7, 160(R7)
 	FMOVQ F8, 176(R7)
-	FMOVQ F11, 192(R7)
-	FMOVQ F12, 208(R7)
-	FMOVQ F13, 224(R7)
-	FMOVQ F14, 240(R7)
+	FMOVQ F9, 192(R7)
+	FMOVQ F10, 208(R7)
+	FMOVQ F11, 224(R7)
+	FMOVQ F12, 240(R7)
 
-next388:
+next393:
 	ADD $144, R4, R4
 	CMP R5, R4
-	BNE loop387
+	BNE loop392
 
-done389:
-	VMOV V0.B16, V1.B16
+done394:
 
-endif359:
+endif364:
 
 	// settle
 	MOVD 0(R1), R4
@@ -29985,13 +30521,13 @@ endif359:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done404
+	BEQ done409
 
-loop402:
+loop407:
 	MOVD 0(R4), R6
 	MOVD 40(R4), R7
 	MOVD 16(R4), R8
-	FMOVQ 128(R7), F0
+	FMOVQ 128(R7), F1
 	FMOVQ 144(R7), F2
 	FMOVQ 160(R7), F3
 	FMOVQ 176(R7), F4
@@ -29999,7 +30535,7 @@ loop402:
 	FMOVQ 208(R7), F6
 	FMOVQ 224(R7), F7
 	FMOVQ 240(R7), F8
-	WORD $0x4ea13429 // cmgt v9.4s, v1.4s, v1.4s
+	WORD $0x4ea03409 // cmgt v9.4s, v0.4s, v0.4s
 	VMOV V9.B16, V10.B16
 	VMOV V9.B16, V11.B16
 	VMOV V9.B16, V12.B16
@@ -30011,9 +30547,9 @@ loop402:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done407
+	BEQ done412
 
-loop405:
+loop410:
 	MOVD 0(R9), R11
 	FMOVQ 128(R11), F13
 	FMOVQ 144(R11), F14
@@ -30023,7 +30559,7 @@ loop405:
 	FMOVQ 208(R11), F18
 	FMOVQ 224(R11), F19
 	FMOVQ 240(R11), F20
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
 	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
 	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
@@ -30055,20 +30591,20 @@ loop405:
 	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
 	ADD $48, R9, R9
 	CMP R10, R9
-	BNE loop405
+	BNE loop410
 
-done407:
+done412:
 	FMOVQ 384(R7), F13
 	FMOVQ 400(R7), F14
 	FMOVQ 416(R7), F15
 	FMOVQ 432(R7), F16
-	WORD $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD $0x4e21e5ce // fcmeq v14.4s, v14.4s, v1.4s
+	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD $0x4e21e5ef // fcmeq v15.4s, v15.4s, v1.4s
+	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
 	WORD $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
+	WORD $0x4e20e610 // fcmeq v16.4s, v16.4s, v0.4s
 	WORD $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD $0x4e691dad // bic v13.16b, v13.16b, v9.16b
 	WORD $0x4e6a1dce // bic v14.16b, v14.16b, v10.16b
@@ -30078,13 +30614,13 @@ done407:
 	FMOVQ 784(R7), F18
 	FMOVQ 800(R7), F19
 	FMOVQ 816(R7), F20
-	WORD $0x4e21e631 // fcmeq v17.4s, v17.4s, v1.4s
+	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
 	WORD $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD $0x4e21e652 // fcmeq v18.4s, v18.4s, v1.4s
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
 	WORD $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD $0x4e21e673 // fcmeq v19.4s, v19.4s, v1.4s
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
 	WORD $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD $0x4e21e694 // fcmeq v20.4s, v20.4s, v1.4s
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
 	WORD $0x4ea91e29 // orr v9.16b, v17.16b, v9.16b
 	WORD $0x4eaa1e4a // orr v10.16b, v18.16b, v10.16b
@@ -30094,7 +30630,7 @@ done407:
 	FMOVQ 16(R8), F18
 	FMOVQ 32(R8), F19
 	FMOVQ 48(R8), F20
-	WORD $0x6eed1e20 // bif v0.16b, v17.16b, v13.16b
+	WORD $0x6eed1e21 // bif v1.16b, v17.16b, v13.16b
 	WORD $0x6eee1e42 // bif v2.16b, v18.16b, v14.16b
 	WORD $0x6eef1e63 // bif v3.16b, v19.16b, v15.16b
 	WORD $0x6ef01e84 // bif v4.16b, v20.16b, v16.16b
@@ -30108,7 +30644,7 @@ done407:
 	WORD $0x6ef01e88 // bif v8.16b, v20.16b, v16.16b
 	MOVBU 295(R6), R9
 	CMP $0, R9
-	BEQ endif408
+	BEQ endif413
 	FMOVQ 0(R8), F13
 	FMOVQ 16(R8), F14
 	FMOVQ 32(R8), F15
@@ -30117,7 +30653,7 @@ done407:
 	FMOVQ 80(R8), F18
 	FMOVQ 96(R8), F19
 	FMOVQ 112(R8), F20
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
+	WORD $0x4eadd42d // fsub v13.4s, v1.4s, v13.4s
 	WORD $0x4eaed44e // fsub v14.4s, v2.4s, v14.4s
 	WORD $0x4eafd46f // fsub v15.4s, v3.4s, v15.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
@@ -30171,8 +30707,8 @@ done407:
 	FMOVQ F15, 1504(R8)
 	FMOVQ F16, 1520(R8)
 
-endif408:
-	FMOVQ F0, 0(R8)
+endif413:
+	FMOVQ F1, 0(R8)
 	FMOVQ F2, 16(R8)
 	FMOVQ F3, 32(R8)
 	FMOVQ F4, 48(R8)
@@ -30180,13 +30716,13 @@ endif408:
 	FMOVQ F6, 80(R8)
 	FMOVQ F7, 96(R8)
 	FMOVQ F8, 112(R8)
-	FMOVQ F1, 832(R7)
-	FMOVQ F1, 848(R7)
-	FMOVQ F1, 864(R7)
-	FMOVQ F1, 880(R7)
+	FMOVQ F0, 832(R7)
+	FMOVQ F0, 848(R7)
+	FMOVQ F0, 864(R7)
+	FMOVQ F0, 880(R7)
 	MOVD 432(R6), R9
 	CMP $0, R9
-	BEQ endif409
+	BEQ endif414
 
 	// drift
 	ADD $1536, R8, R8
@@ -30196,14 +30732,14 @@ endif408:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BNE stay14893
-	FMOVQ 48(R19), F0
-	B done412
+	BNE stay15077
+	FMOVQ 48(R19), F1
+	B done417
 
-stay14893:
-	FMOVQ 48(R19), F0
+stay15077:
+	FMOVQ 48(R19), F1
 
-loop410:
+loop415:
 	FMOVQ 0(R8), F2
 	FMOVQ 16(R8), F3
 	FMOVQ 32(R8), F4
@@ -30214,14 +30750,14 @@ loop410:
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e21c442 // fmaxnm v2.4s, v2.4s, v1.4s
-	WORD $0x4e21c463 // fmaxnm v3.4s, v3.4s, v1.4s
-	WORD $0x4e21c484 // fmaxnm v4.4s, v4.4s, v1.4s
-	WORD $0x4e21c4a5 // fmaxnm v5.4s, v5.4s, v1.4s
-	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
-	WORD $0x4ea0c463 // fminnm v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0c484 // fminnm v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0c4a5 // fminnm v5.4s, v5.4s, v0.4s
+	WORD $0x4e20c442 // fmaxnm v2.4s, v2.4s, v0.4s
+	WORD $0x4e20c463 // fmaxnm v3.4s, v3.4s, v0.4s
+	WORD $0x4e20c484 // fmaxnm v4.4s, v4.4s, v0.4s
+	WORD $0x4e20c4a5 // fmaxnm v5.4s, v5.4s, v0.4s
+	WORD $0x4ea1c442 // fminnm v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1c484 // fminnm v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1c4a5 // fminnm v5.4s, v5.4s, v1.4s
 	FMOVQ F2, 0(R8)
 	FMOVQ F3, 16(R8)
 	FMOVQ F4, 32(R8)
@@ -30229,93 +30765,124 @@ loop410:
 	ADD $64, R8, R8
 	ADD $20, R9, R9
 	CMP R10, R9
-	BNE loop410
+	BNE loop415
 
-done412:
+done417:
 
-endif409:
+endif414:
 	MOVBU 292(R6), R6
 	CMP $0, R6
-	BEQ endif413
-	FMOVQ 384(R7), F0
+	BEQ endif418
+	FMOVQ 384(R7), F1
 	FMOVQ 400(R7), F2
 	FMOVQ 416(R7), F3
 	FMOVQ 432(R7), F4
-	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	WORD $0x4e21e442 // fcmeq v2.4s, v2.4s, v1.4s
+	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6e205821 // mvn v1.16b, v1.16b
+	WORD $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
-	WORD $0x4e21e463 // fcmeq v3.4s, v3.4s, v1.4s
+	WORD $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
 	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x4e21e484 // fcmeq v4.4s, v4.4s, v1.4s
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	WORD $0x4e201d20 // and v0.16b, v9.16b, v0.16b
+	WORD $0x4e211d21 // and v1.16b, v9.16b, v1.16b
 	WORD $0x4e221d42 // and v2.16b, v10.16b, v2.16b
 	WORD $0x4e231d63 // and v3.16b, v11.16b, v3.16b
 	WORD $0x4e241d84 // and v4.16b, v12.16b, v4.16b
-	WORD $0x4ea21c05 // orr v5.16b, v0.16b, v2.16b
+	WORD $0x4ea21c25 // orr v5.16b, v1.16b, v2.16b
 	WORD $0x4ea31ca5 // orr v5.16b, v5.16b, v3.16b
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, endif414
-	FMOVQ 512(R19), F5
-	WORD $0x6e251c00 // eor v0.16b, v0.16b, v5.16b
-	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
-	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	FMOVQ 384(R7), F6
-	FMOVQ 400(R7), F7
-	FMOVQ 416(R7), F8
-	FMOVQ 432(R7), F9
-	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
-	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	FMOVQ F0, 384(R7)
-	FMOVQ F2, 400(R7)
-	FMOVQ F3, 416(R7)
-	FMOVQ F4, 432(R7)
-	MOVD $1, R6
-	MOVB R6, 80(R1)
+	CBZ R16, endif419
+	FMOVQ 544(R19), F5
+	WORD $0x6e251c26 // eor v6.16b, v1.16b, v5.16b
+	WORD $0x6e251c47 // eor v7.16b, v2.16b, v5.16b
+	WORD $0x6e251c68 // eor v8.16b, v3.16b, v5.16b
+	WORD $0x6e251c89 // eor v9.16b, v4.16b, v5.16b
+	FMOVQ 384(R7), F10
+	FMOVQ 400(R7), F11
+	FMOVQ 416(R7), F12
+	FMOVQ 432(R7), F13
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ F6, 384(R7)
+	FMOVQ F7, 400(R7)
+	FMOVQ F8, 416(R7)
+	FMOVQ F9, 432(R7)
+	MOVWU 80(R1), R6
+	WORD $0x0e61283f // xtn v31.4h, v1.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R7
+	WORD $0x0e61285f // xtn v31.4h, v2.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R8
+	LSL $4, R8, R8
+	ORR R8, R7, R7
+	WORD $0x0e61287f // xtn v31.4h, v3.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R8
+	LSL $8, R8, R8
+	ORR R8, R7, R7
+	WORD $0x0e61289f // xtn v31.4h, v4.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R8
+	LSL $12, R8, R8
+	ORR R8, R7, R7
+	ORR R7, R6, R6
+	MOVW R6, 80(R1)
 
-endif414:
+endif419:
 
-endif413:
+endif418:
 	ADD $144, R4, R4
 	CMP R5, R4
-	BNE loop402
+	BNE loop407
 
-done404:
+done409:
 	MOVBU 676(R0), R4
 	CMP $0, R4
-	BEQ endif415
+	BEQ endif420
 	MOVD 24(R1), R4
 	MOVD 32(R1), R5
 	MOVD $24, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay14968
-	FMOVQ 48(R19), F0
-	B done418
+	BNE stay15163
+	FMOVQ 48(R19), F1
+	B done423
 
-stay14968:
-	FMOVQ 48(R19), F0
+stay15163:
+	FMOVQ 48(R19), F1
 
-loop416:
-	VMOV V1.B16, V2.B16
-	VMOV V1.B16, V3.B16
-	VMOV V1.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V1.B16, V6.B16
-	VMOV V1.B16, V7.B16
-	VMOV V1.B16, V8.B16
-	VMOV V1.B16, V9.B16
-	VMOV V1.B16, V10.B16
-	VMOV V1.B16, V11.B16
-	VMOV V1.B16, V12.B16
-	VMOV V1.B16, V13.B16
+loop421:
+	VMOV V0.B16, V2.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
 
 	// centre of a group
 	MOVD 0(R4), R6
@@ -30324,12 +30891,12 @@ loop416:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done421
+	BEQ done426
 
-loop419:
+loop424:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
-	FMOVQ 0(R9), F0
+	FMOVQ 0(R9), F1
 	FMOVQ 16(R9), F14
 	FMOVQ 32(R9), F15
 	FMOVQ 48(R9), F16
@@ -30341,7 +30908,7 @@ loop419:
 	FMOVQ 400(R8), F22
 	FMOVQ 416(R8), F23
 	FMOVQ 432(R8), F24
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6e35dc21 // fmul v1.4s, v1.4s, v21.4s
 	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
@@ -30349,7 +30916,7 @@ loop419:
 	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
 	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
 	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
@@ -30357,24 +30924,24 @@ loop419:
 	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
 	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
-	FMOVQ 384(R8), F0
+	FMOVQ 384(R8), F1
 	FMOVQ 400(R8), F14
 	FMOVQ 416(R8), F15
 	FMOVQ 432(R8), F16
-	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
 	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
 	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop419
+	BNE loop424
 
-done421:
-	FMOVQ 48(R19), F0
-	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
-	WORD $0x4e20c56b // fmaxnm v11.4s, v11.4s, v0.4s
-	WORD $0x4e20c58c // fmaxnm v12.4s, v12.4s, v0.4s
-	WORD $0x4e20c5ad // fmaxnm v13.4s, v13.4s, v0.4s
+done426:
+	FMOVQ 48(R19), F1
+	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
+	WORD $0x4e21c56b // fmaxnm v11.4s, v11.4s, v1.4s
+	WORD $0x4e21c58c // fmaxnm v12.4s, v12.4s, v1.4s
+	WORD $0x4e21c5ad // fmaxnm v13.4s, v13.4s, v1.4s
 	WORD $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bfc63 // fdiv v3.4s, v3.4s, v11.4s
 	WORD $0x6e2cfc84 // fdiv v4.4s, v4.4s, v12.4s
@@ -30391,9 +30958,9 @@ done421:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done424
+	BEQ done429
 
-loop422:
+loop427:
 	MOVD 0(R6), R8
 	MOVD 40(R6), R9
 	MOVD 16(R6), R10
@@ -30417,13 +30984,13 @@ loop422:
 	FMOVQ 400(R9), F19
 	FMOVQ 416(R9), F20
 	FMOVQ 432(R9), F21
-	WORD $0x4e21e652 // fcmeq v18.4s, v18.4s, v1.4s
+	WORD $0x4e20e652 // fcmeq v18.4s, v18.4s, v0.4s
 	WORD $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD $0x4e21e673 // fcmeq v19.4s, v19.4s, v1.4s
+	WORD $0x4e20e673 // fcmeq v19.4s, v19.4s, v0.4s
 	WORD $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD $0x4e21e694 // fcmeq v20.4s, v20.4s, v1.4s
+	WORD $0x4e20e694 // fcmeq v20.4s, v20.4s, v0.4s
 	WORD $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD $0x4e21e6b5 // fcmeq v21.4s, v21.4s, v1.4s
+	WORD $0x4e20e6b5 // fcmeq v21.4s, v21.4s, v0.4s
 	WORD $0x6e205ab5 // mvn v21.16b, v21.16b
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
@@ -30447,10 +31014,10 @@ loop422:
 	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
 	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
-	WORD $0x4ea0c54a // fminnm v10.4s, v10.4s, v0.4s
-	WORD $0x4ea0c56b // fminnm v11.4s, v11.4s, v0.4s
-	WORD $0x4ea0c58c // fminnm v12.4s, v12.4s, v0.4s
-	WORD $0x4ea0c5ad // fminnm v13.4s, v13.4s, v0.4s
+	WORD $0x4ea1c54a // fminnm v10.4s, v10.4s, v1.4s
+	WORD $0x4ea1c56b // fminnm v11.4s, v11.4s, v1.4s
+	WORD $0x4ea1c58c // fminnm v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1c5ad // fminnm v13.4s, v13.4s, v1.4s
 	WORD $0x4e2a1e4a // and v10.16b, v18.16b, v10.16b
 	WORD $0x4e2b1e6b // and v11.16b, v19.16b, v11.16b
 	WORD $0x4e2c1e8c // and v12.16b, v20.16b, v12.16b
@@ -30473,34 +31040,34 @@ loop422:
 	FMOVQ F13, 496(R9)
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop422
+	BNE loop427
 
-done424:
+done429:
 	ADD $24, R4, R4
 	CMP R5, R4
-	BNE loop416
+	BNE loop421
 
-done418:
+done423:
 
-endif415:
+endif420:
 	MOVD 496(R0), R4
 	MOVD 504(R0), R5
 	MOVD $160, R16
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay15132
+	BNE stay15327
 	FMOVQ 48(R19), F0
-	B done427
+	B done432
 
-stay15132:
+stay15327:
 	FMOVQ 48(R19), F0
 
-loop425:
+loop430:
 	MOVWU 44(R4), R6
 	AND $3, R6, R6
 	CMP $0, R6
-	BEQ endif428
+	BEQ endif433
 
 	// show a zone's centre
 	MOVD 0(R1), R6
@@ -30509,16 +31076,16 @@ loop425:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay15142
-	FMOVQ 128(R19), F0
-	FMOVQ 32(R19), F1
-	B done431
+	BNE stay15337
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
+	B done436
 
-stay15142:
-	FMOVQ 128(R19), F0
-	FMOVQ 32(R19), F1
+stay15337:
+	FMOVQ 32(R19), F0
+	FMOVQ 128(R19), F1
 
-loop429:
+loop434:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 0(R9), F2
@@ -30533,49 +31100,49 @@ loop429:
 	FMOVQ 400(R8), F11
 	FMOVQ 416(R8), F12
 	FMOVQ 432(R8), F13
-	WORD $0x4e21e54a // fcmeq v10.4s, v10.4s, v1.4s
+	WORD $0x4e20e54a // fcmeq v10.4s, v10.4s, v0.4s
 	WORD $0x6e20594a // mvn v10.16b, v10.16b
-	WORD $0x4e21e56b // fcmeq v11.4s, v11.4s, v1.4s
+	WORD $0x4e20e56b // fcmeq v11.4s, v11.4s, v0.4s
 	WORD $0x6e20596b // mvn v11.16b, v11.16b
-	WORD $0x4e21e58c // fcmeq v12.4s, v12.4s, v1.4s
+	WORD $0x4e20e58c // fcmeq v12.4s, v12.4s, v0.4s
 	WORD $0x6e20598c // mvn v12.16b, v12.16b
-	WORD $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
 	WORD $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD $0x6eea1c02 // bif v2.16b, v0.16b, v10.16b
-	WORD $0x6eeb1c03 // bif v3.16b, v0.16b, v11.16b
-	WORD $0x6eec1c04 // bif v4.16b, v0.16b, v12.16b
-	WORD $0x6eed1c05 // bif v5.16b, v0.16b, v13.16b
+	WORD $0x6eea1c22 // bif v2.16b, v1.16b, v10.16b
+	WORD $0x6eeb1c23 // bif v3.16b, v1.16b, v11.16b
+	WORD $0x6eec1c24 // bif v4.16b, v1.16b, v12.16b
+	WORD $0x6eed1c25 // bif v5.16b, v1.16b, v13.16b
 	FMOVQ F2, 0(R8)
 	FMOVQ F3, 16(R8)
 	FMOVQ F4, 32(R8)
 	FMOVQ F5, 48(R8)
 	VMOV V10.B16, V2.B16
-	WORD $0x6e601cc2 // bsl v2.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	VMOV V11.B16, V3.B16
-	WORD $0x6e601ce3 // bsl v3.16b, v7.16b, v0.16b
+	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
 	VMOV V12.B16, V4.B16
-	WORD $0x6e601d04 // bsl v4.16b, v8.16b, v0.16b
+	WORD $0x6e611d04 // bsl v4.16b, v8.16b, v1.16b
 	VMOV V13.B16, V5.B16
-	WORD $0x6e601d25 // bsl v5.16b, v9.16b, v0.16b
+	WORD $0x6e611d25 // bsl v5.16b, v9.16b, v1.16b
 	FMOVQ F2, 64(R8)
 	FMOVQ F3, 80(R8)
 	FMOVQ F4, 96(R8)
 	FMOVQ F5, 112(R8)
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop429
+	BNE loop434
 
-done431:
+done436:
 
-endif428:
+endif433:
 	MOVWU 36(R4), R6
 	CMP $0, R6
-	BEQ else432
-	FMOVQ 32(R19), F1
-	WORD $0x4ea13422 // cmgt v2.4s, v1.4s, v1.4s
-	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V5.B16
+	BEQ else437
+	FMOVQ 32(R19), F0
+	WORD $0x4ea03401 // cmgt v1.4s, v0.4s, v0.4s
+	VMOV V1.B16, V2.B16
+	VMOV V1.B16, V3.B16
+	VMOV V1.B16, V4.B16
 
 	// lamps of a zone
 	MOVD 0(R1), R6
@@ -30584,22 +31151,22 @@ endif428:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done436
+	BEQ done441
 
-loop434:
+loop439:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
-	FMOVQ 384(R8), F0
+	FMOVQ 384(R8), F5
 	FMOVQ 400(R8), F6
 	FMOVQ 416(R8), F7
 	FMOVQ 432(R8), F8
-	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	WORD $0x6e205800 // mvn v0.16b, v0.16b
-	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
+	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
 	WORD $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD $0x4e21e4e7 // fcmeq v7.4s, v7.4s, v1.4s
+	WORD $0x4e20e4e7 // fcmeq v7.4s, v7.4s, v0.4s
 	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD $0x4e21e508 // fcmeq v8.4s, v8.4s, v1.4s
+	WORD $0x4e20e508 // fcmeq v8.4s, v8.4s, v0.4s
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
 	ADD $24, R4, R16
 	VLD1R (R16), [V9.S4]
@@ -30611,31 +31178,31 @@ loop434:
 	WORD $0x4e6b1d2b // bic v11.16b, v9.16b, v11.16b
 	WORD $0x4e6c1d2c // bic v12.16b, v9.16b, v12.16b
 	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
-	WORD $0x6ea18d4a // cmeq v10.4s, v10.4s, v1.4s
-	WORD $0x6ea18d6b // cmeq v11.4s, v11.4s, v1.4s
-	WORD $0x6ea18d8c // cmeq v12.4s, v12.4s, v1.4s
-	WORD $0x6ea18d29 // cmeq v9.4s, v9.4s, v1.4s
-	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
+	WORD $0x6ea08d4a // cmeq v10.4s, v10.4s, v0.4s
+	WORD $0x6ea08d6b // cmeq v11.4s, v11.4s, v0.4s
+	WORD $0x6ea08d8c // cmeq v12.4s, v12.4s, v0.4s
+	WORD $0x6ea08d29 // cmeq v9.4s, v9.4s, v0.4s
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
 	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
-	WORD $0x4ea61c63 // orr v3.16b, v3.16b, v6.16b
-	WORD $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
-	WORD $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	WORD $0x4ea51c21 // orr v1.16b, v1.16b, v5.16b
+	WORD $0x4ea61c42 // orr v2.16b, v2.16b, v6.16b
+	WORD $0x4ea71c63 // orr v3.16b, v3.16b, v7.16b
+	WORD $0x4ea81c84 // orr v4.16b, v4.16b, v8.16b
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop434
+	BNE loop439
 
-done436:
-	VMOV V1.B16, V6.B16
-	VMOV V1.B16, V7.B16
-	VMOV V1.B16, V8.B16
-	VMOV V1.B16, V9.B16
-	VMOV V1.B16, V10.B16
-	VMOV V1.B16, V11.B16
-	VMOV V1.B16, V12.B16
-	VMOV V1.B16, V13.B16
+done441:
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
 
 	// find the objects in a zone
 	MOVD 48(R1), R6
@@ -30644,18 +31211,18 @@ done436:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done439
+	BEQ done444
 
-loop437:
+loop442:
 	MOVD 8(R6), R8
 	MOVD 0(R6), R9
 	MOVWU 40(R9), R9
 	MOVWU 36(R4), R10
 	AND R10, R9, R9
 	CMP $0, R9
-	BEQ next438
+	BEQ next443
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
+	FMOVQ 16(R8), F13
 	FMOVQ 32(R8), F14
 	FMOVQ 48(R8), F15
 	FMOVQ 64(R8), F16
@@ -30663,7 +31230,7 @@ loop437:
 	FMOVQ 96(R8), F18
 	FMOVQ 112(R8), F19
 	VMOV V0.B16, V20.B16
-	VMOV V1.B16, V21.B16
+	VMOV V13.B16, V21.B16
 	VMOV V14.B16, V22.B16
 	VMOV V15.B16, V23.B16
 	VMOV V16.B16, V24.B16
@@ -30672,7 +31239,7 @@ loop437:
 	VMOV V19.B16, V27.B16
 	MOVWU 44(R4), R9
 	CMP $0, R9
-	BEQ endif440
+	BEQ endif445
 	FMOVQ 128(R19), F20
 	FMOVQ 128(R19), F21
 	FMOVQ 128(R19), F22
@@ -30681,11 +31248,11 @@ loop437:
 	FMOVQ 128(R19), F25
 	FMOVQ 128(R19), F26
 	FMOVQ 128(R19), F27
-	FMOVQ 544(R19), F28
-	FMOVQ 544(R19), F29
-	FMOVQ 544(R19), F30
-	FMOVQ F13, 80(RSP)
-	VMOV V30.B16, V13.B16
+	FMOVQ 576(R19), F28
+	FMOVQ 576(R19), F29
+	FMOVQ 576(R19), F30
+	FMOVQ F12, 80(RSP)
+	VMOV V30.B16, V12.B16
 
 	// centre of a zone
 	MOVD 16(R6), R9
@@ -30694,117 +31261,117 @@ loop437:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done443
+	BEQ done448
 
-loop441:
+loop446:
 	MOVD 0(R9), R11
 	MOVWU 28(R9), R12
 	MOVWU 44(R4), R13
 	AND R13, R12, R12
 	CMP $0, R12
-	BEQ next442
-	FMOVQ F12, 96(RSP)
-	FMOVQ 0(R11), F12
-	FMOVQ F11, 112(RSP)
-	FMOVQ 16(R11), F11
-	FMOVQ F10, 128(RSP)
-	FMOVQ 32(R11), F10
-	FMOVQ F9, 144(RSP)
-	FMOVQ 48(R11), F9
-	FMOVQ F8, 160(RSP)
-	FMOVQ 64(R11), F8
-	FMOVQ F7, 176(RSP)
-	FMOVQ 80(R11), F7
-	FMOVQ F6, 192(RSP)
-	FMOVQ 96(R11), F6
-	FMOVQ F5, 208(RSP)
-	FMOVQ 112(R11), F5
-	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
-	WORD $0x4eabd42b // fsub v11.4s, v1.4s, v11.4s
-	WORD $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	WORD $0x4ea9d5e9 // fsub v9.4s, v15.4s, v9.4s
-	WORD $0x4ea8d608 // fsub v8.4s, v16.4s, v8.4s
-	WORD $0x4ea7d627 // fsub v7.4s, v17.4s, v7.4s
-	WORD $0x4ea6d646 // fsub v6.4s, v18.4s, v6.4s
-	WORD $0x4ea5d665 // fsub v5.4s, v19.4s, v5.4s
-	FMOVQ F4, 224(RSP)
-	WORD $0x6e2cdd84 // fmul v4.4s, v12.4s, v12.4s
-	FMOVQ F3, 240(RSP)
+	BEQ next447
+	FMOVQ F11, 96(RSP)
+	FMOVQ 0(R11), F11
+	FMOVQ F10, 112(RSP)
+	FMOVQ 16(R11), F10
+	FMOVQ F9, 128(RSP)
+	FMOVQ 32(R11), F9
+	FMOVQ F8, 144(RSP)
+	FMOVQ 48(R11), F8
+	FMOVQ F7, 160(RSP)
+	FMOVQ 64(R11), F7
+	FMOVQ F6, 176(RSP)
+	FMOVQ 80(R11), F6
+	FMOVQ F5, 192(RSP)
+	FMOVQ 96(R11), F5
+	FMOVQ F4, 208(RSP)
+	FMOVQ 112(R11), F4
+	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
+	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
+	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
+	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
+	WORD $0x4ea6d626 // fsub v6.4s, v17.4s, v6.4s
+	WORD $0x4ea5d645 // fsub v5.4s, v18.4s, v5.4s
+	WORD $0x4ea4d664 // fsub v4.4s, v19.4s, v4.4s
+	FMOVQ F3, 224(RSP)
 	WORD $0x6e2bdd63 // fmul v3.4s, v11.4s, v11.4s
-	FMOVQ F2, 256(RSP)
+	FMOVQ F2, 240(RSP)
 	WORD $0x6e2add42 // fmul v2.4s, v10.4s, v10.4s
+	FMOVQ F1, 256(RSP)
+	WORD $0x6e29dd21 // fmul v1.4s, v9.4s, v9.4s
 	FMOVQ F19, 272(RSP)
-	WORD $0x6e29dd33 // fmul v19.4s, v9.4s, v9.4s
+	WORD $0x6e28dd13 // fmul v19.4s, v8.4s, v8.4s
 	FMOVQ F18, 288(RSP)
-	WORD $0x6e28dd12 // fmul v18.4s, v8.4s, v8.4s
+	WORD $0x6e27dcf2 // fmul v18.4s, v7.4s, v7.4s
 	FMOVQ F17, 304(RSP)
-	WORD $0x6e27dcf1 // fmul v17.4s, v7.4s, v7.4s
+	WORD $0x6e26dcd1 // fmul v17.4s, v6.4s, v6.4s
 	FMOVQ F16, 320(RSP)
-	WORD $0x6e26dcd0 // fmul v16.4s, v6.4s, v6.4s
+	WORD $0x6e25dcb0 // fmul v16.4s, v5.4s, v5.4s
 	FMOVQ F15, 336(RSP)
-	WORD $0x6e25dcaf // fmul v15.4s, v5.4s, v5.4s
-	WORD $0x4e32d492 // fadd v18.4s, v4.4s, v18.4s
-	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
-	WORD $0x4e30d450 // fadd v16.4s, v2.4s, v16.4s
+	WORD $0x6e24dc8f // fmul v15.4s, v4.4s, v4.4s
+	WORD $0x4e32d472 // fadd v18.4s, v3.4s, v18.4s
+	WORD $0x4e31d451 // fadd v17.4s, v2.4s, v17.4s
+	WORD $0x4e30d430 // fadd v16.4s, v1.4s, v16.4s
 	WORD $0x4e2fd673 // fadd v19.4s, v19.4s, v15.4s
 	WORD $0x6eb2e78f // fcmgt v15.4s, v28.4s, v18.4s
-	WORD $0x6eb1e7a4 // fcmgt v4.4s, v29.4s, v17.4s
-	WORD $0x6eb0e5a3 // fcmgt v3.4s, v13.4s, v16.4s
-	WORD $0x6eb3e7c2 // fcmgt v2.4s, v30.4s, v19.4s
-	WORD $0x6eaf1d94 // bit v20.16b, v12.16b, v15.16b
-	WORD $0x6ea41d75 // bit v21.16b, v11.16b, v4.16b
-	WORD $0x6ea31d56 // bit v22.16b, v10.16b, v3.16b
-	WORD $0x6ea21d37 // bit v23.16b, v9.16b, v2.16b
-	WORD $0x6eaf1d18 // bit v24.16b, v8.16b, v15.16b
-	WORD $0x6ea41cf9 // bit v25.16b, v7.16b, v4.16b
-	WORD $0x6ea31cda // bit v26.16b, v6.16b, v3.16b
-	WORD $0x6ea21cbb // bit v27.16b, v5.16b, v2.16b
+	WORD $0x6eb1e7a3 // fcmgt v3.4s, v29.4s, v17.4s
+	WORD $0x6eb0e582 // fcmgt v2.4s, v12.4s, v16.4s
+	WORD $0x6eb3e7c1 // fcmgt v1.4s, v30.4s, v19.4s
+	WORD $0x6eaf1d74 // bit v20.16b, v11.16b, v15.16b
+	WORD $0x6ea31d55 // bit v21.16b, v10.16b, v3.16b
+	WORD $0x6ea21d36 // bit v22.16b, v9.16b, v2.16b
+	WORD $0x6ea11d17 // bit v23.16b, v8.16b, v1.16b
+	WORD $0x6eaf1cf8 // bit v24.16b, v7.16b, v15.16b
+	WORD $0x6ea31cd9 // bit v25.16b, v6.16b, v3.16b
+	WORD $0x6ea21cba // bit v26.16b, v5.16b, v2.16b
+	WORD $0x6ea11c9b // bit v27.16b, v4.16b, v1.16b
 	WORD $0x6eb2e78f // fcmgt v15.4s, v28.4s, v18.4s
-	WORD $0x6eb1e7ac // fcmgt v12.4s, v29.4s, v17.4s
-	WORD $0x6eb0e5ab // fcmgt v11.4s, v13.4s, v16.4s
-	WORD $0x6eb3e7ca // fcmgt v10.4s, v30.4s, v19.4s
+	WORD $0x6eb1e7ab // fcmgt v11.4s, v29.4s, v17.4s
+	WORD $0x6eb0e58a // fcmgt v10.4s, v12.4s, v16.4s
+	WORD $0x6eb3e7c9 // fcmgt v9.4s, v30.4s, v19.4s
 	WORD $0x6eaf1e5c // bit v28.16b, v18.16b, v15.16b
-	WORD $0x6eac1e3d // bit v29.16b, v17.16b, v12.16b
-	WORD $0x6eab1e0d // bit v13.16b, v16.16b, v11.16b
-	WORD $0x6eaa1e7e // bit v30.16b, v19.16b, v10.16b
-	FMOVQ 256(RSP), F2
-	FMOVQ 240(RSP), F3
-	FMOVQ 224(RSP), F4
-	FMOVQ 208(RSP), F5
-	FMOVQ 192(RSP), F6
-	FMOVQ 176(RSP), F7
-	FMOVQ 160(RSP), F8
-	FMOVQ 144(RSP), F9
-	FMOVQ 128(RSP), F10
-	FMOVQ 112(RSP), F11
-	FMOVQ 96(RSP), F12
+	WORD $0x6eab1e3d // bit v29.16b, v17.16b, v11.16b
+	WORD $0x6eaa1e0c // bit v12.16b, v16.16b, v10.16b
+	WORD $0x6ea91e7e // bit v30.16b, v19.16b, v9.16b
+	FMOVQ 256(RSP), F1
+	FMOVQ 240(RSP), F2
+	FMOVQ 224(RSP), F3
+	FMOVQ 208(RSP), F4
+	FMOVQ 192(RSP), F5
+	FMOVQ 176(RSP), F6
+	FMOVQ 160(RSP), F7
+	FMOVQ 144(RSP), F8
+	FMOVQ 128(RSP), F9
+	FMOVQ 112(RSP), F10
+	FMOVQ 96(RSP), F11
 	FMOVQ 336(RSP), F15
 	FMOVQ 320(RSP), F16
 	FMOVQ 304(RSP), F17
 	FMOVQ 288(RSP), F18
 	FMOVQ 272(RSP), F19
 
-next442:
+next447:
 	ADD $48, R9, R9
 	CMP R10, R9
-	BNE loop441
+	BNE loop446
 
-done443:
-	FMOVQ 80(RSP), F13
+done448:
+	FMOVQ 80(RSP), F12
 
-endif440:
+endif445:
 	ADD $0, R4, R16
 	VLD1R (R16), [V0.S4]
 	ADD $4, R4, R16
-	VLD1R (R16), [V1.S4]
+	VLD1R (R16), [V13.S4]
 	WORD $0x4ea0d68e // fsub v14.4s, v20.4s, v0.4s
 	WORD $0x4ea0d6af // fsub v15.4s, v21.4s, v0.4s
 	WORD $0x4ea0d6d0 // fsub v16.4s, v22.4s, v0.4s
 	WORD $0x4ea0d6e0 // fsub v0.4s, v23.4s, v0.4s
-	WORD $0x4ea1d711 // fsub v17.4s, v24.4s, v1.4s
-	WORD $0x4ea1d732 // fsub v18.4s, v25.4s, v1.4s
-	WORD $0x4ea1d753 // fsub v19.4s, v26.4s, v1.4s
-	WORD $0x4ea1d761 // fsub v1.4s, v27.4s, v1.4s
+	WORD $0x4eadd711 // fsub v17.4s, v24.4s, v13.4s
+	WORD $0x4eadd732 // fsub v18.4s, v25.4s, v13.4s
+	WORD $0x4eadd753 // fsub v19.4s, v26.4s, v13.4s
+	WORD $0x4eadd76d // fsub v13.4s, v27.4s, v13.4s
 	WORD $0x6e2eddd4 // fmul v20.4s, v14.4s, v14.4s
 	WORD $0x6e2fddf5 // fmul v21.4s, v15.4s, v15.4s
 	WORD $0x6e30de16 // fmul v22.4s, v16.4s, v16.4s
@@ -30812,7 +31379,7 @@ endif440:
 	WORD $0x6e31de38 // fmul v24.4s, v17.4s, v17.4s
 	WORD $0x6e32de59 // fmul v25.4s, v18.4s, v18.4s
 	WORD $0x6e33de7a // fmul v26.4s, v19.4s, v19.4s
-	WORD $0x6e21dc3b // fmul v27.4s, v1.4s, v1.4s
+	WORD $0x6e2dddbb // fmul v27.4s, v13.4s, v13.4s
 	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
 	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
@@ -30825,7 +31392,7 @@ endif440:
 	WORD $0x6e37e718 // fcmge v24.4s, v24.4s, v23.4s
 	MOVBU 20(R4), R9
 	CMP $0, R9
-	BEQ endif444
+	BEQ endif449
 	FMOVQ 112(R19), F24
 	WORD $0x4e381dce // and v14.16b, v14.16b, v24.16b
 	WORD $0x4e381def // and v15.16b, v15.16b, v24.16b
@@ -30840,24 +31407,24 @@ endif440:
 	WORD $0x4e381e31 // and v17.16b, v17.16b, v24.16b
 	WORD $0x4e381e52 // and v18.16b, v18.16b, v24.16b
 	WORD $0x4e381e73 // and v19.16b, v19.16b, v24.16b
-	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e381dad // and v13.16b, v13.16b, v24.16b
 	ADD $16, R4, R16
 	VLD1R (R16), [V25.S4]
 	WORD $0x6e31e731 // fcmge v17.4s, v25.4s, v17.4s
 	WORD $0x6e32e732 // fcmge v18.4s, v25.4s, v18.4s
 	WORD $0x6e33e733 // fcmge v19.4s, v25.4s, v19.4s
-	WORD $0x6e21e721 // fcmge v1.4s, v25.4s, v1.4s
+	WORD $0x6e2de72d // fcmge v13.4s, v25.4s, v13.4s
 	WORD $0x4e311dd9 // and v25.16b, v14.16b, v17.16b
 	WORD $0x4e321dfa // and v26.16b, v15.16b, v18.16b
 	WORD $0x4e331e1b // and v27.16b, v16.16b, v19.16b
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e2d1c00 // and v0.16b, v0.16b, v13.16b
 	VMOV V0.B16, V24.B16
 
-endif444:
-	WORD $0x4e221f20 // and v0.16b, v25.16b, v2.16b
-	WORD $0x4e231f41 // and v1.16b, v26.16b, v3.16b
-	WORD $0x4e241f6e // and v14.16b, v27.16b, v4.16b
-	WORD $0x4e251f0f // and v15.16b, v24.16b, v5.16b
+endif449:
+	WORD $0x4e211f20 // and v0.16b, v25.16b, v1.16b
+	WORD $0x4e221f4d // and v13.16b, v26.16b, v2.16b
+	WORD $0x4e231f6e // and v14.16b, v27.16b, v3.16b
+	WORD $0x4e241f0f // and v15.16b, v24.16b, v4.16b
 	FMOVQ 0(R8), F16
 	FMOVQ 16(R8), F17
 	FMOVQ 32(R8), F18
@@ -30868,12 +31435,12 @@ endif444:
 	WORD $0x6eb8e652 // fcmgt v18.4s, v18.4s, v24.4s
 	WORD $0x6eb8e673 // fcmgt v19.4s, v19.4s, v24.4s
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
-	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
 	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
 	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
 	FMOVQ 48(R19), F16
 	WORD $0x4e301c11 // and v17.16b, v0.16b, v16.16b
-	WORD $0x4e301c32 // and v18.16b, v1.16b, v16.16b
+	WORD $0x4e301db2 // and v18.16b, v13.16b, v16.16b
 	WORD $0x4e301dd3 // and v19.16b, v14.16b, v16.16b
 	WORD $0x4e301df9 // and v25.16b, v15.16b, v16.16b
 	FMOVQ F17, 256(R8)
@@ -30881,13 +31448,13 @@ endif444:
 	FMOVQ F19, 288(R8)
 	FMOVQ F25, 304(R8)
 	WORD $0x4e301c11 // and v17.16b, v0.16b, v16.16b
-	WORD $0x4e301c32 // and v18.16b, v1.16b, v16.16b
+	WORD $0x4e301db2 // and v18.16b, v13.16b, v16.16b
 	WORD $0x4e301dd3 // and v19.16b, v14.16b, v16.16b
 	WORD $0x4e301df9 // and v25.16b, v15.16b, v16.16b
-	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
-	WORD $0x4e39d529 // fadd v9.4s, v9.4s, v25.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x4e39d508 // fadd v8.4s, v8.4s, v25.4s
 	ADD $52, R4, R16
 	VLD1R (R16), [V17.S4]
 	VMOV V17.B16, V18.B16
@@ -30895,7 +31462,7 @@ endif444:
 	VMOV V17.B16, V25.B16
 	MOVBU 65(R4), R8
 	CMP $0, R8
-	BEQ endif445
+	BEQ endif450
 	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
 	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
@@ -30915,36 +31482,36 @@ endif444:
 	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
 	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
 
-endif445:
+endif450:
 	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e321dad // and v13.16b, v13.16b, v18.16b
 	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
 	WORD $0x4e391def // and v15.16b, v15.16b, v25.16b
-	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
-	WORD $0x4e21d56b // fadd v11.4s, v11.4s, v1.4s
-	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 
-next438:
+next443:
 	ADD $88, R6, R6
 	CMP R7, R6
-	BNE loop437
+	BNE loop442
 
-done439:
+done444:
 	ADD $60, R4, R16
 	VLD1R (R16), [V1.S4]
 	FMOVQ 48(R19), F16
 	WORD $0x4e30c421 // fmaxnm v1.4s, v1.4s, v16.4s
-	WORD $0x6e21e4c2 // fcmge v2.4s, v6.4s, v1.4s
-	WORD $0x6e21e4e3 // fcmge v3.4s, v7.4s, v1.4s
-	WORD $0x6e21e504 // fcmge v4.4s, v8.4s, v1.4s
-	WORD $0x6e21e521 // fcmge v1.4s, v9.4s, v1.4s
-	WORD $0x4ea31c45 // orr v5.16b, v2.16b, v3.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
-	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+	WORD $0x6e21e4a2 // fcmge v2.4s, v5.4s, v1.4s
+	WORD $0x6e21e4c3 // fcmge v3.4s, v6.4s, v1.4s
+	WORD $0x6e21e4e4 // fcmge v4.4s, v7.4s, v1.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	WORD $0x4ea31c4d // orr v13.16b, v2.16b, v3.16b
+	WORD $0x4ea41dad // orr v13.16b, v13.16b, v4.16b
+	WORD $0x4ea11dad // orr v13.16b, v13.16b, v1.16b
+	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, next426
+	CBZ R16, next431
 
 	// earn by objects
 	MOVD 0(R1), R6
@@ -30953,29 +31520,29 @@ done439:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay15480
+	BNE stay15675
 	FMOVQ 32(R19), F0
-	B done448
+	B done453
 
-stay15480:
+stay15675:
 	FMOVQ 32(R19), F0
 
-loop446:
+loop451:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
-	FMOVQ 384(R8), F5
+	FMOVQ 384(R8), F13
 	FMOVQ 400(R8), F14
 	FMOVQ 416(R8), F15
 	FMOVQ 432(R8), F17
-	WORD $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
-	WORD $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD $0x4e20e5ce // fcmeq v14.4s, v14.4s, v0.4s
 	WORD $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD $0x4e20e5ef // fcmeq v15.4s, v15.4s, v0.4s
 	WORD $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD $0x4e20e631 // fcmeq v17.4s, v17.4s, v0.4s
 	WORD $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD $0x4e251c45 // and v5.16b, v2.16b, v5.16b
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
 	WORD $0x4e2e1c6e // and v14.16b, v3.16b, v14.16b
 	WORD $0x4e2f1c8f // and v15.16b, v4.16b, v15.16b
 	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
@@ -30983,7 +31550,7 @@ loop446:
 	MOVWU 32(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif449
+	BEQ endif454
 	FMOVQ 320(R9), F18
 	FMOVQ 336(R9), F19
 	FMOVQ 352(R9), F20
@@ -31000,7 +31567,7 @@ loop446:
 	WORD $0x4eba1f18 // orr v24.16b, v24.16b, v26.16b
 	WORD $0x4eba1f39 // orr v25.16b, v25.16b, v26.16b
 	WORD $0x4eba1ed6 // orr v22.16b, v22.16b, v26.16b
-	WORD $0x6ea51ef2 // bit v18.16b, v23.16b, v5.16b
+	WORD $0x6ead1ef2 // bit v18.16b, v23.16b, v13.16b
 	WORD $0x6eae1f13 // bit v19.16b, v24.16b, v14.16b
 	WORD $0x6eaf1f34 // bit v20.16b, v25.16b, v15.16b
 	WORD $0x6eb11ed5 // bit v21.16b, v22.16b, v17.16b
@@ -31009,17 +31576,17 @@ loop446:
 	FMOVQ F20, 352(R9)
 	FMOVQ F21, 368(R9)
 
-endif449:
+endif454:
 	MOVBU 64(R4), R10
 	CMP $0, R10
-	BEQ endif450
-	WORD $0x4e2a1cb2 // and v18.16b, v5.16b, v10.16b
-	WORD $0x4e2b1dd3 // and v19.16b, v14.16b, v11.16b
-	WORD $0x4e2c1df4 // and v20.16b, v15.16b, v12.16b
-	WORD $0x4e2d1e35 // and v21.16b, v17.16b, v13.16b
+	BEQ endif455
+	WORD $0x4e291db2 // and v18.16b, v13.16b, v9.16b
+	WORD $0x4e2a1dd3 // and v19.16b, v14.16b, v10.16b
+	WORD $0x4e2b1df4 // and v20.16b, v15.16b, v11.16b
+	WORD $0x4e2c1e35 // and v21.16b, v17.16b, v12.16b
 	MOVBU 74(R4), R10
 	CMP $0, R10
-	BEQ else451
+	BEQ else456
 	FMOVQ 1280(R9), F22
 	FMOVQ 1296(R9), F23
 	FMOVQ 1312(R9), F24
@@ -31032,9 +31599,9 @@ endif449:
 	FMOVQ F19, 1296(R9)
 	FMOVQ F20, 1312(R9)
 	FMOVQ F21, 1328(R9)
-	B endif452
+	B endif457
 
-else451:
+else456:
 	FMOVQ 832(R8), F22
 	FMOVQ 848(R8), F23
 	FMOVQ 864(R8), F24
@@ -31048,21 +31615,21 @@ else451:
 	FMOVQ F20, 864(R8)
 	FMOVQ F21, 880(R8)
 
-endif452:
+endif457:
 
-endif450:
+endif455:
 	MOVD 136(R4), R10
 	CMP $0, R10
-	BEQ endif453
+	BEQ endif458
 	MOVD 128(R4), R10
 	MOVD 136(R4), R11
 	MOVD $24, R16
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done456
+	BEQ done461
 
-loop454:
+loop459:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
@@ -31084,10 +31651,10 @@ loop454:
 	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
 	ADD $16, R10, R16
 	VLD1R (R16), [V22.S4]
-	WORD $0x6e36dcd7 // fmul v23.4s, v6.4s, v22.4s
-	WORD $0x6e36dcf8 // fmul v24.4s, v7.4s, v22.4s
-	WORD $0x6e36dd19 // fmul v25.4s, v8.4s, v22.4s
-	WORD $0x6e36dd36 // fmul v22.4s, v9.4s, v22.4s
+	WORD $0x6e36dcb7 // fmul v23.4s, v5.4s, v22.4s
+	WORD $0x6e36dcd8 // fmul v24.4s, v6.4s, v22.4s
+	WORD $0x6e36dcf9 // fmul v25.4s, v7.4s, v22.4s
+	WORD $0x6e36dd16 // fmul v22.4s, v8.4s, v22.4s
 	WORD $0x4e37d652 // fadd v18.4s, v18.4s, v23.4s
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
 	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
@@ -31104,7 +31671,7 @@ loop454:
 	FMOVQ 1552(R12), F23
 	FMOVQ 1568(R12), F24
 	FMOVQ 1584(R12), F25
-	WORD $0x6ee51ed2 // bif v18.16b, v22.16b, v5.16b
+	WORD $0x6eed1ed2 // bif v18.16b, v22.16b, v13.16b
 	WORD $0x6eee1ef3 // bif v19.16b, v23.16b, v14.16b
 	WORD $0x6eef1f14 // bif v20.16b, v24.16b, v15.16b
 	WORD $0x6ef11f35 // bif v21.16b, v25.16b, v17.16b
@@ -31114,48 +31681,79 @@ loop454:
 	FMOVQ F21, 1584(R12)
 	ADD $24, R10, R10
 	CMP R11, R10
-	BNE loop454
+	BNE loop459
 
-done456:
+done461:
 
-endif453:
+endif458:
 	MOVBU 73(R4), R9
 	CMP $0, R9
-	BEQ endif457
-	WORD $0x4eae1cb2 // orr v18.16b, v5.16b, v14.16b
+	BEQ endif462
+	WORD $0x4eae1db2 // orr v18.16b, v13.16b, v14.16b
 	WORD $0x4eaf1e52 // orr v18.16b, v18.16b, v15.16b
 	WORD $0x4eb11e52 // orr v18.16b, v18.16b, v17.16b
 	WORD $0x0e612a5f // xtn v31.4h, v18.4s
 	FMOVD F31, R16
-	CBZ R16, endif458
-	FMOVQ 512(R19), F18
-	WORD $0x6e321ca5 // eor v5.16b, v5.16b, v18.16b
-	WORD $0x6e321dce // eor v14.16b, v14.16b, v18.16b
-	WORD $0x6e321def // eor v15.16b, v15.16b, v18.16b
-	WORD $0x6e321e31 // eor v17.16b, v17.16b, v18.16b
-	FMOVQ 384(R8), F19
-	FMOVQ 400(R8), F20
-	FMOVQ 416(R8), F21
-	FMOVQ 432(R8), F22
-	WORD $0x4e331ca5 // and v5.16b, v5.16b, v19.16b
-	WORD $0x4e341dce // and v14.16b, v14.16b, v20.16b
-	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
-	WORD $0x4e361e31 // and v17.16b, v17.16b, v22.16b
-	FMOVQ F5, 384(R8)
-	FMOVQ F14, 400(R8)
-	FMOVQ F15, 416(R8)
-	FMOVQ F17, 432(R8)
-	MOVD $1, R8
-	MOVB R8, 80(R1)
+	CBZ R16, endif463
+	FMOVQ 544(R19), F18
+	WORD $0x6e321db3 // eor v19.16b, v13.16b, v18.16b
+	WORD $0x6e321dd4 // eor v20.16b, v14.16b, v18.16b
+	WORD $0x6e321df5 // eor v21.16b, v15.16b, v18.16b
+	WORD $0x6e321e36 // eor v22.16b, v17.16b, v18.16b
+	FMOVQ 384(R8), F23
+	FMOVQ 400(R8), F24
+	FMOVQ 416(R8), F25
+	FMOVQ 432(R8), F26
+	WORD $0x4e371e73 // and v19.16b, v19.16b, v23.16b
+	WORD $0x4e381e94 // and v20.16b, v20.16b, v24.16b
+	WORD $0x4e391eb5 // and v21.16b, v21.16b, v25.16b
+	WORD $0x4e3a1ed6 // and v22.16b, v22.16b, v26.16b
+	FMOVQ F19, 384(R8)
+	FMOVQ F20, 400(R8)
+	FMOVQ F21, 416(R8)
+	FMOVQ F22, 432(R8)
+	MOVWU 80(R1), R8
+	WORD $0x0e6129bf // xtn v31.4h, v13.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R9
+	WORD $0x0e6129df // xtn v31.4h, v14.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R10
+	LSL $4, R10, R10
+	ORR R10, R9, R9
+	WORD $0x0e6129ff // xtn v31.4h, v15.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R10
+	LSL $8, R10, R10
+	ORR R10, R9, R9
+	WORD $0x0e612a3f // xtn v31.4h, v17.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R10
+	LSL $12, R10, R10
+	ORR R10, R9, R9
+	ORR R9, R8, R8
+	MOVW R8, 80(R1)
 
-endif458:
+endif463:
 
-endif457:
+endif462:
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop446
+	BNE loop451
 
-done448:
+done453:
 
 	// an object obeys a zone
 	MOVD 48(R1), R6
@@ -31164,16 +31762,16 @@ done448:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done461
+	BEQ done466
 
-loop459:
+loop464:
 	MOVD 8(R6), R8
 	MOVD 0(R6), R9
 	MOVWU 40(R9), R9
 	MOVWU 36(R4), R10
 	AND R10, R9, R9
 	CMP $0, R9
-	BEQ next460
+	BEQ next465
 	FMOVQ 256(R8), F5
 	FMOVQ 272(R8), F6
 	FMOVQ 288(R8), F7
@@ -31212,7 +31810,7 @@ loop459:
 	MOVBU 72(R4), R10
 	ORR R10, R9, R9
 	CMP $0, R9
-	BEQ next460
+	BEQ next465
 	FMOVQ 0(R8), F9
 	FMOVQ 16(R8), F10
 	FMOVQ 32(R8), F11
@@ -31240,7 +31838,7 @@ loop459:
 	FMOVQ F12, 112(R8)
 	MOVBU 72(R4), R9
 	CMP $0, R9
-	BEQ endif462
+	BEQ endif467
 	FMOVQ 960(R8), F9
 	FMOVQ 976(R8), F10
 	FMOVQ 992(R8), F11
@@ -31254,17 +31852,17 @@ loop459:
 	FMOVQ F7, 992(R8)
 	FMOVQ F8, 1008(R8)
 
-endif462:
+endif467:
 
-next460:
+next465:
 	ADD $88, R6, R6
 	CMP R7, R6
-	BNE loop459
+	BNE loop464
 
-done461:
-	B endif433
+done466:
+	B endif438
 
-else432:
+else437:
 	FMOVQ 32(R19), F1
 	FMOVQ 32(R19), F0
 	VMOV V0.B16, V2.B16
@@ -31278,9 +31876,9 @@ else432:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done465
+	BEQ done470
 
-loop463:
+loop468:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ F0, 256(R8)
@@ -31291,7 +31889,7 @@ loop463:
 	MOVWU 40(R4), R11
 	AND R11, R10, R10
 	CMP $0, R10
-	BEQ next464
+	BEQ next469
 	FMOVQ 384(R8), F5
 	FMOVQ 400(R8), F6
 	FMOVQ 416(R8), F7
@@ -31322,7 +31920,7 @@ loop463:
 	VMOV V16.B16, V24.B16
 	MOVWU 44(R4), R10
 	CMP $0, R10
-	BEQ endif466
+	BEQ endif471
 	FMOVQ 128(R19), F17
 	FMOVQ 128(R19), F18
 	VMOV V18.B16, V19.B16
@@ -31332,8 +31930,8 @@ loop463:
 	VMOV V18.B16, V23.B16
 	VMOV V18.B16, V24.B16
 	VMOV V18.B16, V25.B16
-	FMOVQ 544(R19), F26
-	FMOVQ 544(R19), F27
+	FMOVQ 576(R19), F26
+	FMOVQ 576(R19), F27
 	VMOV V27.B16, V28.B16
 	VMOV V27.B16, V29.B16
 	VMOV V27.B16, V30.B16
@@ -31345,15 +31943,15 @@ loop463:
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done469
+	BEQ done474
 
-loop467:
+loop472:
 	MOVD 0(R10), R12
 	MOVWU 28(R10), R13
 	MOVWU 44(R4), R14
 	AND R14, R13, R13
 	CMP $0, R13
-	BEQ next468
+	BEQ next473
 	FMOVQ 0(R12), F0
 	FMOVQ 16(R12), F18
 	FMOVQ 32(R12), F27
@@ -31429,12 +32027,12 @@ loop467:
 	FMOVQ 224(RSP), F15
 	FMOVQ 208(RSP), F16
 
-next468:
+next473:
 	ADD $48, R10, R10
 	CMP R11, R10
-	BNE loop467
+	BNE loop472
 
-done469:
+done474:
 	VMOV V19.B16, V18.B16
 	VMOV V20.B16, V19.B16
 	VMOV V21.B16, V20.B16
@@ -31443,7 +32041,7 @@ done469:
 	VMOV V24.B16, V23.B16
 	VMOV V25.B16, V24.B16
 
-endif466:
+endif471:
 	ADD $0, R4, R16
 	VLD1R (R16), [V9.S4]
 	ADD $4, R4, R16
@@ -31476,7 +32074,7 @@ endif466:
 	WORD $0x6e34e6b5 // fcmge v21.4s, v21.4s, v20.4s
 	MOVBU 20(R4), R10
 	CMP $0, R10
-	BEQ endif470
+	BEQ endif475
 	FMOVQ 112(R19), F0
 	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
 	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
@@ -31503,7 +32101,7 @@ endif466:
 	WORD $0x4e301db8 // and v24.16b, v13.16b, v16.16b
 	WORD $0x4e2a1d35 // and v21.16b, v9.16b, v10.16b
 
-endif470:
+endif475:
 	WORD $0x4e251ec5 // and v5.16b, v22.16b, v5.16b
 	WORD $0x4e261ee6 // and v6.16b, v23.16b, v6.16b
 	WORD $0x4e271f07 // and v7.16b, v24.16b, v7.16b
@@ -31529,15 +32127,15 @@ endif470:
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	MOVD 88(R4), R10
 	CMP $0, R10
-	BEQ endif471
+	BEQ endif476
 	MOVD 80(R4), R10
 	MOVD 88(R4), R11
 	LSL $4, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done474
+	BEQ done479
 
-loop472:
+loop477:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
@@ -31567,11 +32165,11 @@ loop472:
 	WORD $0x4e2c1da8 // and v8.16b, v13.16b, v12.16b
 	ADD $16, R10, R10
 	CMP R11, R10
-	BNE loop472
+	BNE loop477
 
-done474:
+done479:
 
-endif471:
+endif476:
 	FMOVQ F17, 320(R8)
 	FMOVQ F18, 336(R8)
 	FMOVQ F19, 352(R8)
@@ -31594,12 +32192,12 @@ endif471:
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 
-next464:
+next469:
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop463
+	BNE loop468
 
-done465:
+done470:
 	ADD $60, R4, R16
 	VLD1R (R16), [V5.S4]
 	FMOVQ 48(R19), F16
@@ -31613,10 +32211,10 @@ done465:
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, next426
+	CBZ R16, next431
 	MOVBU 72(R4), R6
 	CMP $0, R6
-	BEQ endif475
+	BEQ endif480
 	WORD $0x4ea03405 // cmgt v5.4s, v0.4s, v0.4s
 	VMOV V5.B16, V6.B16
 	VMOV V5.B16, V7.B16
@@ -31629,14 +32227,14 @@ done465:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BNE stay16016
+	BNE stay16222
 	FMOVQ 128(R19), F9
-	B done478
+	B done483
 
-stay16016:
+stay16222:
 	FMOVQ 128(R19), F9
 
-loop476:
+loop481:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 0(R9), F10
@@ -31681,9 +32279,9 @@ loop476:
 	FMOVQ F13, 112(R8)
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop476
+	BNE loop481
 
-done478:
+done483:
 
 	// wait for a free start
 	MOVD 0(R1), R6
@@ -31692,9 +32290,9 @@ done478:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done481
+	BEQ done486
 
-loop479:
+loop484:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 960(R9), F9
@@ -31717,9 +32315,9 @@ loop479:
 	MUL R16, R10, R10
 	ADD R10, R9, R10
 	CMP R10, R9
-	BEQ done484
+	BEQ done489
 
-loop482:
+loop487:
 	MOVD 0(R9), R11
 	FMOVQ 0(R11), F22
 	FMOVQ 16(R11), F23
@@ -31761,9 +32359,9 @@ loop482:
 	WORD $0x4eb91eb5 // orr v21.16b, v21.16b, v25.16b
 	ADD $48, R9, R9
 	CMP R10, R9
-	BNE loop482
+	BNE loop487
 
-done484:
+done489:
 	FMOVQ 256(R8), F9
 	FMOVQ 272(R8), F10
 	FMOVQ 288(R8), F11
@@ -31794,15 +32392,15 @@ done484:
 	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop479
+	BNE loop484
 
-done481:
+done486:
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 
-endif475:
+endif480:
 
 	// obey a zone
 	MOVD 0(R1), R6
@@ -31811,9 +32409,9 @@ endif475:
 	MUL R16, R7, R7
 	ADD R7, R6, R7
 	CMP R7, R6
-	BEQ done487
+	BEQ done492
 
-loop485:
+loop490:
 	MOVD 40(R6), R8
 	MOVD 16(R6), R9
 	FMOVQ 384(R8), F5
@@ -31836,7 +32434,7 @@ loop485:
 	MOVWU 32(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif488
+	BEQ endif493
 	FMOVQ 320(R9), F9
 	FMOVQ 336(R9), F10
 	FMOVQ 352(R9), F11
@@ -31862,7 +32460,7 @@ loop485:
 	FMOVQ F7, 352(R9)
 	FMOVQ F8, 368(R9)
 
-endif488:
+endif493:
 	FMOVQ 256(R8), F5
 	FMOVQ 272(R8), F6
 	FMOVQ 288(R8), F7
@@ -31881,7 +32479,7 @@ endif488:
 	WORD $0x4e281c88 // and v8.16b, v4.16b, v8.16b
 	MOVBU 64(R4), R10
 	CMP $0, R10
-	BEQ endif489
+	BEQ endif494
 	FMOVQ 320(R8), F9
 	FMOVQ 336(R8), F10
 	FMOVQ 352(R8), F11
@@ -31901,7 +32499,7 @@ endif488:
 	VMOV V22.B16, V25.B16
 	MOVBU 65(R4), R10
 	CMP $0, R10
-	BEQ endif490
+	BEQ endif495
 	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
 	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
@@ -31921,10 +32519,10 @@ endif488:
 	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
 	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif490:
+endif495:
 	MOVBU 70(R4), R10
 	CMP $0, R10
-	BEQ endif491
+	BEQ endif496
 	FMOVQ 896(R8), F9
 	FMOVQ 912(R8), F10
 	FMOVQ 928(R8), F11
@@ -31938,10 +32536,10 @@ endif490:
 	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
 	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif491:
+endif496:
 	MOVBU 66(R4), R10
 	CMP $0, R10
-	BEQ endif492
+	BEQ endif497
 	FMOVQ 112(R19), F9
 	WORD $0x4e291daa // and v10.16b, v13.16b, v9.16b
 	WORD $0x4e291dcb // and v11.16b, v14.16b, v9.16b
@@ -31960,10 +32558,10 @@ endif491:
 	WORD $0x6e2cdf18 // fmul v24.4s, v24.4s, v12.4s
 	WORD $0x6e3adf39 // fmul v25.4s, v25.4s, v26.4s
 
-endif492:
+endif497:
 	MOVBU 67(R4), R10
 	CMP $0, R10
-	BEQ endif493
+	BEQ endif498
 	WORD $0x4e32d5a9 // fadd v9.4s, v13.4s, v18.4s
 	WORD $0x4e33d5ca // fadd v10.4s, v14.4s, v19.4s
 	WORD $0x4e34d5eb // fadd v11.4s, v15.4s, v20.4s
@@ -31977,10 +32575,10 @@ endif492:
 	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
 	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif493:
+endif498:
 	MOVBU 68(R4), R10
 	CMP $0, R10
-	BEQ endif494
+	BEQ endif499
 	WORD $0x4eb2d5a9 // fsub v9.4s, v13.4s, v18.4s
 	WORD $0x4eb3d5ca // fsub v10.4s, v14.4s, v19.4s
 	WORD $0x4eb4d5eb // fsub v11.4s, v15.4s, v20.4s
@@ -32003,10 +32601,10 @@ endif493:
 	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
 	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif494:
+endif499:
 	MOVBU 69(R4), R10
 	CMP $0, R10
-	BEQ endif495
+	BEQ endif500
 	FMOVQ 2112(R9), F9
 	FMOVQ 2128(R9), F10
 	FMOVQ 2144(R9), F11
@@ -32020,18 +32618,18 @@ endif494:
 	WORD $0x6e2bdf18 // fmul v24.4s, v24.4s, v11.4s
 	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 
-endif495:
+endif500:
 	MOVD 112(R4), R10
 	CMP $0, R10
-	BEQ endif496
+	BEQ endif501
 	MOVD 104(R4), R10
 	MOVD 112(R4), R11
 	LSL $3, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done499
+	BEQ done504
 
-loop497:
+loop502:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
@@ -32045,18 +32643,18 @@ loop497:
 	WORD $0x6e2cdf39 // fmul v25.4s, v25.4s, v12.4s
 	ADD $8, R10, R10
 	CMP R11, R10
-	BNE loop497
+	BNE loop502
 
-done499:
+done504:
 
-endif496:
+endif501:
 	WORD $0x4e361ca9 // and v9.16b, v5.16b, v22.16b
 	WORD $0x4e371cca // and v10.16b, v6.16b, v23.16b
 	WORD $0x4e381ceb // and v11.16b, v7.16b, v24.16b
 	WORD $0x4e391d0c // and v12.16b, v8.16b, v25.16b
 	MOVBU 74(R4), R10
 	CMP $0, R10
-	BEQ else500
+	BEQ else505
 	FMOVQ 1280(R9), F13
 	FMOVQ 1296(R9), F14
 	FMOVQ 1312(R9), F15
@@ -32069,9 +32667,9 @@ endif496:
 	FMOVQ F10, 1296(R9)
 	FMOVQ F11, 1312(R9)
 	FMOVQ F12, 1328(R9)
-	B endif501
+	B endif506
 
-else500:
+else505:
 	FMOVQ 832(R8), F13
 	FMOVQ 848(R8), F14
 	FMOVQ 864(R8), F15
@@ -32085,12 +32683,12 @@ else500:
 	FMOVQ F11, 864(R8)
 	FMOVQ F12, 880(R8)
 
-endif501:
+endif506:
 
-endif489:
+endif494:
 	MOVBU 73(R4), R10
 	CMP $0, R10
-	BEQ endif502
+	BEQ endif507
 	FMOVQ 384(R8), F9
 	FMOVQ 400(R8), F10
 	FMOVQ 416(R8), F11
@@ -32112,45 +32710,76 @@ endif489:
 	WORD $0x4eac1dad // orr v13.16b, v13.16b, v12.16b
 	WORD $0x0e6129bf // xtn v31.4h, v13.4s
 	FMOVD F31, R16
-	CBZ R16, endif503
-	FMOVQ 512(R19), F13
-	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
-	WORD $0x6e2d1d4a // eor v10.16b, v10.16b, v13.16b
-	WORD $0x6e2d1d6b // eor v11.16b, v11.16b, v13.16b
-	WORD $0x6e2d1d8c // eor v12.16b, v12.16b, v13.16b
-	FMOVQ 384(R8), F14
-	FMOVQ 400(R8), F15
-	FMOVQ 416(R8), F17
-	FMOVQ 432(R8), F18
-	WORD $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
-	WORD $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e321d8c // and v12.16b, v12.16b, v18.16b
-	FMOVQ F9, 384(R8)
-	FMOVQ F10, 400(R8)
-	FMOVQ F11, 416(R8)
-	FMOVQ F12, 432(R8)
-	MOVD $1, R10
-	MOVB R10, 80(R1)
+	CBZ R16, endif508
+	FMOVQ 544(R19), F13
+	WORD $0x6e2d1d2e // eor v14.16b, v9.16b, v13.16b
+	WORD $0x6e2d1d4f // eor v15.16b, v10.16b, v13.16b
+	WORD $0x6e2d1d71 // eor v17.16b, v11.16b, v13.16b
+	WORD $0x6e2d1d92 // eor v18.16b, v12.16b, v13.16b
+	FMOVQ 384(R8), F19
+	FMOVQ 400(R8), F20
+	FMOVQ 416(R8), F21
+	FMOVQ 432(R8), F22
+	WORD $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	FMOVQ F14, 384(R8)
+	FMOVQ F15, 400(R8)
+	FMOVQ F17, 416(R8)
+	FMOVQ F18, 432(R8)
+	MOVWU 80(R1), R10
+	WORD $0x0e61293f // xtn v31.4h, v9.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R11
+	WORD $0x0e61295f // xtn v31.4h, v10.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R12
+	LSL $4, R12, R12
+	ORR R12, R11, R11
+	WORD $0x0e61297f // xtn v31.4h, v11.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R12
+	LSL $8, R12, R12
+	ORR R12, R11, R11
+	WORD $0x0e61299f // xtn v31.4h, v12.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R12
+	LSL $12, R12, R12
+	ORR R12, R11, R11
+	ORR R11, R10, R10
+	MOVW R10, 80(R1)
 
-endif503:
+endif508:
 
-endif502:
+endif507:
 	MOVBU 152(R4), R10
 	CMP $0, R10
-	BEQ next486
+	BEQ next491
 	MOVD 136(R4), R10
 	CMP $0, R10
-	BEQ endif504
+	BEQ endif509
 	MOVD 128(R4), R10
 	MOVD 136(R4), R11
 	MOVD $24, R16
 	MUL R16, R11, R11
 	ADD R11, R10, R11
 	CMP R11, R10
-	BEQ done507
+	BEQ done512
 
-loop505:
+loop510:
 	MOVD 0(R10), R12
 	LSL $6, R12, R12
 	ADD R12, R9, R12
@@ -32199,11 +32828,11 @@ loop505:
 	FMOVQ F12, 1584(R12)
 	ADD $24, R10, R10
 	CMP R11, R10
-	BNE loop505
+	BNE loop510
 
-done507:
+done512:
 
-endif504:
+endif509:
 	ADD $48, R4, R16
 	VLD1R (R16), [V9.S4]
 	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
@@ -32226,14 +32855,14 @@ endif504:
 	MOVBU 73(R4), R11
 	ORR R11, R10, R10
 	CMP $0, R10
-	BEQ endif508
+	BEQ endif513
 	WORD $0x4ea61ca9 // orr v9.16b, v5.16b, v6.16b
 	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
 	WORD $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
 	WORD $0x0e61293f // xtn v31.4h, v9.4s
 	FMOVD F31, R16
-	CBZ R16, endif509
-	FMOVQ 512(R19), F9
+	CBZ R16, endif514
+	FMOVQ 544(R19), F9
 	WORD $0x6e291caa // eor v10.16b, v5.16b, v9.16b
 	WORD $0x6e291ccb // eor v11.16b, v6.16b, v9.16b
 	WORD $0x6e291cec // eor v12.16b, v7.16b, v9.16b
@@ -32250,21 +32879,52 @@ endif504:
 	FMOVQ F11, 400(R8)
 	FMOVQ F12, 416(R8)
 	FMOVQ F13, 432(R8)
-	MOVD $1, R8
-	MOVB R8, 80(R1)
+	MOVWU 80(R1), R8
+	WORD $0x0e6128bf // xtn v31.4h, v5.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R10
+	WORD $0x0e6128df // xtn v31.4h, v6.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R11
+	LSL $4, R11, R11
+	ORR R11, R10, R10
+	WORD $0x0e6128ff // xtn v31.4h, v7.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R11
+	LSL $8, R11, R11
+	ORR R11, R10, R10
+	WORD $0x0e61291f // xtn v31.4h, v8.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R11
+	LSL $12, R11, R11
+	ORR R11, R10, R10
+	ORR R10, R8, R8
+	MOVW R8, 80(R1)
 
-endif509:
+endif514:
 
-endif508:
+endif513:
 	MOVBU 72(R4), R8
 	CMP $0, R8
-	BEQ endif510
+	BEQ endif515
 	WORD $0x4ea61ca9 // orr v9.16b, v5.16b, v6.16b
 	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
 	WORD $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
 	WORD $0x0e61293f // xtn v31.4h, v9.4s
 	FMOVD F31, R16
-	CBZ R16, next486
+	CBZ R16, next491
 	FMOVQ 960(R9), F9
 	FMOVQ 976(R9), F10
 	FMOVQ 992(R9), F11
@@ -32330,31 +32990,31 @@ endif508:
 	FMOVQ F7, 224(R9)
 	FMOVQ F8, 240(R9)
 
-endif510:
+endif515:
 
-next486:
+next491:
 	ADD $144, R6, R6
 	CMP R7, R6
-	BNE loop485
+	BNE loop490
 
-done487:
+done492:
 
-endif433:
+endif438:
 
-next426:
+next431:
 	ADD $160, R4, R4
 	CMP R5, R4
-	BEQ stay16616
+	BEQ stay16844
 	VMOV V16.B16, V0.B16
-	B loop425
+	B loop430
 
-stay16616:
+stay16844:
 	VMOV V16.B16, V0.B16
 
-done427:
+done432:
 	MOVBU 736(R0), R4
 	CMP $0, R4
-	BEQ endif511
+	BEQ endif516
 
 	// look for a waiting object
 	MOVD 48(R1), R4
@@ -32363,14 +33023,14 @@ done427:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BNE stay16625
+	BNE stay16853
 	FMOVQ 32(R19), F0
-	B done514
+	B done519
 
-stay16625:
+stay16853:
 	FMOVQ 32(R19), F0
 
-loop512:
+loop517:
 	MOVD 8(R4), R6
 	FMOVQ 960(R6), F1
 	FMOVQ 976(R6), F2
@@ -32389,18 +33049,61 @@ loop512:
 	WORD $0x4ea41c21 // orr v1.16b, v1.16b, v4.16b
 	WORD $0x0e61283f // xtn v31.4h, v1.4s
 	FMOVD F31, R16
-	CBZ R16, endif515
-	MOVD $1, R6
-	MOVB R6, 80(R1)
+	CBZ R16, endif520
+	FMOVQ 960(R6), F1
+	FMOVQ 976(R6), F2
+	FMOVQ 992(R6), F3
+	FMOVQ 1008(R6), F4
+	WORD $0x4e20e421 // fcmeq v1.4s, v1.4s, v0.4s
+	WORD $0x6e205821 // mvn v1.16b, v1.16b
+	WORD $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
+	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	WORD $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
+	WORD $0x6e205863 // mvn v3.16b, v3.16b
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	MOVWU 80(R1), R6
+	WORD $0x0e61283f // xtn v31.4h, v1.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R7
+	WORD $0x0e61285f // xtn v31.4h, v2.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R8
+	LSL $4, R8, R8
+	ORR R8, R7, R7
+	WORD $0x0e61287f // xtn v31.4h, v3.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R8
+	LSL $8, R8, R8
+	ORR R8, R7, R7
+	WORD $0x0e61289f // xtn v31.4h, v4.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R8
+	LSL $12, R8, R8
+	ORR R8, R7, R7
+	ORR R7, R6, R6
+	MOVW R6, 80(R1)
 
-endif515:
+endif520:
 	ADD $88, R4, R4
 	CMP R5, R4
-	BNE loop512
+	BNE loop517
 
-done514:
+done519:
 
-endif511:
+endif516:
 
 	// add up a cycle
 	MOVD 0(R1), R4
@@ -32409,9 +33112,9 @@ endif511:
 	MUL R16, R5, R5
 	ADD R5, R4, R5
 	CMP R5, R4
-	BEQ done518
+	BEQ done523
 
-loop516:
+loop521:
 	MOVD 0(R4), R6
 	MOVD 40(R4), R7
 	MOVD 16(R4), R8
@@ -32433,7 +33136,7 @@ loop516:
 	FMOVQ F7, 304(R8)
 	MOVBU 294(R6), R9
 	CMP $0, R9
-	BEQ endif519
+	BEQ endif524
 	FMOVQ 1280(R8), F4
 	FMOVQ 1296(R8), F5
 	FMOVQ 1312(R8), F6
@@ -32464,10 +33167,10 @@ loop516:
 	FMOVQ F0, 1312(R8)
 	FMOVQ F0, 1328(R8)
 
-endif519:
+endif524:
 	MOVD 432(R6), R9
 	CMP $0, R9
-	BEQ endif520
+	BEQ endif525
 
 	// finish at a value
 	ADD $1536, R8, R8
@@ -32477,14 +33180,14 @@ endif519:
 	MUL R16, R6, R6
 	ADD R6, R9, R6
 	CMP R6, R9
-	BNE stay16712
+	BNE stay16959
 	FMOVQ 32(R19), F0
-	B done523
+	B done528
 
-stay16712:
+stay16959:
 	FMOVQ 32(R19), F0
 
-loop521:
+loop526:
 	FMOVQ 0(R8), F1
 	FMOVQ 16(R8), F2
 	FMOVQ 32(R8), F3
@@ -32526,43 +33229,74 @@ loop521:
 	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
 	WORD $0x0e6128bf // xtn v31.4h, v5.4s
 	FMOVD F31, R16
-	CBZ R16, endif524
-	FMOVQ 512(R19), F5
-	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
-	WORD $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
-	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
-	FMOVQ 384(R7), F6
-	FMOVQ 400(R7), F7
-	FMOVQ 416(R7), F8
-	FMOVQ 432(R7), F9
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	FMOVQ F1, 384(R7)
-	FMOVQ F2, 400(R7)
-	FMOVQ F3, 416(R7)
-	FMOVQ F4, 432(R7)
-	MOVD $1, R10
-	MOVB R10, 80(R1)
+	CBZ R16, endif529
+	FMOVQ 544(R19), F5
+	WORD $0x6e251c26 // eor v6.16b, v1.16b, v5.16b
+	WORD $0x6e251c47 // eor v7.16b, v2.16b, v5.16b
+	WORD $0x6e251c68 // eor v8.16b, v3.16b, v5.16b
+	WORD $0x6e251c89 // eor v9.16b, v4.16b, v5.16b
+	FMOVQ 384(R7), F10
+	FMOVQ 400(R7), F11
+	FMOVQ 416(R7), F12
+	FMOVQ 432(R7), F13
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ F6, 384(R7)
+	FMOVQ F7, 400(R7)
+	FMOVQ F8, 416(R7)
+	FMOVQ F9, 432(R7)
+	MOVWU 80(R1), R10
+	WORD $0x0e61283f // xtn v31.4h, v1.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R11
+	WORD $0x0e61285f // xtn v31.4h, v2.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R12
+	LSL $4, R12, R12
+	ORR R12, R11, R11
+	WORD $0x0e61287f // xtn v31.4h, v3.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R12
+	LSL $8, R12, R12
+	ORR R12, R11, R11
+	WORD $0x0e61289f // xtn v31.4h, v4.4s
+	FMOVD F31, R16
+	AND $0x0008000400020001, R16
+	MOVD $0x0001000100010001, R17
+	MUL R17, R16
+	LSR $48, R16, R12
+	LSL $12, R12, R12
+	ORR R12, R11, R11
+	ORR R11, R10, R10
+	MOVW R10, 80(R1)
 
-endif524:
+endif529:
 	ADD $64, R8, R8
 	ADD $20, R9, R9
 	CMP R6, R9
+	BNE loop526
+
+done528:
+
+endif525:
+	ADD $144, R4, R4
+	CMP R5, R4
 	BNE loop521
 
 done523:
-
-endif520:
-	ADD $144, R4, R4
-	CMP R5, R4
-	BNE loop516
-
-done518:
 	ADD $1, R3, R3
-	MOVBU 80(R1), R4
+	MOVWU 80(R1), R4
 	CMP $0, R4
 	BNE done3
 	CMP R2, R3
@@ -32625,22 +33359,26 @@ DATA neon<>+384(SB)/8, $0x461ac37c461ac37c
 DATA neon<>+392(SB)/8, $0x461ac37c461ac37c
 DATA neon<>+400(SB)/8, $0x3089705f3089705f
 DATA neon<>+408(SB)/8, $0x3089705f3089705f
-DATA neon<>+416(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+424(SB)/8, $0xbab60b61bab60b61
-DATA neon<>+432(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+440(SB)/8, $0x3d2aaaab3d2aaaab
-DATA neon<>+448(SB)/8, $0xbf000000bf000000
-DATA neon<>+456(SB)/8, $0xbf000000bf000000
-DATA neon<>+464(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+472(SB)/8, $0xb9500d01b9500d01
-DATA neon<>+480(SB)/8, $0x3c0888893c088889
-DATA neon<>+488(SB)/8, $0x3c0888893c088889
-DATA neon<>+496(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+504(SB)/8, $0xbe2aaaabbe2aaaab
-DATA neon<>+512(SB)/8, $0xffffffffffffffff
-DATA neon<>+520(SB)/8, $0xffffffffffffffff
-DATA neon<>+528(SB)/8, $0xff7fffffff7fffff
-DATA neon<>+536(SB)/8, $0xff7fffffff7fffff
-DATA neon<>+544(SB)/8, $0x5368d4a55368d4a5
-DATA neon<>+552(SB)/8, $0x5368d4a55368d4a5
-GLOBL neon<>(SB), RODATA|NOPTR, $560
+DATA neon<>+416(SB)/8, $0xc0000000c0000000
+DATA neon<>+424(SB)/8, $0xc0000000c0000000
+DATA neon<>+432(SB)/8, $0xc0400000c0400000
+DATA neon<>+440(SB)/8, $0xc0400000c0400000
+DATA neon<>+448(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+456(SB)/8, $0xbab60b61bab60b61
+DATA neon<>+464(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+472(SB)/8, $0x3d2aaaab3d2aaaab
+DATA neon<>+480(SB)/8, $0xbf000000bf000000
+DATA neon<>+488(SB)/8, $0xbf000000bf000000
+DATA neon<>+496(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+504(SB)/8, $0xb9500d01b9500d01
+DATA neon<>+512(SB)/8, $0x3c0888893c088889
+DATA neon<>+520(SB)/8, $0x3c0888893c088889
+DATA neon<>+528(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+536(SB)/8, $0xbe2aaaabbe2aaaab
+DATA neon<>+544(SB)/8, $0xffffffffffffffff
+DATA neon<>+552(SB)/8, $0xffffffffffffffff
+DATA neon<>+560(SB)/8, $0xff7fffffff7fffff
+DATA neon<>+568(SB)/8, $0xff7fffffff7fffff
+DATA neon<>+576(SB)/8, $0x5368d4a55368d4a5
+DATA neon<>+584(SB)/8, $0x5368d4a55368d4a5
+GLOBL neon<>(SB), RODATA|NOPTR, $592

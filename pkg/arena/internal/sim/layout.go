@@ -368,8 +368,8 @@ type Teams struct {
 	Objects []Item
 	Seen    *Seen
 
-	Ended  bool // set by the kernel: the epoch of some robot has ended, or an object waits for a start
-	Cycles int  // set by the kernel: how many it ran
+	Ended  uint32 // set by the kernel: the lanes in which a robot's epoch has ended, or an object waits for a start
+	Cycles int    // set by the kernel: how many it ran
 }
 
 // A Group is a run of the Members.

@@ -33,9 +33,11 @@ func (b *Batch) develop(networks []*neural.Network, genome int) (err error) {
 		parts, err = b.Split(b.Genomes[genome])
 	}
 	for i := 0; i < len(networks) && err == nil; i++ {
-		if parts != nil {
+		switch {
+		case i > 0 && networks[i] == networks[i-1]:
+		case parts != nil:
 			err = networks[i].Load(parts[i])
-		} else {
+		default:
 			err = networks[i].Load(b.Genomes[genome])
 		}
 	}

@@ -6,6 +6,7 @@ import "slices"
 type stage struct {
 	scene     *Scene
 	teams     Teams
+	narrowed  []*Teams // by width, as far as ofWidth has made them
 	maxCycles int      // the most cycles in one call of the kernel
 	robots    []Circle // room for those that an object's new start must be clear of
 }
@@ -15,51 +16,69 @@ type stage struct {
 const workPerCall = 200_000
 
 func newStage(scene *Scene, synapses int) *stage {
-	var kinds []int
-	robots, work := len(scene.ByRobot), 0
-	for _, own := range scene.ByRobot {
-		kinds, work = append(kinds, own.Group), work+own.work()+8*synapses
-	}
-	kinds = append(kinds, scene.Objects...)
-	s := &stage{scene: scene, maxCycles: max(1, workPerCall/work)}
+	s, work := &stage{scene: scene}, 0
 	s.teams.Seen = new(Seen)
 	for k := range MaxRays * Lanes {
 		s.teams.Seen.Infrared[k/Lanes].Shade[k%Lanes] = 1 // robots are white to infrared
 	}
-	discs := make([]Discs, len(kinds))
-	for i, kind := range kinds {
-		c, own := Company{Own: &discs[i]}, scene
-		if i < robots {
-			own = scene.ByRobot[i]
-		}
-		for k, other := range kinds {
-			if k != i {
-				c.Others = append(c.Others, Other{&discs[k], own.Kinds[kind].Contacts[other]})
-			}
-		}
-		if i >= robots {
-			c.Mates, c.Objects = c.Others[:robots], c.Others[robots:]
-			s.teams.Objects = append(s.teams.Objects, Item{&scene.Kinds[kind], c})
-			continue
-		}
-		c.Mates, c.Objects = c.Others[:robots-1], c.Others[robots-1:]
-		m := Member{Scene: own, Kind: 1 << kind, Robots: new(Robots), Nearby: newNearby(&own.Grid), Company: c}
-		for _, compass := range own.Mates.Compasses {
-			unread := func(o Other) bool { return o.Kind&compass.Kinds == 0 }
-			m.Bearings = append(m.Bearings, Bearings{compass, slices.DeleteFunc(slices.Clone(c.Others), unread)})
-		}
+	discs := make([]Discs, len(scene.ByRobot)+len(scene.Objects))
+	for i, own := range scene.ByRobot {
+		m := Member{Scene: own, Kind: 1 << own.Group, Robots: new(Robots), Nearby: newNearby(&own.Grid)}
 		for lane := range Lanes {
 			m.Robots.setPhysics(lane, own, &own.Physics)
 		}
-		s.teams.Members = append(s.teams.Members, m)
+		m.Own = &discs[i]
+		s.teams.Members, work = append(s.teams.Members, m), work+own.work()+8*synapses
+	}
+	for i, kind := range scene.Objects {
+		own := &discs[len(scene.ByRobot)+i]
+		s.teams.Objects = append(s.teams.Objects, Item{&scene.Kinds[kind], Company{Own: own}})
+	}
+	s.maxCycles, s.narrowed = max(1, workPerCall/work), make([]*Teams, 1+len(scene.ByRobot))
+	s.teams = *s.ofWidth(len(scene.ByRobot))
+	return s
+}
+
+// ofWidth returns the teams with only so many of their first members. It shares their state.
+func (s *stage) ofWidth(robots int) *Teams {
+	if s.narrowed[robots] != nil {
+		return s.narrowed[robots]
+	}
+	t := &Teams{Members: slices.Clone(s.teams.Members[:robots]), Objects: slices.Clone(s.teams.Objects), Seen: s.teams.Seen}
+	meet := func(c *Company, contacts []Contact) {
+		*c = Company{Own: c.Own}
+		add := func(other *Discs, kind int) {
+			if other != c.Own {
+				c.Others = append(c.Others, Other{other, contacts[kind]})
+			}
+		}
+		for _, m := range t.Members {
+			add(m.Own, m.Scene.Group)
+		}
+		mates := len(c.Others)
+		for i, item := range t.Objects {
+			add(item.Own, s.scene.Objects[i])
+		}
+		c.Mates, c.Objects = c.Others[:mates], c.Others[mates:]
 	}
 	first := 0
-	for i, m := range s.teams.Members {
-		if i == robots-1 || s.teams.Members[i+1].Kind != m.Kind {
-			s.teams.Groups, first = append(s.teams.Groups, Group{s.teams.Members[first : i+1]}), i+1
+	for i := range t.Members {
+		m := &t.Members[i]
+		meet(&m.Company, m.Scene.Kinds[m.Scene.Group].Contacts)
+		m.Bearings = nil
+		for _, compass := range m.Scene.Mates.Compasses {
+			unread := func(o Other) bool { return o.Kind&compass.Kinds == 0 }
+			m.Bearings = append(m.Bearings, Bearings{compass, slices.DeleteFunc(slices.Clone(m.Others), unread)})
+		}
+		if i == robots-1 || t.Members[i+1].Kind != m.Kind {
+			t.Groups, first = append(t.Groups, Group{t.Members[first : i+1]}), i+1
 		}
 	}
-	return s
+	for i := range t.Objects {
+		meet(&t.Objects[i].Company, t.Objects[i].Kind.Contacts)
+	}
+	s.narrowed[robots] = t
+	return t
 }
 
 // lone reports whether the robot is the only disc, which has a kernel of its own.

@@ -17,11 +17,12 @@ type vector struct {
 	*stage   // the one that all lanes are in
 	stages   []*stage
 	kernel   kernel.Kernel
-	sources  []*neural.Network // in which each robot's genome is developed
+	sources  []*neural.Network // in which each robot's genome is developed. Clones have one
 	networks []nets.Loader     // by robot
 	serial   bool              // a genome's epochs run one after another in one lane, which keeps its learned weights
 	keeps    bool              // serial, and a lane may run on after a robot's epoch, so its weights are put aside
 	shared   bool              // all lanes run epochs of the same genome
+	narrows  bool              // robots leave one by one, and are clones, so that any member can hold any of them
 	ordered  bool              // similar genomes take their turns together, to share their weight updates
 
 	usage   Usage
@@ -29,21 +30,23 @@ type vector struct {
 	starts  []EpochStart
 	live    uint32 // a bit for each lane that holds an epoch of the batch
 	running int    // robots, in all lanes
+	width   int    // the members that the kernel runs; in no live lane is a later one running
 	epochs  [Lanes]laneEpoch
 	kept    [][]Vector // if it keeps them, by robot: the weights with which it left the arena
 }
 
 // A laneEpoch is the epoch that a lane is running.
 type laneEpoch struct {
-	index   int    // genome·Epochs + epoch
-	left    int    // cycles until it is out of time, or a lamp toggles
-	running uint32 // a bit for each robot whose outcome is not recorded yet
+	index   int              // genome·Epochs + epoch
+	left    int              // cycles until it is out of time, or a lamp toggles
+	running uint32           // a bit for each member whose outcome is not recorded yet
+	robots  [MaxRobots]uint8 // the robot that each member holds
 	timer   lampTimer
 }
 
 func newVector(k kernel.Kernel, scenes []*Scene, sources []*neural.Network, epochs int) *vector {
 	count, synapses := len(sources), 0
-	v := &vector{kernel: k, sources: sources, starts: make([]EpochStart, count), kept: make([][]Vector, count)}
+	v := &vector{kernel: k, sources: slices.Clone(sources), starts: make([]EpochStart, count), kept: make([][]Vector, count)}
 	for _, source := range sources {
 		a := source.Architecture()
 		v.serial = v.serial || a.CarryWeights && a.Controller == neural.Plastic
@@ -54,14 +57,15 @@ func newVector(k kernel.Kernel, scenes []*Scene, sources []*neural.Network, epoc
 	for _, scene := range scenes {
 		v.stages = append(v.stages, newStage(scene, synapses))
 	}
+	v.narrows = count > 1 && !v.serial && scenes[0].Clones && scenes[0].ByRobot[count-1] == scenes[0]
 	for i, own := range scenes[0].ByRobot {
 		var twin nets.Loader
 		if first := slices.Index(scenes[0].ByRobot, own); own.Clones && first < i {
-			twin = v.networks[first]
+			twin, v.sources[i] = v.networks[first], v.sources[first]
 		}
 		a := sources[i].Architecture()
 		shared := a.Genes == neural.RealGenes && !v.serial && nets.SharingPays(a, max(1, epochs/len(scenes)))
-		v.networks, v.shared = append(v.networks, nets.New(k, sources[i], shared, twin)), v.shared || shared
+		v.networks, v.shared = append(v.networks, nets.New(k, v.sources[i], shared, twin)), v.shared || shared
 	}
 	return v
 }
@@ -96,7 +100,7 @@ func (v *vector) runStage(ctx context.Context, b *Batch, first int) error {
 		stride = epochs
 	}
 	for {
-		for ; v.live != 1<<Lanes-1 && next < len(b.Genomes)*epochs; next += stride {
+		for refills := v.refills(); refills && v.live != 1<<Lanes-1 && next < len(b.Genomes)*epochs; next += stride {
 			genome, turn := v.order[next/epochs], next%epochs
 			if v.shared && turn == 0 && v.live != 0 {
 				break
@@ -150,15 +154,18 @@ func (v *vector) proceed(ctx context.Context, b *Batch) error {
 	}
 	cycles, ended := v.call()
 	v.usage.Live += uint64(cycles * v.running)
-	v.usage.All += uint64(cycles * Lanes * len(v.sources))
-	v.collect(b, cycles, ended)
+	v.usage.All += uint64(cycles * Lanes * v.width)
+	if v.collect(b, cycles, ended); v.narrows && ended != 0 {
+		v.narrow()
+	}
 	return nil
 }
 
 // call runs the kernel. It returns how many cycles that ran, and the lanes in which some robot's epoch may have ended early.
 func (v *vector) call() (cycles int, ended uint32) {
-	members := v.teams.Members
-	for i, networks := range v.networks {
+	teams := v.ofWidth(v.width)
+	members := teams.Members
+	for i, networks := range v.networks[:v.width] {
 		members[i].Networks = networks.Prepare(v.live)
 	}
 	if lone := members[0].Robots; v.lone() {
@@ -166,10 +173,8 @@ func (v *vector) call() (cycles int, ended uint32) {
 		runCycles(v.kernel, v.scene, lone, members[0].Nearby, members[0].Networks, v.cyclesToRun())
 		return lone.Cycles, lone.Ended
 	}
-	if runTeamCycles(v.kernel, v.scene, &v.teams, v.cyclesToRun()); v.teams.Ended {
-		ended = v.live
-	}
-	return v.teams.Cycles, ended
+	runTeamCycles(v.kernel, v.scene, teams, v.cyclesToRun())
+	return teams.Cycles, teams.Ended
 }
 
 // load develops the genome that lanes are given from now on.
@@ -211,6 +216,7 @@ func (v *vector) place(lane int, b *Batch, genome, epoch int) {
 	toggled := v.toggle(e)
 	for i := range v.starts {
 		start, f, own := &v.starts[i], v.teams.Members[i].Robots, v.teams.Members[i].Own
+		e.robots[i] = uint8(i)
 		f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane] = start.X, start.Y, start.Cos, start.Sin
 		f.Lit[lane], f.Noise[lane], f.Earned[lane] = start.Lit^toggled, start.Noise, 0
 		if scene := v.teams.Members[i].Scene; scene.Drawn {
@@ -225,7 +231,7 @@ func (v *vector) place(lane int, b *Batch, genome, epoch int) {
 			}
 		}
 	}
-	v.live, v.running = v.live|1<<lane, v.running+len(v.starts)
+	v.live, v.running, v.width = v.live|1<<lane, v.running+len(v.starts), len(v.starts)
 }
 
 // toggle returns the lamps that are due in an epoch that has reached its timer's next cycle.
@@ -282,7 +288,7 @@ func (v *vector) record(b *Batch, lane, cycles int) {
 		if !v.lone() && own.Running[lane] != 0 && cycles < v.scene.Cycles {
 			continue
 		}
-		o := &b.Outcomes[e.index*len(members)+i]
+		o := &b.Outcomes[e.index*len(members)+int(e.robots[i])]
 		if o.Earned = f.Earned[lane]; v.scene.Detailed {
 			o.Pose, o.Lit, o.Once = Pose{f.X[lane], f.Y[lane], f.Cos[lane], f.Sin[lane]}, f.Lit[lane], f.Once[lane]
 			o.Distance, o.Collisions, o.Reached, o.Scatter, o.Cycles = f.Distance[lane], f.Collisions[lane], f.Reached[lane], own.Scatter[lane], cycles
