@@ -47,6 +47,10 @@ def main() -> None:
     sections["experiments"] = table(
         ["Experiment", "Digest"], ([f"`{command}`", f"`{digest[:16]}`"] for command, digest in lab.experiments)
     )
+    if lab.contradicted and not lab.small:
+        print("The results contradict these sentences of page.md:", *lab.contradicted, sep="\n  ")
+        if options.docs is None:
+            raise SystemExit("The page is unchanged. To see the new tables, write them elsewhere with --docs.")
     (docs / "images").mkdir(parents=True, exist_ok=True)
     (docs / "design").mkdir(exist_ok=True)
     controllers.draw(lab, docs / "images")

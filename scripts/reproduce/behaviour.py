@@ -6,7 +6,6 @@ import itertools
 import math
 from statistics import fmean
 
-from evidence import Estimate, bootstrap
 from lab import Lab
 
 # Where the centre of a robot in the light-switching room comes within infrared range of a wall, in mm.
@@ -21,11 +20,11 @@ def replayed(lab: Lab, *args: str) -> list[dict[str, str]]:
 
 
 @functools.cache
-def along_walls(lab: Lab, name: str, condition: str, replications: int) -> Estimate:
-    """Returns the share of the distance to the first fitness that final champions drive near a wall."""
+def along_walls(lab: Lab, name: str, condition: str, replications: int, *flags: str) -> list[float]:
+    """Returns the share of the distance to the first fitness that each champion drives near a wall."""
     shares = []
     for replication in range(replications):
-        cycles = replayed(lab, name, "--condition", condition, "--replication", str(replication))
+        cycles = replayed(lab, name, "--condition", condition, "--replication", str(replication), *flags)
         near = driven = 0.0
         for _, epoch in itertools.groupby(cycles, key=lambda cycle: cycle["epoch"]):
             way = itertools.takewhile(lambda cycle: float(cycle["fitness"]) == 0, epoch)
@@ -34,7 +33,7 @@ def along_walls(lab: Lab, name: str, condition: str, replications: int) -> Estim
                 driven += step
                 near += step * (abs(x) > NEAR_X or abs(y) > NEAR_Y)
         shares.append(near / driven if driven else 0.0)
-    return bootstrap(fmean, shares)
+    return shares
 
 
 @functools.cache

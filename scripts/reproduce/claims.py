@@ -7,9 +7,10 @@ from statistics import fmean
 
 import behaviour
 from curves import Curves, against, gain, levels_off, spread_over_rise, top
-from evidence import Estimate, Finding, Range, bootstrap, ratio
+from evidence import HOLDS, Estimate, Finding, Range, bootstrap, ratio
 from lab import Lab
 from runs import (
+    GREY_CONDITIONS,
     GREY_PLASTIC,
     GREY_STATIC,
     HIDDEN_PLASTIC,
@@ -39,10 +40,17 @@ class Claim:
     measure: Measure
     conditions: tuple[Key, ...]
     form: str = ".2f"
+    # A claim that controllers fail gradient grey says something only if others do it.
+    needs_control: bool = False
 
     def finding(self, lab: Lab, run: Run) -> Finding:
         measured = self.measure(lab, *(run[key] for key in self.conditions))
-        return Finding(self.text, self.measured_as, self.true_for, measured, self.form)
+        lacks_control = self.needs_control and not any(succeeds(run[key]) for key in GREY_CONDITIONS)
+        return Finding(self.text, self.measured_as, self.true_for, measured, self.form, lacks_control)
+
+
+def succeeds(result: Result) -> bool:
+    return top(result.curves) >= SUCCESS and Range(SUCCESS).verdict(bootstrap(top, result.curves)) == HOLDS
 
 
 def of_curves(statistic: Callable[..., float]) -> Measure:
@@ -59,6 +67,16 @@ def kept_in_the_dark(lab: Lab, experiment: str, label: str) -> Estimate:
     flags = ["--condition", label, "--set", "wall_brightness=0.7", "--trials", TRIALS, "--threads", str(lab.threads)]
     champions = lab.read("test", experiment, "--each", *flags)
     return bootstrap(lambda rows: ratio(fmean(r["changed"] for r in rows), fmean(r["fresh"] for r in rows)), champions)
+
+
+def wall_shares(lab: Lab, result: Result) -> tuple[list[float], list[float]]:
+    """Returns how much the final champions drive along walls, and how much the unevolved ones do."""
+    shares = functools.partial(behaviour.along_walls, lab, result.experiment, result.label, len(result.curves))
+    return shares(), shares("--generation", "0")
+
+
+def wall_gain(lab: Lab, result: Result) -> Estimate:
+    return bootstrap(fmean, [evolved - unevolved for evolved, unevolved in zip(*wall_shares(lab, result), strict=True)])
 
 
 def upper_start_deficit(lab: Lab, result: Result) -> Estimate:
@@ -109,9 +127,9 @@ LIGHT_CLAIMS = (
     *(
         Claim(
             f"{key[1].capitalize()} champions follow the wall",
-            "share of the way to the lamp within infrared range of a wall",
-            Range(0.5),
-            lambda lab, result: behaviour.along_walls(lab, result.experiment, result.label, len(result.curves)),
+            "share of the way to the lamp near a wall, evolved − unevolved",
+            Range(0),
+            wall_gain,
             (key,),
         )
         for key in (LIGHT_STATIC, LIGHT_PLASTIC)
@@ -125,6 +143,7 @@ GREY_CLAIMS = (
         Range(high=SUCCESS),
         of_curves(lambda a, b: max(top(a), top(b))),
         (GREY_STATIC, GREY_PLASTIC),
+        needs_control=True,
     ),
     Claim(
         "Without hidden neurons, fitness improves little after the first generation",
@@ -133,7 +152,14 @@ GREY_CLAIMS = (
         of_curves(lambda a, b: max(gain(a), gain(b))),
         (GREY_STATIC, GREY_PLASTIC),
     ),
-    Claim("With hidden neurons, static still fails", "top line", Range(high=SUCCESS), of_curves(top), (HIDDEN_STATIC,)),
+    Claim(
+        "With hidden neurons, static still fails",
+        "top line",
+        Range(high=SUCCESS),
+        of_curves(top),
+        (HIDDEN_STATIC,),
+        needs_control=True,
+    ),
     Claim("With hidden neurons, plastic does the task", "top line", Range(SUCCESS), of_curves(top), (HIDDEN_PLASTIC,)),
     Claim(
         "Its fitness rises for about 120 generations",

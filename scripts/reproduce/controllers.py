@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import fmean
 
 import behaviour
-from claims import CLAIMS, GREY_CLAIMS, LIGHT_CLAIMS, RATIOS, Claim, ratio_of
+from claims import CLAIMS, GREY_CLAIMS, LIGHT_CLAIMS, RATIOS, UNCHANGED, Claim, ratio_of, wall_shares
 from curves import levels_off, mean_best, top
-from evidence import Finding, bootstrap, judge, table, tally
+from evidence import Finding, bootstrap, judge, ratio, table, tally
 from lab import Lab
 from runs import (
     CONDITIONS,
@@ -25,6 +25,7 @@ from runs import (
     mean_of,
     tested,
     title,
+    winner,
 )
 
 FIGURES = (
@@ -72,12 +73,42 @@ def ratios(lab: Lab, run: Run, findings: dict[Claim, Finding]) -> str:
     return table(["Claim", "Measure", "True for", "On top lines", "Verdict", "On means of bests"], rows)
 
 
-def fresh_pairs(lab: Lab) -> str:
+def fresh_pairs(lab: Lab) -> dict[str, str]:
+    """Compares static with plastic on fresh trials, under each champion rule."""
+    rows, sections, winners, static, plastic = [], {}, {}, {}, {}
+    for name, key in {"light": LIGHT_STATIC, "grey": GREY_STATIC, "hidden": HIDDEN_STATIC}.items():
+        for rule in ("last", "best"):
+            comparison = compare(lab, PAPER, condition=f"task={key[0]},hidden={key[2]}", rule=rule)
+            winners[name, rule] = winner(comparison, "static", "plastic")
+            static[name, rule], plastic[name, rule] = (condition["mean"] for condition in comparison["conditions"])
+            lead = f"{ratio(plastic[name, rule], static[name, rule]):.1f}"
+            rows.append([title(key).replace(", static", ""), f"`{rule}`", *tested(comparison, "static", "plastic"), lead])
+            sections[f"lead_{name}_{rule}"] = lead
+    lab.expect(
+        "On light switching, static wins only under the rule last",
+        winners["light", "last"] == "static" and winners["light", "best"] is None,
+    )
+    for name in ("grey", "hidden"):
+        last, best = ((name, rule) for rule in ("last", "best"))
+        lab.expect(
+            "On gradient grey, plastic's lead is smaller under the rule best",
+            1 < ratio(plastic[best], static[best]) < ratio(plastic[last], static[last]),
+        )
+        lab.expect(
+            "The best static champions score about as much as the last plastic ones",
+            UNCHANGED.low <= ratio(static[best], plastic[last]) <= UNCHANGED.high,
+        )
+    return sections | {
+        "light_last": f"{static['light', 'last']:.2f} to {plastic['light', 'last']:.2f}",
+        "fresh_pairs": table(["Task", "Champion", "Static", "Plastic", "p", "A", "Outcome", "Plastic / static"], rows),
+    }
+
+
+def walls(lab: Lab, run: Run) -> str:
     rows = []
-    for task, _, hidden in (LIGHT_STATIC, GREY_STATIC, HIDDEN_STATIC):
-        cells = tested(compare(lab, PAPER, condition=f"task={task},hidden={hidden}"), "static", "plastic")
-        rows.append([title((task, "static", hidden)).replace(", static", ""), *cells])
-    return table(["Task", "Static", "Plastic", "p", "A", "Outcome"], rows)
+    for key in (LIGHT_STATIC, LIGHT_PLASTIC):
+        rows.append([key[1].capitalize(), *(bootstrap(fmean, shares).text() for shares in wall_shares(lab, run[key]))])
+    return table(["Share of the way near a wall", "Evolved", "Unevolved"], rows)
 
 
 def draw(lab: Lab, folder: Path) -> None:
@@ -96,7 +127,8 @@ def sections(lab: Lab, run: Run, findings: dict[Claim, Finding]) -> dict[str, st
         "default_tally": tally([findings[claim].verdict() for claim in CLAIMS]),
         "heights": heights(lab, run),
         "ratios": ratios(lab, run, findings),
-        "fresh_pairs": fresh_pairs(lab),
+        **fresh_pairs(lab),
+        "walls": walls(lab, run),
         "light_claims": judge(findings[claim] for claim in LIGHT_CLAIMS),
         "grey_claims": judge(findings[claim] for claim in GREY_CLAIMS),
         "starts": ", ".join(f"{fmean(scores):.2f} from the {start} start" for start, scores in starts.items()),

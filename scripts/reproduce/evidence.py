@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 HOLDS, FAILS, DEPENDS = "**holds**", "**does not hold**", "**depends on the reading**"
+VACUOUS = "unclear: nothing succeeds"
 RESAMPLES = 2000
 Z = 1.959964  # the normal quantile of a 95% interval
 
@@ -85,9 +86,16 @@ class Finding:
     true_for: Range
     measured: Estimate
     form: str = ".2f"
+    # Set for a claim that some controllers fail, where no other succeeds.
+    lacks_control: bool = False
 
     def verdict(self) -> str:
-        return self.true_for.verdict(self.measured)
+        """
+        >>> [Finding("", "", Range(0), Estimate(x, x, x), lacks_control=True).verdict() for x in (1, -1)]
+        ['unclear: nothing succeeds', '**does not hold**']
+        """
+        verdict = self.true_for.verdict(self.measured)
+        return VACUOUS if self.lacks_control and verdict == HOLDS else verdict
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -7,7 +7,7 @@ from curves import mean_best, top
 from evidence import FAILS, HOLDS, Finding, table, tally
 from lab import Lab
 from readings import Reading, deciding, overall, reading_of
-from runs import CONDITIONS, LIGHT_PLASTIC, Run, results, title
+from runs import CONDITIONS, GREY_CONDITIONS, LIGHT_PLASTIC, Run, results, title
 
 DESIGN = Path(__file__).resolve().parent / "open-readings.yaml"
 
@@ -47,7 +47,13 @@ def sections(lab: Lab, by_default: dict[Claim, Finding]) -> dict[str, str]:
     findings = {claim: {reading: claim.finding(lab, run) for reading, run in runs.items()} for claim in CLAIMS}
     verdicts = [[finding.verdict() for finding in row.values()] for row in findings.values()]
     holding = [under_one.count(HOLDS) for under_one in zip(*verdicts, strict=True)]
+    highest = max(top(run[key].curves) for run in runs.values() for key in GREY_CONDITIONS)
+    lab.expect("No reading rescues the paper", 2 * max(holding) < len(CLAIMS))
+    lab.expect("Under no reading does a condition clearly reach 0.5", all(f.lacks_control for f in findings[CLAIMS[10]].values()))
     return {
+        **{f"holds_{n}": str(row.count(HOLDS)) for n, row in enumerate(verdicts, 1)},
+        **{f"fails_{n}": str(row.count(FAILS)) for n, row in enumerate(verdicts, 1)},
+        "highest_grey": f"{highest:.2f}",
         "readings_tally": tally([overall(row) for row in verdicts]),
         "holding_range": f"{min(holding)} to {max(holding)}",
         "readings_verdicts": table(

@@ -24,6 +24,13 @@ class Lab:
     small: bool
     # The command and the digest of each experiment that has run.
     experiments: list[tuple[str, str]] = field(default_factory=list)
+    # The page's sentences that the results do not bear out.
+    contradicted: list[str] = field(default_factory=list)
+
+    def expect(self, sentence: str, true: bool) -> None:
+        """Holds a sentence of the page, where it has words in place of figures, to the results."""
+        if not true:
+            self.contradicted.append(sentence)
 
     def text(self, *args: str) -> str:
         done = subprocess.run([self.program, *args], capture_output=True, text=True, check=False)

@@ -3,8 +3,8 @@
 from claims import SUCCESS, UNCHANGED
 from curves import against, top
 from evidence import Finding, Range, bootstrap, judge, table
-from lab import Lab
-from runs import HIDDEN_PLASTIC, LIGHT_PLASTIC, Run, by_key, compare, label, results, tested, title
+from lab import Lab, Row
+from runs import HIDDEN_PLASTIC, LIGHT_PLASTIC, Key, Run, by_key, compare, label, results, tested, title, winner
 
 
 def claims(synapse: Run, node: Run) -> str:
@@ -32,11 +32,18 @@ def claims(synapse: Run, node: Run) -> str:
     )
 
 
+def comparisons(lab: Lab, synapse: Run, node: Run) -> dict[Key, Row]:
+    return {
+        key: compare(lab, *dict.fromkeys(run[key].experiment for run in (synapse, node)), condition=label(key)) for key in node
+    }
+
+
+def node_ever_wins(lab: Lab, synapse: Run, node: Run) -> bool:
+    return any(winner(comparison, "synapse", "node") == "node" for comparison in comparisons(lab, synapse, node).values())
+
+
 def fresh_pairs(lab: Lab, synapse: Run, node: Run) -> str:
-    rows = []
-    for key in node:
-        experiments = dict.fromkeys(run[key].experiment for run in (synapse, node))
-        rows.append([title(key), *tested(compare(lab, *experiments, condition=label(key)), "synapse", "node")])
+    rows = ([title(key), *tested(comparison, "synapse", "node")] for key, comparison in comparisons(lab, synapse, node).items())
     return table(["Condition", "Synapse", "Node", "p", "A", "Outcome"], rows)
 
 
@@ -44,6 +51,7 @@ def sections(lab: Lab, paper: Run) -> dict[str, str]:
     node = by_key(results(lab, "encodings", "name=node-encoding", "encoding=node"))
     both = results(lab, "encodings-equal-flips")
     equal = [by_key([result for result in both if result.row["encoding"] == encoding]) for encoding in ("synapse", "node")]
+    lab.expect("Node encoding wins only at unequal flips", node_ever_wins(lab, paper, node) and not node_ever_wins(lab, *equal))
     return {
         "node_claims": claims(paper, node),
         "node_pairs": fresh_pairs(lab, paper, node),

@@ -1,6 +1,7 @@
 """The open readings of the static-versus-plastic paper, and the rules that judge a claim across them.
 
 open-readings.yaml is the design. Neither it nor these rules may be changed to suit a result.
+The page names the rules that were made stricter after the design had run.
 """
 
 from collections.abc import Iterable, Sequence
@@ -45,12 +46,12 @@ def reading_of(row: Row) -> Reading:
 def overall(verdicts: Sequence[str]) -> str:
     """Returns a claim's verdict over all readings, from its verdict under each.
 
-    >>> [overall(v) for v in ([HOLDS, UNCLEAR], [HOLDS, HOLDS, FAILS], [FAILS, UNCLEAR, UNCLEAR], [FAILS])]
+    >>> [overall(v) for v in ([HOLDS, HOLDS, UNCLEAR], [HOLDS, HOLDS, FAILS], [HOLDS, UNCLEAR], [FAILS])]
     ['**holds**', '**depends on the reading**', 'unclear', '**does not hold**']
     """
     if HOLDS in verdicts and FAILS in verdicts:
         return DEPENDS
-    return next((clear for clear in (HOLDS, FAILS) if 2 * verdicts.count(clear) >= len(verdicts)), UNCLEAR)
+    return next((clear for clear in (HOLDS, FAILS) if 2 * verdicts.count(clear) > len(verdicts)), UNCLEAR)
 
 
 def score(verdict: str) -> float:

@@ -1,5 +1,6 @@
 """The conditions of the static-versus-plastic paper, and their results in an experiment."""
 
+import functools
 from dataclasses import dataclass
 
 from curves import Curves
@@ -17,7 +18,8 @@ Key = tuple[str, str, int]
 LIGHT_STATIC, LIGHT_PLASTIC = (LIGHT, "static", 0), (LIGHT, "plastic", 0)
 GREY_STATIC, GREY_PLASTIC = (GREY, "static", 0), (GREY, "plastic", 0)
 HIDDEN_STATIC, HIDDEN_PLASTIC = (GREY, "static", 2), (GREY, "plastic", 2)
-CONDITIONS = (LIGHT_STATIC, LIGHT_PLASTIC, GREY_STATIC, GREY_PLASTIC, HIDDEN_STATIC, HIDDEN_PLASTIC)
+GREY_CONDITIONS = (GREY_STATIC, GREY_PLASTIC, HIDDEN_STATIC, HIDDEN_PLASTIC)
+CONDITIONS = (LIGHT_STATIC, LIGHT_PLASTIC, *GREY_CONDITIONS)
 
 
 @dataclass(frozen=True)
@@ -58,16 +60,26 @@ def title(key: Key) -> str:
     return f"{key[0].replace('-', ' ').capitalize()}, {key[1]}" + (f", {key[2]} hidden" if key[2] else "")
 
 
-def compare(lab: Lab, *names: str, condition: str) -> Row:
-    return lab.read("compare", *names, "--condition", condition, "--trials", TRIALS, "--threads", str(lab.threads))[0]
+@functools.cache
+def compare(lab: Lab, *names: str, condition: str, rule: str = "last") -> Row:
+    flags = ["--condition", condition, "--champion", rule, "--trials", TRIALS, "--threads", str(lab.threads)]
+    return lab.read("compare", *names, *flags)[0]
 
 
 def mean_of(summary: Row) -> Estimate:
     return Estimate(summary["mean"], summary["mean_low"], summary["mean_high"])
 
 
+def winner(comparison: Row, first: str, second: str) -> str | None:
+    """Returns the name of the better of two conditions, if a difference is shown."""
+    pair = comparison["pairs"][0]
+    if pair["verdict"] != "different":
+        return None
+    return first if pair["a"] > 0.5 else second
+
+
 def tested(comparison: Row, first: str, second: str) -> list[str]:
     """Returns the cells for a comparison of two conditions."""
-    pair = comparison["pairs"][0]
-    outcome = f"**{first if pair['a'] > 0.5 else second} is better**" if pair["verdict"] == "different" else pair["verdict"]
+    pair, better = comparison["pairs"][0], winner(comparison, first, second)
+    outcome = f"**{better} is better**" if better else pair["verdict"]
     return [*(mean_of(c).text() for c in comparison["conditions"]), f"{pair['p']:.2g}", f"{pair['a']:.2f}", outcome]

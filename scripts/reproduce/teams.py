@@ -42,6 +42,7 @@ def worked_examples(lab: Lab) -> str:
     rows = [(f"{claim} {paper}", f"{value:.6f}", round(value, 3) == paper) for claim, paper, value in exact]
     even, lopsided = entropy_of_castes(lab, 50, 50), entropy_of_castes(lab, 99, 1)
     rows.append(("Castes of 50 and 50 are more diverse than 99 and 1", f"{even:.6f} and {lopsided:.6f}", even > lopsided))
+    lab.expect("Balch's worked examples all hold", all(true for _, _, true in rows))
     return table(
         ["Claim", "Measured", "Verdict"],
         ([claim, value, HOLDS if true else FAILS] for claim, value, true in rows),
@@ -92,13 +93,17 @@ def learning(lab: Lab) -> dict[str, str]:
         return Finding(claim, f"{measure}, with − without learning", Range(0), bootstrap(fmean, gains))
 
     spread = bootstrap(lambda a, b: ratio(fmean(a), fmean(b)), behaviour.spreads(lab, CONTROL), behaviour.spreads(lab, FORWARDS))
+    improve = [gain(f"They improve, under {r} reward", "share of points", r, recent_share) for r in rewards]
+    diversify = gain("It makes them more diverse than they start", "entropy", "global", final_entropy)
+    lab.expect("His learners improve under both rewards", all(finding.verdict() == HOLDS for finding in improve))
+    lab.expect("Global reward leaves teams less diverse than they start", diversify.verdict() == FAILS)
     claims = judge(
         [
             *(
                 most(f"Learners converge, under {r} reward", f"unchanged in their last {RECENT} games", r, converged)
                 for r in rewards
             ),
-            *(gain(f"They improve, under {r} reward", "share of points", r, recent_share) for r in rewards),
+            *improve,
             Finding(
                 "A heterogeneous team spreads out more than a homogeneous one",
                 f"distance between team-mates, `{CONTROL}` / `{FORWARDS}`",
@@ -111,12 +116,18 @@ def learning(lab: Lab) -> dict[str, str]:
                 "global",
                 lambda games: final_entropy(games) > 0,
             ),
-            gain("It makes them more diverse than they start", "entropy", "global", final_entropy),
+            diversify,
             most("Local reward gives identical policies †", "with entropy 0", "local", lambda games: final_entropy(games) == 0),
         ]
     )
     groups = {"No learning": untrained} | {f"{reward.capitalize()} reward": teams for reward, teams in rewards.items()}
-    return {"learning_claims": claims, "learners": learners_table(groups)}
+    return {
+        "learning_claims": claims,
+        "learners": learners_table(groups),
+        **{f"converged_{r}": str(sum(map(converged, teams))) for r, teams in rewards.items()},
+        "mixed_global": str(sum(final_entropy(games) > 0 for games in rewards["global"])),
+        "alike_local": str(sum(final_entropy(games) == 0 for games in rewards["local"])),
+    }
 
 
 def lead(first: Row, second: Row) -> Estimate:
@@ -155,6 +166,7 @@ def census(lab: Lab) -> dict[str, str]:
             lead(best_mixed, best_alike),
         ),
     ]
+    lab.expect("Diversity explains little of which soccer teams win", findings[1].verdict() == FAILS)
     by_level = table(
         ["Entropy", "Teams", "Mean share", "Beat the control team", "Best team", "Its share"],
         (
@@ -169,7 +181,7 @@ def census(lab: Lab) -> dict[str, str]:
             for entropy, level in sorted(levels.items())
         ),
     )
-    return {"census_claims": judge(findings), "census_levels": by_level}
+    return {"census_claims": judge(findings), "census_levels": by_level, "explained": f"{r.value**2:.0%}"}
 
 
 def sections(lab: Lab) -> dict[str, str]:
