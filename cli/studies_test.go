@@ -11,7 +11,7 @@ import (
 func TestIntegrationTutorialsGiveTheirFigures(t *testing.T) {
 	defer func(usual time.Duration) { patience = usual }(patience)
 	patience = 20 * time.Minute
-	for _, page := range []string{"studies", "teams"} {
+	for _, page := range []string{"studies", "teams", "opponents"} {
 		t.Run(page, func(t *testing.T) { newLab(t).followPage("tutorials/" + page + ".md") })
 	}
 }
