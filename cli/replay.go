@@ -193,7 +193,7 @@ func (r *replayer) champion(e *results.Experiment) error {
 	if r.out.isOneOf(tableFormats) {
 		err = r.out.tabulate(replayfile.RobotColumns(playback.Trial), func(out table.Writer) error {
 			return outcome.Play(playback, func(epoch int, trace arena.Trace) error {
-				return replayfile.TabulateEpoch(out, playback.Trial, epoch, trace)
+				return replayfile.TabulateEpoch(out, playback.Trial, epoch, playback.Game().Own(trace))
 			})
 		})
 	} else {
