@@ -157,7 +157,7 @@ func (t Trial) Tally(lifetimes int, seed func(trial int) uint64) (Tally, error) 
 		if err != nil {
 			return nil, err
 		}
-		for _, robot := range trace.Robots() {
+		for _, robot := range t.Game().Own(trace).Robots() {
 			tally.Add(NewLifetime(t.WorldOf(trace), robot))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/brood/brood/cli/internal/analysis/chamber"
 	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/neural"
 )
@@ -76,6 +77,22 @@ func TestARobotThatAlwaysTurnsRightChoosesHighHalfTheTime(t *testing.T) {
 	tally, err := trial.Tally(4, func(int) uint64 { return 1 })
 	if err != nil || tally.Before() != 0.5 || tally.After() != 0.5 {
 		t.Errorf("it chose high in %v of the trials before the reversal, and in %v after it (%v)", tally.Before(), tally.After(), err)
+	}
+}
+
+func TestATallyLeavesOutTheOtherGroup(t *testing.T) {
+	s := reversalTrial(t).Settings
+	s.Topology, s.Controller, s.Groups = neural.Feedforward, neural.Static, map[string]arena.Group{"idle": {}, "runner": {}}
+	s.World.Starts = []arena.Start{s.World.Starts[0], s.World.Starts[0]}
+	s.World.Starts[0].For, s.World.Starts[0].At = "idle", arena.Point{-80, 70}
+	s.World.Starts[1].For = "runner"
+	genomes := [][]byte{genome(make([]float64, 2*6+2)), genome(append(make([]float64, 2*6), 5, 2))}
+	for side, chooses := range []bool{false, true} {
+		game := &chamber.Game{Settings: s.Resolve(), Side: side, Opponent: genomes[1-side]}
+		tally, err := Trial{Settings: s.InGroup(side), Groups: game, Genome: genomes[side]}.Tally(2, func(int) uint64 { return 1 })
+		if err != nil || (len(tally) > 0) != chooses {
+			t.Errorf("the group %s has the tally %v (%v)", s.GroupNames()[side], tally, err)
+		}
 	}
 }
 
