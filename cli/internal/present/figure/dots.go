@@ -16,6 +16,8 @@ type Dots struct {
 	Title, X string
 	Legend   []Key
 	Rows     []Row
+	// Linear keeps the axis so, whatever the values.
+	Linear bool
 }
 
 // A Row has one or more samples, under a label.
@@ -53,7 +55,9 @@ func (d Dots) Figure() Figure {
 			values = append(slices.Concat(values, s.Values, s.AtLeast), s.Mean.Value, s.Mean.Low, s.Mean.High)
 		}
 	}
-	place := newScale(values).apply(&p.X)
+	across := newScale(values)
+	across.logarithmic = across.logarithmic && !d.Linear
+	place := across.apply(&p.X)
 	p.Y.Min, p.Y.Max = -lines, 0
 	p.HideY()
 	p.Y.Color = Faded(White, 0)

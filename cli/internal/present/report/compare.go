@@ -84,7 +84,7 @@ func dots(s comparison.Summary, style figure.Style) figure.Sample {
 func (b *builder) samples(c comparison.Comparison) {
 	var panels []*panel
 	for _, r := range c.Rankings {
-		chart := figure.Dots{Title: cmp.Or(r.Title, b.e.Name), X: capital(c.Name)}
+		chart := figure.Dots{Title: cmp.Or(r.Title, b.e.Name), X: capital(c.Name), Linear: b.linear(c.Key)}
 		for _, place := range r.Places {
 			if s := c.Conditions[place.Sample]; len(s.Values) > 0 && slices.Contains(b.shown, s.Condition) {
 				label := place.Name

@@ -71,6 +71,12 @@ func (b *builder) wide(series func(condition int) results.Series) bool {
 	return slices.ContainsFunc(b.shown, func(i int) bool { return stats.Wide(series(i).Across(b.history[i], stats.Mean)) })
 }
 
+// linear reports whether a column is a measure of the built-in robots. Those are lengths, times and levels in single
+// precision, where a tiny value is a residue of rounding, such as the 7e-7 of a flat battery.
+func (b *builder) linear(column string) bool {
+	return strings.HasPrefix(column, search.MetricPrefix) && len(b.robots()) == len(b.shown)
+}
+
 // withUnit adds a unit to a label, if there is one.
 func withUnit(label, unit string) string { return strings.TrimSuffix(label+" ("+unit+")", " ()") }
 

@@ -160,7 +160,7 @@ func (f *paperFigure) finish(chart figure.Lines, caption string) ([]figure.Figur
 	if chart.Series == nil {
 		return nil, "", fmt.Errorf("the chosen conditions of %s have no results to draw yet", f.e.Name)
 	}
-	chart.Title, chart.Legend, chart.Scale = f.Title, f.names.title, f.Scale
+	chart.Title, chart.Legend, chart.Scale = f.Title, f.names.title, cmp.Or(f.Scale, chart.Scale)
 	return []figure.Figure{chart.Figure()}, caption, nil
 }
 
@@ -179,8 +179,12 @@ func (f *paperFigure) overlay(chart figure.Lines, caption string, draw func(cond
 // averaged is a series with one value in each row, of which a figure shows the mean or the median.
 func averaged(key, label string, of func(condition int) results.Series) series {
 	return series{key, label, func(f *paperFigure) ([]figure.Figure, string, error) {
+		chart := figure.Lines{Y: label}
+		if f.linear(key) {
+			chart.Scale = figure.Linear
+		}
 		average, caption := meanAndDeviation, meansCaption
-		if f.Average == "median" || f.Average == "" && f.wide(of) {
+		if f.Average == "median" || f.Average == "" && !f.linear(key) && f.wide(of) {
 			average, caption = medianAndQuartiles, mediansCaption
 		}
 		empty := strings.Join(f.e.WhyEmpty(f.shown, f.history, key), " ")
@@ -188,7 +192,7 @@ func averaged(key, label string, of func(condition int) results.Series) series {
 			return nil, "", fmt.Errorf("the chosen conditions of %s have nothing to draw: %s", f.e.Name, strings.TrimSuffix(empty, "."))
 		}
 		caption = strings.TrimSpace(f.spread(caption) + " " + empty)
-		return f.overlay(figure.Lines{Y: label}, caption, func(condition int, on sampler) figure.Series {
+		return f.overlay(chart, caption, func(condition int, on sampler) figure.Series {
 			return average(on(of(condition)), f.history[condition])
 		})
 	}}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/brood/brood/cli/internal/analysis/results"
+	"github.com/brood/brood/cli/internal/present/figure"
 	"github.com/brood/brood/pkg/search"
 )
 
@@ -44,6 +45,9 @@ func (b *builder) drawSeries(caption string, columns []search.Column) {
 	var all []*panel
 	for _, c := range columns {
 		chart, series := chartOf(c)
+		if b.linear(c.Name) {
+			chart.Scale = figure.Linear
+		}
 		if panels := b.medians(c.Name, chart, inAll(series)); panels != nil {
 			rows, all = append(rows, panelRow{Title: axisLabel(c.Column), Panels: panels}), append(all, panels...)
 		}

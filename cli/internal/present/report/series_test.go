@@ -1,0 +1,56 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/brood/brood/cli/internal/analysis/comparison"
+	"github.com/brood/brood/cli/internal/analysis/results/resultstest"
+	"github.com/brood/brood/cli/internal/present/figure"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
+)
+
+// builderOf has read all the conditions of a store.
+func builderOf(t *testing.T, s *resultstest.Store) *builder {
+	t.Helper()
+	e, b := s.Open(), &builder{Page: new(Page)}
+	all, _ := e.Match()
+	if err := b.read(t.Context(), e, all); err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func TestAFlatBatteryGetsNoLogarithmicAxis(t *testing.T) {
+	const battery, log = "metrics.battery", "log scale"
+	levels := []float64{6.7e-7, 0.25, 0.5}
+	for keys, wantLog := range map[string]bool{"task: homing, measures: [battery]": false, evaluator: true} {
+		s := resultstest.New(t, "{name: a, replications: 1, evolution: {"+keys+"}}")
+		for i, g := range s.Evolve(0, 0, 1, 2, 3) {
+			g.ChampionMetrics = []*broodv1.Metric{{Name: "battery", Value: levels[i]}}
+		}
+		b := builderOf(t, s)
+		if err := b.series(t.Context(), b.shown); err != nil {
+			t.Fatal(err)
+		}
+		b.samples(comparison.Comparison{
+			Measure:    comparison.Measure{Key: battery},
+			Conditions: []comparison.Summary{{Sample: comparison.Sample{Values: levels}}},
+			Rankings:   []comparison.Ranking{{Places: []comparison.Place{{}}}},
+		})
+		if len(b.panels) != 2 {
+			t.Fatalf("%s: %d panels, want a curve and a comparison", keys, len(b.panels))
+		}
+		for _, p := range b.panels {
+			if got := strings.Contains(p.Text(), log); got != wantLog {
+				t.Errorf("%s: the panel %s says %q", keys, p.Name, p.Text())
+			}
+		}
+		for scale, want := range map[string]bool{"": wantLog, figure.Log: true} {
+			drawn, _, err := Figure(t.Context(), s.Open(), FigureOptions{Conditions: b.shown, Series: []string{battery}, Scale: scale})
+			if err != nil || strings.Contains(drawn.Text(), log) != want {
+				t.Errorf("%s: a figure with the scale %q says %q: %v", keys, scale, drawn.Text(), err)
+			}
+		}
+	}
+}
