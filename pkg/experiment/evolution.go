@@ -160,7 +160,8 @@ func (s *sweep) checkUnusedKeys(conditions []Condition) error {
 		return triesOptimizers
 	})
 	excused := func(key string, value *setting.Node) bool {
-		replaced := key == "task" && s.base.Get("tasks").FromFlag() || s.base.At("vary."+key).FromFlag()
+		group, own := cutGroup(key)
+		replaced := key == "task" && s.base.Get("tasks").FromFlag() || s.base.At(group+"vary."+own).FromFlag()
 		return (s.networkFromFlag() || s.overridden || replaced) && !value.FromFlag() ||
 			key != "bounds" && looseSpelling(key, value) == setting.Encode(arenaproblem.Defaults()).Get(key).String()
 	}

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/brood/brood/pkg/problem"
 	"github.com/brood/brood/pkg/search"
@@ -21,6 +22,14 @@ type Population struct {
 	WholeLabel string
 	// Own is the search as it concerns this population, with its genomes and its records.
 	Own search.Search
+}
+
+// cutGroup splits a path after "groups.NAME.". The prefix is empty for a path that is not within a group.
+func cutGroup(path string) (prefix, rest string) {
+	if parts := strings.SplitN(path, ".", 3); len(parts) == 3 && parts[0] == "groups" {
+		return strings.TrimSuffix(path, parts[2]), parts[2]
+	}
+	return "", path
 }
 
 // WithEpochs returns a condition of the arena or of evolved soccer with another number of epochs.

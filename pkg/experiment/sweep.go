@@ -239,17 +239,16 @@ func (s *sweep) apply(o override) error {
 
 // replacedBy returns the key that an override of path takes the place of, or "".
 func replacedBy(path string) string {
-	if key, varied := strings.CutPrefix(path, "vary."); varied {
-		return key
+	group, own := cutGroup(path)
+	if key, varied := strings.CutPrefix(own, "vary."); varied {
+		return group + key
 	}
 	return map[string]string{"tasks": "task", "task": "tasks"}[path]
 }
 
 // takesList reports whether a list can be one value of the key at path.
 func takesList(path string) bool {
-	if inGroups, ok := strings.CutPrefix(path, "groups."); ok {
-		_, path, _ = strings.Cut(inGroups, ".")
-	}
+	_, path = cutGroup(path)
 	return slices.Contains([]string{"bounds", "opponent", "measures", "layers", "start", "descriptor", "constraints", "archive.cells", "archive.ranges"}, path) ||
 		path == "tasks" || path == "sensor_angles" || strings.HasPrefix(path, "vary.") || strings.HasPrefix(path, "parameters.") ||
 		strings.HasPrefix(path, "genome.named.") && (strings.HasSuffix(path, ".bounds") || strings.HasSuffix(path, ".choices"))

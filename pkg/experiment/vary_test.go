@@ -61,3 +61,24 @@ func TestAnOverrideReplacesASweptKeyThatItLeavesWithoutEffect(t *testing.T) {
 		t.Errorf("the conditions are %v", e.Conditions)
 	}
 }
+
+func TestAnOverrideFixesOrVariesAKeyOfAGroup(t *testing.T) {
+	keys := func(prey string) string { return "task: pursuit, groups: {predator: {}, prey: {" + prey + "}}" }
+	for _, c := range []struct{ prey, set, want string }{
+		{"vary: {speed: [100, 200]}", "speed=50", "speed: 50"},
+		{"vary: {speed: [100, 200], noise: [0, 0.1]}", "speed=50", "speed: 50, vary: {noise: [0, 0.1]}"},
+		{"speed: 50", "vary.speed=[100, 200]", "vary: {speed: [100, 200]}"},
+	} {
+		set, want := "groups.prey."+c.set, onlyCondition(t, keys(c.want)).Hash()
+		if got, err := onlyCondition(t, keys(c.prey)).With([]string{set}); err != nil || got.Hash() != want {
+			t.Errorf("%s does not turn a condition's %s into %s: %v", set, c.prey, c.want, err)
+		}
+		if mustResolve(t, source(evolving("{"+keys(c.prey)+"}"), set)).Conditions[0].Hash() != want {
+			t.Errorf("%s does not turn a file's %s into %s", set, c.prey, c.want)
+		}
+	}
+	swept := evolving("{"+keys("")+"}") + "sweep: {groups.prey.speed: [100, 120]}"
+	if e := mustResolve(t, source(swept, "groups.prey.vary.speed=[90, 130]")); len(e.Conditions) != 1 {
+		t.Errorf("the conditions are %v", e.Conditions)
+	}
+}

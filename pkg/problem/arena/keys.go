@@ -23,8 +23,8 @@ func Defaults() *Problem { return &Problem{Settings: defaults()} }
 
 // Read resolves the robot's keys of a block.
 func Read(block *setting.Node, files *setting.Files) (*Problem, error) {
+	block = withoutFixedRanges(block)
 	given, own := defaults(), block.Only(setting.Keys(Problem{})...).Without("task", "tasks")
-	own = withoutFixedRanges(own)
 	if err := own.Decode(&given); err != nil {
 		return nil, err
 	}
@@ -65,11 +65,23 @@ func Read(block *setting.Node, files *setting.Files) (*Problem, error) {
 	return &Problem{Settings: s}, err
 }
 
-// withoutFixedRanges takes out of vary the keys to which a flag gives one value.
+// withoutFixedRanges takes out of vary, and out of each group's, the keys to which a flag gives one value.
 func withoutFixedRanges(block *setting.Node) *setting.Node {
-	for _, key := range setting.Keys(arena.Variation{}) {
-		if span := block.At("vary." + key); span != nil && !span.FromFlag() && block.Get(key).FromFlag() {
-			block = block.Without("vary." + key)
+	prefixes := []string{""}
+	if groups := block.Get("groups"); groups != nil {
+		for _, name := range groups.Keys {
+			prefixes = append(prefixes, "groups."+name+".")
+		}
+	}
+	for _, prefix := range prefixes {
+		vary := prefix + "vary"
+		for _, key := range setting.Keys(arena.Variation{}) {
+			if span := block.At(vary + "." + key); span == nil || span.FromFlag() || !block.At(prefix+key).FromFlag() {
+				continue
+			}
+			if block = block.Without(vary + "." + key); len(block.At(vary).Keys) == 0 {
+				block = block.Without(vary)
+			}
 		}
 	}
 	return block

@@ -106,11 +106,20 @@ func fitnessSettings(c *results.Condition) *setting.Node {
 
 // robotSettings has a varied key's range in place of its value, so that fixing the key is one change.
 func robotSettings(s arena.Settings) *setting.Node {
-	keys, ranges := setting.Encode(s).Without("vary"), setting.Encode(s.Vary)
-	for i, key := range ranges.Keys {
-		keys = keys.With(key, ranges.Items[i])
+	keys := withRanges(setting.Encode(s))
+	for _, name := range s.GroupNames() {
+		keys = keys.With("groups."+name, withRanges(keys.Get("groups").Get(name)))
 	}
 	return keys.With("signal_gain", setting.Encode(s.Gain())).With("eta_range", setting.Encode(s.Eta()))
+}
+
+func withRanges(block *setting.Node) *setting.Node {
+	if ranges := block.Get("vary"); ranges != nil {
+		for i, key := range ranges.Keys {
+			block = block.With(key, ranges.Items[i])
+		}
+	}
+	return block.Without("vary")
 }
 
 func (genomeTrials) settings(c *results.Condition) *setting.Node {
