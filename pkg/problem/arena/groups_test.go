@@ -51,7 +51,7 @@ func TestGroupsOfDifferentGenesAreReadBackFromTheirBlock(t *testing.T) {
 		"{}", "{network: feedforward}", "{network: ctrnn, hidden: 2, robots: 2}", "{genes: reals, bounds: [-1, 1]}",
 		"{genes: reals, controller: plastic, modulated: true}", "{network: recurrent, genes: bits, encoding: node}",
 	}
-	for _, shared := range []string{"", "genes: reals, ", "network: feedforward, "} {
+	for _, shared := range []string{"", "genes: reals, ", "network: feedforward, ", "genes: reals, controller: plastic, "} {
 		for _, predator := range groups {
 			for _, prey := range groups {
 				keys := "task: pursuit, " + shared + "groups: {predator: " + predator + ", prey: " + prey + "}"

@@ -55,10 +55,15 @@ func Read(block *setting.Node, files *setting.Files) (*Problem, error) {
 		return nil, err
 	}
 	// Keys without effect keep their defaults, and so leave the hash alone.
-	if err := own.Without(slices.Collect(maps.Keys(unusedKeys(given)))...).Decode(&s); err != nil {
+	unused := unusedKeys(given)
+	if err := own.Without(slices.Collect(maps.Keys(unused))...).Decode(&s); err != nil {
 		return nil, err
 	}
-	s = s.Resolve()
+	if s = s.Resolve(); groups != nil && unused["controller"] != "" { // Its default follows the genes that are left.
+		if s.Controller = defaults().Controller; s.Genes == neural.RealGenes {
+			s.Controller = neural.Static
+		}
+	}
 	if err = s.Validate(); err == nil {
 		err = checkCrowds(s)
 	}
