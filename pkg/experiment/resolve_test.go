@@ -103,7 +103,7 @@ func TestPresets(t *testing.T) {
 		"quick": {16, 2}, "static-vs-plastic": {6, 10}, "encodings": {8, 10}, "encodings-equal-flips": {8, 10},
 		"maze": {4, 20}, "reversal": {4, 12}, "homing": {4, 10}, "transfer": {4, 10},
 		"teams": {4, 10}, "foraging": {4, 8}, "aggregation": {3, 16}, "social-entropy": {2, 10}, "soccer-census": {1, 1}, "evolved-soccer": {9, 10},
-		"pursuit": {3, 10},
+		"pursuit": {3, 30},
 	}
 	if files, _ := presets.ReadDir("presets"); len(files) != len(Presets()) {
 		t.Errorf("%d files, but Presets lists %d", len(files), len(Presets()))
