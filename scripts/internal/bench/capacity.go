@@ -38,38 +38,3 @@ func (b *bench) largeFleet(ctx context.Context) (table, error) {
 		{"The same with two cores", percent(s.median("busy-on-2"))},
 	}, nil
 }
-
-// overhead sets brood run on one thread against its own kernel, and against the baseline if there is one.
-func (b *bench) overhead(ctx context.Context) (table, error) {
-	const cyclesPerReplication = 200 * 100 * 10 * 500 // no epoch of light switching ends early
-	run := func(controller string, replications int) probe {
-		return func(ctx context.Context, s samples) error {
-			done, _, err := b.runAfresh(ctx, preset, "--threads", "1", "--set", fmt.Sprint("replications=", replications),
-				"--set", "evolution.task=light-switching", "--set", "evolution.controller="+controller)
-			s.add("light-switching/"+controller, float64(replications*cyclesPerReplication)/done.cpu)
-			return err
-		}
-	}
-	probes := []probe{
-		run("static", 8), rates("kernel ", lightSwitching, b.brood("bench", "--json", "--kernel", string(b.kernel))...),
-		run("plastic", 3),
-	}
-	others := [][2]string{{"kernel ", "`brood bench`"}}
-	if b.baseline != "" {
-		probes = append(probes, rates("baseline ", lightSwitching, "sh", "-c", b.baseline))
-		others = append(others, [2]string{"baseline ", "The baseline"})
-	}
-	s, err := b.interleave(ctx, probes...)
-	if err != nil {
-		return nil, err
-	}
-	t := table{{"The speed of `brood run --threads 1`, against", "Static", "Plastic"}}
-	for _, other := range others {
-		row := []string{other[1]}
-		for _, workload := range lightSwitching {
-			row = append(row, times(s.ratio(workload, other[0]+workload)))
-		}
-		t = append(t, row)
-	}
-	return t, nil
-}

@@ -15,7 +15,7 @@ func (b *bench) evaluate(ctx context.Context) (table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := table{{"CPU time of `brood evaluate` and its coordinator for a request", "This tree", "The last release"}}
+	t := table{{"CPU time of `brood evaluate` and its coordinator for a request", "Now", "The last release"}}
 	for _, c := range []struct {
 		title               string
 		requests, different int

@@ -1,4 +1,4 @@
-// Bench measures the figures of three pages of the manual. scripts/bench starts it in the repository's root.
+// Bench measures the figures of two pages of the manual. scripts/bench starts it in the repository's root.
 package main
 
 import (
@@ -35,7 +35,6 @@ var parts = []part{
 	{"teams", performanceDoc, (*bench).teams},
 	{"worlds", performanceDoc, (*bench).worlds},
 	{"soccer", performanceDoc, (*bench).soccer},
-	{"overhead", performanceDoc, (*bench).overhead},
 	{"limit", performanceDoc, (*bench).limit},
 	{"paper", performanceDoc, (*bench).paper},
 	{"cluster", performanceDoc, (*bench).paperOnCluster},
@@ -44,6 +43,7 @@ var parts = []part{
 	{"large-fleet", performanceDoc, (*bench).largeFleet},
 	{"python", performanceDoc, (*bench).python},
 	{"evaluate", performanceDoc, (*bench).evaluate},
+	{"memory", performanceDoc, (*bench).memory},
 	{"readers", performanceDoc, (*bench).readers},
 	{"optimizers", optimizersDoc, (*bench).optimizers},
 	{"cma", performanceDoc, (*bench).cma},
@@ -172,3 +172,4 @@ func millions(x float64) string { return fmt.Sprintf("%.3g million", x/1e6) }
 func times(x float64) string    { return fmt.Sprintf("%.3g ×", x) }
 func percent(x float64) string  { return fmt.Sprintf("%.1f%%", 100*x) }
 func whole(x float64) string    { return fmt.Sprintf("%.0f", x) }
+func megabytes(n int64) string  { return fmt.Sprintf("%.0f MB", float64(n)/1e6) }

@@ -43,8 +43,8 @@ func (b *bench) paper(ctx context.Context) (table, error) {
 		{fmt.Sprintf("The whole paper, %s", b.kernel), "Figure"},
 		{"Time on two threads", whole(shared.wall) + " s"},
 		{"CPU time", whole(shared.cpu) + " s"},
-		{"Peak memory", whole(float64(shared.memory)/1e6) + " MB"},
-		{"Store", whole(float64(store.Size())/1e6) + " MB"},
+		{"Peak memory", megabytes(shared.memory)},
+		{"Store", megabytes(store.Size())},
 		{"Two threads' pace, against two one-thread runs side by side", times(1 / shared.wall / (1/apart[0].wall + 1/apart[1].wall))},
 	}, nil
 }
