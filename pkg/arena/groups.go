@@ -88,21 +88,23 @@ func (s Settings) WithGroup(group int, block *setting.Node) (Settings, error) {
 	return s.Resolve(), err
 }
 
+// SharedByGroups is the fault of a key that a group cannot have for itself.
+const SharedByGroups = "is the same for both groups; move it out of groups"
+
 func checkGroupKeys(block *setting.Node) error {
-	const shared = "is the same for both groups; move it out of groups"
 	for i, key := range block.Keys {
 		switch value := block.Items[i]; {
 		case key == sensorsKey || slices.Contains(groupKeys, key):
 		case slices.Contains(setting.Keys(Sensors{}), key):
 			return value.Errorf("belongs under sensors, as in {sensors: {%s: %s}}", key, value)
 		case slices.Contains(setting.Keys(Settings{}), key):
-			return value.Errorf(shared)
+			return value.Errorf(SharedByGroups)
 		default:
 			return value.UnknownKey(key, append([]string{sensorsKey}, groupKeys...))
 		}
 	}
 	if value := block.At("vary.wall_brightness"); value != nil {
-		return value.Errorf(shared)
+		return value.Errorf(SharedByGroups)
 	}
 	return nil
 }

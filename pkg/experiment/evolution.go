@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/brood/brood/internal/setting"
+	"github.com/brood/brood/pkg/arena"
 	"github.com/brood/brood/pkg/problem"
 	arenaproblem "github.com/brood/brood/pkg/problem/arena"
 	"github.com/brood/brood/pkg/problem/external"
@@ -34,11 +35,16 @@ func readEvolution(block *setting.Node, files *setting.Files) (search.Search, pr
 		return nil, nil, bounds.Errorf("belongs beside genome, not in it")
 	}
 	for i, key := range block.Keys {
-		if playsSoccer(block) && isGameRule(key) {
-			return nil, nil, block.Items[i].Errorf("is a rule of the game: move it under soccer, or set it as soccer.%s", key)
-		}
-		if !slices.Contains(evolutionKeys(), key) {
+		if playsSoccer(block) && isGameRule(key) || !slices.Contains(evolutionKeys(), key) {
 			return nil, nil, unknownKey(KindEvolution, evolutionKeys(), block, key, block.Items[i])
+		}
+	}
+	if groups := block.Get("groups"); groups != nil {
+		for _, group := range groups.Items {
+			// Both a search and a network have bounds.
+			if err := group.Without("bounds").Refuse(setting.Keys(evolution.Defaults()...), arena.SharedByGroups); err != nil {
+				return nil, nil, err
+			}
 		}
 	}
 	s, scorer, err := evolution.Read(block, files, func(block *setting.Node) (problem.Scorer, error) { return readScorer(block, files) })
@@ -90,6 +96,8 @@ func isGameRule(key string) bool { return slices.Contains(setting.Keys(soccer.Ga
 func unknownKey(kind Kind, known []string, block *setting.Node, key string, at *setting.Node) error {
 	_, misspelt := setting.Nearest(key, known)
 	switch {
+	case playsSoccer(block) && isGameRule(key):
+		return at.Errorf("is a rule of the game: move it under soccer, or set it as soccer.%s", key)
 	case block.Get("parameters").Get(key) != nil:
 		return at.Errorf("unknown key; did you mean %q?", "parameters."+key)
 	case kind == KindEvolution && key == "world":

@@ -295,3 +295,11 @@ func TestEveryKindHasRules(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyAtTheWrongLevelIsShownItsPlace(t *testing.T) {
+	wantError(t, source(preset("evolved-soccer"), "opponent=champions"), "set it as soccer.opponent")
+	wantError(t, source(preset("evolved-soccer"), "points=[3, 5]"), "set it as soccer.points")
+	wantError(t, source(preset("pursuit"), "opponent=3"), `did you mean "opponents"?`)
+	wantError(t, source(preset("pursuit"), "groups.prey.population=20"), "groups.prey.population: is the same for both groups")
+	wantError(t, source(preset("pursuit"), "groups.prey.mutation=0.1"), "groups.prey.mutation: is the same for both groups")
+}
