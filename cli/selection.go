@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -149,6 +150,7 @@ func (s *selection) best(cmd *cobra.Command, e *results.Experiment, tester fresh
 	if !e.Any(results.HasChampions) {
 		return champion.Champion{}, errNoChampions(e)
 	}
+	s.keepOneGroup(cmd, e)
 	selected, err := s.subjects(cmd, e, tester)
 	if err != nil {
 		return champion.Champion{}, err
@@ -159,6 +161,17 @@ func (s *selection) best(cmd *cobra.Command, e *results.Experiment, tester fresh
 	}
 	cmd.PrintErr(trials.DescribePick(e, selected, best, score))
 	return selected.Champions[best], nil
+}
+
+// keepOneGroup narrows a selection that has several groups to the first, since their scores cannot be ranked together.
+func (s *selection) keepOneGroup(cmd *cobra.Command, e *results.Experiment) {
+	choice, _ := s.choice(e) // subjects reports a bad one
+	conditions := e.At(choice.Conditions)
+	otherGroup := func(c *results.Condition) bool { return c.Group != conditions[0].Group }
+	if slices.ContainsFunc(conditions, otherGroup) && results.HasGroups(conditions[0]) {
+		s.group = conditions[0].Group
+		cmd.PrintErrf("Taking the group %s. Choose another with --group.\n", s.group)
+	}
 }
 
 func errNoChampions(e *results.Experiment) error {
