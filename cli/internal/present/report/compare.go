@@ -25,6 +25,9 @@ func (b *builder) comparison(_ context.Context, conditions []int) error {
 	}
 	b.section("Comparison")
 	noted := b.Comparisons[0].Caveats() // the answer has them
+	if b.view == Whole {
+		noted = append(noted, results.MovingFitness) // it stands beside the curves
+	}
 	for _, c := range b.Comparisons {
 		if len(b.Comparisons) > 1 {
 			b.add(block{Heading: capital(c.Name)})

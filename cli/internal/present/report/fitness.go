@@ -33,7 +33,8 @@ func (b *builder) fitness(context.Context, []int) error {
 	if len(b.e.Where(b.shown, results.HasFront)) > 0 {
 		b.text("With objectives, the first stands in for the fitness.")
 	}
-	if len(b.e.Where(b.shown, results.Coevolves)) > 0 {
+	inAnswer := b.Comparisons != nil && slices.Contains(b.Comparisons[0].Caveats(), results.MovingFitness)
+	if len(b.e.Where(b.shown, results.Coevolves)) > 0 && !inAnswer {
 		b.note("%s", results.MovingFitness)
 	}
 	if len(b.e.Where(b.shown, results.HasConstraints)) > 0 {

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
 	"github.com/brood/brood/cli/internal/analysis/comparison"
+	"github.com/brood/brood/cli/internal/analysis/results"
 	"github.com/brood/brood/cli/internal/analysis/results/resultstest"
 	"github.com/brood/brood/cli/internal/present/figure"
 	broodv1 "github.com/brood/brood/proto/brood/v1"
@@ -19,6 +21,15 @@ func builderOf(t *testing.T, s *resultstest.Store) *builder {
 		t.Fatal(err)
 	}
 	return b
+}
+
+func body(t *testing.T, p *Page) string {
+	t.Helper()
+	html, err := p.Body()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(html)
 }
 
 func TestAFlatBatteryGetsNoLogarithmicAxis(t *testing.T) {
@@ -51,6 +62,26 @@ func TestAFlatBatteryGetsNoLogarithmicAxis(t *testing.T) {
 			if err != nil || strings.Contains(drawn.Text(), log) != want {
 				t.Errorf("%s: a figure with the scale %q says %q: %v", keys, scale, drawn.Text(), err)
 			}
+		}
+	}
+}
+
+func TestAReportWarnsOnceOfAMovingFitness(t *testing.T) {
+	s := resultstest.New(t, "{name: a, replications: 1, evolution: {task: pursuit, groups: {predator: {}, prey: {}}}}")
+	s.Evolve(0, 0, 1)[0].Group = "predator"
+	warning := []string{results.MovingFitness}
+	for _, c := range []struct {
+		comparison comparison.Comparison
+		want       int // beside the answer, which shows the cautions
+	}{{comparison.Comparison{Notes: warning}, 1}, {comparison.Comparison{Cautions: warning}, 0}} {
+		b := builderOf(t, s)
+		b.Comparisons = []comparison.Comparison{c.comparison}
+		if err := cmp.Or(b.comparison(t.Context(), b.shown), b.fitness(t.Context(), b.shown)); err != nil {
+			t.Fatal(err)
+		}
+		before, curves, _ := strings.Cut(body(t, b.Page), "Fitness</h2>")
+		if got := strings.Count(curves, results.MovingFitness); got != c.want || strings.Contains(before, results.MovingFitness) {
+			t.Errorf("the curves have %d warnings, want %d, and the comparison none:\n%s", got, c.want, before)
 		}
 	}
 }
