@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ const maxMetrics = 6
 func (b *builder) series(_ context.Context, conditions []int) error {
 	if series := results.SeriesOf(b.e.At(conditions)); len(series) > 0 {
 		b.section("Search")
+		series = b.withoutZeros(series)
 		meanings := each(series, func(c search.Column) string { return axisLabel(c.Column) + ": " + c.Meaning + "." })
 		b.drawSeries(strings.Join(meanings, " "), series)
 		b.notes(b.e.WhyEmpty(conditions, b.history))
@@ -32,11 +34,28 @@ func (b *builder) series(_ context.Context, conditions []int) error {
 			drawn = append(drawn, c)
 		}
 	}
-	b.drawSeries("The metrics of each generation's champion.", drawn)
+	b.drawSeries("The metrics of each generation's champion.", b.withoutZeros(drawn))
 	if len(drawn) < len(metrics) {
 		b.note("This shows %d of %d metrics. `brood report %s --measure metrics.NAME` adds another.", len(drawn), len(metrics), b.e.Name)
 	}
 	return nil
+}
+
+// withoutZeros leaves out the columns that are 0 in every row, and says so.
+func (b *builder) withoutZeros(columns []search.Column) (kept []search.Column) {
+	var replications []results.Replication
+	for _, condition := range b.shown {
+		replications = append(replications, b.history[condition]...)
+	}
+	for _, c := range columns {
+		values := slices.DeleteFunc(slices.Concat(each(replications, results.Of(c))...), math.IsNaN)
+		if len(values) > 0 && slices.Min(values) == 0 && slices.Max(values) == 0 {
+			b.text("%s: 0 in every %s, and so not drawn.", axisLabel(c.Column), b.e.Records().RowName)
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 // drawSeries adds one figure with the panels of all the columns.

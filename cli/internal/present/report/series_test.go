@@ -85,3 +85,18 @@ func TestAReportWarnsOnceOfAMovingFitness(t *testing.T) {
 		}
 	}
 }
+
+func TestASeriesOfZerosGetsASentenceAndNoPanels(t *testing.T) {
+	s := resultstest.New(t, "{name: a, replications: 3, evolution: {"+evaluator+"}}")
+	for replication := range 3 {
+		s.Evolve(0, replication, 1)[0].ChampionMetrics = []*broodv1.Metric{{Name: "falls"}, {Name: "rare", Value: float64(replication / 2)}}
+	}
+	b := builderOf(t, s)
+	if err := b.series(t.Context(), b.shown); err != nil {
+		t.Fatal(err)
+	}
+	says(t, b.Page, "falls: 0 in every generation")
+	if len(b.panels) != 1 || !strings.Contains(b.panels[0].Name, "rare") {
+		t.Errorf("the panels are %v", each(b.panels, func(p *panel) string { return p.Name }))
+	}
+}
