@@ -59,6 +59,11 @@ func contrastKey(e *results.Experiment, conditions []int) (key string, values []
 				seen = append(seen, value)
 			}
 		}
+		// The values keep the file's order, also where only some conditions are shown, so neighbours differ in style.
+		first := func(value string) int {
+			return slices.IndexFunc(e.Conditions, func(c *results.Condition) bool { return c.Swept[candidate] == value })
+		}
+		slices.SortFunc(seen, func(a, b string) int { return first(a) - first(b) })
 		if candidate == "controller" && len(seen) > 1 {
 			return candidate, []string{"static", "plastic"} // in the order of their styles
 		}

@@ -56,6 +56,16 @@ func TestGroups(t *testing.T) {
 	}
 }
 
+func TestNeighbouringValuesShareAPanelWhenSomeConditionsAreLeftOut(t *testing.T) {
+	e := resolve(t, "{name: a, evolution: {}, sweep: {hidden: [0, 1], noise: [0, 0.1, 0.2, 0.3, 0.4, 0.5]}}")
+	got := each(groupsOf(e, []int{2, 3, 4, 5, 7, 8, 9, 10}), func(g group) string {
+		return strings.Join(each(g.members, func(m member) string { return m.Label }), " ")
+	})
+	if want := []string{"0.2 0.3 0.4 0.5", "0.1 0.2 0.3 0.4"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestLinesAreThePapers(t *testing.T) {
 	nan := math.NaN()
 	failed := &broodv1.Generation{Best: nan, Mean: nan, Worst: nan}
