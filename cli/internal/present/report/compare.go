@@ -101,7 +101,7 @@ func (b *builder) samples(c comparison.Comparison) {
 			panels = append(panels, b.panel("comparison "+c.Key+" "+chart.Title, chart.Figure()))
 		}
 	}
-	caption := "A dot is a replication; the mark and the bar are the mean and its 95% bootstrap interval."
+	caption := "A dot is a replication; " + b.meanMark()
 	if c.Key == comparison.TargetKey {
 		caption = "A dot is a replication that reached the target, and an arrowhead shows where one was stopped short. " +
 			"The mark and the bar are the expected running time and its 95% bootstrap interval, which has no upper end if it reaches the edge."

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -148,6 +149,14 @@ func (b *builder) begun() []int {
 		}
 		return n
 	})
+}
+
+// meanMark says what a chart of dots draws beside them.
+func (b *builder) meanMark() string {
+	if slices.Max(append(b.begun(), 0)) < stats.MinForInterval {
+		return fmt.Sprintf("the mark is the mean. An interval needs %d replications.", stats.MinForInterval)
+	}
+	return "the mark and the bar are the mean and its 95% bootstrap interval."
 }
 
 // spread returns the caption for lines with bars, unless only one replication has results.

@@ -124,7 +124,7 @@ func (b *builder) choiceShares(conditions []int, tallies map[int][]replay.Tally)
 		}
 	}
 	b.figure("The share of high choices over all trials before the reversal, and after it. "+
-		"A dot is a replication's champion; the mark and the bar are the mean and its 95% bootstrap interval.", panels...)
+		"A dot is a replication's champion; "+b.meanMark(), panels...)
 	b.table(t)
 }
 

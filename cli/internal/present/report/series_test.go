@@ -100,3 +100,13 @@ func TestASeriesOfZerosGetsASentenceAndNoPanels(t *testing.T) {
 		t.Errorf("the panels are %v", each(b.panels, func(p *panel) string { return p.Name }))
 	}
 }
+
+func TestACaptionNamesNoBarThatIsNotDrawn(t *testing.T) {
+	s := resultstest.New(t, "{name: a, replications: 3, evolution: {"+evaluator+"}}")
+	for replication, want := range []string{"An interval needs 3", "An interval needs 3", "the mark and the bar"} {
+		s.Evolve(0, replication, float64(replication))
+		if !strings.Contains(body(t, reportOn(t, s)), want) {
+			t.Errorf("with %d replications no caption says %q", replication+1, want)
+		}
+	}
+}

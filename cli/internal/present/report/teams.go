@@ -200,7 +200,7 @@ func (b *builder) timeInZones(conditions []int, teams map[int][]chamber.Team) {
 	}
 	if len(panels) > 0 {
 		b.figure("Who does what: each robot's time in each named zone. Robots are numbered here by their time in the first zone, most first: clones anew in each epoch, "+
-			"and a mixed team's once. A dot is a replication; the mark with a bar is the mean and its 95% bootstrap interval.", panels...)
+			"and a mixed team's once. A dot is a replication; "+b.meanMark(), panels...)
 		b.fold("Every robot's time in each zone", tabulate(t))
 	}
 }

@@ -92,7 +92,7 @@ func (b *builder) darkerWalls(ctx context.Context, conditions []int) error {
 			panels = append(panels, b.panel("transfer "+chart.Title, chart.Figure()))
 		}
 	}
-	b.figure("The transfer test. A dot is a replication's champion; the mark and the bar are the mean and its 95% bootstrap interval.", panels...)
+	b.figure("The transfer test. A dot is a replication's champion; "+b.meanMark(), panels...)
 	b.table(t)
 	b.add(block{Aside: "Means over replications. The recorded fitness is the best of a population's noisy scores, which luck inflates. The change is paired by champion."})
 	return nil
