@@ -104,6 +104,7 @@ func TestIntegrationTheAnswerIsOnTheFirstScreen(t *testing.T) {
 	// The live page shows 24 conditions at a time, but ranks them all.
 	_, address := l.ui()
 	p = site{l, browser, address}.open("thirty", "Comparison")
+	p.expect(`[/Choose others with the field above/, /--condition/].map((advice) => advice.test(document.body.innerText))`, "true,false")
 	p.expect(`$(".ranking tbody td:nth-child(2)").textContent`, "population 60, sigma 0.001")
 }
 

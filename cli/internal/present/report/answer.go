@@ -31,8 +31,11 @@ func (b *builder) answer(ctx context.Context, conditions []int) error {
 	b.selected.Champions = slices.DeleteFunc(slices.Clone(b.selected.Champions), func(c champion.Champion) bool {
 		return !slices.Contains(b.shown, c.Condition)
 	})
-	b.note("The figures below show the best %d of %d conditions. Choose others with `brood report %s --condition`.",
-		len(b.shown), len(conditions), b.e.Name)
+	chooser := "`brood report " + b.e.Name + " --condition`"
+	if b.view != Whole {
+		chooser = "the field above"
+	}
+	b.note("The figures below show the best %d of %d conditions. Choose others with %s.", len(b.shown), len(conditions), chooser)
 	return nil
 }
 

@@ -36,7 +36,11 @@ func (b *builder) series(_ context.Context, conditions []int) error {
 	}
 	b.drawSeries("The metrics of each generation's champion.", b.withoutZeros(drawn))
 	if len(drawn) < len(metrics) {
-		b.note("This shows %d of %d metrics. `brood report %s --measure metrics.NAME` adds another.", len(drawn), len(metrics), b.e.Name)
+		others := "`brood report " + b.e.Name + " --measure metrics.NAME` adds another"
+		if b.view != Whole {
+			others = "The Figure tab draws the others"
+		}
+		b.note("This shows %d of %d metrics. %s.", len(drawn), len(metrics), others)
 	}
 	return nil
 }

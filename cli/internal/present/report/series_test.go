@@ -110,3 +110,17 @@ func TestACaptionNamesNoBarThatIsNotDrawn(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLivePageNamesItsOwnWayToFurtherMetrics(t *testing.T) {
+	s := resultstest.New(t, "{name: a, replications: 1, evolution: {"+evaluator+"}}")
+	g := s.Evolve(0, 0, 1)[0]
+	for _, name := range strings.Fields("a b c d e f g") {
+		g.ChampionMetrics = append(g.ChampionMetrics, &broodv1.Metric{Name: name, Value: 1})
+	}
+	says(t, reportOn(t, s), "6 of 7 metrics. `brood report a --measure")
+	live, err := NewView(t.Context(), s.Open(), Curves, Options{Conditions: []int{0}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	says(t, live, "6 of 7 metrics. The Figure tab")
+}
