@@ -91,7 +91,7 @@ var views = []view{
 	{"front", "Front", sections(report.Fronts), byRows, report.Fronts},
 	{"replay", "Replay", fillReplay, byRows, report.Replays},
 	{"comparison", "Comparison", sections(report.Comparison), seldom, report.Comparison},
-	{"figure", "Figure", fillFigure, byRows, report.Whole},
+	{"figure", "Figure", fillFigure, figureVersion, report.Whole},
 	{"downloads", "Downloads", fillDownloads, byRows, report.Whole},
 }
 
@@ -106,6 +106,14 @@ func seldom(e *results.Experiment) string {
 		return byRows(e)
 	}
 	return fmt.Sprintf("%s/%d", e.Status.GetId(), time.Now().Unix()/interval)
+}
+
+// figureVersion spares a coevolution, whose first series plays a tournament.
+func figureVersion(e *results.Experiment) string {
+	if e.Any(results.Coevolves) {
+		return seldom(e)
+	}
+	return byRows(e)
 }
 
 // A heading is the part of an experiment's page that every update sends.

@@ -3,10 +3,13 @@ package live
 import (
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	"github.com/brood/brood/cli/internal/analysis/results"
+	"github.com/brood/brood/cli/internal/analysis/results/resultstest"
 	"github.com/brood/brood/pkg/experiment"
 	"github.com/brood/brood/pkg/search"
+	broodv1 "github.com/brood/brood/proto/brood/v1"
 )
 
 func TestASweptOrIdleLimitIsNotOffered(t *testing.T) {
@@ -24,5 +27,21 @@ func TestASweptOrIdleLimitIsNotOffered(t *testing.T) {
 		if got := limits(results.New(e)); !slices.Equal(got, want) {
 			t.Errorf("%s has the limits %v, want %v", text, got, want)
 		}
+	}
+}
+
+func TestAFigurePlaysNoTournamentForEachNewRow(t *testing.T) {
+	tab := views[slices.IndexFunc(views, func(v view) bool { return v.Name == "figure" })]
+	for keys, follows := range map[string]bool{"": true, "task: pursuit, groups: {predator: {}, prey: {}}": false} {
+		synctest.Test(t, func(t *testing.T) { // The clock stands still.
+			s := resultstest.New(t, "{name: a, evolution: {"+keys+"}}")
+			s.Status.State = broodv1.State_STATE_RUNNING
+			s.Evolve(0, 0, 1)
+			before := tab.version(s.Open())
+			s.Evolve(0, 1, 1)
+			if got := tab.version(s.Open()) != before; got != follows {
+				t.Errorf("{%s}: a new row redraws the figure: %t, want %t", keys, got, follows)
+			}
+		})
 	}
 }
