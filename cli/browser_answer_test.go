@@ -186,6 +186,11 @@ func TestIntegrationAPictureLeadsToItsReplay(t *testing.T) {
 				t.Errorf("a click on cell %s of %s gives %s", cell, name, command)
 			}
 		}
+		p.expect(`(getSelection().selectAllChildren($(".picked pre")), getSelection().toString().trimEnd())`, command)
+		for width := int64(320); width <= 390; width += 10 {
+			p.do(chromedp.EmulateViewport(width, 844))
+			p.expect(broken(".picked pre", `/--\w+/g`), "")
+		}
 		replays(p, name, command, cell)
 		p.look(name + "-picked")
 		if corner := p.pick(fmt.Sprintf(onMap, 0.01, 0.99)); name == "grid" && !strings.HasPrefix(corner, "An empty cell") {

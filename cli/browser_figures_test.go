@@ -26,10 +26,14 @@ for line in sys.stdin:
     fitness, level = sum(x * x for x in request["genome"]), 1 + 3 * (request["seed"] % 3 == 0)
     print(json.dumps({"id": request["id"], "fitness": fitness, "metrics": {"level": level}}), flush=True)`
 
-// brokenNumbers lists the numbers in the page's text that lie on two lines.
-const brokenNumbers = `(() => {
+// broken lists the matches of a pattern, in the text of some elements, that lie on two lines.
+func broken(selector, pattern string) string {
+	return fmt.Sprintf("(%s)(%q, %s)", findBroken, selector, pattern)
+}
+
+const findBroken = `(selector, pattern) => {
 	const broken = [], range = new Range();
-	for (const block of document.querySelectorAll("p, td, th, li, dd, figcaption, label")) {
+	for (const block of document.querySelectorAll(selector)) {
 		const places = [], walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
 		while (walker.nextNode()) {
 			for (let i = 0; i < walker.currentNode.length; i++) places.push([walker.currentNode, i]);
@@ -40,12 +44,12 @@ const brokenNumbers = `(() => {
 			range.setEnd(node, i + 1);
 			return [...range.getClientRects()].at(-1)?.top;
 		};
-		for (const {0: number, index} of block.textContent.matchAll(/\b\d+([.,]\d+)+(e-\d+)?|\b\d+e-\d+\b/g)) {
-			if (Math.abs(top(index) - top(index + number.length - 1)) > 5) broken.push(number);
+		for (const {0: match, index} of block.textContent.matchAll(pattern)) {
+			if (Math.abs(top(index) - top(index + match.length - 1)) > 5) broken.push(match);
 		}
 	}
 	return broken;
-})()`
+}`
 
 // checkText looks for encoded labels, and at several widths for numbers that a line break divides.
 func (p tab) checkText() {
@@ -54,7 +58,7 @@ func (p tab) checkText() {
 	p.expect(`[document.body.innerText.includes("pavé"), document.body.innerText.match(/.*%[C-E]\d.*/)]`, "true,")
 	for width := int64(320); width <= 440; width += 12 {
 		p.do(chromedp.EmulateViewport(width, 800))
-		p.expect(brokenNumbers, "")
+		p.expect(broken("p, td, th, li, dd, figcaption, label", `/\b\d+([.,]\d+)+(e-\d+)?|\b\d+e-\d+\b/g`), "")
 	}
 	p.do(chromedp.EmulateViewport(1280, 800))
 }

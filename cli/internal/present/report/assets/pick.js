@@ -50,7 +50,9 @@ function showPick(panel, noun, { source, cell, x, y }) {
   const title = part("p", {}, part("b", {}, what), ` of ${name}, replication ${replication}`);
   const box = part("div", { className: "picked", role: "status" }, title);
   if (cell >= 0) {
-    box.append(part("pre", {}, command.replace("--cell CELL", `--cell ${cell}`)));
+    // Each word is a box, since a line would otherwise break after the hyphens of a flag.
+    const words = command.replace("--cell CELL", `--cell ${cell}`).split(" ");
+    box.append(part("pre", {}, ...words.flatMap((word) => [" ", part("span", {}, word)]).slice(1)));
   }
   if (cell >= 0 && plays) {
     const experiment = new URLSearchParams(location.search).get("experiment");
