@@ -30,10 +30,10 @@ func (f *paperFigure) replicationsCaption() (caption string) {
 	}
 	planned := words.Count(f.e.Replications, "replication")
 	least, most := slices.Min(f.counts), slices.Max(f.counts)
-	switch {
-	case least == f.e.Replications:
+	switch least {
+	case f.e.Replications:
 		return caption + "Each condition has " + planned + "."
-	case least == most:
+	case most:
 		return caption + fmt.Sprintf("Each condition shows %s of its %s.", words.Digits(most), planned)
 	}
 	return caption + fmt.Sprintf("Each condition shows from %s to %s of its %s.", words.Digits(least), words.Digits(most), planned)
