@@ -167,7 +167,10 @@ class Result:
         return best
 
     def _find_best(self) -> Best:
-        directions = set(self._status().get("directions", {}).values())
+        status = self._status()
+        if status.get("coevolves"):
+            raise Error(f"{self.name} earned its scores against opponents that evolve, so nothing is best of all. Rank them with test().")
+        directions = set(status.get("directions", {}).values())
         if len(directions) > 1:
             raise Error(f'{self.name} both maximises and minimises, so nothing is best of all. See table("champions").')
         with output("export", self.name, *self._place.flags, "--table=champions", "--json") as lines:
