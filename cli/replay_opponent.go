@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/replay"
@@ -70,7 +71,7 @@ func (r *replayer) meeting(e *results.Experiment, c champion.Champion) (*replayf
 		Condition: e.Conditions[c.Opponent.Condition].Label, Replication: c.Opponent.Replication, Generation: c.Opponent.GetGeneration(),
 	}
 	changing := append([]string{"set", "seed", "epoch", "start", "opponent", "points"}, rivalFlags...)
-	if r.refuse("", changing) != nil {
+	if slices.ContainsFunc(changing, r.cmd.Flags().Changed) {
 		return m, nil
 	}
 	fitness, opponents, err := replay.OwnBout(r.cmd.Context(), e, c)

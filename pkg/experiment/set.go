@@ -72,7 +72,7 @@ func parseSet(kind Kind, set string) (override, error) {
 		return override{sweepLevel, strings.TrimPrefix(rest, string(kind)+"."), value}, nil
 	case slices.Contains(setting.Keys(topKeys{}), path):
 		return override{topLevel, path, value}, nil
-	case !slices.Contains(kind.keys(), first) && !(kind == KindEvolution && isGameRule(first)):
+	case !slices.Contains(kind.keys(), first) && (kind != KindEvolution || !isGameRule(first)):
 		if near, ok := setting.Nearest(first, slices.Concat(setting.Keys(topKeys{}), kind.keys())); ok {
 			return override{}, value.Errorf("unknown key; did you mean %q?", near)
 		}
