@@ -76,7 +76,7 @@ func TestTheReportOfARobot(t *testing.T) {
 
 	l.brood("test", "own", "--set=noise=0.2", "--trials=2")
 	l.brood("report", "own", "--condition=controller=static", "--figures=figures")
-	l.shows("own.html", "shows 1 of 2 conditions", `noise=0.2</span></td>(<td class="number">2</td>){2}`, `!id="plastic-weights"`)
+	l.shows("own.html", "shows 1 of 2 conditions", `noise=<span class="unbroken">0.2</span></span></td>(<td class="number">2</td>){2}`, `!id="plastic-weights"`)
 	l.shows("figures/fitness-img-src-x-svg.svg", ">Generation<", ">Fitness<")
 	l.shows("figures/path-img-src-x-svg-controller-static-start-1.svg", `>x \(mm\)<`)
 	if pdf := l.read("figures/fitness-img-src-x-svg.pdf"); !strings.HasPrefix(string(pdf), "%PDF") {

@@ -133,7 +133,7 @@ func TestTheGenesAreThoseThatEarnedTheBestValue(t *testing.T) {
 	}
 	for measure, want := range map[string]string{"best": "1 [2] 5", "best_ever": "0 [1] 1"} {
 		find := compared(t, []Source{{Experiment: e, History: history}}, Options{Measure: measure}).Conditions[0].Find
-		if got := fmt.Sprint(find.Replication, find.GetChampion(), find.Value); got != want {
+		if got := fmt.Sprintf("%d %v %v", find.Replication, find.GetChampion(), find.Value); got != want {
 			t.Errorf("on %s the replication, genome and value are %s, want %s", measure, got, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/brood/brood/cli/internal/analysis/champion"
 	"github.com/brood/brood/cli/internal/analysis/results"
@@ -56,9 +57,14 @@ func (genomeTrials) vary(c, changed *results.Condition) (variant, error) {
 	v := variant{Condition: changed, posed: changed.Condition, original: c.Evaluator, changes: changes}
 	if results.Coevolves(changed) {
 		v.posed = changed.WithEpochs(changed.GameEpochs())
+		if changed.GameEpochs() == c.GameEpochs() && slices.ContainsFunc(strings.Split(changes, ","), isEpochs) {
+			return variant{}, usage.Errorf("--set changes the epochs of %s, whose champions meet for one game a trial: for more games, use --trials", c.ShownLabel())
+		}
 	}
 	return v, nil
 }
+
+func isEpochs(change string) bool { return strings.HasPrefix(change, "epochs=") }
 
 // sameGenes reports whether the genomes of one condition, and those of its opponents, mean the same in another.
 func sameGenes(a, b *results.Condition) bool {

@@ -30,7 +30,8 @@ evolution:
 		`In "far", your program keeps age, from 0 to 1, for BROOD_SENSED_AGE. It starts at 0.5.`,
 	} {
 		if !strings.Contains(file, want) {
-			t.Errorf("no %q in:\n%s", want, file[:strings.Index(file, "#define")])
+			head, _, _ := strings.Cut(file, "#define")
+			t.Errorf("no %q in:\n%s", want, head)
 		}
 	}
 }

@@ -135,7 +135,8 @@ func (b *builder) estimates(c comparison.Comparison) {
 		b.add(block{Aside: summary.TargetMethod})
 		return
 	}
-	t := table.New("Condition", "n", "Mean (95% interval)", "Median (95% interval)", "Levels off at")
+	in := strings.TrimSuffix(", in "+c.Unit, ", in ")
+	t := table.New("Condition", "n", "Mean"+in+" (95% interval)", "Median"+in+" (95% interval)", "Levels off at")
 	for _, s := range ranked(c) {
 		t.Add(s.Label, len(s.Values), summary.Estimate(s.Mean), summary.Estimate(s.Median), table.Shown{Value: s.LevelsOff, Text: s.LevelsOffText()})
 	}
