@@ -32,7 +32,7 @@ def test_groups_have_a_column_and_no_best_of_all() -> None:
     assert list(result.table()["group"]) == ["predator", "prey"] * 6
     tests = result.test(trials=2, threads=1)
     assert list(zip(tests["group"], tests["generation"], strict=True)) == [("predator", 2)] * 2 + [("prey", 2)] * 2
-    assert tests["rivals"].map(type).eq(str).all()
+    assert {type(rivals) for rivals in tests["rivals"]} == {str}
     assert result.replay("chase.svg", group="prey", opponent_generation=0).stat().st_size > 0
     with pytest.raises(brood.Error, match="opponents"):
         _ = result.best
