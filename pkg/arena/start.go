@@ -244,7 +244,7 @@ func (l lineUp) leaves(at Point, radius float64) bool {
 
 // separates reports whether a wall lies between two points.
 func (p *floorPlan) separates(a, b Point) bool {
-	way, middle, reach := edge{from: a, to: b}, a.plus(b).times(0.5), a.distance(b)/2+touching
+	way, middle, reach := edge{from: a, to: b}, a.plus(b).times(0.5), float64(a.distance(b)/2)+touching
 	for i := range p.edges {
 		if e := &p.edges[i]; e.spans(0, middle[0], reach) && e.spans(1, middle[1], reach) && way.crosses(*e) {
 			return true
