@@ -149,7 +149,9 @@ func TestEachGroupsOptimizerFollowsItsGenomes(t *testing.T) {
 
 func TestCoevolutionRefusesWhatKeepsOldScores(t *testing.T) {
 	for keys, want := range map[string]string{
-		"optimizer: novelty, descriptor: [final_x]":           "archive of old scores",
+		"optimizer: novelty, descriptor: [final_x]":           "novelty cannot meet opponents",
+		"optimizer: map-elites":                               "map-elites cannot meet opponents",
+		"optimizer: nsga2":                                    "nsga2 cannot meet opponents",
 		"optimizer: own.mine":                                 "cannot meet opponents",
 		"objectives: {fitness: maximize, distance: minimize}": "keep survivors",
 		"optimizer: cma-es, restarts: 2":                      "stops rising",

@@ -46,6 +46,11 @@ func (s *Search) resolveOptimizer(block *setting.Node) (err error) {
 	if s.Optimizer, err = evolve.Choose(block, space); err != nil {
 		return err
 	}
+	if block.Get("objectives") == nil { // which checkSides refuses by their own key
+		if err := s.checkCoevolver(); err != nil {
+			return err
+		}
+	}
 	if block, err = s.resolveMutation(block); err != nil {
 		return err
 	}

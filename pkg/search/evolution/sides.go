@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/brood/brood/internal/setting"
 	"github.com/brood/brood/pkg/evolve"
@@ -86,10 +88,8 @@ func (s *Search) checkSides() error {
 		return nil
 	case o.Objectives != nil:
 		return setting.Errorf("objectives", "keep survivors with their old scores%s; remove them", why)
-	case o.Own() != "":
-		return setting.Errorf("optimizer", "%s cannot meet opponents that evolve; %s", o.Name(), chooseCoevolver)
-	case s.cells() > 0:
-		return setting.Errorf("optimizer", "%s keeps an archive of old scores%s; %s", o.Name(), why, chooseCoevolver)
+	case !slices.Contains(coevolvers, o.Name()):
+		return s.checkCoevolver()
 	case o.MaxGenerationSize(s.Space()) > o.GenerationSize():
 		return setting.Errorf("restarts", "begin when the fitness stops rising%s; remove them", why)
 	case s.Target != nil:
@@ -102,7 +102,18 @@ func (s *Search) checkSides() error {
 	return nil
 }
 
-const chooseCoevolver = "choose from ga, cma-es, sep-cma-es, openai-es and random"
+// coevolvers are the optimisers that are known to keep no score from one generation to the next.
+var coevolvers = []string{evolve.GA, evolve.CMAES, evolve.SepCMAES, evolve.OpenAIES, evolve.Random}
+
+// checkCoevolver needs only the optimiser's name, so that nobody is asked for the keys of one that cannot serve.
+func (s *Search) checkCoevolver() error {
+	name := s.Optimizer.Name()
+	if s.sides() == nil || slices.Contains(coevolvers, name) {
+		return nil
+	}
+	return setting.Errorf("optimizer", "%s cannot meet opponents that evolve, since they change what its old scores mean; choose from %s",
+		name, strings.Join(coevolvers, ", "))
+}
 
 // optimizerBlock returns the keys that give each side its optimiser. Those that differ between the sides are
 // defaults that follow from the genomes, and are left out.
